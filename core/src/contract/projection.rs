@@ -1,0 +1,42 @@
+//! Cutting a contract down to the items that one node answers for.
+
+use std::collections::BTreeMap;
+
+use super::Contract;
+use crate::field::repeats;
+use crate::id::Id;
+use crate::invalid::Invalid;
+use crate::json::{self, Value, json};
+use crate::terminal::some_of;
+use crate::{invalid, require};
+
+impl Contract {
+    /// An id for a projection that was given none.
+    pub fn projection_id(&self, random: &Id) -> String {
+        format!("{}--proj-{random:.8}", self.contract_id)
+    }
+
+    /// The contract with only these items, in this order, and a note of where it came from.
+    pub fn project(&self, item_ids: &[&str], contract_id: &str) -> Result<Self, Invalid> {
+        require!(!item_ids.is_empty(), "a projection needs at least one acceptance item");
+        if let Some(id) = repeats(item_ids.iter().copied()).next() {
+            return Err(invalid!("the item `{id}` is named twice"));
+        }
+        let ids = || self.acceptance.iter().map(|item| &*item.contract_item_id);
+        let written: BTreeMap<_, _> = ids().zip(self.field("acceptance").as_array().into_iter().flatten()).collect();
+        let item = |id: &&str| {
+            let known = || some_of(&ids().map(str::to_owned).collect::<Vec<_>>());
+            written
+                .get(id)
+                .copied()
+                .cloned()
+                .ok_or_else(|| invalid!("acceptance has no item `{id}`; it has {}", known()))
+        };
+        let acceptance: Value = item_ids.iter().map(item).collect::<Result<_, _>>()?;
+        let projection = json!({"parent_contract_digest": self.contract_digest, "projected_item_ids": item_ids});
+
+        let extensions = json::with(self.field("extensions").clone(), json!({"projection": projection}));
+        let changes = json!({"contract_id": contract_id, "acceptance": acceptance, "extensions": extensions});
+        Self::seal(json::with(self.json().clone(), changes))
+    }
+}

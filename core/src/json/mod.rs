@@ -1,0 +1,45 @@
+//! JSON as agentkit reads, decodes, digests and writes it.
+
+mod canonical;
+mod decode;
+mod document;
+mod parse;
+
+pub use canonical::{canonical, canonical_without, equal, utf16_order};
+pub use decode::{decode, decode_all, present};
+pub use document::Document;
+pub use parse::{MAX_DEPTH, parse, parse_object};
+use serde::Serialize;
+pub use serde_json::{Value, json};
+
+pub type Object = serde_json::Map<String, Value>;
+
+const INFALLIBLE: &str = "our types have string keys and no failing serializer";
+
+/// Indented by two, with a final LF: the form of results and of stored files.
+#[expect(clippy::expect_used, reason = "see INFALLIBLE")]
+pub fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect(INFALLIBLE) + "\n"
+}
+
+#[expect(clippy::expect_used, reason = "see INFALLIBLE")]
+pub fn to_value(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).expect(INFALLIBLE)
+}
+
+/// The object `base`, with the keys of the object `changes` set in it.
+pub fn with(mut base: Value, changes: Value) -> Value {
+    if let (Value::Object(base), Value::Object(changes)) = (&mut base, changes) {
+        base.extend(changes);
+    }
+    base
+}
+
+/// The keys of `first`, then those of `second`, as one object.
+#[derive(Serialize)]
+pub struct Joined<A, B> {
+    #[serde(flatten)]
+    pub first: A,
+    #[serde(flatten)]
+    pub second: B,
+}

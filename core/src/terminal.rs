@@ -1,0 +1,45 @@
+//! Other people's text, made safe to show or to paste into a shell.
+
+/// Spells out the characters that would steer a terminal or reorder what it shows. Tabs and line ends stay.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || character.is_control() && !matches!(character, '\n' | '\t') {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// A POSIX command line that gives exactly these words.
+pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+}
+
+/// The first few of `names`, and how many more there are.
+pub fn some_of(names: &[String]) -> String {
+    const SHOWN: usize = 10;
+    match names.split_at_checked(SHOWN) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_spelled_out() {
+        assert_eq!(printable("a\x1b[2J\r\u{202e}数\n"), "a\\u{1b}[2J\\r\\u{202e}数\n");
+    }
+
+    #[test]
+    fn words_stay_words() {
+        let words = ["--run", "/tmp/my run/$(id)", "it's"];
+        assert_eq!(shlex::split(&command_line(words)).unwrap(), words);
+    }
+}
