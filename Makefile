@@ -1,0 +1,41 @@
+CARGO_TARGET_DIR ?= target
+export CARGO_TARGET_DIR
+
+NPM_BUILD = cargo run --locked --release --package agentkit-builder --example npm --
+
+.PHONY: build native npm quick test lint demo schemas
+
+# Leaves target/release/agentkit and npm/bin/agentkit.js ready to run.
+build: native npm
+
+native:
+	cargo build --locked --release --package agentkit
+	@mkdir -p target/release
+	@[ $(CARGO_TARGET_DIR)/release/agentkit -ef target/release/agentkit ] || cp -f $(CARGO_TARGET_DIR)/release/agentkit target/release/
+
+npm:
+	$(NPM_BUILD) guest
+
+# The Node host alone, unoptimised, in seconds. Try it with `HOSTS=node node --test tests/`.
+quick:
+	$(NPM_BUILD) guest-quick
+
+test: build node_modules
+	cargo test --locked --package agentkit-core --package agentkit-commands
+	node --test --test-concurrency=2 tests/*.test.mjs
+
+lint: node_modules
+	cargo fmt --all --check
+	cargo clippy --locked --release --workspace --all-targets -- -D warnings
+	npx oxlint --deny-warnings
+	npx tsc
+
+demo: build
+	node examples/demo.mjs
+
+schemas:
+	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-core --test schemas
+
+node_modules: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@

@@ -1,0 +1,33 @@
+//! Compiles the component to machine code, so that Cranelift is no part of the program.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use wasmtime::Result;
+use wasmtime::error::Context;
+
+#[path = "src/engine.rs"]
+mod engine;
+
+fn main() -> Result<()> {
+    for input in
+        ["../Cargo.lock", "../Cargo.toml", "../core", "../wasm", "../schemas", "../npm/bin", "../npm/host", "src"]
+    {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
+    let component = agentkit_builder::component(target_dir).map_err(wasmtime::Error::msg)?;
+
+    let mut config = engine::config();
+    // With a named target nothing is assumed of this machine's processor, so the program can be copied to another.
+    config.target(&env::var("TARGET")?)?.native_unwind_info(false);
+    if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {
+        #[expect(unsafe_code, reason = "wasmtime checks at start-up that the processor has these features")]
+        unsafe {
+            config.cranelift_flag_enable("x86-64-v2")
+        };
+    }
+    let code = wasmtime::Engine::new(&config)?.precompile_component(&component)?;
+    Ok(fs::write(out_dir.join("agentkit.cwasm"), code)?)
+}

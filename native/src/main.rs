@@ -1,0 +1,44 @@
+//! The native host: it runs the precompiled component, and lends it files, processes, clocks and randomness.
+//!
+//! It does not link the core, and knows no command's name.
+
+mod children;
+mod code;
+mod effects;
+mod engine;
+mod errno;
+mod wasi;
+
+use std::io::{self, Write};
+use std::{env, process};
+
+use effects::Effects;
+use wasmtime::Store;
+use wasmtime::component::{HasSelf, Linker};
+
+wasmtime::component::bindgen!({ path: "../wasm/wit" });
+
+fn main() {
+    let words: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let exit = run(&words).unwrap_or_else(|error| {
+        let cause = error.root_cause().to_string().replace(['"', '\\', '\n'], " ");
+        let message = format!("agentkit ran out of memory or met a bug ({cause}); stored state is intact");
+        let _ = writeln!(io::stderr(), r#"{{"error":"runtime_error","message":"{message}"}}"#);
+        3
+    });
+    process::exit(exit.into());
+}
+
+fn run(words: &[String]) -> wasmtime::Result<u8> {
+    let component = code::load()?;
+    let mut linker = Linker::new(component.engine());
+    Agentkit::add_to_linker::<_, HasSelf<_>>(&mut linker, |effects| effects)?;
+    wasi::add_to_linker(&mut linker)?;
+
+    let mut store = Store::new(component.engine(), Effects::default());
+    let exit = Agentkit::instantiate(&mut store, &component, &linker)?.call_run(&mut store, words);
+    store.data_mut().children.leave();
+    // The process is about to end, which frees everything faster.
+    std::mem::forget((store, linker, component));
+    exit
+}

@@ -1,0 +1,125 @@
+// Child processes, as queues of events that the module takes one at a time.
+'use strict';
+
+const { spawn, spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+
+/**
+ * @typedef {{path: string, args: string[], cwd: string, env: [string, string][], reopens_output: boolean}} Program
+ * @typedef {{kind: string, bytes?: Uint8Array, number?: number}} ChildEvent
+ * @typedef {{events: ChildEvent[], isDone: boolean, wake: () => void, close: () => void}} Child
+ */
+
+/** @type {NodeJS.Signals[]} */
+const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+class Children {
+  /** @type {NodeJS.Signals | undefined} */
+  caught;
+
+  /** @type {Map<number, Child>} */
+  #running = new Map();
+
+  /** @param {NodeJS.Signals} signal */
+  #interrupt = (signal) => {
+    this.caught = signal;
+    for (const child of this.#running.values()) child.wake();
+  };
+
+  constructor() {
+    for (const signal of INTERRUPTS) process.on(signal, this.#interrupt);
+  }
+
+  /** @param {Program} program @param {Uint8Array} stdin */
+  spawn({ path, args, cwd, env, reopens_output: needsPipes }, stdin) {
+    const pipes = needsPipes && process.platform === 'linux' ? realPipes() : undefined;
+    const started = spawn(path, args, {
+      cwd,
+      env: Object.fromEntries(env),
+      detached: true,
+      stdio: [stdin.length > 0 ? 'pipe' : 'ignore', ...(pipes?.map((pipe) => pipe.writer) ?? ['pipe', 'pipe'])],
+    });
+    pipes?.forEach((pipe) => fs.closeSync(pipe.writer));
+    const outputs = pipes?.map((pipe) => pipe.reader) ?? [started.stdout, started.stderr];
+    const close = () => [started.stdin, ...outputs].forEach((stream) => stream?.destroy());
+    started.on('error', () => {});
+    if (started.pid === undefined) {
+      close();
+      // Node tells why only on a later tick. Unless the file may not be run, something was not found.
+      if (path.includes('/')) fs.accessSync(path, fs.constants.X_OK);
+      throw Object.assign(new Error('spawn'), { code: 'ENOENT' });
+    }
+
+    /** @type {Child} */
+    const child = { events: [], isDone: false, wake() {}, close };
+    let open = outputs.length + 1;
+    /** @param {ChildEvent | undefined} event @param {boolean} isLast */
+    const report = (event, isLast) => {
+      if (event) child.events.push(event);
+      if (isLast) child.isDone = --open === 0;
+      if (event || child.isDone) child.wake();
+    };
+    outputs.forEach((stream, index) => {
+      stream?.on('data', (bytes) => report({ kind: index === 0 ? 'stdout' : 'stderr', bytes }, false));
+      stream?.on('close', () => report(undefined, true));
+    });
+    started.on('exit', (code, signal) => {
+      const killed = signal && { kind: 'killed', number: require('node:os').constants.signals[signal] };
+      report(killed || { kind: 'exited', number: code ?? -1 }, true);
+    });
+    // A child is free not to read its input.
+    started.stdin?.on('error', () => {}).end(stdin);
+    this.#running.set(started.pid, child);
+    return started.pid;
+  }
+
+  /** @param {number} pid @param {number} timeoutMs @returns {Promise<ChildEvent>} */
+  async wait(pid, timeoutMs) {
+    const child = this.#running.get(pid);
+    if (child && child.events.length === 0 && !child.isDone) {
+      await new Promise((resolve) => {
+        // Timers run before pending I/O is looked at, so a late timer gives that one more turn.
+        const timer = setTimeout(() => setImmediate(resolve), timeoutMs);
+        child.wake = () => resolve(clearTimeout(timer));
+      });
+    }
+    return child?.events.shift() ?? { kind: child?.isDone === false ? 'quiet' : 'done' };
+  }
+
+  /** @param {number} pid */
+  release(pid) {
+    this.#running.get(pid)?.close();
+    this.#running.delete(pid);
+  }
+
+  leave() {
+    for (const pid of this.#running.keys()) {
+      try {
+        process.kill(-pid, 'SIGKILL');
+      } catch {
+        // It has ended by itself.
+      }
+    }
+    for (const signal of INTERRUPTS) process.off(signal, this.#interrupt);
+    if (this.caught) process.kill(process.pid, this.caught);
+  }
+}
+
+/** What Node calls a pipe is a socket, which Linux will not reopen as `/dev/stderr`. Named pipes are real ones. */
+function realPipes() {
+  const folder = fs.mkdtempSync(`${process.env.TMPDIR || '/tmp'}/agentkit-`);
+  try {
+    const paths = [`${folder}/stdout`, `${folder}/stderr`];
+    spawnSync('mkfifo', paths, { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
+    return paths.map((path) => {
+      const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+      const writer = fs.openSync(path, fs.constants.O_WRONLY);
+      fs.unlinkSync(path);
+      return { writer, reader: new (require('node:net').Socket)({ fd, readable: true, writable: false }) };
+    });
+  } finally {
+    fs.rmdirSync(folder);
+  }
+}
+
+module.exports = { Children };

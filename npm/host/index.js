@@ -1,0 +1,144 @@
+// The `Host` trait of wasm/src/host.rs, which documents each method.
+// Only `fs` is loaded up front: every other module costs a millisecond or more that most commands can save.
+'use strict';
+
+const fs = require('node:fs');
+
+const HASH_CHUNK_BYTES = 256 * 1024;
+
+class NodeHost {
+  /** @type {import('./children.js').Children | undefined} */
+  #children;
+
+  environment() {
+    return Object.entries(process.env).map(([name, value]) => `${name}=${value}`).join('\0');
+  }
+
+  currentDir() { return process.cwd(); }
+  hostname() { return require('node:os').hostname(); }
+  pid() { return process.pid; }
+  nowMs() { return Date.now(); }
+  monotonicMs() { return process.uptime() * 1000; }
+
+  /** @param {Uint8Array} into */
+  random(into) { withFile('/dev/urandom', (file) => fs.readSync(file, into)); }
+
+  /** @param {number} stream */
+  isTerminal(stream) { return fs.fstatSync(stream).isCharacterDevice() && require('node:tty').isatty(stream); }
+
+  /** @param {number} stream @param {Uint8Array} bytes */
+  print(stream, bytes) {
+    for (let done = 0; done < bytes.length;) done += blocking(() => fs.writeSync(stream, bytes, done));
+  }
+
+  /** @param {string} path */
+  open(path) { return fs.openSync(path, 'r'); }
+
+  /** @param {number} file @param {Uint8Array} into */
+  read(file, into) { return blocking(() => fs.readSync(file, into)); }
+
+  /** @param {number} file */
+  close(file) { fs.closeSync(file); }
+
+  /** @param {string} path @param {Uint8Array} into */
+  hashFile(path, into) {
+    const hash = require('node:crypto').createHash('sha256');
+    const chunk = Buffer.allocUnsafe(HASH_CHUNK_BYTES);
+    withFile(path, (file) => {
+      for (let length; (length = fs.readSync(file, chunk)) > 0;) hash.update(chunk.subarray(0, length));
+    });
+    into.set(hash.digest());
+  }
+
+  /** @param {string} path @param {Uint8Array} bytes @param {number} mode */
+  create(path, bytes, mode) { fs.writeFileSync(path, bytes, { flag: 'wx', mode }); }
+
+  /** @param {string} path @param {Uint8Array} bytes */
+  append(path, bytes) { withFile(path, (file) => this.print(file, bytes), fs.constants.O_WRONLY | fs.constants.O_APPEND); }
+
+  /** @param {string} path @param {number} size */
+  truncate(path, size) { fs.truncateSync(path, size); }
+
+  /** @param {string} path */
+  sync(path) { withFile(path, fs.fsyncSync); }
+
+  /** @param {string} from @param {string} to */
+  rename(from, to) { fs.renameSync(from, to); }
+
+  /** @param {string} path */
+  removeFile(path) { fs.unlinkSync(path); }
+
+  /** @param {string} path */
+  makeDir(path) { fs.mkdirSync(path, 0o700); }
+
+  /** @param {string} path */
+  listDir(path) { return fs.readdirSync(path); }
+
+  /** @param {string} path */
+  removeDir(path) { fs.rmdirSync(path); }
+
+  /** @param {string} path @param {boolean} followLinks */
+  stat(path, followLinks) { return (followLinks ? fs.statSync : fs.lstatSync)(path, { throwIfNoEntry: false }); }
+
+  /** @param {string} path @param {number} rights */
+  access(path, rights) { fs.accessSync(path, rights); }
+
+  /** @param {string} path */
+  realPath(path) { return fs.realpathSync.native(path); }
+
+  /** @param {string} path */
+  readLink(path) { return fs.readlinkSync(path); }
+
+  /** @param {import('./children.js').Program} program @param {Uint8Array} stdin */
+  spawn(program, stdin) {
+    this.#children ??= new (require('./children.js').Children)();
+    return this.#children.spawn(program, stdin);
+  }
+
+  /** @param {number} child @param {number} timeoutMs */
+  wait(child, timeoutMs) { return this.#children?.wait(child, timeoutMs); }
+
+  /** @param {number} child */
+  release(child) { this.#children?.release(child); }
+
+  /** @param {number} target @param {number} signal */
+  signal(target, signal) { process.kill(target, signal); }
+
+  interrupted() { return this.#children?.caught !== undefined; }
+
+  /** @param {number} ms */
+  sleep(ms) { return new Promise((resolve) => setTimeout(resolve, ms)); }
+
+  /** Ends what the command left running, and dies of the signal that interrupted it, if one did. */
+  leave() { this.#children?.leave(); }
+}
+
+/**
+ * @template T
+ * @param {string} path @param {(file: number) => T} use @param {number} flags
+ */
+function withFile(path, use, flags = fs.constants.O_RDONLY) {
+  const file = fs.openSync(path, flags);
+  try {
+    return use(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+/**
+ * A standard stream may have been left non-blocking by whoever shares it.
+ * @param {() => number} transfer
+ */
+function blocking(transfer) {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+module.exports = { NodeHost };

@@ -1,0 +1,130 @@
+// Black-box tests: each runs once on each host, in a scratch folder with its own home and Git settings.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import canonicalize from 'canonicalize';
+
+export { assert };
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+const ALL_HOSTS = {
+  native: [join(ROOT, 'target/release/agentkit')],
+  node: [process.execPath, join(ROOT, 'npm/bin/agentkit.js')],
+};
+
+/** Name to command. `HOSTS=node` leaves the native one out. */
+export const HOSTS = Object.fromEntries((process.env.HOSTS ?? 'native,node').split(',').map((name) => [name, ALL_HOSTS[name]]));
+
+/** Registers `body(sandbox)` as a test on each host. */
+export function onEachHost(name, body) {
+  for (const [host, command] of Object.entries(HOSTS)) inSandbox(`${name} [${host}]`, command, body);
+}
+
+/** Registers one test of `body(native, node)`: two hosts that share a sandbox. */
+export function acrossHosts(name, body) {
+  const [first, second = first] = Object.values(HOSTS);
+  inSandbox(name, first, (sandbox) => body(sandbox, new Sandbox(second, sandbox.dir)));
+}
+
+function inSandbox(name, command, body) {
+  test(name, async (t) => {
+    // The space and the accent keep every test honest about paths.
+    const dir = realpathSync(mkdtempSync(join(tmpdir(), 'agentkit tést-')));
+    t.after(() => rmSync(dir, { recursive: true, force: true }));
+    await body(new Sandbox(command, dir));
+  });
+}
+
+export class Sandbox {
+  #inputs = 0;
+
+  constructor(command, dir) {
+    Object.assign(this, { command, dir });
+    for (const name of ['home', 'tmp']) mkdirSync(this.path(name), { recursive: true });
+    this.env = { PATH: process.env.PATH, HOME: this.path('home'), TMPDIR: this.path('tmp'), GIT_CONFIG_NOSYSTEM: '1' };
+    this.write('home/.gitconfig', '[user]\nname = test\nemail = test@example.com\n[protocol "file"]\nallow = always\n');
+  }
+
+  path(...parts) { return resolve(this.dir, ...parts); }
+  exists(...parts) { return existsSync(this.path(...parts)); }
+  read(...parts) { return readFileSync(this.path(...parts), 'utf8'); }
+  readJson(...parts) { return JSON.parse(this.read(...parts)); }
+
+  write(name, content, mode) {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), content, { mode });
+    return this.path(name);
+  }
+
+  /** Replaces the first `from` in a file, which must hold one. */
+  edit(name, from, to) {
+    assert.ok(this.read(name).includes(from), `${name} does not hold ${from}`);
+    this.write(name, this.read(name).replace(from, to));
+  }
+
+  git(repo, ...args) {
+    return execFileSync('git', args, { cwd: this.path(repo), env: this.env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  }
+
+  /** Commits `files` in `repo`, which is made if need be, and returns the commit's id. */
+  commit(repo, files = {}) {
+    if (!this.exists(repo, '.git')) this.git('.', 'init', '-q', '-b', 'main', repo);
+    for (const [name, content] of Object.entries(files)) this.write(join(repo, name), content);
+    this.git(repo, 'add', '-A');
+    this.git(repo, 'commit', '-q', '--allow-empty', '-m', 'change');
+    return this.git(repo, 'rev-parse', 'HEAD');
+  }
+
+  /** Runs agentkit. A word that is no string is written to a JSON file, and stands for its path. */
+  run(words, { stdin = '', env = {}, cwd = '.' } = {}) {
+    const options = { cwd: this.path(cwd), env: { ...this.env, ...env }, input: stdin, encoding: 'utf8', maxBuffer: 1 << 28 };
+    const { status, stdout, stderr } = spawnSync(...this.#line(words), options);
+    return { status, stdout, stderr };
+  }
+
+  /** Runs a command that must exit with `status`, and returns the JSON that it printed. */
+  json(words, { status = 0, ...options } = {}) {
+    const result = this.run(words, options);
+    assert.equal(result.status, status, result.stdout + result.stderr);
+    return JSON.parse(result.stdout);
+  }
+
+  /** Runs a command that must end with the error `code`, in a message that matches `pattern`. */
+  refused(words, code, pattern, options) {
+    const { status, stdout, stderr } = this.run(words, options);
+    assert.deepEqual([status, stdout], [code.startsWith('invalid_') ? 2 : 3, ''], stdout + stderr);
+    assert.equal(JSON.parse(stderr).error, code, stderr);
+    assert.match(JSON.parse(stderr).message, pattern);
+  }
+
+  /** Starts agentkit without waiting. `ended` resolves to its exit code, or to the signal that killed it. */
+  start(words) {
+    const child = spawn(...this.#line(words), { cwd: this.dir, env: this.env, stdio: 'ignore' });
+    return { child, ended: once(child, 'exit').then(([code, signal]) => code ?? signal) };
+  }
+
+  #line(words) {
+    const asText = (word) => (typeof word === 'string' ? word : this.write(`inputs/${this.#inputs += 1}.json`, JSON.stringify(word)));
+    return [this.command[0], [...this.command.slice(1), ...words.map(asText)]];
+  }
+}
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 30_000; !condition(); await sleep(20)) assert.ok(Date.now() < deadline, `never true: ${condition}`);
+}
+
+export const sha256 = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+
+/** An envelope with its digest in `key`, worked out without agentkit. */
+export function sealed({ ...envelope }, key) {
+  delete envelope[key];
+  return { ...envelope, [key]: sha256(canonicalize(envelope)) };
+}

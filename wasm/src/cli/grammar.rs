@@ -1,0 +1,133 @@
+//! The command grammar, as static tables.
+//!
+//! Tables cost nothing at start-up. Only the chosen command's flags are ever turned into a clap parser.
+
+use clap::{Arg, ArgAction};
+
+use super::voice::Voice;
+use super::{Args, Reply};
+use crate::failure::Result;
+use crate::host::Pending;
+use crate::system::System;
+
+pub struct Group {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub members: &'static [Member],
+    /// With no further word, it prints its help. Otherwise that is a usage error.
+    pub helps_when_bare: bool,
+    pub voice: Voice,
+}
+
+pub enum Member {
+    Group(&'static Group),
+    Command(&'static Command),
+}
+
+pub struct Command {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// The words that follow the command's name in a typical call.
+    pub example: &'static str,
+    pub flags: &'static [Flag],
+    pub run: for<'a> fn(&'a System<'a>, &'a Args) -> Pending<'a, Result<Reply>>,
+    /// In place of its group's.
+    pub voice: Option<Voice>,
+}
+
+/// A [`Command`] whose work is `async fn(&System, &Args) -> Result<Reply>`.
+#[macro_export]
+macro_rules! command {
+    ($name:literal => $run:path, about: $about:expr, example: $example:expr, flags: $flags:expr $(, voice: $voice:expr)? $(,)?) => {
+        $crate::cli::Member::Command(&$crate::cli::Command {
+            name: $name,
+            about: $about,
+            example: $example,
+            flags: &$flags,
+            run: |system, args| Box::pin($run(system, args)),
+            voice: $crate::command!(@voice $($voice)?),
+        })
+    };
+    (@voice) => { None };
+    (@voice $voice:expr) => { Some($voice) };
+}
+
+#[derive(Clone, Copy)]
+pub struct Flag {
+    pub name: &'static str,
+    /// What its value is called in help. A switch has none.
+    pub value: Option<&'static str>,
+    pub help: &'static str,
+    pub required: bool,
+    pub repeats: bool,
+    pub positional: bool,
+}
+
+impl Group {
+    pub fn member(&self, name: &str) -> Option<&'static Member> {
+        self.members.iter().find(|member| member.name() == name)
+    }
+}
+
+impl Member {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Group(group) => group.name,
+            Self::Command(command) => command.name,
+        }
+    }
+}
+
+impl Command {
+    pub fn parser(&self) -> clap::Command {
+        clap::Command::new(self.name)
+            .no_binary_name(true)
+            .args_override_self(true)
+            .args(self.flags.iter().map(Flag::to_arg))
+    }
+}
+
+impl Flag {
+    /// `--name`
+    pub const fn switch(name: &'static str, help: &'static str) -> Self {
+        Self { name, value: None, help, required: false, repeats: false, positional: false }
+    }
+
+    /// `--name VALUE`. If it is given twice, the last counts.
+    pub const fn value(name: &'static str, value: &'static str, help: &'static str) -> Self {
+        Self { value: Some(value), ..Self::switch(name, help) }
+    }
+
+    /// A bare word.
+    pub const fn positional(name: &'static str, help: &'static str) -> Self {
+        Self { positional: true, ..Self::value(name, name, help) }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    /// Every value counts.
+    pub const fn repeated(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
+    fn to_arg(&self) -> Arg {
+        let arg = Arg::new(self.name).help(self.help).required(self.required);
+        let arg = if self.positional { arg } else { arg.long(self.name) };
+        match self.value {
+            None => arg.action(ArgAction::SetTrue),
+            Some(value) => arg.value_name(value).allow_hyphen_values(!self.positional).action(if self.repeats {
+                ArgAction::Append
+            } else {
+                ArgAction::Set
+            }),
+        }
+    }
+}
+
+impl std::fmt::Display for Flag {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}{}", if self.positional { "" } else { "--" }, self.name)
+    }
+}

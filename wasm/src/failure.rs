@@ -1,0 +1,57 @@
+//! Why a command stopped. How that is printed, and with which exit code, is up to `cli::voice`.
+
+use agentkit_core::invalid::Invalid;
+use serde::Serialize;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    #[serde(rename = "error")]
+    pub code: Code,
+    /// Names the flag, field, file or id at fault, and the next step where that is not plain.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidInput,
+    /// The workdir is not, or no longer, the frozen commit.
+    StalePrecondition,
+    ProtectedPathViolation,
+    /// A check gave no result, or a file that it depends on has changed.
+    CheckRuntimeFailure,
+    /// Another installation began this work.
+    SkillDrift,
+    /// The system said no.
+    RuntimeError,
+    Interrupted,
+}
+
+impl Code {
+    pub fn because(self, message: impl ToString) -> Failure {
+        Failure { code: self, message: message.to_string() }
+    }
+}
+
+impl Failure {
+    /// The same words under another code.
+    pub fn recoded(self, code: Code) -> Self {
+        Self { code, ..self }
+    }
+}
+
+impl From<Invalid> for Failure {
+    fn from(Invalid(message): Invalid) -> Self {
+        Self { code: Code::InvalidInput, message }
+    }
+}
+
+/// Returns a [`Failure`] with that [`Code`] and a formatted message.
+macro_rules! fail {
+    ($code:ident, $($message:tt)+) => {
+        return Err($crate::failure::Failure { code: $crate::failure::Code::$code, message: format!($($message)+) })
+    };
+}
+pub(crate) use fail;

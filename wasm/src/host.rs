@@ -1,0 +1,112 @@
+//! The effects that a host lends. Each is about one system call, and none holds a decision.
+//!
+//! `wit/agentkit.wit` says the same for the native host, and `npm/host` supplies it under Node.
+
+use std::pin::Pin;
+
+/// The POSIX name of an error, such as `ENOENT`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Errno(pub String);
+
+pub type Io<T> = Result<T, Errno>;
+
+/// Only waiting is asynchronous: Node cannot stream a child's output, or see Ctrl-C, while it is blocked.
+pub type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+/// An open file. The standard streams are always open.
+pub type Fd = u32;
+pub const STDIN: Fd = 0;
+pub const STDOUT: Fd = 1;
+pub const STDERR: Fd = 2;
+
+pub type Pid = i32;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stat {
+    /// The whole `st_mode`.
+    pub mode: u32,
+    pub size: u64,
+    pub modified_ms: i64,
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Program {
+    /// A bare name is looked up in the `PATH` of `env`.
+    pub path: String,
+    pub args: Vec<String>,
+    pub cwd: String,
+    /// The whole environment.
+    pub env: Vec<(String, String)>,
+    #[serde(skip)]
+    pub stdin: Vec<u8>,
+    /// It may open `/dev/stdout` or `/dev/stderr` by name, which works on a pipe but not on a socket.
+    pub reopens_output: bool,
+}
+
+/// What became of a child.
+#[derive(Debug)]
+pub enum ChildEvent {
+    Stdout(Vec<u8>),
+    Stderr(Vec<u8>),
+    Exited(i32),
+    Killed(i32),
+    /// It has ended, and its output is closed.
+    Done,
+    /// Nothing, before the time ran out or this process was interrupted.
+    Quiet,
+}
+
+/// All paths are absolute.
+pub trait Host {
+    fn environment(&self) -> Vec<(String, String)>;
+    fn current_dir(&self) -> Io<String>;
+    fn hostname(&self) -> String;
+    fn pid(&self) -> Pid;
+
+    /// Milliseconds since 1970.
+    fn now_ms(&self) -> i64;
+    /// Milliseconds on a clock that never goes back.
+    fn monotonic_ms(&self) -> u64;
+    fn random(&self) -> [u8; 16];
+
+    fn is_terminal(&self, stream: Fd) -> bool;
+    fn print(&self, stream: Fd, bytes: &[u8]) -> Io<()>;
+
+    fn open(&self, path: &str) -> Io<Fd>;
+    /// Waits for at least one byte and returns at most `limit`; none means the end.
+    fn read(&self, file: Fd, limit: u32) -> Io<Vec<u8>>;
+    fn close(&self, file: Fd);
+    /// The SHA-256 of a file, which a host computes several times faster than WebAssembly can.
+    fn hash_file(&self, path: &str) -> Io<[u8; 32]>;
+
+    /// Writes a file that must not exist yet.
+    fn create(&self, path: &str, bytes: &[u8], mode: u32) -> Io<()>;
+    fn append(&self, path: &str, bytes: &[u8]) -> Io<()>;
+    fn truncate(&self, path: &str, size: u64) -> Io<()>;
+    /// Flushes a file or a folder to the disk.
+    fn sync(&self, path: &str) -> Io<()>;
+    fn rename(&self, from: &str, to: &str) -> Io<()>;
+    fn remove_file(&self, path: &str) -> Io<()>;
+
+    /// Makes one folder, with mode 0700.
+    fn make_dir(&self, path: &str) -> Io<()>;
+    fn list_dir(&self, path: &str) -> Io<Vec<String>>;
+    fn remove_dir(&self, path: &str) -> Io<()>;
+
+    fn stat(&self, path: &str, follow_links: bool) -> Io<Stat>;
+    /// `rights` are those of `access(2)`: 4 to read, 2 to write, 1 to execute.
+    fn access(&self, path: &str, rights: u32) -> Io<()>;
+    fn real_path(&self, path: &str) -> Io<String>;
+    fn read_link(&self, path: &str) -> Io<String>;
+
+    /// Starts a child in a session of its own. From the first one on, the host catches SIGINT, SIGTERM and SIGHUP.
+    fn spawn(&self, program: &Program) -> Io<Pid>;
+    fn wait(&self, child: Pid, timeout_ms: u32) -> Pending<'_, ChildEvent>;
+    /// Closes a child's pipes and forgets it. The host kills the group of any child that was never released.
+    fn release(&self, child: Pid);
+    /// `kill(2)`: a negative `target` is a process group.
+    fn signal(&self, target: Pid, signal: i32) -> Io<()>;
+    /// Whether a signal was caught. The host dies of it once the command has returned.
+    fn interrupted(&self) -> bool;
+    fn sleep(&self, ms: u32) -> Pending<'_, ()>;
+}

@@ -1,0 +1,116 @@
+//! Child processes: time limits, drained output, and a process group that never outlives its leader.
+
+use super::{System, refusal};
+use crate::failure::Result;
+use crate::host::{ChildEvent, Fd, Pid, Program, STDERR, STDOUT};
+
+const SIGKILL: i32 = 9;
+const SIGTERM: i32 = 15;
+
+/// How long a group has to obey SIGTERM.
+const GRACE_MS: u64 = 1500;
+const POLL_MS: u32 = 20;
+
+pub struct Child<'a> {
+    system: &'a System<'a>,
+    pub pid: Pid,
+    ending: Option<Ending>,
+    output_is_closed: bool,
+    group_has_ended: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    Killed(i32),
+    TimedOut,
+}
+
+pub struct Captured {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+/// Takes output as it comes, with the stream that it came on.
+type Sink<'a> = &'a mut dyn FnMut(Fd, &[u8]);
+
+impl System<'_> {
+    pub fn spawn(&self, program: &Program) -> Result<Child<'_>> {
+        self.stop_if_interrupted()?;
+        let pid = self.host.spawn(program).map_err(|errno| match self.host.stat(&program.cwd, true) {
+            Ok(_) => refusal("start", &program.path, &errno),
+            Err(errno) => refusal("enter", &program.cwd, &errno),
+        })?;
+        Ok(Child { system: self, pid, ending: None, output_is_closed: false, group_has_ended: false })
+    }
+}
+
+impl Child<'_> {
+    /// Waits for the child however long it takes, and keeps all that it prints.
+    pub async fn capture(self) -> Result<Captured> {
+        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+        let mut keep = |stream, bytes: &[u8]| if stream == STDOUT { &mut stdout } else { &mut stderr }.extend(bytes);
+        let ending = self.finish(u64::MAX, &mut keep).await?;
+        Ok(Captured { ending, stdout, stderr })
+    }
+
+    /// Waits until the child ends, the time is up or this process is interrupted. Then it ends the child's group.
+    pub async fn finish(mut self, timeout_ms: u64, sink: Sink<'_>) -> Result<Ending> {
+        let host = self.system.host;
+        let deadline = host.monotonic_ms().saturating_add(timeout_ms);
+        while self.ending.is_none() && !host.interrupted() {
+            let Some(left) = deadline.checked_sub(host.monotonic_ms()) else { break };
+            self.take_event(left.min(60_000) as u32 + 1, sink).await;
+        }
+        let ending = self.ending.unwrap_or(Ending::TimedOut);
+        self.end_group(sink).await;
+
+        // A process that left the group may hold the pipes open for ever, so only what is there is read.
+        let deadline = host.monotonic_ms() + GRACE_MS;
+        while !self.output_is_closed && host.monotonic_ms() < deadline && self.take_event(POLL_MS, sink).await {}
+        self.system.stop_if_interrupted()?;
+        Ok(ending)
+    }
+
+    async fn end_group(&mut self, sink: Sink<'_>) {
+        let host = self.system.host;
+        for signal in [SIGTERM, SIGKILL] {
+            if self.group_has_ended || host.signal(-self.pid, signal).is_err() {
+                break;
+            }
+            let deadline = host.monotonic_ms() + GRACE_MS;
+            while !self.group_has_ended && host.monotonic_ms() < deadline {
+                if self.output_is_closed {
+                    host.sleep(POLL_MS).await;
+                } else if self.take_event(POLL_MS, sink).await {
+                    continue;
+                }
+                self.group_has_ended = !self.system.group_runs(self.pid);
+            }
+        }
+        self.group_has_ended = true;
+    }
+
+    /// Whether anything happened in time.
+    async fn take_event(&mut self, timeout_ms: u32, sink: Sink<'_>) -> bool {
+        match self.system.host.wait(self.pid, timeout_ms).await {
+            ChildEvent::Stdout(bytes) => sink(STDOUT, &bytes),
+            ChildEvent::Stderr(bytes) => sink(STDERR, &bytes),
+            ChildEvent::Exited(code) => self.ending = Some(Ending::Exited(code)),
+            ChildEvent::Killed(signal) => self.ending = Some(Ending::Killed(signal)),
+            ChildEvent::Done => self.output_is_closed = true,
+            ChildEvent::Quiet => return false,
+        }
+        true
+    }
+}
+
+impl Drop for Child<'_> {
+    fn drop(&mut self) {
+        if !self.group_has_ended {
+            let _ = self.system.host.signal(-self.pid, SIGKILL);
+        }
+        self.system.host.release(self.pid);
+    }
+}

@@ -1,0 +1,133 @@
+//! Files and folders. A write is whole or absent, whenever the process dies.
+
+use agentkit_core::digest::Digest;
+use agentkit_core::path::AbsPath;
+
+use super::{System, refusal};
+use crate::failure::Result;
+use crate::host::{Io, Stat};
+
+const PRIVATE: u32 = 0o600;
+
+#[derive(Clone, Copy)]
+pub enum Right {
+    Read = 4,
+    Write = 2,
+    Execute = 1,
+}
+
+impl Stat {
+    pub fn is_file(&self) -> bool {
+        self.mode & 0o170_000 == 0o100_000
+    }
+
+    pub fn is_dir(&self) -> bool {
+        self.mode & 0o170_000 == 0o040_000
+    }
+}
+
+fn doing<T>(verb: &str, path: &str, result: Io<T>) -> Result<T> {
+    result.map_err(|errno| refusal(verb, path, &errno))
+}
+
+impl System<'_> {
+    /// What `path` leads to, if anything.
+    pub fn stat(&self, path: &AbsPath) -> Option<Stat> {
+        self.host.stat(path, true).ok()
+    }
+
+    /// Whether the name is taken, if only by a broken link.
+    pub fn exists(&self, path: &AbsPath) -> bool {
+        self.host.stat(path, false).is_ok()
+    }
+
+    pub fn is_file(&self, path: &AbsPath) -> bool {
+        self.stat(path).is_some_and(|stat| stat.is_file())
+    }
+
+    pub fn is_dir(&self, path: &AbsPath) -> bool {
+        self.stat(path).is_some_and(|stat| stat.is_dir())
+    }
+
+    pub fn may(&self, right: Right, path: &AbsPath) -> bool {
+        self.host.access(path, right as u32).is_ok()
+    }
+
+    pub fn real_path(&self, path: &AbsPath) -> Result<AbsPath> {
+        Ok(doing("find", path, self.host.real_path(path))?.parse()?)
+    }
+
+    /// The real path of as much of `path` as exists, followed by the rest as it is.
+    pub fn real_path_so_far(&self, path: &AbsPath) -> AbsPath {
+        self.real_path(path).unwrap_or_else(|_| match path.parent() {
+            Some(parent) => self.real_path_so_far(&parent).join(path.name()),
+            None => path.clone(),
+        })
+    }
+
+    /// The names in a folder, sorted.
+    pub fn list(&self, folder: &AbsPath) -> Result<Vec<String>> {
+        let mut names = doing("list", folder, self.host.list_dir(folder))?;
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    pub fn hash_file(&self, path: &AbsPath) -> Result<Digest> {
+        doing("read", path, self.host.hash_file(path)).map(Digest)
+    }
+
+    /// Makes a folder and those above it, durably.
+    pub fn make_dirs(&self, folder: &AbsPath) -> Result<()> {
+        let Some(parent) = folder.parent().filter(|_| !self.is_dir(folder)) else { return Ok(()) };
+        self.make_dirs(&parent)?;
+        match self.host.make_dir(folder) {
+            Err(errno) if !self.is_dir(folder) => Err(refusal("create the folder", folder, &errno)),
+            _ => self.sync(&parent),
+        }
+    }
+
+    pub fn make_dir(&self, folder: &AbsPath) -> Result<()> {
+        doing("create the folder", folder, self.host.make_dir(folder))
+    }
+
+    /// Writes a new private file, neither atomically nor durably: for use inside [`Self::staged`].
+    pub fn create(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
+        doing("write", path, self.host.create(path, bytes, PRIVATE))
+    }
+
+    pub fn sync(&self, path: &AbsPath) -> Result<()> {
+        doing("flush", path, self.host.sync(path))
+    }
+
+    /// Writes a private file atomically and durably, in place of any other.
+    pub fn write(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
+        self.staged(path, &|draft| self.create(draft, bytes).and_then(|()| self.sync(draft)))?;
+        path.parent().map_or(Ok(()), |folder| self.sync(&folder))
+    }
+
+    /// Has `build` make a file or folder beside `path`, then renames it there. A failure leaves nothing behind.
+    pub fn staged(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
+        let draft = path.join(&format!("../.{}.tmp", self.new_id()));
+        let result = build(&draft).and_then(|()| doing("write", path, self.host.rename(&draft, path)));
+        result.map_err(|mut failure| {
+            self.remove_all(&draft);
+            failure.message = failure.message.replace(&*draft, path);
+            failure
+        })
+    }
+
+    /// Removes what it can of a file or a whole folder, and follows no link.
+    pub fn remove_all(&self, path: &AbsPath) {
+        if self.host.stat(path, false).is_ok_and(|stat| stat.is_dir()) {
+            self.list(path).unwrap_or_default().iter().for_each(|name| self.remove_all(&path.join(name)));
+            let _ = self.host.remove_dir(path);
+        } else {
+            let _ = self.host.remove_file(path);
+        }
+    }
+
+    /// A name that nothing has yet, in the temporary folder.
+    pub fn temporary_path(&self) -> Result<AbsPath> {
+        Ok(self.resolve(self.variable("TMPDIR").unwrap_or("/tmp"))?.join(&format!("agentkit-{}", self.new_id())))
+    }
+}

@@ -1,0 +1,91 @@
+//! Reading files and stdin, within limits.
+
+use agentkit_core::invalid::Invalid;
+use agentkit_core::json::{self, Value};
+use agentkit_core::path::AbsPath;
+use agentkit_core::require;
+
+use super::{System, refusal};
+use crate::failure::Result;
+use crate::host::{Fd, STDIN};
+
+const MIB: usize = 1 << 20;
+
+/// The most that a JSON input may weigh.
+const MAX_JSON_BYTES: usize = 16 * MIB;
+
+/// The most that is read of a file that agentkit stored, such as a journal.
+const MAX_STORED_BYTES: usize = 512 * MIB;
+
+const CHUNK_BYTES: u32 = 256 * 1024;
+
+/// An open file, or stdin.
+pub struct Source<'a> {
+    system: &'a System<'a>,
+    fd: Fd,
+    name: &'a str,
+}
+
+impl Source<'_> {
+    /// The next bytes, or `None` at the end.
+    pub fn chunk(&mut self) -> Result<Option<Vec<u8>>> {
+        let bytes = self.system.host.read(self.fd, CHUNK_BYTES).map_err(|errno| refusal("read", self.name, &errno))?;
+        Ok((!bytes.is_empty()).then_some(bytes))
+    }
+
+    pub fn read_to_end(mut self, limit: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while let Some(chunk) = self.chunk()? {
+            require!(bytes.len() + chunk.len() <= limit, "{} is larger than the limit of {limit} bytes", self.name);
+            if bytes.is_empty() { bytes = chunk } else { bytes.extend_from_slice(&chunk) }
+        }
+        Ok(bytes)
+    }
+}
+
+impl Drop for Source<'_> {
+    fn drop(&mut self) {
+        if self.fd != STDIN {
+            self.system.host.close(self.fd);
+        }
+    }
+}
+
+impl System<'_> {
+    pub fn open<'a>(&'a self, path: &'a AbsPath) -> Result<Source<'a>> {
+        let fd = self.host.open(path).map_err(|errno| refusal("read", path, &errno))?;
+        Ok(Source { system: self, fd, name: path })
+    }
+
+    /// Opens the file that the user named, where `-` is stdin.
+    pub fn open_input<'a>(&'a self, name: &'a str) -> Result<Source<'a>> {
+        if name == "-" {
+            require!(!self.host.is_terminal(STDIN), "stdin is a terminal; pipe the input in, or name a file");
+            return Ok(Source { system: self, fd: STDIN, name: "stdin" });
+        }
+        let fd = self.host.open(&self.resolve(name)?).map_err(|errno| refusal("read", name, &errno))?;
+        Ok(Source { system: self, fd, name })
+    }
+
+    /// The bytes of a stored file.
+    pub fn read(&self, path: &AbsPath) -> Result<Vec<u8>> {
+        self.open(path)?.read_to_end(MAX_STORED_BYTES)
+    }
+
+    /// The JSON value in a stored file.
+    pub fn read_json(&self, path: &AbsPath) -> Result<Value> {
+        Ok(json::parse(&self.read(path)?).map_err(|problem| problem.within(path))?)
+    }
+
+    /// The JSON object in the file that the user named.
+    pub fn input_object(&self, name: &str) -> Result<Value> {
+        self.input(name, json::parse_object)
+    }
+
+    /// The file that the user named, as `parse` reads it.
+    pub fn input<T>(&self, name: &str, parse: fn(&[u8]) -> Result<T, Invalid>) -> Result<T> {
+        let source = self.open_input(name)?;
+        let name = source.name;
+        Ok(parse(&source.read_to_end(MAX_JSON_BYTES)?).map_err(|problem| problem.within(name))?)
+    }
+}
