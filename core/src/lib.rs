@@ -10,6 +10,7 @@ pub mod invalid;
 pub mod json;
 pub mod path;
 pub mod redact;
+pub mod shell;
 pub mod skill;
 pub mod terminal;
 pub mod time;

@@ -1,0 +1,166 @@
+//! What a shell command does, as far as its text shows.
+//!
+//! A [`Script`] is the command's simple commands in order, each with its effect, the paths that it writes, where its
+//! output goes and what would show its exit status. Whatever the parser or the tables do not know is
+//! [`Effect::Opaque`], so a gap in them costs a doubt and never a wrong answer.
+
+mod arguments;
+mod parse;
+mod plain;
+mod programs;
+mod reads;
+mod runners;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod words;
+mod wrappers;
+mod writes;
+
+pub use plain::{NotPlain, plain_words};
+pub use reads::{Lines, Read, Shape};
+pub use runners::Run;
+pub use writes::patched_paths;
+
+/// A shell command, taken apart.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Script {
+    pub steps: Vec<Step>,
+    /// The working directory afterwards, for agents whose shell lives on.
+    pub ends_in: Place,
+}
+
+impl Script {
+    /// Never fails: a command that cannot be parsed, or is past the parser's limits, is one opaque step.
+    pub fn of(command: &str) -> Self {
+        walk::script(command)
+    }
+
+    /// Whether it only reads or is harmless.
+    pub fn is_read_only(&self) -> bool {
+        self.steps
+            .iter()
+            .all(|step| step.writes.is_empty() && matches!(step.effect, Effect::Harmless | Effect::Reads(_)))
+    }
+
+    /// The reads whose text goes to the command's own output, in the order in which it appears there.
+    pub fn reads(&self) -> impl Iterator<Item = &Read> {
+        self.steps.iter().flat_map(|step| match &step.effect {
+            Effect::Reads(reads) => reads.as_slice(),
+            _ => &[],
+        })
+    }
+
+    /// Whether each step succeeded, given whether the whole command did and what it printed. `None` is not known.
+    pub fn outcomes(&self, succeeded: Option<bool>, output: &str) -> Vec<Option<bool>> {
+        let outcome = |step: &Step| {
+            let seen = match &step.witness {
+                Witness::Masked => None,
+                Witness::Exit => succeeded,
+                Witness::Echo { before, after } => echoed_success(output, before, after),
+            }?;
+            let mut suspects = self.steps.iter().filter(|other| other.fallible && other.witness == step.witness);
+            (seen || step.fallible && suspects.nth(1).is_none()).then_some(seen)
+        };
+        self.steps.iter().map(outcome).collect()
+    }
+}
+
+/// One simple command.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// The program's name, without its folder or wrappers.
+    pub program: String,
+    pub effect: Effect,
+    /// The files or folders that it writes or removes, by its arguments or by redirection.
+    pub writes: Vec<Place>,
+    /// Where it runs.
+    pub folder: Place,
+    pub output: Output,
+    pub witness: Witness,
+    /// Whether it starts whatever the steps before it return.
+    pub unconditional: bool,
+    /// Whether the command returns without waiting for it.
+    pub background: bool,
+    /// False for the likes of `echo`, which a failure of the whole command is never put down to.
+    fallible: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    /// Changes nothing beyond [`Step::writes`], and shows no file.
+    Harmless,
+    /// Prints files. One that prints them into a file or a count is harmless instead.
+    Reads(Vec<Read>),
+    /// Changes something, but no file's text, and runs no code of the project: `mkdir`, `git add`.
+    Housekeeping,
+    /// Runs tests or a build.
+    Runs(Run),
+    /// May have done anything.
+    Opaque,
+}
+
+/// A path in a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Absolute, or starting with `~`, or relative to where the command started. `..` is left to the caller.
+    Path(String),
+    /// It depends on a variable, a pattern or another command.
+    Unknown,
+}
+
+impl Place {
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Path(path) => Some(path),
+            Self::Unknown => None,
+        }
+    }
+
+    /// Where `word` leads from this folder.
+    fn join(&self, word: &syntax::Word) -> Self {
+        const PATH_MAX: usize = 4096;
+        match (self.path(), word.literal()) {
+            (_, Some(path)) if path.starts_with(['/', '~']) => Self::Path(path.to_owned()),
+            (Some("."), Some(path)) => Self::Path(path.to_owned()),
+            (Some(folder), Some(path)) if folder.len() < PATH_MAX => Self::Path(format!("{folder}/{path}")),
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Where a step's standard output ends up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    pub shown: Shown,
+    /// The file that takes it, by redirection or `tee`.
+    pub log: Option<String>,
+}
+
+/// How much of a step's standard output is in the command's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shown {
+    Nothing,
+    Part,
+    All,
+}
+
+/// What reads as a success only if a step succeeded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Witness {
+    /// Nothing, as with `| tail`, `; echo done`, `|| true` or `&`.
+    Masked,
+    /// The command's exit status.
+    Exit,
+    /// The line that a following `echo "exit: $?"` prints.
+    Echo { before: String, after: String },
+}
+
+/// Several lines of that form could be anyone's, so they count only if they agree.
+fn echoed_success(output: &str, before: &str, after: &str) -> Option<bool> {
+    let status = |line: &str| line.trim().strip_prefix(before)?.strip_suffix(after)?.trim().parse::<u8>().ok();
+    let mut successes = output.lines().filter_map(status).map(|status| status == 0);
+    let first = successes.next()?;
+    successes.all(|success| success == first).then_some(first)
+}

@@ -1,0 +1,113 @@
+//! What one program does with its arguments.
+
+use super::arguments::{Arguments, after, listed};
+use super::reads::{self, Filter, Printer};
+use super::runners::{self, Run};
+use super::syntax::Word;
+use super::writes;
+
+/// They print nothing from a file, and as good as never fail.
+const INFALLIBLE: &str = ": true echo printf pwd cd pushd popd set export unset sleep date wc";
+
+const HARMLESS: &str = "false test [ exit ls tree stat file du df which type whoami id uname hostname printenv env ps \
+    pgrep basename dirname realpath readlink seq nproc cmp md5sum sha1sum sha256sum shasum cksum wait jobs read";
+
+const HOUSEKEEPING: &str = "mkdir rmdir chmod chown mktemp kill pkill";
+
+const GIT_HARMLESS: &str = "status diff log show blame grep ls-files ls-tree rev-parse rev-list describe shortlog \
+    merge-base cat-file check-ignore show-ref diff-tree";
+
+const GIT_HOUSEKEEPING: &str = "add branch tag remote fetch config init";
+
+/// The options with which a harmless program writes or runs something.
+const ESCAPES: &[(&str, &str)] = &[
+    ("find", "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls"),
+    ("fd", "-x -X --exec --exec-batch"),
+    ("tree", "-o"),
+    ("git", "-c --output --ext-diff -O --open-files-in-pager"),
+    ("rg", "--pre"),
+    ("sort", "-o --output --compress-program"),
+    ("yq", "-i --inplace"),
+];
+
+pub enum Program {
+    Harmless {
+        fallible: bool,
+    },
+    Housekeeping,
+    Prints(Printer),
+    Writes(Vec<Word>),
+    /// Writes these files, and passes its input on.
+    Tee(Vec<Word>),
+    Runs(Run),
+    Opaque,
+}
+
+impl Program {
+    /// `words` are free of wrappers. `input` is the text of a here-document.
+    pub fn of(words: &[Word], input: &str) -> Self {
+        let Some((first, arguments)) = words.split_first() else { return Self::Harmless { fallible: false } };
+        let Some(name) = first.literal().filter(|name| !escapes(name, arguments)) else { return Self::Opaque };
+        if listed(INFALLIBLE, name) {
+            Self::Harmless { fallible: false }
+        } else if listed(HARMLESS, name) || listed("find fd", name) || asks_about_itself(words) {
+            Self::Harmless { fallible: true }
+        } else if listed(HOUSEKEEPING, name) {
+            Self::Housekeeping
+        } else if name == "tee" {
+            Self::Tee(Arguments::of(arguments, "").operands.into_iter().cloned().collect())
+        } else if name == "git" {
+            git(arguments)
+        } else if listed("source .", name) && arguments.first().is_some_and(|file| file.text.ends_with("/activate")) {
+            Self::Housekeeping
+        } else {
+            let writes = || writes::of(name, arguments, input).map(Self::Writes);
+            let prints = || reads::of(name, arguments).map(Self::Prints);
+            writes().or_else(prints).or_else(|| runners::of(words).map(Self::Runs)).unwrap_or(Self::Opaque)
+        }
+    }
+
+    /// What it does to the text that a pipe brings. `None` if none of that text comes out.
+    pub fn filter(&self) -> Option<Filter> {
+        match self {
+            Self::Tee(_) => Some(Filter::Copy),
+            Self::Prints(printer) if printer.files.is_empty() => printer.filter.clone(),
+            Self::Opaque => Some(Filter::Scramble),
+            _ => None,
+        }
+    }
+
+    pub fn is_fallible(&self) -> bool {
+        match self {
+            Self::Harmless { fallible } => *fallible,
+            Self::Prints(printer) => !printer.files.is_empty() || !printer.filter.as_ref().is_some_and(Filter::drains),
+            Self::Tee(_) => false,
+            _ => true,
+        }
+    }
+}
+
+fn escapes(name: &str, arguments: &[Word]) -> bool {
+    let is_one_of = |options: &str, word: &Word| listed(options, word.text.split('=').next().unwrap_or_default());
+    ESCAPES.iter().any(|(program, options)| *program == name && arguments.iter().any(|word| is_one_of(options, word)))
+}
+
+fn asks_about_itself(words: &[Word]) -> bool {
+    let is_installed = |program: &Word| !program.text.contains('/');
+    matches!(words, [program, only] if is_installed(program) && listed("--version --help", &only.text))
+        || after("command -v", words).is_some()
+}
+
+fn git(arguments: &[Word]) -> Program {
+    let arguments = after("--no-pager", arguments).unwrap_or(arguments);
+    let elsewhere = after("-C", arguments).and_then(|rest| rest.get(1..));
+    let Some((command, rest)) = elsewhere.unwrap_or(arguments).split_first() else { return Program::Opaque };
+    match command.text.as_str() {
+        name if listed(GIT_HARMLESS, name) => Program::Harmless { fallible: true },
+        name if listed(GIT_HOUSEKEEPING, name) => Program::Housekeeping,
+        name @ ("mv" | "rm") if elsewhere.is_none() => {
+            writes::of(name, rest, "").map_or(Program::Opaque, Program::Writes)
+        }
+        _ => Program::Opaque,
+    }
+}

@@ -1,0 +1,336 @@
+//! Turns the tree into steps, following the working directory, the pipes and the exit status through it.
+
+use super::arguments::listed;
+use super::parse::{HereDocument, MAX_DEPTH, parse};
+use super::programs::Program;
+use super::reads::{Filter, Printer, Read};
+use super::syntax::{Body, Chain, Command, Link, Pipeline, Redirection, Word};
+use super::{Effect, Output, Place, Script, Shown, Step, Witness, wrappers};
+
+/// Past this many steps, the scripts of `bash -c` are not looked into.
+const MAX_STEPS: usize = 2000;
+
+pub fn script(command: &str) -> Script {
+    let shell = Shell { folder: Place::Path(".".into()), pipefail: false, errexit: false, may_have_left: false };
+    let mut walk = Walk { steps: Vec::new(), shell, here_documents: Vec::new(), depth: 0 };
+    let around = Around {
+        filters: Some(Vec::new()),
+        log: None,
+        piped: false,
+        witness: Witness::Exit,
+        on_error: Witness::Exit,
+        unconditional: true,
+        background: false,
+    };
+    walk.text(command, &around);
+    Script { steps: walk.steps, ends_in: walk.shell.folder }
+}
+
+struct Walk {
+    steps: Vec<Step>,
+    shell: Shell,
+    here_documents: Vec<HereDocument>,
+    depth: usize,
+}
+
+/// What a subshell inherits, and cannot change for its parent.
+#[derive(Clone)]
+struct Shell {
+    folder: Place,
+    pipefail: bool,
+    errexit: bool,
+    /// After an `exit 0` or a `trap`, success no longer shows that the rest ran.
+    may_have_left: bool,
+}
+
+/// What the enclosing commands do with a command's output and status.
+#[derive(Clone)]
+struct Around {
+    /// What its output passes through to be shown, or `None` if it is not.
+    filters: Option<Vec<Filter>>,
+    log: Option<String>,
+    piped: bool,
+    witness: Witness,
+    /// What would show that the shell gave up here, by `set -e` or `|| exit 1`.
+    on_error: Witness,
+    unconditional: bool,
+    background: bool,
+}
+
+impl Around {
+    fn masked(&self) -> Self {
+        Self { witness: Witness::Masked, on_error: Witness::Masked, ..self.clone() }
+    }
+}
+
+impl Walk {
+    fn text(&mut self, text: &str, around: &Around) {
+        let Some(parsed) = parse(text, self.depth).filter(|_| self.steps.len() < MAX_STEPS) else {
+            self.push("", Effect::Opaque, Vec::new(), true, around);
+            return;
+        };
+        let outer = std::mem::replace(&mut self.here_documents, parsed.here_documents);
+        self.list(&parsed.list, around);
+        self.here_documents = outer;
+    }
+
+    fn list(&mut self, list: &[Chain], around: &Around) {
+        self.depth += 1;
+        for (index, chain) in list.iter().enumerate() {
+            let next = list.get(index + 1);
+            if chain.background {
+                self.subshell(|walk| walk.chain(chain, &Around { background: true, ..around.masked() }));
+            } else if let Some(next) = next {
+                let witness = echoed_status(next).filter(|_| around.filters.is_some()).unwrap_or(Witness::Masked);
+                self.chain(chain, &Around { witness, ..around.clone() });
+            } else {
+                self.chain(chain, around);
+            }
+        }
+        self.depth -= 1;
+    }
+
+    fn chain(&mut self, chain: &Chain, around: &Around) {
+        let pipelines = &chain.pipelines;
+        let gives_up = pipelines.last().is_some_and(|last| last.link == Link::Or && exits_with_failure(last));
+        let deciding = pipelines.len() - usize::from(gives_up);
+        // Success shows nothing about either side of an `||`.
+        let last_or = pipelines.iter().take(deciding).rposition(|pipeline| pipeline.link == Link::Or);
+        for (index, pipeline) in pipelines.iter().enumerate() {
+            let is_masked = pipeline.negated || index >= deciding || last_or.is_some_and(|or| index <= or);
+            let mut inner = if is_masked { around.masked() } else { around.clone() };
+            if gives_up || self.shell.errexit && pipelines.len() == 1 {
+                inner.witness = inner.on_error.clone();
+            } else if pipelines.len() > 1 {
+                inner.on_error = Witness::Masked;
+            }
+            let mut earlier = self.steps.iter().rev().take(index);
+            inner.unconditional &=
+                index == 0 || last_or.is_none() && index < deciding && earlier.all(|step| !step.fallible);
+            self.pipeline(pipeline, &inner);
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, around: &Around) {
+        if let [only] = pipeline.stages.as_slice() {
+            return self.command(only, around);
+        }
+        // Each stage's output depends on the stages after it.
+        let mut arounds = vec![Around { piped: true, ..around.clone() }];
+        for stage in pipeline.stages.iter().skip(1).rev() {
+            let Some(after) = arounds.last().map(|after| self.redirected(stage, after)) else { break };
+            let program = match &stage.body {
+                Body::Simple(words) => Program::of(&wrappers::unwrap(words), ""),
+                _ => Program::Opaque,
+            };
+            let mut before = if self.shell.pipefail { after } else { after.masked() };
+            before.filters = program.filter().zip(before.filters).map(|(filter, rest)| [vec![filter], rest].concat());
+            if let Program::Tee(files) = &program {
+                before.log = files.first().and_then(|file| self.file(file)?.path().map(str::to_owned));
+            }
+            arounds.push(before);
+        }
+        if let Some(first) = arounds.last_mut() {
+            first.piped = around.piped;
+        }
+        for (stage, around) in pipeline.stages.iter().zip(arounds.iter().rev()) {
+            self.subshell(|walk| walk.command(stage, around));
+        }
+    }
+
+    fn command(&mut self, command: &Command, around: &Around) {
+        let captured = Around { filters: Some(vec![Filter::Scramble]), log: None, ..around.masked() };
+        for list in &command.substitutions {
+            self.subshell(|walk| walk.list(list, &captured));
+        }
+        if self.here_document(command).is_some_and(|document| document.runs_commands) {
+            self.push("", Effect::Opaque, Vec::new(), false, &captured);
+        }
+        let around = self.redirected(command, around);
+        let written = command.redirections.iter().filter_map(|redirection| match redirection {
+            Redirection::Stdout(word) | Redirection::Other(word) => self.file(word),
+            _ => None,
+        });
+        let writes: Vec<_> = written.collect();
+        let inside = match &command.body {
+            Body::Simple(words) => return self.simple(&wrappers::unwrap(words), command, writes, &around),
+            Body::Subshell(list) | Body::Group(list) | Body::Branches(list) => list,
+        };
+        self.open(writes, &around);
+        match command.body {
+            Body::Subshell(_) => {
+                self.subshell(|walk| walk.list(inside, &Around { on_error: around.witness.clone(), ..around }))
+            }
+            Body::Branches(_) => {
+                let before = self.shell.folder.clone();
+                self.list(inside, &Around { unconditional: false, ..around.masked() });
+                if self.shell.folder != before {
+                    self.shell.folder = Place::Unknown;
+                }
+            }
+            _ => self.list(inside, &around),
+        }
+    }
+
+    fn simple(&mut self, words: &[Word], command: &Command, mut writes: Vec<Place>, around: &Around) {
+        if let Some((script, options)) = wrappers::inline_script(words).filter(|_| self.depth < MAX_DEPTH) {
+            self.open(writes, around);
+            return self.subshell(|walk| {
+                (walk.shell.errexit, walk.shell.pipefail) = (false, false);
+                walk.shell.set(options);
+                walk.text(script, &Around { on_error: around.witness.clone(), ..around.clone() });
+            });
+        }
+        let name = words.first().map_or("", |program| &program.text);
+        let program = Program::of(words, self.here_document(command).map_or("", |document| &document.text));
+        let fallible = program.is_fallible() || !writes.is_empty() && !around.piped;
+        let effect = match program {
+            Program::Harmless { .. } => Effect::Harmless,
+            Program::Housekeeping => Effect::Housekeeping,
+            Program::Prints(printer) => self.reads(name, printer, command, around),
+            Program::Writes(files) | Program::Tee(files) => {
+                writes.extend(files.iter().filter_map(|file| self.file(file)));
+                Effect::Harmless
+            }
+            Program::Runs(run) => Effect::Runs(run),
+            Program::Opaque => Effect::Opaque,
+        };
+        self.push(name, effect, writes, fallible, around);
+        self.shell.obey(words);
+    }
+
+    fn reads(&self, name: &str, mut printer: Printer, command: &Command, around: &Around) -> Effect {
+        let stdin = command.redirections.iter().find_map(|redirection| match redirection {
+            Redirection::Stdin(file) => Some(file.clone()),
+            _ => None,
+        });
+        if printer.files.is_empty() {
+            let searches_here = !around.piped && listed("grep egrep fgrep rg", name);
+            printer.files.extend(stdin.or_else(|| searches_here.then(|| Word::from("."))));
+        }
+        let (Some(own), Some(later), false) = (&printer.filter, &around.filters, printer.files.is_empty()) else {
+            return Effect::Harmless;
+        };
+        // Once several files are one text, nothing says where a cut falls in each.
+        let joined = |filter| match filter {
+            &Filter::Copy => filter,
+            _ if printer.files.len() == 1 || matches!(own, Filter::Search { numbered: true }) => filter,
+            _ => &Filter::Scramble,
+        };
+        let read = |file| {
+            let mut read = Read::whole(self.shell.folder.join(file));
+            read.pass_through(if printer.separately { own } else { joined(own) });
+            later.iter().for_each(|filter| read.pass_through(joined(filter)));
+            read
+        };
+        Effect::Reads(printer.files.iter().map(read).collect())
+    }
+
+    /// The redirections of a compound command are a step of their own.
+    fn open(&mut self, writes: Vec<Place>, around: &Around) {
+        if !writes.is_empty() {
+            self.push("", Effect::Harmless, writes, false, around);
+        }
+    }
+
+    fn push(&mut self, program: &str, effect: Effect, writes: Vec<Place>, fallible: bool, around: &Around) {
+        let shown = match &around.filters {
+            None => Shown::Nothing,
+            Some(filters) if filters.iter().all(|filter| *filter == Filter::Copy) => Shown::All,
+            Some(_) => Shown::Part,
+        };
+        self.steps.push(Step {
+            program: program.to_owned(),
+            effect,
+            writes,
+            folder: self.shell.folder.clone(),
+            output: Output { shown, log: around.log.clone() },
+            witness: if self.shell.may_have_left { Witness::Masked } else { around.witness.clone() },
+            unconditional: around.unconditional && !self.shell.may_have_left,
+            background: around.background,
+            fallible,
+        });
+    }
+
+    fn redirected(&self, command: &Command, around: &Around) -> Around {
+        let stdout = command.redirections.iter().rev().find_map(|redirection| match redirection {
+            Redirection::Stdout(file) if !listed("/dev/stdout /dev/stderr", &file.text) => Some(file),
+            _ => None,
+        });
+        let log = |file| self.file(file)?.path().map(str::to_owned);
+        stdout.map_or_else(|| around.clone(), |file| Around { filters: None, log: log(file), ..around.clone() })
+    }
+
+    /// The file that a word names, unless it is a device.
+    fn file(&self, word: &Word) -> Option<Place> {
+        let is_device = listed("/dev/null /dev/stdout /dev/stderr /dev/tty", &word.text);
+        (!is_device).then(|| self.shell.folder.join(word))
+    }
+
+    fn here_document(&self, command: &Command) -> Option<&HereDocument> {
+        let documents = command.redirections.iter().filter_map(|redirection| match redirection {
+            Redirection::HereDocument(index) => self.here_documents.get(*index),
+            _ => None,
+        });
+        documents.max_by_key(|document| document.runs_commands)
+    }
+
+    fn subshell(&mut self, inside: impl FnOnce(&mut Self)) {
+        let outer = self.shell.clone();
+        inside(self);
+        self.shell = outer;
+    }
+}
+
+impl Shell {
+    /// Follows a builtin that changes the shell itself.
+    fn obey(&mut self, words: &[Word]) {
+        let Some((program, arguments)) = words.split_first() else { return };
+        match (program.text.as_str(), arguments) {
+            ("cd" | "pushd", [folder]) if !folder.text.starts_with('-') => self.folder = self.folder.join(folder),
+            ("cd" | "pushd" | "popd", _) => self.folder = Place::Unknown,
+            ("set", _) => self.set(arguments),
+            ("exit", [status]) if is_failure(status) => {}
+            ("exit" | "exec" | "trap" | "return" | "alias", _) => self.may_have_left = true,
+            _ => {}
+        }
+    }
+
+    fn set(&mut self, options: &[Word]) {
+        let mut on = true;
+        for option in options.iter().map(|option| option.text.as_str()) {
+            let is_letters = option.starts_with(['-', '+']) && !option.starts_with("--");
+            if is_letters {
+                on = option.starts_with('-');
+            }
+            if option == "pipefail" {
+                self.pipefail = on;
+            } else if option == "errexit" || is_letters && option.contains('e') {
+                self.errexit = on;
+            }
+        }
+    }
+}
+
+fn simple_words(pipeline: &Pipeline) -> Option<&[Word]> {
+    match pipeline.stages.as_slice() {
+        [Command { body: Body::Simple(words), redirections, .. }] if redirections.is_empty() => Some(words),
+        _ => None,
+    }
+}
+
+fn is_failure(status: &Word) -> bool {
+    status.text.parse::<u8>().is_ok_and(|status| status != 0)
+}
+
+fn exits_with_failure(pipeline: &Pipeline) -> bool {
+    matches!(simple_words(pipeline), Some([program, status]) if program.text == "exit" && is_failure(status))
+}
+
+/// The witness that `chain` is, if it starts with an `echo` of `$?` and fixed text.
+fn echoed_status(chain: &Chain) -> Option<Witness> {
+    let (program, words) = simple_words(chain.pipelines.first()?)?.split_first()?;
+    let line = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    let (before, after) = line.split_once("$?").filter(|_| program.text == "echo" && line.matches('$').count() == 1)?;
+    Some(Witness::Echo { before: before.trim().to_owned(), after: after.trim().to_owned() })
+}

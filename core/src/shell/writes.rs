@@ -1,0 +1,57 @@
+//! The programs that write files, and which.
+
+use super::arguments::Arguments;
+use super::syntax::Word;
+
+/// The paths that a patch in the format of `apply_patch` adds, changes, moves to or deletes.
+pub fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
+    const HEADERS: &[&str] = &["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+    patch.lines().filter_map(|line| HEADERS.iter().find_map(|header| line.strip_prefix(header))).map(str::trim)
+}
+
+/// What the program writes, or `None` if it is no writer. `input` is the text of its here-document.
+pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
+    let operands = |arguments: Arguments<'_>| arguments.operands.into_iter().cloned().collect();
+    let paths: Vec<Word> = match program {
+        "rm" | "unlink" | "touch" | "truncate" => {
+            let arguments = Arguments::of(words, if program == "rm" { "" } else { "-s -d -t -r --size" });
+            (!arguments.has("--cached -n --dry-run")).then(|| operands(arguments))?
+        }
+        "cp" | "mv" | "ln" | "install" => {
+            copies(&Arguments::of(words, "-t -m -S --target-directory"), program == "mv")?
+        }
+        "sed" | "perl" => {
+            let in_place = |word: &Word| word.text.starts_with("-i") || word.text.starts_with("-pi");
+            // BSD sed takes the backup's suffix as a word of its own, which is mostly empty.
+            let plain = words.iter().filter(|word| !word.text.is_empty());
+            let words: Vec<_> =
+                plain.map(|word| if in_place(word) { Word::from("-i") } else { word.clone() }).collect();
+            let mut arguments = Arguments::of(&words, "-e -f --expression --file");
+            arguments.take_script("-e -f --expression --file");
+            arguments.has("-i --in-place").then(|| operands(arguments))?
+        }
+        "apply_patch" | "applypatch" => {
+            patched_paths(words.first().map_or(input, |patch| &patch.text)).map(Word::from).collect()
+        }
+        _ => return None,
+    };
+    (!paths.is_empty()).then_some(paths)
+}
+
+/// A lone destination may be a folder too. Callers take a written path to cover whatever lies below it.
+fn copies(arguments: &Arguments<'_>, moves: bool) -> Option<Vec<Word>> {
+    let folder = arguments.values("-t --target-directory").next();
+    let (destination, sources) = match folder {
+        Some(folder) => (folder, arguments.operands.as_slice()),
+        None => arguments.operands.split_last().map(|(last, sources)| (*last, sources))?,
+    };
+    let inside = |source: &&Word| {
+        let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let text = format!("{}/{name}", destination.text.trim_end_matches('/'));
+        Word { text, expands: destination.expands || source.expands }
+    };
+    let is_folder = folder.is_some() || sources.len() > 1 || destination.text.ends_with(['/', '.']);
+    let mut paths = if is_folder { sources.iter().map(inside).collect() } else { vec![destination.clone()] };
+    paths.extend(sources.iter().filter(|_| moves).map(|source| (*source).clone()));
+    Some(paths)
+}
