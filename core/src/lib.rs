@@ -14,3 +14,4 @@ pub mod shell;
 pub mod skill;
 pub mod terminal;
 pub mod time;
+pub mod trace;

@@ -1,0 +1,88 @@
+//! Claude Code's results. The events around them, in its stream and its session, are those of `messages`.
+
+use serde::Deserialize;
+
+use super::messages::{ToolResult, preview};
+use super::{between, leading_number};
+use crate::trace::event::Field;
+use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::{Action, Output};
+
+/// An event's `tool_use_result`. A sub-agent's events lack it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Details<'a> {
+    #[serde(borrow)]
+    stdout: Field<'a>,
+    interrupted: Field<'a>,
+    background_task_id: Field<'a>,
+    background_output_path: Field<'a>,
+    persisted_output_path: Field<'a>,
+    file: Field<'a>,
+    staged: Field<'a>,
+    agent_id: Field<'a>,
+    status: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct File<'a> {
+    #[serde(borrow)]
+    total_lines: Field<'a>,
+}
+
+pub fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
+    let details: Details = result.details.object();
+    match recorder.action(result.call) {
+        Action::Shell { .. } => return shell(&result, &details, recorder),
+        Action::Delegate { .. } if details.status.word() == "async_launched" => {
+            recorder.result(result.call, Outcome::Running, &Output::plain(&result.text));
+            return details.agent_id.string();
+        }
+        Action::Delegate { .. } if !recorder.trace().format.is_stream() => {
+            details.agent_id.string().into_iter().for_each(|agent| recorder.summon(agent, result.call));
+        }
+        _ => {}
+    }
+    result.record(details.file.object::<File>().total_lines.number(), recorder);
+    if details.staged.is_true() {
+        recorder.settle(result.call, Outcome::UNCONFIRMED);
+    }
+    None
+}
+
+fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
+    let task = details.background_task_id.string().or_else(|| background_task(result, details));
+    let failure = result.text.strip_prefix("Exit code ").filter(|_| result.is_error);
+    let (outcome, text) = match failure.and_then(|rest| Some((leading_number(rest)?, rest))) {
+        Some((code, rest)) => (Outcome::Exited(code), rest.split_once('\n').map_or("", |(_, text)| text)),
+        None if task.is_some() => (Outcome::Running, &*result.text),
+        None if details.interrupted.is_true() => (Outcome::FAILED, &*result.text),
+        // A command that succeeds may well print `Error:`.
+        None if !result.is_error => (Outcome::SUCCEEDED, &*result.text),
+        None => (result.error().unwrap_or(Outcome::FAILED), &*result.text),
+    };
+    if let Some(call) = recorder.call_mut(result.call) {
+        call.output_file = details.background_output_path.string().or_else(|| details.persisted_output_path.string());
+    }
+    let (stdout, output);
+    if let Some(shown) = preview(text) {
+        stdout = details.stdout.text();
+        output = Output { shown, printed: stdout.as_deref().unwrap_or(shown), cut: true, ..Output::default() };
+    } else {
+        let text = if text == "(Bash completed with no output)" { "" } else { text };
+        output = Output { cut: text.contains(" truncated] ..."), ..Output::plain(text) };
+    }
+    recorder.result(result.call, outcome, &output);
+    task
+}
+
+/// The task that the text names, for an event with no details.
+fn background_task(result: &ToolResult<'_>, details: &Details<'_>) -> Option<String> {
+    if details.stdout.is_present() || result.is_error {
+        return None;
+    }
+    let id = between(&result.text, "moved to the background (ID: ", ")")
+        .or_else(|| between(&result.text, "running in background with ID: ", "."));
+    id.map(str::to_owned)
+}

@@ -1,0 +1,141 @@
+//! CodeBuddy's results, and its session. Its stream is made of the events of `messages`.
+
+use serde::Deserialize;
+
+use super::messages::{self, Message, ToolResult, preview};
+use super::{Format, Record, Vendor, leading_number};
+use crate::trace::event::{Content, Field, parse};
+use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::{Action, Output};
+
+/// A result block's `_meta`, or a session's `toolResult`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Details<'a> {
+    #[serde(borrow)]
+    raw_response: Field<'a>,
+    sub_agent: Field<'a>,
+}
+
+/// Any of the small objects inside [`Details`].
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Facts<'a> {
+    #[serde(borrow)]
+    exit_code: Field<'a>,
+    signal: Field<'a>,
+    file: Field<'a>,
+    total_lines: Field<'a>,
+    session_id: Field<'a>,
+}
+
+pub fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
+    let details: Details = result.details.object();
+    let response: Facts = details.raw_response.object();
+    if let Action::Shell { .. } = recorder.action(result.call) {
+        shell(&result, &response, recorder);
+        return None;
+    }
+    result.record(response.file.object::<Facts>().total_lines.number(), recorder);
+    if let Some(agent) = details.sub_agent.object::<Facts>().session_id.string()
+        && !recorder.trace().format.is_stream()
+    {
+        recorder.summon(agent, result.call);
+    }
+    None
+}
+
+/// The text is `Stdout: …`, `Stderr: …`, `Exit Code: …` and `Signal: …`. A failed command is not flagged as an error.
+fn shell(result: &ToolResult<'_>, response: &Facts<'_>, recorder: &mut Recorder<'_>) {
+    let text = &*result.text;
+    let (streams, footer) =
+        match text.rsplit_once("\nExit Code:").or_else(|| Some(("", text.strip_prefix("Exit Code:")?))) {
+            Some((streams, footer)) => (streams, footer.trim_start()),
+            None => (text, ""),
+        };
+    let (preview, code) = (preview(text), response.exit_code.number());
+    // In a preview, an exit line can only be the command's own output.
+    let code = code.or_else(|| leading_number(footer).filter(|_| preview.is_none()));
+    let outcome = match (result.error(), code) {
+        (Some(error), _) => error,
+        (None, Some(code)) => Outcome::Exited(code),
+        (None, None) if response.signal.is_present() => Outcome::FAILED,
+        (None, None) if footer.is_empty() && preview.is_none() && text.contains("background") => Outcome::Running,
+        (None, None) => Outcome::UNCONFIRMED,
+    };
+    if let Some(shown) = preview {
+        return recorder.result(result.call, outcome, &Output { cut: true, ..Output::plain(shown) });
+    }
+    let parts = streams.split_once("Stdout: ").and_then(|(_, rest)| rest.rsplit_once("\nStderr: "));
+    let (stdout, stderr) = parts.map_or((streams, ""), |(stdout, stderr)| (or_empty(stdout), or_empty(stderr)));
+    let both = [stdout, stderr].concat();
+    recorder.result(result.call, outcome, &Output { stdout_length: Some(stdout.len()), ..Output::plain(&both) });
+}
+
+fn or_empty(stream: &str) -> &str {
+    if stream == "(empty)" { "" } else { stream }
+}
+
+pub struct Session;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Row<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    session_id: Field<'a>,
+    cwd: Field<'a>,
+    role: Field<'a>,
+    status: Field<'a>,
+    content: Field<'a>,
+    call_id: Field<'a>,
+    name: Field<'a>,
+    arguments: Field<'a>,
+    output: Content<'a>,
+    message: Field<'a>,
+    provider_data: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ProviderData<'a> {
+    #[serde(borrow)]
+    message_id: Field<'a>,
+    tool_result: Field<'a>,
+}
+
+impl Vendor for Session {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+        let row: Row = parse(json)?;
+        let provider: ProviderData = row.provider_data.object();
+        let is_incomplete = row.status.word() == "incomplete";
+        let turn = |recorder: &mut Recorder<'_>| {
+            recorder.turn(provider.message_id.text().as_deref());
+            recorder.turn_usage(messages::usage(row.message.object::<Message>().usage, Format::CodebuddySession));
+        };
+        recorder.session(row.session_id.string(), row.cwd.string());
+        match &*row.r#type.word() {
+            "message" if row.role.word() != "assistant" => {}
+            "message" if is_incomplete => recorder.end(false),
+            "message" => {
+                turn(recorder);
+                recorder.say(&row.content.part().joined(), false);
+                recorder.end(true);
+            }
+            "function_call" => {
+                turn(recorder);
+                let tool = row.name.word();
+                let action = messages::action(&tool, row.arguments.text().as_deref());
+                recorder.call(&row.call_id.word(), &tool, action, None);
+            }
+            "function_call_result" => {
+                if let Some(call) = recorder.pair(&row.call_id.word()) {
+                    let (text, details) = (row.output.joined(), provider.tool_result);
+                    result(ToolResult { call, text, is_error: is_incomplete, details }, recorder);
+                }
+            }
+            _ => return Some(Record::Unknown),
+        }
+        Some(Record::Known)
+    }
+}

@@ -1,0 +1,378 @@
+//! Codex's stream, which holds what commands printed, and its session, which holds what the model was sent.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::codex_script::Scripts;
+use super::{Record, Vendor, leading_number};
+use crate::shell::patched_paths;
+use crate::trace::event::{Field, Part, parse};
+use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::{Action, Output, Usage};
+
+pub const REFUSALS: [&str; 4] = ["rejected(", "patch rejected", "rejected by user", "unsupported call"];
+pub const CUT: &str = " truncated…";
+
+const HARMLESS: [&str; 9] = [
+    "update_plan",
+    "web_search",
+    "tool_search",
+    "request_user_input",
+    "wait_agent",
+    "list_agents",
+    "close_agent",
+    "exec",
+    "wait",
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    thread_id: Field<'a>,
+    item: Part<'a, Item<'a>>,
+    usage: Field<'a>,
+    payload: Part<'a, Payload<'a>>,
+}
+
+/// Something that Codex did, as it tells its user.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Item<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    pub id: Field<'a>,
+    status: Field<'a>,
+    command: Field<'a>,
+    cwd: Field<'a>,
+    pub aggregated_output: Field<'a>,
+    exit_code: Field<'a>,
+    changes: Field<'a>,
+    text: Field<'a>,
+    tool: Field<'a>,
+    kind: Field<'a>,
+    agent_thread_id: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Change<'a> {
+    #[serde(borrow)]
+    path: Field<'a>,
+    move_path: Field<'a>,
+}
+
+impl Item<'_> {
+    /// The tool that it is a use of, and what that does.
+    pub fn tool(&self) -> Option<(String, Action)> {
+        let (tool, action) = match &*self.r#type.word() {
+            "command_execution" | "CommandExecution" => ("exec_command", shell(self.command)),
+            "file_change" | "FileChange" => ("apply_patch", Action::Write { paths: self.changed_paths() }),
+            "mcp_tool_call" | "McpToolCall" => return Some((self.tool.word().into(), Action::Other { path: None })),
+            "collab_tool_call" => ("spawn_agent", Action::Delegate { followed: false }),
+            _ => return None,
+        };
+        Some((tool.to_owned(), action))
+    }
+
+    /// The stream has a list of changes, and the session a map from their paths.
+    fn changed_paths(&self) -> Vec<String> {
+        let by_path: BTreeMap<String, Field> = self.changes.object();
+        let moved: Vec<_> =
+            by_path.values().filter_map(|change| change.object::<Change>().move_path.string()).collect();
+        let listed = self.changes.part::<Change>().list().into_iter().filter_map(|change| change.path.string());
+        by_path.into_keys().chain(moved).chain(listed).collect()
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match (&*self.status.word(), self.exit_code.number()) {
+            ("declined", _) => Outcome::BLOCKED,
+            (_, Some(code)) => Outcome::Exited(code),
+            ("completed", None) if !self.command.is_present() => Outcome::SUCCEEDED,
+            ("failed", None) => Outcome::FAILED,
+            ("in_progress", None) => Outcome::Running,
+            _ => Outcome::UNCONFIRMED,
+        }
+    }
+
+    /// The folder of a command, which is given as a file URL.
+    pub fn folder(&self) -> Option<String> {
+        let url = self.cwd.text()?;
+        let Some(path) = url.strip_prefix("file://") else { return Some(url.into_owned()) };
+        Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
+    }
+}
+
+#[derive(Default)]
+pub struct Stream {
+    started: BTreeMap<String, usize>,
+}
+
+impl Vendor for Stream {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+        let event: Event = parse(json)?;
+        match &*event.r#type.word() {
+            "thread.started" => recorder.session(event.thread_id.string(), None),
+            "turn.started" => recorder.went_on(),
+            "item.started" => self.item(&event.item.object(), false, recorder),
+            "item.completed" => self.item(&event.item.object(), true, recorder),
+            "turn.completed" => {
+                recorder.total_usage(usage(event.usage));
+                recorder.end(true);
+            }
+            "turn.failed" => recorder.end(false),
+            _ => return Some(Record::Unknown),
+        }
+        Some(Record::Known)
+    }
+}
+
+impl Stream {
+    fn item(&mut self, item: &Item<'_>, is_complete: bool, recorder: &mut Recorder<'_>) {
+        if item.r#type.word() == "agent_message" {
+            recorder.turn(None);
+            return recorder.say(&item.text.word(), false);
+        }
+        let Some((tool, action)) = item.tool() else { return };
+        let id = item.id.word();
+        let call = self.started.remove(&*id);
+        let call = call.unwrap_or_else(|| recorder.call_at(recorder.place(), &id, &tool, action, None));
+        if is_complete {
+            recorder.result(call, item.outcome(), &Output::unproven(&item.aggregated_output.word()));
+        } else {
+            recorder.settle(call, Outcome::Running);
+            self.started.insert(id.into_owned(), call);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Session {
+    /// The calls that lack a result, or whose command runs on, by their ids.
+    open: BTreeMap<String, usize>,
+    /// All that their commands printed, where an item has told it.
+    printed: BTreeMap<usize, String>,
+    /// The commands that run on, by the number under which the model polls them.
+    processes: BTreeMap<u64, usize>,
+    /// For each poll that lacks a result, its command.
+    polls: BTreeMap<usize, usize>,
+    /// The sub-agents that have not ended, with the calls that started them.
+    agents: BTreeMap<String, usize>,
+    scripts: Scripts,
+    unanswered: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    id: Field<'a>,
+    cwd: Field<'a>,
+    role: Field<'a>,
+    content: Field<'a>,
+    call_id: Field<'a>,
+    name: Field<'a>,
+    #[serde(alias = "input")]
+    arguments: Field<'a>,
+    output: Field<'a>,
+    item: Part<'a, Item<'a>>,
+    info: Field<'a>,
+    error: Field<'a>,
+    total_token_usage: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Arguments<'a> {
+    #[serde(borrow, alias = "command")]
+    cmd: Field<'a>,
+    workdir: Field<'a>,
+    session_id: Field<'a>,
+    chars: Field<'a>,
+    path: Field<'a>,
+}
+
+impl Vendor for Session {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+        let event: Event = parse(json)?;
+        let payload = event.payload.object();
+        match (&*event.r#type.word(), &*payload.r#type.word()) {
+            ("session_meta", _) => recorder.session(payload.id.string(), payload.cwd.string()),
+            ("response_item", "function_call" | "custom_tool_call") => self.call(&payload, recorder),
+            ("response_item", "function_call_output" | "custom_tool_call_output") => self.result(&payload, recorder),
+            ("response_item", "message") if payload.role.word() == "assistant" => {
+                self.turn(recorder);
+                recorder.say(&payload.content.part().joined(), false);
+                // The stop hook runs before the closing event is written.
+                recorder.end(true);
+            }
+            ("event_msg", "item_completed") => self.item(&payload.item.object(), recorder),
+            ("event_msg", "token_count") if payload.info.is_present() => {
+                recorder.total_usage(usage(payload.info.object::<Payload>().total_token_usage));
+            }
+            ("event_msg", "task_complete") => recorder.end(!payload.error.is_present()),
+            ("event_msg", "turn_aborted") => recorder.end(false),
+            ("event_msg", "task_started") => {
+                self.scripts.release(recorder);
+                self.unanswered = 0;
+                recorder.went_on();
+            }
+            ("event_msg" | "response_item", _) => {}
+            _ => return Some(Record::Unknown),
+        }
+        Some(Record::Known)
+    }
+
+    fn finish(&mut self, recorder: &mut Recorder<'_>) {
+        self.scripts.release(recorder);
+        std::mem::take(&mut self.agents).into_iter().for_each(|(agent, call)| recorder.summon(agent, call));
+    }
+}
+
+impl Session {
+    /// The model is asked again only when all its calls have their results.
+    fn turn(&mut self, recorder: &mut Recorder<'_>) {
+        if self.unanswered == 0 {
+            recorder.turn(None);
+        }
+    }
+
+    fn call(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+        self.turn(recorder);
+        let (id, tool, input) = (payload.call_id.word(), payload.name.word(), payload.arguments.word());
+        let arguments: Arguments = parse(&input).unwrap_or_default();
+        let action = match &*tool {
+            "exec_command" | "shell_command" | "shell" => shell(arguments.cmd),
+            "apply_patch" => patch(&input),
+            "write_stdin" if arguments.chars.word().is_empty() => Action::Harmless { path: None },
+            tool => other_tool(tool, arguments.path.string()),
+        };
+        let call = recorder.call(&id, &tool, action, arguments.workdir.string());
+        if let Some(&command) = arguments.session_id.number().and_then(|process| self.processes.get(&process)) {
+            self.polls.insert(call, command);
+        }
+        if matches!(&*tool, "exec" | "wait") {
+            self.scripts.open(call, &input, recorder);
+        }
+        self.open.insert(id.into_owned(), call);
+        self.unanswered += 1;
+    }
+
+    fn item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
+        let call = self.open.get(&*item.id.word()).copied();
+        match (item.agent_thread_id.string(), call) {
+            (Some(agent), Some(call)) if item.kind.word() == "started" => drop(self.agents.insert(agent, call)),
+            (Some(agent), _) if item.kind.word() == "completed" => {
+                self.agents.remove(&agent).into_iter().for_each(|call| recorder.summon(agent.clone(), call));
+            }
+            (Some(_), _) => {}
+            (None, Some(call)) if item.command.is_present() => {
+                recorder.settle(call, item.outcome());
+                self.printed.insert(call, item.aggregated_output.word().into_owned());
+            }
+            (None, Some(_)) => {}
+            (None, None) => self.scripts.item(item, recorder),
+        }
+    }
+
+    fn result(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+        let id = payload.call_id.word();
+        let Some(call) = recorder.pair(&id) else { return };
+        self.unanswered = self.unanswered.saturating_sub(1);
+        if self.scripts.close(call, payload.output, recorder) {
+            self.open.remove(&*id);
+            return;
+        }
+        let text = payload.output.part().joined();
+        let (state, shown) = unwrap(&text);
+        let output = Output { cut: shown.contains(CUT), ..Output::plain(shown) };
+        if !matches!(state, Some(State::Running(_))) {
+            self.open.remove(&*id);
+        }
+        let outcome = match state {
+            Some(State::Exited(code)) => Outcome::Exited(code),
+            Some(State::Running(process)) => {
+                self.processes.entry(process).or_insert(call);
+                Outcome::Running
+            }
+            None if matches!(recorder.action(call), Action::Shell { .. } | Action::Write { .. }) => {
+                Outcome::of_error(&text, &REFUSALS)
+            }
+            None => Outcome::SUCCEEDED,
+        };
+        // What a poll brings belongs to the command that it polls.
+        let command = self.polls.remove(&call);
+        if command.is_some() {
+            recorder.result(call, Outcome::SUCCEEDED, &Output::default());
+        }
+        let printed = self.printed.remove(&command.unwrap_or(call));
+        match command {
+            Some(_) if state.is_none() => {}
+            Some(command) => recorder.result(command, outcome, &Output { cut: true, ..output }),
+            None => recorder.result(call, outcome, &Output { printed: printed.as_deref().unwrap_or(shown), ..output }),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Exited(i32),
+    Running(u64),
+}
+
+/// What the heading of a result says of its process, and the text after that heading.
+fn unwrap(text: &str) -> (Option<State>, &str) {
+    let (heading, shown) = text.split_once("\nOutput:\n").unwrap_or(("", text));
+    let state = heading.lines().find_map(|line| {
+        let code = line.strip_prefix("Process exited with code ").or_else(|| line.strip_prefix("Exit code: "));
+        let process = || line.strip_prefix("Process running with session ID ").and_then(leading_number);
+        code.and_then(leading_number).map(State::Exited).or_else(|| process().map(State::Running))
+    });
+    (state, if state.is_some() { shown } else { text })
+}
+
+pub fn other_tool(tool: &str, path: Option<String>) -> Action {
+    match tool {
+        "spawn_agent" => Action::Delegate { followed: false },
+        "view_image" => Action::Read { path },
+        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
+        _ => Action::Other { path },
+    }
+}
+
+/// A command, given as one string or as a list of words, without the shell that Codex starts it in.
+fn shell(command: Field<'_>) -> Action {
+    let text = command.text();
+    let words: Option<Vec<String>> = match &text {
+        Some(text) if text.starts_with('/') => shlex::split(text),
+        Some(_) => None,
+        None => command.json().and_then(|json| serde_json::from_str(json).ok()),
+    };
+    let command = match (words.as_deref(), text) {
+        (Some([shell, flag, script]), _) if shell.ends_with("sh") && matches!(&**flag, "-lc" | "-c") => script.clone(),
+        (_, Some(text)) => text.into_owned(),
+        (words, None) => shlex::try_join(words.into_iter().flatten().map(String::as_str)).unwrap_or_default(),
+    };
+    Action::Shell { command }
+}
+
+pub fn patch(text: &str) -> Action {
+    Action::Write { paths: patched_paths(text).map(str::to_owned).collect() }
+}
+
+fn usage(usage: Field<'_>) -> Usage {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Tokens<'a> {
+        #[serde(borrow)]
+        input_tokens: Field<'a>,
+        cached_input_tokens: Field<'a>,
+        output_tokens: Field<'a>,
+    }
+
+    let Tokens { input_tokens, cached_input_tokens, output_tokens } = usage.object();
+    Usage { input: input_tokens.count(), cached: cached_input_tokens.count(), output: output_tokens.count() }
+}

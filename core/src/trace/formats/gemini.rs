@@ -1,0 +1,289 @@
+//! Gemini CLI's stream, which holds only what was displayed, and its session, which holds what the model was sent.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Record, Vendor, between, leading_number};
+use crate::trace::event::{Content, Field, Part, parse};
+use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::{Action, Layout, Output, Usage};
+
+const REFUSALS: [&str; 5] =
+    ["denied by policy", "policy_violation", "tool_not_registered", "not found. did you mean one of", "user denied"];
+
+const HARMLESS: [&str; 10] = [
+    "glob",
+    "list_directory",
+    "write_todos",
+    "update_topic",
+    "ask_user",
+    "enter_plan_mode",
+    "exit_plan_mode",
+    "web_fetch",
+    "google_web_search",
+    "complete_task",
+];
+
+#[derive(Default)]
+pub struct Stream {
+    /// The last event was a piece of the model's text.
+    is_speaking: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    session_id: Field<'a>,
+    role: Field<'a>,
+    content: Field<'a>,
+    tool_id: Field<'a>,
+    tool_name: Field<'a>,
+    parameters: Field<'a>,
+    status: Field<'a>,
+    output: Field<'a>,
+    error: Field<'a>,
+    stats: Field<'a>,
+}
+
+impl Vendor for Stream {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+        let event: Event = parse(json)?;
+        let (was_speaking, is_good) = (std::mem::take(&mut self.is_speaking), event.status.word() == "success");
+        match &*event.r#type.word() {
+            "init" => recorder.session(event.session_id.string(), None),
+            "message" if event.role.word() == "assistant" => {
+                self.is_speaking = true;
+                recorder.turn(None);
+                recorder.say(&event.content.word(), was_speaking);
+            }
+            "message" | "error" => {}
+            "tool_use" => drop(call(&event.tool_id.word(), &event.tool_name.word(), event.parameters, recorder)),
+            "tool_result" => {
+                let Some(call) = recorder.pair(&event.tool_id.word()) else { return Some(Record::Known) };
+                let text = event.output.word();
+                let outcome = match recorder.action(call) {
+                    _ if !is_good => Outcome::of_error(event.error.json().unwrap_or_default(), &REFUSALS),
+                    // The status is `success` whatever the exit code, which shows only if nothing was printed.
+                    Action::Shell { .. } => (text.strip_prefix("Command exited with code: "))
+                        .and_then(|code| code.parse().ok())
+                        .map_or(Outcome::UNCONFIRMED, Outcome::Exited),
+                    _ => Outcome::SUCCEEDED,
+                };
+                recorder.result(call, outcome, &Output::unproven(&text));
+            }
+            "result" => {
+                let stats: Tokens = event.stats.object();
+                let (input, output) = (stats.input_tokens.count(), stats.output_tokens.count());
+                recorder.more_usage(Usage { input, cached: stats.cached.count(), output });
+                recorder.end(is_good);
+            }
+            _ => return Some(Record::Unknown),
+        }
+        Some(Record::Known)
+    }
+}
+
+/// A message is written again, under the same id, each time it changes.
+#[derive(Default)]
+pub struct Session {
+    /// The calls of each message by their ids, with the index of those that still lack a result.
+    messages: BTreeMap<String, BTreeMap<String, Option<usize>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Row<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    session_id: Field<'a>,
+    directories: Field<'a>,
+    id: Field<'a>,
+    content: Content<'a>,
+    tokens: Field<'a>,
+    tool_calls: Part<'a, ToolCall<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ToolCall<'a> {
+    #[serde(borrow)]
+    id: Field<'a>,
+    name: Field<'a>,
+    args: Field<'a>,
+    status: Field<'a>,
+    result: Part<'a, Response<'a>>,
+    result_display: Field<'a>,
+    agent_id: Field<'a>,
+}
+
+/// Any level of `{functionResponse: {response: {output, error}}}`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Response<'a> {
+    #[serde(borrow, alias = "functionResponse")]
+    response: Box<Part<'a, Response<'a>>>,
+    output: Field<'a>,
+    error: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tokens<'a> {
+    #[serde(borrow)]
+    input: Field<'a>,
+    input_tokens: Field<'a>,
+    cached: Field<'a>,
+    output: Field<'a>,
+    output_tokens: Field<'a>,
+}
+
+impl Vendor for Session {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+        let row: Row = parse(json)?;
+        match &*row.r#type.word() {
+            "" if row.session_id.is_present() => {
+                let folders: Option<Vec<String>> = row.directories.json().and_then(|it| serde_json::from_str(it).ok());
+                recorder.session(row.session_id.string(), folders.and_then(|folders| folders.into_iter().next()));
+            }
+            "user" if self.messages.is_empty() => {
+                let context = row.content.joined();
+                let folder = between(&context, "**Workspace Directories:**\n  - ", "\n");
+                recorder.session(None, folder.map(str::to_owned));
+            }
+            "gemini" => self.message(row, recorder),
+            "error" => recorder.end(false),
+            _ => return Some(Record::Unknown),
+        }
+        Some(Record::Known)
+    }
+}
+
+impl Session {
+    fn message(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
+        let id = row.id.word();
+        if !self.messages.contains_key(&*id) {
+            recorder.turn(Some(&id));
+        }
+        let (text, tool_calls) = (row.content.joined(), row.tool_calls.list());
+        if recorder.is_turn(&id) {
+            let tokens: Tokens = row.tokens.object();
+            let (input, output) = (tokens.input.count(), tokens.output.count());
+            recorder.turn_usage(Usage { input, cached: tokens.cached.count(), output });
+            if tool_calls.is_empty() && !text.trim().is_empty() {
+                recorder.say(&text, false);
+                recorder.end(true);
+            }
+        }
+        let known = self.messages.entry(id.into_owned()).or_default();
+        for tool_call in tool_calls {
+            let id = tool_call.id.word();
+            let open = known
+                .entry(id.to_string())
+                .or_insert_with(|| Some(call(&id, &tool_call.name.word(), tool_call.args, recorder)));
+            if matches!(&*tool_call.status.word(), "success" | "error" | "cancelled")
+                && open.take().is_some()
+                && let Some(call) = recorder.pair(&id)
+            {
+                result(call, tool_call, recorder);
+            }
+        }
+    }
+}
+
+fn call(id: &str, tool: &str, arguments: Field<'_>, recorder: &mut Recorder<'_>) -> usize {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Arguments<'a> {
+        #[serde(borrow)]
+        file_path: Field<'a>,
+        dir_path: Field<'a>,
+        command: Field<'a>,
+        name: Field<'a>,
+    }
+
+    let Arguments { file_path, dir_path, command, name } = arguments.object();
+    let path = file_path.string().or_else(|| dir_path.string());
+    let action = match tool {
+        "run_shell_command" => return recorder.call(id, tool, Action::Shell { command: command.word().into() }, path),
+        "read_file" => Action::Read { path },
+        "grep_search" | "search_file_content" => Action::Search { path, counts_only: false },
+        "write_file" | "replace" => Action::Write { paths: path.into_iter().collect() },
+        "activate_skill" => Action::Skill { name: name.word().into_owned() },
+        "invoke_agent" => Action::Delegate { followed: false },
+        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
+        _ => Action::Other { path },
+    };
+    recorder.call(id, tool, action, None)
+}
+
+fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
+    let response = tool_call.result.list().into_iter().next().unwrap_or_default().response.object().response.object();
+    let text = response.output.text().unwrap_or_else(|| response.error.word());
+    let display = tool_call.result_display;
+    let (outcome, output) = match recorder.action(call) {
+        _ if tool_call.status.word() != "success" || response.error.is_present() => {
+            (Outcome::of_error(&text, &REFUSALS), Output::plain(&text))
+        }
+        Action::Shell { .. } => {
+            let display = display.word();
+            let (outcome, output) = shell(&text, &display);
+            return recorder.result(call, outcome, &output);
+        }
+        Action::Read { .. } => (Outcome::SUCCEEDED, file(&text, !display.word().is_empty())),
+        _ => (Outcome::SUCCEEDED, Output::plain(&text)),
+    };
+    recorder.result(call, outcome, &output);
+    if let Some(agent) = tool_call.agent_id.string() {
+        recorder.summon(agent, call);
+    }
+}
+
+/// A whole file comes bare, and nothing is displayed for it. A part comes after a notice that says which.
+fn file(text: &str, is_part: bool) -> Output<'_> {
+    let (text, cut) = match text.rsplit_once("[Tool output truncated to conserve memory") {
+        // The line that the cut runs through goes with it.
+        Some((kept, notice)) if !notice.contains('\n') => {
+            (kept.trim_end_matches(['.', ' ', '\n']).rsplit_once('\n').map_or("", |(whole, _)| whole), true)
+        }
+        _ => (text, false),
+    };
+    let part = || {
+        let notice = text.strip_prefix("\nIMPORTANT: The file content has been truncated.\nStatus: Showing lines ")?;
+        let (first, total) = (notice.split_once('-')?.0.parse().ok()?, between(notice, " of ", " ")?.parse().ok());
+        Some((notice.split_once("--- FILE CONTENT (truncated) ---\n")?.1, Layout::Bare { first, total }))
+    };
+    let total = u32::try_from(text.split('\n').count()).ok().filter(|_| !cut);
+    let (shown, layout) = is_part.then(part).flatten().unwrap_or((text, Layout::Bare { first: 1, total }));
+    Output { cut, layout, ..Output::plain(shown) }
+}
+
+/// The text is `Output: …`, then `Exit Code: …` unless that is 0, and a few more such lines.
+fn shell<'a>(text: &'a str, display: &'a str) -> (Outcome, Output<'a>) {
+    let body = text.split_once("Output: ").and_then(|(_, rest)| rest.rsplit_once("\nProcess Group PGID: "));
+    let Some((mut shown, _)) = body else {
+        let outcome = if text.contains("background") { Outcome::Running } else { Outcome::UNCONFIRMED };
+        return (outcome, Output { cut: true, ..Output::plain(text) });
+    };
+    let mut outcome = Outcome::Exited(0);
+    // What was displayed is the output alone, which tells a footer from a command that prints the like.
+    while shown != display.trim()
+        && let Some((before, line)) = shown.rsplit_once('\n')
+    {
+        match line.split_once(": ") {
+            Some(("Exit Code", code)) if !matches!(outcome, Outcome::Exited(1..)) => {
+                outcome = leading_number(code).map_or(Outcome::UNCONFIRMED, Outcome::Exited);
+            }
+            Some(("Signal", _)) => outcome = Outcome::FAILED,
+            Some(("Background PIDs", _)) => {}
+            _ => break,
+        }
+        shown = before;
+    }
+    let shown = if shown == "(empty)" { "" } else { shown };
+    let cut = text.starts_with("Output too large.") || text.contains("[Tool output truncated");
+    let printed = if cut && display.len() > shown.len() { display } else { shown };
+    (outcome, Output { shown, printed, cut, ..Output::default() })
+}

@@ -1,0 +1,166 @@
+//! opencode's stream. It has one event for each finished call, and none at the end.
+
+use serde::Deserialize;
+
+use super::{Record, Vendor};
+use crate::trace::event::{Field, Part, parse};
+use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::{Action, Layout, Output, Place, Usage};
+
+const REFUSALS: [&str; 2] = ["specified a rule which prevents you", "rejected permission"];
+
+#[derive(Default)]
+pub struct Stream {
+    /// When the model's turn began. It made all the turn's calls before it saw any of their results.
+    step: Option<Place>,
+    has_spoken: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    #[serde(rename = "sessionID")]
+    session_id: Field<'a>,
+    part: Part<'a, Step<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Step<'a> {
+    #[serde(borrow)]
+    tool: Field<'a>,
+    #[serde(rename = "callID")]
+    call_id: Field<'a>,
+    state: Part<'a, State<'a>>,
+    text: Field<'a>,
+    reason: Field<'a>,
+    tokens: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct State<'a> {
+    #[serde(borrow)]
+    status: Field<'a>,
+    input: Field<'a>,
+    output: Field<'a>,
+    error: Field<'a>,
+    metadata: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Input<'a> {
+    #[serde(borrow)]
+    file_path: Field<'a>,
+    path: Field<'a>,
+    command: Field<'a>,
+    workdir: Field<'a>,
+    name: Field<'a>,
+    patch_text: Field<'a>,
+    tool: Field<'a>,
+}
+
+/// A result's `metadata`, or the `display` in it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Metadata<'a> {
+    #[serde(borrow)]
+    exit: Field<'a>,
+    truncated: Field<'a>,
+    display: Field<'a>,
+    total_lines: Field<'a>,
+}
+
+/// A step's `tokens`, or the `cache` in them.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tokens<'a> {
+    #[serde(borrow)]
+    input: Field<'a>,
+    output: Field<'a>,
+    cache: Field<'a>,
+    read: Field<'a>,
+    write: Field<'a>,
+}
+
+impl Vendor for Stream {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+        let event: Event = parse(json)?;
+        let step = event.part.object();
+        recorder.session(event.session_id.string(), None);
+        match &*event.r#type.word() {
+            "step_start" => {
+                (self.step, self.has_spoken) = (Some(recorder.place()), false);
+                recorder.turn(None);
+                recorder.went_on();
+            }
+            "tool_use" => self.call(step, recorder),
+            "text" => recorder.say(&(step.text.word() + "\n"), std::mem::replace(&mut self.has_spoken, true)),
+            "step_finish" => {
+                recorder.more_usage(usage(&step.tokens.object()));
+                if step.reason.word() == "stop" {
+                    recorder.end(true);
+                }
+            }
+            "error" => recorder.end(false),
+            _ => return Some(Record::Unknown),
+        }
+        Some(Record::Known)
+    }
+}
+
+impl Stream {
+    fn call(&self, step: Step<'_>, recorder: &mut Recorder<'_>) {
+        let state = step.state.object();
+        let (input, metadata): (Input, Metadata) = (state.input.object(), state.metadata.object());
+        // A call of a tool that was not offered shows as a completed call of `invalid`.
+        let is_invalid = step.tool.word() == "invalid";
+        let tool = if is_invalid { input.tool.word() } else { step.tool.word() };
+        let action = action(&tool, &input);
+        let text = state.output.text().unwrap_or_else(|| state.error.word());
+        let outcome = match (&*state.status.word(), &action) {
+            _ if is_invalid => Outcome::BLOCKED,
+            ("completed", Action::Shell { .. }) => metadata.exit.number().map_or(Outcome::UNCONFIRMED, Outcome::Exited),
+            ("completed", _) => Outcome::SUCCEEDED,
+            ("error", _) => Outcome::of_error(&text, &REFUSALS),
+            _ => Outcome::UNCONFIRMED,
+        };
+        let output = match action {
+            Action::Read { .. } => {
+                let total = metadata.display.object::<Metadata>().total_lines.number();
+                let layout = Layout::Numbered { separators: &[": "], total };
+                Output { layout, ..Output::plain(text.rsplit_once("\n</content>").map_or(&text, |(file, _)| file)) }
+            }
+            _ => Output { cut: metadata.truncated.is_true(), ..Output::plain(&text) },
+        };
+        let here = recorder.place();
+        let called = Place { order: self.step.unwrap_or(here).order, ..here };
+        let call = recorder.call_at(called, &step.call_id.word(), &tool, action, input.workdir.string());
+        recorder.result(call, outcome, &output);
+    }
+}
+
+fn action(tool: &str, input: &Input<'_>) -> Action {
+    let path = input.file_path.string().or_else(|| input.path.string());
+    match tool {
+        "read" => Action::Read { path },
+        "grep" => Action::Search { path, counts_only: false },
+        "write" | "edit" | "multiedit" => Action::Write { paths: path.into_iter().collect() },
+        "apply_patch" | "patch" => super::codex::patch(&input.patch_text.word()),
+        "bash" => Action::Shell { command: input.command.word().into_owned() },
+        "skill" => Action::Skill { name: input.name.word().into_owned() },
+        "task" => Action::Delegate { followed: false },
+        "glob" | "list" | "todowrite" | "todoread" | "webfetch" | "websearch" | "question" => Action::Harmless { path },
+        _ => Action::Other { path },
+    }
+}
+
+fn usage(tokens: &Tokens<'_>) -> Usage {
+    let cache: Tokens = tokens.cache.object();
+    let cached = cache.read.count();
+    let input = tokens.input.count().saturating_add(cached).saturating_add(cache.write.count());
+    Usage { input, cached, output: tokens.output.count() }
+}

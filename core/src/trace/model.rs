@@ -1,0 +1,257 @@
+//! A run, in terms that no vendor owns.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Format, MAX_LINE_BYTES};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Trace {
+    pub format: Format,
+    pub session_id: Option<String>,
+    /// The folder in which the run began, if the format names it.
+    pub cwd: Option<String>,
+    /// In the order in which they were made. A sub-agent's follow the call that started it.
+    pub calls: Vec<Call>,
+    /// What the agent said last, unless it went on to make a call.
+    pub answer: Option<Answer>,
+    /// Whether the run ended well, with nothing after its answer. `None` if the trace just stops.
+    pub completed: Option<bool>,
+    pub usage: Usage,
+    pub damage: Vec<Damage>,
+    /// The results that answer no call, or could answer several.
+    pub unpaired: Vec<Place>,
+}
+
+/// Where something stands in a trace. What a sub-agent's own file holds stands at the line that names that sub-agent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// Grows with every record, a sub-agent's too, so places compare by time.
+    pub order: u32,
+    /// Counts the lines that are not blank, from 0.
+    pub event: u32,
+    /// Counts all lines, from 1.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub id: String,
+    /// The vendor's name for the tool.
+    pub tool: String,
+    pub action: Action,
+    /// Where its relative paths start, if the trace says so for this call. It may itself be relative to the run's.
+    pub cwd: Option<String>,
+    /// The sub-agent that made it.
+    pub subagent: Option<String>,
+    pub called: Place,
+    /// Where its last result stands.
+    pub answered: Option<Place>,
+    pub status: Status,
+    pub exit_code: Option<i32>,
+    /// A command that was left running, and whose end the trace does not show.
+    pub running: bool,
+    /// The file that takes the output of a command in the background.
+    pub output_file: Option<String>,
+    /// A turn of the model followed the result, so the model got it.
+    pub delivered: bool,
+}
+
+/// What a call does. Paths are as the model wrote them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Read {
+        path: Option<String>,
+    },
+    /// A search of files' text. One that only counts shows none of it.
+    Search {
+        path: Option<String>,
+        counts_only: bool,
+    },
+    /// Creates, edits, moves or deletes files. A patch can name several.
+    Write {
+        paths: Vec<String>,
+    },
+    /// The command is as the model wrote it.
+    Shell {
+        command: String,
+    },
+    Skill {
+        name: String,
+    },
+    /// Starts a sub-agent. If `followed`, that agent's calls are in the trace.
+    Delegate {
+        followed: bool,
+    },
+    /// Hands in the structured answer, which is this JSON text.
+    Report {
+        json: String,
+    },
+    /// Neither shows a file's text nor changes anything.
+    Harmless {
+        path: Option<String>,
+    },
+    /// May have done anything.
+    Other {
+        path: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Succeeded,
+    Failed,
+    /// Refused, so it did not run.
+    Blocked,
+    /// The trace does not show how it ended.
+    Unconfirmed,
+}
+
+/// The text of a result. A command that runs on, and a skill, can have several.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Output<'a> {
+    /// What the model was sent, without the vendor's wrapping. It is empty if the format cannot prove that.
+    pub shown: &'a str,
+    /// The most that the trace holds of what the tool printed, which can be more than the model was sent.
+    pub printed: &'a str,
+    /// The vendor says that `shown` is only a part of what was printed.
+    pub cut: bool,
+    /// How much of `printed` is standard output, if the vendor keeps that apart from standard error.
+    pub stdout_length: Option<usize>,
+    pub layout: Layout,
+}
+
+/// How a read tool sets out a file's lines. `total` is the number of lines that the tool says the file has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    /// Not a file's lines.
+    #[default]
+    Text,
+    /// Each after its number and one of the `separators`.
+    Numbered { separators: &'static [&'static str], total: Option<u32> },
+    /// As they are, from line `first` on.
+    Bare { first: u32, total: Option<u32> },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answer {
+    pub text: String,
+    /// The structured output, as JSON text.
+    pub structured: Option<String>,
+    pub place: Place,
+}
+
+/// The main agent's tokens. `input` includes `cached`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Usage {
+    pub input: u64,
+    pub cached: u64,
+    pub output: u64,
+}
+
+/// A line that is not one record of the trace's format.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Damage {
+    pub place: Place,
+    pub fault: Fault,
+    /// The sub-agent, and the line in its own file, if the damage is there.
+    pub within: Option<(String, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The last line stops in mid-record, with no line feed.
+    Torn,
+    /// Several whole records, which were all read.
+    Spliced,
+    Garbled,
+    /// A record of another format.
+    Foreign,
+    TooLong,
+}
+
+impl Trace {
+    /// The answer of a run that is proven to have ended well.
+    pub fn final_answer(&self) -> Option<&Answer> {
+        self.answer.as_ref().filter(|_| self.completed == Some(true))
+    }
+}
+
+impl Call {
+    /// The file or folder that it names, or the first of several.
+    pub fn path(&self) -> Option<&str> {
+        match &self.action {
+            Action::Read { path }
+            | Action::Search { path, .. }
+            | Action::Harmless { path }
+            | Action::Other { path } => path.as_deref(),
+            Action::Write { paths } => paths.first().map(String::as_str),
+            Action::Shell { .. } | Action::Skill { .. } | Action::Delegate { .. } | Action::Report { .. } => None,
+        }
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.status == Status::Succeeded
+    }
+
+    /// It succeeded, or may have.
+    pub fn may_have_succeeded(&self) -> bool {
+        matches!(self.status, Status::Succeeded | Status::Unconfirmed)
+    }
+}
+
+impl<'a> Output<'a> {
+    /// Text that the model was sent just as it was printed.
+    pub fn plain(text: &'a str) -> Self {
+        Self { shown: text, printed: text, ..Self::default() }
+    }
+
+    /// A command's standard output, with its standard error if the vendor mixes them.
+    pub fn stdout(&self) -> &'a str {
+        self.stdout_length.and_then(|length| self.printed.get(..length)).unwrap_or(self.printed)
+    }
+
+    /// Text that the model may or may not have been sent.
+    pub fn unproven(printed: &'a str) -> Self {
+        Self { printed, cut: true, ..Self::default() }
+    }
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            cached: self.cached.saturating_add(other.cached),
+            output: self.output.saturating_add(other.output),
+        }
+    }
+}
+
+impl Damage {
+    /// Whether a call, a result or an answer may be missing because of it.
+    pub fn lost_something(&self) -> bool {
+        self.fault != Fault::Spliced
+    }
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.within {
+            Some((agent, line)) => write!(formatter, "line {line} of the transcript of sub-agent {agent} ")?,
+            None => write!(formatter, "line {} ", self.place.line)?,
+        }
+        match self.fault {
+            Fault::Torn => formatter.write_str("stops in mid-record"),
+            Fault::Spliced => formatter.write_str("holds several records"),
+            Fault::Garbled => formatter.write_str("is not a JSON object"),
+            Fault::Foreign => formatter.write_str("is in another agent's format"),
+            Fault::TooLong => write!(formatter, "is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20),
+        }
+    }
+}
