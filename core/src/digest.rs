@@ -14,6 +14,9 @@ use crate::{invalid, json_string};
 pub struct Digest(pub [u8; 32]);
 
 impl Digest {
+    /// Stands in a typed envelope's seal until its real digest is known.
+    pub const PENDING: Self = Self([0; 32]);
+
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self::of_parts(&[bytes])
     }

@@ -72,6 +72,18 @@ macro_rules! checked_string {
     };
 }
 
+/// Defines plain enums whose variants are `snake_case` words in JSON.
+#[macro_export]
+macro_rules! words {
+    ($($(#[$doc:meta])* $visibility:vis enum $name:ident { $($variants:tt)* })+) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "snake_case")]
+        $(#[$doc])*
+        $visibility enum $name { $($variants)* }
+    )+};
+}
+
 /// States the JSON Schema of a type whose serde form is written by hand.
 #[macro_export]
 macro_rules! json_schema {

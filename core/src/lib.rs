@@ -2,14 +2,26 @@
 //!
 //! Nothing here reads a file, a clock, randomness or the environment, and nothing knows a flag or an exit code.
 
+pub mod artifact;
+pub mod check;
 pub mod contract;
 pub mod digest;
+pub mod evidence;
 pub mod field;
+pub mod folder;
 pub mod id;
+pub mod inputs;
 pub mod invalid;
+pub mod journal;
 pub mod json;
+pub mod outcome;
 pub mod path;
+pub mod profile;
 pub mod redact;
+pub mod reflection;
+pub mod review;
+pub mod run;
+pub mod scaffold;
 pub mod shell;
 pub mod skill;
 pub mod terminal;

@@ -49,20 +49,7 @@ impl Contract {
 
     /// Like [`Self::parse`], with each breach apart.
     pub fn examine(json: Value) -> Result<Self, Vec<Invalid>> {
-        let broken_seal = json.get(SEAL.0).and_then(|_| SEAL.check(&json).err());
-        let document = Document::new(json);
-        let mut breaches = document.as_ref().map_or_else(Vec::clone, breaches);
-        breaches.extend(broken_seal);
-        document.ok().filter(|_| breaches.is_empty()).map(Self).ok_or(breaches)
-    }
-
-    pub fn json(&self) -> &Value {
-        self.0.json()
-    }
-
-    /// One top-level field as it was written, unknown keys included.
-    pub fn field(&self, name: &str) -> &Value {
-        self.json().get(name).unwrap_or(&Value::Null)
+        Document::sealed(json, SEAL, breaches, Vec::new()).map(Self)
     }
 
     pub fn item(&self, id: &str) -> Option<&AcceptanceItem> {
@@ -97,9 +84,9 @@ impl Contract {
 }
 
 impl Deref for Contract {
-    type Target = Terms;
+    type Target = Document<Terms>;
 
-    fn deref(&self) -> &Terms {
+    fn deref(&self) -> &Self::Target {
         &self.0
     }
 }

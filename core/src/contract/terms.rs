@@ -58,12 +58,8 @@ impl Permissions {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum PermissionMode {
-    ReadOnly,
-    Write,
+crate::words! {
+    pub enum PermissionMode { ReadOnly, Write }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -74,13 +70,8 @@ pub struct Environment {
     pub isolation: Isolation,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Isolation {
-    SharedTree,
-    Worktree,
-    CallerSupplied,
+crate::words! {
+    pub enum Isolation { SharedTree, Worktree, CallerSupplied }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -91,12 +82,8 @@ pub struct SkillEntry {
     pub provider_mode: ProviderMode,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum ProviderMode {
-    Primary,
-    Optional,
+crate::words! {
+    pub enum ProviderMode { Primary, Optional }
 }
 
 #[derive(Clone, Debug, Deserialize)]

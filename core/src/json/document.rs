@@ -6,6 +6,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Value, decode, decode_all};
+use crate::digest::Seal;
 use crate::invalid::Invalid;
 
 /// For documents whose unknown keys must survive or be digested. It reads as `T`, and is written as it came.
@@ -20,11 +21,30 @@ impl<T: DeserializeOwned> Document<T> {
     pub fn new(json: Value) -> Result<Self, Vec<Invalid>> {
         Ok(Self { typed: decode_all(&json)?, json })
     }
+
+    /// Decodes `json` if it is rightly sealed, keeps `rules` and has no `known` breach. Otherwise names all that is wrong.
+    pub fn sealed(
+        json: Value,
+        seal: Seal,
+        rules: fn(&Self) -> Vec<Invalid>,
+        known: Vec<Invalid>,
+    ) -> Result<Self, Vec<Invalid>> {
+        let broken_seal = json.get(seal.0).and_then(|_| seal.check(&json).err());
+        let document = Self::new(json);
+        let mut breaches = document.as_ref().map_or_else(Vec::clone, rules);
+        breaches.extend(known.into_iter().chain(broken_seal));
+        document.ok().filter(|_| breaches.is_empty()).ok_or(breaches)
+    }
 }
 
 impl<T> Document<T> {
     pub fn json(&self) -> &Value {
         &self.json
+    }
+
+    /// One top-level field as it was written, unknown keys included.
+    pub fn field(&self, name: &str) -> &Value {
+        self.json.get(name).unwrap_or(&Value::Null)
     }
 }
 

@@ -1,0 +1,33 @@
+//! The files that checks run, frozen so that they cannot be swapped between stages.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest::Digest;
+use crate::path::AbsPath;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct FileIdentity {
+    /// For an argument: where it points, with links unresolved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub argument_path: Option<AbsPath>,
+    /// The real path.
+    pub path: AbsPath,
+    pub size: u64,
+    pub mode: u32,
+    pub digest: Digest,
+}
+
+/// By an executable's name, or by an [`argument_key`].
+pub type Identities = BTreeMap<String, FileIdentity>;
+
+pub fn argument_key(check_id: &str, index: usize) -> String {
+    format!("{check_id}:{index}")
+}
+
+/// The arguments that could name a file, with their indexes.
+pub fn file_arguments<W: AsRef<str>>(argv: &[W]) -> impl Iterator<Item = (usize, &str)> {
+    argv.iter().map(AsRef::as_ref).enumerate().skip(1).filter(|(_, word)| !word.starts_with('-'))
+}

@@ -1,0 +1,73 @@
+//! What a check depends on, and what came of running it.
+
+mod identity;
+mod log;
+
+pub use identity::{FileIdentity, Identities, argument_key, file_arguments};
+pub use log::Log;
+use serde::{Deserialize, Serialize};
+
+use crate::digest::Digest;
+use crate::field::Text;
+use crate::profile::Check;
+
+crate::words! {
+    pub enum Stage { Smoke, Final }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct StageResult {
+    pub stage: Stage,
+    pub checks: Vec<CheckResult>,
+    pub passed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct CheckResult {
+    pub check_id: Text,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub argv: Vec<String>,
+    /// Null if the check timed out.
+    pub exit_code: Option<i64>,
+    pub expected_exit_codes: Vec<i64>,
+    pub timed_out: bool,
+    pub passed: bool,
+    pub log_digest: Digest,
+    /// The log's path from the run's folder.
+    pub log_ref: String,
+}
+
+impl StageResult {
+    pub fn new(stage: Stage, checks: Vec<CheckResult>) -> Self {
+        Self { stage, passed: checks.iter().all(|check| check.passed), checks }
+    }
+}
+
+impl CheckResult {
+    /// A check with no exit code has timed out.
+    pub fn new(check: &Check, exit_code: Option<i64>, log_digest: Digest) -> Self {
+        Self {
+            check_id: check.check_id.clone(),
+            argv: check.argv.to_vec(),
+            exit_code,
+            expected_exit_codes: check.expected_exit_codes.to_vec(),
+            timed_out: exit_code.is_none(),
+            passed: exit_code.is_some_and(|code| check.expected_exit_codes.contains(&code)),
+            log_digest,
+            log_ref: log_ref(log_digest),
+        }
+    }
+
+    /// Whether this is a result of `check`, and says `passed` only if it did.
+    pub fn answers(&self, check: &Check) -> bool {
+        let has_passed = Self::new(check, self.exit_code, self.log_digest).passed && !self.timed_out;
+        self.check_id == check.check_id && self.argv == *check.argv && (has_passed || !self.passed)
+    }
+}
+
+/// Where the log with this digest is stored.
+pub fn log_ref(digest: Digest) -> String {
+    format!("logs/{}.log", digest.hex())
+}

@@ -1,0 +1,184 @@
+//! The Evidence Package: the sealed record of one verification.
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::artifact::ArtifactRef;
+use crate::check::{CheckResult, Stage, StageResult};
+use crate::digest::{Digest, Seal};
+use crate::field::{Text, Version, word};
+use crate::inputs::Inputs;
+use crate::invalid::Invalid;
+use crate::json::{self, Value, json};
+use crate::outcome::Outcome;
+use crate::profile::HumanGate;
+use crate::review::{Assurance, Bindings, Review};
+use crate::skill::Skill;
+use crate::{checked_string, json_schema, require};
+
+pub const SEAL: Seal = Seal("evidence_digest");
+pub const FILE: &str = "evidence.json";
+
+/// The sealed record of one verification. Further keys are allowed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Evidence Package v1"))]
+pub struct Evidence<S = Stages> {
+    pub schema_version: Version<1>,
+    pub run_id: Text,
+    pub protocol_version: Version<1>,
+    pub runtime_version: Semver,
+    pub contract_digest: Digest,
+    pub verification_profile_digest: Digest,
+    pub artifact_ref: ArtifactRef,
+    pub stages: S,
+    pub terminal_outcome: Outcome,
+    pub completion_scope: CompletionScope,
+    pub human_gate_required: bool,
+    pub provenance: Provenance,
+    pub evidence_digest: Digest,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Stages {
+    pub smoke_l0: Staged<StageResult>,
+    pub l1_review: Staged<Review>,
+    pub final_l0: Staged<StageResult>,
+}
+
+/// A stage's result, written as `{"status": "not_run"}` if there is none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Staged<T>(pub Option<T>);
+
+crate::words! {
+    /// A pass covers the verification, and says nothing of the rest of the task.
+    pub enum CompletionScope { VerificationOnly }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Provenance {
+    pub provider: Provider,
+    /// When the outcome was reached.
+    pub verified_at: Text,
+    /// The reviewer's id, or `not_run`.
+    pub verifier_run_id: Text,
+    pub isolation_assurance: Assurance,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skill: Option<Skill>,
+    pub limitations: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Provider {
+    VerifyAgentOutput,
+}
+
+checked_string!(
+    /// A version such as `1.3.0`.
+    Semver, is_semver, { "pattern": "^\\d+\\.\\d+\\.\\d+(?:[-+][0-9A-Za-z.-]+)?$" }
+);
+
+fn is_semver(text: &str) -> Result<(), Invalid> {
+    let (numbers, label) = text.split_once(['-', '+']).unwrap_or((text, "none"));
+    let made_of = |part: &str, allowed: fn(u8) -> bool| !part.is_empty() && part.bytes().all(allowed);
+    require!(
+        numbers.split('.').map(|number| made_of(number, |byte| byte.is_ascii_digit())).eq([true; 3])
+            && made_of(label, |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte)),
+        "must be a version such as 1.3.0, not `{text}`"
+    );
+    Ok(())
+}
+
+impl<S: DeserializeOwned> Evidence<S> {
+    /// Decodes a package that is rightly sealed.
+    pub fn parse(json: &Value) -> Result<Self, Invalid> {
+        let evidence = json::decode(json)?;
+        SEAL.check(json)?;
+        Ok(evidence)
+    }
+}
+
+impl Evidence {
+    /// Whether the package is about these inputs, and its outcome follows from its own parts.
+    pub fn check_against(&self, Inputs { contract, profile }: &Inputs) -> Result<(), Invalid> {
+        require!(self.contract_digest == contract.contract_digest, "it is about another contract");
+        require!(
+            self.verification_profile_digest == profile.verification_profile_digest,
+            "it is about another profile"
+        );
+        require!(
+            self.human_gate_required == (profile.human_gate != HumanGate::None),
+            "human_gate_required is not what the profile says"
+        );
+        for (stage, result) in [(Stage::Smoke, &self.stages.smoke_l0), (Stage::Final, &self.stages.final_l0)] {
+            let Some(result) = &result.0 else { continue };
+            require!(
+                *result == StageResult::new(stage, result.checks.clone())
+                    && result.checks.len() == profile.checks(stage).count()
+                    && result.checks.iter().zip(profile.checks(stage)).all(|(result, check)| result.answers(check)),
+                "its {} stage does not follow from the profile's checks and their exit codes",
+                word(&stage)
+            );
+        }
+        if let Some(review) = &self.stages.l1_review.0 {
+            let bindings = Bindings {
+                contract_digest: self.contract_digest,
+                verification_profile_digest: self.verification_profile_digest,
+                artifact_ref: self.artifact_ref.clone(),
+                challenge_nonce: review.challenge_nonce.to_string(),
+            };
+            Review::accept(&json::to_value(review), &bindings, contract)
+                .map_err(|problem| problem.within("its review"))?;
+        }
+        require!(self.stages.outcome() == Some(self.terminal_outcome), "terminal_outcome is not what its stages give");
+        Ok(())
+    }
+}
+
+impl Stages {
+    pub fn outcome(&self) -> Option<Outcome> {
+        let stages = [&self.smoke_l0, &self.final_l0].map(|stage| stage.0.as_ref().map(|result| result.passed));
+        let review = self.l1_review.0.as_ref();
+        Outcome::of(&stages, review.map(|review| review.verdict), review.map_or(&[], |review| &review.findings))
+    }
+
+    pub fn checks(&self) -> impl Iterator<Item = &CheckResult> {
+        self.smoke_l0.0.iter().chain(&self.final_l0.0).flat_map(|stage| &stage.checks)
+    }
+
+    /// The ids of the failed checks, then `l1:ITEM` for each finding, without repeats.
+    pub fn failures(&self) -> Vec<String> {
+        let checks = self.checks().filter(|check| !check.passed).map(|check| check.check_id.to_string());
+        let findings = self.l1_review.0.iter().flat_map(|review| &review.findings);
+        let mut seen = std::collections::BTreeSet::new();
+        let all = checks.chain(findings.map(|finding| format!("l1:{}", finding.contract_item_id)));
+        all.filter(|name| seen.insert(name.clone())).collect()
+    }
+}
+
+fn not_run() -> Value {
+    json!({"status": "not_run"})
+}
+
+impl<T: Serialize> Serialize for Staged<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Some(result) => result.serialize(serializer),
+            None => not_run().serialize(serializer),
+        }
+    }
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Staged<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let json = Value::deserialize(deserializer)?;
+        (json != not_run()).then(|| json::decode(&json)).transpose().map(Self).map_err(D::Error::custom)
+    }
+}
+
+json_schema!([T: schemars::JsonSchema] Staged<T>, |generator| {
+    "anyOf": [generator.subschema_for::<T>(), {"const": not_run()}]
+});

@@ -1,0 +1,49 @@
+//! Stored files, as an audit sees them.
+
+use crate::check::{self, CheckResult};
+use crate::digest::Digest;
+use crate::invalid::Invalid;
+use crate::json::{self, Value};
+use crate::path::SafePath;
+use crate::{invalid, require};
+
+/// The folder of a run, a ledger or a loop: on a disk, in an archive or in a browser's memory.
+pub trait Folder {
+    /// The bytes of a file that, with links followed, lies inside the folder.
+    fn read(&self, path: &SafePath) -> Result<Vec<u8>, Invalid>;
+
+    fn digest(&self, path: &SafePath) -> Result<Digest, Invalid> {
+        Ok(Digest::of_bytes(&self.read(path)?))
+    }
+}
+
+/// What an audit found.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Damage {
+    /// Something that should be there cannot be had.
+    Unavailable(Invalid),
+    /// Something is not what was recorded.
+    Altered(Invalid),
+}
+
+impl From<Invalid> for Damage {
+    fn from(problem: Invalid) -> Self {
+        Self::Altered(problem)
+    }
+}
+
+impl dyn Folder + '_ {
+    pub fn json(&self, path: &str) -> Result<Value, Damage> {
+        let at_path = |problem: Invalid| problem.within(path);
+        let bytes = self.read(&path.parse().map_err(at_path)?).map_err(Damage::Unavailable)?;
+        Ok(json::parse(&bytes).map_err(at_path)?)
+    }
+
+    /// Whether a check's log is there, as it was recorded.
+    pub fn check_log(&self, CheckResult { check_id, log_ref, log_digest, .. }: &CheckResult) -> Result<(), Invalid> {
+        require!(*log_ref == check::log_ref(*log_digest), "the log_ref of `{check_id}` does not name its log_digest");
+        let found = self.digest(&log_ref.parse()?).map_err(|why| invalid!("the log of `{check_id}` is gone: {why}"))?;
+        require!(found == *log_digest, "{log_ref}, the log of `{check_id}`, was changed after it was recorded");
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! Everything that a reviewer is given, and nothing of the implementer's account.
+
+use serde::Serialize;
+
+use super::Bindings;
+use crate::artifact::ArtifactRef;
+use crate::field::{Text, Version};
+use crate::id::Id;
+use crate::inputs::Inputs;
+use crate::json::{self, Value, json};
+use crate::path::AbsPath;
+use crate::profile::ReviewItem;
+use crate::run::Run;
+
+const FORBIDDEN: [&str; 7] = [
+    "git commit",
+    "git checkout",
+    "git switch",
+    "git reset",
+    "git stash",
+    "changing the work under review",
+    "changing the definition of the verification",
+];
+
+const STOP_CONDITIONS: [&str; 2] =
+    ["Stop once you have given one verdict.", "Fix nothing, do not rerun the L0 checks, and start no further round."];
+
+#[derive(Serialize)]
+pub struct ReviewInput<'a> {
+    schema_version: Version<1>,
+    run_id: &'a Id,
+    #[serde(flatten)]
+    bindings: Bindings,
+    contract: Value,
+    verification_entry: Value,
+    reviewer_view: Vec<ItemView<'a>>,
+    required_output: &'static str,
+}
+
+#[derive(Serialize)]
+struct ItemView<'a> {
+    #[serde(flatten)]
+    item: &'a ReviewItem,
+    requirement: Option<&'a Text>,
+}
+
+#[derive(Serialize)]
+pub struct Bundle<'a> {
+    schema_version: Version<1>,
+    bundle_kind: &'static str,
+    runtime_version: &'a str,
+    run_id: &'a Id,
+    pub contract_kind: &'static str,
+    pub reviewer_prompt: String,
+    review_input: ReviewInput<'a>,
+    review_result_schema: Value,
+    artifact_ref: &'a ArtifactRef,
+    workdir: &'a AbsPath,
+    permissions: Value,
+    stop_conditions: [&'static str; 2],
+    digest_backfill: Value,
+    controller_next_step: Value,
+}
+
+/// The command lines that a bundle quotes.
+pub struct Instructions<'a> {
+    /// Prints a review with its digest.
+    pub seal: &'a str,
+    /// Records the review in the run.
+    pub record: &'a str,
+}
+
+impl<'a> ReviewInput<'a> {
+    pub fn new(run: &'a Run, Inputs { contract, profile }: &'a Inputs) -> Self {
+        let pick = |json: &Value, keys: &[&str]| keys.iter().map(|key| (*key, json.get(key).cloned())).collect();
+        let view = |item: &'a ReviewItem| ItemView {
+            item,
+            requirement: contract.item(&item.contract_item_id).map(|item| &item.requirement),
+        };
+        Self {
+            schema_version: Version,
+            run_id: &run.run_id,
+            bindings: run.bindings(),
+            contract: pick(
+                contract.json(),
+                &["contract_id", "objective", "scope", "acceptance", "permissions", "contract_digest"],
+            ),
+            verification_entry: pick(
+                profile.json(),
+                &["l0_checks", "protected_verifier_paths", "allowed_validation_changes"],
+            ),
+            reviewer_view: profile.l1_review.iter().map(view).collect(),
+            required_output: "Review Result v1",
+        }
+    }
+}
+
+impl<'a> Bundle<'a> {
+    pub fn new(run: &'a Run, inputs: &'a Inputs, instructions: &Instructions<'_>) -> Self {
+        let is_projected = inputs.contract.extensions.projection.is_some();
+        let delivery = format!(
+            "Save your Review Result outside the workdir, seal it with `{}`, and answer with what that prints.",
+            instructions.seal
+        );
+        Self {
+            schema_version: Version,
+            bundle_kind: "reviewer_dispatch",
+            runtime_version: &run.runtime_version,
+            run_id: &run.run_id,
+            contract_kind: if is_projected { "projected" } else { "public" },
+            reviewer_prompt: prompt(run, is_projected, &delivery),
+            review_input: ReviewInput::new(run, inputs),
+            review_result_schema: json::parse(include_bytes!("../../../schemas/review-result-v1.schema.json"))
+                .unwrap_or_default(),
+            artifact_ref: &run.artifact_ref,
+            workdir: &run.workdir,
+            permissions: json!({"mode": "read_only", "writable_paths": [], "forbidden_operations": FORBIDDEN}),
+            stop_conditions: STOP_CONDITIONS,
+            digest_backfill: json!({
+                "command": instructions.seal,
+                "note": "Submit what this command prints. Never work out or edit a digest by hand.",
+            }),
+            controller_next_step: json!({
+                "note": "For the controller, not the reviewer: record the sealed review, under the reviewer's own id.",
+                "command": instructions.record,
+            }),
+        }
+    }
+}
+
+fn prompt(run: &Run, is_projected: bool, delivery: &str) -> String {
+    let extent = if is_projected {
+        "The contract is a projection of a larger one: judge the listed items, and nothing beyond them."
+    } else {
+        "The contract is whole, not a projection of a larger one."
+    };
+    format!(
+        include_str!("prompt.md"),
+        base = run.artifact_ref.base_sha,
+        commit = run.artifact_ref.artifact_sha,
+        extent = extent,
+        delivery = delivery,
+        workdir = run.workdir,
+        forbidden = FORBIDDEN.join("; "),
+        stop = STOP_CONDITIONS.join(" "),
+    )
+}

@@ -1,0 +1,38 @@
+//! `schemas/` is generated from the core's types. `make schemas` writes it anew.
+#![cfg(test)]
+
+use std::path::Path;
+use std::{env, fs};
+
+use agentkit_core::{artifact, contract, evidence, json, profile, reflection, review, run};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+
+fn assert_current<T: JsonSchema>(name: &str) {
+    // Formats such as `uint64` mean nothing to a validator.
+    let plain_numbers = RecursiveTransform(|schema: &mut Schema| {
+        if schema.get("format").is_some_and(|format| format != "date-time") {
+            schema.remove("format");
+        }
+    });
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let generated = json::pretty(&settings.with_transform(plain_numbers).into_generator().into_root_schema_for::<T>());
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../schemas/{name}.schema.json"));
+    if env::var_os("UPDATE_SCHEMAS").is_some() {
+        fs::write(&path, &generated).unwrap();
+    }
+    assert!(fs::read_to_string(&path).is_ok_and(|stored| stored == generated), "{name} is stale; run `make schemas`");
+}
+
+#[test]
+fn the_schemas_of_a_verification_are_current() {
+    assert_current::<contract::Terms>("task-contract-v1");
+    assert_current::<profile::Terms>("verification-profile-v1");
+    assert_current::<artifact::ArtifactRef>("artifact-ref-v1");
+    assert_current::<review::Review>("review-result-v1");
+    assert_current::<evidence::Evidence>("evidence-package-v1");
+    assert_current::<run::Run>("verification-run-v1");
+    assert_current::<reflection::Reflection>("reflection-record-v1");
+    assert_current::<reflection::Proposal>("improvement-proposal-v1");
+}
