@@ -1,5 +1,6 @@
 //! Why a command stopped. How that is printed, and with which exit code, is up to `cli::voice`.
 
+use agentkit_core::folder::Damage;
 use agentkit_core::invalid::Invalid;
 use serde::Serialize;
 
@@ -36,15 +37,24 @@ impl Code {
 }
 
 impl Failure {
-    /// The same words under another code.
-    pub fn recoded(self, code: Code) -> Self {
-        Self { code, ..self }
+    /// Says where or when it happened.
+    pub fn within(self, place: impl std::fmt::Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 }
 
 impl From<Invalid> for Failure {
     fn from(Invalid(message): Invalid) -> Self {
         Self { code: Code::InvalidInput, message }
+    }
+}
+
+impl From<Damage> for Failure {
+    fn from(damage: Damage) -> Self {
+        match damage {
+            Damage::Unavailable(problem) => Code::RuntimeError.because(problem),
+            Damage::Altered(problem) => problem.into(),
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 use agentkit_core::digest::Digest;
 use agentkit_core::skill::Skill;
 
+use crate::failure::{Result, fail};
+
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub const VERIFY_SKILL: &str = "verify-agent-output";
@@ -11,4 +13,16 @@ pub const VERIFY_SKILL: &str = "verify-agent-output";
 pub fn skill(name: &str) -> Skill {
     let content_digest = Digest::of_parts(&[env!("SOURCES_DIGEST").as_bytes(), name.as_bytes()]);
     Skill { name: name.to_owned(), version: VERSION.to_owned(), content_digest }
+}
+
+/// Refuses to continue what another installation of the skill began.
+pub fn expect_installed(frozen: &Skill) -> Result<()> {
+    let Skill { name, version, content_digest } = frozen;
+    if *content_digest != skill(name).content_digest {
+        fail!(
+            SkillDrift,
+            "skill_drift: another installation of {name} ({version}) began this. Finish it with that one, or start anew"
+        );
+    }
+    Ok(())
 }

@@ -2,11 +2,15 @@
 //!
 //! Every effect goes through one [`Host`]. Nothing here decides a rule, or knows which host it is on.
 
+mod checks;
 mod cli;
 mod commands;
 mod failure;
+mod git;
 pub mod host;
 mod installation;
+mod reflections;
+mod store;
 mod system;
 
 pub use host::Host;

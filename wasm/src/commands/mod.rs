@@ -1,16 +1,33 @@
 //! The top level of `agentkit`, and the flags that several tools share.
 
 mod contract;
+mod verify;
+
+use agentkit_core::path::AbsPath;
+use agentkit_core::require;
 
 use crate::cli::{Flag, Group, Member, voice};
+use crate::failure::Result;
+use crate::system::System;
 
 pub static AGENTKIT: Group = Group {
     name: "agentkit",
     about: "agentkit: proof of what a coding agent did",
-    members: &[Member::Group(&contract::CONTRACT)],
+    members: &[Member::Group(&contract::CONTRACT), Member::Group(&verify::VERIFY)],
     helps_when_bare: true,
     voice: voice::for_people,
 };
 
 const INPUT: Flag = Flag::value("input", "FILE", "The JSON input; `-` is stdin").required();
 const ALWAYS_JSON: Flag = Flag::switch("json", "Changes nothing: the output is always JSON");
+const EXPECTED_REVISION: Flag = Flag::value("expected-revision", "N", "Refuse unless this is the current revision");
+const ALLOW_REPOSITORY_STATE: Flag = Flag::switch("allow-repository-state", "Allow a state root inside the repository");
+
+/// Refuses a state root that the work under test could reach, whatever links lead there.
+fn keep_state_outside(system: &System<'_>, state_root: &AbsPath, repository: &AbsPath) -> Result<()> {
+    require!(
+        system.real_path_so_far(state_root).below(&system.real_path_so_far(repository)).is_none(),
+        "the state root {state_root} is inside {repository}; choose another --state-root, or give {ALLOW_REPOSITORY_STATE}"
+    );
+    Ok(())
+}

@@ -65,6 +65,13 @@ impl System<'_> {
         })
     }
 
+    /// Where the system takes `path` from `folder`. Unlike in [`AbsPath::join`], `..` leaves the folder that a link leads to.
+    pub fn walk(&self, folder: &AbsPath, path: &str) -> AbsPath {
+        let start = if path.starts_with('/') { AbsPath::root() } else { folder.clone() };
+        path.split('/')
+            .fold(start, |here, step| if step == ".." { self.real_path_so_far(&here) } else { here }.join(step))
+    }
+
     /// The names in a folder, sorted.
     pub fn list(&self, folder: &AbsPath) -> Result<Vec<String>> {
         let mut names = doing("list", folder, self.host.list_dir(folder))?;

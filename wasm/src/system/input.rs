@@ -72,11 +72,6 @@ impl System<'_> {
         self.open(path)?.read_to_end(MAX_STORED_BYTES)
     }
 
-    /// The JSON value in a stored file.
-    pub fn read_json(&self, path: &AbsPath) -> Result<Value> {
-        Ok(json::parse(&self.read(path)?).map_err(|problem| problem.within(path))?)
-    }
-
     /// The JSON object in the file that the user named.
     pub fn input_object(&self, name: &str) -> Result<Value> {
         self.input(name, json::parse_object)

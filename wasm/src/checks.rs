@@ -1,0 +1,113 @@
+//! The check runner: frozen files, a bare environment, a time limit and a redacted log, between two Git gates.
+
+use agentkit_core::check::{CheckResult, FileIdentity, Identities, Log, argument_key, file_arguments};
+use agentkit_core::digest::Digest;
+use agentkit_core::path::AbsPath;
+use agentkit_core::profile::{Check, Profile};
+use agentkit_core::redact::Redactor;
+
+use crate::failure::{Code, Failure, Result, fail};
+use crate::git::Gate;
+use crate::host::{Program, STDOUT};
+use crate::store::{Lock, StateFolder};
+use crate::system::{Ending, System};
+
+pub struct Runner<'r, 'a> {
+    pub gate: &'r mut Gate<'a>,
+    pub profile: &'r Profile,
+    pub executables: &'r Identities,
+    pub argument_files: &'r Identities,
+    /// Where the logs go.
+    pub folder: &'r StateFolder<'a>,
+    pub lock: &'r Lock<'a>,
+}
+
+impl Runner<'_, '_> {
+    /// Runs one check. The gate that follows it serves the next check too.
+    pub async fn run(&mut self, check: &Check) -> Result<CheckResult> {
+        let (system, id) = (self.folder.system, &check.check_id);
+        let cannot_run = |failure: Failure| match failure.code {
+            Code::Interrupted => failure,
+            _ => Code::CheckRuntimeFailure.because(format_args!("the check `{id}` cannot run: {}", failure.message)),
+        };
+        let program = self.program(check).map_err(cannot_run)?;
+        let child = system.spawn(&program).map_err(cannot_run)?;
+        self.lock.extend_to(child.pid)?;
+
+        let mut log = Log::new(self.profile.runtime.max_log_bytes.get());
+        let mut keep =
+            |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
+        let exit_code = match child.finish(check.timeout_ms.get(), &mut keep).await? {
+            Ending::Exited(code) => Some(code.into()),
+            Ending::TimedOut => None,
+            Ending::Killed(signal) => fail!(CheckRuntimeFailure, "the check `{id}` was killed by signal {signal}"),
+        };
+        self.gate.pass_again().await.map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
+
+        let log = log.finish(&Redactor::for_environment(&program.env));
+        let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes()));
+        self.folder.put(&result.log_ref, log.as_bytes())?;
+        Ok(result)
+    }
+
+    /// What to start, if the files that it depends on are still the frozen ones.
+    fn program(&self, check: &Check) -> Result<Program> {
+        let (system, name) = (self.folder.system, check.argv.head());
+        let (Some(path), Some(executable)) =
+            (self.profile.runtime.executable_paths.get(name), self.executables.get(name))
+        else {
+            fail!(CheckRuntimeFailure, "`{name}` was not frozen");
+        };
+        let arguments =
+            (1..check.argv.len()).filter_map(|index| self.argument_files.get(&argument_key(&check.check_id, index)));
+        for frozen in std::iter::once(executable).chain(arguments) {
+            let path = frozen.argument_path.as_ref().unwrap_or(path);
+            if identify(system, path, frozen.argument_path.is_some())? != *frozen {
+                fail!(CheckRuntimeFailure, "{path} has changed since it was frozen");
+            }
+        }
+        Ok(Program {
+            path: path.to_string(),
+            args: check.argv.iter().skip(1).cloned().collect(),
+            cwd: self.gate.git.dir.join(&check.cwd_rel).to_string(),
+            env: self.profile.environment(system.environment()),
+            stdin: Vec::new(),
+            reopens_output: true,
+        })
+    }
+}
+
+pub fn freeze_executables(system: &System<'_>, profile: &Profile) -> Result<Identities> {
+    let paths = profile.runtime.executable_paths.iter();
+    paths.map(|(name, path)| Ok((name.clone(), identify(system, path, false)?))).collect()
+}
+
+/// Freezes each argument that names a file at this moment.
+pub fn freeze_argument_files(system: &System<'_>, profile: &Profile, workdir: &AbsPath) -> Result<Identities> {
+    let mut identities = Identities::new();
+    for check in profile.l0_checks.iter() {
+        for (index, path) in argument_files(system, &workdir.join(&check.cwd_rel), &check.argv) {
+            identities.insert(argument_key(&check.check_id, index), identify(system, &path, true)?);
+        }
+    }
+    Ok(identities)
+}
+
+/// The arguments that name regular files, from the check's folder, with their indexes.
+pub fn argument_files(system: &System<'_>, folder: &AbsPath, argv: &[impl AsRef<str>]) -> Vec<(usize, AbsPath)> {
+    let paths = file_arguments(argv).map(|(index, word)| (index, system.walk(folder, word)));
+    paths.filter(|(_, path)| system.is_file(path)).collect()
+}
+
+fn identify(system: &System<'_>, named: &AbsPath, is_argument: bool) -> Result<FileIdentity> {
+    let path = system.real_path(named)?;
+    let Some(stat) = system.stat(&path).filter(|stat| stat.is_file()) else { fail!(RuntimeError, "{path} is no file") };
+    let digest = system.hash_file(&path)?;
+    Ok(FileIdentity {
+        argument_path: is_argument.then(|| named.clone()),
+        path,
+        size: stat.size,
+        mode: stat.mode,
+        digest,
+    })
+}

@@ -1,0 +1,165 @@
+//! The Git gate: the workdir is the Artifact, no more and no less.
+
+use agentkit_core::artifact::{ArtifactRef, ObjectFormat, ObjectId};
+use agentkit_core::field::word;
+use agentkit_core::json;
+use agentkit_core::path::AbsPath;
+use agentkit_core::terminal::some_of;
+
+use super::Git;
+use super::tree::{Look, Tree};
+use crate::failure::{Result, fail};
+use crate::system::System;
+
+/// A workdir that has passed the gate. Checks can only be run through one.
+pub struct Gate<'a> {
+    pub git: Git<'a>,
+    pub repository_identity: String,
+    pub is_shallow: bool,
+    artifact: ObjectId,
+    tree: Tree<'a>,
+    /// The folder of agentkit's own state, if that lies in the workdir.
+    own_files: Option<String>,
+}
+
+/// What a repository says of itself.
+pub struct Repository {
+    pub object_format: ObjectFormat,
+    is_shallow: bool,
+    index: AbsPath,
+    /// What it made of the revisions that it was asked about.
+    pub revisions: Vec<String>,
+}
+
+impl Git<'_> {
+    /// Refuses a folder that is not the top of a worktree. Revisions that do not exist are left out.
+    pub async fn repository(&self, revisions: &[&str]) -> Result<Repository> {
+        let workdir = &self.dir;
+        if !self.system.is_dir(workdir) {
+            fail!(StalePrecondition, "the workdir {workdir} is no folder");
+        }
+        let questions = ["--is-inside-work-tree", "--show-cdup", "--show-object-format", "--is-shallow-repository"];
+        let args = [&["rev-parse"], &questions[..], &["--git-path", "index", "--revs-only"], revisions].concat();
+        let answer = match self.ask(&args)?.reply().await? {
+            Ok(answer) => String::from_utf8_lossy(&answer).into_owned(),
+            Err(complaint) => fail!(StalePrecondition, "the workdir is no Git worktree: {complaint}"),
+        };
+        let lines: Vec<_> = answer.lines().collect();
+        let ["true", "", format, shallow, index, revisions @ ..] = lines.as_slice() else {
+            fail!(StalePrecondition, "the workdir {workdir} is not the top of a Git worktree; name the top");
+        };
+        Ok(Repository {
+            object_format: json::decode(&(*format).into())?,
+            is_shallow: *shallow == "true",
+            index: workdir.join(index),
+            revisions: revisions.iter().map(|line| (*line).to_owned()).collect(),
+        })
+    }
+}
+
+impl<'a> Gate<'a> {
+    /// `workdir` is a real path. Untracked files in `state_folder` do not count.
+    pub async fn pass(
+        system: &'a System<'a>,
+        workdir: &AbsPath,
+        artifact: &ArtifactRef,
+        state_folder: Option<&AbsPath>,
+    ) -> Result<Self> {
+        let git = Git::new(system, workdir.clone());
+        let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
+        // The slow questions run while the first is answered. If that answer is no, their failures do not matter.
+        let mut tree = Tree::new(git.clone());
+        let look = tree.begin_look();
+        let roots = git.ask(&["rev-list", "--max-parents=0", commit, "--"]);
+
+        let expected = [commit.to_string(), commit.to_string(), base.to_string(), format!("^{base}")];
+        let repository = git.repository(&[&format!("{commit}^{{commit}}"), &format!("{base}...{commit}")]).await;
+        let repository = match repository {
+            Ok(repository)
+                if repository.revisions == expected && repository.object_format == artifact.object_format =>
+            {
+                repository
+            }
+            _ => diagnose(&git, artifact).await?,
+        };
+        tree.watch_index(repository.index);
+        let own_files =
+            state_folder.and_then(|folder| system.real_path_so_far(folder).below(workdir).map(str::to_owned));
+        let mut gate = Self {
+            git,
+            repository_identity: String::new(),
+            is_shallow: repository.is_shallow,
+            artifact: commit.clone(),
+            tree,
+            own_files,
+        };
+        gate.judge(look?).await?;
+        gate.repository_identity = artifact.object_format.repository_identity(roots?.text().await?.lines().collect());
+        Ok(gate)
+    }
+
+    /// Refuses another repository than the one that was frozen.
+    pub fn in_repository(self, frozen: &str) -> Result<Self> {
+        if self.repository_identity != frozen {
+            fail!(StalePrecondition, "{} is not the repository that was frozen: its root commits differ", self.git.dir);
+        }
+        Ok(self)
+    }
+
+    /// Looks at HEAD and the tree again. What was found of the commits cannot change, since their ids are digests.
+    pub async fn pass_again(&mut self) -> Result<()> {
+        if !self.git.system.exists(&self.git.dir.join(".git")) {
+            fail!(StalePrecondition, "the workdir {} is no longer a Git worktree", self.git.dir);
+        }
+        let look = self.tree.begin_look()?;
+        self.judge(look).await
+    }
+
+    async fn judge(&mut self, look: Look<'a>) -> Result<()> {
+        let (workdir, artifact) = (&self.git.dir, &self.artifact);
+        let state = self.tree.finish_look(look).await?;
+        if state.head != **artifact {
+            fail!(
+                StalePrecondition,
+                "HEAD of {workdir} is {}, not the Artifact {artifact}; check that out",
+                state.head
+            );
+        }
+        let is_ours = |path: &str| {
+            self.own_files.as_ref().is_some_and(|folder| agentkit_core::path::below(path, folder).is_some())
+        };
+        let untracked = state.untracked.iter().filter(|path| !is_ours(path)).map(|path| format!("{path} (untracked)"));
+        let dirt: Vec<_> = state.changed.into_iter().chain(untracked).collect();
+        if !dirt.is_empty() {
+            fail!(
+                StalePrecondition,
+                "{workdir} differs from the commit: {}. Commit, undo or ignore that",
+                some_of(&dirt)
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Asks one thing at a time, to say which is wrong.
+async fn diagnose(git: &Git<'_>, artifact: &ArtifactRef) -> Result<Repository> {
+    let (repository, workdir) = (git.repository(&[]).await?, &git.dir);
+    if repository.object_format != artifact.object_format {
+        fail!(StalePrecondition, "object_format must be {}, as in {workdir}", word(&repository.object_format));
+    }
+    for (field, id) in artifact.commits() {
+        artifact.object_format.fits(field, id)?;
+        match git.ask(&["cat-file", "-t", id])?.reply().await? {
+            Ok(kind) if kind == b"commit\n" => {}
+            Ok(kind) => {
+                fail!(InvalidInput, "{field} {id} is a {}, not a commit", String::from_utf8_lossy(&kind).trim())
+            }
+            Err(_) => fail!(RuntimeError, "{field} {id} is not in {workdir}; fetch it"),
+        }
+    }
+    let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
+    if git.ask(&["merge-base", "--is-ancestor", base, commit])?.reply().await?.is_err() {
+        fail!(InvalidInput, "base_sha {base} is no ancestor of artifact_sha {commit}; use their merge base");
+    }
+    Ok(repository)
+}

@@ -1,0 +1,168 @@
+//! The store that runs, ledgers and loops share: a journal, a cache of its last state, and a lock.
+//!
+//! The journal is the truth. A write makes its files durable first and appends its event last, so a crash leaves the
+//! old state or the new one, and at worst a file that no event accounts for.
+
+mod folder;
+mod lock;
+
+use std::ops::Deref;
+
+use agentkit_core::journal::{self, Journal, Journaled};
+use agentkit_core::path::AbsPath;
+use agentkit_core::time::Timestamp;
+use agentkit_core::{invalid, json, require};
+pub use folder::StateFolder;
+pub use lock::Lock;
+
+use crate::failure::{Result, fail};
+use crate::system::{System, refusal};
+
+const CACHE: &str = "snapshot.json";
+
+/// State as it was when it was read. Reading takes no lock and changes nothing.
+pub struct Stored<'a, S> {
+    pub folder: StateFolder<'a>,
+    journal: Journal<S>,
+    cache: Vec<u8>,
+    has_torn_tail: bool,
+}
+
+/// State that no one else can change.
+pub struct Writer<'a, S> {
+    stored: Stored<'a, S>,
+    pub lock: Lock<'a>,
+}
+
+/// Makes the folder `dir` whole or not at all, with `state` as its first event and these files.
+pub fn create<S: Journaled>(
+    system: &System<'_>,
+    dir: &AbsPath,
+    state: &S,
+    at: Timestamp,
+    files: &[(&str, String)],
+) -> Result<()> {
+    let parent = dir.join("..");
+    let first_event = Journal::begin(state, at);
+    let cache = json::pretty(&Journal::<S>::read(&first_event)?.state);
+    system.make_dirs(&parent)?;
+    system.staged(dir, &|draft| {
+        system.make_dir(draft)?;
+        system.create(&draft.join(CACHE), cache.as_bytes())?;
+        let files =
+            || files.iter().map(|(name, text)| (*name, text.as_bytes())).chain([(journal::FILE, &*first_event)]);
+        // With all of them written first, one flush of the file system's log usually covers the rest.
+        files().try_for_each(|(name, bytes)| system.create(&draft.join(name), bytes))?;
+        files().try_for_each(|(name, _)| system.sync(&draft.join(name)))?;
+        system.sync(draft)
+    })?;
+    system.sync(&parent)
+}
+
+/// Whether `dir` holds a journal.
+pub fn exists(system: &System<'_>, dir: &AbsPath) -> bool {
+    system.exists(&dir.join(journal::FILE))
+}
+
+/// Refuses a path that is not the folder of a `what`.
+fn expect_state(system: &System<'_>, dir: &AbsPath, what: &str) -> Result<()> {
+    if !exists(system, dir) {
+        system.real_path(dir)?;
+        fail!(InvalidInput, "{dir} is not the folder of a {what}: it has no {}", journal::FILE);
+    }
+    Ok(())
+}
+
+impl<'a, S: Journaled> Stored<'a, S> {
+    /// Reads the `what` in `dir`, and refuses one that has lost events.
+    pub fn read(system: &'a System<'a>, dir: &AbsPath, what: &str) -> Result<Self> {
+        let stored = Self::read_even_if_shortened(system, dir, what)?;
+        require!(
+            !stored.has_lost_events(),
+            "{} has lost events: {CACHE} is ahead of it. Restore the journal, or delete {CACHE} to accept the loss",
+            dir.join(journal::FILE)
+        );
+        Ok(stored)
+    }
+
+    pub fn read_even_if_shortened(system: &'a System<'a>, dir: &AbsPath, what: &str) -> Result<Self> {
+        expect_state(system, dir, what)?;
+        // The cache is read first, so that a write in between cannot make it look ahead of the journal.
+        let cache = system.read(&dir.join(CACHE)).unwrap_or_default();
+        let path = dir.join(journal::FILE);
+        let bytes = system.read(&path)?;
+        let journal =
+            Journal::read(&bytes).map_err(|problem| invalid!("{path} is no sound journal of a {what}: {problem}"))?;
+        let has_torn_tail = bytes.len() > journal.length();
+        Ok(Self { folder: StateFolder { system, path: dir.clone() }, journal, cache, has_torn_tail })
+    }
+
+    pub fn state(&self) -> &S {
+        &self.journal.state
+    }
+
+    pub fn has_lost_events(&self) -> bool {
+        self.journal.lags_behind(&self.cache)
+    }
+
+    /// Whether a crash left something that the next write will repair.
+    pub fn needs_recovery(&self) -> bool {
+        self.has_torn_tail || !self.journal.matches(&self.cache)
+    }
+
+    pub fn is_locked(&self) -> bool {
+        Lock::is_held(self.folder.system, &self.folder.path)
+    }
+
+    pub fn expect_revision(&self, expected: Option<u64>) -> Result<()> {
+        let revision = self.journal.revision();
+        require!(
+            expected.is_none_or(|expected| expected == revision),
+            "the revision is {revision}, not the --expected-revision; read the status, then try again"
+        );
+        Ok(())
+    }
+}
+
+impl<'a, S: Journaled> Writer<'a, S> {
+    /// Takes the lock of the `what` in `dir`, waiting up to `patience_ms` for it, then reads.
+    pub async fn open(system: &'a System<'a>, dir: &AbsPath, what: &str, patience_ms: u64) -> Result<Self> {
+        expect_state(system, dir, what)?;
+        let lock = Lock::acquire(system, dir, patience_ms).await?;
+        Ok(Self { stored: Stored::read(system, dir, what)?, lock })
+    }
+
+    /// Appends one event, durably. After a failure the writer must not be used again.
+    pub fn commit(&mut self, update: &S::Update, at: Timestamp) -> Result<()> {
+        let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
+        system.stop_if_interrupted()?;
+        let length = self.journal.length() as u64;
+        let line = self.stored.journal.record(update, at)?;
+        let cut_back = || system.host.truncate(&path, length);
+        let appended = (if self.has_torn_tail { cut_back() } else { Ok(()) })
+            .and_then(|()| system.host.append(&path, &line))
+            .and_then(|()| system.host.sync(&path));
+        if let Err(errno) = appended {
+            let _ = cut_back();
+            return Err(refusal("write", &path, &errno));
+        }
+        self.stored.has_torn_tail = false;
+        // The event stands whatever becomes of the cache, which any later write can rebuild.
+        let _ = self.write_cache();
+        Ok(())
+    }
+
+    fn write_cache(&mut self) -> Result<()> {
+        self.stored.cache = json::pretty(self.state()).into_bytes();
+        let system = self.folder.system;
+        system.staged(&self.folder.path.join(CACHE), &|draft| system.create(draft, &self.cache))
+    }
+}
+
+impl<'a, S> Deref for Writer<'a, S> {
+    type Target = Stored<'a, S>;
+
+    fn deref(&self) -> &Stored<'a, S> {
+        &self.stored
+    }
+}
