@@ -33,12 +33,9 @@ class Children {
   /** @param {Program} program @param {Uint8Array} stdin */
   spawn({ path, args, cwd, env, reopens_output: needsPipes }, stdin) {
     const pipes = needsPipes && process.platform === 'linux' ? realPipes() : undefined;
-    const started = spawn(path, args, {
-      cwd,
-      env: Object.fromEntries(env),
-      detached: true,
-      stdio: [stdin.length > 0 ? 'pipe' : 'ignore', ...(pipes?.map((pipe) => pipe.writer) ?? ['pipe', 'pipe'])],
-    });
+    /** @type {import('node:child_process').StdioOptions} */
+    const stdio = [stdin.length > 0 ? 'pipe' : 'ignore', pipes?.[0].writer ?? 'pipe', pipes?.[1].writer ?? 'pipe'];
+    const started = spawn(path, args, { cwd, env: Object.fromEntries(env), detached: true, stdio });
     pipes?.forEach((pipe) => fs.closeSync(pipe.writer));
     const outputs = pipes?.map((pipe) => pipe.reader) ?? [started.stdout, started.stderr];
     const close = () => [started.stdin, ...outputs].forEach((stream) => stream?.destroy());
@@ -122,4 +119,4 @@ function realPipes() {
   }
 }
 
-module.exports = { Children };
+exports.Children = Children;

@@ -141,4 +141,4 @@ function blocking(transfer) {
   }
 }
 
-module.exports = { NodeHost };
+exports.NodeHost = NodeHost;
