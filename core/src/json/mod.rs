@@ -8,7 +8,7 @@ mod parse;
 pub use canonical::{canonical, canonical_without, equal, utf16_order};
 pub use decode::{decode, decode_all, present};
 pub use document::Document;
-pub use parse::{MAX_DEPTH, parse, parse_object};
+pub use parse::{MAX_DEPTH, check_syntax, parse, parse_object, utf8};
 use serde::Serialize;
 pub use serde_json::{Value, json};
 

@@ -16,21 +16,33 @@ pub const MAX_DEPTH: usize = 120;
 
 /// Reads RFC 8259 JSON in UTF-8, after one optional byte-order mark. Whole numbers become integers, however written.
 pub fn parse(bytes: &[u8]) -> Result<Value, Invalid> {
-    let text = str::from_utf8(bytes)
-        .map_err(|error| invalid!("byte {} is not UTF-8; save the file as UTF-8", error.valid_up_to() + 1))?;
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = utf8(bytes)?;
     require!(!text.trim_ascii().is_empty(), "it is empty, but must hold JSON");
 
     let has_large_number = Cell::new(false);
-    let mut reader = serde_json::Deserializer::from_str(text);
-    let value = Strict { depth: 0, has_large_number: &has_large_number }
-        .deserialize(&mut reader)
-        .and_then(|value| reader.end().map(|()| value))
-        .map_err(|error| invalid!("not valid JSON: {error}"))?;
+    let value = read_strictly(text, &has_large_number).map_err(|error| invalid!("not valid JSON: {error}"))?;
     if has_large_number.get() {
         refuse_rounded_integers(text)?;
     }
     Ok(value)
+}
+
+/// The text of an input file, after one optional byte-order mark.
+pub fn utf8(bytes: &[u8]) -> Result<&str, Invalid> {
+    let text = str::from_utf8(bytes)
+        .map_err(|error| invalid!("byte {} is not UTF-8; save the file as UTF-8", error.valid_up_to() + 1))?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
+/// Where `text` stops being strict JSON, for a caller that takes its numbers as they are written.
+pub fn check_syntax(text: &str) -> Result<(), serde_json::Error> {
+    read_strictly(text, &Cell::new(false)).map(drop)
+}
+
+fn read_strictly(text: &str, has_large_number: &Cell<bool>) -> Result<Value, serde_json::Error> {
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let value = Strict { depth: 0, has_large_number }.deserialize(&mut reader)?;
+    reader.end().map(|()| value)
 }
 
 /// Like [`parse`], and the value is an object.
