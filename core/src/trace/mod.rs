@@ -3,13 +3,20 @@
 //! A [`Reader`] takes the bytes of any supported format and builds one [`Trace`]. The text of each result goes by an
 //! [`Observer`] and is then dropped. Nothing outside `formats` knows how a vendor writes its events.
 
+pub mod check;
+mod coverage;
 mod event;
 mod formats;
+mod lines;
 mod model;
+mod project;
 mod reader;
 mod recorder;
 mod salvage;
 
+pub use coverage::{Coverage, Sighting, Via};
 pub use formats::Format;
+pub use lines::{FileText, LineSet};
 pub use model::{Action, Answer, Call, Damage, Fault, Layout, Output, Place, Status, Trace, Usage};
+pub use project::{Files, Project, ProjectPath};
 pub use reader::{MAX_LINE_BYTES, Observer, Reader, SubAgents};

@@ -114,6 +114,7 @@ pub enum Status {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Output<'a> {
     /// What the model was sent, without the vendor's wrapping. It is empty if the format cannot prove that.
+    /// The hits of a search tool are set out as `grep -n` does it.
     pub shown: &'a str,
     /// The most that the trace holds of what the tool printed, which can be more than the model was sent.
     pub printed: &'a str,

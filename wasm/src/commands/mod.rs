@@ -1,6 +1,7 @@
 //! The top level of `agentkit`, and the flags that several tools share.
 
 mod contract;
+mod trace;
 mod verify;
 
 use agentkit_core::path::AbsPath;
@@ -13,7 +14,7 @@ use crate::system::System;
 pub static AGENTKIT: Group = Group {
     name: "agentkit",
     about: "agentkit: proof of what a coding agent did",
-    members: &[Member::Group(&contract::CONTRACT), Member::Group(&verify::VERIFY)],
+    members: &[Member::Group(&contract::CONTRACT), Member::Group(&verify::VERIFY), Member::Group(&trace::TRACE)],
     helps_when_bare: true,
     voice: voice::for_people,
 };

@@ -29,12 +29,17 @@ struct Facts<'a> {
     session_id: Field<'a>,
 }
 
-pub fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
+pub fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
     let details: Details = result.details.object();
     let response: Facts = details.raw_response.object();
     if let Action::Shell { .. } = recorder.action(result.call) {
         shell(&result, &response, recorder);
         return None;
+    }
+    if let (Action::Search { .. }, Ok(hits)) =
+        (recorder.action(result.call), serde_json::from_str::<Vec<String>>(&result.text))
+    {
+        result.text = hits.join("\n").into();
     }
     result.record(response.file.object::<Facts>().total_lines.number(), recorder);
     if let Some(agent) = details.sub_agent.object::<Facts>().session_id.string()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Record, Vendor, between, leading_number};
+use super::{Record, Vendor, between, hits_by_file, leading_number};
 use crate::trace::event::{Content, Field, Part, parse};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Layout, Output, Usage};
@@ -223,6 +223,7 @@ fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
     let response = tool_call.result.list().into_iter().next().unwrap_or_default().response.object().response.object();
     let text = response.output.text().unwrap_or_else(|| response.error.word());
     let display = tool_call.result_display;
+    let hits;
     let (outcome, output) = match recorder.action(call) {
         _ if tool_call.status.word() != "success" || response.error.is_present() => {
             (Outcome::of_error(&text, &REFUSALS), Output::plain(&text))
@@ -233,6 +234,11 @@ fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
             return recorder.result(call, outcome, &output);
         }
         Action::Read { .. } => (Outcome::SUCCEEDED, file(&text, !display.word().is_empty())),
+        Action::Search { path, .. } => {
+            let folder = path.as_deref().unwrap_or(".");
+            hits = hits_by_file(&text, |line| Some(format!("{folder}/{}", line.strip_prefix("File: ")?)), "L");
+            (Outcome::SUCCEEDED, Output { shown: &hits, ..Output::plain(&text) })
+        }
         _ => (Outcome::SUCCEEDED, Output::plain(&text)),
     };
     recorder.result(call, outcome, &output);

@@ -83,7 +83,7 @@ impl Format {
     }
 
     /// Its read tool shows an empty line after a file's final line feed.
-    pub fn shows_line_past_end(self) -> bool {
+    pub(super) fn shows_line_past_end(self) -> bool {
         matches!(self, Self::ClaudeCodeStream | Self::ClaudeCodeSession | Self::GeminiSession)
     }
 
@@ -166,6 +166,19 @@ pub(super) fn recognise(json: &str) -> Result<Option<Format>, Fault> {
 /// The text between the first `open` and the next `close`.
 fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     Some(text.split_once(open)?.1.split_once(close)?.0)
+}
+
+/// The hits of a search that lists them under a heading for each file, as `PATH:7:text`.
+fn hits_by_file(text: &str, file_of: impl Fn(&str) -> Option<String>, hit_prefix: &str) -> String {
+    let (mut hits, mut file) = (String::new(), String::new());
+    for line in text.split('\n') {
+        if let Some((number, text)) = line.strip_prefix(hit_prefix).and_then(|hit| hit.split_once(' ')) {
+            hits.extend([&file, ":", number.trim_end_matches([':', '-']), ":", text, "\n"]);
+        } else if let Some(next) = file_of(line) {
+            file = next;
+        }
+    }
+    hits
 }
 
 /// The whole number that `text` starts with.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Record, Vendor};
+use super::{Record, Vendor, hits_by_file};
 use crate::trace::event::{Field, Part, parse};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Layout, Output, Place, Usage};
@@ -128,7 +128,12 @@ impl Stream {
             ("error", _) => Outcome::of_error(&text, &REFUSALS),
             _ => Outcome::UNCONFIRMED,
         };
+        let hits;
         let output = match action {
+            Action::Search { .. } => {
+                hits = hits_by_file(&text, |line| line.strip_suffix(':').map(str::to_owned), "  Line ");
+                Output { shown: &hits, ..Output::plain(&text) }
+            }
             Action::Read { .. } => {
                 let total = metadata.display.object::<Metadata>().total_lines.number();
                 let layout = Layout::Numbered { separators: &[": "], total };

@@ -1,0 +1,42 @@
+//! What a run was to read, and was allowed to write.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::field::Text;
+use crate::path::AbsPath;
+use crate::trace::{Coverage, Files, Project};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReadScope"))]
+#[serde(rename_all = "camelCase")]
+pub struct Scope {
+    /// To be read in full before the first write.
+    pub required_reads: Vec<Text>,
+    /// The targets: each must be written, then read back.
+    #[serde(default)]
+    pub allowed_writes: Vec<Text>,
+    #[serde(default)]
+    pub forbidden_access_prefixes: Vec<Text>,
+    /// Line counts from before the run, for the required reads that it changes.
+    #[serde(default)]
+    pub before_line_counts: BTreeMap<String, Option<u32>>,
+    /// Tools unknown to agentkit that the caller vouches for.
+    #[serde(default)]
+    pub read_only_tools: Vec<String>,
+    /// Whether a command such as `cat` is a read. It always is for an agent that has no read tool.
+    #[serde(default)]
+    pub shell_reads: bool,
+}
+
+impl Scope {
+    /// The observer for a trace that is to be checked against this scope.
+    pub fn coverage<'a>(&self, files: &'a dyn Files, root: &AbsPath) -> Coverage<'a> {
+        Coverage::new(Project::new(files, Some(root)).trusting(self.named_paths().collect()))
+    }
+
+    pub(super) fn named_paths(&self) -> impl Iterator<Item = String> {
+        self.required_reads.iter().chain(&self.allowed_writes).map(Text::to_string)
+    }
+}

@@ -1,0 +1,76 @@
+//! Brings a trace, the transcripts of its sub-agents and the project's files to the core.
+
+use agentkit_core::path::AbsPath;
+use agentkit_core::trace::{Files, Format, Observer, Reader, SubAgents, Trace};
+
+use crate::failure::Result;
+use crate::system::System;
+
+/// A larger file counts as one that cannot be read.
+const MAX_FILE_BYTES: usize = 256 << 20;
+
+/// Streams the trace that the user named, where `-` is stdin, past `observer`.
+pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Result<Trace> {
+    let mut source = system.open_input(name)?;
+    let subagents = Beside { system, trace: (name != "-").then(|| system.resolve(name)).transpose()? };
+    let mut reader = Reader::new(observer, &subagents);
+    while let Some(chunk) = source.chunk()? {
+        reader.push(&chunk).map_err(|problem| problem.within(name))?;
+    }
+    Ok(reader.finish().map_err(|problem| problem.within(name))?)
+}
+
+/// The transcripts that lie near a session's file.
+struct Beside<'a> {
+    system: &'a System<'a>,
+    trace: Option<AbsPath>,
+}
+
+impl SubAgents for Beside<'_> {
+    fn transcript(&self, trace: &Trace, agent: &str, feed: &mut dyn FnMut(&[u8])) -> bool {
+        let Some(path) = self.find(trace, agent) else { return false };
+        let Ok(mut source) = self.system.open(&path) else { return false };
+        loop {
+            match source.chunk() {
+                Ok(Some(chunk)) => feed(&chunk),
+                end => return end.is_ok(),
+            }
+        }
+    }
+}
+
+impl Beside<'_> {
+    fn find(&self, trace: &Trace, agent: &str) -> Option<AbsPath> {
+        let (file, ending) = (self.trace.as_ref()?, format!("{agent}.jsonl"));
+        let folder = file.parent()?;
+        let own = folder.join(file.name().trim_end_matches(".jsonl")).join("subagents");
+        let shared = match (trace.format, &trace.session_id) {
+            (Format::GeminiSession, Some(session)) if !session.contains('/') => Some(folder.join(session)),
+            (Format::CodexSession, _) => Some(folder),
+            _ => None,
+        };
+        let is_its =
+            |name: &String| name.strip_suffix(&ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('-'));
+        [own].into_iter().chain(shared).find_map(|folder| {
+            let name = self.system.list(&folder).ok()?.into_iter().find(is_its)?;
+            Some(folder.join(&name)).filter(|path| path != file && self.system.is_file(path))
+        })
+    }
+}
+
+impl Files for System<'_> {
+    fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
+        // Opening a pipe or a device could wait for ever.
+        let stat = self.stat(path).filter(|stat| stat.is_file() && stat.size <= MAX_FILE_BYTES as u64)?;
+        if stat.size == 0 { Some(Vec::new()) } else { self.open(path).ok()?.read_to_end(MAX_FILE_BYTES).ok() }
+    }
+
+    fn is_file(&self, path: &AbsPath) -> bool {
+        System::is_file(self, path)
+    }
+
+    fn real_path(&self, path: &AbsPath) -> AbsPath {
+        const PATH_MAX: usize = 4096;
+        if path.len() < PATH_MAX { self.real_path_so_far(path) } else { path.clone() }
+    }
+}
