@@ -27,3 +27,4 @@ pub mod skill;
 pub mod terminal;
 pub mod time;
 pub mod trace;
+pub mod worker;

@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_core::{artifact, contract, evidence, json, profile, reflection, review, run};
+use agentkit_core::{artifact, contract, evidence, json, profile, reflection, review, run, worker};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
@@ -35,4 +35,11 @@ fn the_schemas_of_a_verification_are_current() {
     assert_current::<run::Run>("verification-run-v1");
     assert_current::<reflection::Reflection>("reflection-record-v1");
     assert_current::<reflection::Proposal>("improvement-proposal-v1");
+}
+
+#[test]
+fn the_schemas_of_a_dispatch_are_current() {
+    assert_current::<review::budget::Request>("review-budget-request-v1");
+    assert_current::<worker::preflight::Requirements>("worker-capability-requirements-v1");
+    assert_current::<worker::preflight::Effective>("effective-worker-capability-v1");
 }

@@ -7,7 +7,11 @@ use crate::failure::{Result, fail};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+pub const ORCHESTRATE_SKILL: &str = "orchestrate-subagents";
 pub const VERIFY_SKILL: &str = "verify-agent-output";
+
+/// The version of the protocol that the orchestration tools are compatible with.
+pub const ORCHESTRATE_PROTOCOL: &str = "1.1.0";
 
 /// The installed skill of that name. Its digest covers every source that decides what the program does.
 pub fn skill(name: &str) -> Skill {

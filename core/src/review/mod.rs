@@ -1,5 +1,6 @@
 //! The independent review: what the reviewer is given, and what is accepted back.
 
+pub mod budget;
 mod bundle;
 
 pub use bundle::{Bundle, Instructions, ReviewInput};

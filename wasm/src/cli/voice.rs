@@ -19,7 +19,12 @@ pub fn for_people(failure: &Failure, words: &[String]) -> Reply {
     if words.iter().any(|word| word == "--json") {
         return coded(failure, words);
     }
-    Reply::error(&format!("error: {}", printable(&failure.message)), exit_code(failure))
+    line("error", failure, exit_code(failure))
+}
+
+/// One line of `LABEL: MESSAGE`.
+pub fn line(label: &str, failure: &Failure, exit: u8) -> Reply {
+    Reply::error(&format!("{label}: {}", printable(&failure.message)), exit)
 }
 
 pub fn exit_code(failure: &Failure) -> u8 {

@@ -1,6 +1,7 @@
 //! The top level of `agentkit`, and the flags that several tools share.
 
 mod contract;
+mod orchestrate;
 mod trace;
 mod verify;
 
@@ -14,7 +15,12 @@ use crate::system::System;
 pub static AGENTKIT: Group = Group {
     name: "agentkit",
     about: "agentkit: proof of what a coding agent did",
-    members: &[Member::Group(&contract::CONTRACT), Member::Group(&verify::VERIFY), Member::Group(&trace::TRACE)],
+    members: &[
+        Member::Group(&contract::CONTRACT),
+        Member::Group(&verify::VERIFY),
+        Member::Group(&orchestrate::ORCHESTRATE),
+        Member::Group(&trace::TRACE),
+    ],
     helps_when_bare: true,
     voice: voice::for_people,
 };
@@ -22,6 +28,7 @@ pub static AGENTKIT: Group = Group {
 const INPUT: Flag = Flag::value("input", "FILE", "The JSON input; `-` is stdin").required();
 const ALWAYS_JSON: Flag = Flag::switch("json", "Changes nothing: the output is always JSON");
 const EXPECTED_REVISION: Flag = Flag::value("expected-revision", "N", "Refuse unless this is the current revision");
+const REFLECTION: Flag = Flag::value("reflection", "REF", "The source reflection's `ref`").required();
 const ALLOW_REPOSITORY_STATE: Flag = Flag::switch("allow-repository-state", "Allow a state root inside the repository");
 
 /// Refuses a state root that the work under test could reach, whatever links lead there.

@@ -4,6 +4,7 @@ use agentkit_core::invalid::Invalid;
 use agentkit_core::json::{self, Value};
 use agentkit_core::path::AbsPath;
 use agentkit_core::require;
+use serde::de::DeserializeOwned;
 
 use super::{System, refusal};
 use crate::failure::Result;
@@ -75,6 +76,11 @@ impl System<'_> {
     /// The JSON object in the file that the user named.
     pub fn input_object(&self, name: &str) -> Result<Value> {
         self.input(name, json::parse_object)
+    }
+
+    /// The file that the user named, decoded. A refusal names all its faults.
+    pub fn input_as<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        self.input(name, |bytes| json::decode_all(&json::parse(bytes)?).map_err(Invalid::all))
     }
 
     /// The file that the user named, as `parse` reads it.

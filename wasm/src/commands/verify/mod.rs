@@ -13,7 +13,7 @@ mod start;
 use agentkit_core::json::{Value, json};
 use flags::*;
 
-use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT};
+use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT, REFLECTION};
 use crate::cli::{Args, Group, Reply, voice};
 use crate::command;
 use crate::failure::Result;

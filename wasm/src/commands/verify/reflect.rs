@@ -3,10 +3,9 @@
 use agentkit_core::reflection::{Scope, UnknownKeys};
 use agentkit_core::run::Update;
 
-use super::flags::REFLECTION;
 use super::session;
 use crate::cli::{Args, Reply};
-use crate::commands::INPUT;
+use crate::commands::{INPUT, REFLECTION};
 use crate::failure::Result;
 use crate::reflections::Notebook;
 use crate::system::System;

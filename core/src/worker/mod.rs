@@ -1,0 +1,13 @@
+//! What is settled before a worker is dispatched: what it may do, what its host offers, and which model it gets.
+//!
+//! A *host* here is the agent product that runs the workers.
+
+mod names;
+pub mod preflight;
+
+pub use names::{Binding, Capability, HostName, ProfileName};
+
+/// How far ahead of this machine's clock another's may be.
+const CLOCK_SKEW_MS: i64 = 5 * 60 * 1000;
+
+const HOUR_MS: i64 = 60 * 60 * 1000;
