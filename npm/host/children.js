@@ -1,8 +1,9 @@
 // Child processes, as queues of events that the module takes one at a time.
 'use strict';
 
-const { spawn, spawnSync } = require('node:child_process');
+const { spawn } = require('node:child_process');
 const fs = require('node:fs');
+const { realPipe } = require('./pipes.js');
 
 /**
  * @typedef {{path: string, args: string[], cwd: string, env: [string, string][], reopens_output: boolean}} Program
@@ -32,7 +33,7 @@ class Children {
 
   /** @param {Program} program @param {Uint8Array} stdin */
   spawn({ path, args, cwd, env, reopens_output: needsPipes }, stdin) {
-    const pipes = needsPipes && process.platform === 'linux' ? realPipes() : undefined;
+    const pipes = needsPipes && process.platform === 'linux' ? [realPipe(), realPipe()] : undefined;
     /** @type {import('node:child_process').StdioOptions} */
     const stdio = [stdin.length > 0 ? 'pipe' : 'ignore', pipes?.[0].writer ?? 'pipe', pipes?.[1].writer ?? 'pipe'];
     const started = spawn(path, args, { cwd, env: Object.fromEntries(env), detached: true, stdio });
@@ -99,23 +100,6 @@ class Children {
     }
     for (const signal of INTERRUPTS) process.off(signal, this.#interrupt);
     if (this.caught) process.kill(process.pid, this.caught);
-  }
-}
-
-/** What Node calls a pipe is a socket, which Linux will not reopen as `/dev/stderr`. Named pipes are real ones. */
-function realPipes() {
-  const folder = fs.mkdtempSync(`${process.env.TMPDIR || '/tmp'}/agentkit-`);
-  try {
-    const paths = [`${folder}/stdout`, `${folder}/stderr`];
-    spawnSync('mkfifo', paths, { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
-    return paths.map((path) => {
-      const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-      const writer = fs.openSync(path, fs.constants.O_WRONLY);
-      fs.unlinkSync(path);
-      return { writer, reader: new (require('node:net').Socket)({ fd, readable: true, writable: false }) };
-    });
-  } finally {
-    fs.rmdirSync(folder);
   }
 }
 
