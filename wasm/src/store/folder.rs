@@ -20,10 +20,12 @@ impl StateFolder<'_> {
     /// Writes a file durably, with the folders that it needs, unless it is there already with these bytes.
     pub fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let path = self.path.join(name);
+        let folder = path.join("..");
         if self.system.is_file(&path) && self.system.read(&path).is_ok_and(|stored| stored == bytes) {
-            return Ok(());
+            // Whoever wrote it may have died before its name was flushed.
+            return self.system.sync(&folder);
         }
-        path.parent().map_or(Ok(()), |folder| self.system.make_dirs(&folder))?;
+        self.system.make_dirs(&folder)?;
         self.system.write(&path, bytes)
     }
 

@@ -1,0 +1,210 @@
+//! One run of agentkit on a [`Disk`], with a fixed clock, seeded randomness, scripted children and one planned fault.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, VecDeque};
+use std::future::ready;
+
+use agentkit_commands::host::{ChildEvent, Fd, Host, Io, Pending, Pid, Program, STDOUT, Stat};
+use agentkit_core::digest::Digest;
+
+use crate::disk::{Content, Disk, errno};
+use crate::repository;
+
+/// What goes wrong at the effect with that number, counting those that change the disk.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    None,
+    /// The process dies half-way through it.
+    Crash(usize),
+    /// It fails half-way through, and the process goes on.
+    Refusal(usize),
+}
+
+pub struct Process {
+    pub disk: RefCell<Disk>,
+    pub stdout: RefCell<Vec<u8>>,
+    pub stderr: RefCell<Vec<u8>>,
+    pub changes: Cell<usize>,
+    pid: Pid,
+    fault: Fault,
+    ticks: Cell<u64>,
+    open_files: RefCell<Vec<Vec<u8>>>,
+    children: RefCell<Vec<VecDeque<ChildEvent>>>,
+}
+
+impl Process {
+    pub fn new(disk: Disk, pid: Pid, fault: Fault) -> Self {
+        Self {
+            disk: disk.into(),
+            stdout: RefCell::default(),
+            stderr: RefCell::default(),
+            changes: Cell::new(0),
+            pid,
+            fault,
+            ticks: Cell::new(0),
+            open_files: vec![Vec::new(); 3].into(),
+            children: RefCell::default(),
+        }
+    }
+
+    fn change(&self, whole: impl FnOnce(&mut Disk) -> Io<()>) -> Io<()> {
+        self.write(&[], |disk, _, is_whole| if is_whole { whole(disk) } else { Ok(()) })
+    }
+
+    /// A dead process changes nothing more, though its code runs on.
+    fn write(&self, bytes: &[u8], write: impl FnOnce(&mut Disk, &[u8], bool) -> Io<()>) -> Io<()> {
+        let (number, disk) = (self.changes.replace(self.changes.get() + 1), &mut self.disk.borrow_mut());
+        match self.fault {
+            Fault::Crash(at) if number > at => errno("EIO"),
+            Fault::Crash(at) | Fault::Refusal(at) if number == at => {
+                write(disk, &bytes[..bytes.len() / 2], false).and(errno("ENOSPC"))
+            }
+            _ => write(disk, bytes, true),
+        }
+    }
+
+    fn tick(&self) -> u64 {
+        self.ticks.replace(self.ticks.get() + 1)
+    }
+}
+
+impl Host for Process {
+    fn environment(&self) -> Vec<(String, String)> {
+        vec![("HOME".into(), "/home".into())]
+    }
+
+    fn current_dir(&self) -> Io<String> {
+        Ok("/".into())
+    }
+
+    fn hostname(&self) -> String {
+        "memory".into()
+    }
+
+    fn pid(&self) -> Pid {
+        self.pid
+    }
+
+    fn now_ms(&self) -> i64 {
+        1_767_225_600_000 + i64::from(self.pid)
+    }
+
+    fn monotonic_ms(&self) -> u64 {
+        self.tick()
+    }
+
+    fn random(&self) -> [u8; 16] {
+        Digest::of_parts(&[&self.pid.to_le_bytes(), &self.tick().to_le_bytes()]).0[..16].try_into().unwrap()
+    }
+
+    fn is_terminal(&self, _: Fd) -> bool {
+        false
+    }
+
+    fn print(&self, stream: Fd, bytes: &[u8]) -> Io<()> {
+        if stream == STDOUT { &self.stdout } else { &self.stderr }.borrow_mut().extend(bytes);
+        Ok(())
+    }
+
+    fn open(&self, path: &str) -> Io<Fd> {
+        let mut open_files = self.open_files.borrow_mut();
+        open_files.push(self.disk.borrow_mut().file(path)?.clone());
+        Ok(open_files.len() as Fd - 1)
+    }
+
+    fn read(&self, file: Fd, limit: u32) -> Io<Vec<u8>> {
+        let unread = &mut self.open_files.borrow_mut()[file as usize];
+        let rest = unread.split_off(unread.len().min(limit as usize));
+        Ok(std::mem::replace(unread, rest))
+    }
+
+    fn close(&self, _: Fd) {}
+
+    fn hash_file(&self, path: &str) -> Io<[u8; 32]> {
+        Ok(Digest::of_bytes(self.disk.borrow_mut().file(path)?).0)
+    }
+
+    fn create(&self, path: &str, bytes: &[u8], _: u32) -> Io<()> {
+        self.write(bytes, |disk, bytes, _| {
+            disk.add(path, Content::File(Vec::new()))?;
+            disk.file(path).map(|file| file.extend(bytes))
+        })
+    }
+
+    fn append(&self, path: &str, bytes: &[u8]) -> Io<()> {
+        self.write(bytes, |disk, bytes, _| disk.file(path).map(|file| file.extend(bytes)))
+    }
+
+    fn truncate(&self, path: &str, size: u64) -> Io<()> {
+        self.change(|disk| disk.file(path).map(|file| file.truncate(size as usize)))
+    }
+
+    fn sync(&self, path: &str) -> Io<()> {
+        self.change(|disk| disk.flush(path))
+    }
+
+    fn rename(&self, from: &str, to: &str) -> Io<()> {
+        self.change(|disk| disk.rename(from, to))
+    }
+
+    fn remove_file(&self, path: &str) -> Io<()> {
+        self.change(|disk| disk.file(path).map(drop).and_then(|()| disk.remove(path)))
+    }
+
+    fn make_dir(&self, path: &str) -> Io<()> {
+        self.change(|disk| disk.add(path, Content::Folder(BTreeMap::new())))
+    }
+
+    fn list_dir(&self, path: &str) -> Io<Vec<String>> {
+        Ok(self.disk.borrow_mut().folder(path)?.keys().cloned().collect())
+    }
+
+    fn remove_dir(&self, path: &str) -> Io<()> {
+        self.change(|disk| disk.folder(path).map(drop).and_then(|()| disk.remove(path)))
+    }
+
+    fn stat(&self, path: &str, _: bool) -> Io<Stat> {
+        Ok(match self.disk.borrow_mut().get(path)? {
+            Content::File(bytes) => Stat { mode: 0o100_700, size: bytes.len() as u64, modified_ms: 0 },
+            Content::Folder(_) => Stat { mode: 0o040_700, size: 0, modified_ms: 0 },
+        })
+    }
+
+    fn access(&self, path: &str, _: u32) -> Io<()> {
+        self.stat(path, true).map(drop)
+    }
+
+    fn real_path(&self, path: &str) -> Io<String> {
+        self.stat(path, true).map(|_| path.into())
+    }
+
+    fn read_link(&self, _: &str) -> Io<String> {
+        errno("EINVAL")
+    }
+
+    fn spawn(&self, program: &Program) -> Io<Pid> {
+        let (output, exit) = repository::answer(program);
+        let mut children = self.children.borrow_mut();
+        children.push([ChildEvent::Stdout(output.into_bytes()), ChildEvent::Exited(exit)].into());
+        Ok(children.len() as Pid)
+    }
+
+    fn wait(&self, child: Pid, _: u32) -> Pending<'_, ChildEvent> {
+        Box::pin(ready(self.children.borrow_mut()[child as usize - 1].pop_front().unwrap_or(ChildEvent::Done)))
+    }
+
+    fn release(&self, _: Pid) {}
+
+    /// No other process outlives its command.
+    fn signal(&self, _: Pid, _: i32) -> Io<()> {
+        errno("ESRCH")
+    }
+
+    fn interrupted(&self) -> bool {
+        false
+    }
+
+    fn sleep(&self, _: u32) -> Pending<'_, ()> {
+        Box::pin(ready(()))
+    }
+}
