@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
+use agentkit_builder::Build;
 use wasmtime::Result;
 use wasmtime::error::Context;
 
@@ -17,7 +18,9 @@ fn main() -> Result<()> {
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
-    let component = agentkit_builder::component(target_dir).map_err(wasmtime::Error::msg)?;
+    let component = Build::new(&["component"], "guest", target_dir)
+        .and_then(|build| build.component())
+        .map_err(wasmtime::Error::msg)?;
 
     let mut config = engine::config();
     // With a named target nothing is assumed of this machine's processor, so the program can be copied to another.

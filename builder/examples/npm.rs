@@ -1,22 +1,29 @@
-//! Writes the module and its JavaScript into `npm/dist`. The one argument is the cargo profile.
+//! Writes the modules and their JavaScript into `npm/dist`. The one argument is the cargo profile.
 //!
 //! This is an example because `cargo install --git` refuses a repository in which two packages have binaries.
 
-use std::env;
+use std::{env, fs};
 
+use agentkit_builder::{Bound, Build, workspace};
 use anyhow::{Context, Result};
-use wasm_bindgen_cli_support::Bindgen;
+
+/// Each face, and what its files are called.
+const MODULES: [(&str, &str); 2] = [("bindgen", "commands"), ("library", "library")];
 
 fn main() -> Result<()> {
     let profile = env::args().nth(1).context("name a profile: guest or guest-quick")?;
     let program = env::current_exe()?;
     let target_dir = program.ancestors().nth(3).context("run this through cargo")?;
-    Bindgen::new()
-        .input_path(agentkit_builder::module("agentkit-bindgen", &profile, target_dir)?)
-        .out_name("agentkit")
-        .nodejs(true)?
-        .typescript(true)
-        .remove_name_section(profile == "guest")
-        .remove_producers_section(true)
-        .generate(agentkit_builder::workspace().join("npm/dist"))
+    let build = Build::new(&MODULES.map(|(face, _)| face), &profile, target_dir)?;
+
+    let dist = workspace().join("npm/dist");
+    fs::create_dir_all(&dist)?;
+    for (face, name) in MODULES {
+        let Bound { wasm, instantiate, types } = build.bound(face)?;
+        let signature = "declare function instantiate(module: WebAssembly.Module): typeof wasm_bindgen;";
+        fs::write(dist.join(format!("{name}.wasm")), wasm)?;
+        fs::write(dist.join(format!("{name}.js")), format!("'use strict';\nmodule.exports = {instantiate};\n"))?;
+        fs::write(dist.join(format!("{name}.d.ts")), format!("{types}\n{signature}\nexport = instantiate;\n"))?;
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -18,24 +19,64 @@ pub fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
-/// The component that the native host embeds.
-pub fn component(target_dir: &Path) -> Result<Vec<u8>> {
-    let module = fs::read(module("agentkit-component", "guest", target_dir)?)?;
-    wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()
+/// One set of modules, compiled side by side under `target_dir/wasm`.
+pub struct Build {
+    modules: PathBuf,
+    is_optimised: bool,
 }
 
-/// Builds one face under `target_dir/wasm`, and returns the path of its module.
-pub fn module(package: &str, profile: &str, target_dir: &Path) -> Result<PathBuf> {
-    let target_dir = target_dir.join("wasm");
-    let mut cargo = toolchain::cargo()?;
-    cargo
-        .current_dir(workspace())
-        .args(["build", "--locked", "--target", TARGET, "--profile", profile, "--package", package, "--target-dir"])
-        .arg(&target_dir)
-        .env("CARGO_ENCODED_RUSTFLAGS", rustflags().join("\x1f"));
-    let status = cargo.status().context("cannot start cargo")?;
-    ensure!(status.success(), "cannot compile {package} to WebAssembly");
-    Ok(target_dir.join(TARGET).join(profile).join(package.replace('-', "_")).with_extension("wasm"))
+/// A wasm-bindgen module with its JavaScript.
+pub struct Bound {
+    pub wasm: Vec<u8>,
+    /// An expression: a function from the compiled `WebAssembly.Module` to the exports of a fresh instance.
+    pub instantiate: String,
+    /// TypeScript that declares those exports, as the namespace `wasm_bindgen`.
+    pub types: String,
+}
+
+impl Build {
+    /// Compiles these faces, which are folders of `wasm/`, with a cargo profile.
+    pub fn new(faces: &[&str], profile: &str, target_dir: &Path) -> Result<Self> {
+        let target_dir = target_dir.join("wasm");
+        let mut cargo = toolchain::cargo()?;
+        cargo
+            .current_dir(workspace())
+            .args(["build", "--locked", "--target", TARGET, "--profile", profile, "--target-dir"])
+            .arg(&target_dir)
+            .args(faces.iter().map(|face| format!("--package=agentkit-{face}")))
+            .env("CARGO_ENCODED_RUSTFLAGS", rustflags().join("\x1f"));
+        ensure!(cargo.status().context("cannot start cargo")?.success(), "cannot compile to WebAssembly");
+        Ok(Self { modules: target_dir.join(TARGET).join(profile), is_optimised: profile == "guest" })
+    }
+
+    /// The component that the native host embeds.
+    pub fn component(&self) -> Result<Vec<u8>> {
+        let module = fs::read(self.module("component"))?;
+        wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()
+    }
+
+    pub fn bound(&self, face: &str) -> Result<Bound> {
+        let mut output = Bindgen::new()
+            .input_path(self.module(face))
+            .no_modules(true)?
+            .typescript(true)
+            .omit_default_module_path(true)
+            .remove_name_section(self.is_optimised)
+            .remove_producers_section(true)
+            .generate_output()?;
+        Ok(Bound {
+            instantiate: format!(
+                "((module) => {{\n{}\nwasm_bindgen.initSync({{ module }});\nreturn wasm_bindgen;\n}})",
+                output.js()
+            ),
+            types: output.ts().unwrap_or_default().to_owned(),
+            wasm: output.wasm_mut().emit_wasm(),
+        })
+    }
+
+    fn module(&self, face: &str) -> PathBuf {
+        self.modules.join(format!("agentkit_{face}.wasm"))
+    }
 }
 
 fn rustflags() -> Vec<String> {

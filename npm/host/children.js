@@ -71,7 +71,7 @@ class Children {
     return started.pid;
   }
 
-  /** @param {number} pid @param {number} timeoutMs @returns {Promise<ChildEvent>} */
+  /** @param {number} pid @param {number} timeoutMs */
   async wait(pid, timeoutMs) {
     const child = this.#running.get(pid);
     if (child && child.events.length === 0 && !child.isDone) {
@@ -81,6 +81,11 @@ class Children {
         child.wake = () => resolve(clearTimeout(timer));
       });
     }
+  }
+
+  /** @param {number} pid @returns {ChildEvent} */
+  takeEvent(pid) {
+    const child = this.#running.get(pid);
     return child?.events.shift() ?? { kind: child?.isDone === false ? 'quiet' : 'done' };
   }
 

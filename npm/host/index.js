@@ -10,6 +10,9 @@ class NodeHost {
   /** @type {import('./children.js').Children | undefined} */
   #children;
 
+  /** What the command waits for. @type {Promise<unknown> | undefined} */
+  awaited;
+
   environment() {
     return Object.entries(process.env).map(([name, value]) => `${name}=${value}`).join('\0');
   }
@@ -96,7 +99,10 @@ class NodeHost {
   }
 
   /** @param {number} child @param {number} timeoutMs */
-  wait(child, timeoutMs) { return this.#children?.wait(child, timeoutMs); }
+  wait(child, timeoutMs) { this.awaited = this.#children?.wait(child, timeoutMs); }
+
+  /** @param {number} child */
+  takeEvent(child) { return this.#children?.takeEvent(child); }
 
   /** @param {number} child */
   release(child) { this.#children?.release(child); }
@@ -107,10 +113,27 @@ class NodeHost {
   interrupted() { return this.#children?.caught !== undefined; }
 
   /** @param {number} ms */
-  sleep(ms) { return new Promise((resolve) => setTimeout(resolve, ms)); }
+  sleep(ms) { this.awaited = new Promise((resolve) => setTimeout(resolve, ms)); }
 
-  /** Ends what the command left running, and dies of the signal that interrupted it, if one did. */
-  leave() { this.#children?.leave(); }
+  /**
+   * Runs a command line on an instance of the module, and resolves to its exit code.
+   * @param {ReturnType<typeof import('../dist/commands.js')>} instance @param {string[]} words
+   */
+  async run(instance, words) {
+    try {
+      const command = new instance.Command(this, words);
+      for (;; await this.awaited) {
+        const exit = command.resume();
+        if (exit !== undefined) return exit;
+      }
+    } catch (trap) {
+      const message = `agentkit ran out of memory or met a bug (${trap}); stored state is intact`;
+      this.print(2, Buffer.from(`${JSON.stringify({ error: 'runtime_error', message })}\n`));
+      return 3;
+    } finally {
+      this.#children?.leave();
+    }
+  }
 }
 
 /**

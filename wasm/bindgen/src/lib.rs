@@ -1,14 +1,36 @@
 //! The commands as a wasm-bindgen module. This face only converts.
 
-use agentkit_commands::host::{ChildEvent, Errno, Fd, Host, Io, Pending, Pid, Program, Stat};
-use js_sys::{Promise, Uint8Array};
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+use std::future::poll_fn;
+use std::task::{Context, Poll, Waker};
 
-/// Runs a command line, and resolves to its exit code.
+use agentkit_commands::host::{ChildEvent, Errno, Fd, Host, Io, Pending, Pid, Program, Stat};
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+
+/// A command line that is being run. JavaScript drives it, so that even a trap reaches the caller as an exception.
 #[wasm_bindgen]
-pub async fn run(#[wasm_bindgen(unchecked_param_type = "object")] host: JsHost, words: Vec<String>) -> u8 {
-    agentkit_commands::run(&Node(host), &words).await
+pub struct Command(Pending<'static, u8>);
+
+#[wasm_bindgen]
+impl Command {
+    #[wasm_bindgen(constructor)]
+    pub fn new(#[wasm_bindgen(unchecked_param_type = "object")] host: JsHost, words: Vec<String>) -> Self {
+        Self(Box::pin(async move { agentkit_commands::run(&Node(host), &words).await }))
+    }
+
+    /// Runs on to the end and returns the exit code, or until the host's latest promise must be awaited.
+    pub fn resume(&mut self) -> Option<u8> {
+        match self.0.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(exit) => Some(exit),
+            Poll::Pending => None,
+        }
+    }
+}
+
+/// Hands control to JavaScript, until it resumes the command.
+async fn pause() {
+    let mut has_paused = false;
+    poll_fn(|_| if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
 }
 
 #[wasm_bindgen]
@@ -73,7 +95,9 @@ extern "C" {
     #[wasm_bindgen(method, catch)]
     fn spawn(this: &JsHost, program: JsValue, stdin: Vec<u8>) -> Result<Pid, SystemError>;
     #[wasm_bindgen(method)]
-    fn wait(this: &JsHost, child: Pid, timeout_ms: u32) -> Promise;
+    fn wait(this: &JsHost, child: Pid, timeout_ms: u32);
+    #[wasm_bindgen(method, js_name = takeEvent)]
+    fn take_event(this: &JsHost, child: Pid) -> Event;
     #[wasm_bindgen(method)]
     fn release(this: &JsHost, child: Pid);
     #[wasm_bindgen(method, catch)]
@@ -81,7 +105,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn interrupted(this: &JsHost) -> bool;
     #[wasm_bindgen(method)]
-    fn sleep(this: &JsHost, ms: u32) -> Promise;
+    fn sleep(this: &JsHost, ms: u32);
 
     type SystemError;
     #[wasm_bindgen(method, getter)]
@@ -206,8 +230,9 @@ impl Host for Node {
 
     fn wait(&self, child: Pid, timeout_ms: u32) -> Pending<'_, ChildEvent> {
         Box::pin(async move {
-            let Ok(event) = JsFuture::from(self.0.wait(child, timeout_ms)).await else { return ChildEvent::Quiet };
-            let event: Event = event.unchecked_into();
+            self.0.wait(child, timeout_ms);
+            pause().await;
+            let event = self.0.take_event(child);
             match event.kind().as_str() {
                 "stdout" => ChildEvent::Stdout(event.bytes().to_vec()),
                 "stderr" => ChildEvent::Stderr(event.bytes().to_vec()),
@@ -228,6 +253,7 @@ impl Host for Node {
     }
 
     fn sleep(&self, ms: u32) -> Pending<'_, ()> {
-        Box::pin(async move { drop(JsFuture::from(self.0.sleep(ms)).await) })
+        self.0.sleep(ms);
+        Box::pin(pause())
     }
 }
