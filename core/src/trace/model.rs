@@ -10,10 +10,14 @@ use super::{Format, MAX_LINE_BYTES};
 pub struct Trace {
     pub format: Format,
     pub session_id: Option<String>,
+    /// Whether the session is a sub-agent's, in a format that keeps those among the others.
+    pub is_delegated: bool,
     /// The folder in which the run began, if the format names it.
     pub cwd: Option<String>,
     /// In the order in which they were made. A sub-agent's follow the call that started it.
     pub calls: Vec<Call>,
+    /// What the agent was told last. Only Gemini's session gives it, since only its stop hook needs it.
+    pub last_prompt: Option<String>,
     /// What the agent said last, unless it went on to make a call.
     pub answer: Option<Answer>,
     /// Whether the run ended well, with nothing after its answer. `None` if the trace just stops.

@@ -71,6 +71,10 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    pub fn so_far(&self) -> &Trace {
+        self.run.recorder.trace()
+    }
+
     pub fn finish(mut self) -> Result<Trace, Invalid> {
         self.transcript.finish(&mut self.run);
         self.push(&[])?;

@@ -139,6 +139,18 @@ impl Recorder<'_> {
         }
     }
 
+    /// The session was started by another.
+    pub fn delegated(&mut self) {
+        self.trace.is_delegated |= self.agent.is_none();
+    }
+
+    /// A user or a hook spoke to the agent.
+    pub fn prompted(&mut self, text: String) {
+        if self.agent.is_none() && !text.trim().is_empty() {
+            self.trace.last_prompt = Some(text);
+        }
+    }
+
     /// The present record is that sub-agent's.
     pub fn by_subagent(&mut self, agent: String) {
         self.agent = Some(agent);

@@ -171,6 +171,7 @@ struct Payload<'a> {
     r#type: Field<'a>,
     id: Field<'a>,
     cwd: Field<'a>,
+    parent_thread_id: Field<'a>,
     role: Field<'a>,
     content: Field<'a>,
     call_id: Field<'a>,
@@ -200,7 +201,12 @@ impl Vendor for Session {
         let event: Event = parse(json)?;
         let payload = event.payload.object();
         match (&*event.r#type.word(), &*payload.r#type.word()) {
-            ("session_meta", _) => recorder.session(payload.id.string(), payload.cwd.string()),
+            ("session_meta", _) => {
+                recorder.session(payload.id.string(), payload.cwd.string());
+                if payload.parent_thread_id.text().is_some() {
+                    recorder.delegated();
+                }
+            }
             ("response_item", "function_call" | "custom_tool_call") => self.call(&payload, recorder),
             ("response_item", "function_call_output" | "custom_tool_call_output") => self.result(&payload, recorder),
             ("response_item", "message") if payload.role.word() == "assistant" => {

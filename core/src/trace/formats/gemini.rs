@@ -153,6 +153,7 @@ impl Vendor for Session {
                 let folder = between(&context, "**Workspace Directories:**\n  - ", "\n");
                 recorder.session(None, folder.map(str::to_owned));
             }
+            "user" => recorder.prompted(row.content.joined().into_owned()),
             "gemini" => self.message(row, recorder),
             "error" => recorder.end(false),
             _ => return Some(Record::Unknown),
