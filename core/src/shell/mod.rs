@@ -18,6 +18,7 @@ mod words;
 mod wrappers;
 mod writes;
 
+pub(crate) use arguments::listed;
 pub use plain::{NotPlain, plain_words};
 pub use reads::{Lines, Read, Shape};
 pub use runners::Run;
@@ -72,6 +73,7 @@ impl Script {
 pub struct Step {
     /// The program's name, without its folder or wrappers.
     pub program: String,
+    pub arguments: Vec<String>,
     pub effect: Effect,
     /// The files or folders that it writes or removes, by its arguments or by redirection.
     pub writes: Vec<Place>,
@@ -136,6 +138,8 @@ pub struct Output {
     pub shown: Shown,
     /// The file that takes it, by redirection or `tee`.
     pub log: Option<String>,
+    /// An output of this many lines or more may have lost a failure to a filter: to `head`, or at 0 to `grep ok`.
+    pub unsafe_from: Option<u64>,
 }
 
 /// How much of a step's standard output is in the command's.

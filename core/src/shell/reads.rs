@@ -88,6 +88,7 @@ pub enum Filter {
     /// Keeps the lines that match, with their numbers or without.
     Search {
         numbered: bool,
+        keeps_failures: bool,
     },
     Scramble,
 }
@@ -96,6 +97,18 @@ impl Filter {
     /// Whether it takes all its input and succeeds. `head` hangs up, and `grep` fails on no match.
     pub fn drains(&self) -> bool {
         matches!(self, Self::Copy | Self::Number | Self::Cut(Cut::Last(_)))
+    }
+
+    /// See [`super::Output::unsafe_from`].
+    pub fn unsafe_from(&self) -> Option<u64> {
+        match self {
+            Self::Search { keeps_failures: true, .. } => None,
+            Self::Cut(Cut::Keep(kept)) => match kept.as_slice() {
+                [first] if *first.start() == 1 => Some(*first.end()),
+                _ => Some(0),
+            },
+            _ => (!self.drains()).then_some(0),
+        }
     }
 }
 
@@ -110,8 +123,8 @@ impl Read {
             Filter::Copy => {}
             Filter::Cut(cut) => self.lines.0.push(cut.clone()),
             Filter::Number if untouched => self.shape = Shape::Numbered,
-            Filter::Search { numbered: true } if untouched => self.shape = Shape::Matches,
-            Filter::Search { numbered: false } if self.shape == Shape::Matches => {}
+            Filter::Search { numbered: true, .. } if untouched => self.shape = Shape::Matches,
+            Filter::Search { numbered: false, .. } if self.shape == Shape::Matches => {}
             _ => self.shape = Shape::Excerpts,
         }
     }
@@ -160,12 +173,14 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
         }
         "grep" | "egrep" | "fgrep" | "rg" => {
             let mut arguments = Arguments::of(words, SEARCH_VALUED);
-            arguments.take_script("-e -f --regexp --file");
+            let patterns = arguments.take_script("-e -f --regexp --file");
+            let asks = |word| patterns.iter().any(|pattern| pattern.text.to_ascii_lowercase().contains(word));
+            let keeps_failures = ["fail", "result"].into_iter().any(asks) != arguments.has("-v --invert-match");
             let silent =
                 arguments.has("-l -L -c -q --files --files-with-matches --files-without-match --count --quiet");
             let alters = arguments.has("-o -b --only-matching --replace --json --vimgrep --column --heading")
                 || arguments.has("-h --no-filename") && arguments.operands.len() != 1;
-            let search = Filter::Search { numbered: arguments.has("-n --line-number") };
+            let search = Filter::Search { numbered: arguments.has("-n --line-number"), keeps_failures };
             printer(arguments, (!silent).then_some(if alters { Filter::Scramble } else { search }), true)
         }
         "tr" => printer(Arguments::default(), Some(Filter::Scramble), false),

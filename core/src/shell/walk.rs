@@ -66,7 +66,7 @@ impl Around {
 impl Walk {
     fn text(&mut self, text: &str, around: &Around) {
         let Some(parsed) = parse(text, self.depth).filter(|_| self.steps.len() < MAX_STEPS) else {
-            self.push("", Effect::Opaque, Vec::new(), true, around);
+            self.push(&[], Effect::Opaque, Vec::new(), true, around);
             return;
         };
         let outer = std::mem::replace(&mut self.here_documents, parsed.here_documents);
@@ -144,7 +144,7 @@ impl Walk {
             self.subshell(|walk| walk.list(list, &captured));
         }
         if self.here_document(command).is_some_and(|document| document.runs_commands) {
-            self.push("", Effect::Opaque, Vec::new(), false, &captured);
+            self.push(&[], Effect::Opaque, Vec::new(), false, &captured);
         }
         let around = self.redirected(command, around);
         let written = command.redirections.iter().filter_map(|redirection| match redirection {
@@ -195,7 +195,7 @@ impl Walk {
             Program::Runs(run) => Effect::Runs(run),
             Program::Opaque => Effect::Opaque,
         };
-        self.push(name, effect, writes, fallible, around);
+        self.push(words, effect, writes, fallible, around);
         self.shell.obey(words);
     }
 
@@ -214,7 +214,7 @@ impl Walk {
         // Once several files are one text, nothing says where a cut falls in each.
         let joined = |filter| match filter {
             &Filter::Copy => filter,
-            _ if printer.files.len() == 1 || matches!(own, Filter::Search { numbered: true }) => filter,
+            _ if printer.files.len() == 1 || matches!(own, Filter::Search { numbered: true, .. }) => filter,
             _ => &Filter::Scramble,
         };
         let read = |file| {
@@ -229,22 +229,25 @@ impl Walk {
     /// The redirections of a compound command are a step of their own.
     fn open(&mut self, writes: Vec<Place>, around: &Around) {
         if !writes.is_empty() {
-            self.push("", Effect::Harmless, writes, false, around);
+            self.push(&[], Effect::Harmless, writes, false, around);
         }
     }
 
-    fn push(&mut self, program: &str, effect: Effect, writes: Vec<Place>, fallible: bool, around: &Around) {
+    fn push(&mut self, words: &[Word], effect: Effect, writes: Vec<Place>, fallible: bool, around: &Around) {
         let shown = match &around.filters {
             None => Shown::Nothing,
             Some(filters) if filters.iter().all(|filter| *filter == Filter::Copy) => Shown::All,
             Some(_) => Shown::Part,
         };
+        let unsafe_from = around.filters.iter().flatten().filter_map(Filter::unsafe_from).min();
+        let mut words = words.iter().map(|word| word.text.clone());
         self.steps.push(Step {
-            program: program.to_owned(),
+            program: words.next().unwrap_or_default(),
+            arguments: words.collect(),
             effect,
             writes,
             folder: self.shell.folder.clone(),
-            output: Output { shown, log: around.log.clone() },
+            output: Output { shown, log: around.log.clone(), unsafe_from },
             witness: if self.shell.may_have_left { Witness::Masked } else { around.witness.clone() },
             unconditional: around.unconditional && !self.shell.may_have_left,
             background: around.background,
