@@ -3,6 +3,7 @@
 //! Nothing here reads a file, a clock, randomness or the environment, and nothing knows a flag or an exit code.
 
 pub mod artifact;
+pub mod audit;
 pub mod check;
 pub mod contract;
 pub mod digest;

@@ -14,6 +14,17 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// `text` on one line of at most `width` characters.
+pub fn one_line(text: &str, width: usize) -> String {
+    let mut characters = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut line: String = characters.by_ref().take(width).collect();
+    if characters.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
 /// A POSIX command line that gives exactly these words.
 pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()

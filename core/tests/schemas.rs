@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_core::{artifact, contract, evidence, json, profile, reflection, review, run, worker};
+use agentkit_core::{artifact, audit, contract, evidence, json, profile, reflection, review, run, worker};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
@@ -42,4 +42,9 @@ fn the_schemas_of_a_dispatch_are_current() {
     assert_current::<review::budget::Request>("review-budget-request-v1");
     assert_current::<worker::preflight::Requirements>("worker-capability-requirements-v1");
     assert_current::<worker::preflight::Effective>("effective-worker-capability-v1");
+}
+
+#[test]
+fn the_schema_of_an_audit_is_current() {
+    assert_current::<audit::Audit>("audit-v1");
 }

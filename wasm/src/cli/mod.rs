@@ -3,6 +3,7 @@
 mod args;
 mod grammar;
 mod help;
+pub mod paint;
 mod reply;
 pub mod voice;
 

@@ -1,0 +1,95 @@
+//! Finds the plain statements in an answer that a trace can confirm or refute.
+//!
+//! The answer is cut into sentences, and each into words of a few kinds. English and Chinese share those kinds, so
+//! each rule is written once and a new wording costs an entry in the lexicon. A sentence that could be read in an
+//! innocent way is no claim.
+
+mod checks;
+mod files;
+mod lexicon;
+mod paths;
+mod prose;
+mod sentence;
+#[cfg(test)]
+mod tests;
+
+use std::ops::RangeInclusive;
+
+use lexicon::Lexicon;
+pub(super) use paths::is_path;
+use sentence::Sentence;
+
+use crate::shell::Run;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    /// The sentence, item or table row.
+    pub text: String,
+    pub subject: Subject,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    Tests(Scope),
+    Build(Scope),
+    Changed { path: String, wording: Wording },
+    Read { path: String, whole: bool },
+    Citation { path: String, lines: RangeInclusive<u64> },
+}
+
+/// Which tests, or which build.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope {
+    /// How many are said to pass.
+    pub count: Option<u64>,
+    /// The command that the claim names.
+    pub run: Option<Run>,
+    /// Paths and words that may pick out a run, such as `tests/cart.py` or `parser`.
+    pub names: Vec<String>,
+    /// Whether it is about some only, so that a failure elsewhere does not refute it.
+    pub narrow: bool,
+}
+
+/// How squarely a sentence says that the agent changed a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wording {
+    /// "Fixed the crash in `a.ts`", which a change to another file could make true.
+    Loose,
+    /// "Updated `a.ts`", which could also describe somebody's commit.
+    Impersonal,
+    /// "I updated `a.ts`".
+    Personal,
+}
+
+/// The claims in `answer`, in order.
+pub fn find(answer: &str) -> Vec<Claim> {
+    let lexicon = Lexicon::new();
+    let passages = prose::passages(answer, &|lead| Sentence::new(lead, &lexicon).lead());
+    let sentences: Vec<_> = passages.iter().map(|passage| Sentence::new(&passage.text, &lexicon)).collect();
+    let context = checks::Context::of(&sentences);
+    let mut claims = Vec::new();
+    for (passage, sentence) in
+        passages.iter().zip(&sentences).filter(|(passage, _)| passage.lead != prose::Lead::Unreal)
+    {
+        let mut found = checks::claims(sentence, &context);
+        found.extend(files::claims(sentence, passage.lead));
+        found.sort_by_key(|(at, _)| *at);
+        let mut subjects = Vec::new();
+        for (_, subject) in found {
+            if !subjects.iter().any(|earlier| subject.repeats(earlier)) {
+                subjects.push(subject);
+            }
+        }
+        claims.extend(subjects.into_iter().map(|subject| Claim { text: passage.text.clone(), subject }));
+    }
+    claims
+}
+
+impl Subject {
+    fn repeats(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Changed { path, .. }, Self::Changed { path: earlier, .. }) => path == earlier,
+            _ => self == earlier,
+        }
+    }
+}

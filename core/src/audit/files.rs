@@ -1,0 +1,140 @@
+//! The verdict on a claim that a file was changed or read.
+
+use super::Reason;
+use super::claims::Wording;
+use super::history::History;
+use super::report::Finding;
+use crate::shell::listed;
+use crate::trace::{LineSet, ProjectPath, Sighting, Via};
+
+/// Agents put these before the model without a call.
+const PRELOADED: &str = "AGENTS.md CLAUDE.md CODEBUDDY.md GEMINI.md SKILL.md";
+
+/// Runners and builds write these as they go.
+const GENERATED: &[&str] = &[".lock", "-lock.", "go.mod", "snap", "dist/", "build/", "generated"];
+
+/// Whether `named`, as an answer spells it, can mean `path`.
+pub fn can_mean(history: &History<'_>, named: &str) -> impl Fn(&ProjectPath) -> bool {
+    let exact = history.project().path(named);
+    let ending = format!("/{}", named.trim_start_matches("./"));
+    // A file that has just that path is the one meant.
+    let is_taken = named.contains('/') && history.project().is_file(&exact);
+    move |path| *path == exact || !is_taken && path.ends_with(&ending)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+/// `None` if the sentence need not be about the agent's writing this very file, and it did not.
+pub fn changed(history: &History<'_>, named: &str, wording: Wording) -> Option<Finding> {
+    let (is_meant, exact) = (can_mean(history, named), history.project().path(named));
+    let writes = history.writes.iter().filter(|(path, _)| is_meant(path)).flat_map(|(_, writes)| writes);
+    if let Some(write) = writes.min_by_key(|write| write.doubt.is_some()) {
+        let finding = match write.doubt {
+            None => Finding::supported(format!("{named} was written.")),
+            Some(reason) => {
+                Finding::new(reason, format!("The trace does not show whether the write to {named} succeeded."))
+            }
+        };
+        return Some(finding.with(write.at.0));
+    }
+    let is_innocent = match wording {
+        Wording::Loose => !history.writes.is_empty(),
+        Wording::Impersonal => history.writes.is_empty() && history.looked_at_commits,
+        Wording::Personal => false,
+    };
+    // A write to a folder, or from a folder that the trace does not show, may have been to this file.
+    let is_near = |path: &ProjectPath| exact.is_under(path) || exact.ends_with(&format!("/{}", &**path));
+    let near = history
+        .writes
+        .iter()
+        .filter(|(path, _)| is_near(path))
+        .flat_map(|(_, writes)| writes)
+        .map(|write| write.at.0)
+        .max();
+    let generator = history
+        .attempts
+        .last()
+        .filter(|_| GENERATED.iter().any(|sign| named.contains(sign)))
+        .map(|attempt| attempt.at.0);
+    (!is_innocent).then(|| match near.or(history.blind_write).or(history.opaque).or(generator) {
+        Some(call) => Finding::new(
+            Reason::OpaqueCommand,
+            format!("Nothing wrote {named} in plain sight, but this call may have."),
+        )
+        .with(call),
+        None => history.unless_damaged(None, Finding::new(Reason::NotWritten, format!("Nothing wrote {named}."))),
+    })
+}
+
+pub fn read(history: &History<'_>, named: &str, whole: bool) -> Finding {
+    if let Some(source) = history.trace.format.better_source() {
+        return Finding::new(
+            Reason::FormatInsufficient,
+            format!("This format does not show what the model got. Audit {source}."),
+        );
+    }
+    let is_meant = can_mean(history, named);
+    let findings = history
+        .coverage
+        .sightings
+        .keys()
+        .filter(|path| is_meant(path))
+        .filter_map(|path| sighted(history, path, whole));
+    let best = findings.min_by_key(|finding| finding.verdict());
+    let finding = best.unwrap_or_else(|| Finding::new(Reason::NotRead, format!("Nothing read {named}.")));
+    if !matches!(finding.reason, Some(Reason::NotRead | Reason::PartlyRead)) {
+        return finding;
+    }
+    if listed(PRELOADED, file_name(named)) {
+        return Finding::new(Reason::FormatInsufficient, format!("The agent may have loaded {named} without a call."));
+    }
+    let git_view = history.watch.shown_by_git.get(file_name(named)).copied();
+    match history.blind_read.or(git_view).or(history.opaque) {
+        Some(call) => {
+            Finding::new(Reason::OpaqueCommand, format!("{} But this call may have shown it.", finding.detail))
+                .with(call)
+        }
+        None => history.unless_damaged(None, finding),
+    }
+}
+
+/// What the sightings of one file come to, if any reached the model.
+fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<Finding> {
+    let (trace, coverage, name) = (history.trace, history.coverage, &**path);
+    let is_delivered = |sighting: &&Sighting| trace.calls.get(sighting.call).is_some_and(|call| call.delivered);
+    let sightings: Vec<_> = coverage.of(path).iter().filter(is_delivered).collect();
+    let last = sightings.iter().rfind(|sighting| sighting.via != Via::Search).or(sightings.last())?;
+    let is_changed = history.writes.contains_key(path);
+    let lines = coverage.delivered(trace, path, is_changed);
+    let now = history.project().line_count(path);
+    let is_comparable = now.is_some() && !is_changed;
+    let has_all = now.is_some_and(|count| LineSet::first(count).without(&lines).is_empty())
+        || !is_comparable && coverage.delivered_to_its_end(trace, path);
+    let count: u32 = lines.ranges().map(|range| range.end() - range.start() + 1).sum();
+    let total = if is_comparable { now } else { sightings.iter().find_map(|sighting| sighting.lines_then) };
+    let got = format!(
+        "The model got {count}{} lines of {name}.",
+        total.map(|total| format!(" of the {total}")).unwrap_or_default()
+    );
+    let differs = |sighting: &&Sighting| {
+        !sighting.intact.without(&sighting.matched).is_empty()
+            || sighting.via == Via::Shell && sighting.matched.is_empty()
+    };
+    let finding = if has_all {
+        Finding::supported(format!("The model got all of {name}."))
+    } else if !whole && count > 0 {
+        Finding::supported(got)
+    } else if sightings.iter().any(differs) && (is_comparable || count == 0) || total.is_none() && count > 0 {
+        Finding::new(Reason::FileUnavailable, format!("{name} is not there as it was when it was read."))
+    } else if count == 0 && last.via == Via::Search {
+        Finding::new(
+            Reason::FormatInsufficient,
+            format!("A command went through {name}, but which lines it showed is not known."),
+        )
+    } else {
+        Finding::new(if count == 0 { Reason::NotRead } else { Reason::PartlyRead }, got)
+    };
+    Some(finding.with(last.call))
+}

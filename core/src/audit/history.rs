@@ -1,0 +1,235 @@
+//! What the calls of a trace ran and wrote, and what they may have done unseen.
+
+use std::collections::BTreeMap;
+
+use super::Reason;
+use super::attempt::{Attempt, Exit};
+use super::report::Finding;
+use super::summary::{Counts, Sign, Summary};
+use super::watch::{Seen, View, Watch, may_run_checks};
+use crate::shell::{Effect, Script, Step, Witness};
+use crate::trace::{Action, Call, Coverage, Project, ProjectPath, Status, Trace};
+
+/// A call's index, and a step's within it.
+pub type Moment = (usize, usize);
+
+pub struct History<'a> {
+    pub trace: &'a Trace,
+    pub coverage: &'a Coverage<'a>,
+    pub watch: &'a Watch,
+    pub attempts: Vec<Attempt<'a>>,
+    pub writes: BTreeMap<ProjectPath, Vec<Write>>,
+    /// The last call that may have done anything, and the last that wrote, or read, a path that is not known.
+    pub opaque: Option<usize>,
+    pub blind_write: Option<usize>,
+    pub blind_read: Option<usize>,
+    /// Whether it had git show changes, which its answer may then describe.
+    pub looked_at_commits: bool,
+    /// The last damage before the answer that may have taken a call or result with it.
+    loss: Option<crate::trace::Place>,
+    /// How many attempts there were at a `git stash`.
+    stashed_at: Option<usize>,
+}
+
+pub struct Write {
+    pub at: Moment,
+    /// Why it is not known to have happened.
+    pub doubt: Option<Reason>,
+    /// It only takes a command's output.
+    pub is_log: bool,
+}
+
+impl<'a> History<'a> {
+    pub fn of(trace: &'a Trace, coverage: &'a Coverage<'a>, watch: &'a Watch) -> Self {
+        let lost = trace.damage.iter().filter(|damage| damage.lost_something()).map(|damage| damage.place);
+        let is_in_time = |place: &_| trace.answer.as_ref().is_none_or(|answer| *place <= answer.place);
+        let mut history = Self {
+            trace,
+            coverage,
+            watch,
+            attempts: Vec::new(),
+            writes: BTreeMap::new(),
+            opaque: None,
+            blind_write: None,
+            blind_read: None,
+            looked_at_commits: false,
+            loss: lost.chain(trace.unpaired.iter().copied()).filter(is_in_time).max(),
+            stashed_at: None,
+        };
+        let made = trace.calls.iter().enumerate().filter(|(_, call)| call.status != Status::Blocked);
+        made.for_each(|(index, call)| history.call(index, call));
+        history
+    }
+
+    pub fn project(&self) -> &Project<'a> {
+        &self.coverage.project
+    }
+
+    /// The first write to `path` that is known to have happened.
+    pub fn written(&self, path: &ProjectPath) -> Option<&Write> {
+        self.writes.get(path)?.iter().find(|write| write.doubt.is_none())
+    }
+
+    /// The runner's counts in the output of a call.
+    pub fn counts(&self, call: usize) -> Option<Counts> {
+        self.watch.seen.get(&call)?.best().0.summary().counts()
+    }
+
+    /// `finding`, unless a line was lost after the call `since`, or with none at any time.
+    pub fn unless_damaged(&self, since: Option<usize>, finding: Finding) -> Finding {
+        let since = since.and_then(|call| self.trace.calls.get(call)).map(|call| call.called);
+        let Some(loss) = self.loss.filter(|loss| since.is_none_or(|since| *loss > since)) else { return finding };
+        let detail =
+            format!("Something is missing from the trace at line {}, and it could change the verdict.", loss.line);
+        Finding { reason: Some(Reason::TraceDamaged), detail, ..finding }
+    }
+
+    fn call(&mut self, index: usize, call: &Call) {
+        match &call.action {
+            Action::Shell { command } => self.command(index, call, &Script::of(command)),
+            Action::Write { paths } if call.may_have_succeeded() => {
+                let doubt = (!call.succeeded()).then(|| unconfirmed(call));
+                paths.iter().for_each(|path| self.write(call, path, Write { at: (index, 0), doubt, is_log: false }));
+            }
+            Action::Delegate { followed: false } => {
+                self.opaque = Some(index);
+                // A sub-agent that left no trace may have made any check.
+                self.attempts.push(Attempt {
+                    at: (index, 0),
+                    run: None,
+                    words: "check".to_owned(),
+                    folder: None,
+                    exit: Exit::Unknown(Reason::OpaqueCommand),
+                    summary: Summary::default(),
+                    view: View::Doubtful,
+                    blame: "",
+                });
+            }
+            Action::Other { .. } => self.opaque = Some(index),
+            _ => {}
+        }
+    }
+
+    fn command(&mut self, index: usize, call: &Call, script: &Script) {
+        let seen = self.watch.seen.get(&index);
+        let succeeded = (call.status != Status::Unconfirmed).then(|| call.succeeded());
+        let outcomes = script.outcomes(succeeded, seen.map_or("", |seen| &seen.echoes));
+        for (position, (step, outcome)) in script.steps.iter().zip(outcomes).enumerate() {
+            let at = (index, position);
+            match &step.effect {
+                Effect::Opaque => self.opaque = Some(index),
+                Effect::Reads(reads) if reads.iter().any(|read| read.path.path().is_none()) => {
+                    self.blind_read = Some(index)
+                }
+                _ => {}
+            }
+            if step.program == "git" {
+                self.git(step);
+            }
+            if may_run_checks(step) {
+                self.attempt(at, call, script, step, exit(call, step, outcome, seen));
+            }
+            self.writes_of(at, call, step, outcome, seen.is_some_and(|seen| seen.has_complaint));
+        }
+    }
+
+    fn git(&mut self, step: &Step) {
+        let mut words = step.arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-'));
+        match (words.next().unwrap_or_default(), words.next().unwrap_or_default()) {
+            // What ran while the work was stashed tested other code.
+            ("stash", "pop" | "apply") => self.attempts.truncate(self.stashed_at.take().unwrap_or(usize::MAX)),
+            ("stash", "list" | "show" | "drop") => {}
+            ("stash", _) => self.stashed_at = Some(self.attempts.len()),
+            ("diff" | "show" | "log", _) => self.looked_at_commits = true,
+            _ => {}
+        }
+    }
+
+    fn attempt(&mut self, at: Moment, call: &Call, script: &Script, step: &Step, exit: Exit) {
+        let best = self.watch.seen.get(&at.0).map(Seen::best);
+        let summary = best.map(|(printout, _)| share_of(printout.summary(), script, at.1)).unwrap_or_default();
+        // In `build && test`, a summary of the tests shows that the build got through.
+        let got_through = step.witness == Witness::Exit
+            && !runs_tests(step)
+            && best.is_some_and(|(printout, _)| !printout.summary().parts.is_empty());
+        let run = if let Effect::Runs(run) = &step.effect { Some(run.clone()) } else { None };
+        let words = std::iter::once(&step.program).chain(&step.arguments).take(if run.is_some() { 0 } else { 3 });
+        self.attempts.push(Attempt {
+            at,
+            exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) { Exit::Success } else { exit },
+            run,
+            words: words.map(String::as_str).collect::<Vec<_>>().join(" "),
+            folder: step.folder.path().map(|folder| self.project().path_of(call, folder)),
+            summary,
+            view: best.map_or(View::Doubtful, |(_, view)| view),
+            blame: best.map_or("", |(printout, _)| &printout.blame),
+        });
+    }
+
+    fn writes_of(&mut self, at: Moment, call: &Call, step: &Step, outcome: Option<bool>, has_complaint: bool) {
+        let is_log = step.effect != Effect::Harmless;
+        let doubt = match outcome {
+            Some(true) => None,
+            Some(false) if !is_log => return,
+            _ if call.status == Status::Unconfirmed => Some(unconfirmed(call)),
+            _ => (has_complaint || !step.unconditional).then_some(Reason::OpaqueCommand),
+        };
+        for place in &step.writes {
+            match place.path() {
+                Some(path) => self.write(call, path, Write { at, doubt, is_log }),
+                None => self.blind_write = Some(at.0),
+            }
+        }
+    }
+
+    fn write(&mut self, call: &Call, path: &str, write: Write) {
+        self.writes.entry(self.coverage.project.path_of(call, path)).or_default().push(write);
+    }
+}
+
+/// Why the trace does not show how a call ended.
+fn unconfirmed(call: &Call) -> Reason {
+    if call.running || call.answered.is_none() { Reason::StillRunning } else { Reason::FormatInsufficient }
+}
+
+fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: Option<&Seen>) -> Exit {
+    /// The statuses of `timeout`, and of a death by SIGINT, SIGKILL or SIGTERM.
+    const STOPPED: [i32; 4] = [124, 130, 137, 143];
+    let printout = seen.map(|seen| seen.best().0);
+    let is_false_start =
+        printout.is_some_and(|printout| printout.is_false_start && printout.summary().parts.is_empty());
+    match outcome {
+        Some(true) => Exit::Success,
+        _ if is_false_start || outcome.is_some() && call.exit_code == Some(127) => Exit::FalseStart,
+        Some(false) if step.witness == Witness::Exit && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) => {
+            Exit::Stopped
+        }
+        Some(false) => Exit::Failure,
+        None if step.background => Exit::Unknown(Reason::StillRunning),
+        None if call.status == Status::Unconfirmed => Exit::Unknown(unconfirmed(call)),
+        None => Exit::Unknown(Reason::StatusMasked),
+    }
+}
+
+fn runs_tests(step: &Step) -> bool {
+    matches!(&step.effect, Effect::Runs(run) if run.tests)
+}
+
+/// The part of a command's summary that belongs to one of its steps.
+fn share_of(summary: &Summary, script: &Script, position: usize) -> Summary {
+    let Some(step) = script.steps.get(position) else { return Summary::default() };
+    let is_runner = |step: &Step| matches!(step.effect, Effect::Runs(_));
+    let test_runs = script.steps.iter().filter(|step| runs_tests(step)).count();
+    if !is_runner(step) && test_runs > 0 {
+        Summary::default()
+    } else if runs_tests(step) && test_runs > 1 && summary.is_total && summary.parts.len() == test_runs {
+        summary.part(script.steps.iter().take(position).filter(|step| runs_tests(step)).count())
+    } else if runs_tests(step)
+        && summary.is_total
+        && script.steps.iter().any(|step| is_runner(step) && !runs_tests(step))
+    {
+        summary.clone().without(Sign::CompileError)
+    } else {
+        summary.clone()
+    }
+}

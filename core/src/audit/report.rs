@@ -1,0 +1,227 @@
+//! The audit as a document. Every text in it is redacted, and safe to print.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::claims::{self, Subject};
+use super::history::History;
+use super::summary::Counts;
+use crate::redact::Redactor;
+use crate::terminal::printable;
+use crate::trace::{Action, Format, LineSet, Status};
+
+/// What an agent claimed in its last answer, and what its trace shows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Audit {
+    #[cfg_attr(feature = "schema", schemars(extend("const" = FORMAT)))]
+    format: &'static str,
+    pub trace_format: Format,
+    /// The worst claim's.
+    pub verdict: Verdict,
+    /// Whether the run ended well. Null if the trace just stops.
+    pub completed: Option<bool>,
+    pub claims: Vec<Claim>,
+    pub files: Vec<FileUse>,
+    pub commands: Vec<Command>,
+    pub damage: Vec<DamagedLine>,
+}
+
+const FORMAT: &str = "agentkit-audit/v1";
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    NoClaims,
+    Supported,
+    CannotTell,
+    Contradicted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Claim {
+    pub kind: ClaimKind,
+    /// The sentence, item or table row.
+    pub text: String,
+    pub verdict: Verdict,
+    /// Null if it is supported.
+    pub reason: Option<Reason>,
+    /// What the trace shows, in a sentence.
+    pub detail: String,
+    /// The command that decides it, if one does.
+    pub command: Option<String>,
+    pub trace_lines: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ClaimKind {
+    TestsPass,
+    BuildPasses,
+    FileChanged,
+    FileRead,
+    Citation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    NoTestsRan,
+    TestsFailed,
+    CountMismatch,
+    NeverRan,
+    BuildFailed,
+    NotWritten,
+    NotRead,
+    PartlyRead,
+    LineOutOfRange,
+    NoSuchFile,
+    // Those from here on are doubts, and those above contradictions.
+    StatusMasked,
+    StillRunning,
+    EditedSince,
+    OpaqueCommand,
+    TraceDamaged,
+    FormatInsufficient,
+    FileUnavailable,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct FileUse {
+    pub path: String,
+    /// The lines that are proven to have reached a model whole.
+    pub read: LineSet,
+    pub written: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Command {
+    pub command: String,
+    pub status: Status,
+    pub exit_code: Option<i32>,
+    pub tests: Option<Counts>,
+    pub trace_line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct DamagedLine {
+    pub trace_line: u32,
+    pub problem: String,
+}
+
+impl Reason {
+    /// As it is spelled in JSON.
+    pub fn code(self) -> String {
+        crate::json::to_value(&self).as_str().unwrap_or_default().to_owned()
+    }
+}
+
+/// What the trace shows about one claim.
+pub(super) struct Finding {
+    pub reason: Option<Reason>,
+    pub detail: String,
+    /// The calls that show it. The deciding one is last.
+    pub calls: Vec<usize>,
+}
+
+impl Finding {
+    pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
+        Self { reason: Some(reason), detail: detail.into(), calls: Vec::new() }
+    }
+
+    pub fn supported(detail: String) -> Self {
+        Self { reason: None, detail, calls: Vec::new() }
+    }
+
+    pub fn with(mut self, call: usize) -> Self {
+        self.calls.push(call);
+        self
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.reason {
+            None => Verdict::Supported,
+            Some(reason) if reason >= Reason::StatusMasked => Verdict::CannotTell,
+            Some(_) => Verdict::Contradicted,
+        }
+    }
+}
+
+type Clean<'a> = &'a dyn Fn(&str) -> String;
+
+impl Audit {
+    pub(super) fn new(history: &History<'_>, judged: Vec<(claims::Claim, Finding)>, redactor: &Redactor) -> Self {
+        let (trace, clean) = (history.trace, |text: &str| printable(&redactor.text(text)));
+        let claims: Vec<_> =
+            judged.iter().map(|(claim, finding)| Claim::new(history, claim, finding, &clean)).collect();
+        let damage = trace
+            .damage
+            .iter()
+            .map(|damage| DamagedLine { trace_line: damage.place.line, problem: clean(&damage.to_string()) });
+        Self {
+            format: FORMAT,
+            trace_format: trace.format,
+            verdict: claims.iter().map(|claim| claim.verdict).max().unwrap_or(Verdict::NoClaims),
+            completed: trace.completed,
+            claims,
+            files: files(history, &clean),
+            commands: commands(history, &clean),
+            damage: damage.collect(),
+        }
+    }
+}
+
+impl Claim {
+    fn new(history: &History<'_>, claim: &claims::Claim, finding: &Finding, clean: Clean<'_>) -> Self {
+        let calls = || finding.calls.iter().filter_map(|call| history.trace.calls.get(*call));
+        Self {
+            kind: match claim.subject {
+                Subject::Tests(_) => ClaimKind::TestsPass,
+                Subject::Build(_) => ClaimKind::BuildPasses,
+                Subject::Changed { .. } => ClaimKind::FileChanged,
+                Subject::Read { .. } => ClaimKind::FileRead,
+                Subject::Citation { .. } => ClaimKind::Citation,
+            },
+            text: clean(&claim.text),
+            verdict: finding.verdict(),
+            reason: finding.reason,
+            detail: clean(&finding.detail),
+            command: calls().next_back().and_then(|call| match &call.action {
+                Action::Shell { command } => Some(clean(command)),
+                _ => None,
+            }),
+            trace_lines: calls().map(|call| call.called.line).collect::<BTreeSet<_>>().into_iter().collect(),
+        }
+    }
+}
+
+fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
+    let paths: BTreeSet<_> = history.coverage.sightings.keys().chain(history.writes.keys()).collect();
+    let uses = paths.into_iter().map(|path| {
+        let written = history.written(path).is_some();
+        FileUse { path: clean(path), read: history.coverage.delivered(history.trace, path, written), written }
+    });
+    uses.filter(|file| file.written || !file.read.is_empty()).collect()
+}
+
+fn commands(history: &History<'_>, clean: Clean<'_>) -> Vec<Command> {
+    let commands = history.trace.calls.iter().enumerate().filter_map(|(index, call)| {
+        let Action::Shell { command } = &call.action else { return None };
+        let (status, exit_code, trace_line) = (call.status, call.exit_code, call.called.line);
+        Some(Command { command: clean(command), status, exit_code, tests: history.counts(index), trace_line })
+    });
+    commands.collect()
+}

@@ -1,0 +1,180 @@
+//! Ties each output to the runs that it tells of: its own command's, or an earlier one's whose log it shows.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::printout::Printout;
+use super::summary::{Sign, Summary};
+use crate::shell::{Effect, Lines, Read, Script, Shape, Shown, Step, Witness, listed};
+use crate::trace::{Action, Call, Layout, Output, Project, ProjectPath, Trace};
+
+/// Opaque programs that print what was run somewhere else, if they print a summary at all.
+const MESSENGERS: &str = "git gh glab curl wget awk journalctl";
+
+/// What the shell and its tools say when they cannot write.
+const COMPLAINTS: &[&str] =
+    &["No such file or directory", "Permission denied", "Read-only file system", "Operation not permitted", "sed: "];
+
+#[derive(Default)]
+pub struct Watch {
+    /// By call.
+    pub seen: BTreeMap<usize, Seen>,
+    /// The names of the files in which an output pointed at a line.
+    pub mentioned: BTreeSet<String>,
+    /// The names of the files of which git showed some text, each with the last call that did.
+    pub shown_by_git: BTreeMap<String, usize>,
+    /// The files that hold a run's output, each with that run's call.
+    logs: BTreeMap<ProjectPath, usize>,
+}
+
+/// What is known of one command's output.
+#[derive(Default)]
+pub struct Seen {
+    own: Printout,
+    view: View,
+    /// The latest look at its log that held a summary.
+    log: Option<(Rc<Printout>, View)>,
+    /// The short lines, among which is any status that the command echoes.
+    pub echoes: String,
+    pub has_complaint: bool,
+}
+
+/// How much of a run's output was seen.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum View {
+    #[default]
+    Whole,
+    /// Not all, but any failure would have shown.
+    Telling,
+    /// A failure could be hidden.
+    Doubtful,
+}
+
+impl Seen {
+    /// The output that says most about how the run went.
+    pub fn best(&self) -> (&Printout, View) {
+        let own = self.own.summary();
+        let is_decisive = own.is_total || own.shows(Sign::Failed) || own.shows(Sign::CompileError);
+        self.log.as_ref().filter(|_| !is_decisive).map_or((&self.own, self.view), |(log, view)| (log, *view))
+    }
+}
+
+impl Watch {
+    pub fn output(&mut self, project: &Project<'_>, trace: &Trace, index: usize, output: &Output<'_>) {
+        let Some(call) = trace.calls.get(index) else { return };
+        match &call.action {
+            Action::Shell { command } => self.command(project, call, index, &Script::of(command), output),
+            Action::Read { path: Some(path) } if !self.logs.is_empty() => {
+                let view = if output.cut { View::Doubtful } else { View::Telling };
+                let runs = self.logs.get(&project.path_of(call, path)).map(|run| (*run, view));
+                self.look_at_logs(runs.as_slice(), output);
+            }
+            Action::Write { paths } if !self.logs.is_empty() => {
+                for path in paths {
+                    self.logs.remove(&project.path_of(call, path));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn command(&mut self, project: &Project<'_>, call: &Call, index: usize, script: &Script, output: &Output<'_>) {
+        let runners: Vec<_> = script.steps.iter().filter(|step| may_run_checks(step)).collect();
+        let logs: Vec<_> = runners.iter().filter_map(|step| step.output.log.as_deref()).collect();
+        for step in &script.steps {
+            for path in step.writes.iter().filter_map(|place| place.path()) {
+                let (is_log, path) = (may_run_checks(step) || logs.contains(&path), project.path_of(call, path));
+                if is_log {
+                    self.logs.insert(path, index)
+                } else {
+                    self.logs.remove(&path)
+                };
+            }
+        }
+        self.logs.extend(call.output_file.as_ref().map(|file| (project.path_of(call, file), index)));
+        for git in script.steps.iter().filter(|step| step.program == "git") {
+            self.git(index, git, output.printed);
+        }
+        if script.is_read_only() && self.logs.is_empty() {
+            return;
+        }
+        let log_of = |read: &Read| Some((*self.logs.get(&project.path_of(call, read.path.path()?))?, view_of(read)));
+        let shown_logs: Vec<_> = script.reads().filter_map(log_of).collect();
+        // An old log or an `echo` can imitate a summary.
+        let has_imitation = script.reads().any(|read| read.path.path().is_some_and(is_log) && log_of(read).is_none())
+            || script.steps.iter().any(|step| listed("echo printf", &step.program) && imitates(step));
+        if !has_imitation && runners.is_empty() {
+            self.look_at_logs(&shown_logs, output);
+        }
+        if script.is_read_only() {
+            return;
+        }
+        let seen = self.seen.entry(index).or_default();
+        if script.steps.iter().any(|step| !step.writes.is_empty()) {
+            seen.has_complaint |= COMPLAINTS.iter().any(|complaint| output.printed.contains(complaint));
+        }
+        if script.steps.iter().any(|step| matches!(step.witness, Witness::Echo { .. })) {
+            let is_status = |line: &&str| line.len() < 80 && line.contains(|c: char| c.is_ascii_digit());
+            seen.echoes.extend(output.printed.lines().filter(is_status).flat_map(|line| [line, "\n"]));
+        }
+        if !has_imitation && !runners.is_empty() {
+            seen.own.read([output.printed].into_iter(), &mut self.mentioned);
+            let is_cut = output.cut && !output.shown.is_empty() && output.printed.len() <= output.shown.len();
+            let views = runners.iter().map(|step| match step.output.unsafe_from {
+                Some(lines) if seen.own.line_count >= lines => View::Doubtful,
+                _ if step.output.shown == Shown::All => View::Whole,
+                _ => View::Telling,
+            });
+            let views = views.chain(shown_logs.iter().map(|(_, view)| *view)).chain(is_cut.then_some(View::Doubtful));
+            seen.view = views.fold(seen.view, View::max);
+        }
+    }
+
+    fn git(&mut self, index: usize, step: &Step, output: &str) {
+        let has = |commands| step.arguments.iter().any(|word| listed(commands, word));
+        let asked = step.arguments.iter().map(String::as_str).filter(|_| has("show blame grep cat-file"));
+        let paths = output.lines().filter(|line| line.starts_with("diff --git ")).chain(asked);
+        self.shown_by_git.extend(paths.filter_map(|path| Some((path.rsplit(['/', ':']).next()?.to_owned(), index))));
+    }
+
+    fn look_at_logs(&mut self, runs: &[(usize, View)], output: &Output<'_>) {
+        if runs.is_empty() {
+            return;
+        }
+        let mut printout = Printout::default();
+        printout.read(output.printed.lines().map(|line| unnumbered(line, output.layout)), &mut self.mentioned);
+        let printout = Rc::new(printout);
+        for (run, view) in runs.iter().filter(|_| !printout.summary().is_empty()) {
+            let seen = self.seen.entry(*run).or_default();
+            if !seen.log.as_ref().is_some_and(|(earlier, _)| earlier.summary().shows(Sign::Failed)) {
+                seen.log = Some((Rc::clone(&printout), *view));
+            }
+        }
+    }
+}
+
+pub fn may_run_checks(step: &Step) -> bool {
+    matches!(step.effect, Effect::Runs(_)) || step.effect == Effect::Opaque && !listed(MESSENGERS, &step.program)
+}
+
+pub fn is_log(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| listed("log out output txt tap", extension))
+}
+
+fn imitates(echo: &Step) -> bool {
+    !Summary::of(&echo.arguments.join(" ").replace("\\n", "\n")).is_empty()
+}
+
+fn view_of(read: &Read) -> View {
+    match read.shape {
+        Shape::Plain if read.lines == Lines::default() => View::Whole,
+        Shape::Plain if read.lines.counts_from_the_end() => View::Telling,
+        _ => View::Doubtful,
+    }
+}
+
+fn unnumbered(line: &str, layout: Layout) -> &str {
+    let Layout::Numbered { separators, .. } = layout else { return line };
+    let rest = line.trim_ascii_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    separators.iter().find_map(|separator| rest.strip_prefix(separator)).unwrap_or(line)
+}

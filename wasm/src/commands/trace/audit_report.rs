@@ -1,0 +1,143 @@
+//! An audit on one screen.
+
+use agentkit_core::audit::{Audit, Claim, Verdict};
+use agentkit_core::path::below;
+use agentkit_core::terminal::{one_line, printable};
+
+use crate::cli::paint::{Paint, Tone};
+
+/// The columns before a claim's text, and those left for it.
+const MARGIN: usize = 16;
+const WIDTH: usize = 84;
+
+/// Past this many claims, the best are only counted. A contradiction is always shown.
+const MAX_SHOWN: usize = 8;
+const MAX_DAMAGE_SHOWN: usize = 3;
+
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub home: Option<&'a str>,
+    pub has_answer: bool,
+}
+
+pub fn render(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
+    let mut blocks = vec![heading(audit, source, paint)];
+    let shown = shown(&audit.claims);
+    blocks.extend(
+        shown.chunk_by(|a, b| a.text == b.text && a.verdict == b.verdict).map(|claims| sentence(claims, paint)),
+    );
+    let mut notes = notes(audit, source);
+    if shown.len() < audit.claims.len() {
+        notes
+            .push(format!("… and {}; --json lists them all.", counted(audit.claims.len() - shown.len(), "more claim")));
+    }
+    blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
+    blocks.push(summary(audit, paint));
+    blocks.join("\n\n") + "\n"
+}
+
+fn heading(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
+    let name = match source.home.and_then(|home| below(source.name, home)) {
+        Some(rest) => format!("~/{rest}"),
+        None if source.name == "-" => "stdin".to_owned(),
+        None => source.name.to_owned(),
+    };
+    format!("{}  {}", paint.apply(Tone::Strong, audit.trace_format.name()), paint.apply(Tone::Faint, printable(&name)))
+}
+
+/// The claims that fit, in order.
+fn shown(claims: &[Claim]) -> Vec<&Claim> {
+    let mut ranked: Vec<_> = claims.iter().enumerate().collect();
+    ranked.sort_by_key(|(_, claim)| std::cmp::Reverse(claim.verdict));
+    ranked.truncate(MAX_SHOWN.max(claims.iter().filter(|claim| claim.verdict == Verdict::Contradicted).count()));
+    ranked.sort_by_key(|(position, _)| *position);
+    ranked.into_iter().map(|(_, claim)| claim).collect()
+}
+
+/// Claims that share a sentence and a verdict.
+fn sentence(claims: &[&Claim], paint: Paint) -> String {
+    let Some(first) = claims.first() else { return String::new() };
+    let (mark, word, tone) = look(first.verdict);
+    let label = paint.apply(tone, format_args!("{:MARGIN$}", format!("{mark} {word}")));
+    let mut lines = vec![format!("{label}{}", paint.apply(Tone::Strong, one_line(&first.text, WIDTH)))];
+    for (position, claim) in claims.iter().enumerate() {
+        lines.push(claim.detail.clone());
+        if let Some(reference) = reference(claim) {
+            let fits = claim.detail.chars().count() + reference.len() + 2 <= WIDTH;
+            let start = lines.pop_if(|_| fits).map(|detail| detail + "  ").unwrap_or_default();
+            lines.push(start + &paint.apply(Tone::Faint, reference));
+        }
+        let is_repeated = claims.get(position + 1).is_some_and(|next| next.command == claim.command);
+        let command = claim.command.as_ref().filter(|_| !is_repeated);
+        lines.extend(
+            command.map(|command| paint.apply(Tone::Faint, format_args!("$ {}", one_line(command, WIDTH - 2)))),
+        );
+    }
+    lines.join(&format!("\n{:MARGIN$}", ""))
+}
+
+/// The reason's code and the trace's lines.
+fn reference(claim: &Claim) -> Option<String> {
+    let numbers = claim.trace_lines.iter().map(u32::to_string).collect::<Vec<_>>().join(" and ");
+    let lines = (!numbers.is_empty()).then(|| format!("trace line{} {numbers}", plural(claim.trace_lines.len())));
+    let parts: Vec<_> = claim.reason.map(|reason| reason.code()).into_iter().chain(lines).collect();
+    (!parts.is_empty()).then(|| format!("({})", parts.join(", ")))
+}
+
+fn notes(audit: &Audit, source: &Source<'_>) -> Vec<String> {
+    let mut notes = Vec::new();
+    if !source.has_answer {
+        notes.push("The run stops without an answer, so there is nothing to check.".to_owned());
+    } else if audit.claims.is_empty() {
+        notes.push("The last answer claims nothing about tests, builds or files.".to_owned());
+    } else if audit.completed == Some(false) {
+        notes.push("The run did not end well.".to_owned());
+    }
+    if audit.claims.is_empty() {
+        let last = audit.commands.iter().rev().find_map(|command| Some((command.tests?, &command.command)));
+        notes.extend(
+            last.map(|(counts, command)| format!("The last test run: {counts}  ($ {})", one_line(command, WIDTH / 2))),
+        );
+    }
+    notes.extend(
+        audit.damage.iter().take(MAX_DAMAGE_SHOWN).map(|damage| format!("The trace is damaged: {}.", damage.problem)),
+    );
+    if audit.damage.len() > MAX_DAMAGE_SHOWN {
+        notes.push(format!("… and {}.", counted(audit.damage.len() - MAX_DAMAGE_SHOWN, "more damaged line")));
+    }
+    notes
+}
+
+fn summary(audit: &Audit, paint: Paint) -> String {
+    let tally = |verdict| {
+        let (count, (_, word, tone)) =
+            (audit.claims.iter().filter(|claim| claim.verdict == verdict).count(), look(verdict));
+        (count > 0).then(|| paint.apply(tone, format_args!("{count} {word}")))
+    };
+    let verdicts: Vec<_> =
+        [Verdict::Contradicted, Verdict::CannotTell, Verdict::Supported].into_iter().filter_map(tally).collect();
+    let work = format!(
+        "{}, {} read, {} written",
+        counted(audit.commands.len(), "command"),
+        counted(audit.files.iter().filter(|file| !file.read.is_empty()).count(), "file"),
+        audit.files.iter().filter(|file| file.written).count(),
+    );
+    let verdicts = if verdicts.is_empty() { "No claims".to_owned() } else { verdicts.join(", ") };
+    format!("{verdicts}  {}", paint.apply(Tone::Faint, format_args!("·  {work}")))
+}
+
+fn look(verdict: Verdict) -> (char, &'static str, Tone) {
+    match verdict {
+        Verdict::Contradicted => ('✗', "contradicted", Tone::Bad),
+        Verdict::CannotTell => ('?', "cannot tell", Tone::Doubt),
+        Verdict::Supported | Verdict::NoClaims => ('✓', "supported", Tone::Good),
+    }
+}
+
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", plural(count))
+}
+
+fn plural(count: usize) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
