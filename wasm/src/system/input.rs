@@ -25,12 +25,20 @@ pub struct Source<'a> {
     system: &'a System<'a>,
     fd: Fd,
     name: &'a str,
+    chunk_bytes: u32,
 }
 
 impl Source<'_> {
+    /// For a file of about that size. Among thousands of small files, a whole chunk's buffer costs more than the read.
+    pub fn expecting(mut self, size: u64) -> Self {
+        self.chunk_bytes = size.clamp(1, CHUNK_BYTES.into()) as u32;
+        self
+    }
+
     /// The next bytes, or `None` at the end.
     pub fn chunk(&mut self) -> Result<Option<Vec<u8>>> {
-        let bytes = self.system.host.read(self.fd, CHUNK_BYTES).map_err(|errno| refusal("read", self.name, &errno))?;
+        let bytes =
+            self.system.host.read(self.fd, self.chunk_bytes).map_err(|errno| refusal("read", self.name, &errno))?;
         Ok((!bytes.is_empty()).then_some(bytes))
     }
 
@@ -55,17 +63,17 @@ impl Drop for Source<'_> {
 impl System<'_> {
     pub fn open<'a>(&'a self, path: &'a AbsPath) -> Result<Source<'a>> {
         let fd = self.host.open(path).map_err(|errno| refusal("read", path, &errno))?;
-        Ok(Source { system: self, fd, name: path })
+        Ok(Source { system: self, fd, name: path, chunk_bytes: CHUNK_BYTES })
     }
 
     /// Opens the file that the user named, where `-` is stdin.
     pub fn open_input<'a>(&'a self, name: &'a str) -> Result<Source<'a>> {
         if name == "-" {
             require!(!self.host.is_terminal(STDIN), "stdin is a terminal; pipe the input in, or name a file");
-            return Ok(Source { system: self, fd: STDIN, name: "stdin" });
+            return Ok(Source { system: self, fd: STDIN, name: "stdin", chunk_bytes: CHUNK_BYTES });
         }
         let fd = self.host.open(&self.resolve(name)?).map_err(|errno| refusal("read", name, &errno))?;
-        Ok(Source { system: self, fd, name })
+        Ok(Source { system: self, fd, name, chunk_bytes: CHUNK_BYTES })
     }
 
     /// The bytes of a stored file.
