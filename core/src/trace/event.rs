@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 use memchr::memmem;
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
@@ -105,17 +105,22 @@ pub type Content<'a> = Part<'a, TextPart<'a>>;
 #[serde(default)]
 pub struct TextPart<'a> {
     #[serde(borrow)]
-    pub text: Field<'a>,
+    text: Part<'a, IgnoredAny>,
 }
 
 impl<'a> Content<'a> {
-    pub fn joined(self) -> Cow<'a, str> {
+    pub fn texts(self) -> Vec<Cow<'a, str>> {
+        let text = |part: TextPart<'a>| if let Part::Text(text) = part.text { Some(text) } else { None };
         match self {
-            Self::Text(text) => text,
-            Self::Object(part) => part.text.word(),
-            Self::List(parts) => joined(parts.iter().filter_map(|part| part.text.text())),
-            Self::Absent => Cow::default(),
+            Self::Text(text) => vec![text],
+            Self::Object(part) => text(part).into_iter().collect(),
+            Self::List(parts) => parts.into_iter().filter_map(text).collect(),
+            Self::Absent => Vec::new(),
         }
+    }
+
+    pub fn joined(self) -> Cow<'a, str> {
+        joined(self.texts().into_iter())
     }
 }
 

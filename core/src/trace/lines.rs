@@ -1,5 +1,6 @@
 //! A file's lines, and sets of their numbers.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
@@ -14,7 +15,7 @@ pub struct FileText {
 
 impl FileText {
     pub fn new(bytes: Vec<u8>) -> Self {
-        let mut text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into());
+        let mut text = decode(&bytes).into_owned();
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
@@ -38,6 +39,11 @@ impl FileText {
     /// Lines count from 1.
     pub fn line(&self, number: u32) -> Option<&str> {
         self.lines(number, number)
+    }
+
+    pub fn has_line(&self, number: u32, text: &str) -> bool {
+        // In WebAssembly, `==` compares byte by byte.
+        self.line(number).is_some_and(|line| memchr::arch::all::is_equal(line.as_bytes(), text.as_bytes()))
     }
 
     /// Those lines, with line feeds between them, if they all exist.
@@ -131,6 +137,11 @@ impl Draft {
         }
         LineSet(self.0)
     }
+}
+
+/// `String::from_utf8_lossy`, which alone would take a fifth of the time that a trace takes.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// The lines of `text`, each without one trailing CR. A final line feed starts an empty line.

@@ -1,7 +1,7 @@
 //! The project that a run worked in: where its paths lead, and what its files hold now.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -18,6 +18,10 @@ pub trait Files {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>>;
 
     fn is_file(&self, path: &AbsPath) -> bool;
+
+    fn is_link(&self, _: &AbsPath) -> bool {
+        false
+    }
 
     /// The path with its symbolic links resolved. A missing or looping part stays as it is.
     fn real_path(&self, path: &AbsPath) -> AbsPath {
@@ -76,7 +80,9 @@ pub struct Project<'a> {
 
 #[derive(Default)]
 struct Memory {
-    paths: BTreeMap<AbsPath, ProjectPath>,
+    paths: HashMap<AbsPath, ProjectPath>,
+    /// Their real paths.
+    folders: HashMap<AbsPath, AbsPath>,
     /// `None` for what is no file.
     line_counts: BTreeMap<ProjectPath, Option<u32>>,
     texts: BTreeMap<ProjectPath, Rc<FileText>>,
@@ -183,14 +189,27 @@ impl<'a> Project<'a> {
         if is_home(written) {
             return ProjectPath(written.to_owned());
         }
+        let path = self.join(start, written);
+        let memory = &mut *self.memory.borrow_mut();
         let spelled = |path: &AbsPath| {
-            let real = if self.root.is_some() { self.files.real_path(path) } else { path.clone() };
+            let real = self.real_path(path, &mut memory.folders);
             ProjectPath(match real.below(&self.base()) {
                 Some("") => ".".to_owned(),
                 Some(rest) if is_home(rest) => format!("./{rest}"),
                 rest => rest.unwrap_or(&real).to_owned(),
             })
         };
-        self.memory.borrow_mut().paths.entry(self.join(start, written)).or_insert_with_key(spelled).clone()
+        memory.paths.entry(path).or_insert_with_key(spelled).clone()
+    }
+
+    /// Resolving costs a system call for each segment, and thousands of files share a few folders.
+    fn real_path(&self, path: &AbsPath, folders: &mut HashMap<AbsPath, AbsPath>) -> AbsPath {
+        match path.parent() {
+            _ if self.root.is_none() => path.clone(),
+            Some(folder) if !self.files.is_link(path) => {
+                folders.entry(folder).or_insert_with_key(|folder| self.files.real_path(folder)).join(path.name())
+            }
+            _ => self.files.real_path(path),
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::event::without_lone_surrogates;
 use super::formats::{self, Format, Record, Vendor};
+use super::lines::decode;
 use super::recorder::Recorder;
 use super::salvage::salvage;
 use super::{Fault, Output, Trace};
@@ -175,7 +176,7 @@ impl Transcript {
 
     fn line(&mut self, bytes: &[u8], run: &mut Run<'_>) {
         self.lines = self.lines.saturating_add(1);
-        let decoded = String::from_utf8_lossy(bytes);
+        let decoded = decode(bytes);
         let text = decoded.trim_start_matches('\u{feff}').trim_ascii();
         if text.is_empty() && !self.is_too_long {
             return;

@@ -283,13 +283,12 @@ impl Recorder<'_> {
         Some(answer)
     }
 
-    /// The model said `text`, which either continues what it said last or takes its place.
-    pub fn say(&mut self, text: &str, continues: bool) {
-        if let Some(answer) = self.answer() {
-            if !continues {
-                answer.text.clear();
-            }
-            answer.text.push_str(text);
+    /// The model said `text`. With a `joint` it continues what was said last, and without one takes its place.
+    pub fn say(&mut self, text: &str, joint: Option<&str>) {
+        match (self.answer(), joint) {
+            (Some(answer), Some(joint)) if !answer.text.is_empty() => answer.text.extend([joint, text]),
+            (Some(answer), _) => text.clone_into(&mut answer.text),
+            (None, _) => {}
         }
     }
 

@@ -127,6 +127,8 @@ impl<'a> Observed<'a> {
     }
 }
 
+/// On one line: indented, a large run's numbers would be most of the output.
 fn each_number<S: Serializer>(lines: &Option<LineSet>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(lines.iter().flat_map(LineSet::numbers))
+    let numbers: Vec<_> = lines.iter().flat_map(LineSet::numbers).collect();
+    serde_json::value::to_raw_value(&numbers).map_err(serde::ser::Error::custom)?.serialize(serializer)
 }

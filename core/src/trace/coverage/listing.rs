@@ -61,7 +61,7 @@ impl Tally<'_> {
         let text = if number == 1 { text.strip_prefix('\u{feff}').unwrap_or(text) } else { text };
         let is_just_past_the_end =
             |file: &FileText| text.is_empty() && number.checked_sub(1) == Some(file.line_count());
-        if self.file.is_some_and(|file| file.line(number) == Some(text) || is_just_past_the_end(file)) {
+        if self.file.is_some_and(|file| file.has_line(number, text) || is_just_past_the_end(file)) {
             self.matched.add(number, number);
         } else if SHORTENED.iter().any(|mark| text.ends_with(mark)) {
             self.not_intact.add(number, number);

@@ -62,7 +62,7 @@ impl Hits {
         let Some(file) = &self.file else { return };
         self.lines_now = Some(file.line_count());
         if let Some((number, rest)) = numbered(hit)
-            && rest.strip_prefix([':', '-']).is_some_and(|text| file.line(number) == Some(text))
+            && rest.strip_prefix([':', '-']).is_some_and(|text| file.has_line(number, text))
         {
             self.matched.add(number, number);
         }

@@ -2,11 +2,12 @@
 
 use serde::Deserialize;
 
-use super::messages::{ToolResult, preview};
-use super::{between, leading_number};
+use super::messages::{Messages, ToolResult, preview};
+use super::{Format, between, leading_number};
+use crate::shell::Script;
 use crate::trace::event::Field;
 use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output};
+use crate::trace::{Action, Call, Output};
 
 /// An event's `tool_use_result`. A sub-agent's events lack it.
 #[derive(Default, Deserialize)]
@@ -31,7 +32,47 @@ struct File<'a> {
     total_lines: Field<'a>,
 }
 
-pub fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
+pub fn session() -> Messages {
+    Messages::new(Format::ClaudeCodeSession, Box::new(result))
+}
+
+/// A `cd` carries over to later commands. A session notes the folder on each row; in a stream it must be followed.
+pub fn stream() -> Messages {
+    let mut folder = None;
+    let on_result = move |answer: ToolResult<'_>, recorder: &mut Recorder<'_>| {
+        let (index, reset) = (
+            answer.call,
+            matches!(recorder.action(answer.call), Action::Shell { .. })
+                && answer.text.contains("Shell cwd was reset to "),
+        );
+        if let Some(call) = recorder.call_mut(index) {
+            call.cwd.clone_from(&folder);
+        }
+        let task = result(answer, recorder);
+        if let Some(call @ Call { action: Action::Shell { command }, subagent: None, .. }) =
+            recorder.trace().calls.get(index)
+            && call.succeeded()
+        {
+            folder = if reset { None } else { folder_after(command, folder.take()) };
+        }
+        task
+    };
+    Messages::new(Format::ClaudeCodeStream, Box::new(on_result))
+}
+
+fn folder_after(command: &str, before: Option<String>) -> Option<String> {
+    const PATH_MAX: usize = 4096;
+    match (Script::of(command).ends_in.path(), before) {
+        (Some("."), before) => before,
+        (Some(path), None) => Some(path.to_owned()),
+        (Some(path), _) if path.starts_with(['/', '~']) => Some(path.to_owned()),
+        (Some(path), Some(before)) if before.len() < PATH_MAX => Some(format!("{before}/{path}")),
+        // It is most often the likes of `cd "$(git rev-parse --show-toplevel)"`. If not, no text will match.
+        _ => None,
+    }
+}
+
+fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
     let details: Details = result.details.object();
     match recorder.action(result.call) {
         Action::Shell { .. } => return shell(&result, &details, recorder),

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::messages::{self, Message, ToolResult, preview};
+use super::messages::{self, Message, Messages, ToolResult, preview};
 use super::{Format, Record, Vendor, leading_number};
 use crate::trace::event::{Content, Field, parse};
 use crate::trace::recorder::{Outcome, Recorder};
@@ -29,7 +29,11 @@ struct Facts<'a> {
     session_id: Field<'a>,
 }
 
-pub fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
+pub fn stream() -> Messages {
+    Messages::new(Format::CodebuddyStream, Box::new(result))
+}
+
+fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
     let details: Details = result.details.object();
     let response: Facts = details.raw_response.object();
     if let Action::Shell { .. } = recorder.action(result.call) {
@@ -124,7 +128,7 @@ impl Vendor for Session {
             "message" if is_incomplete => recorder.end(false),
             "message" => {
                 turn(recorder);
-                recorder.say(&row.content.part().joined(), false);
+                recorder.say(&row.content.part().joined(), None);
                 recorder.end(true);
             }
             "function_call" => {

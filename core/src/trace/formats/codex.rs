@@ -71,6 +71,7 @@ impl Item<'_> {
             "command_execution" | "CommandExecution" => ("exec_command", shell(self.command)),
             "file_change" | "FileChange" => ("apply_patch", Action::Write { paths: self.changed_paths() }),
             "mcp_tool_call" | "McpToolCall" => return Some((self.tool.word().into(), Action::Other { path: None })),
+            // The stream may show only the wait for a sub-agent, and not its start.
             "collab_tool_call" => ("spawn_agent", Action::Delegate { followed: false }),
             _ => return None,
         };
@@ -133,7 +134,7 @@ impl Stream {
     fn item(&mut self, item: &Item<'_>, is_complete: bool, recorder: &mut Recorder<'_>) {
         if item.r#type.word() == "agent_message" {
             recorder.turn(None);
-            return recorder.say(&item.text.word(), false);
+            return recorder.say(&item.text.word(), None);
         }
         let Some((tool, action)) = item.tool() else { return };
         let id = item.id.word();
@@ -211,7 +212,7 @@ impl Vendor for Session {
             ("response_item", "function_call_output" | "custom_tool_call_output") => self.result(&payload, recorder),
             ("response_item", "message") if payload.role.word() == "assistant" => {
                 self.turn(recorder);
-                recorder.say(&payload.content.part().joined(), false);
+                recorder.say(&payload.content.part().joined(), None);
                 // The stop hook runs before the closing event is written.
                 recorder.end(true);
             }

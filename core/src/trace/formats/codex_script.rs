@@ -10,7 +10,7 @@ use std::mem;
 use serde::Deserialize;
 
 use super::codex::{self, CUT, Item, REFUSALS};
-use crate::trace::event::{Field, TextPart, parse};
+use crate::trace::event::{Field, parse};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Output, Place};
 
@@ -92,8 +92,7 @@ impl Scripts {
         if !self.open.remove(&script) {
             return false;
         }
-        let parts = output.part::<TextPart>().list();
-        let texts: Vec<_> = parts.iter().map(|part| part.text).chain([output]).filter_map(Field::text).collect();
+        let texts = output.part().texts();
         let has_failed = texts.first().is_some_and(|heading| heading.starts_with("Script failed"));
         let mut said = (Outcome::UNCONFIRMED, String::new());
         for text in &texts {

@@ -57,7 +57,7 @@ impl Vendor for Stream {
             "message" if event.role.word() == "assistant" => {
                 self.is_speaking = true;
                 recorder.turn(None);
-                recorder.say(&event.content.word(), was_speaking);
+                recorder.say(&event.content.word(), was_speaking.then_some(""));
             }
             "message" | "error" => {}
             "tool_use" => drop(call(&event.tool_id.word(), &event.tool_name.word(), event.parameters, recorder)),
@@ -174,7 +174,7 @@ impl Session {
             let (input, output) = (tokens.input.count(), tokens.output.count());
             recorder.turn_usage(Usage { input, cached: tokens.cached.count(), output });
             if tool_calls.is_empty() && !text.trim().is_empty() {
-                recorder.say(&text, false);
+                recorder.say(&text, None);
                 recorder.end(true);
             }
         }

@@ -46,7 +46,7 @@ pub struct Messages {
 }
 
 /// The vendor's part: records a result, and returns the id of the task that it left running, if any.
-type OnResult = fn(ToolResult<'_>, &mut Recorder<'_>) -> Option<String>;
+type OnResult = Box<dyn FnMut(ToolResult<'_>, &mut Recorder<'_>) -> Option<String>>;
 
 pub struct ToolResult<'a> {
     pub call: usize,
@@ -149,7 +149,7 @@ impl Messages {
                     recorder.mark_followed(call);
                 }
             } else if let Some(text) = block.text.text() {
-                recorder.say(&(text + "\n"), !is_new || position > 0);
+                recorder.say(&text, (!is_new || position > 0).then_some("\n"));
                 if !self.format.is_stream() {
                     recorder.end(true);
                 }

@@ -89,8 +89,9 @@ impl Format {
 
     pub(super) fn vendor(self) -> Box<dyn Vendor> {
         match self {
-            Self::ClaudeCodeStream | Self::ClaudeCodeSession => Box::new(messages::Messages::new(self, claude::result)),
-            Self::CodebuddyStream => Box::new(messages::Messages::new(self, codebuddy::result)),
+            Self::ClaudeCodeStream => Box::new(claude::stream()),
+            Self::ClaudeCodeSession => Box::new(claude::session()),
+            Self::CodebuddyStream => Box::new(codebuddy::stream()),
             Self::CodebuddySession => Box::new(codebuddy::Session),
             Self::CodexStream => Box::<codex::Stream>::default(),
             Self::CodexSession => Box::<codex::Session>::default(),

@@ -98,7 +98,7 @@ impl Vendor for Stream {
                 recorder.went_on();
             }
             "tool_use" => self.call(step, recorder),
-            "text" => recorder.say(&(step.text.word() + "\n"), std::mem::replace(&mut self.has_spoken, true)),
+            "text" => recorder.say(&step.text.word(), std::mem::replace(&mut self.has_spoken, true).then_some("\n")),
             "step_finish" => {
                 recorder.more_usage(usage(&step.tokens.object()));
                 if step.reason.word() == "stop" {

@@ -62,11 +62,15 @@ impl Files for System<'_> {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         // Opening a pipe or a device could wait for ever.
         let stat = self.stat(path).filter(|stat| stat.is_file() && stat.size <= MAX_FILE_BYTES as u64)?;
-        if stat.size == 0 { Some(Vec::new()) } else { self.open(path).ok()?.read_to_end(MAX_FILE_BYTES).ok() }
+        self.open(path).ok()?.expecting(stat.size).read_to_end(MAX_FILE_BYTES).ok()
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {
         System::is_file(self, path)
+    }
+
+    fn is_link(&self, path: &AbsPath) -> bool {
+        self.host.stat(path, false).is_ok_and(|stat| !stat.is_file() && !stat.is_dir())
     }
 
     fn real_path(&self, path: &AbsPath) -> AbsPath {
