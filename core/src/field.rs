@@ -72,16 +72,17 @@ macro_rules! checked_string {
     };
 }
 
-/// Defines plain enums whose variants are `snake_case` words in JSON.
+/// Defines plain enums whose variants are words in JSON: in `snake_case`, unless another case is named first.
 #[macro_export]
 macro_rules! words {
-    ($($(#[$doc:meta])* $visibility:vis enum $name:ident { $($variants:tt)* })+) => {$(
+    (in $case:literal: $($(#[$doc:meta])* $visibility:vis enum $name:ident { $($variants:tt)* })+) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-        #[serde(rename_all = "snake_case")]
+        #[serde(rename_all = $case)]
         $(#[$doc])*
         $visibility enum $name { $($variants)* }
     )+};
+    ($($enums:tt)+) => { $crate::words! { in "snake_case": $($enums)+ } };
 }
 
 /// States the JSON Schema of a type whose serde form is written by hand.

@@ -32,6 +32,12 @@ impl From<Invalid> for Damage {
     }
 }
 
+impl From<Damage> for Invalid {
+    fn from((Damage::Unavailable(problem) | Damage::Altered(problem)): Damage) -> Self {
+        problem
+    }
+}
+
 impl dyn Folder + '_ {
     pub fn json(&self, path: &str) -> Result<Value, Damage> {
         let at_path = |problem: Invalid| problem.within(path);

@@ -15,10 +15,14 @@ impl Id {
     }
 }
 
+/// Whether `text` matches `[A-Za-z0-9._-]+`.
+pub fn is_plain(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-'))
+}
+
 fn is_a_file_name(text: &str) -> Result<(), Invalid> {
-    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
     require!(
-        !matches!(text, "" | "." | "..") && text.bytes().all(allowed),
+        is_plain(text) && !matches!(text, "." | ".."),
         "must be made of letters, digits, `.`, `_` and `-`, and be neither `.` nor `..`, but is `{text}`"
     );
     Ok(())

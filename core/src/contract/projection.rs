@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Contract;
+use serde::Deserialize;
+
+use super::{Contract, SEAL, diff};
+use crate::digest::Digest;
 use crate::field::repeats;
 use crate::id::Id;
 use crate::invalid::Invalid;
@@ -39,4 +42,40 @@ impl Contract {
         let changes = json!({"contract_id": contract_id, "acceptance": acceptance, "extensions": extensions});
         Self::seal(json::with(self.json().clone(), changes))
     }
+
+    /// Whether this is `parent` with some of its items, and otherwise unchanged.
+    pub fn check_narrows(&self, parent: &Self) -> Result<(), Invalid> {
+        let lineage =
+            self.extensions.projection.as_ref().ok_or_else(|| invalid!("extensions.projection is missing"))?;
+        let mut lineage: Lineage = json::decode(lineage).map_err(|problem| problem.within("extensions.projection"))?;
+        require!(
+            lineage.parent_contract_digest == parent.contract_digest,
+            "extensions.projection.parent_contract_digest must be {}",
+            parent.contract_digest
+        );
+        let mut ids: Vec<_> = self.acceptance.iter().map(|item| &*item.contract_item_id).collect();
+        let expected = parent.project(&ids, &self.contract_id)?;
+        ids.sort_unstable();
+        lineage.projected_item_ids.sort_unstable();
+        require!(lineage.projected_item_ids == ids, "projected_item_ids must name each item of acceptance once");
+
+        let [own, inherited] = [self, &expected].map(|contract| contract.field("extensions"));
+        let in_extensions = diff(own, inherited).changed_fields.into_iter().filter(|key| key != "projection");
+        let at_the_top = diff(self.json(), expected.json()).changed_fields.into_iter();
+        let changed: Vec<_> = (at_the_top.filter(|key| key != "extensions" && key != SEAL.0))
+            .chain(in_extensions.map(|key| format!("extensions.{key}")))
+            .collect();
+        require!(
+            changed.is_empty(),
+            "it must keep the parent's {}; make it with `contract project`",
+            some_of(&changed)
+        );
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+struct Lineage {
+    parent_contract_digest: Digest,
+    projected_item_ids: Vec<String>,
 }

@@ -37,6 +37,12 @@ impl<T: DeserializeOwned> Document<T> {
     }
 }
 
+impl<T: Serialize> Document<T> {
+    pub fn of(typed: T) -> Self {
+        Self { json: super::to_value(&typed), typed }
+    }
+}
+
 impl<T> Document<T> {
     pub fn json(&self) -> &Value {
         &self.json

@@ -40,7 +40,8 @@ impl EvidenceRef {
         Ok(())
     }
 
-    fn revision(&self) -> Option<u64> {
+    /// That of the event that it points at, if it points at one.
+    pub fn revision(&self) -> Option<u64> {
         let digits = self.id.strip_prefix(EVENT_PREFIX).filter(|_| self.kind == EvidenceKind::Event)?;
         digits.parse().ok().filter(|_| !digits.starts_with('+'))
     }
