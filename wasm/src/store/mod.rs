@@ -5,6 +5,7 @@
 
 mod folder;
 mod lock;
+mod seed;
 
 use std::ops::Deref;
 
@@ -14,6 +15,7 @@ use agentkit_core::time::Timestamp;
 use agentkit_core::{invalid, json, require};
 pub use folder::StateFolder;
 pub use lock::Lock;
+pub use seed::Seed;
 
 use crate::failure::{Result, fail};
 use crate::system::{System, refusal};
@@ -42,21 +44,7 @@ pub fn create<S: Journaled>(
     at: Timestamp,
     files: &[(&str, String)],
 ) -> Result<()> {
-    let parent = dir.join("..");
-    let first_event = Journal::begin(state, at);
-    let cache = json::pretty(&Journal::<S>::read(&first_event)?.state);
-    system.make_dirs(&parent)?;
-    system.staged(dir, &|draft| {
-        system.make_dir(draft)?;
-        system.create(&draft.join(CACHE), cache.as_bytes())?;
-        let files =
-            || files.iter().map(|(name, text)| (*name, text.as_bytes())).chain([(journal::FILE, &*first_event)]);
-        // With all of them written first, one flush of the file system's log usually covers the rest.
-        files().try_for_each(|(name, bytes)| system.create(&draft.join(name), bytes))?;
-        files().try_for_each(|(name, _)| system.sync(&draft.join(name)))?;
-        system.sync(draft)
-    })?;
-    system.sync(&parent)
+    Seed::new(state, None, at, files)?.create(system, dir)
 }
 
 /// Whether `dir` holds a journal.
@@ -150,6 +138,25 @@ impl<'a, S: Journaled> Writer<'a, S> {
         // The event stands whatever becomes of the cache, which any later write can rebuild.
         let _ = self.write_cache();
         Ok(())
+    }
+
+    /// Does without an event what any write does first: cuts off a torn tail, and makes the cache anew.
+    pub fn repair(&mut self) -> Result<()> {
+        let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
+        if self.has_torn_tail {
+            let cut = system.host.truncate(&path, self.journal.length() as u64);
+            cut.map_err(|errno| refusal("write", &path, &errno))?;
+            self.stored.has_torn_tail = false;
+        }
+        // A writer that died before its flush may have left an event that the cache must not outlive.
+        system.sync(&path)?;
+        self.write_cache()
+    }
+
+    /// Carries out a last update, and returns the new state as indented JSON, which the cache had to make anyway.
+    pub fn commit_and_show(mut self, update: &S::Update, at: Timestamp) -> Result<String> {
+        self.commit(update, at)?;
+        Ok(String::from_utf8(self.stored.cache).unwrap_or_default())
     }
 
     fn write_cache(&mut self) -> Result<()> {
