@@ -15,6 +15,7 @@ pub mod inputs;
 pub mod invalid;
 pub mod journal;
 pub mod json;
+pub mod ledger;
 pub mod outcome;
 pub mod path;
 pub mod profile;

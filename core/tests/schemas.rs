@@ -48,3 +48,9 @@ fn the_schemas_of_a_dispatch_are_current() {
 fn the_schema_of_an_audit_is_current() {
     assert_current::<audit::Audit>("audit-v1");
 }
+
+#[test]
+fn the_schemas_of_a_ledger_are_current() {
+    assert_current::<agentkit_core::ledger::Ledger>("orchestration-ledger-v1");
+    assert_current::<agentkit_core::ledger::Recheck>("controller-recheck-record-v1");
+}

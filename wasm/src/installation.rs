@@ -19,6 +19,11 @@ pub fn skill(name: &str) -> Skill {
     Skill { name: name.to_owned(), version: VERSION.to_owned(), content_digest }
 }
 
+/// The orchestration skill goes by the version of its protocol.
+pub fn orchestrate_skill() -> Skill {
+    Skill { version: ORCHESTRATE_PROTOCOL.to_owned(), ..skill(ORCHESTRATE_SKILL) }
+}
+
 /// Refuses to continue what another installation of the skill began.
 pub fn expect_installed(frozen: &Skill) -> Result<()> {
     let Skill { name, version, content_digest } = frozen;

@@ -1,6 +1,7 @@
 //! The top level of `agentkit`, and the flags that several tools share.
 
 mod contract;
+mod ledger;
 mod orchestrate;
 mod trace;
 mod verify;

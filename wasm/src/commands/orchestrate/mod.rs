@@ -10,6 +10,7 @@ pub static ORCHESTRATE: Group = Group {
     name: "orchestrate",
     about: "Keep the books and the gates of work that several agents share",
     members: &[
+        Member::Group(&super::ledger::PROTOCOL),
         Member::Group(&budget::REVIEW_BUDGET),
         Member::Group(&preflight::PREFLIGHT),
         Member::Group(&reflection::REFLECTIONS),

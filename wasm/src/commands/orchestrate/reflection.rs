@@ -3,13 +3,12 @@
 use agentkit_core::folder::Folder;
 use agentkit_core::json::{self, Joined, json};
 use agentkit_core::reflection::{Reflection, Scope, UnknownKeys};
-use agentkit_core::skill::Skill;
 
 use crate::cli::{Args, Flag, Group, Reply, voice};
 use crate::command;
 use crate::commands::{ALWAYS_JSON, INPUT, REFLECTION};
 use crate::failure::Result;
-use crate::installation::{self, ORCHESTRATE_PROTOCOL, ORCHESTRATE_SKILL, VERSION};
+use crate::installation::{ORCHESTRATE_PROTOCOL, ORCHESTRATE_SKILL, VERSION, orchestrate_skill};
 use crate::reflections::Notebook;
 use crate::store::StateFolder;
 use crate::system::System;
@@ -41,10 +40,6 @@ pub static REFLECTIONS: Group = Group {
     voice: |failure, _| voice::line("orchestration reflection error", failure, 2),
 };
 
-fn skill() -> Skill {
-    Skill { version: ORCHESTRATE_PROTOCOL.to_owned(), ..installation::skill(ORCHESTRATE_SKILL) }
-}
-
 fn state_root<'a>(system: &'a System<'a>, args: &Args) -> Result<StateFolder<'a>> {
     Ok(StateFolder { system, path: system.resolve(args.text(&STATE_ROOT)?)? })
 }
@@ -52,14 +47,14 @@ fn state_root<'a>(system: &'a System<'a>, args: &Args) -> Result<StateFolder<'a>
 async fn record(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (root, input) = (state_root(system, args)?, system.input_object(args.text(&INPUT)?)?);
     let scope = Scope::contract(json::decode::<Scope>(&input)?.contract_digest);
-    Ok(Reply::json(&Notebook::new(&root, &skill(), UnknownKeys::Refused).reflect(&input, scope)?))
+    Ok(Reply::json(&Notebook::new(&root, &orchestrate_skill(), UnknownKeys::Refused).reflect(&input, scope)?))
 }
 
 async fn propose(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (root, input) = (state_root(system, args)?, system.input_object(args.text(&INPUT)?)?);
     let path = args.text(&REFLECTION)?;
     let source = Reflection::parse(&<dyn Folder>::json(&root, path)?).map_err(|problem| problem.within(path))?;
-    let listed = Notebook::new(&root, &skill(), UnknownKeys::Refused).propose(&input, source)?;
+    let listed = Notebook::new(&root, &orchestrate_skill(), UnknownKeys::Refused).propose(&input, source)?;
     Ok(Reply::json(&Joined { first: listed, second: json!({"lifecycle": "proposed"}) }))
 }
 
@@ -70,6 +65,6 @@ async fn capabilities(_: &System<'_>, _: &Args) -> Result<Reply> {
         "runtime_version": VERSION,
         "contracts": {"reflection_record": [1], "improvement_proposal": [1]},
         "modes": ["lightweight", "full-reference"],
-        "content_digest": skill().content_digest,
+        "content_digest": orchestrate_skill().content_digest,
     })))
 }

@@ -1,0 +1,140 @@
+//! The ledger: a graph of work under one contract, who was sent to each node, and the proof on which it passed.
+//!
+//! A [`Ledger`] changes only by an [`Update`], which a [`Draft`] builds, and a node passes only with the gate's word.
+
+mod attachment;
+mod batch;
+mod change;
+mod dispatch;
+mod doctor;
+mod draft;
+mod gate;
+mod graph;
+mod node;
+mod notes;
+mod recheck;
+mod recorded;
+mod summary;
+mod tokens;
+
+pub use attachment::{Attachment, AttachmentKind};
+pub use batch::{Batch, BatchState, Fuse, LoopResult, NewBatch};
+pub use change::Update;
+pub use dispatch::{Adjustment, Dispatch, FailureKind, Line};
+pub use doctor::{Checkup, Finding, Surroundings};
+pub use draft::{Draft, Drafted, Transition};
+pub use graph::{Edge, EdgeKind};
+use indexmap::IndexMap;
+pub use node::{Assurance, NewNode, Node, NodeId, Requirement, Role, State, Verification};
+pub use recheck::Recheck;
+pub use recorded::Recorded;
+use serde::{Deserialize, Serialize};
+pub use summary::Summary;
+pub use tokens::Tokens;
+
+use crate::contract::Contract;
+use crate::digest::Digest;
+use crate::field::{Version, word};
+use crate::folder::Folder;
+use crate::id::Id;
+use crate::inputs::CONTRACT_FILE;
+use crate::invalid::Invalid;
+use crate::reflection::{ProposalRef, ReflectionRef};
+use crate::skill::Skill;
+use crate::terminal::some_of;
+use crate::time::Timestamp;
+use crate::{invalid, require};
+
+/// What a controller did under one Task Contract.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Orchestration Ledger v1"))]
+pub struct Ledger {
+    pub schema_version: Version<1>,
+    /// The version that began the ledger.
+    pub runtime_version: String,
+    pub ledger_id: Id,
+    pub revision: u64,
+    pub contract_digest: Digest,
+    pub nodes: IndexMap<NodeId, Node>,
+    pub edges: Vec<Edge>,
+    pub attachments: Vec<Attachment>,
+    pub batches: IndexMap<String, Batch>,
+    pub reflection_refs: Vec<ReflectionRef>,
+    pub improvement_proposal_refs: Vec<ProposalRef>,
+    pub skill_provenance: Skill,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// Absent while the ledger is open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifecycle: Option<Closure>,
+}
+
+/// How a ledger ended. It takes no write afterwards.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Closure {
+    pub state: Ending,
+    pub reason: Option<String>,
+}
+
+crate::words! {
+    pub enum Ending { Closed, Abandoned }
+}
+
+impl Ledger {
+    /// An empty ledger, if the contract was frozen for this installation of `skill`.
+    pub fn begin(id: Id, contract: &Contract, skill: Skill, runtime: &str, at: Timestamp) -> Result<Self, Invalid> {
+        contract.binds(&skill)?;
+        Ok(Self {
+            schema_version: Version,
+            runtime_version: runtime.to_owned(),
+            ledger_id: id,
+            revision: 0,
+            contract_digest: contract.contract_digest,
+            nodes: IndexMap::new(),
+            edges: Vec::new(),
+            attachments: Vec::new(),
+            batches: IndexMap::new(),
+            reflection_refs: Vec::new(),
+            improvement_proposal_refs: Vec::new(),
+            skill_provenance: skill,
+            created_at: at,
+            updated_at: at,
+            lifecycle: None,
+        })
+    }
+
+    /// The stored contract, if it is still the frozen one.
+    pub fn contract(&self, folder: &dyn Folder) -> Result<Contract, Invalid> {
+        let contract = Contract::parse(folder.json(CONTRACT_FILE)?).map_err(|it| it.within(CONTRACT_FILE))?;
+        require!(
+            contract.contract_digest == self.contract_digest,
+            "{CONTRACT_FILE} is not the contract that this ledger froze; restore it, or start a new ledger"
+        );
+        Ok(contract)
+    }
+
+    pub fn node(&self, id: &str) -> Result<&Node, Invalid> {
+        self.nodes.get(id).ok_or_else(|| unknown("node", id, self.nodes.keys().map(ToString::to_string).collect()))
+    }
+
+    pub fn batch(&self, id: &str) -> Result<&Batch, Invalid> {
+        self.batches.get(id).ok_or_else(|| unknown("batch", id, self.batches.keys().cloned().collect()))
+    }
+
+    pub fn attachments_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Attachment> {
+        self.attachments.iter().filter(|attachment| attachment.node_id == node.node_id)
+    }
+
+    pub fn expect_open(&self) -> Result<(), Invalid> {
+        match &self.lifecycle {
+            Some(closure) => Err(invalid!("this ledger is {}; new work needs a new one", word(&closure.state))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn unknown(what: &str, id: &str, known: Vec<String>) -> Invalid {
+    let known = if known.is_empty() { "none yet".to_owned() } else { some_of(&known) };
+    invalid!("the ledger has no {what} `{id}`; it has {known}")
+}

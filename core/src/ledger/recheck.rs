@@ -1,0 +1,78 @@
+//! The controller's word that it checked a node's outputs itself.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AttachmentKind, Node};
+use crate::digest::Digest;
+use crate::field::{NonEmpty, Version};
+use crate::folder::Folder;
+use crate::invalid::Invalid;
+use crate::json::{self, Value};
+use crate::time::Timestamp;
+use crate::{invalid, require};
+
+/// The controller's word that it checked exactly these outputs of a node.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Controller Recheck Record v1"))]
+#[serde(deny_unknown_fields)]
+pub struct Recheck {
+    schema_version: Version<1>,
+    report_type: ReportType,
+    contract_digest: Digest,
+    stable_output_digests: NonEmpty<Digest>,
+    outcome: Passing,
+    checked_at: Timestamp,
+}
+
+crate::words! {
+    enum ReportType { ControllerRecheck }
+
+    enum Passing { Pass }
+}
+
+impl Recheck {
+    /// A record of what `node` has produced so far.
+    pub fn of(node: &Node, contract_digest: Digest, folder: &dyn Folder, at: Timestamp) -> Result<Self, Invalid> {
+        let digests = NonEmpty::new(outputs_to_check(node, folder)?.into_iter().collect());
+        Ok(Self {
+            schema_version: Version,
+            report_type: ReportType::ControllerRecheck,
+            contract_digest,
+            stable_output_digests: digests
+                .ok_or_else(|| invalid!("`{}` has no output to recheck yet", node.node_id))?,
+            outcome: Passing::Pass,
+            checked_at: at,
+        })
+    }
+
+    /// Whether a report says that it is such a record.
+    pub(super) fn is_claimed_by(report: &Value) -> bool {
+        report.get("report_type").is_some_and(|kind| json::decode::<ReportType>(kind).is_ok())
+    }
+
+    /// Whether `report` is a record of the outputs that `node` has now.
+    pub(super) fn check(report: &Value, node: &Node, contract: Digest, folder: &dyn Folder) -> Result<(), Invalid> {
+        let record: Self = json::decode(report).map_err(|problem| problem.within("the recheck record"))?;
+        require!(record.contract_digest == contract, "the recheck record's contract_digest must be {contract}");
+        let (mut listed, outputs) = (record.stable_output_digests.to_vec(), outputs_to_check(node, folder)?);
+        listed.sort_unstable();
+        require!(
+            listed.iter().eq(&outputs),
+            "the recheck record's stable_output_digests must name each present output of `{}` once: {outputs:?}",
+            node.node_id
+        );
+        Ok(())
+    }
+}
+
+fn outputs_to_check(node: &Node, folder: &dyn Folder) -> Result<BTreeSet<Digest>, Invalid> {
+    let mut digests = BTreeSet::new();
+    for output in &node.stable_outputs {
+        if output.kind != AttachmentKind::Report || !Recheck::is_claimed_by(&output.load(folder)?) {
+            digests.insert(output.digest);
+        }
+    }
+    Ok(digests)
+}
