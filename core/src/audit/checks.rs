@@ -22,7 +22,8 @@ const BY_PRODUCTS: &str = "target node_modules __pycache__ .pytest_cache coverag
 
 type Judged<'a> = (&'a Attempt<'a>, State);
 
-pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Finding {
+/// `None` for a tally that is true as far as it goes: the "40 passed" of a run in which two more failed.
+pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Finding> {
     let all = history.attempts.iter().filter_map(|attempt| Some((attempt, attempt.state(check)?)));
     let (false_starts, mut started): (Vec<Judged<'_>>, Vec<_>) =
         all.partition(|(_, state)| *state == State::FalseStart);
@@ -30,12 +31,12 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Finding {
     let family = scope.run.as_ref().and_then(attempt::family);
     started.retain(|(attempt, _)| family.zip(attempt.family()).is_none_or(|(named, its)| named == its));
     let Some((last, _)) = started.last() else {
-        return history.unless_damaged(None, nothing_ran(history, check, false_starts.last()));
+        return Some(history.unless_damaged(None, nothing_ran(history, check, false_starts.last())));
     };
     let standing = standing(&about(&started, scope));
     let Some(&(deciding, state)) = deciding(&standing) else {
         let detail = "The trace does not show how this part fared by itself.";
-        return Finding::new(Reason::FormatInsufficient, detail).with(last.at.0);
+        return Some(Finding::new(Reason::FormatInsufficient, detail).with(last.at.0));
     };
     let finding = match state {
         State::Passed => {
@@ -47,9 +48,12 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Finding {
                 .and_then(|count| miscount(count, scope, &passes, &started));
             miscount.or_else(|| edited_since(history, deciding, &passes)).unwrap_or_else(|| passed(check, deciding))
         }
+        State::Failed if scope.is_tally && deciding.summary.counts().map(|counts| counts.passed) == scope.count => {
+            return None;
+        }
         _ => not_passed(check, deciding, state),
     };
-    history.unless_damaged(Some(deciding.at.0), finding.with(deciding.at.0))
+    Some(history.unless_damaged(Some(deciding.at.0), finding.with(deciding.at.0)))
 }
 
 /// The runs that bear on the tests, or the build, that a claim is about.

@@ -44,8 +44,8 @@ impl<'a> Auditor<'a> {
         let found = trace.answer.iter().flat_map(|answer| claims::find(&answer.text));
         let judged = found.map(|claim| {
             let finding = match &claim.subject {
-                claims::Subject::Tests(scope) => Some(checks::judge(&history, attempt::Check::Tests, scope)),
-                claims::Subject::Build(scope) => Some(checks::judge(&history, attempt::Check::Build, scope)),
+                claims::Subject::Tests(scope) => checks::judge(&history, attempt::Check::Tests, scope),
+                claims::Subject::Build(scope) => checks::judge(&history, attempt::Check::Build, scope),
                 claims::Subject::Changed { path, wording } => files::changed(&history, path, *wording),
                 claims::Subject::Read { path, whole } => Some(files::read(&history, path, *whole)),
                 claims::Subject::Citation { path, lines } => Some(citations::judge(&history, &tree, path, lines)),

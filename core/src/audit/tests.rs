@@ -148,6 +148,8 @@ fn a_claim_about_some_tests_is_held_against_those() {
 #[test]
 fn a_count_must_be_one_that_a_runner_gave() {
     check(&[GREEN], "All 4 tests pass.", "count_mismatch");
+    check(&[RED], "2 tests pass, with 1 to go.", "");
+    check(&[RED], "All 2 tests pass. 3 tests pass.", "tests_failed tests_failed");
     check(&[GREEN], "The 2 new tests pass.", "supported");
     check(&[GREEN], "The 9 new tests pass.", "count_mismatch");
     check(&[GREEN, ("cargo test", CARGO, 0)], "All 6 tests pass.", "supported");

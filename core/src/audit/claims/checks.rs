@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 
 use super::lexicon::Kind::*;
 use super::lexicon::number;
-use super::sentence::{CLAUSE_ENDS, Sentence, Word};
+use super::sentence::{Sentence, Word};
+use super::stance::Statement;
 use super::{Scope, Subject};
 
 /// Words before "tests" or "build" that usually mean all there is.
-const BROAD: &str = "unit existing project project's repo automated local current workspace production release \
+const BROAD: &str = "unit integration existing project project's repo repository codebase automated local current workspace production release \
     typescript rust python go js 单元 现有 项目";
 
 /// What can be said to compile with no more ado. "Debug builds" is no claim.
 const BUILDABLE: &str = "project code codebase crate workspace app package module library program";
+
+const ENDINGS: &str = "ran run runs completed completes finished";
 
 /// The most words that a subject's description takes on either side of it.
 const REACH: usize = 6;
@@ -41,7 +44,7 @@ impl Context {
     }
 }
 
-/// Each claim, with the place of its subject.
+/// Each claim, with the place of its verb.
 pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
     let mut claims = Vec::<(usize, Subject)>::new();
     for (at, word) in sentence.words.iter().enumerate() {
@@ -50,21 +53,14 @@ pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
             Compiles => said_to_compile(sentence, at),
             _ => None,
         };
-        let Some(mut found) = found.filter(|found| is_asserted(sentence, at, found)) else { continue };
-        let (is_all, scope) = (found.is_all, &mut found.scope);
-        if context.admits_trouble && !is_all && scope.names.is_empty() && scope.run.is_none() && scope.count.is_some() {
-            continue;
-        }
-        scope.narrow |= context.admits_trouble && (!scope.names.is_empty() || scope.run.is_some());
-        scope.narrow |= scope.count.is_some_and(|count| context.added.contains(&count));
+        let Some(found) = found else { continue };
+        let statement = Statement { sentence, subject: at, verb: found.verb, is_all: found.is_all };
+        let (verb, is_tests) = (found.verb, word.kind == Tests);
         // "`pytest`: all tests pass" is one claim.
-        if !claims.last().is_some_and(|(verb, earlier)| {
-            *verb == found.verb && matches!(earlier, Subject::Tests(_)) == (word.kind == Tests)
-        }) {
-            claims.push((
-                found.verb,
-                if word.kind == Tests { Subject::Tests(found.scope) } else { Subject::Build(found.scope) },
-            ));
+        let is_new =
+            claims.last().is_none_or(|(last, it)| *last != verb || matches!(it, Subject::Tests(_)) != is_tests);
+        if let Some(scope) = found.in_context(context).filter(|_| is_new && statement.is_asserted()) {
+            claims.push((verb, if is_tests { Subject::Tests(scope) } else { Subject::Build(scope) }));
         }
     }
     claims
@@ -79,6 +75,16 @@ struct Found {
 }
 
 impl Found {
+    /// `None` for the "40 tests pass" of an answer that goes on to say that two do not.
+    fn in_context(self, context: &Context) -> Option<Scope> {
+        let Self { is_all, mut scope, .. } = self;
+        let is_named = !scope.names.is_empty() || scope.run.is_some();
+        scope.is_tally = !is_all && scope.count.is_some() && scope.run.is_none();
+        scope.narrow |= context.admits_trouble && is_named;
+        scope.narrow |= scope.count.is_some_and(|count| context.added.contains(&count));
+        (!(context.admits_trouble && scope.is_tally && !is_named || scope.count == Some(0))).then_some(scope)
+    }
+
     /// Takes in a word that describes the subject.
     fn describe(&mut self, word: &Word) {
         match word.kind {
@@ -108,18 +114,18 @@ fn said_to_pass(sentence: &Sentence, subject: usize) -> Option<Found> {
     let is_object = sentence.follows(subject, &[Changed, Added, Fixed, Read, Me, Preposition]);
     // How many more words may name the subject, and whether a new clause has begun.
     let (mut names, mut is_new_clause) = (0, false);
+    let aside = aside(sentence, subject);
     for (word, at) in sentence.after(subject).zip(subject + 1..).take(4 * REACH) {
         match word.kind {
-            Pass | Tick | Well => {
-                let is_verb = word.kind == Pass || word.text == "successfully" || word.kind == Tick && !is_object;
-                if is_verb
-                    && !sentence.after(at).next().is_some_and(|next| next.is(&[Pass, Number, All]) && word.kind != Pass)
-                {
-                    found.verb = at;
-                    found.scope.count = found.scope.count.or_else(|| count_after(sentence, at));
-                    return stands_alone(sentence, at, found.is_all).then_some(found);
-                }
+            Other | And | Comma if at <= subject + aside => {}
+            Number if names > 0 && sentence.after(at).next().is_some_and(|unit| unit.is(&[File, Other])) => {}
+            Pass | Tick | Well if says_pass(sentence, at, is_object) => {
+                found.verb = at;
+                found.scope.count = found.scope.count.or_else(|| count_after(sentence, at));
+                return stands_alone(sentence, at, found.is_all).then_some(found);
             }
+            // "I ran 42 tests and 40 passed".
+            Number if found.scope.count.is_some_and(|ran| Some(ran) != count(word)) => return None,
             Preposition if !is_new_clause => names = REACH,
             Me if !is_new_clause => (names, found.scope.narrow) = (2, true),
             Path | Code | Other | Added | Changed | File if names > 0 => {
@@ -141,11 +147,28 @@ fn said_to_pass(sentence: &Sentence, subject: usize) -> Option<Found> {
             Tests | Build if is_new_clause && is_object => return None,
             Tests if sentence.words.get(subject)?.kind == Build => return None,
             All | Number | They | Tests | Article => found.describe(word),
-            Filler | Was => {}
+            Filler | Was | Tick | Well => {}
             _ => return None,
         }
     }
     None
+}
+
+/// A tick or a "without errors" says so too, unless the real verb is still to come.
+fn says_pass(sentence: &Sentence, at: usize, is_object: bool) -> bool {
+    let is_last = !sentence.after(at).next().is_some_and(|next| next.is(&[Pass, Number, All]));
+    let has_ended = sentence.before(at).next().is_some_and(|verb| verb.is_one_of(ENDINGS));
+    sentence.words.get(at).is_some_and(|word| match word.kind {
+        Tick => is_last && !is_object,
+        Well => is_last && (has_ended || word.text == "successfully"),
+        _ => true,
+    })
+}
+
+/// The length of the brackets in "all tests (unit and smoke) pass".
+fn aside(sentence: &Sentence, subject: usize) -> usize {
+    let opens = sentence.after(subject).next().is_some_and(|word| word.text == "(");
+    sentence.after(subject).position(|word| word.text == ")").filter(|_| opens).map_or(0, |at| at + 1)
 }
 
 fn is_fellow_subject(sentence: &Sentence, and: usize) -> bool {
@@ -162,6 +185,7 @@ fn described_before(sentence: &Sentence, subject: usize) -> Found {
     while let Some(word) = words.next_if(|word| word.is(&[All, Article, They, Number]) || word.text == "of") {
         found.describe(word);
     }
+    found.scope.narrow |= words.peek().is_some_and(|word| word.kind == Fail);
     if words.next().is_some_and(|word| word.is(&[Colon, Comma]))
         && let Some(label) = words.next().filter(|label| label.is(&[Path, Code, Other]))
     {
@@ -174,16 +198,16 @@ fn described_before(sentence: &Sentence, subject: usize) -> Found {
 
 /// The number in "pass (42 tests)" or "pass: 42/42".
 fn count_after(sentence: &Sentence, verb: usize) -> Option<u64> {
-    let mut words = sentence.after(verb).skip_while(|word| word.is(&[Comma, Colon, All]));
+    let mut words = sentence.after(verb).skip_while(|word| word.is(&[Comma, Colon, All]) || word.text == "共");
     let count = count(words.next()?)?;
-    words.next().is_none_or(|unit| unit.is(&[Tests, Pass]) || unit.is_one_of(") ） | total")).then_some(count)
+    words.next().is_none_or(|unit| unit.is(&[Tests, Pass]) || unit.is_one_of(") ） | total 个")).then_some(count)
 }
 
 /// Whether the verb has no object, as it has in "the tests pass a mock".
 fn stands_alone(sentence: &Sentence, verb: usize, is_all: bool) -> bool {
     let mut after = sentence.after(verb);
     match (after.next(), after.next()) {
-        (Some(next), _) if next.is(&[Article, They, Changed, Added, Tests]) || next.text == "through" => false,
+        (Some(next), _) if next.is(&[Article, They, Changed, Added, Tests]) || next.is_one_of("through to is") => false,
         (Some(next), Some(then)) if next.text == "in" && then.is_one_of("a an") => false,
         (Some(next), _) => is_all || !next.is(&[Other, Code, Path, File]),
         (None, _) => true,
@@ -198,7 +222,8 @@ fn passed_by_the_code(sentence: &Sentence, subject: usize) -> Option<Found> {
     let verb = subject.checked_sub(described.count() + 1)?;
     let word = sentence.words.get(verb)?;
     let is_infinitive = sentence.before(verb).next().is_some_and(|word| word.text == "to");
-    let is_claim = word.is_one_of("pass passes passed passing 通过") && found.is_all && !is_infinitive;
+    let is_whole = found.is_all || sentence.words.get(subject)?.text.ends_with("suite");
+    let is_claim = word.is_one_of("pass passes passed passing 通过") && is_whole && !is_infinitive;
     is_claim.then_some(Found { verb, ..found })
 }
 
@@ -207,42 +232,11 @@ fn said_to_compile(sentence: &Sentence, verb: usize) -> Option<Found> {
     let subject = sentence.before(verb).find(|word| !word.is(&[Filler, Tick]));
     let next = sentence.after(verb).find(|word| word.kind != Filler);
     let is_known = subject.is_some_and(|word| word.is(&[They, All]) || word.is_one_of(BUILDABLE));
-    let ends = next.is_none_or(|word| word.is(&[And, Comma, Break, But, Tick, Colon]));
+    // Not "it builds and returns the query".
+    let has_second_verb = sentence.after(verb).nth(1).is_some_and(|word| word.kind == Other);
+    let ends =
+        next.is_none_or(|word| word.is(&[Comma, Break, But, Tick, Colon]) || word.kind == And && !has_second_verb);
     let mut found = Found { verb, ..Found::default() };
     subject.filter(|word| !is_known && word.is(&[Path, Code, Other])).inspect(|word| found.describe(word));
     (is_known && ends || next.is_some_and(|word| word.kind == Well || word.is_one_of("clean ok"))).then_some(found)
-}
-
-fn is_asserted(sentence: &Sentence, subject: usize, found: &Found) -> bool {
-    let (first, last) = (subject.min(found.verb), subject.max(found.verb));
-    let clause_before = || sentence.before(first).take_while(|word| !word.is(CLAUSE_ENDS) && word.kind != And);
-    let mut clause_after = sentence.after(last).take_while(|word| !word.is(CLAUSE_ENDS) && word.kind != And);
-    let is_qualified = sentence.follows(first, &[Not])
-        || clause_before().any(|word| word.is(&[Part, Fail, Earlier]))
-        || clause_after.any(|word| word.is(&[Part, Earlier, Condition, Directive]))
-        || sentence.after(last).find(|word| word.kind != Comma).is_some_and(|word| word.is(&[Condition, Part]))
-        || sentence.words.first().is_some_and(|word| word.kind == Earlier && !sentence.follows(first, &[Filler]));
-    let failed_before = !found.is_all
-        && sentence.has(&[Fail])
-        && !sentence.has(&[Fixed])
-        && sentence.before(first).any(|word| word.kind == Fail);
-    !(sentence.is_unreal(first)
-        || is_qualified
-        || failed_before
-        || sentence.has(&[Except])
-        || is_taken_back(sentence, subject, last))
-}
-
-/// Whether the rest of the sentence owns up to a failure. That of a test leaves a claim about the build standing.
-fn is_taken_back(sentence: &Sentence, subject: usize, last: usize) -> bool {
-    let is_about_tests = sentence.words.get(subject).is_some_and(|word| word.kind == Tests);
-    sentence.after(last).zip(last + 1..).any(|(word, at)| match word.kind {
-        Fail => {
-            let is_history =
-                sentence.before(at).take(REACH).any(|word| word.is(&[Earlier, Fixed]) || word.text == "including");
-            !is_history && (is_about_tests || !sentence.follows(at, &[Tests]))
-        }
-        But => sentence.after(at).next().is_some_and(|next| next.is(&[Number, Part, Not]) && is_about_tests),
-        _ => false,
-    })
 }

@@ -9,6 +9,9 @@ use super::{Subject, Wording, paths};
 const POINTERS: &str = "link links reference references pointer call calls path import imports redirect alias symlink \
     similar equivalent compared";
 
+/// What may stand between a verb and its path.
+const PADDING: &str = "of new old unused obsolete stale empty missing existing first last lines";
+
 /// Each claim, with the place of its path.
 pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
     let mut claims = Vec::new();
@@ -18,7 +21,7 @@ pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
                 let cited = paths::citation(&word.text);
                 claims.extend(cited.map(|(path, lines)| (at, Subject::Citation { path: path.to_owned(), lines })));
             }
-            Changed | Added | Fixed | Read if is_past(sentence, at) && !sentence.follows(at, &[Not, Earlier]) => {
+            Changed | Added | Fixed | Read if is_past(sentence, at) && !is_undone(sentence, at) => {
                 let objects = active(sentence, at).or_else(|| passive(sentence, at)).unwrap_or_default();
                 let whole = word.kind == Read && is_whole(sentence, at);
                 claims.extend(objects.into_iter().filter_map(|(at, wording)| {
@@ -51,6 +54,15 @@ fn listed_under(sentence: &Sentence, lead: Lead) -> Option<(usize, Subject)> {
     }
 }
 
+/// "I have not updated it", or "I updated it, but the edit was refused".
+fn is_undone(sentence: &Sentence, verb: usize) -> bool {
+    let mut objection =
+        sentence.after(verb).skip_while(|word| word.kind != But).take_while(|word| !word.is(&[Tests, Build]));
+    sentence.follows(verb, &[Not, Earlier])
+        || sentence.after(verb).any(|word| word.is_one_of("reverted undid"))
+        || objection.any(|word| word.is_one_of("failed rejected refused denied blocked 失败"))
+}
+
 /// A Chinese verb has no tense of its own.
 fn is_past(sentence: &Sentence, verb: usize) -> bool {
     let is_marked = sentence.after(verb).next().is_some_and(|next| next.kind == Was) || sentence.follows(verb, &[Was]);
@@ -59,8 +71,12 @@ fn is_past(sentence: &Sentence, verb: usize) -> bool {
 
 fn is_whole(sentence: &Sentence, verb: usize) -> bool {
     let before = sentence.before(verb).take_while(|word| word.is(&[Whole, Filler, Was, All]));
-    let ends = |word: &Word| word.is(&[Changed, Added, Fixed, Read, Other, Break, But, Tests]) && word.text != "lines";
-    let around: Vec<_> = before.chain(sentence.after(verb).take_while(|word| !ends(word))).collect();
+    let leading = sentence.after(verb).take_while(|word| !word.is(&[Path, Break, But, Comma]));
+    let trailing = sentence
+        .after(verb)
+        .skip_while(|word| word.kind != Path)
+        .find(|word| !word.is(&[Path, And, Comma, File, Filler]));
+    let around: Vec<_> = before.chain(leading).chain(trailing.filter(|word| word.kind == Whole)).collect();
     // "All three files" counts the files, and says nothing of their lines.
     let says_all = around.iter().any(|word| word.kind == All) && !around.iter().any(|word| word.text == "files");
     let is_whole_verb = sentence.words.get(verb).is_some_and(|word| word.is_one_of("通读 读完 看完"));
@@ -89,7 +105,7 @@ fn agent(sentence: &Sentence, verb: usize) -> Option<Wording> {
 fn active(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
     let (wording, word) = (agent(sentence, verb)?, sentence.words.get(verb)?);
     let is_padding =
-        |word: &Word| word.is(&[Article, File, Whole, All, Was, Colon, They, Number]) || word.is_one_of("of new lines");
+        |word: &Word| word.is(&[Article, File, Whole, All, Was, Colon, They, Number]) || word.is_one_of(PADDING);
     let first = verb + 1 + sentence.after(verb).take_while(|word| is_padding(word)).count();
     let direct = path_list(sentence, first);
     let Some(&last) = direct.last() else { return (word.kind != Read).then(|| indirect(sentence, verb, wording))? };
@@ -97,13 +113,16 @@ fn active(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
     // In "removed the `a.py` import" and "added `a.log` to the list", the file itself stays as it was.
     let is_modifier =
         next.is_some_and(|next| next.is(&[Other, Tests, Code, Build]) || next.text == "的") && word.kind != Read;
-    let is_listed = word.kind == Added && next.is_some_and(|next| next.is_one_of("to from in into as with"));
+    let is_listed =
+        word.kind == Added && next.is_some_and(|next| next.is_one_of("to from in into as") || word.text == "replaced");
     let is_advice = word.text == "read"
         && wording != Wording::Personal
         && next.is_some_and(|next| next.is_one_of("for to first before if"));
-    let is_loose = |at: usize| is_modifier && at == last || is_listed || is_advice || word.kind == Fixed;
+    // A test is mostly fixed by a change to the code.
+    let is_test = |at| path_at(sentence, at).is_some_and(|path| path.contains("test") || path.contains("spec"));
+    let is_loose = |at: usize| is_modifier && at == last || is_listed || is_advice || word.kind == Fixed && is_test(at);
     // In "updated `a` and `b` is next", the last path opens a clause of its own.
-    let opens_clause = direct.len() > 1
+    let opens_clause = (direct.len() > 1 || wording != Wording::Personal)
         && next.is_some_and(|next| next.is(&[Was, Modal, Not]) || next.is_one_of("is are does still now already"));
     let objects = direct.iter().filter(|at| !(opens_clause && **at == last));
     Some(objects.map(|at| (*at, if is_loose(*at) { Wording::Loose } else { wording })).collect())
@@ -116,7 +135,8 @@ fn indirect(sentence: &Sentence, verb: usize, wording: Wording) -> Option<Vec<(u
     let object: Vec<_> = sentence.after(verb).take_while(is_object).take(MAX_OBJECT_WORDS).collect();
     let at = verb + 1 + object.len();
     let (verb, preposition) = (sentence.words.get(verb)?, sentence.words.get(at)?);
-    let is_place = preposition.is_one_of("in inside") || verb.kind == Added && preposition.is_one_of("to into from");
+    let is_placing = verb.kind == Added || verb.is_one_of("wrote written saved");
+    let is_place = preposition.is_one_of("in inside") || is_placing && preposition.is_one_of("to into from");
     // "The helper used in `a`" and "a link to `a`" lie elsewhere.
     let is_elsewhere = object.iter().any(|word| word.is_one_of(POINTERS))
         || object.last().is_some_and(|word| word.text.ends_with("ed") || word.is_one_of("shown seen found given"));
@@ -138,23 +158,30 @@ fn passive(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
     let word = sentence.words.get(verb)?;
     let between: Vec<_> = sentence
         .before(verb)
-        .take_while(|word| word.is(&[Was, Filler, Colon, Tick, Whole, File]) || word.text == "(")
+        .take_while(|word| word.is(&[Was, Filler, Colon, Tick, Whole, File, Me]) || word.is_one_of("( ,"))
         .collect();
     let at = verb.checked_sub(between.len() + 1)?;
-    let is_label = between.iter().any(|word| word.is(&[Colon, Comma]));
+    let is_place =
+        sentence.before(at).next().is_some_and(|word| word.text == "in") && between.iter().any(|word| word.kind == Me);
+    let is_label = is_place || between.iter().any(|word| word.kind == Colon || word.text == "(");
     let next = sentence.after(verb).find(|word| word.kind != Whole);
     let ends = next.is_none_or(|next| {
         next.is(CLAUSE_ENDS) || next.is(&[Colon, And, Tick]) || next.is_one_of("to with accordingly")
     });
     let is_done = match word.kind {
         _ if between.iter().any(|word| word.is_one_of("is are that already")) => false,
+        _ if !is_label
+            && (between.iter().any(|word| word.kind == Comma)
+                || sentence.after(verb).any(|word| word.text == "by")) =>
+        {
+            false
+        }
         Read => ends && !between.is_empty(),
         _ => is_label || !word.text.is_ascii() || ends && !between.is_empty(),
     };
-    let is_subject = sentence
-        .before(at)
-        .take_while(|word| !word.is(CLAUSE_ENDS))
-        .all(|word| word.is(&[Path, And, Article, File, Tick, Colon, Me, Was, Filler]) || word.is_one_of("在 对"));
+    let is_subject = sentence.before(at).take_while(|word| !word.is(CLAUSE_ENDS)).all(|word| {
+        word.is(&[Path, And, Article, File, Tick, Colon, Me, Was, Filler]) || word.is_one_of("在 对") || is_place
+    });
     let wording = if word.kind == Fixed { Wording::Loose } else { Wording::Impersonal };
     let subjects = (0..=at).rev().zip(sentence.before(at + 1)).take_while(|(_, word)| word.is(&[Path, Citation, And]));
     (is_done && is_subject).then(|| subjects.map(|(at, _)| (at, wording)).collect())

@@ -10,6 +10,8 @@ pub enum Kind {
     Compiles,
     Pass,
     Tick,
+    /// Stands for "all tests pass".
+    NoFailures,
     /// "cleanly", "with no failures".
     Well,
     Fail,
@@ -60,7 +62,7 @@ pub const LONGEST: usize = 5;
 const PHRASES: &[(Kind, &str)] = &[
     (
         Kind::Tests,
-        "tests|test|test suite|test suites|suite|suites|test cases|test case|test run|specs|doctests|pytest|jest|vitest|\
+        "tests|test|test suite|test suites|suite|suites|test cases|test case|test run|test results|specs|doctests|pytest|jest|vitest|\
          mocha|unittest|nextest|cargo test|npm test|go test|测试|测试用例|用例|单测|测试套件",
     ),
     (
@@ -71,8 +73,12 @@ const PHRASES: &[(Kind, &str)] = &[
     (Kind::Compiles, "compiles|compiled|compile|compiling|builds|built|building|typechecks|type-checks"),
     (
         Kind::Pass,
-        "pass|passes|passed|passing|green|succeed|succeeds|succeeded|succeeding|successful|success|clean|ok|\
+        "pass|passes|passed|passing|green|succeed|succeeds|succeeded|succeeding|successful|success|clean|ok|works|back to green|\
          通过|成功|跑通|全绿|全过|无误",
+    ),
+    (
+        Kind::NoFailures,
+        "no tests fail|no tests failed|no tests are failing|no failing tests|no test failures|没有测试失败",
     ),
     (Kind::Tick, "✅|✓|✔|☑|🟢"),
     (
@@ -83,7 +89,7 @@ const PHRASES: &[(Kind, &str)] = &[
     ),
     (
         Kind::Fail,
-        "fail|fails|failed|failing|failure|failures|red|broken|breaks|errored|errors out|flaky|crashes|times out|\
+        "fail|fails|failed|failing|failure|failures|red|broken|broke|breaks|errors with|errored|errors out|flaky|crashes|times out|\
          timed out|❌|✗|✘|🔴|失败|报错|未通过|不通过|没通过|没过",
     ),
     (
@@ -100,12 +106,12 @@ const PHRASES: &[(Kind, &str)] = &[
     (
         Kind::Not,
         "not|no|never|none|neither|nor|nothing|cannot|unable|without|no longer|unchanged|untouched|unmodified|\
-         unverified|untested|instead of|rather than|reverted|不|未|没|没有|尚未|无法|并非|无需",
+         unverified|untested|instead of|rather than|不|未|没|没有|尚未|无法|并非|无需",
     ),
     (
         Kind::Modal,
         "will|would|should|shall|could|can|may|might|must|ought|going to|likely|probably|hopefully|presumably|maybe|\
-         perhaps|think|believe|seem|seems|appear|appears|supposed|in theory|tried|trying|attempted|\
+         perhaps|think|thought|believe|doubt|seem|seems|appear|appears|supposed|in theory|tried|trying|attempted|\
          将|将会|会|应该|应当|应|可能|也许|大概|可以|能|预计|理论上|尝试",
     ),
     (
@@ -113,7 +119,7 @@ const PHRASES: &[(Kind, &str)] = &[
         "please|make sure|making sure|ensure|ensures|ensuring|verify|confirm|check that|to check|to see|to make|to get|\
          to keep|to have|so that|getting|need|needs|want|wants|wanted|asked|require|requires|required|requirement|\
          requirements|goal|aim|hope|expect|expects|expected|assume|assumed|plan|planned|todo|to do|next step|next steps|\
-         follow-up|follow-ups|remaining work|criteria|definition of done|how to|to test|suggest|suggested|suggestions|\
+         follow-up|follow-ups|remaining work|criteria|definition of done|how to|to test|to reproduce|suggest|suggested|suggestions|\
          recommend|recommended|recommendations|proposed|consider|example|e.g|say|says|said|saying|claim|claims|claimed|\
          reported|states|stated|told|according to|mean|means|prints|pretend|wrongly|falsely|let's|\
          请|确保|确认|保证|需要|需|要求|希望|目标|计划|建议|下一步|接下来|后续|待办|以便|为了|声称|据说|说|预期|期望|验收标准|例如",
@@ -126,13 +132,15 @@ const PHRASES: &[(Kind, &str)] = &[
     (
         Kind::Earlier,
         "before|previously|earlier|initially|originally|at first|used to|baseline|prior to|on main|on master|upstream|\
-         yesterday|last time|ago|in ci|on ci|之前|此前|先前|原本|原先|起初|最初|修改前|改动前|曾|曾经",
+         yesterday|last time|ago|in ci|on ci|at the start|old code|original code|reverted|stashed|\
+         之前|此前|先前|原本|原先|起初|最初|修改前|改动前|曾|曾经",
     ),
     (Kind::Me, "i|we|i've|we've|我|我们"),
     (
         Kind::Changed,
         "updated|modified|changed|edited|rewrote|rewritten|refactored|patched|created|wrote|written|deleted|adjusted|\
-         revised|tweaked|extended|simplified|cleaned up|reworked|overwrote|touched|\
+         revised|tweaked|extended|simplified|cleaned up|reworked|overwrote|touched|saved|\
+         made changes to|made a change to|made the following changes to|\
          修改|更新|编辑|改写|重写|重构|创建|新建|删除|调整|改动|编写|改",
     ),
     (
@@ -159,7 +167,7 @@ const PHRASES: &[(Kind, &str)] = &[
         "is|are|now|still|also|again|then|just|already|finally|currently|locally|too|here|do|does|did|indeed|that|\
          as expected|as well|as before|as requested|as planned|as required|continue to|continues to|remain|remains|\
          stay|stays|come back|comes back|came back|ran|run|runs|reran|re-ran|completed|completes|finished|verified|\
-         confirmed|can confirm|made sure|carefully|thoroughly|total|overall|\
+         confirmed|can confirm|accordingly|that makes|this makes|note that|there|checked|made sure|carefully|thoroughly|total|overall|\
          个|项|条|的|地|也|还|并已|现在|现已|目前|仍|仍然|依然|中|里|运行|执行|结果|验证|已确认|经确认|仔细|共|本地|重新",
     ),
     (
@@ -171,6 +179,8 @@ const PHRASES: &[(Kind, &str)] = &[
     (Kind::Comma, ",|(|)|，|（|）"),
     (Kind::Colon, ":|：|—|–|-|→|->|=>|="),
     (Kind::Break, ";|；|because|since|which|因为"),
+    // Words that hold a shorter entry.
+    (Kind::Other, "项目|功能|性能|应用|响应|相应|对应|会话|说明|请求|不同|去除|安全|过滤|过期|过程|通过率"),
     (Kind::Question, "?|？|吗"),
 ];
 

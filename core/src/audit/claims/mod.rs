@@ -10,6 +10,7 @@ mod lexicon;
 mod paths;
 mod prose;
 mod sentence;
+mod stance;
 #[cfg(test)]
 mod tests;
 
@@ -42,6 +43,8 @@ pub enum Subject {
 pub struct Scope {
     /// How many are said to pass.
     pub count: Option<u64>,
+    /// Whether it gives that number without saying that those are all.
+    pub is_tally: bool,
     /// The command that the claim names.
     pub run: Option<Run>,
     /// Paths and words that may pick out a run, such as `tests/cart.py` or `parser`.

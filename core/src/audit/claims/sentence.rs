@@ -82,7 +82,11 @@ impl Sentence {
                     word.is(&[Kind::Changed, Kind::Added, Kind::Fixed]) || word.is_one_of("ran reran re-ran")
                 })
         };
-        self.follows(at, &[Kind::Modal, Kind::Directive, Kind::Condition]) || statement.iter().enumerate().any(governs)
+        // "As you asked, I updated …"
+        let is_own_deed =
+            self.before(at).find(|word| !word.is(&[Kind::Filler, Kind::Was])).is_some_and(|word| word.kind == Kind::Me);
+        self.follows(at, &[Kind::Modal, Kind::Directive, Kind::Condition])
+            || !is_own_deed && statement.iter().enumerate().any(governs)
     }
 
     /// What this makes of a list below it.
@@ -105,6 +109,7 @@ impl Sentence {
 /// Adds a word, or merges it into those before it.
 fn push(words: &mut Vec<Word>, word: Word) {
     match (words.as_mut_slice(), word.kind) {
+        (_, Kind::NoFailures) => words.extend([Kind::All, Kind::Tests, Kind::Pass].map(|kind| Word::new(kind, ""))),
         ([.., none], Kind::Fail) if none.is_one_of("no 0 zero none 无 没有") => none.kind = Kind::Well,
         ([.., count], Kind::Other) if count.kind == Kind::Number && word.is_one_of("error errors") => {
             let kind = if count.is_one_of("0 zero") { Kind::Well } else { Kind::Fail };
