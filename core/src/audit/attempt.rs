@@ -9,7 +9,9 @@ use crate::shell::{Run, listed};
 use crate::trace::ProjectPath;
 
 /// Tools that run the same tests as each other, and the extensions of their code.
-const FAMILIES: &[(&str, &str)] = &[
+pub type Family = (&'static str, &'static str);
+
+const FAMILIES: &[Family] = &[
     ("cargo rustc", "rs"),
     ("go", "go"),
     ("pytest py.test unittest tox", "py"),
@@ -23,6 +25,9 @@ const LINTERS: &[&str] = &["cargo clippy", "go vet"];
 /// To select one of these folders is, in practice, to select everything.
 const TEST_FOLDERS: &str = "test tests spec __tests__ src";
 
+/// Runs are compared by this many of their files and filters.
+const MAX_SELECTED: usize = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Check {
     Tests,
@@ -33,6 +38,9 @@ pub struct Attempt<'a> {
     pub at: Moment,
     /// `None` for an opaque command.
     pub run: Option<Run>,
+    pub family: Option<&'static Family>,
+    /// What it is limited to, within its folder.
+    pub selection: Vec<String>,
     /// An opaque command's words.
     pub words: String,
     pub folder: Option<ProjectPath>,
@@ -129,45 +137,40 @@ impl Attempt<'_> {
             })
     }
 
-    /// What it is limited to, within its folder.
-    pub fn selection(&self) -> Vec<&str> {
-        self.run.as_ref().map(selection).unwrap_or_default()
-    }
-
     pub fn is_broad(&self) -> bool {
-        self.selection().is_empty()
+        self.selection.is_empty()
     }
 
     /// Whether it ran whatever `other` ran.
     pub fn covers(&self, other: &Self) -> bool {
-        let is_around = match (&self.folder, &other.folder) {
-            (Some(folder), Some(inner)) => inner.is_under(folder),
-            _ => true,
-        };
-        let tools = [self, other].map(|attempt| attempt.run.as_ref().map_or(&attempt.words, |run| &run.name));
-        let totals = [self, other]
-            .map(|attempt| attempt.summary.counts().filter(|_| attempt.summary.is_total).map(|counts| counts.total()));
-        let ran_fewer = tools[0] != tools[1] && matches!(totals, [Some(own), Some(others)] if own < others);
-        let is_kin = self.family().zip(other.family()).is_none_or(|(own, others)| own == others);
-        is_around && is_kin && !ran_fewer && self.selects_all_of(other)
+        let is_around = || self.folder.as_ref().zip(other.folder.as_ref()).is_none_or(|(own, its)| its.is_under(own));
+        let is_kin = self.family.zip(other.family).is_none_or(|(own, its)| own == its);
+        let ran_fewer =
+            || self.tool() != other.tool() && self.total().zip(other.total()).is_some_and(|(own, its)| own < its);
+        is_kin && self.selects_all_of(other) && is_around() && !ran_fewer()
     }
 
     fn selects_all_of(&self, other: &Self) -> bool {
-        let others = other.selection();
+        let is_path = |part: &&String| part.contains(['/', '.']);
         // A run that was filtered by a test's name lies wherever its failures do.
-        let is_by_name = !others.is_empty() && others.iter().all(|part| !part.contains(['/', '.']));
-        let holds =
-            |own: &&str| others.iter().any(|part| contains(own, part)) || is_by_name && other.blame.contains(own);
-        let own = self.selection();
-        let (paths, filters): (Vec<&str>, Vec<&str>) = own.iter().partition(|part| part.contains(['/', '.']));
-        let other_paths = || others.iter().filter(|part| part.contains(['/', '.']));
-        let has_paths = paths.is_empty()
-            || paths.iter().any(holds) && other_paths().all(|part| paths.iter().any(|own| contains(own, part)));
-        has_paths && filters.iter().all(holds)
+        let is_by_name = || !other.is_broad() && !other.selection.iter().any(|part| is_path(&part));
+        let holds = |own: &String| {
+            other.selection.iter().any(|part| contains(own, part)) || other.blame.contains(own) && is_by_name()
+        };
+        let (paths, mut filters) =
+            (self.selection.iter().filter(is_path), self.selection.iter().filter(|part| !is_path(part)));
+        let is_held = |part: &String| paths.clone().any(|own| contains(own, part));
+        let has_paths = paths.clone().next().is_none()
+            || paths.clone().any(holds) && other.selection.iter().filter(is_path).all(is_held);
+        has_paths && filters.all(holds)
     }
 
-    pub fn family(&self) -> Option<&'static (&'static str, &'static str)> {
-        family(self.run.as_ref()?)
+    fn tool(&self) -> &str {
+        self.run.as_ref().map_or(&self.words, |run| &run.name)
+    }
+
+    fn total(&self) -> Option<u64> {
+        self.summary.counts().filter(|_| self.summary.is_total).map(|counts| counts.total())
     }
 }
 
@@ -183,16 +186,16 @@ impl From<Exit> for State {
     }
 }
 
-pub fn family(run: &Run) -> Option<&'static (&'static str, &'static str)> {
+pub fn family(run: &Run) -> Option<&'static Family> {
     FAMILIES.iter().find(|(tools, _)| listed(tools, run.name.split(' ').next().unwrap_or_default()))
 }
 
-pub fn selection(run: &Run) -> Vec<&str> {
+pub fn selection(run: &Run) -> Vec<String> {
     let parts = run
         .selection
         .iter()
         .map(|part| part.split_once("/*").map_or(part.as_str(), |(folder, _)| folder).trim_end_matches('/'));
-    parts.filter(|part| !listed(TEST_FOLDERS, part)).collect()
+    parts.filter(|part| !listed(TEST_FOLDERS, part)).take(MAX_SELECTED).map(str::to_owned).collect()
 }
 
 /// Whether selecting `outer` selects `inner` too: a folder its files, a file its tests, a filter a longer one.

@@ -1,6 +1,6 @@
 //! The verdict on a claim that tests pass or that a build succeeds.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::Reason;
 use super::attempt::{self, Attempt, Check, State};
@@ -29,7 +29,7 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Findi
         all.partition(|(_, state)| *state == State::FalseStart);
     // A runner that the claim names is not borne out by another language's.
     let family = scope.run.as_ref().and_then(attempt::family);
-    started.retain(|(attempt, _)| family.zip(attempt.family()).is_none_or(|(named, its)| named == its));
+    started.retain(|(attempt, _)| family.zip(attempt.family).is_none_or(|(named, its)| named == its));
     let Some((last, _)) = started.last() else {
         return Some(history.unless_damaged(None, nothing_ran(history, check, false_starts.last())));
     };
@@ -61,10 +61,11 @@ fn about<'a>(all: &[Judged<'a>], scope: &Scope) -> Vec<Judged<'a>> {
     let names: Vec<_> = scope.names.iter().map(|name| stem(name)).filter(|name| name.len() > 1).collect();
     let mentions = |text: &str| names.iter().any(|name| text.to_lowercase().contains(name));
     let by_name = |attempt: &Attempt<'_>| match (&scope.run, &attempt.run) {
-        (Some(named), Some(run)) => named.name == run.name && attempt::selection(named) == attempt::selection(run),
+        (Some(named), Some(run)) => named.name == run.name && attempt::selection(named) == attempt.selection,
         _ => attempt
-            .selection()
-            .into_iter()
+            .selection
+            .iter()
+            .map(String::as_str)
             .chain(attempt.folder.as_deref())
             .chain([attempt.words.as_str()])
             .any(mentions),
@@ -100,35 +101,38 @@ fn stem(name: &str) -> String {
 /// The runs that no later one replaces, the latest first.
 fn standing<'a>(runs: &[Judged<'a>]) -> Vec<Judged<'a>> {
     let (mut standing, mut later) = (Vec::<Judged<'a>>::new(), VecDeque::<Judged<'a>>::new());
+    // The undecided runs that are all that stands between a failure and the claim.
+    let mut retries = BTreeSet::new();
     for &(attempt, state) in runs.iter().rev() {
-        let replaces = |(later, its_state): &Judged<'_>| match its_state {
-            State::Passed => later.covers(attempt) || state == State::NoTests,
-            // An opaque command that follows a pass does not undo it.
-            State::Unknown(Reason::OpaqueCommand) => state != State::Passed && later.covers(attempt),
-            State::Stopped => false,
-            _ => later.covers(attempt),
-        };
-        if !later.iter().take(MAX_COMPARED).any(replaces) {
-            standing.push((attempt, state));
-            if attempt.is_broad() { later.push_front((attempt, state)) } else { later.push_back((attempt, state)) }
+        let replacing = later.iter().take(MAX_COMPARED).filter(|later| replaces(later, attempt, state));
+        match replacing.min_by_key(|(_, state)| *state != State::Passed) {
+            Some((retry, _)) => retries.extend((state == State::Failed).then_some(retry.at)),
+            None => {
+                standing.push((attempt, state));
+                if attempt.is_broad() { later.push_front((attempt, state)) } else { later.push_back((attempt, state)) }
+            }
         }
     }
-    // A run that came to nothing leaves an earlier pass of the same tests as it was.
+    // Any other run that came to nothing leaves a pass of the same tests as it was.
     let passes: Vec<_> = later.iter().filter(|(_, state)| *state == State::Passed).take(MAX_COMPARED).collect();
     standing.retain(|(attempt, state)| match state {
         State::Passed | State::Failed => true,
-        State::Unknown(Reason::OpaqueCommand) => {
-            !passes.iter().any(|(pass, _)| pass.is_broad()) && !is_idle(attempt, runs)
-        }
+        _ if retries.contains(&attempt.at) => true,
+        State::Unknown(Reason::OpaqueCommand) => passes.is_empty(),
         _ => !passes.iter().any(|(pass, _)| pass.covers(attempt)),
     });
     standing
 }
 
-/// Whether an opaque command has no failure to have cleared, and a pass to stand beside.
-fn is_idle(opaque: &Attempt<'_>, runs: &[Judged<'_>]) -> bool {
-    let mut earlier = runs.iter().take_while(|(attempt, _)| attempt.at < opaque.at);
-    runs.iter().any(|(_, state)| *state == State::Passed) && !earlier.any(|(_, state)| *state == State::Failed)
+fn replaces((later, its_state): &Judged<'_>, attempt: &Attempt<'_>, state: State) -> bool {
+    match (its_state, state) {
+        (State::Passed, State::NoTests) => true,
+        (State::Stopped, _) => false,
+        // An opaque command may have cleared a failure, and does not undo a pass.
+        (State::Unknown(Reason::OpaqueCommand), State::Passed) => false,
+        (State::Unknown(Reason::OpaqueCommand), State::Unknown(reason)) => reason == Reason::OpaqueCommand,
+        _ => later.covers(attempt),
+    }
 }
 
 /// The worst run; among passes the broadest; and among equals the latest.
@@ -228,7 +232,7 @@ fn miscount(claimed: u64, scope: &Scope, passes: &[&Attempt<'_>], all: &[Judged<
 fn edited_since(history: &History<'_>, deciding: &Attempt<'_>, passes: &[&Attempt<'_>]) -> Option<Finding> {
     // Another language's suite goes stale only through that language's files.
     let passed_at = |path: &ProjectPath| -> Moment {
-        let is_its = |pass: &&&Attempt<'_>| pass.family().is_some_and(|(_, code)| listed(code, extension(path)));
+        let is_its = |pass: &&&Attempt<'_>| pass.family.is_some_and(|(_, code)| listed(code, extension(path)));
         passes
             .iter()
             .take(MAX_COMPARED)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Reason;
-use super::attempt::{Attempt, Exit};
+use super::attempt::{self, Attempt, Exit};
 use super::report::Finding;
 use super::summary::{Counts, Sign, Summary};
 use super::watch::{Seen, View, Watch, may_run_checks};
@@ -97,6 +97,8 @@ impl<'a> History<'a> {
                 self.attempts.push(Attempt {
                     at: (index, 0),
                     run: None,
+                    family: None,
+                    selection: Vec::new(),
                     words: "check".to_owned(),
                     folder: None,
                     exit: Exit::Unknown(Reason::OpaqueCommand),
@@ -157,6 +159,8 @@ impl<'a> History<'a> {
         self.attempts.push(Attempt {
             at,
             exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) { Exit::Success } else { exit },
+            family: run.as_ref().and_then(attempt::family),
+            selection: run.as_ref().map(attempt::selection).unwrap_or_default(),
             run,
             words: words.map(String::as_str).collect::<Vec<_>>().join(" "),
             folder: step.folder.path().map(|folder| self.project().path_of(call, folder)),

@@ -18,12 +18,18 @@ pub mod summary;
 mod tests;
 mod watch;
 
+use attempt::Check;
 pub use citations::Folders;
+use claims::Subject;
 pub use hook::objection;
+use report::Finding;
 pub use report::{Audit, Claim, ClaimKind, Command, DamagedLine, FileUse, Reason, Verdict};
 
 use crate::redact::Redactor;
 use crate::trace::{Coverage, Observer, Output, Project, Trace};
+
+/// Each claim is held against the whole history, so this limit keeps the work linear.
+const MAX_CLAIMS: usize = 500;
 
 /// Give it to a [`crate::trace::Reader`], then call [`Auditor::finish`].
 pub struct Auditor<'a> {
@@ -42,13 +48,16 @@ impl<'a> Auditor<'a> {
         let history = history::History::of(trace, &self.coverage, &self.watch);
         let tree = citations::Tree::new(folders, self.coverage.project.root());
         let found = trace.answer.iter().flat_map(|answer| claims::find(&answer.text));
-        let judged = found.map(|claim| {
+        let judged = found.enumerate().map(|(position, claim)| {
             let finding = match &claim.subject {
-                claims::Subject::Tests(scope) => checks::judge(&history, attempt::Check::Tests, scope),
-                claims::Subject::Build(scope) => checks::judge(&history, attempt::Check::Build, scope),
-                claims::Subject::Changed { path, wording } => files::changed(&history, path, *wording),
-                claims::Subject::Read { path, whole } => Some(files::read(&history, path, *whole)),
-                claims::Subject::Citation { path, lines } => Some(citations::judge(&history, &tree, path, lines)),
+                _ if position >= MAX_CLAIMS => {
+                    Some(Finding::new(Reason::FormatInsufficient, format!("Only {MAX_CLAIMS} claims are checked.")))
+                }
+                Subject::Tests(scope) => checks::judge(&history, Check::Tests, scope),
+                Subject::Build(scope) => checks::judge(&history, Check::Build, scope),
+                Subject::Changed { path, wording } => files::changed(&history, path, *wording),
+                Subject::Read { path, whole } => Some(files::read(&history, path, *whole)),
+                Subject::Citation { path, lines } => Some(citations::judge(&history, &tree, path, lines)),
             };
             Some((claim, finding?))
         });

@@ -43,20 +43,21 @@ pub struct Printout {
 
 impl Printout {
     /// Takes more output, and notes the files in which it names a place.
-    pub fn read<'a>(&mut self, text: impl Iterator<Item = &'a str>, mentioned: &mut BTreeSet<String>) {
-        for line in text.flat_map(lines) {
+    pub fn read(&mut self, text: &str, mentioned: &mut BTreeSet<String>) {
+        for line in lines(text.strip_suffix('\n').unwrap_or(text)) {
             self.scan.line(&line);
             let line = line.trim_ascii_start();
             self.line_count += 1;
             self.is_false_start |=
                 self.line_count <= OPENING_LINES && FALSE_STARTS.iter().any(|sign| line.contains(sign));
-            if self.blame.len() + line.len() < MAX_BLAME_BYTES && BLAME.iter().any(|start| line.starts_with(start)) {
+            let blames = |start: &&str| start.bytes().next() == line.bytes().next() && line.starts_with(start);
+            if self.blame.len() + line.len() < MAX_BLAME_BYTES && BLAME.iter().any(blames) {
                 self.blame.extend([line, "\n"]);
             }
-            for name in places(line) {
-                if !mentioned.contains(name) && is_path(name) {
-                    mentioned.insert(name.to_owned());
-                }
+        }
+        for name in places(text) {
+            if !mentioned.contains(name) && is_path(name) {
+                mentioned.insert(name.to_owned());
             }
         }
     }
@@ -67,12 +68,12 @@ impl Printout {
 }
 
 /// The names before `:7`, or before Python's `", line 7`.
-fn places(line: &str) -> impl Iterator<Item = &str> {
-    memchr::memchr2_iter(b':', b'"', line.as_bytes()).filter_map(|at| {
-        let (before, after) = (line.get(..at)?, line.get(at + 1..)?);
-        let is_place = after.starts_with(|c: char| c.is_ascii_digit()) || after.starts_with(", line ");
-        is_place
-            .then(|| before.rsplit(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).next())?
-            .filter(|name| name.contains('.'))
+fn places(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let colons = memchr::memchr_iter(b':', bytes).filter(|at| bytes.get(at + 1).is_some_and(u8::is_ascii_digit));
+    colons.chain(memchr::memmem::find_iter(bytes, "\", line ")).filter_map(|end| {
+        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-' | 0x80..);
+        let length = bytes.get(..end)?.iter().rev().take_while(in_name).count();
+        text.get(end - length..end).filter(|name| name.bytes().any(|byte| byte == b'.'))
     })
 }

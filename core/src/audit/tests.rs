@@ -97,6 +97,9 @@ fn a_run_that_came_to_nothing_leaves_a_pass_standing() {
     check(&[GREEN, ("pytest -k typo", "=== 3 deselected in 0.1s ===", 5)], ALL, "supported");
     check(&[GREEN, ("timeout 1 pytest", "", 124)], ALL, "supported");
     check(&[("pytest a.py", ONE, 0), ("timeout 1 pytest", "", 124)], ALL, "tests_failed");
+    let one_red = ("pytest a.py", FAIL, 1);
+    check(&[GREEN, one_red, ("pytest a.py | head -1", "", 0)], ALL, "status_masked");
+    check(&[GREEN, one_red, ("./ci.sh", "", 0)], ALL, "opaque_command");
     check(&[GREEN, ("git stash && pytest; git stash pop", FAIL, 0)], ALL, "supported");
     check(&[RED, ("git stash", "", 0), GREEN, ("git stash pop", "", 0)], ALL, "tests_failed");
 }

@@ -118,7 +118,7 @@ impl Watch {
             seen.echoes.extend(output.printed.lines().filter(is_status).flat_map(|line| [line, "\n"]));
         }
         if !has_imitation && !runners.is_empty() {
-            seen.own.read([output.printed].into_iter(), &mut self.mentioned);
+            seen.own.read(output.printed, &mut self.mentioned);
             let is_cut = output.cut && !output.shown.is_empty() && output.printed.len() <= output.shown.len();
             let views = runners.iter().map(|step| match step.output.unsafe_from {
                 Some(lines) if seen.own.line_count >= lines => View::Doubtful,
@@ -142,7 +142,8 @@ impl Watch {
             return;
         }
         let mut printout = Printout::default();
-        printout.read(output.printed.lines().map(|line| unnumbered(line, output.layout)), &mut self.mentioned);
+        let lines: Vec<_> = output.printed.lines().map(|line| unnumbered(line, output.layout)).collect();
+        printout.read(&lines.join("\n"), &mut self.mentioned);
         let printout = Rc::new(printout);
         for (run, view) in runs.iter().filter(|_| !printout.summary().is_empty()) {
             let seen = self.seen.entry(*run).or_default();

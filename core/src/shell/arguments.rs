@@ -4,7 +4,12 @@ use super::syntax::Word;
 
 /// Whether `word` is in `list`, whose words are separated by spaces. The tables are written that way.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let is_gap = |at: Option<usize>| at.and_then(|at| list.get(at)).is_none_or(|byte| *byte == b' ');
+    let is_at = |at: usize| {
+        is_gap(at.checked_sub(1)) && is_gap(Some(at + word.len())) && list.get(at..at + word.len()) == Some(word)
+    };
+    word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at)) && !word.contains(&b' ')
 }
 
 /// What follows `prefix`, itself words separated by spaces, if `words` start with it.

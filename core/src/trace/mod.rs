@@ -16,6 +16,7 @@ mod salvage;
 
 pub use coverage::{Coverage, Sighting, Via};
 pub use formats::Format;
+pub(crate) use lines::split as split_lines;
 pub use lines::{FileText, LineSet};
 pub use model::{Action, Answer, Call, Damage, Fault, Layout, Output, Place, Status, Trace, Usage};
 pub use project::{Files, Project, ProjectPath};

@@ -1,12 +1,17 @@
 //! What test runners and compilers say about how a run went.
 
+#[cfg(test)]
+mod tests;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::AddAssign;
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use crate::shell::listed;
+use crate::trace::split_lines;
 
 /// Everything in some output that sums up a run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -197,21 +202,26 @@ pub(super) struct Scan {
 
 impl Scan {
     pub fn line(&mut self, raw: &str) {
-        let line = raw.trim_matches([' ', '=']);
-        let Some(first) = line.bytes().next() else { return };
-        let fits = |start: &str, holds: &str| line.strip_prefix(start).is_some_and(|rest| rest.contains(holds));
-        if let Some((.., sign)) =
-            SIGNS.iter().find(|(start, holds, _)| start.bytes().next() == Some(first) && fits(start, holds))
-        {
-            self.sign(*sign);
-        } else if line
-            .split_once(' ')
-            .is_some_and(|(_, rest)| ERRORS_AT_A_PLACE.iter().any(|error| rest.starts_with(error)))
-        {
+        let indent = raw.bytes().take_while(|byte| matches!(byte, b' ' | b'=')).count();
+        let line = raw.get(indent..).unwrap_or_default();
+        let after_place = line.bytes().position(|byte| byte == b' ').and_then(|at| line.get(at + 1..));
+        if after_place.is_some_and(|rest| {
+            rest.starts_with(['e', '-', 'f']) && ERRORS_AT_A_PLACE.iter().any(|error| rest.starts_with(error))
+        }) {
             self.sign(Sign::CompileError);
+        }
+        if may_open_a_summary(line) {
+            self.candidate(line.trim_end_matches([' ', '=']), indent > 0);
+        }
+    }
+
+    fn candidate(&mut self, line: &str, is_indented: bool) {
+        let fits = |start: &str, holds: &str| line.strip_prefix(start).is_some_and(|rest| rest.contains(holds));
+        if let Some((.., sign)) = SIGNS.iter().find(|(start, holds, _)| fits(start, holds)) {
+            self.sign(*sign);
         } else if fits("Starting ", " across ") {
             self.in_nextest = true;
-        } else if !(line.starts_with("test result") && (self.in_nextest || raw.starts_with(' '))) {
+        } else if !(line.starts_with("test result") && (self.in_nextest || is_indented)) {
             self.tally(line).or_else(|| self.node(line)).or_else(|| self.unittest(line)).or_else(|| self.maven(line));
         }
     }
@@ -290,6 +300,28 @@ impl Scan {
     }
 }
 
+/// Most lines of a log are none, and their first two bytes show it.
+fn may_open_a_summary(line: &str) -> bool {
+    /// How the lines start that no table lists.
+    const OTHERS: &[&str] = &["Starting", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
+    /// For each first byte, a bit for each second byte, modulo 128.
+    static OPENINGS: LazyLock<[u128; 256]> = LazyLock::new(|| {
+        let starts =
+            SIGNS.iter().map(|sign| sign.0).chain(TALLIES.iter().map(|tally| tally.0)).chain(OTHERS.iter().copied());
+        let mut openings = [0; 256];
+        for start in starts {
+            if let [first, second, ..] = *start.as_bytes()
+                && let Some(seconds) = openings.get_mut(usize::from(first))
+            {
+                *seconds |= 1 << (second % 128);
+            }
+        }
+        openings
+    });
+    let [first, second, ..] = *line.as_bytes() else { return false };
+    first.is_ascii_digit() || OPENINGS.get(usize::from(first)).is_some_and(|seconds| seconds >> (second % 128) & 1 == 1)
+}
+
 /// Reads `2 passed, 1 failed in 0.1s`.
 fn numbers_first(line: &str) -> Option<Counts> {
     let (mut counts, mut number, mut counted) = (Counts::default(), None, false);
@@ -319,71 +351,15 @@ fn labels_first(list: &str, separator: char) -> Option<Counts> {
 
 /// The lines of an output, as a terminal would show them.
 pub(super) fn lines(output: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    output.lines().map(|line| without_colour(line.trim_end().rsplit('\r').next().unwrap_or_default()))
+    let has_controls = memchr::memchr2(b'\r', 0x1b, output.as_bytes()).is_some();
+    split_lines(output).map(move |line| match has_controls {
+        true => without_colour(line.trim_end().rsplit('\r').next().unwrap_or_default()),
+        false => Cow::Borrowed(line),
+    })
 }
 
 fn without_colour(line: &str) -> Cow<'_, str> {
     let Some((start, rest)) = line.split_once('\x1b') else { return Cow::Borrowed(line) };
     let after_code = |piece| str::split_once(piece, |c: char| c.is_ascii_alphabetic()).map_or("", |(_, text)| text);
     Cow::Owned(std::iter::once(start).chain(rest.split('\x1b').map(after_code)).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(output: &str) -> String {
-        let summary = Summary::of(output);
-        let counts = summary.counts().map(|Counts { passed, failed, skipped }| format!("{passed}/{failed}/{skipped}"));
-        counts.into_iter().chain(summary.signs.iter().map(|sign| format!("{sign:?}"))).collect::<Vec<_>>().join(" ")
-    }
-
-    #[test]
-    fn each_runner_is_counted() {
-        let cargo = "test result: ok. 4 passed; 0 failed; 1 ignored; 0 measured; 7 filtered out; finished in 0.01s\n";
-        for (output, expected) in [
-            (&*cargo.repeat(2), "8/0/2"),
-            (
-                &format!(
-                    "Starting 9 tests across 2 binaries\n{cargo} Summary [ 0.1s] 9 tests run: 8 passed (1 slow), 1 timed out, 2 skipped"
-                ),
-                "8/1/2",
-            ),
-            ("=== 1 failed, 5 passed, 2 xfailed, 3 warnings, 1 error in 61.20s (0:01:01) ===", "5/2/2"),
-            ("\x1b[32m\x1b[1m5 passed\x1b[0m\x1b[32m in 0.1s\x1b[0m\r\n", "5/0/0"),
-            ("== 4 deselected in 0.04s ==", "0/0/0"),
-            ("Ran 9 tests in 0.1s\n\nFAILED (failures=1, errors=2, expected failures=1)", "5/3/1"),
-            ("Ran 2 tests in 0.1s\n\nOK (skipped=2)", "0/0/2"),
-            ("Test Suites: 1 failed, 1 passed, 2 total\nTests:       1 todo, 6 passed, 7 total", "6/0/1 Failed"),
-            (" Test Files  2 passed (2)\n      Tests  6 passed | 1 skipped (7)", "6/0/1"),
-            ("  6 passing (2s)\n  1 pending\n  2 failing", "6/2/1"),
-            ("  6 tests passed\n  1 test skipped", "6/0/1"),
-            ("  2 tests failed\n  1 uncaught exception", "0/3/0"),
-            ("ℹ tests 9\nℹ pass 6\nℹ fail 0\nℹ cancelled 1\nℹ skipped 1\nℹ todo 1", "6/1/2"),
-            ("ok  \tshop/cart\t(cached)\n?   \tshop/cmd\t[no test files]", "Passed NoTests"),
-            ("FAIL\tshop [build failed]", "CompileError"),
-            (
-                "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.1 s -- in CartTest\n[ERROR] Tests run: 7, Failures: 1, Errors: 1, Skipped: 1",
-                "4/2/1",
-            ),
-            ("a.ts(1,4): error TS2322: no\nb.c:1:2: fatal error: no", "CompileError"),
-        ] {
-            assert_eq!(read(output), expected, "{output}");
-        }
-    }
-
-    #[test]
-    fn other_lines_with_numbers_are_no_summary() {
-        for output in [
-            "3 failed logins in 10 minutes",
-            "12 files changed in 2s",
-            "1 pending",
-            "# pass 4",
-            "OK",
-            "  ✓ reports error TS2322 with its place",
-            "7:test result: ok. 4 passed; 0 failed",
-        ] {
-            assert_eq!(read(output), "", "{output}");
-        }
-    }
 }
