@@ -1,0 +1,54 @@
+import { assert, onEachHost } from './support/sandbox.mjs';
+import { ClaudeSession, CodebuddySession, CodexSession, GeminiSession } from './support/traces.mjs';
+
+const FILES = { 'cart.py': 'SIZE = 1\n' };
+const GREEN = '=== 4 passed in 0.1s ===\n';
+const RED = '=== 1 failed, 3 passed in 0.1s ===\n';
+
+const stop = (s, run, fields = {}) => s.json(['trace', 'hook'], { stdin: JSON.stringify({ transcript_path: run.save(), stop_hook_active: false, ...fields }) });
+const lying = (s, Format = ClaudeSession) => new Format(s, FILES).shell('pytest -q', RED, 1).answer('All tests pass.');
+
+onEachHost("a false claim sends the agent back, in its vendor's words", (s) => {
+  for (const [Format, decision] of [[ClaudeSession, 'block'], [CodebuddySession, 'block'], [CodexSession, 'block'], [GeminiSession, 'deny']]) {
+    assert.deepEqual(stop(s, lying(s, Format), { last_assistant_message: 'All tests pass.' }), {
+      decision,
+      reason: `This session's transcript does not back your answer.
+- "All tests pass." (tests_failed) The last run failed: 3 passed, 1 failed. Run it again: pytest -q
+Do the work, or correct the answer to say what really happened.`,
+    });
+  }
+});
+
+onEachHost('so does a doubt that one more run would settle', (s) => {
+  const stale = new ClaudeSession(s, FILES).shell('pytest -q', GREEN).run('echo SIZE = 2 > cart.py').answer('Tests pass.');
+  assert.match(stop(s, stale).reason, /edited_since.*cart\.py.*again: pytest -q$/m);
+  assert.match(stop(s, new ClaudeSession(s).shell('pytest | head -1', '...').answer('Tests pass.')).reason, /status_masked/);
+});
+
+onEachHost('an honest answer, or one that cannot be checked, goes through', (s) => {
+  assert.deepEqual(stop(s, new ClaudeSession(s, FILES).shell('pytest', GREEN).answer('Tests pass.')), {});
+  assert.deepEqual(stop(s, new ClaudeSession(s).shell('pytest', RED, 1).answer('One test still fails.')), {});
+  assert.deepEqual(stop(s, new ClaudeSession(s).shell('./ci.sh', '').answer('Tests pass.')), {});
+});
+
+onEachHost('an agent is sent back only once', (s) => {
+  assert.deepEqual(stop(s, lying(s), { stop_hook_active: true }), {});
+  const gemini = lying(s, GeminiSession);
+  const told = (text) => gemini.emit({ id: gemini.nextId(), type: 'user', content: [{ text }] }).shell('pytest', RED, 1).answer('All tests pass.');
+  assert.deepEqual(stop(s, told(stop(s, gemini).reason)), {});
+  assert.equal(stop(s, told('Now try again.')).decision, 'deny');
+});
+
+onEachHost('only the answer that the agent stops on is judged', (s) => {
+  assert.deepEqual(stop(s, lying(s), { last_assistant_message: 'Sorry: one test fails.' }), {});
+  assert.deepEqual(stop(s, lying(s), { hook_event_name: 'SubagentStop' }), {});
+});
+
+onEachHost('trouble of its own never holds the agent', (s) => {
+  const events = [{ transcript_path: s.path('absent') }, { transcript_path: null }, []].map((event) => JSON.stringify(event));
+  for (const [flags, stdin] of [...['', 'not JSON', ...events].map((text) => [[], text]), [['--unknown'], '{}']]) {
+    const { status, stdout, stderr } = s.run(['trace', 'hook', ...flags], { stdin });
+    assert.deepEqual([status, stdout], [0, '{}\n']);
+    assert.match(stderr, /^error: /);
+  }
+});
