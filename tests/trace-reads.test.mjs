@@ -90,6 +90,12 @@ onEachHost('only what is left of a cut output, or what a script passed on, is re
   assert.deepEqual(missing(new CodexScripts(sandbox, { rows }).shell('cat rows', rows, 0, 'row 1\nrow 2')), [[3, 30]]);
 });
 
+onEachHost("Codex's note of a command, even after the result, is not another command", (sandbox) => {
+  const run = new CodexSession(sandbox, FILES).shell('make', '');
+  run.item({ type: 'CommandExecution', id: run.events.at(-1).payload.call_id, command: ['/bin/bash', '-lc', 'make'], exit_code: 0 });
+  assert.equal(check(run.answer('Done.'), { requiredReads: [] }, ['tool_or_write_boundary']).observedWrites.length, 1);
+});
+
 onEachHost("Claude Code's shell stays where cd left it", (sandbox) => {
   const run = new ClaudeStream(sandbox, FILES).shell('cd secret', '').shell('cat answers.md', FILES['secret/answers.md']);
   check(run.answer('Done.'), { requiredReads: ['secret/answers.md'], shellReads: true }, []);

@@ -45,11 +45,17 @@ pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
                 found.push((path, sighting));
             }
         }
-        if reads.iter().any(|read| matches!(read.shape, Shape::Matches | Shape::Excerpts)) {
+        if reads.iter().any(|read| matches!(read.shape, Shape::Matches | Shape::Excerpts)) && !is_one_file(scene, reads)
+        {
             found.extend(step.folder.path().into_iter().flat_map(|folder| search::hits(scene, folder)));
         }
     }
     found
+}
+
+/// A search of one file names no other.
+fn is_one_file(scene: &Scene<'_>, reads: &[Read]) -> bool {
+    matches!(reads, [read] if read.path.path().is_some_and(|path| scene.project.is_file(&scene.path(path))))
 }
 
 struct Printout<'a> {
@@ -115,7 +121,7 @@ impl Printout<'_> {
         let text = file.lines(from, to).unwrap_or_default();
         let is_there = match text.trim() {
             "" => self.is_complete,
-            text => memmem::find(self.shown.as_bytes(), text.as_bytes()).is_some(),
+            text => text.len() <= self.shown.len() && memmem::find(self.shown.as_bytes(), text.as_bytes()).is_some(),
         };
         if is_there {
             return vec![range];

@@ -9,7 +9,7 @@ use super::{Record, Vendor, leading_number};
 use crate::shell::patched_paths;
 use crate::trace::event::{Field, Part, parse};
 use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output, Usage};
+use crate::trace::{Action, Call, Output, Usage};
 
 pub const REFUSALS: [&str; 4] = ["rejected(", "patch rejected", "rejected by user", "unsupported call"];
 pub const CUT: &str = " truncated…";
@@ -151,8 +151,8 @@ impl Stream {
 
 #[derive(Default)]
 pub struct Session {
-    /// The calls that lack a result, or whose command runs on, by their ids.
-    open: BTreeMap<String, usize>,
+    /// By id. An item that bears one tells of that call, even after its result, and is no call of a script.
+    calls: BTreeMap<String, usize>,
     /// All that their commands printed, where an item has told it.
     printed: BTreeMap<usize, String>,
     /// The commands that run on, by the number under which the model polls them.
@@ -264,19 +264,21 @@ impl Session {
         if matches!(&*tool, "exec" | "wait") {
             self.scripts.open(call, &input, recorder);
         }
-        self.open.insert(id.into_owned(), call);
+        self.calls.insert(id.into_owned(), call);
         self.unanswered += 1;
     }
 
     fn item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
-        let call = self.open.get(&*item.id.word()).copied();
+        let call = self.calls.get(&*item.id.word()).copied();
+        let is_open =
+            |call| recorder.trace().calls.get(call).is_some_and(|it: &Call| it.answered.is_none() || it.running);
         match (item.agent_thread_id.string(), call) {
             (Some(agent), Some(call)) if item.kind.word() == "started" => drop(self.agents.insert(agent, call)),
             (Some(agent), _) if item.kind.word() == "completed" => {
                 self.agents.remove(&agent).into_iter().for_each(|call| recorder.summon(agent.clone(), call));
             }
             (Some(_), _) => {}
-            (None, Some(call)) if item.command.is_present() => {
+            (None, Some(call)) if item.command.is_present() && is_open(call) => {
                 recorder.settle(call, item.outcome());
                 self.printed.insert(call, item.aggregated_output.word().into_owned());
             }
@@ -286,19 +288,14 @@ impl Session {
     }
 
     fn result(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
-        let id = payload.call_id.word();
-        let Some(call) = recorder.pair(&id) else { return };
+        let Some(call) = recorder.pair(&payload.call_id.word()) else { return };
         self.unanswered = self.unanswered.saturating_sub(1);
         if self.scripts.close(call, payload.output, recorder) {
-            self.open.remove(&*id);
             return;
         }
         let text = payload.output.part().joined();
         let (state, shown) = unwrap(&text);
         let output = Output { cut: shown.contains(CUT), ..Output::plain(shown) };
-        if !matches!(state, Some(State::Running(_))) {
-            self.open.remove(&*id);
-        }
         let outcome = match state {
             Some(State::Exited(code)) => Outcome::Exited(code),
             Some(State::Running(process)) => {
