@@ -54,3 +54,13 @@ fn the_schemas_of_a_ledger_are_current() {
     assert_current::<agentkit_core::ledger::Ledger>("orchestration-ledger-v1");
     assert_current::<agentkit_core::ledger::Recheck>("controller-recheck-record-v1");
 }
+
+#[test]
+fn the_schemas_of_the_trace_checks_are_current() {
+    use agentkit_core::trace::check;
+    assert_current::<check::Scope>("read-scope-v1");
+    assert_current::<check::reads::ReadEvidence>("read-evidence-v1");
+    assert_current::<check::inventory::Inventory>("inventory-v1");
+    assert_current::<check::native::NativeExecution>("native-execution-v1");
+    assert_current::<check::Judgement>("execution-v1");
+}

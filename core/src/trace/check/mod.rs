@@ -11,6 +11,7 @@ pub mod review;
 mod run;
 mod scope;
 
+pub use attempts::Judgement;
 pub use block::fenced_json;
 pub use policy::Policy;
 pub use run::Run;
@@ -82,7 +83,6 @@ pub enum Code {
 
 /// The answer of any check to input that it cannot judge.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Unusable {
     format: &'static str,
     passed: bool,

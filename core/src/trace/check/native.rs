@@ -21,7 +21,6 @@ const NO_SHELL: [&str; 3] = ["didnotusebash", "未使用bash", "未调用bash"];
 
 /// The keys that a native run's scope has besides those of a [`Scope`].
 #[derive(Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct NativeScope {
     profile: String,
@@ -46,21 +45,18 @@ pub struct NativeScope {
 }
 
 #[derive(Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "RequiredSkill"))]
 struct Skill {
     name: String,
     path: Text,
 }
 
 #[derive(Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Expectation {
     id: String,
     status: GateStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 enum GateStatus {
     NotApplicable,
