@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { assert, onEachHost, until } from './support/sandbox.mjs';
 import { check, Verification } from './support/verification.mjs';
 
@@ -25,7 +26,7 @@ onEachHost('a check gets its words, its folder and the allowed variables, and no
     check('named streams', 'echo err > /dev/stderr; echo out > /dev/stdout'),
   ];
   const runtime = { env_allowlist: ['GIVEN', 'UNSET'], executable_paths: { sh: '/bin/sh', env: '/usr/bin/env' } };
-  const logs = smoked(s, checks, runtime, { GIVEN: 'a=b', OTHER: '1' }).smokeLogs();
+  const logs = smoked(s, checks, runtime, { GIVEN: 'a=b', NODE_V8_COVERAGE: s.path('coverage'), TMPDIR: s.path('gone') }).smokeLogs();
   assert.deepEqual(logs, ['GIVEN=a=b\n', '<$HOME><><* ;>', `${s.path('repo/tests')}\n`, 'out\n\nerr\n']);
 });
 
@@ -54,6 +55,22 @@ onEachHost('a check with no exit code, or one that dirties the tree, aborts the 
     assert.deepEqual([run.status().operational_abort.code, s.exists(run.dir, 'evidence.json')], [code, false]);
     s.refused(run.words('run-smoke'), 'invalid_input', /is aborted/);
   }
+});
+
+onEachHost('a signal that Node has no name for is no exit code 0', (s) => {
+  const run = new Verification(s, { l0_checks: [check('dies', `echo last words; kill -${process.platform === 'linux' ? 34 : 9} $$`)] });
+  s.refused(run.init().words('run-smoke'), 'check_runtime_failure', /killed by signal/);
+});
+
+onEachHost('a check that ends in time has not timed out, even if agentkit was suspended meanwhile', async (s) => {
+  const run = new Verification(s, { l0_checks: [check('waits', `${WAITING}; echo done`, { timeout_ms: 3000 })] }).init();
+  const { child, ended } = s.start(run.words('run-smoke'));
+  await until(() => s.exists('pid'));
+  child.kill('SIGSTOP');
+  s.write('go', '');
+  await sleep(3100);
+  child.kill('SIGCONT');
+  assert.deepEqual([await ended, run.status().status], [0, 'smoke_passed']);
 });
 
 onEachHost('a swapped executable or script is never run', (s) => {

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { assert, onEachHost } from './support/sandbox.mjs';
 import { check, fixedSum, Verification } from './support/verification.mjs';
 
@@ -27,6 +27,10 @@ const DIRT = {
     s.git('repo', 'status');
     s.write('repo/sum.txt', '55\n');
   }, /sum\.txt/],
+  'a new file that differs from a tracked one only in case': [(s) => {
+    s.git('repo', 'config', 'core.ignoreCase', 'true');
+    s.write('repo/SUM.txt', '');
+  }, /sum\.txt/i],
   'another HEAD': [(s) => s.commit('repo'), /HEAD of .* not the Artifact/],
 };
 
@@ -95,4 +99,24 @@ onEachHost('SHA-256 repositories, linked worktrees and shallow clones can be ver
     const evidence = new Verification(s, { id: workdir, artifact, workdir }).finish().evidence();
     assert.deepEqual([evidence.terminal_outcome, evidence.provenance.limitations], ['pass', limitations]);
   }
+});
+
+onEachHost('a file cannot pose as a link, nor a submodule carry a change to a protected path', (s) => {
+  s.commit('repo/lib', { 'tests/a': '1' });
+  symlinkSync('nowhere', s.path('repo/link'));
+  const artifact = fixedSum(s);
+  s.commit('repo/lib', { 'tests/a': '2' });
+  artifact.artifact_sha = s.commit('repo');
+  const run = new Verification(s, { artifact, protected_verifier_paths: ['lib/tests'] });
+  s.refused(run.starting(), 'protected_path_violation', /paths: lib/);
+  s.git('repo', 'config', 'core.symlinks', 'false');
+  rmSync(s.path('repo/link'));
+  s.write('repo/link', 'nowhere');
+  stale(run, /link/);
+});
+
+onEachHost('a git that cannot work aborts nothing', (s) => {
+  const run = new Verification(s).init();
+  s.refused(run.words('run-smoke'), 'runtime_error', /bad config/, { env: { GIT_CONFIG_GLOBAL: s.write('broken', '[user') } });
+  assert.equal(run.smoke().summary.status, 'smoke_passed');
 });

@@ -25,7 +25,7 @@ onEachHost('a bundle is enough to write a review, which may come on stdin with n
   const bundle = s.readJson('bundle.json');
   assert.ok(bundle.controller_next_step.command.includes(`--run '${run.dir}'`));
   assert.deepEqual(bundle.review_input.reviewer_view, [{ contract_item_id: 'adds', lenses: ['functional'], requirement: 'The sum is 4' }]);
-  const draft = s.json(['verify', 'scaffold', '--kind', 'review', '--review-input', bundle.review_input]);
+  const draft = s.json(['verify', 'scaffold', '--kind', 'review', '--review-input', 'bundle.json']);
   assertFits('review-result', draft);
   const words = run.words('record-review', '--stdin', '--verifier-run-id', 'r', '--isolation-assurance', 'user_relayed');
   s.refused(words, 'invalid_input', /limit of 1048576 bytes/, { stdin: ' '.repeat(2 ** 20 + 1) });

@@ -74,23 +74,23 @@ impl Redactor {
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let mut text = Cow::Borrowed(text);
+        // Every rule sees the original: a short secret that was replaced first could break up a longer one.
+        let mut found = Vec::new();
         for value in &self.values {
-            replace(&mut text, REDACTED, &|text, from| find(text, from, value).map(|at| at..at + value.len()));
+            found.extend(occurrences(text, 0, value).map(|start| (start..start + value.len(), REDACTED)));
         }
-        replace(&mut text, REDACTED, &private_key);
-        replace(&mut text, "Bearer [REDACTED]", &bearer);
-        replace(&mut text, REDACTED, &vendor_token);
-        replace(&mut text, REDACTED, &url_password);
-        text
+        for (scan, replacement) in SHAPES {
+            found.extend(matches(text, scan).map(|range| (range, replacement)));
+        }
+        found.sort_unstable_by_key(|(range, _)| range.start);
+        replace(text, &mut found.into_iter())
     }
 }
 
 /// Redacts what a person or an agent wrote for others to read: secrets, and paths in home folders too.
 pub fn prose(text: &str) -> String {
-    let mut text = Redactor::default().text(text);
-    replace(&mut text, "[LOCAL_PATH]", &home_path);
-    text.into_owned()
+    let text = Redactor::default().text(text);
+    replace(&text, &mut matches(&text, home_path).map(|range| (range, "[LOCAL_PATH]"))).into_owned()
 }
 
 /// Applies `redact` to every string value inside `value`.
@@ -104,17 +104,23 @@ pub fn strings(value: &mut Value, redact: &dyn Fn(&str) -> String) {
 }
 
 /// Finds the next match at or after an offset.
-type Scanner<'a> = &'a dyn Fn(&str, usize) -> Option<Range<usize>>;
+type Scanner = fn(&str, usize) -> Option<Range<usize>>;
 
-fn replace(text: &mut Cow<'_, str>, replacement: &str, scan: Scanner<'_>) {
+const SHAPES: [(Scanner, &str); 4] =
+    [(private_key, REDACTED), (bearer, "Bearer [REDACTED]"), (vendor_token, REDACTED), (url_password, REDACTED)];
+
+fn matches(text: &str, scan: Scanner) -> impl Iterator<Item = Range<usize>> {
+    std::iter::successors(scan(text, 0), move |last| scan(text, last.end))
+}
+
+/// Takes ranges in the order of their starts. Those that overlap share the first one's replacement.
+fn replace<'a>(text: &'a str, found: &mut dyn Iterator<Item = (Range<usize>, &str)>) -> Cow<'a, str> {
     let (mut redacted, mut done) = (String::new(), 0);
-    while let Some(found) = scan(text, done) {
-        redacted.extend([text.get(done..found.start).unwrap_or_default(), replacement]);
-        done = found.end;
+    for (range, replacement) in found {
+        redacted.extend(text.get(done..range.start).into_iter().flat_map(|kept| [kept, replacement]));
+        done = done.max(range.end);
     }
-    if done > 0 {
-        *text = Cow::Owned(redacted + rest(text, done));
-    }
+    if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + rest(text, done)) }
 }
 
 fn private_key(text: &str, from: usize) -> Option<Range<usize>> {
@@ -138,9 +144,10 @@ fn bearer(text: &str, from: usize) -> Option<Range<usize>> {
         if !(text.get(start..word_end)?.eq_ignore_ascii_case("bearer") && starts_a_word(text, start)) {
             return None;
         }
-        let token_start = run_end(text, word_end, char::is_whitespace);
+        let gap_start = colour_end(text, word_end);
+        let token_start = run_end(text, gap_start, char::is_whitespace);
         let end = run_end(text, token_start, is_unquoted);
-        (word_end < token_start && token_start < end).then_some(start..end)
+        (gap_start < token_start && token_start < end).then_some(start..end)
     })
 }
 
@@ -167,10 +174,17 @@ impl Token {
 fn url_password(text: &str, from: usize) -> Option<Range<usize>> {
     occurrences(text, from, "://").find_map(|at| {
         let start = at + "://".len();
-        let end = run_end(text, start, |character| !character.is_whitespace() && !matches!(character, '/' | '"'));
-        let (user_and_password, _host) = text.get(start..end)?.rsplit_once('@')?;
-        let (user, password) = user_and_password.split_once(':')?;
-        (!password.is_empty()).then_some(start + user.len() + 1..start + user_and_password.len())
+        let in_authority = |character: char| !character.is_whitespace() && !matches!(character, '/' | '"');
+        let mut end = run_end(text, start, in_authority);
+        let (user, rest_of_authority) = text.get(start..end)?.split_once(':')?;
+        let is_port = rest_of_authority.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_port && !rest_of_authority.contains(['@', ']', '$', '{']) {
+            // A password in base64 may hold a `/`, though a URL should not.
+            let in_password = |character: char| character.is_ascii_alphanumeric() || "+/=".contains(character);
+            end = run_end(text, end, in_password) + 1;
+        }
+        let (password, _host) = text.get(start + user.len() + 1..end)?.rsplit_once('@')?;
+        (!password.is_empty()).then(|| start + user.len() + 1..start + user.len() + 1 + password.len())
     })
 }
 
@@ -182,9 +196,16 @@ fn home_path(text: &str, from: usize) -> Option<Range<usize>> {
     })
 }
 
-/// A colour code such as `ESC[31m` ends in a letter, but what follows it starts a word all the same.
+/// Where the colour code at this place ends, or this place if there is none.
+fn colour_end(text: &str, at: usize) -> usize {
+    let end = run_end(text, at + 2, |character| matches!(character, '0'..='9' | ';'));
+    if rest(text, at).starts_with("\x1b[") && rest(text, end).starts_with('m') { end + 1 } else { at }
+}
+
+/// A colour code such as `ESC[31m`, or an escape such as `\n`, ends in a letter, but a word starts after it all the same.
 fn starts_a_word(text: &str, at: usize) -> bool {
     match text.as_bytes().get(..at).unwrap_or_default() {
+        [.., b'\\', b'n' | b'r' | b't'] => true,
         [before @ .., last] if is_word(*last) => {
             let mut back = before.iter().rev().skip_while(|byte| matches!(byte, b'0'..=b'?'));
             matches!((back.next(), back.next()), (Some(b'[' | b'('), Some(0x1b)) | (Some(0x1b), _))
@@ -207,10 +228,6 @@ fn rest(text: &str, from: usize) -> &str {
 
 fn run_end(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> usize {
     rest(text, from).find(|character| !belongs(character)).map_or(text.len(), |length| from + length)
-}
-
-fn find(text: &str, from: usize, needle: &str) -> Option<usize> {
-    memmem::find(rest(text, from).as_bytes(), needle.as_bytes()).map(|offset| from + offset)
 }
 
 fn occurrences<'a>(text: &'a str, from: usize, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
@@ -244,7 +261,19 @@ mod tests {
     }
 
     #[test]
+    fn a_token_starts_after_an_escaped_line_end() {
+        check(r"a\nsk-abcdefgh1234", r"a\n[REDACTED]");
+    }
+
+    #[test]
+    fn a_short_secret_does_not_break_up_a_token() {
+        let redactor = Redactor::for_environment(&[("USE_TOKEN".into(), "1".into())]);
+        assert_eq!(redactor.text("Bearer a1b sk-abcd1efgh234"), "Bearer [REDACTED] [REDACTED]");
+    }
+
+    #[test]
     fn bearer_tokens_go_whole() {
+        check("\x1b[1mBearer\x1b[0m abc", "\x1b[1mBearer [REDACTED]");
         check("auth: bearer  a%3D|b' next", "auth: Bearer [REDACTED]' next");
         check("forbearer of bearers", "forbearer of bearers");
     }
@@ -252,6 +281,8 @@ mod tests {
     #[test]
     fn only_the_password_leaves_a_url() {
         check("postgres://app:p@ss@db/main", "postgres://app:[REDACTED]@db/main");
+        check("https://u:ab/cd+ef@h/x", "https://u:[REDACTED]@h/x");
+        check("http://[::1]:80/@scope", "http://[::1]:80/@scope");
         check("redis://:pass@cache", "redis://:[REDACTED]@cache");
         check("http://host:8080/a@b git://me@host:22", "http://host:8080/a@b git://me@host:22");
     }

@@ -36,12 +36,15 @@ class Children {
     const pipes = needsPipes && process.platform === 'linux' ? [realPipe(), realPipe()] : undefined;
     /** @type {import('node:child_process').StdioOptions} */
     const stdio = [stdin.length > 0 ? 'pipe' : 'ignore', pipes?.[0].writer ?? 'pipe', pipes?.[1].writer ?? 'pipe'];
-    const started = spawn(path, args, { cwd, env: Object.fromEntries(env), detached: true, stdio });
+    // Node would pass this variable on unasked.
+    const exactEnv = { NODE_V8_COVERAGE: undefined, ...Object.fromEntries(env) };
+    const started = spawn(path, args, { cwd, env: exactEnv, detached: true, stdio });
     pipes?.forEach((pipe) => fs.closeSync(pipe.writer));
     const outputs = pipes?.map((pipe) => pipe.reader) ?? [started.stdout, started.stderr];
     const close = () => [started.stdin, ...outputs].forEach((stream) => stream?.destroy());
     started.on('error', () => {});
-    if (started.pid === undefined) {
+    const { pid } = started;
+    if (pid === undefined) {
       close();
       // Node tells why only on a later tick. Unless the file may not be run, something was not found.
       if (path.includes('/')) fs.accessSync(path, fs.constants.X_OK);
@@ -57,18 +60,20 @@ class Children {
       if (isLast) child.isDone = --open === 0;
       if (event || child.isDone) child.wake();
     };
+    let unnamedSignal = 0;
     outputs.forEach((stream, index) => {
+      if (pipes) stream?.on('end', () => (unnamedSignal ||= fatalSignal(pid)));
       stream?.on('data', (bytes) => report({ kind: index === 0 ? 'stdout' : 'stderr', bytes }, false));
       stream?.on('close', () => report(undefined, true));
     });
     started.on('exit', (code, signal) => {
-      const killed = signal && { kind: 'killed', number: require('node:os').constants.signals[signal] };
-      report(killed || { kind: 'exited', number: code ?? -1 }, true);
+      const fatal = signal ? require('node:os').constants.signals[signal] : unnamedSignal;
+      report(fatal ? { kind: 'killed', number: fatal } : { kind: 'exited', number: code ?? -1 }, true);
     });
     // A child is free not to read its input.
     started.stdin?.on('error', () => {}).end(stdin);
-    this.#running.set(started.pid, child);
-    return started.pid;
+    this.#running.set(pid, child);
+    return pid;
   }
 
   /** @param {number} pid @param {number} timeoutMs */
@@ -105,6 +110,19 @@ class Children {
     }
     for (const signal of INTERRUPTS) process.off(signal, this.#interrupt);
     if (this.caught) process.kill(process.pid, this.caught);
+  }
+}
+
+/**
+ * Node has no names for Linux's real-time signals, and reports a death by one as exit code 0. A dying process closes its
+ * pipes before Node can reap it, and in that moment /proc shows its real status.
+ * @param {number} pid
+ */
+function fatalSignal(pid) {
+  try {
+    return Number(fs.readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)?.split(' ')[49]) & 0x7f;
+  } catch {
+    return 0;
   }
 }
 

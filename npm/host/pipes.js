@@ -18,7 +18,8 @@ exports.realPipe = () => {
 };
 
 function makeBatch() {
-  const folder = fs.mkdtempSync(`${process.env.TMPDIR || '/tmp'}/agentkit-`);
+  const { TMPDIR = '' } = process.env;
+  const folder = fs.mkdtempSync(`${fs.existsSync(TMPDIR) ? TMPDIR : '/tmp'}/agentkit-`);
   try {
     const paths = Array.from({ length: BATCH }, (_, index) => `${folder}/${index}`);
     spawnSync('mkfifo', paths, { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });

@@ -55,7 +55,9 @@ impl Profile {
 
     /// Whether an Artifact may change these paths.
     pub fn guard(&self, changed: &[String]) -> Result<(), Invalid> {
-        let is_protected = |path: &str| self.protected_verifier_paths.iter().any(|rule| rule.covers(path));
+        // A changed path above a rule is a submodule or a link, which may change all that lies behind it.
+        let reaches = |rule: &PathRule, path: &str| rule.covers(path) || crate::path::below(rule, path).is_some();
+        let is_protected = |path: &str| self.protected_verifier_paths.iter().any(|rule| reaches(rule, path));
         let touched: Vec<_> =
             changed.iter().filter(|path| is_protected(path) && !self.allows_change(path)).cloned().collect();
         require!(

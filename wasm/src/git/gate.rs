@@ -42,7 +42,10 @@ impl Git<'_> {
         let args = [&["rev-parse"], &questions[..], &["--git-path", "index", "--revs-only"], revisions].concat();
         let answer = match self.ask(&args)?.reply().await? {
             Ok(answer) => String::from_utf8_lossy(&answer).into_owned(),
-            Err(complaint) => fail!(StalePrecondition, "the workdir is no Git worktree: {complaint}"),
+            Err(complaint) if complaint.contains("not a git repository") => {
+                fail!(StalePrecondition, "the workdir {workdir} is no Git worktree")
+            }
+            Err(complaint) => fail!(RuntimeError, "{complaint}"),
         };
         let lines: Vec<_> = answer.lines().collect();
         let ["true", "", format, shallow, index, revisions @ ..] = lines.as_slice() else {

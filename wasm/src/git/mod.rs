@@ -32,11 +32,12 @@ const IMPOSED: [(&str, &str); 6] = [
 ];
 
 /// Each of these could otherwise be set so that git overlooks a change.
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 8] = [
     "core.checkStat=default",
     "core.fileMode=true",
     "core.fsmonitor=false",
     "core.ignoreStat=false",
+    "core.symlinks=true",
     "core.trustCtime=true",
     "core.untrackedCache=false",
     "core.useReplaceRefs=false",
@@ -79,7 +80,7 @@ impl<'a> Git<'a> {
             stdin,
             reopens_output: false,
         })?;
-        let verb = args.iter().find(|word| !word.starts_with('-')).unwrap_or(&"");
+        let verb = args.iter().find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or(&"");
         Ok(Question { child, subject: format!("git {verb} in {}", self.dir) })
     }
 

@@ -61,7 +61,10 @@ impl<'a> Tree<'a> {
     }
 
     pub fn begin_look(&mut self) -> Result<Look<'a>> {
-        let status = self.git.ask(&STATUS)?;
+        // A repository that came from another disk may still say that case does not matter.
+        let ignores_case = self.git.system.exists(&self.git.dir.join(".GIT"));
+        let case: &[&str] = if ignores_case { &[] } else { &["-c", "core.ignoreCase=false"] };
+        let status = self.git.ask(&[case, &STATUS].concat())?;
         let digest = self.git.system.hash_file(&self.index_file).ok();
         let is_known = digest.is_some() && digest == self.index_digest;
         self.index_digest = digest;

@@ -11,6 +11,9 @@ const SIGTERM: i32 = 15;
 const GRACE_MS: u64 = 1500;
 const POLL_MS: u32 = 20;
 
+/// If this process was suspended, the child may have ended in time, and its end may wait behind some output.
+const LATE_LOOKS: u32 = 8;
+
 pub struct Child<'a> {
     system: &'a System<'a>,
     pub pid: Pid,
@@ -59,9 +62,11 @@ impl Child<'_> {
     pub async fn finish(mut self, timeout_ms: u64, sink: Sink<'_>) -> Result<Ending> {
         let host = self.system.host;
         let deadline = host.monotonic_ms().saturating_add(timeout_ms);
-        while self.ending.is_none() && !host.interrupted() {
-            let Some(left) = deadline.checked_sub(host.monotonic_ms()) else { break };
-            self.take_event(left.min(60_000) as u32 + 1, sink).await;
+        let mut late_looks = 0;
+        while self.ending.is_none() && !host.interrupted() && late_looks < LATE_LOOKS {
+            let left = deadline.saturating_sub(host.monotonic_ms());
+            late_looks += u32::from(left == 0);
+            self.take_event(left.min(60_000) as u32, sink).await;
         }
         let ending = self.ending.unwrap_or(Ending::TimedOut);
         self.end_group(sink).await;

@@ -54,7 +54,8 @@ pub async fn scaffold(system: &System<'_>, args: &Args) -> Result<Reply> {
         }
         Draft::Review => {
             let file = args.text(&REVIEW_INPUT)?;
-            scaffold::review(&system.new_id(), &system.input_object(file)?).map_err(|problem| problem.within(file))?
+            let given = system.input_object(file)?;
+            scaffold::review(&system.new_id(), given.get("review_input").unwrap_or(&given)).map_err(|problem| problem.within(file))?
         }
     }))
 }

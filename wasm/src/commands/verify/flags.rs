@@ -28,5 +28,5 @@ pub const SCAFFOLD_KIND: Flag = Flag::value("kind", "KIND", "contract, profile, 
 pub const DIGEST_KIND: Flag = Flag::value("kind", "KIND", "contract, profile or review").required();
 pub const BASE_SHA: Flag = Flag::value("base-sha", "SHA", "For an artifact or bundle: the base commit's full id");
 pub const ARTIFACT_SHA: Flag = Flag::value("artifact-sha", "SHA", "The commit to verify [default: HEAD]");
-pub const REVIEW_INPUT: Flag = Flag::value("review-input", "FILE", "For a review: what `review-input` printed");
+pub const REVIEW_INPUT: Flag = Flag::value("review-input", "FILE", "For a review: the review input, or the bundle");
 pub const OUT_DIR: Flag = Flag::value("out-dir", "DIR", "Write contract.json and profile.json there");
