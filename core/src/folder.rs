@@ -1,7 +1,7 @@
 //! Stored files, as an audit sees them.
 
 use crate::check::{self, CheckResult};
-use crate::digest::Digest;
+use crate::digest::{Digest, Seal};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::path::SafePath;
@@ -43,6 +43,14 @@ impl dyn Folder + '_ {
         let at_path = |problem: Invalid| problem.within(path);
         let bytes = self.read(&path.parse().map_err(at_path)?).map_err(Damage::Unavailable)?;
         Ok(json::parse(&bytes).map_err(at_path)?)
+    }
+
+    /// The envelope at `path`, if it is rightly sealed with the digest that was recorded.
+    pub fn sealed(&self, path: &str, seal: Seal, recorded: Digest) -> Result<Value, Damage> {
+        let json = self.json(path)?;
+        let digest = seal.check(&json).map_err(|problem| problem.within(path))?;
+        require!(digest == recorded, "{path} is not what the journal recorded");
+        Ok(json)
     }
 
     /// Whether a check's log is there, as it was recorded.

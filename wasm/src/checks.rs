@@ -2,6 +2,9 @@
 
 use agentkit_core::check::{CheckResult, FileIdentity, Identities, Log, argument_key, file_arguments};
 use agentkit_core::digest::Digest;
+use agentkit_core::inputs::{Inputs, Setting};
+use agentkit_core::invalid::Invalid;
+use agentkit_core::json::Value;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::{Check, Profile};
 use agentkit_core::redact::Redactor;
@@ -9,6 +12,7 @@ use agentkit_core::redact::Redactor;
 use crate::failure::{Code, Failure, Result, fail};
 use crate::git::Gate;
 use crate::host::{Program, STDOUT};
+use crate::installation;
 use crate::store::{Lock, StateFolder};
 use crate::system::{Ending, System};
 
@@ -75,6 +79,22 @@ impl Runner<'_, '_> {
             reopens_output: true,
         })
     }
+}
+
+/// Judges a contract and a profile for the installed `skill`, on this machine.
+pub fn examine_inputs(
+    system: &System<'_>,
+    skill: &str,
+    is_network_isolated: bool,
+    contract: Option<&Value>,
+    profile: Option<&Value>,
+) -> Result<Inputs, Vec<Invalid>> {
+    let setting = Setting {
+        skill: &installation::skill(skill),
+        network_isolation: if is_network_isolated { Ok(()) } else { Err("--network-isolated") },
+        is_file: &|path| path.parse().is_ok_and(|path| system.is_file(&path)),
+    };
+    Inputs::examine(contract, profile, &setting)
 }
 
 pub fn freeze_executables(system: &System<'_>, profile: &Profile) -> Result<Identities> {

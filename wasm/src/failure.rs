@@ -2,6 +2,9 @@
 
 use agentkit_core::folder::Damage;
 use agentkit_core::invalid::Invalid;
+use agentkit_core::field::word;
+use agentkit_core::redact::Redactor;
+use agentkit_core::run::Abort;
 use serde::Serialize;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -40,6 +43,12 @@ impl Failure {
     /// Says where or when it happened.
     pub fn within(self, place: impl std::fmt::Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    /// What to record if this failure ends a run or a loop for good. Any other changes nothing.
+    pub fn to_abort(&self) -> Option<Abort> {
+        matches!(self.code, Code::StalePrecondition | Code::ProtectedPathViolation | Code::CheckRuntimeFailure)
+            .then(|| Abort { code: word(&self.code), diagnostics: Redactor::default().text(&self.message).into_owned() })
     }
 }
 

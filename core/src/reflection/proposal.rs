@@ -147,13 +147,7 @@ impl Proposal {
 
 impl ProposalRef {
     pub fn load(&self, folder: &dyn Folder) -> Result<Proposal, Damage> {
-        let json = folder.json(&self.path)?;
-        let at_path = |problem: Invalid| problem.within(&self.path);
-        require!(
-            SEAL.check(&json).map_err(at_path)? == self.proposal_digest,
-            "{} is not what the journal recorded",
-            self.path
-        );
-        Ok(json::decode(&json).map_err(at_path)?)
+        let json = folder.sealed(&self.path, SEAL, self.proposal_digest)?;
+        Ok(json::decode(&json).map_err(|problem| problem.within(&self.path))?)
     }
 }

@@ -111,6 +111,12 @@ pub struct Start {
     pub assurance: Assurance,
 }
 
+impl From<bool> for NetworkAssurance {
+    fn from(is_vouched_for: bool) -> Self {
+        if is_vouched_for { Self::HostReported } else { Self::NotRequired }
+    }
+}
+
 impl Run {
     pub fn begin(inputs: &Inputs, start: Start, at: Timestamp) -> Self {
         Self {

@@ -4,11 +4,12 @@ use agentkit_core::artifact::{ArtifactRef, ObjectFormat, ObjectId};
 use agentkit_core::field::word;
 use agentkit_core::json;
 use agentkit_core::path::AbsPath;
+use agentkit_core::profile::Profile;
 use agentkit_core::terminal::some_of;
 
 use super::Git;
 use super::tree::{Look, Tree};
-use crate::failure::{Result, fail};
+use crate::failure::{Code, Result, fail};
 use crate::system::System;
 
 /// A workdir that has passed the gate. Checks can only be run through one.
@@ -18,8 +19,8 @@ pub struct Gate<'a> {
     pub is_shallow: bool,
     artifact: ObjectId,
     tree: Tree<'a>,
-    /// The folder of agentkit's own state, if that lies in the workdir.
-    own_files: Option<String>,
+    /// The paths of agentkit's own state that lie in the workdir.
+    own_files: Vec<String>,
 }
 
 /// What a repository says of itself.
@@ -61,12 +62,12 @@ impl Git<'_> {
 }
 
 impl<'a> Gate<'a> {
-    /// `workdir` is a real path. Untracked files in `state_folder` do not count.
+    /// `workdir` is a real path. Untracked files at or below `state_paths` do not count.
     pub async fn pass(
         system: &'a System<'a>,
         workdir: &AbsPath,
         artifact: &ArtifactRef,
-        state_folder: Option<&AbsPath>,
+        state_paths: impl IntoIterator<Item = &AbsPath>,
     ) -> Result<Self> {
         let git = Git::new(system, workdir.clone());
         let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
@@ -86,8 +87,8 @@ impl<'a> Gate<'a> {
             _ => diagnose(&git, artifact).await?,
         };
         tree.watch_index(repository.index);
-        let own_files =
-            state_folder.and_then(|folder| system.real_path_so_far(folder).below(workdir).map(str::to_owned));
+        let in_workdir = |path| system.real_path_so_far(path).below(workdir).map(str::to_owned);
+        let own_files = state_paths.into_iter().filter_map(in_workdir).collect();
         let mut gate = Self {
             git,
             repository_identity: String::new(),
@@ -109,6 +110,20 @@ impl<'a> Gate<'a> {
         Ok(self)
     }
 
+    /// Refuses an Artifact that differs from `base` in a path that the profile protects.
+    pub async fn guard(&self, profile: &Profile, base: &ObjectId) -> Result<()> {
+        if profile.protected_verifier_paths.is_empty() {
+            return Ok(());
+        }
+        let changed = self.git.changed_paths(base, &self.artifact).await?;
+        profile.guard(&changed).map_err(|breach| Code::ProtectedPathViolation.because(breach))
+    }
+
+    /// Whether the Artifact holds `path`, from the top of the workdir.
+    pub async fn tracks(&self, path: &str) -> Result<bool> {
+        Ok(self.git.ask(&["cat-file", "-e", &format!("{}:{path}", self.artifact)])?.reply().await?.is_ok())
+    }
+
     /// Looks at HEAD and the tree again. What was found of the commits cannot change, since their ids are digests.
     pub async fn pass_again(&mut self) -> Result<()> {
         if !self.git.system.exists(&self.git.dir.join(".git")) {
@@ -128,9 +143,7 @@ impl<'a> Gate<'a> {
                 state.head
             );
         }
-        let is_ours = |path: &str| {
-            self.own_files.as_ref().is_some_and(|folder| agentkit_core::path::below(path, folder).is_some())
-        };
+        let is_ours = |path: &str| self.own_files.iter().any(|own| agentkit_core::path::below(path, own).is_some());
         let untracked = state.untracked.iter().filter(|path| !is_ours(path)).map(|path| format!("{path} (untracked)"));
         let dirt: Vec<_> = state.changed.into_iter().chain(untracked).collect();
         if !dirt.is_empty() {

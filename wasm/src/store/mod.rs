@@ -4,6 +4,7 @@
 //! old state or the new one, and at worst a file that no event accounts for.
 
 mod folder;
+mod health;
 mod lock;
 mod seed;
 
@@ -14,8 +15,10 @@ use agentkit_core::path::AbsPath;
 use agentkit_core::time::Timestamp;
 use agentkit_core::{invalid, json, require};
 pub use folder::StateFolder;
+pub use health::Health;
 pub use lock::Lock;
 pub use seed::Seed;
+use serde::Serialize;
 
 use crate::failure::{Result, fail};
 use crate::system::{System, refusal};
@@ -87,6 +90,11 @@ impl<'a, S: Journaled> Stored<'a, S> {
 
     pub fn state(&self) -> &S {
         &self.journal.state
+    }
+
+    /// The state, and whether it needs recovery.
+    pub fn status(&self) -> impl Serialize {
+        json::Joined { first: self.state(), second: json::json!({"recovery_needed": self.needs_recovery()}) }
     }
 
     pub fn has_lost_events(&self) -> bool {

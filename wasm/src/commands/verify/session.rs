@@ -6,13 +6,12 @@ use agentkit_core::json::{self, Value, json};
 use agentkit_core::outcome::Outcome;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
-use agentkit_core::redact::Redactor;
-use agentkit_core::run::{Abort, Circumstances, Run, Status, Step, Update};
+use agentkit_core::run::{Circumstances, Run, Status, Step, Update};
 
 use super::flags::{RUN, VERBOSE};
 use crate::cli::{Args, Reply};
 use crate::commands::EXPECTED_REVISION;
-use crate::failure::{Code, Result};
+use crate::failure::Result;
 use crate::git::Gate;
 use crate::installation;
 use crate::store::{Stored, Writer};
@@ -57,13 +56,13 @@ pub fn conclude(writer: &mut Writer<'_, Run>, profile: &Profile, attempt: Result
             evidence.map_or(Ok(()), |evidence| writer.folder.put_json(evidence::FILE, &evidence))?;
             writer.commit(&update, now)
         }
-        Err(mut failure) if matches!(failure.code, Code::StalePrecondition | Code::CheckRuntimeFailure) => {
-            let diagnostics = Redactor::default().text(&failure.message).into_owned();
-            writer.commit(&Update::Aborted(Abort { code: word(&failure.code), diagnostics }), now)?;
-            failure.message += ". This run is aborted; start a new one";
+        Err(mut failure) => {
+            if let Some(abort) = failure.to_abort() {
+                writer.commit(&Update::Aborted(abort), now)?;
+                failure.message += ". This run is aborted; start a new one";
+            }
             Err(failure)
         }
-        Err(failure) => Err(failure),
     }
 }
 

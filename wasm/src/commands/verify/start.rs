@@ -2,7 +2,7 @@
 
 use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::id::Id;
-use agentkit_core::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE, Setting};
+use agentkit_core::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
 use agentkit_core::invalid::Invalid;
 use agentkit_core::json::{self, Value, json};
 use agentkit_core::path::AbsPath;
@@ -16,7 +16,7 @@ use super::session::{self, RUNS};
 use crate::checks;
 use crate::cli::{Args, Reply};
 use crate::commands::{ALLOW_REPOSITORY_STATE, keep_state_outside};
-use crate::failure::{Code, Result, fail};
+use crate::failure::{Result, fail};
 use crate::git::Gate;
 use crate::installation::{self, VERIFY_SKILL};
 use crate::store;
@@ -101,10 +101,7 @@ pub async fn begin(
 ) -> Result<(AbsPath, Run)> {
     let (profile, runs) = (&inputs.profile, at.state_root.join(RUNS));
     let gate = Gate::pass(system, &at.workdir, &artifact, Some(&runs)).await?;
-    if !profile.protected_verifier_paths.is_empty() {
-        let changed = gate.git.changed_paths(&artifact.base_sha, &artifact.artifact_sha).await?;
-        profile.guard(&changed).map_err(|breach| Code::ProtectedPathViolation.because(breach))?;
-    }
+    gate.guard(profile, &artifact.base_sha).await?;
     if !at.may_keep_state_in_workdir {
         keep_state_outside(system, &at.state_root, &at.workdir)?;
     }
@@ -156,11 +153,7 @@ impl Placement {
             state_root: state_root(system, args)?,
             may_keep_state_in_workdir: args.has(&ALLOW_REPOSITORY_STATE),
             run_id: args.parsed(&RUN_ID)?.unwrap_or_else(|| system.new_id()),
-            network: if args.has(&NETWORK_ISOLATED) {
-                NetworkAssurance::HostReported
-            } else {
-                NetworkAssurance::NotRequired
-            },
+            network: NetworkAssurance::from(args.has(&NETWORK_ISOLATED)),
         })
     }
 }
@@ -172,12 +165,8 @@ impl Files {
     }
 
     fn judge(&self, system: &System<'_>, args: &Args) -> Judged {
-        let setting = Setting {
-            skill: &installation::skill(VERIFY_SKILL),
-            network_isolation: if args.has(&NETWORK_ISOLATED) { Ok(()) } else { Err("--network-isolated") },
-            is_file: &|path| path.parse().is_ok_and(|path| system.is_file(&path)),
-        };
-        let inputs = Inputs::examine(self.contract.as_ref().ok(), self.profile.as_ref().ok(), &setting);
+        let (contract, profile) = (self.contract.as_ref().ok(), self.profile.as_ref().ok());
+        let inputs = checks::examine_inputs(system, VERIFY_SKILL, args.has(&NETWORK_ISOLATED), contract, profile);
         let artifact = self.artifact.as_ref().map_or(Err(Vec::new()), ArtifactRef::examine);
         match (inputs, artifact) {
             (Ok(inputs), Ok(artifact)) => Ok((inputs, artifact)),
