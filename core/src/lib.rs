@@ -16,6 +16,7 @@ pub mod invalid;
 pub mod journal;
 pub mod json;
 pub mod ledger;
+pub mod loops;
 pub mod outcome;
 pub mod path;
 pub mod profile;

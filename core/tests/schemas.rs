@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_core::{artifact, audit, contract, evidence, json, profile, reflection, review, run, worker};
+use agentkit_core::{artifact, audit, contract, evidence, json, loops, profile, reflection, review, run, worker};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
@@ -35,6 +35,13 @@ fn the_schemas_of_a_verification_are_current() {
     assert_current::<run::Run>("verification-run-v1");
     assert_current::<reflection::Reflection>("reflection-record-v1");
     assert_current::<reflection::Proposal>("improvement-proposal-v1");
+}
+
+#[test]
+fn the_schemas_of_a_loop_are_current() {
+    assert_current::<loops::Loop>("loop-state-v1");
+    assert_current::<loops::Record>("embedded-verification-record-v1");
+    assert_current::<loops::Report>("convergence-report-v1");
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Why a command stopped. How that is printed, and with which exit code, is up to `cli::voice`.
 
+use agentkit_core::field::word;
 use agentkit_core::folder::Damage;
 use agentkit_core::invalid::Invalid;
-use agentkit_core::field::word;
 use agentkit_core::redact::Redactor;
 use agentkit_core::run::Abort;
 use serde::Serialize;
@@ -47,8 +47,9 @@ impl Failure {
 
     /// What to record if this failure ends a run or a loop for good. Any other changes nothing.
     pub fn to_abort(&self) -> Option<Abort> {
-        matches!(self.code, Code::StalePrecondition | Code::ProtectedPathViolation | Code::CheckRuntimeFailure)
-            .then(|| Abort { code: word(&self.code), diagnostics: Redactor::default().text(&self.message).into_owned() })
+        matches!(self.code, Code::StalePrecondition | Code::ProtectedPathViolation | Code::CheckRuntimeFailure).then(
+            || Abort { code: word(&self.code), diagnostics: Redactor::default().text(&self.message).into_owned() },
+        )
     }
 }
 

@@ -9,6 +9,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub const ORCHESTRATE_SKILL: &str = "orchestrate-subagents";
 pub const VERIFY_SKILL: &str = "verify-agent-output";
+pub const LOOP_SKILL: &str = "run-agent-verify-loop";
 
 /// The version of the protocol that the orchestration tools are compatible with.
 pub const ORCHESTRATE_PROTOCOL: &str = "1.1.0";

@@ -2,6 +2,7 @@
 
 mod contract;
 mod ledger;
+mod loops;
 mod orchestrate;
 mod trace;
 mod verify;
@@ -19,6 +20,7 @@ pub static AGENTKIT: Group = Group {
     members: &[
         Member::Group(&contract::CONTRACT),
         Member::Group(&verify::VERIFY),
+        Member::Group(&loops::LOOPS),
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&trace::TRACE),
     ],

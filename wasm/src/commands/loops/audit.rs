@@ -1,0 +1,62 @@
+//! `status`, `convergence-report`, `validate` and `doctor`. They need only the state root, whoever wrote it.
+
+use agentkit_core::json::{Joined, json};
+use agentkit_core::loops::Loop;
+
+use super::flags::LOOP;
+use super::root::Root;
+use crate::cli::{Args, Reply};
+use crate::failure::Result;
+use crate::store::{Health, Stored};
+use crate::system::System;
+
+fn read_anywhere<'a>(system: &'a System<'a>, args: &Args) -> Result<(Stored<'a, Loop>, Root<'a>)> {
+    let dir = system.resolve(args.text(&LOOP)?)?;
+    Ok((Stored::read(system, &dir, "loop")?, Root::of_loop(system, &dir)?))
+}
+
+fn read<'a>(system: &'a System<'a>, args: &Args) -> Result<Stored<'a, Loop>> {
+    let (stored, root) = read_anywhere(system, args)?;
+    root.check_identity()?;
+    Ok(stored)
+}
+
+pub async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
+    Ok(Reply::json(&read(system, args)?.status()))
+}
+
+pub async fn report(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let stored = read(system, args)?;
+    Ok(Reply::json(&stored.state().report(&stored.folder)?))
+}
+
+pub async fn validate(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let stored = read(system, args)?;
+    let state = stored.state();
+    state.audit(&stored.folder)?;
+    Ok(Reply::json(&json!({
+        "valid": true,
+        "loop_id": state.loop_id,
+        "revision": state.revision,
+        "state": state.state,
+        "iterations": state.iterations.len(),
+        "recovery_needed": stored.needs_recovery(),
+    })))
+}
+
+pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let (stored, root) = read_anywhere(system, args)?;
+    let (state, fault) = (stored.state(), root.check_identity().err().map(|why| why.0));
+    let mut health = Health::of(&stored, &state.skill_provenance, state.audit(&stored.folder));
+    health.lock_present |= root.is_locked_by_the_original();
+    health.healthy &= !health.lock_present && fault.is_none();
+    let of_loop = json!({
+        "loop_id": state.loop_id,
+        "revision": state.revision,
+        "state_root_identity_valid": fault.is_none(),
+        "findings": Vec::from_iter(fault.as_ref().map(|_| "state_root_identity_invalid")),
+        "diagnostics": fault,
+        "recovery_command": fault.as_ref().map(|_| root.recovery_command()),
+    });
+    Ok(Reply::json(&Joined { first: health, second: of_loop }))
+}
