@@ -49,6 +49,11 @@ fn the_schemas_of_a_dispatch_are_current() {
     assert_current::<review::budget::Request>("review-budget-request-v1");
     assert_current::<worker::preflight::Requirements>("worker-capability-requirements-v1");
     assert_current::<worker::preflight::Effective>("effective-worker-capability-v1");
+    assert_current::<worker::descriptor::Descriptor>("host-descriptor-v1");
+    assert_current::<worker::cache::Snapshot>("host-capability-snapshot-v1");
+    assert_current::<worker::cache::Observation>("host-observation-v1");
+    assert_current::<worker::policy::Policy>("model-policy-v2");
+    assert_current::<worker::routing::Routing>("model-policy-resolution-v1");
 }
 
 #[test]

@@ -20,7 +20,7 @@ mod tokens;
 pub use attachment::{Attachment, AttachmentKind};
 pub use batch::{Batch, BatchState, Fuse, LoopResult, NewBatch};
 pub use change::Update;
-pub use dispatch::{Adjustment, Dispatch, FailureKind, Line};
+pub use dispatch::{Adjustment, Configuration, Dispatch, FailureKind, Line, Provenance, Resolution};
 pub use doctor::{Checkup, Finding, Surroundings};
 pub use draft::{Draft, Drafted, Transition};
 pub use graph::{Edge, EdgeKind};

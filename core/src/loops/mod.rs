@@ -75,13 +75,11 @@ pub struct Loop {
     pub next_action: Option<NextAction>,
 }
 
-/// Where verdicts come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Provider {
-    VerifyAgentOutput,
-    Embedded,
+crate::words! {
+    in "kebab-case":
+
+    /// Where verdicts come from.
+    pub enum Provider { VerifyAgentOutput, Embedded }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

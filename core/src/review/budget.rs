@@ -69,20 +69,13 @@ crate::words! {
     pub enum EscalationTrigger { Undecidable, EvidenceConflict, ProtocolAmbiguity }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Ruling {
-    SmokeRequired,
-    ReviewInputBudgetExceeded,
-    SafetyStop,
-    DuplicateReviewLens,
-    PrimaryReviewLimit,
-    AllowedPrimary,
-    PrimaryReviewMissing,
-    EscalationReviewLimit,
-    UndecidableEvidenceMissing,
-    AllowedEscalation,
+crate::words! {
+    in "SCREAMING_SNAKE_CASE":
+
+    pub enum Ruling {
+        SmokeRequired, ReviewInputBudgetExceeded, SafetyStop, DuplicateReviewLens, PrimaryReviewLimit, AllowedPrimary,
+        PrimaryReviewMissing, EscalationReviewLimit, UndecidableEvidenceMissing, AllowedEscalation,
+    }
 }
 
 pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request) -> Result<Decision, Invalid> {

@@ -2,10 +2,14 @@
 //!
 //! A *host* here is the agent product that runs the workers.
 
+pub mod cache;
+pub mod descriptor;
 mod names;
+pub mod policy;
 pub mod preflight;
+pub mod routing;
 
-pub use names::{Binding, Capability, HostName, ProfileName};
+pub use names::{Binding, Capability, HostName, Key, ProfileName};
 
 /// How far ahead of this machine's clock another's may be.
 const CLOCK_SKEW_MS: i64 = 5 * 60 * 1000;

@@ -2,7 +2,7 @@
 
 use crate::digest::Digest;
 use crate::invalid::Invalid;
-use crate::{checked_string, require};
+use crate::{checked_string, id, require};
 
 checked_string!(
     /// An agent product, such as `claude-code`.
@@ -24,6 +24,11 @@ checked_string!(
     Binding, is_a_binding, { "pattern": "^(session:[A-Za-z0-9._-]{1,128}|config:sha256:[0-9a-f]{64})$" }
 );
 
+checked_string!(
+    /// The name of a fact about a host, such as `model.discovery`.
+    Key, is_a_key, { "pattern": "^[a-z][a-z0-9_.-]{0,63}$" }
+);
+
 impl Binding {
     pub fn is_session(&self) -> bool {
         self.starts_with("session:")
@@ -32,8 +37,7 @@ impl Binding {
 
 /// Whether `text` is 1 to `limit` letters, digits, `.`, `_` and `-`, and `first` allows the first.
 fn is_name(text: &str, limit: usize, first: fn(&u8) -> bool) -> bool {
-    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
-    text.len() <= limit && text.as_bytes().first().is_some_and(first) && text.bytes().all(allowed)
+    text.len() <= limit && text.as_bytes().first().is_some_and(first) && id::is_plain(text)
 }
 
 fn is_lower_name(text: &str, first: fn(&u8) -> bool) -> bool {
@@ -56,9 +60,17 @@ fn is_a_profile(text: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
+fn is_a_key(text: &str) -> Result<(), Invalid> {
+    require!(
+        is_lower_name(text, u8::is_ascii_alphabetic),
+        "must be at most 64 of a-z, 0-9, `.`, `_` and `-`, starting with a letter, but is `{text}`"
+    );
+    Ok(())
+}
+
 fn is_a_capability(text: &str) -> Result<(), Invalid> {
     require!(
-        text.strip_prefix("worker.").is_some_and(|key| is_lower_name(key, u8::is_ascii_alphabetic)),
+        text.strip_prefix("worker.").is_some_and(|key| is_a_key(key).is_ok()),
         "must be `worker.` and a lower-case name, such as worker.read.cwd, but is `{text}`"
     );
     Ok(())

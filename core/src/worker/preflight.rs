@@ -86,17 +86,11 @@ crate::words! {
     }
 }
 
-/// What the Effective record was worth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Standing {
-    NotRequired,
-    AbsentNotRequired,
-    Absent,
-    BindingMismatch,
-    Stale,
-    Fresh,
+crate::words! {
+    in "kebab-case":
+
+    /// What the Effective record was worth.
+    pub enum Standing { NotRequired, AbsentNotRequired, Absent, BindingMismatch, Stale, Fresh }
 }
 
 impl Access {

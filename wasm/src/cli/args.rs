@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use agentkit_core::field::AtLeast;
 use agentkit_core::invalid::Invalid;
 use agentkit_core::json::{self, Value};
 use agentkit_core::{invalid, require};
@@ -18,6 +19,9 @@ pub struct Args {
 impl Args {
     /// `None` if the words ask for help.
     pub fn parse(title: &str, command: &Command, words: &[String]) -> Result<Option<Self>, Invalid> {
+        if matches!(words, [word] if word == "help") && !command.flags.iter().any(|flag| flag.positional) {
+            return Ok(None);
+        }
         for flag in command.flags.iter().filter(|flag| flag.value.is_some() && !flag.positional) {
             let lacks_value = |pair: &[String]| matches!(pair, [word, next] if word.strip_prefix("--") == Some(flag.name) && next.starts_with("--"));
             require!(
@@ -76,6 +80,11 @@ impl Args {
         let number = text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()));
         require!(number.is_some(), "{flag} must be a whole number, not `{text}`");
         Ok(number)
+    }
+
+    /// The value as a number from 1.
+    pub fn count(&self, flag: &Flag, default: u64) -> Result<AtLeast<1>, Invalid> {
+        AtLeast::new(self.number(flag)?.unwrap_or(default)).ok_or_else(|| invalid!("{flag} must be from 1 to 2^53 - 1"))
     }
 }
 

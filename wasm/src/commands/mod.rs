@@ -1,6 +1,7 @@
 //! The top level of `agentkit`, and the flags that several tools share.
 
 mod contract;
+mod host;
 mod ledger;
 mod loops;
 mod orchestrate;
@@ -22,6 +23,7 @@ pub static AGENTKIT: Group = Group {
         Member::Group(&verify::VERIFY),
         Member::Group(&loops::LOOPS),
         Member::Group(&orchestrate::ORCHESTRATE),
+        Member::Group(&host::HOST),
         Member::Group(&trace::TRACE),
     ],
     helps_when_bare: true,

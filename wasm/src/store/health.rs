@@ -2,12 +2,12 @@
 
 use agentkit_core::digest::Digest;
 use agentkit_core::folder::Damage;
+use agentkit_core::invalid::Invalid;
 use agentkit_core::journal::Journaled;
 use agentkit_core::skill::Skill;
 use serde::Serialize;
 
 use super::Stored;
-use crate::failure::Failure;
 use crate::installation;
 
 /// Whether the state is sound, free and this installation's. How the work itself went does not count.
@@ -33,7 +33,7 @@ impl Health {
             skill_drift: frozen != current,
             frozen_content_digest: frozen,
             current_content_digest: current,
-            damage: audit.err().map(|damage| Failure::from(damage).message),
+            damage: audit.err().map(|damage| Invalid::from(damage).0),
         }
     }
 }

@@ -12,7 +12,7 @@ use agentkit_core::{invalid, require};
 use super::flags::STATE_ROOT;
 use crate::cli::{Args, Reply};
 use crate::commands::{ALLOW_REPOSITORY_STATE, keep_state_outside};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::store::{StateFolder, Stored};
 use crate::system::System;
 
@@ -42,8 +42,7 @@ impl<'a> Root<'a> {
     }
 
     pub fn check_identity(&self) -> Result<(), Invalid> {
-        let stored =
-            <dyn Folder>::json(&self.0, RootIdentity::FILE).map_err(|damage| Invalid(Failure::from(damage).message));
+        let stored = <dyn Folder>::json(&self.0, RootIdentity::FILE).map_err(Invalid::from);
         stored.and_then(|identity| RootIdentity::check(&identity, &self.0.path)).map_err(|why| {
             let (path, remedy) = (&self.0.path, command_line([&*self.0.path]));
             invalid!("{path} is no valid state root: {why}. To use it here, run `agentkit loop adopt-root --state-root {remedy}`")

@@ -1,15 +1,13 @@
 //! `init`: from two files to a loop.
 
-use agentkit_core::field::AtLeast;
 use agentkit_core::inputs::{CONTRACT_FILE, PROFILE_FILE};
-use agentkit_core::invalid;
 use agentkit_core::invalid::Invalid;
 use agentkit_core::json::{self, json};
 use agentkit_core::loops::{Limits, Loop, OnFailure, Provider, Start};
 
 use super::flags::{FUSE, GOAL_REF, LOOP_ID, MAX_ITERATIONS, ON_FAILURE, PROVIDER, STATE_ROOT};
 use super::root::{self, Root};
-use crate::cli::{Args, Flag, Reply};
+use crate::cli::{Args, Reply};
 use crate::commands::verify::flags::{CONTRACT, NETWORK_ISOLATED, PROFILE, WORKDIR};
 use crate::failure::{Result, fail};
 use crate::installation::{self, LOOP_SKILL};
@@ -32,8 +30,8 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
         skill: installation::skill(LOOP_SKILL),
         provider,
         limits: Limits {
-            max_iterations: limit(args, &MAX_ITERATIONS, 3)?,
-            consecutive_identical_signature: limit(args, &FUSE, 2)?,
+            max_iterations: args.count(&MAX_ITERATIONS, 3)?,
+            consecutive_identical_signature: args.count(&FUSE, 2)?,
         },
         on_failure: if args.has(&ON_FAILURE) { args.choice(&ON_FAILURE)? } else { OnFailure::Retry },
         network: args.has(&NETWORK_ISOLATED).into(),
@@ -62,8 +60,4 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
         "state": state.state,
         "provider": provider,
     })))
-}
-
-fn limit(args: &Args, flag: &Flag, default: u64) -> Result<AtLeast<1>, Invalid> {
-    AtLeast::new(args.number(flag)?.unwrap_or(default)).ok_or_else(|| invalid!("{flag} must be from 1 to 2^53 - 1"))
 }
