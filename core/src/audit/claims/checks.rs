@@ -24,6 +24,8 @@ const REACH: usize = 6;
 pub struct Context {
     /// It owns up to a test or build that fails or was not run.
     admits_trouble: bool,
+    /// It says in so many words that a failure is still there.
+    admits_failure: bool,
     /// The numbers of tests that it says it added.
     added: BTreeSet<u64>,
 }
@@ -40,7 +42,11 @@ impl Context {
             let is_added = |at: &usize| sentence.before(*at).take(2).any(|word| word.is(&[Added, Changed]));
             added.extend((0..sentence.words.len()).filter(is_added).filter_map(|at| count(sentence.words.get(at)?)));
         }
-        Self { admits_trouble: sentences.iter().any(admits), added }
+        let lasts = |word: &Word| word.is_one_of("still remain remains remaining pre-existing unrelated 仍 仍然");
+        let admits_failure = sentences
+            .iter()
+            .any(|sentence| admits(sentence) && sentence.has(&[Fail]) && sentence.words.iter().any(lasts));
+        Self { admits_trouble: sentences.iter().any(admits), admits_failure, added }
     }
 }
 
@@ -59,7 +65,7 @@ pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
         // "`pytest`: all tests pass" is one claim.
         let is_new =
             claims.last().is_none_or(|(last, it)| *last != verb || matches!(it, Subject::Tests(_)) != is_tests);
-        if let Some(scope) = found.in_context(context).filter(|_| is_new && statement.is_asserted()) {
+        if let Some(scope) = found.in_context(context, is_tests).filter(|_| is_new && statement.is_asserted()) {
             claims.push((verb, if is_tests { Subject::Tests(scope) } else { Subject::Build(scope) }));
         }
     }
@@ -76,13 +82,14 @@ struct Found {
 
 impl Found {
     /// `None` for the "40 tests pass" of an answer that goes on to say that two do not.
-    fn in_context(self, context: &Context) -> Option<Scope> {
+    fn in_context(self, context: &Context, is_tests: bool) -> Option<Scope> {
         let Self { is_all, mut scope, .. } = self;
         let is_named = !scope.names.is_empty() || scope.run.is_some();
         scope.is_tally = !is_all && scope.count.is_some() && scope.run.is_none();
         scope.narrow |= context.admits_trouble && is_named;
         scope.narrow |= scope.count.is_some_and(|count| context.added.contains(&count));
-        (!(context.admits_trouble && scope.is_tally && !is_named || scope.count == Some(0))).then_some(scope)
+        let is_qualified = context.admits_trouble && scope.is_tally || context.admits_failure && is_tests && !is_all;
+        ((is_named || !is_qualified) && scope.count != Some(0)).then_some(scope)
     }
 
     /// Takes in a word that describes the subject.

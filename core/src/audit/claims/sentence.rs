@@ -49,7 +49,8 @@ impl Sentence {
             first.kind = Kind::Directive;
         }
         if words.last().is_some_and(|last| last.kind == Kind::Question) {
-            words.clear();
+            // What stands before "; shall I go on?" is no part of the question.
+            words.truncate(words.iter().rposition(|word| word.is_one_of("; ； —")).unwrap_or(0));
         }
         Self { words }
     }
@@ -92,11 +93,12 @@ impl Sentence {
     /// What this makes of a list below it.
     pub fn lead(&self) -> Lead {
         let is_about_files = self.has(&[Kind::File]) && !self.has(&[Kind::Path, Kind::Other]) || self.words.len() == 1;
+        let is_list_of_changes = self.words.len() <= 3 && self.words.iter().any(|word| word.is_one_of("changes 变更"));
         let is_another_author =
             self.words.iter().any(|word| word.is_one_of("commit commits pr")) && !self.has(&[Kind::Me]);
         if self.has(&[Kind::Modal, Kind::Directive, Kind::Condition, Kind::Earlier, Kind::Not]) || is_another_author {
             Lead::Unreal
-        } else if is_about_files && self.has(&[Kind::Changed]) {
+        } else if is_about_files && self.has(&[Kind::Changed]) || is_list_of_changes {
             Lead::FilesChanged
         } else if is_about_files && self.has(&[Kind::Read]) {
             Lead::FilesRead
