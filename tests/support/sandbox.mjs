@@ -105,6 +105,13 @@ export class Sandbox {
     assert.match(JSON.parse(stderr).message, pattern);
   }
 
+  /** Runs a command that must exit with `status`, and print only one line on stderr, which matches `pattern`. */
+  complains(words, status, pattern, options) {
+    const result = this.run(words, options);
+    assert.deepEqual([result.status, result.stdout, result.stderr.split('\n').length], [status, '', 2], result.stdout + result.stderr);
+    assert.match(result.stderr, pattern);
+  }
+
   /** Starts agentkit without waiting. `ended` resolves to its exit code, or to the signal that killed it. */
   start(words) {
     const child = spawn(...this.#line(words), { cwd: this.dir, env: this.env, stdio: 'ignore' });
