@@ -11,9 +11,19 @@ use wasmtime::error::Context;
 mod engine;
 
 fn main() -> Result<()> {
-    for input in
-        ["../Cargo.lock", "../Cargo.toml", "../core", "../wasm", "../schemas", "../npm/bin", "../npm/host", "src"]
-    {
+    for input in [
+        "../Cargo.lock",
+        "../Cargo.toml",
+        "../core",
+        "../docs/loop.md",
+        "../docs/orchestration.md",
+        "../docs/verify.md",
+        "../wasm",
+        "../schemas",
+        "../npm/bin",
+        "../npm/host",
+        "src",
+    ] {
         println!("cargo::rerun-if-changed={input}");
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);

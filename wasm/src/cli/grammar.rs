@@ -88,6 +88,9 @@ impl Command {
 }
 
 impl Flag {
+    /// Takes any further words, flags too.
+    pub const IGNORED: Self = Self::positional("IGNORED", "Other words change nothing").repeated();
+
     /// `--name`
     pub const fn switch(name: &'static str, help: &'static str) -> Self {
         Self { name, value: None, help, required: false, repeats: false, positional: false }
@@ -115,9 +118,10 @@ impl Flag {
     fn to_arg(&self) -> Arg {
         let arg = Arg::new(self.name).help(self.help).required(self.required);
         let arg = if self.positional { arg } else { arg.long(self.name) };
+        let may_be_a_flag = !self.positional || self.name == Self::IGNORED.name;
         match self.value {
             None => arg.action(ArgAction::SetTrue),
-            Some(value) => arg.value_name(value).allow_hyphen_values(!self.positional).action(if self.repeats {
+            Some(value) => arg.value_name(value).allow_hyphen_values(may_be_a_flag).action(if self.repeats {
                 ArgAction::Append
             } else {
                 ArgAction::Set

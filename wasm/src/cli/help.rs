@@ -25,8 +25,9 @@ pub fn of_group(title: &str, group: &Group) -> String {
             Member::Command(command) => (command.about, command.flags),
         };
         text += &format!("  {:width$}  {about}\n", member.name());
+        let flags: Vec<_> = flags.iter().filter(|flag| flag.name != Flag::IGNORED.name).map(synopsis).collect();
         if !flags.is_empty() {
-            text += &format!("  {:width$}    {}\n", "", flags.iter().map(synopsis).collect::<Vec<_>>().join(" "));
+            text += &format!("  {:width$}    {}\n", "", flags.join(" "));
         }
     }
     text + &format!("\n`{title} <COMMAND> --help` says more, with an example.\n")

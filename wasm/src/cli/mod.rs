@@ -45,7 +45,10 @@ impl Route {
                     return Ok(Reply::text(help::of_group(&self.title, group)));
                 }
                 None => return Err(invalid!("`{}` needs a command: {}", self.title, help::choices(group)).into()),
-                Some(word) => group.member(word).ok_or_else(|| help::unknown(&self.title, group, word))?,
+                Some(word) => match group.member(word) {
+                    Some(member) => member,
+                    None => return self.unknown(group, word),
+                },
             };
             self.title.extend([" ", member.name()]);
             match member {
@@ -60,5 +63,15 @@ impl Route {
                 }
             }
         }
+    }
+
+    /// Someone who gets the very first word wrong is shown the help as well.
+    fn unknown(&self, group: &Group, word: &str) -> Result<Reply> {
+        let failure = help::unknown(&self.title, group, word).into();
+        if self.title != group.name {
+            return Err(failure);
+        }
+        let line = voice::for_people(&failure, &[]);
+        Ok(Reply { stderr: format!("{}\n{}", line.stderr, help::of_group(&self.title, group)), ..line })
     }
 }

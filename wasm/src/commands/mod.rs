@@ -1,6 +1,8 @@
 //! The top level of `agentkit`, and the flags that several tools share.
 
+mod about;
 mod contract;
+mod docs;
 mod host;
 mod ledger;
 mod loops;
@@ -25,6 +27,10 @@ pub static AGENTKIT: Group = Group {
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&host::HOST),
         Member::Group(&trace::TRACE),
+        about::WORKTREE,
+        about::CAPABILITIES,
+        about::DOCTOR,
+        docs::DOCS,
     ],
     helps_when_bare: true,
     voice: voice::for_people,

@@ -55,7 +55,8 @@ pub async fn scaffold(system: &System<'_>, args: &Args) -> Result<Reply> {
         Draft::Review => {
             let file = args.text(&REVIEW_INPUT)?;
             let given = system.input_object(file)?;
-            scaffold::review(&system.new_id(), given.get("review_input").unwrap_or(&given)).map_err(|problem| problem.within(file))?
+            scaffold::review(&system.new_id(), given.get("review_input").unwrap_or(&given))
+                .map_err(|problem| problem.within(file))?
         }
     }))
 }

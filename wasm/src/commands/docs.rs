@@ -1,0 +1,102 @@
+//! `agentkit docs`: the manual, in pieces small enough for an agent to read at the step that needs one.
+
+use agentkit_core::terminal::printable;
+
+use crate::cli::{Args, Flag, Member, Reply};
+use crate::command;
+use crate::failure::{Result, fail};
+use crate::system::System;
+
+const DOMAIN: Flag = Flag::positional("DOMAIN", "List its topics [default: list the domains]");
+const TOPIC: Flag = Flag::positional("TOPIC", "Print it, as Markdown");
+
+pub const DOCS: Member = command!("docs" => docs,
+    about: "Print the manual, one topic at a time",
+    example: "verify verification-protocol",
+    flags: [DOMAIN, TOPIC],
+);
+
+// A page that is added here belongs in `SOURCES` of `wasm/build.rs`, and in the list of `native/build.rs`.
+static LOOP: &str = include_str!("../../../docs/loop.md");
+static ORCHESTRATION: &str = include_str!("../../../docs/orchestration.md");
+static VERIFY: &str = include_str!("../../../docs/verify.md");
+
+/// A name, a page, and the heading of a section unless the whole page is meant.
+struct Topic(&'static str, &'static str, Option<&'static str>);
+
+/// Sorted, as are the topics.
+static DOMAINS: [(&str, &[Topic]); 4] = [
+    (
+        "loop",
+        &[
+            Topic("embedded-review-adapter", LOOP, Some("The embedded review")),
+            Topic("loop-state-machine", LOOP, Some("The state machine")),
+            Topic("recovery-and-fuses", LOOP, Some("Fuses and recovery")),
+        ],
+    ),
+    (
+        "orchestrate",
+        &[
+            Topic("dispatch-contract", ORCHESTRATION, Some("What a dispatch states")),
+            Topic("failure-routing-and-recovery", ORCHESTRATION, Some("After a failure")),
+            Topic("host-capability-cache", ORCHESTRATION, Some("The host cache")),
+            Topic("isolation-fallback", ORCHESTRATION, Some("Isolation")),
+            Topic("model-routing-config", ORCHESTRATION, Some("Model routing")),
+            Topic("orchestration-runtime", ORCHESTRATION, None),
+            Topic("reflections", ORCHESTRATION, Some("Reflections")),
+            Topic("review-budget", ORCHESTRATION, Some("The review budget")),
+            Topic("task-playbooks", ORCHESTRATION, Some("Playbooks")),
+            Topic("user-facing-reporting", ORCHESTRATION, Some("Reporting to a person")),
+        ],
+    ),
+    (
+        "verify",
+        &[
+            Topic("evidence-schema", VERIFY, Some("The Evidence Package")),
+            Topic("input-preparation", VERIFY, Some("Preparing the inputs")),
+            Topic("verification-protocol", VERIFY, Some("The protocol")),
+        ],
+    ),
+    ("worktree", &[]),
+];
+
+async fn docs(_: &System<'_>, args: &Args) -> Result<Reply> {
+    let domains = DOMAINS.each_ref().map(|(name, _)| *name);
+    let Some(domain) = args.get(&DOMAIN) else { return Ok(Reply::text(domains.join("\n") + "\n")) };
+    let Some((_, topics)) = DOMAINS.iter().find(|(name, _)| *name == domain) else {
+        fail!(InvalidInput, "there is no domain `{domain}`; the domains are {}", domains.join(", "));
+    };
+    if topics.is_empty() {
+        return Ok(super::about::not_built(domain));
+    }
+    let index = topics.iter().map(|Topic(name, ..)| format!("{name}\n")).collect();
+    let Some(wanted) = args.get(&TOPIC) else { return Ok(Reply::text(index)) };
+    Ok(match topics.iter().find(|Topic(name, ..)| *name == wanted).and_then(Topic::text) {
+        Some(text) => Reply::text(text),
+        None => {
+            Reply { stdout: index, ..Reply::error(&printable(&format!("error: {domain} has no topic `{wanted}`")), 2) }
+        }
+    })
+}
+
+impl Topic {
+    fn text(&self) -> Option<String> {
+        let Self(_, page, Some(heading)) = self else { return Some(self.1.to_owned()) };
+        let section = page.split("\n## ").find(|section| section.lines().next() == Some(heading))?;
+        Some(format!("# {}\n", section.trim_end()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_topic_is_in_order_and_has_its_text() {
+        assert!(DOMAINS.is_sorted_by_key(|(name, _)| name));
+        for (_, topics) in &DOMAINS {
+            assert!(topics.is_sorted_by_key(|topic| topic.0));
+            topics.iter().for_each(|topic| assert!(topic.text().is_some(), "no section for {}", topic.0));
+        }
+    }
+}
