@@ -8,6 +8,9 @@ const MAX_LOG_BYTES: u64 = 128 << 20;
 /// No secret is longer than Linux lets one variable be.
 const LONGEST_SECRET: usize = 128 << 10;
 
+/// How much of a stream is redacted to show its last lines.
+const WINDOW: usize = 2 * LONGEST_SECRET;
+
 /// Takes any amount of output in bounded memory.
 pub struct Log {
     limit: usize,
@@ -19,6 +22,8 @@ pub struct Log {
 struct Stream {
     kept: Vec<u8>,
     overflowed: bool,
+    /// The last of what was not kept.
+    tail: Vec<u8>,
 }
 
 impl Log {
@@ -32,6 +37,11 @@ impl Log {
 
     pub fn push_stderr(&mut self, bytes: &[u8]) {
         self.stderr.push(bytes, self.limit);
+    }
+
+    /// The last `count` lines of each stream, even if the log is cut long before them.
+    pub fn ending(&self, count: usize, redactor: &Redactor) -> String {
+        [&self.stdout, &self.stderr].map(|stream| stream.ending(count, redactor)).concat()
     }
 
     pub fn finish(self, redactor: &Redactor) -> String {
@@ -59,6 +69,21 @@ impl Stream {
         let room = limit + 4 * LONGEST_SECRET - self.kept.len();
         self.kept.extend_from_slice(bytes.get(..room).unwrap_or(bytes));
         self.overflowed |= bytes.len() > room;
+        self.tail.extend_from_slice(bytes.get(room..).unwrap_or_default());
+        if self.tail.len() > 2 * WINDOW {
+            self.tail.drain(..self.tail.len() - WINDOW);
+        }
+    }
+
+    fn ending(&self, count: usize, redactor: &Redactor) -> String {
+        let before = self.kept.len().saturating_sub(WINDOW.saturating_sub(self.tail.len()));
+        let window = [self.kept.get(before..).unwrap_or_default(), &self.tail].concat();
+        let window = String::from_utf8_lossy(&window);
+        let text = redactor.text(&window);
+        // A window may open in the middle of a secret.
+        let safe = text.get(text.ceil_char_boundary(if before > 0 { LONGEST_SECRET } else { 0 })..).unwrap_or_default();
+        let lines: Vec<_> = safe.trim_end().lines().rev().take(count).collect();
+        lines.iter().rev().flat_map(|line| [line, "\n"]).collect()
     }
 }
 
@@ -84,6 +109,16 @@ mod tests {
         assert_eq!(log(4, b"1234", b"", ""), "1234");
         assert_eq!(log(4, "123é".as_bytes(), b"", ""), "123\u{fffd}\n[TRUNCATED]\n");
         assert_eq!(log(4, b"12hunter2", b"", "hunter2"), "12[R\n[TRUNCATED]\n");
+    }
+
+    #[test]
+    fn the_ending_is_the_true_one_after_any_cut() {
+        for count in [3, 60_000, 75_000, 300_000] {
+            let mut log = Log::new(10);
+            (1..=count).for_each(|number| log.push_stdout(format!("n {number}\n").as_bytes()));
+            log.push_stderr(b"Bearer abc");
+            assert_eq!(log.ending(2, &Redactor::default()), format!("n {}\nn {count}\nBearer [REDACTED]\n", count - 1));
+        }
     }
 
     #[test]
