@@ -10,7 +10,7 @@ use memchr::memmem;
 
 use crate::json::Value;
 
-const REDACTED: &str = "[REDACTED]";
+pub const REDACTED: &str = "[REDACTED]";
 
 /// A variable holds a secret if its name, in lower case, holds one of these.
 const SECRET_NAMES: &[&str] = &[
@@ -66,9 +66,11 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn for_environment(variables: &[(String, String)]) -> Self {
-        let is_secret = |name: &str| SECRET_NAMES.iter().any(|word| name.to_ascii_lowercase().contains(word));
-        let secrets = variables.iter().filter(|(name, value)| is_secret(name) && !value.is_empty());
-        let mut values: Vec<_> = secrets.map(|(_, value)| value.clone()).collect();
+        Self::for_values(secret_values(variables))
+    }
+
+    pub fn for_values<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
+        let mut values: Vec<_> = secrets.filter(|value| !value.is_empty()).map(str::to_owned).collect();
         values.sort_by_key(|value| std::cmp::Reverse(value.len()));
         Self { values }
     }
@@ -85,6 +87,12 @@ impl Redactor {
         found.sort_unstable_by_key(|(range, _)| range.start);
         replace(text, &mut found.into_iter())
     }
+}
+
+/// The values of the variables whose names say that they are secret.
+pub fn secret_values(variables: &[(String, String)]) -> impl Iterator<Item = &str> {
+    let is_secret = |name: &str| SECRET_NAMES.iter().any(|word| name.to_ascii_lowercase().contains(word));
+    variables.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
 }
 
 /// Redacts what a person or an agent wrote for others to read: secrets, and paths in home folders too.

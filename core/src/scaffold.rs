@@ -8,20 +8,45 @@ use crate::id::Id;
 use crate::inputs::PLACEHOLDER;
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
-use crate::profile::{Lens, PLACEHOLDER_CHECK};
+use crate::profile::{Lens, PLACEHOLDER_CHECK, PathRule};
 use crate::review::Bindings;
 use crate::skill::Skill;
 use crate::{contract, profile, review};
 
-const ITEM_ID: &str = "acceptance-1";
+/// What a profile is made from.
+pub struct Recipe<'a> {
+    /// Each check's id and words. All run at both stages, from the top of the workdir.
+    pub checks: Vec<(String, Vec<String>)>,
+    pub timeout_ms: u64,
+    pub items: Vec<String>,
+    pub protected: &'a [PathRule],
+    pub allowed: &'a [PathRule],
+    pub variables: Vec<&'a str>,
+    pub executables: Vec<(&'a str, String)>,
+}
 
 pub fn contract(id: &Id, repository: &str, skill: &Skill) -> Value {
+    let objective = format!("{PLACEHOLDER} say what the change is for");
+    let requirement = format!("{PLACEHOLDER} say what must be observably true");
+    contract_for(id, repository, skill, &objective, "TODO", &[&requirement])
+}
+
+/// A contract whose items are `acceptance-1`, `acceptance-2` and so on.
+pub fn contract_for(
+    id: &Id,
+    repository: &str,
+    skill: &Skill,
+    objective: &str,
+    scope: &str,
+    requirements: &[&str],
+) -> Value {
+    let item = |(number, text)| json!({"contract_item_id": item_id(number), "requirement": text});
     contract::SEAL.applied(json!({
         "schema_version": 1,
         "contract_id": id,
-        "objective": format!("{PLACEHOLDER} say what the change is for"),
-        "scope": {"include": ["TODO"], "exclude": []},
-        "acceptance": [{"contract_item_id": ITEM_ID, "requirement": format!("{PLACEHOLDER} say what must be observably true")}],
+        "objective": objective,
+        "scope": {"include": [scope], "exclude": []},
+        "acceptance": (1..).zip(requirements).map(item).collect::<Value>(),
         "permissions": Permissions::READ_ONLY,
         "environment": {"repository": repository, "isolation": "caller_supplied"},
         "skill_set": [json::with(json::to_value(skill), json!({"provider_mode": "primary"}))],
@@ -30,24 +55,45 @@ pub fn contract(id: &Id, repository: &str, skill: &Skill) -> Value {
     }))
 }
 
+fn item_id(number: usize) -> String {
+    format!("acceptance-{number}")
+}
+
 pub fn profile(id: &Id) -> Value {
+    let words = ["sh", "-c", "echo put the real test command here; exit 1"].map(str::to_owned);
+    let recipe = Recipe {
+        checks: vec![(PLACEHOLDER_CHECK.into(), words.into())],
+        timeout_ms: 30_000,
+        items: vec![item_id(1)],
+        protected: &[],
+        allowed: &[],
+        variables: vec!["PATH"],
+        executables: vec![("sh", "/bin/sh".into())],
+    };
+    profile_for(id, recipe)
+}
+
+pub fn profile_for(id: &Id, recipe: Recipe<'_>) -> Value {
+    let check = |(id, argv): &(String, Vec<String>)| {
+        json!({
+            "check_id": id,
+            "argv": argv,
+            "cwd_rel": ".",
+            "stage": "both",
+            "timeout_ms": recipe.timeout_ms,
+            "expected_exit_codes": [0],
+        })
+    };
     profile::SEAL.applied(json!({
         "schema_version": 1,
         "profile_id": id,
-        "l0_checks": [{
-            "check_id": PLACEHOLDER_CHECK,
-            "argv": ["sh", "-c", "echo put the real test command here; exit 1"],
-            "cwd_rel": ".",
-            "stage": "both",
-            "timeout_ms": 30_000,
-            "expected_exit_codes": [0],
-        }],
-        "l1_review": [{"contract_item_id": ITEM_ID, "lenses": Lens::ALL}],
-        "protected_verifier_paths": [],
-        "allowed_validation_changes": [],
+        "l0_checks": recipe.checks.iter().map(check).collect::<Value>(),
+        "l1_review": recipe.items.iter().map(|id| json!({"contract_item_id": id, "lenses": Lens::ALL})).collect::<Value>(),
+        "protected_verifier_paths": recipe.protected,
+        "allowed_validation_changes": recipe.allowed,
         "runtime": {
-            "env_allowlist": ["PATH"],
-            "executable_paths": {"sh": "/bin/sh"},
+            "env_allowlist": recipe.variables,
+            "executable_paths": recipe.executables.into_iter().collect::<Value>(),
             "cache_policy": "trusted_identity",
             "network_policy": "contract_authorized",
             "max_log_bytes": 1 << 20,

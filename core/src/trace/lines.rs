@@ -64,6 +64,12 @@ impl FileText {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LineSet(Vec<[u32; 2]>);
 
+impl<'de> serde::Deserialize<'de> for LineSet {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Vec::<[u32; 2]>::deserialize(deserializer)?.into_iter().map(|[from, to]| from..=to).collect())
+    }
+}
+
 impl LineSet {
     /// From line 1 to line `count`.
     pub fn first(count: u32) -> Self {
