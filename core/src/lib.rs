@@ -4,7 +4,9 @@
 
 pub mod artifact;
 pub mod audit;
+pub mod change;
 pub mod check;
+pub mod config;
 pub mod contract;
 pub mod digest;
 pub mod evidence;

@@ -27,6 +27,15 @@ pub fn to_value(value: &impl Serialize) -> Value {
     serde_json::to_value(value).expect(INFALLIBLE)
 }
 
+/// A TOML document, as the JSON that says the same.
+pub fn from_toml(bytes: &[u8]) -> Result<Value, crate::invalid::Invalid> {
+    let text = utf8(bytes)?;
+    toml::from_str(text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        crate::invalid!("it is not TOML: {}, on line {}", error.message(), before.matches('\n').count() + 1)
+    })
+}
+
 /// The object `base`, with the keys of the object `changes` set in it.
 pub fn with(mut base: Value, changes: Value) -> Value {
     if let (Value::Object(base), Value::Object(changes)) = (&mut base, changes) {

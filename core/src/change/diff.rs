@@ -1,0 +1,147 @@
+//! Writes a change as a unified diff, in Git's dialect.
+
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+
+use super::{Blob, FileChange, is_lock_file};
+use crate::json::Value;
+
+const CONTEXT_LINES: u32 = 3;
+
+/// What need not be read comes last, so that a reviewer can stop there.
+pub fn unified_diff(changes: &[FileChange]) -> String {
+    let is_exempt = |change: &&FileChange| change.is_generated || is_lock_file(change.path());
+    let in_order = changes.iter().filter(|change| !is_exempt(change)).chain(changes.iter().filter(is_exempt));
+    in_order.map(of_file).collect()
+}
+
+fn of_file(change: &FileChange) -> String {
+    let (path, former) = (change.path(), change.paths().last().unwrap_or_default());
+    let mut text = format!("diff --git {} {}\n", quoted("a/", former), quoted("b/", path));
+    text += &match (&change.before, &change.after) {
+        (None, Some(new)) => format!("new file mode {}\n", new.mode),
+        (Some(old), None) => format!("deleted file mode {}\n", old.mode),
+        (Some(old), Some(new)) if old.mode != new.mode => format!("old mode {}\nnew mode {}\n", old.mode, new.mode),
+        _ => String::new(),
+    };
+    if former != path {
+        text += &format!("rename from {}\nrename to {}\n", quoted("", former), quoted("", path));
+    }
+    let name = |side, blob: &Option<Blob>| blob.as_ref().map_or("/dev/null".into(), |blob| quoted(side, &blob.path));
+    let (old_name, new_name) = (name("a/", &change.before), name("b/", &change.after));
+    let before = change.before.as_ref().map_or(&[][..], |blob| &blob.bytes);
+    let after = change.after.as_ref().map_or(&[][..], |blob| &blob.bytes);
+    if before == after {
+        return text;
+    }
+    text += &format!("--- {old_name}\n+++ {new_name}\n");
+    if change.is_binary() {
+        return text + &format!("Binary files {old_name} and {new_name} differ\n");
+    }
+    // Nobody can read the lines of a binary file that a text replaces.
+    text + &hunks(if change.before.as_ref().is_some_and(Blob::is_binary) { &[] } else { before }, after)
+}
+
+fn quoted(prefix: &str, path: &str) -> String {
+    let name = format!("{prefix}{path}");
+    let is_plain = !name.contains(|character: char| character.is_control() || matches!(character, '"' | '\\'));
+    if is_plain { name } else { Value::from(name).to_string() }
+}
+
+fn hunks(before: &[u8], after: &[u8]) -> String {
+    let input = InternedInput::new(before, after);
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_lines(&input);
+    let edits: Vec<Hunk> = diff.hunks().collect();
+    let lines = |mark: char, range: Range<u32>| {
+        let side = if mark == '+' { &input.after } else { &input.before };
+        let tokens = side.get(range.start as usize..range.end as usize).unwrap_or_default();
+        tokens.iter().map(|token| marked(mark, input.interner[*token])).collect::<String>()
+    };
+    let mut text = String::new();
+    for group in edits.chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
+        let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
+        let lead = first.before.start.min(CONTEXT_LINES);
+        let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);
+        let old = first.before.start - lead..last.before.end + trail;
+        text += &format!("@@ -{} +{} @@\n", span(&old), span(&(first.after.start - lead..last.after.end + trail)));
+        let mut done = old.start;
+        for edit in group {
+            text += &lines(' ', done..edit.before.start);
+            text += &lines('-', edit.before.clone());
+            text += &lines('+', edit.after.clone());
+            done = edit.before.end;
+        }
+        text += &lines(' ', done..old.end);
+    }
+    text
+}
+
+fn marked(mark: char, line: &[u8]) -> String {
+    let end = if line.ends_with(b"\n") { "" } else { "\n\\ No newline at end of file\n" };
+    format!("{mark}{}{end}", String::from_utf8_lossy(line))
+}
+
+/// An empty span is named by the line before it.
+fn span(lines: &Range<u32>) -> String {
+    format!("{},{}", lines.start + u32::from(!lines.is_empty()), lines.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::change::{LineKind, parse_diff};
+
+    #[test]
+    fn a_diff_is_written_as_git_writes_it() {
+        let changes = [FileChange::of_texts("Cargo.lock", "", "a\n"), FileChange::of_texts("a\"b", "1\n2\n", "1\n3")];
+        let expected = r#"diff --git "a/a\"b" "b/a\"b"
+--- "a/a\"b"
++++ "b/a\"b"
+@@ -1,2 +1,2 @@
+ 1
+-2
++3
+\ No newline at end of file
+diff --git a/Cargo.lock b/Cargo.lock
+new file mode 100644
+--- /dev/null
++++ b/Cargo.lock
+@@ -0,0 +1,1 @@
++a
+"#;
+        assert_eq!(unified_diff(&changes), expected);
+        assert_eq!(parse_diff(expected).unwrap()[0].path, "a\"b");
+    }
+
+    #[test]
+    fn a_nul_hides_only_a_file_that_was_never_text() {
+        let is_binary =
+            |before| parse_diff(&unified_diff(&[FileChange::of_texts("a", before, "\0")])).unwrap()[0].is_binary;
+        assert_eq!(["", "\0\0", "text"].map(is_binary), [true, true, false]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        /// Lines that look like a diff's own must not confuse the reader.
+        #[test]
+        fn the_diff_turns_the_base_into_the_commit(
+            before in "((a|b|c|-- a/x|\\+\\+ b/x|@@ -1 \\+1 @@|)\n){0,30}",
+            after in "((a|b|c|-- a/x|\\+\\+ b/x|@@ -1 \\+1 @@|)\n){1,30}",
+        ) {
+            let diff = unified_diff(&[FileChange::of_texts("f", &before, &after)]);
+            let lines: Vec<_> = parse_diff(&diff).unwrap().into_iter().flat_map(|file| file.lines).collect();
+            let is_gone = |number| lines.iter().any(|line| line.number == number && line.kind.is_of_the_base());
+            let mut rebuilt: Vec<_> = (1..).zip(before.lines()).filter(|(n, _)| !is_gone(*n)).map(|(_, it)| it).collect();
+            for line in lines.iter().filter(|line| line.kind == LineKind::Added) {
+                rebuilt.insert(line.number as usize - 1, line.text);
+            }
+            prop_assert_eq!(rebuilt, after.lines().collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What a commit changes: its diff, what a reviewer need not read of it, and the notices that it raises.
+//!
+//! All of it is worked out from the files' bytes, so no Git attribute or setting can hide a line.
+
+mod diff;
+mod notices;
+mod patch;
+mod paths;
+mod source;
+mod suite;
+
+pub use diff::unified_diff;
+pub use notices::{Notice, NoticeCode, notices};
+pub use patch::{FilePatch, Line, LineKind, parse_diff};
+pub use paths::{is_lock_file, is_test_material};
+
+/// One file that differs between the base and the commit. A rename has two paths.
+#[derive(Clone, Debug)]
+pub struct FileChange {
+    pub before: Option<Blob>,
+    pub after: Option<Blob>,
+    /// The base marks it `linguist-generated`.
+    pub is_generated: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Blob {
+    pub path: String,
+    /// As Git writes it, such as `100644`.
+    pub mode: String,
+    pub bytes: Vec<u8>,
+}
+
+impl FileChange {
+    /// Its path in the commit, or in the base if it was deleted.
+    pub fn path(&self) -> &str {
+        self.after.as_ref().or(self.before.as_ref()).map_or("", |blob| &blob.path)
+    }
+
+    /// Its path, then its former one if it was renamed.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let former = self.before.as_ref().map(|blob| blob.path.as_str()).filter(|former| *former != self.path());
+        std::iter::once(self.path()).chain(former)
+    }
+
+    /// A text file does not become exempt by gaining a NUL.
+    pub fn is_binary(&self) -> bool {
+        self.before.iter().chain(&self.after).all(Blob::is_binary)
+    }
+}
+
+impl Blob {
+    /// By Git's own rule.
+    fn is_binary(&self) -> bool {
+        self.bytes.iter().take(8000).any(|byte| *byte == 0)
+    }
+}
+
+#[cfg(test)]
+impl FileChange {
+    /// An empty text stands for no file.
+    pub(crate) fn of_texts(path: &str, before: &str, after: &str) -> Self {
+        let blob = |text: &str| {
+            (!text.is_empty()).then(|| Blob { path: path.into(), mode: "100644".into(), bytes: text.into() })
+        };
+        Self { before: blob(before), after: blob(after), is_generated: false }
+    }
+}

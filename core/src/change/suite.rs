@@ -1,0 +1,254 @@
+//! The tests in a file: their names, their assertions and the marks that keep them from running.
+//!
+//! It goes by how lines start and how they are indented. That is enough for a notice, which fails nothing.
+
+use super::paths::Language;
+use super::source::Source;
+use crate::shell::listed;
+
+/// An assertion that goes on for longer is compared by its start.
+const MAX_STATEMENT_LINES: usize = 200;
+
+#[derive(Default)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    pub skips: Vec<Item>,
+}
+
+pub struct Test {
+    pub name: String,
+    pub line: u32,
+    pub assertions: Vec<Item>,
+}
+
+/// Something that is the same wherever its `key` is, however it is laid out.
+pub struct Item {
+    pub key: String,
+    pub line: u32,
+}
+
+/// A line that is not blank.
+struct Row<'a> {
+    number: u32,
+    indent: usize,
+    plain: &'a str,
+    bare: &'a str,
+}
+
+impl Suite {
+    pub fn of(bytes: &[u8], language: Language) -> Self {
+        let source = Source::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), language);
+        let (plain, bare) = (String::from_utf8_lossy(&source.plain), String::from_utf8_lossy(&source.bare));
+        let rows = (1..).zip(plain.lines().zip(bare.lines())).map(|(number, (plain, bare))| Row {
+            number,
+            indent: bare.len() - bare.trim_start().len(),
+            plain: plain.trim(),
+            bare: bare.trim(),
+        });
+        let rows: Vec<_> = rows.filter(|row| !row.plain.is_empty()).collect();
+
+        let mut suite = Self::default();
+        // The indentation of the test that is open, and the first of the annotations that await their item.
+        let (mut open, mut annotations) = (None, 0);
+        for (index, row) in rows.iter().enumerate() {
+            let (above, below) = rows.split_at(index);
+            let leading = above.get(annotations..).unwrap_or_default();
+            if let Some(name) = test_name(language, leading, below) {
+                suite.tests.push(Test { name, line: row.number, assertions: Vec::new() });
+                open = Some(row.indent);
+            } else if open.is_some_and(|indent| row.indent <= indent && row.bare.starts_with(starts_an_item)) {
+                open = None;
+            }
+            if is_annotation(row, leading) && !row.bare.contains(['{']) && leading.len() < MAX_STATEMENT_LINES {
+                continue;
+            }
+            annotations = index + 1;
+            let test = suite.tests.last_mut().filter(|_| open.is_some());
+            let owner = test.as_ref().map_or_else(|| squeezed(row.plain), |test| test.name.clone());
+            let marks =
+                leading.iter().chain([row]).filter_map(|row| Some((skip_mark(language, row.bare)?, row.number)));
+            suite.skips.extend(marks.map(|(mark, line)| Item { key: format!("{mark} {owner}"), line }));
+            if let Some(test) = test {
+                test.assertions.extend(assertion(language, below).map(|key| Item { key, line: row.number }));
+            }
+        }
+        suite
+    }
+}
+
+fn starts_an_item(first: char) -> bool {
+    first.is_alphabetic() || matches!(first, '@' | '#' | '_')
+}
+
+/// `@Test` or `#[test]` with no item on its line, or a further line of one.
+fn is_annotation(row: &Row<'_>, leading: &[Row<'_>]) -> bool {
+    let starts_one = row.bare.starts_with('@') || row.bare.starts_with("#[");
+    starts_one || leading.iter().map(|row| depth(row.bare)).sum::<isize>() > 0
+}
+
+/// The name of the test that `rows` start with.
+fn test_name(language: Language, annotations: &[Row<'_>], rows: &[Row<'_>]) -> Option<String> {
+    let row = rows.first()?;
+    let is_annotated =
+        |marks: &[&str]| annotations.iter().chain([row]).any(|it| marks.iter().any(|mark| it.bare.contains(mark)));
+    let name = match language {
+        Language::Rust if is_annotated(&["#[test", "::test]", "::test(", "#[rstest"]) => word_after(row.bare, "fn ")?,
+        Language::Java if is_annotated(&["@Test", "@ParameterizedTest", "@RepeatedTest"]) => {
+            word_after(row.bare, "void ")?
+        }
+        Language::Python => word_after(row.bare, "def ").filter(|name| name.starts_with("test"))?,
+        Language::Go => row.bare.strip_prefix("func ").and_then(go_test_name)?,
+        Language::JavaScript => return script_test_name(rows),
+        _ => return None,
+    };
+    Some(name.to_owned())
+}
+
+fn go_test_name(declaration: &str) -> Option<&str> {
+    let name = word_after(declaration, if declaration.starts_with('(') { ") " } else { "" })?;
+    (name != "TestMain" && ["Test", "Fuzz", "Example"].iter().any(|kind| name.starts_with(kind))).then_some(name)
+}
+
+/// The first string of a call such as `it(`, `test.skip(` or `await t.test(`.
+fn script_test_name(rows: &[Row<'_>]) -> Option<String> {
+    let (callee, _) = rows.first()?.bare.trim_start_matches("await ").split_once('(')?;
+    let mut parts = callee.trim_start_matches("t.").trim_start_matches("Deno.").split('.');
+    let is_test = listed("it test xit xtest fit specify", parts.next()?)
+        && parts.all(|part| listed("skip only todo each concurrent serial failing fails fixme skipIf runIf", part));
+    let row = rows.iter().take(2).filter(|_| is_test).find(|row| row.bare.contains(['\'', '"', '`']))?;
+    let start = row.plain.find(['\'', '"', '`'])?;
+    let (quote, rest) = row.plain.get(start..)?.split_at_checked(1)?;
+    Some(rest.split(quote).next()?.to_owned())
+}
+
+fn word_after<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
+    text.split_once(keyword)?.1.split(|next: char| !is_word(next)).next().filter(|word| !word.is_empty())
+}
+
+fn skip_mark(language: Language, bare: &str) -> Option<&'static str> {
+    let marks: &[&str] = match language {
+        Language::Rust => &["#[ignore", "ignore)]"],
+        Language::JavaScript => &[
+            "it.skip",
+            "test.skip",
+            "describe.skip",
+            "suite.skip",
+            "context.skip",
+            "concurrent.skip",
+            "serial.skip",
+            "it.only",
+            "test.only",
+            "describe.only",
+            "suite.only",
+            "context.only",
+            "concurrent.only",
+            "serial.only",
+            "it.todo",
+            "test.todo",
+            "test.fixme",
+            "test.failing",
+            "it.failing",
+            "test.fails",
+            "it.fails",
+            "this.skip(",
+            "t.skip(",
+            "t.todo(",
+            "xit(",
+            "xtest(",
+            "xdescribe(",
+            "fit(",
+            "fdescribe(",
+            ", { skip",
+            ", {skip",
+            ", { only",
+            ", { todo",
+        ],
+        Language::Python => &[
+            "mark.skip",
+            "mark.xfail",
+            "pytest.skip(",
+            "pytest.xfail(",
+            "pytest.importorskip(",
+            "unittest.skip",
+            "@skip",
+            "skipTest(",
+            "SkipTest",
+            "expectedFailure",
+        ],
+        Language::Go => &["t.Skip(", "t.Skipf(", "t.SkipNow(", "T().Skip", "//go:build ignore"],
+        Language::Java => &["@Disabled", "@Ignore", "enabled = false", "assumeTrue(", "assumeFalse("],
+    };
+    let is_call = |mark: &str, before: &str| !(mark.ends_with("it(") && before.ends_with('.'));
+    let is_option =
+        |mark: &str| !mark.starts_with(',') || ["test", "it", "describe"].iter().any(|it| bare.starts_with(it));
+    marks
+        .iter()
+        .copied()
+        .find(|mark| is_option(mark) && find_word(bare, mark).is_some_and(|before| is_call(mark, before)))
+}
+
+/// The assertion that starts on the first of `rows`, without its layout.
+fn assertion(language: Language, rows: &[Row<'_>]) -> Option<String> {
+    let openers: &[&str] = match language {
+        Language::Rust => &["assert", "prop_assert", "debug_assert"],
+        Language::JavaScript => &[
+            "assert",
+            "expect(",
+            "expect.",
+            "should.",
+            "t.is(",
+            "t.not",
+            "t.true(",
+            "t.false(",
+            "t.ok(",
+            "t.equal",
+            "t.deepEqual(",
+            "t.throws",
+            "strictEqual(",
+            "deepStrictEqual(",
+        ],
+        Language::Python => &["assert", "pytest.raises", "pytest.warns"],
+        Language::Go => &["assert.", "require.", "t.Error", "t.Fatal", "t.Fail"],
+        Language::Java => &["assert", "verify(", "fail("],
+    };
+    let first = rows.first()?;
+    // Go asserts with an `if` around a failure.
+    let guards_a_failure = language == Language::Go
+        && first.bare.starts_with("if ")
+        && rows.get(1).is_some_and(|next| ["t.Error", "t.Fatal"].iter().any(|call| next.bare.starts_with(call)));
+    if guards_a_failure {
+        return Some(squeezed(first.plain));
+    }
+    let start = openers.iter().filter_map(|opener| find_word(first.bare, opener)).map(str::len).min()?;
+    let (mut text, mut open) = (first.plain.get(start..)?.to_owned(), depth(first.bare.get(start..)?));
+    for row in rows.iter().skip(1).take(MAX_STATEMENT_LINES) {
+        if open <= 0 && !row.bare.starts_with('.') {
+            break;
+        }
+        text += row.plain;
+        open += depth(row.bare);
+    }
+    Some(squeezed(&text))
+}
+
+/// What precedes the first `needle` that starts a word.
+fn find_word<'a>(text: &'a str, needle: &str) -> Option<&'a str> {
+    let mut befores = text.match_indices(needle).filter_map(|(at, _)| text.get(..at));
+    befores.find(|before| !(before.ends_with(is_word) && needle.starts_with(is_word)))
+}
+
+fn is_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// How many more brackets it opens than it closes.
+fn depth(bare: &str) -> isize {
+    bare.bytes().map(|byte| isize::from(b"([{".contains(&byte)) - isize::from(b")]}".contains(&byte))).sum()
+}
+
+/// Without all that a formatter may change: white space, the kind of quotes, trailing commas and what closes it.
+fn squeezed(code: &str) -> String {
+    let code: String = code.split_whitespace().collect();
+    let code = code.replace('\'', "\"").replace(",)", ")").replace(",]", "]").replace(",}", "}");
+    code.trim_end_matches([';', ',', ')', '}']).to_owned()
+}
