@@ -95,6 +95,11 @@ impl ArtifactRef {
 }
 
 impl ObjectFormat {
+    /// The format that a full id is in.
+    pub fn of(id: &str) -> Self {
+        if id.len() == 64 { Self::Sha256 } else { Self::Sha1 }
+    }
+
     /// Whether `id`, from the field `name`, has this format's length.
     pub fn fits(self, name: &str, id: &str) -> Result<(), Invalid> {
         let digits = if self == Self::Sha1 { 40 } else { 64 };

@@ -22,6 +22,7 @@ pub mod loops;
 pub mod outcome;
 pub mod path;
 pub mod profile;
+pub mod proof;
 pub mod redact;
 pub mod reflection;
 pub mod review;

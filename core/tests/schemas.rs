@@ -26,6 +26,16 @@ fn assert_current<T: JsonSchema>(name: &str) {
 }
 
 #[test]
+fn the_schemas_of_a_proof_are_current() {
+    use agentkit_core::{config, proof};
+    assert_current::<config::Config>("agentkit-toml-v1");
+    assert_current::<proof::Statement>("proof-statement-v1");
+    assert_current::<proof::Observations>("proof-observations-v1");
+    assert_current::<run::RunReport>("run-report-v1");
+    assert_current::<proof::Verdict>("proof-verdict-v1");
+}
+
+#[test]
 fn the_schemas_of_a_verification_are_current() {
     assert_current::<contract::Terms>("task-contract-v1");
     assert_current::<profile::Terms>("verification-profile-v1");

@@ -14,11 +14,15 @@ use crate::git::Gate;
 use crate::host::{Program, STDOUT};
 use crate::installation;
 use crate::store::{Lock, StateFolder};
-use crate::system::{Ending, System};
+use crate::system::{Child, Ending, System};
+
+/// How many of the last lines of each stream are kept for a report.
+const LAST_LINES: usize = 25;
 
 pub struct Runner<'r, 'a> {
     pub gate: &'r mut Gate<'a>,
     pub profile: &'r Profile,
+    pub surroundings: Surroundings,
     pub executables: &'r Identities,
     pub argument_files: &'r Identities,
     /// Where the logs go.
@@ -26,9 +30,50 @@ pub struct Runner<'r, 'a> {
     pub lock: &'r Lock<'a>,
 }
 
+/// The variables that commands are given, and what is taken out of their output.
+pub struct Surroundings {
+    pub variables: Vec<(String, String)>,
+    pub redactor: Redactor,
+}
+
+pub struct Limits {
+    pub timeout_ms: u64,
+    pub max_log_bytes: u64,
+}
+
+/// How a command ended, and its redacted output.
+pub struct Finished {
+    pub ending: Ending,
+    pub log: String,
+    /// The true end, even if the log was cut. It is empty after an exit with 0.
+    pub last_lines: String,
+}
+
+impl Surroundings {
+    pub fn of(system: &System<'_>, profile: &Profile) -> Self {
+        let variables = profile.environment(system.environment());
+        Self { redactor: Redactor::for_environment(&variables), variables }
+    }
+
+    pub fn path(&self) -> &str {
+        self.variables.iter().find(|(name, _)| name == "PATH").map_or("", |(_, path)| path)
+    }
+}
+
+/// Waits for a command. The lock stays taken for as long as it runs.
+pub async fn watch(child: Child<'_>, lock: &Lock<'_>, limits: Limits, redactor: &Redactor) -> Result<Finished> {
+    lock.extend_to(child.pid)?;
+    let mut log = Log::new(limits.max_log_bytes);
+    let mut keep =
+        |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
+    let ending = child.finish(limits.timeout_ms, &mut keep).await?;
+    let last_lines = if ending == Ending::Exited(0) { String::new() } else { log.ending(LAST_LINES, redactor) };
+    Ok(Finished { ending, log: log.finish(redactor), last_lines })
+}
+
 impl Runner<'_, '_> {
-    /// Runs one check. The gate that follows it serves the next check too.
-    pub async fn run(&mut self, check: &Check) -> Result<CheckResult> {
+    /// Runs one check, and returns the end of its output too. The gate that follows it serves the next check too.
+    pub async fn run(&mut self, check: &Check) -> Result<(CheckResult, String)> {
         let (system, id) = (self.folder.system, &check.check_id);
         let cannot_run = |failure: Failure| match failure.code {
             Code::Interrupted => failure,
@@ -36,22 +81,19 @@ impl Runner<'_, '_> {
         };
         let program = self.program(check).map_err(cannot_run)?;
         let child = system.spawn(&program).map_err(cannot_run)?;
-        self.lock.extend_to(child.pid)?;
-
-        let mut log = Log::new(self.profile.runtime.max_log_bytes.get());
-        let mut keep =
-            |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
-        let exit_code = match child.finish(check.timeout_ms.get(), &mut keep).await? {
+        let limits =
+            Limits { timeout_ms: check.timeout_ms.get(), max_log_bytes: self.profile.runtime.max_log_bytes.get() };
+        let Finished { ending, log, last_lines } = watch(child, self.lock, limits, &self.surroundings.redactor).await?;
+        let exit_code = match ending {
             Ending::Exited(code) => Some(code.into()),
             Ending::TimedOut => None,
             Ending::Killed(signal) => fail!(CheckRuntimeFailure, "the check `{id}` was killed by signal {signal}"),
         };
         self.gate.pass_again().await.map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
 
-        let log = log.finish(&Redactor::for_environment(&program.env));
         let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes()));
         self.folder.put(&result.log_ref, log.as_bytes())?;
-        Ok(result)
+        Ok((result, last_lines))
     }
 
     /// What to start, if the files that it depends on are still the frozen ones.
@@ -74,7 +116,7 @@ impl Runner<'_, '_> {
             path: path.to_string(),
             args: check.argv.iter().skip(1).cloned().collect(),
             cwd: self.gate.git.dir.join(&check.cwd_rel).to_string(),
-            env: self.profile.environment(system.environment()),
+            env: self.surroundings.variables.clone(),
             stdin: Vec::new(),
             reopens_output: true,
         })

@@ -2,6 +2,8 @@
 //!
 //! Every effect goes through one [`Host`]. Nothing here decides a rule, or knows which host it is on.
 
+mod agent;
+mod checkout;
 mod checks;
 mod cli;
 mod commands;

@@ -31,3 +31,10 @@ pub fn argument_key(check_id: &str, index: usize) -> String {
 pub fn file_arguments<W: AsRef<str>>(argv: &[W]) -> impl Iterator<Item = (usize, &str)> {
     argv.iter().map(AsRef::as_ref).enumerate().skip(1).filter(|(_, word)| !word.starts_with('-'))
 }
+
+/// The folder that a Python package is imported from, if its `direct_url.json` says that the install is editable.
+pub fn editable_source(record: &[u8]) -> Option<AbsPath> {
+    let record = crate::json::parse(record).ok().filter(|it| it.pointer("/dir_info/editable") == Some(&true.into()))?;
+    let path = record.get("url")?.as_str()?.strip_prefix("file://")?;
+    percent_encoding::percent_decode_str(path).decode_utf8_lossy().parse().ok()
+}

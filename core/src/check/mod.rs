@@ -3,7 +3,7 @@
 mod identity;
 mod log;
 
-pub use identity::{FileIdentity, Identities, argument_key, file_arguments};
+pub use identity::{FileIdentity, Identities, argument_key, editable_source, file_arguments};
 pub use log::Log;
 use serde::{Deserialize, Serialize};
 

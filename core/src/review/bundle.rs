@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Bindings;
 use crate::artifact::ArtifactRef;
+use crate::change::Notice;
 use crate::field::{Text, Version};
 use crate::id::Id;
 use crate::inputs::Inputs;
@@ -58,8 +59,20 @@ pub struct Bundle<'a> {
     workdir: &'a AbsPath,
     permissions: Value,
     stop_conditions: [&'static str; 2],
-    digest_backfill: Value,
-    controller_next_step: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    digest_backfill: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    controller_next_step: Option<Value>,
+    #[serde(flatten)]
+    dispatch: Option<Dispatch<'a>>,
+}
+
+/// What `verify run` adds to a bundle.
+#[derive(Serialize)]
+pub struct Dispatch<'a> {
+    pub diff_path: &'a AbsPath,
+    pub changed_files: Vec<&'a str>,
+    pub notices: &'a [Notice],
 }
 
 /// The command lines that a bundle quotes.
@@ -96,39 +109,63 @@ impl<'a> ReviewInput<'a> {
 }
 
 impl<'a> Bundle<'a> {
+    /// For a reviewer that the caller starts, and whose sealed result the caller records.
     pub fn new(run: &'a Run, inputs: &'a Inputs, instructions: &Instructions<'_>) -> Self {
-        let is_projected = inputs.contract.extensions.projection.is_some();
+        let change = format!("`git diff {} {}`", run.artifact_ref.base_sha, run.artifact_ref.artifact_sha);
         let delivery = format!(
             "Save your Review Result outside the workdir, seal it with `{}`, and answer with what that prints.",
             instructions.seal
         );
+        Self {
+            digest_backfill: Some(json!({
+                "command": instructions.seal,
+                "note": "Submit what this command prints. Never work out or edit a digest by hand.",
+            })),
+            controller_next_step: Some(json!({
+                "note": "For the controller, not the reviewer: record the sealed review, under the reviewer's own id.",
+                "command": instructions.record,
+            })),
+            ..Self::worded(run, inputs, &change, &delivery)
+        }
+    }
+
+    /// For a reviewer whose trace will go through the gates. It is never told to write anything.
+    pub fn watched(run: &'a Run, inputs: &'a Inputs, dispatch: Dispatch<'a>) -> Self {
+        let change = format!("the unified diff in the file {}", dispatch.diff_path);
+        Self::worded(run, inputs, &change, include_str!("watched.md").trim_end()).with(dispatch)
+    }
+
+    pub fn with(self, dispatch: Dispatch<'a>) -> Self {
+        Self { dispatch: Some(dispatch), ..self }
+    }
+
+    fn worded(run: &'a Run, inputs: &'a Inputs, change: &str, delivery: &str) -> Self {
+        let is_projected = inputs.contract.extensions.projection.is_some();
         Self {
             schema_version: Version,
             bundle_kind: "reviewer_dispatch",
             runtime_version: &run.runtime_version,
             run_id: &run.run_id,
             contract_kind: if is_projected { "projected" } else { "public" },
-            reviewer_prompt: prompt(run, is_projected, &delivery),
+            reviewer_prompt: prompt(run, is_projected, change, delivery),
             review_input: ReviewInput::new(run, inputs),
-            review_result_schema: json::parse(include_bytes!("../../../schemas/review-result-v1.schema.json"))
-                .unwrap_or_default(),
+            review_result_schema: review_schema(),
             artifact_ref: &run.artifact_ref,
             workdir: &run.workdir,
             permissions: json!({"mode": "read_only", "writable_paths": [], "forbidden_operations": FORBIDDEN}),
             stop_conditions: STOP_CONDITIONS,
-            digest_backfill: json!({
-                "command": instructions.seal,
-                "note": "Submit what this command prints. Never work out or edit a digest by hand.",
-            }),
-            controller_next_step: json!({
-                "note": "For the controller, not the reviewer: record the sealed review, under the reviewer's own id.",
-                "command": instructions.record,
-            }),
+            digest_backfill: None,
+            controller_next_step: None,
+            dispatch: None,
         }
     }
 }
 
-fn prompt(run: &Run, is_projected: bool, delivery: &str) -> String {
+pub(super) fn review_schema() -> Value {
+    json::parse(include_bytes!("../../../schemas/review-result-v1.schema.json")).unwrap_or_default()
+}
+
+fn prompt(run: &Run, is_projected: bool, change: &str, delivery: &str) -> String {
     let extent = if is_projected {
         "The contract is a projection of a larger one: judge the listed items, and nothing beyond them."
     } else {
@@ -136,8 +173,7 @@ fn prompt(run: &Run, is_projected: bool, delivery: &str) -> String {
     };
     format!(
         include_str!("prompt.md"),
-        base = run.artifact_ref.base_sha,
-        commit = run.artifact_ref.artifact_sha,
+        change = change,
         extent = extent,
         delivery = delivery,
         workdir = run.workdir,

@@ -1,9 +1,15 @@
 //! The independent review: what the reviewer is given, and what is accepted back.
 
+mod answer;
 pub mod budget;
 mod bundle;
+mod gates;
+mod reading;
 
-pub use bundle::{Bundle, Instructions, ReviewInput};
+pub use answer::answer_schema;
+pub use bundle::{Bundle, Dispatch, Instructions, ReviewInput};
+pub use gates::{Examined, Gates, Judgement, Material, Problem, Setting};
+pub use reading::{Exempt, Exemption, Unread};
 use serde::{Deserialize, Serialize};
 
 use crate::artifact::ArtifactRef;
@@ -63,6 +69,18 @@ pub struct Bindings {
     pub verification_profile_digest: Digest,
     pub artifact_ref: ArtifactRef,
     pub challenge_nonce: String,
+}
+
+impl Bindings {
+    /// Those that a review says it has.
+    pub fn of(review: &Review) -> Self {
+        Self {
+            contract_digest: review.contract_digest,
+            verification_profile_digest: review.verification_profile_digest,
+            artifact_ref: review.artifact_ref.clone(),
+            challenge_nonce: review.challenge_nonce.to_string(),
+        }
+    }
 }
 
 /// A review that has passed [`Review::accept`], the only way to make one.

@@ -1,8 +1,12 @@
 //! A run verifies one Artifact once: smoke checks, an independent review, final checks, then Evidence.
 
 mod audit;
+mod report;
 mod steps;
 
+use std::collections::BTreeSet;
+
+pub use report::{RunReport, RunStatus};
 use serde::{Deserialize, Serialize};
 pub use steps::{Circumstances, Progress, Step, Update};
 
@@ -42,6 +46,9 @@ pub struct Run {
     pub executable_identities: Identities,
     pub argv_file_identities: Identities,
     pub workdir: AbsPath,
+    /// There if the workdir is a checkout that `verify run` made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<OwnCheckout>,
     pub network_isolation_assurance: NetworkAssurance,
     pub planned_isolation_assurance: Assurance,
     pub review_challenge_nonce: String,
@@ -61,6 +68,15 @@ crate::words! {
     pub enum Status { Initialized, SmokePassed, ReviewRecorded, Terminal, Aborted }
 
     pub enum NetworkAssurance { HostReported, NotRequired }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct OwnCheckout {
+    /// The user's repository, of which the checks may use nothing.
+    pub origin: AbsPath,
+    /// What set-up and checks have made there. The Git gate tolerates these files, and no others.
+    pub untracked: BTreeSet<String>,
 }
 
 /// A stage appears once it has run, or once the run has ended without it.
@@ -104,6 +120,7 @@ pub struct Start {
     pub skill: Skill,
     pub artifact: ArtifactRef,
     pub workdir: AbsPath,
+    pub checkout: Option<OwnCheckout>,
     pub repository_identity: String,
     pub executables: Identities,
     pub argument_files: Identities,
@@ -132,6 +149,7 @@ impl Run {
             executable_identities: start.executables,
             argv_file_identities: start.argument_files,
             workdir: start.workdir,
+            checkout: start.checkout,
             network_isolation_assurance: start.network,
             planned_isolation_assurance: start.assurance,
             review_challenge_nonce: start.nonce.to_string(),

@@ -1,5 +1,7 @@
 //! How a run moves on, and the Evidence that ends it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Abort, ReviewProvenance, Run, Status, Terminal};
@@ -31,6 +33,9 @@ pub enum Update {
 pub struct Progress {
     step: Step,
     evidence_digest: Option<Digest>,
+    /// The files that it added to a checkout of our own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    untracked: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,6 +53,8 @@ enum Work {
 pub struct Circumstances<'a> {
     pub profile: &'a Profile,
     pub is_shallow: bool,
+    /// The untracked files that the Git gate tolerates by now.
+    pub untracked: Option<&'a BTreeSet<String>>,
     pub now: Timestamp,
 }
 
@@ -78,7 +85,9 @@ impl Run {
         let mut after = self.clone();
         let evidence = after.take(step.clone())?.map(|outcome| after.evidence(outcome, circumstances)).transpose()?;
         let evidence_digest = evidence.as_ref().map(|evidence| evidence.evidence_digest);
-        Ok((Update::Advanced(Box::new(Progress { step, evidence_digest })), evidence))
+        let tolerated = circumstances.untracked.zip(self.checkout.as_ref());
+        let untracked = tolerated.iter().flat_map(|(now, before)| now.difference(&before.untracked)).cloned().collect();
+        Ok((Update::Advanced(Box::new(Progress { step, evidence_digest, untracked })), evidence))
     }
 
     fn take(&mut self, Step(work): Step) -> Result<Option<Outcome>, Invalid> {
@@ -107,7 +116,7 @@ impl Run {
     fn evidence(
         &self,
         outcome: Outcome,
-        Circumstances { profile, is_shallow, now }: &Circumstances<'_>,
+        Circumstances { profile, is_shallow, now, .. }: &Circumstances<'_>,
     ) -> Result<Evidence, Invalid> {
         let limitations = [
             (
@@ -151,6 +160,9 @@ impl Journaled for Run {
     fn apply(&mut self, update: Update, revision: u64, at: Timestamp) -> Result<(), Invalid> {
         match update {
             Update::Advanced(progress) => {
+                if let Some(checkout) = &mut self.checkout {
+                    checkout.untracked.extend(progress.untracked);
+                }
                 if let Some(outcome) = self.take(progress.step)? {
                     let evidence_digest =
                         progress.evidence_digest.ok_or_else(|| invalid!("an outcome needs Evidence"))?;

@@ -7,6 +7,7 @@ mod host;
 mod ledger;
 mod loops;
 mod orchestrate;
+mod proof;
 mod trace;
 mod verify;
 
@@ -23,6 +24,7 @@ pub static AGENTKIT: Group = Group {
     members: &[
         Member::Group(&contract::CONTRACT),
         Member::Group(&verify::VERIFY),
+        Member::Group(&proof::PROOF_GROUP),
         Member::Group(&loops::LOOPS),
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&host::HOST),

@@ -5,10 +5,11 @@ use agentkit_core::field::word;
 use agentkit_core::json;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
+use agentkit_core::run::OwnCheckout;
 use agentkit_core::terminal::some_of;
 
 use super::Git;
-use super::tree::{Look, Tree};
+use super::tree::{Tree, TreeState};
 use crate::failure::{Code, Result, fail};
 use crate::system::System;
 
@@ -17,6 +18,8 @@ pub struct Gate<'a> {
     pub git: Git<'a>,
     pub repository_identity: String,
     pub is_shallow: bool,
+    /// There if the workdir is a checkout of our own, where commands may leave untracked files.
+    pub checkout: Option<OwnCheckout>,
     artifact: ObjectId,
     tree: Tree<'a>,
     /// The paths of agentkit's own state that lie in the workdir.
@@ -69,6 +72,17 @@ impl<'a> Gate<'a> {
         artifact: &ArtifactRef,
         state_paths: impl IntoIterator<Item = &AbsPath>,
     ) -> Result<Self> {
+        Self::pass_in(system, workdir, artifact, state_paths, None).await
+    }
+
+    /// Like [`Self::pass`]. In a checkout of our own, the untracked files that are recorded do not count either.
+    pub async fn pass_in(
+        system: &'a System<'a>,
+        workdir: &AbsPath,
+        artifact: &ArtifactRef,
+        state_paths: impl IntoIterator<Item = &AbsPath>,
+        checkout: Option<OwnCheckout>,
+    ) -> Result<Self> {
         let git = Git::new(system, workdir.clone());
         let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
         // The slow questions run while the first is answered. If that answer is no, their failures do not matter.
@@ -93,11 +107,13 @@ impl<'a> Gate<'a> {
             git,
             repository_identity: String::new(),
             is_shallow: repository.is_shallow,
+            checkout,
             artifact: commit.clone(),
             tree,
             own_files,
         };
-        gate.judge(look?).await?;
+        let state = gate.tree.finish_look(look?).await?;
+        gate.judge(state)?;
         gate.repository_identity = artifact.object_format.repository_identity(roots?.text().await?.lines().collect());
         Ok(gate)
     }
@@ -124,18 +140,21 @@ impl<'a> Gate<'a> {
         Ok(self.git.ask(&["cat-file", "-e", &format!("{}:{path}", self.artifact)])?.reply().await?.is_ok())
     }
 
-    /// Looks at HEAD and the tree again. What was found of the commits cannot change, since their ids are digests.
+    /// Looks at HEAD and the tree after a command. What was found of the commits cannot change, since their ids are digests.
     pub async fn pass_again(&mut self) -> Result<()> {
         if !self.git.system.exists(&self.git.dir.join(".git")) {
             fail!(StalePrecondition, "the workdir {} is no longer a Git worktree", self.git.dir);
         }
         let look = self.tree.begin_look()?;
-        self.judge(look).await
+        let state = self.tree.finish_look(look).await?;
+        if let Some(checkout) = &mut self.checkout {
+            checkout.untracked.extend(state.untracked.iter().cloned());
+        }
+        self.judge(state)
     }
 
-    async fn judge(&mut self, look: Look<'a>) -> Result<()> {
+    fn judge(&self, state: TreeState) -> Result<()> {
         let (workdir, artifact) = (&self.git.dir, &self.artifact);
-        let state = self.tree.finish_look(look).await?;
         if state.head != **artifact {
             fail!(
                 StalePrecondition,
@@ -143,7 +162,10 @@ impl<'a> Gate<'a> {
                 state.head
             );
         }
-        let is_ours = |path: &str| self.own_files.iter().any(|own| agentkit_core::path::below(path, own).is_some());
+        let is_ours = |path: &str| {
+            self.own_files.iter().any(|own| agentkit_core::path::below(path, own).is_some())
+                || self.checkout.as_ref().is_some_and(|checkout| checkout.untracked.contains(path))
+        };
         let untracked = state.untracked.iter().filter(|path| !is_ours(path)).map(|path| format!("{path} (untracked)"));
         let dirt: Vec<_> = state.changed.into_iter().chain(untracked).collect();
         if !dirt.is_empty() {

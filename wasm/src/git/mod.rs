@@ -1,9 +1,12 @@
 //! Questions to real git, asked so that no variable, setting or replaced object can change the answer.
 
+mod content;
 mod gate;
+mod revisions;
 mod tree;
 
 use agentkit_core::path::AbsPath;
+pub use content::{Entry, SUBMODULE_MODE};
 pub use gate::Gate;
 
 use crate::failure::{Result, fail};

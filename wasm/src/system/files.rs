@@ -72,6 +72,13 @@ impl System<'_> {
             .fold(start, |here, step| if step == ".." { self.real_path_so_far(&here) } else { here }.join(step))
     }
 
+    /// The program that `name` starts from `folder`, with that `PATH`.
+    pub fn find_program(&self, name: &str, path: &str, folder: &AbsPath) -> Option<AbsPath> {
+        let places = if name.contains('/') { "." } else { path }.split(':').filter(|place| !place.is_empty());
+        let mut candidates = places.map(|place| self.walk(&self.walk(folder, place), name));
+        candidates.find(|file| self.is_file(file) && self.may(Right::Execute, file))
+    }
+
     /// The names in a folder, sorted.
     pub fn list(&self, folder: &AbsPath) -> Result<Vec<String>> {
         let mut names = doing("list", folder, self.host.list_dir(folder))?;

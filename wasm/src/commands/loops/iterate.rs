@@ -7,7 +7,7 @@ use agentkit_core::loops::{CheckedOnce, Provider, Reviewer, Step};
 
 use super::flags::{ASSURANCE, EVIDENCE, REVIEWER_RUN_ID, VERIFICATION_RUN_ID};
 use super::session::Session;
-use crate::checks::Runner;
+use crate::checks::{Runner, Surroundings};
 use crate::cli::{Args, Reply};
 use crate::commands::verify::flags::{ARTIFACT, REVIEW};
 use crate::failure::Result;
@@ -61,13 +61,14 @@ async fn check_once(session: &Session<'_>, artifact: &ArtifactRef) -> Result<Che
         argument_files: &still_frozen(session, &gate).await?,
         gate: &mut gate,
         profile,
+        surroundings: Surroundings::of(session.writer.folder.system, profile),
         executables: &session.state().executable_identities,
         folder: &session.writer.folder,
         lock: &session.writer.lock,
     };
     let mut results = Vec::new();
     for check in profile.l0_checks.iter() {
-        results.push(runner.run(check).await?);
+        results.push(runner.run(check).await?.0);
     }
     Ok(CheckedOnce::new(results))
 }

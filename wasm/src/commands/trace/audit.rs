@@ -6,7 +6,8 @@ use agentkit_core::redact::Redactor;
 use agentkit_core::require;
 use agentkit_core::trace::{Project, Trace};
 
-use super::{audit_report, load, sessions};
+use super::{audit_report, load};
+use crate::agent::sessions;
 use crate::cli::paint::Paint;
 use crate::cli::{Args, Flag, Reply};
 use crate::failure::{Code, Result};

@@ -1,12 +1,11 @@
 //! `agentkit trace`: judges a finished run from its trace. It runs nothing and writes nothing.
 
-mod audit;
+pub mod audit;
 mod audit_report;
 mod check;
 mod hook;
 mod inventory;
 mod load;
-mod sessions;
 
 use crate::cli::{Group, voice};
 use crate::command;

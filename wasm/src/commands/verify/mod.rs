@@ -1,11 +1,13 @@
 //! `agentkit verify`: one frozen commit, through checks, an independent review and the checks again, to Evidence.
 
 mod audit;
+mod checkouts;
 mod drafts;
 pub mod flags;
 mod readiness;
 mod reflect;
 mod review;
+pub mod run;
 mod session;
 mod stages;
 mod start;
@@ -24,6 +26,24 @@ pub static VERIFY: Group = Group {
     name: "verify",
     about: "Take one frozen commit through checks, an independent review and the checks again",
     members: &[
+        command!("run" => run::run,
+            about: "Do it all in a fresh checkout, check the reviewer too, and write a proof",
+            example: "--base main --check 'npm test' --require 'Coupons lower the total' --reviewer claude --out proof.zip",
+            flags: run::flags::ALL,
+            voice: voice::for_people,
+        ),
+        command!("checkouts" => checkouts::list,
+            about: "List the checkouts that `verify run` has kept",
+            example: "",
+            flags: [STATE_ROOT, run::flags::JSON],
+            voice: voice::for_people,
+        ),
+        command!("clean" => checkouts::clean,
+            about: "Remove the kept checkouts of finished runs",
+            example: "--all",
+            flags: [checkouts::RUN_IDS, checkouts::ALL, STATE_ROOT],
+            voice: voice::for_people,
+        ),
         command!("prepare" => drafts::prepare,
             about: "Draft a contract and a profile to fill in",
             example: "--workdir . --out-dir ../task",

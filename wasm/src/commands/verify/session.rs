@@ -42,7 +42,8 @@ pub fn runs_folder(stored: &Stored<'_, Run>) -> AbsPath {
 
 pub async fn gate<'a>(stored: &Stored<'a, Run>) -> Result<Gate<'a>> {
     let run = stored.state();
-    let gate = Gate::pass(stored.folder.system, &run.workdir, &run.artifact_ref, Some(&runs_folder(stored))).await?;
+    let (system, runs) = (stored.folder.system, runs_folder(stored));
+    let gate = Gate::pass_in(system, &run.workdir, &run.artifact_ref, Some(&runs), run.checkout.clone()).await?;
     gate.in_repository(&run.runtime_repository_identity)
 }
 
@@ -51,8 +52,10 @@ pub fn conclude(writer: &mut Writer<'_, Run>, profile: &Profile, attempt: Result
     let now = writer.folder.system.now();
     match attempt {
         Ok((step, gate)) => {
-            let (update, evidence) =
-                writer.state().advance(step, &Circumstances { profile, is_shallow: gate.is_shallow, now })?;
+            let untracked = gate.checkout.as_ref().map(|checkout| &checkout.untracked);
+            let (update, evidence) = writer
+                .state()
+                .advance(step, &Circumstances { profile, is_shallow: gate.is_shallow, untracked, now })?;
             evidence.map_or(Ok(()), |evidence| writer.folder.put_json(evidence::FILE, &evidence))?;
             writer.commit(&update, now)
         }

@@ -1,16 +1,27 @@
 //! `run-smoke` and `run-final`.
 
-use agentkit_core::check::{Stage, StageResult};
-use agentkit_core::profile::{Outline, Profile};
+use agentkit_core::check::{CheckResult, Stage, StageResult};
+use agentkit_core::profile::{Check, Outline, Profile};
 use agentkit_core::run::{Run, Step};
 
 use super::{readiness, session};
-use crate::checks::Runner;
+use crate::checkout::Memo;
+use crate::checkout::isolation::Isolation;
+use crate::checks::{Runner, Surroundings};
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
 use crate::git::Gate;
 use crate::store::Writer;
 use crate::system::System;
+
+/// Is told of each check as a stage goes on.
+pub trait Watcher {
+    fn started(&self, _: &Check) {}
+
+    fn ended(&self, _: &CheckResult, _last_lines: String) {}
+}
+
+impl Watcher for () {}
 
 pub async fn run_smoke(system: &System<'_>, args: &Args) -> Result<Reply> {
     stage_command(system, args, Stage::Smoke).await
@@ -22,18 +33,23 @@ pub async fn run_final(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 async fn stage_command(system: &System<'_>, args: &Args, stage: Stage) -> Result<Reply> {
     let mut writer = session::open(system, args).await?;
-    run_stage(&mut writer, stage).await?;
+    run_stage(&mut writer, stage, &()).await?;
     Ok(session::reply(writer.state(), args))
 }
 
-pub async fn run_stage(writer: &mut Writer<'_, Run>, stage: Stage) -> Result<()> {
+pub async fn run_stage(writer: &mut Writer<'_, Run>, stage: Stage, watcher: &dyn Watcher) -> Result<()> {
     writer.state().expect(stage.awaited_in())?;
     let profile = writer.state().inputs(&writer.folder)?.profile;
-    let attempt = run_checks(writer, &profile, stage).await;
+    let attempt = run_checks(writer, &profile, stage, watcher).await;
     session::conclude(writer, &profile, attempt)
 }
 
-async fn run_checks<'a>(writer: &Writer<'a, Run>, profile: &Profile, stage: Stage) -> Result<(Step, Gate<'a>)> {
+async fn run_checks<'a>(
+    writer: &Writer<'a, Run>,
+    profile: &Profile,
+    stage: Stage,
+    watcher: &dyn Watcher,
+) -> Result<(Step, Gate<'a>)> {
     let (system, run) = (writer.folder.system, writer.state());
     if stage == Stage::Smoke {
         let outline = Outline::of(profile.json());
@@ -44,9 +60,17 @@ async fn run_checks<'a>(writer: &Writer<'a, Run>, profile: &Profile, stage: Stag
         }
     }
     let mut gate = session::gate(writer).await?;
+    let surroundings = match &run.checkout {
+        Some(own) => {
+            let isolation = Isolation { system, origin: &own.origin, tree: &run.workdir };
+            isolation.surroundings(profile, &Memo::beside(system, &run.workdir)?.variables)
+        }
+        None => Surroundings::of(system, profile),
+    };
     let mut runner = Runner {
         gate: &mut gate,
         profile,
+        surroundings,
         executables: &run.executable_identities,
         argument_files: &run.argv_file_identities,
         folder: &writer.folder,
@@ -54,7 +78,10 @@ async fn run_checks<'a>(writer: &Writer<'a, Run>, profile: &Profile, stage: Stag
     };
     let mut results = Vec::new();
     for check in profile.checks(stage) {
-        results.push(runner.run(check).await?);
+        watcher.started(check);
+        let (result, last_lines) = runner.run(check).await?;
+        watcher.ended(&result, last_lines);
+        results.push(result);
     }
     Ok((Step::checks(StageResult::new(stage, results)), gate))
 }

@@ -7,7 +7,7 @@ use agentkit_core::invalid::Invalid;
 use agentkit_core::json::{self, Value, json};
 use agentkit_core::path::AbsPath;
 use agentkit_core::review::Assurance;
-use agentkit_core::run::{ARTIFACT_FILE, NetworkAssurance, Run, Start};
+use agentkit_core::run::{ARTIFACT_FILE, NetworkAssurance, OwnCheckout, Run, Start};
 use agentkit_core::{contract, profile};
 
 use super::flags::{ARTIFACT, ASSURANCE, CONTRACT, NETWORK_ISOLATED, PROFILE, RUN_ID, STATE_ROOT, VERBOSE, WORKDIR};
@@ -33,6 +33,7 @@ struct Files {
 pub struct Placement {
     /// A real path.
     pub workdir: AbsPath,
+    pub checkout: Option<OwnCheckout>,
     pub state_root: AbsPath,
     pub may_keep_state_in_workdir: bool,
     pub run_id: Id,
@@ -100,7 +101,7 @@ pub async fn begin(
     at: Placement,
 ) -> Result<(AbsPath, Run)> {
     let (profile, runs) = (&inputs.profile, at.state_root.join(RUNS));
-    let gate = Gate::pass(system, &at.workdir, &artifact, Some(&runs)).await?;
+    let gate = Gate::pass_in(system, &at.workdir, &artifact, Some(&runs), at.checkout).await?;
     gate.guard(profile, &artifact.base_sha).await?;
     if !at.may_keep_state_in_workdir {
         keep_state_outside(system, &at.state_root, &at.workdir)?;
@@ -118,6 +119,7 @@ pub async fn begin(
         executables: checks::freeze_executables(system, profile)?,
         argument_files: checks::freeze_argument_files(system, profile, &at.workdir)?,
         workdir: at.workdir,
+        checkout: gate.checkout,
         network: at.network,
         assurance: at.assurance,
     };
@@ -149,6 +151,7 @@ impl Placement {
     fn from_flags(system: &System<'_>, args: &Args) -> Result<Self> {
         Ok(Self {
             workdir: system.real_path(&system.resolve(args.text(&WORKDIR)?)?)?,
+            checkout: None,
             assurance: args.choice(&ASSURANCE)?,
             state_root: state_root(system, args)?,
             may_keep_state_in_workdir: args.has(&ALLOW_REPOSITORY_STATE),

@@ -47,6 +47,15 @@ pub fn newest(system: &System<'_>, folder: &AbsPath) -> Result<AbsPath> {
     })
 }
 
+/// The file of the session with that id, among those that are not filed by project.
+pub fn with_id(system: &System<'_>, id: &str) -> Option<AbsPath> {
+    let start = id.split('-').next().unwrap_or(id);
+    let stores = STORES.iter().filter_map(|store| Some((store.place(system)?, store.levels)));
+    let mut files = stores.flat_map(|(place, levels)| sessions(system, &place, levels, ""));
+    let has_it = |trace: Trace| trace.session_id.as_deref() == Some(id) && !trace.is_delegated;
+    files.find(|file| file.name().contains(start) && opening(system, file).is_some_and(has_it))
+}
+
 impl Store {
     fn place(&self, system: &System<'_>) -> Option<AbsPath> {
         let moved = system.variable(self.variable).map(|folder| (folder, self.moved));

@@ -1,0 +1,104 @@
+//! A proof: one zip file that holds a run's Evidence and all that it rests on, under one signed statement.
+//!
+//! [`pack`] makes one, and [`verify`] judges one from its bytes alone.
+
+mod archive;
+mod contents;
+mod envelope;
+mod keys;
+mod observed;
+mod scrub;
+mod verdict;
+
+use std::collections::btree_map::Entry;
+
+use archive::Archive;
+pub use archive::MAX_BYTES;
+pub use contents::Contents;
+use envelope::Envelope;
+pub use envelope::Statement;
+pub use keys::{Key, Signers};
+pub use observed::{
+    Attempt, Audited, DIFF_FILE, Executed, Judged, OBSERVATIONS_FILE, Observations, Part, trace_member,
+};
+pub use scrub::Scrubber;
+pub use verdict::{Expectations, Finding, Problem, Verdict, Verified, verify};
+
+use crate::digest::Digest;
+use crate::evidence;
+use crate::folder::{Damage, Folder};
+use crate::inputs::{CONTRACT_FILE, PROFILE_FILE};
+use crate::invalid::Invalid;
+use crate::json;
+use crate::run::Run;
+
+const ATTESTATION: &str = "attestation.json";
+
+/// A proof whose members are those of its statement, and give its stated result. Nobody need have signed it.
+pub struct Proof {
+    pub contents: Contents,
+    envelope: Envelope,
+    archive: Archive,
+}
+
+impl Proof {
+    /// Refuses what is not intact.
+    pub fn open(bytes: &[u8]) -> Result<Self, Invalid> {
+        let Verified { verdict, proof } = verify(bytes, &Expectations::default());
+        let faults = verdict.details.into_iter().map(|finding| Invalid(finding.reason));
+        proof.ok_or_else(|| Invalid::all(faults.collect()).within("it is no intact proof"))
+    }
+
+    pub fn member(&self, name: &str) -> Option<&[u8]> {
+        self.archive.members.get(name).map(Vec::as_slice)
+    }
+
+    pub fn member_names(&self) -> impl Iterator<Item = &str> {
+        self.archive.members.keys().map(String::as_str)
+    }
+
+    /// The keys that its signatures say they are from. Only [`verify`] shows whether they are.
+    pub fn claimed_keys(&self) -> Vec<&str> {
+        self.envelope.signatures.iter().map(|it| it.keyid.as_deref().unwrap_or("an unnamed key")).collect()
+    }
+
+    /// The zip file, with one more signature if there is a key.
+    pub fn into_bytes(mut self, key: Option<&Key>) -> Result<Vec<u8>, Invalid> {
+        if let Some(key) = key {
+            self.envelope.sign(key);
+        }
+        self.archive.members.insert(ATTESTATION.into(), json::pretty(&self.envelope).into_bytes());
+        self.archive.zip().map_err(|problem| problem.within("the proof"))
+    }
+}
+
+/// The proof of a finished run whose files are sound, with further audits and their parts.
+pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>) -> Result<Proof, Damage> {
+    crate::require!(
+        run.terminal.is_some(),
+        "run {} has no Evidence, so there is nothing to prove; finish it first",
+        run.run_id
+    );
+    run.audit(folder)?;
+    let mut observations = Observations::stored_in(folder)?;
+    observations.untracked = run.checkout.iter().flat_map(|checkout| checkout.untracked.iter().cloned()).collect();
+
+    let stages = run.all_stages();
+    let names = [evidence::FILE, CONTRACT_FILE, PROFILE_FILE].map(str::to_owned).into_iter();
+    let names = names.chain(stages.checks().map(|check| check.log_ref.clone()));
+    let mut archive = Archive::default();
+    for (audited, part) in audits {
+        observations.add_audit(audited);
+        archive.members.extend(part.map(|(name, text)| (name, text.into_bytes())));
+    }
+    for name in names.chain(observations.parts().into_iter().map(|(name, _)| name)) {
+        if let Entry::Vacant(member) = archive.members.entry(name.clone()) {
+            member.insert(folder.read(&name.parse()?).map_err(Damage::Unavailable)?);
+        }
+    }
+    archive.members.insert(OBSERVATIONS_FILE.into(), json::pretty(&observations).into_bytes());
+
+    let digests = archive.members.iter().map(|(name, content)| (name.clone(), Digest::of_bytes(content)));
+    let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), digests.collect());
+    Ok(Proof { contents: Contents::read(&archive, &statement)?, envelope: Envelope::around(&statement), archive })
+}

@@ -1,0 +1,164 @@
+//! Judging a proof from its bytes.
+
+use serde::Serialize;
+
+use super::archive::Archive;
+use super::envelope::Envelope;
+use super::{ATTESTATION, Contents, Proof, Signers, Statement};
+use crate::artifact::ObjectId;
+use crate::digest::Digest;
+use crate::field::word;
+use crate::invalid::Invalid;
+use crate::outcome::Outcome;
+use crate::terminal::some_of;
+use crate::{invalid, json};
+
+#[derive(Clone, Copy, Default)]
+pub struct Expectations<'a> {
+    /// Without them, signatures are disregarded.
+    pub signers: Option<&'a Signers>,
+    pub commit: Option<&'a ObjectId>,
+    pub contract_digest: Option<Digest>,
+}
+
+pub struct Verified {
+    pub verdict: Verdict,
+    /// There if it is intact, whoever signed it and whatever its outcome.
+    pub proof: Option<Proof>,
+}
+
+/// What `proof verify` and `proof gate` make of one proof.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Proof Verdict v1"))]
+pub struct Verdict {
+    /// There is no problem.
+    pub valid: bool,
+    /// Null unless the proof is intact.
+    pub outcome: Option<Outcome>,
+    pub commit: Option<ObjectId>,
+    /// The principal of the listed key that signed it.
+    pub signer: Option<String>,
+    /// The reviewer's trace is in the proof, and passes the gates.
+    pub review_checked: bool,
+    pub problems: Vec<Problem>,
+    /// Each problem in words.
+    pub details: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Finding {
+    pub problem: Problem,
+    pub reason: String,
+}
+
+crate::words! {
+    pub enum Problem {
+        NotAProof,
+        MemberAltered,
+        Inconsistent,
+        Unsigned,
+        UntrustedSigner,
+        BadSignature,
+        WrongCommit,
+        WrongBase,
+        WrongChecks,
+        WrongContract,
+        NotPassed,
+        HumanGatePending,
+        NoProof,
+    }
+}
+
+impl Problem {
+    pub fn because(self, reason: impl ToString) -> Finding {
+        Finding { problem: self, reason: reason.to_string() }
+    }
+}
+
+impl Verdict {
+    pub fn add(&mut self, finding: Finding) {
+        self.valid = false;
+        if let Err(place) = self.problems.binary_search(&finding.problem) {
+            self.problems.insert(place, finding.problem);
+        }
+        self.details.push(finding);
+    }
+}
+
+impl From<Finding> for Verified {
+    fn from(finding: Finding) -> Self {
+        let mut verdict = Verdict::default();
+        verdict.add(finding);
+        Self { verdict, proof: None }
+    }
+}
+
+/// Recomputes every digest, the outcome and the reviewer's gates. It needs nothing but the file.
+pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
+    let (archive, envelope, statement) = match unwrap(bytes) {
+        Ok(parts) => parts,
+        Err(problem) => return Problem::NotAProof.because(problem).into(),
+    };
+    let mut verdict = Verdict { valid: true, commit: statement.commit().cloned(), ..Verdict::default() };
+    match expected.signers.map(|signers| signers.vouching_for(&envelope)) {
+        Some(Ok(principal)) => verdict.signer = Some(principal.to_owned()),
+        Some(Err(finding)) => verdict.add(finding),
+        None => {}
+    }
+    if let Some(commit) = expected.commit.filter(|commit| Some(*commit) != statement.commit()) {
+        verdict.add(Problem::WrongCommit.because(format_args!("it is not about {commit}")));
+    }
+    let contents = match altered_members(&archive, &statement).as_slice() {
+        [] => Contents::read(&archive, &statement).map_err(|problem| Problem::Inconsistent.because(problem)),
+        altered => Err(Problem::MemberAltered.because(some_of(altered))),
+    };
+    match contents {
+        Ok(contents) => {
+            judge(&contents, expected, &mut verdict);
+            Verified { verdict, proof: Some(Proof { contents, envelope, archive }) }
+        }
+        Err(finding) => {
+            verdict.add(finding);
+            Verified { verdict, proof: None }
+        }
+    }
+}
+
+fn unwrap(bytes: &[u8]) -> Result<(Archive, Envelope, Statement), Invalid> {
+    let archive = Archive::unzip(bytes)?;
+    let attestation = archive.members.get(ATTESTATION).ok_or_else(|| invalid!("it has no {ATTESTATION}"))?;
+    let read = || {
+        let envelope: Envelope = json::decode(&super::contents::document(attestation)?)?;
+        Ok((envelope.statement()?, envelope))
+    };
+    let (statement, envelope) = read().map_err(|problem: Invalid| problem.within(ATTESTATION))?;
+    Ok((archive, envelope, statement))
+}
+
+fn altered_members(archive: &Archive, statement: &Statement) -> Vec<String> {
+    let listed = statement.members().iter().filter_map(|(name, digest)| match archive.members.get(name) {
+        None => Some(format!("{name} is missing")),
+        Some(content) => (Digest::of_bytes(content) != *digest).then(|| format!("{name} was changed")),
+    });
+    let unlisted =
+        archive.members.keys().filter(|name| *name != ATTESTATION && !statement.members().contains_key(*name));
+    (listed.chain(unlisted.map(|name| format!("{name} was added"))))
+        .chain(archive.repeated.iter().map(|name| format!("{name} is there twice")))
+        .collect()
+}
+
+fn judge(contents: &Contents, expected: &Expectations<'_>, verdict: &mut Verdict) {
+    let (evidence, outcome) = (&contents.evidence, contents.evidence.terminal_outcome);
+    (verdict.outcome, verdict.review_checked) = (Some(outcome), contents.review_checked);
+    if expected.contract_digest.is_some_and(|digest| digest != evidence.contract_digest) {
+        verdict.add(Problem::WrongContract.because(format_args!("its contract is {}", evidence.contract_digest)));
+    }
+    if outcome != Outcome::Pass {
+        verdict.add(Problem::NotPassed.because(format_args!("its outcome is {}", word(&outcome))));
+    }
+    if evidence.human_gate_required {
+        let gate = word(&contents.inputs.profile.human_gate);
+        verdict.add(Problem::HumanGatePending.because(format_args!("its profile wants a person's approval: {gate}")));
+    }
+}

@@ -1,0 +1,125 @@
+//! Which lines of a change reached its reviewer, from the files or from the diff.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Setting;
+use crate::change::{FilePatch, Line, LineKind, is_lock_file};
+use crate::trace::{Coverage, FileText, Format, LineSet, Sighting, Trace};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Unread {
+    pub path: String,
+    /// Added or changed lines, by their numbers in the commit.
+    pub lines: LineSet,
+    /// Removed lines, by their numbers in the base.
+    pub removed: LineSet,
+}
+
+/// What need not be read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Exempt {
+    pub path: String,
+    pub reason: Exemption,
+}
+
+crate::words! {
+    /// `long_line` exempts only the lines that the agent's read tool cannot show whole.
+    pub enum Exemption { Binary, LockFile, Generated, LongLine }
+}
+
+pub(super) struct Reading<'a> {
+    trace: &'a Trace,
+    coverage: &'a Coverage<'a>,
+    patches: BTreeMap<&'a str, &'a FilePatch<'a>>,
+    generated: &'a [String],
+    in_diff: LineSet,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(
+        trace: &'a Trace,
+        coverage: &'a Coverage<'a>,
+        patches: &'a [FilePatch<'a>],
+        setting: &'a Setting,
+    ) -> Self {
+        let patches = patches.iter().map(|patch| (patch.path.as_str(), patch)).collect();
+        let mut reading = Self { trace, coverage, patches, generated: &setting.generated, in_diff: LineSet::default() };
+        reading.in_diff = reading.in_file(&setting.diff_path);
+        reading
+    }
+
+    /// What did not reach the reviewer, and what did not have to.
+    pub fn gaps(&self) -> (Vec<Unread>, Vec<Exempt>) {
+        let (mut unread, mut exempt) = (Vec::new(), Vec::new());
+        for (&path, patch) in &self.patches {
+            if let Some(reason) = self.exemption(patch) {
+                exempt.push(Exempt { path: path.to_owned(), reason });
+                continue;
+            }
+            let is_due = |line: &&Line<'_>| matches!(line.kind, LineKind::Added | LineKind::Removed);
+            let (too_long, due): (Vec<_>, Vec<_>) =
+                patch.lines.iter().filter(is_due).partition(|it| self.is_too_long(it));
+            exempt.extend(too_long.first().map(|_| Exempt { path: path.to_owned(), reason: Exemption::LongLine }));
+            let missed =
+                |kind| numbers(due.iter().copied().filter(|line| line.kind == kind && !self.was_in_diff(line)));
+            let (lines, removed) = (missed(LineKind::Added).without(&self.in_file(path)), missed(LineKind::Removed));
+            if !(lines.is_empty() && removed.is_empty()) {
+                unread.push(Unread { path: path.to_owned(), lines, removed });
+            }
+        }
+        (unread, exempt)
+    }
+
+    pub fn has_reached(&self, path: &str, from: u32, to: u32) -> bool {
+        let lines = self.patches.get(path).into_iter().flat_map(|patch| &patch.lines);
+        let by_diff = numbers(lines.filter(|line| !line.kind.is_of_the_base() && self.was_in_diff(line)));
+        LineSet::union([&by_diff, &self.in_file(path)]).covers(from, to)
+    }
+
+    /// The lines that the reviewer itself got, with the text that the commit has. What a sub-agent read, it did not.
+    pub fn in_file(&self, path: &str) -> LineSet {
+        let counts = |sighting: &&Sighting| {
+            self.trace.calls.get(sighting.call).is_some_and(|call| call.delivered && call.subagent.is_none())
+        };
+        let sightings = self.coverage.of(&self.coverage.project.path(path));
+        LineSet::union(sightings.iter().filter(counts).map(|sighting| &sighting.matched))
+    }
+
+    pub fn text(&self, path: &str) -> Option<Rc<FileText>> {
+        self.coverage.project.text(&self.coverage.project.path(path))
+    }
+
+    fn was_in_diff(&self, line: &Line<'_>) -> bool {
+        self.in_diff.covers(line.position, line.position)
+    }
+
+    fn exemption(&self, patch: &FilePatch<'_>) -> Option<Exemption> {
+        let reasons = [
+            (Exemption::Binary, patch.is_binary),
+            (Exemption::LockFile, is_lock_file(&patch.path)),
+            (Exemption::Generated, self.generated.contains(&patch.path)),
+        ];
+        reasons.into_iter().find_map(|(reason, holds)| holds.then_some(reason))
+    }
+
+    fn is_too_long(&self, line: &Line<'_>) -> bool {
+        // Claude Code and Codex cut a whole result, at 25,000 and 10,000 tokens. The others cut each line.
+        let limit = match self.trace.format {
+            Format::ClaudeCodeStream | Format::ClaudeCodeSession => 50_000,
+            Format::CodexStream | Format::CodexSession => 39_000,
+            _ => 2000,
+        };
+        // A removed line is only in the diff, where it has a mark in front.
+        let mark = usize::from(line.kind == LineKind::Removed);
+        line.text.len() + mark > limit && line.text.trim_end_matches('\r').encode_utf16().count() + mark > limit
+    }
+}
+
+fn numbers<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> LineSet {
+    lines.map(|line| line.number..=line.number).collect()
+}

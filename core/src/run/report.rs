@@ -1,0 +1,48 @@
+//! What `verify run` reports.
+
+use serde::Serialize;
+
+use crate::artifact::ObjectId;
+use crate::change::Notice;
+use crate::json::Value;
+use crate::outcome::Outcome;
+use crate::path::AbsPath;
+use crate::review::Judgement;
+
+/// What `verify run --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Run Report v1"))]
+pub struct RunReport {
+    pub status: RunStatus,
+    pub run_dir: AbsPath,
+    pub commit: ObjectId,
+    pub base: ObjectId,
+    /// The ids of the failed checks, then `l1:ITEM` for each finding.
+    pub failed_checks: Vec<String>,
+    pub notices: Vec<Notice>,
+    /// Null if no reviewer ran.
+    pub review: Option<Judgement>,
+    /// One for each of the implementer's traces, as `trace audit --json` prints it.
+    pub audits: Vec<Value>,
+    /// There whenever the run has an outcome.
+    pub proof: Option<AbsPath>,
+    /// There while the run awaits a review.
+    pub bundle: Option<AbsPath>,
+    /// The user's tree had uncommitted changes, which were not verified.
+    pub dirty: bool,
+}
+
+crate::words! {
+    pub enum RunStatus { Pass, Fail, Undecidable, BlockedSafety, AwaitingReview, ReviewRejected }
+}
+
+impl From<Outcome> for RunStatus {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Pass => Self::Pass,
+            Outcome::Fail => Self::Fail,
+            Outcome::Undecidable => Self::Undecidable,
+            Outcome::BlockedSafety => Self::BlockedSafety,
+        }
+    }
+}

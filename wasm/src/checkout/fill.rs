@@ -1,0 +1,66 @@
+//! Makes a repository that borrows the user's objects and has nothing else of theirs: no remote, hook or shared ref.
+
+use agentkit_core::artifact::ObjectFormat;
+use agentkit_core::field::word;
+use agentkit_core::path::AbsPath;
+
+use crate::failure::{Result, fail};
+use crate::git::{Entry, Git, SUBMODULE_MODE};
+use crate::system::System;
+
+pub const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+
+/// Checks out `commit` of `origin` in `tree`, with its submodules, and returns its files.
+pub async fn fill(system: &System<'_>, origin: &Git<'_>, commit: &str, tree: &AbsPath) -> Result<Vec<Entry>> {
+    // Tools such as setuptools-scm take a version from the tags.
+    let tags = origin.ask(&["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"])?;
+    let shared = origin.ask(&["rev-parse", "--git-common-dir"])?.text().await?;
+    let shared = origin.dir.join(shared.trim_end_matches('\n'));
+
+    system.make_dirs(tree)?;
+    let git = Git::new(system, tree.clone());
+    let run = async |args: &[&str], stdin| git.ask_with(&[&NO_HOOKS, args].concat(), &[], stdin)?.bytes().await;
+    let format = format!("--object-format={}", word(&ObjectFormat::of(commit)));
+    run(&["init", "--quiet", "--template=", &format], Vec::new()).await?;
+    system.create(&tree.join(".git/objects/info/alternates"), format!("{shared}/objects\n").as_bytes())?;
+    if let Ok(boundary) = system.read(&shared.join("shallow")) {
+        system.create(&tree.join(".git/shallow"), &boundary)?;
+    }
+    if system.is_dir(&shared.join("lfs")) {
+        run(&["config", "lfs.storage", &shared.join("lfs")], Vec::new()).await?;
+    }
+    let tags = tags.bytes().await?;
+    if !tags.is_empty() {
+        run(&["update-ref", "--stdin"], tags).await?;
+    }
+    run(&["checkout", "--quiet", "--no-recurse-submodules", "--detach", commit, "--"], Vec::new()).await?;
+
+    let entries = git.entries(commit).await?;
+    for submodule in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
+        Box::pin(fill_submodule(system, origin, submodule, &git)).await?;
+    }
+    Ok(entries)
+}
+
+/// From the user's own copy if that has the commit, which needs no network. Otherwise from where `.gitmodules` says.
+async fn fill_submodule(
+    system: &System<'_>,
+    origin: &Git<'_>,
+    Entry { id, path, .. }: &Entry,
+    outer: &Git<'_>,
+) -> Result<()> {
+    let local = Git::new(system, origin.dir.join(path));
+    if system.exists(&local.dir.join(".git")) && local.line(&["cat-file", "-e", id]).await?.is_some() {
+        return fill(system, &local, id, &outer.dir.join(path)).await.map(drop);
+    }
+    let home = origin.line(&["config", "remote.origin.url"]).await?.unwrap_or_else(|| origin.dir.to_string());
+    let home = format!("remote.origin.url={home}");
+    let args = ["-c", &home, "submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--", path];
+    if let Err(complaint) = outer.ask(&[&NO_HOOKS[..], &args].concat())?.reply().await? {
+        fail!(
+            RuntimeError,
+            "cannot fill in the submodule {path}; run `git submodule update --init` first. {complaint}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! `agentkit proof`: make, sign, show and judge a proof, and carry it in Git notes.
+
+pub mod flags;
+mod judge;
+mod notes;
+pub mod sheet;
+mod show;
+
+use agentkit_core::proof::{self, Audited, Key, Part, Proof, Scrubber};
+use agentkit_core::require;
+use agentkit_core::run::Run;
+use agentkit_core::terminal::printable;
+use flags::*;
+
+use super::trace;
+use super::verify::flags::RUN;
+use crate::cli::{Args, Group, Reply, voice};
+use crate::command;
+use crate::failure::Result;
+use crate::store::Stored;
+use crate::system::System;
+
+pub static PROOF_GROUP: Group = Group {
+    name: "proof",
+    about: "Sign, show and check the one file that proves a verification",
+    members: &[
+        command!("show" => show::show,
+            about: "Say what a proof holds",
+            example: "proof.zip --markdown",
+            flags: [PROOF, MARKDOWN],
+        ),
+        command!("verify" => judge::verify,
+            about: "Check offline that proofs are intact, trusted and passing",
+            example: "proof.zip --signers allowed_signers",
+            flags: [PROOF.repeated(), SIGNERS, ALLOW_UNSIGNED, COMMIT, CONTRACT_DIGEST, JSON],
+        ),
+        command!("sign" => sign,
+            about: "Add a signature to an intact proof",
+            example: "proof.zip --key ~/.ssh/agentkit",
+            flags: [PROOF, KEY.required(), JSON],
+        ),
+        command!("export" => export,
+            about: "Pack a finished run as a proof",
+            example: "--run $RUN --out proof.zip",
+            flags: [RUN, OUT, TRACE, INCLUDE_TRACES, KEY, JSON],
+        ),
+        command!("attach" => notes::attach,
+            about: "Make a proof its commit's Git note, under refs/notes/agentkit",
+            example: "proof.zip",
+            flags: [PROOF, WORKDIR, JSON],
+        ),
+        command!("gate" => notes::gate,
+            about: "Check the proof that is attached to a commit, before a merge",
+            example: "--signers allowed_signers --base origin/main",
+            flags: [REVISION, SIGNERS, ALLOW_UNSIGNED, BASE, WORKDIR, JSON],
+        ),
+    ],
+    helps_when_bare: true,
+    voice: voice::for_people,
+};
+
+/// The implementer's traces: each one's audit, and its redacted copy if that was asked for.
+pub type Audits = Vec<(Audited, Option<Part>)>;
+
+async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let (key, out) = (key(system, args)?, system.resolve(args.text(&OUT)?)?);
+    let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?, "run")?;
+    let proof = proof::pack(stored.state(), &stored.folder, audits(system, args)?)?;
+    let done = Done::of(&proof, args, &out);
+    system.write(&out, &proof.into_bytes(key.as_ref())?)?;
+    Ok(done.reply(&format!(
+        "Wrote {out}, {}",
+        key.map_or("unsigned".into(), |key| format!("signed by {}", key.fingerprint()))
+    )))
+}
+
+async fn sign(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let (key, path) = (key(system, args)?, system.real_path(&system.resolve(args.text(&PROOF)?)?)?);
+    let proof = open(system, &path)?;
+    let done = Done::of(&proof, args, &path);
+    system.write(&path, &proof.into_bytes(key.as_ref())?)?;
+    Ok(done.reply(&format!("Signed {path} with {}", key.as_ref().map_or("", Key::fingerprint))))
+}
+
+/// What a command that wrote something prints.
+struct Done(Option<Reply>);
+
+impl Done {
+    fn of(proof: &Proof, args: &Args, path: &str) -> Self {
+        let evidence = &proof.contents.evidence;
+        let (commit, outcome) = (&evidence.artifact_ref.artifact_sha, evidence.terminal_outcome);
+        let document = agentkit_core::json::json!({"proof": path, "commit": commit, "outcome": outcome});
+        Self(args.has(&JSON).then(|| Reply::json(&document)))
+    }
+
+    fn reply(self, for_a_person: &str) -> Reply {
+        self.0.unwrap_or_else(|| Reply::text(printable(for_a_person) + "\n"))
+    }
+}
+
+pub fn key(system: &System<'_>, args: &Args) -> Result<Option<Key>> {
+    args.get(&KEY).map(|name| system.input(name, Key::parse)).transpose()
+}
+
+pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
+    let scrubber = Scrubber::for_environment(system.environment());
+    let audit = |name: &str| {
+        require!(name != "-", "{TRACE} must name a file, since it is read more than once");
+        let (_, audit) = trace::audit::of(system, name, None)?;
+        let path = system.resolve(name)?;
+        let bytes =
+            args.has(&INCLUDE_TRACES).then(|| system.open(&path)?.read_to_end(proof::MAX_BYTES / 2)).transpose()?;
+        let text = bytes.as_deref().map(String::from_utf8_lossy);
+        Ok(Audited::new(&audit, system.hash_file(&path)?, text.as_deref(), &scrubber))
+    };
+    args.all(&TRACE).map(audit).collect()
+}
+
+/// Refuses a proof that is not intact.
+fn open(system: &System<'_>, name: &str) -> Result<Proof> {
+    Ok(Proof::open(&system.open_input(name)?.read_to_end(proof::MAX_BYTES)?).map_err(|problem| problem.within(name))?)
+}

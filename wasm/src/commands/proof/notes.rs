@@ -1,0 +1,74 @@
+//! `proof attach` and `proof gate`: a proof travels as its commit's Git note.
+
+use agentkit_core::artifact::ObjectId;
+use agentkit_core::config;
+use agentkit_core::proof::{self, Expectations, Problem, Proof, Verified};
+
+use super::flags::{BASE, PROOF, REVISION, WORKDIR};
+use super::{Done, judge};
+use crate::cli::{Args, Reply};
+use crate::failure::Result;
+use crate::git::Git;
+use crate::system::System;
+
+const NOTES: &str = "refs/notes/agentkit";
+
+/// For a CI job that has no Git identity. It only labels the commit that holds the notes.
+const STAND_IN: [(&str, &str); 4] = [
+    ("GIT_AUTHOR_NAME", "agentkit"),
+    ("GIT_AUTHOR_EMAIL", "agentkit@localhost"),
+    ("GIT_COMMITTER_NAME", "agentkit"),
+    ("GIT_COMMITTER_EMAIL", "agentkit@localhost"),
+];
+
+pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let name = args.text(&PROOF)?;
+    let bytes = system.open_input(name)?.read_to_end(proof::MAX_BYTES)?;
+    let proof = Proof::open(&bytes).map_err(|problem| problem.within(name))?;
+    let git = repository(system, args).await?;
+    let commit = git.commit(&proof.contents.evidence.artifact_ref.artifact_sha).await?;
+
+    let blob = git.ask_with(&["hash-object", "-w", "--no-filters", "--stdin"], &[], bytes)?.text().await?;
+    let identity = if git.line(&["var", "GIT_COMMITTER_IDENT"]).await?.is_some() { &[][..] } else { &STAND_IN };
+    let add = ["notes", "--ref", NOTES, "add", "--force", "--reuse-message", blob.trim(), &commit];
+    git.ask_with(&add, identity, Vec::new())?.bytes().await?;
+    Ok(Done::of(&proof, args, name).reply(&format!("Attached to {commit}. Share it with `git push origin {NOTES}`")))
+}
+
+pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let (signers, revision) = (judge::signers(system, args)?, args.get(&REVISION).unwrap_or("HEAD"));
+    let git = repository(system, args).await?;
+    let commit = git.commit(revision).await?;
+    let expected = Expectations { signers: signers.as_ref(), commit: Some(&commit), contract_digest: None };
+    let Verified { mut verdict, proof } = attached(&git, &commit, &expected).await?;
+
+    if let Some(Proof { contents, .. }) = &proof {
+        let (target, base) = (git.target(args.get(&BASE)).await?, &contents.evidence.artifact_ref.base_sha);
+        if !git.is_ancestor(base, &target).await? {
+            let reason = format!("it covers only what came after {base}, which is not in the history of {target}");
+            verdict.add(Problem::WrongBase.because(reason));
+        }
+        let unmet = git.config(&target).await?.unmet_by(&contents.inputs.profile);
+        if !unmet.is_empty() {
+            let reason = format!("the {} of {target:.12} asks for {}", config::FILE, unmet.join(", "));
+            verdict.add(Problem::WrongChecks.because(reason));
+        }
+    }
+    Ok(judge::reply(system, args, &[(revision, verdict)]))
+}
+
+async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>) -> Result<Verified> {
+    let Some(blob) = git.line(&["notes", "--ref", NOTES, "list", commit]).await? else {
+        let reason = format!("none is attached to {commit}; fetch them with `git fetch origin {NOTES}:{NOTES}`");
+        return Ok(Problem::NoProof.because(reason).into());
+    };
+    let size = git.ask(&["cat-file", "-s", &blob])?.text().await?;
+    if !size.trim().parse().is_ok_and(|size: usize| size <= proof::MAX_BYTES) {
+        return Ok(Problem::NotAProof.because(format_args!("it is larger than {} MiB", proof::MAX_BYTES >> 20)).into());
+    }
+    Ok(proof::verify(&git.ask(&["cat-file", "blob", &blob])?.bytes().await?, expected))
+}
+
+async fn repository<'a>(system: &'a System<'a>, args: &Args) -> Result<Git<'a>> {
+    Git::around(system, &system.resolve(args.get(&WORKDIR).unwrap_or("."))?).await
+}

@@ -1,0 +1,232 @@
+//! A verification on one page, for a terminal or a pull request. `verify run` and `proof show` both print it.
+
+use agentkit_core::artifact::ArtifactRef;
+use agentkit_core::audit::summary::Summary;
+use agentkit_core::change::Notice;
+use agentkit_core::check::CheckResult;
+use agentkit_core::evidence::Stages;
+use agentkit_core::field::word;
+use agentkit_core::inputs::Inputs;
+use agentkit_core::json::Value;
+use agentkit_core::profile::HumanGate;
+use agentkit_core::proof::{Attempt, Audited, Executed, Observations};
+use agentkit_core::review::{Review, Unread, Verdict};
+use agentkit_core::run::RunStatus;
+use agentkit_core::terminal::{command_line, printable, some_of};
+use agentkit_core::trace::LineSet;
+
+use crate::cli::paint::{Paint, Tone};
+
+/// The JSON has the rest.
+const MAX_ENTRIES: usize = 30;
+
+pub struct Facts<'a> {
+    pub artifact: &'a ArtifactRef,
+    pub stages: &'a Stages,
+    pub inputs: &'a Inputs,
+    pub observations: &'a Observations,
+    pub member: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+}
+
+pub struct Sheet {
+    status: RunStatus,
+    rows: Vec<(&'static str, Vec<Entry>)>,
+}
+
+/// Other people's text, which stays text wherever it is shown, and then our own remark.
+pub struct Entry {
+    quoted: String,
+    tone: Tone,
+    remark: String,
+}
+
+impl Entry {
+    pub fn quotes(text: &str, tone: Tone, remark: &str) -> Self {
+        Self { quoted: printable(text).replace('\n', "\\n"), tone, remark: remark.to_owned() }
+    }
+
+    pub fn plain(text: &str) -> Self {
+        Self::quotes(text, Tone::Faint, "")
+    }
+
+    pub fn says(tone: Tone, remark: &str) -> Self {
+        Self::quotes("", tone, remark)
+    }
+
+    fn joined(&self, quoted: String, gap: &str, remark: String) -> String {
+        let parts = [(!self.quoted.is_empty()).then_some(quoted), (!self.remark.is_empty()).then_some(remark)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(gap)
+    }
+}
+
+impl Sheet {
+    pub fn of(status: RunStatus, facts: &Facts<'_>) -> Self {
+        let Facts { artifact, stages, inputs: Inputs { contract, profile }, observations, .. } = facts;
+        let mut sheet = Self { status, rows: Vec::new() };
+        sheet.add("Commit", [Entry::plain(&artifact.artifact_sha)]);
+        sheet.add("Base", [Entry::plain(&artifact.base_sha)]);
+        sheet.add("Required", contract.acceptance.iter().map(|item| Entry::plain(&item.requirement)));
+        sheet.add("Set-up", observations.setup.iter().map(|command| Entry::plain(&line(&command.argv))));
+        sheet.add("On base", observations.on_base.iter().map(on_base));
+        sheet.add("Checks", stages.smoke_l0.0.iter().flat_map(|stage| &stage.checks).map(|it| check(it, facts)));
+        sheet.add("Review", review(stages.l1_review.0.as_ref(), observations));
+        sheet.add("Findings", stages.l1_review.0.iter().flat_map(findings));
+        sheet.add("Again", stages.final_l0.0.iter().flat_map(|stage| &stage.checks).map(|it| check(it, facts)));
+        sheet.add("Notices", observations.notices.iter().map(notice));
+        let allowed = profile.allowed_validation_changes.iter();
+        sheet.add(
+            "Allowed",
+            allowed.map(|path| Entry::quotes(path, Tone::Doubt, "may change, although it is protected")),
+        );
+        sheet.add("Claims", observations.audits.iter().flat_map(claims));
+        let gate = Some(profile.human_gate).filter(|gate| *gate != HumanGate::None);
+        sheet.add(
+            "Pending",
+            gate.map(|gate| Entry::says(Tone::Doubt, &format!("a person's approval: {}", word(&gate)))),
+        );
+        sheet
+    }
+
+    /// A row without entries is left out.
+    pub fn add(&mut self, label: &'static str, entries: impl IntoIterator<Item = Entry>) {
+        let mut entries = entries.into_iter();
+        let mut shown: Vec<_> = entries.by_ref().take(MAX_ENTRIES).collect();
+        shown.extend(
+            Some(entries.count())
+                .filter(|more| *more > 0)
+                .map(|more| Entry::says(Tone::Faint, &format!("and {more} more"))),
+        );
+        self.rows.extend((!shown.is_empty()).then_some((label, shown)));
+    }
+
+    pub fn text(&self, paint: Paint) -> String {
+        let tone = match self.status {
+            RunStatus::Pass => Tone::Good,
+            RunStatus::Fail | RunStatus::BlockedSafety => Tone::Bad,
+            _ => Tone::Doubt,
+        };
+        let mut text = paint.apply(tone, self.title()) + "\n";
+        for (label, entries) in &self.rows {
+            for (label, entry) in std::iter::once(*label).chain(std::iter::repeat("")).zip(entries) {
+                let said = entry.joined(entry.quoted.clone(), "  ", paint.apply(entry.tone, &entry.remark));
+                text += &format!("  {} {said}\n", paint.apply(Tone::Strong, format_args!("{label:9}")));
+            }
+        }
+        text
+    }
+
+    pub fn markdown(&self) -> String {
+        let mut text = format!("### agentkit: {}\n\n", self.title());
+        for (label, entries) in &self.rows {
+            let mark = if entries.len() == 1 { " " } else { "\n  - " };
+            let entries =
+                entries.iter().map(|it| mark.to_owned() + &it.joined(code_span(&it.quoted), " ", it.remark.clone()));
+            text += &format!("- **{label}:**{}\n", entries.collect::<String>());
+        }
+        text
+    }
+
+    fn title(&self) -> String {
+        word(&self.status).replace('_', " ").to_uppercase()
+    }
+}
+
+/// Nothing in a code span is markup, a link or a mention.
+fn code_span(text: &str) -> String {
+    let fence = "`".repeat(text.split(|character| character != '`').map(str::len).max().unwrap_or_default() + 1);
+    let gap = if fence.len() > 1 { " " } else { "" };
+    format!("{fence}{gap}{text}{gap}{fence}")
+}
+
+fn line(argv: &[String]) -> String {
+    command_line(argv.iter().map(String::as_str))
+}
+
+fn on_base(check: &Executed) -> Entry {
+    let ending = check.exit_code.map_or("gave no exit code".into(), |code| format!("exited with {code}"));
+    Entry::quotes(&line(&check.argv), Tone::Faint, &ending)
+}
+
+fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
+    let (tone, ending) = match result.exit_code {
+        _ if result.passed => (Tone::Good, "passed".to_owned()),
+        Some(code) => (Tone::Bad, format!("failed with exit code {code}")),
+        None => (Tone::Bad, "timed out".to_owned()),
+    };
+    // A log that was cut may have lost some of its summaries.
+    let log = (facts.member)(&result.log_ref).filter(|log| !log.ends_with(b"\n[TRUNCATED]\n"));
+    let counts = log.and_then(|log| Summary::of(&String::from_utf8_lossy(&log)).counts());
+    let counts =
+        counts.map(|it| format!(" (tests: {} passed, {} failed, {} skipped)", it.passed, it.failed, it.skipped));
+    Entry::quotes(&line(&result.argv), tone, &(ending + &counts.unwrap_or_default()))
+}
+
+fn review(review: Option<&Review>, observations: &Observations) -> Vec<Entry> {
+    let rejected = observations.reviews.iter().filter(|attempt| !attempt.judgement.accepted);
+    let mut entries: Vec<_> = rejected.flat_map(|attempt| rejection(attempt, review.is_none())).collect();
+    let Some(review) = review else { return entries };
+    let (tone, verdict) = match review.verdict {
+        Verdict::NoDefectFound => (Tone::Good, "found no defect"),
+        Verdict::Fail => (Tone::Bad, "found a defect"),
+        Verdict::Undecidable => (Tone::Doubt, "could not decide"),
+    };
+    let Some(Attempt { reviewer, judgement, .. }) = observations.accepted() else {
+        entries.push(Entry::says(Tone::Doubt, &format!("{verdict}, but no trace shows what the reviewer read")));
+        return entries;
+    };
+    let reading = if judgement.unread.is_empty() { ", and its trace shows that it read the change" } else { "" };
+    entries.push(Entry::quotes(reviewer, tone, &format!("{verdict}{reading}")));
+    let exempt = judgement.exempt.iter();
+    entries.extend(
+        exempt.map(|it| Entry::quotes(&it.path, Tone::Faint, &format!("need not be read: {}", word(&it.reason)))),
+    );
+    entries
+}
+
+fn rejection(Attempt { reviewer, judgement, .. }: &Attempt, in_detail: bool) -> Vec<Entry> {
+    let codes = judgement.problems.iter().map(word).collect::<Vec<_>>().join(", ");
+    let mut entries = vec![Entry::quotes(reviewer, Tone::Bad, &format!("was rejected: {codes}"))];
+    if in_detail {
+        entries.extend(judgement.reasons.iter().map(|reason| Entry::plain(reason)));
+        let is_for_unread = judgement.problems.contains(&agentkit_core::review::Problem::ChangeUnread);
+        entries.extend(judgement.unread.iter().filter(|_| is_for_unread).map(unread));
+    }
+    entries
+}
+
+fn unread(Unread { path, lines, removed }: &Unread) -> Entry {
+    let listed = |(what, lines): (&str, &LineSet)| {
+        let span = |(from, to)| if from == to { format!("{from}") } else { format!("{from}-{to}") };
+        let spans: Vec<_> = lines.ranges().map(|range| span(range.into_inner())).collect();
+        (!spans.is_empty()).then(|| format!("{what} {}", some_of(&spans)))
+    };
+    let parts: Vec<_> = [("lines", lines), ("removed lines", removed)].into_iter().filter_map(listed).collect();
+    Entry::quotes(path, Tone::Doubt, &format!("unread: {}", parts.join("; ")))
+}
+
+fn findings(review: &Review) -> impl Iterator<Item = Entry> {
+    review.findings.iter().map(|finding| {
+        let agentkit_core::review::Finding { contract_item_id: item, class, evidence, expected, actual } = finding;
+        Entry::quotes(&format!("{item}: expected {expected}; found {actual}; see {evidence}"), Tone::Bad, &word(class))
+    })
+}
+
+fn notice(Notice { code, path, line }: &Notice) -> Entry {
+    let place = path.clone().unwrap_or_default() + &line.map(|line| format!(":{line}")).unwrap_or_default();
+    Entry::quotes(&place, Tone::Doubt, code.meaning())
+}
+
+/// An audit is stored as JSON, so that a proof stays readable when audits gain fields.
+fn claims(Audited { audit, .. }: &Audited) -> Vec<Entry> {
+    let text = |claim: &Value, key: &str| claim.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
+    let entry = |claim: &Value| {
+        let said = format!("\"{}\"", text(claim, "text"));
+        match text(claim, "verdict").as_str() {
+            "supported" => Entry::quotes(&said, Tone::Good, "supported"),
+            "contradicted" => Entry::quotes(&format!("{said} {}", text(claim, "detail")), Tone::Bad, "contradicted"),
+            _ => Entry::quotes(&format!("{said} {}", text(claim, "detail")), Tone::Doubt, "cannot tell"),
+        }
+    };
+    let entries: Vec<_> = audit.get("claims").and_then(Value::as_array).into_iter().flatten().map(entry).collect();
+    if entries.is_empty() { vec![Entry::says(Tone::Faint, "none in the implementer's last answer")] } else { entries }
+}

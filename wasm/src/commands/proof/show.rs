@@ -1,0 +1,45 @@
+//! `proof show`.
+
+use agentkit_core::proof::Contents;
+use agentkit_core::terminal::command_line;
+
+use super::flags::{MARKDOWN, PROOF};
+use super::sheet::{Entry, Facts, Sheet};
+use crate::cli::paint::{Paint, Tone};
+use crate::cli::{Args, Reply};
+use crate::failure::Result;
+use crate::host::STDOUT;
+use crate::system::System;
+
+pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let proof = super::open(system, args.text(&PROOF)?)?;
+    let Contents { evidence, inputs, observations, .. } = &proof.contents;
+    let member = |name: &str| proof.member(name).map(Vec::from);
+    let facts =
+        Facts { artifact: &evidence.artifact_ref, stages: &evidence.stages, inputs, observations, member: &member };
+    let mut sheet = Sheet::of(evidence.terminal_outcome.into(), &facts);
+
+    sheet.add("Verified", [Entry::plain(&evidence.provenance.verified_at)]);
+    let keys = proof.claimed_keys();
+    let claims =
+        keys.iter().map(|key| Entry::quotes(key, Tone::Faint, "is claimed; only `proof verify --signers` checks it"));
+    sheet.add("Signer", claims.chain(keys.is_empty().then(|| Entry::says(Tone::Doubt, "none"))));
+    sheet.add("Rerun", [Entry::plain(&rerun(&proof.contents))]);
+    Ok(Reply::text(if args.has(&MARKDOWN) { sheet.markdown() } else { sheet.text(Paint::for_stream(system, STDOUT)) }))
+}
+
+fn rerun(Contents { evidence, inputs, observations, .. }: &Contents) -> String {
+    let (artifact, profile) = (&evidence.artifact_ref, &inputs.profile);
+    let line = |argv: &[String]| command_line(argv.iter().map(String::as_str));
+    let is_unusual = |name: &str| !agentkit_core::config::USUAL_VARIABLES.contains(&name);
+    let flags = [("--commit", artifact.artifact_sha.to_string()), ("--base", artifact.base_sha.to_string())]
+        .into_iter()
+        .chain(observations.setup.iter().map(|command| ("--setup", line(&command.argv))))
+        .chain(profile.l0_checks.iter().map(|check| ("--check", line(&check.argv))))
+        .chain(profile.runtime.env_allowlist.iter().filter(|it| is_unusual(it)).map(|it| ("--env", it.to_string())))
+        .chain(profile.protected_verifier_paths.iter().map(|path| ("--protect", path.to_string())))
+        .chain(profile.allowed_validation_changes.iter().map(|path| ("--allow", path.to_string())))
+        .chain(inputs.contract.acceptance.iter().map(|item| ("--require", item.requirement.to_string())));
+    let flags: String = flags.map(|(flag, value)| format!(" {flag} {}", command_line([&*value]))).collect();
+    format!("agentkit verify run{flags} --reviewer NAME")
+}

@@ -1,0 +1,179 @@
+//! A run under way in a checkout of our own.
+
+use agentkit_core::artifact::ArtifactRef;
+use agentkit_core::change::{FileChange, unified_diff};
+use agentkit_core::check::Stage;
+use agentkit_core::inputs::Inputs;
+use agentkit_core::path::AbsPath;
+use agentkit_core::proof::{self, OBSERVATIONS_FILE, Observations, Scrubber};
+use agentkit_core::require;
+use agentkit_core::run::{Run, RunReport, RunStatus, Status};
+use agentkit_core::terminal::command_line;
+
+use super::plan::Delivery;
+use super::progress::Progress;
+use crate::agent::Agent;
+use crate::checkout::{Checkout, Memo, isolation};
+use crate::commands::verify::stages;
+use crate::failure::{Code, Result};
+use crate::git::Git;
+use crate::store::Writer;
+use crate::system::System;
+
+const PROOF_FILE: &str = "proof.zip";
+
+/// No reviewer could read more, and the proof must have room for it.
+const MAX_DIFF_BYTES: usize = 64 << 20;
+
+pub struct Job<'a> {
+    pub(super) system: &'a System<'a>,
+    pub writer: Writer<'a, Run>,
+    pub(super) checkout: Checkout<'a>,
+    pub(super) memo: Memo,
+    /// Without one, the run stops at `awaiting_review`.
+    pub reviewer: Option<Agent>,
+    pub inputs: Inputs,
+    pub change: Change,
+    pub(super) observations: Observations,
+    pub(super) progress: Progress<'a>,
+    pub(super) was_dirty: bool,
+}
+
+pub struct Change {
+    pub files: Vec<FileChange>,
+    /// Not redacted.
+    pub diff: String,
+    /// It knows the caller's secrets, and the private keys in these files.
+    pub scrubber: Scrubber,
+}
+
+/// Where a job ended.
+pub struct Conclusion {
+    pub report: RunReport,
+    pub run: Run,
+    pub inputs: Inputs,
+    pub observations: Observations,
+    /// Each failed check's command, and the end of its output.
+    pub failures: Vec<(String, String)>,
+    /// The fingerprint of the key that signed the proof.
+    pub signed_by: Option<String>,
+    /// No reviewer has changed the checkout.
+    pub is_resumable: bool,
+}
+
+impl Change {
+    pub async fn gather(
+        system: &System<'_>,
+        origin: &Git<'_>,
+        tree: &AbsPath,
+        ArtifactRef { base_sha: base, artifact_sha: commit, .. }: &ArtifactRef,
+        memo: &Memo,
+    ) -> Result<Self> {
+        let mut files = origin.changes(base, commit).await?;
+        let generated = Git::new(system, tree.clone()).generated(base, files.iter().map(FileChange::path)).await?;
+        let mut scrubber = Scrubber::for_environment(&isolation::environment(system, &memo.variables));
+        for file in &mut files {
+            file.is_generated = generated.contains(file.path());
+            file.before
+                .iter()
+                .chain(&file.after)
+                .for_each(|blob| scrubber.learn(&String::from_utf8_lossy(&blob.bytes)));
+        }
+        let diff = unified_diff(&files);
+        require!(
+            diff.len() <= MAX_DIFF_BYTES,
+            "the diff is larger than the limit of {} MiB; verify it in parts",
+            MAX_DIFF_BYTES >> 20
+        );
+        Ok(Self { files, diff, scrubber })
+    }
+}
+
+impl Job<'_> {
+    /// Runs the first checks, unless they have run.
+    pub async fn smoke(&mut self) -> Result<()> {
+        let result = self.stage(Stage::Smoke).await;
+        self.after(result)
+    }
+
+    /// Takes the run as far as it can go: the review, the checks again, and the proof.
+    pub async fn conclude(mut self, delivery: Delivery) -> Result<Conclusion> {
+        let result = self.review_and_check(&delivery).await;
+        let bundle = self.after(result)?;
+
+        let folder = &self.writer.folder;
+        for (audited, part) in delivery.audits {
+            part.map_or(Ok(()), |(name, text)| folder.put(&name, text.as_bytes()))?;
+            self.observations.add_audit(audited);
+        }
+        folder.put_json(OBSERVATIONS_FILE, &self.observations)?;
+
+        let (run, last_review) = (self.writer.state().clone(), self.observations.reviews.last());
+        let proof = run.terminal.as_ref().map(|_| delivery.out.unwrap_or_else(|| folder.path.join(PROOF_FILE)));
+        if let Some(path) = &proof {
+            let bytes = proof::pack(&run, folder, Vec::new())?.into_bytes(delivery.key.as_ref())?;
+            let export = command_line(["agentkit", "proof", "export", "--run", &folder.path, "--out", "FILE"]);
+            self.system
+                .write(path, &bytes)
+                .map_err(|failure| failure.within(format_args!("the run is over, and `{export}` can prove it")))?;
+        }
+        let status = match &run.terminal {
+            Some(terminal) => terminal.outcome.into(),
+            None if bundle.is_some() => RunStatus::AwaitingReview,
+            None => RunStatus::ReviewRejected,
+        };
+        let report = RunReport {
+            status,
+            run_dir: folder.path.clone(),
+            commit: run.artifact_ref.artifact_sha.clone(),
+            base: run.artifact_ref.base_sha.clone(),
+            failed_checks: run.all_stages().failures(),
+            notices: self.observations.notices.clone(),
+            review: last_review.map(|attempt| attempt.judgement.clone()),
+            audits: self.observations.audits.iter().map(|audited| audited.audit.clone()).collect(),
+            proof,
+            bundle,
+            dirty: self.was_dirty,
+        };
+        Ok(Conclusion {
+            report,
+            run,
+            inputs: self.inputs,
+            observations: self.observations,
+            failures: self.progress.failures.take(),
+            signed_by: delivery.key.map(|key| key.fingerprint().to_owned()),
+            is_resumable: !self.memo.is_spoiled,
+        })
+    }
+
+    /// Returns the bundle's path if the review is left to the caller.
+    async fn review_and_check(&mut self, delivery: &Delivery) -> Result<Option<AbsPath>> {
+        if self.writer.state().status == Status::SmokePassed {
+            match self.reviewer.take() {
+                Some(agent) => self.review(&agent, delivery).await?,
+                None => return self.hand_over().map(Some),
+            }
+        }
+        self.stage(Stage::Final).await.map(|()| None)
+    }
+
+    async fn stage(&mut self, stage: Stage) -> Result<()> {
+        if self.writer.state().status != stage.awaited_in() {
+            return Ok(());
+        }
+        stages::run_stage(&mut self.writer, stage, &self.progress).await
+    }
+
+    /// The checkout is kept exactly while the run can go on.
+    fn after<T>(&self, result: Result<T>) -> Result<T> {
+        let can_go_on = !matches!(self.writer.state().status, Status::Terminal | Status::Aborted);
+        self.checkout.keep(can_go_on);
+        result.map_err(|failure| match failure.code {
+            Code::Interrupted if can_go_on => {
+                let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);
+                Code::Interrupted.because(format_args!("interrupted; go on with `{resume}`"))
+            }
+            _ => failure,
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! `verify run`: a fresh checkout, set-up, checks, a checked review, the checks again and a proof.
+//!
+//! A [`Plan`] is all that can be refused before anything runs. A [`Job`] is a run under way: it takes the protocol's
+//! own steps, and ends in a [`Conclusion`]. Another command can make a plan with its own contract, and stop between steps.
+
+pub mod flags;
+mod job;
+mod plan;
+mod progress;
+mod report;
+mod reviewing;
+mod setup;
+mod start;
+
+use agentkit_core::run::RunStatus;
+pub use job::{Conclusion, Job};
+pub use plan::{Delivery, Plan};
+
+use crate::cli::{Args, Reply};
+use crate::failure::Result;
+use crate::system::System;
+
+pub async fn run(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let delivery = Delivery::from_flags(system, args)?;
+    let mut job = match args.get(&flags::RESUME) {
+        Some(run) => Job::resume(system, run, args).await?,
+        None => Job::start(system, Plan::from_flags(system, args, None, &delivery).await?).await?,
+    };
+    job.smoke().await?;
+    Ok(reply(system, args, &job.conclude(delivery).await?))
+}
+
+pub fn reply(system: &System<'_>, args: &Args, conclusion: &Conclusion) -> Reply {
+    let exit = match conclusion.report.status {
+        RunStatus::Pass => 0,
+        RunStatus::Fail | RunStatus::Undecidable | RunStatus::BlockedSafety => 1,
+        RunStatus::AwaitingReview | RunStatus::ReviewRejected => 4,
+    };
+    let reply =
+        if args.has(&flags::JSON) { Reply::json(&conclusion.report) } else { report::render(system, conclusion) };
+    Reply { exit, ..reply }
+}

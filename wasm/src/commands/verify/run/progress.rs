@@ -1,0 +1,48 @@
+//! What a run is doing, shown on stderr when that is a terminal.
+
+use std::cell::RefCell;
+
+use agentkit_core::check::CheckResult;
+use agentkit_core::profile::Check;
+use agentkit_core::terminal::{command_line, printable};
+
+use crate::cli::paint::{Paint, Tone};
+use crate::commands::verify::stages::Watcher;
+use crate::host::STDERR;
+use crate::system::System;
+
+pub struct Progress<'a> {
+    system: &'a System<'a>,
+    started_ms: u64,
+    /// Each failed check's command, and the end of its output.
+    pub failures: RefCell<Vec<(String, String)>>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(system: &'a System<'a>) -> Self {
+        Self { system, started_ms: system.host.monotonic_ms(), failures: RefCell::default() }
+    }
+
+    pub fn step(&self, doing: &str, what: &str) {
+        if self.system.host.is_terminal(STDERR) {
+            let seconds = (self.system.host.monotonic_ms() - self.started_ms) / 1000;
+            let line = format!("{:>3}:{:02}  {doing} {}", seconds / 60, seconds % 60, printable(what));
+            let _ =
+                self.system.print(STDERR, &(Paint::for_stream(self.system, STDERR).apply(Tone::Faint, line) + "\n"));
+        }
+    }
+}
+
+pub fn shown(argv: &[String]) -> String {
+    command_line(argv.iter().map(String::as_str))
+}
+
+impl Watcher for Progress<'_> {
+    fn started(&self, check: &Check) {
+        self.step("checking", &shown(&check.argv));
+    }
+
+    fn ended(&self, result: &CheckResult, last_lines: String) {
+        self.failures.borrow_mut().extend((!result.passed).then(|| (shown(&result.argv), last_lines)));
+    }
+}

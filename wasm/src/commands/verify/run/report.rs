@@ -1,0 +1,60 @@
+//! The result of `verify run`, for a person.
+
+use agentkit_core::field::word;
+use agentkit_core::proof::trace_member;
+use agentkit_core::run::RunStatus;
+use agentkit_core::terminal::{command_line, printable};
+
+use super::job::Conclusion;
+use crate::cli::Reply;
+use crate::cli::paint::{Paint, Tone};
+use crate::commands::proof::sheet::{Entry, Facts, Sheet};
+use crate::host::STDOUT;
+use crate::system::System;
+
+pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
+    let Conclusion { report, run, inputs, observations, .. } = conclusion;
+    let paint = Paint::for_stream(system, STDOUT);
+    let log = |name: &str| system.read(&report.run_dir.join(name)).ok();
+    let facts = Facts { artifact: &run.artifact_ref, stages: &run.all_stages(), inputs, observations, member: &log };
+    let mut sheet = Sheet::of(report.status, &facts);
+    if report.dirty {
+        sheet.add("Your tree", [Entry::says(Tone::Doubt, "has uncommitted changes, which were not verified")]);
+    }
+    let signature = conclusion.signed_by.as_ref().map_or("unsigned".to_owned(), |key| format!("signed by {key}"));
+    sheet.add("Proof", report.proof.iter().map(|path| Entry::quotes(path, Tone::Faint, &signature)));
+    sheet.add("Bundle", report.bundle.iter().map(|path| Entry::plain(path)));
+    let rejected = observations.reviews.last().filter(|_| report.status == RunStatus::ReviewRejected);
+    sheet.add("Trace", rejected.map(|attempt| Entry::plain(&report.run_dir.join(&trace_member(attempt.trace)))));
+    sheet.add("Run", [Entry::plain(&report.run_dir)]);
+    sheet.add("Next", next_steps(conclusion));
+
+    let ending = |(command, output): &(String, String)| {
+        let heading = paint.apply(Tone::Strong, format_args!("The output of {} ends:", printable(command)));
+        format!("{heading}\n{}\n", printable(output).lines().map(|line| format!("  {line}\n")).collect::<String>())
+    };
+    let endings: String = conclusion.failures.iter().filter(|(_, output)| !output.is_empty()).map(ending).collect();
+    Reply::text(endings + &sheet.text(paint))
+}
+
+fn next_steps(Conclusion { report, run, is_resumable, .. }: &Conclusion) -> Vec<Entry> {
+    let dir = command_line([&*report.run_dir]);
+    let resume = Entry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME"));
+    match report.status {
+        RunStatus::AwaitingReview => vec![
+            resume,
+            Entry::says(Tone::Faint, "or give the bundle to a reviewer yourself, and then:"),
+            Entry::plain(&format!(
+                "agentkit verify record-review --run {dir} --review FILE --verifier-run-id ID --isolation-assurance {}",
+                word(&run.planned_isolation_assurance)
+            )),
+            Entry::plain(&format!("agentkit verify run-final --run {dir}")),
+            Entry::plain(&format!("agentkit proof export --run {dir} --out proof.zip")),
+        ],
+        RunStatus::ReviewRejected if *is_resumable => vec![resume],
+        RunStatus::ReviewRejected => {
+            vec![Entry::says(Tone::Doubt, "start a new run, since the reviewer changed the checkout")]
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,80 @@
+//! From the names that a user gives to commits, and what those commits hold.
+
+use agentkit_core::artifact::ObjectId;
+use agentkit_core::config::{self, Config};
+use agentkit_core::path::AbsPath;
+use agentkit_core::{invalid, require};
+
+use super::Git;
+use crate::failure::{Result, fail};
+use crate::system::System;
+
+const DEFAULT_BASES: [&str; 5] = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
+
+impl<'a> Git<'a> {
+    /// The worktree that `folder` lies in, at its real path.
+    pub async fn around(system: &'a System<'a>, folder: &AbsPath) -> Result<Self> {
+        let git = Self::new(system, system.real_path(folder)?);
+        let Some(top) = git.line(&["rev-parse", "--show-toplevel"]).await? else {
+            fail!(InvalidInput, "{folder} is in no Git worktree; go to one, or name it with --workdir");
+        };
+        Ok(Self::new(system, system.real_path(&top.parse()?)?))
+    }
+
+    /// The one line that git prints, or `None` if it says no.
+    pub async fn line(&self, args: &[&str]) -> Result<Option<String>> {
+        let printed = self.ask(args)?.reply().await?.ok();
+        Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).trim_end_matches('\n').to_owned()))
+    }
+
+    pub async fn commit(&self, revision: &str) -> Result<ObjectId> {
+        let commit = self.find_commit(revision).await?;
+        Ok(commit.ok_or_else(|| invalid!("`{revision}` names no commit in {}; fetch it, or name another", self.dir))?)
+    }
+
+    /// The branch that work is to be merged into.
+    pub async fn target(&self, revision: Option<&str>) -> Result<ObjectId> {
+        if let Some(revision) = revision {
+            return self.commit(revision).await;
+        }
+        for name in DEFAULT_BASES {
+            if let Some(commit) = self.find_commit(name).await? {
+                return Ok(commit);
+            }
+        }
+        fail!(InvalidInput, "{} has none of {}; name the base with --base", self.dir, DEFAULT_BASES.join(", "))
+    }
+
+    /// Where `commit` left `target`.
+    pub async fn fork_point(&self, target: &ObjectId, commit: &ObjectId) -> Result<ObjectId> {
+        let Some(base) = self.line(&["merge-base", target, commit]).await? else {
+            fail!(
+                InvalidInput,
+                "{commit} and {target} share no history; name another --base, or deepen a shallow clone"
+            );
+        };
+        require!(
+            *base != **commit,
+            "the base has {commit} already, so there is no change; name an earlier --base, such as HEAD~1"
+        );
+        Ok(base.parse()?)
+    }
+
+    pub async fn is_ancestor(&self, older: &ObjectId, newer: &ObjectId) -> Result<bool> {
+        Ok(self.line(&["merge-base", "--is-ancestor", older, newer]).await?.is_some())
+    }
+
+    /// The `agentkit.toml` of that commit. One that cannot be read must not pass for none.
+    pub async fn config(&self, commit: &ObjectId) -> Result<Config> {
+        if self.ask(&["ls-tree", commit, config::FILE])?.bytes().await?.is_empty() {
+            return Ok(Config::default());
+        }
+        let name = format!("{commit}:{}", config::FILE);
+        Ok(Config::parse(&self.ask(&["cat-file", "blob", &name])?.bytes().await?).map_err(|it| it.within(&name))?)
+    }
+
+    async fn find_commit(&self, revision: &str) -> Result<Option<ObjectId>> {
+        let args = ["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")];
+        Ok(self.line(&args).await?.and_then(|id| id.parse().ok()))
+    }
+}
