@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags};
@@ -101,6 +101,10 @@ impl Host for Effects {
 
     fn truncate(&mut self, path: String, size: u64) -> Io<()> {
         OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(size)).map_err(name)
+    }
+
+    fn chmod(&mut self, path: String, mode: u32) -> Io<()> {
+        fs::set_permissions(path, fs::Permissions::from_mode(mode)).map_err(name)
     }
 
     fn sync(&mut self, path: String) -> Io<()> {

@@ -62,6 +62,9 @@ class NodeHost {
   /** @param {string} path @param {number} size */
   truncate(path, size) { fs.truncateSync(path, size); }
 
+  /** @param {string} path @param {number} mode */
+  chmod(path, mode) { fs.chmodSync(path, mode); }
+
   /** @param {string} path */
   sync(path) { withFile(path, fs.fsyncSync); }
 

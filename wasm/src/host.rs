@@ -83,6 +83,7 @@ pub trait Host {
     fn create(&self, path: &str, bytes: &[u8], mode: u32) -> Io<()>;
     fn append(&self, path: &str, bytes: &[u8]) -> Io<()>;
     fn truncate(&self, path: &str, size: u64) -> Io<()>;
+    fn chmod(&self, path: &str, mode: u32) -> Io<()>;
     /// Flushes a file or a folder to the disk.
     fn sync(&self, path: &str) -> Io<()>;
     fn rename(&self, from: &str, to: &str) -> Io<()>;

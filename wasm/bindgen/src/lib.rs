@@ -72,6 +72,8 @@ extern "C" {
     #[wasm_bindgen(method, catch)]
     fn truncate(this: &JsHost, path: &str, size: f64) -> Result<(), SystemError>;
     #[wasm_bindgen(method, catch)]
+    fn chmod(this: &JsHost, path: &str, mode: u32) -> Result<(), SystemError>;
+    #[wasm_bindgen(method, catch)]
     fn sync(this: &JsHost, path: &str) -> Result<(), SystemError>;
     #[wasm_bindgen(method, catch)]
     fn rename(this: &JsHost, from: &str, to: &str) -> Result<(), SystemError>;
@@ -152,6 +154,7 @@ impl Host for Node {
         fn open(path: &str) -> Fd;
         fn create(path: &str, bytes: &[u8], mode: u32) -> ();
         fn append(path: &str, bytes: &[u8]) -> ();
+        fn chmod(path: &str, mode: u32) -> ();
         fn sync(path: &str) -> ();
         fn rename(from: &str, to: &str) -> ();
         fn remove_file(path: &str) -> ();

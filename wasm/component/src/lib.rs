@@ -48,6 +48,7 @@ impl Host for Component {
         fn create(path: &str, bytes: &[u8], mode: u32) -> ();
         fn append(path: &str, bytes: &[u8]) -> ();
         fn truncate(path: &str, size: u64) -> ();
+        fn chmod(path: &str, mode: u32) -> ();
         fn sync(path: &str) -> ();
         fn rename(from: &str, to: &str) -> ();
         fn remove_file(path: &str) -> ();

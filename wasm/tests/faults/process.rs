@@ -139,6 +139,10 @@ impl Host for Process {
         self.change(|disk| disk.file(path).map(|file| file.truncate(size as usize)))
     }
 
+    fn chmod(&self, path: &str, _: u32) -> Io<()> {
+        self.change(|disk| disk.file(path).map(drop))
+    }
+
     fn sync(&self, path: &str) -> Io<()> {
         self.change(|disk| disk.flush(path))
     }
