@@ -20,6 +20,7 @@ fn main() -> Result<()> {
         "../docs/verify.md",
         "../wasm",
         "../schemas",
+        "../skills",
         "../npm/bin",
         "../npm/host",
         "src",

@@ -41,3 +41,18 @@ acrossHosts('both hosts have one content digest, and finish each other\'s runs',
     assert.equal(first.json(run.words('doctor')).healthy, true);
   }
 });
+
+onEachHost('a group\'s help has examples too', (s) => {
+  for (const group of [[], ['orchestrate'], ['orchestrate', 'ledger']]) {
+    assert.match(s.run([...group, '--help']).stdout, new RegExp(`Examples:\\n  ${['agentkit', ...group].join(' ')} \\w`));
+  }
+});
+
+onEachHost('bash completes commands, flags and choices', (s) => {
+  const script = s.write('completions.bash', s.run(['completions', 'bash']).stdout);
+  const ask = '. "$0"; COMP_WORDS=(agentkit "$@"); COMP_CWORD=$#; _agentkit agentkit "${COMP_WORDS[$#]}" "${COMP_WORDS[$#-1]}"; echo "${COMPREPLY[@]}"';
+  const offers = (...words) => spawnSync('bash', ['-c', ask, script, ...words], { encoding: 'utf8' }).stdout.trim();
+  assert.equal(offers('tr'), 'trace');
+  assert.equal(offers('orchestrate', 'ledger', 'add-node', '--ex'), '--expected-revision');
+  assert.equal(offers('setup', 'cod'), 'codebuddy codex');
+});

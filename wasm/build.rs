@@ -19,6 +19,7 @@ const SOURCES: &[&str] = &[
     "npm/bin",
     "npm/host",
     "schemas",
+    "skills",
     "wasm/Cargo.toml",
     "wasm/bindgen/src",
     "wasm/component/src",

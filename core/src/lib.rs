@@ -28,6 +28,7 @@ pub mod reflection;
 pub mod review;
 pub mod run;
 pub mod scaffold;
+pub mod setup;
 pub mod shell;
 pub mod skill;
 pub mod terminal;

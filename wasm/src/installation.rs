@@ -1,6 +1,7 @@
 //! What this build is: its version and its content digests.
 
 use agentkit_core::digest::Digest;
+use agentkit_core::setup::SkillFile;
 use agentkit_core::skill::Skill;
 
 use crate::failure::{Result, fail};
@@ -10,6 +11,12 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const ORCHESTRATE_SKILL: &str = "orchestrate-subagents";
 pub const VERIFY_SKILL: &str = "verify-agent-output";
 pub const LOOP_SKILL: &str = "run-agent-verify-loop";
+
+pub static SKILL_FILES: [SkillFile; 3] = [
+    SkillFile { name: ORCHESTRATE_SKILL, text: include_str!("../../skills/orchestrate-subagents/SKILL.md") },
+    SkillFile { name: VERIFY_SKILL, text: include_str!("../../skills/verify-agent-output/SKILL.md") },
+    SkillFile { name: LOOP_SKILL, text: include_str!("../../skills/run-agent-verify-loop/SKILL.md") },
+];
 
 /// The version of the protocol that the orchestration tools are compatible with.
 pub const ORCHESTRATE_PROTOCOL: &str = "1.1.0";

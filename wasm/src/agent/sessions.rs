@@ -2,27 +2,28 @@
 
 use std::cmp::Reverse;
 
+use agentkit_core::config::AgentName;
 use agentkit_core::invalid;
 use agentkit_core::path::AbsPath;
+use agentkit_core::setup::Scope;
 use agentkit_core::trace::{Reader, Trace};
 
 use crate::failure::Result;
 use crate::system::System;
 
 struct Store {
-    /// The variable that moves it, and the way down from that variable's folder or else from the home folder.
-    variable: &'static str,
-    moved: &'static str,
-    usual: &'static str,
+    agent: AgentName,
+    /// In the agent's own folder.
+    folder: &'static str,
     /// The folders between it and a session: `*` is any, and `=` one that is named after the project.
     levels: &'static [&'static str],
 }
 
 const STORES: &[Store] = &[
-    Store { variable: "CLAUDE_CONFIG_DIR", moved: "projects", usual: ".claude/projects", levels: &["="] },
-    Store { variable: "CODEBUDDY_CONFIG_DIR", moved: "projects", usual: ".codebuddy/projects", levels: &["="] },
-    Store { variable: "CODEX_HOME", moved: "sessions", usual: ".codex/sessions", levels: &["*", "*", "*"] },
-    Store { variable: "GEMINI_CLI_HOME", moved: ".gemini/tmp", usual: ".gemini/tmp", levels: &["*", "chats"] },
+    Store { agent: AgentName::Claude, folder: "projects", levels: &["="] },
+    Store { agent: AgentName::Codebuddy, folder: "projects", levels: &["="] },
+    Store { agent: AgentName::Codex, folder: "sessions", levels: &["*", "*", "*"] },
+    Store { agent: AgentName::Gemini, folder: "tmp", levels: &["*", "chats"] },
 ];
 
 /// How much of a project's path a folder's name is sure to keep. Agents cut a long one, and add a hash.
@@ -58,9 +59,8 @@ pub fn with_id(system: &System<'_>, id: &str) -> Option<AbsPath> {
 
 impl Store {
     fn place(&self, system: &System<'_>) -> Option<AbsPath> {
-        let moved = system.variable(self.variable).map(|folder| (folder, self.moved));
-        let (folder, way) = moved.or_else(|| Some((system.variable("HOME")?, self.usual)))?;
-        Some(system.resolve(folder).ok()?.join(way))
+        let place = self.agent.folder(Scope::User, &|name| system.variable(name))?;
+        Some(system.resolve(place.base).ok()?.join(place.way).join(self.folder))
     }
 }
 

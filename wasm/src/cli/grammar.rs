@@ -2,6 +2,7 @@
 //!
 //! Tables cost nothing at start-up. Only the chosen command's flags are ever turned into a clap parser.
 
+use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction};
 
 use super::voice::Voice;
@@ -61,6 +62,8 @@ pub struct Flag {
     pub required: bool,
     pub repeats: bool,
     pub positional: bool,
+    /// The only values that it takes, if they are few.
+    pub choices: &'static [&'static str],
 }
 
 impl Group {
@@ -74,6 +77,13 @@ impl Member {
         match self {
             Self::Group(group) => group.name,
             Self::Command(command) => command.name,
+        }
+    }
+
+    pub fn about(&self) -> &'static str {
+        match self {
+            Self::Group(group) => group.about,
+            Self::Command(command) => command.about,
         }
     }
 }
@@ -93,7 +103,7 @@ impl Flag {
 
     /// `--name`
     pub const fn switch(name: &'static str, help: &'static str) -> Self {
-        Self { name, value: None, help, required: false, repeats: false, positional: false }
+        Self { name, value: None, help, required: false, repeats: false, positional: false, choices: &[] }
     }
 
     /// `--name VALUE`. If it is given twice, the last counts.
@@ -115,9 +125,14 @@ impl Flag {
         Self { repeats: true, ..self }
     }
 
+    pub const fn one_of(self, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..self }
+    }
+
     fn to_arg(&self) -> Arg {
         let arg = Arg::new(self.name).help(self.help).required(self.required);
         let arg = if self.positional { arg } else { arg.long(self.name) };
+        let arg = if self.choices.is_empty() { arg } else { arg.value_parser(PossibleValuesParser::new(self.choices)) };
         let may_be_a_flag = !self.positional || self.name == Self::IGNORED.name;
         match self.value {
             None => arg.action(ArgAction::SetTrue),

@@ -1,6 +1,7 @@
 //! The top level of `agentkit`, and the flags that several tools share.
 
 mod about;
+mod completions;
 mod contract;
 mod docs;
 mod host;
@@ -8,6 +9,7 @@ mod ledger;
 mod loops;
 mod orchestrate;
 mod proof;
+mod setup;
 mod trace;
 mod verify;
 
@@ -22,17 +24,19 @@ pub static AGENTKIT: Group = Group {
     name: "agentkit",
     about: "agentkit: proof of what a coding agent did",
     members: &[
-        Member::Group(&contract::CONTRACT),
+        Member::Group(&trace::TRACE),
         Member::Group(&verify::VERIFY),
         Member::Group(&proof::PROOF_GROUP),
+        setup::SETUP,
         Member::Group(&loops::LOOPS),
+        Member::Group(&contract::CONTRACT),
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&host::HOST),
-        Member::Group(&trace::TRACE),
         about::WORKTREE,
-        about::CAPABILITIES,
-        about::DOCTOR,
         docs::DOCS,
+        about::DOCTOR,
+        about::CAPABILITIES,
+        completions::COMPLETIONS,
     ],
     helps_when_bare: true,
     voice: voice::for_people,

@@ -119,6 +119,18 @@ impl System<'_> {
         path.parent().map_or(Ok(()), |folder| self.sync(&folder))
     }
 
+    /// Like [`Self::write`] for a file of the user's: it keeps its mode, and a link to it stays a link.
+    pub fn rewrite(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
+        let path = self.real_path(path)?;
+        doing("write", &path, self.host.access(&path, Right::Write as u32))?;
+        let mode = doing("find", &path, self.host.stat(&path, true))?.mode & 0o7777;
+        self.staged(&path, &|draft| {
+            self.create(draft, bytes)?;
+            doing("write", draft, self.host.chmod(draft, mode))?;
+            self.sync(draft)
+        })
+    }
+
     /// Has `build` make a file or folder beside `path`, then renames it there. A failure leaves nothing behind.
     pub fn staged(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
         let draft = path.join(&format!("../.{}.tmp", self.new_id()));
