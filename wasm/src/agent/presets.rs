@@ -58,20 +58,25 @@ const CODEBUDDY: Preset = Preset {
     needs_its_session: false,
 };
 
-// It looks for instructions in every folder that it may read, so it is told to look for a name that no file can have.
+// It loads each GEMINI.md that it may read unless it is restricted, and then refuses to run without a terminal. So it
+// starts trusting the desk, whose settings turn that refusal off, and whose `.env` then restricts it.
 const GEMINI: Preset = Preset {
-    args: "--prompt= --output-format stream-json --skip-trust --approval-mode default
-        --extensions none --allowed-mcp-server-names none --include-directories {project} --include-directories {papers}",
-    variables: &[],
-    files: &[(
-        ".gemini/settings.json",
-        r#"{
-            "context": {"fileName": ".git/none", "fileFiltering": {"respectGeminiIgnore": false, "respectGitIgnore": false}},
-            "hooksConfig": {"enabled": false},
-            "skills": {"enabled": false},
-            "tools": {"core": ["read_file", "grep_search", "glob", "list_directory"]}
-        }"#,
-    )],
+    args: "--prompt= --output-format stream-json --approval-mode default --extensions none
+        --allowed-mcp-server-names none --include-directories {project} --include-directories {papers}",
+    variables: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
+    files: &[
+        (".gemini/.env", "GEMINI_RESTRICTED_MODE=true\n"),
+        (
+            ".gemini/settings.json",
+            r#"{
+                "security": {"folderTrust": {"enabled": false}},
+                "context": {"fileFiltering": {"respectGeminiIgnore": false, "respectGitIgnore": false}},
+                "hooksConfig": {"enabled": false},
+                "skills": {"enabled": false},
+                "tools": {"core": ["read_file", "grep_search", "glob", "list_directory"]}
+            }"#,
+        ),
+    ],
     start: Start::AtTheDesk,
     needs_its_session: true,
 };

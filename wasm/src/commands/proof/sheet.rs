@@ -200,8 +200,8 @@ fn unread(Unread { path, lines, removed }: &Unread) -> Entry {
         let spans: Vec<_> = lines.ranges().map(|range| span(range.into_inner())).collect();
         (!spans.is_empty()).then(|| format!("{what} {}", some_of(&spans)))
     };
-    let parts: Vec<_> = [("lines", lines), ("removed lines", removed)].into_iter().filter_map(listed).collect();
-    Entry::quotes(path, Tone::Doubt, &format!("unread: {}", parts.join("; ")))
+    let parts: Vec<_> = [("line", lines), ("removed line", removed)].into_iter().filter_map(listed).collect();
+    Entry::quotes(path, Tone::Doubt, &format!("never read: {}", parts.join("; ")))
 }
 
 fn findings(review: &Review) -> impl Iterator<Item = Entry> {

@@ -49,7 +49,8 @@ pub struct Plan<'a> {
 /// What becomes of a result. None of it is stored, so the reviewer cannot come across it.
 pub struct Delivery {
     pub key: Option<Key>,
-    key_file: Option<AbsPath>,
+    /// Its path, as it was given and as an absolute one.
+    key_file: Option<(String, AbsPath)>,
     pub out: Option<AbsPath>,
     pub audits: Audits,
 }
@@ -134,13 +135,18 @@ impl Delivery {
             let is_writable = system.is_dir(&folder) && system.may(Right::Write, &folder) && !system.is_dir(out);
             require!(is_writable, "{OUT} must name a file in a folder that exists and is writable, not {out}");
         }
-        let key_file = args.get(&KEY).filter(|name| *name != "-").map(|name| system.resolve(name)).transpose()?;
-        require!(out.is_none() || out != key_file, "{OUT} would overwrite the signing key");
+        let key_file = args.get(&KEY).filter(|name| *name != "-");
+        let key_file = key_file.map(|name| system.resolve(name).map(|path| (name.to_owned(), path))).transpose()?;
+        require!(
+            key_file.as_ref().is_none_or(|(_, path)| Some(path) != out.as_ref()),
+            "{OUT} would overwrite the signing key"
+        );
         Ok(Self { key: proof::key(system, args)?, key_file, out, audits: proof::audits(system, args)? })
     }
 
     pub fn gives_away_the_key(&self, value: &str) -> bool {
-        let names_it = |file: &AbsPath| value.contains(&**file) || value.rsplit('/').next() == Some(file.name());
+        let names_it =
+            |(given, path): &(String, AbsPath)| value.contains(&**path) || value == given && given.contains(['/', '.']);
         self.key.as_ref().is_some_and(|key| key.is_in(value)) || self.key_file.as_ref().is_some_and(names_it)
     }
 }
