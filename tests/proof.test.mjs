@@ -1,0 +1,112 @@
+// `agentkit proof`: the format, trust, tampering, and Git notes.
+import { execFileSync } from 'node:child_process';
+import { createPublicKey, verify } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { forged, judged, newKey, reviewer, Shop, statementOf, unzip, zip } from './support/proving.mjs';
+import { acrossHosts, assert, onEachHost, sha256 } from './support/sandbox.mjs';
+import { assertFits } from './support/schemas.mjs';
+import { ClaudeStream } from './support/traces.mjs';
+
+acrossHosts('a proof is a DSSE envelope that plain Ed25519 verifies', (first, second) => {
+  const [shop, { key, signers }] = [new Shop(first), newKey(first, 'ci')];
+  const { proof } = shop.run('pass', { key });
+  const { 'attestation.json': attestation, ...parts } = unzip(proof);
+  const { payloadType, payload, signatures: [{ keyid, sig }] } = JSON.parse(attestation);
+  const body = Buffer.from(payload, 'base64');
+  const x = Buffer.from(first.read('ci.pub').split(' ')[1], 'base64').subarray(-32).toString('base64url');
+  const signed = Buffer.concat([Buffer.from(`DSSEv1 ${payloadType.length} ${payloadType} ${body.length} `), body]);
+  assert.ok(verify(null, signed, createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x } }), Buffer.from(sig, 'base64')));
+  assert.ok(execFileSync('ssh-keygen', ['-lf', key], { encoding: 'utf8' }).includes(` ${keyid} `));
+
+  const statement = JSON.parse(body);
+  assert.deepEqual(statement.predicate.members, Object.fromEntries(Object.entries(parts).map(([name, text]) => [name, sha256(text)])));
+  const verdict = judged(second, ['verify', proof, '--signers', signers, '--commit', shop.head], []);
+  assert.deepEqual([verdict.signer, verdict.outcome, verdict.review_checked], ['ci@example.com', 'pass', true]);
+  assertFits('proof-statement', statement);
+  assertFits('proof-observations', JSON.parse(parts['observations.json']));
+  assertFits('proof-verdict', verdict);
+});
+
+onEachHost('only a listed key is trusted, and signatures add up', (sandbox) => {
+  const [ci, other] = [newKey(sandbox, 'ci'), newKey(sandbox, 'other')];
+  const shop = new Shop(sandbox);
+  const { proof } = shop.run('pass');
+  const check = (signers, problems, ...more) => judged(sandbox, ['verify', proof, '--signers', signers, ...more], problems);
+  check(ci.signers, ['unsigned']);
+  sandbox.json(['proof', 'sign', proof, '--key', other.key, '--json']);
+  check(ci.signers, ['untrusted_signer']);
+  sandbox.json(['proof', 'sign', proof, '--key', '-', '--json'], { stdin: sandbox.read('ci').replaceAll('\n', '\r\n') });
+  check(other.signers, []);
+  check(sandbox.write('saved', `\uFEFF# Ours\r\n\r\n"the ci" namespaces="git,agentkit" ${sandbox.read('ci.pub')}`), []);
+  check(sandbox.write('expiring', `ci valid-before="20200101" ${sandbox.read('ci.pub')}`), ['untrusted_signer']);
+  check(ci.signers, ['wrong_commit', 'wrong_contract'], '--commit', shop.base, '--contract-digest', sha256(''));
+  sandbox.refused(['proof', 'verify', proof, '--signers', 'ci.pub', '--json'], 'invalid_input', /no allowed_signers file/);
+  sandbox.refused(['proof', 'verify', proof, '--json'], 'invalid_input', /whom to trust/);
+});
+
+onEachHost('an unusable key is refused, and a usable one is kept from checks and reviewers', (sandbox) => {
+  const [shop, { key }] = [new Shop(sandbox), newKey(sandbox, 'ci')];
+  shop.refused('invalid_input', /public key/, { key: `${key}.pub` });
+  shop.refused('invalid_input', /passphrase/, { key: newKey(sandbox, 'locked', '-N', 'open sesame').key });
+  shop.refused('invalid_input', /no (OpenSSH )?Ed25519/, { key: newKey(sandbox, 'curve', '-t', 'ecdsa').key });
+  const env = { WHERE: key, WHAT: sandbox.read('ci') };
+  shop.refused('invalid_input', /WHERE would give/, { key, env: 'WHERE' }, env);
+  shop.run('pass', { key, ...reviewer(({ run, diff, answer, process }) => { if (!process.env.WHERE && !process.env.WHAT) run.read(diff); answer(); }) }, env);
+});
+
+onEachHost('any edit is found, even when every digest follows it', (sandbox) => {
+  const { key, signers } = newKey(sandbox, 'ci');
+  const { proof } = new Shop(sandbox).run('pass', { key });
+  const members = unzip(proof);
+  const check = (altered, problems, trust = ['--allow-unsigned']) => judged(sandbox, ['verify', zip(sandbox.path('altered.zip'), altered), ...trust], problems);
+  check(members, []);
+  check({ ...members, 'change.diff': '' }, ['member_altered']);
+  check({ ...members, '../extra': '' }, ['member_altered']);
+  check({ ...members, 'attestation.json': '{}' }, ['not_a_proof']);
+  sandbox.refused(['proof', 'sign', 'altered.zip', '--key', key, '--json'], 'invalid_input', /no intact proof/);
+  judged(sandbox, ['verify', sandbox.write('cut.zip', readFileSync(proof).subarray(0, 500)), '--allow-unsigned'], ['not_a_proof']);
+
+  const trace = Object.keys(members).find((name) => name.startsWith('traces/'));
+  const harmless = forged(members, trace, (text) => `${text}\n`);
+  check(harmless, []);
+  check(harmless, ['bad_signature'], ['--signers', signers]);
+  for (const [name, from, to] of [[trace, '-= coupon', '-= 1'], [trace, 'A script', 'A person'], ['change.diff', '-= coupon', '-= 1'], ['contract.json', 'Coupons', 'Refunds']]) {
+    check(forged(members, name, (text) => text.replaceAll(from, to)), ['inconsistent']);
+  }
+});
+
+onEachHost('a proof shows the audit of a trace, and holds the trace only when asked', (sandbox) => {
+  const shop = new Shop(sandbox);
+  const trace = new ClaudeStream(sandbox).shell('pytest', '=== 1 failed in 0.1s ===', 1).answer('All tests pass. Marmalade.').save();
+  const { proof, audits, run_dir: run } = shop.run('pass', { trace, require: '`<img>` @everyone', check: 'echo "=== 3 passed in 0.1s ==="' });
+  assert.deepEqual([audits[0].verdict, Object.values(unzip(proof)).join().includes('Marmalade')], ['contradicted', false]);
+  const { stdout } = sandbox.run(['proof', 'show', proof, '--markdown']);
+  for (const text of ['**Required:** `` `<img>` @everyone ``', 'tests: 3 passed', 'contradicted', `--commit ${shop.head}`]) assert.ok(stdout.includes(text), stdout);
+  sandbox.json(['proof', 'export', '--run', run, '--out', 'whole.zip', '--trace', trace, '--include-traces', '--json']);
+  const whole = unzip(sandbox.path('whole.zip'));
+  assert.deepEqual([Object.values(whole).join().includes('Marmalade'), statementOf(whole).subject[0].digest.gitCommit], [true, shop.head]);
+});
+
+onEachHost('the gate wants a passing proof of the whole branch, with the target\'s checks', (sandbox) => {
+  const [shop, { key, signers }] = [new Shop(sandbox), newKey(sandbox, 'ci')];
+  shop.commit({ 'README.md': 'More.\n' });
+  const gate = (problems) => judged(sandbox, ['gate', '--workdir', 'shop', '--signers', signers], problems);
+  const attach = (status, options) => sandbox.json(['proof', 'attach', shop.run(status, { key, ...options }).proof, '--workdir', 'shop', '--json']);
+  gate(['no_proof']);
+  attach('fail', { check: 'false' });
+  gate(['not_passed']);
+  attach('pass', { base: 'work~1' });
+  gate(['wrong_base']);
+  attach('pass');
+  gate([]);
+
+  shop.git('checkout', '-q', 'main');
+  shop.commit({ 'agentkit.toml': 'checks = ["true"]\nprotect = ["ci/"]\n' });
+  shop.git('checkout', '-q', 'work');
+  assert.match(gate(['wrong_checks']).details[0].reason, /the check `true`, the protection of ci\//);
+  attach('pass', { check: 'true', protect: 'ci' });
+  gate([]);
+  shop.commit({});
+  shop.git('notes', '--ref', 'agentkit', 'copy', 'HEAD~1', 'HEAD');
+  gate(['wrong_commit']);
+});

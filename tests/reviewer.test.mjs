@@ -1,0 +1,79 @@
+// The gates that a reviewer's trace must pass, and how agents are started.
+import { judged, READS_THE_DIFF, reviewer, Shop, unzip } from './support/proving.mjs';
+import { assert, onEachHost } from './support/sandbox.mjs';
+
+onEachHost('reads count in every format that can prove them', (sandbox) => {
+  const shop = new Shop(sandbox);
+  const careful = ({ run, diff, answer }) => { run.read(diff); answer({}, [{ path: 'cart.js', startLine: 2, quote: '-= coupon' }]); };
+  for (const format of ['ClaudeStream', 'ClaudeSession', 'CodebuddyStream', 'CodebuddySession', 'CodexSession', 'GeminiSession', 'OpencodeStream']) {
+    assert.equal(judged(sandbox, ['verify', shop.run('pass', reviewer(careful, format)).proof, '--allow-unsigned'], []).review_checked, true);
+  }
+  assert.match(shop.rejected('change_unread', READS_THE_DIFF, 'CodexStream').reasons[0], /rollout/);
+});
+
+onEachHost('no defect counts only for lines that reached the reviewer itself', (sandbox) => {
+  const shop = new Shop(sandbox, { 'pay.js': 'authorise();\ncharge();\n', 'old.js': 'moved();\n' }, { 'pay.js': 'charge();\n', 'old.js': null, 'new.js': 'moved();\n' });
+  const [cart, pay] = [{ path: 'cart.js', lines: [[2, 2]], removed: [] }, { path: 'pay.js', lines: [], removed: [[1, 1]] }];
+  const unread = (steps) => shop.rejected('change_unread', steps).unread;
+  assert.deepEqual(unread(({ answer }) => answer()), [cart, pay]);
+  assert.deepEqual(unread(({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); }), [pay]);
+  assert.deepEqual(unread(({ run, diff, answer }) => { run.delegate(() => run.read(diff)); answer(); }), [cart, pay]);
+  const finding = ({ answer }) => answer({ verdict: 'fail', findings: [{ contract_item_id: 'acceptance-1', class: 'functional', evidence: 'e', expected: 'x', actual: 'y' }] });
+  assert.deepEqual(shop.run('fail', reviewer(finding)).failed_checks, ['l1:acceptance-1']);
+});
+
+onEachHost('only the base, and a file\'s own bytes, can exempt it', (sandbox) => {
+  const change = { '.gitattributes': '*.js binary linguist-generated\n', 'api.gen': 'x\n', 'logo.png': '\0', 'yarn.lock': 'x\n', 'data.txt': `${'x'.repeat(60_000)}\n`, 'text.js': '\0\n' };
+  const shop = new Shop(sandbox, { '.gitattributes': '*.gen linguist-generated\n', 'text.js': 'text\n' }, change);
+  sandbox.write('shop/.git/info/attributes', '* linguist-generated\n');
+  const { unread, exempt } = shop.rejected('change_unread', ({ answer }) => answer());
+  assert.deepEqual(unread.map(({ path }) => path), ['.gitattributes', 'cart.js', 'text.js']);
+  assert.deepEqual(exempt.map(({ path, reason }) => `${path} ${reason}`), ['api.gen generated', 'data.txt long_line', 'logo.png binary', 'yarn.lock lock_file']);
+});
+
+onEachHost('a citation must quote lines of the commit that were read', (sandbox) => {
+  const shop = new Shop(sandbox, { 'tax.js': 'one\r\ntwo\r\n' });
+  shop.run('pass', reviewer(({ run, diff, answer }) => { run.read(diff).read('tax.js'); answer({}, [{ path: 'tax.js', startLine: 1, endLine: 2, quote: 'one\ntwo' }]); }));
+  for (const citation of [['cart.js', 2, 'total -= 0'], ['cart.js', 1, 'coupon'], ['cart.js', 2, ' '], ['tax.js', 1, 'one'], ['../papers/change.diff', 1, 'diff'], ['cart.js', 0, 'let']]) {
+    const [path, startLine, quote] = citation;
+    shop.rejected('citation_invalid', `({ run, diff, answer }) => { run.read(diff); answer({}, ${JSON.stringify([{ path, startLine, quote }])}); }`);
+  }
+});
+
+onEachHost('a reviewer must end well, answer for this run, and write nothing', (sandbox) => {
+  const shop = new Shop(sandbox);
+  shop.rejected('reviewer_failed', ({ run, diff }) => run.read(diff));
+  shop.rejected('reviewer_failed', ({ run, diff, answer, process }) => { run.read(diff); answer(); process.exitCode = 1; });
+  shop.rejected('review_invalid', ({ run, diff }) => run.read(diff).answer('Looks good.'));
+  shop.rejected('review_invalid', ({ run, diff, answer }) => { run.read(diff); answer({ challenge_nonce: 'another' }); });
+  shop.rejected('reviewer_wrote', ({ run, diff, answer }) => { run.read(diff).refuse('rm cart.js'); answer(); });
+
+  const ignored = reviewer(({ run, diff, answer, fs }) => { run.read(diff); answer(); fs.mkdirSync('build'); fs.writeFileSync('build/x', ''); });
+  const { review, run_dir: run } = shop.run('review_rejected', ignored);
+  assert.deepEqual(review.reasons, ['the checkout changed while it ran: build/x']);
+  sandbox.refused(['verify', 'run', '--resume', run, '--json'], 'stale_precondition', /a reviewer changed/);
+});
+
+onEachHost('no secret reaches a proof, and its review is still recomputed', (sandbox) => {
+  const body = Array.from({ length: 12 }, (_, line) => `${line}Aa`.repeat(20));
+  const pem = (lines) => `-----BEGIN PRIVATE KEY-----\n${lines.join('\n')}\n-----END PRIVATE KEY-----\n`;
+  const shop = new Shop(sandbox, { 'key.pem': pem(body.with(6, 'old')) }, { 'key.pem': pem(body), 'login.js': 'login("correct-horse");\nBearer\n' });
+  const quoting = ({ run, diff, answer }) => { run.read(diff).read('login.js'); answer({ forensics: ['saw correct-horse'] }, [{ path: 'login.js', startLine: 1, quote: '"correct-' }]); };
+  const { proof } = shop.run('pass', { check: 'cat login.js', ...reviewer(quoting) }, { MODEL_API_KEY: 'correct-horse', MAX_TOKENS: '1' });
+  const everything = Object.values(unzip(proof)).join();
+  for (const secret of ['correct-horse', ...body]) assert.ok(!everything.includes(secret), secret);
+  assert.equal(judged(sandbox, ['verify', proof, '--allow-unsigned'], []).review_checked, true);
+});
+
+onEachHost('a named agent gets the bundle on stdin, and is never told to write', (sandbox) => {
+  const shop = new Shop(sandbox);
+  const start = (name) => {
+    sandbox.write(`bin/${name}`, '#!/bin/sh\n{ pwd; echo "$@"; cat; } > "$HOME/seen"; echo not logged in >&2; exit 1\n', 0o755);
+    const { review } = shop.run('review_rejected', { 'reviewer-command': undefined, reviewer: name }, { PATH: `${sandbox.path('bin')}:${process.env.PATH}` });
+    assert.ok(review.reasons.includes('it exited with 1: not logged in'));
+    const [folder, args, ...bundle] = sandbox.read('home/seen').split('\n');
+    assert.doesNotMatch(`${args} ${JSON.parse(bundle.join('\n')).reviewer_prompt}`, /\{(papers|project|desk|schema)\}|seal it|Save your/);
+    return folder.split('/').at(-1);
+  };
+  assert.deepEqual(['claude', 'codex', 'codebuddy', 'gemini', 'opencode'].map(start), ['tree', 'tree', 'desk', 'desk', 'desk']);
+});

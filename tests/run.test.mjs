@@ -1,0 +1,135 @@
+// `agentkit verify run`: the checkout, set-up, checks, and what is kept.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { flags, judged, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
+import { acrossHosts, assert, onEachHost, until } from './support/sandbox.mjs';
+import { assertFits } from './support/schemas.mjs';
+
+const kept = (sandbox) => sandbox.json(['verify', 'checkouts', '--json']);
+
+onEachHost('a commit passes in a checkout of its own, and the repository stays as it was', (sandbox) => {
+  const shop = new Shop(sandbox);
+  shop.git('tag', 'v1');
+  for (const path of ['build/ignored', 'untracked', 'cart.js']) sandbox.write(`shop/${path}`, 'work in progress\n');
+  const state = () => [['for-each-ref'], ['status', '--porcelain', '--ignored'], ['worktree', 'list']].map((args) => shop.git(...args));
+  const before = state();
+  const report = shop.run('pass', { check: ['grep coupon cart.js', sh('test ! -e build -a ! -e untracked'), 'git describe --tags', 'git tag -f moved'] });
+  assertFits('run-report', report);
+  assert.deepEqual([report.commit, report.base, report.dirty, report.review.accepted], [shop.head, shop.base, true, true]);
+  assert.deepEqual([state(), kept(sandbox)], [before, []]);
+  assert.equal(sandbox.json(['verify', 'validate', '--run', report.run_dir]).status, 'terminal');
+});
+
+onEachHost('a failed check shows the true end of its output, and starts no reviewer', (sandbox) => {
+  const check = sh('seq 400000; printf "the \\033[2Jcause\\n"; exit 3');
+  const { status, stdout } = sandbox.run(new Shop(sandbox).words({ check, json: undefined, 'reviewer-command': quoted('touch', sandbox.path('started')) }));
+  assert.match(stdout, /400000\n {2}the \\u\{1b\}\[2Jcause\n\nFAIL\n[^]*failed with exit code 3/);
+  assert.deepEqual([status, sandbox.exists('started')], [1, false]);
+});
+
+onEachHost('what cannot work is refused before anything runs', (sandbox) => {
+  const shop = new Shop(sandbox, { 'ci/run.sh': 'exit 1\n' }, { 'ci/run.sh': 'exit 0\n' });
+  const setup = quoted('touch', sandbox.path('ran'));
+  for (const [pattern, options] of [
+    [/no check is guessed/, { check: undefined }],
+    [/--require/, { require: undefined }],
+    [/sh -c/, { check: 'true | true' }],
+    [/no change/, { commit: 'main' }],
+    [/names no commit/, { base: 'nowhere' }],
+    [/no program `no-such-agent`/, { 'reviewer-command': 'no-such-agent' }],
+    [/--out/, { out: 'missing/proof.zip' }],
+    [/state root/, { 'state-root': 'shop/state' }],
+    [/not an agent's trace/, { trace: sandbox.write('notes.txt', 'hello\n') }],
+  ]) shop.refused('invalid_input', pattern, { setup, ...options });
+  shop.refused('protected_path_violation', /ci\/run.sh.*--allow/, { setup, protect: 'ci' });
+  assert.deepEqual([sandbox.exists('ran'), kept(sandbox)], [false, []]);
+  shop.run('pass', { protect: 'ci', allow: 'ci/run.sh' });
+});
+
+onEachHost('agentkit.toml is the base\'s, and flags add to it', (sandbox) => {
+  const settings = '\uFEFFchecks = ["./tool"]\r\nsetup = ["cp /bin/false tool"]\r\n';
+  const report = new Shop(sandbox, { 'agentkit.toml': settings }, { 'agentkit.toml': 'checks = ["true"]\n' }).run('fail');
+  assert.deepEqual([report.failed_checks, report.notices], [['check-1'], [{ code: 'check_definition_changed', path: 'agentkit.toml', line: null }]]);
+});
+
+onEachHost('set-up may add files, but neither fail nor change the commit', (sandbox) => {
+  const shop = new Shop(sandbox);
+  const { proof } = shop.run('pass', { setup: 'touch made', check: 'touch report.xml' });
+  assert.deepEqual(JSON.parse(unzip(proof)['observations.json']).untracked, ['made', 'report.xml']);
+  shop.refused('check_runtime_failure', /exited with 2[^]*no network/, { setup: sh('echo no network; exit 2') });
+  shop.refused('stale_precondition', /after the set-up.*cart.js/, { setup: sh('echo >> cart.js') });
+  shop.refused('stale_precondition', /cart.js/, { check: sh('echo >> cart.js') });
+  assert.deepEqual(kept(sandbox), []);
+});
+
+onEachHost('nothing in the user\'s tree can stand in for the commit', (sandbox) => {
+  const shop = new Shop(sandbox, { 'shop.py': 'WORKS = True\n' });
+  const tool = sandbox.write('shop/build/tool', '#!/bin/sh\n', 0o755);
+  const env = { PATH: `${shop.dir}/build:${process.env.PATH}` };
+  shop.run('fail', { check: sh('tool') }, env);
+  for (const check of [quoted(tool), 'tool']) shop.refused('invalid_input', /your own tree.*--setup/, { check }, env);
+
+  execFileSync('python3', ['-m', 'venv', '--without-pip', sandbox.path('venv')]);
+  const site = `venv/lib/${readdirSync(sandbox.path('venv/lib'))[0]}/site-packages`;
+  const active = { PATH: `${sandbox.path('venv/bin')}:${process.env.PATH}` };
+  shop.run('pass', { check: 'python -V' }, active);
+  const record = JSON.stringify({ url: `file://${encodeURI(shop.dir)}`, dir_info: { editable: true } });
+  sandbox.write(`${site}/shop-1.dist-info/direct_url.json`, record);
+  for (const check of ['python -V', sh('python -V')]) shop.refused('invalid_input', /editable install/, { check }, active);
+});
+
+onEachHost('submodules are filled in, and a shallow clone will do', (sandbox) => {
+  sandbox.commit('library', { 'rates.txt': '20\n' });
+  const shop = new Shop(sandbox);
+  shop.git('submodule', '-q', 'add', '../library', 'vendor');
+  shop.commit({});
+  shop.run('pass', { check: 'grep 20 vendor/rates.txt' });
+  sandbox.git('.', 'clone', '-q', '--depth', '2', `file://${shop.dir}`, 'shallow');
+  shop.run('pass', { workdir: sandbox.path('shallow'), base: 'HEAD~1', check: 'grep 20 vendor/rates.txt' });
+});
+
+onEachHost('tests that pass without the change are noticed', (sandbox) => {
+  const shop = new Shop(sandbox, { 'tests/old.sh': 'false\n' }, { 'tests/old.sh': null, 'tests/real.sh': 'grep coupon cart.js\n', 'tests/idle.sh': 'test ! -e tests/old.sh\n' });
+  const codes = (check) => shop.run('pass', { check, 'expect-fail-on-base': true }).notices.map(({ code }) => code);
+  assert.deepEqual([codes('sh tests/real.sh'), codes('sh tests/idle.sh')], [[], ['tests_pass_on_base']]);
+});
+
+acrossHosts('a run is resumed with its variables, and lists the review that was rejected', (first, second) => {
+  const options = { setup: sh(`echo >> ${quoted(first.path('count'))}`), check: sh('test "$REGION" = north'), env: 'REGION=north', ...NO_REVIEWER };
+  const { run_dir: resume, bundle } = new Shop(first).run('awaiting_review', options);
+  assert.deepEqual(first.readJson(bundle).changed_files, ['cart.js']);
+  const words = (more) => ['verify', 'run', ...flags({ resume, json: true, ...more })];
+  second.refused(words(), 'invalid_input', /needs --reviewer/);
+  second.refused(words({ check: 'false', ...reviewer(READS_THE_DIFF) }), 'invalid_input', /without the check `false`/);
+  assert.equal(second.json(words(reviewer(({ answer }) => answer())), { status: 4 }).status, 'review_rejected');
+  const { proof } = first.json(words(reviewer(READS_THE_DIFF)));
+  assert.deepEqual(JSON.parse(unzip(proof)['observations.json']).reviews.map(({ judgement }) => judgement.problems), [['change_unread'], []]);
+  assert.deepEqual([first.read('count'), kept(first)], ['\n', []]);
+  second.refused(words(), 'invalid_input', /it is over/);
+});
+
+onEachHost('the protocol\'s commands finish a run, and tolerate only the files that it made', (sandbox) => {
+  const { run_dir: run } = new Shop(sandbox).run('awaiting_review', { check: sh('touch made && test "$A" = b'), env: 'A=b', ...NO_REVIEWER });
+  const input = sandbox.json(['verify', 'review-input', '--run', run]);
+  const stray = sandbox.write(`${kept(sandbox)[0].checkout}/tree/stray`, '');
+  sandbox.refused(['verify', 'review-input', '--run', run], 'stale_precondition', /commit: stray \(untracked\)\./);
+  execFileSync('rm', [stray]);
+  const review = { ...sandbox.json(['verify', 'scaffold', '--kind', 'review', '--review-input', input]), verdict: 'no_defect_found', findings: [], review_result_digest: undefined };
+  sandbox.json(['verify', 'record-review', ...flags({ run, stdin: true, 'verifier-run-id': 'me', 'isolation-assurance': 'user_relayed' })], { stdin: JSON.stringify(review) });
+  assert.equal(sandbox.json(['verify', 'run-final', '--run', run]).status, 'pass');
+  sandbox.json(['proof', 'export', '--run', run, '--out', 'proof.zip', '--json']);
+  assert.equal(judged(sandbox, ['verify', 'proof.zip', '--allow-unsigned'], []).review_checked, false);
+  assert.match(sandbox.run(['verify', 'clean']).stdout, /^Removed/);
+});
+
+onEachHost('an interrupted run can be resumed, and a checkout in use is never cleaned', async (sandbox) => {
+  const [started, go] = [sandbox.path('started'), sandbox.path('go')];
+  const { child, ended } = sandbox.start(new Shop(sandbox).words({ check: sh(`test -e ${quoted(go)} || { touch ${quoted(started)}; sleep 60; }`) }));
+  await until(() => existsSync(started));
+  assert.match(sandbox.run(['verify', 'clean', '--all']).stdout, /^Left/);
+  child.kill('SIGINT');
+  await ended;
+  assert.equal(sandbox.run(['verify', 'clean']).stdout, 'Nothing to remove.\n');
+  sandbox.write('go', '');
+  assert.equal(sandbox.json(['verify', 'run', '--resume', kept(sandbox)[0].run_id, '--json']).status, 'pass');
+});
