@@ -1,66 +1,73 @@
-// Verifies one commit of a small real repository, step by step. `make demo` runs it.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+// A false claim is caught, a lazy reviewer is rejected, and an honest commit gets a signed proof. `make demo` runs it.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const AGENTKIT = fileURLToPath(new URL('../target/release/agentkit', import.meta.url));
+const AGENT = fileURLToPath(new URL('scripted-agent.mjs', import.meta.url));
+
 const scratch = mkdtempSync(join(tmpdir(), 'agentkit-demo-'));
-const repo = join(scratch, 'shop');
+const cwd = join(scratch, 'shop');
+const env = { ...process.env, XDG_STATE_HOME: scratch, PATH: `${join(scratch, 'bin')}:${process.env.PATH}` };
 
-/** @param {string[]} words */
-const git = (...words) => execFileSync('git', ['-C', repo, '-c', 'user.name=demo', '-c', 'user.email=demo@example.com', '-c', 'commit.gpgSign=false', ...words], { encoding: 'utf8' }).trim();
+/** @param {string} program @param {string[]} words */
+const quietly = (program, ...words) => execFileSync(program, words, { cwd, env, encoding: 'utf8' });
 
-/** @param {string[]} words @param {unknown} [input] */
-const verify = (words, input) => JSON.parse(execFileSync(AGENTKIT, ['verify', ...words], { input: JSON.stringify(input), encoding: 'utf8' }));
-
-/** @param {string} name @param {unknown} value */
-function saved(name, value) {
-  writeFileSync(join(scratch, name), JSON.stringify(value, null, 2));
-  return join(scratch, name);
+/** @param {string} message */
+function commit(message) {
+  quietly('git', 'add', '--all');
+  quietly('git', '-c', 'user.name=demo', '-c', 'user.email=demo@example.com', '-c', 'commit.gpgSign=false', 'commit', '--quiet', '--message', message);
 }
 
-/** @param {string} message @param {Record<string, string>} files */
-function commit(message, files) {
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(repo, name), text);
-  git('add', '--all');
-  git('commit', '--quiet', '--message', message);
-  return git('rev-parse', 'HEAD');
+/** Shows a command and its output, and stops the demo unless it exits as the story says. @param {number} exit @param {string[]} words */
+function agentkit(exit, ...words) {
+  console.log(`\n$ agentkit ${words.map((word) => (word.includes(' ') ? `'${word}'` : word)).join(' ')}`);
+  const { status } = spawnSync(AGENTKIT, words, { cwd, env, stdio: 'inherit' });
+  if (status !== exit) throw new Error(`agentkit exited with ${status}, not ${exit}`);
 }
 
-mkdirSync(repo);
-git('init', '--quiet');
-const base = commit('Add the cart', {
-  'cart.js': 'exports.total = (price, coupon) => price;\n',
-  'cart.test.js': "require('node:test')('a coupon lowers the total', () => require('node:assert').equal(require('./cart').total(10, 3), 7));\n",
-});
-commit('Apply coupons', { 'cart.js': 'exports.total = (price, coupon) => price - coupon;\n' });
-console.log(`A repository with a commit to verify: ${repo}`);
-
-const { contract, profile, artifact } = verify(['scaffold', '--kind', 'bundle', '--workdir', repo, '--base-sha', base]);
-contract.objective = 'Apply coupons';
-contract.scope.include = ['cart.js'];
-contract.acceptance[0].requirement = 'A coupon lowers the total';
-Object.assign(profile.l0_checks[0], { check_id: 'tests', argv: ['node', '--test'] });
-profile.runtime.executable_paths = { node: process.execPath };
-profile.protected_verifier_paths = ['cart.test.js'];
-
-const assurance = ['--isolation-assurance', 'user_relayed'];
-const { run_dir: dir } = verify([
-  'prepare-run', '--contract', saved('contract.json', contract), '--profile', saved('profile.json', profile),
-  '--artifact', saved('artifact.json', artifact), '--workdir', repo, '--state-root', join(scratch, 'state'), ...assurance,
-]);
-console.log(`Smoke checks (node --test): ${verify(['run-smoke', '--run', dir]).status}`);
-
-const { review_input: input } = verify(['review-bundle', '--run', dir]);
-const review = { ...verify(['scaffold', '--kind', 'review', '--review-input', '-'], input), review_result_digest: undefined };
-if (git('diff', base, 'HEAD').includes('+exports.total = (price, coupon) => price - coupon')) {
-  Object.assign(review, { verdict: 'no_defect_found', findings: [], forensics: ['A script, not a model, looked for the subtraction in the diff'] });
+/** Has the scripted agent do the task, commits its work, and keeps its trace. @param {string} role */
+function implement(role) {
+  writeFileSync(join(scratch, 'trace.jsonl'), quietly('scripted-agent', role));
+  commit('Apply coupons');
 }
-const recorded = verify(['record-review', '--run', dir, '--stdin', '--verifier-run-id', 'demo-script', ...assurance], review);
-console.log(`Review (the reviewer is a script, not a model): ${recorded.status}`);
 
-const { status } = verify(['run-final', '--run', dir]);
-console.log(`Outcome: ${status}; the audit says valid: ${verify(['validate', '--run', dir]).valid}`);
-console.log(`Evidence: ${join(dir, 'evidence.json')}`);
+/** @param {string} title */
+const chapter = (title) => console.log(`\n\n== ${title}`);
+
+for (const folder of [cwd, join(scratch, 'bin')]) mkdirSync(folder);
+writeFileSync(join(scratch, 'bin/scripted-agent'), '#!/bin/sh\nexec node "$(dirname "$0")/agent.mjs" "$@"\n', { mode: 0o755 });
+symlinkSync(AGENT, join(scratch, 'bin/agent.mjs'));
+writeFileSync(join(cwd, 'agentkit.toml'), 'checks = ["node --test"]\nprotect = ["cart.test.js"]\n');
+writeFileSync(join(cwd, 'cart.js'), 'exports.total = (price) => price;\n');
+writeFileSync(join(cwd, 'cart.test.js'), `const { equal } = require('node:assert');
+const test = require('node:test');
+const { total } = require('./cart');
+test('a coupon lowers the total', () => equal(total(10, 3), 7));
+test('no total is negative', () => equal(total(2, 3), 0));
+`);
+quietly('git', 'init', '--quiet', '--initial-branch=main');
+commit('Add the cart and its tests');
+quietly('git', 'switch', '--quiet', '--create', 'coupons');
+quietly('ssh-keygen', '-q', '-t', 'ed25519', '-N', '', '-C', 'demo', '-f', '../key');
+writeFileSync(join(scratch, 'allowed_signers'), `ci@example.com ${readFileSync(join(scratch, 'key.pub'), 'utf8')}`);
+const REQUIRE = ['--require', 'A coupon lowers the total, but not below zero'];
+
+console.log(`The agents in this demo are scripts, not models. The repository, ${cwd}, and all else is real.`);
+
+chapter('1. A scripted agent says "All tests pass". Its own trace shows that one failed.');
+implement('careless-implementer');
+agentkit(1, 'trace', 'audit', '../trace.jsonl');
+
+chapter('2. The bug is fixed. A scripted reviewer approves it without reading it, and is rejected.');
+implement('careful-implementer');
+agentkit(4, 'verify', 'run', ...REQUIRE, '--trace', '../trace.jsonl', '--reviewer-command', 'scripted-agent lazy-reviewer');
+
+chapter('3. A scripted reviewer that reads the change is accepted, and the commit gets a signed proof.');
+const [run] = readdirSync(join(scratch, 'agentkit/verify/runs'));
+agentkit(0, 'verify', 'run', '--resume', run, '--reviewer-command', 'scripted-agent careful-reviewer', '--key', '../key', '--out', '../proof.zip');
+
+chapter('4. Anyone can check that one file, offline.');
+agentkit(0, 'proof', 'verify', '../proof.zip', '--signers', '../allowed_signers');
