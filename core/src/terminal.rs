@@ -25,6 +25,16 @@ pub fn one_line(text: &str, width: usize) -> String {
     line
 }
 
+/// `text` on one line, as Markdown that shows just that text, in a table's cell too.
+pub fn markdown_text(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in printable(&one_line(text, usize::MAX)).chars() {
+        escaped.extend(r"\`*_[]<>|&~#$".contains(character).then_some('\\'));
+        escaped.push(character);
+    }
+    escaped
+}
+
 /// A POSIX command line that gives exactly these words.
 pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
@@ -37,6 +47,13 @@ pub fn some_of(names: &[String]) -> String {
         Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
         _ => names.join(", "),
     }
+}
+
+/// ` (did you mean …?)` with the one of `known` that `word` is most like, or nothing if it is like none.
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let likenesses = known.into_iter().map(|name| (strsim::jaro(word, name), name));
+    let nearest = likenesses.max_by(|left, right| left.0.total_cmp(&right.0)).filter(|(likeness, _)| *likeness > 0.8);
+    nearest.map(|(_, name)| format!(" (did you mean `{name}`?)")).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -11,13 +11,19 @@ use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializ
 
 use super::Value;
 use crate::invalid::Invalid;
+use crate::terminal::suggestion;
 
 /// Each further fault takes another pass over the value, so their number is bounded.
 const MAX_FAULTS: usize = 100;
 
 /// Decodes `value`, or names its first fault.
 pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
-    T::deserialize(Decoder { value: Some(value), found: None }).map_err(|fault| fault.to_invalid())
+    T::deserialize(Decoder::new(value)).map_err(|fault| fault.to_invalid())
+}
+
+/// Like [`decode`], but a key that `T` would ignore is a fault.
+pub fn decode_exactly<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
+    T::deserialize(Decoder { is_exact: true, ..Decoder::new(value) }).map_err(|fault| fault.to_invalid())
 }
 
 /// Decodes `value`, or names all its faults. Every key that `T` can do without must be an `Option`.
@@ -25,7 +31,7 @@ pub fn decode_all<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<Invalid>>
     let mut found = Found::default();
     let mut faults = Vec::new();
     loop {
-        match T::deserialize(Decoder { value: Some(value), found: Some(&found) }) {
+        match T::deserialize(Decoder { found: Some(&found), ..Decoder::new(value) }) {
             Ok(decoded) if faults.is_empty() => return Ok(decoded),
             Ok(_) => return Err(faults),
             Err(fault) => {
@@ -157,8 +163,9 @@ impl de::Error for Fault {
         Self::custom(format_args!("must be {}, not `{found}`", one_of(expected)))
     }
 
-    fn unknown_field(_: &str, expected: &'static [&'static str]) -> Self {
-        Self::custom(format_args!("is not a known key (the keys are {})", expected.join(", ")))
+    fn unknown_field(key: &str, expected: &'static [&'static str]) -> Self {
+        let guess = suggestion(key, expected.iter().copied());
+        Self::custom(format_args!("is not a known key{guess} (the keys are {})", expected.join(", ")))
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -176,9 +183,14 @@ struct Decoder<'a> {
     value: Option<&'a Value>,
     /// Given when all faults are sought.
     found: Option<&'a Found>,
+    is_exact: bool,
 }
 
 impl<'a> Decoder<'a> {
+    fn new(value: &'a Value) -> Self {
+        Self { value: Some(value), found: None, is_exact: false }
+    }
+
     fn mismatch(self, expected: &str) -> Fault {
         match self.value {
             Some(value) => Fault::custom(format_args!("must be {expected}, not {}", describe(value))),
@@ -270,9 +282,10 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        match self.value {
-            Some(Value::Object(_)) => visitor.visit_map(self.members(keys)),
-            _ => Err(self.mismatch("an object")),
+        let Some(Value::Object(object)) = self.value else { return Err(self.mismatch("an object")) };
+        match object.keys().find(|key| self.is_exact && !keys.is_empty() && !keys.contains(&key.as_str())) {
+            Some(key) => Err(Fault { path: vec![Step::Key(key.clone())], ..Fault::unknown_field(key, keys) }),
+            None => visitor.visit_map(self.members(keys)),
         }
     }
 
@@ -328,7 +341,8 @@ impl<'a> Members<'a> {
                 let known = found.inside.iter().find(|(step, _)| *step == name.to_step());
                 known.map_or(Found::NOTHING, |(_, inner)| inner)
             });
-            (!found.is_some_and(|found| found.stepped_around)).then_some((name, Decoder { value, found }))
+            (!found.is_some_and(|found| found.stepped_around))
+                .then_some((name, Decoder { value, found, ..self.current.1 }))
         })?;
         Some(self.current)
     }

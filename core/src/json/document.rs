@@ -22,6 +22,11 @@ impl<T: DeserializeOwned> Document<T> {
         Ok(Self { typed: decode_all(&json)?, json })
     }
 
+    /// Decodes `json`, or names its first fault. Unlike [`Self::new`], it lets `T` have keys with defaults.
+    pub fn read(json: Value) -> Result<Self, Invalid> {
+        Ok(Self { typed: decode(&json)?, json })
+    }
+
     /// Decodes `json` if it is rightly sealed, keeps `rules` and has no `known` breach. Otherwise names all that is wrong.
     pub fn sealed(
         json: Value,
@@ -70,7 +75,6 @@ impl<T> Serialize for Document<T> {
 
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Document<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = Value::deserialize(deserializer)?;
-        Ok(Self { typed: decode(&json).map_err(D::Error::custom)?, json })
+        Self::read(Value::deserialize(deserializer)?).map_err(D::Error::custom)
     }
 }

@@ -6,7 +6,7 @@ mod document;
 mod parse;
 
 pub use canonical::{canonical, canonical_without, equal, utf16_order};
-pub use decode::{decode, decode_all, present};
+pub use decode::{decode, decode_all, decode_exactly, present};
 pub use document::Document;
 pub use parse::{MAX_DEPTH, check_syntax, parse, parse_object, utf8};
 use serde::Serialize;

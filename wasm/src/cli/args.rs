@@ -13,6 +13,8 @@ use super::{Command, Flag};
 
 /// Asking for a flag that the command does not have is like asking for one that was not given.
 pub struct Args {
+    /// The words that led to the command, from the program's name on.
+    pub title: String,
     given: Vec<(&'static str, String)>,
 }
 
@@ -45,7 +47,7 @@ impl Args {
                 given.push((flag.name, String::new()));
             }
         }
-        Ok(Some(Self { given }))
+        Ok(Some(Self { title: title.to_owned(), given }))
     }
 
     pub fn has(&self, flag: &Flag) -> bool {
@@ -66,7 +68,12 @@ impl Args {
 
     /// The value as a checked type, such as an id or a digest.
     pub fn parsed<T: FromStr<Err = Invalid>>(&self, flag: &Flag) -> Result<Option<T>, Invalid> {
-        self.get(flag).map(|text| text.parse().map_err(|problem| invalid!("{flag} {problem}"))).transpose()
+        self.has(flag).then(|| self.required(flag)).transpose()
+    }
+
+    /// Like [`Self::parsed`], for a flag that must be given.
+    pub fn required<T: FromStr<Err = Invalid>>(&self, flag: &Flag) -> Result<T, Invalid> {
+        self.text(flag)?.parse().map_err(|problem| invalid!("{flag} {problem}"))
     }
 
     /// The value as a variant of an enum, spelled as in JSON.

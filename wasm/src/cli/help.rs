@@ -2,6 +2,7 @@
 
 use agentkit_core::invalid;
 use agentkit_core::invalid::Invalid;
+use agentkit_core::terminal::suggestion;
 
 use super::{Command, Flag, Group, Member};
 
@@ -46,10 +47,8 @@ pub fn choices(group: &Group) -> String {
 }
 
 pub fn unknown(title: &str, group: &Group, word: &str) -> Invalid {
-    let likeness = |member: &Member| (strsim::jaro(word, member.name()), member.name());
-    let nearest = group.members.iter().map(likeness).max_by(|left, right| left.0.total_cmp(&right.0));
-    let guess = nearest.filter(|(likeness, _)| *likeness > 0.8).map(|(_, name)| format!(" (did you mean `{name}`?)"));
-    invalid!("`{title}` has no command `{word}`{}; it has {}", guess.unwrap_or_default(), choices(group))
+    let guess = suggestion(word, group.members.iter().map(Member::name));
+    invalid!("`{title}` has no command `{word}`{guess}; it has {}", choices(group))
 }
 
 /// The flags that are worth listing.
