@@ -1,9 +1,12 @@
 //! The small types that documents are made of. Each can hold only what its rule allows.
 
 use std::collections::BTreeSet;
+use std::fmt;
+use std::marker::PhantomData;
 use std::ops::Deref;
+use std::str::FromStr;
 
-use serde::de::Error as _;
+use serde::de::{Error as _, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::invalid::Invalid;
@@ -24,12 +27,27 @@ macro_rules! json_string {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+                deserializer.deserialize_str($crate::field::Parsing(std::marker::PhantomData))
             }
         }
 
         $crate::json_schema!([] $name, |_| { "type": "string", $($constraints)* });
     };
+}
+
+/// Parses a string where it lies, with no copy of it.
+pub struct Parsing<T>(pub PhantomData<T>);
+
+impl<T: FromStr<Err = Invalid>> Visitor<'_> for Parsing<T> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
 }
 
 /// Defines a string type whose every value has passed `$rule`, a function from `&str` to `Result<(), Invalid>`.

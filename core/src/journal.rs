@@ -112,7 +112,10 @@ impl<S: Journaled> Journal<S> {
 
     /// A cache is written after its event, so one that is ahead shows that events were lost.
     pub fn lags_behind(&self, cache: &[u8]) -> bool {
-        revision_of(cache).is_some_and(|revision| revision > self.revision)
+        // Indented by two, only the top level's key begins a line so. That spares parsing the whole of a sound cache.
+        let in_step = format!("\n  \"revision\": {},\n", self.revision);
+        let is_in_step = cache.starts_with(b"{\n  \"") && memchr::memmem::find(cache, in_step.as_bytes()).is_some();
+        !is_in_step && revision_of(cache).is_some_and(|revision| revision > self.revision)
     }
 }
 
@@ -126,7 +129,8 @@ pub fn digest_of_event(journal: &[u8], revision: u64) -> Result<Digest, Invalid>
 
 impl<'a, U: DeserializeOwned> Event<'a, U> {
     fn read(line: &'a [u8], revision: u64, previous: Option<Digest>) -> Result<Self, Invalid> {
-        let event: Self = serde_json::from_slice(line).map_err(|error| invalid!("it is no event: {error}"))?;
+        let text = simdutf8::basic::from_utf8(line).map_err(|_| invalid!("it is not UTF-8"))?;
+        let event: Self = serde_json::from_str(text).map_err(|error| invalid!("it is no event: {error}"))?;
         require!(event.schema_version <= FORMAT, "a later version of agentkit wrote it; upgrade to read it");
         // A canonical line starts with its seal, and the rest of it is what was digested.
         let rest = line.get(r#"{"event_digest":"sha256:","#.len() + 64..).unwrap_or_default();
