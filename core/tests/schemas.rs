@@ -75,6 +75,8 @@ fn the_schema_of_an_audit_is_current() {
 fn the_schemas_of_a_ledger_are_current() {
     assert_current::<agentkit_core::ledger::Ledger>("orchestration-ledger-v1");
     assert_current::<agentkit_core::ledger::Recheck>("controller-recheck-record-v1");
+    assert_current::<agentkit_core::ledger::Plan>("ledger-plan-v1");
+    assert_current::<agentkit_core::ledger::Adoption>("lightweight-snapshot-v1");
 }
 
 #[test]

@@ -27,14 +27,17 @@ pub struct Draft<'a> {
     pub(super) contract: Contract,
     pub(super) files: Files<'a>,
     pub(super) now: Timestamp,
-    pub(super) new_id: &'a dyn Fn() -> Id,
+    pub(super) new_id: NewId<'a>,
     changes: Vec<Change>,
 }
+
+pub type NewId<'a> = Box<dyn Fn() -> Id + 'a>;
 
 /// What to store: first the files, by their paths in the ledger's folder, then the event.
 pub struct Drafted {
     pub files: BTreeMap<String, String>,
     pub update: Update,
+    pub at: Timestamp,
 }
 
 /// The input of `update`.
@@ -62,15 +65,21 @@ pub(super) struct Files<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn open(
+    pub fn open(ledger: &Ledger, folder: &'a dyn Folder, now: Timestamp, new_id: NewId<'a>) -> Result<Self, Invalid> {
+        ledger.expect_open()?;
+        Ok(Self::under(ledger.contract(folder)?, ledger, folder, now, new_id))
+    }
+
+    /// For a ledger that was begun under `contract` just now, and has no files yet.
+    pub fn under(
+        contract: Contract,
         ledger: &Ledger,
         folder: &'a dyn Folder,
         now: Timestamp,
-        new_id: &'a dyn Fn() -> Id,
-    ) -> Result<Self, Invalid> {
-        ledger.expect_open()?;
-        let (contract, files) = (ledger.contract(folder)?, Files { stored: folder, added: BTreeMap::new() });
-        Ok(Self { ledger: ledger.clone(), contract, files, now, new_id, changes: Vec::new() })
+        new_id: NewId<'a>,
+    ) -> Self {
+        let files = Files { stored: folder, added: BTreeMap::new() };
+        Self { ledger: ledger.clone(), contract, files, now, new_id, changes: Vec::new() }
     }
 
     pub fn ledger(&self) -> &Ledger {
@@ -137,7 +146,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn finish(self) -> Drafted {
-        Drafted { files: self.files.added, update: Update(self.changes) }
+        Drafted { files: self.files.added, update: Update(self.changes), at: self.now }
     }
 
     pub(super) fn gate(&self) -> Gate<'_> {

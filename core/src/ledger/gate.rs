@@ -158,6 +158,16 @@ impl<'a> Gate<'a> {
         self.projection_entry(node).map(|entry| self.narrowed(entry.load(self.folder)?)).transpose()
     }
 
+    /// Of `whole` and the projection of `node`, the one that `evidence` was made under.
+    pub fn contract_of(&self, node: &Node, evidence: &Evidence<AnyStages>, whole: &Contract) -> Option<Contract> {
+        let mut contracts = self.projection(node).ok()?.into_iter().chain([whole.clone()]);
+        contracts.find(|contract| contract.contract_digest == evidence.contract_digest)
+    }
+
+    pub fn stored_evidence(&self, entry: &Attachment) -> Result<Evidence<AnyStages>, Invalid> {
+        Evidence::parse(&entry.load(self.folder)?)
+    }
+
     fn projection_entry<'n>(&'n self, node: &'n Node) -> Option<&'n Attachment> {
         self.ledger.attachments_of(node).find(|attachment| attachment.kind == AttachmentKind::Contract)
     }
@@ -195,7 +205,7 @@ impl<'a> Gate<'a> {
         let gather = || {
             let mut stops = BTreeMap::new();
             for entry in self.ledger.nodes.values().flat_map(|node| &node.evidence) {
-                let evidence = Evidence::<AnyStages>::parse(&entry.load(self.folder)?)?;
+                let evidence = self.stored_evidence(entry)?;
                 if evidence.terminal_outcome == Outcome::BlockedSafety {
                     stops.insert(evidence.artifact_ref.artifact_sha, &entry.node_id);
                 }
@@ -207,6 +217,10 @@ impl<'a> Gate<'a> {
 }
 
 impl AnyStages {
+    pub fn was_reviewed(&self) -> bool {
+        self.l1_review.get("status").is_none_or(|status| status != "not_run")
+    }
+
     fn all(&self) -> [(&'static str, &Value); 3] {
         [("smoke_l0", &self.smoke_l0), ("l1_review", &self.l1_review), ("final_l0", &self.final_l0)]
     }

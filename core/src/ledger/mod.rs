@@ -2,34 +2,45 @@
 //!
 //! A [`Ledger`] changes only by an [`Update`], which a [`Draft`] builds, and a node passes only with the gate's word.
 
+mod adoption;
 mod attachment;
 mod batch;
 mod change;
 mod dispatch;
 mod doctor;
 mod draft;
+mod everyday;
 mod gate;
 mod graph;
 mod node;
 mod notes;
+pub mod plan;
 mod recheck;
 mod recorded;
+pub mod report;
+mod review;
 mod summary;
+mod task;
 mod tokens;
 
+pub use adoption::Adoption;
 pub use attachment::{Attachment, AttachmentKind};
 pub use batch::{Batch, BatchState, Fuse, LoopResult, NewBatch};
 pub use change::Update;
-pub use dispatch::{Adjustment, Configuration, Dispatch, FailureKind, Line, Provenance, Resolution};
+pub use dispatch::{Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Line, Provenance, Resolution};
 pub use doctor::{Checkup, Finding, Surroundings};
 pub use draft::{Draft, Drafted, Transition};
+pub use everyday::{CONTROLLER, parse_report};
 pub use graph::{Edge, EdgeKind};
 use indexmap::IndexMap;
 pub use node::{Assurance, NewNode, Node, NodeId, Requirement, Role, State, Verification};
+pub use plan::{Choice, Plan};
 pub use recheck::Recheck;
 pub use recorded::Recorded;
+pub use report::Report;
 use serde::{Deserialize, Serialize};
 pub use summary::Summary;
+pub use task::{Step, Task};
 pub use tokens::Tokens;
 
 use crate::contract::Contract;

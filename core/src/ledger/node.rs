@@ -75,6 +75,7 @@ pub struct Verification {
 }
 
 crate::words! {
+    #[derive(Hash)]
     pub enum Role { Scout, Worker, Critic, Judge }
 
     pub enum State { Pending, Running, Blocked, AwaitingVerification, Passed, Failed, Cancelled }
@@ -191,8 +192,16 @@ fn check_writable(path: &str, granted: &[Text]) -> Result<(), Invalid> {
 }
 
 impl Verification {
-    /// The usual provider and scope for a requirement.
-    pub fn of(requirement: Requirement) -> Self {
+    /// What a plan means by a requirement, or by none, for a node that waits for `inputs` others.
+    pub(super) fn usual(requirement: Option<Requirement>, role: Option<Role>, writes: bool, inputs: usize) -> Self {
+        let only_reports = !writes && matches!(role, Some(Role::Scout | Role::Critic));
+        let least = if only_reports { Requirement::NotApplicable } else { Requirement::WorkerSelfCheck };
+        let plain = Self::of(requirement.unwrap_or(least));
+        let integrates = inputs > 1 && plain.requirement == Requirement::IndependentEvidence;
+        if integrates { Self { artifact_scope: ArtifactScope::IntegrationCandidate, ..plain } } else { plain }
+    }
+
+    fn of(requirement: Requirement) -> Self {
         let is_independent = requirement == Requirement::IndependentEvidence;
         let has_no_output = requirement == Requirement::NotApplicable;
         Self {

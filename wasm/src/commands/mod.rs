@@ -29,6 +29,7 @@ pub static AGENTKIT: Group = Group {
         Member::Group(&proof::PROOF_GROUP),
         setup::SETUP,
         Member::Group(&loops::LOOPS),
+        Member::Group(&ledger::EVERYDAY),
         Member::Group(&contract::CONTRACT),
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&host::HOST),

@@ -5,6 +5,7 @@
 
 mod disk;
 mod documents;
+mod ledgers;
 mod process;
 mod repository;
 mod runs;

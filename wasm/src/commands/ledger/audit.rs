@@ -11,7 +11,7 @@ use crate::installation::orchestrate_skill;
 use crate::system::System;
 
 pub async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let stored = session::read(system, args)?;
+    let stored = session::read(system, args).await?;
     let ledger = stored.state();
     let more = json!({
         "recovery_needed": stored.needs_recovery(),
@@ -22,7 +22,7 @@ pub async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let stored = session::read(system, args)?;
+    let stored = session::read(system, args).await?;
     let surroundings = Surroundings {
         installed: orchestrate_skill().content_digest,
         has_lost_events: stored.has_lost_events(),
@@ -39,11 +39,11 @@ pub async fn rebuild(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn batch_status(system: &System<'_>, args: &Args) -> Result<Reply> {
-    Ok(Reply::json(session::read(system, args)?.state().batch(args.text(&BATCH)?)?))
+    Ok(Reply::json(session::read(system, args).await?.state().batch(args.text(&BATCH)?)?))
 }
 
 pub async fn batch_fuse(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let stored = session::read(system, args)?;
+    let stored = session::read(system, args).await?;
     let batch = stored.state().batch(args.text(&BATCH)?)?;
     Ok(Reply::json(&json!({"batch_id": batch.batch_id, "state": batch.state, "fuse": batch.fuse})))
 }

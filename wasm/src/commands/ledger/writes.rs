@@ -4,6 +4,7 @@ use agentkit_core::json;
 use serde::de::DeserializeOwned;
 
 use super::flags::{BATCH, NODE, REFLECTION_ID, TYPE};
+use super::is_everyday;
 use super::session::write;
 use crate::cli::{Args, Reply};
 use crate::commands::INPUT;
@@ -56,5 +57,6 @@ pub async fn propose(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 fn input<T: DeserializeOwned>(system: &System<'_>, args: &Args) -> Result<T> {
-    Ok(json::decode(&system.input_object(args.text(&INPUT)?)?).map_err(|problem| problem.within(INPUT))?)
+    let decode = if is_everyday(args) { json::decode_exactly } else { json::decode };
+    Ok(decode(&system.input_object(args.text(&INPUT)?)?).map_err(|problem| problem.within(INPUT))?)
 }

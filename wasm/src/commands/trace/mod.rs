@@ -5,7 +5,7 @@ mod audit_report;
 mod check;
 mod hook;
 mod inventory;
-mod load;
+pub mod load;
 
 use crate::cli::{Group, voice};
 use crate::command;

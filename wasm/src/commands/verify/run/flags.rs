@@ -1,6 +1,7 @@
 //! The flags of `verify run`.
 
 use crate::cli::Flag;
+pub use crate::commands::ledger::{NODE_TO_VERIFY, USUAL_LEDGER};
 pub use crate::commands::proof::flags::{BASE, INCLUDE_TRACES, JSON, KEY, TRACE, WORKDIR};
 pub use crate::commands::verify::flags::{NETWORK_ISOLATED, STATE_ROOT};
 
@@ -26,7 +27,7 @@ pub const REVIEWER_COMMAND: Flag =
 pub const RESUME: Flag = Flag::value("resume", "RUN", "Go on with an unfinished run, by its folder or id");
 pub const OUT: Flag = Flag::value("out", "FILE", "Where the proof goes [default: in the run's folder]");
 
-pub const ALL: [Flag; 23] = [
+pub const ALL: [Flag; 25] = [
     CHECK,
     REQUIRE,
     REVIEWER,
@@ -48,6 +49,8 @@ pub const ALL: [Flag; 23] = [
     KEY,
     OUT,
     RESUME,
+    NODE_TO_VERIFY,
+    USUAL_LEDGER,
     STATE_ROOT,
     JSON,
 ];

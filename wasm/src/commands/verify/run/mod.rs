@@ -17,11 +17,15 @@ pub use job::{Conclusion, Job};
 pub use plan::{Delivery, Plan};
 
 use crate::cli::{Args, Reply};
+use crate::commands::ledger;
 use crate::failure::Result;
 use crate::system::System;
 
 pub async fn run(system: &System<'_>, args: &Args) -> Result<Reply> {
     let delivery = Delivery::from_flags(system, args)?;
+    if args.has(&flags::NODE_TO_VERIFY) || args.has(&flags::USUAL_LEDGER) {
+        return ledger::verify_node(system, args, delivery).await;
+    }
     let mut job = match args.get(&flags::RESUME) {
         Some(run) => Job::resume(system, run, args).await?,
         None => Job::start(system, Plan::from_flags(system, args, None, &delivery).await?).await?,

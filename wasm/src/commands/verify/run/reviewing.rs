@@ -18,6 +18,13 @@ use crate::git::Git;
 const BUNDLE_FILE: &str = "bundle.json";
 
 impl Job<'_> {
+    /// The characters of the reviewer's prompt, and of the diff that it must read.
+    pub fn review_input_size(&self) -> u64 {
+        let diff_path = self.checkout.papers().join(DIFF_FILE);
+        let prompt = json::pretty(&Bundle::watched(self.writer.state(), &self.inputs, self.dispatch(&diff_path)));
+        (prompt.chars().count() + self.change.diff.chars().count()) as u64
+    }
+
     /// Writes the bundle for a reviewer that the caller will start, and returns its path.
     pub(super) fn hand_over(&self) -> Result<AbsPath> {
         let (diff_path, path) = (self.lay_out_the_diff()?, self.checkout.papers().join(BUNDLE_FILE));

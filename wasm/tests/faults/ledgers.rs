@@ -1,0 +1,209 @@
+//! Faults in the ledger, and random play against its gates.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use agentkit_core::evidence;
+use agentkit_core::journal::Journal;
+use agentkit_core::json::{self, Value, json};
+use agentkit_core::ledger::Ledger;
+use proptest::prelude::*;
+use proptest::test_runner::{RngSeed, TestRunner};
+
+use crate::repository::{BASE, COMMIT};
+use crate::tamper;
+use crate::world::World;
+
+const LEDGER: &str = "/state/ledgers/job";
+const PLAN: &str = "ledger plan /plan --state-root /state --ledger-id job";
+
+fn with_a_plan() -> World {
+    let mut world = World::new();
+    let node = |id, role, verification, after: &[&str]| json!({"id": id, "objective": "Do it", "role": role, "verification": verification, "after": after});
+    let nodes = [
+        node("a", "scout", "not_applicable", &[]),
+        node("b", "worker", "worker_self_check", &["a"]),
+        node("c", "worker", "controller_recheck", &[]),
+        node("d", "worker", "independent_evidence", &[]),
+    ];
+    world.put_json(
+        "/plan",
+        &json!({"objective": "Add", "repository": "none", "acceptance": {"adds": "4"}, "nodes": nodes}),
+    );
+    world.put("/report", b"Done");
+    world
+}
+
+fn on_the_ledger(command: &str) -> String {
+    format!("ledger {command} --ledger {LEDGER}")
+}
+
+fn stored(world: &mut World, file: &str) -> Value {
+    json::parse(&world.read(&format!("{LEDGER}/{file}"))).unwrap()
+}
+
+fn progress(world: &mut World) -> Value {
+    if world.disk.get(&format!("{LEDGER}/events.ndjson")).is_err() {
+        return Value::Null;
+    }
+    assert_eq!(world.ok(&on_the_ledger("doctor"))["findings"], json!([]));
+    let status = world.ok(&on_the_ledger("status"));
+    json!([status["revision"], status["summary"], status["edges"], status["attachments"].as_array().unwrap().len()])
+}
+
+fn everyday_job(write: fn(&mut World, &str)) -> World {
+    let mut world = with_a_plan();
+    write(&mut world, PLAN);
+    for command in [
+        "start a --worker one",
+        "fail a --reason slow",
+        "retry a --kind context_gap --worker two",
+        "done a.2 --report /report --tokens 5",
+        "done c --report /report",
+        "recheck c",
+        "close --abandon --reason late",
+    ] {
+        write(&mut world, &on_the_ledger(command));
+    }
+    world
+}
+
+#[test]
+fn every_everyday_write_is_whole_or_absent_after_every_fault() {
+    let mut world = everyday_job(|world, line| world.survive(line, &progress));
+    assert_eq!(progress(&mut world)[0], 8);
+}
+
+#[test]
+fn every_changed_field_of_a_ledger_is_found() {
+    let world = everyday_job(|world, line| drop(world.ok(line)));
+    tamper::each_field(&world, LEDGER, &|world| {
+        world.run(&on_the_ledger("doctor")).stdout.contains("\"healthy\": true")
+    });
+}
+
+#[test]
+fn no_sequence_of_commands_passes_a_node_without_its_gate() {
+    let config =
+        ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() };
+    let games = prop::collection::vec((0..20_usize, 0..7_usize, 0..60_usize), 0..100);
+    let gates_passed = RefCell::new(BTreeSet::new());
+    let played = TestRunner::new(config).run(&games, |game| {
+        let mut world = with_a_plan();
+        world.ok(PLAN);
+        for (command, node, variant) in game {
+            gates_passed.borrow_mut().extend(play(&mut world, command, node, variant));
+        }
+        assert_eq!(world.ok(&on_the_ledger("doctor"))["healthy"], true);
+        Ok(())
+    });
+    played.unwrap();
+    assert_eq!(gates_passed.into_inner().len(), 4, "the games must get through every kind of gate");
+}
+
+/// Makes one move and checks what it did. Returns the requirement of each node that it passed.
+fn play(world: &mut World, command: usize, node: usize, variant: usize) -> Vec<String> {
+    let before = stored(world, "snapshot.json");
+    let (line, input) = choose(&before, command, ["a", "b", "c", "d", "d", "c.2", "d.2"][node], variant);
+    world.put_json("/input", &input);
+    let exit = world.run(&on_the_ledger(&line)).exit;
+    let after = stored(world, "snapshot.json");
+    let replayed = Journal::<Ledger>::read(&world.read(&format!("{LEDGER}/events.ndjson"))).unwrap().state;
+    assert_eq!(after, json::to_value(&replayed), "{line}");
+    match exit {
+        0 => assert_eq!(after["revision"], before["revision"].as_u64().unwrap() + 1, "{line}"),
+        _ => assert_eq!((exit, &after), (2, &before), "{line}"),
+    }
+    let mut passed = Vec::new();
+    for (id, node) in after["nodes"].as_object().unwrap() {
+        let (old, new) = (&before["nodes"][id]["state"], &node["state"]);
+        assert!(old == new || !["passed", "failed", "cancelled"].iter().any(|end| old == end), "{line} reopened {id}");
+        if new == "passed" && old != new {
+            assert!(deserves_to_pass(world, &after, node), "{line} passed {node:#}");
+            passed.push(node["verification_assurance"].to_string());
+        }
+    }
+    passed
+}
+
+fn choose(ledger: &Value, command: usize, id: &str, variant: usize) -> (String, Value) {
+    let pick = |words: &[&'static str]| words[variant % words.len()];
+    let artifact = json!({
+        "schema_version": 1, "provider": "caller-supplied", "repository_id": "adder", "object_format": "sha1",
+        "base_sha": BASE, "artifact_sha": COMMIT,
+    });
+    let attach = |kind, value| (format!("attach --node {id} --type {kind} --input /input"), value);
+    let update = |input| (format!("update --node {id} --input /input"), input);
+    let plainly = |line: String| (line, Value::Null);
+    match command {
+        0 => plainly(format!("start {id} --worker w")),
+        1 | 2 => (format!("done {id} --report /input"), json!({"take": variant})),
+        3 | 4 => plainly(format!("recheck {id}")),
+        5 => plainly(format!("fail {id} --reason wrong")),
+        6 | 7 => plainly(format!("retry {id} --kind strategy_gap")),
+        8 => (
+            "add-edge --input /input".into(),
+            json!({"from": pick(&["a", "b", "c", "d"]), "to": id, "kind": "barrier"}),
+        ),
+        9 => attach(pick(&["loop", "worktree", "report"]), json!({"take": variant})),
+        10 | 11 => attach("artifact", artifact),
+        12..=14 => attach(if variant == 0 { "report" } else { "evidence" }, some_evidence(ledger, artifact, variant)),
+        15 => update(json!({"state": pick(&["pending", "running", "blocked", "awaiting_verification", "cancelled"])})),
+        16 => ("adopt /input".into(), json!({"nodes": [{"node_id": id, "state": "passed"}]})),
+        _ => {
+            let cited = ledger["attachments"].as_array().unwrap().iter().rev().nth(variant % 4);
+            update(json!({"state": "passed", "verification_ref": cited.map(|attachment| &attachment["digest"])}))
+        }
+    }
+}
+
+fn some_evidence(ledger: &Value, artifact: Value, variant: usize) -> Value {
+    let outcome = ["pass", "fail", "pass", "undecidable", "pass", "blocked_safety"][variant % 6];
+    evidence::SEAL.applied(json!({
+        "schema_version": 1, "protocol_version": 1, "run_id": "run", "runtime_version": "1.0.0",
+        "contract_digest": ledger["contract_digest"], "verification_profile_digest": ledger["contract_digest"],
+        "artifact_ref": artifact, "terminal_outcome": outcome, "completion_scope": "verification_only",
+        "stages": {"smoke_l0": {}, "l1_review": {}, "final_l0": {"passed": variant % 5 != 1}},
+        "human_gate_required": variant % 5 == 2,
+        "provenance": {
+            "provider": "verify-agent-output", "verifier_run_id": "r", "verified_at": "now",
+            "isolation_assurance": "user_relayed", "limitations": [],
+        },
+    }))
+}
+
+/// The gates once more, from the stored JSON alone.
+fn deserves_to_pass(world: &mut World, ledger: &Value, node: &Value) -> bool {
+    let mut load = |entries: &Value| -> Vec<(Value, Value)> {
+        let entries = entries.as_array().unwrap().iter();
+        entries.map(|entry| (entry.clone(), stored(world, entry["ref"].as_str().unwrap()))).collect()
+    };
+    let (outputs, all) = (load(&node["stable_outputs"]), load(&ledger["attachments"]));
+    let cited = |kind| outputs.iter().find(|(it, _)| it["type"] == kind && it["digest"] == node["verification_ref"]);
+    let requirement = &node["verification"]["requirement"];
+    let has_proof = match requirement.as_str().unwrap() {
+        "not_applicable" => outputs.iter().any(|(entry, _)| entry["type"] == "report"),
+        "worker_self_check" => !outputs.is_empty(),
+        "controller_recheck" => cited("report").is_some_and(|(_, record)| {
+            let covered = record["stable_output_digests"].as_array().cloned().unwrap_or_default();
+            outputs.iter().all(|(it, value)| covered.contains(&it["digest"]) || value["outcome"] == "pass")
+        }),
+        _ => cited("evidence").is_some_and(|(_, it)| {
+            let is_stopped =
+                all.iter().any(|(it, value)| it["type"] == "evidence" && value["terminal_outcome"] == "blocked_safety");
+            let verdict =
+                json!([it["terminal_outcome"], it["human_gate_required"], it["stages"]["final_l0"]["passed"]]);
+            verdict == json!(["pass", false, true]) && !is_stopped
+        }),
+    };
+    let mut awaited = node["dependencies"].as_array().unwrap().iter().map(|id| &ledger["nodes"][id.as_str().unwrap()]);
+    has_proof && node["verification_assurance"] == *requirement && awaited.all(|node| is_satisfied(ledger, node))
+}
+
+fn is_satisfied(ledger: &Value, node: &Value) -> bool {
+    let retries = |retry: &&Value| {
+        !node["dispatch"].is_null() && retry["dispatch"]["previous_attempt_id"] == node["dispatch"]["attempt_id"]
+    };
+    let mut retries = ledger["nodes"].as_object().unwrap().values().filter(retries);
+    node["state"] == "passed" || node["state"] == "failed" && retries.any(|retry| is_satisfied(ledger, retry))
+}
