@@ -8,7 +8,7 @@ use crate::field::AtLeast;
 use crate::invalid::Invalid;
 use crate::profile::{PathRule, Profile, When};
 use crate::shell::{NotPlain, plain_words};
-use crate::terminal::command_line;
+use crate::terminal::{argv_line, command_line};
 use crate::{invalid, json, json_string, require};
 
 pub const FILE: &str = "agentkit.toml";
@@ -91,7 +91,7 @@ impl FromStr for CommandLine {
 
 impl std::fmt::Display for CommandLine {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&command_line(self.0.iter().map(String::as_str)))
+        formatter.write_str(&argv_line(&self.0))
     }
 }
 

@@ -40,6 +40,11 @@ pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
 }
 
+/// The command line of a stored command.
+pub fn argv_line(argv: &[String]) -> String {
+    command_line(argv.iter().map(String::as_str))
+}
+
 /// The first few of `names`, and how many more there are.
 pub fn some_of(names: &[String]) -> String {
     const SHOWN: usize = 10;

@@ -12,7 +12,7 @@ use agentkit_core::profile::HumanGate;
 use agentkit_core::proof::{Attempt, Audited, Executed, Observations};
 use agentkit_core::review::{Review, Unread, Verdict};
 use agentkit_core::run::RunStatus;
-use agentkit_core::terminal::{command_line, printable, some_of};
+use agentkit_core::terminal::{argv_line, printable, some_of};
 use agentkit_core::trace::LineSet;
 
 use crate::cli::paint::{Paint, Tone};
@@ -66,7 +66,7 @@ impl Sheet {
         sheet.add("Commit", [Entry::plain(&artifact.artifact_sha)]);
         sheet.add("Base", [Entry::plain(&artifact.base_sha)]);
         sheet.add("Required", contract.acceptance.iter().map(|item| Entry::plain(&item.requirement)));
-        sheet.add("Set-up", observations.setup.iter().map(|command| Entry::plain(&line(&command.argv))));
+        sheet.add("Set-up", observations.setup.iter().map(|command| Entry::plain(&argv_line(&command.argv))));
         sheet.add("On base", observations.on_base.iter().map(on_base));
         sheet.add("Checks", stages.smoke_l0.0.iter().flat_map(|stage| &stage.checks).map(|it| check(it, facts)));
         sheet.add("Review", review(stages.l1_review.0.as_ref(), observations));
@@ -138,13 +138,9 @@ fn code_span(text: &str) -> String {
     format!("{fence}{gap}{text}{gap}{fence}")
 }
 
-fn line(argv: &[String]) -> String {
-    command_line(argv.iter().map(String::as_str))
-}
-
 fn on_base(check: &Executed) -> Entry {
     let ending = check.exit_code.map_or("gave no exit code".into(), |code| format!("exited with {code}"));
-    Entry::quotes(&line(&check.argv), Tone::Faint, &ending)
+    Entry::quotes(&argv_line(&check.argv), Tone::Faint, &ending)
 }
 
 fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
@@ -158,7 +154,7 @@ fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
     let counts = log.and_then(|log| Summary::of(&String::from_utf8_lossy(&log)).counts());
     let counts =
         counts.map(|it| format!(" (tests: {} passed, {} failed, {} skipped)", it.passed, it.failed, it.skipped));
-    Entry::quotes(&line(&result.argv), tone, &(ending + &counts.unwrap_or_default()))
+    Entry::quotes(&argv_line(&result.argv), tone, &(ending + &counts.unwrap_or_default()))
 }
 
 fn review(review: Option<&Review>, observations: &Observations) -> Vec<Entry> {

@@ -1,7 +1,7 @@
 //! `proof show`.
 
 use agentkit_core::proof::Contents;
-use agentkit_core::terminal::command_line;
+use agentkit_core::terminal::{argv_line, command_line};
 
 use super::flags::{MARKDOWN, PROOF};
 use super::sheet::{Entry, Facts, Sheet};
@@ -30,12 +30,11 @@ pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 fn rerun(Contents { evidence, inputs, observations, .. }: &Contents) -> String {
     let (artifact, profile) = (&evidence.artifact_ref, &inputs.profile);
-    let line = |argv: &[String]| command_line(argv.iter().map(String::as_str));
     let is_unusual = |name: &str| !agentkit_core::config::USUAL_VARIABLES.contains(&name);
     let flags = [("--commit", artifact.artifact_sha.to_string()), ("--base", artifact.base_sha.to_string())]
         .into_iter()
-        .chain(observations.setup.iter().map(|command| ("--setup", line(&command.argv))))
-        .chain(profile.l0_checks.iter().map(|check| ("--check", line(&check.argv))))
+        .chain(observations.setup.iter().map(|command| ("--setup", argv_line(&command.argv))))
+        .chain(profile.l0_checks.iter().map(|check| ("--check", argv_line(&check.argv))))
         .chain(profile.runtime.env_allowlist.iter().filter(|it| is_unusual(it)).map(|it| ("--env", it.to_string())))
         .chain(profile.protected_verifier_paths.iter().map(|path| ("--protect", path.to_string())))
         .chain(profile.allowed_validation_changes.iter().map(|path| ("--allow", path.to_string())))

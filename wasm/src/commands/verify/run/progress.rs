@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use agentkit_core::check::CheckResult;
 use agentkit_core::profile::Check;
-use agentkit_core::terminal::{command_line, printable};
+use agentkit_core::terminal::{argv_line, printable};
 
 use crate::cli::paint::{Paint, Tone};
 use crate::commands::verify::stages::Watcher;
@@ -33,16 +33,12 @@ impl<'a> Progress<'a> {
     }
 }
 
-pub fn shown(argv: &[String]) -> String {
-    command_line(argv.iter().map(String::as_str))
-}
-
 impl Watcher for Progress<'_> {
     fn started(&self, check: &Check) {
-        self.step("checking", &shown(&check.argv));
+        self.step("checking", &argv_line(&check.argv));
     }
 
     fn ended(&self, result: &CheckResult, last_lines: String) {
-        self.failures.borrow_mut().extend((!result.passed).then(|| (shown(&result.argv), last_lines)));
+        self.failures.borrow_mut().extend((!result.passed).then(|| (argv_line(&result.argv), last_lines)));
     }
 }

@@ -5,9 +5,10 @@ use agentkit_core::check::{Stage, log_ref};
 use agentkit_core::digest::Digest;
 use agentkit_core::path::AbsPath;
 use agentkit_core::proof::{Executed, Part};
+use agentkit_core::terminal::argv_line;
 
 use super::plan::Plan;
-use super::progress::{Progress, shown};
+use super::progress::Progress;
 use crate::checkout::isolation::Isolation;
 use crate::checkout::{self, Checkout};
 use crate::checks::{self, Finished, Limits, Surroundings};
@@ -72,7 +73,7 @@ impl Workshop<'_, '_> {
         let mut done = self.set_up(&tree).await.map_err(|failure| failure.within("on the base"))?;
         let mut all_passed = true;
         for check in plan.inputs.profile.checks(Stage::Smoke) {
-            self.progress.step("checking the base:", &shown(&check.argv));
+            self.progress.step("checking the base:", &argv_line(&check.argv));
             let mut argv = check.argv.to_vec();
             let paths = &plan.inputs.profile.runtime.executable_paths;
             if let Some((name, path)) =
