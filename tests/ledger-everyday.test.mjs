@@ -76,6 +76,14 @@ onEachHost('a failure is retried with its lineage, within max_attempts', (s) => 
   refused(s, /abandoned/, 'add-node', '--input', node('more'));
 });
 
+onEachHost('work that the controller did itself can fail, and a retry that nobody started still stands in for it', (s) => {
+  const ledger = plan(s);
+  say(s, 'fail', 'code', '--reason', 'It is 5');
+  say(s, 'retry', 'code', '--kind', 'context_gap');
+  ledger.attach('code.2', 'report', { sum: 4 });
+  assert.match(say(s, 'recheck', 'code.2'), /code\.2 started by controller, code\.2 passed\. Ready: look\n$/);
+});
+
 onEachHost('done passes only what needs no more, and the report says on what', (s) => {
   plan(s, { ...PLAN, objective: 'Add <b>two</b> | \x1b[2J' });
   say(s, 'start', 'code', '--worker', 'one');

@@ -32,9 +32,6 @@ impl Draft<'_> {
     /// Attaches the report, then passes the node if no more is asked of it.
     pub fn deliver(&mut self, id: &str, report: &Value, tokens: Option<Tokens>) -> Result<(), Invalid> {
         self.ledger.expect_unblocked(self.ledger.live_node(id)?)?;
-        if self.ledger.awaited_retry(self.ledger.node(id)?).is_some() {
-            self.take_up(id)?;
-        }
         self.attach(id, AttachmentKind::Report, report)?;
         self.settle(id, tokens)
     }
@@ -117,6 +114,9 @@ impl Draft<'_> {
 
     /// Moves a node on, with what it cost.
     pub(super) fn conclude(&mut self, id: &str, to: Transition, tokens: Option<Tokens>) -> Result<(), Invalid> {
+        if self.ledger.awaited_retry(self.ledger.node(id)?).is_some() {
+            self.take_up(id)?;
+        }
         let node = self.ledger.node(id)?;
         // After an `update`, `updated_at` is no longer the time of its start.
         let ran_unbroken =

@@ -65,6 +65,10 @@ impl Ledger {
     }
 
     fn waits_for(&self, node: &Node, other: &NodeId) -> bool {
+        // So it is while a graph is built from its start, which spares a search for each edge.
+        if self.edges.iter().all(|edge| edge.from != *other) {
+            return false;
+        }
         let (mut seen, mut unvisited) = (BTreeSet::new(), vec![node]);
         while let Some(node) = unvisited.pop() {
             unvisited

@@ -82,7 +82,7 @@ impl Draft<'_> {
     pub fn record_evidence(&mut self, id: &str, json: &Value) -> Result<(), Invalid> {
         let evidence: Evidence = Evidence::parse(json)?;
         let has_passed = evidence.terminal_outcome == Outcome::Pass;
-        if !has_passed || self.ledger.awaited_retry(self.ledger.node(id)?).is_some() {
+        if !has_passed {
             self.take_up(id)?;
         }
         let proof = self.attach(id, AttachmentKind::Evidence, json)?;
