@@ -50,6 +50,13 @@ proptest! {
     fn layout_and_key_order_do_not_matter(value in any_json()) {
         let saved = json::pretty(&reversed(&value)).replace('\n', "\r\n");
         prop_assert_eq!(json::canonical(&json::parse(saved.as_bytes()).unwrap()), json::canonical(&value));
+        prop_assert_eq!(json::canonical_of_text(saved.as_bytes(), None), Ok(json::canonical(&value)));
+    }
+
+    #[test]
+    fn text_is_ordered_as_its_utf16_is(left in prop::collection::vec(any::<char>(), 0..3), right: [char; 2]) {
+        let (left, right) = (String::from_iter(left), String::from_iter(right));
+        prop_assert_eq!(json::utf16_order(&left, &right), left.encode_utf16().cmp(right.encode_utf16()));
     }
 
     #[test]
@@ -58,6 +65,7 @@ proptest! {
     ) {
         let mut text = json::canonical(&value);
         *place.get_mut(&mut text) = byte;
+        prop_assert_eq!(json::canonical_of_text(&text, None), json::parse(&text).map(|read| json::canonical(&read)));
         if let Ok(read) = json::parse(&text) {
             prop_assert!(json::equal(&read, &serde_json::from_slice(&text).unwrap()));
         }

@@ -24,16 +24,16 @@ pub fn equal(left: &Value, right: &Value) -> bool {
 
 /// The order of canonical keys, and of JavaScript's `sort`.
 pub fn utf16_order(left: &str, right: &str) -> Ordering {
-    left.encode_utf16().cmp(right.encode_utf16())
+    // UTF-8 sorts the same, but for U+E000 to U+FFFF, which in UTF-16 come after the surrogate pairs.
+    let rank = |byte: u8| if matches!(byte, 0xEE | 0xEF) { byte | 0xF0 } else { byte };
+    left.bytes().map(rank).cmp(right.bytes().map(rank))
 }
 
 fn write(out: &mut Vec<u8>, value: &Value, left_out: Option<&str>) {
     match value {
         Value::Null => out.extend_from_slice(b"null"),
         Value::Bool(value) => out.extend_from_slice(if *value { b"true" } else { b"false" }),
-        Value::Number(number) => {
-            out.extend_from_slice(ryu_js::Buffer::new().format_finite(number.as_f64().unwrap_or_default()).as_bytes());
-        }
+        Value::Number(number) => write_number(out, number.as_f64().unwrap_or_default()),
         Value::String(text) => write_string(out, text),
         Value::Array(items) => write_list(out, *b"[]", items, |out, item| write(out, item, None)),
         Value::Object(object) => {
@@ -59,8 +59,12 @@ fn write_list<T>(out: &mut Vec<u8>, [open, close]: [u8; 2], items: &[T], write_i
     out.push(close);
 }
 
+pub(super) fn write_number(out: &mut Vec<u8>, number: f64) {
+    out.extend_from_slice(ryu_js::Buffer::new().format_finite(number).as_bytes());
+}
+
 /// serde_json escapes exactly the characters that the RFC does, in the same way.
 #[expect(clippy::expect_used, reason = "writing to a Vec cannot fail")]
-fn write_string(out: &mut Vec<u8>, text: &str) {
+pub(super) fn write_string(out: &mut Vec<u8>, text: &str) {
     serde_json::to_writer(out, text).expect("a Vec takes every write");
 }

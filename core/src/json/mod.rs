@@ -4,11 +4,13 @@ mod canonical;
 mod decode;
 mod document;
 mod parse;
+mod rewrite;
 
 pub use canonical::{canonical, canonical_without, equal, utf16_order};
 pub use decode::{decode, decode_all, decode_exactly, present};
 pub use document::Document;
 pub use parse::{MAX_DEPTH, check_syntax, parse, parse_object, utf8};
+pub use rewrite::canonical_of_text;
 use serde::Serialize;
 pub use serde_json::{Value, json};
 

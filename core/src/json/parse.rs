@@ -53,7 +53,7 @@ pub fn parse_object(bytes: &[u8]) -> Result<Value, Invalid> {
 }
 
 /// A visitor never sees how a number was written, so this looks at the text, which is known to be JSON.
-fn refuse_rounded_integers(text: &str) -> Result<(), Invalid> {
+pub(super) fn refuse_rounded_integers(text: &str) -> Result<(), Invalid> {
     let (mut in_string, mut escaped) = (false, false);
     let ends_a_number = |next: char| {
         in_string ^= next == '"' && !escaped;
