@@ -3,7 +3,7 @@
 
 const { spawn } = require('node:child_process');
 const fs = require('node:fs');
-const { realPipe } = require('./pipes.js');
+const { closeSpare, realPipe } = require('./pipes.js');
 
 /**
  * @typedef {{path: string, args: string[], cwd: string, env: [string, string][], reopens_output: boolean}} Program
@@ -27,8 +27,9 @@ class Children {
     for (const child of this.#running.values()) child.wake();
   };
 
-  constructor() {
-    for (const signal of INTERRUPTS) process.on(signal, this.#interrupt);
+  /** @param {NodeJS.Signals[]} signals those that end the children, and then this process */
+  constructor(signals = INTERRUPTS) {
+    for (const signal of signals) process.on(signal, this.#interrupt);
   }
 
   /** @param {Program} program @param {Uint8Array} stdin */
@@ -108,6 +109,7 @@ class Children {
         // It has ended by itself.
       }
     }
+    closeSpare();
     for (const signal of INTERRUPTS) process.off(signal, this.#interrupt);
     if (this.caught) process.kill(process.pid, this.caught);
   }

@@ -13,8 +13,13 @@ class NodeHost {
   /** What the command waits for. @type {Promise<unknown> | undefined} */
   awaited;
 
+  /** The signals that interrupt a command, if not the usual ones. @type {NodeJS.Signals[] | undefined} */
+  signals;
+
+  variables = process.env;
+
   environment() {
-    return Object.entries(process.env).map(([name, value]) => `${name}=${value}`).join('\0');
+    return Object.entries(this.variables).map(([name, value]) => `${name}=${value}`).join('\0');
   }
 
   currentDir() { return process.cwd(); }
@@ -97,7 +102,7 @@ class NodeHost {
 
   /** @param {import('./children.js').Program} program @param {Uint8Array} stdin */
   spawn(program, stdin) {
-    this.#children ??= new (require('./children.js').Children)();
+    this.#children ??= new (require('./children.js').Children)(this.signals);
     return this.#children.spawn(program, stdin);
   }
 

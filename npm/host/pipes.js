@@ -17,6 +17,8 @@ exports.realPipe = () => {
   return { writer, reader: new Socket({ fd: reader, readable: true, writable: false }) };
 };
 
+exports.closeSpare = () => spare.splice(0).flatMap(Object.values).forEach((file) => fs.closeSync(file));
+
 function makeBatch() {
   const { TMPDIR = '' } = process.env;
   const folder = fs.mkdtempSync(`${fs.existsSync(TMPDIR) ? TMPDIR : '/tmp'}/agentkit-`);
