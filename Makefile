@@ -34,7 +34,7 @@ demo: build
 	node examples/demo.mjs
 
 schemas:
-	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-core --test schemas
+	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-core --test schemas --test typescript
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

@@ -2,10 +2,12 @@
 //!
 //! This is an example because `cargo install --git` refuses a repository in which two packages have binaries.
 
+use std::path::Path;
 use std::{env, fs};
 
-use agentkit_builder::{Bound, Build, workspace};
+use agentkit_builder::{Bound, Build, library_modules, workspace};
 use anyhow::{Context, Result};
+use base64ct::{Base64, Encoding};
 
 /// Each face, and what its files are called.
 const MODULES: [(&str, &str); 2] = [("bindgen", "commands"), ("library", "library")];
@@ -24,6 +26,18 @@ fn main() -> Result<()> {
         fs::write(dist.join(format!("{name}.wasm")), wasm)?;
         fs::write(dist.join(format!("{name}.js")), format!("'use strict';\nmodule.exports = {instantiate};\n"))?;
         fs::write(dist.join(format!("{name}.d.ts")), format!("{types}\n{signature}\nexport = instantiate;\n"))?;
+    }
+    write_library(&dist)
+}
+
+/// The library's entry points, and its module as a script, for a bundler to inline.
+fn write_library(dist: &Path) -> Result<()> {
+    let inlined = Base64::encode_string(&fs::read(dist.join("library.wasm"))?);
+    fs::write(dist.join("library.base64.js"), format!("module.exports = '{inlined}';\n"))?;
+    fs::create_dir_all(dist.join("modules"))?;
+    for (name, script, types) in library_modules() {
+        fs::write(dist.join(format!("modules/{name}.js")), script)?;
+        fs::write(dist.join(format!("modules/{name}.d.ts")), types)?;
     }
     Ok(())
 }

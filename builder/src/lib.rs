@@ -2,12 +2,14 @@
 //!
 //! It brings its own toolchain, flags and target folder, because `cargo install` ignores a project's configuration.
 
+mod subpaths;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+pub use subpaths::library_modules;
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";

@@ -56,6 +56,7 @@ macro_rules! checked_string {
     ($(#[$doc:meta])* $name:ident, $rule:expr, { $($constraints:tt)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(feature = "schema", derive(ts_rs::TS))]
         pub struct $name(String);
 
         impl std::str::FromStr for $name {
@@ -95,7 +96,7 @@ macro_rules! checked_string {
 macro_rules! words {
     (in $case:literal: $($(#[$doc:meta])* $visibility:vis enum $name:ident { $($variants:tt)* })+) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
         #[serde(rename_all = $case)]
         $(#[$doc])*
         $visibility enum $name { $($variants)* }
@@ -150,6 +151,7 @@ pub fn is_blank(text: &str) -> bool {
 
 /// A list with at least one item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(ts_rs::TS))]
 pub struct NonEmpty<T>(Vec<T>);
 
 impl<T> NonEmpty<T> {
@@ -183,6 +185,7 @@ json_schema!([T: schemars::JsonSchema] NonEmpty<T>, |generator| {
 
 /// A safe integer that is at least `MIN`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(ts_rs::TS))]
 pub struct AtLeast<const MIN: u64>(u64);
 
 impl<const MIN: u64> AtLeast<MIN> {
@@ -207,6 +210,7 @@ json_schema!([const MIN: u64] AtLeast<MIN>, |_| { "type": "integer", "minimum": 
 
 /// The number `N` and no other: a format's version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(ts_rs::TS), ts(type = "number"))]
 pub struct Version<const N: i64>;
 
 impl<const N: i64> Serialize for Version<N> {

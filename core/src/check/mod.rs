@@ -24,7 +24,7 @@ pub struct StageResult {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct CheckResult {
     pub check_id: Text,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

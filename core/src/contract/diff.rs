@@ -6,6 +6,7 @@ use super::SEAL;
 use crate::json::{self, Object, Value};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(ts_rs::TS))]
 pub struct Diff {
     /// The top-level keys that are unequal or on one side only, in canonical order.
     pub changed_fields: Vec<String>,

@@ -10,7 +10,7 @@ use crate::require;
 
 /// A task's goal, scope and acceptance items, frozen under a digest.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Task Contract v1"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Task Contract v1"))]
 pub struct Terms {
     pub schema_version: Version<1>,
     pub contract_id: Text,
@@ -26,21 +26,21 @@ pub struct Terms {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Scope {
     pub include: Vec<Text>,
     pub exclude: Vec<Text>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct AcceptanceItem {
     pub contract_item_id: Text,
     pub requirement: Text,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Permissions {
     pub mode: PermissionMode,
     pub writable_paths: Vec<Text>,
@@ -63,7 +63,7 @@ crate::words! {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Environment {
     /// A path, or `none`.
     pub repository: Text,
@@ -75,7 +75,7 @@ crate::words! {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct SkillEntry {
     pub name: Text,
     pub content_digest: Digest,
@@ -87,11 +87,13 @@ crate::words! {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Extensions {
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
     pub verification: Option<Verification>,
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
     pub review_policy: Option<ReviewPolicy>,
     /// Set by `contract project`, and checked by whoever holds the parent.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
@@ -99,13 +101,13 @@ pub struct Extensions {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Verification {
     pub provider: VerificationProvider,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum VerificationProvider {
     None,
@@ -115,7 +117,7 @@ pub enum VerificationProvider {
 
 /// How much reviewing one Artifact may get.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct ReviewPolicy {
     pub schema_version: Version<1>,

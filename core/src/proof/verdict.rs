@@ -29,7 +29,7 @@ pub struct Verified {
 
 /// What `proof verify` and `proof gate` make of one proof.
 #[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Proof Verdict v1"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Proof Verdict v1"))]
 pub struct Verdict {
     /// There is no problem.
     pub valid: bool,
@@ -46,7 +46,7 @@ pub struct Verdict {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Finding {
     pub problem: Problem,
     pub reason: String,

@@ -11,7 +11,7 @@ use crate::{invalid, require};
 
 /// A review that someone wants to start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Review Budget Request v1"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Review Budget Request v1"))]
 pub struct Request {
     pub schema_version: Version<1>,
     pub artifact_digest: Digest,
@@ -22,12 +22,13 @@ pub struct Request {
     pub smoke_passed: bool,
     pub estimated_input_tokens: AtLeast<0>,
     /// Given for an escalation, and only for one.
+    #[cfg_attr(feature = "schema", ts(optional = nullable))]
     pub escalation_trigger: Option<EscalationTrigger>,
 }
 
 /// One entry of the history.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct PastReview {
     pub review_id: Text,
     pub artifact_digest: Digest,
@@ -37,7 +38,7 @@ pub struct PastReview {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Decision {
     pub allowed: bool,
     pub code: Ruling,
@@ -49,7 +50,7 @@ pub struct Decision {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Counts {
     pub primary: u64,
     pub escalation: u64,
@@ -57,7 +58,7 @@ pub struct Counts {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Remaining {
     pub primary: u64,
     pub escalation: u64,

@@ -61,7 +61,7 @@ impl FileText {
 
 /// Line numbers, written as sorted `[from, to]` ranges that neither overlap nor touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct LineSet(Vec<[u32; 2]>);
 
 impl<'de> serde::Deserialize<'de> for LineSet {

@@ -13,7 +13,7 @@ use crate::{checked_string, invalid, json_schema, require};
 
 /// A host's tool interface, as the controller sees it now.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Host Descriptor v1"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Host Descriptor v1"))]
 #[serde(deny_unknown_fields)]
 pub struct Descriptor {
     pub schema_version: Version<1>,
@@ -32,7 +32,7 @@ pub struct Descriptor {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct Tool {
     pub name: ToolName,
@@ -46,7 +46,7 @@ checked_string!(ToolName, is_a_tool_name, { "pattern": "^[^\\u0000-\\u001f]{1,25
 
 /// Texts, sorted and without repeats.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(from = "Vec<Text>")]
 pub struct Set(Vec<Text>);
 
@@ -55,6 +55,7 @@ pub type FlatMap = BTreeMap<Key, Fact>;
 /// A string, a number, a boolean, null or a [`Set`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Value")]
+#[cfg_attr(feature = "schema", derive(ts_rs::TS), ts(type = "string | number | boolean | null | string[]"))]
 pub struct Fact(Value);
 
 json_schema!([] Fact, |generator| {

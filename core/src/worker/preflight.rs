@@ -14,7 +14,11 @@ use crate::time::Timestamp;
 
 /// What a node needs of its worker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Worker Capability Requirements v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Worker Capability Requirements v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Requirements {
     pub schema_version: Version<1>,
@@ -28,7 +32,11 @@ pub struct Requirements {
 
 /// What a kind of worker was seen to be able to do, and until when that may be relied on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Effective Worker Capability v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Effective Worker Capability v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Effective {
     pub schema_version: Version<1>,
@@ -44,7 +52,7 @@ pub struct Effective {
 
 /// Where an outcome was seen. It is not looked up.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct Sighting {
     #[serde(rename = "type")]
@@ -54,7 +62,7 @@ pub struct Sighting {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Decision {
     pub ready: bool,
     pub required: BTreeSet<Capability>,
@@ -64,11 +72,12 @@ pub struct Decision {
     pub effective_status: Standing,
     /// For `binding-mismatch`: the fields that differ.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", ts(as = "Option<Vec<String>>", optional))]
     pub reasons: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Blocked {
     pub capability: Capability,
     pub outcome: Access,

@@ -18,7 +18,7 @@ use super::recorder::Recorder;
 
 /// A *stream* is what a headless run prints. A *session* is the transcript that an agent keeps on disk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "TraceFormat"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(rename = "TraceFormat"))]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     #[default]

@@ -1,0 +1,29 @@
+// The one instance of the core, made when it is first needed.
+'use strict';
+
+const instantiate = require('../dist/library.js');
+const { AgentkitError } = require('./errors.js');
+const { coreBytes } = require('./node.js');
+
+/** @type {WebAssembly.Module | undefined} */
+let compiled;
+
+/** @type {ReturnType<typeof instantiate> | undefined} */
+let instance;
+
+/**
+ * @template T
+ * @param {(core: ReturnType<typeof instantiate>) => T} use
+ */
+exports.withCore = (use) => {
+  instance ??= instantiate(compiled ??= new WebAssembly.Module(coreBytes()));
+  try {
+    return use(instance);
+  } catch (thrown) {
+    if (typeof thrown === 'string') throw new AgentkitError(thrown);
+    // Anything else has unwound the module's stack halfway through a call.
+    instance = undefined;
+    if (!(thrown instanceof WebAssembly.RuntimeError)) throw thrown;
+    throw new Error('agentkit ran out of memory or met a bug; the next call starts afresh', { cause: thrown });
+  }
+};

@@ -1,0 +1,299 @@
+// Generated from core/src by `make schemas`. Do not edit.
+
+export namespace contract {
+export type AcceptanceItem = { contract_item_id: Text, requirement: Text, };
+
+export type AtLeast = number;
+
+export type Diff = {
+/**
+ * The top-level keys that are unequal or on one side only, in canonical order.
+ */
+changed_fields: Array<string>, requires_resign: boolean, old_digest: JsonValue | null, new_digest: JsonValue | null, };
+
+export type Digest = string;
+
+export type Environment = {
+/**
+ * A path, or `none`.
+ */
+repository: Text, isolation: Isolation, };
+
+export type Extensions = { verification?: Verification, review_policy?: ReviewPolicy,
+/**
+ * Set by `contract project`, and checked by whoever holds the parent.
+ */
+projection?: JsonValue | null, };
+
+export type Isolation = "shared_tree" | "worktree" | "caller_supplied";
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type NonEmpty<T> = Array<T>;
+
+export type PermissionMode = "read_only" | "write";
+
+export type Permissions = { mode: PermissionMode, writable_paths: Array<Text>, };
+
+export type ProviderMode = "primary" | "optional";
+
+export type ReviewPolicy = { schema_version: Version, max_primary_reviews_per_artifact: AtLeast, max_escalation_reviews_per_artifact: AtLeast, max_review_input_tokens: AtLeast, require_distinct_lens: boolean, review_only_after_smoke_pass: boolean, };
+
+export type Scope = { include: Array<Text>, exclude: Array<Text>, };
+
+export type SkillEntry = { name: Text, content_digest: Digest, provider_mode: ProviderMode, };
+
+export type Terms = { schema_version: Version, contract_id: Text, objective: Text, scope: Scope, acceptance: NonEmpty<AcceptanceItem>, permissions: Permissions, environment: Environment, skill_set: Array<SkillEntry>, stop_conditions: Array<JsonValue>, extensions: Extensions, contract_digest: Digest, };
+
+export type Text = string;
+
+export type Verification = { provider: VerificationProvider, };
+
+export type VerificationProvider = "none" | "verify-agent-output" | "run-agent-verify-loop";
+
+export type Version = number;
+}
+
+export namespace budget {
+export type AtLeast = number;
+
+export type Counts = { primary: number, escalation: number, total: number, };
+
+export type Decision = { allowed: boolean, code: Ruling, next_action: string, artifact_digest: Digest,
+/**
+ * Of the earlier reviews of this Artifact.
+ */
+counts: Counts, remaining: Remaining, };
+
+export type Digest = string;
+
+export type EscalationTrigger = "undecidable" | "evidence_conflict" | "protocol_ambiguity";
+
+export type Kind = "primary" | "escalation";
+
+export type NonBlank = string;
+
+export type Outcome = "pass" | "fail" | "undecidable" | "blocked_safety";
+
+export type PastReview = { review_id: Text, artifact_digest: Digest, lens: Text, kind: Kind, outcome: Outcome, };
+
+export type Remaining = { primary: number, escalation: number, };
+
+export type Request = { schema_version: Version, artifact_digest: Digest, lens: NonBlank,
+/**
+ * Which decision the review could change.
+ */
+decision_impact: NonBlank, kind: Kind, smoke_passed: boolean, estimated_input_tokens: AtLeast,
+/**
+ * Given for an escalation, and only for one.
+ */
+escalation_trigger?: EscalationTrigger | null, };
+
+export type Ruling = "SMOKE_REQUIRED" | "REVIEW_INPUT_BUDGET_EXCEEDED" | "SAFETY_STOP" | "DUPLICATE_REVIEW_LENS" | "PRIMARY_REVIEW_LIMIT" | "ALLOWED_PRIMARY" | "PRIMARY_REVIEW_MISSING" | "ESCALATION_REVIEW_LIMIT" | "UNDECIDABLE_EVIDENCE_MISSING" | "ALLOWED_ESCALATION";
+
+export type Text = string;
+
+export type Version = number;
+}
+
+export namespace preflight {
+export type Access = "allowed" | "denied_by_policy" | "unavailable_or_unproven" | "approval_channel_fault" | "execution_fault";
+
+export type Action = "dispatch" | "refresh_effective_profile" | "scoped_probe_or_replan" | "replan_or_controller" | "stop_same_class_and_diagnose" | "stop_same_class_and_escalate";
+
+export type Binding = string;
+
+export type Blocked = { capability: Capability, outcome: Access, };
+
+export type Capability = string;
+
+export type Decision = { ready: boolean, required: Array<Capability>, allowed: Array<Capability>, blocked: Array<Blocked>, action: Action, effective_status: Standing,
+/**
+ * For `binding-mismatch`: the fields that differ.
+ */
+reasons?: Array<string>, };
+
+export type Digest = string;
+
+export type Effective = { schema_version: Version, host: HostName, worker_profile: ProfileName, capability_fingerprint: Digest, binding: Binding, observed_at: Timestamp, expires_at: Timestamp, outcomes: { [key in Capability]: Access }, evidence_refs: Array<Sighting>, };
+
+export type HostName = string;
+
+export type ProfileName = string;
+
+export type Requirements = { schema_version: Version, host: HostName, worker_profile: ProfileName, capability_fingerprint: Digest, binding: Binding, required: Array<Capability>, };
+
+export type Sighting = { type: SightingKind, id: Text, digest: Digest, };
+
+export type SightingKind = "probe" | "schema" | "observation";
+
+export type Standing = "not-required" | "absent-not-required" | "absent" | "binding-mismatch" | "stale" | "fresh";
+
+export type Text = string;
+
+export type Timestamp = string;
+
+export type Version = number;
+}
+
+export namespace host {
+export type Descriptor = { schema_version: Version, host: HostName, host_version: string, tools: Array<Tool>, capabilities: { [key in Key]: Fact }, limits: { [key in Key]: Fact },
+/**
+ * What could not be found out.
+ */
+unknown: Set, };
+
+export type Fact = string | number | boolean | null | string[];
+
+export type HostName = string;
+
+export type Key = string;
+
+export type Set = Array<Text>;
+
+export type Text = string;
+
+export type Tool = { name: ToolName, parameters: Set, returns: Set, };
+
+export type ToolName = string;
+
+export type Version = number;
+}
+
+export namespace ledger {
+export type Batch = { batch_id: string, loop_ids: Array<string>,
+/**
+ * A label: no order is enforced.
+ */
+mode: string, limits: Limits, records: Array<LoopRecord>, state: BatchState, fuse: Fuse | null, created_at: Timestamp, };
+
+export type BatchState = "active" | "fused" | "completed";
+
+export type Fuse = { "kind": "max_failures", failures: number, } | { "kind": "identical_failure_fuse", failure_key: string, consecutive: number, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Limits = { max_failures: number, consecutive_identical_signature: number, };
+
+export type LoopEnd = "completed" | "stopped";
+
+export type LoopRecord = { loop_id: string, state: LoopEnd, failure_key: string | null, result_ref: JsonValue, recorded_at: Timestamp, };
+
+export type Timestamp = string;
+}
+
+export namespace loop {
+export type CheckResult = { check_id: Text, argv?: Array<string>,
+/**
+ * Null if the check timed out.
+ */
+exit_code: number | null, expected_exit_codes: Array<number>, timed_out: boolean, passed: boolean, log_digest: Digest,
+/**
+ * The log's path from the run's folder.
+ */
+log_ref: string, };
+
+export type Digest = string;
+
+export type Finding = { contract_item_id: Text, class: Lens, evidence: NonBlank, expected: NonBlank, actual: NonBlank, };
+
+export type Lens = "functional" | "scope" | "verification_definition" | "safety";
+
+export type NonBlank = string;
+
+export type Text = string;
+}
+
+export namespace trace {
+export type Audit = { format: string, traceFormat: Format,
+/**
+ * The worst claim's.
+ */
+verdict: Verdict,
+/**
+ * Whether the run ended well. Null if the trace just stops.
+ */
+completed: boolean | null, claims: Array<Claim>, files: Array<FileUse>, commands: Array<Command>, damage: Array<DamagedLine>, };
+
+export type Claim = { kind: ClaimKind,
+/**
+ * The sentence, item or table row.
+ */
+text: string, verdict: Verdict,
+/**
+ * Null if it is supported.
+ */
+reason: Reason | null,
+/**
+ * What the trace shows, in a sentence.
+ */
+detail: string,
+/**
+ * The command that decides it, if one does.
+ */
+command: string | null, traceLines: Array<number>, };
+
+export type ClaimKind = "tests_pass" | "build_passes" | "file_changed" | "file_read" | "citation";
+
+export type Command = { command: string, status: Status, exitCode: number | null, tests: Counts | null, traceLine: number, };
+
+export type Counts = { passed: number,
+/**
+ * Errors too.
+ */
+failed: number,
+/**
+ * Ignored, pending and expected failures too.
+ */
+skipped: number, };
+
+export type DamagedLine = { traceLine: number, problem: string, };
+
+export type FileUse = { path: string,
+/**
+ * The lines that are proven to have reached a model whole.
+ */
+read: LineSet, written: boolean, };
+
+export type Format = "claude-code-stream" | "claude-code-session" | "codebuddy-stream" | "codebuddy-session" | "codex-stream" | "codex-session" | "gemini-stream" | "gemini-session" | "opencode-stream";
+
+export type LineSet = Array<[number, number]>;
+
+export type Reason = "no_tests_ran" | "tests_failed" | "count_mismatch" | "never_ran" | "build_failed" | "not_written" | "not_read" | "partly_read" | "line_out_of_range" | "no_such_file" | "status_masked" | "still_running" | "edited_since" | "opaque_command" | "trace_damaged" | "format_insufficient" | "file_unavailable";
+
+export type Status = "succeeded" | "failed" | "blocked" | "unconfirmed";
+
+export type Verdict = "no_claims" | "supported" | "cannot_tell" | "contradicted";
+}
+
+export namespace proof {
+export type Finding = { problem: Problem, reason: string, };
+
+export type ObjectId = string;
+
+export type Outcome = "pass" | "fail" | "undecidable" | "blocked_safety";
+
+export type Problem = "not_a_proof" | "member_altered" | "inconsistent" | "unsigned" | "untrusted_signer" | "bad_signature" | "wrong_commit" | "wrong_base" | "wrong_checks" | "wrong_contract" | "not_passed" | "human_gate_pending" | "no_proof";
+
+export type Verdict = {
+/**
+ * There is no problem.
+ */
+valid: boolean,
+/**
+ * Null unless the proof is intact.
+ */
+outcome: Outcome | null, commit: ObjectId | null,
+/**
+ * The principal of the listed key that signed it.
+ */
+signer: string | null,
+/**
+ * The reviewer's trace is in the proof, and passes the gates.
+ */
+review_checked: boolean, problems: Array<Problem>,
+/**
+ * Each problem in words.
+ */
+details: Array<Finding>, };
+}

@@ -1,0 +1,27 @@
+// A function refuses with the base class. Each module of the package turns that into a class of its own.
+'use strict';
+
+class AgentkitError extends Error {
+  name = 'AgentkitError';
+}
+
+/** @param {string} name */
+function errorClass(name) {
+  return Object.defineProperty(class extends AgentkitError { name = name; }, 'name', { value: name });
+}
+
+/**
+ * @template {unknown[]} Arguments, Result
+ * @param {new (message: string) => Error} Class @param {(...args: Arguments) => Result} action
+ */
+function throwing(Class, action) {
+  return (/** @type {Arguments} */ ...args) => {
+    try {
+      return action(...args);
+    } catch (error) {
+      throw error instanceof AgentkitError ? new Class(error.message) : error;
+    }
+  };
+}
+
+module.exports = { AgentkitError, errorClass, throwing };

@@ -1,0 +1,101 @@
+// A command line inside the caller's process, whose streams, folder, variables and signals stay as they are.
+'use strict';
+
+const fs = require('node:fs');
+const instantiate = require('../dist/commands.js');
+const { NodeHost } = require('../host/index.js');
+const { bytesOf } = require('./crossing.js');
+const { throwing } = require('./errors.js');
+
+const [STDIN, STDOUT, STDERR] = [0, 1, 2];
+
+/** How soon a command that waits for a child notices an abort. */
+const ABORT_POLL_MS = 50;
+
+/** @type {WebAssembly.Module | undefined} */
+let compiled;
+
+class EmbeddedHost extends NodeHost {
+  /** @type {NodeJS.Signals[]} */
+  signals = [];
+
+  /** @type {Record<number, Buffer[]>} */
+  #printed = { [STDOUT]: [], [STDERR]: [] };
+
+  /** A trap would leave them open. @type {Set<number>} */
+  #files = new Set();
+
+  #stdin;
+  #cwd;
+  #abort;
+
+  /** @param {import('./root.js').RunOptions} options */
+  constructor({ stdin = '', cwd = '.', env = process.env, signal }) {
+    super();
+    const variables = Object.entries(env).filter(([, value]) => value !== undefined);
+    expectWords(variables.flat(), 'env');
+    this.variables = Object.fromEntries(variables);
+    this.#stdin = throwing(TypeError, bytesOf)(stdin, 'stdin');
+    this.#cwd = fs.realpathSync.native(cwd);
+    this.#abort = signal;
+  }
+
+  currentDir() { return this.#cwd; }
+  isTerminal() { return false; }
+  interrupted() { return this.#abort?.aborted === true; }
+
+  /** @param {number} child @param {number} timeoutMs */
+  wait(child, timeoutMs) { super.wait(child, this.#abort ? Math.min(timeoutMs, ABORT_POLL_MS) : timeoutMs); }
+
+  /** @param {number} stream @param {Uint8Array} bytes */
+  print(stream, bytes) {
+    if (stream in this.#printed) this.#printed[stream].push(Buffer.from(bytes));
+    else super.print(stream, bytes);
+  }
+
+  /** @param {number} file @param {Uint8Array} into */
+  read(file, into) {
+    if (file !== STDIN) return super.read(file, into);
+    const chunk = this.#stdin.subarray(0, into.length);
+    into.set(chunk);
+    this.#stdin = this.#stdin.subarray(chunk.length);
+    return chunk.length;
+  }
+
+  /** @param {string} path */
+  open(path) {
+    const file = super.open(path);
+    this.#files.add(file);
+    return file;
+  }
+
+  /** @param {number} file */
+  close(file) {
+    this.#files.delete(file);
+    super.close(file);
+  }
+
+  /** @param {string[]} words */
+  async capture(words) {
+    compiled ??= new WebAssembly.Module(fs.readFileSync(`${__dirname}/../dist/commands.wasm`));
+    const exitCode = await this.run(instantiate(compiled), words);
+    for (const file of this.#files) this.close(file);
+    const [stdout, stderr] = [STDOUT, STDERR].map((stream) => Buffer.concat(this.#printed[stream]).toString());
+    return { exitCode, stdout, stderr };
+  }
+}
+
+/** Refuses what no process could be given. @param {unknown} words @param {string} name */
+function expectWords(words, name) {
+  const isWord = (/** @type {unknown} */ word) => typeof word === 'string' && word.isWellFormed() && !word.includes('\0');
+  if (!Array.isArray(words) || ![...words].every(isWord)) {
+    throw new TypeError(`${name} must hold only strings, with no NUL and no lone surrogate`);
+  }
+}
+
+/** @type {typeof import('./root.js').run} */
+exports.run = async (argv, options = {}) => {
+  expectWords(argv, 'the array argv');
+  options.signal?.throwIfAborted();
+  return new EmbeddedHost(options).capture([...argv]);
+};
