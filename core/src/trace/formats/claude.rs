@@ -62,6 +62,10 @@ pub fn stream() -> Messages {
 
 fn folder_after(command: &str, before: Option<String>) -> Option<String> {
     const PATH_MAX: usize = 4096;
+    // Most commands go nowhere, and need no parsing to show it.
+    if !["cd", "pushd", "popd"].iter().any(|builtin| command.contains(builtin)) {
+        return before;
+    }
     match (Script::of(command).ends_in.path(), before) {
         (Some("."), before) => before,
         (Some(path), None) => Some(path.to_owned()),
