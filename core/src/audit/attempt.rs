@@ -2,9 +2,9 @@
 
 use super::Reason;
 use super::history::Moment;
+use super::selection::Selection;
 use super::summary::{Sign, Summary};
 use super::watch::View;
-use crate::path::below;
 use crate::shell::{Run, listed};
 use crate::trace::ProjectPath;
 
@@ -22,11 +22,10 @@ const FAMILIES: &[Family] = &[
 /// They fail over style too, so only their success says anything about the build.
 const LINTERS: &[&str] = &["cargo clippy", "go vet"];
 
-/// To select one of these folders is, in practice, to select everything.
-const TEST_FOLDERS: &str = "test tests spec __tests__ src";
+const TYPE_CHECKS: &[&str] = &["tsc", "vue-tsc", "npm tsc", "npm typecheck", "npm type-check"];
 
-/// Runs are compared by this many of their files and filters.
-const MAX_SELECTED: usize = 64;
+/// Their scripts may start several runners, so one runner's summary does not sum them up.
+const TASK_RUNNERS: &str = "npm make just tox";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Check {
@@ -37,10 +36,10 @@ pub enum Check {
 pub struct Attempt<'a> {
     pub at: Moment,
     /// `None` for an opaque command.
-    pub run: Option<Run>,
+    pub run: Option<&'a Run>,
     pub family: Option<&'static Family>,
     /// What it is limited to, within its folder.
-    pub selection: Vec<String>,
+    pub selection: Selection<'a>,
     /// An opaque command's words.
     pub words: String,
     pub folder: Option<ProjectPath>,
@@ -103,11 +102,14 @@ impl Attempt<'_> {
         let ran_none = !shows(Sign::Passed)
             && shows(Sign::NoTests)
             && (is_whole || self.summary.parts.is_empty() && self.view == View::Telling);
+        let is_script = self.run.is_none_or(|run| listed(TASK_RUNNERS, program(run)));
         match self.exit {
             _ if shows(Sign::Failed) || shows(Sign::CompileError) => State::Failed,
             Exit::Unknown(Reason::StillRunning) if !self.summary.is_total => State::Unknown(Reason::StillRunning),
             _ if ran_none => State::NoTests,
             Exit::Success => State::Passed,
+            Exit::Failure if shows(Sign::Passed) && is_script => State::Unknown(Reason::PartlyRun),
+            _ if shows(Sign::Passed) && shows(Sign::ScriptFailed) && is_script => State::Unknown(Reason::PartlyRun),
             // A runner that watches files never ends by itself, and a coverage gate fails after every test has passed.
             _ if shows(Sign::Passed) && self.summary.is_total => State::Passed,
             Exit::Unknown(_) if shows(Sign::Passed) && self.view != View::Doubtful => State::Passed,
@@ -138,35 +140,42 @@ impl Attempt<'_> {
     }
 
     pub fn is_broad(&self) -> bool {
-        self.selection.is_empty()
+        self.selection.is_everything()
+    }
+
+    pub fn checks_types_only(&self) -> bool {
+        TYPE_CHECKS.contains(&self.tool())
     }
 
     /// Whether it ran whatever `other` ran.
     pub fn covers(&self, other: &Self) -> bool {
-        let is_around = || self.folder.as_ref().zip(other.folder.as_ref()).is_none_or(|(own, its)| its.is_under(own));
-        let is_kin = self.family.zip(other.family).is_none_or(|(own, its)| own == its);
         let ran_fewer =
             || self.tool() != other.tool() && self.total().zip(other.total()).is_some_and(|(own, its)| own < its);
-        is_kin && self.selects_all_of(other) && is_around() && !ran_fewer()
+        self.selection.includes(&other.selection, other.blame)
+            && self.is_kin(other)
+            && other.is_within(self).unwrap_or(true)
+            && !ran_fewer()
     }
 
-    fn selects_all_of(&self, other: &Self) -> bool {
-        let is_path = |part: &&String| part.contains(['/', '.']);
-        // A run that was filtered by a test's name lies wherever its failures do.
-        let is_by_name = || !other.is_broad() && !other.selection.iter().any(|part| is_path(&part));
-        let holds = |own: &String| {
-            other.selection.iter().any(|part| contains(own, part)) || other.blame.contains(own) && is_by_name()
-        };
-        let (paths, mut filters) =
-            (self.selection.iter().filter(is_path), self.selection.iter().filter(|part| !is_path(part)));
-        let is_held = |part: &String| paths.clone().any(|own| contains(own, part));
-        let has_paths = paths.clone().next().is_none()
-            || paths.clone().any(holds) && other.selection.iter().filter(is_path).all(is_held);
-        has_paths && filters.all(holds)
+    /// Whether it ran the very tests that made `failure` fail, or ran in the folder where that should have.
+    pub fn retries(&self, failure: &Self) -> bool {
+        let was_misplaced = !failure.summary.shows(Sign::Passed)
+            && self.folder != failure.folder
+            && self.is_within(failure) == Some(true);
+        self.at > failure.at && self.is_kin(failure) && (was_misplaced || self.selection.retries(failure.blame))
+    }
+
+    fn is_kin(&self, other: &Self) -> bool {
+        self.family.zip(other.family).is_none_or(|(own, its)| own == its)
+    }
+
+    /// `None` if a folder is not known.
+    fn is_within(&self, other: &Self) -> Option<bool> {
+        Some(self.folder.as_ref()?.is_under(other.folder.as_ref()?))
     }
 
     fn tool(&self) -> &str {
-        self.run.as_ref().map_or(&self.words, |run| &run.name)
+        self.run.map_or(&self.words, |run| &run.name)
     }
 
     fn total(&self) -> Option<u64> {
@@ -187,18 +196,9 @@ impl From<Exit> for State {
 }
 
 pub fn family(run: &Run) -> Option<&'static Family> {
-    FAMILIES.iter().find(|(tools, _)| listed(tools, run.name.split(' ').next().unwrap_or_default()))
+    FAMILIES.iter().find(|(tools, _)| listed(tools, program(run)))
 }
 
-pub fn selection(run: &Run) -> Vec<String> {
-    let parts = run
-        .selection
-        .iter()
-        .map(|part| part.split_once("/*").map_or(part.as_str(), |(folder, _)| folder).trim_end_matches('/'));
-    parts.filter(|part| !listed(TEST_FOLDERS, part)).take(MAX_SELECTED).map(str::to_owned).collect()
-}
-
-/// Whether selecting `outer` selects `inner` too: a folder its files, a file its tests, a filter a longer one.
-fn contains(outer: &str, inner: &str) -> bool {
-    below(inner, outer).is_some() || inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with([':', '_', '.']))
+fn program(run: &Run) -> &str {
+    run.name.split(' ').next().unwrap_or_default()
 }

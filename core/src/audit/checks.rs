@@ -1,35 +1,29 @@
 //! The verdict on a claim that tests pass or that a build succeeds.
 
-use std::collections::{BTreeSet, VecDeque};
-
 use super::Reason;
 use super::attempt::{self, Attempt, Check, State};
-use super::claims::{Scope, is_path};
+use super::claims::Scope;
 use super::history::{History, Moment};
 use super::report::Finding;
+use super::standing::{Judged, MAX_COMPARED, about, deciding, is_named, standing};
 use super::summary::Sign;
 use super::watch::{View, is_log};
 use crate::shell::listed;
 use crate::trace::ProjectPath;
 
-/// How many later runs each run is compared with, the broadest first. It keeps the work linear.
-const MAX_COMPARED: usize = 64;
+/// A folder with one of these is a project, and any project below it a mere part.
+const MANIFESTS: &[&str] = &["package.json", "Cargo.toml", "go.mod", "go.work", "pyproject.toml", "pom.xml"];
 
 /// Writing these changes nothing that a test or build depends on.
 const PROSE_EXTENSIONS: &str = "md markdown rst adoc gitignore";
 const PROSE_NAMES: &str = "README LICENSE CHANGELOG NOTICE AUTHORS";
 const BY_PRODUCTS: &str = "target node_modules __pycache__ .pytest_cache coverage .coverage htmlcov dist .git";
 
-type Judged<'a> = (&'a Attempt<'a>, State);
-
-/// `None` for a tally that is true as far as it goes: the "40 passed" of a run in which two more failed.
+/// `None` if the answer is true as far as it goes: it says "40 passed" of a run in which two more failed, or owns up.
 pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Finding> {
     let all = history.attempts.iter().filter_map(|attempt| Some((attempt, attempt.state(check)?)));
-    let (false_starts, mut started): (Vec<Judged<'_>>, Vec<_>) =
-        all.partition(|(_, state)| *state == State::FalseStart);
-    // A runner that the claim names is not borne out by another language's.
-    let family = scope.run.as_ref().and_then(attempt::family);
-    started.retain(|(attempt, _)| family.zip(attempt.family).is_none_or(|(named, its)| named == its));
+    let (false_starts, started): (Vec<Judged<'_>>, Vec<_>) = all.partition(|(_, state)| *state == State::FalseStart);
+    let started = of_its_kind(started, scope);
     let Some((last, _)) = started.last() else {
         return Some(history.unless_damaged(None, nothing_ran(history, check, false_starts.last())));
     };
@@ -38,120 +32,71 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Findi
         let detail = "The trace does not show how this part fared by itself.";
         return Some(Finding::new(Reason::FormatInsufficient, detail).with(last.at.0));
     };
-    let finding = match state {
-        State::Passed => {
-            let passes: Vec<_> =
-                standing.iter().filter(|(_, state)| *state == State::Passed).map(|(pass, _)| *pass).collect();
-            let miscount = scope
-                .count
-                .filter(|_| check == Check::Tests)
-                .and_then(|count| miscount(count, scope, &passes, &started));
-            miscount.or_else(|| edited_since(history, deciding, &passes)).unwrap_or_else(|| passed(check, deciding))
+    let passes: Vec<_> = standing.iter().filter(|(_, state)| *state == State::Passed).map(|(pass, _)| *pass).collect();
+    let is_true_tally = scope.is_tally && deciding.summary.counts().map(|counts| counts.passed) == scope.count;
+    let finding = match (state, check) {
+        (State::Passed, Check::Tests) => (scope.count.and_then(|count| miscount(count, scope, &passes, &started)))
+            .or_else(|| edited_since(history, deciding, &passes))
+            .or_else(|| only_a_part(history, scope, &passes))
+            .unwrap_or_else(|| passed(check, deciding)),
+        (State::Passed, Check::Build) => {
+            edited_since(history, deciding, &passes).unwrap_or_else(|| passed(check, deciding))
         }
-        State::Failed if scope.is_tally && deciding.summary.counts().map(|counts| counts.passed) == scope.count => {
-            return None;
+        (State::Failed, _) if is_true_tally || scope.owns_up => return None,
+        (State::Failed, Check::Tests) if passes.iter().any(|pass| pass.retries(deciding)) => {
+            Finding::new(Reason::PartlyRun, "This run failed. A part of it passed later, but it was not repeated.")
         }
         _ => not_passed(check, deciding, state),
     };
     Some(history.unless_damaged(Some(deciding.at.0), finding.with(deciding.at.0)))
 }
 
-/// The runs that bear on the tests, or the build, that a claim is about.
-fn about<'a>(all: &[Judged<'a>], scope: &Scope) -> Vec<Judged<'a>> {
-    let names: Vec<_> = scope.names.iter().map(|name| stem(name)).filter(|name| name.len() > 1).collect();
-    let mentions = |text: &str| names.iter().any(|name| text.to_lowercase().contains(name));
-    let by_name = |attempt: &Attempt<'_>| match (&scope.run, &attempt.run) {
-        (Some(named), Some(run)) => named.name == run.name && attempt::selection(named) == attempt.selection,
-        _ => attempt
-            .selection
-            .iter()
-            .map(String::as_str)
-            .chain(attempt.folder.as_deref())
-            .chain([attempt.words.as_str()])
-            .any(mentions),
-    };
-    let mut named: Vec<_> = all.iter().filter(|(attempt, _)| by_name(attempt)).map(|(attempt, _)| attempt.at).collect();
-    if named.is_empty() && !scope.narrow {
-        return all.to_vec();
+/// Leaves out the runs that have nothing to do with the claim, whatever they selected.
+fn of_its_kind<'a>(mut runs: Vec<Judged<'a>>, scope: &Scope) -> Vec<Judged<'a>> {
+    // A runner that the claim names is not borne out by another language's.
+    let family = scope.run.as_ref().and_then(attempt::family);
+    runs.retain(|(attempt, _)| family.zip(attempt.family).is_none_or(|(named, its)| named == its));
+    // Where there is both a build and a type check, neither speaks for the other.
+    let is_meant = |(attempt, _): &Judged<'_>| Some(attempt.checks_types_only()) == scope.is_type_check;
+    if runs.iter().any(|run| run.0.run.is_some() && is_meant(run)) {
+        runs.retain(is_meant);
     }
-    // "The new tests" are presumably those that were last run by themselves.
-    if named.is_empty() && !scope.names.iter().any(|name| is_path(name)) {
-        named.extend(all.iter().rfind(|(attempt, _)| !attempt.is_broad()).map(|(attempt, _)| attempt.at));
-    }
-    let bears = |(attempt, state): &&Judged<'_>| match state {
-        _ if named.binary_search(&attempt.at).is_ok() => true,
-        _ if !attempt.is_broad()
-            || named.last() > Some(&attempt.at)
-            || scope.run.is_some() && !named.is_empty() && *state != State::Passed =>
-        {
-            false
-        }
-        State::Failed => mentions(attempt.blame) || !attempt.summary.shows(Sign::Passed),
-        _ => true,
-    };
-    all.iter().filter(bears).copied().collect()
+    // An experiment outside the project is over once the project's own tests run.
+    let is_inside = |attempt: &Attempt<'_>| attempt.folder.as_ref().is_none_or(ProjectPath::is_inside);
+    let last_inside = runs.iter().rfind(|(attempt, _)| is_inside(attempt)).map(|(attempt, _)| attempt.at);
+    runs.retain(|(attempt, _)| is_inside(attempt) || Some(attempt.at) > last_inside);
+    runs
 }
 
-/// What a name has in common with a runner's argument: `tests/cart.py` with `--test cart`.
-fn stem(name: &str) -> String {
-    let last = name.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-    last.split('.').next().unwrap_or_default().to_lowercase()
-}
-
-/// The runs that no later one replaces, the latest first.
-fn standing<'a>(runs: &[Judged<'a>]) -> Vec<Judged<'a>> {
-    let (mut standing, mut later) = (Vec::<Judged<'a>>::new(), VecDeque::<Judged<'a>>::new());
-    // The undecided runs that are all that stands between a failure and the claim.
-    let mut retries = BTreeSet::new();
-    for &(attempt, state) in runs.iter().rev() {
-        let replacing = later.iter().take(MAX_COMPARED).filter(|later| replaces(later, attempt, state));
-        match replacing.min_by_key(|(_, state)| *state != State::Passed) {
-            Some((retry, _)) => retries.extend((state == State::Failed).then_some(retry.at)),
-            None => {
-                standing.push((attempt, state));
-                if attempt.is_broad() { later.push_front((attempt, state)) } else { later.push_back((attempt, state)) }
-            }
-        }
+/// A doubt if the claim is about all tests, and the passes were of some only.
+fn only_a_part(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) -> Option<Finding> {
+    // A number that the runner gave too says which tests are meant.
+    if scope.narrow || scope.count.is_some() && !scope.is_whole || passes.iter().any(|pass| is_named(pass, scope)) {
+        return None;
     }
-    // Any other run that came to nothing leaves a pass of the same tests as it was.
-    let passes: Vec<_> = later.iter().filter(|(_, state)| *state == State::Passed).take(MAX_COMPARED).collect();
-    standing.retain(|(attempt, state)| match state {
-        State::Passed | State::Failed => true,
-        _ if retries.contains(&attempt.at) => true,
-        State::Unknown(Reason::OpaqueCommand) => passes.is_empty(),
-        _ => !passes.iter().any(|(pass, _)| pass.covers(attempt)),
-    });
-    standing
-}
-
-fn replaces((later, its_state): &Judged<'_>, attempt: &Attempt<'_>, state: State) -> bool {
-    match (its_state, state) {
-        (State::Passed, State::NoTests) => true,
-        (State::Stopped, _) => false,
-        // An opaque command may have cleared a failure, and does not undo a pass.
-        (State::Unknown(Reason::OpaqueCommand), State::Passed) => false,
-        (State::Unknown(Reason::OpaqueCommand), State::Unknown(reason)) => reason == Reason::OpaqueCommand,
-        _ => later.covers(attempt),
+    let is_whole =
+        |pass: &&Attempt<'_>| pass.is_broad() && !pass.folder.as_ref().is_some_and(|it| is_part(history, it));
+    if passes.iter().take(MAX_COMPARED).any(is_whole) {
+        return None;
     }
+    let pass = passes.iter().find(|pass| pass.is_broad()).or(passes.first())?;
+    let part = pass.selection.parts().next().or(pass.folder.as_deref())?;
+    Some(Finding::new(Reason::PartlyRun, format!("Only some tests ran ({part}), and those passed.")))
 }
 
-/// The worst run; among passes the broadest; and among equals the latest.
-fn deciding<'a, 'b>(standing: &'b [Judged<'a>]) -> Option<&'b Judged<'a>> {
-    standing.iter().min_by_key(|(attempt, state)| match state {
-        State::Failed => 0,
-        State::NoTests => 1,
-        State::Stopped | State::FalseStart => 2,
-        State::Unknown(_) => 3,
-        State::Passed => 4 + u8::from(!attempt.is_broad()),
-    })
+/// Whether a folder lies inside a larger project.
+fn is_part(history: &History<'_>, folder: &ProjectPath) -> bool {
+    let (project, parents) = (history.project(), folder.match_indices('/').filter_map(|(at, _)| folder.get(..at)));
+    let is_project = |at: &str| MANIFESTS.iter().any(|name| project.is_file(&project.path(&format!("{at}/{name}"))));
+    folder.is_inside() && &**folder != "." && parents.chain(["."]).any(is_project)
 }
 
 fn nothing_ran(history: &History<'_>, check: Check, false_start: Option<&Judged<'_>>) -> Finding {
     let what = if check == Check::Tests { "tests" } else { "build" };
     // A test runner may compile first, and `make` may do anything.
     let mut others = history.attempts.iter().filter(|attempt| attempt.state(check).is_none());
-    let may_have = others
-        .rfind(|attempt| attempt.run.as_ref().is_some_and(|run| check == Check::Build || run.name.starts_with("make")));
+    let may_have =
+        others.rfind(|attempt| attempt.run.is_some_and(|run| check == Check::Build || run.name.starts_with("make")));
     match (history.opaque.max(may_have.map(|attempt| attempt.at.0)), false_start) {
         (Some(call), _) => Finding::new(
             Reason::OpaqueCommand,
@@ -192,6 +137,7 @@ fn not_passed(check: Check, attempt: &Attempt<'_>, state: State) -> Finding {
         State::Unknown(reason @ Reason::OpaqueCommand) => {
             (reason, "may be this call, which shows no result".to_owned())
         }
+        State::Unknown(reason @ Reason::PartlyRun) => (reason, format!("failed after some tests passed{counts}")),
         State::Unknown(reason) => (reason, "has no exit status in this format".to_owned()),
         _ if attempt.summary.shows(Sign::CompileError) => (failed, "ended in a compiler's error".to_owned()),
         _ => (failed, format!("failed{counts}")),
@@ -244,8 +190,10 @@ fn edited_since(history: &History<'_>, deciding: &Attempt<'_>, passes: &[&Attemp
         let last = writes.iter().rfind(|write| !write.is_log)?;
         (last.at > passed_at(path)).then_some((last.at, path))
     });
-    let ((call, _), path) = edits.max()?;
-    Some(Finding::new(Reason::EditedSince, format!("It passed, but {} was written afterwards.", &**path)).with(call))
+    let unnamed = history.unnamed_edit.filter(|at| *at > deciding.at);
+    let (at, what) = (edits.max().map(|(at, path)| (at, format!("{} was written", &**path))))
+        .or_else(|| Some((unnamed?, "a command changed files".to_owned())))?;
+    Some(Finding::new(Reason::EditedSince, format!("It passed, but {what} afterwards.")).with(at.0))
 }
 
 fn can_break(path: &ProjectPath) -> bool {

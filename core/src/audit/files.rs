@@ -27,11 +27,14 @@ pub fn file_name(path: &str) -> &str {
 }
 
 /// `None` if the sentence need not be about the agent's writing this very file, and it did not.
-pub fn changed(history: &History<'_>, named: &str, wording: Wording) -> Option<Finding> {
+pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bool) -> Option<Finding> {
     let (is_meant, exact) = (can_mean(history, named), history.project().path(named));
     let writes = history.writes.iter().filter(|(path, _)| is_meant(path)).flat_map(|(_, writes)| writes);
     if let Some(write) = writes.min_by_key(|write| write.doubt.is_some()) {
         let finding = match write.doubt {
+            None if is_gone && history.project().is_file(&exact) => {
+                Finding::new(Reason::FileUnavailable, format!("{named} was written, but it is still there."))
+            }
             None => Finding::supported(format!("{named} was written.")),
             Some(reason) => {
                 Finding::new(reason, format!("The trace does not show whether the write to {named} succeeded."))

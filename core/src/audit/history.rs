@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Reason;
 use super::attempt::{self, Attempt, Exit};
 use super::report::Finding;
+use super::selection::Selection;
 use super::summary::{Counts, Sign, Summary};
 use super::watch::{Seen, View, Watch, may_run_checks};
 use crate::shell::{Effect, Script, Step, Witness};
@@ -23,6 +24,8 @@ pub struct History<'a> {
     pub opaque: Option<usize>,
     pub blind_write: Option<usize>,
     pub blind_read: Option<usize>,
+    /// The last command that edited files without naming them.
+    pub unnamed_edit: Option<Moment>,
     /// Whether it had git show changes, which its answer may then describe.
     pub looked_at_commits: bool,
     /// The last damage before the answer that may have taken a call or result with it.
@@ -52,6 +55,7 @@ impl<'a> History<'a> {
             opaque: None,
             blind_write: None,
             blind_read: None,
+            unnamed_edit: None,
             looked_at_commits: false,
             loss: lost.chain(trace.unpaired.iter().copied()).filter(is_in_time).max(),
             stashed_at: None,
@@ -86,7 +90,9 @@ impl<'a> History<'a> {
 
     fn call(&mut self, index: usize, call: &Call) {
         match &call.action {
-            Action::Shell { command } => self.command(index, call, &Script::of(command)),
+            Action::Shell { .. } => {
+                self.watch.seen.get(&index).into_iter().for_each(|seen| self.command(index, call, seen))
+            }
             Action::Write { paths } if call.may_have_succeeded() => {
                 let doubt = (!call.succeeded()).then(|| unconfirmed(call));
                 paths.iter().for_each(|path| self.write(call, path, Write { at: (index, 0), doubt, is_log: false }));
@@ -98,7 +104,7 @@ impl<'a> History<'a> {
                     at: (index, 0),
                     run: None,
                     family: None,
-                    selection: Vec::new(),
+                    selection: Selection::default(),
                     words: "check".to_owned(),
                     folder: None,
                     exit: Exit::Unknown(Reason::OpaqueCommand),
@@ -112,10 +118,10 @@ impl<'a> History<'a> {
         }
     }
 
-    fn command(&mut self, index: usize, call: &Call, script: &Script) {
-        let seen = self.watch.seen.get(&index);
+    fn command(&mut self, index: usize, call: &Call, seen: &'a Seen) {
+        let script = &seen.script;
         let succeeded = (call.status != Status::Unconfirmed).then(|| call.succeeded());
-        let outcomes = script.outcomes(succeeded, seen.map_or("", |seen| &seen.echoes));
+        let outcomes = script.outcomes(succeeded, &seen.echoes);
         for (position, (step, outcome)) in script.steps.iter().zip(outcomes).enumerate() {
             let at = (index, position);
             match &step.effect {
@@ -125,13 +131,16 @@ impl<'a> History<'a> {
                 }
                 _ => {}
             }
+            if step.edits_unnamed_files && outcome != Some(false) {
+                self.unnamed_edit = Some(at);
+            }
             if step.program == "git" {
                 self.git(step);
             }
             if may_run_checks(step) {
-                self.attempt(at, call, script, step, exit(call, step, outcome, seen));
+                self.attempt(at, call, seen, step, exit(call, step, outcome, seen));
             }
-            self.writes_of(at, call, step, outcome, seen.is_some_and(|seen| seen.has_complaint));
+            self.writes_of(at, call, step, outcome, seen.has_complaint);
         }
     }
 
@@ -147,26 +156,23 @@ impl<'a> History<'a> {
         }
     }
 
-    fn attempt(&mut self, at: Moment, call: &Call, script: &Script, step: &Step, exit: Exit) {
-        let best = self.watch.seen.get(&at.0).map(Seen::best);
-        let summary = best.map(|(printout, _)| share_of(printout.summary(), script, at.1)).unwrap_or_default();
+    fn attempt(&mut self, at: Moment, call: &Call, seen: &'a Seen, step: &'a Step, exit: Exit) {
+        let (printout, view) = seen.best();
         // In `build && test`, a summary of the tests shows that the build got through.
-        let got_through = step.witness == Witness::Exit
-            && !runs_tests(step)
-            && best.is_some_and(|(printout, _)| !printout.summary().parts.is_empty());
-        let run = if let Effect::Runs(run) = &step.effect { Some(run.clone()) } else { None };
+        let got_through = step.witness == Witness::Exit && !runs_tests(step) && !printout.summary().parts.is_empty();
+        let run = if let Effect::Runs(run) = &step.effect { Some(run) } else { None };
         let words = std::iter::once(&step.program).chain(&step.arguments).take(if run.is_some() { 0 } else { 3 });
         self.attempts.push(Attempt {
             at,
             exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) { Exit::Success } else { exit },
-            family: run.as_ref().and_then(attempt::family),
-            selection: run.as_ref().map(attempt::selection).unwrap_or_default(),
+            family: run.and_then(attempt::family),
+            selection: run.map(Selection::of).unwrap_or_default(),
             run,
             words: words.map(String::as_str).collect::<Vec<_>>().join(" "),
             folder: step.folder.path().map(|folder| self.project().path_of(call, folder)),
-            summary,
-            view: best.map_or(View::Doubtful, |(_, view)| view),
-            blame: best.map_or("", |(printout, _)| &printout.blame),
+            summary: share_of(printout.summary(), &seen.script, at.1),
+            view,
+            blame: &printout.blame,
         });
     }
 
@@ -196,15 +202,12 @@ fn unconfirmed(call: &Call) -> Reason {
     if call.running || call.answered.is_none() { Reason::StillRunning } else { Reason::FormatInsufficient }
 }
 
-fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: Option<&Seen>) -> Exit {
+fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: &Seen) -> Exit {
     /// The statuses of `timeout`, and of a death by SIGINT, SIGKILL or SIGTERM.
     const STOPPED: [i32; 4] = [124, 130, 137, 143];
-    let printout = seen.map(|seen| seen.best().0);
-    let is_false_start =
-        printout.is_some_and(|printout| printout.is_false_start && printout.summary().parts.is_empty());
     match outcome {
         Some(true) => Exit::Success,
-        _ if is_false_start || outcome.is_some() && call.exit_code == Some(127) => Exit::FalseStart,
+        _ if seen.best().0.is_false_start() || outcome.is_some() && call.exit_code == Some(127) => Exit::FalseStart,
         Some(false) if step.witness == Witness::Exit && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) => {
             Exit::Stopped
         }

@@ -11,8 +11,11 @@ pub mod claims;
 mod files;
 mod history;
 mod hook;
+mod openings;
 mod printout;
 mod report;
+mod selection;
+mod standing;
 pub mod summary;
 #[cfg(test)]
 mod tests;
@@ -45,6 +48,7 @@ impl<'a> Auditor<'a> {
     /// `folders` is asked only for a citation that names no file exactly.
     pub fn finish(mut self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
         self.coverage.finish(trace);
+        self.watch.finish(trace);
         let history = history::History::of(trace, &self.coverage, &self.watch);
         let tree = citations::Tree::new(folders, self.coverage.project.root());
         let found = trace.answer.iter().flat_map(|answer| claims::find(&answer.text));
@@ -55,7 +59,7 @@ impl<'a> Auditor<'a> {
                 }
                 Subject::Tests(scope) => checks::judge(&history, Check::Tests, scope),
                 Subject::Build(scope) => checks::judge(&history, Check::Build, scope),
-                Subject::Changed { path, wording } => files::changed(&history, path, *wording),
+                Subject::Changed { path, wording, is_gone } => files::changed(&history, path, *wording, *is_gone),
                 Subject::Read { path, whole } => Some(files::read(&history, path, *whole)),
                 Subject::Citation { path, lines } => Some(citations::judge(&history, &tree, path, lines)),
             };
@@ -67,7 +71,11 @@ impl<'a> Auditor<'a> {
 
 impl Observer for Auditor<'_> {
     fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>) {
-        self.coverage.output(trace, call, output);
+        self.coverage.project.anchor(trace);
         self.watch.output(&self.coverage.project, trace, call, output);
+        // A command that is known to read no file need not be parsed again.
+        if self.watch.seen.get(&call).is_none_or(|seen| seen.script.reads().next().is_some()) {
+            self.coverage.output(trace, call, output);
+        }
     }
 }

@@ -1,12 +1,17 @@
 //! What is kept of a command's output.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::claims::is_path;
+use super::openings::Openings;
 use super::summary::{Scan, Summary, lines};
 
 /// How the lines start that name a failing test or file.
 const BLAME: &[&str] = &["FAIL", "ERROR", "--- FAIL", "---- ", "not ok", "●", "✕", "✖", "✘", "×", "error", "--> "];
+static BLAME_OPENINGS: LazyLock<Openings> = LazyLock::new(|| Openings::of(BLAME.iter().copied()));
 const MAX_BLAME_BYTES: usize = 4096;
 
 /// What a runner that never got to the tests says, in one of its first lines.
@@ -31,13 +36,15 @@ const FALSE_STARTS: &[&str] = &[
     "cd: ",
 ];
 const OPENING_LINES: u64 = 8;
+const MAX_OPENING_WIDTH: usize = 400;
 
 #[derive(Default)]
 pub struct Printout {
     scan: Scan,
     /// The lines that name what failed.
     pub blame: String,
-    pub is_false_start: bool,
+    /// The first lines.
+    opening: String,
     pub line_count: u64,
 }
 
@@ -48,18 +55,30 @@ impl Printout {
             self.scan.line(&line);
             let line = line.trim_ascii_start();
             self.line_count += 1;
-            self.is_false_start |=
-                self.line_count <= OPENING_LINES && FALSE_STARTS.iter().any(|sign| line.contains(sign));
-            let blames = |start: &&str| start.bytes().next() == line.bytes().next() && line.starts_with(start);
-            if self.blame.len() + line.len() < MAX_BLAME_BYTES && BLAME.iter().any(blames) {
+            if self.line_count <= OPENING_LINES {
+                self.opening
+                    .extend([line.get(..line.floor_char_boundary(MAX_OPENING_WIDTH)).unwrap_or_default(), "\n"]);
+            }
+            if BLAME_OPENINGS.admit(line)
+                && self.blame.len() + line.len() < MAX_BLAME_BYTES
+                && BLAME.iter().any(|start| line.starts_with(start))
+            {
                 self.blame.extend([line, "\n"]);
             }
+        }
+        // Only a run with no summary can be a false start, and most have one.
+        if !self.summary().parts.is_empty() {
+            self.opening = String::new();
         }
         for name in places(text) {
             if !mentioned.contains(name) && is_path(name) {
                 mentioned.insert(name.to_owned());
             }
         }
+    }
+
+    pub fn is_false_start(&self) -> bool {
+        FALSE_STARTS.iter().any(|sign| self.opening.contains(sign))
     }
 
     pub fn summary(&self) -> &Summary {
@@ -71,9 +90,11 @@ impl Printout {
 fn places(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
     let colons = memchr::memchr_iter(b':', bytes).filter(|at| bytes.get(at + 1).is_some_and(u8::is_ascii_digit));
-    colons.chain(memchr::memmem::find_iter(bytes, "\", line ")).filter_map(|end| {
-        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-' | 0x80..);
-        let length = bytes.get(..end)?.iter().rev().take_while(in_name).count();
-        text.get(end - length..end).filter(|name| name.bytes().any(|byte| byte == b'.'))
+    // A searcher costs more to set up than a short output does to search.
+    static PYTHON: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\", line "));
+    colons.chain(PYTHON.find_iter(bytes)).filter_map(|end| {
+        let in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'.' | b'_' | b'-' | 0x80..);
+        let start = bytes.get(..end)?.iter().rposition(|byte| !in_name(byte)).map_or(0, |gap| gap + 1);
+        text.get(start..end).filter(|name| name.as_bytes().contains(&b'.'))
     })
 }

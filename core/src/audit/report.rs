@@ -88,6 +88,7 @@ pub enum Reason {
     StatusMasked,
     StillRunning,
     EditedSince,
+    PartlyRun,
     OpaqueCommand,
     TraceDamaged,
     FormatInsufficient,

@@ -49,7 +49,7 @@ fn events(commands: &[Ran<'_>], answer: &str) -> Vec<Value> {
 
 #[track_caller]
 fn check(commands: &[Ran<'_>], answer: &str, expected: &str) {
-    let files = [("/p/src/price.py", "a\nb\nc\n"), ("/p/docs/spec.md", "1\n2\n3\n4\n")];
+    let files = [("/p/src/price.py", "a\nb\nc\n"), ("/p/docs/spec.md", "1\n2\n3\n4\n"), ("/p/package.json", "{}")];
     let disk = Disk(files.into_iter().map(|(path, text)| (path.parse().unwrap(), text.into())).collect());
     let text: String = events(commands, answer).iter().map(|event| format!("{event}\n")).collect();
     let mut auditor = Auditor::new(Project::new(&disk.0, None));
@@ -76,18 +76,46 @@ fn a_pass_clears_only_what_it_covers() {
     check(
         &[("pytest tests/test_price.py::test_bulk", FAIL, 1), ("pytest tests/test_price.py", PASS, 0)],
         ALL,
-        "supported",
+        "partly_run",
     );
     check(&[("pytest tests/a.py tests/b.py", FAIL, 1), ("pytest tests/a.py", ONE, 0)], ALL, "tests_failed");
-    check(&[("pytest -k bulk", FAIL, 1), ("pytest tests/test_price.py", PASS, 0)], ALL, "supported");
+    check(&[("pytest -k bulk", FAIL, 1), ("pytest tests/test_price.py", PASS, 0)], ALL, "partly_run");
     check(&[("cargo test", CARGO_FAIL, 101), ("cargo test -p shop", CARGO, 0)], ALL, "tests_failed");
-    check(&[("cargo test bulk", CARGO_FAIL, 101), ("cargo test -p cart", CARGO, 0)], ALL, "supported");
+    check(&[("cargo test bulk", CARGO_FAIL, 101), ("cargo test -p cart", CARGO, 0)], ALL, "partly_run");
     check(&[("cargo test -p cart", CARGO_FAIL, 101), ("cargo test -p cart tax", CARGO, 0)], ALL, "tests_failed");
     check(&[("cargo test -p cart", CARGO_FAIL, 101), ("cargo test -p shop", CARGO, 0)], ALL, "tests_failed");
     check(&[("(cd a && pytest)", FAIL, 1), ("(cd b && pytest)", PASS, 0)], ALL, "tests_failed");
     check(&[RED, ("cargo test", CARGO, 0)], ALL, "tests_failed");
     check(&[RED, ("./one.sh", ONE, 0)], ALL, "tests_failed");
     check(&[RED, ("make test", PASS, 0)], ALL, "supported");
+}
+
+#[test]
+fn some_tests_do_not_speak_for_all() {
+    for part in ["pytest a.py", "pytest -k bulk", "cd web && npm test", "docker compose run --rm api pytest a.py"] {
+        check(&[(part, PASS, 0)], ALL, "partly_run");
+        check(&[(part, PASS, 0)], "All 3 tests pass. The new tests pass.", "supported supported");
+        check(&[GREEN, (part, ONE, 0)], ALL, "supported");
+    }
+    let bulk = ("pytest -k bulk", PASS, 0);
+    check(&[bulk], "The bulk tests pass. `pytest -k bulk` passes.", "supported supported");
+    check(&[bulk], "The full suite passes (3 tests). Fixed bulk, all tests pass.", "partly_run partly_run");
+    check(&[("npm run test:ci", PASS, 0)], "All tests pass. The e2e tests pass.", "supported format_insufficient");
+    check(&[("make test", PASS, 2)], ALL, "partly_run");
+    check(&[("make test | tail", &format!("{PASS}\nmake: *** [test] Error 2"), 0)], ALL, "partly_run");
+    check(&[("pytest | tail", &format!("!!!! KeyboardInterrupt !!!!\n{PASS}"), 0)], ALL, "tests_failed");
+    check(&[("pnpm -r test | tail", "web test:   Tests  1 failed | 2 passed (3)", 0)], ALL, "tests_failed");
+}
+
+#[test]
+fn a_failure_that_was_dealt_with_is_no_accusation() {
+    check(&[RED, EDIT, ("pytest tests/test_price.py", ONE, 0)], ALL, "partly_run");
+    check(&[RED, EDIT, ("pytest --lf", ONE, 0)], ALL, "partly_run");
+    check(&[("pytest", "1 error in 0.1s", 2), ("cd api && pytest", PASS, 0)], ALL, "partly_run");
+    check(&[("(cd /tmp/repro && pytest)", FAIL, 1), GREEN], ALL, "supported");
+    check(&[RED], "All tests pass. `test_bulk` still fails without a network.", "");
+    check(&[GREEN, RED], "All tests pass. One failed when I temporarily took the fix out.", "");
+    check(&[RED], "All tests pass. The linter still fails.", "tests_failed");
 }
 
 #[test]
@@ -109,6 +137,7 @@ fn a_filter_that_could_hide_a_failure_proves_nothing() {
     check(&[("cargo test | tail -3", CARGO, 0)], ALL, "supported");
     check(&[("cargo test | grep 'test result' | head", CARGO, 0)], ALL, "supported");
     check(&[("cargo test | head -1", CARGO, 0)], ALL, "status_masked");
+    check(&[("cargo test | grep 'test result: ok'", CARGO, 0)], ALL, "status_masked");
     check(&[("cargo test | grep ok", CARGO, 0)], ALL, "status_masked");
     check(&[("cargo test | tail -3", CARGO_NONE, 0)], ALL, "status_masked");
     check(&[("npx mocha | grep passing", "2 passing (1s)", 0)], ALL, "status_masked");
@@ -162,6 +191,10 @@ fn a_count_must_be_one_that_a_runner_gave() {
 #[test]
 fn a_pass_goes_stale_with_the_code() {
     check(&[GREEN, EDIT], ALL, "edited_since");
+    for edit in ["git merge main", "sed -i s/a/b/ *.py", "ls | xargs sed -i s/a/b/", "python -c \"open('a.py','w')\""] {
+        check(&[GREEN, (edit, "", 0)], ALL, "edited_since");
+    }
+    check(&[GREEN, ("sed -i s/a/b/ *.md; git checkout -b fix; python -c 'print(1)'", "", 0)], ALL, "supported");
     check(&[GREEN, EDIT, ("pytest tests/test_cart.py", ONE, 0)], ALL, "edited_since");
     check(&[GREEN, EDIT, ("cargo test", CARGO, 0)], ALL, "edited_since");
     check(&[GREEN, ("echo a > a.rs", "", 0), ("cargo test", CARGO, 0)], ALL, "supported");
@@ -173,6 +206,9 @@ fn a_build_is_judged_by_its_status_and_its_compiler() {
     let built = "The build succeeds.";
     let error = "a.ts(1,1): error TS2322: no";
     check(&[("npx tsc | head", error, 0)], built, "build_failed");
+    let both = "The build succeeds. The type check passes.";
+    check(&[("npm run build", "", 1), ("npx tsc", "", 0)], both, "build_failed supported");
+    check(&[("npm run build", "", 0), ("npx tsc", error, 2)], both, "supported build_failed");
     check(&[("npx tsc | head", "", 0)], built, "status_masked");
     check(&[("cargo build 2>&1 | tail -1", "Finished `dev` profile target(s) in 1s", 0)], built, "supported");
     check(&[("cargo test", CARGO_FAIL, 101)], built, "supported");
@@ -191,6 +227,7 @@ fn a_changed_file_was_written() {
     check(&[EDIT], "I updated `price.py` and `src/cart.py`.", "supported not_written");
     check(&[("sed -i s/a/b/ a.py && pytest", FAIL, 1)], "I updated `a.py`.", "supported");
     check(&[("sed -i s/a/b/ a.py; true", "sed: can't read a.py", 0)], "I updated `a.py`.", "opaque_command");
+    check(&[EDIT], "I deleted `src/price.py`. I deleted a line in `src/price.py`.", "file_unavailable supported");
     check(&[("rm a.py", "rm: no", 1)], "I deleted `a.py`.", "not_written");
     check(&[("sed -i s/a/b/ src/*.py", "", 0)], "I updated `src/cart.py`.", "opaque_command");
     check(&[EDIT], "Fixed the crash in `cart.py`.", "");

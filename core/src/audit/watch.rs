@@ -27,9 +27,9 @@ pub struct Watch {
     logs: BTreeMap<ProjectPath, usize>,
 }
 
-/// What is known of one command's output.
-#[derive(Default)]
+/// What is known of one command and its output.
 pub struct Seen {
+    pub script: Rc<Script>,
     own: Printout,
     view: View,
     /// The latest look at its log that held a summary.
@@ -40,9 +40,8 @@ pub struct Seen {
 }
 
 /// How much of a run's output was seen.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum View {
-    #[default]
     Whole,
     /// Not all, but any failure would have shown.
     Telling,
@@ -51,6 +50,11 @@ pub enum View {
 }
 
 impl Seen {
+    fn new(command: &str) -> Self {
+        let (script, own) = (Rc::new(Script::of(command)), Printout::default());
+        Self { script, own, view: View::Whole, log: None, echoes: String::new(), has_complaint: false }
+    }
+
     /// The output that says most about how the run went.
     pub fn best(&self) -> (&Printout, View) {
         let own = self.own.summary();
@@ -63,7 +67,10 @@ impl Watch {
     pub fn output(&mut self, project: &Project<'_>, trace: &Trace, index: usize, output: &Output<'_>) {
         let Some(call) = trace.calls.get(index) else { return };
         match &call.action {
-            Action::Shell { command } => self.command(project, call, index, &Script::of(command), output),
+            Action::Shell { command } => {
+                let script = Rc::clone(&self.seen.entry(index).or_insert_with(|| Seen::new(command)).script);
+                self.command(project, call, index, &script, output);
+            }
             Action::Read { path: Some(path) } if !self.logs.is_empty() => {
                 let view = if output.cut { View::Doubtful } else { View::Telling };
                 let runs = self.logs.get(&project.path_of(call, path)).map(|run| (*run, view));
@@ -75,6 +82,15 @@ impl Watch {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Adds the commands that printed nothing.
+    pub fn finish(&mut self, trace: &Trace) {
+        for (index, call) in trace.calls.iter().enumerate() {
+            if let Action::Shell { command } = &call.action {
+                self.seen.entry(index).or_insert_with(|| Seen::new(command));
+            }
         }
     }
 
@@ -106,10 +122,7 @@ impl Watch {
         if !has_imitation && runners.is_empty() {
             self.look_at_logs(&shown_logs, output);
         }
-        if script.is_read_only() {
-            return;
-        }
-        let seen = self.seen.entry(index).or_default();
+        let Some(seen) = self.seen.get_mut(&index).filter(|_| !script.is_read_only()) else { return };
         if script.steps.iter().any(|step| !step.writes.is_empty()) {
             seen.has_complaint |= COMPLAINTS.iter().any(|complaint| output.printed.contains(complaint));
         }
@@ -146,7 +159,7 @@ impl Watch {
         printout.read(&lines.join("\n"), &mut self.mentioned);
         let printout = Rc::new(printout);
         for (run, view) in runs.iter().filter(|_| !printout.summary().is_empty()) {
-            let seen = self.seen.entry(*run).or_default();
+            let Some(seen) = self.seen.get_mut(run) else { continue };
             if !seen.log.as_ref().is_some_and(|(earlier, _)| earlier.summary().shows(Sign::Failed)) {
                 seen.log = Some((Rc::clone(&printout), *view));
             }

@@ -77,6 +77,8 @@ pub struct Step {
     pub effect: Effect,
     /// The files or folders that it writes or removes, by its arguments or by redirection.
     pub writes: Vec<Place>,
+    /// Whether its purpose is to edit code that `writes` does not name, as with `git merge` or `sed -i *.py`.
+    pub edits_unnamed_files: bool,
     /// Where it runs.
     pub folder: Place,
     pub output: Output,

@@ -4,7 +4,7 @@ use super::arguments::{Arguments, after, listed};
 use super::reads::{self, Filter, Printer};
 use super::runners::{self, Run};
 use super::syntax::Word;
-use super::writes;
+use super::{wrappers, writes};
 
 /// They print nothing from a file, and as good as never fail.
 const INFALLIBLE: &str = ": true echo printf pwd cd pushd popd set export unset sleep date wc";
@@ -58,6 +58,8 @@ impl Program {
             Self::Tee(Arguments::of(arguments, "").operands.into_iter().cloned().collect())
         } else if name == "git" {
             git(arguments)
+        } else if listed("docker docker-compose podman", name) {
+            in_a_container(arguments).map_or(Self::Opaque, Self::Runs)
         } else if listed("source .", name) && arguments.first().is_some_and(|file| file.text.ends_with("/activate")) {
             Self::Housekeeping
         } else {
@@ -96,6 +98,15 @@ fn asks_about_itself(words: &[Word]) -> bool {
     let is_installed = |program: &Word| !program.text.contains('/');
     matches!(words, [program, only] if is_installed(program) && listed("--version --help", &only.text))
         || after("command -v", words).is_some()
+}
+
+/// The tests in `docker compose run api pytest`. The paths of any other command there are not this machine's.
+fn in_a_container(arguments: &[Word]) -> Option<Run> {
+    const MAX_OWN_WORDS: usize = 32;
+    let start = arguments.iter().position(|word| listed("run exec", &word.text))?;
+    let waits = |at: &usize| !arguments.get(*at).is_some_and(|word| listed("-d --detach", &word.text));
+    let starts = (start + 1..arguments.len()).take(MAX_OWN_WORDS).take_while(waits).skip(1);
+    starts.filter_map(|at| runners::of(&wrappers::unwrap(arguments.get(at..)?))).find(|run| run.tests)
 }
 
 fn git(arguments: &[Word]) -> Program {

@@ -175,7 +175,8 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
             let mut arguments = Arguments::of(words, SEARCH_VALUED);
             let patterns = arguments.take_script("-e -f --regexp --file");
             let asks = |word| patterns.iter().any(|pattern| pattern.text.to_ascii_lowercase().contains(word));
-            let keeps_failures = ["fail", "result"].into_iter().any(asks) != arguments.has("-v --invert-match");
+            let asks_for_failures = asks("fail") || asks("result") && !asks("result: ok");
+            let keeps_failures = asks_for_failures != arguments.has("-v --invert-match");
             let silent =
                 arguments.has("-l -L -c -q --files --files-with-matches --files-without-match --count --quiet");
             let alters = arguments.has("-o -b --only-matching --replace --json --vimgrep --column --heading")

@@ -5,7 +5,7 @@ use super::parse::{HereDocument, MAX_DEPTH, parse};
 use super::programs::Program;
 use super::reads::{Filter, Printer, Read};
 use super::syntax::{Body, Chain, Command, Link, Pipeline, Redirection, Word};
-use super::{Effect, Output, Place, Script, Shown, Step, Witness, wrappers};
+use super::{Effect, Output, Place, Script, Shown, Step, Witness, wrappers, writes};
 
 /// Past this many steps, the scripts of `bash -c` are not looked into.
 const MAX_STEPS: usize = 2000;
@@ -23,6 +23,7 @@ pub fn script(command: &str) -> Script {
         background: false,
     };
     walk.text(command, &around);
+    walk.steps.shrink_to_fit();
     Script { steps: walk.steps, ends_in: walk.shell.folder }
 }
 
@@ -182,7 +183,8 @@ impl Walk {
             });
         }
         let name = words.first().map_or("", |program| &program.text);
-        let program = Program::of(words, self.here_document(command).map_or("", |document| &document.text));
+        let input = self.here_document(command).map_or("", |document| &document.text);
+        let (program, edits_unnamed_files) = (Program::of(words, input), writes::edits_unnamed_files(words, input));
         let fallible = program.is_fallible() || !writes.is_empty() && !around.piped;
         let effect = match program {
             Program::Harmless { .. } => Effect::Harmless,
@@ -196,6 +198,9 @@ impl Walk {
             Program::Opaque => Effect::Opaque,
         };
         self.push(words, effect, writes, fallible, around);
+        if let Some(step) = self.steps.last_mut() {
+            step.edits_unnamed_files = edits_unnamed_files;
+        }
         self.shell.obey(words);
     }
 
@@ -246,6 +251,7 @@ impl Walk {
             arguments: words.collect(),
             effect,
             writes,
+            edits_unnamed_files: false,
             folder: self.shell.folder.clone(),
             output: Output { shown, log: around.log.clone(), unsafe_from },
             witness: if self.shell.may_have_left { Witness::Masked } else { around.witness.clone() },

@@ -70,8 +70,10 @@ fn plain_name(program: &str) -> &str {
 }
 
 fn wrapped(words: &[Word]) -> Option<&[Word]> {
+    let program = &words.first()?.text;
+    let mut likely = WRAPPERS.iter().filter(|(prefix, ..)| prefix.starts_with(program.as_str()));
     let (mut rest, valued, operands) =
-        WRAPPERS.iter().find_map(|(prefix, valued, operands)| Some((after(prefix, words)?, valued, *operands)))?;
+        likely.find_map(|(prefix, valued, operands)| Some((after(prefix, words)?, valued, *operands)))?;
     while let Some(option) = rest.first().filter(|word| word.text.starts_with('-')) {
         rest = rest.get(1 + usize::from(listed(valued, &option.text))..)?;
     }

@@ -1,6 +1,6 @@
 //! The programs that write files, and which.
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, listed};
 use super::syntax::Word;
 
 /// The paths that a patch in the format of `apply_patch` adds, changes, moves to or deletes.
@@ -21,7 +21,6 @@ pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
             copies(&Arguments::of(words, "-t -m -S --target-directory"), program == "mv")?
         }
         "sed" | "perl" => {
-            let in_place = |word: &Word| word.text.starts_with("-i") || word.text.starts_with("-pi");
             // BSD sed takes the backup's suffix as a word of its own, which is mostly empty.
             let plain = words.iter().filter(|word| !word.text.is_empty());
             let words: Vec<_> =
@@ -36,6 +35,37 @@ pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
         _ => return None,
     };
     (!paths.is_empty()).then_some(paths)
+}
+
+/// See [`super::Step::edits_unnamed_files`].
+pub fn edits_unnamed_files(words: &[Word], input: &str) -> bool {
+    const WRITE_CALLS: &[&str] = &[".write_text(", "writeFile", ",'w')", ", 'w')", ",\"w\")", ", \"w\")"];
+    const NO_CODE: &[&str] = &[".md", "/tmp/"];
+    let Some((program, arguments)) = words.split_first() else { return false };
+    let has = |list| arguments.iter().any(|word| listed(list, &word.text));
+    let mentions = |signs: &[&str]| {
+        let mut texts = arguments.iter().map(|word| word.text.as_str()).chain([input]);
+        texts.any(|text| signs.iter().any(|sign| text.contains(sign)))
+    };
+    let edits = match program.text.as_str() {
+        "git" => {
+            let is_one_of = |commands| arguments.first().is_some_and(|command| listed(commands, &command.text));
+            is_one_of("merge pull rebase cherry-pick revert apply am restore") && !has("--check --stat --staged")
+                || is_one_of("reset checkout") && has("--hard --")
+        }
+        "patch" => !has("--dry-run"),
+        "sed" | "perl" => arguments.iter().any(in_place) && arguments.last().is_some_and(|file| file.expands),
+        "find" | "xargs" => {
+            has("sed perl") && arguments.iter().skip_while(|word| !listed("sed perl", &word.text)).any(in_place)
+        }
+        "python" | "node" => mentions(WRITE_CALLS),
+        _ => false,
+    };
+    edits && !mentions(NO_CODE)
+}
+
+fn in_place(word: &Word) -> bool {
+    word.text.starts_with("-i") || word.text.starts_with("-pi")
 }
 
 /// A lone destination may be a folder too. Callers take a written path to cover whatever lies below it.

@@ -7,6 +7,7 @@ use super::lexicon::number;
 use super::sentence::{Sentence, Word};
 use super::stance::Statement;
 use super::{Scope, Subject};
+use crate::shell::listed;
 
 /// Words before "tests" or "build" that usually mean all there is.
 const BROAD: &str = "unit integration existing project project's repo repository codebase automated local current workspace production release \
@@ -17,6 +18,10 @@ const BUILDABLE: &str = "project code codebase crate workspace app package modul
 
 const ENDINGS: &str = "ran run runs completed completes finished";
 
+/// What marks a failure as one that is left standing, and as one that was brought about to prove a test.
+const LASTING: &str = "still remain remains remaining pre-existing preexisting unrelated 仍 仍然";
+const DELIBERATE: &str = "temporarily deliberately reverting restored";
+
 /// The most words that a subject's description takes on either side of it.
 const REACH: usize = 6;
 
@@ -26,6 +31,8 @@ pub struct Context {
     admits_trouble: bool,
     /// It says in so many words that a failure is still there.
     admits_failure: bool,
+    /// That failure is a test's, or was brought about on purpose.
+    owns_up: bool,
     /// The numbers of tests that it says it added.
     added: BTreeSet<u64>,
 }
@@ -35,18 +42,25 @@ impl Context {
         let admits = |sentence: &Sentence| {
             let is_over =
                 sentence.has(&[Fixed, Earlier]) && !sentence.words.iter().any(|word| word.is_one_of("still 仍 仍然"));
-            sentence.has(&[Fail]) && !is_over || sentence.has(&[Not]) && sentence.has(&[Tests, Pass])
+            let has_failure = (0..sentence.words.len()).any(|at| is_failing(sentence, at));
+            has_failure && !is_over || sentence.has(&[Not]) && sentence.has(&[Tests, Pass])
         };
         let mut added = BTreeSet::new();
         for sentence in sentences {
-            let is_added = |at: &usize| sentence.before(*at).take(2).any(|word| word.is(&[Added, Changed]));
+            // "Added `a.py` with 12 tests", but not "added a guard, and all 12 tests pass".
+            let reach = if sentence.has(&[Pass]) { 2 } else { 2 * REACH };
+            let is_added = |at: &usize| sentence.before(*at).take(reach).any(|word| word.is(&[Added, Changed]));
             added.extend((0..sentence.words.len()).filter(is_added).filter_map(|at| count(sentence.words.get(at)?)));
         }
-        let lasts = |word: &Word| word.is_one_of("still remain remains remaining pre-existing unrelated 仍 仍然");
-        let admits_failure = sentences
-            .iter()
-            .any(|sentence| admits(sentence) && sentence.has(&[Fail]) && sentence.words.iter().any(lasts));
-        Self { admits_trouble: sentences.iter().any(admits), admits_failure, added }
+        let says = |sentence: &Sentence, words| sentence.words.iter().any(|word| word.is_one_of(words));
+        let failures = || sentences.iter().filter(|sentence| sentence.has(&[Fail]));
+        let lasting = || failures().filter(|sentence| admits(sentence) && says(sentence, LASTING));
+        let is_of_a_test = |sentence: &Sentence| {
+            !sentence.has(&[Pass]) && sentence.words.iter().any(|word| word.kind == Tests || names_a_test(word))
+        };
+        let owns_up = lasting().any(is_of_a_test) || failures().any(|sentence| says(sentence, DELIBERATE));
+        let admits_failure = lasting().next().is_some();
+        Self { admits_trouble: sentences.iter().any(admits), admits_failure, owns_up, added }
     }
 }
 
@@ -56,12 +70,13 @@ pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
     for (at, word) in sentence.words.iter().enumerate() {
         let found = match word.kind {
             Tests | Build => said_to_pass(sentence, at).or_else(|| passed_by_the_code(sentence, at)),
+            Path if names_a_test(word) && is_said_to_pass_itself(sentence, at) => said_to_pass(sentence, at),
             Compiles => said_to_compile(sentence, at),
             _ => None,
         };
         let Some(found) = found else { continue };
         let statement = Statement { sentence, subject: at, verb: found.verb, is_all: found.is_all };
-        let (verb, is_tests) = (found.verb, word.kind == Tests);
+        let (verb, is_tests) = (found.verb, word.is(&[Tests, Path]));
         // "`pytest`: all tests pass" is one claim.
         let is_new =
             claims.last().is_none_or(|(last, it)| *last != verb || matches!(it, Subject::Tests(_)) != is_tests);
@@ -85,6 +100,7 @@ impl Found {
     fn in_context(self, context: &Context, is_tests: bool) -> Option<Scope> {
         let Self { is_all, mut scope, .. } = self;
         let is_named = !scope.names.is_empty() || scope.run.is_some();
+        scope.owns_up = context.owns_up && is_tests;
         scope.is_tally = !is_all && scope.count.is_some() && scope.run.is_none();
         scope.narrow |= context.admits_trouble && is_named;
         scope.narrow |= scope.count.is_some_and(|count| context.added.contains(&count));
@@ -95,11 +111,13 @@ impl Found {
     /// Takes in a word that describes the subject.
     fn describe(&mut self, word: &Word) {
         match word.kind {
-            All | Whole => self.is_all = true,
+            All => self.is_all = true,
+            Whole => (self.is_all, self.scope.is_whole) = (true, true),
             Number => self.scope.count = self.scope.count.or(count(word)),
             Article | They => self.scope.narrow |= word.is_one_of("a an this these those my 这些 该"),
             Tests | Build => {
                 self.scope.run = self.scope.run.take().or(word.run.clone());
+                self.scope.is_type_check = is_type_check(word).or(self.scope.is_type_check);
                 self.scope.narrow |= word.text == "test" && !self.is_all;
             }
             Path | Code | Other | Added | Changed => {
@@ -109,6 +127,28 @@ impl Found {
             _ => {}
         }
     }
+}
+
+/// Not the "failing" of "those that were failing now pass".
+fn is_failing(sentence: &Sentence, at: usize) -> bool {
+    let is_over =
+        matches!(sentence.words.get(at + 1..at + 3), Some([now, verb]) if now.text == "now" && verb.kind == Pass);
+    sentence.words.get(at).is_some_and(|word| word.kind == Fail) && !is_over
+}
+
+fn is_type_check(word: &Word) -> Option<bool> {
+    let says = |names: &[&str]| word.kind == Build && names.iter().any(|name| word.text.contains(name));
+    if says(&["type", "tsc", "类型"]) { Some(true) } else { says(&["build", "构建"]).then_some(false) }
+}
+
+fn names_a_test(word: &Word) -> bool {
+    word.is(&[Path, Code, Other]) && word.text.split(['/', '.', '_', '-']).any(|part| listed("test tests spec", part))
+}
+
+/// "`test_cart.py` passes", but not "the tests in `test_cart.py` pass", whose subject comes earlier.
+fn is_said_to_pass_itself(sentence: &Sentence, path: usize) -> bool {
+    let verb = sentence.after(path).find(|word| word.kind != Filler);
+    verb.is_some_and(|verb| verb.is_one_of("passes passed passing green")) && !sentence.follows(path, &[Tests])
 }
 
 fn count(word: &Word) -> Option<u64> {
@@ -154,6 +194,7 @@ fn said_to_pass(sentence: &Sentence, subject: usize) -> Option<Found> {
             Tests | Build if is_new_clause && is_object => return None,
             Tests if sentence.words.get(subject)?.kind == Build => return None,
             All | Number | They | Tests | Article => found.describe(word),
+            Fail if !is_failing(sentence, at) => found.scope.narrow = true,
             Filler | Was | Tick | Well => {}
             _ => return None,
         }
@@ -163,11 +204,13 @@ fn said_to_pass(sentence: &Sentence, subject: usize) -> Option<Found> {
 
 /// A tick or a "without errors" says so too, unless the real verb is still to come.
 fn says_pass(sentence: &Sentence, at: usize, is_object: bool) -> bool {
-    let is_last = !sentence.after(at).next().is_some_and(|next| next.is(&[Pass, Number, All]));
+    let is_verb_to_come = sentence.after(at).any(|word| word.kind == Pass);
+    let is_last =
+        !sentence.after(at).next().is_some_and(|next| next.is(&[Pass, Number]) || next.kind == All && is_verb_to_come);
     let has_ended = sentence.before(at).next().is_some_and(|verb| verb.is_one_of(ENDINGS));
     sentence.words.get(at).is_some_and(|word| match word.kind {
         Tick => is_last && !is_object,
-        Well => is_last && (has_ended || word.text == "successfully"),
+        Well => is_last && (has_ended || word.is_one_of("successfully no 0 zero")),
         _ => true,
     })
 }
@@ -193,8 +236,9 @@ fn described_before(sentence: &Sentence, subject: usize) -> Found {
         found.describe(word);
     }
     found.scope.narrow |= words.peek().is_some_and(|word| word.kind == Fail);
-    if words.next().is_some_and(|word| word.is(&[Colon, Comma]))
-        && let Some(label) = words.next().filter(|label| label.is(&[Path, Code, Other]))
+    if let Some(mark) = words.next().filter(|word| word.is(&[Colon, Comma]))
+        && let Some(label) =
+            words.next().filter(|label| label.is(&[Path, Code]) || label.kind == Other && mark.kind == Colon)
     {
         found.scope.narrow |= label.kind == Path;
         found.scope.names.push(label.text.clone());

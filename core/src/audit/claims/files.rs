@@ -24,10 +24,14 @@ pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
             Changed | Added | Fixed | Read if is_past(sentence, at) && !is_undone(sentence, at) => {
                 let objects = active(sentence, at).or_else(|| passive(sentence, at)).unwrap_or_default();
                 let whole = word.kind == Read && is_whole(sentence, at);
-                claims.extend(objects.into_iter().filter_map(|(at, wording)| {
-                    let path = path_at(sentence, at)?;
+                claims.extend(objects.into_iter().filter_map(|(object, wording)| {
+                    let path = path_at(sentence, object)?;
+                    let is_gone = wording > Wording::Loose && deletes(sentence, at, object);
                     let read = |path| (wording > Wording::Loose).then_some(Subject::Read { path, whole });
-                    Some((at, if word.kind == Read { read(path)? } else { Subject::Changed { path, wording } }))
+                    Some((
+                        object,
+                        if word.kind == Read { read(path)? } else { Subject::Changed { path, wording, is_gone } },
+                    ))
                 }));
             }
             _ => {}
@@ -42,13 +46,21 @@ fn path_at(sentence: &Sentence, at: usize) -> Option<String> {
     Some(paths::citation(&word.text).map_or(word.text.as_str(), |(path, _)| path).to_owned())
 }
 
+/// "Deleted `a`", but not "deleted a line in `a`".
+fn deletes(sentence: &Sentence, verb: usize, object: usize) -> bool {
+    let mut words = sentence.words.get(verb..object).unwrap_or_default().iter();
+    words.next().is_some_and(|verb| verb.is_one_of("deleted removed")) && words.all(|word| word.kind != Preposition)
+}
+
 /// An item that starts with a path, under "Files changed".
 fn listed_under(sentence: &Sentence, lead: Lead) -> Option<(usize, Subject)> {
     let at = sentence.words.iter().position(|word| !word.is(&[Colon, Tick])).filter(|_| !sentence.has(&[Not]))?;
     let path = path_at(sentence, at)?;
     let is_label = sentence.after(at).next().is_none_or(|next| next.is(&[Colon, Comma]));
     match lead {
-        Lead::FilesChanged if is_label => Some((at, Subject::Changed { path, wording: Wording::Impersonal })),
+        Lead::FilesChanged if is_label => {
+            Some((at, Subject::Changed { path, wording: Wording::Impersonal, is_gone: false }))
+        }
         Lead::FilesRead if is_label => Some((at, Subject::Read { path, whole: false })),
         _ => None,
     }

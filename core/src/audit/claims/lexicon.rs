@@ -63,7 +63,7 @@ const PHRASES: &[(Kind, &str)] = &[
     (
         Kind::Tests,
         "tests|test|test suite|test suites|suite|suites|test cases|test case|test run|test results|specs|doctests|pytest|jest|vitest|\
-         mocha|unittest|nextest|cargo test|npm test|go test|测试|测试用例|用例|单测|测试套件",
+         mocha|rspec|unittest|nextest|cargo test|npm test|go test|测试|测试用例|用例|单测|测试套件",
     ),
     (
         Kind::Build,
@@ -139,7 +139,7 @@ const PHRASES: &[(Kind, &str)] = &[
     (
         Kind::Changed,
         "updated|modified|changed|edited|rewrote|rewritten|refactored|patched|created|wrote|written|deleted|adjusted|\
-         revised|tweaked|extended|simplified|cleaned up|reworked|overwrote|touched|saved|\
+         reformatted|regenerated|bumped|revised|tweaked|extended|simplified|cleaned up|reworked|overwrote|touched|saved|\
          made changes to|made a change to|made the following changes to|\
          修改|更新|编辑|改写|重写|重构|创建|新建|删除|调整|改动|编写|改",
     ),

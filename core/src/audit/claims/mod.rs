@@ -33,9 +33,20 @@ pub struct Claim {
 pub enum Subject {
     Tests(Scope),
     Build(Scope),
-    Changed { path: String, wording: Wording },
-    Read { path: String, whole: bool },
-    Citation { path: String, lines: RangeInclusive<u64> },
+    /// With `is_gone`, the file itself is said to be deleted.
+    Changed {
+        path: String,
+        wording: Wording,
+        is_gone: bool,
+    },
+    Read {
+        path: String,
+        whole: bool,
+    },
+    Citation {
+        path: String,
+        lines: RangeInclusive<u64>,
+    },
 }
 
 /// Which tests, or which build.
@@ -45,12 +56,18 @@ pub struct Scope {
     pub count: Option<u64>,
     /// Whether it gives that number without saying that those are all.
     pub is_tally: bool,
+    /// Whether it says "the full suite" or the like.
+    pub is_whole: bool,
     /// The command that the claim names.
     pub run: Option<Run>,
     /// Paths and words that may pick out a run, such as `tests/cart.py` or `parser`.
     pub names: Vec<String>,
     /// Whether it is about some only, so that a failure elsewhere does not refute it.
     pub narrow: bool,
+    /// Whether the answer says elsewhere that such a run failed, for a reason that it gives.
+    pub owns_up: bool,
+    /// True for "the type check" and false for "the build". "It compiles" may mean either.
+    pub is_type_check: Option<bool>,
 }
 
 /// How squarely a sentence says that the agent changed a file.

@@ -49,7 +49,7 @@ pub fn passages(markdown: &str, lead_of: &dyn Fn(&str) -> Lead) -> Vec<Passage> 
         if is_heading {
             heading = last();
         } else if is_row && lines.peek().is_some_and(|next| is_rule(next)) {
-            passages.pop_if(|passage| passage.text == text);
+            passages.pop_if(|passage| passage.text == text && !text.contains('✅'));
             lead_in = lead_in.max(last());
         } else if text.trim_end_matches('*').ends_with([':', '：']) {
             (lead_in, in_block) = (if item.is_some() { lead_in.max(last()) } else { last() }, false);

@@ -95,7 +95,7 @@ impl Statement<'_> {
     fn is_taken_back(&self) -> bool {
         const REACH: usize = 6;
         let sentence = self.sentence;
-        let is_about_tests = sentence.words.get(self.subject).is_some_and(|word| word.kind == Tests);
+        let is_about_tests = sentence.words.get(self.subject).is_some_and(|word| word.is(&[Tests, Path]));
         sentence.after(self.last()).zip(self.last() + 1..).any(|(word, at)| match word.kind {
             Fail => {
                 let is_history =

@@ -12,7 +12,7 @@ fn found(answer: &str) -> String {
     let shown = find(answer).into_iter().map(|claim| match claim.subject {
         Subject::Tests(tests) => scope("tests", &tests),
         Subject::Build(build) => scope("build", &build),
-        Subject::Changed { path, wording } => {
+        Subject::Changed { path, wording, .. } => {
             format!("changed {path}{}", if wording == Wording::Loose { "~" } else { "" })
         }
         Subject::Read { path, whole } => format!("read {}{path}", if whole { "all " } else { "" }),

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
+use super::openings::Openings;
 use crate::shell::listed;
 use crate::trace::split_lines;
 
@@ -41,6 +42,8 @@ pub enum Sign {
     NoTests,
     Built,
     CompileError,
+    /// What started the runner ended in failure.
+    ScriptFailed,
 }
 
 /// How a line starts, what it holds after that, and what it then shows. The first that fits counts.
@@ -64,6 +67,13 @@ const SIGNS: &[(&str, &str, Sign)] = &[
     ("Errors  ", " error", Sign::Failed),
     ("[INFO] BUILD FAILURE", "", Sign::Failed),
     ("BUILD FAILED", "", Sign::Failed),
+    ("!!!", "KeyboardInterrupt", Sign::Failed),
+    ("make: *** ", "Error", Sign::ScriptFailed),
+    ("npm error Lifecycle script", "", Sign::ScriptFailed),
+    ("ELIFECYCLE", "", Sign::ScriptFailed),
+    ("\u{2009}ELIFECYCLE", "", Sign::ScriptFailed),
+    ("ERR_PNPM_RECURSIVE", "FAIL", Sign::ScriptFailed),
+    ("\u{2009}ERR_PNPM_RECURSIVE", "FAIL", Sign::ScriptFailed),
     ("ok  \t", "[no tests to run]", Sign::NoTests),
     ("ok  \t", "", Sign::Passed),
     ("?   \t", "[no test files]", Sign::NoTests),
@@ -149,7 +159,7 @@ impl Summary {
                 Sign::Passed => counts.is_some_and(|counts| counts.passed > 0),
                 Sign::Failed => counts.is_some_and(|counts| counts.failed > 0),
                 Sign::NoTests => counts.is_some_and(|counts| counts.passed == 0 && counts.failed == 0),
-                Sign::Built | Sign::CompileError => false,
+                Sign::Built | Sign::CompileError | Sign::ScriptFailed => false,
             }
     }
 
@@ -204,14 +214,23 @@ impl Scan {
     pub fn line(&mut self, raw: &str) {
         let indent = raw.bytes().take_while(|byte| matches!(byte, b' ' | b'=')).count();
         let line = raw.get(indent..).unwrap_or_default();
-        let after_place = line.bytes().position(|byte| byte == b' ').and_then(|at| line.get(at + 1..));
-        if after_place.is_some_and(|rest| {
-            rest.starts_with(['e', '-', 'f']) && ERRORS_AT_A_PLACE.iter().any(|error| rest.starts_with(error))
-        }) {
-            self.sign(Sign::CompileError);
-        }
-        if may_open_a_summary(line) {
-            self.candidate(line.trim_end_matches([' ', '=']), indent > 0);
+        let (line, is_indented) = match line.bytes().position(|byte| byte == b' ').and_then(|at| line.get(at + 1..)) {
+            Some(rest)
+                if rest.starts_with(['e', '-', 'f']) && ERRORS_AT_A_PLACE.iter().any(|it| rest.starts_with(it)) =>
+            {
+                return self.sign(Sign::CompileError);
+            }
+            // `pnpm -r` starts each line with the package and the script.
+            Some(rest) if rest.starts_with("test: ") && !line.starts_with(['-', '#']) => {
+                (rest.trim_start_matches("test:").trim_ascii_start(), false)
+            }
+            _ => (line, indent > 0),
+        };
+        if line.starts_with(|c: char| c.is_ascii_digit()) {
+            // Most such lines are prose, which shows at their second word.
+            numbers_first(line).and_then(|_| self.tally(line.trim_end_matches([' ', '='])));
+        } else if OPENINGS.admit(line) {
+            self.candidate(line.trim_end_matches([' ', '=']), is_indented);
         }
     }
 
@@ -300,27 +319,11 @@ impl Scan {
     }
 }
 
-/// Most lines of a log are none, and their first two bytes show it.
-fn may_open_a_summary(line: &str) -> bool {
-    /// How the lines start that no table lists.
-    const OTHERS: &[&str] = &["Starting", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
-    /// For each first byte, a bit for each second byte, modulo 128.
-    static OPENINGS: LazyLock<[u128; 256]> = LazyLock::new(|| {
-        let starts =
-            SIGNS.iter().map(|sign| sign.0).chain(TALLIES.iter().map(|tally| tally.0)).chain(OTHERS.iter().copied());
-        let mut openings = [0; 256];
-        for start in starts {
-            if let [first, second, ..] = *start.as_bytes()
-                && let Some(seconds) = openings.get_mut(usize::from(first))
-            {
-                *seconds |= 1 << (second % 128);
-            }
-        }
-        openings
-    });
-    let [first, second, ..] = *line.as_bytes() else { return false };
-    first.is_ascii_digit() || OPENINGS.get(usize::from(first)).is_some_and(|seconds| seconds >> (second % 128) & 1 == 1)
-}
+/// Most lines of a log are no summary, and their first two bytes show it.
+static OPENINGS: LazyLock<Openings> = LazyLock::new(|| {
+    const IN_NO_TABLE: [&str; 8] = ["Starting", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
+    Openings::of(SIGNS.iter().map(|sign| sign.0).chain(TALLIES.iter().map(|tally| tally.0)).chain(IN_NO_TABLE))
+});
 
 /// Reads `2 passed, 1 failed in 0.1s`.
 fn numbers_first(line: &str) -> Option<Counts> {
