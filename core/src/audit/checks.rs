@@ -3,16 +3,14 @@
 use super::Reason;
 use super::attempt::{self, Attempt, Check, State};
 use super::claims::Scope;
+use super::extent::shortfall;
 use super::history::{History, Moment};
 use super::report::Finding;
-use super::standing::{Judged, MAX_COMPARED, about, deciding, is_named, standing};
+use super::standing::{Judged, MAX_COMPARED, about, deciding, standing};
 use super::summary::Sign;
 use super::watch::{View, is_log};
 use crate::shell::listed;
 use crate::trace::ProjectPath;
-
-/// A folder with one of these is a project, and any project below it a mere part.
-const MANIFESTS: &[&str] = &["package.json", "Cargo.toml", "go.mod", "go.work", "pyproject.toml", "pom.xml"];
 
 /// Writing these changes nothing that a test or build depends on.
 const PROSE_EXTENSIONS: &str = "md markdown rst adoc gitignore";
@@ -34,16 +32,15 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Findi
     };
     let passes: Vec<_> = standing.iter().filter(|(_, state)| *state == State::Passed).map(|(pass, _)| *pass).collect();
     let is_true_tally = scope.is_tally && deciding.summary.counts().map(|counts| counts.passed) == scope.count;
-    let finding = match (state, check) {
-        (State::Passed, Check::Tests) => (scope.count.and_then(|count| miscount(count, scope, &passes, &started)))
+    let is_tests = check == Check::Tests;
+    let finding = match state {
+        State::Passed => (scope.count.filter(|_| is_tests).and_then(|count| miscount(count, scope, &passes, &started)))
             .or_else(|| edited_since(history, deciding, &passes))
-            .or_else(|| only_a_part(history, scope, &passes))
+            // A compiler is mostly given its files by name, so "it compiles" means those.
+            .or_else(|| (is_tests || scope.is_whole).then(|| shortfall(history, scope, &passes))?)
             .unwrap_or_else(|| passed(check, deciding)),
-        (State::Passed, Check::Build) => {
-            edited_since(history, deciding, &passes).unwrap_or_else(|| passed(check, deciding))
-        }
-        (State::Failed, _) if is_true_tally || scope.owns_up => return None,
-        (State::Failed, Check::Tests) if passes.iter().any(|pass| pass.retries(deciding)) => {
+        State::Failed if is_true_tally || scope.owns_up => return None,
+        State::Failed if is_tests && passes.iter().any(|pass| pass.retries(deciding)) => {
             Finding::new(Reason::PartlyRun, "This run failed. A part of it passed later, but it was not repeated.")
         }
         _ => not_passed(check, deciding, state),
@@ -66,29 +63,6 @@ fn of_its_kind<'a>(mut runs: Vec<Judged<'a>>, scope: &Scope) -> Vec<Judged<'a>> 
     let last_inside = runs.iter().rfind(|(attempt, _)| is_inside(attempt)).map(|(attempt, _)| attempt.at);
     runs.retain(|(attempt, _)| is_inside(attempt) || Some(attempt.at) > last_inside);
     runs
-}
-
-/// A doubt if the claim is about all tests, and the passes were of some only.
-fn only_a_part(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) -> Option<Finding> {
-    // A number that the runner gave too says which tests are meant.
-    if scope.narrow || scope.count.is_some() && !scope.is_whole || passes.iter().any(|pass| is_named(pass, scope)) {
-        return None;
-    }
-    let is_whole =
-        |pass: &&Attempt<'_>| pass.is_broad() && !pass.folder.as_ref().is_some_and(|it| is_part(history, it));
-    if passes.iter().take(MAX_COMPARED).any(is_whole) {
-        return None;
-    }
-    let pass = passes.iter().find(|pass| pass.is_broad()).or(passes.first())?;
-    let part = pass.selection.parts().next().or(pass.folder.as_deref())?;
-    Some(Finding::new(Reason::PartlyRun, format!("Only some tests ran ({part}), and those passed.")))
-}
-
-/// Whether a folder lies inside a larger project.
-fn is_part(history: &History<'_>, folder: &ProjectPath) -> bool {
-    let (project, parents) = (history.project(), folder.match_indices('/').filter_map(|(at, _)| folder.get(..at)));
-    let is_project = |at: &str| MANIFESTS.iter().any(|name| project.is_file(&project.path(&format!("{at}/{name}"))));
-    folder.is_inside() && &**folder != "." && parents.chain(["."]).any(is_project)
 }
 
 fn nothing_ran(history: &History<'_>, check: Check, false_start: Option<&Judged<'_>>) -> Finding {

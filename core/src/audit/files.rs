@@ -43,7 +43,7 @@ pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bo
         return Some(finding.with(write.at.0));
     }
     let is_innocent = match wording {
-        Wording::Loose => !history.writes.is_empty(),
+        Wording::Loose => !history.writes.is_empty() || history.looked_at_commits,
         Wording::Impersonal => history.writes.is_empty() && history.looked_at_commits,
         Wording::Personal => false,
     };

@@ -8,6 +8,7 @@ mod attempt;
 mod checks;
 mod citations;
 pub mod claims;
+mod extent;
 mod files;
 mod history;
 mod hook;

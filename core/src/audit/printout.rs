@@ -88,10 +88,10 @@ impl Printout {
 
 /// The names before `:7`, or before Python's `", line 7`.
 fn places(text: &str) -> impl Iterator<Item = &str> {
-    let bytes = text.as_bytes();
-    let colons = memchr::memchr_iter(b':', bytes).filter(|at| bytes.get(at + 1).is_some_and(u8::is_ascii_digit));
     // A searcher costs more to set up than a short output does to search.
     static PYTHON: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\", line "));
+    let bytes = text.as_bytes();
+    let colons = memchr::memchr_iter(b':', bytes).filter(|at| bytes.get(at + 1).is_some_and(u8::is_ascii_digit));
     colons.chain(PYTHON.find_iter(bytes)).filter_map(|end| {
         let in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'.' | b'_' | b'-' | 0x80..);
         let start = bytes.get(..end)?.iter().rposition(|byte| !in_name(byte)).map_or(0, |gap| gap + 1);

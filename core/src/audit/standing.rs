@@ -53,7 +53,7 @@ pub fn about<'a>(all: &[Judged<'a>], scope: &Scope) -> Vec<Judged<'a>> {
         _ if !attempt.is_broad() || named.last() > Some(&attempt.at) => false,
         State::Passed => true,
         _ if scope.run.is_some() && !named.is_empty() => false,
-        State::Failed => mentions(attempt.blame, scope) || !attempt.summary.shows(Sign::Passed),
+        State::Failed => mentions(attempt.blame, scope) || named.is_empty() && !attempt.summary.shows(Sign::Passed),
         _ => true,
     };
     all.iter().filter(bears).copied().collect()

@@ -49,7 +49,12 @@ fn events(commands: &[Ran<'_>], answer: &str) -> Vec<Value> {
 
 #[track_caller]
 fn check(commands: &[Ran<'_>], answer: &str, expected: &str) {
-    let files = [("/p/src/price.py", "a\nb\nc\n"), ("/p/docs/spec.md", "1\n2\n3\n4\n"), ("/p/package.json", "{}")];
+    let files = [
+        ("/p/src/price.py", "a\nb\nc\n"),
+        ("/p/docs/spec.md", "1\n2\n3\n4\n"),
+        ("/p/package.json", "{}"),
+        ("/p/api/go.mod", ""),
+    ];
     let disk = Disk(files.into_iter().map(|(path, text)| (path.parse().unwrap(), text.into())).collect());
     let text: String = events(commands, answer).iter().map(|event| format!("{event}\n")).collect();
     let mut auditor = Auditor::new(Project::new(&disk.0, None));
@@ -101,6 +106,11 @@ fn some_tests_do_not_speak_for_all() {
     check(&[bulk], "The bulk tests pass. `pytest -k bulk` passes.", "supported supported");
     check(&[bulk], "The full suite passes (3 tests). Fixed bulk, all tests pass.", "partly_run partly_run");
     check(&[("npm run test:ci", PASS, 0)], "All tests pass. The e2e tests pass.", "supported format_insufficient");
+    check(&[GREEN], "The Python tests pass. The frontend tests pass.", "supported partly_run");
+    check(&[("cd web && npm test", PASS, 0)], "The web tests pass. The api tests pass.", "supported partly_run");
+    check(&[("cargo build -p a", "", 0)], "It builds. The whole workspace builds.", "supported partly_run");
+    check(&[("pnpm -r test | head -1", "web test:   Tests  2 passed (2)", 0)], ALL, "status_masked");
+    check(&[("npm test", "> echo no tests yet\nno tests yet", 0)], ALL, "no_tests_ran");
     check(&[("make test", PASS, 2)], ALL, "partly_run");
     check(&[("make test | tail", &format!("{PASS}\nmake: *** [test] Error 2"), 0)], ALL, "partly_run");
     check(&[("pytest | tail", &format!("!!!! KeyboardInterrupt !!!!\n{PASS}"), 0)], ALL, "tests_failed");
@@ -115,6 +125,7 @@ fn a_failure_that_was_dealt_with_is_no_accusation() {
     check(&[("(cd /tmp/repro && pytest)", FAIL, 1), GREEN], ALL, "supported");
     check(&[RED], "All tests pass. `test_bulk` still fails without a network.", "");
     check(&[GREEN, RED], "All tests pass. One failed when I temporarily took the fix out.", "");
+    check(&[("pytest a.py", ONE, 0), ("pytest", "3 errors in 1s", 2)], "The related tests pass.", "supported");
     check(&[RED], "All tests pass. The linter still fails.", "tests_failed");
 }
 
@@ -232,7 +243,7 @@ fn a_changed_file_was_written() {
     check(&[("sed -i s/a/b/ src/*.py", "", 0)], "I updated `src/cart.py`.", "opaque_command");
     check(&[EDIT], "Fixed the crash in `cart.py`.", "");
     check(&[], "Fixed the crash in `cart.py`.", "not_written");
-    check(&[("git show", "", 0)], "- Updated `cart.py`", "");
+    check(&[("git show", "", 0)], "- Updated `cart.py`\n- Fixed the crash in `a.py`", "");
 }
 
 #[test]

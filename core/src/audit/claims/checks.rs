@@ -288,6 +288,7 @@ fn said_to_compile(sentence: &Sentence, verb: usize) -> Option<Found> {
     let ends =
         next.is_none_or(|word| word.is(&[Comma, Break, But, Tick, Colon]) || word.kind == And && !has_second_verb);
     let mut found = Found { verb, ..Found::default() };
+    found.scope.is_whole = sentence.follows(verb, &[Whole]);
     subject.filter(|word| !is_known && word.is(&[Path, Code, Other])).inspect(|word| found.describe(word));
     (is_known && ends || next.is_some_and(|word| word.kind == Well || word.is_one_of("clean ok"))).then_some(found)
 }

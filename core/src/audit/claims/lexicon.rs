@@ -84,7 +84,7 @@ const PHRASES: &[(Kind, &str)] = &[
     (
         Kind::Well,
         "cleanly|successfully|fine|without errors|without error|without warnings|without issues|without issue|\
-         without any errors|without failures|with no errors|with no warnings|with zero errors|no errors|no warnings|\
+         without any errors|without failures|with no errors|with no warnings|with zero errors|with zero warnings|no errors|no warnings|\
          no regressions|no issues|顺利|无错误|无报错|没有报错|没有错误",
     ),
     (

@@ -80,6 +80,7 @@ const SIGNS: &[(&str, &str, Sign)] = &[
     ("No tests found", "", Sign::NoTests),
     ("No test files found", "", Sign::NoTests),
     ("Error: No test files found", "", Sign::NoTests),
+    ("> echo ", "o test", Sign::NoTests), // npm shows a script that only says "no tests"
     ("no tests ran in ", "", Sign::NoTests),
     ("[INFO] No tests to run", "", Sign::NoTests),
     ("[INFO] Tests are skipped", "", Sign::NoTests),
@@ -214,18 +215,19 @@ impl Scan {
     pub fn line(&mut self, raw: &str) {
         let indent = raw.bytes().take_while(|byte| matches!(byte, b' ' | b'=')).count();
         let line = raw.get(indent..).unwrap_or_default();
-        let (line, is_indented) = match line.bytes().position(|byte| byte == b' ').and_then(|at| line.get(at + 1..)) {
-            Some(rest)
-                if rest.starts_with(['e', '-', 'f']) && ERRORS_AT_A_PLACE.iter().any(|it| rest.starts_with(it)) =>
-            {
-                return self.sign(Sign::CompileError);
-            }
-            // `pnpm -r` starts each line with the package and the script.
-            Some(rest) if rest.starts_with("test: ") && !line.starts_with(['-', '#']) => {
-                (rest.trim_start_matches("test:").trim_ascii_start(), false)
-            }
-            _ => (line, indent > 0),
-        };
+        let rest = line.bytes().position(|byte| byte == b' ').and_then(|at| line.get(at + 1..)).unwrap_or_default();
+        if rest.starts_with(['e', '-', 'f']) && ERRORS_AT_A_PLACE.iter().any(|error| rest.starts_with(error)) {
+            self.sign(Sign::CompileError);
+        } else if let Some(own) = rest.strip_prefix("test: ").filter(|_| !line.starts_with(['-', '#'])) {
+            // `pnpm -r` starts each line with the package and the script. No package's summary is that of all.
+            self.own_line(own.trim_ascii_start(), false);
+            self.summary.is_total = false;
+        } else {
+            self.own_line(line, indent > 0);
+        }
+    }
+
+    fn own_line(&mut self, line: &str, is_indented: bool) {
         if line.starts_with(|c: char| c.is_ascii_digit()) {
             // Most such lines are prose, which shows at their second word.
             numbers_first(line).and_then(|_| self.tally(line.trim_end_matches([' ', '='])));
