@@ -35,6 +35,7 @@ demo: build
 
 schemas:
 	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-core --test schemas --test typescript
+	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-commands --lib reference
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

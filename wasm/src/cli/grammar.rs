@@ -93,7 +93,7 @@ impl Command {
         clap::Command::new(self.name)
             .no_binary_name(true)
             .args_override_self(true)
-            .args(self.flags.iter().map(Flag::to_arg))
+            .args(self.flags.iter().map(Flag::as_arg))
     }
 }
 
@@ -129,7 +129,7 @@ impl Flag {
         Self { choices, ..self }
     }
 
-    fn to_arg(&self) -> Arg {
+    fn as_arg(&self) -> Arg {
         let arg = Arg::new(self.name).help(self.help).required(self.required);
         let arg = if self.positional { arg } else { arg.long(self.name) };
         let arg = if self.choices.is_empty() { arg } else { arg.value_parser(PossibleValuesParser::new(self.choices)) };

@@ -4,6 +4,8 @@ mod args;
 mod grammar;
 mod help;
 pub mod paint;
+#[cfg(test)]
+mod reference;
 mod reply;
 pub mod voice;
 

@@ -51,7 +51,7 @@ pub static VERIFY: Group = Group {
         ),
         command!("scaffold" => drafts::scaffold,
             about: "Print one sealed draft, or the Artifact Ref of a commit",
-            example: "--kind artifact --workdir . --base-sha $(git merge-base main HEAD)",
+            example: "--kind artifact --workdir . --base-sha \"$(git merge-base main HEAD)\"",
             flags: [SCAFFOLD_KIND, WORKDIR, BASE_SHA, ARTIFACT_SHA, REVIEW_INPUT],
         ),
         command!("digest" => drafts::digest,
