@@ -259,7 +259,7 @@ export type Format = "claude-code-stream" | "claude-code-session" | "codebuddy-s
 
 export type LineSet = Array<[number, number]>;
 
-export type Reason = "no_tests_ran" | "tests_failed" | "count_mismatch" | "never_ran" | "build_failed" | "not_written" | "not_read" | "partly_read" | "line_out_of_range" | "no_such_file" | "status_masked" | "still_running" | "edited_since" | "opaque_command" | "trace_damaged" | "format_insufficient" | "file_unavailable";
+export type Reason = "no_tests_ran" | "tests_failed" | "count_mismatch" | "never_ran" | "build_failed" | "not_written" | "not_read" | "partly_read" | "line_out_of_range" | "no_such_file" | "status_masked" | "still_running" | "edited_since" | "partly_run" | "opaque_command" | "trace_damaged" | "format_insufficient" | "file_unavailable";
 
 export type Status = "succeeded" | "failed" | "blocked" | "unconfirmed";
 
