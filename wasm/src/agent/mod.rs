@@ -48,7 +48,7 @@ pub struct Task<'a> {
     /// Some agents start at the desk, so it must give paths as absolute ones.
     pub prompt: &'a str,
     /// For the agents that have structured output.
-    pub answer_schema: &'a Value,
+    pub answer_schema: Option<&'a Value>,
     pub environment: &'a [(String, String)],
     pub timeout_ms: u64,
     /// It stays taken for as long as the agent runs.
@@ -62,6 +62,11 @@ pub struct Transcript {
 }
 
 impl Choice {
+    /// Whether it hands in structured output through a tool, which takes any schema and leaves a call in the trace.
+    pub fn has_structured_output(&self) -> bool {
+        matches!(self, Self::Named(AgentName::Claude | AgentName::Codebuddy))
+    }
+
     pub fn label(&self) -> String {
         match self {
             Self::Named(name) => word(name),
@@ -132,7 +137,8 @@ impl Agent {
                 }
                 folder = if preset.start == Start::AtTheDesk { task.desk } else { task.project };
                 variables.extend(preset.variables.iter().map(|(name, value)| ((*name).to_owned(), fill(value))));
-                preset.args.split_whitespace().map(fill).collect()
+                let structured = task.answer_schema.map_or("", |_| preset.schema_args);
+                preset.args.replace("{structured}", structured).split_whitespace().map(fill).collect()
             }
         };
         let is_inherited = |name: &str| !NOT_INHERITED.contains(&name) && variables.iter().all(|(own, _)| own != name);

@@ -11,6 +11,8 @@ use super::Task;
 pub struct Preset {
     /// Split at white space. The prompt goes to stdin.
     pub args: &'static str,
+    /// In the place of `{structured}`, if the task has a schema.
+    pub schema_args: &'static str,
     pub variables: &'static [(&'static str, &'static str)],
     /// Written at the desk.
     pub files: &'static [(&'static str, &'static str)],
@@ -27,9 +29,10 @@ pub enum Start {
 }
 
 const CLAUDE: Preset = Preset {
-    args: "--print --output-format stream-json --verbose --json-schema {schema} --no-session-persistence
+    args: "--print --output-format stream-json --verbose {structured} --no-session-persistence
         --safe-mode --setting-sources user --strict-mcp-config --disable-slash-commands
         --permission-mode dontAsk --tools Read,Grep,Glob --add-dir {papers}",
+    schema_args: "--json-schema {schema}",
     variables: &[],
     files: &[],
     start: Start::InTheProject,
@@ -37,10 +40,11 @@ const CLAUDE: Preset = Preset {
 };
 
 const CODEX: Preset = Preset {
-    args: r#"exec --json --output-schema {desk}/schema.json --skip-git-repo-check --sandbox read-only --ignore-rules
+    args: r#"exec --json {structured} --skip-git-repo-check --sandbox read-only --ignore-rules
         -c approval_policy="never" -c web_search="disabled"
         -c project_doc_max_bytes=0 -c skills.include_instructions=false
         -c projects={{"project"}={trust_level="untrusted"}} -"#,
+    schema_args: "--output-schema {desk}/schema.json",
     variables: &[],
     files: &[("schema.json", "{schema}")],
     start: Start::InTheProject,
@@ -49,9 +53,10 @@ const CODEX: Preset = Preset {
 
 // With `--add-dir {project}` it would load the project's instructions again.
 const CODEBUDDY: Preset = Preset {
-    args: "--print --output-format stream-json --verbose --json-schema {schema} --no-session-persistence
+    args: "--print --output-format stream-json --verbose {structured} --no-session-persistence
         --setting-sources user --strict-mcp-config
         --permission-mode dontAsk --tools Read,Grep,Glob,StructuredOutput --allowedTools Read Grep Glob",
+    schema_args: "--json-schema {schema}",
     variables: &[],
     files: &[],
     start: Start::AtTheDesk,
@@ -63,6 +68,7 @@ const CODEBUDDY: Preset = Preset {
 const GEMINI: Preset = Preset {
     args: "--prompt= --output-format stream-json --approval-mode default --extensions none
         --allowed-mcp-server-names none --include-directories {project} --include-directories {papers}",
+    schema_args: "",
     variables: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
     files: &[
         (".gemini/.env", "GEMINI_RESTRICTED_MODE=true\n"),
@@ -83,6 +89,7 @@ const GEMINI: Preset = Preset {
 
 const OPENCODE: Preset = Preset {
     args: "run --pure --format json",
+    schema_args: "",
     variables: &[
         ("OPENCODE_DISABLE_CLAUDE_CODE", "1"),
         ("OPENCODE_DISABLE_EXTERNAL_SKILLS", "1"),
@@ -117,7 +124,7 @@ pub fn filled(template: &str, task: &Task<'_>) -> String {
         ("{project}", task.project.to_string()),
         (r#"{"project"}"#, Value::from(&**task.project).to_string()),
         ("{desk}", task.desk.to_string()),
-        ("{schema}", task.answer_schema.to_string()),
+        ("{schema}", task.answer_schema.map(Value::to_string).unwrap_or_default()),
     ];
     let blank = blanks.iter().find(|(blank, _)| template.contains(blank));
     blank.map_or_else(|| template.to_owned(), |(blank, text)| template.replace(blank, text))

@@ -82,7 +82,7 @@ impl Job<'_> {
                 &self.inputs,
                 self.dispatch(&setting.diff_path),
             )),
-            answer_schema: &answer_schema(),
+            answer_schema: Some(&answer_schema()),
             environment: &environment,
             timeout_ms: self.memo.timeout_ms,
             lock: Some(&self.writer.lock),
