@@ -12,6 +12,7 @@ pub mod digest;
 pub mod evidence;
 pub mod field;
 pub mod folder;
+pub mod handoff;
 pub mod id;
 pub mod inputs;
 pub mod invalid;

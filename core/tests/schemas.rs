@@ -88,3 +88,9 @@ fn the_schemas_of_the_trace_checks_are_current() {
     assert_current::<check::native::NativeExecution>("native-execution-v1");
     assert_current::<check::Judgement>("execution-v1");
 }
+
+#[test]
+fn the_schemas_of_a_handoff_are_current() {
+    assert_current::<agentkit_core::handoff::Task>("handoff-task-v1");
+    assert_current::<agentkit_core::handoff::Report>("handoff-report-v1");
+}

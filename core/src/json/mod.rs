@@ -29,6 +29,11 @@ pub fn to_value(value: &impl Serialize) -> Value {
     serde_json::to_value(value).expect(INFALLIBLE)
 }
 
+/// JSON, which begins with a brace, or else TOML, which cannot.
+pub fn from_json_or_toml(bytes: &[u8]) -> Result<Value, crate::invalid::Invalid> {
+    if utf8(bytes)?.trim_start().starts_with('{') { parse(bytes) } else { from_toml(bytes) }
+}
+
 /// A TOML document, as the JSON that says the same.
 pub fn from_toml(bytes: &[u8]) -> Result<Value, crate::invalid::Invalid> {
     let text = utf8(bytes)?;

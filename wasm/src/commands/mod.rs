@@ -4,6 +4,7 @@ mod about;
 mod completions;
 mod contract;
 mod docs;
+mod handoff;
 mod host;
 mod ledger;
 mod loops;
@@ -30,6 +31,7 @@ pub static AGENTKIT: Group = Group {
         setup::SETUP,
         Member::Group(&loops::LOOPS),
         Member::Group(&ledger::EVERYDAY),
+        Member::Group(&handoff::HANDOFF),
         Member::Group(&contract::CONTRACT),
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&host::HOST),

@@ -50,6 +50,10 @@ impl Entry {
         Self { link: Some(target), ..Self::default() }
     }
 
+    pub fn is_file(&self) -> bool {
+        self.sha256.is_some()
+    }
+
     fn identity(&self) -> (Option<Digest>, Option<&str>, Option<&str>) {
         (self.sha256, self.mode.as_deref(), self.link.as_deref())
     }

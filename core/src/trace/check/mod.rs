@@ -12,9 +12,9 @@ mod run;
 mod scope;
 
 pub use attempts::Judgement;
-pub use block::fenced_json;
+pub use block::{NATIVE_MARKER, fenced_json};
 pub use policy::Policy;
-pub use run::Run;
+pub use run::{ReadCoverage, Run};
 pub use scope::Scope;
 use serde::Serialize;
 

@@ -123,10 +123,10 @@ pub struct NativeExecution<'a> {
     #[serde(flatten)]
     pub judgement: Judgement<'a>,
     profile: &'a str,
-    unexpected_changes: Vec<&'a str>,
-    required_read_coverage: Vec<ReadCoverage>,
+    pub unexpected_changes: Vec<&'a str>,
+    pub required_read_coverage: Vec<ReadCoverage>,
     target_checks: Vec<TargetCheck>,
-    forbidden_reads: Vec<ProjectPath>,
+    pub forbidden_reads: Vec<ProjectPath>,
 }
 
 /// Watches the trace of a native run, then judges it.

@@ -4,7 +4,7 @@ pub mod audit;
 mod audit_report;
 mod check;
 mod hook;
-mod inventory;
+pub mod inventory;
 pub mod load;
 
 use crate::cli::{Group, voice};

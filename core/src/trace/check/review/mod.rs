@@ -29,7 +29,7 @@ const SCOPE: &str = "Shows that each quote is in its file and that those lines w
 pub struct ReviewCheck {
     pub passed: bool,
     contract: &'static str,
-    issues: Vec<Issue>,
+    pub issues: Vec<Issue>,
     errors: Vec<String>,
     pub error_codes: Vec<Code>,
     quotes: Vec<Quote>,
@@ -49,9 +49,9 @@ pub struct ReviewCheck {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReviewIssue"))]
-struct Issue {
-    code: Code,
-    detail: String,
+pub struct Issue {
+    pub code: Code,
+    pub detail: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -175,6 +175,11 @@ impl ReviewCheck {
         let error_codes = by_name.into_values().collect();
         Self { passed: issues.is_empty(), contract: CONTRACT, issues, errors, error_codes, ..self }
     }
+}
+
+/// The text of the report that [`ReviewCheck::of_answer`] checks.
+pub fn report_text<'a>(trace: &'a Trace, scope: &Value) -> Option<&'a str> {
+    carried_report(trace, scope).ok().map(|(_, text)| text)
 }
 
 /// The report's text, from the carrier that the scope names. Neither carrier stands in for the other.

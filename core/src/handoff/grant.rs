@@ -1,0 +1,76 @@
+//! What a user authorises: one deed, on the very files that it depends on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Action, Document, Fault, Kind, Preview, Problem, Report, Status, Task};
+use crate::digest::Digest;
+use crate::json::{self, Value, json};
+use crate::path::AbsPath;
+use crate::trace::check::inventory::Entries;
+
+/// A deed that can be authorised. Its digest covers what the deed changes too, so it is spent once that has changed.
+pub struct Grant {
+    handoff: Kind,
+    project: AbsPath,
+    pub digest: Digest,
+}
+
+/// Only [`Grant::authorize`] makes one.
+pub struct Authorized(());
+
+impl Grant {
+    /// `programs` are the digests of the program, and of the files that its arguments name.
+    pub fn to_act(
+        task: &Task,
+        action: &Action,
+        root: &AbsPath,
+        files: &Entries,
+        programs: &BTreeMap<AbsPath, Digest>,
+    ) -> Self {
+        let documents = task.documents();
+        let matters = |path: &str| action.may_change(path) || documents.iter().any(|it| ***it == *path);
+        Self::new(Kind::Act, task, root, json::to_value(programs), files, &matters)
+    }
+
+    pub fn to_reselect(
+        task: &Task,
+        preview: &Preview,
+        root: &AbsPath,
+        files: &Entries,
+        documents: &BTreeSet<&Document>,
+    ) -> Self {
+        let paths: BTreeSet<_> = documents.iter().map(|it| &***it).chain(preview.paths()).collect();
+        Self::new(Kind::Reselect, task, root, json::to_value(preview), files, &|path| paths.contains(path))
+    }
+
+    fn new(
+        handoff: Kind,
+        task: &Task,
+        root: &AbsPath,
+        deed: Value,
+        files: &Entries,
+        matters: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let files: BTreeMap<_, _> = files.iter().filter(|(path, _)| matters(path)).collect();
+        let digest =
+            Digest::of_json(&json!({"handoff": handoff, "project": root, "task": task, "deed": deed, "files": files}));
+        Self { handoff, project: root.clone(), digest }
+    }
+
+    /// Or else the report that asks for the right digest.
+    pub fn authorize(&self, given: Option<Digest>) -> Result<Authorized, Box<Report>> {
+        if given == Some(self.digest) {
+            return Ok(Authorized(()));
+        }
+        let stale = "that digest is not of this task and its files as they are now; look at them again";
+        let problems = given.map(|_| Problem::new(Fault::AuthorizationStale, stale)).into_iter().collect();
+        Err(Box::new(Report { problems, ..self.report() }))
+    }
+
+    pub fn report(&self) -> Report {
+        Report {
+            authorization: Some(self.digest),
+            ..Report::new(self.handoff, &self.project, Status::AwaitingAuthorization)
+        }
+    }
+}

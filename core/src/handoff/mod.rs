@@ -1,0 +1,47 @@
+//! Handoffs: one fresh, read-only agent session on some documents, judged by its trace before anything follows from it.
+//!
+//! Nothing here retries, widens a scope or stands in for a person's approval.
+
+mod grant;
+mod preflight;
+mod report;
+mod review;
+mod selection;
+mod task;
+
+pub use grant::{Authorized, Grant};
+pub use preflight::{Cleared, Outcome, Preflight};
+pub use report::{Fault, Kind, Problem, Report, Status};
+pub use review::{Citation, Finding, Review, Round};
+pub use selection::{Mention, Preview, Selected};
+pub use task::{Action, Document, Selection, Task};
+
+use crate::json::Value;
+use crate::path::AbsPath;
+use crate::trace::Files;
+use crate::trace::check::inventory::Entries;
+
+/// All that is frozen before a session starts.
+pub struct Brief {
+    /// What the trace will be checked against, as `agentkit trace` takes it.
+    pub scope: Value,
+    pub prompt: String,
+    /// For an agent that is to hand in structured output.
+    pub answer_schema: Option<Value>,
+}
+
+/// What a session left behind.
+pub struct Session<'a> {
+    pub trace: &'a str,
+    /// What went wrong with the agent's process, if anything.
+    pub failure: Option<&'a str>,
+    pub files: &'a dyn Files,
+    /// The project's inventory after it.
+    pub after: &'a Entries,
+}
+
+/// One line for each document. As JSON strings, no name can pass for an instruction.
+fn listed<'a>(root: &AbsPath, documents: impl IntoIterator<Item = &'a Document>) -> String {
+    let lines: String = documents.into_iter().map(|it| format!("- {}\n", Value::from(&*root.join(it)))).collect();
+    if lines.is_empty() { "None.\n".to_owned() } else { lines }
+}

@@ -1,0 +1,276 @@
+//! A review of documents, and its rechecks.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::report::SEAL;
+use super::{Brief, Document, Fault, Kind, Problem, Report, Session, Status, Task, listed};
+use crate::field::{AtLeast, word};
+use crate::invalid::Invalid;
+use crate::json::{self, Value, json};
+use crate::path::AbsPath;
+use crate::trace::check::inventory::{Entries, changes};
+use crate::trace::check::reads::ReadEvidence;
+use crate::trace::check::review::{ReviewCheck, Roles, report_text};
+use crate::trace::check::{Run, Scope, refuse_damage};
+use crate::trace::{Project, Reader};
+use crate::{invalid, require};
+
+/// One round, from before its session starts.
+pub struct Review<'a> {
+    task: &'a Task,
+    root: &'a AbsPath,
+    before: &'a Entries,
+    pub round: Round,
+}
+
+/// Where a review stands after a round.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffRound"))]
+pub struct Round {
+    /// From 1.
+    pub number: u64,
+    /// The most that there may be. A recheck cannot raise it.
+    pub of: u64,
+    /// The documents that this round judged. It says nothing of any other.
+    pub targets: Vec<Document>,
+    /// The reviewer's own words, if the round passed.
+    pub verdict: Option<String>,
+    /// All that are open, those of earlier rounds too. A round that fails adds and closes none.
+    pub findings: Vec<Finding>,
+    /// The ids of the earlier findings that this round found mended.
+    pub resolved: Vec<String>,
+    /// What the reviewer says that it could not judge.
+    pub unread: Vec<String>,
+    /// Those of all rounds so far.
+    pub session_ids: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffFinding"))]
+pub struct Finding {
+    pub id: String,
+    pub target: Citation,
+    pub source: Citation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conclusion: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffCitation"))]
+#[serde(rename_all = "camelCase")]
+pub struct Citation {
+    pub path: String,
+    pub start_line: u64,
+    pub quote: String,
+}
+
+/// A report that fits the review contract. A checked fact has the shape of a finding.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer {
+    verdict: String,
+    findings: Vec<Finding>,
+    checked_facts: Vec<Finding>,
+    unread: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Previous {
+    project: AbsPath,
+    status: Status,
+    review: Option<Round>,
+}
+
+impl<'a> Review<'a> {
+    /// With the sealed report of the `previous` round, it is a recheck.
+    pub fn new(
+        task: &'a Task,
+        root: &'a AbsPath,
+        before: &'a Entries,
+        previous: Option<&Value>,
+    ) -> Result<Self, Invalid> {
+        require!(!task.targets.is_empty(), "the task has no targets, so there is nothing to review");
+        let mut round = Round {
+            number: 1,
+            of: task.rounds.map_or(2, AtLeast::get),
+            targets: task.targets.clone(),
+            verdict: None,
+            findings: Vec::new(),
+            resolved: Vec::new(),
+            unread: Vec::new(),
+            session_ids: Vec::new(),
+        };
+        if let Some(previous) = previous {
+            let Round { number, of, findings, session_ids, .. } =
+                Previous::round(previous, root).map_err(|why| why.within("the previous report"))?;
+            round = Round { number: number + 1, of, findings, session_ids, ..round };
+        }
+        Ok(Self { task, root, before, round })
+    }
+
+    pub fn report(&self, status: Status) -> Report {
+        let kind = if self.round.number == 1 { Kind::Review } else { Kind::Recheck };
+        Report { review: Some(self.round.clone()), ..Report::new(kind, self.root, status) }
+    }
+
+    /// The report of a round that is one too many, and must not start.
+    pub fn refusal(&self) -> Option<Report> {
+        let problem = Problem::new(Fault::RoundsExhausted, format!("the agreed rounds are over: {}", self.round.of));
+        (self.round.number > self.round.of)
+            .then(|| Report { problems: vec![problem], ..self.report(Status::NeedsHumanReview) })
+    }
+
+    pub fn brief(&self, has_structured_output: bool) -> Result<Brief, Invalid> {
+        let (task, documents) = (self.task, self.task.documents());
+        let (carrier, how) = match has_structured_output {
+            true => ("structured_output", "Hand in your answer as structured output, with this schema:"),
+            false => ("text", "Give your answer as the one `json` block of your last message, with this schema:"),
+        };
+        let names: Vec<_> = task.roles.keys().collect();
+        let of_review = json!({"sourceRoles": task.roles, "requiredSourceRoles": names, "reviewCarrier": carrier});
+        let scope = json::with(task.scope(&documents, self.before)?, of_review);
+        let schema = Roles::of(&scope)?.schema();
+        let prompt = format!(
+            include_str!("review.md"),
+            targets = listed(self.root, &task.targets),
+            sources = listed(self.root, documents.into_iter().filter(|it| !task.targets.contains(it))),
+            roles = json::to_value(&task.roles),
+            earlier = self.reminder(),
+            carrier = how,
+            schema = schema,
+        );
+        let answer_schema = has_structured_output.then_some(schema);
+        Ok(Brief { scope, prompt: task.ground_rules(self.root) + &prompt, answer_schema })
+    }
+
+    fn reminder(&self) -> String {
+        if self.round.findings.is_empty() {
+            return String::new();
+        }
+        let (due, others): (Vec<_>, Vec<_>) = self.round.findings.iter().partition(|it| self.is_in_range(it));
+        format!(
+            "An earlier review had the findings below. Give each again under its id: in `findings` if it still holds, and \
+             otherwise in `checkedFacts`. Quote the documents as they are now. These other ids are taken: {}.\n\n{}\n",
+            Value::from_iter(others.iter().map(|it| &*it.id)),
+            json::pretty(&due)
+        )
+    }
+
+    /// The round's report, and what the trace checks said. `seen` is what the caller found wrong besides.
+    pub fn judge(mut self, brief: &Brief, session: &Session<'_>, seen: Vec<Problem>) -> (Report, Option<Value>) {
+        let (mut problems, mut checks, mut session_id) = (seen, None, None);
+        match self.examine(brief, session, &mut problems) {
+            Ok((evidence, answer, id)) => {
+                answer.into_iter().filter(|_| problems.is_empty()).for_each(|answer| self.take(answer));
+                self.round.session_ids.extend(id.clone());
+                (checks, session_id) = (Some(evidence), id);
+            }
+            Err(why) => problems.push(Problem::of_unusable(session, why)),
+        }
+        let mut report = Report { session_id, ..self.report(Status::Failed) }.ending_with(problems);
+        if report.status == Status::Failed && self.round.number >= self.round.of {
+            report.status = Status::NeedsHumanReview;
+        }
+        (report, checks)
+    }
+
+    fn examine(
+        &self,
+        brief: &Brief,
+        session: &Session<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Result<(Value, Option<Answer>, Option<String>), Invalid> {
+        let scope: Scope = json::decode(&brief.scope)?;
+        let mut coverage = scope.coverage(session.files, self.root);
+        let trace = Reader::read(session.trace.as_bytes(), &mut coverage)?;
+        refuse_damage(&trace)?;
+        let run = Run::new(&scope, &trace, &mut coverage);
+        let (quotes, reads) = (ReviewCheck::of_answer(&run, &brief.scope), ReadEvidence::of(&run, None));
+
+        let changed = changes(self.before, session.after);
+        problems.extend(Problem::of_session(session.failure, &trace, &self.round.session_ids, &changed));
+        let of_reads = |code: &_| Problem::of_trace(*code, &reads.required_read_coverage, &reads.forbidden_reads);
+        problems.extend(reads.failures.iter().map(of_reads));
+        problems.extend(
+            quotes.issues.iter().map(|issue| Problem { code: word(&issue.code), detail: issue.detail.clone() }),
+        );
+
+        let text = report_text(&trace, &brief.scope).filter(|_| quotes.passed);
+        let mut answer: Option<Answer> = text.map(|text| json::decode(&json::parse(text.as_bytes())?)).transpose()?;
+        if let Some(answer) = &mut answer {
+            answer.respell(run.project());
+            problems.extend(self.strays(answer).chain(self.unanswered(answer)));
+        }
+        Ok((json::to_value(&ReadEvidence::of(&run, Some(quotes))), answer, trace.session_id.clone()))
+    }
+
+    /// A true quote of some other file is no review of these.
+    fn strays(&self, answer: &Answer) -> impl Iterator<Item = Problem> {
+        let documents = self.task.documents();
+        answer.findings.iter().chain(&answer.checked_facts).filter_map(move |item| {
+            let (path, what) = match (self.is_in_range(item), documents.iter().any(|it| ***it == item.source.path)) {
+                (false, _) => (&item.target.path, "target"),
+                (_, false) => (&item.source.path, "source"),
+                _ => return None,
+            };
+            Some(Problem::new(
+                Fault::ReferenceOutsideTask,
+                format!("{} cites {path}, which is no {what} of the task", item.id),
+            ))
+        })
+    }
+
+    /// Each earlier finding in range must be answered once. The id of any other must stay that one's alone.
+    fn unanswered(&self, answer: &Answer) -> impl Iterator<Item = Problem> {
+        let (open, closed) = (ids(&answer.findings), ids(&answer.checked_facts));
+        self.round.findings.iter().filter_map(move |earlier| {
+            let (id, is_due) = (&*earlier.id, self.is_in_range(earlier));
+            let answers = usize::from(open.contains(id)) + usize::from(closed.contains(id));
+            let rule =
+                if is_due { "must be in either findings or checkedFacts" } else { "is out of this round's range" };
+            (answers != usize::from(is_due))
+                .then(|| Problem::new(Fault::EarlierFindingMismatch, format!("{id} {rule}")))
+        })
+    }
+
+    fn is_in_range(&self, finding: &Finding) -> bool {
+        self.task.targets.iter().any(|target| **target == finding.target.path)
+    }
+
+    fn take(&mut self, Answer { verdict, findings, checked_facts, unread }: Answer) {
+        let earlier = std::mem::take(&mut self.round.findings);
+        let (rechecked, carried): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|it| self.is_in_range(it));
+        let closed = ids(&checked_facts);
+        self.round.resolved = rechecked.into_iter().map(|it| it.id).filter(|id| closed.contains(&**id)).collect();
+        self.round.findings = [carried, findings].concat();
+        (self.round.verdict, self.round.unread) = (Some(verdict), unread);
+    }
+}
+
+impl Previous {
+    fn round(json: &Value, root: &AbsPath) -> Result<Round, Invalid> {
+        SEAL.check(json)?;
+        let Self { project, status, review } = json::decode(json)?;
+        require!(project == *root, "it is about the project {project}");
+        review
+            .filter(|_| status != Status::AwaitingAgent)
+            .ok_or_else(|| invalid!("it is not that of a review that ran"))
+    }
+}
+
+impl Answer {
+    /// Gives each path the spelling that the task has.
+    fn respell(&mut self, project: &Project<'_>) {
+        for Finding { target, source, .. } in self.findings.iter_mut().chain(&mut self.checked_facts) {
+            [target, source].into_iter().for_each(|citation| citation.path = project.path(&citation.path).to_string());
+        }
+    }
+}
+
+fn ids(items: &[Finding]) -> BTreeSet<&str> {
+    items.iter().map(|item| &*item.id).collect()
+}

@@ -1,0 +1,205 @@
+import { randomUUID } from 'node:crypto';
+import { chmodSync, statSync } from 'node:fs';
+import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { assertFits } from './support/schemas.mjs';
+import { ClaudeStream } from './support/traces.mjs';
+
+const [DESIGN, GLOSSARY, NEEDS] = ['docs/design.md', 'docs/glossary.md', 'docs/requirements.md'];
+const FILES = {
+  [DESIGN]: '# Design\nCoupons never expire.\n',
+  [GLOSSARY]: 'A coupon lowers the total.\n',
+  [NEEDS]: '# Needs\nA coupon lasts 30 days.\n',
+  'docs/old-design.md': '# Older\n',
+  'docs/plan.md': 'After old-design.md:\n- [x] build it\n- [ ] ship it\n',
+  'archive/secret.md': 'old-design.md\n',
+  'tools/publish.sh': 'mkdir -p published && cp "$1" published/\n',
+  'selection.json': JSON.stringify({ requirements: NEEDS, design: 'docs/old-design.md' }),
+};
+
+const entry = (id, quote = 'never expire', path = DESIGN) => ({
+  id, conclusion: 'They disagree', target: { path, startLine: 2, quote }, source: { path: NEEDS, startLine: 2, quote: '30 days', role: 'requirement' },
+});
+
+/** The manual's task, on a small project. */
+class Handoff {
+  constructor(s) {
+    this.s = s;
+    for (const [path, text] of Object.entries(FILES)) s.write(`project/${path}`, text);
+    s.write('task.toml', /```toml\n([^]*?)```/.exec(s.read(ROOT, 'docs/handoffs.md'))[1].replace('"shop"', '"project"'));
+  }
+
+  /** The flags of an agent that reads `paths`, does `also` and gives that answer. */
+  agent(answer, { paths = [DESIGN, GLOSSARY, NEEDS], session = randomUUID(), also = 'true' } = {}) {
+    const run = paths.reduce((so, path) => so.read(path), new ClaudeStream(this.s)).answer(answer);
+    run.events[0].session_id = session;
+    this.s.write(`${session}.jsonl`, run.text());
+    return ['--agent-command', `sh -c 'cat > ../prompt.md; cat ../${session}.jsonl; ${also}'`];
+  }
+
+  reviewer(changes, options) {
+    return this.agent(JSON.stringify({ verdict: 'Revise', findings: [entry('F1')], checkedFacts: [entry('C1')], unread: [], ...changes }), options);
+  }
+
+  preflight({ gate = 'satisfied', ...options } = {}) {
+    const inputChecks = [DESIGN, GLOSSARY, NEEDS].map((path) => ({ path, status: options.paths?.includes(path) === false ? 'not_read' : 'full' }));
+    const block = JSON.stringify({ schemaVersion: 1, failedAttempts: [], inputChecks, gates: [{ id: 'sources-allow-it', status: gate }] });
+    return this.agent(`It is a draft.\n<!-- i3-sop-native-execution-report -->\n\`\`\`json\n${block}\n\`\`\`\n<!-- /i3-sop-native-execution-report -->`, options);
+  }
+
+  words(command, ...more) { return ['handoff', command, 'task.toml', '--out-dir', 'out', ...more]; }
+
+  /** Runs a command that must exit with `status`. Returns its report, with the `codes` of its problems. */
+  run(status, command, ...more) {
+    const report = this.s.json(this.words(command, '--json', ...more), { status });
+    assertFits('handoff-report', report);
+    return { ...report, codes: report.problems.map((problem) => problem.code) };
+  }
+
+  /** Like `run`, in an out-dir of its own, and with the digest that it asks for. */
+  authorized(status, command, agent) {
+    return this.run(status, command, ...agent, '--authorize', this.run(4, command).authorization, '--out-dir', randomUUID());
+  }
+
+  inventory() { return this.s.json(['trace', 'inventory', '--project-root', 'project']); }
+}
+
+const previous = (round) => ['--previous', `out/round-${round}/report.json`];
+
+onEachHost('a review passes on true quotes, and its recheck closes what was mended', (s) => {
+  const job = new Handoff(s);
+  const { status, stdout } = s.run(job.words('review', ...job.reviewer()));
+  assert.equal(status, 0, stdout);
+  assert.match(stdout, /^review, round 1 of 2: passed\nThe reviewer says: Revise\nOpen F1: They disagree\n {2}in {6}docs\/design\.md:2 "never expire"/);
+  assert.ok(s.read('prompt.md').includes(JSON.stringify(s.json(['trace', 'review-schema', '--scope', 'out/round-1/scope.json']))));
+  s.json(['trace', 'check-reads', '--review-quotes', '--project-root', 'project', '--scope', 'out/round-1/scope.json', '--trace', 'out/round-1/trace.jsonl']);
+  s.complains(job.words('review', ...job.reviewer()), 2, /round-1 holds an earlier attempt/);
+
+  s.edit(`project/${DESIGN}`, 'never expire', 'last 30 days');
+  const { review } = job.run(0, 'recheck', ...previous(1), ...job.reviewer({ findings: [], checkedFacts: [entry('F1', '30 days')] }));
+  assert.deepEqual([review.number, review.findings, review.resolved], [2, [], ['F1']]);
+  assert.match(s.read('prompt.md'), /earlier review[^]*"F1"/);
+
+  s.edit('task.toml', 'objective', 'rounds = 9\nobjective');
+  assert.deepEqual(job.run(1, 'recheck', ...previous(2), ...job.reviewer()).codes, ['rounds_exhausted']);
+  assert.ok(!s.exists('out/round-3'));
+});
+
+onEachHost('a review fails on what its trace does not bear out, and reports no finding', (s) => {
+  const job = new Handoff(s);
+  const problems = (agent) => {
+    const report = job.run(1, 'review', ...agent, '--out-dir', randomUUID());
+    assert.deepEqual([report.status, report.review.findings], ['failed', []]);
+    return report.problems.map(({ code, detail }) => `${code}: ${detail}`).join('\n');
+  };
+  assert.equal(problems(job.reviewer({}, { paths: [DESIGN, NEEDS] })), `required_read_missing: ${GLOSSARY}`);
+  assert.equal(problems(job.reviewer({}, { paths: [DESIGN, GLOSSARY, NEEDS, 'archive/secret.md'] })), 'forbidden_source_read: archive/secret.md');
+  assert.match(problems(job.reviewer({ findings: [entry('F1', 'always expire')] })), /^review_quote_mismatch: findings\[0\]\.target/);
+  assert.match(problems(job.reviewer({ findings: [entry('F1', '30 days', NEEDS)] })), /^reference_outside_task: F1 .* no target/);
+  assert.match(problems(job.reviewer({}, { also: 'exit 7' })), /^process_failed: it exited with 7/);
+  assert.match(problems(['--agent-command', 'echo Looks fine']), /^invalid_or_unsupported_evidence/);
+  assert.match(problems(job.reviewer({}, { also: 'echo >> ../task.toml' })), /^input_changed: .*task\.toml/);
+  assert.match(problems(job.reviewer({}, { also: 'touch notes.md' })), /^unexpected_change: changed notes\.md/);
+});
+
+onEachHost('a recheck must be a new session that reads again and answers each finding', (s) => {
+  const job = new Handoff(s);
+  job.run(0, 'review', ...job.reviewer({}, { session: 'first' }));
+  for (const [code, agent] of [
+    ['earlier_finding_mismatch', job.reviewer({ findings: [] })],
+    ['session_not_fresh', job.reviewer({}, { session: 'first' })],
+    ['required_read_missing', job.reviewer({ findings: [], checkedFacts: [entry('F1')] }, { paths: [DESIGN, NEEDS] })],
+  ]) {
+    const { status, codes, review } = job.run(1, 'recheck', ...previous(1), ...agent, '--out-dir', randomUUID());
+    assert.deepEqual([status, codes, review.findings.length], ['needs-human-review', [code], 1]);
+  }
+
+  s.edit('task.toml', `targets = ["${DESIGN}"]`, `targets = ["${NEEDS}"]`);
+  const narrow = job.reviewer({ findings: [], checkedFacts: [entry('C1', '30 days', NEEDS)] });
+  assert.deepEqual(job.run(0, 'recheck', ...previous(1), ...narrow).review.findings.map((finding) => finding.id), ['F1']);
+  s.edit('out/round-1/report.json', '"of": 2', '"of": 9');
+  s.complains(job.words('recheck', ...previous(1)), 2, /previous report: .*changed after it was sealed/);
+});
+
+onEachHost('with no agent a review writes its task, and a task that cannot be kept to writes nothing', (s) => {
+  const job = new Handoff(s);
+  s.complains(job.words('review', '--out-dir', 'project/out'), 2, /outside the project/);
+  for (const [from, to, pattern] of [
+    [GLOSSARY, 'docs/gone.md', /docs\/gone\.md is no file/], [GLOSSARY, '../task.toml', /sources\[0\] must be a path from the project/],
+    ['["archive"]', '["docs"]', /`forbidden` covers it/], ['targets =', 'target =', /target is not a known key/],
+  ]) {
+    s.edit('task.toml', from, to);
+    s.complains(job.words('review'), 2, pattern);
+    s.edit('task.toml', to, from);
+  }
+  assert.ok(!s.exists('out') && !s.exists('project/out'));
+  assert.match(s.read(job.run(4, 'review').folder, 'task.md'), /Check the design[^]*project\/docs\/design\.md/);
+});
+
+onEachHost('an action runs only with the digest of this task and these files, and only once', (s) => {
+  const job = new Handoff(s);
+  const { authorization } = job.run(4, 'act', ...job.preflight());
+  assert.match(s.run(job.words('act')).stdout, new RegExp(`Command: sh tools/publish.sh[^]*--authorize ${authorization}`));
+  const acting = (status) => job.run(status, 'act', ...job.preflight(), '--authorize', authorization);
+  for (const [file, text] of [['task.toml', 'published/'], [`project/${NEEDS}`, '30'], ['project/tools/publish.sh', 'cp']]) {
+    s.edit(file, text, 'other');
+    assert.deepEqual(acting(1).codes, ['authorization_stale']);
+    s.edit(file, 'other', text);
+  }
+  assert.ok(!s.exists('out') && !s.exists('prompt.md') && !s.exists('project/published'));
+
+  const { changed, folder } = acting(0);
+  assert.deepEqual([changed, s.readJson(folder, 'checks.json').status], [['published/design.md'], 'checks_passed']);
+  assert.deepEqual(acting(1).codes, ['authorization_stale']);
+});
+
+for (const command of ['act', 'reselect']) {
+  onEachHost(`${command} changes nothing after a preflight that fails, and does not try again`, (s) => {
+    const job = new Handoff(s);
+    const before = job.inventory();
+    const { codes, authorization, folder } = job.authorized(1, command, job.preflight({ paths: [GLOSSARY, NEEDS] }));
+    assert.deepEqual(codes, ['required_read_missing']);
+    s.complains(job.words(command, ...job.preflight(), '--authorize', authorization, '--out-dir', `${folder}/..`), 2, /earlier attempt/);
+    s.complains(job.words(command, '--authorize', authorization), 2, /needs --agent/);
+    assert.deepEqual(job.authorized(1, command, job.preflight({ gate: 'blocked' })).problems, [{ code: 'gates_mismatch', detail: 'the agent says: It is a draft.' }]);
+    assert.deepEqual(job.inventory(), before);
+    assert.deepEqual(job.authorized(1, command, job.preflight({ also: 'echo >> tools/publish.sh' })).changed, []);
+  });
+}
+
+onEachHost('an action that fails, or changes more than it may, is reported with all that it changed', (s) => {
+  const job = new Handoff(s);
+  s.write('project/tools/publish.sh', `${FILES['tools/publish.sh']}rm docs/plan.md; chmod +x "$1"; echo "$API_TOKEN"; exit 3\n`);
+  s.env.API_TOKEN = 'made-up-value';
+  const { problems, changed, folder } = job.authorized(1, 'act', job.preflight());
+  assert.deepEqual(problems.map(({ code }) => code), ['action_failed', 'unexpected_change']);
+  assert.match(problems[1].detail, /^changed docs\/design\.md, docs\/plan\.md,/);
+  assert.deepEqual([changed, s.read(folder, 'action.log')], [[DESIGN, 'docs/plan.md', 'published/design.md'], '[REDACTED]\n']);
+});
+
+onEachHost('a new selection is previewed, and recorded only while that preview holds', (s) => {
+  const job = new Handoff(s);
+  chmodSync(s.path('project/selection.json'), 0o664);
+  const { preview, authorization } = job.run(4, 'reselect', ...job.preflight());
+  assert.deepEqual(preview.mentions, [{ path: 'docs/plan.md', lines: [1], ticked: 1 }]);
+  assert.match(s.run(job.words('reselect')).stdout, /requirements\.md stays\n {2}design: docs\/old-design\.md -> docs\/design\.md/);
+  const selecting = (status) => job.run(status, 'reselect', ...job.preflight(), '--authorize', authorization);
+  for (const [file, text] of [['docs/plan.md', 'ship'], [DESIGN, 'never'], ['docs/old-design.md', 'Older']]) {
+    s.edit(`project/${file}`, text, 'other');
+    assert.deepEqual(selecting(1).codes, ['authorization_stale']);
+    s.edit(`project/${file}`, 'other', text);
+  }
+  assert.equal(s.read('project/selection.json'), FILES['selection.json']);
+
+  const { changed, folder } = selecting(0);
+  assert.deepEqual([changed, s.readJson('project/selection.json')], [['selection.json'], { requirements: NEEDS, design: DESIGN }]);
+  assert.equal(statSync(s.path('project/selection.json')).mode & 0o777, 0o664);
+  assert.deepEqual([s.readJson(folder, 'selection-registration.json').outcome, s.readJson(folder, 'selection-readback.json').matches], ['written', true]);
+  s.complains(job.words('reselect'), 2, /selects these documents already/);
+});
+
+onEachHost('a selection with an unknown companion gets no digest', (s) => {
+  const job = new Handoff(s);
+  s.edit('task.toml', `design = "${DESIGN}", requirements = "${NEEDS}"`, 'design = "docs/gone.md"');
+  const { codes, authorization } = job.run(1, 'reselect');
+  assert.deepEqual([codes, authorization], [['companion_unknown', 'companion_unknown'], null]);
+});

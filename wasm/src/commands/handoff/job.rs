@@ -1,0 +1,169 @@
+//! What every handoff does: freeze its task and project, run one session, and keep the records.
+
+use agentkit_core::digest::Digest;
+use agentkit_core::field::word;
+use agentkit_core::handoff::{Authorized, Brief, Cleared, Fault, Grant, Preflight, Problem, Report, Session, Task};
+use agentkit_core::json::Value;
+use agentkit_core::path::AbsPath;
+use agentkit_core::redact::Redactor;
+use agentkit_core::trace::check::inventory::{Entries, changes};
+use agentkit_core::{invalid, require};
+
+use super::{AGENT, AGENT_COMMAND, JSON, OUT_DIR, TASK, show};
+use crate::agent::{self, Agent, Choice};
+use crate::cli::{Args, Reply};
+use crate::commands::trace::inventory::{self, Lines};
+use crate::failure::{Result, fail};
+use crate::store::StateFolder;
+use crate::system::System;
+
+pub struct Job<'a> {
+    pub system: &'a System<'a>,
+    args: &'a Args,
+    pub task: Task,
+    /// A real path.
+    pub root: AbsPath,
+    /// The project's inventory, before anything ran.
+    pub before: Entries,
+    /// The files that must stay as they are until the session ends, wherever they lie.
+    inputs: Vec<(AbsPath, Digest)>,
+}
+
+impl<'a> Job<'a> {
+    pub fn open(system: &'a System<'a>, args: &'a Args) -> Result<Self> {
+        let name = args.text(&TASK)?;
+        let (task, file) = (system.input(name, Task::parse)?, system.resolve(name)?);
+        let root = system.real_path(&system.walk(&file.join(".."), task.project.as_deref().unwrap_or(".")))?;
+        require!(system.is_dir(&root), "the project {root} is no folder");
+        let mut job = Self { system, args, task, root, before: Entries::new(), inputs: Vec::new() };
+        job.place("")?;
+        job.before = job.inventory()?;
+        job.pin(name)?;
+        Ok(job)
+    }
+
+    /// Has a file watched until the session ends, and returns its digest. A pipe has none, and cannot change once read.
+    pub fn pin(&mut self, name: &str) -> Result<Option<Digest>> {
+        let path = self.system.resolve(name)?;
+        let digest = self.system.is_file(&path).then(|| self.system.hash_file(&path)).transpose()?;
+        self.inputs.extend(digest.map(|digest| (path, digest)));
+        Ok(digest)
+    }
+
+    /// The paths of the project that are no longer as they were.
+    pub fn changes(&self) -> Result<Vec<String>> {
+        Ok(changes(&self.before, &self.inventory()?).into_iter().map(str::to_owned).collect())
+    }
+
+    fn inventory(&self) -> Result<Entries> {
+        inventory::take(self.system, &self.root, Lines::Skip)
+    }
+
+    pub fn agent(&self) -> Result<Option<Agent>> {
+        let choice = match (self.args.has(&AGENT), self.args.parsed(&AGENT_COMMAND)?) {
+            (true, Some(_)) => fail!(InvalidInput, "give {AGENT} or {AGENT_COMMAND}, not both"),
+            (true, None) => Some(Choice::Named(self.args.choice(&AGENT)?)),
+            (false, command) => command.map(Choice::Command),
+        };
+        choice.map(|choice| Agent::find(self.system, choice)).transpose()
+    }
+
+    /// The folder of that name in the out-dir, which need not exist.
+    pub fn place(&self, name: &str) -> Result<StateFolder<'a>> {
+        let path = self.system.real_path_so_far(&self.system.resolve(self.args.text(&OUT_DIR)?)?.join(name));
+        require!(path.below(&self.root).is_none(), "{OUT_DIR} must lie outside the project, {}", self.root);
+        Ok(StateFolder { system: self.system, path })
+    }
+
+    /// Takes a folder for one session. Since none is taken twice, no failure can be overwritten by a pass.
+    pub fn claim(&self, name: &str, advice: &str) -> Result<StateFolder<'a>> {
+        let folder = self.place(name)?;
+        require!(
+            !self.system.exists(&folder.path),
+            "{} holds an earlier attempt, and none is repeated; {advice}",
+            folder.path
+        );
+        self.system.make_dirs(&folder.path.join(".."))?;
+        self.system.make_dir(&folder.path)?;
+        Ok(folder)
+    }
+
+    /// Runs the agent, keeps its trace as it came, and hands `judge` the session and the inputs that have changed.
+    pub async fn session<T>(
+        &self,
+        agent: &Agent,
+        brief: &Brief,
+        folder: &StateFolder<'_>,
+        judge: impl FnOnce(&Session<'_>, Vec<Problem>) -> T,
+    ) -> Result<T> {
+        keep_brief(folder, brief)?;
+        // The agent gets no look at the records, and leaves nothing among them.
+        let (system, scratch) = (self.system, self.place(&format!(".{}.tmp", self.system.new_id()))?.path);
+        system.make_dirs(&scratch.join("papers"))?;
+        let task = agent::Task {
+            project: &self.root,
+            papers: &scratch.join("papers"),
+            desk: &scratch.join("desk"),
+            prompt: &brief.prompt,
+            answer_schema: brief.answer_schema.as_ref(),
+            environment: system.environment(),
+            timeout_ms: self.task.timeout_ms(),
+            lock: None,
+        };
+        let transcript = agent.run(system, &task).await;
+        system.remove_all(&scratch);
+        let transcript = transcript.inspect_err(|_| system.remove_all(&folder.path))?;
+        folder.put("trace.jsonl", transcript.trace.as_bytes())?;
+
+        let failure = transcript.failure.map(|failure| self.redactor().text(&failure).into_owned());
+        let session =
+            Session { trace: &transcript.trace, failure: failure.as_deref(), files: system, after: &self.inventory()? };
+        folder.put_json("process.json", &session.process())?;
+        let changed = self.inputs.iter().filter(|(path, digest)| system.hash_file(path).ok() != Some(*digest));
+        let changed =
+            changed.map(|(path, _)| Problem::new(Fault::InputChanged, format!("{path} changed while the agent ran")));
+        Ok(judge(&session, changed.collect()))
+    }
+
+    /// Runs the preflight of an authorised deed, and notes it in the report.
+    pub async fn clear(
+        &self,
+        preflight: &Preflight<'_>,
+        (grant, authorized): (&Grant, Authorized),
+        report: &mut Report,
+    ) -> Result<(StateFolder<'a>, Result<Cleared, Vec<Problem>>)> {
+        let agent = self.agent()?.ok_or_else(|| invalid!("the preflight needs {AGENT} or {AGENT_COMMAND}"))?;
+        let name = format!("{}-{:.12}", word(&report.handoff), grant.digest.hex());
+        let folder = self.claim(&name, "show its report to the user, who may allow another in a new --out-dir")?;
+        let judge = |session: &Session<'_>, seen| preflight.judge(authorized, session, seen);
+        let outcome = self.session(&agent, &preflight.brief, &folder, judge).await?;
+        keep_checks(&folder, outcome.checks)?;
+        report.session_id = outcome.session_id;
+        Ok((folder, outcome.clearance))
+    }
+
+    pub fn redactor(&self) -> Redactor {
+        Redactor::for_environment(self.system.environment())
+    }
+
+    /// Keeps the report in `folder`, if there is one, and prints it.
+    pub fn conclude(&self, report: Report, folder: Option<&StateFolder<'_>>) -> Result<Reply> {
+        let report = Report { folder: folder.map(|folder| folder.path.clone()), ..report };
+        folder.map_or(Ok(()), |folder| folder.put_json("report.json", &report.sealed()))?;
+        let reply = if self.args.has(&JSON) {
+            Reply::json(&report.sealed())
+        } else {
+            Reply::text(show::text(&report, &self.task))
+        };
+        Ok(Reply { exit: show::exit_code(&report), ..reply })
+    }
+}
+
+pub fn keep_brief(folder: &StateFolder<'_>, brief: &Brief) -> Result<()> {
+    folder.put("task.md", brief.prompt.as_bytes())?;
+    folder.put_json("scope.json", &brief.scope)
+}
+
+pub fn keep_checks(folder: &StateFolder<'_>, checks: Option<Value>) -> Result<()> {
+    checks.map_or(Ok(()), |checks| folder.put_json("checks.json", &checks))
+}
