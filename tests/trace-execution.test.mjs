@@ -1,6 +1,6 @@
 import { chmodSync, symlinkSync } from 'node:fs';
 import { assert, onEachHost, sha256 } from './support/sandbox.mjs';
-import { ClaudeStream, PROVING } from './support/traces.mjs';
+import { ClaudeStream, GeminiSession, PROVING } from './support/traces.mjs';
 
 const FILES = { 'brief.md': 'Weigh parcels.\nRound up.\n', 'skills/weigh.md': '---\nname: weigh\n---\nUse the scale.\nNote the grams.\n' };
 
@@ -104,4 +104,14 @@ onEachHost("the caller's own audit can fail a run, and an unsound policy is refu
   const added = (inputs) => execution(new ClaudeStream(sandbox).shell(ADD, '{"ok": true}'), ADDED, inputs);
   assert.deepEqual(added({ core: { ...CORE, failures: ['x'], forbiddenReads: ['y'] } }), ['failed', { functional: ['core_failed'], boundary: ['forbidden_source_read'] }]);
   assert.match(added({ policy: { ...POLICY, selections: [] } }), /commands\.add: the policy gives no value for \{selection\.path\}/);
+});
+
+onEachHost('a report counts without its markers only in the session that Gemini CLI strips of them', (s) => {
+  const judged = (Format) => {
+    const run = new Format(s, FILES);
+    const scope = { profile: 'standard', files: inventory(run), tools: ['Read', 'read_file'], requiredReads: ['brief.md'] };
+    run.read('brief.md').answer(nativeBlock().replaceAll(/<!--.*-->/g, ''));
+    return outcome(s, ['trace', 'check-native', '--project-root', run.root, '--scope', scope, '--trace', run.save(), '--process', { exitCode: 0 }])[0];
+  };
+  assert.deepEqual([GeminiSession, ClaudeStream].map(judged), ['checks_passed', 'failed']);
 });

@@ -35,6 +35,11 @@ impl<'a> Marked<'a> {
         Self { blocks, prose, has_other_kind: marker != other_kind && !split(text, other_kind).0.is_empty() }
     }
 
+    /// An answer whose markers were lost on the way, so that any block may be the report.
+    pub fn unmarked(text: &'a str) -> Self {
+        Self { blocks: fenced_json(text), prose: text.to_owned(), has_other_kind: false }
+    }
+
     /// The one report that the answer must hold.
     pub fn report<T: DeserializeOwned>(&self) -> Result<T, Code> {
         match self.blocks.as_slice() {

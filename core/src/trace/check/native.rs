@@ -186,8 +186,11 @@ impl<'a> NativeCheck<'a> {
             ),
             (!unexpected_changes.is_empty(), Code::UnexpectedChange),
         ]);
-        let answer =
-            Marked::new(trace.answer.as_ref().map_or("", |answer| &answer.text), NATIVE_MARKER, EXECUTION_MARKER);
+        let text = trace.answer.as_ref().map_or("", |answer| &answer.text);
+        let answer = match trace.format.keeps_comments() {
+            true => Marked::new(text, NATIVE_MARKER, EXECUTION_MARKER),
+            false => Marked::unmarked(text),
+        };
         let report = answer.report::<Report>();
         let of_report = |judge: &dyn Fn(&Report) -> Vec<Code>| report.as_ref().map_or_else(|code| vec![*code], judge);
         let reporting = of_report(&|report| native.reporting(report, &run, &attempts, cut_off));

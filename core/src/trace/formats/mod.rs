@@ -77,6 +77,11 @@ impl Format {
         self.better_source().is_none()
     }
 
+    /// Gemini CLI takes the HTML comments out of an answer before it stores it.
+    pub fn keeps_comments(self) -> bool {
+        self != Self::GeminiSession
+    }
+
     /// Without one, the agent reads through the shell.
     pub fn has_read_tool(self) -> bool {
         !matches!(self, Self::CodexStream | Self::CodexSession)
