@@ -15,6 +15,7 @@ fn main() -> Result<()> {
         "../Cargo.lock",
         "../Cargo.toml",
         "../core",
+        "../docs/ledger.md",
         "../docs/loop.md",
         "../docs/orchestration.md",
         "../docs/verify.md",

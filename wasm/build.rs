@@ -12,6 +12,7 @@ const SOURCES: &[&str] = &[
     "Cargo.toml",
     "core/Cargo.toml",
     "core/src",
+    "docs/ledger.md",
     "docs/loop.md",
     "docs/orchestration.md",
     "docs/verify.md",

@@ -17,6 +17,7 @@ pub const DOCS: Member = command!("docs" => docs,
 );
 
 // A page that is added here belongs in `SOURCES` of `wasm/build.rs`, and in the list of `native/build.rs`.
+static LEDGER: &str = include_str!("../../../docs/ledger.md");
 static LOOP: &str = include_str!("../../../docs/loop.md");
 static ORCHESTRATION: &str = include_str!("../../../docs/orchestration.md");
 static VERIFY: &str = include_str!("../../../docs/verify.md");
@@ -42,7 +43,7 @@ static DOMAINS: [(&str, &[Topic]); 4] = [
             Topic("host-capability-cache", ORCHESTRATION, Some("The host cache")),
             Topic("isolation-fallback", ORCHESTRATION, Some("Isolation")),
             Topic("model-routing-config", ORCHESTRATION, Some("Model routing")),
-            Topic("orchestration-runtime", ORCHESTRATION, None),
+            Topic("orchestration-runtime", LEDGER, None),
             Topic("reflections", ORCHESTRATION, Some("Reflections")),
             Topic("review-budget", ORCHESTRATION, Some("The review budget")),
             Topic("task-playbooks", ORCHESTRATION, Some("Playbooks")),
