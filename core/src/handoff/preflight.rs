@@ -95,8 +95,9 @@ impl<'a> Preflight<'a> {
         {
             let mut problem = Problem::of_trace(code, &found.required_read_coverage, &found.forbidden_reads);
             if let (Code::GatesMismatch, Some(answer)) = (code, &trace.answer) {
-                problem.detail =
-                    format!("the agent says: {}", answer.text.split("<!--").next().unwrap_or_default().trim());
+                let words =
+                    ["<!--", "```json"].iter().fold(&*answer.text, |text, end| text.split(end).next().unwrap_or(text));
+                problem.detail = format!("the agent says: {}", words.trim());
             }
             problems.push(problem);
         }

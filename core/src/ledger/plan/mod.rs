@@ -126,10 +126,8 @@ crate::words! {
 }
 
 impl Plan {
-    /// Reads JSON, which begins with a brace, or else TOML, which cannot.
     pub fn parse(bytes: &[u8]) -> Result<Document<Self>, Invalid> {
-        let is_json = json::utf8(bytes)?.trim_start().starts_with('{');
-        let plan = Document::<Self>::read(if is_json { json::parse(bytes)? } else { json::from_toml(bytes)? })?;
+        let plan = Document::<Self>::read(json::from_json_or_toml(bytes)?)?;
         plan.check().map(|()| plan)
     }
 

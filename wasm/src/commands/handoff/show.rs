@@ -60,7 +60,7 @@ fn preview(preview: &Preview) -> Vec<String> {
         if it.changes() { format!("  {}: {from} -> {to}", it.name) } else { format!("  {}: {to} stays", it.name) }
     };
     let mention = |Mention { path, lines, ticked }: &Mention| {
-        let ticked = (*ticked > 0).then(|| format!(" (ticked boxes: {ticked})")).unwrap_or_default();
+        let ticked = if *ticked > 0 { format!(" (ticked boxes: {ticked})") } else { String::new() };
         format!("{path}:{}{ticked}", lines.first().copied().unwrap_or(1))
     };
     let mut lines = vec![format!("Selection in {}:", preview.file)];
