@@ -133,6 +133,19 @@ impl Evidence {
             Review::accept(&json::to_value(review), &bindings, contract)
                 .map_err(|problem| problem.within("its review"))?;
         }
+        self.check_alone()
+    }
+
+    /// What can be checked without the inputs: that its outcome follows from its exit codes and its review.
+    pub fn check_alone(&self) -> Result<(), Invalid> {
+        for result in self.stages.smoke_l0.0.iter().chain(&self.stages.final_l0.0) {
+            require!(
+                *result == StageResult::new(result.stage, result.checks.clone())
+                    && result.checks.iter().all(|check| check.ended_as_expected() || !check.passed),
+                "its {} stage does not follow from its exit codes",
+                word(&result.stage)
+            );
+        }
         require!(self.stages.outcome() == Some(self.terminal_outcome), "terminal_outcome is not what its stages give");
         Ok(())
     }

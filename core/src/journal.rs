@@ -14,6 +14,8 @@ use crate::time::Timestamp;
 use crate::{invalid, require};
 
 pub const FILE: &str = "events.ndjson";
+/// The last state, which the journal can always give again.
+pub const CACHE: &str = "snapshot.json";
 
 const SEAL: Seal = Seal("event_digest");
 const FORMAT: u64 = 2;

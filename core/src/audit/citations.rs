@@ -13,7 +13,7 @@ use crate::path::AbsPath;
 use crate::trace::{Action, Call, ProjectPath};
 
 /// A larger project is not searched to its end, and a name that was not found in it is not called missing.
-const MAX_ENTRIES: usize = 100_000;
+pub const MAX_TREE_ENTRIES: usize = 100_000;
 
 pub trait Folders {
     /// The names in a folder. `None` for anything else, a link to a folder too.
@@ -49,7 +49,7 @@ impl<'a> Tree<'a> {
         self.index.get_or_init(|| {
             let (mut index, mut entries) = (Index::default(), 0);
             let mut waiting: VecDeque<_> = self.root.cloned().into_iter().collect();
-            while let Some(folder) = waiting.pop_front().filter(|_| entries < MAX_ENTRIES) {
+            while let Some(folder) = waiting.pop_front().filter(|_| entries < MAX_TREE_ENTRIES) {
                 let Some(names) = self.folders.list(&folder) else { continue };
                 index.is_complete = true;
                 entries += names.len();
@@ -62,7 +62,7 @@ impl<'a> Tree<'a> {
                     }
                 }
             }
-            index.is_complete &= entries < MAX_ENTRIES;
+            index.is_complete &= entries < MAX_TREE_ENTRIES;
             index
         })
     }

@@ -23,7 +23,7 @@ mod tests;
 mod watch;
 
 use attempt::Check;
-pub use citations::Folders;
+pub use citations::{Folders, MAX_TREE_ENTRIES};
 use claims::Subject;
 pub use hook::objection;
 use report::Finding;
@@ -44,6 +44,10 @@ pub struct Auditor<'a> {
 impl<'a> Auditor<'a> {
     pub fn new(project: Project<'a>) -> Self {
         Self { coverage: Coverage::new(project), watch: watch::Watch::default() }
+    }
+
+    pub fn coverage(&self) -> &Coverage<'a> {
+        &self.coverage
     }
 
     /// `folders` is asked only for a citation that names no file exactly.

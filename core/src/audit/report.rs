@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::claims::{self, Subject};
 use super::history::History;
@@ -32,7 +32,7 @@ pub struct Audit {
 const FORMAT: &str = "agentkit-audit/v1";
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -57,6 +57,9 @@ pub struct Claim {
     /// The command that decides it, if one does.
     pub command: Option<String>,
     pub trace_lines: Vec<u32>,
+    /// The indexes of the calls that show it. The deciding one is last.
+    #[serde(skip)]
+    pub calls: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -102,6 +105,12 @@ pub struct FileUse {
     /// The lines that are proven to have reached a model whole.
     pub read: LineSet,
     pub written: bool,
+    /// How many lines it had, if the trace or the project tells.
+    #[serde(skip)]
+    pub length: Option<u32>,
+    /// The index of the first call that showed it, or else of one that wrote it.
+    #[serde(skip)]
+    pub call: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -205,6 +214,7 @@ impl Claim {
                 _ => None,
             }),
             trace_lines: calls().map(|call| call.called.line).collect::<BTreeSet<_>>().into_iter().collect(),
+            calls: finding.calls.clone(),
         }
     }
 }
@@ -212,8 +222,17 @@ impl Claim {
 fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
     let paths: BTreeSet<_> = history.coverage.sightings.keys().chain(history.writes.keys()).collect();
     let uses = paths.into_iter().map(|path| {
-        let written = history.written(path).is_some();
-        FileUse { path: clean(path), read: history.coverage.delivered(history.trace, path, written), written }
+        let (write, sightings) = (history.written(path), history.coverage.of(path));
+        let read = history.coverage.delivered(history.trace, path, write.is_some());
+        let now = sightings.iter().find_map(|sighting| sighting.lines_now).filter(|_| write.is_none());
+        let whole = read.ranges().last().filter(|_| history.coverage.delivered_to_its_end(history.trace, path));
+        FileUse {
+            path: clean(path),
+            read,
+            written: write.is_some(),
+            length: now.or(whole.map(|last| *last.end())).or(sightings.iter().find_map(|it| it.lines_then)),
+            call: sightings.first().map(|sighting| sighting.call).or(write.map(|write| write.at.0)),
+        }
     });
     uses.filter(|file| file.written || !file.read.is_empty()).collect()
 }

@@ -60,6 +60,10 @@ impl CheckResult {
         }
     }
 
+    pub fn ended_as_expected(&self) -> bool {
+        !self.timed_out && self.exit_code.is_some_and(|code| self.expected_exit_codes.contains(&code))
+    }
+
     /// Whether this is a result of `check`, and says `passed` only if it did.
     pub fn answers(&self, check: &Check) -> bool {
         let has_passed = Self::new(check, self.exit_code, self.log_digest).passed && !self.timed_out;

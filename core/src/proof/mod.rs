@@ -57,6 +57,10 @@ impl Proof {
         self.archive.members.keys().map(String::as_str)
     }
 
+    pub fn into_members(self) -> std::collections::BTreeMap<String, Vec<u8>> {
+        self.archive.members
+    }
+
     /// The keys that its signatures say they are from. Only [`verify`] shows whether they are.
     pub fn claimed_keys(&self) -> Vec<&str> {
         self.envelope.signatures.iter().map(|it| it.keyid.as_deref().unwrap_or("an unnamed key")).collect()

@@ -23,7 +23,7 @@ pub(super) struct Citation {
     pub path: String,
     pub start_line: i64,
     end_line: Option<i64>,
-    quote: String,
+    pub quote: String,
 }
 
 impl Answer {

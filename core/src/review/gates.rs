@@ -71,6 +71,13 @@ pub struct Examined {
     pub consulted: Vec<String>,
 }
 
+/// What an answer cites of the commit.
+pub struct Quote {
+    pub path: String,
+    pub line: Option<u32>,
+    pub text: String,
+}
+
 impl Judgement {
     pub fn reject(&mut self, problem: Problem, reason: impl ToString) {
         self.accepted = false;
@@ -84,8 +91,15 @@ impl Judgement {
 impl Setting {
     /// The paths in the commit that a trace's answer cites, whose texts the gates will need.
     pub fn cited_in(&self, trace: &str) -> Vec<String> {
+        self.quotes_in(trace).into_iter().map(|quote| quote.path).collect()
+    }
+
+    pub fn quotes_in(&self, trace: &str) -> Vec<Quote> {
         let answer = Reader::read(trace.as_bytes(), &mut ()).and_then(|trace| Answer::of(&trace));
-        answer.iter().flat_map(|answer| &answer.citations).filter_map(|it| self.in_commit(&it.path)).collect()
+        let quote = |it: Citation| {
+            Some(Quote { path: self.in_commit(&it.path)?, line: it.start_line.try_into().ok(), text: it.quote })
+        };
+        answer.into_iter().flat_map(|answer| answer.citations).filter_map(quote).collect()
     }
 
     fn in_commit(&self, written: &str) -> Option<String> {

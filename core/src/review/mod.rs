@@ -8,7 +8,7 @@ mod reading;
 
 pub use answer::answer_schema;
 pub use bundle::{Bundle, Dispatch, Instructions, ReviewInput};
-pub use gates::{Examined, Gates, Judgement, Material, Problem, Setting};
+pub use gates::{Examined, Gates, Judgement, Material, Problem, Quote, Setting};
 pub use reading::{Exempt, Exemption, Unread};
 use serde::{Deserialize, Serialize};
 

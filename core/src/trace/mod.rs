@@ -20,4 +20,4 @@ pub(crate) use lines::split as split_lines;
 pub use lines::{FileText, LineSet};
 pub use model::{Action, Answer, Call, Damage, Fault, Layout, Output, Place, Status, Trace, Usage};
 pub use project::{Files, Project, ProjectPath};
-pub use reader::{MAX_LINE_BYTES, Observer, Reader, SubAgents};
+pub use reader::{MAX_LINE_BYTES, Observer, Reader, SubAgents, is_transcript_of};

@@ -32,6 +32,12 @@ pub trait SubAgents {
     fn transcript(&self, trace: &Trace, agent: &str, feed: &mut dyn FnMut(&[u8])) -> bool;
 }
 
+/// Whether a file of that name is where an agent CLI would keep this sub-agent's transcript.
+pub fn is_transcript_of(file_name: &str, agent: &str) -> bool {
+    let rest = file_name.strip_suffix(".jsonl").and_then(|stem| stem.strip_suffix(agent));
+    rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('-'))
+}
+
 /// For a caller that needs no text.
 impl Observer for () {
     fn output(&mut self, _: &Trace, _: usize, _: &Output<'_>) {}

@@ -33,7 +33,8 @@ impl StateFolder<'_> {
         self.put(name, json::pretty(value).as_bytes())
     }
 
-    fn locate(&self, name: &SafePath) -> Result<AbsPath> {
+    /// The regular file of that name, unless a link leads out of the folder.
+    pub fn locate(&self, name: &str) -> Result<AbsPath> {
         let path = self.system.real_path(&self.path.join(name))?;
         require!(path.below(&self.system.real_path(&self.path)?).is_some(), "{name} is a link out of {}", self.path);
         require!(self.system.is_file(&path), "{path} is no regular file");

@@ -10,7 +10,7 @@ mod seed;
 
 use std::ops::Deref;
 
-use agentkit_core::journal::{self, Journal, Journaled};
+use agentkit_core::journal::{self, CACHE, Journal, Journaled};
 use agentkit_core::path::AbsPath;
 use agentkit_core::time::Timestamp;
 use agentkit_core::{invalid, json, require};
@@ -22,8 +22,6 @@ use serde::Serialize;
 
 use crate::failure::{Result, fail};
 use crate::system::{System, refusal};
-
-const CACHE: &str = "snapshot.json";
 
 /// State as it was when it was read. Reading takes no lock and changes nothing.
 pub struct Stored<'a, S> {

@@ -21,7 +21,7 @@ impl Report {
     /// Where the job stands, in a sentence or two.
     pub fn standing(&self) -> String {
         let done = self.progress.iter().filter(|task| task.step == Step::Nothing).count();
-        let shown = self.acceptance.iter().filter(|item| !item.rests_on.is_empty() && item.outstanding.is_empty());
+        let shown = self.acceptance.iter().filter(|item| item.is_covered());
         let verdict = match &self.lifecycle {
             Some(closure) if closure.state == Ending::Abandoned => {
                 format!("Given up ({})", closure.reason.as_deref().unwrap_or_default())
@@ -86,6 +86,10 @@ impl Report {
 }
 
 impl Item {
+    pub fn is_covered(&self) -> bool {
+        !self.rests_on.is_empty() && self.outstanding.is_empty()
+    }
+
     fn row(&self) -> Vec<String> {
         let levels = self.rests_on.chunk_by(|left, right| left.assurance == right.assurance).filter_map(|alike| {
             Some(format!("{} ({})", alike.first()?.assurance.in_words(), listed(alike.iter().map(|it| &it.node))))

@@ -1,7 +1,7 @@
 //! Brings a trace, the transcripts of its sub-agents and the project's files to the core.
 
 use agentkit_core::path::AbsPath;
-use agentkit_core::trace::{Files, Format, Observer, Reader, SubAgents, Trace};
+use agentkit_core::trace::{Files, Format, Observer, Reader, SubAgents, Trace, is_transcript_of};
 
 use crate::failure::Result;
 use crate::system::System;
@@ -21,9 +21,9 @@ pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Res
 }
 
 /// The transcripts that lie near a session's file.
-struct Beside<'a> {
-    system: &'a System<'a>,
-    trace: Option<AbsPath>,
+pub struct Beside<'a> {
+    pub system: &'a System<'a>,
+    pub trace: Option<AbsPath>,
 }
 
 impl SubAgents for Beside<'_> {
@@ -41,7 +41,7 @@ impl SubAgents for Beside<'_> {
 
 impl Beside<'_> {
     fn find(&self, trace: &Trace, agent: &str) -> Option<AbsPath> {
-        let (file, ending) = (self.trace.as_ref()?, format!("{agent}.jsonl"));
+        let file = self.trace.as_ref()?;
         let folder = file.parent()?;
         let own = folder.join(file.name().trim_end_matches(".jsonl")).join("subagents");
         let shared = match (trace.format, &trace.session_id) {
@@ -49,10 +49,8 @@ impl Beside<'_> {
             (Format::CodexSession, _) => Some(folder),
             _ => None,
         };
-        let is_its =
-            |name: &String| name.strip_suffix(&ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('-'));
         [own].into_iter().chain(shared).find_map(|folder| {
-            let name = self.system.list(&folder).ok()?.into_iter().find(is_its)?;
+            let name = self.system.list(&folder).ok()?.into_iter().find(|name| is_transcript_of(name, agent))?;
             Some(folder.join(&name)).filter(|path| path != file && self.system.is_file(path))
         })
     }
