@@ -3,7 +3,7 @@ export CARGO_TARGET_DIR
 
 NPM_BUILD = cargo run --locked --release --package agentkit-builder --example npm --
 
-.PHONY: build native npm quick test lint demo schemas
+.PHONY: build native npm quick test lint demo schemas viewer chromium
 
 # Leaves target/release/agentkit and npm/bin/agentkit.js ready to run.
 build: native npm
@@ -20,7 +20,7 @@ npm:
 quick:
 	$(NPM_BUILD) guest-quick
 
-test: build node_modules
+test: build node_modules chromium
 	cargo test --locked --package agentkit-core --package agentkit-commands
 	node --test --test-concurrency=2 tests/*.test.mjs
 
@@ -29,6 +29,7 @@ lint: node_modules
 	cargo clippy --locked --release --workspace --all-targets -- -D warnings
 	npx oxlint --deny-warnings
 	npx tsc
+	npx tsc --project npm/viewer
 
 demo: build
 	node examples/demo.mjs
@@ -36,6 +37,15 @@ demo: build
 schemas:
 	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-core --test schemas --test typescript
 	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-commands --lib reference
+
+# The viewer's bundles. They are committed, so that cargo needs no Node.
+viewer: node_modules
+	node npm/viewer/bundle.mjs
+
+# The viewer's tests drive the browser that CHROMIUM names, or else `chromium`.
+chromium:
+	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { apt-get update && apt-get install --yes chromium; } \
+		|| { echo "Install Chromium, or set CHROMIUM to it or to Chrome" >&2; exit 1; }
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

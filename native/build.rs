@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use agentkit_builder::Build;
+use agentkit_builder::{Build, viewer_page};
 use wasmtime::Result;
 use wasmtime::error::Context;
 
@@ -24,15 +24,17 @@ fn main() -> Result<()> {
         "../skills",
         "../npm/bin",
         "../npm/host",
+        "../npm/viewer",
         "src",
     ] {
         println!("cargo::rerun-if-changed={input}");
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
-    let component = Build::new(&["component"], "guest", target_dir)
-        .and_then(|build| build.component())
+    let (component, page) = Build::new(&["component", "library"], "guest", target_dir)
+        .and_then(|build| Ok((build.component()?, viewer_page(&build.bound("library")?)?)))
         .map_err(wasmtime::Error::msg)?;
+    fs::write(out_dir.join("viewer.html"), page)?;
 
     let mut config = engine::config();
     // With a named target nothing is assumed of this machine's processor, so the program can be copied to another.

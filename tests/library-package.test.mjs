@@ -1,13 +1,13 @@
 // The library as another project has it: in its node_modules, under tsc, and bundled for a browser.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as kit from 'agentkit';
 import { build } from 'esbuild';
-import { chromium } from 'playwright-core';
 import { draft } from './support/contract.mjs';
 import { ROOT, acrossHosts, assert } from './support/sandbox.mjs';
 import { ClaudeStream } from './support/traces.mjs';
+import { launch } from './support/viewer.mjs';
 
 function install(s) {
   const { files } = JSON.parse(readFileSync(join(ROOT, 'package.json')));
@@ -61,7 +61,7 @@ acrossHosts('a bundle works in a browser, with no setting and no request', async
   const { outputFiles: [bundle] } = await build({ entryPoints: [entry], bundle: true, write: false });
   const trace = s.read(new ClaudeStream(s).shell('npm test', 'Tests: 1 failed, 1 total\n', 1).answer('Tests pass.').save());
 
-  const browser = await chromium.launch({ executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim() });
+  const browser = await launch();
   try {
     const page = await browser.newPage({ offline: true });
     await page.addScriptTag({ content: bundle.text });

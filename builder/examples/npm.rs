@@ -5,7 +5,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_builder::{Bound, Build, library_modules, workspace};
+use agentkit_builder::{Bound, Build, library_modules, viewer_page, workspace};
 use anyhow::{Context, Result};
 use base64ct::{Base64, Encoding};
 
@@ -21,7 +21,11 @@ fn main() -> Result<()> {
     let dist = workspace().join("npm/dist");
     fs::create_dir_all(&dist)?;
     for (face, name) in MODULES {
-        let Bound { wasm, instantiate, types } = build.bound(face)?;
+        let bound = build.bound(face)?;
+        if face == "library" {
+            fs::write(dist.join("viewer.html"), viewer_page(&bound)?)?;
+        }
+        let Bound { wasm, instantiate, types } = bound;
         let signature = "declare function instantiate(module: WebAssembly.Module): typeof wasm_bindgen;";
         fs::write(dist.join(format!("{name}.wasm")), wasm)?;
         fs::write(dist.join(format!("{name}.js")), format!("'use strict';\nmodule.exports = {instantiate};\n"))?;

@@ -2,6 +2,7 @@
 //!
 //! It brings its own toolchain, flags and target folder, because `cargo install` ignores a project's configuration.
 
+mod page;
 mod subpaths;
 mod toolchain;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+pub use page::viewer_page;
 pub use subpaths::library_modules;
 use wasm_bindgen_cli_support::Bindgen;
 

@@ -35,4 +35,5 @@ pub mod skill;
 pub mod terminal;
 pub mod time;
 pub mod trace;
+pub mod view;
 pub mod worker;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_core::{audit, check, contract, ledger, proof, review, worker};
+use agentkit_core::{audit, check, contract, ledger, proof, review, view, worker};
 use ts_rs::{Config, TS, TypeVisitor};
 
 #[derive(Default)]
@@ -55,4 +55,9 @@ fn the_types_of_the_library_are_current() {
     ];
     let namespaces = namespaces.map(|(name, types)| format!("\nexport namespace {name} {{{types}}}\n"));
     assert_current("lib/documents.d.ts", &namespaces.concat());
+}
+
+#[test]
+fn the_types_of_the_viewer_are_current() {
+    assert_current("viewer/generated/models.ts", &declare!(view::View, view::CallRow, view::Filter));
 }

@@ -52,6 +52,10 @@ impl Host for Effects {
         std::process::id() as i32
     }
 
+    fn viewer_page(&mut self) -> Io<Vec<u8>> {
+        Ok(include_bytes!(concat!(env!("OUT_DIR"), "/viewer.html")).to_vec())
+    }
+
     fn is_terminal(&mut self, file: u32) -> bool {
         self.fd(file).is_ok_and(|fd| io::IsTerminal::is_terminal(&fd))
     }

@@ -25,6 +25,7 @@ class NodeHost {
   currentDir() { return process.cwd(); }
   hostname() { return require('node:os').hostname(); }
   pid() { return process.pid; }
+  viewerPage() { return fs.readFileSync(`${__dirname}/../dist/viewer.html`); }
   nowMs() { return Date.now(); }
   monotonicMs() { return process.uptime() * 1000; }
 

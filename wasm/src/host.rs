@@ -62,6 +62,8 @@ pub trait Host {
     fn current_dir(&self) -> Io<String>;
     fn hostname(&self) -> String;
     fn pid(&self) -> Pid;
+    /// The empty viewer. It holds a build of the core, which a module cannot embed in itself.
+    fn viewer_page(&self) -> Io<Vec<u8>>;
 
     /// Milliseconds since 1970.
     fn now_ms(&self) -> i64;

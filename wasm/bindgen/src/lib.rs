@@ -46,6 +46,8 @@ extern "C" {
     fn hostname(this: &JsHost) -> String;
     #[wasm_bindgen(method)]
     fn pid(this: &JsHost) -> Pid;
+    #[wasm_bindgen(method, catch, js_name = viewerPage)]
+    fn viewer_page(this: &JsHost) -> Result<Vec<u8>, SystemError>;
     #[wasm_bindgen(method, js_name = nowMs)]
     fn now_ms(this: &JsHost) -> f64;
     #[wasm_bindgen(method, js_name = monotonicMs)]
@@ -150,6 +152,7 @@ macro_rules! forward {
 impl Host for Node {
     forward! {
         fn current_dir() -> String;
+        fn viewer_page() -> Vec<u8>;
         fn print(stream: Fd, bytes: &[u8]) -> ();
         fn open(path: &str) -> Fd;
         fn create(path: &str, bytes: &[u8], mode: u32) -> ();

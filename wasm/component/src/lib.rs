@@ -42,6 +42,7 @@ macro_rules! forward {
 impl Host for Component {
     forward! {
         fn current_dir() -> String;
+        fn viewer_page() -> Vec<u8>;
         fn print(stream: Fd, bytes: &[u8]) -> ();
         fn open(path: &str) -> Fd;
         fn read(file: Fd, limit: u32) -> Vec<u8>;

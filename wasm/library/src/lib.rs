@@ -3,3 +3,4 @@
 mod crossing;
 mod documents;
 mod evidence;
+mod viewer;

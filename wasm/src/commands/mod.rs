@@ -13,6 +13,7 @@ mod proof;
 mod setup;
 mod trace;
 mod verify;
+mod view;
 
 use agentkit_core::path::AbsPath;
 use agentkit_core::require;
@@ -26,6 +27,7 @@ pub static AGENTKIT: Group = Group {
     about: "agentkit: proof of what a coding agent did",
     members: &[
         Member::Group(&trace::TRACE),
+        view::VIEW,
         Member::Group(&verify::VERIFY),
         Member::Group(&proof::PROOF_GROUP),
         setup::SETUP,

@@ -78,6 +78,13 @@ impl Child<'_> {
         Ok(ending)
     }
 
+    /// Waits a little for the child to end, and then leaves it and its group running.
+    pub async fn detach(mut self, patience_ms: u32) -> Option<Ending> {
+        while self.ending.is_none() && self.take_event(patience_ms, &mut |_, _| {}).await {}
+        self.group_has_ended = true;
+        self.ending
+    }
+
     async fn end_group(&mut self, sink: Sink<'_>) {
         let host = self.system.host;
         for signal in [SIGTERM, SIGKILL] {

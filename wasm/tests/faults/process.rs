@@ -85,6 +85,10 @@ impl Host for Process {
         self.pid
     }
 
+    fn viewer_page(&self) -> Io<Vec<u8>> {
+        Ok(b"<!doctype html>\n".to_vec())
+    }
+
     fn now_ms(&self) -> i64 {
         1_767_225_600_000 + i64::from(self.pid)
     }

@@ -7,6 +7,8 @@ mod hook;
 pub mod inventory;
 pub mod load;
 
+pub use load::Beside;
+
 use crate::cli::{Group, voice};
 use crate::command;
 

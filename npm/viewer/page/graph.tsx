@@ -1,0 +1,85 @@
+// A ledger's graph. Colour is state, and the filled pips are the assurance on which a node passed.
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { LedgerView, NodeView } from '../generated/models';
+import type { Point } from '../worker/layout';
+import { useAnswer } from './engine';
+import { Dot, Empty } from './parts';
+import { link } from './place';
+
+const NODE = { width: 200, height: 58 };
+const ZOOM = { least: 0.05, legible: 0.65, most: 1.5, step: 1.3 };
+
+export function Graph({ body: { nodes, edges }, chosen }: { body: LedgerView; chosen?: number }) {
+  const { value: layout, error } = useAnswer((engine) => engine.layout(nodes.length, edges, NODE), [nodes]);
+  const [zoom, setZoom] = useState(1);
+  const frame = useRef<HTMLDivElement>(null);
+  const fitting = () => (layout && frame.current ? Math.min(1, frame.current.clientWidth / layout.width, frame.current.clientHeight / layout.height) : 1);
+  useEffect(() => setZoom(Math.max(ZOOM.legible, fitting())), [layout]);
+  useEffect(() => frame.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' }), [layout, chosen]);
+
+  const drawing = useMemo(() => layout && (
+    <>
+      <svg width={layout.width} height={layout.height} aria-hidden="true">
+        <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0l8 4-8 4z" /></marker>
+        {edges.map(({ from, to, kind }, index) => (
+          <path
+            key={index} class={`edge ${kind}${from === chosen || to === chosen ? ' near' : ''}`} marker-end="url(#arrow)"
+            d={curve(layout.nodes[from], layout.edges[index] ?? [], layout.nodes[to])}
+          />
+        ))}
+      </svg>
+      {nodes.map((node, index) => <Node key={index} node={node} index={index} at={layout.nodes[index]} isChosen={index === chosen} />)}
+    </>
+  ), [layout, chosen]);
+
+  if (nodes.length === 0) return <Empty>The ledger has no node yet.</Empty>;
+  return (
+    <div class="graph">
+      <div class="canvas" ref={frame}>
+        {layout ? (
+          <div style={{ width: `${layout.width * zoom}px`, height: `${layout.height * zoom}px` }}>
+            <div style={{ transform: `scale(${zoom})` }}>{drawing}</div>
+          </div>
+        ) : <Empty>{error ?? 'Laying out the graph…'}</Empty>}
+      </div>
+      <div class="toolbar">
+        <div class="legend grow">
+          <span><Pips strength={1} /> author’s word</span>
+          <span><Pips strength={2} /> rechecked</span>
+          <span><Pips strength={3} /> independent</span>
+          {['barrier', 'retry'].filter((kind) => edges.some((edge) => edge.kind === kind)).map((kind) => (
+            <span key={kind}><svg width="22" height="8" aria-hidden="true"><path class={`edge ${kind}`} d="M0 4h22" /></svg>{kind}</span>
+          ))}
+        </div>
+        <button aria-label="Zoom out" onClick={() => setZoom(Math.max(ZOOM.least, zoom / ZOOM.step))}>−</button>
+        <button aria-label="Zoom in" onClick={() => setZoom(Math.min(ZOOM.most, zoom * ZOOM.step))}>+</button>
+        <button onClick={() => setZoom(fitting())}>Fit</button>
+      </div>
+    </div>
+  );
+}
+
+function Node({ node, index, at, isChosen }: { node: NodeView; index: number; at?: Point; isChosen: boolean }) {
+  const style = { left: `${at?.x}px`, top: `${at?.y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` };
+  return (
+    <a class={`node ${node.state.tone} strength-${node.strength}`} style={style} href={link({ tab: 'graph', item: index + 1 })} title={node.objective} aria-current={isChosen ? 'true' : undefined} data-code={node.state.code}>
+      <span class="row"><Dot badge={node.state} /><strong class="grow clipped">{node.id}</strong>{node.strength > 0 && <Pips strength={node.strength} />}</span>
+      <span class="hint clipped">{node.assurance}</span>
+    </a>
+  );
+}
+
+function Pips({ strength }: { strength: number }) {
+  return <span class="pips" aria-hidden="true">{[1, 2, 3].map((level) => <i key={level} class={level <= strength ? 'on' : ''} />)}</span>;
+}
+
+/** From the right of one node to the left of another, by way of the layout's bends. */
+function curve(from: Point | undefined, route: Point[], to: Point | undefined) {
+  if (!from || !to) return '';
+  const bends = route.length > 3 ? route.slice(2, -2) : [];
+  const points = [{ x: from.x + NODE.width, y: from.y + NODE.height / 2 }, ...bends.flatMap((bend, index) => (index % 2 ? [] : [{ ...bend, x: bend.x - NODE.width / 2 }, { ...bend, x: bend.x + NODE.width / 2 }])), { x: to.x, y: to.y + NODE.height / 2 }];
+  return points.map(({ x, y }, index) => {
+    const last = points[index - 1];
+    return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
+  }).join('');
+}

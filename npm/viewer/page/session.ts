@@ -1,0 +1,57 @@
+// What is open, and the ways to open something else.
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { View } from '../generated/models';
+import { type Engine, messageOf, startEngine } from './engine';
+import { type Given, sendEmbedded } from './intake';
+
+export type State =
+  | { is: 'empty' | 'working' }
+  | { is: 'refused'; message: string }
+  | { is: 'open'; view: View; name: string; box: { engine: Engine } };
+
+export function useSession() {
+  const [state, setState] = useState<State>({ is: 'working' });
+  const [progress, setProgress] = useState(0);
+  const [complaint, setComplaint] = useState<string>();
+
+  const actions = useMemo(() => {
+    const started = startEngine(setProgress);
+    let queue = Promise.resolve();
+    let names: string[] = [];
+
+    /** Checks the files once `prepare` has changed them or the signers. One thing happens at a time. */
+    function after(prepare: (engine: Engine) => Promise<void>) {
+      queue = queue.then(async () => {
+        setState({ is: 'working' });
+        setProgress(0);
+        setComplaint(undefined);
+        const box = await started;
+        await prepare(box.engine);
+        setState(names[0] === undefined ? { is: 'empty' } : { is: 'open', view: await box.engine.check(), name: names[0], box });
+      }).catch((error) => setState({ is: 'refused', message: messageOf(error) }));
+    }
+
+    return {
+      openEmbedded: () => after(async (engine) => { names = await sendEmbedded(engine, setProgress); }),
+
+      /** A signers file may come alone, or with a proof. */
+      open: (files: Given | Promise<Given>) => after(async (engine) => {
+        const given = await files;
+        for (const [name, file] of given.size <= 2 ? given : []) {
+          await engine.trust(file).then(() => given.delete(name), () => {});
+        }
+        if (given.size === 0) return;
+        if (names.length > 0) location.replace('#');
+        names = [...given.keys()];
+        await engine.replaceFiles(given);
+      }),
+
+      trust: (files: Given) => after(async (engine) => {
+        for (const [name, file] of files) await engine.trust(file).catch((error) => setComplaint(`${name}: ${messageOf(error)}`));
+      }),
+    };
+  }, []);
+
+  useEffect(actions.openEmbedded, []);
+  return { state, progress, complaint, ...actions };
+}
