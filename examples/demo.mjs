@@ -71,3 +71,6 @@ agentkit(0, 'verify', 'run', '--resume', run, '--reviewer-command', 'scripted-ag
 
 chapter('4. Anyone can check that one file, offline.');
 agentkit(0, 'proof', 'verify', '../proof.zip', '--signers', '../allowed_signers');
+
+chapter('5. Or read it in a browser. This one page checks it all again, offline; drop allowed_signers on it to trust the key.');
+agentkit(0, 'view', '../proof.zip', '--out', '../proof.html');
