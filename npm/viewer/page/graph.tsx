@@ -1,10 +1,10 @@
 // A ledger's graph. Colour is state, and the filled pips are the assurance on which a node passed.
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { LedgerView, NodeView } from '../generated/models';
 import type { Point } from '../worker/layout';
 import { useAnswer } from './engine';
 import { Dot, Empty } from './parts';
-import { link } from './place';
+import { link, moveTo } from './place';
 
 const NODE = { width: 200, height: 58 };
 const ZOOM = { least: 0.05, legible: 0.65, most: 1.5, step: 1.3 };
@@ -14,8 +14,8 @@ export function Graph({ body: { nodes, edges }, chosen }: { body: LedgerView; ch
   const [zoom, setZoom] = useState(1);
   const frame = useRef<HTMLDivElement>(null);
   const fitting = () => (layout && frame.current ? Math.min(1, frame.current.clientWidth / layout.width, frame.current.clientHeight / layout.height) : 1);
-  useEffect(() => setZoom(Math.max(ZOOM.legible, fitting())), [layout]);
-  useEffect(() => frame.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' }), [layout, chosen]);
+  useLayoutEffect(() => setZoom(Math.max(ZOOM.legible, fitting())), [layout]);
+  useLayoutEffect(() => reveal(frame.current, layout?.nodes[chosen ?? 0], zoom), [layout, chosen, zoom]);
 
   const drawing = useMemo(() => layout && (
     <>
@@ -51,12 +51,25 @@ export function Graph({ body: { nodes, edges }, chosen }: { body: LedgerView; ch
             <span key={kind}><svg width="22" height="8" aria-hidden="true"><path class={`edge ${kind}`} d="M0 4h22" /></svg>{kind}</span>
           ))}
         </div>
+        <select aria-label="Go to a node" value={chosen ?? ''} onChange={(event) => moveTo({ tab: 'graph', item: Number(event.currentTarget.value) + 1 })}>
+          <option value="" disabled>Go to…</option>
+          {nodes.map((node, index) => <option key={index} value={index}>{node.id}</option>)}
+        </select>
         <button aria-label="Zoom out" onClick={() => setZoom(Math.max(ZOOM.least, zoom / ZOOM.step))}>−</button>
         <button aria-label="Zoom in" onClick={() => setZoom(Math.min(ZOOM.most, zoom * ZOOM.step))}>+</button>
         <button onClick={() => setZoom(fitting())}>Fit</button>
       </div>
     </div>
   );
+}
+
+/** Scrolls a node to the middle, unless it is in view. */
+function reveal(frame: HTMLElement | null, node: Point | undefined, zoom: number) {
+  if (!frame || !node) return;
+  const [x, y] = [(node.x + NODE.width / 2) * zoom, (node.y + NODE.height / 2) * zoom];
+  const [left, top] = [x - frame.clientWidth / 2, y - frame.clientHeight / 2];
+  const isInView = Math.abs(left - frame.scrollLeft) < frame.clientWidth / 2 && Math.abs(top - frame.scrollTop) < frame.clientHeight / 2;
+  if (!isInView) frame.scrollTo(left, top);
 }
 
 function Node({ node, index, at, isChosen }: { node: NodeView; index: number; at?: Point; isChosen: boolean }) {
