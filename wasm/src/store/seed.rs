@@ -1,5 +1,7 @@
 //! How a stored state begins.
 
+use std::collections::BTreeSet;
+
 use agentkit_core::journal::{self, Journal, Journaled};
 use agentkit_core::json;
 use agentkit_core::path::AbsPath;
@@ -39,10 +41,13 @@ impl<'f> Seed<'f> {
         system.staged(dir, &|draft| {
             system.make_dir(draft)?;
             system.create(&draft.join(CACHE), self.cache.as_bytes())?;
+            let folders = self.files.iter().filter_map(|(name, _)| Some(draft.join(name.rsplit_once('/')?.0)));
+            let folders: BTreeSet<_> = folders.collect();
+            folders.iter().try_for_each(|folder| system.make_dir(folder))?;
             // With all of them written first, one flush of the file system's log usually covers the rest.
             self.durable_files().try_for_each(|(name, bytes)| system.create(&draft.join(name), bytes))?;
             self.durable_files().try_for_each(|(name, _)| system.sync(&draft.join(name)))?;
-            system.sync(draft)
+            folders.iter().chain([draft]).try_for_each(|folder| system.sync(folder))
         })?;
         system.sync(&parent)
     }

@@ -1,5 +1,7 @@
 //! `preflight`, `init` and `prepare-run`: from three files to a run.
 
+use std::collections::BTreeMap;
+
 use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::id::Id;
 use agentkit_core::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
@@ -39,6 +41,8 @@ pub struct Placement {
     pub run_id: Id,
     pub assurance: Assurance,
     pub network: NetworkAssurance,
+    /// The texts, by their names, that the run must never be found without.
+    pub files: BTreeMap<String, String>,
 }
 
 type Judged = Result<(Inputs, ArtifactRef), Vec<Invalid>>;
@@ -124,11 +128,12 @@ pub async fn begin(
         assurance: at.assurance,
     };
     let run = Run::begin(inputs, start, system.now());
-    let files = [
+    let mut files = vec![
         (CONTRACT_FILE, json::pretty(inputs.contract.json())),
         (PROFILE_FILE, json::pretty(profile.json())),
         (ARTIFACT_FILE, json::pretty(&run.artifact_ref)),
     ];
+    files.extend(at.files.iter().map(|(name, text)| (name.as_str(), text.clone())));
     store::create(system, &dir, &run, run.created_at, &files)?;
     Ok((dir, run))
 }
@@ -157,6 +162,7 @@ impl Placement {
             may_keep_state_in_workdir: args.has(&ALLOW_REPOSITORY_STATE),
             run_id: args.parsed(&RUN_ID)?.unwrap_or_else(|| system.new_id()),
             network: NetworkAssurance::from(args.has(&NETWORK_ISOLATED)),
+            files: BTreeMap::new(),
         })
     }
 }

@@ -5,7 +5,7 @@ use agentkit_core::change::{self, FileChange, Notice, NoticeCode};
 use agentkit_core::config::Config;
 use agentkit_core::digest::Digest;
 use agentkit_core::inputs::Inputs;
-use agentkit_core::json::Value;
+use agentkit_core::json::{self, Value};
 use agentkit_core::proof::{DIFF_FILE, OBSERVATIONS_FILE, Observations};
 use agentkit_core::review::Assurance;
 use agentkit_core::run::{OwnCheckout, Run, Status};
@@ -71,6 +71,10 @@ impl<'a> Job<'a> {
             executed.argv.iter_mut().for_each(|word| *word = change.scrubber.text(word));
         }
 
+        let diff = change.scrubber.text(&change.diff);
+        observations.diff = Some(Digest::of_bytes(diff.as_bytes()));
+        let observed = [(DIFF_FILE.to_owned(), diff), (OBSERVATIONS_FILE.to_owned(), json::pretty(&observations))];
+
         checkout.remember(&plan.memo)?;
         let placement = Placement {
             workdir: tree,
@@ -80,15 +84,10 @@ impl<'a> Job<'a> {
             run_id,
             assurance: if plan.reviewer.is_some() { Assurance::HostReported } else { Assurance::UserRelayed },
             network: plan.is_network_isolated.into(),
+            files: logs.into_iter().chain(observed).collect(),
         };
         let (dir, _) = start::begin(system, &inputs, artifact, placement).await?;
         let writer = Writer::open(system, &dir, "run", 0).await?;
-        let diff = change.scrubber.text(&change.diff);
-        observations.diff = Some(Digest::of_bytes(diff.as_bytes()));
-        for (name, text) in logs.into_iter().chain([(DIFF_FILE.to_owned(), diff)]) {
-            writer.folder.put(&name, text.as_bytes())?;
-        }
-        writer.folder.put_json(OBSERVATIONS_FILE, &observations)?;
         let (memo, reviewer) = (plan.memo, plan.reviewer);
         Ok(Self { system, writer, checkout, memo, reviewer, inputs, change, observations, progress, was_dirty })
     }
