@@ -3,6 +3,7 @@
 use agentkit_core::artifact::{ArtifactRef, ObjectId};
 use agentkit_core::inputs::{CONTRACT_FILE, PROFILE_FILE};
 use agentkit_core::json::{self, Value, json};
+use agentkit_core::path::AbsPath;
 use agentkit_core::terminal::command_line;
 use agentkit_core::{contract, invalid, profile, require, review, scaffold};
 use serde::Deserialize;
@@ -98,13 +99,24 @@ pub async fn prepare(system: &System<'_>, args: &Args) -> Result<Reply> {
     for path in [&contract_path, &profile_path] {
         require!(!system.exists(path), "{path} exists already; choose another {OUT_DIR}");
     }
-    system.make_dirs(&out_dir)?;
-    system.write(&contract_path, json::pretty(&contract).as_bytes())?;
-    system
-        .write(&profile_path, json::pretty(&profile).as_bytes())
-        .inspect_err(|_| system.remove_all(&contract_path))?;
+    write_together(system, &out_dir, [(CONTRACT_FILE, contract), (PROFILE_FILE, profile)])?;
     let paths = json!({"out_dir": out_dir, "contract_path": contract_path, "profile_path": profile_path});
     Ok(Reply::json(&json::with(guide, paths)))
+}
+
+/// One draft without the other would refuse the next try. A new folder has both or none, even after a crash.
+fn write_together(system: &System<'_>, folder: &AbsPath, drafts: [(&str, Value); 2]) -> Result<()> {
+    let write = |folder: &AbsPath| {
+        drafts.iter().try_for_each(|(name, draft)| system.write(&folder.join(name), json::pretty(draft).as_bytes()))
+    };
+    if system.exists(folder) {
+        return write(folder)
+            .inspect_err(|_| drafts.iter().for_each(|(name, _)| system.remove_all(&folder.join(name))));
+    }
+    let parent = folder.join("..");
+    system.make_dirs(&parent)?;
+    system.staged(folder, &|draft| system.make_dir(draft).and_then(|()| write(draft)))?;
+    system.sync(&parent)
 }
 
 fn draft_contract(system: &System<'_>, workdir: &str) -> Value {
