@@ -206,12 +206,9 @@ impl Setup<'_> {
             return self.system.rewrite(path, b"{}\n");
         }
         host.remove_file(path).map_err(|errno| refusal("remove", path, &errno))?;
-        for folder in std::iter::successors(path.parent(), AbsPath::parent) {
-            if folder == *base || host.remove_dir(&folder).is_err() {
-                break;
-            }
-        }
-        Ok(())
+        let mut folders = std::iter::successors(path.parent(), AbsPath::parent);
+        let remaining = folders.find(|folder| folder == base || host.remove_dir(folder).is_err());
+        remaining.map_or(Ok(()), |folder| self.system.sync(&folder))
     }
 
     /// What is left for the user to do.

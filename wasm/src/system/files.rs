@@ -128,7 +128,8 @@ impl System<'_> {
             self.create(draft, bytes)?;
             doing("write", draft, self.host.chmod(draft, mode))?;
             self.sync(draft)
-        })
+        })?;
+        self.sync(&path.join(".."))
     }
 
     /// Has `build` make a file or folder beside `path`, then renames it there. A failure leaves nothing behind.
