@@ -10,6 +10,8 @@ mod errno;
 mod wasi;
 
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::{env, process};
 
 use effects::Effects;
@@ -30,6 +32,8 @@ fn main() {
 }
 
 fn run(words: &[String]) -> wasmtime::Result<u8> {
+    // Past `ulimit -f` a write then fails, as under Node. Children would inherit an ignored signal, but not a handler.
+    signal_hook::flag::register(libc::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     let component = code::load()?;
     let mut linker = Linker::new(component.engine());
     Agentkit::add_to_linker::<_, HasSelf<_>>(&mut linker, |effects| effects)?;

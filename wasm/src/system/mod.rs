@@ -89,6 +89,7 @@ pub fn refusal(verb: &str, what: &str, Errno(name): &Errno) -> Failure {
         "EEXIST" | "ENOTEMPTY" => "it exists already",
         "EISDIR" => "it is a folder",
         "ENOTDIR" => "a part of the path is not a folder",
+        "EFBIG" => "the file would pass the size that `ulimit -f` or the file system allows",
         "ENOSPC" | "EDQUOT" => "the disk is full",
         "EROFS" => "the file system is read-only",
         "ELOOP" => "its symbolic links form a loop",
