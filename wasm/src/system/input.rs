@@ -25,6 +25,7 @@ pub struct Source<'a> {
     system: &'a System<'a>,
     fd: Fd,
     name: &'a str,
+    path: Option<AbsPath>,
     chunk_bytes: u32,
 }
 
@@ -45,10 +46,23 @@ impl Source<'_> {
     pub fn read_to_end(mut self, limit: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         while let Some(chunk) = self.chunk()? {
-            require!(bytes.len() + chunk.len() <= limit, "{} is larger than the limit of {limit} bytes", self.name);
-            if bytes.is_empty() { bytes = chunk } else { bytes.extend_from_slice(&chunk) }
+            // Only a large file is worth asking for its size, which spares reading it in vain or growing by steps.
+            let is_large = bytes.is_empty() && chunk.len() == CHUNK_BYTES as usize;
+            let size = ((bytes.len() + chunk.len()) as u64).max(if is_large { self.size() } else { 0 });
+            require!(size <= limit as u64, "{} is larger than the limit of {limit} bytes", self.name);
+            if bytes.is_empty() {
+                bytes = chunk;
+                bytes.reserve_exact(size as usize - bytes.len());
+            } else {
+                bytes.extend_from_slice(&chunk);
+            }
         }
         Ok(bytes)
+    }
+
+    /// 0 for a pipe or a device.
+    fn size(&self) -> u64 {
+        self.path.as_ref().and_then(|path| self.system.stat(path)).map_or(0, |stat| stat.size)
     }
 }
 
@@ -63,17 +77,18 @@ impl Drop for Source<'_> {
 impl System<'_> {
     pub fn open<'a>(&'a self, path: &'a AbsPath) -> Result<Source<'a>> {
         let fd = self.host.open(path).map_err(|errno| refusal("read", path, &errno))?;
-        Ok(Source { system: self, fd, name: path, chunk_bytes: CHUNK_BYTES })
+        Ok(Source { system: self, fd, name: path, path: Some(path.clone()), chunk_bytes: CHUNK_BYTES })
     }
 
     /// Opens the file that the user named, where `-` is stdin.
     pub fn open_input<'a>(&'a self, name: &'a str) -> Result<Source<'a>> {
         if name == "-" {
             require!(!self.host.is_terminal(STDIN), "stdin is a terminal; pipe the input in, or name a file");
-            return Ok(Source { system: self, fd: STDIN, name: "stdin", chunk_bytes: CHUNK_BYTES });
+            return Ok(Source { system: self, fd: STDIN, name: "stdin", path: None, chunk_bytes: CHUNK_BYTES });
         }
-        let fd = self.host.open(&self.resolve(name)?).map_err(|errno| refusal("read", name, &errno))?;
-        Ok(Source { system: self, fd, name, chunk_bytes: CHUNK_BYTES })
+        let path = self.resolve(name)?;
+        let fd = self.host.open(&path).map_err(|errno| refusal("read", name, &errno))?;
+        Ok(Source { system: self, fd, name, path: Some(path), chunk_bytes: CHUNK_BYTES })
     }
 
     /// The bytes of a stored file.
