@@ -38,7 +38,8 @@ onEachHost('only a listed key is trusted, and signatures add up', (sandbox) => {
   sandbox.json(['proof', 'sign', proof, '--key', '-', '--json'], { stdin: sandbox.read('ci').replaceAll('\n', '\r\n') });
   check(other.signers, []);
   check(sandbox.write('saved', `\uFEFF# Ours\r\n\r\n"the ci" namespaces="git,agentkit" ${sandbox.read('ci.pub')}`), []);
-  check(sandbox.write('expiring', `ci valid-before="20200101" ${sandbox.read('ci.pub')}`), ['untrusted_signer']);
+  const { details } = check(sandbox.write('expiring', `ci valid-before="20200101" ${sandbox.read('ci.pub')}`), ['untrusted_signer']);
+  assert.match(details[0].reason, /trusts no key/);
   check(ci.signers, ['wrong_commit', 'wrong_contract'], '--commit', shop.base, '--contract-digest', sha256(''));
   sandbox.refused(['proof', 'verify', proof, '--signers', 'ci.pub', '--json'], 'invalid_input', /no allowed_signers file/);
   sandbox.refused(['proof', 'verify', proof, '--json'], 'invalid_input', /whom to trust/);

@@ -80,6 +80,7 @@ impl Signers {
         let named: Vec<_> = signatures.iter().filter_map(|signature| signature.keyid.clone()).collect();
         Err(match self.0.iter().find(|signer| named.contains(&signer.key.fingerprint(HashAlg::Sha256).to_string())) {
             _ if signatures.is_empty() => Problem::Unsigned.because("nobody has signed it"),
+            _ if self.0.is_empty() => Problem::UntrustedSigner.because("the signers file trusts no key for agentkit"),
             Some(signer) => Problem::BadSignature.because(format_args!("it is not what {} signed", signer.principal)),
             None => Problem::UntrustedSigner.because("none of the listed keys has signed it"),
         })
