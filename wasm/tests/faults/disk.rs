@@ -62,6 +62,14 @@ impl Disk {
         Ok(())
     }
 
+    /// Makes a folder and those above it, unless they are there.
+    pub fn add_folders(&mut self, path: &str) {
+        if self.find(path).is_err() {
+            self.add_folders(split(path).0);
+            let _ = self.add(path, Content::Folder(BTreeMap::new()));
+        }
+    }
+
     pub fn remove(&mut self, path: &str) -> Io<()> {
         if self.folder(path).is_ok_and(|entries| !entries.is_empty()) {
             return errno("ENOTEMPTY");

@@ -4,19 +4,20 @@ use agentkit_core::digest::Digest;
 use agentkit_core::json::{self, Value, json};
 use agentkit_core::{contract, profile, review};
 
-use crate::repository::{BASE, COMMIT};
+use crate::children::{BASE, COMMIT};
 use crate::world::World;
 
-/// Writes `/contract` for the skill of that tool, `/profile` with one check that exits with `exit`, and `/artifact`.
-pub fn put_inputs(world: &mut World, tool: &str, exit: &str) {
-    let installed = world.ok(&format!("{tool} capabilities"));
-    let skill =
-        json!({"name": installed["skill"], "content_digest": installed["content_digest"], "provider_mode": "primary"});
+/// Writes `/contract`, `/profile` with one check that exits with `exit`, and `/artifact`.
+pub fn put_inputs(world: &mut World, exit: &str) {
+    let skills = ["verify", "loop", "orchestrate ledger"].map(|tool| {
+        let installed = world.ok(&format!("{tool} capabilities"));
+        json!({"name": installed["skill"], "content_digest": installed["content_digest"], "provider_mode": "primary"})
+    });
     let terms = json!({
         "objective": "Add",
         "acceptance": [{"contract_item_id": "acceptance-1", "requirement": "It adds"}],
         "environment": {"repository": "none", "isolation": "caller_supplied"},
-        "skill_set": [skill],
+        "skill_set": skills,
     });
     let contract = json::with(world.ok("verify scaffold --kind contract"), terms);
     world.put_json("/contract", &contract::SEAL.applied(contract));
@@ -27,29 +28,40 @@ pub fn put_inputs(world: &mut World, tool: &str, exit: &str) {
     profile["runtime"]["executable_paths"] = json!({"check": "/check"});
     world.put_json("/profile", &profile::SEAL.applied(profile));
 
-    let artifact = json!({
+    world.put_json("/artifact", &artifact());
+}
+
+pub fn artifact() -> Value {
+    json!({
         "schema_version": 1, "provider": "caller-supplied", "repository_id": "adder", "object_format": "sha1",
         "base_sha": BASE, "artifact_sha": COMMIT,
-    });
-    world.put_json("/artifact", &artifact);
+    })
 }
 
 /// Writes `/review`, which finds no defect.
 pub fn put_review(world: &mut World, nonce: &Value) {
-    let [contract, profile, artifact] =
-        ["/contract", "/profile", "/artifact"].map(|path| json::parse(&world.read(path)).unwrap());
-    let review = json!({
+    let input = json!({
+        "contract_digest": world.json("/contract")["contract_digest"],
+        "verification_profile_digest": world.json("/profile")["verification_profile_digest"],
+        "artifact_ref": artifact(),
+        "challenge_nonce": nonce,
+    });
+    world.put_json("/review", &review::SEAL.applied(review(&input)));
+}
+
+/// A review that finds no defect, bound to what `input` names.
+pub fn review(input: &Value) -> Value {
+    json!({
         "schema_version": 1,
         "review_result_id": "review",
-        "contract_digest": contract["contract_digest"],
-        "verification_profile_digest": profile["verification_profile_digest"],
-        "artifact_ref": artifact,
-        "challenge_nonce": nonce,
+        "contract_digest": input["contract_digest"],
+        "verification_profile_digest": input["verification_profile_digest"],
+        "artifact_ref": input["artifact_ref"],
+        "challenge_nonce": input["challenge_nonce"],
         "verdict": "no_defect_found",
         "findings": [],
         "forensics": ["read it"],
-    });
-    world.put_json("/review", &review::SEAL.applied(review));
+    })
 }
 
 /// Writes `/reflection`, which cites the contract stored in `folder`, and `/proposal`.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use agentkit_core::digest::Digest;
 use agentkit_core::evidence;
 use agentkit_core::journal::Journal;
 use agentkit_core::json::{self, Value, json};
@@ -10,9 +11,8 @@ use agentkit_core::ledger::Ledger;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use crate::repository::{BASE, COMMIT};
-use crate::tamper;
-use crate::world::World;
+use crate::world::{PLAINLY, World, Write};
+use crate::{documents, tamper};
 
 const LEDGER: &str = "/state/ledgers/job";
 const PLAN: &str = "ledger plan /plan --state-root /state --ledger-id job";
@@ -31,6 +31,10 @@ fn with_a_plan() -> World {
         &json!({"objective": "Add", "repository": "none", "acceptance": {"adds": "4"}, "nodes": nodes}),
     );
     world.put("/report", b"Done");
+    world.put_json(
+        "/snapshot",
+        &json!({"nodes": [{"id": "b", "dispatch": {"worker_id": "three"}, "outputs": ["Done"]}]}),
+    );
     world
 }
 
@@ -39,7 +43,7 @@ fn on_the_ledger(command: &str) -> String {
 }
 
 fn stored(world: &mut World, file: &str) -> Value {
-    json::parse(&world.read(&format!("{LEDGER}/{file}"))).unwrap()
+    world.json(&format!("{LEDGER}/{file}"))
 }
 
 fn progress(world: &mut World) -> Value {
@@ -51,7 +55,7 @@ fn progress(world: &mut World) -> Value {
     json!([status["revision"], status["summary"], status["edges"], status["attachments"].as_array().unwrap().len()])
 }
 
-fn everyday_job(write: fn(&mut World, &str)) -> World {
+fn everyday_job(write: Write) -> World {
     let mut world = with_a_plan();
     write(&mut world, PLAN);
     for command in [
@@ -61,6 +65,7 @@ fn everyday_job(write: fn(&mut World, &str)) -> World {
         "done a.2 --report /report --tokens 5",
         "done c --report /report",
         "recheck c",
+        "adopt /snapshot",
         "close --abandon --reason late",
     ] {
         write(&mut world, &on_the_ledger(command));
@@ -71,15 +76,71 @@ fn everyday_job(write: fn(&mut World, &str)) -> World {
 #[test]
 fn every_everyday_write_is_whole_or_absent_after_every_fault() {
     let mut world = everyday_job(|world, line| world.survive(line, &progress));
-    assert_eq!(progress(&mut world)[0], 8);
+    assert_eq!(progress(&mut world)[0], 9);
+}
+
+fn protocol_job(write: Write) -> World {
+    let mut world = World::new();
+    documents::put_inputs(&mut world, "0");
+    write(&mut world, "orchestrate ledger init --contract /contract --state-root /state --ledger-id job");
+    documents::put_reflection_and_proposal(&mut world, LEDGER);
+    let verification = json!({"requirement": "worker_self_check", "provider": "none", "artifact_scope": "node_output"});
+    let node = |id| json!({"node_id": id, "objective": "Do it", "verification": verification});
+    for (command, input) in [
+        ("add-node", node("a")),
+        ("add-node", node("b")),
+        ("add-edge", json!({"from": "a", "to": "b", "kind": "dependency"})),
+        ("dispatch-record --node a", dispatch()),
+        ("attach --node a --type report", json!({"sum": 4})),
+        ("update --node a", json!({"state": "passed"})),
+        ("batch-init", json!({"batch_id": "night", "loop_ids": ["one"]})),
+        ("batch-record --batch night", json!({"loop_id": "one", "state": "completed"})),
+        ("record-reflection", world.json("/reflection")),
+    ] {
+        world.put_json("/input", &input);
+        write(&mut world, &format!("orchestrate {} --input /input", on_the_ledger(command)));
+    }
+    let source = stored(&mut world, "snapshot.json")["reflection_refs"][0]["reflection_id"].take();
+    write(
+        &mut world,
+        &format!("orchestrate {} --reflection {source} --input /proposal", on_the_ledger("propose-improvement")),
+    );
+    world
+}
+
+fn dispatch() -> Value {
+    json!({
+        "schema_version": 2, "worker_id": "one", "orchestration_mode": "full", "attempt_id": "first", "attempt": 1,
+        "previous_attempt_id": null, "tier": "mid", "model": "small", "reasoning_effort": "low",
+        "adjustment_action": "initial", "failure_kind": null, "failure_ref": null, "selection_reason": "It is easy",
+        "config_source": ["policy.json"], "configuration_state": "persisted-config",
+        "model_resolution_state": "discovered-and-validated", "capability_source": "cache",
+        "capability_fingerprint": Digest::of_bytes(b"tools"), "dispatch_provenance": "explicit", "token_budget": 1000,
+        "max_attempts": 2,
+    })
+}
+
+#[test]
+fn every_write_of_the_protocol_is_whole_or_absent_after_every_fault() {
+    let mut world = protocol_job(|world, line| world.survive(line, &progress));
+    assert_eq!(progress(&mut world)[0], 10);
+}
+
+#[test]
+fn the_repair_of_a_torn_journal_survives_every_fault() {
+    let (mut world, journal) = (with_a_plan(), format!("{LEDGER}/events.ndjson"));
+    world.ok(PLAN);
+    world.disk.file(&journal).unwrap().extend(b"{\"torn");
+    let observe = |world: &mut World| json!([progress(world), world.read(&journal).ends_with(b"\n")]);
+    world.clone().survive(&on_the_ledger("rebuild"), &observe);
+    world.survive(&on_the_ledger("start a --worker one"), &progress);
 }
 
 #[test]
 fn every_changed_field_of_a_ledger_is_found() {
-    let world = everyday_job(|world, line| drop(world.ok(line)));
-    tamper::each_field(&world, LEDGER, &|world| {
-        world.run(&on_the_ledger("doctor")).stdout.contains("\"healthy\": true")
-    });
+    for world in [everyday_job(PLAINLY), protocol_job(PLAINLY)] {
+        tamper::each_field(&world, LEDGER, &|world| world.is_healthy(&on_the_ledger("doctor")));
+    }
 }
 
 #[test]
@@ -128,10 +189,7 @@ fn play(world: &mut World, command: usize, node: usize, variant: usize) -> Vec<S
 
 fn choose(ledger: &Value, command: usize, id: &str, variant: usize) -> (String, Value) {
     let pick = |words: &[&'static str]| words[variant % words.len()];
-    let artifact = json!({
-        "schema_version": 1, "provider": "caller-supplied", "repository_id": "adder", "object_format": "sha1",
-        "base_sha": BASE, "artifact_sha": COMMIT,
-    });
+    let artifact = documents::artifact();
     let attach = |kind, value| (format!("attach --node {id} --type {kind} --input /input"), value);
     let update = |input| (format!("update --node {id} --input /input"), input);
     let plainly = |line: String| (line, Value::Null);

@@ -3,11 +3,14 @@
 //! With `--nocapture`, each case prints one line.
 #![cfg(test)]
 
+mod children;
 mod disk;
 mod documents;
+mod files;
 mod ledgers;
+mod loops;
 mod process;
-mod repository;
+mod proofs;
 mod runs;
 mod tamper;
 mod world;

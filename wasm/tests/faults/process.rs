@@ -7,8 +7,8 @@ use std::future::ready;
 use agentkit_commands::host::{ChildEvent, Fd, Host, Io, Pending, Pid, Program, STDOUT, Stat};
 use agentkit_core::digest::Digest;
 
+use crate::children;
 use crate::disk::{Content, Disk, errno};
-use crate::repository;
 
 /// What goes wrong at the effect with that number, counting those that change the disk.
 #[derive(Clone, Copy, Debug)]
@@ -191,7 +191,12 @@ impl Host for Process {
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {
-        let (output, exit) = repository::answer(program);
+        if matches!(self.fault, Fault::Crash(at) if self.changes.get() > at) {
+            return errno("EIO");
+        }
+        let mut disk = self.disk.borrow_mut();
+        disk.folder(&program.cwd)?;
+        let (output, exit) = children::answer(program, &mut disk);
         let mut children = self.children.borrow_mut();
         children.push([ChildEvent::Stdout(output.into_bytes()), ChildEvent::Exited(exit)].into());
         Ok(children.len() as Pid)

@@ -2,11 +2,11 @@
 
 use agentkit_core::json::{Value, json};
 
-use crate::world::World;
+use crate::world::{PLAINLY, World, Write};
 use crate::{documents, tamper};
 
-const RUN: &str = "/state/runs/run";
-const INIT: &str = "verify init --contract /contract --profile /profile --artifact /artifact --workdir /repo \
+pub const RUN: &str = "/state/runs/run";
+pub const INIT: &str = "verify init --contract /contract --profile /profile --artifact /artifact --workdir /repo \
                     --state-root /state --run-id run --isolation-assurance user_relayed";
 
 fn progress(world: &mut World) -> Value {
@@ -18,9 +18,9 @@ fn progress(world: &mut World) -> Value {
 }
 
 /// Takes a run to a pass and reflects on it, doing each write through `write`.
-pub fn passing_run(write: fn(&mut World, &str)) -> World {
+pub fn passing_run(write: Write) -> World {
     let mut world = World::new();
-    documents::put_inputs(&mut world, "verify", "0");
+    documents::put_inputs(&mut world, "0");
     write(&mut world, INIT);
     write(&mut world, &format!("verify run-smoke --run {RUN}"));
     let status = |world: &mut World| world.ok(&format!("verify status --run {RUN}"));
@@ -43,9 +43,16 @@ fn every_write_of_a_passing_run_survives_every_fault() {
 }
 
 #[test]
+fn prepare_run_survives_every_fault() {
+    let mut world = World::new();
+    documents::put_inputs(&mut world, "0");
+    world.survive(&INIT.replace("init", "prepare-run"), &progress);
+}
+
+#[test]
 fn no_fault_turns_a_failed_check_into_a_pass() {
     let mut world = World::new();
-    documents::put_inputs(&mut world, "verify", "1");
+    documents::put_inputs(&mut world, "1");
     world.ok(INIT);
     world.survive(&format!("verify run-smoke --run {RUN}"), &progress);
     assert_eq!(world.ok(&format!("verify status --run {RUN}"))["terminal"]["outcome"], "fail");
@@ -53,8 +60,6 @@ fn no_fault_turns_a_failed_check_into_a_pass() {
 
 #[test]
 fn every_changed_field_of_a_run_is_found() {
-    let world = passing_run(|world, line| drop(world.ok(line)));
-    tamper::each_field(&world, RUN, &|world| {
-        world.run(&format!("verify doctor --run {RUN}")).stdout.contains("\"healthy\": true")
-    });
+    let world = passing_run(PLAINLY);
+    tamper::each_field(&world, RUN, &|world| world.is_healthy(&format!("verify doctor --run {RUN}")));
 }

@@ -57,7 +57,9 @@ fn variants(value: &Value) -> Vec<Value> {
     match value {
         Value::Null => vec![true.into()],
         Value::Bool(flag) => vec![(!flag).into()],
+        Value::Number(_) if *value == 1 => vec![0.into(), 2.into()],
         Value::Number(number) => vec![(number.as_f64().unwrap() + 1.0).into()],
+        Value::String(text) if text == "fail" => vec!["pass".into(), "no_defect_found".into()],
         // A digest stays a digest, so that more than its shape is tested.
         Value::String(text) => vec![match text.strip_suffix('0') {
             Some(rest) => format!("{rest}1").into(),

@@ -1,6 +1,5 @@
 //! A machine in memory, on which commands run one after another and every way of failing can be tried.
 
-use std::collections::BTreeMap;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
@@ -18,24 +17,32 @@ pub struct World {
 pub struct Ran {
     pub exit: u8,
     pub stdout: String,
-    stderr: String,
+    pub stderr: String,
     changes: usize,
 }
 
 /// Audits some stored state, panicking if it is damaged, and says how far it has come.
 pub type Observer<'a> = &'a dyn Fn(&mut World) -> Value;
 
+/// Carries out a command line that writes: plainly, or under every fault.
+pub type Write = fn(&mut World, &str);
+
+pub const PLAINLY: Write = |world, line| drop(world.ok(line));
+
 impl World {
     pub fn new() -> Self {
         let mut world = Self { disk: Disk::new(), next_pid: 100 };
-        for folder in ["/home", "/repo", "/repo/.git"] {
-            world.disk.add(folder, Content::Folder(BTreeMap::new())).unwrap();
+        for folder in ["/home", "/repo/.git"] {
+            world.disk.add_folders(folder);
         }
-        world.put("/check", b"a program");
+        for program in ["/bin/sh", "/check", "/reviewer"] {
+            world.put(program, b"a program");
+        }
         world
     }
 
     pub fn put(&mut self, path: &str, bytes: &[u8]) {
+        self.disk.add_folders(path.rsplit_once('/').unwrap().0);
         let _ = self.disk.add(path, Content::File(Vec::new()));
         *self.disk.file(path).unwrap() = bytes.to_vec();
         self.disk.flush_all();
@@ -49,7 +56,17 @@ impl World {
         self.disk.file(path).unwrap().clone()
     }
 
-    /// Runs a command line, whose words are parted by spaces.
+    /// Null if there is no such file.
+    pub fn json(&mut self, path: &str) -> Value {
+        self.disk.file(path).map_or(Value::Null, |bytes| json::parse(bytes).unwrap())
+    }
+
+    /// The paths in a folder, without the drafts that a crash leaves.
+    pub fn list(&mut self, folder: &str) -> Vec<String> {
+        let names = self.disk.folder(folder).into_iter().flat_map(|entries| entries.keys());
+        names.filter(|name| !name.ends_with(".tmp")).map(|name| format!("{folder}/{name}")).collect()
+    }
+
     pub fn run(&mut self, line: &str) -> Ran {
         self.run_with(line, Fault::None)
     }
@@ -62,30 +79,49 @@ impl World {
         json::parse(ran.stdout.as_bytes()).unwrap_or_default()
     }
 
+    /// What a `doctor` command says. One that refuses says no.
+    pub fn is_healthy(&mut self, doctor: &str) -> bool {
+        self.run(doctor).stdout.contains("\"healthy\": true")
+    }
+
     /// Runs a writing command. But first, on copies of the world, it makes each of the command's effects go wrong in
     /// each way. The state must then be the old or the new one, the new one if the command said so, and from the old
     /// one the command must succeed.
     pub fn survive(&mut self, line: &str, observe: Observer<'_>) {
-        self.disk.flush_all();
+        self.survive_in_parts(line, &|world| vec![observe(world)]);
+    }
+
+    /// Like [`Self::survive`], for a command that writes several things, each of which must be old or new.
+    pub fn survive_in_parts(&mut self, line: &str, observe: &dyn Fn(&mut Self) -> Vec<Value>) {
         let start = self.clone();
-        let ran = self.run(line);
-        assert_eq!(ran.exit, 0, "{line}\n{}{}", ran.stdout, ran.stderr);
+        self.ok(line);
         let (old, new) = (observe(&mut start.clone()), observe(&mut self.clone()));
         assert_ne!(old, new, "{line} changes nothing that is observed");
+        start.after_each_fault(line, &|world, succeeded| {
+            let found = observe(world);
+            if !succeeded && found != new {
+                let mut parts = found.iter().zip(old.iter().zip(&new));
+                assert!(parts.all(|(part, (old, new))| part == old || part == new), "neither old nor new: {found:?}");
+                world.ok(line);
+            }
+            assert_eq!(observe(world), new);
+        });
+    }
 
-        let faults = (0..ran.changes).flat_map(|at| [Fault::Crash(at), Fault::Refusal(at)]).chain([Fault::None]);
-        for fault in faults {
-            let mut struck = start.clone();
-            let succeeded = struck.run_with(line, fault).exit == 0;
+    /// Hands `check` each world that a fault in the command can leave, and whether the command said that it succeeded.
+    pub fn after_each_fault(mut self, line: &str, check: &dyn Fn(&mut Self, bool)) {
+        self.disk.flush_all();
+        let changes = self.clone().run(line).changes;
+        for fault in (0..changes).flat_map(|at| [Fault::Crash(at), Fault::Refusal(at)]).chain([Fault::None]) {
+            let mut struck = self.clone();
+            let ran = struck.run_with(line, fault);
+            // The host cache reports a refused write in its result.
+            let succeeded = ran.exit == 0 && !ran.stdout.contains("write-blocked");
             for loss in [Loss::Nothing, Loss::Bytes, Loss::Everything] {
-                let case = format!("{line}: {fault:?}, then losing {loss:?}");
-                println!("fault: {case}");
+                println!("fault: {line}: {fault:?}, then losing {loss:?}");
                 let mut world = struck.clone();
                 world.disk.lose(loss);
-                if !succeeded && observe(&mut world) == old {
-                    world.ok(line);
-                }
-                assert_eq!(observe(&mut world), new, "{case}");
+                check(&mut world, succeeded);
             }
         }
     }
@@ -93,7 +129,7 @@ impl World {
     fn run_with(&mut self, line: &str, fault: Fault) -> Ran {
         self.next_pid += 1;
         let process = Process::new(self.disk.clone(), self.next_pid, fault);
-        let words: Vec<_> = line.split(' ').map(str::to_owned).collect();
+        let words = shlex::split(line).unwrap();
         let polled = pin!(agentkit_commands::run(&process, &words)).poll(&mut Context::from_waker(Waker::noop()));
         let Poll::Ready(exit) = polled else { panic!("nothing waits in memory") };
         self.disk = process.disk.into_inner();
