@@ -113,8 +113,8 @@ export class Sandbox {
   }
 
   /** Starts agentkit without waiting. `ended` resolves to its exit code, or to the signal that killed it. */
-  start(words) {
-    const child = spawn(...this.#line(words), { cwd: this.dir, env: this.env, stdio: 'ignore' });
+  start(words, stdio = 'ignore') {
+    const child = spawn(...this.#line(words), { cwd: this.dir, env: this.env, stdio });
     return { child, ended: once(child, 'exit').then(([code, signal]) => code ?? signal) };
   }
 
