@@ -3,12 +3,16 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { Loop } from './support/loop.mjs';
 import { Reader } from './support/reader.mjs';
 import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
-import { Verification } from './support/verification.mjs';
 
 const editJson = (s, name, edit) => s.write(name, JSON.stringify(edit(s.readJson(name))));
+
+function fillInDrafts(s) {
+  s.write('task/contract.json', s.read('task/contract.json').replaceAll(/"TODO[^"]*"/g, '"Coupons"'));
+  const check = { check_id: 'tests', argv: ['sh', '-c', 'npm test'] };
+  editJson(s, 'task/profile.json', (profile) => ({ ...profile, l0_checks: [{ ...profile.l0_checks[0], ...check }] }));
+}
 
 onEachHost('setup.md', (s) => {
   assert.match(new Reader(s).follow('docs/setup.md'), /^would install[^]*^installed[^]*^removed/m);
@@ -26,11 +30,7 @@ onEachHost('verify.md', (s) => {
   const reader = new Reader(s);
   const printed = reader.follow('docs/verify.md', {
     after: {
-      'verify prepare ': () => {
-        s.write('task/contract.json', s.read('task/contract.json').replaceAll(/"TODO[^"]*"/g, '"Coupons"'));
-        const check = { check_id: 'tests', argv: ['sh', '-c', 'npm test'] };
-        editJson(s, 'task/profile.json', (profile) => ({ ...profile, l0_checks: [{ ...profile.l0_checks[0], ...check }] }));
-      },
+      'verify prepare ': () => fillInDrafts(s),
       'prepare-run': (output) => { reader.env.RUN = JSON.parse(output).run_dir; },
       'review-bundle': () => {
         const draft = JSON.parse(reader.type('agentkit verify scaffold --kind review --review-input ../task/bundle.json'));
@@ -51,15 +51,14 @@ onEachHost('proofs.md', (s) => {
 });
 
 onEachHost('loop.md', (s) => {
-  const reader = new Reader(s);
-  const loop = new Loop(s);
-  for (const name of ['contract', 'profile', 'artifact']) s.write(`task/${name}.json`, JSON.stringify(loop[name]));
-  reader.folder = 'repo';
-  const printed = reader.follow('docs/loop.md', {
+  const printed = new Reader(s).follow('docs/loop.md', {
     after: {
+      'verify prepare ': () => fillInDrafts(s),
       'record-artifact': (output) => {
-        loop.nonce = JSON.parse(output).current_iteration.review_challenge_nonce;
-        s.write('task/review.json', JSON.stringify(Verification.prototype.review.call(loop)));
+        const { contract_digest, verification_profile_digest, current_iteration: open } = JSON.parse(output);
+        const bindings = { contract_digest, verification_profile_digest, artifact_ref: open.artifact_ref, challenge_nonce: open.review_challenge_nonce };
+        const review = { schema_version: 1, review_result_id: 'review', ...bindings, verdict: 'no_defect_found', findings: [], forensics: ['read src/total.js'] };
+        s.write('task/review.json', JSON.stringify(sealed(review, 'review_result_digest')));
       },
     },
   });
