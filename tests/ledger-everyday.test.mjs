@@ -1,6 +1,6 @@
 // `agentkit ledger`: plans, the everyday steps and the report.
 import { ARTIFACT, dispatch, evidence, Ledger, node } from './support/ledger.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 const PLAN = {
@@ -58,7 +58,7 @@ onEachHost('a failure is retried with its lineage, within max_attempts', (s) => 
   refused(s, /waits for .* code/, 'done', 'look', '--report', {});
   assert.equal(say(s, 'start', 'code', '--worker', 'one'), 'Revision 2: code started by one\n');
   assert.match(say(s, 'fail', 'code', '--reason', 'It is 5', '--tokens', '1500'), /It needs: agentkit ledger retry code --kind KIND\n$/);
-  assert.match(say(s, 'retry', 'code', '--kind', 'reasoning_gap'), /Ready: code\.2\n$/);
+  assert.equal(say(s, 'retry', 'code', '--kind', 'reasoning_gap'), 'Revision 4: code.2 added, look waits for code.2. Ready: code.2\n');
   refused(s, /retried already, as `code\.2`/, 'retry', 'code', '--kind', 'reasoning_gap');
   refused(s, /its retry is `code\.2`/, 'start', 'code', '--worker', 'two');
   say(s, 'start', 'code.2', '--worker', 'two', '--tier', 'top');
@@ -91,7 +91,7 @@ onEachHost('done passes only what needs no more, and the report says on what', (
   const usage = { input_tokens: 1200, output_tokens: 300 };
   const trace = s.write('trace.jsonl', `${JSON.stringify({ type: 'thread.started', thread_id: 't' })}\n${JSON.stringify({ type: 'turn.completed', usage })}\n`);
   assert.match(say(s, 'done', 'code', '--report', '-', '--tokens-from', trace), /awaiting verification\. It needs: agentkit ledger recheck code\n$/);
-  assert.match(say(s, 'report'), /adds +The sum is 4 +NOTHING YET; not shown by code/);
+  assert.match(say(s, 'report'), /adds +The sum is 4 +NOTHING YET; still due from code/);
   assert.match(say(s, 'recheck', 'code'), /code passed\. Ready: look\n$/);
   say(s, 'start', 'look', '--worker', 'two', '--tier', 'top');
   say(s, 'done', 'look', '--report', { findings: [] }, '--tokens', '500');
@@ -101,6 +101,7 @@ onEachHost('done passes only what needs no more, and the report says on what', (
   for (const line of [
     /^Add <b>two<\/b> \| \\u\{1b\}\[2J\nFinished\. Tasks done: 2 of 2\. Requirements covered: 2 of 2\./,
     /adds +The sum is 4 +the coordinator's recheck \(code\)/,
+    /look +two +top, large, high effort/,
     /model tier: low +1,500 +1,000 EXCEEDED/,
     /The 2,000 tokens with a price cost 3\.50; all on the tier "top", 8\.00\. That saves 56%\./,
   ]) assert.match(report, line);
@@ -108,7 +109,10 @@ onEachHost('done passes only what needs no more, and the report says on what', (
 });
 
 onEachHost('close wants Evidence for every item that the plan gave to its node', (s) => {
-  const ledger = plan(s, { ...PLAN, nodes: [{ id: 'code', objective: 'Write it', items: ['adds', 'tidy'], verification: 'independent_evidence' }] });
+  const ledger = plan(s, { ...PLAN, nodes: [
+    { id: 'code', objective: 'Write it', items: ['adds', 'tidy'], verification: 'independent_evidence' },
+    { id: 'sweep', objective: 'Tidy it', items: ['tidy'], required: false },
+  ] });
   assert.match(say(s, 'done', 'code', '--report', '-'), /It needs: agentkit verify run --node code/);
   refused(s, /no substitute/, 'recheck', 'code');
   const part = s.json(['contract', 'project', '--input', ledger.contract, '--items', 'adds']);
@@ -116,6 +120,8 @@ onEachHost('close wants Evidence for every item that the plan gave to its node',
   ledger.attach('code', 'artifact', ARTIFACT);
   ledger.move('code', 'passed', { verification_ref: ledger.attach('code', 'evidence', evidence(part)).digest });
   refused(s, /acceptance items: tidy$/, 'close');
+  say(s, 'done', 'sweep', '--report', '-');
+  refused(s, /gave `tidy` to `code`, but its Evidence leaves that item out/, 'close');
 });
 
 onEachHost('adopt takes claims through the gates, all or none', (s) => {
@@ -128,10 +134,19 @@ onEachHost('adopt takes claims through the gates, all or none', (s) => {
   };
   assertFits('lightweight-snapshot', snapshot);
   refused(s, /node `bare`: .*needs a report/, 'adopt', { nodes: [...snapshot.nodes, { node_id: 'bare', objective: 'Claim', state: 'passed' }] });
+  refused(s, /node `bare`: outputs has an empty report/, 'adopt', { nodes: [{ node_id: 'bare', objective: 'Claim', state: 'passed', outputs: [' '] }] });
   assert.deepEqual([ledger.events.length, s.exists(ledger.dir, 'attachments')], [2, false]);
   say(s, 'adopt', snapshot);
   const { scan, code } = ledger.ok('status').nodes;
   assert.deepEqual([scan.state, scan.dispatch.model, scan.tokens, code.state], ['passed', 'tiny', 9, 'awaiting_verification']);
+});
+
+onEachHost('adopt reads the snapshots that the skill and the guide show', (s) => {
+  for (const page of ['skills/orchestrate-subagents/SKILL.md', 'docs/ledger.md']) {
+    const snapshot = JSON.parse(s.read(ROOT, page).match(/```json\n([^]*?)```/)[1]);
+    assertFits('lightweight-snapshot', snapshot);
+    assert.match(say(s, 'adopt', snapshot, '--ledger', plan(s).dir), /scan passed/);
+  }
 });
 
 onEachHost('the usual ledger is the one that is open in this repository, from any of its worktrees', (s) => {

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ledger } from './support/ledger.mjs';
-import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
 
 const reviewer = (s, defect = '') => [
   '--reviewer-command', `'${process.execPath}' '${join(ROOT, 'tests/support/ledger-reviewer.mjs')}' '${s.path('reviews.log')}' ${defect}`,
@@ -37,17 +37,18 @@ onEachHost('the job of the guide takes at most 16 commands and 10 KB, and ends i
   assert.equal(s.json(['ledger', 'doctor'], { cwd: 'repo' }).healthy, true);
 });
 
-function job(s, budgets = {}) {
+function job(s, { budgets = {}, items = ['adds'] } = {}) {
   branch(s, { 'sum.txt': '5\n' });
   const nodes = [
-    { id: 'sum', objective: 'Add', items: ['adds'], verification: 'independent_evidence' },
+    { id: 'sum', objective: 'Add', items, verification: 'independent_evidence' },
     { id: 'tidy', objective: 'Tidy', items: ['tidy'] },
   ];
   const plan = { objective: 'Add two numbers', acceptance: { adds: 'The sum is 4', tidy: 'It is tidy' }, budgets, nodes };
   const ledger = new Ledger(s, s.json(['ledger', 'plan', plan, '--json'], { cwd: 'repo' }).ledger);
   const verify = (id, ...more) => ['verify', 'run', '--workdir', 'repo', '--base', 'main', '--ledger', ledger.dir, '--node', id, '--json', ...more];
   const retry = (id) => s.json(['ledger', 'retry', id, '--kind', 'implementation_defect', '--ledger', ledger.dir, '--json']);
-  return { ledger, verify, retry };
+  const record = (id, run) => ['ledger', 'record', id, '--run', run, '--ledger', ledger.dir, '--json'];
+  return { ledger, verify, retry, record };
 }
 
 onEachHost('a failed verification fails the node, and its commit gets no second review', (s) => {
@@ -69,7 +70,52 @@ onEachHost('a failed verification fails the node, and its commit gets no second 
 });
 
 onEachHost('a change too large for the review budget starts no reviewer', (s) => {
-  const { ledger, verify } = job(s, { review_input_tokens: 100 });
+  const { ledger, verify } = job(s, { budgets: { review_input_tokens: 100 } });
   s.refused(verify('sum', '--check', 'true', ...reviewer(s)), 'invalid_input', /REVIEW_INPUT_BUDGET_EXCEEDED/);
+  assert.deepEqual([reviews(s), ledger.events.length], [0, 2]);
+});
+
+onEachHost('a run that ended without the ledger is recorded, unless it is altered or a second opinion', (s) => {
+  const { verify, retry, record } = job(s);
+  const begin = (id) => s.json(verify(id, '--check', 'true'), { status: 4 }).run_dir;
+  const finish = (run, defect) => s.json(['verify', 'run', '--resume', run, '--json', ...reviewer(s, defect)], { status: defect ? 1 : 0 });
+  const [first, second] = [begin('sum'), begin('sum')];
+  s.refused(record('sum', first), 'invalid_input', /has no Evidence/);
+  finish(first, 'functional');
+  finish(second);
+  assert.equal(s.json(record('sum', first)).changed.at(-1), 'sum failed');
+  retry('sum');
+  s.refused(record('sum.2', second), 'invalid_input', /DUPLICATE_REVIEW_LENS/);
+
+  s.commit('repo', { 'sum.txt': '4\n' });
+  const third = begin('sum.2');
+  finish(third);
+  const path = join(third, 'evidence.json');
+  const evidence = s.read(path);
+  s.write(path, s.read(second, 'evidence.json'));
+  s.refused(record('sum.2', third), 'invalid_input', /not what the journal recorded/);
+  s.write(path, evidence);
+  assert.equal(s.json(record('sum.2', third)).changed.at(-1), 'sum.2 passed');
+});
+
+onEachHost('a commit of a clone can pass a node, and one of another project cannot', (s) => {
+  const { ledger } = job(s);
+  const verifyIn = (folder) => ['verify', 'run', '--workdir', folder, '--base', 'HEAD~1', '--ledger', ledger.dir, '--node', 'sum', '--json', '--check', 'true', ...reviewer(s)];
+  for (const text of ['1\n', '2\n']) s.commit('other', { 'other.txt': text });
+  s.refused(verifyIn('other'), 'invalid_input', /the base must be in the ledger's repository/);
+  s.git('repo', 'clone', '-q', '.', '../clone');
+  s.commit('clone', { 'sum.txt': '4\n' });
+  assert.equal(s.json(verifyIn('clone')).ledger.changed.at(-1), 'sum passed');
+});
+
+onEachHost('a profile that skips an item or waits for a person starts no reviewer, even on --resume', (s) => {
+  const { ledger, verify } = job(s, { items: [] });
+  const usual = s.readJson(join(s.json(verify('sum', '--check', 'true'), { status: 4 }).run_dir, 'profile.json'));
+  const profile = (changes) => ['--profile', sealed({ ...usual, ...changes }, 'verification_profile_digest')];
+  s.refused(verify('sum', ...profile({ human_gate: 'release' }), ...reviewer(s)), 'invalid_input', /has a human_gate/);
+
+  const partial = profile({ l1_review: usual.l1_review.slice(0, 1) });
+  const { run_dir } = s.json(['verify', 'run', '--workdir', 'repo', '--base', 'main', '--contract', ledger.contract, ...partial, '--json'], { status: 4 });
+  for (const way of [partial, ['--resume', run_dir]]) s.refused(verify('sum', ...way, ...reviewer(s)), 'invalid_input', /leaves out `tidy`/);
   assert.deepEqual([reviews(s), ledger.events.length], [0, 2]);
 });

@@ -5,10 +5,10 @@ use serde::Deserialize;
 use super::{
     AttachmentKind, Choice, Draft, Line, NewNode, NodeId, Requirement, Role, State, Tokens, Transition, Verification,
 };
-use crate::field::{NonEmpty, Text, Version};
-use crate::invalid;
+use crate::field::{NonEmpty, Text, Version, is_blank};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
+use crate::{invalid, require};
 
 /// What a controller keeps of a few read-only workers, when it keeps no ledger.
 #[derive(Debug, Deserialize)]
@@ -73,7 +73,10 @@ impl Draft<'_> {
         if let Some(dispatch) = &node.dispatch {
             self.adopt_dispatch(id, dispatch).map_err(|problem| problem.within("dispatch"))?;
         }
-        node.outputs.iter().try_for_each(|output| self.attach(id, AttachmentKind::Report, output).map(drop))?;
+        for output in &node.outputs {
+            require!(!output.as_str().is_some_and(is_blank), "outputs has an empty report");
+            self.attach(id, AttachmentKind::Report, output)?;
+        }
         let state = node.state.unwrap_or(self.ledger.node(id)?.state);
         match state {
             State::Passed => return self.settle(id, node.tokens),

@@ -70,9 +70,13 @@ impl Update {
         Ok(Self(vec![Change::Ended(Closure { state: Ending::Abandoned, reason: Some(reason.to_string()) })]))
     }
 
-    /// Each change, in a few words.
+    /// Each change in a few words, but for a move to `pending` that only prepares another change.
     pub fn in_words(&self) -> Vec<String> {
-        self.0.iter().map(Change::to_string).collect()
+        let is_news = |change: &&Change| match change {
+            Change::NodeMoved(_, step) => self.0.len() == 1 || step.to.state() != State::Pending,
+            _ => true,
+        };
+        self.0.iter().filter(is_news).map(Change::to_string).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The everyday steps. Each is a few of the protocol's own, so it passes the same gates and stores the same records.
 
+use std::collections::BTreeSet;
+
 use super::change::Change;
 use super::task::AwaitedRetry;
 use super::{
@@ -92,6 +94,14 @@ impl Draft<'_> {
         let uncovered = report.acceptance.iter().filter(|item| item.is_assigned && item.rests_on.is_empty());
         let uncovered: Vec<_> = uncovered.map(|item| item.id.clone()).collect();
         require!(uncovered.is_empty(), "no node has passed for these acceptance items: {}", some_of(&uncovered));
+        // Its Evidence was made under a narrower contract, and another node's weaker proof does not make up for that.
+        let passed = report.progress.iter().filter(|task| task.required && task.state == State::Passed);
+        let passed: BTreeSet<_> = passed.map(|task| &task.task).collect();
+        for item in &report.acceptance {
+            if let Some(task) = item.outstanding.iter().find(|task| passed.contains(task)) {
+                return Err(invalid!("the plan gave `{}` to `{task}`, but its Evidence leaves that item out", item.id));
+            }
+        }
         self.make(Change::Ended(Closure { state: Ending::Closed, reason: None }))
     }
 

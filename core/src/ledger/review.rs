@@ -8,9 +8,11 @@ use crate::contract::Contract;
 use crate::digest::Digest;
 use crate::evidence::Evidence;
 use crate::field::{AtLeast, Version, word};
+use crate::inputs::Inputs;
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::outcome::Outcome;
+use crate::profile::HumanGate;
 use crate::review::budget::{self, Kind, PastReview, Request};
 use crate::terminal::some_of;
 use crate::{invalid, require};
@@ -53,8 +55,8 @@ impl Draft<'_> {
         let decision = budget::evaluate(&policy, &self.past_reviews()?, &request)?;
         require!(
             decision.allowed,
-            "the review budget says {} ({}), so no reviewer was started. Commit {commit:.12} has had {} of {} reviews, \
-             and each may take {} input tokens{}",
+            "the review budget says {} ({}). Commit {commit:.12} has had {} of {} reviews, and each may take {} input \
+             tokens{}",
             word(&decision.code),
             decision.next_action,
             decision.counts.primary,
@@ -65,10 +67,27 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// Refuses inputs on which a run could not pass the node, or would pass it for more than was reviewed.
+    pub fn expect_fit_for(&self, id: &str, Inputs { contract, profile }: &Inputs) -> Result<(), Invalid> {
+        require!(
+            self.contract_for(id)?.contract_digest == contract.contract_digest,
+            "that run was not begun for `{id}` of this ledger"
+        );
+        for item in contract.acceptance.iter().map(|item| &item.contract_item_id) {
+            let is_reviewed = profile.l1_review.iter().any(|reviewed| reviewed.contract_item_id == *item);
+            require!(is_reviewed, "the profile's l1_review leaves out `{item}`, which `{id}` answers for");
+        }
+        require!(
+            profile.human_gate == HumanGate::None,
+            "the profile has a human_gate, and such Evidence passes no node; give that decision a node of its own"
+        );
+        Ok(())
+    }
+
     /// Gives a node the contract and the Artifact of a run, unless it has them.
-    pub fn bind_to_run(&mut self, id: &str, contract: &Contract, artifact: &ArtifactRef) -> Result<(), Invalid> {
-        let digest = contract.contract_digest;
-        require!(self.contract_for(id)?.contract_digest == digest, "that run was not begun for `{id}` of this ledger");
+    pub fn bind_to_run(&mut self, id: &str, inputs: &Inputs, artifact: &ArtifactRef) -> Result<(), Invalid> {
+        self.expect_fit_for(id, inputs)?;
+        let (contract, digest) = (&inputs.contract, inputs.contract.contract_digest);
         if digest != self.contract.contract_digest && self.gate().projection(self.ledger.node(id)?)?.is_none() {
             self.attach(id, AttachmentKind::Contract, contract.json())?;
         }
@@ -78,23 +97,21 @@ impl Draft<'_> {
         if is_attached { Ok(()) } else { self.attach(id, AttachmentKind::Artifact, &artifact).map(drop) }
     }
 
-    /// Attaches a run's Evidence, and passes or fails the node by it. A pass that the gate refuses blocks the node.
-    pub fn record_evidence(&mut self, id: &str, json: &Value) -> Result<(), Invalid> {
+    /// Attaches a run's Evidence, and passes or fails the node by it.
+    pub fn record_evidence(&mut self, id: &str, inputs: &Inputs, json: &Value) -> Result<(), Invalid> {
         let evidence: Evidence = Evidence::parse(json)?;
-        let has_passed = evidence.terminal_outcome == Outcome::Pass;
-        if !has_passed {
-            self.take_up(id)?;
+        self.bind_to_run(id, inputs, &evidence.artifact_ref)?;
+        if evidence.terminal_outcome == Outcome::Pass {
+            // Another review of this commit may have been recorded since the run began. A failure always counts.
+            self.ask_review_budget(&inputs.contract, &evidence.artifact_ref.artifact_sha, 0)?;
+            let proof = self.attach(id, AttachmentKind::Evidence, json)?;
+            return self.pass(id, Some(proof), None);
         }
-        let proof = self.attach(id, AttachmentKind::Evidence, json)?;
-        let (state, reason) = match self.gate().admit(self.ledger.node(id)?, Some(proof)) {
-            Ok(_) => return self.pass(id, Some(proof), None),
-            Err(refusal) if has_passed => (State::Blocked, refusal.0),
-            Err(_) => {
-                let (outcome, failures) = (word(&evidence.terminal_outcome), some_of(&evidence.stages.failures()));
-                (State::Failed, format!("independent verification ended in {outcome} ({failures})"))
-            }
-        };
-        self.conclude(id, Transition { reason: reason.into(), ..state.into() }, None)
+        self.take_up(id)?;
+        self.attach(id, AttachmentKind::Evidence, json)?;
+        let (outcome, failures) = (word(&evidence.terminal_outcome), some_of(&evidence.stages.failures()));
+        let reason = format!("independent verification ended in {outcome} ({failures})");
+        self.conclude(id, Transition { reason: reason.into(), ..State::Failed.into() }, None)
     }
 
     fn past_reviews(&self) -> Result<Vec<PastReview>, Invalid> {

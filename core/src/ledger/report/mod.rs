@@ -109,7 +109,11 @@ impl Report {
 
 impl Attempt {
     fn of(node: &Node, gate: &Gate<'_>) -> Self {
-        let settings = node.dispatched().into_iter().flat_map(|it| [&it.tier, &it.model, &it.reasoning_effort]);
+        let settings = node
+            .dispatched()
+            .into_iter()
+            .flat_map(|it| [(&it.tier, ""), (&it.model, ""), (&it.reasoning_effort, " effort")]);
+        let known = settings.filter(|(setting, _)| ***setting != *HOST_DEFAULT);
         let writable = node.permissions.sound().into_iter().flat_map(|permissions| &permissions.writable_paths);
         let evidence = node.evidence.last().and_then(|entry| gate.stored_evidence(entry).ok());
         Self {
@@ -118,7 +122,7 @@ impl Attempt {
             state: node.state,
             assurance: node.verification_assurance,
             worker: worker(node),
-            runs_on: settings.filter(|setting| ***setting != *HOST_DEFAULT).map(ToString::to_string).collect(),
+            runs_on: known.map(|(setting, noun)| format!("{setting}{noun}")).collect(),
             writable_paths: writable.map(Text::to_string).collect(),
             outputs: node.stable_outputs.len(),
             commit: evidence.map(|evidence| evidence.artifact_ref.artifact_sha.to_string()),

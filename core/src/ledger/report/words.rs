@@ -98,7 +98,7 @@ impl Item {
         if parts.is_empty() {
             parts.push(if self.is_assigned { "NOTHING YET" } else { "NOTHING: no task answers for it" }.to_owned());
         }
-        parts.extend((!self.outstanding.is_empty()).then(|| format!("not shown by {}", listed(&self.outstanding))));
+        parts.extend((!self.outstanding.is_empty()).then(|| format!("still due from {}", listed(&self.outstanding))));
         vec![self.id.clone(), self.requirement.clone(), parts.join("; ")]
     }
 }

@@ -60,7 +60,7 @@ impl Brief {
 /// The command that takes `node` through `step`, with capitals for what the caller must fill in.
 pub fn command_for(node: &Node, step: &Step, args: &Args) -> Option<String> {
     let id: &str = &node.node_id;
-    let mut words = match step {
+    let words = match step {
         Step::Start => vec!["ledger", "start", id, "--worker", "NAME"],
         Step::Deliver => vec!["ledger", "done", id, "--report", "FILE"],
         Step::Recheck => vec!["ledger", "recheck", id],
@@ -68,6 +68,11 @@ pub fn command_for(node: &Node, step: &Step, args: &Args) -> Option<String> {
         Step::Retry => vec!["ledger", "retry", id, "--kind", "KIND"],
         Step::Wait(_) | Step::Escalate | Step::Nothing => return None,
     };
-    words.extend(args.get(&LEDGER).into_iter().flat_map(|ledger| ["--ledger", ledger]));
-    Some(format!("agentkit {}", command_line(words)))
+    Some(command(&words, args))
+}
+
+/// A command for the same ledger as this one.
+pub fn command(words: &[&str], args: &Args) -> String {
+    let ledger = args.get(&LEDGER).into_iter().flat_map(|ledger| ["--ledger", ledger]);
+    format!("agentkit {}", command_line(words.iter().copied().chain(ledger)))
 }

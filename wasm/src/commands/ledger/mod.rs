@@ -16,6 +16,7 @@ use flags::*;
 pub use flags::{NODE_TO_VERIFY, USUAL_LEDGER};
 pub use verification::verify_node;
 
+use super::verify::flags::RUN;
 use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT};
 use crate::cli::{Args, Group, Reply, voice};
 use crate::command;
@@ -152,6 +153,11 @@ pub static EVERYDAY: Group = Group {
                 about: "Record that you checked a node's outputs yourself, and pass it",
                 example: "api",
                 flags: [THE_NODE, USUAL_LEDGER, EXPECTED_REVISION, JSON],
+            ),
+            command!("record" => verification::record,
+                about: "Pass or fail a node by a verification run that has ended",
+                example: "merge --run $RUN",
+                flags: [THE_NODE, RUN, USUAL_LEDGER, EXPECTED_REVISION, JSON],
             ),
             command!("fail" => everyday::fail,
                 about: "Record why a node failed",

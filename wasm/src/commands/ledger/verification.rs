@@ -2,23 +2,28 @@
 //!
 //! The ledger is not locked while the run lasts. All that can be refused is rehearsed first, and checked again at the end.
 
+use agentkit_core::artifact::ObjectId;
 use agentkit_core::contract::Contract;
 use agentkit_core::evidence;
+use agentkit_core::field::word;
 use agentkit_core::folder::Folder;
-use agentkit_core::inputs::Inputs;
 use agentkit_core::json::{Joined, json};
 use agentkit_core::ledger::Ledger;
+use agentkit_core::path::AbsPath;
 use agentkit_core::require;
-use agentkit_core::run::Status;
+use agentkit_core::run::{Run, Status};
+use agentkit_core::terminal::printable;
 
-use super::brief::Brief;
-use super::flags::{JSON, NODE};
+use super::brief::{Brief, command};
+use super::flags::{JSON, NODE, THE_NODE};
 use super::session::{self, rehearse};
 use crate::cli::{Args, Reply};
+use crate::commands::verify::flags::RUN;
 use crate::commands::verify::run::flags::{CONTRACT, RESUME};
-use crate::commands::verify::run::{self, Conclusion, Delivery, Job, Plan};
+use crate::commands::verify::run::{self, Delivery, Job, Plan};
 use crate::failure::Result;
-use crate::store::{StateFolder, Stored};
+use crate::git::Git;
+use crate::store::Stored;
 use crate::system::System;
 
 pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -> Result<Reply> {
@@ -26,11 +31,11 @@ pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -
     let (id, stored) = (args.text(&NODE)?, session::read_whole(system, args).await?);
     let mut job = match args.get(&RESUME) {
         Some(run) => Job::resume(system, run, args).await?,
-        None => start(&stored, args, &delivery).await?,
+        None => start(&stored, id, args, &delivery).await?,
     };
     let (run, contract) = (job.writer.state(), &job.inputs.contract);
     rehearse(&stored, |draft| {
-        draft.bind_to_run(id, contract, &run.artifact_ref)?;
+        draft.bind_to_run(id, &job.inputs, &run.artifact_ref)?;
         match run.status {
             Status::ReviewRecorded => Ok(()),
             _ => draft.ask_review_budget(contract, &run.artifact_ref.artifact_sha, job.review_input_size()),
@@ -40,52 +45,64 @@ pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -
     let conclusion = job.conclude(delivery).await?;
 
     let reply = run::reply(system, args, &conclusion);
+    let dir = conclusion.report.run_dir.clone();
+    let later = printable(&command(&["ledger", "record", id, "--run", &dir], args));
     let brief = match conclusion.run.terminal {
         None => None,
-        Some(_) => Some(record(system, args, &conclusion).await.map_err(|failure| {
-            failure.within(format_args!("the Evidence in {} could not be recorded", conclusion.report.run_dir))
-        })?),
+        Some(_) => Some(
+            record_run(system, args, id, &dir)
+                .await
+                .map_err(|failure| failure.within(format_args!("the run is over, but `{later}` failed")))?,
+        ),
     };
     let stdout = match brief {
         _ if args.has(&JSON) => {
             Reply::json(&Joined { first: conclusion.report, second: json!({"ledger": brief}) }).stdout
         }
         Some(brief) => reply.stdout + &brief.reply(args).stdout,
-        None => reply.stdout + &format!("The ledger is unchanged. Give {NODE} {id} again when you resume.\n"),
+        None => {
+            let advice = format!("Add {NODE} {id} to {RESUME}; or, once the run is over: {later}");
+            format!("{}The ledger is unchanged. {advice}\n", reply.stdout)
+        }
     };
     Ok(Reply { stdout, exit: reply.exit, ..Reply::default() })
 }
 
-async fn start<'a>(stored: &Stored<'a, Ledger>, args: &Args, delivery: &Delivery) -> Result<Job<'a>> {
+/// For a run that ended without the ledger's hearing of it.
+pub async fn record(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let dir = system.resolve(args.text(&RUN)?)?;
+    Ok(record_run(system, args, args.text(&THE_NODE)?, &dir).await?.reply(args))
+}
+
+async fn start<'a>(stored: &Stored<'a, Ledger>, id: &str, args: &Args, delivery: &Delivery) -> Result<Job<'a>> {
     let system = stored.folder.system;
-    let contract: Contract = rehearse(stored, |draft| draft.contract_for(args.text(&NODE)?))?;
+    let contract = rehearse(stored, |draft| draft.contract_for(id))?;
     let plan = Plan::from_flags(system, args, Some(contract.json().clone()), delivery).await?;
-    expect_every_item_reviewed(&plan.inputs)?;
+    expect_the_same_project(system, &contract, &plan.base).await?;
     // The size of the change is not known yet, but a refusal for any other cause need not wait for the set-up.
-    rehearse(stored, |draft| draft.ask_review_budget(&contract, &plan.commit, 0))?;
+    rehearse(stored, |draft| {
+        draft.expect_fit_for(id, &plan.inputs)?;
+        draft.ask_review_budget(&contract, &plan.commit, 0)
+    })?;
     Job::start(system, plan).await
 }
 
-/// The ledger will say that each item of the contract rests on this Evidence.
-fn expect_every_item_reviewed(Inputs { contract, profile }: &Inputs) -> Result<()> {
-    for id in contract.acceptance.iter().map(|item| &item.contract_item_id) {
-        let is_reviewed = profile.l1_review.iter().any(|item| item.contract_item_id == *id);
-        require!(is_reviewed, "the profile's l1_review leaves out `{id}`, which the node answers for");
-    }
-    Ok(())
+/// A worktree or a clone starts from a commit that the ledger's repository has, and another project does not.
+async fn expect_the_same_project(system: &System<'_>, contract: &Contract, base: &ObjectId) -> Result<()> {
+    let Ok(repository) = contract.environment.repository.parse::<AbsPath>() else { return Ok(()) };
+    let Ok(git) = Git::around(system, &repository).await else { return Ok(()) };
+    git.commit(base).await.map(drop).map_err(|failure| failure.within("the base must be in the ledger's repository"))
 }
 
-async fn record(
-    system: &System<'_>,
-    args: &Args,
-    Conclusion { report, run, inputs, .. }: &Conclusion,
-) -> Result<Brief> {
-    let evidence = <dyn Folder>::json(&StateFolder { system, path: report.run_dir.clone() }, evidence::FILE)?;
-    let (id, mut writer) = (args.text(&NODE)?, session::lock(system, args).await?);
-    let (update, now) = session::prepare(&writer, |draft| {
-        draft.bind_to_run(id, &inputs.contract, &run.artifact_ref)?;
-        draft.record_evidence(id, &evidence)
-    })?;
+async fn record_run(system: &System<'_>, args: &Args, id: &str, dir: &AbsPath) -> Result<Brief> {
+    let stored = Stored::<Run>::read(system, dir, "run")?;
+    let run = stored.state();
+    require!(run.terminal.is_some(), "run {} is {}, so it has no Evidence", run.run_id, word(&run.status));
+    run.audit(&stored.folder)?;
+    let (inputs, evidence) = (run.inputs(&stored.folder)?, <dyn Folder>::json(&stored.folder, evidence::FILE)?);
+    expect_the_same_project(system, &inputs.contract, &run.artifact_ref.base_sha).await?;
+    let mut writer = session::lock(system, args).await?;
+    let (update, now) = session::prepare(&writer, |draft| draft.record_evidence(id, &inputs, &evidence))?;
     writer.commit(&update, now)?;
     Ok(Brief::new(writer.state(), update.in_words(), args))
 }
