@@ -113,7 +113,11 @@ onEachHost('a recheck must be a new session that reads again and answers each fi
     assert.deepEqual([status, codes, review.findings.length], ['needs-human-review', [code], 1]);
   }
 
-  s.edit('task.toml', `targets = ["${DESIGN}"]`, `targets = ["${NEEDS}"]`);
+  const task = s.read('task.toml');
+  s.write('task.toml', task.replaceAll(NEEDS, GLOSSARY));
+  s.complains(job.words('recheck', ...previous(1)), 2, /F1 rests on .*, which the task no longer has/);
+
+  s.write('task.toml', task.replace(`targets = ["${DESIGN}"]`, `targets = ["${NEEDS}"]`));
   const narrow = job.reviewer({ findings: [], checkedFacts: [entry('C1', '30 days', NEEDS)] });
   assert.deepEqual(job.run(0, 'recheck', ...previous(1), ...narrow).review.findings.map((finding) => finding.id), ['F1']);
   s.edit('out/round-1/report.json', '"of": 2', '"of": 9');

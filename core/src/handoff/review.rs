@@ -109,7 +109,21 @@ impl<'a> Review<'a> {
                 Previous::round(previous, root).map_err(|why| why.within("the previous report"))?;
             round = Round { number: number + 1, of, findings, session_ids, ..round };
         }
-        Ok(Self { task, root, before, round })
+        let review = Self { task, root, before, round };
+        review.expect_earlier_sources().map(|()| review)
+    }
+
+    /// Without its source a finding could not be given again, and so would be closed unread.
+    fn expect_earlier_sources(&self) -> Result<(), Invalid> {
+        let documents = self.task.documents();
+        for Finding { id, source, .. } in self.round.findings.iter().filter(|it| self.is_in_range(it)) {
+            require!(
+                documents.iter().any(|it| ***it == source.path),
+                "the earlier finding {id} rests on {}, which the task no longer has; list it among the sources",
+                source.path
+            );
+        }
+        Ok(())
     }
 
     pub fn report(&self, status: Status) -> Report {
