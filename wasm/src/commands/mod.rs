@@ -18,7 +18,7 @@ mod view;
 use agentkit_core::path::AbsPath;
 use agentkit_core::require;
 
-use crate::cli::{Flag, Group, Member, voice};
+use crate::cli::{Args, Flag, Group, Member, voice};
 use crate::failure::Result;
 use crate::system::System;
 
@@ -60,4 +60,14 @@ fn keep_state_outside(system: &System<'_>, state_root: &AbsPath, repository: &Ab
         "the state root {state_root} is inside {repository}; choose another --state-root, or give {ALLOW_REPOSITORY_STATE}"
     );
     Ok(())
+}
+
+/// What a contract names in place of a repository.
+const NO_REPOSITORY: &str = "none";
+
+/// The same for a repository as a contract names it, if there is one and the caller has not waived the rule.
+fn keep_state_out_of(system: &System<'_>, args: &Args, state_root: &AbsPath, repository: &str) -> Result<()> {
+    let path = system.resolve(repository)?;
+    let is_exempt = args.has(&ALLOW_REPOSITORY_STATE) || repository == NO_REPOSITORY || !system.exists(&path);
+    if is_exempt { Ok(()) } else { keep_state_outside(system, state_root, &path) }
 }

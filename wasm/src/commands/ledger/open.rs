@@ -16,13 +16,11 @@ use super::is_everyday;
 use super::pointers::Place;
 use super::session::{LEDGERS, PATIENCE_MS};
 use crate::cli::{Args, Reply};
-use crate::commands::{ALLOW_REPOSITORY_STATE, keep_state_outside};
+use crate::commands::{NO_REPOSITORY, keep_state_out_of};
 use crate::failure::Result;
 use crate::installation::{self, VERIFY_SKILL, VERSION, orchestrate_skill};
 use crate::store::{Seed, StateFolder};
 use crate::system::System;
-
-const NO_REPOSITORY: &str = "none";
 
 /// A ledger that has passed every check, and is not stored yet.
 struct Unborn<'a> {
@@ -84,11 +82,7 @@ impl<'a> Unborn<'a> {
             Some(root) => system.resolve(root)?,
             None => system.state_home()?.join("orchestrate"),
         };
-        let named: &str = &contract.environment.repository;
-        let repository = system.resolve(named)?;
-        if named != NO_REPOSITORY && system.exists(&repository) && !args.has(&ALLOW_REPOSITORY_STATE) {
-            keep_state_outside(system, &root, &repository)?;
-        }
+        keep_state_out_of(system, args, &root, &contract.environment.repository)?;
         let folder = StateFolder { system, path: root.join(LEDGERS).join(&ledger.ledger_id) };
         Ok(Self { ledger, contract, root, folder })
     }

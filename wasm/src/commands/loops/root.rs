@@ -11,7 +11,7 @@ use agentkit_core::{invalid, require};
 
 use super::flags::STATE_ROOT;
 use crate::cli::{Args, Reply};
-use crate::commands::{ALLOW_REPOSITORY_STATE, keep_state_outside};
+use crate::commands::keep_state_out_of;
 use crate::failure::Result;
 use crate::store::{StateFolder, Stored};
 use crate::system::System;
@@ -98,17 +98,10 @@ impl<'a> Root<'a> {
         let stored = Stored::<Loop>::read(system, &dir, "loop")?;
         require!(*stored.state().loop_id == *name, "it holds the loop {}", stored.state().loop_id);
         if let Some(repository) = stored.state().audit_inputs(&stored.folder)? {
-            keep_outside(system, args, &self.0.path, &repository)?;
+            keep_state_out_of(system, args, &self.0.path, &repository)?;
         }
         Ok(stored.state().clone())
     }
-}
-
-/// Refuses a state root inside `repository`, which need not be a path that exists.
-pub fn keep_outside(system: &System<'_>, args: &Args, root: &AbsPath, repository: &str) -> Result<()> {
-    let path = system.resolve(repository)?;
-    let is_exempt = args.has(&ALLOW_REPOSITORY_STATE) || repository == "none" || !system.exists(&path);
-    if is_exempt { Ok(()) } else { keep_state_outside(system, root, &path) }
 }
 
 pub async fn adopt(system: &System<'_>, args: &Args) -> Result<Reply> {

@@ -8,6 +8,7 @@ use agentkit_core::loops::{Limits, Loop, OnFailure, Provider, Start};
 use super::flags::{FUSE, GOAL_REF, LOOP_ID, MAX_ITERATIONS, ON_FAILURE, PROVIDER, STATE_ROOT};
 use super::root::{self, Root};
 use crate::cli::{Args, Reply};
+use crate::commands::keep_state_out_of;
 use crate::commands::verify::flags::{CONTRACT, NETWORK_ISOLATED, PROFILE, WORKDIR};
 use crate::failure::{Result, fail};
 use crate::installation::{self, LOOP_SKILL};
@@ -44,7 +45,7 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
     let path =
         args.get(&STATE_ROOT).map_or_else(|| Ok(system.state_home()?.join("loop")), |path| system.resolve(path))?;
     for repository in [state.workdir.as_deref(), Some(&inputs.contract.environment.repository)].into_iter().flatten() {
-        root::keep_outside(system, args, &path, repository)?;
+        keep_state_out_of(system, args, &path, repository)?;
     }
     let dir = path.join(root::LOOPS).join(&state.loop_id);
     Root::establish(system, &path)?;
