@@ -136,7 +136,8 @@ impl Messages {
         let is_call = |block: &Block<'_>| block.r#type.word() == "tool_use";
         // CodeBuddy words its own errors as the model's text, so only a call or a good end shows that the model spoke.
         if self.format == Format::CodebuddyStream && !blocks.iter().any(is_call) {
-            return;
+            let text = blocks.first().and_then(|block| block.text.text()).unwrap_or_default();
+            return write_without_a_tool(&message.id.word(), &text, recorder);
         }
         let is_new = recorder.turn(event.turn.text().or_else(|| message.id.text()).as_deref());
         if !self.format.is_stream() {
@@ -261,6 +262,18 @@ impl Vendor for Messages {
             if let Action::Delegate { .. } = recorder.action(call) {
                 recorder.summon(task.clone(), call);
             }
+        }
+    }
+}
+
+/// All that CodeBuddy keeps of a call to a tool that it did not offer is a sentence. Only a write is known by its name.
+fn write_without_a_tool(id: &str, text: &str, recorder: &mut Recorder<'_>) {
+    let tool =
+        text.strip_prefix("Tool \"").and_then(|it| it.strip_suffix("\" does not exist in the current tool set."));
+    if let Some((tool, write @ Action::Write { .. })) = tool.map(|tool| (tool, action(tool, None))) {
+        recorder.call(id, tool, write, None);
+        if let Some(call) = recorder.pair(id) {
+            recorder.settle(call, Outcome::BLOCKED);
         }
     }
 }
