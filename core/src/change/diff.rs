@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
-use super::{Blob, FileChange, is_lock_file};
+use super::paths::is_lock_file;
+use super::{Blob, FileChange};
 use crate::json::Value;
 
 const CONTEXT_LINES: u32 = 3;
 
 /// What need not be read comes last, so that a reviewer can stop there.
 pub fn unified_diff(changes: &[FileChange]) -> String {
-    let is_exempt = |change: &&FileChange| change.is_generated || is_lock_file(change.path());
+    let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
     let in_order = changes.iter().filter(|change| !is_exempt(change)).chain(changes.iter().filter(is_exempt));
     in_order.map(of_file).collect()
 }

@@ -12,14 +12,14 @@ mod suite;
 pub use diff::unified_diff;
 pub use notices::{Notice, NoticeCode, notices};
 pub use patch::{FilePatch, Line, LineKind, parse_diff};
-pub use paths::{is_lock_file, is_test_material};
+pub use paths::is_test_material;
 
 /// One file that differs between the base and the commit. A rename has two paths.
 #[derive(Clone, Debug)]
 pub struct FileChange {
     pub before: Option<Blob>,
     pub after: Option<Blob>,
-    /// The base marks it `linguist-generated`.
+    /// The base marks each of its paths `linguist-generated`.
     pub is_generated: bool,
 }
 

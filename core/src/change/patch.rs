@@ -1,5 +1,6 @@
 //! Reads a diff back: which of its lines stands for which line of which file.
 
+use super::paths::is_lock_file;
 use crate::invalid::Invalid;
 use crate::{invalid, require};
 
@@ -9,6 +10,8 @@ pub struct FilePatch<'a> {
     /// In the commit, or in the base if it was deleted.
     pub path: String,
     pub is_binary: bool,
+    /// Under its former name too, so that no rename can hide a file.
+    pub is_lock_file: bool,
     pub lines: Vec<Line<'a>>,
 }
 
@@ -44,8 +47,10 @@ pub fn parse_diff(diff: &str) -> Result<Vec<FilePatch<'_>>, Invalid> {
         let broken = || invalid!("line {position} of the diff is out of place");
         if let Some(old) = row.strip_prefix("--- ") {
             let new = rows.next().and_then(|(_, row)| row.strip_prefix("+++ ")).ok_or_else(broken)?;
-            let path = path_in(new, "b/").or_else(|| path_in(old, "a/")).ok_or_else(broken)?;
-            files.push(FilePatch { path, is_binary: false, lines: Vec::new() });
+            let paths = [path_in(new, "b/"), path_in(old, "a/")];
+            let is_lock_file = paths.iter().flatten().all(|path| is_lock_file(path));
+            let path = paths.into_iter().flatten().next().ok_or_else(broken)?;
+            files.push(FilePatch { path, is_binary: false, is_lock_file, lines: Vec::new() });
         } else if row.starts_with("Binary files ") {
             files.last_mut().ok_or_else(broken)?.is_binary = true;
         } else if let Some(header) = row.strip_prefix("@@ -") {

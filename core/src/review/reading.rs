@@ -1,12 +1,12 @@
 //! Which lines of a change reached its reviewer, from the files or from the diff.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Setting;
-use crate::change::{FilePatch, Line, LineKind, is_lock_file};
+use crate::change::{FilePatch, Line, LineKind};
 use crate::trace::{Coverage, FileText, Format, LineSet, Sighting, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,8 +35,9 @@ crate::words! {
 pub(super) struct Reading<'a> {
     trace: &'a Trace,
     coverage: &'a Coverage<'a>,
-    patches: BTreeMap<&'a str, &'a FilePatch<'a>>,
-    generated: &'a [String],
+    /// In the order of their paths, which can be alike if they are not UTF-8.
+    patches: Vec<&'a FilePatch<'a>>,
+    generated: BTreeSet<&'a String>,
     in_diff: LineSet,
 }
 
@@ -47,8 +48,15 @@ impl<'a> Reading<'a> {
         patches: &'a [FilePatch<'a>],
         setting: &'a Setting,
     ) -> Self {
-        let patches = patches.iter().map(|patch| (patch.path.as_str(), patch)).collect();
-        let mut reading = Self { trace, coverage, patches, generated: &setting.generated, in_diff: LineSet::default() };
+        let mut patches: Vec<_> = patches.iter().collect();
+        patches.sort_by_key(|&patch| &patch.path);
+        let mut reading = Self {
+            trace,
+            coverage,
+            patches,
+            generated: setting.generated.iter().collect(),
+            in_diff: LineSet::default(),
+        };
         reading.in_diff = reading.in_file(&setting.diff_path);
         reading
     }
@@ -56,7 +64,8 @@ impl<'a> Reading<'a> {
     /// What did not reach the reviewer, and what did not have to.
     pub fn gaps(&self) -> (Vec<Unread>, Vec<Exempt>) {
         let (mut unread, mut exempt) = (Vec::new(), Vec::new());
-        for (&path, patch) in &self.patches {
+        for patch in &self.patches {
+            let path = patch.path.as_str();
             if let Some(reason) = self.exemption(patch) {
                 exempt.push(Exempt { path: path.to_owned(), reason });
                 continue;
@@ -76,7 +85,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn has_reached(&self, path: &str, from: u32, to: u32) -> bool {
-        let lines = self.patches.get(path).into_iter().flat_map(|patch| &patch.lines);
+        let lines = self.patches.iter().filter(|patch| patch.path == path).flat_map(|patch| &patch.lines);
         let by_diff = numbers(lines.filter(|line| !line.kind.is_of_the_base() && self.was_in_diff(line)));
         LineSet::union([&by_diff, &self.in_file(path)]).covers(from, to)
     }
@@ -101,7 +110,7 @@ impl<'a> Reading<'a> {
     fn exemption(&self, patch: &FilePatch<'_>) -> Option<Exemption> {
         let reasons = [
             (Exemption::Binary, patch.is_binary),
-            (Exemption::LockFile, is_lock_file(&patch.path)),
+            (Exemption::LockFile, patch.is_lock_file),
             (Exemption::Generated, self.generated.contains(&patch.path)),
         ];
         reasons.into_iter().find_map(|(reason, holds)| holds.then_some(reason))

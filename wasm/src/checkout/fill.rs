@@ -17,6 +17,10 @@ pub async fn fill(system: &System<'_>, origin: &Git<'_>, commit: &str, tree: &Ab
     let shared = origin.ask(&["rev-parse", "--git-common-dir"])?.text().await?;
     let shared = origin.dir.join(shared.trim_end_matches('\n'));
 
+    if system.list(&shared.join("objects/pack")).unwrap_or_default().iter().any(|name| name.ends_with(".promisor")) {
+        fetch_contents(origin, commit).await?;
+    }
+
     system.make_dirs(tree)?;
     let git = Git::new(system, tree.clone());
     let run = async |args: &[&str], stdin| git.ask_with(&[&NO_HOOKS, args].concat(), &[], stdin)?.bytes().await;
@@ -34,12 +38,40 @@ pub async fn fill(system: &System<'_>, origin: &Git<'_>, commit: &str, tree: &Ab
         run(&["update-ref", "--stdin"], tags).await?;
     }
     run(&["checkout", "--quiet", "--no-recurse-submodules", "--detach", commit, "--"], Vec::new()).await?;
+    keep_as_committed(system, &git).await?;
 
     let entries = git.entries(commit).await?;
     for submodule in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
         Box::pin(fill_submodule(system, origin, submodule, &git)).await?;
     }
     Ok(entries)
+}
+
+/// A partial clone may lack them. Git fetches what a diff needs in one go.
+async fn fetch_contents(origin: &Git<'_>, commit: &str) -> Result<()> {
+    let nothing = origin.ask(&["hash-object", "-t", "tree", "--stdin"])?.text().await?;
+    origin.ask(&["diff-tree", "-r", "--shortstat", nothing.trim(), commit])?.bytes().await.map(drop)
+}
+
+/// A file that was committed against its attributes, as with CRLF under `text`, looks changed as soon as it is checked
+/// out. It is checked out again, with no conversion.
+async fn keep_as_committed(system: &System<'_>, git: &Git<'_>) -> Result<()> {
+    let paths = git.ask(&["ls-files", "--modified", "-z"])?.text().await?;
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let mut rules = String::new();
+    for path in paths.split_terminator('\0') {
+        // `?` stands for any byte, and so for one that would need quoting.
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte);
+        let pattern: String = path.bytes().map(|byte| if is_plain(byte) { byte.into() } else { '?' }).collect();
+        rules += &format!("/{pattern} -text -filter -ident !working-tree-encoding\n");
+        system.remove_all(&git.dir.join(path));
+    }
+    system.make_dirs(&git.dir.join(".git/info"))?;
+    system.create(&git.dir.join(".git/info/attributes"), rules.as_bytes())?;
+    let again = [&NO_HOOKS[..], &["checkout-index", "--force", "--index", "--stdin", "-z"]].concat();
+    git.ask_with(&again, &[], paths.into())?.bytes().await.map(drop)
 }
 
 /// From the user's own copy if that has the commit, which needs no network. Otherwise from where `.gitmodules` says.

@@ -6,6 +6,7 @@ use agentkit_core::proof::Scrubber;
 use agentkit_core::redact::{Redactor, secret_values};
 use agentkit_core::require;
 
+use super::Memo;
 use crate::checks::Surroundings;
 use crate::failure::Result;
 use crate::host::Program;
@@ -16,8 +17,7 @@ const PYTHON_TIMEOUT_MS: u64 = 30_000;
 
 pub struct Isolation<'a> {
     pub system: &'a System<'a>,
-    /// The user's repository, at its real path.
-    pub origin: &'a AbsPath,
+    pub memo: &'a Memo,
     pub tree: &'a AbsPath,
 }
 
@@ -29,8 +29,8 @@ pub fn environment(system: &System<'_>, given: &[(String, String)]) -> Vec<(Stri
 
 impl Isolation<'_> {
     /// The profile's variables, with no `PATH` entry in the user's tree. Logs lose the reviewer's secrets too.
-    pub fn surroundings(&self, profile: &Profile, given: &[(String, String)]) -> Surroundings {
-        let all = environment(self.system, given);
+    pub fn surroundings(&self, profile: &Profile) -> Surroundings {
+        let all = environment(self.system, &self.memo.variables);
         let mut variables = profile.environment(&all);
         for (_, path) in variables.iter_mut().filter(|(name, _)| name == "PATH") {
             *path = path
@@ -49,7 +49,21 @@ impl Isolation<'_> {
     }
 
     pub fn admit(&self, executable: &AbsPath) -> Result<()> {
-        require!(!self.is_the_users(executable), "{executable} lies in your own tree, {}, {HINT}", self.origin);
+        require!(!self.is_the_users(executable), "{executable} lies in your own tree, {HINT}");
+        Ok(())
+    }
+
+    /// Refuses a check that is pointed at the user's tree, as by `pytest $PWD/tests` or `sh -c "cd $PWD; make"`.
+    pub fn admit_arguments(&self, argv: &[String]) -> Result<()> {
+        let is_a_break = |character: char| character.is_whitespace() || "=;&|'\"".contains(character);
+        let pieces = argv.iter().skip(1).flat_map(|word| word.split(['=', '\'', '"']).chain(word.split(is_a_break)));
+        for path in pieces.filter_map(|piece| piece.parse::<AbsPath>().ok()) {
+            require!(
+                !self.is_the_users(&path),
+                "a check names {path} in your own tree, so it would not test the commit; give the path from the top of \
+                 the repository"
+            );
+        }
         Ok(())
     }
 
@@ -70,12 +84,11 @@ impl Isolation<'_> {
         Ok(())
     }
 
-    /// Whether the path, or a link on the way to it, lies in the user's repository.
+    /// Whether the path, or a link on the way to it, lies in any worktree of the user's repository.
     fn is_the_users(&self, path: &AbsPath) -> bool {
-        let mut steps = std::iter::successors(Some(path.clone()), AbsPath::parent);
-        path.below(self.tree).is_none()
-            && steps.any(|step| self.system.real_path_so_far(&step).below(self.origin).is_some())
-            || self.system.real_path_so_far(path).below(self.origin).is_some()
+        let steps = std::iter::successors(Some(path.clone()), AbsPath::parent);
+        let mut real_steps = steps.map(|step| self.system.real_path_so_far(&step));
+        real_steps.any(|step| self.memo.worktrees.iter().any(|worktree| step.below(worktree).is_some()))
     }
 
     /// A tool such as `make` or `sh` can start whichever Python is on the `PATH`.

@@ -9,6 +9,7 @@ pub mod isolation;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
+use agentkit_core::digest::Digest;
 use agentkit_core::json;
 use agentkit_core::path::AbsPath;
 pub use fill::{NO_HOOKS, fill};
@@ -38,8 +39,10 @@ pub struct Memo {
     pub variables: Vec<(String, String)>,
     pub timeout_ms: u64,
     pub reviewer: Option<Choice>,
-    /// A rejected reviewer changed the tree, so no later result may rest on it.
-    pub is_spoiled: bool,
+    /// All that the user's repository has, at their real paths.
+    pub worktrees: Vec<AbsPath>,
+    /// The tree's fingerprint, from a reviewer's start until it is found to have changed nothing.
+    pub before_review: Option<Digest>,
 }
 
 /// Each file's size, time and mode, by its path, whether Git ignores it or not.
@@ -79,21 +82,6 @@ impl<'a> Checkout<'a> {
     pub fn remember(&self, memo: &Memo) -> Result<()> {
         self.system.write(&self.dir.join(MEMO), json::pretty(memo).as_bytes())
     }
-
-    pub fn fingerprint(&self) -> Fingerprint {
-        let (mut files, mut folders) = (BTreeMap::new(), vec![String::new()]);
-        while let Some(folder) = folders.pop() {
-            let place = self.tree().join(&folder);
-            for name in self.system.list(&place).unwrap_or_default().iter().filter(|name| *name != ".git") {
-                match self.system.host.stat(&format!("{place}/{name}"), false) {
-                    Ok(stat) if stat.is_dir() => folders.push(format!("{folder}{name}/")),
-                    Ok(stat) => drop(files.insert(format!("{folder}{name}"), (stat.size, stat.modified_ms, stat.mode))),
-                    Err(_) => {}
-                }
-            }
-        }
-        Fingerprint(files)
-    }
 }
 
 impl Drop for Checkout<'_> {
@@ -105,13 +93,39 @@ impl Drop for Checkout<'_> {
 }
 
 impl Memo {
+    /// Refuses a tree that a reviewer has changed, even if agentkit was killed before it could see that.
     pub fn beside(system: &System<'_>, tree: &AbsPath) -> Result<Self> {
         let path = tree.join("..").join(MEMO);
-        serde_json::from_slice(&system.read(&path)?).or_else(|_| fail!(StalePrecondition, "{path} is damaged"))
+        let Ok(memo) = serde_json::from_slice::<Self>(&system.read(&path)?) else {
+            fail!(StalePrecondition, "{path} is damaged");
+        };
+        if memo.before_review.is_some_and(|digest| digest != Fingerprint::of(system, tree).digest()) {
+            fail!(StalePrecondition, "a reviewer changed {tree}, so nothing more can rest on it; start a new run");
+        }
+        Ok(memo)
     }
 }
 
 impl Fingerprint {
+    pub fn of(system: &System<'_>, tree: &AbsPath) -> Self {
+        let (mut files, mut folders) = (BTreeMap::new(), vec![String::new()]);
+        while let Some(folder) = folders.pop() {
+            let place = tree.join(&folder);
+            for name in system.list(&place).unwrap_or_default().iter().filter(|name| *name != ".git") {
+                match system.host.stat(&format!("{place}/{name}"), false) {
+                    Ok(stat) if stat.is_dir() => folders.push(format!("{folder}{name}/")),
+                    Ok(stat) => drop(files.insert(format!("{folder}{name}"), (stat.size, stat.modified_ms, stat.mode))),
+                    Err(_) => {}
+                }
+            }
+        }
+        Self(files)
+    }
+
+    pub fn digest(&self) -> Digest {
+        Digest::of_bytes(json::pretty(&self.0).as_bytes())
+    }
+
     /// The files that were made, changed or removed in between.
     pub fn differences(&self, later: &Self) -> Vec<String> {
         let changed = later.0.iter().filter(|(path, state)| self.0.get(*path) != Some(state)).map(|(path, _)| path);

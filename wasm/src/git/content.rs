@@ -99,7 +99,9 @@ impl Git<'_> {
     pub async fn generated(&self, commit: &ObjectId, paths: impl Iterator<Item = &str>) -> Result<BTreeSet<String>> {
         let index = self.dir.join(".git/attributes-index");
         let variables = [("GIT_INDEX_FILE", &*index), ("GIT_ATTR_NOSYSTEM", "1")];
-        self.ask_with(&["read-tree", commit], &variables, Vec::new())?.bytes().await?;
+        self.ask_with(&["-c", "core.hooksPath=/dev/null", "read-tree", commit], &variables, Vec::new())?
+            .bytes()
+            .await?;
         let args =
             ["-c", "core.attributesFile=/dev/null", "check-attr", "--cached", "--stdin", "-z", "linguist-generated"];
         let input: String = paths.flat_map(|path| [path, "\0"]).collect();

@@ -9,7 +9,14 @@ use super::Git;
 use crate::failure::{Result, fail};
 use crate::system::System;
 
-const DEFAULT_BASES: [&str; 5] = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
+/// Each with its kind, since Git would prefer a tag of the same name.
+const DEFAULT_BASES: [(&str, &str); 5] = [
+    ("remotes", "origin/HEAD"),
+    ("heads", "main"),
+    ("heads", "master"),
+    ("remotes", "origin/main"),
+    ("remotes", "origin/master"),
+];
 
 impl<'a> Git<'a> {
     /// The worktree that `folder` lies in, at its real path.
@@ -19,6 +26,13 @@ impl<'a> Git<'a> {
             fail!(InvalidInput, "{folder} is in no Git worktree; go to one, or name it with --workdir");
         };
         Ok(Self::new(system, system.real_path(&top.parse()?)?))
+    }
+
+    /// This worktree, and then all that its repository has, at their real paths.
+    pub async fn worktrees(&self) -> Result<Vec<AbsPath>> {
+        let listing = self.ask(&["worktree", "list", "--porcelain"])?.text().await?;
+        let paths = listing.lines().filter_map(|line| line.strip_prefix("worktree ")?.parse().ok());
+        Ok(std::iter::once(self.dir.clone()).chain(paths.map(|path| self.system.real_path_so_far(&path))).collect())
     }
 
     /// The one line that git prints, or `None` if it says no.
@@ -37,12 +51,17 @@ impl<'a> Git<'a> {
         if let Some(revision) = revision {
             return self.commit(revision).await;
         }
-        for name in DEFAULT_BASES {
-            if let Some(commit) = self.find_commit(name).await? {
+        for (kind, name) in DEFAULT_BASES {
+            if let Some(commit) = self.find_commit(&format!("refs/{kind}/{name}")).await? {
                 return Ok(commit);
             }
         }
-        fail!(InvalidInput, "{} has none of {}; name the base with --base", self.dir, DEFAULT_BASES.join(", "))
+        fail!(
+            InvalidInput,
+            "{} has none of {}; name the base with --base",
+            self.dir,
+            DEFAULT_BASES.map(|(_, name)| name).join(", ")
+        )
     }
 
     /// Where `commit` left `target`.

@@ -6,6 +6,7 @@ mod notes;
 pub mod sheet;
 mod show;
 
+use agentkit_core::path::AbsPath;
 use agentkit_core::proof::{self, Audited, Key, Part, Proof, Scrubber};
 use agentkit_core::require;
 use agentkit_core::run::Run;
@@ -18,7 +19,7 @@ use crate::cli::{Args, Group, Reply, voice};
 use crate::command;
 use crate::failure::Result;
 use crate::store::Stored;
-use crate::system::System;
+use crate::system::{Right, System};
 
 pub static PROOF_GROUP: Group = Group {
     name: "proof",
@@ -63,7 +64,7 @@ pub static PROOF_GROUP: Group = Group {
 pub type Audits = Vec<(Audited, Option<Part>)>;
 
 async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let (key, out) = (key(system, args)?, system.resolve(args.text(&OUT)?)?);
+    let (key, out) = (key(system, args)?, destination(system, args, args.text(&OUT)?)?);
     let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?, "run")?;
     let proof = proof::pack(stored.state(), &stored.folder, audits(system, args)?)?;
     let done = Done::of(&proof, args, &out);
@@ -96,6 +97,19 @@ impl Done {
     fn reply(self, for_a_person: &str) -> Reply {
         self.0.unwrap_or_else(|| Reply::text(printable(for_a_person) + "\n"))
     }
+}
+
+/// Where `--out` puts a proof, which must not take the place of what it is made with.
+pub fn destination(system: &System<'_>, args: &Args, name: &str) -> Result<AbsPath> {
+    let out = system.resolve(name)?;
+    let folder = out.join("..");
+    let is_writable = system.is_dir(&folder) && system.may(Right::Write, &folder) && !system.is_dir(&out);
+    require!(is_writable, "{OUT} must name a file in a folder that exists and is writable, not {out}");
+    for input in args.all(&KEY).chain(args.all(&TRACE)) {
+        let is_apart = system.real_path_so_far(&system.resolve(input)?) != system.real_path_so_far(&out);
+        require!(is_apart, "{OUT} would overwrite {input}; name another file");
+    }
+    Ok(out)
 }
 
 pub fn key(system: &System<'_>, args: &Args) -> Result<Option<Key>> {

@@ -61,9 +61,8 @@ async fn run_checks<'a>(
     }
     let mut gate = session::gate(writer).await?;
     let surroundings = match &run.checkout {
-        Some(own) => {
-            let isolation = Isolation { system, origin: &own.origin, tree: &run.workdir };
-            isolation.surroundings(profile, &Memo::beside(system, &run.workdir)?.variables)
+        Some(_) => {
+            Isolation { system, memo: &Memo::beside(system, &run.workdir)?, tree: &run.workdir }.surroundings(profile)
         }
         None => Surroundings::of(system, profile),
     };

@@ -70,10 +70,12 @@ impl Change {
         memo: &Memo,
     ) -> Result<Self> {
         let mut files = origin.changes(base, commit).await?;
-        let generated = Git::new(system, tree.clone()).generated(base, files.iter().map(FileChange::path)).await?;
+        let generated =
+            Git::new(system, tree.clone()).generated(base, files.iter().flat_map(FileChange::paths)).await?;
         let mut scrubber = Scrubber::for_environment(&isolation::environment(system, &memo.variables));
         for file in &mut files {
-            file.is_generated = generated.contains(file.path());
+            let is_generated = file.paths().all(|path| generated.contains(path));
+            file.is_generated = is_generated;
             file.before
                 .iter()
                 .chain(&file.after)
@@ -142,7 +144,7 @@ impl Job<'_> {
             observations: self.observations,
             failures: self.progress.failures.take(),
             signed_by: delivery.key.map(|key| key.fingerprint().to_owned()),
-            is_resumable: !self.memo.is_spoiled,
+            is_resumable: self.memo.before_review.is_none(),
         })
     }
 
@@ -171,7 +173,8 @@ impl Job<'_> {
         result.map_err(|failure| match failure.code {
             Code::Interrupted if can_go_on => {
                 let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);
-                Code::Interrupted.because(format_args!("interrupted; go on with `{resume}`"))
+                Code::Interrupted
+                    .because(format_args!("interrupted; go on with `{resume}`, and any --key, --out or --trace again"))
             }
             _ => failure,
         })

@@ -25,7 +25,7 @@ use crate::commands::verify::start::state_root;
 use crate::failure::{Result, fail};
 use crate::git::Git;
 use crate::installation::{self, VERIFY_SKILL};
-use crate::system::{Right, System};
+use crate::system::System;
 
 const DEFAULT_TIMEOUT_MS: u64 = 1_800_000;
 
@@ -66,18 +66,18 @@ impl<'a> Plan<'a> {
         let origin = Git::around(system, &system.resolve(args.get(&WORKDIR).unwrap_or("."))?).await?;
         let commit = origin.commit(args.get(&COMMIT).unwrap_or("HEAD")).await?;
         let base = origin.fork_point(&origin.target(args.get(&BASE)).await?, &commit).await?;
-        let state_root = state_root(system, args)?;
-        require!(
-            system.real_path_so_far(&state_root).below(&origin.dir).is_none(),
-            "the state root {state_root} is inside {}; choose another {STATE_ROOT}",
-            origin.dir
-        );
+        let (state_root, worktrees) = (state_root(system, args)?, origin.worktrees().await?);
+        let real_root = system.real_path_so_far(&state_root);
+        if let Some(worktree) = worktrees.iter().find(|worktree| real_root.below(worktree).is_some()) {
+            fail!(InvalidInput, "the state root {state_root} is inside {worktree}; choose another {STATE_ROOT}");
+        }
         let (config, allowed) = (with_flags(origin.config(&base).await?, args)?, every(args, &ALLOW)?);
         let memo = Memo {
             variables: config.env.iter().filter_map(|it| Some((it.name.clone(), it.value.clone()?))).collect(),
             timeout_ms: timeout_ms(&config).unwrap_or(DEFAULT_TIMEOUT_MS),
             reviewer: reviewer(args, &config)?,
-            is_spoiled: false,
+            worktrees,
+            before_review: None,
         };
 
         let given = |flag| args.get(flag).map(|name| system.input_object(name)).transpose();
@@ -129,18 +129,9 @@ impl<'a> Plan<'a> {
 
 impl Delivery {
     pub fn from_flags(system: &System<'_>, args: &Args) -> Result<Self> {
-        let out = args.get(&OUT).map(|path| system.resolve(path)).transpose()?;
-        if let Some(out) = &out {
-            let folder = out.join("..");
-            let is_writable = system.is_dir(&folder) && system.may(Right::Write, &folder) && !system.is_dir(out);
-            require!(is_writable, "{OUT} must name a file in a folder that exists and is writable, not {out}");
-        }
+        let out = args.get(&OUT).map(|name| proof::destination(system, args, name)).transpose()?;
         let key_file = args.get(&KEY).filter(|name| *name != "-");
         let key_file = key_file.map(|name| system.resolve(name).map(|path| (name.to_owned(), path))).transpose()?;
-        require!(
-            key_file.as_ref().is_none_or(|(_, path)| Some(path) != out.as_ref()),
-            "{OUT} would overwrite the signing key"
-        );
         Ok(Self { key: proof::key(system, args)?, key_file, out, audits: proof::audits(system, args)? })
     }
 

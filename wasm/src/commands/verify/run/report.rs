@@ -37,9 +37,10 @@ pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
     Reply::text(endings + &sheet.text(paint))
 }
 
-fn next_steps(Conclusion { report, run, is_resumable, .. }: &Conclusion) -> Vec<Entry> {
+fn next_steps(Conclusion { report, run, is_resumable, failures, .. }: &Conclusion) -> Vec<Entry> {
     let dir = command_line([&*report.run_dir]);
-    let resume = Entry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME"));
+    let resume = format!("agentkit verify run --resume {dir} --reviewer NAME");
+    let resume = Entry::quotes(&resume, Tone::Faint, "with any --key and --out");
     match report.status {
         RunStatus::AwaitingReview => vec![
             resume,
@@ -55,6 +56,13 @@ fn next_steps(Conclusion { report, run, is_resumable, .. }: &Conclusion) -> Vec<
         RunStatus::ReviewRejected => {
             vec![Entry::says(Tone::Doubt, "start a new run, since the reviewer changed the checkout")]
         }
-        _ => Vec::new(),
+        _ if failures.is_empty() => Vec::new(),
+        _ => vec![
+            Entry::says(
+                Tone::Faint,
+                "checks run at the top of a fresh checkout, with only PATH, HOME, LANG and TMPDIR",
+            ),
+            Entry::says(Tone::Faint, "if they pass in your own tree, they may need --setup CMD or --env NAME"),
+        ],
     }
 }

@@ -11,6 +11,7 @@ use agentkit_core::terminal::some_of;
 use super::job::Job;
 use super::plan::Delivery;
 use crate::agent::{Agent, Task, Transcript};
+use crate::checkout::Fingerprint;
 use crate::commands::verify::{review, session};
 use crate::failure::{Code, Result};
 use crate::git::Git;
@@ -20,8 +21,7 @@ const BUNDLE_FILE: &str = "bundle.json";
 impl Job<'_> {
     /// The characters of the reviewer's prompt, and of the diff that it must read.
     pub fn review_input_size(&self) -> u64 {
-        let diff_path = self.checkout.papers().join(DIFF_FILE);
-        let prompt = json::pretty(&Bundle::watched(self.writer.state(), &self.inputs, self.dispatch(&diff_path)));
+        let prompt = self.prompt(&self.checkout.papers().join(DIFF_FILE));
         (prompt.chars().count() + self.change.diff.chars().count()) as u64
     }
 
@@ -70,18 +70,16 @@ impl Job<'_> {
         delivery: &Delivery,
     ) -> Result<(String, Vec<(Problem, String)>)> {
         session::gate(&self.writer).await?;
-        let before = self.checkout.fingerprint();
+        let before = Fingerprint::of(self.system, &setting.checkout);
+        self.memo.before_review = Some(before.digest());
+        self.checkout.remember(&self.memo)?;
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !delivery.gives_away_the_key(value));
         let task = Task {
             project: &setting.checkout,
             papers: &self.checkout.papers(),
             desk: &self.checkout.desk(),
-            prompt: &json::pretty(&Bundle::watched(
-                self.writer.state(),
-                &self.inputs,
-                self.dispatch(&setting.diff_path),
-            )),
+            prompt: &self.prompt(&setting.diff_path),
             answer_schema: Some(&answer_schema()),
             environment: &environment,
             timeout_ms: self.memo.timeout_ms,
@@ -90,7 +88,7 @@ impl Job<'_> {
         self.progress.step("reviewing with", &agent.choice().label());
         let transcript = agent.run(self.system, &task).await;
 
-        let written = before.differences(&self.checkout.fingerprint());
+        let written = before.differences(&Fingerprint::of(self.system, &setting.checkout));
         let mut change =
             (!written.is_empty()).then(|| format!("the checkout changed while it ran: {}", some_of(&written)));
         if change.is_none() && transcript.is_ok() {
@@ -99,8 +97,8 @@ impl Job<'_> {
                 passed => passed.map(|_| None)?,
             };
         }
-        if change.is_some() {
-            self.memo.is_spoiled = true;
+        if change.is_none() {
+            self.memo.before_review = None;
             self.checkout.remember(&self.memo)?;
         }
         let Transcript { trace, failure } = transcript?;
@@ -115,6 +113,10 @@ impl Job<'_> {
         self.system.make_dir(&papers)?;
         self.system.create(&papers.join(DIFF_FILE), self.change.diff.as_bytes())?;
         Ok(papers.join(DIFF_FILE))
+    }
+
+    fn prompt(&self, diff_path: &AbsPath) -> String {
+        json::pretty(&Bundle::watched(self.writer.state(), &self.inputs, self.dispatch(diff_path)))
     }
 
     fn dispatch<'d>(&'d self, diff_path: &'d AbsPath) -> Dispatch<'d> {

@@ -99,8 +99,8 @@ impl Workshop<'_, '_> {
         timeout_ms: u64,
     ) -> Result<Option<Finished>> {
         let (profile, isolation) =
-            (&self.plan.inputs.profile, Isolation { system: self.system, origin: &self.plan.origin.dir, tree });
-        let surroundings = isolation.surroundings(profile, &self.plan.memo.variables);
+            (&self.plan.inputs.profile, Isolation { system: self.system, memo: &self.plan.memo, tree });
+        let surroundings = isolation.surroundings(profile);
         let Some((name, args)) = argv.split_first() else { return Ok(None) };
         let Some(path) = isolation.find(name, &surroundings) else { return Ok(None) };
         isolation.admit(&path)?;

@@ -36,6 +36,8 @@ impl<'a> Job<'a> {
         progress.step("checking out", &plan.commit);
         let checkout = Checkout::create(system, &plan.state_root.join(CHECKOUTS).join(&run_id)).await?;
         let tree = checkout.tree();
+        let isolation = Isolation { system, memo: &plan.memo, tree: &tree };
+        plan.inputs.profile.l0_checks.iter().try_for_each(|check| isolation.admit_arguments(&check.argv))?;
         let entries = checkout::fill(system, &plan.origin, &plan.commit, &tree).await?;
         let was_dirty = status.reply().await?.is_ok_and(|changes| !changes.is_empty());
 
@@ -60,7 +62,7 @@ impl<'a> Job<'a> {
         if !observations.setup.is_empty() {
             gate.pass_again().await.map_err(|failure| failure.within("after the set-up"))?;
         }
-        let inputs = settle(&plan, &Isolation { system, origin: &plan.origin.dir, tree: &tree }, &entries).await?;
+        let inputs = settle(&plan, &isolation, &entries).await?;
         if plan.expects_failure_on_base {
             let all_passed;
             (observations.on_base, all_passed) = workshop.try_on_base(&change.files).await?;
@@ -108,18 +110,14 @@ impl<'a> Job<'a> {
             .ok_or_else(|| invalid!("`verify run` did not begin {dir}, so it cannot resume it"))?;
         installation::expect_installed(&run.skill_provenance)?;
         let (inputs, observations) = (run.inputs(&writer.folder)?, Observations::stored_in(&writer.folder)?);
+        if observations.diff.is_none() {
+            fail!(StalePrecondition, "{dir} lacks its {OBSERVATIONS_FILE}, so its notices are lost; start a new run");
+        }
         let (origin, flags) = (Git::new(system, own.origin.clone()), plan::with_flags(Config::default(), args)?);
-        expect_the_same_run(system, args, &flags, &origin, run, &inputs).await?;
+        expect_the_same_run(system, args, &flags, &origin, run, &inputs, &observations).await?;
 
         let checkout = Checkout::open(system, &run.workdir.join("..")).await?;
         let mut memo = Memo::beside(system, &run.workdir)?;
-        if memo.is_spoiled {
-            fail!(
-                StalePrecondition,
-                "a reviewer changed {}, so nothing more can rest on it; start a new run",
-                run.workdir
-            );
-        }
         memo.timeout_ms = plan::timeout_ms(&flags).unwrap_or(memo.timeout_ms);
         memo.reviewer = plan::reviewer(args, &flags)?.or(memo.reviewer);
         let needs_a_reviewer = run.status == Status::SmokePassed;
@@ -133,13 +131,13 @@ impl<'a> Job<'a> {
 
 /// Looks up the checks' programs, now that set-up has run, and refuses those that would test the user's tree.
 async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, entries: &[Entry]) -> Result<Inputs> {
-    let surroundings = isolation.surroundings(&plan.inputs.profile, &plan.memo.variables);
+    let surroundings = isolation.surroundings(&plan.inputs.profile);
     let system = isolation.system;
     let locate = |name: &str| {
         if let Some(path) = isolation.find(name, &surroundings) {
             return Ok(path.to_string());
         }
-        let for_the_user = system.find_program(name, system.variable("PATH").unwrap_or_default(), isolation.origin);
+        let for_the_user = system.find_program(name, system.variable("PATH").unwrap_or_default(), &plan.origin.dir);
         for_the_user.map_or(Ok(()), |path| isolation.admit(&path))?;
         let hint = "name it by its path, or install it with --setup";
         Err(Code::InvalidInput
@@ -169,8 +167,12 @@ async fn expect_the_same_run(
     origin: &Git<'_>,
     run: &Run,
     Inputs { contract, profile }: &Inputs,
+    observations: &Observations,
 ) -> Result<()> {
     let mut unmet = flags.unmet_by(profile);
+    unmet.extend(
+        (args.has(&EXPECT_FAIL_ON_BASE) && observations.on_base.is_empty()).then(|| EXPECT_FAIL_ON_BASE.to_string()),
+    );
     let is_required = |text: &str| contract.acceptance.iter().any(|item| *item.requirement == *text);
     unmet.extend(args.all(&REQUIRE).filter(|text| !is_required(text)).map(|text| format!("the requirement `{text}`")));
     for (flag, frozen) in [(CONTRACT, contract.json()), (PROFILE, profile.json())] {
