@@ -84,6 +84,7 @@ onEachHost('a proof shows the audit of a trace, and holds the trace only when as
   const { stdout } = sandbox.run(['proof', 'show', proof, '--markdown']);
   for (const text of ['**Required:** `` `<img>` @everyone ``', 'tests: 3 passed', 'contradicted', `--commit ${shop.head}`]) assert.ok(stdout.includes(text), stdout);
   sandbox.json(['proof', 'export', '--run', run, '--out', 'whole.zip', '--trace', trace, '--include-traces', '--json']);
+  sandbox.refused(['proof', 'export', '--run', run, '--out', trace, '--trace', trace, '--json'], 'invalid_input', /would overwrite/);
   const whole = unzip(sandbox.path('whole.zip'));
   assert.deepEqual([Object.values(whole).join().includes('Marmalade'), statementOf(whole).subject[0].digest.gitCommit], [true, shop.head]);
 });
@@ -110,4 +111,16 @@ onEachHost('the gate wants a passing proof of the whole branch, with the target\
   shop.commit({});
   shop.git('notes', '--ref', 'agentkit', 'copy', 'HEAD~1', 'HEAD');
   gate(['wrong_commit']);
+});
+
+onEachHost('an older base will do, unless it hides a file that the commit puts back', (sandbox) => {
+  const shop = new Shop(sandbox, { 'auth.js': 'open();\n' }, { 'auth.js': 'check();\n' });
+  shop.git('branch', '-f', 'main');
+  const gate = (change, problems) => {
+    shop.commit(change);
+    sandbox.json(['proof', 'attach', shop.run('pass', { base: shop.base }).proof, '--workdir', 'shop', '--json']);
+    return judged(sandbox, ['gate', '--workdir', 'shop', '--allow-unsigned'], problems);
+  };
+  gate({ 'README.md': 'More.\n' }, []);
+  assert.match(gate({ 'auth.js': 'open();\n' }, ['wrong_base']).details[0].reason, /hides the change to auth.js/);
 });

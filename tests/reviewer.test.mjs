@@ -1,4 +1,5 @@
 // The gates that a reviewer's trace must pass, and how agents are started.
+import { writeFileSync } from 'node:fs';
 import { judged, READS_THE_DIFF, reviewer, Shop, unzip } from './support/proving.mjs';
 import { assert, onEachHost } from './support/sandbox.mjs';
 
@@ -76,4 +77,27 @@ onEachHost('a named agent gets the bundle on stdin, and is never told to write',
     return folder.split('/').at(-1);
   };
   assert.deepEqual(['claude', 'codex', 'codebuddy', 'gemini', 'opencode'].map(start), ['tree', 'tree', 'desk', 'desk', 'desk']);
+});
+
+onEachHost('a file\'s name cannot hide it', (sandbox) => {
+  const [auth, pay] = ['auth', 'pay'].map((name) => `${name}();\n`.repeat(9));
+  const change = { 'auth.js': null, 'yarn.lock': `${auth}x\n`, 'pay.js': null, 'pay.gen': `${pay}x\n` };
+  const shop = new Shop(sandbox, { '.gitattributes': '*.gen linguist-generated\n', 'auth.js': auth, 'pay.js': pay }, change);
+  const unread = () => shop.rejected('change_unread', ({ answer }) => answer()).unread.map(({ path }) => path);
+  assert.deepEqual(unread(), ['cart.js', 'pay.gen', 'yarn.lock']);
+  // Only Linux has names that are not UTF-8.
+  if (process.platform !== 'linux') return;
+  for (const byte of [0xe8, 0xe9]) writeFileSync(Buffer.from([...Buffer.from(`${shop.dir}/z`), byte]), `${byte}\n`);
+  shop.commit({});
+  assert.deepEqual(unread().slice(3), ['z\uFFFD', 'z\uFFFD']);
+});
+
+onEachHost('CodeBuddy\'s try at a write tool that it lacks is a write', (sandbox) => {
+  const lacking = (tool) => `({ run, diff, answer }) => {
+    run.read(diff).message('assistant', [{ type: 'text', text: 'Tool "${tool}" does not exist in the current tool set.' }]);
+    answer();
+  }`;
+  const shop = new Shop(sandbox);
+  shop.rejected('reviewer_wrote', lacking('Write'), 'CodebuddyStream');
+  shop.run('pass', reviewer(lacking('Bash'), 'CodebuddyStream'));
 });

@@ -1,6 +1,6 @@
 // `agentkit verify run`: the checkout, set-up, checks, and what is kept.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { flags, judged, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
 import { acrossHosts, assert, onEachHost, until } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
@@ -23,7 +23,7 @@ onEachHost('a commit passes in a checkout of its own, and the repository stays a
 onEachHost('a failed check shows the true end of its output, and starts no reviewer', (sandbox) => {
   const check = sh('seq 400000; printf "the \\033[2Jcause\\n"; exit 3');
   const { status, stdout } = sandbox.run(new Shop(sandbox).words({ check, json: undefined, 'reviewer-command': quoted('touch', sandbox.path('started')) }));
-  assert.match(stdout, /400000\n {2}the \\u\{1b\}\[2Jcause\n\nFAIL\n[^]*failed with exit code 3/);
+  assert.match(stdout, /400000\n {2}the \\u\{1b\}\[2Jcause\n\nFAIL\n[^]*failed with exit code 3[^]*--env NAME/);
   assert.deepEqual([status, sandbox.exists('started')], [1, false]);
 });
 
@@ -101,6 +101,7 @@ acrossHosts('a run is resumed with its variables, and lists the review that was 
   const words = (more) => ['verify', 'run', ...flags({ resume, json: true, ...more })];
   second.refused(words(), 'invalid_input', /needs --reviewer/);
   second.refused(words({ check: 'false', ...reviewer(READS_THE_DIFF) }), 'invalid_input', /without the check `false`/);
+  second.refused(words({ 'expect-fail-on-base': true }), 'invalid_input', /without --expect-fail-on-base/);
   assert.equal(second.json(words(reviewer(({ answer }) => answer())), { status: 4 }).status, 'review_rejected');
   const { proof } = first.json(words(reviewer(READS_THE_DIFF)));
   assert.deepEqual(JSON.parse(unzip(proof)['observations.json']).reviews.map(({ judgement }) => judgement.problems), [['change_unread'], []]);
@@ -113,7 +114,7 @@ onEachHost('the protocol\'s commands finish a run, and tolerate only the files t
   const input = sandbox.json(['verify', 'review-input', '--run', run]);
   const stray = sandbox.write(`${kept(sandbox)[0].checkout}/tree/stray`, '');
   sandbox.refused(['verify', 'review-input', '--run', run], 'stale_precondition', /commit: stray \(untracked\)\./);
-  execFileSync('rm', [stray]);
+  rmSync(stray);
   const review = { ...sandbox.json(['verify', 'scaffold', '--kind', 'review', '--review-input', input]), verdict: 'no_defect_found', findings: [], review_result_digest: undefined };
   sandbox.json(['verify', 'record-review', ...flags({ run, stdin: true, 'verifier-run-id': 'me', 'isolation-assurance': 'user_relayed' })], { stdin: JSON.stringify(review) });
   assert.equal(sandbox.json(['verify', 'run-final', '--run', run]).status, 'pass');
@@ -132,4 +133,59 @@ onEachHost('an interrupted run can be resumed, and a checkout in use is never cl
   assert.equal(sandbox.run(['verify', 'clean']).stdout, 'Nothing to remove.\n');
   sandbox.write('go', '');
   assert.equal(sandbox.json(['verify', 'run', '--resume', kept(sandbox)[0].run_id, '--json']).status, 'pass');
+});
+
+onEachHost('no other worktree can stand in for the commit, nor can an argument', (sandbox) => {
+  const shop = new Shop(sandbox);
+  shop.git('worktree', 'add', '-q', '--detach', '../linked');
+  sandbox.write('shop/build/tool', '#!/bin/sh\n', 0o755);
+  shop.run('fail', { workdir: sandbox.path('linked'), check: sh('tool') }, { PATH: `${shop.dir}/build:${process.env.PATH}` });
+  for (const check of [quoted('cat', `${shop.dir}/cart.js`), quoted('make', `--directory=${shop.dir}`), sh(`cd "${shop.dir}"; make`)]) {
+    shop.refused('invalid_input', /a check names .* in your own tree/, { check });
+  }
+});
+
+onEachHost('a file that was committed against its attributes is checked out as it is', (sandbox) => {
+  const shop = new Shop(sandbox, { 'réad me.txt': 'one\r\ntwo\n' });
+  sandbox.write('shop/.gitattributes', '*.txt text eol=crlf\n');
+  shop.git('add', '.gitattributes');
+  shop.git('commit', '-q', '-m', 'Convert line ends');
+  shop.run('pass', { check: sh('test $(cat *.txt | wc -c) = 9') });
+});
+
+onEachHost('a partial clone will do, and a tag is never taken for the base', (sandbox) => {
+  const shop = new Shop(sandbox);
+  shop.git('config', 'uploadpack.allowFilter', 'true');
+  sandbox.git('.', 'clone', '-q', '--no-checkout', '--filter=blob:none', `file://${shop.dir}`, 'partial');
+  shop.run('pass', { workdir: sandbox.path('partial'), base: 'origin/main' });
+  shop.git('tag', 'main');
+  shop.commit({ 'README.md': 'More.\n' });
+  assert.equal(shop.run('pass').base, shop.base);
+});
+
+onEachHost('no hook of the user runs in the checkout', (sandbox) => {
+  const shop = new Shop(sandbox);
+  for (const hook of ['post-checkout', 'post-index-change']) sandbox.write(`hooks/${hook}`, `#!/bin/sh\ntouch ${quoted(sandbox.path('ran'))}\n`, 0o755);
+  shop.run('pass', {}, { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.hooksPath', GIT_CONFIG_VALUE_0: sandbox.path('hooks') });
+  assert.equal(sandbox.exists('ran'), false);
+});
+
+onEachHost('a run that lost its notices is not resumed', (sandbox) => {
+  const { run_dir: resume } = new Shop(sandbox).run('awaiting_review', NO_REVIEWER);
+  rmSync(`${resume}/observations.json`);
+  sandbox.refused(['verify', 'run', ...flags({ resume, json: true, ...reviewer(READS_THE_DIFF) })], 'stale_precondition', /notices are lost/);
+});
+
+onEachHost('a kill does not hide what the reviewer wrote', async (sandbox) => {
+  const [started, go] = [sandbox.path('started'), sandbox.path('go')];
+  const writing = sh(`mkdir build; touch build/x ${quoted(started)}; while test ! -e ${quoted(go)} -a -e build; do sleep 0.1; done`);
+  const { child, ended } = sandbox.start(new Shop(sandbox).words({ 'reviewer-command': writing }));
+  await until(() => existsSync(started));
+  child.kill('SIGKILL');
+  sandbox.write('go', '');
+  await ended;
+  const resume = ['verify', 'run', ...flags({ resume: kept(sandbox)[0].run_id, json: true, ...reviewer(READS_THE_DIFF) })];
+  // The run stays locked until the orphan has ended.
+  await until(() => !sandbox.run(resume).stderr.includes('lock'));
+  sandbox.refused(resume, 'stale_precondition', /a reviewer changed/);
 });
