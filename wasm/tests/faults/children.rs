@@ -28,6 +28,7 @@ fn git(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> String {
         "rev-parse" if has("--verify") => format!("{}\n", if has("HEAD^{commit}") { COMMIT } else { BASE }),
         "rev-parse" => format!("true\n\nsha1\nfalse\n.git/index\n{COMMIT}\n{COMMIT}\n{BASE}\n^{BASE}\n"),
         "rev-list" | "merge-base" => format!("{BASE}\n"),
+        "worktree" => format!("worktree {cwd}\n"),
         "status" if has("--branch") => format!("# branch.oid {COMMIT}\0"),
         "diff-tree" if has("--raw") => ":000000 100644 none sum A\0sum.txt\0".into(),
         "cat-file" => if has("--batch=") { "\n4\n\n" } else { "2\n" }.into(),
