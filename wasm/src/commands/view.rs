@@ -49,6 +49,7 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
         given.as_ref().map_or(Ok(()), |given| given.add_to(&add))?;
         system.sync(draft)
     })?;
+    system.sync(&out.join(".."))?;
     system.print(STDOUT, &format!("{}\n", printable(&out)))?;
     if !args.has(&OUT) && system.host.is_terminal(STDOUT) && !open_in_browser(system, &out).await {
         return Ok(Reply {

@@ -1,5 +1,6 @@
 //! Faults in the commands that write plain files, and keep no journal.
 
+use agentkit_core::digest::Digest;
 use agentkit_core::json::{self, Value, json};
 
 use crate::documents;
@@ -53,13 +54,14 @@ fn drafts_survive_every_fault() {
 }
 
 #[test]
-fn a_bundle_replaces_a_file_whole_or_not_at_all() {
+fn a_bundle_or_a_page_replaces_a_file_whole_or_not_at_all() {
     let mut world = World::new();
     documents::put_inputs(&mut world, "0");
     world.ok(INIT);
     world.ok(&format!("verify run-smoke --run {RUN}"));
     world.put("/bundle", b"{}");
     world.survive(&format!("verify review-bundle --run {RUN} --out /bundle"), &|world| world.json("/bundle"));
+    world.survive(&format!("view {RUN} --out /bundle"), &|world| json!(Digest::of_bytes(&world.read("/bundle"))));
 }
 
 #[test]
