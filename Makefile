@@ -3,7 +3,7 @@ export CARGO_TARGET_DIR
 
 NPM_BUILD = cargo run --locked --release --package agentkit-builder --example npm --
 
-.PHONY: build native npm quick test lint demo schemas viewer chromium
+.PHONY: build native npm quick test fuzz lint demo schemas viewer chromium
 
 # Leaves target/release/agentkit and npm/bin/agentkit.js ready to run.
 build: native npm
@@ -23,6 +23,14 @@ quick:
 test: build node_modules chromium
 	cargo test --locked --package agentkit-core --package agentkit-commands
 	node --test --test-concurrency=2 tests/*.test.mjs
+
+# Needs `cargo install cargo-fuzz`. Stable Rust has no sanitizer, and the core no unsafe code.
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard .fuzz/targets/*.rs)))
+FUZZ_SECONDS ?= 120
+fuzz:
+	for target in $(FUZZ_TARGETS); do \
+		cargo fuzz run --fuzz-dir .fuzz --sanitizer none $(FUZZ_FLAGS) $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
+	done
 
 lint: node_modules
 	cargo fmt --all --check

@@ -1,0 +1,12 @@
+//! Any text is read both as a runner's output and as an answer.
+#![no_main]
+
+use agentkit_core::audit::claims;
+use agentkit_core::audit::summary::Summary;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if let Some(counts) = Summary::of(text).counts() {
+        assert!(counts.total() >= counts.failed);
+    }
+    assert!(claims::find(text).iter().all(|claim| !claim.text.is_empty()));
+});

@@ -1,0 +1,24 @@
+//! No text around a secret lets it through, and scrubbed JSON is still JSON.
+#![no_main]
+
+use agentkit_core::json;
+use agentkit_core::proof::Scrubber;
+use agentkit_core::redact::{self, Redactor};
+
+const VALUE: &str = "correct-horse-battery";
+const TOKEN: &str = "ghp_0123456789abcdefghijklmnop";
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let environment = [("API_TOKEN".to_owned(), VALUE.to_owned())];
+    let (before, after) = text.split_once('\x0c').unwrap_or((text, text));
+    let spiked = format!("{before}{VALUE}{after} {TOKEN} {before}");
+    let mut scrubber = Scrubber::for_environment(&environment);
+    scrubber.learn(text);
+    for redacted in [Redactor::for_environment(&environment).text(&spiked).into_owned(), scrubber.text(&spiked)] {
+        assert!(!redacted.contains(VALUE) && !redacted.contains(TOKEN), "{redacted}");
+    }
+    drop(redact::prose(text));
+    if json::parse_object(text.as_bytes()).is_ok() {
+        json::check_syntax(scrubber.json(text).trim_start_matches('\u{feff}')).unwrap();
+    }
+});

@@ -1,0 +1,16 @@
+//! Any command is taken apart, and words that were quoted come back as they were.
+#![no_main]
+
+use agentkit_core::shell::{Script, patched_paths, plain_words};
+use agentkit_core::terminal::command_line;
+
+libfuzzer_sys::fuzz_target!(|command: &str| {
+    let script = Script::of(command);
+    assert_eq!(script.outcomes(Some(false), command).len(), script.steps.len());
+    patched_paths(command).for_each(drop);
+    if let Ok(words) = plain_words(command)
+        && !command.contains('\0')
+    {
+        assert_eq!(plain_words(&command_line(words.iter().map(String::as_str))).ok(), Some(words));
+    }
+});
