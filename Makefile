@@ -31,6 +31,14 @@ fuzz:
 	for target in $(FUZZ_TARGETS); do \
 		cargo fuzz run --fuzz-dir .fuzz --sanitizer none $(FUZZ_FLAGS) $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
 	done
+# Builds the last commit twice more, from its Git URL.
+test-installs: build node_modules
+	node --test tests/installs/installs.test.mjs
+
+bench: build node_modules chromium
+	node tests/bench/bench.mjs
+	node tests/bench/library.mjs
+	node tests/bench/viewer.mjs
 
 lint: node_modules
 	cargo fmt --all --check

@@ -19,8 +19,9 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// The most memory that a module may take. It is linked in, so both hosts have the same cap.
 const MAX_MEMORY_BYTES: u64 = 2 << 30;
 
+/// Asked at run time, because one target folder may serve several checkouts.
 pub fn workspace() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+    PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("..")
 }
 
 /// One set of modules, compiled side by side under `target_dir/wasm`.

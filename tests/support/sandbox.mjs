@@ -34,7 +34,8 @@ export function acrossHosts(name, body) {
   inSandbox(name, first, (sandbox) => body(sandbox, new Sandbox(second, sandbox.dir)));
 }
 
-function inSandbox(name, command, body) {
+/** Registers one test, in a sandbox that runs `command`. */
+export function inSandbox(name, command, body) {
   test(name, async (t) => {
     // The space and the accent keep every test honest about paths.
     const dir = realpathSync(mkdtempSync(join(tmpdir(), 'agentkit tést-')));
