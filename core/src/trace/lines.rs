@@ -145,9 +145,9 @@ impl Draft {
     }
 }
 
-/// `String::from_utf8_lossy`, which alone would take a fifth of the time that a trace takes.
+/// Bad bytes become U+FFFD. `String::from_utf8_lossy` would take a fifth of the time that a trace takes.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
 
 /// The lines of `text`, each without one trailing CR. A final line feed starts an empty line.
