@@ -1,6 +1,6 @@
 // Black-box tests: each runs once on each host, in a scratch folder with its own home and Git settings.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
@@ -10,6 +10,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import canonicalize from 'canonicalize';
+import { spawnTimed } from './stopwatch.mjs';
 
 export { assert };
 
@@ -87,7 +88,7 @@ export class Sandbox {
   /** Runs agentkit. A word that is no string is written to a JSON file, and stands for its path. */
   run(words, { stdin = '', env = {}, cwd = '.' } = {}) {
     const options = { cwd: this.path(cwd), env: { ...this.env, ...env }, input: stdin, encoding: 'utf8', maxBuffer: 1 << 28 };
-    const { status, stdout, stderr } = spawnSync(...this.#line(words), options);
+    const { status, stdout, stderr } = spawnTimed(...this.#line(words), options, { host: this.command.at(-1), words: words.slice(0, 3).join(' ') });
     return { status, stdout, stderr };
   }
 
