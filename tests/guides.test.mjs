@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { Reader } from './support/reader.mjs';
 import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
+import { ClaudeSession } from './support/traces.mjs';
 
 const editJson = (s, name, edit) => s.write(name, JSON.stringify(edit(s.readJson(name))));
 
@@ -13,6 +14,15 @@ function fillInDrafts(s) {
   const check = { check_id: 'tests', argv: ['sh', '-c', 'npm test'] };
   editJson(s, 'task/profile.json', (profile) => ({ ...profile, l0_checks: [{ ...profile.l0_checks[0], ...check }] }));
 }
+
+onEachHost('README.md, then viewer.md', (s) => {
+  const reader = new Reader(s);
+  const session = new ClaudeSession(s).run('node --test').answer('All tests pass.').text();
+  s.write(`home/.claude/projects/${s.path('project').replaceAll(/[^A-Za-z0-9]/g, '-')}/session.jsonl`, session);
+  assert.match(reader.follow('README.md', { skip: /^cargo install/ }), /supported +All tests pass[^]*proof\.html/);
+  s.write('project/session.jsonl', session);
+  assert.match(reader.follow('docs/viewer.md'), /run\.html[^]*viewer\.html/);
+});
 
 onEachHost('setup.md', (s) => {
   assert.match(new Reader(s).follow('docs/setup.md'), /^would install[^]*^installed[^]*^removed/m);

@@ -1,10 +1,11 @@
-// Measures the viewer: `node tests/viewer.bench.mjs [PROOF]`, after `make build`. HOSTS chooses the command.
+// Measures the viewer: `node tests/bench/viewer.mjs`, after `make build`. HOSTS chooses the command.
 import { appendFileSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { HOSTS, Sandbox } from './support/sandbox.mjs';
-import { ClaudeSession } from './support/traces.mjs';
-import { drop, launch, pageOf } from './support/viewer.mjs';
+import { join } from 'node:path';
+import { Shop } from '../support/proving.mjs';
+import { HOSTS, Sandbox } from '../support/sandbox.mjs';
+import { ClaudeSession } from '../support/traces.mjs';
+import { drop, launch, pageOf } from '../support/viewer.mjs';
 
 const s = new Sandbox(Object.values(HOSTS)[0], mkdtempSync(join(tmpdir(), 'agentkit-bench-')));
 const browser = await launch();
@@ -55,7 +56,7 @@ async function measure(name, address, selector, dropped) {
 
 const empty = pageOf(s);
 await measure('The empty viewer', empty, '.dropzone');
-if (process.argv[2]) await measure('A proof', pageOf(s, resolve(process.argv[2])), '.summary');
+await measure('A proof', pageOf(s, new Shop(s).run('pass').proof), '.summary');
 await measure('A ledger of 500 nodes', pageOf(s, ledger(500)), '.node');
 const large = trace(200e6);
 await measure(`A trace of ${megabytes(large)}, dropped`, empty, '.claim', large);
