@@ -207,3 +207,18 @@ onEachHost('a selection with an unknown companion gets no digest', (s) => {
   const { codes, authorization } = job.run(1, 'reselect');
   assert.deepEqual([codes, authorization], [['companion_unknown', 'companion_unknown'], null]);
 });
+
+onEachHost('a corrected answer is delivered apart, on its authorisation, and mends no missing read', (s) => {
+  const job = new Handoff(s);
+  const answer = (quote) => ['--answer', { verdict: 'Revise', findings: [entry('F1', quote)], checkedFacts: [entry('C1')], unread: [] }];
+  job.run(1, 'review', ...job.reviewer({ findings: [entry('F1', 'always expire')] }));
+  const { authorization, differences } = job.run(4, 'correct', ...previous(1), ...answer());
+  assert.deepEqual(differences.match(/^[-+] .*/gm).map((line) => line.replace(/ +/, ' ')), ['- "quote": "always expire"', '+ "quote": "never expire"']);
+  assert.deepEqual(job.run(1, 'correct', ...previous(1), ...answer('Coupons'), '--authorize', authorization).codes, ['authorization_stale']);
+  const { folder } = job.run(0, 'correct', ...previous(1), ...answer(), '--authorize', authorization);
+  assert.deepEqual([s.readJson(folder, 'answer.json'), s.readJson('out/round-1/report.json').status], [answer()[1], 'failed']);
+
+  job.run(1, 'recheck', ...previous(1), ...job.reviewer({}, { paths: [DESIGN, NEEDS] }));
+  const consent = ['--authorize', job.run(4, 'correct', ...previous(2), ...answer()).authorization];
+  assert.deepEqual(job.run(1, 'correct', ...previous(2), ...answer(), ...consent).codes, ['required_read_missing']);
+});

@@ -43,6 +43,12 @@ impl Grant {
         Self::new(Kind::Reselect, task, root, json::to_value(preview), files, &|path| paths.contains(path))
     }
 
+    /// To deliver `answer` in place of the one in the round that has this report.
+    pub fn to_correct(root: &AbsPath, report: Digest, answer: &str) -> Self {
+        let digest = Digest::of_json(&json!({"handoff": Kind::Correct, "report": report, "answer": answer}));
+        Self { handoff: Kind::Correct, project: root.clone(), digest }
+    }
+
     fn new(
         handoff: Kind,
         task: &Task,

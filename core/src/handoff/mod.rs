@@ -2,6 +2,7 @@
 //!
 //! Nothing here retries, widens a scope or stands in for a person's approval.
 
+mod correction;
 mod grant;
 mod preflight;
 mod report;
@@ -9,6 +10,7 @@ mod review;
 mod selection;
 mod task;
 
+pub use correction::{Correction, Records};
 pub use grant::{Authorized, Grant};
 pub use preflight::{Cleared, Outcome, Preflight};
 pub use report::{Fault, Kind, Problem, Report, Status};

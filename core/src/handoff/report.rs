@@ -1,6 +1,6 @@
 //! How a handoff ended.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Preview, Round, Session};
 use crate::digest::{Digest, Seal};
@@ -28,15 +28,17 @@ pub struct Report {
     pub session_id: Option<String>,
     /// For `review` and `recheck`.
     pub review: Option<Round>,
-    /// For `act` and `reselect`: the digest that authorises it.
+    /// For `correct`, `act` and `reselect`: the digest that authorises it.
     pub authorization: Option<Digest>,
+    /// For `correct`: a diff from the reviewer's answer to the corrected one.
+    pub differences: Option<String>,
     /// For `reselect`.
     pub preview: Option<Preview>,
     /// The paths that the action or the new selection changed.
     pub changed: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffProblem"))]
 pub struct Problem {
     /// A failure of the trace checks, or one of the handoff's own.
@@ -48,7 +50,7 @@ crate::words! {
     in "kebab-case":
 
     #[cfg_attr(feature = "schema", schemars(rename = "HandoffKind"))]
-    pub enum Kind { Review, Recheck, Act, Reselect }
+    pub enum Kind { Review, Recheck, Correct, Act, Reselect }
 
     /// `passed` is about the session's evidence: a review that passes can have findings.
     #[cfg_attr(feature = "schema", schemars(rename = "HandoffStatus"))]
@@ -74,6 +76,7 @@ impl Report {
             session_id: None,
             review: None,
             authorization: None,
+            differences: None,
             preview: None,
             changed: Vec::new(),
         }

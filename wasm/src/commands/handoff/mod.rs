@@ -1,6 +1,7 @@
 //! `agentkit handoff`: one checked, read-only agent session on some documents, and what may follow from it.
 
 mod act;
+mod correct;
 mod job;
 mod reselect;
 mod review;
@@ -16,6 +17,7 @@ const AGENT: Flag = Flag::value("agent", "NAME", "claude, codex, codebuddy, gemi
 const AGENT_COMMAND: Flag =
     Flag::value("agent-command", "CMD", "A command that takes the prompt on stdin, and prints a trace");
 const PREVIOUS: Flag = Flag::value("previous", "REPORT", "The report.json of the round before").required();
+const ANSWER: Flag = Flag::value("answer", "FILE", "The corrected copy of the reviewer's answer").required();
 const AUTHORIZE: Flag = Flag::value("authorize", "DIGEST", "The user's consent: the digest that is printed without it");
 const JSON: Flag = Flag::switch("json", "Print the report as JSON");
 
@@ -32,6 +34,11 @@ pub static HANDOFF: Group = Group {
             about: "Have a new session answer each finding of the round before",
             example: "task.toml --out-dir ../reviews --previous ../reviews/round-1/report.json --agent claude",
             flags: [TASK, OUT_DIR, PREVIOUS, AGENT, AGENT_COMMAND, JSON],
+        ),
+        command!("correct" => correct::correct,
+            about: "Show how a corrected answer differs from the reviewer's; once authorised, check and deliver it",
+            example: "task.toml --out-dir ../reviews --previous ../reviews/round-1/report.json --answer fixed.json",
+            flags: [TASK, OUT_DIR, PREVIOUS, ANSWER, AUTHORIZE, JSON],
         ),
         command!("act" => act::act,
             about: "Once authorised, and after a read-only preflight, run the task's command and check its diff",

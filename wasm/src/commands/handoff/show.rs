@@ -22,6 +22,7 @@ pub fn text(report: &Report, task: &Task) -> String {
         detail => format!("  {code}: {}", one_line(detail, WIDTH)),
     }));
     lines.extend(report.review.iter().flat_map(review));
+    lines.extend(report.differences.iter().flat_map(|diff| diff.lines()).map(str::to_owned));
     lines.extend(report.preview.iter().flat_map(preview));
     if let Some(action) = task.action.as_ref().filter(|_| report.handoff == Kind::Act) {
         lines.extend([format!("Command: {}", action.command), format!("May change: {}", action.writes.join(", "))]);
@@ -76,7 +77,8 @@ fn preview(preview: &Preview) -> Vec<String> {
 fn next_step(report: &Report) -> Option<String> {
     match (report.status, &report.folder) {
         (Status::AwaitingAuthorization, _) => {
-            Some(format!("If the user agrees, run this again with an agent and --authorize {}", report.authorization?))
+            let agent = if report.handoff == Kind::Correct { "" } else { "an agent and " };
+            Some(format!("If the user agrees, run this again with {agent}--authorize {}", report.authorization?))
         }
         (Status::AwaitingAgent, Some(folder)) => {
             let check = ["agentkit", "trace", "check-reads", "--review-quotes", "--project-root", &report.project];

@@ -1,0 +1,31 @@
+//! `correct`.
+
+use agentkit_core::folder::Folder;
+use agentkit_core::handoff::{Correction, Records, Report};
+use agentkit_core::json;
+
+use super::job::Job;
+use super::{ANSWER, AUTHORIZE, PREVIOUS};
+use crate::cli::{Args, Reply};
+use crate::failure::Result;
+use crate::store::StateFolder;
+use crate::system::System;
+
+pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
+    let (job, previous) = (Job::open(system, args)?, args.text(&PREVIOUS)?);
+    let answer = system.input(args.text(&ANSWER)?, |bytes| json::utf8(bytes).map(str::to_owned))?;
+    let round: &dyn Folder = &StateFolder { system, path: system.resolve(previous)?.join("..") };
+    let records = Records {
+        report: &system.input_object(previous)?,
+        scope: &round.json("scope.json")?,
+        trace: &round.read(&"trace.jsonl".parse()?)?,
+    };
+    let correction = Correction::new(&records, &answer, &job.root, system)?;
+    let differences = Some(correction.differences.clone());
+    if let Err(request) = correction.grant.authorize(args.parsed(&AUTHORIZE)?) {
+        return job.conclude(Report { differences, ..*request }, None);
+    }
+    let folder = job.claim(&format!("correct-{:.12}", correction.grant.digest.hex()), "read its report.json")?;
+    folder.put("answer.json", answer.as_bytes())?;
+    job.conclude(Report { differences, ..correction.report() }, Some(&folder))
+}
