@@ -31,10 +31,10 @@ fn main() -> Result<()> {
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
-    let (component, page) = Build::new(&["component", "library"], "guest", target_dir)
-        .and_then(|build| Ok((build.component()?, viewer_page(&build.bound("library")?)?)))
-        .map_err(wasmtime::Error::msg)?;
-    fs::write(out_dir.join("viewer.html"), page)?;
+    let component = Build::new(&["component"], "guest-native", target_dir).and_then(|build| build.component());
+    let component = component.map_err(wasmtime::Error::msg)?;
+    let page = Build::new(&["library"], "guest", target_dir).and_then(|build| viewer_page(&build.bound("library")?));
+    fs::write(out_dir.join("viewer.html"), page.map_err(wasmtime::Error::msg)?)?;
 
     let mut config = engine::config();
     // With a named target nothing is assumed of this machine's processor, so the program can be copied to another.
