@@ -147,3 +147,9 @@ onEachHost('a scope that cannot be used is answered in JSON, and a missing flag 
   assert.match(check(run, BRIEF, UNUSABLE, 'absent.jsonl').detail, /absent\.jsonl: it does not exist/);
   assert.equal(sandbox.run(['trace', 'check-reads', '--scope', BRIEF]).status, 2);
 });
+
+inEach([ClaudeStream], 'a misspelt restriction is refused, while other unknown keys are ignored', (start) => {
+  const run = start().read('brief.md').read('secret/answers.md').answer('Done.');
+  assert.match(check(run, { ...BRIEF, forbiddenAccessPrefix: ['secret'] }, UNUSABLE).detail, /write `forbiddenAccessPrefixes`/);
+  check(run, { ...BRIEF, note: 'Anything' }, []);
+});

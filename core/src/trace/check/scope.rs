@@ -5,8 +5,15 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::field::Text;
+use crate::invalid::Invalid;
+use crate::json::{self, Value};
 use crate::path::AbsPath;
+use crate::require;
 use crate::trace::{Coverage, Files, Project};
+
+/// The optional keys of a scope without which more runs pass.
+const RESTRICTIONS: [&str; 5] =
+    ["forbiddenAccessPrefixes", "forbiddenReads", "forbiddenSkills", "requiredSkills", "requiredSourceRoles"];
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReadScope"))]
@@ -31,6 +38,17 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// Unknown keys are ignored, unless one is a misspelt restriction.
+    pub fn parse(json: &Value) -> Result<Self, Invalid> {
+        for meant in RESTRICTIONS.into_iter().filter(|key| json.get(key).is_none()) {
+            for key in json.as_object().into_iter().flat_map(|object| object.keys()) {
+                let distance = strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase());
+                require!(distance > 2, "`{key}` would be ignored; write `{meant}`");
+            }
+        }
+        json::decode(json)
+    }
+
     /// The observer for a trace that is to be checked against this scope.
     pub fn coverage<'a>(&self, files: &'a dyn Files, root: &AbsPath) -> Coverage<'a> {
         Coverage::new(Project::new(files, Some(root)).trusting(self.named_paths().collect()))

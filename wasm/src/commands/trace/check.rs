@@ -63,7 +63,7 @@ pub async fn check_native(system: &System<'_>, args: &Args) -> Result<Reply> {
     in_json(&|| {
         let (root, scope) = (project_root(system, args)?, Input::read(system, args, &SCOPE)?);
         let (scope, native, process) =
-            (scope.decode()?, scope.decode()?, Input::read(system, args, &PROCESS)?.decode()?);
+            (scope.scope()?, scope.decode()?, Input::read(system, args, &PROCESS)?.decode()?);
         let mut check = NativeCheck::new(&scope, &native, system, &root);
         let trace = whole_trace(system, args, &mut check)?;
         let after = inventory::take(system, &root, Lines::Skip)?;
@@ -88,7 +88,7 @@ pub async fn check_execution(system: &System<'_>, args: &Args) -> Result<Reply> 
 fn judging(system: &System<'_>, args: &Args, judge: &dyn Fn(&Run<'_>, &Value) -> Result<Reply>) -> Result<Reply> {
     in_json(&|| {
         let input = Input::read(system, args, &SCOPE)?;
-        let scope: Scope = input.decode()?;
+        let scope = input.scope()?;
         let mut coverage = scope.coverage(system, &project_root(system, args)?);
         let trace = whole_trace(system, args, &mut coverage)?;
         judge(&Run::new(&scope, &trace, &mut coverage), &input.json)
@@ -130,6 +130,10 @@ impl<'a> Input<'a> {
     fn read(system: &System<'_>, args: &'a Args, flag: &Flag) -> Result<Self> {
         let name = args.text(flag)?;
         Ok(Self { name, json: system.input_object(name)? })
+    }
+
+    fn scope(&self) -> Result<Scope, Invalid> {
+        Scope::parse(&self.json).map_err(|problem| problem.within(self.name))
     }
 
     fn decode<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
