@@ -53,6 +53,8 @@ inSandbox('npm install from a Git URL', [], (s) => {
 });
 
 inSandbox('cargo install from a Git URL', [], (s) => {
+  // Cargo never looks at the files of a Git source again, so it would install an earlier commit's build.
+  tool('cargo', ['clean', '--release', '--package', 'agentkit', '--package', 'agentkit-builder'], ROOT);
   tool('cargo', ['install', '--locked', '--git', GIT_URL, '--root', s.path('installed')], s.dir);
   verifiesAndShows(s, join(s.path('installed'), 'bin/agentkit'));
 });
