@@ -20,6 +20,12 @@ const FILES = { 'src/cart.js': 'export const size = 1;\n', 'docs/rules.md': 'One
 const view = (s, path, body, options) => visit(browser, pageOf(s, path, options), body);
 const verdict = async (page) => [await page.getAttribute('.summary', 'class'), await page.getAttribute('h1', 'data-code')].join(' ').replace('summary ', '');
 
+/** The text of the files that a page holds. */
+function embedded(address) {
+  const pieces = [...readFileSync(new URL(address), 'utf8').matchAll(/data-file="[^"]*">([^<]*)/g)];
+  return pieces.map(([, piece]) => inflateRawSync(Buffer.from(piece, 'base64'))).join('');
+}
+
 /** Runs `verify run` on a commit that changes two files, and writes proof.zip if it gets that far. */
 function prove(s, status, options) {
   const change = { 'cart.js': `let total = price;\ntotal -= coupon;\n// ${HOSTILE}\n`, 'sum.test.js': "test.skip('sums', () => {});\n" };
@@ -158,8 +164,7 @@ onEachHost('a page holds neither secrets nor lines that the agent never saw', as
   const [token, variable] = [`ghp_${'a1'.repeat(18)}`, 'correct horse battery'];
   const run = new ClaudeSession(s, { ...FILES, '.env': `KEY=${token}\n` }).read('.env').read('docs/rules.md', 1, 2).shell('env', variable).answer('I read `.env`.');
   const address = pageOf(s, run.save(), { env: { MY_TOKEN: variable } });
-  const pieces = [...readFileSync(new URL(address), 'utf8').matchAll(/data-file="[^"]*">([^<]*)/g)];
-  const held = pieces.map(([, piece]) => inflateRawSync(Buffer.from(piece, 'base64'))).join('');
+  const held = embedded(address);
   assert.deepEqual([token, variable, 'unread third', 'far.js', 'KEY=[REDACTED]'].map((text) => held.includes(text)), [false, false, false, false, true]);
   await visit(browser, address, async (page) => assert.equal(await verdict(page), 'good supported'));
 });
@@ -234,6 +239,7 @@ onEachHost('bad input is refused, and writes nothing', (s) => {
     [[s.write('notes.txt', 'Dear diary')], /notes\.txt: .*not an agent's trace/],
     [[evidence({ contract_digest: digest('a') })], /stages/],
     [[trace, '--out', trace], /is the input itself/],
+    [['--out', trace], /exists and is no web page/],
   ]) {
     const { status, stderr } = s.run(['view', ...words]);
     assert.equal(status, 2);
@@ -248,4 +254,30 @@ onEachHost('on a terminal, the page is opened unless --out is given', (s) => {
   onTerminal('--out', s.path('page.html'));
   s.run(['view'], { env });
   assert.equal(onTerminal().trim(), s.read('home/opened').trim());
+});
+
+onEachHost("signers that come with a proof are not the reader's", async (s) => {
+  const { signers } = newKey(s, 'sender');
+  prove(s, 'pass', { key: 'sender' });
+  await view(s, undefined, async (page) => {
+    await drop(page, s.path('proof.zip'), signers);
+    await page.locator('.summary, [role=alert]').first().waitFor();
+    assert.equal(await page.locator('.summary.good').count(), 0);
+  });
+});
+
+onEachHost('redaction cannot turn a false claim green, and leaves no part of a key or a secret name', async (s) => {
+  const body = ['b3BlbnNzaC1rZXktdjEAAAAA1', 'QyNTUxOQAAACD9a8Zp2'].map((start) => start.padEnd(64, 'x'));
+  const key = ['-----BEGIN PRIVATE KEY-----', ...body, '-----END PRIVATE KEY-----\n'].join('\n');
+  const run = new ClaudeSession(s, { 'sk-learn-pipeline.py': 'a\n', 'sk-learn-training.py': 'b\n', 'hunter2hunter2.txt': 'c\n', key });
+  const trace = run.read('sk-learn-pipeline.py').read('hunter2hunter2.txt').read('key', 2, 3).answer('I read all of `sk-learn-training.py`.').save();
+  const address = pageOf(s, trace, { env: { DB_PASSWORD: 'hunter2hunter2' } });
+  await visit(browser, address, async (page) => assert.equal(await verdict(page), 'bad contradicted'));
+  assert.doesNotMatch(embedded(address), new RegExp(['hunter2', ...body].join('|')));
+});
+
+onEachHost('a run that needs recovery says so', async (s) => {
+  const run = new Verification(s).finish();
+  s.write(`${run.dir}/snapshot.json`, '{}');
+  await view(s, run.dir, (page) => shows(page, 'main', 'It needs recovery'));
 });

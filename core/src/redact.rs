@@ -44,7 +44,9 @@ const TOKENS: &[Token] = &[
         body: |byte| byte.is_ascii_alphanumeric(),
         length: 20..usize::MAX,
     },
-    Token { prefixes: &["github_pat_"], body: is_word, length: 20..usize::MAX },
+    Token { prefixes: &["github_pat_", "sk_live_", "rk_live_"], body: is_word, length: 20..usize::MAX },
+    Token { prefixes: &["npm_"], body: |byte| byte.is_ascii_alphanumeric(), length: 36..37 },
+    Token { prefixes: &["AIza"], body: |byte| is_word(byte) || byte == b'-', length: 34..36 },
     Token {
         prefixes: &["xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-"],
         body: |byte| byte.is_ascii_alphanumeric() || byte == b'-',
@@ -161,7 +163,8 @@ fn bearer(text: &str, from: usize) -> Option<Range<usize>> {
 
 fn vendor_token(text: &str, from: usize) -> Option<Range<usize>> {
     let tail = rest(text, from).as_bytes();
-    let could_open = |pair: &[u8]| matches!(pair, b"gh" | b"gi" | b"gl" | b"sk" | b"xo" | b"AK" | b"AS");
+    let could_open =
+        |pair: &[u8]| matches!(pair, b"gh" | b"gi" | b"gl" | b"sk" | b"xo" | b"AK" | b"AS" | b"AI" | b"rk" | b"np");
     let mut starts = tail.windows(2).enumerate().filter(|(_, pair)| could_open(pair)).map(|(offset, _)| from + offset);
     starts.find_map(|start| TOKENS.iter().find_map(|token| token.at(text, start)))
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{Auditor, Folders, MAX_TREE_ENTRIES};
+use crate::audit::{Auditor, Folders, MAX_TREE_ENTRIES, Verdict};
 use crate::path::AbsPath;
 use crate::proof::Scrubber;
 use crate::redact::Redactor;
@@ -25,28 +25,33 @@ pub struct Excerpt {
     folders: BTreeMap<AbsPath, Vec<String>>,
     links: BTreeSet<AbsPath>,
     real_paths: BTreeMap<AbsPath, AbsPath>,
+    /// Those of the claims before redaction, which can make two names alike. They can only make a page's verdict worse.
+    pub(super) verdicts: Vec<Verdict>,
 }
 
 /// A project that notes what an audit asks of it.
 pub struct Recording<'a, P> {
     project: &'a P,
     asked: RefCell<Excerpt>,
+    /// Learns each file that is opened, since a trace may show a part of a private key without its heading.
+    scrubber: &'a RefCell<Scrubber>,
 }
 
 impl<'a, P: Files + Folders> Recording<'a, P> {
-    pub fn new(project: &'a P) -> Self {
-        Self { project, asked: RefCell::default() }
+    pub fn new(project: &'a P, scrubber: &'a RefCell<Scrubber>) -> Self {
+        Self { project, asked: RefCell::default(), scrubber }
     }
 
     /// `auditor` has watched `trace` with this as its project.
-    pub fn excerpt(&self, auditor: Auditor<'_>, trace: &Trace, scrubber: &Scrubber) -> Excerpt {
+    pub fn excerpt(&self, auditor: Auditor<'_>, trace: &Trace) -> Excerpt {
         let coverage = auditor.coverage();
         let root = coverage.project.root().cloned().unwrap_or_else(AbsPath::root);
         let matched = |path| LineSet::union(coverage.of(path).iter().map(|sighting| &sighting.matched));
         let shown: BTreeMap<_, _> = coverage.sightings.keys().map(|path| (root.join(path), matched(path))).collect();
-        auditor.finish(trace, self, &Redactor::default());
+        let audit = auditor.finish(trace, self, &Redactor::default());
 
-        let mut excerpt = self.asked.take();
+        let (mut excerpt, scrubber) = (self.asked.take(), self.scrubber.borrow());
+        excerpt.verdicts = audit.claims.iter().map(|claim| claim.verdict).collect();
         for (path, text) in excerpt.files.iter_mut().filter(|(_, text)| text.is_some()) {
             let file = self.project.read(path).map(FileText::new);
             *text = file.map(|file| scrubber.text(&only(&file, shown.get(path).unwrap_or(&LineSet::default()))));
@@ -81,6 +86,7 @@ impl Excerpt {
 impl<P: Files> Files for Recording<'_, P> {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         let bytes = self.project.read(path)?;
+        self.scrubber.borrow_mut().learn(&String::from_utf8_lossy(&bytes));
         self.asked.borrow_mut().files.insert(path.clone(), Some(String::new()));
         Some(bytes)
     }

@@ -32,7 +32,13 @@ fn checked<S: Journaled>(
         let journal = Journal::<S>::read(bytes).map_err(|problem| problem.within(journal::FILE))?;
         let cache = folder.file(journal::CACHE).unwrap_or_default();
         require!(!journal.lags_behind(&cache), "{} has lost events: {} is ahead of it", journal::FILE, journal::CACHE);
-        view(&journal.state, folder)
+        let mut view = view(&journal.state, folder)?;
+        if bytes.len() > journal.length() || !journal.matches(&cache) {
+            view.verdict.tone = view.verdict.tone.max(Tone::Doubt);
+            let (file, cache) = (journal::FILE, journal::CACHE);
+            view.alarms.push(format!("It needs recovery: {file} ends in a torn line, or {cache} disagrees with it."));
+        }
+        Ok(view)
     };
     replayed().unwrap_or_else(|damage| match damage {
         Damage::Altered(problem) => View::altered(kind, vec![problem.0]),

@@ -74,13 +74,18 @@ pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> 
         overview: overview(&trace.calls),
     };
     let worst = audit.claims.iter().find(|claim| claim.verdict == audit.verdict && claim.reason.is_some());
-    let view = View {
+    let mut view = View {
         subject: worst.map(|claim| format!("“{}” {}", one_line(&claim.text, 120), claim.detail)).unwrap_or_default(),
         facts: facts(&trace),
         grounds: vec![ending(&trace), wholeness(&audit), project_ground(has_project)],
         body: Some(Body::Trace(body)),
         ..View::new("Trace", headline(&audit))
     };
+    if has_project && !audit.claims.iter().map(|claim| &claim.verdict).eq(&project.verdicts) {
+        let worst = project.verdicts.iter().copied().fold(audit.verdict.max(Verdict::CannotTell), Verdict::max);
+        view.verdict = Badge { label: "Redaction has changed its claims".to_owned(), ..badge(worst) };
+        view.alarms.push("The claims below are not judged as before redaction. Audit the trace itself.".to_owned());
+    }
     (timeline.calls, timeline.cwd) = (trace.calls, trace.cwd);
     Ok(view)
 }

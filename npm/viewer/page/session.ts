@@ -34,11 +34,11 @@ export function useSession() {
     return {
       openEmbedded: () => after(async (engine) => { names = await sendEmbedded(engine, setProgress); }),
 
-      /** A signers file may come alone, or with a proof. */
+      /** A signers file counts only if it comes alone. With a proof, it could be the sender's. */
       open: (files: Given | Promise<Given>) => after(async (engine) => {
         const given = await files;
-        for (const [name, file] of given.size <= 2 ? given : []) {
-          await engine.trust(file).then(() => given.delete(name), () => {});
+        for (const [name, file] of given.size === 1 ? given : []) {
+          if (!name.includes('/')) await engine.trust(file).then(() => given.delete(name), () => {});
         }
         if (given.size === 0) return;
         if (names.length > 0) location.replace('#');

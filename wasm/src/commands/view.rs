@@ -40,6 +40,7 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
         given.as_ref().is_none_or(|given| system.real_path_so_far(&out) != given.folder.path.join(&given.name)),
         "{OUT} is the input itself; name another file"
     );
+    require!(is_replaceable(system, &out)?, "{out} exists and is no web page; name another {OUT}");
     let page = system.host.viewer_page().map_err(|errno| refusal("read", "this installation's viewer", &errno))?;
     system.staged(&out, &|draft| {
         system.create(draft, &page)?;
@@ -58,6 +59,14 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
         });
     }
     Ok(Reply::default())
+}
+
+/// Whether nothing is there but an earlier page. With PATH left out, `--out proof.zip` is an easy slip.
+fn is_replaceable(system: &System<'_>, out: &AbsPath) -> Result<bool> {
+    if !system.is_file(out) {
+        return Ok(!system.exists(out));
+    }
+    Ok(system.open(out)?.chunk()?.is_none_or(|start| start.to_ascii_lowercase().starts_with(b"<!doctype html")))
 }
 
 /// Adds bytes to the page, as the next part of the named file.
@@ -102,7 +111,7 @@ impl<'a> Given<'a> {
             beside: Beside { system, trace: Some(path.clone()) },
             written: Ok(()).into(),
         };
-        let project = Recording::new(system);
+        let project = Recording::new(system, &copier.scrubber);
         let mut auditor = Auditor::new(Project::new(&project, None));
         let (mut reader, mut source, mut lines) =
             (Reader::new(&mut auditor, &copier), system.open(&path)?, Lines::default());
@@ -112,8 +121,8 @@ impl<'a> Given<'a> {
         }
         let trace = reader.finish()?;
         copier.copy(&self.name, Some(lines.finish()));
-        copier.written.into_inner()?;
-        add(EXCERPT_FILE, json::pretty(&project.excerpt(auditor, &trace, &copier.scrubber.borrow())).as_bytes())
+        copier.copy(EXCERPT_FILE, Some(json::to_value(&project.excerpt(auditor, &trace)).to_string()));
+        copier.written.replace(Ok(()))
     }
 }
 

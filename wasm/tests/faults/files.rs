@@ -61,7 +61,8 @@ fn a_bundle_or_a_page_replaces_a_file_whole_or_not_at_all() {
     world.ok(&format!("verify run-smoke --run {RUN}"));
     world.put("/bundle", b"{}");
     world.survive(&format!("verify review-bundle --run {RUN} --out /bundle"), &|world| world.json("/bundle"));
-    world.survive(&format!("view {RUN} --out /bundle"), &|world| json!(Digest::of_bytes(&world.read("/bundle"))));
+    world.put("/page", b"<!doctype html>earlier");
+    world.survive(&format!("view {RUN} --out /page"), &|world| json!(Digest::of_bytes(&world.read("/page"))));
 }
 
 #[test]
