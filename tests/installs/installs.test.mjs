@@ -1,6 +1,6 @@
 // Each way of installing agentkit, outside the checkout. Those from Git build the last commit, which takes minutes.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { assert, HOSTS, inSandbox, ROOT } from '../support/sandbox.mjs';
@@ -54,6 +54,7 @@ inSandbox('npm install from a Git URL', [], (s) => {
 
 inSandbox('cargo install from a Git URL', [], (s) => {
   // Cargo never looks at the files of a Git source again, so it would install an earlier commit's build.
+  rmSync(join(BUILD_ENV.CARGO_TARGET_DIR, 'wasm'), { recursive: true, force: true });
   tool('cargo', ['clean', '--release', '--package', 'agentkit', '--package', 'agentkit-builder'], ROOT);
   tool('cargo', ['install', '--locked', '--git', GIT_URL, '--root', s.path('installed')], s.dir);
   verifiesAndShows(s, join(s.path('installed'), 'bin/agentkit'));
