@@ -32,7 +32,7 @@ const cells = (records = []) => Object.values(HOSTS).map((command) => {
   return own.length === 0 ? 'not run' : `${Number(own[own.length >> 1].ms.toPrecision(2))} ms, ${Math.round(Math.max(...own.map(({ mb }) => mb)))} MB`;
 });
 
-const row = (...texts) => console.log(`| ${texts.flat().join(' | ')} |`);
+const row = (...texts) => console.log(`| ${texts.flat(2).join(' | ')} |`);
 
 function table(...titles) {
   console.log();
