@@ -71,8 +71,8 @@ mod tests {
 
     #[test]
     fn joining_resolves_dots() {
-        let here = AbsPath::root().join("work/repo");
-        assert_eq!(&*here.join("./a//b/../c/"), "/work/repo/a/c");
+        let here = AbsPath::root().join("srv/repo");
+        assert_eq!(&*here.join("./a//b/../c/"), "/srv/repo/a/c");
         assert_eq!(&*here.join("../../../etc"), "/etc");
         assert_eq!(&*here.join("/tmp"), "/tmp");
     }
