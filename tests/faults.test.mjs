@@ -1,6 +1,6 @@
 // What goes wrong on a real machine. wasm/tests/faults tries every moment in memory; these confirm it on the hosts.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Ledger, node } from './support/ledger.mjs';
@@ -136,6 +136,19 @@ onEachHost('state in a read-only folder can be audited, and a write names the fo
     chmodSync(ledger.dir, 0o755);
   }
   assert.equal(ledger.ok('add-node', { input }).revision, 1);
+});
+
+onEachHost('a checkout is removed whatever its names and modes, and no link out of it is followed', (s) => {
+  const checkout = 'state/checkouts/00000000-0000-4000-8000-000000000000';
+  s.write(`${checkout}/tree/modules/go.mod`, '');
+  symlinkSync(dirname(s.write('mine/file', '')), s.path(checkout, 'tree/modules/link'));
+  // Only Linux takes a name that is not UTF-8.
+  if (process.platform === 'linux') execFileSync('sh', ['-c', 'n=$(printf "caf\\351"); mkdir "$n" && touch "$n/$n"'], { cwd: s.path(checkout, 'tree') });
+  chmodSync(s.path(checkout, 'tree/modules'), 0o555);
+  const user = unprivileged(s);
+  if (user !== s) execFileSync('chown', ['-R', '65534', s.path('state'), s.path('mine')]);
+  assert.match(user.run(['verify', 'clean', '--state-root', 'state']).stdout, /^Removed/);
+  assert.deepEqual([names(s, 'state/checkouts'), names(s, 'mine')], [[], ['file']]);
 });
 
 onEachHost('a closed pipe neither stops a run nor hides its verdict', async (s) => {

@@ -135,6 +135,10 @@ impl Host for Effects {
         fs::remove_dir(path).map_err(name)
     }
 
+    fn remove_tree(&mut self, path: String) -> Io<()> {
+        fs::remove_dir_all(path).map_err(name)
+    }
+
     fn stat(&mut self, path: String, follow_links: bool) -> Io<FileStat> {
         let stat = if follow_links { fs::metadata(path) } else { fs::symlink_metadata(path) }.map_err(name)?;
         let modified_ms = stat.mtime() * 1000 + stat.mtime_nsec() / 1_000_000;

@@ -89,6 +89,9 @@ class NodeHost {
   /** @param {string} path */
   removeDir(path) { fs.rmdirSync(path); }
 
+  /** @param {string} path */
+  removeTree(path) { fs.rmSync(path, { recursive: true }); }
+
   /** @param {string} path @param {boolean} followLinks */
   stat(path, followLinks) { return (followLinks ? fs.statSync : fs.lstatSync)(path, { throwIfNoEntry: false }); }
 

@@ -95,6 +95,8 @@ pub trait Host {
     fn make_dir(&self, path: &str) -> Io<()>;
     fn list_dir(&self, path: &str) -> Io<Vec<String>>;
     fn remove_dir(&self, path: &str) -> Io<()>;
+    /// Removes a folder with all that it holds, and follows no link. Only a host can reach a name that is not UTF-8.
+    fn remove_tree(&self, path: &str) -> Io<()>;
 
     fn stat(&self, path: &str, follow_links: bool) -> Io<Stat>;
     /// `rights` are those of `access(2)`: 4 to read, 2 to write, 1 to execute.

@@ -87,6 +87,8 @@ extern "C" {
     fn list_dir(this: &JsHost, path: &str) -> Result<Vec<String>, SystemError>;
     #[wasm_bindgen(method, catch, js_name = removeDir)]
     fn remove_dir(this: &JsHost, path: &str) -> Result<(), SystemError>;
+    #[wasm_bindgen(method, catch, js_name = removeTree)]
+    fn remove_tree(this: &JsHost, path: &str) -> Result<(), SystemError>;
     #[wasm_bindgen(method, catch)]
     fn stat(this: &JsHost, path: &str, follow_links: bool) -> Result<Option<Stats>, SystemError>;
     #[wasm_bindgen(method, catch)]
@@ -164,6 +166,7 @@ impl Host for Node {
         fn make_dir(path: &str) -> ();
         fn list_dir(path: &str) -> Vec<String>;
         fn remove_dir(path: &str) -> ();
+        fn remove_tree(path: &str) -> ();
         fn access(path: &str, rights: u32) -> ();
         fn real_path(path: &str) -> String;
         fn read_link(path: &str) -> String;

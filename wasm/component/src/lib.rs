@@ -56,6 +56,7 @@ impl Host for Component {
         fn make_dir(path: &str) -> ();
         fn list_dir(path: &str) -> Vec<String>;
         fn remove_dir(path: &str) -> ();
+        fn remove_tree(path: &str) -> ();
         fn access(path: &str, rights: u32) -> ();
         fn real_path(path: &str) -> String;
         fn read_link(path: &str) -> String;

@@ -8,6 +8,7 @@ use crate::failure::Result;
 use crate::host::{Io, Stat};
 
 const PRIVATE: u32 = 0o600;
+const PRIVATE_FOLDER: u32 = 0o700;
 
 #[derive(Clone, Copy)]
 pub enum Right {
@@ -145,11 +146,13 @@ impl System<'_> {
 
     /// Removes what it can of a file or a whole folder, and follows no link.
     pub fn remove_all(&self, path: &AbsPath) {
-        if self.host.stat(path, false).is_ok_and(|stat| stat.is_dir()) {
-            self.list(path).unwrap_or_default().iter().for_each(|name| self.remove_all(&path.join(name)));
-            let _ = self.host.remove_dir(path);
-        } else {
+        if !self.host.stat(path, false).is_ok_and(|stat| stat.is_dir()) {
             let _ = self.host.remove_file(path);
+        } else if self.host.remove_tree(path).is_err() {
+            // Some tools make their folders read-only, as Go does with its modules.
+            let _ = self.host.chmod(path, PRIVATE_FOLDER);
+            self.list(path).unwrap_or_default().iter().for_each(|name| self.remove_all(&path.join(name)));
+            let _ = self.host.remove_tree(path);
         }
     }
 

@@ -144,7 +144,7 @@ impl Host for Process {
     }
 
     fn chmod(&self, path: &str, _: u32) -> Io<()> {
-        self.change(|disk| disk.file(path).map(drop))
+        self.change(|disk| disk.get(path).map(drop))
     }
 
     fn sync(&self, path: &str) -> Io<()> {
@@ -169,6 +169,13 @@ impl Host for Process {
 
     fn remove_dir(&self, path: &str) -> Io<()> {
         self.change(|disk| disk.folder(path).map(drop).and_then(|()| disk.remove(path)))
+    }
+
+    fn remove_tree(&self, path: &str) -> Io<()> {
+        for inner in self.list_dir(path)?.iter().map(|name| format!("{path}/{name}")) {
+            if self.stat(&inner, false)?.is_dir() { self.remove_tree(&inner) } else { self.remove_file(&inner) }?;
+        }
+        self.remove_dir(path)
     }
 
     fn stat(&self, path: &str, _: bool) -> Io<Stat> {
