@@ -113,14 +113,42 @@ onEachHost('the gate wants a passing proof of the whole branch, with the target\
   gate(['wrong_commit']);
 });
 
-onEachHost('an older base will do, unless it hides a file that the commit puts back', (sandbox) => {
-  const shop = new Shop(sandbox, { 'auth.js': 'open();\n' }, { 'auth.js': 'check();\n' });
+/** Verifies the shop's HEAD from `base`, and gates it on `main`. Returns the reason for the first problem. */
+function gatedFrom(base, shop, problems) {
+  shop.sandbox.json(['proof', 'attach', shop.run('pass', { base }).proof, '--workdir', 'shop', '--json']);
+  return judged(shop.sandbox, ['gate', '--workdir', 'shop', '--allow-unsigned'], problems).details[0]?.reason;
+}
+
+onEachHost('an older base will do, unless it hides a file or a line that the commit puts back', (sandbox) => {
+  const shop = new Shop(sandbox, { 'auth.js': 'open();\nserve();\n' }, { 'auth.js': 'check();\nopen();\nserve();\n' });
   shop.git('branch', '-f', 'main');
-  const gate = (change, problems) => {
-    shop.commit(change);
-    sandbox.json(['proof', 'attach', shop.run('pass', { base: shop.base }).proof, '--workdir', 'shop', '--json']);
-    return judged(sandbox, ['gate', '--workdir', 'shop', '--allow-unsigned'], problems);
-  };
-  gate({ 'README.md': 'More.\n' }, []);
-  assert.match(gate({ 'auth.js': 'open();\n' }, ['wrong_base']).details[0].reason, /hides the change to auth.js/);
+  shop.commit({ 'auth.js': 'check();\nopen();\nserve();\nlog();\n' });
+  gatedFrom(shop.base, shop, []);
+  for (const unchecked of ['open();\nserve();\n', 'open();\nserve();\nlog();\n']) {
+    shop.commit({ 'auth.js': unchecked });
+    assert.match(gatedFrom(shop.base, shop, ['wrong_base']), /hides the change to auth.js/);
+  }
+});
+
+onEachHost('an older base cannot excuse the reviewer from a file that is no longer generated', (sandbox) => {
+  const shop = new Shop(sandbox, { '.gitattributes': 'auth.js linguist-generated\n' }, { '.gitattributes': null });
+  shop.git('branch', '-f', 'main');
+  shop.commit({ 'auth.js': 'open();\n' });
+  assert.match(gatedFrom(shop.base, shop, ['wrong_base']), /hides the change to auth.js/);
+});
+
+onEachHost('a commit with two merge bases could undo one of them unseen, and does not pass the gate', (sandbox) => {
+  const shop = new Shop(sandbox);
+  const feature = shop.head;
+  shop.git('checkout', '-q', 'main');
+  shop.commit({ 'auth.js': 'check();\n' });
+  const fix = shop.head;
+  shop.git('merge', '-q', '--no-edit', feature);
+  shop.git('checkout', '-q', 'work');
+  shop.git('merge', '-q', '--no-edit', '--strategy', 'ours', fix);
+  shop.commit({ 'README.md': 'More.\n' });
+  assert.match(gatedFrom(feature, shop, ['wrong_base']), /several merge bases/);
+  shop.git('merge', '-q', '--no-edit', 'main');
+  assert.ok(!sandbox.exists('shop/auth.js'));
+  gatedFrom('main', shop, []);
 });

@@ -31,17 +31,14 @@ fn of_file(change: &FileChange) -> String {
     }
     let name = |side, blob: &Option<Blob>| blob.as_ref().map_or("/dev/null".into(), |blob| quoted(side, &blob.path));
     let (old_name, new_name) = (name("a/", &change.before), name("b/", &change.after));
-    let before = change.before.as_ref().map_or(&[][..], |blob| &blob.bytes);
-    let after = change.after.as_ref().map_or(&[][..], |blob| &blob.bytes);
-    if before == after {
+    if change.before.as_ref().map_or(&[][..], |blob| &blob.bytes) == change.texts().1 {
         return text;
     }
     text += &format!("--- {old_name}\n+++ {new_name}\n");
     if change.is_binary() {
         return text + &format!("Binary files {old_name} and {new_name} differ\n");
     }
-    // Nobody can read the lines of a binary file that a text replaces.
-    text + &hunks(if change.before.as_ref().is_some_and(Blob::is_binary) { &[] } else { before }, after)
+    text + &hunks(change.texts())
 }
 
 fn quoted(prefix: &str, path: &str) -> String {
@@ -50,18 +47,21 @@ fn quoted(prefix: &str, path: &str) -> String {
     if is_plain { name } else { Value::from(name).to_string() }
 }
 
-fn hunks(before: &[u8], after: &[u8]) -> String {
+pub(super) fn edits(input: &InternedInput<&[u8]>) -> Vec<Hunk> {
+    let mut diff = Diff::compute(Algorithm::Myers, input);
+    diff.postprocess_lines(input);
+    diff.hunks().collect()
+}
+
+fn hunks((before, after): (&[u8], &[u8])) -> String {
     let input = InternedInput::new(before, after);
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_lines(&input);
-    let edits: Vec<Hunk> = diff.hunks().collect();
     let lines = |mark: char, range: Range<u32>| {
         let side = if mark == '+' { &input.after } else { &input.before };
         let tokens = side.get(range.start as usize..range.end as usize).unwrap_or_default();
         tokens.iter().map(|token| marked(mark, input.interner[*token])).collect::<String>()
     };
     let mut text = String::new();
-    for group in edits.chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
+    for group in edits(&input).chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
         let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
         let lead = first.before.start.min(CONTEXT_LINES);
         let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);

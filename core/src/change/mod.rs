@@ -3,6 +3,7 @@
 //! All of it is worked out from the files' bytes, so no Git attribute or setting can hide a line.
 
 mod diff;
+mod hidden;
 mod notices;
 mod patch;
 mod paths;
@@ -10,6 +11,7 @@ mod source;
 mod suite;
 
 pub use diff::unified_diff;
+pub use hidden::hidden_paths;
 pub use notices::{Notice, NoticeCode, notices};
 pub use patch::{FilePatch, Line, LineKind, parse_diff};
 pub use paths::is_test_material;
@@ -46,6 +48,12 @@ impl FileChange {
     /// A text file does not become exempt by gaining a NUL.
     pub fn is_binary(&self) -> bool {
         self.before.iter().chain(&self.after).all(Blob::is_binary)
+    }
+
+    /// What a diff compares. Nobody can read the lines of a binary file that a text replaces.
+    fn texts(&self) -> (&[u8], &[u8]) {
+        let before = self.before.as_ref().filter(|blob| !blob.is_binary());
+        (before.map_or(&[], |blob| &blob.bytes), self.after.as_ref().map_or(&[], |blob| &blob.bytes))
     }
 }
 

@@ -6,6 +6,7 @@ mod archive;
 mod contents;
 mod envelope;
 mod keys;
+pub mod merge;
 mod observed;
 mod scrub;
 mod verdict;

@@ -1,11 +1,8 @@
 //! `proof attach` and `proof gate`: a proof travels as its commit's Git note.
 
-use std::collections::BTreeSet;
-
 use agentkit_core::artifact::ObjectId;
-use agentkit_core::config;
+use agentkit_core::proof::merge::{Ancestry, OlderBase, Target};
 use agentkit_core::proof::{self, Expectations, Problem, Proof, Verified};
-use agentkit_core::terminal::some_of;
 
 use super::flags::{BASE, PROOF, REVISION, WORKDIR};
 use super::{Done, judge};
@@ -46,37 +43,30 @@ pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
     let Verified { mut verdict, proof } = attached(&git, &commit, &expected).await?;
 
     if let Some(Proof { contents, .. }) = &proof {
-        let (target, base) = (git.target(args.get(&BASE)).await?, &contents.evidence.artifact_ref.base_sha);
-        if let Some(reason) = uncovered(&git, base, &commit, &target).await? {
-            verdict.add(Problem::WrongBase.because(reason));
-        }
-        let unmet = git.config(&target).await?.unmet_by(&contents.inputs.profile);
-        if !unmet.is_empty() {
-            let reason = format!("the {} of {target:.12} asks for {}", config::FILE, unmet.join(", "));
-            verdict.add(Problem::WrongChecks.because(reason));
-        }
+        let tip = git.target(args.get(&BASE)).await?;
+        let ancestry = ancestry(&git, &contents.evidence.artifact_ref.base_sha, &commit, &tip).await?;
+        let target = Target { config: git.config(&tip).await?, commit: tip, ancestry };
+        target.objections(contents).for_each(|finding| verdict.add(finding));
     }
     Ok(judge::reply(system, args, &[(revision, verdict)]))
 }
 
-/// Why a proof of `base..commit` does not cover what a merge into `target` would bring, if it does not.
-async fn uncovered(git: &Git<'_>, base: &ObjectId, commit: &ObjectId, target: &ObjectId) -> Result<Option<String>> {
+async fn ancestry(git: &Git<'_>, base: &ObjectId, commit: &ObjectId, target: &ObjectId) -> Result<Ancestry> {
     if !git.is_ancestor(base, target).await? {
-        return Ok(Some(format!("it covers only what came after {base}, which is not in the history of {target}")));
+        return Ok(Ancestry::Foreign);
     }
-    let Some(fork) = git.line(&["merge-base", target, commit]).await?.filter(|fork| **fork != **base) else {
-        return Ok(None);
-    };
-    // From an older base, a file that the commit puts back as it was there looks untouched.
-    let shown: BTreeSet<_> = git.changed_paths(base, commit).await?.into_iter().collect();
-    let mut hidden = git.changed_paths(&fork, commit).await?;
-    hidden.retain(|path| !shown.contains(path));
-    Ok((!hidden.is_empty()).then(|| {
-        format!(
-            "its base {base:.12} is so old that it hides the change to {}; verify from {fork:.12}",
-            some_of(&hidden)
-        )
-    }))
+    let merge_bases = git.line(&["merge-base", "--all", target, commit]).await?.unwrap_or_default();
+    Ok(match merge_bases.lines().map(str::parse).collect::<Result<Vec<ObjectId>, _>>()?.as_slice() {
+        [] => Ancestry::Foreign,
+        [only] if only == base => Ancestry::Exact,
+        [only] => Ancestry::Older(OlderBase {
+            merge_base: only.clone(),
+            real: git.changes(only, commit).await?,
+            shown: git.changes(base, commit).await?,
+            between: git.changed_paths(base, only).await?,
+        }),
+        _ => Ancestry::Ambiguous,
+    })
 }
 
 async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>) -> Result<Verified> {
