@@ -2,8 +2,7 @@
 #![no_main]
 
 use agentkit_core::json;
-use agentkit_core::proof::Scrubber;
-use agentkit_core::redact::{self, Redactor};
+use agentkit_core::redact::{self, Redactor, Scrubber};
 
 const VALUE: &str = "correct-horse-battery";
 const TOKEN: &str = "ghp_0123456789abcdefghijklmnop";

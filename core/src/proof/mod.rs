@@ -8,7 +8,6 @@ mod envelope;
 mod keys;
 pub mod merge;
 mod observed;
-mod scrub;
 mod verdict;
 
 use std::collections::btree_map::Entry;
@@ -22,7 +21,6 @@ pub use keys::{Key, Signers};
 pub use observed::{
     Attempt, Audited, DIFF_FILE, Executed, Judged, OBSERVATIONS_FILE, Observations, Part, trace_member,
 };
-pub use scrub::Scrubber;
 pub use verdict::{Expectations, Finding, Problem, Verdict, Verified, verify};
 
 use crate::digest::Digest;

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Scrubber;
 use crate::change::Notice;
 use crate::check::log_ref;
 use crate::digest::Digest;
@@ -10,6 +9,7 @@ use crate::field::Version;
 use crate::folder::{Damage, Folder};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
+use crate::redact::{self, REDACTED, Scrubber};
 use crate::review::{Examined, Gates, Judgement, Material, Problem, Setting};
 use crate::{invalid, require};
 
@@ -127,7 +127,7 @@ impl Audited {
         scrubber: &Scrubber,
     ) -> (Self, Option<Part>) {
         let mut audit = json::to_value(audit);
-        crate::redact::strings(&mut audit, &|text| scrubber.text(text));
+        redact::strings(&mut audit, &|text| scrubber.text(text));
         let copy = text.map(|text| scrubber.json(text));
         let trace = copy.as_deref().map(digest_of);
         (Self { trace_digest: digest, trace, audit }, trace.map(trace_member).zip(copy))
@@ -199,9 +199,10 @@ impl Attempt {
 
         let is_about_text = |problem: &Problem| matches!(problem, Problem::ChangeUnread | Problem::CitationInvalid);
         let texts = || [&material.diff, &material.trace].into_iter().chain(material.files.values());
-        let excused = self.after_redaction.as_ref().filter(|stated| {
-            stated.problems.iter().all(is_about_text) && texts().any(|text| text.contains(crate::redact::REDACTED))
-        });
+        let excused = self
+            .after_redaction
+            .as_ref()
+            .filter(|stated| stated.problems.iter().all(is_about_text) && texts().any(|text| text.contains(REDACTED)));
         require!(
             is_alike(&found, excused.unwrap_or(&self.judgement)) && (found.accepted || excused.is_some()),
             "the reviewer's trace does not give the stated result{}",

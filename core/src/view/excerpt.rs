@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::{Auditor, Folders, MAX_TREE_ENTRIES, Verdict};
 use crate::path::AbsPath;
-use crate::proof::Scrubber;
-use crate::redact::Redactor;
+use crate::redact::{Redactor, Scrubber};
 use crate::trace::{FileText, Files, LineSet, Trace};
 
 pub const EXCERPT_FILE: &str = "project/excerpt.json";

@@ -2,8 +2,7 @@
 
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
-use agentkit_core::proof::Scrubber;
-use agentkit_core::redact::{Redactor, secret_values};
+use agentkit_core::redact::{Redactor, Scrubber, secret_values};
 use agentkit_core::require;
 
 use super::Memo;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use agentkit_core::audit::Auditor;
 use agentkit_core::invalid::Invalid;
 use agentkit_core::path::AbsPath;
-use agentkit_core::proof::Scrubber;
+use agentkit_core::redact::Scrubber;
 use agentkit_core::terminal::printable;
 use agentkit_core::trace::{Project, Reader, SubAgents, Trace};
 use agentkit_core::view::{EXCERPT_FILE, Input, Lines, Opened, Recording, Source, embed};

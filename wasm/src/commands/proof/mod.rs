@@ -7,7 +7,8 @@ pub mod sheet;
 mod show;
 
 use agentkit_core::path::AbsPath;
-use agentkit_core::proof::{self, Audited, Key, Part, Proof, Scrubber};
+use agentkit_core::proof::{self, Audited, Key, Part, Proof};
+use agentkit_core::redact::Scrubber;
 use agentkit_core::require;
 use agentkit_core::run::Run;
 use agentkit_core::terminal::printable;

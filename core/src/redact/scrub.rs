@@ -1,10 +1,10 @@
-//! Redaction for what a proof holds. Unlike a log's, it moves no line and leaves JSON whole.
+//! Redaction for what a proof or a page holds. Unlike a log's, it moves no line and leaves JSON whole.
 //!
 //! It works line by line, so a line comes out the same in a file, in the diff and in a trace that quotes either.
 
 use std::borrow::Cow;
 
-use crate::redact::{Redactor, secret_values};
+use super::{Redactor, secret_values};
 
 /// A shorter value, such as the `1` of `MAX_THINKING_TOKENS=1`, would be found all over a trace.
 const MIN_SECRET_BYTES: usize = 8;

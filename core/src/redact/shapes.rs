@@ -1,34 +1,24 @@
-//! Takes secrets out of text before it is stored or shown.
+//! The well-known shapes of secrets.
 //!
-//! Each rule is a scanner of its own, linear in the text: logs and traces run to many megabytes, and a regular
-//! expression engine small enough for this module is too slow for that.
+//! Each is a scanner of its own, linear in the text: logs and traces run to many megabytes, and a regular expression
+//! engine small enough for this module is too slow for that.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::json::Value;
+use super::REDACTED;
 
-pub const REDACTED: &str = "[REDACTED]";
+/// Finds the next match at or after an offset.
+type Scanner = fn(&str, usize) -> Option<Range<usize>>;
 
-/// A variable holds a secret if its name, in lower case, holds one of these.
-const SECRET_NAMES: &[&str] = &[
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "credential",
-    "apikey",
-    "api_key",
-    "api-key",
-    "accesskey",
-    "access_key",
-    "access-key",
-    "privatekey",
-    "private_key",
-    "private-key",
-];
+/// Each with what takes its place.
+pub const SHAPES: [(Scanner, &str); 4] =
+    [(private_key, REDACTED), (bearer, "Bearer [REDACTED]"), (vendor_token, REDACTED), (url_password, REDACTED)];
+
+pub fn matches(text: &str, scan: Scanner) -> impl Iterator<Item = Range<usize>> {
+    std::iter::successors(scan(text, 0), move |last| scan(text, last.end))
+}
 
 /// The shape of a vendor's token: one of the prefixes, then a body of some length.
 struct Token {
@@ -58,80 +48,6 @@ const TOKENS: &[Token] = &[
         length: 16..17,
     },
 ];
-
-/// Redacts the well-known shapes of secrets, and the values of the secret variables that it was given.
-#[derive(Default)]
-pub struct Redactor {
-    /// Longest first, so that a secret that holds another leaves nothing.
-    values: Vec<String>,
-}
-
-impl Redactor {
-    pub fn for_environment(variables: &[(String, String)]) -> Self {
-        Self::for_values(secret_values(variables))
-    }
-
-    pub fn for_values<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        let mut values: Vec<_> = secrets.filter(|value| !value.is_empty()).map(str::to_owned).collect();
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        Self { values }
-    }
-
-    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        // Every rule sees the original: a short secret that was replaced first could break up a longer one.
-        let mut found = Vec::new();
-        for value in &self.values {
-            found.extend(occurrences(text, 0, value).map(|start| (start..start + value.len(), REDACTED)));
-        }
-        for (scan, replacement) in SHAPES {
-            found.extend(matches(text, scan).map(|range| (range, replacement)));
-        }
-        found.sort_unstable_by_key(|(range, _)| range.start);
-        replace(text, &mut found.into_iter())
-    }
-}
-
-/// The values of the variables whose names say that they are secret.
-pub fn secret_values(variables: &[(String, String)]) -> impl Iterator<Item = &str> {
-    let is_secret = |name: &str| SECRET_NAMES.iter().any(|word| name.to_ascii_lowercase().contains(word));
-    variables.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
-}
-
-/// Redacts what a person or an agent wrote for others to read: secrets, and paths in home folders too.
-pub fn prose(text: &str) -> String {
-    let text = Redactor::default().text(text);
-    replace(&text, &mut matches(&text, home_path).map(|range| (range, "[LOCAL_PATH]"))).into_owned()
-}
-
-/// Applies `redact` to every string value inside `value`.
-pub fn strings(value: &mut Value, redact: &dyn Fn(&str) -> String) {
-    match value {
-        Value::String(text) => *text = redact(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| strings(item, redact)),
-        Value::Object(object) => object.values_mut().for_each(|item| strings(item, redact)),
-        _ => {}
-    }
-}
-
-/// Finds the next match at or after an offset.
-type Scanner = fn(&str, usize) -> Option<Range<usize>>;
-
-const SHAPES: [(Scanner, &str); 4] =
-    [(private_key, REDACTED), (bearer, "Bearer [REDACTED]"), (vendor_token, REDACTED), (url_password, REDACTED)];
-
-fn matches(text: &str, scan: Scanner) -> impl Iterator<Item = Range<usize>> {
-    std::iter::successors(scan(text, 0), move |last| scan(text, last.end))
-}
-
-/// Takes ranges in the order of their starts. Those that overlap share the first one's replacement.
-fn replace<'a>(text: &'a str, found: &mut dyn Iterator<Item = (Range<usize>, &str)>) -> Cow<'a, str> {
-    let (mut redacted, mut done) = (String::new(), 0);
-    for (range, replacement) in found {
-        redacted.extend(text.get(done..range.start).into_iter().flat_map(|kept| [kept, replacement]));
-        done = done.max(range.end);
-    }
-    if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + rest(text, done)) }
-}
 
 fn private_key(text: &str, from: usize) -> Option<Range<usize>> {
     let marker = |opening: &str, from: usize| {
@@ -199,7 +115,7 @@ fn url_password(text: &str, from: usize) -> Option<Range<usize>> {
     })
 }
 
-fn home_path(text: &str, from: usize) -> Option<Range<usize>> {
+pub fn home_path(text: &str, from: usize) -> Option<Range<usize>> {
     occurrences(text, from, "/").find_map(|start| {
         let homes = ["/Users/", "/home/"].into_iter().find(|homes| rest(text, start).starts_with(homes))?;
         let end = run_end(text, start, is_unquoted);
@@ -241,18 +157,14 @@ fn run_end(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> usize {
     rest(text, from).find(|character| !belongs(character)).map_or(text.len(), |length| from + length)
 }
 
-fn occurrences<'a>(text: &'a str, from: usize, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
+pub fn occurrences<'a>(text: &'a str, from: usize, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
     memmem::find_iter(rest(text, from).as_bytes(), needle).map(move |offset| from + offset)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[track_caller]
-    fn check(text: &str, expected: &str) {
-        assert_eq!(Redactor::default().text(text), expected);
-    }
+    use crate::redact::tests::check;
 
     #[test]
     fn every_prefix_is_found() {
@@ -263,60 +175,5 @@ mod tests {
                 check(&short, &short);
             }
         }
-    }
-
-    #[test]
-    fn a_token_starts_at_a_word_or_after_a_colour() {
-        check("task-abcdefgh1234", "task-abcdefgh1234");
-        check("\x1b[1;31msk-abcdefgh1234\x1b[0m", "\x1b[1;31m[REDACTED]\x1b[0m");
-    }
-
-    #[test]
-    fn a_token_starts_after_an_escaped_line_end() {
-        check(r"a\nsk-abcdefgh1234", r"a\n[REDACTED]");
-    }
-
-    #[test]
-    fn a_short_secret_does_not_break_up_a_token() {
-        let redactor = Redactor::for_environment(&[("USE_TOKEN".into(), "1".into())]);
-        assert_eq!(redactor.text("Bearer a1b sk-abcd1efgh234"), "Bearer [REDACTED] [REDACTED]");
-    }
-
-    #[test]
-    fn bearer_tokens_go_whole() {
-        check("\x1b[1mBearer\x1b[0m abc", "\x1b[1mBearer [REDACTED]");
-        check("auth: bearer  a%3D|b' next", "auth: Bearer [REDACTED]' next");
-        check("forbearer of bearers", "forbearer of bearers");
-    }
-
-    #[test]
-    fn only_the_password_leaves_a_url() {
-        check("postgres://app:p@ss@db/main", "postgres://app:[REDACTED]@db/main");
-        check("https://u:ab/cd+ef@h/x", "https://u:[REDACTED]@h/x");
-        check("http://[::1]:80/@scope", "http://[::1]:80/@scope");
-        check("redis://:pass@cache", "redis://:[REDACTED]@cache");
-        check("http://host:8080/a@b git://me@host:22", "http://host:8080/a@b git://me@host:22");
-    }
-
-    #[test]
-    fn a_private_key_goes_to_its_end_or_the_texts() {
-        check("a -----BEGIN RSA PRIVATE KEY-----\nxx\n-----END RSA PRIVATE KEY----- b", "a [REDACTED] b");
-        check("a -----BEGIN PRIVATE KEY-----\nxx", "a [REDACTED]");
-        check("-----BEGIN CERTIFICATE-----", "-----BEGIN CERTIFICATE-----");
-    }
-
-    #[test]
-    fn a_secret_inside_a_secret_leaves_nothing() {
-        let variables = [("A_TOKEN", "one"), ("my_Api-Key", "one-more"), ("REGION", "north"), ("B_TOKEN", "")];
-        let redactor = Redactor::for_environment(&variables.map(|(name, value)| (name.into(), value.into())));
-        assert_eq!(redactor.text("one one-more north"), "[REDACTED] [REDACTED] north");
-    }
-
-    #[test]
-    fn prose_loses_home_paths_too() {
-        assert_eq!(
-            prose("see '/home/dev/a.log' and /Users/dev or /home/"),
-            "see '[LOCAL_PATH]' and [LOCAL_PATH] or /home/"
-        );
     }
 }
