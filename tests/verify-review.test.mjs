@@ -28,7 +28,7 @@ onEachHost('a bundle is enough to write a review, which may come on stdin with n
   const draft = s.json(['verify', 'scaffold', '--kind', 'review', '--review-input', 'bundle.json']);
   assertFits('review-result', draft);
   const words = run.words('record-review', '--stdin', '--verifier-run-id', 'r', '--isolation-assurance', 'user_relayed');
-  s.refused(words, 'invalid_input', /limit of 1048576 bytes/, { stdin: ' '.repeat(2 ** 20 + 1) });
+  s.refused(words, 'invalid_input', /limit of 1 MiB/, { stdin: ' '.repeat(2 ** 20 + 1) });
   assert.equal(s.json(words, { stdin: JSON.stringify({ ...draft, review_result_digest: undefined }) }).status, 'undecidable');
 });
 

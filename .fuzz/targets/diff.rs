@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let change = [FileChange { before: blob(before), after: blob(after), is_generated: false }];
     drop(notices(&change, None));
 
-    let diff = unified_diff(&change);
+    let diff = unified_diff(&change).unwrap();
     let files = parse_diff(&diff).unwrap();
     assert_eq!(files.len(), usize::from(before != after));
     for file in files {

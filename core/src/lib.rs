@@ -19,6 +19,7 @@ pub mod invalid;
 pub mod journal;
 pub mod json;
 pub mod ledger;
+pub mod limit;
 pub mod loops;
 pub mod outcome;
 pub mod path;

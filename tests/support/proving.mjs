@@ -67,7 +67,8 @@ export function judged(sandbox, words, problems) {
   return verdict;
 }
 
-const python = (script, path, input) => execFileSync('python3', ['-c', `import json, sys, zipfile\n${script}`, path], { input, encoding: 'utf8' });
+/** Runs a script that has `json`, `sys` and `zipfile`, on the file `sys.argv[1]`. */
+export const python = (script, path, input) => execFileSync('python3', ['-c', `import json, sys, zipfile\n${script}`, path], { input, encoding: 'utf8' });
 
 /** A proof's members by name, as another zip reader finds them. */
 export const unzip = (path) => JSON.parse(python('z = zipfile.ZipFile(sys.argv[1]); json.dump({n: z.read(n).decode() for n in z.namelist()}, sys.stdout)', path));

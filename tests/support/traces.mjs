@@ -48,6 +48,13 @@ class Recording {
 
   text() { return this.events.map((event) => `${JSON.stringify(event)}\n`).join(''); }
 
+  /** The text so far, which is then forgotten. */
+  drain() {
+    const text = this.text();
+    this.events = [];
+    return text;
+  }
+
   /** Writes the trace, and returns its path. */
   save(text = this.text()) { return this.sandbox.write(`traces/${SESSION}.jsonl`, text); }
 

@@ -6,18 +6,89 @@ use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
 use super::paths::is_lock_file;
 use super::{Blob, FileChange};
+use crate::invalid::Invalid;
 use crate::json::Value;
+use crate::limit::Limit;
 
 const CONTEXT_LINES: u32 = 3;
 
+/// No reviewer could read more, and the proof must have room for it.
+const MAX_DIFF: Limit = Limit::mib(64, "verify the change in parts, each with its own --base");
+
 /// What need not be read comes last, so that a reviewer can stop there.
-pub fn unified_diff(changes: &[FileChange]) -> String {
+pub fn unified_diff(changes: &[FileChange]) -> Result<String, Invalid> {
     let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
-    let in_order = changes.iter().filter(|change| !is_exempt(change)).chain(changes.iter().filter(is_exempt));
-    in_order.map(of_file).collect()
+    let mut in_order = changes.iter().filter(|change| !is_exempt(change)).chain(changes.iter().filter(is_exempt));
+    let mut draft = Draft::default();
+    in_order.try_for_each(|change| draft.add_file(change))?;
+    Ok(draft.0)
 }
 
-fn of_file(change: &FileChange) -> String {
+/// A diff so far. It is refused as soon as it is sure to pass its limit.
+#[derive(Default)]
+struct Draft(String);
+
+impl Draft {
+    fn add_file(&mut self, change: &FileChange) -> Result<(), Invalid> {
+        self.add(&heading(change))?;
+        if change.before.as_ref().map_or(&[][..], |blob| &blob.bytes) == change.texts().1 {
+            return Ok(());
+        }
+        let name = |side, blob: &Option<Blob>| blob.as_ref().map_or("/dev/null".into(), |it| quoted(side, &it.path));
+        let (old_name, new_name) = (name("a/", &change.before), name("b/", &change.after));
+        self.add(&format!("--- {old_name}\n+++ {new_name}\n"))?;
+        if change.is_binary() {
+            return self.add(&format!("Binary files {old_name} and {new_name} differ\n"));
+        }
+        self.add_hunks(change.texts())
+    }
+
+    fn add_hunks(&mut self, (before, after): (&[u8], &[u8])) -> Result<(), Invalid> {
+        self.has_room_for(before.len().abs_diff(after.len()))?;
+        let input = InternedInput::new(before, after);
+        for group in edits(&input).chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
+            let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
+            let lead = first.before.start.min(CONTEXT_LINES);
+            let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);
+            let old = first.before.start - lead..last.before.end + trail;
+            let new = first.after.start - lead..last.after.end + trail;
+            self.add(&format!("@@ -{} +{} @@\n", span(&old), span(&new)))?;
+            let mut done = old.start;
+            for edit in group {
+                self.add_lines(&input, " ", done..edit.before.start)?;
+                self.add_lines(&input, "-", edit.before.clone())?;
+                self.add_lines(&input, "+", edit.after.clone())?;
+                done = edit.before.end;
+            }
+            self.add_lines(&input, " ", done..old.end)?;
+        }
+        Ok(())
+    }
+
+    fn add_lines(&mut self, input: &InternedInput<&[u8]>, mark: &str, range: Range<u32>) -> Result<(), Invalid> {
+        let side = if mark == "+" { &input.after } else { &input.before };
+        for token in side.get(range.start as usize..range.end as usize).unwrap_or_default() {
+            let line = input.interner[*token];
+            self.has_room_for(line.len())?;
+            self.add(mark)?;
+            self.add(&String::from_utf8_lossy(line))?;
+            if !line.ends_with(b"\n") {
+                self.add("\n\\ No newline at end of file\n")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, text: &str) -> Result<(), Invalid> {
+        self.has_room_for(text.len()).map(|()| self.0.push_str(text))
+    }
+
+    fn has_room_for(&self, bytes: usize) -> Result<(), Invalid> {
+        MAX_DIFF.admit("the diff", self.0.len() as u64 + bytes as u64)
+    }
+}
+
+fn heading(change: &FileChange) -> String {
     let (path, former) = (change.path(), change.paths().last().unwrap_or_default());
     let mut text = format!("diff --git {} {}\n", quoted("a/", former), quoted("b/", path));
     text += &match (&change.before, &change.after) {
@@ -29,16 +100,7 @@ fn of_file(change: &FileChange) -> String {
     if former != path {
         text += &format!("rename from {}\nrename to {}\n", quoted("", former), quoted("", path));
     }
-    let name = |side, blob: &Option<Blob>| blob.as_ref().map_or("/dev/null".into(), |blob| quoted(side, &blob.path));
-    let (old_name, new_name) = (name("a/", &change.before), name("b/", &change.after));
-    if change.before.as_ref().map_or(&[][..], |blob| &blob.bytes) == change.texts().1 {
-        return text;
-    }
-    text += &format!("--- {old_name}\n+++ {new_name}\n");
-    if change.is_binary() {
-        return text + &format!("Binary files {old_name} and {new_name} differ\n");
-    }
-    text + &hunks(change.texts())
+    text
 }
 
 fn quoted(prefix: &str, path: &str) -> String {
@@ -51,37 +113,6 @@ pub(super) fn edits(input: &InternedInput<&[u8]>) -> Vec<Hunk> {
     let mut diff = Diff::compute(Algorithm::Myers, input);
     diff.postprocess_lines(input);
     diff.hunks().collect()
-}
-
-fn hunks((before, after): (&[u8], &[u8])) -> String {
-    let input = InternedInput::new(before, after);
-    let lines = |mark: char, range: Range<u32>| {
-        let side = if mark == '+' { &input.after } else { &input.before };
-        let tokens = side.get(range.start as usize..range.end as usize).unwrap_or_default();
-        tokens.iter().map(|token| marked(mark, input.interner[*token])).collect::<String>()
-    };
-    let mut text = String::new();
-    for group in edits(&input).chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
-        let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
-        let lead = first.before.start.min(CONTEXT_LINES);
-        let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);
-        let old = first.before.start - lead..last.before.end + trail;
-        text += &format!("@@ -{} +{} @@\n", span(&old), span(&(first.after.start - lead..last.after.end + trail)));
-        let mut done = old.start;
-        for edit in group {
-            text += &lines(' ', done..edit.before.start);
-            text += &lines('-', edit.before.clone());
-            text += &lines('+', edit.after.clone());
-            done = edit.before.end;
-        }
-        text += &lines(' ', done..old.end);
-    }
-    text
-}
-
-fn marked(mark: char, line: &[u8]) -> String {
-    let end = if line.ends_with(b"\n") { "" } else { "\n\\ No newline at end of file\n" };
-    format!("{mark}{}{end}", String::from_utf8_lossy(line))
 }
 
 /// An empty span is named by the line before it.
@@ -115,14 +146,15 @@ new file mode 100644
 @@ -0,0 +1,1 @@
 +a
 "#;
-        assert_eq!(unified_diff(&changes), expected);
+        assert_eq!(unified_diff(&changes).unwrap(), expected);
         assert_eq!(parse_diff(expected).unwrap()[0].path, "a\"b");
     }
 
     #[test]
     fn a_nul_hides_only_a_file_that_was_never_text() {
-        let is_binary =
-            |before| parse_diff(&unified_diff(&[FileChange::of_texts("a", before, "\0")])).unwrap()[0].is_binary;
+        let is_binary = |before| {
+            parse_diff(&unified_diff(&[FileChange::of_texts("a", before, "\0")]).unwrap()).unwrap()[0].is_binary
+        };
         assert_eq!(["", "\0\0", "text"].map(is_binary), [true, true, false]);
     }
 
@@ -135,7 +167,7 @@ new file mode 100644
             before in "((a|b|c|-- a/x|\\+\\+ b/x|@@ -1 \\+1 @@|)\n){0,30}",
             after in "((a|b|c|-- a/x|\\+\\+ b/x|@@ -1 \\+1 @@|)\n){1,30}",
         ) {
-            let diff = unified_diff(&[FileChange::of_texts("f", &before, &after)]);
+            let diff = unified_diff(&[FileChange::of_texts("f", &before, &after)]).unwrap();
             let lines: Vec<_> = parse_diff(&diff).unwrap().into_iter().flat_map(|file| file.lines).collect();
             let is_gone = |number| lines.iter().any(|line| line.number == number && line.kind.is_of_the_base());
             let mut rebuilt: Vec<_> = (1..).zip(before.lines()).filter(|(n, _)| !is_gone(*n)).map(|(_, it)| it).collect();

@@ -53,7 +53,8 @@ impl Correction {
 
         let last_words = trace.answer.as_ref().map_or("", |answer| &answer.text);
         let (before, after) = (laid_out(report_text(&trace, round.scope).unwrap_or(last_words)), laid_out(answer));
-        let differences = unified_diff(&[FileChange { before: Some(before), after: Some(after), is_generated: false }]);
+        let differences =
+            unified_diff(&[FileChange { before: Some(before), after: Some(after), is_generated: false }])?;
         Ok(Self { grant: Grant::to_correct(root, report_digest, answer), differences, problems })
     }
 

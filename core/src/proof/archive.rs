@@ -9,11 +9,12 @@ use rawzip::{CompressionMethod, ZipArchive, ZipArchiveWriter, ZipFileHeaderRecor
 
 use crate::folder::Folder;
 use crate::invalid::Invalid;
+use crate::limit::Limit;
 use crate::path::SafePath;
 use crate::{invalid, require};
 
 /// The most that a proof may weigh, packed or unpacked.
-pub const MAX_BYTES: usize = 256 << 20;
+pub const MAX_SIZE: Limit = Limit::mib(256, "make the proof again with fewer traces, or of a smaller change");
 const MAX_MEMBERS: usize = 100_000;
 
 /// Logs and traces shrink nearly as much at this level as at the usual 6, in a third of the time.
@@ -31,7 +32,7 @@ impl Archive {
         let zip = ZipArchive::from_slice(bytes).map_err(|_| invalid!("it is no zip file, or only a part of one"))?;
         let (mut listing, mut entries) = (zip.entries(), Vec::new());
         while let Some(entry) = listing.next_entry().map_err(|_| invalid!("its list of members is damaged"))? {
-            require!(entries.len() < MAX_MEMBERS, "it has more than {MAX_MEMBERS} members");
+            has_room_for(entries.len() + 1)?;
             entries.push(entry);
         }
         // No member is unpacked past the size that it states, so a bomb is refused before any is.
@@ -48,7 +49,7 @@ impl Archive {
 
     /// The same members always give the same bytes.
     pub fn zip(&self) -> Result<Vec<u8>, Invalid> {
-        require!(self.members.len() <= MAX_MEMBERS, "it has more than {MAX_MEMBERS} members");
+        has_room_for(self.members.len())?;
         fits(self.members.values().map(|content| content.len() as u64))?;
         let mut bytes = Vec::new();
         self.write(&mut bytes).map_err(|problem| invalid!("it cannot be packed: {problem}"))?;
@@ -75,10 +76,13 @@ impl Folder for Archive {
     }
 }
 
-fn fits(sizes: impl Iterator<Item = u64>) -> Result<(), Invalid> {
-    let total = sizes.fold(0, u64::saturating_add);
-    require!(total <= MAX_BYTES as u64, "unpacked, it is larger than the limit of {} MiB", MAX_BYTES >> 20);
+fn has_room_for(members: usize) -> Result<(), Invalid> {
+    require!(members <= MAX_MEMBERS, "it has more than the limit of {MAX_MEMBERS} members; verify a smaller change");
     Ok(())
+}
+
+fn fits(sizes: impl Iterator<Item = u64>) -> Result<(), Invalid> {
+    MAX_SIZE.admit("unpacked, it", sizes.fold(0, u64::saturating_add))
 }
 
 fn unpack(zip: &ZipSliceArchive<&[u8]>, entry: &ZipFileHeaderRecord<'_>) -> Option<Vec<u8>> {

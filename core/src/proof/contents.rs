@@ -8,11 +8,12 @@ use crate::folder::Folder;
 use crate::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
+use crate::limit::Limit;
 use crate::review::{Bindings, Gates};
 use crate::{check, invalid, require};
 
 /// Parsed, JSON takes many times its size.
-const MAX_DOCUMENT_BYTES: usize = 16 << 20;
+const MAX_DOCUMENT: Limit = Limit::mib(16, "verify a smaller change");
 
 pub struct Contents {
     pub evidence: Evidence,
@@ -73,7 +74,7 @@ impl Contents {
 }
 
 pub(super) fn document(bytes: &[u8]) -> Result<Value, Invalid> {
-    require!(bytes.len() <= MAX_DOCUMENT_BYTES, "it is larger than the limit of {} MiB", MAX_DOCUMENT_BYTES >> 20);
+    MAX_DOCUMENT.admit("it", bytes.len() as u64)?;
     json::parse(bytes)
 }
 

@@ -13,7 +13,7 @@ mod verdict;
 use std::collections::btree_map::Entry;
 
 use archive::Archive;
-pub use archive::MAX_BYTES;
+pub use archive::MAX_SIZE;
 pub use contents::Contents;
 use envelope::Envelope;
 pub use envelope::Statement;

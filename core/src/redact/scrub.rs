@@ -50,6 +50,13 @@ impl Scrubber {
         self.secrets.dedup();
     }
 
+    /// Like [`Self::learn`]. Decoded, a binary file takes up to three times its size, so only one with a key is.
+    pub fn learn_file(&mut self, bytes: &[u8]) {
+        if memchr::memmem::find(bytes, b"PRIVATE KEY").is_some() {
+            self.learn(&String::from_utf8_lossy(bytes));
+        }
+    }
+
     pub fn text(&self, text: &str) -> String {
         let redactor = self.redactor_with_keys_of(text);
         by_line(&redactor, text).into_owned()

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 use crate::folder::Folder;
 use crate::invalid::Invalid;
+use crate::limit::Limit;
 use crate::path::SafePath;
 use crate::{invalid, journal, json, require};
 
 /// The most that is held of one file that is no trace.
-const MAX_FILE_BYTES: usize = 512 << 20;
+const MAX_FILE: Limit = Limit::mib(512, "choose a proof, a trace, or the folder of a run or a ledger");
 
 /// How much of a file's start decides what it is.
 const HEAD_BYTES: usize = 1 << 20;
@@ -17,6 +18,9 @@ const HEAD_BYTES: usize = 1 << 20;
 /// Named files: on a disk, in a page, or dropped on one. A name is a relative path.
 pub trait Source {
     fn names(&self) -> Vec<String>;
+
+    /// Its size in bytes, or 0 if it is missing.
+    fn size(&self, name: &str) -> u64;
 
     /// Hands a file to `feed` in chunks, for as long as that asks for more.
     fn stream(&self, name: &str, feed: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Invalid>;
@@ -78,12 +82,13 @@ impl<'a> Consulted<'a> {
         if let Some(bytes) = self.files.borrow().get(name) {
             return Ok(bytes.clone());
         }
-        let mut bytes = Vec::new();
-        self.source.stream(&format!("{}{name}", self.prefix), &mut |chunk| {
+        let (path, mut bytes) = (format!("{}{name}", self.prefix), Vec::new());
+        MAX_FILE.admit(name, self.source.size(&path))?;
+        self.source.stream(&path, &mut |chunk| {
             bytes.extend_from_slice(chunk);
-            bytes.len() <= MAX_FILE_BYTES
+            bytes.len() <= MAX_FILE.bytes
         })?;
-        require!(bytes.len() <= MAX_FILE_BYTES, "{name} is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        MAX_FILE.admit(name, bytes.len() as u64)?;
         self.files.borrow_mut().insert(name.to_owned(), bytes.clone());
         Ok(bytes)
     }
@@ -102,6 +107,10 @@ impl Folder for Consulted<'_> {
 impl Source for BTreeMap<String, Vec<u8>> {
     fn names(&self) -> Vec<String> {
         self.keys().cloned().collect()
+    }
+
+    fn size(&self, name: &str) -> u64 {
+        self.get(name).map_or(0, |bytes| bytes.len() as u64)
     }
 
     fn stream(&self, name: &str, feed: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Invalid> {

@@ -18,10 +18,15 @@ export class Files {
 
   names() { return [...this.contents.keys()]; }
 
+  size(name: string) {
+    const content = this.contents.get(name) ?? [];
+    return content instanceof Blob ? content.size : content.reduce((sum, piece) => sum + piece.byteLength, 0);
+  }
+
   read(name: string, offset: number) {
     const content = this.contents.get(name);
     if (!content) throw new Error(`${name} is missing`);
-    const size = content instanceof Blob ? content.size : content.reduce((sum, piece) => sum + piece.byteLength, 0);
+    const size = this.size(name);
     if (size > CHUNK_BYTES) this.#report(offset / size);
     if (content instanceof Blob) {
       return new Uint8Array(new FileReaderSync().readAsArrayBuffer(content.slice(offset, offset + CHUNK_BYTES)));

@@ -42,11 +42,10 @@ pub fn verify_proof(bytes: &Uint8Array, signers: Option<Vec<u8>>, options: &[u8]
     let ProofOptions { allow_unsigned, commit, contract_digest } = argument("options", options)?;
     require!(signers.is_some() != allow_unsigned, "say whom to trust: give either signers or allowUnsigned");
     let signers = signers.as_deref().map(Signers::parse).transpose().map_err(|why| why.within("signers"))?;
-    let verified = if bytes.length() as usize > proof::MAX_BYTES {
-        Problem::NotAProof.because(format_args!("it is larger than the limit of {} bytes", proof::MAX_BYTES)).into()
-    } else {
-        let expected = Expectations { signers: signers.as_ref(), commit: commit.as_ref(), contract_digest };
-        proof::verify(&bytes.to_vec(), &expected)
+    let expected = Expectations { signers: signers.as_ref(), commit: commit.as_ref(), contract_digest };
+    let verified = match proof::MAX_SIZE.admit("it", bytes.length().into()) {
+        Ok(()) => proof::verify(&bytes.to_vec(), &expected),
+        Err(oversized) => Problem::NotAProof.because(oversized).into(),
     };
     answer(&verified.verdict)
 }

@@ -14,6 +14,8 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn names(this: &Files) -> Vec<String>;
+    #[wasm_bindgen(method)]
+    fn size(this: &Files, name: &str) -> f64;
     /// Some of the bytes from `offset` on; none means the end.
     #[wasm_bindgen(method, catch)]
     fn read(this: &Files, name: &str, offset: f64) -> Result<Vec<u8>, js_sys::Error>;
@@ -22,6 +24,10 @@ extern "C" {
 impl Source for Files {
     fn names(&self) -> Vec<String> {
         Files::names(self)
+    }
+
+    fn size(&self, name: &str) -> u64 {
+        Files::size(self, name) as u64
     }
 
     fn stream(&self, name: &str, feed: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Invalid> {

@@ -6,6 +6,7 @@ pub mod sessions;
 use agentkit_core::config::{AgentName, CommandLine};
 use agentkit_core::field::word;
 use agentkit_core::json::Value;
+use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::trace::Reader;
 use agentkit_core::{invalid, require};
@@ -17,7 +18,7 @@ use crate::host::{Program, STDOUT};
 use crate::store::Lock;
 use crate::system::{Ending, System};
 
-const MAX_TRACE_BYTES: usize = 128 << 20;
+const MAX_TRACE: Limit = Limit::mib(128, "give the agent less to read");
 const KEPT_STDERR_BYTES: usize = 64 << 10;
 
 /// These would lead an agent's Git to the repository of the hook that started agentkit.
@@ -100,17 +101,22 @@ impl Agent {
             child => child?,
         };
         task.lock.map_or(Ok(()), |lock| lock.extend_to(child.pid))?;
-        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+        let (mut stdout, mut stderr, mut printed) = (Vec::new(), Vec::new(), 0);
         let mut keep = |stream, bytes: &[u8]| {
-            let (kept, limit) =
-                if stream == STDOUT { (&mut stdout, MAX_TRACE_BYTES) } else { (&mut stderr, KEPT_STDERR_BYTES) };
-            kept.extend_from_slice(if kept.len() <= limit { bytes } else { &[] });
+            if stream == STDOUT {
+                printed += bytes.len() as u64;
+                stdout.extend_from_slice(if printed <= MAX_TRACE.bytes as u64 { bytes } else { &[] });
+            } else if stderr.len() <= KEPT_STDERR_BYTES {
+                stderr.extend_from_slice(bytes);
+            }
         };
         let ending = child.finish(task.timeout_ms, &mut keep).await?;
+        if let Err(oversized) = MAX_TRACE.admit("its trace", printed) {
+            return Ok(Transcript { trace: String::new(), failure: Some(oversized.0) });
+        }
 
         let session = self.session(system, &stdout);
         let failure = match ending {
-            _ if stdout.len() > MAX_TRACE_BYTES => Some(format!("it printed more than {} MiB", MAX_TRACE_BYTES >> 20)),
             Ending::Exited(0) => session.as_ref().err().map(|failure| failure.message.clone()),
             Ending::Exited(code) => Some(format!("it exited with {code}{}", last_words(&stderr))),
             Ending::Killed(signal) => Some(format!("it was killed by signal {signal}")),
@@ -161,7 +167,7 @@ impl Agent {
         let id = Reader::read(printed, &mut ())?.session_id.ok_or_else(|| invalid!("it named no session"))?;
         let file = sessions::with_id(system, &id);
         require!(file.is_some(), "it kept no file of its session {id}, and only that can prove what it read");
-        file.map(|file| system.open(&file)?.read_to_end(MAX_TRACE_BYTES)).transpose()
+        file.map(|file| system.open(&file)?.read_to_end(MAX_TRACE)).transpose()
     }
 }
 

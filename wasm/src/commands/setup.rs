@@ -3,6 +3,7 @@
 use agentkit_core::config::AgentName;
 use agentkit_core::invalid::Invalid;
 use agentkit_core::json::json;
+use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::setup::{Edit, Hook, Place, Scope, SkillFile};
 use agentkit_core::terminal::printable;
@@ -35,7 +36,7 @@ const DRY_RUN: Flag = Flag::switch("dry-run", "Say what would change, and change
 const JSON: Flag = Flag::switch("json", "Print the report as JSON");
 
 const LOCAL_PROGRAMS: &str = "node_modules/.bin";
-const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_FILE: Limit = Limit::mib(1, "edit it by hand");
 
 struct Setup<'a> {
     system: &'a System<'a>,
@@ -196,7 +197,7 @@ impl Setup<'_> {
             return Ok(None);
         }
         require!(self.system.is_file(path), "it is no file, or a link that leads to none");
-        self.system.open(path)?.read_to_end(MAX_FILE_BYTES).map(Some)
+        self.system.open(path)?.read_to_end(MAX_FILE).map(Some)
     }
 
     fn delete(&self, Target { path, base }: &Target) -> Result<()> {

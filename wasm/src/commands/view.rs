@@ -131,6 +131,10 @@ impl Source for Given<'_> {
         vec![self.name.clone()]
     }
 
+    fn size(&self, name: &str) -> u64 {
+        self.folder.locate(name).ok().and_then(|path| self.folder.system.stat(&path)).map_or(0, |stat| stat.size)
+    }
+
     fn stream(&self, name: &str, feed: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Invalid> {
         let mut stream = || -> Result<()> {
             let path = self.folder.locate(name)?;

@@ -1,16 +1,16 @@
 //! The bytes of a change, straight from Git's objects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use agentkit_core::artifact::ObjectId;
 use agentkit_core::change::{Blob, FileChange};
-use agentkit_core::require;
+use agentkit_core::limit::Limit;
 
 use super::Git;
 use crate::failure::{Result, fail};
 
 /// The most that the changed files may weigh, in the base and the commit together.
-const MAX_BYTES: u64 = 512 << 20;
+const MAX_CHANGE: Limit = Limit::mib(512, "verify it in parts, each with its own --base");
 
 pub const SUBMODULE_MODE: &str = "160000";
 
@@ -49,25 +49,30 @@ impl Git<'_> {
             };
             pairs.push([side(old_mode, old_id, path), side(new_mode, new_id, new_path)]);
         }
-        let blobs = self.blobs(pairs.iter().flatten().flatten()).await?;
-        let blob = |entry: Entry| {
-            let bytes =
-                blobs.get(&entry.id).cloned().unwrap_or_else(|| format!("Subproject commit {}\n", entry.id).into());
-            Blob { path: entry.path, mode: entry.mode, bytes }
+        let mut contents = self.contents(pairs.iter().flatten().flatten()).await?.into_iter();
+        let mut blob = |Entry { path, mode, id }| {
+            let bytes = contents.next().flatten().unwrap_or_else(|| format!("Subproject commit {id}\n").into());
+            Blob { path, mode, bytes }
         };
         let change = |[before, after]: [Option<Entry>; 2]| FileChange {
-            before: before.map(blob),
-            after: after.map(blob),
+            before: before.map(&mut blob),
+            after: after.map(&mut blob),
             is_generated: false,
         };
         Ok(pairs.into_iter().map(change).collect())
     }
 
-    /// The contents of files, by their ids. Submodules have none.
-    pub async fn blobs(&self, entries: impl Iterator<Item = &Entry>) -> Result<BTreeMap<String, Vec<u8>>> {
-        let ids: BTreeSet<_> = entries.filter(|entry| entry.mode != SUBMODULE_MODE).map(|entry| &*entry.id).collect();
+    /// The content of each entry, in their order. A submodule has none.
+    pub async fn contents(&self, entries: impl Iterator<Item = &Entry>) -> Result<Vec<Option<Vec<u8>>>> {
+        let ids: Vec<_> = entries.map(|entry| (entry.mode != SUBMODULE_MODE).then_some(&*entry.id)).collect();
+        let mut blobs = self.blobs(ids.iter().flatten().copied().collect()).await?.into_iter();
+        Ok(ids.iter().map(|id| id.and_then(|_| blobs.next())).collect())
+    }
+
+    /// An id that is repeated counts each time, as it does in memory.
+    async fn blobs(&self, ids: Vec<&str>) -> Result<Vec<Vec<u8>>> {
         if ids.is_empty() {
-            return Ok(BTreeMap::new());
+            return Ok(Vec::new());
         }
         let input: String = ids.iter().flat_map(|id| [id, "\n"]).collect();
         let ask = |option| self.ask_with(&["cat-file", "--buffer", option], &[], input.clone().into());
@@ -75,20 +80,16 @@ impl Git<'_> {
         let Ok(sizes) = sizes.lines().map(str::parse).collect::<Result<Vec<u64>, _>>() else {
             fail!(RuntimeError, "{} lacks the content of a file; fetch it", self.dir);
         };
-        require!(
-            sizes.iter().sum::<u64>() <= MAX_BYTES,
-            "the changed files weigh more than the limit of {} MiB",
-            MAX_BYTES >> 20
-        );
+        MAX_CHANGE.admit("the sum of the changed files", sizes.iter().sum())?;
 
         // With an empty heading, each content stands between two line feeds.
         let output = ask("--batch=")?.bytes().await?;
-        let (mut blobs, mut start) = (BTreeMap::new(), 1);
+        let (mut blobs, mut start) = (Vec::new(), 1);
         for (id, size) in ids.into_iter().zip(sizes) {
             let Some(content) = output.get(start..start + size as usize) else {
                 fail!(RuntimeError, "git cut {id} short")
             };
-            blobs.insert(id.to_owned(), content.to_vec());
+            blobs.push(content.to_vec());
             start += content.len() + 2;
         }
         Ok(blobs)

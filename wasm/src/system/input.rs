@@ -2,6 +2,7 @@
 
 use agentkit_core::invalid::Invalid;
 use agentkit_core::json::{self, Value};
+use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::require;
 use serde::de::DeserializeOwned;
@@ -10,13 +11,11 @@ use super::{System, refusal};
 use crate::failure::Result;
 use crate::host::{Fd, STDIN};
 
-const MIB: usize = 1 << 20;
-
-/// The most that a JSON input may weigh.
-const MAX_JSON_BYTES: usize = 16 * MIB;
+/// The most that a JSON or TOML input may weigh.
+const MAX_INPUT: Limit = Limit::mib(16, "check that it is the right file, or shorten it");
 
 /// The most that is read of a file that agentkit stored, such as a journal.
-const MAX_STORED_BYTES: usize = 512 * MIB;
+const MAX_STORED: Limit = Limit::mib(512, "restore it from a copy, or start anew");
 
 const CHUNK_BYTES: u32 = 256 * 1024;
 
@@ -43,13 +42,13 @@ impl Source<'_> {
         Ok((!bytes.is_empty()).then_some(bytes))
     }
 
-    pub fn read_to_end(mut self, limit: usize) -> Result<Vec<u8>> {
+    pub fn read_to_end(mut self, limit: Limit) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         while let Some(chunk) = self.chunk()? {
             // Only a large file is worth asking for its size, which spares reading it in vain or growing by steps.
             let is_large = bytes.is_empty() && chunk.len() == CHUNK_BYTES as usize;
             let size = ((bytes.len() + chunk.len()) as u64).max(if is_large { self.size() } else { 0 });
-            require!(size <= limit as u64, "{} is larger than the limit of {limit} bytes", self.name);
+            limit.admit(self.name, size)?;
             if bytes.is_empty() {
                 bytes = chunk;
                 bytes.reserve_exact(size as usize - bytes.len());
@@ -93,7 +92,7 @@ impl System<'_> {
 
     /// The bytes of a stored file.
     pub fn read(&self, path: &AbsPath) -> Result<Vec<u8>> {
-        self.open(path)?.read_to_end(MAX_STORED_BYTES)
+        self.open(path)?.read_to_end(MAX_STORED)
     }
 
     /// The JSON object in the file that the user named.
@@ -110,6 +109,6 @@ impl System<'_> {
     pub fn input<T>(&self, name: &str, parse: fn(&[u8]) -> Result<T, Invalid>) -> Result<T> {
         let source = self.open_input(name)?;
         let name = source.name;
-        Ok(parse(&source.read_to_end(MAX_JSON_BYTES)?).map_err(|problem| problem.within(name))?)
+        Ok(parse(&source.read_to_end(MAX_INPUT)?).map_err(|problem| problem.within(name))?)
     }
 }

@@ -2,6 +2,7 @@
 
 use agentkit_core::invalid::Invalid;
 use agentkit_core::json::{self, Joined, Value, json};
+use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::worker::HostName;
 use agentkit_core::worker::cache::{DEFAULT_HOURS, Inspection, Observation, Snapshot};
@@ -15,10 +16,10 @@ use crate::installation::ORCHESTRATE_SKILL;
 use crate::store::StateFolder;
 use crate::system::System;
 
-const MAX_INPUT_BYTES: usize = 256 << 10;
+const MAX_INPUT: Limit = Limit::kib(256, "list only the names of the tools and their parameters");
 
 /// Indenting makes a snapshot several times larger than its descriptor.
-const MAX_SNAPSHOT_BYTES: usize = 4 << 20;
+const MAX_SNAPSHOT: Limit = Limit::mib(4, "refresh it");
 
 const SCOPE: Flag = Flag::value("scope", "SCOPE", "global, or project for a cache in the repository [default: global]");
 const REPO: Flag = Flag::value("repo", "DIR", "With --scope project: a folder in the repository [default: .]");
@@ -100,14 +101,14 @@ impl<'a> Cache<'a> {
 
     fn input<T>(&self, args: &Args, flag: &Flag, parse: impl Fn(&Value) -> Result<T, Invalid>) -> Result<T> {
         let name = expand(self.root.system, args.text(flag)?)?;
-        let bytes = self.root.system.open_input(&name)?.read_to_end(MAX_INPUT_BYTES)?;
+        let bytes = self.root.system.open_input(&name)?.read_to_end(MAX_INPUT)?;
         Ok(json::parse(&bytes).and_then(|json| parse(&json)).map_err(|why| why.within(&name))?)
     }
 
     fn stored(&self) -> Option<Result<Value, Invalid>> {
         let system = self.root.system;
         system.exists(&self.snapshot).then(|| {
-            let bytes = system.open(&self.snapshot).and_then(|file| file.read_to_end(MAX_SNAPSHOT_BYTES));
+            let bytes = system.open(&self.snapshot).and_then(|file| file.read_to_end(MAX_SNAPSHOT));
             json::parse(&bytes.map_err(|failure| Invalid(failure.message))?)
         })
     }

@@ -19,7 +19,7 @@ pub async fn verify(system: &System<'_>, args: &Args) -> Result<Reply> {
     let expected = Expectations { signers: signers.as_ref(), commit: commit.as_ref(), contract_digest };
     let mut verdicts = Vec::new();
     for name in args.all(&PROOF) {
-        let verified = match system.open_input(name)?.read_to_end(proof::MAX_BYTES) {
+        let verified = match system.open_input(name)?.read_to_end(proof::MAX_SIZE) {
             Err(oversized) if oversized.code == Code::InvalidInput => {
                 Problem::NotAProof.because(oversized.message).into()
             }

@@ -6,6 +6,7 @@ mod notes;
 pub mod sheet;
 mod show;
 
+use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::proof::{self, Audited, Key, Part, Proof};
 use agentkit_core::redact::Scrubber;
@@ -60,6 +61,8 @@ pub static PROOF_GROUP: Group = Group {
     helps_when_bare: true,
     voice: voice::for_people,
 };
+
+const MAX_INCLUDED_TRACE: Limit = Limit::mib(128, "leave out --include-traces, and the proof keeps its audit");
 
 /// The implementer's traces: each one's audit, and its redacted copy if that was asked for.
 pub type Audits = Vec<(Audited, Option<Part>)>;
@@ -121,10 +124,10 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
     let scrubber = Scrubber::for_environment(system.environment());
     let audit = |name: &str| {
         require!(name != "-", "{TRACE} must name a file, since it is read more than once");
-        let (_, audit) = trace::audit::of(system, name, None)?;
         let path = system.resolve(name)?;
         let bytes =
-            args.has(&INCLUDE_TRACES).then(|| system.open(&path)?.read_to_end(proof::MAX_BYTES / 2)).transpose()?;
+            args.has(&INCLUDE_TRACES).then(|| system.open(&path)?.read_to_end(MAX_INCLUDED_TRACE)).transpose()?;
+        let (_, audit) = trace::audit::of(system, name, None)?;
         let text = bytes.as_deref().map(String::from_utf8_lossy);
         Ok(Audited::new(&audit, system.hash_file(&path)?, text.as_deref(), &scrubber))
     };
@@ -133,5 +136,5 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
 
 /// Refuses a proof that is not intact.
 fn open(system: &System<'_>, name: &str) -> Result<Proof> {
-    Ok(Proof::open(&system.open_input(name)?.read_to_end(proof::MAX_BYTES)?).map_err(|problem| problem.within(name))?)
+    Ok(Proof::open(&system.open_input(name)?.read_to_end(proof::MAX_SIZE)?).map_err(|problem| problem.within(name))?)
 }

@@ -23,7 +23,7 @@ const STAND_IN: [(&str, &str); 4] = [
 
 pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
     let name = args.text(&PROOF)?;
-    let bytes = system.open_input(name)?.read_to_end(proof::MAX_BYTES)?;
+    let bytes = system.open_input(name)?.read_to_end(proof::MAX_SIZE)?;
     let proof = Proof::open(&bytes).map_err(|problem| problem.within(name))?;
     let git = repository(system, args).await?;
     let commit = git.commit(&proof.contents.evidence.artifact_ref.artifact_sha).await?;
@@ -75,8 +75,8 @@ async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>)
         return Ok(Problem::NoProof.because(reason).into());
     };
     let size = git.ask(&["cat-file", "-s", &blob])?.text().await?;
-    if !size.trim().parse().is_ok_and(|size: usize| size <= proof::MAX_BYTES) {
-        return Ok(Problem::NotAProof.because(format_args!("it is larger than {} MiB", proof::MAX_BYTES >> 20)).into());
+    if let Err(oversized) = proof::MAX_SIZE.admit("it", size.trim().parse().unwrap_or(u64::MAX)) {
+        return Ok(Problem::NotAProof.because(oversized).into());
     }
     Ok(proof::verify(&git.ask(&["cat-file", "blob", &blob])?.bytes().await?, expected))
 }

@@ -1,5 +1,6 @@
 //! Brings a trace, the transcripts of its sub-agents and the project's files to the core.
 
+use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::trace::{Files, Format, Observer, Reader, SubAgents, Trace, is_transcript_of};
 
@@ -7,7 +8,7 @@ use crate::failure::Result;
 use crate::system::System;
 
 /// A larger file counts as one that cannot be read.
-const MAX_FILE_BYTES: usize = 256 << 20;
+const MAX_FILE: Limit = Limit::mib(256, "leave it out of the scope");
 
 /// Streams the trace that the user named, where `-` is stdin, past `observer`.
 pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Result<Trace> {
@@ -59,8 +60,8 @@ impl Beside<'_> {
 impl Files for System<'_> {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         // Opening a pipe or a device could wait for ever.
-        let stat = self.stat(path).filter(|stat| stat.is_file() && stat.size <= MAX_FILE_BYTES as u64)?;
-        self.open(path).ok()?.expecting(stat.size).read_to_end(MAX_FILE_BYTES).ok()
+        let stat = self.stat(path).filter(|stat| stat.is_file() && stat.size <= MAX_FILE.bytes as u64)?;
+        self.open(path).ok()?.expecting(stat.size).read_to_end(MAX_FILE).ok()
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {

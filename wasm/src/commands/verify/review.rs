@@ -3,6 +3,7 @@
 use agentkit_core::field::word;
 use agentkit_core::inputs::Inputs;
 use agentkit_core::json::{self, Value, json};
+use agentkit_core::limit::Limit;
 use agentkit_core::review::{self, Bundle, Instructions, Review, ReviewInput};
 use agentkit_core::run::{REVIEW_FILE, ReviewProvenance, Run, Status, Step};
 use agentkit_core::terminal::command_line;
@@ -14,7 +15,7 @@ use crate::failure::{Result, fail};
 use crate::store::{Stored, Writer};
 use crate::system::System;
 
-const MAX_PIPED_BYTES: usize = 1 << 20;
+const MAX_PIPED: Limit = Limit::mib(1, "give the review as a file, with --review");
 
 pub async fn review_input(system: &System<'_>, args: &Args) -> Result<Reply> {
     let stored = session::read(system, args)?;
@@ -76,7 +77,7 @@ pub async fn record(writer: &mut Writer<'_, Run>, review: &Value, provenance: Re
 }
 
 fn piped_review(system: &System<'_>) -> Result<Value> {
-    let bytes = system.open_input("-")?.read_to_end(MAX_PIPED_BYTES)?;
+    let bytes = system.open_input("-")?.read_to_end(MAX_PIPED)?;
     let review = json::parse_object(&bytes).map_err(|problem| problem.within("stdin"))?;
     Ok(if review.get(review::SEAL.0).is_some() { review } else { review::SEAL.applied(review) })
 }

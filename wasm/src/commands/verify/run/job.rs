@@ -7,7 +7,6 @@ use agentkit_core::inputs::Inputs;
 use agentkit_core::path::AbsPath;
 use agentkit_core::proof::{self, OBSERVATIONS_FILE, Observations};
 use agentkit_core::redact::Scrubber;
-use agentkit_core::require;
 use agentkit_core::run::{Run, RunReport, RunStatus, Status};
 use agentkit_core::terminal::command_line;
 
@@ -22,9 +21,6 @@ use crate::store::Writer;
 use crate::system::System;
 
 const PROOF_FILE: &str = "proof.zip";
-
-/// No reviewer could read more, and the proof must have room for it.
-const MAX_DIFF_BYTES: usize = 64 << 20;
 
 pub struct Job<'a> {
     pub(super) system: &'a System<'a>,
@@ -77,18 +73,9 @@ impl Change {
         for file in &mut files {
             let is_generated = file.paths().all(|path| generated.contains(path));
             file.is_generated = is_generated;
-            file.before
-                .iter()
-                .chain(&file.after)
-                .for_each(|blob| scrubber.learn(&String::from_utf8_lossy(&blob.bytes)));
+            file.before.iter().chain(&file.after).for_each(|blob| scrubber.learn_file(&blob.bytes));
         }
-        let diff = unified_diff(&files);
-        require!(
-            diff.len() <= MAX_DIFF_BYTES,
-            "the diff is larger than the limit of {} MiB; verify it in parts",
-            MAX_DIFF_BYTES >> 20
-        );
-        Ok(Self { files, diff, scrubber })
+        Ok(Self { diff: unified_diff(&files)?, files, scrubber })
     }
 }
 

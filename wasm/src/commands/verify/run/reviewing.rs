@@ -134,8 +134,8 @@ impl Job<'_> {
             let git = Git::new(self.system, run.checkout.as_ref().map_or(&run.workdir, |own| &own.origin).clone());
             let mut entries = git.entries(&run.artifact_ref.artifact_sha).await?;
             entries.retain(|entry| cited.contains(&entry.path));
-            let blobs = git.blobs(entries.iter()).await?;
-            texts.extend(entries.into_iter().filter_map(|entry| Some((entry.path, text(blobs.get(&entry.id)?)))));
+            let contents = git.contents(entries.iter()).await?;
+            texts.extend(entries.into_iter().zip(contents).filter_map(|(entry, it)| Some((entry.path, text(&it?)))));
         }
         Ok(texts)
     }
