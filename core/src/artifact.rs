@@ -6,7 +6,7 @@ use crate::digest::{Digest, is_lower_hex};
 use crate::field::{AtLeast, Text, Version, word};
 use crate::invalid::Invalid;
 use crate::json::{self, Value, present};
-use crate::{checked_string, invalid, require};
+use crate::{checked_string, invalid, order, require};
 
 /// One frozen commit, and the base that it changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,7 +109,7 @@ impl ObjectFormat {
 
     /// Names a repository by its root commits, which all its clones share.
     pub fn repository_identity(self, mut roots: Vec<&str>) -> String {
-        roots.sort_unstable();
+        order::sort(&mut roots);
         format!("git:{}:{}", word(&self), Digest::of_json(&roots.into()))
     }
 }

@@ -10,6 +10,7 @@ use crate::field::{Text, Version, word};
 use crate::inputs::Inputs;
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
+use crate::order::distinct;
 use crate::outcome::Outcome;
 use crate::profile::HumanGate;
 use crate::review::{Assurance, Bindings, Review};
@@ -166,9 +167,7 @@ impl Stages {
     pub fn failures(&self) -> Vec<String> {
         let checks = self.checks().filter(|check| !check.passed).map(|check| check.check_id.to_string());
         let findings = self.l1_review.0.iter().flat_map(|review| &review.findings);
-        let mut seen = std::collections::BTreeSet::new();
-        let all = checks.chain(findings.map(|finding| format!("l1:{}", finding.contract_item_id)));
-        all.filter(|name| seen.insert(name.clone())).collect()
+        distinct(checks.chain(findings.map(|finding| format!("l1:{}", finding.contract_item_id))))
     }
 }
 

@@ -21,6 +21,7 @@ pub mod json;
 pub mod ledger;
 pub mod limit;
 pub mod loops;
+pub mod order;
 pub mod outcome;
 pub mod path;
 pub mod profile;

@@ -1,6 +1,6 @@
 //! Facts about a change that its reviewer should know: weakened tests, changed checks, files out of scope.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +8,7 @@ use super::suite::{Item, Suite, Test};
 use super::{Blob, FileChange, paths};
 use crate::contract::Scope;
 use crate::json::{self, Value};
+use crate::order;
 use crate::path::below;
 
 /// It fails nothing by itself.
@@ -54,7 +55,7 @@ pub fn notices(changes: &[FileChange], scope: Option<&Scope>) -> Vec<Notice> {
         let outside = change.paths().filter(|path| scope.is_some_and(|scope| !is_within(scope, path)));
         notices.extend(outside.map(|path| about(NoticeCode::OutsideScope, path)));
     }
-    notices.sort();
+    order::sort(&mut notices);
     notices.dedup();
     notices
 }
@@ -152,7 +153,7 @@ fn weakened_tests(changes: &[FileChange]) -> Vec<Notice> {
 
 /// Those of `items` for which `others` have no counterpart left.
 fn surplus<'a, T>(items: &'a [T], others: &'a [T], key: fn(&T) -> &str) -> impl Iterator<Item = &'a T> {
-    let mut stock: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut stock: HashMap<&str, usize> = HashMap::new();
     others.iter().for_each(|other| *stock.entry(key(other)).or_default() += 1);
     items.iter().filter(move |item| stock.get_mut(key(item)).filter(|left| **left > 0).map(|left| *left -= 1).is_none())
 }

@@ -1,6 +1,6 @@
 //! Cutting a contract down to the items that one node answers for.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde::Deserialize;
 
@@ -11,7 +11,7 @@ use crate::id::Id;
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
 use crate::terminal::some_of;
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 impl Contract {
     /// An id for a projection that was given none.
@@ -26,7 +26,7 @@ impl Contract {
             return Err(invalid!("the item `{id}` is named twice"));
         }
         let ids = || self.acceptance.iter().map(|item| &*item.contract_item_id);
-        let written: BTreeMap<_, _> = ids().zip(self.field("acceptance").as_array().into_iter().flatten()).collect();
+        let written: HashMap<_, _> = ids().zip(self.field("acceptance").as_array().into_iter().flatten()).collect();
         let item = |id: &&str| {
             let known = || some_of(&ids().map(str::to_owned).collect::<Vec<_>>());
             written
@@ -55,8 +55,8 @@ impl Contract {
         );
         let mut ids: Vec<_> = self.acceptance.iter().map(|item| &*item.contract_item_id).collect();
         let expected = parent.project(&ids, &self.contract_id)?;
-        ids.sort_unstable();
-        lineage.projected_item_ids.sort_unstable();
+        order::sort(&mut ids);
+        order::sort(&mut lineage.projected_item_ids);
         require!(lineage.projected_item_ids == ids, "projected_item_ids must name each item of acceptance once");
 
         let [own, inherited] = [self, &expected].map(|contract| contract.field("extensions"));

@@ -1,6 +1,8 @@
 //! What a user authorises: one deed, on the very files that it depends on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use indexmap::IndexMap;
 
 use super::{Action, Document, Fault, Kind, Preview, Problem, Report, Status, Task};
 use crate::digest::Digest;
@@ -39,7 +41,7 @@ impl Grant {
         files: &Entries,
         documents: &BTreeSet<&Document>,
     ) -> Self {
-        let paths: BTreeSet<_> = documents.iter().map(|it| &***it).chain(preview.paths()).collect();
+        let paths: HashSet<_> = documents.iter().map(|it| &***it).chain(preview.paths()).collect();
         Self::new(Kind::Reselect, task, root, json::to_value(preview), files, &|path| paths.contains(path))
     }
 
@@ -57,7 +59,7 @@ impl Grant {
         files: &Entries,
         matters: &dyn Fn(&str) -> bool,
     ) -> Self {
-        let files: BTreeMap<_, _> = files.iter().filter(|(path, _)| matters(path)).collect();
+        let files: IndexMap<_, _> = files.iter().filter(|(path, _)| matters(path)).collect();
         let digest =
             Digest::of_json(&json!({"handoff": handoff, "project": root, "task": task, "deed": deed, "files": files}));
         Self { handoff, project: root.clone(), digest }

@@ -1,6 +1,6 @@
 //! A review of documents, and its rechecks.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -285,6 +285,6 @@ impl Answer {
     }
 }
 
-fn ids(items: &[Finding]) -> BTreeSet<&str> {
+fn ids(items: &[Finding]) -> HashSet<&str> {
     items.iter().map(|item| &*item.id).collect()
 }

@@ -1,12 +1,11 @@
 //! Batches count the outcomes of several loops, and blow a fuse when too many fail.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use crate::field::{AtLeast, NonEmpty, Text, word};
 use crate::invalid::Invalid;
 use crate::json::Value;
+use crate::order::distinct;
 use crate::require;
 use crate::terminal::some_of;
 use crate::time::Timestamp;
@@ -83,8 +82,7 @@ pub struct LoopResult {
 
 impl Batch {
     pub(super) fn new(new: NewBatch, at: Timestamp) -> Self {
-        let mut seen = BTreeSet::new();
-        let loop_ids: Vec<_> = new.loop_ids.iter().filter(|id| seen.insert(*id)).map(Text::to_string).collect();
+        let loop_ids = distinct(new.loop_ids.iter().map(Text::to_string));
         let limits = new.limits.unwrap_or_default();
         Self {
             batch_id: new.batch_id.to_string(),

@@ -1,6 +1,6 @@
 //! The everyday steps. Each is a few of the protocol's own, so it passes the same gates and stores the same records.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::change::Change;
 use super::task::AwaitedRetry;
@@ -96,7 +96,7 @@ impl Draft<'_> {
         require!(uncovered.is_empty(), "no node has passed for these acceptance items: {}", some_of(&uncovered));
         // Its Evidence was made under a narrower contract, and another node's weaker proof does not make up for that.
         let passed = report.progress.iter().filter(|task| task.required && task.state == State::Passed);
-        let passed: BTreeSet<_> = passed.map(|task| &task.task).collect();
+        let passed: HashSet<_> = passed.map(|task| &task.task).collect();
         for item in &report.acceptance {
             if let Some(task) = item.outstanding.iter().find(|task| passed.contains(task)) {
                 return Err(invalid!("the plan gave `{}` to `{task}`, but its Evidence leaves that item out", item.id));

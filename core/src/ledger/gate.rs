@@ -1,7 +1,7 @@
 //! What a node may be given, and the proof on which it may pass.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub struct Gate<'a> {
     /// `None` if the stored one cannot be trusted.
     contract: Option<&'a Contract>,
     folder: &'a dyn Folder,
-    safety_stops: OnceCell<Result<BTreeMap<ObjectId, &'a NodeId>, Invalid>>,
+    safety_stops: OnceCell<Result<HashMap<ObjectId, &'a NodeId>, Invalid>>,
 }
 
 /// Leave for a node to pass. Only [`Gate::admit`] gives it.
@@ -201,9 +201,9 @@ impl<'a> Gate<'a> {
     }
 
     /// The commits that Evidence on any node stops. Evidence that cannot be read might, so it is an error.
-    fn safety_stops(&self) -> Result<&BTreeMap<ObjectId, &'a NodeId>, Invalid> {
+    fn safety_stops(&self) -> Result<&HashMap<ObjectId, &'a NodeId>, Invalid> {
         let gather = || {
-            let mut stops = BTreeMap::new();
+            let mut stops = HashMap::new();
             for entry in self.ledger.nodes.values().flat_map(|node| &node.evidence) {
                 let evidence = self.stored_evidence(entry)?;
                 if evidence.terminal_outcome == Outcome::BlockedSafety {

@@ -1,6 +1,6 @@
 //! Who waits for whom.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -24,14 +24,14 @@ crate::words! {
 
 impl Ledger {
     /// The nodes that nobody need wait for: those that passed, and the failures that a retry of like proof made good.
-    pub fn satisfied(&self) -> BTreeSet<&str> {
+    pub fn satisfied(&self) -> HashSet<&str> {
         let failed = self.nodes.values().filter(|node| node.state == State::Failed);
-        let failed: BTreeMap<&str, &Node> = failed.filter_map(|it| Some((&*it.dispatched()?.attempt_id, it))).collect();
+        let failed: HashMap<&str, &Node> = failed.filter_map(|it| Some((&*it.dispatched()?.attempt_id, it))).collect();
         let retried_by = |retry: &Node| {
             let previous = *failed.get(retry.dispatched()?.previous_attempt_id.as_deref()?)?;
             (previous.requirement() == retry.requirement()).then_some(previous)
         };
-        let mut satisfied = BTreeSet::new();
+        let mut satisfied = HashSet::new();
         for passed in self.nodes.values().filter(|node| node.state == State::Passed) {
             let mut next = Some(passed);
             while let Some(node) = next.filter(|node| satisfied.insert(&*node.node_id)) {
@@ -69,7 +69,7 @@ impl Ledger {
         if self.edges.iter().all(|edge| edge.from != *other) {
             return false;
         }
-        let (mut seen, mut unvisited) = (BTreeSet::new(), vec![node]);
+        let (mut seen, mut unvisited) = (HashSet::new(), vec![node]);
         while let Some(node) = unvisited.pop() {
             unvisited
                 .extend(node.dependencies.iter().filter(|id| seen.insert(*id)).filter_map(|id| self.nodes.get(id)));
@@ -79,7 +79,7 @@ impl Ledger {
 
     /// Takes away the edges from each node that none leads to. What remains holds a cycle.
     pub(super) fn has_cycle(&self) -> bool {
-        let (mut outgoing, mut incoming) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, usize>::new());
+        let (mut outgoing, mut incoming) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, usize>::new());
         for Edge { from, to, .. } in &self.edges {
             outgoing.entry(from).or_default().push(to);
             *incoming.entry(to).or_default() += 1;
@@ -98,7 +98,7 @@ impl Ledger {
 
 impl Node {
     /// Its dependencies that are not among the `satisfied`.
-    pub fn awaited<'a>(&'a self, satisfied: &BTreeSet<&str>) -> impl Iterator<Item = &'a NodeId> {
+    pub fn awaited<'a>(&'a self, satisfied: &HashSet<&str>) -> impl Iterator<Item = &'a NodeId> {
         self.dependencies.iter().filter(|id| !satisfied.contains::<str>(id))
     }
 }

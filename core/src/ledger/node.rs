@@ -83,6 +83,7 @@ crate::words! {
     pub enum Requirement { NotApplicable, WorkerSelfCheck, ControllerRecheck, IndependentEvidence }
 
     /// What a node passed on, from the weakest to the strongest.
+    #[derive(Hash)]
     pub enum Assurance { None, NotApplicable, WorkerSelfCheck, ControllerRecheck, IndependentEvidence }
 
     pub enum ArtifactScope { NodeOutput, IntegrationCandidate, NotApplicable }

@@ -1,7 +1,5 @@
 //! The controller's word that it checked a node's outputs itself.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::{AttachmentKind, Node};
@@ -11,7 +9,7 @@ use crate::folder::Folder;
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::time::Timestamp;
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 /// The controller's word that it checked exactly these outputs of a node.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,7 +33,7 @@ crate::words! {
 impl Recheck {
     /// A record of what `node` has produced so far.
     pub fn of(node: &Node, contract_digest: Digest, folder: &dyn Folder, at: Timestamp) -> Result<Self, Invalid> {
-        let digests = NonEmpty::new(outputs_to_check(node, folder)?.into_iter().collect());
+        let digests = NonEmpty::new(outputs_to_check(node, folder)?);
         Ok(Self {
             schema_version: Version,
             report_type: ReportType::ControllerRecheck,
@@ -57,22 +55,26 @@ impl Recheck {
         let record: Self = json::decode(report).map_err(|problem| problem.within("the recheck record"))?;
         require!(record.contract_digest == contract, "the recheck record's contract_digest must be {contract}");
         let (mut listed, outputs) = (record.stable_output_digests.to_vec(), outputs_to_check(node, folder)?);
-        listed.sort_unstable();
+        order::sort(&mut listed);
         require!(
-            listed.iter().eq(&outputs),
-            "the recheck record's stable_output_digests must name each present output of `{}` once: {outputs:?}",
-            node.node_id
+            listed == outputs,
+            "the recheck record's stable_output_digests must name each present output of `{}` once: {{{}}}",
+            node.node_id,
+            outputs.iter().map(Digest::to_string).collect::<Vec<_>>().join(", ")
         );
         Ok(())
     }
 }
 
-fn outputs_to_check(node: &Node, folder: &dyn Folder) -> Result<BTreeSet<Digest>, Invalid> {
-    let mut digests = BTreeSet::new();
+/// Sorted, and without repeats.
+fn outputs_to_check(node: &Node, folder: &dyn Folder) -> Result<Vec<Digest>, Invalid> {
+    let mut digests = Vec::new();
     for output in &node.stable_outputs {
         if output.kind != AttachmentKind::Report || !Recheck::is_claimed_by(&output.load(folder)?) {
-            digests.insert(output.digest);
+            digests.push(output.digest);
         }
     }
+    order::sort(&mut digests);
+    digests.dedup();
     Ok(digests)
 }

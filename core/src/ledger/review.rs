@@ -1,6 +1,6 @@
 //! Independent verification of a node: the contract that it is held to, the budget, and what the result does to it.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::{AttachmentKind, Draft, Plan, Requirement, State, Transition};
 use crate::artifact::{ArtifactRef, ObjectId};
@@ -15,7 +15,7 @@ use crate::outcome::Outcome;
 use crate::profile::HumanGate;
 use crate::review::budget::{self, Kind, PastReview, Request};
 use crate::terminal::some_of;
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 impl Draft<'_> {
     /// What a node that can be verified now is held to: its own projection, its items, or else the whole contract.
@@ -115,7 +115,7 @@ impl Draft<'_> {
     }
 
     fn past_reviews(&self) -> Result<Vec<PastReview>, Invalid> {
-        let (gate, mut seen, mut reviews) = (self.gate(), BTreeSet::new(), Vec::new());
+        let (gate, mut seen, mut reviews) = (self.gate(), HashSet::new(), Vec::new());
         for entry in self.ledger.nodes.values().flat_map(|node| &node.evidence) {
             let evidence = gate.stored_evidence(entry)?;
             if evidence.stages.was_reviewed() && seen.insert(entry.digest) {
@@ -141,6 +141,6 @@ fn subject(commit: &ObjectId) -> Digest {
 /// Two reviews look through the same lens if they judge the same items.
 fn lens(contract: &Contract) -> String {
     let mut items: Vec<_> = contract.acceptance.iter().map(|item| &*item.contract_item_id).collect();
-    items.sort_unstable();
+    order::sort(&mut items);
     Value::from(items).to_string()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Assurance, Ledger, Node, Role, State};
@@ -13,7 +14,7 @@ pub struct Summary {
     pub terminal: usize,
     /// There is a required node, and every required node is satisfied.
     pub completion_ready: bool,
-    pub verification_assurance: BTreeMap<Assurance, usize>,
+    pub verification_assurance: IndexMap<Assurance, usize>,
     pub token_accounting: TokenAccounting,
 }
 

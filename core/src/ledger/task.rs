@@ -1,6 +1,6 @@
 //! Pieces of work as a person counts them: a node and its retries are one task.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{FailureKind, Ledger, Node, NodeId, Requirement, State};
 use crate::field::word;
 use crate::invalid::Invalid;
-use crate::{invalid, json};
+use crate::{invalid, json, order};
 
 pub struct Task<'a> {
     /// The node that the task is named after.
@@ -45,7 +45,7 @@ pub(super) struct AwaitedRetry {
 impl Ledger {
     /// In the order in which they were added.
     pub fn tasks(&self) -> Vec<Task<'_>> {
-        let by_attempt: BTreeMap<&str, &Node> =
+        let by_attempt: HashMap<&str, &Node> =
             self.nodes.values().filter_map(|node| Some((&*node.dispatched()?.attempt_id, node))).collect();
         let before = |node: &&Node| match node.dispatched() {
             Some(dispatch) => by_attempt.get(dispatch.previous_attempt_id.as_deref()?).copied(),
@@ -59,7 +59,9 @@ impl Ledger {
         }
         let satisfied = self.satisfied();
         let tasks = lineages.into_values().map(|(first, mut attempts)| {
-            attempts.sort_by_key(|node| node.dispatched().map_or(u64::MAX, |dispatch| dispatch.attempt.get()));
+            order::sort_by_key(&mut attempts, |node| {
+                node.dispatched().map_or(u64::MAX, |dispatch| dispatch.attempt.get())
+            });
             let is_good = satisfied.contains(&*first.node_id);
             let speaks = |node: &&Node| !is_good || node.state == State::Passed;
             let current = attempts.iter().copied().rfind(speaks).unwrap_or(first);

@@ -1,7 +1,5 @@
 //! The Convergence Report: how a loop went, written each time that it ends.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Loop, OnFailure, State, Terminal, VerificationAbort};
@@ -10,6 +8,7 @@ use crate::digest::{Digest, Seal};
 use crate::field::Version;
 use crate::id::Id;
 use crate::json::{self, Value};
+use crate::order::distinct;
 use crate::outcome::Outcome;
 use crate::reflection::{ProposalRef, ReflectionRef};
 use crate::time::Timestamp;
@@ -69,8 +68,6 @@ pub struct ReportRef {
 
 impl Report {
     pub(super) fn new(ended: &Loop, contract: &Contract, report_id: Id, now: Timestamp) -> Self {
-        let mut seen = BTreeSet::new();
-        let signatures = ended.iterations.iter().filter_map(|it| it.failure_signature).filter(|it| seen.insert(*it));
         let undecided = ended.iterations.iter().filter(|it| it.outcome == Outcome::Undecidable);
         let mut report = Self {
             schema_version: Version,
@@ -80,7 +77,7 @@ impl Report {
             skill_set: contract.field("skill_set").clone(),
             outcome: ended.state,
             iterations: ended.iterations.len(),
-            failure_signatures: signatures.collect(),
+            failure_signatures: distinct(ended.iterations.iter().filter_map(|iteration| iteration.failure_signature)),
             strategy_changes: strategy_changes(ended),
             verification_aborts: ended.verification_aborts.clone(),
             verification_gaps: undecided.map(|it| Gap { iteration: it.index, outcome: it.outcome }).collect(),

@@ -16,7 +16,7 @@ use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
 use crate::outcome::Outcome;
 use crate::review::{Assurance, Bindings, Finding, Review};
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 pub(super) const RECORD_SEAL: Seal = Seal("record_digest");
 
@@ -154,7 +154,8 @@ pub fn failure_signature<'a>(
         .into_iter()
         .map(|it| json!({"kind": "l1", "contract_item_id": it.contract_item_id, "class": it.class}));
     let mut failures: Vec<_> = checks.chain(findings).collect();
-    failures.sort_by_cached_key(|it| String::from_utf8_lossy(&json::canonical(it)).encode_utf16().collect::<Vec<_>>());
+    let spelled = |failure: &Value| String::from_utf8_lossy(&json::canonical(failure)).into_owned();
+    order::sort_by(&mut failures, |left, right| json::utf16_order(&spelled(left), &spelled(right)));
     failures.dedup();
     (!failures.is_empty()).then(|| Digest::of_json(&failures.into()))
 }

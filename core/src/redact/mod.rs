@@ -10,6 +10,7 @@ pub use scrub::Scrubber;
 use shapes::{SHAPES, home_path, matches, occurrences};
 
 use crate::json::Value;
+use crate::order;
 
 pub const REDACTED: &str = "[REDACTED]";
 
@@ -55,7 +56,7 @@ impl Redactor {
         for (scan, replacement) in SHAPES {
             found.extend(matches(text, scan).map(|range| (range, replacement)));
         }
-        found.sort_unstable_by_key(|(range, _)| range.start);
+        order::sort_by_key(&mut found, |(range, _)| range.start);
         replace(text, &mut found.into_iter())
     }
 }

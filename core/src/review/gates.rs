@@ -120,10 +120,10 @@ impl Gates<'_> {
     fn apply(&self, material: &Material, examined: &mut Examined) -> Result<(), Invalid> {
         let Setting { checkout, diff_path, .. } = self.setting;
         let texts = material.files.iter().map(|(path, text)| (checkout.join(path), text));
-        let files: BTreeMap<_, _> = texts
-            .chain([(diff_path.clone(), &material.diff)])
-            .map(|(path, text)| (path, text.clone().into_bytes()))
-            .collect();
+        let mut files = BTreeMap::new();
+        for (path, text) in texts.chain([(diff_path.clone(), &material.diff)]) {
+            files.insert(path, text.clone().into_bytes());
+        }
         let mut coverage = Coverage::new(Project::new(&files, Some(checkout)).trusting(vec![diff_path.to_string()]));
         let trace = Reader::read(material.trace.as_bytes(), &mut coverage).map_err(|it| it.within("its output"))?;
         coverage.finish(&trace);

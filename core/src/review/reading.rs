@@ -1,12 +1,13 @@
 //! Which lines of a change reached its reviewer, from the files or from the diff.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Setting;
 use crate::change::{FilePatch, Line, LineKind};
+use crate::order;
 use crate::trace::{Coverage, FileText, Format, LineSet, Sighting, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +38,7 @@ pub(super) struct Reading<'a> {
     coverage: &'a Coverage<'a>,
     /// In the order of their paths, which can be alike if they are not UTF-8.
     patches: Vec<&'a FilePatch<'a>>,
-    generated: BTreeSet<&'a String>,
+    generated: HashSet<&'a String>,
     in_diff: LineSet,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Reading<'a> {
         setting: &'a Setting,
     ) -> Self {
         let mut patches: Vec<_> = patches.iter().collect();
-        patches.sort_by_key(|&patch| &patch.path);
+        order::sort_by_key(&mut patches, |&patch| &patch.path);
         let mut reading = Self {
             trace,
             coverage,

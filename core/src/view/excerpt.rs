@@ -3,7 +3,7 @@
 //! It holds no text that the trace does not: of each file only its length, and the lines that a model was shown.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +46,7 @@ impl<'a, P: Files + Folders> Recording<'a, P> {
         let coverage = auditor.coverage();
         let root = coverage.project.root().cloned().unwrap_or_else(AbsPath::root);
         let matched = |path| LineSet::union(coverage.of(path).iter().map(|sighting| &sighting.matched));
-        let shown: BTreeMap<_, _> = coverage.sightings.keys().map(|path| (root.join(path), matched(path))).collect();
+        let shown: HashMap<_, _> = coverage.sightings.keys().map(|path| (root.join(path), matched(path))).collect();
         let audit = auditor.finish(trace, self, &Redactor::default());
 
         let (mut excerpt, scrubber) = (self.asked.take(), self.scrubber.borrow());
@@ -74,7 +74,7 @@ impl Excerpt {
         }
         let entries = self.folders.iter().flat_map(|(folder, names)| names.iter().map(move |name| (folder, name)));
         let named = entries.filter(|(_, name)| answer.contains(*name)).map(|(folder, name)| folder.join(name));
-        let kept: BTreeSet<_> = named.flat_map(|path| std::iter::successors(Some(path), AbsPath::parent)).collect();
+        let kept: HashSet<_> = named.flat_map(|path| std::iter::successors(Some(path), AbsPath::parent)).collect();
         self.folders.retain(|folder, names| {
             names.retain(|name| kept.contains(&folder.join(name)));
             folder == root || !names.is_empty()

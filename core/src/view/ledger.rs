@@ -1,6 +1,6 @@
 //! A ledger, audited as its doctor does it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::model::{Badge, Body, Fact, Ground, Tone, View, counted, in_words, models};
 use super::trust;
@@ -10,6 +10,7 @@ use crate::ledger::report::Section;
 use crate::ledger::{
     Assurance, Attachment, AttachmentKind, EdgeKind, Ending, Finding, Ledger, Node, Report, State, Summary,
 };
+use crate::order;
 use crate::terminal::printable;
 
 models! {
@@ -103,7 +104,7 @@ pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage>
 }
 
 fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[Finding]) -> (Vec<NodeView>, Vec<EdgeView>) {
-    let (mut attachments, lineages) = (BTreeMap::<&str, Vec<_>>::new(), lineages(ledger));
+    let (mut attachments, lineages) = (HashMap::<&str, Vec<_>>::new(), lineages(ledger));
     for attachment in &ledger.attachments {
         attachments.entry(&attachment.node_id).or_default().push(AttachmentView::of(attachment, folder));
     }
@@ -116,8 +117,8 @@ fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[Finding]) -> (Vec<Nod
         let (from, to) = (ledger.nodes.get_index_of(&edge.from)?, ledger.nodes.get_index_of(&edge.to)?);
         Some(EdgeView { from, to, kind: if edge.kind == EdgeKind::Barrier { Link::Barrier } else { Link::Dependency } })
     });
-    let retries = lineages.iter().filter_map(|(&to, attempts)| {
-        let previous = attempts.iter().take_while(|attempt| attempt.node != to).last()?;
+    let retries = (0..ledger.nodes.len()).filter_map(|to| {
+        let previous = lineages.get(&to)?.iter().take_while(|attempt| attempt.node != to).last()?;
         Some(EdgeView { from: previous.node, to, kind: Link::Retry })
     });
     (nodes.collect(), edges.chain(retries).collect())
@@ -178,11 +179,11 @@ fn explain(finding: &Finding, ledger: &Ledger) -> String {
 }
 
 /// For each dispatched node, by its index, all the attempts at its work.
-fn lineages(ledger: &Ledger) -> BTreeMap<usize, Vec<AttemptView>> {
-    let (mut first_of, mut families) = (BTreeMap::<&str, usize>::new(), BTreeMap::<usize, Vec<AttemptView>>::new());
+fn lineages(ledger: &Ledger) -> HashMap<usize, Vec<AttemptView>> {
+    let (mut first_of, mut families) = (HashMap::<&str, usize>::new(), HashMap::<usize, Vec<AttemptView>>::new());
     let mut dispatched: Vec<_> =
         ledger.nodes.values().enumerate().filter_map(|(at, it)| Some((at, it.dispatched()?))).collect();
-    dispatched.sort_by_key(|(_, dispatch)| dispatch.attempt.get());
+    order::sort_by_key(&mut dispatched, |(_, dispatch)| dispatch.attempt.get());
     for (node, dispatch) in dispatched {
         let first = dispatch.previous_attempt_id.as_deref().and_then(|id| first_of.get(id)).copied().unwrap_or(node);
         first_of.insert(&dispatch.attempt_id, first);

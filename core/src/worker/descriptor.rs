@@ -1,5 +1,6 @@
 //! What a host says of its own tools, in a normal form.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -9,7 +10,7 @@ use crate::digest::Digest;
 use crate::field::{Text, Version, repeats};
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
-use crate::{checked_string, invalid, json_schema, require};
+use crate::{checked_string, invalid, json_schema, order, require};
 
 /// A host's tool interface, as the controller sees it now.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,7 +75,7 @@ impl Descriptor {
             discovery.is_none_or(|Fact(value)| value == "available" || value == "unavailable"),
             "capabilities.model.discovery must be `available` or `unavailable`"
         );
-        descriptor.tools.sort_by_cached_key(|tool| dictionary_key(&tool.name));
+        order::sort_by(&mut descriptor.tools, |left, right| dictionary_order(&left.name, &right.name));
         Ok(descriptor)
     }
 
@@ -86,7 +87,7 @@ impl Descriptor {
 
 impl From<Vec<Text>> for Set {
     fn from(mut texts: Vec<Text>) -> Self {
-        texts.sort_by(|left, right| json::utf16_order(left, right));
+        order::sort_by(&mut texts, |left, right| json::utf16_order(left, right));
         texts.dedup();
         Self(texts)
     }
@@ -105,10 +106,12 @@ impl TryFrom<Value> for Fact {
 }
 
 /// English dictionary order, which the original's fingerprints have, spelled out so that no locale can change it.
-fn dictionary_key(name: &str) -> (Vec<(usize, char)>, Vec<bool>) {
+fn dictionary_order(left: &str, right: &str) -> Ordering {
     const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
     let rank = |character: char| (PUNCTUATION.find(character).unwrap_or(usize::MAX), character.to_ascii_lowercase());
-    (name.chars().map(rank).collect(), name.chars().map(|character| character.is_ascii_uppercase()).collect())
+    let is_capital = |character: char| character.is_ascii_uppercase();
+    let by_case = || left.chars().map(is_capital).cmp(right.chars().map(is_capital));
+    left.chars().map(rank).cmp(right.chars().map(rank)).then_with(by_case)
 }
 
 fn is_a_tool_name(text: &str) -> Result<(), Invalid> {

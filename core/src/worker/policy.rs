@@ -8,7 +8,7 @@ use crate::field::{AtLeast, NonBlank, NonEmpty, Version, repeats};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::ledger::{Adjustment, Provenance};
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 /// Which models, at which efforts, the workers of one host may be given.
 #[derive(Clone, Debug, Deserialize)]
@@ -76,7 +76,7 @@ impl Policy {
         }
         let mut actions = policy.dynamic_adjustment.allowed_actions.clone();
         actions.push(Adjustment::Initial);
-        actions.sort_unstable();
+        order::sort(&mut actions);
         require!(
             actions.is_sorted_by(|left, right| left < right),
             "dynamic_adjustment.allowed_actions must be distinct, and not `initial`"

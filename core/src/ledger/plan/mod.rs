@@ -17,7 +17,7 @@ use crate::invalid::Invalid;
 use crate::json::{self, Document, Value, json};
 use crate::skill::Skill;
 use crate::terminal::some_of;
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 const EXTENSION: &str = "ledger_plan";
 const MAX_NODES: usize = 2000;
@@ -205,7 +205,7 @@ impl Document<Plan> {
             extensions = json::with(extensions, json!({"verification": {"provider": setting.verifier.name}}));
         }
         let mut writable: Vec<_> = self.nodes.iter().flat_map(|node| self.writable_by(node)).cloned().collect();
-        writable.sort_unstable();
+        order::sort(&mut writable);
         writable.dedup();
         let included = if self.scope.include.is_empty() { json!(["."]) } else { json!(self.scope.include) };
         let items = self.acceptance.iter().map(|(id, text)| json!({"contract_item_id": id, "requirement": text}));

@@ -1,7 +1,7 @@
 //! What each acceptance item rests on.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -10,6 +10,7 @@ use super::Doubt;
 use crate::contract::Contract;
 use crate::ledger::gate::Gate;
 use crate::ledger::{Assurance, Node, NodeId, Plan, State, Task};
+use crate::order;
 
 #[derive(Debug, Serialize)]
 pub struct Item {
@@ -42,8 +43,7 @@ pub fn items(
         let row = Item { id, requirement, is_assigned: false, rests_on: Vec::new(), outstanding: Vec::new() };
         items.insert(&item.contract_item_id, row);
     }
-    let planned: BTreeMap<_, _> =
-        plan.iter().flat_map(|plan| plan.nodes.iter()).map(|it| (&it.id, &it.items)).collect();
+    let planned: HashMap<_, _> = plan.iter().flat_map(|plan| plan.nodes.iter()).map(|it| (&it.id, &it.items)).collect();
     for Task { first, current: node, .. } in tasks {
         let assigned = planned.get(&first.node_id).into_iter().copied().flatten();
         let assigned: Vec<_> = assigned.map(ToString::to_string).collect();
@@ -63,7 +63,7 @@ pub fn items(
             }
         }
     }
-    items.values_mut().for_each(|item| item.rests_on.sort_by_key(|support| Reverse(support.assurance)));
+    items.values_mut().for_each(|item| order::sort_by_key(&mut item.rests_on, |support| Reverse(support.assurance)));
     items.into_values().collect()
 }
 

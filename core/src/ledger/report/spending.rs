@@ -60,12 +60,13 @@ impl Spending {
 
     fn budgeted(Plan { budgets, .. }: &Plan) -> Self {
         let unused = |budget: &AtLeast<0>| Usage { tokens: 0, budget: Some(budget.get()) };
-        Self {
+        let mut spending = Self {
             total: budgets.tokens.as_ref().map(unused).unwrap_or_default(),
-            by_role: budgets.by_role.iter().map(|(role, budget)| (*role, unused(budget))).collect(),
             by_tier: budgets.by_tier.iter().map(|(tier, budget)| (tier.to_string(), unused(budget))).collect(),
             ..Self::default()
-        }
+        };
+        spending.by_role.extend(budgets.by_role.iter().map(|(role, budget)| (*role, unused(budget))));
+        spending
     }
 
     fn cost(&self, plan: &Plan) -> Option<Cost> {
