@@ -38,6 +38,7 @@ pub struct Journal<S> {
     revision: u64,
     last_event: Digest,
     length: usize,
+    has_torn_tail: bool,
 }
 
 #[derive(Deserialize)]
@@ -83,7 +84,8 @@ impl<S: Journaled> Journal<S> {
             }
         }
         let last_event = last_event.ok_or_else(|| invalid!("it holds no event"))?;
-        Ok(Self { state: replay.into_state()?, revision: events - 1, last_event, length: whole_length(bytes) })
+        let (state, length) = (replay.into_state()?, whole_length(bytes));
+        Ok(Self { state, revision: events - 1, last_event, length, has_torn_tail: bytes.len() > length })
     }
 
     /// Carries out `update`, and returns the line to append.
@@ -106,8 +108,22 @@ impl<S: Journaled> Journal<S> {
         self.length
     }
 
-    /// Whether a cached state is the one that the journal gives.
-    pub fn matches(&self, cache: &[u8]) -> bool {
+    /// Whether a part of a line follows them. It must be cut off before another is appended.
+    pub fn has_torn_tail(&self) -> bool {
+        self.has_torn_tail
+    }
+
+    /// Notes that the file now ends with its whole lines.
+    pub fn forget_torn_tail(&mut self) {
+        self.has_torn_tail = false;
+    }
+
+    /// Whether a crash left something that the next write will repair: a torn tail, or a cache of another state.
+    pub fn needs_recovery(&self, cache: &[u8]) -> bool {
+        self.has_torn_tail || !self.matches(cache)
+    }
+
+    fn matches(&self, cache: &[u8]) -> bool {
         cache == json::pretty(&self.state).as_bytes()
             || json::parse(cache).is_ok_and(|cache| json::equal(&cache, &json::to_value(&self.state)))
     }
@@ -236,6 +252,8 @@ mod tests {
         let whole = lines_of(&[2, 3]).join("\r\n").replace("\"update\":3", "\"update\": 3");
         let journal = read(&format!("{whole}{{\"event_di")).unwrap();
         assert_eq!((journal.state.total, journal.revision(), journal.length()), (5, 2, whole.len()));
+        let cache = json::pretty(&journal.state).into_bytes();
+        assert!(journal.needs_recovery(&cache) && !read(&whole).unwrap().needs_recovery(&cache));
     }
 
     #[test]
@@ -254,8 +272,8 @@ mod tests {
     #[test]
     fn a_cache_is_judged_by_its_value() {
         let journal = read(&lines_of(&[2]).concat()).unwrap();
-        assert!(journal.matches(br#"{"total": 2.0, "revision": 1}"#));
-        assert!(!journal.matches(br#"{"total": 3, "revision": 1}"#));
+        assert!(!journal.needs_recovery(br#"{"total": 2.0, "revision": 1}"#));
+        assert!(journal.needs_recovery(br#"{"total": 3, "revision": 1}"#));
         assert!(journal.lags_behind(br#"{"revision": 2}"#));
         assert!(!journal.lags_behind(br#"{"revision": 1}"#) && !journal.lags_behind(b"{"));
     }

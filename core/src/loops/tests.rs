@@ -164,6 +164,6 @@ proptest! {
         prop_assert_eq!(state.state == State::Completed, taken.ends_with(finish));
         prop_assert!(state.iterations.len() <= 3);
         prop_assert_eq!(state.terminal.is_some(), state.convergence_report_ref.is_some());
-        prop_assert!(Journal::<Loop>::read(&trial.lines).unwrap().matches(json::pretty(state).as_bytes()));
+        prop_assert!(!Journal::<Loop>::read(&trial.lines).unwrap().needs_recovery(json::pretty(state).as_bytes()));
     }
 }

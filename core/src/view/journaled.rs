@@ -33,7 +33,7 @@ fn checked<S: Journaled>(
         let cache = folder.file(journal::CACHE).unwrap_or_default();
         require!(!journal.lags_behind(&cache), "{} has lost events: {} is ahead of it", journal::FILE, journal::CACHE);
         let mut view = view(&journal.state, folder)?;
-        if bytes.len() > journal.length() || !journal.matches(&cache) {
+        if journal.needs_recovery(&cache) {
             view.verdict.tone = view.verdict.tone.max(Tone::Doubt);
             let (file, cache) = (journal::FILE, journal::CACHE);
             view.alarms.push(format!("It needs recovery: {file} ends in a torn line, or {cache} disagrees with it."));

@@ -28,7 +28,6 @@ pub struct Stored<'a, S> {
     pub folder: StateFolder<'a>,
     journal: Journal<S>,
     cache: Vec<u8>,
-    has_torn_tail: bool,
 }
 
 /// State that no one else can change.
@@ -82,8 +81,7 @@ impl<'a, S: Journaled> Stored<'a, S> {
         let bytes = system.read(&path)?;
         let journal =
             Journal::read(&bytes).map_err(|problem| invalid!("{path} is no sound journal of a {what}: {problem}"))?;
-        let has_torn_tail = bytes.len() > journal.length();
-        Ok(Self { folder: StateFolder { system, path: dir.clone() }, journal, cache, has_torn_tail })
+        Ok(Self { folder: StateFolder { system, path: dir.clone() }, journal, cache })
     }
 
     pub fn state(&self) -> &S {
@@ -101,7 +99,7 @@ impl<'a, S: Journaled> Stored<'a, S> {
 
     /// Whether a crash left something that the next write will repair.
     pub fn needs_recovery(&self) -> bool {
-        self.has_torn_tail || !self.journal.matches(&self.cache)
+        self.journal.needs_recovery(&self.cache)
     }
 
     pub fn is_locked(&self) -> bool {
@@ -133,14 +131,14 @@ impl<'a, S: Journaled> Writer<'a, S> {
         let length = self.journal.length() as u64;
         let line = self.stored.journal.record(update, at)?;
         let cut_back = || system.host.truncate(&path, length);
-        let appended = (if self.has_torn_tail { cut_back() } else { Ok(()) })
+        let appended = (if self.journal.has_torn_tail() { cut_back() } else { Ok(()) })
             .and_then(|()| system.host.append(&path, &line))
             .and_then(|()| system.host.sync(&path));
         if let Err(errno) = appended {
             let _ = cut_back();
             return Err(refusal("write", &path, &errno));
         }
-        self.stored.has_torn_tail = false;
+        self.stored.journal.forget_torn_tail();
         // The event stands whatever becomes of the cache, which any later write can rebuild.
         let _ = self.write_cache();
         Ok(())
@@ -149,10 +147,10 @@ impl<'a, S: Journaled> Writer<'a, S> {
     /// Does without an event what any write does first: cuts off a torn tail, and makes the cache anew.
     pub fn repair(&mut self) -> Result<()> {
         let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
-        if self.has_torn_tail {
+        if self.journal.has_torn_tail() {
             let cut = system.host.truncate(&path, self.journal.length() as u64);
             cut.map_err(|errno| refusal("write", &path, &errno))?;
-            self.stored.has_torn_tail = false;
+            self.stored.journal.forget_torn_tail();
         }
         // A writer that died before its flush may have left an event that the cache must not outlive.
         system.sync(&path)?;
