@@ -12,11 +12,7 @@ impl Invalid {
         Self(format!("{place}: {self}"))
     }
 
-    /// One refusal that holds all of `problems`, or `Ok` if there is none.
-    pub fn unless_empty(problems: Vec<Self>) -> Result<(), Self> {
-        if problems.is_empty() { Ok(()) } else { Err(Self::all(problems)) }
-    }
-
+    /// One refusal that holds all of `problems`.
     pub fn all(problems: Vec<Self>) -> Self {
         Self(problems.into_iter().map(|problem| problem.0).collect::<Vec<_>>().join("; "))
     }

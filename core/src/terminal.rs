@@ -1,5 +1,7 @@
 //! Other people's text, made safe to show or to paste into a shell.
 
+use std::fmt::Display;
+
 /// Spells out the characters that would steer a terminal or reorder what it shows. Tabs and line ends stay.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -46,12 +48,22 @@ pub fn argv_line(argv: &[String]) -> String {
 }
 
 /// The first few of `names`, and how many more there are.
-pub fn some_of(names: &[String]) -> String {
+pub fn some_of(names: impl IntoIterator<Item: Display>) -> String {
+    first_few(&mut names.into_iter().map(|name| name.to_string()))
+}
+
+fn first_few(names: &mut dyn Iterator<Item = String>) -> String {
     const SHOWN: usize = 10;
-    match names.split_at_checked(SHOWN) {
-        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => names.join(", "),
+    let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
+}
+
+/// `1 line`, or `2 lines`.
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 /// ` (did you mean …?)` with the one of `known` that `word` is most like, or nothing if it is like none.
@@ -68,6 +80,12 @@ mod tests {
     #[test]
     fn escapes_are_spelled_out() {
         assert_eq!(printable("a\x1b[2J\r\u{202e}数\n"), "a\\u{1b}[2J\\r\\u{202e}数\n");
+    }
+
+    #[test]
+    fn a_long_list_is_cut() {
+        assert_eq!(some_of(0..10), "0, 1, 2, 3, 4, 5, 6, 7, 8, 9");
+        assert_eq!(some_of(0..12), "0, 1, 2, 3, 4, 5, 6, 7, 8, 9 and 2 more");
     }
 
     #[test]

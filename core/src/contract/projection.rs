@@ -27,14 +27,8 @@ impl Contract {
         }
         let ids = || self.acceptance.iter().map(|item| &*item.contract_item_id);
         let written: HashMap<_, _> = ids().zip(self.field("acceptance").as_array().into_iter().flatten()).collect();
-        let item = |id: &&str| {
-            let known = || some_of(&ids().map(str::to_owned).collect::<Vec<_>>());
-            written
-                .get(id)
-                .copied()
-                .cloned()
-                .ok_or_else(|| invalid!("acceptance has no item `{id}`; it has {}", known()))
-        };
+        let unknown = |id| invalid!("acceptance has no item `{id}`; it has {}", some_of(ids()));
+        let item = |id| written.get(id).copied().cloned().ok_or_else(|| unknown(id));
         let acceptance: Value = item_ids.iter().map(item).collect::<Result<_, _>>()?;
         let projection = json!({"parent_contract_digest": self.contract_digest, "projected_item_ids": item_ids});
 

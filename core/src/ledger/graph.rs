@@ -47,7 +47,7 @@ impl Ledger {
             return Ok(());
         }
         let satisfied = self.satisfied();
-        let open: Vec<_> = node.awaited(&satisfied).map(ToString::to_string).collect();
+        let open: Vec<_> = node.awaited(&satisfied).collect();
         require!(open.is_empty(), "`{}` waits for dependencies that have not passed: {}", node.node_id, some_of(&open));
         Ok(())
     }

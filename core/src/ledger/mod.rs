@@ -126,11 +126,11 @@ impl Ledger {
     }
 
     pub fn node(&self, id: &str) -> Result<&Node, Invalid> {
-        self.nodes.get(id).ok_or_else(|| unknown("node", id, self.nodes.keys().map(ToString::to_string).collect()))
+        self.nodes.get(id).ok_or_else(|| unknown("node", id, &some_of(self.nodes.keys())))
     }
 
     pub fn batch(&self, id: &str) -> Result<&Batch, Invalid> {
-        self.batches.get(id).ok_or_else(|| unknown("batch", id, self.batches.keys().cloned().collect()))
+        self.batches.get(id).ok_or_else(|| unknown("batch", id, &some_of(self.batches.keys())))
     }
 
     pub fn attachments_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Attachment> {
@@ -145,7 +145,6 @@ impl Ledger {
     }
 }
 
-fn unknown(what: &str, id: &str, known: Vec<String>) -> Invalid {
-    let known = if known.is_empty() { "none yet".to_owned() } else { some_of(&known) };
-    invalid!("the ledger has no {what} `{id}`; it has {known}")
+fn unknown(what: &str, id: &str, known: &str) -> Invalid {
+    invalid!("the ledger has no {what} `{id}`; it has {}", if known.is_empty() { "none yet" } else { known })
 }

@@ -187,7 +187,7 @@ fn check_writable(path: &str, granted: &[Text]) -> Result<(), Invalid> {
     require!(
         granted.iter().any(covers),
         "permissions.writable_paths has `{path}`, which is outside the contract's: {}",
-        some_of(&granted.iter().map(Text::to_string).collect::<Vec<_>>())
+        some_of(granted)
     );
     Ok(())
 }

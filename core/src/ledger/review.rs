@@ -109,7 +109,7 @@ impl Draft<'_> {
         }
         self.take_up(id)?;
         self.attach(id, AttachmentKind::Evidence, json)?;
-        let (outcome, failures) = (word(&evidence.terminal_outcome), some_of(&evidence.stages.failures()));
+        let (outcome, failures) = (word(&evidence.terminal_outcome), some_of(evidence.stages.failures()));
         let reason = format!("independent verification ended in {outcome} ({failures})");
         self.conclude(id, Transition { reason: reason.into(), ..State::Failed.into() }, None)
     }

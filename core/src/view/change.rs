@@ -1,11 +1,11 @@
 //! The diff, with what reached the reviewer, and with citations and notices at their lines.
 
-use super::model::{Badge, Tone, counted, in_words, models};
+use super::model::{Badge, Tone, in_words, models};
 use crate::change::{FilePatch, Line, LineKind, Notice, NoticeCode, parse_diff};
 use crate::invalid::Invalid;
 use crate::proof::Attempt;
 use crate::review::{Exemption, Quote, Unread};
-use crate::terminal::printable;
+use crate::terminal::{counted, printable};
 
 models! {
     pub struct FileDiff {

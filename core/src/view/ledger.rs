@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::model::{Badge, Body, Fact, Ground, Tone, View, counted, in_words, models};
+use super::model::{Badge, Body, Fact, Ground, Tone, View, in_words, models};
 use super::trust;
 use crate::folder::{Damage, Folder};
 use crate::inputs::CONTRACT_FILE;
@@ -11,7 +11,7 @@ use crate::ledger::{
     Assurance, Attachment, AttachmentKind, EdgeKind, Ending, Finding, Ledger, Node, Report, State, Summary,
 };
 use crate::order;
-use crate::terminal::printable;
+use crate::terminal::{counted, printable};
 
 models! {
     pub struct LedgerView {

@@ -121,7 +121,3 @@ pub(super) fn in_words(code: &impl Serialize) -> String {
     words.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     words
 }
-
-pub(super) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::excerpt::{EXCERPT_FILE, Excerpt};
-use super::model::{Badge, Body, Fact, Ground, Tone, View, counted, models};
+use super::model::{Badge, Body, Fact, Ground, Tone, View, models};
 use super::source::{Consulted, Source};
 use super::timeline::{CallKind, Timeline};
 use crate::audit::{Audit, Auditor, Claim, FileUse, Verdict};
 use crate::invalid::Invalid;
 use crate::redact::Redactor;
-use crate::terminal::{one_line, printable, some_of};
+use crate::terminal::{counted, one_line, printable, some_of};
 use crate::trace::{Call, Observer, Output, Project, Reader, SubAgents, Trace, is_transcript_of};
 
 /// The overview of a long trace has this many marks, each for several calls.
@@ -169,7 +169,7 @@ fn ending(trace: &Trace) -> Ground {
 }
 
 fn wholeness(audit: &Audit) -> Ground {
-    let damage: Vec<_> = audit.damage.iter().map(|line| line.problem.clone()).collect();
+    let damage: Vec<_> = audit.damage.iter().map(|line| &line.problem).collect();
     if damage.is_empty() {
         Tone::Good.named(&"every_line_understood").on("Trace", "A trace is not signed: it is as good as its source.")
     } else {

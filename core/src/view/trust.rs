@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Badge, Body, Fact, Ground, Tone, View, counted};
+use super::model::{Badge, Body, Fact, Ground, Tone, View};
 use super::verification::{Parts, Verification, outcome_badge};
 use crate::evidence::{self, Evidence};
 use crate::folder::{Damage, Folder};
@@ -12,7 +12,7 @@ use crate::outcome::Outcome;
 use crate::path::SafePath;
 use crate::proof::{self, Contents, Expectations, Observations, Problem, Proof, Signers, Verdict, Verified};
 use crate::run::{Run, Status};
-use crate::terminal::{one_line, printable, some_of};
+use crate::terminal::{counted, one_line, printable, some_of};
 use crate::{invalid, require};
 
 /// `members` gets those of an intact proof.

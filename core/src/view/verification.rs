@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::change::{self, FileDiff, Note};
-use super::model::{Badge, Ground, Tone, counted, in_words, models};
+use super::model::{Badge, Ground, Tone, in_words, models};
 use super::trace::{self, ClaimView};
 use crate::audit::summary::Summary;
 use crate::check::{CheckResult, log_ref};
@@ -14,7 +14,7 @@ use crate::invalid::Invalid;
 use crate::outcome::Outcome;
 use crate::proof::{Audited, DIFF_FILE, Executed, Observations, trace_member};
 use crate::review::{Review, Verdict};
-use crate::terminal::{argv_line, printable};
+use crate::terminal::{argv_line, counted, printable};
 use crate::{audit, json};
 
 models! {

@@ -170,7 +170,7 @@ impl Plan {
         for node in self.nodes.iter() {
             self.check_tier(&format!("node `{}`: tier", node.id), node.tier.as_ref())?;
             if let Some(item) = node.items.iter().find(|item| !self.acceptance.contains_key(*item)) {
-                let known = some_of(&self.acceptance.keys().map(Text::to_string).collect::<Vec<_>>());
+                let known = some_of(self.acceptance.keys());
                 return Err(invalid!("node `{}`: items has `{item}`, but acceptance has only {known}", node.id));
             }
         }
@@ -180,10 +180,7 @@ impl Plan {
     /// A plan that lists no tiers may use any name.
     fn check_tier(&self, field: &str, tier: Option<&Line>) -> Result<(), Invalid> {
         match tier.filter(|tier| !self.tiers.is_empty() && !self.tiers.contains_key(*tier)) {
-            Some(tier) => {
-                let known = some_of(&self.tiers.keys().map(Line::to_string).collect::<Vec<_>>());
-                Err(invalid!("{field} names `{tier}`, but tiers has only {known}"))
-            }
+            Some(tier) => Err(invalid!("{field} names `{tier}`, but tiers has only {}", some_of(self.tiers.keys()))),
             None => Ok(()),
         }
     }

@@ -92,13 +92,13 @@ impl Item {
 
     fn row(&self) -> Vec<String> {
         let levels = self.rests_on.chunk_by(|left, right| left.assurance == right.assurance).filter_map(|alike| {
-            Some(format!("{} ({})", alike.first()?.assurance.in_words(), listed(alike.iter().map(|it| &it.node))))
+            Some(format!("{} ({})", alike.first()?.assurance.in_words(), some_of(alike.iter().map(|it| &it.node))))
         });
         let mut parts: Vec<_> = levels.collect();
         if parts.is_empty() {
             parts.push(if self.is_assigned { "NOTHING YET" } else { "NOTHING: no task answers for it" }.to_owned());
         }
-        parts.extend((!self.outstanding.is_empty()).then(|| format!("still due from {}", listed(&self.outstanding))));
+        parts.extend((!self.outstanding.is_empty()).then(|| format!("still due from {}", some_of(&self.outstanding))));
         vec![self.id.clone(), self.requirement.clone(), parts.join("; ")]
     }
 }
@@ -106,7 +106,7 @@ impl Item {
 impl Progress {
     fn row(&self) -> Vec<String> {
         let mut state = match &self.step {
-            Step::Wait(nodes) => format!("waits for {}", listed(nodes)),
+            Step::Wait(nodes) => format!("waits for {}", some_of(nodes)),
             Step::Start => "can start".to_owned(),
             Step::Escalate if self.state == State::Passed => "done on other terms".to_owned(),
             _ => self.state.in_words().to_owned(),
@@ -216,10 +216,6 @@ impl Assurance {
             Self::IndependentEvidence => "independent evidence",
         }
     }
-}
-
-fn listed(names: impl IntoIterator<Item: ToString>) -> String {
-    some_of(&names.into_iter().map(|name| name.to_string()).collect::<Vec<_>>())
 }
 
 /// With commas between the thousands.

@@ -66,9 +66,7 @@ pub async fn report(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 fn advice(Task { current: node, step, .. }: &Task<'_>, args: &Args) -> Vec<String> {
     let (standing, advice) = match step {
-        Step::Wait(nodes) => {
-            ("waits".to_owned(), format!("for {}", some_of(&nodes.iter().map(ToString::to_string).collect::<Vec<_>>())))
-        }
+        Step::Wait(nodes) => ("waits".to_owned(), format!("for {}", some_of(nodes))),
         Step::Escalate => (word(&node.state), "it can no longer pass: a person must decide".to_owned()),
         Step::Start => ("ready".to_owned(), String::new()),
         _ => (word(&node.state).replace('_', " "), String::new()),

@@ -35,7 +35,7 @@ pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
         }
     }
     if open.len() > 1 {
-        let open = some_of(&open.iter().map(AbsPath::to_string).collect::<Vec<_>>());
+        let open = some_of(&open);
         fail!(InvalidInput, "several ledgers are open here; name one with {LEDGER} or AGENTKIT_LEDGER: {open}");
     }
     let Some(dir) = open.pop().or_else(|| ended.into_iter().max().map(|(_, dir)| dir)) else {
