@@ -46,11 +46,13 @@ impl<'a> History<'a> {
     pub fn of(trace: &'a Trace, coverage: &'a Coverage<'a>, watch: &'a Watch) -> Self {
         let lost = trace.damage.iter().filter(|damage| damage.lost_something()).map(|damage| damage.place);
         let is_in_time = |place: &_| trace.answer.as_ref().is_none_or(|answer| *place <= answer.place);
+        let steps = watch.seen.values().flat_map(|seen| &seen.script.steps);
         let mut history = Self {
             trace,
             coverage,
             watch,
-            attempts: Vec::new(),
+            // Doubling a list this large would leave as much again unused.
+            attempts: Vec::with_capacity(steps.filter(|step| may_run_checks(step)).count()),
             writes: BTreeMap::new(),
             opaque: None,
             blind_write: None,

@@ -1,7 +1,7 @@
 //! A quick way to pass over the lines of a log that start like none in a table.
 
-/// For each first byte, a bit for each second byte, modulo 128.
-pub struct Openings([u128; 256]);
+/// For each first byte, a bit for each second byte, modulo 64.
+pub struct Openings([u64; 256]);
 
 impl Openings {
     /// A start of under two bytes is left out.
@@ -11,7 +11,7 @@ impl Openings {
             if let [first, second, ..] = *start.as_bytes()
                 && let Some(seconds) = openings.get_mut(usize::from(first))
             {
-                *seconds |= 1 << (second % 128);
+                *seconds |= 1 << (second % 64);
             }
         }
         Self(openings)
@@ -20,6 +20,6 @@ impl Openings {
     /// False only if `line` has none of the starts.
     pub fn admit(&self, line: &str) -> bool {
         let [first, second, ..] = *line.as_bytes() else { return false };
-        self.0.get(usize::from(first)).is_some_and(|seconds| seconds >> (second % 128) & 1 == 1)
+        self.0.get(usize::from(first)).is_some_and(|seconds| seconds >> (second % 64) & 1 == 1)
     }
 }

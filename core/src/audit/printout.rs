@@ -8,6 +8,7 @@ use memchr::memmem::Finder;
 use super::claims::is_path;
 use super::openings::Openings;
 use super::summary::{Scan, Summary, lines};
+use crate::trace::blocks::has;
 
 /// How the lines start that name a failing test or file.
 const BLAME: &[&str] = &["FAIL", "ERROR", "--- FAIL", "---- ", "not ok", "●", "✕", "✖", "✘", "×", "error", "--> "];
@@ -43,22 +44,19 @@ pub struct Printout {
     scan: Scan,
     /// The lines that name what failed.
     pub blame: String,
-    /// The first lines.
-    opening: String,
+    /// One of its first lines says that the runner never got to the tests.
+    has_false_start: bool,
     pub line_count: u64,
 }
 
 impl Printout {
     /// Takes more output, and notes the files in which it names a place.
     pub fn read(&mut self, text: &str, mentioned: &mut BTreeSet<String>) {
+        let unopened = OPENING_LINES.saturating_sub(self.line_count);
         for line in lines(text.strip_suffix('\n').unwrap_or(text)) {
             self.scan.line(&line);
             let line = line.trim_ascii_start();
             self.line_count += 1;
-            if self.line_count <= OPENING_LINES {
-                self.opening
-                    .extend([line.get(..line.floor_char_boundary(MAX_OPENING_WIDTH)).unwrap_or_default(), "\n"]);
-            }
             if BLAME_OPENINGS.admit(line)
                 && self.blame.len() + line.len() < MAX_BLAME_BYTES
                 && BLAME.iter().any(|start| line.starts_with(start))
@@ -67,9 +65,8 @@ impl Printout {
             }
         }
         // Only a run with no summary can be a false start, and most have one.
-        if !self.summary().parts.is_empty() {
-            self.opening = String::new();
-        }
+        self.has_false_start =
+            self.summary().parts.is_empty() && (self.has_false_start || is_false_start(text, unopened));
         for name in places(text) {
             if !mentioned.contains(name) && is_path(name) {
                 mentioned.insert(name.to_owned());
@@ -78,12 +75,21 @@ impl Printout {
     }
 
     pub fn is_false_start(&self) -> bool {
-        FALSE_STARTS.iter().any(|sign| self.opening.contains(sign))
+        self.has_false_start
     }
 
     pub fn summary(&self) -> &Summary {
         &self.scan.summary
     }
+}
+
+fn is_false_start(text: &str, line_count: u64) -> bool {
+    let mut opening = String::new();
+    for line in lines(text).take(line_count as usize) {
+        let line = line.trim_ascii_start();
+        opening.extend([line.get(..line.floor_char_boundary(MAX_OPENING_WIDTH)).unwrap_or_default(), "\n"]);
+    }
+    FALSE_STARTS.iter().any(|sign| has(&opening, sign))
 }
 
 /// The names before `:7`, or before Python's `", line 7`.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::printout::Printout;
 use super::summary::{Sign, Summary};
 use crate::shell::{Effect, Lines, Read, Script, Shape, Shown, Step, Witness, listed};
+use crate::trace::blocks::has;
 use crate::trace::{Action, Call, Layout, Output, Project, ProjectPath, Trace};
 
 /// Opaque programs that print what was run somewhere else, if they print a summary at all.
@@ -18,7 +19,7 @@ const COMPLAINTS: &[&str] =
 #[derive(Default)]
 pub struct Watch {
     /// By call.
-    pub seen: BTreeMap<usize, Seen>,
+    pub seen: BTreeMap<usize, Box<Seen>>,
     /// The names of the files in which an output pointed at a line.
     pub mentioned: BTreeSet<String>,
     /// The names of the files of which git showed some text, each with the last call that did.
@@ -68,7 +69,7 @@ impl Watch {
         let Some(call) = trace.calls.get(index) else { return };
         match &call.action {
             Action::Shell { command } => {
-                let script = Rc::clone(&self.seen.entry(index).or_insert_with(|| Seen::new(command)).script);
+                let script = Rc::clone(&self.seen.entry(index).or_insert_with(|| Seen::new(command).into()).script);
                 self.command(project, call, index, &script, output);
             }
             Action::Read { path: Some(path) } if !self.logs.is_empty() => {
@@ -89,7 +90,7 @@ impl Watch {
     pub fn finish(&mut self, trace: &Trace) {
         for (index, call) in trace.calls.iter().enumerate() {
             if let Action::Shell { command } = &call.action {
-                self.seen.entry(index).or_insert_with(|| Seen::new(command));
+                self.seen.entry(index).or_insert_with(|| Seen::new(command).into());
             }
         }
     }
@@ -124,7 +125,7 @@ impl Watch {
         }
         let Some(seen) = self.seen.get_mut(&index).filter(|_| !script.is_read_only()) else { return };
         if script.steps.iter().any(|step| !step.writes.is_empty()) {
-            seen.has_complaint |= COMPLAINTS.iter().any(|complaint| output.printed.contains(complaint));
+            seen.has_complaint |= COMPLAINTS.iter().any(|complaint| has(output.printed, complaint));
         }
         if script.steps.iter().any(|step| matches!(step.witness, Witness::Echo { .. })) {
             let is_status = |line: &&str| line.len() < 80 && line.contains(|c: char| c.is_ascii_digit());
@@ -144,8 +145,8 @@ impl Watch {
     }
 
     fn git(&mut self, index: usize, step: &Step, output: &str) {
-        let has = |commands| step.arguments.iter().any(|word| listed(commands, word));
-        let asked = step.arguments.iter().map(String::as_str).filter(|_| has("show blame grep cat-file"));
+        let is_one_of = |commands| step.arguments.iter().any(|word| listed(commands, word));
+        let asked = step.arguments.iter().map(String::as_str).filter(|_| is_one_of("show blame grep cat-file"));
         let paths = output.lines().filter(|line| line.starts_with("diff --git ")).chain(asked);
         self.shown_by_git.extend(paths.filter_map(|path| Some((path.rsplit(['/', ':']).next()?.to_owned(), index))));
     }

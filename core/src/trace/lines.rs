@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
+use super::blocks::positions;
+
 /// A file as lines: decoded as UTF-8, split at line feeds only, without a byte-order mark or the CR of a CRLF.
 #[derive(Debug)]
 pub struct FileText {
@@ -25,7 +27,7 @@ impl FileText {
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n");
         }
-        Self { ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(), text }
+        Self { ends: positions(text.as_bytes(), b'\n').collect(), text }
     }
 
     pub fn line_count(&self) -> u32 {
@@ -153,7 +155,7 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// The lines of `text`, each without one trailing CR. A final line feed starts an empty line.
 pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).filter_map(move |end| {
+    positions(text.as_bytes(), b'\n').chain([text.len()]).filter_map(move |end| {
         let line = text.get(std::mem::replace(&mut start, end + 1)..end)?;
         Some(line.strip_suffix('\r').unwrap_or(line))
     })

@@ -3,6 +3,7 @@
 //! A [`Reader`] takes the bytes of any supported format and builds one [`Trace`]. The text of each result goes by an
 //! [`Observer`] and is then dropped. Nothing outside `formats` knows how a vendor writes its events.
 
+pub(crate) mod blocks;
 pub mod check;
 mod coverage;
 mod event;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::event::without_lone_surrogates;
+use super::event::{self, Field};
 use super::formats::{self, Format, Record, Vendor};
 use super::lines::decode;
 use super::recorder::Recorder;
@@ -24,6 +24,11 @@ const MAX_AGENT_DEPTH: usize = 8;
 pub trait Observer {
     /// `trace` is what has been read so far, and `call` an index into its calls.
     fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>);
+
+    /// What a harmless call brings proves nothing, so its text may be left out unless it is to be displayed.
+    fn displays_results(&self) -> bool {
+        false
+    }
 }
 
 /// Finds the transcripts that a session keeps in files of their own.
@@ -194,18 +199,17 @@ impl Transcript {
 
         let fault = if self.is_too_long { Some(Fault::TooLong) } else { self.records(text, run) };
         if let Some(fault) = fault {
-            let is_torn = fault == Fault::Garbled && !bytes.ends_with(b"\n") && !is_json(text);
+            let is_torn = fault == Fault::Garbled && !bytes.ends_with(b"\n") && event::read::<Field>(text).is_none();
             run.recorder.damage(if is_torn { Fault::Torn } else { fault }, self.lines);
         }
     }
 
     fn records(&mut self, text: &str, run: &mut Run<'_>) -> Option<Fault> {
-        let text = without_lone_surrogates(text);
-        let fault = self.record(&text, run).err()?;
+        let fault = self.record(text, run).err()?;
         if fault != Fault::Garbled {
             return Some(fault);
         }
-        let found = salvage(&text);
+        let found = salvage(text);
         let faults = found.records.iter().filter_map(|record| self.record(record, run).err()).count();
         Some(if found.is_complete && faults == 0 { Fault::Spliced } else { Fault::Garbled })
     }
@@ -227,8 +231,4 @@ impl Transcript {
         run.follow_subagents(self.depth);
         Ok(())
     }
-}
-
-fn is_json(text: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
+use super::blocks::has;
 use super::{Action, Answer, Call, Damage, Fault, Format, Observer, Output, Place, Status, Trace, Usage};
 
 /// A sub-agent's name, or `None` for the main agent.
@@ -48,7 +49,7 @@ impl Outcome {
     /// An error, which is a refusal if its text has one of these lower-case phrases.
     pub fn of_error(text: &str, refusals: &[&str]) -> Self {
         let text = text.to_ascii_lowercase();
-        if refusals.iter().any(|phrase| text.contains(phrase)) { Self::BLOCKED } else { Self::FAILED }
+        if refusals.iter().any(|phrase| has(&text, phrase)) { Self::BLOCKED } else { Self::FAILED }
     }
 }
 
@@ -241,6 +242,11 @@ impl Recorder<'_> {
 
     pub fn action(&self, index: usize) -> &Action {
         self.trace.calls.get(index).map_or(&Action::Other { path: None }, |call| &call.action)
+    }
+
+    /// Whether the observer has a use for the text of that call's result.
+    pub fn wants_text(&self, index: usize) -> bool {
+        !matches!(self.action(index), Action::Harmless { .. }) || self.observer.displays_results()
     }
 
     pub fn call_mut(&mut self, index: usize) -> Option<&mut Call> {

@@ -3,7 +3,7 @@
 //! Two writers that share a file, or one that was killed and started again, leave records back to back, or a torn one
 //! followed by a whole one.
 
-use serde::de::IgnoredAny;
+use super::event::{Field, leading};
 
 pub struct Salvage<'a> {
     pub records: Vec<&'a str>,
@@ -33,8 +33,8 @@ pub fn salvage(line: &str) -> Salvage<'_> {
 const MAX_TRAILING_RECORDS: usize = 64;
 
 fn leading_object(text: &str) -> Option<(&str, &str)> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    (text.starts_with('{') && values.next()?.is_ok()).then(|| text.split_at_checked(values.byte_offset()))?
+    let (value, rest) = text.starts_with('{').then(|| leading::<Field>(text))??;
+    Some((value.json()?, rest))
 }
 
 /// Walks back from the closing brace, since the quotes of a torn record before it cannot be trusted.

@@ -122,6 +122,10 @@ impl Observer for (Auditor<'_>, &mut Timeline) {
         self.0.output(trace, call, output);
         self.1.keep(call, output);
     }
+
+    fn displays_results(&self) -> bool {
+        true
+    }
 }
 
 pub(super) fn badge(verdict: Verdict) -> Badge {

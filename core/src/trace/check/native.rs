@@ -12,7 +12,7 @@ use super::{Code, Run, Scope, codes};
 use crate::field::{Text, Version};
 use crate::invalid::Invalid;
 use crate::path::AbsPath;
-use crate::trace::{Action, Call, Coverage, Files, LineSet, Observer, Output, Project, ProjectPath, Status, Trace};
+use crate::trace::{Action, Call, Coverage, Files, LineSet, Observer, Output, ProjectPath, Status, Trace};
 use crate::{invalid, require};
 
 /// Denials that a trace can refute, in lower case and without white space.
@@ -150,9 +150,7 @@ impl Observer for NativeCheck<'_> {
 impl<'a> NativeCheck<'a> {
     pub fn new(scope: &'a Scope, native: &'a NativeScope, files: &'a dyn Files, root: &AbsPath) -> Self {
         let more = native.report_inputs.iter().chain(native.required_skills.iter().map(|skill| &skill.path));
-        let project =
-            Project::new(files, Some(root)).trusting(scope.named_paths().chain(more.map(Text::to_string)).collect());
-        Self { scope, native, coverage: Coverage::new(project), skill_texts: BTreeMap::new() }
+        Self { scope, native, coverage: scope.coverage_trusting(files, root, more), skill_texts: BTreeMap::new() }
     }
 
     /// `after` is the project's inventory now.

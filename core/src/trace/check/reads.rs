@@ -101,7 +101,7 @@ fn observed_reads<'a>(run: &Run<'a>) -> Vec<Observed<'a>> {
     let mut reads = Vec::new();
     for (path, sightings) in &run.coverage.sightings {
         for sighting in sightings.iter().filter(|sighting| sighting.via != Via::Search) {
-            let Some(call) = run.call_of(sighting) else { continue };
+            let Some(call) = run.trace.calls.get(sighting.call) else { continue };
             let lines = LineSet::union([&sighting.returned, &sighting.matched]);
             reads.push((sighting.call, Observed::at(call, Some(path.clone()), Some(lines))));
         }

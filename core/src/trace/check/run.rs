@@ -83,7 +83,9 @@ impl<'a> Run<'a> {
     pub fn is_write(&self, call: &Call) -> bool {
         match &call.action {
             Action::Write { .. } => true,
-            Action::Shell { command } => !(self.counts_shell_reads() && self.only_reads(&Script::of(command))),
+            Action::Shell { command } => {
+                !(self.coverage.counts_commands(self.trace.format) && self.only_reads(&Script::of(command)))
+            }
             Action::Skill { .. } | Action::Delegate { .. } | Action::Other { .. } => {
                 !self.scope.read_only_tools.contains(&call.tool)
             }
@@ -95,10 +97,6 @@ impl<'a> Run<'a> {
     fn only_reads(&self, script: &Script) -> bool {
         let names_its_files = || script.reads().all(|read| read.path.path().is_some());
         script.is_read_only() && (self.scope.forbidden_access_prefixes.is_empty() || names_its_files())
-    }
-
-    fn counts_shell_reads(&self) -> bool {
-        self.scope.shell_reads || !self.trace.format.has_read_tool()
     }
 
     pub(super) fn writes_only_targets(&self, call: &Call) -> bool {
@@ -115,16 +113,10 @@ impl<'a> Run<'a> {
         self.file_writes.get(path).is_some_and(|calls| calls.iter().any(|call| call.may_have_succeeded()))
     }
 
-    /// The call of a sighting, if the scope lets it count.
-    pub(super) fn call_of(&self, sighting: &Sighting) -> Option<&'a Call> {
-        let call = self.trace.calls.get(sighting.call)?;
-        (self.counts_shell_reads() || !matches!(call.action, Action::Shell { .. })).then_some(call)
-    }
-
     /// What the main agent read of a file. A search tool is no way to read one.
     fn reads(&self, path: &ProjectPath) -> impl Iterator<Item = (&'a Call, &Sighting)> {
         self.coverage.of(path).iter().filter_map(|sighting| {
-            let call = self.call_of(sighting).filter(|call| call.subagent.is_none())?;
+            let call = self.trace.calls.get(sighting.call).filter(|call| call.subagent.is_none())?;
             let shows_lines = sighting.via != Via::Search || !sighting.matched.is_empty();
             (shows_lines && !matches!(call.action, Action::Search { .. })).then_some((call, sighting))
         })
@@ -187,8 +179,7 @@ impl<'a> Run<'a> {
             let is_stray = !path.is_inside() && !required.contains(path) && !self.targets.contains(path);
             is_stray || exact.contains(path) || prefixes.iter().any(|prefix| path.is_under(prefix))
         };
-        let seen = self.coverage.sightings.iter().filter(|(_, all)| all.iter().any(|it| self.call_of(it).is_some()));
-        seen.map(|(path, _)| path).filter(|path| is_forbidden(path)).cloned().collect()
+        self.coverage.sightings.keys().filter(|path| is_forbidden(path)).cloned().collect()
     }
 }
 

@@ -51,10 +51,17 @@ impl Scope {
 
     /// The observer for a trace that is to be checked against this scope.
     pub fn coverage<'a>(&self, files: &'a dyn Files, root: &AbsPath) -> Coverage<'a> {
-        Coverage::new(Project::new(files, Some(root)).trusting(self.named_paths().collect()))
+        self.coverage_trusting(files, root, [].into_iter())
     }
 
-    pub(super) fn named_paths(&self) -> impl Iterator<Item = String> {
-        self.required_reads.iter().chain(&self.allowed_writes).map(Text::to_string)
+    /// It may also open `more` files outside the root.
+    pub(super) fn coverage_trusting<'a, 'p>(
+        &'p self,
+        files: &'a dyn Files,
+        root: &AbsPath,
+        more: impl Iterator<Item = &'p Text>,
+    ) -> Coverage<'a> {
+        let trusted = self.required_reads.iter().chain(&self.allowed_writes).chain(more).map(Text::to_string);
+        Coverage::new(Project::new(files, Some(root)).trusting(trusted.collect())).with_shell_reads(self.shell_reads)
     }
 }

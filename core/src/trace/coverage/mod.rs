@@ -9,13 +9,14 @@ mod shell;
 
 use std::collections::BTreeMap;
 
-use super::{Action, Call, LineSet, Observer, Output, Project, ProjectPath, Trace};
+use super::{Action, Call, Format, LineSet, Observer, Output, Project, ProjectPath, Trace};
 
 /// Watches a trace go by. Call [`Coverage::finish`] when it has.
 pub struct Coverage<'a> {
     pub project: Project<'a>,
     /// Each file or folder whose text was shown, with the times that it was, in order.
     pub sightings: BTreeMap<ProjectPath, Vec<Sighting>>,
+    shell_reads: bool,
 }
 
 /// What one result showed of one file.
@@ -50,7 +51,16 @@ pub enum Via {
 
 impl<'a> Coverage<'a> {
     pub fn new(project: Project<'a>) -> Self {
-        Self { project, sightings: BTreeMap::new() }
+        Self { project, sightings: BTreeMap::new(), shell_reads: true }
+    }
+
+    /// Without `shell_reads`, what commands print counts only for an agent that has no read tool.
+    pub(super) fn with_shell_reads(self, shell_reads: bool) -> Self {
+        Self { shell_reads, ..self }
+    }
+
+    pub(super) fn counts_commands(&self, format: Format) -> bool {
+        self.shell_reads || !format.has_read_tool()
     }
 
     /// Makes the project ready for use, even if the trace had no result in it.
@@ -101,11 +111,15 @@ impl Observer for Coverage<'_> {
             Action::Search { path, counts_only } if call.succeeded() => {
                 search::by_tool(&scene, path.as_deref(), *counts_only)
             }
-            Action::Shell { command } => shell::reads(&scene, command),
+            Action::Shell { command } if self.counts_commands(trace.format) => shell::reads(&scene, command),
             _ => return,
         };
         for (path, sighting) in found {
-            self.sightings.entry(path).or_default().push(Sighting { call: index, ..sighting });
+            // Most files are seen once, and an empty list would grow to four.
+            self.sightings
+                .entry(path)
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(Sighting { call: index, ..sighting });
         }
     }
 }

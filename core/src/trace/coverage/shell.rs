@@ -10,6 +10,7 @@ use memchr::memmem;
 
 use super::{Found, Scene, Sighting, Via, numbered, search};
 use crate::shell::{Effect, Read, Script, Shape, Shown, Step};
+use crate::trace::blocks::has;
 use crate::trace::lines::{Draft, split};
 use crate::trace::{FileText, LineSet, Status};
 
@@ -17,11 +18,11 @@ use crate::trace::{FileText, LineSet, Status};
 const MAX_TRIMMED_LINES: u32 = 2;
 
 pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
-    if scene.call.status == Status::Blocked {
+    let (script, shown) = (Script::of(command), scene.output.shown);
+    if scene.call.status == Status::Blocked || script.reads().next().is_none() {
         return Vec::new();
     }
-    let (script, shown) = (Script::of(command), scene.output.shown);
-    let shown = if shown.contains("\r\n") { Cow::Owned(shown.replace("\r\n", "\n")) } else { Cow::Borrowed(shown) };
+    let shown = if has(shown, "\r\n") { Cow::Owned(shown.replace("\r\n", "\n")) } else { Cow::Borrowed(shown) };
     let prints = |step: &&Step| step.output.shown != Shown::Nothing && step.program != "cd";
     let is_alone = script.reads().count() == 1 && script.steps.iter().filter(prints).count() == 1;
     let mut found = Vec::new();

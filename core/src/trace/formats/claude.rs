@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::messages::{Messages, ToolResult, preview};
 use super::{Format, between, leading_number};
 use crate::shell::Script;
+use crate::trace::blocks::has;
 use crate::trace::event::Field;
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Call, Output};
@@ -43,7 +44,7 @@ pub fn stream() -> Messages {
         let (index, reset) = (
             answer.call,
             matches!(recorder.action(answer.call), Action::Shell { .. })
-                && answer.text.contains("Shell cwd was reset to "),
+                && has(&answer.text, "Shell cwd was reset to "),
         );
         if let Some(call) = recorder.call_mut(index) {
             call.cwd.clone_from(&folder);
@@ -116,7 +117,7 @@ fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder
         output = Output { shown, printed: stdout.as_deref().unwrap_or(shown), cut: true, ..Output::default() };
     } else {
         let text = if text == "(Bash completed with no output)" { "" } else { text };
-        output = Output { cut: text.contains(" truncated] ..."), ..Output::plain(text) };
+        output = Output { cut: has(text, " truncated] ..."), ..Output::plain(text) };
     }
     recorder.result(result.call, outcome, &output);
     task

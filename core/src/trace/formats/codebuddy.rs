@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::messages::{self, Message, Messages, ToolResult, preview};
 use super::{Format, Record, Vendor, leading_number};
-use crate::trace::event::{Content, Field, parse};
+use crate::trace::event::{Content, Field, parse, read};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Output};
 
@@ -40,8 +40,8 @@ fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<Str
         shell(&result, &response, recorder);
         return None;
     }
-    if let (Action::Search { .. }, Ok(hits)) =
-        (recorder.action(result.call), serde_json::from_str::<Vec<String>>(&result.text))
+    if let Action::Search { .. } = recorder.action(result.call)
+        && let Some(hits) = read::<Vec<String>>(&result.text)
     {
         result.text = hits.join("\n").into();
     }
@@ -139,8 +139,7 @@ impl Vendor for Session {
             }
             "function_call_result" => {
                 if let Some(call) = recorder.pair(&row.call_id.word()) {
-                    let (text, details) = (row.output.joined(), provider.tool_result);
-                    result(ToolResult { call, text, is_error: is_incomplete, details }, recorder);
+                    result(ToolResult::new(call, row.output, is_incomplete, provider.tool_result, recorder), recorder);
                 }
             }
             _ => return Some(Record::Unknown),

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::codex_script::Scripts;
 use super::{Record, Vendor, leading_number};
 use crate::shell::patched_paths;
+use crate::trace::blocks::has;
 use crate::trace::event::{Field, Part, parse};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Call, Output, Usage};
@@ -295,7 +296,7 @@ impl Session {
         }
         let text = payload.output.part().joined();
         let (state, shown) = unwrap(&text);
-        let output = Output { cut: shown.contains(CUT), ..Output::plain(shown) };
+        let output = Output { cut: has(shown, CUT), ..Output::plain(shown) };
         let outcome = match state {
             Some(State::Exited(code)) => Outcome::Exited(code),
             Some(State::Running(process)) => {
@@ -353,7 +354,7 @@ fn shell(command: Field<'_>) -> Action {
     let words: Option<Vec<String>> = match &text {
         Some(text) if text.starts_with('/') => shlex::split(text),
         Some(_) => None,
-        None => command.json().and_then(|json| serde_json::from_str(json).ok()),
+        None => command.read(),
     };
     let command = match (words.as_deref(), text) {
         (Some([shell, flag, script]), _) if shell.ends_with("sh") && matches!(&**flag, "-lc" | "-c") => script.clone(),

@@ -10,7 +10,8 @@ use std::mem;
 use serde::Deserialize;
 
 use super::codex::{self, CUT, Item, REFUSALS};
-use crate::trace::event::{Field, parse};
+use crate::trace::blocks::has;
+use crate::trace::event::{Field, leading, parse};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Output, Place};
 
@@ -140,7 +141,7 @@ impl Scripts {
             if outcome == Outcome::Running {
                 self.running.push(call);
             }
-            recorder.result(call, outcome, &Output { cut: text.contains(CUT), ..Output::plain(&text) });
+            recorder.result(call, outcome, &Output { cut: has(&text, CUT), ..Output::plain(&text) });
         }
         self.open.clear();
         self.began = None;
@@ -162,7 +163,5 @@ fn named_action(tool: &str, arguments: &str) -> Option<Action> {
 
 /// The double-quoted string that `source` starts with, if that is the whole value.
 fn string_literal(source: &str) -> Option<String> {
-    let mut values = serde_json::Deserializer::from_str(source).into_iter::<String>();
-    let text = values.next()?.ok()?;
-    source.get(values.byte_offset()..)?.trim_start().starts_with([',', '}', ')']).then_some(text)
+    leading(source).and_then(|(text, rest)| rest.starts_with([',', '}', ')']).then_some(text))
 }

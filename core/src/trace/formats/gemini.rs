@@ -5,12 +5,16 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Record, Vendor, between, hits_by_file, leading_number};
+use crate::trace::blocks::has;
 use crate::trace::event::{Content, Field, Part, parse};
+use crate::trace::lines::split;
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Layout, Output, Usage};
 
 const REFUSALS: [&str; 5] =
     ["denied by policy", "policy_violation", "tool_not_registered", "not found. did you mean one of", "user denied"];
+
+const MEMORY_NOTICE: &str = "[Tool output truncated to conserve memory";
 
 const HARMLESS: [&str; 10] = [
     "glob",
@@ -145,7 +149,7 @@ impl Vendor for Session {
         let row: Row = parse(json)?;
         match &*row.r#type.word() {
             "" if row.session_id.is_present() => {
-                let folders: Option<Vec<String>> = row.directories.json().and_then(|it| serde_json::from_str(it).ok());
+                let folders: Option<Vec<String>> = row.directories.read();
                 recorder.session(row.session_id.string(), folders.and_then(|folders| folders.into_iter().next()));
             }
             "user" if self.messages.is_empty() => {
@@ -250,21 +254,23 @@ fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
 
 /// A whole file comes bare, and nothing is displayed for it. A part comes after a notice that says which.
 fn file(text: &str, is_part: bool) -> Output<'_> {
-    let (text, cut) = match text.rsplit_once("[Tool output truncated to conserve memory") {
-        // The line that the cut runs through goes with it.
-        Some((kept, notice)) if !notice.contains('\n') => {
-            (kept.trim_end_matches(['.', ' ', '\n']).rsplit_once('\n').map_or("", |(whole, _)| whole), true)
-        }
-        _ => (text, false),
-    };
+    let last_line = text.rsplit('\n').next().unwrap_or_default();
+    let cut = last_line.contains(MEMORY_NOTICE);
+    let text = if cut { whole_lines_before_notice(text) } else { text };
     let part = || {
         let notice = text.strip_prefix("\nIMPORTANT: The file content has been truncated.\nStatus: Showing lines ")?;
         let (first, total) = (notice.split_once('-')?.0.parse().ok()?, between(notice, " of ", " ")?.parse().ok());
         Some((notice.split_once("--- FILE CONTENT (truncated) ---\n")?.1, Layout::Bare { first, total }))
     };
-    let total = u32::try_from(text.split('\n').count()).ok().filter(|_| !cut);
+    let total = u32::try_from(split(text).count()).ok().filter(|_| !cut);
     let (shown, layout) = is_part.then(part).flatten().unwrap_or((text, Layout::Bare { first: 1, total }));
     Output { cut, layout, ..Output::plain(shown) }
+}
+
+/// The line that the cut runs through goes with it.
+fn whole_lines_before_notice(text: &str) -> &str {
+    let kept = text.rsplit_once(MEMORY_NOTICE).map_or(text, |(kept, _)| kept);
+    kept.trim_end_matches(['.', ' ', '\n']).rsplit_once('\n').map_or("", |(whole, _)| whole)
 }
 
 /// The text is `Output: …`, then `Exit Code: …` unless that is 0, and a few more such lines.
@@ -290,7 +296,7 @@ fn shell<'a>(text: &'a str, display: &'a str) -> (Outcome, Output<'a>) {
         shown = before;
     }
     let shown = if shown == "(empty)" { "" } else { shown };
-    let cut = text.starts_with("Output too large.") || text.contains("[Tool output truncated");
+    let cut = text.starts_with("Output too large.") || has(text, "[Tool output truncated");
     let printed = if cut && display.len() > shown.len() { display } else { shown };
     (outcome, Output { shown, printed, cut, ..Output::default() })
 }

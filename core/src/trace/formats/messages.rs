@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Format, Record, Vendor, between, leading_number};
-use crate::trace::event::{Content, Field, Part, joined, parse};
+use crate::trace::event::{Content, Field, Part, joined, parse, without_lone_surrogates};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Layout, Output, Usage};
 
@@ -33,6 +33,8 @@ const REFUSALS: [&str; 5] = [
     "requires approval",
     "no such tool available",
 ];
+
+const ERROR_PREFIXES: [&str; 2] = ["Error:", "<tool_use_error>"];
 
 pub struct Messages {
     format: Format,
@@ -160,7 +162,7 @@ impl Messages {
 
     fn user(&mut self, event: Event<'_>, recorder: &mut Recorder<'_>) {
         let blocks = match event.message.object().content {
-            Part::Text(text) => return self.user_text(&text, recorder),
+            Part::Other(text) => return self.user_text(&text.word(), recorder),
             content => content.list(),
         };
         let (results, others): (Vec<_>, Vec<_>) = blocks.into_iter().partition(|it| it.r#type.word() == "tool_result");
@@ -168,8 +170,8 @@ impl Messages {
             let id = block.tool_use_id.word();
             let Some(call) = recorder.pair(&id) else { continue };
             let details = if self.format == Format::CodebuddyStream { block._meta } else { event.tool_use_result };
-            let result = ToolResult { call, text: block.content.joined(), is_error: block.is_error.is_true(), details };
-            let is_error = result.is_error;
+            let is_error = block.is_error.is_true();
+            let result = ToolResult::new(call, block.content, is_error, details, recorder);
             match ((self.on_result)(result, recorder), recorder.action(call)) {
                 (Some(task), _) => drop(self.tasks.insert(task, call)),
                 (None, Action::Skill { .. }) => self.skill = Some(call),
@@ -215,7 +217,7 @@ impl Messages {
         recorder.more_usage(usage(event.usage, self.format));
         if let Some(answer) = recorder.answer() {
             answer.text = event.result.word().into_owned();
-            answer.structured = event.structured_output.json().map(str::to_owned);
+            answer.structured = event.structured_output.json().map(|json| without_lone_surrogates(json).into_owned());
         }
         recorder.end(is_good);
     }
@@ -300,7 +302,7 @@ pub fn action(tool: &str, input: Option<&str>) -> Action {
         "Bash" | "PowerShell" => Action::Shell { command: command.word().into_owned() },
         "Skill" => Action::Skill { name: skill.string().or_else(|| command.string()).unwrap_or_default() },
         "Agent" | "Task" => Action::Delegate { followed: false },
-        "StructuredOutput" => Action::Report { json: input.unwrap_or_default().to_owned() },
+        "StructuredOutput" => Action::Report { json: without_lone_surrogates(input.unwrap_or_default()).into_owned() },
         _ if HARMLESS.contains(&tool) => Action::Harmless { path },
         _ => Action::Other { path },
     }
@@ -330,10 +332,17 @@ pub fn usage(usage: Field<'_>, format: Format) -> Usage {
     }
 }
 
-impl ToolResult<'_> {
+impl<'a> ToolResult<'a> {
+    /// Decodes `content` only if it is wanted, or could tell of an error.
+    pub fn new(call: usize, content: Content<'a>, is_error: bool, details: Field<'a>, recorder: &Recorder<'_>) -> Self {
+        let may_be_error = |first| ERROR_PREFIXES.iter().any(|prefix| prefix.starts_with(first));
+        let is_needed = recorder.wants_text(call) || is_error || content.first_character().is_none_or(may_be_error);
+        Self { call, text: if is_needed { content.joined() } else { Cow::default() }, is_error, details }
+    }
+
     /// How it ended, if it is an error. Some errors lack the flag.
     pub fn error(&self) -> Option<Outcome> {
-        let has_prefix = ["Error:", "<tool_use_error>"].iter().any(|prefix| self.text.trim_start().starts_with(prefix));
+        let has_prefix = ERROR_PREFIXES.iter().any(|prefix| self.text.trim_start().starts_with(prefix));
         (self.is_error || has_prefix).then(|| Outcome::of_error(&self.text, &REFUSALS))
     }
 

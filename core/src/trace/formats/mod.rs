@@ -13,6 +13,7 @@ mod opencode;
 use serde::{Deserialize, Serialize};
 
 use super::Fault;
+use super::blocks::split_at;
 use super::event::{Field, parse};
 use super::recorder::Recorder;
 
@@ -171,7 +172,7 @@ pub(super) fn recognise(json: &str) -> Result<Option<Format>, Fault> {
 
 /// The text between the first `open` and the next `close`.
 fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
-    Some(text.split_once(open)?.1.split_once(close)?.0)
+    Some(split_at(split_at(text, open)?.1, close)?.0)
 }
 
 /// The hits of a search that lists them under a heading for each file, as `PATH:7:text`.

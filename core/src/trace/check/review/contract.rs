@@ -100,12 +100,12 @@ impl Shape {
                 require(json != "0" && json.bytes().all(|byte| byte.is_ascii_digit()), "an integer from 1")
             }
             Self::List { of, at_least } => {
-                let Ok(items) = serde_json::from_str::<Vec<Field>>(json) else { return require(false, "a list") };
+                let Some(items) = value.read::<Vec<Field>>() else { return require(false, "a list") };
                 require(items.len() >= *at_least, "a list that is not empty");
                 items.iter().enumerate().for_each(|(index, item)| of.check(*item, &format!("{place}[{index}]"), found));
             }
             Self::Object { required, optional, is_closed } => {
-                let Ok(mut members) = serde_json::from_str::<BTreeMap<String, Field>>(json) else {
+                let Some(mut members) = value.read::<BTreeMap<String, Field>>() else {
                     return require(false, "an object");
                 };
                 for (position, (name, shape)) in required.iter().chain(*optional).enumerate() {

@@ -15,7 +15,7 @@ use crate::field::{self, is_blank};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::require;
-use crate::trace::event::{Field, parse, without_lone_surrogates};
+use crate::trace::event::{parse, read, without_lone_surrogates};
 use crate::trace::{Action, Call, Trace};
 
 const CONTRACT: &str = "i3-enterprise-sop-review-output/v1";
@@ -127,21 +127,17 @@ impl ReviewCheck {
 
     fn of(run: &Run<'_>, scope: &Value, text: &str, carrier: Carrier) -> Self {
         let text = without_lone_surrogates(text);
-        let whole = match json::check_syntax(&text).and_then(|()| serde_json::from_str::<Field>(&text)) {
-            Ok(whole) => whole,
-            Err(error) => {
-                let issue =
-                    Issue { code: Code::ReviewJsonInvalid, detail: format!("the report is not valid JSON: {error}") };
-                return Self { parse_error: Some(ParseError::new(&error, &text)), ..Self::default() }
-                    .ending_with([issue]);
-            }
-        };
+        if let Err(error) = json::check_syntax(&text) {
+            let issue =
+                Issue { code: Code::ReviewJsonInvalid, detail: format!("the report is not valid JSON: {error}") };
+            return Self { parse_error: Some(ParseError::new(&error, &text)), ..Self::default() }.ending_with([issue]);
+        }
         let native_carrier_proven = (carrier != Carrier::ReportObject).then_some(carrier == Carrier::StructuredOutput);
         let check = Self { carrier: Some(carrier), native_carrier_proven, ..Self::default() };
 
         let report: Report = parse(&text).unwrap_or_default();
         let groups = [("findings", &report.findings), ("checkedFacts", &report.checked_facts)];
-        let mut misfits = contract::misfits(whole);
+        let mut misfits = contract::misfits(read(&text).unwrap_or_default());
         if misfits.is_empty() {
             misfits.extend(groups.iter().filter_map(|(group, items)| {
                 let id = field::repeats(items.iter().map(|item| item.id.as_str())).next()?;

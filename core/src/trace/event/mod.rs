@@ -3,33 +3,43 @@
 //! Vendors change the type of a key from one kind of event to the next, and a model can garble a tool's input. So no
 //! type here refuses a value: one of another type reads as absent.
 
+mod cursor;
+mod strings;
+#[cfg(test)]
+mod tests;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use memchr::memmem;
+pub use cursor::leading;
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, de};
-use serde_json::value::RawValue;
+pub use strings::without_lone_surrogates;
+
+/// The JSON value that is all of `text`.
+pub fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    leading(text).and_then(|(value, rest)| rest.is_empty().then_some(value))
+}
 
 /// The JSON object that is all of `text`.
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
-    match serde_json::from_str(text) {
-        Ok(Part::Object(object)) => Some(object),
-        _ => None,
-    }
+    if let Part::Object(object) = read(text)? { Some(object) } else { None }
 }
 
-/// Any value, left undecoded until it is asked for.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
+/// Any value, left undecoded until it is asked for. Only this module's reader can make one.
+#[derive(Clone, Copy, Default)]
+pub struct Field<'a>(Option<&'a str>);
 
 impl<'a> Field<'a> {
+    fn new(json: &'a str) -> Self {
+        Self(Some(json).filter(|json| !json.starts_with('n')))
+    }
+
     /// Its JSON text, unless it is absent or null.
     pub fn json(self) -> Option<&'a str> {
-        self.0.map(RawValue::get)
+        self.0
     }
 
     pub fn is_present(self) -> bool {
@@ -50,9 +60,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
-        let json = self.json()?;
-        let inner = json.strip_prefix('"')?.strip_suffix('"')?;
-        if inner.contains('\\') { serde_json::from_str(json).ok().map(Cow::Owned) } else { Some(inner.into()) }
+        Some(strings::unescape(self.json()?.strip_prefix('"')?.strip_suffix('"')?))
     }
 
     /// Its text, which is empty if it is no string.
@@ -70,19 +78,26 @@ impl<'a> Field<'a> {
     }
 
     pub fn part<T: Deserialize<'a>>(self) -> Part<'a, T> {
-        self.json().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        self.read().unwrap_or_default()
+    }
+
+    pub fn read<T: Deserialize<'a>>(self) -> Option<T> {
+        read(self.json()?)
     }
 }
 
 /// A value that is decoded in the same pass as its event, where `T` is the kind of object expected.
-#[derive(Default)]
 pub enum Part<'a, T> {
     Object(T),
     /// The objects in a list.
     List(Vec<T>),
-    Text(Cow<'a, str>),
-    #[default]
-    Absent,
+    Other(Field<'a>),
+}
+
+impl<T> Default for Part<'_, T> {
+    fn default() -> Self {
+        Self::Other(Field::default())
+    }
 }
 
 impl<T> Part<'_, T> {
@@ -105,18 +120,24 @@ pub type Content<'a> = Part<'a, TextPart<'a>>;
 #[serde(default)]
 pub struct TextPart<'a> {
     #[serde(borrow)]
-    text: Part<'a, IgnoredAny>,
+    text: Field<'a>,
 }
 
 impl<'a> Content<'a> {
     pub fn texts(self) -> Vec<Cow<'a, str>> {
-        let text = |part: TextPart<'a>| if let Part::Text(text) = part.text { Some(text) } else { None };
         match self {
-            Self::Text(text) => vec![text],
-            Self::Object(part) => text(part).into_iter().collect(),
-            Self::List(parts) => parts.into_iter().filter_map(text).collect(),
-            Self::Absent => Vec::new(),
+            Self::Other(text) | Self::Object(TextPart { text }) => text.text().into_iter().collect(),
+            Self::List(parts) => parts.into_iter().filter_map(|part| part.text.text()).collect(),
         }
+    }
+
+    /// The first character of its text that is not white space, if that shows without decoding.
+    pub fn first_character(&self) -> Option<char> {
+        let first = match self {
+            Self::Other(text) | Self::Object(TextPart { text }) => text,
+            Self::List(parts) => &parts.first()?.text,
+        };
+        first.json()?.strip_prefix('"')?.trim_start().chars().next().filter(|first| !matches!(first, '\\' | '"'))
     }
 
     pub fn joined(self) -> Cow<'a, str> {
@@ -158,73 +179,27 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for PartVisitor<'a, T> {
         Ok(Part::List(objects))
     }
 
-    fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Part::Text(text.into()))
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Part::Text(text.to_owned().into()))
-    }
-
-    fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
-        Ok(Part::Absent)
-    }
-
-    fn visit_bool<E: de::Error>(self, _: bool) -> Result<Self::Value, E> {
-        Ok(Part::Absent)
-    }
-
-    fn visit_u64<E: de::Error>(self, _: u64) -> Result<Self::Value, E> {
-        Ok(Part::Absent)
-    }
-
-    fn visit_i64<E: de::Error>(self, _: i64) -> Result<Self::Value, E> {
-        Ok(Part::Absent)
-    }
-
-    fn visit_f64<E: de::Error>(self, _: f64) -> Result<Self::Value, E> {
-        Ok(Part::Absent)
+    fn visit_borrowed_str<E: de::Error>(self, json: &'de str) -> Result<Self::Value, E> {
+        Ok(Part::Other(Field::new(json)))
     }
 }
 
-/// JSON text in which each escape of half a surrogate pair has become that of U+FFFD.
-///
-/// Agents written in JavaScript cut strings in mid-pair, and serde_json refuses what is left.
-pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
-    let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let is_escaped = |at: usize| json.bytes().take(at).rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
-    let mut mended = Cow::Borrowed(json);
-    let mut paired_up_to = 0;
-    for at in memmem::find_iter(json.as_bytes(), b"\\u") {
-        let Some(unit @ 0xD800..=0xDFFF) = unit_at(at) else { continue };
-        if at < paired_up_to || is_escaped(at) {
-            continue;
-        }
-        if unit < 0xDC00 && matches!(unit_at(at + 6), Some(0xDC00..=0xDFFF)) {
-            paired_up_to = at + 12;
-        } else {
-            mended.to_mut().replace_range(at..at + 6, "\\ufffd");
-        }
+impl<'de: 'a, 'a> Deserialize<'de> for Field<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct("Field", FieldVisitor)
     }
-    mended
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+struct FieldVisitor;
 
-    #[test]
-    fn only_lone_surrogates_are_replaced() {
-        let mended = without_lone_surrogates(r#""\ud83d \ud83d\ude00 \uDE00 \\ud83d \ud83d\ud83d\ude00""#);
-        let text: String = serde_json::from_str(&mended).unwrap();
-        assert_eq!(text, "\u{fffd} 😀 \u{fffd} \\ud83d \u{fffd}😀");
+impl<'de> Visitor<'de> for FieldVisitor {
+    type Value = Field<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("JSON")
     }
 
-    #[test]
-    fn content_is_a_string_or_its_parts() {
-        let text = |json| serde_json::from_str::<Content>(json).unwrap().joined().into_owned();
-        assert_eq!(text(r#""a\nb""#), "a\nb");
-        assert_eq!(text(r#"[{"text":"a"},7,{"type":"image"},{"text":"b"}]"#), "a\nb");
-        assert_eq!(text("null"), "");
+    fn visit_borrowed_str<E: de::Error>(self, json: &'de str) -> Result<Self::Value, E> {
+        Ok(Field::new(json))
     }
 }

@@ -1,0 +1,243 @@
+//! A JSON reader that checks all of its text, and decodes only what it is asked for.
+//!
+//! serde_json stops at every escape, even in a string that it only skips, and that took half the time of a check.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, forward_to_deserialize_any};
+
+use super::strings::{closing_quote, unescape};
+
+/// How deep decoded values may nest. What is only skipped has no limit.
+const MAX_DEPTH: u8 = 127;
+
+/// The value that `text` starts with, and what follows it and its white space.
+pub fn leading<'a, T: Deserialize<'a>>(text: &'a str) -> Option<(T, &'a str)> {
+    let mut cursor = Cursor { text, at: 0, depth: 0, closers: Vec::new() };
+    let value = T::deserialize(&mut cursor).ok()?;
+    cursor.peek();
+    Some((value, text.get(cursor.at..)?))
+}
+
+struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+    depth: u8,
+    /// What will close each open list or object of the value that is being skipped.
+    closers: Vec<u8>,
+}
+
+/// The text is not JSON, or not of the type that was asked for.
+#[derive(Debug)]
+struct Refusal;
+
+type Result<T> = std::result::Result<T, Refusal>;
+
+impl<'a> Cursor<'a> {
+    /// Moves to the next byte that is not white space.
+    #[inline(always)]
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.as_bytes().get(self.at)? {
+                b' ' | b'\t' | b'\r' | b'\n' => self.at += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    #[inline(always)]
+    fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.take(byte) { Ok(()) } else { Err(Refusal) }
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
+    /// What is between the quotes of the next value.
+    fn string(&mut self) -> Result<&'a str> {
+        self.expect(b'"')?;
+        let (start, end) = (self.at, self.at + closing_quote(self.rest()).ok_or(Refusal)?);
+        self.at = end + 1;
+        self.text.get(start..end).ok_or(Refusal)
+    }
+
+    /// The text of the next value.
+    fn value(&mut self) -> Result<&'a str> {
+        self.peek();
+        let start = self.at;
+        loop {
+            if !self.descend()? && !self.ascend()? {
+                return self.text.get(start..self.at).ok_or(Refusal);
+            }
+            if self.closers.last() == Some(&b'}') {
+                self.string()?;
+                self.expect(b':')?;
+            }
+        }
+    }
+
+    /// Enters a list or an object that has members, and says so, or else passes a whole value.
+    fn descend(&mut self) -> Result<bool> {
+        let closer = match self.peek() {
+            Some(b'{') => b'}',
+            Some(b'[') => b']',
+            Some(b'"') => return self.string().and(Ok(false)),
+            _ => return self.scalar().and(Ok(false)),
+        };
+        self.at += 1;
+        let has_members = !self.take(closer);
+        self.closers.extend(has_members.then_some(closer));
+        Ok(has_members)
+    }
+
+    /// Leaves the lists and objects that end here, and says whether one goes on.
+    fn ascend(&mut self) -> Result<bool> {
+        while let Some(&closer) = self.closers.last() {
+            if self.take(b',') {
+                return Ok(true);
+            }
+            self.expect(closer)?;
+            self.closers.pop();
+        }
+        Ok(false)
+    }
+
+    fn scalar(&mut self) -> Result<()> {
+        let after = match self.rest() {
+            [b'n', b'u', b'l', b'l', after @ ..]
+            | [b't', b'r', b'u', b'e', after @ ..]
+            | [b'f', b'a', b'l', b's', b'e', after @ ..] => after,
+            [b'-', number @ ..] | number => after_number(number).ok_or(Refusal)?,
+        };
+        self.at = self.text.len() - after.len();
+        Ok(())
+    }
+
+    /// Enters the list or object that starts here.
+    fn members(&mut self, closer: u8) -> Result<Members<'_, 'a>> {
+        (self.at, self.depth) = (self.at + 1, self.depth + 1);
+        if self.depth <= MAX_DEPTH { Ok(Members { cursor: self, closer, is_first: true }) } else { Err(Refusal) }
+    }
+}
+
+fn after_number(bytes: &[u8]) -> Option<&[u8]> {
+    let mut rest = if let [b'0', rest @ ..] = bytes { rest } else { after_digits(bytes)? };
+    if let [b'.', fraction @ ..] = rest {
+        rest = after_digits(fraction)?;
+    }
+    match rest {
+        [b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..] => after_digits(exponent),
+        _ => Some(rest),
+    }
+}
+
+/// There must be at least one.
+fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
+    let count = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    bytes.get(count..).filter(|_| count > 0)
+}
+
+/// A type that asks for a string gets it decoded. Any other gets what is no list or object as its JSON text, and a
+/// newtype gets even those so.
+impl<'a> Deserializer<'a> for &mut Cursor<'a> {
+    type Error = Refusal;
+
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        match self.peek() {
+            Some(b'{') => visitor.visit_map(self.members(b'}')?),
+            Some(b'[') => visitor.visit_seq(self.members(b']')?),
+            _ => visitor.visit_borrowed_str(self.value()?),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        visitor.visit_borrowed_str(self.value()?)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        self.value()?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        if self.peek() == Some(b'n') { self.scalar().and(visitor.visit_none()) } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_str(&unescape(self.string()?))
+    }
+
+    fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_string(visitor)
+    }
+
+    forward_to_deserialize_any! {
+        <V: Visitor<'a>>
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct
+        seq tuple tuple_struct map struct enum
+    }
+}
+
+/// The inside of a list or an object. A visitor must go to its end.
+struct Members<'c, 'a> {
+    cursor: &'c mut Cursor<'a>,
+    closer: u8,
+    is_first: bool,
+}
+
+impl Members<'_, '_> {
+    fn has_more(&mut self) -> Result<bool> {
+        if self.cursor.take(self.closer) {
+            self.cursor.depth -= 1;
+            return Ok(false);
+        }
+        if !std::mem::take(&mut self.is_first) {
+            self.cursor.expect(b',')?;
+        }
+        Ok(true)
+    }
+}
+
+impl<'a> SeqAccess<'a> for Members<'_, 'a> {
+    type Error = Refusal;
+
+    fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        if self.has_more()? { seed.deserialize(&mut *self.cursor).map(Some) } else { Ok(None) }
+    }
+}
+
+impl<'a> MapAccess<'a> for Members<'_, 'a> {
+    type Error = Refusal;
+
+    fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.next_element_seed(seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value> {
+        self.cursor.expect(b':')?;
+        seed.deserialize(&mut *self.cursor)
+    }
+}
+
+impl de::Error for Refusal {
+    fn custom<T: fmt::Display>(_: T) -> Self {
+        Self
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("not the JSON that was expected")
+    }
+}
