@@ -1,5 +1,6 @@
 // `agentkit view`, and its pages in a real browser.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { inflateRawSync } from 'node:zlib';
@@ -274,6 +275,17 @@ onEachHost('redaction cannot turn a false claim green, and leaves no part of a k
   const address = pageOf(s, trace, { env: { DB_PASSWORD: 'hunter2hunter2' } });
   await visit(browser, address, async (page) => assert.equal(await verdict(page), 'bad contradicted'));
   assert.doesNotMatch(embedded(address), new RegExp(['hunter2', ...body].join('|')));
+});
+
+onEachHost('a key from outside the project, shown without its heading, reaches neither a page nor a proof', (s) => {
+  const [, ...lines] = readFileSync(newKey(s, 'outside').key, 'utf8').trimEnd().split('\n');
+  const integrity = `sha512-${createHash('sha512').update('').digest('base64')}`;
+  const trace = new ClaudeSession(s).shell('sed -n 3,4p ~/.ssh/id', lines.slice(1, 3).join('\n')).shell('tail -3 ~/.ssh/id', lines.slice(-3).join('\n'))
+    .shell('grep integrity yarn.lock', `  integrity ${integrity}`).answer('Done.').save();
+  const { proof } = new Shop(s).run('pass', { trace, 'include-traces': true });
+  for (const kept of [embedded(pageOf(s, trace)), Object.values(unzip(proof)).join()]) {
+    assert.deepEqual([...lines.slice(1, -1), integrity].filter((line) => kept.includes(line)), [integrity]);
+  }
 });
 
 onEachHost('a run that needs recovery says so', async (s) => {

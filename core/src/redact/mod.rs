@@ -1,11 +1,13 @@
 //! Takes secrets out of text before it is stored or shown.
 
+mod keys;
 mod scrub;
 mod shapes;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use keys::KeyLines;
 pub use scrub::Scrubber;
 use shapes::{SHAPES, home_path, matches, occurrences};
 
@@ -48,6 +50,10 @@ impl Redactor {
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.text_knowing(text, &[&KeyLines::of(text)])
+    }
+
+    fn text_knowing<'a>(&self, text: &'a str, known: &[&KeyLines]) -> Cow<'a, str> {
         // Every rule sees the original: a short secret that was replaced first could break up a longer one.
         let mut found = Vec::new();
         for value in &self.values {
@@ -56,6 +62,7 @@ impl Redactor {
         for (scan, replacement) in SHAPES {
             found.extend(matches(text, scan).map(|range| (range, replacement)));
         }
+        found.extend(keys::find(text, known).map(|range| (range, REDACTED)));
         order::sort_by_key(&mut found, |(range, _)| range.start);
         replace(text, &mut found.into_iter())
     }
@@ -91,6 +98,19 @@ fn replace<'a>(text: &'a str, found: &mut dyn Iterator<Item = (Range<usize>, &st
         done = done.max(range.end);
     }
     if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + text.get(done..).unwrap_or_default()) }
+}
+
+/// Each line with what ends it. An escape ends one too, since a string can hold JSON in turn.
+fn pieces(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let start = memchr::memchr2(b'\n', b'\\', text.as_bytes()).unwrap_or(text.len());
+        let (line, rest) = text.split_at_checked(start).filter(|_| !text.is_empty())?;
+        let backslashes = rest.bytes().take_while(|byte| *byte == b'\\').count();
+        let letter = rest.as_bytes().get(backslashes).is_some_and(|next| b"nrt\"\n".contains(next));
+        let (end, rest) = rest.split_at_checked(backslashes + usize::from(letter))?;
+        text = rest;
+        Some((line, end))
+    })
 }
 
 #[cfg(test)]

@@ -4,111 +4,82 @@
 
 use std::borrow::Cow;
 
-use super::{Redactor, secret_values};
+use super::keys::{KeyLines, has_marker};
+use super::{Redactor, pieces, secret_values};
+use crate::json::Value;
 
 /// A shorter value, such as the `1` of `MAX_THINKING_TOKENS=1`, would be found all over a trace.
 const MIN_SECRET_BYTES: usize = 8;
 
-/// The lines of a private key's body are longer than this, but for the last.
-const MIN_KEY_LINE_BYTES: usize = 40;
-
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Scrubber {
-    secrets: Vec<String>,
+    redactor: Redactor,
+    keys: KeyLines,
 }
 
 impl Scrubber {
     pub fn for_environment(variables: &[(String, String)]) -> Self {
         let lines = secret_values(variables).flat_map(pieces).map(|(line, _)| line.trim());
-        Self { secrets: lines.filter(|line| line.len() >= MIN_SECRET_BYTES).map(str::to_owned).collect() }
+        let redactor = Redactor::for_values(lines.filter(|line| line.len() >= MIN_SECRET_BYTES));
+        Self { redactor, keys: KeyLines::default() }
     }
 
+    /// The lines of the secret variables.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
-        self.secrets.iter().map(String::as_str)
+        self.redactor.values.iter().map(String::as_str)
     }
 
-    /// Learns the private keys in a text, so that a part of one is known where its heading is not.
+    /// Learns the keys and certificates in a text, so that a part of one is known where its markers are not.
     pub fn learn(&mut self, text: &str) {
-        if !text.contains("PRIVATE KEY") {
-            return;
-        }
-        let (mut is_in_key, mut last) = (false, "");
-        for (line, _) in pieces(text).filter(|(line, _)| !line.trim().is_empty()) {
-            let runs = line.split(|it: char| !it.is_ascii_alphanumeric() && !"+/=".contains(it));
-            let body = runs.max_by_key(|run| run.len()).unwrap_or_default().trim_start_matches('+');
-            if line.contains("PRIVATE KEY") && line.contains("-----") {
-                self.secrets.extend((is_in_key && last.len() >= MIN_SECRET_BYTES).then(|| last.to_owned()));
-                (is_in_key, last) = (line.contains("-----BEGIN "), "");
-            } else if is_in_key && body.len() >= MIN_KEY_LINE_BYTES && body.contains(|it: char| it.is_ascii_digit()) {
-                self.secrets.push(body.to_owned());
-                last = body;
-            } else if !last.is_empty() {
-                last = body;
-            }
-        }
-        self.secrets.sort_unstable();
-        self.secrets.dedup();
+        self.keys.learn(text);
     }
 
-    /// Like [`Self::learn`]. Decoded, a binary file takes up to three times its size, so only one with a key is.
+    /// Like [`Self::learn`]. Decoded, a binary file takes up to three times its size, so only one with a marker is.
     pub fn learn_file(&mut self, bytes: &[u8]) {
-        if memchr::memmem::find(bytes, b"PRIVATE KEY").is_some() {
+        if has_marker(bytes) {
             self.learn(&String::from_utf8_lossy(bytes));
         }
     }
 
     pub fn text(&self, text: &str) -> String {
-        let redactor = self.redactor_with_keys_of(text);
-        by_line(&redactor, text).into_owned()
+        self.by_line(text, &KeyLines::of(text)).into_owned()
     }
 
     /// For JSON, or lines of it: redacts each string as it reads once decoded.
     pub fn json(&self, text: &str) -> String {
-        let (redactor, mut clean) = (self.redactor_with_keys_of(text), String::with_capacity(text.len()));
+        let (keys, mut clean) = (KeyLines::of(text), String::with_capacity(text.len()));
         for line in text.split_inclusive('\n') {
             let mut rest = line;
             while let Some((before, literal, after)) = next_string(rest) {
                 clean += before;
-                clean += &match serde_json::from_str::<String>(literal).as_deref().map(|it| by_line(&redactor, it)) {
-                    Ok(Cow::Borrowed(_)) => literal.into(),
-                    Ok(Cow::Owned(changed)) => crate::json::Value::from(changed).to_string().into(),
-                    Err(_) => by_line(&redactor, literal),
-                };
+                clean += &self.json_string(literal, &keys);
                 rest = after;
             }
             // After a record's last string come only numbers and brackets. Anything else is a stray or torn line.
-            clean +=
-                &if rest.trim_end().ends_with('}') && rest != line { rest.into() } else { by_line(&redactor, rest) };
+            let ends_a_record = rest.trim_end().ends_with('}') && rest != line;
+            clean += &if ends_a_record { rest.into() } else { self.by_line(rest, &keys) };
         }
         clean
     }
 
-    fn redactor_with_keys_of(&self, text: &str) -> Redactor {
-        let mut informed = self.clone();
-        informed.learn(text);
-        Redactor::for_values(informed.secrets())
+    /// It keeps its spelling unless it holds a secret.
+    fn json_string<'a>(&self, literal: &'a str, keys: &KeyLines) -> Cow<'a, str> {
+        match serde_json::from_str::<String>(literal).as_deref().map(|text| self.by_line(text, keys)) {
+            Ok(Cow::Borrowed(_)) => literal.into(),
+            Ok(Cow::Owned(changed)) => Value::from(changed).to_string().into(),
+            Err(_) => self.by_line(literal, keys),
+        }
     }
-}
 
-fn by_line<'a>(redactor: &Redactor, text: &'a str) -> Cow<'a, str> {
-    if !text.contains('\\') && matches!(redactor.text(text), Cow::Borrowed(_)) {
-        return Cow::Borrowed(text);
+    /// `keys` are those of the whole of which `text` is a part.
+    fn by_line<'a>(&self, text: &'a str, keys: &KeyLines) -> Cow<'a, str> {
+        let redact = |text| self.redactor.text_knowing(text, &[&self.keys, keys]);
+        if !text.contains('\\') && matches!(redact(text), Cow::Borrowed(_)) {
+            return Cow::Borrowed(text);
+        }
+        let clean: String = pieces(text).flat_map(|(line, end)| [redact(line), end.into()]).collect();
+        if clean == text { Cow::Borrowed(text) } else { Cow::Owned(clean) }
     }
-    let clean: String = pieces(text).flat_map(|(line, end)| [redactor.text(line), end.into()]).collect();
-    if clean == text { Cow::Borrowed(text) } else { Cow::Owned(clean) }
-}
-
-/// Each line with what ends it. An escape ends one too, since a string can hold JSON in turn.
-fn pieces(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
-    std::iter::from_fn(move || {
-        let start = memchr::memchr2(b'\n', b'\\', text.as_bytes()).unwrap_or(text.len());
-        let (line, rest) = text.split_at_checked(start).filter(|_| !text.is_empty())?;
-        let backslashes = rest.bytes().take_while(|byte| *byte == b'\\').count();
-        let letter = rest.as_bytes().get(backslashes).is_some_and(|next| b"nrt\"\n".contains(next));
-        let (end, rest) = rest.split_at_checked(backslashes + usize::from(letter))?;
-        text = rest;
-        Some((line, end))
-    })
 }
 
 /// What precedes the next JSON string, that string with its quotes, and what follows it.

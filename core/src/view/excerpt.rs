@@ -85,7 +85,7 @@ impl Excerpt {
 impl<P: Files> Files for Recording<'_, P> {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         let bytes = self.project.read(path)?;
-        self.scrubber.borrow_mut().learn(&String::from_utf8_lossy(&bytes));
+        self.scrubber.borrow_mut().learn_file(&bytes);
         self.asked.borrow_mut().files.insert(path.clone(), Some(String::new()));
         Some(bytes)
     }
