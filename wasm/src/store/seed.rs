@@ -36,10 +36,7 @@ impl<'f> Seed<'f> {
 
     /// Makes the folder `dir`, whole or not at all.
     pub fn create(&self, system: &System<'_>, dir: &AbsPath) -> Result<()> {
-        let parent = dir.join("..");
-        system.make_dirs(&parent)?;
-        system.staged(dir, &|draft| {
-            system.make_dir(draft)?;
+        system.create_folder(dir, &|draft| {
             system.create(&draft.join(CACHE), self.cache.as_bytes())?;
             let folders = self.files.iter().filter_map(|(name, _)| Some(draft.join(name.rsplit_once('/')?.0)));
             let folders: BTreeSet<_> = folders.collect();
@@ -48,8 +45,7 @@ impl<'f> Seed<'f> {
             self.durable_files().try_for_each(|(name, bytes)| system.create(&draft.join(name), bytes))?;
             self.durable_files().try_for_each(|(name, _)| system.sync(&draft.join(name)))?;
             folders.iter().chain([draft]).try_for_each(|folder| system.sync(folder))
-        })?;
-        system.sync(&parent)
+        })
     }
 
     /// Like [`Self::create`], but takes over a folder that has no journal. Files of other names are left alone.

@@ -133,6 +133,20 @@ impl System<'_> {
         self.sync(&path.join(".."))
     }
 
+    /// Makes a folder whole or not at all, and those above it. `fill` must flush what it writes there.
+    pub fn create_folder(&self, folder: &AbsPath, fill: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
+        let parent = folder.join("..");
+        self.make_dirs(&parent)?;
+        self.staged(folder, &|draft| self.make_dir(draft).and_then(|()| fill(draft)))?;
+        self.sync(&parent)
+    }
+
+    /// Gives a file or a folder another name in the same folder, durably.
+    pub fn rename(&self, from: &AbsPath, to: &AbsPath) -> Result<()> {
+        doing("write", to, self.host.rename(from, to))?;
+        self.sync(&to.join(".."))
+    }
+
     /// Has `build` make a file or folder beside `path`, then renames it there. A failure leaves nothing behind.
     pub fn staged(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
         let draft = path.join(&format!("../.{}.tmp", self.new_id()));

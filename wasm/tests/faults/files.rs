@@ -48,9 +48,15 @@ fn a_reflection_and_its_proposal_survive_every_fault() {
 
 #[test]
 fn drafts_survive_every_fault() {
-    World::new().survive("verify prepare --workdir /repo --out-dir /drafts", &|world| {
-        json!(["contract", "profile"].map(|name| world.json(&format!("/drafts/{name}.json")).is_object()))
-    });
+    let line = "verify prepare --workdir /repo --out-dir /drafts";
+    let are_there = |world: &mut World| {
+        ["contract", "profile"].map(|name| world.json(&format!("/drafts/{name}.json")).is_object().into()).to_vec()
+    };
+    World::new().survive(line, &|world| are_there(world).into());
+    let mut world = World::new();
+    world.put("/drafts/notes", b"mine");
+    world.survive_in_parts(line, &are_there);
+    assert_eq!(world.run(line).exit, 2);
 }
 
 #[test]

@@ -16,6 +16,9 @@ use crate::git::{Gate, Git};
 use crate::installation::{self, VERIFY_SKILL, VERSION};
 use crate::system::System;
 
+/// The drafted profile, until the contract is written.
+const WAITING_PROFILE: &str = ".profile.json.tmp";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Draft {
@@ -96,27 +99,27 @@ pub async fn prepare(system: &System<'_>, args: &Args) -> Result<Reply> {
     };
 
     let (contract_path, profile_path) = (out_dir.join(CONTRACT_FILE), out_dir.join(PROFILE_FILE));
-    for path in [&contract_path, &profile_path] {
-        require!(!system.exists(path), "{path} exists already; choose another {OUT_DIR}");
-    }
-    write_together(system, &out_dir, [(CONTRACT_FILE, contract), (PROFILE_FILE, profile)])?;
+    write_drafts(system, &out_dir, &json::pretty(&contract), &json::pretty(&profile))?;
     let paths = json!({"out_dir": out_dir, "contract_path": contract_path, "profile_path": profile_path});
     Ok(Reply::json(&json::with(guide, paths)))
 }
 
-/// One draft without the other would refuse the next try. A new folder has both or none, even after a crash.
-fn write_together(system: &System<'_>, folder: &AbsPath, drafts: [(&str, Value); 2]) -> Result<()> {
-    let write = |folder: &AbsPath| {
-        drafts.iter().try_for_each(|(name, draft)| system.write(&folder.join(name), json::pretty(draft).as_bytes()))
-    };
-    if system.exists(folder) {
-        return write(folder)
-            .inspect_err(|_| drafts.iter().for_each(|(name, _)| system.remove_all(&folder.join(name))));
+/// A new folder gets both drafts or none. In one that exists, the next try finishes what a crash left half done.
+fn write_drafts(system: &System<'_>, folder: &AbsPath, contract: &str, profile: &str) -> Result<()> {
+    if !system.exists(folder) {
+        return system.create_folder(folder, &|draft| write_drafts(system, draft, contract, profile));
     }
-    let parent = folder.join("..");
-    system.make_dirs(&parent)?;
-    system.staged(folder, &|draft| system.make_dir(draft).and_then(|()| write(draft)))?;
-    system.sync(&parent)
+    let [contract_path, profile_path, waiting] =
+        [CONTRACT_FILE, PROFILE_FILE, WAITING_PROFILE].map(|name| folder.join(name));
+    let is_half_done = system.exists(&waiting) && system.exists(&contract_path);
+    for path in [&contract_path, &profile_path].into_iter().skip(is_half_done.into()) {
+        require!(!system.exists(path), "{path} exists already; choose another {OUT_DIR}");
+    }
+    if !is_half_done {
+        system.write(&waiting, profile.as_bytes())?;
+        system.write(&contract_path, contract.as_bytes())?;
+    }
+    system.rename(&waiting, &profile_path)
 }
 
 fn draft_contract(system: &System<'_>, workdir: &str) -> Value {
