@@ -166,6 +166,11 @@ impl Run {
         }
     }
 
+    /// With a verdict or without.
+    pub fn is_over(&self) -> bool {
+        matches!(self.status, Status::Terminal | Status::Aborted)
+    }
+
     pub fn expect(&self, status: Status) -> Result<(), Invalid> {
         let next = match self.status {
             Status::Initialized => "its smoke checks come next",

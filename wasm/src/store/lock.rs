@@ -122,7 +122,7 @@ impl Owner {
         let pid = system.host.pid();
         Self {
             machine: short(&[system.host.hostname().as_bytes(), &file("etc/machine-id"), pid_namespace.as_bytes()]),
-            boot: short(&[&file("proc/sys/kernel/random/boot_id")]),
+            boot: short(&[&system.linux_boot_id()]),
             pid,
             start_time: system.start_time(pid),
             check: 0,

@@ -124,7 +124,7 @@ impl<'a, S: Journaled> Writer<'a, S> {
         Ok(Self { stored: Stored::read(system, dir, what)?, lock })
     }
 
-    /// Appends one event, durably. After a failure the writer must not be used again.
+    /// Appends one event, durably. After a failure the state may be asked for, but not written to again.
     pub fn commit(&mut self, update: &S::Update, at: Timestamp) -> Result<()> {
         let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
         system.stop_if_interrupted()?;
@@ -136,6 +136,9 @@ impl<'a, S: Journaled> Writer<'a, S> {
             .and_then(|()| system.host.sync(&path));
         if let Err(errno) = appended {
             let _ = cut_back();
+            if let Ok(stored) = Stored::read(system, &self.folder.path, "state") {
+                self.stored = stored;
+            }
             return Err(refusal("write", &path, &errno));
         }
         self.stored.journal.forget_torn_tail();

@@ -1,4 +1,4 @@
-//! Whether a process, or a process group, still runs.
+//! Whether a process or a process group still runs, and whether the machine has restarted.
 //!
 //! `kill` also finds zombies, which stay for good in a container whose first process reaps nothing, and it cannot
 //! tell a reused pid. Where there is a `/proc`, it has the last word.
@@ -6,7 +6,7 @@
 use agentkit_core::path::AbsPath;
 
 use super::System;
-use crate::host::Pid;
+use crate::host::{Pid, Program};
 
 struct ProcessStatus {
     is_zombie: bool,
@@ -15,6 +15,22 @@ struct ProcessStatus {
 }
 
 impl System<'_> {
+    /// Linux's name for this start of the machine. It is empty on other systems.
+    pub fn linux_boot_id(&self) -> Vec<u8> {
+        self.read(&AbsPath::root().join("proc/sys/kernel/random/boot_id")).unwrap_or_default()
+    }
+
+    /// The same on macOS too, where it costs a process.
+    pub async fn boot_id(&self) -> String {
+        let mut id = self.linux_boot_id();
+        if id.is_empty() {
+            let args = vec!["-n".into(), "kern.bootsessionuuid".into()];
+            let sysctl = Program { path: "/usr/sbin/sysctl".into(), args, cwd: "/".into(), ..Program::default() };
+            id = async { self.spawn(&sysctl)?.capture().await }.await.map(|answer| answer.stdout).unwrap_or_default();
+        }
+        String::from_utf8_lossy(&id).trim().to_owned()
+    }
+
     /// When a process started, in the kernel's ticks, or 0 if the system does not say.
     pub fn start_time(&self, pid: Pid) -> u64 {
         self.process_status(pid).map_or(0, |status| status.started)

@@ -1,5 +1,5 @@
-//! Scripted children: git in a clean repository of two commits, a reviewer that reads the diff and finds no defect,
-//! and checks that exit as their argument says.
+//! Scripted children: git in a clean repository of two commits, a set-up that flushes nothing, a reviewer that reads
+//! the diff and finds no defect, and checks that exit as their first argument says, if the files in the others are whole.
 
 use agentkit_commands::host::Program;
 use agentkit_core::json::{self, Value, json};
@@ -15,8 +15,19 @@ pub fn answer(program: &Program, disk: &mut Disk) -> (String, i32) {
     match program.path.as_str() {
         "git" => (git(program, disk), 0),
         "/reviewer" => (reviewer(program, disk), 0),
-        _ => (format!("exiting with {}\n", program.args[0]), program.args[0].parse().unwrap()),
+        "/install" => {
+            disk.write(&format!("{}/{}", program.cwd, program.args[0]), b"installed");
+            ("installed\n".into(), 0)
+        }
+        _ => check(program, disk),
     }
+}
+
+fn check(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> (String, i32) {
+    let mut needs = args[1..].iter().map(|need| format!("{cwd}/{}", need.trim_start_matches("--needs=")));
+    let is_set_up = needs.all(|path| disk.file(&path).is_ok_and(|bytes| !bytes.is_empty()));
+    let exit = if is_set_up { args[0].parse().unwrap() } else { 127 };
+    (format!("exiting with {exit}\n"), exit)
 }
 
 /// The commit adds `sum.txt`, which holds 4.

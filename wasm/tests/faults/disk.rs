@@ -22,7 +22,7 @@ struct Node {
 pub struct Disk(Vec<Node>);
 
 /// What a power cut takes, of all that was not flushed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loss {
     Nothing,
     /// New names stay, but the bytes behind them are gone.
@@ -60,6 +60,13 @@ impl Disk {
         self.folder(parent)?.insert(name.into(), inode);
         self.0.push(Node { now: empty.clone(), flushed: empty });
         Ok(())
+    }
+
+    /// Makes or replaces a file, and flushes nothing.
+    pub fn write(&mut self, path: &str, bytes: &[u8]) {
+        self.add_folders(split(path).0);
+        let _ = self.add(path, Content::File(Vec::new()));
+        *self.file(path).unwrap() = bytes.to_vec();
     }
 
     /// Makes a folder and those above it, unless they are there.

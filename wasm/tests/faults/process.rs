@@ -171,8 +171,9 @@ impl Host for Process {
         self.change(|disk| disk.folder(path).map(drop).and_then(|()| disk.remove(path)))
     }
 
+    /// No order is promised, and backwards is the worst for a checkout.
     fn remove_tree(&self, path: &str) -> Io<()> {
-        for inner in self.list_dir(path)?.iter().map(|name| format!("{path}/{name}")) {
+        for inner in self.list_dir(path)?.iter().rev().map(|name| format!("{path}/{name}")) {
             if self.stat(&inner, false)?.is_dir() { self.remove_tree(&inner) } else { self.remove_file(&inner) }?;
         }
         self.remove_dir(path)

@@ -12,6 +12,7 @@ use ssh_key::private::{Ed25519Keypair, Ed25519PrivateKey};
 use ssh_key::public::Ed25519PublicKey;
 use ssh_key::{LineEnding, PrivateKey};
 
+use crate::disk::Loss;
 use crate::runs::{self, RUN};
 use crate::tamper;
 use crate::world::{PLAINLY, World};
@@ -19,6 +20,7 @@ use crate::world::{PLAINLY, World};
 const ATTESTATION: &str = "attestation.json";
 const TRUSTING: &str = "--signers /signers";
 const CREDULOUS: &str = "--allow-unsigned";
+const REVIEWER: &str = "--reviewer-command /reviewer";
 const DELIVERY: &str = "--state-root /state --out /proof";
 
 type Members = BTreeMap<String, Vec<u8>>;
@@ -34,7 +36,7 @@ fn with_a_key(mut world: World) -> World {
 }
 
 fn verify_run(exit: &str) -> String {
-    let commands = format!("--setup '/check 0' --check '/check {exit}' --reviewer-command /reviewer");
+    let commands = format!("--setup '/install library' --check '/check {exit} --needs=library' {REVIEWER}");
     format!("verify run --workdir /repo --require Adds {commands} {DELIVERY}")
 }
 
@@ -78,6 +80,42 @@ fn ends_in_a_whole_proof(exit: &str, expected: &Value) {
         let observed = Proof::open(&world.read("/proof")).unwrap().contents.observations;
         assert!(observed.diff.is_some() && observed.setup.len() == 1, "the proof leaves out what was observed");
         world.ok("verify clean --all --state-root /state");
+        assert_eq!(world.list("/state/checkouts"), [""; 0]);
+    });
+}
+
+#[test]
+fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_something() {
+    let mut world = World::new();
+    assert_eq!(world.run(&verify_run("0").replace(REVIEWER, "")).exit, 4);
+    let resume = format!("verify run --resume {} {REVIEWER} {DELIVERY}", world.list("/state/runs")[0]);
+    for loss in [Loss::Bytes, Loss::Everything] {
+        let mut cut = world.clone();
+        cut.restart(loss);
+        assert!(cut.run(&resume).stderr.contains("may have lost files"));
+    }
+    world.restart(Loss::Nothing);
+    world.after_each_fault(&resume, &|world, succeeded| {
+        if !succeeded && world.disk.get("/proof").is_err() {
+            let run = world.list("/state/runs").remove(0);
+            let way_on = way_on(world, &run);
+            world.ok(&if way_on.contains("--resume") { resume.clone() } else { way_on });
+        }
+        assert_eq!(problems(world, CREDULOUS), json!([]));
+    });
+}
+
+#[test]
+fn a_checkout_that_is_half_cleaned_gives_no_verdict_and_can_be_cleaned_again() {
+    let mut world = World::new();
+    assert_eq!(world.run(&verify_run("0").replace(REVIEWER, "")).exit, 4);
+    let (run, line) = (world.list("/state/runs").remove(0), "verify clean --all --state-root /state");
+    world.after_each_fault(line, &|world, _| {
+        world.ok(&format!("verify validate --run {run}"));
+        let mut resumed = world.clone();
+        resumed.run(&format!("verify run --resume {run} {REVIEWER} {DELIVERY}"));
+        assert!([Value::Null, json!([])].contains(&problems(&mut resumed, CREDULOUS)));
+        world.ok(line);
         assert_eq!(world.list("/state/checkouts"), [""; 0]);
     });
 }

@@ -5,8 +5,10 @@ use std::task::{Context, Poll, Waker};
 
 use agentkit_core::json::{self, Value};
 
-use crate::disk::{Content, Disk, Loss};
+use crate::disk::{Disk, Loss};
 use crate::process::{Fault, Process};
+
+const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 
 #[derive(Clone)]
 pub struct World {
@@ -35,16 +37,15 @@ impl World {
         for folder in ["/home", "/repo/.git"] {
             world.disk.add_folders(folder);
         }
-        for program in ["/bin/sh", "/check", "/reviewer"] {
+        for program in ["/bin/sh", "/check", "/install", "/reviewer", "/agent", "/publish"] {
             world.put(program, b"a program");
         }
+        world.put(BOOT_ID, b"first");
         world
     }
 
     pub fn put(&mut self, path: &str, bytes: &[u8]) {
-        self.disk.add_folders(path.rsplit_once('/').unwrap().0);
-        let _ = self.disk.add(path, Content::File(Vec::new()));
-        *self.disk.file(path).unwrap() = bytes.to_vec();
+        self.disk.write(path, bytes);
         self.disk.flush_all();
     }
 
@@ -65,6 +66,12 @@ impl World {
     pub fn list(&mut self, folder: &str) -> Vec<String> {
         let names = self.disk.folder(folder).into_iter().flat_map(|entries| entries.keys());
         names.filter(|name| !name.ends_with(".tmp")).map(|name| format!("{folder}/{name}")).collect()
+    }
+
+    pub fn restart(&mut self, loss: Loss) {
+        self.disk.lose(loss);
+        let boot = format!("after process {}", self.next_pid);
+        self.put(BOOT_ID, boot.as_bytes());
     }
 
     pub fn run(&mut self, line: &str) -> Ran {
@@ -120,7 +127,9 @@ impl World {
             for loss in [Loss::Nothing, Loss::Bytes, Loss::Everything] {
                 println!("fault: {line}: {fault:?}, then losing {loss:?}");
                 let mut world = struck.clone();
-                world.disk.lose(loss);
+                if loss != Loss::Nothing {
+                    world.restart(loss);
+                }
                 check(&mut world, succeeded);
             }
         }

@@ -2,7 +2,7 @@
 
 use agentkit_core::path::AbsPath;
 use agentkit_core::require;
-use agentkit_core::run::{Run, Status};
+use agentkit_core::run::Run;
 use agentkit_core::terminal::printable;
 use serde::Serialize;
 
@@ -88,7 +88,7 @@ fn kept(system: &System<'_>, args: &Args) -> Result<Vec<Kept>> {
             checkout: root.join(CHECKOUTS).join(&run_id),
             commit: run.map(|run| run.artifact_ref.artifact_sha.to_string()),
             repository: run.and_then(|run| run.checkout.as_ref()).map(|own| own.origin.clone()),
-            resumable: run.is_some_and(|run| !matches!(run.status, Status::Terminal | Status::Aborted)),
+            resumable: run.is_some_and(|run| !run.is_over()),
             run_id,
         }
     };

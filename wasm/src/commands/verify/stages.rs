@@ -61,9 +61,8 @@ async fn run_checks<'a>(
     }
     let mut gate = session::gate(writer).await?;
     let surroundings = match &run.checkout {
-        Some(_) => {
-            Isolation { system, memo: &Memo::beside(system, &run.workdir)?, tree: &run.workdir }.surroundings(profile)
-        }
+        Some(_) => Isolation { system, memo: &Memo::beside(system, &run.workdir).await?, tree: &run.workdir }
+            .surroundings(profile),
         None => Surroundings::of(system, profile),
     };
     let mut runner = Runner {

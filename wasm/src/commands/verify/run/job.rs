@@ -13,9 +13,9 @@ use agentkit_core::terminal::command_line;
 use super::plan::Delivery;
 use super::progress::Progress;
 use crate::agent::Agent;
-use crate::checkout::{Checkout, Memo, isolation};
+use crate::checkout::{Checkout, Fingerprint, Memo, isolation};
 use crate::commands::verify::stages;
-use crate::failure::{Code, Result};
+use crate::failure::{Code, Result, fail};
 use crate::git::Git;
 use crate::store::Writer;
 use crate::system::System;
@@ -90,6 +90,7 @@ impl Job<'_> {
     pub async fn conclude(mut self, delivery: Delivery) -> Result<Conclusion> {
         let result = self.review_and_check(&delivery).await;
         let bundle = self.after(result)?;
+        self.note_the_tree()?;
 
         let folder = &self.writer.folder;
         for (audited, part) in delivery.audits {
@@ -132,7 +133,7 @@ impl Job<'_> {
             observations: self.observations,
             failures: self.progress.failures.take(),
             signed_by: delivery.key.map(|key| key.fingerprint().to_owned()),
-            is_resumable: self.memo.before_review.is_none(),
+            is_resumable: !self.memo.is_under_review,
         })
     }
 
@@ -155,16 +156,28 @@ impl Job<'_> {
     }
 
     /// The checkout is kept exactly while the run can go on.
-    fn after<T>(&self, result: Result<T>) -> Result<T> {
-        let can_go_on = !matches!(self.writer.state().status, Status::Terminal | Status::Aborted);
-        self.checkout.keep(can_go_on);
-        result.map_err(|failure| match failure.code {
-            Code::Interrupted if can_go_on => {
-                let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);
-                Code::Interrupted
-                    .because(format_args!("interrupted; go on with `{resume}`, and any --key, --out or --trace again"))
-            }
-            _ => failure,
-        })
+    fn after<T>(&mut self, result: Result<T>) -> Result<T> {
+        self.checkout.keep(self.can_go_on());
+        let Err(failure) = result else { return result };
+        // At worst, the run cannot be resumed after a restart.
+        let _ = self.note_the_tree();
+        if failure.code != Code::Interrupted || !self.can_go_on() {
+            return Err(failure);
+        }
+        let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);
+        fail!(Interrupted, "interrupted; go on with `{resume}`, and any --key, --out or --trace again")
+    }
+
+    /// Lets a run that is left unfinished be resumed after a restart. What a reviewer did to the tree is not accepted.
+    fn note_the_tree(&mut self) -> Result<()> {
+        if !self.can_go_on() || self.memo.is_under_review {
+            return Ok(());
+        }
+        self.memo.last_seen = Some(Fingerprint::of(self.system, &self.checkout.tree()).digest());
+        self.checkout.remember(&self.memo)
+    }
+
+    fn can_go_on(&self) -> bool {
+        !self.writer.state().is_over()
     }
 }

@@ -77,7 +77,9 @@ impl<'a> Plan<'a> {
             timeout_ms: timeout_ms(&config).unwrap_or(DEFAULT_TIMEOUT_MS),
             reviewer: reviewer(args, &config)?,
             worktrees,
-            before_review: None,
+            boot: system.boot_id().await,
+            last_seen: None,
+            is_under_review: false,
         };
 
         let given = |flag| args.get(flag).map(|name| system.input_object(name)).transpose();

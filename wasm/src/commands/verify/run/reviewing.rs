@@ -71,7 +71,7 @@ impl Job<'_> {
     ) -> Result<(String, Vec<(Problem, String)>)> {
         session::gate(&self.writer).await?;
         let before = Fingerprint::of(self.system, &setting.checkout);
-        self.memo.before_review = Some(before.digest());
+        (self.memo.last_seen, self.memo.is_under_review) = (Some(before.digest()), true);
         self.checkout.remember(&self.memo)?;
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !delivery.gives_away_the_key(value));
@@ -98,7 +98,7 @@ impl Job<'_> {
             };
         }
         if change.is_none() {
-            self.memo.before_review = None;
+            self.memo.is_under_review = false;
             self.checkout.remember(&self.memo)?;
         }
         let Transcript { trace, failure } = transcript?;

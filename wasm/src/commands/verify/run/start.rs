@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
         let dir = if is_a_path { named } else { start::state_root(system, args)?.join(RUNS).join(run) };
         let writer = Writer::<Run>::open(system, &dir, "run", 0).await?;
         let run = writer.state();
-        if matches!(run.status, Status::Terminal | Status::Aborted) {
+        if run.is_over() {
             run.expect(Status::SmokePassed)?;
         }
         let own = run
@@ -117,7 +117,7 @@ impl<'a> Job<'a> {
         expect_the_same_run(system, args, &flags, &origin, run, &inputs, &observations).await?;
 
         let checkout = Checkout::open(system, &run.workdir.join("..")).await?;
-        let mut memo = Memo::beside(system, &run.workdir)?;
+        let mut memo = Memo::beside(system, &run.workdir).await?;
         memo.timeout_ms = plan::timeout_ms(&flags).unwrap_or(memo.timeout_ms);
         memo.reviewer = plan::reviewer(args, &flags)?.or(memo.reviewer);
         let needs_a_reviewer = run.status == Status::SmokePassed;
