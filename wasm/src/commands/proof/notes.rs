@@ -13,6 +13,9 @@ use crate::system::System;
 
 const NOTES: &str = "refs/notes/agentkit";
 
+/// By default Git flushes neither, and an object that a power cut has emptied is never written again.
+const DURABLY: &str = "core.fsync=loose-object,reference";
+
 /// For a CI job that has no Git identity. It only labels the commit that holds the notes.
 const STAND_IN: [(&str, &str); 4] = [
     ("GIT_AUTHOR_NAME", "agentkit"),
@@ -28,9 +31,10 @@ pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
     let git = repository(system, args).await?;
     let commit = git.commit(&proof.contents.evidence.artifact_ref.artifact_sha).await?;
 
-    let blob = git.ask_with(&["hash-object", "-w", "--no-filters", "--stdin"], &[], bytes)?.text().await?;
+    let store = ["-c", DURABLY, "hash-object", "-w", "--no-filters", "--stdin"];
+    let blob = git.ask_with(&store, &[], bytes)?.text().await?;
     let identity = if git.line(&["var", "GIT_COMMITTER_IDENT"]).await?.is_some() { &[][..] } else { &STAND_IN };
-    let add = ["notes", "--ref", NOTES, "add", "--force", "--reuse-message", blob.trim(), &commit];
+    let add = ["-c", DURABLY, "notes", "--ref", NOTES, "add", "--force", "--reuse-message", blob.trim(), &commit];
     git.ask_with(&add, identity, Vec::new())?.bytes().await?;
     Ok(Done::of(&proof, args, name).reply(&format!("Attached to {commit}. Share it with `git push origin {NOTES}`")))
 }
