@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, statSync } from 'node:fs';
-import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { chmodSync, readdirSync, statSync } from 'node:fs';
+import { assert, onEachHost, ROOT, until } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
 import { ClaudeStream } from './support/traces.mjs';
 
@@ -82,6 +82,19 @@ onEachHost('a review passes on true quotes, and its recheck closes what was mend
   s.edit('task.toml', 'objective', 'rounds = 9\nobjective');
   assert.deepEqual(job.run(1, 'recheck', ...previous(2), ...job.reviewer()).codes, ['rounds_exhausted']);
   assert.ok(!s.exists('out/round-3'));
+});
+
+onEachHost('a review that is under way keeps its folder, and one that was killed can be repeated', async (s) => {
+  const job = new Handoff(s);
+  const { child, ended } = s.start(job.words('review', ...job.reviewer({}, { also: 'touch ../started; until test -e ../go; do sleep 0.05; done' })));
+  await until(() => s.exists('started'));
+  s.complains(job.words('review', ...job.reviewer()), 2, /holds .*round-1.*try again when it ends/);
+  child.kill('SIGKILL');
+  await ended;
+  s.write('go', '');
+  job.run(0, 'review', ...job.reviewer());
+  const [aside] = readdirSync(s.path('out')).filter((name) => name.startsWith('round-1-unfinished-'));
+  assert.deepEqual(readdirSync(s.path('out', aside)).toSorted(), ['scope.json', 'task.md']);
 });
 
 onEachHost('a review fails on what its trace does not bear out, and reports no finding', (s) => {

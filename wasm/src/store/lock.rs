@@ -14,7 +14,6 @@ use crate::failure::{Result, fail};
 use crate::host::Pid;
 use crate::system::{System, refusal};
 
-const FOLDER: &str = "lock";
 const LOCK_OF_THE_ORIGINAL: &str = ".lock";
 
 pub struct Lock<'a> {
@@ -35,9 +34,11 @@ struct Owner {
 }
 
 impl<'a> Lock<'a> {
+    pub const FOLDER: &'static str = "lock";
+
     /// Takes the lock of `dir`, waiting up to `patience_ms` for a living owner.
     pub async fn acquire(system: &'a System<'a>, dir: &AbsPath, patience_ms: u64) -> Result<Self> {
-        let (folder, owner) = (dir.join(FOLDER), Owner::this_process(system));
+        let (folder, owner) = (dir.join(Self::FOLDER), Owner::this_process(system));
         let prepared = dir.join(&format!(".{}.tmp", system.new_id()));
         let attempt = async {
             system.host.make_dir(&prepared).map_err(|errno| refusal("write in", dir, &errno))?;
@@ -49,7 +50,7 @@ impl<'a> Lock<'a> {
     }
 
     pub fn is_held(system: &System<'_>, dir: &AbsPath) -> bool {
-        system.list(&dir.join(FOLDER)).is_ok_and(|owners| !owners.is_empty())
+        system.list(&dir.join(Self::FOLDER)).is_ok_and(|owners| !owners.is_empty())
             || system.exists(&dir.join(LOCK_OF_THE_ORIGINAL))
     }
 

@@ -9,6 +9,7 @@ use agentkit_core::json::json;
 use agentkit_core::path::AbsPath;
 
 use super::AUTHORIZE;
+use super::claim::ACTION_LOG;
 use super::job::Job;
 use crate::checks::argument_files;
 use crate::cli::{Args, Reply};
@@ -68,14 +69,15 @@ async fn run(
         stdin: Vec::new(),
         reopens_output: true,
     };
+    folder.put(ACTION_LOG, b"")?;
     let mut log = Log::new(MAX_LOG_BYTES);
     let mut keep =
         |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
     let ending = async { job.system.spawn(&program)?.finish(job.task.timeout_ms(), &mut keep).await }.await;
-    folder.put("action.log", log.finish(&job.redactor()).as_bytes())?;
+    folder.put(ACTION_LOG, log.finish(&job.redactor()).as_bytes())?;
     let failure = match ending {
         Ok(Ending::Exited(0)) => return Ok(None),
-        Ok(Ending::Exited(code)) => format!("it exited with {code}; see action.log"),
+        Ok(Ending::Exited(code)) => format!("it exited with {code}; see {ACTION_LOG}"),
         Ok(Ending::Killed(signal)) => format!("it was killed by signal {signal}"),
         Ok(Ending::TimedOut) => "it ran past the task's timeout".to_owned(),
         Err(_) if job.system.host.interrupted() => "it was interrupted".to_owned(),

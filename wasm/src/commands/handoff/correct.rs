@@ -4,6 +4,7 @@ use agentkit_core::folder::Folder;
 use agentkit_core::handoff::{Correction, Records, Report};
 use agentkit_core::json;
 
+use super::claim::Claim;
 use super::job::Job;
 use super::{ANSWER, AUTHORIZE, PREVIOUS};
 use crate::cli::{Args, Reply};
@@ -25,7 +26,8 @@ pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
     if let Err(request) = correction.grant.authorize(args.parsed(&AUTHORIZE)?) {
         return job.conclude(Report { differences, ..*request }, None);
     }
-    let folder = job.claim(&format!("correct-{:.12}", correction.grant.digest.hex()), "read its report.json")?;
+    let folder = job.place(&format!("correct-{:.12}", correction.grant.digest.hex()))?;
+    let folder = Claim::take(folder, "read its report.json").await?;
     folder.put("answer.json", answer.as_bytes())?;
     job.conclude(Report { differences, ..correction.report() }, Some(&folder))
 }

@@ -9,6 +9,7 @@ use agentkit_core::redact::Redactor;
 use agentkit_core::trace::check::inventory::{Entries, changes};
 use agentkit_core::{invalid, require};
 
+use super::claim::{Claim, REPORT_FILE};
 use super::{AGENT, AGENT_COMMAND, JSON, OUT_DIR, TASK, show};
 use crate::agent::{self, Agent, Choice};
 use crate::cli::{Args, Reply};
@@ -75,19 +76,6 @@ impl<'a> Job<'a> {
         Ok(StateFolder { system: self.system, path })
     }
 
-    /// Takes a folder for one session. Since none is taken twice, no failure can be overwritten by a pass.
-    pub fn claim(&self, name: &str, advice: &str) -> Result<StateFolder<'a>> {
-        let folder = self.place(name)?;
-        require!(
-            !self.system.exists(&folder.path),
-            "{} holds an earlier attempt, and none is repeated; {advice}",
-            folder.path
-        );
-        self.system.make_dirs(&folder.path.join(".."))?;
-        self.system.make_dir(&folder.path)?;
-        Ok(folder)
-    }
-
     /// Runs the agent, keeps its trace as it came, and hands `judge` the session and the inputs that have changed.
     pub async fn session<T>(
         &self,
@@ -131,10 +119,12 @@ impl<'a> Job<'a> {
         preflight: &Preflight<'_>,
         (grant, authorized): (&Grant, Authorized),
         report: &mut Report,
-    ) -> Result<(StateFolder<'a>, Result<Cleared, Vec<Problem>>)> {
+    ) -> Result<(Claim<'a>, Result<Cleared, Vec<Problem>>)> {
         let agent = self.agent()?.ok_or_else(|| invalid!("the preflight needs {AGENT} or {AGENT_COMMAND}"))?;
         let name = format!("{}-{:.12}", word(&report.handoff), grant.digest.hex());
-        let folder = self.claim(&name, "show its report to the user, who may allow another in a new --out-dir")?;
+        let folder =
+            Claim::take(self.place(&name)?, "show its report to the user, who may allow another in a new --out-dir")
+                .await?;
         let judge = |session: &Session<'_>, seen| preflight.judge(authorized, session, seen);
         let outcome = self.session(&agent, &preflight.brief, &folder, judge).await?;
         keep_checks(&folder, outcome.checks)?;
@@ -149,7 +139,7 @@ impl<'a> Job<'a> {
     /// Keeps the report in `folder`, if there is one, and prints it.
     pub fn conclude(&self, report: Report, folder: Option<&StateFolder<'_>>) -> Result<Reply> {
         let report = Report { folder: folder.map(|folder| folder.path.clone()), ..report };
-        folder.map_or(Ok(()), |folder| folder.put_json("report.json", &report.sealed()))?;
+        folder.map_or(Ok(()), |folder| folder.put_json(REPORT_FILE, &report.sealed()))?;
         let reply = if self.args.has(&JSON) {
             Reply::json(&report.sealed())
         } else {

@@ -1,6 +1,7 @@
 //! `agentkit handoff`: one checked, read-only agent session on some documents, and what may follow from it.
 
 mod act;
+mod claim;
 mod correct;
 mod job;
 mod reselect;

@@ -3,6 +3,7 @@
 use agentkit_core::handoff::{Review, Session, Status};
 
 use super::PREVIOUS;
+use super::claim::Claim;
 use super::job::{self, Job};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
@@ -22,7 +23,8 @@ pub async fn review(system: &System<'_>, args: &Args) -> Result<Reply> {
         job::keep_brief(&folder, &brief)?;
         return job.conclude(review.report(Status::AwaitingAgent), Some(&folder));
     };
-    let folder = job.claim(&name, "recheck its report.json, or take a new --out-dir for another review")?;
+    let folder =
+        Claim::take(job.place(&name)?, "recheck its report.json, or take a new --out-dir for another review").await?;
     let judge = |session: &Session<'_>, seen| review.judge(&brief, session, seen);
     let (report, checks) = job.session(&agent, &brief, &folder, judge).await?;
     job::keep_checks(&folder, checks)?;
