@@ -86,6 +86,19 @@ onEachHost('each step of a loop that is killed is done or can be repeated', asyn
   }
 });
 
+onEachHost('a proof is attached whole or not at all, whichever git command is the last', (s) => {
+  const shop = new Shop(s);
+  const attach = ['proof', 'attach', shop.run('pass').proof, '--workdir', 'shop', '--json'];
+  const git = quoted(execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim());
+  s.write('bin/git', `#!/bin/sh\n${git} "$@" || exit\ncase " $* " in *" $LAST "*) kill -9 $PPID ;; esac\n`, 0o755);
+  for (const [last, problems] of [['hash-object', ['no_proof']], ['notes', []]]) {
+    assert.notEqual(s.run(attach, { env: { PATH: `${s.path('bin')}:${s.env.PATH}`, LAST: last } }).status, 0);
+    judged(s, ['gate', '--workdir', 'shop', '--allow-unsigned'], problems);
+  }
+  s.json(attach);
+  shop.git('fsck', '--strict');
+});
+
 onEachHost('a write that the disk has no room for changes nothing, and succeeds once it has', (s) => {
   const ledger = Ledger.begin(s);
   const input = s.write('node.json', JSON.stringify(node('a', undefined, { objective: 'Long. '.repeat(10_000) })));

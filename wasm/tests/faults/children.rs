@@ -10,11 +10,23 @@ use crate::documents;
 pub const BASE: &str = "1111111111111111111111111111111111111111";
 pub const COMMIT: &str = "2222222222222222222222222222222222222222";
 
+pub const OBJECTS: &str = "/repo/.git/objects";
+/// It holds the name of the object that is attached to the commit.
+pub const NOTE: &str = "/repo/.git/note";
+pub const PUBLISHED: &str = "/published";
+
+/// Whether the program changes what the user has, so that it is an effect that can fail.
+pub fn writes(program: &Program) -> bool {
+    program.path == "git" && program.args.iter().any(|word| word == "hash-object" || word == "notes")
+}
+
 /// What the program prints, and its exit code.
 pub fn answer(program: &Program, disk: &mut Disk) -> (String, i32) {
     match program.path.as_str() {
         "git" => (git(program, disk), 0),
         "/reviewer" => (reviewer(program, disk), 0),
+        "/agent" => (agent(program, disk), 0),
+        "/publish" => (publish(disk), 0),
         "/install" => {
             disk.write(&format!("{}/{}", program.cwd, program.args[0]), b"installed");
             ("installed\n".into(), 0)
@@ -31,18 +43,29 @@ fn check(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> (String, i32) 
 }
 
 /// The commit adds `sum.txt`, which holds 4.
-fn git(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> String {
+fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) -> String {
     let has = |word: &str| args.iter().any(|it| it == word);
     match args.iter().find(|word| !word.starts_with('-') && !word.contains('=')).unwrap().as_str() {
         "rev-parse" if has("--show-toplevel") => format!("{cwd}\n"),
         "rev-parse" if has("--git-common-dir") => ".git\n".into(),
-        "rev-parse" if has("--verify") => format!("{}\n", if has("HEAD^{commit}") { COMMIT } else { BASE }),
+        "rev-parse" if has("--verify") => {
+            format!("{}\n", if has("HEAD^{commit}") || has(&format!("{COMMIT}^{{commit}}")) { COMMIT } else { BASE })
+        }
         "rev-parse" => format!("true\n\nsha1\nfalse\n.git/index\n{COMMIT}\n{COMMIT}\n{BASE}\n^{BASE}\n"),
         "rev-list" | "merge-base" => format!("{BASE}\n"),
         "worktree" => format!("worktree {cwd}\n"),
         "status" if has("--branch") => format!("# branch.oid {COMMIT}\0"),
         "diff-tree" if has("--raw") => ":000000 100644 none sum A\0sum.txt\0".into(),
         "cat-file" => if has("--batch=") { "\n4\n\n" } else { "2\n" }.into(),
+        "var" => "A committer\n".into(),
+        "hash-object" => {
+            store(program, disk, &format!("{OBJECTS}/blob"), stdin, "loose-object");
+            "blob\n".into()
+        }
+        "notes" => {
+            store(program, disk, NOTE, args[args.len() - 2].as_bytes(), "reference");
+            String::new()
+        }
         "init" => {
             disk.add_folders(&format!("{cwd}/.git/objects/info"));
             String::new()
@@ -54,19 +77,55 @@ fn git(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> String {
     }
 }
 
-fn reviewer(Program { stdin, cwd, .. }: &Program, disk: &mut Disk) -> String {
-    let bundle = json::parse(stdin).unwrap();
-    let path = bundle["diff_path"].as_str().unwrap();
-    let diff = String::from_utf8(disk.file(path).unwrap().clone()).unwrap();
-    let answer = json!({"review": documents::review(&bundle["review_input"]), "citations": []}).to_string();
+fn reviewer(program: &Program, disk: &mut Disk) -> String {
+    let bundle = json::parse(&program.stdin).unwrap();
+    let answer = json!({"review": documents::review(&bundle["review_input"]), "citations": []});
+    session(program, disk, &[bundle["diff_path"].as_str().unwrap()], &answer.to_string())
+}
+
+/// Its first argument is the file that holds its answer, and the others are the files that it reads.
+fn agent(program: &Program, disk: &mut Disk) -> String {
+    let paths: Vec<_> = program.args.iter().skip(1).map(String::as_str).collect();
+    let answer = text(disk, &program.args[0]);
+    session(program, disk, &paths, &answer)
+}
+
+/// A trace of Claude Code. The same command line gives the same session.
+fn session(Program { cwd, args, .. }: &Program, disk: &mut Disk, paths: &[&str], answer: &str) -> String {
     let message = |role: &str, block: Value| json!({"type": role, "message": {"content": [block]}});
-    let call = json!({"type": "tool_use", "id": "read", "name": "Bash", "input": {"command": format!("cat {path}")}});
-    let events = [
-        json!({"type": "system", "subtype": "init", "cwd": cwd, "session_id": "reviewer"}),
-        message("assistant", call),
-        message("user", json!({"type": "tool_result", "tool_use_id": "read", "content": diff, "is_error": false})),
-        message("assistant", json!({"type": "text", "text": answer})),
-        json!({"type": "result", "subtype": "success", "is_error": false, "result": answer}),
-    ];
-    events.map(|event| format!("{event}\n")).concat()
+    let id = format!("session{}", args.concat());
+    let mut events = vec![json!({"type": "system", "subtype": "init", "cwd": cwd, "session_id": id})];
+    for path in paths {
+        let lines =
+            (1..).zip(text(disk, path).lines()).map(|(number, line)| format!("{number}\t{line}")).collect::<Vec<_>>();
+        let call = json!({"type": "tool_use", "id": path, "name": "Read", "input": {"file_path": path}});
+        let result =
+            json!({"type": "tool_result", "tool_use_id": path, "content": lines.join("\n"), "is_error": false});
+        events.extend([message("assistant", call), message("user", result)]);
+    }
+    events.push(message("assistant", json!({"type": "text", "text": answer})));
+    events.push(json!({"type": "result", "subtype": "success", "is_error": false, "result": answer}));
+    events.iter().map(|event| format!("{event}\n")).collect()
+}
+
+/// Adds a mark to a file outside the project, as an action that cannot be undone does.
+fn publish(disk: &mut Disk) -> String {
+    let marks = disk.file(PUBLISHED).cloned().unwrap_or_default();
+    disk.write(PUBLISHED, &[&marks[..], b"!"].concat());
+    disk.flush_path(PUBLISHED);
+    "published\n".into()
+}
+
+/// Git flushes what it stores only if it is asked to, and does not write an object that seems to be there.
+fn store(Program { args, .. }: &Program, disk: &mut Disk, path: &str, bytes: &[u8], kind: &str) {
+    if kind == "reference" || disk.get(path).is_err() {
+        disk.write(path, bytes);
+    }
+    if args.iter().any(|word| word.starts_with("core.fsync=") && word.contains(kind)) {
+        disk.flush_path(path);
+    }
+}
+
+fn text(disk: &mut Disk, path: &str) -> String {
+    String::from_utf8(disk.file(path).unwrap().clone()).unwrap()
 }

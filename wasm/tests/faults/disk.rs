@@ -1,6 +1,7 @@
 //! A file system in memory that knows what a power cut would keep.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use agentkit_commands::host::{Errno, Io};
 
@@ -101,6 +102,14 @@ impl Disk {
         Ok(())
     }
 
+    /// Flushes a file, and each folder on the way to it.
+    pub fn flush_path(&mut self, path: &str) {
+        self.flush(path).unwrap();
+        if !path.is_empty() {
+            self.flush_path(split(path).0);
+        }
+    }
+
     pub fn flush_all(&mut self) {
         self.0.iter_mut().for_each(|node| node.flushed = node.now.clone());
     }
@@ -109,6 +118,23 @@ impl Disk {
         for node in &mut self.0 {
             if let (Loss::Everything, _) | (Loss::Bytes, Content::File(_)) = (loss, &node.now) {
                 node.now = node.flushed.clone();
+            }
+        }
+    }
+
+    /// The same for two disks on which a command would find the same.
+    pub fn summary(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash_from(0, &mut hasher);
+        hasher.finish()
+    }
+
+    fn hash_from(&self, inode: Inode, hasher: &mut DefaultHasher) {
+        match &self.0[inode].now {
+            Content::File(bytes) => ("file", bytes).hash(hasher),
+            Content::Folder(entries) => {
+                ("folder", entries.keys().collect::<Vec<_>>()).hash(hasher);
+                entries.values().for_each(|inode| self.hash_from(*inode, hasher));
             }
         }
     }

@@ -56,7 +56,7 @@ fn drafts_survive_every_fault() {
     let mut world = World::new();
     world.put("/drafts/notes", b"mine");
     world.survive_in_parts(line, &are_there);
-    assert_eq!(world.run(line).exit, 2);
+    world.exits(2, line);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::world::{PLAINLY, World, Write};
 use crate::{documents, tamper};
 
 const LEDGER: &str = "/state/ledgers/job";
-const PLAN: &str = "ledger plan /plan --state-root /state --ledger-id job";
+pub const PLAN: &str = "ledger plan /plan --state-root /state --ledger-id job";
 
 fn with_a_plan() -> World {
     let mut world = World::new();
@@ -38,7 +38,7 @@ fn with_a_plan() -> World {
     world
 }
 
-fn on_the_ledger(command: &str) -> String {
+pub fn on_the_ledger(command: &str) -> String {
     format!("ledger {command} --ledger {LEDGER}")
 }
 
@@ -46,7 +46,7 @@ fn stored(world: &mut World, file: &str) -> Value {
     world.json(&format!("{LEDGER}/{file}"))
 }
 
-fn progress(world: &mut World) -> Value {
+pub fn progress(world: &mut World) -> Value {
     if world.disk.get(&format!("{LEDGER}/events.ndjson")).is_err() {
         return Value::Null;
     }
@@ -124,6 +124,13 @@ fn dispatch() -> Value {
 fn every_write_of_the_protocol_is_whole_or_absent_after_every_fault() {
     let mut world = protocol_job(|world, line| world.survive(line, &progress));
     assert_eq!(progress(&mut world)[0], 10);
+}
+
+#[test]
+fn an_everyday_ledger_is_begun_whole_or_not_at_all() {
+    let mut world = World::new();
+    documents::put_inputs(&mut world, "0");
+    world.survive("ledger init --contract /contract --state-root /state --ledger-id job", &progress);
 }
 
 #[test]

@@ -202,6 +202,9 @@ impl Host for Process {
         if matches!(self.fault, Fault::Crash(at) if self.changes.get() > at) {
             return errno("EIO");
         }
+        if children::writes(program) {
+            self.change(|_| Ok(()))?;
+        }
         let mut disk = self.disk.borrow_mut();
         disk.folder(&program.cwd)?;
         let (output, exit) = children::answer(program, &mut disk);

@@ -12,6 +12,7 @@ use ssh_key::private::{Ed25519Keypair, Ed25519PrivateKey};
 use ssh_key::public::Ed25519PublicKey;
 use ssh_key::{LineEnding, PrivateKey};
 
+use crate::children::{NOTE, OBJECTS};
 use crate::disk::Loss;
 use crate::runs::{self, RUN};
 use crate::tamper;
@@ -56,6 +57,16 @@ fn export_and_sign_survive_every_fault() {
 }
 
 #[test]
+fn a_proof_is_attached_whole_or_not_at_all() {
+    let (mut world, _) = proved("0");
+    world.survive("proof attach /proof --workdir /repo", &|world| {
+        let Ok(name) = world.disk.file(NOTE).cloned() else { return false.into() };
+        assert_eq!(world.read(&format!("{OBJECTS}/{}", String::from_utf8(name).unwrap())), world.read("/proof"));
+        true.into()
+    });
+}
+
+#[test]
 fn after_every_fault_a_passing_verify_run_still_gives_a_whole_proof() {
     ends_in_a_whole_proof("0", &json!([]));
 }
@@ -67,8 +78,8 @@ fn no_fault_in_verify_run_gives_a_failing_commit_a_valid_proof() {
 
 fn ends_in_a_whole_proof(exit: &str, expected: &Value) {
     let line = verify_run(exit);
-    World::new().after_each_fault(&line, &|world, succeeded| {
-        if !succeeded && world.disk.get("/proof").is_err() {
+    World::new().after_each_fault(&line, &|world, ran| {
+        if ran.exit != 0 && world.disk.get("/proof").is_err() {
             let way_on = world.list("/state/runs").pop().map(|run| way_on(world, &run));
             let refusal = way_on.map(|way_on| world.run(&way_on).stderr);
             if world.disk.get("/proof").is_err() {
@@ -87,7 +98,7 @@ fn ends_in_a_whole_proof(exit: &str, expected: &Value) {
 #[test]
 fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_something() {
     let mut world = World::new();
-    assert_eq!(world.run(&verify_run("0").replace(REVIEWER, "")).exit, 4);
+    world.exits(4, &verify_run("0").replace(REVIEWER, ""));
     let resume = format!("verify run --resume {} {REVIEWER} {DELIVERY}", world.list("/state/runs")[0]);
     for loss in [Loss::Bytes, Loss::Everything] {
         let mut cut = world.clone();
@@ -95,8 +106,8 @@ fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_
         assert!(cut.run(&resume).stderr.contains("may have lost files"));
     }
     world.restart(Loss::Nothing);
-    world.after_each_fault(&resume, &|world, succeeded| {
-        if !succeeded && world.disk.get("/proof").is_err() {
+    world.after_each_fault(&resume, &|world, ran| {
+        if ran.exit != 0 && world.disk.get("/proof").is_err() {
             let run = world.list("/state/runs").remove(0);
             let way_on = way_on(world, &run);
             world.ok(&if way_on.contains("--resume") { resume.clone() } else { way_on });
@@ -108,7 +119,7 @@ fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_
 #[test]
 fn a_checkout_that_is_half_cleaned_gives_no_verdict_and_can_be_cleaned_again() {
     let mut world = World::new();
-    assert_eq!(world.run(&verify_run("0").replace(REVIEWER, "")).exit, 4);
+    world.exits(4, &verify_run("0").replace(REVIEWER, ""));
     let (run, line) = (world.list("/state/runs").remove(0), "verify clean --all --state-root /state");
     world.after_each_fault(line, &|world, _| {
         world.ok(&format!("verify validate --run {run}"));

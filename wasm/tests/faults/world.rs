@@ -1,5 +1,6 @@
 //! A machine in memory, on which commands run one after another and every way of failing can be tried.
 
+use std::collections::BTreeSet;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
@@ -81,8 +82,13 @@ impl World {
     /// Runs a command that must succeed, and returns the JSON that it printed, if any.
     #[track_caller]
     pub fn ok(&mut self, line: &str) -> Value {
+        self.exits(0, line)
+    }
+
+    #[track_caller]
+    pub fn exits(&mut self, exit: u8, line: &str) -> Value {
         let ran = self.run(line);
-        assert_eq!(ran.exit, 0, "{line}\n{}{}", ran.stdout, ran.stderr);
+        assert_eq!(ran.exit, exit, "{line}\n{}{}", ran.stdout, ran.stderr);
         json::parse(ran.stdout.as_bytes()).unwrap_or_default()
     }
 
@@ -95,42 +101,55 @@ impl World {
     /// each way. The state must then be the old or the new one, the new one if the command said so, and from the old
     /// one the command must succeed.
     pub fn survive(&mut self, line: &str, observe: Observer<'_>) {
-        self.survive_in_parts(line, &|world| vec![observe(world)]);
+        self.survive_with_exit(0, line, observe);
+    }
+
+    /// Like [`Self::survive`], for a command that has done its work when it exits so.
+    pub fn survive_with_exit(&mut self, exit: u8, line: &str, observe: Observer<'_>) {
+        self.survive_all(exit, line, &|world| vec![observe(world)]);
     }
 
     /// Like [`Self::survive`], for a command that writes several things, each of which must be old or new.
     pub fn survive_in_parts(&mut self, line: &str, observe: &dyn Fn(&mut Self) -> Vec<Value>) {
+        self.survive_all(0, line, observe);
+    }
+
+    fn survive_all(&mut self, exit: u8, line: &str, observe: &dyn Fn(&mut Self) -> Vec<Value>) {
         let start = self.clone();
-        self.ok(line);
+        self.exits(exit, line);
         let (old, new) = (observe(&mut start.clone()), observe(&mut self.clone()));
         assert_ne!(old, new, "{line} changes nothing that is observed");
-        start.after_each_fault(line, &|world, succeeded| {
+        start.after_each_fault(line, &|world, ran| {
+            // The host cache reports a refused write in its result.
+            let is_done = ran.exit == exit && !ran.stdout.contains("write-blocked");
             let found = observe(world);
-            if !succeeded && found != new {
+            if !is_done && found != new {
                 let mut parts = found.iter().zip(old.iter().zip(&new));
                 assert!(parts.all(|(part, (old, new))| part == old || part == new), "neither old nor new: {found:?}");
-                world.ok(line);
+                world.exits(exit, line);
             }
             assert_eq!(observe(world), new);
         });
     }
 
-    /// Hands `check` each world that a fault in the command can leave, and whether the command said that it succeeded.
-    pub fn after_each_fault(mut self, line: &str, check: &dyn Fn(&mut Self, bool)) {
+    /// Hands `check` each world that a fault in the command can leave, and what the command said.
+    /// Many faults end alike, and are checked once.
+    pub fn after_each_fault(mut self, line: &str, check: &dyn Fn(&mut Self, &Ran)) {
         self.disk.flush_all();
         let changes = self.clone().run(line).changes;
+        let mut checked = BTreeSet::new();
         for fault in (0..changes).flat_map(|at| [Fault::Crash(at), Fault::Refusal(at)]).chain([Fault::None]) {
             let mut struck = self.clone();
             let ran = struck.run_with(line, fault);
-            // The host cache reports a refused write in its result.
-            let succeeded = ran.exit == 0 && !ran.stdout.contains("write-blocked");
             for loss in [Loss::Nothing, Loss::Bytes, Loss::Everything] {
                 println!("fault: {line}: {fault:?}, then losing {loss:?}");
                 let mut world = struck.clone();
                 if loss != Loss::Nothing {
                     world.restart(loss);
                 }
-                check(&mut world, succeeded);
+                if checked.insert((world.disk.summary(), ran.exit, ran.stdout.clone())) {
+                    check(&mut world, &ran);
+                }
             }
         }
     }
