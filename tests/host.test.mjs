@@ -1,13 +1,11 @@
-import { assert, onEachHost, ROOT, sha256 } from './support/sandbox.mjs';
+import { orchestrationExamples } from './support/manual.mjs';
+import { assert, onEachHost, sha256 } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
-
-/** The JSON examples in one section of the manual. */
-const examples = (s, heading) => [...s.read(ROOT, 'docs/orchestration.md').split('\n## ').find((text) => text.startsWith(heading)).matchAll(/```json\n([^`]*)/g)].map(([, text]) => JSON.parse(text));
 
 const cache = (command, input, ...more) => ['host', 'cache', command, '--host', 'claude-code', command === 'observe' ? '--event' : '--observed', input, ...more];
 
 onEachHost('a snapshot is absent, then fresh, until the tools change or it is damaged', (s) => {
-  const [seen, event] = examples(s, 'The host cache');
+  const [seen, event] = orchestrationExamples('The host cache');
   const reasons = (changes) => s.json(cache('status', { ...seen, ...changes })).reasons;
   assert.deepEqual(reasons(), ['snapshot-missing']);
   const { snapshot, snapshot_path: path } = s.json(cache('refresh', seen));
@@ -23,7 +21,7 @@ onEachHost('a snapshot is absent, then fresh, until the tools change or it is da
 });
 
 onEachHost('the cache\'s root follows the flags, then the environment', (s) => {
-  const [seen] = examples(s, 'The host cache');
+  const [seen] = orchestrationExamples('The host cache');
   const env = { ORCHESTRATE_SUBAGENTS_CONFIG: '~/routing' };
   const root = (...more) => s.json(cache('status', seen, ...more), { env }).snapshot_path.replace('/capabilities/claude-code.json', '');
   s.commit('home/repo');
@@ -33,7 +31,7 @@ onEachHost('the cache\'s root follows the flags, then the environment', (s) => {
 });
 
 onEachHost('the cache refuses bad input, and hands back what it cannot write', (s) => {
-  const [seen, event] = examples(s, 'The host cache');
+  const [seen, event] = orchestrationExamples('The host cache');
   for (const [words, pattern] of [
     [cache('refresh', seen, '--ttl-hours', '2161'), /^host capability cache error: --ttl-hours/],
     [cache('refresh', seen, '--host', '../x'), /--host/],
@@ -47,7 +45,7 @@ onEachHost('the cache refuses bad input, and hands back what it cannot write', (
 });
 
 onEachHost('a model is chosen within the policy, and a retry follows on the attempt before', (s) => {
-  const [policy] = examples(s, 'Model routing');
+  const [policy] = orchestrationExamples('Model routing');
   const live = ['quick-1', 'deep-1'].flatMap((model) => ['--available-model', model]).concat('--available-effort', 'low', '--available-effort', 'high');
   const words = (...more) => ['host', 'model-policy', '--config-dir', '.', '--host', 'claude-code', '--tier', 'small', '--selection-reason', 'why', ...live, ...more];
   s.complains(words(), 2, /^model policy error: .*claude-code\.json does not exist/);

@@ -1,6 +1,7 @@
 // `agentkit ledger`: plans, the everyday steps and the report.
 import { ARTIFACT, dispatch, evidence, Ledger, node } from './support/ledger.mjs';
-import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { examples } from './support/manual.mjs';
+import { assert, onEachHost } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 const PLAN = {
@@ -143,7 +144,7 @@ onEachHost('adopt takes claims through the gates, all or none', (s) => {
 
 onEachHost('adopt reads the snapshots that the skill and the guide show', (s) => {
   for (const page of ['skills/orchestrate-subagents/SKILL.md', 'docs/ledger.md']) {
-    const snapshot = JSON.parse(s.read(ROOT, page).match(/```json\n([^]*?)```/)[1]);
+    const snapshot = JSON.parse(examples(page, 'json')[0]);
     assertFits('lightweight-snapshot', snapshot);
     assert.match(say(s, 'adopt', snapshot, '--ledger', plan(s).dir), /scan passed/);
   }

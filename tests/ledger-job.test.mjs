@@ -1,12 +1,17 @@
 // A ledger and real verifications: the job of docs/ledger.md, and `verify run --node`.
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ledger } from './support/ledger.mjs';
-import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
+import { examples } from './support/manual.mjs';
+import { flags, reviewer as scripted } from './support/proving.mjs';
+import { assert, onEachHost, sealed } from './support/sandbox.mjs';
+import { finding } from './support/verification.mjs';
 
-const reviewer = (s, defect = '') => [
-  '--reviewer-command', `'${process.execPath}' '${join(ROOT, 'tests/support/ledger-reviewer.mjs')}' '${s.path('reviews.log')}' ${defect}`,
-];
+/** It notes that it was started, reads the diff, and finds no defect or one of that class. */
+function reviewer(s, defect) {
+  const verdict = defect ? { verdict: 'fail', findings: [finding({ class: defect })] } : {};
+  const note = `fs.appendFileSync(${JSON.stringify(s.path('reviews.log'))}, '\\n')`;
+  return flags(scripted(`({ run, diff, answer, fs }) => { ${note}; run.read(diff); answer(${JSON.stringify(verdict)}); }`));
+}
 const reviews = (s) => (s.exists('reviews.log') ? s.read('reviews.log').split('\n').length - 1 : 0);
 
 function branch(s, files) {
@@ -16,8 +21,7 @@ function branch(s, files) {
 }
 
 onEachHost('the job of the guide takes at most 16 commands and 10 KB, and ends in its report', (s) => {
-  const page = readFileSync(join(ROOT, 'docs/ledger.md'), 'utf8');
-  const [plan, script, report] = ['toml', 'sh', 'text'].map((language) => page.match(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``))[1]);
+  const [plan, script, report] = ['toml', 'sh', 'text'].map((language) => examples('docs/ledger.md', language)[0]);
   const commit = branch(s, { 'src/total.test.mjs': "import test from 'node:test';\ntest('a coupon lowers the total', () => {});\n" });
   s.write('plan.toml', plan);
   for (const name of ['survey', 'api', 'ui', 'critique']) s.write(`${name}.md`, `The ${name} is done.\n`);

@@ -3,7 +3,7 @@ import { appendFileSync, truncateSync } from 'node:fs';
 import { Ledger } from './support/ledger.mjs';
 import { costsOf } from './support/meter.mjs';
 import { judged, NO_REVIEWER, python, quoted, Shop, zip } from './support/proving.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost, times } from './support/sandbox.mjs';
 import { ClaudeSession, ClaudeStream } from './support/traces.mjs';
 import { check, Verification } from './support/verification.mjs';
 
@@ -14,7 +14,6 @@ const DEEP = 100_000;
 const USUAL_MB = 160;
 
 const nested = (depth, open = '[', close = ']') => open.repeat(depth) + close.repeat(depth);
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /** A file of that size, which takes no room: `start`, then zeros. */
 function sparse(s, name, size, start = '') {

@@ -1,11 +1,9 @@
 import { chmodSync, symlinkSync } from 'node:fs';
 import { assert, onEachHost, sha256 } from './support/sandbox.mjs';
-import { ClaudeStream, GeminiSession, PROVING } from './support/traces.mjs';
+import { ClaudeStream, GeminiSession, nativeBlock, PROVING, reportBlock } from './support/traces.mjs';
 
 const FILES = { 'brief.md': 'Weigh parcels.\nRound up.\n', 'skills/weigh.md': '---\nname: weigh\n---\nUse the scale.\nNote the grams.\n' };
 
-const block = (marker, report) => `<!-- ${marker} -->\n\`\`\`json\n${JSON.stringify({ schemaVersion: 1, ...report })}\n\`\`\`\n<!-- /${marker} -->`;
-const nativeBlock = (report) => block('i3-sop-native-execution-report', { failedAttempts: [], inputChecks: [], gates: [], ...report });
 const inventory = (run) => run.sandbox.json(['trace', 'inventory', '--project-root', run.root]).files;
 
 /** The status, and the failures of each check that has any. */
@@ -78,7 +76,7 @@ const CORE = { passed: true, failures: [], unexpectedChanges: [], forbiddenReads
 const ADD = "python3 /opt/register.py add --path=plan.md --role 'plan' --root /srv/post";
 
 function execution(run, shellAttempts, { policy = POLICY, core = CORE, answer } = {}) {
-  const message = block('agentkit-execution-report', { shellAttempts });
+  const message = reportBlock('agentkit-execution-report', { shellAttempts });
   const [trace, report] = [run.answer(answer ?? message).save(), run.sandbox.write('final.txt', `${message}\n`)];
   return outcome(run.sandbox, ['trace', 'check-execution', '--trace', trace, '--policy', policy, '--core', core, '--report', report]);
 }

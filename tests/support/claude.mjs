@@ -1,7 +1,7 @@
 // Stands in for Claude Code. It does the two tasks that the guides give it, and prints its trace.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
-import { ClaudeStream } from './traces.mjs';
+import { ClaudeStream, nativeBlock } from './traces.mjs';
 
 const trace = new ClaudeStream({
   path: () => process.cwd(),
@@ -12,9 +12,6 @@ const trace = new ClaudeStream({
 if (process.argv.includes('Review docs/spec.md')) {
   trace.read('docs/spec.md').answer('I read all of `docs/spec.md`.');
 } else {
-  const report = JSON.stringify({ schemaVersion: 1, failedAttempts: [], inputChecks: [], gates: [] });
-  const marker = 'i3-sop-native-execution-report';
-  trace.read('task.md').write('plan.md', 'One step.\n').read('plan.md');
-  trace.answer([`<!-- ${marker} -->`, '```json', report, '```', `<!-- /${marker} -->`].join('\n'));
+  trace.read('task.md').write('plan.md', 'One step.\n').read('plan.md').answer(nativeBlock());
 }
 process.stdout.write(trace.text());

@@ -1,14 +1,11 @@
 // One loop on a small repository, round by round.
-import { contract } from './contract.mjs';
 import { sealed } from './sandbox.mjs';
-import { fixedSum, profile, Verification } from './verification.mjs';
+import { contractFor, fixedSum, profile, reviewOf, Verification } from './verification.mjs';
 
 export class Loop {
   /** Other options are changes to the profile. */
   constructor(s, { id = 'loop', provider = 'embedded', artifact = fixedSum(s), stateRoot = 'state', ...changes } = {}) {
-    const entry = ({ skill: name, content_digest }) => ({ name, version: '1', content_digest, provider_mode: 'primary' });
-    const skills = ['loop', 'verify'].map((tool) => entry(s.json([tool, 'capabilities'])));
-    Object.assign(this, { s, id, provider, artifact, stateRoot, contract: contract({ skill_set: skills }), profile: profile(changes) });
+    Object.assign(this, { s, id, provider, artifact, stateRoot, contract: contractFor(s, 'loop', 'verify'), profile: profile(changes) });
     this.dir = s.path(stateRoot, 'loops', id);
   }
 
@@ -40,8 +37,7 @@ export class Loop {
   }
 
   reviewing(changes) {
-    const review = Verification.prototype.review.call(this, changes);
-    return this.words('record-embedded-review', '--review', review, '--assurance', 'user_relayed', '--reviewer-run-id', 'reviewer');
+    return this.words('record-embedded-review', '--review', reviewOf(this, changes), '--assurance', 'user_relayed', '--reviewer-run-id', 'reviewer');
   }
 
   /** One whole embedded iteration, on a commit with that sum. Returns the state. */

@@ -1,21 +1,17 @@
 // Someone who follows a page of the manual at a shell, in a small project with a branch to verify.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { examples } from './manual.mjs';
 import { quoted, READS_THE_DIFF, reviewer } from './proving.mjs';
 import { assert, ROOT } from './sandbox.mjs';
 
 export const total = (formula) => `exports.total = (price, coupon) => ${formula};\n`;
 
-function shellBlocks(s, page) {
-  const fenced = s.read(ROOT, page).matchAll(/^( *)```(\w*)\n([^]*?)^\1```$/gm);
-  return [...fenced].filter((block) => block[2] === 'sh').map(([, indent, , text]) => text.replaceAll(new RegExp(`^${indent}`, 'gm'), ''));
-}
-
 /** The commands of a page's `sh` blocks, each with the lines that continue it. */
-function commands(s, page) {
+function commands(page) {
   const found = [];
   let begun = '';
-  for (const line of shellBlocks(s, page).join('').split('\n').filter((text) => !/^\s*(#|$)/.test(text))) {
+  for (const line of examples(page, 'sh').join('').split('\n').filter((text) => !/^\s*(#|$)/.test(text))) {
     begun += `${line}\n`;
     if (line.endsWith('\\') || spawnSync('bash', ['-n'], { input: begun }).status !== 0) continue;
     found.push(begun);
@@ -63,7 +59,7 @@ export class Reader {
    * page's prose has the reader do next, and `skip` matches the commands that are not for this test.
    */
   follow(page, { after = {}, skip } = {}) {
-    const all = commands(this.s, page).filter((command) => !skip?.test(command));
+    const all = commands(page).filter((command) => !skip?.test(command));
     assert.ok(all.length > 0, `${page} has no command`);
     for (const part of Object.keys(after)) assert.ok(all.some((command) => command.includes(part)), `${page} no longer has ${part}`);
     return all.map((command) => {

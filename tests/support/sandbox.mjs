@@ -1,6 +1,6 @@
 // Black-box tests: each runs once on each host, in a scratch folder with its own home and Git settings.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
@@ -10,7 +10,6 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import canonicalize from 'canonicalize';
-import { spawnTimed } from './stopwatch.mjs';
 
 export { assert };
 
@@ -88,16 +87,18 @@ export class Sandbox {
   /** Runs agentkit. A word that is no string is written to a JSON file, and stands for its path. */
   run(words, { stdin = '', env = {}, cwd = '.' } = {}) {
     const options = { cwd: this.path(cwd), env: { ...this.env, ...env }, input: stdin, encoding: 'utf8', maxBuffer: 1 << 28 };
-    const { status, stdout, stderr } = spawnTimed(...this.#line(words), options, { host: this.command.at(-1), words: words.slice(0, 3).join(' ') });
+    const { status, stdout, stderr } = spawnSync(...this.#line(words), options);
     return { status, stdout, stderr };
   }
 
-  /** Runs a command that must exit with `status`, and returns the JSON that it printed. */
-  json(words, { status = 0, ...options } = {}) {
+  /** Runs a command that must exit with `status`, and returns what it printed. */
+  output(words, { status = 0, ...options } = {}) {
     const result = this.run(words, options);
     assert.equal(result.status, status, result.stdout + result.stderr);
-    return JSON.parse(result.stdout);
+    return result.stdout;
   }
+
+  json(words, options) { return JSON.parse(this.output(words, options)); }
 
   /** Runs a command that must end with the error `code`, in a message that matches `pattern`. */
   refused(words, code, pattern, options) {
@@ -129,6 +130,8 @@ export class Sandbox {
 export async function until(condition) {
   for (const deadline = Date.now() + 30_000; !condition(); await sleep(20)) assert.ok(Date.now() < deadline, `never true: ${condition}`);
 }
+
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 export const sha256 = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
 

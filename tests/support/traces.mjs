@@ -4,6 +4,10 @@ import { execFileSync } from 'node:child_process';
 const SESSION = 'f3b0c8d2-7a41-4e6b-9c55-0d1e2f3a4b5c';
 const AGENT = 'a7c1e9';
 
+/** A report as a run must put it in its answer. */
+export const reportBlock = (marker, report) => `<!-- ${marker} -->\n\`\`\`json\n${JSON.stringify({ schemaVersion: 1, ...report })}\n\`\`\`\n<!-- /${marker} -->`;
+export const nativeBlock = (report) => reportBlock('i3-sop-native-execution-report', { failedAttempts: [], inputChecks: [], gates: [], ...report });
+
 /** Its reads return what the files hold, and its commands and writes really happen. A subclass writes the events. */
 class Recording {
   events = [];

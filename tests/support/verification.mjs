@@ -39,12 +39,30 @@ export function fixedSum(s, change) {
   return { schema_version: 1, provider: 'caller-supplied', repository_id: 'adder', object_format: format, base_sha: base, artifact_sha: commit };
 }
 
+/** A contract that names this installation's skill of each tool. */
+export function contractFor(s, ...tools) {
+  const entry = ({ skill: name, content_digest }) => ({ name, version: '1', content_digest, provider_mode: 'primary' });
+  return contract({ skill_set: tools.map((tool) => entry(s.json([tool, 'capabilities']))) });
+}
+
+/** A review that finds no defect in what a verification or a loop is about. */
+export const reviewOf = (subject, changes) => sealed({
+  schema_version: 1,
+  review_result_id: 'review',
+  contract_digest: subject.contract.contract_digest,
+  verification_profile_digest: subject.profile.verification_profile_digest,
+  artifact_ref: subject.artifact,
+  challenge_nonce: subject.nonce,
+  verdict: 'no_defect_found',
+  findings: [],
+  forensics: ['read sum.txt'],
+  ...changes,
+}, 'review_result_digest');
+
 export class Verification {
   /** Other options are changes to the profile. */
   constructor(s, { id = 'run', artifact = fixedSum(s), workdir = 'repo', stateRoot = 'state', ...changes } = {}) {
-    const { skill: name, content_digest } = s.json(['verify', 'capabilities']);
-    const skills = [{ name, version: '1', content_digest, provider_mode: 'primary' }];
-    Object.assign(this, { s, id, artifact, workdir, stateRoot, contract: contract({ skill_set: skills }), profile: profile(changes) });
+    Object.assign(this, { s, id, artifact, workdir, stateRoot, contract: contractFor(s, 'verify'), profile: profile(changes) });
     this.dir = s.path(stateRoot, 'runs', id);
   }
 
@@ -62,20 +80,7 @@ export class Verification {
     return this.words('record-review', '--review', review, '--verifier-run-id', 'reviewer', '--isolation-assurance', 'user_relayed', ...more);
   }
 
-  review(changes) {
-    return sealed({
-      schema_version: 1,
-      review_result_id: 'review',
-      contract_digest: this.contract.contract_digest,
-      verification_profile_digest: this.profile.verification_profile_digest,
-      artifact_ref: this.artifact,
-      challenge_nonce: this.nonce,
-      verdict: 'no_defect_found',
-      findings: [],
-      forensics: ['read sum.txt'],
-      ...changes,
-    }, 'review_result_digest');
-  }
+  review(changes) { return reviewOf(this, changes); }
 
   init(...more) {
     this.nonce = this.s.json(this.starting('init', ...more)).review_challenge_nonce;

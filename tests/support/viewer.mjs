@@ -11,9 +11,7 @@ export function launch() {
 
 /** Writes the page of `path`, or the empty viewer, and returns its address. */
 export function pageOf(s, path, options) {
-  const { status, stdout, stderr } = s.run(['view', ...(path ? [path] : [])], options);
-  assert.equal(status, 0, stderr);
-  return pathToFileURL(stdout.trimEnd()).href;
+  return pathToFileURL(s.output(['view', ...(path ? [path] : [])], options).trimEnd()).href;
 }
 
 /** Runs `body(page)`, during which the page may neither make a request, nor break its policy, nor throw. */
