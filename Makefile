@@ -3,7 +3,7 @@ export CARGO_TARGET_DIR
 
 NPM_BUILD = cargo run --locked --release --package agentkit-builder --example npm --
 
-.PHONY: build native npm quick test fuzz lint demo schemas viewer chromium
+.PHONY: build native npm quick test fuzz test-installs bench lint demo schemas viewer chromium
 
 # Leaves target/release/agentkit and npm/bin/agentkit.js ready to run.
 build: native npm
@@ -31,14 +31,14 @@ fuzz:
 	for target in $(FUZZ_TARGETS); do \
 		cargo fuzz run --fuzz-dir .fuzz --sanitizer none $(FUZZ_FLAGS) $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
 	done
+
 # Builds the last commit twice more, from its Git URL.
 test-installs: build node_modules
 	node --test tests/installs/installs.test.mjs
 
+# PARTS="headline ledger" runs only those.
 bench: build node_modules chromium
-	node tests/bench/bench.mjs
-	node tests/bench/library.mjs
-	node tests/bench/viewer.mjs
+	node tests/bench/bench.mjs $(PARTS)
 
 lint: node_modules
 	cargo fmt --all --check

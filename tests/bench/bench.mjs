@@ -1,68 +1,53 @@
-// Times agentkit on both hosts, and prints Markdown. It needs GNU time.
-//   node tests/bench/bench.mjs [commands | WORKLOAD]...     (SEED=N varies the inputs)
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { HOSTS, ROOT, Sandbox } from '../support/sandbox.mjs';
-import { WORKLOADS } from './workloads.mjs';
+// Times agentkit on both hosts, and prints Markdown.
+//   node tests/bench/bench.mjs [PART]...
+// SEED=N varies the inputs, SCALE=0.1 shrinks those of the workloads, and HOSTS=node leaves a host out.
+import { HOSTS } from '../support/sandbox.mjs';
+import { headline } from './headline.mjs';
+import { library } from './library.mjs';
+import { cost, duration, row, table } from './report.mjs';
+import { COMMANDS, onStage } from './stage.mjs';
+import { viewer } from './viewer.mjs';
+import * as documents from './workloads/documents.mjs';
+import * as ledgers from './workloads/ledger.mjs';
+import * as loops from './workloads/loop.mjs';
+import * as proofs from './workloads/proofs.mjs';
+import * as traces from './workloads/traces.mjs';
+import * as verifications from './workloads/verify.mjs';
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'agentkit-bench-')));
-process.on('exit', () => rmSync(scratch, { recursive: true }));
-process.env.TIMINGS = join(scratch, 'timings');
+/** Each has a `job(stage, size)`. One that grows has its smaller `size`, and the `unit` that this counts. */
+const WORKLOADS = { ...documents, ...verifications, ...proofs, ...traces, ...loops, ...ledgers };
+const TABLES = { headline, library, viewer };
+const PARTS = [...Object.keys(WORKLOADS), ...Object.keys(TABLES)];
 
-/** The longest names first, so that a command is found before its group. */
-const COMMANDS = [...readFileSync(join(ROOT, 'docs/reference.md'), 'utf8').matchAll(/^#+ agentkit (.*)$/gm)].map(([, name]) => name).toSorted((a, b) => b.length - a.length);
+const SCALE = Number(process.env.SCALE ?? 1);
 
-/** What `work` ran, by command. */
-function timings(work) {
-  writeFileSync(process.env.TIMINGS, '');
-  work();
-  const byCommand = new Map();
-  for (const record of readFileSync(process.env.TIMINGS, 'utf8').split('\n').filter(Boolean).map((line) => JSON.parse(line))) {
-    const command = COMMANDS.find((name) => `${record.words} `.startsWith(`${name} `));
-    if (command) byCommand.set(command, [...byCommand.get(command) ?? [], record]);
+/** Prints a row for each command that the workload times, and returns their names. */
+async function measure({ size: usual, unit, job }) {
+  const size = usual && Math.ceil(usual * SCALE);
+  const small = await onStage((stage) => job(stage, size));
+  const large = size && await onStage((stage) => job(stage, size * 10));
+  for (const [command, samples] of small.costs) {
+    row(size ? `${size} ${unit}` : 'small', `\`${command}\``, samples.map(cost), size ? large.costs.get(command).map(cost) : samples.map(() => ''));
   }
-  return byCommand;
+  return [...small.costs.keys()];
 }
 
-/** The median time and the highest peak, on each host. */
-const cells = (records = []) => Object.values(HOSTS).map((command) => {
-  const own = records.filter((record) => record.host === command.at(-1)).toSorted((a, b) => a.ms - b.ms);
-  return own.length === 0 ? 'not run' : `${Number(own[own.length >> 1].ms.toPrecision(2))} ms, ${Math.round(Math.max(...own.map(({ mb }) => mb)))} MB`;
-});
-
-const row = (...texts) => console.log(`| ${texts.flat(2).join(' | ')} |`);
-
-function table(...titles) {
-  console.log();
-  row(titles);
-  row(titles.flat().map(() => '---'));
+function fail(message) {
+  console.error(message);
+  process.exit(1);
 }
 
-/** The black-box tests call every command, so they serve as the small inputs. */
-function everyCommand() {
-  const tests = readdirSync(join(ROOT, 'tests')).filter((name) => name.endsWith('.test.mjs')).map((name) => join(ROOT, 'tests', name));
-  const measured = timings(() => spawnSync(process.execPath, ['--test', '--test-concurrency=1', ...tests], { stdio: 'ignore' }));
-  table('Command', Object.keys(HOSTS));
-  for (const command of [...measured.keys()].toSorted()) row(`\`${command}\``, cells(measured.get(command)));
-}
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
+if (!chosen.every((part) => PARTS.includes(part))) fail(`The parts are: ${PARTS.join(' ')}`);
 
-function tenfold(names) {
-  table('Input', 'Command', Object.keys(HOSTS), Object.keys(HOSTS).map((host) => `${host}, tenfold`));
-  for (const [size, unit, job] of names.map((name) => WORKLOADS[name])) {
-    const [small, large] = [size, size * 10].map((amount) => timings(() => {
-      for (const command of Object.values(HOSTS)) {
-        const dir = mkdtempSync(join(scratch, 'job-'));
-        job(new Sandbox(command, dir), amount);
-        rmSync(dir, { recursive: true });
-      }
-    }));
-    const grows = (command) => !command.endsWith('capabilities');
-    for (const command of [...small.keys()].filter(grows)) row(`${size} ${unit}`, `\`${command}\``, cells(small.get(command)), cells(large.get(command)));
-  }
-}
+const [workloads, timed, hosts] = [Object.keys(WORKLOADS).filter((name) => chosen.includes(name)), [], Object.keys(HOSTS)];
+if (workloads.length > 0) table('Input', 'Command', hosts, hosts.map((host) => `${host}, tenfold`));
+for (const name of workloads) timed.push(...await measure(WORKLOADS[name]));
+for (const name of Object.keys(TABLES).filter((part) => chosen.includes(part))) await TABLES[name]();
+console.log(`\nThat took ${duration(performance.now())}.`);
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : ['commands', ...Object.keys(WORKLOADS)];
-if (chosen.includes('commands')) everyCommand();
-if (chosen.some((name) => name !== 'commands')) tenfold(chosen.filter((name) => name !== 'commands'));
+if (workloads.length === Object.keys(WORKLOADS).length) {
+  const missing = COMMANDS.filter((command) => !timed.includes(command));
+  if (missing.length > 0) fail(`No workload in tests/bench/workloads times: ${missing.join(', ')}`);
+  console.log(`Each of the reference's ${COMMANDS.length} commands has a row.`);
+}

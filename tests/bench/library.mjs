@@ -1,13 +1,14 @@
-// The library against plain JavaScript: JSON.parse, npm's canonicalize and node:crypto. Prints one JSON line a case.
+// The library against plain JavaScript: JSON.parse, npm's canonicalize and node:crypto.
 import assert from 'node:assert/strict';
-import { createHash } from 'node:crypto';
 import { canonicalJson, digestJsonText, envelopeDigest, parseJsonStrict } from 'agentkit';
 import canonicalize from 'canonicalize';
+import { sha256, times } from '../support/sandbox.mjs';
+import { duration, median, rounded, row, table } from './report.mjs';
 
-const ROUNDS = 9;
-const ROUND_MS = 150;
+const ROUNDS = 5;
+const ROUND_MS = 60;
 
-const plainDigest = (value) => `sha256:${createHash('sha256').update(canonicalize(value)).digest('hex')}`;
+const plainDigest = (value) => sha256(canonicalize(value));
 
 /** Each shape is a list of these. */
 const SHAPES = {
@@ -47,18 +48,18 @@ function millisecondsEach(action) {
   return (user + system) / 1000 / calls;
 }
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-const rounded = (number) => Number(number.toPrecision(3));
+/** Ours in milliseconds, and how many times as fast that is. */
+function race(ways) {
+  assert.deepEqual(ways[0](), ways[1]());
+  const rounds = times(ROUNDS, () => ways.map(millisecondsEach));
+  const [ours, plain] = [0, 1].map((way) => median(rounds.map((round) => round[way])));
+  return `${rounded(plain / ours)}× (${duration(ours)})`;
+}
 
-for (const [size, bytes] of [['1 KB', 1e3], ['10 MB', 1e7]]) {
-  for (const [shape, item] of Object.entries(SHAPES)) {
-    const input = sample(item, bytes);
-    for (const [job, prepare] of Object.entries(JOBS)) {
-      const ways = prepare(input);
-      assert.deepEqual(ways[0](), ways[1]());
-      const rounds = Array.from({ length: ROUNDS }, () => ways.map(millisecondsEach));
-      const [ours, plain] = [0, 1].map((way) => median(rounds.map((round) => round[way])));
-      console.log(JSON.stringify({ job, size, shape, ms: rounded(ours), plain_ms: rounded(plain), speedup: rounded(plain / ours) }));
-    }
+export function library() {
+  table('Job of the library', 'Size', Object.keys(SHAPES));
+  for (const [size, bytes] of [['1 KB', 1e3], ['10 MB', 1e7]]) {
+    const inputs = Object.values(SHAPES).map((item) => sample(item, bytes));
+    for (const [job, prepare] of Object.entries(JOBS)) row(job, size, inputs.map((input) => race(prepare(input))));
   }
 }
