@@ -11,7 +11,7 @@ use agentkit_core::redact::Redactor;
 
 use crate::failure::{Code, Failure, Result, fail};
 use crate::git::Gate;
-use crate::host::{Program, STDOUT};
+use crate::host::Program;
 use crate::installation;
 use crate::store::{Lock, StateFolder};
 use crate::system::{Child, Ending, System};
@@ -64,9 +64,7 @@ impl Surroundings {
 pub async fn watch(child: Child<'_>, lock: &Lock<'_>, limits: Limits, redactor: &Redactor) -> Result<Finished> {
     lock.extend_to(child.pid)?;
     let mut log = Log::new(limits.max_log_bytes);
-    let mut keep =
-        |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
-    let ending = child.finish(limits.timeout_ms, &mut keep).await?;
+    let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
     let last_lines = if ending == Ending::Exited(0) { String::new() } else { log.ending(LAST_LINES, redactor) };
     Ok(Finished { ending, log: log.finish(redactor), last_lines })
 }

@@ -5,6 +5,7 @@
 mod diff;
 mod hidden;
 mod notices;
+mod on_base;
 mod patch;
 mod paths;
 mod source;
@@ -13,6 +14,7 @@ mod suite;
 pub use diff::unified_diff;
 pub use hidden::hidden_paths;
 pub use notices::{Notice, NoticeCode, notices};
+pub use on_base::passing_on_base;
 pub use patch::{FilePatch, Line, LineKind, parse_diff};
 pub use paths::is_test_material;
 

@@ -8,7 +8,7 @@ use crate::failure::{Result, fail};
 use crate::git::{Entry, Git, SUBMODULE_MODE};
 use crate::system::System;
 
-pub const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 
 /// Checks out `commit` of `origin` in `tree`, with its submodules, and returns its files.
 pub async fn fill(system: &System<'_>, origin: &Git<'_>, commit: &str, tree: &AbsPath) -> Result<Vec<Entry>> {
@@ -23,7 +23,7 @@ pub async fn fill(system: &System<'_>, origin: &Git<'_>, commit: &str, tree: &Ab
 
     system.make_dirs(tree)?;
     let git = Git::new(system, tree.clone());
-    let run = async |args: &[&str], stdin| git.ask_with(&[&NO_HOOKS, args].concat(), &[], stdin)?.bytes().await;
+    let run = async |args: &[&str], stdin| without_hooks(&git, args, stdin).await;
     let format = format!("--object-format={}", word(&ObjectFormat::of(commit)));
     run(&["init", "--quiet", "--template=", &format], Vec::new()).await?;
     system.create(&tree.join(".git/objects/info/alternates"), format!("{shared}/objects\n").as_bytes())?;
@@ -45,6 +45,25 @@ pub async fn fill(system: &System<'_>, origin: &Git<'_>, commit: &str, tree: &Ab
         Box::pin(fill_submodule(system, origin, submodule, &git)).await?;
     }
     Ok(entries)
+}
+
+/// Makes these paths of `tree` as `commit` has them.
+pub async fn overlay(
+    system: &System<'_>,
+    tree: &AbsPath,
+    commit: &str,
+    paths: impl Iterator<Item = &str>,
+) -> Result<()> {
+    let paths: String = paths.flat_map(|path| [path, "\0"]).collect();
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let restore = ["restore", "--source", commit, "--pathspec-from-file=-", "--pathspec-file-nul"];
+    without_hooks(&Git::new(system, tree.clone()), &restore, paths.into()).await
+}
+
+async fn without_hooks(git: &Git<'_>, args: &[&str], stdin: Vec<u8>) -> Result<()> {
+    git.ask_with(&[&NO_HOOKS, args].concat(), &[], stdin)?.bytes().await.map(drop)
 }
 
 /// A partial clone may lack them. Git fetches what a diff needs in one go.
@@ -70,8 +89,7 @@ async fn keep_as_committed(system: &System<'_>, git: &Git<'_>) -> Result<()> {
     }
     system.make_dirs(&git.dir.join(".git/info"))?;
     system.create(&git.dir.join(".git/info/attributes"), rules.as_bytes())?;
-    let again = [&NO_HOOKS[..], &["checkout-index", "--force", "--index", "--stdin", "-z"]].concat();
-    git.ask_with(&again, &[], paths.into())?.bytes().await.map(drop)
+    without_hooks(git, &["checkout-index", "--force", "--index", "--stdin", "-z"], paths.into()).await
 }
 
 /// From the user's own copy if that has the commit, which needs no network. Otherwise from where `.gitmodules` says.

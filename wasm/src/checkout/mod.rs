@@ -11,7 +11,7 @@ mod memo;
 use std::cell::Cell;
 
 use agentkit_core::path::AbsPath;
-pub use fill::{NO_HOOKS, fill};
+pub use fill::{fill, overlay};
 pub use fingerprint::Fingerprint;
 pub use memo::Memo;
 

@@ -16,7 +16,7 @@ use crate::command;
 use crate::failure::Result;
 use crate::host::STDOUT;
 use crate::installation::SKILL_FILES;
-use crate::system::{System, refusal};
+use crate::system::System;
 
 pub const SETUP: Member = command!("setup" => setup,
     about: "Give your agents the skills, and the stop hook that audits their answers",
@@ -201,15 +201,11 @@ impl Setup<'_> {
     }
 
     fn delete(&self, Target { path, base }: &Target) -> Result<()> {
-        let host = self.system.host;
         // Settings that are a link to a dotfile stay one.
-        if path.ends_with(".json") && host.read_link(path).is_ok() {
+        if path.ends_with(".json") && self.system.is_link(path) {
             return self.system.rewrite(path, b"{}\n");
         }
-        host.remove_file(path).map_err(|errno| refusal("remove", path, &errno))?;
-        let mut folders = std::iter::successors(path.parent(), AbsPath::parent);
-        let remaining = folders.find(|folder| folder == base || host.remove_dir(folder).is_err());
-        remaining.map_or(Ok(()), |folder| self.system.sync(&folder))
+        self.system.remove_and_prune(path, base)
     }
 
     /// What is left for the user to do.

@@ -42,15 +42,11 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
     );
     require!(is_replaceable(system, &out)?, "{out} exists and is no web page; name another {OUT}");
     let page = system.host.viewer_page().map_err(|errno| refusal("read", "this installation's viewer", &errno))?;
-    system.staged(&out, &|draft| {
+    system.write_with(&out, &|draft| {
         system.create(draft, &page)?;
-        let add = |name: &str, bytes: &[u8]| {
-            system.host.append(draft, embed(name, bytes).as_bytes()).map_err(|errno| refusal("write", draft, &errno))
-        };
-        given.as_ref().map_or(Ok(()), |given| given.add_to(&add))?;
-        system.sync(draft)
+        let add = |name: &str, bytes: &[u8]| system.append(draft, embed(name, bytes).as_bytes());
+        given.as_ref().map_or(Ok(()), |given| given.add_to(&add))
     })?;
-    system.sync(&out.join(".."))?;
     system.print(STDOUT, &format!("{}\n", printable(&out)))?;
     if !args.has(&OUT) && system.host.is_terminal(STDOUT) && !open_in_browser(system, &out).await {
         return Ok(Reply {
@@ -179,7 +175,7 @@ async fn open_in_browser(system: &System<'_>, page: &AbsPath) -> bool {
     /// An opener that has not failed by then is the browser itself.
     const PATIENCE_MS: u32 = 1000;
     // On Linux `open` can be another program altogether.
-    let opener = if system.is_dir(&AbsPath::root().join("System/Library")) { "open" } else { "xdg-open" };
+    let opener = if system.is_macos() { "open" } else { "xdg-open" };
     // The browser outlives this process, so it must not hold its pipes.
     let script = r#"exec "$0" "$1" >/dev/null 2>&1"#;
     let args = ["-c", script, system.variable("BROWSER").unwrap_or(opener), page].map(str::to_owned).into();

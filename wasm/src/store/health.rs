@@ -3,11 +3,10 @@
 use agentkit_core::digest::Digest;
 use agentkit_core::folder::Damage;
 use agentkit_core::invalid::Invalid;
-use agentkit_core::journal::Journaled;
 use agentkit_core::skill::Skill;
 use serde::Serialize;
 
-use super::Stored;
+use super::{Storable, Stored};
 use crate::installation;
 
 /// Whether the state is sound, free and this installation's. How the work itself went does not count.
@@ -23,7 +22,7 @@ pub struct Health {
 }
 
 impl Health {
-    pub fn of<S: Journaled>(stored: &Stored<'_, S>, skill: &Skill, audit: Result<(), Damage>) -> Self {
+    pub fn of<S: Storable>(stored: &Stored<'_, S>, skill: &Skill, audit: Result<(), Damage>) -> Self {
         let (frozen, current) = (skill.content_digest, installation::skill(&skill.name).content_digest);
         let (needs_recovery, is_locked) = (stored.needs_recovery(), stored.is_locked());
         Self {

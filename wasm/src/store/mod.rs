@@ -11,7 +11,10 @@ mod seed;
 use std::ops::Deref;
 
 use agentkit_core::journal::{self, CACHE, Journal, Journaled};
+use agentkit_core::ledger::Ledger;
+use agentkit_core::loops::Loop;
 use agentkit_core::path::AbsPath;
+use agentkit_core::run::Run;
 use agentkit_core::time::Timestamp;
 use agentkit_core::{invalid, json, require};
 pub use folder::StateFolder;
@@ -21,7 +24,25 @@ pub use seed::Seed;
 use serde::Serialize;
 
 use crate::failure::{Result, fail};
-use crate::system::{System, refusal};
+use crate::system::System;
+
+/// A kind of state that the store keeps.
+pub trait Storable: Journaled {
+    /// What a message calls it.
+    const NOUN: &'static str;
+}
+
+impl Storable for Run {
+    const NOUN: &'static str = "run";
+}
+
+impl Storable for Ledger {
+    const NOUN: &'static str = "ledger";
+}
+
+impl Storable for Loop {
+    const NOUN: &'static str = "loop";
+}
 
 /// State as it was when it was read. Reading takes no lock and changes nothing.
 pub struct Stored<'a, S> {
@@ -61,10 +82,10 @@ fn expect_state(system: &System<'_>, dir: &AbsPath, what: &str) -> Result<()> {
     Ok(())
 }
 
-impl<'a, S: Journaled> Stored<'a, S> {
-    /// Reads the `what` in `dir`, and refuses one that has lost events.
-    pub fn read(system: &'a System<'a>, dir: &AbsPath, what: &str) -> Result<Self> {
-        let stored = Self::read_even_if_shortened(system, dir, what)?;
+impl<'a, S: Storable> Stored<'a, S> {
+    /// Reads the state in `dir`, and refuses one that has lost events.
+    pub fn read(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
+        let stored = Self::read_even_if_shortened(system, dir)?;
         require!(
             !stored.has_lost_events(),
             "{} has lost events: {CACHE} is ahead of it. Restore the journal, or delete {CACHE} to accept the loss",
@@ -73,14 +94,14 @@ impl<'a, S: Journaled> Stored<'a, S> {
         Ok(stored)
     }
 
-    pub fn read_even_if_shortened(system: &'a System<'a>, dir: &AbsPath, what: &str) -> Result<Self> {
-        expect_state(system, dir, what)?;
+    pub fn read_even_if_shortened(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
+        expect_state(system, dir, S::NOUN)?;
         // The cache is read first, so that a write in between cannot make it look ahead of the journal.
         let cache = system.read(&dir.join(CACHE)).unwrap_or_default();
         let path = dir.join(journal::FILE);
         let bytes = system.read(&path)?;
-        let journal =
-            Journal::read(&bytes).map_err(|problem| invalid!("{path} is no sound journal of a {what}: {problem}"))?;
+        let journal = Journal::read(&bytes)
+            .map_err(|problem| invalid!("{path} is no sound journal of a {}: {problem}", S::NOUN))?;
         Ok(Self { folder: StateFolder { system, path: dir.clone() }, journal, cache })
     }
 
@@ -116,30 +137,30 @@ impl<'a, S: Journaled> Stored<'a, S> {
     }
 }
 
-impl<'a, S: Journaled> Writer<'a, S> {
-    /// Takes the lock of the `what` in `dir`, waiting up to `patience_ms` for it, then reads.
-    pub async fn open(system: &'a System<'a>, dir: &AbsPath, what: &str, patience_ms: u64) -> Result<Self> {
-        expect_state(system, dir, what)?;
+impl<'a, S: Storable> Writer<'a, S> {
+    /// Takes the lock of `dir`, waiting up to `patience_ms` for it, then reads.
+    pub async fn open(system: &'a System<'a>, dir: &AbsPath, patience_ms: u64) -> Result<Self> {
+        expect_state(system, dir, S::NOUN)?;
         let lock = Lock::acquire(system, dir, patience_ms).await?;
-        Ok(Self { stored: Stored::read(system, dir, what)?, lock })
+        Ok(Self { stored: Stored::read(system, dir)?, lock })
     }
 
     /// Appends one event, durably. After a failure the state may be asked for, but not written to again.
     pub fn commit(&mut self, update: &S::Update, at: Timestamp) -> Result<()> {
         let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
         system.stop_if_interrupted()?;
-        let length = self.journal.length() as u64;
+        let length = self.journal.length();
         let line = self.stored.journal.record(update, at)?;
-        let cut_back = || system.host.truncate(&path, length);
+        let cut_back = || system.truncate(&path, length);
         let appended = (if self.journal.has_torn_tail() { cut_back() } else { Ok(()) })
-            .and_then(|()| system.host.append(&path, &line))
-            .and_then(|()| system.host.sync(&path));
-        if let Err(errno) = appended {
+            .and_then(|()| system.append(&path, &line))
+            .and_then(|()| system.sync(&path));
+        if let Err(failure) = appended {
             let _ = cut_back();
-            if let Ok(stored) = Stored::read(system, &self.folder.path, "state") {
+            if let Ok(stored) = Stored::read(system, &self.folder.path) {
                 self.stored = stored;
             }
-            return Err(refusal("write", &path, &errno));
+            return Err(failure);
         }
         self.stored.journal.forget_torn_tail();
         // The event stands whatever becomes of the cache, which any later write can rebuild.
@@ -151,8 +172,7 @@ impl<'a, S: Journaled> Writer<'a, S> {
     pub fn repair(&mut self) -> Result<()> {
         let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
         if self.journal.has_torn_tail() {
-            let cut = system.host.truncate(&path, self.journal.length() as u64);
-            cut.map_err(|errno| refusal("write", &path, &errno))?;
+            system.truncate(&path, self.journal.length())?;
             self.stored.journal.forget_torn_tail();
         }
         // A writer that died before its flush may have left an event that the cache must not outlive.

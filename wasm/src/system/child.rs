@@ -1,5 +1,10 @@
 //! Child processes: time limits, drained output, and a process group that never outlives its leader.
 
+use std::fmt;
+
+use agentkit_core::check::Log;
+use agentkit_core::path::AbsPath;
+
 use super::{System, refusal};
 use crate::failure::Result;
 use crate::host::{ChildEvent, Fd, Pid, Program, STDERR, STDOUT};
@@ -38,6 +43,35 @@ pub struct Captured {
 /// Takes output as it comes, with the stream that it came on.
 type Sink<'a> = &'a mut dyn FnMut(Fd, &[u8]);
 
+impl Program {
+    /// A command of the user's, whose first word has been found to mean `path`.
+    pub fn command(path: &AbsPath, words: &[String], cwd: &AbsPath, env: Vec<(String, String)>) -> Self {
+        let args = words.iter().skip(1).cloned().collect();
+        Self { path: path.to_string(), args, cwd: cwd.to_string(), env, stdin: Vec::new(), reopens_output: true }
+    }
+}
+
+impl Ending {
+    pub fn exit_code(self) -> Option<i64> {
+        if let Self::Exited(code) = self { Some(code.into()) } else { None }
+    }
+
+    pub fn is_success(self) -> bool {
+        self == Self::Exited(0)
+    }
+}
+
+/// What follows the child's name in a sentence.
+impl fmt::Display for Ending {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(code) => write!(formatter, "exited with {code}"),
+            Self::Killed(signal) => write!(formatter, "was killed by signal {signal}"),
+            Self::TimedOut => write!(formatter, "timed out"),
+        }
+    }
+}
+
 impl System<'_> {
     pub fn spawn(&self, program: &Program) -> Result<Child<'_>> {
         self.stop_if_interrupted()?;
@@ -56,6 +90,13 @@ impl Child<'_> {
         let mut keep = |stream, bytes: &[u8]| if stream == STDOUT { &mut stdout } else { &mut stderr }.extend(bytes);
         let ending = self.finish(u64::MAX, &mut keep).await?;
         Ok(Captured { ending, stdout, stderr })
+    }
+
+    /// Like [`Self::finish`], with the output going to a log.
+    pub async fn finish_into(self, timeout_ms: u64, log: &mut Log) -> Result<Ending> {
+        let mut keep =
+            |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
+        self.finish(timeout_ms, &mut keep).await
     }
 
     /// Waits until the child ends, the time is up or this process is interrupted. Then it ends the child's group.

@@ -42,6 +42,10 @@ impl System<'_> {
         self.host.stat(path, false).is_ok()
     }
 
+    pub fn is_link(&self, path: &AbsPath) -> bool {
+        self.host.read_link(path).is_ok()
+    }
+
     pub fn is_file(&self, path: &AbsPath) -> bool {
         self.stat(path).is_some_and(|stat| stat.is_file())
     }
@@ -114,10 +118,17 @@ impl System<'_> {
         doing("flush", path, self.host.sync(path))
     }
 
+    pub fn append(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
+        doing("write", path, self.host.append(path, bytes))
+    }
+
+    pub fn truncate(&self, path: &AbsPath, size: usize) -> Result<()> {
+        doing("write", path, self.host.truncate(path, size as u64))
+    }
+
     /// Writes a private file atomically and durably, in place of any other.
     pub fn write(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
-        self.staged(path, &|draft| self.create(draft, bytes).and_then(|()| self.sync(draft)))?;
-        path.parent().map_or(Ok(()), |folder| self.sync(&folder))
+        self.write_with(path, &|draft| self.create(draft, bytes))
     }
 
     /// Like [`Self::write`] for a file of the user's: it keeps its mode, and a link to it stays a link.
@@ -125,11 +136,15 @@ impl System<'_> {
         let path = self.real_path(path)?;
         doing("write", &path, self.host.access(&path, Right::Write as u32))?;
         let mode = doing("find", &path, self.host.stat(&path, true))?.mode & 0o7777;
-        self.staged(&path, &|draft| {
+        self.write_with(&path, &|draft| {
             self.create(draft, bytes)?;
-            doing("write", draft, self.host.chmod(draft, mode))?;
-            self.sync(draft)
-        })?;
+            doing("write", draft, self.host.chmod(draft, mode))
+        })
+    }
+
+    /// Like [`Self::write`] for a file that `build` makes in several steps.
+    pub fn write_with(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
+        self.staged(path, &|draft| build(draft).and_then(|()| self.sync(draft)))?;
         self.sync(&path.join(".."))
     }
 
@@ -156,6 +171,14 @@ impl System<'_> {
             failure.message = failure.message.replace(&*draft, path);
             failure
         })
+    }
+
+    /// Removes a file durably, and then the folders between it and `base` that are left empty.
+    pub fn remove_and_prune(&self, path: &AbsPath, base: &AbsPath) -> Result<()> {
+        doing("remove", path, self.host.remove_file(path))?;
+        let mut folders = std::iter::successors(path.parent(), AbsPath::parent);
+        let remaining = folders.find(|folder| folder == base || self.host.remove_dir(folder).is_err());
+        remaining.map_or(Ok(()), |folder| self.sync(&folder))
     }
 
     /// Removes what it can of a file or a whole folder, and follows no link.

@@ -45,6 +45,16 @@ impl<'h> System<'h> {
         Ok(AbsPath::root().join(&here).join(path))
     }
 
+    /// Like [`Self::resolve`], with links followed. It must exist.
+    pub fn resolve_real(&self, path: &str) -> Result<AbsPath> {
+        self.real_path(&self.resolve(path)?)
+    }
+
+    /// The state root that the user gave, or else the usual one of that tool.
+    pub fn state_root(&self, given: Option<&str>, tool: &str) -> Result<AbsPath> {
+        given.map_or_else(|| Ok(self.state_home()?.join(tool)), |path| self.resolve(path))
+    }
+
     /// The folder that holds the default state roots.
     pub fn state_home(&self) -> Result<AbsPath> {
         match (self.variable("XDG_STATE_HOME"), self.variable("HOME")) {
@@ -52,6 +62,11 @@ impl<'h> System<'h> {
             (_, Some(home)) => Ok(self.resolve(home)?.join(".local/state/agentkit")),
             _ => fail!(InvalidInput, "neither XDG_STATE_HOME nor HOME is set; set one, or give --state-root"),
         }
+    }
+
+    /// One module serves every platform, so it cannot know at build time.
+    pub fn is_macos(&self) -> bool {
+        self.exists(&AbsPath::root().join("System/Library/CoreServices/SystemVersion.plist"))
     }
 
     pub fn now(&self) -> Timestamp {

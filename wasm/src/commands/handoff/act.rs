@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use agentkit_core::check::Log;
-use agentkit_core::handoff::{Action, Cleared, Fault, Grant, Preflight, Problem};
+use agentkit_core::handoff::{Cleared, Fault, Grant, Preflight, Problem};
 use agentkit_core::invalid;
 use agentkit_core::json::json;
-use agentkit_core::path::AbsPath;
 
 use super::AUTHORIZE;
 use super::claim::ACTION_LOG;
@@ -14,7 +13,7 @@ use super::job::Job;
 use crate::checks::argument_files;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
-use crate::host::{Program, STDOUT};
+use crate::host::Program;
 use crate::store::StateFolder;
 use crate::system::{Ending, System};
 
@@ -25,14 +24,12 @@ pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
     let action = job.task.action.clone().ok_or_else(|| invalid!("the task has no [action]"))?;
     let (name, path) = (action.command.program(), system.variable("PATH").unwrap_or_default());
     let program = system.find_program(name, path, &job.root).ok_or_else(|| invalid!("found no program `{name}`"))?;
+    let arguments = argument_files(system, &job.root, action.command.words()).into_iter().map(|(_, file)| file);
     let mut programs = BTreeMap::new();
-    for file in argument_files(system, &job.root, action.command.words())
-        .into_iter()
-        .map(|(_, file)| file)
-        .chain([program.clone()])
-    {
+    for file in arguments.chain([program.clone()]) {
         programs.extend(job.pin(&file)?.map(|digest| (file, digest)));
     }
+    let program = Program::command(&program, action.command.words(), &job.root, system.environment().to_vec());
 
     let deed = format!("the command {} runs, and may change {}.", json!(action.command), json!(action.writes));
     let preflight = Preflight::new(&job.task, &job.root, &job.before, &job.task.documents(), &deed)?;
@@ -45,7 +42,7 @@ pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (folder, clearance) = job.clear(&preflight, (&grant, authorized), &mut report).await?;
     let problems = match clearance {
         Ok(cleared) => {
-            let failure = run(&job, cleared, (&action, &program), &folder).await?;
+            let failure = run(&job, cleared, &program, &folder).await?;
             report.changed = job.changes()?;
             failure.into_iter().chain(action.overreach(&report.changed)).collect()
         }
@@ -55,31 +52,15 @@ pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 /// However the command ends, even by Ctrl-C, that is a result: what it changed must still be reported.
-async fn run(
-    job: &Job<'_>,
-    _: Cleared,
-    (action, program): (&Action, &AbsPath),
-    folder: &StateFolder<'_>,
-) -> Result<Option<Problem>> {
-    let program = Program {
-        path: program.to_string(),
-        args: action.command.words().iter().skip(1).cloned().collect(),
-        cwd: job.root.to_string(),
-        env: job.system.environment().to_vec(),
-        stdin: Vec::new(),
-        reopens_output: true,
-    };
+async fn run(job: &Job<'_>, _: Cleared, program: &Program, folder: &StateFolder<'_>) -> Result<Option<Problem>> {
     folder.put(ACTION_LOG, b"")?;
     let mut log = Log::new(MAX_LOG_BYTES);
-    let mut keep =
-        |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
-    let ending = async { job.system.spawn(&program)?.finish(job.task.timeout_ms(), &mut keep).await }.await;
+    let ending = async { job.system.spawn(program)?.finish_into(job.task.timeout_ms(), &mut log).await }.await;
     folder.put(ACTION_LOG, log.finish(&job.redactor()).as_bytes())?;
     let failure = match ending {
-        Ok(Ending::Exited(0)) => return Ok(None),
-        Ok(Ending::Exited(code)) => format!("it exited with {code}; see {ACTION_LOG}"),
-        Ok(Ending::Killed(signal)) => format!("it was killed by signal {signal}"),
+        Ok(ending) if ending.is_success() => return Ok(None),
         Ok(Ending::TimedOut) => "it ran past the task's timeout".to_owned(),
+        Ok(ending) => format!("it {ending}; see {ACTION_LOG}"),
         Err(_) if job.system.host.interrupted() => "it was interrupted".to_owned(),
         Err(failure) => failure.message,
     };

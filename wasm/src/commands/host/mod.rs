@@ -28,9 +28,7 @@ fn user_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {
     if let Some(path) = args.get(&CONFIG_DIR).or(system.variable("ORCHESTRATE_SUBAGENTS_CONFIG")) {
         return resolve(system, path);
     }
-    // One module serves every platform, so it cannot know at build time.
-    let is_macos = system.exists(&AbsPath::root().join("System/Library/CoreServices/SystemVersion.plist"));
-    let base = if is_macos {
+    let base = if system.is_macos() {
         "~/Library/Application Support"
     } else {
         system.variable("XDG_CONFIG_HOME").unwrap_or("~/.config")

@@ -78,10 +78,7 @@ pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
 impl<'a> Unborn<'a> {
     fn new(system: &'a System<'a>, args: &Args, id: Id, contract: Contract) -> Result<Self> {
         let ledger = Ledger::begin(id, &contract, orchestrate_skill(), VERSION, system.now())?;
-        let root = match args.get(&STATE_ROOT) {
-            Some(root) => system.resolve(root)?,
-            None => system.state_home()?.join("orchestrate"),
-        };
+        let root = system.state_root(args.get(&STATE_ROOT), "orchestrate")?;
         keep_state_out_of(system, args, &root, &contract.environment.repository)?;
         let folder = StateFolder { system, path: root.join(LEDGERS).join(&ledger.ledger_id) };
         Ok(Self { ledger, contract, root, folder })
@@ -102,7 +99,7 @@ fn repository(system: &System<'_>, plan: &Plan, here: &Place) -> Result<Option<A
     match plan.repository.as_deref() {
         None => Ok(here.repository.clone()),
         Some(NO_REPOSITORY) => Ok(None),
-        Some(path) => Ok(Some(system.real_path(&system.resolve(path)?).map_err(|it| it.within("repository"))?)),
+        Some(path) => Ok(Some(system.resolve_real(path).map_err(|it| it.within("repository"))?)),
     }
 }
 

@@ -88,6 +88,6 @@ fn name_of(path: &AbsPath) -> String {
 
 /// When a ledger was closed, in milliseconds. One that cannot be read counts as open, so that it is not passed over.
 fn ending(system: &System<'_>, dir: &AbsPath) -> Option<i64> {
-    let stored = Stored::<Ledger>::read(system, dir, "ledger").ok()?;
+    let stored = Stored::<Ledger>::read(system, dir).ok()?;
     stored.state().lifecycle.as_ref().map(|_| stored.state().updated_at.millis())
 }

@@ -23,17 +23,17 @@ pub const LEDGERS: &str = "ledgers";
 pub const PATIENCE_MS: u64 = 60_000;
 
 pub async fn read<'a>(system: &'a System<'a>, args: &Args) -> Result<Stored<'a, Ledger>> {
-    Stored::read_even_if_shortened(system, &locate(system, args).await?, "ledger")
+    Stored::read_even_if_shortened(system, &locate(system, args).await?)
 }
 
 /// Like [`read`], for a caller that would be misled by a journal that has lost events.
 pub async fn read_whole<'a>(system: &'a System<'a>, args: &Args) -> Result<Stored<'a, Ledger>> {
-    Stored::read(system, &locate(system, args).await?, "ledger")
+    Stored::read(system, &locate(system, args).await?)
 }
 
 pub async fn lock<'a>(system: &'a System<'a>, args: &Args) -> Result<Writer<'a, Ledger>> {
     let expected = args.number(&EXPECTED_REVISION)?;
-    let writer = Writer::open(system, &locate(system, args).await?, "ledger", PATIENCE_MS).await?;
+    let writer = Writer::open(system, &locate(system, args).await?, PATIENCE_MS).await?;
     writer.expect_revision(expected)?;
     Ok(writer)
 }

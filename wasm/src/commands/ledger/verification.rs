@@ -95,7 +95,7 @@ async fn expect_the_same_project(system: &System<'_>, contract: &Contract, base:
 }
 
 async fn record_run(system: &System<'_>, args: &Args, id: &str, dir: &AbsPath) -> Result<Brief> {
-    let stored = Stored::<Run>::read(system, dir, "run")?;
+    let stored = Stored::<Run>::read(system, dir)?;
     let run = stored.state();
     require!(run.terminal.is_some(), "run {} is {}, so it has no Evidence", run.run_id, word(&run.status));
     run.audit(&stored.folder)?;

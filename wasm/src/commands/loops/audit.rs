@@ -12,7 +12,7 @@ use crate::system::System;
 
 fn read_anywhere<'a>(system: &'a System<'a>, args: &Args) -> Result<(Stored<'a, Loop>, Root<'a>)> {
     let dir = system.resolve(args.text(&LOOP)?)?;
-    Ok((Stored::read(system, &dir, "loop")?, Root::of_loop(system, &dir)?))
+    Ok((Stored::read(system, &dir)?, Root::of_loop(system, &dir)?))
 }
 
 fn read<'a>(system: &'a System<'a>, args: &Args) -> Result<Stored<'a, Loop>> {

@@ -95,7 +95,7 @@ impl<'a> Root<'a> {
     fn inspect(&self, name: &str, args: &Args) -> Result<Loop> {
         let (system, dir) = (self.0.system, self.0.path.join(LOOPS).join(name));
         require!(system.is_dir(&dir) && system.real_path(&dir)? == dir, "it is no real folder");
-        let stored = Stored::<Loop>::read(system, &dir, "loop")?;
+        let stored = Stored::<Loop>::read(system, &dir)?;
         require!(*stored.state().loop_id == *name, "it holds the loop {}", stored.state().loop_id);
         if let Some(repository) = stored.state().audit_inputs(&stored.folder)? {
             keep_state_out_of(system, args, &self.0.path, &repository)?;

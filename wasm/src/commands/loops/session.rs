@@ -26,7 +26,7 @@ impl<'a> Session<'a> {
     pub async fn open(system: &'a System<'a>, args: &Args) -> Result<Self> {
         let (expected, dir) = (args.number(&EXPECTED_REVISION)?, system.resolve(args.text(&LOOP)?)?);
         let root = Root::of_loop(system, &dir)?;
-        let writer = Writer::<Loop>::open(system, &dir, "loop", 0).await?;
+        let writer = Writer::<Loop>::open(system, &dir, 0).await?;
         root.check_identity()?;
         writer.expect_revision(expected)?;
         installation::expect_installed(&writer.state().skill_provenance)?;

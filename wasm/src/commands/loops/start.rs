@@ -22,7 +22,7 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
     let is_isolated = args.has(&NETWORK_ISOLATED) || provider != Provider::Embedded;
     let inputs = checks::examine_inputs(system, LOOP_SKILL, is_isolated, Some(&contract), Some(&profile))
         .map_err(Invalid::all)?;
-    let workdir = args.get(&WORKDIR).map(|path| system.real_path(&system.resolve(path)?)).transpose()?;
+    let workdir = args.get(&WORKDIR).map(|path| system.resolve_real(path)).transpose()?;
     let argument_files =
         workdir.as_ref().map(|workdir| checks::freeze_argument_files(system, &inputs.profile, workdir));
     let start = Start {
@@ -42,8 +42,7 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
     };
     let state = Loop::begin(&inputs, start, system.now())?;
 
-    let path =
-        args.get(&STATE_ROOT).map_or_else(|| Ok(system.state_home()?.join("loop")), |path| system.resolve(path))?;
+    let path = system.state_root(args.get(&STATE_ROOT), "loop")?;
     for repository in [state.workdir.as_deref(), Some(&inputs.contract.environment.repository)].into_iter().flatten() {
         keep_state_out_of(system, args, &path, repository)?;
     }

@@ -69,7 +69,7 @@ pub type Audits = Vec<(Audited, Option<Part>)>;
 
 async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (key, out) = (key(system, args)?, destination(system, args, args.text(&OUT)?)?);
-    let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?, "run")?;
+    let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?)?;
     let proof = proof::pack(stored.state(), &stored.folder, audits(system, args)?)?;
     let done = Done::of(&proof, args, &out);
     system.write(&out, &proof.into_bytes(key.as_ref())?)?;
@@ -80,7 +80,7 @@ async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 async fn sign(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let (key, path) = (key(system, args)?, system.real_path(&system.resolve(args.text(&PROOF)?)?)?);
+    let (key, path) = (key(system, args)?, system.resolve_real(args.text(&PROOF)?)?);
     let proof = open(system, &path)?;
     let done = Done::of(&proof, args, &path);
     system.write(&path, &proof.into_bytes(key.as_ref())?)?;

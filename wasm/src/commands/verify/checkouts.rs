@@ -82,7 +82,7 @@ fn id_of(run: &str) -> &str {
 fn kept(system: &System<'_>, args: &Args) -> Result<Vec<Kept>> {
     let root = state_root(system, args)?;
     let describe = |run_id: String| {
-        let stored = Stored::<Run>::read(system, &root.join(RUNS).join(&run_id), "run").ok();
+        let stored = Stored::<Run>::read(system, &root.join(RUNS).join(&run_id)).ok();
         let run = stored.as_ref().map(Stored::state);
         Kept {
             checkout: root.join(CHECKOUTS).join(&run_id),

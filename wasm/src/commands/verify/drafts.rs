@@ -66,7 +66,7 @@ pub async fn scaffold(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn prepare(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let workdir = system.real_path(&system.resolve(args.text(&WORKDIR)?)?)?;
+    let workdir = system.resolve_real(args.text(&WORKDIR)?)?;
     let (contract, profile) = (draft_contract(system, &workdir), scaffold::profile(&system.new_id()));
     let out_dir = args.get(&OUT_DIR).map(|dir| system.resolve(dir)).transpose()?;
     let path = |name: &str| {
@@ -127,7 +127,7 @@ fn draft_contract(system: &System<'_>, workdir: &str) -> Value {
 }
 
 async fn artifact(system: &System<'_>, args: &Args) -> Result<ArtifactRef> {
-    let workdir = system.real_path(&system.resolve(args.text(&WORKDIR)?)?)?;
+    let workdir = system.resolve_real(args.text(&WORKDIR)?)?;
     let base = args.parsed(&BASE_SHA)?.ok_or_else(|| invalid!("{BASE_SHA} is required"))?;
     let repository = Git::new(system, workdir.clone()).repository(&["HEAD"]).await?;
     let commit: ObjectId = match (args.parsed(&ARTIFACT_SHA)?, repository.revisions.first()) {

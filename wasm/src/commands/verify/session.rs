@@ -21,12 +21,12 @@ use crate::system::System;
 pub const RUNS: &str = "runs";
 
 pub fn read<'a>(system: &'a System<'a>, args: &Args) -> Result<Stored<'a, Run>> {
-    Stored::read(system, &system.resolve(args.text(&RUN)?)?, "run")
+    Stored::read(system, &system.resolve(args.text(&RUN)?)?)
 }
 
 pub async fn open<'a>(system: &'a System<'a>, args: &Args) -> Result<Writer<'a, Run>> {
     let expected = args.number(&EXPECTED_REVISION)?;
-    let writer = Writer::<Run>::open(system, &system.resolve(args.text(&RUN)?)?, "run", 0).await?;
+    let writer = Writer::<Run>::open(system, &system.resolve(args.text(&RUN)?)?, 0).await?;
     writer.expect_revision(expected)?;
     if writer.state().status != Status::Terminal {
         installation::expect_installed(&writer.state().skill_provenance)?;

@@ -149,7 +149,7 @@ fn started(dir: &AbsPath, run: &Run) -> Value {
 }
 
 pub fn state_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {
-    args.get(&STATE_ROOT).map_or_else(|| Ok(system.state_home()?.join("verify")), |path| system.resolve(path))
+    system.state_root(args.get(&STATE_ROOT), "verify")
 }
 
 impl Placement {

@@ -1,7 +1,7 @@
 //! From a plan to a job, and from a stored run back to one.
 
 use agentkit_core::artifact::{ArtifactRef, ObjectFormat};
-use agentkit_core::change::{self, FileChange, Notice, NoticeCode};
+use agentkit_core::change::{self, passing_on_base};
 use agentkit_core::config::Config;
 use agentkit_core::digest::Digest;
 use agentkit_core::inputs::Inputs;
@@ -64,9 +64,8 @@ impl<'a> Job<'a> {
         }
         let inputs = settle(&plan, &isolation, &entries).await?;
         if plan.expects_failure_on_base {
-            let all_passed;
-            (observations.on_base, all_passed) = workshop.try_on_base(&change.files).await?;
-            observations.notices.extend(all_passed.then(|| passing_on_base(&change.files)));
+            observations.on_base = workshop.try_on_base(&change.files).await?;
+            observations.notices.extend(passing_on_base(&plan.inputs.profile, &observations.on_base, &change.files));
         }
         let logs = workshop.logs;
         for executed in observations.setup.iter_mut().chain(&mut observations.on_base) {
@@ -89,7 +88,7 @@ impl<'a> Job<'a> {
             files: logs.into_iter().chain(observed).collect(),
         };
         let (dir, _) = start::begin(system, &inputs, artifact, placement).await?;
-        let writer = Writer::open(system, &dir, "run", 0).await?;
+        let writer = Writer::open(system, &dir, 0).await?;
         let (memo, reviewer) = (plan.memo, plan.reviewer);
         Ok(Self { system, writer, checkout, memo, reviewer, inputs, change, observations, progress, was_dirty })
     }
@@ -99,7 +98,7 @@ impl<'a> Job<'a> {
         let named = system.resolve(run)?;
         let is_a_path = system.exists(&named) || run.contains('/');
         let dir = if is_a_path { named } else { start::state_root(system, args)?.join(RUNS).join(run) };
-        let writer = Writer::<Run>::open(system, &dir, "run", 0).await?;
+        let writer = Writer::<Run>::open(system, &dir, 0).await?;
         let run = writer.state();
         if run.is_over() {
             run.expect(Status::SmokePassed)?;
@@ -152,11 +151,6 @@ async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, entries: &[Entry]) -
         }
     }
     Ok(inputs)
-}
-
-fn passing_on_base(changes: &[FileChange]) -> Notice {
-    let test = changes.iter().map(FileChange::path).find(|path| change::is_test_material(path));
-    Notice { code: NoticeCode::TestsPassOnBase, path: test.map(str::to_owned), line: None }
 }
 
 /// The first command line may be given again with `--resume`, but must not seem to ask for more than the run does.
