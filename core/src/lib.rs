@@ -18,6 +18,7 @@ pub mod inputs;
 pub mod invalid;
 pub mod journal;
 pub mod json;
+pub mod launch;
 pub mod ledger;
 pub mod limit;
 pub mod loops;

@@ -1,8 +1,10 @@
 //! What a check depends on, and what came of running it.
 
+mod arguments;
 mod identity;
 mod log;
 
+pub use arguments::absolute_paths;
 pub use identity::{FileIdentity, Identities, argument_key, editable_source, file_arguments};
 pub use log::Log;
 use serde::{Deserialize, Serialize};

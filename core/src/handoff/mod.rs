@@ -5,6 +5,7 @@
 mod correction;
 mod grant;
 mod preflight;
+mod registration;
 mod report;
 mod review;
 mod selection;
@@ -13,6 +14,7 @@ mod task;
 pub use correction::{Correction, Records};
 pub use grant::{Authorized, Grant};
 pub use preflight::{Cleared, Outcome, Preflight};
+pub use registration::{Readback, Registration};
 pub use report::{Fault, Kind, Problem, Report, Status};
 pub use review::{Citation, Finding, Review, Round};
 pub use selection::{Mention, Preview, Selected};

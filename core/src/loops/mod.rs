@@ -2,6 +2,7 @@
 //!
 //! It starts no agent and changes no repository. It only decides whether there may be another iteration.
 
+mod admission;
 mod audit;
 mod iteration;
 mod report;

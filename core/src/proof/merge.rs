@@ -4,6 +4,7 @@ use super::{Contents, Finding, Problem};
 use crate::artifact::ObjectId;
 use crate::change::{FileChange, hidden_paths};
 use crate::config::{self, Config};
+use crate::order;
 use crate::terminal::some_of;
 
 /// The branch that a proof's commit is to be merged into.
@@ -74,9 +75,7 @@ impl OlderBase {
         if self.between.iter().any(|path| path.rsplit('/').next() == Some(".gitattributes")) {
             let skipped = proof.observations.accepted().into_iter().flat_map(|attempt| &attempt.setting.generated);
             hidden.extend(skipped.filter(|path| self.real.iter().any(|real| real.path() == *path)).cloned());
-            hidden.sort_unstable();
-            hidden.dedup();
         }
-        hidden
+        order::distinct(hidden.into_iter())
     }
 }

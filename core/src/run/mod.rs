@@ -1,6 +1,7 @@
 //! A run verifies one Artifact once: smoke checks, an independent review, final checks, then Evidence.
 
 mod audit;
+mod recipe;
 mod report;
 mod steps;
 

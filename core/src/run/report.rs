@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
+use super::Run;
 use crate::artifact::ObjectId;
 use crate::change::Notice;
 use crate::json::Value;
 use crate::outcome::Outcome;
 use crate::path::AbsPath;
+use crate::proof::Observations;
 use crate::review::Judgement;
 
 /// What `verify run --json` prints.
@@ -34,6 +36,29 @@ pub struct RunReport {
 
 crate::words! {
     pub enum RunStatus { Pass, Fail, Undecidable, BlockedSafety, AwaitingReview, ReviewRejected }
+}
+
+impl RunReport {
+    /// Of a run that has gone as far as it can. With a `bundle`, its review is left to the caller.
+    pub fn of(run: &Run, run_dir: &AbsPath, observations: &Observations, bundle: Option<AbsPath>) -> Self {
+        Self {
+            status: match &run.terminal {
+                Some(terminal) => terminal.outcome.into(),
+                None if bundle.is_some() => RunStatus::AwaitingReview,
+                None => RunStatus::ReviewRejected,
+            },
+            run_dir: run_dir.clone(),
+            commit: run.artifact_ref.artifact_sha.clone(),
+            base: run.artifact_ref.base_sha.clone(),
+            failed_checks: run.all_stages().failures(),
+            notices: observations.notices.clone(),
+            review: observations.reviews.last().map(|attempt| attempt.judgement.clone()),
+            audits: observations.audits.iter().map(|audited| audited.audit.clone()).collect(),
+            proof: None,
+            bundle,
+            dirty: false,
+        }
+    }
 }
 
 impl From<Outcome> for RunStatus {

@@ -1,18 +1,17 @@
 //! The one agent launcher: a fresh, read-only run of an agent CLI, and the trace that proves what it read.
 
-mod presets;
 pub mod sessions;
 
 use agentkit_core::config::{AgentName, CommandLine};
 use agentkit_core::field::word;
-use agentkit_core::json::Value;
+use agentkit_core::launch::{Launch, Setting};
 use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::trace::Reader;
 use agentkit_core::{invalid, require};
-use presets::{Preset, Start};
 use serde::{Deserialize, Serialize};
 
+use crate::cli::{Args, Flag};
 use crate::failure::{Code, Result};
 use crate::host::{Program, STDOUT};
 use crate::store::Lock;
@@ -20,9 +19,6 @@ use crate::system::{Ending, System};
 
 const MAX_TRACE: Limit = Limit::mib(128, "give the agent less to read");
 const KEPT_STDERR_BYTES: usize = 64 << 10;
-
-/// These would lead an agent's Git to the repository of the hook that started agentkit.
-const NOT_INHERITED: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "PWD"];
 
 /// Which agent the user asked for.
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,16 +36,9 @@ pub struct Agent {
 }
 
 pub struct Task<'a> {
-    /// What it is to read. A named agent loads no instructions, hooks or servers from there.
-    pub project: &'a AbsPath,
-    /// A further folder that it may read.
-    pub papers: &'a AbsPath,
-    /// The launcher's own folder, which it makes anew. It must neither hold nor lie in those two.
-    pub desk: &'a AbsPath,
+    pub setting: Setting<'a>,
     /// Some agents start at the desk, so it must give paths as absolute ones.
     pub prompt: &'a str,
-    /// For the agents that have structured output.
-    pub answer_schema: Option<&'a Value>,
     pub environment: &'a [(String, String)],
     pub timeout_ms: u64,
     /// It stays taken for as long as the agent runs.
@@ -63,16 +52,13 @@ pub struct Transcript {
 }
 
 impl Choice {
-    /// Whether it hands in structured output through a tool, which takes any schema and leaves a call in the trace.
-    pub fn has_structured_output(&self) -> bool {
-        matches!(self, Self::Named(AgentName::Claude | AgentName::Codebuddy))
-    }
-
-    pub fn label(&self) -> String {
-        match self {
-            Self::Named(name) => word(name),
-            Self::Command(command) => command.to_string(),
+    /// The choice that one of these two flags makes, if either is given.
+    pub fn from_flags(args: &Args, name: &Flag, command: &Flag) -> Result<Option<Self>> {
+        require!(!(args.has(name) && args.has(command)), "give {name} or {command}, not both");
+        if args.has(name) {
+            return Ok(Some(Self::Named(args.choice(name)?)));
         }
+        Ok(args.parsed(command)?.map(Self::Command))
     }
 }
 
@@ -88,8 +74,16 @@ impl Agent {
         Ok(Self { choice, program })
     }
 
-    pub fn choice(&self) -> &Choice {
-        &self.choice
+    /// Its name, or its command.
+    pub fn label(&self) -> String {
+        match &self.choice {
+            Choice::Named(name) => word(name),
+            Choice::Command(command) => command.to_string(),
+        }
+    }
+
+    pub fn has_structured_output(&self) -> bool {
+        matches!(self.choice, Choice::Named(name) if name.has_structured_output())
     }
 
     /// An agent that fails is a result. Only an interruption, or trouble with the desk, is an error.
@@ -118,8 +112,8 @@ impl Agent {
         let session = self.session(system, &stdout);
         let failure = match ending {
             Ending::Exited(0) => session.as_ref().err().map(|failure| failure.message.clone()),
-            Ending::Exited(code) => Some(format!("it exited with {code}{}", last_words(&stderr))),
-            Ending::Killed(signal) => Some(format!("it was killed by signal {signal}")),
+            Ending::Exited(_) => Some(format!("it {ending}{}", last_words(&stderr))),
+            Ending::Killed(_) => Some(format!("it {ending}")),
             Ending::TimedOut => Some(format!("it ran past the limit of {} s", task.timeout_ms / 1000)),
         };
         Ok(Transcript {
@@ -129,39 +123,26 @@ impl Agent {
     }
 
     fn program(&self, system: &System<'_>, task: &Task<'_>) -> Result<Program> {
-        let (mut folder, mut variables) = (task.project, Vec::new());
-        let args = match &self.choice {
-            Choice::Command(command) => command.words().iter().skip(1).cloned().collect(),
+        let launch = match &self.choice {
+            Choice::Command(command) => Launch::of_command(command, &task.setting),
             Choice::Named(name) => {
-                let (preset, fill) = (Preset::of(*name), |template: &str| presets::filled(template, task));
-                system.remove_all(task.desk);
-                system.make_dirs(task.desk)?;
-                for (name, content) in preset.files {
-                    let path = task.desk.join(name);
-                    system.make_dirs(&path.join(".."))?;
-                    system.create(&path, fill(content).as_bytes())?;
-                }
-                folder = if preset.start == Start::AtTheDesk { task.desk } else { task.project };
-                variables.extend(preset.variables.iter().map(|(name, value)| ((*name).to_owned(), fill(value))));
-                let structured = task.answer_schema.map_or("", |_| preset.schema_args);
-                preset.args.replace("{structured}", structured).split_whitespace().map(fill).collect()
+                system.remove_all(task.setting.desk);
+                system.make_dirs(task.setting.desk)?;
+                Launch::of_agent(*name, &task.setting)
             }
         };
-        let is_inherited = |name: &str| !NOT_INHERITED.contains(&name) && variables.iter().all(|(own, _)| own != name);
-        let inherited: Vec<_> = task.environment.iter().filter(|(name, _)| is_inherited(name)).cloned().collect();
-        Ok(Program {
-            path: self.program.to_string(),
-            args,
-            cwd: folder.to_string(),
-            env: [inherited, variables, vec![("PWD".to_owned(), folder.to_string())]].concat(),
-            stdin: task.prompt.into(),
-            reopens_output: true,
-        })
+        for (path, content) in &launch.files {
+            system.make_dirs(&path.join(".."))?;
+            system.create(path, content.as_bytes())?;
+        }
+        let program =
+            Program::command(&self.program, &launch.words, &launch.folder, launch.environment(task.environment));
+        Ok(Program { stdin: task.prompt.into(), ..program })
     }
 
     /// The file that a named agent kept of this run, if what it printed cannot prove what it read.
     fn session(&self, system: &System<'_>, printed: &[u8]) -> Result<Option<Vec<u8>>> {
-        if !matches!(self.choice, Choice::Named(name) if Preset::of(name).needs_its_session) {
+        if !matches!(self.choice, Choice::Named(name) if name.needs_its_session()) {
             return Ok(None);
         }
         let id = Reader::read(printed, &mut ())?.session_id.ok_or_else(|| invalid!("it named no session"))?;

@@ -1,5 +1,8 @@
 //! Checks must test the commit, so nothing that they run or import may come from the user's own tree.
 
+use std::collections::BTreeMap;
+
+use agentkit_core::check::{absolute_paths, editable_source};
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
 use agentkit_core::redact::{Redactor, Scrubber, secret_values};
@@ -7,11 +10,13 @@ use agentkit_core::require;
 
 use super::Memo;
 use crate::checks::Surroundings;
-use crate::failure::Result;
+use crate::failure::{Result, fail};
 use crate::host::Program;
 use crate::system::System;
 
 const HINT: &str = "so it would not test the commit; install what it needs in the checkout with --setup";
+const OWN_ENVIRONMENT: &str =
+    "--setup 'python3 -m venv .venv' --setup '.venv/bin/pip install -e . pytest' --check .venv/bin/pytest";
 const PYTHON_TIMEOUT_MS: u64 = 30_000;
 
 pub struct Isolation<'a> {
@@ -23,7 +28,7 @@ pub struct Isolation<'a> {
 /// The caller's variables, with those that were given a value in their place.
 pub fn environment(system: &System<'_>, given: &[(String, String)]) -> Vec<(String, String)> {
     let all = system.environment().iter().chain(given).cloned();
-    all.collect::<std::collections::BTreeMap<_, _>>().into_iter().collect()
+    all.collect::<BTreeMap<_, _>>().into_iter().collect()
 }
 
 impl Isolation<'_> {
@@ -32,11 +37,8 @@ impl Isolation<'_> {
         let all = environment(self.system, &self.memo.variables);
         let mut variables = profile.environment(&all);
         for (_, path) in variables.iter_mut().filter(|(name, _)| name == "PATH") {
-            *path = path
-                .split(':')
-                .filter(|entry| !self.is_the_users(&self.tree.join(entry)))
-                .collect::<Vec<_>>()
-                .join(":");
+            let outside: Vec<_> = path.split(':').filter(|entry| !self.is_the_users(&self.tree.join(entry))).collect();
+            *path = outside.join(":");
         }
         let scrubber = Scrubber::for_environment(&all);
         Surroundings { redactor: Redactor::for_values(secret_values(&variables).chain(scrubber.secrets())), variables }
@@ -54,9 +56,7 @@ impl Isolation<'_> {
 
     /// Refuses a check that is pointed at the user's tree, as by `pytest $PWD/tests` or `sh -c "cd $PWD; make"`.
     pub fn admit_arguments(&self, argv: &[String]) -> Result<()> {
-        let is_a_break = |character: char| character.is_whitespace() || "=;&|'\"".contains(character);
-        let pieces = argv.iter().skip(1).flat_map(|word| word.split(['=', '\'', '"']).chain(word.split(is_a_break)));
-        for path in pieces.filter_map(|piece| piece.parse::<AbsPath>().ok()) {
+        for path in absolute_paths(argv) {
             require!(
                 !self.is_the_users(&path),
                 "a check names {path} in your own tree, so it would not test the commit; give the path from the top of \
@@ -70,14 +70,14 @@ impl Isolation<'_> {
     pub async fn admit_python(&self, executable: &AbsPath, surroundings: &Surroundings) -> Result<()> {
         for python in self.interpreters(executable, surroundings) {
             for folder in self.import_path(&python, surroundings).await? {
-                let culprit =
-                    Some(folder.clone()).filter(|it| self.is_the_users(it)).or_else(|| self.editable_install(&folder));
-                require!(
-                    culprit.is_none(),
-                    "{executable} can use {python}, which imports your own tree (an editable install: {}), {HINT}, as in \
-                     --setup 'python3 -m venv .venv' --setup '.venv/bin/pip install -e . pytest' --check .venv/bin/pytest",
-                    culprit.unwrap_or(folder),
-                );
+                let culprit = if self.is_the_users(&folder) { Some(folder) } else { self.editable_install(&folder) };
+                if let Some(culprit) = culprit {
+                    fail!(
+                        InvalidInput,
+                        "{executable} can use {python}, which imports your own tree (an editable install: {culprit}), \
+                         {HINT}, as in {OWN_ENVIRONMENT}"
+                    );
+                }
             }
         }
         Ok(())
@@ -129,7 +129,7 @@ impl Isolation<'_> {
     fn editable_install(&self, folder: &AbsPath) -> Option<AbsPath> {
         let packages = self.system.list(folder).ok()?.into_iter().filter(|name| name.ends_with(".dist-info"));
         packages.map(|name| folder.join(&name).join("direct_url.json")).find(|record| {
-            let source = self.system.read(record).ok().and_then(|bytes| agentkit_core::check::editable_source(&bytes));
+            let source = self.system.read(record).ok().and_then(|bytes| editable_source(&bytes));
             source.is_some_and(|source| self.is_the_users(&source))
         })
     }

@@ -4,6 +4,7 @@ use agentkit_core::digest::Digest;
 use agentkit_core::field::word;
 use agentkit_core::handoff::{Authorized, Brief, Cleared, Fault, Grant, Preflight, Problem, Report, Session, Task};
 use agentkit_core::json::Value;
+use agentkit_core::launch::Setting;
 use agentkit_core::path::AbsPath;
 use agentkit_core::redact::Redactor;
 use agentkit_core::trace::check::inventory::{Entries, changes};
@@ -14,7 +15,7 @@ use super::{AGENT, AGENT_COMMAND, JSON, OUT_DIR, TASK, show};
 use crate::agent::{self, Agent, Choice};
 use crate::cli::{Args, Reply};
 use crate::commands::trace::inventory::{self, Lines};
-use crate::failure::{Result, fail};
+use crate::failure::Result;
 use crate::store::StateFolder;
 use crate::system::System;
 
@@ -61,11 +62,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn agent(&self) -> Result<Option<Agent>> {
-        let choice = match (self.args.has(&AGENT), self.args.parsed(&AGENT_COMMAND)?) {
-            (true, Some(_)) => fail!(InvalidInput, "give {AGENT} or {AGENT_COMMAND}, not both"),
-            (true, None) => Some(Choice::Named(self.args.choice(&AGENT)?)),
-            (false, command) => command.map(Choice::Command),
-        };
+        let choice = Choice::from_flags(self.args, &AGENT, &AGENT_COMMAND)?;
         choice.map(|choice| Agent::find(self.system, choice)).transpose()
     }
 
@@ -87,13 +84,11 @@ impl<'a> Job<'a> {
         keep_brief(folder, brief)?;
         // The agent gets no look at the records, and leaves nothing among them.
         let (system, scratch) = (self.system, self.place(&format!(".{}.tmp", self.system.new_id()))?.path);
-        system.make_dirs(&scratch.join("papers"))?;
+        let (papers, desk) = (&scratch.join("papers"), &scratch.join("desk"));
+        system.make_dirs(papers)?;
         let task = agent::Task {
-            project: &self.root,
-            papers: &scratch.join("papers"),
-            desk: &scratch.join("desk"),
+            setting: Setting { project: &self.root, papers, desk, answer_schema: brief.answer_schema.as_ref() },
             prompt: &brief.prompt,
-            answer_schema: brief.answer_schema.as_ref(),
             environment: system.environment(),
             timeout_ms: self.task.timeout_ms(),
             lock: None,

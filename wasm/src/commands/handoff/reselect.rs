@@ -1,7 +1,8 @@
 //! `reselect`.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::handoff::{Cleared, Fault, Grant, Kind, Preflight, Preview, Problem, Report, Status};
+use agentkit_core::handoff::{
+    Cleared, Fault, Grant, Kind, Preflight, Preview, Problem, Readback, Registration, Report, Status,
+};
 use agentkit_core::invalid;
 use agentkit_core::json::{self, json};
 
@@ -20,8 +21,8 @@ pub async fn reselect(system: &System<'_>, args: &Args) -> Result<Reply> {
     let with_preview = |report| Report { preview: Some(preview.clone()), ..report };
     let unknown = preview.unknown_companions(&job.before);
     if !unknown.is_empty() {
-        return job
-            .conclude(with_preview(Report::new(Kind::Reselect, root, Status::Failed).ending_with(unknown)), None);
+        let report = Report::new(Kind::Reselect, root, Status::Failed).ending_with(unknown);
+        return job.conclude(with_preview(report), None);
     }
 
     let documents = task.documents().into_iter().chain(selection.documents.values()).collect();
@@ -48,30 +49,18 @@ pub async fn reselect(system: &System<'_>, args: &Args) -> Result<Reply> {
     job.conclude(report.ending_with(problems), Some(&folder))
 }
 
-/// Writes the selection and reads it back. Both are recorded as agentkit's own acts: no model did either.
+/// Writes the selection and reads it back.
 fn register(job: &Job<'_>, _: Cleared, preview: &Preview, folder: &StateFolder<'_>) -> Result<Option<Problem>> {
-    let (system, path, content) = (job.system, job.root.join(&preview.file), preview.content());
-    let record =
-        |name, fields| folder.put_json(name, &json::with(json!({"actor": "agentkit", "file": preview.file}), fields));
-    let register = |outcome: &str, error: Option<&str>| {
-        record("selection-registration.json", json!({"selection": content, "outcome": outcome, "error": error}))
-    };
-    register("attempted", None)?;
-    if let Err(failure) =
-        system.stop_if_interrupted().and_then(|()| system.rewrite(&path, json::pretty(&content).as_bytes()))
-    {
-        register("failed", Some(&failure.message))?;
-        return Ok(Some(Problem::new(Fault::ActionFailed, failure.message)));
+    let (system, path) = (job.system, job.root.join(&preview.file));
+    let registration = Registration::attempted(preview);
+    folder.put_json(Registration::FILE, &registration)?;
+    let write = || system.rewrite(&path, json::pretty(&preview.content()).as_bytes());
+    let error = system.stop_if_interrupted().and_then(|()| write()).err().map(|failure| failure.message);
+    folder.put_json(Registration::FILE, &registration.ended(error.as_deref()))?;
+    if let Some(error) = error {
+        return Ok(Some(Problem::new(Fault::ActionFailed, error)));
     }
-    register("written", None)?;
-
-    let bytes = system.read(&path).unwrap_or_default();
-    let found = json::parse(&bytes).ok();
-    let matches = found.as_ref() == Some(&content);
-    record(
-        "selection-readback.json",
-        json!({"selection": found, "digest": Digest::of_bytes(&bytes), "matches": matches}),
-    )?;
-    Ok((!matches)
-        .then(|| Problem::new(Fault::ReadbackMismatch, format!("{} does not hold what was written", preview.file))))
+    let readback = Readback::of(preview, &system.read(&path).unwrap_or_default());
+    folder.put_json(Readback::FILE, &readback)?;
+    Ok(readback.problem())
 }

@@ -5,6 +5,7 @@ use agentkit_core::handoff::{Review, Session, Status};
 use super::PREVIOUS;
 use super::claim::Claim;
 use super::job::{self, Job};
+use crate::agent::Agent;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::system::System;
@@ -17,7 +18,7 @@ pub async fn review(system: &System<'_>, args: &Args) -> Result<Reply> {
         return job.conclude(report, None);
     }
     let (agent, name) = (job.agent()?, format!("round-{}", review.round.number));
-    let brief = review.brief(agent.as_ref().is_some_and(|agent| agent.choice().has_structured_output()))?;
+    let brief = review.brief(agent.as_ref().is_some_and(Agent::has_structured_output))?;
     let Some(agent) = agent else {
         let folder = job.place(&format!("{name}-by-hand"))?;
         job::keep_brief(&folder, &brief)?;

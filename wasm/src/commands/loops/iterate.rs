@@ -39,11 +39,8 @@ async fn admit(session: &Session<'_>, artifact: &ArtifactRef) -> Result<Option<S
         return Ok(None);
     }
     let (gate, profile) = (session.gate(artifact).await?, &session.inputs.profile);
-    gate.guard(profile, &artifact.base_sha).await?;
-    // Otherwise a later base could hide the commit that weakened the tests.
-    let first = session.state().iterations.first().map(|first| first.artifact_ref.get()).transpose()?;
-    if let Some(first) = first.filter(|first| first.base_sha != artifact.base_sha) {
-        gate.guard(profile, &first.base_sha).await?;
+    for base in session.state().guarded_bases(artifact)? {
+        gate.guard(profile, &base).await?;
     }
     Ok(Some(gate.repository_identity))
 }

@@ -66,8 +66,7 @@ impl<'a> Root<'a> {
     pub fn consume(&self, run_id: &str, state: &Loop) -> Result<()> {
         let (system, index) = (self.0.system, self.0.path.join(CONSUMED));
         let entry = index.join(&Digest::of_bytes(run_id.as_bytes()).hex());
-        // The time tells this loop from a deleted one of the same name.
-        let owner = format!("{}@{}", state.loop_id, state.created_at.millis());
+        let owner = state.consumer_name();
         system.make_dirs(&index)?;
         // No folder can be renamed onto one that holds a file, so at most one of two racing loops succeeds.
         let attempt = system.staged(&entry, &|draft| {

@@ -1,22 +1,19 @@
 //! A run under way in a checkout of our own.
 
-use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::change::{FileChange, unified_diff};
 use agentkit_core::check::Stage;
 use agentkit_core::inputs::Inputs;
 use agentkit_core::path::AbsPath;
-use agentkit_core::proof::{self, OBSERVATIONS_FILE, Observations};
-use agentkit_core::redact::Scrubber;
-use agentkit_core::run::{Run, RunReport, RunStatus, Status};
+use agentkit_core::proof::{self, Key, OBSERVATIONS_FILE, Observations};
+use agentkit_core::run::{Run, RunReport, Status};
 use agentkit_core::terminal::command_line;
 
-use super::plan::Delivery;
-use super::progress::Progress;
+use super::change::Change;
+use super::delivery::Delivery;
+use super::progress::{FailedCheck, Progress};
 use crate::agent::Agent;
-use crate::checkout::{Checkout, Fingerprint, Memo, isolation};
+use crate::checkout::{Checkout, Fingerprint, Memo};
 use crate::commands::verify::stages;
 use crate::failure::{Code, Result, fail};
-use crate::git::Git;
 use crate::store::Writer;
 use crate::system::System;
 
@@ -36,47 +33,17 @@ pub struct Job<'a> {
     pub(super) was_dirty: bool,
 }
 
-pub struct Change {
-    pub files: Vec<FileChange>,
-    /// Not redacted.
-    pub diff: String,
-    /// It knows the caller's secrets, and the private keys in these files.
-    pub scrubber: Scrubber,
-}
-
 /// Where a job ended.
 pub struct Conclusion {
     pub report: RunReport,
     pub run: Run,
     pub inputs: Inputs,
     pub observations: Observations,
-    /// Each failed check's command, and the end of its output.
-    pub failures: Vec<(String, String)>,
+    pub failures: Vec<FailedCheck>,
     /// The fingerprint of the key that signed the proof.
     pub signed_by: Option<String>,
     /// No reviewer has changed the checkout.
     pub is_resumable: bool,
-}
-
-impl Change {
-    pub async fn gather(
-        system: &System<'_>,
-        origin: &Git<'_>,
-        tree: &AbsPath,
-        ArtifactRef { base_sha: base, artifact_sha: commit, .. }: &ArtifactRef,
-        memo: &Memo,
-    ) -> Result<Self> {
-        let mut files = origin.changes(base, commit).await?;
-        let generated =
-            Git::new(system, tree.clone()).generated(base, files.iter().flat_map(FileChange::paths)).await?;
-        let mut scrubber = Scrubber::for_environment(&isolation::environment(system, &memo.variables));
-        for file in &mut files {
-            let is_generated = file.paths().all(|path| generated.contains(path));
-            file.is_generated = is_generated;
-            file.before.iter().chain(&file.after).for_each(|blob| scrubber.learn_file(&blob.bytes));
-        }
-        Ok(Self { diff: unified_diff(&files)?, files, scrubber })
-    }
 }
 
 impl Job<'_> {
@@ -99,33 +66,11 @@ impl Job<'_> {
         }
         folder.put_json(OBSERVATIONS_FILE, &self.observations)?;
 
-        let (run, last_review) = (self.writer.state().clone(), self.observations.reviews.last());
+        let run = self.writer.state().clone();
         let proof = run.terminal.as_ref().map(|_| delivery.out.unwrap_or_else(|| folder.path.join(PROOF_FILE)));
-        if let Some(path) = &proof {
-            let bytes = proof::pack(&run, folder, Vec::new())?.into_bytes(delivery.key.as_ref())?;
-            let export = command_line(["agentkit", "proof", "export", "--run", &folder.path, "--out", "FILE"]);
-            self.system
-                .write(path, &bytes)
-                .map_err(|failure| failure.within(format_args!("the run is over, and `{export}` can prove it")))?;
-        }
-        let status = match &run.terminal {
-            Some(terminal) => terminal.outcome.into(),
-            None if bundle.is_some() => RunStatus::AwaitingReview,
-            None => RunStatus::ReviewRejected,
-        };
-        let report = RunReport {
-            status,
-            run_dir: folder.path.clone(),
-            commit: run.artifact_ref.artifact_sha.clone(),
-            base: run.artifact_ref.base_sha.clone(),
-            failed_checks: run.all_stages().failures(),
-            notices: self.observations.notices.clone(),
-            review: last_review.map(|attempt| attempt.judgement.clone()),
-            audits: self.observations.audits.iter().map(|audited| audited.audit.clone()).collect(),
-            proof,
-            bundle,
-            dirty: self.was_dirty,
-        };
+        proof.as_ref().map_or(Ok(()), |path| self.prove(path, delivery.key.as_ref()))?;
+        let report =
+            RunReport { proof, dirty: self.was_dirty, ..RunReport::of(&run, &folder.path, &self.observations, bundle) };
         Ok(Conclusion {
             report,
             run,
@@ -135,6 +80,14 @@ impl Job<'_> {
             signed_by: delivery.key.map(|key| key.fingerprint().to_owned()),
             is_resumable: !self.memo.is_under_review,
         })
+    }
+
+    fn prove(&self, path: &AbsPath, key: Option<&Key>) -> Result<()> {
+        let folder = &self.writer.folder;
+        let bytes = proof::pack(self.writer.state(), folder, Vec::new())?.into_bytes(key)?;
+        let export = command_line(["agentkit", "proof", "export", "--run", &folder.path, "--out", "FILE"]);
+        let written = self.system.write(path, &bytes);
+        written.map_err(|failure| failure.within(format_args!("the run is over, and `{export}` can prove it")))
     }
 
     /// Returns the bundle's path if the review is left to the caller.

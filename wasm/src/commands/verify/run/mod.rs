@@ -3,18 +3,22 @@
 //! A [`Plan`] is all that can be refused before anything runs. A [`Job`] is a run under way: it takes the protocol's
 //! own steps, and ends in a [`Conclusion`]. Another command can make a plan with its own contract, and stop between steps.
 
+mod change;
+mod delivery;
 pub mod flags;
 mod job;
 mod plan;
 mod progress;
 mod report;
+mod resume;
 mod reviewing;
 mod setup;
 mod start;
 
 use agentkit_core::run::RunStatus;
+pub use delivery::Delivery;
 pub use job::{Conclusion, Job};
-pub use plan::{Delivery, Plan};
+pub use plan::Plan;
 
 use crate::cli::{Args, Reply};
 use crate::commands::ledger;

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use agentkit_core::artifact::ObjectId;
-use agentkit_core::config::{self, CommandLine, Config};
+use agentkit_core::config::{self, Config};
 use agentkit_core::contract::Contract;
 use agentkit_core::field::{AtLeast, NonBlank};
 use agentkit_core::inputs::Inputs;
@@ -11,23 +11,20 @@ use agentkit_core::invalid::Invalid;
 use agentkit_core::json::Value;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::PathRule;
-use agentkit_core::proof::Key;
-use agentkit_core::scaffold::{self, Recipe};
+use agentkit_core::scaffold;
 use agentkit_core::{invalid, require};
 
+use super::delivery::Delivery;
 use super::flags::*;
 use crate::agent::{Agent, Choice};
 use crate::checkout::{Memo, isolation};
 use crate::checks;
 use crate::cli::{Args, Flag};
-use crate::commands::proof::{self, Audits};
 use crate::commands::verify::start::state_root;
 use crate::failure::{Result, fail};
 use crate::git::Git;
 use crate::installation::{self, VERIFY_SKILL};
 use crate::system::System;
-
-const DEFAULT_TIMEOUT_MS: u64 = 1_800_000;
 
 pub struct Plan<'a> {
     pub origin: Git<'a>,
@@ -46,15 +43,6 @@ pub struct Plan<'a> {
     pub reviewer: Option<Agent>,
 }
 
-/// What becomes of a result. None of it is stored, so the reviewer cannot come across it.
-pub struct Delivery {
-    pub key: Option<Key>,
-    /// Its path, as it was given and as an absolute one.
-    key_file: Option<(String, AbsPath)>,
-    pub out: Option<AbsPath>,
-    pub audits: Audits,
-}
-
 impl<'a> Plan<'a> {
     /// `contract` takes the place of `--contract`.
     pub async fn from_flags(
@@ -66,16 +54,13 @@ impl<'a> Plan<'a> {
         let origin = Git::around(system, &system.resolve(args.get(&WORKDIR).unwrap_or("."))?).await?;
         let commit = origin.commit(args.get(&COMMIT).unwrap_or("HEAD")).await?;
         let base = origin.fork_point(&origin.target(args.get(&BASE)).await?, &commit).await?;
-        let (state_root, worktrees) = (state_root(system, args)?, origin.worktrees().await?);
-        let real_root = system.real_path_so_far(&state_root);
-        if let Some(worktree) = worktrees.iter().find(|worktree| real_root.below(worktree).is_some()) {
-            fail!(InvalidInput, "the state root {state_root} is inside {worktree}; choose another {STATE_ROOT}");
-        }
-        let (config, allowed) = (with_flags(origin.config(&base).await?, args)?, every(args, &ALLOW)?);
+        let worktrees = origin.worktrees().await?;
+        let state_root = state_root_outside(system, args, &worktrees)?;
+        let (config, allowed) = (origin.config(&base).await?.with(config_in_flags(args)?), every(args, &ALLOW)?);
         let memo = Memo {
-            variables: config.env.iter().filter_map(|it| Some((it.name.clone(), it.value.clone()?))).collect(),
-            timeout_ms: timeout_ms(&config).unwrap_or(DEFAULT_TIMEOUT_MS),
-            reviewer: reviewer(args, &config)?,
+            variables: config.values(),
+            timeout_ms: config.timeout_ms().unwrap_or(Config::DEFAULT_TIMEOUT_MS),
+            reviewer: Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(config.reviewer.map(Choice::Named)),
             worktrees,
             boot: system.boot_id().await,
             last_seen: None,
@@ -96,12 +81,7 @@ impl<'a> Plan<'a> {
         };
         let is_network_isolated = args.has(&NETWORK_ISOLATED);
         let inputs = examine(system, is_network_isolated, &contract, &profile)?;
-        for (name, value) in inputs.profile.environment(&isolation::environment(system, &memo.variables)) {
-            require!(
-                !delivery.gives_away_the_key(&value),
-                "{name} would give the checks the signing key; leave it out"
-            );
-        }
+        delivery.keep_the_key_from(&inputs.profile.environment(&isolation::environment(system, &memo.variables)))?;
         Ok(Self {
             reviewer: memo.reviewer.clone().map(|choice| Agent::find(system, choice)).transpose()?,
             expects_failure_on_base: args.has(&EXPECT_FAIL_ON_BASE),
@@ -129,48 +109,27 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl Delivery {
-    pub fn from_flags(system: &System<'_>, args: &Args) -> Result<Self> {
-        let out = args.get(&OUT).map(|name| proof::destination(system, args, name)).transpose()?;
-        let key_file = args.get(&KEY).filter(|name| *name != "-");
-        let key_file = key_file.map(|name| system.resolve(name).map(|path| (name.to_owned(), path))).transpose()?;
-        Ok(Self { key: proof::key(system, args)?, key_file, out, audits: proof::audits(system, args)? })
-    }
-
-    pub fn gives_away_the_key(&self, value: &str) -> bool {
-        let names_it =
-            |(given, path): &(String, AbsPath)| value.contains(&**path) || value == given && given.contains(['/', '.']);
-        self.key.as_ref().is_some_and(|key| key.is_in(value)) || self.key_file.as_ref().is_some_and(names_it)
-    }
+/// What the flags say of all that `agentkit.toml` can hold.
+pub fn config_in_flags(args: &Args) -> Result<Config> {
+    let at_least_one = |seconds| AtLeast::new(seconds).ok_or_else(|| invalid!("{TIMEOUT} must be at least 1 second"));
+    Ok(Config {
+        checks: every(args, &CHECK)?,
+        setup: every(args, &SETUP)?,
+        env: every(args, &ENV)?,
+        protect: every(args, &PROTECT)?,
+        timeout: args.number(&TIMEOUT)?.map(at_least_one).transpose()?,
+        reviewer: args.has(&REVIEWER).then(|| args.choice(&REVIEWER)).transpose()?,
+    })
 }
 
-/// Flags add to the file's lists, and replace the rest.
-pub fn with_flags(mut config: Config, args: &Args) -> Result<Config> {
-    let add = |known: &mut Vec<CommandLine>, flag| {
-        let new: Vec<_> = every(args, flag)?.into_iter().filter(|command| !known.contains(command)).collect();
-        known.extend(new);
-        Ok::<_, Invalid>(())
-    };
-    add(&mut config.checks, &CHECK)?;
-    add(&mut config.setup, &SETUP)?;
-    config.env.extend(every(args, &ENV)?);
-    config.protect.extend(every(args, &PROTECT)?);
-    if let Some(seconds) = args.number(&TIMEOUT)? {
-        config.timeout = Some(AtLeast::new(seconds).ok_or_else(|| invalid!("{TIMEOUT} must be at least 1 second"))?);
+/// Refuses one in which the work under test could reach the run.
+fn state_root_outside(system: &System<'_>, args: &Args, worktrees: &[AbsPath]) -> Result<AbsPath> {
+    let state_root = state_root(system, args)?;
+    let real_root = system.real_path_so_far(&state_root);
+    if let Some(worktree) = worktrees.iter().find(|worktree| real_root.below(worktree).is_some()) {
+        fail!(InvalidInput, "the state root {state_root} is inside {worktree}; choose another {STATE_ROOT}");
     }
-    if args.has(&REVIEWER) {
-        config.reviewer = Some(args.choice(&REVIEWER)?);
-    }
-    Ok(config)
-}
-
-pub fn timeout_ms(config: &Config) -> Option<u64> {
-    config.timeout.map(|seconds| seconds.get().min(u32::MAX.into()) * 1000)
-}
-
-pub fn reviewer(args: &Args, config: &Config) -> Result<Option<Choice>> {
-    require!(!(args.has(&REVIEWER) && args.has(&REVIEWER_COMMAND)), "give {REVIEWER} or {REVIEWER_COMMAND}, not both");
-    Ok(args.parsed(&REVIEWER_COMMAND)?.map(Choice::Command).or(config.reviewer.map(Choice::Named)))
+    Ok(state_root)
 }
 
 fn every<T: FromStr<Err = Invalid>>(args: &Args, flag: &Flag) -> Result<Vec<T>, Invalid> {
@@ -214,24 +173,7 @@ fn profile_for(
         let file = config::FILE;
         fail!(InvalidInput, "no check is guessed; give one, as in {CHECK} 'npm test', or list it in the base's {file}");
     }
-    let mut variables: Vec<_> =
-        config::USUAL_VARIABLES.into_iter().chain(config.env.iter().map(|it| &*it.name)).collect();
-    variables.sort_unstable();
-    variables.dedup();
-    let executables = config.checks.iter().map(|check| Ok((check.program(), locate(check.program())?)));
-    let recipe = Recipe {
-        checks: (1..)
-            .zip(&config.checks)
-            .map(|(number, check)| (format!("check-{number}"), check.words().into()))
-            .collect(),
-        timeout_ms: timeout_ms(config).unwrap_or(DEFAULT_TIMEOUT_MS),
-        items: contract.acceptance.iter().map(|item| item.contract_item_id.to_string()).collect(),
-        protected: &config.protect,
-        allowed,
-        variables,
-        executables: executables.collect::<Result<_>>()?,
-    };
-    Ok(scaffold::profile_for(&system.new_id(), recipe))
+    Ok(scaffold::profile_for(&system.new_id(), config.recipe(contract, allowed, locate)?))
 }
 
 fn examine(system: &System<'_>, is_network_isolated: bool, contract: &Value, profile: &Value) -> Result<Inputs> {

@@ -14,8 +14,12 @@ use crate::system::System;
 pub struct Progress<'a> {
     system: &'a System<'a>,
     started_ms: u64,
-    /// Each failed check's command, and the end of its output.
-    pub failures: RefCell<Vec<(String, String)>>,
+    pub failures: RefCell<Vec<FailedCheck>>,
+}
+
+pub struct FailedCheck {
+    pub command: String,
+    pub last_lines: String,
 }
 
 impl<'a> Progress<'a> {
@@ -39,6 +43,8 @@ impl Watcher for Progress<'_> {
     }
 
     fn ended(&self, result: &CheckResult, last_lines: String) {
-        self.failures.borrow_mut().extend((!result.passed).then(|| (argv_line(&result.argv), last_lines)));
+        if !result.passed {
+            self.failures.borrow_mut().push(FailedCheck { command: argv_line(&result.argv), last_lines });
+        }
     }
 }

@@ -6,6 +6,7 @@ use agentkit_core::run::RunStatus;
 use agentkit_core::terminal::{command_line, printable};
 
 use super::job::Conclusion;
+use super::progress::FailedCheck;
 use crate::cli::Reply;
 use crate::cli::paint::{Paint, Tone};
 use crate::commands::proof::sheet::{Entry, Facts, Sheet};
@@ -29,12 +30,17 @@ pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
     sheet.add("Run", [Entry::plain(&report.run_dir)]);
     sheet.add("Next", next_steps(conclusion));
 
-    let ending = |(command, output): &(String, String)| {
-        let heading = paint.apply(Tone::Strong, format_args!("The output of {} ends:", printable(command)));
-        format!("{heading}\n{}\n", printable(output).lines().map(|line| format!("  {line}\n")).collect::<String>())
-    };
-    let endings: String = conclusion.failures.iter().filter(|(_, output)| !output.is_empty()).map(ending).collect();
+    let endings: String = conclusion.failures.iter().map(|failure| ending(failure, paint)).collect();
     Reply::text(endings + &sheet.text(paint))
+}
+
+fn ending(FailedCheck { command, last_lines }: &FailedCheck, paint: Paint) -> String {
+    if last_lines.is_empty() {
+        return String::new();
+    }
+    let heading = paint.apply(Tone::Strong, format_args!("The output of {} ends:", printable(command)));
+    let lines: String = printable(last_lines).lines().map(|line| format!("  {line}\n")).collect();
+    format!("{heading}\n{lines}\n")
 }
 
 fn next_steps(Conclusion { report, run, is_resumable, failures, .. }: &Conclusion) -> Vec<Entry> {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::json;
 use agentkit_core::path::AbsPath;
 use agentkit_core::proof::{DIFF_FILE, Judged, OBSERVATIONS_FILE};
 use agentkit_core::review::{Bundle, Dispatch, Gates, Material, Problem, Setting, answer_schema};
 use agentkit_core::terminal::some_of;
+use agentkit_core::{json, launch};
 
+use super::delivery::Delivery;
 use super::job::Job;
-use super::plan::Delivery;
 use crate::agent::{Agent, Task, Transcript};
 use crate::checkout::Fingerprint;
 use crate::commands::verify::{review, session};
@@ -46,7 +46,7 @@ impl Job<'_> {
         let material = Material { diff: self.change.diff.clone(), trace, files };
         let (bindings, contract) = (self.writer.state().bindings(), &self.inputs.contract);
         let gates = Gates { setting: &setting, bindings: &bindings, contract, is_redacted: false };
-        let judged = Judged::new(&agent.choice().label(), &gates, &material, &seen, &self.change.scrubber);
+        let judged = Judged::new(&agent.label(), &gates, &material, &seen, &self.change.scrubber);
 
         for (name, text) in &judged.parts {
             self.writer.folder.put(name, text.as_bytes())?;
@@ -76,16 +76,18 @@ impl Job<'_> {
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !delivery.gives_away_the_key(value));
         let task = Task {
-            project: &setting.checkout,
-            papers: &self.checkout.papers(),
-            desk: &self.checkout.desk(),
+            setting: launch::Setting {
+                project: &setting.checkout,
+                papers: &self.checkout.papers(),
+                desk: &self.checkout.desk(),
+                answer_schema: Some(&answer_schema()),
+            },
             prompt: &self.prompt(&setting.diff_path),
-            answer_schema: Some(&answer_schema()),
             environment: &environment,
             timeout_ms: self.memo.timeout_ms,
             lock: Some(&self.writer.lock),
         };
-        self.progress.step("reviewing with", &agent.choice().label());
+        self.progress.step("reviewing with", &agent.label());
         let transcript = agent.run(self.system, &task).await;
 
         let written = before.differences(&Fingerprint::of(self.system, &setting.checkout));

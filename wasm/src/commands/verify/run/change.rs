@@ -1,0 +1,40 @@
+//! What a commit changes, gathered once for the notices, the reviewer and the proof.
+
+use agentkit_core::artifact::ArtifactRef;
+use agentkit_core::change::{FileChange, unified_diff};
+use agentkit_core::path::AbsPath;
+use agentkit_core::redact::Scrubber;
+
+use crate::checkout::{Memo, isolation};
+use crate::failure::Result;
+use crate::git::Git;
+use crate::system::System;
+
+pub struct Change {
+    pub files: Vec<FileChange>,
+    /// Not redacted.
+    pub diff: String,
+    /// It knows the caller's secrets, and the private keys in these files.
+    pub scrubber: Scrubber,
+}
+
+impl Change {
+    pub async fn gather(
+        system: &System<'_>,
+        origin: &Git<'_>,
+        tree: &AbsPath,
+        ArtifactRef { base_sha: base, artifact_sha: commit, .. }: &ArtifactRef,
+        memo: &Memo,
+    ) -> Result<Self> {
+        let mut files = origin.changes(base, commit).await?;
+        let generated =
+            Git::new(system, tree.clone()).generated(base, files.iter().flat_map(FileChange::paths)).await?;
+        let mut scrubber = Scrubber::for_environment(&isolation::environment(system, &memo.variables));
+        for file in &mut files {
+            let is_generated = file.paths().all(|path| generated.contains(path));
+            file.is_generated = is_generated;
+            file.before.iter().chain(&file.after).for_each(|blob| scrubber.learn_file(&blob.bytes));
+        }
+        Ok(Self { diff: unified_diff(&files)?, files, scrubber })
+    }
+}
