@@ -278,7 +278,7 @@ onEachHost('redaction cannot turn a false claim green, and leaves no part of a k
 });
 
 onEachHost('a key from outside the project, shown without its heading, reaches neither a page nor a proof', (s) => {
-  const [, ...lines] = readFileSync(newKey(s, 'outside').key, 'utf8').trimEnd().split('\n');
+  const [, ...lines] = readFileSync(newKey(s, 'outside', '-C', 'outside').key, 'utf8').trimEnd().split('\n');
   const integrity = `sha512-${createHash('sha512').update('').digest('base64')}`;
   const trace = new ClaudeSession(s).shell('sed -n 3,4p ~/.ssh/id', lines.slice(1, 3).join('\n')).shell('tail -3 ~/.ssh/id', lines.slice(-3).join('\n'))
     .shell('grep integrity yarn.lock', `  integrity ${integrity}`).answer('Done.').save();
