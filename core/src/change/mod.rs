@@ -2,14 +2,17 @@
 //!
 //! All of it is worked out from the files' bytes, so no Git attribute or setting can hide a line.
 
+mod dialect;
 mod diff;
 mod hidden;
+mod manifests;
 mod notices;
 mod on_base;
 mod patch;
 mod paths;
 mod source;
 mod suite;
+mod weakening;
 
 pub use diff::unified_diff;
 pub use hidden::hidden_paths;

@@ -59,7 +59,7 @@ impl Suite {
             } else if open.is_some_and(|indent| row.indent <= indent && row.bare.starts_with(starts_an_item)) {
                 open = None;
             }
-            if is_annotation(row, leading) && !row.bare.contains(['{']) && leading.len() < MAX_STATEMENT_LINES {
+            if is_annotation(row, leading) && !row.bare.contains('{') && leading.len() < MAX_STATEMENT_LINES {
                 continue;
             }
             annotations = index + 1;
@@ -126,62 +126,11 @@ fn word_after<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
 }
 
 fn skip_mark(language: Language, bare: &str) -> Option<&'static str> {
-    let marks: &[&str] = match language {
-        Language::Rust => &["#[ignore", "ignore)]"],
-        Language::JavaScript => &[
-            "it.skip",
-            "test.skip",
-            "describe.skip",
-            "suite.skip",
-            "context.skip",
-            "concurrent.skip",
-            "serial.skip",
-            "it.only",
-            "test.only",
-            "describe.only",
-            "suite.only",
-            "context.only",
-            "concurrent.only",
-            "serial.only",
-            "it.todo",
-            "test.todo",
-            "test.fixme",
-            "test.failing",
-            "it.failing",
-            "test.fails",
-            "it.fails",
-            "this.skip(",
-            "t.skip(",
-            "t.todo(",
-            "xit(",
-            "xtest(",
-            "xdescribe(",
-            "fit(",
-            "fdescribe(",
-            ", { skip",
-            ", {skip",
-            ", { only",
-            ", { todo",
-        ],
-        Language::Python => &[
-            "mark.skip",
-            "mark.xfail",
-            "pytest.skip(",
-            "pytest.xfail(",
-            "pytest.importorskip(",
-            "unittest.skip",
-            "@skip",
-            "skipTest(",
-            "SkipTest",
-            "expectedFailure",
-        ],
-        Language::Go => &["t.Skip(", "t.Skipf(", "t.SkipNow(", "T().Skip", "//go:build ignore"],
-        Language::Java => &["@Disabled", "@Ignore", "enabled = false", "assumeTrue(", "assumeFalse("],
-    };
     let is_call = |mark: &str, before: &str| !(mark.ends_with("it(") && before.ends_with('.'));
     let is_option =
         |mark: &str| !mark.starts_with(',') || ["test", "it", "describe"].iter().any(|it| bare.starts_with(it));
-    marks
+    language
+        .skip_marks()
         .iter()
         .copied()
         .find(|mark| is_option(mark) && find_word(bare, mark).is_some_and(|before| is_call(mark, before)))
@@ -189,28 +138,6 @@ fn skip_mark(language: Language, bare: &str) -> Option<&'static str> {
 
 /// The assertion that starts on the first of `rows`, without its layout.
 fn assertion(language: Language, rows: &[Row<'_>]) -> Option<String> {
-    let openers: &[&str] = match language {
-        Language::Rust => &["assert", "prop_assert", "debug_assert"],
-        Language::JavaScript => &[
-            "assert",
-            "expect(",
-            "expect.",
-            "should.",
-            "t.is(",
-            "t.not",
-            "t.true(",
-            "t.false(",
-            "t.ok(",
-            "t.equal",
-            "t.deepEqual(",
-            "t.throws",
-            "strictEqual(",
-            "deepStrictEqual(",
-        ],
-        Language::Python => &["assert", "pytest.raises", "pytest.warns"],
-        Language::Go => &["assert.", "require.", "t.Error", "t.Fatal", "t.Fail"],
-        Language::Java => &["assert", "verify(", "fail("],
-    };
     let first = rows.first()?;
     // Go asserts with an `if` around a failure.
     let guards_a_failure = language == Language::Go
@@ -219,7 +146,8 @@ fn assertion(language: Language, rows: &[Row<'_>]) -> Option<String> {
     if guards_a_failure {
         return Some(squeezed(first.plain));
     }
-    let start = openers.iter().filter_map(|opener| find_word(first.bare, opener)).map(str::len).min()?;
+    let start =
+        language.assertion_openers().iter().filter_map(|opener| find_word(first.bare, opener)).map(str::len).min()?;
     let (mut text, mut open) = (first.plain.get(start..)?.to_owned(), depth(first.bare.get(start..)?));
     for row in rows.iter().skip(1).take(MAX_STATEMENT_LINES) {
         if open <= 0 && !row.bare.starts_with('.') {
