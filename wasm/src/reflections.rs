@@ -3,7 +3,7 @@
 use agentkit_core::invalid;
 use agentkit_core::invalid::Invalid;
 use agentkit_core::json::Value;
-use agentkit_core::reflection::{Proposal, ProposalRef, Reflection, ReflectionRef, Scope, UnknownKeys};
+use agentkit_core::reflection::{Author, ProposalRef, Reflection, ReflectionRef, Scope, UnknownKeys};
 use agentkit_core::skill::Skill;
 
 use crate::failure::{Code, Failure, Result};
@@ -11,19 +11,17 @@ use crate::store::StateFolder;
 
 pub struct Notebook<'n> {
     folder: &'n StateFolder<'n>,
-    skill: &'n Skill,
-    unknown_keys: UnknownKeys,
+    author: Author<'n>,
 }
 
 impl<'n> Notebook<'n> {
     pub fn new(folder: &'n StateFolder<'n>, skill: &'n Skill, unknown_keys: UnknownKeys) -> Self {
-        Self { folder, skill, unknown_keys }
+        Self { folder, author: Author { folder, skill, unknown_keys } }
     }
 
     pub fn reflect(&self, input: &Value, scope: Scope) -> Result<ReflectionRef> {
-        let stamp = (self.folder.system.new_id(), self.folder.system.now());
-        let reflection = Reflection::new(input, self.unknown_keys, self.folder, (scope, self.skill.clone()), stamp)
-            .map_err(|breach| self.refusal(breach))?;
+        let (id, now) = (self.folder.system.new_id(), self.folder.system.now());
+        let reflection = self.author.reflect(input, scope, &id, now).map_err(|breach| self.refusal(breach))?;
         let listed = reflection.to_ref();
         self.folder.put_json(&listed.path, &reflection)?;
         Ok(listed)
@@ -31,8 +29,7 @@ impl<'n> Notebook<'n> {
 
     pub fn propose(&self, input: &Value, source: Reflection) -> Result<ProposalRef> {
         let id = self.folder.system.new_id();
-        let proposal = Proposal::new(input, self.unknown_keys, self.folder, (source, &self.skill.name), id)
-            .map_err(|breach| self.refusal(breach))?;
+        let proposal = self.author.propose(input, source, &id).map_err(|breach| self.refusal(breach))?;
         let listed = proposal.to_ref();
         self.folder.put_json(&listed.path, &proposal)?;
         Ok(listed)
@@ -49,6 +46,10 @@ impl<'n> Notebook<'n> {
 
     /// The protocol gives a breach one code in the lenient tools and another in the strict ones.
     fn refusal(&self, breach: Invalid) -> Failure {
-        if self.unknown_keys == UnknownKeys::Dropped { Code::RuntimeError.because(breach) } else { breach.into() }
+        if self.author.unknown_keys == UnknownKeys::Dropped {
+            Code::RuntimeError.because(breach)
+        } else {
+            breach.into()
+        }
     }
 }

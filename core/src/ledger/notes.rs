@@ -5,7 +5,7 @@ use super::change::Change;
 use crate::invalid;
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
-use crate::reflection::{EvidenceRef, Proposal, Reflection, Scope, UnknownKeys};
+use crate::reflection::{Author, EvidenceRef, Scope, UnknownKeys};
 
 impl Draft<'_> {
     /// Records an observation, with the ledger's last event as its evidence.
@@ -14,9 +14,8 @@ impl Draft<'_> {
             json!({"trigger": "unexpected_outcome", "impact": "medium", "recommended_disposition": "continue"});
         let last_event = EvidenceRef::to_event(&self.files, self.ledger.revision)?;
         let input = json::with(over(defaults, input), json!({"confidence": "high", "evidence_refs": [last_event]}));
-        let subject = (Scope::contract(self.ledger.contract_digest), self.ledger.skill_provenance.clone());
-        let reflection =
-            Reflection::new(&input, UnknownKeys::Refused, &self.files, subject, ((self.new_id)(), self.now))?;
+        let scope = Scope::contract(self.ledger.contract_digest);
+        let reflection = self.author().reflect(&input, scope, &(self.new_id)(), self.now)?;
         let listed = reflection.to_ref();
         self.files.add(&listed.path, &reflection);
         self.make(Change::ReflectionRecorded(listed))
@@ -25,7 +24,7 @@ impl Draft<'_> {
     pub fn propose(&mut self, reflection_id: &str, input: Value) -> Result<(), Invalid> {
         let listed = self.ledger.reflection_refs.iter().find(|listed| listed.reflection_id == reflection_id);
         let listed = listed.ok_or_else(|| invalid!("reflection_refs has no reflection_id `{reflection_id}`"))?;
-        let source = (listed.load(&self.files)?, self.ledger.skill_provenance.name.as_str());
+        let source = listed.load(&self.files)?;
 
         let mut input =
             over(json!({"problem_type": "skill_gap", "validation_plan": {}, "lifecycle": "proposed"}), input);
@@ -34,10 +33,14 @@ impl Draft<'_> {
             let (cases, suites) = (list("replay_cases"), list("regression_suites"));
             *plan = json!({"replay_cases": cases, "regression_suites": suites, "independent_review": "required"});
         }
-        let proposal = Proposal::new(&input, UnknownKeys::Refused, &self.files, source, (self.new_id)())?;
+        let proposal = self.author().propose(&input, source, &(self.new_id)())?;
         let listed = proposal.to_ref();
         self.files.add(&listed.path, &proposal);
         self.make(Change::ImprovementProposed(listed))
+    }
+
+    fn author(&self) -> Author<'_> {
+        Author { folder: &self.files, skill: &self.ledger.skill_provenance, unknown_keys: UnknownKeys::Refused }
     }
 }
 

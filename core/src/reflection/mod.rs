@@ -14,6 +14,16 @@ use crate::folder::{Damage, Folder};
 use crate::invalid::Invalid;
 use crate::json::Value;
 use crate::require;
+use crate::skill::Skill;
+
+/// Makes the records of one run, ledger or loop.
+pub struct Author<'a> {
+    /// The evidence that they cite must hold there.
+    pub folder: &'a dyn Folder,
+    /// The one that they are about.
+    pub skill: &'a Skill,
+    pub unknown_keys: UnknownKeys,
+}
 
 /// What becomes of an input's unknown keys.
 #[derive(Clone, Copy, PartialEq, Eq)]

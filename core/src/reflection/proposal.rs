@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EvidenceRef, Reflection, UnknownKeys};
+use super::{Author, EvidenceRef, Reflection};
 use crate::digest::{Digest, Seal};
 use crate::field::{NonBlank, Version};
 use crate::folder::{Damage, Folder};
 use crate::id::Id;
 use crate::invalid::Invalid;
 use crate::json::{self, Value, present};
+use crate::skill::Skill;
 use crate::{redact, require};
 
 const SEAL: Seal = Seal("proposal_digest");
@@ -96,16 +97,11 @@ const INPUT_KEYS: [&str; 6] =
     ["problem_type", "proposed_change", "affected_scope", "counterexamples", "validation_plan", "lifecycle"];
 const PLAN_KEYS: [&str; 4] = ["replay_cases", "regression_suites", "independent_review", "canary"];
 
-impl Proposal {
-    /// Makes a sealed proposal for `skill` from a caller's input. The source's evidence must still hold in `folder`.
-    pub fn new(
-        input: &Value,
-        unknown_keys: UnknownKeys,
-        folder: &dyn Folder,
-        (source, skill): (Reflection, &str),
-        id: Id,
-    ) -> Result<Self, Invalid> {
-        require!(source.affected_skill.name == skill, "the reflection's affected_skill is not {skill}");
+impl Author<'_> {
+    /// Makes a sealed proposal from a caller's input. The evidence of its source must still hold.
+    pub fn propose(&self, input: &Value, source: Reflection, id: &Id) -> Result<Proposal, Invalid> {
+        let Self { folder, skill: Skill { name: skill, .. }, unknown_keys } = *self;
+        require!(source.affected_skill.name == *skill, "the reflection's affected_skill is not {skill}");
         require!(!source.evidence_refs.is_empty(), "the reflection has no evidence_refs, and a proposal needs some");
         source.check_evidence(folder)?;
         unknown_keys.check(Some(input), &INPUT_KEYS)?;
@@ -115,7 +111,7 @@ impl Proposal {
         redact::strings(&mut input, &redact::prose);
         let input: Input = json::decode_all(&input).map_err(Invalid::all)?;
         let texts = |list: Option<Vec<NonBlank>>| list.iter().flatten().map(NonBlank::to_string).collect();
-        let mut proposal = Self {
+        let mut proposal = Proposal {
             schema_version: Version,
             proposal_id: id.to_string(),
             target_skill: TargetSkill {
@@ -138,7 +134,9 @@ impl Proposal {
         proposal.proposal_digest = SEAL.digest(&json::to_value(&proposal));
         Ok(proposal)
     }
+}
 
+impl Proposal {
     pub fn to_ref(&self) -> ProposalRef {
         let (proposal_id, proposal_digest) = (self.proposal_id.clone(), self.proposal_digest);
         ProposalRef { path: format!("proposals/{proposal_id}.json"), proposal_id, proposal_digest }

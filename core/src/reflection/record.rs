@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EvidenceRef, UnknownKeys};
+use super::{Author, EvidenceRef};
 use crate::digest::{Digest, Seal};
 use crate::field::{NonBlank, Version};
 use crate::folder::{Damage, Folder};
@@ -102,26 +102,20 @@ impl Scope {
     }
 }
 
-impl Reflection {
-    /// Makes a sealed record from a caller's input, whose evidence must hold in `folder`.
-    pub fn new(
-        input: &Value,
-        unknown_keys: UnknownKeys,
-        folder: &dyn Folder,
-        (scope, affected_skill): (Scope, Skill),
-        (id, now): (Id, Timestamp),
-    ) -> Result<Self, Invalid> {
+impl Author<'_> {
+    /// Makes a sealed record from a caller's input.
+    pub fn reflect(&self, input: &Value, scope: Scope, id: &Id, now: Timestamp) -> Result<Reflection, Invalid> {
         for key in ["chain_of_thought", "reasoning", "scratchpad"] {
             require!(input.get(key).is_none(), "{key} is never stored; state what was observed in `observation`");
         }
-        unknown_keys.check(Some(input), &INPUT_KEYS)?;
+        self.unknown_keys.check(Some(input), &INPUT_KEYS)?;
         let input: Input = json::decode_all(input).map_err(Invalid::all)?;
-        let mut reflection = Self {
+        let mut reflection = Reflection {
             schema_version: Version,
             reflection_id: id.to_string(),
             trigger: input.trigger,
             scope,
-            affected_skill,
+            affected_skill: self.skill.clone(),
             classification: input.classification,
             observation: redact::prose(&input.observation),
             evidence_refs: input.evidence_refs.unwrap_or_default(),
@@ -135,11 +129,13 @@ impl Reflection {
             reflection.confidence == Confidence::Low || !reflection.evidence_refs.is_empty(),
             "confidence can only be `low` without evidence_refs"
         );
-        reflection.check_evidence(folder)?;
+        reflection.check_evidence(self.folder)?;
         reflection.reflection_digest = SEAL.digest(&json::to_value(&reflection));
         Ok(reflection)
     }
+}
 
+impl Reflection {
     /// Decodes a record that is rightly sealed.
     pub fn parse(json: &Value) -> Result<Self, Invalid> {
         SEAL.check(json)?;
