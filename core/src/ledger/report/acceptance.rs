@@ -46,20 +46,23 @@ pub fn items(
     let planned: HashMap<_, _> = plan.iter().flat_map(|plan| plan.nodes.iter()).map(|it| (&it.id, &it.items)).collect();
     for Task { first, current: node, .. } in tasks {
         let assigned = planned.get(&first.node_id).into_iter().copied().flatten();
-        let assigned: Vec<_> = assigned.map(ToString::to_string).collect();
+        let assigned = order::distinct(assigned.map(ToString::to_string));
         let holds = node.state == State::Passed && doubts.iter().all(|doubt| doubt.node != node.node_id);
         let shown = match node.verification_assurance {
             _ if !holds => Vec::new(),
             Assurance::IndependentEvidence => verified_items(node, contract, gate).unwrap_or_default(),
             _ => assigned.clone(),
         };
-        for (id, item) in &mut items {
-            let is_assigned = assigned.iter().any(|it| it == id);
-            item.is_assigned |= is_assigned;
-            if shown.iter().any(|it| it == id) {
-                item.rests_on.push(Support { node: node.node_id.clone(), assurance: node.verification_assurance });
-            } else if is_assigned {
-                item.outstanding.push(first.node_id.clone());
+        for id in &shown {
+            let support = Support { node: node.node_id.clone(), assurance: node.verification_assurance };
+            if let Some(item) = items.get_mut(id.as_str()) {
+                item.rests_on.push(support);
+            }
+        }
+        for id in &assigned {
+            if let Some(item) = items.get_mut(id.as_str()) {
+                item.is_assigned = true;
+                item.outstanding.extend((!shown.contains(id)).then(|| first.node_id.clone()));
             }
         }
     }
