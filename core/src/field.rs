@@ -159,6 +159,10 @@ impl<T> NonEmpty<T> {
         (!items.is_empty()).then_some(Self(items))
     }
 
+    pub fn one(item: T) -> Self {
+        Self(vec![item])
+    }
+
     #[expect(clippy::indexing_slicing, reason = "there is at least one item")]
     pub fn head(&self) -> &T {
         &self.0[0]
@@ -191,6 +195,12 @@ pub struct AtLeast<const MIN: u64>(u64);
 impl<const MIN: u64> AtLeast<MIN> {
     pub fn new(number: u64) -> Option<Self> {
         (MIN..=MAX_SAFE_INTEGER).contains(&number).then_some(Self(number))
+    }
+
+    /// A constant, which is checked as the program is compiled.
+    pub const fn of<const N: u64>() -> Self {
+        const { assert!(MIN <= N && N <= MAX_SAFE_INTEGER) };
+        Self(N)
     }
 
     pub fn get(self) -> u64 {

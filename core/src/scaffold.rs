@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::contract::{AcceptanceItem, Permissions};
+use crate::contract::{AcceptanceItem, Isolation, Permissions, Sketch};
 use crate::field::NonEmpty;
 use crate::id::Id;
 use crate::inputs::PLACEHOLDER;
@@ -11,7 +11,7 @@ use crate::json::{self, Value, json};
 use crate::profile::{Lens, PLACEHOLDER_CHECK, PathRule};
 use crate::review::Bindings;
 use crate::skill::Skill;
-use crate::{contract, profile, review};
+use crate::{profile, review};
 
 /// What a profile is made from.
 pub struct Recipe<'a> {
@@ -40,19 +40,20 @@ pub fn contract_for(
     scope: &str,
     requirements: &[&str],
 ) -> Value {
-    let item = |(number, text)| json!({"contract_item_id": item_id(number), "requirement": text});
-    contract::SEAL.applied(json!({
-        "schema_version": 1,
-        "contract_id": id,
-        "objective": objective,
-        "scope": {"include": [scope], "exclude": []},
-        "acceptance": (1..).zip(requirements).map(item).collect::<Value>(),
-        "permissions": Permissions::READ_ONLY,
-        "environment": {"repository": repository, "isolation": "caller_supplied"},
-        "skill_set": [json::with(json::to_value(skill), json!({"provider_mode": "primary"}))],
-        "stop_conditions": [],
-        "extensions": {},
-    }))
+    let sketch = Sketch {
+        id,
+        objective,
+        include: vec![scope],
+        exclude: &[],
+        acceptance: (1..).map(item_id).zip(requirements.iter().copied()).collect(),
+        permissions: Permissions::READ_ONLY,
+        repository,
+        isolation: Isolation::CallerSupplied,
+        skills: vec![skill],
+        stop_conditions: &[],
+        extensions: json!({}),
+    };
+    sketch.sealed()
 }
 
 fn item_id(number: usize) -> String {

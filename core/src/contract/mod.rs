@@ -2,11 +2,13 @@
 
 mod diff;
 mod projection;
+mod sketch;
 mod terms;
 
 use std::ops::Deref;
 
 pub use diff::{Diff, diff};
+pub use sketch::Sketch;
 pub use terms::*;
 
 use crate::digest::Seal;

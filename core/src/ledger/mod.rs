@@ -22,6 +22,7 @@ mod review;
 mod summary;
 mod task;
 mod tokens;
+mod verification;
 
 pub use adoption::Adoption;
 pub use attachment::{Attachment, AttachmentKind};
@@ -33,7 +34,7 @@ pub use draft::{Draft, Drafted, Transition};
 pub use everyday::{CONTROLLER, parse_report};
 pub use graph::{Edge, EdgeKind};
 use indexmap::IndexMap;
-pub use node::{Assurance, NewNode, Node, NodeId, Requirement, Role, State, Verification};
+pub use node::{NewNode, Node, NodeId, Role, State};
 pub use plan::{Choice, Plan};
 pub use recheck::Recheck;
 pub use recorded::Recorded;
@@ -42,6 +43,7 @@ use serde::{Deserialize, Serialize};
 pub use summary::Summary;
 pub use task::{Step, Task};
 pub use tokens::Tokens;
+pub use verification::{Assurance, Requirement, Verification};
 
 use crate::contract::Contract;
 use crate::digest::Digest;

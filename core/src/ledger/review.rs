@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::plan::Budgets;
 use super::{AttachmentKind, Draft, Plan, Requirement, State, Transition};
 use crate::artifact::{ArtifactRef, ObjectId};
 use crate::contract::Contract;
@@ -40,7 +41,8 @@ impl Draft<'_> {
 
     /// Refuses a review of `commit` that the contract's policy does not allow, given the Evidence in this ledger.
     pub fn ask_review_budget(&self, contract: &Contract, commit: &ObjectId, input_tokens: u64) -> Result<(), Invalid> {
-        let policy = self.contract.extensions.review_policy.clone().map_or_else(|| Plan::review_policy(None), Ok)?;
+        let policy =
+            self.contract.extensions.review_policy.clone().unwrap_or_else(|| Budgets::default().review_policy());
         let request = Request {
             schema_version: Version,
             artifact_digest: subject(commit),

@@ -1,12 +1,16 @@
 //! From a plan's defaults and a few flags to a whole dispatch record.
 
-use super::{Plan, PlannedNode};
-use crate::field::{AtLeast, word};
+use super::{Defaults, Plan, PlannedNode};
+use crate::field::{AtLeast, NonEmpty, Version};
+use crate::id::Id;
+use crate::invalid;
 use crate::invalid::Invalid;
-use crate::json::{self, json};
-use crate::ledger::{Adjustment, Dispatch, Draft, FailureKind, HOST_DEFAULT, Line, Node};
+use crate::ledger::dispatch::Mode;
+use crate::ledger::{
+    Adjustment, Configuration, Dispatch, Draft, FailureKind, HOST_DEFAULT, Ledger, Line, Node, Provenance, Resolution,
+};
 
-const DEFAULT_MAX_ATTEMPTS: u64 = 3;
+const DEFAULT_MAX_ATTEMPTS: AtLeast<1> = AtLeast::of::<3>();
 
 /// What a node runs on. Whatever is left open is up to the agent's host.
 #[derive(Clone, Debug, Default)]
@@ -30,19 +34,6 @@ impl Choice {
     fn spelled(&self) -> [&str; 3] {
         [&self.tier, &self.model, &self.effort].map(|setting| setting.as_deref().unwrap_or(HOST_DEFAULT))
     }
-
-    /// What a retry on this choice does differently.
-    fn adjustment(&self, previous: &Dispatch, kind: FailureKind) -> Adjustment {
-        let [tier, model, effort] = self.spelled();
-        match kind {
-            _ if *tier != *previous.tier => Adjustment::PromoteTier,
-            _ if *model != *previous.model => Adjustment::SwitchModel,
-            _ if *effort != *previous.reasoning_effort => Adjustment::RaiseEffort,
-            FailureKind::ContextGap => Adjustment::FreshContext,
-            FailureKind::StrategyGap => Adjustment::ChangeStrategy,
-            FailureKind::ImplementationDefect | FailureKind::ReasoningGap => Adjustment::RetrySame,
-        }
-    }
 }
 
 impl Plan {
@@ -51,6 +42,15 @@ impl Plan {
         let own = own.unwrap_or_default();
         let of_tier = self.choice_on(own.tier.as_ref().or(self.dispatch.tier.as_ref()));
         own.or(of_tier)
+    }
+
+    /// The plan's, but for the limits that the node sets itself.
+    fn defaults_for(&self, node: Option<&PlannedNode>) -> Defaults {
+        Defaults {
+            max_attempts: node.and_then(|node| node.max_attempts).or(self.dispatch.max_attempts),
+            token_budget: node.and_then(|node| node.token_budget).or(self.dispatch.token_budget),
+            ..self.dispatch.clone()
+        }
     }
 
     fn choice_on(&self, name: Option<&Line>) -> Choice {
@@ -71,56 +71,103 @@ impl Draft<'_> {
         worker: &str,
         asked: Choice,
     ) -> Result<Dispatch, Invalid> {
-        let plan = Plan::of(&self.contract)?;
+        let (plan, retry) = (Plan::of(&self.contract)?, Retry::awaited_by(node, &self.ledger));
         let planned = plan.as_ref().and_then(|plan| plan.node(&node.node_id));
-        let retry =
-            self.ledger.awaited_retry(node).and_then(|(failed, kind)| Some((failed, failed.dispatched()?, kind)));
-        let previous = retry.map(|(_, previous, _)| previous);
-
-        let mut usual =
-            previous.map(Choice::of).or_else(|| Some(plan.as_ref()?.choice_for(planned))).unwrap_or_default();
+        let mut usual = match &retry {
+            Some(retry) => Choice::of(retry.previous),
+            None => plan.as_ref().map(|plan| plan.choice_for(planned)).unwrap_or_default(),
+        };
         if let Some(plan) = plan.as_ref().filter(|_| asked.tier.is_some() && asked.tier != usual.tier) {
             plan.check_tier("the tier", asked.tier.as_ref())?;
             usual = plan.choice_on(asked.tier.as_ref());
         }
         let source = if asked.spelled() == [HOST_DEFAULT; 3] && plan.is_some() { "plan" } else { "controller" };
-        let choice = asked.or(usual);
-        let [tier, model, effort] = choice.spelled();
-        let [resolution, configuration, provenance] = match model {
-            HOST_DEFAULT => ["host-default-unexposed", HOST_DEFAULT, HOST_DEFAULT],
-            _ => ["user-explicit-unverifiable", "user-explicit", "explicit"],
-        };
-        let defaults = plan.as_ref().map(|plan| &plan.dispatch);
-        let fingerprint = defaults.and_then(|it| it.capability_fingerprint);
-        let (max_attempts, token_budget) = match previous {
-            Some(previous) => (Some(previous.max_attempts), previous.token_budget.limit()),
-            None => (
-                planned.and_then(|it| it.max_attempts).or(defaults.and_then(|it| it.max_attempts)),
-                planned.and_then(|it| it.token_budget).or(defaults.and_then(|it| it.token_budget)),
-            ),
-        };
-        json::decode(&json!({
-            "schema_version": 2,
-            "worker_id": worker,
-            "orchestration_mode": fingerprint.map_or("lightweight", |_| "full"),
-            "attempt_id": (self.new_id)(),
-            "attempt": previous.map_or(1, |previous| previous.attempt.get() + 1),
-            "previous_attempt_id": previous.map(|previous| &previous.attempt_id),
-            "tier": tier,
-            "model": model,
-            "reasoning_effort": effort,
-            "adjustment_action": retry.map_or(Adjustment::Initial, |(_, it, kind)| choice.adjustment(it, kind)),
-            "failure_kind": retry.map(|(.., kind)| word(&kind)),
-            "failure_ref": retry.and_then(|(failed, ..)| Some(failed.failure_accounts().last()?.digest)),
-            "selection_reason": format!("Chosen by the {source}"),
-            "config_source": [source],
-            "configuration_state": configuration,
-            "model_resolution_state": resolution,
-            "capability_source": fingerprint.map_or("not-checked", |_| "plan"),
-            "capability_fingerprint": fingerprint,
-            "dispatch_provenance": provenance,
-            "token_budget": token_budget.map_or_else(|| json!("unsupported"), |limit| json!(limit)),
-            "max_attempts": max_attempts.map_or(DEFAULT_MAX_ATTEMPTS, AtLeast::get),
-        }))
+        let defaults = plan.as_ref().map(|plan| plan.defaults_for(planned)).unwrap_or_default();
+        let first = first_attempt(worker, &(self.new_id)(), &asked.or(usual), source, &defaults)?;
+        match retry {
+            Some(retry) => retry.answered_by(first),
+            None => Ok(first),
+        }
+    }
+}
+
+/// `source` is who made the choice.
+fn first_attempt(
+    worker: &str,
+    id: &Id,
+    choice: &Choice,
+    source: &str,
+    defaults: &Defaults,
+) -> Result<Dispatch, Invalid> {
+    let ([tier, model, effort], fingerprint) = (choice.spelled(), defaults.capability_fingerprint);
+    let (model_resolution_state, configuration_state, dispatch_provenance) = match model {
+        HOST_DEFAULT => (Resolution::HostDefaultUnexposed, Configuration::HostDefault, Provenance::HostDefault),
+        _ => (Resolution::UserExplicitUnverifiable, Configuration::UserExplicit, Provenance::Explicit),
+    };
+    Ok(Dispatch {
+        schema_version: Version,
+        worker_id: worker.parse()?,
+        orchestration_mode: if fingerprint.is_some() { Mode::Full } else { Mode::Lightweight },
+        attempt_id: id.parse()?,
+        attempt: AtLeast::of::<1>(),
+        previous_attempt_id: None,
+        tier: tier.parse()?,
+        model: model.parse()?,
+        reasoning_effort: effort.parse()?,
+        adjustment_action: Adjustment::Initial,
+        failure_kind: None,
+        failure_ref: None,
+        selection_reason: format!("Chosen by the {source}").parse()?,
+        config_source: NonEmpty::one(source.parse()?),
+        configuration_state,
+        model_resolution_state,
+        capability_source: if fingerprint.is_some() { "plan" } else { "not-checked" }.parse()?,
+        capability_fingerprint: fingerprint,
+        dispatch_provenance,
+        token_budget: defaults.token_budget.into(),
+        max_attempts: defaults.max_attempts.unwrap_or(DEFAULT_MAX_ATTEMPTS),
+    })
+}
+
+/// The failure that a node was made to answer.
+struct Retry<'a> {
+    failed: &'a Node,
+    previous: &'a Dispatch,
+    kind: FailureKind,
+}
+
+impl<'a> Retry<'a> {
+    fn awaited_by(node: &Node, ledger: &'a Ledger) -> Option<Self> {
+        let (failed, kind) = ledger.awaited_retry(node)?;
+        Some(Self { failed, previous: failed.dispatched()?, kind })
+    }
+
+    /// Makes `new` the attempt after the failed one, with the same limits.
+    fn answered_by(&self, new: Dispatch) -> Result<Dispatch, Invalid> {
+        let Self { failed, previous, kind } = self;
+        let attempt = AtLeast::new(previous.attempt.get() + 1);
+        Ok(Dispatch {
+            attempt: attempt
+                .ok_or_else(|| invalid!("`{}` was the last attempt that can be counted", failed.node_id))?,
+            previous_attempt_id: Some(previous.attempt_id.parse()?),
+            adjustment_action: self.adjustment(&new),
+            failure_kind: Some(*kind),
+            failure_ref: failed.failure_accounts().last().map(|account| account.digest),
+            token_budget: previous.token_budget,
+            max_attempts: previous.max_attempts,
+            ..new
+        })
+    }
+
+    /// What `new` does differently.
+    fn adjustment(&self, new: &Dispatch) -> Adjustment {
+        match self.kind {
+            _ if new.tier != self.previous.tier => Adjustment::PromoteTier,
+            _ if new.model != self.previous.model => Adjustment::SwitchModel,
+            _ if new.reasoning_effort != self.previous.reasoning_effort => Adjustment::RaiseEffort,
+            FailureKind::ContextGap => Adjustment::FreshContext,
+            FailureKind::StrategyGap => Adjustment::ChangeStrategy,
+            FailureKind::ImplementationDefect | FailureKind::ReasoningGap => Adjustment::RetrySame,
+        }
     }
 }

@@ -3,21 +3,21 @@
 //! The contract keeps the plan as an extension, so its digest freezes the plan too.
 
 mod choice;
+mod layout;
 
 pub use choice::Choice;
 use indexmap::IndexMap;
+pub use layout::Setting;
 use serde::Deserialize;
 
-use super::{Draft, Edge, EdgeKind, Line, NewNode, NodeId, Requirement, Role, Verification};
-use crate::contract::{Contract, Isolation, PermissionMode, Permissions, ReviewPolicy};
+use super::{Line, NodeId, Requirement, Role};
+use crate::contract::{Contract, Isolation};
 use crate::digest::Digest;
 use crate::field::{AtLeast, NonBlank, NonEmpty, Text};
-use crate::id::Id;
 use crate::invalid::Invalid;
-use crate::json::{self, Document, Value, json};
-use crate::skill::Skill;
+use crate::json::{self, Document};
 use crate::terminal::some_of;
-use crate::{invalid, order, require};
+use crate::{invalid, require};
 
 const EXTENSION: &str = "ledger_plan";
 const MAX_NODES: usize = 2000;
@@ -65,7 +65,7 @@ pub struct Budgets {
     pub review_input_tokens: Option<AtLeast<1>>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Defaults {
@@ -112,14 +112,6 @@ pub struct PlannedNode {
     pub token_budget: Option<AtLeast<0>>,
 }
 
-/// What a contract needs besides its plan.
-pub struct Setting<'a> {
-    pub contract_id: &'a Id,
-    pub repository: &'a str,
-    pub orchestrator: &'a Skill,
-    pub verifier: &'a Skill,
-}
-
 crate::words! {
     /// A plan to start from.
     pub enum Playbook { Migration, Audit, Research, Docs }
@@ -147,18 +139,6 @@ impl Plan {
         self.acceptance.keys().filter(is_unassigned).map(Text::to_string).collect()
     }
 
-    /// The policy that these budgets, or none, amount to. Its tokens are counted as characters, hence the large default.
-    pub(super) fn review_policy(budgets: Option<&Budgets>) -> Result<ReviewPolicy, Invalid> {
-        json::decode(&json!({
-            "schema_version": 1,
-            "max_primary_reviews_per_artifact": budgets.and_then(|it| it.reviews_per_commit).map_or(1, AtLeast::get),
-            "max_escalation_reviews_per_artifact": 1,
-            "max_review_input_tokens": budgets.and_then(|it| it.review_input_tokens).map_or(200_000, AtLeast::get),
-            "require_distinct_lens": true,
-            "review_only_after_smoke_pass": true,
-        }))
-    }
-
     fn check(&self) -> Result<(), Invalid> {
         require!(!self.acceptance.is_empty(), "acceptance needs at least one item, as `id = \"what must hold\"`");
         require!(self.nodes.len() <= MAX_NODES, "nodes has more than the limit of {MAX_NODES}; split the job");
@@ -184,73 +164,6 @@ impl Plan {
             None => Ok(()),
         }
     }
-
-    fn writable_by<'a>(&'a self, node: &'a PlannedNode) -> &'a [Text] {
-        let usual = if node.role.is_none_or(|role| role == Role::Worker) { &*self.scope.include } else { &[] };
-        node.writes.as_deref().unwrap_or(usual)
-    }
-}
-
-impl Document<Plan> {
-    pub fn to_contract(&self, setting: &Setting<'_>) -> Result<Contract, Invalid> {
-        let entry = |skill: &Skill, mode| json::with(json::to_value(skill), json!({"provider_mode": mode}));
-        let mut skills = vec![entry(setting.orchestrator, "primary")];
-        let mut extensions =
-            json!({EXTENSION: self.json(), "review_policy": Plan::review_policy(Some(&self.budgets))?});
-        if self.nodes.iter().any(|node| node.verification == Some(Requirement::IndependentEvidence)) {
-            skills.push(entry(setting.verifier, "primary"));
-            extensions = json::with(extensions, json!({"verification": {"provider": setting.verifier.name}}));
-        }
-        let mut writable: Vec<_> = self.nodes.iter().flat_map(|node| self.writable_by(node)).cloned().collect();
-        order::sort(&mut writable);
-        writable.dedup();
-        let included = if self.scope.include.is_empty() { json!(["."]) } else { json!(self.scope.include) };
-        let items = self.acceptance.iter().map(|(id, text)| json!({"contract_item_id": id, "requirement": text}));
-        Contract::seal(json!({
-            "schema_version": 1,
-            "contract_id": setting.contract_id,
-            "objective": self.objective,
-            "scope": {"include": included, "exclude": self.scope.exclude},
-            "acceptance": Value::from_iter(items),
-            "permissions": permissions(writable),
-            "environment": {"repository": setting.repository, "isolation": self.isolation.unwrap_or(Isolation::SharedTree)},
-            "skill_set": skills,
-            "stop_conditions": self.stop_conditions,
-            "extensions": extensions,
-        }))
-    }
-}
-
-impl Draft<'_> {
-    /// Adds a plan's nodes, then its edges.
-    pub fn lay_out(&mut self, plan: &Plan) -> Result<(), Invalid> {
-        for node in plan.nodes.iter() {
-            let writable = plan.writable_by(node);
-            let new = NewNode {
-                node_id: node.id.clone(),
-                objective: node.objective.clone(),
-                role: node.role,
-                required: node.required,
-                permissions: Some(Document::of(permissions(writable.to_vec()))),
-                verification: Verification::usual(node.verification, node.role, !writable.is_empty(), node.after.len()),
-            };
-            self.add_node(new).map_err(|problem| problem.within(format_args!("node `{}`", node.id)))?;
-        }
-        for node in plan.nodes.iter() {
-            let at_fault = |problem: Invalid| problem.within(format_args!("node `{}`: after", node.id));
-            for earlier in &node.after {
-                self.ledger.node(earlier).map_err(at_fault)?;
-                let edge = Edge { from: earlier.clone(), to: node.id.clone(), kind: EdgeKind::Dependency };
-                self.add_edge(edge).map_err(at_fault)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn permissions(writable_paths: Vec<Text>) -> Permissions {
-    let mode = if writable_paths.is_empty() { PermissionMode::ReadOnly } else { PermissionMode::Write };
-    Permissions { mode, writable_paths }
 }
 
 impl Playbook {
