@@ -1,5 +1,7 @@
 //! The diff, with what reached the reviewer, and with citations and notices at their lines.
 
+use std::collections::HashMap;
+
 use super::model::{Badge, Tone, in_words, models};
 use crate::change::{FilePatch, Line, LineKind, Notice, NoticeCode, parse_diff};
 use crate::invalid::Invalid;
@@ -48,24 +50,83 @@ pub(super) fn files<'a>(
     notes: impl Iterator<Item = &'a mut Note>,
 ) -> Result<Vec<FileDiff>, Invalid> {
     let patches = parse_diff(diff)?;
-    notes.for_each(|note| note.place_in(&patches));
+    let mut indexes = HashMap::new();
+    for (index, patch) in patches.iter().enumerate() {
+        indexes.entry(printable(&patch.path)).or_insert(index);
+    }
+    for note in notes {
+        note.file = note.path.as_ref().and_then(|path| indexes.get(path).copied());
+        note.row = note.file.and_then(|file| note.row_in(patches.get(file)?));
+    }
     // A reviewer that failed may have left no trace to judge.
-    let attempt = attempt.filter(|it| it.judgement.accepted || !it.judgement.unread.is_empty());
-    Ok(patches.iter().map(|patch| FileDiff::of(patch, attempt)).collect())
+    let gaps = attempt.filter(|it| it.judgement.accepted || !it.judgement.unread.is_empty()).map(Gaps::of);
+    Ok(patches.iter().map(|patch| FileDiff::of(patch, gaps.as_ref().map(|gaps| gaps.in_file(&patch.path)))).collect())
+}
+
+/// What did not reach the reviewer, and what did not have to, by path.
+struct Gaps<'a> {
+    unread: HashMap<&'a str, &'a Unread>,
+    exempt: HashMap<&'a str, Exemption>,
+    is_redacted: bool,
+}
+
+/// The same, of one file.
+#[derive(Clone, Copy)]
+struct Gap<'a> {
+    unread: Option<&'a Unread>,
+    exemption: Option<Exemption>,
+    /// Only what the gates still find has been recomputed then, and what they miss is no accusation.
+    is_redacted: bool,
+}
+
+impl<'a> Gaps<'a> {
+    fn of(attempt: &'a Attempt) -> Self {
+        let judgement = attempt.after_redaction.as_ref().unwrap_or(&attempt.judgement);
+        // Paths that are not UTF-8 can be alike, and then the first counts.
+        Self {
+            unread: judgement.unread.iter().rev().map(|unread| (unread.path.as_str(), unread)).collect(),
+            exempt: judgement.exempt.iter().rev().map(|exempt| (exempt.path.as_str(), exempt.reason)).collect(),
+            is_redacted: attempt.after_redaction.is_some(),
+        }
+    }
+
+    fn in_file(&self, path: &str) -> Gap<'a> {
+        let (unread, exemption) = (self.unread.get(path).copied(), self.exempt.get(path).copied());
+        Gap { unread, exemption, is_redacted: self.is_redacted }
+    }
+}
+
+impl Gap<'_> {
+    /// `None` if it did not have to be, or if that cannot be told.
+    fn was_read(self, line: &Line<'_>) -> Option<bool> {
+        let missed = match line.kind {
+            LineKind::Added => self.unread.map(|unread| &unread.lines),
+            LineKind::Removed => self.unread.map(|unread| &unread.removed),
+            LineKind::Context | LineKind::Replaced => return None,
+        };
+        if missed.is_some_and(|lines| lines.covers(line.number, line.number)) {
+            return (!self.is_redacted).then_some(false);
+        }
+        // Where some lines are exempt, one that is not listed as unread need not have been read.
+        self.exemption.is_none().then_some(true)
+    }
+
+    fn badge(self, lines: &[DiffLine]) -> Badge {
+        let missed = lines.iter().filter(|line| line.read == Some(false)).count();
+        match self.exemption {
+            _ if self.is_redacted && self.unread.is_some() => {
+                Tone::Doubt.badge(&"unknown", "Not shown to be read, once redacted")
+            }
+            _ if missed > 0 => Tone::Doubt.badge(&"unread", format!("{} not read", counted(missed, "line"))),
+            Some(Exemption::LongLine) => Tone::Plain.badge(&"exempt", "Read, but for overlong lines"),
+            Some(reason) => Tone::Plain.badge(&"exempt", format!("{}: need not be read", in_words(&reason))),
+            None => Tone::Good.badge(&"read", "Read by the reviewer"),
+        }
+    }
 }
 
 impl FileDiff {
-    fn of(patch: &FilePatch<'_>, attempt: Option<&Attempt>) -> Self {
-        // Of a redacted review, only what the gates still find has been recomputed. What they miss is no accusation.
-        let is_redacted = attempt.is_some_and(|it| it.after_redaction.is_some());
-        let judgement = attempt.map(|it| it.after_redaction.as_ref().unwrap_or(&it.judgement));
-        let unread = judgement.and_then(|it| it.unread.iter().find(|unread| unread.path == patch.path));
-        let exemption = judgement.and_then(|it| it.exempt.iter().find(|exempt| exempt.path == patch.path));
-        // Where some lines are exempt, one that is not listed as unread need not have been read.
-        let read = |line: &Line<'_>| {
-            was_read(line, unread)
-                .filter(|read| judgement.is_some() && if *read { exemption.is_none() } else { !is_redacted })
-        };
+    fn of(patch: &FilePatch<'_>, gap: Option<Gap<'_>>) -> Self {
         let before = std::iter::once(None).chain(patch.lines.iter().map(Some));
         let lines = patch.lines.iter().zip(before).map(|(line, before)| DiffLine {
             sign: match line.kind {
@@ -75,32 +136,13 @@ impl FileDiff {
             },
             number: line.number,
             text: printable(line.text.strip_suffix('\r').unwrap_or(line.text)),
-            read: read(line),
+            read: gap.and_then(|gap| gap.was_read(line)),
             starts_hunk: before
                 .is_some_and(|before| before.kind == LineKind::Context && line.position > before.position + 1),
         });
         let lines: Vec<_> = lines.collect();
-        let missed = lines.iter().filter(|line| line.read == Some(false)).count();
-        let reading = judgement.map(|_| match exemption.map(|exempt| exempt.reason) {
-            _ if is_redacted && unread.is_some() => {
-                Tone::Doubt.badge(&"unknown", "Not shown to be read, once redacted")
-            }
-            _ if missed > 0 => Tone::Doubt.badge(&"unread", format!("{} not read", counted(missed, "line"))),
-            Some(Exemption::LongLine) => Tone::Plain.badge(&"exempt", "Read, but for overlong lines"),
-            Some(reason) => Tone::Plain.badge(&"exempt", format!("{}: need not be read", in_words(&reason))),
-            None => Tone::Good.badge(&"read", "Read by the reviewer"),
-        });
-        Self { path: printable(&patch.path), reading, lines }
+        Self { path: printable(&patch.path), reading: gap.map(|gap| gap.badge(&lines)), lines }
     }
-}
-
-fn was_read(line: &Line<'_>, unread: Option<&Unread>) -> Option<bool> {
-    let missed = match line.kind {
-        LineKind::Added => unread.map(|unread| &unread.lines),
-        LineKind::Removed => unread.map(|unread| &unread.removed),
-        LineKind::Context | LineKind::Replaced => return None,
-    };
-    Some(!missed.is_some_and(|lines| lines.covers(line.number, line.number)))
 }
 
 impl Note {
@@ -116,15 +158,12 @@ impl Note {
     }
 
     /// A notice's number can be of either side, and is always that of a changed line. A citation's is the commit's.
-    fn place_in(&mut self, patches: &[FilePatch<'_>]) {
-        self.file = patches.iter().position(|patch| Some(printable(&patch.path)) == self.path);
-        let lines = self.file.and_then(|file| patches.get(file)).into_iter().flat_map(|patch| &patch.lines);
-        let is_notice = self.badge.tone == Tone::Doubt;
-        let candidates = lines
-            .enumerate()
-            .filter(|(_, line)| Some(line.number) == self.line && (is_notice || !line.kind.is_of_the_base()));
+    fn row_in(&self, patch: &FilePatch<'_>) -> Option<usize> {
+        let (number, is_notice) = (self.line?, self.badge.tone == Tone::Doubt);
+        let fits = |line: &Line<'_>| line.number == number && (is_notice || !line.kind.is_of_the_base());
         let rank =
             |line: &Line<'_>| (line.kind == LineKind::Context, line.kind.is_of_the_base() != self.prefers_the_base);
-        self.row = candidates.min_by_key(|(_, line)| rank(line)).map(|(row, _)| row);
+        let candidates = patch.lines.iter().enumerate().filter(|(_, line)| fits(line));
+        candidates.min_by_key(|(_, line)| rank(line)).map(|(row, _)| row)
     }
 }
