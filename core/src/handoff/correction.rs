@@ -5,7 +5,6 @@ use serde::Deserialize;
 use super::report::SEAL;
 use super::{Grant, Problem, Report};
 use crate::change::{Blob, FileChange, unified_diff};
-use crate::field::word;
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::path::AbsPath;
@@ -48,8 +47,7 @@ impl Correction {
         let check = ReviewCheck::of_file(&Run::new(&scope, &trace, &mut coverage), round.scope, answer);
         // Other words mend what was wrong with the answer, but not a file that the reviewer never read.
         problems.retain(|problem| !problem.code.starts_with("review_"));
-        problems
-            .extend(check.issues.into_iter().map(|issue| Problem { code: word(&issue.code), detail: issue.detail }));
+        problems.extend(check.issues.iter().map(Problem::of_issue));
 
         let last_words = trace.answer.as_ref().map_or("", |answer| &answer.text);
         let (before, after) = (laid_out(report_text(&trace, round.scope).unwrap_or(last_words)), laid_out(answer));

@@ -29,8 +29,7 @@ impl Grant {
         files: &Entries,
         programs: &BTreeMap<AbsPath, Digest>,
     ) -> Self {
-        let documents = task.documents();
-        let matters = |path: &str| action.may_change(path) || documents.iter().any(|it| ***it == *path);
+        let matters = |path: &str| action.may_change(path) || task.has_document(path);
         Self::new(Kind::Act, task, root, json::to_value(programs), files, &matters)
     }
 

@@ -20,7 +20,8 @@ pub use review::{Citation, Finding, Review, Round};
 pub use selection::{Mention, Preview, Selected};
 pub use task::{Action, Document, Selection, Task};
 
-use crate::json::Value;
+use crate::invalid::Invalid;
+use crate::json::{Value, json};
 use crate::path::AbsPath;
 use crate::trace::Files;
 use crate::trace::check::inventory::Entries;
@@ -44,8 +45,32 @@ pub struct Session<'a> {
     pub after: &'a Entries,
 }
 
+impl Session<'_> {
+    /// As `check-native` takes it.
+    pub fn process(&self) -> Value {
+        json!({"exitCode": self.failure.is_none().then_some(0), "failure": self.failure})
+    }
+}
+
+/// What the trace checks made of a session.
+struct Examined {
+    problems: Vec<Problem>,
+    session_id: Option<String>,
+    /// As `agentkit trace` prints them.
+    checks: Option<Value>,
+}
+
+impl Examined {
+    fn unusable(session: &Session<'_>, why: Invalid) -> Self {
+        Self { problems: vec![Problem::of_unusable(session, why)], session_id: None, checks: None }
+    }
+}
+
 /// One line for each document. As JSON strings, no name can pass for an instruction.
 fn listed<'a>(root: &AbsPath, documents: impl IntoIterator<Item = &'a Document>) -> String {
     let lines: String = documents.into_iter().map(|it| format!("- {}\n", Value::from(&*root.join(it)))).collect();
     if lines.is_empty() { "None.\n".to_owned() } else { lines }
 }
+
+#[cfg(test)]
+mod tests;

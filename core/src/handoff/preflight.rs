@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Authorized, Brief, Document, Problem, Session, Task, listed};
+use super::{Authorized, Brief, Document, Examined, Problem, Session, Task, listed};
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
 use crate::path::AbsPath;
@@ -73,15 +73,13 @@ impl<'a> Preflight<'a> {
 
     /// `seen` is what the caller found wrong besides.
     pub fn judge(&self, _: Authorized, session: &Session<'_>, seen: Vec<Problem>) -> Outcome {
-        let (found, session_id, checks) = match self.examine(session) {
-            Ok((problems, session_id, checks)) => (problems, session_id, Some(checks)),
-            Err(why) => (vec![Problem::of_unusable(session, why)], None, None),
-        };
-        let problems = [found, seen].concat();
+        let Examined { mut problems, session_id, checks } =
+            self.examine(session).unwrap_or_else(|why| Examined::unusable(session, why));
+        problems.extend(seen);
         Outcome { clearance: if problems.is_empty() { Ok(Cleared(())) } else { Err(problems) }, session_id, checks }
     }
 
-    fn examine(&self, session: &Session<'_>) -> Result<(Vec<Problem>, Option<String>, Value), Invalid> {
+    fn examine(&self, session: &Session<'_>) -> Result<Examined, Invalid> {
         let (scope, native) = (json::decode(&self.brief.scope)?, json::decode(&self.brief.scope)?);
         let mut check = NativeCheck::new(&scope, &native, session.files, self.root);
         let trace = Reader::read(session.trace.as_bytes(), &mut check)?;
@@ -90,24 +88,18 @@ impl<'a> Preflight<'a> {
         let found = check.judge(&trace, &process, session.after, false)?;
 
         let mut problems = Problem::of_session(session.failure, &trace, &[], &found.unexpected_changes);
-        for &code in
-            found.judgement.failures.iter().filter(|it| ![Code::ProcessFailed, Code::UnexpectedChange].contains(it))
-        {
+        let is_told_already = |code: &Code| matches!(code, Code::ProcessFailed | Code::UnexpectedChange);
+        for code in found.judgement.failures.iter().copied().filter(|code| !is_told_already(code)) {
             let mut problem = Problem::of_trace(code, &found.required_read_coverage, &found.forbidden_reads);
             if let (Code::GatesMismatch, Some(answer)) = (code, &trace.answer) {
-                let words =
-                    ["<!--", "```json"].iter().fold(&*answer.text, |text, end| text.split(end).next().unwrap_or(text));
-                problem.detail = format!("the agent says: {}", words.trim());
+                problem.detail = format!("the agent says: {}", before_the_report(&answer.text));
             }
             problems.push(problem);
         }
-        Ok((problems, trace.session_id.clone(), json::to_value(&found)))
+        Ok(Examined { problems, session_id: trace.session_id.clone(), checks: Some(json::to_value(&found)) })
     }
 }
 
-impl Session<'_> {
-    /// As `check-native` takes it.
-    pub fn process(&self) -> Value {
-        json!({"exitCode": self.failure.is_none().then_some(0), "failure": self.failure})
-    }
+fn before_the_report(answer: &str) -> &str {
+    ["<!--", "```json"].iter().fold(answer, |text, start| text.split(start).next().unwrap_or(text)).trim()
 }

@@ -1,5 +1,7 @@
 //! How a handoff ended.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Preview, Round, Session};
@@ -9,6 +11,7 @@ use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::path::AbsPath;
 use crate::terminal::some_of;
+use crate::trace::check::review::Issue;
 use crate::trace::check::{Code, ReadCoverage};
 use crate::trace::{ProjectPath, Trace};
 
@@ -113,9 +116,12 @@ impl Problem {
             _ => false,
         };
         let seen = forbidden.iter().filter(|_| code == Code::ForbiddenSourceRead);
-        let paths: Vec<_> =
-            reads.iter().filter(is_meant).map(|read| &read.path).chain(seen).map(|it| it.to_string()).collect();
-        Self { code: word(&code), detail: some_of(&paths) }
+        let paths = reads.iter().filter(is_meant).map(|read| &read.path).chain(seen);
+        Self { code: word(&code), detail: some_of(paths.map(|path| &**path)) }
+    }
+
+    pub(super) fn of_issue(Issue { code, detail }: &Issue) -> Self {
+        Self { code: word(code), detail: detail.clone() }
     }
 
     /// What is wrong with a session whatever it was for: its process, its id, and a project that it left changed.
@@ -129,9 +135,9 @@ impl Problem {
         [failed, stale, Self::of_changes(changed, "while the agent ran")].into_iter().flatten().collect()
     }
 
-    pub(super) fn of_changes(paths: impl IntoIterator<Item: ToString>, circumstance: &str) -> Option<Self> {
-        let paths: Vec<_> = paths.into_iter().map(|path| path.to_string()).collect();
-        (!paths.is_empty())
-            .then(|| Self::new(Fault::UnexpectedChange, format!("changed {}, {circumstance}", some_of(&paths))))
+    pub(super) fn of_changes(paths: impl IntoIterator<Item: Display>, circumstance: &str) -> Option<Self> {
+        let mut paths = paths.into_iter().peekable();
+        paths.peek()?;
+        Some(Self::new(Fault::UnexpectedChange, format!("changed {}, {circumstance}", some_of(paths))))
     }
 }

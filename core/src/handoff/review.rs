@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::report::SEAL;
-use super::{Brief, Document, Fault, Kind, Problem, Report, Session, Status, Task, listed};
-use crate::field::{AtLeast, word};
+use super::{Brief, Document, Examined, Fault, Kind, Problem, Report, Session, Status, Task, listed};
+use crate::field::AtLeast;
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
 use crate::path::AbsPath;
@@ -16,6 +16,8 @@ use crate::trace::check::review::{ReviewCheck, Roles, report_text};
 use crate::trace::check::{Run, Scope, refuse_damage};
 use crate::trace::{Project, Reader};
 use crate::{invalid, require};
+
+const DEFAULT_ROUNDS: u64 = 2;
 
 /// One round, from before its session starts.
 pub struct Review<'a> {
@@ -96,7 +98,7 @@ impl<'a> Review<'a> {
         require!(!task.targets.is_empty(), "the task has no targets, so there is nothing to review");
         let mut round = Round {
             number: 1,
-            of: task.rounds.map_or(2, AtLeast::get),
+            of: task.rounds.map_or(DEFAULT_ROUNDS, AtLeast::get),
             targets: task.targets.clone(),
             verdict: None,
             findings: Vec::new(),
@@ -115,10 +117,9 @@ impl<'a> Review<'a> {
 
     /// Without its source a finding could not be given again, and so would be closed unread.
     fn expect_earlier_sources(&self) -> Result<(), Invalid> {
-        let documents = self.task.documents();
         for Finding { id, source, .. } in self.round.findings.iter().filter(|it| self.is_in_range(it)) {
             require!(
-                documents.iter().any(|it| ***it == source.path),
+                self.task.has_document(&source.path),
                 "the earlier finding {id} rests on {}, which the task no longer has; list it among the sources",
                 source.path
             );
@@ -176,15 +177,13 @@ impl<'a> Review<'a> {
 
     /// The round's report, and what the trace checks said. `seen` is what the caller found wrong besides.
     pub fn judge(mut self, brief: &Brief, session: &Session<'_>, seen: Vec<Problem>) -> (Report, Option<Value>) {
-        let (mut problems, mut checks, mut session_id) = (seen, None, None);
-        match self.examine(brief, session, &mut problems) {
-            Ok((evidence, answer, id)) => {
-                answer.into_iter().filter(|_| problems.is_empty()).for_each(|answer| self.take(answer));
-                self.round.session_ids.extend(id.clone());
-                (checks, session_id) = (Some(evidence), id);
-            }
-            Err(why) => problems.push(Problem::of_unusable(session, why)),
+        let (Examined { problems, session_id, checks }, answer) =
+            self.examine(brief, session).unwrap_or_else(|why| (Examined::unusable(session, why), None));
+        let problems = [seen, problems].concat();
+        if let Some(answer) = answer.filter(|_| problems.is_empty()) {
+            self.take(answer);
         }
+        self.round.session_ids.extend(session_id.clone());
         let mut report = Report { session_id, ..self.report(Status::Failed) }.ending_with(problems);
         if report.status == Status::Failed && self.round.number >= self.round.of {
             report.status = Status::NeedsHumanReview;
@@ -192,12 +191,7 @@ impl<'a> Review<'a> {
         (report, checks)
     }
 
-    fn examine(
-        &self,
-        brief: &Brief,
-        session: &Session<'_>,
-        problems: &mut Vec<Problem>,
-    ) -> Result<(Value, Option<Answer>, Option<String>), Invalid> {
+    fn examine(&self, brief: &Brief, session: &Session<'_>) -> Result<(Examined, Option<Answer>), Invalid> {
         let scope: Scope = json::decode(&brief.scope)?;
         let mut coverage = scope.coverage(session.files, self.root);
         let trace = Reader::read(session.trace.as_bytes(), &mut coverage)?;
@@ -206,12 +200,10 @@ impl<'a> Review<'a> {
         let (quotes, reads) = (ReviewCheck::of_answer(&run, &brief.scope), ReadEvidence::of(&run, None));
 
         let changed = changes(self.before, session.after);
-        problems.extend(Problem::of_session(session.failure, &trace, &self.round.session_ids, &changed));
+        let mut problems = Problem::of_session(session.failure, &trace, &self.round.session_ids, &changed);
         let of_reads = |code: &_| Problem::of_trace(*code, &reads.required_read_coverage, &reads.forbidden_reads);
         problems.extend(reads.failures.iter().map(of_reads));
-        problems.extend(
-            quotes.issues.iter().map(|issue| Problem { code: word(&issue.code), detail: issue.detail.clone() }),
-        );
+        problems.extend(quotes.issues.iter().map(Problem::of_issue));
 
         let text = report_text(&trace, &brief.scope).filter(|_| quotes.passed);
         let mut answer: Option<Answer> = text.map(|text| json::decode(&json::parse(text.as_bytes())?)).transpose()?;
@@ -219,22 +211,20 @@ impl<'a> Review<'a> {
             answer.respell(run.project());
             problems.extend(self.strays(answer).chain(self.unanswered(answer)));
         }
-        Ok((json::to_value(&ReadEvidence::of(&run, Some(quotes))), answer, trace.session_id.clone()))
+        let checks = Some(json::to_value(&ReadEvidence::of(&run, Some(quotes))));
+        Ok((Examined { problems, session_id: trace.session_id.clone(), checks }, answer))
     }
 
     /// A true quote of some other file is no review of these.
     fn strays(&self, answer: &Answer) -> impl Iterator<Item = Problem> {
-        let documents = self.task.documents();
         answer.findings.iter().chain(&answer.checked_facts).filter_map(move |item| {
-            let (path, what) = match (self.is_in_range(item), documents.iter().any(|it| ***it == item.source.path)) {
+            let (path, what) = match (self.is_in_range(item), self.task.has_document(&item.source.path)) {
                 (false, _) => (&item.target.path, "target"),
                 (_, false) => (&item.source.path, "source"),
                 _ => return None,
             };
-            Some(Problem::new(
-                Fault::ReferenceOutsideTask,
-                format!("{} cites {path}, which is no {what} of the task", item.id),
-            ))
+            let detail = format!("{} cites {path}, which is no {what} of the task", item.id);
+            Some(Problem::new(Fault::ReferenceOutsideTask, detail))
         })
     }
 

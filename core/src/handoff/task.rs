@@ -14,6 +14,8 @@ use crate::profile::PathRule;
 use crate::trace::check::inventory::{Entries, Entry};
 use crate::{checked_string, require};
 
+const DEFAULT_TIMEOUT_SECONDS: u64 = 1800;
+
 /// What to hand to an agent. Its paths start at the project.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Handoff Task v1"))]
@@ -83,12 +85,20 @@ impl Task {
     }
 
     pub fn timeout_ms(&self) -> u64 {
-        self.timeout.map_or(1800, AtLeast::get) * 1000
+        self.timeout.map_or(DEFAULT_TIMEOUT_SECONDS, AtLeast::get) * 1000
     }
 
     /// All that a session must read.
     pub fn documents(&self) -> BTreeSet<&Document> {
-        self.targets.iter().chain(&self.sources).chain(self.roles.values()).collect()
+        self.named().collect()
+    }
+
+    pub(super) fn has_document(&self, path: &str) -> bool {
+        self.named().any(|document| **document == *path)
+    }
+
+    fn named(&self) -> impl Iterator<Item = &Document> {
+        self.targets.iter().chain(&self.sources).chain(self.roles.values())
     }
 
     /// The scope of a read-only session on `documents`, if a session could keep to it.
