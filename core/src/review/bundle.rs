@@ -5,10 +5,11 @@ use serde::Serialize;
 use super::Bindings;
 use crate::artifact::ArtifactRef;
 use crate::change::Notice;
+use crate::contract::Permissions;
 use crate::field::{Text, Version};
 use crate::id::Id;
 use crate::inputs::Inputs;
-use crate::json::{self, Value, json};
+use crate::json::{self, Value};
 use crate::path::AbsPath;
 use crate::profile::ReviewItem;
 use crate::run::Run;
@@ -57,14 +58,27 @@ pub struct Bundle<'a> {
     review_result_schema: Value,
     artifact_ref: &'a ArtifactRef,
     workdir: &'a AbsPath,
-    permissions: Value,
+    permissions: Restrictions,
     stop_conditions: [&'static str; 2],
     #[serde(skip_serializing_if = "Option::is_none")]
-    digest_backfill: Option<Value>,
+    digest_backfill: Option<Advice>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    controller_next_step: Option<Value>,
+    controller_next_step: Option<Advice>,
     #[serde(flatten)]
     dispatch: Option<Dispatch<'a>>,
+}
+
+#[derive(Serialize)]
+struct Restrictions {
+    #[serde(flatten)]
+    permissions: Permissions,
+    forbidden_operations: [&'static str; 7],
+}
+
+#[derive(Serialize)]
+struct Advice {
+    command: String,
+    note: &'static str,
 }
 
 /// What `verify run` adds to a bundle.
@@ -117,14 +131,14 @@ impl<'a> Bundle<'a> {
             instructions.seal
         );
         Self {
-            digest_backfill: Some(json!({
-                "command": instructions.seal,
-                "note": "Submit what this command prints. Never work out or edit a digest by hand.",
-            })),
-            controller_next_step: Some(json!({
-                "note": "For the controller, not the reviewer: record the sealed review, under the reviewer's own id.",
-                "command": instructions.record,
-            })),
+            digest_backfill: Some(Advice {
+                command: instructions.seal.to_owned(),
+                note: "Submit what this command prints. Never work out or edit a digest by hand.",
+            }),
+            controller_next_step: Some(Advice {
+                command: instructions.record.to_owned(),
+                note: "For the controller, not the reviewer: record the sealed review, under the reviewer's own id.",
+            }),
             ..Self::worded(run, inputs, &change, &delivery)
         }
     }
@@ -152,7 +166,7 @@ impl<'a> Bundle<'a> {
             review_result_schema: review_schema(),
             artifact_ref: &run.artifact_ref,
             workdir: &run.workdir,
-            permissions: json!({"mode": "read_only", "writable_paths": [], "forbidden_operations": FORBIDDEN}),
+            permissions: Restrictions { permissions: Permissions::READ_ONLY, forbidden_operations: FORBIDDEN },
             stop_conditions: STOP_CONDITIONS,
             digest_backfill: None,
             controller_next_step: None,
