@@ -35,12 +35,10 @@ pub struct ArtifactRef {
     pub batch_fingerprint: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Provider {
-    ManageWorktrees,
-    CallerSupplied,
+crate::words! {
+    in "kebab-case":
+
+    pub enum Provider { ManageWorktrees, CallerSupplied }
 }
 
 crate::words! {

@@ -13,7 +13,7 @@ use crate::json::{self, Value, json};
 use crate::order::distinct;
 use crate::outcome::Outcome;
 use crate::profile::HumanGate;
-use crate::review::{Assurance, Bindings, Review};
+use crate::review::{Assurance, Bindings, Finding, Review};
 use crate::skill::Skill;
 use crate::{checked_string, json_schema, require};
 
@@ -70,11 +70,10 @@ pub struct Provenance {
     pub limitations: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Provider {
-    VerifyAgentOutput,
+crate::words! {
+    in "kebab-case":
+
+    pub enum Provider { VerifyAgentOutput }
 }
 
 checked_string!(
@@ -114,17 +113,18 @@ impl Evidence {
             self.human_gate_required == (profile.human_gate != HumanGate::None),
             "human_gate_required is not what the profile says"
         );
-        for (stage, result) in [(Stage::Smoke, &self.stages.smoke_l0), (Stage::Final, &self.stages.final_l0)] {
-            let Some(result) = &result.0 else { continue };
+        for stage in Stage::BOTH {
+            let Some(result) = self.stages.result(stage) else { continue };
             require!(
-                *result == StageResult::new(stage, result.checks.clone())
+                result.stage == stage
+                    && result.adds_up()
                     && result.checks.len() == profile.checks(stage).count()
                     && result.checks.iter().zip(profile.checks(stage)).all(|(result, check)| result.answers(check)),
                 "its {} stage does not follow from the profile's checks and their exit codes",
                 word(&stage)
             );
         }
-        if let Some(review) = &self.stages.l1_review.0 {
+        if let Some(review) = self.stages.review() {
             let bindings = Bindings {
                 contract_digest: self.contract_digest,
                 verification_profile_digest: self.verification_profile_digest,
@@ -139,10 +139,9 @@ impl Evidence {
 
     /// What can be checked without the inputs: that its outcome follows from its exit codes and its review.
     pub fn check_alone(&self) -> Result<(), Invalid> {
-        for result in self.stages.smoke_l0.0.iter().chain(&self.stages.final_l0.0) {
+        for result in Stage::BOTH.into_iter().filter_map(|stage| self.stages.result(stage)) {
             require!(
-                *result == StageResult::new(result.stage, result.checks.clone())
-                    && result.checks.iter().all(|check| check.ended_as_expected() || !check.passed),
+                result.adds_up() && result.checks.iter().all(|check| check.ended_as_expected() || !check.passed),
                 "its {} stage does not follow from its exit codes",
                 word(&result.stage)
             );
@@ -153,21 +152,39 @@ impl Evidence {
 }
 
 impl Stages {
-    pub fn outcome(&self) -> Option<Outcome> {
-        let stages = [&self.smoke_l0, &self.final_l0].map(|stage| stage.0.as_ref().map(|result| result.passed));
-        let review = self.l1_review.0.as_ref();
-        Outcome::of(&stages, review.map(|review| review.verdict), review.map_or(&[], |review| &review.findings))
+    /// That of the checks before the review, or after it, if they ran.
+    pub fn result(&self, stage: Stage) -> Option<&StageResult> {
+        match stage {
+            Stage::Smoke => self.smoke_l0.0.as_ref(),
+            Stage::Final => self.final_l0.0.as_ref(),
+        }
+    }
+
+    pub fn checks_of(&self, stage: Stage) -> &[CheckResult] {
+        self.result(stage).map_or(&[], |result| &result.checks)
     }
 
     pub fn checks(&self) -> impl Iterator<Item = &CheckResult> {
-        self.smoke_l0.0.iter().chain(&self.final_l0.0).flat_map(|stage| &stage.checks)
+        self.checks_of(Stage::Smoke).iter().chain(self.checks_of(Stage::Final))
+    }
+
+    pub fn review(&self) -> Option<&Review> {
+        self.l1_review.0.as_ref()
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        self.review().map_or(&[], |review| &review.findings)
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        let passed = Stage::BOTH.map(|stage| self.result(stage).map(|result| result.passed));
+        Outcome::of(&passed, self.review().map(|review| review.verdict), self.findings())
     }
 
     /// The ids of the failed checks, then `l1:ITEM` for each finding, without repeats.
     pub fn failures(&self) -> Vec<String> {
         let checks = self.checks().filter(|check| !check.passed).map(|check| check.check_id.to_string());
-        let findings = self.l1_review.0.iter().flat_map(|review| &review.findings);
-        distinct(checks.chain(findings.map(|finding| format!("l1:{}", finding.contract_item_id))))
+        distinct(checks.chain(self.findings().iter().map(|finding| format!("l1:{}", finding.contract_item_id))))
     }
 }
 

@@ -39,6 +39,14 @@ impl From<Damage> for Invalid {
 }
 
 impl dyn Folder + '_ {
+    pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Invalid> {
+        self.read(&path.parse()?)
+    }
+
+    pub fn text(&self, path: &str) -> Result<String, Invalid> {
+        Ok(String::from_utf8_lossy(&self.bytes(path)?).into_owned())
+    }
+
     pub fn json(&self, path: &str) -> Result<Value, Damage> {
         let at_path = |problem: Invalid| problem.within(path);
         let bytes = self.read(&path.parse().map_err(at_path)?).map_err(Damage::Unavailable)?;

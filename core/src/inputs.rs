@@ -2,6 +2,7 @@
 
 use crate::contract::Contract;
 use crate::digest::Digest;
+use crate::folder::{Damage, Folder};
 use crate::invalid::Invalid;
 use crate::json::Value;
 use crate::profile::{Outline, Profile};
@@ -51,6 +52,11 @@ impl Inputs {
             (Some(contract), Some(profile)) if breaches.is_empty() => Ok(Self { contract, profile }),
             _ => Err(breaches),
         }
+    }
+
+    /// The copies in a run's or a loop's folder.
+    pub fn stored_in(folder: &dyn Folder, frozen: [Digest; 2]) -> Result<Self, Damage> {
+        Ok(Self::stored(folder.json(CONTRACT_FILE)?, folder.json(PROFILE_FILE)?, frozen)?)
     }
 
     /// Reads stored copies, which must be the ones that were frozen under these digests.

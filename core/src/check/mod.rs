@@ -41,9 +41,18 @@ pub struct CheckResult {
     pub log_ref: String,
 }
 
+impl Stage {
+    pub const BOTH: [Self; 2] = [Self::Smoke, Self::Final];
+}
+
 impl StageResult {
     pub fn new(stage: Stage, checks: Vec<CheckResult>) -> Self {
         Self { stage, passed: checks.iter().all(|check| check.passed), checks }
+    }
+
+    /// Whether `passed` is what its checks say.
+    pub fn adds_up(&self) -> bool {
+        self.passed == self.checks.iter().all(|check| check.passed)
     }
 }
 

@@ -106,13 +106,10 @@ pub struct Verification {
     pub provider: VerificationProvider,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-#[serde(rename_all = "kebab-case")]
-pub enum VerificationProvider {
-    None,
-    VerifyAgentOutput,
-    RunAgentVerifyLoop,
+crate::words! {
+    in "kebab-case":
+
+    pub enum VerificationProvider { None, VerifyAgentOutput, RunAgentVerifyLoop }
 }
 
 /// How much reviewing one Artifact may get.

@@ -11,8 +11,7 @@ use crate::{contract, evidence, invalid, profile, reflection};
 impl Loop {
     /// The stored inputs, if they are still the frozen ones.
     pub fn inputs(&self, folder: &dyn Folder) -> Result<Inputs, Damage> {
-        let frozen = [self.contract_digest, self.verification_profile_digest];
-        Ok(Inputs::stored(folder.json(CONTRACT_FILE)?, folder.json(PROFILE_FILE)?, frozen)?)
+        Inputs::stored_in(folder, [self.contract_digest, self.verification_profile_digest])
     }
 
     /// Checks only the seals of the inputs, since the original took contracts that break the schema. Returns the

@@ -88,8 +88,8 @@ impl Loop {
         };
         let Evidence { stages, terminal_outcome, evidence_digest, .. } =
             admit().map_err(|it| it.within("the Evidence"))?;
-        let findings = stages.l1_review.0.iter().flat_map(|review| &review.findings);
-        let judgement = Judgement::new(terminal_outcome, failure_signature(stages.checks(), findings), evidence_digest);
+        let signature = failure_signature(stages.checks(), stages.findings());
+        let judgement = Judgement::new(terminal_outcome, signature, evidence_digest);
         Ok(Ruling { judgement, file: evidence_file(open.index), document: json })
     }
 

@@ -48,7 +48,7 @@ impl Contents {
 
         let mut contents = Self { evidence, inputs, observations, review_checked: false };
         if let Some(checked) = contents.checked_review(archive)? {
-            let recorded = contents.evidence.stages.l1_review.0.as_ref().map(json::to_value);
+            let recorded = contents.evidence.stages.review().map(json::to_value);
             require!(
                 recorded.is_some_and(|recorded| json::equal(&recorded, &checked)),
                 "the review in its Evidence is not the one in the reviewer's trace"
@@ -60,7 +60,7 @@ impl Contents {
 
     fn checked_review(&self, folder: &dyn Folder) -> Result<Option<Value>, Invalid> {
         let Some(attempt) = self.observations.accepted() else { return Ok(None) };
-        let review = self.evidence.stages.l1_review.0.as_ref().ok_or_else(|| invalid!("its Evidence has no review"))?;
+        let review = self.evidence.stages.review().ok_or_else(|| invalid!("its Evidence has no review"))?;
         // The Evidence was found to agree with these.
         let bindings = Bindings::of(review);
         let gates = Gates {

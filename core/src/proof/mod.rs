@@ -10,6 +10,7 @@ pub mod merge;
 mod observed;
 mod verdict;
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use archive::Archive;
@@ -29,6 +30,7 @@ use crate::folder::{Damage, Folder};
 use crate::inputs::{CONTRACT_FILE, PROFILE_FILE};
 use crate::invalid::Invalid;
 use crate::json;
+use crate::path::SafePath;
 use crate::run::Run;
 
 const ATTESTATION: &str = "attestation.json";
@@ -56,7 +58,7 @@ impl Proof {
         self.archive.members.keys().map(String::as_str)
     }
 
-    pub fn into_members(self) -> std::collections::BTreeMap<String, Vec<u8>> {
+    pub fn into_members(self) -> BTreeMap<String, Vec<u8>> {
         self.archive.members
     }
 
@@ -72,6 +74,12 @@ impl Proof {
         }
         self.archive.members.insert(ATTESTATION.into(), json::pretty(&self.envelope).into_bytes());
         self.archive.zip().map_err(|problem| problem.within("the proof"))
+    }
+}
+
+impl Folder for Proof {
+    fn read(&self, name: &SafePath) -> Result<Vec<u8>, Invalid> {
+        self.archive.read(name)
     }
 }
 

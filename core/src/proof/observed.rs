@@ -191,10 +191,10 @@ impl Judged {
 impl Attempt {
     /// Passes the stored texts through the gates again, and returns the review that they hold.
     pub(super) fn confirm(&self, gates: &Gates<'_>, folder: &dyn Folder) -> Result<Value, Invalid> {
-        let text = |name: &str| Ok::<_, Invalid>(String::from_utf8_lossy(&folder.read(&name.parse()?)?).into_owned());
-        let files = self.files.iter().map(|(path, digest)| Ok((path.clone(), text(&file_member(*digest))?)));
+        let files = self.files.iter().map(|(path, digest)| Ok((path.clone(), folder.text(&file_member(*digest))?)));
         let files = files.collect::<Result<_, Invalid>>()?;
-        let material = Material { diff: text(DIFF_FILE)?, trace: text(&trace_member(self.trace))?, files };
+        let (diff, trace) = (folder.text(DIFF_FILE)?, folder.text(&trace_member(self.trace))?);
+        let material = Material { diff, trace, files };
         let Examined { judgement: found, review, .. } = gates.examine(&material);
 
         let is_about_text = |problem: &Problem| matches!(problem, Problem::ChangeUnread | Problem::CitationInvalid);

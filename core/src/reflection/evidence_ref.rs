@@ -26,7 +26,7 @@ crate::words! {
 impl EvidenceRef {
     /// A ref to one event of the journal in `folder`.
     pub fn to_event(folder: &dyn Folder, revision: u64) -> Result<Self, Invalid> {
-        let digest = journal::digest_of_event(&folder.read(&journal::FILE.parse()?)?, revision)?;
+        let digest = journal::digest_of_event(&folder.bytes(journal::FILE)?, revision)?;
         Ok(Self { kind: EvidenceKind::Event, id: format!("{EVENT_PREFIX}{revision}"), digest })
     }
 

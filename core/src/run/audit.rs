@@ -3,15 +3,14 @@
 use super::{ARTIFACT_FILE, REVIEW_FILE, Run};
 use crate::evidence::{self, Evidence};
 use crate::folder::{Damage, Folder};
-use crate::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
+use crate::inputs::Inputs;
 use crate::invalid::Invalid;
 use crate::{json, reflection, require};
 
 impl Run {
     /// The stored inputs, if they are still the frozen ones.
     pub fn inputs(&self, folder: &dyn Folder) -> Result<Inputs, Damage> {
-        let frozen = [self.contract_digest, self.verification_profile_digest];
-        Ok(Inputs::stored(folder.json(CONTRACT_FILE)?, folder.json(PROFILE_FILE)?, frozen)?)
+        Inputs::stored_in(folder, [self.contract_digest, self.verification_profile_digest])
     }
 
     pub fn audit(&self, folder: &dyn Folder) -> Result<(), Damage> {

@@ -26,7 +26,7 @@ pub use timeline::{CallRow, Filter, Timeline};
 
 use crate::invalid;
 use crate::invalid::Invalid;
-use crate::proof::Signers;
+use crate::proof::{Proof, Signers};
 
 /// An input that has been checked, with the long texts that a page asks for one at a time.
 pub struct Opened {
@@ -46,7 +46,9 @@ impl Opened {
         let folder = Consulted::new(source, if let Input::Folder(prefix) = &input { prefix } else { "" });
         let view = match &input {
             Input::Proof(name) => {
-                trust::of_proof(&folder.file(name)?, signers, &mut members).map_err(|it| it.within(name))?
+                let (view, proof) = trust::of_proof(&folder.file(name)?, signers).map_err(|it| it.within(name))?;
+                members = proof.map(Proof::into_members).unwrap_or_default();
+                view
             }
             Input::Evidence(name) => trust::of_evidence_file(&folder.file(name)?).map_err(|it| it.within(name))?,
             Input::Trace(name) => trace::view(source, name, &mut timeline).map_err(|it| it.within(name))?,

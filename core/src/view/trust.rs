@@ -1,7 +1,5 @@
 //! How far a proof, a run or a bare Evidence Package can be trusted.
 
-use std::collections::BTreeMap;
-
 use super::model::{Badge, Body, Fact, Ground, Tone, View};
 use super::verification::{Parts, Verification, outcome_badge};
 use crate::evidence::{self, Evidence};
@@ -9,18 +7,13 @@ use crate::folder::{Damage, Folder};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::outcome::Outcome;
-use crate::path::SafePath;
 use crate::proof::{self, Contents, Expectations, Observations, Problem, Proof, Signers, Verdict, Verified};
 use crate::run::{Run, Status};
 use crate::terminal::{counted, one_line, printable, some_of};
 use crate::{invalid, require};
 
-/// `members` gets those of an intact proof.
-pub(super) fn of_proof(
-    bytes: &[u8],
-    signers: Option<&Signers>,
-    members: &mut BTreeMap<String, Vec<u8>>,
-) -> Result<View, Invalid> {
+/// With the proof, if it is intact.
+pub(super) fn of_proof(bytes: &[u8], signers: Option<&Signers>) -> Result<(View, Option<Proof>), Invalid> {
     let Verified { verdict, proof } = proof::verify(bytes, &Expectations { signers, ..Expectations::default() });
     if let Some(finding) = verdict.details.iter().find(|finding| finding.problem == Problem::NotAProof) {
         return Err(invalid!("it is no proof: {}", finding.reason));
@@ -28,13 +21,12 @@ pub(super) fn of_proof(
     let Some(proof) = proof else {
         let alarms = verdict.details.into_iter().map(|finding| finding.reason).collect();
         let facts = verdict.commit.iter().map(|commit| Fact::id("Claims to be about", commit)).collect();
-        return Ok(View { facts, ..View::altered("Proof", alarms) });
+        return Ok((View { facts, ..View::altered("Proof", alarms) }, None));
     };
     let files = counted(proof.member_names().count() - 1, "file");
     let integrity = intact(format!("This page recomputed the outcome and the digests of {files}."));
     let view = of_contents("Proof", &proof.contents, &proof, integrity, signature(&verdict, &proof))?;
-    *members = proof.into_members();
-    Ok(View { takes_signers: true, ..view })
+    Ok((View { takes_signers: true, ..view }, Some(proof)))
 }
 
 pub(super) fn of_run(run: &Run, folder: &dyn Folder) -> Result<View, Damage> {
@@ -162,10 +154,4 @@ fn facts(evidence: &Evidence) -> Vec<Fact> {
         Fact::id("Contract", evidence.contract_digest),
         Fact::time("Verified", &evidence.provenance.verified_at),
     ]
-}
-
-impl Folder for Proof {
-    fn read(&self, name: &SafePath) -> Result<Vec<u8>, Invalid> {
-        self.member(name).map(<[u8]>::to_vec).ok_or_else(|| invalid!("it has no {name}"))
-    }
 }

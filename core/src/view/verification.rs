@@ -6,14 +6,14 @@ use super::change::{self, FileDiff, Note};
 use super::model::{Badge, Ground, Tone, in_words, models};
 use super::trace::{self, ClaimView};
 use crate::audit::summary::Summary;
-use crate::check::{CheckResult, log_ref};
+use crate::check::{CheckResult, Stage, log_ref};
 use crate::evidence::Stages;
 use crate::folder::Folder;
 use crate::inputs::Inputs;
 use crate::invalid::Invalid;
 use crate::outcome::Outcome;
 use crate::proof::{Audited, DIFF_FILE, Executed, Observations, trace_member};
-use crate::review::{Review, Verdict};
+use crate::review::{Finding, Verdict};
 use crate::terminal::{argv_line, counted, printable};
 use crate::{audit, json};
 
@@ -88,7 +88,13 @@ impl Verification {
             change: diff.map(|diff| change::files(&diff, observed.reviews.last(), notes)).transpose()?,
             requirements: parts.requirements(),
             checks: parts.checks(),
-            forensics: parts.review().iter().flat_map(|review| &review.forensics).map(|it| printable(it)).collect(),
+            forensics: parts
+                .stages
+                .review()
+                .iter()
+                .flat_map(|review| &review.forensics)
+                .map(|it| printable(it))
+                .collect(),
             rejections: rejected
                 .map(|it| printable(&format!("{}: {}", it.reviewer, it.judgement.reasons.join("; "))))
                 .collect(),
@@ -121,12 +127,8 @@ pub(super) fn outcome_badge(outcome: Outcome) -> Badge {
 }
 
 impl Parts<'_> {
-    fn review(&self) -> Option<&Review> {
-        self.stages.l1_review.0.as_ref()
-    }
-
     fn text(&self, name: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.folder?.read(&name.parse().ok()?).ok()?).into_owned())
+        self.folder?.text(name).ok()
     }
 
     pub fn checks_ground(&self) -> Ground {
@@ -136,7 +138,7 @@ impl Parts<'_> {
             (_, 0) => Tone::Good.badge(&"passed", format!("{all} of {all} passed")),
             _ => Tone::Bad.badge(&"failed", format!("{failed} of {all} failed")),
         };
-        let when = match (&self.stages.smoke_l0.0, &self.stages.final_l0.0) {
+        let when = match (self.stages.result(Stage::Smoke), self.stages.result(Stage::Final)) {
             (_, Some(_)) => "They ran before the review, and again after it.",
             (Some(_), None) => "Only those before the review ran.",
             (None, None) => "No check has a result.",
@@ -145,7 +147,7 @@ impl Parts<'_> {
     }
 
     pub fn review_ground(&self) -> Ground {
-        let Some(review) = self.review() else {
+        let Some(review) = self.stages.review() else {
             let why = self.observations.reviews.last().map(|attempt| attempt.judgement.reasons.join("; "));
             let badge = if why.is_some() { Tone::Doubt.named(&"rejected") } else { Tone::Plain.named(&"not_run") };
             return badge.on("Review", why.map_or("Nobody has reviewed the commit.".into(), |why| printable(&why)));
@@ -169,18 +171,19 @@ impl Parts<'_> {
     }
 
     fn requirements(&self) -> Vec<Requirement> {
-        let findings = || self.review().into_iter().flat_map(|review| &review.findings);
+        let findings = self.stages.findings();
         let items: indexmap::IndexMap<_, _> = match self.inputs {
             Some(inputs) => {
                 inputs.contract.acceptance.iter().map(|it| (&it.contract_item_id, Some(&it.requirement))).collect()
             }
-            None => findings().map(|finding| (&finding.contract_item_id, None)).collect(),
+            None => findings.iter().map(|finding| (&finding.contract_item_id, None)).collect(),
         };
         let requirements = items.into_iter().map(|(id, text)| {
-            let findings: Vec<_> = findings().filter(|it| it.contract_item_id == *id).map(FindingView::of).collect();
+            let findings: Vec<_> =
+                findings.iter().filter(|it| it.contract_item_id == *id).map(FindingView::of).collect();
             let is_assigned =
                 self.inputs.is_some_and(|it| it.profile.l1_review.iter().any(|it| it.contract_item_id == *id));
-            let status = match self.review().map(|review| review.verdict) {
+            let status = match self.stages.review().map(|review| review.verdict) {
                 Some(Verdict::Undecidable) if !findings.is_empty() => Tone::Doubt.named(&"undecidable"),
                 Some(_) if !findings.is_empty() => Tone::Bad.badge(&"findings", counted(findings.len(), "finding")),
                 Some(verdict @ Verdict::NoDefectFound) if is_assigned => Tone::Good.named(&verdict),
@@ -196,10 +199,10 @@ impl Parts<'_> {
         let Observations { setup, on_base, .. } = self.observations;
         let aside = [("Set-up", setup), ("On the base, with the commit's tests", on_base)].into_iter();
         let aside = aside.flat_map(|(stage, all)| all.iter().map(move |it| self.executed(stage, it)));
-        let stages = [("Before the review", &self.stages.smoke_l0), ("After the review", &self.stages.final_l0)];
-        let results = stages.into_iter().flat_map(|(stage, result)| {
-            result.0.iter().flat_map(|result| &result.checks).map(move |check| self.result(stage, check))
-        });
+        let stages = [("Before the review", Stage::Smoke), ("After the review", Stage::Final)];
+        let results = stages
+            .into_iter()
+            .flat_map(|(name, stage)| self.stages.checks_of(stage).iter().map(move |check| self.result(name, check)));
         aside.chain(results).collect()
     }
 
@@ -226,7 +229,7 @@ impl Parts<'_> {
 }
 
 impl FindingView {
-    fn of(finding: &crate::review::Finding) -> Self {
+    fn of(finding: &Finding) -> Self {
         let [expected, actual, evidence] =
             [&finding.expected, &finding.actual, &finding.evidence].map(|it| printable(it));
         Self { class: in_words(&finding.class), expected, actual, evidence }

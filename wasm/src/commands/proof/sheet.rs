@@ -3,7 +3,7 @@
 use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::audit::summary::Summary;
 use agentkit_core::change::Notice;
-use agentkit_core::check::CheckResult;
+use agentkit_core::check::{CheckResult, Stage};
 use agentkit_core::evidence::Stages;
 use agentkit_core::field::word;
 use agentkit_core::inputs::Inputs;
@@ -68,10 +68,10 @@ impl Sheet {
         sheet.add("Required", contract.acceptance.iter().map(|item| Entry::plain(&item.requirement)));
         sheet.add("Set-up", observations.setup.iter().map(|command| Entry::plain(&argv_line(&command.argv))));
         sheet.add("On base", observations.on_base.iter().map(on_base));
-        sheet.add("Checks", stages.smoke_l0.0.iter().flat_map(|stage| &stage.checks).map(|it| check(it, facts)));
-        sheet.add("Review", review(stages.l1_review.0.as_ref(), observations));
-        sheet.add("Findings", stages.l1_review.0.iter().flat_map(findings));
-        sheet.add("Again", stages.final_l0.0.iter().flat_map(|stage| &stage.checks).map(|it| check(it, facts)));
+        sheet.add("Checks", stages.checks_of(Stage::Smoke).iter().map(|it| check(it, facts)));
+        sheet.add("Review", review(stages.review(), observations));
+        sheet.add("Findings", stages.review().into_iter().flat_map(findings));
+        sheet.add("Again", stages.checks_of(Stage::Final).iter().map(|it| check(it, facts)));
         sheet.add("Notices", observations.notices.iter().map(notice));
         let allowed = profile.allowed_validation_changes.iter();
         sheet.add(
