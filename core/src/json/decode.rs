@@ -35,10 +35,10 @@ pub fn decode_all<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<Invalid>>
             Ok(decoded) if faults.is_empty() => return Ok(decoded),
             Ok(_) => return Err(faults),
             Err(fault) => {
-                if found.step_around(&fault.path) {
+                if found.step_around(&fault.0.path) {
                     faults.push(fault.to_invalid());
                 }
-                if fault.path.is_empty() || faults.len() == MAX_FAULTS {
+                if fault.0.path.is_empty() || faults.len() == MAX_FAULTS {
                     return Err(faults);
                 }
             }
@@ -110,14 +110,31 @@ impl Found {
     }
 }
 
+/// It is boxed because every field of every document passes one on, and a pointer takes the least code.
 #[derive(Debug)]
-struct Fault {
+struct Fault(Box<Located>);
+
+#[derive(Debug)]
+struct Located {
     /// From the inside out.
     path: Vec<Step>,
     complaint: String,
 }
 
 impl Fault {
+    #[cold]
+    #[inline(never)]
+    fn new(complaint: fmt::Arguments<'_>) -> Self {
+        Self(Box::new(Located { path: Vec::new(), complaint: complaint.to_string() }))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn at(mut self, name: Name<'_>) -> Self {
+        self.0.path.push(name.to_step());
+        self
+    }
+
     fn to_invalid(&self) -> Invalid {
         Invalid(self.to_string())
     }
@@ -125,17 +142,17 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.path.is_empty() {
+        if self.0.path.is_empty() {
             formatter.write_str("it")?;
         }
-        for (depth, step) in self.path.iter().rev().enumerate() {
+        for (depth, step) in self.0.path.iter().rev().enumerate() {
             match step {
                 Step::Key(key) if depth == 0 => formatter.write_str(key)?,
                 Step::Key(key) => write!(formatter, ".{key}")?,
                 Step::Index(index) => write!(formatter, "[{index}]")?,
             }
         }
-        write!(formatter, " {}", self.complaint)
+        write!(formatter, " {}", self.0.complaint)
     }
 }
 
@@ -143,7 +160,7 @@ impl std::error::Error for Fault {}
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(complaint: T) -> Self {
-        Self { path: Vec::new(), complaint: complaint.to_string() }
+        Self::new(format_args!("{complaint}"))
     }
 
     fn invalid_type(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
@@ -168,6 +185,12 @@ impl de::Error for Fault {
         Self::custom(format_args!("is not a known key{guess} (the keys are {})", expected.join(", ")))
     }
 
+    #[inline(never)]
+    fn duplicate_field(key: &'static str) -> Self {
+        Self::custom(format_args!("has the key `{key}` under two names"))
+    }
+
+    #[inline(never)]
     fn missing_field(key: &'static str) -> Self {
         Self::custom(format_args!("lacks the key `{key}`"))
     }
@@ -196,6 +219,21 @@ impl<'a> Decoder<'a> {
             Some(value) => Fault::custom(format_args!("must be {expected}, not {}", describe(value))),
             None => Fault::custom("is missing"),
         }
+    }
+
+    /// The members of what must be an object.
+    #[inline(never)]
+    fn fields(self, keys: &'static [&'static str]) -> Result<Members<'a>, Fault> {
+        let Some(Value::Object(object)) = self.value else { return Err(self.mismatch("an object")) };
+        match object.keys().find(|key| self.is_exact && !keys.is_empty() && !keys.contains(&key.as_str())) {
+            Some(key) => Err(Fault::unknown_field(key, keys).at(Name::Key(key))),
+            None => Ok(self.members(keys)),
+        }
+    }
+
+    #[inline(never)]
+    fn word(self, words: &[&str]) -> Result<&'a str, Fault> {
+        self.value.and_then(Value::as_str).ok_or_else(|| self.mismatch(&one_of(words)))
     }
 
     /// The members of a list or object, then those of `keys` that it lacks.
@@ -282,11 +320,7 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        let Some(Value::Object(object)) = self.value else { return Err(self.mismatch("an object")) };
-        match object.keys().find(|key| self.is_exact && !keys.is_empty() && !keys.contains(&key.as_str())) {
-            Some(key) => Err(Fault { path: vec![Step::Key(key.clone())], ..Fault::unknown_field(key, keys) }),
-            None => visitor.visit_map(self.members(keys)),
-        }
+        visitor.visit_map(self.fields(keys)?)
     }
 
     fn deserialize_enum<V: Visitor<'a>>(
@@ -295,8 +329,7 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         words: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        let word = self.value.and_then(Value::as_str).ok_or_else(|| self.mismatch(&one_of(words)))?;
-        visitor.visit_enum(BorrowedStrDeserializer::new(word))
+        visitor.visit_enum(BorrowedStrDeserializer::new(self.word(words)?))
     }
 
     fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &'static str, visitor: V) -> Result<V::Value, Fault> {
@@ -347,9 +380,8 @@ impl<'a> Members<'a> {
         Some(self.current)
     }
 
-    fn locate(&self, mut fault: Fault) -> Fault {
-        fault.path.push(self.current.0.to_step());
-        fault
+    fn locate(&self, fault: Fault) -> Fault {
+        fault.at(self.current.0)
     }
 }
 
