@@ -101,6 +101,16 @@ onEachHost('SHA-256 repositories, linked worktrees and shallow clones can be ver
   }
 });
 
+for (const workdir of ['repo', 'linked']) {
+  onEachHost(`a history that is cut short during a run in ${workdir} is another repository's`, (s) => {
+    const artifact = fixedSum(s);
+    s.git('repo', 'worktree', 'add', '-q', '--detach', '../linked');
+    const run = new Verification(s, { artifact: { ...artifact, base_sha: artifact.artifact_sha }, workdir }).init().smoke();
+    s.write('repo/.git/shallow', `${artifact.artifact_sha}\n`);
+    s.refused(run.words('review-bundle'), 'stale_precondition', /root commits differ/);
+  });
+}
+
 onEachHost('a file cannot pose as a link, nor a submodule carry a change to a protected path', (s) => {
   s.commit('repo/lib', { 'tests/a': '1' });
   symlinkSync('nowhere', s.path('repo/link'));

@@ -44,6 +44,9 @@ pub struct Run {
     pub verification_profile_digest: Digest,
     pub artifact_ref: ArtifactRef,
     pub runtime_repository_identity: String,
+    /// The repository was not shallow at the start, so its identity follows from the Artifact's id.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_whole_history: bool,
     pub executable_identities: Identities,
     pub argv_file_identities: Identities,
     pub workdir: AbsPath,
@@ -123,6 +126,7 @@ pub struct Start {
     pub workdir: AbsPath,
     pub checkout: Option<OwnCheckout>,
     pub repository_identity: String,
+    pub is_shallow: bool,
     pub executables: Identities,
     pub argument_files: Identities,
     pub network: NetworkAssurance,
@@ -147,6 +151,7 @@ impl Run {
             verification_profile_digest: inputs.profile.verification_profile_digest,
             artifact_ref: start.artifact,
             runtime_repository_identity: start.repository_identity,
+            has_whole_history: !start.is_shallow,
             executable_identities: start.executables,
             argv_file_identities: start.argument_files,
             workdir: start.workdir,

@@ -1,11 +1,9 @@
 //! The Git gate: the workdir is the Artifact, no more and no less.
 
-use agentkit_core::artifact::{ArtifactRef, ObjectFormat, ObjectId};
-use agentkit_core::field::word;
-use agentkit_core::json;
+use agentkit_core::artifact::{ArtifactRef, ObjectId};
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
-use agentkit_core::run::OwnCheckout;
+use agentkit_core::run::{OwnCheckout, Run};
 use agentkit_core::terminal::some_of;
 
 use super::Git;
@@ -24,44 +22,6 @@ pub struct Gate<'a> {
     tree: Tree<'a>,
     /// The paths of agentkit's own state that lie in the workdir.
     own_files: Vec<String>,
-}
-
-/// What a repository says of itself.
-pub struct Repository {
-    pub object_format: ObjectFormat,
-    is_shallow: bool,
-    index: AbsPath,
-    /// What it made of the revisions that it was asked about.
-    pub revisions: Vec<String>,
-}
-
-impl Git<'_> {
-    /// Refuses a folder that is not the top of a worktree. Revisions that do not exist are left out.
-    pub async fn repository(&self, revisions: &[&str]) -> Result<Repository> {
-        let workdir = &self.dir;
-        if !self.system.is_dir(workdir) {
-            fail!(StalePrecondition, "the workdir {workdir} is no folder");
-        }
-        let questions = ["--is-inside-work-tree", "--show-cdup", "--show-object-format", "--is-shallow-repository"];
-        let args = [&["rev-parse"], &questions[..], &["--git-path", "index", "--revs-only"], revisions].concat();
-        let answer = match self.ask(&args)?.reply().await? {
-            Ok(answer) => String::from_utf8_lossy(&answer).into_owned(),
-            Err(complaint) if complaint.contains("not a git repository") => {
-                fail!(StalePrecondition, "the workdir {workdir} is no Git worktree")
-            }
-            Err(complaint) => fail!(RuntimeError, "{complaint}"),
-        };
-        let lines: Vec<_> = answer.lines().collect();
-        let ["true", "", format, shallow, index, revisions @ ..] = lines.as_slice() else {
-            fail!(StalePrecondition, "the workdir {workdir} is not the top of a Git worktree; name the top");
-        };
-        Ok(Repository {
-            object_format: json::decode(&(*format).into())?,
-            is_shallow: *shallow == "true",
-            index: workdir.join(index),
-            revisions: revisions.iter().map(|line| (*line).to_owned()).collect(),
-        })
-    }
 }
 
 impl<'a> Gate<'a> {
@@ -83,39 +43,56 @@ impl<'a> Gate<'a> {
         state_paths: impl IntoIterator<Item = &AbsPath>,
         checkout: Option<OwnCheckout>,
     ) -> Result<Self> {
-        let git = Git::new(system, workdir.clone());
-        let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
+        let mut gate = Self::before(system, workdir, artifact, state_paths, checkout);
         // The slow questions run while the first is answered. If that answer is no, their failures do not matter.
-        let mut tree = Tree::new(git.clone());
-        let look = tree.begin_look();
-        let roots = git.ask(&["rev-list", "--max-parents=0", commit, "--"]);
-
-        let expected = [commit.to_string(), commit.to_string(), base.to_string(), format!("^{base}")];
-        let repository = git.repository(&[&format!("{commit}^{{commit}}"), &format!("{base}...{commit}")]).await;
-        let repository = match repository {
-            Ok(repository)
-                if repository.revisions == expected && repository.object_format == artifact.object_format =>
-            {
-                repository
-            }
-            _ => diagnose(&git, artifact).await?,
-        };
-        tree.watch_index(repository.index);
-        let in_workdir = |path| system.real_path_so_far(path).below(workdir).map(str::to_owned);
-        let own_files = state_paths.into_iter().filter_map(in_workdir).collect();
-        let mut gate = Self {
-            git,
-            repository_identity: String::new(),
-            is_shallow: repository.is_shallow,
-            checkout,
-            artifact: commit.clone(),
-            tree,
-            own_files,
-        };
+        let look = gate.tree.begin_look();
+        let roots = gate.git.ask(&["rev-list", "--max-parents=0", &artifact.artifact_sha, "--"]);
+        let repository = gate.git.repository_of(artifact).await?;
+        gate.is_shallow = repository.is_shallow;
+        gate.tree.watch_index(repository.index);
         let state = gate.tree.finish_look(look?).await?;
         gate.judge(state)?;
         gate.repository_identity = artifact.object_format.repository_identity(roots?.text().await?.lines().collect());
         Ok(gate)
+    }
+
+    /// The gate of a run under way, whose state is in `runs`.
+    ///
+    /// An id is a digest of the commit's whole history, so what was found there at the start still holds, and a walk that
+    /// can take seconds is spared. Whatever is not plainly in order goes through the full gate, which has the words for it.
+    pub async fn pass_for(system: &'a System<'a>, run: &Run, runs: &AbsPath) -> Result<Self> {
+        let mut gate = Self::before(system, &run.workdir, &run.artifact_ref, Some(runs), run.checkout.clone());
+        if run.has_whole_history
+            && let Some(index) = gate.git.index_if_not_shallow().await
+        {
+            gate.tree.watch_index(index);
+            if gate.look().await.and_then(|state| gate.judge(state)).is_ok() {
+                return Ok(Self { repository_identity: run.runtime_repository_identity.clone(), ..gate });
+            }
+        }
+        let gate = Self::pass_in(system, &run.workdir, &run.artifact_ref, Some(runs), gate.checkout).await?;
+        gate.in_repository(&run.runtime_repository_identity)
+    }
+
+    /// Nothing has been looked at yet.
+    fn before<'p>(
+        system: &'a System<'a>,
+        workdir: &AbsPath,
+        artifact: &ArtifactRef,
+        state_paths: impl IntoIterator<Item = &'p AbsPath>,
+        checkout: Option<OwnCheckout>,
+    ) -> Self {
+        let git = Git::new(system, workdir.clone());
+        let in_workdir = |path| system.real_path_so_far(path).below(workdir).map(str::to_owned);
+        Self {
+            tree: Tree::new(git.clone()),
+            git,
+            repository_identity: String::new(),
+            is_shallow: false,
+            checkout,
+            artifact: artifact.artifact_sha.clone(),
+            own_files: state_paths.into_iter().filter_map(in_workdir).collect(),
+        }
     }
 
     /// Refuses another repository than the one that was frozen.
@@ -142,15 +119,19 @@ impl<'a> Gate<'a> {
 
     /// Looks at HEAD and the tree after a command. What was found of the commits cannot change, since their ids are digests.
     pub async fn pass_again(&mut self) -> Result<()> {
-        if !self.git.system.exists(&self.git.dir.join(".git")) {
-            fail!(StalePrecondition, "the workdir {} is no longer a Git worktree", self.git.dir);
-        }
-        let look = self.tree.begin_look()?;
-        let state = self.tree.finish_look(look).await?;
+        let state = self.look().await?;
         if let Some(checkout) = &mut self.checkout {
             checkout.untracked.extend(state.untracked.iter().cloned());
         }
         self.judge(state)
+    }
+
+    async fn look(&mut self) -> Result<TreeState> {
+        if !self.git.system.exists(&self.git.dir.join(".git")) {
+            fail!(StalePrecondition, "the workdir {} is no longer a Git worktree", self.git.dir);
+        }
+        let look = self.tree.begin_look()?;
+        self.tree.finish_look(look).await
     }
 
     fn judge(&self, state: TreeState) -> Result<()> {
@@ -177,27 +158,4 @@ impl<'a> Gate<'a> {
         }
         Ok(())
     }
-}
-
-/// Asks one thing at a time, to say which is wrong.
-async fn diagnose(git: &Git<'_>, artifact: &ArtifactRef) -> Result<Repository> {
-    let (repository, workdir) = (git.repository(&[]).await?, &git.dir);
-    if repository.object_format != artifact.object_format {
-        fail!(StalePrecondition, "object_format must be {}, as in {workdir}", word(&repository.object_format));
-    }
-    for (field, id) in artifact.commits() {
-        artifact.object_format.fits(field, id)?;
-        match git.ask(&["cat-file", "-t", id])?.reply().await? {
-            Ok(kind) if kind == b"commit\n" => {}
-            Ok(kind) => {
-                fail!(InvalidInput, "{field} {id} is a {}, not a commit", String::from_utf8_lossy(&kind).trim())
-            }
-            Err(_) => fail!(RuntimeError, "{field} {id} is not in {workdir}; fetch it"),
-        }
-    }
-    let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
-    if git.ask(&["merge-base", "--is-ancestor", base, commit])?.reply().await?.is_err() {
-        fail!(InvalidInput, "base_sha {base} is no ancestor of artifact_sha {commit}; use their merge base");
-    }
-    Ok(repository)
 }

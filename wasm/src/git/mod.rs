@@ -2,6 +2,7 @@
 
 mod content;
 mod gate;
+mod repository;
 mod revisions;
 mod tree;
 

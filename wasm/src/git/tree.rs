@@ -3,7 +3,6 @@
 //! `git status` passes over files marked assume-unchanged or skip-worktree, and obeys the `ignore` settings of nested
 //! submodules. So the index is listed too: marked files are compared apart, and each submodule gets a look of its own.
 
-use agentkit_core::digest::Digest;
 use agentkit_core::path::AbsPath;
 
 use super::{Git, Question};
@@ -24,8 +23,8 @@ const STATUS: [&str; 9] = [
 pub struct Tree<'a> {
     git: Git<'a>,
     index_file: AbsPath,
-    /// The index's digest at the last look. While that stays, so does `index`.
-    index_digest: Option<Digest>,
+    /// That file at the last look. While it stays the same, so does `index`.
+    index_bytes: Option<Vec<u8>>,
     index: Index,
 }
 
@@ -52,7 +51,7 @@ struct Index {
 
 impl<'a> Tree<'a> {
     pub fn new(git: Git<'a>) -> Self {
-        Self { index_file: git.dir.join(".git/index"), git, index_digest: None, index: Index::default() }
+        Self { index_file: git.dir.join(".git/index"), git, index_bytes: None, index: Index::default() }
     }
 
     /// Says where the index is, which in a linked worktree is not `.git/index`.
@@ -65,9 +64,9 @@ impl<'a> Tree<'a> {
         let ignores_case = self.git.system.exists(&self.git.dir.join(".GIT"));
         let case: &[&str] = if ignores_case { &[] } else { &["-c", "core.ignoreCase=false"] };
         let status = self.git.ask(&[case, &STATUS].concat())?;
-        let digest = self.git.system.hash_file(&self.index_file).ok();
-        let is_known = digest.is_some() && digest == self.index_digest;
-        self.index_digest = digest;
+        let bytes = self.git.system.read(&self.index_file).ok();
+        let is_known = bytes.is_some() && bytes == self.index_bytes;
+        self.index_bytes = bytes;
         Ok(Look { status, index: (!is_known).then(|| self.git.ask(&["ls-files", "--stage", "-v", "-z"])).transpose()? })
     }
 

@@ -41,10 +41,7 @@ pub fn runs_folder(stored: &Stored<'_, Run>) -> AbsPath {
 }
 
 pub async fn gate<'a>(stored: &Stored<'a, Run>) -> Result<Gate<'a>> {
-    let run = stored.state();
-    let (system, runs) = (stored.folder.system, runs_folder(stored));
-    let gate = Gate::pass_in(system, &run.workdir, &run.artifact_ref, Some(&runs), run.checkout.clone()).await?;
-    gate.in_repository(&run.runtime_repository_identity)
+    Gate::pass_for(stored.folder.system, stored.state(), &runs_folder(stored)).await
 }
 
 /// Records a step that was taken behind that gate, or the abort that stopped it.

@@ -120,6 +120,7 @@ pub async fn begin(
         skill: installation::skill(VERIFY_SKILL),
         artifact,
         repository_identity: gate.repository_identity,
+        is_shallow: gate.is_shallow,
         executables: checks::freeze_executables(system, profile)?,
         argument_files: checks::freeze_argument_files(system, profile, &at.workdir)?,
         workdir: at.workdir,
