@@ -10,6 +10,9 @@ use serde::Serialize;
 use crate::failure::Result;
 use crate::system::System;
 
+/// The host hashes faster, but Node must first load a module, which takes as long as hashing a few files of this size.
+const SMALL_FILE_BYTES: u64 = 32 * 1024;
+
 #[derive(Clone)]
 pub struct StateFolder<'a> {
     pub system: &'a System<'a>,
@@ -48,6 +51,12 @@ impl Folder for StateFolder<'_> {
     }
 
     fn digest(&self, name: &SafePath) -> Result<Digest, Invalid> {
-        self.locate(name).and_then(|path| self.system.hash_file(&path)).map_err(|failure| Invalid(failure.message))
+        let digest = |path: AbsPath| match self.system.stat(&path) {
+            Some(stat) if stat.size <= SMALL_FILE_BYTES => {
+                self.system.read(&path).map(|bytes| Digest::of_bytes(&bytes))
+            }
+            _ => self.system.hash_file(&path),
+        };
+        self.locate(name).and_then(digest).map_err(|failure| Invalid(failure.message))
     }
 }
