@@ -33,7 +33,7 @@ fn main() -> Result<()> {
     let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
     let component = Build::new(&["component"], "guest-native", target_dir).and_then(|build| build.component());
     let component = component.map_err(wasmtime::Error::msg)?;
-    let page = Build::new(&["library"], "guest", target_dir).and_then(|build| viewer_page(&build.bound("library")?));
+    let page = Build::new(&["library"], "guest", target_dir).and_then(|build| viewer_page(&build.library()?));
     fs::write(out_dir.join("viewer.html"), page.map_err(wasmtime::Error::msg)?)?;
 
     let mut config = engine::config();

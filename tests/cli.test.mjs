@@ -24,6 +24,12 @@ onEachHost('a usage error names the word at fault, and the nearest right one', (
   refused(['digest', '--kind', 'proof', '--input', 'x'], /--kind.*`contract` or `profile` or `review`/);
 });
 
+onEachHost('a tool lists and guesses at all its commands, whichever module Node has them in', (s) => {
+  assert.match(s.run(['verify', '--help']).stdout, /^ {2}run {2}[^]*^ {2}init {2}/m);
+  s.refused(['verify', 'claen'], 'invalid_input', /did you mean `clean`/);
+  assert.match(s.run(['whole']).stderr, /has no command `whole`/);
+});
+
 onEachHost('a reader that leaves early causes no complaint', (s) => {
   const input = s.write('long.json', JSON.stringify({ lines: Array(100_000).fill('line') }));
   const words = [...s.command, 'verify', 'digest', '--kind', 'review', '--input', input];

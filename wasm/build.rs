@@ -22,7 +22,7 @@ const SOURCES: &[&str] = &[
     "schemas",
     "skills",
     "wasm/Cargo.toml",
-    "wasm/bindgen/src",
+    "wasm/bindgen",
     "wasm/component/src",
     "wasm/src",
     "wasm/wit",

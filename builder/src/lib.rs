@@ -27,7 +27,10 @@ pub fn workspace() -> PathBuf {
 /// One set of modules, compiled side by side under `target_dir/wasm`.
 pub struct Build {
     modules: PathBuf,
-    is_optimised: bool,
+    /// The modules of the `bindgen` face.
+    parts: Vec<String>,
+    /// The modules are for Node or a browser, and optimised.
+    is_for_release: bool,
 }
 
 /// A wasm-bindgen module with its JavaScript.
@@ -43,15 +46,23 @@ impl Build {
     /// Compiles these faces, which are folders of `wasm/`, with a cargo profile.
     pub fn new(faces: &[&str], profile: &str, target_dir: &Path) -> Result<Self> {
         let target_dir = target_dir.join("wasm");
+        let is_for_release = profile == "guest";
+        let parts = match (faces.contains(&"bindgen"), is_for_release) {
+            (false, _) => Vec::new(),
+            (true, false) => vec!["whole".to_owned()],
+            (true, true) => part_names()?,
+        };
         let mut cargo = toolchain::cargo()?;
         cargo
             .current_dir(workspace())
             .args(["build", "--locked", "--target", TARGET, "--profile", profile, "--target-dir"])
             .arg(&target_dir)
             .args(faces.iter().map(|face| format!("--package=agentkit-{face}")))
-            .env("CARGO_ENCODED_RUSTFLAGS", rustflags().join("\x1f"));
+            .arg("--lib")
+            .args(parts.iter().map(|part| format!("--example={part}")))
+            .env("CARGO_ENCODED_RUSTFLAGS", rustflags(is_for_release).join("\x1f"));
         ensure!(cargo.status().context("cannot start cargo")?.success(), "cannot compile to WebAssembly");
-        Ok(Self { modules: target_dir.join(TARGET).join(profile), is_optimised: profile == "guest" })
+        Ok(Self { modules: target_dir.join(TARGET).join(profile), parts, is_for_release })
     }
 
     /// The component that the native host embeds.
@@ -60,13 +71,21 @@ impl Build {
         wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()
     }
 
-    pub fn bound(&self, face: &str) -> Result<Bound> {
+    pub fn library(&self) -> Result<Bound> {
+        self.bind(self.module("library"))
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = (&str, Result<Bound>)> {
+        self.parts.iter().map(|name| (name.as_str(), self.bind(self.modules.join(format!("examples/{name}.wasm")))))
+    }
+
+    fn bind(&self, module: PathBuf) -> Result<Bound> {
         let mut output = Bindgen::new()
-            .input_path(self.module(face))
+            .input_path(module)
             .no_modules(true)?
             .typescript(true)
             .omit_default_module_path(true)
-            .remove_name_section(self.is_optimised)
+            .remove_name_section(self.is_for_release)
             .remove_producers_section(true)
             .generate_output()?;
         Ok(Bound {
@@ -84,13 +103,22 @@ impl Build {
     }
 }
 
-fn rustflags() -> Vec<String> {
+fn part_names() -> Result<Vec<String>> {
+    let name = |source: fs::DirEntry| source.path().file_stem().unwrap_or_default().display().to_string();
+    fs::read_dir(workspace().join("wasm/bindgen/parts"))?.map(|source| Ok(name(source?))).collect()
+}
+
+fn rustflags(is_for_release: bool) -> Vec<String> {
     let mut flags = vec![
         "-Ctarget-feature=+simd128".to_owned(),
         // With SIMD on, sha2 would choose a backend that is several times slower.
         "--cfg=sha2_backend=\"soft\"".to_owned(),
         format!("-Clink-arg=--max-memory={MAX_MEMORY_BYTES}"),
     ];
+    if is_for_release {
+        // Node compiles each function that is called, whole. Large functions that are inlined bring their unused code along.
+        flags.push("-Cllvm-args=-inline-max-stacksize=48".to_owned());
+    }
     // Panic messages hold the paths of sources, which should say nothing about whoever built the module.
     flags.extend(env::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display())));
     flags

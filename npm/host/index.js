@@ -4,6 +4,11 @@
 
 const fs = require('node:fs');
 
+/** @typedef {NonNullable<ReturnType<ReturnType<typeof import('../dist/parts/whole.js')>['start']>>} Command */
+
+/** The whole program, and smaller modules that are named for the first word of the commands that they hold. */
+const PARTS = `${__dirname}/../dist/parts`;
+
 const HASH_CHUNK_BYTES = 256 * 1024;
 
 class NodeHost {
@@ -128,12 +133,18 @@ class NodeHost {
   sleep(ms) { this.awaited = new Promise((resolve) => setTimeout(resolve, ms)); }
 
   /**
-   * Runs a command line on an instance of the module, and resolves to its exit code.
-   * @param {ReturnType<typeof import('../dist/commands.js')>} instance @param {string[]} words
+   * Runs a command line, and resolves to its exit code.
+   * @param {string[]} words @param {(file: string) => WebAssembly.Module} compile
    */
-  async run(instance, words) {
+  async run(words, compile) {
+    const start = (/** @type {string} */ part) => {
+      /** @type {typeof import('../dist/parts/whole.js')} */
+      const instantiate = require(`${PARTS}/${part}.js`);
+      return instantiate(compile(`${PARTS}/${part}.wasm`)).start(this, words);
+    };
+    const hasPart = fs.readdirSync(PARTS).includes(`${words[0]}.wasm`);
     try {
-      const command = new instance.Command(this, words);
+      const command = /** @type {Command} */ ((hasPart && start(words[0])) || start('whole'));
       for (;; await this.awaited) {
         const exit = command.resume();
         if (exit !== undefined) return exit;

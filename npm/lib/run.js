@@ -2,7 +2,6 @@
 'use strict';
 
 const fs = require('node:fs');
-const instantiate = require('../dist/commands.js');
 const { NodeHost } = require('../host/index.js');
 const { bytesOf } = require('./crossing.js');
 const { throwing } = require('./errors.js');
@@ -12,8 +11,8 @@ const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 /** How soon a command that waits for a child notices an abort. */
 const ABORT_POLL_MS = 50;
 
-/** @type {WebAssembly.Module | undefined} */
-let compiled;
+/** By file. Each call gets an instance of its own. @type {Record<string, WebAssembly.Module>} */
+const compiled = {};
 
 class EmbeddedHost extends NodeHost {
   /** @type {NodeJS.Signals[]} */
@@ -77,8 +76,7 @@ class EmbeddedHost extends NodeHost {
 
   /** @param {string[]} words */
   async capture(words) {
-    compiled ??= new WebAssembly.Module(fs.readFileSync(`${__dirname}/../dist/commands.wasm`));
-    const exitCode = await this.run(instantiate(compiled), words);
+    const exitCode = await this.run(words, (file) => (compiled[file] ??= new WebAssembly.Module(fs.readFileSync(file))));
     for (const file of this.#files) this.close(file);
     const [stdout, stderr] = [STDOUT, STDERR].map((stream) => Buffer.concat(this.#printed[stream]).toString());
     return { exitCode, stdout, stderr };

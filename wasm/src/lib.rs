@@ -15,10 +15,5 @@ mod reflections;
 mod store;
 mod system;
 
+pub use commands::Part;
 pub use host::Host;
-
-/// Runs the command line `words`, which lacks the program's name, and returns its exit code.
-pub async fn run(host: &dyn Host, words: &[String]) -> u8 {
-    let system = system::System::new(host);
-    cli::dispatch(&commands::AGENTKIT, &system, words).await.deliver(&system)
-}

@@ -9,6 +9,7 @@ mod host;
 mod ledger;
 mod loops;
 mod orchestrate;
+mod parts;
 mod proof;
 mod setup;
 mod trace;
@@ -17,6 +18,7 @@ mod view;
 
 use agentkit_core::path::AbsPath;
 use agentkit_core::require;
+pub use parts::Part;
 
 use crate::cli::{Args, Flag, Group, Member, voice};
 use crate::failure::Result;

@@ -1,0 +1,1 @@
+agentkit_bindgen::export!(LEDGER);
