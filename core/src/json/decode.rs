@@ -10,8 +10,8 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 
 use super::Value;
+use super::fault::{Fault, Found, Name, one_of};
 use crate::invalid::Invalid;
-use crate::terminal::suggestion;
 
 /// Each further fault takes another pass over the value, so their number is bounded.
 const MAX_FAULTS: usize = 100;
@@ -35,10 +35,10 @@ pub fn decode_all<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<Invalid>>
             Ok(decoded) if faults.is_empty() => return Ok(decoded),
             Ok(_) => return Err(faults),
             Err(fault) => {
-                if found.step_around(&fault.0.path) {
+                if found.note(&fault) {
                     faults.push(fault.to_invalid());
                 }
-                if fault.0.path.is_empty() || faults.len() == MAX_FAULTS {
+                if fault.is_of_the_whole() || faults.len() == MAX_FAULTS {
                     return Err(faults);
                 }
             }
@@ -78,126 +78,6 @@ pub(super) fn describe(value: &Value) -> &'static str {
         Value::Array(_) => "a list",
         Value::Object(_) => "an object",
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Step {
-    Key(String),
-    Index(usize),
-}
-
-/// The places of the faults that earlier passes found.
-#[derive(Default)]
-struct Found {
-    stepped_around: bool,
-    inside: Vec<(Step, Found)>,
-}
-
-impl Found {
-    const NOTHING: &Self = &Self { stepped_around: false, inside: Vec::new() };
-
-    /// Has later passes leave out `path`. It is news unless it only follows from leaving out something inside it.
-    fn step_around(&mut self, path: &[Step]) -> bool {
-        let Some((step, rest)) = path.split_last() else {
-            self.stepped_around = true;
-            return self.inside.is_empty();
-        };
-        if let Some((_, inner)) = self.inside.iter_mut().find(|(known, _)| known == step) {
-            return inner.step_around(rest);
-        }
-        self.inside.push((step.clone(), Self::default()));
-        self.step_around(path)
-    }
-}
-
-/// It is boxed because every field of every document passes one on, and a pointer takes the least code.
-#[derive(Debug)]
-struct Fault(Box<Located>);
-
-#[derive(Debug)]
-struct Located {
-    /// From the inside out.
-    path: Vec<Step>,
-    complaint: String,
-}
-
-impl Fault {
-    #[cold]
-    #[inline(never)]
-    fn new(complaint: fmt::Arguments<'_>) -> Self {
-        Self(Box::new(Located { path: Vec::new(), complaint: complaint.to_string() }))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn at(mut self, name: Name<'_>) -> Self {
-        self.0.path.push(name.to_step());
-        self
-    }
-
-    fn to_invalid(&self) -> Invalid {
-        Invalid(self.to_string())
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.path.is_empty() {
-            formatter.write_str("it")?;
-        }
-        for (depth, step) in self.0.path.iter().rev().enumerate() {
-            match step {
-                Step::Key(key) if depth == 0 => formatter.write_str(key)?,
-                Step::Key(key) => write!(formatter, ".{key}")?,
-                Step::Index(index) => write!(formatter, "[{index}]")?,
-            }
-        }
-        write!(formatter, " {}", self.0.complaint)
-    }
-}
-
-impl std::error::Error for Fault {}
-
-impl de::Error for Fault {
-    fn custom<T: fmt::Display>(complaint: T) -> Self {
-        Self::new(format_args!("{complaint}"))
-    }
-
-    fn invalid_type(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
-        match found {
-            de::Unexpected::Unit => Self::custom(format_args!("must be {expected}, not null")),
-            de::Unexpected::Seq => Self::custom(format_args!("must be {expected}, not a list")),
-            de::Unexpected::Map => Self::custom(format_args!("must be {expected}, not an object")),
-            _ => Self::custom(format_args!("must be {expected}, not the {found}")),
-        }
-    }
-
-    fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
-        Self::invalid_type(found, expected)
-    }
-
-    fn unknown_variant(found: &str, expected: &'static [&'static str]) -> Self {
-        Self::custom(format_args!("must be {}, not `{found}`", one_of(expected)))
-    }
-
-    fn unknown_field(key: &str, expected: &'static [&'static str]) -> Self {
-        let guess = suggestion(key, expected.iter().copied());
-        Self::custom(format_args!("is not a known key{guess} (the keys are {})", expected.join(", ")))
-    }
-
-    #[inline(never)]
-    fn duplicate_field(key: &'static str) -> Self {
-        Self::custom(format_args!("has the key `{key}` under two names"))
-    }
-
-    #[inline(never)]
-    fn missing_field(key: &'static str) -> Self {
-        Self::custom(format_args!("lacks the key `{key}`"))
-    }
-}
-
-fn one_of(words: &[&str]) -> String {
-    format!("`{}`", words.join("` or `"))
 }
 
 #[derive(Clone, Copy)]
@@ -346,21 +226,6 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Name<'a> {
-    Key(&'a str),
-    Index(usize),
-}
-
-impl Name<'_> {
-    fn to_step(self) -> Step {
-        match self {
-            Self::Key(key) => Step::Key(key.to_owned()),
-            Self::Index(index) => Step::Index(index),
-        }
-    }
-}
-
 struct Members<'a> {
     rest: std::vec::IntoIter<(Name<'a>, Option<&'a Value>)>,
     found: Option<&'a Found>,
@@ -370,12 +235,11 @@ struct Members<'a> {
 impl<'a> Members<'a> {
     fn advance(&mut self) -> Option<(Name<'a>, Decoder<'a>)> {
         self.current = self.rest.find_map(|(name, value)| {
-            let found = self.found.map(|found| {
-                let known = found.inside.iter().find(|(step, _)| *step == name.to_step());
-                known.map_or(Found::NOTHING, |(_, inner)| inner)
-            });
-            (!found.is_some_and(|found| found.stepped_around))
-                .then_some((name, Decoder { value, found, ..self.current.1 }))
+            let found = match self.found {
+                Some(found) => Some(found.enter(name)?),
+                None => None,
+            };
+            Some((name, Decoder { value, found, ..self.current.1 }))
         })?;
         Some(self.current)
     }

@@ -3,6 +3,7 @@
 mod canonical;
 mod decode;
 mod document;
+mod fault;
 mod parse;
 mod rewrite;
 
