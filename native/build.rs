@@ -9,32 +9,26 @@ use wasmtime::error::Context;
 
 #[path = "src/engine.rs"]
 mod engine;
+#[path = "../wasm/sources.rs"]
+mod sources;
+
+const PAGE_SOURCES: &[&str] = &["npm/viewer", "wasm/library"];
 
 fn main() -> Result<()> {
-    for input in [
-        "../Cargo.lock",
-        "../Cargo.toml",
-        "../core",
-        "../docs/ledger.md",
-        "../docs/loop.md",
-        "../docs/orchestration.md",
-        "../docs/verify.md",
-        "../wasm",
-        "../schemas",
-        "../skills",
-        "../npm/bin",
-        "../npm/host",
-        "../npm/viewer",
-        "src",
-    ] {
-        println!("cargo::rerun-if-changed={input}");
+    for source in sources::SOURCES.iter().chain(PAGE_SOURCES) {
+        println!("cargo::rerun-if-changed=../{source}");
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    let (page_file, code_file) = (out_dir.join("viewer.html"), out_dir.join("agentkit.cwasm"));
+    if cfg!(clippy) {
+        // Lints need these files to exist, not the minutes that it takes to fill them.
+        return Ok(fs::write(page_file, "").and(fs::write(code_file, ""))?);
+    }
     let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
     let component = Build::new(&["component"], "guest-native", target_dir).and_then(|build| build.component());
     let component = component.map_err(wasmtime::Error::msg)?;
     let page = Build::new(&["library"], "guest", target_dir).and_then(|build| viewer_page(&build.library()?));
-    fs::write(out_dir.join("viewer.html"), page.map_err(wasmtime::Error::msg)?)?;
+    fs::write(page_file, page.map_err(wasmtime::Error::msg)?)?;
 
     let mut config = engine::config();
     // With a named target nothing is assumed of this machine's processor, so the program can be copied to another.
@@ -46,5 +40,5 @@ fn main() -> Result<()> {
         };
     }
     let code = wasmtime::Engine::new(&config)?.precompile_component(&component)?;
-    Ok(fs::write(out_dir.join("agentkit.cwasm"), code)?)
+    Ok(fs::write(code_file, code)?)
 }

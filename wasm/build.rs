@@ -1,32 +1,13 @@
 //! Digests the sources. Both hosts are built from the same ones, so they report the same content digests.
 
+mod sources;
+
 use std::io;
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
+use sources::SOURCES;
 use walkdir::WalkDir;
-
-/// Everything that decides what the program does, from the root of the workspace.
-const SOURCES: &[&str] = &[
-    "Cargo.lock",
-    "Cargo.toml",
-    "core/Cargo.toml",
-    "core/src",
-    "docs/ledger.md",
-    "docs/loop.md",
-    "docs/orchestration.md",
-    "docs/verify.md",
-    "native/src",
-    "npm/bin",
-    "npm/host",
-    "schemas",
-    "skills",
-    "wasm/Cargo.toml",
-    "wasm/bindgen",
-    "wasm/component/src",
-    "wasm/src",
-    "wasm/wit",
-];
 
 fn main() -> io::Result<()> {
     let mut hasher = Sha256::new();

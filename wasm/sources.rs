@@ -1,0 +1,24 @@
+//! For the build scripts of this package and of the native host.
+
+/// Everything that decides what the program does, from the root of the workspace.
+pub const SOURCES: &[&str] = &[
+    "Cargo.lock",
+    "Cargo.toml",
+    "core/Cargo.toml",
+    "core/src",
+    "docs/ledger.md",
+    "docs/loop.md",
+    "docs/orchestration.md",
+    "docs/verify.md",
+    "native/src",
+    "npm/bin",
+    "npm/host",
+    "schemas",
+    "skills",
+    "wasm/Cargo.toml",
+    "wasm/bindgen",
+    "wasm/build.rs",
+    "wasm/component",
+    "wasm/src",
+    "wasm/wit",
+];
