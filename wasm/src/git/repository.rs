@@ -73,16 +73,14 @@ async fn diagnose(git: &Git<'_>, artifact: &ArtifactRef) -> Result<Repository> {
     }
     for (field, id) in artifact.commits() {
         artifact.object_format.fits(field, id)?;
-        match git.ask(&["cat-file", "-t", id])?.reply().await? {
-            Ok(kind) if kind == b"commit\n" => {}
-            Ok(kind) => {
-                fail!(InvalidInput, "{field} {id} is a {}, not a commit", String::from_utf8_lossy(&kind).trim())
-            }
-            Err(_) => fail!(RuntimeError, "{field} {id} is not in {workdir}; fetch it"),
+        match git.line(&["cat-file", "-t", id]).await?.as_deref() {
+            Some("commit") => {}
+            Some(kind) => fail!(InvalidInput, "{field} {id} is a {kind}, not a commit"),
+            None => fail!(RuntimeError, "{field} {id} is not in {workdir}; fetch it"),
         }
     }
     let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
-    if git.ask(&["merge-base", "--is-ancestor", base, commit])?.reply().await?.is_err() {
+    if !git.is_ancestor(base, commit).await? {
         fail!(InvalidInput, "base_sha {base} is no ancestor of artifact_sha {commit}; use their merge base");
     }
     Ok(repository)

@@ -5,7 +5,7 @@
 
 use agentkit_core::path::AbsPath;
 
-use super::{Git, Question};
+use super::{Git, Question, SUBMODULE_MODE};
 use crate::failure::Result;
 
 const STATUS: [&str; 9] = [
@@ -143,7 +143,7 @@ impl Index {
             if *tag == b'S' || tag.is_ascii_lowercase() {
                 index.marked.extend(entry.iter().chain(&[0]));
             }
-            if entry.starts_with(b"160000 ") {
+            if entry.starts_with(SUBMODULE_MODE.as_bytes()) {
                 index
                     .submodules
                     .extend(String::from_utf8_lossy(entry).split_once('\t').map(|(_, path)| path.to_owned()));
