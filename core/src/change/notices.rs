@@ -60,7 +60,10 @@ pub fn notices(changes: &[FileChange], scope: Option<&Scope>) -> Vec<Notice> {
 }
 
 fn is_within(scope: &Scope, path: &str) -> bool {
-    let covers = |entry: &Text| &**entry == "." || below(path, entry).is_some();
+    let covers = |entry: &Text| match entry.trim_start_matches("./") {
+        "" | "." => true,
+        entry => below(path, entry).is_some(),
+    };
     scope.include.iter().any(covers) && !scope.exclude.iter().any(covers)
 }
 
@@ -122,6 +125,19 @@ mod tests {
     fn a_mark_in_a_string_or_on_another_object_is_none() {
         check("test/a.js", "", "it('a', () => {\n  list.skip(1); model.fit(x); exit(0); f('it.skip(');\n});\n", "");
         check("a.rs", "", "fn a<'a>() {\n    let text = r#\"\n#[ignore]\"#;\n}\n", "");
+    }
+
+    #[test]
+    fn a_scope_covers_whole_segments_from_the_top() {
+        let outside = |include: &str, exclude: &str| {
+            let scope = Scope { include: vec![include.parse().unwrap()], exclude: vec![exclude.parse().unwrap()] };
+            !notices(&[FileChange::of_texts("src/a.txt", "", "a")], Some(&scope)).is_empty()
+        };
+        assert_eq!(
+            [".", "./", "src", "./src/", "sr", "a.txt"].map(|it| outside(it, "x")),
+            [false, false, false, false, true, true]
+        );
+        assert!(outside(".", "./src"));
     }
 
     #[test]
