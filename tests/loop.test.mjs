@@ -2,6 +2,7 @@ import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { Loop } from './support/loop.mjs';
 import { assert, onEachHost, sealed, sha256, until } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
+import { writeSnapshots } from './support/snapshots.mjs';
 import { check, finding, fixedSum } from './support/verification.mjs';
 
 const provider = 'verify-agent-output';
@@ -181,4 +182,28 @@ onEachHost('validate finds any stored file that was changed, and forgives a torn
   }
   appendFileSync(s.path(loop.dir, 'events.ndjson'), '{"event');
   assert.equal(loop.do('validate').recovery_needed, true);
+});
+
+onEachHost('another installation\'s loop can be audited, but not continued', (s) => {
+  const loop = new Loop(s).init();
+  const state = loop.round(5);
+  writeSnapshots(s, loop.dir, [{ ...state, revision: 0, skill_provenance: { ...state.skill_provenance, content_digest: sha256('other') } }]);
+  for (const words of [['next'], ['stop'], ['record-artifact', '--artifact', loop.artifact]]) s.refused(loop.words(...words), 'skill_drift', /another installation/);
+  const [{ valid, revision }, { healthy, skill_drift: hasDrifted }] = [loop.do('validate'), loop.do('doctor')];
+  assert.deepEqual({ valid, revision, healthy, hasDrifted }, { valid: true, revision: 0, healthy: false, hasDrifted: true });
+});
+
+onEachHost('a rewritten history cannot turn a failed loop into a completed one', (s) => {
+  const loop = new Loop(s).init('--max-iterations', '1');
+  const { iterations: [failed], ...stopped } = loop.round(5);
+  const passed = { ...failed, outcome: 'pass' };
+  for (const [iterations, cause] of [
+    [[failed], /lacks a pass/],
+    [[], /lacks a pass/],
+    [[passed], /embedded-1.json: outcome is not what the journal recorded/],
+    [[{ ...passed, embedded_record_digest: null }], /neither Evidence nor a record/],
+  ]) {
+    writeSnapshots(s, loop.dir, [{ ...stopped, revision: 0, state: 'completed', terminal: { kind: 'completed', outcome: 'pass' }, iterations }]);
+    s.refused(loop.words('validate'), 'invalid_input', cause);
+  }
 });

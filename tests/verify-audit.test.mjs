@@ -1,19 +1,8 @@
 import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { assert, onEachHost, sealed } from './support/sandbox.mjs';
+import { writeSnapshots } from './support/snapshots.mjs';
 import { check, Verification } from './support/verification.mjs';
-
-/** Writes a journal as the original does: every event holds the whole state. */
-function writeSnapshots(s, dir, snapshots) {
-  let previous = null;
-  const lines = snapshots.map((snapshot, revision) => {
-    const event = sealed({ schema_version: 1, revision, kind: 'any', recorded_at: snapshot.updated_at, previous_event_digest: previous, snapshot }, 'event_digest');
-    previous = event.event_digest;
-    return `${JSON.stringify(event)}\n`;
-  });
-  s.write(join(dir, 'events.ndjson'), lines.join(''));
-  s.write(join(dir, 'snapshot.json'), JSON.stringify(snapshots.at(-1)));
-}
 
 onEachHost('an audit needs only the run\'s folder, and finds each changed file', (s) => {
   const run = new Verification(s).finish();

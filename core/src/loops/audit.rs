@@ -2,11 +2,14 @@
 
 use super::iteration::{evidence_file, record_file};
 use super::verdict::RECORD_SEAL;
-use super::{CheckedOnce, Loop, report};
+use super::{CheckedOnce, GateStatus, Iteration, Loop, State, report};
+use crate::field::word;
 use crate::folder::{Damage, Folder};
 use crate::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
+use crate::invalid::Invalid;
 use crate::json::{self, Value};
-use crate::{contract, evidence, invalid, profile, reflection};
+use crate::outcome::Outcome;
+use crate::{contract, evidence, invalid, profile, reflection, require};
 
 impl Loop {
     /// The stored inputs, if they are still the frozen ones.
@@ -24,21 +27,21 @@ impl Loop {
 
     pub fn audit(&self, folder: &dyn Folder) -> Result<(), Damage> {
         self.audit_inputs(folder)?;
-        let check_logs = |checked: &CheckedOnce| checked.checks.iter().try_for_each(|check| folder.check_log(check));
-        for iteration in &self.iterations {
-            if let Some(digest) = iteration.evidence_digest {
-                folder.sealed(&evidence_file(iteration.index), evidence::SEAL, digest)?;
-            }
-            if let Some(digest) = iteration.embedded_record_digest {
-                let record = folder.sealed(&record_file(iteration.index), RECORD_SEAL, digest)?;
-                check_logs(&json::decode(record.get("l0_result").unwrap_or(&Value::Null))?)?;
-            }
-        }
-        self.current_iteration.iter().flat_map(|open| &open.embedded_l0).try_for_each(check_logs)?;
+        self.iterations.iter().try_for_each(|iteration| iteration.audit(folder))?;
+        self.current_iteration
+            .iter()
+            .flat_map(|open| &open.embedded_l0)
+            .try_for_each(|checked| checked.audit(folder))?;
         reflection::audit(folder, &self.skill_provenance.name, &self.reflection_refs, &self.improvement_proposal_refs)?;
         if self.terminal.is_some() {
             self.report(folder)?;
         }
+        let has_passed = self.iterations.last().is_some_and(|last| last.outcome == Outcome::Pass);
+        let is_approved = !self.human_gate.required || self.human_gate.status == GateStatus::Approved;
+        require!(
+            self.state != State::Completed || has_passed && is_approved,
+            "the journal says that the loop is completed, but it lacks a pass or its approval"
+        );
         Ok(())
     }
 
@@ -47,5 +50,31 @@ impl Loop {
         let listed = self.convergence_report_ref.as_ref();
         let listed = listed.ok_or_else(|| invalid!("loop {} has not ended, so it has no report", self.loop_id))?;
         folder.sealed(&listed.path, report::SEAL, listed.report_digest)
+    }
+}
+
+impl Iteration {
+    /// Whether the Evidence or the record that backs it is there, and says the same.
+    fn audit(&self, folder: &dyn Folder) -> Result<(), Damage> {
+        let (file, seal, digest, key) = match (self.evidence_digest, self.embedded_record_digest) {
+            (Some(digest), _) => (evidence_file(self.index), evidence::SEAL, digest, "terminal_outcome"),
+            (None, Some(digest)) => (record_file(self.index), RECORD_SEAL, digest, "outcome"),
+            (None, None) => return Err(invalid!("iteration {} has neither Evidence nor a record", self.index).into()),
+        };
+        let document = folder.sealed(&file, seal, digest)?;
+        if self.evidence_digest.is_none() {
+            json::decode::<CheckedOnce>(document.get("l0_result").unwrap_or(&Value::Null))?.audit(folder)?;
+        }
+        require!(
+            document.get(key).is_some_and(|outcome| *outcome == word(&self.outcome)),
+            "{file}: {key} is not what the journal recorded"
+        );
+        Ok(())
+    }
+}
+
+impl CheckedOnce {
+    fn audit(&self, folder: &dyn Folder) -> Result<(), Invalid> {
+        self.checks.iter().try_for_each(|check| folder.check_log(check))
     }
 }
