@@ -16,6 +16,11 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Like [`printable`], with line ends spelt out too.
+pub fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
 /// `text` on one line of at most `width` characters.
 pub fn one_line(text: &str, width: usize) -> String {
     let mut characters = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);

@@ -11,6 +11,8 @@ const LONGEST_SECRET: usize = 128 << 10;
 /// How much of a stream is redacted to show its last lines.
 const WINDOW: usize = 2 * LONGEST_SECRET;
 
+const CUT_MARK: &str = "\n[TRUNCATED]\n";
+
 /// Takes any amount of output in bounded memory.
 pub struct Log {
     limit: usize,
@@ -29,6 +31,11 @@ struct Stream {
 impl Log {
     pub fn new(max_bytes: u64) -> Self {
         Self { limit: max_bytes.min(MAX_LOG_BYTES) as usize, stdout: Stream::default(), stderr: Stream::default() }
+    }
+
+    /// Whether a stored log lacks the end of its output.
+    pub fn was_cut(stored: &[u8]) -> bool {
+        stored.ends_with(CUT_MARK.as_bytes())
     }
 
     pub fn push_stdout(&mut self, bytes: &[u8]) {
@@ -59,7 +66,7 @@ impl Log {
             return log.into_owned();
         }
         let head = log.as_bytes().get(..safe_length.min(self.limit)).unwrap_or_default();
-        format!("{}\n[TRUNCATED]\n", String::from_utf8_lossy(head))
+        format!("{}{CUT_MARK}", String::from_utf8_lossy(head))
     }
 }
 

@@ -4,7 +4,7 @@ use agentkit_core::field::word;
 use agentkit_core::json;
 use agentkit_core::proof::{self, Expectations, Problem, Signers, Verdict};
 use agentkit_core::require;
-use agentkit_core::terminal::printable;
+use agentkit_core::terminal::printable_line;
 
 use super::flags::{ALLOW_UNSIGNED, COMMIT, CONTRACT_DIGEST, JSON, PROOF, SIGNERS};
 use crate::cli::paint::{Paint, Tone};
@@ -49,14 +49,16 @@ pub fn reply(system: &System<'_>, args: &Args, verdicts: &[(&str, Verdict)]) -> 
 }
 
 fn in_words(name: &str, verdict: &Verdict, paint: Paint) -> String {
-    let one_line = |text: &str| printable(text).replace('\n', "\\n");
-    let name = one_line(name);
+    let name = printable_line(name);
     if !verdict.valid {
-        let findings = verdict.details.iter().map(|it| format!("  {}: {}\n", word(&it.problem), one_line(&it.reason)));
+        let findings =
+            verdict.details.iter().map(|it| format!("  {}: {}\n", word(&it.problem), printable_line(&it.reason)));
         return format!("{} {name}\n{}", paint.apply(Tone::Bad, "INVALID"), findings.collect::<String>());
     }
-    let signer =
-        verdict.signer.as_deref().map_or("signatures disregarded".into(), |it| format!("signed by {}", one_line(it)));
+    let signer = verdict
+        .signer
+        .as_deref()
+        .map_or("signatures disregarded".into(), |it| format!("signed by {}", printable_line(it)));
     let review = if verdict.review_checked { "its review was checked" } else { "its review is only the caller's word" };
     let commit = verdict.commit.as_deref().unwrap_or_default();
     format!("{} {name}: {commit:.12} passed, {review}, {signer}\n", paint.apply(Tone::Good, "VALID"))

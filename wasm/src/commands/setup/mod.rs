@@ -1,16 +1,16 @@
 //! `agentkit setup`: gives the user's agents the skills and the stop hook.
 
+mod report;
+
 use agentkit_core::config::AgentName;
 use agentkit_core::invalid::Invalid;
-use agentkit_core::json::json;
 use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
 use agentkit_core::setup::{Edit, Hook, Place, Scope, SkillFile};
-use agentkit_core::terminal::printable;
 use agentkit_core::{invalid, require};
-use serde::Serialize;
+use report::{Action, Outcome, Report};
 
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::Paint;
 use crate::cli::{Args, Flag, Member, Reply};
 use crate::command;
 use crate::failure::Result;
@@ -55,37 +55,19 @@ struct Target {
     base: AbsPath,
 }
 
-#[derive(Serialize)]
-struct Outcome {
-    path: AbsPath,
-    what: &'static str,
-    action: Action,
-    reason: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Action {
-    Installed,
-    Removed,
-    Unchanged,
-    Kept,
-    Failed,
-}
-
 async fn setup(system: &System<'_>, args: &Args) -> Result<Reply> {
     let scope = if args.has(&GLOBAL) { Scope::User } else { Scope::Project };
     let is_local = scope == Scope::Project && has_program(system, LOCAL_PROGRAMS, "agentkit");
     let setup = Setup { system, scope, removes: args.has(&REMOVE), is_dry: args.has(&DRY_RUN), is_local };
     let agents = setup.agents(args)?;
-    let outcomes = setup.run(&agents)?;
-    let notes = setup.notes(&agents);
+    let report = Report { files: setup.run(&agents)?, notes: setup.notes(&agents), dry_run: setup.is_dry, agents };
     let reply = if args.has(&JSON) {
-        Reply::json(&json!({"agents": agents, "dry_run": setup.is_dry, "files": outcomes, "notes": notes}))
+        Reply::json(&report)
     } else {
-        Reply::text(setup.report(&agents, &outcomes, &notes))
+        let project = system.resolve(".").ok().filter(|_| scope == Scope::Project);
+        Reply::text(report.text(project.as_ref(), Paint::for_stream(system, STDOUT)))
     };
-    Ok(reply.exit_unless(outcomes.iter().all(|outcome| outcome.action != Action::Failed), 1))
+    Ok(reply.exit_unless(report.is_success(), 1))
 }
 
 impl Setup<'_> {
@@ -223,34 +205,6 @@ impl Setup<'_> {
             (agents.contains(&AgentName::Opencode), "opencode gets the skills only: it hands no transcript to a hook."),
         ];
         notes.into_iter().filter(|(applies, _)| *applies && !self.removes).map(|(_, note)| note).collect()
-    }
-
-    fn report(&self, agents: &[AgentName], outcomes: &[Outcome], notes: &[&str]) -> String {
-        let paint = Paint::for_stream(self.system, STDOUT);
-        let names = agents.iter().map(|agent| agent.name()).collect::<Vec<_>>().join(", ");
-        let mut text: String = outcomes.iter().filter_map(|outcome| self.line(outcome, paint)).collect();
-        if text.is_empty() {
-            text = format!("Nothing to change for {names}.\n");
-        }
-        text.extend(notes.iter().map(|note| format!("{} {note}\n", paint.apply(Tone::Doubt, "note:"))));
-        text
-    }
-
-    fn line(&self, Outcome { path, what, action, reason }: &Outcome, paint: Paint) -> Option<String> {
-        let (tone, verb) = match (action, self.is_dry) {
-            (Action::Unchanged, _) => return None,
-            (Action::Installed, false) => (Tone::Good, "installed"),
-            (Action::Installed, true) => (Tone::Good, "would install"),
-            (Action::Removed, false) => (Tone::Good, "removed"),
-            (Action::Removed, true) => (Tone::Good, "would remove"),
-            (Action::Kept, _) => (Tone::Doubt, "kept"),
-            (Action::Failed, _) => (Tone::Bad, "left alone"),
-        };
-        let here = self.system.resolve(".").ok().filter(|_| self.scope == Scope::Project);
-        let path = here.and_then(|here| path.below(&here)).unwrap_or(path);
-        let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        let verb = paint.apply(tone, format_args!("{verb:<0$}", if self.is_dry { 13 } else { 10 }));
-        Some(format!("{verb}  {what:9}  {}\n", printable(&format!("{path}{reason}"))))
     }
 }
 

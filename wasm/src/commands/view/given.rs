@@ -1,4 +1,4 @@
-//! `agentkit view`: the empty viewer, followed by the files that it is to check.
+//! What the user named, and how it gets into the page.
 
 use std::cell::RefCell;
 
@@ -6,76 +6,26 @@ use agentkit_core::audit::Auditor;
 use agentkit_core::invalid::Invalid;
 use agentkit_core::path::AbsPath;
 use agentkit_core::redact::Scrubber;
-use agentkit_core::terminal::printable;
 use agentkit_core::trace::{Project, Reader, SubAgents, Trace};
-use agentkit_core::view::{EXCERPT_FILE, Input, Lines, Opened, Recording, Source, embed};
+use agentkit_core::view::{EXCERPT_FILE, Input, Lines, Opened, Recording, Source};
 use agentkit_core::{journal, json, require};
 
-use super::trace::Beside;
-use crate::cli::{Args, Flag, Member, Reply};
-use crate::command;
+use crate::commands::trace::Beside;
 use crate::failure::Result;
-use crate::host::{Program, STDOUT};
 use crate::store::{self, StateFolder};
-use crate::system::{System, refusal};
-
-pub const VIEW: Member = command!("view" => view,
-    about: "Write one offline page that shows a proof, run, ledger or trace, and checks it",
-    example: "proof.zip --out proof.html",
-    flags: [PATH, OUT],
-);
-
-const PATH: Flag =
-    Flag::positional("PATH", "A proof, Evidence Package or trace, or the folder of a run or ledger [default: none]");
-const OUT: Flag =
-    Flag::value("out", "FILE", "Where to write the page [default: a temporary file, opened on a terminal]");
-
-async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let given = args.get(&PATH).map(|path| Given::at(system, path)).transpose()?;
-    let out = match args.get(&OUT) {
-        Some(out) => system.resolve(out)?,
-        None => format!("{}.html", system.temporary_path()?).parse()?,
-    };
-    require!(
-        given.as_ref().is_none_or(|given| system.real_path_so_far(&out) != given.folder.path.join(&given.name)),
-        "{OUT} is the input itself; name another file"
-    );
-    require!(is_replaceable(system, &out)?, "{out} exists and is no web page; name another {OUT}");
-    let page = system.host.viewer_page().map_err(|errno| refusal("read", "this installation's viewer", &errno))?;
-    system.write_with(&out, &|draft| {
-        system.create(draft, &page)?;
-        let add = |name: &str, bytes: &[u8]| system.append(draft, embed(name, bytes).as_bytes());
-        given.as_ref().map_or(Ok(()), |given| given.add_to(&add))
-    })?;
-    system.print(STDOUT, &format!("{}\n", printable(&out)))?;
-    if !args.has(&OUT) && system.host.is_terminal(STDOUT) && !open_in_browser(system, &out).await {
-        return Ok(Reply {
-            stderr: "No browser could be started; open that file in one.\n".into(),
-            ..Reply::default()
-        });
-    }
-    Ok(Reply::default())
-}
-
-/// Whether nothing is there but an earlier page. With PATH left out, `--out proof.zip` is an easy slip.
-fn is_replaceable(system: &System<'_>, out: &AbsPath) -> Result<bool> {
-    if !system.is_file(out) {
-        return Ok(!system.exists(out));
-    }
-    Ok(system.open(out)?.chunk()?.is_none_or(|start| start.to_ascii_lowercase().starts_with(b"<!doctype html")))
-}
+use crate::system::System;
 
 /// Adds bytes to the page, as the next part of the named file.
-type Add<'a> = &'a dyn Fn(&str, &[u8]) -> Result<()>;
+pub type Add<'a> = &'a dyn Fn(&str, &[u8]) -> Result<()>;
 
 /// The file that the user named, or else the journal of the folder.
-struct Given<'a> {
+pub struct Given<'a> {
     folder: StateFolder<'a>,
     name: String,
 }
 
 impl<'a> Given<'a> {
-    fn at(system: &'a System<'a>, written: &str) -> Result<Self> {
+    pub fn at(system: &'a System<'a>, written: &str) -> Result<Self> {
         let path = system.resolve(written)?;
         require!(system.stat(&path).is_some(), "{written} does not exist");
         let mut path = system.real_path(&path)?;
@@ -90,8 +40,12 @@ impl<'a> Given<'a> {
         Ok(Self { name: path.name().to_owned(), folder: StateFolder { system, path: path.join("..") } })
     }
 
+    pub fn path(&self) -> AbsPath {
+        self.folder.path.join(&self.name)
+    }
+
     /// Of a folder, only what its audit reads goes into the page.
-    fn add_to(&self, add: Add<'_>) -> Result<()> {
+    pub fn add_to(&self, add: Add<'_>) -> Result<()> {
         if let Input::Trace(_) = Input::of(self)? {
             return self.add_trace(add).map_err(|failure| failure.within(&self.name));
         }
@@ -100,7 +54,7 @@ impl<'a> Given<'a> {
 
     /// It is audited on the way, to learn which transcripts and which parts of the project the page will need.
     fn add_trace(&self, add: Add<'_>) -> Result<()> {
-        let (system, path) = (self.folder.system, self.folder.path.join(&self.name));
+        let (system, path) = (self.folder.system, self.path());
         let copier = Copier {
             add,
             scrubber: Scrubber::for_environment(system.environment()).into(),
@@ -167,27 +121,5 @@ impl SubAgents for Copier<'_> {
         });
         self.copy(&name, is_there.then(|| lines.finish()));
         is_there
-    }
-}
-
-/// Whether an opener took the page.
-async fn open_in_browser(system: &System<'_>, page: &AbsPath) -> bool {
-    /// An opener that has not failed by then is the browser itself.
-    const PATIENCE_MS: u32 = 1000;
-    // On Linux `open` can be another program altogether.
-    let opener = if system.is_macos() { "open" } else { "xdg-open" };
-    // The browser outlives this process, so it must not hold its pipes.
-    let script = r#"exec "$0" "$1" >/dev/null 2>&1"#;
-    let args = ["-c", script, system.variable("BROWSER").unwrap_or(opener), page].map(str::to_owned).into();
-    let program = Program {
-        path: "/bin/sh".into(),
-        args,
-        cwd: "/".into(),
-        env: system.environment().to_vec(),
-        ..Program::default()
-    };
-    match system.spawn(&program) {
-        Ok(child) => child.detach(PATIENCE_MS).await.is_none_or(|ending| ending == crate::system::Ending::Exited(0)),
-        Err(_) => false,
     }
 }

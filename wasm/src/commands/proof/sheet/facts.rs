@@ -1,24 +1,22 @@
-//! A verification on one page, for a terminal or a pull request. `verify run` and `proof show` both print it.
+//! What a sheet says of a verification, row by row.
 
 use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::audit::summary::Summary;
 use agentkit_core::change::Notice;
-use agentkit_core::check::{CheckResult, Stage};
+use agentkit_core::check::{CheckResult, Log, Stage};
 use agentkit_core::evidence::Stages;
 use agentkit_core::field::word;
 use agentkit_core::inputs::Inputs;
 use agentkit_core::json::Value;
 use agentkit_core::profile::HumanGate;
 use agentkit_core::proof::{Attempt, Audited, Executed, Observations};
-use agentkit_core::review::{Review, Unread, Verdict};
+use agentkit_core::review::{Finding, Problem, Review, Unread, Verdict};
 use agentkit_core::run::RunStatus;
-use agentkit_core::terminal::{argv_line, printable, some_of};
+use agentkit_core::terminal::{argv_line, some_of};
 use agentkit_core::trace::LineSet;
 
-use crate::cli::paint::{Paint, Tone};
-
-/// The JSON has the rest.
-const MAX_ENTRIES: usize = 30;
+use super::{Entry, Sheet};
+use crate::cli::paint::Tone;
 
 pub struct Facts<'a> {
     pub artifact: &'a ArtifactRef,
@@ -26,37 +24,6 @@ pub struct Facts<'a> {
     pub inputs: &'a Inputs,
     pub observations: &'a Observations,
     pub member: &'a dyn Fn(&str) -> Option<Vec<u8>>,
-}
-
-pub struct Sheet {
-    status: RunStatus,
-    rows: Vec<(&'static str, Vec<Entry>)>,
-}
-
-/// Other people's text, which stays text wherever it is shown, and then our own remark.
-pub struct Entry {
-    quoted: String,
-    tone: Tone,
-    remark: String,
-}
-
-impl Entry {
-    pub fn quotes(text: &str, tone: Tone, remark: &str) -> Self {
-        Self { quoted: printable(text).replace('\n', "\\n"), tone, remark: remark.to_owned() }
-    }
-
-    pub fn plain(text: &str) -> Self {
-        Self::quotes(text, Tone::Faint, "")
-    }
-
-    pub fn says(tone: Tone, remark: &str) -> Self {
-        Self::quotes("", tone, remark)
-    }
-
-    fn joined(&self, quoted: String, gap: &str, remark: String) -> String {
-        let parts = [(!self.quoted.is_empty()).then_some(quoted), (!self.remark.is_empty()).then_some(remark)];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(gap)
-    }
 }
 
 impl Sheet {
@@ -86,56 +53,6 @@ impl Sheet {
         );
         sheet
     }
-
-    /// A row without entries is left out.
-    pub fn add(&mut self, label: &'static str, entries: impl IntoIterator<Item = Entry>) {
-        let mut entries = entries.into_iter();
-        let mut shown: Vec<_> = entries.by_ref().take(MAX_ENTRIES).collect();
-        shown.extend(
-            Some(entries.count())
-                .filter(|more| *more > 0)
-                .map(|more| Entry::says(Tone::Faint, &format!("and {more} more"))),
-        );
-        self.rows.extend((!shown.is_empty()).then_some((label, shown)));
-    }
-
-    pub fn text(&self, paint: Paint) -> String {
-        let tone = match self.status {
-            RunStatus::Pass => Tone::Good,
-            RunStatus::Fail | RunStatus::BlockedSafety => Tone::Bad,
-            _ => Tone::Doubt,
-        };
-        let mut text = paint.apply(tone, self.title()) + "\n";
-        for (label, entries) in &self.rows {
-            for (label, entry) in std::iter::once(*label).chain(std::iter::repeat("")).zip(entries) {
-                let said = entry.joined(entry.quoted.clone(), "  ", paint.apply(entry.tone, &entry.remark));
-                text += &format!("  {} {said}\n", paint.apply(Tone::Strong, format_args!("{label:9}")));
-            }
-        }
-        text
-    }
-
-    pub fn markdown(&self) -> String {
-        let mut text = format!("### agentkit: {}\n\n", self.title());
-        for (label, entries) in &self.rows {
-            let mark = if entries.len() == 1 { " " } else { "\n  - " };
-            let entries =
-                entries.iter().map(|it| mark.to_owned() + &it.joined(code_span(&it.quoted), " ", it.remark.clone()));
-            text += &format!("- **{label}:**{}\n", entries.collect::<String>());
-        }
-        text
-    }
-
-    fn title(&self) -> String {
-        word(&self.status).replace('_', " ").to_uppercase()
-    }
-}
-
-/// Nothing in a code span is markup, a link or a mention.
-fn code_span(text: &str) -> String {
-    let fence = "`".repeat(text.split(|character| character != '`').map(str::len).max().unwrap_or_default() + 1);
-    let gap = if fence.len() > 1 { " " } else { "" };
-    format!("{fence}{gap}{text}{gap}{fence}")
 }
 
 fn on_base(check: &Executed) -> Entry {
@@ -150,7 +67,7 @@ fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
         None => (Tone::Bad, "timed out".to_owned()),
     };
     // A log that was cut may have lost some of its summaries.
-    let log = (facts.member)(&result.log_ref).filter(|log| !log.ends_with(b"\n[TRUNCATED]\n"));
+    let log = (facts.member)(&result.log_ref).filter(|log| !Log::was_cut(log));
     let counts = log.and_then(|log| Summary::of(&String::from_utf8_lossy(&log)).counts());
     let counts =
         counts.map(|it| format!(" (tests: {} passed, {} failed, {} skipped)", it.passed, it.failed, it.skipped));
@@ -184,7 +101,7 @@ fn rejection(Attempt { reviewer, judgement, .. }: &Attempt, in_detail: bool) -> 
     let mut entries = vec![Entry::quotes(reviewer, Tone::Bad, &format!("was rejected: {codes}"))];
     if in_detail {
         entries.extend(judgement.reasons.iter().map(|reason| Entry::plain(reason)));
-        let is_for_unread = judgement.problems.contains(&agentkit_core::review::Problem::ChangeUnread);
+        let is_for_unread = judgement.problems.contains(&Problem::ChangeUnread);
         entries.extend(judgement.unread.iter().filter(|_| is_for_unread).map(unread));
     }
     entries
@@ -202,7 +119,7 @@ fn unread(Unread { path, lines, removed }: &Unread) -> Entry {
 
 fn findings(review: &Review) -> impl Iterator<Item = Entry> {
     review.findings.iter().map(|finding| {
-        let agentkit_core::review::Finding { contract_item_id: item, class, evidence, expected, actual } = finding;
+        let Finding { contract_item_id: item, class, evidence, expected, actual } = finding;
         Entry::quotes(&format!("{item}: expected {expected}; found {actual}; see {evidence}"), Tone::Bad, &word(class))
     })
 }
