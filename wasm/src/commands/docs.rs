@@ -22,40 +22,48 @@ static LOOP: &str = include_str!("../../../docs/loop.md");
 static ORCHESTRATION: &str = include_str!("../../../docs/orchestration.md");
 static VERIFY: &str = include_str!("../../../docs/verify.md");
 
-/// A name, a page, and the heading of a section unless the whole page is meant.
-struct Topic(&'static str, &'static str, Option<&'static str>);
+struct Topic {
+    name: &'static str,
+    page: &'static str,
+    /// Of a section, unless the whole page is meant.
+    heading: Option<&'static str>,
+}
+
+const fn section(name: &'static str, page: &'static str, heading: &'static str) -> Topic {
+    Topic { name, page, heading: Some(heading) }
+}
 
 /// Sorted, as are the topics.
 static DOMAINS: [(&str, &[Topic]); 4] = [
     (
         "loop",
         &[
-            Topic("embedded-review-adapter", LOOP, Some("The embedded review")),
-            Topic("loop-state-machine", LOOP, Some("The state machine")),
-            Topic("recovery-and-fuses", LOOP, Some("Fuses and recovery")),
+            section("embedded-review-adapter", LOOP, "The embedded review"),
+            section("loop-state-machine", LOOP, "The state machine"),
+            section("recovery-and-fuses", LOOP, "Fuses and recovery"),
         ],
     ),
     (
         "orchestrate",
         &[
-            Topic("dispatch-contract", ORCHESTRATION, Some("What a dispatch states")),
-            Topic("failure-routing-and-recovery", ORCHESTRATION, Some("After a failure")),
-            Topic("host-capability-cache", ORCHESTRATION, Some("The host cache")),
-            Topic("isolation-fallback", ORCHESTRATION, Some("Isolation")),
-            Topic("model-routing-config", ORCHESTRATION, Some("Model routing")),
-            Topic("orchestration-runtime", LEDGER, None),
-            Topic("reflections", ORCHESTRATION, Some("Reflections")),
-            Topic("review-budget", ORCHESTRATION, Some("The review budget")),
-            Topic("task-playbooks", ORCHESTRATION, Some("Playbooks")),
-            Topic("user-facing-reporting", ORCHESTRATION, Some("Reporting to a person")),
+            section("dispatch-contract", ORCHESTRATION, "What a dispatch states"),
+            section("failure-routing-and-recovery", ORCHESTRATION, "After a failure"),
+            section("host-capability-cache", ORCHESTRATION, "The host cache"),
+            section("isolation-fallback", ORCHESTRATION, "Isolation"),
+            section("model-routing-config", ORCHESTRATION, "Model routing"),
+            Topic { name: "orchestration-runtime", page: LEDGER, heading: None },
+            section("reflections", ORCHESTRATION, "Reflections"),
+            section("review-budget", ORCHESTRATION, "The review budget"),
+            section("task-playbooks", ORCHESTRATION, "Playbooks"),
+            section("user-facing-reporting", ORCHESTRATION, "Reporting to a person"),
         ],
     ),
     (
         "verify",
         &[
-            Topic("evidence-schema", VERIFY, Some("The Evidence Package")),
-            Topic("input-preparation", VERIFY, Some("Preparing the inputs")),
-            Topic("verification-protocol", VERIFY, Some("The protocol")),
+            section("evidence-schema", VERIFY, "The Evidence Package"),
+            section("input-preparation", VERIFY, "Preparing the inputs"),
+            section("verification-protocol", VERIFY, "The protocol"),
         ],
     ),
     ("worktree", &[]),
@@ -70,9 +78,9 @@ async fn docs(_: &System<'_>, args: &Args) -> Result<Reply> {
     if topics.is_empty() {
         return Ok(super::about::not_built(domain));
     }
-    let index = topics.iter().map(|Topic(name, ..)| format!("{name}\n")).collect();
+    let index = topics.iter().map(|Topic { name, .. }| format!("{name}\n")).collect();
     let Some(wanted) = args.get(&TOPIC) else { return Ok(Reply::text(index)) };
-    Ok(match topics.iter().find(|Topic(name, ..)| *name == wanted).and_then(Topic::text) {
+    Ok(match topics.iter().find(|Topic { name, .. }| *name == wanted).and_then(Topic::text) {
         Some(text) => Reply::text(text),
         None => {
             Reply { stdout: index, ..Reply::error(&printable(&format!("error: {domain} has no topic `{wanted}`")), 2) }
@@ -82,8 +90,8 @@ async fn docs(_: &System<'_>, args: &Args) -> Result<Reply> {
 
 impl Topic {
     fn text(&self) -> Option<String> {
-        let Self(_, page, Some(heading)) = self else { return Some(self.1.to_owned()) };
-        let section = page.split("\n## ").find(|section| section.lines().next() == Some(heading))?;
+        let Some(heading) = self.heading else { return Some(self.page.to_owned()) };
+        let section = self.page.split("\n## ").find(|section| section.lines().next() == Some(heading))?;
         Some(format!("# {}\n", section.trim_end()))
     }
 }
@@ -96,8 +104,8 @@ mod tests {
     fn every_topic_is_in_order_and_has_its_text() {
         assert!(DOMAINS.is_sorted_by_key(|(name, _)| name));
         for (_, topics) in &DOMAINS {
-            assert!(topics.is_sorted_by_key(|topic| topic.0));
-            topics.iter().for_each(|topic| assert!(topic.text().is_some(), "no section for {}", topic.0));
+            assert!(topics.is_sorted_by_key(|topic| topic.name));
+            topics.iter().for_each(|topic| assert!(topic.text().is_some(), "no section for {}", topic.name));
         }
     }
 }

@@ -39,7 +39,7 @@ pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
         Err(request) => return job.conclude(*request, None),
     };
     let mut report = grant.report();
-    let (folder, clearance) = job.clear(&preflight, (&grant, authorized), &mut report).await?;
+    let (folder, clearance) = job.clear(&preflight, &grant, authorized, &mut report).await?;
     let problems = match clearance {
         Ok(cleared) => {
             let failure = run(&job, cleared, &program, &folder).await?;

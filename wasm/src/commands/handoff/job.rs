@@ -112,7 +112,8 @@ impl<'a> Job<'a> {
     pub async fn clear(
         &self,
         preflight: &Preflight<'_>,
-        (grant, authorized): (&Grant, Authorized),
+        grant: &Grant,
+        authorized: Authorized,
         report: &mut Report,
     ) -> Result<(Claim<'a>, Result<Cleared, Vec<Problem>>)> {
         let agent = self.agent()?.ok_or_else(|| invalid!("the preflight needs {AGENT} or {AGENT_COMMAND}"))?;

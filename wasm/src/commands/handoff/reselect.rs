@@ -37,7 +37,7 @@ pub async fn reselect(system: &System<'_>, args: &Args) -> Result<Reply> {
         }
     };
     let mut report = with_preview(grant.report());
-    let (folder, clearance) = job.clear(&preflight, (&grant, authorized), &mut report).await?;
+    let (folder, clearance) = job.clear(&preflight, &grant, authorized, &mut report).await?;
     let problems = match clearance {
         Ok(cleared) => {
             let problems = register(&job, cleared, &preview, &folder)?;

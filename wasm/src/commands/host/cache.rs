@@ -7,6 +7,7 @@ use agentkit_core::path::AbsPath;
 use agentkit_core::worker::HostName;
 use agentkit_core::worker::cache::{DEFAULT_HOURS, Inspection, Observation, Snapshot};
 use agentkit_core::worker::descriptor::Descriptor;
+use serde::Serialize;
 
 use super::{CONFIG_DIR, HOST_NAME, expand, resolve, user_root};
 use crate::cli::{Args, Flag, Group, Reply, voice};
@@ -58,6 +59,32 @@ struct Cache<'a> {
     observations: AbsPath,
 }
 
+/// A sandbox may forbid a write. The caller then gets the value back, and can go on with it.
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+enum Answer<'a> {
+    Refreshed {
+        snapshot_path: &'a AbsPath,
+        snapshot: Snapshot,
+    },
+    Recorded {
+        observation_path: &'a AbsPath,
+        record: Observation,
+    },
+    #[serde(rename = "write-blocked")]
+    SnapshotBlocked {
+        snapshot_path: &'a AbsPath,
+        error: String,
+        candidate_snapshot: Snapshot,
+    },
+    #[serde(rename = "write-blocked")]
+    RecordBlocked {
+        observation_path: &'a AbsPath,
+        error: String,
+        candidate_record: Observation,
+    },
+}
+
 async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
     let cache = Cache::open(system, args)?;
     let inspection = Inspection::of(cache.stored(), &cache.observed(args)?, system.now());
@@ -69,7 +96,11 @@ async fn refresh(system: &System<'_>, args: &Args) -> Result<Reply> {
     let cache = Cache::open(system, args)?;
     let hours = args.number(&TTL_HOURS)?.unwrap_or(DEFAULT_HOURS);
     let snapshot = Snapshot::new(cache.observed(args)?, hours, system.now()).map_err(|why| why.within(TTL_HOURS))?;
-    Ok(cache.store("refreshed", ("snapshot_path", &cache.snapshot), ("snapshot", json::to_value(&snapshot))))
+    let snapshot_path = &cache.snapshot;
+    Ok(Reply::json(&match cache.root.put_json(snapshot_path, &snapshot) {
+        Ok(()) => Answer::Refreshed { snapshot_path, snapshot },
+        Err(failure) => Answer::SnapshotBlocked { snapshot_path, error: failure.message, candidate_snapshot: snapshot },
+    }))
 }
 
 async fn observe(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -77,9 +108,12 @@ async fn observe(system: &System<'_>, args: &Args) -> Result<Reply> {
     let snapshot = cache.stored().and_then(Result::ok);
     let record =
         cache.input(args, &EVENT, |event| Observation::new(event, cache.host.clone(), snapshot.as_ref(), now))?;
-    let path =
-        cache.observations.join(&format!("{}-{}.json", now.to_string().replace([':', '.'], ""), system.new_id()));
-    Ok(cache.store("recorded", ("observation_path", &path), ("record", json::to_value(&record))))
+    let name = format!("{}-{}.json", now.to_string().replace([':', '.'], ""), system.new_id());
+    let observation_path = &cache.observations.join(&name);
+    Ok(Reply::json(&match cache.root.put_json(observation_path, &record) {
+        Ok(()) => Answer::Recorded { observation_path, record },
+        Err(failure) => Answer::RecordBlocked { observation_path, error: failure.message, candidate_record: record },
+    }))
 }
 
 impl<'a> Cache<'a> {
@@ -110,16 +144,6 @@ impl<'a> Cache<'a> {
         system.exists(&self.snapshot).then(|| {
             let bytes = system.open(&self.snapshot).and_then(|file| file.read_to_end(MAX_SNAPSHOT));
             json::parse(&bytes.map_err(|failure| Invalid(failure.message))?)
-        })
-    }
-
-    /// A sandbox may forbid the write. The caller then gets the value back, and can go on with it.
-    fn store(&self, status: &str, (path_key, path): (&str, &AbsPath), (key, value): (&str, Value)) -> Reply {
-        Reply::json(&match self.root.put_json(path, &value) {
-            Ok(()) => json!({"status": status, path_key: path, key: value}),
-            Err(failure) => {
-                json!({"status": "write-blocked", path_key: path, "error": failure.message, format!("candidate_{key}"): value})
-            }
         })
     }
 }

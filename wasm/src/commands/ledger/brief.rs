@@ -1,5 +1,6 @@
 //! The one line with which `agentkit ledger` answers a write, and the commands that it suggests.
 
+use agentkit_core::json;
 use agentkit_core::ledger::{Ledger, Node, State, Step};
 use agentkit_core::path::AbsPath;
 use agentkit_core::terminal::{command_line, printable, some_of};
@@ -45,7 +46,7 @@ impl Brief {
 
     pub fn reply(self, args: &Args) -> Reply {
         if args.has(&JSON) {
-            return Reply::text(format!("{}\n", agentkit_core::json::to_value(&self)));
+            return Reply::text(format!("{}\n", json::to_value(&self)));
         }
         let revision = self.revision.map_or_else(|| "Dry run".to_owned(), |revision| format!("Revision {revision}"));
         let mut sentences = vec![format!("{revision}: {}", some_of(&self.changed))];

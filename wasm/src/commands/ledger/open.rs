@@ -36,7 +36,7 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
     unborn.store(None).await?;
     let Unborn { ledger, root, folder: StateFolder { path: dir, .. }, .. } = unborn;
     if is_everyday(args) {
-        let here = Place::of(system, system.resolve(".")?).await;
+        let here = Place::here(system).await?;
         return Ok(announced(Brief::new(&ledger, vec!["begun".to_owned()], args), system, &here, dir).reply(args));
     }
     Ok(Reply::json(&json!({
@@ -48,7 +48,7 @@ pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
     require!(args.has(&PLAN) != args.has(&PLAYBOOK), "give either a plan's {PLAN}, or {PLAYBOOK} NAME to print one");
     let Some(file) = args.get(&PLAN) else { return Ok(Reply::text(args.choice::<Playbook>(&PLAYBOOK)?.text())) };
     let plan = system.input(file, Plan::parse)?;
-    let here = Place::of(system, system.resolve(".")?).await;
+    let here = Place::here(system).await?;
     let (id, repository) = (ledger_id(system, args)?, repository(system, &plan, &here)?);
     let setting = Setting {
         contract_id: &id,

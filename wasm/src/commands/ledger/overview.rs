@@ -1,11 +1,12 @@
 //! `next` and `report`: where the work stands, for the controller and for a person.
 
 use agentkit_core::field::word;
-use agentkit_core::json::{Joined, json};
+use agentkit_core::json::Joined;
 use agentkit_core::ledger::report::Section;
-use agentkit_core::ledger::{Report, Step, Task};
+use agentkit_core::ledger::{Report, State, Step, Task};
 use agentkit_core::require;
 use agentkit_core::terminal::{markdown_text, one_line, printable, some_of};
+use serde::Serialize;
 
 use super::brief::command_for;
 use super::flags::{JSON, MARKDOWN};
@@ -19,6 +20,22 @@ use crate::system::System;
 /// The most of anyone's text that a terminal is shown in one cell.
 const CELL_WIDTH: usize = 160;
 
+/// What `next --json` prints.
+#[derive(Serialize)]
+struct Next<'a> {
+    revision: u64,
+    completion_ready: bool,
+    nodes: Vec<Joined<NextNode<'a>, &'a Step>>,
+}
+
+#[derive(Serialize)]
+struct NextNode<'a> {
+    node: &'a str,
+    state: State,
+    objective: &'a str,
+    command: Option<String>,
+}
+
 pub async fn next(system: &System<'_>, args: &Args) -> Result<Reply> {
     let stored = session::read_whole(system, args).await?;
     let ledger = stored.state();
@@ -26,16 +43,12 @@ pub async fn next(system: &System<'_>, args: &Args) -> Result<Reply> {
     tasks.retain(|task| task.step != Step::Nothing && ledger.lifecycle.is_none());
     let completion_ready = ledger.summary().completion_ready;
     if args.has(&JSON) {
-        let entry = |Task { current: node, step, .. }: &Task<'_>| {
+        let nodes = tasks.iter().map(|Task { current: node, step, .. }| {
             let command = command_for(node, step, args);
-            let first =
-                json!({"node": node.node_id, "state": node.state, "objective": node.objective, "command": command});
-            Joined { first, second: step.clone() }
-        };
-        let nodes: Vec<_> = tasks.iter().map(entry).collect();
-        return Ok(Reply::json(
-            &json!({"revision": ledger.revision, "completion_ready": completion_ready, "nodes": nodes}),
-        ));
+            let first = NextNode { node: &node.node_id, state: node.state, objective: &node.objective, command };
+            Joined { first, second: step }
+        });
+        return Ok(Reply::json(&Next { revision: ledger.revision, completion_ready, nodes: nodes.collect() }));
     }
     let rows: Vec<_> = tasks.iter().map(|task| advice(task, args)).collect();
     let last_word = match &ledger.lifecycle {

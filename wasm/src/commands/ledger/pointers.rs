@@ -21,14 +21,20 @@ pub struct Place {
     identity: AbsPath,
 }
 
+/// A file that holds a ledger's path.
+struct Pointer {
+    file: AbsPath,
+    ledger: AbsPath,
+}
+
 pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
-    let mut known = Place::of(system, system.resolve(".")?).await.pointers(system)?;
-    known.retain(|(_, dir)| store::exists(system, dir));
-    if let [(_, only)] = known.as_slice() {
+    let pointers = Place::here(system).await?.pointers(system)?.into_iter();
+    let known: Vec<_> = pointers.map(|pointer| pointer.ledger).filter(|dir| store::exists(system, dir)).collect();
+    if let [only] = known.as_slice() {
         return Ok(only.clone());
     }
     let (mut open, mut ended) = (Vec::new(), Vec::new());
-    for (_, dir) in known {
+    for dir in known {
         match ending(system, &dir) {
             Some(at) => ended.push((at, dir)),
             None => open.push(dir),
@@ -45,20 +51,20 @@ pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
 }
 
 impl Place {
-    pub async fn of(system: &System<'_>, dir: AbsPath) -> Self {
-        let git = Git::new(system, dir);
+    pub async fn here(system: &System<'_>) -> Result<Self> {
+        let git = Git::new(system, system.resolve(".")?);
         let answer = async { git.ask(&["rev-parse", "--show-toplevel", "--git-common-dir"])?.text().await };
         let answer = answer.await.unwrap_or_default();
         let [repository, common] = [0, 1].map(|line| answer.lines().nth(line).map(|path| system.walk(&git.dir, path)));
-        Self { repository, identity: system.real_path_so_far(&common.unwrap_or(git.dir)) }
+        Ok(Self { repository, identity: system.real_path_so_far(&common.unwrap_or(git.dir)) })
     }
 
     /// Notes a new ledger, and forgets those that have ended. Returns whether it is now the usual one here.
     pub fn remember(&self, system: &System<'_>, ledger: &AbsPath) -> Result<bool> {
         let mut is_alone = true;
-        for (pointer, dir) in self.pointers(system)?.into_iter().filter(|(_, dir)| dir != ledger) {
+        for Pointer { file, ledger: dir } in self.pointers(system)?.into_iter().filter(|it| it.ledger != *ledger) {
             if !store::exists(system, &dir) || ending(system, &dir).is_some() {
-                system.remove_all(&pointer);
+                system.remove_all(&file);
             } else {
                 is_alone = false;
             }
@@ -67,12 +73,11 @@ impl Place {
         folder.put(&name_of(ledger), ledger.as_bytes()).map(|()| is_alone)
     }
 
-    /// Each pointer's own path, and the path that it holds.
-    fn pointers(&self, system: &System<'_>) -> Result<Vec<(AbsPath, AbsPath)>> {
+    fn pointers(&self, system: &System<'_>) -> Result<Vec<Pointer>> {
         let folder = self.folder(system)?;
         let read = |name: String| {
             let dir: AbsPath = String::from_utf8(system.read(&folder.join(&name)).ok()?).ok()?.parse().ok()?;
-            (name == name_of(&dir)).then(|| (folder.join(&name), dir))
+            (name == name_of(&dir)).then(|| Pointer { file: folder.join(&name), ledger: dir })
         };
         Ok(system.list(&folder).unwrap_or_default().into_iter().filter_map(read).collect())
     }

@@ -77,8 +77,12 @@ pub fn commit(mut writer: Writer<'_, Ledger>, args: &Args, update: &Update, at: 
     if !is_everyday(args) {
         return writer.commit_and_show(update, at).map(Reply::text);
     }
+    Ok(commit_briefly(&mut writer, args, update, at)?.reply(args))
+}
+
+pub fn commit_briefly(writer: &mut Writer<'_, Ledger>, args: &Args, update: &Update, at: Timestamp) -> Result<Brief> {
     writer.commit(update, at)?;
-    Ok(Brief::new(writer.state(), update.in_words(), args).reply(args))
+    Ok(Brief::new(writer.state(), update.in_words(), args))
 }
 
 async fn locate(system: &System<'_>, args: &Args) -> Result<AbsPath> {

@@ -7,7 +7,7 @@ use agentkit_core::contract::Contract;
 use agentkit_core::evidence;
 use agentkit_core::field::word;
 use agentkit_core::folder::Folder;
-use agentkit_core::json::{Joined, json};
+use agentkit_core::json::{self, Joined, json};
 use agentkit_core::ledger::Ledger;
 use agentkit_core::path::AbsPath;
 use agentkit_core::require;
@@ -20,7 +20,7 @@ use super::session::{self, rehearse};
 use crate::cli::{Args, Reply};
 use crate::commands::verify::flags::RUN;
 use crate::commands::verify::run::flags::{CONTRACT, RESUME};
-use crate::commands::verify::run::{self, Delivery, Job, Plan};
+use crate::commands::verify::run::{self, Conclusion, Delivery, Job, Plan};
 use crate::failure::Result;
 use crate::git::Git;
 use crate::store::Stored;
@@ -42,30 +42,24 @@ pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -
         }
     })?;
     job.smoke().await?;
-    let conclusion = job.conclude(delivery).await?;
+    tell_the_ledger(system, args, id, job.conclude(delivery).await?).await
+}
 
-    let reply = run::reply(system, args, &conclusion);
-    let dir = conclusion.report.run_dir.clone();
-    let later = printable(&command(&["ledger", "record", id, "--run", &dir], args));
-    let brief = match conclusion.run.terminal {
-        None => None,
-        Some(_) => Some(
-            record_run(system, args, id, &dir)
-                .await
-                .map_err(|failure| failure.within(format_args!("the run is over, but `{later}` failed")))?,
-        ),
-    };
+/// Records a run that is over, and adds to its report what became of the ledger.
+async fn tell_the_ledger(system: &System<'_>, args: &Args, id: &str, conclusion: Conclusion) -> Result<Reply> {
+    let (reply, dir) = (run::reply(system, args, &conclusion), &conclusion.report.run_dir);
+    let later = printable(&command(&["ledger", "record", id, "--run", dir], args));
+    let brief = if conclusion.run.terminal.is_some() { Some(record_run(system, args, id, dir).await) } else { None };
+    let brief = brief.transpose().map_err(|why| why.within(format_args!("the run is over, but `{later}` failed")))?;
     let stdout = match brief {
-        _ if args.has(&JSON) => {
-            Reply::json(&Joined { first: conclusion.report, second: json!({"ledger": brief}) }).stdout
-        }
+        _ if args.has(&JSON) => json::pretty(&Joined { first: conclusion.report, second: json!({"ledger": brief}) }),
         Some(brief) => reply.stdout + &brief.reply(args).stdout,
         None => {
             let advice = format!("Add {NODE} {id} to {RESUME}; or, once the run is over: {later}");
             format!("{}The ledger is unchanged. {advice}\n", reply.stdout)
         }
     };
-    Ok(Reply { stdout, exit: reply.exit, ..Reply::default() })
+    Ok(Reply { stdout, ..reply })
 }
 
 /// For a run that ended without the ledger's hearing of it.
@@ -103,6 +97,5 @@ async fn record_run(system: &System<'_>, args: &Args, id: &str, dir: &AbsPath) -
     expect_the_same_project(system, &inputs.contract, &run.artifact_ref.base_sha).await?;
     let mut writer = session::lock(system, args).await?;
     let (update, now) = session::prepare(&writer, |draft| draft.record_evidence(id, &inputs, &evidence))?;
-    writer.commit(&update, now)?;
-    Ok(Brief::new(writer.state(), update.in_words(), args))
+    session::commit_briefly(&mut writer, args, &update, now)
 }

@@ -2,6 +2,7 @@
 
 use agentkit_core::json::{Joined, json};
 use agentkit_core::loops::Loop;
+use serde::Serialize;
 
 use super::flags::LOOP;
 use super::root::Root;
@@ -9,6 +10,17 @@ use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::store::{Health, Stored};
 use crate::system::System;
+
+/// What `doctor` says of a loop, besides its [`Health`].
+#[derive(Serialize)]
+struct RootHealth<'a> {
+    loop_id: &'a str,
+    revision: u64,
+    state_root_identity_valid: bool,
+    findings: &'a [&'a str],
+    diagnostics: Option<String>,
+    recovery_command: Option<String>,
+}
 
 fn read_anywhere<'a>(system: &'a System<'a>, args: &Args) -> Result<(Stored<'a, Loop>, Root<'a>)> {
     let dir = system.resolve(args.text(&LOOP)?)?;
@@ -50,13 +62,13 @@ pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
     let mut health = Health::of(&stored, &state.skill_provenance, state.audit(&stored.folder));
     health.lock_present |= root.is_locked_by_the_original();
     health.healthy &= !health.lock_present && fault.is_none();
-    let of_loop = json!({
-        "loop_id": state.loop_id,
-        "revision": state.revision,
-        "state_root_identity_valid": fault.is_none(),
-        "findings": Vec::from_iter(fault.as_ref().map(|_| "state_root_identity_invalid")),
-        "diagnostics": fault,
-        "recovery_command": fault.as_ref().map(|_| root.recovery_command()),
-    });
+    let of_loop = RootHealth {
+        loop_id: &state.loop_id,
+        revision: state.revision,
+        state_root_identity_valid: fault.is_none(),
+        findings: if fault.is_some() { &["state_root_identity_invalid"] } else { &[] },
+        recovery_command: fault.is_some().then(|| root.recovery_command()),
+        diagnostics: fault,
+    };
     Ok(Reply::json(&Joined { first: health, second: of_loop }))
 }

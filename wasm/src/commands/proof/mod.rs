@@ -6,7 +6,9 @@ mod notes;
 pub mod sheet;
 mod show;
 
+use agentkit_core::artifact::ObjectId;
 use agentkit_core::limit::Limit;
+use agentkit_core::outcome::Outcome;
 use agentkit_core::path::AbsPath;
 use agentkit_core::proof::{self, Audited, Key, Part, Proof};
 use agentkit_core::redact::Scrubber;
@@ -14,6 +16,8 @@ use agentkit_core::require;
 use agentkit_core::run::Run;
 use agentkit_core::terminal::printable;
 use flags::*;
+pub use notes::repository;
+use serde::Serialize;
 
 use super::trace;
 use super::verify::flags::RUN;
@@ -71,36 +75,41 @@ async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (key, out) = (key(system, args)?, destination(system, args, args.text(&OUT)?)?);
     let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?)?;
     let proof = proof::pack(stored.state(), &stored.folder, audits(system, args)?)?;
-    let done = Done::of(&proof, args, &out);
+    let written = Written::of(&proof, &out);
     system.write(&out, &proof.into_bytes(key.as_ref())?)?;
-    Ok(done.reply(&format!(
-        "Wrote {out}, {}",
-        key.map_or("unsigned".into(), |key| format!("signed by {}", key.fingerprint()))
-    )))
+    Ok(written.reply(args, &format!("Wrote {out}, {}", signature(key.as_ref().map(Key::fingerprint)))))
 }
 
 async fn sign(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (key, path) = (key(system, args)?, system.resolve_real(args.text(&PROOF)?)?);
     let proof = open(system, &path)?;
-    let done = Done::of(&proof, args, &path);
+    let written = Written::of(&proof, &path);
     system.write(&path, &proof.into_bytes(key.as_ref())?)?;
-    Ok(done.reply(&format!("Signed {path} with {}", key.as_ref().map_or("", Key::fingerprint))))
+    Ok(written.reply(args, &format!("Signed {path} with {}", key.as_ref().map_or("", Key::fingerprint))))
 }
 
-/// What a command that wrote something prints.
-struct Done(Option<Reply>);
+/// What a command that wrote a proof prints as JSON.
+#[derive(Serialize)]
+struct Written<'a> {
+    proof: &'a str,
+    commit: ObjectId,
+    outcome: Outcome,
+}
 
-impl Done {
-    fn of(proof: &Proof, args: &Args, path: &str) -> Self {
+impl<'a> Written<'a> {
+    fn of(proof: &Proof, path: &'a str) -> Self {
         let evidence = &proof.contents.evidence;
-        let (commit, outcome) = (&evidence.artifact_ref.artifact_sha, evidence.terminal_outcome);
-        let document = agentkit_core::json::json!({"proof": path, "commit": commit, "outcome": outcome});
-        Self(args.has(&JSON).then(|| Reply::json(&document)))
+        Self { proof: path, commit: evidence.artifact_ref.artifact_sha.clone(), outcome: evidence.terminal_outcome }
     }
 
-    fn reply(self, for_a_person: &str) -> Reply {
-        self.0.unwrap_or_else(|| Reply::text(printable(for_a_person) + "\n"))
+    fn reply(&self, args: &Args, for_a_person: &str) -> Reply {
+        if args.has(&JSON) { Reply::json(self) } else { Reply::text(printable(for_a_person) + "\n") }
     }
+}
+
+/// How a proof is signed, given its key's fingerprint.
+pub fn signature(fingerprint: Option<&str>) -> String {
+    fingerprint.map_or("unsigned".into(), |fingerprint| format!("signed by {fingerprint}"))
 }
 
 /// Where `--out` puts a proof, which must not take the place of what it is made with.

@@ -5,7 +5,7 @@ use agentkit_core::proof::merge::{Ancestry, OlderBase, Target};
 use agentkit_core::proof::{self, Expectations, Problem, Proof, Verified};
 
 use super::flags::{BASE, PROOF, REVISION, WORKDIR};
-use super::{Done, judge};
+use super::{Written, judge};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::git::Git;
@@ -36,7 +36,7 @@ pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
     let identity = if git.line(&["var", "GIT_COMMITTER_IDENT"]).await?.is_some() { &[][..] } else { &STAND_IN };
     let add = ["-c", DURABLY, "notes", "--ref", NOTES, "add", "--force", "--reuse-message", blob.trim(), &commit];
     git.ask_with(&add, identity, Vec::new())?.bytes().await?;
-    Ok(Done::of(&proof, args, name).reply(&format!("Attached to {commit}. Share it with `git push origin {NOTES}`")))
+    Ok(Written::of(&proof, name).reply(args, &format!("Attached to {commit}. Share it with `git push origin {NOTES}`")))
 }
 
 pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -85,6 +85,7 @@ async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>)
     Ok(proof::verify(&git.ask(&["cat-file", "blob", &blob])?.bytes().await?, expected))
 }
 
-async fn repository<'a>(system: &'a System<'a>, args: &Args) -> Result<Git<'a>> {
+/// The one that `--workdir` names, or this one.
+pub async fn repository<'a>(system: &'a System<'a>, args: &Args) -> Result<Git<'a>> {
     Git::around(system, &system.resolve(args.get(&WORKDIR).unwrap_or("."))?).await
 }

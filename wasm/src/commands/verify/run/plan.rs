@@ -20,6 +20,7 @@ use crate::agent::{Agent, Choice};
 use crate::checkout::{Memo, isolation};
 use crate::checks;
 use crate::cli::{Args, Flag};
+use crate::commands::proof::repository;
 use crate::commands::verify::start::state_root;
 use crate::failure::{Result, fail};
 use crate::git::Git;
@@ -51,7 +52,7 @@ impl<'a> Plan<'a> {
         contract: Option<Value>,
         delivery: &Delivery,
     ) -> Result<Self> {
-        let origin = Git::around(system, &system.resolve(args.get(&WORKDIR).unwrap_or("."))?).await?;
+        let origin = repository(system, args).await?;
         let commit = origin.commit(args.get(&COMMIT).unwrap_or("HEAD")).await?;
         let base = origin.fork_point(&origin.target(args.get(&BASE)).await?, &commit).await?;
         let worktrees = origin.worktrees().await?;

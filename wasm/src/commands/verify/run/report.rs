@@ -10,6 +10,7 @@ use super::progress::FailedCheck;
 use crate::cli::Reply;
 use crate::cli::paint::{Paint, Tone};
 use crate::commands::proof::sheet::{Entry, Facts, Sheet};
+use crate::commands::proof::signature;
 use crate::host::STDOUT;
 use crate::system::System;
 
@@ -22,7 +23,7 @@ pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
     if report.dirty {
         sheet.add("Your tree", [Entry::says(Tone::Doubt, "has uncommitted changes, which were not verified")]);
     }
-    let signature = conclusion.signed_by.as_ref().map_or("unsigned".to_owned(), |key| format!("signed by {key}"));
+    let signature = signature(conclusion.signed_by.as_deref());
     sheet.add("Proof", report.proof.iter().map(|path| Entry::quotes(path, Tone::Faint, &signature)));
     sheet.add("Bundle", report.bundle.iter().map(|path| Entry::plain(path)));
     let rejected = observations.reviews.last().filter(|_| report.status == RunStatus::ReviewRejected);
