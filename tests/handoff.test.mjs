@@ -47,6 +47,7 @@ onEachHost('a review fails on what its trace does not bear out, and reports no f
   assert.match(problems(job.reviewer({ findings: [entry('F1', 'always expire')] })), /^review_quote_mismatch: findings\[0\]\.target/);
   assert.match(problems(job.reviewer({ findings: [entry('F1', '30 days', NEEDS)] })), /^reference_outside_task: F1 .* no target/);
   assert.match(problems(job.reviewer({}, { also: 'exit 7' })), /^process_failed: it exited with 7/);
+  assert.match(problems(job.reviewer({}, { also: 'seq 99999 >&2; echo No credit >&2; exit 7' })), /exited with 7: No credit/);
   assert.match(problems(['--agent-command', 'echo Looks fine']), /^invalid_or_unsupported_evidence/);
   assert.match(problems(job.reviewer({}, { also: 'echo >> ../task.toml' })), /^input_changed: .*task\.toml/);
   assert.match(problems(job.reviewer({}, { also: 'touch notes.md' })), /^unexpected_change: changed notes\.md/);

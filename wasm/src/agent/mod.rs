@@ -18,6 +18,8 @@ use crate::store::Lock;
 use crate::system::{Ending, System};
 
 const MAX_TRACE: Limit = Limit::mib(128, "give the agent less to read");
+
+/// From its end, where an agent says why it failed.
 const KEPT_STDERR_BYTES: usize = 64 << 10;
 
 /// Which agent the user asked for.
@@ -100,8 +102,9 @@ impl Agent {
             if stream == STDOUT {
                 printed += bytes.len() as u64;
                 stdout.extend_from_slice(if printed <= MAX_TRACE.bytes as u64 { bytes } else { &[] });
-            } else if stderr.len() <= KEPT_STDERR_BYTES {
+            } else {
                 stderr.extend_from_slice(bytes);
+                stderr.drain(..stderr.len().saturating_sub(KEPT_STDERR_BYTES));
             }
         };
         let ending = child.finish(task.timeout_ms, &mut keep).await?;
