@@ -10,6 +10,7 @@ mod plain;
 mod programs;
 mod reads;
 mod runners;
+mod state;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use super::arguments::listed;
 use super::parse::{HereDocument, MAX_DEPTH, parse};
 use super::programs::Program;
 use super::reads::{Filter, Printer, Read};
+use super::state::{Shell, echoed_status, exits_with_failure};
 use super::syntax::{Body, Chain, Command, Link, Pipeline, Redirection, Word};
 use super::{Effect, Output, Place, Script, Shown, Step, Witness, wrappers, writes};
 
@@ -11,8 +12,7 @@ use super::{Effect, Output, Place, Script, Shown, Step, Witness, wrappers, write
 const MAX_STEPS: usize = 2000;
 
 pub fn script(command: &str) -> Script {
-    let shell = Shell { folder: Place::Path(".".into()), pipefail: false, errexit: false, may_have_left: false };
-    let mut walk = Walk { steps: Vec::new(), shell, here_documents: Vec::new(), depth: 0 };
+    let mut walk = Walk { steps: Vec::new(), shell: Shell::new(), here_documents: Vec::new(), depth: 0 };
     let around = Around {
         filters: Some(Vec::new()),
         log: None,
@@ -32,16 +32,6 @@ struct Walk {
     shell: Shell,
     here_documents: Vec<HereDocument>,
     depth: usize,
-}
-
-/// What a subshell inherits, and cannot change for its parent.
-#[derive(Clone)]
-struct Shell {
-    folder: Place,
-    pipefail: bool,
-    errexit: bool,
-    /// After an `exit 0` or a `trap`, success no longer shows that the rest ran.
-    may_have_left: bool,
 }
 
 /// What the enclosing commands do with a command's output and status.
@@ -289,57 +279,4 @@ impl Walk {
         inside(self);
         self.shell = outer;
     }
-}
-
-impl Shell {
-    /// Follows a builtin that changes the shell itself.
-    fn obey(&mut self, words: &[Word]) {
-        let Some((program, arguments)) = words.split_first() else { return };
-        match (program.text.as_str(), arguments) {
-            ("cd" | "pushd", [folder]) if !folder.text.starts_with('-') => self.folder = self.folder.join(folder),
-            ("cd" | "pushd" | "popd", _) => self.folder = Place::Unknown,
-            ("set", _) => self.set(arguments),
-            ("exit", [status]) if is_failure(status) => {}
-            ("exit" | "exec" | "trap" | "return" | "alias", _) => self.may_have_left = true,
-            _ => {}
-        }
-    }
-
-    fn set(&mut self, options: &[Word]) {
-        let mut on = true;
-        for option in options.iter().map(|option| option.text.as_str()) {
-            let is_letters = option.starts_with(['-', '+']) && !option.starts_with("--");
-            if is_letters {
-                on = option.starts_with('-');
-            }
-            if option == "pipefail" {
-                self.pipefail = on;
-            } else if option == "errexit" || is_letters && option.contains('e') {
-                self.errexit = on;
-            }
-        }
-    }
-}
-
-fn simple_words(pipeline: &Pipeline) -> Option<&[Word]> {
-    match pipeline.stages.as_slice() {
-        [Command { body: Body::Simple(words), redirections, .. }] if redirections.is_empty() => Some(words),
-        _ => None,
-    }
-}
-
-fn is_failure(status: &Word) -> bool {
-    status.text.parse::<u8>().is_ok_and(|status| status != 0)
-}
-
-fn exits_with_failure(pipeline: &Pipeline) -> bool {
-    matches!(simple_words(pipeline), Some([program, status]) if program.text == "exit" && is_failure(status))
-}
-
-/// The witness that `chain` is, if it starts with an `echo` of `$?` and fixed text.
-fn echoed_status(chain: &Chain) -> Option<Witness> {
-    let (program, words) = simple_words(chain.pipelines.first()?)?.split_first()?;
-    let line = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-    let (before, after) = line.split_once("$?").filter(|_| program.text == "echo" && line.matches('$').count() == 1)?;
-    Some(Witness::Echo { before: before.trim().to_owned(), after: after.trim().to_owned() })
 }

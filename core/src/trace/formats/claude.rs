@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::messages::{Messages, ToolResult, preview};
+use super::messages::Messages;
+use super::tools::{ToolResult, preview};
 use super::{Format, between, leading_number};
 use crate::shell::Script;
 use crate::trace::blocks::has;

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::messages::{self, Message, Messages, ToolResult, preview};
+use super::messages::{self, Message, Messages};
+use super::tools::{self, ToolResult, preview};
 use super::{Format, Record, Vendor, leading_number};
 use crate::trace::event::{Content, Field, parse, read};
 use crate::trace::recorder::{Outcome, Recorder};
@@ -134,7 +135,7 @@ impl Vendor for Session {
             "function_call" => {
                 turn(recorder);
                 let tool = row.name.word();
-                let action = messages::action(&tool, row.arguments.text().as_deref());
+                let action = tools::action(&tool, row.arguments.text().as_deref());
                 recorder.call(&row.call_id.word(), &tool, action, None);
             }
             "function_call_result" => {

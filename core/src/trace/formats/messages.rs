@@ -1,40 +1,14 @@
 //! The events that Claude Code and CodeBuddy share: messages whose blocks are calls and results.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::tools::{ToolResult, action};
 use super::{Format, Record, Vendor, between, leading_number};
 use crate::trace::event::{Content, Field, Part, joined, parse, without_lone_surrogates};
 use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Layout, Output, Usage};
-
-const HARMLESS: [&str; 13] = [
-    "Glob",
-    "LS",
-    "TodoWrite",
-    "TaskCreate",
-    "TaskUpdate",
-    "TaskGet",
-    "TaskList",
-    "ToolSearch",
-    "AskUserQuestion",
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "WebFetch",
-    "WebSearch",
-];
-
-const REFUSALS: [&str; 5] = [
-    "permission to use",
-    "requested permissions",
-    "doesn't want to proceed with this tool use",
-    "requires approval",
-    "no such tool available",
-];
-
-const ERROR_PREFIXES: [&str; 2] = ["Error:", "<tool_use_error>"];
+use crate::trace::{Action, Output, Usage};
 
 pub struct Messages {
     format: Format,
@@ -49,14 +23,6 @@ pub struct Messages {
 
 /// The vendor's part: records a result, and returns the id of the task that it left running, if any.
 type OnResult = Box<dyn FnMut(ToolResult<'_>, &mut Recorder<'_>) -> Option<String>>;
-
-pub struct ToolResult<'a> {
-    pub call: usize,
-    pub text: Cow<'a, str>,
-    pub is_error: bool,
-    /// What the vendor notes beside the text.
-    pub details: Field<'a>,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -280,34 +246,6 @@ fn write_without_a_tool(id: &str, text: &str, recorder: &mut Recorder<'_>) {
     }
 }
 
-/// What a tool does with the JSON text `input`.
-pub fn action(tool: &str, input: Option<&str>) -> Action {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Input<'a> {
-        #[serde(borrow)]
-        file_path: Field<'a>,
-        path: Field<'a>,
-        command: Field<'a>,
-        skill: Field<'a>,
-        output_mode: Field<'a>,
-    }
-
-    let Input { file_path, path, command, skill, output_mode } = input.and_then(parse).unwrap_or_default();
-    let path = file_path.string().or_else(|| path.string());
-    match tool {
-        "Read" => Action::Read { path },
-        "Grep" => Action::Search { path, counts_only: output_mode.word() == "count" },
-        "Write" | "Edit" | "MultiEdit" => Action::Write { paths: path.into_iter().collect() },
-        "Bash" | "PowerShell" => Action::Shell { command: command.word().into_owned() },
-        "Skill" => Action::Skill { name: skill.string().or_else(|| command.string()).unwrap_or_default() },
-        "Agent" | "Task" => Action::Delegate { followed: false },
-        "StructuredOutput" => Action::Report { json: without_lone_surrogates(input.unwrap_or_default()).into_owned() },
-        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
-        _ => Action::Other { path },
-    }
-}
-
 pub fn usage(usage: Field<'_>, format: Format) -> Usage {
     #[derive(Default, Deserialize)]
     #[serde(default)]
@@ -330,46 +268,4 @@ pub fn usage(usage: Field<'_>, format: Format) -> Usage {
         cached,
         output: tokens.output_tokens.count(),
     }
-}
-
-impl<'a> ToolResult<'a> {
-    /// Decodes `content` only if it is wanted, or could tell of an error.
-    pub fn new(call: usize, content: Content<'a>, is_error: bool, details: Field<'a>, recorder: &Recorder<'_>) -> Self {
-        let may_be_error = |first| ERROR_PREFIXES.iter().any(|prefix| prefix.starts_with(first));
-        let is_needed = recorder.wants_text(call) || is_error || content.first_character().is_none_or(may_be_error);
-        Self { call, text: if is_needed { content.joined() } else { Cow::default() }, is_error, details }
-    }
-
-    /// How it ended, if it is an error. Some errors lack the flag.
-    pub fn error(&self) -> Option<Outcome> {
-        let has_prefix = ERROR_PREFIXES.iter().any(|prefix| self.text.trim_start().starts_with(prefix));
-        (self.is_error || has_prefix).then(|| Outcome::of_error(&self.text, &REFUSALS))
-    }
-
-    /// Records the result of any tool but the shell. `total` is the number of lines in a file that was read.
-    pub fn record(&self, total: Option<u32>, recorder: &mut Recorder<'_>) {
-        let layout = match recorder.action(self.call) {
-            Action::Read { .. } => Layout::Numbered { separators: &["→", "\t"], total },
-            _ => Layout::Text,
-        };
-        let outcome = self.error().unwrap_or(Outcome::SUCCEEDED);
-        recorder.result(self.call, outcome, &Output { layout, ..Output::plain(&self.text) });
-
-        // A session has no closing event: handing in the structured answer is its end.
-        if let (Action::Report { json }, Outcome::SUCCEEDED) = (recorder.action(self.call), outcome)
-            && !recorder.trace().format.is_stream()
-        {
-            let json = json.clone();
-            recorder.end(true);
-            if let Some(answer) = recorder.answer() {
-                answer.structured = Some(json);
-            }
-        }
-    }
-}
-
-/// The start of an output that was too long to show, if `text` is one.
-pub fn preview(text: &str) -> Option<&str> {
-    let (_, after_heading) = text.strip_prefix("<persisted-output>")?.split_once("\nPreview")?;
-    Some(after_heading.split_once('\n')?.1)
 }

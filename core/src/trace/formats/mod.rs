@@ -5,10 +5,10 @@
 mod claude;
 mod codebuddy;
 mod codex;
-mod codex_script;
 mod gemini;
 mod messages;
 mod opencode;
+mod tools;
 
 use serde::{Deserialize, Serialize};
 

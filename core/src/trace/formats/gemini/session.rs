@@ -1,94 +1,18 @@
-//! Gemini CLI's stream, which holds only what was displayed, and its session, which holds what the model was sent.
+//! Gemini CLI's session, which holds what the model was sent.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Record, Vendor, between, hits_by_file, leading_number};
+use super::{REFUSALS, call};
 use crate::trace::blocks::has;
 use crate::trace::event::{Content, Field, Part, parse};
+use crate::trace::formats::{Record, Vendor, between, hits_by_file, leading_number};
 use crate::trace::lines::split;
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Layout, Output, Usage};
 
-const REFUSALS: [&str; 5] =
-    ["denied by policy", "policy_violation", "tool_not_registered", "not found. did you mean one of", "user denied"];
-
 const MEMORY_NOTICE: &str = "[Tool output truncated to conserve memory";
-
-const HARMLESS: [&str; 10] = [
-    "glob",
-    "list_directory",
-    "write_todos",
-    "update_topic",
-    "ask_user",
-    "enter_plan_mode",
-    "exit_plan_mode",
-    "web_fetch",
-    "google_web_search",
-    "complete_task",
-];
-
-#[derive(Default)]
-pub struct Stream {
-    /// The last event was a piece of the model's text.
-    is_speaking: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Event<'a> {
-    #[serde(borrow)]
-    r#type: Field<'a>,
-    session_id: Field<'a>,
-    role: Field<'a>,
-    content: Field<'a>,
-    tool_id: Field<'a>,
-    tool_name: Field<'a>,
-    parameters: Field<'a>,
-    status: Field<'a>,
-    output: Field<'a>,
-    error: Field<'a>,
-    stats: Field<'a>,
-}
-
-impl Vendor for Stream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
-        let event: Event = parse(json)?;
-        let (was_speaking, is_good) = (std::mem::take(&mut self.is_speaking), event.status.word() == "success");
-        match &*event.r#type.word() {
-            "init" => recorder.session(event.session_id.string(), None),
-            "message" if event.role.word() == "assistant" => {
-                self.is_speaking = true;
-                recorder.turn(None);
-                recorder.say(&event.content.word(), was_speaking.then_some(""));
-            }
-            "message" | "error" => {}
-            "tool_use" => drop(call(&event.tool_id.word(), &event.tool_name.word(), event.parameters, recorder)),
-            "tool_result" => {
-                let Some(call) = recorder.pair(&event.tool_id.word()) else { return Some(Record::Known) };
-                let text = event.output.word();
-                let outcome = match recorder.action(call) {
-                    _ if !is_good => Outcome::of_error(event.error.json().unwrap_or_default(), &REFUSALS),
-                    // The status is `success` whatever the exit code, which shows only if nothing was printed.
-                    Action::Shell { .. } => (text.strip_prefix("Command exited with code: "))
-                        .and_then(|code| code.parse().ok())
-                        .map_or(Outcome::UNCONFIRMED, Outcome::Exited),
-                    _ => Outcome::SUCCEEDED,
-                };
-                recorder.result(call, outcome, &Output::unproven(&text));
-            }
-            "result" => {
-                let stats: Tokens = event.stats.object();
-                let (input, output) = (stats.input_tokens.count(), stats.output_tokens.count());
-                recorder.more_usage(Usage { input, cached: stats.cached.count(), output });
-                recorder.end(is_good);
-            }
-            _ => return Some(Record::Unknown),
-        }
-        Some(Record::Known)
-    }
-}
 
 /// A message is written again, under the same id, each time it changes.
 #[derive(Default)]
@@ -138,10 +62,8 @@ struct Response<'a> {
 struct Tokens<'a> {
     #[serde(borrow)]
     input: Field<'a>,
-    input_tokens: Field<'a>,
     cached: Field<'a>,
     output: Field<'a>,
-    output_tokens: Field<'a>,
 }
 
 impl Vendor for Session {
@@ -196,32 +118,6 @@ impl Session {
             }
         }
     }
-}
-
-fn call(id: &str, tool: &str, arguments: Field<'_>, recorder: &mut Recorder<'_>) -> usize {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Arguments<'a> {
-        #[serde(borrow)]
-        file_path: Field<'a>,
-        dir_path: Field<'a>,
-        command: Field<'a>,
-        name: Field<'a>,
-    }
-
-    let Arguments { file_path, dir_path, command, name } = arguments.object();
-    let path = file_path.string().or_else(|| dir_path.string());
-    let action = match tool {
-        "run_shell_command" => return recorder.call(id, tool, Action::Shell { command: command.word().into() }, path),
-        "read_file" => Action::Read { path },
-        "grep_search" | "search_file_content" => Action::Search { path, counts_only: false },
-        "write_file" | "replace" => Action::Write { paths: path.into_iter().collect() },
-        "activate_skill" => Action::Skill { name: name.word().into_owned() },
-        "invoke_agent" => Action::Delegate { followed: false },
-        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
-        _ => Action::Other { path },
-    };
-    recorder.call(id, tool, action, None)
 }
 
 fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {

@@ -9,7 +9,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::codex::{self, CUT, Item, REFUSALS};
+use super::{CUT, Item, REFUSALS, other_tool, patch};
 use crate::trace::blocks::has;
 use crate::trace::event::{Field, leading, parse};
 use crate::trace::recorder::{Outcome, Recorder};
@@ -65,7 +65,7 @@ impl Scripts {
         }
     }
 
-    pub fn item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
+    pub(super) fn item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
         let Some((tool, action)) = item.tool() else { return };
         let resumed = self.running.iter().position(|&call| *recorder.action(call) == action);
         let call = resumed.map(|position| self.running.remove(position)).unwrap_or_else(|| {
@@ -153,11 +153,11 @@ fn named_action(tool: &str, arguments: &str) -> Option<Action> {
     let value_of = |key| arguments.split_once(key)?.1.trim_start_matches('"').trim_start().strip_prefix(':');
     match tool {
         "exec_command" => value_of("cmd").and_then(string_literal).map(|command| Action::Shell { command }),
-        "apply_patch" => Some(codex::patch(&string_literal(arguments).unwrap_or_default())),
+        "apply_patch" => Some(patch(&string_literal(arguments).unwrap_or_default())),
         "write_stdin" if value_of("chars").is_none_or(|chars| string_literal(chars).as_deref() == Some("")) => {
             Some(Action::Harmless { path: None })
         }
-        _ => Some(codex::other_tool(tool, None)),
+        _ => Some(other_tool(tool, None)),
     }
 }
 

@@ -1,154 +1,16 @@
-//! Codex's stream, which holds what commands printed, and its session, which holds what the model was sent.
+//! Codex's session, which holds what the model was sent.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::codex_script::Scripts;
-use super::{Record, Vendor, leading_number};
-use crate::shell::patched_paths;
+use super::script::Scripts;
+use super::{CUT, Item, REFUSALS, other_tool, patch, shell, usage};
 use crate::trace::blocks::has;
 use crate::trace::event::{Field, Part, parse};
+use crate::trace::formats::{Record, Vendor, leading_number};
 use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Call, Output, Usage};
-
-pub const REFUSALS: [&str; 4] = ["rejected(", "patch rejected", "rejected by user", "unsupported call"];
-pub const CUT: &str = " truncated…";
-
-const HARMLESS: [&str; 9] = [
-    "update_plan",
-    "web_search",
-    "tool_search",
-    "request_user_input",
-    "wait_agent",
-    "list_agents",
-    "close_agent",
-    "exec",
-    "wait",
-];
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Event<'a> {
-    #[serde(borrow)]
-    r#type: Field<'a>,
-    thread_id: Field<'a>,
-    item: Part<'a, Item<'a>>,
-    usage: Field<'a>,
-    payload: Part<'a, Payload<'a>>,
-}
-
-/// Something that Codex did, as it tells its user.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Item<'a> {
-    #[serde(borrow)]
-    r#type: Field<'a>,
-    pub id: Field<'a>,
-    status: Field<'a>,
-    command: Field<'a>,
-    cwd: Field<'a>,
-    pub aggregated_output: Field<'a>,
-    exit_code: Field<'a>,
-    changes: Field<'a>,
-    text: Field<'a>,
-    tool: Field<'a>,
-    kind: Field<'a>,
-    agent_thread_id: Field<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Change<'a> {
-    #[serde(borrow)]
-    path: Field<'a>,
-    move_path: Field<'a>,
-}
-
-impl Item<'_> {
-    /// The tool that it is a use of, and what that does.
-    pub fn tool(&self) -> Option<(String, Action)> {
-        let (tool, action) = match &*self.r#type.word() {
-            "command_execution" | "CommandExecution" => ("exec_command", shell(self.command)),
-            "file_change" | "FileChange" => ("apply_patch", Action::Write { paths: self.changed_paths() }),
-            "mcp_tool_call" | "McpToolCall" => return Some((self.tool.word().into(), Action::Other { path: None })),
-            // The stream may show only the wait for a sub-agent, and not its start.
-            "collab_tool_call" => ("spawn_agent", Action::Delegate { followed: false }),
-            _ => return None,
-        };
-        Some((tool.to_owned(), action))
-    }
-
-    /// The stream has a list of changes, and the session a map from their paths.
-    fn changed_paths(&self) -> Vec<String> {
-        let by_path: BTreeMap<String, Field> = self.changes.object();
-        let moved: Vec<_> =
-            by_path.values().filter_map(|change| change.object::<Change>().move_path.string()).collect();
-        let listed = self.changes.part::<Change>().list().into_iter().filter_map(|change| change.path.string());
-        by_path.into_keys().chain(moved).chain(listed).collect()
-    }
-
-    pub fn outcome(&self) -> Outcome {
-        match (&*self.status.word(), self.exit_code.number()) {
-            ("declined", _) => Outcome::BLOCKED,
-            (_, Some(code)) => Outcome::Exited(code),
-            ("completed", None) if !self.command.is_present() => Outcome::SUCCEEDED,
-            ("failed", None) => Outcome::FAILED,
-            ("in_progress", None) => Outcome::Running,
-            _ => Outcome::UNCONFIRMED,
-        }
-    }
-
-    /// The folder of a command, which is given as a file URL.
-    pub fn folder(&self) -> Option<String> {
-        let url = self.cwd.text()?;
-        let Some(path) = url.strip_prefix("file://") else { return Some(url.into_owned()) };
-        Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
-    }
-}
-
-#[derive(Default)]
-pub struct Stream {
-    started: BTreeMap<String, usize>,
-}
-
-impl Vendor for Stream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
-        let event: Event = parse(json)?;
-        match &*event.r#type.word() {
-            "thread.started" => recorder.session(event.thread_id.string(), None),
-            "turn.started" => recorder.went_on(),
-            "item.started" => self.item(&event.item.object(), false, recorder),
-            "item.completed" => self.item(&event.item.object(), true, recorder),
-            "turn.completed" => {
-                recorder.total_usage(usage(event.usage));
-                recorder.end(true);
-            }
-            "turn.failed" => recorder.end(false),
-            _ => return Some(Record::Unknown),
-        }
-        Some(Record::Known)
-    }
-}
-
-impl Stream {
-    fn item(&mut self, item: &Item<'_>, is_complete: bool, recorder: &mut Recorder<'_>) {
-        if item.r#type.word() == "agent_message" {
-            recorder.turn(None);
-            return recorder.say(&item.text.word(), None);
-        }
-        let Some((tool, action)) = item.tool() else { return };
-        let id = item.id.word();
-        let call = self.started.remove(&*id);
-        let call = call.unwrap_or_else(|| recorder.call_at(recorder.place(), &id, &tool, action, None));
-        if is_complete {
-            recorder.result(call, item.outcome(), &Output::unproven(&item.aggregated_output.word()));
-        } else {
-            recorder.settle(call, Outcome::Running);
-            self.started.insert(id.into_owned(), call);
-        }
-    }
-}
+use crate::trace::{Action, Call, Output};
 
 #[derive(Default)]
 pub struct Session {
@@ -164,6 +26,14 @@ pub struct Session {
     agents: BTreeMap<String, usize>,
     scripts: Scripts,
     unanswered: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Row<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    payload: Part<'a, Payload<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -200,9 +70,9 @@ struct Arguments<'a> {
 
 impl Vendor for Session {
     fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
-        let event: Event = parse(json)?;
-        let payload = event.payload.object();
-        match (&*event.r#type.word(), &*payload.r#type.word()) {
+        let row: Row = parse(json)?;
+        let payload = row.payload.object();
+        match (&*row.r#type.word(), &*payload.r#type.word()) {
             ("session_meta", _) => {
                 recorder.session(payload.id.string(), payload.cwd.string());
                 if payload.parent_thread_id.text().is_some() {
@@ -295,7 +165,7 @@ impl Session {
             return;
         }
         let text = payload.output.part().joined();
-        let (state, shown) = unwrap(&text);
+        let (state, shown) = split_heading(&text);
         let output = Output { cut: has(shown, CUT), ..Output::plain(shown) };
         let outcome = match state {
             Some(State::Exited(code)) => Outcome::Exited(code),
@@ -329,7 +199,7 @@ enum State {
 }
 
 /// What the heading of a result says of its process, and the text after that heading.
-fn unwrap(text: &str) -> (Option<State>, &str) {
+fn split_heading(text: &str) -> (Option<State>, &str) {
     let (heading, shown) = text.split_once("\nOutput:\n").unwrap_or(("", text));
     let state = heading.lines().find_map(|line| {
         let code = line.strip_prefix("Process exited with code ").or_else(|| line.strip_prefix("Exit code: "));
@@ -337,47 +207,4 @@ fn unwrap(text: &str) -> (Option<State>, &str) {
         code.and_then(leading_number).map(State::Exited).or_else(|| process().map(State::Running))
     });
     (state, if state.is_some() { shown } else { text })
-}
-
-pub fn other_tool(tool: &str, path: Option<String>) -> Action {
-    match tool {
-        "spawn_agent" => Action::Delegate { followed: false },
-        "view_image" => Action::Read { path },
-        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
-        _ => Action::Other { path },
-    }
-}
-
-/// A command, given as one string or as a list of words, without the shell that Codex starts it in.
-fn shell(command: Field<'_>) -> Action {
-    let text = command.text();
-    let words: Option<Vec<String>> = match &text {
-        Some(text) if text.starts_with('/') => shlex::split(text),
-        Some(_) => None,
-        None => command.read(),
-    };
-    let command = match (words.as_deref(), text) {
-        (Some([shell, flag, script]), _) if shell.ends_with("sh") && matches!(&**flag, "-lc" | "-c") => script.clone(),
-        (_, Some(text)) => text.into_owned(),
-        (words, None) => shlex::try_join(words.into_iter().flatten().map(String::as_str)).unwrap_or_default(),
-    };
-    Action::Shell { command }
-}
-
-pub fn patch(text: &str) -> Action {
-    Action::Write { paths: patched_paths(text).map(str::to_owned).collect() }
-}
-
-fn usage(usage: Field<'_>) -> Usage {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Tokens<'a> {
-        #[serde(borrow)]
-        input_tokens: Field<'a>,
-        cached_input_tokens: Field<'a>,
-        output_tokens: Field<'a>,
-    }
-
-    let Tokens { input_tokens, cached_input_tokens, output_tokens } = usage.object();
-    Usage { input: input_tokens.count(), cached: cached_input_tokens.count(), output: output_tokens.count() }
 }

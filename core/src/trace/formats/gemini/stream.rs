@@ -1,0 +1,81 @@
+//! Gemini CLI's stream, which holds only what was displayed.
+
+use serde::Deserialize;
+
+use super::{REFUSALS, call};
+use crate::trace::event::{Field, parse};
+use crate::trace::formats::{Record, Vendor};
+use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::{Action, Output, Usage};
+
+#[derive(Default)]
+pub struct Stream {
+    /// The last event was a piece of the model's text.
+    is_speaking: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    session_id: Field<'a>,
+    role: Field<'a>,
+    content: Field<'a>,
+    tool_id: Field<'a>,
+    tool_name: Field<'a>,
+    parameters: Field<'a>,
+    status: Field<'a>,
+    output: Field<'a>,
+    error: Field<'a>,
+    stats: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stats<'a> {
+    #[serde(borrow)]
+    input_tokens: Field<'a>,
+    cached: Field<'a>,
+    output_tokens: Field<'a>,
+}
+
+impl Vendor for Stream {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+        let event: Event = parse(json)?;
+        let was_speaking = std::mem::take(&mut self.is_speaking);
+        match &*event.r#type.word() {
+            "init" => recorder.session(event.session_id.string(), None),
+            "message" if event.role.word() == "assistant" => {
+                self.is_speaking = true;
+                recorder.turn(None);
+                recorder.say(&event.content.word(), was_speaking.then_some(""));
+            }
+            "message" | "error" => {}
+            "tool_use" => drop(call(&event.tool_id.word(), &event.tool_name.word(), event.parameters, recorder)),
+            "tool_result" => result(&event, recorder),
+            "result" => {
+                let stats: Stats = event.stats.object();
+                let (input, output) = (stats.input_tokens.count(), stats.output_tokens.count());
+                recorder.more_usage(Usage { input, cached: stats.cached.count(), output });
+                recorder.end(event.status.word() == "success");
+            }
+            _ => return Some(Record::Unknown),
+        }
+        Some(Record::Known)
+    }
+}
+
+fn result(event: &Event<'_>, recorder: &mut Recorder<'_>) {
+    let Some(call) = recorder.pair(&event.tool_id.word()) else { return };
+    let text = event.output.word();
+    let outcome = match recorder.action(call) {
+        _ if event.status.word() != "success" => Outcome::of_error(event.error.json().unwrap_or_default(), &REFUSALS),
+        // The status is `success` whatever the exit code, which shows only if nothing was printed.
+        Action::Shell { .. } => (text.strip_prefix("Command exited with code: "))
+            .and_then(|code| code.parse().ok())
+            .map_or(Outcome::UNCONFIRMED, Outcome::Exited),
+        _ => Outcome::SUCCEEDED,
+    };
+    recorder.result(call, outcome, &Output::unproven(&text));
+}
