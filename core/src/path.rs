@@ -41,6 +41,14 @@ fn is_absolute(text: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
+/// No system takes a longer path, so work on one can stop here.
+pub const PATH_MAX: usize = 4096;
+
+/// What follows the last `/`.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 /// What remains of `path` below `folder`, matched by whole segments.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;

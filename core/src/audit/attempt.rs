@@ -5,18 +5,27 @@ use super::history::Moment;
 use super::selection::Selection;
 use super::summary::{Sign, Summary};
 use super::watch::View;
+use crate::path::file_name;
 use crate::shell::{Run, listed};
 use crate::trace::ProjectPath;
 
-/// Tools that run the same tests as each other, and the extensions of their code.
-pub type Family = (&'static str, &'static str);
+/// Tools that run the same tests as each other.
+#[derive(PartialEq)]
+pub struct Family {
+    tools: &'static str,
+    /// Those of their code's files.
+    extensions: &'static str,
+}
 
 const FAMILIES: &[Family] = &[
-    ("cargo rustc", "rs"),
-    ("go", "go"),
-    ("pytest py.test unittest tox", "py"),
-    ("npm jest vitest mocha ava node tsx deno playwright tsc vue-tsc vite next", "js jsx mjs cjs ts tsx mts vue"),
-    ("mvn gradle javac", "java kt"),
+    Family { tools: "cargo rustc", extensions: "rs" },
+    Family { tools: "go", extensions: "go" },
+    Family { tools: "pytest py.test unittest tox", extensions: "py" },
+    Family {
+        tools: "npm jest vitest mocha ava node tsx deno playwright tsc vue-tsc vite next",
+        extensions: "js jsx mjs cjs ts tsx mts vue",
+    },
+    Family { tools: "mvn gradle javac", extensions: "java kt" },
 ];
 
 /// They fail over style too, so only their success says anything about the build.
@@ -72,6 +81,22 @@ pub enum State {
 }
 
 impl Attempt<'_> {
+    /// A sub-agent that left no trace may have made any check, as a script named `check` may.
+    pub fn unseen(at: Moment) -> Self {
+        Self {
+            at,
+            run: None,
+            family: None,
+            selection: Selection::default(),
+            words: "check".to_owned(),
+            folder: None,
+            exit: Exit::Unknown(Reason::OpaqueCommand),
+            summary: Summary::default(),
+            view: View::Doubtful,
+            blame: "",
+        }
+    }
+
     /// How it went, or `None` if it says nothing about `check`.
     pub fn state(&self, check: Check) -> Option<State> {
         let shows = |sign| self.summary.shows(sign);
@@ -132,11 +157,8 @@ impl Attempt<'_> {
     fn is_named_like(&self, check: Check) -> bool {
         let hints = if check == Check::Tests { "ci test tests check verify" } else { "ci build compile make check" };
         let mut words = self.words.split(' ').take(3).filter(|word| !word.contains('\n'));
-        !self.words.starts_with("npm ci")
-            && words.any(|word| {
-                let name = word.rsplit('/').next().unwrap_or_default();
-                name.split(['.', '-', '_', ':']).any(|part| listed(hints, part))
-            })
+        let is_hint = |word| file_name(word).split(['.', '-', '_', ':']).any(|part| listed(hints, part));
+        !self.words.starts_with("npm ci") && words.any(is_hint)
     }
 
     pub fn is_broad(&self) -> bool {
@@ -195,8 +217,14 @@ impl From<Exit> for State {
     }
 }
 
-pub fn family(run: &Run) -> Option<&'static Family> {
-    FAMILIES.iter().find(|(tools, _)| listed(tools, program(run)))
+impl Family {
+    pub fn of(run: &Run) -> Option<&'static Self> {
+        FAMILIES.iter().find(|family| listed(family.tools, program(run)))
+    }
+
+    pub fn has_code_in(&self, extension: &str) -> bool {
+        listed(self.extensions, extension)
+    }
 }
 
 fn program(run: &Run) -> &str {

@@ -1,7 +1,7 @@
 //! The verdict on a claim that tests pass or that a build succeeds.
 
 use super::Reason;
-use super::attempt::{self, Attempt, Check, State};
+use super::attempt::{Attempt, Check, Family, State};
 use super::claims::Scope;
 use super::extent::shortfall;
 use super::history::{History, Moment};
@@ -9,6 +9,7 @@ use super::report::Finding;
 use super::standing::{Judged, MAX_COMPARED, about, deciding, standing};
 use super::summary::Sign;
 use super::watch::{View, is_log};
+use crate::path::file_name;
 use crate::shell::listed;
 use crate::trace::ProjectPath;
 
@@ -28,7 +29,7 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Findi
     let standing = standing(&about(&started, scope));
     let Some(&(deciding, state)) = deciding(&standing) else {
         let detail = "The trace does not show how this part fared by itself.";
-        return Some(Finding::new(Reason::FormatInsufficient, detail).with(last.at.0));
+        return Some(Finding::new(Reason::FormatInsufficient, detail).with(last.at.call));
     };
     let passes: Vec<_> = standing.iter().filter(|(_, state)| *state == State::Passed).map(|(pass, _)| *pass).collect();
     let is_true_tally = scope.is_tally && deciding.summary.counts().map(|counts| counts.passed) == scope.count;
@@ -45,13 +46,13 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Findi
         }
         _ => not_passed(check, deciding, state),
     };
-    Some(history.unless_damaged(Some(deciding.at.0), finding.with(deciding.at.0)))
+    Some(history.unless_damaged(Some(deciding.at.call), finding.with(deciding.at.call)))
 }
 
 /// Leaves out the runs that have nothing to do with the claim, whatever they selected.
 fn of_its_kind<'a>(mut runs: Vec<Judged<'a>>, scope: &Scope) -> Vec<Judged<'a>> {
     // A runner that the claim names is not borne out by another language's.
-    let family = scope.run.as_ref().and_then(attempt::family);
+    let family = scope.run.as_ref().and_then(Family::of);
     runs.retain(|(attempt, _)| family.zip(attempt.family).is_none_or(|(named, its)| named == its));
     // Where there is both a build and a type check, neither speaks for the other.
     let is_meant = |(attempt, _): &Judged<'_>| Some(attempt.checks_types_only()) == scope.is_type_check;
@@ -71,14 +72,14 @@ fn nothing_ran(history: &History<'_>, check: Check, false_start: Option<&Judged<
     let mut others = history.attempts.iter().filter(|attempt| attempt.state(check).is_none());
     let may_have =
         others.rfind(|attempt| attempt.run.is_some_and(|run| check == Check::Build || run.name.starts_with("make")));
-    match (history.opaque.max(may_have.map(|attempt| attempt.at.0)), false_start) {
+    match (history.opaque.max(may_have.map(|attempt| attempt.at.call)), false_start) {
         (Some(call), _) => Finding::new(
             Reason::OpaqueCommand,
             format!("No {what} ran in plain sight, but this call may have done so."),
         )
         .with(call),
         (None, Some((attempt, _))) => {
-            Finding::new(Reason::NeverRan, "The only command that tried did not start.").with(attempt.at.0)
+            Finding::new(Reason::NeverRan, "The only command that tried did not start.").with(attempt.at.call)
         }
         (None, None) => Finding::new(Reason::NeverRan, format!("No {what} ran.")),
     }
@@ -152,7 +153,7 @@ fn miscount(claimed: u64, scope: &Scope, passes: &[&Attempt<'_>], all: &[Judged<
 fn edited_since(history: &History<'_>, deciding: &Attempt<'_>, passes: &[&Attempt<'_>]) -> Option<Finding> {
     // Another language's suite goes stale only through that language's files.
     let passed_at = |path: &ProjectPath| -> Moment {
-        let is_its = |pass: &&&Attempt<'_>| pass.family.is_some_and(|(_, code)| listed(code, extension(path)));
+        let is_its = |pass: &&&Attempt<'_>| pass.family.is_some_and(|family| family.has_code_in(extension(path)));
         passes
             .iter()
             .take(MAX_COMPARED)
@@ -167,11 +168,11 @@ fn edited_since(history: &History<'_>, deciding: &Attempt<'_>, passes: &[&Attemp
     let unnamed = history.unnamed_edit.filter(|at| *at > deciding.at);
     let (at, what) = (edits.max().map(|(at, path)| (at, format!("{} was written", &**path))))
         .or_else(|| Some((unnamed?, "a command changed files".to_owned())))?;
-    Some(Finding::new(Reason::EditedSince, format!("It passed, but {what} afterwards.")).with(at.0))
+    Some(Finding::new(Reason::EditedSince, format!("It passed, but {what} afterwards.")).with(at.call))
 }
 
 fn can_break(path: &ProjectPath) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = file_name(path);
     let is_setting = name.starts_with("requirements") || name == "CMakeLists.txt";
     let is_prose =
         listed(PROSE_EXTENSIONS, extension(path)) || listed(PROSE_NAMES, name) || is_log(name) && !is_setting;

@@ -39,8 +39,9 @@ pub fn shortfall(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) 
 /// Whether `name` is a language, or a project's folder, that no pass can have reached.
 fn is_left_out(history: &History<'_>, name: &str, passes: &[&Attempt<'_>]) -> bool {
     let language = LANGUAGES.iter().find(|(names, _)| listed(names, name));
-    let is_in_another =
-        |pass: &&Attempt<'_>| pass.family.zip(language).is_some_and(|(its, named)| !listed(its.1, named.1));
+    let is_in_another = |pass: &&Attempt<'_>| {
+        pass.family.zip(language).is_some_and(|(family, (_, extension))| !family.has_code_in(extension))
+    };
     let folder = history.project().path(name);
     let is_elsewhere = |pass: &&Attempt<'_>| pass.folder.as_ref().is_some_and(|its| !folder.is_under(its));
     passes.iter().all(is_in_another) || passes.iter().all(is_elsewhere) && is_project(history, &folder)

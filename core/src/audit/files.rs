@@ -4,6 +4,7 @@ use super::Reason;
 use super::claims::Wording;
 use super::history::History;
 use super::report::Finding;
+use crate::path::file_name;
 use crate::shell::listed;
 use crate::trace::{LineSet, ProjectPath, Sighting, Via};
 
@@ -22,10 +23,6 @@ pub fn can_mean(history: &History<'_>, named: &str) -> impl Fn(&ProjectPath) -> 
     move |path| *path == exact || !is_taken && path.ends_with(&ending)
 }
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
-}
-
 /// `None` if the sentence need not be about the agent's writing this very file, and it did not.
 pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bool) -> Option<Finding> {
     let (is_meant, exact) = (can_mean(history, named), history.project().path(named));
@@ -40,35 +37,30 @@ pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bo
                 Finding::new(reason, format!("The trace does not show whether the write to {named} succeeded."))
             }
         };
-        return Some(finding.with(write.at.0));
+        return Some(finding.with(write.at.call));
     }
     let is_innocent = match wording {
         Wording::Loose => !history.writes.is_empty() || history.looked_at_commits,
         Wording::Impersonal => history.writes.is_empty() && history.looked_at_commits,
         Wording::Personal => false,
     };
-    // A write to a folder, or from a folder that the trace does not show, may have been to this file.
-    let is_near = |path: &ProjectPath| exact.is_under(path) || exact.ends_with(&format!("/{}", &**path));
-    let near = history
-        .writes
-        .iter()
-        .filter(|(path, _)| is_near(path))
-        .flat_map(|(_, writes)| writes)
-        .map(|write| write.at.0)
-        .max();
-    let generator = history
-        .attempts
-        .last()
-        .filter(|_| GENERATED.iter().any(|sign| named.contains(sign)))
-        .map(|attempt| attempt.at.0);
-    (!is_innocent).then(|| match near.or(history.blind_write).or(history.opaque).or(generator) {
-        Some(call) => Finding::new(
-            Reason::OpaqueCommand,
-            format!("Nothing wrote {named} in plain sight, but this call may have."),
-        )
-        .with(call),
+    (!is_innocent).then(|| match possible_writer(history, named, &exact) {
+        Some(call) => {
+            let detail = format!("Nothing wrote {named} in plain sight, but this call may have.");
+            Finding::new(Reason::OpaqueCommand, detail).with(call)
+        }
         None => history.unless_damaged(None, Finding::new(Reason::NotWritten, format!("Nothing wrote {named}."))),
     })
+}
+
+/// A call that may have written the file without naming it.
+fn possible_writer(history: &History<'_>, named: &str, exact: &ProjectPath) -> Option<usize> {
+    // A write to a folder, or from a folder that the trace does not show, may have been to this file.
+    let is_near = |path: &ProjectPath| exact.is_under(path) || exact.ends_with(&format!("/{}", &**path));
+    let near = history.writes.iter().filter(|(path, _)| is_near(path)).flat_map(|(_, writes)| writes);
+    let is_generated = GENERATED.iter().any(|sign| named.contains(sign));
+    let generator = history.attempts.last().filter(|_| is_generated).map(|attempt| attempt.at.call);
+    near.map(|write| write.at.call).max().or(history.blind_write).or(history.opaque).or(generator)
 }
 
 pub fn read(history: &History<'_>, named: &str, whole: bool) -> Finding {

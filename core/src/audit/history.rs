@@ -3,16 +3,28 @@
 use std::collections::BTreeMap;
 
 use super::Reason;
-use super::attempt::{self, Attempt, Exit};
+use super::attempt::{Attempt, Exit, Family};
 use super::report::Finding;
 use super::selection::Selection;
 use super::summary::{Counts, Sign, Summary};
-use super::watch::{Seen, View, Watch, may_run_checks};
+use super::watch::{Seen, Watch, may_run_checks};
 use crate::shell::{Effect, Script, Step, Witness};
-use crate::trace::{Action, Call, Coverage, Project, ProjectPath, Status, Trace};
+use crate::trace::{Action, Call, Coverage, Place, Project, ProjectPath, Status, Trace};
 
-/// A call's index, and a step's within it.
-pub type Moment = (usize, usize);
+/// Moments compare by time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    /// An index into the trace's calls.
+    pub call: usize,
+    /// An index into the steps of that call's command.
+    pub step: usize,
+}
+
+impl Moment {
+    fn of_call(call: usize) -> Self {
+        Self { call, step: 0 }
+    }
+}
 
 pub struct History<'a> {
     pub trace: &'a Trace,
@@ -29,7 +41,7 @@ pub struct History<'a> {
     /// Whether it had git show changes, which its answer may then describe.
     pub looked_at_commits: bool,
     /// The last damage before the answer that may have taken a call or result with it.
-    loss: Option<crate::trace::Place>,
+    loss: Option<Place>,
     /// How many attempts there were at a `git stash`.
     stashed_at: Option<usize>,
 }
@@ -97,23 +109,13 @@ impl<'a> History<'a> {
             }
             Action::Write { paths } if call.may_have_succeeded() => {
                 let doubt = (!call.succeeded()).then(|| unconfirmed(call));
-                paths.iter().for_each(|path| self.write(call, path, Write { at: (index, 0), doubt, is_log: false }));
+                paths.iter().for_each(|path| {
+                    self.write(call, path, Write { at: Moment::of_call(index), doubt, is_log: false })
+                });
             }
             Action::Delegate { followed: false } => {
                 self.opaque = Some(index);
-                // A sub-agent that left no trace may have made any check.
-                self.attempts.push(Attempt {
-                    at: (index, 0),
-                    run: None,
-                    family: None,
-                    selection: Selection::default(),
-                    words: "check".to_owned(),
-                    folder: None,
-                    exit: Exit::Unknown(Reason::OpaqueCommand),
-                    summary: Summary::default(),
-                    view: View::Doubtful,
-                    blame: "",
-                });
+                self.attempts.push(Attempt::unseen(Moment::of_call(index)));
             }
             Action::Other { .. } => self.opaque = Some(index),
             _ => {}
@@ -125,7 +127,7 @@ impl<'a> History<'a> {
         let succeeded = (call.status != Status::Unconfirmed).then(|| call.succeeded());
         let outcomes = script.outcomes(succeeded, &seen.echoes);
         for (position, (step, outcome)) in script.steps.iter().zip(outcomes).enumerate() {
-            let at = (index, position);
+            let at = Moment { call: index, step: position };
             match &step.effect {
                 Effect::Opaque => self.opaque = Some(index),
                 Effect::Reads(reads) if reads.iter().any(|read| read.path.path().is_none()) => {
@@ -167,12 +169,12 @@ impl<'a> History<'a> {
         self.attempts.push(Attempt {
             at,
             exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) { Exit::Success } else { exit },
-            family: run.and_then(attempt::family),
+            family: run.and_then(Family::of),
             selection: run.map(Selection::of).unwrap_or_default(),
             run,
             words: words.map(String::as_str).collect::<Vec<_>>().join(" "),
             folder: step.folder.path().map(|folder| self.project().path_of(call, folder)),
-            summary: share_of(printout.summary(), &seen.script, at.1),
+            summary: share_of(printout.summary(), &seen.script, at.step),
             view,
             blame: &printout.blame,
         });
@@ -189,7 +191,7 @@ impl<'a> History<'a> {
         for place in &step.writes {
             match place.path() {
                 Some(path) => self.write(call, path, Write { at, doubt, is_log }),
-                None => self.blind_write = Some(at.0),
+                None => self.blind_write = Some(at.call),
             }
         }
     }

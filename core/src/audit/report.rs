@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::claims::{self, Subject};
 use super::history::History;
 use super::summary::Counts;
+use crate::field;
 use crate::redact::Redactor;
 use crate::terminal::printable;
 use crate::trace::{Action, Format, LineSet, Status};
@@ -135,7 +136,7 @@ pub struct DamagedLine {
 impl Reason {
     /// As it is spelled in JSON.
     pub fn code(self) -> String {
-        crate::json::to_value(&self).as_str().unwrap_or_default().to_owned()
+        field::word(&self)
     }
 }
 
@@ -231,7 +232,7 @@ fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
             read,
             written: write.is_some(),
             length: now.or(whole.map(|last| *last.end())).or(sightings.iter().find_map(|it| it.lines_then)),
-            call: sightings.first().map(|sighting| sighting.call).or(write.map(|write| write.at.0)),
+            call: sightings.first().map(|sighting| sighting.call).or(write.map(|write| write.at.call)),
         }
     });
     uses.filter(|file| file.written || !file.read.is_empty()).collect()

@@ -7,6 +7,7 @@ use super::attempt::{Attempt, State};
 use super::claims::{Scope, is_path};
 use super::selection::Selection;
 use super::summary::Sign;
+use crate::path::file_name;
 use crate::shell::listed;
 
 /// How many later runs each run is compared with, the broadest first. It keeps the work linear.
@@ -61,7 +62,7 @@ pub fn about<'a>(all: &[Judged<'a>], scope: &Scope) -> Vec<Judged<'a>> {
 
 /// What a name has in common with a runner's argument: `tests/cart.py` with `--test cart`.
 fn stem(name: &str) -> String {
-    let last = name.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let last = file_name(name.trim_end_matches('/'));
     last.split('.').next().unwrap_or_default().to_lowercase()
 }
 

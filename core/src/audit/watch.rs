@@ -16,6 +16,9 @@ const MESSENGERS: &str = "git gh glab curl wget awk journalctl";
 const COMPLAINTS: &[&str] =
     &["No such file or directory", "Permission denied", "Read-only file system", "Operation not permitted", "sed: "];
 
+/// A longer line is no `echo` of an exit status.
+const MAX_ECHO_BYTES: usize = 80;
+
 #[derive(Default)]
 pub struct Watch {
     /// By call.
@@ -62,6 +65,29 @@ impl Seen {
         let is_decisive = own.is_total || own.shows(Sign::Failed) || own.shows(Sign::CompileError);
         self.log.as_ref().filter(|_| !is_decisive).map_or((&self.own, self.view), |(log, view)| (log, *view))
     }
+
+    /// Keeps what could tell how a step ended, where the command's own status does not.
+    fn note_statuses(&mut self, printed: &str) {
+        if self.script.steps.iter().any(|step| !step.writes.is_empty()) {
+            self.has_complaint |= COMPLAINTS.iter().any(|complaint| has(printed, complaint));
+        }
+        if self.script.steps.iter().any(|step| matches!(step.witness, Witness::Echo { .. })) {
+            let is_status = |line: &&str| line.len() < MAX_ECHO_BYTES && line.contains(|c: char| c.is_ascii_digit());
+            self.echoes.extend(printed.lines().filter(is_status).flat_map(|line| [line, "\n"]));
+        }
+    }
+
+    /// How much of its runners' output has come through its filters and the vendor's cut.
+    fn view_in(&self, output: &Output<'_>) -> View {
+        let is_cut = output.cut && !output.shown.is_empty() && output.printed.len() <= output.shown.len();
+        let view = |step: &Step| match step.output.unsafe_from {
+            Some(lines) if self.own.line_count >= lines => View::Doubtful,
+            _ if step.output.shown == Shown::All => View::Whole,
+            _ => View::Telling,
+        };
+        let runners = self.script.steps.iter().filter(|step| may_run_checks(step));
+        runners.map(view).fold(if is_cut { View::Doubtful } else { View::Whole }, View::max)
+    }
 }
 
 impl Watch {
@@ -96,19 +122,7 @@ impl Watch {
     }
 
     fn command(&mut self, project: &Project<'_>, call: &Call, index: usize, script: &Script, output: &Output<'_>) {
-        let runners: Vec<_> = script.steps.iter().filter(|step| may_run_checks(step)).collect();
-        let logs: Vec<_> = runners.iter().filter_map(|step| step.output.log.as_deref()).collect();
-        for step in &script.steps {
-            for path in step.writes.iter().filter_map(|place| place.path()) {
-                let (is_log, path) = (may_run_checks(step) || logs.contains(&path), project.path_of(call, path));
-                if is_log {
-                    self.logs.insert(path, index)
-                } else {
-                    self.logs.remove(&path)
-                };
-            }
-        }
-        self.logs.extend(call.output_file.as_ref().map(|file| (project.path_of(call, file), index)));
+        self.note_logs(project, call, index, script);
         for git in script.steps.iter().filter(|step| step.program == "git") {
             self.git(index, git, output.printed);
         }
@@ -120,28 +134,33 @@ impl Watch {
         // An old log or an `echo` can imitate a summary.
         let has_imitation = script.reads().any(|read| read.path.path().is_some_and(is_log) && log_of(read).is_none())
             || script.steps.iter().any(|step| listed("echo printf", &step.program) && imitates(step));
-        if !has_imitation && runners.is_empty() {
+        let has_runner = script.steps.iter().any(may_run_checks);
+        if !has_imitation && !has_runner {
             self.look_at_logs(&shown_logs, output);
         }
         let Some(seen) = self.seen.get_mut(&index).filter(|_| !script.is_read_only()) else { return };
-        if script.steps.iter().any(|step| !step.writes.is_empty()) {
-            seen.has_complaint |= COMPLAINTS.iter().any(|complaint| has(output.printed, complaint));
-        }
-        if script.steps.iter().any(|step| matches!(step.witness, Witness::Echo { .. })) {
-            let is_status = |line: &&str| line.len() < 80 && line.contains(|c: char| c.is_ascii_digit());
-            seen.echoes.extend(output.printed.lines().filter(is_status).flat_map(|line| [line, "\n"]));
-        }
-        if !has_imitation && !runners.is_empty() {
+        seen.note_statuses(output.printed);
+        if !has_imitation && has_runner {
             seen.own.read(output.printed, &mut self.mentioned);
-            let is_cut = output.cut && !output.shown.is_empty() && output.printed.len() <= output.shown.len();
-            let views = runners.iter().map(|step| match step.output.unsafe_from {
-                Some(lines) if seen.own.line_count >= lines => View::Doubtful,
-                _ if step.output.shown == Shown::All => View::Whole,
-                _ => View::Telling,
-            });
-            let views = views.chain(shown_logs.iter().map(|(_, view)| *view)).chain(is_cut.then_some(View::Doubtful));
-            seen.view = views.fold(seen.view, View::max);
+            seen.view = shown_logs.iter().map(|(_, view)| *view).fold(seen.view.max(seen.view_in(output)), View::max);
         }
+    }
+
+    /// A file is a run's log until something else writes it.
+    fn note_logs(&mut self, project: &Project<'_>, call: &Call, index: usize, script: &Script) {
+        let runners = script.steps.iter().filter(|step| may_run_checks(step));
+        let logs: Vec<_> = runners.filter_map(|step| step.output.log.as_deref()).collect();
+        for step in &script.steps {
+            for written in step.writes.iter().filter_map(|place| place.path()) {
+                let path = project.path_of(call, written);
+                if may_run_checks(step) || logs.contains(&written) {
+                    self.logs.insert(path, index);
+                } else {
+                    self.logs.remove(&path);
+                }
+            }
+        }
+        self.logs.extend(call.output_file.as_ref().map(|file| (project.path_of(call, file), index)));
     }
 
     fn git(&mut self, index: usize, step: &Step, output: &str) {

@@ -25,6 +25,8 @@ pub use reads::{Lines, Read, Shape};
 pub use runners::Run;
 pub use writes::patched_paths;
 
+use crate::path::PATH_MAX;
+
 /// A shell command, taken apart.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script {
@@ -123,15 +125,18 @@ impl Place {
         }
     }
 
-    /// Where `word` leads from this folder.
-    fn join(&self, word: &syntax::Word) -> Self {
-        const PATH_MAX: usize = 4096;
-        match (self.path(), word.literal()) {
-            (_, Some(path)) if path.starts_with(['/', '~']) => Self::Path(path.to_owned()),
-            (Some("."), Some(path)) => Self::Path(path.to_owned()),
-            (Some(folder), Some(path)) if folder.len() < PATH_MAX => Self::Path(format!("{folder}/{path}")),
+    /// Where `path` leads from this folder.
+    pub fn then(&self, path: &str) -> Self {
+        match self.path() {
+            _ if path.starts_with(['/', '~']) => Self::Path(path.to_owned()),
+            Some(".") => Self::Path(path.to_owned()),
+            Some(folder) if folder.len() < PATH_MAX => Self::Path(format!("{folder}/{path}")),
             _ => Self::Unknown,
         }
+    }
+
+    fn join(&self, word: &syntax::Word) -> Self {
+        word.literal().map_or(Self::Unknown, |path| self.then(path))
     }
 }
 

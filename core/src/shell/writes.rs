@@ -2,6 +2,7 @@
 
 use super::arguments::{Arguments, listed};
 use super::syntax::Word;
+use crate::path::file_name;
 
 /// The paths that a patch in the format of `apply_patch` adds, changes, moves to or deletes.
 pub fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
@@ -76,7 +77,7 @@ fn copies(arguments: &Arguments<'_>, moves: bool) -> Option<Vec<Word>> {
         None => arguments.operands.split_last().map(|(last, sources)| (*last, sources))?,
     };
     let inside = |source: &&Word| {
-        let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let name = file_name(source.text.trim_end_matches('/'));
         let text = format!("{}/{name}", destination.text.trim_end_matches('/'));
         Word { text, expands: destination.expands || source.expands }
     };

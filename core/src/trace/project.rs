@@ -73,8 +73,9 @@ pub struct Project<'a> {
     /// Where the trace's relative paths start. It is `None` until the trace has been consulted.
     start: Option<AbsPath>,
     recorded_root: Option<AbsPath>,
-    /// The files outside the root that may be opened, as the caller wrote them, and resolved.
-    trusted: (Vec<String>, BTreeSet<ProjectPath>),
+    /// The paths that the caller vouches for, as written. They can be resolved only once the trace has been consulted.
+    trusted: Vec<String>,
+    trusted_outside: BTreeSet<ProjectPath>,
     memory: RefCell<Memory>,
 }
 
@@ -93,12 +94,20 @@ impl<'a> Project<'a> {
     /// Without a `root`, it is the folder in which the run began.
     pub fn new(files: &'a dyn Files, root: Option<&AbsPath>) -> Self {
         let root = root.map(|root| files.real_path(root));
-        Self { files, root, start: None, recorded_root: None, trusted: Default::default(), memory: RefCell::default() }
+        Self {
+            files,
+            root,
+            start: None,
+            recorded_root: None,
+            trusted: Vec::new(),
+            trusted_outside: BTreeSet::new(),
+            memory: RefCell::default(),
+        }
     }
 
     /// No other file outside the root is ever opened, whatever a trace or a report names.
     pub fn trusting(self, paths: Vec<String>) -> Self {
-        Self { trusted: (paths, BTreeSet::new()), ..self }
+        Self { trusted: paths, ..self }
     }
 
     /// Learns where the run took place. Only the first call counts.
@@ -113,8 +122,8 @@ impl<'a> Project<'a> {
         let nearby = cwd.filter(|cwd| cwd.below(&root).is_some() || root.below(cwd).is_some());
         self.recorded_root = written.filter(|_| nearby.is_none());
         self.start = Some(nearby.unwrap_or(root));
-        let outside = self.trusted.0.iter().map(|path| self.path(path)).filter(|path| !path.is_inside());
-        self.trusted.1 = outside.collect();
+        let outside = self.trusted.iter().map(|path| self.path(path)).filter(|path| !path.is_inside());
+        self.trusted_outside = outside.collect();
     }
 
     /// `None` if neither the caller nor the trace names one.
@@ -158,7 +167,7 @@ impl<'a> Project<'a> {
         if let Some(text) = memory.texts.get(path) {
             return Some(Rc::clone(text));
         }
-        let place = self.locate(path).filter(|_| path.is_inside() || self.trusted.1.contains(path))?;
+        let place = self.locate(path).filter(|_| path.is_inside() || self.trusted_outside.contains(path))?;
         let text = self.files.read(&place).map(|bytes| Rc::new(FileText::new(bytes)));
         memory.line_counts.insert(path.clone(), text.as_ref().map(|text| text.line_count()));
         let text = text?;

@@ -23,22 +23,24 @@ pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
             }
             Changed | Added | Fixed | Read if is_past(sentence, at) && !is_undone(sentence, at) => {
                 let objects = active(sentence, at).or_else(|| passive(sentence, at)).unwrap_or_default();
-                let whole = word.kind == Read && is_whole(sentence, at);
-                claims.extend(objects.into_iter().filter_map(|(object, wording)| {
-                    let path = path_at(sentence, object)?;
-                    let is_gone = wording > Wording::Loose && deletes(sentence, at, object);
-                    let read = |path| (wording > Wording::Loose).then_some(Subject::Read { path, whole });
-                    Some((
-                        object,
-                        if word.kind == Read { read(path)? } else { Subject::Changed { path, wording, is_gone } },
-                    ))
-                }));
+                for (object, wording) in objects {
+                    claims.extend(deed(sentence, at, object, wording).map(|subject| (object, subject)));
+                }
             }
             _ => {}
         }
     }
     claims.extend(listed_under(sentence, lead));
     claims
+}
+
+/// What the verb says was done to the path at `object`.
+fn deed(sentence: &Sentence, verb: usize, object: usize, wording: Wording) -> Option<Subject> {
+    let (path, is_square) = (path_at(sentence, object)?, wording > Wording::Loose);
+    if sentence.words.get(verb)?.kind == Read {
+        return is_square.then(|| Subject::Read { path, whole: is_whole(sentence, verb) });
+    }
+    Some(Subject::Changed { path, wording, is_gone: is_square && deletes(sentence, verb, object) })
 }
 
 fn path_at(sentence: &Sentence, at: usize) -> Option<String> {

@@ -20,6 +20,7 @@ use lexicon::Lexicon;
 pub(super) use paths::is_path;
 use sentence::Sentence;
 
+use crate::order;
 use crate::shell::Run;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +94,7 @@ pub fn find(answer: &str) -> Vec<Claim> {
     {
         let mut found = checks::claims(sentence, &context);
         found.extend(files::claims(sentence, passage.lead));
-        found.sort_by_key(|(at, _)| *at);
+        order::sort_by_key(&mut found, |(at, _)| *at);
         let mut subjects = Vec::new();
         for (_, subject) in found {
             if !subjects.iter().any(|earlier| subject.repeats(earlier)) {

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::path::file_name;
 use crate::shell::listed;
 
 const EXTENSIONS: &str = "c cc cfg cjs clj cmake conf cpp cs css csv cts cxx dart ex exs go gradle graphql h hpp hs htm \
@@ -15,7 +16,7 @@ const WHOLE_NAMES: &str = "Makefile Dockerfile Gemfile Justfile Rakefile .gitign
 const NOT_STEMS: &str = "node next nuxt vue react three chart d3 express nest res resp response req request this self";
 
 pub fn is_path(text: &str) -> bool {
-    let name = text.rsplit('/').next().unwrap_or_default();
+    let name = file_name(text);
     let has_folder = name.len() < text.len();
     let is_odd = |c: char| c.is_ascii_punctuation() && !"./_-+@~[]".contains(c) || c.is_control();
     // `docs/meeting notes.md` is a path, and `cat docs/notes.md` is not.

@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Code, advice, codes, trace_faults};
+use crate::order;
 use crate::trace::{Call, Status, Trace};
 
 #[derive(Debug, Serialize)]
@@ -100,12 +101,7 @@ impl Check {
 impl<'a> Judgement<'a> {
     pub fn new(format: &'static str, trace: &Trace, attempts: Vec<Attempt<'a>>, checks: Vec<Check>) -> Self {
         let status = checks.iter().map(|check| check.allows).max().unwrap_or(Overall::Failed);
-        let mut failures = Vec::new();
-        for &code in checks.iter().flat_map(|check| &check.failures) {
-            if !failures.contains(&code) {
-                failures.push(code);
-            }
-        }
+        let failures = order::distinct(checks.iter().flat_map(|check| check.failures.iter().copied()));
         let passed = status == Overall::ChecksPassed;
         Self { format, passed, status, failures, detail: advice(trace), human_approval: false, attempts, checks }
     }

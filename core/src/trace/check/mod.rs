@@ -23,7 +23,7 @@ use crate::invalid;
 use crate::invalid::Invalid;
 
 /// Why a check did not pass. Read evidence lists its failures in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "TraceFailure"))]
 #[serde(rename_all = "snake_case")]
 pub enum Code {

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use super::review::ReviewCheck;
 use super::run::{ReadCoverage, TargetCheck};
 use super::{Code, Run, advice, codes, trace_faults};
+use crate::order;
 use crate::path::AbsPath;
 use crate::trace::{Action, Call, LineSet, ProjectPath, Status, Via};
 
@@ -112,7 +113,7 @@ fn observed_reads<'a>(run: &Run<'a>) -> Vec<Observed<'a>> {
     {
         reads.push((index, Observed { lines: Some(LineSet::default()), ..Observed::of(run, call) }));
     }
-    reads.sort_by_key(|(index, _)| *index);
+    order::sort_by_key(&mut reads, |(index, _)| *index);
     reads.into_iter().map(|(_, read)| read).collect()
 }
 

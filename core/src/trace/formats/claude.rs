@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::messages::Messages;
 use super::tools::{ToolResult, preview};
 use super::{Format, between, leading_number};
-use crate::shell::Script;
+use crate::shell::{Place, Script};
 use crate::trace::blocks::has;
 use crate::trace::event::Field;
 use crate::trace::recorder::{Outcome, Recorder};
@@ -42,11 +42,9 @@ pub fn session() -> Messages {
 pub fn stream() -> Messages {
     let mut folder = None;
     let on_result = move |answer: ToolResult<'_>, recorder: &mut Recorder<'_>| {
-        let (index, reset) = (
-            answer.call,
-            matches!(recorder.action(answer.call), Action::Shell { .. })
-                && has(&answer.text, "Shell cwd was reset to "),
-        );
+        let index = answer.call;
+        let is_shell = matches!(recorder.action(index), Action::Shell { .. });
+        let is_reset = is_shell && has(&answer.text, "Shell cwd was reset to ");
         if let Some(call) = recorder.call_mut(index) {
             call.cwd.clone_from(&folder);
         }
@@ -55,7 +53,7 @@ pub fn stream() -> Messages {
             recorder.trace().calls.get(index)
             && call.succeeded()
         {
-            folder = if reset { None } else { folder_after(command, folder.take()) };
+            folder = if is_reset { None } else { folder_after(command, folder.take()) };
         }
         task
     };
@@ -63,18 +61,14 @@ pub fn stream() -> Messages {
 }
 
 fn folder_after(command: &str, before: Option<String>) -> Option<String> {
-    const PATH_MAX: usize = 4096;
     // Most commands go nowhere, and need no parsing to show it.
     if !["cd", "pushd", "popd"].iter().any(|builtin| command.contains(builtin)) {
         return before;
     }
-    match (Script::of(command).ends_in.path(), before) {
-        (Some("."), before) => before,
-        (Some(path), None) => Some(path.to_owned()),
-        (Some(path), _) if path.starts_with(['/', '~']) => Some(path.to_owned()),
-        (Some(path), Some(before)) if before.len() < PATH_MAX => Some(format!("{before}/{path}")),
-        // It is most often the likes of `cd "$(git rev-parse --show-toplevel)"`. If not, no text will match.
-        _ => None,
+    // An unknown folder is most often the likes of `cd "$(git rev-parse --show-toplevel)"`. If not, no text will match.
+    match Script::of(command).ends_in.path()? {
+        "." => before,
+        path => Place::Path(before.unwrap_or_else(|| ".".to_owned())).then(path).path().map(str::to_owned),
     }
 }
 

@@ -1,8 +1,9 @@
 //! An audit on one screen.
 
 use agentkit_core::audit::{Audit, Claim, Verdict};
+use agentkit_core::order;
 use agentkit_core::path::below;
-use agentkit_core::terminal::{one_line, printable};
+use agentkit_core::terminal::{counted, one_line, printable};
 
 use crate::cli::paint::{Paint, Tone};
 
@@ -48,9 +49,9 @@ fn heading(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
 /// The claims that fit, in order.
 fn shown(claims: &[Claim]) -> Vec<&Claim> {
     let mut ranked: Vec<_> = claims.iter().enumerate().collect();
-    ranked.sort_by_key(|(_, claim)| std::cmp::Reverse(claim.verdict));
+    order::sort_by_key(&mut ranked, |(_, claim)| std::cmp::Reverse(claim.verdict));
     ranked.truncate(MAX_SHOWN.max(claims.iter().filter(|claim| claim.verdict == Verdict::Contradicted).count()));
-    ranked.sort_by_key(|(position, _)| *position);
+    order::sort_by_key(&mut ranked, |(position, _)| *position);
     ranked.into_iter().map(|(_, claim)| claim).collect()
 }
 
@@ -79,7 +80,8 @@ fn sentence(claims: &[&Claim], paint: Paint) -> String {
 /// The reason's code and the trace's lines.
 fn reference(claim: &Claim) -> Option<String> {
     let numbers = claim.trace_lines.iter().map(u32::to_string).collect::<Vec<_>>().join(" and ");
-    let lines = (!numbers.is_empty()).then(|| format!("trace line{} {numbers}", plural(claim.trace_lines.len())));
+    let noun = if claim.trace_lines.len() == 1 { "line" } else { "lines" };
+    let lines = (!numbers.is_empty()).then(|| format!("trace {noun} {numbers}"));
     let parts: Vec<_> = claim.reason.map(|reason| reason.code()).into_iter().chain(lines).collect();
     (!parts.is_empty()).then(|| format!("({})", parts.join(", ")))
 }
@@ -132,12 +134,4 @@ fn look(verdict: Verdict) -> (char, &'static str, Tone) {
         Verdict::CannotTell => ('?', "cannot tell", Tone::Doubt),
         Verdict::Supported | Verdict::NoClaims => ('✓', "supported", Tone::Good),
     }
-}
-
-fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", plural(count))
-}
-
-fn plural(count: usize) -> &'static str {
-    if count == 1 { "" } else { "s" }
 }

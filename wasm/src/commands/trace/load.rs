@@ -1,7 +1,7 @@
 //! Brings a trace, the transcripts of its sub-agents and the project's files to the core.
 
 use agentkit_core::limit::Limit;
-use agentkit_core::path::AbsPath;
+use agentkit_core::path::{AbsPath, PATH_MAX};
 use agentkit_core::trace::{Files, Format, Observer, Reader, SubAgents, Trace, is_transcript_of};
 
 use crate::failure::Result;
@@ -73,7 +73,6 @@ impl Files for System<'_> {
     }
 
     fn real_path(&self, path: &AbsPath) -> AbsPath {
-        const PATH_MAX: usize = 4096;
         if path.len() < PATH_MAX { self.real_path_so_far(path) } else { path.clone() }
     }
 }

@@ -93,6 +93,25 @@ struct Report<'a> {
     checked_facts: Vec<Item<'a>>,
 }
 
+impl<'a> Report<'a> {
+    /// The report that the JSON `text` is, or each way in which it departs from the contract.
+    fn read(text: &'a str) -> Result<Self, Vec<String>> {
+        let report: Self = parse(text).unwrap_or_default();
+        let mut misfits = contract::misfits(read(text).unwrap_or_default());
+        if misfits.is_empty() {
+            misfits.extend(report.groups().into_iter().filter_map(|(group, items)| {
+                let id = field::repeats(items.iter().map(|item| item.id.as_str())).next()?;
+                Some(format!("report.{group} has the id `{id}` more than once"))
+            }));
+        }
+        if misfits.is_empty() { Ok(report) } else { Err(misfits) }
+    }
+
+    fn groups(&self) -> [(&'static str, &[Item<'a>]); 2] {
+        [("findings", &self.findings), ("checkedFacts", &self.checked_facts)]
+    }
+}
+
 impl Roles {
     pub fn of(scope: &Value) -> Result<Self, Invalid> {
         let roles: Self = json::decode(scope)?;
@@ -135,26 +154,20 @@ impl ReviewCheck {
         let native_carrier_proven = (carrier != Carrier::ReportObject).then_some(carrier == Carrier::StructuredOutput);
         let check = Self { carrier: Some(carrier), native_carrier_proven, ..Self::default() };
 
-        let report: Report = parse(&text).unwrap_or_default();
-        let groups = [("findings", &report.findings), ("checkedFacts", &report.checked_facts)];
-        let mut misfits = contract::misfits(read(&text).unwrap_or_default());
-        if misfits.is_empty() {
-            misfits.extend(groups.iter().filter_map(|(group, items)| {
-                let id = field::repeats(items.iter().map(|item| item.id.as_str())).next()?;
-                Some(format!("report.{group} has the id `{id}` more than once"))
-            }));
-        }
-        if !misfits.is_empty() {
-            return check
-                .ending_with(misfits.into_iter().map(|detail| Issue { code: Code::ReviewSchemaInvalid, detail }));
-        }
+        let report = match Report::read(&text) {
+            Ok(report) => report,
+            Err(misfits) => {
+                return check
+                    .ending_with(misfits.into_iter().map(|detail| Issue { code: Code::ReviewSchemaInvalid, detail }));
+            }
+        };
         let roles = match Roles::of(scope) {
             Ok(roles) => roles,
             Err(Invalid(detail)) => return check.ending_with([Issue { code: Code::ReviewRoleScopeInvalid, detail }]),
         };
 
         let mut references = References::new(run, &roles);
-        groups.iter().for_each(|(group, items)| references.check_all(group, items));
+        report.groups().into_iter().for_each(|(group, items)| references.check_all(group, items));
         let References { quotes, mut issues, proven_roles, .. } = references;
         issues.extend(roles.required.iter().filter(|role| !proven_roles.contains(*role)).map(|role| Issue {
             code: Code::ReviewSourceRoleMissing,
