@@ -1,15 +1,56 @@
 //! What to tell an agent that wants to stop.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Audit, Claim, ClaimKind, Reason, Verdict};
 use crate::terminal::one_line;
-use crate::trace::Trace;
+use crate::trace::{Format, Trace};
 
 const OPENING: &str = "This session's transcript does not back your answer.";
 const MAX_CLAIMS: usize = 8;
 const MAX_WIDTH: usize = 400;
 
+/// What an agent hands its stop hook.
+#[derive(Deserialize)]
+pub struct StopEvent {
+    pub transcript_path: String,
+    hook_event_name: Option<String>,
+    /// The agent was sent back once already.
+    stop_hook_active: Option<bool>,
+    last_assistant_message: Option<String>,
+}
+
+impl StopEvent {
+    pub fn is_to_be_judged(&self) -> bool {
+        self.stop_hook_active != Some(true) && self.hook_event_name.as_deref() != Some("SubagentStop")
+    }
+
+    /// Whether the transcript has caught up with the answer that the agent stops on.
+    pub fn is_in(&self, trace: &Trace) -> bool {
+        let last_line = self.last_assistant_message.as_deref().and_then(|message| message.trim().lines().next_back());
+        last_line.is_none_or(|line| trace.answer.as_ref().is_some_and(|answer| answer.text.contains(line)))
+    }
+}
+
+/// The hook's answer, in the vendor's protocol. The default lets the agent stop.
+#[derive(Default, Serialize)]
+pub struct StopAnswer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl StopAnswer {
+    pub fn of(trace: &Trace, audit: &Audit) -> Self {
+        let reason = objection(trace, audit);
+        let send_back = if trace.format == Format::GeminiSession { "deny" } else { "block" };
+        Self { decision: reason.is_some().then_some(send_back), reason }
+    }
+}
+
 /// Why the agent should go on, if a claim is false, or in a doubt that one more run would settle.
-pub fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
+fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
     // An agent is sent back only once. Gemini forgets to say that it was if it has made a call since.
     if trace.last_prompt.as_ref().is_some_and(|prompt| prompt.contains(OPENING)) {
         return None;

@@ -25,7 +25,7 @@ mod watch;
 use attempt::Check;
 pub use citations::{Folders, MAX_TREE_ENTRIES};
 use claims::Subject;
-pub use hook::objection;
+pub use hook::{StopAnswer, StopEvent};
 use report::Finding;
 pub use report::{Audit, Claim, ClaimKind, Command, DamagedLine, FileUse, Reason, Verdict};
 

@@ -14,6 +14,7 @@ mod project;
 mod reader;
 mod recorder;
 mod salvage;
+mod subagents;
 
 pub use coverage::{Coverage, Sighting, Via};
 pub use formats::Format;
@@ -21,4 +22,5 @@ pub(crate) use lines::split as split_lines;
 pub use lines::{FileText, LineSet};
 pub use model::{Action, Answer, Call, Damage, Fault, Layout, Output, Place, Status, Trace, Usage};
 pub use project::{Files, Project, ProjectPath};
-pub use reader::{MAX_LINE_BYTES, Observer, Reader, SubAgents, is_transcript_of};
+pub use reader::{MAX_LINE_BYTES, Observer, Reader};
+pub use subagents::{SubAgents, is_transcript_of, transcript_folders};

@@ -7,7 +7,7 @@ use super::formats::{self, Format, Record, Vendor};
 use super::lines::decode;
 use super::recorder::Recorder;
 use super::salvage::salvage;
-use super::{Fault, Output, Trace};
+use super::{Fault, Output, SubAgents, Trace};
 use crate::invalid::Invalid;
 use crate::{invalid, require};
 
@@ -31,28 +31,9 @@ pub trait Observer {
     }
 }
 
-/// Finds the transcripts that a session keeps in files of their own.
-pub trait SubAgents {
-    /// Hands the transcript of `agent` to `feed`, in chunks, and says whether there is one.
-    fn transcript(&self, trace: &Trace, agent: &str, feed: &mut dyn FnMut(&[u8])) -> bool;
-}
-
-/// Whether a file of that name is where an agent CLI would keep this sub-agent's transcript.
-pub fn is_transcript_of(file_name: &str, agent: &str) -> bool {
-    let rest = file_name.strip_suffix(".jsonl").and_then(|stem| stem.strip_suffix(agent));
-    rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('-'))
-}
-
 /// For a caller that needs no text.
 impl Observer for () {
     fn output(&mut self, _: &Trace, _: usize, _: &Output<'_>) {}
-}
-
-/// For a trace that stands alone.
-impl SubAgents for () {
-    fn transcript(&self, _: &Trace, _: &str, _: &mut dyn FnMut(&[u8])) -> bool {
-        false
-    }
 }
 
 pub struct Reader<'a> {

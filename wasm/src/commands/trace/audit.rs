@@ -2,7 +2,7 @@
 
 use agentkit_core::audit::{Audit, Auditor, Folders, Verdict};
 use agentkit_core::path::AbsPath;
-use agentkit_core::redact::Redactor;
+use agentkit_core::redact::{Redactor, Scrubber};
 use agentkit_core::require;
 use agentkit_core::trace::{Project, Trace};
 
@@ -20,9 +20,6 @@ pub const PROJECT_ROOT: Flag =
     Flag::value("project-root", "DIR", "The project's files [default: the folder of the run]");
 pub const JSON: Flag = Flag::switch("json", "Print the whole audit as JSON");
 pub const STRICT: Flag = Flag::switch("strict", "Exit 1 also when a claim cannot be decided");
-
-/// A shorter value of a variable such as `MAX_TOKENS` is a setting, and redacting it would garble the report.
-const MIN_SECRET_BYTES: usize = 8;
 
 pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
     let root = args.get(&PROJECT_ROOT).map(|root| system.resolve(root)).transpose()?;
@@ -50,9 +47,8 @@ pub fn of(system: &System<'_>, name: &str, root: Option<&AbsPath>) -> Result<(Tr
     let mut auditor = Auditor::new(Project::new(system, root));
     let trace =
         load::load(system, name, &mut auditor).map_err(|failure| Code::InvalidInput.because(failure.message))?;
-    let variables: Vec<_> =
-        system.environment().iter().filter(|(_, value)| value.len() >= MIN_SECRET_BYTES).cloned().collect();
-    let audit = auditor.finish(&trace, system, &Redactor::for_environment(&variables));
+    let redactor = Redactor::for_values(Scrubber::for_environment(system.environment()).secrets());
+    let audit = auditor.finish(&trace, system, &redactor);
     Ok((trace, audit))
 }
 

@@ -2,7 +2,7 @@
 
 use agentkit_core::limit::Limit;
 use agentkit_core::path::{AbsPath, PATH_MAX};
-use agentkit_core::trace::{Files, Format, Observer, Reader, SubAgents, Trace, is_transcript_of};
+use agentkit_core::trace::{Files, Observer, Reader, SubAgents, Trace, is_transcript_of, transcript_folders};
 
 use crate::failure::Result;
 use crate::system::System;
@@ -43,14 +43,7 @@ impl SubAgents for Beside<'_> {
 impl Beside<'_> {
     fn find(&self, trace: &Trace, agent: &str) -> Option<AbsPath> {
         let file = self.trace.as_ref()?;
-        let folder = file.parent()?;
-        let own = folder.join(file.name().trim_end_matches(".jsonl")).join("subagents");
-        let shared = match (trace.format, &trace.session_id) {
-            (Format::GeminiSession, Some(session)) if !session.contains('/') => Some(folder.join(session)),
-            (Format::CodexSession, _) => Some(folder),
-            _ => None,
-        };
-        [own].into_iter().chain(shared).find_map(|folder| {
+        transcript_folders(file, trace).into_iter().find_map(|folder| {
             let name = self.system.list(&folder).ok()?.into_iter().find(|name| is_transcript_of(name, agent))?;
             Some(folder.join(&name)).filter(|path| path != file && self.system.is_file(path))
         })
