@@ -153,3 +153,15 @@ inEach([ClaudeStream], 'a misspelt restriction is refused, while other unknown k
   assert.match(check(run, { ...BRIEF, forbiddenAccessPrefix: ['secret'] }, UNUSABLE).detail, /write `forbiddenAccessPrefixes`/);
   check(run, { ...BRIEF, note: 'Anything' }, []);
 });
+
+inEach([ClaudeStream], 'a forbidden path that names nothing is listed, and refused if it looks like a slip', (start) => {
+  const run = start({ ...FILES, 'round2/a.md': 'A\n' }).read('brief.md').read('secret/answers.md').read('round2/a.md').answer('Done.');
+  const forbidding = (...forbiddenAccessPrefixes) => ({ ...BRIEF, forbiddenAccessPrefixes });
+  for (const slip of ['secrets/', 'Secret', 'secert', '/secret', 'secret ', 'secret\\answers.md', 'secret/answer.md']) {
+    assert.match(check(run, forbidding(slip), UNUSABLE).detail, /no such path, while the run saw `secret/, slip);
+  }
+  assert.match(check(run, forbidding('secret/**'), UNUSABLE).detail, /patterns are not expanded/);
+  assert.deepEqual(check(run, forbidding('.env', 'round1', 'briefs.md'), []).absentForbiddenPaths, ['.env', 'round1', 'briefs.md']);
+  check(run, forbidding('secret', 'secrets'), ['forbidden_source_read']);
+  assert.equal(check(run.put('secrets/a.md', 'A\n'), forbidding('secrets'), []).absentForbiddenPaths, undefined);
+});

@@ -197,7 +197,7 @@ impl<'a> Review<'a> {
         let trace = Reader::read(session.trace.as_bytes(), &mut coverage)?;
         refuse_damage(&trace)?;
         let run = Run::new(&scope, &trace, &mut coverage);
-        let (quotes, reads) = (ReviewCheck::of_answer(&run, &brief.scope), ReadEvidence::of(&run, None));
+        let (quotes, reads) = (ReviewCheck::of_answer(&run, &brief.scope), ReadEvidence::of(&run, None)?);
 
         let changed = changes(self.before, session.after);
         let mut problems = Problem::of_session(session.failure, &trace, &self.round.session_ids, &changed);
@@ -211,7 +211,7 @@ impl<'a> Review<'a> {
             answer.respell(run.project());
             problems.extend(self.strays(answer).chain(self.unanswered(answer)));
         }
-        let checks = Some(json::to_value(&ReadEvidence::of(&run, Some(quotes))));
+        let checks = Some(json::to_value(&ReadEvidence::of(&run, Some(quotes))?));
         Ok((Examined { problems, session_id: trace.session_id.clone(), checks }, answer))
     }
 

@@ -19,6 +19,10 @@ pub trait Files {
 
     fn is_file(&self, path: &AbsPath) -> bool;
 
+    fn is_folder(&self, _: &AbsPath) -> bool {
+        false
+    }
+
     fn is_link(&self, _: &AbsPath) -> bool {
         false
     }
@@ -36,6 +40,10 @@ impl Files for BTreeMap<AbsPath, Vec<u8>> {
 
     fn is_file(&self, path: &AbsPath) -> bool {
         self.contains_key(path)
+    }
+
+    fn is_folder(&self, path: &AbsPath) -> bool {
+        self.keys().any(|file| file.below(path).is_some_and(|rest| !rest.is_empty()))
     }
 }
 
@@ -154,6 +162,11 @@ impl<'a> Project<'a> {
     pub fn is_file(&self, path: &ProjectPath) -> bool {
         let known = self.memory.borrow().line_counts.get(path).copied();
         known.map_or_else(|| self.locate(path).is_some_and(|path| self.files.is_file(&path)), |count| count.is_some())
+    }
+
+    /// Whether it is known that there is neither a file nor a folder.
+    pub fn lacks(&self, path: &ProjectPath) -> bool {
+        self.locate(path).is_some_and(|place| !self.files.is_file(&place) && !self.files.is_folder(&place))
     }
 
     pub fn line_count(&self, path: &ProjectPath) -> Option<u32> {

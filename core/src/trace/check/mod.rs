@@ -3,6 +3,7 @@
 mod attempts;
 mod block;
 pub mod execution;
+mod forbidden;
 pub mod inventory;
 pub mod native;
 mod policy;

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
+use super::forbidden::Forbidden;
 use super::review::ReviewCheck;
 use super::run::{ReadCoverage, TargetCheck};
 use super::{Code, Run, advice, codes, trace_faults};
+use crate::invalid::Invalid;
 use crate::order;
 use crate::path::AbsPath;
 use crate::trace::{Action, Call, LineSet, ProjectPath, Status, Via};
@@ -31,6 +33,9 @@ pub struct ReadEvidence<'a> {
     missing_reads: Vec<ProjectPath>,
     partial_reads: Vec<ProjectPath>,
     pub forbidden_reads: Vec<ProjectPath>,
+    /// The paths that the scope forbids and the project lacks, if there are any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    absent_forbidden_paths: Vec<ProjectPath>,
     pub target_checks: Vec<TargetCheck>,
     observed_reads: Vec<Observed<'a>>,
     observed_writes: Vec<Observed<'a>>,
@@ -56,18 +61,18 @@ struct Observed<'a> {
 }
 
 impl<'a> ReadEvidence<'a> {
-    pub fn of(run: &Run<'a>, review_quote_check: Option<ReviewCheck>) -> Self {
+    pub fn of(run: &Run<'a>, review_quote_check: Option<ReviewCheck>) -> Result<Self, Invalid> {
         let calls = &run.trace.calls;
         let writes: Vec<_> = calls.iter().filter(|call| run.is_write(call)).collect();
         let cut_off = Run::cut_off(writes.iter().copied());
         let required: Vec<_> = run.required.iter().map(|path| run.read_coverage(path, cut_off, None)).collect();
         let paths =
             |is: fn(&ReadCoverage) -> bool| required.iter().filter(|it| is(it)).map(|it| it.path.clone()).collect();
-        let (target_checks, forbidden_reads) = (run.target_checks(), run.forbidden_reads(&[]));
+        let (target_checks, forbidden) = (run.target_checks(), Forbidden::of(run, &[])?);
 
         let own = codes(&[
             (run.trace.final_answer().is_none(), Code::NativeFinalNotProven),
-            (!forbidden_reads.is_empty(), Code::ForbiddenSourceRead),
+            (!forbidden.reads.is_empty(), Code::ForbiddenSourceRead),
             (!writes.iter().all(|call| run.writes_only_targets(call)), Code::ToolOrWriteBoundary),
         ]);
         let all =
@@ -76,7 +81,7 @@ impl<'a> ReadEvidence<'a> {
         failures.extend(review_quote_check.iter().flat_map(|check| &check.error_codes));
 
         let errors = calls.iter().filter(|call| matches!(call.status, Status::Blocked | Status::Failed));
-        Self {
+        Ok(Self {
             format: FORMAT,
             passed: failures.is_empty(),
             failures,
@@ -85,14 +90,15 @@ impl<'a> ReadEvidence<'a> {
             missing_reads: paths(|read| !read.successful_read),
             partial_reads: paths(ReadCoverage::is_partial),
             required_read_coverage: required,
-            forbidden_reads,
+            forbidden_reads: forbidden.reads,
+            absent_forbidden_paths: forbidden.absent,
             target_checks,
             observed_reads: observed_reads(run),
             observed_writes: writes.into_iter().map(|call| Observed::of(run, call)).collect(),
             tool_errors: errors.map(|call| Observed::of(run, call)).collect(),
             proof_scope: PROOF_SCOPE,
             review_quote_check,
-        }
+        })
     }
 }
 

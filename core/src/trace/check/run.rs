@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Code, Scope, codes};
-use crate::field::Text;
 use crate::shell::Script;
 use crate::trace::{Action, Call, Coverage, LineSet, Project, ProjectPath, Sighting, Status, Trace, Via};
 
@@ -15,7 +14,7 @@ pub struct Run<'a> {
     pub(super) required: Vec<ProjectPath>,
     pub(super) targets: BTreeSet<ProjectPath>,
     pub(super) before_counts: BTreeMap<ProjectPath, u32>,
-    scope: &'a Scope,
+    pub(super) scope: &'a Scope,
     /// The file writes that were tried on each path.
     file_writes: BTreeMap<ProjectPath, Vec<&'a Call>>,
 }
@@ -168,18 +167,6 @@ impl<'a> Run<'a> {
             full_read_after_last_edit: is_settled && final_lines.is_some() && !reads.is_empty() && missing.is_empty(),
             has_mismatch: reads.iter().any(|read| !read.returned.shared_with(&missing).is_empty()),
         }
-    }
-
-    /// The paths that any agent saw and should not have. `exact` are forbidden besides the scope's prefixes.
-    pub(super) fn forbidden_reads(&self, exact: &[Text]) -> Vec<ProjectPath> {
-        let resolved = |paths: &[Text]| paths.iter().map(|path| self.project().path(path)).collect::<BTreeSet<_>>();
-        let (prefixes, exact) = (resolved(&self.scope.forbidden_access_prefixes), resolved(exact));
-        let required: BTreeSet<_> = self.required.iter().collect();
-        let is_forbidden = |path: &ProjectPath| {
-            let is_stray = !path.is_inside() && !required.contains(path) && !self.targets.contains(path);
-            is_stray || exact.contains(path) || prefixes.iter().any(|prefix| path.is_under(prefix))
-        };
-        self.coverage.sightings.keys().filter(|path| is_forbidden(path)).cloned().collect()
     }
 }
 

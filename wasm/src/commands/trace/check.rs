@@ -34,7 +34,7 @@ pub const LEGACY_REPORT: Flag = Flag::switch("legacy-report", "Skip the report b
 pub async fn check_reads(system: &System<'_>, args: &Args) -> Result<Reply> {
     judging(system, args, &|run, scope| {
         let review = args.has(&REVIEW_QUOTES).then(|| ReviewCheck::of_answer(run, scope));
-        let evidence = ReadEvidence::of(run, review);
+        let evidence = ReadEvidence::of(run, review)?;
         Ok(verdict(&evidence, evidence.passed))
     })
 }

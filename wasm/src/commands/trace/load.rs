@@ -61,6 +61,10 @@ impl Files for System<'_> {
         System::is_file(self, path)
     }
 
+    fn is_folder(&self, path: &AbsPath) -> bool {
+        self.is_dir(path)
+    }
+
     fn is_link(&self, path: &AbsPath) -> bool {
         self.host.stat(path, false).is_ok_and(|stat| !stat.is_file() && !stat.is_dir())
     }

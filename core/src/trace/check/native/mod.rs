@@ -10,6 +10,7 @@ pub use scope::NativeScope;
 use serde::{Deserialize, Serialize};
 
 use super::attempts::{Attempt, Check, Judgement, incompleteness};
+use super::forbidden::Forbidden;
 use super::inventory::{Entries, changes};
 use super::run::{ReadCoverage, TargetCheck};
 use super::{Code, Run, Scope, codes};
@@ -38,6 +39,9 @@ pub struct NativeExecution<'a> {
     pub required_read_coverage: Vec<ReadCoverage>,
     target_checks: Vec<TargetCheck>,
     pub forbidden_reads: Vec<ProjectPath>,
+    /// The paths that the scope forbids and the project lacks, if there are any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    absent_forbidden_paths: Vec<ProjectPath>,
 }
 
 /// Watches the trace of a native run, then judges it.
@@ -84,7 +88,7 @@ impl<'a> NativeCheck<'a> {
         let sufficient = native.sufficient_lines(&run)?;
         let required: Vec<_> =
             run.required.iter().map(|path| run.read_coverage(path, cut_off, sufficient.get(path))).collect();
-        let (target_checks, forbidden_reads) = (run.target_checks(), run.forbidden_reads(&native.forbidden_reads));
+        let (target_checks, forbidden) = (run.target_checks(), Forbidden::of(&run, &native.forbidden_reads)?);
         let targets: BTreeSet<&str> = run.targets.iter().map(|target| &**target).collect();
         let unexpected_changes: Vec<_> =
             changes(&native.files, after).into_iter().filter(|it| !targets.contains(it)).collect();
@@ -93,7 +97,7 @@ impl<'a> NativeCheck<'a> {
         let has_failed = process.exit_code != Some(0) || process.timed_out;
         let keeps_to_targets = trace.calls.iter().filter(is_file_write).all(|call| run.writes_only_targets(call));
         let boundary = codes(&[
-            (!forbidden_reads.is_empty(), Code::ForbiddenSourceRead),
+            (!forbidden.reads.is_empty(), Code::ForbiddenSourceRead),
             (!keeps_to_targets, Code::WriteOutsideScope),
             (!unexpected_changes.is_empty(), Code::UnexpectedChange),
         ]);
@@ -115,7 +119,8 @@ impl<'a> NativeCheck<'a> {
             unexpected_changes,
             required_read_coverage: required,
             target_checks,
-            forbidden_reads,
+            forbidden_reads: forbidden.reads,
+            absent_forbidden_paths: forbidden.absent,
         })
     }
 }
