@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use agentkit_core::json::{Value, json};
 use agentkit_core::path::AbsPath;
-use agentkit_core::trace::{Coverage, Fault, Format, LineSet, MAX_LINE_BYTES, Project, Reader, Status, Trace};
+use agentkit_core::trace::{Action, Coverage, Fault, Format, LineSet, MAX_LINE_BYTES, Project, Reader, Status, Trace};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -136,6 +136,34 @@ fn a_line_past_the_limit_is_skipped_and_named() {
 fn a_large_file_of_something_else_is_refused_before_its_end() {
     let problem = Reader::new(&mut (), &()).push("prose\n".repeat(20_000).as_bytes()).unwrap_err();
     assert!(problem.0.contains("not an agent's trace") && problem.0.contains("opencode-stream"));
+}
+
+#[test]
+fn a_spare_key_in_a_tool_input_does_not_hide_what_was_done() {
+    let action = |format, pointer: &str, arguments: &str| {
+        let mut events = events(format);
+        *events[0].pointer_mut(pointer).unwrap() = json!(arguments);
+        read([&*bytes(&events)]).unwrap().0.calls.remove(0).action
+    };
+    let repeated = action(Format::CodebuddySession, "/arguments", r#"{"path":"a.txt","path":"secret.txt"}"#);
+    assert_eq!(repeated, Action::Read { path: Some("secret.txt".into()) });
+    let twinned = action(Format::CodexSession, "/payload/arguments", r#"{"command":"ls","cmd":"rm a.txt"}"#);
+    assert_eq!(twinned, Action::Shell { command: "rm a.txt".into() });
+}
+
+#[test]
+fn a_harmless_call_can_fail_or_be_refused_by_its_text_alone() {
+    for (text, status) in [
+        ("a.txt", Status::Succeeded),
+        ("Errors.md", Status::Succeeded),
+        (" \n Error: no such folder", Status::Failed),
+        ("<tool_use_error>No such tool available", Status::Blocked),
+    ] {
+        let mut events = events(Format::ClaudeCodeStream);
+        events[1]["message"]["content"][0]["name"] = json!("Glob");
+        events[2]["message"]["content"][0]["content"] = json!(text);
+        assert_eq!(read([&*bytes(&events)]).unwrap().0.calls[0].status, status, "{text}");
+    }
 }
 
 #[test]

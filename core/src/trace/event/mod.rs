@@ -46,6 +46,10 @@ impl<'a> Field<'a> {
         self.0.is_some()
     }
 
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0.or(other.0))
+    }
+
     pub fn is_true(self) -> bool {
         self.json() == Some("true")
     }

@@ -1,8 +1,7 @@
 //! The tools that Claude Code and CodeBuddy share: what each does, and how its result is recorded.
 
 use std::borrow::Cow;
-
-use serde::Deserialize;
+use std::collections::BTreeMap;
 
 use crate::trace::event::{Content, Field, parse, without_lone_surrogates};
 use crate::trace::recorder::{Outcome, Recorder};
@@ -36,25 +35,16 @@ const ERROR_PREFIXES: [&str; 2] = ["Error:", "<tool_use_error>"];
 
 /// What a tool does with the JSON text `input`.
 pub fn action(tool: &str, input: Option<&str>) -> Action {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Input<'a> {
-        #[serde(borrow)]
-        file_path: Field<'a>,
-        path: Field<'a>,
-        command: Field<'a>,
-        skill: Field<'a>,
-        output_mode: Field<'a>,
-    }
-
-    let Input { file_path, path, command, skill, output_mode } = input.and_then(parse).unwrap_or_default();
-    let path = file_path.string().or_else(|| path.string());
+    // A model can repeat a key, and the agent then takes the last.
+    let fields: BTreeMap<String, Field> = input.and_then(parse).unwrap_or_default();
+    let text = |key: &str| fields.get(key)?.string();
+    let path = text("file_path").or_else(|| text("path"));
     match tool {
         "Read" => Action::Read { path },
-        "Grep" => Action::Search { path, counts_only: output_mode.word() == "count" },
+        "Grep" => Action::Search { path, counts_only: text("output_mode").is_some_and(|mode| mode == "count") },
         "Write" | "Edit" | "MultiEdit" => Action::Write { paths: path.into_iter().collect() },
-        "Bash" | "PowerShell" => Action::Shell { command: command.word().into_owned() },
-        "Skill" => Action::Skill { name: skill.string().or_else(|| command.string()).unwrap_or_default() },
+        "Bash" | "PowerShell" => Action::Shell { command: text("command").unwrap_or_default() },
+        "Skill" => Action::Skill { name: text("skill").or_else(|| text("command")).unwrap_or_default() },
         "Agent" | "Task" => Action::Delegate { followed: false },
         "StructuredOutput" => Action::Report { json: without_lone_surrogates(input.unwrap_or_default()).into_owned() },
         _ if HARMLESS.contains(&tool) => Action::Harmless { path },

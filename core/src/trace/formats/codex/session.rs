@@ -60,8 +60,9 @@ struct Payload<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Arguments<'a> {
-    #[serde(borrow, alias = "command")]
+    #[serde(borrow)]
     cmd: Field<'a>,
+    command: Field<'a>,
     workdir: Field<'a>,
     session_id: Field<'a>,
     chars: Field<'a>,
@@ -123,7 +124,8 @@ impl Session {
         let (id, tool, input) = (payload.call_id.word(), payload.name.word(), payload.arguments.word());
         let arguments: Arguments = parse(&input).unwrap_or_default();
         let action = match &*tool {
-            "exec_command" | "shell_command" | "shell" => shell(arguments.cmd),
+            "exec_command" => shell(arguments.cmd.or(arguments.command)),
+            "shell_command" | "shell" => shell(arguments.command.or(arguments.cmd)),
             "apply_patch" => patch(&input),
             "write_stdin" if arguments.chars.word().is_empty() => Action::Harmless { path: None },
             tool => other_tool(tool, arguments.path.string()),
