@@ -12,6 +12,9 @@ use crate::path::{AbsPath, below};
 /// How much text is kept of the files that were read lately.
 const MAX_KEPT_BYTES: usize = 16 << 20;
 
+/// The start of any line that a search prints may be a path, so those that were resolved cannot all be kept.
+const MAX_KEPT_PATHS: usize = 50_000;
+
 /// The files that a trace is held against.
 pub trait Files {
     /// The bytes of a regular file.
@@ -213,6 +216,9 @@ impl<'a> Project<'a> {
         }
         let path = self.join(start, written);
         let memory = &mut *self.memory.borrow_mut();
+        if memory.paths.len() > MAX_KEPT_PATHS {
+            (memory.paths, memory.folders) = Default::default();
+        }
         let spelled = |path: &AbsPath| {
             let real = self.real_path(path, &mut memory.folders);
             ProjectPath(match real.below(&self.base()) {

@@ -77,12 +77,13 @@ impl<'h> System<'h> {
         Id::uuid(self.host.random())
     }
 
-    /// A reader that has gone, as `head` does, is no failure.
     pub fn print(&self, stream: Fd, text: &str) -> Result<()> {
-        if text.is_empty() {
-            return Ok(());
-        }
-        match self.host.print(stream, text.as_bytes()) {
+        if text.is_empty() { Ok(()) } else { self.print_bytes(stream, text.as_bytes()) }
+    }
+
+    /// A reader that has gone, as `head` does, is no failure.
+    pub fn print_bytes(&self, stream: Fd, bytes: &[u8]) -> Result<()> {
+        match self.host.print(stream, bytes) {
             Err(errno) if errno.0 != "EPIPE" => Err(refusal("write", "the output", &errno)),
             _ => Ok(()),
         }

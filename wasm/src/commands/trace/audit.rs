@@ -6,7 +6,7 @@ use agentkit_core::redact::{Redactor, Scrubber};
 use agentkit_core::require;
 use agentkit_core::trace::{Project, Trace};
 
-use super::{audit_report, load};
+use super::{audit_report, load, print};
 use crate::agent::sessions;
 use crate::cli::paint::Paint;
 use crate::cli::{Args, Flag, Reply};
@@ -31,15 +31,13 @@ pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
         None => sessions::newest(system, &root.clone().map_or_else(|| system.resolve("."), Ok)?)?.to_string(),
     };
     let (trace, audit) = of(system, &name, root.as_ref())?;
-    let reply = if args.has(&JSON) {
-        Reply::json(&audit)
-    } else {
-        let source =
-            audit_report::Source { name: &name, home: system.variable("HOME"), has_answer: trace.answer.is_some() };
-        Reply::text(audit_report::render(&audit, &source, Paint::for_stream(system, STDOUT)))
-    };
-    let worst_allowed = if args.has(&STRICT) { Verdict::Supported } else { Verdict::CannotTell };
-    Ok(reply.exit_unless(audit.verdict <= worst_allowed, 1))
+    let passed = audit.verdict <= if args.has(&STRICT) { Verdict::Supported } else { Verdict::CannotTell };
+    if args.has(&JSON) {
+        return Ok(print::verdict(system, &audit, passed));
+    }
+    let source =
+        audit_report::Source { name: &name, home: system.variable("HOME"), has_answer: trace.answer.is_some() };
+    Ok(Reply::text(audit_report::render(&audit, &source, Paint::for_stream(system, STDOUT))).exit_unless(passed, 1))
 }
 
 /// Reads and audits the trace that the user named.

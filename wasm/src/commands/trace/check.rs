@@ -11,11 +11,11 @@ use agentkit_core::trace::check::reads::ReadEvidence;
 use agentkit_core::trace::check::review::{ReviewCheck, Roles};
 use agentkit_core::trace::check::{Code, Policy, Run, Scope, Unusable, refuse_damage};
 use agentkit_core::trace::{FileText, Observer, Trace};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::inventory::{self, Lines};
 use super::load::load;
+use super::print::verdict;
 use crate::cli::{Args, Flag, Reply};
 use crate::failure::Result;
 use crate::system::System;
@@ -35,32 +35,34 @@ pub async fn check_reads(system: &System<'_>, args: &Args) -> Result<Reply> {
     judging(system, args, &|run, scope| {
         let review = args.has(&REVIEW_QUOTES).then(|| ReviewCheck::of_answer(run, scope));
         let evidence = ReadEvidence::of(run, review)?;
-        Ok(verdict(&evidence, evidence.passed))
+        Ok(verdict(system, &evidence, evidence.passed))
     })
 }
 
 pub async fn check_report(system: &System<'_>, args: &Args) -> Result<Reply> {
     judging(system, args, &|run, scope| {
         let check = ReviewCheck::of_file(run, scope, &system.input(args.text(&REPORT)?, text)?);
-        Ok(verdict(&check, check.passed))
+        Ok(verdict(system, &check, check.passed))
     })
 }
 
 pub async fn review_schema(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(&|| {
+    in_json(system, &|| {
         Ok(match Roles::of(&system.input_object(args.text(&SCOPE)?)?) {
             Ok(roles) => Reply::json(&roles.schema()),
-            Err(Invalid(detail)) => verdict(&Unusable::new(Code::ReviewRoleScopeInvalid, detail), false),
+            Err(Invalid(detail)) => verdict(system, &Unusable::new(Code::ReviewRoleScopeInvalid, detail), false),
         })
     })
 }
 
 pub async fn inventory(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(&|| Ok(Reply::json(&Inventory::new(inventory::take(system, &project_root(system, args)?, Lines::Count)?))))
+    in_json(system, &|| {
+        Ok(Reply::json(&Inventory::new(inventory::take(system, &project_root(system, args)?, Lines::Count)?)))
+    })
 }
 
 pub async fn check_native(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(&|| {
+    in_json(system, &|| {
         let (root, scope) = (project_root(system, args)?, Input::read(system, args, &SCOPE)?);
         let (scope, native, process) =
             (scope.scope()?, scope.decode()?, Input::read(system, args, &PROCESS)?.decode()?);
@@ -68,25 +70,25 @@ pub async fn check_native(system: &System<'_>, args: &Args) -> Result<Reply> {
         let trace = whole_trace(system, args, &mut check)?;
         let after = inventory::take(system, &root, Lines::Skip)?;
         let execution = check.judge(&trace, &process, &after, args.has(&LEGACY_REPORT))?;
-        Ok(verdict(&execution, execution.judgement.passed))
+        Ok(verdict(system, &execution, execution.judgement.passed))
     })
 }
 
 pub async fn check_execution(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(&|| {
+    in_json(system, &|| {
         let policy = system.input(args.text(&POLICY)?, |bytes| Policy::parse(&json::parse_object(bytes)?))?;
         let core = Input::read(system, args, &CORE)?.decode()?;
         let message = FileText::new(system.input(args.text(&MESSAGE)?, text)?.into());
         let mut check = ExecutionCheck::new(&policy);
         let trace = whole_trace(system, args, &mut check)?;
         let judgement = check.judge(&trace, &core, &message, args.has(&LEGACY_REPORT));
-        Ok(verdict(&judgement, judgement.passed))
+        Ok(verdict(system, &judgement, judgement.passed))
     })
 }
 
 /// Hands `judge` the run as its scope sees it, and that scope's JSON.
 fn judging(system: &System<'_>, args: &Args, judge: &dyn Fn(&Run<'_>, &Value) -> Result<Reply>) -> Result<Reply> {
-    in_json(&|| {
+    in_json(system, &|| {
         let input = Input::read(system, args, &SCOPE)?;
         let scope = input.scope()?;
         let mut coverage = scope.coverage(system, &project_root(system, args)?);
@@ -95,12 +97,10 @@ fn judging(system: &System<'_>, args: &Args, judge: &dyn Fn(&Run<'_>, &Value) ->
     })
 }
 
-fn in_json(work: &dyn Fn() -> Result<Reply>) -> Result<Reply> {
-    work().or_else(|failure| Ok(verdict(&Unusable::new(Code::InvalidOrUnsupportedEvidence, failure.message), false)))
-}
-
-fn verdict(document: &impl Serialize, passed: bool) -> Reply {
-    Reply::json(document).exit_unless(passed, 1)
+fn in_json(system: &System<'_>, work: &dyn Fn() -> Result<Reply>) -> Result<Reply> {
+    work().or_else(|failure| {
+        Ok(verdict(system, &Unusable::new(Code::InvalidOrUnsupportedEvidence, failure.message), false))
+    })
 }
 
 fn project_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {

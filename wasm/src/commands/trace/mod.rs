@@ -6,6 +6,7 @@ mod check;
 mod hook;
 pub mod inventory;
 pub mod load;
+mod print;
 
 pub use load::Beside;
 
