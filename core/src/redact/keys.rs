@@ -193,11 +193,12 @@ fn is_shaped_like_a_key(text: &str, run: &Range<usize>) -> bool {
     WIDTHS.iter().any(|width| (body.len()..=run.len()).contains(width)) && looks_random(body) && stands_alone(text, run)
 }
 
-/// Four in ten of Base64's characters are capitals. Names and paths have far fewer, or nothing but letters.
+/// Four in ten of Base64's characters are capitals. Names and paths have far fewer, or nothing but letters, and
+/// an encoder's alphabet is in order.
 fn looks_random(body: &str) -> bool {
     let count = |kind: fn(&u8) -> bool| body.bytes().filter(kind).count();
     let (upper, lower) = (count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
-    upper >= body.len() / 6 && upper.min(lower) > 1 && upper + lower < body.len()
+    upper >= body.len() / 6 && upper.min(lower) > 1 && upper + lower < body.len() && !body.contains("ABCDEFGH")
 }
 
 /// Whether its line holds nothing else but quotes, and what tools put in front: a number, a file's name, a mark.
@@ -273,6 +274,17 @@ mod tests {
     }
 
     #[test]
+    fn a_diffs_mark_stays_even_where_it_could_be_base64() {
+        check(&format!("+{}\n++{}\n", line(6, 63), line(6, 63)), "+[REDACTED]\n++[REDACTED]\n");
+    }
+
+    #[test]
+    fn an_escape_in_front_of_a_line_stays_whole() {
+        let record = |line: &str| format!(r#"{{"torn": "\ud83d 7\u2192{line}\n-----END PRIVATE KEY-----"}}"#);
+        assert_eq!(Scrubber::default().json(&record(&line(6, 64))), record(REDACTED));
+    }
+
+    #[test]
     fn no_random_line_slips_through() {
         let lines = (0..5000).map(|seed| line(seed, 64)).filter(|line| !line.starts_with('+'));
         assert_eq!(lines.filter(|line| Redactor::default().text(line) != REDACTED).count(), 0);
@@ -290,6 +302,7 @@ mod tests {
             "    shouldReturnNullWhenTheUserIsNotInTheListOfAllKnownAdminsOfAnOrg\n".to_owned(),
             "services/billing/src/main/java/com/example/Billing/api/v2/Models\n".to_owned(),
             "if (isArmored)\n  base64Decode\nconst END = '-----END PRIVATE KEY-----';\n".to_owned(),
+            "    \"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/\",\n".to_owned(),
             format!("{}\n{}\n", "=".repeat(64), "/".repeat(70)),
         ] {
             check(&text, &text);

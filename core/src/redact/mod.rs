@@ -106,8 +106,12 @@ fn pieces(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
         let start = memchr::memchr2(b'\n', b'\\', text.as_bytes()).unwrap_or(text.len());
         let (line, rest) = text.split_at_checked(start).filter(|_| !text.is_empty())?;
         let backslashes = rest.bytes().take_while(|byte| *byte == b'\\').count();
-        let letter = rest.as_bytes().get(backslashes).is_some_and(|next| b"nrt\"\n".contains(next));
-        let (end, rest) = rest.split_at_checked(backslashes + usize::from(letter))?;
+        let escaped = match rest.as_bytes().get(backslashes..)? {
+            [b'n' | b'r' | b't' | b'"' | b'\n', ..] => 1,
+            [b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => 5,
+            _ => 0,
+        };
+        let (end, rest) = rest.split_at_checked(backslashes + escaped)?;
         text = rest;
         Some((line, end))
     })
