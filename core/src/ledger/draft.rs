@@ -1,5 +1,6 @@
 //! The rules of every write. Each step sees the ones before it, and nothing is stored until all have been allowed.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,8 @@ use super::change::{Change, Move, Target};
 use super::gate::Gate;
 use super::recorded::given;
 use super::{
-    Attachment, AttachmentKind, Dispatch, Edge, Ledger, LoopResult, NewBatch, NewNode, Node, State, Tokens, Update,
+    Attachment, AttachmentKind, Dispatch, Edge, Ledger, LoopResult, NewBatch, NewNode, Node, Plan, State, Tokens,
+    Update,
 };
 use crate::contract::Contract;
 use crate::digest::Digest;
@@ -28,6 +30,8 @@ pub struct Draft<'a> {
     pub(super) files: Files<'a>,
     pub(super) now: Timestamp,
     pub(super) new_id: NewId<'a>,
+    /// Decoded once, since one command may dispatch every node of it.
+    plan: OnceCell<Result<Option<Plan>, Invalid>>,
     changes: Vec<Change>,
 }
 
@@ -79,7 +83,7 @@ impl<'a> Draft<'a> {
         new_id: NewId<'a>,
     ) -> Self {
         let files = Files { stored: folder, added: BTreeMap::new() };
-        Self { ledger: ledger.clone(), contract, files, now, new_id, changes: Vec::new() }
+        Self { ledger: ledger.clone(), contract, files, now, new_id, plan: OnceCell::new(), changes: Vec::new() }
     }
 
     pub fn ledger(&self) -> &Ledger {
@@ -147,6 +151,11 @@ impl<'a> Draft<'a> {
 
     pub fn finish(self) -> Drafted {
         Drafted { files: self.files.added, update: Update(self.changes), at: self.now }
+    }
+
+    /// The plan from which the contract was made, if there was one.
+    pub(super) fn plan(&self) -> Result<Option<&Plan>, Invalid> {
+        self.plan.get_or_init(|| Plan::of(&self.contract)).as_ref().map(Option::as_ref).map_err(Invalid::clone)
     }
 
     pub(super) fn gate(&self) -> Gate<'_> {

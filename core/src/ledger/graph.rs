@@ -43,7 +43,7 @@ impl Ledger {
 
     /// Refuses while `node` waits for another.
     pub(super) fn expect_unblocked(&self, node: &Node) -> Result<(), Invalid> {
-        if node.dependencies.is_empty() {
+        if node.dependencies.iter().all(|id| self.nodes.get(id).is_some_and(|it| it.state == State::Passed)) {
             return Ok(());
         }
         let satisfied = self.satisfied();

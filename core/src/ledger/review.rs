@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::plan::Budgets;
-use super::{AttachmentKind, Draft, Plan, Requirement, State, Transition};
+use super::{AttachmentKind, Draft, Requirement, State, Transition};
 use crate::artifact::{ArtifactRef, ObjectId};
 use crate::contract::Contract;
 use crate::digest::Digest;
@@ -30,8 +30,8 @@ impl Draft<'_> {
         if let Some(projection) = self.gate().projection(node)? {
             return Ok(projection);
         }
-        let (plan, first) = (Plan::of(&self.contract)?, self.ledger.task_of(node).map_or(node, |task| task.first));
-        let planned = plan.as_ref().and_then(|plan| plan.node(&first.node_id));
+        let (plan, first) = (self.plan()?, self.ledger.task_of(node).map_or(node, |task| task.first));
+        let planned = plan.and_then(|plan| plan.node(&first.node_id));
         let items: Vec<&str> = planned.iter().flat_map(|planned| &planned.items).map(|item| &**item).collect();
         if items.is_empty() {
             return Ok(self.contract.clone());

@@ -71,18 +71,18 @@ impl Draft<'_> {
         worker: &str,
         asked: Choice,
     ) -> Result<Dispatch, Invalid> {
-        let (plan, retry) = (Plan::of(&self.contract)?, Retry::awaited_by(node, &self.ledger));
-        let planned = plan.as_ref().and_then(|plan| plan.node(&node.node_id));
+        let (plan, retry) = (self.plan()?, Retry::awaited_by(node, &self.ledger));
+        let planned = plan.and_then(|plan| plan.node(&node.node_id));
         let mut usual = match &retry {
             Some(retry) => Choice::of(retry.previous),
-            None => plan.as_ref().map(|plan| plan.choice_for(planned)).unwrap_or_default(),
+            None => plan.map(|plan| plan.choice_for(planned)).unwrap_or_default(),
         };
-        if let Some(plan) = plan.as_ref().filter(|_| asked.tier.is_some() && asked.tier != usual.tier) {
+        if let Some(plan) = plan.filter(|_| asked.tier.is_some() && asked.tier != usual.tier) {
             plan.check_tier("the tier", asked.tier.as_ref())?;
             usual = plan.choice_on(asked.tier.as_ref());
         }
         let source = if asked.spelled() == [HOST_DEFAULT; 3] && plan.is_some() { "plan" } else { "controller" };
-        let defaults = plan.as_ref().map(|plan| plan.defaults_for(planned)).unwrap_or_default();
+        let defaults = plan.map(|plan| plan.defaults_for(planned)).unwrap_or_default();
         let first = first_attempt(worker, &(self.new_id)(), &asked.or(usual), source, &defaults)?;
         match retry {
             Some(retry) => retry.answered_by(first),
