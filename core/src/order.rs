@@ -22,6 +22,13 @@ pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     permute(sorted_indexes(items.len(), &at), &mut |left, right| items.swap(left, right));
 }
 
+/// A B-tree of these items, without the sort that `collect` would bring.
+pub fn tree<T, C: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -> C {
+    let mut tree = C::default();
+    tree.extend(items);
+    tree
+}
+
 /// Each item once, in the order of first appearance.
 pub fn distinct<T: Hash + Eq>(items: impl Iterator<Item = T>) -> Vec<T> {
     items.collect::<IndexSet<_>>().into_iter().collect()

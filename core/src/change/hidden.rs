@@ -2,7 +2,7 @@
 //!
 //! Whatever a commit puts back as the older base had it looks untouched from there, although a merge would change it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use imara_diff::InternedInput;
@@ -12,7 +12,7 @@ use super::diff::edits;
 
 /// The paths that `real` changes in a way that the diff of `shown` leaves out. Both end in the same commit.
 pub fn hidden_paths(real: &[FileChange], shown: &[FileChange]) -> Vec<String> {
-    let shown: BTreeMap<_, _> = shown.iter().map(|change| (change.path(), change)).collect();
+    let shown: HashMap<_, _> = shown.iter().map(|change| (change.path(), change)).collect();
     let is_hidden = |real: &&FileChange| !shown.get(real.path()).is_some_and(|shown| covers(shown, real));
     real.iter().filter(is_hidden).map(|real| real.path().to_owned()).collect()
 }

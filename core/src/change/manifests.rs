@@ -1,7 +1,8 @@
 //! The manifests of which only a part is about tests.
 
-use super::{Blob, FileChange, paths};
+use super::{Blob, FileChange};
 use crate::json::{self, Value};
+use crate::path::file_name;
 
 pub fn changes_test_settings(change: &FileChange) -> bool {
     let settings = |blob: &Option<Blob>| blob.as_ref().map(test_settings).unwrap_or_default();
@@ -14,7 +15,7 @@ fn test_settings(blob: &Blob) -> Vec<String> {
         let is_telling = |line: &&str| words.iter().any(|word| line.contains(word));
         text().lines().filter(is_telling).map(|line| line.trim().to_owned()).collect()
     };
-    match paths::name(&blob.path) {
+    match file_name(&blob.path) {
         "package.json" => {
             let manifest = serde_json::from_str::<Value>(text().trim_start_matches('\u{feff}')).unwrap_or_default();
             let settings = ["scripts", "jest", "mocha", "ava", "c8", "nyc"].iter().filter_map(|key| manifest.get(key));

@@ -1,5 +1,6 @@
 //! What a file is, as far as its path says.
 
+use crate::path::file_name;
 use crate::shell::listed;
 
 const LOCK_FILES: &str = "Cargo.lock package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock deno.lock \
@@ -36,14 +37,14 @@ pub(super) enum Language {
 }
 
 pub fn is_lock_file(path: &str) -> bool {
-    listed(LOCK_FILES, name(path))
+    listed(LOCK_FILES, file_name(path))
 }
 
 /// A test, or what lies among tests: their helpers and their data.
 pub fn is_test_material(path: &str) -> bool {
     in_one_of(TEST_FOLDERS, path)
         || in_one_of(FIXTURE_FOLDERS, path)
-        || name(path) == "conftest.py"
+        || file_name(path) == "conftest.py"
         || is_named_as_a_test(path)
 }
 
@@ -60,7 +61,7 @@ pub(super) fn language_of_tests(path: &str) -> Option<Language> {
 
 /// Whether all of the file says how the checks run, or steers a reviewer.
 pub(super) fn defines_checks(path: &str) -> bool {
-    let name = name(path);
+    let name = file_name(path);
     [CHECK_FILES, STEERING_FILES].iter().any(|names| listed(names, name))
         || name.rsplit_once('.').is_some_and(|(stem, extension)| listed(CHECK_STEMS, stem) || extension == "mk")
         || listed(CHECK_STEMS, name)
@@ -68,12 +69,8 @@ pub(super) fn defines_checks(path: &str) -> bool {
         || [".github/workflows/", ".github/actions/"].iter().any(|folder| path.starts_with(folder))
 }
 
-pub(super) fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 fn language(path: &str) -> Option<Language> {
-    Some(match name(path).rsplit_once('.')?.1 {
+    Some(match file_name(path).rsplit_once('.')?.1 {
         "rs" => Language::Rust,
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Language::JavaScript,
         "py" => Language::Python,
@@ -84,7 +81,7 @@ fn language(path: &str) -> Option<Language> {
 }
 
 fn is_named_as_a_test(path: &str) -> bool {
-    let stem = name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
+    let stem = file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
     let ends = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
     match language(path) {
         Some(Language::Rust) => stem == "tests" || ends(&["_test", "_tests"]),

@@ -8,7 +8,7 @@ use super::task::is_a_file;
 use super::{Document, Fault, Problem, Selection, Task};
 use crate::invalid::Invalid;
 use crate::json::{self, Object, Value};
-use crate::path::AbsPath;
+use crate::path::{AbsPath, file_name};
 use crate::trace::Files;
 use crate::trace::check::inventory::Entries;
 use crate::{invalid, require};
@@ -66,8 +66,7 @@ impl Preview {
         let documents: Vec<_> = names.map(selected).collect();
         require!(documents.iter().any(Selected::changes), "{file} selects these documents already");
 
-        let replaced =
-            documents.iter().filter(|it| it.changes()).filter_map(|it| it.from.as_deref()?.rsplit('/').next());
+        let replaced = documents.iter().filter(|it| it.changes()).filter_map(|it| it.from.as_deref().map(file_name));
         let replaced: Vec<_> = replaced.filter(|name| !name.is_empty()).collect();
         let searched =
             entries.iter().filter(|(path, entry)| entry.is_file() && ***path != **file && !task.forbids(path));

@@ -12,7 +12,7 @@ use crate::json::{self, Value, json};
 use crate::path::AbsPath;
 use crate::profile::PathRule;
 use crate::trace::check::inventory::{Entries, Entry};
-use crate::{checked_string, require};
+use crate::{checked_string, order, require};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 1800;
 
@@ -90,7 +90,7 @@ impl Task {
 
     /// All that a session must read.
     pub fn documents(&self) -> BTreeSet<&Document> {
-        self.named().collect()
+        order::tree(self.named())
     }
 
     pub(super) fn has_document(&self, path: &str) -> bool {

@@ -49,7 +49,8 @@ impl Loop {
         &self,
         step: Step,
         contract: &Contract,
-        (report_id, now): (Id, Timestamp),
+        report_id: Id,
+        now: Timestamp,
     ) -> Result<(Update, Option<Report>), Invalid> {
         let mut after = self.clone();
         after.take(step.clone(), now)?;

@@ -93,7 +93,7 @@ impl Trial {
             _ => judge(Outcome::Fail),
         };
         let at = Timestamp::from_millis(1);
-        let (update, report) = state.advance(step, &self.inputs.contract, (id, at))?;
+        let (update, report) = state.advance(step, &self.inputs.contract, id, at)?;
         self.report = report.or(self.report.take());
         self.lines.extend(self.journal.record(&update, at)?);
         Ok(())

@@ -29,9 +29,9 @@ use crate::evidence;
 use crate::folder::{Damage, Folder};
 use crate::inputs::{CONTRACT_FILE, PROFILE_FILE};
 use crate::invalid::Invalid;
-use crate::json;
 use crate::path::SafePath;
 use crate::run::Run;
+use crate::{json, order};
 
 const ATTESTATION: &str = "attestation.json";
 
@@ -110,6 +110,6 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>
     archive.members.insert(OBSERVATIONS_FILE.into(), json::pretty(&observations).into_bytes());
 
     let digests = archive.members.iter().map(|(name, content)| (name.clone(), Digest::of_bytes(content)));
-    let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), digests.collect());
+    let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), order::tree(digests));
     Ok(Proof { contents: Contents::read(&archive, &statement)?, envelope: Envelope::around(&statement), archive })
 }

@@ -11,7 +11,7 @@ use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::redact::{self, REDACTED, Scrubber};
 use crate::review::{Examined, Gates, Judgement, Material, Problem, Setting};
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 pub const OBSERVATIONS_FILE: &str = "observations.json";
 pub const DIFF_FILE: &str = "change.diff";
@@ -154,17 +154,10 @@ impl Judged {
     ) -> Self {
         let Examined { mut judgement, mut review, session_id, consulted } = gates.examine(material);
         seen.iter().for_each(|(problem, reason)| judgement.reject(*problem, reason));
-        let files =
-            material.files.iter().filter(|(path, _)| judgement.accepted && consulted.binary_search(path).is_ok());
-        let kept = Material {
-            diff: scrubber.text(&material.diff),
-            trace: scrubber.json(&material.trace),
-            files: files.map(|(path, text)| (path.clone(), scrubber.text(text))).collect(),
-        };
-        let is_unchanged = (&kept.diff, &kept.trace) == (&material.diff, &material.trace)
-            && kept.files.iter().all(|(path, text)| material.files.get(path) == Some(text));
+        let is_kept = |path: &String| judgement.accepted && consulted.binary_search(path).is_ok();
+        let kept = material.scrubbed(scrubber, &is_kept);
         let mut after_redaction = None;
-        if judgement.accepted && !is_unchanged {
+        if judgement.accepted && !kept.is_part_of(material) {
             let again = Gates { is_redacted: true, ..*gates }.examine(&kept);
             review = again.review;
             after_redaction = Some(again.judgement).filter(|again| !is_alike(again, &judgement));
@@ -188,11 +181,29 @@ impl Judged {
     }
 }
 
+impl Material {
+    /// Redacted, and with only some of its files.
+    fn scrubbed(&self, scrubber: &Scrubber, is_kept: &dyn Fn(&String) -> bool) -> Self {
+        let files = self.files.iter().filter(|(path, _)| is_kept(path));
+        Self {
+            diff: scrubber.text(&self.diff),
+            trace: scrubber.json(&self.trace),
+            files: order::tree(files.map(|(path, text)| (path.clone(), scrubber.text(text)))),
+        }
+    }
+
+    /// Whether `whole` has each of its texts, unchanged.
+    fn is_part_of(&self, whole: &Self) -> bool {
+        (&self.diff, &self.trace) == (&whole.diff, &whole.trace)
+            && self.files.iter().all(|(path, text)| whole.files.get(path) == Some(text))
+    }
+}
+
 impl Attempt {
     /// Passes the stored texts through the gates again, and returns the review that they hold.
     pub(super) fn confirm(&self, gates: &Gates<'_>, folder: &dyn Folder) -> Result<Value, Invalid> {
         let files = self.files.iter().map(|(path, digest)| Ok((path.clone(), folder.text(&file_member(*digest))?)));
-        let files = files.collect::<Result<_, Invalid>>()?;
+        let files = order::tree(files.collect::<Result<Vec<_>, Invalid>>()?);
         let (diff, trace) = (folder.text(DIFF_FILE)?, folder.text(&trace_member(self.trace))?);
         let material = Material { diff, trace, files };
         let Examined { judgement: found, review, .. } = gates.examine(&material);

@@ -15,7 +15,7 @@ use crate::path::AbsPath;
 use crate::shell::Script;
 use crate::terminal::some_of;
 use crate::trace::{Action, Call, Coverage, Project, Reader, Trace};
-use crate::{invalid, require};
+use crate::{invalid, order, require};
 
 /// Where a review took place, and what the base exempts from it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -102,6 +102,13 @@ impl Setting {
         answer.into_iter().flat_map(|answer| answer.citations).filter_map(quote).collect()
     }
 
+    /// The texts, each where the reviewer had it.
+    fn files(&self, material: &Material) -> BTreeMap<AbsPath, Vec<u8>> {
+        let texts = material.files.iter().map(|(path, text)| (self.checkout.join(path), text));
+        let texts = texts.chain([(self.diff_path.clone(), &material.diff)]);
+        order::tree(texts.map(|(path, text)| (path, text.clone().into_bytes())))
+    }
+
     fn in_commit(&self, written: &str) -> Option<String> {
         self.checkout.join(written).below(&self.checkout).map(str::to_owned)
     }
@@ -118,12 +125,7 @@ impl Gates<'_> {
     }
 
     fn apply(&self, material: &Material, examined: &mut Examined) -> Result<(), Invalid> {
-        let Setting { checkout, diff_path, .. } = self.setting;
-        let texts = material.files.iter().map(|(path, text)| (checkout.join(path), text));
-        let mut files = BTreeMap::new();
-        for (path, text) in texts.chain([(diff_path.clone(), &material.diff)]) {
-            files.insert(path, text.clone().into_bytes());
-        }
+        let (Setting { checkout, diff_path, .. }, files) = (self.setting, self.setting.files(material));
         let mut coverage = Coverage::new(Project::new(&files, Some(checkout)).trusting(vec![diff_path.to_string()]));
         let trace = Reader::read(material.trace.as_bytes(), &mut coverage).map_err(|it| it.within("its output"))?;
         coverage.finish(&trace);
@@ -150,10 +152,7 @@ impl Gates<'_> {
             judgement.reject(Problem::CitationInvalid, problem);
         }
         if verdict == Verdict::NoDefectFound && !judgement.unread.is_empty() {
-            let remedy =
-                trace.format.better_source().map(|file| format!("; this format proves no read, so print {file}"));
-            let reason = format!("it found no defect in lines that never reached it{}", remedy.unwrap_or_default());
-            judgement.reject(Problem::ChangeUnread, reason);
+            judgement.reject(Problem::ChangeUnread, why_unread(&trace));
         }
         let cited: Vec<_> = citations.iter().filter_map(|it| self.setting.in_commit(&it.path)).collect();
         let is_consulted = |path: &&String| cited.contains(path) || !reading.in_file(path).is_empty();
@@ -188,6 +187,11 @@ fn ended_well(trace: &Trace) -> Result<(), Invalid> {
     let last_words = last_words.map(|line| format!("; it said: {line}")).unwrap_or_default();
     require!(trace.completed == Some(true), "its trace does not show that it ended well{last_words}");
     Ok(())
+}
+
+fn why_unread(trace: &Trace) -> String {
+    let remedy = trace.format.better_source().map(|file| format!("; this format proves no read, so print {file}"));
+    format!("it found no defect in lines that never reached it{}", remedy.unwrap_or_default())
 }
 
 /// The call in a few words, if it wrote something or may have been meant to.

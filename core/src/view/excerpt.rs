@@ -91,11 +91,17 @@ impl<P: Files> Files for Recording<'_, P> {
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {
-        self.project.is_file(path).then(|| _ = self.asked.borrow_mut().files.entry(path.clone()).or_default()).is_some()
+        let is_file = self.project.is_file(path);
+        if is_file {
+            self.asked.borrow_mut().files.entry(path.clone()).or_default();
+        }
+        is_file
     }
 
     fn is_link(&self, path: &AbsPath) -> bool {
-        self.project.is_link(path).then(|| self.asked.borrow_mut().links.insert(path.clone())).is_some()
+        let is_link = self.project.is_link(path);
+        self.asked.borrow_mut().links.extend(is_link.then(|| path.clone()));
+        is_link
     }
 
     fn real_path(&self, path: &AbsPath) -> AbsPath {

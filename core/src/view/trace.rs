@@ -8,6 +8,7 @@ use super::source::{Consulted, Source};
 use super::timeline::{CallKind, Timeline};
 use crate::audit::{Audit, Auditor, Claim, FileUse, Verdict};
 use crate::invalid::Invalid;
+use crate::path::file_name;
 use crate::redact::Redactor;
 use crate::terminal::{counted, one_line, printable, some_of};
 use crate::trace::{Call, Observer, Output, Project, Reader, SubAgents, Trace, is_transcript_of};
@@ -60,9 +61,9 @@ pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> 
     let excerpt: Option<Excerpt> = excerpt.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let (has_project, project) = (excerpt.is_some(), excerpt.unwrap_or_default());
     *timeline = Timeline::default();
-    let mut watchers = (Auditor::new(Project::new(&project, None)), &mut *timeline);
+    let mut watchers = Watchers { auditor: Auditor::new(Project::new(&project, None)), timeline };
     let trace = read(source, name, &mut watchers)?;
-    let audit = watchers.0.finish(&trace, &project, &Redactor::default());
+    let audit = watchers.auditor.finish(&trace, &project, &Redactor::default());
 
     let mut kinds = BTreeMap::new();
     trace.calls.iter().for_each(|call| *kinds.entry(CallKind::of(call)).or_default() += 1);
@@ -108,7 +109,7 @@ struct Others<'a> {
 
 impl SubAgents for Others<'_> {
     fn transcript(&self, _: &Trace, agent: &str, feed: &mut dyn FnMut(&[u8])) -> bool {
-        let name = self.names.iter().find(|name| name.rsplit('/').next().is_some_and(|it| is_transcript_of(it, agent)));
+        let name = self.names.iter().find(|name| is_transcript_of(file_name(name), agent));
         let mut feed_all = |chunk: &[u8]| {
             feed(chunk);
             true
@@ -117,10 +118,16 @@ impl SubAgents for Others<'_> {
     }
 }
 
-impl Observer for (Auditor<'_>, &mut Timeline) {
+/// Both see each output as the trace is read.
+struct Watchers<'a, 't> {
+    auditor: Auditor<'a>,
+    timeline: &'t mut Timeline,
+}
+
+impl Observer for Watchers<'_, '_> {
     fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>) {
-        self.0.output(trace, call, output);
-        self.1.keep(call, output);
+        self.auditor.output(trace, call, output);
+        self.timeline.keep(call, output);
     }
 
     fn displays_results(&self) -> bool {

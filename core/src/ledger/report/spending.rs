@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::field::AtLeast;
 use crate::ledger::{HOST_DEFAULT, NodeId, Plan, Role, State, Task};
+use crate::order;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Spending {
@@ -60,13 +61,12 @@ impl Spending {
 
     fn budgeted(Plan { budgets, .. }: &Plan) -> Self {
         let unused = |budget: &AtLeast<0>| Usage { tokens: 0, budget: Some(budget.get()) };
-        let mut spending = Self {
+        Self {
             total: budgets.tokens.as_ref().map(unused).unwrap_or_default(),
+            by_role: order::tree(budgets.by_role.iter().map(|(role, budget)| (*role, unused(budget)))),
             by_tier: budgets.by_tier.iter().map(|(tier, budget)| (tier.to_string(), unused(budget))).collect(),
             ..Self::default()
-        };
-        spending.by_role.extend(budgets.by_role.iter().map(|(role, budget)| (*role, unused(budget))));
-        spending
+        }
     }
 
     fn cost(&self, plan: &Plan) -> Option<Cost> {

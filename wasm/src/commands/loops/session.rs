@@ -70,7 +70,7 @@ impl<'a> Session<'a> {
     fn record(&mut self, step: Step) -> Result<()> {
         let system = self.writer.folder.system;
         let now = system.now();
-        let (update, report) = self.state().advance(step, &self.inputs.contract, (system.new_id(), now))?;
+        let (update, report) = self.state().advance(step, &self.inputs.contract, system.new_id(), now)?;
         report.map_or(Ok(()), |report| self.writer.folder.put_json(&report.to_ref().path, &report))?;
         self.writer.commit(&update, now)
     }
