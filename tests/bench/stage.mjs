@@ -39,6 +39,8 @@ class Stage extends Sandbox {
   constructor(command, dir) {
     super(command, dir);
     this.env.XDG_STATE_HOME = this.path('state');
+    // Git would otherwise pack a large repository in the background, while it is being timed.
+    this.git('.', 'config', '--global', 'gc.auto', '0');
   }
 
   /** Does `work`, and times the first call of each command in it. */
