@@ -1,11 +1,11 @@
 // The diff: what the reviewer read of it, what it cites, and the notices.
 import { useMemo } from 'preact/hooks';
+import { MAX_LINE_LENGTH, clip } from '../clip';
 import type { DiffLine, FileDiff, Note, Verification } from '../generated/models';
 import { List } from './list';
-import { Dot, Empty, Icon, Pill } from './parts';
+import { Dot, Empty, Icon, Pill, classes } from './parts';
 import { type Place, link } from './place';
 
-const MAX_LINE_LENGTH = 10_000;
 const SIGNS: Record<string, string> = { '+': 'added', '-': 'removed' };
 
 /** `item` and `line` count from 1, as in the address. A file's heading has no line. */
@@ -38,11 +38,7 @@ export function Change({ files, body, place }: { files: FileDiff[]; body: Verifi
           </div>
         )}
         <List label="Diff" count={rows.length} rowHeight={20} rows={rows} target={target} align={place.line ? 'center' : 'start'}>
-          {(row, index) => {
-            if ('file' in row) return <h3 class="file"><code class="grow">{row.file.path}</code>{row.file.reading && <Pill badge={row.file.reading} />}</h3>;
-            if ('note' in row) return <p class={`note ${row.note.badge.tone}`}><strong>{row.note.badge.label}</strong><span class="prose">{row.note.text}</span></p>;
-            return <Line line={row.diff} href={link({ tab: 'change', item: row.item, line: row.line })} isTarget={index === target} />;
-          }}
+          {(row, index) => <DiffRow row={row} isTarget={index === target} />}
         </List>
       </div>
     </div>
@@ -58,16 +54,27 @@ function rowsOf(files: FileDiff[], notes: Note[]): Row[] {
   });
 }
 
+function DiffRow({ row, isTarget }: { row: Row; isTarget: boolean }) {
+  if ('file' in row) {
+    const { path, reading } = row.file;
+    return <h3 class="file"><code class="grow">{path}</code>{reading && <Pill badge={reading} />}</h3>;
+  }
+  if ('note' in row) {
+    const { badge, text } = row.note;
+    return <p class={`note ${badge.tone}`}><strong>{badge.label}</strong><span class="prose">{text}</span></p>;
+  }
+  return <Line line={row.diff} href={link({ tab: 'change', item: row.item, line: row.line })} isTarget={isTarget} />;
+}
+
 function Line({ line: { sign, number, text, read, startsHunk }, href, isTarget }: { line: DiffLine; href: string; isTarget: boolean }) {
-  const excess = text.length - MAX_LINE_LENGTH;
   return (
     <>
       {startsHunk && <div class="gap" role="separator" />}
-      <div class={['line', SIGNS[sign], read === false && 'unread', isTarget && 'target'].filter(Boolean).join(' ')}>
+      <div class={classes('line', SIGNS[sign], read === false && 'unread', isTarget && 'target')}>
         <span class="gutter">{read !== null && <Reached read={read} />}</span>
         <a class="number" tabIndex={-1} href={href}>{number}</a>
         <span class="sign">{sign}</span>
-        <span class="code">{excess > 0 ? `${text.slice(0, MAX_LINE_LENGTH)} [… ${excess} more characters]` : text}</span>
+        <span class="code">{clip(text, MAX_LINE_LENGTH)}</span>
       </div>
     </>
   );

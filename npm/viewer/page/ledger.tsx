@@ -1,8 +1,9 @@
 // A ledger: its graph, each node's record, and the report.
 import { useState } from 'preact/hooks';
 import type { AttachmentView, LedgerView, NodeView, Table } from '../generated/models';
+import type { TextLine } from '../worker/text';
 import { useAnswer } from './engine';
-import { Graph } from './graph';
+import { Graph, placeOf } from './graph';
 import { Dot, Empty, Facts, Pill, Section, Tabs, figure } from './parts';
 import { type Place, link } from './place';
 import { Overview } from './verification';
@@ -15,7 +16,10 @@ export function LedgerTabs({ body, place }: { body: LedgerView; place: Place }) 
   const graph = () => (
     <div class="card split reversed">
       <Graph body={body} chosen={chosen} />
-      <aside class="side">{node ? <Record key={node.id} node={node} nodes={body.nodes} /> : <Empty>Choose a node to see its attempts, attachments and Evidence.</Empty>}</aside>
+      <aside class="side">
+        {node && <NodeRecord key={node.id} node={node} nodes={body.nodes} />}
+        {!node && <Empty>Choose a node to see its attempts, attachments and Evidence.</Empty>}
+      </aside>
     </div>
   );
   return (
@@ -29,7 +33,7 @@ export function LedgerTabs({ body, place }: { body: LedgerView; place: Place }) 
   );
 }
 
-function Record({ node, nodes }: { node: NodeView; nodes: NodeView[] }) {
+function NodeRecord({ node, nodes }: { node: NodeView; nodes: NodeView[] }) {
   return (
     <>
       <header class="padded">
@@ -39,7 +43,7 @@ function Record({ node, nodes }: { node: NodeView; nodes: NodeView[] }) {
       </header>
       {node.attempts.length > 0 && <h3 class="group">Attempts</h3>}
       {node.attempts.map(({ node: index, number, worker, why }) => (
-        <a key={index} class="entry" href={link({ tab: 'graph', item: index + 1 })} aria-current={nodes[index] === node ? 'true' : undefined}>
+        <a key={index} class="entry" href={link(placeOf(index))} aria-current={nodes[index] === node ? 'true' : undefined}>
           <Dot badge={(nodes[index] ?? node).state} />
           <span class="grow"><span class="prose">{number}. {worker}</span><span class="hint">{why}</span></span>
         </a>
@@ -63,10 +67,12 @@ function Attachment({ kind, status, file, evidence }: AttachmentView) {
           <Overview body={evidence.body} />
         </div>
       )}
-      {lines && <pre>{lines.map(({ spans }) => spans.map((span) => span.text).join('')).join('\n')}{lines.length === MAX_ATTACHMENT_LINES && '\n[…]'}</pre>}
+      {lines && <pre>{lines.map(plainText).join('\n')}{lines.length === MAX_ATTACHMENT_LINES && '\n[…]'}</pre>}
     </details>
   );
 }
+
+const plainText = ({ spans }: TextLine) => spans.map((span) => span.text).join('');
 
 function Report({ body: { tables, tokensByRole } }: { body: LedgerView }) {
   const most = Math.max(1, ...tokensByRole.map(([, tokens]) => tokens));

@@ -1,6 +1,5 @@
 // The small pieces that every view is built from.
-import type { ComponentChildren } from 'preact';
-import { Component } from 'preact';
+import { Component, type ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Badge, Fact } from '../generated/models';
 import { messageOf } from './engine';
@@ -68,8 +67,9 @@ export function Tabs({ tabs, current, href }: { tabs: (Tab | false)[]; current?:
   const shown = offered.find((tab) => tab.id === current) ?? offered[0];
   const frame = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (current) frame.current?.scrollIntoView({ block: 'nearest' });
-    if (current) frame.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    if (!current) return;
+    frame.current?.scrollIntoView({ block: 'nearest' });
+    frame.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }, [current]);
   return (
     <div class="tabbed" ref={frame}>
@@ -91,5 +91,7 @@ export class Guard extends Component<{ children: ComponentChildren }, { error?: 
 
   render() { return this.state.error ? <Empty>This cannot be shown: {this.state.error}</Empty> : this.props.children; }
 }
+
+export const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(' ');
 
 export const figure = (count: number) => count.toLocaleString('en');

@@ -11,6 +11,9 @@ export interface Place {
   line?: number;
 }
 
+/** The place of a trace's tab, and of a call in it. */
+export type Locate = (tab: string, call?: number) => Place;
+
 export function link(place: Place) {
   const given = Object.entries(place).filter(([, value]) => value !== undefined);
   return `#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;

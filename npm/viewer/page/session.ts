@@ -4,10 +4,9 @@ import type { View } from '../generated/models';
 import { type Engine, messageOf, startEngine } from './engine';
 import { type Given, sendEmbedded } from './intake';
 
-export type State =
-  | { is: 'empty' | 'working' }
-  | { is: 'refused'; message: string }
-  | { is: 'open'; view: View; name: string; box: { engine: Engine } };
+export interface Opened { is: 'open'; view: View; name: string; box: { engine: Engine } }
+
+type State = { is: 'empty' | 'working' } | { is: 'refused'; message: string } | Opened;
 
 export function useSession() {
   const [state, setState] = useState<State>({ is: 'working' });
@@ -34,13 +33,9 @@ export function useSession() {
     return {
       openEmbedded: () => after(async (engine) => { names = await sendEmbedded(engine, setProgress); }),
 
-      /** A signers file counts only if it comes alone. With a proof, it could be the sender's. */
       open: (files: Given | Promise<Given>) => after(async (engine) => {
         const given = await files;
-        for (const [name, file] of given.size === 1 ? given : []) {
-          if (!name.includes('/')) await engine.trust(file).then(() => given.delete(name), () => {});
-        }
-        if (given.size === 0) return;
+        if (given.size === 0 || await takeAsSigners(engine, given)) return;
         if (names.length > 0) location.replace('#');
         names = [...given.keys()];
         await engine.replaceFiles(given);
@@ -54,4 +49,11 @@ export function useSession() {
 
   useEffect(actions.openEmbedded, []);
   return { state, progress, complaint, ...actions };
+}
+
+/** Whether it is a signers file, which is now trusted. One counts only if it comes alone: with a proof, it could be the sender's. */
+async function takeAsSigners(engine: Engine, given: Given) {
+  const [first] = given;
+  if (!first || given.size > 1 || first[0].includes('/')) return false;
+  return engine.trust(first[1]).then(() => true, () => false);
 }

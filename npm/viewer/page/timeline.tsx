@@ -1,12 +1,12 @@
 // Every call of a trace, to be filtered, and the chosen one with its output.
 import { useCallback, useMemo, useState } from 'preact/hooks';
-import type { CallKind, Filter, TraceView } from '../generated/models';
+import { clip } from '../clip';
+import type { CallKind, CallRow, Filter, TraceView } from '../generated/models';
 import { type Engine, useAnswer } from './engine';
 import { List } from './list';
 import { Log } from './log';
-import { Empty, Icon, Pill, figure } from './parts';
-import { type Place, link, moveTo } from './place';
-import type { Locate } from './trace';
+import { Empty, Icon, Pill, classes, figure } from './parts';
+import { type Locate, type Place, link, moveTo } from './place';
 
 const KINDS: Record<CallKind, string> = { read: 'Reads', search: 'Searches', write: 'Writes', shell: 'Commands', other: 'Other' };
 const MAX_TARGET_LENGTH = 20_000;
@@ -18,38 +18,16 @@ export function Timeline({ body, place, at }: { body: TraceView; place: Place; a
   const chosen = place.call === undefined ? found?.[0] : place.call - 1;
   const target = useMemo(() => (chosen === undefined ? undefined : found?.indexOf(chosen)), [found, chosen]);
   const placeOf = (call: number) => at('timeline', call + 1);
+  const choose = (row: number) => moveTo(placeOf(found?.[row] ?? 0));
   return (
     <div class="card pane">
-      <div class="toolbar wrapping">
-        <input
-          type="search" class="wide" placeholder="Filter calls and their output" aria-label="Filter calls" value={filter.text}
-          onInput={(event) => setFilter({ ...filter, text: event.currentTarget.value })}
-        />
-        <div class="chips grow">
-          {body.kinds.map(([kind, count]) => (
-            <button key={kind} class={`kind-${kind}`} aria-pressed={filter.kind === kind} onClick={() => setFilter({ ...filter, kind: filter.kind === kind ? null : kind })}>
-              <Icon name={kind} />{KINDS[kind]}<span class="count">{figure(count)}</span>
-            </button>
-          ))}
-          <button class="bad" aria-pressed={filter.onlyUnsuccessful} onClick={() => setFilter({ ...filter, onlyUnsuccessful: !filter.onlyUnsuccessful })}>
-            <Icon name="bad" />Unsuccessful
-          </button>
-        </div>
-        <span class="hint" role="status">{found && `${figure(found.length)} shown`}</span>
-      </div>
-      <Overview marks={body.overview} chosen={chosen} href={(call) => link(placeOf(call))} />
+      <Filters filter={filter} kinds={body.kinds} matches={found?.length} onChange={setFilter} />
+      <Strip marks={body.overview} chosen={chosen} href={(call) => link(placeOf(call))} />
       <div class="split even">
         <div class="side">
           {found?.length === 0 ? <Empty>No call to show.</Empty> : (
-            <List label="Calls" count={found?.length ?? 0} rowHeight={34} rows={rows} target={target} onMove={(row) => moveTo(placeOf(found?.[row] ?? 0))}>
-              {({ index, kind, tool, target: subject, status, subagent }) => (
-                <a class={subagent ? 'entry call nested' : 'entry call'} tabIndex={-1} href={link(placeOf(index))} aria-current={index === chosen ? 'true' : undefined}>
-                  <span class="ordinal">{index + 1}</span>
-                  <span class={`tool kind-${kind}`}><Icon name={kind} /><span class="clipped">{tool}</span></span>
-                  <code class="grow clipped">{subject.slice(0, 300)}</code>
-                  {status.tone !== 'good' && <Pill badge={status} />}
-                </a>
-              )}
+            <List label="Calls" count={found?.length ?? 0} rowHeight={34} rows={rows} target={target} onMove={choose}>
+              {(call) => <Entry call={call} href={link(placeOf(call.index))} isChosen={call.index === chosen} />}
             </List>
           )}
         </div>
@@ -59,13 +37,53 @@ export function Timeline({ body, place, at }: { body: TraceView; place: Place; a
   );
 }
 
+interface FiltersProps { filter: Filter; kinds: TraceView['kinds']; matches?: number; onChange: (filter: Filter) => void }
+
+function Filters({ filter, kinds, matches, onChange }: FiltersProps) {
+  const change = (part: Partial<Filter>) => onChange({ ...filter, ...part });
+  const toggle = (kind: CallKind) => change({ kind: filter.kind === kind ? null : kind });
+  return (
+    <div class="toolbar wrapping">
+      <input
+        type="search" class="wide" placeholder="Filter calls and their output" aria-label="Filter calls" value={filter.text}
+        onInput={(event) => change({ text: event.currentTarget.value })}
+      />
+      <div class="chips grow">
+        {kinds.map(([kind, count]) => (
+          <button key={kind} class={`kind-${kind}`} aria-pressed={filter.kind === kind} onClick={() => toggle(kind)}>
+            <Icon name={kind} />{KINDS[kind]}<span class="count">{figure(count)}</span>
+          </button>
+        ))}
+        <button class="bad" aria-pressed={filter.onlyUnsuccessful} onClick={() => change({ onlyUnsuccessful: !filter.onlyUnsuccessful })}>
+          <Icon name="bad" />Unsuccessful
+        </button>
+      </div>
+      <span class="hint" role="status">{matches !== undefined && `${figure(matches)} shown`}</span>
+    </div>
+  );
+}
+
+function Entry({ call: { index, kind, tool, target, status, subagent }, href, isChosen }: { call: CallRow; href: string; isChosen: boolean }) {
+  return (
+    <a class={classes('entry call', subagent !== null && 'nested')} tabIndex={-1} href={href} aria-current={isChosen ? 'true' : undefined}>
+      <span class="ordinal">{index + 1}</span>
+      <span class={`tool kind-${kind}`}><Icon name={kind} /><span class="clipped">{tool}</span></span>
+      <code class="grow clipped">{target.slice(0, 300)}</code>
+      {status.tone !== 'good' && <Pill badge={status} />}
+    </a>
+  );
+}
+
 /** The whole run at a glance. The list does the same for a keyboard. */
-function Overview({ marks, chosen = 0, href }: { marks: TraceView['overview']; chosen?: number; href: (call: number) => string }) {
+function Strip({ marks, chosen = 0, href }: { marks: TraceView['overview']; chosen?: number; href: (call: number) => string }) {
   const current = marks.findLast((mark) => mark.call <= chosen) ?? marks[0];
   return (
     <div class="strip" aria-hidden="true">
       {marks.map((mark) => (
-        <a key={mark.call} class={`${mark.succeeded ? `kind-${mark.kind}` : 'bad'}${mark === current ? ' current' : ''}`} tabIndex={-1} href={href(mark.call)} title={`Call ${mark.call + 1}`} />
+        <a
+          key={mark.call} class={classes(mark.succeeded ? `kind-${mark.kind}` : 'bad', mark === current && 'current')}
+          tabIndex={-1} href={href(mark.call)} title={`Call ${mark.call + 1}`}
+        />
       ))}
     </div>
   );
@@ -80,10 +98,12 @@ function Call({ index, place }: { index: number; place: Place }) {
       <header>
         <div class="row">
           <h3>{call.tool}</h3>
-          <span class="grow hint">Call {figure(call.index + 1)}, at line {figure(call.line)} of the trace{call.subagent && `, by sub-agent ${call.subagent}`}</span>
+          <span class="grow hint">
+            Call {figure(call.index + 1)}, at line {figure(call.line)} of the trace{call.subagent && `, by sub-agent ${call.subagent}`}
+          </span>
           <Pill badge={call.status} />
         </div>
-        {call.target && <pre tabIndex={0}>{call.target.slice(0, MAX_TARGET_LENGTH)}{call.target.length > MAX_TARGET_LENGTH && ' […]'}</pre>}
+        {call.target && <pre tabIndex={0}>{clip(call.target, MAX_TARGET_LENGTH)}</pre>}
       </header>
       <Log key={call.index} text={call.index} place={place}><span class="hint">Output</span></Log>
     </div>

@@ -1,14 +1,12 @@
 // A trace: its claims, its calls and its files.
 import { useMemo, useState } from 'preact/hooks';
+import { clip } from '../clip';
 import type { ClaimView, FileView, TraceView } from '../generated/models';
 import { useAnswer } from './engine';
 import { List } from './list';
 import { Dot, Empty, Pill, Section, type Tab, Tabs } from './parts';
-import { type Place, link } from './place';
+import { type Locate, type Place, link } from './place';
 import { Timeline } from './timeline';
-
-/** The place of a trace's tab, and of a call in it. */
-export type Locate = (tab: string, call?: number) => Place;
 
 const MAX_ANSWER_LENGTH = 50_000;
 
@@ -23,7 +21,9 @@ export function InnerTrace({ name, place, first }: { name: string; place: Place;
   return <Parts body={value.body} place={place} current={place.part} first={first} at={(part, call) => ({ tab: place.tab, part, call })} />;
 }
 
-function Parts({ body, place, current, first, at }: { body: TraceView; place: Place; current?: string; first: string; at: Locate }) {
+interface PartsProps { body: TraceView; place: Place; current?: string; first: string; at: Locate }
+
+function Parts({ body, place, current, first, at }: PartsProps) {
   const calls = body.kinds.reduce((sum, [, count]) => sum + count, 0);
   const tabs: Tab[] = [
     { id: 'claims', label: 'Claims', count: body.claims.length, content: () => <Answer body={body} at={at} /> },
@@ -34,11 +34,12 @@ function Parts({ body, place, current, first, at }: { body: TraceView; place: Pl
 }
 
 function Answer({ body: { claims, answer }, at }: { body: TraceView; at: Locate }) {
-  const shown = answer && (answer.length > MAX_ANSWER_LENGTH ? `${answer.slice(0, MAX_ANSWER_LENGTH)} […]` : answer);
   return (
     <div class="columns">
       <Section title="What it claimed, and what the trace shows"><Claims claims={claims} at={at} /></Section>
-      <Section title="Its last answer">{shown ? <p class="card padded prose">{withCode(shown)}</p> : <Empty>The run stops without an answer.</Empty>}</Section>
+      <Section title="Its last answer">
+        {answer ? <p class="card padded prose">{withCode(clip(answer, MAX_ANSWER_LENGTH))}</p> : <Empty>The run stops without an answer.</Empty>}
+      </Section>
     </div>
   );
 }

@@ -8,23 +8,23 @@ const CHUNK_BYTES = 4 << 20;
 export type Content = Blob | ArrayBuffer[];
 
 export class Files {
-  readonly contents: Map<string, Content>;
+  #contents: Map<string, Content>;
   #report: (fraction: number) => void;
 
   constructor(contents: Map<string, Content>, report: (fraction: number) => void) {
-    this.contents = contents;
+    this.#contents = contents;
     this.#report = report;
   }
 
-  names() { return [...this.contents.keys()]; }
+  names() { return [...this.#contents.keys()]; }
 
   size(name: string) {
-    const content = this.contents.get(name) ?? [];
+    const content = this.#contents.get(name) ?? [];
     return content instanceof Blob ? content.size : content.reduce((sum, piece) => sum + piece.byteLength, 0);
   }
 
   read(name: string, offset: number) {
-    const content = this.contents.get(name);
+    const content = this.#contents.get(name);
     if (!content) throw new Error(`${name} is missing`);
     const size = this.size(name);
     if (size > CHUNK_BYTES) this.#report(offset / size);

@@ -4,7 +4,7 @@ import type { CallRow, Filter, View } from '../generated/models';
 import { inflate } from '../inflate';
 import { type Content, Files } from './files';
 import { layout } from './layout';
-import { Text } from './text';
+import { LongText } from './text';
 
 /** The builder puts it in front of this script. */
 declare const instantiate: typeof import('../../dist/library.js');
@@ -20,7 +20,7 @@ let core: Core;
 let viewer: InstanceType<Core['Viewer']> | undefined;
 let contents = new Map<string, Content>();
 let signers: Uint8Array | undefined;
-let lastText: { key: TextKey; text: Text } | undefined;
+let lastText: { key: TextKey; text: LongText } | undefined;
 let report: (fraction: number) => void;
 
 function opened() {
@@ -29,7 +29,7 @@ function opened() {
 }
 
 function text(key: TextKey) {
-  if (lastText?.key !== key) lastText = { key, text: new Text(typeof key === 'number' ? opened().output(key) : opened().text(key)) };
+  if (lastText?.key !== key) lastText = { key, text: new LongText(typeof key === 'number' ? opened().output(key) : opened().text(key)) };
   return lastText.text;
 }
 

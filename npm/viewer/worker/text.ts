@@ -1,9 +1,9 @@
 // A long text as coloured lines, to be searched and paged out.
 import Anser from 'anser';
+import { MAX_LINE_LENGTH, clip } from '../clip';
 
 /** A browser cannot scroll through many more rows. Of a longer text, the start and the end are shown. */
 const MAX_LINES = 500_000;
-const MAX_LINE_LENGTH = 10_000;
 
 export interface Span { text: string; classes: string }
 export interface TextLine { number: number; spans: Span[] }
@@ -12,9 +12,10 @@ export interface TextLine { number: number; spans: Span[] }
 const ESCAPES = /\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~]|\x1b\(B/g;
 const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const COLOUR = /^\x1b\[[\d;]*m$/;
+const NO_COLOUR = '\x1b[0m';
 /* oxlint-enable no-control-regex */
 
-export class Text {
+export class LongText {
   #lines: string[];
   #omitted: number;
 
@@ -37,7 +38,7 @@ export class Text {
   /** A colour carries over from line to line within one call. */
   slice(from: number, to: number): TextLine[] {
     const number = (index: number) => index + 1 + (index >= MAX_LINES / 2 ? this.#omitted : 0);
-    const texts = this.#lines.slice(from, to).map((line) => clip(line.replace(ESCAPES, (code) => (COLOUR.test(code) ? code : ''))));
+    const texts = this.#lines.slice(from, to).map((line) => clip(withOnlyColours(line), MAX_LINE_LENGTH, NO_COLOUR));
     const lines = texts.map((_, offset) => ({ number: number(from + offset), spans: [] as Span[] }));
     let row = 0;
     for (const entry of Anser.ansiToJson(texts.join('\n'), { use_classes: true, remove_empty: true })) {
@@ -50,10 +51,7 @@ export class Text {
   }
 }
 
-function clip(line: string) {
-  const excess = line.length - MAX_LINE_LENGTH;
-  return excess > 0 ? `${line.slice(0, MAX_LINE_LENGTH)}\x1b[0m [… ${excess} more characters]` : line;
-}
+const withOnlyColours = (line: string) => line.replace(ESCAPES, (code) => (COLOUR.test(code) ? code : ''));
 
 /** Backgrounds and concealment are not followed, so no text can hide. */
 function look({ fg, decorations }: Anser.AnserJsonEntry) {
