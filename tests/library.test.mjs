@@ -194,7 +194,10 @@ onEachHost('a call that fails halfway, or traps, leaves the library usable', (s)
   const trace = s.read(new traces.ClaudeStream(s, { 'a.md': 'One.\n' }).answer('See a.md:1.').save());
   refuses(() => kit.auditTrace(trace, { readFile: async () => '' }), kit.TraceError, /readFile .* not an instance of Promise/);
   // Pages that are never touched take no memory.
-  assert.throws(() => kit.auditTrace(trace, { readFile: () => new Uint8Array(2 ** 31 - 64) }), /ran out of memory/);
+  const huge = new Uint8Array(2 ** 31 - 64);
+  assert.deepEqual(reasons(kit.auditTrace(trace, { readFile: () => huge })), ['file_unavailable']);
+  assert.match(kit.verifyProof(huge, { allowUnsigned: true }).details[0].reason, /limit of 256 MiB/);
+  assert.throws(() => kit.verifyProof(huge, { signers: huge }), /ran out of memory|invalid malloc request/);
   assert.equal(kit.auditTrace(trace, { readFile: readFileSync }).verdict, 'supported');
 });
 

@@ -2,7 +2,7 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { Ledger } from './support/ledger.mjs';
 import { costsOf } from './support/meter.mjs';
-import { judged, NO_REVIEWER, python, quoted, Shop, zip } from './support/proving.mjs';
+import { judged, newKey, NO_REVIEWER, python, quoted, Shop, unzip, zip } from './support/proving.mjs';
 import { assert, onEachHost, times } from './support/sandbox.mjs';
 import { ClaudeSession, ClaudeStream } from './support/traces.mjs';
 import { check, Verification } from './support/verification.mjs';
@@ -83,11 +83,12 @@ onEachHost('a stored file has a limit of size', (s) => {
   for (const words of [['verify', 'status', '--run'], ['loop', 'status', '--loop'], ['ledger', 'next', '--ledger'], ['view']]) {
     refuses(s, [...words, 'state'], /events\.ndjson is larger than the limit of 512 MiB; /);
   }
+  refuses(s, ['view', sparse(s, 'export.json', 16 * MIB + 1, '{\n')], /limit of 16 MiB; choose an Evidence Package/);
 });
 
 onEachHost('a trace is refused for too much damage, or for one line that is too long', (s) => {
   const run = new ClaudeStream(s, { 'a.md': 'One.\n' });
-  refuses(s, ['trace', 'audit', s.write('damaged.jsonl', run.text() + '{\n'.repeat(10_001))], /more than 10000 of its lines/);
+  refuses(s, ['trace', 'audit', s.write('damaged.jsonl', run.text() + '{\n'.repeat(10_001))], /more than 10000 of its lines are damaged; /);
   refuses(s, ['trace', 'audit', sparse(s, 'line.jsonl', 65 * MIB, '{')], /64 MiB/, { held: 64 });
 
   // The line is four times the limit, and what follows it is still read.
@@ -113,6 +114,7 @@ onEachHost('what is past an audit\'s limits is a doubt, and never a pass or an a
   const deepInput = new ClaudeStream(s).shell('DEEP', '1 passed in 1s').answer('All tests pass.');
   assert.deepEqual(audit(deepInput, deepInput.text().replace('"DEEP"', `"pytest","more":${nested(DEEP)}`)), ['supported']);
 
+  assert.deepEqual(audit(new ClaudeStream(s).answer(`All tests pass${' now'.repeat(500)}.`)), []);
   const many = audit(new ClaudeStream(s, { 'a.md': '\n'.repeat(501) }).answer(times(501, (line) => `See a.md:${line + 1}.`).join('\n')));
   assert.deepEqual([many.length, many.findIndex((verdict) => verdict !== 'supported')], [501, 500]);
 
@@ -146,6 +148,17 @@ onEachHost('a proof that is too large, too deep or a zip bomb is no proof', (s) 
   ]) {
     capped(s, () => assert.match(judged(s, ['verify', file, '--allow-unsigned'], ['not_a_proof']).details[0].reason, pattern));
     refuses(s, ['proof', 'show', file], pattern);
+  }
+});
+
+onEachHost('only a proof\'s first 100 signatures are tried', (s) => {
+  const { key, signers } = newKey(s, 'ci');
+  const members = unzip(new Shop(s).run('pass', { key }).proof);
+  const envelope = JSON.parse(members['attestation.json']);
+  for (const [others, problems] of [[99, []], [100, ['bad_signature']]]) {
+    const signatures = [...times(others, () => ({ sig: Buffer.alloc(64).toString('base64') })), ...envelope.signatures];
+    const proof = zip(s.path('signed.zip'), { ...members, 'attestation.json': JSON.stringify({ ...envelope, signatures }) });
+    judged(s, ['verify', proof, '--signers', signers], problems);
   }
 });
 

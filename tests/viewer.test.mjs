@@ -161,6 +161,17 @@ onEachHost('a claim leads to its call, calls can be filtered, and text stays tex
   });
 });
 
+acrossHosts('of a long line and a long log, the page shows a part and says so', async (s) => {
+  const loud = check('loud', 'printf "%010005d" 0; yes "" | head -n 500002');
+  const run = new Verification(s, { l0_checks: [loud], runtime: { max_log_bytes: 1 << 20 } }).finish();
+  await view(s, run.dir, async (page) => {
+    await openTab(page, 'Checks');
+    await shows(page, '.line', '[… 5 more characters]');
+    await page.fill('input[type=search]', 'left out');
+    await shows(page, '.line', '[… 3 lines are left out …]');
+  });
+});
+
 onEachHost('a page holds neither secrets nor lines that the agent never saw', async (s) => {
   const [token, variable] = [`ghp_${'a1'.repeat(18)}`, 'correct horse battery'];
   const run = new ClaudeSession(s, { ...FILES, '.env': `KEY=${token}\n` }).read('.env').read('docs/rules.md', 1, 2).shell('env', variable).answer('I read `.env`.');

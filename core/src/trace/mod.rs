@@ -21,6 +21,6 @@ pub use formats::Format;
 pub(crate) use lines::split as split_lines;
 pub use lines::{FileText, LineSet};
 pub use model::{Action, Answer, Call, Damage, Fault, Layout, Output, Place, Status, Trace, Usage};
-pub use project::{Files, Project, ProjectPath};
+pub use project::{Files, MAX_FILE, Project, ProjectPath};
 pub use reader::{MAX_LINE_BYTES, Observer, Reader};
 pub use subagents::{SubAgents, is_transcript_of, transcript_folders};

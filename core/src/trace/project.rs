@@ -7,6 +7,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::{Call, FileText, Trace};
+use crate::limit::Limit;
 use crate::path::{AbsPath, below};
 
 /// How much text is kept of the files that were read lately.
@@ -14,6 +15,9 @@ const MAX_KEPT_BYTES: usize = 16 << 20;
 
 /// The start of any line that a search prints may be a path, so those that were resolved cannot all be kept.
 const MAX_KEPT_PATHS: usize = 50_000;
+
+/// A larger file counts as one that cannot be read.
+pub const MAX_FILE: Limit = Limit::mib(256, "leave it out of the scope");
 
 /// The files that a trace is held against.
 pub trait Files {

@@ -59,7 +59,9 @@ impl<'a> Reader<'a> {
         self.transcript.push(chunk, &mut self.run);
         if self.run.is_hopeless() {
             require!(self.transcript.vendor.is_some(), "{}", no_trace());
-            return Err(invalid!("more than {MAX_DAMAGED_LINES} of its lines are damaged"));
+            return Err(invalid!(
+                "more than {MAX_DAMAGED_LINES} of its lines are damaged; record it again, without stderr"
+            ));
         }
         Ok(())
     }

@@ -12,6 +12,9 @@ use crate::{invalid, journal, json, require};
 /// The most that is held of one file that is no trace.
 const MAX_FILE: Limit = Limit::mib(512, "choose a proof, a trace, or the folder of a run or a ledger");
 
+/// Parsed, JSON takes many times its size.
+const MAX_EVIDENCE: Limit = Limit::mib(16, "choose an Evidence Package, or a trace with one record on each line");
+
 /// How much of a file's start decides what it is.
 const HEAD_BYTES: usize = 1 << 20;
 
@@ -59,6 +62,7 @@ impl Input {
         Ok(if head.starts_with(b"PK") {
             Self::Proof(name)
         } else if is_indented_json || json::parse(&head).is_ok_and(|json| json.get("terminal_outcome").is_some()) {
+            MAX_EVIDENCE.admit(&name, source.size(&name))?;
             Self::Evidence(name)
         } else {
             Self::Trace(name)

@@ -16,6 +16,7 @@ export type TextKey = string | number;
 
 const MAX_SIGNERS_BYTES = 1 << 20;
 
+let compiled: WebAssembly.Module;
 let core: Core;
 let viewer: InstanceType<Core['Viewer']> | undefined;
 let contents = new Map<string, Content>();
@@ -36,7 +37,8 @@ function text(key: TextKey) {
 const api = {
   async start(module: string, onProgress: typeof report) {
     report = onProgress;
-    core = instantiate(await WebAssembly.compile(await inflate(module)));
+    compiled = await WebAssembly.compile(await inflate(module));
+    core = instantiate(compiled);
   },
 
   async addPiece(name: string, piece: string) {
@@ -58,8 +60,15 @@ const api = {
   check(): View {
     viewer?.free();
     viewer = lastText = undefined;
-    viewer = new core.Viewer(new Files(contents, report), signers);
-    return JSON.parse(viewer.view());
+    try {
+      viewer = new core.Viewer(new Files(contents, report), signers);
+      return JSON.parse(viewer.view());
+    } catch (thrown) {
+      if (!(thrown instanceof WebAssembly.RuntimeError)) throw thrown;
+      // A trap leaves the instance's memory unfit for the next file.
+      [core, viewer] = [instantiate(compiled), undefined];
+      throw new Error('the viewer ran out of memory or met a bug');
+    }
   },
 
   openTrace(name: string): View {

@@ -8,7 +8,7 @@ use agentkit_core::path::AbsPath;
 use agentkit_core::proof::{self, Expectations, Problem, Signers};
 use agentkit_core::redact::Redactor;
 use agentkit_core::require;
-use agentkit_core::trace::{Files, Project, Reader, SubAgents, Trace};
+use agentkit_core::trace::{Files, MAX_FILE, Project, Reader, SubAgents, Trace};
 use js_sys::Uint8Array;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -83,7 +83,7 @@ extern "C" {
 
 impl Files for Surroundings {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
-        self.file(path).map(|bytes| bytes.to_vec())
+        self.file(path).filter(|bytes| bytes.length() as usize <= MAX_FILE.bytes).map(|bytes| bytes.to_vec())
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {

@@ -1,14 +1,10 @@
 //! Brings a trace, the transcripts of its sub-agents and the project's files to the core.
 
-use agentkit_core::limit::Limit;
 use agentkit_core::path::{AbsPath, PATH_MAX};
-use agentkit_core::trace::{Files, Observer, Reader, SubAgents, Trace, is_transcript_of, transcript_folders};
+use agentkit_core::trace::{Files, MAX_FILE, Observer, Reader, SubAgents, Trace, is_transcript_of, transcript_folders};
 
 use crate::failure::Result;
 use crate::system::System;
-
-/// A larger file counts as one that cannot be read.
-const MAX_FILE: Limit = Limit::mib(256, "leave it out of the scope");
 
 /// Streams the trace that the user named, where `-` is stdin, past `observer`.
 pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Result<Trace> {
