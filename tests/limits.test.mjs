@@ -5,7 +5,7 @@ import { costsOf } from './support/meter.mjs';
 import { judged, newKey, NO_REVIEWER, python, quoted, Shop, unzip, zip } from './support/proving.mjs';
 import { assert, onEachHost, times } from './support/sandbox.mjs';
 import { ClaudeSession, ClaudeStream } from './support/traces.mjs';
-import { check, Verification } from './support/verification.mjs';
+import { check, fixedSum, Verification } from './support/verification.mjs';
 
 const MIB = 1 << 20;
 const DEEP = 100_000;
@@ -185,10 +185,12 @@ onEachHost('a trace that goes into a proof has a limit of size', (s) => {
   refuses(s, shop.words(flood), /reviewer_failed[^]*its trace is larger than the limit of 128 MiB; /, { status: 4, held: 128 });
 });
 
-onEachHost('a check may print any amount, and its log is cut', (s) => {
-  const flood = `yes 'a line of a log' | head -c ${256 * MIB}`;
-  const run = new Verification(s, { l0_checks: [check('loud', flood)], runtime: { max_log_bytes: MIB } }).init();
-  capped(s, () => run.smoke());
-  assert.equal(run.summary.status, 'smoke_passed');
-  assert.equal(Math.round(run.smokeLogs()[0].length / MIB), 1);
+onEachHost('a check may print any amount, and its log is cut whatever the profile allows', (s) => {
+  const artifact = fixedSum(s);
+  for (const [allowed, kept] of [[1, 1], [1024, 128]]) {
+    const loud = check('loud', `head -c ${160 * MIB} /dev/zero`);
+    const run = new Verification(s, { id: `run-${allowed}`, artifact, l0_checks: [loud], runtime: { max_log_bytes: allowed * MIB } }).init();
+    capped(s, () => run.smoke(), 2 * kept);
+    assert.deepEqual([run.summary.status, Math.round(run.smokeLogs()[0].length / MIB)], ['smoke_passed', kept]);
+  }
 });

@@ -40,6 +40,8 @@ fn run(words: &[String]) -> wasmtime::Result<u8> {
     wasi::add_to_linker(&mut linker)?;
 
     let mut store = Store::new(component.engine(), Effects::default());
+    // By default, one call traps if it hands over more than 128 MiB. A log or a proof may be larger.
+    store.set_hostcall_fuel(usize::MAX);
     let exit = Agentkit::instantiate(&mut store, &component, &linker)?.call_run(&mut store, words);
     store.data_mut().children.leave();
     // The process is about to end, which frees everything faster.
