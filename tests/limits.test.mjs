@@ -10,8 +10,8 @@ import { check, fixedSum, Verification } from './support/verification.mjs';
 const MIB = 1 << 20;
 const DEEP = 100_000;
 
-/** Node and the module take about half of this. */
-const USUAL_MB = 160;
+/** Node and the module take up to half of this. */
+const USUAL_MB = 200;
 
 const nested = (depth, open = '[', close = ']') => open.repeat(depth) + close.repeat(depth);
 
@@ -66,7 +66,11 @@ onEachHost('a plan and agentkit.toml have limits too', (s) => {
   refuses(s, ['ledger', 'plan', sparse(s, 'large.toml', 16 * MIB + 1)], /limit of 16 MiB/);
   const nodes = times(2001, (id) => `[[nodes]]\nid = "n${id}"\nobjective = "Do it"\nrole = "scout"\nverification = "not_applicable"\n`);
   refuses(s, plan(`objective = "Add"\nacceptance = { adds = "4" }\n${nodes.join('')}`), /limit of 2000; split the job/);
-  refuses(s, new Shop(s, { 'agentkit.toml': `checks = ${nested(DEEP)}` }).words(NO_REVIEWER), /agentkit\.toml.*not TOML/);
+  const shop = new Shop(s);
+  for (const [text, pattern] of [[`checks = ${nested(DEEP)}`, /agentkit\.toml.*not TOML/], ['#'.repeat(16 * MIB + 1), /agentkit\.toml.*limit of 16 MiB/]]) {
+    for (const files of [{ 'agentkit.toml': text }, {}]) shop.commit(files);
+    refuses(s, shop.words({ ...NO_REVIEWER, base: 'HEAD~' }), pattern);
+  }
 });
 
 onEachHost('a host\'s descriptor, its snapshot and a user\'s settings have a limit of size', (s) => {

@@ -6,12 +6,15 @@ use serde::Deserialize;
 
 use crate::field::AtLeast;
 use crate::invalid::Invalid;
+use crate::limit::Limit;
 use crate::profile::{PathRule, Profile, When};
 use crate::shell::{NotPlain, plain_words};
 use crate::terminal::{argv_line, command_line};
 use crate::{invalid, json, json_string, require};
 
 pub const FILE: &str = "agentkit.toml";
+
+const MAX_FILE: Limit = Limit::mib(16, "shorten it");
 
 /// What every command is given.
 pub const USUAL_VARIABLES: [&str; 4] = ["PATH", "HOME", "LANG", "TMPDIR"];
@@ -40,6 +43,7 @@ crate::words! {
 
 impl Config {
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
+        MAX_FILE.admit("it", bytes.len() as u64)?;
         json::decode(&json::from_toml(bytes)?)
     }
 
