@@ -9,7 +9,7 @@ import { assert, HOSTS, ROOT, Sandbox } from '../support/sandbox.mjs';
 const ROUNDS = 3;
 
 /** A command that has taken this long is not run again. */
-const ENOUGH_MS = 600;
+const ENOUGH_MS = 300;
 
 const headings = [...readFileSync(join(ROOT, 'docs/reference.md'), 'utf8').matchAll(/^#+ agentkit (.*)$/gm)].map(([, name]) => name);
 
