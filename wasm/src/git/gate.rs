@@ -7,7 +7,7 @@ use agentkit_core::run::{OwnCheckout, Run};
 use agentkit_core::terminal::some_of;
 
 use super::Git;
-use super::tree::{Tree, TreeState};
+use super::tree::{Look, Tree, TreeState};
 use crate::failure::{Code, Result, fail};
 use crate::system::System;
 
@@ -22,6 +22,14 @@ pub struct Gate<'a> {
     tree: Tree<'a>,
     /// The paths of agentkit's own state that lie in the workdir.
     own_files: Vec<String>,
+}
+
+/// A run's gate, which git is working on while the caller does something else.
+pub struct Approach<'r, 'a> {
+    run: &'r Run,
+    runs: AbsPath,
+    gate: Gate<'a>,
+    look: Option<Look<'a>>,
 }
 
 impl<'a> Gate<'a> {
@@ -56,22 +64,11 @@ impl<'a> Gate<'a> {
         Ok(gate)
     }
 
-    /// The gate of a run under way, whose state is in `runs`.
-    ///
-    /// An id is a digest of the commit's whole history, so what was found there at the start still holds, and a walk that
-    /// can take seconds is spared. Whatever is not plainly in order goes through the full gate, which has the words for it.
-    pub async fn pass_for(system: &'a System<'a>, run: &Run, runs: &AbsPath) -> Result<Self> {
-        let mut gate = Self::before(system, &run.workdir, &run.artifact_ref, Some(runs), run.checkout.clone());
-        if run.has_whole_history
-            && let Some(index) = gate.git.index_if_not_shallow().await
-        {
-            gate.tree.watch_index(index);
-            if gate.look().await.and_then(|state| gate.judge(state)).is_ok() {
-                return Ok(Self { repository_identity: run.runtime_repository_identity.clone(), ..gate });
-            }
-        }
-        let gate = Self::pass_in(system, &run.workdir, &run.artifact_ref, Some(runs), gate.checkout).await?;
-        gate.in_repository(&run.runtime_repository_identity)
+    /// Sets git to work on the gate of a run under way, whose state is in `runs`.
+    pub fn approach<'r>(system: &'a System<'a>, run: &'r Run, runs: AbsPath) -> Approach<'r, 'a> {
+        let mut gate = Self::before(system, &run.workdir, &run.artifact_ref, Some(&runs), run.checkout.clone());
+        let look = run.has_whole_history.then(|| gate.tree.begin_look().ok()).flatten();
+        Approach { run, runs, gate, look }
     }
 
     /// Nothing has been looked at yet.
@@ -119,19 +116,15 @@ impl<'a> Gate<'a> {
 
     /// Looks at HEAD and the tree after a command. What was found of the commits cannot change, since their ids are digests.
     pub async fn pass_again(&mut self) -> Result<()> {
-        let state = self.look().await?;
-        if let Some(checkout) = &mut self.checkout {
-            checkout.untracked.extend(state.untracked.iter().cloned());
-        }
-        self.judge(state)
-    }
-
-    async fn look(&mut self) -> Result<TreeState> {
         if !self.git.system.exists(&self.git.dir.join(".git")) {
             fail!(StalePrecondition, "the workdir {} is no longer a Git worktree", self.git.dir);
         }
         let look = self.tree.begin_look()?;
-        self.tree.finish_look(look).await
+        let state = self.tree.finish_look(look).await?;
+        if let Some(checkout) = &mut self.checkout {
+            checkout.untracked.extend(state.untracked.iter().cloned());
+        }
+        self.judge(state)
     }
 
     fn judge(&self, state: TreeState) -> Result<()> {
@@ -157,5 +150,22 @@ impl<'a> Gate<'a> {
             );
         }
         Ok(())
+    }
+}
+
+impl<'a> Approach<'_, 'a> {
+    /// An id is a digest of the commit's whole history, so what was found there at the start still holds, and a walk that
+    /// can take seconds is spared. Whatever is not plainly in order goes through the full gate, which has the words for it.
+    pub async fn pass(self) -> Result<Gate<'a>> {
+        let Self { run, runs, mut gate, look } = self;
+        if let Some(look) = look
+            && let Some(index) = gate.git.index_if_not_shallow().await
+            && gate.tree.finish_look(look).await.and_then(|state| gate.judge(state)).is_ok()
+        {
+            gate.tree.watch_index(index);
+            return Ok(Gate { repository_identity: run.runtime_repository_identity.clone(), ..gate });
+        }
+        let gate = Gate::pass_in(gate.git.system, &run.workdir, &run.artifact_ref, Some(&runs), gate.checkout).await?;
+        gate.in_repository(&run.runtime_repository_identity)
     }
 }

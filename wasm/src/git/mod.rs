@@ -8,7 +8,7 @@ mod tree;
 
 use agentkit_core::path::AbsPath;
 pub use content::{Entry, SUBMODULE_MODE};
-pub use gate::Gate;
+pub use gate::{Approach, Gate};
 
 use crate::failure::{Result, fail};
 use crate::host::Program;

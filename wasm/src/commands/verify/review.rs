@@ -37,8 +37,9 @@ pub async fn review_bundle(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 async fn inputs_for_review(stored: &Stored<'_, Run>) -> Result<Inputs> {
     stored.state().expect(Status::SmokePassed)?;
+    let gate = session::approach_gate(stored);
     let inputs = stored.state().inputs(&stored.folder)?;
-    session::gate(stored).await?;
+    gate.pass().await?;
     Ok(inputs)
 }
 
@@ -66,10 +67,11 @@ pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn record(writer: &mut Writer<'_, Run>, review: &Value, provenance: ReviewProvenance) -> Result<()> {
+    let gate = session::approach_gate(writer);
     let Inputs { contract, profile } = writer.state().inputs(&writer.folder)?;
-    let attempt = session::gate(writer).await.and_then(|gate| {
-        let accepted =
-            Review::accept(review, &writer.state().bindings(), &contract).map_err(|it| it.within("the review"))?;
+    let accepted = Review::accept(review, &writer.state().bindings(), &contract);
+    let attempt = gate.pass().await.and_then(|gate| {
+        let accepted = accepted.map_err(|problem| problem.within("the review"))?;
         writer.folder.put_json(REVIEW_FILE, review)?;
         Ok((Step::review(accepted, provenance), gate))
     });

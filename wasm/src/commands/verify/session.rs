@@ -12,7 +12,7 @@ use super::flags::{RUN, VERBOSE};
 use crate::cli::{Args, Reply};
 use crate::commands::EXPECTED_REVISION;
 use crate::failure::Result;
-use crate::git::Gate;
+use crate::git::{Approach, Gate};
 use crate::installation;
 use crate::store::{Stored, Writer};
 use crate::system::System;
@@ -40,8 +40,8 @@ pub fn runs_folder(stored: &Stored<'_, Run>) -> AbsPath {
     own.parent().filter(|parent| parent.name() == RUNS).unwrap_or(own)
 }
 
-pub async fn gate<'a>(stored: &Stored<'a, Run>) -> Result<Gate<'a>> {
-    Gate::pass_for(stored.folder.system, stored.state(), &runs_folder(stored)).await
+pub fn approach_gate<'r, 'a>(stored: &'r Stored<'a, Run>) -> Approach<'r, 'a> {
+    Gate::approach(stored.folder.system, stored.state(), runs_folder(stored))
 }
 
 /// Records a step that was taken behind that gate, or the abort that stopped it.

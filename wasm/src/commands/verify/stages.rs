@@ -10,7 +10,7 @@ use crate::checkout::isolation::Isolation;
 use crate::checks::{Runner, Surroundings};
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
-use crate::git::Gate;
+use crate::git::{Approach, Gate};
 use crate::store::Writer;
 use crate::system::System;
 
@@ -39,13 +39,15 @@ async fn stage_command(system: &System<'_>, args: &Args, stage: Stage) -> Result
 
 pub async fn run_stage(writer: &mut Writer<'_, Run>, stage: Stage, watcher: &dyn Watcher) -> Result<()> {
     writer.state().expect(stage.awaited_in())?;
+    let gate = session::approach_gate(writer);
     let profile = writer.state().inputs(&writer.folder)?.profile;
-    let attempt = run_checks(writer, &profile, stage, watcher).await;
+    let attempt = run_checks(writer, gate, &profile, stage, watcher).await;
     session::conclude(writer, &profile, attempt)
 }
 
 async fn run_checks<'a>(
     writer: &Writer<'a, Run>,
+    gate: Approach<'_, 'a>,
     profile: &Profile,
     stage: Stage,
     watcher: &dyn Watcher,
@@ -59,7 +61,7 @@ async fn run_checks<'a>(
             fail!(StalePrecondition, "{}: {}", blocker.check_id, blocker.detail);
         }
     }
-    let mut gate = session::gate(writer).await?;
+    let mut gate = gate.pass().await?;
     let surroundings = match &run.checkout {
         Some(_) => Isolation { system, memo: &Memo::beside(system, &run.workdir).await?, tree: &run.workdir }
             .surroundings(profile),

@@ -69,7 +69,7 @@ impl Job<'_> {
         setting: &Setting,
         delivery: &Delivery,
     ) -> Result<(String, Vec<(Problem, String)>)> {
-        session::gate(&self.writer).await?;
+        session::approach_gate(&self.writer).pass().await?;
         let before = Fingerprint::of(self.system, &setting.checkout);
         (self.memo.last_seen, self.memo.is_under_review) = (Some(before.digest()), true);
         self.checkout.remember(&self.memo)?;
@@ -94,7 +94,7 @@ impl Job<'_> {
         let mut change =
             (!written.is_empty()).then(|| format!("the checkout changed while it ran: {}", some_of(&written)));
         if change.is_none() && transcript.is_ok() {
-            change = match session::gate(&self.writer).await {
+            change = match session::approach_gate(&self.writer).pass().await {
                 Err(failure) if failure.code == Code::StalePrecondition => Some(failure.message),
                 passed => passed.map(|_| None)?,
             };
