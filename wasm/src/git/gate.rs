@@ -53,8 +53,8 @@ impl<'a> Gate<'a> {
     ) -> Result<Self> {
         let mut gate = Self::before(system, workdir, artifact, state_paths, checkout);
         // The slow questions run while the first is answered. If that answer is no, their failures do not matter.
-        let look = gate.tree.begin_look();
         let roots = gate.git.ask(&["rev-list", "--max-parents=0", &artifact.artifact_sha, "--"]);
+        let look = gate.tree.begin_look();
         let repository = gate.git.repository_of(artifact).await?;
         gate.is_shallow = repository.is_shallow;
         gate.tree.watch_index(repository.index);

@@ -63,11 +63,12 @@ impl<'a> Tree<'a> {
         // A repository that came from another disk may still say that case does not matter.
         let ignores_case = self.git.system.exists(&self.git.dir.join(".GIT"));
         let case: &[&str] = if ignores_case { &[] } else { &["-c", "core.ignoreCase=false"] };
-        let status = self.git.ask(&[case, &STATUS].concat())?;
         let bytes = self.git.system.read(&self.index_file).ok();
         let is_known = bytes.is_some() && bytes == self.index_bytes;
         self.index_bytes = bytes;
-        Ok(Look { status, index: (!is_known).then(|| self.git.ask(&["ls-files", "--stage", "-v", "-z"])).transpose()? })
+        let index = (!is_known).then(|| self.git.ask(&["ls-files", "--stage", "-v", "-z"])).transpose()?;
+        // It comes last because it takes every core, and a process that is started meanwhile must wait for one.
+        Ok(Look { status: self.git.ask(&[case, &STATUS].concat())?, index })
     }
 
     pub async fn finish_look(&mut self, look: Look<'a>) -> Result<TreeState> {
