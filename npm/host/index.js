@@ -9,7 +9,8 @@ const fs = require('node:fs');
 /** The whole program, and smaller modules that are named for the first word of the commands that they hold. */
 const PARTS = `${__dirname}/../dist/parts`;
 
-const HASH_CHUNK_BYTES = 256 * 1024;
+/** What files are read into. Its pages cost nothing until they are filled. */
+const CHUNK = Buffer.allocUnsafe(256 * 1024);
 
 class NodeHost {
   /** @type {import('./children.js').Children | undefined} */
@@ -48,8 +49,8 @@ class NodeHost {
   /** @param {string} path */
   open(path) { return fs.openSync(path, 'r'); }
 
-  /** @param {number} file @param {Uint8Array} into */
-  read(file, into) { return blocking(() => fs.readSync(file, into)); }
+  /** The result lasts until the next read. @param {number} file @param {number} limit @returns {Uint8Array} */
+  read(file, limit) { return CHUNK.subarray(0, blocking(() => fs.readSync(file, CHUNK, 0, Math.min(limit, CHUNK.length), null))); }
 
   /** @param {number} file */
   close(file) { fs.closeSync(file); }
@@ -57,9 +58,8 @@ class NodeHost {
   /** @param {string} path @param {Uint8Array} into */
   hashFile(path, into) {
     const hash = require('node:crypto').createHash('sha256');
-    const chunk = Buffer.allocUnsafe(HASH_CHUNK_BYTES);
     withFile(path, (file) => {
-      for (let length; (length = fs.readSync(file, chunk)) > 0;) hash.update(chunk.subarray(0, length));
+      for (let length; (length = fs.readSync(file, CHUNK)) > 0;) hash.update(CHUNK.subarray(0, length));
     });
     into.set(hash.digest());
   }

@@ -52,13 +52,12 @@ class EmbeddedHost extends NodeHost {
     else super.print(stream, bytes);
   }
 
-  /** @param {number} file @param {Uint8Array} into */
-  read(file, into) {
-    if (file !== STDIN) return super.read(file, into);
-    const chunk = this.#stdin.subarray(0, into.length);
-    into.set(chunk);
+  /** @param {number} file @param {number} limit */
+  read(file, limit) {
+    if (file !== STDIN) return super.read(file, limit);
+    const chunk = this.#stdin.subarray(0, limit);
     this.#stdin = this.#stdin.subarray(chunk.length);
-    return chunk.length;
+    return chunk;
   }
 
   /** @param {string} path */

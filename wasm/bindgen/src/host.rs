@@ -35,7 +35,7 @@ extern "C" {
     #[wasm_bindgen(method, catch)]
     fn open(this: &JsHost, path: &str) -> Result<Fd, SystemError>;
     #[wasm_bindgen(method, catch)]
-    fn read(this: &JsHost, file: Fd, into: &mut [u8]) -> Result<usize, SystemError>;
+    fn read(this: &JsHost, file: Fd, limit: u32) -> Result<Vec<u8>, SystemError>;
     #[wasm_bindgen(method)]
     fn close(this: &JsHost, file: Fd);
     #[wasm_bindgen(method, catch, js_name = hashFile)]
@@ -130,6 +130,7 @@ impl Host for Node {
         fn viewer_page() -> Vec<u8>;
         fn print(stream: Fd, bytes: &[u8]) -> ();
         fn open(path: &str) -> Fd;
+        fn read(file: Fd, limit: u32) -> Vec<u8>;
         fn create(path: &str, bytes: &[u8], mode: u32) -> ();
         fn append(path: &str, bytes: &[u8]) -> ();
         fn chmod(path: &str, mode: u32) -> ();
@@ -176,14 +177,6 @@ impl Host for Node {
 
     fn is_terminal(&self, stream: Fd) -> bool {
         self.0.is_terminal(stream)
-    }
-
-    fn read(&self, file: Fd, limit: u32) -> Io<Vec<u8>> {
-        let mut bytes = vec![0; limit as usize];
-        let length = self.0.read(file, &mut bytes)?;
-        bytes.truncate(length);
-        bytes.shrink_to_fit();
-        Ok(bytes)
     }
 
     fn close(&self, file: Fd) {
