@@ -157,11 +157,20 @@ inEach([ClaudeStream], 'a misspelt restriction is refused, while other unknown k
 inEach([ClaudeStream], 'a forbidden path that names nothing is listed, and refused if it looks like a slip', (start) => {
   const run = start({ ...FILES, 'round2/a.md': 'A\n' }).read('brief.md').read('secret/answers.md').read('round2/a.md').answer('Done.');
   const forbidding = (...forbiddenAccessPrefixes) => ({ ...BRIEF, forbiddenAccessPrefixes });
-  for (const slip of ['secrets/', 'Secret', 'secert', '/secret', 'secret ', 'secret\\answers.md', 'secret/answer.md']) {
+  for (const slip of ['secrets/', 'Secret', 'secert', '/secret', 'secret ', 'secret\\answers.md', 'secret/answer.md', 'secret/answers_md']) {
     assert.match(check(run, forbidding(slip), UNUSABLE).detail, /no such path, while the run saw `secret/, slip);
   }
   assert.match(check(run, forbidding('secret/**'), UNUSABLE).detail, /patterns are not expanded/);
   assert.deepEqual(check(run, forbidding('.env', 'round1', 'briefs.md'), []).absentForbiddenPaths, ['.env', 'round1', 'briefs.md']);
   check(run, forbidding('secret', 'secrets'), ['forbidden_source_read']);
   assert.equal(check(run.put('secrets/a.md', 'A\n'), forbidding('secrets'), []).absentForbiddenPaths, undefined);
+});
+
+inEach([ClaudeStream], 'a short word that differs is no slip, however long its path', (start) => {
+  const pairs = [['.env', '.envrc'], ['test', 'tests/a.md'], ['app/test', 'app/tests/a.md'], ['app/.env', 'app/.venv/a.md'],
+    ['plans/plan-b.md', 'plans/plan-a.md'], ['src/parser.c', 'src/parser.h'], ['.config', 'config/a.md'], ['答案', '方案/a.md']];
+  for (const [absent, seen] of pairs) {
+    const run = start({ [seen]: 'A\n' }).read(seen).answer('Done.');
+    assert.deepEqual(check(run, { requiredReads: [], forbiddenAccessPrefixes: [absent] }, []).absentForbiddenPaths, [absent]);
+  }
 });

@@ -9,8 +9,8 @@ use crate::invalid::Invalid;
 use crate::require;
 use crate::trace::ProjectPath;
 
-/// Among shorter names, one letter is a difference and no slip: `.env` and `.venv`.
-const MIN_MISSPELT_BYTES: usize = 5;
+/// Among shorter words, one letter is a difference and no slip: `.env` and `.venv`, `plan-a` and `plan-b`.
+const MIN_MISSPELT_LETTERS: usize = 5;
 
 pub struct Forbidden {
     /// The paths that any agent saw, sorted.
@@ -61,10 +61,20 @@ fn first_segments(path: &str, count: usize) -> &str {
     path.match_indices('/').nth(count - 1).and_then(|(end, _)| path.get(..end)).unwrap_or(path)
 }
 
-/// `round1` and `round2` are meant to differ.
+/// Whether they have the same words, but for one that may be misspelt.
 fn is_alike(written: &str, seen: &str) -> bool {
-    let has_same_digits = || written.matches(char::is_numeric).eq(seen.matches(char::is_numeric));
-    let may_be_slip = written.len().min(seen.len()) >= MIN_MISSPELT_BYTES
-        && written.chars().count().abs_diff(seen.chars().count()) <= 1;
-    written == seen || may_be_slip && has_same_digits() && strsim::osa_distance(written, seen) == 1
+    let words = |path| str::split(path, |character: char| !character.is_alphanumeric());
+    let mut unequal = words(written).zip(words(seen)).filter(|(written, seen)| written != seen);
+    words(written).count() == words(seen).count()
+        && unequal.next().is_none_or(|(written, seen)| is_misspelt(written, seen))
+        && unequal.next().is_none()
+}
+
+/// `round1` and `round2` are meant to differ.
+fn is_misspelt(written: &str, seen: &str) -> bool {
+    let (written_letters, seen_letters) = (written.chars().count(), seen.chars().count());
+    written_letters.min(seen_letters) >= MIN_MISSPELT_LETTERS
+        && written_letters.abs_diff(seen_letters) <= 1
+        && written.matches(char::is_numeric).eq(seen.matches(char::is_numeric))
+        && strsim::osa_distance(written, seen) == 1
 }
