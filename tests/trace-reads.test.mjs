@@ -116,6 +116,22 @@ onEachHost('paths go through links, and a trace from elsewhere is moved onto the
   assert.deepEqual(evidence.observedReads[0], { tool: 'Read', path: 'brief.md', event: 1, receiptEvent: 2, successful: true, lines: [1, 2, 3, 4, 5] });
 });
 
+inEach([ClaudeStream], "`..` leaves a link's target for a program, and the link itself for `cd` and an agent's own tool", (start) => {
+  const text = FILES['secret/answers.md'];
+  const scope = { requiredReads: [], forbiddenAccessPrefixes: ['secret'], shellReads: true };
+  const caught = (run) => assert.deepEqual(check(run.answer('Done.'), scope, ['forbidden_source_read']).forbiddenReads, ['secret/answers.md']);
+  const cleared = (run) => check(run.answer('Done.'), scope, []);
+  const byTool = (run) => run.tool('Read', { file_path: `${run.root}/link/../answers.md` }, `1\t${text}`);
+  symlinkSync('secret/deep', `${start({ 'secret/deep/a.md': 'A\n' }).root}/link`);
+  caught(byTool(start()));
+  cleared(byTool(start({ 'answers.md': text })));
+  for (const command of ['cat link/../answers.md', 'cd link && cat ../answers.md', 'cat link/../../link/./../answers.md']) {
+    caught(start().shell(command, text));
+  }
+  caught(start().shell('cd link', '').shell('cat ../answers.md', text));
+  cleared(start().shell('cd link && cd .. && cat answers.md', text));
+});
+
 onEachHost('numbered lines in a reminder are not the file', (sandbox) => {
   const text = '1\tone\n<system-reminder>\n2\ttwo\n</system-reminder>';
   const run = new ClaudeStream(sandbox, { 'a.md': 'one\ntwo\n' }).tool('Read', { file_path: 'a.md' }, text).answer('Done.');

@@ -22,7 +22,9 @@ impl Shell {
     pub fn obey(&mut self, words: &[Word]) {
         let Some((program, arguments)) = words.split_first() else { return };
         match (program.text.as_str(), arguments) {
-            ("cd" | "pushd", [folder]) if !folder.text.starts_with('-') => self.folder = self.folder.join(folder),
+            ("cd" | "pushd", [folder]) if !folder.text.starts_with('-') => {
+                self.folder = logical(self.folder.join(folder))
+            }
             ("cd" | "pushd" | "popd", _) => self.folder = Place::Unknown,
             ("set", _) => self.set(arguments),
             ("exit", [status]) if is_failure(status) => {}
@@ -45,6 +47,24 @@ impl Shell {
             }
         }
     }
+}
+
+/// `cd` strikes out each `..` with the name before it, even that of a link.
+fn logical(folder: Place) -> Place {
+    let Some(path) = folder.path().filter(|path| path.contains("..")) else { return folder };
+    let mut steps = Vec::new();
+    for step in path.split('/').filter(|step| !matches!(*step, "" | ".")) {
+        let is_name = |last: &mut &str| *last != ".." && !last.starts_with('~');
+        if step != ".." || steps.pop_if(is_name).is_none() {
+            steps.push(step);
+        }
+    }
+    Place::Path(match steps.join("/") {
+        rest if path.starts_with('/') => format!("/{rest}"),
+        rest if rest.is_empty() => ".".to_owned(),
+        rest if path.starts_with('.') && rest.starts_with('~') => format!("./{rest}"),
+        rest => rest,
+    })
 }
 
 fn simple_words(pipeline: &Pipeline) -> Option<&[Word]> {

@@ -50,6 +50,8 @@ fn reads_know_their_lines() {
         ("sed -n '9,$p;1,2p' a", "Plain a [1..=2, 9..=100]"),
         ("head -n 50 a | tail -10", "Plain a [41..=50]"),
         ("cd docs && nl -ba a | sed -n '4,6p'", "Numbered docs/a [4..=6]"),
+        ("cd a/b; cd ..; cat ../c; cd ./../../d; cat e", "Plain a/../c [1..=100]; Plain ../d/e [1..=100]"),
+        ("cd /a/../b; cat c; cd ~/..; cat d", "Plain /b/c [1..=100]; Plain ~/../d [1..=100]"),
         ("(cd x; cat -n < a); cat b", "Numbered x/a [1..=100]; Plain b [1..=100]"),
         ("rg -n -g '*.rs' todo | head; grep -rn -e x src", "Matches .; Matches src"),
         ("cat a b | head; head -n -2 c; sed -n '/x/,/end/p' d", "Excerpts a; Excerpts b; Excerpts c; Excerpts d"),

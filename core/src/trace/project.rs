@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Call, FileText, Trace};
+use super::{Action, Call, FileText, Trace};
 use crate::limit::Limit;
-use crate::path::{AbsPath, below};
+use crate::path::{AbsPath, PATH_MAX, below};
 
 /// How much text is kept of the files that were read lately.
 const MAX_KEPT_BYTES: usize = 16 << 20;
@@ -159,11 +159,16 @@ impl<'a> Project<'a> {
     /// A path that `call` names.
     pub fn path_of(&self, call: &Call, written: &str) -> ProjectPath {
         let start = self.start.clone().unwrap_or_else(|| self.base());
-        match &call.cwd {
-            Some(cwd) if is_home(cwd) && !written.starts_with('/') => ProjectPath(format!("{cwd}/{written}")),
-            Some(cwd) => self.resolve(&self.join(&start, cwd), written),
-            None => self.resolve(&start, written),
-        }
+        let start = match &call.cwd {
+            Some(cwd) if is_home(cwd) && !written.starts_with('/') => return ProjectPath(format!("{cwd}/{written}")),
+            Some(cwd) => self.walk(&start, cwd).unwrap_or_else(|| self.join(&start, cwd)),
+            None => start,
+        };
+        let tidied = self.resolve(&start, written);
+        let Some(walked) = self.walk(&start, written).map(|path| self.spell(path)) else { return tidied };
+        // A command leaves `..` to the system. An agent's own tool mostly strikes it out first, with the name before it.
+        let is_command = matches!(call.action, Action::Shell { .. });
+        if is_command || !self.is_file(&tidied) && self.is_file(&walked) { walked } else { tidied }
     }
 
     pub fn is_file(&self, path: &ProjectPath) -> bool {
@@ -214,11 +219,29 @@ impl<'a> Project<'a> {
         recorded.and_then(|recorded| path.below(recorded)).map(|rest| self.base().join(rest)).unwrap_or(path)
     }
 
-    fn resolve(&self, start: &AbsPath, written: &str) -> ProjectPath {
-        if is_home(written) {
-            return ProjectPath(written.to_owned());
+    /// Where the system takes `written`, if a `..` in it follows a link, and so leaves the folder that the link leads to.
+    fn walk(&self, start: &AbsPath, written: &str) -> Option<AbsPath> {
+        if self.root.is_none() || is_home(written) || written.len() >= PATH_MAX {
+            return None;
         }
-        let path = self.join(start, written);
+        let (mut last_target, mut walked, mut at) = (None, 0, 0);
+        for step in written.split('/') {
+            if step == ".." {
+                let here = self.join(last_target.as_ref().unwrap_or(start), written.get(walked..at)?);
+                if self.files.is_link(&here) {
+                    (last_target, walked) = (Some(self.files.real_path(&here)), at);
+                }
+            }
+            at += step.len() + 1;
+        }
+        Some(last_target?.join(written.get(walked..)?))
+    }
+
+    fn resolve(&self, start: &AbsPath, written: &str) -> ProjectPath {
+        if is_home(written) { ProjectPath(written.to_owned()) } else { self.spell(self.join(start, written)) }
+    }
+
+    fn spell(&self, path: AbsPath) -> ProjectPath {
         let memory = &mut *self.memory.borrow_mut();
         if memory.paths.len() > MAX_KEPT_PATHS {
             (memory.paths, memory.folders) = Default::default();
