@@ -24,6 +24,10 @@ fn main() -> Result<()> {
         // Lints need these files to exist, not the minutes that it takes to fill them.
         return Ok(fs::write(page_file, "").and(fs::write(code_file, ""))?);
     }
+    if env::var("TARGET")?.ends_with("linux-gnu") {
+        // With the unwinder linked in, a start has one shared library less to load.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
     let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
     let component = Build::new(&["component"], "guest-native", target_dir).and_then(|build| build.component());
     let component = component.map_err(wasmtime::Error::msg)?;
