@@ -32,6 +32,14 @@ onEachHost('only the base, and a file\'s own bytes, can exempt it', (sandbox) =>
   assert.deepEqual(exempt.map(({ path, reason }) => `${path} ${reason}`), ['api.gen generated', 'data.txt long_line', 'logo.png binary', 'yarn.lock lock_file']);
 });
 
+onEachHost('a NUL in a comment does not excuse the reviewer from a new program', (sandbox) => {
+  const shop = new Shop(sandbox, {}, { 'pay.js': '// \0\ncharge();\n' });
+  const { unread } = shop.rejected('change_unread', ({ run, answer }) => { run.read('cart.js'); answer(); });
+  assert.deepEqual(unread.map(({ path }) => path), ['pay.js']);
+  assert.deepEqual(shop.run('pass').review.exempt, []);
+  shop.run('pass', reviewer(({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); }));
+});
+
 onEachHost('a citation must quote lines of the commit that were read', (sandbox) => {
   const shop = new Shop(sandbox, { 'tax.js': 'one\r\ntwo\r\n' });
   shop.run('pass', reviewer(({ run, diff, answer }) => { run.read(diff).read('tax.js'); answer({}, [{ path: 'tax.js', startLine: 1, endLine: 2, quote: 'one\ntwo' }]); }));

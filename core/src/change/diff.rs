@@ -31,7 +31,7 @@ struct Draft(String);
 impl Draft {
     fn add_file(&mut self, change: &FileChange) -> Result<(), Invalid> {
         self.add(&heading(change))?;
-        if change.before.as_ref().map_or(&[][..], |blob| &blob.bytes) == change.texts().1 {
+        if !has_other_content(change) {
             return Ok(());
         }
         let name = |side, blob: &Option<Blob>| blob.as_ref().map_or("/dev/null".into(), |it| quoted(side, &it.path));
@@ -71,7 +71,8 @@ impl Draft {
             let line = input.interner[*token];
             self.has_room_for(line.len())?;
             self.add(mark)?;
-            self.add(&String::from_utf8_lossy(line))?;
+            // An agent's read tool may refuse a whole file for one NUL.
+            self.add(&String::from_utf8_lossy(line).replace('\0', "␀"))?;
             if !line.ends_with(b"\n") {
                 self.add("\n\\ No newline at end of file\n")?;
             }
@@ -86,6 +87,13 @@ impl Draft {
     fn has_room_for(&self, bytes: usize) -> Result<(), Invalid> {
         MAX_DIFF.admit("the diff", self.0.len() as u64 + bytes as u64)
     }
+}
+
+/// A binary file that is renamed to a program has lines that nobody has seen.
+fn has_other_content(change: &FileChange) -> bool {
+    let (before, after) = change.texts();
+    let stored = change.before.as_ref().map_or(before, |blob| &blob.bytes);
+    stored != after || before != after && !change.is_binary()
 }
 
 fn heading(change: &FileChange) -> String {
@@ -156,6 +164,20 @@ new file mode 100644
             parse_diff(&unified_diff(&[FileChange::of_texts("a", before, "\0")]).unwrap()).unwrap()[0].is_binary
         };
         assert_eq!(["", "\0\0", "text"].map(is_binary), [true, true, false]);
+    }
+
+    #[test]
+    fn a_nul_hides_no_program_and_nothing_that_is_nearly_text() {
+        let is_shown = |change| unified_diff(&[change]).unwrap().contains("\n+run() # ␀");
+        let (few, many) = ("run() # \0\n".to_owned(), format!("run() # {}\n", "\0".repeat(99)));
+        let script = format!("#!/bin/sh\n{many}");
+        for (path, text) in [("Makefile", &few), ("a.js", &many), ("a.sh", &many), ("a", &script)] {
+            assert!(is_shown(FileChange::of_texts(path, "", text)), "{path}");
+        }
+        assert!(!is_shown(FileChange::of_texts("a.bin", "", &many)));
+        let mut renamed = FileChange::of_texts("a.js", &many, &many);
+        renamed.before.as_mut().unwrap().path = "a.bin".into();
+        assert!(is_shown(renamed));
     }
 
     proptest! {

@@ -63,9 +63,17 @@ impl FileChange {
 }
 
 impl Blob {
-    /// By Git's own rule.
+    /// By Git's own rule, but for what can run or be read in spite of it: a NUL in a comment stops no interpreter.
     fn is_binary(&self) -> bool {
-        self.bytes.iter().take(8000).any(|byte| *byte == 0)
+        self.bytes.iter().take(8000).any(|byte| *byte == 0) && !self.is_a_program() && !self.is_nearly_text()
+    }
+
+    fn is_a_program(&self) -> bool {
+        paths::is_source(&self.path) || self.bytes.starts_with(b"#!")
+    }
+
+    fn is_nearly_text(&self) -> bool {
+        str::from_utf8(&self.bytes).is_ok() && memchr::memchr_iter(0, &self.bytes).count() <= self.bytes.len() / 10
     }
 }
 

@@ -7,6 +7,10 @@ const LOCK_FILES: &str = "Cargo.lock package-lock.json npm-shrinkwrap.json yarn.
     poetry.lock uv.lock pdm.lock Pipfile.lock pylock.toml pixi.lock go.sum go.work.sum gradle.lockfile Gemfile.lock \
     composer.lock flake.lock";
 
+/// Besides those of a [`Language`].
+const SOURCE_EXTENSIONS: &str = "sh bash zsh fish ps1 bat cmd rb pl pm php lua r ex exs c h cc cpp cxx hpp m mm cs kt kts \
+    scala groovy gradle swift dart sql html htm vue svelte css mk cmake";
+
 const TEST_FOLDERS: &str = "test tests __tests__ spec e2e";
 const FIXTURE_FOLDERS: &str = "testdata __snapshots__ __mocks__ __fixtures__";
 
@@ -38,6 +42,11 @@ pub(super) enum Language {
 
 pub fn is_lock_file(path: &str) -> bool {
     listed(LOCK_FILES, file_name(path))
+}
+
+pub(super) fn is_source(path: &str) -> bool {
+    let extension = file_name(path).rsplit_once('.').map(|(_, extension)| extension);
+    language(path).is_some() || extension.is_some_and(|extension| listed(SOURCE_EXTENSIONS, extension))
 }
 
 /// A test, or what lies among tests: their helpers and their data.
