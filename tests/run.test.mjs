@@ -102,8 +102,10 @@ acrossHosts('a run is resumed with its variables, and lists the review that was 
   second.refused(words(), 'invalid_input', /needs --reviewer/);
   second.refused(words({ check: 'false', ...reviewer(READS_THE_DIFF) }), 'invalid_input', /without the check `false`/);
   second.refused(words({ 'expect-fail-on-base': true }), 'invalid_input', /without --expect-fail-on-base/);
+  const others = { setup: 'make', env: ['REGION=south', 'ZONE', 'HOME'] };
+  second.refused(words(others), 'invalid_input', /without the set-up `make`, that value of REGION, the variable ZONE; start a new run/);
   assert.equal(second.json(words(reviewer(({ answer }) => answer())), { status: 4 }).status, 'review_rejected');
-  const { proof } = first.json(words(reviewer(READS_THE_DIFF)));
+  const { proof } = first.json(words({ ...options, ...reviewer(READS_THE_DIFF) }));
   assert.deepEqual(JSON.parse(unzip(proof)['observations.json']).reviews.map(({ judgement }) => judgement.problems), [['change_unread'], []]);
   assert.deepEqual([first.read('count'), kept(first)], ['\n', []]);
   second.refused(words(), 'invalid_input', /it is over/);

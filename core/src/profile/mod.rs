@@ -45,8 +45,11 @@ impl Profile {
 
     /// The variables of `environment` that checks are given.
     pub fn environment(&self, environment: &[(String, String)]) -> Vec<(String, String)> {
-        let is_allowed = |name: &str| self.runtime.env_allowlist.iter().any(|allowed| **allowed == *name);
-        environment.iter().filter(|(name, _)| is_allowed(name)).cloned().collect()
+        environment.iter().filter(|(name, _)| self.passes_on(name)).cloned().collect()
+    }
+
+    pub fn passes_on(&self, variable: &str) -> bool {
+        self.runtime.env_allowlist.iter().any(|allowed| **allowed == *variable)
     }
 
     pub fn allows_change(&self, path: &str) -> bool {

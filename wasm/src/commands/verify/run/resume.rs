@@ -1,10 +1,11 @@
 //! From a stored run back to a job.
 
 use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::config::Config;
+use agentkit_core::config::{Config, Variable};
 use agentkit_core::inputs::Inputs;
 use agentkit_core::json::Value;
 use agentkit_core::path::AbsPath;
+use agentkit_core::profile::Profile;
 use agentkit_core::proof::{OBSERVATIONS_FILE, Observations};
 use agentkit_core::run::{Run, Status};
 use agentkit_core::{invalid, require};
@@ -44,10 +45,16 @@ impl<'a> Job<'a> {
             fail!(StalePrecondition, "{dir} lacks its {OBSERVATIONS_FILE}, so its notices are lost; start a new run");
         }
         let (origin, flags) = (Git::new(system, own.origin.clone()), plan::config_in_flags(args)?);
-        expect_the_same_run(system, args, &flags, &origin, run, &inputs, &observations).await?;
-
         let checkout = Checkout::open(system, &run.workdir.join("..")).await?;
         let mut memo = Memo::beside(system, &run.workdir).await?;
+
+        // The first command line may be given again with `--resume`, but must not seem to ask for more than the run does.
+        let mut unmet = other_inputs(system, args, &flags, &inputs)?;
+        unmet.extend(other_preparations(args, &flags, &inputs.profile, &observations, &memo));
+        unmet.extend(other_commits(args, &origin, &run.artifact_ref).await?);
+        let (id, unmet) = (&run.run_id, unmet.join(", "));
+        require!(unmet.is_empty(), "run {id} was begun without {unmet}; start a new run for that");
+
         memo.timeout_ms = flags.timeout_ms().unwrap_or(memo.timeout_ms);
         memo.reviewer = Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(memo.reviewer);
         let needs_a_reviewer = run.status == Status::SmokePassed;
@@ -65,27 +72,38 @@ fn locate(system: &System<'_>, run: &str, args: &Args) -> Result<AbsPath> {
     Ok(if is_a_path { named } else { state_root(system, args)?.join(RUNS).join(run) })
 }
 
-/// The first command line may be given again with `--resume`, but must not seem to ask for more than the run does.
-async fn expect_the_same_run(
-    system: &System<'_>,
-    args: &Args,
-    flags: &Config,
-    origin: &Git<'_>,
-    run: &Run,
-    Inputs { contract, profile }: &Inputs,
-    observations: &Observations,
-) -> Result<()> {
+fn other_inputs(system: &System<'_>, args: &Args, flags: &Config, inputs: &Inputs) -> Result<Vec<String>> {
+    let Inputs { contract, profile } = inputs;
     let mut unmet = flags.unmet_by(profile);
-    unmet.extend(
-        (args.has(&EXPECT_FAIL_ON_BASE) && observations.on_base.is_empty()).then(|| EXPECT_FAIL_ON_BASE.to_string()),
-    );
     let is_required = |text: &str| contract.acceptance.iter().any(|item| *item.requirement == *text);
     unmet.extend(args.all(&REQUIRE).filter(|text| !is_required(text)).map(|text| format!("the requirement `{text}`")));
     for (flag, frozen) in [(CONTRACT, contract.json()), (PROFILE, profile.json())] {
         let given: Option<Value> = args.get(&flag).map(|name| system.input_object(name)).transpose()?;
         unmet.extend(given.filter(|given| given != frozen).map(|_| format!("that {flag}")));
     }
-    let ArtifactRef { artifact_sha: commit, base_sha: base, .. } = &run.artifact_ref;
+    Ok(unmet)
+}
+
+/// A variable's value may be a secret, so it is not repeated.
+fn other_preparations(args: &Args, flags: &Config, profile: &Profile, done: &Observations, memo: &Memo) -> Vec<String> {
+    let skipped = flags.setup.iter().filter(|command| done.setup.iter().all(|ran| ran.argv != command.words()));
+    let mut unmet: Vec<_> = skipped.map(|command| format!("the set-up `{command}`")).collect();
+    for Variable { name, value } in &flags.env {
+        match value {
+            Some(value) if !memo.variables.contains(&(name.clone(), value.clone())) => {
+                unmet.push(format!("that value of {name}"));
+            }
+            // A profile that is given has its own list of variables, on the first command line too.
+            None if !profile.passes_on(name) && !args.has(&PROFILE) => unmet.push(format!("the variable {name}")),
+            _ => {}
+        }
+    }
+    unmet.extend((args.has(&EXPECT_FAIL_ON_BASE) && done.on_base.is_empty()).then(|| EXPECT_FAIL_ON_BASE.to_string()));
+    unmet
+}
+
+async fn other_commits(args: &Args, origin: &Git<'_>, artifact: &ArtifactRef) -> Result<Vec<String>> {
+    let (ArtifactRef { artifact_sha: commit, base_sha: base, .. }, mut unmet) = (artifact, Vec::new());
     if let Some(revision) = args.get(&COMMIT)
         && origin.commit(revision).await? != *commit
     {
@@ -96,6 +114,5 @@ async fn expect_the_same_run(
     {
         unmet.push(format!("the base {revision}"));
     }
-    require!(unmet.is_empty(), "run {} was begun without {}; start a new run for that", run.run_id, unmet.join(", "));
-    Ok(())
+    Ok(unmet)
 }
