@@ -2,16 +2,18 @@
 
 use serde::Deserialize;
 
+use super::answer::Answer;
 use super::report::SEAL;
-use super::{Grant, Problem, Report};
+use super::{Fault, Grant, Problem, Report, Round};
 use crate::change::{Blob, FileChange, unified_diff};
+use crate::field::word;
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::path::AbsPath;
-use crate::require;
 use crate::trace::check::review::{ReviewCheck, report_text};
 use crate::trace::check::{Run, Scope, refuse_damage};
 use crate::trace::{Files, Reader};
+use crate::{invalid, require};
 
 /// What a round left in its folder.
 pub struct Records<'a> {
@@ -31,23 +33,31 @@ pub struct Correction {
 struct Corrected {
     project: AbsPath,
     problems: Vec<Problem>,
+    review: Option<Round>,
 }
 
 impl Correction {
     /// Holds `answer` against what the reviewer of that round really read.
     pub fn new(round: &Records<'_>, answer: &str, root: &AbsPath, files: &dyn Files) -> Result<Self, Invalid> {
         let report_digest = SEAL.check(round.report)?;
-        let Corrected { project, mut problems } = json::decode(round.report)?;
+        let Corrected { project, mut problems, review } = json::decode(round.report)?;
         require!(project == *root, "the previous report is about the project {project}");
+        let mut review = review.ok_or_else(|| invalid!("the previous report is not that of a review"))?;
+        // Those of a first round are its own, and no earlier ones.
+        review.findings.retain(|_| review.number > 1);
 
         let scope: Scope = json::decode(round.scope)?;
         let mut coverage = scope.coverage(files, root);
         let trace = Reader::read(round.trace, &mut coverage)?;
         refuse_damage(&trace)?;
-        let check = ReviewCheck::of_file(&Run::new(&scope, &trace, &mut coverage), round.scope, answer);
+        let run = Run::new(&scope, &trace, &mut coverage);
+        let check = ReviewCheck::of_file(&run, round.scope, answer);
         // Other words mend what was wrong with the answer, but not a file that the reviewer never read.
-        problems.retain(|problem| !problem.code.starts_with("review_"));
+        problems.retain(|problem| !is_of_the_answer(problem));
         problems.extend(check.issues.iter().map(Problem::of_issue));
+        if check.passed {
+            problems.extend(Answer::parse(answer, run.project())?.problems(&review, &scope));
+        }
 
         let last_words = trace.answer.as_ref().map_or("", |answer| &answer.text);
         let (before, after) = (laid_out(report_text(&trace, round.scope).unwrap_or(last_words)), laid_out(answer));
@@ -60,6 +70,11 @@ impl Correction {
     pub fn report(&self) -> Report {
         self.grant.report().ending_with(self.problems.clone())
     }
+}
+
+fn is_of_the_answer(Problem { code, .. }: &Problem) -> bool {
+    code.starts_with("review_")
+        || [Fault::ReferenceOutsideTask, Fault::EarlierFindingMismatch].iter().any(|fault| word(fault) == *code)
 }
 
 /// An answer with one value a line, if it is JSON, so that a diff shows only what differs.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here retries, widens a scope or stands in for a person's approval.
 
+mod answer;
 mod correction;
 mod grant;
 mod preflight;

@@ -1,20 +1,19 @@
 //! A review of documents, and its rechecks.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
+use super::answer::{Answer, ids};
 use super::report::SEAL;
 use super::{Brief, Document, Examined, Fault, Kind, Problem, Report, Session, Status, Task, listed};
 use crate::field::AtLeast;
 use crate::invalid::Invalid;
 use crate::json::{self, Value, json};
 use crate::path::AbsPath;
+use crate::trace::Reader;
 use crate::trace::check::inventory::{Entries, changes};
 use crate::trace::check::reads::ReadEvidence;
 use crate::trace::check::review::{ReviewCheck, Roles, report_text};
 use crate::trace::check::{Run, Scope, refuse_damage};
-use crate::trace::{Project, Reader};
 use crate::{invalid, require};
 
 const DEFAULT_ROUNDS: u64 = 2;
@@ -70,16 +69,6 @@ pub struct Citation {
     pub quote: String,
 }
 
-/// A report that fits the review contract. A checked fact has the shape of a finding.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Answer {
-    verdict: String,
-    findings: Vec<Finding>,
-    checked_facts: Vec<Finding>,
-    unread: Vec<String>,
-}
-
 #[derive(Deserialize)]
 struct Previous {
     project: AbsPath,
@@ -117,7 +106,7 @@ impl<'a> Review<'a> {
 
     /// Without its source a finding could not be given again, and so would be closed unread.
     fn expect_earlier_sources(&self) -> Result<(), Invalid> {
-        for Finding { id, source, .. } in self.round.findings.iter().filter(|it| self.is_in_range(it)) {
+        for Finding { id, source, .. } in self.round.findings.iter().filter(|it| self.round.is_in_range(it)) {
             require!(
                 self.task.has_document(&source.path),
                 "the earlier finding {id} rests on {}, which the task no longer has; list it among the sources",
@@ -166,7 +155,7 @@ impl<'a> Review<'a> {
         if self.round.findings.is_empty() {
             return String::new();
         }
-        let (due, others): (Vec<_>, Vec<_>) = self.round.findings.iter().partition(|it| self.is_in_range(it));
+        let (due, others): (Vec<_>, Vec<_>) = self.round.findings.iter().partition(|it| self.round.is_in_range(it));
         format!(
             "An earlier review had the findings below. Give each again under its id: in `findings` if it still holds, and \
              otherwise in `checkedFacts`. Quote the documents as they are now. These other ids are taken: {}.\n\n{}\n",
@@ -206,52 +195,25 @@ impl<'a> Review<'a> {
         problems.extend(quotes.issues.iter().map(Problem::of_issue));
 
         let text = report_text(&trace, &brief.scope).filter(|_| quotes.passed);
-        let mut answer: Option<Answer> = text.map(|text| json::decode(&json::parse(text.as_bytes())?)).transpose()?;
-        if let Some(answer) = &mut answer {
-            answer.respell(run.project());
-            problems.extend(self.strays(answer).chain(self.unanswered(answer)));
-        }
+        let answer = text.map(|text| Answer::parse(text, run.project())).transpose()?;
+        problems.extend(answer.iter().flat_map(|answer| answer.problems(&self.round, &scope)));
         let checks = Some(json::to_value(&ReadEvidence::of(&run, Some(quotes))?));
         Ok((Examined { problems, session_id: trace.session_id.clone(), checks }, answer))
     }
 
-    /// A true quote of some other file is no review of these.
-    fn strays(&self, answer: &Answer) -> impl Iterator<Item = Problem> {
-        answer.findings.iter().chain(&answer.checked_facts).filter_map(move |item| {
-            let (path, what) = match (self.is_in_range(item), self.task.has_document(&item.source.path)) {
-                (false, _) => (&item.target.path, "target"),
-                (_, false) => (&item.source.path, "source"),
-                _ => return None,
-            };
-            let detail = format!("{} cites {path}, which is no {what} of the task", item.id);
-            Some(Problem::new(Fault::ReferenceOutsideTask, detail))
-        })
-    }
-
-    /// Each earlier finding in range must be answered once. The id of any other must stay that one's alone.
-    fn unanswered(&self, answer: &Answer) -> impl Iterator<Item = Problem> {
-        let (open, closed) = (ids(&answer.findings), ids(&answer.checked_facts));
-        self.round.findings.iter().filter_map(move |earlier| {
-            let (id, is_due) = (&*earlier.id, self.is_in_range(earlier));
-            let answers = usize::from(open.contains(id)) + usize::from(closed.contains(id));
-            let rule =
-                if is_due { "must be in either findings or checkedFacts" } else { "is out of this round's range" };
-            (answers != usize::from(is_due))
-                .then(|| Problem::new(Fault::EarlierFindingMismatch, format!("{id} {rule}")))
-        })
-    }
-
-    fn is_in_range(&self, finding: &Finding) -> bool {
-        self.task.targets.iter().any(|target| **target == finding.target.path)
-    }
-
     fn take(&mut self, Answer { verdict, findings, checked_facts, unread }: Answer) {
         let earlier = std::mem::take(&mut self.round.findings);
-        let (rechecked, carried): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|it| self.is_in_range(it));
+        let (rechecked, carried): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|it| self.round.is_in_range(it));
         let closed = ids(&checked_facts);
         self.round.resolved = rechecked.into_iter().map(|it| it.id).filter(|id| closed.contains(&**id)).collect();
         self.round.findings = [carried, findings].concat();
         (self.round.verdict, self.round.unread) = (Some(verdict), unread);
+    }
+}
+
+impl Round {
+    pub(super) fn is_in_range(&self, finding: &Finding) -> bool {
+        self.targets.iter().any(|target| **target == finding.target.path)
     }
 }
 
@@ -264,17 +226,4 @@ impl Previous {
             .filter(|_| status != Status::AwaitingAgent)
             .ok_or_else(|| invalid!("it is not that of a review that ran"))
     }
-}
-
-impl Answer {
-    /// Gives each path the spelling that the task has.
-    fn respell(&mut self, project: &Project<'_>) {
-        for Finding { target, source, .. } in self.findings.iter_mut().chain(&mut self.checked_facts) {
-            [target, source].into_iter().for_each(|citation| citation.path = project.path(&citation.path).to_string());
-        }
-    }
-}
-
-fn ids(items: &[Finding]) -> HashSet<&str> {
-    items.iter().map(|item| &*item.id).collect()
 }

@@ -77,6 +77,15 @@ impl World {
         self.judge(previous, &self.session(&self.trace(session, reads, &format!("```json\n{answer}\n```"))))
     }
 
+    /// What comes of correcting the round in which a session read these files, and gave that answer.
+    fn correct(&self, previous: Option<&Report>, reads: &str, given: &str, corrected: &str) -> String {
+        let scope = self.review(previous).unwrap().brief(false).unwrap().scope;
+        let trace = self.trace("corrected", reads, &format!("```json\n{given}\n```"));
+        let report = self.judge(previous, &self.session(&trace)).sealed();
+        let records = Records { report: &report, scope: &scope, trace: trace.as_bytes() };
+        told(&Correction::new(&records, corrected, &self.root, &self.files).unwrap().report())
+    }
+
     fn grant(&self) -> Grant {
         Grant::to_act(&self.task, self.task.action.as_ref().unwrap(), &self.root, &self.entries, &BTreeMap::new())
     }
@@ -185,16 +194,29 @@ fn neither_a_later_task_nor_an_edited_report_adds_a_round() {
 #[test]
 fn a_correction_mends_an_answer_but_no_missing_read() {
     let world = World::new(json!({"sources": ["rules.md", "plan.md"]}));
-    let scope = world.review(None).unwrap().brief(false).unwrap().scope;
     for (reads, corrected, expected) in [
         ("design.md rules.md plan.md", answer("a", "b"), "passed"),
         ("design.md rules.md plan.md", "{".to_owned(), "failed review_json_invalid"),
         ("design.md rules.md", answer("a", "b"), "failed required_read_missing"),
     ] {
-        let trace = world.trace("one", reads, "```json\n{\n```");
-        let report = world.judge(None, &world.session(&trace)).sealed();
-        let records = Records { report: &report, scope: &scope, trace: trace.as_bytes() };
-        assert_eq!(told(&Correction::new(&records, &corrected, &world.root, &world.files).unwrap().report()), expected);
+        assert_eq!(world.correct(None, reads, "{", &corrected), expected);
+    }
+}
+
+#[test]
+fn a_correction_keeps_to_the_task_and_to_the_earlier_findings() {
+    let (world, reads) = (World::new(json!({})), "design.md rules.md plan.md");
+    let first = world.round(None, "one", BOTH, &answer("a", "x"));
+    for (previous, given, corrected, expected) in [
+        (None, "{".to_owned(), answer("a:plan.md:rules.md", "x"), "failed reference_outside_task"),
+        (None, "{".to_owned(), answer("a:design.md:plan.md", "x"), "failed reference_outside_task"),
+        (None, answer("a:plan.md:rules.md", "x"), answer("a", "x"), "passed"),
+        (None, answer("a", "x"), answer("", "x"), "passed"),
+        (Some(&first), "{".to_owned(), answer("", "x"), "failed earlier_finding_mismatch"),
+        (Some(&first), answer("", "a"), answer("", "x"), "failed earlier_finding_mismatch"),
+        (Some(&first), answer("", "x"), answer("a", "x"), "passed"),
+    ] {
+        assert_eq!(world.correct(previous, reads, &given, &corrected), expected, "{given} {corrected}");
     }
 }
 
