@@ -127,6 +127,17 @@ fn no_fault_runs_an_action_twice() {
 }
 
 #[test]
+fn an_action_that_left_no_log_is_not_run_again() {
+    let mut world = with_a_task();
+    let line = authorized(&world, &answering("act", "/consent"));
+    world.ok(&line);
+    for folder in world.list("/out") {
+        ["report.json", "action.log"].iter().for_each(|name| world.disk.remove(&format!("{folder}/{name}")).unwrap());
+    }
+    assert!(world.run(&line).stderr.contains("its command may have run"));
+}
+
+#[test]
 fn a_selection_is_the_old_or_the_new_one_after_every_fault() {
     let mut world = with_a_task();
     let line = authorized(&world, &answering("reselect", "/consent"));

@@ -8,7 +8,6 @@ use agentkit_core::invalid;
 use agentkit_core::json::json;
 
 use super::AUTHORIZE;
-use super::claim::ACTION_LOG;
 use super::job::Job;
 use crate::checks::argument_files;
 use crate::cli::{Args, Reply};
@@ -17,6 +16,7 @@ use crate::host::Program;
 use crate::store::StateFolder;
 use crate::system::{Ending, System};
 
+const ACTION_LOG: &str = "action.log";
 const MAX_LOG_BYTES: u64 = 1 << 20;
 
 pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -53,7 +53,6 @@ pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 /// However the command ends, even by Ctrl-C, that is a result: what it changed must still be reported.
 async fn run(job: &Job<'_>, _: Cleared, program: &Program, folder: &StateFolder<'_>) -> Result<Option<Problem>> {
-    folder.put(ACTION_LOG, b"")?;
     let mut log = Log::new(MAX_LOG_BYTES);
     let ending = async { job.system.spawn(program)?.finish_into(job.task.timeout_ms(), &mut log).await }.await;
     folder.put(ACTION_LOG, log.finish(&job.redactor()).as_bytes())?;

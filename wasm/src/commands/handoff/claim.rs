@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use agentkit_core::handoff::Kind;
 use agentkit_core::require;
 
 use crate::failure::Result;
@@ -10,8 +11,8 @@ use crate::store::{Lock, StateFolder};
 /// Written last: an attempt that has it is finished.
 pub const REPORT_FILE: &str = "report.json";
 
-/// Written before the action's command starts, and again when it has ended.
-pub const ACTION_LOG: &str = "action.log";
+/// Written once the session is judged, and so before an action's command starts.
+pub const CHECKS_FILE: &str = "checks.json";
 
 /// A folder that holds no records yet, and that no other process can take.
 pub struct Claim<'a> {
@@ -21,7 +22,7 @@ pub struct Claim<'a> {
 
 impl<'a> Claim<'a> {
     /// What an attempt that died has left is set aside. `advice` is for a caller who finds a finished one.
-    pub async fn take(folder: StateFolder<'a>, advice: &str) -> Result<Self> {
+    pub async fn take(folder: StateFolder<'a>, kind: Kind, advice: &str) -> Result<Self> {
         let StateFolder { system, path } = &folder;
         loop {
             system.make_dirs(path)?;
@@ -29,7 +30,7 @@ impl<'a> Claim<'a> {
             let has = |name| system.exists(&path.join(name));
             require!(!has(REPORT_FILE), "{path} holds an earlier attempt, and none is repeated; {advice}");
             require!(
-                !has(ACTION_LOG),
+                kind != Kind::Act || !has(CHECKS_FILE),
                 "{path} holds an earlier attempt that died, and its command may have run; show the project to the \
                  user, who may allow another in a new --out-dir"
             );

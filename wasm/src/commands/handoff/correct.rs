@@ -1,7 +1,7 @@
 //! `correct`.
 
 use agentkit_core::folder::Folder;
-use agentkit_core::handoff::{Correction, Records, Report};
+use agentkit_core::handoff::{Correction, Kind, Records, Report};
 use agentkit_core::json;
 
 use super::claim::Claim;
@@ -27,7 +27,7 @@ pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
         return job.conclude(Report { differences, ..*request }, None);
     }
     let folder = job.place(&format!("correct-{:.12}", correction.grant.digest.hex()))?;
-    let folder = Claim::take(folder, "read its report.json").await?;
+    let folder = Claim::take(folder, Kind::Correct, "read its report.json").await?;
     folder.put("answer.json", answer.as_bytes())?;
     job.conclude(Report { differences, ..correction.report() }, Some(&folder))
 }

@@ -10,7 +10,7 @@ use agentkit_core::redact::Redactor;
 use agentkit_core::trace::check::inventory::{Entries, changes};
 use agentkit_core::{invalid, require};
 
-use super::claim::{Claim, REPORT_FILE};
+use super::claim::{CHECKS_FILE, Claim, REPORT_FILE};
 use super::{AGENT, AGENT_COMMAND, JSON, OUT_DIR, TASK, show};
 use crate::agent::{self, Agent, Choice};
 use crate::cli::{Args, Reply};
@@ -118,9 +118,8 @@ impl<'a> Job<'a> {
     ) -> Result<(Claim<'a>, Result<Cleared, Vec<Problem>>)> {
         let agent = self.agent()?.ok_or_else(|| invalid!("the preflight needs {AGENT} or {AGENT_COMMAND}"))?;
         let name = format!("{}-{:.12}", word(&report.handoff), grant.digest.hex());
-        let folder =
-            Claim::take(self.place(&name)?, "show its report to the user, who may allow another in a new --out-dir")
-                .await?;
+        let advice = "show its report to the user, who may allow another in a new --out-dir";
+        let folder = Claim::take(self.place(&name)?, report.handoff, advice).await?;
         let judge = |session: &Session<'_>, seen| preflight.judge(authorized, session, seen);
         let outcome = self.session(&agent, &preflight.brief, &folder, judge).await?;
         keep_checks(&folder, outcome.checks)?;
@@ -151,5 +150,5 @@ pub fn keep_brief(folder: &StateFolder<'_>, brief: &Brief) -> Result<()> {
 }
 
 pub fn keep_checks(folder: &StateFolder<'_>, checks: Option<Value>) -> Result<()> {
-    checks.map_or(Ok(()), |checks| folder.put_json("checks.json", &checks))
+    checks.map_or(Ok(()), |checks| folder.put_json(CHECKS_FILE, &checks))
 }

@@ -1,6 +1,6 @@
 //! `review` and `recheck`.
 
-use agentkit_core::handoff::{Review, Session, Status};
+use agentkit_core::handoff::{Kind, Review, Session, Status};
 
 use super::PREVIOUS;
 use super::claim::Claim;
@@ -24,8 +24,8 @@ pub async fn review(system: &System<'_>, args: &Args) -> Result<Reply> {
         job::keep_brief(&folder, &brief)?;
         return job.conclude(review.report(Status::AwaitingAgent), Some(&folder));
     };
-    let folder =
-        Claim::take(job.place(&name)?, "recheck its report.json, or take a new --out-dir for another review").await?;
+    let advice = "recheck its report.json, or take a new --out-dir for another review";
+    let folder = Claim::take(job.place(&name)?, Kind::Review, advice).await?;
     let judge = |session: &Session<'_>, seen| review.judge(&brief, session, seen);
     let (report, checks) = job.session(&agent, &brief, &folder, judge).await?;
     job::keep_checks(&folder, checks)?;
