@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createPublicKey, verify } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { forged, judged, newKey, reviewer, Shop, statementOf, unzip, zip } from './support/proving.mjs';
 import { acrossHosts, assert, onEachHost, sha256 } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
@@ -128,6 +129,20 @@ onEachHost('an older base will do, unless it hides a file or a line that the com
     shop.commit({ 'auth.js': unchecked });
     assert.match(gatedFrom(shop.base, shop, ['wrong_base']), /hides the change to auth.js/);
   }
+});
+
+onEachHost('a shallow clone will do for the gate while the target is the base', (sandbox) => {
+  const shop = new Shop(sandbox);
+  gatedFrom('main', shop, []);
+  sandbox.git('.', 'clone', '-q', '--depth', '1', pathToFileURL(shop.dir).href, 'ci');
+  const gate = (depth, problems) => {
+    sandbox.git('ci', 'fetch', '-q', '--depth', depth, 'origin', 'main:main', 'refs/notes/agentkit:refs/notes/agentkit');
+    return judged(sandbox, ['gate', '--workdir', 'ci', '--base', 'main', '--allow-unsigned'], problems);
+  };
+  gate('1', []);
+  shop.git('checkout', '-q', 'main');
+  shop.commit({ 'tax.js': 'tax();\n' });
+  assert.match(gate('2', ['wrong_base']).details[0].reason, /git fetch --unshallow/);
 });
 
 onEachHost('an older base cannot excuse the reviewer from a file that is no longer generated', (sandbox) => {

@@ -37,6 +37,7 @@ fn shows_the_lines(shown: &FileChange, real: &FileChange) -> bool {
 
 /// Some lines in the place of others.
 struct Edit<'a> {
+    /// Without their ends, which the two bases may spell differently.
     removed: Vec<&'a [u8]>,
     /// In the commit.
     added: Range<u32>,
@@ -49,7 +50,7 @@ impl<'a> Edit<'a> {
         let input = InternedInput::new(before, after);
         let lines = |range: Range<u32>| {
             let tokens = input.before.get(range.start as usize..range.end as usize).unwrap_or_default();
-            tokens.iter().map(|token| input.interner[*token]).collect()
+            tokens.iter().map(|token| input.interner[*token].trim_ascii_end()).collect()
         };
         edits(&input).into_iter().map(|hunk| Self { removed: lines(hunk.before), added: hunk.after }).collect()
     }
@@ -81,6 +82,12 @@ mod tests {
         for versions in [["abc", "abc", "aXc"], ["abc", "Yabc", "YaXc"], ["abcd", "abc", "ab"], ["", "ab", "aXb"]] {
             assert!(!is_hidden(changes(versions)), "{versions:?}");
         }
+    }
+
+    #[test]
+    fn a_removed_line_is_shown_whatever_ended_it() {
+        let from = |base| FileChange::of_texts("f", base, "a\r\nX\r\n");
+        assert!(!is_hidden([from("a\r\nb\r\n"), from("a\nb")]));
     }
 
     #[test]

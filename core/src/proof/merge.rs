@@ -20,6 +20,8 @@ pub enum Ancestry {
     Exact,
     /// It is not in the target's history.
     Foreign,
+    /// The clone shows no merge base, as a shallow one may not.
+    Unknown,
     /// There are several merge bases, so no diff from one of them says what a merge brings.
     Ambiguous,
     Older(OlderBase),
@@ -51,6 +53,9 @@ impl Target {
             Ancestry::Foreign => {
                 Some(format!("it covers only what came after {base}, which is not in the history of {target}"))
             }
+            Ancestry::Unknown => Some(format!(
+                "this clone shows no merge base of its commit and {target:.12}; run `git fetch --unshallow`"
+            )),
             Ancestry::Ambiguous => Some(format!(
                 "its commit has several merge bases with {target:.12}, so a merge could bring more than its diff shows; \
                  merge or rebase on that, and verify again"

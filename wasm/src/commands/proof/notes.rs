@@ -56,12 +56,16 @@ pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 async fn ancestry(git: &Git<'_>, base: &ObjectId, commit: &ObjectId, target: &ObjectId) -> Result<Ancestry> {
+    // A proof's base is an ancestor of its commit, so this holds in a shallow clone too.
+    if base == target {
+        return Ok(Ancestry::Exact);
+    }
     if !git.is_ancestor(base, target).await? {
         return Ok(Ancestry::Foreign);
     }
     let merge_bases = git.line(&["merge-base", "--all", target, commit]).await?.unwrap_or_default();
     Ok(match merge_bases.lines().map(str::parse).collect::<Result<Vec<ObjectId>, _>>()?.as_slice() {
-        [] => Ancestry::Foreign,
+        [] => Ancestry::Unknown,
         [only] if only == base => Ancestry::Exact,
         [only] => Ancestry::Older(OlderBase {
             merge_base: only.clone(),
