@@ -214,7 +214,8 @@ impl<'a> Project<'a> {
     }
 
     fn join(&self, start: &AbsPath, written: &str) -> AbsPath {
-        let path = start.join(written);
+        // Nearly every command runs in `.`.
+        let path = if written == "." { start.clone() } else { start.join(written) };
         let recorded = self.recorded_root.as_ref().filter(|_| written.starts_with('/'));
         recorded.and_then(|recorded| path.below(recorded)).map(|rest| self.base().join(rest)).unwrap_or(path)
     }
