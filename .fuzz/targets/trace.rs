@@ -1,13 +1,16 @@
-//! Any bytes are audited or refused, and where the chunks end makes no difference.
+//! Any bytes are audited and checked, or refused, and where the chunks end makes no difference.
 #![no_main]
 
 use agentkit_core::audit::{Auditor, Folders};
-use agentkit_core::json::{self, Value};
+use agentkit_core::json::{self, Value, json};
 use agentkit_core::path::AbsPath;
 use agentkit_core::redact::Redactor;
+use agentkit_core::trace::check::reads::ReadEvidence;
+use agentkit_core::trace::check::review::ReviewCheck;
+use agentkit_core::trace::check::{Run, Scope};
 use agentkit_core::trace::{Files, Project, Reader};
 
-/// Every path is a file of three lines.
+/// Every path is a file of three lines, but for those that start with `no`.
 struct Anywhere;
 
 impl Files for Anywhere {
@@ -15,8 +18,12 @@ impl Files for Anywhere {
         Some("one\n\n三\n".into())
     }
 
-    fn is_file(&self, _: &AbsPath) -> bool {
-        true
+    fn is_file(&self, path: &AbsPath) -> bool {
+        !path.name().starts_with("no")
+    }
+
+    fn is_link(&self, path: &AbsPath) -> bool {
+        path.name() == "src"
     }
 }
 
@@ -34,4 +41,16 @@ fn audit(bytes: &[u8], chunk_bytes: usize) -> Option<Value> {
     Some(json::to_value(&auditor.finish(&trace, &Anywhere, &Redactor::default())))
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| assert_eq!(audit(bytes, usize::MAX), audit(bytes, 61)));
+fn check_reads(bytes: &[u8]) -> Option<Value> {
+    let written = json!({"requiredReads": ["README.md"], "forbiddenAccessPrefixes": ["notes"], "shellReads": true});
+    let scope: Scope = json::decode(&written).unwrap();
+    let mut coverage = scope.coverage(&Anywhere, &AbsPath::root().join("project"));
+    let trace = Reader::read(bytes, &mut coverage).ok()?;
+    let run = Run::new(&scope, &trace, &mut coverage);
+    Some(json::to_value(&ReadEvidence::of(&run, Some(ReviewCheck::of_answer(&run, &written))).ok()?))
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    assert_eq!(audit(bytes, usize::MAX), audit(bytes, 61));
+    drop(check_reads(bytes));
+});

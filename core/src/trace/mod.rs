@@ -6,7 +6,9 @@
 pub(crate) mod blocks;
 pub mod check;
 mod coverage;
-mod event;
+/// Public only for its fuzz target.
+#[doc(hidden)]
+pub mod event;
 mod formats;
 mod lines;
 mod model;
