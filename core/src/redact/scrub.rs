@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::keys::{KeyLines, has_marker};
-use super::{Redactor, pieces, secret_values};
+use super::{REDACTED, Redactor, pieces, secret_values};
 use crate::json::Value;
 
 /// A shorter value, such as the `1` of `MAX_THINKING_TOKENS=1`, would be found all over a trace.
@@ -78,6 +78,8 @@ impl Scrubber {
             return Cow::Borrowed(text);
         }
         let clean: String = pieces(text).flat_map(|(line, end)| [redact(line), end.into()]).collect();
+        // What looked like an escape may have taken the first letters of a secret with it.
+        let clean = self.secrets().fold(clean, |clean, secret| clean.replace(secret, REDACTED));
         if clean == text { Cow::Borrowed(text) } else { Cow::Owned(clean) }
     }
 }
@@ -99,6 +101,14 @@ fn next_string(text: &str) -> Option<(&str, &str, &str)> {
 mod tests {
     use super::*;
     use crate::json::json;
+
+    #[test]
+    fn a_backslash_before_a_secret_does_not_hide_it() {
+        for (before, secret) in [(r"HOST\", "top-secret-value"), (r"C:\u", "c0ffee-and-cake")] {
+            let scrubber = Scrubber::for_environment(&[("API_TOKEN".to_owned(), secret.to_owned())]);
+            assert_eq!(scrubber.text(&format!("{before}{secret}")), format!("{before}{REDACTED}"));
+        }
+    }
 
     #[test]
     fn a_key_goes_and_every_line_keeps_its_place_and_its_mark() {
