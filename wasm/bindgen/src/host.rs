@@ -125,27 +125,7 @@ macro_rules! forward {
 }
 
 impl Host for Node {
-    forward! {
-        fn current_dir() -> String;
-        fn viewer_page() -> Vec<u8>;
-        fn print(stream: Fd, bytes: &[u8]) -> ();
-        fn open(path: &str) -> Fd;
-        fn read(file: Fd, limit: u32) -> Vec<u8>;
-        fn create(path: &str, bytes: &[u8], mode: u32) -> ();
-        fn append(path: &str, bytes: &[u8]) -> ();
-        fn chmod(path: &str, mode: u32) -> ();
-        fn sync(path: &str) -> ();
-        fn rename(from: &str, to: &str) -> ();
-        fn remove_file(path: &str) -> ();
-        fn make_dir(path: &str) -> ();
-        fn list_dir(path: &str) -> Vec<String>;
-        fn remove_dir(path: &str) -> ();
-        fn remove_tree(path: &str) -> ();
-        fn access(path: &str, rights: u32) -> ();
-        fn real_path(path: &str) -> String;
-        fn read_link(path: &str) -> String;
-        fn signal(target: Pid, signal: i32) -> ();
-    }
+    agentkit_commands::plain_effects!(forward);
 
     fn environment(&self) -> Vec<(String, String)> {
         let block = self.0.environment();
