@@ -104,8 +104,11 @@ impl Build {
 }
 
 fn part_names() -> Result<Vec<String>> {
-    let name = |source: fs::DirEntry| source.path().file_stem().unwrap_or_default().display().to_string();
-    fs::read_dir(workspace().join("wasm/bindgen/parts"))?.map(|source| Ok(name(source?))).collect()
+    let mut names = Vec::new();
+    for entry in fs::read_dir(workspace().join("wasm/bindgen/parts"))? {
+        names.extend(entry?.file_name().to_string_lossy().strip_suffix(".rs").map(str::to_owned));
+    }
+    Ok(names)
 }
 
 fn rustflags(is_for_release: bool) -> Vec<String> {
