@@ -3,7 +3,7 @@ export CARGO_TARGET_DIR
 
 NPM_BUILD = cargo run --locked --release --package agentkit-builder --example npm --
 
-.PHONY: build native npm quick test fuzz test-installs bench lint demo schemas viewer chromium
+.PHONY: build native npm dev quick test fuzz test-installs bench lint demo schemas viewer chromium
 
 # Leaves target/release/agentkit and npm/bin/agentkit.js ready to run.
 build: native npm
@@ -15,6 +15,10 @@ native:
 
 npm:
 	$(NPM_BUILD) guest
+
+# The commands without WebAssembly, in seconds and with backtraces. Try it with `HOSTS=dev node --test tests/`.
+dev:
+	cargo build --locked --package agentkit-dev --example dev
 
 # The Node host alone, unoptimised, in seconds. Try it with `HOSTS=node node --test tests/`.
 quick:

@@ -53,7 +53,7 @@ impl Host for Effects {
     }
 
     fn viewer_page(&mut self) -> Io<Vec<u8>> {
-        Ok(include_bytes!(concat!(env!("OUT_DIR"), "/viewer.html")).to_vec())
+        crate::viewer_page().map_err(name)
     }
 
     fn is_terminal(&mut self, file: u32) -> bool {

@@ -48,3 +48,8 @@ fn run(words: &[String]) -> wasmtime::Result<u8> {
     std::mem::forget((store, linker, component));
     exit
 }
+
+/// The empty viewer, which the build put into this program.
+fn viewer_page() -> io::Result<Vec<u8>> {
+    Ok(include_bytes!(concat!(env!("OUT_DIR"), "/viewer.html")).to_vec())
+}

@@ -18,9 +18,10 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const ALL_HOSTS = {
   native: [join(ROOT, 'target/release/agentkit')],
   node: [process.execPath, join(ROOT, 'npm/bin/agentkit.js')],
+  dev: [resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/examples/dev')],
 };
 
-/** Name to command. `HOSTS=node` leaves the native one out. */
+/** Name to command. `HOSTS=dev` chooses the build of `make dev`. */
 export const HOSTS = Object.fromEntries((process.env.HOSTS ?? 'native,node').split(',').map((name) => [name, ALL_HOSTS[name]]));
 
 /** Registers `body(sandbox)` as a test on each host. */
