@@ -5,15 +5,19 @@ use std::collections::BTreeMap;
 use base64ct::{Base64, Base64Unpadded, Encoding};
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::versions::too_new;
+use super::{ATTESTATION, Finding, Key, Problem};
 use crate::artifact::ObjectId;
 use crate::digest::Digest;
 use crate::invalid::Invalid;
-use crate::{invalid, json, require};
+use crate::json::{self, Value};
+use crate::{invalid, require};
 
 const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
 const PREDICATE_TYPE: &str = "urn:agentkit:proof:v1";
+/// What comes before the version in a proof's predicate type.
+const PREDICATE_FAMILY: &str = "urn:agentkit:proof:v";
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -92,13 +96,24 @@ impl Envelope {
         Self { payload_type: PAYLOAD_TYPE.into(), payload, signatures: Vec::new() }
     }
 
-    pub fn statement(&self) -> Result<Statement, Invalid> {
-        require!(self.payload_type == PAYLOAD_TYPE, "its payloadType is not {PAYLOAD_TYPE}");
-        let payload = json::parse(&decode(&self.payload).ok_or_else(|| invalid!("its payload is not Base64"))?)?;
-        for (key, ours) in [("_type", STATEMENT_TYPE), ("predicateType", PREDICATE_TYPE)] {
-            require!(payload.get(key).is_some_and(|found| found == ours), "its {key} is not {ours}");
+    pub fn statement(&self) -> Result<Statement, Finding> {
+        let foreign = |problem: Invalid| Problem::NotAProof.because(problem.within(ATTESTATION));
+        let payload = self.payload().map_err(foreign)?;
+        let predicate_type = payload.get("predicateType").and_then(Value::as_str).unwrap_or_default();
+        if let Some(Ok(version @ 2..)) = predicate_type.strip_prefix(PREDICATE_FAMILY).map(str::parse::<u32>) {
+            return Err(Problem::NeedsUpgrade.because(too_new(format_args!("the proof format {version}"))));
         }
-        json::decode(&payload)
+        for (key, ours) in [("_type", STATEMENT_TYPE), ("predicateType", PREDICATE_TYPE)] {
+            if payload.get(key).is_none_or(|found| found != ours) {
+                return Err(foreign(invalid!("its {key} is not {ours}")));
+            }
+        }
+        json::decode(&payload).map_err(foreign)
+    }
+
+    fn payload(&self) -> Result<Value, Invalid> {
+        require!(self.payload_type == PAYLOAD_TYPE, "its payloadType is not {PAYLOAD_TYPE}");
+        json::parse(&decode(&self.payload).ok_or_else(|| invalid!("its payload is not Base64"))?)
     }
 
     /// Ed25519 is deterministic, so signing twice with one key adds nothing.

@@ -8,7 +8,9 @@ mod envelope;
 mod keys;
 pub mod merge;
 mod observed;
+mod recheck;
 mod verdict;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -22,7 +24,9 @@ pub use keys::{Key, Signers};
 pub use observed::{
     Attempt, Audited, DIFF_FILE, Executed, Judged, OBSERVATIONS_FILE, Observations, Part, trace_member,
 };
-pub use verdict::{Expectations, Finding, Problem, Verdict, Verified, verify};
+pub use recheck::{Recheck, ReviewStanding};
+pub use verdict::{Caveat, CaveatCode, Expectations, Finding, Problem, Verdict, Verified, verify};
+pub use versions::RulesVersion;
 
 use crate::digest::Digest;
 use crate::evidence;
@@ -46,6 +50,9 @@ impl Proof {
     /// Refuses what is not intact.
     pub fn open(bytes: &[u8]) -> Result<Self, Invalid> {
         let Verified { verdict, proof } = verify(bytes, &Expectations::default());
+        if let Some(too_new) = verdict.finding(Problem::NeedsUpgrade) {
+            return Err(Invalid(too_new.reason.clone()));
+        }
         let faults = verdict.details.into_iter().map(|finding| Invalid(finding.reason));
         proof.ok_or_else(|| Invalid::all(faults.collect()).within("it is no intact proof"))
     }
@@ -111,5 +118,6 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>
 
     let digests = archive.members.iter().map(|(name, content)| (name.clone(), Digest::of_bytes(content)));
     let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), order::tree(digests));
-    Ok(Proof { contents: Contents::read(&archive, &statement)?, envelope: Envelope::around(&statement), archive })
+    let contents = Contents::read(&archive, &statement).map_err(|finding| Invalid(finding.reason))?;
+    Ok(Proof { contents, envelope: Envelope::around(&statement), archive })
 }

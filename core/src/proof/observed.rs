@@ -2,16 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::versions::{self, RulesVersion};
 use crate::change::Notice;
 use crate::check::log_ref;
 use crate::digest::Digest;
 use crate::field::Version;
 use crate::folder::{Damage, Folder};
-use crate::invalid::Invalid;
 use crate::json::{self, Value};
-use crate::redact::{self, REDACTED, Scrubber};
+use crate::order;
+use crate::redact::{self, Scrubber};
 use crate::review::{Examined, Gates, Judgement, Material, Problem, Setting};
-use crate::{invalid, order, require};
 
 pub const OBSERVATIONS_FILE: &str = "observations.json";
 pub const DIFF_FILE: &str = "change.diff";
@@ -21,6 +21,9 @@ pub const DIFF_FILE: &str = "change.diff";
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Proof Observations v1"))]
 pub struct Observations {
     pub schema_version: Version<1>,
+    /// The version of the rules that judged the run.
+    #[serde(default = "RulesVersion::first")]
+    pub rules_version: RulesVersion,
     pub setup: Vec<Executed>,
     /// The checks on the base, with the commit's tests laid over it.
     pub on_base: Vec<Executed>,
@@ -78,7 +81,7 @@ pub fn trace_member(digest: Digest) -> String {
     format!("traces/{}.jsonl", digest.hex())
 }
 
-fn file_member(digest: Digest) -> String {
+pub(super) fn file_member(digest: Digest) -> String {
     format!("files/{}.txt", digest.hex())
 }
 
@@ -111,10 +114,13 @@ impl Observations {
 
     /// A run that the protocol's own commands made has none.
     pub fn stored_in(folder: &dyn Folder) -> Result<Self, Damage> {
-        match folder.json(OBSERVATIONS_FILE) {
-            Err(Damage::Unavailable(_)) => Ok(Self::default()),
-            stored => Ok(json::decode(&stored?).map_err(|problem| problem.within(OBSERVATIONS_FILE))?),
-        }
+        let stored = match folder.json(OBSERVATIONS_FILE) {
+            Err(Damage::Unavailable(_)) => return Ok(Self::default()),
+            stored => stored?,
+        };
+        versions::expect_known_format(OBSERVATIONS_FILE, &stored).map_err(Damage::Unavailable)?;
+        versions::expect_known_words(&stored).map_err(Damage::Unavailable)?;
+        Ok(json::decode(&stored).map_err(|problem| problem.within(OBSERVATIONS_FILE))?)
     }
 }
 
@@ -199,31 +205,7 @@ impl Material {
     }
 }
 
-impl Attempt {
-    /// Passes the stored texts through the gates again, and returns the review that they hold.
-    pub(super) fn confirm(&self, gates: &Gates<'_>, folder: &dyn Folder) -> Result<Value, Invalid> {
-        let files = self.files.iter().map(|(path, digest)| Ok((path.clone(), folder.text(&file_member(*digest))?)));
-        let files = order::tree(files.collect::<Result<Vec<_>, Invalid>>()?);
-        let (diff, trace) = (folder.text(DIFF_FILE)?, folder.text(&trace_member(self.trace))?);
-        let material = Material { diff, trace, files };
-        let Examined { judgement: found, review, .. } = gates.examine(&material);
-
-        let is_about_text = |problem: &Problem| matches!(problem, Problem::ChangeUnread | Problem::CitationInvalid);
-        let texts = || [&material.diff, &material.trace].into_iter().chain(material.files.values());
-        let excused = self
-            .after_redaction
-            .as_ref()
-            .filter(|stated| stated.problems.iter().all(is_about_text) && texts().any(|text| text.contains(REDACTED)));
-        require!(
-            is_alike(&found, excused.unwrap_or(&self.judgement)) && (found.accepted || excused.is_some()),
-            "the reviewer's trace does not give the stated result{}",
-            found.reasons.iter().map(|reason| format!("; {reason}")).collect::<String>()
-        );
-        review.ok_or_else(|| invalid!("the reviewer's trace holds no review"))
-    }
-}
-
 /// The wording of reasons may differ between versions.
-fn is_alike(left: &Judgement, right: &Judgement) -> bool {
+pub(super) fn is_alike(left: &Judgement, right: &Judgement) -> bool {
     (&left.problems, &left.unread, &left.exempt) == (&right.problems, &right.unread, &right.exempt)
 }

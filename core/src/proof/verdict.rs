@@ -38,11 +38,20 @@ pub struct Verdict {
     pub commit: Option<ObjectId>,
     /// The principal of the listed key that signed it.
     pub signer: Option<String>,
-    /// The reviewer's trace is in the proof, and passes the gates.
+    /// The reviewer's trace is in the proof, and passes today's gates.
     pub review_checked: bool,
     pub problems: Vec<Problem>,
     /// Each problem in words.
     pub details: Vec<Finding>,
+    /// What a reader should know, although it leaves the proof valid.
+    pub caveats: Vec<Caveat>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Caveat {
+    pub code: CaveatCode,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -67,7 +76,10 @@ crate::words! {
         NotPassed,
         HumanGatePending,
         NoProof,
+        NeedsUpgrade,
     }
+
+    pub enum CaveatCode { ReviewJudgedOtherwise, LinesRedacted }
 }
 
 impl Problem {
@@ -77,6 +89,10 @@ impl Problem {
 }
 
 impl Verdict {
+    pub fn finding(&self, problem: Problem) -> Option<&Finding> {
+        self.details.iter().find(|finding| finding.problem == problem)
+    }
+
     pub fn add(&mut self, finding: Finding) {
         self.valid = false;
         if let Err(place) = self.problems.binary_search(&finding.problem) {
@@ -98,7 +114,7 @@ impl From<Finding> for Verified {
 pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
     let (archive, envelope, statement) = match unwrap(bytes) {
         Ok(parts) => parts,
-        Err(problem) => return Problem::NotAProof.because(problem).into(),
+        Err(finding) => return finding.into(),
     };
     let mut verdict = Verdict { valid: true, commit: statement.commit().cloned(), ..Verdict::default() };
     match expected.signers.map(|signers| signers.vouching_for(&envelope)) {
@@ -110,7 +126,7 @@ pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
         verdict.add(Problem::WrongCommit.because(format_args!("it is not about {commit}")));
     }
     let contents = match altered_members(&archive, &statement).as_slice() {
-        [] => Contents::read(&archive, &statement).map_err(|problem| Problem::Inconsistent.because(problem)),
+        [] => Contents::read(&archive, &statement),
         altered => Err(Problem::MemberAltered.because(some_of(altered))),
     };
     match contents {
@@ -125,15 +141,18 @@ pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
     }
 }
 
-fn unwrap(bytes: &[u8]) -> Result<(Archive, Envelope, Statement), Invalid> {
-    let archive = Archive::unzip(bytes)?;
-    let attestation = archive.members.get(ATTESTATION).ok_or_else(|| invalid!("it has no {ATTESTATION}"))?;
-    let read = || {
-        let envelope: Envelope = json::decode(&super::contents::document(attestation)?)?;
-        Ok((envelope.statement()?, envelope))
-    };
-    let (statement, envelope) = read().map_err(|problem: Invalid| problem.within(ATTESTATION))?;
+fn unwrap(bytes: &[u8]) -> Result<(Archive, Envelope, Statement), Finding> {
+    let foreign = |problem: Invalid| Problem::NotAProof.because(problem);
+    let archive = Archive::unzip(bytes).map_err(foreign)?;
+    let envelope = envelope_in(&archive).map_err(foreign)?;
+    let statement = envelope.statement()?;
     Ok((archive, envelope, statement))
+}
+
+fn envelope_in(archive: &Archive) -> Result<Envelope, Invalid> {
+    let attestation = archive.members.get(ATTESTATION).ok_or_else(|| invalid!("it has no {ATTESTATION}"))?;
+    let envelope = super::contents::document(attestation).and_then(|json| json::decode(&json));
+    envelope.map_err(|problem| problem.within(ATTESTATION))
 }
 
 fn altered_members(archive: &Archive, statement: &Statement) -> Vec<String> {
@@ -150,7 +169,9 @@ fn altered_members(archive: &Archive, statement: &Statement) -> Vec<String> {
 
 fn judge(contents: &Contents, expected: &Expectations<'_>, verdict: &mut Verdict) {
     let (evidence, outcome) = (&contents.evidence, contents.evidence.terminal_outcome);
-    (verdict.outcome, verdict.review_checked) = (Some(outcome), contents.review_checked);
+    verdict.outcome = Some(outcome);
+    verdict.review_checked = contents.is_review_checked();
+    verdict.caveats.clone_from(&contents.caveats);
     if expected.contract_digest.is_some_and(|digest| digest != evidence.contract_digest) {
         verdict.add(Problem::WrongContract.because(format_args!("its contract is {}", evidence.contract_digest)));
     }

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use super::model::{Badge, Tone, in_words, models};
 use crate::change::{FilePatch, Line, LineKind, Notice, NoticeCode, parse_diff};
 use crate::invalid::Invalid;
-use crate::proof::Attempt;
-use crate::review::{Exemption, Quote, Unread};
+use crate::review::{Exemption, Judgement, Quote, Unread};
 use crate::terminal::{counted, printable};
 
 models! {
@@ -46,7 +45,7 @@ models! {
 /// Also gives each of `notes` its place.
 pub(super) fn files<'a>(
     diff: &str,
-    attempt: Option<&Attempt>,
+    gaps: Option<Gaps<'_>>,
     notes: impl Iterator<Item = &'a mut Note>,
 ) -> Result<Vec<FileDiff>, Invalid> {
     let patches = parse_diff(diff)?;
@@ -58,13 +57,11 @@ pub(super) fn files<'a>(
         note.file = note.path.as_ref().and_then(|path| indexes.get(path).copied());
         note.row = note.file.and_then(|file| note.row_in(patches.get(file)?));
     }
-    // A reviewer that failed may have left no trace to judge.
-    let gaps = attempt.filter(|it| it.judgement.accepted || !it.judgement.unread.is_empty()).map(Gaps::of);
     Ok(patches.iter().map(|patch| FileDiff::of(patch, gaps.as_ref().map(|gaps| gaps.in_file(&patch.path)))).collect())
 }
 
 /// What did not reach the reviewer, and what did not have to, by path.
-struct Gaps<'a> {
+pub(super) struct Gaps<'a> {
     unread: HashMap<&'a str, &'a Unread>,
     exempt: HashMap<&'a str, Exemption>,
     is_redacted: bool,
@@ -80,13 +77,12 @@ struct Gap<'a> {
 }
 
 impl<'a> Gaps<'a> {
-    fn of(attempt: &'a Attempt) -> Self {
-        let judgement = attempt.after_redaction.as_ref().unwrap_or(&attempt.judgement);
+    pub(super) fn of(judgement: &'a Judgement, is_redacted: bool) -> Self {
         // Paths that are not UTF-8 can be alike, and then the first counts.
         Self {
             unread: judgement.unread.iter().rev().map(|unread| (unread.path.as_str(), unread)).collect(),
             exempt: judgement.exempt.iter().rev().map(|exempt| (exempt.path.as_str(), exempt.reason)).collect(),
-            is_redacted: attempt.after_redaction.is_some(),
+            is_redacted,
         }
     }
 

@@ -7,7 +7,7 @@ use crate::folder::{Damage, Folder};
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::outcome::Outcome;
-use crate::proof::{self, Contents, Expectations, Observations, Problem, Proof, Signers, Verdict, Verified};
+use crate::proof::{self, Caveat, Contents, Expectations, Observations, Problem, Proof, Signers, Verdict, Verified};
 use crate::run::{Run, Status};
 use crate::terminal::{counted, one_line, printable, some_of};
 use crate::{invalid, require};
@@ -15,8 +15,11 @@ use crate::{invalid, require};
 /// With the proof, if it is intact.
 pub(super) fn of_proof(bytes: &[u8], signers: Option<&Signers>) -> Result<(View, Option<Proof>), Invalid> {
     let Verified { verdict, proof } = proof::verify(bytes, &Expectations { signers, ..Expectations::default() });
-    if let Some(finding) = verdict.details.iter().find(|finding| finding.problem == Problem::NotAProof) {
+    if let Some(finding) = verdict.finding(Problem::NotAProof) {
         return Err(invalid!("it is no proof: {}", finding.reason));
+    }
+    if let Some(finding) = verdict.finding(Problem::NeedsUpgrade) {
+        return Err(Invalid(finding.reason.clone()));
     }
     let Some(proof) = proof else {
         let alarms = verdict.details.into_iter().map(|finding| finding.reason).collect();
@@ -40,7 +43,13 @@ pub(super) fn of_run(run: &Run, folder: &dyn Folder) -> Result<View, Damage> {
     for (name, digest) in observations.parts() {
         require!(folder.digest(&name.parse()?).map_err(Damage::Unavailable)? == digest, "{name} was changed");
     }
-    let parts = Parts { stages: &stages, inputs: Some(&inputs), observations: &observations, folder: Some(folder) };
+    let parts = Parts {
+        stages: &stages,
+        inputs: Some(&inputs),
+        observations: &observations,
+        recheck: None,
+        folder: Some(folder),
+    };
     let label = match run.status {
         Status::Aborted => "No verdict: the run was aborted",
         Status::SmokePassed if !observations.reviews.is_empty() => "No verdict: the review was rejected",
@@ -74,7 +83,8 @@ pub(super) fn of_evidence(json: &Value) -> Result<View, Invalid> {
     let evidence: Evidence = Evidence::parse(json)?;
     evidence.check_alone()?;
     let observations = Observations::default();
-    let parts = Parts { stages: &evidence.stages, inputs: None, observations: &observations, folder: None };
+    let parts =
+        Parts { stages: &evidence.stages, inputs: None, observations: &observations, recheck: None, folder: None };
     let integrity = intact("Its seal and its outcome were recomputed. Its contract and its logs are not in it.");
     let unsigned = unsigned("Anyone can seal a package. A proof of its run can be signed.");
     let view = assemble("Evidence", headline(&evidence, &unsigned), &parts, integrity, unsigned)?;
@@ -83,13 +93,19 @@ pub(super) fn of_evidence(json: &Value) -> Result<View, Invalid> {
 
 fn of_contents(
     kind: &'static str,
-    Contents { evidence, inputs, observations, .. }: &Contents,
+    Contents { evidence, inputs, observations, recheck, caveats }: &Contents,
     folder: &dyn Folder,
     integrity: Ground,
     signature: Ground,
 ) -> Result<View, Invalid> {
-    let parts = Parts { stages: &evidence.stages, inputs: Some(inputs), observations, folder: Some(folder) };
-    Ok(View { facts: facts(evidence), ..assemble(kind, headline(evidence, &signature), &parts, integrity, signature)? })
+    let recheck = recheck.as_ref();
+    let parts = Parts { stages: &evidence.stages, inputs: Some(inputs), observations, recheck, folder: Some(folder) };
+    let mut view = assemble(kind, headline(evidence, &signature), &parts, integrity, signature)?;
+    view.facts = facts(evidence);
+    for Caveat { code, reason } in caveats {
+        view.grounds.push(Tone::Doubt.named(code).on("Caveat", format!("Note that {}.", printable(reason))));
+    }
+    Ok(view)
 }
 
 fn assemble(

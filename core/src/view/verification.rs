@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::change::{self, FileDiff, Note};
+use super::change::{self, FileDiff, Gaps, Note};
 use super::model::{Badge, Ground, Tone, in_words, models};
 use super::trace::{self, ClaimView};
 use crate::audit::summary::Summary;
@@ -12,7 +12,7 @@ use crate::folder::Folder;
 use crate::inputs::Inputs;
 use crate::invalid::Invalid;
 use crate::outcome::Outcome;
-use crate::proof::{Audited, DIFF_FILE, Executed, Observations, trace_member};
+use crate::proof::{Audited, DIFF_FILE, Executed, Observations, Recheck, ReviewStanding, RulesVersion, trace_member};
 use crate::review::{Finding, Verdict};
 use crate::terminal::{argv_line, counted, printable};
 use crate::{audit, json};
@@ -70,6 +70,8 @@ pub(super) struct Parts<'a> {
     pub stages: &'a Stages,
     pub inputs: Option<&'a Inputs>,
     pub observations: &'a Observations,
+    /// What today's gates make of the review of a finished run.
+    pub recheck: Option<&'a Recheck>,
     pub folder: Option<&'a dyn Folder>,
 }
 
@@ -85,7 +87,7 @@ impl Verification {
         let mut notices: Vec<_> = observed.notices.iter().map(Note::notice).collect();
         let notes = notices.iter_mut().chain(&mut citations);
         Ok(Self {
-            change: diff.map(|diff| change::files(&diff, observed.reviews.last(), notes)).transpose()?,
+            change: diff.map(|diff| change::files(&diff, parts.gaps(), notes)).transpose()?,
             requirements: parts.requirements(),
             checks: parts.checks(),
             forensics: parts
@@ -131,6 +133,21 @@ impl Parts<'_> {
         self.folder?.text(name).ok()
     }
 
+    /// What the last reviewer did not read, as far as today's rules have judged that.
+    fn gaps(&self) -> Option<Gaps<'_>> {
+        let attempt = self.observations.reviews.last()?;
+        let is_redacted = attempt.after_redaction.is_some();
+        let judgement = match self.recheck {
+            Some(recheck) if recheck.standing == ReviewStanding::AcceptedByNewerRules => return None,
+            Some(recheck) => &recheck.judgement,
+            None if self.observations.rules_version != RulesVersion::CURRENT => return None,
+            None => attempt.after_redaction.as_ref().unwrap_or(&attempt.judgement),
+        };
+        // A reviewer that failed may have left no trace to judge.
+        let was_judged = judgement.accepted || is_redacted || !judgement.unread.is_empty();
+        was_judged.then(|| Gaps::of(judgement, is_redacted))
+    }
+
     pub fn checks_ground(&self) -> Ground {
         let (all, failed) = (self.stages.checks().count(), self.stages.checks().filter(|it| !it.passed).count());
         let badge = match (all, failed) {
@@ -152,6 +169,9 @@ impl Parts<'_> {
             let badge = if why.is_some() { Tone::Doubt.named(&"rejected") } else { Tone::Plain.named(&"not_run") };
             return badge.on("Review", why.map_or("Nobody has reviewed the commit.".into(), |why| printable(&why)));
         };
+        if self.recheck.is_some_and(|recheck| !recheck.is_confirmed()) {
+            return Tone::Doubt.named(&review.verdict).on("Review", "Today's rules do not confirm this review.");
+        }
         let badge = match review.verdict {
             Verdict::NoDefectFound => Tone::Good.named(&review.verdict),
             Verdict::Undecidable => Tone::Doubt.named(&review.verdict),

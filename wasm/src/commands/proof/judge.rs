@@ -49,7 +49,14 @@ pub fn reply(system: &System<'_>, args: &Args, verdicts: &[(&str, Verdict)]) -> 
 }
 
 fn in_words(name: &str, verdict: &Verdict, paint: Paint) -> String {
-    let name = printable_line(name);
+    let mut text = headline(&printable_line(name), verdict, paint);
+    for caveat in &verdict.caveats {
+        text += &format!("  {} {}\n", paint.apply(Tone::Doubt, "but"), printable_line(&caveat.reason));
+    }
+    text
+}
+
+fn headline(name: &str, verdict: &Verdict, paint: Paint) -> String {
     if !verdict.valid {
         let findings =
             verdict.details.iter().map(|it| format!("  {}: {}\n", word(&it.problem), printable_line(&it.reason)));

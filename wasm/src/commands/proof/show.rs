@@ -14,12 +14,19 @@ use crate::system::System;
 
 pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
     let proof = super::open(system, args.text(&PROOF)?)?;
-    let Contents { evidence, inputs, observations, .. } = &proof.contents;
+    let Contents { evidence, inputs, observations, recheck, caveats } = &proof.contents;
     let member = |name: &str| proof.member(name).map(Vec::from);
-    let facts =
-        Facts { artifact: &evidence.artifact_ref, stages: &evidence.stages, inputs, observations, member: &member };
+    let facts = Facts {
+        artifact: &evidence.artifact_ref,
+        stages: &evidence.stages,
+        inputs,
+        observations,
+        recheck: recheck.as_ref(),
+        member: &member,
+    };
     let mut sheet = Sheet::of(evidence.terminal_outcome.into(), &facts);
 
+    sheet.add("Caveats", caveats.iter().map(|caveat| Entry::plain(&caveat.reason)));
     sheet.add("Verified", [Entry::plain(&evidence.provenance.verified_at)]);
     let keys = proof.claimed_keys();
     let claims =

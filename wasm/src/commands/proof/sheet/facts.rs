@@ -9,7 +9,7 @@ use agentkit_core::field::word;
 use agentkit_core::inputs::Inputs;
 use agentkit_core::json::Value;
 use agentkit_core::profile::HumanGate;
-use agentkit_core::proof::{Attempt, Audited, Executed, Observations};
+use agentkit_core::proof::{Attempt, Audited, Executed, Observations, Recheck};
 use agentkit_core::review::{Finding, Problem, Review, Unread, Verdict};
 use agentkit_core::run::RunStatus;
 use agentkit_core::terminal::{argv_line, some_of};
@@ -23,6 +23,8 @@ pub struct Facts<'a> {
     pub stages: &'a Stages,
     pub inputs: &'a Inputs,
     pub observations: &'a Observations,
+    /// What today's gates make of a stored proof's review.
+    pub recheck: Option<&'a Recheck>,
     pub member: &'a dyn Fn(&str) -> Option<Vec<u8>>,
 }
 
@@ -36,7 +38,7 @@ impl Sheet {
         sheet.add("Set-up", observations.setup.iter().map(|command| Entry::plain(&argv_line(&command.argv))));
         sheet.add("On base", observations.on_base.iter().map(on_base));
         sheet.add("Checks", stages.checks_of(Stage::Smoke).iter().map(|it| check(it, facts)));
-        sheet.add("Review", review(stages.review(), observations));
+        sheet.add("Review", review(facts));
         sheet.add("Findings", stages.review().into_iter().flat_map(findings));
         sheet.add("Again", stages.checks_of(Stage::Final).iter().map(|it| check(it, facts)));
         sheet.add("Notices", observations.notices.iter().map(notice));
@@ -74,7 +76,8 @@ fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
     Entry::quotes(&argv_line(&result.argv), tone, &(ending + &counts.unwrap_or_default()))
 }
 
-fn review(review: Option<&Review>, observations: &Observations) -> Vec<Entry> {
+fn review(Facts { stages, observations, recheck, .. }: &Facts<'_>) -> Vec<Entry> {
+    let review = stages.review();
     let rejected = observations.reviews.iter().filter(|attempt| !attempt.judgement.accepted);
     let mut entries: Vec<_> = rejected.flat_map(|attempt| rejection(attempt, review.is_none())).collect();
     let Some(review) = review else { return entries };
@@ -87,6 +90,17 @@ fn review(review: Option<&Review>, observations: &Observations) -> Vec<Entry> {
         entries.push(Entry::says(Tone::Doubt, &format!("{verdict}, but no trace shows what the reviewer read")));
         return entries;
     };
+    if let Some(recheck) = recheck
+        && !recheck.is_confirmed()
+    {
+        entries.push(Entry::quotes(
+            reviewer,
+            Tone::Doubt,
+            &format!("{verdict}, but today's rules do not confirm that"),
+        ));
+        entries.extend(recheck.judgement.unread.iter().map(unread));
+        return entries;
+    }
     let reading = if judgement.unread.is_empty() { ", and its trace shows that it read the change" } else { "" };
     entries.push(Entry::quotes(reviewer, tone, &format!("{verdict}{reading}")));
     let exempt = judgement.exempt.iter();

@@ -18,7 +18,14 @@ pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
     let Conclusion { report, run, inputs, observations, .. } = conclusion;
     let paint = Paint::for_stream(system, STDOUT);
     let log = |name: &str| system.read(&report.run_dir.join(name)).ok();
-    let facts = Facts { artifact: &run.artifact_ref, stages: &run.all_stages(), inputs, observations, member: &log };
+    let facts = Facts {
+        artifact: &run.artifact_ref,
+        stages: &run.all_stages(),
+        inputs,
+        observations,
+        recheck: None,
+        member: &log,
+    };
     let mut sheet = Sheet::of(report.status, &facts);
     if report.dirty {
         sheet.add("Your tree", [Entry::says(Tone::Doubt, "has uncommitted changes, which were not verified")]);

@@ -1,0 +1,118 @@
+//! Holding a stored review against today's gates.
+//!
+//! Under the rules that judged it, the gates must find exactly what the proof states. Under other rules a difference is no
+//! sign of forgery: the proof stands, and its review is no longer called checked.
+
+use super::observed::{file_member, is_alike};
+use super::{Attempt, Caveat, CaveatCode, DIFF_FILE, RulesVersion, trace_member};
+use crate::folder::Folder;
+use crate::invalid::Invalid;
+use crate::json::{self, Value};
+use crate::redact::REDACTED;
+use crate::review::{Examined, Gates, Judgement, Material, Problem};
+use crate::{invalid, order, require};
+
+/// What today's gates make of a review that was accepted.
+pub struct Recheck {
+    /// What they find in the stored texts, which are redacted.
+    pub judgement: Judgement,
+    pub standing: ReviewStanding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReviewStanding {
+    /// The stored trace passes the gates.
+    Confirmed,
+    /// It passes but for lines that redaction has made incomparable.
+    ConfirmedButForRedaction,
+    /// Older rules accepted it, and today's do not.
+    AcceptedByOlderRules,
+    /// Newer rules accepted it, and this release cannot follow them.
+    AcceptedByNewerRules,
+}
+
+impl Recheck {
+    /// Passes the stored texts through the gates again. `recorded` is the review in the Evidence.
+    pub(super) fn of(
+        attempt: &Attempt,
+        rules: RulesVersion,
+        recorded: &Value,
+        gates: &Gates<'_>,
+        folder: &dyn Folder,
+    ) -> Result<Self, Invalid> {
+        let material = stored_material(attempt, folder)?;
+        let Examined { judgement, review, .. } = gates.examine(&material);
+        let is_the_recorded_one = review.is_some_and(|review| json::equal(&review, recorded));
+        let excuse = redaction_excuse(attempt, &material);
+
+        if rules == RulesVersion::CURRENT {
+            let stated = excuse.unwrap_or(&attempt.judgement);
+            if !is_alike(&judgement, stated) || !(judgement.accepted || excuse.is_some()) {
+                let reasons: String = judgement.reasons.iter().map(|reason| format!("; {reason}")).collect();
+                return Err(invalid!("the reviewer's trace does not give the stated result{reasons}"));
+            }
+            require!(is_the_recorded_one, "the review in its Evidence is not the one in the reviewer's trace");
+        }
+
+        let standing = if is_the_recorded_one && judgement.accepted {
+            ReviewStanding::Confirmed
+        } else if is_the_recorded_one && excuse.is_some_and(|stated| is_alike(&judgement, stated)) {
+            ReviewStanding::ConfirmedButForRedaction
+        } else if rules < RulesVersion::CURRENT {
+            ReviewStanding::AcceptedByOlderRules
+        } else {
+            ReviewStanding::AcceptedByNewerRules
+        };
+        Ok(Self { judgement, standing })
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        matches!(self.standing, ReviewStanding::Confirmed | ReviewStanding::ConfirmedButForRedaction)
+    }
+
+    /// What a reader should know of the review, unless it is simply confirmed.
+    pub fn caveat(&self) -> Option<Caveat> {
+        let why = match self.judgement.reasons.as_slice() {
+            [] => "they find another review in the trace".to_owned(),
+            reasons => reasons.join("; "),
+        };
+        let (code, reason) = match self.standing {
+            ReviewStanding::Confirmed => return None,
+            ReviewStanding::ConfirmedButForRedaction => (
+                CaveatCode::LinesRedacted,
+                "some lines were redacted, so that the reviewer read them rests on the signer's word".to_owned(),
+            ),
+            ReviewStanding::AcceptedByOlderRules => (
+                CaveatCode::ReviewJudgedOtherwise,
+                format!("an older agentkit accepted its review, and today's rules would not: {why}"),
+            ),
+            ReviewStanding::AcceptedByNewerRules => (
+                CaveatCode::ReviewJudgedOtherwise,
+                "a newer agentkit accepted its review, by rules that this one lacks; upgrade agentkit to check it"
+                    .to_owned(),
+            ),
+        };
+        Some(Caveat { code, reason })
+    }
+}
+
+fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, Invalid> {
+    let mut files = Vec::new();
+    for (path, digest) in &attempt.files {
+        files.push((path.clone(), folder.text(&file_member(*digest))?));
+    }
+    Ok(Material {
+        diff: folder.text(DIFF_FILE)?,
+        trace: folder.text(&trace_member(attempt.trace))?,
+        files: order::tree(files),
+    })
+}
+
+/// What the proof says that the gates find after redaction, if redaction can explain it.
+fn redaction_excuse<'a>(attempt: &'a Attempt, material: &Material) -> Option<&'a Judgement> {
+    let stated = attempt.after_redaction.as_ref()?;
+    let is_about_text = |problem: &Problem| matches!(problem, Problem::ChangeUnread | Problem::CitationInvalid);
+    let mut texts = [&material.diff, &material.trace].into_iter().chain(material.files.values());
+    let is_explained = stated.problems.iter().all(is_about_text) && texts.any(|text| text.contains(REDACTED));
+    is_explained.then_some(stated)
+}
