@@ -14,13 +14,19 @@ onEachHost('reads count in every format that can prove them', (sandbox) => {
 
 onEachHost('no defect counts only for lines that reached the reviewer itself', (sandbox) => {
   const shop = new Shop(sandbox, { 'pay.js': 'authorise();\ncharge();\n', 'old.js': 'moved();\n' }, { 'pay.js': 'charge();\n', 'old.js': null, 'new.js': 'moved();\n' });
-  const [cart, pay] = [{ path: 'cart.js', lines: [[2, 2]], removed: [] }, { path: 'pay.js', lines: [], removed: [[1, 1]] }];
+  const [cart, pay] = [{ path: 'cart.js', lines: [[2, 2]], removed: [[2, 2]] }, { path: 'pay.js', lines: [], removed: [[1, 1]] }];
   const unread = (steps) => shop.rejected('change_unread', steps).unread;
   assert.deepEqual(unread(({ answer }) => answer()), [cart, pay]);
-  assert.deepEqual(unread(({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); }), [pay]);
+  assert.deepEqual(unread(({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); }), [{ ...cart, lines: [] }, pay]);
   assert.deepEqual(unread(({ run, diff, answer }) => { run.delegate(() => run.read(diff)); answer(); }), [cart, pay]);
   const finding = ({ answer }) => answer({ verdict: 'fail', findings: [{ contract_item_id: 'acceptance-1', class: 'functional', evidence: 'e', expected: 'x', actual: 'y' }] });
   assert.deepEqual(shop.run('fail', reviewer(finding)).failed_checks, ['l1:acceptance-1']);
+});
+
+onEachHost('a line that another replaces must be read too', (sandbox) => {
+  const shop = new Shop(sandbox, { 'pay.js': 'authorise();\ncharge();\n' }, { 'pay.js': 'log();\ncharge();\n' });
+  const { unread } = shop.rejected('change_unread', ({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); });
+  assert.deepEqual(unread.at(-1), { path: 'pay.js', lines: [], removed: [[1, 1]] });
 });
 
 onEachHost('only the base, and a file\'s own bytes, can exempt it', (sandbox) => {
@@ -35,9 +41,8 @@ onEachHost('only the base, and a file\'s own bytes, can exempt it', (sandbox) =>
 onEachHost('a NUL in a comment does not excuse the reviewer from a new program', (sandbox) => {
   const shop = new Shop(sandbox, {}, { 'pay.js': '// \0\ncharge();\n' });
   const { unread } = shop.rejected('change_unread', ({ run, answer }) => { run.read('cart.js'); answer(); });
-  assert.deepEqual(unread.map(({ path }) => path), ['pay.js']);
+  assert.deepEqual(unread.map(({ path }) => path), ['cart.js', 'pay.js']);
   assert.deepEqual(shop.run('pass').review.exempt, []);
-  shop.run('pass', reviewer(({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); }));
 });
 
 onEachHost('a citation must quote lines of the commit that were read', (sandbox) => {

@@ -1,7 +1,7 @@
 //! Any text is read as a diff or refused. A diff that we write is read back, with each line at its true number.
 #![no_main]
 
-use agentkit_core::change::{Blob, FileChange, notices, parse_diff, unified_diff};
+use agentkit_core::change::{Blob, FileChange, LineKind, notices, parse_diff, unified_diff};
 
 // The text is a path, the file before and the file after, parted by form feeds.
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for file in files {
         assert_eq!(file.path, path);
         for line in file.lines {
-            let side = if line.kind.is_of_the_base() { before } else { after };
+            let side = if line.kind == LineKind::Removed { before } else { after };
             assert_eq!(side.split('\n').nth(line.number as usize - 1), Some(line.text));
         }
     }

@@ -191,7 +191,7 @@ new file mode 100644
         ) {
             let diff = unified_diff(&[FileChange::of_texts("f", &before, &after)]).unwrap();
             let lines: Vec<_> = parse_diff(&diff).unwrap().into_iter().flat_map(|file| file.lines).collect();
-            let is_gone = |number| lines.iter().any(|line| line.number == number && line.kind.is_of_the_base());
+            let is_gone = |number| lines.iter().any(|line| line.number == number && line.kind == LineKind::Removed);
             let mut rebuilt: Vec<_> = (1..).zip(before.lines()).filter(|(n, _)| !is_gone(*n)).map(|(_, it)| it).collect();
             for line in lines.iter().filter(|line| line.kind == LineKind::Added) {
                 rebuilt.insert(line.number as usize - 1, line.text);

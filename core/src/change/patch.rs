@@ -18,7 +18,7 @@ pub struct FilePatch<'a> {
 #[derive(Debug)]
 pub struct Line<'a> {
     pub kind: LineKind,
-    /// In the base for a replaced or removed line, else in the commit.
+    /// In the base for a removed line, else in the commit.
     pub number: u32,
     /// Its number in the diff.
     pub position: u32,
@@ -29,15 +29,7 @@ pub struct Line<'a> {
 pub enum LineKind {
     Context,
     Added,
-    /// Gone, with as many lines or more in its place.
-    Replaced,
     Removed,
-}
-
-impl LineKind {
-    pub fn is_of_the_base(self) -> bool {
-        matches!(self, Self::Replaced | Self::Removed)
-    }
 }
 
 pub fn parse_diff(diff: &str) -> Result<Vec<FilePatch<'_>>, Invalid> {
@@ -85,12 +77,6 @@ fn hunk<'a>(header: &str, rows: &mut impl Iterator<Item = (u32, &'a str)>) -> Op
             _ => return None,
         };
         lines.push(Line { kind, number, position, text: row.get(1..)? });
-    }
-    for edit in lines.split_mut(|line| line.kind == LineKind::Context) {
-        let removed = edit.iter().filter(|line| line.kind == LineKind::Removed).count();
-        if edit.len() >= 2 * removed {
-            edit.iter_mut().filter(|line| line.kind == LineKind::Removed).for_each(|it| it.kind = LineKind::Replaced);
-        }
     }
     Some(lines)
 }

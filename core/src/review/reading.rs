@@ -87,7 +87,7 @@ impl<'a> Reading<'a> {
 
     pub fn has_reached(&self, path: &str, from: u32, to: u32) -> bool {
         let lines = self.patches.iter().filter(|patch| patch.path == path).flat_map(|patch| &patch.lines);
-        let by_diff = numbers(lines.filter(|line| !line.kind.is_of_the_base() && self.was_in_diff(line)));
+        let by_diff = numbers(lines.filter(|line| line.kind != LineKind::Removed && self.was_in_diff(line)));
         LineSet::union([&by_diff, &self.in_file(path)]).covers(from, to)
     }
 

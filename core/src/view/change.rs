@@ -98,7 +98,7 @@ impl Gap<'_> {
         let missed = match line.kind {
             LineKind::Added => self.unread.map(|unread| &unread.lines),
             LineKind::Removed => self.unread.map(|unread| &unread.removed),
-            LineKind::Context | LineKind::Replaced => return None,
+            LineKind::Context => return None,
         };
         if missed.is_some_and(|lines| lines.covers(line.number, line.number)) {
             return (!self.is_redacted).then_some(false);
@@ -128,7 +128,7 @@ impl FileDiff {
             sign: match line.kind {
                 LineKind::Context => ' ',
                 LineKind::Added => '+',
-                LineKind::Replaced | LineKind::Removed => '-',
+                LineKind::Removed => '-',
             },
             number: line.number,
             text: printable(line.text.strip_suffix('\r').unwrap_or(line.text)),
@@ -156,9 +156,10 @@ impl Note {
     /// A notice's number can be of either side, and is always that of a changed line. A citation's is the commit's.
     fn row_in(&self, patch: &FilePatch<'_>) -> Option<usize> {
         let (number, is_notice) = (self.line?, self.badge.tone == Tone::Doubt);
-        let fits = |line: &Line<'_>| line.number == number && (is_notice || !line.kind.is_of_the_base());
-        let rank =
-            |line: &Line<'_>| (line.kind == LineKind::Context, line.kind.is_of_the_base() != self.prefers_the_base);
+        let fits = |line: &Line<'_>| line.number == number && (is_notice || line.kind != LineKind::Removed);
+        let rank = |line: &Line<'_>| {
+            (line.kind == LineKind::Context, (line.kind == LineKind::Removed) != self.prefers_the_base)
+        };
         let candidates = patch.lines.iter().enumerate().filter(|(_, line)| fits(line));
         candidates.min_by_key(|(_, line)| rank(line)).map(|(row, _)| row)
     }
