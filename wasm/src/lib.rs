@@ -11,6 +11,7 @@ mod failure;
 mod git;
 pub mod host;
 mod installation;
+mod output;
 mod reflections;
 mod store;
 mod system;

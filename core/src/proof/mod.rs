@@ -90,6 +90,11 @@ impl Folder for Proof {
     }
 }
 
+/// Whether a file is a proof, from any release and whether or not it is intact.
+pub fn is_a_proof(bytes: &[u8]) -> bool {
+    verify(bytes, &Expectations::default()).verdict.finding(Problem::NotAProof).is_none()
+}
+
 /// The proof of a finished run whose files are sound, with further audits and their parts.
 pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>) -> Result<Proof, Damage> {
     crate::require!(

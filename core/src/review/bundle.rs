@@ -14,6 +14,8 @@ use crate::path::AbsPath;
 use crate::profile::ReviewItem;
 use crate::run::Run;
 
+const BUNDLE_KIND: &str = "reviewer_dispatch";
+
 const FORBIDDEN: [&str; 7] = [
     "git commit",
     "git checkout",
@@ -157,7 +159,7 @@ impl<'a> Bundle<'a> {
         let is_projected = inputs.contract.extensions.projection.is_some();
         Self {
             schema_version: Version,
-            bundle_kind: "reviewer_dispatch",
+            bundle_kind: BUNDLE_KIND,
             runtime_version: &run.runtime_version,
             run_id: &run.run_id,
             contract_kind: if is_projected { "projected" } else { "public" },
@@ -194,4 +196,9 @@ fn prompt(run: &Run, is_projected: bool, change: &str, delivery: &str) -> String
         forbidden = FORBIDDEN.join("; "),
         stop = STOP_CONDITIONS.join(" "),
     )
+}
+
+/// Whether a file holds a review bundle.
+pub fn is_a_bundle(bytes: &[u8]) -> bool {
+    json::parse(bytes).is_ok_and(|json| json.get("bundle_kind").is_some_and(|kind| kind == BUNDLE_KIND))
 }

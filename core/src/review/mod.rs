@@ -7,7 +7,7 @@ mod gates;
 mod reading;
 
 pub use answer::answer_schema;
-pub use bundle::{Bundle, Dispatch, Instructions, ReviewInput};
+pub use bundle::{Bundle, Dispatch, Instructions, ReviewInput, is_a_bundle};
 pub use gates::{Examined, Gates, Judgement, Material, Problem, Quote, Setting};
 pub use reading::{Exempt, Exemption, Unread};
 use serde::{Deserialize, Serialize};

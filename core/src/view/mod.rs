@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 
 pub use excerpt::{EXCERPT_FILE, Recording};
 pub use model::View;
-pub use page::{Lines, embed};
+pub use page::{Lines, embed, is_a_page};
 use source::Consulted;
 pub use source::{Input, Source};
 pub use timeline::{CallRow, Filter, Timeline};

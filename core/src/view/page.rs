@@ -7,6 +7,11 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 const PIECE_BYTES: usize = 4 << 20;
 const COMPRESSION_LEVEL: u8 = 1;
 
+/// Whether a file that begins with these bytes is a page of the viewer, from any release.
+pub fn is_a_page(start: &[u8]) -> bool {
+    start.starts_with(b"<!doctype html>") && memchr::memmem::find(start, b"<title>agentkit viewer</title>").is_some()
+}
+
 /// The elements that add `bytes` to the file `name`.
 pub fn embed(name: &str, bytes: &[u8]) -> String {
     let name = utf8_percent_encode(name, NON_ALPHANUMERIC);

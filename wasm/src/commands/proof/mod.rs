@@ -24,8 +24,9 @@ use super::verify::flags::RUN;
 use crate::cli::{Args, Group, Reply, voice};
 use crate::command;
 use crate::failure::Result;
+use crate::output::OutputKind;
 use crate::store::Stored;
-use crate::system::{Right, System};
+use crate::system::System;
 
 pub static PROOF_GROUP: Group = Group {
     name: "proof",
@@ -72,7 +73,7 @@ const MAX_INCLUDED_TRACE: Limit = Limit::mib(128, "leave out --include-traces, a
 pub type Audits = Vec<(Audited, Option<Part>)>;
 
 async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let (key, out) = (key(system, args)?, destination(system, args, args.text(&OUT)?)?);
+    let (key, out) = (key(system, args)?, destination(system, args.text(&OUT)?)?);
     let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?)?;
     let proof = proof::pack(stored.state(), &stored.folder, audits(system, args)?)?;
     let written = Written::of(&proof, &out);
@@ -112,16 +113,10 @@ pub fn signature(fingerprint: Option<&str>) -> String {
     fingerprint.map_or("unsigned".into(), |fingerprint| format!("signed by {fingerprint}"))
 }
 
-/// Where `--out` puts a proof, which must not take the place of what it is made with.
-pub fn destination(system: &System<'_>, args: &Args, name: &str) -> Result<AbsPath> {
+/// Where `--out` puts a proof.
+pub fn destination(system: &System<'_>, name: &str) -> Result<AbsPath> {
     let out = system.resolve(name)?;
-    let folder = out.join("..");
-    let is_writable = system.is_dir(&folder) && system.may(Right::Write, &folder) && !system.is_dir(&out);
-    require!(is_writable, "{OUT} must name a file in a folder that exists and is writable, not {out}");
-    for input in args.all(&KEY).chain(args.all(&TRACE)) {
-        let is_apart = system.real_path_so_far(&system.resolve(input)?) != system.real_path_so_far(&out);
-        require!(is_apart, "{OUT} would overwrite {input}; name another file");
-    }
+    OutputKind::Proof.admit(system, &out)?;
     Ok(out)
 }
 

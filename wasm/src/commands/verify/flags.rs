@@ -22,7 +22,7 @@ pub const RUN: Flag = Flag::value("run", "DIR", "The run's folder, as `init` pri
 pub const REVIEW: Flag = Flag::value("review", "FILE", "The sealed Review Result");
 pub const STDIN: Flag = Flag::switch("stdin", "Read the Review Result from stdin, where it may lack its digest");
 pub const VERIFIER_RUN_ID: Flag = Flag::value("verifier-run-id", "ID", "The reviewer's own id").required();
-pub const OUT: Flag = Flag::value("out", "FILE", "Write the bundle there, in place of any other file");
+pub const OUT: Flag = Flag::value("out", "FILE", "Write the bundle there, in place of an earlier one");
 
 pub const SCAFFOLD_KIND: Flag = Flag::value("kind", "KIND", "contract, profile, artifact, bundle or review").required();
 pub const DIGEST_KIND: Flag = Flag::value("kind", "KIND", "contract, profile or review").required();

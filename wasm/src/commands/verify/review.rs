@@ -12,6 +12,7 @@ use super::flags::{ASSURANCE, OUT, REVIEW, STDIN, VERIFIER_RUN_ID};
 use super::session;
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
+use crate::output::OutputKind;
 use crate::store::{Stored, Writer};
 use crate::system::System;
 
@@ -30,6 +31,7 @@ pub async fn review_bundle(system: &System<'_>, args: &Args) -> Result<Reply> {
     let text = json::pretty(&bundle);
     let Some(out) = args.get(&OUT) else { return Ok(Reply::text(text)) };
     let out = system.resolve(out)?;
+    OutputKind::Bundle.admit(system, &out)?;
     system.write(&out, text.as_bytes())?;
     let run_id = &stored.state().run_id;
     Ok(Reply::json(&json!({"out": out, "bytes": text.len(), "run_id": run_id, "contract_kind": bundle.contract_kind})))

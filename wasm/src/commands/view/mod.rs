@@ -12,6 +12,7 @@ use crate::cli::{Args, Flag, Member, Reply};
 use crate::command;
 use crate::failure::Result;
 use crate::host::{Program, STDOUT};
+use crate::output::OutputKind;
 use crate::system::{Ending, System, refusal};
 
 pub const VIEW: Member = command!("view" => view,
@@ -35,7 +36,7 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
         given.as_ref().is_none_or(|given| system.real_path_so_far(&out) != given.path()),
         "{OUT} is the input itself; name another file"
     );
-    require!(is_replaceable(system, &out)?, "{out} exists and is no web page; name another {OUT}");
+    OutputKind::Page.admit(system, &out)?;
     let page = system.host.viewer_page().map_err(|errno| refusal("read", "this installation's viewer", &errno))?;
     system.write_with(&out, &|draft| {
         system.create(draft, &page)?;
@@ -47,14 +48,6 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
         return Ok(Reply::error("No browser could be started; open that file in one.", 0));
     }
     Ok(Reply::default())
-}
-
-/// Whether nothing is there but an earlier page. With PATH left out, `--out proof.zip` is an easy slip.
-fn is_replaceable(system: &System<'_>, out: &AbsPath) -> Result<bool> {
-    if !system.is_file(out) {
-        return Ok(!system.exists(out));
-    }
-    Ok(system.open(out)?.chunk()?.is_none_or(|start| start.to_ascii_lowercase().starts_with(b"<!doctype html")))
 }
 
 /// Whether an opener took the page.

@@ -21,7 +21,7 @@ pub struct Delivery {
 
 impl Delivery {
     pub fn from_flags(system: &System<'_>, args: &Args) -> Result<Self> {
-        let out = args.get(&OUT).map(|name| proof::destination(system, args, name)).transpose()?;
+        let out = args.get(&OUT).map(|name| proof::destination(system, name)).transpose()?;
         let key_file = args.get(&KEY).filter(|name| *name != "-");
         let key_file = key_file.map(|name| system.resolve(name).map(|path| (name.to_owned(), path))).transpose()?;
         Ok(Self { key: proof::key(system, args)?, key_file, out, audits: proof::audits(system, args)? })

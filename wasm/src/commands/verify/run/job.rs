@@ -14,6 +14,7 @@ use crate::agent::Agent;
 use crate::checkout::{Checkout, Fingerprint, Memo};
 use crate::commands::verify::stages;
 use crate::failure::{Code, Result, fail};
+use crate::output::OutputKind;
 use crate::store::Writer;
 use crate::system::System;
 
@@ -86,7 +87,8 @@ impl Job<'_> {
         let folder = &self.writer.folder;
         let bytes = proof::pack(self.writer.state(), folder, Vec::new())?.into_bytes(key)?;
         let export = command_line(["agentkit", "proof", "export", "--run", &folder.path, "--out", "FILE"]);
-        let written = self.system.write(path, &bytes);
+        // The place was admitted before the run, which may have been long ago.
+        let written = OutputKind::Proof.admit(self.system, path).and_then(|()| self.system.write(path, &bytes));
         written.map_err(|failure| failure.within(format_args!("the run is over, and `{export}` can prove it")))
     }
 

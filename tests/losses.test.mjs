@@ -1,0 +1,40 @@
+// No command takes the place of something that the user would miss.
+import { symlinkSync } from 'node:fs';
+import { flags, judged, newKey, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip, zip } from './support/proving.mjs';
+import { assert, onEachHost, times, until } from './support/sandbox.mjs';
+import { ClaudeStream } from './support/traces.mjs';
+
+onEachHost('--out replaces an empty file or an earlier output of its kind, and nothing else', (s) => {
+  const shop = new Shop(s);
+  const { run_dir: finished } = shop.run('pass');
+  const { run_dir: waiting } = shop.run('awaiting_review', NO_REVIEWER);
+  const writers = {
+    'a.zip': (out) => shop.words({ out }),
+    'b.zip': (out) => ['proof', 'export', '--run', finished, '--out', out],
+    'bundle.json': (out) => ['verify', 'review-bundle', '--run', waiting, '--out', out],
+    'page.html': (out) => ['view', '--out', out],
+  };
+  s.write('index.html', '<!doctype html>\n<title>Shop</title>\n');
+  s.write('package.json', '{}');
+  zip(s.path('photos.zip'), { 'cat.txt': 'meow' });
+  symlinkSync('/dev/null', s.path('link'));
+  const precious = ['shop/cart.js', 'index.html', 'package.json', 'photos.zip', 'link'];
+  const before = precious.map((name) => s.read(name));
+
+  for (const [own, words] of Object.entries(writers)) {
+    s.write(own, '');
+    s.output(words(own));
+    s.output(words(own));
+    for (const name of precious) {
+      const { status, stderr } = s.run(words(name));
+      assert.deepEqual([status, /--out would overwrite/.test(stderr)], [2, true], `${own} over ${name}: ${stderr}`);
+    }
+  }
+  assert.deepEqual(precious.map((name) => s.read(name)), before);
+});
+
+onEachHost('a file that appears at --out while the run lasts is kept', (s) => {
+  const out = s.path('notes.md');
+  new Shop(s).refused('invalid_input', /proof export.*would overwrite/, { out, check: sh(`echo mine > ${quoted(out)}`) });
+  assert.equal(s.read(out), 'mine\n');
+});
