@@ -38,3 +38,26 @@ onEachHost('a file that appears at --out while the run lasts is kept', (s) => {
   new Shop(s).refused('invalid_input', /proof export.*would overwrite/, { out, check: sh(`echo mine > ${quoted(out)}`) });
   assert.equal(s.read(out), 'mine\n');
 });
+
+onEachHost('--resume writes the proof where it was asked for, and never without its signature', (s) => {
+  const { key, signers } = newKey(s, 'ci');
+  const { run_dir: resume } = new Shop(s).run('awaiting_review', { key, out: 'signed.zip', ...NO_REVIEWER });
+  const words = (more) => ['verify', 'run', ...flags({ resume, json: true, ...reviewer(READS_THE_DIFF), ...more })];
+  s.refused(words(), 'invalid_input', /give --key again/);
+  assert.equal(s.json(words({ key }), { cwd: 'home' }).proof, s.path('signed.zip'));
+  judged(s, ['verify', 'signed.zip', '--signers', signers], []);
+});
+
+onEachHost('--resume does not forget the audit of an interrupted run', async (s) => {
+  const [started, go] = [s.path('started'), s.path('go')];
+  const trace = new ClaudeStream(s).answer('All tests pass.').save();
+  const check = sh(`test -e ${quoted(go)} || { touch ${quoted(started)}; sleep 60; }`);
+  const { child, ended } = s.start(new Shop(s).words({ check, trace }));
+  await until(() => s.exists(started));
+  child.kill('SIGINT');
+  await ended;
+  s.write(go, '');
+  const resume = ['verify', 'run', '--resume', s.json(['verify', 'checkouts', '--json'])[0].run_id, '--json'];
+  s.refused(resume, 'invalid_input', /give --trace again/);
+  assert.equal(s.json([...resume, '--trace', trace]).audits.length, 1);
+});

@@ -31,6 +31,17 @@ pub struct Memo {
     pub last_seen: Option<Digest>,
     /// From a reviewer's start until it is found to have changed nothing.
     pub is_under_review: bool,
+    #[serde(default)]
+    pub wishes: ProofWishes,
+}
+
+/// What the user has asked of the run's proof. The key and the traces are not kept, or the reviewer could come across them.
+#[derive(Default, Serialize, Deserialize)]
+pub struct ProofWishes {
+    pub out: Option<AbsPath>,
+    pub is_signed: bool,
+    /// Traces were given, and their audits are not stored yet.
+    pub lacks_audits: bool,
 }
 
 impl Memo {

@@ -13,7 +13,7 @@ use std::cell::Cell;
 use agentkit_core::path::AbsPath;
 pub use fill::{fill, overlay};
 pub use fingerprint::Fingerprint;
-pub use memo::Memo;
+pub use memo::{Memo, ProofWishes};
 
 use crate::failure::{Result, fail};
 use crate::store::Lock;

@@ -30,7 +30,7 @@ pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -
     require!(!args.has(&CONTRACT), "the ledger has the contract, so leave out {CONTRACT}");
     let (id, stored) = (args.text(&NODE)?, session::read_whole(system, args).await?);
     let mut job = match args.get(&RESUME) {
-        Some(run) => Job::resume(system, run, args).await?,
+        Some(run) => Job::resume(system, run, args, &delivery).await?,
         None => start(&stored, id, args, &delivery).await?,
     };
     let (run, contract) = (job.writer.state(), &job.inputs.contract);

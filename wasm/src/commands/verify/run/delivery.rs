@@ -4,18 +4,20 @@ use agentkit_core::path::AbsPath;
 use agentkit_core::proof::Key;
 use agentkit_core::require;
 
-use super::flags::{KEY, OUT};
+use super::flags::{KEY, OUT, TRACE};
+use crate::checkout::ProofWishes;
 use crate::cli::Args;
 use crate::commands::proof::{self, Audits};
 use crate::failure::Result;
+use crate::output::OutputKind;
 use crate::system::System;
 
-/// None of it is stored, so the reviewer cannot come across it.
+/// The key, the place and the audits for a run's proof.
 pub struct Delivery {
     pub key: Option<Key>,
     /// Its path, as it was given and as an absolute one.
     key_file: Option<(String, AbsPath)>,
-    pub out: Option<AbsPath>,
+    out: Option<AbsPath>,
     pub audits: Audits,
 }
 
@@ -25,6 +27,27 @@ impl Delivery {
         let key_file = args.get(&KEY).filter(|name| *name != "-");
         let key_file = key_file.map(|name| system.resolve(name).map(|path| (name.to_owned(), path))).transpose()?;
         Ok(Self { key: proof::key(system, args)?, key_file, out, audits: proof::audits(system, args)? })
+    }
+
+    pub fn wishes(&self) -> ProofWishes {
+        ProofWishes { out: self.out.clone(), is_signed: self.key.is_some(), lacks_audits: !self.audits.is_empty() }
+    }
+
+    /// The wishes of a run that is resumed. Refuses to make less of a proof than was asked for `earlier`.
+    pub fn wishes_after(&self, system: &System<'_>, earlier: &ProofWishes) -> Result<ProofWishes> {
+        let mut wishes = self.wishes();
+        require!(wishes.is_signed || !earlier.is_signed, "this run's proof is to be signed; give {KEY} again");
+        require!(
+            wishes.lacks_audits || !earlier.lacks_audits,
+            "this run was stopped before it had stored its audits; give {TRACE} again"
+        );
+        if wishes.out.is_none()
+            && let Some(out) = &earlier.out
+        {
+            OutputKind::Proof.admit(system, out)?;
+            wishes.out = Some(out.clone());
+        }
+        Ok(wishes)
     }
 
     /// Refuses to give checks these variables if one holds the key or its path.

@@ -12,6 +12,7 @@ use super::delivery::Delivery;
 use super::progress::{FailedCheck, Progress};
 use crate::agent::Agent;
 use crate::checkout::{Checkout, Fingerprint, Memo};
+use crate::commands::proof::Audits;
 use crate::commands::verify::stages;
 use crate::failure::{Code, Result, fail};
 use crate::output::OutputKind;
@@ -58,17 +59,13 @@ impl Job<'_> {
     pub async fn conclude(mut self, delivery: Delivery) -> Result<Conclusion> {
         let result = self.review_and_check(&delivery).await;
         let bundle = self.after(result)?;
+        self.store_audits(delivery.audits)?;
         self.note_the_tree()?;
 
         let folder = &self.writer.folder;
-        for (audited, part) in delivery.audits {
-            part.map_or(Ok(()), |(name, text)| folder.put(&name, text.as_bytes()))?;
-            self.observations.add_audit(audited);
-        }
-        folder.put_json(OBSERVATIONS_FILE, &self.observations)?;
-
         let run = self.writer.state().clone();
-        let proof = run.terminal.as_ref().map(|_| delivery.out.unwrap_or_else(|| folder.path.join(PROOF_FILE)));
+        let out = self.memo.wishes.out.clone().unwrap_or_else(|| folder.path.join(PROOF_FILE));
+        let proof = run.terminal.is_some().then_some(out);
         proof.as_ref().map_or(Ok(()), |path| self.prove(path, delivery.key.as_ref()))?;
         let report =
             RunReport { proof, dirty: self.was_dirty, ..RunReport::of(&run, &folder.path, &self.observations, bundle) };
@@ -83,10 +80,26 @@ impl Job<'_> {
         })
     }
 
+    fn store_audits(&mut self, audits: Audits) -> Result<()> {
+        let folder = &self.writer.folder;
+        for (audited, part) in audits {
+            if let Some((name, text)) = part {
+                folder.put(&name, text.as_bytes())?;
+            }
+            self.observations.add_audit(audited);
+        }
+        folder.put_json(OBSERVATIONS_FILE, &self.observations)?;
+        self.memo.wishes.lacks_audits = false;
+        Ok(())
+    }
+
     fn prove(&self, path: &AbsPath, key: Option<&Key>) -> Result<()> {
         let folder = &self.writer.folder;
         let bytes = proof::pack(self.writer.state(), folder, Vec::new())?.into_bytes(key)?;
-        let export = command_line(["agentkit", "proof", "export", "--run", &folder.path, "--out", "FILE"]);
+        let mut export = command_line(["agentkit", "proof", "export", "--run", &folder.path, "--out", "FILE"]);
+        if key.is_some() {
+            export += " --key KEY";
+        }
         // The place was admitted before the run, which may have been long ago.
         let written = OutputKind::Proof.admit(self.system, path).and_then(|()| self.system.write(path, &bytes));
         written.map_err(|failure| failure.within(format_args!("the run is over, and `{export}` can prove it")))
@@ -120,7 +133,7 @@ impl Job<'_> {
             return Err(failure);
         }
         let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);
-        fail!(Interrupted, "interrupted; go on with `{resume}`, and any --key, --out or --trace again")
+        fail!(Interrupted, "interrupted; go on with `{resume}`, and any --key or --trace again")
     }
 
     /// Lets a run that is left unfinished be resumed after a restart. What a reviewer did to the tree is not accepted.

@@ -31,7 +31,7 @@ pub async fn run(system: &System<'_>, args: &Args) -> Result<Reply> {
         return ledger::verify_node(system, args, delivery).await;
     }
     let mut job = match args.get(&flags::RESUME) {
-        Some(run) => Job::resume(system, run, args).await?,
+        Some(run) => Job::resume(system, run, args, &delivery).await?,
         None => Job::start(system, Plan::from_flags(system, args, None, &delivery).await?).await?,
     };
     job.smoke().await?;

@@ -66,6 +66,7 @@ impl<'a> Plan<'a> {
             boot: system.boot_id().await,
             last_seen: None,
             is_under_review: false,
+            wishes: delivery.wishes(),
         };
 
         let given = |flag| args.get(flag).map(|name| system.input_object(name)).transpose();

@@ -51,10 +51,10 @@ fn ending(FailedCheck { command, last_lines }: &FailedCheck, paint: Paint) -> St
     format!("{heading}\n{lines}\n")
 }
 
-fn next_steps(Conclusion { report, run, is_resumable, failures, .. }: &Conclusion) -> Vec<Entry> {
+fn next_steps(Conclusion { report, run, is_resumable, failures, signed_by, .. }: &Conclusion) -> Vec<Entry> {
     let dir = command_line([&*report.run_dir]);
-    let resume = format!("agentkit verify run --resume {dir} --reviewer NAME");
-    let resume = Entry::quotes(&resume, Tone::Faint, "with any --key and --out");
+    let key = if signed_by.is_some() { " --key KEY" } else { "" };
+    let resume = Entry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME{key}"));
     match report.status {
         RunStatus::AwaitingReview => vec![
             resume,
@@ -64,7 +64,7 @@ fn next_steps(Conclusion { report, run, is_resumable, failures, .. }: &Conclusio
                 word(&run.planned_isolation_assurance)
             )),
             Entry::plain(&format!("agentkit verify run-final --run {dir}")),
-            Entry::plain(&format!("agentkit proof export --run {dir} --out proof.zip")),
+            Entry::plain(&format!("agentkit proof export --run {dir} --out proof.zip{key}")),
         ],
         RunStatus::ReviewRejected if *is_resumable => vec![resume],
         RunStatus::ReviewRejected => {

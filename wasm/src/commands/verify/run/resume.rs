@@ -11,12 +11,13 @@ use agentkit_core::run::{Run, Status};
 use agentkit_core::{invalid, require};
 
 use super::change::Change;
+use super::delivery::Delivery;
 use super::flags::*;
 use super::job::Job;
 use super::plan;
 use super::progress::Progress;
 use crate::agent::{Agent, Choice};
-use crate::checkout::{Checkout, Memo};
+use crate::checkout::{Checkout, Memo, isolation};
 use crate::cli::Args;
 use crate::commands::verify::session::RUNS;
 use crate::commands::verify::start::state_root;
@@ -28,7 +29,7 @@ use crate::system::System;
 
 impl<'a> Job<'a> {
     /// `run` is a run's folder, or its id.
-    pub async fn resume(system: &'a System<'a>, run: &str, args: &Args) -> Result<Self> {
+    pub async fn resume(system: &'a System<'a>, run: &str, args: &Args, delivery: &Delivery) -> Result<Self> {
         let dir = locate(system, run, args)?;
         let writer = Writer::<Run>::open(system, &dir, 0).await?;
         let run = writer.state();
@@ -55,6 +56,8 @@ impl<'a> Job<'a> {
         let (id, unmet) = (&run.run_id, unmet.join(", "));
         require!(unmet.is_empty(), "run {id} was begun without {unmet}; start a new run for that");
 
+        delivery.keep_the_key_from(&inputs.profile.environment(&isolation::environment(system, &memo.variables)))?;
+        memo.wishes = delivery.wishes_after(system, &memo.wishes)?;
         memo.timeout_ms = flags.timeout_ms().unwrap_or(memo.timeout_ms);
         memo.reviewer = Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(memo.reviewer);
         let needs_a_reviewer = run.status == Status::SmokePassed;
