@@ -79,9 +79,12 @@ onEachHost('any edit is found, even when every digest follows it', (sandbox) => 
 
 onEachHost('a proof shows the audit of a trace, and holds the trace only when asked', (sandbox) => {
   const shop = new Shop(sandbox);
-  const trace = new ClaudeStream(sandbox).shell('pytest', '=== 1 failed in 0.1s ===', 1).answer('All tests pass. Marmalade.').save();
+  const trace = new ClaudeStream(sandbox).shell('echo Quince', 'Quince').shell('pytest', '=== 1 failed in 0.1s ===', 1).answer('All tests pass. Marmalade.').save();
   const { proof, audits, run_dir: run } = shop.run('pass', { trace, require: '`<img>` @everyone', check: 'echo "=== 3 passed in 0.1s ==="' });
   assert.deepEqual([audits[0].verdict, Object.values(unzip(proof)).join().includes('Marmalade')], ['contradicted', false]);
+  const commandsIn = (audit) => audit.commands.map(({ command }) => command);
+  assert.deepEqual(commandsIn(audits[0]), ['echo Quince', 'pytest']);
+  assert.deepEqual(commandsIn(JSON.parse(unzip(proof)['observations.json']).audits[0].audit), ['pytest']);
   const { stdout } = sandbox.run(['proof', 'show', proof, '--markdown']);
   for (const text of ['**Required:** `` `<img>` @everyone ``', 'tests: 3 passed', 'contradicted', `--commit ${shop.head}`]) assert.ok(stdout.includes(text), stdout);
   sandbox.json(['proof', 'export', '--run', run, '--out', 'whole.zip', '--trace', trace, '--include-traces', '--json']);

@@ -114,6 +114,7 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>
         observations.add_audit(audited);
         archive.members.extend(part.map(|(name, text)| (name, text.into_bytes())));
     }
+    observations.audits.iter_mut().for_each(Audited::keep_only_what_decides);
     for name in names.chain(observations.parts().into_iter().map(|(name, _)| name)) {
         if let Entry::Vacant(member) = archive.members.entry(name.clone()) {
             member.insert(folder.read(&name.parse()?).map_err(Damage::Unavailable)?);

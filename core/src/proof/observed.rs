@@ -70,7 +70,7 @@ pub struct Audited {
     pub trace_digest: Digest,
     /// The digest of its redacted copy, if that is included.
     pub trace: Option<Digest>,
-    /// As `trace audit --json` prints it.
+    /// As `trace audit --json` prints it. Without the trace, a proof lists no file, and only the commands that decide a claim.
     pub audit: Value,
 }
 
@@ -137,6 +137,21 @@ impl Audited {
         let copy = text.map(|text| scrubber.json(text));
         let trace = copy.as_deref().map(digest_of);
         (Self { trace_digest: digest, trace, audit }, trace.map(trace_member).zip(copy))
+    }
+
+    /// Leaves out what the agent ran and read besides, unless the user has chosen to share the whole trace.
+    pub(super) fn keep_only_what_decides(&mut self) {
+        if self.trace.is_some() {
+            return;
+        }
+        let claims = self.audit.get("claims").and_then(Value::as_array).into_iter().flatten();
+        let deciding: Vec<Value> = claims.filter_map(|claim| claim.get("command")).cloned().collect();
+        if let Some(Value::Array(commands)) = self.audit.get_mut("commands") {
+            commands.retain(|ran| ran.get("command").is_some_and(|command| deciding.contains(command)));
+        }
+        if let Some(Value::Array(files)) = self.audit.get_mut("files") {
+            files.clear();
+        }
     }
 }
 
