@@ -1,6 +1,6 @@
 // No command takes the place of something that the user would miss.
 import { symlinkSync } from 'node:fs';
-import { flags, judged, newKey, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip, zip } from './support/proving.mjs';
+import { flags, judged, newKey, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, zip } from './support/proving.mjs';
 import { assert, onEachHost, times, until } from './support/sandbox.mjs';
 import { ClaudeStream } from './support/traces.mjs';
 
@@ -60,4 +60,33 @@ onEachHost('--resume does not forget the audit of an interrupted run', async (s)
   const resume = ['verify', 'run', '--resume', s.json(['verify', 'checkouts', '--json'])[0].run_id, '--json'];
   s.refused(resume, 'invalid_input', /give --trace again/);
   assert.equal(s.json([...resume, '--trace', trace]).audits.length, 1);
+});
+
+onEachHost('proofs that are attached at once are all kept', async (s) => {
+  const shop = new Shop(s);
+  const proofs = times(8, (index) => {
+    shop.commit({ 'count.txt': `${index}\n` });
+    return shop.run('fail', { check: 'false' }).proof;
+  });
+  const exits = await Promise.all(proofs.map((proof) => s.start(['proof', 'attach', proof, '--workdir', 'shop']).ended));
+  assert.deepEqual(exits, times(8, () => 0));
+  assert.equal(shop.git('notes', '--ref', 'agentkit', 'list').split('\n').length, 8);
+});
+
+onEachHost('a signed pass is not replaced by accident, and what is replaced can be had back', (s) => {
+  const [shop, { key, signers }] = [new Shop(s), newKey(s, 'ci')];
+  const attach = (proof, ...more) => ['proof', 'attach', proof, '--workdir', 'shop', ...more];
+  const gate = (problems) => judged(s, ['gate', '--workdir', 'shop', '--signers', signers], problems);
+  const first = shop.run('pass', { key }).proof;
+  for (const _ of ['once', 'again']) assert.equal(s.json(attach(first, '--json')).replaced, null);
+
+  const failure = shop.run('fail', { key, check: 'false' }).proof;
+  s.complains(attach(shop.run('pass').proof), 2, /signature that this one lacks; give --replace/);
+  s.complains(attach(shop.run('pass', { key: newKey(s, 'other').key }).proof), 2, /signature that this one lacks/);
+  s.complains(attach(failure), 2, /a signed pass.*--replace/);
+  gate([]);
+
+  assert.equal(s.json(attach(failure, '--replace', '--json')).replaced, shop.git('hash-object', first));
+  gate(['not_passed']);
+  assert.ok(s.output(attach(first)).includes(`git cat-file blob ${shop.git('hash-object', failure)}`));
 });

@@ -33,6 +33,7 @@ use crate::evidence;
 use crate::folder::{Damage, Folder};
 use crate::inputs::{CONTRACT_FILE, PROFILE_FILE};
 use crate::invalid::Invalid;
+use crate::outcome::Outcome;
 use crate::path::SafePath;
 use crate::run::Run;
 use crate::{json, order};
@@ -72,6 +73,26 @@ impl Proof {
     /// The keys that its signatures say they are from. Only [`verify`] shows whether they are.
     pub fn claimed_keys(&self) -> Vec<&str> {
         self.envelope.signatures.iter().map(|it| it.keyid.as_deref().unwrap_or("an unnamed key")).collect()
+    }
+
+    /// What `earlier` is, if nobody should put this proof in its place without meaning to.
+    pub fn loss_in_replacing(&self, earlier: &Verified) -> Option<&'static str> {
+        if earlier.verdict.finding(Problem::NeedsUpgrade).is_some() {
+            return Some("a proof from a newer agentkit");
+        }
+        if earlier.verdict.finding(Problem::WrongCommit).is_some() {
+            return None;
+        }
+        let earlier = earlier.proof.as_ref()?;
+        let (signers, earlier_signers) = (self.claimed_keys(), earlier.claimed_keys());
+        let is_a_pass = |proof: &Self| proof.contents.evidence.terminal_outcome == Outcome::Pass;
+        if earlier_signers.iter().any(|key| !signers.contains(key)) {
+            Some("a proof with a signature that this one lacks")
+        } else if !earlier_signers.is_empty() && is_a_pass(earlier) && !is_a_pass(self) {
+            Some("a signed pass, and this proof is no pass")
+        } else {
+            None
+        }
     }
 
     /// The zip file, with one more signature if there is a key.

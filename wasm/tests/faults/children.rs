@@ -62,6 +62,7 @@ fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) ->
             store(program, disk, &format!("{OBJECTS}/blob"), stdin, "loose-object");
             "blob\n".into()
         }
+        "notes" if has("list") => disk.file(NOTE).map(|blob| String::from_utf8_lossy(blob).into()).unwrap_or_default(),
         "notes" => {
             store(program, disk, NOTE, args[args.len() - 2].as_bytes(), "reference");
             String::new()

@@ -16,5 +16,6 @@ pub const ALLOW_UNSIGNED: Flag =
     Flag::switch("allow-unsigned", "Disregard signatures, and so trust whoever made the file");
 pub const COMMIT: Flag = Flag::value("commit", "SHA", "The full id of the commit that it must be about");
 pub const CONTRACT_DIGEST: Flag = Flag::value("contract-digest", "DIGEST", "The contract that it must be about");
+pub const REPLACE: Flag = Flag::switch("replace", "Even in place of a signed proof that says more than this one");
 pub const MARKDOWN: Flag = Flag::switch("markdown", "For a pull request");
 pub const JSON: Flag = Flag::switch("json", "Print the result as JSON");

@@ -1,5 +1,6 @@
 //! `agentkit proof`: make, sign, show and judge a proof, and carry it in Git notes.
 
+mod attach;
 pub mod flags;
 mod judge;
 mod notes;
@@ -52,10 +53,10 @@ pub static PROOF_GROUP: Group = Group {
             example: "--run $RUN --out proof.zip",
             flags: [RUN, OUT, TRACE, INCLUDE_TRACES, KEY, JSON],
         ),
-        command!("attach" => notes::attach,
+        command!("attach" => attach::attach,
             about: "Make a proof its commit's Git note, under refs/notes/agentkit",
             example: "proof.zip",
-            flags: [PROOF, WORKDIR, JSON],
+            flags: [PROOF, REPLACE, WORKDIR, JSON],
         ),
         command!("gate" => notes::gate,
             about: "Check the proof that is attached to a commit, before a merge",

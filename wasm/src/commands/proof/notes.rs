@@ -1,43 +1,17 @@
-//! `proof attach` and `proof gate`: a proof travels as its commit's Git note.
+//! `proof gate`, and the Git note in which a proof travels.
 
 use agentkit_core::artifact::ObjectId;
 use agentkit_core::proof::merge::{Ancestry, OlderBase, Target};
 use agentkit_core::proof::{self, Expectations, Problem, Proof, Verified};
 
-use super::flags::{BASE, PROOF, REVISION, WORKDIR};
-use super::{Written, judge};
+use super::flags::{BASE, REVISION, WORKDIR};
+use super::judge;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::git::Git;
 use crate::system::System;
 
-const NOTES: &str = "refs/notes/agentkit";
-
-/// By default Git flushes neither, and an object that a power cut has emptied is never written again.
-const DURABLY: &str = "core.fsync=loose-object,reference";
-
-/// For a CI job that has no Git identity. It only labels the commit that holds the notes.
-const STAND_IN: [(&str, &str); 4] = [
-    ("GIT_AUTHOR_NAME", "agentkit"),
-    ("GIT_AUTHOR_EMAIL", "agentkit@localhost"),
-    ("GIT_COMMITTER_NAME", "agentkit"),
-    ("GIT_COMMITTER_EMAIL", "agentkit@localhost"),
-];
-
-pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let name = args.text(&PROOF)?;
-    let bytes = system.open_input(name)?.read_to_end(proof::MAX_SIZE)?;
-    let proof = Proof::open(&bytes).map_err(|problem| problem.within(name))?;
-    let git = repository(system, args).await?;
-    let commit = git.commit(&proof.contents.evidence.artifact_ref.artifact_sha).await?;
-
-    let store = ["-c", DURABLY, "hash-object", "-w", "--no-filters", "--stdin"];
-    let blob = git.ask_with(&store, &[], bytes)?.text().await?;
-    let identity = if git.line(&["var", "GIT_COMMITTER_IDENT"]).await?.is_some() { &[][..] } else { &STAND_IN };
-    let add = ["-c", DURABLY, "notes", "--ref", NOTES, "add", "--force", "--reuse-message", blob.trim(), &commit];
-    git.ask_with(&add, identity, Vec::new())?.bytes().await?;
-    Ok(Written::of(&proof, name).reply(args, &format!("Attached to {commit}. Share it with `git push origin {NOTES}`")))
-}
+pub(super) const NOTES: &str = "refs/notes/agentkit";
 
 pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (signers, revision) = (judge::signers(system, args)?, args.get(&REVISION).unwrap_or("HEAD"));
@@ -78,15 +52,24 @@ async fn ancestry(git: &Git<'_>, base: &ObjectId, commit: &ObjectId, target: &Ob
 }
 
 async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>) -> Result<Verified> {
-    let Some(blob) = git.line(&["notes", "--ref", NOTES, "list", commit]).await? else {
+    let Some(blob) = note_of(git, commit).await? else {
         let reason = format!("none is attached to {commit}; fetch them with `git fetch origin {NOTES}:{NOTES}`");
         return Ok(Problem::NoProof.because(reason).into());
     };
-    let size = git.ask(&["cat-file", "-s", &blob])?.text().await?;
+    verify_blob(git, &blob, expected).await
+}
+
+/// The id of the blob that is attached to a commit.
+pub(super) async fn note_of(git: &Git<'_>, commit: &ObjectId) -> Result<Option<String>> {
+    git.line(&["notes", "--ref", NOTES, "list", commit]).await
+}
+
+pub(super) async fn verify_blob(git: &Git<'_>, blob: &str, expected: &Expectations<'_>) -> Result<Verified> {
+    let size = git.ask(&["cat-file", "-s", blob])?.text().await?;
     if let Err(oversized) = proof::MAX_SIZE.admit("it", size.trim().parse().unwrap_or(u64::MAX)) {
         return Ok(Problem::NotAProof.because(oversized).into());
     }
-    Ok(proof::verify(&git.ask(&["cat-file", "blob", &blob])?.bytes().await?, expected))
+    Ok(proof::verify(&git.ask(&["cat-file", "blob", blob])?.bytes().await?, expected))
 }
 
 /// The one that `--workdir` names, or this one.
