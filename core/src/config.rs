@@ -78,7 +78,7 @@ impl FromStr for CommandLine {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let in_a_shell = command_line(["sh", "-c", text]);
+        let in_a_shell = in_a_shell(text);
         let words = plain_words(text.trim()).map_err(|problem| match problem {
             NotPlain::Special(_) => invalid!("`{text}` is run without a shell, and {problem}; write {in_a_shell}"),
             NotPlain::Unfinished => invalid!("`{text}` cannot be split into words: {problem}"),
@@ -90,6 +90,16 @@ impl FromStr for CommandLine {
             "`{text}` is run without a shell, so it cannot set a variable; use --env, or write {in_a_shell}"
         );
         Ok(command)
+    }
+}
+
+/// The command that has a shell run `script`, and fails if any part of it does.
+fn in_a_shell(script: &str) -> String {
+    // A plain `sh -c 'npm test | tail'` would exit as `tail` does, whatever the tests did.
+    if script.contains(['|', ';', '\n']) {
+        command_line(["bash", "-c", &format!("set -eo pipefail; {script}")])
+    } else {
+        command_line(["sh", "-c", script])
     }
 }
 
@@ -147,7 +157,7 @@ mod tests {
         for (text, cause) in [
             ("check = []", "check"),
             ("\nchecks = [", "line 2"),
-            ("checks = ['a | b']", "sh -c 'a | b'"),
+            ("checks = ['a | b']", "bash -c 'set -eo pipefail; a | b'"),
             ("setup = ['CI=1 make']", "--env"),
             ("reviewer = 'nobody'", "codex"),
             ("protect = ['tests/*']", "no pattern"),

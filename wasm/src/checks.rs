@@ -1,5 +1,6 @@
 //! The check runner: frozen files, a bare environment, a time limit and a redacted log, between two Git gates.
 
+use agentkit_core::audit::summary::Summary;
 use agentkit_core::check::{CheckResult, FileIdentity, Identities, Log, argument_key, file_arguments};
 use agentkit_core::digest::Digest;
 use agentkit_core::inputs::{Inputs, Setting};
@@ -45,8 +46,9 @@ pub struct Limits {
 pub struct Finished {
     pub ending: Ending,
     pub log: String,
-    /// The true end, even if the log was cut. It is empty after an exit with 0.
+    /// The true end, even if the log was cut.
     pub last_lines: String,
+    pub summary: Summary,
 }
 
 impl Surroundings {
@@ -65,8 +67,9 @@ pub async fn watch(child: Child<'_>, lock: &Lock<'_>, limits: Limits, redactor: 
     lock.extend_to(child.pid)?;
     let mut log = Log::new(limits.max_log_bytes);
     let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
-    let last_lines = if ending == Ending::Exited(0) { String::new() } else { log.ending(LAST_LINES, redactor) };
-    Ok(Finished { ending, log: log.finish(redactor), last_lines })
+    let last_lines = log.ending(LAST_LINES, redactor);
+    let summary = log.take_summary();
+    Ok(Finished { ending, log: log.finish(redactor), last_lines, summary })
 }
 
 impl Runner<'_, '_> {
@@ -81,7 +84,8 @@ impl Runner<'_, '_> {
         let child = system.spawn(&program).map_err(cannot_run)?;
         let limits =
             Limits { timeout_ms: check.timeout_ms.get(), max_log_bytes: self.profile.runtime.max_log_bytes.get() };
-        let Finished { ending, log, last_lines } = watch(child, self.lock, limits, &self.surroundings.redactor).await?;
+        let Finished { ending, log, last_lines, summary } =
+            watch(child, self.lock, limits, &self.surroundings.redactor).await?;
         let exit_code = match ending {
             Ending::Exited(code) => Some(code.into()),
             Ending::TimedOut => None,
@@ -89,7 +93,7 @@ impl Runner<'_, '_> {
         };
         self.gate.pass_again().await.map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
 
-        let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes()));
+        let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes())).held_against(&summary);
         self.folder.put(&result.log_ref, log.as_bytes())?;
         Ok((result, last_lines))
     }

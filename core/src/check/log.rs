@@ -1,5 +1,6 @@
 //! A command's output as it is stored: stdout, then stderr, redacted and cut to size.
 
+use crate::audit::summary::{Summary, SummaryStream};
 use crate::redact::Redactor;
 
 /// Whatever a profile asks for, no log is longer.
@@ -26,6 +27,7 @@ struct Stream {
     overflowed: bool,
     /// The last of what was not kept.
     tail: Vec<u8>,
+    summaries: SummaryStream,
 }
 
 impl Log {
@@ -51,6 +53,13 @@ impl Log {
         [&self.stdout, &self.stderr].map(|stream| stream.ending(count, redactor)).concat()
     }
 
+    /// What all of the output sums up, even the part that the log will lack. It can be taken once.
+    pub fn take_summary(&mut self) -> Summary {
+        let stdout = std::mem::take(&mut self.stdout.summaries).finish();
+        let stderr = std::mem::take(&mut self.stderr.summaries).finish();
+        stdout.followed_by(stderr)
+    }
+
     pub fn finish(self, redactor: &Redactor) -> String {
         let mut output = self.stdout.kept;
         if !self.stdout.overflowed && !self.stderr.kept.is_empty() {
@@ -73,6 +82,7 @@ impl Log {
 impl Stream {
     /// More than `limit` is kept, since redaction comes before the cut and may shorten the text.
     fn push(&mut self, bytes: &[u8], limit: usize) {
+        self.summaries.push(bytes);
         let room = limit + 4 * LONGEST_SECRET - self.kept.len();
         self.kept.extend_from_slice(bytes.get(..room).unwrap_or(bytes));
         self.overflowed |= bytes.len() > room;

@@ -3,12 +3,15 @@
 mod arguments;
 mod identity;
 mod log;
+mod objection;
 
 pub use arguments::absolute_paths;
 pub use identity::{FileIdentity, Identities, argument_key, editable_source, file_arguments};
 pub use log::Log;
+pub use objection::Objection;
 use serde::{Deserialize, Serialize};
 
+use crate::audit::summary::Summary;
 use crate::digest::Digest;
 use crate::field::Text;
 use crate::profile::Check;
@@ -36,6 +39,10 @@ pub struct CheckResult {
     pub expected_exit_codes: Vec<i64>,
     pub timed_out: bool,
     pub passed: bool,
+    /// Why it did not pass, although it exited with 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
+    pub objection: Option<Objection>,
     pub log_digest: Digest,
     /// The log's path from the run's folder.
     pub log_ref: String,
@@ -66,9 +73,21 @@ impl CheckResult {
             expected_exit_codes: check.expected_exit_codes.to_vec(),
             timed_out: exit_code.is_none(),
             passed: exit_code.is_some_and(|code| check.expected_exit_codes.contains(&code)),
+            objection: None,
             log_digest,
             log_ref: log_ref(log_digest),
         }
+    }
+
+    /// This result, held against what the check's own output sums up.
+    pub fn held_against(self, summary: &Summary) -> Self {
+        let objection = self.objection_in(summary);
+        Self { passed: self.passed && objection.is_none(), objection, ..self }
+    }
+
+    /// What speaks against a pass. A check that is meant to exit with another code than 0 may show what it likes.
+    pub fn objection_in(&self, summary: &Summary) -> Option<Objection> {
+        if self.passed && self.exit_code == Some(0) { Objection::find(&self.argv, summary) } else { None }
     }
 
     pub fn ended_as_expected(&self) -> bool {

@@ -1,6 +1,7 @@
 //! A proof's members as typed values, once they are found to agree with each other.
 
 use super::archive::Archive;
+use super::recheck::checks_judged_otherwise;
 use super::{Caveat, Finding, OBSERVATIONS_FILE, Observations, Problem, Recheck, RulesVersion, Statement, versions};
 use crate::digest::Digest;
 use crate::evidence::{self, Evidence};
@@ -81,7 +82,10 @@ impl Contents {
         );
 
         let recheck = recheck(&evidence, &inputs, &observations, archive)?;
-        let caveats = recheck.iter().filter_map(Recheck::caveat).collect();
+        let mut caveats: Vec<_> = recheck.iter().filter_map(Recheck::caveat).collect();
+        if observations.rules_version < RulesVersion::CURRENT {
+            caveats.extend(checks_judged_otherwise(&evidence, archive));
+        }
         Ok(Self { evidence, inputs, observations, recheck, caveats })
     }
 }

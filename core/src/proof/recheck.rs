@@ -1,15 +1,19 @@
-//! Holding a stored review against today's gates.
+//! Holding a stored review and stored checks against today's rules.
 //!
 //! Under the rules that judged it, the gates must find exactly what the proof states. Under other rules a difference is no
 //! sign of forgery: the proof stands, and its review is no longer called checked.
 
 use super::observed::{file_member, is_alike};
 use super::{Attempt, Caveat, CaveatCode, DIFF_FILE, RulesVersion, trace_member};
+use crate::audit::summary::Summary;
+use crate::check::Log;
+use crate::evidence::Evidence;
 use crate::folder::Folder;
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::redact::REDACTED;
 use crate::review::{Examined, Gates, Judgement, Material, Problem};
+use crate::terminal::argv_line;
 use crate::{invalid, order, require};
 
 /// What today's gates make of a review that was accepted.
@@ -94,6 +98,24 @@ impl Recheck {
         };
         Some(Caveat { code, reason })
     }
+}
+
+/// A caveat for each check that older rules passed, and whose log today's rules would hold against it.
+pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) -> Vec<Caveat> {
+    let mut reasons = Vec::new();
+    for check in evidence.stages.checks() {
+        // A log that was cut has lost its summary.
+        let Ok(log) = folder.text(&check.log_ref) else { continue };
+        if !Log::was_cut(log.as_bytes())
+            && let Some(objection) = check.objection_in(&Summary::of(&log))
+        {
+            let command = argv_line(&check.argv);
+            reasons
+                .push(format!("an older agentkit passed `{command}`, and today's would not: {}", objection.meaning()));
+        }
+    }
+    let reasons = order::distinct(reasons.into_iter());
+    reasons.into_iter().map(|reason| Caveat { code: CaveatCode::CheckJudgedOtherwise, reason }).collect()
 }
 
 fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, Invalid> {

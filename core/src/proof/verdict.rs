@@ -79,7 +79,7 @@ crate::words! {
         NeedsUpgrade,
     }
 
-    pub enum CaveatCode { ReviewJudgedOtherwise, LinesRedacted }
+    pub enum CaveatCode { ReviewJudgedOtherwise, CheckJudgedOtherwise, LinesRedacted }
 }
 
 impl Problem {

@@ -9,8 +9,8 @@ use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::review::{Exemption, Problem};
 
-/// The version of the rules that judged a run: the reviewer's gates, with the trace readers, shell tables and exemptions
-/// under them.
+/// The version of the rules that judged a run: what fails a check, and the reviewer's gates, with the trace readers,
+/// shell tables and exemptions under them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RulesVersion(u32);

@@ -232,9 +232,10 @@ impl Parts<'_> {
     }
 
     fn result(&self, stage: &'static str, check: &CheckResult) -> CheckView {
-        let status = match check.exit_code {
+        let status = match (check.exit_code, check.objection) {
             _ if check.passed => Tone::Good.named(&"passed"),
-            Some(code) if !check.timed_out => Tone::Bad.badge(&"failed", format!("Exit {code}")),
+            (_, Some(objection)) => Tone::Bad.badge(&"failed", format!("Exit 0, but {}", objection.meaning())),
+            (Some(code), None) if !check.timed_out => Tone::Bad.badge(&"failed", format!("Exit {code}")),
             _ => Tone::Bad.badge(&"failed", "Timed out"),
         };
         let id = [check.check_id.to_string()];

@@ -8,10 +8,12 @@ use serde::Serialize;
 use crate::shell::listed;
 
 const PASSED: &str = "passed passing pass xpassed";
-const FAILED: &str = "failed failing fail failures error errors cancelled uncaught timed successes";
-const SKIPPED: &str = "skipped ignored pending xfailed todo";
-/// A line with any other word than these and the three above is somebody's prose.
-const NEUTRAL: &str = "test tests run total in ok FAILED measured filtered out finished deselected selected warning \
+const FAILED: &str = "failed failing fail failure failures error errors cancelled uncaught timed successes";
+const SKIPPED: &str = "skipped skip skips ignored pending xfailed todo excluded";
+/// What a runner calls its tests, when it gives their total and not how many passed.
+const TOTAL: &[&str] = &["test", "tests", "doctest", "doctests", "example", "examples", "spec", "specs", "runs"];
+/// A line with any other word than these and those above is somebody's prose.
+const NEUTRAL: &str = "run completed assertions total in ok FAILED measured filtered out finished deselected selected warning \
     warnings rerun subtests slow flaky leaky exception exceptions step steps expected s ms m";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -54,21 +56,43 @@ impl fmt::Display for Counts {
     }
 }
 
-/// Reads `2 passed, 1 failed in 0.1s`.
+/// Reads `2 passed, 1 failed in 0.1s`, and `3 examples, 1 failure`.
 pub fn numbers_first(line: &str) -> Option<Counts> {
-    let (mut counts, mut number, mut counted) = (Counts::default(), None, false);
-    for word in line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    let mut counts = Counts::default();
+    // The number that waits for the word that says what it counts.
+    let mut number = None;
+    let mut total = 0_u64;
+    let mut has_total = false;
+    let mut has_passes = false;
+    let mut has_counts = false;
+    let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).peekable();
+    while let Some(word) = words.next() {
         if word.starts_with(|c: char| c.is_ascii_digit()) {
             number = word.parse().ok();
         } else if counts.add(word, number.unwrap_or(0)) || word == "deselected" {
-            counted |= number.take().is_some();
-        } else if !listed(NEUTRAL, word) {
-            return None;
-        } else if !listed("test tests", word) {
+            if number.take().is_some() {
+                has_counts = true;
+                has_passes |= listed(PASSED, word) || word == "deselected";
+            }
+        } else if TOTAL.contains(&word) {
+            // In `2 tests failed`, the number is that of the next word.
+            let is_qualified = words.peek().is_some_and(|next| Counts::default().add(next, 0));
+            if !is_qualified && let Some(tests) = number.take() {
+                total = total.saturating_add(tests);
+                has_total = true;
+            }
+        } else if listed(NEUTRAL, word) {
             number = None;
+        } else {
+            return None;
         }
     }
-    (counted || line.trim() == "0 total").then_some(counts)
+    if has_total && !has_passes {
+        counts.passed = total.saturating_sub(counts.total());
+    }
+    // `0 errors` alone does not say that no test ran.
+    let says_what_ran = has_passes || has_total || counts.total() > 0;
+    ((has_counts && says_what_ran) || line.trim() == "0 total").then_some(counts)
 }
 
 /// Reads `failures=1, skipped=2`.

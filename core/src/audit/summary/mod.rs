@@ -2,6 +2,7 @@
 
 mod counts;
 mod scan;
+mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -9,6 +10,7 @@ use std::borrow::Cow;
 
 pub use counts::Counts;
 pub(super) use scan::Scan;
+pub use stream::SummaryStream;
 
 use crate::trace::split_lines;
 
@@ -32,6 +34,9 @@ pub enum Sign {
     CompileError,
     /// What started the runner ended in failure.
     ScriptFailed,
+    /// A line about a single test. Go calls a package ok even if all its tests were skipped.
+    OnePassed,
+    OneSkipped,
 }
 
 impl Summary {
@@ -66,8 +71,22 @@ impl Summary {
                 Sign::Passed => counts.is_some_and(|counts| counts.passed > 0),
                 Sign::Failed => counts.is_some_and(|counts| counts.failed > 0),
                 Sign::NoTests => counts.is_some_and(|counts| counts.passed == 0 && counts.failed == 0),
-                Sign::Built | Sign::CompileError | Sign::ScriptFailed => false,
+                Sign::Built | Sign::CompileError | Sign::ScriptFailed | Sign::OnePassed | Sign::OneSkipped => false,
             }
+    }
+
+    /// Whether some test passed, and was not merely skipped.
+    pub fn shows_a_test_passing(&self) -> bool {
+        let has_counted_one = self.counts().is_some_and(|counts| counts.passed > 0);
+        has_counted_one || self.shows(Sign::OnePassed) || (self.shows(Sign::Passed) && !self.shows(Sign::OneSkipped))
+    }
+
+    /// The summary of this output and of one that follows it.
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.parts.extend(later.parts);
+        self.signs.extend(later.signs);
+        self.is_total |= later.is_total;
+        self
     }
 
     pub fn is_empty(&self) -> bool {

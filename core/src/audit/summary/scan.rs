@@ -17,6 +17,12 @@ const SIGNS: &[(&str, &str, Sign)] = &[
     ("FAIL\t", "[build failed]", Sign::CompileError),
     ("FAIL\t", "", Sign::Failed),
     ("--- FAIL: ", "", Sign::Failed),
+    ("--- PASS: ", "", Sign::OnePassed),
+    ("--- SKIP: ", "", Sign::OneSkipped),
+    ("The following tests FAILED", "", Sign::Failed), // ctest
+    ("FAILURES!", "", Sign::Failed),                  // PHPUnit
+    ("ERRORS!", "", Sign::Failed),
+    ("Failed!", "- Failed:", Sign::Failed), // dotnet
     ("error: test failed", "", Sign::Failed),
     ("error: doctest failed", "", Sign::Failed),
     ("error: test run failed", "", Sign::Failed),
@@ -37,7 +43,14 @@ const SIGNS: &[(&str, &str, Sign)] = &[
     ("ok  \t", "[no tests to run]", Sign::NoTests),
     ("ok  \t", "", Sign::Passed),
     ("?   \t", "[no test files]", Sign::NoTests),
+    ("Passed!", "- Failed:", Sign::Passed), // dotnet
+    ("OK (", " assertion", Sign::Passed),   // PHPUnit
     ("No tests found", "", Sign::NoTests),
+    ("No tests were found", "", Sign::NoTests),       // ctest
+    ("No tests executed", "", Sign::NoTests),         // PHPUnit
+    ("No test matches the given", "", Sign::NoTests), // dotnet
+    ("make: ", "test' is up to date", Sign::NoTests),
+    ("make: Nothing to be done for ", "test'", Sign::NoTests),
     ("No test files found", "", Sign::NoTests),
     ("Error: No test files found", "", Sign::NoTests),
     ("> echo ", "o test", Sign::NoTests), // npm shows a script that only says "no tests"
@@ -68,9 +81,12 @@ const TALLIES: &[(&str, &str, Role)] = &[
     ("", " pending", Role::Rider),
     ("", " test passed", Role::Part), // AVA
     ("", " tests passed", Role::Part),
+    ("", " failure", Role::Part), // RSpec, Jasmine, ExUnit, Minitest, Bats
     ("", " test", Role::Rider),
     ("", " uncaught exception", Role::Rider),
     ("", " passed (", Role::Part), // Playwright
+    ("", " pass", Role::Part),     // Bun
+    ("", " fail", Role::Rider),    // Bun, Playwright
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,7 +99,7 @@ enum Role {
 
 /// Most lines of a log are no summary, and their first two bytes show it.
 static OPENINGS: LazyLock<Openings> = LazyLock::new(|| {
-    const IN_NO_TABLE: [&str; 8] = ["Starting", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
+    const IN_NO_TABLE: [&str; 9] = ["Starting", "not ok", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
     Openings::of(SIGNS.iter().map(|sign| sign.0).chain(TALLIES.iter().map(|tally| tally.0)).chain(IN_NO_TABLE))
 });
 
@@ -128,6 +144,8 @@ impl Scan {
         let fits = |start: &str, holds: &str| line.strip_prefix(start).is_some_and(|rest| rest.contains(holds));
         if let Some((.., sign)) = SIGNS.iter().find(|(start, holds, _)| fits(start, holds)) {
             self.sign(*sign);
+        } else if line == "FAIL" || (!is_indented && is_a_tap_failure(line)) {
+            self.sign(Sign::Failed);
         } else if fits("Starting ", " across ") {
             self.in_nextest = true;
         } else if !(line.starts_with("test result") && (self.in_nextest || is_indented)) {
@@ -207,4 +225,10 @@ impl Scan {
         self.summary.parts.push(counts);
         Some(())
     }
+}
+
+/// TAP marks a failure that is expected with a directive.
+fn is_a_tap_failure(line: &str) -> bool {
+    let is_numbered = line.strip_prefix("not ok ").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    is_numbered && !line.to_ascii_uppercase().contains("# TODO")
 }

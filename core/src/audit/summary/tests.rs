@@ -34,6 +34,13 @@ fn each_runner_is_counted() {
             "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.1 s -- in CartTest\n[ERROR] Tests run: 7, Failures: 1, Errors: 1, Skipped: 1",
             "4/2/1",
         ),
+        ("3 examples, 1 failure, 1 pending", "1/1/1"),
+        ("1 doctest, 2 tests, 0 failures", "3/0/0"),
+        ("3 runs, 7 assertions, 1 failures, 0 errors, 1 skips", "1/1/1"),
+        ("5 tests completed, 2 failed", "3/2/0"),
+        (" 2 pass\n 1 skip\n 1 fail", "2/1/0"),
+        ("  1 failed\n    a.spec.js:3:1 › adds\n  2 passed (1.4s)", "2/1/0"),
+        ("ok 1 adds\nnot ok 2 rounds", "Failed"),
         ("a.ts(1,4): error TS2322: no\nb.c:1:2: fatal error: no", "CompileError"),
     ] {
         assert_eq!(read(output), expected, "{output}");
@@ -46,6 +53,8 @@ fn other_lines_with_numbers_are_no_summary() {
         "3 failed logins in 10 minutes",
         "12 files changed in 2s",
         "1 pending",
+        "0 errors in 2s",
+        "not ok 2 rounds # TODO later",
         "# pass 4",
         "OK",
         "  ✓ reports error TS2322 with its place",

@@ -63,10 +63,11 @@ fn on_base(check: &Executed) -> Entry {
 }
 
 fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
-    let (tone, ending) = match result.exit_code {
+    let (tone, ending) = match (result.exit_code, result.objection) {
         _ if result.passed => (Tone::Good, "passed".to_owned()),
-        Some(code) => (Tone::Bad, format!("failed with exit code {code}")),
-        None => (Tone::Bad, "timed out".to_owned()),
+        (_, Some(objection)) => (Tone::Bad, format!("exited with 0, but {}", objection.meaning())),
+        (Some(code), None) => (Tone::Bad, format!("failed with exit code {code}")),
+        (None, None) => (Tone::Bad, "timed out".to_owned()),
     };
     // A log that was cut may have lost some of its summaries.
     let log = (facts.member)(&result.log_ref).filter(|log| !Log::was_cut(log));
