@@ -52,6 +52,13 @@ onEachHost('agentkit.toml is the base\'s, and flags add to it', (sandbox) => {
   assert.deepEqual([report.failed_checks, report.notices], [['check-1'], [{ code: 'check_definition_changed', path: 'agentkit.toml', line: null }]]);
 });
 
+onEachHost('a commit that rewrites the script of a check or of a set-up is noticed', (sandbox) => {
+  const scripts = (status) => ({ 'test.sh': `exit ${status}\n`, 'ci/prepare.sh': `exit ${status}\n`, 'ci/release.sh': `exit ${status}\n` });
+  const shop = new Shop(sandbox, { ...scripts(1), Makefile: 'prepare:\n\tsh ci/prepare.sh\n' }, scripts(0));
+  const { notices } = shop.run('pass', { check: ['sh test.sh', 'grep coupon cart.js'], setup: 'make prepare' });
+  assert.deepEqual(notices.map(({ code, path }) => `${code} ${path}`), ['check_definition_changed ci/prepare.sh', 'check_definition_changed test.sh']);
+});
+
 onEachHost('set-up may add files, but neither fail nor change the commit', (sandbox) => {
   const shop = new Shop(sandbox);
   const { proof } = shop.run('pass', { setup: 'touch made', check: 'touch report.xml' });
@@ -91,7 +98,7 @@ onEachHost('submodules are filled in, and a shallow clone will do', (sandbox) =>
 onEachHost('tests that pass without the change are noticed', (sandbox) => {
   const shop = new Shop(sandbox, { 'tests/old.sh': 'false\n' }, { 'tests/old.sh': null, 'tests/real.sh': 'grep coupon cart.js\n', 'tests/idle.sh': 'test ! -e tests/old.sh\n' });
   const codes = (check) => shop.run('pass', { check, 'expect-fail-on-base': true }).notices.map(({ code }) => code);
-  assert.deepEqual([codes('sh tests/real.sh'), codes('sh tests/idle.sh')], [[], ['tests_pass_on_base']]);
+  assert.deepEqual([codes('sh tests/real.sh'), codes('sh tests/idle.sh')], [['check_definition_changed'], ['check_definition_changed', 'tests_pass_on_base']]);
 });
 
 acrossHosts('a run is resumed with its variables, and lists the review that was rejected', (first, second) => {

@@ -10,6 +10,7 @@ mod notices;
 mod on_base;
 mod patch;
 mod paths;
+mod scripts;
 mod source;
 mod suite;
 mod weakening;
@@ -20,6 +21,7 @@ pub use notices::{Notice, NoticeCode, notices};
 pub use on_base::passing_on_base;
 pub use patch::{FilePatch, Line, LineKind, parse_diff};
 pub use paths::is_test_material;
+pub use scripts::{CheckCommand, CommitFiles, changed_scripts};
 
 /// One file that differs between the base and the commit. A rename has two paths.
 #[derive(Clone, Debug)]

@@ -7,6 +7,7 @@ mod change;
 mod delivery;
 pub mod flags;
 mod job;
+mod notices;
 mod plan;
 mod progress;
 mod report;

@@ -1,7 +1,7 @@
 //! From a plan to a job.
 
 use agentkit_core::artifact::{ArtifactRef, ObjectFormat};
-use agentkit_core::change::{notices, passing_on_base};
+use agentkit_core::change::passing_on_base;
 use agentkit_core::digest::Digest;
 use agentkit_core::inputs::Inputs;
 use agentkit_core::json;
@@ -12,6 +12,7 @@ use agentkit_core::run::OwnCheckout;
 
 use super::change::Change;
 use super::job::Job;
+use super::notices;
 use super::plan::Plan;
 use super::progress::Progress;
 use super::setup::Workshop;
@@ -39,8 +40,8 @@ impl<'a> Job<'a> {
         // Before set-up, since a protected file may be what set-up runs.
         let (artifact, mut gate) = admit(system, &plan, &tree).await?;
         let change = Change::gather(system, &plan.origin, &tree, &artifact, &plan.memo).await?;
-        let scope = plan.has_own_contract.then_some(&plan.inputs.contract.scope);
-        let mut observations = Observations { notices: notices(&change.files, scope), ..Observations::default() };
+        let notices = notices::gather(system, &plan, &tree, &change.files);
+        let mut observations = Observations { notices, ..Observations::default() };
 
         let mut workshop = Workshop { system, plan: &plan, checkout: &checkout, progress: &progress, logs: Vec::new() };
         observations.setup = workshop.set_up(&tree).await?;
