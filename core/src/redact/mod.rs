@@ -3,50 +3,40 @@
 mod keys;
 mod scrub;
 mod shapes;
+mod values;
+mod words;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use keys::KeyLines;
 pub use scrub::Scrubber;
-use shapes::{SHAPES, home_path, matches, occurrences};
+use shapes::{SHAPES, home_path, matches};
+use values::Values;
 
 use crate::json::Value;
 use crate::order;
 
 pub const REDACTED: &str = "[REDACTED]";
 
-/// A variable holds a secret if its name, in lower case, holds one of these.
-const SECRET_NAMES: &[&str] = &[
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "credential",
-    "apikey",
-    "api_key",
-    "api-key",
-    "accesskey",
-    "access_key",
-    "access-key",
-    "privatekey",
-    "private_key",
-    "private-key",
-];
-
-/// Redacts the well-known shapes of secrets, and the values of the secret variables that it was given.
+/// Redacts logs and messages: the well-known shapes of secrets, and the values of the variables that it was given.
 #[derive(Default)]
 pub struct Redactor {
-    values: Vec<String>,
+    values: Values,
 }
 
 impl Redactor {
+    /// Knows the values of the variables whose names say that they are secret.
     pub fn for_environment(variables: &[(String, String)]) -> Self {
-        Self::for_values(secret_values(variables))
+        let mut values = Values::default();
+        values.add_environment(variables);
+        Self { values }
     }
 
-    pub fn for_values<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        Self { values: secrets.filter(|value| !value.is_empty()).map(str::to_owned).collect() }
+    /// Also knows the values of the variables that a user passed to commands, unless they are plainly harmless.
+    pub fn with_passed(mut self, variables: &[(String, String)]) -> Self {
+        self.values.add_passed(variables);
+        self
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -55,10 +45,7 @@ impl Redactor {
 
     fn text_knowing<'a>(&self, text: &'a str, known: &[&KeyLines]) -> Cow<'a, str> {
         // Every rule sees the original: a short secret that was replaced first could break up a longer one.
-        let mut found = Vec::new();
-        for value in &self.values {
-            found.extend(occurrences(text, 0, value).map(|start| (start..start + value.len(), REDACTED)));
-        }
+        let mut found: Vec<_> = self.values.find(text).map(|range| (range, REDACTED)).collect();
         for (scan, replacement) in SHAPES {
             found.extend(matches(text, scan).map(|range| (range, replacement)));
         }
@@ -66,12 +53,6 @@ impl Redactor {
         order::sort_by_key(&mut found, |(range, _)| range.start);
         replace(text, &mut found.into_iter())
     }
-}
-
-/// The values of the variables whose names say that they are secret.
-pub fn secret_values(variables: &[(String, String)]) -> impl Iterator<Item = &str> {
-    let is_secret = |name: &str| SECRET_NAMES.iter().any(|word| name.to_ascii_lowercase().contains(word));
-    variables.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
 }
 
 /// Redacts what a person or an agent wrote for others to read: secrets, and paths in home folders too.

@@ -5,11 +5,9 @@
 use std::borrow::Cow;
 
 use super::keys::{KeyLines, has_marker};
-use super::{REDACTED, Redactor, pieces, secret_values};
+use super::{REDACTED, Redactor, pieces, replace};
 use crate::json::Value;
-
-/// A shorter value, such as the `1` of `MAX_THINKING_TOKENS=1`, would be found all over a trace.
-const MIN_SECRET_BYTES: usize = 8;
+use crate::order;
 
 #[derive(Default)]
 pub struct Scrubber {
@@ -18,15 +16,23 @@ pub struct Scrubber {
 }
 
 impl Scrubber {
+    /// Knows the values of the variables whose names say that they are secret.
     pub fn for_environment(variables: &[(String, String)]) -> Self {
-        let lines = secret_values(variables).flat_map(pieces).map(|(line, _)| line.trim());
-        let redactor = Redactor::for_values(lines.filter(|line| line.len() >= MIN_SECRET_BYTES));
+        let mut redactor = Redactor::for_environment(variables);
+        redactor.values.forget_short_words();
         Self { redactor, keys: KeyLines::default() }
     }
 
-    /// The lines of the secret variables.
-    pub fn secrets(&self) -> impl Iterator<Item = &str> {
-        self.redactor.values.iter().map(String::as_str)
+    /// Also knows the values of the variables that a user passed to commands, unless they are plainly harmless.
+    pub fn with_passed(mut self, variables: &[(String, String)]) -> Self {
+        self.redactor.values.add_passed(variables);
+        self.redactor.values.forget_short_words();
+        self
+    }
+
+    /// A redactor that knows the same values.
+    pub fn into_redactor(self) -> Redactor {
+        self.redactor
     }
 
     /// Learns the keys and certificates in a text, so that a part of one is known where its markers are not.
@@ -77,9 +83,12 @@ impl Scrubber {
         if !text.contains('\\') && matches!(redact(text), Cow::Borrowed(_)) {
             return Cow::Borrowed(text);
         }
-        let clean: String = pieces(text).flat_map(|(line, end)| [redact(line), end.into()]).collect();
-        // What looked like an escape may have taken the first letters of a secret with it.
-        let clean = self.secrets().fold(clean, |clean, secret| clean.replace(secret, REDACTED));
+        // What looks like an escape may be a part of a known value, so those go before the text is cut into pieces.
+        let mut values: Vec<_> = self.redactor.values.find(text).map(|range| (range, REDACTED)).collect();
+        order::sort_by_key(&mut values, |(range, _)| range.start);
+        let without_values = replace(text, &mut values.into_iter());
+        let redact = |text| self.redactor.text_knowing(text, &[&self.keys, keys]);
+        let clean: String = pieces(&without_values).flat_map(|(line, end)| [redact(line), end.into()]).collect();
         if clean == text { Cow::Borrowed(text) } else { Cow::Owned(clean) }
     }
 }

@@ -130,7 +130,7 @@ fn colour_end(text: &str, at: usize) -> usize {
 }
 
 /// A colour code such as `ESC[31m`, or an escape such as `\n`, ends in a letter, but a word starts after it all the same.
-fn starts_a_word(text: &str, at: usize) -> bool {
+pub fn starts_a_word(text: &str, at: usize) -> bool {
     match text.as_bytes().get(..at).unwrap_or_default() {
         [.., b'\\', b'n' | b'r' | b't'] => true,
         [before @ .., last] if is_word(*last) => {
@@ -157,7 +157,7 @@ fn run_end(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> usize {
     rest(text, from).find(|character| !belongs(character)).map_or(text.len(), |length| from + length)
 }
 
-pub fn occurrences<'a>(text: &'a str, from: usize, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
+fn occurrences<'a>(text: &'a str, from: usize, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
     memmem::find_iter(rest(text, from).as_bytes(), needle).map(move |offset| from + offset)
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use agentkit_core::check::{absolute_paths, editable_source};
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
-use agentkit_core::redact::{Redactor, Scrubber, secret_values};
+use agentkit_core::redact::Redactor;
 use agentkit_core::require;
 
 use super::Memo;
@@ -40,8 +40,7 @@ impl Isolation<'_> {
             let outside: Vec<_> = path.split(':').filter(|entry| !self.is_the_users(&self.tree.join(entry))).collect();
             *path = outside.join(":");
         }
-        let scrubber = Scrubber::for_environment(&all);
-        Surroundings { redactor: Redactor::for_values(secret_values(&variables).chain(scrubber.secrets())), variables }
+        Surroundings { redactor: Redactor::for_environment(&all).with_passed(&variables), variables }
     }
 
     /// What `name` starts in the checkout, if anything.

@@ -76,7 +76,9 @@ pub type Audits = Vec<(Audited, Option<Part>)>;
 async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (key, out) = (key(system, args)?, destination(system, args.text(&OUT)?)?);
     let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?)?;
-    let proof = proof::pack(stored.state(), &stored.folder, audits(system, args)?)?;
+    let passed = stored.state().inputs(&stored.folder)?.profile.environment(system.environment());
+    let audits = scrubbed(audits(system, args)?, &Scrubber::default().with_passed(&passed));
+    let proof = proof::pack(stored.state(), &stored.folder, audits)?;
     let written = Written::of(&proof, &out);
     system.write(&out, &proof.into_bytes(key.as_ref())?)?;
     Ok(written.reply(args, &format!("Wrote {out}, {}", signature(key.as_ref().map(Key::fingerprint)))))
@@ -137,6 +139,14 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
         Ok(Audited::new(&audit, system.hash_file(&path)?, text.as_deref(), &scrubber))
     };
     args.all(&TRACE).map(audit).collect()
+}
+
+/// Takes a run's own secrets out of audits. Those are made before the run, when its variables are not known yet.
+pub fn scrubbed(audits: Audits, scrubber: &Scrubber) -> Audits {
+    let again = |(audited, part): (Audited, Option<Part>)| {
+        Audited::new(&audited.audit, audited.trace_digest, part.as_ref().map(|(_, text)| text.as_str()), scrubber)
+    };
+    audits.into_iter().map(again).collect()
 }
 
 /// Refuses a proof that is not intact.

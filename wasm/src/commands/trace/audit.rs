@@ -2,7 +2,7 @@
 
 use agentkit_core::audit::{Audit, Auditor, Folders, Verdict};
 use agentkit_core::path::AbsPath;
-use agentkit_core::redact::{Redactor, Scrubber};
+use agentkit_core::redact::Scrubber;
 use agentkit_core::require;
 use agentkit_core::trace::{Project, Trace};
 
@@ -45,7 +45,7 @@ pub fn of(system: &System<'_>, name: &str, root: Option<&AbsPath>) -> Result<(Tr
     let mut auditor = Auditor::new(Project::new(system, root));
     let trace =
         load::load(system, name, &mut auditor).map_err(|failure| Code::InvalidInput.because(failure.message))?;
-    let redactor = Redactor::for_values(Scrubber::for_environment(system.environment()).secrets());
+    let redactor = Scrubber::for_environment(system.environment()).into_redactor();
     let audit = auditor.finish(&trace, system, &redactor);
     Ok((trace, audit))
 }

@@ -3,6 +3,7 @@
 use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::change::{FileChange, unified_diff};
 use agentkit_core::path::AbsPath;
+use agentkit_core::profile::Profile;
 use agentkit_core::redact::Scrubber;
 
 use crate::checkout::{Memo, isolation};
@@ -25,11 +26,13 @@ impl Change {
         tree: &AbsPath,
         ArtifactRef { base_sha: base, artifact_sha: commit, .. }: &ArtifactRef,
         memo: &Memo,
+        profile: &Profile,
     ) -> Result<Self> {
         let mut files = origin.changes(base, commit).await?;
         let generated =
             Git::new(system, tree.clone()).generated(base, files.iter().flat_map(FileChange::paths)).await?;
-        let mut scrubber = Scrubber::for_environment(&isolation::environment(system, &memo.variables));
+        let environment = isolation::environment(system, &memo.variables);
+        let mut scrubber = Scrubber::for_environment(&environment).with_passed(&profile.environment(&environment));
         for file in &mut files {
             let is_generated = file.paths().all(|path| generated.contains(path));
             file.is_generated = is_generated;

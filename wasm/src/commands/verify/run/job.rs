@@ -12,7 +12,7 @@ use super::delivery::Delivery;
 use super::progress::{FailedCheck, Progress};
 use crate::agent::Agent;
 use crate::checkout::{Checkout, Fingerprint, Memo};
-use crate::commands::proof::Audits;
+use crate::commands::proof::{Audits, scrubbed};
 use crate::commands::verify::stages;
 use crate::failure::{Code, Result, fail};
 use crate::output::OutputKind;
@@ -82,7 +82,7 @@ impl Job<'_> {
 
     fn store_audits(&mut self, audits: Audits) -> Result<()> {
         let folder = &self.writer.folder;
-        for (audited, part) in audits {
+        for (audited, part) in scrubbed(audits, &self.change.scrubber) {
             if let Some((name, text)) = part {
                 folder.put(&name, text.as_bytes())?;
             }

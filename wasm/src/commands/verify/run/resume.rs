@@ -63,7 +63,7 @@ impl<'a> Job<'a> {
         let needs_a_reviewer = run.status == Status::SmokePassed;
         require!(memo.reviewer.is_some() || !needs_a_reviewer, "{RESUME} needs {REVIEWER} or {REVIEWER_COMMAND}");
         let reviewer = memo.reviewer.clone().map(|choice| Agent::find(system, choice)).transpose()?;
-        let change = Change::gather(system, &origin, &run.workdir, &run.artifact_ref, &memo).await?;
+        let change = Change::gather(system, &origin, &run.workdir, &run.artifact_ref, &memo, &inputs.profile).await?;
         let progress = Progress::new(system);
         Ok(Self { system, writer, checkout, memo, reviewer, inputs, change, observations, progress, was_dirty: false })
     }

@@ -39,7 +39,7 @@ impl<'a> Job<'a> {
 
         // Before set-up, since a protected file may be what set-up runs.
         let (artifact, mut gate) = admit(system, &plan, &tree).await?;
-        let change = Change::gather(system, &plan.origin, &tree, &artifact, &plan.memo).await?;
+        let change = Change::gather(system, &plan.origin, &tree, &artifact, &plan.memo, &plan.inputs.profile).await?;
         let notices = notices::gather(system, &plan, &tree, &change.files);
         let mut observations = Observations { notices, ..Observations::default() };
 

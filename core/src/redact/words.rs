@@ -1,0 +1,117 @@
+//! Tells what people write, such as words, names and paths, from what a generator makes.
+
+/// Words that settings, types, placeholders and test runners' summaries are made of. None is taken for a secret.
+#[rustfmt::skip]
+const COMMON_WORDS: &[&str] = &[
+    "a", "aarch", "access", "admin", "all", "always", "amd", "an", "and", "android", "any", "api", "app", "args", "arm",
+    "array", "assertions", "auth", "authentication", "authorization", "auto", "bad", "bar", "base", "based", "basic",
+    "bearer", "bool", "boolean", "broken", "buffer", "build", "bytes", "cancelled", "change", "changeit", "changeme",
+    "char", "chrome", "chromium", "client", "config", "coverage", "credential", "credentials", "current", "darwin",
+    "data", "database", "db", "debug", "default", "demo", "deselected", "dev", "development", "disabled", "dummy",
+    "duration", "empty", "enabled", "env", "error", "errors", "es", "example", "examples", "expected", "expired",
+    "fail", "failed", "failing", "failure", "failures", "fake", "false", "field", "file", "files", "filtered",
+    "firefox", "flaky", "float", "foo", "from", "github", "good", "header", "headers", "headless", "here", "hidden",
+    "id", "ignored", "in", "incomplete", "info", "inherit", "input", "int", "integer", "integration", "invalid", "is",
+    "jwt", "key", "keys", "latest", "linux", "local", "localhost", "macos", "main", "masked", "master", "me",
+    "measured", "memory", "missing", "mock", "my", "mysql", "name", "never", "new", "nightly", "nil", "no", "node",
+    "none", "noninteractive", "not", "null", "number", "oauth", "object", "of", "off", "ok", "old", "on", "optional",
+    "or", "other", "out", "packages", "pass", "passed", "passes", "passing", "passphrase", "passwd", "password",
+    "pending", "placeholder", "postgres", "postgresql", "private", "prod", "production", "pw", "pwd", "py", "python",
+    "ran", "read", "redacted", "redis", "refresh", "release", "replace", "required", "result", "root", "run", "runs",
+    "sample", "sandbox", "scheme", "secret", "secrets", "self", "session", "set", "sha", "skip", "skipped", "skips",
+    "some", "spec", "specs", "sqlite", "stable", "staging", "str", "string", "succeeded", "success", "successful",
+    "suite", "suites", "test", "testing", "tests", "text", "the", "this", "todo", "token", "tokens", "total", "trace",
+    "true", "type", "uint", "undefined", "unit", "unknown", "unset", "user", "username", "utf", "valid", "value",
+    "verbose", "warn", "warning", "warnings", "wasm", "webkit", "windows", "with", "write", "wrong", "x", "xfailed",
+    "xpassed", "yes", "your",
+];
+
+/// A shorter text says too little about how it was made.
+const MIN_RANDOM_BYTES: usize = 10;
+
+/// The words and numbers of a name: `getHTTPToken_v2` has `get`, `HTTP`, `Token`, `v` and `2`.
+pub fn parts(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        text = text.get(text.iter().position(u8::is_ascii_alphanumeric)?..)?;
+        let count = |from: usize, kind: fn(&u8) -> bool| text.iter().skip(from).take_while(|byte| kind(byte)).count();
+        let length = match count(0, u8::is_ascii_uppercase) {
+            0 => count(0, u8::is_ascii_lowercase).max(count(0, u8::is_ascii_digit)),
+            1 => 1 + count(1, u8::is_ascii_lowercase),
+            // The last capital opens the next word.
+            capitals if text.get(capitals).is_some_and(u8::is_ascii_lowercase) => capitals - 1,
+            capitals => capitals,
+        };
+        let (part, rest) = text.split_at_checked(length)?;
+        text = rest;
+        Some(part)
+    })
+}
+
+/// The parts of a name that are not numbers.
+pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    parts(text).filter(|part| !is_number(part))
+}
+
+/// Whether a word is in a table, in any case.
+pub fn is_among(word: &[u8], table: &[&str]) -> bool {
+    table.iter().any(|listed| listed.as_bytes().eq_ignore_ascii_case(word))
+}
+
+pub fn is_common(word: &[u8]) -> bool {
+    is_among(word, COMMON_WORDS)
+}
+
+pub fn is_number(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+}
+
+/// Whether a generator is likely to have made a text: digits are strewn through it, or little of it can be pronounced.
+pub fn is_random(text: &[u8]) -> bool {
+    let length: usize = parts(text).map(<[u8]>::len).sum();
+    if length < MIN_RANDOM_BYTES || words(text).next().is_none() {
+        return false;
+    }
+    let has_strewn_digits = |piece: &[u8]| parts(piece).filter(|part| is_number(part)).count() >= 3;
+    if text.split(|byte| !byte.is_ascii_alphanumeric()).any(has_strewn_digits) {
+        return true;
+    }
+    let letters: usize = words(text).map(<[u8]>::len).sum();
+    let spoken: usize = words(text).filter(|word| can_be_spoken(word)).map(<[u8]>::len).sum();
+    let count = words(text).count();
+    let has_tiny_words = count >= 6 && letters * 2 < count * 5;
+    has_tiny_words || spoken * 2 < letters && (count >= 3 || letters >= 16)
+}
+
+/// Whether any piece of a path, an address or a list of flags looks generated.
+pub fn has_random_piece(text: &[u8]) -> bool {
+    let mut pieces = text.split(|byte| !(byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'+')));
+    pieces.any(|piece| piece.len() >= 12 && is_random(piece))
+}
+
+fn can_be_spoken(word: &[u8]) -> bool {
+    let is_vowel = |letter: &u8| b"aeiouy".contains(&letter.to_ascii_lowercase());
+    let is_easy = word.len() >= 3 && word.iter().any(is_vowel) && word.split(is_vowel).all(|run| run.len() < 5);
+    is_easy || word.len() >= 2 && is_common(word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_falls_into_its_words() {
+        let found: Vec<_> = parts(b"getHTTPToken_v2").map(String::from_utf8_lossy).collect();
+        assert_eq!(found, ["get", "HTTP", "Token", "v", "2"]);
+    }
+
+    #[test]
+    fn names_are_not_random_and_generated_text_is() {
+        for name in ["parseQuarterlyInvoiceRows", "Ed25519PrivateKey", "x86_64-unknown-linux-gnu", "2024-01-02", "a1b2"]
+        {
+            assert!(!is_random(name.as_bytes()), "{name}");
+        }
+        for generated in ["3f9a07c1d2e4", "Q7mK2xV9bN4c", "qzkvhrtwpxmdjfgl", "hTkWqPzRvXnB"] {
+            assert!(is_random(generated.as_bytes()), "{generated}");
+        }
+    }
+}
