@@ -144,12 +144,17 @@ impl<'a> Block<'a> {
     fn take(&mut self, line: &'a str) -> bool {
         let follows_a_line = self.other_lines == 0 && !self.lines.is_empty();
         let belongs = |run: &Range<usize>| match body(line, run) {
+            // A long name or path may follow a heading that is only mentioned.
+            body if body.len() >= MIN_LINE_BYTES && !follows_a_line => looks_random(body),
             body if body.len() >= MIN_LINE_BYTES => {
                 body.contains(char::is_uppercase) && body.contains(char::is_lowercase)
             }
             body => {
                 let could_be_last = looks_random(body) || follows_a_line && body.contains(char::is_uppercase);
-                body.len() >= MIN_LAST_LINE_BYTES && could_be_last && stands_alone(line, run)
+                // A logger may put anything in front of each line, so there a last line is known by its length.
+                let ends_the_line = line.get(run.end..).is_some_and(|rest| rest.trim().is_empty());
+                let is_last = follows_a_line && ends_the_line && body.len() % 4 == 0 && looks_random(body);
+                body.len() >= MIN_LAST_LINE_BYTES && (is_last || could_be_last && stands_alone(line, run))
             }
         };
         let before = self.lines.len();
@@ -259,6 +264,7 @@ mod tests {
             "00007| {A}\n8: {B}\n",
             "keys/id:7:{A}\nkeys/id-8-{B}\nkeys/id:{A}\n",
             "@@ -7,2 +7,2 @@\n-{A}\n+{B}\n {Z}\n",
+            "web-1 | key {A}\nweb-1 | key {Z}\nweb-1 | key -----END PRIVATE KEY-----",
             "key: |\n  {A}\n  {B}\n",
             "  \"{A}\\n\" +\n  '{B}',\n",
         ] {
@@ -313,7 +319,7 @@ mod tests {
     fn a_heading_in_source_code_does_not_make_a_key_of_a_later_hash() {
         let rest = format!("{}sha512-{}==\n", "call();\n".repeat(9), line(5, 86));
         let scrubbed = Scrubber::default().text(&format!("'-----BEGIN PRIVATE KEY-----\n{rest}"));
-        assert_eq!(scrubbed, format!("'{REDACTED}\n{rest}"));
+        assert_eq!(scrubbed, format!("'-----BEGIN PRIVATE KEY-----\n{rest}"));
     }
 
     #[test]

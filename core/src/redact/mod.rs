@@ -1,17 +1,26 @@
 //! Takes secrets out of text before it is stored or shown.
 
+mod commands;
+mod cursor;
 mod keys;
+mod literal;
+mod names;
+mod pem;
+#[cfg(test)]
+mod samples;
 mod scrub;
 mod shapes;
+mod tokens;
 mod values;
+mod web;
 mod words;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+use cursor::Cursor;
 use keys::KeyLines;
 pub use scrub::Scrubber;
-use shapes::{SHAPES, home_path, matches};
+use shapes::Found;
 use values::Values;
 
 use crate::json::Value;
@@ -40,25 +49,68 @@ impl Redactor {
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.text_knowing(text, &[&KeyLines::of(text)])
+        let mut found = self.find(text);
+        found.extend(pem::blocks(text).into_iter().map(Found::likely));
+        found.extend(keys::find(text, &[&KeyLines::of(text)]).map(Found::likely));
+        replace(text, found)
     }
 
-    fn text_knowing<'a>(&self, text: &'a str, known: &[&KeyLines]) -> Cow<'a, str> {
-        // Every rule sees the original: a short secret that was replaced first could break up a longer one.
-        let mut found: Vec<_> = self.values.find(text).map(|range| (range, REDACTED)).collect();
-        for (scan, replacement) in SHAPES {
-            found.extend(matches(text, scan).map(|range| (range, replacement)));
+    /// The secret in a text, if it holds one beyond doubt. This is for texts that must be stored as they are.
+    pub fn sure_secret(&self, text: &str) -> Option<SureSecret<'_>> {
+        if let Some(variable) = self.values.surely_in(text) {
+            return Some(SureSecret::ValueOf(variable));
         }
-        found.extend(keys::find(text, known).map(|range| (range, REDACTED)));
-        order::sort_by_key(&mut found, |(range, _)| range.start);
-        replace(text, &mut found.into_iter())
+        let has_one = shapes::find(text).iter().any(|found| found.is_sure) || !pem::blocks(text).is_empty();
+        has_one.then_some(SureSecret::Credential)
+    }
+
+    /// All but private keys. Every rule sees the original: a short secret that went first could break up a longer one.
+    fn find(&self, text: &str) -> Vec<Found> {
+        let mut found = shapes::find(text);
+        found.extend(self.values.find(text).map(Found::likely));
+        found
+    }
+}
+
+/// What a text holds. It can be shown, since it does not repeat the secret.
+#[derive(Debug, PartialEq, Eq)]
+pub enum SureSecret<'a> {
+    /// The value of the variable of this name.
+    ValueOf(&'a str),
+    /// A vendor's token, a private key, or a generated password in a URL.
+    Credential,
+}
+
+impl std::fmt::Display for SureSecret<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::ValueOf(variable) => write!(formatter, "the value of {variable}"),
+            Self::Credential => formatter.write_str("a token, a key or a password"),
+        }
     }
 }
 
 /// Redacts what a person or an agent wrote for others to read: secrets, and paths in home folders too.
 pub fn prose(text: &str) -> String {
     let text = Redactor::default().text(text);
-    replace(&text, &mut matches(&text, home_path).map(|range| (range, "[LOCAL_PATH]"))).into_owned()
+    replace(&text, home_paths(&text)).into_owned()
+}
+
+fn home_paths(text: &str) -> Vec<Found> {
+    let mut paths = Vec::new();
+    let mut next = Cursor::new(text, 0);
+    while next.peek().is_some() {
+        let Some(user) = next.after("/Users/").or(next.after("/home/")) else {
+            next = next.forward(1);
+            continue;
+        };
+        let end = user.skip_while(|byte| !byte.is_ascii_whitespace() && !matches!(byte, b'"' | b'\''));
+        if end.at > user.at {
+            paths.push(Found { replacement: "[LOCAL_PATH]", ..Found::likely(next.at..end.at) });
+        }
+        next = end;
+    }
+    paths
 }
 
 /// Applies `redact` to every string value inside `value`.
@@ -71,10 +123,11 @@ pub fn strings(value: &mut Value, redact: &dyn Fn(&str) -> String) {
     }
 }
 
-/// Takes ranges in the order of their starts. Those that overlap share the first one's replacement.
-fn replace<'a>(text: &'a str, found: &mut dyn Iterator<Item = (Range<usize>, &str)>) -> Cow<'a, str> {
+/// Secrets that overlap share the first one's replacement.
+fn replace(text: &str, mut found: Vec<Found>) -> Cow<'_, str> {
+    order::sort_by_key(&mut found, |secret| secret.range.start);
     let (mut redacted, mut done) = (String::new(), 0);
-    for (range, replacement) in found {
+    for Found { range, replacement, .. } in found {
         redacted.extend(text.get(done..range.start).into_iter().flat_map(|kept| [kept, replacement]));
         done = done.max(range.end);
     }
@@ -136,14 +189,16 @@ mod tests {
         check("postgres://app:p@ss@db/main", "postgres://app:[REDACTED]@db/main");
         check("https://u:ab/cd+ef@h/x", "https://u:[REDACTED]@h/x");
         check("http://[::1]:80/@scope", "http://[::1]:80/@scope");
-        check("redis://:pass@cache", "redis://:[REDACTED]@cache");
+        check("redis://:walnut@cache", "redis://:[REDACTED]@cache");
         check("http://host:8080/a@b git://me@host:22", "http://host:8080/a@b git://me@host:22");
     }
 
     #[test]
-    fn a_private_key_goes_to_its_end_or_the_texts() {
+    fn a_private_key_goes_to_the_end_of_its_body() {
         check("a -----BEGIN RSA PRIVATE KEY-----\nxx\n-----END RSA PRIVATE KEY----- b", "a [REDACTED] b");
-        check("a -----BEGIN PRIVATE KEY-----\nxx", "a [REDACTED]");
+        let body = "b3BlbnNzaC1rZXk+djE".repeat(2);
+        check(&format!("a -----BEGIN PRIVATE KEY-----\n{body}\nnot ok 3"), "a [REDACTED]\nnot ok 3");
+        check(&format!("-----BEGIN PRIVATE KEY----- {body} Kg== -----END PRIVATE KEY----- b"), "[REDACTED] b");
         check("-----BEGIN CERTIFICATE-----", "-----BEGIN CERTIFICATE-----");
     }
 
@@ -152,6 +207,27 @@ mod tests {
         let variables = [("A_TOKEN", "one"), ("my_Api-Key", "one-more"), ("REGION", "north"), ("B_TOKEN", "")];
         let redactor = Redactor::for_environment(&variables.map(|(name, value)| (name.into(), value.into())));
         assert_eq!(redactor.text("one one-more north"), "[REDACTED] [REDACTED] north");
+    }
+
+    #[test]
+    fn only_a_secret_beyond_doubt_is_sure() {
+        let variables = [("DB_PASSWORD", "walnut-4821"), ("STRIPE", "Q7mK2xV9bN4cR8tY"), ("PKG", "shop-billing")];
+        let redactor = Redactor::default().with_passed(&variables.map(|(name, value)| (name.into(), value.into())));
+        assert_eq!(redactor.sure_secret("login walnut-4821"), Some(SureSecret::ValueOf("DB_PASSWORD")));
+        assert_eq!(redactor.sure_secret("pay Q7mK2xV9bN4cR8tY"), Some(SureSecret::ValueOf("STRIPE")));
+        for text in [format!("GH=ghp{}", "_1wZ5Q7mK2xV9cR8tY3bN4"), format!("psql pg://app:{}@db", "1wZ5Q7mK2xV9")] {
+            assert_eq!(redactor.sure_secret(&text), Some(SureSecret::Credential), "{text}");
+        }
+        for honest in [
+            "cargo test -p shop-billing",
+            "psql postgres://postgres:postgres@localhost/test",
+            "pytest --password hunter2 -k sk-learn-is-imported",
+            "sh -c 'curl -H \"Authorization: Bearer $TOKEN\" localhost'",
+            "grep -rL -e '-----BEGIN RSA PRIVATE KEY-----' -e ghp_aaaaaaaaaaaaaaaaaaaaaaaa .",
+            "A request with the header `Authorization: Bearer abc123` is refused",
+        ] {
+            assert_eq!(redactor.sure_secret(honest), None, "{honest}");
+        }
     }
 
     #[test]

@@ -4,10 +4,10 @@
 
 use std::borrow::Cow;
 
-use super::keys::{KeyLines, has_marker};
-use super::{REDACTED, Redactor, pieces, replace};
+use super::keys::{self, KeyLines, has_marker};
+use super::shapes::{self, Found};
+use super::{Redactor, pem, pieces, replace};
 use crate::json::Value;
-use crate::order;
 
 #[derive(Default)]
 pub struct Scrubber {
@@ -56,9 +56,12 @@ impl Scrubber {
         let (keys, mut clean) = (KeyLines::of(text), String::with_capacity(text.len()));
         for line in text.split_inclusive('\n') {
             let mut rest = line;
+            let mut previous = "";
             while let Some((before, literal, after)) = next_string(rest) {
+                let name = if before.trim() == ":" { previous } else { "" };
                 clean += before;
-                clean += &self.json_string(literal, &keys);
+                clean += &self.json_string(name, literal, &keys);
+                previous = literal;
                 rest = after;
             }
             // After a record's last string come only numbers and brackets. Anything else is a stray or torn line.
@@ -68,29 +71,51 @@ impl Scrubber {
         clean
     }
 
-    /// It keeps its spelling unless it holds a secret.
-    fn json_string<'a>(&self, literal: &'a str, keys: &KeyLines) -> Cow<'a, str> {
-        match serde_json::from_str::<String>(literal).as_deref().map(|text| self.by_line(text, keys)) {
-            Ok(Cow::Borrowed(_)) => literal.into(),
-            Ok(Cow::Owned(changed)) => Value::from(changed).to_string().into(),
-            Err(_) => self.by_line(literal, keys),
+    /// It keeps its spelling unless it holds a secret. `name` is that of its member, with its quotes, or is empty.
+    fn json_string<'a>(&self, name: &str, literal: &'a str, keys: &KeyLines) -> Cow<'a, str> {
+        let decoded = match literal.get(1..literal.len() - 1) {
+            Some(plain) if !plain.contains('\\') => Cow::Borrowed(plain),
+            _ => match serde_json::from_str::<String>(literal) {
+                Ok(decoded) => Cow::Owned(decoded),
+                Err(_) => return self.by_line(literal, keys),
+            },
+        };
+        let mut found = self.find(&decoded, keys);
+        if shapes::has_keyword(name) {
+            found.extend(secrets_of_a_member(name, &decoded));
         }
+        if found.is_empty() {
+            return literal.into();
+        }
+        Value::from(replace(&decoded, found)).to_string().into()
+    }
+
+    fn by_line<'a>(&self, text: &'a str, keys: &KeyLines) -> Cow<'a, str> {
+        replace(text, self.find(text, keys))
     }
 
     /// `keys` are those of the whole of which `text` is a part.
-    fn by_line<'a>(&self, text: &'a str, keys: &KeyLines) -> Cow<'a, str> {
-        let redact = |text| self.redactor.text_knowing(text, &[&self.keys, keys]);
-        if !text.contains('\\') && matches!(redact(text), Cow::Borrowed(_)) {
-            return Cow::Borrowed(text);
+    fn find(&self, text: &str, keys: &KeyLines) -> Vec<Found> {
+        let mut found = self.redactor.find(text);
+        let known = [&self.keys, keys];
+        let has_markers = has_marker(text.as_bytes());
+        let mut start = 0;
+        for (line, end) in pieces(text) {
+            let blocks = if has_markers { pem::blocks(line) } else { Vec::new() };
+            let ranges = blocks.into_iter().chain(keys::find(line, &known));
+            found.extend(ranges.map(|range| Found::likely(start + range.start..start + range.end)));
+            start += line.len() + end.len();
         }
-        // What looks like an escape may be a part of a known value, so those go before the text is cut into pieces.
-        let mut values: Vec<_> = self.redactor.values.find(text).map(|range| (range, REDACTED)).collect();
-        order::sort_by_key(&mut values, |(range, _)| range.start);
-        let without_values = replace(text, &mut values.into_iter());
-        let redact = |text| self.redactor.text_knowing(text, &[&self.keys, keys]);
-        let clean: String = pieces(&without_values).flat_map(|(line, end)| [redact(line), end.into()]).collect();
-        if clean == text { Cow::Borrowed(text) } else { Cow::Owned(clean) }
+        found
     }
+}
+
+/// What the name of a member gives away in its value, as places in that value.
+fn secrets_of_a_member(name: &str, value: &str) -> impl Iterator<Item = Found> {
+    let member = format!("{name}: \"{value}\"");
+    let offset = member.len() - value.len() - 1;
+    let in_the_value = shapes::find(&member).into_iter().filter(move |found| found.range.start >= offset);
+    in_the_value.map(move |found| Found { range: found.range.start - offset..found.range.end - offset, ..found })
 }
 
 /// What precedes the next JSON string, that string with its quotes, and what follows it.
@@ -110,6 +135,7 @@ fn next_string(text: &str) -> Option<(&str, &str, &str)> {
 mod tests {
     use super::*;
     use crate::json::json;
+    use crate::redact::REDACTED;
 
     #[test]
     fn a_backslash_before_a_secret_does_not_hide_it() {
@@ -124,14 +150,21 @@ mod tests {
         let body = "b3BlbnNzaC1rZXk+djE".repeat(3);
         let file = format!("-----BEGIN PRIVATE KEY-----\n{body}\nc2hvcnQ5OQ==\n-----END PRIVATE KEY-----\nafter\n");
         let mut scrubber = Scrubber::default();
-        assert_eq!(scrubber.text(&file), "[REDACTED]\n[REDACTED]\n[REDACTED]\n-----END PRIVATE KEY-----\nafter\n");
+        assert_eq!(scrubber.text(&file), file.replace(&body, REDACTED).replace("c2hvcnQ5OQ==", REDACTED));
         scrubber.learn(&file);
         assert_eq!(scrubber.text(&format!("7\t+{body}\n")), "7\t+[REDACTED]\n");
     }
 
     #[test]
     fn a_heading_in_source_code_hides_nothing_after_it() {
-        assert_eq!(Scrubber::default().text("a(\"-----BEGIN PRIVATE KEY-----\nb();\n"), "a(\"[REDACTED]\nb();\n");
+        let code = "a(\"-----BEGIN PRIVATE KEY-----\nb();\n";
+        assert_eq!(Scrubber::default().text(code), code);
+    }
+
+    #[test]
+    fn the_name_of_a_member_counts_for_its_value() {
+        let record = |secret: &str| json!({"input": {"password": secret, "user": "walnut77"}}).to_string();
+        assert_eq!(Scrubber::default().json(&record("walnut77")), record(REDACTED));
     }
 
     #[test]
@@ -142,7 +175,7 @@ mod tests {
             let inner = json!({"quote": format!("Bearer {secret}\n1")}).to_string();
             format!("{}\nstray Bearer {secret}\n", json!({"count": 12_345_678, "text": inner, "last": 1}))
         };
-        assert_eq!(scrubber.json(&record("abc")), record("[REDACTED]"));
+        assert_eq!(scrubber.json(&record("abc123")), record("[REDACTED]"));
         assert_eq!(scrubber.json(r#"{"a": "12345678 \u00e9\"é\"é\"é"}"#), r#"{"a": "[REDACTED] [REDACTED]"}"#);
     }
 }

@@ -1,179 +1,153 @@
-//! The well-known shapes of secrets.
+//! Finds the well-known shapes of secrets in one pass.
 //!
-//! Each is a scanner of its own, linear in the text: logs and traces run to many megabytes, and a regular expression
-//! engine small enough for this module is too slow for that.
+//! Each shape has a cue, a text that it cannot be without. The pass looks up three bytes at a time in an index of all
+//! cues, and only runs the rules whose cue is there. A regular expression engine would make the module much larger,
+//! and would have to compile its patterns at each start.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use super::commands::{self, PROGRAMS, Program};
+use super::cursor::Cursor;
+use super::names::{KEYWORDS, Keyword};
+use super::tokens::{self, MARKED, Marked, TOKENS, Token, WEBHOOKS};
+use super::{REDACTED, web};
 
-use super::REDACTED;
-
-/// Finds the next match at or after an offset.
-type Scanner = fn(&str, usize) -> Option<Range<usize>>;
-
-/// Each with what takes its place.
-pub const SHAPES: [(Scanner, &str); 4] =
-    [(private_key, REDACTED), (bearer, "Bearer [REDACTED]"), (vendor_token, REDACTED), (url_password, REDACTED)];
-
-pub fn matches(text: &str, scan: Scanner) -> impl Iterator<Item = Range<usize>> {
-    std::iter::successors(scan(text, 0), move |last| scan(text, last.end))
+/// A secret in a text.
+pub struct Found {
+    pub range: Range<usize>,
+    pub replacement: &'static str,
+    /// Whether nothing but a real credential looks like this.
+    pub is_sure: bool,
 }
 
-/// The shape of a vendor's token: one of the prefixes, then a body of some length.
-struct Token {
-    prefixes: &'static [&'static str],
-    body: fn(u8) -> bool,
-    length: Range<usize>,
+impl Found {
+    pub fn likely(range: Range<usize>) -> Self {
+        Self { range, replacement: REDACTED, is_sure: false }
+    }
 }
 
-const TOKENS: &[Token] = &[
-    Token { prefixes: &["ghp-", "glpat-", "sk-"], body: |byte| is_word(byte) || byte == b'-', length: 12..usize::MAX },
-    Token {
-        prefixes: &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"],
-        body: |byte| byte.is_ascii_alphanumeric(),
-        length: 20..usize::MAX,
-    },
-    Token { prefixes: &["github_pat_", "sk_live_", "rk_live_"], body: is_word, length: 20..usize::MAX },
-    Token { prefixes: &["npm_"], body: |byte| byte.is_ascii_alphanumeric(), length: 36..37 },
-    Token { prefixes: &["AIza"], body: |byte| is_word(byte) || byte == b'-', length: 34..36 },
-    Token {
-        prefixes: &["xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-"],
-        body: |byte| byte.is_ascii_alphanumeric() || byte == b'-',
-        length: 10..usize::MAX,
-    },
-    Token {
-        prefixes: &["AKIA", "ASIA"],
-        body: |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit(),
-        length: 16..17,
-    },
+/// What to look for at a cue.
+#[derive(Clone, Copy)]
+enum Rule {
+    Token(&'static Token),
+    Marked(&'static Marked),
+    Webhook,
+    Keyword(&'static Keyword),
+    Program(&'static Program),
+    /// A rule of its own, which is given the places before and after its cue.
+    Other(fn(Cursor<'_>, Cursor<'_>) -> Option<Found>),
+}
+
+/// Each cue has at least three bytes, and is found in any case.
+const OTHER_RULES: &[(&str, Rule)] = &[
+    ("eyJ", Rule::Other(tokens::web_token)),
+    (":AA", Rule::Other(tokens::telegram_token)),
+    ("://", Rule::Other(web::url_credential)),
+    ("@tcp(", Rule::Other(web::go_address_password)),
+    ("bearer", Rule::Other(web::bearer)),
+    ("basic ", Rule::Other(web::basic)),
+    ("-u ", Rule::Other(commands::user_and_password)),
+    ("--user", Rule::Other(commands::user_and_password)),
+    ("--proxy-user", Rule::Other(commands::user_and_password)),
+    (" pass:", Rule::Other(commands::openssl_password)),
+    ("identified by", Rule::Other(commands::sql_password)),
 ];
 
-fn private_key(text: &str, from: usize) -> Option<Range<usize>> {
-    let marker = |opening: &str, from: usize| {
-        occurrences(text, from, opening).find_map(|start| {
-            let label_start = start + opening.len();
-            let label_end = run_end(text, label_start, |character| character != '-' && character != '\n');
-            let label = text.get(label_start..label_end)?;
-            (label.contains("PRIVATE KEY") && rest(text, label_end).starts_with("-----"))
-                .then_some(start..label_end + 5)
-        })
-    };
-    let begin = marker("-----BEGIN ", from)?;
-    Some(begin.start..marker("-----END ", begin.end).map_or(text.len(), |end| end.end))
+const SLOT_BITS: u32 = 14;
+
+struct Index {
+    /// For each hash of three bytes, the number of a group. Group 0 is empty.
+    slots: Vec<u16>,
+    groups: Vec<Vec<(&'static str, Rule)>>,
 }
 
-fn bearer(text: &str, from: usize) -> Option<Range<usize>> {
-    let mut starts = memchr::memchr2_iter(b'b', b'B', rest(text, from).as_bytes()).map(|offset| from + offset);
-    starts.find_map(|start| {
-        let word_end = start + "bearer".len();
-        if !(text.get(start..word_end)?.eq_ignore_ascii_case("bearer") && starts_a_word(text, start)) {
-            return None;
-        }
-        let gap_start = colour_end(text, word_end);
-        let token_start = run_end(text, gap_start, char::is_whitespace);
-        let end = run_end(text, token_start, is_unquoted);
-        (gap_start < token_start && token_start < end).then_some(start..end)
-    })
-}
+static INDEX: LazyLock<Index> = LazyLock::new(Index::new);
 
-fn vendor_token(text: &str, from: usize) -> Option<Range<usize>> {
-    let tail = rest(text, from).as_bytes();
-    let could_open =
-        |pair: &[u8]| matches!(pair, b"gh" | b"gi" | b"gl" | b"sk" | b"xo" | b"AK" | b"AS" | b"AI" | b"rk" | b"np");
-    let mut starts = tail.windows(2).enumerate().filter(|(_, pair)| could_open(pair)).map(|(offset, _)| from + offset);
-    starts.find_map(|start| TOKENS.iter().find_map(|token| token.at(text, start)))
-}
-
-impl Token {
-    fn at(&self, text: &str, start: usize) -> Option<Range<usize>> {
-        let prefix = self.prefixes.iter().find(|prefix| rest(text, start).starts_with(**prefix))?;
-        if !starts_a_word(text, start) {
-            return None;
-        }
-        let body_start = start + prefix.len();
-        let end = run_end(text, body_start, |character| u8::try_from(character).is_ok_and(self.body));
-        let length = text.get(body_start..end)?.trim_end_matches('-').len();
-        self.length.contains(&length).then_some(start..body_start + length)
-    }
-}
-
-fn url_password(text: &str, from: usize) -> Option<Range<usize>> {
-    occurrences(text, from, "://").find_map(|at| {
-        let start = at + "://".len();
-        let in_authority = |character: char| !character.is_whitespace() && !matches!(character, '/' | '"');
-        let mut end = run_end(text, start, in_authority);
-        let (user, rest_of_authority) = text.get(start..end)?.split_once(':')?;
-        let is_port = rest_of_authority.bytes().all(|byte| byte.is_ascii_digit());
-        if !is_port && !rest_of_authority.contains(['@', ']', '$', '{']) {
-            // A password in base64 may hold a `/`, though a URL should not.
-            let in_password = |character: char| character.is_ascii_alphanumeric() || "+/=".contains(character);
-            end = run_end(text, end, in_password) + 1;
-        }
-        let (password, _host) = text.get(start + user.len() + 1..end)?.rsplit_once('@')?;
-        (!password.is_empty()).then(|| start + user.len() + 1..start + user.len() + 1 + password.len())
-    })
-}
-
-pub fn home_path(text: &str, from: usize) -> Option<Range<usize>> {
-    occurrences(text, from, "/").find_map(|start| {
-        let homes = ["/Users/", "/home/"].into_iter().find(|homes| rest(text, start).starts_with(homes))?;
-        let end = run_end(text, start, is_unquoted);
-        (end > start + homes.len()).then_some(start..end)
-    })
-}
-
-/// Where the colour code at this place ends, or this place if there is none.
-fn colour_end(text: &str, at: usize) -> usize {
-    let end = run_end(text, at + 2, |character| matches!(character, '0'..='9' | ';'));
-    if rest(text, at).starts_with("\x1b[") && rest(text, end).starts_with('m') { end + 1 } else { at }
-}
-
-/// A colour code such as `ESC[31m`, or an escape such as `\n`, ends in a letter, but a word starts after it all the same.
-pub fn starts_a_word(text: &str, at: usize) -> bool {
-    match text.as_bytes().get(..at).unwrap_or_default() {
-        [.., b'\\', b'n' | b'r' | b't'] => true,
-        [before @ .., last] if is_word(*last) => {
-            let mut back = before.iter().rev().skip_while(|byte| matches!(byte, b'0'..=b'?'));
-            matches!((back.next(), back.next()), (Some(b'[' | b'('), Some(0x1b)) | (Some(0x1b), _))
-        }
-        _ => true,
-    }
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
-}
-
-fn is_unquoted(character: char) -> bool {
-    !character.is_whitespace() && !matches!(character, '"' | '\'')
-}
-
-fn rest(text: &str, from: usize) -> &str {
-    text.get(from..).unwrap_or_default()
-}
-
-fn run_end(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> usize {
-    rest(text, from).find(|character| !belongs(character)).map_or(text.len(), |length| from + length)
-}
-
-fn occurrences<'a>(text: &'a str, from: usize, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
-    memmem::find_iter(rest(text, from).as_bytes(), needle).map(move |offset| from + offset)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::redact::tests::check;
-
-    #[test]
-    fn every_prefix_is_found() {
-        for token in TOKENS {
-            for prefix in token.prefixes {
-                check(&format!("é {prefix}{}.", "A".repeat(token.length.start)), "é [REDACTED].");
-                let short = format!("{prefix}{}", "A".repeat(token.length.start - 1));
-                check(&short, &short);
+/// The secrets in a text. None holds a line end, a double quote or a backslash, but for a colour code's.
+pub fn find(text: &str) -> Vec<Found> {
+    let (index, mut found) = (&*INDEX, Vec::new());
+    let mut from = 0;
+    while let Some((at, group)) = index.next_group(text.as_bytes(), from) {
+        let start = Cursor::new(text, at);
+        for (cue, rule) in group {
+            if let Some(end) = start.after_any_case(cue) {
+                rule.apply(cue, start, end, &mut found);
             }
         }
+        // What lies between a cue and its secret may hold another, so only the secret itself is stepped over.
+        from = at + 1;
+        if let Some(inside) = found.iter().rev().take(4).find(|secret| secret.range.contains(&from)) {
+            from = inside.range.end;
+        }
     }
+    found
+}
+
+/// Whether a name holds a word, such as `password`, that could make a secret of its value.
+pub fn has_keyword(name: &str) -> bool {
+    let mut from = 0;
+    while let Some((at, group)) = INDEX.next_group(name.as_bytes(), from) {
+        let is_here = |cue: &str| Cursor::new(name, at).after_any_case(cue).is_some();
+        if group.iter().any(|(cue, rule)| matches!(rule, Rule::Keyword(_)) && is_here(cue)) {
+            return true;
+        }
+        from = at + 1;
+    }
+    false
+}
+
+impl Rule {
+    fn apply(self, cue: &str, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<Found>) {
+        match self {
+            Self::Token(token) => found.extend(start.after(cue).and_then(|body| token.at(start, body))),
+            Self::Marked(marked) => found.extend(marked.around(start)),
+            Self::Webhook => found.extend(tokens::webhook(end)),
+            Self::Keyword(keyword) => keyword.find(start, end, found),
+            Self::Program(program) => found.extend(program.password(start, end)),
+            Self::Other(rule) => found.extend(rule(start, end)),
+        }
+    }
+}
+
+impl Index {
+    fn new() -> Self {
+        let mut index = Self { slots: vec![0; 1 << SLOT_BITS], groups: vec![Vec::new()] };
+        for token in TOKENS {
+            token.prefixes.iter().for_each(|prefix| index.add(prefix, Rule::Token(token)));
+        }
+        MARKED.iter().for_each(|marked| index.add(marked.mark, Rule::Marked(marked)));
+        WEBHOOKS.iter().for_each(|address| index.add(address, Rule::Webhook));
+        KEYWORDS.iter().for_each(|keyword| index.add(keyword.word, Rule::Keyword(keyword)));
+        PROGRAMS.iter().for_each(|program| index.add(program.name, Rule::Program(program)));
+        OTHER_RULES.iter().for_each(|(cue, rule)| index.add(cue, *rule));
+        index
+    }
+
+    fn add(&mut self, cue: &'static str, rule: Rule) {
+        let Some(number) = cue.as_bytes().first_chunk().and_then(|three| self.slots.get_mut(slot(three))) else {
+            return;
+        };
+        if *number == 0 {
+            *number = self.groups.len() as u16;
+            self.groups.push(Vec::new());
+        }
+        if let Some(group) = self.groups.get_mut(usize::from(*number)) {
+            group.push((cue, rule));
+        }
+    }
+
+    /// The next place at which a cue may start, and the cues that it could be.
+    fn next_group(&self, text: &[u8], from: usize) -> Option<(usize, &[(&'static str, Rule)])> {
+        let slots: &[u16; 1 << SLOT_BITS] = self.slots.first_chunk()?;
+        let number = |three: &[u8; 3]| slots.get(slot(three)).copied().unwrap_or_default();
+        let at = from + text.get(from..)?.array_windows().position(|three| number(three) != 0)?;
+        Some((at, self.groups.get(usize::from(number(text.get(at..)?.first_chunk()?)))?))
+    }
+}
+
+/// A hash that is the same in any case.
+fn slot(&[first, second, third]: &[u8; 3]) -> usize {
+    let folded = u32::from_le_bytes([first, second, third, 0]) | 0x0020_2020;
+    (folded.wrapping_mul(0x9e37_79b1) >> (u32::BITS - SLOT_BITS)) as usize
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 use percent_encoding::percent_decode_str;
 
+use super::cursor::Cursor;
 use super::pieces;
-use super::shapes::starts_a_word;
 use super::words::{has_random_piece, is_among, is_common, is_number, is_random, parts, words};
 use crate::config::USUAL_VARIABLES;
 use crate::json::Value;
@@ -39,7 +39,9 @@ pub struct Values(Vec<Secret>);
 
 #[derive(Clone)]
 struct Secret {
+    variable: String,
     text: Finder<'static>,
+    origin: Origin,
 }
 
 /// Why a value is taken for a secret.
@@ -96,7 +98,7 @@ impl Values {
             for text in [line, in_json].into_iter().chain(between_escapes) {
                 if !self.0.iter().any(|known| known.text.needle() == text.as_bytes()) {
                     let text = Finder::new(text).into_owned();
-                    self.0.push(Secret { text });
+                    self.0.push(Secret { variable: variable.to_owned(), text, origin });
                 }
             }
         }
@@ -111,9 +113,23 @@ impl Values {
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         self.0.iter().flat_map(move |secret| secret.find(text))
     }
+
+    /// The name of a variable whose value is in the text, and is a secret beyond doubt.
+    pub fn surely_in(&self, text: &str) -> Option<&str> {
+        let found = self.0.iter().find(|secret| secret.is_sure() && secret.find(text).next().is_some());
+        found.map(|secret| secret.variable.as_str())
+    }
 }
 
 impl Secret {
+    fn is_sure(&self) -> bool {
+        let text = self.text.needle();
+        match self.origin {
+            Origin::Named => self.is_long() && !text.iter().all(u8::is_ascii_alphabetic),
+            Origin::Presumed => has_random_piece(text),
+        }
+    }
+
     fn is_long(&self) -> bool {
         self.text.needle().len() >= MIN_LONG_BYTES
     }
@@ -127,7 +143,8 @@ impl Secret {
     fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         let bytes = text.as_bytes();
         let is_a_word = move |range: &Range<usize>| {
-            starts_a_word(text, range.start) && !bytes.get(range.end).is_some_and(u8::is_ascii_alphanumeric)
+            Cursor::new(text, range.start).starts_a_word()
+                && !bytes.get(range.end).is_some_and(u8::is_ascii_alphanumeric)
         };
         let ranges = self.text.find_iter(bytes).map(|start| start..start + self.text.needle().len());
         ranges.filter(move |range| !self.could_be_in_a_word() || is_a_word(range))

@@ -4,26 +4,27 @@
 #[rustfmt::skip]
 const COMMON_WORDS: &[&str] = &[
     "a", "aarch", "access", "admin", "all", "always", "amd", "an", "and", "android", "any", "api", "app", "args", "arm",
-    "array", "assertions", "auth", "authentication", "authorization", "auto", "bad", "bar", "base", "based", "basic",
-    "bearer", "bool", "boolean", "broken", "buffer", "build", "bytes", "cancelled", "change", "changeit", "changeme",
-    "char", "chrome", "chromium", "client", "config", "coverage", "credential", "credentials", "current", "darwin",
-    "data", "database", "db", "debug", "default", "demo", "deselected", "dev", "development", "disabled", "dummy",
-    "duration", "empty", "enabled", "env", "error", "errors", "es", "example", "examples", "expected", "expired",
-    "fail", "failed", "failing", "failure", "failures", "fake", "false", "field", "file", "files", "filtered",
-    "firefox", "flaky", "float", "foo", "from", "github", "good", "header", "headers", "headless", "here", "hidden",
-    "id", "ignored", "in", "incomplete", "info", "inherit", "input", "int", "integer", "integration", "invalid", "is",
-    "jwt", "key", "keys", "latest", "linux", "local", "localhost", "macos", "main", "masked", "master", "me",
-    "measured", "memory", "missing", "mock", "my", "mysql", "name", "never", "new", "nightly", "nil", "no", "node",
-    "none", "noninteractive", "not", "null", "number", "oauth", "object", "of", "off", "ok", "old", "on", "optional",
-    "or", "other", "out", "packages", "pass", "passed", "passes", "passing", "passphrase", "passwd", "password",
-    "pending", "placeholder", "postgres", "postgresql", "private", "prod", "production", "pw", "pwd", "py", "python",
-    "ran", "read", "redacted", "redis", "refresh", "release", "replace", "required", "result", "root", "run", "runs",
-    "sample", "sandbox", "scheme", "secret", "secrets", "self", "session", "set", "sha", "skip", "skipped", "skips",
-    "some", "spec", "specs", "sqlite", "stable", "staging", "str", "string", "succeeded", "success", "successful",
-    "suite", "suites", "test", "testing", "tests", "text", "the", "this", "todo", "token", "tokens", "total", "trace",
-    "true", "type", "uint", "undefined", "unit", "unknown", "unset", "user", "username", "utf", "valid", "value",
-    "verbose", "warn", "warning", "warnings", "wasm", "webkit", "windows", "with", "write", "wrong", "x", "xfailed",
-    "xpassed", "yes", "your",
+    "array", "as", "assertions", "at", "auth", "authentication", "authorization", "auto", "bad", "bar", "base", "based",
+    "basic", "be", "bearer", "bool", "boolean", "broken", "buffer", "build", "by", "bytes", "cancelled", "change",
+    "changeit", "changeme", "char", "chrome", "chromium", "ci", "client", "config", "coverage", "credential",
+    "credentials", "current", "darwin", "data", "database", "db", "debug", "default", "demo", "deselected", "dev",
+    "development", "disabled", "do", "dummy", "duration", "empty", "enabled", "encrypted", "env", "error", "errors",
+    "es", "example", "examples", "expected", "expired", "fail", "failed", "failing", "failure", "failures", "fake",
+    "false", "field", "file", "files", "filtered", "firefox", "flaky", "float", "foo", "for", "from", "github", "good",
+    "hashed", "header", "headers", "headless", "here", "hidden", "id", "if", "ignored", "in", "incomplete", "info",
+    "inherit", "input", "int", "integer", "integration", "invalid", "is", "it", "jwt", "key", "keys", "latest", "linux",
+    "local", "localhost", "macos", "main", "masked", "master", "me", "measured", "memory", "missing", "mock", "my",
+    "mysql", "name", "never", "new", "nightly", "nil", "no", "node", "none", "noninteractive", "not", "null", "number",
+    "oauth", "object", "of", "off", "ok", "old", "on", "optional", "or", "other", "out", "packages", "pass", "passed",
+    "passes", "passing", "passphrase", "passwd", "password", "pending", "placeholder", "plaintext", "postgres",
+    "postgresql", "private", "prod", "production", "pw", "pwd", "py", "python", "ran", "read", "redacted", "redis",
+    "refresh", "release", "replace", "required", "result", "root", "run", "runs", "sample", "sandbox", "scheme",
+    "secret", "secrets", "self", "session", "set", "sha", "skip", "skipped", "skips", "some", "spec", "specs", "sqlite",
+    "stable", "staging", "str", "string", "succeeded", "success", "successful", "suite", "suites", "test", "testing",
+    "tests", "text", "the", "this", "to", "todo", "token", "tokens", "total", "trace", "true", "type", "uint",
+    "undefined", "unit", "unknown", "unset", "up", "user", "username", "utf", "valid", "value", "verbose", "warn",
+    "warning", "warnings", "wasm", "webkit", "windows", "with", "write", "wrong", "x", "xfailed", "xpassed", "xxx",
+    "yes", "your",
 ];
 
 /// A shorter text says too little about how it was made.
@@ -61,6 +62,11 @@ pub fn is_common(word: &[u8]) -> bool {
     is_among(word, COMMON_WORDS)
 }
 
+/// Whether a name has a common word in it. A word of one or two letters may be there by chance.
+pub fn has_common_word(text: &[u8]) -> bool {
+    words(text).any(|word| word.len() >= 3 && is_common(word))
+}
+
 pub fn is_number(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
@@ -78,8 +84,8 @@ pub fn is_random(text: &[u8]) -> bool {
     let letters: usize = words(text).map(<[u8]>::len).sum();
     let spoken: usize = words(text).filter(|word| can_be_spoken(word)).map(<[u8]>::len).sum();
     let count = words(text).count();
-    let has_tiny_words = count >= 6 && letters * 2 < count * 5;
-    has_tiny_words || spoken * 2 < letters && (count >= 3 || letters >= 16)
+    let odd = words(text).filter(|word| !can_be_spoken(word)).count();
+    odd >= 4 && odd * 2 >= count || spoken * 2 < letters && (count >= 3 || letters >= 16)
 }
 
 /// Whether any piece of a path, an address or a list of flags looks generated.

@@ -1,0 +1,93 @@
+//! Passwords in command lines whose flags do not say that they are passwords.
+
+use super::cursor::{Cursor, is_in_a_name, is_unquoted};
+use super::literal::{Literal, Strength, Syntax};
+use super::shapes::Found;
+use super::words::is_random;
+
+/// How many of a program's arguments are read.
+const MAX_ARGUMENTS: usize = 16;
+
+/// A program that takes a password after a short flag.
+pub struct Program {
+    /// How its name begins.
+    pub name: &'static str,
+    flag: &'static str,
+    /// Whether the password follows the flag without a space.
+    is_attached: bool,
+    /// Whether the flag only counts beside one that names a user, since the name is in many other commands too.
+    needs_a_user: bool,
+}
+
+pub const PROGRAMS: &[Program] = &[
+    Program { name: "mysql", flag: "-p", is_attached: true, needs_a_user: true },
+    Program { name: "mariadb", flag: "-p", is_attached: true, needs_a_user: true },
+    Program { name: "mongo", flag: "-p", is_attached: false, needs_a_user: true },
+    // Of docker, podman, helm, az and oc.
+    Program { name: "login", flag: "-p", is_attached: false, needs_a_user: true },
+    Program { name: "sshpass", flag: "-p", is_attached: false, needs_a_user: false },
+    Program { name: "redis-cli", flag: "-a", is_attached: false, needs_a_user: false },
+    Program { name: "sqlcmd", flag: "-P", is_attached: false, needs_a_user: false },
+    Program { name: "ldapsearch", flag: "-w", is_attached: false, needs_a_user: false },
+];
+
+impl Program {
+    pub fn password(&self, start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+        if !start.starts_a_word() {
+            return None;
+        }
+        let mut next = end.word(is_in_a_name).end();
+        let mut has_a_user = false;
+        let mut password = None;
+        for _ in 0..MAX_ARGUMENTS {
+            let Some(argument) = next.after_blanks() else { break };
+            has_a_user |= argument.after("-u").or(argument.after("--user")).is_some();
+            password = password.or(argument.after(self.flag));
+            next = argument.word(is_unquoted).end().skip_quote().word(is_unquoted).end();
+            // A quote that no blank follows may close the string that holds the command.
+            if let Some((after, _)) = next.after_quote() {
+                next = after;
+            }
+        }
+        if self.needs_a_user && !has_a_user {
+            return None;
+        }
+        let value = if self.is_attached { password? } else { password?.after_blanks()? };
+        Literal::read(value, Syntax::Argument)?.as_secret(Strength::Password)
+    }
+}
+
+/// The password in curl's `-u user:password`, or a key in the user's place.
+pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+    if !start.starts_a_word() {
+        return None;
+    }
+    let user = end.skip("=").skip_blanks().skip_quote().word(|byte| is_unquoted(byte) && byte != b':');
+    let password = user.end().after(":")?;
+    if user.bytes.len() >= 20 && is_random(user.bytes) {
+        return Some(Found::likely(user.start.at..password.word(is_unquoted).range().end));
+    }
+    // Docker takes a user and a group in the same way.
+    if password.word(is_unquoted).bytes == user.bytes || !password.peek().is_some_and(is_unquoted) {
+        return None;
+    }
+    Literal::read(password, Syntax::Argument)?.as_secret(Strength::Password)
+}
+
+/// The password in `-passin pass:password`.
+pub fn openssl_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+    let flags: [&[u8]; 4] = [b"-pass", b"-passin", b"-passout", b"-password"];
+    if !flags.iter().any(|flag| start.before().ends_with(flag)) {
+        return None;
+    }
+    Literal::read(end, Syntax::Argument)?.as_secret(Strength::Password)
+}
+
+/// The password in `IDENTIFIED BY 'password'`.
+pub fn sql_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+    // In small letters, these are words of a sentence.
+    start.after("IDENTIFIED")?;
+    let value = end.after_blanks()?;
+    value.after_quote()?;
+    Literal::read(value, Syntax::Argument)?.as_secret(Strength::Password)
+}

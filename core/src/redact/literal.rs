@@ -1,0 +1,233 @@
+//! Whether what follows a secret's name is a secret, or is code, a placeholder or a word about one.
+
+use memchr::memmem;
+
+use super::cursor::{Cursor, Word, is_in_a_name, is_unquoted};
+use super::shapes::Found;
+use super::words::{has_common_word, has_random_piece, is_among, is_common, is_number, is_random, parts, words};
+
+/// How much a name says about its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strength {
+    /// A person may have chosen it, so it can look like anything.
+    Password,
+    /// It has digits and letters, or looks generated.
+    Token,
+    /// Only a long value that looks generated is a secret.
+    Faint,
+}
+
+/// Where a value stands. That tells where it ends, and whether a word without quotes could be code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    /// After `NAME=`, as in a shell or a dotenv file.
+    Variable,
+    /// In a command line.
+    Argument,
+    /// After `name=`, as in a query, a connection string, a properties file or a call.
+    Parameter,
+    /// After `name: `, as in YAML, a header, an object or a declaration.
+    Field,
+    /// Between two tags.
+    Element,
+    /// Anywhere else.
+    Expression,
+}
+
+pub struct Literal<'a> {
+    word: Word<'a>,
+    syntax: Syntax,
+    is_quoted: bool,
+}
+
+/// What stands in for a value that is filled in later, or was left out.
+const PLACEHOLDER_MARKS: &[&str] = &["${", "$(", "{{", "#{", "{}", "%s", "%(", "...", "…", "***", "xxxxx", "XXXXX"];
+
+impl<'a> Literal<'a> {
+    pub fn read(start: Cursor<'a>, syntax: Syntax) -> Option<Self> {
+        if let Some((inside, quote)) = start.after_quote().or_else(|| start.after("b")?.after_quote()) {
+            let word = match quote {
+                b'"' => inside.word(|byte| byte >= b' ' && !b"\\\"".contains(&byte)),
+                _ => inside.word(|byte| byte == b' ' || is_unquoted(byte)),
+            };
+            // The quote may instead have closed a string, as in `{"prompt": "password:", "next": 1}`.
+            let follows_a_string = inside.is_at(b" ,:;)]}>") || inside.is_at(b"+.") && !is_random(word.bytes);
+            return (!follows_a_string || is_scrambled(word.bytes)).then_some(Self { word, syntax, is_quoted: true });
+        }
+        let word = match syntax {
+            Syntax::Variable | Syntax::Argument | Syntax::Field => before_next_setting(start.word(is_unquoted)),
+            Syntax::Element => start.word(|byte| is_unquoted(byte) && byte != b'<'),
+            Syntax::Parameter | Syntax::Expression => start.word(|byte| is_unquoted(byte) && !b",;&".contains(&byte)),
+        };
+        if syntax == Syntax::Element {
+            return word.end().after("</").map(|_| Self { word, syntax, is_quoted: true });
+        }
+        let word = word.without_last(b".,;:)]}>");
+        (!start.is_at(b"-:=") || is_random(word.bytes)).then_some(Self { word, syntax, is_quoted: false })
+    }
+
+    pub fn as_secret(&self, strength: Strength) -> Option<Found> {
+        let value = self.word.bytes;
+        if strength != Strength::Faint && !self.could_be_a_name() && is_scrambled(value) && !is_filled_in(value) {
+            return (!is_about_something(value)).then(|| Found::likely(self.word.range()));
+        }
+        if value.len() < 4 || is_placeholder(value) || is_about_something(value) || self.is_code() {
+            return None;
+        }
+        let is_secret = match strength {
+            Strength::Password => self.is_a_password(),
+            Strength::Token => self.is_a_token(),
+            Strength::Faint => value.len() >= 16 && value.iter().all(is_in_a_token) && is_generated(value),
+        };
+        is_secret.then(|| Found::likely(self.word.range()))
+    }
+
+    fn is_code(&self) -> bool {
+        let value = self.word.bytes;
+        // A password in a dotenv file may have dots and brackets.
+        let could_be_code =
+            self.could_be_a_name() || has_common_word(value) || value.ends_with(b"(") || value.ends_with(b"[");
+        !self.is_quoted && could_be_code && is_code(value)
+    }
+
+    /// Whether a word in this place could be the name of a variable or a type.
+    fn could_be_a_name(&self) -> bool {
+        match self.syntax {
+            _ if self.is_quoted => false,
+            Syntax::Variable | Syntax::Parameter => self.word.end().is_at(b",)"),
+            Syntax::Argument | Syntax::Element => false,
+            Syntax::Field | Syntax::Expression => true,
+        }
+    }
+
+    fn is_a_password(&self) -> bool {
+        let value = self.word.bytes;
+        let is_a_setting = matches!(self.syntax, Syntax::Variable | Syntax::Argument) && !self.could_be_a_name();
+        let has_a_common_word = has_common_word(value);
+        if value.contains(&b' ') {
+            return is_a_setting && !has_a_common_word;
+        }
+        if is_number(value) {
+            // A number in JSON cannot be replaced by a word.
+            return value.len() >= 6 && (self.is_quoted || self.syntax != Syntax::Field && !self.could_be_a_name());
+        }
+        if !value.iter().any(u8::is_ascii_alphabetic) {
+            return false;
+        }
+        if is_generated(value) {
+            return true;
+        }
+        let is_ordinary = |part: &[u8]| is_common(part) || is_number(part) && part.len() <= 2;
+        let has_symbols = value.iter().any(|byte| b"!@#$%^&*+~?".contains(byte));
+        let is_mixed = has_symbols || value.iter().any(u8::is_ascii_digit);
+        if parts(value).all(is_ordinary) && !has_symbols {
+            false
+        } else if self.could_be_a_name() {
+            value.len() >= 6 && (has_symbols || !has_a_common_word && (is_mixed || self.is_a_word_in_yaml()))
+        } else if is_mixed || is_a_setting {
+            true
+        } else {
+            value.is_ascii() && !has_a_common_word && (self.is_quoted || value.len() >= 6 && !value.contains(&b'_'))
+        }
+    }
+
+    /// In code, a comma or a semicolon would follow, or it would have capitals, as a type has.
+    fn is_a_word_in_yaml(&self) -> bool {
+        let is_lower_case = self.word.bytes.iter().all(|byte| byte.is_ascii_lowercase() || *byte == b'-');
+        self.syntax == Syntax::Field && self.word.bytes.len() >= 8 && is_lower_case && self.word.end().ends_a_line()
+    }
+
+    fn is_a_token(&self) -> bool {
+        let value = self.word.bytes;
+        if value.len() < 8 || value.contains(&b' ') || !value.iter().any(u8::is_ascii_alphabetic) {
+            return false;
+        }
+        if is_generated(value) {
+            return !self.could_be_a_name() || value.len() >= 16 || !value.iter().copied().all(is_in_a_name);
+        }
+        if self.could_be_a_name() {
+            return false;
+        }
+        if self.syntax == Syntax::Variable && !self.is_quoted {
+            return self.is_a_password();
+        }
+        value.iter().any(u8::is_ascii_digit) && !value.contains(&b':') && !has_common_word(value)
+    }
+}
+
+/// Cuts `a;b=c`, `a&b=c` and `a,b=c` after `a`. Elsewhere these marks can be a part of a password.
+fn before_next_setting(word: Word<'_>) -> Word<'_> {
+    let opens_a_setting = |at: &usize| {
+        let mark = word.start.forward(*at);
+        let name = mark.forward(1).word(is_in_a_name);
+        mark.is_at(b";&,") && name.bytes.len() >= 2 && name.end().is_at(b"=:") && !is_random(name.bytes)
+    };
+    (0..word.bytes.len()).find(opens_a_setting).map_or(word, |length| word.shortened(length))
+}
+
+fn is_in_a_token(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/=_-.~%:".contains(byte)
+}
+
+/// A name of many short words, such as `TK_LT_EQ_GT`, is hard to pronounce too, but has one case and no digit.
+pub fn is_generated(value: &[u8]) -> bool {
+    let has = |kind: fn(&u8) -> bool| value.iter().any(kind);
+    let is_mixed = has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+    // Beside a secret's name, less is enough: parts of three characters or fewer, on average, and no common word.
+    let is_choppy = is_mixed && value.len() >= 12 && parts(value).count() * 3 >= value.len() && !has_common_word(value);
+    is_choppy && value.iter().all(u8::is_ascii_alphanumeric) || (is_mixed || !value.contains(&b'_')) && is_random(value)
+}
+
+/// Whether it is like a password manager's passwords, whose symbols can spell anything.
+fn is_scrambled(value: &[u8]) -> bool {
+    let kinds = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit];
+    let has_every_kind = kinds.iter().all(|kind| value.iter().any(kind));
+    has_every_kind && !value.contains(&b' ') && !has_common_word(value) && is_random(value)
+}
+
+pub fn is_placeholder(value: &[u8]) -> bool {
+    let is_a_name = |name: &[u8]| name.iter().all(|byte| is_in_a_name(*byte) || b".:%->[]()".contains(byte));
+    match value {
+        [b'{' | b'<' | b'[' | b'(', ..] => true,
+        [b'$' | b'%' | b'&' | b'*' | b'@' | b':' | b'!' | b'#', name @ ..]
+            if is_a_name(name) && !is_generated(name) =>
+        {
+            true
+        }
+        _ if words(value).any(|word| is_among(word, &["your"])) && !is_random(value) => true,
+        _ => is_filled_in(value),
+    }
+}
+
+fn is_filled_in(value: &[u8]) -> bool {
+    PLACEHOLDER_MARKS.iter().any(|mark| value.windows(mark.len()).any(|window| window == mark.as_bytes()))
+}
+
+/// Whether it is a path, a URL, a version or a digest.
+fn is_about_something(value: &[u8]) -> bool {
+    let starts = |openings: &[&str]| openings.iter().any(|opening| value.starts_with(opening.as_bytes()));
+    let is_a_path = starts(&["./", "../", "~/"]) || starts(&["/"]) && !(has_random_piece(value) && is_random(value));
+    let numbers = value.get(value.iter().take_while(|byte| b"^~<>=v".contains(byte)).count()..).unwrap_or_default();
+    let mut numbers = numbers.split(|byte| *byte == b'.');
+    let is_a_version = numbers.next().is_some_and(|major| is_number(major) && major.len() <= 4)
+        && numbers.next().is_some_and(is_number);
+    is_a_path
+        || is_a_version
+        || memmem::find(value, b"://").is_some()
+        || starts(&["sha256:", "sha256-", "sha512-", "arn:"])
+}
+
+/// Whether it begins like `call(`, `table[`, `Type<` or `path::`, or is `owner.member`.
+pub fn is_code(value: &[u8]) -> bool {
+    let length = value.iter().take_while(|byte| is_in_a_name(**byte) || matches!(byte, b'.' | b'$')).count();
+    let (path, rest) = value.split_at(length);
+    let mut names = path.split(|byte| *byte == b'.');
+    if names.any(|name| {
+        name.first().is_some_and(u8::is_ascii_digit) && name.len() > 1 || name.len() >= 20 && is_random(name)
+    }) {
+        return false;
+    }
+    let operators = ["(", "[", "<", "{", "::", "->", "?.", "!.", "!(", "![", "||", "??"];
+    operators.iter().any(|operator| rest.starts_with(operator.as_bytes()))
+        || path.contains(&b'.') && (rest.is_empty() || rest == b"!" || rest == b"?" || rest.starts_with(b")"))
+}

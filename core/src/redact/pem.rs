@@ -1,0 +1,69 @@
+//! Private keys that are shown whole, from their `BEGIN` marker on. [`super::keys`] knows their single lines.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::cursor::Cursor;
+
+/// The headers that may come before the body of an encrypted key, or of OpenPGP's.
+const HEADERS: &[&str] = &["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
+
+/// A shorter word after a marker is a word of a sentence.
+const MIN_BODY_BYTES: usize = 24;
+
+/// Each key from its first marker to its last, or to the end of its body. A marker with no body is only a mention.
+pub fn blocks(text: &str) -> Vec<Range<usize>> {
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    if text.len() < "-----BEGIN PRIVATE KEY-----".len() {
+        return blocks;
+    }
+    for at in memmem::find_iter(text.as_bytes(), "-----BEGIN ") {
+        let body = after_marker(Cursor::new(text, at), "-----BEGIN ");
+        blocks.extend(body.and_then(block_end).map(|end| at..end));
+    }
+    blocks
+}
+
+fn after_marker<'a>(start: Cursor<'a>, opening: &str) -> Option<Cursor<'a>> {
+    let label = start.after(opening)?.word(|byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    memmem::find(label.bytes, b"PRIVATE KEY")?;
+    label.end().after("-----")
+}
+
+fn block_end(body: Cursor<'_>) -> Option<usize> {
+    let mut end = None;
+    let mut next = skip_gap(body);
+    while HEADERS.iter().any(|header| next.after(header).is_some()) {
+        next = skip_gap(next.word(|byte| !b"\n\\\"".contains(&byte)).end());
+    }
+    let mut short_lines = 0;
+    // Only the last line of the body is short, and OpenPGP's checksum.
+    while short_lines <= 2 {
+        if let Some(after) = after_marker(next, "-----END ") {
+            // Between two markers that are only mentioned, there may be a word such as `and`, but no line end.
+            let between = body.rest().get(..next.at - body.at)?;
+            return (end.is_some() || short_lines > 0 && between.contains(&b'\n')).then_some(after.at);
+        }
+        let line_end = next.skip_while(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+        match line_end.at - next.at {
+            0 => break,
+            1..MIN_BODY_BYTES => short_lines += 1,
+            _ if short_lines > 0 => break,
+            _ => end = Some(line_end.at),
+        }
+        next = skip_gap(line_end);
+    }
+    end
+}
+
+/// Steps over blanks and line ends, escaped or not.
+fn skip_gap(mut next: Cursor<'_>) -> Cursor<'_> {
+    loop {
+        next = next.skip_while(|byte| byte.is_ascii_whitespace());
+        match next.after_escape("n").or_else(|| next.after_escape("r")) {
+            Some(after) => next = after,
+            None => return next,
+        }
+    }
+}

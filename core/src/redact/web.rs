@@ -1,0 +1,123 @@
+//! Credentials in URLs and in HTTP headers.
+
+use base64ct::{Base64Unpadded, Encoding};
+
+use super::cursor::{Cursor, Word, is_in_a_name, is_unquoted};
+use super::literal::{is_code, is_generated, is_placeholder};
+use super::shapes::Found;
+use super::words::{has_common_word, is_among, is_number, is_random};
+
+/// More cookies than this are not read in one header.
+const MAX_COOKIES: usize = 32;
+
+/// The password in `scheme://user:password@host`, or a token in the user's place.
+pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<Found> {
+    // A quote may be in a password, and an authority is read once, since it ends at the next cue's `/`.
+    let in_authority = |byte| byte > b' ' && !b"/\\\"`<>".contains(&byte);
+    let user = start.skip_while(|byte| in_authority(byte) && !matches!(byte, b':' | b'@'));
+    let name = start.rest().get(..user.at - start.at)?;
+    let is_token = name.len() >= 20 && is_random(name) && !is_placeholder(name);
+    let Some(password) = user.after(":") else {
+        return (is_token && user.is_at(b"@")).then(|| Found::likely(start.at..user.at));
+    };
+    let mut end = password.skip_while(in_authority);
+    let authority = password.rest().get(..end.at - password.at)?;
+    if !is_number(authority) && !authority.iter().any(|byte| b"@]${".contains(byte)) {
+        // A password in Base64 may hold a `/`, though a URL should not.
+        end = end.word(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)).end().skip("@");
+    }
+    let length = password.rest().get(..end.at - password.at)?.iter().rposition(|byte| *byte == b'@')?;
+    if is_token {
+        return Some(Found::likely(start.at..password.at + length));
+    }
+    password_before_host(password, length)
+}
+
+/// The password in `user:password@tcp(host)`, as Go's MySQL driver takes it.
+pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+    let before = at_sign.before().iter().rev().take(64).take_while(|byte| is_unquoted(**byte));
+    let length = before.into_iter().position(|byte| *byte == b':')?;
+    password_before_host(at_sign.back(length)?, length)
+}
+
+fn password_before_host(start: Cursor<'_>, length: usize) -> Option<Found> {
+    let password = start.rest().get(..length)?;
+    let names_itself = is_among(password, &["", "pass", "password", "passwd", "pw", "pwd", "secret", "token"]);
+    if names_itself || is_placeholder(password) {
+        return None;
+    }
+    Some(Found { is_sure: is_random(password), ..Found::likely(start.at..start.at + length) })
+}
+
+/// What follows `Bearer`, unless it is the next word of a sentence.
+pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+    if !start.starts_a_word() {
+        return None;
+    }
+    let token = credential(end.after_blanks()?)?;
+    let bytes = token.bytes;
+    let is_a_name = has_common_word(bytes);
+    let is_prose = if bytes.iter().all(u8::is_ascii_alphabetic) {
+        start.is_at(b"b") || !token.end().ends_a_line()
+    } else if bytes.iter().all(|byte| byte.is_ascii_alphabetic() || b"-/".contains(byte)) {
+        start.is_at(b"b")
+    } else {
+        is_number(bytes) && bytes.len() < 6
+    };
+    if !is_generated(bytes) && (is_a_name || is_prose) {
+        return None;
+    }
+    Some(Found { replacement: "Bearer [REDACTED]", ..Found::likely(start.at..token.range().end) })
+}
+
+/// What follows `Basic`, if it is a user and a password in Base64.
+pub fn basic(_: Cursor<'_>, start: Cursor<'_>) -> Option<Found> {
+    let encoded = start.word(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+    let unpadded = encoded.without_last(b"=").bytes;
+    let decoded = Base64Unpadded::decode_vec(str::from_utf8(unpadded).ok()?).ok()?;
+    let is_a_pair = decoded.len() >= 6 && decoded.contains(&b':') && decoded.iter().all(u8::is_ascii_graphic);
+    is_a_pair.then(|| Found::likely(encoded.range()))
+}
+
+/// The credential in the value of an `Authorization` header, after a scheme of any name.
+pub fn after_scheme(value: Cursor<'_>) -> Option<Found> {
+    let scheme = value.skip_quote().word(|byte| is_in_a_name(byte) || byte == b'-');
+    if scheme.bytes.is_empty() || scheme.bytes.eq_ignore_ascii_case(b"bearer") {
+        return None;
+    }
+    let token = credential(scheme.end().after(" ")?.skip_blanks())?;
+    let is_mixed = token.bytes.iter().any(u8::is_ascii_digit) && token.bytes.iter().any(u8::is_ascii_alphabetic);
+    let is_secret = is_random(token.bytes) || token.bytes.len() >= 8 && is_mixed && !has_common_word(token.bytes);
+    is_secret.then(|| Found::likely(token.range()))
+}
+
+fn credential(start: Cursor<'_>) -> Option<Word<'_>> {
+    let token = start.word(|byte| is_unquoted(byte) && byte.is_ascii() && !b"<>".contains(&byte));
+    let token = token.without_last(b".,;:!?)]}*");
+    // Such as the `realm=` of a challenge.
+    let is_a_parameter = token.bytes.ends_with(b"=")
+        && token.bytes.len() < 20
+        && !is_random(token.bytes)
+        && token.without_last(b"=").bytes.iter().all(u8::is_ascii_alphabetic);
+    let opens_a_word = token.bytes.first().is_some_and(u8::is_ascii_alphanumeric) || is_random(token.bytes);
+    let is_a_call = is_code(token.bytes) && token.bytes.contains(&b'(');
+    let is_literal = !is_placeholder(token.bytes) && !is_a_call;
+    (token.bytes.len() >= 3 && opens_a_word && is_literal && !is_a_parameter).then_some(token)
+}
+
+/// The generated values in a `Cookie` or `Set-Cookie` header.
+pub fn cookies(value: Cursor<'_>, found: &mut Vec<Found>) {
+    let mut next = value.skip_quote();
+    for _ in 0..MAX_COOKIES {
+        let name = next.word(|byte| is_in_a_name(byte) || matches!(byte, b'-' | b'.'));
+        let Some(start) = name.end().after("=") else { return };
+        let value = start.word(|byte| is_unquoted(byte) && byte != b';');
+        let mut end = value.end();
+        if is_random(value.bytes) && !is_placeholder(value.bytes) {
+            end = start.forward(value.range().len());
+            found.push(Found::likely(start.at..end.at));
+        }
+        let Some(after) = end.after(";") else { return };
+        next = after.skip_blanks();
+    }
+}
