@@ -1,10 +1,11 @@
 // What earlier versions stored must open whole. If one of these fails, mend the product and not the fixture.
 import { cpSync } from 'node:fs';
+import { DESIGN, entry, Handoff } from './support/handoff.mjs';
 import { judged } from './support/proving.mjs';
-import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
 
-function onEachFixture(name, body) {
-  for (const version of ['0.1.0']) {
+function onEachFixture(name, body, versions = ['0.1.0', '19705e0']) {
+  for (const version of versions) {
     onEachHost(`${name} of ${version} opens whole`, (s) => {
       cpSync(s.path(ROOT, 'tests/fixtures', version), s.dir, { recursive: true });
       body(s);
@@ -47,3 +48,45 @@ onEachFixture('a signed proof', (s) => {
   assert.deepEqual([signer, outcome, isChecked], ['ci@example.com', 'pass', true]);
   assert.match(s.run(['proof', 'show', 'proof.zip']).stdout, /Coupons lower the total/);
 });
+
+onEachFixture('a proof of each reviewer\'s format', (s) => {
+  for (const format of ['claude-stream', 'claude-session', 'codebuddy-stream', 'codebuddy-session', 'codex-session', 'gemini-session', 'opencode-stream']) {
+    const verdict = judged(s, ['verify', `proofs/${format}.zip`, '--signers', 'allowed_signers'], []);
+    assert.deepEqual([verdict.review_checked, verdict.caveats], [true, []], format);
+  }
+  judged(s, ['verify', 'proofs/failed.zip', '--signers', 'allowed_signers'], ['not_passed']);
+}, ['19705e0']);
+
+onEachFixture('a proof that today\'s rules would judge otherwise', (s) => {
+  for (const [name, isChecked, caveat] of [
+    ['replaced-line-unread', false, 'review_judged_otherwise'],
+    ['failure-behind-a-pipe', true, 'check_judged_otherwise'],
+    ['redacted', true, 'lines_redacted'],
+  ]) {
+    const verdict = judged(s, ['verify', `proofs/${name}.zip`, '--signers', 'allowed_signers'], []);
+    assert.deepEqual([verdict.outcome, verdict.review_checked, verdict.caveats.map(({ code }) => code)], ['pass', isChecked, [caveat]]);
+  }
+  assert.match(s.output(['proof', 'show', 'proofs/replaced-line-unread.zip']), /cart.js +never read: removed line 2/);
+}, ['19705e0']);
+
+onEachFixture('a Git note', (s) => {
+  s.git('.', 'clone', '-q', '-b', 'work', 'repository.bundle', 'clone');
+  s.git('clone', 'fetch', '-q', 'origin', 'refs/notes/agentkit:refs/notes/agentkit');
+  assert.equal(judged(s, ['gate', '--workdir', 'clone', '--base', 'origin/main', '--signers', 'allowed_signers'], []).review_checked, true);
+}, ['19705e0']);
+
+onEachFixture('an unfinished run', (s) => {
+  assertReplayed(s, s.json(['verify', 'status', '--run', 'open-run']), 'open-run');
+  assert.equal(s.json(['verify', 'validate', '--run', 'open-run']).status, 'smoke_passed');
+}, ['19705e0']);
+
+onEachFixture('a handoff folder', (s) => {
+  const job = new Handoff(s);
+  // The report names its project, which now lies elsewhere.
+  const report = 'handoff/round-1/report.json';
+  s.write(report, JSON.stringify(sealed({ ...s.readJson(report), project: s.path('project') }, 'report_digest')));
+  s.edit(`project/${DESIGN}`, 'never expire', 'last 30 days');
+  const reviewer = job.reviewer({ findings: [], checkedFacts: [entry('F1', '30 days')] });
+  const { review } = job.run(0, 'recheck', '--previous', report, ...reviewer);
+  assert.deepEqual([review.number, review.resolved], [2, ['F1']]);
+}, ['19705e0']);
