@@ -23,10 +23,13 @@ onEachHost('no defect counts only for lines that reached the reviewer itself', (
   assert.deepEqual(shop.run('fail', reviewer(finding)).failed_checks, ['l1:acceptance-1']);
 });
 
-onEachHost('a line that another replaces must be read too', (sandbox) => {
+onEachHost('a line that another replaces must be read too, unless it only gains something', (sandbox) => {
   const shop = new Shop(sandbox, { 'pay.js': 'authorise();\ncharge();\n' }, { 'pay.js': 'log();\ncharge();\n' });
   const { unread } = shop.rejected('change_unread', ({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); });
   assert.deepEqual(unread.at(-1), { path: 'pay.js', lines: [], removed: [[1, 1]] });
+
+  shop.commit({ 'cart.js': 'let total = price;\ntotal -= 0 + coupon;\nexport { total };\n', 'pay.js': 'authorise(user);\ncharge();\n' });
+  shop.run('pass', reviewer(({ run, answer }) => { run.read('cart.js').read('pay.js'); answer(); }));
 });
 
 onEachHost('only the base, and a file\'s own bytes, can exempt it', (sandbox) => {
@@ -36,6 +39,8 @@ onEachHost('only the base, and a file\'s own bytes, can exempt it', (sandbox) =>
   const { unread, exempt } = shop.rejected('change_unread', ({ answer }) => answer());
   assert.deepEqual(unread.map(({ path }) => path), ['.gitattributes', 'cart.js', 'text.js']);
   assert.deepEqual(exempt.map(({ path, reason }) => `${path} ${reason}`), ['api.gen generated', 'data.txt long_line', 'logo.png binary', 'yarn.lock lock_file']);
+  const [caveat] = judged(sandbox, ['verify', shop.run('pass').proof, '--allow-unsigned'], []).caveats;
+  assert.match(`${caveat.code}: ${caveat.reason}`, /^files_exempt: .*data.txt \(long_line\)/);
 });
 
 onEachHost('a NUL in a comment does not excuse the reviewer from a new program', (sandbox) => {

@@ -3,6 +3,7 @@
 mod answer;
 pub mod budget;
 mod bundle;
+mod extended;
 mod gates;
 mod reading;
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::Setting;
+use super::extended::extended_lines;
 use crate::change::{FilePatch, Line, LineKind};
 use crate::order;
 use crate::trace::{Coverage, FileText, Format, LineSet, Sighting, Trace};
@@ -77,7 +78,11 @@ impl<'a> Reading<'a> {
             exempt.extend(too_long.first().map(|_| Exempt { path: path.to_owned(), reason: Exemption::LongLine }));
             let missed =
                 |kind| numbers(due.iter().copied().filter(|line| line.kind == kind && !self.was_in_diff(line)));
-            let (lines, removed) = (missed(LineKind::Added).without(&self.in_file(path)), missed(LineKind::Removed));
+            let in_file = self.in_file(path);
+            let was_read = |added: &Line<'_>| in_file.covers(added.number, added.number);
+            let living_on = extended_lines(patch).into_iter().filter(|(_, new)| was_read(new)).map(|(old, _)| old);
+            let lines = missed(LineKind::Added).without(&in_file);
+            let removed = missed(LineKind::Removed).without(&numbers(living_on));
             if !(lines.is_empty() && removed.is_empty()) {
                 unread.push(Unread { path: path.to_owned(), lines, removed });
             }
