@@ -82,7 +82,7 @@ impl Contents {
         );
 
         let recheck = recheck(&evidence, &inputs, &observations, archive)?;
-        let mut caveats: Vec<_> = recheck.iter().filter_map(Recheck::caveat).collect();
+        let mut caveats: Vec<_> = recheck.iter().flat_map(Recheck::caveats).collect();
         if observations.rules_version < RulesVersion::CURRENT {
             caveats.extend(checks_judged_otherwise(&evidence, archive));
         }

@@ -8,12 +8,13 @@ use super::{Attempt, Caveat, CaveatCode, DIFF_FILE, RulesVersion, trace_member};
 use crate::audit::summary::Summary;
 use crate::check::Log;
 use crate::evidence::Evidence;
+use crate::field::word;
 use crate::folder::Folder;
 use crate::invalid::Invalid;
 use crate::json::{self, Value};
 use crate::redact::REDACTED;
 use crate::review::{Examined, Gates, Judgement, Material, Problem};
-use crate::terminal::argv_line;
+use crate::terminal::{argv_line, some_of};
 use crate::{invalid, order, require};
 
 /// What today's gates make of a review that was accepted.
@@ -74,8 +75,23 @@ impl Recheck {
         matches!(self.standing, ReviewStanding::Confirmed | ReviewStanding::ConfirmedButForRedaction)
     }
 
-    /// What a reader should know of the review, unless it is simply confirmed.
-    pub fn caveat(&self) -> Option<Caveat> {
+    /// What a reader should know of the review.
+    pub fn caveats(&self) -> Vec<Caveat> {
+        self.caveat_on_standing().into_iter().chain(self.caveat_on_exemptions()).collect()
+    }
+
+    /// A lock file or an overlong line can change what runs, although no reviewer has to read it.
+    fn caveat_on_exemptions(&self) -> Option<Caveat> {
+        let exempt: Vec<_> =
+            self.judgement.exempt.iter().map(|it| format!("{} ({})", it.path, word(&it.reason))).collect();
+        if exempt.is_empty() || !self.is_confirmed() {
+            return None;
+        }
+        let reason = format!("the reviewer did not have to read all of {}", some_of(&exempt));
+        Some(Caveat { code: CaveatCode::FilesExempt, reason })
+    }
+
+    fn caveat_on_standing(&self) -> Option<Caveat> {
         let why = match self.judgement.reasons.as_slice() {
             [] => "they find another review in the trace".to_owned(),
             reasons => reasons.join("; "),
@@ -84,7 +100,7 @@ impl Recheck {
             ReviewStanding::Confirmed => return None,
             ReviewStanding::ConfirmedButForRedaction => (
                 CaveatCode::LinesRedacted,
-                "some lines were redacted, so that the reviewer read them rests on the signer's word".to_owned(),
+                "some lines were redacted, so only the signer's word shows that the reviewer read them".to_owned(),
             ),
             ReviewStanding::AcceptedByOlderRules => (
                 CaveatCode::ReviewJudgedOtherwise,

@@ -79,7 +79,7 @@ crate::words! {
         NeedsUpgrade,
     }
 
-    pub enum CaveatCode { ReviewJudgedOtherwise, CheckJudgedOtherwise, LinesRedacted }
+    pub enum CaveatCode { ReviewJudgedOtherwise, CheckJudgedOtherwise, LinesRedacted, FilesExempt }
 }
 
 impl Problem {
