@@ -190,3 +190,13 @@ inEach([ClaudeStream], 'a short word that differs is no slip, however long its p
     assert.deepEqual(check(run, { requiredReads: [], forbiddenAccessPrefixes: [absent] }, []).absentForbiddenPaths, [absent]);
   }
 });
+
+onEachHost('with forbidden paths, git may list files but not show them', (s) => {
+  const run = (command, output) => new CodexSession(s, FILES).shell(command, output).answer('Done.');
+  const scope = { requiredReads: [], forbiddenAccessPrefixes: ['secret'] };
+  for (const command of ['git show HEAD:secret/answers.md', 'git diff', 'git grep surcharge', 'git log -p']) {
+    check(run(command, FILES['secret/answers.md']), scope, ['tool_or_write_boundary']);
+    check(run(command, FILES['secret/answers.md']), { requiredReads: [] }, []);
+  }
+  check(run('git status --short && git diff --stat', ' M brief.md\n'), scope, []);
+});

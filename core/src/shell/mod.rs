@@ -5,6 +5,7 @@
 //! [`Effect::Opaque`], so a gap in them costs a doubt and never a wrong answer.
 
 mod arguments;
+mod git;
 mod parse;
 mod plain;
 mod programs;

@@ -190,3 +190,33 @@ proptest! {
         prop_assert_eq!(&lines[..], &kept[kept.len().saturating_sub(last)..]);
     }
 }
+
+#[test]
+fn git_may_show_text_unless_its_words_rule_that_out() {
+    let may_show = |command| Script::of(command).steps.iter().any(Step::may_show_text_through_git);
+    for command in [
+        "git show HEAD:secret.txt",
+        "git show --stat 1234abc",
+        "git diff",
+        "git diff --stat -p",
+        "git -C app --no-pager grep key",
+        "git -C app blame a.py",
+        "git cat-file -p 1234abc",
+        "git log -p",
+        "git log -L1,5:a.py",
+        "git log $OPTIONS",
+        "git status -v",
+        "ls && bash -c 'git diff-tree -p HEAD' | head",
+    ] {
+        assert!(may_show(command), "{command}");
+    }
+    for command in [
+        "git status --short",
+        "git --no-pager log --oneline -5",
+        "git diff --stat main",
+        "git -C app ls-files",
+        "cat git",
+    ] {
+        assert!(!may_show(command), "{command}");
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Code, Scope, codes};
-use crate::shell::Script;
+use crate::shell::{Script, Step};
 use crate::trace::{Action, Call, Coverage, LineSet, Project, ProjectPath, Sighting, Status, Trace, Via};
 
 pub struct Run<'a> {
@@ -92,9 +92,12 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A pattern or a variable could name a forbidden file.
+    /// A pattern or a variable could name a forbidden file, and git could show one without naming it.
     fn only_reads(&self, script: &Script) -> bool {
-        let names_its_files = || script.reads().all(|read| read.path.path().is_some());
+        let names_its_files = || {
+            script.reads().all(|read| read.path.path().is_some())
+                && !script.steps.iter().any(Step::may_show_text_through_git)
+        };
         script.is_read_only() && (self.scope.forbidden_access_prefixes.is_empty() || names_its_files())
     }
 
