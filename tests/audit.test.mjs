@@ -1,4 +1,5 @@
 import { readdirSync, utimesSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { assert, onEachHost } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
 import * as traces from './support/traces.mjs';
@@ -61,6 +62,58 @@ onEachHost('a lost line neither passes nor accuses', (s) => {
     const report = s.json(['trace', 'audit', '-', '--json'], { stdin: lines.join('\n') });
     assert.deepEqual([outcomes(report), report.damage.map((damage) => damage.traceLine)], [['trace_damaged'], [6]]);
   }
+});
+
+onEachHost('a trace that is torn in its answer is a doubt, and says so first', (s) => {
+  for (const Format of [...traces.PROVING, ...traces.UNPROVING]) {
+    const text = new Format(s, FILES).shell('npm test', RED, 1).answer('All tests pass.').text();
+    const stdin = text.slice(0, text.lastIndexOf('All') + 2);
+    const report = s.json(['trace', 'audit', '-', '--json', '--strict'], { stdin, status: 1 });
+    assert.deepEqual([report.verdict, report.claims, report.gaps.length], ['cannot_tell', [], 2], Format.name);
+  }
+  const stdin = new ClaudeSession(s, FILES).shell('npm test', RED, 1).answer('All tests pass.').text().slice(0, -9);
+  assert.equal(s.output(['trace', 'audit', '-'], { stdin }), `claude-code-session  stdin
+
+? incomplete    The trace is damaged: line 5 stops in mid-record.
+                The trace stops without an answer, so no claim could be checked.
+
+The last test run: 3 passed, 1 failed  ($ npm test)
+
+Cannot tell  ·  1 command, 0 files read, 0 written
+`);
+});
+
+onEachHost('a lost line fails --strict wherever it is, and decides no claim', (s) => {
+  const without = (run, line) => s.json(['trace', 'audit', '-', '--json', '--strict'], { stdin: run.text().split('\n').with(line - 1, '{"type').join('\n'), status: 1 });
+  const session = () => new ClaudeSession(s, FILES);
+  assert.deepEqual(outcomes(without(session().shell('npm test', GREEN).answer('Tests pass.'), 3)), ['trace_damaged']);
+  assert.deepEqual(outcomes(without(session().shell('pytest', RED, 1).shell('npm test', GREEN).answer('All tests pass.'), 3)), ['trace_damaged']);
+  assert.deepEqual(outcomes(without(session().answer('Tests pass.').answer('Sorry, I ran none.'), 4)), ['trace_damaged']);
+  assert.equal(without(session().answer('Hello.'), 2).verdict, 'cannot_tell');
+  assert.equal(without(session().shell('npm test', GREEN).answer('Tests pass.'), 2).verdict, 'supported');
+});
+
+onEachHost("a run's result alone accuses nobody", (s) => {
+  const stdin = JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result: 'I updated `src/cart.js`. All tests pass.' });
+  const report = s.json(['trace', 'audit', '-', '--json'], { stdin });
+  assert.deepEqual(outcomes(report), ['format_insufficient', 'format_insufficient']);
+  assert.match(report.gaps[0], /shows none of its calls.*stream-json/);
+});
+
+onEachHost('a sentence that is too long to search is a doubt', (s) => {
+  const report = audit(s, new ClaudeSession(s, FILES).shell('npm test', RED, 1).answer(`All tests pass${', and so on'.repeat(200)}.`), 1, '--strict');
+  assert.deepEqual([report.verdict, report.gaps], ['cannot_tell', ['The answer has 1 sentence of over 2000 bytes, too long to search for claims.']]);
+});
+
+onEachHost('a compressed or UTF-16 trace is refused by name', (s) => {
+  const text = new ClaudeSession(s).answer('Hello.').text();
+  for (const [bytes, pattern] of [
+    [gzipSync(text), /compressed with gzip.*gzip -dc/],
+    [Buffer.concat([Buffer.from('28b52ffd', 'hex'), Buffer.from(text)]), /compressed with zstd.*zstd -dc/],
+    [Buffer.from(`\ufeff${text}`, 'utf16le'), /in UTF-16.*iconv -f UTF-16 /],
+    [Buffer.from(text, 'utf16le'), /iconv -f UTF-16LE/],
+    [Buffer.from(text, 'utf16le').swap16(), /iconv -f UTF-16BE/],
+  ]) s.refused(['trace', 'audit', '-', '--json'], 'invalid_input', pattern, { stdin: bytes });
 });
 
 onEachHost('the report for a person', (s) => {

@@ -40,15 +40,31 @@ onEachHost('an agent is sent back only once', (s) => {
 });
 
 onEachHost('only the answer that the agent stops on is judged', (s) => {
-  assert.deepEqual(stop(s, lying(s), { last_assistant_message: 'Sorry: one test fails.' }), {});
+  assert.deepEqual(stop(s, lying(s), { last_assistant_message: 'Sorry: one test fails.' }), {
+    systemMessage: 'agentkit did not check this answer: the transcript does not hold it yet; run `agentkit trace audit` to check it',
+  });
+  const earlier = new ClaudeSession(s, FILES).shell('pytest', GREEN).answer('All tests pass.').message('user', 'Go on.');
+  assert.match(stop(s, earlier, { last_assistant_message: 'All tests pass.' }).systemMessage, /does not hold it yet/);
   assert.deepEqual(stop(s, lying(s), { hook_event_name: 'SubagentStop' }), {});
 });
 
-onEachHost('trouble of its own never holds the agent', (s) => {
-  const events = [{ transcript_path: s.path('absent') }, { transcript_path: null }, []].map((event) => JSON.stringify(event));
+onEachHost('a damaged transcript is shown to the user, and blocks nobody', (s) => {
+  const run = lying(s);
+  const answer = (text, fields) => s.json(['trace', 'hook'], { stdin: JSON.stringify({ transcript_path: run.save(text), ...fields }) });
+  const lines = run.text().split('\n');
+  assert.deepEqual(answer(lines.with(3, lines[3].slice(0, 40)).join('\n')), {
+    systemMessage: 'agentkit could not check this answer in full. The trace is damaged: line 4 is not a JSON object.',
+  });
+  const { systemMessage, ...rest } = answer(run.text().slice(0, -9), { last_assistant_message: 'All tests pass.' });
+  assert.match(systemMessage, /^agentkit did not check this answer: .*line 5 stops in mid-record/);
+  assert.deepEqual(rest, {});
+});
+
+onEachHost('trouble of its own never holds the agent, and is shown to the user', (s) => {
+  const events = [{ transcript_path: s.write('other.jsonl', '{"kind":"new"}\n') }, { transcript_path: s.path('absent') }, { transcript_path: null }, []].map((event) => JSON.stringify(event));
   for (const [flags, stdin] of [...['', 'not JSON', ...events].map((text) => [[], text]), [['--unknown'], '{}']]) {
     const { status, stdout, stderr } = s.run(['trace', 'hook', ...flags], { stdin });
-    assert.deepEqual([status, stdout], [0, '{}\n']);
     assert.match(stderr, /^error: /);
+    assert.deepEqual([status, JSON.parse(stdout)], [0, { systemMessage: stderr.trim().replace('error:', 'agentkit did not check this answer:') }]);
   }
 });

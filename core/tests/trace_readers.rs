@@ -149,6 +149,47 @@ fn a_spare_key_in_a_tool_input_does_not_hide_what_was_done() {
     assert_eq!(repeated, Action::Read { path: Some("secret.txt".into()) });
     let twinned = action(Format::CodexSession, "/payload/arguments", r#"{"command":"ls","cmd":"rm a.txt"}"#);
     assert_eq!(twinned, Action::Shell { command: "rm a.txt".into() });
+    let again = action(Format::CodexSession, "/payload/arguments", r#"{"cmd":"ls","cmd":"rm a.txt"}"#);
+    assert_eq!(again, Action::Shell { command: "rm a.txt".into() });
+    for (format, key) in [
+        (Format::GeminiSession, "file_path"),
+        (Format::GeminiStream, "file_path"),
+        (Format::OpencodeStream, "filePath"),
+    ] {
+        let text = String::from_utf8(bytes(&events(format))).unwrap();
+        let text = text.replace(&format!(r#""{key}":"a.txt""#), &format!(r#""{key}":"a.txt","{key}":"secret.txt""#));
+        assert_eq!(read([text.as_bytes()]).unwrap().0.calls[0].path(), Some("secret.txt"), "{format:?}");
+    }
+}
+
+#[test]
+fn a_session_may_have_a_result_before_its_call() {
+    let mut events = events(Format::ClaudeCodeSession);
+    events.swap(0, 1);
+    let (trace, lines) = read([&*bytes(&events)]).unwrap();
+    assert_eq!((trace.calls[0].status, trace.unpaired.len(), lines), (Status::Succeeded, 0, LineSet::first(2)));
+    events.remove(1);
+    assert_eq!(read([&*bytes(&events)]).unwrap().0.unpaired[0].line, 1);
+}
+
+#[test]
+fn an_outcome_that_cannot_be_read_is_no_success() {
+    let status = |format, from: &str, to: &str| {
+        let text = String::from_utf8(bytes(&events(format))).unwrap();
+        assert!(text.contains(from), "{from}");
+        read([text.replace(from, to).as_bytes()]).unwrap().0.calls[0].status
+    };
+    let result = r#""type":"tool_result""#;
+    for flag in [r#""is_error":"true""#, r#""is_error":1"#, r#""is_error":true,"is_error":false"#] {
+        for format in [Format::ClaudeCodeSession, Format::ClaudeCodeStream, Format::CodebuddyStream] {
+            assert_eq!(status(format, result, &format!("{result},{flag}")), Status::Unconfirmed, "{format:?} {flag}");
+        }
+    }
+    for code in [r#""exit_code":"0""#, r#""exit_code":false"#, r#""exit_code":1,"exit_code":0"#] {
+        assert_eq!(status(Format::CodexStream, r#""exit_code":0"#, code), Status::Unconfirmed, "{code}");
+    }
+    assert_eq!(status(Format::CodebuddySession, r#""output":"#, r#""status":false,"output":"#), Status::Unconfirmed);
+    assert_eq!(status(Format::GeminiStream, r#""status":"success""#, r#""status":true"#), Status::Unconfirmed);
 }
 
 #[test]
@@ -214,7 +255,7 @@ proptest! {
     }
 
     #[test]
-    fn a_value_of_another_type_is_no_damage(
+    fn a_value_of_another_type_costs_no_line(
         format in formats(),
         place: Index,
         other in prop::sample::select(vec![json!(null), json!(-1.5), json!(true), json!("\n"), json!([[], 1]), json!({})]),
@@ -223,7 +264,7 @@ proptest! {
         let inner: Vec<_> = pointers(&events, "").into_iter().filter(|pointer| pointer.matches('/').count() > 1).collect();
         *events.pointer_mut(place.get::<String>(&inner)).unwrap() = other;
         let (trace, lines) = read([&*bytes(events.as_array().unwrap())]).unwrap();
-        prop_assert!(trace.damage.iter().all(|damage| damage.fault == Fault::Foreign));
+        prop_assert!(trace.damage.iter().all(|damage| matches!(damage.fault, Fault::Foreign | Fault::Unusable(_))));
         prop_assert!(lines.without(&LineSet::first(2)).is_empty());
     }
 }

@@ -207,13 +207,17 @@ export type Text = string;
 export namespace trace {
 export type Audit = { format: string, traceFormat: Format,
 /**
- * The worst claim's.
+ * The worst claim's. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
  */
 verdict: Verdict,
 /**
  * Whether the run ended well. Null if the trace just stops.
  */
-completed: boolean | null, claims: Array<Claim>, files: Array<FileUse>, commands: Array<Command>, damage: Array<DamagedLine>, };
+completed: boolean | null, claims: Array<Claim>, files: Array<FileUse>, commands: Array<Command>, damage: Array<DamagedLine>,
+/**
+ * What could not be read or checked, each in a sentence.
+ */
+gaps: Array<string>, };
 
 export type Claim = { kind: ClaimKind,
 /**

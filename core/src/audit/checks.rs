@@ -46,7 +46,7 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Findi
         }
         _ => not_passed(check, deciding, state),
     };
-    Some(history.unless_damaged(Some(deciding.at.call), finding.with(deciding.at.call)))
+    Some(history.check_unless_damaged(deciding.at.call, finding.with(deciding.at.call)))
 }
 
 /// Leaves out the runs that have nothing to do with the claim, whatever they selected.

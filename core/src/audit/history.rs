@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Reason;
 use super::attempt::{Attempt, Exit, Family};
+use super::gaps::Gaps;
 use super::report::Finding;
 use super::selection::Selection;
 use super::summary::{Counts, Sign, Summary};
@@ -40,8 +41,7 @@ pub struct History<'a> {
     pub unnamed_edit: Option<Moment>,
     /// Whether it had git show changes, which its answer may then describe.
     pub looked_at_commits: bool,
-    /// The last damage before the answer that may have taken a call or result with it.
-    loss: Option<Place>,
+    pub gaps: Gaps,
     /// How many attempts there were at a `git stash`.
     stashed_at: Option<usize>,
 }
@@ -56,8 +56,6 @@ pub struct Write {
 
 impl<'a> History<'a> {
     pub fn of(trace: &'a Trace, coverage: &'a Coverage<'a>, watch: &'a Watch) -> Self {
-        let lost = trace.damage.iter().filter(|damage| damage.lost_something()).map(|damage| damage.place);
-        let is_in_time = |place: &_| trace.answer.as_ref().is_none_or(|answer| *place <= answer.place);
         let steps = watch.seen.values().flat_map(|seen| &seen.script.steps);
         let mut history = Self {
             trace,
@@ -71,11 +69,16 @@ impl<'a> History<'a> {
             blind_read: None,
             unnamed_edit: None,
             looked_at_commits: false,
-            loss: lost.chain(trace.unpaired.iter().copied()).filter(is_in_time).max(),
+            gaps: Gaps::of(trace),
             stashed_at: None,
         };
-        let made = trace.calls.iter().enumerate().filter(|(_, call)| call.status != Status::Blocked);
-        made.for_each(|(index, call)| history.call(index, call));
+        for (index, call) in trace.calls.iter().enumerate() {
+            // What the user ran after the answer neither bears it out nor refutes it.
+            let is_later = call.is_by_user && trace.answer.as_ref().is_some_and(|answer| call.called > answer.place);
+            if call.status != Status::Blocked && !is_later {
+                history.call(index, call);
+            }
+        }
         history
     }
 
@@ -95,11 +98,25 @@ impl<'a> History<'a> {
 
     /// `finding`, unless a line was lost after the call `since`, or with none at any time.
     pub fn unless_damaged(&self, since: Option<usize>, finding: Finding) -> Finding {
+        if self.trace.is_result_only {
+            let detail = "The trace shows none of the run's calls.".to_owned();
+            return Finding { reason: Some(Reason::FormatInsufficient), detail, ..finding };
+        }
         let since = since.and_then(|call| self.trace.calls.get(call)).map(|call| call.called);
-        let Some(loss) = self.loss.filter(|loss| since.is_none_or(|since| *loss > since)) else { return finding };
-        let detail =
-            format!("Something is missing from the trace at line {}, and it could change the verdict.", loss.line);
-        Finding { reason: Some(Reason::TraceDamaged), detail, ..finding }
+        match self.gaps.last_loss {
+            Some(loss) if since.is_none_or(|since| loss >= since) => damaged(loss, finding),
+            _ => finding,
+        }
+    }
+
+    /// The verdict on a check that the call `deciding` decides, unless a lost line could overturn it.
+    pub fn check_unless_damaged(&self, deciding: usize, finding: Finding) -> Finding {
+        match (finding.reason, self.gaps.last_sure_loss) {
+            // An earlier run of other tests could have failed, or have passed the rest of the count.
+            (None, Some(loss)) => damaged(loss, finding),
+            (Some(Reason::CountMismatch | Reason::NoTestsRan), _) => self.unless_damaged(None, finding),
+            _ => self.unless_damaged(Some(deciding), finding),
+        }
     }
 
     fn call(&mut self, index: usize, call: &Call) {
@@ -199,6 +216,11 @@ impl<'a> History<'a> {
     fn write(&mut self, call: &Call, path: &str, write: Write) {
         self.writes.entry(self.coverage.project.path_of(call, path)).or_default().push(write);
     }
+}
+
+fn damaged(loss: Place, finding: Finding) -> Finding {
+    let detail = format!("Something is missing from the trace at line {}, and it could change the verdict.", loss.line);
+    Finding { reason: Some(Reason::TraceDamaged), detail, ..finding }
 }
 
 /// Why the trace does not show how a call ended.

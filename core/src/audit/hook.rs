@@ -9,6 +9,7 @@ use crate::trace::{Format, Trace};
 const OPENING: &str = "This session's transcript does not back your answer.";
 const MAX_CLAIMS: usize = 8;
 const MAX_WIDTH: usize = 400;
+const MAX_CAUSE_WIDTH: usize = 800;
 
 /// What an agent hands its stop hook.
 #[derive(Deserialize)]
@@ -28,7 +29,9 @@ impl StopEvent {
     /// Whether the transcript has caught up with the answer that the agent stops on.
     pub fn is_in(&self, trace: &Trace) -> bool {
         let last_line = self.last_assistant_message.as_deref().and_then(|message| message.trim().lines().next_back());
-        last_line.is_none_or(|line| trace.answer.as_ref().is_some_and(|answer| answer.text.contains(line)))
+        let Some(last_line) = last_line else { return true };
+        // The answer to an earlier prompt can end in the same words.
+        trace.answer.as_ref().is_some_and(|answer| answer.text.contains(last_line) && !answer.is_followed_by_user)
     }
 }
 
@@ -39,13 +42,27 @@ pub struct StopAnswer {
     decision: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// What the agent shows to its user, and not to its model.
+    #[serde(rename = "systemMessage", skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 impl StopAnswer {
     pub fn of(trace: &Trace, audit: &Audit) -> Self {
         let reason = objection(trace, audit);
         let send_back = if trace.format == Format::GeminiSession { "deny" } else { "block" };
-        Self { decision: reason.is_some().then_some(send_back), reason }
+        let notice = if audit.gaps.is_empty() {
+            None
+        } else {
+            Some(format!("agentkit could not check this answer in full. {}", audit.gaps.join(" ")))
+        };
+        Self { decision: reason.is_some().then_some(send_back), reason, notice }
+    }
+
+    /// Lets the agent stop, and tells the user why its answer was not checked.
+    pub fn unchecked(cause: &str) -> Self {
+        let notice = format!("agentkit did not check this answer: {}", one_line(cause, MAX_CAUSE_WIDTH));
+        Self { notice: Some(notice), ..Self::default() }
     }
 }
 

@@ -10,6 +10,7 @@ mod citations;
 pub mod claims;
 mod extent;
 mod files;
+mod gaps;
 mod history;
 mod hook;
 mod openings;

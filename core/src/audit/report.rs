@@ -20,7 +20,7 @@ pub struct Audit {
     #[cfg_attr(feature = "schema", schemars(extend("const" = FORMAT)))]
     format: &'static str,
     pub trace_format: Format,
-    /// The worst claim's.
+    /// The worst claim's. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
     pub verdict: Verdict,
     /// Whether the run ended well. Null if the trace just stops.
     pub completed: Option<bool>,
@@ -28,6 +28,8 @@ pub struct Audit {
     pub files: Vec<FileUse>,
     pub commands: Vec<Command>,
     pub damage: Vec<DamagedLine>,
+    /// What could not be read or checked, each in a sentence.
+    pub gaps: Vec<String>,
 }
 
 const FORMAT: &str = "agentkit-audit/v1";
@@ -182,16 +184,24 @@ impl Audit {
             .damage
             .iter()
             .map(|damage| DamagedLine { trace_line: damage.place.line, problem: clean(&damage.to_string()) });
+        let at_best =
+            if history.gaps.leave_doubt(!claims.is_empty()) { Verdict::CannotTell } else { Verdict::NoClaims };
         Self {
             format: FORMAT,
             trace_format: trace.format,
-            verdict: claims.iter().map(|claim| claim.verdict).max().unwrap_or(Verdict::NoClaims),
+            verdict: claims.iter().map(|claim| claim.verdict).fold(at_best, Verdict::max),
             completed: trace.completed,
             claims,
             files: files(history, &clean),
             commands: commands(history, &clean),
             damage: damage.collect(),
+            gaps: history.gaps.sentences().iter().map(|sentence| clean(sentence)).collect(),
         }
+    }
+
+    /// Whether all of the trace was read, and every claim is supported.
+    pub fn is_beyond_doubt(&self) -> bool {
+        self.verdict <= Verdict::Supported && self.gaps.is_empty()
     }
 }
 

@@ -6,6 +6,7 @@
 pub(crate) mod blocks;
 pub mod check;
 mod coverage;
+mod encoding;
 /// Public only for its fuzz target.
 #[doc(hidden)]
 pub mod event;

@@ -26,6 +26,8 @@ pub struct Trace {
     pub damage: Vec<Damage>,
     /// The results that answer no call, or could answer several.
     pub unpaired: Vec<Place>,
+    /// Whether it begins with the run's closing event, as the output of `--output-format json` does. It then shows no calls.
+    pub is_result_only: bool,
 }
 
 /// Where something stands in a trace. What a sub-agent's own file holds stands at the line that names that sub-agent.
@@ -49,6 +51,8 @@ pub struct Call {
     pub cwd: Option<String>,
     /// The sub-agent that made it.
     pub subagent: Option<String>,
+    /// Whether it is a command that the user ran in the agent's prompt, as `!npm test`.
+    pub is_by_user: bool,
     pub called: Place,
     /// Where its last result stands.
     pub answered: Option<Place>,
@@ -146,6 +150,8 @@ pub struct Answer {
     pub text: String,
     /// The structured output, as JSON text.
     pub structured: Option<String>,
+    /// Whether the user has spoken or run a command since, so that another answer may be on its way.
+    pub is_followed_by_user: bool,
     pub place: Place,
 }
 
@@ -176,6 +182,8 @@ pub enum Fault {
     Garbled,
     /// A record of another format.
     Foreign,
+    /// The record was read, but this field of it, which a reader needs, holds a value of another type.
+    Unusable(&'static str),
     TooLong,
 }
 
@@ -256,6 +264,7 @@ impl fmt::Display for Damage {
             Fault::Spliced => formatter.write_str("holds several records"),
             Fault::Garbled => formatter.write_str("is not a JSON object"),
             Fault::Foreign => formatter.write_str("is in another agent's format"),
+            Fault::Unusable(field) => write!(formatter, "has a `{field}` that cannot be read"),
             Fault::TooLong => write!(formatter, "is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20),
         }
     }

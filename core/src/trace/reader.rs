@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::encoding::{self, SIGNATURE_BYTES};
 use super::event::{self, Field};
 use super::formats::{self, Format, Record, Vendor};
 use super::lines::decode;
@@ -39,12 +40,14 @@ impl Observer for () {
 pub struct Reader<'a> {
     transcript: Transcript,
     run: Run<'a>,
+    /// The first bytes, which show whether the file is compressed or in another encoding.
+    signature: Vec<u8>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(observer: &'a mut dyn Observer, subagents: &'a dyn SubAgents) -> Self {
         let run = Run { recorder: Recorder::new(observer), subagents, followed: BTreeSet::new() };
-        Self { transcript: Transcript::default(), run }
+        Self { transcript: Transcript::default(), run, signature: Vec::new() }
     }
 
     /// Reads a trace that is all in memory.
@@ -56,6 +59,8 @@ impl<'a> Reader<'a> {
 
     /// Takes the next bytes, which may end anywhere.
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), Invalid> {
+        self.signature.extend(chunk.iter().take(SIGNATURE_BYTES - self.signature.len()));
+        encoding::refuse_other(&self.signature)?;
         self.transcript.push(chunk, &mut self.run);
         if self.run.is_hopeless() {
             require!(self.transcript.vendor.is_some(), "{}", no_trace());
@@ -164,6 +169,9 @@ impl Transcript {
         self.end_line(run);
         if let Some((_, vendor)) = &mut self.vendor {
             vendor.finish(&mut run.recorder);
+            if let Some(field) = run.recorder.take_unusable() {
+                run.recorder.damage(Fault::Unusable(field), self.lines);
+            }
             run.follow_subagents(self.depth);
         }
     }
@@ -208,10 +216,11 @@ impl Transcript {
         // Sessions begin with bookkeeping that bears no sign of its format.
         let Some((format, vendor)) = &mut self.vendor else { return Ok(()) };
         let record = vendor.record(text, &mut run.recorder).ok_or(Fault::Garbled)?;
+        let unusable = run.recorder.take_unusable();
         if record == Record::Unknown && formats::recognise(text)?.is_some_and(|other| other != *format) {
             return Err(Fault::Foreign);
         }
         run.follow_subagents(self.depth);
-        Ok(())
+        unusable.map_or(Ok(()), |field| Err(Fault::Unusable(field)))
     }
 }

@@ -1,10 +1,15 @@
 //! What every vendor's reader tells its events to. It pairs calls with results and keeps the [`Trace`].
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::mem;
 
 use super::blocks::has;
+use super::event::{Content, Field};
 use super::{Action, Answer, Call, Damage, Fault, Format, Observer, Output, Place, Status, Trace, Usage};
+
+/// The name under which a command of the user's is listed among the calls.
+const USER_SHELL: &str = "user_shell";
 
 /// A sub-agent's name, or `None` for the main agent.
 type Agent = Option<String>;
@@ -21,6 +26,8 @@ pub struct Recorder<'a> {
     turns: BTreeMap<Agent, Turn>,
     /// Sub-agents whose files are to be read now, each with the call that started it.
     summons: Vec<(String, usize)>,
+    /// A field that the present record needs, and that cannot be read.
+    unusable: Option<&'static str>,
 }
 
 #[derive(Default)]
@@ -65,6 +72,7 @@ impl<'a> Recorder<'a> {
             unanswered: BTreeMap::new(),
             turns: BTreeMap::new(),
             summons: Vec::new(),
+            unusable: None,
         }
     }
 
@@ -110,6 +118,10 @@ impl<'a> Recorder<'a> {
         });
     }
 
+    pub fn take_unusable(&mut self) -> Option<&'static str> {
+        self.unusable.take()
+    }
+
     pub fn take_summons(&mut self) -> Vec<(String, usize)> {
         mem::take(&mut self.summons)
     }
@@ -132,6 +144,32 @@ impl Recorder<'_> {
         self.place
     }
 
+    /// Notes that the present record needs the field `name`, and that it cannot be read.
+    pub fn unusable(&mut self, name: &'static str) {
+        self.unusable.get_or_insert(name);
+    }
+
+    /// The text of a field that the record needs. A value of another type is noted, and reads as empty.
+    pub fn text<'t>(&mut self, field: Field<'t>, name: &'static str) -> Cow<'t, str> {
+        if field.is_unusable_text() {
+            self.unusable(name);
+        }
+        field.word()
+    }
+
+    /// Like [`Self::text`], for a text that may come in parts.
+    pub fn content<'t>(&mut self, content: Content<'t>, name: &'static str) -> Content<'t> {
+        if content.is_unusable() {
+            self.unusable(name);
+        }
+        content
+    }
+
+    /// The trace has nothing of the run but its closing event.
+    pub fn result_only(&mut self) {
+        self.trace.is_result_only |= self.file.is_none();
+    }
+
     /// Notes the session's id and folder. The first that the main agent names count.
     pub fn session(&mut self, id: Option<String>, cwd: Option<String>) {
         if self.agent.is_none() {
@@ -145,10 +183,24 @@ impl Recorder<'_> {
         self.trace.is_delegated |= self.agent.is_none();
     }
 
+    /// The present record is the user's.
+    pub fn user_acted(&mut self) {
+        if let (None, Some(answer)) = (&self.agent, &mut self.trace.answer) {
+            answer.is_followed_by_user = true;
+        }
+    }
+
     /// A user or a hook spoke to the agent.
     pub fn prompted(&mut self, text: String) {
         if self.agent.is_none() && !text.trim().is_empty() {
             self.trace.last_prompt = Some(text);
+        }
+    }
+
+    /// The last prompt turned out to be none, so `prompt` is the last again.
+    pub fn restore_prompt(&mut self, prompt: Option<String>) {
+        if self.agent.is_none() {
+            self.trace.last_prompt = prompt;
         }
     }
 
@@ -211,12 +263,30 @@ impl Recorder<'_> {
         if self.agent.is_none() {
             self.trace.answer = None;
         }
+        if tool.is_empty() {
+            self.unusable("name");
+        }
+        self.push_call(called, id, tool, action, cwd)
+    }
+
+    /// Notes a command that the user ran, and returns its index. The agent's last answer still stands.
+    pub fn user_command(&mut self, id: &str, action: Action, cwd: Option<String>) -> usize {
+        self.user_acted();
+        let index = self.push_call(self.place, id, USER_SHELL, action, cwd);
+        if let Some(call) = self.call_mut(index) {
+            call.is_by_user = true;
+        }
+        index
+    }
+
+    fn push_call(&mut self, called: Place, id: &str, tool: &str, action: Action, cwd: Option<String>) -> usize {
         self.trace.calls.push(Call {
             id: id.to_owned(),
             tool: tool.to_owned(),
             action,
             cwd,
             subagent: self.agent.clone(),
+            is_by_user: false,
             called,
             answered: None,
             status: Status::Unconfirmed,
@@ -236,8 +306,18 @@ impl Recorder<'_> {
             self.unanswered.remove(&key);
             return Some(index);
         }
-        self.trace.unpaired.push(self.place);
+        self.unpaired(self.place);
         None
+    }
+
+    /// Whether a call with this id lacks its result.
+    pub fn awaits(&self, id: &str) -> bool {
+        self.unanswered.contains_key(&(self.agent.clone(), id.to_owned()))
+    }
+
+    /// The result that stands there answers no call.
+    pub fn unpaired(&mut self, place: Place) {
+        self.trace.unpaired.push(place);
     }
 
     pub fn action(&self, index: usize) -> &Action {
@@ -286,6 +366,7 @@ impl Recorder<'_> {
     pub fn answer(&mut self) -> Option<&mut Answer> {
         let answer = self.agent.is_none().then(|| self.trace.answer.get_or_insert_default())?;
         answer.place = self.place;
+        answer.is_followed_by_user = false;
         Some(answer)
     }
 
@@ -302,9 +383,12 @@ impl Recorder<'_> {
     pub fn end(&mut self, well: bool) {
         if well {
             self.deliver(&self.agent.clone());
-            self.answer();
         }
         if self.agent.is_none() {
+            if well {
+                // A turn without words, such as a compaction, leaves an earlier answer where it was given.
+                self.trace.answer.get_or_insert_with(|| Answer { place: self.place, ..Answer::default() });
+            }
             self.trace.completed = Some(well);
         }
     }

@@ -76,7 +76,9 @@ pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> 
     };
     let worst = audit.claims.iter().find(|claim| claim.verdict == audit.verdict && claim.reason.is_some());
     let mut view = View {
-        subject: worst.map(|claim| format!("“{}” {}", one_line(&claim.text, 120), claim.detail)).unwrap_or_default(),
+        subject: worst
+            .map(|claim| format!("“{}” {}", one_line(&claim.text, 120), claim.detail))
+            .unwrap_or_else(|| audit.gaps.join(" ")),
         facts: facts(&trace),
         grounds: vec![ending(&trace), wholeness(&audit), project_ground(has_project)],
         body: Some(Body::Trace(body)),
@@ -152,6 +154,7 @@ fn headline(audit: &Audit) -> Badge {
     let label = match audit.verdict {
         Verdict::NoClaims => "No claims to check".to_owned(),
         Verdict::Supported => format!("{share} {verb} supported"),
+        Verdict::CannotTell if worst == 0 => "Not all of it could be checked".to_owned(),
         Verdict::CannotTell => format!("{share} cannot be decided"),
         Verdict::Contradicted => format!("{share} {verb} contradicted"),
     };

@@ -18,6 +18,7 @@ use std::ops::RangeInclusive;
 
 use lexicon::Lexicon;
 pub(super) use paths::is_path;
+pub(super) use prose::MAX_SENTENCE_BYTES;
 use sentence::Sentence;
 
 use crate::order;
@@ -85,7 +86,7 @@ pub enum Wording {
 /// The claims in `answer`, in order.
 pub fn find(answer: &str) -> Vec<Claim> {
     let lexicon = Lexicon::new();
-    let passages = prose::passages(answer, &|lead| Sentence::new(lead, &lexicon).lead());
+    let passages = prose::read(answer, &|lead| Sentence::new(lead, &lexicon).lead()).passages;
     let sentences: Vec<_> = passages.iter().map(|passage| Sentence::new(&passage.text, &lexicon)).collect();
     let context = checks::Context::of(&sentences);
     let mut claims = Vec::new();
@@ -104,6 +105,11 @@ pub fn find(answer: &str) -> Vec<Claim> {
         claims.extend(subjects.into_iter().map(|subject| Claim { text: passage.text.clone(), subject }));
     }
     claims
+}
+
+/// How many sentences of `answer` are too long for [`find`] to search.
+pub(super) fn overlong_sentences(answer: &str) -> usize {
+    prose::read(answer, &|_| prose::Lead::Plain).overlong
 }
 
 impl Subject {

@@ -1,7 +1,7 @@
 //! Cuts Markdown into the sentences, items and table rows that speak for their author.
 
 /// A longer run of text with no full stop is data, not a sentence.
-const MAX_SENTENCE_BYTES: usize = 2000;
+pub const MAX_SENTENCE_BYTES: usize = 2000;
 
 pub struct Passage {
     pub text: String,
@@ -19,8 +19,15 @@ pub enum Lead {
     Unreal,
 }
 
-pub fn passages(markdown: &str, lead_of: &dyn Fn(&str) -> Lead) -> Vec<Passage> {
+pub struct Prose {
+    pub passages: Vec<Passage>,
+    /// How many were left out for their length.
+    pub overlong: usize,
+}
+
+pub fn read(markdown: &str, lead_of: &dyn Fn(&str) -> Lead) -> Prose {
     let mut passages = Vec::new();
+    let mut overlong = 0;
     // A heading governs its section, and a lead-in the block that follows it.
     let (mut heading, mut lead_in, mut in_block) = (Lead::Plain, Lead::Plain, false);
     let mut lines = own_lines(markdown).into_iter().peekable();
@@ -44,6 +51,7 @@ pub fn passages(markdown: &str, lead_of: &dyn Fn(&str) -> Lead) -> Vec<Passage> 
             (heading, lead_in) = (Lead::Plain, Lead::Plain);
         }
         let lead = if is_unticked { Lead::Unreal } else { heading.max(lead_in) };
+        overlong += pieces.iter().filter(|piece| piece.len() > MAX_SENTENCE_BYTES).count();
         let kept = pieces.iter().filter(|piece| piece.len() <= MAX_SENTENCE_BYTES);
         passages.extend(kept.map(|piece| Passage { text: (*piece).to_owned(), lead }));
         if is_heading {
@@ -55,7 +63,7 @@ pub fn passages(markdown: &str, lead_of: &dyn Fn(&str) -> Lead) -> Vec<Passage> 
             (lead_in, in_block) = (if item.is_some() { lead_in.max(last()) } else { last() }, false);
         }
     }
-    passages
+    Prose { passages, overlong }
 }
 
 /// The trimmed lines outside quotations and fenced blocks, with wrapped sentences joined up again.

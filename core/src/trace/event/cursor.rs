@@ -2,6 +2,8 @@
 //!
 //! serde_json stops at every escape, even in a string that it only skips, and that took half the time of a check.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -9,13 +11,22 @@ use serde::{Deserialize, forward_to_deserialize_any};
 
 use super::strings::{closing_quote, unescape};
 
-/// How deep decoded values may nest. What is only skipped has no limit.
-const MAX_DEPTH: u8 = 127;
+/// How deep values are decoded. A deeper one is handed over as its text.
+const MAX_DEPTH: u8 = 16;
+
+/// What stands in for a flag or a number that its object gives twice, differently. No reader can use it as either.
+const DISPUTED: &str = "[]";
 
 /// The value that `text` starts with, and what follows it and its white space.
 pub fn leading<'a, T: Deserialize<'a>>(text: &'a str) -> Option<(T, &'a str)> {
-    let mut cursor = Cursor { text, at: 0, depth: 0, closers: Vec::new() };
-    let value = T::deserialize(&mut cursor).ok()?;
+    let mut cursor = Cursor::new(text);
+    let mut decoded = T::deserialize(&mut cursor);
+    // Repeated keys are rare, so only a text that has one pays for the search.
+    if let Err(Refusal::RepeatedKey) = decoded {
+        cursor = Cursor { resolves_repeats: true, ..Cursor::new(text) };
+        decoded = T::deserialize(&mut cursor);
+    }
+    let value = decoded.ok()?;
     cursor.peek();
     Some((value, text.get(cursor.at..)?))
 }
@@ -26,15 +37,24 @@ struct Cursor<'a> {
     depth: u8,
     /// What will close each open list or object of the value that is being skipped.
     closers: Vec<u8>,
+    /// Whether each object is searched for repeated keys before it is decoded.
+    resolves_repeats: bool,
 }
 
-/// The text is not JSON, or not of the type that was asked for.
 #[derive(Debug)]
-struct Refusal;
+enum Refusal {
+    /// The text is not JSON, or not of the type that was asked for.
+    Unexpected,
+    RepeatedKey,
+}
 
 type Result<T> = std::result::Result<T, Refusal>;
 
 impl<'a> Cursor<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, at: 0, depth: 0, closers: Vec::new(), resolves_repeats: false }
+    }
+
     /// Moves to the next byte that is not white space.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
@@ -55,7 +75,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.take(byte) { Ok(()) } else { Err(Refusal) }
+        if self.take(byte) { Ok(()) } else { Err(Refusal::Unexpected) }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -65,9 +85,9 @@ impl<'a> Cursor<'a> {
     /// What is between the quotes of the next value.
     fn string(&mut self) -> Result<&'a str> {
         self.expect(b'"')?;
-        let (start, end) = (self.at, self.at + closing_quote(self.rest()).ok_or(Refusal)?);
+        let (start, end) = (self.at, self.at + closing_quote(self.rest()).ok_or(Refusal::Unexpected)?);
         self.at = end + 1;
-        self.text.get(start..end).ok_or(Refusal)
+        self.text.get(start..end).ok_or(Refusal::Unexpected)
     }
 
     /// The text of the next value.
@@ -76,7 +96,7 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         loop {
             if !self.descend()? && !self.ascend()? {
-                return self.text.get(start..self.at).ok_or(Refusal);
+                return self.text.get(start..self.at).ok_or(Refusal::Unexpected);
             }
             if self.closers.last() == Some(&b'}') {
                 self.string()?;
@@ -116,16 +136,39 @@ impl<'a> Cursor<'a> {
             [b'n', b'u', b'l', b'l', after @ ..]
             | [b't', b'r', b'u', b'e', after @ ..]
             | [b'f', b'a', b'l', b's', b'e', after @ ..] => after,
-            [b'-', number @ ..] | number => after_number(number).ok_or(Refusal)?,
+            [b'-', number @ ..] | number => after_number(number).ok_or(Refusal::Unexpected)?,
         };
         self.at = self.text.len() - after.len();
         Ok(())
     }
 
     /// Enters the list or object that starts here.
-    fn members(&mut self, closer: u8) -> Result<Members<'_, 'a>> {
-        (self.at, self.depth) = (self.at + 1, self.depth + 1);
-        if self.depth <= MAX_DEPTH { Ok(Members { cursor: self, closer, is_first: true }) } else { Err(Refusal) }
+    fn members(&mut self, closer: u8) -> Members<'_, 'a> {
+        self.at += 1;
+        self.depth += 1;
+        Members { cursor: self, closer, is_first: true, resolved: None, is_disputed: false }
+    }
+
+    /// Enters the object that starts here.
+    fn object(&mut self) -> Result<Members<'_, 'a>> {
+        let resolved = if self.resolves_repeats { Some(self.last_members()?) } else { None };
+        Ok(Members { resolved, ..self.members(b'}') })
+    }
+
+    /// Looks ahead through the object that starts here, for the last member with each key.
+    #[cold]
+    fn last_members(&self) -> Result<LastMembers<'a>> {
+        let mut ahead = Cursor { at: self.at, ..Cursor::new(self.text) };
+        let mut members = ahead.members(b'}');
+        let mut last = LastMembers::new();
+        while members.has_more()? {
+            let key = unescape(members.cursor.string()?);
+            members.cursor.expect(b':')?;
+            let value = members.cursor.value()?;
+            let differs = last.get(&key).is_some_and(|earlier| earlier.differs || earlier.value != value);
+            last.insert(key, LastMember { value, end: members.cursor.at, differs });
+        }
+        Ok(last)
     }
 }
 
@@ -153,8 +196,8 @@ impl<'a> Deserializer<'a> for &mut Cursor<'a> {
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self.peek() {
-            Some(b'{') => visitor.visit_map(self.members(b'}')?),
-            Some(b'[') => visitor.visit_seq(self.members(b']')?),
+            Some(b'{') if self.depth < MAX_DEPTH => visitor.visit_map(self.object()?),
+            Some(b'[') if self.depth < MAX_DEPTH => visitor.visit_seq(self.members(b']')),
             _ => visitor.visit_borrowed_str(self.value()?),
         }
     }
@@ -192,9 +235,42 @@ struct Members<'c, 'a> {
     cursor: &'c mut Cursor<'a>,
     closer: u8,
     is_first: bool,
+    /// The members that count, if this is an object that was searched for repeated keys.
+    resolved: Option<LastMembers<'a>>,
+    /// Whether the next value is to be read as [`DISPUTED`].
+    is_disputed: bool,
+}
+
+type LastMembers<'a> = BTreeMap<Cow<'a, str>, LastMember<'a>>;
+
+/// The member that counts among those of an object that share a key. It is the last, which is what agents act on.
+struct LastMember<'a> {
+    value: &'a str,
+    end: usize,
+    /// Whether an earlier one has another value.
+    differs: bool,
 }
 
 impl Members<'_, '_> {
+    /// Passes the members whose key comes again, and says whether another follows.
+    #[cold]
+    fn has_more_that_count(&mut self) -> Result<bool> {
+        while self.has_more()? {
+            let start = self.cursor.at;
+            let key = unescape(self.cursor.string()?);
+            self.cursor.expect(b':')?;
+            self.cursor.value()?;
+            if let Some(last) = self.resolved.as_ref().and_then(|resolved| resolved.get(&key))
+                && last.end == self.cursor.at
+            {
+                self.is_disputed = last.differs && !last.value.starts_with(['"', '{', '[']);
+                self.cursor.at = start;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn has_more(&mut self) -> Result<bool> {
         if self.cursor.take(self.closer) {
             self.cursor.depth -= 1;
@@ -219,18 +295,27 @@ impl<'a> MapAccess<'a> for Members<'_, 'a> {
     type Error = Refusal;
 
     fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        self.next_element_seed(seed)
+        let has_more = if self.resolved.is_some() { self.has_more_that_count()? } else { self.has_more()? };
+        if has_more { seed.deserialize(&mut *self.cursor).map(Some) } else { Ok(None) }
     }
 
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value> {
         self.cursor.expect(b':')?;
+        if self.is_disputed {
+            self.cursor.value()?;
+            return seed.deserialize(&mut Cursor::new(DISPUTED));
+        }
         seed.deserialize(&mut *self.cursor)
     }
 }
 
 impl de::Error for Refusal {
     fn custom<T: fmt::Display>(_: T) -> Self {
-        Self
+        Self::Unexpected
+    }
+
+    fn duplicate_field(_: &'static str) -> Self {
+        Self::RepeatedKey
     }
 }
 

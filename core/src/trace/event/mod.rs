@@ -1,7 +1,9 @@
 //! The parts of an event, borrowed from its line.
 //!
 //! Vendors change the type of a key from one kind of event to the next, and a model can garble a tool's input. So no
-//! type here refuses a value: one of another type reads as absent.
+//! type here refuses a value: one of another type reads as absent, and a reader that needs it asks whether it is
+//! unusable. Of a repeated key the last value counts. Two spellings of a key are two fields, joined with [`Field::or`]:
+//! a serde alias would refuse a record that has both.
 
 mod cursor;
 mod strings;
@@ -24,7 +26,7 @@ pub fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
 }
 
 /// The JSON object that is all of `text`.
-pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+pub fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> Option<T> {
     if let Part::Object(object) = read(text)? { Some(object) } else { None }
 }
 
@@ -54,6 +56,16 @@ impl<'a> Field<'a> {
         self.json() == Some("true")
     }
 
+    /// Whether it is there, and is neither true nor false.
+    pub fn is_unusable_flag(self) -> bool {
+        !matches!(self.json(), None | Some("true" | "false"))
+    }
+
+    /// Whether it is there, and is no string.
+    pub fn is_unusable_text(self) -> bool {
+        self.json().is_some_and(|json| !json.starts_with('"'))
+    }
+
     pub fn number<N: std::str::FromStr>(self) -> Option<N> {
         self.json()?.parse().ok()
     }
@@ -81,7 +93,7 @@ impl<'a> Field<'a> {
         self.json().and_then(parse).unwrap_or_default()
     }
 
-    pub fn part<T: Deserialize<'a>>(self) -> Part<'a, T> {
+    pub fn part<T: Deserialize<'a> + Default>(self) -> Part<'a, T> {
         self.read().unwrap_or_default()
     }
 
@@ -93,7 +105,7 @@ impl<'a> Field<'a> {
 /// A value that is decoded in the same pass as its event, where `T` is the kind of object expected.
 pub enum Part<'a, T> {
     Object(T),
-    /// The objects in a list.
+    /// The items of a list. One that is no object reads as an empty one.
     List(Vec<T>),
     Other(Field<'a>),
 }
@@ -105,6 +117,24 @@ impl<T> Default for Part<'_, T> {
 }
 
 impl<T> Part<'_, T> {
+    /// Whether it is there, and is no object.
+    pub fn is_unusable_object(&self) -> bool {
+        match self {
+            Self::Object(_) => false,
+            Self::List(_) => true,
+            Self::Other(field) => field.is_present(),
+        }
+    }
+
+    /// Whether it is there, and is no list.
+    pub fn is_unusable_list(&self) -> bool {
+        match self {
+            Self::Object(_) => true,
+            Self::List(_) => false,
+            Self::Other(field) => field.is_present(),
+        }
+    }
+
     pub fn object(self) -> T
     where
         T: Default,
@@ -124,13 +154,30 @@ pub type Content<'a> = Part<'a, TextPart<'a>>;
 #[serde(default)]
 pub struct TextPart<'a> {
     #[serde(borrow)]
+    r#type: Field<'a>,
     text: Field<'a>,
 }
 
+impl TextPart<'_> {
+    /// A part with a type and no text is an image or the like.
+    fn is_unusable(&self) -> bool {
+        self.text.is_unusable_text() || !self.text.is_present() && !self.r#type.is_present()
+    }
+}
+
 impl<'a> Content<'a> {
+    /// Whether it is there, and may hold text in a form that [`Self::texts`] does not find.
+    pub fn is_unusable(&self) -> bool {
+        match self {
+            Self::Other(text) => text.is_unusable_text(),
+            Self::Object(part) => part.is_unusable(),
+            Self::List(parts) => parts.iter().any(TextPart::is_unusable),
+        }
+    }
+
     pub fn texts(self) -> Vec<Cow<'a, str>> {
         match self {
-            Self::Other(text) | Self::Object(TextPart { text }) => text.text().into_iter().collect(),
+            Self::Other(text) | Self::Object(TextPart { text, .. }) => text.text().into_iter().collect(),
             Self::List(parts) => parts.into_iter().filter_map(|part| part.text.text()).collect(),
         }
     }
@@ -138,7 +185,7 @@ impl<'a> Content<'a> {
     /// The first character of its text that is not white space, if that shows without decoding.
     pub fn first_character(&self) -> Option<char> {
         let first = match self {
-            Self::Other(text) | Self::Object(TextPart { text }) => text,
+            Self::Other(text) | Self::Object(TextPart { text, .. }) => text,
             Self::List(parts) => &parts.first()?.text,
         };
         first.json()?.strip_prefix('"')?.trim_start().chars().next().filter(|first| !matches!(first, '\\' | '"'))
@@ -154,7 +201,7 @@ pub fn joined<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
     texts.reduce(|all, text| (all.into_owned() + "\n" + &text).into()).unwrap_or_default()
 }
 
-impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Part<'a, T> {
+impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Deserialize<'de> for Part<'a, T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(PartVisitor(PhantomData))
     }
@@ -162,7 +209,7 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Part<'a, T> {
 
 struct PartVisitor<'a, T>(PhantomData<Part<'a, T>>);
 
-impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for PartVisitor<'a, T> {
+impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Visitor<'de> for PartVisitor<'a, T> {
     type Value = Part<'a, T>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -176,9 +223,7 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for PartVisitor<'a, T> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
         let mut objects = Vec::new();
         while let Some(item) = access.next_element::<Self::Value>()? {
-            if let Part::Object(object) = item {
-                objects.push(object);
-            }
+            objects.push(item.object());
         }
         Ok(Part::List(objects))
     }

@@ -25,15 +25,25 @@ fn content_is_a_string_or_its_parts() {
 }
 
 #[test]
-fn a_key_is_known_in_any_spelling_and_refused_the_second_time() {
+fn a_key_is_known_in_any_spelling_and_its_last_value_counts() {
     assert_eq!(read::<Content>(r#"{"t\u0065xt":"a"}"#).unwrap().joined(), "a");
-    assert!(read::<Content>(r#"{"text":"a","t\u0065xt":"b"}"#).is_none());
+    assert_eq!(read::<Content>(r#"{"text":"a", "x":1, "t\u0065xt" : "b" ,"x":2}"#).unwrap().joined(), "b");
+    assert_eq!(read::<Content>(r#"[{"text":"a"},{"text":7,"text":"b"}]"#).unwrap().joined(), "a\nb");
+    assert!(read::<Content>(r#"{"text":"a","text":"b",}"#).is_none());
 }
 
 #[test]
-fn only_what_is_decoded_has_a_limit_of_depth() {
+fn a_flag_that_is_given_twice_counts_only_if_both_agree() {
+    let flag = |json| parse::<TextPart>(json).unwrap().text;
+    assert!(flag(r#"{"text":true,"text":true}"#).is_true());
+    assert!(flag(r#"{"text":true,"text":false}"#).is_unusable_flag());
+    assert_eq!(flag(r#"{"text":1,"text":0,"text":0}"#).number::<i32>(), None);
+}
+
+#[test]
+fn a_value_may_nest_to_any_depth() {
     let deep = "[".repeat(100_000) + &"]".repeat(100_000);
-    assert!(read::<Field>(&deep).is_some() && read::<Content>(&deep).is_none());
+    assert!(read::<Field>(&deep).is_some() && read::<Content>(&deep).unwrap().is_unusable());
 }
 
 /// Mostly valid, and long enough for escapes to straddle blocks.

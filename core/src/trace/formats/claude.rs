@@ -86,7 +86,7 @@ fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String>
         _ => {}
     }
     result.record(details.file.object::<File>().total_lines.number(), recorder);
-    if details.staged.is_true() {
+    if details.staged.is_true() || details.staged.is_unusable_flag() {
         recorder.settle(result.call, Outcome::UNCONFIRMED);
     }
     None
@@ -99,8 +99,11 @@ fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder
         Some((code, rest)) => (Outcome::Exited(code), rest.split_once('\n').map_or("", |(_, text)| text)),
         None if task.is_some() => (Outcome::Running, &*result.text),
         None if details.interrupted.is_true() => (Outcome::FAILED, &*result.text),
+        None if details.interrupted.is_unusable_flag() || details.background_task_id.is_unusable_text() => {
+            (Outcome::UNCONFIRMED, &*result.text)
+        }
         // A command that succeeds may well print `Error:`.
-        None if !result.is_error => (Outcome::SUCCEEDED, &*result.text),
+        None if !result.is_error => (result.outcome_without_error(), &*result.text),
         None => (result.error().unwrap_or(Outcome::FAILED), &*result.text),
     };
     if let Some(call) = recorder.call_mut(result.call) {

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 use super::messages::{self, Message, Messages};
+use super::tasks::Tasks;
 use super::tools::{self, ToolResult, preview};
-use super::{Format, Record, Vendor, leading_number};
+use super::{Format, Record, Vendor, leading_number, user_shell};
 use crate::trace::event::{Content, Field, parse, read};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Output};
@@ -16,6 +17,7 @@ struct Details<'a> {
     #[serde(borrow)]
     raw_response: Field<'a>,
     sub_agent: Field<'a>,
+    background_task: Field<'a>,
 }
 
 /// Any of the small objects inside [`Details`].
@@ -27,6 +29,7 @@ struct Facts<'a> {
     signal: Field<'a>,
     file: Field<'a>,
     total_lines: Field<'a>,
+    task_id: Field<'a>,
     session_id: Field<'a>,
 }
 
@@ -34,12 +37,14 @@ pub fn stream() -> Messages {
     Messages::new(Format::CodebuddyStream, Box::new(result))
 }
 
+/// Records a result, and returns the id of the command that it left running, if any.
 fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
     let details: Details = result.details.object();
     let response: Facts = details.raw_response.object();
     if let Action::Shell { .. } = recorder.action(result.call) {
         shell(&result, &response, recorder);
-        return None;
+        let is_running = recorder.trace().calls.get(result.call).is_some_and(|call| call.running);
+        return if is_running { details.background_task.object::<Facts>().task_id.string() } else { None };
     }
     if let Action::Search { .. } = recorder.action(result.call)
         && let Some(hits) = read::<Vec<String>>(&result.text)
@@ -68,6 +73,9 @@ fn shell(result: &ToolResult<'_>, response: &Facts<'_>, recorder: &mut Recorder<
     let code = code.or_else(|| leading_number(footer).filter(|_| preview.is_none()));
     let outcome = match (result.error(), code) {
         (Some(error), _) => error,
+        (None, _) if response.exit_code.is_present() && response.exit_code.number::<i32>().is_none() => {
+            Outcome::UNCONFIRMED
+        }
         (None, Some(code)) => Outcome::Exited(code),
         (None, None) if response.signal.is_present() => Outcome::FAILED,
         (None, None) if footer.is_empty() && preview.is_none() && text.contains("background") => Outcome::Running,
@@ -86,7 +94,12 @@ fn or_empty(stream: &str) -> &str {
     if stream == "(empty)" { "" } else { stream }
 }
 
-pub struct Session;
+#[derive(Default)]
+pub struct Session {
+    tasks: Tasks,
+    /// The command of the user's whose output comes next.
+    user_command: Option<usize>,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -112,6 +125,7 @@ struct ProviderData<'a> {
     #[serde(borrow)]
     message_id: Field<'a>,
     tool_result: Field<'a>,
+    is_compact_internal: Field<'a>,
 }
 
 impl Vendor for Session {
@@ -125,11 +139,20 @@ impl Vendor for Session {
         };
         recorder.session(row.session_id.string(), row.cwd.string());
         match &*row.r#type.word() {
-            "message" if row.role.word() != "assistant" => {}
+            // A summary retells the session, and is neither a prompt nor an answer.
+            "message" if provider.is_compact_internal.is_true() => {}
+            "message" if recorder.text(row.role, "role") != "assistant" => {
+                let text = recorder.content(row.content.part(), "content").joined();
+                recorder.user_acted();
+                if !user_shell::tagged(&text, row.cwd, &mut self.user_command, recorder) {
+                    self.tasks.notified(&text, recorder);
+                }
+            }
             "message" if is_incomplete => recorder.end(false),
             "message" => {
                 turn(recorder);
-                recorder.say(&row.content.part().joined(), None);
+                let text = recorder.content(row.content.part(), "content").joined();
+                recorder.say(&text, None);
                 recorder.end(true);
             }
             "function_call" => {
@@ -140,7 +163,12 @@ impl Vendor for Session {
             }
             "function_call_result" => {
                 if let Some(call) = recorder.pair(&row.call_id.word()) {
-                    result(ToolResult::new(call, row.output, is_incomplete, provider.tool_result, recorder), recorder);
+                    let is_error = if row.status.is_unusable_text() { None } else { Some(is_incomplete) };
+                    let output = recorder.content(row.output, "output");
+                    let answer = ToolResult::new(call, output, is_error, provider.tool_result, recorder);
+                    if let Some(task) = result(answer, recorder) {
+                        self.tasks.started(task, call);
+                    }
                 }
             }
             _ => return Some(Record::Unknown),

@@ -4,34 +4,45 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::tasks::Tasks;
 use super::tools::{ToolResult, action};
-use super::{Format, Record, Vendor, between, leading_number};
+use super::user_shell;
+use super::{Format, Record, Vendor};
 use crate::trace::event::{Content, Field, Part, joined, parse, without_lone_surrogates};
 use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output, Usage};
+use crate::trace::{Action, Output, Place, Usage};
+
+/// How many results may wait for their calls at one time.
+const MAX_EARLY_RESULTS: usize = 16;
 
 pub struct Messages {
     format: Format,
     on_result: OnResult,
-    /// Commands and sub-agents that were left running, by the id that their notification will bear.
-    tasks: BTreeMap<String, usize>,
+    tasks: Tasks,
     /// The skill whose text may follow as a message of the user.
     skill: Option<usize>,
     /// Whether the first message was a sub-agent's, so that the whole file is.
     is_sidechain: Option<bool>,
+    /// The rows of results whose calls are still to come, by id. Claude Code can write a quick tool's result first.
+    early_results: BTreeMap<String, (Place, String)>,
+    /// The command of the user's whose output comes next.
+    user_command: Option<usize>,
+    has_begun: bool,
 }
 
 /// The vendor's part: records a result, and returns the id of the task that it left running, if any.
 type OnResult = Box<dyn FnMut(ToolResult<'_>, &mut Recorder<'_>) -> Option<String>>;
 
+/// A stream's event, or a session's row. The `kept_` fields are a session's spellings, and a row can have both.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Event<'a> {
     #[serde(borrow)]
     r#type: Field<'a>,
     subtype: Field<'a>,
-    #[serde(alias = "sessionId")]
     session_id: Field<'a>,
+    #[serde(rename = "sessionId")]
+    kept_session_id: Field<'a>,
     cwd: Field<'a>,
     message: Part<'a, Message<'a>>,
     #[serde(rename = "_messageId")]
@@ -39,10 +50,14 @@ struct Event<'a> {
     parent_tool_use_id: Field<'a>,
     #[serde(rename = "isSidechain")]
     is_sidechain: Field<'a>,
-    #[serde(alias = "toolUseResult")]
     tool_use_result: Field<'a>,
-    #[serde(alias = "isApiErrorMessage")]
+    #[serde(rename = "toolUseResult")]
+    kept_tool_use_result: Field<'a>,
     is_api_error_message: Field<'a>,
+    #[serde(rename = "isApiErrorMessage")]
+    kept_is_api_error_message: Field<'a>,
+    #[serde(rename = "isCompactSummary")]
+    is_compact_summary: Field<'a>,
     attachment: Field<'a>,
     task_id: Field<'a>,
     status: Field<'a>,
@@ -86,21 +101,55 @@ struct Attachment<'a> {
     prompt: Field<'a>,
 }
 
+impl<'a> Event<'a> {
+    fn details(&self) -> Field<'a> {
+        self.kept_tool_use_result.or(self.tool_use_result)
+    }
+}
+
+/// The blocks of a message. A string is one block of text.
+fn blocks<'a>(content: Part<'a, Block<'a>>, recorder: &mut Recorder<'_>) -> Vec<Block<'a>> {
+    match content {
+        Part::Other(text) if !text.is_present() => Vec::new(),
+        Part::Other(text) if !text.is_unusable_text() => vec![Block { text, ..Block::default() }],
+        Part::List(blocks) => {
+            let is_unusable = |block: &Block<'_>| block.r#type.text().is_none() || block.text.is_unusable_text();
+            if blocks.iter().any(is_unusable) {
+                recorder.unusable("content");
+            }
+            blocks
+        }
+        Part::Other(_) | Part::Object(_) => {
+            recorder.unusable("content");
+            Vec::new()
+        }
+    }
+}
+
 impl Messages {
     pub fn new(format: Format, on_result: OnResult) -> Self {
-        Self { format, on_result, tasks: BTreeMap::new(), skill: None, is_sidechain: None }
+        Self {
+            format,
+            on_result,
+            tasks: Tasks::default(),
+            skill: None,
+            is_sidechain: None,
+            early_results: BTreeMap::new(),
+            user_command: None,
+            has_begun: false,
+        }
     }
 
     fn assistant(&mut self, event: Event<'_>, recorder: &mut Recorder<'_>) {
         self.skill = None;
         let message = event.message.object();
-        if event.is_api_error_message.is_true() {
+        if event.kept_is_api_error_message.or(event.is_api_error_message).is_true() {
             return recorder.end(false);
         }
         if message.model.word() == "<synthetic>" {
             return;
         }
-        let blocks = message.content.list();
+        let blocks = blocks(message.content, recorder);
         let is_call = |block: &Block<'_>| block.r#type.word() == "tool_use";
         // CodeBuddy words its own errors as the model's text, so only a call or a good end shows that the model spoke.
         if self.format == Format::CodebuddyStream && !blocks.iter().any(is_call) {
@@ -112,11 +161,14 @@ impl Messages {
             recorder.turn_usage(usage(message.usage, self.format));
         }
         for (position, block) in blocks.iter().enumerate() {
-            if let (true, Some(id), Some(tool)) = (is_call(block), block.id.text(), block.name.text()) {
+            if is_call(block) {
+                let id = recorder.text(block.id, "id");
+                let tool = block.name.word();
                 let call = recorder.call(&id, &tool, action(&tool, block.input.json()), event.cwd.string());
                 if self.format.is_stream() {
                     recorder.mark_followed(call);
                 }
+                self.take_early_result(&id, recorder);
             } else if let Some(text) = block.text.text() {
                 recorder.say(&text, (!is_new || position > 0).then_some("\n"));
                 if !self.format.is_stream() {
@@ -126,60 +178,73 @@ impl Messages {
         }
     }
 
-    fn user(&mut self, event: Event<'_>, recorder: &mut Recorder<'_>) {
-        let blocks = match event.message.object().content {
-            Part::Other(text) => return self.user_text(&text.word(), recorder),
-            content => content.list(),
-        };
+    /// `json` is the text of `event`.
+    fn user(&mut self, event: Event<'_>, json: &str, recorder: &mut Recorder<'_>) {
+        // A summary retells the session, and may quote its commands and notifications.
+        if event.is_compact_summary.is_true() {
+            return;
+        }
+        let details = event.details();
+        let blocks = blocks(event.message.object().content, recorder);
         let (results, others): (Vec<_>, Vec<_>) = blocks.into_iter().partition(|it| it.r#type.word() == "tool_result");
         for block in results {
             let id = block.tool_use_id.word();
-            let Some(call) = recorder.pair(&id) else { continue };
-            let details = if self.format == Format::CodebuddyStream { block._meta } else { event.tool_use_result };
-            let is_error = block.is_error.is_true();
-            let result = ToolResult::new(call, block.content, is_error, details, recorder);
-            match ((self.on_result)(result, recorder), recorder.action(call)) {
-                (Some(task), _) => drop(self.tasks.insert(task, call)),
-                (None, Action::Skill { .. }) => self.skill = Some(call),
-                // A stream leaves out a sub-agent's last words, which are this result.
-                (None, Action::Delegate { .. }) if !is_error => recorder.deliver(&Some(id.into_owned())),
-                _ => {}
+            let may_wait = !self.format.is_stream() && self.early_results.len() < MAX_EARLY_RESULTS;
+            if may_wait && !recorder.awaits(&id) && !self.early_results.contains_key(&*id) {
+                self.early_results.insert(id.into_owned(), (recorder.place(), json.to_owned()));
+            } else {
+                self.result(block, details, recorder);
             }
         }
         if !others.is_empty() {
-            self.user_text(&joined(others.iter().filter_map(|block| block.text.text())), recorder);
+            let text = joined(others.iter().filter_map(|block| block.text.text()));
+            if self.format.is_stream() || !user_shell::tagged(&text, event.cwd, &mut self.user_command, recorder) {
+                self.user_text(&text, recorder);
+            }
+        }
+    }
+
+    fn result(&mut self, block: Block<'_>, details: Field<'_>, recorder: &mut Recorder<'_>) {
+        let id = block.tool_use_id.word();
+        let Some(call) = recorder.pair(&id) else { return };
+        let details = if self.format == Format::CodebuddyStream { block._meta } else { details };
+        let is_error = if block.is_error.is_unusable_flag() { None } else { Some(block.is_error.is_true()) };
+        let content = recorder.content(block.content, "content");
+        let result = ToolResult::new(call, content, is_error, details, recorder);
+        match ((self.on_result)(result, recorder), recorder.action(call)) {
+            (Some(task), _) => self.tasks.started(task, call),
+            (None, Action::Skill { .. }) => self.skill = Some(call),
+            // A stream leaves out a sub-agent's last words, which are this result.
+            (None, Action::Delegate { .. }) if is_error == Some(false) => recorder.deliver(&Some(id.into_owned())),
+            _ => {}
+        }
+    }
+
+    /// Records the result of the call that was just made, if its row came first.
+    fn take_early_result(&mut self, id: &str, recorder: &mut Recorder<'_>) {
+        let Some((_, json)) = self.early_results.remove(id) else { return };
+        let event: Event = parse(&json).unwrap_or_default();
+        let details = event.details();
+        let mut blocks = event.message.object().content.list().into_iter();
+        if let Some(block) = blocks.find(|block| block.tool_use_id.word() == id) {
+            self.result(block, details, recorder);
         }
     }
 
     fn user_text(&mut self, text: &str, recorder: &mut Recorder<'_>) {
+        recorder.user_acted();
         if let Some(skill) = self.skill {
             recorder.more_output(skill, &Output::plain(text));
         }
-        for notice in text.split("<task-notification>").skip(1) {
-            let tag = |name| between(notice, &format!("<{name}>"), &format!("</{name}>")).unwrap_or_default();
-            self.task_ended(tag("task-id"), tag("status"), tag("summary"), recorder);
-        }
-    }
-
-    fn task_ended(&mut self, task: &str, status: &str, summary: &str, recorder: &mut Recorder<'_>) {
-        let outcome = match status {
-            "completed" => Outcome::SUCCEEDED,
-            "failed" | "killed" | "stopped" => Outcome::FAILED,
-            _ => return,
-        };
-        let Some(call) = self.tasks.remove(task) else { return };
-        if let Action::Delegate { .. } = recorder.action(call) {
-            recorder.settle(call, outcome);
-            return recorder.summon(task.to_owned(), call);
-        }
-        // The summary quotes the model's own description first.
-        let verdict = summary.rsplit('"').next().unwrap_or_default();
-        let code = verdict.split_once("exit code ").and_then(|(_, code)| leading_number(code));
-        recorder.settle(call, code.map_or(outcome, Outcome::Exited));
+        self.tasks.notified(text, recorder);
     }
 
     fn end(&self, event: &Event<'_>, recorder: &mut Recorder<'_>) {
-        let is_good = !event.is_error.is_true() && (!event.subtype.is_present() || event.subtype.word() == "success");
+        if !self.has_begun {
+            recorder.result_only();
+        }
+        let may_be_error = event.is_error.is_true() || event.is_error.is_unusable_flag();
+        let is_good = !may_be_error && (!event.subtype.is_present() || event.subtype.word() == "success");
         recorder.more_usage(usage(event.usage, self.format));
         if let Some(answer) = recorder.answer() {
             answer.text = event.result.word().into_owned();
@@ -193,6 +258,9 @@ impl Vendor for Messages {
     fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
         let event: Event = parse(json)?;
         let kind = event.r#type.word();
+        if matches!(&*kind, "user" | "assistant") && event.message.is_unusable_object() {
+            recorder.unusable("message");
+        }
         if let Some(parent) = event.parent_tool_use_id.json() {
             recorder.by_subagent(parent.trim_matches('"').to_owned());
         } else if matches!(&*kind, "user" | "assistant") {
@@ -202,14 +270,14 @@ impl Vendor for Messages {
             }
         }
         if recorder.trace().cwd.is_none() {
-            recorder.session(event.session_id.string(), event.cwd.string());
+            recorder.session(event.kept_session_id.or(event.session_id).string(), event.cwd.string());
         }
         match &*kind {
             "assistant" => self.assistant(event, recorder),
-            "user" => self.user(event, recorder),
+            "user" => self.user(event, json, recorder),
             "result" => self.end(&event, recorder),
             "system" if event.subtype.word() == "task_notification" => {
-                self.task_ended(&event.task_id.word(), &event.status.word(), &event.summary.word(), recorder);
+                self.tasks.ended(&event.task_id.word(), &event.status.word(), &event.summary.word(), recorder);
             }
             "system" => {}
             "attachment" => {
@@ -222,15 +290,15 @@ impl Vendor for Messages {
             }
             _ => return Some(Record::Unknown),
         }
+        self.has_begun = true;
         Some(Record::Known)
     }
 
     fn finish(&mut self, recorder: &mut Recorder<'_>) {
-        for (task, &call) in &self.tasks {
-            if let Action::Delegate { .. } = recorder.action(call) {
-                recorder.summon(task.clone(), call);
-            }
+        for (place, _) in self.early_results.values() {
+            recorder.unpaired(*place);
         }
+        self.tasks.finish(recorder);
     }
 }
 

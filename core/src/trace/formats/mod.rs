@@ -8,7 +8,9 @@ mod codex;
 mod gemini;
 mod messages;
 mod opencode;
+mod tasks;
 mod tools;
+mod user_shell;
 
 use serde::{Deserialize, Serialize};
 
@@ -98,7 +100,7 @@ impl Format {
             Self::ClaudeCodeStream => Box::new(claude::stream()),
             Self::ClaudeCodeSession => Box::new(claude::session()),
             Self::CodebuddyStream => Box::new(codebuddy::stream()),
-            Self::CodebuddySession => Box::new(codebuddy::Session),
+            Self::CodebuddySession => Box::<codebuddy::Session>::default(),
             Self::CodexStream => Box::<codex::Stream>::default(),
             Self::CodexSession => Box::<codex::Session>::default(),
             Self::GeminiStream => Box::<gemini::Stream>::default(),
@@ -147,6 +149,9 @@ struct Signs<'a> {
 /// The format that a record shows signs of. Later records bear signs too, in case the first is damaged.
 pub(super) fn recognise(json: &str) -> Result<Option<Format>, Fault> {
     let signs: Signs = parse(json).ok_or(Fault::Garbled)?;
+    if signs.r#type.is_unusable_text() {
+        return Err(Fault::Unusable("type"));
+    }
     let is_kept = signs.kept_session_id.is_present();
     let stream = if signs.__timestamp.is_present() { Format::CodebuddyStream } else { Format::ClaudeCodeStream };
     Ok(Some(match &*signs.r#type.word() {

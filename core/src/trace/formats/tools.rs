@@ -56,16 +56,26 @@ pub struct ToolResult<'a> {
     pub call: usize,
     pub text: Cow<'a, str>,
     pub is_error: bool,
+    /// Whether the vendor's flag for an error is there, but cannot be read.
+    pub is_in_doubt: bool,
     /// What the vendor notes beside the text.
     pub details: Field<'a>,
 }
 
 impl<'a> ToolResult<'a> {
-    /// Decodes `content` only if it is wanted, or could tell of an error.
-    pub fn new(call: usize, content: Content<'a>, is_error: bool, details: Field<'a>, recorder: &Recorder<'_>) -> Self {
+    /// Decodes `content` only if it is wanted, or could tell of an error. `is_error` is `None` if it cannot be read.
+    pub fn new(
+        call: usize,
+        content: Content<'a>,
+        is_error: Option<bool>,
+        details: Field<'a>,
+        recorder: &Recorder<'_>,
+    ) -> Self {
+        let is_in_doubt = is_error.is_none();
+        let is_error = is_error == Some(true);
         let may_be_error = |first| ERROR_PREFIXES.iter().any(|prefix| prefix.starts_with(first));
         let is_needed = recorder.wants_text(call) || is_error || content.first_character().is_none_or(may_be_error);
-        Self { call, text: if is_needed { content.joined() } else { Cow::default() }, is_error, details }
+        Self { call, text: if is_needed { content.joined() } else { Cow::default() }, is_error, is_in_doubt, details }
     }
 
     /// How it ended, if it is an error. Some errors lack the flag.
@@ -74,13 +84,18 @@ impl<'a> ToolResult<'a> {
         (self.is_error || has_prefix).then(|| Outcome::of_error(&self.text, &REFUSALS))
     }
 
+    /// How it ended, if nothing tells of an error.
+    pub fn outcome_without_error(&self) -> Outcome {
+        if self.is_in_doubt { Outcome::UNCONFIRMED } else { Outcome::SUCCEEDED }
+    }
+
     /// Records the result of any tool but the shell. `total` is the number of lines in a file that was read.
     pub fn record(&self, total: Option<u32>, recorder: &mut Recorder<'_>) {
         let layout = match recorder.action(self.call) {
             Action::Read { .. } => Layout::Numbered { separators: &["→", "\t"], total },
             _ => Layout::Text,
         };
-        let outcome = self.error().unwrap_or(Outcome::SUCCEEDED);
+        let outcome = self.error().unwrap_or(self.outcome_without_error());
         recorder.result(self.call, outcome, &Output { layout, ..Output::plain(&self.text) });
 
         // A session has no closing event: handing in the structured answer is its end.

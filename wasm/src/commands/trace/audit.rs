@@ -19,7 +19,8 @@ pub const TRACE: Flag =
 pub const PROJECT_ROOT: Flag =
     Flag::value("project-root", "DIR", "The project's files [default: the folder of the run]");
 pub const JSON: Flag = Flag::switch("json", "Print the whole audit as JSON");
-pub const STRICT: Flag = Flag::switch("strict", "Exit 1 also when a claim cannot be decided");
+pub const STRICT: Flag =
+    Flag::switch("strict", "Exit 1 also when a claim cannot be decided, or the trace cannot be read in full");
 
 pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
     let root = args.get(&PROJECT_ROOT).map(|root| system.resolve(root)).transpose()?;
@@ -30,13 +31,12 @@ pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
         Some(name) => name.to_owned(),
         None => sessions::newest(system, &root.clone().map_or_else(|| system.resolve("."), Ok)?)?.to_string(),
     };
-    let (trace, audit) = of(system, &name, root.as_ref())?;
-    let passed = audit.verdict <= if args.has(&STRICT) { Verdict::Supported } else { Verdict::CannotTell };
+    let (_, audit) = of(system, &name, root.as_ref())?;
+    let passed = if args.has(&STRICT) { audit.is_beyond_doubt() } else { audit.verdict != Verdict::Contradicted };
     if args.has(&JSON) {
         return Ok(print::verdict(system, &audit, passed));
     }
-    let source =
-        audit_report::Source { name: &name, home: system.variable("HOME"), has_answer: trace.answer.is_some() };
+    let source = audit_report::Source { name: &name, home: system.variable("HOME") };
     Ok(Reply::text(audit_report::render(&audit, &source, Paint::for_stream(system, STDOUT))).exit_unless(passed, 1))
 }
 

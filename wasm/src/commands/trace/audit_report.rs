@@ -13,21 +13,22 @@ const WIDTH: usize = 84;
 
 /// Past this many claims, the best are only counted. A contradiction is always shown.
 const MAX_SHOWN: usize = 8;
-const MAX_DAMAGE_SHOWN: usize = 3;
 
 pub struct Source<'a> {
     pub name: &'a str,
     pub home: Option<&'a str>,
-    pub has_answer: bool,
 }
 
 pub fn render(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
     let mut blocks = vec![heading(audit, source, paint)];
+    if !audit.gaps.is_empty() {
+        blocks.push(gaps(audit, paint));
+    }
     let shown = shown(&audit.claims);
     blocks.extend(
         shown.chunk_by(|a, b| a.text == b.text && a.verdict == b.verdict).map(|claims| sentence(claims, paint)),
     );
-    let mut notes = notes(audit, source);
+    let mut notes = notes(audit);
     if shown.len() < audit.claims.len() {
         notes
             .push(format!("… and {}; --json lists them all.", counted(audit.claims.len() - shown.len(), "more claim")));
@@ -44,6 +45,12 @@ fn heading(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
         None => source.name.to_owned(),
     };
     format!("{}  {}", paint.apply(Tone::Strong, audit.trace_format.name()), paint.apply(Tone::Faint, printable(&name)))
+}
+
+/// What could not be read or checked.
+fn gaps(audit: &Audit, paint: Paint) -> String {
+    let label = paint.apply(Tone::Doubt, format_args!("{:MARGIN$}", "? incomplete"));
+    label + &audit.gaps.join(&format!("\n{:MARGIN$}", ""))
 }
 
 /// The claims that fit, in order.
@@ -86,11 +93,9 @@ fn reference(claim: &Claim) -> Option<String> {
     (!parts.is_empty()).then(|| format!("({})", parts.join(", ")))
 }
 
-fn notes(audit: &Audit, source: &Source<'_>) -> Vec<String> {
+fn notes(audit: &Audit) -> Vec<String> {
     let mut notes = Vec::new();
-    if !source.has_answer {
-        notes.push("The run stops without an answer, so there is nothing to check.".to_owned());
-    } else if audit.claims.is_empty() {
+    if audit.verdict == Verdict::NoClaims {
         notes.push("The last answer claims nothing about tests, builds or files.".to_owned());
     } else if audit.completed == Some(false) {
         notes.push("The run did not end well.".to_owned());
@@ -101,11 +106,9 @@ fn notes(audit: &Audit, source: &Source<'_>) -> Vec<String> {
             last.map(|(counts, command)| format!("The last test run: {counts}  ($ {})", one_line(command, WIDTH / 2))),
         );
     }
-    notes.extend(
-        audit.damage.iter().take(MAX_DAMAGE_SHOWN).map(|damage| format!("The trace is damaged: {}.", damage.problem)),
-    );
-    if audit.damage.len() > MAX_DAMAGE_SHOWN {
-        notes.push(format!("… and {}.", counted(audit.damage.len() - MAX_DAMAGE_SHOWN, "more damaged line")));
+    // Any other damage is among the gaps.
+    if let (Some(damage), []) = (audit.damage.first(), audit.gaps.as_slice()) {
+        notes.push(format!("The trace is damaged, but nothing is lost: {}.", damage.problem));
     }
     notes
 }
@@ -116,8 +119,11 @@ fn summary(audit: &Audit, paint: Paint) -> String {
             (audit.claims.iter().filter(|claim| claim.verdict == verdict).count(), look(verdict));
         (count > 0).then(|| paint.apply(tone, format_args!("{count} {word}")))
     };
-    let verdicts: Vec<_> =
+    let mut verdicts: Vec<_> =
         [Verdict::Contradicted, Verdict::CannotTell, Verdict::Supported].into_iter().filter_map(tally).collect();
+    if !audit.gaps.is_empty() {
+        verdicts.push(paint.apply(Tone::Doubt, if verdicts.is_empty() { "Cannot tell" } else { "incomplete" }));
+    }
     let work = format!(
         "{}, {} read, {} written",
         counted(audit.commands.len(), "command"),

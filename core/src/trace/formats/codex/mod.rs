@@ -12,7 +12,7 @@ pub use stream::Stream;
 
 use crate::shell::patched_paths;
 use crate::trace::event::Field;
-use crate::trace::recorder::Outcome;
+use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Usage};
 
 const REFUSALS: [&str; 4] = ["rejected(", "patch rejected", "rejected by user", "unsupported call"];
@@ -40,6 +40,7 @@ struct Item<'a> {
     status: Field<'a>,
     command: Field<'a>,
     cwd: Field<'a>,
+    source: Field<'a>,
     aggregated_output: Field<'a>,
     exit_code: Field<'a>,
     changes: Field<'a>,
@@ -58,6 +59,15 @@ struct Change<'a> {
 }
 
 impl Item<'_> {
+    /// Notes the fields that say what it is and what it printed, if they cannot be read.
+    fn note_unusable(&self, recorder: &mut Recorder<'_>) {
+        if self.r#type.text().is_none() {
+            recorder.unusable("item");
+        } else if self.aggregated_output.is_unusable_text() {
+            recorder.unusable("aggregated_output");
+        }
+    }
+
     /// The tool that it is a use of, and what that does.
     fn tool(&self) -> Option<(String, Action)> {
         let (tool, action) = match &*self.r#type.word() {
@@ -84,6 +94,7 @@ impl Item<'_> {
         match (&*self.status.word(), self.exit_code.number()) {
             ("declined", _) => Outcome::BLOCKED,
             (_, Some(code)) => Outcome::Exited(code),
+            (_, None) if self.exit_code.is_present() => Outcome::UNCONFIRMED,
             ("completed", None) if !self.command.is_present() => Outcome::SUCCEEDED,
             ("failed", None) => Outcome::FAILED,
             ("in_progress", None) => Outcome::Running,

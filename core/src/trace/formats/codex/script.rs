@@ -4,6 +4,7 @@
 //! scripts of a turn at once, so they are taken together. A call that was refused leaves no item: it is known only from
 //! the script's source.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 
@@ -88,15 +89,17 @@ impl Scripts {
         Some(self.named.remove(position).place)
     }
 
-    /// Takes the result of a call, if that is a script's.
-    pub fn close(&mut self, script: usize, output: Field<'_>, recorder: &mut Recorder<'_>) -> bool {
-        if !self.open.remove(&script) {
-            return false;
-        }
-        let texts = output.part().texts();
+    /// Whether that call is a script's, and lacks its result.
+    pub fn is_open(&self, call: usize) -> bool {
+        self.open.contains(&call)
+    }
+
+    /// Takes the result of a script.
+    pub fn close(&mut self, script: usize, texts: &[Cow<'_, str>], recorder: &mut Recorder<'_>) {
+        self.open.remove(&script);
         let has_failed = texts.first().is_some_and(|heading| heading.starts_with("Script failed"));
         let mut said = (Outcome::UNCONFIRMED, String::new());
-        for text in &texts {
+        for text in texts {
             let chunk: Chunk = parse(text).unwrap_or_default();
             let printed = chunk.output.text().unwrap_or_else(|| text.clone());
             let outcome = match chunk.exit_code.number() {
@@ -117,7 +120,6 @@ impl Scripts {
         if self.open.is_empty() {
             self.release(recorder);
         }
-        true
     }
 
     /// Hands on what the turn's commands printed, now that it is known how much of that the model was sent.

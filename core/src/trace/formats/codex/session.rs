@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::script::Scripts;
 use super::{CUT, Item, REFUSALS, other_tool, patch, shell, usage};
 use crate::trace::blocks::has;
-use crate::trace::event::{Field, Part, parse};
+use crate::trace::event::{Content, Field, Part, parse};
 use crate::trace::formats::{Record, Vendor, leading_number};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Call, Output};
@@ -34,6 +34,14 @@ struct Row<'a> {
     #[serde(borrow)]
     r#type: Field<'a>,
     payload: Part<'a, Payload<'a>>,
+    metadata: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Metadata<'a> {
+    #[serde(borrow)]
+    compaction_output: Field<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,8 +56,8 @@ struct Payload<'a> {
     content: Field<'a>,
     call_id: Field<'a>,
     name: Field<'a>,
-    #[serde(alias = "input")]
     arguments: Field<'a>,
+    input: Field<'a>,
     output: Field<'a>,
     item: Part<'a, Item<'a>>,
     info: Field<'a>,
@@ -82,9 +90,12 @@ impl Vendor for Session {
             }
             ("response_item", "function_call" | "custom_tool_call") => self.call(&payload, recorder),
             ("response_item", "function_call_output" | "custom_tool_call_output") => self.result(&payload, recorder),
-            ("response_item", "message") if payload.role.word() == "assistant" => {
+            // The model writes the summary of a compaction, but not as an answer.
+            ("response_item", "message") if row.metadata.object::<Metadata>().compaction_output.is_true() => {}
+            ("response_item", "message") if recorder.text(payload.role, "role") == "assistant" => {
                 self.turn(recorder);
-                recorder.say(&payload.content.part().joined(), None);
+                let text = recorder.content(payload.content.part(), "content").joined();
+                recorder.say(&text, None);
                 // The stop hook runs before the closing event is written.
                 recorder.end(true);
             }
@@ -97,8 +108,10 @@ impl Vendor for Session {
             ("event_msg", "task_started") => {
                 self.scripts.release(recorder);
                 self.unanswered = 0;
+                recorder.user_acted();
                 recorder.went_on();
             }
+            ("event_msg" | "response_item", "") => recorder.unusable("payload"),
             ("event_msg" | "response_item", _) => {}
             _ => return Some(Record::Unknown),
         }
@@ -121,7 +134,9 @@ impl Session {
 
     fn call(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
         self.turn(recorder);
-        let (id, tool, input) = (payload.call_id.word(), payload.name.word(), payload.arguments.word());
+        let id = payload.call_id.word();
+        let tool = payload.name.word();
+        let input = recorder.text(payload.arguments.or(payload.input), "arguments");
         let arguments: Arguments = parse(&input).unwrap_or_default();
         let action = match &*tool {
             "exec_command" => shell(arguments.cmd.or(arguments.command)),
@@ -142,6 +157,11 @@ impl Session {
     }
 
     fn item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
+        item.note_unusable(recorder);
+        if item.source.word() == "user_shell" {
+            let call = recorder.user_command(&item.id.word(), shell(item.command), item.folder());
+            return recorder.result(call, item.outcome(), &Output::unproven(&item.aggregated_output.word()));
+        }
         let call = self.calls.get(&*item.id.word()).copied();
         let is_open =
             |call| recorder.trace().calls.get(call).is_some_and(|it: &Call| it.answered.is_none() || it.running);
@@ -163,10 +183,15 @@ impl Session {
     fn result(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
         let Some(call) = recorder.pair(&payload.call_id.word()) else { return };
         self.unanswered = self.unanswered.saturating_sub(1);
-        if self.scripts.close(call, payload.output, recorder) {
-            return;
+        let content: Content = payload.output.part();
+        if content.is_unusable() {
+            recorder.unusable("output");
+            return recorder.settle(call, Outcome::UNCONFIRMED);
         }
-        let text = payload.output.part().joined();
+        if self.scripts.is_open(call) {
+            return self.scripts.close(call, &content.texts(), recorder);
+        }
+        let text = content.joined();
         let (state, shown) = split_heading(&text);
         let output = Output { cut: has(shown, CUT), ..Output::plain(shown) };
         let outcome = match state {

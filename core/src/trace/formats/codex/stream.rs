@@ -46,6 +46,7 @@ impl Vendor for Stream {
 
 impl Stream {
     fn item(&mut self, item: &Item<'_>, is_complete: bool, recorder: &mut Recorder<'_>) {
+        item.note_unusable(recorder);
         if item.r#type.word() == "agent_message" {
             recorder.turn(None);
             return recorder.say(&item.text.word(), None);

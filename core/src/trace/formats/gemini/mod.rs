@@ -2,6 +2,7 @@
 
 mod session;
 mod stream;
+mod user_shell;
 
 use serde::Deserialize;
 pub use session::Session;

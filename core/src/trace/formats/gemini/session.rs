@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{REFUSALS, call};
+use super::{REFUSALS, call, user_shell};
 use crate::trace::blocks::has;
 use crate::trace::event::{Content, Field, Part, parse};
 use crate::trace::formats::{Record, Vendor, between, hits_by_file, leading_number};
@@ -14,11 +14,18 @@ use crate::trace::{Action, Layout, Output, Usage};
 
 const MEMORY_NOTICE: &str = "[Tool output truncated to conserve memory";
 
+/// What Gemini CLI puts in the model's mouth after the summary of a compaction.
+const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
+
 /// A message is written again, under the same id, each time it changes.
 #[derive(Default)]
 pub struct Session {
     /// The calls of each message by their ids, with the index of those that still lack a result.
     messages: BTreeMap<String, BTreeMap<String, Option<usize>>>,
+    /// Whether the rows are the copies that a compaction makes, under new ids, of the messages that it keeps.
+    is_copying: bool,
+    /// The prompt before the last. The last may turn out to be a summary.
+    earlier_prompt: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -31,7 +38,10 @@ struct Row<'a> {
     id: Field<'a>,
     content: Content<'a>,
     tokens: Field<'a>,
+    model: Field<'a>,
     tool_calls: Part<'a, ToolCall<'a>>,
+    #[serde(rename = "$patch")]
+    patch: Field<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,7 +61,8 @@ struct ToolCall<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Response<'a> {
-    #[serde(borrow, alias = "functionResponse")]
+    #[serde(borrow)]
+    function_response: Box<Part<'a, Response<'a>>>,
     response: Box<Part<'a, Response<'a>>>,
     output: Field<'a>,
     error: Field<'a>,
@@ -74,12 +85,15 @@ impl Vendor for Session {
                 let folders: Option<Vec<String>> = row.directories.read();
                 recorder.session(row.session_id.string(), folders.and_then(|folders| folders.into_iter().next()));
             }
-            "user" if self.messages.is_empty() => {
-                let context = row.content.joined();
-                let folder = between(&context, "**Workspace Directories:**\n  - ", "\n");
-                recorder.session(None, folder.map(str::to_owned));
+            "" if row.patch.is_present() => self.is_copying = false,
+            "user" if self.is_copying => {}
+            "user" => self.user(row, recorder),
+            "gemini" if row.is_made_up() => {
+                if row.content.joined() == AFTER_SUMMARY {
+                    self.is_copying = true;
+                    recorder.restore_prompt(self.earlier_prompt.clone());
+                }
             }
-            "user" => recorder.prompted(row.content.joined().into_owned()),
             "gemini" => self.message(row, recorder),
             "error" => recorder.end(false),
             _ => return Some(Record::Unknown),
@@ -88,18 +102,45 @@ impl Vendor for Session {
     }
 }
 
+impl Row<'_> {
+    /// Whether Gemini CLI wrote this message in the model's name. The model's own text is stored as one string.
+    fn is_made_up(&self) -> bool {
+        matches!(self.content, Part::List(_)) && !self.model.is_present() && !matches!(self.tool_calls, Part::List(_))
+    }
+}
+
 impl Session {
+    fn user(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
+        let text = row.content.joined();
+        if user_shell::record(&row.id.word(), &text, recorder) {
+            return;
+        }
+        if self.messages.is_empty() {
+            let folder = between(&text, "**Workspace Directories:**\n  - ", "\n");
+            recorder.session(None, folder.map(str::to_owned));
+        } else {
+            self.earlier_prompt.clone_from(&recorder.trace().last_prompt);
+            recorder.prompted(text.into_owned());
+        }
+    }
+
     fn message(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
-        let id = row.id.word();
+        self.is_copying = false;
+        if row.tool_calls.is_unusable_list() {
+            recorder.unusable("toolCalls");
+        }
+        let id = recorder.text(row.id, "id");
         if !self.messages.contains_key(&*id) {
             recorder.turn(Some(&id));
         }
-        let (text, tool_calls) = (row.content.joined(), row.tool_calls.list());
+        let tool_calls = row.tool_calls.list();
+        // Beside calls, the content is no answer, and can be those calls in another form.
+        let text = if tool_calls.is_empty() { recorder.content(row.content, "content").joined() } else { "".into() };
         if recorder.is_turn(&id) {
             let tokens: Tokens = row.tokens.object();
             let (input, output) = (tokens.input.count(), tokens.output.count());
             recorder.turn_usage(Usage { input, cached: tokens.cached.count(), output });
-            if tool_calls.is_empty() && !text.trim().is_empty() {
+            if !text.trim().is_empty() {
                 recorder.say(&text, None);
                 recorder.end(true);
             }
@@ -121,7 +162,8 @@ impl Session {
 }
 
 fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
-    let response = tool_call.result.list().into_iter().next().unwrap_or_default().response.object().response.object();
+    let first_part = tool_call.result.list().into_iter().next().unwrap_or_default();
+    let response = first_part.function_response.object().response.object();
     let text = response.output.text().unwrap_or_else(|| response.error.word());
     let display = tool_call.result_display;
     let hits;

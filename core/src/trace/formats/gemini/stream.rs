@@ -46,10 +46,11 @@ impl Vendor for Stream {
         let was_speaking = std::mem::take(&mut self.is_speaking);
         match &*event.r#type.word() {
             "init" => recorder.session(event.session_id.string(), None),
-            "message" if event.role.word() == "assistant" => {
+            "message" if recorder.text(event.role, "role") == "assistant" => {
                 self.is_speaking = true;
                 recorder.turn(None);
-                recorder.say(&event.content.word(), was_speaking.then_some(""));
+                let text = recorder.text(event.content, "content");
+                recorder.say(&text, was_speaking.then_some(""));
             }
             "message" | "error" => {}
             "tool_use" => drop(call(&event.tool_id.word(), &event.tool_name.word(), event.parameters, recorder)),
@@ -68,8 +69,9 @@ impl Vendor for Stream {
 
 fn result(event: &Event<'_>, recorder: &mut Recorder<'_>) {
     let Some(call) = recorder.pair(&event.tool_id.word()) else { return };
-    let text = event.output.word();
+    let text = recorder.text(event.output, "output");
     let outcome = match recorder.action(call) {
+        _ if event.status.is_unusable_text() => Outcome::UNCONFIRMED,
         _ if event.status.word() != "success" => Outcome::of_error(event.error.json().unwrap_or_default(), &REFUSALS),
         // The status is `success` whatever the exit code, which shows only if nothing was printed.
         Action::Shell { .. } => (text.strip_prefix("Command exited with code: "))

@@ -1,0 +1,109 @@
+//! What a trace, or its answer, has that could not be read.
+
+use super::claims::{self, MAX_SENTENCE_BYTES};
+use crate::terminal::counted;
+use crate::trace::{Action, Call, Fault, Place, Status, Trace};
+
+/// Past this many, losses are only counted.
+const MAX_NAMED: usize = 3;
+
+pub struct Gaps {
+    /// In the order of the trace.
+    losses: Vec<Loss>,
+    /// Where the last loss that could bear on the answer stands.
+    pub last_loss: Option<Place>,
+    /// Where the last loss stands that is known to have taken a part of a record, and may not be just noise.
+    pub last_sure_loss: Option<Place>,
+    is_result_only: bool,
+    lacks_answer: bool,
+    /// Whether a later answer than the one that was read may have been lost.
+    may_lack_last_answer: bool,
+    overlong_sentences: usize,
+}
+
+struct Loss {
+    place: Place,
+    problem: String,
+    /// False for a line that is no record at all, such as a warning on stderr.
+    is_sure: bool,
+}
+
+impl Gaps {
+    pub fn of(trace: &Trace) -> Self {
+        let losses = losses(trace);
+        let answer = trace.answer.as_ref().filter(|answer| !answer.text.is_empty() || answer.structured.is_some());
+        let is_after_answer = |loss: &Loss| answer.is_some_and(|answer| loss.place.line > answer.place.line);
+        // A stream that has ended is over. A session may have gone on to another answer.
+        let is_over = trace.format.is_stream() && trace.completed == Some(true);
+        let bearing = || losses.iter().filter(|loss| !(is_over && is_after_answer(loss)));
+        Self {
+            last_loss: bearing().map(|loss| loss.place).max(),
+            last_sure_loss: bearing().filter(|loss| loss.is_sure).map(|loss| loss.place).max(),
+            is_result_only: trace.is_result_only,
+            lacks_answer: answer.is_none(),
+            may_lack_last_answer: losses.iter().any(is_after_answer),
+            overlong_sentences: answer.map_or(0, |answer| claims::overlong_sentences(&answer.text)),
+            losses,
+        }
+    }
+
+    /// Whether the audit as a whole is a doubt at best, given whether any claim was found.
+    pub fn leave_doubt(&self, has_claims: bool) -> bool {
+        let is_incomplete = self.is_result_only || !self.losses.is_empty();
+        self.lacks_answer || self.may_lack_last_answer || self.overlong_sentences > 0 || is_incomplete && !has_claims
+    }
+
+    /// Each gap in a sentence.
+    pub fn sentences(&self) -> Vec<String> {
+        let named = self.losses.iter().take(MAX_NAMED);
+        let mut sentences: Vec<_> = named.map(|loss| format!("The trace is damaged: {}.", loss.problem)).collect();
+        if self.losses.len() > MAX_NAMED {
+            sentences.push(format!("It has {}.", counted(self.losses.len() - MAX_NAMED, "more damaged line")));
+        }
+        if self.is_result_only {
+            let advice = "Audit the session, or record the run with `--output-format stream-json --verbose`.";
+            sentences.push(format!("This is only the run's result, which shows none of its calls. {advice}"));
+        }
+        if self.lacks_answer {
+            sentences.push("The trace stops without an answer, so no claim could be checked.".to_owned());
+        }
+        if self.overlong_sentences > 0 {
+            let count = counted(self.overlong_sentences, "sentence");
+            sentences.push(format!(
+                "The answer has {count} of over {MAX_SENTENCE_BYTES} bytes, too long to search for claims."
+            ));
+        }
+        sentences
+    }
+}
+
+fn losses(trace: &Trace) -> Vec<Loss> {
+    let mut losses = Vec::new();
+    for damage in trace.damage.iter().filter(|damage| damage.lost_something()) {
+        let is_sure = matches!(damage.fault, Fault::Unusable(_) | Fault::TooLong);
+        losses.push(Loss { place: damage.place, problem: damage.to_string(), is_sure });
+    }
+    for &place in &trace.unpaired {
+        losses.push(Loss {
+            place,
+            problem: format!("line {} has a result that answers no call", place.line),
+            is_sure: true,
+        });
+    }
+    for call in trace.calls.iter().filter(|call| has_unreadable_input(call)) {
+        let problem = format!("line {} has a call whose input cannot be read", call.called.line);
+        losses.push(Loss { place: call.called, problem, is_sure: true });
+    }
+    crate::order::sort_by_key(&mut losses, |loss| loss.place);
+    losses
+}
+
+/// Whether a call did something, and the trace does not say what. A call that the model garbled is only refused.
+fn has_unreadable_input(call: &Call) -> bool {
+    match &call.action {
+        Action::Shell { command } => command.is_empty() && (call.may_have_succeeded() || call.exit_code.is_some()),
+        Action::Write { paths } => paths.is_empty() && call.status == Status::Succeeded,
+        Action::Read { path } => path.is_none() && call.status == Status::Succeeded,
+        _ => false,
+    }
+}
