@@ -20,7 +20,7 @@ function objectionTo(shop, check) {
 onEachHost('a pipe does not hide a failing test, and the advice for a pipe keeps its status', (s) => {
   const shop = new Shop(s, suite('{}', 'throw new Error("no");'));
   assert.equal(objectionTo(shop, sh('node --test | tail -20')), 'failure_shown');
-  assert.equal(objectionTo(shop, sh('node --test > /dev/null || true')), 'status_hidden');
+  shop.refused('check_runtime_failure', /no verdict.*pipefail/, { check: sh('node --test > /dev/null || true') });
   assert.match(s.output(shop.words({ check: sh('node --test | tail'), json: undefined }), { status: 1 }), /fail 1[^]*exited with 0, but its output shows a failure/);
 
   const { message } = JSON.parse(s.run(shop.words({ check: 'false | tail' })).stderr);

@@ -1,7 +1,7 @@
 //! The check runner: frozen files, a bare environment, a time limit and a redacted log, between two Git gates.
 
 use agentkit_core::audit::summary::Summary;
-use agentkit_core::check::{CheckResult, FileIdentity, Identities, Log, argument_key, file_arguments};
+use agentkit_core::check::{CheckResult, FileIdentity, Identities, Log, Objection, argument_key, file_arguments};
 use agentkit_core::digest::Digest;
 use agentkit_core::inputs::{Inputs, Setting};
 use agentkit_core::invalid::Invalid;
@@ -94,6 +94,13 @@ impl Runner<'_, '_> {
         self.gate.pass_again().await.map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
 
         let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes())).held_against(&summary);
+        if result.objection == Some(Objection::StatusHidden) {
+            fail!(
+                CheckRuntimeFailure,
+                "the check `{id}` exits with 0 however its tests end, and shows no summary of them, so it gives no verdict; \
+                 let it exit as they do, as in bash -c 'set -eo pipefail; npm test | tail'"
+            );
+        }
         self.folder.put(&result.log_ref, log.as_bytes())?;
         Ok((result, last_lines))
     }

@@ -8,6 +8,7 @@ use crate::terminal::command_line;
 const ENDS_WITH_ITS_TOTAL: &[&str] = &["pytest", "py.test", "unittest", "jest", "vitest", "node", "deno test"];
 
 crate::words! {
+    /// `status_hidden` is a doubt about the check, and so never part of a result.
     pub enum Objection { FailureShown, NoTestsRan, StatusHidden }
 }
 
@@ -21,7 +22,7 @@ impl Objection {
             None
         } else if shows_that_none_ran(&script, summary) {
             Some(Self::NoTestsRan)
-        } else if hides_how_its_tests_ended(&script, argv) {
+        } else if !summary.shows(Sign::Built) && hides_how_its_tests_ended(&script, argv) {
             Some(Self::StatusHidden)
         } else {
             None
@@ -135,6 +136,9 @@ mod tests {
             ("npm test", "No tests found, exiting with code 0"),
             ("go test ./...", "?   \tshop\t[no test files]"),
             ("go test -v", "--- SKIP: TestA (0.00s)\nPASS\nok  \tshop\t0.1s\n"),
+            ("bats test", "1..1\nok 1 adds # skip"),
+            ("node --test", "ok 1 - suite\n# pass 0\n# fail 0\n# skipped 2"),
+            ("playwright test", "Running 3 tests using 1 worker\n\n  3 skipped"),
             ("ctest", "No tests were found!!!"),
             ("make test", "make: 'test' is up to date."),
             ("bundle exec rspec", "0 examples, 0 failures"),

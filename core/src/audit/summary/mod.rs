@@ -77,8 +77,15 @@ impl Summary {
 
     /// Whether some test passed, and was not merely skipped.
     pub fn shows_a_test_passing(&self) -> bool {
-        let has_counted_one = self.counts().is_some_and(|counts| counts.passed > 0);
-        has_counted_one || self.shows(Sign::OnePassed) || (self.shows(Sign::Passed) && !self.shows(Sign::OneSkipped))
+        let counts = self.counts();
+        if counts.is_some_and(|counts| counts.passed > 0) {
+            true
+        } else if self.shows(Sign::Passed) {
+            self.shows(Sign::OnePassed) || !self.shows(Sign::OneSkipped)
+        } else {
+            // In TAP, a suite of skipped tests is ok too, so a count outranks such a line.
+            self.shows(Sign::OnePassed) && counts.is_none()
+        }
     }
 
     /// The summary of this output and of one that follows it.

@@ -86,7 +86,8 @@ const TALLIES: &[(&str, &str, Role)] = &[
     ("", " uncaught exception", Role::Rider),
     ("", " passed (", Role::Part), // Playwright
     ("", " pass", Role::Part),     // Bun
-    ("", " fail", Role::Rider),    // Bun, Playwright
+    ("", " skip", Role::Rider),
+    ("", " fail", Role::Rider), // Bun, Playwright
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +100,8 @@ enum Role {
 
 /// Most lines of a log are no summary, and their first two bytes show it.
 static OPENINGS: LazyLock<Openings> = LazyLock::new(|| {
-    const IN_NO_TABLE: [&str; 9] = ["Starting", "not ok", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
+    const IN_NO_TABLE: [&str; 11] =
+        ["Starting", "Running", "ok", "not ok", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
     Openings::of(SIGNS.iter().map(|sign| sign.0).chain(TALLIES.iter().map(|tally| tally.0)).chain(IN_NO_TABLE))
 });
 
@@ -113,6 +115,8 @@ pub struct Scan {
     passed: Option<u64>,
     /// nextest quotes the summaries of the test programs that fail.
     in_nextest: bool,
+    /// Playwright may end with a bare `3 skipped`, which from any other program says too little.
+    in_playwright: bool,
 }
 
 impl Scan {
@@ -132,7 +136,10 @@ impl Scan {
     }
 
     fn own_line(&mut self, line: &str, is_indented: bool) {
-        if line.starts_with(|c: char| c.is_ascii_digit()) {
+        if line.starts_with("100% tests passed") {
+            // ctest
+            self.sign(Sign::Passed);
+        } else if line.starts_with(|c: char| c.is_ascii_digit()) {
             // Most such lines are prose, which shows at their second word.
             numbers_first(line).and_then(|_| self.tally(line.trim_end_matches([' ', '='])));
         } else if OPENINGS.admit(line) {
@@ -144,8 +151,12 @@ impl Scan {
         let fits = |start: &str, holds: &str| line.strip_prefix(start).is_some_and(|rest| rest.contains(holds));
         if let Some((.., sign)) = SIGNS.iter().find(|(start, holds, _)| fits(start, holds)) {
             self.sign(*sign);
-        } else if line == "FAIL" || (!is_indented && is_a_tap_failure(line)) {
+        } else if line == "FAIL" {
             self.sign(Sign::Failed);
+        } else if !is_indented && let Some(sign) = tap_result(line) {
+            self.sign(sign);
+        } else if fits("Running ", " using ") {
+            self.in_playwright = true;
         } else if fits("Starting ", " across ") {
             self.in_nextest = true;
         } else if !(line.starts_with("test result") && (self.in_nextest || is_indented)) {
@@ -175,7 +186,7 @@ impl Scan {
         match (role, self.summary.parts.last_mut()) {
             (Role::Total, _) => self.total(counts),
             (Role::Rider, Some(last)) => *last += counts,
-            (Role::Rider, None) if counts.failed == 0 && !line.contains("test") => {}
+            (Role::Rider, None) if counts.failed == 0 && !line.contains("test") && !self.in_playwright => {}
             _ => self.summary.parts.push(counts),
         }
         Some(())
@@ -227,8 +238,19 @@ impl Scan {
     }
 }
 
-/// TAP marks a failure that is expected with a directive.
-fn is_a_tap_failure(line: &str) -> bool {
-    let is_numbered = line.strip_prefix("not ok ").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    is_numbered && !line.to_ascii_uppercase().contains("# TODO")
+/// What a line of TAP, such as `not ok 2 rounds`, says of its test.
+fn tap_result(line: &str) -> Option<Sign> {
+    let is_ok = !line.starts_with("not ");
+    let rest = line.trim_start_matches("not ").strip_prefix("ok ")?;
+    if !rest.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let rest = rest.to_ascii_uppercase();
+    Some(if rest.contains("# SKIP") || rest.contains("# TODO") {
+        Sign::OneSkipped
+    } else if is_ok {
+        Sign::OnePassed
+    } else {
+        Sign::Failed
+    })
 }

@@ -38,9 +38,11 @@ fn each_runner_is_counted() {
         ("1 doctest, 2 tests, 0 failures", "3/0/0"),
         ("3 runs, 7 assertions, 1 failures, 0 errors, 1 skips", "1/1/1"),
         ("5 tests completed, 2 failed", "3/2/0"),
-        (" 2 pass\n 1 skip\n 1 fail", "2/1/0"),
+        (" 2 pass\n 1 skip\n 1 fail", "2/1/1"),
         ("  1 failed\n    a.spec.js:3:1 › adds\n  2 passed (1.4s)", "2/1/0"),
-        ("ok 1 adds\nnot ok 2 rounds", "Failed"),
+        ("ok 1 adds\nnot ok 2 rounds", "OnePassed Failed"),
+        ("not ok 2 rounds # TODO later", "OneSkipped"),
+        ("100% tests passed, 0 tests failed out of 3", "Passed"),
         ("a.ts(1,4): error TS2322: no\nb.c:1:2: fatal error: no", "CompileError"),
     ] {
         assert_eq!(read(output), expected, "{output}");
@@ -54,7 +56,7 @@ fn other_lines_with_numbers_are_no_summary() {
         "12 files changed in 2s",
         "1 pending",
         "0 errors in 2s",
-        "not ok 2 rounds # TODO later",
+        "3 skipped",
         "# pass 4",
         "OK",
         "  ✓ reports error TS2322 with its place",

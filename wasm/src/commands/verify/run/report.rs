@@ -56,7 +56,7 @@ fn next_steps(Conclusion { report, run, is_resumable, failures, signed_by, .. }:
     let dir = command_line([&*report.run_dir]);
     let key = if signed_by.is_some() { " --key KEY" } else { "" };
     let resume = Entry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME{key}"));
-    let has_objection = |objection| run.all_stages().checks().any(|check| check.objection == Some(objection));
+    let shows_a_failure = run.all_stages().checks().any(|check| check.objection == Some(Objection::FailureShown));
     match report.status {
         RunStatus::AwaitingReview => vec![
             resume,
@@ -73,10 +73,7 @@ fn next_steps(Conclusion { report, run, is_resumable, failures, signed_by, .. }:
             vec![Entry::says(Tone::Doubt, "start a new run, since the reviewer changed the checkout")]
         }
         _ if failures.is_empty() => Vec::new(),
-        _ if has_objection(Objection::StatusHidden) => {
-            vec![Entry::says(Tone::Faint, "let the check exit as its tests do: bash -c 'set -eo pipefail; …'")]
-        }
-        _ if has_objection(Objection::FailureShown) => {
+        _ if shows_a_failure => {
             vec![Entry::says(Tone::Faint, "if a passing test printed that failure, send the check's output to a file")]
         }
         _ => vec![
