@@ -187,7 +187,11 @@ export type CheckResult = { check_id: Text, argv?: Array<string>,
 /**
  * Null if the check timed out.
  */
-exit_code: number | null, expected_exit_codes: Array<number>, timed_out: boolean, passed: boolean, log_digest: Digest,
+exit_code: number | null, expected_exit_codes: Array<number>, timed_out: boolean, passed: boolean,
+/**
+ * Why it did not pass, although it exited with 0.
+ */
+objection?: Objection, log_digest: Digest,
 /**
  * The log's path from the run's folder.
  */
@@ -200,6 +204,8 @@ export type Finding = { contract_item_id: Text, class: Lens, evidence: NonBlank,
 export type Lens = "functional" | "scope" | "verification_definition" | "safety";
 
 export type NonBlank = string;
+
+export type Objection = "failure_shown" | "no_tests_ran" | "status_hidden";
 
 export type Text = string;
 }
@@ -271,13 +277,17 @@ export type Verdict = "no_claims" | "supported" | "cannot_tell" | "contradicted"
 }
 
 export namespace proof {
+export type Caveat = { code: CaveatCode, reason: string, };
+
+export type CaveatCode = "review_judged_otherwise" | "check_judged_otherwise" | "lines_redacted" | "files_exempt";
+
 export type Finding = { problem: Problem, reason: string, };
 
 export type ObjectId = string;
 
 export type Outcome = "pass" | "fail" | "undecidable" | "blocked_safety";
 
-export type Problem = "not_a_proof" | "member_altered" | "inconsistent" | "unsigned" | "untrusted_signer" | "bad_signature" | "wrong_commit" | "wrong_base" | "wrong_checks" | "wrong_contract" | "not_passed" | "human_gate_pending" | "no_proof";
+export type Problem = "not_a_proof" | "member_altered" | "inconsistent" | "unsigned" | "untrusted_signer" | "bad_signature" | "wrong_commit" | "wrong_base" | "wrong_checks" | "wrong_contract" | "not_passed" | "human_gate_pending" | "no_proof" | "needs_upgrade";
 
 export type Verdict = {
 /**
@@ -293,11 +303,15 @@ outcome: Outcome | null, commit: ObjectId | null,
  */
 signer: string | null,
 /**
- * The reviewer's trace is in the proof, and passes the gates.
+ * The reviewer's trace is in the proof, and passes today's gates.
  */
 review_checked: boolean, problems: Array<Problem>,
 /**
  * Each problem in words.
  */
-details: Array<Finding>, };
+details: Array<Finding>,
+/**
+ * What a reader should know, although it leaves the proof valid.
+ */
+caveats: Array<Caveat>, };
 }
