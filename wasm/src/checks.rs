@@ -97,8 +97,8 @@ impl Runner<'_, '_> {
         if result.objection == Some(Objection::StatusHidden) {
             fail!(
                 CheckRuntimeFailure,
-                "the check `{id}` exits with 0 however its tests end, and shows no summary of them, so it gives no verdict; \
-                 let it exit as they do, as in bash -c 'set -eo pipefail; npm test | tail'"
+                "the check `{id}` hides how its tests ended, so it gives no verdict; keep their whole output and their \
+                 status, as in bash -c 'set -eo pipefail; npm test | tee test.log'"
             );
         }
         self.folder.put(&result.log_ref, log.as_bytes())?;

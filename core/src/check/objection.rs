@@ -1,7 +1,7 @@
 //! Why a check that exited with 0 has not passed after all.
 
 use crate::audit::summary::{Sign, Summary};
-use crate::shell::{Effect, Run, Script, Step, Witness};
+use crate::shell::{Effect, Run, Script, Shown, Step, Witness};
 use crate::terminal::command_line;
 
 /// Runners that end with one summary of the whole run. An earlier one is the output of a test, such as of a plugin's.
@@ -21,7 +21,9 @@ impl Objection {
         } else if summary.shows_a_test_passing() {
             None
         } else if shows_that_none_ran(&script, summary) {
-            Some(Self::NoTestsRan)
+            // Behind `| tail`, the last package may be the only one with no test.
+            let is_filtered = script.steps.iter().any(|step| may_run_code(step) && step.output.shown == Shown::Part);
+            Some(if is_filtered && !summary.is_total { Self::StatusHidden } else { Self::NoTestsRan })
         } else if !summary.shows(Sign::Built) && hides_how_its_tests_ended(&script, argv) {
             Some(Self::StatusHidden)
         } else {
@@ -171,6 +173,7 @@ mod tests {
         for script in ["npm test | head -1", "npm test > log || true", "make test; echo done"] {
             check(&format!("sh -c '{script}'"), "Starting", Some(StatusHidden));
         }
+        check("sh -c 'cargo test | tail -2'", CARGO_NONE, Some(StatusHidden));
         for script in [
             "set -o pipefail; npm test | head -1",
             "npm test > log",
