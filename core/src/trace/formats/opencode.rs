@@ -1,4 +1,4 @@
-//! opencode's stream. It has one event for each finished call, and none at the end.
+//! opencode's stream, of versions 1 and 2. It has one event for each finished call, and none at the end.
 
 use serde::Deserialize;
 
@@ -7,7 +7,8 @@ use crate::trace::event::{Field, Part, parse};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Layout, Output, Place, Usage};
 
-const REFUSALS: [&str; 2] = ["specified a rule which prevents you", "rejected permission"];
+const REFUSALS: &[&str] =
+    &["specified a rule which prevents you", "rejected permission", "Permission denied: ", "No tool named "];
 
 #[derive(Default)]
 pub struct Stream {
@@ -33,6 +34,8 @@ struct Step<'a> {
     tool: Field<'a>,
     #[serde(rename = "callID")]
     call_id: Field<'a>,
+    /// The call's id in version 2, which has no `callID`.
+    id: Field<'a>,
     state: Part<'a, State<'a>>,
     text: Field<'a>,
     reason: Field<'a>,
@@ -63,7 +66,7 @@ struct Input<'a> {
     tool: Field<'a>,
 }
 
-/// A result's `metadata`, or the `display` in it.
+/// A result's `metadata`, or the `display` or `metadata` in it.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Metadata<'a> {
@@ -72,6 +75,8 @@ struct Metadata<'a> {
     truncated: Field<'a>,
     display: Field<'a>,
     total_lines: Field<'a>,
+    /// Where version 2 keeps the tool's own metadata.
+    metadata: Field<'a>,
 }
 
 /// A step's `tokens`, or the `cache` in them.
@@ -115,7 +120,11 @@ impl Vendor for Stream {
 impl Stream {
     fn call(&self, step: Step<'_>, recorder: &mut Recorder<'_>) {
         let state = step.state.object();
-        let (input, metadata): (Input, Metadata) = (state.input.object(), state.metadata.object());
+        let input: Input = state.input.object();
+        let mut metadata: Metadata = state.metadata.object();
+        if metadata.metadata.is_present() {
+            metadata = metadata.metadata.object();
+        }
         // A call of a tool that was not offered shows as a completed call of `invalid`.
         let is_invalid = step.tool.word() == "invalid";
         let tool = if is_invalid { input.tool.word() } else { step.tool.word() };
@@ -125,7 +134,7 @@ impl Stream {
             _ if is_invalid => Outcome::BLOCKED,
             ("completed", Action::Shell { .. }) => metadata.exit.number().map_or(Outcome::UNCONFIRMED, Outcome::Exited),
             ("completed", _) => Outcome::SUCCEEDED,
-            ("error", _) => Outcome::of_error(&text, &REFUSALS),
+            ("error", _) => Outcome::of_error(&text, REFUSALS),
             _ => Outcome::UNCONFIRMED,
         };
         let hits;
@@ -143,7 +152,8 @@ impl Stream {
         };
         let here = recorder.place();
         let called = Place { order: self.step.unwrap_or(here).order, ..here };
-        let call = recorder.call_at(called, &step.call_id.word(), &tool, action, input.workdir.string());
+        let id = if step.call_id.is_present() { step.call_id.word() } else { step.id.word() };
+        let call = recorder.call_at(called, &id, &tool, action, input.workdir.string());
         recorder.result(call, outcome, &output);
     }
 }
@@ -155,9 +165,9 @@ fn action(tool: &str, input: &Input<'_>) -> Action {
         "grep" => Action::Search { path, counts_only: false },
         "write" | "edit" | "multiedit" => Action::Write { paths: path.into_iter().collect() },
         "apply_patch" | "patch" => super::codex::patch(&input.patch_text.word()),
-        "bash" => Action::Shell { command: input.command.word().into_owned() },
+        "bash" | "shell" => Action::Shell { command: input.command.word().into_owned() },
         "skill" => Action::Skill { name: input.name.word().into_owned() },
-        "task" => Action::Delegate { followed: false },
+        "task" | "subagent" => Action::Delegate { followed: false },
         "glob" | "list" | "todowrite" | "todoread" | "webfetch" | "websearch" | "question" => Action::Harmless { path },
         _ => Action::Other { path },
     }
