@@ -123,15 +123,36 @@ impl<'a> Reading<'a> {
     }
 
     fn is_too_long(&self, line: &Line<'_>) -> bool {
-        // Claude Code and Codex cut a whole result, at 25,000 and 10,000 tokens. The others cut each line.
-        let limit = match self.trace.format {
-            Format::ClaudeCodeStream | Format::ClaudeCodeSession => 50_000,
-            Format::CodexStream | Format::CodexSession => 39_000,
-            _ => 2000,
-        };
+        let text = line.text.trim_end_matches('\r');
         // A removed line is only in the diff, where it has a mark in front.
         let mark = usize::from(line.kind == LineKind::Removed);
-        line.text.len() + mark > limit && line.text.trim_end_matches('\r').encode_utf16().count() + mark > limit
+        match LongestLine::of(self.trace.format) {
+            LongestLine::Bytes(limit) => text.len() + mark > limit,
+            // A text has no more units than bytes, so most lines need no counting.
+            LongestLine::Utf16Units(limit) => text.len() + mark > limit && text.encode_utf16().count() + mark > limit,
+        }
+    }
+}
+
+/// The longest line that an agent's read tool shows whole, in the unit in which the tool measures it.
+enum LongestLine {
+    Bytes(usize),
+    Utf16Units(usize),
+}
+
+impl LongestLine {
+    fn of(format: Format) -> Self {
+        match format {
+            // It refuses a result of over 25,000 tokens, unless the call has `allow_large`. This allows two units a token.
+            Format::ClaudeCodeStream | Format::ClaudeCodeSession => Self::Utf16Units(50_000),
+            // It cuts a whole result at 40,000 bytes. The rest is room for a line's number and the like.
+            Format::CodexStream | Format::CodexSession => Self::Bytes(39_000),
+            Format::CodebuddyStream
+            | Format::CodebuddySession
+            | Format::GeminiStream
+            | Format::GeminiSession
+            | Format::OpencodeStream => Self::Utf16Units(2000),
+        }
     }
 }
 
