@@ -87,11 +87,11 @@ onEachHost('no secret reaches a proof, and its review is still recomputed', (san
 onEachHost('a named agent gets the bundle on stdin, and is never told to write', (sandbox) => {
   const shop = new Shop(sandbox);
   const start = (name) => {
-    sandbox.write(`bin/${name}`, '#!/bin/sh\n{ pwd; echo "$@"; cat; } > "$HOME/seen"; echo not logged in >&2; exit 1\n', 0o755);
+    sandbox.write(`bin/${name}`, '#!/bin/sh\ncase $1 in mcp) echo []; exit;; --version) echo 2.0.0; exit;; esac\n{ pwd; echo "$@"; cat; } > "$HOME/seen"; echo not logged in >&2; exit 1\n', 0o755);
     const { review } = shop.run('review_rejected', { 'reviewer-command': undefined, reviewer: name }, { PATH: `${sandbox.path('bin')}:${process.env.PATH}` });
-    assert.ok(review.reasons.includes('it exited with 1: not logged in'));
+    assert.ok(review.reasons.some((reason) => reason.startsWith('it exited with 1: not logged in')));
     const [folder, args, ...bundle] = sandbox.read('home/seen').split('\n');
-    assert.doesNotMatch(`${args} ${JSON.parse(bundle.join('\n')).reviewer_prompt}`, /\{(papers|project|desk|schema)\}|seal it|Save your/);
+    assert.doesNotMatch(`${args} ${JSON.parse(bundle.slice(bundle.indexOf('{')).join('\n')).reviewer_prompt}`, /\{(papers|project|desk|schema)\}|seal it|Save your/);
     return folder.split('/').at(-1);
   };
   assert.deepEqual(['claude', 'codex', 'codebuddy', 'gemini', 'opencode'].map(start), ['tree', 'tree', 'desk', 'desk', 'desk']);

@@ -4,9 +4,10 @@ pub mod sessions;
 
 use agentkit_core::config::{AgentName, CommandLine};
 use agentkit_core::field::word;
-use agentkit_core::launch::{Launch, Setting};
+use agentkit_core::launch::{Launch, Request, Step, VariableName, error_in_event};
 use agentkit_core::limit::Limit;
 use agentkit_core::path::AbsPath;
+use agentkit_core::terminal::command_line;
 use agentkit_core::trace::Reader;
 use agentkit_core::{invalid, require};
 use serde::{Deserialize, Serialize};
@@ -38,10 +39,9 @@ pub struct Agent {
 }
 
 pub struct Task<'a> {
-    pub setting: Setting<'a>,
-    /// Some agents start at the desk, so it must give paths as absolute ones.
-    pub prompt: &'a str,
-    pub environment: &'a [(String, String)],
+    pub request: Request<'a>,
+    /// The flag that names the request's extra variables. A failure points to it.
+    pub variable_flag: &'a Flag,
     pub timeout_ms: u64,
     /// It stays taken for as long as the agent runs.
     pub lock: Option<&'a Lock<'a>>,
@@ -51,6 +51,24 @@ pub struct Transcript {
     pub trace: String,
     /// What went wrong with the process, if anything. It is not redacted.
     pub failure: Option<String>,
+}
+
+/// What a process printed, and what went wrong with it, if anything.
+struct Output {
+    stdout: Vec<u8>,
+    failure: Option<String>,
+}
+
+impl Transcript {
+    fn not_started(reason: &str) -> Self {
+        Self { trace: String::new(), failure: Some(format!("it was not started: {reason}")) }
+    }
+}
+
+/// The variables that this flag passes on to an agent.
+pub fn extra_variables(args: &Args, flag: &Flag) -> Result<Vec<VariableName>> {
+    let names = args.all(flag).map(|name| name.parse().map_err(|problem| invalid!("{flag} {problem}").into()));
+    names.collect()
 }
 
 impl Choice {
@@ -90,57 +108,74 @@ impl Agent {
 
     /// An agent that fails is a result. Only an interruption, or trouble with the desk, is an error.
     pub async fn run(&self, system: &System<'_>, task: &Task<'_>) -> Result<Transcript> {
-        let child = match system.spawn(&self.program(system, task)?) {
-            Err(failure) if failure.code != Code::Interrupted => {
-                return Ok(Transcript { trace: String::new(), failure: Some(failure.message) });
-            }
-            child => child?,
-        };
-        task.lock.map_or(Ok(()), |lock| lock.extend_to(child.pid))?;
-        let (mut stdout, mut stderr, mut printed) = (Vec::new(), Vec::new(), 0);
-        let mut keep = |stream, bytes: &[u8]| {
-            if stream == STDOUT {
-                printed += bytes.len() as u64;
-                stdout.extend_from_slice(if printed <= MAX_TRACE.bytes as u64 { bytes } else { &[] });
-            } else {
-                stderr.extend_from_slice(bytes);
-                stderr.drain(..stderr.len().saturating_sub(KEPT_STDERR_BYTES));
-            }
-        };
-        let ending = child.finish(task.timeout_ms, &mut keep).await?;
-        if let Err(oversized) = MAX_TRACE.admit("its trace", printed) {
-            return Ok(Transcript { trace: String::new(), failure: Some(oversized.0) });
-        }
-
-        let session = self.session(system, &stdout);
-        let failure = match ending {
-            Ending::Exited(0) => session.as_ref().err().map(|failure| failure.message.clone()),
-            Ending::Exited(_) => Some(format!("it {ending}{}", last_words(&stderr))),
-            Ending::Killed(_) => Some(format!("it {ending}")),
-            Ending::TimedOut => Some(format!("it ran past the limit of {} s", task.timeout_ms / 1000)),
-        };
-        Ok(Transcript {
-            trace: String::from_utf8_lossy(&session.ok().flatten().unwrap_or(stdout)).into_owned(),
-            failure,
-        })
+        let desk = task.request.setting.desk;
+        system.remove_all(desk);
+        system.make_dirs(desk)?;
+        let transcript = self.take_steps(system, task).await;
+        // It can hold a copy of the agent's login.
+        system.remove_all(desk);
+        transcript
     }
 
-    fn program(&self, system: &System<'_>, task: &Task<'_>) -> Result<Program> {
-        let launch = match &self.choice {
-            Choice::Command(command) => Launch::of_command(command, &task.setting),
-            Choice::Named(name) => {
-                system.remove_all(task.setting.desk);
-                system.make_dirs(task.setting.desk)?;
-                Launch::of_agent(*name, &task.setting)
-            }
-        };
+    /// Answers the core's questions about the user's installation, and then runs the agent.
+    async fn take_steps(&self, system: &System<'_>, task: &Task<'_>) -> Result<Transcript> {
+        let mut answers = Vec::new();
+        loop {
+            let step = match &self.choice {
+                Choice::Named(name) => task.request.step_for_agent(*name, &answers),
+                Choice::Command(command) => Ok(task.request.step_for_command(command, &answers)),
+            };
+            let answer = match step {
+                Err(refusal) => return Ok(Transcript::not_started(&refusal.0)),
+                Ok(Step::Read(files)) => first_readable(system, &files),
+                Ok(Step::Ask(launch)) => {
+                    let Output { stdout, failure } = self.ask(system, task, &launch).await?;
+                    if let Some(failure) = failure {
+                        let question = command_line(launch.words.iter().take(3).map(String::as_str));
+                        return Ok(Transcript::not_started(&format!("`{question}` failed: {failure}")));
+                    }
+                    stdout
+                }
+                Ok(Step::Start(launch)) => {
+                    let output = execute(system, task, &self.prepare(system, &launch)?).await?;
+                    return Ok(self.transcript(system, output));
+                }
+            };
+            answers.push(String::from_utf8_lossy(&answer).into_owned());
+        }
+    }
+
+    /// Runs a question with its output in a file, since opencode exits before a long answer is through a pipe.
+    async fn ask(&self, system: &System<'_>, task: &Task<'_>, launch: &Launch) -> Result<Output> {
+        let file = task.request.setting.desk.join("answer");
+        system.create(&file, b"")?;
+        let mut program = self.prepare(system, launch)?;
+        let redirection = ["-c", r#"exec "$@" > "$0""#, &file, &self.program].map(str::to_owned);
+        program.args.splice(..0, redirection);
+        program.path = "/bin/sh".to_owned();
+        let failure = execute(system, task, &program).await?.failure;
+        let stdout = system.read(&file)?;
+        // It can hold the user's secrets, and the agent may read the desk.
+        system.remove_all(&file);
+        Ok(Output { stdout, failure })
+    }
+
+    /// Writes the launch's files, and returns its program.
+    fn prepare(&self, system: &System<'_>, launch: &Launch) -> Result<Program> {
         for (path, content) in &launch.files {
             system.make_dirs(&path.join(".."))?;
             system.create(path, content.as_bytes())?;
         }
-        let program =
-            Program::command(&self.program, &launch.words, &launch.folder, launch.environment(task.environment));
-        Ok(Program { stdin: task.prompt.into(), ..program })
+        let program = Program::command(&self.program, &launch.words, &launch.folder, launch.environment.clone());
+        Ok(Program { stdin: launch.stdin.as_str().into(), ..program })
+    }
+
+    fn transcript(&self, system: &System<'_>, Output { stdout, failure }: Output) -> Transcript {
+        let (trace, failure) = match self.session(system, &stdout) {
+            Ok(session) => (session.unwrap_or(stdout), failure),
+            Err(missing) => (stdout, failure.or(Some(missing.message))),
+        };
+        Transcript { trace: String::from_utf8_lossy(&trace).into_owned(), failure }
     }
 
     /// The file that a named agent kept of this run, if what it printed cannot prove what it read.
@@ -155,7 +190,55 @@ impl Agent {
     }
 }
 
-fn last_words(stderr: &[u8]) -> String {
-    let text = String::from_utf8_lossy(stderr);
-    text.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {}", line.trim())).unwrap_or_default()
+async fn execute(system: &System<'_>, task: &Task<'_>, program: &Program) -> Result<Output> {
+    let child = match system.spawn(program) {
+        Err(failure) if failure.code != Code::Interrupted => {
+            return Ok(Output { stdout: Vec::new(), failure: Some(failure.message) });
+        }
+        child => child?,
+    };
+    if let Some(lock) = task.lock {
+        lock.extend_to(child.pid)?;
+    }
+    let mut stdout = Vec::new();
+    let mut stderr = Vec::new();
+    let mut printed = 0;
+    let mut keep = |stream, bytes: &[u8]| {
+        if stream == STDOUT {
+            printed += bytes.len() as u64;
+            stdout.extend_from_slice(if printed <= MAX_TRACE.bytes as u64 { bytes } else { &[] });
+        } else {
+            stderr.extend_from_slice(bytes);
+            stderr.drain(..stderr.len().saturating_sub(KEPT_STDERR_BYTES));
+        }
+    };
+    let ending = child.finish(task.timeout_ms, &mut keep).await?;
+    if let Err(oversized) = MAX_TRACE.admit("its trace", printed) {
+        return Ok(Output { stdout: Vec::new(), failure: Some(oversized.0) });
+    }
+    let advice = format!("if it lacks a variable, such as its key, pass that on with {} NAME", task.variable_flag);
+    let failure = match ending {
+        Ending::Exited(0) => None,
+        Ending::Exited(_) => Some(format!("it {ending}{} ({advice})", last_words(&stdout, &stderr))),
+        Ending::Killed(_) => Some(format!("it {ending}")),
+        Ending::TimedOut => Some(format!("it ran past the limit of {} s", task.timeout_ms / 1000)),
+    };
+    Ok(Output { stdout, failure })
+}
+
+/// The bytes of the first of these files that can be read, or none.
+fn first_readable(system: &System<'_>, files: &[String]) -> Vec<u8> {
+    let read = |name: &String| system.read(&system.resolve(name).ok()?).ok();
+    files.iter().find_map(read).unwrap_or_default()
+}
+
+/// Why the agent says that it failed, after a colon. Codex and opencode say it in their last event, and others on stderr.
+fn last_words(stdout: &[u8], stderr: &[u8]) -> String {
+    let words = error_in_event(&last_line(stdout)).unwrap_or_else(|| last_line(stderr));
+    if words.is_empty() { words } else { format!(": {words}") }
+}
+
+fn last_line(bytes: &[u8]) -> String {
+    let line = bytes.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    String::from_utf8_lossy(line).trim().to_owned()
 }

@@ -6,6 +6,7 @@
 
 use agentkit_core::digest::Digest;
 use agentkit_core::json;
+use agentkit_core::launch::VariableName;
 use agentkit_core::path::AbsPath;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,9 @@ pub struct Memo {
     pub variables: Vec<(String, String)>,
     pub timeout_ms: u64,
     pub reviewer: Option<Choice>,
+    /// The variables that the reviewer gets besides its usual ones. Their values are not stored.
+    #[serde(default)]
+    pub reviewer_variables: Vec<VariableName>,
     /// All that the user's repository has, at their real paths.
     pub worktrees: Vec<AbsPath>,
     /// The machine's boot in which the tree was last known to be whole.

@@ -4,14 +4,14 @@ use agentkit_core::digest::Digest;
 use agentkit_core::field::word;
 use agentkit_core::handoff::{Authorized, Brief, Cleared, Fault, Grant, Preflight, Problem, Report, Session, Task};
 use agentkit_core::json::Value;
-use agentkit_core::launch::Setting;
+use agentkit_core::launch::{Request, Setting, VariableName};
 use agentkit_core::path::AbsPath;
 use agentkit_core::redact::Redactor;
 use agentkit_core::trace::check::inventory::{Entries, changes};
 use agentkit_core::{invalid, require};
 
 use super::claim::{CHECKS_FILE, Claim, REPORT_FILE};
-use super::{AGENT, AGENT_COMMAND, JSON, OUT_DIR, TASK, show};
+use super::{AGENT, AGENT_COMMAND, AGENT_ENV, JSON, OUT_DIR, TASK, show};
 use crate::agent::{self, Agent, Choice};
 use crate::cli::{Args, Reply};
 use crate::commands::trace::inventory::{self, Lines};
@@ -29,6 +29,8 @@ pub struct Job<'a> {
     pub before: Entries,
     /// The files that must stay as they are until the session ends, wherever they lie.
     inputs: Vec<(AbsPath, Digest)>,
+    /// The variables that the agent gets besides its usual ones.
+    agent_variables: Vec<VariableName>,
 }
 
 impl<'a> Job<'a> {
@@ -37,7 +39,8 @@ impl<'a> Job<'a> {
         let (task, file) = (system.input(name, Task::parse)?, system.resolve(name)?);
         let root = system.real_path(&system.walk(&file.join(".."), task.project.as_deref().unwrap_or(".")))?;
         require!(system.is_dir(&root), "the project {root} is no folder");
-        let mut job = Self { system, args, task, root, before: Entries::new(), inputs: Vec::new() };
+        let agent_variables = agent::extra_variables(args, &AGENT_ENV)?;
+        let mut job = Self { system, args, task, root, before: Entries::new(), inputs: Vec::new(), agent_variables };
         job.place("")?;
         job.before = job.inventory()?;
         job.pin(name)?;
@@ -86,13 +89,13 @@ impl<'a> Job<'a> {
         let (system, scratch) = (self.system, self.place(&format!(".{}.tmp", self.system.new_id()))?.path);
         let (papers, desk) = (&scratch.join("papers"), &scratch.join("desk"));
         system.make_dirs(papers)?;
-        let task = agent::Task {
+        let request = Request {
             setting: Setting { project: &self.root, papers, desk, answer_schema: brief.answer_schema.as_ref() },
             prompt: &brief.prompt,
             environment: system.environment(),
-            timeout_ms: self.task.timeout_ms(),
-            lock: None,
+            extra_variables: &self.agent_variables,
         };
+        let task = agent::Task { request, variable_flag: &AGENT_ENV, timeout_ms: self.task.timeout_ms(), lock: None };
         let transcript = agent.run(system, &task).await;
         system.remove_all(&scratch);
         let transcript = transcript.inspect_err(|_| system.remove_all(&folder.path))?;

@@ -24,14 +24,17 @@ pub const PROFILE: Flag =
 pub const REVIEWER: Flag = Flag::value("reviewer", "NAME", "claude, codex, codebuddy, gemini or opencode");
 pub const REVIEWER_COMMAND: Flag =
     Flag::value("reviewer-command", "CMD", "A reviewer that takes the bundle on stdin, and prints its trace");
+pub const REVIEWER_ENV: Flag =
+    Flag::value("reviewer-env", "NAME", "A variable for the reviewer alone, besides its usual login").repeated();
 pub const RESUME: Flag = Flag::value("resume", "RUN", "Go on with an unfinished run, by its folder or id");
 pub const OUT: Flag = Flag::value("out", "FILE", "Where the proof goes [default: in the run's folder]");
 
-pub const ALL: [Flag; 25] = [
+pub const ALL: [Flag; 26] = [
     CHECK,
     REQUIRE,
     REVIEWER,
     REVIEWER_COMMAND,
+    REVIEWER_ENV,
     SETUP,
     WORKDIR,
     COMMIT,

@@ -16,7 +16,7 @@ use agentkit_core::{invalid, require};
 
 use super::delivery::Delivery;
 use super::flags::*;
-use crate::agent::{Agent, Choice};
+use crate::agent::{self, Agent, Choice};
 use crate::checkout::{Memo, isolation};
 use crate::checks;
 use crate::cli::{Args, Flag};
@@ -62,6 +62,7 @@ impl<'a> Plan<'a> {
             variables: config.values(),
             timeout_ms: config.timeout_ms().unwrap_or(Config::DEFAULT_TIMEOUT_MS),
             reviewer: Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(config.reviewer.map(Choice::Named)),
+            reviewer_variables: agent::extra_variables(args, &REVIEWER_ENV)?,
             worktrees,
             boot: system.boot_id().await,
             last_seen: None,

@@ -16,7 +16,7 @@ use super::flags::*;
 use super::job::Job;
 use super::plan;
 use super::progress::Progress;
-use crate::agent::{Agent, Choice};
+use crate::agent::{self, Agent, Choice};
 use crate::checkout::{Checkout, Memo, isolation};
 use crate::cli::Args;
 use crate::commands::verify::session::RUNS;
@@ -60,6 +60,7 @@ impl<'a> Job<'a> {
         memo.wishes = delivery.wishes_after(system, &memo.wishes)?;
         memo.timeout_ms = flags.timeout_ms().unwrap_or(memo.timeout_ms);
         memo.reviewer = Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(memo.reviewer);
+        memo.reviewer_variables.extend(agent::extra_variables(args, &REVIEWER_ENV)?);
         let needs_a_reviewer = run.status == Status::SmokePassed;
         require!(memo.reviewer.is_some() || !needs_a_reviewer, "{RESUME} needs {REVIEWER} or {REVIEWER_COMMAND}");
         let reviewer = memo.reviewer.clone().map(|choice| Agent::find(system, choice)).transpose()?;

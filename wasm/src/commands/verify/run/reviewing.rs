@@ -9,6 +9,7 @@ use agentkit_core::terminal::some_of;
 use agentkit_core::{json, launch};
 
 use super::delivery::Delivery;
+use super::flags::REVIEWER_ENV;
 use super::job::Job;
 use crate::agent::{Agent, Task, Transcript};
 use crate::checkout::Fingerprint;
@@ -75,7 +76,7 @@ impl Job<'_> {
         self.checkout.remember(&self.memo)?;
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !delivery.gives_away_the_key(value));
-        let task = Task {
+        let request = launch::Request {
             setting: launch::Setting {
                 project: &setting.checkout,
                 papers: &self.checkout.papers(),
@@ -84,6 +85,11 @@ impl Job<'_> {
             },
             prompt: &self.prompt(&setting.diff_path),
             environment: &environment,
+            extra_variables: &self.memo.reviewer_variables,
+        };
+        let task = Task {
+            request,
+            variable_flag: &REVIEWER_ENV,
             timeout_ms: self.memo.timeout_ms,
             lock: Some(&self.writer.lock),
         };
