@@ -6,6 +6,7 @@ pub mod artifact;
 pub mod audit;
 pub mod change;
 pub mod check;
+pub mod checkout;
 pub mod config;
 pub mod contract;
 pub mod digest;

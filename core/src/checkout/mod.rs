@@ -1,0 +1,8 @@
+//! The rules that keep a fresh checkout, and the machine around it, from deciding the verdict on a commit.
+
+pub mod git_settings;
+pub mod place;
+pub mod python;
+pub mod trouble;
+mod url;
+pub mod variables;
