@@ -73,7 +73,7 @@ onEachHost('nothing in the user\'s tree can stand in for the commit', (sandbox) 
   const shop = new Shop(sandbox, { 'shop.py': 'WORKS = True\n' });
   const tool = sandbox.write('shop/build/tool', '#!/bin/sh\n', 0o755);
   const env = { PATH: `${shop.dir}/build:${process.env.PATH}` };
-  shop.run('fail', { check: sh('tool') }, env);
+  shop.run('fail', { check: sh('tool || exit 1') }, env);
   for (const check of [quoted(tool), 'tool']) shop.refused('invalid_input', /your own tree.*--setup/, { check }, env);
 
   execFileSync('python3', ['-m', 'venv', '--without-pip', sandbox.path('venv')]);
@@ -148,7 +148,7 @@ onEachHost('no other worktree can stand in for the commit, nor can an argument',
   const shop = new Shop(sandbox);
   shop.git('worktree', 'add', '-q', '--detach', '../linked');
   sandbox.write('shop/build/tool', '#!/bin/sh\n', 0o755);
-  shop.run('fail', { workdir: sandbox.path('linked'), check: sh('tool') }, { PATH: `${shop.dir}/build:${process.env.PATH}` });
+  shop.run('fail', { workdir: sandbox.path('linked'), check: sh('tool || exit 1') }, { PATH: `${shop.dir}/build:${process.env.PATH}` });
   for (const check of [quoted('cat', `${shop.dir}/cart.js`), quoted('make', `--directory=${shop.dir}`), sh(`cd "${shop.dir}"; make`)]) {
     shop.refused('invalid_input', /a check names .* in your own tree/, { check });
   }

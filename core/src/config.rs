@@ -16,9 +16,6 @@ pub const FILE: &str = "agentkit.toml";
 
 const MAX_FILE: Limit = Limit::mib(16, "shorten it");
 
-/// What every command is given.
-pub const USUAL_VARIABLES: [&str; 4] = ["PATH", "HOME", "LANG", "TMPDIR"];
-
 /// How a project wants its commits verified. It is read from the base, so the work under test cannot choose its checks.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "agentkit.toml"))]
@@ -28,7 +25,7 @@ pub struct Config {
     pub checks: Vec<CommandLine>,
     /// Run once, before the checks.
     pub setup: Vec<CommandLine>,
-    /// What commands are given besides `PATH`, `HOME`, `LANG` and `TMPDIR`.
+    /// What commands are given besides the usual variables, such as `PATH` and `HOME`.
     pub env: Vec<Variable>,
     /// The paths that a commit may not change.
     pub protect: Vec<PathRule>,

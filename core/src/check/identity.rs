@@ -32,9 +32,17 @@ pub fn file_arguments<W: AsRef<str>>(argv: &[W]) -> impl Iterator<Item = (usize,
     argv.iter().map(AsRef::as_ref).enumerate().skip(1).filter(|(_, word)| !word.starts_with('-'))
 }
 
-/// The folder that a Python package is imported from, if its `direct_url.json` says that the install is editable.
-pub fn editable_source(record: &[u8]) -> Option<AbsPath> {
-    let record = crate::json::parse(record).ok().filter(|it| it.pointer("/dir_info/editable") == Some(&true.into()))?;
+/// Where on this machine a Python package was installed from.
+pub struct Install {
+    pub source: AbsPath,
+    /// It is still imported from there.
+    pub is_editable: bool,
+}
+
+/// Reads a package's `direct_url.json`.
+pub fn installed_from(record: &[u8]) -> Option<Install> {
+    let record = crate::json::parse(record).ok()?;
     let path = record.get("url")?.as_str()?.strip_prefix("file://")?;
-    percent_encoding::percent_decode_str(path).decode_utf8_lossy().parse().ok()
+    let source = percent_encoding::percent_decode_str(path).decode_utf8_lossy().parse().ok()?;
+    Some(Install { source, is_editable: record.pointer("/dir_info/editable") == Some(&true.into()) })
 }

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::cursor::Cursor;
 use super::pieces;
 use super::words::{has_random_piece, is_among, is_common, is_number, is_random, parts, words};
-use crate::config::USUAL_VARIABLES;
+use crate::checkout::variables::{describes_the_machine, proxy_secrets};
 use crate::json::Value;
 
 /// A variable may hold a secret if its name, in lower case and without `_` and `-`, holds one of these.
@@ -60,6 +60,9 @@ impl Values {
             if let Some(origin) = origin_by_name(name) {
                 self.add(name, value, origin);
             }
+            for secret in proxy_secrets(name, value) {
+                self.add(name, &secret, Origin::Named);
+            }
             if let Some(password) = password_in_url(value) {
                 self.add(name, password, Origin::Named);
                 self.add(name, &percent_decode_str(password).decode_utf8_lossy(), Origin::Named);
@@ -71,7 +74,7 @@ impl Values {
     pub fn add_passed(&mut self, variables: &[(String, String)]) {
         self.add_environment(variables);
         for (name, value) in variables {
-            if !USUAL_VARIABLES.contains(&name.as_str()) {
+            if !describes_the_machine(name, value) {
                 self.add(name, value, Origin::Presumed);
             }
         }

@@ -1,6 +1,6 @@
 //! The profile that a run makes of `agentkit.toml`, and of what its caller adds.
 
-use crate::config::{CommandLine, Config, USUAL_VARIABLES};
+use crate::config::{CommandLine, Config};
 use crate::contract::Contract;
 use crate::order;
 use crate::profile::PathRule;
@@ -36,9 +36,10 @@ impl Config {
         &'a self,
         contract: &Contract,
         allowed: &'a [PathRule],
+        usual_variables: Vec<&'a str>,
         locate: &dyn Fn(&str) -> Result<String, E>,
     ) -> Result<Recipe<'a>, E> {
-        let mut variables = order::distinct(USUAL_VARIABLES.into_iter().chain(self.env.iter().map(|it| &*it.name)));
+        let mut variables = order::distinct(usual_variables.into_iter().chain(self.env.iter().map(|it| &*it.name)));
         order::sort(&mut variables);
         let checks = (1..).zip(&self.checks).map(|(number, check)| (format!("check-{number}"), check.words().into()));
         let executables = self.checks.iter().map(|check| Ok((check.program(), locate(check.program())?)));

@@ -1,53 +1,63 @@
-//! Makes a repository that borrows the user's objects and has nothing else of theirs: no remote, hook or shared ref.
+//! Makes a repository that borrows the user's objects and has nothing else of theirs: no credential, hook or shared ref.
 
 use agentkit_core::artifact::ObjectFormat;
+use agentkit_core::checkout::git_settings::{self, GitSettings};
 use agentkit_core::field::word;
 use agentkit_core::path::AbsPath;
 
+use super::contents::{Lfs, SKIP_SMUDGE};
 use crate::failure::{Result, fail};
 use crate::git::{Entry, Git, SUBMODULE_MODE};
 use crate::system::System;
 
-const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+/// Git LFS has no way to a server from a checkout, so its files are filled in afterwards.
+const POINTERS_ONLY: &[(&str, &str)] = &[(SKIP_SMUDGE, "1")];
 
-/// Checks out `commit` of `origin` in `tree`, with its submodules, and returns its files.
-pub async fn fill(system: &System<'_>, origin: &Git<'_>, commit: &str, tree: &AbsPath) -> Result<Vec<Entry>> {
-    // Tools such as setuptools-scm take a version from the tags.
-    let tags = origin.ask(&["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"])?;
-    let shared = origin.ask(&["rev-parse", "--git-common-dir"])?.text().await?;
-    let shared = origin.dir.join(shared.trim_end_matches('\n'));
-
-    if system.list(&shared.join("objects/pack")).unwrap_or_default().iter().any(|name| name.ends_with(".promisor")) {
-        fetch_contents(origin, commit).await?;
-    }
+/// Checks out `commit` of `origin` in `tree`, with its submodules. `entries` are its files.
+pub async fn fill(
+    system: &System<'_>,
+    origin: &Git<'_>,
+    commit: &str,
+    entries: &[Entry],
+    tree: &AbsPath,
+) -> Result<()> {
+    let refs = origin.refs_for_a_checkout()?;
+    let git_dir = origin.ask(&["rev-parse", "--git-common-dir"])?;
+    let settings = origin.settings().await?;
+    let git_dir = origin.dir.join(git_dir.text().await?.trim_end_matches('\n'));
 
     system.make_dirs(tree)?;
     let git = Git::new(system, tree.clone());
-    let run = async |args: &[&str], stdin| without_hooks(&git, args, stdin).await;
     let format = format!("--object-format={}", word(&ObjectFormat::of(commit)));
-    run(&["init", "--quiet", "--template=", &format], Vec::new()).await?;
-    system.create(&tree.join(".git/objects/info/alternates"), format!("{shared}/objects\n").as_bytes())?;
-    if let Ok(boundary) = system.read(&shared.join("shallow")) {
+    git.run_without_hooks(&["init", "--quiet", "--template=", &format], &[], Vec::new()).await?;
+    system.create(&tree.join(".git/objects/info/alternates"), format!("{git_dir}/objects\n").as_bytes())?;
+    if let Ok(boundary) = system.read(&git_dir.join("shallow")) {
         system.create(&tree.join(".git/shallow"), &boundary)?;
     }
-    if system.is_dir(&shared.join("lfs")) {
-        run(&["config", "lfs.storage", &shared.join("lfs")], Vec::new()).await?;
+    if system.list(&git_dir.join("objects/pack")).unwrap_or_default().iter().any(|name| name.ends_with(".promisor")) {
+        fetch_contents(origin, commit).await?;
+        git.configure(&git_settings::promisor(&git_dir)).await?;
     }
-    let tags = tags.bytes().await?;
-    if !tags.is_empty() {
-        run(&["update-ref", "--stdin"], tags).await?;
+    let refs = refs.bytes().await?;
+    if !refs.is_empty() {
+        git.run_without_hooks(&["update-ref", "--stdin"], &[], refs).await?;
     }
-    run(&["checkout", "--quiet", "--no-recurse-submodules", "--detach", commit, "--"], Vec::new()).await?;
+
+    git.configure(&settings.for_files(&origin.dir)).await?;
+    let strict_filters = settings.strict_filters();
+    let mut checkout: Vec<_> = strict_filters.iter().flat_map(|setting| ["-c", setting]).collect();
+    checkout.extend(["checkout", "--quiet", "--no-recurse-submodules", "--detach", commit, "--"]);
+    git.run_without_hooks(&checkout, POINTERS_ONLY, Vec::new()).await?;
+    Lfs { system, origin, git_dir: &git_dir, settings: &settings }.fill(&git, commit, entries).await?;
     keep_as_committed(system, &git).await?;
 
-    let entries = git.entries(commit).await?;
     for submodule in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
-        Box::pin(fill_submodule(system, origin, submodule, &git)).await?;
+        Box::pin(fill_submodule(system, origin, &settings, submodule, &git)).await?;
     }
-    Ok(entries)
+    Ok(())
 }
 
-/// Makes these paths of `tree` as `commit` has them.
+/// Makes these paths of `tree` as they are in the checkout of `commit`.
 pub async fn overlay(
     system: &System<'_>,
     tree: &AbsPath,
@@ -59,11 +69,9 @@ pub async fn overlay(
         return Ok(());
     }
     let restore = ["restore", "--source", commit, "--pathspec-from-file=-", "--pathspec-file-nul"];
-    without_hooks(&Git::new(system, tree.clone()), &restore, paths.into()).await
-}
-
-async fn without_hooks(git: &Git<'_>, args: &[&str], stdin: Vec<u8>) -> Result<()> {
-    git.ask_with(&[&NO_HOOKS, args].concat(), &[], stdin)?.bytes().await.map(drop)
+    // An object that the commit's own checkout lacks stays a pointer here too.
+    let variables = [("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1")];
+    Git::new(system, tree.clone()).run_without_hooks(&restore, &variables, paths.into()).await
 }
 
 /// A partial clone may lack them. Git fetches what a diff needs in one go.
@@ -89,24 +97,29 @@ async fn keep_as_committed(system: &System<'_>, git: &Git<'_>) -> Result<()> {
     }
     system.make_dirs(&git.dir.join(".git/info"))?;
     system.create(&git.dir.join(".git/info/attributes"), rules.as_bytes())?;
-    without_hooks(git, &["checkout-index", "--force", "--index", "--stdin", "-z"], paths.into()).await
+    git.run_without_hooks(&["checkout-index", "--force", "--index", "--stdin", "-z"], &[], paths.into()).await
 }
 
 /// From the user's own copy if that has the commit, which needs no network. Otherwise from where `.gitmodules` says.
 async fn fill_submodule(
     system: &System<'_>,
     origin: &Git<'_>,
+    settings: &GitSettings,
     Entry { id, path, .. }: &Entry,
     outer: &Git<'_>,
 ) -> Result<()> {
     let local = Git::new(system, origin.dir.join(path));
     if system.exists(&local.dir.join(".git")) && local.line(&["cat-file", "-e", id]).await?.is_some() {
-        return fill(system, &local, id, &outer.dir.join(path)).await.map(drop);
+        return fill(system, &local, id, &local.entries(id).await?, &outer.dir.join(path)).await;
     }
-    let home = origin.line(&["config", "remote.origin.url"]).await?.unwrap_or_else(|| origin.dir.to_string());
-    let home = format!("remote.origin.url={home}");
-    let args = ["-c", &home, "submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--", path];
-    if let Err(complaint) = outer.ask(&[&NO_HOOKS[..], &args].concat())?.reply().await? {
+    let listed =
+        outer.line(&["config", "--file", ".gitmodules", "-z", "--get-regexp", r"^submodule\..*\.path$"]).await?;
+    if !listed.unwrap_or_default().contains(&format!("\n{path}\0")) {
+        // A repository that was added by mistake has no URL, and is an empty folder in every clone.
+        return Ok(());
+    }
+    let update = ["submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--", path];
+    if let Err(complaint) = outer.ask_under(&settings.for_submodules(&origin.dir), &update)?.reply().await? {
         fail!(
             RuntimeError,
             "cannot fill in the submodule {path}; run `git submodule update --init` first. {complaint}"

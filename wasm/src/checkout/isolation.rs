@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::check::{absolute_paths, editable_source};
+use agentkit_core::check::absolute_paths;
+use agentkit_core::checkout::place::{Ecosystem, NODE_FALLBACKS, is_node_package};
+use agentkit_core::checkout::variables;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
 use agentkit_core::redact::Redactor;
@@ -10,14 +12,10 @@ use agentkit_core::require;
 
 use super::Memo;
 use crate::checks::Surroundings;
-use crate::failure::{Result, fail};
-use crate::host::Program;
+use crate::failure::Result;
 use crate::system::System;
 
-const HINT: &str = "so it would not test the commit; install what it needs in the checkout with --setup";
-const OWN_ENVIRONMENT: &str =
-    "--setup 'python3 -m venv .venv' --setup '.venv/bin/pip install -e . pytest' --check .venv/bin/pytest";
-const PYTHON_TIMEOUT_MS: u64 = 30_000;
+pub(super) const HINT: &str = "so it would not test the commit; install what it needs in the checkout with --setup";
 
 pub struct Isolation<'a> {
     pub system: &'a System<'a>,
@@ -31,11 +29,18 @@ pub fn environment(system: &System<'_>, given: &[(String, String)]) -> Vec<(Stri
     all.collect::<BTreeMap<_, _>>().into_iter().collect()
 }
 
+/// The names of the caller's variables that commands get without being told to.
+pub fn usual_variables<'s>(system: &'s System<'_>, worktrees: &[AbsPath]) -> Vec<&'s str> {
+    variables::usual_in(system.environment(), &|path| leads_into(system, worktrees, path))
+}
+
 impl Isolation<'_> {
     /// The profile's variables, with no `PATH` entry in the user's tree. Logs lose the reviewer's secrets too.
     pub fn surroundings(&self, profile: &Profile) -> Surroundings {
         let all = environment(self.system, &self.memo.variables);
         let mut variables = profile.environment(&all);
+        // What commands wrote there would land in the user's tree.
+        variables.retain(|(name, value)| name != "TMPDIR" || !self.is_the_users(&self.tree.join(value)));
         for (_, path) in variables.iter_mut().filter(|(name, _)| name == "PATH") {
             let outside: Vec<_> = path.split(':').filter(|entry| !self.is_the_users(&self.tree.join(entry))).collect();
             *path = outside.join(":");
@@ -65,71 +70,28 @@ impl Isolation<'_> {
         Ok(())
     }
 
-    /// Refuses an executable whose Python would import the user's tree.
-    pub async fn admit_python(&self, executable: &AbsPath, surroundings: &Surroundings) -> Result<()> {
-        for python in self.interpreters(executable, surroundings) {
-            for folder in self.import_path(&python, surroundings).await? {
-                let culprit = if self.is_the_users(&folder) { Some(folder) } else { self.editable_install(&folder) };
-                if let Some(culprit) = culprit {
-                    fail!(
-                        InvalidInput,
-                        "{executable} can use {python}, which imports your own tree (an editable install: {culprit}), \
-                         {HINT}, as in {OWN_ENVIRONMENT}"
-                    );
-                }
-            }
+    /// Refuses a commit with JavaScript among its files if Node would lend it packages from the home folder.
+    pub fn admit_home(&self, paths: &[&str], surroundings: &Surroundings) -> Result<()> {
+        let Some((_, home)) = surroundings.variables.iter().find(|(name, _)| name == "HOME") else { return Ok(()) };
+        for folder in NODE_FALLBACKS.iter().map(|name| self.tree.join(home).join(name)) {
+            let lends = self.system.list(&folder).unwrap_or_default().iter().any(|name| is_node_package(name));
+            require!(
+                !(lends && Ecosystem::JavaScript.is_used_by(paths)),
+                "Node takes from {folder} any package that the commit fails to declare; move that folder away, or give \
+                 --env HOME=DIR with another home"
+            );
         }
         Ok(())
     }
 
-    /// Whether the path, or a link on the way to it, lies in any worktree of the user's repository.
-    fn is_the_users(&self, path: &AbsPath) -> bool {
-        let steps = std::iter::successors(Some(path.clone()), AbsPath::parent);
-        let mut real_steps = steps.map(|step| self.system.real_path_so_far(&step));
-        real_steps.any(|step| self.memo.worktrees.iter().any(|worktree| step.below(worktree).is_some()))
+    pub(super) fn is_the_users(&self, path: &AbsPath) -> bool {
+        leads_into(self.system, &self.memo.worktrees, path)
     }
+}
 
-    /// A tool such as `make` or `sh` can start whichever Python is on the `PATH`.
-    fn interpreters(&self, executable: &AbsPath, surroundings: &Surroundings) -> Vec<AbsPath> {
-        if executable.name().starts_with("python") {
-            return vec![executable.clone()];
-        }
-        let in_an_environment = [executable.clone(), self.system.real_path_so_far(executable)]
-            .into_iter()
-            .find(|path| self.system.is_file(&path.join("../../pyvenv.cfg")));
-        match in_an_environment {
-            Some(path) => vec![path.join("../python")],
-            None => {
-                let beside = Some(executable.join("../python3")).filter(|_| executable.name().starts_with("py"));
-                let on_path = ["python3", "python"].into_iter().find_map(|name| self.find(name, surroundings));
-                beside.filter(|python| self.system.is_file(python)).or(on_path).into_iter().collect()
-            }
-        }
-    }
-
-    /// Only Python itself knows this, behind a version manager's shim or with a user's own site. One that does not start
-    /// imports nothing.
-    async fn import_path(&self, python: &AbsPath, surroundings: &Surroundings) -> Result<Vec<AbsPath>> {
-        let program = Program {
-            path: python.to_string(),
-            args: ["-B", "-c", "import sys; print('\\n'.join(sys.path))"].map(str::to_owned).into(),
-            cwd: self.tree.to_string(),
-            env: surroundings.variables.clone(),
-            ..Program::default()
-        };
-        let mut printed = Vec::new();
-        if let Ok(child) = self.system.spawn(&program) {
-            child.finish(PYTHON_TIMEOUT_MS, &mut |_, bytes| printed.extend_from_slice(bytes)).await?;
-        }
-        Ok(String::from_utf8_lossy(&printed).lines().filter_map(|line| line.parse().ok()).collect())
-    }
-
-    /// The record (PEP 610) of a package in `folder` that is imported from the user's tree by a hook, not by a path.
-    fn editable_install(&self, folder: &AbsPath) -> Option<AbsPath> {
-        let packages = self.system.list(folder).ok()?.into_iter().filter(|name| name.ends_with(".dist-info"));
-        packages.map(|name| folder.join(&name).join("direct_url.json")).find(|record| {
-            let source = self.system.read(record).ok().and_then(|bytes| editable_source(&bytes));
-            source.is_some_and(|source| self.is_the_users(&source))
-        })
-    }
+/// Whether the path, or a link on the way to it, lies in one of the worktrees.
+fn leads_into(system: &System<'_>, worktrees: &[AbsPath], path: &AbsPath) -> bool {
+    let steps = std::iter::successors(Some(path.clone()), AbsPath::parent);
+    let mut real_steps = steps.map(|step| system.real_path_so_far(&step));
+    real_steps.any(|step| worktrees.iter().any(|worktree| step.below(worktree).is_some()))
 }

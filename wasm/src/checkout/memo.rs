@@ -10,14 +10,14 @@ use agentkit_core::launch::VariableName;
 use agentkit_core::path::AbsPath;
 use serde::{Deserialize, Serialize};
 
-use super::Fingerprint;
+use super::{Fingerprint, Site};
 use crate::agent::Choice;
 use crate::failure::{Result, fail};
 use crate::system::System;
 
 const FILE: &str = "memo.json";
 
-/// It lies beside the tree and not in the run, because it can hold secrets and is of no use once the run is over.
+/// It lies in the checkout's folder and not in the run, because it can hold secrets and is of no use once the run is over.
 #[derive(Serialize, Deserialize)]
 pub struct Memo {
     /// The variables that were given a value.
@@ -50,14 +50,17 @@ pub struct ProofWishes {
 
 impl Memo {
     /// Refuses a tree that a reviewer or a power cut has changed, even if agentkit was not there to see that.
-    pub async fn beside(system: &System<'_>, tree: &AbsPath) -> Result<Self> {
-        let path = Self::path(tree);
+    pub async fn read(system: &System<'_>, dir: &AbsPath, tree: &AbsPath) -> Result<Self> {
+        let path = Self::path(dir);
         if !system.exists(&path) {
             fail!(StalePrecondition, "the checkout {tree} is partly removed; start a new run");
         }
         let Ok(mut memo) = serde_json::from_slice::<Self>(&system.read(&path)?) else {
             fail!(StalePrecondition, "{path} is damaged; start a new run");
         };
+        if tree.below(dir).is_none() && !Site::noted_in(system, dir).is_some_and(|site| site.is_intact(system)) {
+            fail!(StalePrecondition, "the temporary folder has been cleared of all or part of {tree}; start a new run");
+        }
         let boot = system.boot_id().await;
         let is_changed = || memo.last_seen.is_none_or(|seen| seen != Fingerprint::of(system, tree).digest());
         if boot != memo.boot {
@@ -65,18 +68,18 @@ impl Memo {
                 fail!(StalePrecondition, "the machine has restarted, and {tree} may have lost files; start a new run");
             }
             memo.boot = boot;
-            memo.store(system, tree)?;
+            memo.store(system, dir)?;
         } else if memo.is_under_review && is_changed() {
             fail!(StalePrecondition, "a reviewer changed {tree}, so nothing more can rest on it; start a new run");
         }
         Ok(memo)
     }
 
-    pub(super) fn store(&self, system: &System<'_>, tree: &AbsPath) -> Result<()> {
-        system.write(&Self::path(tree), json::pretty(self).as_bytes())
+    pub(super) fn store(&self, system: &System<'_>, dir: &AbsPath) -> Result<()> {
+        system.write(&Self::path(dir), json::pretty(self).as_bytes())
     }
 
-    pub(super) fn path(tree: &AbsPath) -> AbsPath {
-        tree.join("..").join(FILE)
+    pub(super) fn path(dir: &AbsPath) -> AbsPath {
+        dir.join(FILE)
     }
 }

@@ -4,8 +4,10 @@ mod content;
 mod gate;
 mod repository;
 mod revisions;
+mod settings;
 mod tree;
 
+use agentkit_core::checkout::git_settings::without_logins;
 use agentkit_core::path::AbsPath;
 pub use content::{Entry, SUBMODULE_MODE};
 pub use gate::{Approach, Gate};
@@ -14,8 +16,9 @@ use crate::failure::{Result, fail};
 use crate::host::Program;
 use crate::system::{Captured, Child, Ending, System};
 
-/// The only `GIT_` variables that are passed on: they say where git and the user's settings are.
-const INHERITED: [&str; 7] = [
+/// How the only `GIT_` variables that are passed on begin.
+const INHERITED: &[&str] = &[
+    // Where git and the user's settings are.
     "GIT_CONFIG_COUNT",
     "GIT_CONFIG_GLOBAL",
     "GIT_CONFIG_KEY_",
@@ -23,7 +26,19 @@ const INHERITED: [&str; 7] = [
     "GIT_CONFIG_SYSTEM",
     "GIT_CONFIG_VALUE_",
     "GIT_EXEC_PATH",
+    // How a remote is reached.
+    "GIT_ALLOW_PROTOCOL",
+    "GIT_ASKPASS",
+    "GIT_CURL_FTP_NO_EPSV",
+    "GIT_HTTP_",
+    "GIT_PROTOCOL_FROM_USER",
+    "GIT_PROXY_",
+    "GIT_SSH",
+    "GIT_SSL_",
 ];
+
+/// The options with which git runs none of the user's hooks.
+pub const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 
 const IMPOSED: [(&str, &str); 6] = [
     ("GIT_GRAFT_FILE", "/dev/null/none"),
@@ -71,7 +86,8 @@ impl<'a> Git<'a> {
     /// Like [`Self::ask`], with further variables and an input.
     pub fn ask_with(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<Question<'a>> {
         let is_inherited = |name: &str| {
-            name != "LC_ALL" && (!name.starts_with("GIT_") || INHERITED.iter().any(|kept| name.starts_with(kept)))
+            let is_replaced = name == "LC_ALL" || variables.iter().any(|(given, _)| *given == name);
+            !is_replaced && (!name.starts_with("GIT_") || INHERITED.iter().any(|kept| name.starts_with(kept)))
         };
         let inherited = self.system.environment().iter().filter(|(name, _)| is_inherited(name)).cloned();
         let imposed = IMPOSED.iter().chain(variables).map(|(name, value)| ((*name).to_owned(), (*value).to_owned()));
@@ -88,6 +104,11 @@ impl<'a> Git<'a> {
         Ok(Question { child, subject: format!("git {verb} in {}", self.dir) })
     }
 
+    /// Runs a command that must succeed, for what it does.
+    pub async fn run_without_hooks(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<()> {
+        self.ask_with(&[&NO_HOOKS, args].concat(), variables, stdin)?.bytes().await.map(drop)
+    }
+
     /// The paths that differ between two commits. A rename is both its names, and a submodule its own path.
     pub async fn changed_paths(&self, base: &str, commit: &str) -> Result<Vec<String>> {
         let args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", base, commit];
@@ -101,7 +122,10 @@ impl Question<'_> {
         let Captured { ending, stdout, stderr } = self.child.capture().await?;
         match ending {
             Ending::Exited(0) => Ok(Ok(stdout)),
-            Ending::Exited(_) => Ok(Err(format!("{} says: {}", self.subject, String::from_utf8_lossy(&stderr).trim()))),
+            Ending::Exited(_) => {
+                let complaint = without_logins(String::from_utf8_lossy(&stderr).trim());
+                Ok(Err(format!("{} says: {complaint}", self.subject)))
+            }
             _ => fail!(RuntimeError, "{} was killed", self.subject),
         }
     }

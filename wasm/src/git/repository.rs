@@ -28,7 +28,7 @@ impl Git<'_> {
         let args = [&["rev-parse"], &questions[..], &["--git-path", "index", "--revs-only"], revisions].concat();
         let answer = match self.ask(&args)?.reply().await? {
             Ok(answer) => String::from_utf8_lossy(&answer).into_owned(),
-            Err(complaint) if complaint.contains("not a git repository") => {
+            Err(complaint) if finds_no_worktree(&complaint) => {
                 fail!(StalePrecondition, "the workdir {workdir} is no Git worktree")
             }
             Err(complaint) => fail!(RuntimeError, "{complaint}"),
@@ -63,6 +63,11 @@ impl Git<'_> {
         }
         self.repository(&[]).await.ok().filter(|found| !found.is_shallow).map(|found| found.index)
     }
+}
+
+/// Whether git says just that. Any other complaint, such as of a repository's owner, has a remedy of its own.
+pub(super) fn finds_no_worktree(complaint: &str) -> bool {
+    complaint.contains("not a git repository (or any") || complaint.contains("must be run in a work tree")
 }
 
 /// Asks one thing at a time, to say which is wrong.

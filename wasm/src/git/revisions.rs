@@ -5,7 +5,8 @@ use agentkit_core::config::{self, Config};
 use agentkit_core::path::AbsPath;
 use agentkit_core::{invalid, require};
 
-use super::Git;
+use super::repository::finds_no_worktree;
+use super::{Git, Question};
 use crate::failure::{Result, fail};
 use crate::system::System;
 
@@ -22,10 +23,24 @@ impl<'a> Git<'a> {
     /// The worktree that `folder` lies in, at its real path.
     pub async fn around(system: &'a System<'a>, folder: &AbsPath) -> Result<Self> {
         let git = Self::new(system, system.real_path(folder)?);
-        let Some(top) = git.line(&["rev-parse", "--show-toplevel"]).await? else {
-            fail!(InvalidInput, "{folder} is in no Git worktree; go to one, or name it with --workdir");
+        let top = match git.ask(&["rev-parse", "--show-toplevel"])?.reply().await? {
+            Ok(top) => String::from_utf8_lossy(&top).trim_end_matches('\n').parse()?,
+            Err(complaint) if finds_no_worktree(&complaint) => {
+                fail!(InvalidInput, "{folder} is in no Git worktree; go to one, or name it with --workdir")
+            }
+            Err(complaint) => fail!(InvalidInput, "{complaint}"),
         };
-        Ok(Self::new(system, system.real_path(&top.parse()?)?))
+        Ok(Self::new(system, system.real_path(&top)?))
+    }
+
+    /// The refs that a checkout is given, as `update-ref --stdin` takes them.
+    ///
+    /// Tools such as setuptools-scm take a version from the tags, and linters compare with the main branch.
+    pub fn refs_for_a_checkout(&self) -> Result<Question<'a>> {
+        let bases = DEFAULT_BASES.map(|(kind, name)| format!("refs/{kind}/{name}"));
+        let mut args = vec!["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"];
+        args.extend(bases.iter().map(String::as_str));
+        self.ask(&args)
     }
 
     /// This worktree, and then all that its repository has, at their real paths.

@@ -91,6 +91,12 @@ impl System<'_> {
         Ok(names)
     }
 
+    /// The first few hundred bytes of a file, which tell its kind. There are none if it cannot be read.
+    pub fn read_start(&self, path: &AbsPath) -> Vec<u8> {
+        let start = self.open(path).and_then(|source| source.expecting(512).chunk());
+        start.ok().flatten().unwrap_or_default()
+    }
+
     pub fn hash_file(&self, path: &AbsPath) -> Result<Digest> {
         doing("read", path, self.host.hash_file(path)).map(Digest)
     }

@@ -71,6 +71,7 @@ fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) ->
             disk.add_folders(&format!("{cwd}/.git/objects/info"));
             String::new()
         }
+        "config" => String::new(),
         "check-attr" | "checkout" | "diff-tree" | "for-each-ref" | "ls-files" | "ls-tree" | "read-tree" | "status" => {
             String::new()
         }

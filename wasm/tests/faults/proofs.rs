@@ -96,6 +96,21 @@ fn ends_in_a_whole_proof(exit: &str, expected: &Value) {
 }
 
 #[test]
+fn whatever_a_fault_leaves_in_the_temporary_folder_is_cleaned_and_gives_no_wrong_verdict() {
+    let mut world = World::new();
+    world.disk.add_folders("/tmp");
+    let line = verify_run("0").replace("/state", "/.state");
+    world.after_each_fault(&line, &|world, _| {
+        if let Some(run) = world.list("/.state/runs").pop() {
+            world.run(&format!("verify run --resume {run} --out /proof"));
+        }
+        assert!([Value::Null, json!([])].contains(&problems(world, CREDULOUS)));
+        world.ok("verify clean --all --state-root /.state");
+        assert_eq!([world.list("/.state/checkouts"), world.list("/tmp")].concat(), [""; 0]);
+    });
+}
+
+#[test]
 fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_something() {
     let mut world = World::new();
     world.exits(4, &verify_run("0").replace(REVIEWER, ""));

@@ -23,6 +23,8 @@ jobs:
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
+          # No credential is kept, so Git LFS files cannot be fetched later.
+          lfs: true
           persist-credentials: false
 
       - name: Install agentkit

@@ -1,6 +1,6 @@
 //! `proof show`.
 
-use agentkit_core::config::USUAL_VARIABLES;
+use agentkit_core::checkout::variables;
 use agentkit_core::proof::Contents;
 use agentkit_core::terminal::{argv_line, command_line};
 
@@ -38,7 +38,7 @@ pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 fn rerun(Contents { evidence, inputs, observations, .. }: &Contents) -> String {
     let (artifact, profile) = (&evidence.artifact_ref, &inputs.profile);
-    let is_unusual = |name: &str| !USUAL_VARIABLES.contains(&name);
+    let is_unusual = |name: &str| !variables::is_usual(name);
     let flags = [("--commit", artifact.artifact_sha.to_string()), ("--base", artifact.base_sha.to_string())]
         .into_iter()
         .chain(observations.setup.iter().map(|command| ("--setup", argv_line(&command.argv))))

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::session::RUNS;
 use super::start::state_root;
-use crate::checkout::{CHECKOUTS, Checkout};
+use crate::checkout::{CHECKOUTS, Checkout, Site};
 use crate::cli::{Args, Flag, Reply};
 use crate::commands::proof::flags::JSON;
 use crate::failure::Result;
@@ -22,6 +22,7 @@ pub const ALL: Flag = Flag::switch("all", "Remove those of unfinished runs too")
 #[derive(Serialize)]
 struct Kept {
     run_id: String,
+    /// The folder that holds its tree.
     checkout: AbsPath,
     /// Null if its run is gone, or never began.
     commit: Option<String>,
@@ -57,16 +58,18 @@ pub async fn clean(system: &System<'_>, args: &Args) -> Result<Reply> {
     let is_due = |kept: &&Kept| {
         args.has(&ALL) || if named.is_empty() { !kept.resumable } else { named.contains(&&*kept.run_id) }
     };
-    let (runs, mut report) = (state_root(system, args)?.join(RUNS), String::new());
+    let root = state_root(system, args)?;
+    let mut report = String::new();
     for Kept { checkout: dir, run_id, .. } in kept.iter().filter(is_due) {
-        let run = runs.join(run_id);
+        let run = root.join(RUNS).join(run_id);
+        let own_dir = root.join(CHECKOUTS).join(run_id);
         let run_lock = if system.is_dir(&run) { Lock::acquire(system, &run, 0).await.map(Some) } else { Ok(None) };
         let removed = match run_lock {
-            Ok(_held) => Checkout::open(system, dir).await.map(|checkout| checkout.keep(false)),
+            Ok(_held) => Checkout::open(system, &own_dir).await.map(|checkout| checkout.keep(false)),
             Err(failure) => Err(failure),
         };
         report += &printable(&match removed {
-            Ok(()) if system.exists(dir) => format!("Could not remove all of {dir}; see who owns what is left\n"),
+            Ok(()) if system.exists(&own_dir) => format!("Could not remove all of {dir}; see who owns what is left\n"),
             Ok(()) => format!("Removed {dir}\n"),
             Err(failure) => format!("Left {dir}: {}\n", failure.message),
         });
@@ -84,11 +87,14 @@ fn kept(system: &System<'_>, args: &Args) -> Result<Vec<Kept>> {
     let describe = |run_id: String| {
         let stored = Stored::<Run>::read(system, &root.join(RUNS).join(&run_id)).ok();
         let run = stored.as_ref().map(Stored::state);
+        let dir = root.join(CHECKOUTS).join(&run_id);
+        let site = Site::noted_in(system, &dir);
+        let is_cleared = site.as_ref().is_some_and(|site| !site.is_intact(system));
         Kept {
-            checkout: root.join(CHECKOUTS).join(&run_id),
+            checkout: site.map_or(dir, |site| site.folder),
             commit: run.map(|run| run.artifact_ref.artifact_sha.to_string()),
             repository: run.and_then(|run| run.checkout.as_ref()).map(|own| own.origin.clone()),
-            resumable: run.is_some_and(|run| !run.is_over()),
+            resumable: !is_cleared && run.is_some_and(|run| !run.is_over()),
             run_id,
         }
     };

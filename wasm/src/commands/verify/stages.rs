@@ -5,8 +5,8 @@ use agentkit_core::profile::{Check, Outline, Profile};
 use agentkit_core::run::{Run, Step};
 
 use super::{readiness, session};
-use crate::checkout::Memo;
 use crate::checkout::isolation::Isolation;
+use crate::checkout::{Checkout, Memo, refuse_trouble};
 use crate::checks::{Runner, Surroundings};
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
@@ -63,8 +63,10 @@ async fn run_checks<'a>(
     }
     let mut gate = gate.pass().await?;
     let surroundings = match &run.checkout {
-        Some(_) => Isolation { system, memo: &Memo::beside(system, &run.workdir).await?, tree: &run.workdir }
-            .surroundings(profile),
+        Some(_) => {
+            let memo = Memo::read(system, &Checkout::dir_of(system, run, &writer.folder.path), &run.workdir).await?;
+            Isolation { system, memo: &memo, tree: &run.workdir }.surroundings(profile)
+        }
         None => Surroundings::of(system, profile),
     };
     let mut runner = Runner {
@@ -80,6 +82,9 @@ async fn run_checks<'a>(
     for check in profile.checks(stage) {
         watcher.started(check);
         let (result, last_lines) = runner.run(check).await?;
+        if run.checkout.is_some() {
+            refuse_trouble(&runner, check, &result, &last_lines).await?;
+        }
         watcher.ended(&result, last_lines);
         results.push(result);
     }

@@ -9,7 +9,7 @@ pub const COMMIT: Flag = Flag::value("commit", "REV", "The commit to verify [def
 pub const CHECK: Flag =
     Flag::value("check", "CMD", "Must pass before and after the review. No shell runs it").repeated();
 pub const SETUP: Flag = Flag::value("setup", "CMD", "Run once before the checks, such as `npm ci`").repeated();
-pub const ENV: Flag = Flag::value("env", "NAME[=VALUE]", "Passed on besides PATH, HOME, LANG and TMPDIR").repeated();
+pub const ENV: Flag = Flag::value("env", "NAME[=VALUE]", "Passed on besides the usual ones, such as PATH").repeated();
 pub const TIMEOUT: Flag =
     Flag::value("timeout", "SECONDS", "The limit for each command and the reviewer [default: 1800]");
 pub const REQUIRE: Flag =

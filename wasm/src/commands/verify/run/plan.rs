@@ -79,7 +79,7 @@ impl<'a> Plan<'a> {
             Some(profile) => profile,
             None => {
                 let contract = Contract::parse(contract.clone()).map_err(|problem| problem.within("contract"))?;
-                profile_for(system, &config, &allowed, &contract, &|_| Ok("/bin/sh".into()))?
+                profile_for(system, &config, &allowed, &memo, &contract, &|_| Ok("/bin/sh".into()))?
             }
         };
         let is_network_isolated = args.has(&NETWORK_ISOLATED);
@@ -107,7 +107,7 @@ impl<'a> Plan<'a> {
         if self.has_own_profile {
             return Ok(self.inputs.clone());
         }
-        let profile = profile_for(system, &self.config, &self.allowed, &self.inputs.contract, locate)?;
+        let profile = profile_for(system, &self.config, &self.allowed, &self.memo, &self.inputs.contract, locate)?;
         examine(system, self.is_network_isolated, self.inputs.contract.json(), &profile)
     }
 }
@@ -169,6 +169,7 @@ fn profile_for(
     system: &System<'_>,
     config: &Config,
     allowed: &[PathRule],
+    memo: &Memo,
     contract: &Contract,
     locate: &dyn Fn(&str) -> Result<String>,
 ) -> Result<Value> {
@@ -176,7 +177,8 @@ fn profile_for(
         let file = config::FILE;
         fail!(InvalidInput, "no check is guessed; give one, as in {CHECK} 'npm test', or list it in the base's {file}");
     }
-    Ok(scaffold::profile_for(&system.new_id(), config.recipe(contract, allowed, locate)?))
+    let variables = isolation::usual_variables(system, &memo.worktrees);
+    Ok(scaffold::profile_for(&system.new_id(), config.recipe(contract, allowed, variables, locate)?))
 }
 
 fn examine(system: &System<'_>, is_network_isolated: bool, contract: &Value, profile: &Value) -> Result<Inputs> {

@@ -79,7 +79,7 @@ fn next_steps(Conclusion { report, run, is_resumable, failures, signed_by, .. }:
         _ => vec![
             Entry::says(
                 Tone::Faint,
-                "checks run at the top of a fresh checkout, with only PATH, HOME, LANG and TMPDIR",
+                "checks run at the top of a fresh checkout, with only the usual variables, such as PATH",
             ),
             Entry::says(Tone::Faint, "if they pass in your own tree, they may need --setup CMD or --env NAME"),
         ],

@@ -46,8 +46,8 @@ impl<'a> Job<'a> {
             fail!(StalePrecondition, "{dir} lacks its {OBSERVATIONS_FILE}, so its notices are lost; start a new run");
         }
         let (origin, flags) = (Git::new(system, own.origin.clone()), plan::config_in_flags(args)?);
-        let checkout = Checkout::open(system, &run.workdir.join("..")).await?;
-        let mut memo = Memo::beside(system, &run.workdir).await?;
+        let checkout = Checkout::open(system, &Checkout::dir_of(system, run, &dir)).await?;
+        let mut memo = Memo::read(system, &checkout.dir, &run.workdir).await?;
 
         // The first command line may be given again with `--resume`, but must not seem to ask for more than the run does.
         let mut unmet = other_inputs(system, args, &flags, &inputs)?;

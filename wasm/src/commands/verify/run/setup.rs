@@ -17,6 +17,9 @@ use crate::failure::{Code, Result, fail};
 use crate::host::Program;
 use crate::system::System;
 
+/// What pip says when `PIP_REQUIRE_VIRTUALENV` stops it.
+const PIP_REFUSES: &str = "Could not find an activated virtualenv (required)";
+
 /// Their logs wait here for the run's folder.
 pub struct Workshop<'w, 'a> {
     pub system: &'a System<'a>,
@@ -26,12 +29,17 @@ pub struct Workshop<'w, 'a> {
     pub logs: Vec<Part>,
 }
 
+enum Purpose<'c> {
+    SetUp,
+    Check(&'c Check),
+}
+
 impl Workshop<'_, '_> {
     pub async fn set_up(&mut self, tree: &AbsPath) -> Result<Vec<Executed>> {
         let mut done = Vec::new();
         for command in &self.plan.config.setup {
             self.progress.step("setting up:", &command.to_string());
-            let Some(finished) = self.execute(tree, ".", command.words(), self.plan.memo.timeout_ms).await? else {
+            let Some(finished) = self.execute(tree, command.words(), Purpose::SetUp).await? else {
                 fail!(
                     CheckRuntimeFailure,
                     "the set-up `{command}` cannot run: found no program `{}`",
@@ -40,6 +48,9 @@ impl Workshop<'_, '_> {
             };
             if !finished.ending.is_success() {
                 let (how, output) = (finished.ending, finished.last_lines.trim_end());
+                if output.contains(PIP_REFUSES) {
+                    fail!(CheckRuntimeFailure, "the set-up `{command}` installs with pip. {}", checkout::pip_advice());
+                }
                 let output = if output.is_empty() { String::new() } else { format!(". Its output ends:\n{output}") };
                 fail!(CheckRuntimeFailure, "the set-up `{command}` {how}, which is no verdict on the commit{output}");
             }
@@ -50,16 +61,17 @@ impl Workshop<'_, '_> {
 
     /// Runs the checks on the base, under the commit's test files.
     pub async fn try_on_base(&mut self, changes: &[FileChange]) -> Result<Vec<Executed>> {
-        let (plan, tree) = (self.plan, self.checkout.dir.join("base"));
+        let (plan, tree) = (self.plan, self.checkout.tree().join("../base"));
         self.progress.step("checking out the base", &plan.base);
-        checkout::fill(self.system, &plan.origin, &plan.base, &tree).await?;
+        let entries = plan.origin.entries(&plan.base).await?;
+        checkout::fill(self.system, &plan.origin, &plan.base, &entries, &tree).await?;
         let tests = changes.iter().flat_map(FileChange::paths).filter(|path| is_test_material(path));
         checkout::overlay(self.system, &tree, &plan.commit, tests).await?;
         self.set_up(&tree).await.map_err(|failure| failure.within("on the base"))?;
         let mut done = Vec::new();
         for check in plan.inputs.profile.checks(Stage::Smoke) {
             self.progress.step("checking the base:", &argv_line(&check.argv));
-            let finished = self.execute(&tree, &check.cwd_rel, &self.words_of(check), check.timeout_ms.get()).await?;
+            let finished = self.execute(&tree, &self.words_of(check), Purpose::Check(check)).await?;
             done.push(self.record(&check.argv, finished));
         }
         self.system.remove_all(&tree);
@@ -75,20 +87,25 @@ impl Workshop<'_, '_> {
     }
 
     /// `None` if there is no such program.
-    async fn execute(
-        &self,
-        tree: &AbsPath,
-        folder: &str,
-        argv: &[String],
-        timeout_ms: u64,
-    ) -> Result<Option<Finished>> {
+    async fn execute(&self, tree: &AbsPath, argv: &[String], purpose: Purpose<'_>) -> Result<Option<Finished>> {
         let (profile, isolation) =
             (&self.plan.inputs.profile, Isolation { system: self.system, memo: &self.plan.memo, tree });
         let surroundings = isolation.surroundings(profile);
         let Some(path) = argv.first().and_then(|name| isolation.find(name, &surroundings)) else { return Ok(None) };
         isolation.admit(&path)?;
         let Surroundings { variables: env, redactor } = surroundings;
-        let program = Program::command(&path, argv, &tree.join(folder), env);
+        let mut program = Program::command(&path, argv, tree, env);
+        let timeout_ms = match purpose {
+            Purpose::SetUp => {
+                checkout::admit_program(self.system, &path)?;
+                isolation.confine_pip(&mut program, argv)?;
+                self.plan.memo.timeout_ms
+            }
+            Purpose::Check(check) => {
+                program.cwd = tree.join(&check.cwd_rel).to_string();
+                check.timeout_ms.get()
+            }
+        };
         let limits = Limits { timeout_ms, max_log_bytes: profile.runtime.max_log_bytes.get() };
         let child = self.system.spawn(&program).map_err(|failure| match failure.code {
             Code::Interrupted => failure,

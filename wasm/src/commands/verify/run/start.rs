@@ -2,6 +2,7 @@
 
 use agentkit_core::artifact::{ArtifactRef, ObjectFormat};
 use agentkit_core::change::passing_on_base;
+use agentkit_core::checkout::place::Ecosystem;
 use agentkit_core::digest::Digest;
 use agentkit_core::inputs::Inputs;
 use agentkit_core::json;
@@ -17,10 +18,10 @@ use super::plan::Plan;
 use super::progress::Progress;
 use super::setup::Workshop;
 use crate::checkout::isolation::Isolation;
-use crate::checkout::{self, CHECKOUTS, Checkout};
+use crate::checkout::{self, CHECKOUTS, Checkout, admit_program};
 use crate::commands::verify::start::{self, Placement};
 use crate::failure::{Result, fail};
-use crate::git::{Entry, Gate};
+use crate::git::Gate;
 use crate::store::Writer;
 use crate::system::System;
 
@@ -30,11 +31,15 @@ impl<'a> Job<'a> {
         let (progress, run_id) = (Progress::new(system), system.new_id());
         let status = plan.origin.ask(&["status", "--porcelain", "--no-renames"])?;
         progress.step("checking out", &plan.commit);
-        let checkout = Checkout::create(system, &plan.state_root.join(CHECKOUTS).join(&run_id)).await?;
+        let entries = plan.origin.entries(&plan.commit).await?;
+        let paths: Vec<_> = entries.iter().map(|entry| &*entry.path).collect();
+        let dir = plan.state_root.join(CHECKOUTS).join(&run_id);
+        let checkout = Checkout::create(system, &dir, &plan.memo.worktrees, &paths).await?;
         let tree = checkout.tree();
         let isolation = Isolation { system, memo: &plan.memo, tree: &tree };
         plan.inputs.profile.l0_checks.iter().try_for_each(|check| isolation.admit_arguments(&check.argv))?;
-        let entries = checkout::fill(system, &plan.origin, &plan.commit, &tree).await?;
+        isolation.admit_home(&paths, &isolation.surroundings(&plan.inputs.profile))?;
+        checkout::fill(system, &plan.origin, &plan.commit, &entries, &tree).await?;
         let was_dirty = status.reply().await?.is_ok_and(|changes| !changes.is_empty());
 
         // Before set-up, since a protected file may be what set-up runs.
@@ -48,7 +53,7 @@ impl<'a> Job<'a> {
         if !observations.setup.is_empty() {
             gate.pass_again().await.map_err(|failure| failure.within("after the set-up"))?;
         }
-        let inputs = settle(&plan, &isolation, &entries).await?;
+        let inputs = settle(&plan, &isolation, &paths).await?;
         if plan.expects_failure_on_base {
             observations.on_base = workshop.try_on_base(&change.files).await?;
             observations.notices.extend(passing_on_base(&plan.inputs.profile, &observations.on_base, &change.files));
@@ -98,7 +103,7 @@ fn redacted(observations: &mut Observations, change: &Change) -> [Part; 2] {
 }
 
 /// Looks up the checks' programs, now that set-up has run, and refuses those that would test the user's tree.
-async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, entries: &[Entry]) -> Result<Inputs> {
+async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, paths: &[&str]) -> Result<Inputs> {
     let surroundings = isolation.surroundings(&plan.inputs.profile);
     let system = isolation.system;
     let locate = |name: &str| {
@@ -111,11 +116,15 @@ async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, entries: &[Entry]) -
         fail!(InvalidInput, "found no program `{name}` for a check, on PATH or in the checkout; {hint}")
     };
     let inputs = plan.settled(system, &locate)?;
-    let has_python = entries.iter().any(|entry| entry.path.ends_with(".py"));
-    for executable in inputs.profile.runtime.executable_paths.values() {
+    let executables = &inputs.profile.runtime.executable_paths;
+    for executable in executables.values() {
         isolation.admit(executable)?;
-        if has_python {
-            isolation.admit_python(executable, &surroundings).await?;
+        admit_program(system, executable)?;
+    }
+    if Ecosystem::Python.is_used_by(paths) {
+        for check in inputs.profile.l0_checks.iter() {
+            let Some(executable) = executables.get(check.argv.head()) else { continue };
+            isolation.admit_python(executable, &check.argv, paths, &surroundings).await?;
         }
     }
     Ok(inputs)

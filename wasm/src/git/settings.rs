@@ -1,0 +1,32 @@
+//! Reading a repository's settings, and giving some to another.
+
+use agentkit_core::checkout::git_settings::{GitSetting, GitSettings};
+
+use super::{Git, NO_HOOKS, Question};
+use crate::failure::Result;
+
+impl<'a> Git<'a> {
+    pub async fn settings(&self) -> Result<GitSettings> {
+        Ok(GitSettings::parse(&self.ask(&["config", "--list", "--show-scope", "-z"])?.text().await?))
+    }
+
+    /// Stores settings in this repository, which must be one of our own.
+    pub async fn configure(&self, settings: &[GitSetting]) -> Result<()> {
+        for (name, value) in settings {
+            self.ask(&["config", "--", name, value])?.bytes().await?;
+        }
+        Ok(())
+    }
+
+    /// Asks with no hooks, and with settings that neither a file nor a list of processes shows.
+    pub fn ask_under(&self, settings: &[GitSetting], args: &[&str]) -> Result<Question<'a>> {
+        let inherited: usize = self.system.variable("GIT_CONFIG_COUNT").and_then(|it| it.parse().ok()).unwrap_or(0);
+        let mut variables = vec![("GIT_CONFIG_COUNT".to_owned(), (inherited + settings.len()).to_string())];
+        for (index, (name, value)) in (inherited..).zip(settings) {
+            variables.push((format!("GIT_CONFIG_KEY_{index}"), name.clone()));
+            variables.push((format!("GIT_CONFIG_VALUE_{index}"), value.clone()));
+        }
+        let variables: Vec<_> = variables.iter().map(|(name, value)| (&**name, &**value)).collect();
+        self.ask_with(&[&NO_HOOKS, args].concat(), &variables, Vec::new())
+    }
+}
