@@ -96,11 +96,15 @@ onEachHost('only sound, passing Evidence for the node\'s own contract and commit
   ledger.attach('a', 'contract', part);
 
   const { stages } = evidence(part);
+  const notRun = { status: 'not_run' };
   for (const [pattern, changes] of [
     [/undecidable/, { terminal_outcome: 'undecidable' }],
     [/human_gate_required/, { human_gate_required: true }],
-    [/failed check/, { stages: { ...stages, final_l0: { passed: true, checks: [{ passed: false }] } } }],
-    [/finding/, { stages: { ...stages, l1_review: { findings: [{}] } } }],
+    [/stages give: fail/, { stages: { ...stages, final_l0: { passed: false } } }],
+    [/did not run/, { stages: { smoke_l0: notRun, l1_review: notRun, final_l0: notRun } }],
+    [/ran no check/, { stages: { ...stages, final_l0: { stage: 'final', passed: true, checks: [] } } }],
+    [/stages\.final_l0/, { stages: { ...stages, final_l0: { passed: true, checks: [{ passed: false }] } } }],
+    [/stages\.l1_review/, { stages: { ...stages, l1_review: { findings: [{}] } } }],
   ]) ledger.cannotPass(pattern, 'a', ledger.attach('a', 'evidence', evidence(part, changes)).digest);
 
   const proof = ledger.attach('a', 'evidence', evidence(part));

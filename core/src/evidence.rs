@@ -13,9 +13,9 @@ use crate::json::{self, Value, json};
 use crate::order::distinct;
 use crate::outcome::Outcome;
 use crate::profile::HumanGate;
-use crate::review::{Assurance, Bindings, Finding, Review};
+use crate::review::{Assurance, Bindings, Finding, Review, Verdict};
 use crate::skill::Skill;
-use crate::{checked_string, json_schema, require};
+use crate::{checked_string, invalid, json_schema, require};
 
 pub const SEAL: Seal = Seal("evidence_digest");
 pub const FILE: &str = "evidence.json";
@@ -136,18 +136,98 @@ impl Evidence {
         }
         self.check_alone()
     }
+}
 
+impl<S: Decides> Evidence<S> {
     /// What can be checked without the inputs: that its outcome follows from its exit codes and its review.
     pub fn check_alone(&self) -> Result<(), Invalid> {
-        for result in Stage::BOTH.into_iter().filter_map(|stage| self.stages.result(stage)) {
-            require!(
-                result.adds_up() && result.checks.iter().all(|check| check.ended_as_expected() || !check.passed),
-                "its {} stage does not follow from its exit codes",
-                word(&result.stage)
-            );
-        }
-        require!(self.stages.outcome() == Some(self.terminal_outcome), "terminal_outcome is not what its stages give");
+        let smoke = self.stages.has_passed(Stage::Smoke)?;
+        let last = self.stages.has_passed(Stage::Final)?;
+        let (verdict, findings) = self.stages.judgement()?;
+        let Some(outcome) = Outcome::of(&[smoke, last], verdict, &findings) else {
+            return Err(invalid!("terminal_outcome is not what its stages give: the checks or the review did not run"));
+        };
+        require!(outcome == self.terminal_outcome, "terminal_outcome is not what its stages give: {}", word(&outcome));
         Ok(())
+    }
+}
+
+/// Stages from which an outcome can be worked out.
+pub trait Decides {
+    /// Whether a stage of checks passed, or `None` if it did not run.
+    fn has_passed(&self, stage: Stage) -> Result<Option<bool>, Invalid>;
+
+    /// The reviewer's verdict and findings. There is no verdict if the review did not run.
+    fn judgement(&self) -> Result<(Option<Verdict>, Vec<Finding>), Invalid>;
+}
+
+impl Decides for Stages {
+    fn has_passed(&self, stage: Stage) -> Result<Option<bool>, Invalid> {
+        self.result(stage).map(|result| borne_out(stage, result)).transpose()
+    }
+
+    fn judgement(&self) -> Result<(Option<Verdict>, Vec<Finding>), Invalid> {
+        Ok((self.review().map(|review| review.verdict), self.findings().to_vec()))
+    }
+}
+
+/// Whether `stage` passed, if its checks bear out what `result` says.
+fn borne_out(stage: Stage, result: &StageResult) -> Result<bool, Invalid> {
+    let name = word(&stage);
+    require!(result.stage == stage, "its {name} stage holds the result of the other stage");
+    require!(!result.checks.is_empty(), "its {name} stage ran no check");
+    require!(
+        result.adds_up() && result.checks.iter().all(|check| check.ended_as_expected() || !check.passed),
+        "its {name} stage does not follow from its exit codes"
+    );
+    Ok(result.passed)
+}
+
+/// The stages of Evidence that a ledger stores, which may have any shape.
+///
+/// Only two shapes decide anything: a stage as a verifier writes it, and the protocol's short form, which is
+/// `{"passed": true}` for checks and `{"verdict": "pass"}` for a review.
+#[derive(Deserialize)]
+pub struct AnyStages {
+    smoke_l0: Value,
+    l1_review: Value,
+    final_l0: Value,
+}
+
+impl AnyStages {
+    pub fn was_reviewed(&self) -> bool {
+        self.l1_review.get("status").is_none_or(|status| status != "not_run")
+    }
+
+    /// Each stage with its key.
+    pub fn all(&self) -> [(&'static str, &Value); 3] {
+        [("smoke_l0", &self.smoke_l0), ("l1_review", &self.l1_review), ("final_l0", &self.final_l0)]
+    }
+}
+
+impl Decides for AnyStages {
+    fn has_passed(&self, stage: Stage) -> Result<Option<bool>, Invalid> {
+        let (key, json) = match stage {
+            Stage::Smoke => ("stages.smoke_l0", &self.smoke_l0),
+            Stage::Final => ("stages.final_l0", &self.final_l0),
+        };
+        for passed in [true, false] {
+            if *json == json!({"passed": passed}) {
+                return Ok(Some(passed));
+            }
+        }
+        let Staged::<StageResult>(result) = json::decode(json).map_err(|problem| problem.within(key))?;
+        result.map(|result| borne_out(stage, &result)).transpose()
+    }
+
+    fn judgement(&self) -> Result<(Option<Verdict>, Vec<Finding>), Invalid> {
+        if self.l1_review == json!({"verdict": "pass"}) {
+            return Ok((Some(Verdict::NoDefectFound), Vec::new()));
+        }
+        match json::decode(&self.l1_review).map_err(|problem| problem.within("stages.l1_review"))? {
+            Staged::<Review>(Some(review)) => Ok((Some(review.verdict), review.findings.to_vec())),
+            Staged(None) => Ok((None, Vec::new())),
+        }
     }
 }
 
@@ -211,3 +291,67 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Staged<T> {
 json_schema!([T: schemars::JsonSchema] Staged<T>, |generator| {
     "anyOf": [generator.subschema_for::<T>(), {"const": not_run()}]
 });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a real run wrote.
+    fn passing() -> Value {
+        let stored = include_bytes!("../../tests/fixtures/0.1.0/run/evidence.json");
+        json::parse(stored).unwrap()
+    }
+
+    /// Why the package is refused once each pointer is given its value.
+    fn refusal<S: Decides + DeserializeOwned>(changes: &[(&str, Value)]) -> Option<String> {
+        let mut package = passing();
+        for (pointer, value) in changes {
+            *package.pointer_mut(pointer).unwrap() = value.clone();
+        }
+        let evidence: Evidence<S> = Evidence::parse(&SEAL.applied(package)).unwrap();
+        evidence.check_alone().err().map(|problem| problem.0)
+    }
+
+    #[test]
+    fn a_pass_must_follow_from_its_stages_for_every_reader() {
+        assert_eq!((refusal::<Stages>(&[]), refusal::<AnyStages>(&[])), (None, None));
+        for (pointer, value, reason) in [
+            ("/stages/smoke_l0", not_run(), "did not run"),
+            ("/stages/l1_review", not_run(), "did not run"),
+            ("/stages/final_l0", not_run(), "did not run"),
+            ("/stages/final_l0/checks", json!([]), "its final stage ran no check"),
+            ("/stages/final_l0/stage", json!("smoke"), "the other stage"),
+            ("/stages/smoke_l0/checks/0/exit_code", json!(1), "does not follow from its exit codes"),
+            ("/stages/smoke_l0/checks/0/timed_out", json!(true), "does not follow from its exit codes"),
+            ("/stages/l1_review/verdict", json!("undecidable"), "stages give: undecidable"),
+        ] {
+            let changes = [(pointer, value)];
+            let found = refusal::<Stages>(&changes);
+            assert!(found.as_ref().is_some_and(|found| found.contains(reason)), "{pointer}: {found:?}");
+            assert_eq!(refusal::<AnyStages>(&changes), found);
+        }
+    }
+
+    #[test]
+    fn of_all_other_shapes_only_the_short_form_can_pass() {
+        let short =
+            json!({"smoke_l0": {"passed": true}, "l1_review": {"verdict": "pass"}, "final_l0": {"passed": true}});
+        assert_eq!(refusal::<AnyStages>(&[("/stages", short.clone())]), None);
+        for stage in ["/stages/smoke_l0", "/stages/l1_review", "/stages/final_l0"] {
+            for shape in [
+                json!({}),
+                json!([]),
+                json!({"passed": false}),
+                json!({"passed": "true"}),
+                json!({"passed": true, "checks": []}),
+                json!({"passed": true, "status": "not_run"}),
+                json!({"status": "skipped"}),
+                json!({"verdict": "fail"}),
+                json!({"verdict": "pass", "findings": ["one"]}),
+            ] {
+                let changes = [("/stages", short.clone()), (stage, shape.clone())];
+                assert!(refusal::<AnyStages>(&changes).is_some(), "{stage}: {shape}");
+            }
+        }
+    }
+}

@@ -57,7 +57,7 @@ export const evidence = ({ contract_digest }, changes) => sealed({
   contract_digest,
   verification_profile_digest: digest('d'),
   artifact_ref: ARTIFACT,
-  stages: { smoke_l0: { passed: true }, l1_review: { findings: [] }, final_l0: { passed: true } },
+  stages: { smoke_l0: { passed: true }, l1_review: { verdict: 'pass' }, final_l0: { passed: true } },
   terminal_outcome: 'pass',
   completion_scope: 'verification_only',
   human_gate_required: false,

@@ -1,6 +1,6 @@
 //! Whether a ledger's folder bears out its journal, whoever wrote it.
 //!
-//! An audit must not change its verdict with the version that runs it, so it applies only the rules of every version.
+//! It asks that each pass rests on its proof. Rules about other nodes have changed between versions, and are the report's.
 
 use std::fmt;
 

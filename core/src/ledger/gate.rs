@@ -9,7 +9,7 @@ use super::{Attachment, AttachmentKind, Ledger, Node, NodeId, Recheck, Requireme
 use crate::artifact::{ArtifactRef, ObjectId};
 use crate::contract::Contract;
 use crate::digest::Digest;
-use crate::evidence::Evidence;
+use crate::evidence::{AnyStages, Evidence};
 use crate::field::word;
 use crate::folder::Folder;
 use crate::invalid::Invalid;
@@ -30,14 +30,6 @@ pub struct Gate<'a> {
 pub struct Admission {
     requirement: Requirement,
     verification_ref: Option<Digest>,
-}
-
-/// A ledger takes Evidence from any version of the verifier, so it asks no shape of the stages.
-#[derive(Deserialize)]
-pub struct AnyStages {
-    smoke_l0: Value,
-    l1_review: Value,
-    final_l0: Value,
 }
 
 impl Admission {
@@ -62,10 +54,6 @@ impl<'a> Gate<'a> {
         let requirement = node.requirement().ok_or_else(|| invalid!("`{}` has no valid verification", node.node_id))?;
         self.ledger.attachments_of(node).try_for_each(|attachment| attachment.load(self.folder).map(drop))?;
         if let Some(evidence) = self.check_proof(node, requirement, proof)? {
-            require!(
-                !evidence.stages.all().into_iter().any(|(_, stage)| shows_a_failure(stage)),
-                "that Evidence says `pass`, but holds a failed check or a finding"
-            );
             let commit = &evidence.artifact_ref.artifact_sha;
             if let Some(stopped) = self.safety_stops()?.get(commit) {
                 return Err(invalid!(
@@ -81,7 +69,7 @@ impl<'a> Gate<'a> {
         Ok(requirement)
     }
 
-    /// What every version of the protocol asks, and so all that an audit may. Returns the Evidence, if that is the proof.
+    /// What the node's own proof must show, which is all that an audit asks. Returns the Evidence, if that is the proof.
     pub fn check_proof(
         &self,
         node: &Node,
@@ -111,6 +99,9 @@ impl<'a> Gate<'a> {
                 require!(node.outputs(AttachmentKind::Artifact).count() == 1, "`{id}` needs exactly one artifact");
                 let outcome = evidence.terminal_outcome;
                 require!(outcome == Outcome::Pass, "that Evidence's terminal_outcome is {}, not pass", word(&outcome));
+                evidence.check_alone().map_err(|problem| {
+                    invalid!("that Evidence says `pass`, but does not show it ({problem}); verify the commit again")
+                })?;
                 require!(!evidence.human_gate_required, "that Evidence has human_gate_required: a person must decide");
                 return Ok(Some(evidence));
             }
@@ -213,28 +204,6 @@ impl<'a> Gate<'a> {
             Ok(stops)
         };
         self.safety_stops.get_or_init(gather).as_ref().map_err(Invalid::clone)
-    }
-}
-
-impl AnyStages {
-    pub fn was_reviewed(&self) -> bool {
-        self.l1_review.get("status").is_none_or(|status| status != "not_run")
-    }
-
-    fn all(&self) -> [(&'static str, &Value); 3] {
-        [("smoke_l0", &self.smoke_l0), ("l1_review", &self.l1_review), ("final_l0", &self.final_l0)]
-    }
-}
-
-fn shows_a_failure(part: &Value) -> bool {
-    match part {
-        Value::Array(items) => items.iter().any(shows_a_failure),
-        Value::Object(object) => object.iter().any(|(key, value)| match (key.as_str(), value) {
-            ("passed", Value::Bool(passed)) => !passed,
-            ("findings", Value::Array(findings)) => !findings.is_empty(),
-            _ => shows_a_failure(value),
-        }),
-        _ => false,
     }
 }
 

@@ -3,6 +3,7 @@
 use super::iteration::{evidence_file, record_file};
 use super::verdict::RECORD_SEAL;
 use super::{CheckedOnce, GateStatus, Iteration, Loop, State, report};
+use crate::evidence::{AnyStages, Evidence};
 use crate::field::word;
 use crate::folder::{Damage, Folder};
 use crate::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
@@ -69,6 +70,11 @@ impl Iteration {
             document.get(key).is_some_and(|outcome| *outcome == word(&self.outcome)),
             "{file}: {key} is not what the journal recorded"
         );
+        if self.evidence_digest.is_some() && self.outcome == Outcome::Pass {
+            // The original took the Evidence's word for a pass.
+            let evidence = Evidence::<AnyStages>::parse(&document).map_err(|problem| problem.within(&file))?;
+            evidence.check_alone().map_err(|problem| problem.within(&file))?;
+        }
         Ok(())
     }
 }

@@ -228,7 +228,9 @@ fn some_evidence(ledger: &Value, artifact: Value, variant: usize) -> Value {
         "schema_version": 1, "protocol_version": 1, "run_id": "run", "runtime_version": "1.0.0",
         "contract_digest": ledger["contract_digest"], "verification_profile_digest": ledger["contract_digest"],
         "artifact_ref": artifact, "terminal_outcome": outcome, "completion_scope": "verification_only",
-        "stages": {"smoke_l0": {}, "l1_review": {}, "final_l0": {"passed": variant % 5 != 1}},
+        "stages": {
+            "smoke_l0": {"passed": true}, "l1_review": {"verdict": "pass"}, "final_l0": {"passed": variant % 5 != 1},
+        },
         "human_gate_required": variant % 5 == 2,
         "provenance": {
             "provider": "verify-agent-output", "verifier_run_id": "r", "verified_at": "now",
