@@ -129,8 +129,8 @@ class NodeHost {
 
   interrupted() { return this.#children?.caught !== undefined; }
 
-  /** @param {number} ms */
-  sleep(ms) { this.awaited = new Promise((resolve) => setTimeout(resolve, ms)); }
+  /** Timers run before signals are looked at, so it gives those one more turn. @param {number} ms */
+  sleep(ms) { this.awaited = new Promise((resolve) => setTimeout(() => setImmediate(resolve), ms)); }
 
   /**
    * Runs a command line, and resolves to its exit code.

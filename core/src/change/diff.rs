@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+use imara_diff::InternedInput;
 
+use super::edits::edits;
 use super::paths::is_lock_file;
 use super::{Blob, FileChange};
 use crate::invalid::Invalid;
@@ -15,21 +16,30 @@ const CONTEXT_LINES: u32 = 3;
 /// No reviewer could read more, and the proof must have room for it.
 const MAX_DIFF: Limit = Limit::mib(64, "verify the change in parts, each with its own --base");
 
-/// What need not be read comes last, so that a reviewer can stop there.
 pub fn unified_diff(changes: &[FileChange]) -> Result<String, Invalid> {
-    let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
-    let mut in_order = changes.iter().filter(|change| !is_exempt(change)).chain(changes.iter().filter(is_exempt));
-    let mut draft = Draft::default();
-    in_order.try_for_each(|change| draft.add_file(change))?;
-    Ok(draft.0)
+    let mut draft = DiffDraft::default();
+    for change in DiffDraft::order(changes) {
+        draft.add_file(change)?;
+    }
+    Ok(draft.finish())
 }
 
-/// A diff so far. It is refused as soon as it is sure to pass its limit.
+/// A diff that is written file by file. It is refused as soon as it is sure to pass its limit.
 #[derive(Default)]
-struct Draft(String);
+pub struct DiffDraft(String);
 
-impl Draft {
-    fn add_file(&mut self, change: &FileChange) -> Result<(), Invalid> {
+impl DiffDraft {
+    /// The order in which to add the files. What need not be read comes last, so that a reviewer can stop there.
+    pub fn order(changes: &[FileChange]) -> impl Iterator<Item = &FileChange> {
+        let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
+        changes.iter().filter(move |change| !is_exempt(change)).chain(changes.iter().filter(is_exempt))
+    }
+
+    pub fn finish(self) -> String {
+        self.0
+    }
+
+    pub fn add_file(&mut self, change: &FileChange) -> Result<(), Invalid> {
         self.add(&heading(change))?;
         if !has_other_content(change) {
             return Ok(());
@@ -115,12 +125,6 @@ fn quoted(prefix: &str, path: &str) -> String {
     let name = format!("{prefix}{path}");
     let is_plain = !name.contains(|character: char| character.is_control() || matches!(character, '"' | '\\'));
     if is_plain { name } else { Value::from(name).to_string() }
-}
-
-pub(super) fn edits(input: &InternedInput<&[u8]>) -> Vec<Hunk> {
-    let mut diff = Diff::compute(Algorithm::Myers, input);
-    diff.postprocess_lines(input);
-    diff.hunks().collect()
 }
 
 /// An empty span is named by the line before it.

@@ -8,7 +8,8 @@ use std::ops::Range;
 use imara_diff::InternedInput;
 
 use super::FileChange;
-use super::diff::edits;
+use super::edits::edits;
+use crate::order;
 
 /// The paths that `real` changes in a way that the diff of `shown` leaves out. Both end in the same commit.
 pub fn hidden_paths(real: &[FileChange], shown: &[FileChange]) -> Vec<String> {
@@ -28,7 +29,7 @@ fn changes_mode(change: &FileChange) -> bool {
 }
 
 fn shows_the_lines(shown: &FileChange, real: &FileChange) -> bool {
-    let shown = Edit::all(shown);
+    let shown: Vec<_> = Edit::all(shown).into_iter().map(ShownEdit::from).collect();
     Edit::all(real).iter().all(|real| {
         let first_that_reaches_it = shown.partition_point(|shown| shown.added.end < real.added.end);
         shown.get(first_that_reaches_it).is_some_and(|shown| shown.covers(real))
@@ -54,12 +55,35 @@ impl<'a> Edit<'a> {
         };
         edits(&input).into_iter().map(|hunk| Self { removed: lines(hunk.before), added: hunk.after }).collect()
     }
+}
 
-    fn covers(&self, other: &Self) -> bool {
-        let mut removed = self.removed.iter();
-        self.added.start <= other.added.start
-            && other.added.end <= self.added.end
-            && other.removed.iter().all(|line| removed.any(|shown| shown == line))
+/// An edit that many others may be held against, each in a time that follows its own size.
+struct ShownEdit<'a> {
+    /// Each removed line with its place in the edit, sorted.
+    removed: Vec<(&'a [u8], usize)>,
+    added: Range<u32>,
+}
+
+impl<'a> From<Edit<'a>> for ShownEdit<'a> {
+    fn from(edit: Edit<'a>) -> Self {
+        let mut removed: Vec<_> = edit.removed.into_iter().zip(0..).collect();
+        order::sort(&mut removed);
+        Self { removed, added: edit.added }
+    }
+}
+
+impl ShownEdit<'_> {
+    /// Whether it adds the lines that `other` adds, and removes in the same order those that `other` removes.
+    fn covers(&self, other: &Edit<'_>) -> bool {
+        let mut from = 0;
+        for line in &other.removed {
+            let next = self.removed.partition_point(|shown| *shown < (*line, from));
+            match self.removed.get(next) {
+                Some((shown, place)) if shown == line => from = place + 1,
+                _ => return false,
+            }
+        }
+        self.added.start <= other.added.start && other.added.end <= self.added.end
     }
 }
 

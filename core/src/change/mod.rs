@@ -4,6 +4,7 @@
 
 mod dialect;
 mod diff;
+mod edits;
 mod hidden;
 mod manifests;
 mod notices;
@@ -15,7 +16,7 @@ mod source;
 mod suite;
 mod weakening;
 
-pub use diff::unified_diff;
+pub use diff::{DiffDraft, unified_diff};
 pub use hidden::hidden_paths;
 pub use notices::{Notice, NoticeCode, notices};
 pub use on_base::passing_on_base;

@@ -9,6 +9,12 @@ use crate::shell::listed;
 /// An assertion that goes on for longer is compared by its start.
 const MAX_STATEMENT_LINES: usize = 200;
 
+/// An assertion inside this many others is compared by its first line, so that no line is copied many times.
+const MAX_NESTED_ASSERTIONS: usize = 4;
+
+/// What a mark is on is known by its start, so that many marks do not each copy a long name.
+const MAX_OWNER_BYTES: usize = 200;
+
 #[derive(Default)]
 pub struct Suite {
     pub tests: Vec<Test>,
@@ -48,54 +54,90 @@ impl Suite {
         let rows: Vec<_> = rows.filter(|row| !row.plain.is_empty()).collect();
 
         let mut suite = Self::default();
-        // The indentation of the test that is open, and the first of the annotations that await their item.
-        let (mut open, mut annotations) = (None, 0);
+        // The indentation of the test that is open.
+        let mut open = None;
+        let mut annotations = Annotations::default();
+        // For each assertion that has begun and not ended, the index of the row after it.
+        let mut assertion_ends = Vec::new();
         for (index, row) in rows.iter().enumerate() {
-            let (above, below) = rows.split_at(index);
-            let leading = above.get(annotations..).unwrap_or_default();
-            if let Some(name) = test_name(language, leading, below) {
+            let below = rows.get(index..).unwrap_or_default();
+            let is_annotation = annotations.go_on_with(row);
+            annotations.add(row, language);
+            if let Some(name) = test_name(language, annotations.mark_a_test, below) {
                 suite.tests.push(Test { name, line: row.number, assertions: Vec::new() });
                 open = Some(row.indent);
             } else if open.is_some_and(|indent| row.indent <= indent && row.bare.starts_with(starts_an_item)) {
                 open = None;
             }
-            if is_annotation(row, leading) && !row.bare.contains('{') && leading.len() < MAX_STATEMENT_LINES {
+            if is_annotation {
                 continue;
             }
-            annotations = index + 1;
-            let test = suite.tests.last_mut().filter(|_| open.is_some());
-            let owner = test.as_ref().map_or_else(|| squeezed(row.plain), |test| test.name.clone());
-            let marks =
-                leading.iter().chain([row]).filter_map(|row| Some((skip_mark(language, row.bare)?, row.number)));
-            suite.skips.extend(marks.map(|(mark, line)| Item { key: format!("{mark} {owner}"), line }));
-            if let Some(test) = test {
-                test.assertions.extend(assertion(language, below).map(|key| Item { key, line: row.number }));
+            let test = if open.is_some() { suite.tests.last_mut() } else { None };
+            let marks = std::mem::take(&mut annotations).skip_marks;
+            if !marks.is_empty() {
+                let owner = match &test {
+                    Some(test) => shortened(&test.name),
+                    None => shortened(&squeezed(row.plain)),
+                };
+                suite.skips.extend(marks.into_iter().map(|(mark, line)| Item { key: format!("{mark} {owner}"), line }));
+            }
+            let Some(test) = test else { continue };
+            assertion_ends.retain(|end| *end > index);
+            let further_lines = if assertion_ends.len() < MAX_NESTED_ASSERTIONS { MAX_STATEMENT_LINES } else { 0 };
+            if let Some((key, lines)) = assertion(language, below, further_lines) {
+                test.assertions.push(Item { key, line: row.number });
+                assertion_ends.push(index + lines);
             }
         }
         suite
     }
 }
 
+/// What the annotations that await their item have said so far, with the row that is being read.
+#[derive(Default)]
+struct Annotations {
+    rows: usize,
+    /// How many of their brackets are still open.
+    depth: isize,
+    mark_a_test: bool,
+    /// Each with its line.
+    skip_marks: Vec<(&'static str, u32)>,
+}
+
+impl Annotations {
+    /// Whether `row` is `@Test` or `#[test]` with no item on its line, or a further line of one.
+    fn go_on_with(&self, row: &Row<'_>) -> bool {
+        let starts_one = row.bare.starts_with('@') || row.bare.starts_with("#[");
+        (starts_one || self.depth > 0) && !row.bare.contains('{') && self.rows < MAX_STATEMENT_LINES
+    }
+
+    fn add(&mut self, row: &Row<'_>, language: Language) {
+        let test_marks: &[&str] = match language {
+            Language::Rust => &["#[test", "::test]", "::test(", "#[rstest"],
+            Language::Java => &["@Test", "@ParameterizedTest", "@RepeatedTest"],
+            _ => &[],
+        };
+        self.rows += 1;
+        self.depth += depth(row.bare);
+        self.mark_a_test |= test_marks.iter().any(|mark| row.bare.contains(mark));
+        self.skip_marks.extend(skip_mark(language, row.bare).map(|mark| (mark, row.number)));
+    }
+}
+
+fn shortened(owner: &str) -> String {
+    owner.get(..owner.floor_char_boundary(MAX_OWNER_BYTES)).unwrap_or_default().to_owned()
+}
+
 fn starts_an_item(first: char) -> bool {
     first.is_alphabetic() || matches!(first, '@' | '#' | '_')
 }
 
-/// `@Test` or `#[test]` with no item on its line, or a further line of one.
-fn is_annotation(row: &Row<'_>, leading: &[Row<'_>]) -> bool {
-    let starts_one = row.bare.starts_with('@') || row.bare.starts_with("#[");
-    starts_one || leading.iter().map(|row| depth(row.bare)).sum::<isize>() > 0
-}
-
 /// The name of the test that `rows` start with.
-fn test_name(language: Language, annotations: &[Row<'_>], rows: &[Row<'_>]) -> Option<String> {
+fn test_name(language: Language, is_annotated: bool, rows: &[Row<'_>]) -> Option<String> {
     let row = rows.first()?;
-    let is_annotated =
-        |marks: &[&str]| annotations.iter().chain([row]).any(|it| marks.iter().any(|mark| it.bare.contains(mark)));
     let name = match language {
-        Language::Rust if is_annotated(&["#[test", "::test]", "::test(", "#[rstest"]) => word_after(row.bare, "fn ")?,
-        Language::Java if is_annotated(&["@Test", "@ParameterizedTest", "@RepeatedTest"]) => {
-            word_after(row.bare, "void ")?
-        }
+        Language::Rust if is_annotated => word_after(row.bare, "fn ")?,
+        Language::Java if is_annotated => word_after(row.bare, "void ")?,
         Language::Python => word_after(row.bare, "def ").filter(|name| name.starts_with("test"))?,
         Language::Go => row.bare.strip_prefix("func ").and_then(go_test_name)?,
         Language::JavaScript => return script_test_name(rows),
@@ -136,27 +178,29 @@ fn skip_mark(language: Language, bare: &str) -> Option<&'static str> {
         .find(|mark| is_option(mark) && find_word(bare, mark).is_some_and(|before| is_call(mark, before)))
 }
 
-/// The assertion that starts on the first of `rows`, without its layout.
-fn assertion(language: Language, rows: &[Row<'_>]) -> Option<String> {
+/// The assertion that starts on the first of `rows`, without its layout, and how many rows it takes.
+fn assertion(language: Language, rows: &[Row<'_>], further_lines: usize) -> Option<(String, usize)> {
     let first = rows.first()?;
     // Go asserts with an `if` around a failure.
     let guards_a_failure = language == Language::Go
         && first.bare.starts_with("if ")
         && rows.get(1).is_some_and(|next| ["t.Error", "t.Fatal"].iter().any(|call| next.bare.starts_with(call)));
     if guards_a_failure {
-        return Some(squeezed(first.plain));
+        return Some((squeezed(first.plain), 1));
     }
     let start =
         language.assertion_openers().iter().filter_map(|opener| find_word(first.bare, opener)).map(str::len).min()?;
     let (mut text, mut open) = (first.plain.get(start..)?.to_owned(), depth(first.bare.get(start..)?));
-    for row in rows.iter().skip(1).take(MAX_STATEMENT_LINES) {
+    let mut lines = 1;
+    for row in rows.iter().skip(1).take(further_lines) {
         if open <= 0 && !row.bare.starts_with('.') {
             break;
         }
         text += row.plain;
         open += depth(row.bare);
+        lines += 1;
     }
-    Some(squeezed(&text))
+    Some((squeezed(&text), lines))
 }
 
 /// What precedes the first `needle` that starts a word.
@@ -179,4 +223,22 @@ fn squeezed(code: &str) -> String {
     let code: String = code.split_whitespace().collect();
     let code = code.replace('\'', "\"").replace(",)", ")").replace(",]", "]").replace(",}", "}");
     code.trim_end_matches([';', ',', ')', '}']).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_kept_of_a_file_grows_in_step_with_it() {
+        let unclosed = format!("test('a', () => {{\n{}", "  expect(1,\n".repeat(2000));
+        let long_name =
+            format!("test('{}', (t) => {{\n{}", "a".repeat(20_000), "  t.skip('not on this system');\n".repeat(2000));
+        for text in [unclosed, long_name] {
+            let suite = Suite::of(text.as_bytes(), Language::JavaScript);
+            let items: Vec<_> = suite.tests.iter().flat_map(|test| &test.assertions).chain(&suite.skips).collect();
+            assert_eq!(items.len(), 2000);
+            assert!(items.iter().map(|item| item.key.len()).sum::<usize>() < 8 * text.len());
+        }
+    }
 }

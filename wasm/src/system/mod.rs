@@ -4,6 +4,7 @@ mod child;
 mod files;
 mod input;
 mod liveness;
+mod pauses;
 
 use std::cell::OnceCell;
 
@@ -12,6 +13,7 @@ use agentkit_core::path::AbsPath;
 use agentkit_core::time::Timestamp;
 pub use child::{Captured, Child, Ending};
 pub use files::Right;
+pub use pauses::Pauses;
 
 use crate::failure::{Code, Failure, Result, fail};
 use crate::host::{Errno, Fd, Host};

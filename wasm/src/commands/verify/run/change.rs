@@ -1,7 +1,7 @@
 //! What a commit changes, gathered once for the notices, the reviewer and the proof.
 
 use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::change::{FileChange, unified_diff};
+use agentkit_core::change::{DiffDraft, FileChange};
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
 use agentkit_core::redact::Scrubber;
@@ -9,7 +9,7 @@ use agentkit_core::redact::Scrubber;
 use crate::checkout::{Memo, isolation};
 use crate::failure::Result;
 use crate::git::Git;
-use crate::system::System;
+use crate::system::{Pauses, System};
 
 pub struct Change {
     pub files: Vec<FileChange>,
@@ -33,11 +33,18 @@ impl Change {
             Git::new(system, tree.clone()).generated(base, files.iter().flat_map(FileChange::paths)).await?;
         let environment = isolation::environment(system, &memo.variables);
         let mut scrubber = Scrubber::for_environment(&environment).with_passed(&profile.environment(&environment));
+        let mut pauses = Pauses::new(system);
         for file in &mut files {
+            pauses.stop_if_interrupted().await?;
             let is_generated = file.paths().all(|path| generated.contains(path));
             file.is_generated = is_generated;
             file.before.iter().chain(&file.after).for_each(|blob| scrubber.learn_file(&blob.bytes));
         }
-        Ok(Self { diff: unified_diff(&files)?, files, scrubber })
+        let mut diff = DiffDraft::default();
+        for file in DiffDraft::order(&files) {
+            diff.add_file(file)?;
+            pauses.stop_if_interrupted().await?;
+        }
+        Ok(Self { diff: diff.finish(), files, scrubber })
     }
 }
