@@ -34,9 +34,10 @@ function refuses(s, words, pattern, { held, status: expected = 2, ...options } =
   }, held);
 }
 
-onEachHost('every JSON input has a limit of size and of depth', (s) => {
+onEachHost('every JSON input has a limit of size, of depth and of values', (s) => {
   const ledger = Ledger.begin(s);
   const [large, deep] = [sparse(s, 'large.json', 16 * MIB + 1), s.write('deep.json', `{"a":${nested(DEEP)}}`)];
+  const crowded = s.write('crowded.json', `{"a":[${'{"a":0},'.repeat(2_000_000)}0]}`);
   for (const words of [
     (file) => ['contract', 'validate', '--input', file],
     (file) => ['verify', 'digest', '--kind', 'profile', '--input', file],
@@ -45,6 +46,7 @@ onEachHost('every JSON input has a limit of size and of depth', (s) => {
   ]) {
     refuses(s, words(large), /large\.json is larger than the limit of 16 MiB; check that/);
     refuses(s, words(deep), /limit of 120 levels/);
+    refuses(s, words(crowded), /crowded\.json.*limit of 1000000 values; check that/);
   }
   refuses(s, ['verify', 'digest', '--kind', 'review', '--input', '/dev/zero'], /limit of 16 MiB/);
   const piped = ['verify', 'record-review', '--run', '.', '--stdin', '--verifier-run-id', 'r', '--isolation-assurance', 'user_relayed'];
@@ -64,6 +66,7 @@ onEachHost('a plan and agentkit.toml have limits too', (s) => {
   const plan = (text) => ['ledger', 'plan', s.write('plan.toml', text), '--dry-run'];
   for (const text of [`a = ${nested(DEEP)}`, `a = ${nested(DEEP, '{a = ', '}')}`, `${'a.'.repeat(DEEP)}a = 1`]) refuses(s, plan(text), /not TOML/);
   refuses(s, ['ledger', 'plan', sparse(s, 'large.toml', 16 * MIB + 1)], /limit of 16 MiB/);
+  for (const text of [`a = [${'{a=0},'.repeat(2_000_000)}]`, '\n'.repeat(16 * MIB)]) refuses(s, plan(text), /limit of 1000000 values/);
   const nodes = times(2001, (id) => `[[nodes]]\nid = "n${id}"\nobjective = "Do it"\nrole = "scout"\nverification = "not_applicable"\n`);
   refuses(s, plan(`objective = "Add"\nacceptance = { adds = "4" }\n${nodes.join('')}`), /limit of 2000; split the job/);
   const shop = new Shop(s);

@@ -50,7 +50,7 @@ impl dyn Folder + '_ {
     pub fn json(&self, path: &str) -> Result<Value, Damage> {
         let at_path = |problem: Invalid| problem.within(path);
         let bytes = self.read(&path.parse().map_err(at_path)?).map_err(Damage::Unavailable)?;
-        Ok(json::parse(&bytes).map_err(at_path)?)
+        Ok(json::parse_stored(&bytes).map_err(at_path)?)
     }
 
     /// The envelope at `path`, if it is rightly sealed with the digest that was recorded.

@@ -125,7 +125,7 @@ impl<S: Journaled> Journal<S> {
 
     fn matches(&self, cache: &[u8]) -> bool {
         cache == json::pretty(&self.state).as_bytes()
-            || json::parse(cache).is_ok_and(|cache| json::equal(&cache, &json::to_value(&self.state)))
+            || json::parse_stored(cache).is_ok_and(|cache| json::equal(&cache, &json::to_value(&self.state)))
     }
 
     /// A cache is written after its event, so one that is ahead shows that events were lost.
@@ -153,7 +153,7 @@ impl<'a, U: DeserializeOwned> Event<'a, U> {
         // A canonical line starts with its seal, and the rest of it is what was digested.
         let rest = line.get(r#"{"event_digest":"sha256:","#.len() + 64..).unwrap_or_default();
         if Digest::of_parts(&[b"{", rest]) != event.event_digest {
-            SEAL.check(&json::parse(line)?)?;
+            SEAL.check(&json::parse_stored(line)?)?;
         }
         require!(
             event.revision == revision && event.previous_event_digest == previous,

@@ -1,6 +1,7 @@
 //! JSON as agentkit reads, decodes, digests and writes it.
 
 mod canonical;
+mod count;
 mod decode;
 mod document;
 mod fault;
@@ -10,7 +11,7 @@ mod rewrite;
 pub use canonical::{canonical, canonical_without, equal, utf16_order};
 pub use decode::{decode, decode_all, decode_exactly, present};
 pub use document::Document;
-pub use parse::{MAX_DEPTH, check_syntax, parse, parse_object, utf8};
+pub use parse::{MAX_DEPTH, check_syntax, parse, parse_object, parse_stored, utf8};
 pub use rewrite::canonical_of_text;
 use serde::Serialize;
 pub use serde_json::{Value, json};
@@ -38,6 +39,7 @@ pub fn from_json_or_toml(bytes: &[u8]) -> Result<Value, crate::invalid::Invalid>
 /// A TOML document, as the JSON that says the same.
 pub fn from_toml(bytes: &[u8]) -> Result<Value, crate::invalid::Invalid> {
     let text = utf8(bytes)?;
+    count::admit_toml(text)?;
     toml::from_str(text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         crate::invalid!("it is not TOML: {}, on line {}", error.message(), before.matches('\n').count() + 1)

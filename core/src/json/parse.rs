@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
 
+use super::count::{MAX_STORED_VALUES, MAX_VALUES, admit_json};
 use super::{Object, Value};
 use crate::field::MAX_SAFE_INTEGER;
 use crate::invalid::Invalid;
@@ -16,8 +17,18 @@ pub const MAX_DEPTH: usize = 120;
 
 /// Reads RFC 8259 JSON in UTF-8, after one optional byte-order mark. Whole numbers become integers, however written.
 pub fn parse(bytes: &[u8]) -> Result<Value, Invalid> {
+    parse_within(MAX_VALUES, bytes)
+}
+
+/// Like [`parse`], for a file of a run, a ledger or a loop, which may hold more values than an input.
+pub fn parse_stored(bytes: &[u8]) -> Result<Value, Invalid> {
+    parse_within(MAX_STORED_VALUES, bytes)
+}
+
+fn parse_within(max_values: usize, bytes: &[u8]) -> Result<Value, Invalid> {
     let text = utf8(bytes)?;
     require!(!text.trim_ascii().is_empty(), "it is empty, but must hold JSON");
+    admit_json(text, max_values)?;
 
     let has_large_number = Cell::new(false);
     let value = read_strictly(text, &has_large_number).map_err(|error| invalid!("not valid JSON: {error}"))?;
@@ -36,6 +47,7 @@ pub fn utf8(bytes: &[u8]) -> Result<&str, Invalid> {
 
 /// Where `text` stops being strict JSON, for a caller that takes its numbers as they are written.
 pub fn check_syntax(text: &str) -> Result<(), serde_json::Error> {
+    admit_json(text, MAX_VALUES).map_err(Error::custom)?;
     read_strictly(text, &Cell::new(false)).map(drop)
 }
 
@@ -135,6 +147,8 @@ impl<'de> Visitor<'de> for Strict<'_> {
         while let Some(item) = access.next_element_seed(inner)? {
             items.push(item);
         }
+        // A list of one would otherwise keep room for four.
+        items.shrink_to_fit();
         Ok(Value::Array(items))
     }
 
