@@ -90,7 +90,9 @@ onEachHost('a proof is attached whole or not at all, whichever git command is th
   const shop = new Shop(s);
   const attach = ['proof', 'attach', shop.run('pass').proof, '--workdir', 'shop', '--json'];
   const git = quoted(execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim());
-  s.write('bin/git', `#!/bin/sh\n${git} "$@" || exit\ncase " $* " in *" $LAST "*) kill -9 $PPID ;; esac\n`, 0o755);
+  // Under Node, a shell stands between agentkit and git.
+  const agentkit = s.command[0] === process.execPath ? '$(ps -o ppid= -p $PPID)' : '$PPID';
+  s.write('bin/git', `#!/bin/sh\n${git} "$@" || exit\ncase " $* " in *" $LAST "*) kill -9 ${agentkit} ;; esac\n`, 0o755);
   for (const [last, problems] of [['hash-object', ['no_proof']], ['notes', []]]) {
     assert.notEqual(s.run(attach, { env: { PATH: `${s.path('bin')}:${s.env.PATH}`, LAST: last } }).status, 0);
     judged(s, ['gate', '--workdir', 'shop', '--allow-unsigned'], problems);

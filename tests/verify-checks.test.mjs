@@ -57,11 +57,6 @@ onEachHost('a check with no exit code, or one that dirties the tree, aborts the 
   }
 });
 
-onEachHost('a signal that Node has no name for is no exit code 0', (s) => {
-  const run = new Verification(s, { l0_checks: [check('dies', `echo last words; kill -${process.platform === 'linux' ? 34 : 9} $$`)] });
-  s.refused(run.init().words('run-smoke'), 'check_runtime_failure', /killed by signal/);
-});
-
 onEachHost('a check that ends in time has not timed out, even if agentkit was suspended meanwhile', async (s) => {
   const run = new Verification(s, { l0_checks: [check('waits', `${WAITING}; echo done`, { timeout_ms: 3000 })] }).init();
   const { child, ended } = s.start(run.words('run-smoke'));

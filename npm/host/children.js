@@ -3,6 +3,7 @@
 
 const { spawn } = require('node:child_process');
 const fs = require('node:fs');
+const { REPORT_FD, endingOf, launchOf } = require('./launch.js');
 const { closeSpare, realPipe } = require('./pipes.js');
 
 /**
@@ -33,22 +34,23 @@ class Children {
   }
 
   /** @param {Program} program @param {Uint8Array} stdin */
-  spawn({ path, args, cwd, env, reopens_output: needsPipes }, stdin) {
-    const pipes = needsPipes && process.platform === 'linux' ? [realPipe(), realPipe()] : undefined;
+  spawn(program, stdin) {
+    const { file, args, env } = launchOf(program);
+    const pipes = program.reopens_output && process.platform === 'linux' ? [realPipe(), realPipe()] : undefined;
     /** @type {import('node:child_process').StdioOptions} */
-    const stdio = [stdin.length > 0 ? 'pipe' : 'ignore', pipes?.[0].writer ?? 'pipe', pipes?.[1].writer ?? 'pipe'];
+    const stdio = [stdin.length > 0 ? 'pipe' : 'ignore', pipes?.[0].writer ?? 'pipe', pipes?.[1].writer ?? 'pipe', 'pipe'];
     // Node would pass this variable on unasked.
-    const exactEnv = { NODE_V8_COVERAGE: undefined, ...Object.fromEntries(env) };
-    const started = spawn(path, args, { cwd, env: exactEnv, detached: true, stdio });
+    const exactEnv = { NODE_V8_COVERAGE: undefined, ...env };
+    const started = spawn(file, args, { cwd: program.cwd, env: exactEnv, detached: true, stdio });
     pipes?.forEach((pipe) => fs.closeSync(pipe.writer));
     const outputs = pipes?.map((pipe) => pipe.reader) ?? [started.stdout, started.stderr];
-    const close = () => [started.stdin, ...outputs].forEach((stream) => stream?.destroy());
+    const reportPipe = started.stdio?.[REPORT_FD];
+    const close = () => [started.stdin, ...outputs, reportPipe].forEach((stream) => stream?.destroy());
     started.on('error', () => {});
     const { pid } = started;
     if (pid === undefined) {
       close();
-      // Node tells why only on a later tick. Unless the file may not be run, something was not found.
-      if (path.includes('/')) fs.accessSync(path, fs.constants.X_OK);
+      // Node tells why only on a later tick. The program was found, so most likely its folder was not.
       throw Object.assign(new Error('spawn'), { code: 'ENOENT' });
     }
 
@@ -61,16 +63,14 @@ class Children {
       if (isLast) child.isDone = --open === 0;
       if (event || child.isDone) child.wake();
     };
-    let unnamedSignal = 0;
     outputs.forEach((stream, index) => {
-      if (pipes) stream?.on('end', () => (unnamedSignal ||= fatalSignal(pid)));
       stream?.on('data', (bytes) => report({ kind: index === 0 ? 'stdout' : 'stderr', bytes }, false));
       stream?.on('close', () => report(undefined, true));
     });
-    started.on('exit', (code, signal) => {
-      const fatal = signal ? require('node:os').constants.signals[signal] : unnamedSignal;
-      report(fatal ? { kind: 'killed', number: fatal } : { kind: 'exited', number: code ?? -1 }, true);
-    });
+    let parentsReport = '';
+    reportPipe?.on('data', (bytes) => (parentsReport += bytes)).on('error', () => {});
+    const isReported = new Promise((resolve) => reportPipe?.on('close', resolve));
+    started.on('exit', (_, signal) => isReported.then(() => report(endingOf(parentsReport, signal), true)));
     // A child is free not to read its input.
     started.stdin?.on('error', () => {}).end(stdin);
     this.#running.set(pid, child);
@@ -112,19 +112,6 @@ class Children {
     closeSpare();
     for (const signal of INTERRUPTS) process.off(signal, this.#interrupt);
     if (this.caught) process.kill(process.pid, this.caught);
-  }
-}
-
-/**
- * Node has no names for Linux's real-time signals, and reports a death by one as exit code 0. A dying process closes its
- * pipes before Node can reap it, and in that moment /proc shows its real status.
- * @param {number} pid
- */
-function fatalSignal(pid) {
-  try {
-    return Number(fs.readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)?.split(' ')[49]) & 0x7f;
-  } catch {
-    return 0;
   }
 }
 

@@ -89,7 +89,7 @@ impl Runner<'_, '_> {
         let exit_code = match ending {
             Ending::Exited(code) => Some(code.into()),
             Ending::TimedOut => None,
-            Ending::Killed(signal) => fail!(CheckRuntimeFailure, "the check `{id}` was killed by signal {signal}"),
+            Ending::Killed(_) => fail!(CheckRuntimeFailure, "the check `{id}` {ending}"),
         };
         self.gate.pass_again().await.map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
 

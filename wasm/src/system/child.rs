@@ -9,6 +9,8 @@ use super::{System, refusal};
 use crate::failure::Result;
 use crate::host::{ChildEvent, Fd, Pid, Program, STDERR, STDOUT};
 
+/// What Node reports for a child that gave no exit code, when it cannot tell why.
+const UNKNOWN_SIGNAL: i32 = 0;
 const SIGKILL: i32 = 9;
 const SIGTERM: i32 = 15;
 
@@ -66,6 +68,7 @@ impl fmt::Display for Ending {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Exited(code) => write!(formatter, "exited with {code}"),
+            Self::Killed(UNKNOWN_SIGNAL) => write!(formatter, "was killed by a signal, or could not be started"),
             Self::Killed(signal) => write!(formatter, "was killed by signal {signal}"),
             Self::TimedOut => write!(formatter, "timed out"),
         }
