@@ -201,3 +201,10 @@ onEachHost('a check may print any amount, and its log is cut whatever the profil
     assert.deepEqual([run.summary.status, Math.round(run.smokeLogs()[0].length / MIB)], ['smoke_passed', kept]);
   }
 });
+
+onEachHost('too little address space is named, with the next step', (s) => {
+  s.command = ['sh', '-c', 'ulimit -v 2000000; exec "$@"', 'sh', ...s.command];
+  const { status, stderr } = s.run(['--version']);
+  // macOS does not enforce the limit, and the development host reserves nothing.
+  if (status !== 0) assert.match(stderr, /address space.*`ulimit -v`/);
+});

@@ -150,13 +150,21 @@ class NodeHost {
         if (exit !== undefined) return exit;
       }
     } catch (trap) {
-      const message = `agentkit ran out of memory or met a bug (${trap}); stored state is intact`;
-      this.print(2, Buffer.from(`${JSON.stringify({ error: 'runtime_error', message })}\n`));
+      this.print(2, Buffer.from(`${JSON.stringify({ error: 'runtime_error', message: explained(trap) })}\n`));
       return 3;
     } finally {
       this.#children?.leave();
     }
   }
+}
+
+/** Why the module did not start or did not finish. @param {unknown} trap */
+function explained(trap) {
+  if (String(trap).includes('Cannot allocate Wasm memory')) {
+    return 'Node could not reserve 10 GiB of address space, most of which it never uses; raise `ulimit -v`, '
+      + 'or set NODE_OPTIONS=--disable-wasm-trap-handler, with which Node 20.15 and later need far less';
+  }
+  return `agentkit ran out of memory or met a bug (${trap}); stored state is intact`;
 }
 
 /**

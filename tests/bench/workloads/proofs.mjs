@@ -25,6 +25,17 @@ export const diff = {
   },
 };
 
+export const repetitive = {
+  size: 100_000,
+  unit: 'lines of a regenerated data file',
+  job(s, size) {
+    let state = 1;
+    const data = () => ({ 'data.txt': times(size, () => `${(state = (state * 48271) % 2147483647) % 256}\n`).join('') });
+    const shop = new Shop(s, data(), data());
+    s.timing(() => shop.run('awaiting_review', NO_REVIEWER));
+  },
+};
+
 export const proofs = {
   size: 100,
   unit: 'proofs',
