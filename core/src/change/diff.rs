@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use imara_diff::InternedInput;
 
-use super::edits::edits;
+use super::edits::Comparison;
 use super::paths::is_lock_file;
 use super::{Blob, FileChange};
 use crate::invalid::Invalid;
@@ -17,29 +17,49 @@ const CONTEXT_LINES: u32 = 3;
 const MAX_DIFF: Limit = Limit::mib(64, "verify the change in parts, each with its own --base");
 
 pub fn unified_diff(changes: &[FileChange]) -> Result<String, Invalid> {
-    let mut draft = DiffDraft::default();
-    for change in DiffDraft::order(changes) {
-        draft.add_file(change)?;
-    }
+    let mut draft = DiffDraft::of(changes);
+    while draft.step()? {}
     Ok(draft.finish())
 }
 
-/// A diff that is written file by file. It is refused as soon as it is sure to pass its limit.
-#[derive(Default)]
-pub struct DiffDraft(String);
+/// A diff that is written by short steps, between which the caller can stop. It is refused as soon as it is sure to
+/// pass its limit.
+pub struct DiffDraft<'a> {
+    text: String,
+    waiting: std::vec::IntoIter<&'a FileChange>,
+    /// Of the file whose heading was written last.
+    comparison: Option<Comparison<'a>>,
+}
 
-impl DiffDraft {
-    /// The order in which to add the files. What need not be read comes last, so that a reviewer can stop there.
-    pub fn order(changes: &[FileChange]) -> impl Iterator<Item = &FileChange> {
+impl<'a> DiffDraft<'a> {
+    /// What need not be read comes last, so that a reviewer can stop there.
+    pub fn of(changes: &'a [FileChange]) -> Self {
         let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
-        changes.iter().filter(move |change| !is_exempt(change)).chain(changes.iter().filter(is_exempt))
+        let (exempt, mut in_order): (Vec<_>, Vec<_>) = changes.iter().partition(is_exempt);
+        in_order.extend(exempt);
+        Self { text: String::new(), waiting: in_order.into_iter(), comparison: None }
+    }
+
+    /// Does a little of the work. Returns false if none was left.
+    pub fn step(&mut self) -> Result<bool, Invalid> {
+        if let Some(mut comparison) = self.comparison.take() {
+            if comparison.step() {
+                self.comparison = Some(comparison);
+            } else {
+                self.add_hunks(&comparison)?;
+            }
+            return Ok(true);
+        }
+        let Some(change) = self.waiting.next() else { return Ok(false) };
+        self.begin_file(change)?;
+        Ok(true)
     }
 
     pub fn finish(self) -> String {
-        self.0
+        self.text
     }
 
-    pub fn add_file(&mut self, change: &FileChange) -> Result<(), Invalid> {
+    fn begin_file(&mut self, change: &'a FileChange) -> Result<(), Invalid> {
         self.add(&heading(change))?;
         if !has_other_content(change) {
             return Ok(());
@@ -50,13 +70,14 @@ impl DiffDraft {
         if change.is_binary() {
             return self.add(&format!("Binary files {old_name} and {new_name} differ\n"));
         }
-        self.add_hunks(change.texts())
+        let (before, after) = change.texts();
+        self.has_room_for(before.len().abs_diff(after.len()))?;
+        self.comparison = Some(Comparison::begin(before, after));
+        Ok(())
     }
 
-    fn add_hunks(&mut self, (before, after): (&[u8], &[u8])) -> Result<(), Invalid> {
-        self.has_room_for(before.len().abs_diff(after.len()))?;
-        let input = InternedInput::new(before, after);
-        for group in edits(&input).chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
+    fn add_hunks(&mut self, Comparison { input, edits, .. }: &Comparison<'_>) -> Result<(), Invalid> {
+        for group in edits.chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
             let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
             let lead = first.before.start.min(CONTEXT_LINES);
             let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);
@@ -65,12 +86,12 @@ impl DiffDraft {
             self.add(&format!("@@ -{} +{} @@\n", span(&old), span(&new)))?;
             let mut done = old.start;
             for edit in group {
-                self.add_lines(&input, " ", done..edit.before.start)?;
-                self.add_lines(&input, "-", edit.before.clone())?;
-                self.add_lines(&input, "+", edit.after.clone())?;
+                self.add_lines(input, " ", done..edit.before.start)?;
+                self.add_lines(input, "-", edit.before.clone())?;
+                self.add_lines(input, "+", edit.after.clone())?;
                 done = edit.before.end;
             }
-            self.add_lines(&input, " ", done..old.end)?;
+            self.add_lines(input, " ", done..old.end)?;
         }
         Ok(())
     }
@@ -91,11 +112,11 @@ impl DiffDraft {
     }
 
     fn add(&mut self, text: &str) -> Result<(), Invalid> {
-        self.has_room_for(text.len()).map(|()| self.0.push_str(text))
+        self.has_room_for(text.len()).map(|()| self.text.push_str(text))
     }
 
     fn has_room_for(&self, bytes: usize) -> Result<(), Invalid> {
-        MAX_DIFF.admit("the diff", self.0.len() as u64 + bytes as u64)
+        MAX_DIFF.admit("the diff", self.text.len() as u64 + bytes as u64)
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 
-const BOUNDS: Bounds = Bounds { side_lines: 4096, edited_lines: 200_000 };
+const BOUNDS: Bounds = Bounds { whole_lines: 4096, side_lines: 512, edited_lines: 200_000 };
 
 /// A large file is cut where both sides have a run of this many lines, each only once. A long run finds its place even
 /// among few distinct lines. A single line does so even among dense edits.
@@ -17,48 +17,64 @@ const ANCHOR_LENGTHS: [usize; 2] = [32, 1];
 
 #[derive(Clone, Copy)]
 struct Bounds {
-    /// The most lines on either side of a piece.
+    /// A file with no more lines than this on either side is not cut.
+    whole_lines: u32,
+    /// The most lines on either side of a piece of a larger file.
     side_lines: u32,
     /// After this many removed and added lines in one file, a piece is replaced whole but for its equal ends.
     edited_lines: usize,
 }
 
-/// The edits that turn `input.before` into `input.after`, in order, with an unchanged line between any two.
-pub(super) fn edits(input: &InternedInput<&[u8]>) -> Vec<Hunk> {
-    edits_within(BOUNDS, input)
-}
-
-fn edits_within(bounds: Bounds, input: &InternedInput<&[u8]>) -> Vec<Hunk> {
-    let mut search = Search { input, bounds, found: Vec::new(), edited_lines: 0 };
-    search.compare(Hunk { before: 0..input.before.len() as u32, after: 0..input.after.len() as u32 }, &ANCHOR_LENGTHS);
-    search.found
-}
-
-/// A piece of the file is a [`Hunk`] too: some lines of each side, which are yet to be compared.
-struct Search<'a> {
-    input: &'a InternedInput<&'a [u8]>,
+/// The comparison of two texts. It goes by short steps, between which the caller can stop.
+pub(super) struct Comparison<'a> {
+    pub input: InternedInput<&'a [u8]>,
+    /// The edits so far, in order, with an unchanged line between any two.
+    pub edits: Vec<Hunk>,
+    /// Some lines of each side that are yet to be compared, with the anchors that are yet to be tried. The last is next.
+    pieces: Vec<(Hunk, &'static [usize])>,
     bounds: Bounds,
-    found: Vec<Hunk>,
     edited_lines: usize,
 }
 
-impl<'a> Search<'a> {
-    fn compare(&mut self, piece: Hunk, anchor_lengths: &[usize]) {
+impl<'a> Comparison<'a> {
+    pub fn begin(before: &'a [u8], after: &'a [u8]) -> Self {
+        Self::within(BOUNDS, before, after)
+    }
+
+    fn within(mut bounds: Bounds, before: &'a [u8], after: &'a [u8]) -> Self {
+        let input = InternedInput::new(before, after);
+        let whole = Hunk { before: 0..input.before.len() as u32, after: 0..input.after.len() as u32 };
+        if whole.before.end.max(whole.after.end) <= bounds.whole_lines {
+            bounds.side_lines = bounds.whole_lines;
+        }
+        Self { input, edits: Vec::new(), pieces: vec![(whole, &ANCHOR_LENGTHS)], bounds, edited_lines: 0 }
+    }
+
+    pub fn finished(mut self) -> Self {
+        while self.step() {}
+        self
+    }
+
+    /// Compares or cuts one piece. Returns false if none was left.
+    pub fn step(&mut self) -> bool {
+        let Some((piece, anchor_lengths)) = self.pieces.pop() else { return false };
         if self.is_small(&piece) && !self.is_spent() {
             for edit in self.myers(&piece) {
                 self.add(edit);
             }
-            return;
+            return true;
         }
         let piece = self.without_equal_ends(piece);
+        let is_one_sided = piece.before.is_empty() || piece.after.is_empty();
         match anchor_lengths.split_first() {
-            Some((length, shorter)) if !self.is_small(&piece) => {
-                for part in self.cut(&piece, *length) {
-                    self.compare(part, shorter);
-                }
+            Some((length, shorter)) if !is_one_sided && !self.is_small(&piece) => {
+                let parts = self.cut(&piece, *length);
+                self.pieces.extend(parts.into_iter().rev().map(|part| (part, shorter)));
             }
-            _ => self.compare_by_windows(piece),
+            _ if is_one_sided || self.is_spent() => self.add(piece),
+            _ => self.compare_start(piece),
         }
+        true
     }
 
     /// Cuts a piece at some of its anchors, into parts that are as large as they may be. A part is larger than that
@@ -85,25 +101,23 @@ impl<'a> Search<'a> {
         parts
     }
 
-    /// Compares the start of each side, again and again. An edit near a window's end may only be due to that end, so
-    /// the next window begins with it.
-    fn compare_by_windows(&mut self, mut rest: Hunk) {
+    /// Compares a window at the start of a piece that has no anchors, and leaves the rest for later. An edit near the
+    /// window's end may only be due to that end, so the rest begins with it.
+    fn compare_start(&mut self, piece: Hunk) {
         let size = self.bounds.side_lines;
-        while !(rest.before.is_empty() || rest.after.is_empty() || self.is_spent()) {
-            let first = |lines: &Range<u32>| lines.start..lines.end.min(lines.start + size);
-            let window = Hunk { before: first(&rest.before), after: first(&rest.after) };
-            let mut next = (window.before.end, window.after.end);
-            for edit in self.myers(&window) {
-                let offset = (edit.before.start - window.before.start).max(edit.after.start - window.after.start);
-                if offset > size / 2 {
-                    next = (edit.before.start, edit.after.start);
-                    break;
-                }
-                self.add(edit);
+        let first = |lines: &Range<u32>| lines.start..lines.end.min(lines.start + size);
+        let window = Hunk { before: first(&piece.before), after: first(&piece.after) };
+        let mut rest = Hunk { before: window.before.end..piece.before.end, after: window.after.end..piece.after.end };
+        for edit in self.myers(&window) {
+            let offset = (edit.before.start - window.before.start).max(edit.after.start - window.after.start);
+            if offset > size / 2 {
+                rest.before.start = edit.before.start;
+                rest.after.start = edit.after.start;
+                break;
             }
-            (rest.before.start, rest.after.start) = next;
+            self.add(edit);
         }
-        self.add(self.without_equal_ends(rest));
+        self.pieces.push((rest, &[]));
     }
 
     fn myers(&self, piece: &Hunk) -> Vec<Hunk> {
@@ -129,12 +143,12 @@ impl<'a> Search<'a> {
             return;
         }
         self.edited_lines += edit.before.len() + edit.after.len();
-        match self.found.last_mut() {
+        match self.edits.last_mut() {
             Some(last) if last.before.end == edit.before.start => {
                 last.before.end = edit.before.end;
                 last.after.end = edit.after.end;
             }
-            _ => self.found.push(edit),
+            _ => self.edits.push(edit),
         }
     }
 
@@ -151,11 +165,11 @@ impl<'a> Search<'a> {
         piece
     }
 
-    fn sides(&self, piece: &Hunk) -> (&'a [Token], &'a [Token]) {
-        let lines = |side: &'a [Token], range: &Range<u32>| {
-            side.get(range.start as usize..range.end as usize).unwrap_or_default()
-        };
-        (lines(&self.input.before, &piece.before), lines(&self.input.after, &piece.after))
+    fn sides(&self, Hunk { before, after }: &Hunk) -> (&[Token], &[Token]) {
+        (
+            self.input.before.get(before.start as usize..before.end as usize).unwrap_or_default(),
+            self.input.after.get(after.start as usize..after.end as usize).unwrap_or_default(),
+        )
     }
 
     fn is_small(&self, piece: &Hunk) -> bool {
@@ -239,7 +253,7 @@ mod tests {
     /// The edits, once it is checked that they turn `before` into `after` and that no two touch.
     fn checked_edits(bounds: Bounds, before: &[u32], after: &[u32]) -> Vec<Hunk> {
         let (old, new) = (text(before), text(after));
-        let edits = edits_within(bounds, &InternedInput::new(old.as_bytes(), new.as_bytes()));
+        let edits = Comparison::within(bounds, old.as_bytes(), new.as_bytes()).finished().edits;
         let (mut rebuilt, mut done) = (Vec::<u32>::new(), 0);
         for edit in &edits {
             rebuilt.extend(&before[done..edit.before.start as usize]);
@@ -282,7 +296,7 @@ mod tests {
     fn past_its_budget_a_regenerated_file_is_one_edit() {
         let lines = random(40_000, 16);
         let (before, after) = lines.split_at(20_000);
-        let edits = checked_edits(Bounds { side_lines: 64, edited_lines: 500 }, before, after);
+        let edits = checked_edits(Bounds { whole_lines: 64, side_lines: 64, edited_lines: 500 }, before, after);
         assert!(edits.len() < 500 && edits.last().unwrap().before.len() > 19_000);
     }
 
@@ -300,7 +314,7 @@ mod tests {
             let [before, after] = blocks.map(|blocks| -> Vec<u32> {
                 blocks.iter().flat_map(|(start, length)| lines[*start..start + length].to_vec()).collect()
             });
-            checked_edits(Bounds { side_lines, edited_lines }, &before, &after);
+            checked_edits(Bounds { whole_lines: side_lines, side_lines, edited_lines }, &before, &after);
         }
     }
 }

@@ -5,10 +5,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use imara_diff::InternedInput;
-
 use super::FileChange;
-use super::edits::edits;
+use super::edits::Comparison;
 use crate::order;
 
 /// The paths that `real` changes in a way that the diff of `shown` leaves out. Both end in the same commit.
@@ -48,12 +46,12 @@ impl<'a> Edit<'a> {
     /// In order.
     fn all(change: &'a FileChange) -> Vec<Self> {
         let (before, after) = change.texts();
-        let input = InternedInput::new(before, after);
+        let Comparison { input, edits, .. } = Comparison::begin(before, after).finished();
         let lines = |range: Range<u32>| {
             let tokens = input.before.get(range.start as usize..range.end as usize).unwrap_or_default();
             tokens.iter().map(|token| input.interner[*token].trim_ascii_end()).collect()
         };
-        edits(&input).into_iter().map(|hunk| Self { removed: lines(hunk.before), added: hunk.after }).collect()
+        edits.into_iter().map(|hunk| Self { removed: lines(hunk.before), added: hunk.after }).collect()
     }
 }
 

@@ -40,9 +40,8 @@ impl Change {
             file.is_generated = is_generated;
             file.before.iter().chain(&file.after).for_each(|blob| scrubber.learn_file(&blob.bytes));
         }
-        let mut diff = DiffDraft::default();
-        for file in DiffDraft::order(&files) {
-            diff.add_file(file)?;
+        let mut diff = DiffDraft::of(&files);
+        while diff.step()? {
             pauses.stop_if_interrupted().await?;
         }
         Ok(Self { diff: diff.finish(), files, scrubber })
