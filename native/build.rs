@@ -37,7 +37,8 @@ fn main() -> Result<()> {
     let mut config = engine::config();
     // With a named target nothing is assumed of this machine's processor, so the program can be copied to another.
     config.target(&env::var("TARGET")?)?.native_unwind_info(false);
-    if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {
+    // Without x86-64-v2, text that is not ASCII is read five times slower, so only a machine that lacks it goes without.
+    if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" && !engine::lacks_x86_64_v2() {
         #[expect(unsafe_code, reason = "wasmtime checks at start-up that the processor has these features")]
         unsafe {
             config.cranelift_flag_enable("x86-64-v2")

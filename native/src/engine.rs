@@ -7,3 +7,22 @@ pub fn config() -> wasmtime::Config {
     config.debug_symbols(false);
     config
 }
+
+/// Whether this processor is an x86-64 one without the features of x86-64-v2, as QEMU's default one is.
+#[cfg(target_arch = "x86_64")]
+pub fn lacks_x86_64_v2() -> bool {
+    let features = [
+        is_x86_feature_detected!("sse3"),
+        is_x86_feature_detected!("ssse3"),
+        is_x86_feature_detected!("sse4.1"),
+        is_x86_feature_detected!("sse4.2"),
+        is_x86_feature_detected!("popcnt"),
+        is_x86_feature_detected!("cmpxchg16b"),
+    ];
+    features.contains(&false)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub fn lacks_x86_64_v2() -> bool {
+    false
+}

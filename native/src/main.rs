@@ -39,7 +39,7 @@ fn main() {
 fn run(words: &[String]) -> wasmtime::Result<u8> {
     // Past `ulimit -f` a write then fails, as under Node. Children would inherit an ignored signal, but not a handler.
     signal_hook::flag::register(libc::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
-    let component = code::load().map_err(Shortfall::behind)?;
+    let component = code::load().map_err(Shortfall::in_loading)?;
     let mut linker = Linker::new(component.engine());
     Agentkit::add_to_linker::<_, HasSelf<_>>(&mut linker, |effects| effects)?;
     wasi::add_to_linker(&mut linker)?;
@@ -47,7 +47,7 @@ fn run(words: &[String]) -> wasmtime::Result<u8> {
     let mut store = Store::new(component.engine(), Effects::default());
     // By default, one call traps if it hands over more than 128 MiB. A log or a proof may be larger.
     store.set_hostcall_fuel(usize::MAX);
-    let instance = Agentkit::instantiate(&mut store, &component, &linker).map_err(Shortfall::behind)?;
+    let instance = Agentkit::instantiate(&mut store, &component, &linker).map_err(Shortfall::in_starting)?;
     let exit = instance.call_run(&mut store, words);
     store.data_mut().children.leave();
     // The process is about to end, which frees everything faster.

@@ -14,11 +14,13 @@ pub enum Shortfall {
 }
 
 impl Shortfall {
-    /// The shortfall that explains why the program did not start, or else `error` itself.
-    pub fn behind(error: wasmtime::Error) -> wasmtime::Error {
-        if !has_fit_processor() {
-            return wasmtime::Error::new(Self::Processor);
-        }
+    /// Why the code could not be loaded: the processor, or else `error` itself.
+    pub fn in_loading(error: wasmtime::Error) -> wasmtime::Error {
+        if crate::engine::lacks_x86_64_v2() { wasmtime::Error::new(Self::Processor) } else { error }
+    }
+
+    /// Why the component could not be given its memory: the address space, or else `error` itself.
+    pub fn in_starting(error: wasmtime::Error) -> wasmtime::Error {
         match getrlimit(Resource::As).current {
             Some(limit) if limit < ADDRESS_SPACE_BYTES => wasmtime::Error::new(Self::AddressSpace { limit }),
             _ => error,
@@ -30,8 +32,8 @@ impl fmt::Display for Shortfall {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Processor => formatter.write_str(
-                "agentkit needs a processor with x86-64-v2 (SSE4.2 and POPCNT), which this one lacks; \
-                 in a virtual machine, choose the host's processor type, as with QEMU's `-cpu host`",
+                "this agentkit was built for x86-64-v2 processors (SSE4.2 and POPCNT), and this one is older; \
+                 build agentkit on this machine, or give a virtual machine its host's processor (QEMU: `-cpu host`)",
             ),
             Self::AddressSpace { limit } => write!(
                 formatter,
@@ -45,19 +47,3 @@ impl fmt::Display for Shortfall {
 }
 
 impl std::error::Error for Shortfall {}
-
-/// Whether the processor has what `build.rs` compiles for.
-#[cfg(target_arch = "x86_64")]
-fn has_fit_processor() -> bool {
-    is_x86_feature_detected!("sse3")
-        && is_x86_feature_detected!("ssse3")
-        && is_x86_feature_detected!("sse4.1")
-        && is_x86_feature_detected!("sse4.2")
-        && is_x86_feature_detected!("popcnt")
-        && is_x86_feature_detected!("cmpxchg16b")
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn has_fit_processor() -> bool {
-    true
-}
