@@ -2,8 +2,8 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { Ledger } from './support/ledger.mjs';
 import { costsOf } from './support/meter.mjs';
-import { judged, newKey, NO_REVIEWER, python, quoted, Shop, unzip, zip } from './support/proving.mjs';
-import { assert, onEachHost, times } from './support/sandbox.mjs';
+import { judged, newKey, NO_REVIEWER, python, quoted, Shop, statementOf, unzip, zip } from './support/proving.mjs';
+import { assert, onEachHost, sha256, times } from './support/sandbox.mjs';
 import { ClaudeSession, ClaudeStream } from './support/traces.mjs';
 import { check, fixedSum, Verification } from './support/verification.mjs';
 
@@ -144,17 +144,36 @@ onEachHost('what is past an audit\'s limits is a doubt, and never a pass or an a
 onEachHost('a proof that is too large, too deep or a zip bomb is no proof', (s) => {
   const built = (name, script) => python(`with zipfile.ZipFile(sys.argv[1], "w", zipfile.ZIP_DEFLATED, compresslevel=1) as z: ${script}`, s.path(name)) || name;
   // Its list of members gives each the size that it has, or a smaller one. Their bytes overlap, as a real bomb's do.
-  const bomb = (size) => built(`bomb-${size}.zip`, `z.writestr("a", bytes(16 << 20)); z.filelist[0].file_size = ${size}; z.filelist *= 1000`);
+  const bomb = (size) => built(`bomb-${size}.zip`, `z.writestr("attestation.json", bytes(16 << 20)); z.filelist[0].file_size = ${size}; z.filelist *= 1000`);
   for (const [file, pattern] of [
     [sparse(s, 'large.zip', 256 * MIB + 1), /limit of 256 MiB; make the proof again/],
     [bomb(16 * MIB), /unpacked, it is larger than the limit of 256 MiB/],
-    [bomb(1000), /member a is damaged/],
+    [bomb(1000), /member attestation\.json is damaged/],
     [built('many.zip', 'z.writestr("a", ""); z.filelist *= 100_001'), /limit of 100000 members; /],
     [zip(s.path('wide.zip'), { 'attestation.json': ' '.repeat(16 * MIB + 1) }), /limit of 16 MiB; /],
+    [built('blank.zip', 'z.writestr("attestation.json", bytes(250 << 20))'), /limit of 16 MiB; /],
+    [built('crowded.zip', 'z.writestr("attestation.json", "[" + "{},"*5_000_000 + "0]")'), /limit of 1000000 values; /],
     [zip(s.path('deep.zip'), { 'attestation.json': nested(DEEP) }), /limit of 120 levels/],
   ]) {
     capped(s, () => assert.match(judged(s, ['verify', file, '--allow-unsigned'], ['not_a_proof']).details[0].reason, pattern));
     refuses(s, ['proof', 'show', file], pattern);
+  }
+});
+
+onEachHost('a proof\'s members are not held unless they are read', (s) => {
+  const { proof } = new Shop(s).run('pass');
+  const members = unzip(proof);
+  assert.equal(python('print({i.date_time for i in zipfile.ZipFile(sys.argv[1]).infolist()})', proof), '{(1980, 1, 2, 0, 0, 0)}\n');
+  const listing = (digest) => {
+    const statement = statementOf(members);
+    statement.predicate.members.bomb = digest;
+    const payload = Buffer.from(JSON.stringify(statement)).toString('base64');
+    return { ...members, 'attestation.json': JSON.stringify({ ...JSON.parse(members['attestation.json']), payload }) };
+  };
+  for (const [others, reason] of [[members, /bomb was added/], [listing(sha256('')), /bomb was changed/]]) {
+    const file = zip(s.path('bomb.zip'), others);
+    python('with zipfile.ZipFile(sys.argv[1], "a", zipfile.ZIP_DEFLATED) as z: z.writestr("bomb", bytes(200 << 20))', file);
+    capped(s, () => assert.match(judged(s, ['verify', file, '--allow-unsigned'], ['member_altered']).details[0].reason, reason));
   }
 });
 

@@ -44,7 +44,11 @@ impl dyn Folder + '_ {
     }
 
     pub fn text(&self, path: &str) -> Result<String, Invalid> {
-        Ok(String::from_utf8_lossy(&self.bytes(path)?).into_owned())
+        // Text that is sound is not copied.
+        match String::from_utf8(self.bytes(path)?) {
+            Ok(text) => Ok(text),
+            Err(unsound) => Ok(String::from_utf8_lossy(unsound.as_bytes()).into_owned()),
+        }
     }
 
     pub fn json(&self, path: &str) -> Result<Value, Damage> {

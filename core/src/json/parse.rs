@@ -156,6 +156,10 @@ impl<'de> Visitor<'de> for Strict<'_> {
         let inner = self.deeper()?;
         let mut object = Object::new();
         while let Some(key) = access.next_key::<String>()? {
+            if object.is_empty() {
+                // An object of one key would otherwise keep room for three.
+                object = Object::with_capacity(1);
+            }
             match object.entry(key) {
                 Entry::Vacant(slot) => slot.insert(access.next_value_seed(inner)?),
                 Entry::Occupied(slot) => {

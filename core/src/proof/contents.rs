@@ -31,8 +31,7 @@ impl Contents {
         let inconsistent = |problem: Invalid| Problem::Inconsistent.because(problem);
         let too_new = |problem: Invalid| Problem::NeedsUpgrade.because(problem);
         let member = |name: &str| {
-            let parse = || document(&archive.read(&name.parse()?)?);
-            let json = parse().map_err(|problem| inconsistent(problem.within(name)))?;
+            let json = document(archive, name).map_err(|problem| inconsistent(problem.within(name)))?;
             versions::expect_known_format(name, &json).map_err(too_new)?;
             Ok(json)
         };
@@ -112,9 +111,9 @@ fn recheck(
     Recheck::of(attempt, observations.rules_version, &json::to_value(review), &gates, folder).map(Some)
 }
 
-pub(super) fn document(bytes: &[u8]) -> Result<Value, Invalid> {
-    MAX_DOCUMENT.admit("it", bytes.len() as u64)?;
-    json::parse(bytes)
+pub(super) fn document(archive: &Archive, name: &str) -> Result<Value, Invalid> {
+    MAX_DOCUMENT.admit("it", archive.size_of(name)? as u64)?;
+    json::parse(&archive.content_of(name)?)
 }
 
 fn is_listed(statement: &Statement, name: &str, digest: Digest) -> Result<(), Invalid> {

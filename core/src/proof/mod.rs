@@ -12,8 +12,8 @@ mod recheck;
 mod verdict;
 mod versions;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
 use archive::Archive;
 pub use archive::MAX_SIZE;
@@ -58,16 +58,17 @@ impl Proof {
         proof.ok_or_else(|| Invalid::all(faults.collect()).within("it is no intact proof"))
     }
 
-    pub fn member(&self, name: &str) -> Option<&[u8]> {
-        self.archive.members.get(name).map(Vec::as_slice)
+    pub fn member(&self, name: &str) -> Option<Vec<u8>> {
+        self.archive.content_of(name).ok().map(Cow::into_owned)
     }
 
     pub fn member_names(&self) -> impl Iterator<Item = &str> {
-        self.archive.members.keys().map(String::as_str)
+        self.archive.names()
     }
 
+    /// Every member, unpacked.
     pub fn into_members(self) -> BTreeMap<String, Vec<u8>> {
-        self.archive.members
+        order::tree(self.member_names().filter_map(|name| Some((name.to_owned(), self.member(name)?))))
     }
 
     /// The keys that its signatures say they are from. Only [`verify`] shows whether they are.
@@ -100,7 +101,7 @@ impl Proof {
         if let Some(key) = key {
             self.envelope.sign(key);
         }
-        self.archive.members.insert(ATTESTATION.into(), json::pretty(&self.envelope).into_bytes());
+        self.archive.insert(ATTESTATION.into(), json::pretty(&self.envelope).into_bytes());
         self.archive.zip().map_err(|problem| problem.within("the proof"))
     }
 }
@@ -108,6 +109,10 @@ impl Proof {
 impl Folder for Proof {
     fn read(&self, name: &SafePath) -> Result<Vec<u8>, Invalid> {
         self.archive.read(name)
+    }
+
+    fn digest(&self, name: &SafePath) -> Result<Digest, Invalid> {
+        self.archive.digest(name)
     }
 }
 
@@ -133,18 +138,24 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>
     let mut archive = Archive::default();
     for (audited, part) in audits {
         observations.add_audit(audited);
-        archive.members.extend(part.map(|(name, text)| (name, text.into_bytes())));
+        if let Some((name, text)) = part {
+            archive.insert(name, text.into_bytes());
+        }
     }
     observations.audits.iter_mut().for_each(Audited::keep_only_what_decides);
     for name in names.chain(observations.parts().into_iter().map(|(name, _)| name)) {
-        if let Entry::Vacant(member) = archive.members.entry(name.clone()) {
-            member.insert(folder.read(&name.parse()?).map_err(Damage::Unavailable)?);
+        if !archive.has(&name) {
+            let content = folder.read(&name.parse()?).map_err(Damage::Unavailable)?;
+            archive.insert(name, content);
         }
     }
-    archive.members.insert(OBSERVATIONS_FILE.into(), json::pretty(&observations).into_bytes());
+    archive.insert(OBSERVATIONS_FILE.into(), json::pretty(&observations).into_bytes());
 
-    let digests = archive.members.iter().map(|(name, content)| (name.clone(), Digest::of_bytes(content)));
-    let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), order::tree(digests));
+    let mut digests = BTreeMap::new();
+    for name in archive.names() {
+        digests.insert(name.to_owned(), archive.digest_of(name)?);
+    }
+    let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), digests);
     let contents = Contents::read(&archive, &statement).map_err(|finding| Invalid(finding.reason))?;
     Ok(Proof { contents, envelope: Envelope::around(&statement), archive })
 }

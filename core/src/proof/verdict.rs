@@ -11,7 +11,7 @@ use crate::field::word;
 use crate::invalid::Invalid;
 use crate::outcome::Outcome;
 use crate::terminal::some_of;
-use crate::{invalid, json};
+use crate::{json, require};
 
 #[derive(Clone, Copy, Default)]
 pub struct Expectations<'a> {
@@ -125,9 +125,10 @@ pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
     if let Some(commit) = expected.commit.filter(|commit| Some(*commit) != statement.commit()) {
         verdict.add(Problem::WrongCommit.because(format_args!("it is not about {commit}")));
     }
-    let contents = match altered_members(&archive, &statement).as_slice() {
-        [] => Contents::read(&archive, &statement),
-        altered => Err(Problem::MemberAltered.because(some_of(altered))),
+    let contents = match altered_members(&archive, &statement) {
+        Ok(altered) if altered.is_empty() => Contents::read(&archive, &statement),
+        Ok(altered) => Err(Problem::MemberAltered.because(some_of(altered))),
+        Err(damage) => return Problem::NotAProof.because(damage).into(),
     };
     match contents {
         Ok(contents) => {
@@ -150,21 +151,25 @@ fn unwrap(bytes: &[u8]) -> Result<(Archive, Envelope, Statement), Finding> {
 }
 
 fn envelope_in(archive: &Archive) -> Result<Envelope, Invalid> {
-    let attestation = archive.members.get(ATTESTATION).ok_or_else(|| invalid!("it has no {ATTESTATION}"))?;
-    let envelope = super::contents::document(attestation).and_then(|json| json::decode(&json));
+    require!(archive.has(ATTESTATION), "it has no {ATTESTATION}");
+    let envelope = super::contents::document(archive, ATTESTATION).and_then(|json| json::decode(&json));
     envelope.map_err(|problem| problem.within(ATTESTATION))
 }
 
-fn altered_members(archive: &Archive, statement: &Statement) -> Vec<String> {
-    let listed = statement.members().iter().filter_map(|(name, digest)| match archive.members.get(name) {
-        None => Some(format!("{name} is missing")),
-        Some(content) => (Digest::of_bytes(content) != *digest).then(|| format!("{name} was changed")),
-    });
-    let unlisted =
-        archive.members.keys().filter(|name| *name != ATTESTATION && !statement.members().contains_key(*name));
-    (listed.chain(unlisted.map(|name| format!("{name} was added"))))
-        .chain(archive.repeated.iter().map(|name| format!("{name} is there twice")))
-        .collect()
+/// A member that the statement does not list is never unpacked.
+fn altered_members(archive: &Archive, statement: &Statement) -> Result<Vec<String>, Invalid> {
+    let mut altered = Vec::new();
+    for (name, digest) in statement.members() {
+        if !archive.has(name) {
+            altered.push(format!("{name} is missing"));
+        } else if archive.digest_of(name)? != *digest {
+            altered.push(format!("{name} was changed"));
+        }
+    }
+    let unlisted = archive.names().filter(|name| *name != ATTESTATION && !statement.members().contains_key(*name));
+    altered.extend(unlisted.map(|name| format!("{name} was added")));
+    altered.extend(archive.repeated.iter().map(|name| format!("{name} is there twice")));
+    Ok(altered)
 }
 
 fn judge(contents: &Contents, expected: &Expectations<'_>, verdict: &mut Verdict) {

@@ -191,7 +191,7 @@ fn proved(exit: &str) -> (World, Members) {
     let ran = world.run(&format!("{} --key /key", verify_run(exit)));
     assert_eq!(ran.exit.to_string(), exit, "{}{}", ran.stdout, ran.stderr);
     let proof = Proof::open(&world.read("/proof")).unwrap();
-    (world, proof.member_names().map(|name| (name.to_owned(), proof.member(name).unwrap().to_vec())).collect())
+    (world, proof.member_names().map(|name| (name.to_owned(), proof.member(name).unwrap())).collect())
 }
 
 fn alterations(members: &Members) -> Vec<(String, Vec<u8>)> {

@@ -15,7 +15,7 @@ use crate::system::System;
 pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
     let proof = super::open(system, args.text(&PROOF)?)?;
     let Contents { evidence, inputs, observations, recheck, caveats } = &proof.contents;
-    let member = |name: &str| proof.member(name).map(Vec::from);
+    let member = |name: &str| proof.member(name);
     let facts = Facts {
         artifact: &evidence.artifact_ref,
         stages: &evidence.stages,
