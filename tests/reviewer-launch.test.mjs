@@ -51,6 +51,12 @@ onEachHost('--reviewer-env gives a variable to the reviewer alone, and a resumed
   shop.refused('invalid_input', /--reviewer-env takes only the name/, { 'reviewer-env': 'MY_GATEWAY=login' });
 });
 
+onEachHost('the value of --reviewer-env is taken out of what the reviewer says', (sandbox) => {
+  const options = { 'reviewer-command': sh('echo "refused $MY_GATEWAY" >&2; exit 1'), 'reviewer-env': 'MY_GATEWAY' };
+  const { review } = new Shop(sandbox).run('review_rejected', options, { MY_GATEWAY: 'q7Zr2mXw9Lk4Tb8v' });
+  assert.match(review.reasons.at(-1), /refused \[REDACTED/);
+});
+
 onEachHost('the signing key does not reach a reviewer even by name', (sandbox) => {
   const { key } = newKey(sandbox, 'key');
   const options = { key, 'reviewer-command': sh(NOTES_ITS_VARIABLES), 'reviewer-env': ['WHERE', 'WHAT'] };

@@ -82,8 +82,9 @@ impl Names {
 }
 
 impl VariableName {
-    pub fn as_str(&self) -> &str {
-        &self.0
+    /// The variables of an environment that have one of these names.
+    pub fn select(names: &[Self], environment: &[(String, String)]) -> Vec<(String, String)> {
+        environment.iter().filter(|(name, _)| names.iter().any(|named| named.0 == *name)).cloned().collect()
     }
 }
 

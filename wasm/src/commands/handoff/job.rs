@@ -131,7 +131,8 @@ impl<'a> Job<'a> {
     }
 
     pub fn redactor(&self) -> Redactor {
-        Redactor::for_environment(self.system.environment())
+        let environment = self.system.environment();
+        Redactor::for_environment(environment).with_passed(&VariableName::select(&self.agent_variables, environment))
     }
 
     /// Keeps the report in `folder`, if there is one, and prints it.

@@ -2,6 +2,7 @@
 
 use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::change::{DiffDraft, FileChange};
+use agentkit_core::launch::VariableName;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Profile;
 use agentkit_core::redact::Scrubber;
@@ -32,7 +33,9 @@ impl Change {
         let generated =
             Git::new(system, tree.clone()).generated(base, files.iter().flat_map(FileChange::paths)).await?;
         let environment = isolation::environment(system, &memo.variables);
-        let mut scrubber = Scrubber::for_environment(&environment).with_passed(&profile.environment(&environment));
+        let mut scrubber = Scrubber::for_environment(&environment)
+            .with_passed(&profile.environment(&environment))
+            .with_passed(&VariableName::select(&memo.reviewer_variables, system.environment()));
         let mut pauses = Pauses::new(system);
         for file in &mut files {
             pauses.stop_if_interrupted().await?;
