@@ -94,12 +94,12 @@ onEachHost('opencode is started as its version needs, or not at all', (sandbox) 
   assert.match(start('echo broken >&2; exit 7').reason, /^it was not started: `opencode --version` failed: it exited with 7: broken/);
 });
 
-onEachHost('Gemini gets the key in the user\'s .env, and no copy of it stays', (sandbox) => {
-  sandbox.write('home/.gemini/.env', 'GEMINI_API_KEY=login\nGITHUB_TOKEN=secret\n');
-  const env = standIn(sandbox, 'gemini', 'cp .gemini/.env "$HOME/seen"; printf %s "$PWD" > "$HOME/folder"; exit 1');
+onEachHost('Gemini gets the key in the user\'s .env, but in no file that it can search', (sandbox) => {
+  sandbox.write('home/.gemini/.env', 'GEMINI_API_KEY=gemini-login\nNPM_TOKEN=secret\n');
+  const env = standIn(sandbox, 'gemini', `grep -rl gemini-login . > "$HOME/files"; ${NOTES_ITS_VARIABLES}`);
   new Shop(sandbox).run('review_rejected', named('gemini'), env);
-  assert.equal(sandbox.read('home/seen'), 'GEMINI_RESTRICTED_MODE=true\nGEMINI_API_KEY=login\n');
-  assert.ok(!sandbox.exists(sandbox.read('home/folder')));
+  assert.deepEqual(sandbox.read('home/seen').match(/^(GEMINI_API_KEY|NPM_TOKEN)=.*/gm), ['GEMINI_API_KEY=gemini-login']);
+  assert.equal(sandbox.read('home/files'), '');
 });
 
 onEachHost('a review by opencode 2 is held to what it read and tried', (sandbox) => {

@@ -49,12 +49,18 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
     launch.args(&["--prompt=", "--output-format", "stream-json", "--approval-mode", "default"]);
     launch.args(&["--extensions", "none", "--allowed-mcp-server-names", "none"]);
     launch.args(&["--include-directories", setting.project, "--include-directories", setting.papers]);
+    // The desk's `.env` hides the user's. The login is not copied there, since a search would show it to the model.
+    for (name, value) in users_dotenv.lines().filter_map(assignment) {
+        if request.passes_on(name, LOGINS) && request.variable(name).is_none() {
+            launch.set(name, value);
+        }
+    }
     launch.set("GEMINI_CLI_TRUST_WORKSPACE", "true");
     // A value in the environment would outrank the desk's.
     launch.environment.retain(|(name, _)| name != RESTRICTED_MODE);
     let own = setting.desk.join(".gemini");
     launch.files = vec![
-        (own.join(".env"), dotenv(request, users_dotenv)),
+        (own.join(".env"), format!("{RESTRICTED_MODE}=true\n")),
         (own.join("settings.json"), SETTINGS.to_owned()),
         (own.join(&format!("commands/{COMMAND}.toml")), "prompt = \"Do the task that follows.\"\n".to_owned()),
     ];
@@ -62,16 +68,14 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
     Step::Start(launch)
 }
 
-/// The desk's `.env`. It hides the user's own, so it repeats the lines of that one which set a variable to pass on.
-fn dotenv(request: &Request<'_>, users: &str) -> String {
-    let mut text = format!("{RESTRICTED_MODE}=true\n");
-    for line in users.lines() {
-        let Some((before, _)) = line.split_once('=') else { continue };
-        let name = before.trim().trim_start_matches("export ").trim_start();
-        if name != RESTRICTED_MODE && request.passes_on(name, LOGINS) {
-            text.push_str(line);
-            text.push('\n');
-        }
-    }
-    text
+/// The name and the value that a line of a `.env` file sets.
+fn assignment(line: &str) -> Option<(&str, &str)> {
+    let (name, rest) = line.split_once('=')?;
+    let name = name.trim().trim_start_matches("export ").trim_start();
+    let rest = rest.trim();
+    let value = match rest.chars().next() {
+        Some(quote @ ('"' | '\'' | '`')) => rest.split(quote).nth(1)?,
+        _ => rest.split('#').next()?.trim_end(),
+    };
+    Some((name, value))
 }

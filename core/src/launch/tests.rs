@@ -170,14 +170,23 @@ fn codex_distrusts_the_project_and_starts_none_of_the_users_servers() {
 
 #[test]
 fn gemini_gets_only_the_login_from_the_users_dotenv_and_stays_restricted() {
-    let environment = &[("HOME", "/home"), ("GEMINI_RESTRICTED_MODE", "theirs")];
+    let environment = &[("HOME", "/home"), ("GEMINI_MODEL", "exported"), ("GEMINI_RESTRICTED_MODE", "theirs")];
     let case = Case { environment, extra_variables: &["GEMINI_RESTRICTED_MODE"], ..Case::default() };
     assert_eq!(case.question(AgentName::Gemini, &[]), "/home/.gemini/.env or /home/.gemini/../.env");
 
-    let users = "# GOOGLE_API_KEY=old\nexport GEMINI_API_KEY = \"k\"\r\nGITHUB_TOKEN=t\nGEMINI_RESTRICTED_MODE=false\n";
-    let launch = case.launch(AgentName::Gemini, &[users]);
-    assert_eq!(launch.files[0].1, "GEMINI_RESTRICTED_MODE=true\nexport GEMINI_API_KEY = \"k\"\n");
+    let users = [
+        "# GOOGLE_API_KEY=theirs",
+        "export GEMINI_API_KEY = \"a=#b\" # Mine.",
+        "GOOGLE_CLOUD_PROJECT=shop # Ours.",
+        "GEMINI_MODEL=older",
+        "GITHUB_TOKEN=theirs",
+        "GEMINI_RESTRICTED_MODE=theirs",
+    ];
+    let launch = case.launch(AgentName::Gemini, &[&users.join("\r\n")]);
+    let values = ["GEMINI_API_KEY", "GOOGLE_CLOUD_PROJECT", "GEMINI_MODEL"].map(|name| variable(&launch, name));
+    assert_eq!(values, ["a=#b", "shop", "exported"]);
     assert_eq!(inherited(&launch), [""; 0]);
+    assert_eq!(launch.files[0].1, "GEMINI_RESTRICTED_MODE=true\n");
     assert!(has_word(&launch, "/my \"shop\""));
 }
 

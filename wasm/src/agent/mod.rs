@@ -112,7 +112,6 @@ impl Agent {
         system.remove_all(desk);
         system.make_dirs(desk)?;
         let transcript = self.take_steps(system, task).await;
-        // It can hold a copy of the agent's login.
         system.remove_all(desk);
         transcript
     }
