@@ -151,17 +151,21 @@ impl<T> Part<'_, T> {
 pub type Content<'a> = Part<'a, TextPart<'a>>;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct TextPart<'a> {
     #[serde(borrow)]
     r#type: Field<'a>,
     text: Field<'a>,
+    function_response: Field<'a>,
+    inline_data: Field<'a>,
+    file_data: Field<'a>,
 }
 
 impl TextPart<'_> {
-    /// A part with a type and no text is an image or the like.
+    /// A part without text must say what else it is. Gemini says so by a key, and the others by a `type`.
     fn is_unusable(&self) -> bool {
-        self.text.is_unusable_text() || !self.text.is_present() && !self.r#type.is_present()
+        let other_kind = self.r#type.or(self.function_response).or(self.inline_data).or(self.file_data);
+        self.text.is_unusable_text() || !self.text.or(other_kind).is_present()
     }
 }
 

@@ -111,7 +111,7 @@ impl Row<'_> {
 
 impl Session {
     fn user(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
-        let text = row.content.joined();
+        let text = recorder.content(row.content, "content").joined();
         if user_shell::record(&row.id.word(), &text, recorder) {
             return;
         }
