@@ -155,6 +155,8 @@ fn claims(Audited { audit, .. }: &Audited) -> Vec<Entry> {
             _ => Entry::quotes(&format!("{said} {}", text(claim, "detail")), Tone::Doubt, "cannot tell"),
         }
     };
-    let entries: Vec<_> = audit.get("claims").and_then(Value::as_array).into_iter().flatten().map(entry).collect();
+    let list = |key: &str| audit.get(key).and_then(Value::as_array).into_iter().flatten();
+    let gaps = list("gaps").filter_map(Value::as_str).map(|gap| Entry::quotes(gap, Tone::Doubt, "incomplete"));
+    let entries: Vec<_> = gaps.chain(list("claims").map(entry)).collect();
     if entries.is_empty() { vec![Entry::says(Tone::Faint, "none in the implementer's last answer")] } else { entries }
 }
