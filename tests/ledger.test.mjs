@@ -1,8 +1,8 @@
 // The protocol's ledger: its graph, its gates and its audit.
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import canonicalize from 'canonicalize';
 import { ARTIFACT, digest, dispatch, evidence, Ledger, ledgerContract, needs, node } from './support/ledger.mjs';
-import { assert, onEachHost, sealed } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 onEachHost('init wants this installation, a free id and a place outside the repository', (s) => {
@@ -121,6 +121,14 @@ onEachHost('only sound, passing Evidence for the node\'s own contract and commit
   ledger.attach('stopped', 'evidence', evidence(ledger.contract, { terminal_outcome: 'blocked_safety' }));
   ledger.cannotPass(/safety/, 'b', ledger.attach('b', 'evidence', evidence(ledger.contract)).digest);
   assert.match(s.run(['ledger', 'report', '--ledger', ledger.dir]).stdout, /In doubt[^]*a was accepted, but its proof no longer holds/);
+});
+
+onEachHost('a pass that 0.1.0 gave to Evidence in which nothing ran still opens, and is named', (s) => {
+  cpSync(`${ROOT}/tests/fixtures/0.1.0/ledger-not-run`, s.path('old'), { recursive: true });
+  assert.equal(s.json(['orchestrate', 'ledger', 'status', '--ledger', 'old']).nodes.a.state, 'passed');
+  const { healthy, findings } = s.json(['orchestrate', 'ledger', 'doctor', '--ledger', 'old']);
+  assert.deepEqual([healthy, findings[0]], [false, 'verification_gate_invalid:a']);
+  assert.match(s.run(['ledger', 'report', '--ledger', 'old']).stdout, /In doubt[^]*did not run/);
 });
 
 onEachHost('a batch blows its fuse on a run of like failures', (s) => {
