@@ -66,7 +66,7 @@ onEachHost('a plan and agentkit.toml have limits too', (s) => {
   const plan = (text) => ['ledger', 'plan', s.write('plan.toml', text), '--dry-run'];
   for (const text of [`a = ${nested(DEEP)}`, `a = ${nested(DEEP, '{a = ', '}')}`, `${'a.'.repeat(DEEP)}a = 1`]) refuses(s, plan(text), /not TOML/);
   refuses(s, ['ledger', 'plan', sparse(s, 'large.toml', 16 * MIB + 1)], /limit of 16 MiB/);
-  for (const text of [`a = [${'{a=0},'.repeat(2_000_000)}]`, '\n'.repeat(16 * MIB)]) refuses(s, plan(text), /limit of 1000000 values/);
+  for (const text of [`a = [${'{a=0},'.repeat(2_000_000)}]`, '\n'.repeat(16 * MIB), 'a '.repeat(8 * MIB)]) refuses(s, plan(text), /limit of 1000000 values/);
   const nodes = times(2001, (id) => `[[nodes]]\nid = "n${id}"\nobjective = "Do it"\nrole = "scout"\nverification = "not_applicable"\n`);
   refuses(s, plan(`objective = "Add"\nacceptance = { adds = "4" }\n${nodes.join('')}`), /limit of 2000; split the job/);
   const shop = new Shop(s);

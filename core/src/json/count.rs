@@ -23,10 +23,13 @@ pub fn admit_json(text: &str, limit: usize) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// The parser of TOML keeps a record of each line and each separator, so all of those count, even in a string.
+/// The parser of TOML keeps a record of each token: each key, value, sign, comment and stretch of white space.
 pub fn admit_toml(text: &str) -> Result<(), Invalid> {
-    let marks = text.bytes().filter(|byte| matches!(byte, b'\n' | b'=' | b',' | b'.' | b'[' | b'{'));
-    require!(marks.count() <= MAX_VALUES, "it holds more than the limit of {MAX_VALUES} values and lines; {ADVICE}");
+    let mut tokens = toml_parser::Source::new(text).lex();
+    require!(
+        tokens.nth(MAX_VALUES).is_none(),
+        "it holds more than the limit of {MAX_VALUES} values and other tokens; {ADVICE}"
+    );
     Ok(())
 }
 
