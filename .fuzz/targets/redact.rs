@@ -1,4 +1,4 @@
-//! No text around a secret lets it through, and scrubbed JSON is still JSON.
+//! No text around a secret lets it through, no line moves, and scrubbed JSON is still JSON.
 #![no_main]
 
 use agentkit_core::json;
@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(!redacted.contains(TOKEN) || text.contains(TOKEN), "{redacted}");
     }
     drop(redact::prose(text));
+    assert_eq!(scrubber.text(text).matches('\n').count(), text.matches('\n').count());
     if json::parse_object(text.as_bytes()).is_ok() {
         json::check_syntax(scrubber.json(text).trim_start_matches('\u{feff}')).unwrap();
     }

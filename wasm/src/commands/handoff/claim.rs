@@ -14,6 +14,11 @@ pub const REPORT_FILE: &str = "report.json";
 /// Written once the session is judged, and so before an action's command starts.
 pub const CHECKS_FILE: &str = "checks.json";
 
+pub const TRACE_FILE: &str = "trace.jsonl";
+
+/// Only there if the task's documents hold a secret.
+pub const UNREDACTED_TRACE_FILE: &str = "trace-unredacted.jsonl";
+
 /// A folder that holds no records yet, and that no other process can take.
 pub struct Claim<'a> {
     folder: StateFolder<'a>,

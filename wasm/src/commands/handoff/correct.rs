@@ -4,7 +4,7 @@ use agentkit_core::folder::Folder;
 use agentkit_core::handoff::{Correction, Kind, Records, Report};
 use agentkit_core::json;
 
-use super::claim::Claim;
+use super::claim::{Claim, TRACE_FILE, UNREDACTED_TRACE_FILE};
 use super::job::Job;
 use super::{ANSWER, AUTHORIZE, PREVIOUS};
 use crate::cli::{Args, Reply};
@@ -15,11 +15,13 @@ use crate::system::System;
 pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (job, previous) = (Job::open(system, args)?, args.text(&PREVIOUS)?);
     let answer = system.input(args.text(&ANSWER)?, |bytes| json::utf8(bytes).map(str::to_owned))?;
-    let round: &dyn Folder = &StateFolder { system, path: system.resolve(previous)?.join("..") };
+    let path = system.resolve(previous)?.join("..");
+    let trace_file = if system.exists(&path.join(UNREDACTED_TRACE_FILE)) { UNREDACTED_TRACE_FILE } else { TRACE_FILE };
+    let round: &dyn Folder = &StateFolder { system, path };
     let records = Records {
         report: &system.input_object(previous)?,
         scope: &round.json("scope.json")?,
-        trace: &round.read(&"trace.jsonl".parse()?)?,
+        trace: &round.read(&trace_file.parse()?)?,
     };
     let correction = Correction::new(&records, &answer, &job.root, system)?;
     let differences = Some(correction.differences.clone());

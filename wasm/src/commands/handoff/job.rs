@@ -6,11 +6,11 @@ use agentkit_core::handoff::{Authorized, Brief, Cleared, Fault, Grant, Preflight
 use agentkit_core::json::Value;
 use agentkit_core::launch::{Request, Setting, VariableName};
 use agentkit_core::path::AbsPath;
-use agentkit_core::redact::Redactor;
+use agentkit_core::redact::{Redactor, Scrubber};
 use agentkit_core::trace::check::inventory::{Entries, changes};
 use agentkit_core::{invalid, require};
 
-use super::claim::{CHECKS_FILE, Claim, REPORT_FILE};
+use super::claim::{CHECKS_FILE, Claim, REPORT_FILE, TRACE_FILE, UNREDACTED_TRACE_FILE};
 use super::{AGENT, AGENT_COMMAND, AGENT_ENV, JSON, OUT_DIR, TASK, show};
 use crate::agent::{self, Agent, Choice};
 use crate::cli::{Args, Reply};
@@ -76,7 +76,7 @@ impl<'a> Job<'a> {
         Ok(StateFolder { system: self.system, path })
     }
 
-    /// Runs the agent, keeps its trace as it came, and hands `judge` the session and the inputs that have changed.
+    /// Runs the agent, keeps its trace, and hands `judge` the session and the inputs that have changed.
     pub async fn session<T>(
         &self,
         agent: &Agent,
@@ -99,7 +99,7 @@ impl<'a> Job<'a> {
         let transcript = agent.run(system, &task).await;
         system.remove_all(&scratch);
         let transcript = transcript.inspect_err(|_| system.remove_all(&folder.path))?;
-        folder.put("trace.jsonl", transcript.trace.as_bytes())?;
+        self.keep_trace(folder, &transcript.trace)?;
 
         let failure = transcript.failure.map(|failure| self.redactor().text(&failure).into_owned());
         let session =
@@ -109,6 +109,23 @@ impl<'a> Job<'a> {
         let changed =
             changed.map(|(path, _)| Problem::new(Fault::InputChanged, format!("{path} changed while the agent ran")));
         Ok(judge(&session, changed.collect()))
+    }
+
+    /// Keeps the trace without its secrets. If a document has one, the redacted trace cannot show that it was read.
+    /// Only then is the original kept too, so that the reads can be checked again.
+    fn keep_trace(&self, folder: &StateFolder<'_>, trace: &str) -> Result<()> {
+        let mut scrubber = Scrubber::for_environment(self.system.environment());
+        let mut is_original_needed = false;
+        for document in self.task.documents() {
+            let bytes = self.system.read(&self.root.join(document)).unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
+            scrubber.learn(&text);
+            is_original_needed |= scrubber.text(&text) != text;
+        }
+        if is_original_needed {
+            folder.put(UNREDACTED_TRACE_FILE, trace.as_bytes())?;
+        }
+        folder.put(TRACE_FILE, scrubber.json(trace).as_bytes())
     }
 
     /// Runs the preflight of an authorised deed, and notes it in the report.

@@ -11,6 +11,7 @@ use agentkit_core::invalid::Invalid;
 use agentkit_core::json::Value;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::PathRule;
+use agentkit_core::redact::Redactor;
 use agentkit_core::scaffold;
 use agentkit_core::{invalid, require};
 
@@ -84,7 +85,10 @@ impl<'a> Plan<'a> {
         };
         let is_network_isolated = args.has(&NETWORK_ISOLATED);
         let inputs = examine(system, is_network_isolated, &contract, &profile)?;
-        delivery.keep_the_key_from(&inputs.profile.environment(&isolation::environment(system, &memo.variables)))?;
+        let environment = isolation::environment(system, &memo.variables);
+        let passed = inputs.profile.environment(&environment);
+        delivery.keep_the_key_from(&passed)?;
+        refuse_secrets(args, &contract, &profile, &Redactor::for_environment(&environment).with_passed(&passed))?;
         Ok(Self {
             reviewer: memo.reviewer.clone().map(|choice| Agent::find(system, choice)).transpose()?,
             expects_failure_on_base: args.has(&EXPECT_FAIL_ON_BASE),
@@ -150,6 +154,25 @@ fn refuse_overlaps(args: &Args, has_own_contract: bool) -> Result<()> {
             !(args.has(&PROFILE) && args.has(&flag)),
             "{PROFILE} takes the place of {flag}; give only one of them"
         );
+    }
+    Ok(())
+}
+
+/// Digests bind what these flags give, so a proof must hold it as it is.
+fn refuse_secrets(args: &Args, contract: &Value, profile: &Value, redactor: &Redactor) -> Result<()> {
+    let refuse = |flag: &Flag, text: &str| match redactor.sure_secret(text) {
+        Some(secret) => Err(invalid!(
+            "{flag} holds {secret}, which the proof would show; leave it out, and give it to commands by {ENV} NAME"
+        )),
+        None => Ok(()),
+    };
+    for flag in [CHECK, SETUP, REQUIRE] {
+        args.all(&flag).try_for_each(|text| refuse(&flag, text))?;
+    }
+    for (flag, document) in [(CONTRACT, contract), (PROFILE, profile)] {
+        if args.has(&flag) {
+            refuse(&flag, &document.to_string())?;
+        }
     }
     Ok(())
 }

@@ -1,0 +1,70 @@
+// What keeps secrets out of proofs and records. The shapes themselves are tested in the core.
+import { DESIGN, entry, Handoff, previous } from './support/handoff.mjs';
+import { judged, NO_REVIEWER, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
+import { assert, onEachHost } from './support/sandbox.mjs';
+import { ClaudeStream } from './support/traces.mjs';
+
+const TOKEN = ['ghp', 'Q7mK2xV9bN4cR8tY1wZ5'.repeat(2)].join('_');
+const everything = (proof) => Object.values(unzip(proof)).join('\n');
+
+onEachHost('a passed value reaches no part of a proof, whatever its name', (sandbox) => {
+  const [inherited, given, configured] = ['walnut-river-stone', 'plum-and-pear', 'quince-or-fig'];
+  const all = `${inherited} ${given} ${configured}`;
+  const shop = new Shop(sandbox, { 'agentkit.toml': 'env = ["SIGNING"]\n' }, { 'notes.txt': `${all}\n` });
+  const trace = sandbox.write('session.jsonl', new ClaudeStream(sandbox).answer(`I used ${all}.`).text());
+  const options = { check: sh('echo "$STRIPE $LEDGER $SIGNING $STAGE $MAX_TOKENS"'), env: ['STRIPE', `LEDGER=${given}`, 'STAGE=production', 'MAX_TOKENS=1'] };
+  const env = { STRIPE: inherited, SIGNING: configured };
+  const { proof } = shop.run('pass', { ...options, trace, 'include-traces': true }, env);
+  const held = everything(proof);
+  for (const secret of [inherited, given, configured]) assert.ok(!held.includes(secret), secret);
+  assert.ok(held.includes('[REDACTED] [REDACTED] [REDACTED] production 1\n') && held.includes('I used [REDACTED]'));
+  assert.equal(judged(sandbox, ['verify', proof, '--allow-unsigned'], []).review_checked, true);
+});
+
+onEachHost('an export knows the values that its run passed on', (sandbox) => {
+  const env = { STRIPE: 'walnut-river-stone' };
+  const { run_dir: run } = new Shop(sandbox).run('pass', { env: 'STRIPE' }, env);
+  const trace = sandbox.write('session.jsonl', new ClaudeStream(sandbox).answer(`I used ${env.STRIPE}.`).text());
+  const { proof } = sandbox.json(['proof', 'export', '--run', run, '--out', 'again.zip', '--trace', trace, '--include-traces', '--json'], { env });
+  assert.ok(everything(proof).includes('I used [REDACTED].') && !everything(proof).includes(env.STRIPE));
+});
+
+onEachHost('a secret leaves the diff, and the code around it is still compared with what the reviewer read', (sandbox) => {
+  const code = 'password = request.form["password"]\nheaders = {"Authorization": f"Bearer {token}"}\n';
+  const shop = new Shop(sandbox, {}, { 'login.py': `${code}fallback_password = "walnut77"\n` });
+  const { proof } = shop.run('pass', reviewer(READS_THE_DIFF));
+  const held = everything(proof);
+  for (const line of [...code.trim().split('\n'), 'fallback_password = "[REDACTED]"']) assert.ok(held.includes(`+${line}\n`), line);
+  assert.ok(!held.includes('walnut77') && !held.includes('"after_redaction": {'));
+});
+
+onEachHost('a secret in a flag that a proof stores is refused, and not repeated', (sandbox) => {
+  const shop = new Shop(sandbox);
+  const env = { DB_PASSWORD: 'walnut-4821' };
+  for (const flag of ['check', 'setup', 'require']) {
+    for (const [secret, what] of [[TOKEN, 'a token'], [env.DB_PASSWORD, 'the value of DB_PASSWORD']]) {
+      const { status, stdout, stderr } = sandbox.run(shop.words({ [flag]: `echo ${secret}` }), { env });
+      assert.notEqual(status, 0);
+      assert.match(stdout + stderr, new RegExp(`--${flag} holds ${what}.*--env NAME`));
+      assert.ok(!(stdout + stderr).includes(secret));
+    }
+  }
+  shop.run('awaiting_review', { ...NO_REVIEWER, check: 'echo postgres://app:app@localhost/test --password hunter2' }, env);
+});
+
+onEachHost("a handoff's trace is redacted, and its answer can still be corrected", (sandbox) => {
+  const job = new Handoff(sandbox);
+  const corrected = ['--answer', { verdict: 'Revise', findings: [entry('F1')], checkedFacts: [entry('C1')], unread: [] }];
+  const correct = (round) => job.run(0, 'correct', ...previous(round), ...corrected, '--authorize', job.run(4, 'correct', ...previous(round), ...corrected).authorization);
+  const misquoting = (more) => job.reviewer({ findings: [entry('F1', 'always expire')], ...more });
+
+  job.run(1, 'review', ...misquoting({ verdict: `Revise, and revoke ${TOKEN}` }));
+  assert.match(sandbox.read('out/round-1/trace.jsonl'), /revoke \[REDACTED\]/);
+  assert.ok(!sandbox.exists('out/round-1/trace-unredacted.jsonl'));
+  correct(1);
+
+  sandbox.edit(`project/${DESIGN}`, '# Design', `# Design ${TOKEN}`);
+  job.run(1, 'recheck', ...previous(1), ...misquoting());
+  assert.deepEqual(['trace', 'trace-unredacted'].map((name) => sandbox.read(`out/round-2/${name}.jsonl`).includes(TOKEN)), [false, true]);
+  correct(2);
+});
