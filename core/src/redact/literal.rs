@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::cursor::{Cursor, Word, is_in_a_name, is_unquoted};
 use super::shapes::Found;
-use super::words::{has_common_word, has_random_piece, is_among, is_common, is_number, is_random, parts, words};
+use super::words::{has_common_word, is_among, is_common, is_number, is_random, parts, words};
 
 /// How much a name says about its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,13 +41,23 @@ pub struct Literal<'a> {
 }
 
 /// What stands in for a value that is filled in later, or was left out.
-const PLACEHOLDER_MARKS: &[&str] = &["${", "$(", "{{", "#{", "{}", "%s", "%(", "...", "…", "***", "xxxxx", "XXXXX"];
+const PLACEHOLDER_MARKS: &[&str] = &["${", "{{", "...", "…", "***", "xxxxx", "XXXXX"];
+
+/// These stand in for a value too, but a generated password holds one now and then.
+const FORMAT_MARKS: &[&str] = &["$(", "#{", "{}", "%s", "%("];
+
+#[rustfmt::skip]
+const FILE_EXTENSIONS: &[&str] = &[
+    "crt", "go", "html", "java", "jks", "js", "json", "key", "md", "p12", "pem", "py", "rb", "rs", "toml", "ts", "txt",
+    "xml", "yaml", "yml",
+];
 
 impl<'a> Literal<'a> {
     pub fn read(start: Cursor<'a>, syntax: Syntax) -> Option<Self> {
         if let Some((inside, quote)) = start.after_quote().or_else(|| start.after("b")?.after_quote()) {
             let word = match quote {
                 b'"' => inside.word(|byte| byte >= b' ' && !b"\\\"".contains(&byte)),
+                b'\'' => inside.word(|byte| b" `".contains(&byte) || is_unquoted(byte)),
                 _ => inside.word(|byte| byte == b' ' || is_unquoted(byte)),
             };
             // The quote may instead have closed a string, as in `{"prompt": "password:", "next": 1}`.
@@ -68,7 +78,8 @@ impl<'a> Literal<'a> {
 
     pub fn as_secret(&self, strength: Strength) -> Option<Found> {
         let value = self.word.bytes;
-        if strength != Strength::Faint && !self.could_be_a_name() && is_scrambled(value) && !is_filled_in(value) {
+        let is_data = !self.could_be_a_name() || strength == Strength::Password && self.ends_a_field();
+        if strength != Strength::Faint && is_data && is_scrambled(value) && !is_filled_in(value) {
             return (!is_about_something(value)).then(|| Found::likely(self.word.range()));
         }
         if value.len() < 4 || is_placeholder(value) || is_about_something(value) || self.is_code() {
@@ -77,7 +88,7 @@ impl<'a> Literal<'a> {
         let is_secret = match strength {
             Strength::Password => self.is_a_password(),
             Strength::Token => self.is_a_token(),
-            Strength::Faint => value.len() >= 16 && value.iter().all(is_in_a_token) && is_generated(value),
+            Strength::Faint => self.is_a_long_token(),
         };
         is_secret.then(|| Found::likely(self.word.range()))
     }
@@ -108,7 +119,6 @@ impl<'a> Literal<'a> {
             return is_a_setting && !has_a_common_word;
         }
         if is_number(value) {
-            // A number in JSON cannot be replaced by a word.
             return value.len() >= 6 && (self.is_quoted || self.syntax != Syntax::Field && !self.could_be_a_name());
         }
         if !value.iter().any(u8::is_ascii_alphabetic) {
@@ -134,7 +144,17 @@ impl<'a> Literal<'a> {
     /// In code, a comma or a semicolon would follow, or it would have capitals, as a type has.
     fn is_a_word_in_yaml(&self) -> bool {
         let is_lower_case = self.word.bytes.iter().all(|byte| byte.is_ascii_lowercase() || *byte == b'-');
-        self.syntax == Syntax::Field && self.word.bytes.len() >= 8 && is_lower_case && self.word.end().ends_a_line()
+        self.word.bytes.len() >= 8 && is_lower_case && self.ends_a_field()
+    }
+
+    fn ends_a_field(&self) -> bool {
+        self.syntax == Syntax::Field && self.word.end().ends_a_line()
+    }
+
+    fn is_a_long_token(&self) -> bool {
+        let value = self.word.bytes;
+        let is_a_setting = self.word.without_last(b"=").bytes.contains(&b'=');
+        value.len() >= 16 && value.iter().all(is_in_a_token) && !is_a_setting && is_generated(value)
     }
 
     fn is_a_token(&self) -> bool {
@@ -146,7 +166,7 @@ impl<'a> Literal<'a> {
             return !self.could_be_a_name() || value.len() >= 16 || !value.iter().copied().all(is_in_a_name);
         }
         if self.could_be_a_name() {
-            return false;
+            return is_opaque(value);
         }
         if self.syntax == Syntax::Variable && !self.is_quoted {
             return self.is_a_password();
@@ -178,6 +198,12 @@ pub fn is_generated(value: &[u8]) -> bool {
     is_choppy && value.iter().all(u8::is_ascii_alphanumeric) || (is_mixed || !value.contains(&b'_')) && is_random(value)
 }
 
+/// Whether it is long, has digits, and could hardly be a name in code, even if some of it can be pronounced.
+fn is_opaque(value: &[u8]) -> bool {
+    let is_no_name = value.len() >= 32 || value.len() >= 20 && !value.iter().copied().all(is_in_a_name);
+    is_no_name && value.iter().all(is_in_a_token) && value.iter().any(u8::is_ascii_digit) && !has_common_word(value)
+}
+
 /// Whether it is like a password manager's passwords, whose symbols can spell anything.
 fn is_scrambled(value: &[u8]) -> bool {
     let kinds = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit];
@@ -200,21 +226,36 @@ pub fn is_placeholder(value: &[u8]) -> bool {
 }
 
 fn is_filled_in(value: &[u8]) -> bool {
-    PLACEHOLDER_MARKS.iter().any(|mark| value.windows(mark.len()).any(|window| window == mark.as_bytes()))
+    let holds = |mark: &&str| memmem::find(value, mark.as_bytes()).is_some();
+    PLACEHOLDER_MARKS.iter().any(holds)
+        || FORMAT_MARKS.iter().any(holds) && (has_common_word(value) || !is_random(value))
 }
 
-/// Whether it is a path, a URL, a version or a digest.
+/// Whether it tells where or which a thing is: a path, a URL, a version or a digest.
 fn is_about_something(value: &[u8]) -> bool {
-    let starts = |openings: &[&str]| openings.iter().any(|opening| value.starts_with(opening.as_bytes()));
-    let is_a_path = starts(&["./", "../", "~/"]) || starts(&["/"]) && !(has_random_piece(value) && is_random(value));
-    let numbers = value.get(value.iter().take_while(|byte| b"^~<>=v".contains(byte)).count()..).unwrap_or_default();
-    let mut numbers = numbers.split(|byte| *byte == b'.');
-    let is_a_version = numbers.next().is_some_and(|major| is_number(major) && major.len() <= 4)
-        && numbers.next().is_some_and(is_number);
-    is_a_path
-        || is_a_version
-        || memmem::find(value, b"://").is_some()
-        || starts(&["sha256:", "sha256-", "sha512-", "arn:"])
+    let is_a_digest = ["sha256:", "sha256-", "sha512-", "arn:"].iter().any(|kind| value.starts_with(kind.as_bytes()));
+    is_a_digest || is_a_path(value) || is_a_version(value) || memmem::find(value, b"://").is_some()
+}
+
+fn is_a_path(value: &[u8]) -> bool {
+    let is_in_small_letters = |name: &[u8]| name.len() >= 2 && name.iter().all(u8::is_ascii_lowercase);
+    match value {
+        [b'.' | b'~', b'/', ..] | [b'.', b'.', b'/', ..] => true,
+        // Base64 can begin with a slash too.
+        [b'/', rest @ ..] => {
+            !is_random(value) || rest.split(|byte| *byte == b'/').next().is_some_and(is_in_small_letters)
+        }
+        _ => {
+            let extension = value.rsplit(|byte| *byte == b'.').next().unwrap_or_default();
+            extension.len() < value.len() && is_among(extension, FILE_EXTENSIONS)
+        }
+    }
+}
+
+fn is_a_version(value: &[u8]) -> bool {
+    let operator = value.iter().take_while(|byte| b"^~<>=v".contains(byte)).count();
+    let mut numbers = value.get(operator..).unwrap_or_default().split(|byte| *byte == b'.');
+    numbers.next().is_some_and(|major| is_number(major) && major.len() <= 4) && numbers.next().is_some_and(is_number)
 }
 
 /// Whether it begins like `call(`, `table[`, `Type<` or `path::`, or is `owner.member`.

@@ -1,6 +1,6 @@
 //! Values whose names say that they are secret: in settings, headers, queries, flags and source code.
 
-use super::cursor::{Cursor, is_in_a_name};
+use super::cursor::{Cursor, is_in_a_name, is_unquoted};
 use super::literal::{Literal, Strength, Syntax};
 use super::shapes::Found;
 use super::web;
@@ -90,9 +90,9 @@ enum Link {
     Colon,
     /// `<name>value</name>`
     Tag,
-    /// `name value`
+    /// `name value` or `name is value`
     Space,
-    /// `"name", "value"`, `name("value")`, `name:value` or `name is value`, which all have other meanings too.
+    /// `"name", "value"`, `name("value")` or `name:value`, which all have other meanings too.
     Loose,
 }
 
@@ -153,15 +153,24 @@ impl<'a> Name<'a> {
     }
 
     fn secret(&self, link: Link, value: Cursor<'_>) -> Option<Found> {
-        let is_flag = matches!(link, Link::Space | Link::Loose) && self.is_a_flag();
         let is_quoted = value.after_quote().is_some();
-        let is_sql = link == Link::Space && self.kind == Kind::Password && self.is_in_capitals && is_quoted;
-        let is_loose = matches!(link, Link::Space | Link::Loose) && !(is_flag || is_sql || self.is_in_netrc());
-        if link == Link::Colon && self.is_a_type() {
+        let is_loose = match link {
+            // As in SQL, Gradle and netrc files. In a sentence, more words would follow.
+            Link::Space
+                if self.kind == Kind::Password && (is_quoted || value.word(is_unquoted).end().ends_a_line()) =>
+            {
+                false
+            }
+            Link::Space | Link::Loose => !self.is_a_flag() && !self.is_in_netrc(),
+            Link::TightEquals | Link::Equals | Link::Colon | Link::Tag => false,
+        };
+        // A number in JSON cannot be replaced by a word.
+        let is_a_json_number = self.end.after_quote().is_some() && value.is_at(b"-0123456789");
+        if is_a_json_number || link == Link::Colon && self.is_a_type() {
             return None;
         }
         let strength = match self.strength(link, is_quoted)? {
-            Strength::Faint if is_loose || self.goes_on => return None,
+            Strength::Faint if is_loose && !(is_quoted && self.is_in_capitals) || self.goes_on => return None,
             _ if is_loose || self.goes_on => Strength::Faint,
             strength => strength,
         };
@@ -220,7 +229,9 @@ impl<'a> Name<'a> {
         let opening = before.get(before.len() - length..).unwrap_or_default();
         let is_a_command =
             ["storepass", "keypass", "requirepass"].iter().any(|word| self.keyword.after(word).is_some());
-        is_a_command || opening.windows(2).any(|pair| pair == b"--")
+        // After another word, a single dash cannot be a diff's mark.
+        let has_one_dash = matches!(before, [.., last, b' ', b'-'] if last.is_ascii_graphic());
+        is_a_command || has_one_dash || opening.windows(2).any(|pair| pair == b"--")
     }
 
     /// Whether it is the `password` of `login NAME password`.
@@ -243,7 +254,7 @@ fn link(name_end: Cursor<'_>) -> Option<(Link, Cursor<'_>)> {
     if is_quoted && let Some(value) = value_of_a_pair(sign) {
         return Some((Link::Equals, value));
     }
-    if let Some(after) = ["=>", ":=", "?=", "===", "=="].iter().find_map(|operator| sign.after(operator)) {
+    if let Some(after) = ["=>", ":=", "?=", "===", "==", "!==", "!="].iter().find_map(|operator| sign.after(operator)) {
         return Some((Link::Equals, after.skip_blanks()));
     }
     if let Some(after) = sign.after("=") {
@@ -273,7 +284,7 @@ fn link(name_end: Cursor<'_>) -> Option<(Link, Cursor<'_>)> {
     if sign.at == end.at {
         return None;
     }
-    Some(sign.after("is ").map_or((Link::Space, sign), |value| (Link::Loose, value)))
+    Some((Link::Space, sign.skip("is ")))
 }
 
 /// The value in `name="password" value="…"` or `"name": "PASSWORD", "value": "…"`.

@@ -2,7 +2,7 @@
 
 use super::{REDACTED, Redactor, Scrubber};
 use crate::digest::Digest;
-use crate::json::json;
+use crate::json::{Value, json};
 
 /// `«` and `»` hold what must go. `‹a32›` stands for 32 generated characters, so no secret scanner finds one here.
 const SECRETS: &[&str] = &[
@@ -79,6 +79,7 @@ const SECRETS: &[&str] = &[
     "GET /blob?sv=2024-01-01&sig=«‹a43›%3D»",
     "GET /a.zip?X-Amz-Expires=60&X-Amz-Signature=«‹h64›»",
     "> Authorization: Bearer «‹a40›»",
+    "sent Bearer «opaque0bearer0walnut» twice",
     "> Authorization: Basic «YXBwOndhbG51dA==»",
     "> Proxy-Authorization: Negotiate «‹b80›»",
     "curl -H 'Authorization: token «‹h40›»' example.com",
@@ -99,6 +100,8 @@ const SECRETS: &[&str] = &[
     "GITHUB_TOKEN_READONLY=«‹h40›»",
     "aws_secret_access_key = «‹b40›»",
     "aws configure set aws_secret_access_key «‹b40›»",
+    "api_secret = «walnut/River7/stoneQuince»",
+    "SECRET_KEY = '«django-insecure-‹l9›%(‹l9›^+‹l24›»'",
     "spring.datasource.password=«swordfish»",
     "  password: «hunter2»",
     "  POSTGRES_PASSWORD: «swordfish»",
@@ -122,10 +125,12 @@ const SECRETS: &[&str] = &[
     "connect(user=\"app\", password=\"«swordfish»\")",
     "'password' => '«walnut77»',",
     "os.environ[\"API_TOKEN\"] = \"«‹a24›»\"",
+    "key = os.getenv('SEARCH_KEY', '«‹a32›»')",
     "client.setApiKey(\"«‹a32›»\");",
     "CREATE ROLE app WITH PASSWORD '«swordfish»';",
     "CREATE USER app IDENTIFIED BY '«swordfish»';",
     "+ deploy --password «walnut77» --yes",
+    "+ connect -User app -Password «Walnut7!» -Force",
     "+ deploy --token=«‹a24›»",
     "[\"deploy\", \"--api-key\", \"«‹h32›»\"]",
     "+ curl -u app:«swordfish» example.com",
@@ -188,6 +193,9 @@ const HONEST: &[&str] = &[
     "docker run -u 1000:1000 -p 3306:3306 mysql -pthread",
     // Hashes and identifiers.
     "commit ‹h40›",
+    "rustc --extern trial_token=/builds/shop/deps/libtrial_token-‹h16›.rmeta",
+    "finished, token: split.webm-4-seek14.js",
+    "sk-ssh-ed25519-cert-v01@openssh.com",
     "Cache restored from key: Linux-cargo-‹h64›",
     "{\"session_id\": \"‹h8›-‹h4›-‹h4›-‹h4›-‹h12›\", \"signature\": \"‹b200›\", \"public_key\": \"‹h64›\"}",
     "\"integrity\": \"sha512-‹b86›==\"",
@@ -257,4 +265,24 @@ fn every_secret_goes_and_nothing_else() {
 #[test]
 fn honest_text_stays() {
     check_all(HONEST);
+}
+
+#[test]
+fn no_mix_of_cues_and_marks_breaks_json_or_moves_a_line() {
+    #[rustfmt::skip]
+    const FRAGMENTS: &[&str] = &[
+        "password", "API_KEY", "token", "Bearer ", "Cookie: a=", "://app:", "@db", "--user a:", "walnut77", "é",
+        "Q7mK2xV9bN4cR8tY1wZ5", "=", ": ", " ", "\"", "'", "\\", "\n", "\t", ",", "}", "\x1b[1m",
+    ];
+    let scrubber = Scrubber::default();
+    for seed in 0..5000_u16 {
+        let choices = Digest::of_bytes(&seed.to_le_bytes()).0;
+        let text: String =
+            choices[..8].iter().map(|choice| FRAGMENTS[usize::from(*choice) % FRAGMENTS.len()]).collect();
+        assert_eq!(scrubber.text(&text).matches('\n').count(), text.matches('\n').count(), "{text:?}");
+
+        let inner = json!({"a": text, "b": [text, 1], text.clone(): 1.5e300, "password": 1.5e300}).to_string();
+        let outer: Value = serde_json::from_str(&scrubber.json(&json!([inner]).to_string())).unwrap();
+        assert!(serde_json::from_str::<Value>(outer[0].as_str().unwrap()).is_ok(), "{text:?}: {outer}");
+    }
 }

@@ -108,12 +108,12 @@ pub const TOKENS: &[Token] = &[
     ambiguous(&["EAAA", "EAAB", "EAAC", "EAAG", "EAAM"], Alphanumeric, 100), // Facebook
     // Monitoring.
     token(&["sntrys_", "sntryu_", "glc_", "glsa_", "eyJrIjoi"], Base64, 32), // Sentry, Grafana
-    token(&["NRAK-", "NRII-", "NRAA-"], Base64Url, 27), // New Relic
+    token(&["NRAK-", "NRII-", "NRIQ-", "NRAA-"], Base64Url, 27), // New Relic
     token(&["dt0c01."], Dotted, 60), // Dynatrace
     token(&["phx_"], Alphanumeric, 40), // PostHog
     // Stores of secrets.
     token(&["hvs.", "hvb.", "hvr."], Base64Url, 24), // Vault
-    token(&["dp.pt.", "dp.st.", "dp.ct.", "dp.sa."], Dotted, 40), // Doppler
+    token(&["dp.pt.", "dp.st.", "dp.ct.", "dp.sa.", "dp.scim.", "dp.audit."], Dotted, 40), // Doppler
     token(&["ops_eyJ"], Base64, 100), // 1Password
     token(&["AGE-SECRET-KEY-1"], Capitals, 50),
     // Private keys in PEM, encoded once more as Kubernetes does: RSA, EC, OpenSSH and PKCS #8.
@@ -123,6 +123,7 @@ pub const TOKENS: &[Token] = &[
     token(&["lin_api_", "lin_oauth_", "ntn_", "secret_"], Alphanumeric, 40), // Linear, Notion
     token(&["figd_", "PMAK-", "fio-u-", "CFPAT-"], Base64Url, 40), // Figma, Postman, Frame.io, Contentful
     token(&["pnu_", "pnb_", "rdme_", "p8e-", "ico-"], Alphanumeric, 32), // Prefect, ReadMe, Adobe, Infracost
+    ambiguous(&["aio_", "odt_", "jina_"], Alphanumeric, 28), // Adafruit, Dependency-Track, Jina
     token(&["pat-na1-", "pat-eu1-"], Base64Url, 36), // HubSpot
     token(&["sk.eyJ"], Dotted, 60), // Mapbox
     ambiguous(&["sl.B", "sl.u."], Base64Url, 100), // Dropbox
@@ -179,7 +180,9 @@ impl Token {
         let is_generated = is_random(body.bytes);
         // Such as `sk-fading-circle`, or `sk_test_your_key_here`.
         let is_a_name = body.bytes.iter().any(|byte| b"-_.".contains(byte)) && !has_random_run(body.bytes);
-        if is_a_name && !is_generated || self.is_ambiguous && !is_generated {
+        let has_capitals = body.bytes.iter().any(u8::is_ascii_uppercase);
+        let has_many_digits = body.bytes.iter().filter(|byte| byte.is_ascii_digit()).count() >= 10;
+        if is_a_name && !(is_generated && (has_capitals || has_many_digits)) || self.is_ambiguous && !is_generated {
             return None;
         }
         let is_sure = is_generated && body.bytes.len() >= 16 && !body.bytes.ends_with(b"EXAMPLE");

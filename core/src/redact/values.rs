@@ -27,6 +27,13 @@ const SETTING_ENDINGS: &[&str] = &[
     "shell", "tags", "target", "term", "toolchain", "toxenv", "type", "tz", "user", "version",
 ];
 
+/// A path in one of these folders is harmless even if it has a generated name, as temporary folders have.
+#[rustfmt::skip]
+const TOP_FOLDERS: &[&str] = &[
+    "Users", "Volumes", "builds", "etc", "home", "mnt", "nix", "opt", "private", "root", "run", "srv", "tmp", "usr",
+    "var", "workspace",
+];
+
 /// A shorter value can turn up in other text by chance.
 const MIN_LONG_BYTES: usize = 8;
 
@@ -191,6 +198,10 @@ fn is_harmless(variable: &str, value: &str) -> bool {
     if value.len() < MIN_SECRET_DIGITS || is_quantity(value) {
         return true;
     }
+    let is_in_a_usual_folder = value.split('/').nth(1).is_some_and(|top| TOP_FOLDERS.contains(&top));
+    if is_in_a_usual_folder && is_list_of_paths(value) {
+        return true;
+    }
     if has_random_piece(bytes) || value.contains('\n') {
         return false;
     }
@@ -291,6 +302,7 @@ mod tests {
             ("LISTEN", "localhost:5432"),
             ("GOOGLE_APPLICATION_CREDENTIALS", "/etc/shop/account.json"),
             ("LIBS", "/usr/lib/x86_64-linux-gnu:/opt/shop/lib"),
+            ("CACHE", "/var/folders/zz/q7mk2xv9bn4cr8ty/T"),
             ("INDEX", "https://pypi.org/simple"),
             ("CFLAGS", "-O2 -Wall -fno-omit-frame-pointer"),
             ("RUSTFLAGS", "-C target-cpu=native"),

@@ -5,7 +5,7 @@ use base64ct::{Base64Unpadded, Encoding};
 use super::cursor::{Cursor, Word, is_in_a_name, is_unquoted};
 use super::literal::{is_code, is_generated, is_placeholder};
 use super::shapes::Found;
-use super::words::{has_common_word, is_among, is_number, is_random};
+use super::words::{has_common_word, is_among, is_common, is_number, is_random, words};
 
 /// More cookies than this are not read in one header.
 const MAX_COOKIES: usize = 32;
@@ -56,7 +56,10 @@ pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
     }
     let token = credential(end.after_blanks()?)?;
     let bytes = token.bytes;
-    let is_a_name = has_common_word(bytes);
+    let has_digits = bytes.iter().any(u8::is_ascii_digit);
+    let is_one_run = bytes.iter().all(u8::is_ascii_alphanumeric);
+    let is_a_name =
+        if has_digits && is_one_run { words(bytes).all(is_common) && bytes.len() > 3 } else { has_common_word(bytes) };
     let is_prose = if bytes.iter().all(u8::is_ascii_alphabetic) {
         start.is_at(b"b") || !token.end().ends_a_line()
     } else if bytes.iter().all(|byte| byte.is_ascii_alphabetic() || b"-/".contains(byte)) {
