@@ -21,6 +21,21 @@ onEachHost('a passed value reaches no part of a proof, whatever its name', (sand
   assert.equal(judged(sandbox, ['verify', proof, '--allow-unsigned'], []).review_checked, true);
 });
 
+onEachHost("a value that is passed to the reviewer leaves the reviewer's trace", (sandbox) => {
+  const telling = reviewer(({ run, diff, answer }) => { run.read(diff); answer({ forensics: [`used ${process.env.GATEWAY}`] }); });
+  const { proof } = new Shop(sandbox).run('pass', { ...telling, 'reviewer-env': 'GATEWAY' }, { GATEWAY: 'walnut-river-stone' });
+  assert.ok(everything(proof).includes('used [REDACTED]') && !everything(proof).includes('walnut-river-stone'));
+});
+
+onEachHost('a passed value that is an ordinary name too leaves a proof that verifies', (sandbox) => {
+  const shop = new Shop(sandbox, {}, { 'shop-billing/rates.js': 'export const rate = 2;\n' });
+  const citing = reviewer(({ run, diff, answer }) => { run.read(diff).read('shop-billing/rates.js'); answer({}, [{ path: 'shop-billing/rates.js', startLine: 1, quote: 'rate = 2' }]); });
+  for (const value of ['shop-billing', 'assistant', 'findings', 'checkouts']) {
+    const { proof } = shop.run('pass', { ...citing, env: `PKG=${value}` });
+    judged(sandbox, ['verify', proof, '--allow-unsigned'], []);
+  }
+});
+
 onEachHost('an export knows the values that its run passed on', (sandbox) => {
   const env = { STRIPE: 'walnut-river-stone' };
   const { run_dir: run } = new Shop(sandbox).run('pass', { env: 'STRIPE' }, env);

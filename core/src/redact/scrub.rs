@@ -60,7 +60,13 @@ impl Scrubber {
             while let Some((before, literal, after)) = next_string(rest) {
                 let name = if before.trim() == ":" { previous } else { "" };
                 clean += before;
-                clean += &self.json_string(name, literal, &keys);
+                let is_a_label = after.starts_with(':') || matches!(name, "\"type\"" | "\"subtype\"" | "\"role\"");
+                // A trace could not be read without such a word, even if a variable happens to hold it too.
+                if is_a_label && literal.bytes().all(|byte| byte.is_ascii_lowercase() || b"_\"".contains(&byte)) {
+                    clean += literal;
+                } else {
+                    clean += &self.json_string(name, literal, &keys);
+                }
                 previous = literal;
                 rest = after;
             }

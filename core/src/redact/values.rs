@@ -157,8 +157,26 @@ impl Secret {
                 && !bytes.get(range.end).is_some_and(u8::is_ascii_alphanumeric)
         };
         let ranges = self.text.find_iter(bytes).map(|start| start..start + self.text.needle().len());
-        ranges.filter(move |range| !self.could_be_in_a_word() || is_a_word(range))
+        let ranges = ranges.filter(move |range| !self.could_be_in_a_word() || is_a_word(range));
+        ranges.filter(|range| !is_in_a_label(text, range))
     }
+}
+
+/// Whether a plain word is in the name of a JSON member, or in the kind of a record, as in `"role": "assistant"`. There
+/// it is no copy of a variable, and a trace could not be read without it.
+fn is_in_a_label(text: &str, word: &Range<usize>) -> bool {
+    let is_in_a_name = |byte: u8| byte.is_ascii_lowercase() || byte == b'_';
+    let start = Cursor::new(text, word.start);
+    let name = start.word(is_in_a_name);
+    let Some((after, b'"')) = name.end().after_quote() else { return false };
+    if name.bytes.len() < word.len() {
+        return false;
+    }
+    let before = start.before().iter().rev().take(64).skip_while(|byte| is_in_a_name(**byte));
+    let mut opening: Vec<u8> = before.filter(|byte| !b"\\ ".contains(byte)).copied().collect();
+    opening.reverse();
+    let kinds = ["type\":\"", "role\":\""];
+    opening.ends_with(b"\"") && after.is_at(b":") || kinds.iter().any(|kind| opening.ends_with(kind.as_bytes()))
 }
 
 /// A name that ends like `DB_PASSWORD` settles it. One like `MAX_TOKENS` or `CACHE_KEY` leaves it to the value.
@@ -324,6 +342,14 @@ mod tests {
     #[test]
     fn a_short_word_goes_from_logs_and_stays_in_source_code() {
         assert_eq!(redacted("API_KEY", "third", "third thirdly"), ["[REDACTED] thirdly", "third thirdly"]);
+    }
+
+    #[test]
+    fn a_word_stays_where_it_labels_json() {
+        let record = |word: &str| format!(r#"{{"type": "assistant", "assistant_id": 1, "text": "{word}"}}"#);
+        assert_eq!(redacted("ROLE", "assistant", &record("assistant")), [record("[REDACTED]"), record("[REDACTED]")]);
+        let scrubber = Scrubber::default().with_passed(&variable("ROLE", "assistant"));
+        assert_eq!(scrubber.json(&record("assistant")), record("[REDACTED]"));
     }
 
     #[test]

@@ -114,7 +114,8 @@ impl<'a> Job<'a> {
     /// Keeps the trace without its secrets. If a document has one, the redacted trace cannot show that it was read.
     /// Only then is the original kept too, so that the reads can be checked again.
     fn keep_trace(&self, folder: &StateFolder<'_>, trace: &str) -> Result<()> {
-        let mut scrubber = Scrubber::for_environment(self.system.environment());
+        let passed = VariableName::select(&self.agent_variables, self.system.environment());
+        let mut scrubber = Scrubber::for_environment(self.system.environment()).with_passed(&passed);
         let mut is_original_needed = false;
         for document in self.task.documents() {
             let bytes = self.system.read(&self.root.join(document)).unwrap_or_default();
