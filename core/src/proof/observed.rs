@@ -174,7 +174,11 @@ impl Judged {
         scrubber: &Scrubber,
     ) -> Self {
         let Examined { mut judgement, mut review, session_id, consulted } = gates.examine(material);
-        seen.iter().for_each(|(problem, reason)| judgement.reject(*problem, reason));
+        for (problem, reason) in seen {
+            judgement.reject(*problem, reason);
+        }
+        // A process that failed explains whatever is wrong with its trace, so it is named first.
+        judgement.reasons.rotate_right(seen.len());
         let is_kept = |path: &String| judgement.accepted && consulted.binary_search(path).is_ok();
         let kept = material.scrubbed(scrubber, &is_kept);
         let mut after_redaction = None;
