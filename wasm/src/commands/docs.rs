@@ -16,7 +16,7 @@ pub const DOCS: Member = command!("docs" => docs,
     flags: [DOMAIN, TOPIC],
 );
 
-// A page that is added here belongs in `SOURCES` of `wasm/build.rs`, and in the list of `native/build.rs`.
+// A page that is added here belongs in `SOURCES` of `wasm/sources.rs`.
 static LEDGER: &str = include_str!("../../../docs/ledger.md");
 static LOOP: &str = include_str!("../../../docs/loop.md");
 static ORCHESTRATION: &str = include_str!("../../../docs/orchestration.md");
