@@ -54,7 +54,7 @@ pub struct Finished {
 impl Surroundings {
     pub fn of(system: &System<'_>, profile: &Profile) -> Self {
         let variables = profile.environment(system.environment());
-        Self { redactor: Redactor::default().with_passed(&variables), variables }
+        Self { redactor: Redactor::for_environment(&variables), variables }
     }
 
     pub fn path(&self) -> &str {
