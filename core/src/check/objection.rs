@@ -1,11 +1,15 @@
 //! Why a check that exited with 0 has not passed after all.
 
 use crate::audit::summary::{Sign, Summary};
-use crate::shell::{Effect, Run, Script, Shown, Step, Witness};
-use crate::terminal::command_line;
+use crate::shell::{Script, Shown, Step, Witness};
 
 /// Runners that end with one summary of the whole run. An earlier one is the output of a test, such as of a plugin's.
 const ENDS_WITH_ITS_TOTAL: &[&str] = &["pytest", "py.test", "unittest", "jest", "vitest", "node", "deno test"];
+
+const SHELLS: &[&str] = &["sh", "bash"];
+
+/// The words with which a script can act on a status.
+const STATUS_WORDS: &[&str] = &["if", "for", "while", "until", "case", "trap", "exec", "wait", "false", "PIPESTATUS"];
 
 crate::words! {
     /// `status_hidden` is a doubt about the check, and so never part of a result.
@@ -15,16 +19,14 @@ crate::words! {
 impl Objection {
     /// What the output of a check says against its exit status of 0.
     pub fn find(argv: &[String], summary: &Summary) -> Option<Self> {
-        let script = Script::of(&command_line(argv.iter().map(String::as_str)));
+        let script = Script::of_argv(argv);
         if shows_a_failure(&script, summary) {
             Some(Self::FailureShown)
-        } else if summary.shows_a_test_passing() {
-            None
-        } else if shows_that_none_ran(&script, summary) {
+        } else if !summary.shows_a_test_passing() && shows_that_none_ran(&script, summary) {
             // Behind `| tail`, the last package may be the only one with no test.
-            let is_filtered = script.steps.iter().any(|step| may_run_code(step) && step.output.shown == Shown::Part);
+            let is_filtered = script.steps.iter().any(|step| step.may_run_code() && step.output.shown == Shown::Part);
             Some(if is_filtered && !summary.is_total { Self::StatusHidden } else { Self::NoTestsRan })
-        } else if !summary.shows(Sign::Built) && hides_how_its_tests_ended(&script, argv) {
+        } else if steps_with_lost_status(&script, argv).iter().any(|step| !stands_in_for_status(summary, step)) {
             Some(Self::StatusHidden)
         } else {
             None
@@ -44,7 +46,7 @@ impl Objection {
 fn shows_a_failure(script: &Script, summary: &Summary) -> bool {
     if let [step] = script.steps.as_slice()
         && step.witness == Witness::Exit
-        && run_of(step).is_some_and(|run| ENDS_WITH_ITS_TOTAL.contains(&run.name.as_str()))
+        && step.run().is_some_and(|run| ENDS_WITH_ITS_TOTAL.contains(&run.name.as_str()))
         && summary.is_total
     {
         return summary.parts.last().is_some_and(|total| total.failed > 0);
@@ -55,40 +57,63 @@ fn shows_a_failure(script: &Script, summary: &Summary) -> bool {
     // A passing test may print a compiler's error, so these count only where a status can have been lost.
     let has_crashed =
         summary.shows(Sign::ScriptFailed) || (summary.shows(Sign::CompileError) && !summary.shows(Sign::Passed));
-    has_crashed && script.steps.iter().any(|step| step.witness != Witness::Exit && may_run_code(step))
+    has_crashed && script.steps.iter().any(|step| step.witness != Witness::Exit && step.may_run_code())
 }
 
 fn shows_that_none_ran(script: &Script, summary: &Summary) -> bool {
     // `mvn package -DskipTests` says that it skips the tests, and was never meant to run them.
-    let is_a_build = |step: &Step| run_of(step).is_some_and(|run| !run.tests);
+    let is_a_build = |step: &Step| step.run().is_some_and(|run| !run.tests);
     let only_builds =
-        script.steps.iter().any(is_a_build) && script.steps.iter().filter(|step| may_run_code(step)).all(is_a_build);
+        script.steps.iter().any(is_a_build) && script.steps.iter().filter(|step| step.may_run_code()).all(is_a_build);
     if only_builds {
         return summary.counts().is_some();
     }
     summary.shows(Sign::NoTests) || summary.shows(Sign::OneSkipped)
 }
 
-/// Whether the check would exit with 0 however its tests ended, as `npm test | head` and `npm test || true` do.
-fn hides_how_its_tests_ended(script: &Script, argv: &[String]) -> bool {
-    let is_lost = |step: &Step| {
-        run_of(step).is_some_and(|run| run.tests) && step.witness == Witness::Masked && step.unconditional
-    };
-    // The script may pass the status on in a way that is not followed here.
-    let handles_it = argv.iter().any(|word| word.contains("$?") || word.contains("PIPESTATUS"))
-        || script.steps.iter().any(|step| ["exit", "false", "wait"].contains(&step.program.as_str()));
-    script.steps.iter().any(is_lost) && !handles_it
-}
-
-fn run_of(step: &Step) -> Option<&Run> {
-    match &step.effect {
-        Effect::Runs(run) => Some(run),
-        _ => None,
+/// The tests and scripts whose failure would not fail the check, as in `npm test | head` and `./test.sh || true`.
+fn steps_with_lost_status<'a>(script: &'a Script, argv: &[String]) -> Vec<&'a Step> {
+    if may_pass_a_status_on(script, argv) {
+        return Vec::new();
     }
+    let is_lost = |step: &&Step| {
+        if step.witness == Witness::Exit || step.background {
+            false
+        } else if step.run().is_some_and(|run| run.tests) {
+            true
+        } else {
+            // In `./render | diff - expected`, it is the last command that judges.
+            let is_a_script = step.program.starts_with("./") || SHELLS.contains(&step.program.as_str());
+            (is_a_script || step.run().is_some()) && !script.can_fail()
+        }
+    };
+    script.steps.iter().filter(is_lost).collect()
 }
 
-fn may_run_code(step: &Step) -> bool {
-    matches!(step.effect, Effect::Runs(_) | Effect::Opaque)
+/// Whether the script handles a status in a way that is not followed here.
+fn may_pass_a_status_on(script: &Script, argv: &[String]) -> bool {
+    let mut words = argv.iter().flat_map(|word| word.split(|c: char| c.is_whitespace() || ";&|(){}[]$\"".contains(c)));
+    let only_echoes_it = script.steps.iter().any(|step| matches!(step.witness, Witness::Echo { .. }));
+    let reads_it = argv.iter().any(|word| word.contains("$?")) && !only_echoes_it;
+    let may_exit_otherwise = |step: &Step| step.program == "exit" && step.arguments != ["0"];
+    reads_it || script.steps.iter().any(may_exit_otherwise) || words.any(|word| STATUS_WORDS.contains(&word))
+}
+
+/// Whether the output shows how a step ended, as surely as its status would have.
+fn stands_in_for_status(summary: &Summary, step: &Step) -> bool {
+    let has_counted_a_pass = summary.counts().is_some_and(|counts| counts.passed > 0);
+    if summary.is_total && has_counted_a_pass {
+        return true;
+    }
+    // `head` and `grep ok` can drop a failure and keep a pass.
+    if step.output.unsafe_from.is_some() {
+        return false;
+    }
+    // Gradle's last word on its tests is that the build succeeded.
+    let ends_with_its_build = step.run().is_some_and(|run| !run.tests || run.name.starts_with("gradle "));
+    summary.shows(Sign::Passed)
+        || (summary.shows(Sign::OnePassed) && step.output.shown == Shown::All)
+        || (summary.shows(Sign::Built) && ends_with_its_build)
 }
 
 #[cfg(test)]
@@ -162,7 +187,8 @@ mod tests {
             ("mix test", "2 tests, 0 failures"),
             ("./lint.sh", "0 errors in 2s"),
             ("./test.sh", "0 tests failed"),
-            ("npm test", ""),
+            ("npm test", "> echo Starting to test && node t.js"),
+            ("sh -c 'make unit_test && ./unit_test'", "make: 'unit_test' is up to date."),
         ] {
             check(command, output, None);
         }
@@ -170,9 +196,23 @@ mod tests {
 
     #[test]
     fn a_lost_status_needs_a_summary_in_its_place() {
-        for script in ["npm test | head -1", "npm test > log || true", "make test; echo done"] {
+        for script in [
+            "npm test | head -1",
+            "npm test > log || true",
+            "make test; echo done",
+            "npm -v && npm test | tail -1",
+            "npm test > log; exit 0",
+            "npm test > log; echo status $?",
+            "./test.sh | tail",
+            "sh test.sh || true",
+        ] {
             check(&format!("sh -c '{script}'"), "Starting", Some(StatusHidden));
         }
+        check("sh -c 'node --test | head -20'", "ok 1 - adds", Some(StatusHidden));
+        check("sh -c 'go test ./... | grep ^ok'", "ok  \tshop\t0.1s", Some(StatusHidden));
+        check("sh -c 'cargo test 2>&1 | head -3'", "Finished `test` profile target(s) in 1s", Some(StatusHidden));
+        check("sh -c 'go test ./... | tail'", "ok  \tshop\t0.1s", None);
+        check("sh -c './gradlew test | tail'", "BUILD SUCCESSFUL in 2s", None);
         check("sh -c 'cargo test | tail -2'", CARGO_NONE, Some(StatusHidden));
         for script in [
             "set -o pipefail; npm test | head -1",
@@ -181,6 +221,7 @@ mod tests {
             "if test -e Makefile; then make test; fi",
             "make test || { echo no; exit 1; }",
             "ls | grep a",
+            "./render | diff - expected",
         ] {
             check(&format!("bash -c '{script}'"), "Starting", None);
         }

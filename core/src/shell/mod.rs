@@ -27,6 +27,7 @@ pub use runners::Run;
 pub use writes::patched_paths;
 
 use crate::path::PATH_MAX;
+use crate::terminal::command_line;
 
 /// A shell command, taken apart.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +41,16 @@ impl Script {
     /// Never fails: a command that cannot be parsed, or is past the parser's limits, is one opaque step.
     pub fn of(command: &str) -> Self {
         walk::script(command)
+    }
+
+    /// The command that a program and its arguments make.
+    pub fn of_argv(argv: &[String]) -> Self {
+        Self::of(&command_line(argv.iter().map(String::as_str)))
+    }
+
+    /// Whether some step is known to make the command fail when it fails itself.
+    pub fn can_fail(&self) -> bool {
+        self.steps.iter().any(|step| step.fallible && step.witness == Witness::Exit)
     }
 
     /// Whether it only reads or is harmless.
@@ -93,6 +104,21 @@ pub struct Step {
     pub background: bool,
     /// False for the likes of `echo`, which a failure of the whole command is never put down to.
     fallible: bool,
+}
+
+impl Step {
+    /// The tests or the build that it runs, if it is known to.
+    pub fn run(&self) -> Option<&Run> {
+        match &self.effect {
+            Effect::Runs(run) => Some(run),
+            _ => None,
+        }
+    }
+
+    /// Whether it may run code of the project.
+    pub fn may_run_code(&self) -> bool {
+        matches!(self.effect, Effect::Runs(_) | Effect::Opaque)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -49,11 +49,12 @@ const SIGNS: &[(&str, &str, Sign)] = &[
     ("No tests were found", "", Sign::NoTests),       // ctest
     ("No tests executed", "", Sign::NoTests),         // PHPUnit
     ("No test matches the given", "", Sign::NoTests), // dotnet
-    ("make: ", "test' is up to date", Sign::NoTests),
-    ("make: Nothing to be done for ", "test'", Sign::NoTests),
+    ("make: 'test' is up to date", "", Sign::NoTests),
+    ("make: Nothing to be done for 'test'", "", Sign::NoTests),
     ("No test files found", "", Sign::NoTests),
     ("Error: No test files found", "", Sign::NoTests),
-    ("> echo ", "o test", Sign::NoTests), // npm shows a script that only says "no tests"
+    ("> echo ", "no test", Sign::NoTests), // npm shows a script that only says so
+    ("> echo ", "No test", Sign::NoTests),
     ("no tests ran in ", "", Sign::NoTests),
     ("[INFO] No tests to run", "", Sign::NoTests),
     ("[INFO] Tests are skipped", "", Sign::NoTests),
