@@ -7,10 +7,11 @@ mod recipes;
 mod tests;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::{FileChange, Notice, NoticeCode};
 use crate::json;
-use crate::path::AbsPath;
+use crate::path::{AbsPath, file_name};
 use crate::shell::{Effect, Script, Step};
 use crate::terminal::command_line;
 
@@ -86,7 +87,8 @@ struct ScriptSearch<'a> {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct ScriptLine {
-    text: String,
+    /// One line, or a whole script.
+    text: Rc<str>,
     /// Where it runs.
     folder: AbsPath,
     /// The folder of the file that it stands in.
@@ -95,18 +97,22 @@ struct ScriptLine {
 
 impl ScriptSearch<'_> {
     fn add(&mut self, text: &str, folder: &AbsPath, home: &AbsPath) {
-        let line = ScriptLine { text: text.to_owned(), folder: folder.clone(), home: home.clone() };
+        let line = ScriptLine { text: text.into(), folder: folder.clone(), home: home.clone() };
         if self.seen.len() < MAX_COMMANDS && self.seen.insert(line.clone()) {
             self.waiting.push(line);
         }
     }
 
     fn follow(&mut self, line: &ScriptLine) {
-        // A step knows `./gradlew` and `tools/bin/test` only by their plain names.
-        if let Some(program) = line.text.split_whitespace().next().filter(|word| word.contains('/')) {
-            self.take(program, line);
+        let script = Script::of(&line.text);
+        if is_unparsed(&script) && line.text.contains('\n') {
+            for text in line.text.lines() {
+                self.add(text.trim(), &line.folder, &line.home);
+            }
+            return;
         }
-        for step in Script::of(&line.text).steps {
+        self.take_what_steps_hide(&script, line);
+        for step in script.steps {
             let folder = step.folder.path().map_or_else(|| line.folder.clone(), |path| line.folder.join(path));
             self.follow_step(&step, &ScriptLine { folder, ..line.clone() });
         }
@@ -123,12 +129,6 @@ impl ScriptSearch<'_> {
                     }
                 }
             }
-            // The line could not be parsed, so any word of it may be a script.
-            Effect::Opaque if step.program.is_empty() => {
-                for word in line.text.split(|c: char| c.is_whitespace() || ";&|\"'".contains(c)) {
-                    self.take(word, line);
-                }
-            }
             Effect::Opaque => self.take_program(step, line),
         }
         if line.text.contains("-m ") {
@@ -141,6 +141,36 @@ impl ScriptSearch<'_> {
             "just" => self.follow_recipes(JUSTFILES, step, line),
             program if PACKAGE_RUNNERS.contains(&program) => self.follow_package_scripts(step, line),
             _ => {}
+        }
+    }
+
+    /// Takes the scripts that the text names, and that no step names as they are written.
+    fn take_what_steps_hide(&mut self, script: &Script, line: &ScriptLine) {
+        let started: BTreeSet<_> = script.steps.iter().filter(|step| step.may_run_code()).map(started_by).collect();
+        let programs: BTreeSet<_> = script.steps.iter().map(|step| step.program.as_str()).collect();
+        // A part could not be parsed, or a shell reads its script from stdin.
+        let may_run_any_word = started.contains("");
+        for word in words_of(&line.text) {
+            // A step knows `./gradlew` and `tools/bin/test` only by their plain names.
+            let is_a_wrapper = ["./gradlew", "./mvnw"].contains(&word);
+            let is_in_a_bin = word.contains("/bin/") && programs.contains(file_name(word));
+            if may_run_any_word || is_a_wrapper || is_in_a_bin {
+                self.take(word, line);
+            }
+        }
+        if started.iter().any(|word| word.contains('$')) {
+            self.take_patterns(line);
+        }
+    }
+
+    /// Takes each changed file that a pattern matches, as in `for t in checks/*.sh; do sh "$t"; done`.
+    fn take_patterns(&mut self, line: &ScriptLine) {
+        for pattern in words_of(&line.text).filter(|word| word.contains('*') && word.contains(['/', '.'])) {
+            let pattern = line.folder.join(pattern);
+            let Some((start, rest)) = in_commit(&pattern).split_once('*') else { continue };
+            let end = rest.rsplit('*').next().unwrap_or(rest);
+            let matching = self.changed.iter().filter(|path| path.starts_with(start) && path.ends_with(end));
+            self.scripts.extend(matching.map(|path| (*path).to_owned()));
         }
     }
 
@@ -191,9 +221,7 @@ impl ScriptSearch<'_> {
             && let Some(text) = self.files.text(&real)
             && is_a_shell_script(&real, &text)
         {
-            for command in joined_lines(&text).lines().filter(|command| command.contains(['/', '.', ' '])) {
-                self.add(command.trim(), &line.folder, &path.join(".."));
-            }
+            self.add(&joined_lines(&text), &line.folder, &path.join(".."));
         }
         self.scripts.insert(named.to_owned());
         true
@@ -226,6 +254,23 @@ impl ScriptSearch<'_> {
             }
         }
     }
+}
+
+fn is_unparsed(script: &Script) -> bool {
+    matches!(script.steps.as_slice(), [step] if step.program.is_empty() && step.may_run_code())
+}
+
+/// The word that says what a step starts: a shell's script, or else its program. It is empty if there is none.
+fn started_by(step: &Step) -> &str {
+    if ["sh", "bash"].contains(&step.program.as_str()) {
+        step.arguments.iter().find(|word| !word.starts_with('-')).map_or("", String::as_str)
+    } else {
+        &step.program
+    }
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| character.is_whitespace() || ";&|<\"'".contains(character))
 }
 
 /// Whether a package runner's task starts the script of that name.

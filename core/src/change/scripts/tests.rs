@@ -8,6 +8,7 @@ const FILES: &[(&str, &str)] = &[
     ("gradlew", "#!/bin/sh\n"),
     ("ci/jest.json", "{}"),
     ("ci/all", "#!/usr/bin/env bash\n. \"$(dirname \"$0\")/lib.sh\"\nif ./test.sh; then\n  grep a \\\n cart.js\nfi\n"),
+    ("ci/steps.sh", "cd web\n./test.sh\ncd ..\nmake\n"),
     ("ci/lib.sh", "ci/all\n"),
     ("ci/release.sh", ""),
     ("tools/run/__main__.py", ""),
@@ -57,7 +58,9 @@ fn a_script_is_found_however_it_is_started() {
     check("python3 check.py cart.js", &["check.py"]);
     check("uv run check.py", &["check.py"]);
     check("python3 -m tools.run", &["tools/run/__main__.py"]);
-    check("./gradlew test", &["gradlew"]);
+    check("sh -c 'true && ./gradlew test'", &["gradlew"]);
+    check("sh -c 'sh < test.sh'", &["test.sh"]);
+    check("sh -c 'for t in web/*.sh; do sh \"$t\" || exit 1; done'", &["web/test.sh"]);
     check("npx jest --config=ci/jest.json cart.test.js", &["ci/jest.json"]);
     check("sh -c 'test ! -e gone.sh || sh gone.sh'", &["gone.sh"]);
 }
@@ -65,6 +68,7 @@ fn a_script_is_found_however_it_is_started() {
 #[test]
 fn what_a_script_starts_is_found_too() {
     check("ci/all", &["ci/all", "ci/lib.sh", "test.sh"]);
+    check("sh ci/steps.sh", &["check.py", "ci/steps.sh", "test.sh", "web/test.sh"]);
     check("npm test", &["check.py"]);
     check("pnpm -r unit", &["web/test.sh"]);
     check("make test", &["check.py", "test.sh"]);
