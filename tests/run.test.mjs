@@ -99,6 +99,7 @@ onEachHost('tests that pass without the change are noticed', (sandbox) => {
   const shop = new Shop(sandbox, { 'tests/old.sh': 'false\n' }, { 'tests/old.sh': null, 'tests/real.sh': 'grep coupon cart.js\n', 'tests/idle.sh': 'test ! -e tests/old.sh\n' });
   const codes = (check) => shop.run('pass', { check, 'expect-fail-on-base': true }).notices.map(({ code }) => code);
   assert.deepEqual([codes('sh tests/real.sh'), codes('sh tests/idle.sh')], [['check_definition_changed'], ['check_definition_changed', 'tests_pass_on_base']]);
+  assert.ok(!codes(sh('sh tests/real.sh && echo "1 passed in 0.1s" || echo "1 failed in 0.1s"')).includes('tests_pass_on_base'));
 });
 
 acrossHosts('a run is resumed with its variables, and lists the review that was rejected', (first, second) => {

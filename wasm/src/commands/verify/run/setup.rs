@@ -1,7 +1,7 @@
 //! The commands that run before there is a run: set-up, and the checks on the base. They share the checks' runner.
 
-use agentkit_core::change::{FileChange, is_test_material};
-use agentkit_core::check::{Stage, log_ref};
+use agentkit_core::change::{FileChange, Notice, is_test_material, passing_on_base};
+use agentkit_core::check::{CheckResult, Stage, log_ref};
 use agentkit_core::digest::Digest;
 use agentkit_core::path::AbsPath;
 use agentkit_core::profile::Check;
@@ -59,8 +59,8 @@ impl Workshop<'_, '_> {
         Ok(done)
     }
 
-    /// Runs the checks on the base, under the commit's test files.
-    pub async fn try_on_base(&mut self, changes: &[FileChange]) -> Result<Vec<Executed>> {
+    /// Runs the checks on the base, under the commit's test files. Returns their records, and the notice that they raise.
+    pub async fn try_on_base(&mut self, changes: &[FileChange]) -> Result<(Vec<Executed>, Option<Notice>)> {
         let (plan, tree) = (self.plan, self.checkout.tree().join("../base"));
         self.progress.step("checking out the base", &plan.base);
         let entries = plan.origin.entries(&plan.base).await?;
@@ -69,13 +69,17 @@ impl Workshop<'_, '_> {
         checkout::overlay(self.system, &tree, &plan.commit, tests).await?;
         self.set_up(&tree).await.map_err(|failure| failure.within("on the base"))?;
         let mut done = Vec::new();
+        let mut results = Vec::new();
         for check in plan.inputs.profile.checks(Stage::Smoke) {
             self.progress.step("checking the base:", &argv_line(&check.argv));
             let finished = self.execute(&tree, &self.words_of(check), Purpose::Check(check)).await?;
-            done.push(self.record(&check.argv, finished));
+            let summary = finished.as_ref().map(|finished| finished.summary.clone()).unwrap_or_default();
+            let executed = self.record(&check.argv, finished);
+            results.push(CheckResult::new(check, executed.exit_code, executed.log_digest).held_against(&summary));
+            done.push(executed);
         }
         self.system.remove_all(&tree);
-        Ok(done)
+        Ok((done, passing_on_base(&results, changes)))
     }
 
     /// A profile that was given says where its programs are. Otherwise each tree has its own.

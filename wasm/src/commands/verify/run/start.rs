@@ -1,7 +1,6 @@
 //! From a plan to a job.
 
 use agentkit_core::artifact::{ArtifactRef, ObjectFormat};
-use agentkit_core::change::passing_on_base;
 use agentkit_core::checkout::place::Ecosystem;
 use agentkit_core::digest::Digest;
 use agentkit_core::inputs::Inputs;
@@ -55,8 +54,9 @@ impl<'a> Job<'a> {
         }
         let inputs = settle(&plan, &isolation, &paths).await?;
         if plan.expects_failure_on_base {
-            observations.on_base = workshop.try_on_base(&change.files).await?;
-            observations.notices.extend(passing_on_base(&plan.inputs.profile, &observations.on_base, &change.files));
+            let (on_base, notice) = workshop.try_on_base(&change.files).await?;
+            observations.on_base = on_base;
+            observations.notices.extend(notice);
         }
         let files = workshop.logs.into_iter().chain(redacted(&mut observations, &change)).collect();
 
