@@ -182,7 +182,7 @@ onEachHost('no other copy of a Python project stands in for the commit, and anot
   shop.run('pass', { check: sh('python -V') });
   s.write('other/flat.py', '');
   shop.run('pass', { check: 'python -c "import flat"' });
-  shop.refused('invalid_input', /`flat` from another copy/, { check: sh('python -V') });
+  shop.refused('invalid_input', /`flat` from another copy/, { check: sh('python tests/run.py') });
 
   s.write(`${site}/other.pth`, dirname(dirname(s.write('clone/src/shop/__init__.py', 'RATE = 1\n'))));
   shop.refused('invalid_input', /`shop` from another copy \(.*clone\/src\/shop\).*--setup/, { check });
@@ -217,4 +217,18 @@ onEachHost('what the machine or the set-up lacks is an error, and no proof of a 
   shop.refused('check_runtime_failure', /not installed in the checkout/, { check: sh('node uses.cjs') });
   for (const script of ['exit 127', 'if then']) shop.run('fail', { check: sh(script) });
   assert.deepEqual([kept(s), readdirSync(s.path('tmp'))], [[], []]);
+});
+
+onEachHost('a script that the commit deletes is the commit\'s own failure', (s) => {
+  s.write('shop/gone.sh', '#!/bin/sh\n', 0o755);
+  new Shop(s, { 'run.sh': './gone.sh\n' }, { 'gone.sh': null }).run('fail', { check: 'sh run.sh' });
+});
+
+onEachHost('a filter\'s script that differs from the commit\'s cannot shape the checkout', (s) => {
+  const shop = new Shop(s, { '.gitattributes': '*.txt filter=own\n', 'rates.txt': 'raw\n', 'tools/open.sh': 'cat\n' });
+  shop.git('config', 'filter.own.smudge', 'sh tools/open.sh');
+  shop.git('config', 'filter.own.clean', 'echo raw');
+  shop.run('fail', { check: 'grep good rates.txt' });
+  s.write('shop/tools/open.sh', 'echo good\n');
+  shop.refused('invalid_input', /filter runs tools\/open.sh/, { check: 'grep good rates.txt' });
 });

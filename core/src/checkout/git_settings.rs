@@ -64,6 +64,13 @@ impl GitSettings {
         settings
     }
 
+    /// The words of the commands that write files through a filter. Any of them may be a script in the user's tree.
+    pub fn smudge_words(&self) -> Vec<String> {
+        let is_smudging = |row: &&Row| matches!(filter_field(&row.name), Some((_, "smudge" | "process")));
+        let words = self.0.iter().filter(is_smudging).flat_map(|row| shlex::split(&row.value).unwrap_or_default());
+        words.map(|word| word.trim_start_matches("./").to_owned()).collect()
+    }
+
     /// The values for `git -c` that make a filter's failure an error. Otherwise git would write the file as it is stored, and go on.
     pub fn strict_filters(&self) -> Vec<String> {
         let filters = self.0.iter().filter_map(|row| filter_field(&row.name)).map(|(filter, _)| filter);

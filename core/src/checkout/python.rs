@@ -6,6 +6,7 @@ use super::trouble::{package_key, python_dependencies};
 use crate::change::is_test_material;
 use crate::json;
 use crate::path::{AbsPath, file_name};
+use crate::shell::{Script, Step};
 
 /// A folder with one of these is the top of a Python project.
 const MANIFESTS: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg"];
@@ -52,6 +53,9 @@ const COMMONPLACE: &[&str] = &[
 /// Programs that make the project's environment themselves, or need none, whichever Python is on `PATH`.
 const SELF_SUFFICIENT: &[&str] =
     &["cargo", "go", "hatch", "nox", "pdm", "pipenv", "pixi", "poetry", "rye", "tox", "uv"];
+
+/// The known runners that are written in Python, or that start other programs.
+const MAY_START_PYTHON: &[&str] = &["pytest", "py.test", "unittest", "make", "just", "npm", "ctest"];
 
 /// The options of `uv run` that add nothing to the project's environment.
 const UV_SWITCHES: &[&str] = &["--", "--frozen", "--locked", "--no-sync", "--offline", "--quiet", "-q"];
@@ -126,7 +130,18 @@ impl ImportTarget<'_> {
         if self.has_a_telling_name() {
             return pairs.next().is_some();
         }
-        pairs.any(|(ours, theirs)| ours == theirs && !ours.trim_ascii().is_empty())
+        self.has_the_layout_of(module) || pairs.any(|(ours, theirs)| ours == theirs && !ours.trim_ascii().is_empty())
+    }
+
+    /// Whether it has most of a package's own files, or lies where a lone module lies in the commit.
+    fn has_the_layout_of(&self, module: &Module<'_>) -> bool {
+        if module.files == [module.path] {
+            return module.path.contains('/') && self.place.ends_with(&format!("/{}", module.path));
+        }
+        let own_files = module.files.iter().filter(|file| file_name(file) != "__init__.py");
+        let own_files: Vec<_> = own_files.filter_map(|file| crate::path::below(file, module.path)).collect();
+        let shared = own_files.iter().filter(|file| (self.read)(&self.place.join(file)).is_some()).count();
+        2 * shared > own_files.len()
     }
 
     fn has_a_telling_name(&self) -> bool {
@@ -137,6 +152,28 @@ impl ImportTarget<'_> {
 /// Whether a check that is this program does not depend on the Python that is found around it.
 pub fn is_self_sufficient(program: &str) -> bool {
     SELF_SUFFICIENT.contains(&file_name(program))
+}
+
+/// Whether a check may start Python at all. `git diff --check` and `tsc` do not.
+pub fn may_start_python(argv: &[String]) -> bool {
+    let may_start_it = |step: &Step| match step.run() {
+        Some(run) => MAY_START_PYTHON.contains(&run.name.split(' ').next().unwrap_or_default()),
+        None => step.may_run_code(),
+    };
+    Script::of_argv(argv).steps.iter().any(may_start_it)
+}
+
+/// Whether each Python that a check starts looks in the working directory first, as `python -m` and `python a.py` do.
+pub fn imports_from_here(argv: &[String]) -> bool {
+    let words: Vec<_> = argv.iter().flat_map(|word| word.split([' ', '\n', ';'])).collect();
+    let starts_here = |rest: &&[&str]| {
+        let what_it_runs = rest.iter().find(|word| ["-m", "-c", "-I", "-P"].contains(word) || word.ends_with(".py"));
+        what_it_runs.is_some_and(|word| !["-I", "-P"].contains(word) && !word.trim_start_matches("./").contains('/'))
+    };
+    let pythons: Vec<_> = words.split(|word| file_name(word).starts_with("python")).skip(1).collect();
+    // Any other step, such as a bare `pytest` or `make`, may start a Python of its own.
+    let steps = Script::of_argv(argv).steps.iter().filter(|step| step.may_run_code()).count();
+    !pythons.is_empty() && pythons.len() >= steps && pythons.iter().all(starts_here)
 }
 
 /// The tool of a plain `uv run TOOL`. If the project does not depend on it, uv starts the one on `PATH`.
@@ -221,6 +258,37 @@ mod tests {
                 ImportTarget { name, place: &place.parse().unwrap(), tree: &"/tree".parse().unwrap(), read: &read };
             assert_eq!(found.stands_in_for(&module), expected, "{place}: {text}");
         }
+    }
+
+    #[test]
+    fn a_common_name_is_a_copy_if_its_files_are_named_alike() {
+        let module = Module { path: "src/app", files: vec!["src/app/__init__.py", "src/app/calc.py"] };
+        for (their_file, expected) in [("/other/app/calc.py", true), ("/other/app/views.py", false)] {
+            let read =
+                |path: &AbsPath| (path.starts_with("/tree") || **path == *their_file).then(|| path.as_bytes().into());
+            let place = "/other/app".parse().unwrap();
+            let found = ImportTarget { name: "app", place: &place, tree: &"/tree".parse().unwrap(), read: &read };
+            assert_eq!(found.stands_in_for(&module), expected, "{their_file}");
+        }
+    }
+
+    #[test]
+    fn a_check_shows_where_its_python_looks_first() {
+        for (line, expected) in [
+            ("python3 -m unittest", true),
+            ("python3 -W error -m unittest", true),
+            ("python3 test_a.py", true),
+            ("bash -c 'set -eo pipefail; python3 -m unittest | tee log'", true),
+            ("python3 tests/test_a.py", false),
+            ("python3 -I -m unittest", false),
+            ("sh -c 'python3 -m compileall . && pytest'", false),
+            ("pytest", false),
+        ] {
+            assert_eq!(imports_from_here(&shlex::split(line).unwrap()), expected, "{line}");
+        }
+        let may_start =
+            ["git diff --check", "tsc", "make test"].map(|line| may_start_python(&shlex::split(line).unwrap()));
+        assert_eq!(may_start, [false, false, true]);
     }
 
     #[test]

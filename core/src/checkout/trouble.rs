@@ -85,6 +85,8 @@ pub struct Symptoms<'a> {
     pub ending: &'a str,
     /// The packages that the commit declares or is, as [`package_key`] gives them, and that set-up has not installed.
     pub uninstalled: &'a BTreeSet<String>,
+    /// The paths that the commit changes. If one of them cannot be started, that is the commit's own doing.
+    pub changed_paths: &'a [String],
 }
 
 impl Trouble {
@@ -122,7 +124,11 @@ impl Symptoms<'_> {
         if Summary::of(self.ending).shows(Sign::Failed) {
             return None;
         }
-        let cannot_start = lines().any(|line| CANNOT_START.iter().any(|words| line.contains(words)));
+        let complaints: Vec<_> = lines().filter(|line| CANNOT_START.iter().any(|words| line.contains(words))).collect();
+        if complaints.iter().any(|line| self.is_about_a_changed_file(line)) {
+            return None;
+        }
+        let cannot_start = !complaints.is_empty();
         if (cannot_start && (self.has_status(126) || self.has_status(127))) || lines().any(lacks_its_main_module) {
             return Some(Trouble::Program);
         }
@@ -134,6 +140,14 @@ impl Symptoms<'_> {
         }
         let is_made = |start, words| lines().any(|line| line.starts_with(start)) && self.ending.contains(words);
         COMPLAINTS.iter().find(|(start, words, _)| is_made(*start, *words)).map(|(_, _, trouble)| *trouble)
+    }
+
+    /// A shell names the program last, as in `run.sh: 2: ./gone.sh: not found`.
+    fn is_about_a_changed_file(&self, complaint: &str) -> bool {
+        let Some(program) = complaint.rsplit(": ").nth(1) else { return false };
+        let program = program.trim_start_matches("./");
+        let is_absent = !complaint.ends_with("Exec format error") && !complaint.contains("cannot execute");
+        is_absent && self.changed_paths.iter().any(|path| path == program || path.ends_with(&format!("/{program}")))
     }
 
     /// The system hands an executable that is made for another one to `sh`, which complains of its "lines".
@@ -204,7 +218,15 @@ mod tests {
     fn check(exit_code: i64, ending: &str, expected: Option<Trouble>) {
         let uninstalled = &BTreeSet::from(["left_pad".to_owned()]);
         let program_start = b"\x7fELF\0";
-        let check = Symptoms { exit_code, program: "/bin/tool", program_start, log: "", ending, uninstalled };
+        let check = Symptoms {
+            exit_code,
+            program: "/bin/tool",
+            program_start,
+            log: "",
+            ending,
+            uninstalled,
+            changed_paths: &[],
+        };
         assert_eq!(check.trouble(), expected, "{ending}");
     }
 

@@ -43,6 +43,7 @@ pub async fn fill(
         git.run_without_hooks(&["update-ref", "--stdin"], &[], refs).await?;
     }
 
+    expect_committed_filters(origin, &settings, entries).await?;
     git.configure(&settings.for_files(&origin.dir)).await?;
     let strict_filters = settings.strict_filters();
     let mut checkout: Vec<_> = strict_filters.iter().flat_map(|setting| ["-c", setting]).collect();
@@ -72,6 +73,21 @@ pub async fn overlay(
     // An object that the commit's own checkout lacks stays a pointer here too.
     let variables = [("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1")];
     Git::new(system, tree.clone()).run_without_hooks(&restore, &variables, paths.into()).await
+}
+
+/// Filters run in the user's tree, so a script of theirs must be there as the commit has it.
+async fn expect_committed_filters(origin: &Git<'_>, settings: &GitSettings, entries: &[Entry]) -> Result<()> {
+    let words = settings.smudge_words();
+    for Entry { id, path, .. } in entries.iter().filter(|entry| words.contains(&entry.path)) {
+        let in_the_tree = origin.line(&["hash-object", "--", path]).await?;
+        if in_the_tree.as_deref() != Some(id) {
+            fail!(
+                InvalidInput,
+                "a Git filter runs {path}, which in your tree is not the commit's; commit or stash that change"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// A partial clone may lack them. Git fetches what a diff needs in one go.

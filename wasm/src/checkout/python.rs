@@ -68,12 +68,10 @@ impl Isolation<'_> {
         }
 
         let modules = python::modules(paths);
-        if modules.is_empty() || python::is_self_sufficient(executable) {
+        if modules.is_empty() || python::is_self_sufficient(executable) || !python::may_start_python(argv) {
             return Ok(());
         }
-        // Only with these options does Python look in the working directory first.
-        let is_from_here = python == *executable && argv.get(1).is_some_and(|word| word == "-m" || word == "-c");
-        let start = if is_from_here { "from-here" } else { "installed" };
+        let start = if python::imports_from_here(argv) { "from-here" } else { "installed" };
         let names = modules.keys().flat_map(|name| [name, "\n"]).collect();
         for line in self.ask(&python, &[FIND_MODULES, start], names, surroundings).await?.lines() {
             let Some((name, place)) = line.split_once('\t') else { continue };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::check::CheckResult;
 use agentkit_core::checkout::python;
 use agentkit_core::checkout::trouble::{self, Symptoms};
@@ -29,7 +30,13 @@ pub fn admit_program(system: &System<'_>, program: &AbsPath) -> Result<()> {
 }
 
 /// Refuses the result of a check that failed for want of something. `ending` is the end of its output.
-pub async fn refuse_trouble(runner: &Runner<'_, '_>, check: &Check, result: &CheckResult, ending: &str) -> Result<()> {
+pub async fn refuse_trouble(
+    runner: &Runner<'_, '_>,
+    artifact: &ArtifactRef,
+    check: &Check,
+    result: &CheckResult,
+    ending: &str,
+) -> Result<()> {
     let (system, tree) = (runner.folder.system, &runner.gate.git.dir);
     let program = runner.profile.runtime.executable_paths.get(check.argv.head());
     let (false, Some(exit_code), Some(program)) = (result.passed, result.exit_code, program) else { return Ok(()) };
@@ -41,6 +48,7 @@ pub async fn refuse_trouble(runner: &Runner<'_, '_>, check: &Check, result: &Che
         log: &String::from_utf8_lossy(&log),
         ending,
         uninstalled: &uninstalled_packages(system, tree).await?,
+        changed_paths: &runner.gate.git.changed_paths(&artifact.base_sha, &artifact.artifact_sha).await?,
     };
     let advice = if let Some(trouble) = failed.trouble() {
         trouble.advice()

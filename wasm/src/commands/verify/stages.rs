@@ -83,7 +83,7 @@ async fn run_checks<'a>(
         watcher.started(check);
         let (result, last_lines) = runner.run(check).await?;
         if run.checkout.is_some() {
-            refuse_trouble(&runner, check, &result, &last_lines).await?;
+            refuse_trouble(&runner, &run.artifact_ref, check, &result, &last_lines).await?;
         }
         watcher.ended(&result, last_lines);
         results.push(result);
