@@ -54,7 +54,7 @@ onEachHost('--reviewer-env gives a variable to the reviewer alone, and a resumed
 onEachHost('the value of --reviewer-env is taken out of what the reviewer says', (sandbox) => {
   const options = { 'reviewer-command': sh('echo "refused $MY_GATEWAY" >&2; exit 1'), 'reviewer-env': 'MY_GATEWAY' };
   const { review } = new Shop(sandbox).run('review_rejected', options, { MY_GATEWAY: 'q7Zr2mXw9Lk4Tb8v' });
-  assert.match(review.reasons.at(-1), /refused \[REDACTED/);
+  assert.match(review.reasons[0], /refused \[REDACTED/);
 });
 
 onEachHost('the signing key does not reach a reviewer even by name', (sandbox) => {
@@ -68,7 +68,7 @@ onEachHost('a failure gives the agent\'s own reason, and points to the flag', (s
   const event = JSON.stringify({ type: 'turn.failed', error: { message: 'Missing environment variable' } });
   const env = standIn(sandbox, 'codex', `if [ "$1" = mcp ]; then echo []; else echo '${event}'; echo noise >&2; exit 1; fi`);
   const { review } = new Shop(sandbox).run('review_rejected', named('codex'), env);
-  assert.match(review.reasons.at(-1), /^it exited with 1: Missing environment variable .*--reviewer-env NAME/);
+  assert.match(review.reasons[0], /^it exited with 1: Missing environment variable .*--reviewer-env NAME/);
 });
 
 onEachHost('a handoff\'s agent gets the same variables, and those of --agent-env', (sandbox) => {
@@ -84,7 +84,7 @@ onEachHost('opencode is started as its version needs, or not at all', (sandbox) 
     const script = `echo "$*" >> "$HOME/calls"; case $1 in --version) ${version};; debug) echo {};; *) ls -A >> "$HOME/calls"; exit 1;; esac`;
     sandbox.write('home/calls', '');
     const { review } = shop.run('review_rejected', named('opencode'), standIn(sandbox, 'opencode', script));
-    return { calls: sandbox.read('home/calls').trim().split('\n'), reason: review.reasons.at(-1) };
+    return { calls: sandbox.read('home/calls').trim().split('\n'), reason: review.reasons[0] };
   };
   assert.deepEqual(start('echo 1.19.5').calls, ['--version', 'debug config --pure', 'run --agent agentkit-reader --format json']);
   assert.deepEqual(start('echo opencode v2.2.5').calls, ['--version', 'run --standalone --agent build --format json']);

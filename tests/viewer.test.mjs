@@ -73,7 +73,7 @@ onEachHost('a proof shows its findings, logs, and what the reviewer read and cit
     await shows(page, '.line.added.target:has(.reached.good)', 'total -= coupon;');
     await shows(page, 'div:has(> .line.target) + div .note', '-= coupon');
     await shows(page, 'div:has(> .line.added) + div .note', 'keeps tests from running');
-    assert.deepEqual(await page.locator('.line.unread .code').allTextContents(), [`// ${HOSTILE}`, "test.skip('sums', () => {});"]);
+    assert.deepEqual(await page.locator('.line.unread .code').allTextContents(), ['total -= 0;', 'export { total };', `// ${HOSTILE}`, "test('sums', () => {});", "test.skip('sums', () => {});"]);
 
     await openTab(page, 'Checks');
     await shows(page, '.ansi-green', 'green');
@@ -103,7 +103,7 @@ onEachHost('a rejected review shows the lines that it left unread', async (s) =>
   await visit(browser, `${pageOf(s, dir)}#tab=change`, async (page) => {
     await shows(page, 'h1', 'the review was rejected');
     await shows(page, '.line.unread', 'test.skip');
-    assert.equal(await page.locator('.line.unread').count(), 1);
+    assert.deepEqual([await page.locator('.line.unread.added').count(), await page.locator('.line.unread').count()], [1, 4]);
   });
 });
 
@@ -251,7 +251,7 @@ onEachHost('bad input is refused, and writes nothing', (s) => {
     [[s.write('notes.txt', 'Dear diary')], /notes\.txt: .*not an agent's trace/],
     [[evidence({ contract_digest: digest('a') })], /stages/],
     [[trace, '--out', trace], /is the input itself/],
-    [['--out', trace], /exists and is no web page/],
+    [['--out', trace], /--out would overwrite/],
   ]) {
     const { status, stderr } = s.run(['view', ...words]);
     assert.equal(status, 2);
