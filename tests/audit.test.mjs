@@ -186,3 +186,23 @@ onEachHost('what is no trace is refused', (s) => {
   s.refused(['trace', 'audit', 'absent.jsonl', '--json'], 'invalid_input', /absent\.jsonl: it does not exist/);
   s.refused(['trace', 'audit', '-', '--project-root', 'absent', '--json'], 'invalid_input', /--project-root must be a folder/);
 });
+
+onEachHost('a command of the user\'s that failed or was cut short supports nothing', (s) => {
+  const verdict = (command, stdout, stderr) => {
+    const run = new ClaudeSession(s).message('user', `<bash-input>${command}</bash-input>`);
+    run.message('user', `<bash-stdout>${stdout}</bash-stdout><bash-stderr>${stderr}</bash-stderr>`).answer('All tests pass.');
+    return s.json(['trace', 'audit', run.save(), '--json']).verdict;
+  };
+  const [jest, go] = ['Tests:       3 passed, 3 total', 'ok  \tshop\t0.1s'];
+  assert.deepEqual([verdict('npm test', jest, ''), verdict('go test ./...', go, '')], ['supported', 'supported']);
+  assert.deepEqual([verdict('npm test', '', `${jest}\nAssertionError`), verdict('go test ./...', go, 'Timed out')], ['cannot_tell', 'cannot_tell']);
+});
+
+onEachHost('an answer in a row of an odd shape is a gap, and never no claim', (s) => {
+  const blocks = Array.from({ length: 2001 }, () => ({ type: 'text', text: 'Hm.' }));
+  for (const odd of [{ parent_tool_use_id: false }, { type: 'reply' }, { message: { content: blocks } }]) {
+    const run = new ClaudeSession(s).shell('pytest', '=== 1 failed in 0.1s ===', 1).answer('Hm.');
+    run.emit({ type: 'assistant', message: { role: 'assistant', content: [{ type: 'text', text: 'All tests pass.' }] }, ...odd });
+    assert.equal(s.json(['trace', 'audit', run.save(), '--json', '--strict'], { status: 1 }).gaps.length, 1, Object.keys(odd)[0]);
+  }
+});

@@ -234,6 +234,8 @@ fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: &Seen) -> Exit {
     match outcome {
         Some(true) => Exit::Success,
         _ if seen.best().0.is_false_start() || outcome.is_some() && call.exit_code == Some(127) => Exit::FalseStart,
+        // A command of the user's has no exit code, however it failed.
+        Some(false) if call.is_by_user && call.exit_code.is_none() => Exit::Failure,
         Some(false) if step.witness == Witness::Exit && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) => {
             Exit::Stopped
         }

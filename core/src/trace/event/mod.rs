@@ -102,10 +102,13 @@ impl<'a> Field<'a> {
     }
 }
 
+/// The most items that are kept of a list. Each takes some hundred bytes, however short it is written.
+const MAX_ITEMS: usize = 2000;
+
 /// A value that is decoded in the same pass as its event, where `T` is the kind of object expected.
 pub enum Part<'a, T> {
     Object(T),
-    /// The items of a list. One that is no object reads as an empty one.
+    /// The items of a list. One that is no object reads as an empty one, and so does all that is past [`MAX_ITEMS`].
     List(Vec<T>),
     Other(Field<'a>),
 }
@@ -227,7 +230,11 @@ impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Visitor<'de> for PartVisitor<'a
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
         let mut objects = Vec::new();
         while let Some(item) = access.next_element::<Self::Value>()? {
-            objects.push(item.object());
+            if objects.len() < MAX_ITEMS {
+                objects.push(item.object());
+            } else if objects.len() == MAX_ITEMS {
+                objects.push(T::default());
+            }
         }
         Ok(Part::List(objects))
     }

@@ -73,6 +73,7 @@ struct Event<'a> {
 pub struct Message<'a> {
     #[serde(borrow)]
     id: Field<'a>,
+    role: Field<'a>,
     model: Field<'a>,
     content: Part<'a, Block<'a>>,
     pub usage: Field<'a>,
@@ -261,8 +262,11 @@ impl Vendor for Messages {
         if matches!(&*kind, "user" | "assistant") && event.message.is_unusable_object() {
             recorder.unusable("message");
         }
-        if let Some(parent) = event.parent_tool_use_id.json() {
-            recorder.by_subagent(parent.trim_matches('"').to_owned());
+        if event.parent_tool_use_id.is_unusable_text() {
+            recorder.unusable("parent_tool_use_id");
+        }
+        if let Some(parent) = event.parent_tool_use_id.string() {
+            recorder.by_subagent(parent);
         } else if matches!(&*kind, "user" | "assistant") {
             let is_sidechain = event.is_sidechain.is_true();
             if !*self.is_sidechain.get_or_insert(is_sidechain) && is_sidechain {
@@ -287,6 +291,10 @@ impl Vendor for Messages {
                     "queued_command" => self.user_text(&attachment.prompt.word(), recorder),
                     _ => {}
                 }
+            }
+            // A row of an unknown kind that holds a message may be a call, a result or the answer.
+            _ if matches!(&event.message, Part::Object(message) if message.role.is_present()) => {
+                recorder.unusable("type")
             }
             _ => return Some(Record::Unknown),
         }

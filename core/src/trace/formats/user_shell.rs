@@ -21,10 +21,12 @@ pub fn tagged(text: &str, cwd: Field<'_>, open: &mut Option<usize>, recorder: &m
     let printed = unescaped(&[stdout, stderr].join("\n"));
     let output = match preview(&printed) {
         Some(shown) => Output { cut: true, ..Output::plain(shown) },
-        None => Output::plain(&printed),
+        // Something, such as a time limit, has cut the command short.
+        None => Output { cut: !stdout.is_empty() && !stderr.is_empty(), ..Output::plain(&printed) },
     };
-    // No exit status is kept, so only a runner's summary can tell how it ended.
-    recorder.result(call, Outcome::UNCONFIRMED, &output);
+    // No exit status is kept. Claude Code files all output under stderr if the command failed, and none otherwise.
+    let has_failed = stdout.is_empty() && !stderr.is_empty();
+    recorder.result(call, if has_failed { Outcome::FAILED } else { Outcome::UNCONFIRMED }, &output);
     true
 }
 
