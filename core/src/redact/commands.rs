@@ -8,6 +8,9 @@ use super::words::is_random;
 /// How many of a program's arguments are read.
 const MAX_ARGUMENTS: usize = 16;
 
+/// How far before a flag the start of its pipeline is looked for.
+const MAX_PIPELINE_BYTES: usize = 160;
+
 /// A program that takes a password after a short flag.
 pub struct Program {
     /// How its name begins.
@@ -72,6 +75,15 @@ pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
         return None;
     }
     Literal::read(password, Syntax::Argument)?.as_secret(Strength::Password)
+}
+
+/// The password in `echo password | docker login --password-stdin`.
+pub fn piped_password(flag: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+    let earlier = (1..=MAX_PIPELINE_BYTES).map_while(|count| flag.back(count));
+    let mut on_the_line = earlier.take_while(|place| !place.is_at(b"\n") && place.after("\\n").is_none());
+    let value = on_the_line.find_map(|place| place.after("echo "))?.skip("-n ");
+    value.skip_quote().word(is_unquoted).end().skip_quote().skip_blanks().after("|")?;
+    Literal::read(value, Syntax::Argument)?.as_secret(Strength::Password)
 }
 
 /// The password in `-passin pass:password`.

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::cursor::{Cursor, Word, is_in_a_name, is_unquoted};
+use super::jumble::is_jumble;
 use super::shapes::Found;
 use super::words::{has_common_word, is_among, is_common, is_number, is_random, parts, words};
 
@@ -62,7 +63,11 @@ impl<'a> Literal<'a> {
             };
             // The quote may instead have closed a string, as in `{"prompt": "password:", "next": 1}`.
             let follows_a_string = inside.is_at(b" ,:;)]}>") || inside.is_at(b"+.") && !is_random(word.bytes);
-            return (!follows_a_string || is_scrambled(word.bytes)).then_some(Self { word, syntax, is_quoted: true });
+            let literal = Self { word, syntax, is_quoted: true };
+            return (!follows_a_string || is_scrambled(word.bytes) || literal.is_a_whole_jumble()).then_some(literal);
+        }
+        if matches!(syntax, Syntax::Variable | Syntax::Parameter) && jumble_fills_the_line(start) {
+            return Some(Self { word: start.word(is_unquoted), syntax, is_quoted: false });
         }
         let word = match syntax {
             Syntax::Variable | Syntax::Argument | Syntax::Field => before_next_setting(start.word(is_unquoted)),
@@ -78,6 +83,9 @@ impl<'a> Literal<'a> {
 
     pub fn as_secret(&self, strength: Strength) -> Option<Found> {
         let value = self.word.bytes;
+        if strength != Strength::Faint && self.is_a_whole_jumble() {
+            return Some(Found::likely(self.word.range()));
+        }
         let is_data = !self.could_be_a_name() || strength == Strength::Password && self.ends_a_field();
         if strength != Strength::Faint && is_data && is_scrambled(value) && !is_filled_in(value) {
             return (!is_about_something(value)).then(|| Found::likely(self.word.range()));
@@ -91,6 +99,15 @@ impl<'a> Literal<'a> {
             Strength::Faint => self.is_a_long_token(),
         };
         is_secret.then(|| Found::likely(self.word.range()))
+    }
+
+    /// Whether it is a generated password that fills a closed string, or all the rest of a `NAME=` line.
+    fn is_a_whole_jumble(&self) -> bool {
+        match self.syntax {
+            _ if self.is_quoted => self.word.end().after_quote().is_some() && is_a_jumbled_password(self.word.bytes),
+            Syntax::Variable | Syntax::Parameter => jumble_fills_the_line(self.word.start),
+            Syntax::Argument | Syntax::Field | Syntax::Element | Syntax::Expression => false,
+        }
     }
 
     fn is_code(&self) -> bool {
@@ -173,6 +190,34 @@ impl<'a> Literal<'a> {
         }
         value.iter().any(u8::is_ascii_digit) && !value.contains(&b':') && !has_common_word(value)
     }
+}
+
+/// Whether a generated password is all that follows a `NAME=` on its line.
+pub fn jumble_fills_the_line(value: Cursor<'_>) -> bool {
+    let word = value.word(is_unquoted);
+    word.end().ends_a_line() && follows_a_lone_name(value) && is_a_jumbled_password(word.bytes)
+}
+
+fn is_a_jumbled_password(value: &[u8]) -> bool {
+    // It may begin like a path or a version by chance, but then has symbols that those have not.
+    let has_odd_symbols = value.iter().any(|byte| b"!#&();?[]".contains(byte));
+    let is_a_url = memmem::find(value, b"://").is_some();
+    is_jumble(value) && !is_a_url && (has_odd_symbols || !is_about_something(value))
+}
+
+/// Whether the `NAME=` before a value opens a word, and so is not in a query, a connection string or a call.
+fn follows_a_lone_name(value: Cursor<'_>) -> bool {
+    let mut earlier = value.before().iter().rev().skip(1).take(80);
+    let before_the_name = earlier.find(|byte| !is_in_a_name(**byte) && !b".-".contains(byte));
+    !before_the_name.is_some_and(|byte| b"?&;,(){}=".contains(byte))
+}
+
+/// Twelve or more short words, from which a wallet makes its keys.
+pub fn seed_phrase(value: Cursor<'_>) -> Option<Found> {
+    let phrase = value.skip_quote().word(|byte| byte.is_ascii_lowercase() || byte == b' ').without_last(b" ");
+    let first_words = phrase.bytes.split(|byte| *byte == b' ').take(12);
+    let is_a_phrase = first_words.filter(|word| (3..=8).contains(&word.len())).count() == 12;
+    is_a_phrase.then(|| Found::likely(phrase.range()))
 }
 
 /// Cuts `a;b=c`, `a&b=c` and `a,b=c` after `a`. Elsewhere these marks can be a part of a password.
@@ -263,9 +308,12 @@ pub fn is_code(value: &[u8]) -> bool {
     let length = value.iter().take_while(|byte| is_in_a_name(**byte) || matches!(byte, b'.' | b'$')).count();
     let (path, rest) = value.split_at(length);
     let mut names = path.split(|byte| *byte == b'.');
-    if names.any(|name| {
-        name.first().is_some_and(u8::is_ascii_digit) && name.len() > 1 || name.len() >= 20 && is_random(name)
-    }) {
+    let is_no_name = |name: &[u8]| {
+        let has_digits_and_letters_only = name.iter().any(u8::is_ascii_digit) && !name.contains(&b'_');
+        let is_long = name.len() >= 20 || name.len() >= 16 && has_digits_and_letters_only;
+        name.first().is_some_and(u8::is_ascii_digit) && name.len() > 1 || is_long && is_random(name)
+    };
+    if names.any(is_no_name) {
         return false;
     }
     let operators = ["(", "[", "<", "{", "::", "->", "?.", "!.", "!(", "![", "||", "??"];

@@ -2,6 +2,7 @@
 
 mod commands;
 mod cursor;
+mod jumble;
 mod keys;
 mod literal;
 mod names;

@@ -1,7 +1,7 @@
 //! Values whose names say that they are secret: in settings, headers, queries, flags and source code.
 
 use super::cursor::{Cursor, is_in_a_name, is_unquoted};
-use super::literal::{Literal, Strength, Syntax};
+use super::literal::{Literal, Strength, Syntax, jumble_fills_the_line, seed_phrase};
 use super::shapes::Found;
 use super::web;
 use super::words::{is_among, words};
@@ -24,6 +24,7 @@ enum Kind {
     Signature,
     Authorization,
     Cookie,
+    SeedPhrase,
 }
 
 pub const KEYWORDS: &[Keyword] = &[
@@ -48,6 +49,8 @@ pub const KEYWORDS: &[Keyword] = &[
     Keyword { word: "signature", kind: Kind::Signature },
     Keyword { word: "authorization", kind: Kind::Authorization },
     Keyword { word: "cookie", kind: Kind::Cookie },
+    Keyword { word: "mnemonic", kind: Kind::SeedPhrase },
+    Keyword { word: "phrase", kind: Kind::SeedPhrase },
 ];
 
 /// The words before `key` that make it a credential.
@@ -55,6 +58,7 @@ pub const KEYWORDS: &[Keyword] = &[
 const SECRET_KEYS: &[&str] = &[
     "access", "account", "admin", "api", "app", "application", "auth", "client", "consumer", "deploy", "encryption",
     "license", "master", "preshared", "priv", "private", "secret", "service", "shared", "signing", "subscription",
+    "unseal",
 ];
 
 /// The words before `key` or `token` that make it no secret.
@@ -79,6 +83,10 @@ const HARMLESS_ENDINGS: &[&str] = &[
     "sha", "source", "type", "uri", "url", "uuid", "version",
 ];
 
+/// What a debug print or a constructor puts before a string.
+const WRAPPERS: &[&str] =
+    &["Some(", "Ok(", "String(", "String::from(", "Secret(", "SecretStr(", "[]string{", "[]byte("];
+
 /// What joins a name to its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Link {
@@ -88,6 +96,8 @@ enum Link {
     Equals,
     /// `name: value`
     Colon,
+    /// `{Name:value Next:1}`, as Go prints a struct.
+    GoField,
     /// `<name>value</name>`
     Tag,
     /// `name value` or `name is value`
@@ -101,11 +111,14 @@ impl Keyword {
     pub fn find(&self, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<Found>) {
         let Some(name) = Name::around(self, start, end) else { return };
         let Some((link, value)) = link(name.end) else { return };
+        let (link, value) = unwrapped(link, value);
+        let link = if link == Link::Loose && name.is_a_go_field(value) { Link::GoField } else { link };
         match self.kind {
             Kind::Authorization if link != Link::Space => {
                 found.extend(web::after_scheme(value).or_else(|| name.secret(link, value)));
             }
             Kind::Cookie if matches!(link, Link::Colon | Link::Loose) => web::cookies(value, found),
+            Kind::SeedPhrase if link != Link::Space => found.extend(seed_phrase(value)),
             _ => found.extend(name.secret(link, value)),
         }
     }
@@ -153,7 +166,7 @@ impl<'a> Name<'a> {
     }
 
     fn secret(&self, link: Link, value: Cursor<'_>) -> Option<Found> {
-        let is_quoted = value.after_quote().is_some();
+        let is_quoted = opens_a_string(value);
         let is_loose = match link {
             // As in SQL, Gradle and netrc files. In a sentence, more words would follow.
             Link::Space
@@ -162,7 +175,7 @@ impl<'a> Name<'a> {
                 false
             }
             Link::Space | Link::Loose => !self.is_a_flag() && !self.is_in_netrc(),
-            Link::TightEquals | Link::Equals | Link::Colon | Link::Tag => false,
+            Link::TightEquals | Link::Equals | Link::Colon | Link::GoField | Link::Tag => false,
         };
         // A number in JSON cannot be replaced by a word.
         let is_a_json_number = self.end.after_quote().is_some() && value.is_at(b"-0123456789");
@@ -178,6 +191,7 @@ impl<'a> Name<'a> {
             Link::TightEquals if self.is_in_capitals => Syntax::Variable,
             Link::TightEquals => Syntax::Parameter,
             Link::Colon => Syntax::Field,
+            Link::GoField => Syntax::Argument,
             Link::Tag => Syntax::Element,
             Link::Space if self.is_in_netrc() => Syntax::Argument,
             Link::Equals | Link::Space | Link::Loose => Syntax::Expression,
@@ -201,7 +215,7 @@ impl<'a> Name<'a> {
             Kind::Key if is_a_compound || is_in_a_query || self.is_in_capitals => Some(Strength::Faint),
             Kind::Signature if is_in_a_query => Some(Strength::Faint),
             Kind::Cookie if link == Link::TightEquals => Some(Strength::Faint),
-            Kind::Key | Kind::Signature | Kind::Cookie => None,
+            Kind::Key | Kind::Signature | Kind::Cookie | Kind::SeedPhrase => None,
         }
     }
 
@@ -209,6 +223,20 @@ impl<'a> Name<'a> {
     fn is_a_type(&self) -> bool {
         let start = self.keyword.back(self.keyword.letters_before().len());
         start.is_some_and(|start| start.before().ends_with(b"::"))
+    }
+
+    /// Whether it is an exported field, and the struct's end or its next field follows the value.
+    fn is_a_go_field(&self, value: Cursor<'_>) -> bool {
+        let Some(start) = self.keyword.back(self.keyword.letters_before().len()) else { return false };
+        let is_exported = start.peek().is_some_and(|first| first.is_ascii_uppercase());
+        if !is_exported || !matches!(start.before(), [.., b'{' | b' ']) || value.at != self.end.at + 1 {
+            return false;
+        }
+        let word = value.word(is_unquoted);
+        let has_next = word.end().after(" ").is_some_and(|next| next.word(is_in_a_name).end().is_at(b":"));
+        let is_a_pointer = word.bytes.starts_with(b"0x") && word.bytes.len() < 20;
+        // In source code, a comma would divide the fields.
+        !is_a_pointer && !value.is_at(b":") && !word.bytes.contains(&b',') && (has_next || word.bytes.ends_with(b"}"))
     }
 
     fn is_camel_case(&self) -> bool {
@@ -250,9 +278,16 @@ fn link(name_end: Cursor<'_>) -> Option<(Link, Cursor<'_>)> {
     let closed = name_end.skip_quote();
     let is_quoted = closed.at > name_end.at;
     let end = closed.skip("[").skip("]").skip_colours();
-    let sign = end.skip_blanks();
+    let sign = after_a_number(end).unwrap_or(end.skip_blanks());
     if is_quoted && let Some(value) = value_of_a_pair(sign) {
         return Some((Link::Equals, value));
+    }
+    // A generated password can begin with the `>` or `=` of an operator.
+    if let Some(value) = name_end.after("=")
+        && value.is_at(b">=")
+        && jumble_fills_the_line(value)
+    {
+        return Some((Link::TightEquals, value));
     }
     if let Some(after) = ["=>", ":=", "?=", "===", "==", "!==", "!="].iter().find_map(|operator| sign.after(operator)) {
         return Some((Link::Equals, after.skip_blanks()));
@@ -279,12 +314,37 @@ fn link(name_end: Cursor<'_>) -> Option<(Link, Cursor<'_>)> {
     }
     let argument = if is_quoted { sign.after(",") } else { sign.after("(") };
     if let Some(value) = argument.map(Cursor::skip_blanks) {
-        return value.after_quote().map(|_| (Link::Loose, value));
+        return opens_a_string(value).then_some((Link::Loose, value));
     }
     if sign.at == end.at {
         return None;
     }
     Some((Link::Space, sign.skip("is ")))
+}
+
+/// The colon in `Unseal Key 1: …`.
+fn after_a_number(name_end: Cursor<'_>) -> Option<Cursor<'_>> {
+    let number = name_end.after(" ")?.word(|byte| byte.is_ascii_digit());
+    (number.bytes.len() == 1 && number.end().after(": ").is_some()).then(|| number.end())
+}
+
+fn opens_a_string(start: Cursor<'_>) -> bool {
+    start.skip("b").after_quote().is_some()
+}
+
+/// Steps into `Some("…")` and its like, or into a list. A list is often one of messages or rules, so it says less.
+fn unwrapped(link: Link, value: Cursor<'_>) -> (Link, Cursor<'_>) {
+    let mut inside = value;
+    while let Some(next) = WRAPPERS.iter().find_map(|wrapper| inside.after(wrapper)) {
+        inside = next;
+    }
+    if opens_a_string(inside) {
+        return (link, inside);
+    }
+    match value.after("[") {
+        Some(item) if link == Link::Loose || link == Link::Colon && opens_a_string(item) => (Link::Loose, item),
+        _ => (link, value),
+    }
 }
 
 /// The value in `name="password" value="…"` or `"name": "PASSWORD", "value": "…"`.

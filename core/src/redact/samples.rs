@@ -119,7 +119,26 @@ const SECRETS: &[&str] = &[
     "host=db password=«swordfish» dbname=shop",
     "PrivateKey = «‹b43›=»",
     "{ password: \x1b[32m'«walnut77»'\x1b[39m }",
+    "A_PASSWORD=«{DIe>v;;(#D0J.1Z»",
+    "DB_PASSWORD=«Ab3(1jM1tLB4p)»",
+    "\"b_password\": \"«)}UeD*;)tcWfqQ;X»\",",
+    "MNEMONIC=\"«walnut river stone quince maple ocean tiger lemon amber cloud piano wheat»\"",
+    "seed phrase: «walnut river stone quince maple ocean tiger lemon amber cloud piano wheat»",
+    "Unseal Key 1: «‹b44›»",
+    "jdbc:oracle:thin:app/«walnut77»@//db:1521/shop",
+    "GET /in?next=postgres%3A%2F%2Fapp%3A«walnut77»%40db",
+    // What failing tests print.
+    "Config { password: Some(\"«walnut77»\"), port: 1 }",
+    "Object {\"token\": String(\"«‹a24›»\")}",
+    "{User:app Password:«swordfish» Port:1}",
+    "&{User:app APIKey:«‹a24›»}",
+    "http.Header{\"X-Api-Key\":[]string{\"«‹a32›»\"}}",
+    "map[Accept:[*/*] X-Api-Key:[«‹a32›»]]",
+    "[(b'x-api-key', b'«‹a32›»')]",
+    "{'api_key': ['«‹a32›»']}",
     // Source code and commands.
+    "+ kubeadm join db:6443 --token «cfcaaa.c‹h15›»",
+    "+ echo «walnut77» | docker login -u app --password-stdin",
     "const apiKey = '«‹a32›»';",
     "const TOKEN: &str = \"«‹h40›»\";",
     "connect(user=\"app\", password=\"«swordfish»\")",
@@ -183,7 +202,18 @@ const HONEST: &[&str] = &[
     "url = f\"postgres://{user}:{password}@{host}\"",
     "hf_hub_download(repo); re_compile_every_pattern_in_the_list_once();",
     ".sk-fading-circle { color: red }",
+    "password: Some(password), token: Some(\"test\"), {\"password\": [\"blank\"]}",
+    "{User:app Password:<nil> Token:0xc000123456 Port:1}",
+    "mnemonic = \"mov\"",
+    "PAIR_PAT = \"(?:{hex}:{hex}|{ipv4})\"",
+    "\"token\": \"[a-zA-Z0-9_]+\"",
+    "log(\"password=\"+a.b[1].cD+\"&\")",
+    "[\"password:\",1,2,3e5,1E4,\"a\"]",
+    "DB_PASSWORD=db[0].getPw()",
     // Settings that hold no secret.
+    "DB_PASSWORD=${K8S_S3_PW:-$E2E_PW}",
+    "\"password\": \"{{.e2e.dbPw}}\"",
+    "echo \"$PW\" | docker login -u app --password-stdin",
     "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
     "DB_PASSWORD=$DB_PASSWORD API_KEY=your_api_key_here TOKEN=<token> SECRET=*** PASSWORD= make",
     "PASSWORD_FILE=/run/secrets/db PWD=/srv/shop MAX_TOKENS=128000",
@@ -260,6 +290,21 @@ fn check_all(samples: &[&str]) {
 #[test]
 fn every_secret_goes_and_nothing_else() {
     check_all(SECRETS);
+}
+
+#[test]
+fn generated_passwords_with_symbols_go_whole() {
+    let is_in_a_password = |byte: &u8| byte.is_ascii_graphic() && !b"\\\"'`".contains(byte);
+    for form in ["DB_PASSWORD=§", "export DB_PASSWORD='§'", "db.password=§", "\"db_password\": \"§\","] {
+        let mut missed = Vec::new();
+        for seed in 0..1000_u16 {
+            let bytes = (0..8).flat_map(|block| Digest::of_parts(&[&seed.to_le_bytes(), &[block]]).0);
+            let password: String = bytes.filter(is_in_a_password).take(16).map(char::from).collect();
+            missed.extend(failures(&form.replace('§', &password), &form.replace('§', REDACTED)).into_iter().next());
+        }
+        // Now and then, chance makes a password that is well-formed code.
+        assert!(missed.len() <= 3, "{missed:#?}");
+    }
 }
 
 #[test]

@@ -45,11 +45,14 @@ const OTHER_RULES: &[(&str, Rule)] = &[
     (":AA", Rule::Other(tokens::telegram_token)),
     ("://", Rule::Other(web::url_credential)),
     ("@tcp(", Rule::Other(web::go_address_password)),
+    ("jdbc:oracle:", Rule::Other(web::oracle_password)),
+    ("%3A%2F%2F", Rule::Other(web::encoded_url_password)),
     ("bearer", Rule::Other(web::bearer)),
     ("basic ", Rule::Other(web::basic)),
     ("-u ", Rule::Other(commands::user_and_password)),
     ("--user", Rule::Other(commands::user_and_password)),
     ("--proxy-user", Rule::Other(commands::user_and_password)),
+    ("--password-stdin", Rule::Other(commands::piped_password)),
     (" pass:", Rule::Other(commands::openssl_password)),
     ("identified by", Rule::Other(commands::sql_password)),
 ];
@@ -68,11 +71,12 @@ static INDEX: LazyLock<Index> = LazyLock::new(Index::new);
 pub fn find(text: &str) -> Vec<Found> {
     let (index, mut found) = (&*INDEX, Vec::new());
     let mut from = 0;
+    let mut plain_until = 0;
     while let Some((at, group)) = index.next_group(text.as_bytes(), from) {
         let start = Cursor::new(text, at);
         for (cue, rule) in group {
             if let Some(end) = start.after_any_case(cue) {
-                rule.apply(cue, start, end, &mut found);
+                rule.apply(cue, start, end, &mut plain_until, &mut found);
             }
         }
         // What lies between a cue and its secret may hold another, so only the secret itself is stepped over.
@@ -98,9 +102,9 @@ pub fn has_keyword(name: &str) -> bool {
 }
 
 impl Rule {
-    fn apply(self, cue: &str, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<Found>) {
+    fn apply(self, cue: &str, start: Cursor<'_>, end: Cursor<'_>, plain_until: &mut usize, found: &mut Vec<Found>) {
         match self {
-            Self::Token(token) => found.extend(start.after(cue).and_then(|body| token.at(start, body))),
+            Self::Token(token) => found.extend(start.after(cue).and_then(|body| token.at(start, body, plain_until))),
             Self::Marked(marked) => found.extend(marked.around(start)),
             Self::Webhook => found.extend(tokens::webhook(end)),
             Self::Keyword(keyword) => keyword.find(start, end, found),

@@ -169,8 +169,9 @@ impl Alphabet {
 }
 
 impl Token {
-    pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>) -> Option<Found> {
-        if !start.starts_a_word() || is_inside_base64(start) {
+    /// No token starts before `plain_until`. It moves on when a body proves to be a name, which is then not read again.
+    pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>, plain_until: &mut usize) -> Option<Found> {
+        if start.at < *plain_until || !start.starts_a_word() || is_inside_base64(start) {
             return None;
         }
         let body = body.word(self.alphabet.test()).without_last(b".");
@@ -182,7 +183,12 @@ impl Token {
         let is_a_name = body.bytes.iter().any(|byte| b"-_.".contains(byte)) && !has_random_run(body.bytes);
         let has_capitals = body.bytes.iter().any(u8::is_ascii_uppercase);
         let has_many_digits = body.bytes.iter().filter(|byte| byte.is_ascii_digit()).count() >= 10;
-        if is_a_name && !(is_generated && (has_capitals || has_many_digits)) || self.is_ambiguous && !is_generated {
+        if is_a_name && !(is_generated && (has_capitals || has_many_digits)) {
+            // A token that starts in the second half may go on beyond what was read.
+            *plain_until = body.start.at + body.bytes.len() / 2;
+            return None;
+        }
+        if self.is_ambiguous && !is_generated {
             return None;
         }
         let is_sure = is_generated && body.bytes.len() >= 16 && !body.bytes.ends_with(b"EXAMPLE");
@@ -253,6 +259,24 @@ fn is_inside_base64(start: Cursor<'_>) -> bool {
 mod tests {
     use super::*;
     use crate::redact::tests::check;
+
+    #[test]
+    fn a_name_is_not_read_again_for_each_prefix_in_it() {
+        let text = "sk-".repeat(100);
+        let start = Cursor::new(&text, 0);
+        let token = TOKENS.iter().find(|token| token.prefixes == ["sk-"]).unwrap();
+        let mut plain_until = 0;
+        assert!(token.at(start, start.forward(3), &mut plain_until).is_none());
+        assert_eq!(plain_until, 83);
+    }
+
+    #[test]
+    fn a_token_is_found_after_a_name_of_any_length() {
+        for count in 0..120 {
+            let text = format!("{}ant-api03-{}", "sk-".repeat(count + 1), "Q7mK2xV9bN4cR8tY1wZ5");
+            assert!(crate::redact::Redactor::default().text(&text).ends_with(REDACTED), "{count}");
+        }
+    }
 
     #[test]
     fn every_prefix_is_found_with_a_body_that_is_long_enough() {

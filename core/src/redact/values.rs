@@ -228,6 +228,10 @@ fn is_harmless(variable: &str, value: &str) -> bool {
     }
     let is_short_word = value.len() < MIN_LONG_BYTES && bytes.iter().all(u8::is_ascii_alphabetic);
     let is_setting = parts(variable.as_bytes()).last().is_some_and(|word| is_among(word, SETTING_ENDINGS));
+    // Even a well-known setting, such as `MAVEN_FLAGS`, can hand a secret on.
+    if value.starts_with('-') && value.contains(['=', ' ']) && names_a_secret(value) {
+        return false;
+    }
     is_short_word
         || is_setting
         || is_made_of_common_words(value)
@@ -262,9 +266,15 @@ fn is_list_of_paths(value: &str) -> bool {
 
 /// Such as `-O2 -Wall` or `-C target-cpu=native`. A flag that names a secret is not among them.
 fn is_list_of_flags(value: &str) -> bool {
-    let lower = value.to_ascii_lowercase().replace(['_', '-'], "");
     let opens_with_a_flag = matches!(value.as_bytes(), [b'-', b'-' | b'A'..=b'Z' | b'a'..=b'z', ..]);
-    opens_with_a_flag && !SECRET_WORDS.iter().any(|word| lower.contains(word))
+    opens_with_a_flag && !names_a_secret(value)
+}
+
+/// Whether a list of settings has a name like a secret variable's, as `-Ddb.pw=…` and `--auth …` have.
+fn names_a_secret(settings: &str) -> bool {
+    // The letter of a flag such as `-Dpw` is no part of the name.
+    let mut names = settings.split([' ', '=', ':', ',']).map(|name| name.strip_prefix("-D").unwrap_or(name));
+    names.any(|name| origin_by_name(name).is_some())
 }
 
 #[cfg(test)]
@@ -295,6 +305,10 @@ mod tests {
             ("BLOB", "/Q7mK2xV9bN4cR8tY/1wZ5"),
             ("BLOB", "-Q7mK2xV9bN4cR8tY1wZ5"),
             ("JAVA_OPTS", "-Xmx1g -Ddb.password=walnut"),
+            ("V", "-Ddb.pw=Winter2024"),
+            ("V", "-Dpw=Winter2024"),
+            ("V", "--verbose --auth app:walnut"),
+            ("MAVEN_FLAGS", "-Dsigning.key=walnut"),
             ("DEPLOY_ENV", "Q7mK2xV9bN4cR8tY"),
             ("DB_PASSWORD", "p.*ss"),
             ("DB_PASSWORD", "482913"),
@@ -323,6 +337,7 @@ mod tests {
             ("CACHE", "/var/folders/zz/q7mk2xv9bn4cr8ty/T"),
             ("INDEX", "https://pypi.org/simple"),
             ("CFLAGS", "-O2 -Wall -fno-omit-frame-pointer"),
+            ("V", "--passes=3 --keyboard us"),
             ("RUSTFLAGS", "-C target-cpu=native"),
             ("DJANGO_SETTINGS_MODULE", "shop.settings"),
             ("HOME", "walnut-river-stone"),

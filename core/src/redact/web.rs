@@ -40,6 +40,23 @@ pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<Found> 
     password_before_host(at_sign.back(length)?, length)
 }
 
+/// The password in `jdbc:oracle:thin:user/password@host`.
+pub fn oracle_password(_: Cursor<'_>, driver: Cursor<'_>) -> Option<Found> {
+    let user = driver.word(is_in_a_name).end().after(":")?;
+    let password = user.word(is_in_a_name).end().after("/")?.word(|byte| is_unquoted(byte) && byte != b'@');
+    password.end().after("@")?;
+    password_before_host(password.start, password.bytes.len())
+}
+
+/// The password in a URL that is percent-encoded, as it is in another URL's query.
+pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<Found> {
+    let start = user.word(|byte| is_in_a_name(byte) || b"-.".contains(&byte)).end().after_any_case("%3A")?;
+    let rest = start.word(|byte| is_in_a_name(byte) || b"-.~%".contains(&byte));
+    let length = rest.bytes.windows(3).position(|escape| matches!(escape, b"%40" | b"%2F" | b"%2f"))?;
+    start.forward(length).after("%40")?;
+    password_before_host(start, length)
+}
+
 fn password_before_host(start: Cursor<'_>, length: usize) -> Option<Found> {
     let password = start.rest().get(..length)?;
     let names_itself = is_among(password, &["", "pass", "password", "passwd", "pw", "pwd", "secret", "token"]);

@@ -1,6 +1,7 @@
 //! Tells what people write, such as words, names and paths, from what a generator makes.
 
 /// Words that settings, types, placeholders and test runners' summaries are made of. None is taken for a secret.
+/// They are in the order of the alphabet, for a binary search.
 #[rustfmt::skip]
 const COMMON_WORDS: &[&str] = &[
     "a", "aarch", "access", "admin", "all", "always", "amd", "an", "and", "android", "any", "api", "app", "args", "arm",
@@ -26,6 +27,8 @@ const COMMON_WORDS: &[&str] = &[
     "warning", "warnings", "wasm", "webkit", "windows", "with", "write", "wrong", "x", "xfailed", "xpassed", "xxx",
     "yes", "your",
 ];
+
+const MAX_COMMON_BYTES: usize = 16;
 
 /// A shorter text says too little about how it was made.
 const MIN_RANDOM_BYTES: usize = 10;
@@ -59,7 +62,11 @@ pub fn is_among(word: &[u8], table: &[&str]) -> bool {
 }
 
 pub fn is_common(word: &[u8]) -> bool {
-    is_among(word, COMMON_WORDS)
+    let mut buffer = [0; MAX_COMMON_BYTES];
+    let Some(lower_case) = buffer.get_mut(..word.len()) else { return false };
+    lower_case.copy_from_slice(word);
+    lower_case.make_ascii_lowercase();
+    COMMON_WORDS.binary_search_by(|listed| listed.bytes().cmp(lower_case.iter().copied())).is_ok()
 }
 
 /// Whether a name has a common word in it. A word of one or two letters may be there by chance.
@@ -81,10 +88,19 @@ pub fn is_random(text: &[u8]) -> bool {
     if text.split(|byte| !byte.is_ascii_alphanumeric()).any(has_strewn_digits) {
         return true;
     }
-    let letters: usize = words(text).map(<[u8]>::len).sum();
-    let spoken: usize = words(text).filter(|word| can_be_spoken(word)).map(<[u8]>::len).sum();
-    let count = words(text).count();
-    let odd = words(text).filter(|word| !can_be_spoken(word)).count();
+    let mut letters = 0;
+    let mut spoken = 0;
+    let mut count = 0;
+    let mut odd = 0;
+    for word in words(text) {
+        letters += word.len();
+        count += 1;
+        if can_be_spoken(word) {
+            spoken += word.len();
+        } else {
+            odd += 1;
+        }
+    }
     odd >= 4 && odd * 2 >= count || spoken * 2 < letters && (count >= 3 || letters >= 16)
 }
 
@@ -103,6 +119,14 @@ fn can_be_spoken(word: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_common_word_is_found_in_any_case() {
+        assert!(COMMON_WORDS.is_sorted());
+        for word in COMMON_WORDS {
+            assert!(is_common(word.to_uppercase().as_bytes()), "{word}");
+        }
+    }
 
     #[test]
     fn a_name_falls_into_its_words() {
