@@ -111,6 +111,9 @@ impl Keyword {
     pub fn find(&self, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<Found>) {
         let Some(name) = Name::around(self, start, end) else { return };
         let Some((link, value)) = link(name.end) else { return };
+        if link == Link::TightEquals && repeats_its_name(value) {
+            return;
+        }
         let (link, value) = unwrapped(link, value);
         let link = if link == Link::Loose && name.is_a_go_field(value) { Link::GoField } else { link };
         match self.kind {
@@ -326,6 +329,16 @@ fn link(name_end: Cursor<'_>) -> Option<(Link, Cursor<'_>)> {
 fn after_a_number(name_end: Cursor<'_>) -> Option<Cursor<'_>> {
     let number = name_end.after(" ")?.word(|byte| byte.is_ascii_digit());
     (number.bytes.len() == 1 && number.end().after(": ").is_some()).then(|| number.end())
+}
+
+/// Whether a value opens with its own `name=`. It is then passed over, since the last such name has the true value.
+fn repeats_its_name(value: Cursor<'_>) -> bool {
+    let name = value.word(is_in_a_name).bytes;
+    let Some(earlier) = value.back(name.len() + 1) else { return false };
+    !name.is_empty()
+        && value.forward(name.len()).is_at(b"=")
+        && earlier.word(is_in_a_name).bytes == name
+        && earlier.starts_a_word()
 }
 
 fn opens_a_string(start: Cursor<'_>) -> bool {

@@ -124,6 +124,7 @@ const SECRETS: &[&str] = &[
     "\"b_password\": \"«)}UeD*;)tcWfqQ;X»\",",
     "MNEMONIC=\"«walnut river stone quince maple ocean tiger lemon amber cloud piano wheat»\"",
     "seed phrase: «walnut river stone quince maple ocean tiger lemon amber cloud piano wheat»",
+    "password=password=«walnut77»",
     "Unseal Key 1: «‹b44›»",
     "jdbc:oracle:thin:app/«walnut77»@//db:1521/shop",
     "GET /in?next=postgres%3A%2F%2Fapp%3A«walnut77»%40db",
