@@ -65,9 +65,9 @@ fn a_bundle_or_a_page_replaces_a_file_whole_or_not_at_all() {
     documents::put_inputs(&mut world, "0");
     world.ok(INIT);
     world.ok(&format!("verify run-smoke --run {RUN}"));
-    world.put("/bundle", b"{}");
+    world.put("/bundle", br#"{"bundle_kind": "reviewer_dispatch"}"#);
     world.survive(&format!("verify review-bundle --run {RUN} --out /bundle"), &|world| world.json("/bundle"));
-    world.put("/page", b"<!doctype html>earlier");
+    world.put("/page", b"<!doctype html><title>agentkit viewer</title>earlier");
     world.survive(&format!("view {RUN} --out /page"), &|world| json!(Digest::of_bytes(&world.read("/page"))));
 }
 

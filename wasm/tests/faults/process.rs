@@ -86,7 +86,7 @@ impl Host for Process {
     }
 
     fn viewer_page(&self) -> Io<Vec<u8>> {
-        Ok(b"<!doctype html>\n".to_vec())
+        Ok(b"<!doctype html><title>agentkit viewer</title>\n".to_vec())
     }
 
     fn now_ms(&self) -> i64 {
