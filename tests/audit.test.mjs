@@ -206,3 +206,9 @@ onEachHost('an answer in a row of an odd shape is a gap, and never no claim', (s
     assert.equal(s.json(['trace', 'audit', run.save(), '--json', '--strict'], { status: 1 }).gaps.length, 1, Object.keys(odd)[0]);
   }
 });
+
+onEachHost('the copy of a request that Claude Code keeps is no gap', (s) => {
+  const run = new ClaudeSession(s).shell('pytest', '=== 1 passed in 0.1s ===').answer('All tests pass.');
+  for (const role of ['system', 'user', 'assistant']) run.emit({ type: 'api-request-blob', message: { role, content: [{ type: 'text', text: 'Hm.' }] } });
+  assert.equal(s.json(['trace', 'audit', run.save(), '--json', '--strict']).verdict, 'supported');
+});

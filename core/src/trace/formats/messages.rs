@@ -292,9 +292,11 @@ impl Vendor for Messages {
                     _ => {}
                 }
             }
-            // A row of an unknown kind that holds a message may be a call, a result or the answer.
-            _ if matches!(&event.message, Part::Object(message) if message.role.is_present()) => {
-                recorder.unusable("type")
+            // Claude Code keeps a copy of what it sent to the model in these.
+            "api-request-blob" => return Some(Record::Unknown),
+            // A row of an unknown kind that holds the model's words may be a call or the answer.
+            _ if matches!(&event.message, Part::Object(message) if message.role.word() == "assistant") => {
+                recorder.unusable("type");
             }
             _ => return Some(Record::Unknown),
         }
