@@ -180,8 +180,8 @@ impl<'a> History<'a> {
     fn attempt(&mut self, at: Moment, call: &Call, seen: &'a Seen, step: &'a Step, exit: Exit) {
         let (printout, view) = seen.best();
         // In `build && test`, a summary of the tests shows that the build got through.
-        let got_through = step.witness == Witness::Exit && !runs_tests(step) && !printout.summary().parts.is_empty();
-        let run = if let Effect::Runs(run) = &step.effect { Some(run) } else { None };
+        let got_through = step.witness == Witness::Exit && !step.runs_tests() && !printout.summary().parts.is_empty();
+        let run = step.run();
         let words = std::iter::once(&step.program).chain(&step.arguments).take(if run.is_some() { 0 } else { 3 });
         self.attempts.push(Attempt {
             at,
@@ -246,23 +246,15 @@ fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: &Seen) -> Exit {
     }
 }
 
-fn runs_tests(step: &Step) -> bool {
-    matches!(&step.effect, Effect::Runs(run) if run.tests)
-}
-
 /// The part of a command's summary that belongs to one of its steps.
 fn share_of(summary: &Summary, script: &Script, position: usize) -> Summary {
     let Some(step) = script.steps.get(position) else { return Summary::default() };
-    let is_runner = |step: &Step| matches!(step.effect, Effect::Runs(_));
-    let test_runs = script.steps.iter().filter(|step| runs_tests(step)).count();
-    if !is_runner(step) && test_runs > 0 {
+    let test_runs = script.steps.iter().filter(|step| step.runs_tests()).count();
+    if step.run().is_none() && test_runs > 0 {
         Summary::default()
-    } else if runs_tests(step) && test_runs > 1 && summary.is_total && summary.parts.len() == test_runs {
-        summary.part(script.steps.iter().take(position).filter(|step| runs_tests(step)).count())
-    } else if runs_tests(step)
-        && summary.is_total
-        && script.steps.iter().any(|step| is_runner(step) && !runs_tests(step))
-    {
+    } else if step.runs_tests() && test_runs > 1 && summary.is_total && summary.parts.len() == test_runs {
+        summary.part(script.steps.iter().take(position).filter(|step| step.runs_tests()).count())
+    } else if step.runs_tests() && summary.is_total && script.steps.iter().any(Step::runs_a_build) {
         summary.clone().without(Sign::CompileError)
     } else {
         summary.clone()

@@ -6,8 +6,6 @@ use crate::shell::{Script, Shown, Step, Witness};
 /// Runners that end with one summary of the whole run. An earlier one is the output of a test, such as of a plugin's.
 const ENDS_WITH_ITS_TOTAL: &[&str] = &["pytest", "py.test", "unittest", "jest", "vitest", "node", "deno test"];
 
-const SHELLS: &[&str] = &["sh", "bash"];
-
 /// The words with which a script can act on a status.
 const STATUS_WORDS: &[&str] = &["if", "for", "while", "until", "case", "trap", "exec", "wait", "false", "PIPESTATUS"];
 
@@ -62,9 +60,8 @@ fn shows_a_failure(script: &Script, summary: &Summary) -> bool {
 
 fn shows_that_none_ran(script: &Script, summary: &Summary) -> bool {
     // `mvn package -DskipTests` says that it skips the tests, and was never meant to run them.
-    let is_a_build = |step: &Step| step.run().is_some_and(|run| !run.tests);
-    let only_builds =
-        script.steps.iter().any(is_a_build) && script.steps.iter().filter(|step| step.may_run_code()).all(is_a_build);
+    let only_builds = script.steps.iter().any(Step::runs_a_build)
+        && script.steps.iter().filter(|step| step.may_run_code()).all(Step::runs_a_build);
     if only_builds {
         return summary.counts().is_some();
     }
@@ -79,11 +76,11 @@ fn steps_with_lost_status<'a>(script: &'a Script, argv: &[String]) -> Vec<&'a St
     let is_lost = |step: &&Step| {
         if step.witness == Witness::Exit || step.background {
             false
-        } else if step.run().is_some_and(|run| run.tests) {
+        } else if step.runs_tests() {
             true
         } else {
             // In `./render | diff - expected`, it is the last command that judges.
-            let is_a_script = step.program.starts_with("./") || SHELLS.contains(&step.program.as_str());
+            let is_a_script = step.program.starts_with("./") || step.starts_a_shell();
             (is_a_script || step.run().is_some()) && !script.can_fail()
         }
     };

@@ -115,6 +115,19 @@ impl Step {
         }
     }
 
+    pub fn runs_tests(&self) -> bool {
+        self.run().is_some_and(|run| run.tests)
+    }
+
+    pub fn runs_a_build(&self) -> bool {
+        self.run().is_some_and(|run| !run.tests)
+    }
+
+    /// Whether its program is a shell, as in `sh test.sh`.
+    pub fn starts_a_shell(&self) -> bool {
+        ["sh", "bash"].contains(&self.program.as_str())
+    }
+
     /// Whether it may run code of the project.
     pub fn may_run_code(&self) -> bool {
         matches!(self.effect, Effect::Runs(_) | Effect::Opaque)

@@ -262,7 +262,7 @@ fn is_unparsed(script: &Script) -> bool {
 
 /// The word that says what a step starts: a shell's script, or else its program. It is empty if there is none.
 fn started_by(step: &Step) -> &str {
-    if ["sh", "bash"].contains(&step.program.as_str()) {
+    if step.starts_a_shell() {
         step.arguments.iter().find(|word| !word.starts_with('-')).map_or("", String::as_str)
     } else {
         &step.program
