@@ -6,6 +6,7 @@ mod recipes;
 #[cfg(test)]
 mod tests;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -61,8 +62,14 @@ pub struct CheckCommand<'a> {
 /// A notice for each changed file that one of the commands runs as a script, or takes its settings from.
 pub fn changed_scripts(commands: &[CheckCommand<'_>], changes: &[FileChange], files: &dyn CommitFiles) -> Vec<Notice> {
     let changed = changes.iter().flat_map(FileChange::paths).collect();
-    let mut search =
-        ScriptSearch { files, changed, scripts: BTreeSet::new(), seen: BTreeSet::new(), waiting: Vec::new() };
+    let mut search = ScriptSearch {
+        files,
+        changed,
+        changed_packages: OnceCell::new(),
+        scripts: BTreeSet::new(),
+        seen: BTreeSet::new(),
+        waiting: Vec::new(),
+    };
     for CheckCommand { folder, argv } in commands {
         let folder = AbsPath::root().join(folder);
         search.add(&command_line(argv.iter().map(String::as_str)), &folder, &folder);
@@ -80,6 +87,7 @@ pub fn changed_scripts(commands: &[CheckCommand<'_>], changes: &[FileChange], fi
 struct ScriptSearch<'a> {
     files: &'a dyn CommitFiles,
     changed: BTreeSet<&'a str>,
+    changed_packages: OnceCell<BTreeSet<AbsPath>>,
     scripts: BTreeSet<String>,
     seen: BTreeSet<ScriptLine>,
     waiting: Vec<ScriptLine>,
@@ -239,10 +247,8 @@ impl ScriptSearch<'_> {
 
     /// A runner may go into any package of a workspace, so each that holds a changed file is looked at.
     fn follow_package_scripts(&mut self, step: &Step, line: &ScriptLine) {
-        let mut folders = BTreeSet::from([line.folder.clone()]);
-        for path in &self.changed {
-            folders.extend(std::iter::successors(AbsPath::root().join(path).parent(), AbsPath::parent));
-        }
+        let mut folders = self.changed_packages.get_or_init(|| self.find_changed_packages()).clone();
+        folders.insert(line.folder.clone());
         for folder in folders {
             let Some(text) = self.files.text(in_commit(&folder.join("package.json"))) else { continue };
             let Ok(manifest) = json::parse(text.as_bytes()) else { continue };
@@ -253,6 +259,16 @@ impl ScriptSearch<'_> {
                 }
             }
         }
+    }
+
+    /// The folders that have a package.json, and a changed file somewhere below them.
+    fn find_changed_packages(&self) -> BTreeSet<AbsPath> {
+        let mut folders = BTreeSet::new();
+        for path in &self.changed {
+            folders.extend(std::iter::successors(AbsPath::root().join(path).parent(), AbsPath::parent));
+        }
+        folders.retain(|folder| self.files.resolve(in_commit(&folder.join("package.json"))).is_some());
+        folders
     }
 }
 
