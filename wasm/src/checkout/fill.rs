@@ -22,9 +22,9 @@ pub async fn fill(
     tree: &AbsPath,
 ) -> Result<()> {
     let refs = origin.refs_for_a_checkout()?;
-    let git_dir = origin.ask(&["rev-parse", "--git-common-dir"])?;
+    let git_dir = origin.common_dir()?;
     let settings = origin.settings().await?;
-    let git_dir = origin.dir.join(git_dir.text().await?.trim_end_matches('\n'));
+    let git_dir = git_dir.await?;
 
     system.make_dirs(tree)?;
     let git = Git::new(system, tree.clone());

@@ -43,6 +43,12 @@ impl<'a> Git<'a> {
         self.ask(&args)
     }
 
+    /// The folder that all worktrees of the repository share. Git is asked at once, so other work can go on meanwhile.
+    pub fn common_dir(&self) -> Result<impl Future<Output = Result<AbsPath>>> {
+        let question = self.ask(&["rev-parse", "--git-common-dir"])?;
+        Ok(async move { Ok(self.dir.join(question.text().await?.trim_end_matches('\n'))) })
+    }
+
     /// This worktree, and then all that its repository has, at their real paths.
     pub async fn worktrees(&self) -> Result<Vec<AbsPath>> {
         let listing = self.ask(&["worktree", "list", "--porcelain"])?.text().await?;

@@ -70,8 +70,7 @@ pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 /// `git notes add` moves the ref without looking whether another has moved it, so writers must take turns.
 async fn lock_notes<'a>(system: &'a System<'a>, git: &Git<'_>) -> Result<Lock<'a>> {
-    let shared = git.ask(&["rev-parse", "--git-common-dir"])?.text().await?;
-    let home = git.dir.join(shared.trim_end_matches('\n')).join(LOCK_HOME);
+    let home = git.common_dir()?.await?.join(LOCK_HOME);
     system.make_dirs(&home)?;
     Lock::acquire(system, &home, LOCK_PATIENCE_MS).await
 }
