@@ -2,6 +2,7 @@
 
 use agentkit_core::change::{CheckCommand, CommitFiles, FileChange, Notice, changed_scripts, notices};
 use agentkit_core::limit::Limit;
+use agentkit_core::order;
 use agentkit_core::path::AbsPath;
 
 use super::plan::Plan;
@@ -20,7 +21,7 @@ pub fn gather(system: &System<'_>, plan: &Plan<'_>, tree: &AbsPath, changes: &[F
     let scope = plan.has_own_contract.then_some(&plan.inputs.contract.scope);
     let mut found = notices(changes, scope);
     found.extend(changed_scripts(&commands, changes, &CheckedOutFiles { system, tree }));
-    found.sort();
+    order::sort(&mut found);
     found.dedup();
     found
 }
