@@ -9,7 +9,7 @@ use wasmtime::error::Context;
 
 #[path = "src/engine.rs"]
 mod engine;
-#[path = "../wasm/sources.rs"]
+#[path = "../wasm/commands/sources.rs"]
 mod sources;
 
 const PAGE_SOURCES: &[&str] = &["npm/viewer", "wasm/library"];

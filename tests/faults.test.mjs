@@ -1,4 +1,4 @@
-// What goes wrong on a real machine. wasm/tests/faults tries every moment in memory; these confirm it on the hosts.
+// What goes wrong on a real machine. wasm/commands/tests/faults tries every moment in memory; these confirm it on the hosts.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';

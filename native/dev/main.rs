@@ -20,7 +20,7 @@ use agentkit_commands::host::{ChildEvent, Errno, Fd, Host, Io, Pending, Pid, Pro
 use effects::Effects;
 
 // The effects implement the trait that this declares. No WebAssembly runs here.
-wasmtime::component::bindgen!({ path: "../../wasm/wit" });
+wasmtime::component::bindgen!({ path: "../../wasm/component/wit" });
 
 struct DevHost {
     effects: RefCell<Effects>,

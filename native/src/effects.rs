@@ -1,4 +1,4 @@
-//! The imports of `wasm/wit/agentkit.wit`, one system call each.
+//! The imports of `wasm/component/wit/agentkit.wit`, one system call each.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;

@@ -20,7 +20,7 @@ use shortfall::Shortfall;
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
 
-wasmtime::component::bindgen!({ path: "../wasm/wit" });
+wasmtime::component::bindgen!({ path: "../wasm/component/wit" });
 
 fn main() {
     let words: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();

@@ -1,4 +1,4 @@
-// The library's functions. `functions.js` is checked against these, and builder/src/subpaths.rs deals them out.
+// The library's functions. `functions.js` is checked against these, and wasm/builder/src/subpaths.rs deals them out.
 
 import type { budget, contract, host, ledger, loop, preflight, proof, trace } from './documents.js';
 

@@ -8,7 +8,7 @@ use bindings::agentkit::cli::host;
 
 #[allow(unsafe_code, clippy::all, clippy::restriction, reason = "generated")]
 mod bindings {
-    wit_bindgen::generate!({ path: "../wit" });
+    wit_bindgen::generate!({ path: "wit" });
 
     #[cfg(target_family = "wasm")]
     use super::Component;

@@ -1,1 +1,0 @@
-agentkit_bindgen::export!(LOOP);

@@ -1,0 +1,105 @@
+//! Finding a ledger, and the one way to write to it.
+
+use agentkit_core::invalid::Invalid;
+use agentkit_core::ledger::{Draft, Drafted, Ledger, Update};
+use agentkit_core::path::AbsPath;
+use agentkit_core::terminal::some_of;
+use agentkit_core::time::Timestamp;
+
+use super::brief::Brief;
+use super::flags::LEDGER;
+use super::{is_everyday, pointers};
+use crate::cli::commands::EXPECTED_REVISION;
+use crate::cli::{Args, Reply};
+use crate::failure::{Result, fail};
+use crate::installation::expect_installed;
+use crate::platform::store::{self, Stored, Writer};
+use crate::platform::system::System;
+
+/// The folder, in a state root, that holds the ledgers.
+pub const LEDGERS: &str = "ledgers";
+
+/// How long a writer waits for the others.
+pub const PATIENCE_MS: u64 = 60_000;
+
+pub async fn read<'a>(system: &'a System<'a>, args: &Args) -> Result<Stored<'a, Ledger>> {
+    Stored::read_even_if_shortened(system, &locate(system, args).await?)
+}
+
+/// Like [`read`], for a caller that would be misled by a journal that has lost events.
+pub async fn read_whole<'a>(system: &'a System<'a>, args: &Args) -> Result<Stored<'a, Ledger>> {
+    Stored::read(system, &locate(system, args).await?)
+}
+
+pub async fn lock<'a>(system: &'a System<'a>, args: &Args) -> Result<Writer<'a, Ledger>> {
+    let expected = args.number(&EXPECTED_REVISION)?;
+    let writer = Writer::open(system, &locate(system, args).await?, PATIENCE_MS).await?;
+    writer.expect_revision(expected)?;
+    Ok(writer)
+}
+
+/// Has `work` change the ledger under its lock, and stores all of that or none.
+pub async fn write(
+    system: &System<'_>,
+    args: &Args,
+    work: impl FnOnce(&mut Draft<'_>) -> Result<(), Invalid>,
+) -> Result<Reply> {
+    let writer = lock(system, args).await?;
+    let (update, now) = prepare(&writer, work)?;
+    commit(writer, args, &update, now)
+}
+
+/// Stores the files that `work` makes, and returns the event that will account for them.
+pub fn prepare(
+    writer: &Writer<'_, Ledger>,
+    work: impl FnOnce(&mut Draft<'_>) -> Result<(), Invalid>,
+) -> Result<(Update, Timestamp)> {
+    let mut draft = open_draft(writer)?;
+    work(&mut draft)?;
+    let Drafted { files, update, at } = draft.finish();
+    files.iter().try_for_each(|(path, text)| writer.folder.put(path, text.as_bytes()))?;
+    Ok((update, at))
+}
+
+/// Does `work` on a draft, and stores nothing.
+pub fn rehearse<T>(stored: &Stored<'_, Ledger>, work: impl FnOnce(&mut Draft<'_>) -> Result<T, Invalid>) -> Result<T> {
+    Ok(work(&mut open_draft(stored)?)?)
+}
+
+fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<Draft<'a>, Invalid> {
+    // The protocol counts drift as bad input here, though not in a run.
+    expect_installed(&stored.state().skill_provenance).map_err(|drift| Invalid(drift.message))?;
+    let system = stored.folder.system;
+    Draft::open(stored.state(), &stored.folder, system.now(), Box::new(|| system.new_id()))
+}
+
+pub fn commit(mut writer: Writer<'_, Ledger>, args: &Args, update: &Update, at: Timestamp) -> Result<Reply> {
+    if !is_everyday(args) {
+        return writer.commit_and_show(update, at).map(Reply::text);
+    }
+    Ok(commit_briefly(&mut writer, args, update, at)?.reply(args))
+}
+
+pub fn commit_briefly(writer: &mut Writer<'_, Ledger>, args: &Args, update: &Update, at: Timestamp) -> Result<Brief> {
+    writer.commit(update, at)?;
+    Ok(Brief::new(writer.state(), update.in_words(), args))
+}
+
+async fn locate(system: &System<'_>, args: &Args) -> Result<AbsPath> {
+    let Some(named) = args.get(&LEDGER).or_else(|| system.variable("AGENTKIT_LEDGER")) else {
+        return pointers::usual_ledger(system).await;
+    };
+    let dir = system.resolve(named)?;
+    if store::exists(system, &dir) {
+        return Ok(dir);
+    }
+    system.real_path(&dir)?;
+    let ledgers = dir.join(LEDGERS);
+    let Ok(mut ids) = system.list(&ledgers) else { fail!(RuntimeError, "{dir} is no ledger: it has no journal") };
+    ids.retain(|id| store::exists(system, &ledgers.join(id)));
+    match ids.as_slice() {
+        [] => fail!(InvalidInput, "{dir} is a state root, and holds no ledger yet"),
+        [id] => fail!(InvalidInput, "{dir} is a state root; give {LEDGER} {}", ledgers.join(id)),
+        _ => fail!(InvalidInput, "{dir} is a state root; give {LEDGER} {ledgers}/ID, with one of {}", some_of(&ids)),
+    }
+}

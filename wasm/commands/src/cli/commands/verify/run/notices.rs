@@ -1,0 +1,48 @@
+//! Gathers what the notices of a change go by.
+
+use agentkit_core::change::{CheckCommand, CommitFiles, FileChange, Notice, changed_scripts, notices};
+use agentkit_core::limit::Limit;
+use agentkit_core::order;
+use agentkit_core::path::AbsPath;
+
+use super::plan::Plan;
+use crate::platform::system::System;
+
+/// A larger file is no script that somebody wrote.
+const MAX_SCRIPT: Limit = Limit::mib(1, "split it");
+
+/// `tree` is the fresh checkout, in which nothing has run yet.
+pub fn gather(system: &System<'_>, plan: &Plan<'_>, tree: &AbsPath, changes: &[FileChange]) -> Vec<Notice> {
+    let checks =
+        plan.inputs.profile.l0_checks.iter().map(|check| CheckCommand { folder: &check.cwd_rel, argv: &check.argv });
+    let setup = plan.config.setup.iter().map(|command| CheckCommand { folder: ".", argv: command.words() });
+    let commands: Vec<_> = checks.chain(setup).collect();
+
+    let scope = plan.has_own_contract.then_some(&plan.inputs.contract.scope);
+    let mut found = notices(changes, scope);
+    found.extend(changed_scripts(&commands, changes, &CheckedOutFiles { system, tree }));
+    order::sort(&mut found);
+    found.dedup();
+    found
+}
+
+struct CheckedOutFiles<'a> {
+    system: &'a System<'a>,
+    tree: &'a AbsPath,
+}
+
+impl CommitFiles for CheckedOutFiles<'_> {
+    fn resolve(&self, path: &str) -> Option<String> {
+        let real = self.system.real_path(&self.tree.join(path)).ok()?;
+        if !self.system.is_file(&real) {
+            return None;
+        }
+        real.below(self.tree).map(str::to_owned)
+    }
+
+    fn text(&self, path: &str) -> Option<String> {
+        let real = self.tree.join(&self.resolve(path)?);
+        let bytes = self.system.open(&real).ok()?.read_to_end(MAX_SCRIPT).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

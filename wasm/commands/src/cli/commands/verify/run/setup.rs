@@ -1,0 +1,128 @@
+//! The commands that run before there is a run: set-up, and the checks on the base. They share the checks' runner.
+
+use agentkit_core::change::{FileChange, Notice, is_test_material, passing_on_base};
+use agentkit_core::check::{CheckResult, Stage, log_ref};
+use agentkit_core::digest::Digest;
+use agentkit_core::path::AbsPath;
+use agentkit_core::profile::Check;
+use agentkit_core::proof::{Executed, Part};
+use agentkit_core::terminal::argv_line;
+
+use super::plan::Plan;
+use super::progress::Progress;
+use crate::failure::{Code, Result, fail};
+use crate::platform::host::Program;
+use crate::platform::system::System;
+use crate::services::checkout::isolation::Isolation;
+use crate::services::checkout::{self, Checkout};
+use crate::services::checks::{self, Finished, Limits, Surroundings};
+
+/// What pip says when `PIP_REQUIRE_VIRTUALENV` stops it.
+const PIP_REFUSES: &str = "Could not find an activated virtualenv (required)";
+
+/// Their logs wait here for the run's folder.
+pub struct Workshop<'w, 'a> {
+    pub system: &'a System<'a>,
+    pub plan: &'w Plan<'a>,
+    pub checkout: &'w Checkout<'a>,
+    pub progress: &'w Progress<'a>,
+    pub logs: Vec<Part>,
+}
+
+enum Purpose<'c> {
+    SetUp,
+    Check(&'c Check),
+}
+
+impl Workshop<'_, '_> {
+    pub async fn set_up(&mut self, tree: &AbsPath) -> Result<Vec<Executed>> {
+        let mut done = Vec::new();
+        for command in &self.plan.config.setup {
+            self.progress.step("setting up:", &command.to_string());
+            let Some(finished) = self.execute(tree, command.words(), Purpose::SetUp).await? else {
+                fail!(
+                    CheckRuntimeFailure,
+                    "the set-up `{command}` cannot run: found no program `{}`",
+                    command.program()
+                );
+            };
+            if !finished.ending.is_success() {
+                let (how, output) = (finished.ending, finished.last_lines.trim_end());
+                if output.contains(PIP_REFUSES) {
+                    fail!(CheckRuntimeFailure, "the set-up `{command}` installs with pip. {}", checkout::pip_advice());
+                }
+                let output = if output.is_empty() { String::new() } else { format!(". Its output ends:\n{output}") };
+                fail!(CheckRuntimeFailure, "the set-up `{command}` {how}, which is no verdict on the commit{output}");
+            }
+            done.push(self.record(command.words(), Some(finished)));
+        }
+        Ok(done)
+    }
+
+    /// Runs the checks on the base, under the commit's test files. Returns their records, and the notice that they raise.
+    pub async fn try_on_base(&mut self, changes: &[FileChange]) -> Result<(Vec<Executed>, Option<Notice>)> {
+        let (plan, tree) = (self.plan, self.checkout.tree().join("../base"));
+        self.progress.step("checking out the base", &plan.base);
+        let entries = plan.origin.entries(&plan.base).await?;
+        checkout::fill(self.system, &plan.origin, &plan.base, &entries, &tree).await?;
+        let tests = changes.iter().flat_map(FileChange::paths).filter(|path| is_test_material(path));
+        checkout::overlay(self.system, &tree, &plan.commit, tests).await?;
+        self.set_up(&tree).await.map_err(|failure| failure.within("on the base"))?;
+        let mut done = Vec::new();
+        let mut results = Vec::new();
+        for check in plan.inputs.profile.checks(Stage::Smoke) {
+            self.progress.step("checking the base:", &argv_line(&check.argv));
+            let finished = self.execute(&tree, &self.words_of(check), Purpose::Check(check)).await?;
+            let summary = finished.as_ref().map(|finished| finished.summary.clone()).unwrap_or_default();
+            let executed = self.record(&check.argv, finished);
+            results.push(CheckResult::new(check, executed.exit_code, executed.log_digest).held_against(&summary));
+            done.push(executed);
+        }
+        self.system.remove_all(&tree);
+        Ok((done, passing_on_base(&results, changes)))
+    }
+
+    /// A profile that was given says where its programs are. Otherwise each tree has its own.
+    fn words_of(&self, check: &Check) -> Vec<String> {
+        let paths = &self.plan.inputs.profile.runtime.executable_paths;
+        let given = paths.get(check.argv.head()).filter(|_| self.plan.has_own_profile);
+        let program = given.map_or_else(|| check.argv.head().clone(), AbsPath::to_string);
+        std::iter::once(program).chain(check.argv.iter().skip(1).cloned()).collect()
+    }
+
+    /// `None` if there is no such program.
+    async fn execute(&self, tree: &AbsPath, argv: &[String], purpose: Purpose<'_>) -> Result<Option<Finished>> {
+        let (profile, isolation) =
+            (&self.plan.inputs.profile, Isolation { system: self.system, memo: &self.plan.memo, tree });
+        let surroundings = isolation.surroundings(profile);
+        let Some(path) = argv.first().and_then(|name| isolation.find(name, &surroundings)) else { return Ok(None) };
+        isolation.admit(&path)?;
+        let Surroundings { variables: env, redactor } = surroundings;
+        let mut program = Program::command(&path, argv, tree, env);
+        let timeout_ms = match purpose {
+            Purpose::SetUp => {
+                checkout::admit_program(self.system, &path)?;
+                isolation.confine_pip(&mut program, argv)?;
+                self.plan.memo.timeout_ms
+            }
+            Purpose::Check(check) => {
+                program.cwd = tree.join(&check.cwd_rel).to_string();
+                check.timeout_ms.get()
+            }
+        };
+        let limits = Limits { timeout_ms, max_log_bytes: profile.runtime.max_log_bytes.get() };
+        let child = self.system.spawn(&program).map_err(|failure| match failure.code {
+            Code::Interrupted => failure,
+            _ => Code::CheckRuntimeFailure.because(failure.message),
+        })?;
+        checks::watch(child, &self.checkout.lock, limits, &redactor).await.map(Some)
+    }
+
+    fn record(&mut self, argv: &[String], finished: Option<Finished>) -> Executed {
+        let exit_code = finished.as_ref().and_then(|finished| finished.ending.exit_code());
+        let log = finished.map(|finished| finished.log).unwrap_or_default();
+        let log_digest = Digest::of_bytes(log.as_bytes());
+        self.logs.push((log_ref(log_digest), log));
+        Executed { argv: argv.into(), exit_code, log_digest }
+    }
+}

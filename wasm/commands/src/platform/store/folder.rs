@@ -1,0 +1,62 @@
+//! The files of one run, ledger or loop.
+
+use agentkit_core::digest::Digest;
+use agentkit_core::folder::Folder;
+use agentkit_core::invalid::Invalid;
+use agentkit_core::path::{AbsPath, SafePath};
+use agentkit_core::{json, require};
+use serde::Serialize;
+
+use crate::failure::Result;
+use crate::platform::system::System;
+
+/// The host hashes faster, but Node must first load a module, which takes as long as hashing a few files of this size.
+const SMALL_FILE_BYTES: u64 = 32 * 1024;
+
+#[derive(Clone)]
+pub struct StateFolder<'a> {
+    pub system: &'a System<'a>,
+    pub path: AbsPath,
+}
+
+impl StateFolder<'_> {
+    /// Writes a file durably, with the folders that it needs, unless it is there already with these bytes.
+    pub fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.path.join(name);
+        let folder = path.join("..");
+        if self.system.is_file(&path) && self.system.read(&path).is_ok_and(|stored| stored == bytes) {
+            // Whoever wrote it may have died before its name was flushed.
+            return self.system.sync(&folder);
+        }
+        self.system.make_dirs(&folder)?;
+        self.system.write(&path, bytes)
+    }
+
+    pub fn put_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.put(name, json::pretty(value).as_bytes())
+    }
+
+    /// The regular file of that name, unless a link leads out of the folder.
+    pub fn locate(&self, name: &str) -> Result<AbsPath> {
+        let path = self.system.real_path(&self.path.join(name))?;
+        require!(path.below(&self.system.real_path(&self.path)?).is_some(), "{name} is a link out of {}", self.path);
+        require!(self.system.is_file(&path), "{path} is no regular file");
+        Ok(path)
+    }
+}
+
+impl Folder for StateFolder<'_> {
+    fn read(&self, name: &SafePath) -> Result<Vec<u8>, Invalid> {
+        self.locate(name).and_then(|path| self.system.read(&path)).map_err(|failure| Invalid(failure.message))
+    }
+
+    fn digest(&self, name: &SafePath) -> Result<Digest, Invalid> {
+        let digest = |path: AbsPath| match self.system.stat(&path) {
+            Some(stat) if stat.size <= SMALL_FILE_BYTES => {
+                self.system.read(&path).map(|bytes| Digest::of_bytes(&bytes))
+            }
+            _ => self.system.hash_file(&path),
+        };
+        self.locate(name).and_then(digest).map_err(|failure| Invalid(failure.message))
+    }
+}

@@ -1,0 +1,202 @@
+//! The store that runs, ledgers and loops share: a journal, a cache of its last state, and a lock.
+//!
+//! The journal is the truth. A write makes its files durable first and appends its event last, so a crash leaves the
+//! old state or the new one, and at worst a file that no event accounts for.
+
+mod folder;
+mod health;
+mod lock;
+mod seed;
+
+use std::ops::Deref;
+
+use agentkit_core::journal::{self, CACHE, Journal, Journaled};
+use agentkit_core::ledger::Ledger;
+use agentkit_core::loops::Loop;
+use agentkit_core::path::AbsPath;
+use agentkit_core::run::Run;
+use agentkit_core::time::Timestamp;
+use agentkit_core::{invalid, json, require};
+pub use folder::StateFolder;
+pub use health::Health;
+pub use lock::Lock;
+pub use seed::Seed;
+use serde::Serialize;
+
+use crate::failure::{Result, fail};
+use crate::platform::system::System;
+
+/// A kind of state that the store keeps.
+pub trait Storable: Journaled {
+    /// What a message calls it.
+    const NOUN: &'static str;
+}
+
+impl Storable for Run {
+    const NOUN: &'static str = "run";
+}
+
+impl Storable for Ledger {
+    const NOUN: &'static str = "ledger";
+}
+
+impl Storable for Loop {
+    const NOUN: &'static str = "loop";
+}
+
+/// State as it was when it was read. Reading takes no lock and changes nothing.
+pub struct Stored<'a, S> {
+    pub folder: StateFolder<'a>,
+    journal: Journal<S>,
+    cache: Vec<u8>,
+}
+
+/// State that no one else can change.
+pub struct Writer<'a, S> {
+    stored: Stored<'a, S>,
+    pub lock: Lock<'a>,
+}
+
+/// Makes the folder `dir` whole or not at all, with `state` as its first event and these files.
+pub fn create<S: Journaled>(
+    system: &System<'_>,
+    dir: &AbsPath,
+    state: &S,
+    at: Timestamp,
+    files: &[(&str, String)],
+) -> Result<()> {
+    Seed::new(state, None, at, files)?.create(system, dir)
+}
+
+/// Whether `dir` holds a journal.
+pub fn exists(system: &System<'_>, dir: &AbsPath) -> bool {
+    system.exists(&dir.join(journal::FILE))
+}
+
+/// Refuses a path that is not the folder of a `what`.
+fn expect_state(system: &System<'_>, dir: &AbsPath, what: &str) -> Result<()> {
+    if !exists(system, dir) {
+        system.real_path(dir)?;
+        fail!(InvalidInput, "{dir} is not the folder of a {what}: it has no {}", journal::FILE);
+    }
+    Ok(())
+}
+
+impl<'a, S: Storable> Stored<'a, S> {
+    /// Reads the state in `dir`, and refuses one that has lost events.
+    pub fn read(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
+        let stored = Self::read_even_if_shortened(system, dir)?;
+        require!(
+            !stored.has_lost_events(),
+            "{} has lost events: {CACHE} is ahead of it. Restore the journal, or delete {CACHE} to accept the loss",
+            dir.join(journal::FILE)
+        );
+        Ok(stored)
+    }
+
+    pub fn read_even_if_shortened(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
+        expect_state(system, dir, S::NOUN)?;
+        // The cache is read first, so that a write in between cannot make it look ahead of the journal.
+        let cache = system.read(&dir.join(CACHE)).unwrap_or_default();
+        let path = dir.join(journal::FILE);
+        let bytes = system.read(&path)?;
+        let journal = Journal::read(&bytes)
+            .map_err(|problem| invalid!("{path} is no sound journal of a {}: {problem}", S::NOUN))?;
+        Ok(Self { folder: StateFolder { system, path: dir.clone() }, journal, cache })
+    }
+
+    pub fn state(&self) -> &S {
+        &self.journal.state
+    }
+
+    /// The state, and whether it needs recovery.
+    pub fn status(&self) -> impl Serialize {
+        json::Joined { first: self.state(), second: json::json!({"recovery_needed": self.needs_recovery()}) }
+    }
+
+    pub fn has_lost_events(&self) -> bool {
+        self.journal.lags_behind(&self.cache)
+    }
+
+    /// Whether a crash left something that the next write will repair.
+    pub fn needs_recovery(&self) -> bool {
+        self.journal.needs_recovery(&self.cache)
+    }
+
+    pub fn is_locked(&self) -> bool {
+        Lock::is_held(self.folder.system, &self.folder.path)
+    }
+
+    pub fn expect_revision(&self, expected: Option<u64>) -> Result<()> {
+        let revision = self.journal.revision();
+        require!(
+            expected.is_none_or(|expected| expected == revision),
+            "the revision is {revision}, not the --expected-revision; read the status, then try again"
+        );
+        Ok(())
+    }
+}
+
+impl<'a, S: Storable> Writer<'a, S> {
+    /// Takes the lock of `dir`, waiting up to `patience_ms` for it, then reads.
+    pub async fn open(system: &'a System<'a>, dir: &AbsPath, patience_ms: u64) -> Result<Self> {
+        expect_state(system, dir, S::NOUN)?;
+        let lock = Lock::acquire(system, dir, patience_ms).await?;
+        Ok(Self { stored: Stored::read(system, dir)?, lock })
+    }
+
+    /// Appends one event, durably. After a failure the state may be asked for, but not written to again.
+    pub fn commit(&mut self, update: &S::Update, at: Timestamp) -> Result<()> {
+        let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
+        system.stop_if_interrupted()?;
+        let length = self.journal.length();
+        let line = self.stored.journal.record(update, at)?;
+        let cut_back = || system.truncate(&path, length);
+        let appended = (if self.journal.has_torn_tail() { cut_back() } else { Ok(()) })
+            .and_then(|()| system.append(&path, &line))
+            .and_then(|()| system.sync(&path));
+        if let Err(failure) = appended {
+            let _ = cut_back();
+            if let Ok(stored) = Stored::read(system, &self.folder.path) {
+                self.stored = stored;
+            }
+            return Err(failure);
+        }
+        self.stored.journal.forget_torn_tail();
+        // The event stands whatever becomes of the cache, which any later write can rebuild.
+        let _ = self.write_cache();
+        Ok(())
+    }
+
+    /// Does without an event what any write does first: cuts off a torn tail, and makes the cache anew.
+    pub fn repair(&mut self) -> Result<()> {
+        let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
+        if self.journal.has_torn_tail() {
+            system.truncate(&path, self.journal.length())?;
+            self.stored.journal.forget_torn_tail();
+        }
+        // A writer that died before its flush may have left an event that the cache must not outlive.
+        system.sync(&path)?;
+        self.write_cache()
+    }
+
+    /// Carries out a last update, and returns the new state as indented JSON, which the cache had to make anyway.
+    pub fn commit_and_show(mut self, update: &S::Update, at: Timestamp) -> Result<String> {
+        self.commit(update, at)?;
+        Ok(String::from_utf8(self.stored.cache).unwrap_or_default())
+    }
+
+    fn write_cache(&mut self) -> Result<()> {
+        self.stored.cache = json::pretty(self.state()).into_bytes();
+        let system = self.folder.system;
+        system.staged(&self.folder.path.join(CACHE), &|draft| system.create(draft, &self.cache))
+    }
+}
+
+impl<'a, S> Deref for Writer<'a, S> {
+    type Target = Stored<'a, S>;
+
+    fn deref(&self) -> &Stored<'a, S> {
+        &self.stored
+    }
+}

@@ -1,0 +1,112 @@
+//! Files whose content is not in Git's own objects: those of Git LFS, and those that git-crypt has encrypted.
+
+use agentkit_core::checkout::git_settings::{GitSettings, is_encrypted, is_lfs_pointer};
+use agentkit_core::path::{AbsPath, file_name};
+use agentkit_core::terminal::{command_line, some_of};
+
+use crate::failure::{Result, fail};
+use crate::platform::git::{Entry, Git, NO_HOOKS, SUBMODULE_MODE};
+use crate::platform::system::System;
+
+/// With this variable, Git LFS leaves pointers and downloads nothing.
+pub const SKIP_SMUDGE: &str = "GIT_LFS_SKIP_SMUDGE";
+
+/// The files of a tree that are still as Git stores them.
+#[derive(Default)]
+pub struct Unfilled {
+    pointers: Vec<String>,
+    encrypted: Vec<String>,
+}
+
+impl Unfilled {
+    /// Looks at `entries`, but not into submodules.
+    pub async fn among(system: &System<'_>, tree: &Git<'_>, entries: &[Entry]) -> Result<Self> {
+        let mut unfilled = Self::default();
+        if entries.iter().all(|entry| file_name(&entry.path) != ".gitattributes") {
+            return Ok(unfilled);
+        }
+        let paths: String = entries.iter().flat_map(|entry| [&entry.path, "\0"]).collect();
+        let answer = tree.ask_with(&["check-attr", "--stdin", "-z", "filter"], &[], paths.into())?.text().await?;
+        let fields: Vec<_> = answer.split_terminator('\0').collect();
+        for [path, _, filter] in fields.as_chunks().0 {
+            let start = || system.read_start(&tree.dir.join(path));
+            if *filter == "lfs" && is_lfs_pointer(&start()) {
+                unfilled.pointers.push((*path).to_owned());
+            } else if filter.starts_with("git-crypt") && is_encrypted(&start()) {
+                unfilled.encrypted.push((*path).to_owned());
+            }
+        }
+        Ok(unfilled)
+    }
+
+    /// What the tree at `dir` or one of its submodules lacks, and the next step.
+    pub async fn advice(system: &System<'_>, dir: &AbsPath) -> Result<Option<String>> {
+        let mut trees = vec![dir.clone()];
+        while let Some(dir) = trees.pop() {
+            let tree = Git::new(system, dir);
+            let entries = tree.entries("HEAD").await?;
+            let Self { pointers, encrypted } = Self::among(system, &tree, &entries).await?;
+            if !pointers.is_empty() {
+                return Ok(Some(format!(
+                    "the checkout has only Git LFS pointers for {}; run `git lfs install` and `git lfs pull --include='*' \
+                     --exclude=` in your repository",
+                    some_of(pointers)
+                )));
+            }
+            if !encrypted.is_empty() {
+                let files = some_of(encrypted);
+                return Ok(Some(format!(
+                    "the checkout has only cipher text for {files}; run `git-crypt unlock` first"
+                )));
+            }
+            let submodules = entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE);
+            trees.extend(
+                submodules.map(|entry| tree.dir.join(&entry.path)).filter(|it| system.exists(&it.join(".git"))),
+            );
+        }
+        Ok(None)
+    }
+}
+
+/// What is needed to turn the pointers of a fresh tree into their contents.
+pub struct Lfs<'l, 'a> {
+    pub system: &'a System<'a>,
+    pub origin: &'l Git<'a>,
+    pub git_dir: &'l AbsPath,
+    pub settings: &'l GitSettings,
+}
+
+impl Lfs<'_, '_> {
+    /// Pointers stay only where the user's own git would leave them too.
+    pub async fn fill(&self, tree: &Git<'_>, commit: &str, entries: &[Entry]) -> Result<()> {
+        let Some(smudge) = self.settings.smudge_command("lfs") else { return Ok(()) };
+        let has_pointers = async || Unfilled::among(self.system, tree, entries).await.map(|it| !it.pointers.is_empty());
+        if !has_pointers().await? {
+            return Ok(());
+        }
+        tree.configure(&self.settings.for_lfs(self.git_dir)).await?;
+        tree.run_without_hooks(&["lfs", "checkout"], &[], Vec::new()).await?;
+
+        let is_skipped = self.system.variable(SKIP_SMUDGE).is_some_and(|value| !matches!(value, "0" | "false"));
+        if is_skipped || smudge.contains("--skip") || !has_pointers().await? {
+            return Ok(());
+        }
+        self.fetch(commit).await?;
+        tree.run_without_hooks(&["lfs", "checkout"], &[], Vec::new()).await
+    }
+
+    /// It runs in the user's repository, which knows the server and the credentials.
+    async fn fetch(&self, commit: &str) -> Result<()> {
+        let branch = self.origin.line(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?.unwrap_or_default();
+        let fetch = ["lfs", "fetch", "--", self.settings.lfs_remote(&branch), commit];
+        if let Err(complaint) = self.origin.ask(&[&NO_HOOKS[..], &fetch].concat())?.reply().await? {
+            let by_hand = command_line(["git", "-C", &self.origin.dir].into_iter().chain(fetch));
+            fail!(
+                RuntimeError,
+                "cannot download the commit's Git LFS files; run `{by_hand}`, or set {SKIP_SMUDGE}=1 if no check needs \
+                 them. {complaint}"
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+agentkit_node::export!(LEDGER);
