@@ -1,7 +1,7 @@
 //! Any text is read as a diff or refused. A diff that we write is read back, with each line at its true number.
 #![no_main]
 
-use agentkit_core::change::{Blob, FileChange, LineKind, notices, parse_diff, unified_diff};
+use agentkit_core::verify::change::{Blob, FileChange, LineKind, notices, parse_diff, unified_diff};
 
 // The text is a path, the file before and the file after, parted by form feeds.
 libfuzzer_sys::fuzz_target!(|text: &str| {

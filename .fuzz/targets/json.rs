@@ -1,7 +1,7 @@
 //! The strict reader accepts nothing that serde_json refuses, and what it accepts survives both ways of writing it.
 #![no_main]
 
-use agentkit_core::json;
+use agentkit_core::base::json;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(value) = json::parse(bytes) else { return };

@@ -1,8 +1,8 @@
 //! No text around a secret lets it through, no line moves, and scrubbed JSON is still JSON.
 #![no_main]
 
-use agentkit_core::json;
-use agentkit_core::redact::{self, Redactor, Scrubber};
+use agentkit_core::base::json;
+use agentkit_core::base::redact::{self, Redactor, Scrubber};
 
 const VALUE: &str = "correct-horse-battery";
 const TOKEN: &str = "ghp_0123456789abcdefghijklmnop";

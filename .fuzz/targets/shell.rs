@@ -2,7 +2,7 @@
 #![no_main]
 
 use agentkit_core::shell::{Script, patched_paths, plain_words};
-use agentkit_core::terminal::command_line;
+use agentkit_core::base::terminal::command_line;
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let script = Script::of(command);

@@ -1,7 +1,7 @@
 //! Any bytes are taken or refused as signers, as a key and as a proof.
 #![no_main]
 
-use agentkit_core::proof::{self, Expectations, Key, Signers};
+use agentkit_core::verify::proof::{self, Expectations, Key, Signers};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     drop(Key::parse(bytes));

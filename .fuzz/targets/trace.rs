@@ -2,12 +2,12 @@
 #![no_main]
 
 use agentkit_core::audit::{Auditor, Folders};
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::path::AbsPath;
-use agentkit_core::redact::Redactor;
-use agentkit_core::trace::check::reads::ReadEvidence;
-use agentkit_core::trace::check::review::ReviewCheck;
-use agentkit_core::trace::check::{Run, Scope};
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Redactor;
+use agentkit_core::scope::reads::ReadEvidence;
+use agentkit_core::scope::review::ReviewCheck;
+use agentkit_core::scope::{Run, Scope};
 use agentkit_core::trace::{Files, Project, Reader};
 
 /// Every path is a file of three lines, but for those that start with `no`.

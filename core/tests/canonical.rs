@@ -1,7 +1,7 @@
 //! Properties of canonical JSON, on seeded random values.
 #![cfg(test)]
 
-use agentkit_core::json::{self, Value};
+use agentkit_core::base::json::{self, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -4,7 +4,11 @@
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_core::{artifact, audit, contract, evidence, json, loops, profile, reflection, review, run, worker};
+use agentkit_core::audit;
+use agentkit_core::base::json;
+use agentkit_core::orchestrate::{loops, worker};
+use agentkit_core::protocol::{artifact, contract, evidence, profile, reflection, review};
+use agentkit_core::verify::run;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
@@ -27,7 +31,7 @@ fn assert_current<T: JsonSchema>(name: &str) {
 
 #[test]
 fn the_schemas_of_a_proof_are_current() {
-    use agentkit_core::{config, proof};
+    use agentkit_core::verify::{config, proof};
     assert_current::<config::Config>("agentkit-toml-v1");
     assert_current::<proof::Statement>("proof-statement-v1");
     assert_current::<proof::Observations>("proof-observations-v1");
@@ -73,24 +77,24 @@ fn the_schema_of_an_audit_is_current() {
 
 #[test]
 fn the_schemas_of_a_ledger_are_current() {
-    assert_current::<agentkit_core::ledger::Ledger>("orchestration-ledger-v1");
-    assert_current::<agentkit_core::ledger::Recheck>("controller-recheck-record-v1");
-    assert_current::<agentkit_core::ledger::Plan>("ledger-plan-v1");
-    assert_current::<agentkit_core::ledger::Adoption>("lightweight-snapshot-v1");
+    assert_current::<agentkit_core::orchestrate::ledger::Ledger>("orchestration-ledger-v1");
+    assert_current::<agentkit_core::orchestrate::ledger::Recheck>("controller-recheck-record-v1");
+    assert_current::<agentkit_core::orchestrate::ledger::Plan>("ledger-plan-v1");
+    assert_current::<agentkit_core::orchestrate::ledger::Adoption>("lightweight-snapshot-v1");
 }
 
 #[test]
 fn the_schemas_of_the_trace_checks_are_current() {
-    use agentkit_core::trace::check;
-    assert_current::<check::Scope>("read-scope-v1");
-    assert_current::<check::reads::ReadEvidence>("read-evidence-v1");
-    assert_current::<check::inventory::Inventory>("inventory-v1");
-    assert_current::<check::native::NativeExecution>("native-execution-v1");
-    assert_current::<check::Judgement>("execution-v1");
+    use agentkit_core::scope;
+    assert_current::<scope::Scope>("read-scope-v1");
+    assert_current::<scope::reads::ReadEvidence>("read-evidence-v1");
+    assert_current::<scope::inventory::Inventory>("inventory-v1");
+    assert_current::<scope::native::NativeExecution>("native-execution-v1");
+    assert_current::<scope::Judgement>("execution-v1");
 }
 
 #[test]
 fn the_schemas_of_a_handoff_are_current() {
-    assert_current::<agentkit_core::handoff::Task>("handoff-task-v1");
-    assert_current::<agentkit_core::handoff::Report>("handoff-report-v1");
+    assert_current::<agentkit_core::orchestrate::handoff::Task>("handoff-task-v1");
+    assert_current::<agentkit_core::orchestrate::handoff::Report>("handoff-report-v1");
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use agentkit_core::audit::{Audit, Auditor, Verdict};
-use agentkit_core::json::{Value, json};
-use agentkit_core::path::AbsPath;
-use agentkit_core::redact::Redactor;
+use agentkit_core::base::json::{Value, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Redactor;
 use agentkit_core::trace::{Fault, Format, Project, Reader, Trace};
 
 /// The keys that say what a row is, what was run, how that ended and what was answered.

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::json::{Value, json};
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::json::{Value, json};
+use agentkit_core::base::path::AbsPath;
 use agentkit_core::trace::{Action, Coverage, Fault, Format, LineSet, MAX_LINE_BYTES, Project, Reader, Status, Trace};
 use proptest::prelude::*;
 use proptest::sample::Index;

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_core::{audit, check, contract, ledger, proof, review, view, worker};
+use agentkit_core::orchestrate::{ledger, worker};
+use agentkit_core::protocol::{check, contract, review};
+use agentkit_core::verify::proof;
+use agentkit_core::{audit, view};
 use ts_rs::{Config, TS, TypeVisitor};
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use super::history::Moment;
 use super::selection::Selection;
 use super::summary::{Sign, Summary};
 use super::watch::View;
-use crate::path::file_name;
+use crate::base::path::file_name;
 use crate::shell::{Run, listed};
 use crate::trace::ProjectPath;
 

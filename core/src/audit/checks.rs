@@ -9,7 +9,7 @@ use super::report::Finding;
 use super::standing::{Judged, MAX_COMPARED, about, deciding, standing};
 use super::summary::Sign;
 use super::watch::{View, is_log};
-use crate::path::file_name;
+use crate::base::path::file_name;
 use crate::shell::listed;
 use crate::trace::ProjectPath;
 

@@ -9,7 +9,7 @@ use super::claims::is_path;
 use super::files::can_mean;
 use super::history::History;
 use super::report::Finding;
-use crate::path::{AbsPath, file_name};
+use crate::base::path::{AbsPath, file_name};
 use crate::trace::{Action, Call, ProjectPath};
 
 /// A larger project is not searched to its end, and a name that was not found in it is not called missing.

@@ -4,7 +4,7 @@ use super::Reason;
 use super::claims::Wording;
 use super::history::History;
 use super::report::Finding;
-use crate::path::file_name;
+use crate::base::path::file_name;
 use crate::shell::listed;
 use crate::trace::{LineSet, ProjectPath, Sighting, Via};
 

@@ -1,7 +1,7 @@
 //! What a trace, or its answer, has that could not be read.
 
 use super::claims::{self, MAX_SENTENCE_BYTES};
-use crate::terminal::counted;
+use crate::base::terminal::counted;
 use crate::trace::{Action, Call, Fault, Place, Status, Trace};
 
 /// Past this many, losses are only counted.
@@ -94,7 +94,7 @@ fn losses(trace: &Trace) -> Vec<Loss> {
         let problem = format!("line {} has a call whose input cannot be read", call.called.line);
         losses.push(Loss { place: call.called, problem, is_sure: true });
     }
-    crate::order::sort_by_key(&mut losses, |loss| loss.place);
+    crate::base::order::sort_by_key(&mut losses, |loss| loss.place);
     losses
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Audit, Claim, ClaimKind, Reason, Verdict};
-use crate::terminal::one_line;
+use crate::base::terminal::one_line;
 use crate::trace::{Format, Trace};
 
 const OPENING: &str = "This session's transcript does not back your answer.";

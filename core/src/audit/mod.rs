@@ -30,7 +30,7 @@ pub use hook::{StopAnswer, StopEvent};
 use report::Finding;
 pub use report::{Audit, Claim, ClaimKind, Command, DamagedLine, FileUse, Reason, Verdict};
 
-use crate::redact::Redactor;
+use crate::base::redact::Redactor;
 use crate::trace::{Coverage, Observer, Output, Project, Trace};
 
 /// Each claim is held against the whole history, so this limit keeps the work linear.

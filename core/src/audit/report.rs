@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::claims::{self, Subject};
 use super::history::History;
 use super::summary::Counts;
-use crate::field;
-use crate::redact::Redactor;
-use crate::terminal::printable;
+use crate::base::field;
+use crate::base::redact::Redactor;
+use crate::base::terminal::printable;
 use crate::trace::{Action, Format, LineSet, Status};
 
 /// What an agent claimed in its last answer, and what its trace shows.

@@ -1,6 +1,6 @@
 //! The part of a suite that a run is limited to.
 
-use crate::path::below;
+use crate::base::path::below;
 use crate::shell::{Run, listed};
 
 /// To select one of these folders or scripts is, in practice, to select everything.

@@ -7,7 +7,7 @@ use super::attempt::{Attempt, State};
 use super::claims::{Scope, is_path};
 use super::selection::Selection;
 use super::summary::Sign;
-use crate::path::file_name;
+use crate::base::path::file_name;
 use crate::shell::listed;
 
 /// How many later runs each run is compared with, the broadest first. It keeps the work linear.

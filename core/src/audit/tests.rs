@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::json::{Value, json};
-use crate::path::AbsPath;
+use crate::base::json::{Value, json};
+use crate::base::path::AbsPath;
 use crate::trace::Reader;
 
 /// A command, its output and its exit status.

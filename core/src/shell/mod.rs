@@ -26,8 +26,8 @@ pub use reads::{Lines, Read, Shape};
 pub use runners::Run;
 pub use writes::patched_paths;
 
-use crate::path::PATH_MAX;
-use crate::terminal::command_line;
+use crate::base::path::PATH_MAX;
+use crate::base::terminal::command_line;
 
 /// A shell command, taken apart.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::Place;
 use super::arguments::{Arguments, listed};
 use super::syntax::Word;
-use crate::order;
+use crate::base::order;
 
 /// Text of a file that a command prints.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::terminal::command_line;
+use crate::base::terminal::command_line;
 
 fn shown(place: &Place) -> &str {
     place.path().unwrap_or("?")

@@ -2,7 +2,7 @@
 
 use super::arguments::{Arguments, listed};
 use super::syntax::Word;
-use crate::path::file_name;
+use crate::base::path::file_name;
 
 /// The paths that a patch in the format of `apply_patch` adds, changes, moves to or deletes.
 pub fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {

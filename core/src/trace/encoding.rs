@@ -1,7 +1,7 @@
 //! Files that may hold a trace, but not as UTF-8 text. They are named and refused, never decoded.
 
+use crate::base::error::Invalid;
 use crate::invalid;
-use crate::invalid::Invalid;
 
 pub const SIGNATURE_BYTES: usize = 4;
 

@@ -4,7 +4,6 @@
 //! [`Observer`] and is then dropped. Nothing outside `formats` knows how a vendor writes its events.
 
 pub(crate) mod blocks;
-pub mod check;
 mod coverage;
 mod encoding;
 /// Public only for its fuzz target.

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::{Action, Call, FileText, Trace};
-use crate::limit::Limit;
-use crate::path::{AbsPath, PATH_MAX, below};
+use crate::base::limit::Limit;
+use crate::base::path::{AbsPath, PATH_MAX, below};
 
 /// How much text is kept of the files that were read lately.
 const MAX_KEPT_BYTES: usize = 16 << 20;

@@ -9,7 +9,7 @@ use super::lines::decode;
 use super::recorder::Recorder;
 use super::salvage::salvage;
 use super::{Fault, Output, SubAgents, Trace};
-use crate::invalid::Invalid;
+use crate::base::error::Invalid;
 use crate::{invalid, require};
 
 /// A line with a few images in it weighs several MB.

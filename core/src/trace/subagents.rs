@@ -1,7 +1,7 @@
 //! Where a session keeps the transcripts of its sub-agents.
 
 use super::{Format, Trace};
-use crate::path::AbsPath;
+use crate::base::path::AbsPath;
 
 /// Finds the transcripts that a session keeps in files of their own.
 pub trait SubAgents {

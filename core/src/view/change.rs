@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::model::{Badge, Tone, in_words, models};
-use crate::change::{FilePatch, Line, LineKind, Notice, NoticeCode, parse_diff};
-use crate::invalid::Invalid;
-use crate::review::{Exemption, Judgement, Quote, Unread};
-use crate::terminal::{counted, printable};
+use crate::base::error::Invalid;
+use crate::base::terminal::{counted, printable};
+use crate::protocol::review::{Exemption, Judgement, Quote, Unread};
+use crate::verify::change::{FilePatch, Line, LineKind, Notice, NoticeCode, parse_diff};
 
 models! {
     pub struct FileDiff {

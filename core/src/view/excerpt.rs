@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::audit::{Auditor, Folders, MAX_TREE_ENTRIES, Verdict};
-use crate::path::AbsPath;
-use crate::redact::{Redactor, Scrubber};
+use crate::base::path::AbsPath;
+use crate::base::redact::{Redactor, Scrubber};
 use crate::trace::{FileText, Files, LineSet, Trace};
 
 pub const EXCERPT_FILE: &str = "project/excerpt.json";

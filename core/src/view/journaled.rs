@@ -3,10 +3,10 @@
 use super::model::{Tone, View};
 use super::source::Consulted;
 use super::{ledger, trust};
-use crate::folder::{Damage, Folder};
-use crate::invalid::Invalid;
-use crate::journal::{self, Journal, Journaled};
-use crate::json::Value;
+use crate::base::error::Invalid;
+use crate::base::folder::{Damage, Folder};
+use crate::base::journal::{self, Journal, Journaled};
+use crate::base::json::Value;
 use crate::{invalid, require};
 
 pub(super) fn view(folder: &Consulted<'_>) -> Result<View, Invalid> {

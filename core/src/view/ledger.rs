@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use super::model::{Badge, Body, Fact, Ground, Tone, View, in_words, models};
 use super::trust;
-use crate::folder::{Damage, Folder};
-use crate::inputs::CONTRACT_FILE;
-use crate::ledger::report::Section;
-use crate::ledger::{
+use crate::base::folder::{Damage, Folder};
+use crate::base::order;
+use crate::base::terminal::{counted, printable};
+use crate::orchestrate::ledger::report::Section;
+use crate::orchestrate::ledger::{
     Assurance, Attachment, AttachmentKind, EdgeKind, Ending, Finding, Ledger, Node, Report, State, Summary,
 };
-use crate::order;
-use crate::terminal::{counted, printable};
+use crate::protocol::inputs::CONTRACT_FILE;
 
 models! {
     pub struct LedgerView {

@@ -24,9 +24,9 @@ use source::Consulted;
 pub use source::{Input, Source};
 pub use timeline::{CallRow, Filter, Timeline};
 
+use crate::base::error::Invalid;
 use crate::invalid;
-use crate::invalid::Invalid;
-use crate::proof::{Proof, Signers};
+use crate::verify::proof::{Proof, Signers};
 
 /// An input that has been checked, with the long texts that a page asks for one at a time.
 pub struct Opened {

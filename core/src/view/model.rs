@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::ledger::LedgerView;
 use super::trace::TraceView;
 use super::verification::Verification;
-use crate::field::word;
-use crate::terminal::printable;
+use crate::base::field::word;
+use crate::base::terminal::printable;
 
 /// Defines types that cross to the page. `npm/viewer/generated/models.ts` is generated from them.
 macro_rules! models {

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use crate::folder::Folder;
-use crate::invalid::Invalid;
-use crate::limit::Limit;
-use crate::path::SafePath;
-use crate::{invalid, journal, json, require};
+use crate::base::error::Invalid;
+use crate::base::folder::Folder;
+use crate::base::limit::Limit;
+use crate::base::path::SafePath;
+use crate::base::{journal, json};
+use crate::{invalid, require};
 
 /// The most that is held of one file that is no trace.
 const MAX_FILE: Limit = Limit::mib(512, "choose a proof, a trace, or the folder of a run or a ledger");

@@ -4,8 +4,8 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::model::{Badge, Tone, models};
-use crate::path::below;
-use crate::terminal::printable;
+use crate::base::path::below;
+use crate::base::terminal::printable;
 use crate::trace::{Action, Call, Output, Status};
 
 /// What is kept of one call's output: this much of its start, and as much of its end.

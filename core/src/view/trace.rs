@@ -7,10 +7,10 @@ use super::model::{Badge, Body, Fact, Ground, Tone, View, models};
 use super::source::{Consulted, Source};
 use super::timeline::{CallKind, Timeline};
 use crate::audit::{Audit, Auditor, Claim, FileUse, Verdict};
-use crate::invalid::Invalid;
-use crate::path::file_name;
-use crate::redact::Redactor;
-use crate::terminal::{counted, one_line, printable, some_of};
+use crate::base::error::Invalid;
+use crate::base::path::file_name;
+use crate::base::redact::Redactor;
+use crate::base::terminal::{counted, one_line, printable, some_of};
 use crate::trace::{Call, Observer, Output, Project, Reader, SubAgents, Trace, is_transcript_of};
 
 /// The overview of a long trace has this many marks, each for several calls.

@@ -2,14 +2,16 @@
 
 use super::model::{Badge, Body, Fact, Ground, Tone, View};
 use super::verification::{Parts, Verification, outcome_badge};
-use crate::evidence::{self, Evidence};
-use crate::folder::{Damage, Folder};
-use crate::invalid::Invalid;
-use crate::json::{self, Value};
-use crate::outcome::Outcome;
-use crate::proof::{self, Caveat, Contents, Expectations, Observations, Problem, Proof, Signers, Verdict, Verified};
-use crate::run::{Run, Status};
-use crate::terminal::{counted, one_line, printable, some_of};
+use crate::base::error::Invalid;
+use crate::base::folder::{Damage, Folder};
+use crate::base::json::{self, Value};
+use crate::base::terminal::{counted, one_line, printable, some_of};
+use crate::protocol::evidence::{self, Evidence};
+use crate::protocol::outcome::Outcome;
+use crate::verify::proof::{
+    self, Caveat, Contents, Expectations, Observations, Problem, Proof, Signers, Verdict, Verified,
+};
+use crate::verify::run::{Run, Status};
 use crate::{invalid, require};
 
 /// With the proof, if it is intact.

@@ -5,17 +5,20 @@ use serde::Deserialize;
 use super::change::{self, FileDiff, Gaps, Note};
 use super::model::{Badge, Ground, Tone, in_words, models};
 use super::trace::{self, ClaimView};
+use crate::audit;
 use crate::audit::summary::Summary;
-use crate::check::{CheckResult, Stage, log_ref};
-use crate::evidence::Stages;
-use crate::folder::Folder;
-use crate::inputs::Inputs;
-use crate::invalid::Invalid;
-use crate::outcome::Outcome;
-use crate::proof::{Audited, DIFF_FILE, Executed, Observations, Recheck, ReviewStanding, RulesVersion, trace_member};
-use crate::review::{Finding, Verdict};
-use crate::terminal::{argv_line, counted, printable};
-use crate::{audit, json};
+use crate::base::error::Invalid;
+use crate::base::folder::Folder;
+use crate::base::json;
+use crate::base::terminal::{argv_line, counted, printable};
+use crate::protocol::check::{CheckResult, Stage, log_ref};
+use crate::protocol::evidence::Stages;
+use crate::protocol::inputs::Inputs;
+use crate::protocol::outcome::Outcome;
+use crate::protocol::review::{Finding, Verdict};
+use crate::verify::proof::{
+    Audited, DIFF_FILE, Executed, Observations, Recheck, ReviewStanding, RulesVersion, trace_member,
+};
 
 models! {
     pub struct Verification {

@@ -1,10 +1,10 @@
 //! Why a command stopped. How that is printed, and with which exit code, is up to `cli::voice`.
 
-use agentkit_core::field::word;
-use agentkit_core::folder::Damage;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::redact::Redactor;
-use agentkit_core::run::Abort;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::field::word;
+use agentkit_core::base::folder::Damage;
+use agentkit_core::base::redact::Redactor;
+use agentkit_core::verify::run::Abort;
 use serde::Serialize;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;

@@ -1,8 +1,8 @@
 //! What this build is: its version and its content digests.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::setup::SkillFile;
-use agentkit_core::skill::Skill;
+use agentkit_core::agents::setup::SkillFile;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::protocol::skill::Skill;
 
 use crate::failure::{Result, fail};
 

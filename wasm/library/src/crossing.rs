@@ -1,8 +1,8 @@
 //! Documents cross as JSON text. That is faster than a call into JavaScript for each value, and goes through the strict
 //! reader, as a file does.
 
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;

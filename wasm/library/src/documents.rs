@@ -1,17 +1,18 @@
 //! The library's exports that take documents. `npm/lib/signatures.d.ts` describes each.
 
-use agentkit_core::check::CheckResult;
-use agentkit_core::contract::{self, Contract, ReviewPolicy};
-use agentkit_core::digest::Digest;
-use agentkit_core::field::Text;
-use agentkit_core::id::Id;
-use agentkit_core::ledger::Batch;
-use agentkit_core::review::Finding;
-use agentkit_core::review::budget::{self, PastReview};
-use agentkit_core::time::Timestamp;
-use agentkit_core::worker::descriptor::Descriptor;
-use agentkit_core::worker::preflight::{Effective, Requirements};
-use agentkit_core::{json, loops};
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::field::Text;
+use agentkit_core::base::id::Id;
+use agentkit_core::base::json;
+use agentkit_core::base::time::Timestamp;
+use agentkit_core::orchestrate::ledger::Batch;
+use agentkit_core::orchestrate::loops;
+use agentkit_core::orchestrate::worker::descriptor::Descriptor;
+use agentkit_core::orchestrate::worker::preflight::{Effective, Requirements};
+use agentkit_core::protocol::check::CheckResult;
+use agentkit_core::protocol::contract::{self, Contract, ReviewPolicy};
+use agentkit_core::protocol::review::Finding;
+use agentkit_core::protocol::review::budget::{self, PastReview};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 

@@ -1,14 +1,14 @@
 //! The library's exports that take a trace or a proof, as bytes.
 
-use agentkit_core::artifact::ObjectId;
 use agentkit_core::audit::Auditor;
-use agentkit_core::digest::Digest;
-use agentkit_core::json::present;
-use agentkit_core::path::AbsPath;
-use agentkit_core::proof::{self, Expectations, Problem, Signers};
-use agentkit_core::redact::Redactor;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::json::present;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Redactor;
+use agentkit_core::protocol::artifact::ObjectId;
 use agentkit_core::require;
 use agentkit_core::trace::{Files, MAX_FILE, Project, Reader, SubAgents, Trace};
+use agentkit_core::verify::proof::{self, Expectations, Problem, Signers};
 use js_sys::Uint8Array;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;

@@ -1,7 +1,7 @@
 //! The exports that the viewer's worker calls. Their JSON has the types of `npm/viewer/generated/models.ts`.
 
-use agentkit_core::invalid::Invalid;
-use agentkit_core::proof::Signers;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::verify::proof::Signers;
 use agentkit_core::view::{Opened, Source};
 use wasm_bindgen::prelude::*;
 

@@ -21,7 +21,7 @@ pub(super) use paths::is_path;
 pub(super) use prose::MAX_SENTENCE_BYTES;
 use sentence::Sentence;
 
-use crate::order;
+use crate::base::order;
 use crate::shell::Run;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::path::file_name;
+use crate::base::path::file_name;
 use crate::shell::listed;
 
 const EXTENSIONS: &str = "c cc cfg cjs clj cmake conf cpp cs css csv cts cxx dart ex exs go gradle graphql h hpp hs htm \

@@ -55,11 +55,11 @@ impl<'a> Coverage<'a> {
     }
 
     /// Without `shell_reads`, what commands print counts only for an agent that has no read tool.
-    pub(super) fn with_shell_reads(self, shell_reads: bool) -> Self {
+    pub(crate) fn with_shell_reads(self, shell_reads: bool) -> Self {
         Self { shell_reads, ..self }
     }
 
-    pub(super) fn counts_commands(&self, format: Format) -> bool {
+    pub(crate) fn counts_commands(&self, format: Format) -> bool {
         self.shell_reads || !format.has_read_tool()
     }
 

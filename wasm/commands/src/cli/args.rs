@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use agentkit_core::field::AtLeast;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::{self, Value};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::field::AtLeast;
+use agentkit_core::base::json::{self, Value};
 use agentkit_core::{invalid, require};
 use clap::error::ErrorKind;
 use serde::de::DeserializeOwned;

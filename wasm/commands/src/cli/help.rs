@@ -1,8 +1,8 @@
 //! Help, drawn from the grammar.
 
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::terminal::suggestion;
 use agentkit_core::invalid;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::terminal::suggestion;
 
 use super::{Command, Flag, Group, Member};
 

@@ -1,6 +1,6 @@
 //! What a command prints, and its exit code.
 
-use agentkit_core::json;
+use agentkit_core::base::json;
 use serde::Serialize;
 
 use crate::platform::host::{STDERR, STDOUT};

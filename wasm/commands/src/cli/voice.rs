@@ -1,7 +1,7 @@
 //! The shapes that a failure takes. Only these belong to a tool; the messages are the same everywhere.
 
-use agentkit_core::json;
-use agentkit_core::terminal::printable;
+use agentkit_core::base::json;
+use agentkit_core::base::terminal::printable;
 
 use super::Reply;
 use crate::failure::{Code, Failure};

@@ -1,14 +1,16 @@
 //! The check runner: frozen files, a bare environment, a time limit and a redacted log, between two Git gates.
 
 use agentkit_core::audit::summary::Summary;
-use agentkit_core::check::{CheckResult, FileIdentity, Identities, Log, Objection, argument_key, file_arguments};
-use agentkit_core::digest::Digest;
-use agentkit_core::inputs::{Inputs, Setting};
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::Value;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::{Check, Profile};
-use agentkit_core::redact::Redactor;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::Value;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Redactor;
+use agentkit_core::protocol::check::{
+    CheckResult, FileIdentity, Identities, Log, Objection, argument_key, file_arguments,
+};
+use agentkit_core::protocol::inputs::{Inputs, Setting};
+use agentkit_core::protocol::profile::{Check, Profile};
 
 use crate::failure::{Code, Failure, Result, fail};
 use crate::installation;

@@ -1,8 +1,10 @@
 //! The file that `--out` names. It may take the place of an earlier output of its kind, and of nothing else.
 
-use agentkit_core::limit::Limit;
-use agentkit_core::path::AbsPath;
-use agentkit_core::{proof, require, review, view};
+use agentkit_core::base::limit::Limit;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::review;
+use agentkit_core::verify::proof;
+use agentkit_core::{require, view};
 
 use crate::failure::Result;
 use crate::platform::system::{Right, System};

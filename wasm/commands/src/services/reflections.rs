@@ -1,10 +1,10 @@
 //! Storing reflections and proposals, for whichever tool records them.
 
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::Value;
 use agentkit_core::invalid;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::Value;
-use agentkit_core::reflection::{Author, ProposalRef, Reflection, ReflectionRef, Scope, UnknownKeys};
-use agentkit_core::skill::Skill;
+use agentkit_core::protocol::reflection::{Author, ProposalRef, Reflection, ReflectionRef, Scope, UnknownKeys};
+use agentkit_core::protocol::skill::Skill;
 
 use crate::failure::{Code, Failure, Result};
 use crate::platform::store::StateFolder;

@@ -2,7 +2,7 @@
 //! the diff and finds no defect, and checks that exit as their first argument says, if the files in the others are whole.
 
 use agentkit_commands::host::Program;
-use agentkit_core::json::{self, Value, json};
+use agentkit_core::base::json::{self, Value, json};
 
 use crate::disk::Disk;
 use crate::documents;

@@ -1,8 +1,8 @@
 //! The inputs that the faulted commands take, as files in the root folder.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::{contract, profile, review};
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::protocol::{contract, profile, review};
 
 use crate::children::{BASE, COMMIT};
 use crate::world::World;

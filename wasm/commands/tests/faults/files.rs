@@ -1,7 +1,7 @@
 //! Faults in the commands that write plain files, and keep no journal.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::json::{self, Value, json};
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::json::{self, Value, json};
 
 use crate::documents;
 use crate::runs::{INIT, RUN};

@@ -1,7 +1,7 @@
 //! Faults in `agentkit handoff`.
 
-use agentkit_core::digest::Seal;
-use agentkit_core::json::{self, Value, json};
+use agentkit_core::base::digest::Seal;
+use agentkit_core::base::json::{self, Value, json};
 
 use crate::children::PUBLISHED;
 use crate::world::World;

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use agentkit_core::digest::Digest;
-use agentkit_core::evidence;
-use agentkit_core::journal::Journal;
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::ledger::Ledger;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::journal::Journal;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::orchestrate::ledger::Ledger;
+use agentkit_core::protocol::evidence;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 

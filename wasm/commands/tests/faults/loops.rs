@@ -1,7 +1,7 @@
 //! Faults in `agentkit loop`, under both providers.
 
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::profile;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::protocol::profile;
 
 use crate::world::{PLAINLY, World, Write};
 use crate::{documents, runs, tamper};

@@ -1,6 +1,6 @@
 //! Faults in `verify run --node`, which writes both a run and a ledger.
 
-use agentkit_core::json::{Value, json};
+use agentkit_core::base::json::{Value, json};
 
 use crate::ledgers::{PLAN, on_the_ledger, progress};
 use crate::world::World;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::future::ready;
 
 use agentkit_commands::host::{ChildEvent, Fd, Host, Io, Pending, Pid, Program, STDOUT, Stat};
-use agentkit_core::digest::Digest;
+use agentkit_core::base::digest::Digest;
 
 use crate::children;
 use crate::disk::{Content, Disk, errno};

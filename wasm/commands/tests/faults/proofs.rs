@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::Write as _;
 
-use agentkit_core::digest::Digest;
-use agentkit_core::evidence;
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::proof::Proof;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::protocol::evidence;
+use agentkit_core::verify::proof::Proof;
 use base64ct::{Base64, Encoding};
 use ssh_key::private::{Ed25519Keypair, Ed25519PrivateKey};
 use ssh_key::public::Ed25519PublicKey;

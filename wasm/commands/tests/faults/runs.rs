@@ -1,6 +1,6 @@
 //! Faults in `agentkit verify`.
 
-use agentkit_core::json::{Value, json};
+use agentkit_core::base::json::{Value, json};
 
 use crate::world::{PLAINLY, World, Write};
 use crate::{documents, tamper};

@@ -1,6 +1,6 @@
 //! Changes each field of each stored file in turn, and expects the audit to find it.
 
-use agentkit_core::json::{self, Value};
+use agentkit_core::base::json::{self, Value};
 
 use crate::disk::Content;
 use crate::world::World;

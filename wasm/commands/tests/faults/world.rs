@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use agentkit_core::json::{self, Value};
+use agentkit_core::base::json::{self, Value};
 
 use crate::disk::{Disk, Loss};
 use crate::process::{Fault, Process};

@@ -1,8 +1,8 @@
 //! `capabilities` and `doctor`: what this installation is, and whether it can work here.
 
-use agentkit_core::json::{self, Object, Value, json};
-use agentkit_core::path::AbsPath;
-use agentkit_core::terminal::printable;
+use agentkit_core::base::json::{self, Object, Value, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::printable;
 
 use super::{ledger, loops, verify};
 use crate::cli::{Args, Flag, Member, Reply};

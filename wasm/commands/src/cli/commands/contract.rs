@@ -1,7 +1,7 @@
 //! `agentkit contract`: reads files and prints one JSON value.
 
-use agentkit_core::contract::{self, Contract};
-use agentkit_core::json::json;
+use agentkit_core::base::json::json;
+use agentkit_core::protocol::contract::{self, Contract};
 
 use super::{ALWAYS_JSON, INPUT};
 use crate::cli::{Args, Flag, Group, Reply};

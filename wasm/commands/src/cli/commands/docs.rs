@@ -1,6 +1,6 @@
 //! `agentkit docs`: the manual, in pieces small enough for an agent to read at the step that needs one.
 
-use agentkit_core::terminal::printable;
+use agentkit_core::base::terminal::printable;
 
 use crate::cli::{Args, Flag, Member, Reply};
 use crate::command;

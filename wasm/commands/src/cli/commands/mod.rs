@@ -16,7 +16,7 @@ mod trace;
 mod verify;
 mod view;
 
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
 use agentkit_core::require;
 pub use parts::Part;
 

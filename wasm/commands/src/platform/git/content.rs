@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use agentkit_core::artifact::ObjectId;
-use agentkit_core::change::{Blob, FileChange};
-use agentkit_core::limit::Limit;
+use agentkit_core::base::limit::Limit;
+use agentkit_core::protocol::artifact::ObjectId;
+use agentkit_core::verify::change::{Blob, FileChange};
 
 use super::Git;
 use crate::failure::{Result, fail};

@@ -1,10 +1,10 @@
 //! The Git gate: the workdir is the Artifact, no more and no less.
 
-use agentkit_core::artifact::{ArtifactRef, ObjectId};
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::Profile;
-use agentkit_core::run::{OwnCheckout, Run};
-use agentkit_core::terminal::some_of;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::some_of;
+use agentkit_core::protocol::artifact::{ArtifactRef, ObjectId};
+use agentkit_core::protocol::profile::Profile;
+use agentkit_core::verify::run::{OwnCheckout, Run};
 
 use super::Git;
 use super::tree::{Look, Tree, TreeState};
@@ -137,7 +137,7 @@ impl<'a> Gate<'a> {
             );
         }
         let is_ours = |path: &str| {
-            self.own_files.iter().any(|own| agentkit_core::path::below(path, own).is_some())
+            self.own_files.iter().any(|own| agentkit_core::base::path::below(path, own).is_some())
                 || self.checkout.as_ref().is_some_and(|checkout| checkout.untracked.contains(path))
         };
         let untracked = state.untracked.iter().filter(|path| !is_ours(path)).map(|path| format!("{path} (untracked)"));

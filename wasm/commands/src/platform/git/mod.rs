@@ -7,8 +7,8 @@ mod revisions;
 mod settings;
 mod tree;
 
-use agentkit_core::checkout::git_settings::without_logins;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::verify::checkout::git_settings::without_logins;
 pub use content::{Entry, SUBMODULE_MODE};
 pub use gate::{Approach, Gate};
 

@@ -1,9 +1,9 @@
 //! What a repository is, and whether it holds an Artifact's commits.
 
-use agentkit_core::artifact::{ArtifactRef, ObjectFormat};
-use agentkit_core::field::word;
-use agentkit_core::json;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::field::word;
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::artifact::{ArtifactRef, ObjectFormat};
 
 use super::Git;
 use crate::failure::{Result, fail};

@@ -1,8 +1,8 @@
 //! From the names that a user gives to commits, and what those commits hold.
 
-use agentkit_core::artifact::ObjectId;
-use agentkit_core::config::{self, Config};
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::artifact::ObjectId;
+use agentkit_core::verify::config::{self, Config};
 use agentkit_core::{invalid, require};
 
 use super::repository::finds_no_worktree;

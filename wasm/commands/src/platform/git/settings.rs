@@ -1,6 +1,6 @@
 //! Reading a repository's settings, and giving some to another.
 
-use agentkit_core::checkout::git_settings::{GitSetting, GitSettings};
+use agentkit_core::verify::checkout::git_settings::{GitSetting, GitSettings};
 
 use super::{Git, NO_HOOKS, Question};
 use crate::failure::Result;

@@ -3,7 +3,7 @@
 //! `git status` passes over files marked assume-unchanged or skip-worktree, and obeys the `ignore` settings of nested
 //! submodules. So the index is listed too: marked files are compared apart, and each submodule gets a look of its own.
 
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
 
 use super::{Git, Question, SUBMODULE_MODE};
 use crate::failure::Result;

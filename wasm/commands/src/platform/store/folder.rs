@@ -1,10 +1,11 @@
 //! The files of one run, ledger or loop.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::folder::Folder;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::path::{AbsPath, SafePath};
-use agentkit_core::{json, require};
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::folder::Folder;
+use agentkit_core::base::json;
+use agentkit_core::base::path::{AbsPath, SafePath};
+use agentkit_core::require;
 use serde::Serialize;
 
 use crate::failure::Result;

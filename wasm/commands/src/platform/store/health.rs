@@ -1,9 +1,9 @@
 //! What `doctor` says of stored state.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::folder::Damage;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::skill::Skill;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::folder::Damage;
+use agentkit_core::protocol::skill::Skill;
 use serde::Serialize;
 
 use super::{Storable, Stored};

@@ -7,8 +7,8 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use agentkit_core::digest::Digest;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::path::AbsPath;
 
 use crate::failure::{Result, fail};
 use crate::platform::host::Pid;

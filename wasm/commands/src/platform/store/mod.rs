@@ -10,13 +10,14 @@ mod seed;
 
 use std::ops::Deref;
 
-use agentkit_core::journal::{self, CACHE, Journal, Journaled};
-use agentkit_core::ledger::Ledger;
-use agentkit_core::loops::Loop;
-use agentkit_core::path::AbsPath;
-use agentkit_core::run::Run;
-use agentkit_core::time::Timestamp;
-use agentkit_core::{invalid, json, require};
+use agentkit_core::base::journal::{self, CACHE, Journal, Journaled};
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::time::Timestamp;
+use agentkit_core::orchestrate::ledger::Ledger;
+use agentkit_core::orchestrate::loops::Loop;
+use agentkit_core::verify::run::Run;
+use agentkit_core::{invalid, require};
 pub use folder::StateFolder;
 pub use health::Health;
 pub use lock::Lock;

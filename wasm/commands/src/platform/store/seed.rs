@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use agentkit_core::journal::{self, Journal, Journaled};
-use agentkit_core::json;
-use agentkit_core::path::AbsPath;
-use agentkit_core::time::Timestamp;
+use agentkit_core::base::journal::{self, Journal, Journaled};
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::time::Timestamp;
 
 use super::{CACHE, Lock, exists};
 use crate::failure::{Result, fail};

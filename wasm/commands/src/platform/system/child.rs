@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use agentkit_core::check::Log;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::check::Log;
 
 use super::{System, refusal};
 use crate::failure::Result;

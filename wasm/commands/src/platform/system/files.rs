@@ -1,7 +1,7 @@
 //! Files and folders. A write is whole or absent, whenever the process dies.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::path::AbsPath;
 
 use super::{System, refusal};
 use crate::failure::Result;

@@ -1,9 +1,9 @@
 //! Reading files and stdin, within limits.
 
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::{self, Value};
-use agentkit_core::limit::Limit;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::{self, Value};
+use agentkit_core::base::limit::Limit;
+use agentkit_core::base::path::AbsPath;
 use agentkit_core::require;
 use serde::de::DeserializeOwned;
 

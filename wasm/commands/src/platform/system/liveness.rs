@@ -3,7 +3,7 @@
 //! `kill` also finds zombies, which stay for good in a container whose first process reaps nothing, and it cannot
 //! tell a reused pid. Where there is a `/proc`, it has the last word.
 
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
 
 use super::System;
 use crate::platform::host::{Pid, Program};

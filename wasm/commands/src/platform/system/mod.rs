@@ -8,9 +8,9 @@ mod pauses;
 
 use std::cell::OnceCell;
 
-use agentkit_core::id::Id;
-use agentkit_core::path::AbsPath;
-use agentkit_core::time::Timestamp;
+use agentkit_core::base::id::Id;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::time::Timestamp;
 pub use child::{Captured, Child, Ending};
 pub use files::Right;
 pub use pauses::Pauses;

@@ -2,13 +2,13 @@
 
 pub mod sessions;
 
-use agentkit_core::config::{AgentName, CommandLine};
-use agentkit_core::field::word;
-use agentkit_core::launch::{Launch, Request, Step, VariableName, error_in_event};
-use agentkit_core::limit::Limit;
-use agentkit_core::path::AbsPath;
-use agentkit_core::terminal::command_line;
+use agentkit_core::agents::launch::{Launch, Request, Step, VariableName, error_in_event};
+use agentkit_core::base::field::word;
+use agentkit_core::base::limit::Limit;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::command_line;
 use agentkit_core::trace::Reader;
+use agentkit_core::verify::config::{AgentName, CommandLine};
 use agentkit_core::{invalid, require};
 use serde::{Deserialize, Serialize};
 

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use agentkit_core::config::AgentName;
-use agentkit_core::path::AbsPath;
-use agentkit_core::setup::Scope;
+use agentkit_core::agents::setup::Scope;
+use agentkit_core::base::order;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::invalid;
 use agentkit_core::trace::{Reader, Trace};
-use agentkit_core::{invalid, order};
+use agentkit_core::verify::config::AgentName;
 
 use crate::failure::Result;
 use crate::platform::system::System;

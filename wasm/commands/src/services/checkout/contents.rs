@@ -1,8 +1,8 @@
 //! Files whose content is not in Git's own objects: those of Git LFS, and those that git-crypt has encrypted.
 
-use agentkit_core::checkout::git_settings::{GitSettings, is_encrypted, is_lfs_pointer};
-use agentkit_core::path::{AbsPath, file_name};
-use agentkit_core::terminal::{command_line, some_of};
+use agentkit_core::base::path::{AbsPath, file_name};
+use agentkit_core::base::terminal::{command_line, some_of};
+use agentkit_core::verify::checkout::git_settings::{GitSettings, is_encrypted, is_lfs_pointer};
 
 use crate::failure::{Result, fail};
 use crate::platform::git::{Entry, Git, NO_HOOKS, SUBMODULE_MODE};

@@ -1,9 +1,9 @@
 //! Makes a repository that borrows the user's objects and has nothing else of theirs: no credential, hook or shared ref.
 
-use agentkit_core::artifact::ObjectFormat;
-use agentkit_core::checkout::git_settings::{self, GitSettings};
-use agentkit_core::field::word;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::field::word;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::artifact::ObjectFormat;
+use agentkit_core::verify::checkout::git_settings::{self, GitSettings};
 
 use super::contents::{Lfs, SKIP_SMUDGE};
 use crate::failure::{Result, fail};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::digest::Digest;
-use agentkit_core::json;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
 use serde::Serialize;
 
 use crate::platform::host::Stat;

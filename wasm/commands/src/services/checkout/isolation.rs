@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::check::absolute_paths;
-use agentkit_core::checkout::place::{Ecosystem, NODE_FALLBACKS, is_node_package};
-use agentkit_core::checkout::variables;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::Profile;
-use agentkit_core::redact::Redactor;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Redactor;
+use agentkit_core::protocol::check::absolute_paths;
+use agentkit_core::protocol::profile::Profile;
 use agentkit_core::require;
+use agentkit_core::verify::checkout::place::{Ecosystem, NODE_FALLBACKS, is_node_package};
+use agentkit_core::verify::checkout::variables;
 
 use super::Memo;
 use crate::failure::Result;

@@ -4,10 +4,10 @@
 //! some of it, and a check would then fail through no fault of the commit. So after a restart the tree must be found
 //! as it was last seen.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::json;
-use agentkit_core::launch::VariableName;
-use agentkit_core::path::AbsPath;
+use agentkit_core::agents::launch::VariableName;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
 use serde::{Deserialize, Serialize};
 
 use super::{Fingerprint, Site};

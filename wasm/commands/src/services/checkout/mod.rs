@@ -15,8 +15,8 @@ mod trouble;
 
 use std::cell::Cell;
 
-use agentkit_core::path::AbsPath;
-use agentkit_core::run::Run;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::verify::run::Run;
 pub use fill::{fill, overlay};
 pub use fingerprint::Fingerprint;
 pub use memo::{Memo, ProofWishes};

@@ -1,8 +1,8 @@
 //! Python imports whatever is installed, wherever the check runs. That must not be another copy of the project.
 
-use agentkit_core::check::{Install, installed_from};
-use agentkit_core::checkout::python::{self, ImportTarget, Module, PipInstall};
-use agentkit_core::path::{AbsPath, below};
+use agentkit_core::base::path::{AbsPath, below};
+use agentkit_core::protocol::check::{Install, installed_from};
+use agentkit_core::verify::checkout::python::{self, ImportTarget, Module, PipInstall};
 
 use super::isolation::{HINT, Isolation};
 use crate::failure::{Result, fail};

@@ -1,8 +1,8 @@
 //! The private folder that holds a checkout's tree, in a place that lends the commit nothing.
 
-use agentkit_core::checkout::place::Machine;
-use agentkit_core::json;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::verify::checkout::place::Machine;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Result, fail};

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::check::CheckResult;
-use agentkit_core::checkout::python;
-use agentkit_core::checkout::trouble::{self, Symptoms};
-use agentkit_core::path::{AbsPath, file_name};
-use agentkit_core::profile::Check;
-use agentkit_core::terminal::argv_line;
+use agentkit_core::base::path::{AbsPath, file_name};
+use agentkit_core::base::terminal::argv_line;
+use agentkit_core::protocol::artifact::ArtifactRef;
+use agentkit_core::protocol::check::CheckResult;
+use agentkit_core::protocol::profile::Check;
+use agentkit_core::verify::checkout::python;
+use agentkit_core::verify::checkout::trouble::{self, Symptoms};
 
 use super::contents::Unfilled;
 use crate::failure::{Result, fail};

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::check::Log;
-use agentkit_core::handoff::{Cleared, Fault, Grant, Preflight, Problem};
+use agentkit_core::base::json::json;
 use agentkit_core::invalid;
-use agentkit_core::json::json;
+use agentkit_core::orchestrate::handoff::{Cleared, Fault, Grant, Preflight, Problem};
+use agentkit_core::protocol::check::Log;
 
 use super::AUTHORIZE;
 use super::job::Job;

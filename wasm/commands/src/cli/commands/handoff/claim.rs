@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use agentkit_core::handoff::Kind;
+use agentkit_core::orchestrate::handoff::Kind;
 use agentkit_core::require;
 
 use crate::failure::Result;

@@ -1,8 +1,8 @@
 //! `correct`.
 
-use agentkit_core::folder::Folder;
-use agentkit_core::handoff::{Correction, Kind, Records, Report};
-use agentkit_core::json;
+use agentkit_core::base::folder::Folder;
+use agentkit_core::base::json;
+use agentkit_core::orchestrate::handoff::{Correction, Kind, Records, Report};
 
 use super::claim::{Claim, TRACE_FILE, UNREDACTED_TRACE_FILE};
 use super::job::Job;

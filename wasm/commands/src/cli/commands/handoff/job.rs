@@ -1,13 +1,15 @@
 //! What every handoff does: freeze its task and project, run one session, and keep the records.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::field::word;
-use agentkit_core::handoff::{Authorized, Brief, Cleared, Fault, Grant, Preflight, Problem, Report, Session, Task};
-use agentkit_core::json::Value;
-use agentkit_core::launch::{Request, Setting, VariableName};
-use agentkit_core::path::AbsPath;
-use agentkit_core::redact::{Redactor, Scrubber};
-use agentkit_core::trace::check::inventory::{Entries, changes};
+use agentkit_core::agents::launch::{Request, Setting, VariableName};
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::field::word;
+use agentkit_core::base::json::Value;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::{Redactor, Scrubber};
+use agentkit_core::orchestrate::handoff::{
+    Authorized, Brief, Cleared, Fault, Grant, Preflight, Problem, Report, Session, Task,
+};
+use agentkit_core::scope::inventory::{Entries, changes};
 use agentkit_core::{invalid, require};
 
 use super::claim::{CHECKS_FILE, Claim, REPORT_FILE, TRACE_FILE, UNREDACTED_TRACE_FILE};

@@ -1,10 +1,10 @@
 //! `reselect`.
 
-use agentkit_core::handoff::{
+use agentkit_core::base::json::{self, json};
+use agentkit_core::invalid;
+use agentkit_core::orchestrate::handoff::{
     Cleared, Fault, Grant, Kind, Preflight, Preview, Problem, Readback, Registration, Report, Status,
 };
-use agentkit_core::invalid;
-use agentkit_core::json::{self, json};
 
 use super::AUTHORIZE;
 use super::job::Job;

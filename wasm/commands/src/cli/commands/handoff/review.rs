@@ -1,6 +1,6 @@
 //! `review` and `recheck`.
 
-use agentkit_core::handoff::{Kind, Review, Session, Status};
+use agentkit_core::orchestrate::handoff::{Kind, Review, Session, Status};
 
 use super::PREVIOUS;
 use super::claim::Claim;

@@ -1,8 +1,10 @@
 //! A handoff's report, for a person.
 
-use agentkit_core::field::word;
-use agentkit_core::handoff::{Citation, Kind, Mention, Preview, Problem, Report, Round, Selected, Status, Task};
-use agentkit_core::terminal::{command_line, one_line, printable, some_of};
+use agentkit_core::base::field::word;
+use agentkit_core::base::terminal::{command_line, one_line, printable, some_of};
+use agentkit_core::orchestrate::handoff::{
+    Citation, Kind, Mention, Preview, Problem, Report, Round, Selected, Status, Task,
+};
 
 const WIDTH: usize = 300;
 

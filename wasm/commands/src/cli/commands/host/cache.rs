@@ -1,12 +1,12 @@
 //! `agentkit host cache`.
 
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::{self, Joined, Value, json};
-use agentkit_core::limit::Limit;
-use agentkit_core::path::AbsPath;
-use agentkit_core::worker::HostName;
-use agentkit_core::worker::cache::{DEFAULT_HOURS, Inspection, Observation, Snapshot};
-use agentkit_core::worker::descriptor::Descriptor;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::{self, Joined, Value, json};
+use agentkit_core::base::limit::Limit;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::orchestrate::worker::HostName;
+use agentkit_core::orchestrate::worker::cache::{DEFAULT_HOURS, Inspection, Observation, Snapshot};
+use agentkit_core::orchestrate::worker::descriptor::Descriptor;
 use serde::Serialize;
 
 use super::{CONFIG_DIR, HOST_NAME, expand, resolve, user_root};

@@ -3,8 +3,8 @@
 mod cache;
 mod model_policy;
 
+use agentkit_core::base::path::AbsPath;
 use agentkit_core::invalid;
-use agentkit_core::path::AbsPath;
 
 use crate::cli::{Args, Flag, Group, Member, voice};
 use crate::failure::Result;
@@ -42,7 +42,7 @@ fn resolve(system: &System<'_>, path: &str) -> Result<AbsPath> {
 
 /// Agents often pass these paths without a shell, so `~` is expanded here.
 fn expand(system: &System<'_>, path: &str) -> Result<String> {
-    let Some(rest) = agentkit_core::path::below(path, "~") else { return Ok(path.to_owned()) };
+    let Some(rest) = agentkit_core::base::path::below(path, "~") else { return Ok(path.to_owned()) };
     let home = system.variable("HOME").ok_or_else(|| invalid!("HOME is not set, so {path} leads nowhere"))?;
     Ok(format!("{home}/{rest}"))
 }

@@ -1,10 +1,11 @@
 //! `agentkit host model-policy`.
 
-use agentkit_core::field::word;
-use agentkit_core::terminal::printable;
-use agentkit_core::worker::policy::Policy;
-use agentkit_core::worker::routing::{Live, Request, Retry, Routing};
-use agentkit_core::{json, require};
+use agentkit_core::base::field::word;
+use agentkit_core::base::json;
+use agentkit_core::base::terminal::printable;
+use agentkit_core::orchestrate::worker::policy::Policy;
+use agentkit_core::orchestrate::worker::routing::{Live, Request, Retry, Routing};
+use agentkit_core::require;
 
 use super::{CONFIG_DIR, HOST_NAME, expand, user_root};
 use crate::cli::{Args, Flag, Member, Reply, voice};

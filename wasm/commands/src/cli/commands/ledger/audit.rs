@@ -1,7 +1,7 @@
 //! The commands that add no event. They need only the ledger's folder, whoever wrote it.
 
-use agentkit_core::json::{Joined, json};
-use agentkit_core::ledger::Surroundings;
+use agentkit_core::base::json::{Joined, json};
+use agentkit_core::orchestrate::ledger::Surroundings;
 
 use super::flags::BATCH;
 use super::session;

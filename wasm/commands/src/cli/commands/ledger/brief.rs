@@ -1,9 +1,9 @@
 //! The one line with which `agentkit ledger` answers a write, and the commands that it suggests.
 
-use agentkit_core::json;
-use agentkit_core::ledger::{Ledger, Node, State, Step};
-use agentkit_core::path::AbsPath;
-use agentkit_core::terminal::{command_line, printable, some_of};
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::{command_line, printable, some_of};
+use agentkit_core::orchestrate::ledger::{Ledger, Node, State, Step};
 use serde::Serialize;
 
 use super::flags::{JSON, LEDGER, NODE, THE_NODE};

@@ -1,8 +1,8 @@
 //! The everyday writes: a few flags in place of several JSON files.
 
-use agentkit_core::field::{AtLeast, NonBlank};
-use agentkit_core::json::{self, Value};
-use agentkit_core::ledger::{Choice, Line, Tokens, Update, parse_report};
+use agentkit_core::base::field::{AtLeast, NonBlank};
+use agentkit_core::base::json::{self, Value};
+use agentkit_core::orchestrate::ledger::{Choice, Line, Tokens, Update, parse_report};
 use agentkit_core::{invalid, require};
 
 use super::flags::{

@@ -11,7 +11,7 @@ mod session;
 mod verification;
 mod writes;
 
-use agentkit_core::json::{Value, json};
+use agentkit_core::base::json::{Value, json};
 use flags::*;
 pub use flags::{NODE_TO_VERIFY, USUAL_LEDGER};
 pub use verification::verify_node;

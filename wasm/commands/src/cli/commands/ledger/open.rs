@@ -1,14 +1,14 @@
 //! How a ledger begins: empty under a contract, or whole from a plan.
 
-use agentkit_core::contract::Contract;
-use agentkit_core::id::Id;
-use agentkit_core::inputs::CONTRACT_FILE;
-use agentkit_core::json::{self, json};
-use agentkit_core::ledger::plan::{Playbook, Setting};
-use agentkit_core::ledger::{Draft, Ledger, Plan, Update};
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::id::Id;
+use agentkit_core::base::json::{self, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::some_of;
+use agentkit_core::orchestrate::ledger::plan::{Playbook, Setting};
+use agentkit_core::orchestrate::ledger::{Draft, Ledger, Plan, Update};
+use agentkit_core::protocol::contract::Contract;
+use agentkit_core::protocol::inputs::CONTRACT_FILE;
 use agentkit_core::require;
-use agentkit_core::terminal::some_of;
 
 use super::brief::Brief;
 use super::flags::{CONTRACT, DRY_RUN, LEDGER, LEDGER_ID, PLAN, PLAYBOOK, STATE_ROOT};

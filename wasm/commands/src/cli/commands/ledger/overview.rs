@@ -1,11 +1,11 @@
 //! `next` and `report`: where the work stands, for the controller and for a person.
 
-use agentkit_core::field::word;
-use agentkit_core::json::Joined;
-use agentkit_core::ledger::report::Section;
-use agentkit_core::ledger::{Report, State, Step, Task};
+use agentkit_core::base::field::word;
+use agentkit_core::base::json::Joined;
+use agentkit_core::base::terminal::{markdown_text, one_line, printable, some_of};
+use agentkit_core::orchestrate::ledger::report::Section;
+use agentkit_core::orchestrate::ledger::{Report, State, Step, Task};
 use agentkit_core::require;
-use agentkit_core::terminal::{markdown_text, one_line, printable, some_of};
 use serde::Serialize;
 
 use super::brief::command_for;

@@ -3,10 +3,10 @@
 //! The state home has a folder for each repository, or plain folder, in which `agentkit ledger` has begun one. Each
 //! file there holds a ledger's path. They are only hints: whether a ledger is open, its own journal says.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::ledger::Ledger;
-use agentkit_core::path::AbsPath;
-use agentkit_core::terminal::some_of;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::some_of;
+use agentkit_core::orchestrate::ledger::Ledger;
 
 use super::flags::LEDGER;
 use crate::failure::{Result, fail};

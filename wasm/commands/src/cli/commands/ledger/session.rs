@@ -1,10 +1,10 @@
 //! Finding a ledger, and the one way to write to it.
 
-use agentkit_core::invalid::Invalid;
-use agentkit_core::ledger::{Draft, Drafted, Ledger, Update};
-use agentkit_core::path::AbsPath;
-use agentkit_core::terminal::some_of;
-use agentkit_core::time::Timestamp;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::some_of;
+use agentkit_core::base::time::Timestamp;
+use agentkit_core::orchestrate::ledger::{Draft, Drafted, Ledger, Update};
 
 use super::brief::Brief;
 use super::flags::LEDGER;

@@ -2,17 +2,17 @@
 //!
 //! The ledger is not locked while the run lasts. All that can be refused is rehearsed first, and checked again at the end.
 
-use agentkit_core::artifact::ObjectId;
-use agentkit_core::contract::Contract;
-use agentkit_core::evidence;
-use agentkit_core::field::word;
-use agentkit_core::folder::Folder;
-use agentkit_core::json::{self, Joined, json};
-use agentkit_core::ledger::Ledger;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::field::word;
+use agentkit_core::base::folder::Folder;
+use agentkit_core::base::json::{self, Joined, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::printable;
+use agentkit_core::orchestrate::ledger::Ledger;
+use agentkit_core::protocol::artifact::ObjectId;
+use agentkit_core::protocol::contract::Contract;
+use agentkit_core::protocol::evidence;
 use agentkit_core::require;
-use agentkit_core::run::{Run, Status};
-use agentkit_core::terminal::printable;
+use agentkit_core::verify::run::{Run, Status};
 
 use super::brief::{Brief, command};
 use super::flags::{JSON, NODE, THE_NODE};

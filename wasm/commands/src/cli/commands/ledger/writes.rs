@@ -1,6 +1,6 @@
 //! The protocol's writes: each takes one JSON input, and makes one change.
 
-use agentkit_core::json;
+use agentkit_core::base::json;
 use serde::de::DeserializeOwned;
 
 use super::flags::{BATCH, NODE, REFLECTION_ID, TYPE};

@@ -1,7 +1,7 @@
 //! `status`, `convergence-report`, `validate` and `doctor`. They need only the state root, whoever wrote it.
 
-use agentkit_core::json::{Joined, json};
-use agentkit_core::loops::Loop;
+use agentkit_core::base::json::{Joined, json};
+use agentkit_core::orchestrate::loops::Loop;
 use serde::Serialize;
 
 use super::flags::LOOP;

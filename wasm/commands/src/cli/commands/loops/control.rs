@@ -1,7 +1,7 @@
 //! The commands that record only the caller's word.
 
-use agentkit_core::loops::{Step, VerificationAbort};
-use agentkit_core::reflection::UnknownKeys;
+use agentkit_core::orchestrate::loops::{Step, VerificationAbort};
+use agentkit_core::protocol::reflection::UnknownKeys;
 
 use super::flags::{CODE, DECISION, DIAGNOSTICS_REF, REASON, RUN_ID, VERIFICATION_RUN_ID};
 use super::session::Session;

@@ -1,9 +1,9 @@
 //! The commands of one iteration, from its Artifact to its verdict.
 
-use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::check::Identities;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::loops::{CheckedOnce, Provider, Reviewer, Step};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::orchestrate::loops::{CheckedOnce, Provider, Reviewer, Step};
+use agentkit_core::protocol::artifact::ArtifactRef;
+use agentkit_core::protocol::check::Identities;
 
 use super::flags::{ASSURANCE, EVIDENCE, REVIEWER_RUN_ID, VERIFICATION_RUN_ID};
 use super::session::Session;

@@ -8,7 +8,7 @@ mod root;
 mod session;
 mod start;
 
-use agentkit_core::json::{Value, json};
+use agentkit_core::base::json::{Value, json};
 use flags::*;
 
 use super::verify::flags::{ARTIFACT, CONTRACT, NETWORK_ISOLATED, PROFILE, REVIEW, WORKDIR};

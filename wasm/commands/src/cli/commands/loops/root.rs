@@ -1,12 +1,12 @@
 //! A state root: its loops, its identity, and the index of the Evidence that they have consumed.
 
-use agentkit_core::digest::Digest;
-use agentkit_core::folder::Folder;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::json;
-use agentkit_core::loops::{Loop, RootIdentity};
-use agentkit_core::path::AbsPath;
-use agentkit_core::terminal::command_line;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::folder::Folder;
+use agentkit_core::base::json::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::command_line;
+use agentkit_core::orchestrate::loops::{Loop, RootIdentity};
 use agentkit_core::{invalid, require};
 
 use super::flags::STATE_ROOT;

@@ -1,9 +1,9 @@
 //! What the writing commands share: opening a loop, its Git gate, and recording a step or an abort.
 
-use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::inputs::Inputs;
 use agentkit_core::invalid;
-use agentkit_core::loops::{Loop, Ruling, Step};
+use agentkit_core::orchestrate::loops::{Loop, Ruling, Step};
+use agentkit_core::protocol::artifact::ArtifactRef;
+use agentkit_core::protocol::inputs::Inputs;
 
 use super::flags::LOOP;
 use super::root::Root;

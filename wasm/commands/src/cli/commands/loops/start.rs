@@ -1,9 +1,9 @@
 //! `init`: from two files to a loop.
 
-use agentkit_core::inputs::{CONTRACT_FILE, PROFILE_FILE};
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::{self, json};
-use agentkit_core::loops::{Limits, Loop, OnFailure, Provider, Start};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::{self, json};
+use agentkit_core::orchestrate::loops::{Limits, Loop, OnFailure, Provider, Start};
+use agentkit_core::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
 
 use super::flags::{FUSE, GOAL_REF, LOOP_ID, MAX_ITERATIONS, ON_FAILURE, PROVIDER, STATE_ROOT};
 use super::root::{self, Root};

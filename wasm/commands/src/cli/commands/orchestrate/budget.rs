@@ -1,7 +1,7 @@
 //! `agentkit orchestrate review-budget`.
 
-use agentkit_core::json::json;
-use agentkit_core::review::budget::{self, PastReview};
+use agentkit_core::base::json::json;
+use agentkit_core::protocol::review::budget::{self, PastReview};
 
 use crate::cli::commands::ALWAYS_JSON;
 use crate::cli::{Args, Flag, Group, Reply, voice};

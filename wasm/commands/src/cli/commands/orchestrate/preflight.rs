@@ -1,8 +1,8 @@
 //! `agentkit orchestrate preflight`.
 
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::worker::preflight::{Access, Effective, Requirements};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::orchestrate::worker::preflight::{Access, Effective, Requirements};
 
 use crate::cli::commands::{ALWAYS_JSON, INPUT};
 use crate::cli::{Args, Flag, Group, Reply, voice};

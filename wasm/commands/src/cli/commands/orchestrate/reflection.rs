@@ -1,8 +1,8 @@
 //! `agentkit orchestrate reflection`: reflections and proposals for work that has no ledger.
 
-use agentkit_core::folder::Folder;
-use agentkit_core::json::{self, Joined, json};
-use agentkit_core::reflection::{Reflection, Scope, UnknownKeys};
+use agentkit_core::base::folder::Folder;
+use agentkit_core::base::json::{self, Joined, json};
+use agentkit_core::protocol::reflection::{Reflection, Scope, UnknownKeys};
 
 use crate::cli::commands::{ALWAYS_JSON, INPUT, REFLECTION};
 use crate::cli::{Args, Flag, Group, Reply, voice};

@@ -1,8 +1,8 @@
 //! `proof attach`: makes a proof its commit's Git note, and loses no other.
 
-use agentkit_core::artifact::ObjectId;
-use agentkit_core::proof::{self, Expectations, Proof};
-use agentkit_core::terminal::printable;
+use agentkit_core::base::terminal::printable;
+use agentkit_core::protocol::artifact::ObjectId;
+use agentkit_core::verify::proof::{self, Expectations, Proof};
 use serde::Serialize;
 
 use super::Written;

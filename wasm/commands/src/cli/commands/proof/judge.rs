@@ -1,10 +1,10 @@
 //! `proof verify`, and what `proof gate` shares with it.
 
-use agentkit_core::field::word;
-use agentkit_core::json;
-use agentkit_core::proof::{self, Expectations, Problem, Signers, Verdict};
+use agentkit_core::base::field::word;
+use agentkit_core::base::json;
+use agentkit_core::base::terminal::printable_line;
 use agentkit_core::require;
-use agentkit_core::terminal::printable_line;
+use agentkit_core::verify::proof::{self, Expectations, Problem, Signers, Verdict};
 
 use super::flags::{ALLOW_UNSIGNED, COMMIT, CONTRACT_DIGEST, JSON, PROOF, SIGNERS};
 use crate::cli::paint::{Paint, Tone};

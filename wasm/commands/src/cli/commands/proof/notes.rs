@@ -1,8 +1,8 @@
 //! `proof gate`, and the Git note in which a proof travels.
 
-use agentkit_core::artifact::ObjectId;
-use agentkit_core::proof::merge::{Ancestry, OlderBase, Target};
-use agentkit_core::proof::{self, Expectations, Problem, Proof, Verified};
+use agentkit_core::protocol::artifact::ObjectId;
+use agentkit_core::verify::proof::merge::{Ancestry, OlderBase, Target};
+use agentkit_core::verify::proof::{self, Expectations, Problem, Proof, Verified};
 
 use super::flags::{BASE, REVISION, WORKDIR};
 use super::judge;

@@ -1,8 +1,8 @@
 //! `proof show`.
 
-use agentkit_core::checkout::variables;
-use agentkit_core::proof::Contents;
-use agentkit_core::terminal::{argv_line, command_line};
+use agentkit_core::base::terminal::{argv_line, command_line};
+use agentkit_core::verify::checkout::variables;
+use agentkit_core::verify::proof::Contents;
 
 use super::flags::{MARKDOWN, PROOF};
 use super::sheet::{Entry, Facts, Sheet};

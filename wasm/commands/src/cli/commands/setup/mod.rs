@@ -2,11 +2,11 @@
 
 mod report;
 
-use agentkit_core::config::AgentName;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::limit::Limit;
-use agentkit_core::path::AbsPath;
-use agentkit_core::setup::{Edit, Hook, Place, Scope, SkillFile};
+use agentkit_core::agents::setup::{Edit, Hook, Place, Scope, SkillFile};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::limit::Limit;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::verify::config::AgentName;
 use agentkit_core::{invalid, require};
 use report::{Action, Outcome, Report};
 

@@ -1,8 +1,8 @@
 //! `agentkit trace audit`.
 
 use agentkit_core::audit::{Audit, Auditor, Folders, Verdict};
-use agentkit_core::path::AbsPath;
-use agentkit_core::redact::Scrubber;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Scrubber;
 use agentkit_core::require;
 use agentkit_core::trace::{Project, Trace};
 

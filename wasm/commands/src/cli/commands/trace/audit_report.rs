@@ -1,9 +1,9 @@
 //! An audit on one screen.
 
 use agentkit_core::audit::{Audit, Claim, Verdict};
-use agentkit_core::order;
-use agentkit_core::path::below;
-use agentkit_core::terminal::{counted, one_line, printable};
+use agentkit_core::base::order;
+use agentkit_core::base::path::below;
+use agentkit_core::base::terminal::{counted, one_line, printable};
 
 use crate::cli::paint::{Paint, Tone};
 

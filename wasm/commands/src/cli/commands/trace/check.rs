@@ -1,15 +1,15 @@
 //! The checks of a run against a scope or a policy. Each prints one JSON document, even for input that it cannot use.
 
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::{self, Value};
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::{self, Value};
+use agentkit_core::base::path::AbsPath;
 use agentkit_core::require;
-use agentkit_core::trace::check::execution::ExecutionCheck;
-use agentkit_core::trace::check::inventory::Inventory;
-use agentkit_core::trace::check::native::NativeCheck;
-use agentkit_core::trace::check::reads::ReadEvidence;
-use agentkit_core::trace::check::review::{ReviewCheck, Roles};
-use agentkit_core::trace::check::{Code, Policy, Run, Scope, Unusable, refuse_damage};
+use agentkit_core::scope::execution::ExecutionCheck;
+use agentkit_core::scope::inventory::Inventory;
+use agentkit_core::scope::native::NativeCheck;
+use agentkit_core::scope::reads::ReadEvidence;
+use agentkit_core::scope::review::{ReviewCheck, Roles};
+use agentkit_core::scope::{Code, Policy, Run, Scope, Unusable, refuse_damage};
 use agentkit_core::trace::{FileText, Observer, Trace};
 use serde::de::DeserializeOwned;
 

@@ -2,7 +2,7 @@
 //! and its user is told.
 
 use agentkit_core::audit::{StopAnswer, StopEvent};
-use agentkit_core::json;
+use agentkit_core::base::json;
 use agentkit_core::trace::Fault;
 
 use super::audit;

@@ -1,7 +1,7 @@
 //! Walks a project for its inventory.
 
-use agentkit_core::path::AbsPath;
-use agentkit_core::trace::check::inventory::{Entries, Entry, Inventory, LineCounter};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::scope::inventory::{Entries, Entry, Inventory, LineCounter};
 
 use crate::failure::Result;
 use crate::platform::system::{System, refusal};

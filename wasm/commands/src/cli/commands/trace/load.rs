@@ -1,6 +1,6 @@
 //! Brings a trace, the transcripts of its sub-agents and the project's files to the core.
 
-use agentkit_core::path::{AbsPath, PATH_MAX};
+use agentkit_core::base::path::{AbsPath, PATH_MAX};
 use agentkit_core::trace::{Files, MAX_FILE, Observer, Reader, SubAgents, Trace, is_transcript_of, transcript_folders};
 
 use crate::failure::Result;

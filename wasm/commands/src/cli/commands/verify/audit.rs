@@ -1,6 +1,6 @@
 //! `status`, `validate` and `doctor`. They need only the run's folder, whoever wrote it.
 
-use agentkit_core::json::{Joined, json};
+use agentkit_core::base::json::{Joined, json};
 
 use super::session;
 use crate::cli::{Args, Reply};

@@ -1,9 +1,9 @@
 //! `checkouts` and `clean`: the checkouts that `verify run` has kept.
 
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::printable;
 use agentkit_core::require;
-use agentkit_core::run::Run;
-use agentkit_core::terminal::printable;
+use agentkit_core::verify::run::Run;
 use serde::Serialize;
 
 use super::session::RUNS;

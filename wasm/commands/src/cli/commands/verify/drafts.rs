@@ -1,11 +1,12 @@
 //! `scaffold`, `prepare` and `digest`: help with the documents that a caller writes.
 
-use agentkit_core::artifact::{ArtifactRef, ObjectId};
-use agentkit_core::inputs::{CONTRACT_FILE, PROFILE_FILE};
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::path::AbsPath;
-use agentkit_core::terminal::command_line;
-use agentkit_core::{contract, invalid, profile, require, review, scaffold};
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::command_line;
+use agentkit_core::protocol::artifact::{ArtifactRef, ObjectId};
+use agentkit_core::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
+use agentkit_core::protocol::{contract, profile, review, scaffold};
+use agentkit_core::{invalid, require};
 use serde::Deserialize;
 
 use super::flags::{ARTIFACT_SHA, BASE_SHA, DIGEST_KIND, OUT_DIR, REVIEW_INPUT, SCAFFOLD_KIND, WORKDIR};

@@ -12,7 +12,7 @@ mod session;
 mod stages;
 mod start;
 
-use agentkit_core::json::{Value, json};
+use agentkit_core::base::json::{Value, json};
 use flags::*;
 
 use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT, REFLECTION};

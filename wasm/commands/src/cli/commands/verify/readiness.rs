@@ -1,9 +1,9 @@
 //! `readiness`: whether this machine can run the checks. A blocker is no defect of the Artifact.
 
-use agentkit_core::check::argument_key;
-use agentkit_core::json::Value;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::{CheckOutline, Outline};
+use agentkit_core::base::json::Value;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::check::argument_key;
+use agentkit_core::protocol::profile::{CheckOutline, Outline};
 use serde::Serialize;
 
 use super::flags::{CONTRACT, PROFILE, WORKDIR};

@@ -1,7 +1,7 @@
 //! `record-reflection` and `propose-improvement`.
 
-use agentkit_core::reflection::{Scope, UnknownKeys};
-use agentkit_core::run::Update;
+use agentkit_core::protocol::reflection::{Scope, UnknownKeys};
+use agentkit_core::verify::run::Update;
 
 use super::session;
 use crate::cli::commands::{INPUT, REFLECTION};

@@ -1,12 +1,12 @@
 //! `review-input`, `review-bundle` and `record-review`.
 
-use agentkit_core::field::word;
-use agentkit_core::inputs::Inputs;
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::limit::Limit;
-use agentkit_core::review::{self, Bundle, Instructions, Review, ReviewInput};
-use agentkit_core::run::{REVIEW_FILE, ReviewProvenance, Run, Status, Step};
-use agentkit_core::terminal::command_line;
+use agentkit_core::base::field::word;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::base::limit::Limit;
+use agentkit_core::base::terminal::command_line;
+use agentkit_core::protocol::inputs::Inputs;
+use agentkit_core::protocol::review::{self, Bundle, Instructions, Review, ReviewInput};
+use agentkit_core::verify::run::{REVIEW_FILE, ReviewProvenance, Run, Status, Step};
 
 use super::flags::{ASSURANCE, OUT, REVIEW, STDIN, VERIFIER_RUN_ID};
 use super::session;

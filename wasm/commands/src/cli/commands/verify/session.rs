@@ -1,12 +1,12 @@
 //! What the commands of a run under way share: opening it, its Git gate, and recording a step or an abort.
 
-use agentkit_core::evidence;
-use agentkit_core::field::word;
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::outcome::Outcome;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::Profile;
-use agentkit_core::run::{Circumstances, Run, Status, Step, Update};
+use agentkit_core::base::field::word;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::evidence;
+use agentkit_core::protocol::outcome::Outcome;
+use agentkit_core::protocol::profile::Profile;
+use agentkit_core::verify::run::{Circumstances, Run, Status, Step, Update};
 
 use super::flags::{RUN, VERBOSE};
 use crate::cli::commands::EXPECTED_REVISION;

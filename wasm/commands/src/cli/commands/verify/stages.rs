@@ -1,8 +1,8 @@
 //! `run-smoke` and `run-final`.
 
-use agentkit_core::check::{CheckResult, Stage, StageResult};
-use agentkit_core::profile::{Check, Outline, Profile};
-use agentkit_core::run::{Run, Step};
+use agentkit_core::protocol::check::{CheckResult, Stage, StageResult};
+use agentkit_core::protocol::profile::{Check, Outline, Profile};
+use agentkit_core::verify::run::{Run, Step};
 
 use super::{readiness, session};
 use crate::cli::{Args, Reply};

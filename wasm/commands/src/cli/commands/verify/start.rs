@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::id::Id;
-use agentkit_core::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::{self, Value, json};
-use agentkit_core::path::AbsPath;
-use agentkit_core::review::Assurance;
-use agentkit_core::run::{ARTIFACT_FILE, NetworkAssurance, OwnCheckout, Run, Start};
-use agentkit_core::{contract, profile};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::id::Id;
+use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::artifact::ArtifactRef;
+use agentkit_core::protocol::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
+use agentkit_core::protocol::review::Assurance;
+use agentkit_core::protocol::{contract, profile};
+use agentkit_core::verify::run::{ARTIFACT_FILE, NetworkAssurance, OwnCheckout, Run, Start};
 
 use super::flags::{ARTIFACT, ASSURANCE, CONTRACT, NETWORK_ISOLATED, PROFILE, RUN_ID, STATE_ROOT, VERBOSE, WORKDIR};
 use super::readiness::Readiness;

@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use agentkit_core::audit::Auditor;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::path::AbsPath;
-use agentkit_core::redact::Scrubber;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Scrubber;
+use agentkit_core::base::{journal, json};
+use agentkit_core::require;
 use agentkit_core::trace::{Project, Reader, SubAgents, Trace};
 use agentkit_core::view::{EXCERPT_FILE, Input, Lines, Opened, Recording, Source};
-use agentkit_core::{journal, json, require};
 
 use crate::cli::commands::trace::Beside;
 use crate::failure::Result;

@@ -2,9 +2,9 @@
 
 mod given;
 
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::printable;
 use agentkit_core::require;
-use agentkit_core::terminal::printable;
 use agentkit_core::view::embed;
 use given::Given;
 

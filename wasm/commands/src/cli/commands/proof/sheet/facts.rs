@@ -1,19 +1,19 @@
 //! What a sheet says of a verification, row by row.
 
-use agentkit_core::artifact::ArtifactRef;
 use agentkit_core::audit::summary::Summary;
-use agentkit_core::change::Notice;
-use agentkit_core::check::{CheckResult, Log, Stage};
-use agentkit_core::evidence::Stages;
-use agentkit_core::field::word;
-use agentkit_core::inputs::Inputs;
-use agentkit_core::json::Value;
-use agentkit_core::profile::HumanGate;
-use agentkit_core::proof::{Attempt, Audited, Executed, Observations, Recheck};
-use agentkit_core::review::{Finding, Problem, Review, Unread, Verdict};
-use agentkit_core::run::RunStatus;
-use agentkit_core::terminal::{argv_line, some_of};
+use agentkit_core::base::field::word;
+use agentkit_core::base::json::Value;
+use agentkit_core::base::terminal::{argv_line, some_of};
+use agentkit_core::protocol::artifact::ArtifactRef;
+use agentkit_core::protocol::check::{CheckResult, Log, Stage};
+use agentkit_core::protocol::evidence::Stages;
+use agentkit_core::protocol::inputs::Inputs;
+use agentkit_core::protocol::profile::HumanGate;
+use agentkit_core::protocol::review::{Finding, Problem, Review, Unread, Verdict};
 use agentkit_core::trace::LineSet;
+use agentkit_core::verify::change::Notice;
+use agentkit_core::verify::proof::{Attempt, Audited, Executed, Observations, Recheck};
+use agentkit_core::verify::run::RunStatus;
 
 use super::{Entry, Sheet};
 use crate::cli::paint::Tone;

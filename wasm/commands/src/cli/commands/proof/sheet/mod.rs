@@ -2,9 +2,9 @@
 
 mod facts;
 
-use agentkit_core::field::word;
-use agentkit_core::run::RunStatus;
-use agentkit_core::terminal::printable_line;
+use agentkit_core::base::field::word;
+use agentkit_core::base::terminal::printable_line;
+use agentkit_core::verify::run::RunStatus;
 pub use facts::Facts;
 
 use crate::cli::paint::{Paint, Tone};

@@ -1,11 +1,11 @@
 //! What a commit changes, gathered once for the notices, the reviewer and the proof.
 
-use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::change::{DiffDraft, FileChange};
-use agentkit_core::launch::VariableName;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::Profile;
-use agentkit_core::redact::Scrubber;
+use agentkit_core::agents::launch::VariableName;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Scrubber;
+use agentkit_core::protocol::artifact::ArtifactRef;
+use agentkit_core::protocol::profile::Profile;
+use agentkit_core::verify::change::{DiffDraft, FileChange};
 
 use crate::failure::Result;
 use crate::platform::git::Git;

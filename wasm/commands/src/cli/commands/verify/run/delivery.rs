@@ -1,8 +1,8 @@
 //! The flags that say what becomes of a run's result.
 
-use agentkit_core::path::AbsPath;
-use agentkit_core::proof::Key;
+use agentkit_core::base::path::AbsPath;
 use agentkit_core::require;
+use agentkit_core::verify::proof::Key;
 
 use super::flags::{KEY, OUT, TRACE};
 use crate::cli::Args;

@@ -1,11 +1,11 @@
 //! A run under way in a checkout of our own.
 
-use agentkit_core::check::Stage;
-use agentkit_core::inputs::Inputs;
-use agentkit_core::path::AbsPath;
-use agentkit_core::proof::{self, Key, OBSERVATIONS_FILE, Observations};
-use agentkit_core::run::{Run, RunReport, Status};
-use agentkit_core::terminal::command_line;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::command_line;
+use agentkit_core::protocol::check::Stage;
+use agentkit_core::protocol::inputs::Inputs;
+use agentkit_core::verify::proof::{self, Key, OBSERVATIONS_FILE, Observations};
+use agentkit_core::verify::run::{Run, RunReport, Status};
 
 use super::change::Change;
 use super::delivery::Delivery;

@@ -16,7 +16,7 @@ mod reviewing;
 mod setup;
 mod start;
 
-use agentkit_core::run::RunStatus;
+use agentkit_core::verify::run::RunStatus;
 pub use delivery::Delivery;
 pub use job::{Conclusion, Job};
 pub use plan::Plan;

@@ -1,9 +1,9 @@
 //! Gathers what the notices of a change go by.
 
-use agentkit_core::change::{CheckCommand, CommitFiles, FileChange, Notice, changed_scripts, notices};
-use agentkit_core::limit::Limit;
-use agentkit_core::order;
-use agentkit_core::path::AbsPath;
+use agentkit_core::base::limit::Limit;
+use agentkit_core::base::order;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::verify::change::{CheckCommand, CommitFiles, FileChange, Notice, changed_scripts, notices};
 
 use super::plan::Plan;
 use crate::platform::system::System;

@@ -2,17 +2,17 @@
 
 use std::str::FromStr;
 
-use agentkit_core::artifact::ObjectId;
-use agentkit_core::config::{self, Config};
-use agentkit_core::contract::Contract;
-use agentkit_core::field::{AtLeast, NonBlank};
-use agentkit_core::inputs::Inputs;
-use agentkit_core::invalid::Invalid;
-use agentkit_core::json::Value;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::PathRule;
-use agentkit_core::redact::Redactor;
-use agentkit_core::scaffold;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::field::{AtLeast, NonBlank};
+use agentkit_core::base::json::Value;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Redactor;
+use agentkit_core::protocol::artifact::ObjectId;
+use agentkit_core::protocol::contract::Contract;
+use agentkit_core::protocol::inputs::Inputs;
+use agentkit_core::protocol::profile::PathRule;
+use agentkit_core::protocol::scaffold;
+use agentkit_core::verify::config::{self, Config};
 use agentkit_core::{invalid, require};
 
 use super::delivery::Delivery;

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use agentkit_core::check::CheckResult;
-use agentkit_core::profile::Check;
-use agentkit_core::terminal::{argv_line, printable};
+use agentkit_core::base::terminal::{argv_line, printable};
+use agentkit_core::protocol::check::CheckResult;
+use agentkit_core::protocol::profile::Check;
 
 use crate::cli::commands::verify::stages::Watcher;
 use crate::cli::paint::{Paint, Tone};

@@ -1,10 +1,10 @@
 //! The result of `verify run`, for a person.
 
-use agentkit_core::check::Objection;
-use agentkit_core::field::word;
-use agentkit_core::proof::trace_member;
-use agentkit_core::run::RunStatus;
-use agentkit_core::terminal::{command_line, printable};
+use agentkit_core::base::field::word;
+use agentkit_core::base::terminal::{command_line, printable};
+use agentkit_core::protocol::check::Objection;
+use agentkit_core::verify::proof::trace_member;
+use agentkit_core::verify::run::RunStatus;
 
 use super::job::Conclusion;
 use super::progress::FailedCheck;

@@ -1,13 +1,13 @@
 //! From a stored run back to a job.
 
-use agentkit_core::artifact::ArtifactRef;
-use agentkit_core::config::{Config, Variable};
-use agentkit_core::inputs::Inputs;
-use agentkit_core::json::Value;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::Profile;
-use agentkit_core::proof::{OBSERVATIONS_FILE, Observations};
-use agentkit_core::run::{Run, Status};
+use agentkit_core::base::json::Value;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::artifact::ArtifactRef;
+use agentkit_core::protocol::inputs::Inputs;
+use agentkit_core::protocol::profile::Profile;
+use agentkit_core::verify::config::{Config, Variable};
+use agentkit_core::verify::proof::{OBSERVATIONS_FILE, Observations};
+use agentkit_core::verify::run::{Run, Status};
 use agentkit_core::{invalid, require};
 
 use super::change::Change;

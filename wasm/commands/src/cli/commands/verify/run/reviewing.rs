@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::path::AbsPath;
-use agentkit_core::proof::{DIFF_FILE, Judged, OBSERVATIONS_FILE};
-use agentkit_core::review::{Bundle, Dispatch, Gates, Material, Problem, Setting, answer_schema};
-use agentkit_core::terminal::some_of;
-use agentkit_core::{json, launch};
+use agentkit_core::agents::launch;
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::some_of;
+use agentkit_core::protocol::review::{Bundle, Dispatch, Gates, Material, Problem, Setting, answer_schema};
+use agentkit_core::verify::proof::{DIFF_FILE, Judged, OBSERVATIONS_FILE};
 
 use super::delivery::Delivery;
 use super::flags::REVIEWER_ENV;

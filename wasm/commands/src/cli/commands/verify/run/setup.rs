@@ -1,12 +1,12 @@
 //! The commands that run before there is a run: set-up, and the checks on the base. They share the checks' runner.
 
-use agentkit_core::change::{FileChange, Notice, is_test_material, passing_on_base};
-use agentkit_core::check::{CheckResult, Stage, log_ref};
-use agentkit_core::digest::Digest;
-use agentkit_core::path::AbsPath;
-use agentkit_core::profile::Check;
-use agentkit_core::proof::{Executed, Part};
-use agentkit_core::terminal::argv_line;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::argv_line;
+use agentkit_core::protocol::check::{CheckResult, Stage, log_ref};
+use agentkit_core::protocol::profile::Check;
+use agentkit_core::verify::change::{FileChange, Notice, is_test_material, passing_on_base};
+use agentkit_core::verify::proof::{Executed, Part};
 
 use super::plan::Plan;
 use super::progress::Progress;

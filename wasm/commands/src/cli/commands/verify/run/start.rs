@@ -1,14 +1,14 @@
 //! From a plan to a job.
 
-use agentkit_core::artifact::{ArtifactRef, ObjectFormat};
-use agentkit_core::checkout::place::Ecosystem;
-use agentkit_core::digest::Digest;
-use agentkit_core::inputs::Inputs;
-use agentkit_core::json;
-use agentkit_core::path::AbsPath;
-use agentkit_core::proof::{DIFF_FILE, OBSERVATIONS_FILE, Observations, Part};
-use agentkit_core::review::Assurance;
-use agentkit_core::run::OwnCheckout;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::json;
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::artifact::{ArtifactRef, ObjectFormat};
+use agentkit_core::protocol::inputs::Inputs;
+use agentkit_core::protocol::review::Assurance;
+use agentkit_core::verify::checkout::place::Ecosystem;
+use agentkit_core::verify::proof::{DIFF_FILE, OBSERVATIONS_FILE, Observations, Part};
+use agentkit_core::verify::run::OwnCheckout;
 
 use super::change::Change;
 use super::job::Job;

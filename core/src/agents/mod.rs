@@ -1,0 +1,4 @@
+//! The agent products that agentkit can start, set up and find sessions of.
+
+pub mod launch;
+pub mod setup;

@@ -1,0 +1,288 @@
+//! The journal of a run, a ledger or a loop: one line of canonical JSON for each event, chained by digests.
+//!
+//! An event holds a whole `snapshot` or an `update`. Ours begin with one snapshot and go on with updates, so a journal
+//! grows in step with the work. The original wrote only snapshots, which is a special case of the same format.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::base::digest::{Digest, Seal};
+use crate::base::error::Invalid;
+use crate::base::json::{self, Value, json};
+use crate::base::time::Timestamp;
+use crate::{invalid, require};
+
+pub const FILE: &str = "events.ndjson";
+/// The last state, which the journal can always give again.
+pub const CACHE: &str = "snapshot.json";
+
+const SEAL: Seal = Seal("event_digest");
+const FORMAT: u64 = 2;
+
+/// A state machine whose history is a journal.
+pub trait Journaled: Serialize + DeserializeOwned {
+    /// What one event changes. Its JSON form is a stored format.
+    type Update: Serialize + DeserializeOwned;
+
+    /// Carries out an update, which becomes the state's `revision` and `updated_at`.
+    fn apply(&mut self, update: Self::Update, revision: u64, at: Timestamp) -> Result<(), Invalid>;
+
+    /// A word for people who read the journal. No reader depends on it.
+    fn kind(&self, update: &Self::Update) -> String;
+}
+
+/// A sound journal, and the state that it gives.
+pub struct Journal<S> {
+    pub state: S,
+    revision: u64,
+    last_event: Digest,
+    length: usize,
+    has_torn_tail: bool,
+}
+
+#[derive(Deserialize)]
+struct Event<'a, U> {
+    schema_version: u64,
+    revision: u64,
+    recorded_at: Timestamp,
+    previous_event_digest: Option<Digest>,
+    event_digest: Digest,
+    #[serde(borrow)]
+    snapshot: Option<&'a RawValue>,
+    update: Option<U>,
+}
+
+/// The state so far. A snapshot is decoded only if no later one replaces it.
+enum Replay<'a, S> {
+    Nothing,
+    Snapshot(&'a RawValue),
+    State(S),
+}
+
+impl<S: Journaled> Journal<S> {
+    /// The first line of a journal.
+    pub fn begin(state: &S, at: Timestamp) -> Vec<u8> {
+        line(0, "initialized", at, None, json!({"snapshot": state}))
+    }
+
+    /// Checks the chain and replays it. Whatever follows the last LF is a torn write, and is left out.
+    pub fn read(bytes: &[u8]) -> Result<Self, Invalid> {
+        let (mut replay, mut events, mut last_event) = (Replay::Nothing, 0, None);
+        for (index, line) in lines(bytes) {
+            let at_line = |problem: Invalid| problem.within(format_args!("line {}", index + 1));
+            let event = Event::read(line, events, last_event).map_err(at_line)?;
+            (events, last_event) = (events + 1, Some(event.event_digest));
+            match (event.snapshot, event.update) {
+                (Some(snapshot), None) => replay = Replay::Snapshot(snapshot),
+                (None, Some(update)) => {
+                    let mut state: S = replay.into_state()?;
+                    state.apply(update, event.revision, event.recorded_at).map_err(at_line)?;
+                    replay = Replay::State(state);
+                }
+                _ => return Err(at_line(invalid!("an event holds either a snapshot or an update"))),
+            }
+        }
+        let last_event = last_event.ok_or_else(|| invalid!("it holds no event"))?;
+        let (state, length) = (replay.into_state()?, whole_length(bytes));
+        Ok(Self { state, revision: events - 1, last_event, length, has_torn_tail: bytes.len() > length })
+    }
+
+    /// Carries out `update`, and returns the line to append.
+    pub fn record(&mut self, update: &S::Update, at: Timestamp) -> Result<Vec<u8>, Invalid> {
+        let revision = self.revision + 1;
+        let line = line(revision, &self.state.kind(update), at, Some(self.last_event), json!({"update": update}));
+        // The state comes from the line itself, so that it is exactly what a replay will give.
+        let event = Event::read(line.trim_ascii_end(), revision, Some(self.last_event))?;
+        self.state.apply(event.update.ok_or_else(|| invalid!("the update is empty"))?, revision, at)?;
+        (self.revision, self.last_event, self.length) = (revision, event.event_digest, self.length + line.len());
+        Ok(line)
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// How many bytes the whole lines take.
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    /// Whether a part of a line follows them. It must be cut off before another is appended.
+    pub fn has_torn_tail(&self) -> bool {
+        self.has_torn_tail
+    }
+
+    /// Notes that the file now ends with its whole lines.
+    pub fn forget_torn_tail(&mut self) {
+        self.has_torn_tail = false;
+    }
+
+    /// Whether a crash left something that the next write will repair: a torn tail, or a cache of another state.
+    pub fn needs_recovery(&self, cache: &[u8]) -> bool {
+        self.has_torn_tail || !self.matches(cache)
+    }
+
+    fn matches(&self, cache: &[u8]) -> bool {
+        cache == json::pretty(&self.state).as_bytes()
+            || json::parse_stored(cache).is_ok_and(|cache| json::equal(&cache, &json::to_value(&self.state)))
+    }
+
+    /// A cache is written after its event, so one that is ahead shows that events were lost.
+    pub fn lags_behind(&self, cache: &[u8]) -> bool {
+        // Indented by two, only the top level's key begins a line so. That spares parsing the whole of a sound cache.
+        let in_step = format!("\n  \"revision\": {},\n", self.revision);
+        let is_in_step = cache.starts_with(b"{\n  \"") && memchr::memmem::find(cache, in_step.as_bytes()).is_some();
+        !is_in_step && revision_of(cache).is_some_and(|revision| revision > self.revision)
+    }
+}
+
+/// The digest of a whole event, by which a reflection cites it.
+pub fn digest_of_event(journal: &[u8], revision: u64) -> Result<Digest, Invalid> {
+    let (_, line) = (lines(journal).skip(revision.try_into().unwrap_or(usize::MAX)))
+        .find(|(_, line)| revision_of(line) == Some(revision))
+        .ok_or_else(|| invalid!("the journal has no revision {revision}"))?;
+    Ok(Digest::of_json(&read_leniently(line)?))
+}
+
+impl<'a, U: DeserializeOwned> Event<'a, U> {
+    fn read(line: &'a [u8], revision: u64, previous: Option<Digest>) -> Result<Self, Invalid> {
+        let text = simdutf8::basic::from_utf8(line).map_err(|_| invalid!("it is not UTF-8"))?;
+        let event: Self = serde_json::from_str(text).map_err(|error| invalid!("it is no event: {error}"))?;
+        require!(event.schema_version <= FORMAT, "a later version of agentkit wrote it; upgrade to read it");
+        // A canonical line starts with its seal, and the rest of it is what was digested.
+        let rest = line.get(r#"{"event_digest":"sha256:","#.len() + 64..).unwrap_or_default();
+        if Digest::of_parts(&[b"{", rest]) != event.event_digest {
+            SEAL.check(&json::parse_stored(line)?)?;
+        }
+        require!(
+            event.revision == revision && event.previous_event_digest == previous,
+            "it does not follow the line before it: events were removed, repeated or reordered"
+        );
+        Ok(event)
+    }
+}
+
+impl<S: DeserializeOwned> Replay<'_, S> {
+    fn into_state(self) -> Result<S, Invalid> {
+        match self {
+            Self::Nothing => Err(invalid!("it does not begin with a snapshot")),
+            Self::Snapshot(snapshot) => serde_json::from_slice(snapshot.get().as_bytes())
+                .map_err(|error| invalid!("it holds another kind of state: {error}")),
+            Self::State(state) => Ok(state),
+        }
+    }
+}
+
+fn line(revision: u64, kind: &str, at: Timestamp, previous: Option<Digest>, content: Value) -> Vec<u8> {
+    let header = json!({
+        "schema_version": FORMAT,
+        "revision": revision,
+        "kind": kind,
+        "recorded_at": at,
+        "previous_event_digest": previous,
+    });
+    let mut line = json::canonical(&SEAL.applied(json::with(header, content)));
+    line.push(b'\n');
+    line
+}
+
+fn whole_length(journal: &[u8]) -> usize {
+    memchr::memrchr(b'\n', journal).map_or(0, |end| end + 1)
+}
+
+/// The whole lines that are not blank, with their indexes.
+fn lines(journal: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut start = 0;
+    let lines = memchr::memchr_iter(b'\n', journal)
+        .map(move |end| journal.get(std::mem::replace(&mut start, end + 1)..end).unwrap_or_default().trim_ascii());
+    lines.enumerate().filter(|(_, line)| !line.is_empty())
+}
+
+fn revision_of(json: &[u8]) -> Option<u64> {
+    #[derive(Deserialize)]
+    struct Revised {
+        revision: u64,
+    }
+    serde_json::from_slice::<Revised>(json).ok().map(|revised| revised.revision)
+}
+
+/// An event may nest deeper than an input may.
+fn read_leniently(line: &[u8]) -> Result<Value, Invalid> {
+    serde_json::from_slice(line).map_err(|error| invalid!("the journal holds a line that is not JSON: {error}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, Serialize, Deserialize)]
+    struct Tally {
+        revision: u64,
+        total: u64,
+    }
+
+    impl Journaled for Tally {
+        type Update = u64;
+
+        fn apply(&mut self, amount: u64, revision: u64, _: Timestamp) -> Result<(), Invalid> {
+            *self = Self { revision, total: self.total + amount };
+            Ok(())
+        }
+
+        fn kind(&self, _: &u64) -> String {
+            "added".into()
+        }
+    }
+
+    fn lines_of(amounts: &[u64]) -> Vec<String> {
+        let at = Timestamp::from_millis(0);
+        let first = Journal::begin(&Tally { revision: 0, total: 0 }, at);
+        let mut journal = Journal::<Tally>::read(&first).unwrap();
+        let rest = amounts.iter().map(|amount| journal.record(amount, at).unwrap());
+        std::iter::once(first).chain(rest).map(|line| String::from_utf8(line).unwrap()).collect()
+    }
+
+    fn read(text: &str) -> Result<Journal<Tally>, Invalid> {
+        Journal::read(text.as_bytes())
+    }
+
+    #[test]
+    fn a_torn_tail_blank_lines_and_spacing_change_nothing() {
+        let whole = lines_of(&[2, 3]).join("\r\n").replace("\"update\":3", "\"update\": 3");
+        let journal = read(&format!("{whole}{{\"event_di")).unwrap();
+        assert_eq!((journal.state.total, journal.revision(), journal.length()), (5, 2, whole.len()));
+        let cache = json::pretty(&journal.state).into_bytes();
+        assert!(journal.needs_recovery(&cache) && !read(&whole).unwrap().needs_recovery(&cache));
+    }
+
+    #[test]
+    fn an_edited_lost_or_repeated_event_is_found() {
+        let [first, second, third] = lines_of(&[2, 3]).try_into().unwrap();
+        let refusal = |lines: &[&str]| read(&lines.concat()).err().unwrap().0;
+        assert!(
+            refusal(&[&first, &second.replace("\"update\":2", "\"update\":9")]).starts_with("line 2: event_digest")
+        );
+        assert!(refusal(&[&first, &third]).starts_with("line 2: it does not follow"));
+        assert!(refusal(&[&first, &second, &second]).starts_with("line 3: it does not follow"));
+        assert!(refusal(&[&second]).starts_with("line 1: it does not follow"));
+        assert_eq!(refusal(&[]), "it holds no event");
+    }
+
+    #[test]
+    fn a_cache_is_judged_by_its_value() {
+        let journal = read(&lines_of(&[2]).concat()).unwrap();
+        assert!(!journal.needs_recovery(br#"{"total": 2.0, "revision": 1}"#));
+        assert!(journal.needs_recovery(br#"{"total": 3, "revision": 1}"#));
+        assert!(journal.lags_behind(br#"{"revision": 2}"#));
+        assert!(!journal.lags_behind(br#"{"revision": 1}"#) && !journal.lags_behind(b"{"));
+    }
+
+    #[test]
+    fn an_event_is_cited_by_the_digest_of_its_line() {
+        let lines = lines_of(&[2]);
+        let cited = digest_of_event(lines.concat().as_bytes(), 1);
+        assert_eq!(cited, Ok(Digest::of_bytes(lines[1].trim_end().as_bytes())));
+        assert!(digest_of_event(lines.concat().as_bytes(), 2).is_err());
+    }
+}

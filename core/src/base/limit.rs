@@ -1,0 +1,51 @@
+//! Limits of size, and the one way in which they are refused.
+
+use std::fmt;
+
+use crate::base::error::Invalid;
+use crate::require;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// The most that something may weigh, and what to do about a larger one.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub bytes: usize,
+    advice: &'static str,
+}
+
+impl Limit {
+    pub const fn kib(count: usize, advice: &'static str) -> Self {
+        Self { bytes: count * KIB, advice }
+    }
+
+    pub const fn mib(count: usize, advice: &'static str) -> Self {
+        Self { bytes: count * MIB, advice }
+    }
+
+    /// `what` is the subject of the refusal, such as a file's name.
+    pub fn admit(self, what: &str, size: u64) -> Result<(), Invalid> {
+        require!(size <= self.bytes as u64, "{what} is larger than the limit of {self}; {}", self.advice);
+        Ok(())
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (unit, name) = if self.bytes < MIB { (KIB, "KiB") } else { (MIB, "MiB") };
+        write!(formatter, "{} {name}", self.bytes / unit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_itself_is_admitted() {
+        let limit = Limit::kib(2, "shorten it");
+        assert_eq!(limit.admit("a.json", 2048), Ok(()));
+        assert_eq!(limit.admit("a.json", 2049).unwrap_err().0, "a.json is larger than the limit of 2 KiB; shorten it");
+    }
+}

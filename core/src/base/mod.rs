@@ -1,0 +1,15 @@
+//! Small types and formats that every other layer uses.
+
+pub mod digest;
+pub mod error;
+pub mod field;
+pub mod folder;
+pub mod id;
+pub mod journal;
+pub mod json;
+pub mod limit;
+pub mod order;
+pub mod path;
+pub mod redact;
+pub mod terminal;
+pub mod time;

@@ -1,0 +1,103 @@
+//! Paths as values. `std::path` is of no use here: in WebAssembly it does not take `/a/b` for absolute.
+
+use typed_path::Utf8UnixPath;
+
+use crate::base::error::Invalid;
+use crate::{checked_string, require};
+
+checked_string!(
+    /// An absolute Unix path. [`AbsPath::join`] resolves `.` and `..`; symbolic links stay as they are.
+    AbsPath, is_absolute, { "pattern": "^/" }
+);
+
+impl AbsPath {
+    pub fn root() -> Self {
+        Self("/".to_owned())
+    }
+
+    /// Where `path` leads from here. An absolute `path` starts over.
+    pub fn join(&self, path: &str) -> Self {
+        Self(Utf8UnixPath::new(&self.0).join(path).normalize().into_string())
+    }
+
+    /// The folder that holds this path; the root has none.
+    pub fn parent(&self) -> Option<Self> {
+        Utf8UnixPath::new(&self.0).parent().map(|parent| Self(parent.to_string()))
+    }
+
+    /// The last segment, which is empty for the root.
+    pub fn name(&self) -> &str {
+        Utf8UnixPath::new(&self.0).file_name().unwrap_or_default()
+    }
+
+    /// The way down from `folder`, which is empty for the folder itself, or `None` if this lies outside it.
+    pub fn below(&self, folder: &Self) -> Option<&str> {
+        below(self, folder)
+    }
+}
+
+fn is_absolute(text: &str) -> Result<(), Invalid> {
+    require!(text.starts_with('/'), "must be an absolute path, not `{text}`");
+    Ok(())
+}
+
+/// No system takes a longer path, so work on one can stop here.
+pub const PATH_MAX: usize = 4096;
+
+/// What follows the last `/`.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// What remains of `path` below `folder`, matched by whole segments.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+checked_string!(
+    /// A relative path that never climbs above where it starts, not even to come back.
+    SafePath, stays_inside, { "minLength": 1 }
+);
+
+fn stays_inside(text: &str) -> Result<(), Invalid> {
+    let depth = text.split('/').try_fold(0_usize, |depth, segment| match segment {
+        "" | "." => Some(depth),
+        ".." => depth.checked_sub(1),
+        _ => Some(depth + 1),
+    });
+    require!(
+        depth.is_some() && !text.is_empty() && !text.starts_with('/') && !text.contains('\\'),
+        "must be a relative path with no `\\` that stays inside its folder, not `{text}`"
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_resolves_dots() {
+        let here = AbsPath::root().join("srv/repo");
+        assert_eq!(&*here.join("./a//b/../c/"), "/srv/repo/a/c");
+        assert_eq!(&*here.join("../../../etc"), "/etc");
+        assert_eq!(&*here.join("/tmp"), "/tmp");
+    }
+
+    #[test]
+    fn a_folder_covers_whole_segments() {
+        assert_eq!(below("/a/b/c", "/a/b"), Some("c"));
+        assert_eq!(below("/a", "/"), Some("a"));
+        assert_eq!(below("tests", "tests/"), Some(""));
+        assert_eq!(below("/a/bc", "/a/b"), None);
+    }
+
+    #[test]
+    fn a_safe_path_never_leaves() {
+        assert!("a/../b".parse::<SafePath>().is_ok());
+        for text in ["", "/a", "a\\b", "../run/a", "a/../../b"] {
+            assert!(text.parse::<SafePath>().is_err(), "{text}");
+        }
+    }
+}

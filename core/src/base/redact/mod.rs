@@ -1,0 +1,241 @@
+//! Takes secrets out of text before it is stored or shown.
+
+mod commands;
+mod cursor;
+mod jumble;
+mod keys;
+mod literal;
+mod names;
+mod pem;
+#[cfg(test)]
+mod samples;
+mod scrub;
+mod shapes;
+mod tokens;
+mod values;
+mod web;
+mod words;
+
+use std::borrow::Cow;
+
+use cursor::Cursor;
+use keys::KeyLines;
+pub use scrub::Scrubber;
+use shapes::Found;
+use values::Values;
+
+use crate::base::json::Value;
+use crate::base::order;
+
+pub const REDACTED: &str = "[REDACTED]";
+
+/// Redacts logs and messages: the well-known shapes of secrets, and the values of the variables that it was given.
+#[derive(Default)]
+pub struct Redactor {
+    values: Values,
+}
+
+impl Redactor {
+    /// Knows the values of the variables whose names say that they are secret.
+    pub fn for_environment(variables: &[(String, String)]) -> Self {
+        let mut values = Values::default();
+        values.add_environment(variables);
+        Self { values }
+    }
+
+    /// Also knows the values of the variables that a user passed to commands, unless they are plainly harmless.
+    pub fn with_passed(mut self, variables: &[(String, String)]) -> Self {
+        self.values.add_passed(variables);
+        self
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut found = self.find(text);
+        found.extend(pem::blocks(text).into_iter().map(Found::likely));
+        found.extend(keys::find(text, &[&KeyLines::of(text)]).map(Found::likely));
+        replace(text, found)
+    }
+
+    /// The secret in a text, if it holds one beyond doubt. This is for texts that must be stored as they are.
+    pub fn sure_secret(&self, text: &str) -> Option<SureSecret<'_>> {
+        if let Some(variable) = self.values.surely_in(text) {
+            return Some(SureSecret::ValueOf(variable));
+        }
+        let has_one = shapes::find(text).iter().any(|found| found.is_sure) || !pem::blocks(text).is_empty();
+        has_one.then_some(SureSecret::Credential)
+    }
+
+    /// All but private keys. Every rule sees the original: a short secret that went first could break up a longer one.
+    fn find(&self, text: &str) -> Vec<Found> {
+        let mut found = shapes::find(text);
+        found.extend(self.values.find(text).map(Found::likely));
+        found
+    }
+}
+
+/// What a text holds. It can be shown, since it does not repeat the secret.
+#[derive(Debug, PartialEq, Eq)]
+pub enum SureSecret<'a> {
+    /// The value of the variable of this name.
+    ValueOf(&'a str),
+    /// A vendor's token, a private key, or a generated password in a URL.
+    Credential,
+}
+
+impl std::fmt::Display for SureSecret<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::ValueOf(variable) => write!(formatter, "the value of {variable}"),
+            Self::Credential => formatter.write_str("a token, a key or a password"),
+        }
+    }
+}
+
+/// Redacts what a person or an agent wrote for others to read: secrets, and paths in home folders too.
+pub fn prose(text: &str) -> String {
+    let text = Redactor::default().text(text);
+    replace(&text, home_paths(&text)).into_owned()
+}
+
+fn home_paths(text: &str) -> Vec<Found> {
+    let mut paths = Vec::new();
+    let mut next = Cursor::new(text, 0);
+    while next.peek().is_some() {
+        let Some(user) = next.after("/Users/").or(next.after("/home/")) else {
+            next = next.forward(1);
+            continue;
+        };
+        let end = user.skip_while(|byte| !byte.is_ascii_whitespace() && !matches!(byte, b'"' | b'\''));
+        if end.at > user.at {
+            paths.push(Found { replacement: "[LOCAL_PATH]", ..Found::likely(next.at..end.at) });
+        }
+        next = end;
+    }
+    paths
+}
+
+/// Applies `redact` to every string value inside `value`.
+pub fn strings(value: &mut Value, redact: &dyn Fn(&str) -> String) {
+    match value {
+        Value::String(text) => *text = redact(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| strings(item, redact)),
+        Value::Object(object) => object.values_mut().for_each(|item| strings(item, redact)),
+        _ => {}
+    }
+}
+
+/// Secrets that overlap share the first one's replacement.
+fn replace(text: &str, mut found: Vec<Found>) -> Cow<'_, str> {
+    order::sort_by_key(&mut found, |secret| secret.range.start);
+    let (mut redacted, mut done) = (String::new(), 0);
+    for Found { range, replacement, .. } in found {
+        redacted.extend(text.get(done..range.start).into_iter().flat_map(|kept| [kept, replacement]));
+        done = done.max(range.end);
+    }
+    if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + text.get(done..).unwrap_or_default()) }
+}
+
+/// Each line with what ends it. An escape ends one too, since a string can hold JSON in turn.
+fn pieces(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let start = memchr::memchr2(b'\n', b'\\', text.as_bytes()).unwrap_or(text.len());
+        let (line, rest) = text.split_at_checked(start).filter(|_| !text.is_empty())?;
+        let backslashes = rest.bytes().take_while(|byte| *byte == b'\\').count();
+        let escaped = match rest.as_bytes().get(backslashes..)? {
+            [b'n' | b'r' | b't' | b'"' | b'\n', ..] => 1,
+            [b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => 5,
+            _ => 0,
+        };
+        let (end, rest) = rest.split_at_checked(backslashes + escaped)?;
+        text = rest;
+        Some((line, end))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    pub fn check(text: &str, expected: &str) {
+        assert_eq!(Redactor::default().text(text), expected);
+    }
+
+    #[test]
+    fn a_token_starts_at_a_word_or_after_a_colour() {
+        check("task-abcdefgh1234", "task-abcdefgh1234");
+        check("\x1b[1;31msk-abcdefgh1234\x1b[0m", "\x1b[1;31m[REDACTED]\x1b[0m");
+    }
+
+    #[test]
+    fn a_token_starts_after_an_escaped_line_end() {
+        check(r"a\nsk-abcdefgh1234", r"a\n[REDACTED]");
+    }
+
+    #[test]
+    fn a_short_secret_does_not_break_up_a_token() {
+        let redactor = Redactor::for_environment(&[("USE_TOKEN".into(), "1".into())]);
+        assert_eq!(redactor.text("Bearer a1b sk-abcd1efgh234"), "Bearer [REDACTED] [REDACTED]");
+    }
+
+    #[test]
+    fn bearer_tokens_go_whole() {
+        check("\x1b[1mBearer\x1b[0m abc", "\x1b[1mBearer [REDACTED]");
+        check("auth: bearer  a%3D|b' next", "auth: Bearer [REDACTED]' next");
+        check("forbearer of bearers", "forbearer of bearers");
+    }
+
+    #[test]
+    fn only_the_password_leaves_a_url() {
+        check("postgres://app:p@ss@db/main", "postgres://app:[REDACTED]@db/main");
+        check("https://u:ab/cd+ef@h/x", "https://u:[REDACTED]@h/x");
+        check("http://[::1]:80/@scope", "http://[::1]:80/@scope");
+        check("redis://:walnut@cache", "redis://:[REDACTED]@cache");
+        check("http://host:8080/a@b git://me@host:22", "http://host:8080/a@b git://me@host:22");
+    }
+
+    #[test]
+    fn a_private_key_goes_to_the_end_of_its_body() {
+        check("a -----BEGIN RSA PRIVATE KEY-----\nxx\n-----END RSA PRIVATE KEY----- b", "a [REDACTED] b");
+        let body = "b3BlbnNzaC1rZXk+djE".repeat(2);
+        check(&format!("a -----BEGIN PRIVATE KEY-----\n{body}\nnot ok 3"), "a [REDACTED]\nnot ok 3");
+        check(&format!("-----BEGIN PRIVATE KEY----- {body} Kg== -----END PRIVATE KEY----- b"), "[REDACTED] b");
+        check("-----BEGIN CERTIFICATE-----", "-----BEGIN CERTIFICATE-----");
+    }
+
+    #[test]
+    fn a_secret_inside_a_secret_leaves_nothing() {
+        let variables = [("A_TOKEN", "one"), ("my_Api-Key", "one-more"), ("REGION", "north"), ("B_TOKEN", "")];
+        let redactor = Redactor::for_environment(&variables.map(|(name, value)| (name.into(), value.into())));
+        assert_eq!(redactor.text("one one-more north"), "[REDACTED] [REDACTED] north");
+    }
+
+    #[test]
+    fn only_a_secret_beyond_doubt_is_sure() {
+        let variables = [("DB_PASSWORD", "walnut-4821"), ("STRIPE", "Q7mK2xV9bN4cR8tY"), ("PKG", "shop-billing")];
+        let redactor = Redactor::default().with_passed(&variables.map(|(name, value)| (name.into(), value.into())));
+        assert_eq!(redactor.sure_secret("login walnut-4821"), Some(SureSecret::ValueOf("DB_PASSWORD")));
+        assert_eq!(redactor.sure_secret("pay Q7mK2xV9bN4cR8tY"), Some(SureSecret::ValueOf("STRIPE")));
+        for text in [format!("GH=ghp{}", "_1wZ5Q7mK2xV9cR8tY3bN4"), format!("psql pg://app:{}@db", "1wZ5Q7mK2xV9")] {
+            assert_eq!(redactor.sure_secret(&text), Some(SureSecret::Credential), "{text}");
+        }
+        for honest in [
+            "cargo test -p shop-billing",
+            "psql postgres://postgres:postgres@localhost/test",
+            "pytest --password hunter2 -k sk-learn-is-imported",
+            "sh -c 'curl -H \"Authorization: Bearer $TOKEN\" localhost'",
+            "grep -rL -e '-----BEGIN RSA PRIVATE KEY-----' -e ghp_aaaaaaaaaaaaaaaaaaaaaaaa .",
+            "A request with the header `Authorization: Bearer abc123` is refused",
+        ] {
+            assert_eq!(redactor.sure_secret(honest), None, "{honest}");
+        }
+    }
+
+    #[test]
+    fn prose_loses_home_paths_too() {
+        assert_eq!(
+            prose("see '/home/dev/a.log' and /Users/dev or /home/"),
+            "see '[LOCAL_PATH]' and [LOCAL_PATH] or /home/"
+        );
+    }
+}

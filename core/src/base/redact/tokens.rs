@@ -1,0 +1,291 @@
+//! The tokens that give themselves away: by a vendor's prefix or mark, or by their structure.
+
+use std::ops::RangeInclusive;
+
+use super::REDACTED;
+use super::cursor::{Cursor, is_in_a_name};
+use super::shapes::Found;
+use super::words::{has_random_piece, is_random};
+use Alphabet::{Alphanumeric, Base64, Base64Url, Capitals, Dotted, Hex};
+
+const MAX_HEADER_BYTES: usize = 512;
+
+/// The shape of a vendor's token: one of the prefixes, then a body.
+pub struct Token {
+    pub prefixes: &'static [&'static str],
+    alphabet: Alphabet,
+    length: RangeInclusive<usize>,
+    /// Whether ordinary names begin like this too, so that the body must look generated.
+    is_ambiguous: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Alphabet {
+    Hex,
+    /// Capitals and digits.
+    Capitals,
+    Alphanumeric,
+    Base64Url,
+    /// Either kind of Base64, with its padding.
+    Base64,
+    /// Base64 for URLs, in parts that dots divide.
+    Dotted,
+}
+
+const fn token(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> Token {
+    Token { prefixes, alphabet, length: shortest..=usize::MAX, is_ambiguous: false }
+}
+
+const fn ambiguous(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> Token {
+    Token { prefixes, alphabet, length: shortest..=usize::MAX, is_ambiguous: true }
+}
+
+const fn exact(prefixes: &'static [&'static str], alphabet: Alphabet, length: RangeInclusive<usize>) -> Token {
+    Token { prefixes, alphabet, length, is_ambiguous: false }
+}
+
+/// Most lengths are below the vendor's own, since vendors change them, and logs cut tokens short.
+#[rustfmt::skip]
+pub const TOKENS: &[Token] = &[
+    // Code hosts and CI services.
+    token(&["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], Alphanumeric, 20), // GitHub
+    token(&["github_pat_"], Base64Url, 20),
+    token(&["ghp-"], Base64Url, 12),
+    token(&["glpat-", "gldt-", "glrt-", "glcbt-", "glptt-", "glft-", "glffct-", "glimt-"], Dotted, 12), // GitLab
+    token(&["glagent-", "gloas-", "glsoat-", "GR1348941"], Dotted, 20),
+    token(&["ATATT3", "ATCTT3", "ATBB", "BBDC-"], Base64, 28), // Atlassian, Bitbucket
+    token(&["CCIPAT_", "CCIPRJ_", "bkua_", "bkct_"], Base64Url, 30), // CircleCI, Buildkite
+    token(&["sgp_", "squ_", "sqp_", "sqa_"], Base64Url, 40), // Sourcegraph, SonarQube
+    exact(&["API-"], Capitals, 26..=32), // Octopus Deploy
+    ambiguous(&["pat.", "sat."], Dotted, 60), // Harness
+    // Package registries.
+    exact(&["npm_"], Alphanumeric, 36..=48),
+    token(&["pypi-AgE"], Base64Url, 30),
+    token(&["rubygems_", "CLOJARS_"], Hex, 40),
+    exact(&["oy2"], Alphanumeric, 43..=43), // NuGet
+    Token { prefixes: &["cio"], alphabet: Alphanumeric, length: 32..=32, is_ambiguous: true }, // crates.io
+    token(&["dckr_pat_", "dckr_oat_"], Base64Url, 20), // Docker Hub
+    exact(&["AKCp", "cmVmd"], Alphanumeric, 59..=69), // Artifactory
+    // Clouds and hosting.
+    exact(&["AKIA", "ASIA", "ABIA", "ACCA"], Capitals, 16..=16), // AWS
+    token(&["ABSK", "bedrock-api-key-", "IQoJb3JpZ2lu", "FwoGZXIvYXdz"], Base64, 100),
+    exact(&["AIza"], Base64Url, 34..=35), // Google
+    token(&["GOCSPX-"], Base64Url, 20),
+    token(&["ya29."], Dotted, 30),
+    ambiguous(&["1//0"], Base64Url, 40),
+    exact(&["LTAI"], Alphanumeric, 12..=20), // Alibaba
+    token(&["dop_v1_", "doo_v1_", "dor_v1_"], Hex, 40), // DigitalOcean
+    token(&["HRKU-", "fo1_", "nfp_", "tk-us-", "sha256~"], Base64Url, 30), // Heroku, Fly, Netlify, Scalingo, OpenShift
+    token(&["fm1a_", "fm1r_", "fm2_"], Base64, 80), // Fly
+    ambiguous(&["v1.0-"], Base64Url, 150), // Cloudflare
+    ambiguous(&["vcp_", "vck_", "rnd_"], Alphanumeric, 24), // Vercel, Render
+    token(&["pul-"], Hex, 40), // Pulumi
+    token(&["tskey-"], Base64Url, 24), // Tailscale
+    // Databases.
+    token(&["sb_secret_", "sbp_"], Base64Url, 20), // Supabase
+    token(&["pscale_tkn_", "pscale_pw_", "pscale_oauth_"], Dotted, 30), // PlanetScale
+    ambiguous(&["npg_", "AVNS_"], Base64Url, 12), // Neon, Aiven
+    token(&["dapi"], Hex, 32), // Databricks
+    token(&["pcsk_"], Base64Url, 40), // Pinecone
+    // Models.
+    token(&["sk-"], Base64Url, 12), // OpenAI, Anthropic, OpenRouter, DeepSeek
+    token(&["hf_", "api_org_"], Alphanumeric, 30), // Hugging Face
+    token(&["gsk_", "xai-", "pplx-", "r8_"], Alphanumeric, 36), // Groq, xAI, Perplexity, Replicate
+    token(&["nvapi-", "lsv2_", "tvly-"], Base64Url, 30), // NVIDIA, LangSmith, Tavily
+    // Payments and shops.
+    token(&["sk_live_", "sk_test_", "sk_prod_", "rk_live_", "rk_test_", "rk_prod_"], Base64Url, 16), // Stripe, Clerk
+    token(&["whsec_"], Base64, 20),
+    ambiguous(&["sk_"], Alphanumeric, 24),
+    token(&["sq0atp-", "sq0csp-"], Base64Url, 22), // Square
+    token(&["shpat_", "shpca_", "shppa_", "shpss_", "shippo_live_", "shippo_test_"], Hex, 32), // Shopify, Shippo
+    token(&["FLWSECK-", "FLWSECK_TEST-", "duffel_live_", "duffel_test_"], Base64Url, 12), // Flutterwave, Duffel
+    exact(&["EZAK", "EZTK"], Alphanumeric, 54..=54), // EasyPost
+    // Messages and mail.
+    token(&["xoxa-", "xoxb-", "xoxc-", "xoxe-", "xoxo-", "xoxp-", "xoxr-", "xoxs-", "xapp-"], Base64Url, 10), // Slack
+    ambiguous(&["SG."], Dotted, 60), // SendGrid
+    token(&["xkeysib-", "xsmtpsib-"], Base64Url, 60), // Brevo
+    ambiguous(&["re_"], Base64Url, 32), // Resend
+    ambiguous(&["EAAA", "EAAB", "EAAC", "EAAG", "EAAM"], Alphanumeric, 100), // Facebook
+    // Monitoring.
+    token(&["sntrys_", "sntryu_", "glc_", "glsa_", "eyJrIjoi"], Base64, 32), // Sentry, Grafana
+    token(&["NRAK-", "NRII-", "NRIQ-", "NRAA-"], Base64Url, 27), // New Relic
+    token(&["dt0c01."], Dotted, 60), // Dynatrace
+    token(&["phx_"], Alphanumeric, 40), // PostHog
+    // Stores of secrets.
+    token(&["hvs.", "hvb.", "hvr."], Base64Url, 24), // Vault
+    token(&["dp.pt.", "dp.st.", "dp.ct.", "dp.sa.", "dp.scim.", "dp.audit."], Dotted, 40), // Doppler
+    token(&["ops_eyJ"], Base64, 100), // 1Password
+    token(&["AGE-SECRET-KEY-1"], Capitals, 50),
+    // Private keys in PEM, encoded once more as Kubernetes does: RSA, EC, OpenSSH and PKCS #8.
+    token(&["LS0tLS1CRUdJTiBSU0EgUFJJVkFURS", "LS0tLS1CRUdJTiBFQyBQUklWQVRF"], Base64, 60),
+    token(&["LS0tLS1CRUdJTiBPUEVOU1NIIFBSSVZBVEU", "LS0tLS1CRUdJTiBQUklWQVRF"], Base64, 60),
+    // Other tools.
+    token(&["lin_api_", "lin_oauth_", "ntn_", "secret_"], Alphanumeric, 40), // Linear, Notion
+    token(&["figd_", "PMAK-", "fio-u-", "CFPAT-"], Base64Url, 40), // Figma, Postman, Frame.io, Contentful
+    token(&["pnu_", "pnb_", "rdme_", "p8e-", "ico-"], Alphanumeric, 32), // Prefect, ReadMe, Adobe, Infracost
+    ambiguous(&["aio_", "odt_", "jina_"], Alphanumeric, 28), // Adafruit, Dependency-Track, Jina
+    token(&["pat-na1-", "pat-eu1-"], Base64Url, 36), // HubSpot
+    token(&["sk.eyJ"], Dotted, 60), // Mapbox
+    ambiguous(&["sl.B", "sl.u."], Base64Url, 100), // Dropbox
+];
+
+/// A token that has its vendor's mark in the middle.
+pub struct Marked {
+    pub mark: &'static str,
+    /// How many bytes come before the mark.
+    lead: usize,
+    /// The fewest that follow it.
+    shortest_tail: usize,
+}
+
+pub const MARKED: &[Marked] = &[
+    Marked { mark: "7Q~", lead: 3, shortest_tail: 30 }, // Microsoft Entra
+    Marked { mark: "8Q~", lead: 3, shortest_tail: 30 },
+    Marked { mark: "JQQJ99", lead: 52, shortest_tail: 20 }, // Azure
+    Marked { mark: ".atlasv1.", lead: 14, shortest_tail: 50 }, // Terraform Cloud
+];
+
+/// Whoever has the rest of such an address can post to it.
+pub const WEBHOOKS: &[&str] = &[
+    "hooks.slack.com/",
+    "discord.com/api/webhooks/",
+    "discordapp.com/api/webhooks/",
+    "webhook.office.com/webhookb2/",
+    "outlook.office.com/webhook/",
+    "hooks.zapier.com/hooks/catch/",
+];
+
+impl Alphabet {
+    fn test(self) -> fn(u8) -> bool {
+        match self {
+            Hex => |byte| byte.is_ascii_hexdigit(),
+            Capitals => |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit(),
+            Alphanumeric => |byte| byte.is_ascii_alphanumeric(),
+            Base64Url => is_base64_url,
+            Base64 => |byte| is_base64_url(byte) || matches!(byte, b'+' | b'/' | b'='),
+            Dotted => |byte| is_base64_url(byte) || byte == b'.',
+        }
+    }
+}
+
+impl Token {
+    /// No token starts before `plain_until`. It moves on when a body proves to be a name, which is then not read again.
+    pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>, plain_until: &mut usize) -> Option<Found> {
+        if start.at < *plain_until || !start.starts_a_word() || is_inside_base64(start) {
+            return None;
+        }
+        let body = body.word(self.alphabet.test()).without_last(b".");
+        if !self.length.contains(&body.bytes.len()) {
+            return None;
+        }
+        let is_generated = is_random(body.bytes);
+        // Such as `sk-fading-circle`, or `sk_test_your_key_here`.
+        let is_a_name = body.bytes.iter().any(|byte| b"-_.".contains(byte)) && !has_random_run(body.bytes);
+        let has_capitals = body.bytes.iter().any(u8::is_ascii_uppercase);
+        let has_many_digits = body.bytes.iter().filter(|byte| byte.is_ascii_digit()).count() >= 10;
+        if is_a_name && !(is_generated && (has_capitals || has_many_digits)) {
+            // A token that starts in the second half may go on beyond what was read.
+            *plain_until = body.start.at + body.bytes.len() / 2;
+            return None;
+        }
+        if self.is_ambiguous && !is_generated {
+            return None;
+        }
+        let is_sure = is_generated && body.bytes.len() >= 16 && !body.bytes.ends_with(b"EXAMPLE");
+        Some(Found { range: start.at..body.range().end, replacement: REDACTED, is_sure })
+    }
+}
+
+impl Marked {
+    pub fn around(&self, mark: Cursor<'_>) -> Option<Found> {
+        let belongs = |byte| is_base64_url(byte) || matches!(byte, b'.' | b'~');
+        let tail = mark.after(self.mark)?.word(belongs);
+        let start = mark.back(self.lead)?;
+        let is_whole = start.word(belongs).bytes.len() > self.lead && tail.bytes.len() >= self.shortest_tail;
+        (is_whole && start.starts_a_word()).then(|| sure(start, tail.range().end))
+    }
+}
+
+pub fn webhook(path: Cursor<'_>) -> Option<Found> {
+    let path = path.word(|byte| is_base64_url(byte) || matches!(byte, b'/' | b'@'));
+    let is_generated = has_random_piece(path.bytes) || path.bytes.len() >= 12 && is_random(path.bytes);
+    is_generated.then(|| Found::likely(path.range()))
+}
+
+/// A JSON Web Token: a header in Base64, and two or four more parts.
+pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+    // A header has a limit, so that a long word with many cues is not read again for each of them.
+    let header = start.after("eyJ")?.rest().iter().take(MAX_HEADER_BYTES).take_while(|byte| is_base64_url(**byte));
+    if !start.starts_a_word() {
+        return None;
+    }
+    let mut end = start.forward("eyJ".len() + header.count());
+    let mut parts = 1;
+    while parts < 5 && end.is_at(b".") && end.skip(".").skip(".").peek().is_some_and(is_base64_url) {
+        end = end.skip(".").skip(".").skip_while(is_base64_url);
+        parts += 1;
+    }
+    (parts >= 3 && end.at - start.at >= 40).then(|| Found::likely(start.at..end.at))
+}
+
+/// The number of a bot, a colon, and 35 characters.
+pub fn telegram_token(colon: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+    let body = colon.after(":AA")?.word(is_base64_url);
+    let follows_a_number = colon.before().last_chunk::<8>()?.iter().all(u8::is_ascii_digit);
+    (follows_a_number && (32..=33).contains(&body.bytes.len())).then(|| sure(colon.forward(1), body.range().end))
+}
+
+fn sure(start: Cursor<'_>, end: usize) -> Found {
+    Found { range: start.at..end, replacement: REDACTED, is_sure: true }
+}
+
+fn is_base64_url(byte: u8) -> bool {
+    is_in_a_name(byte) || byte == b'-'
+}
+
+fn has_random_run(body: &[u8]) -> bool {
+    body.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| run.len() >= 20 || is_random(run))
+}
+
+/// An image or an archive in Base64 holds every short prefix somewhere, after a `+`, a `/` or a `-`.
+fn is_inside_base64(start: Cursor<'_>) -> bool {
+    let Some(before) = start.before().last_chunk::<40>() else { return false };
+    let is_base64 = before.iter().all(|byte| is_base64_url(*byte) || matches!(byte, b'+' | b'/'));
+    let capitals = before.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    is_base64 && capitals >= 8 && matches!(before.last(), Some(b'+' | b'/' | b'-'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::redact::tests::check;
+
+    #[test]
+    fn a_name_is_not_read_again_for_each_prefix_in_it() {
+        let text = "sk-".repeat(100);
+        let start = Cursor::new(&text, 0);
+        let token = TOKENS.iter().find(|token| token.prefixes == ["sk-"]).unwrap();
+        let mut plain_until = 0;
+        assert!(token.at(start, start.forward(3), &mut plain_until).is_none());
+        assert_eq!(plain_until, 83);
+    }
+
+    #[test]
+    fn a_token_is_found_after_a_name_of_any_length() {
+        for count in 0..120 {
+            let text = format!("{}ant-api03-{}", "sk-".repeat(count + 1), "Q7mK2xV9bN4cR8tY1wZ5");
+            assert!(crate::base::redact::Redactor::default().text(&text).ends_with(REDACTED), "{count}");
+        }
+    }
+
+    #[test]
+    fn every_prefix_is_found_with_a_body_that_is_long_enough() {
+        for token in TOKENS {
+            let body: String = "A7C3E9B".chars().cycle().take(*token.length.start()).collect();
+            for prefix in token.prefixes {
+                check(&format!("é {prefix}{body}."), "é [REDACTED].");
+                check(&format!("{prefix}A7C"), &format!("{prefix}A7C"));
+            }
+        }
+    }
+}

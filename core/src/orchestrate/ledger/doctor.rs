@@ -1,0 +1,147 @@
+//! Whether a ledger's folder bears out its journal, whoever wrote it.
+//!
+//! It asks that each pass rests on its proof. Rules about other nodes have changed between versions, and are the report's.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::gate::Gate;
+use super::{Ledger, Node, NodeId, Recorded, State};
+use crate::base::digest::Digest;
+use crate::base::folder::Folder;
+use crate::base::json;
+use crate::protocol::contract::Contract;
+use crate::protocol::reflection::{EvidenceRef, ReflectionRef};
+
+#[derive(Debug, Serialize)]
+pub struct Checkup {
+    pub healthy: bool,
+    pub recovery_needed: bool,
+    pub findings: Vec<Finding>,
+    pub frozen_content_digest: Digest,
+    pub current_content_digest: Digest,
+}
+
+/// What whoever read the journal knows besides.
+pub struct Surroundings {
+    /// The content digest of the skill as it is installed now.
+    pub installed: Digest,
+    /// The cache is ahead of the journal.
+    pub has_lost_events: bool,
+    pub needs_recovery: bool,
+    pub is_locked: bool,
+}
+
+/// Written as its name in `snake_case`, then `:` and the id that it is about, if any.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Finding {
+    SkillDrift,
+    ContractInvalid,
+    JournalTruncated,
+    GraphCycle,
+    MissingDispatch(NodeId),
+    DispatchInvalid(NodeId),
+    VerificationPolicyInvalid(NodeId),
+    VerificationGateInvalid(NodeId),
+    VerificationAssuranceMismatch(NodeId),
+    TokensInvalid(NodeId),
+    DurationInvalid(NodeId),
+    AttachmentInvalid(String),
+    ReflectionInvalid(String),
+    ReflectionEvidenceInvalid(String),
+    ProposalInvalid(String),
+}
+
+impl Ledger {
+    pub fn doctor(&self, folder: &dyn Folder, surroundings: &Surroundings) -> Checkup {
+        let Surroundings { installed, has_lost_events, needs_recovery, is_locked } = *surroundings;
+        let frozen = self.skill_provenance.content_digest;
+        let mut findings = self.audit(folder);
+        findings.extend((frozen != installed).then_some(Finding::SkillDrift));
+        findings.extend(has_lost_events.then_some(Finding::JournalTruncated));
+        Checkup {
+            healthy: findings.is_empty() && !needs_recovery && !is_locked,
+            recovery_needed: needs_recovery,
+            findings,
+            frozen_content_digest: frozen,
+            current_content_digest: installed,
+        }
+    }
+
+    /// The findings that take nothing but the ledger's own folder.
+    pub fn audit(&self, folder: &dyn Folder) -> Vec<Finding> {
+        let contract = self.contract(folder).ok();
+        let gate = Gate::new(self, contract.as_ref(), folder);
+        let mut findings = Vec::new();
+        findings.extend(contract.is_none().then_some(Finding::ContractInvalid));
+        findings.extend(self.has_cycle().then_some(Finding::GraphCycle));
+        findings.extend(self.nodes.values().flat_map(|node| audit_node(node, contract.as_ref(), &gate)));
+        let altered = self.attachments.iter().filter(|attachment| attachment.load(folder).is_err());
+        findings.extend(altered.map(|attachment| Finding::AttachmentInvalid(attachment.attachment_id.clone())));
+        for listed in &self.reflection_refs {
+            let id = || listed.reflection_id.clone();
+            findings.extend(listed.load(folder).is_err().then(|| Finding::ReflectionInvalid(id())));
+            findings.extend(miscites(listed, folder).then(|| Finding::ReflectionEvidenceInvalid(id())));
+        }
+        let altered = self.improvement_proposal_refs.iter().filter(|listed| listed.load(folder).is_err());
+        findings.extend(altered.map(|listed| Finding::ProposalInvalid(listed.proposal_id.clone())));
+        findings
+    }
+}
+
+fn audit_node(node: &Node, contract: Option<&Contract>, gate: &Gate<'_>) -> Vec<Finding> {
+    let has_passed = node.state == State::Passed;
+    let proven = node.requirement().filter(|it| has_passed && gate.check_proof(node, *it, node.proof()).is_ok());
+    type Name = fn(NodeId) -> Finding;
+    let checks: [(bool, Name); _] = [
+        (node.state == State::Running && node.dispatch.is_none(), Finding::MissingDispatch),
+        (node.dispatch.is_some() && node.dispatched().is_none_or(|it| it.check().is_err()), Finding::DispatchInvalid),
+        (
+            node.verification.sound().is_none_or(|it| it.check(node.role, contract).is_err()),
+            Finding::VerificationPolicyInvalid,
+        ),
+        (has_passed && proven.is_none(), Finding::VerificationGateInvalid),
+        (proven.is_some_and(|it| node.verification_assurance != it.into()), Finding::VerificationAssuranceMismatch),
+        (matches!(node.tokens, Some(Recorded::Unsound(_))), Finding::TokensInvalid),
+        (matches!(node.duration_ms, Some(Recorded::Unsound(_))), Finding::DurationInvalid),
+    ];
+    checks.into_iter().filter(|(is_found, _)| *is_found).map(|(_, finding)| finding(node.node_id.clone())).collect()
+}
+
+/// Whether the file, altered or not, cites anything but events that the journal has.
+fn miscites(listed: &ReflectionRef, folder: &dyn Folder) -> bool {
+    let Ok(reflection) = folder.json(&listed.path) else { return false };
+    let holds = |cited: EvidenceRef| cited.revision().is_some() && cited.holds(folder).is_ok();
+    let mut refs = reflection.get("evidence_refs").and_then(json::Value::as_array).into_iter().flatten();
+    refs.any(|cited| !json::decode(cited).is_ok_and(holds))
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, id): (_, &str) = match self {
+            Self::SkillDrift => ("skill_drift", ""),
+            Self::ContractInvalid => ("contract_invalid", ""),
+            Self::JournalTruncated => ("journal_truncated", ""),
+            Self::GraphCycle => ("graph_cycle", ""),
+            Self::MissingDispatch(id) => ("missing_dispatch:", id),
+            Self::DispatchInvalid(id) => ("dispatch_invalid:", id),
+            Self::VerificationPolicyInvalid(id) => ("verification_policy_invalid:", id),
+            Self::VerificationGateInvalid(id) => ("verification_gate_invalid:", id),
+            Self::VerificationAssuranceMismatch(id) => ("verification_assurance_mismatch:", id),
+            Self::TokensInvalid(id) => ("tokens_invalid:", id),
+            Self::DurationInvalid(id) => ("duration_invalid:", id),
+            Self::AttachmentInvalid(id) => ("attachment_invalid:", id),
+            Self::ReflectionInvalid(id) => ("reflection_invalid:", id),
+            Self::ReflectionEvidenceInvalid(id) => ("reflection_evidence_invalid:", id),
+            Self::ProposalInvalid(id) => ("proposal_invalid:", id),
+        };
+        write!(formatter, "{name}{id}")
+    }
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

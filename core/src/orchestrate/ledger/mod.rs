@@ -1,0 +1,152 @@
+//! The ledger: a graph of work under one contract, who was sent to each node, and the proof on which it passed.
+//!
+//! A [`Ledger`] changes only by an [`Update`], which a [`Draft`] builds, and a node passes only with the gate's word.
+
+mod adoption;
+mod attachment;
+mod batch;
+mod change;
+mod dispatch;
+mod doctor;
+mod draft;
+mod everyday;
+mod gate;
+mod graph;
+mod node;
+mod notes;
+pub mod plan;
+mod recheck;
+mod recorded;
+pub mod report;
+mod review;
+mod summary;
+mod task;
+mod tokens;
+mod verification;
+
+pub use adoption::Adoption;
+pub use attachment::{Attachment, AttachmentKind};
+pub use batch::{Batch, BatchState, Fuse, LoopResult, NewBatch};
+pub use change::Update;
+pub use dispatch::{Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Line, Provenance, Resolution};
+pub use doctor::{Checkup, Finding, Surroundings};
+pub use draft::{Draft, Drafted, Transition};
+pub use everyday::{CONTROLLER, parse_report};
+pub use graph::{Edge, EdgeKind};
+use indexmap::IndexMap;
+pub use node::{NewNode, Node, NodeId, Role, State};
+pub use plan::{Choice, Plan};
+pub use recheck::Recheck;
+pub use recorded::Recorded;
+pub use report::Report;
+use serde::{Deserialize, Serialize};
+pub use summary::Summary;
+pub use task::{Step, Task};
+pub use tokens::Tokens;
+pub use verification::{Assurance, Requirement, Verification};
+
+use crate::base::digest::Digest;
+use crate::base::error::Invalid;
+use crate::base::field::{Version, word};
+use crate::base::folder::Folder;
+use crate::base::id::Id;
+use crate::base::terminal::some_of;
+use crate::base::time::Timestamp;
+use crate::protocol::contract::Contract;
+use crate::protocol::inputs::CONTRACT_FILE;
+use crate::protocol::reflection::{ProposalRef, ReflectionRef};
+use crate::protocol::skill::Skill;
+use crate::{invalid, require};
+
+/// What a controller did under one Task Contract.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Orchestration Ledger v1"))]
+pub struct Ledger {
+    pub schema_version: Version<1>,
+    /// The version that began the ledger.
+    pub runtime_version: String,
+    pub ledger_id: Id,
+    pub revision: u64,
+    pub contract_digest: Digest,
+    pub nodes: IndexMap<NodeId, Node>,
+    pub edges: Vec<Edge>,
+    pub attachments: Vec<Attachment>,
+    pub batches: IndexMap<String, Batch>,
+    pub reflection_refs: Vec<ReflectionRef>,
+    pub improvement_proposal_refs: Vec<ProposalRef>,
+    pub skill_provenance: Skill,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// Absent while the ledger is open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifecycle: Option<Closure>,
+}
+
+/// How a ledger ended. It takes no write afterwards.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Closure {
+    pub state: Ending,
+    pub reason: Option<String>,
+}
+
+crate::words! {
+    pub enum Ending { Closed, Abandoned }
+}
+
+impl Ledger {
+    /// An empty ledger, if the contract was frozen for this installation of `skill`.
+    pub fn begin(id: Id, contract: &Contract, skill: Skill, runtime: &str, at: Timestamp) -> Result<Self, Invalid> {
+        contract.binds(&skill)?;
+        Ok(Self {
+            schema_version: Version,
+            runtime_version: runtime.to_owned(),
+            ledger_id: id,
+            revision: 0,
+            contract_digest: contract.contract_digest,
+            nodes: IndexMap::new(),
+            edges: Vec::new(),
+            attachments: Vec::new(),
+            batches: IndexMap::new(),
+            reflection_refs: Vec::new(),
+            improvement_proposal_refs: Vec::new(),
+            skill_provenance: skill,
+            created_at: at,
+            updated_at: at,
+            lifecycle: None,
+        })
+    }
+
+    /// The stored contract, if it is still the frozen one.
+    pub fn contract(&self, folder: &dyn Folder) -> Result<Contract, Invalid> {
+        let contract = Contract::parse(folder.json(CONTRACT_FILE)?).map_err(|it| it.within(CONTRACT_FILE))?;
+        require!(
+            contract.contract_digest == self.contract_digest,
+            "{CONTRACT_FILE} is not the contract that this ledger froze; restore it, or start a new ledger"
+        );
+        Ok(contract)
+    }
+
+    pub fn node(&self, id: &str) -> Result<&Node, Invalid> {
+        self.nodes.get(id).ok_or_else(|| unknown("node", id, &some_of(self.nodes.keys())))
+    }
+
+    pub fn batch(&self, id: &str) -> Result<&Batch, Invalid> {
+        self.batches.get(id).ok_or_else(|| unknown("batch", id, &some_of(self.batches.keys())))
+    }
+
+    pub fn attachments_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Attachment> {
+        self.attachments.iter().filter(|attachment| attachment.node_id == node.node_id)
+    }
+
+    pub fn expect_open(&self) -> Result<(), Invalid> {
+        match &self.lifecycle {
+            Some(closure) => Err(invalid!("this ledger is {}; new work needs a new one", word(&closure.state))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn unknown(what: &str, id: &str, known: &str) -> Invalid {
+    invalid!("the ledger has no {what} `{id}`; it has {}", if known.is_empty() { "none yet" } else { known })
+}

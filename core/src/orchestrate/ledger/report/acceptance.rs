@@ -1,0 +1,78 @@
+//! What each acceptance item rests on.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::Doubt;
+use crate::base::order;
+use crate::orchestrate::ledger::gate::Gate;
+use crate::orchestrate::ledger::{Assurance, Node, NodeId, Plan, State, Task};
+use crate::protocol::contract::Contract;
+
+#[derive(Debug, Serialize)]
+pub struct Item {
+    pub id: String,
+    pub requirement: String,
+    /// The plan gave it to a node.
+    pub is_assigned: bool,
+    /// The nodes that passed for it, the strongest proof first.
+    pub rests_on: Vec<Support>,
+    /// The tasks that answer for it, and have not shown it.
+    pub outstanding: Vec<NodeId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Support {
+    pub node: NodeId,
+    pub assurance: Assurance,
+}
+
+pub fn items(
+    contract: &Contract,
+    plan: Option<&Plan>,
+    tasks: &[Task<'_>],
+    gate: &Gate<'_>,
+    doubts: &[Doubt],
+) -> Vec<Item> {
+    let mut items: IndexMap<&str, Item> = IndexMap::new();
+    for item in contract.acceptance.iter() {
+        let (id, requirement) = (item.contract_item_id.to_string(), item.requirement.to_string());
+        let row = Item { id, requirement, is_assigned: false, rests_on: Vec::new(), outstanding: Vec::new() };
+        items.insert(&item.contract_item_id, row);
+    }
+    let planned: HashMap<_, _> = plan.iter().flat_map(|plan| plan.nodes.iter()).map(|it| (&it.id, &it.items)).collect();
+    for Task { first, current: node, .. } in tasks {
+        let assigned = planned.get(&first.node_id).into_iter().copied().flatten();
+        let assigned = order::distinct(assigned.map(ToString::to_string));
+        let holds = node.state == State::Passed && doubts.iter().all(|doubt| doubt.node != node.node_id);
+        let shown = match node.verification_assurance {
+            _ if !holds => Vec::new(),
+            Assurance::IndependentEvidence => verified_items(node, contract, gate).unwrap_or_default(),
+            _ => assigned.clone(),
+        };
+        for id in &shown {
+            let support = Support { node: node.node_id.clone(), assurance: node.verification_assurance };
+            if let Some(item) = items.get_mut(id.as_str()) {
+                item.rests_on.push(support);
+            }
+        }
+        for id in &assigned {
+            if let Some(item) = items.get_mut(id.as_str()) {
+                item.is_assigned = true;
+                item.outstanding.extend((!shown.contains(id)).then(|| first.node_id.clone()));
+            }
+        }
+    }
+    items.values_mut().for_each(|item| order::sort_by_key(&mut item.rests_on, |support| Reverse(support.assurance)));
+    items.into_values().collect()
+}
+
+/// Evidence speaks for the items of the contract that it was made under, whatever the plan hoped for.
+fn verified_items(node: &Node, whole: &Contract, gate: &Gate<'_>) -> Option<Vec<String>> {
+    let entry = node.evidence.iter().find(|entry| Some(entry.digest) == node.proof())?;
+    let contract = gate.contract_of(node, &gate.stored_evidence(entry).ok()?, whole)?;
+    Some(contract.acceptance.iter().map(|item| item.contract_item_id.to_string()).collect())
+}

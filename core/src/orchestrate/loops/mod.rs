@@ -1,0 +1,243 @@
+//! A loop follows one goal through a bounded series of iterations, each of which binds one Artifact to one verdict.
+//!
+//! It starts no agent and changes no repository. It only decides whether there may be another iteration.
+
+mod admission;
+mod audit;
+mod iteration;
+mod report;
+mod root;
+mod steps;
+mod verdict;
+
+pub use iteration::{CheckedOnce, Iteration, OpenIteration, RecordedArtifact, VerificationAbort};
+pub use report::{Report, ReportRef};
+pub use root::RootIdentity;
+use serde::{Deserialize, Serialize};
+pub use steps::{Step, Update};
+pub use verdict::{Judgement, Record, Reviewer, Ruling, failure_signature};
+
+use crate::base::digest::Digest;
+use crate::base::error::Invalid;
+use crate::base::field::{AtLeast, Version, word};
+use crate::base::id::Id;
+use crate::base::json::Value;
+use crate::base::path::AbsPath;
+use crate::base::time::Timestamp;
+use crate::protocol::check::Identities;
+use crate::protocol::inputs::Inputs;
+use crate::protocol::outcome::Outcome;
+use crate::protocol::profile::HumanGate;
+use crate::protocol::reflection::{ProposalRef, ReflectionRef, Scope};
+use crate::protocol::skill::Skill;
+use crate::verify::run::{Abort, NetworkAssurance};
+use crate::{invalid, require};
+
+/// The whole state of a loop.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Loop State v1"))]
+pub struct Loop {
+    pub schema_version: Version<1>,
+    /// The version that began the loop.
+    pub runtime_version: String,
+    pub loop_id: Id,
+    /// Opaque.
+    pub goal_ref: Option<String>,
+    pub revision: u64,
+    pub state: State,
+    pub contract_digest: Digest,
+    pub verification_profile_digest: Digest,
+    pub provider: Provider,
+    pub limits: Limits,
+    pub policy: Policy,
+    /// Without one, Git is never consulted.
+    pub workdir: Option<AbsPath>,
+    pub network_isolation_assurance: NetworkAssurance,
+    /// Frozen with the first Artifact.
+    pub runtime_repository_identity: Option<String>,
+    pub executable_identities: Identities,
+    pub argv_file_identities: Identities,
+    pub current_iteration: Option<OpenIteration>,
+    pub iterations: Vec<Iteration>,
+    pub consumed_verification_run_ids: Vec<String>,
+    /// All so far, whether resumed or not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verification_aborts: Vec<VerificationAbort>,
+    pub human_gate: Gate,
+    pub skill_provenance: Skill,
+    pub reflection_refs: Vec<ReflectionRef>,
+    pub improvement_proposal_refs: Vec<ProposalRef>,
+    pub convergence_report_ref: Option<ReportRef>,
+    pub terminal: Option<Terminal>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// Absent until the first Artifact. It means nothing once the loop has ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_action: Option<NextAction>,
+}
+
+crate::words! {
+    in "kebab-case":
+
+    /// Where verdicts come from.
+    pub enum Provider { VerifyAgentOutput, Embedded }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Limits {
+    pub max_iterations: AtLeast<1>,
+    /// So many failures in a row with one signature blow the fuse.
+    pub consecutive_identical_signature: AtLeast<1>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Policy {
+    pub on_failure: OnFailure,
+    /// Reserved, and always empty.
+    pub escalation: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Gate {
+    pub required: bool,
+    pub status: GateStatus,
+}
+
+crate::words! {
+    pub enum State { Active, WaitingHuman, Completed, Stopped }
+
+    /// All but `stop` are only advice to the caller.
+    pub enum OnFailure { Retry, Rollback, ChangeStrategy, Stop }
+
+    pub enum NextAction { RecordArtifact, Verify, Retry, Rollback, ChangeStrategy }
+
+    pub enum GateStatus { NotRequired, Pending, Approved, Rejected }
+
+    pub enum Decision { Approved, Rejected }
+}
+
+/// Why a loop ended.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Terminal {
+    Completed { outcome: Outcome },
+    Undecidable { outcome: Outcome },
+    BlockedSafety { outcome: Outcome },
+    MaxIterations { failure_signature: Digest },
+    IdenticalFailureFuse { failure_signature: Digest, consecutive: u64 },
+    PolicyStop { failure_signature: Digest },
+    HumanGateRejected,
+    ControllerStop { reason: String },
+    VerificationAbort(VerificationAbort),
+    OperationalAbort(Abort),
+}
+
+/// What is frozen at the start, besides the inputs.
+pub struct Start {
+    pub loop_id: Id,
+    pub goal_ref: Option<String>,
+    pub skill: Skill,
+    pub provider: Provider,
+    pub limits: Limits,
+    pub on_failure: OnFailure,
+    pub workdir: Option<AbsPath>,
+    pub network: NetworkAssurance,
+    pub executables: Identities,
+    pub argument_files: Identities,
+}
+
+impl Loop {
+    pub fn begin(inputs: &Inputs, start: Start, at: Timestamp) -> Result<Self, Invalid> {
+        require!(
+            start.provider != Provider::Embedded || start.workdir.is_some(),
+            "the embedded provider needs a workdir to run its checks in"
+        );
+        let required = inputs.profile.human_gate != HumanGate::None;
+        Ok(Self {
+            schema_version: Version,
+            runtime_version: start.skill.version.clone(),
+            loop_id: start.loop_id,
+            goal_ref: start.goal_ref,
+            revision: 0,
+            state: State::Active,
+            contract_digest: inputs.contract.contract_digest,
+            verification_profile_digest: inputs.profile.verification_profile_digest,
+            provider: start.provider,
+            limits: start.limits,
+            policy: Policy { on_failure: start.on_failure, escalation: Vec::new() },
+            workdir: start.workdir,
+            network_isolation_assurance: start.network,
+            runtime_repository_identity: None,
+            executable_identities: start.executables,
+            argv_file_identities: start.argument_files,
+            current_iteration: None,
+            iterations: Vec::new(),
+            consumed_verification_run_ids: Vec::new(),
+            verification_aborts: Vec::new(),
+            human_gate: Gate { required, status: if required { GateStatus::Pending } else { GateStatus::NotRequired } },
+            skill_provenance: start.skill,
+            reflection_refs: Vec::new(),
+            improvement_proposal_refs: Vec::new(),
+            convergence_report_ref: None,
+            terminal: None,
+            created_at: at,
+            updated_at: at,
+            next_action: None,
+        })
+    }
+
+    /// Refuses unless an iteration can be opened.
+    pub fn awaiting_artifact(&self) -> Result<(), Invalid> {
+        self.expect(State::Active)?;
+        require!(self.current_iteration.is_none(), "iteration {} has no verdict yet", self.iterations.len() + 1);
+        Ok(())
+    }
+
+    /// The open iteration, if its embedded checks are yet to run.
+    pub fn awaiting_checks(&self) -> Result<&OpenIteration, Invalid> {
+        let open = self.awaiting_verdict(Provider::Embedded)?;
+        require!(open.embedded_l0.is_none(), "the checks of iteration {} have run; its review comes next", open.index);
+        Ok(open)
+    }
+
+    /// The open iteration, and what its embedded checks gave.
+    pub fn awaiting_review(&self) -> Result<(&OpenIteration, &CheckedOnce), Invalid> {
+        let open = self.awaiting_verdict(Provider::Embedded)?;
+        let checked = open.embedded_l0.as_ref();
+        Ok((open, checked.ok_or_else(|| invalid!("the checks of iteration {} come before its review", open.index))?))
+    }
+
+    /// What a reflection that is recorded now is about.
+    pub fn scope(&self) -> Scope {
+        let open = self.current_iteration.as_ref().map(|open| open.index);
+        let iteration = open.or(self.iterations.last().map(|last| last.index));
+        Scope {
+            loop_id: Some(self.loop_id.clone()),
+            iteration: Some(iteration),
+            ..Scope::contract(self.contract_digest)
+        }
+    }
+
+    fn awaiting_verdict(&self, provider: Provider) -> Result<&OpenIteration, Invalid> {
+        let (id, own) = (&self.loop_id, word(&self.provider));
+        require!(
+            self.provider == provider,
+            "loop {id} has the provider {own}, and this step is for {}",
+            word(&provider)
+        );
+        self.expect(State::Active)?;
+        self.current_iteration.as_ref().ok_or_else(|| invalid!("loop {id} has no open iteration; record an Artifact"))
+    }
+
+    fn expect(&self, state: State) -> Result<(), Invalid> {
+        require!(self.state == state, "loop {} is {}, not {}", self.loop_id, word(&self.state), word(&state));
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

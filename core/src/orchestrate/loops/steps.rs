@@ -1,0 +1,220 @@
+//! How a loop moves on, and what stops it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    CheckedOnce, Decision, GateStatus, Iteration, Judgement, Loop, NextAction, OnFailure, OpenIteration, Provider,
+    RecordedArtifact, Report, ReportRef, State, Terminal, VerificationAbort,
+};
+use crate::base::digest::Digest;
+use crate::base::error::Invalid;
+use crate::base::field::{Text, word};
+use crate::base::id::Id;
+use crate::base::journal::Journaled;
+use crate::base::time::Timestamp;
+use crate::protocol::artifact::ArtifactRef;
+use crate::protocol::contract::Contract;
+use crate::protocol::outcome::Outcome;
+use crate::protocol::reflection::{ProposalRef, ReflectionRef};
+use crate::verify::run::Abort;
+use crate::{invalid, require};
+
+/// One event of a loop's journal: a step, and the report if it ended the loop. Only [`Loop::advance`] makes one.
+#[derive(Serialize, Deserialize)]
+pub struct Update {
+    step: Step,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report: Option<ReportRef>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Open { artifact: Box<ArtifactRef>, run_id: Option<Text>, nonce: Id, repository_identity: Option<String> },
+    Check(CheckedOnce),
+    Judge(Judgement),
+    Next,
+    AbortVerification(VerificationAbort),
+    Resume(Text),
+    Stop(String),
+    Decide(Decision),
+    Abort(Abort),
+    Reflect(ReflectionRef),
+    Propose(ProposalRef),
+}
+
+impl Loop {
+    /// The update that records `step`, and the report if that ends the loop.
+    pub fn advance(
+        &self,
+        step: Step,
+        contract: &Contract,
+        report_id: Id,
+        now: Timestamp,
+    ) -> Result<(Update, Option<Report>), Invalid> {
+        let mut after = self.clone();
+        after.take(step.clone(), now)?;
+        let ends = self.terminal.is_none() && after.terminal.is_some();
+        let report = ends.then(|| Report::new(&after, contract, report_id, now));
+        Ok((Update { step, report: report.as_ref().map(Report::to_ref) }, report))
+    }
+
+    fn take(&mut self, step: Step, at: Timestamp) -> Result<(), Invalid> {
+        match step {
+            Step::Open { artifact, run_id, nonce, repository_identity } => {
+                self.open(&artifact, run_id, &nonce)?;
+                self.runtime_repository_identity = self.runtime_repository_identity.take().or(repository_identity);
+            }
+            Step::Check(checked) => {
+                self.current_iteration =
+                    Some(OpenIteration { embedded_l0: Some(checked), ..self.awaiting_checks()?.clone() });
+            }
+            Step::Judge(judgement) => self.close(&judgement, at)?,
+            Step::Next => {
+                self.awaiting_artifact()?;
+                require!(!self.iterations.is_empty(), "no iteration has failed yet; record an Artifact");
+                self.next_action = Some(NextAction::RecordArtifact);
+            }
+            Step::AbortVerification(abort) => self.abort_verification(abort)?,
+            Step::Resume(run_id) => self.resume(run_id)?,
+            Step::Stop(reason) => {
+                require!(self.terminal.is_none(), "loop {} is {} already", self.loop_id, word(&self.state));
+                self.end(Terminal::ControllerStop { reason });
+            }
+            Step::Decide(decision) => self.decide(decision)?,
+            Step::Abort(abort) => {
+                self.expect(State::Active)?;
+                self.end(Terminal::OperationalAbort(abort));
+            }
+            Step::Reflect(reflection) => self.reflection_refs.push(reflection),
+            Step::Propose(proposal) => self.improvement_proposal_refs.push(proposal),
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, artifact: &ArtifactRef, run_id: Option<Text>, nonce: &Id) -> Result<(), Invalid> {
+        self.awaiting_artifact()?;
+        self.current_iteration = Some(OpenIteration {
+            index: self.iterations.len() as u64 + 1,
+            artifact_ref: RecordedArtifact::new(artifact),
+            verification_run_id: run_id,
+            review_challenge_nonce: nonce.to_string(),
+            embedded_l0: None,
+            verification_abort: None,
+        });
+        self.next_action = Some(NextAction::Verify);
+        Ok(())
+    }
+
+    fn close(
+        &mut self,
+        &Judgement { outcome, failure_signature, digest }: &Judgement,
+        at: Timestamp,
+    ) -> Result<(), Invalid> {
+        let OpenIteration { index, artifact_ref, verification_run_id, .. } =
+            self.awaiting_verdict(self.provider)?.clone();
+        let is_embedded = self.provider == Provider::Embedded;
+        self.current_iteration = None;
+        self.consumed_verification_run_ids.extend(verification_run_id.as_ref().map(Text::to_string));
+        self.iterations.push(Iteration {
+            index,
+            artifact_ref,
+            verification_run_id,
+            outcome,
+            failure_signature,
+            evidence_digest: (!is_embedded).then_some(digest),
+            embedded_record_digest: is_embedded.then_some(digest),
+            completed_at: at,
+        });
+        match outcome {
+            Outcome::Pass if self.human_gate.required => self.state = State::WaitingHuman,
+            Outcome::Pass => self.end(Terminal::Completed { outcome }),
+            Outcome::Undecidable => self.end(Terminal::Undecidable { outcome }),
+            Outcome::BlockedSafety => self.end(Terminal::BlockedSafety { outcome }),
+            Outcome::Fail => self.fail(failure_signature.ok_or_else(|| invalid!("a failure needs a signature"))?),
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, failure_signature: Digest) {
+        let streak = self.iterations.iter().rev().take_while(|it| it.failure_signature == Some(failure_signature));
+        let consecutive = streak.count() as u64;
+        if self.iterations.len() as u64 >= self.limits.max_iterations.get() {
+            self.end(Terminal::MaxIterations { failure_signature });
+        } else if consecutive >= self.limits.consecutive_identical_signature.get() {
+            self.end(Terminal::IdenticalFailureFuse { failure_signature, consecutive });
+        } else {
+            match self.policy.on_failure {
+                OnFailure::Stop => self.end(Terminal::PolicyStop { failure_signature }),
+                OnFailure::Retry => self.next_action = Some(NextAction::Retry),
+                OnFailure::Rollback => self.next_action = Some(NextAction::Rollback),
+                OnFailure::ChangeStrategy => self.next_action = Some(NextAction::ChangeStrategy),
+            }
+        }
+    }
+
+    fn abort_verification(&mut self, abort: VerificationAbort) -> Result<(), Invalid> {
+        let open = self.awaiting_verdict(Provider::VerifyAgentOutput)?.clone();
+        let run_id = &abort.run_id;
+        require!(open.verification_run_id.as_ref() == Some(run_id), "run `{run_id}` is not the open iteration's");
+        self.current_iteration = Some(OpenIteration { verification_abort: Some(abort.clone()), ..open });
+        self.verification_aborts.push(abort.clone());
+        self.end(Terminal::VerificationAbort(abort));
+        Ok(())
+    }
+
+    fn resume(&mut self, run_id: Text) -> Result<(), Invalid> {
+        let (Some(Terminal::VerificationAbort(abort)), Some(open)) = (&self.terminal, &mut self.current_iteration)
+        else {
+            return Err(invalid!("loop {} was not stopped by a verification abort, so it cannot resume", self.loop_id));
+        };
+        require!(run_id != abort.run_id, "run `{run_id}` is the one that aborted; name a new one");
+        (open.verification_run_id, open.verification_abort) = (Some(run_id), None);
+        (self.state, self.terminal, self.convergence_report_ref) = (State::Active, None, None);
+        Ok(())
+    }
+
+    fn decide(&mut self, decision: Decision) -> Result<(), Invalid> {
+        self.expect(State::WaitingHuman)?;
+        let (status, terminal) = match decision {
+            Decision::Approved => (GateStatus::Approved, Terminal::Completed { outcome: Outcome::Pass }),
+            Decision::Rejected => (GateStatus::Rejected, Terminal::HumanGateRejected),
+        };
+        self.human_gate.status = status;
+        self.end(terminal);
+        Ok(())
+    }
+
+    fn end(&mut self, terminal: Terminal) {
+        self.state = if matches!(terminal, Terminal::Completed { .. }) { State::Completed } else { State::Stopped };
+        self.terminal = Some(terminal);
+    }
+}
+
+impl Journaled for Loop {
+    type Update = Update;
+
+    fn apply(&mut self, Update { step, report }: Update, revision: u64, at: Timestamp) -> Result<(), Invalid> {
+        self.take(step, at)?;
+        self.convergence_report_ref = report.or(self.convergence_report_ref.take());
+        (self.revision, self.updated_at) = (revision, at);
+        Ok(())
+    }
+
+    fn kind(&self, update: &Update) -> String {
+        let source = if self.provider == Provider::Embedded { "embedded" } else { "evidence" };
+        match &update.step {
+            Step::Open { .. } => "artifact_recorded".into(),
+            Step::Check(_) => "embedded_l0_recorded".into(),
+            Step::Judge(judgement) => format!("{source}_{}", word(&judgement.outcome)),
+            Step::Next => "next_iteration_ready".into(),
+            Step::AbortVerification(_) => "verification_abort".into(),
+            Step::Resume(_) => "verification_resumed".into(),
+            Step::Stop(_) => "stopped".into(),
+            Step::Decide(decision) => format!("human_gate_{}", word(decision)),
+            Step::Abort(_) => "operational_abort".into(),
+            Step::Reflect(_) => "reflection_recorded".into(),
+            Step::Propose(_) => "improvement_proposed".into(),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The two ways to an iteration's verdict: a run's Evidence, or the loop's own checks and a review.
+
+use serde::{Deserialize, Serialize};
+
+use super::iteration::{evidence_file, record_file};
+use super::{CheckedOnce, Loop, Provider};
+use crate::base::digest::{Digest, Seal};
+use crate::base::error::Invalid;
+use crate::base::field::{Text, Version};
+use crate::base::id::Id;
+use crate::base::json::{self, Value, json};
+use crate::base::order;
+use crate::protocol::artifact::ArtifactRef;
+use crate::protocol::check::CheckResult;
+use crate::protocol::contract::Contract;
+use crate::protocol::evidence::Evidence;
+use crate::protocol::inputs::Inputs;
+use crate::protocol::outcome::Outcome;
+use crate::protocol::review::{Assurance, Bindings, Finding, Review};
+use crate::{invalid, require};
+
+pub(super) const RECORD_SEAL: Seal = Seal("record_digest");
+
+/// A verdict, and the document that backs it, which is to be stored before the verdict is recorded.
+pub struct Ruling {
+    pub judgement: Judgement,
+    pub file: String,
+    pub document: Value,
+}
+
+/// Only [`Loop::judge_evidence`] and [`Loop::judge_review`] make one.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Judgement {
+    pub(super) outcome: Outcome,
+    pub(super) failure_signature: Option<Digest>,
+    /// Of the Evidence or the record.
+    pub(super) digest: Digest,
+}
+
+/// What an embedded loop found in one iteration. It is never Evidence.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Embedded Verification Record v1"))]
+#[serde(deny_unknown_fields)]
+pub struct Record {
+    pub schema_version: Version<1>,
+    pub record_type: RecordType,
+    pub record_id: Id,
+    pub loop_id: Id,
+    pub iteration: u64,
+    pub contract_digest: Digest,
+    pub verification_profile_digest: Digest,
+    pub artifact_ref: ArtifactRef,
+    pub l0_result: CheckedOnce,
+    pub l1_result: Review,
+    pub independent_context: Reviewer,
+    pub outcome: Outcome,
+    pub record_digest: Digest,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Reviewer {
+    pub assurance: Assurance,
+    pub reviewer_run_id: Text,
+}
+
+crate::words! {
+    pub enum RecordType { EmbeddedVerificationRecord }
+}
+
+impl Loop {
+    /// Whether another loop has consumed the same run is for the caller to find out.
+    pub fn judge_evidence(&self, json: Value, inputs: &Inputs) -> Result<Ruling, Invalid> {
+        let open = self.awaiting_verdict(Provider::VerifyAgentOutput)?;
+        let admit = || {
+            let evidence: Evidence = Evidence::parse(&json)?;
+            let run_id = &evidence.run_id;
+            require!(
+                open.verification_run_id.as_ref() == Some(run_id),
+                "run_id `{run_id}` is not the open iteration's"
+            );
+            require!(evidence.artifact_ref == open.artifact_ref.get()?, "artifact_ref is not the open iteration's");
+            require!(
+                !self.consumed_verification_run_ids.contains(&run_id.to_string()),
+                "run `{run_id}` has given its verdict on an earlier iteration"
+            );
+            evidence.check_against(inputs).map(|()| evidence)
+        };
+        let Evidence { stages, terminal_outcome, evidence_digest, .. } =
+            admit().map_err(|it| it.within("the Evidence"))?;
+        let signature = failure_signature(stages.checks(), stages.findings());
+        let judgement = Judgement::new(terminal_outcome, signature, evidence_digest);
+        Ok(Ruling { judgement, file: evidence_file(open.index), document: json })
+    }
+
+    pub fn judge_review(
+        &self,
+        json: &Value,
+        reviewer: Reviewer,
+        contract: &Contract,
+        record_id: Id,
+    ) -> Result<Ruling, Invalid> {
+        let (open, checked) = self.awaiting_review()?;
+        self.admit_reviewer(&reviewer)?;
+        let bindings = Bindings {
+            contract_digest: self.contract_digest,
+            verification_profile_digest: self.verification_profile_digest,
+            artifact_ref: open.artifact_ref.get()?,
+            challenge_nonce: open.review_challenge_nonce.clone(),
+        };
+        let review = Review::accept(json, &bindings, contract).map_err(|it| it.within("the review"))?.into_review();
+        let outcome = Outcome::of(&[Some(checked.passed)], Some(review.verdict), &review.findings)
+            .ok_or_else(|| invalid!("the checks and the review decide nothing"))?;
+        let signature = failure_signature(&checked.checks, &review.findings);
+        let mut document = json::to_value(&Record {
+            schema_version: Version,
+            record_type: RecordType::EmbeddedVerificationRecord,
+            record_id,
+            loop_id: self.loop_id.clone(),
+            iteration: open.index,
+            contract_digest: self.contract_digest,
+            verification_profile_digest: self.verification_profile_digest,
+            artifact_ref: bindings.artifact_ref,
+            l0_result: checked.clone(),
+            l1_result: review,
+            independent_context: reviewer,
+            outcome,
+            record_digest: Digest::PENDING,
+        });
+        let judgement = Judgement::new(outcome, signature, RECORD_SEAL.apply(&mut document));
+        Ok(Ruling { judgement, file: record_file(open.index), document })
+    }
+
+    pub fn admit_reviewer(&self, reviewer: &Reviewer) -> Result<(), Invalid> {
+        require!(*reviewer.reviewer_run_id != *self.loop_id, "reviewer-run-id must name the reviewer, not the loop");
+        Ok(())
+    }
+}
+
+impl Judgement {
+    pub(super) fn new(outcome: Outcome, signature: Option<Digest>, digest: Digest) -> Self {
+        Self { outcome, failure_signature: signature.filter(|_| outcome == Outcome::Fail), digest }
+    }
+}
+
+/// What failed, whatever the order, the repeats and the wording. `None` if nothing did.
+pub fn failure_signature<'a>(
+    checks: impl IntoIterator<Item = &'a CheckResult>,
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> Option<Digest> {
+    let checks =
+        checks.into_iter().filter(|check| !check.passed).map(|it| json!({"kind": "l0", "check_id": it.check_id}));
+    let findings = findings
+        .into_iter()
+        .map(|it| json!({"kind": "l1", "contract_item_id": it.contract_item_id, "class": it.class}));
+    let mut failures: Vec<_> = checks.chain(findings).collect();
+    let spelled = |failure: &Value| String::from_utf8_lossy(&json::canonical(failure)).into_owned();
+    order::sort_by(&mut failures, |left, right| json::utf16_order(&spelled(left), &spelled(right)));
+    failures.dedup();
+    (!failures.is_empty()).then(|| Digest::of_json(&failures.into()))
+}

@@ -1,0 +1,249 @@
+//! Whether a worker has been seen to do all that its node requires.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Binding, CLOCK_SKEW_MS, Capability, HOUR_MS, HostName, ProfileName};
+use crate::base::digest::Digest;
+use crate::base::error::Invalid;
+use crate::base::field::{Text, Version};
+use crate::base::json::{self, Value};
+use crate::base::time::Timestamp;
+use crate::require;
+
+/// What a node needs of its worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Worker Capability Requirements v1")
+)]
+#[serde(deny_unknown_fields)]
+pub struct Requirements {
+    pub schema_version: Version<1>,
+    pub host: HostName,
+    pub worker_profile: ProfileName,
+    pub capability_fingerprint: Digest,
+    pub binding: Binding,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Capability>"))]
+    pub required: BTreeSet<Capability>,
+}
+
+/// What a kind of worker was seen to be able to do, and until when that may be relied on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Effective Worker Capability v1")
+)]
+#[serde(deny_unknown_fields)]
+pub struct Effective {
+    pub schema_version: Version<1>,
+    pub host: HostName,
+    pub worker_profile: ProfileName,
+    pub capability_fingerprint: Digest,
+    pub binding: Binding,
+    pub observed_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub outcomes: BTreeMap<Capability, Access>,
+    pub evidence_refs: Vec<Sighting>,
+}
+
+/// Where an outcome was seen. It is not looked up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct Sighting {
+    #[serde(rename = "type")]
+    pub kind: SightingKind,
+    pub id: Text,
+    pub digest: Digest,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Decision {
+    pub ready: bool,
+    pub required: BTreeSet<Capability>,
+    pub allowed: Vec<Capability>,
+    pub blocked: Vec<Blocked>,
+    pub action: Action,
+    pub effective_status: Standing,
+    /// For `binding-mismatch`: the fields that differ.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", ts(as = "Option<Vec<String>>", optional))]
+    pub reasons: Vec<&'static str>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Blocked {
+    pub capability: Capability,
+    pub outcome: Access,
+}
+
+crate::words! {
+    pub enum Access { Allowed, DeniedByPolicy, UnavailableOrUnproven, ApprovalChannelFault, ExecutionFault }
+
+    pub enum SightingKind { Probe, Schema, Observation }
+
+    /// From the mildest to the gravest.
+    pub enum Action {
+        Dispatch, RefreshEffectiveProfile, ScopedProbeOrReplan, ReplanOrController, StopSameClassAndDiagnose,
+        StopSameClassAndEscalate,
+    }
+}
+
+crate::words! {
+    in "kebab-case":
+
+    /// What the Effective record was worth.
+    pub enum Standing { NotRequired, AbsentNotRequired, Absent, BindingMismatch, Stale, Fresh }
+}
+
+impl Access {
+    pub const ALL: [Self; 5] = [
+        Self::Allowed,
+        Self::DeniedByPolicy,
+        Self::UnavailableOrUnproven,
+        Self::ApprovalChannelFault,
+        Self::ExecutionFault,
+    ];
+
+    fn remedy(self) -> Action {
+        match self {
+            Self::Allowed => Action::Dispatch,
+            Self::UnavailableOrUnproven => Action::ScopedProbeOrReplan,
+            Self::DeniedByPolicy => Action::ReplanOrController,
+            Self::ExecutionFault => Action::StopSameClassAndDiagnose,
+            Self::ApprovalChannelFault => Action::StopSameClassAndEscalate,
+        }
+    }
+}
+
+impl Effective {
+    pub fn parse(json: &Value) -> Result<Self, Invalid> {
+        let effective: Self = json::decode_all(json).map_err(Invalid::all)?;
+        let hours = if effective.binding.is_session() { 24 } else { 168 };
+        require!(
+            (1..=hours * HOUR_MS).contains(&(effective.expires_at.millis() - effective.observed_at.millis())),
+            "expires_at must be after observed_at, by at most {hours} hours for this kind of binding"
+        );
+        require!(
+            !effective.evidence_refs.is_empty()
+                || effective.outcomes.values().all(|access| *access == Access::UnavailableOrUnproven),
+            "evidence_refs may be empty only if every outcome is unavailable_or_unproven"
+        );
+        Ok(effective)
+    }
+
+    fn mismatches(&self, wanted: &Requirements) -> Vec<&'static str> {
+        let fields = [
+            (self.host != wanted.host, "host-mismatch"),
+            (self.worker_profile != wanted.worker_profile, "worker_profile-mismatch"),
+            (self.capability_fingerprint != wanted.capability_fingerprint, "capability_fingerprint-mismatch"),
+            (self.binding != wanted.binding, "binding-mismatch"),
+        ];
+        fields.into_iter().filter_map(|(differs, reason)| differs.then_some(reason)).collect()
+    }
+}
+
+impl Requirements {
+    /// `effective` is still JSON, since it need not be valid when nothing is required.
+    pub fn check(&self, effective: Option<&Value>, now: Timestamp) -> Result<Decision, Invalid> {
+        let unproven = |standing| self.decide(standing, &BTreeMap::new());
+        let effective = match (effective.filter(|json| !json.is_null()), self.required.is_empty()) {
+            (None, true) => return Ok(unproven(Standing::AbsentNotRequired)),
+            (Some(_), true) => return Ok(unproven(Standing::NotRequired)),
+            (None, false) => return Ok(unproven(Standing::Absent)),
+            (Some(json), false) => Effective::parse(json)?,
+        };
+        let (reasons, action) = (effective.mismatches(self), Action::RefreshEffectiveProfile);
+        Ok(if !reasons.is_empty() {
+            Decision { action, reasons, ..unproven(Standing::BindingMismatch) }
+        } else if effective.observed_at.millis() > now.millis() + CLOCK_SKEW_MS || effective.expires_at <= now {
+            Decision { action, ..unproven(Standing::Stale) }
+        } else {
+            self.decide(Standing::Fresh, &effective.outcomes)
+        })
+    }
+
+    fn decide(&self, effective_status: Standing, outcomes: &BTreeMap<Capability, Access>) -> Decision {
+        let (mut allowed, mut blocked) = (Vec::new(), Vec::new());
+        for capability in self.required.iter().cloned() {
+            match outcomes.get(&capability).copied().unwrap_or(Access::UnavailableOrUnproven) {
+                Access::Allowed => allowed.push(capability),
+                outcome => blocked.push(Blocked { capability, outcome }),
+            }
+        }
+        Decision {
+            ready: blocked.is_empty(),
+            required: self.required.clone(),
+            action: blocked.iter().map(|blocked| blocked.outcome.remedy()).max().unwrap_or(Action::Dispatch),
+            allowed,
+            blocked,
+            effective_status,
+            reasons: Vec::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::{json, with};
+
+    /// Asks for `worker.a` and `worker.b` at a time on the day that the record covers, from 08:00 to 09:00.
+    fn check(changes: Value, time: &str) -> Result<Decision, Invalid> {
+        let subject = json!({
+            "schema_version": 1, "host": "h", "worker_profile": "p", "capability_fingerprint": Digest::PENDING,
+            "binding": "session:s",
+        });
+        let wanted: Requirements = json::decode(&with(subject.clone(), json!({"required": ["worker.b", "worker.a"]})))?;
+        let seen = json!({
+            "observed_at": "2026-01-01T08:00:00Z", "expires_at": "2026-01-01T09:00:00Z",
+            "outcomes": {"worker.a": "allowed", "worker.b": "allowed"},
+            "evidence_refs": [{"type": "probe", "id": "1", "digest": Digest::PENDING}],
+        });
+        wanted.check(Some(&with(with(subject, seen), changes)), format!("2026-01-01T{time}Z").parse()?)
+    }
+
+    #[test]
+    fn a_record_holds_from_five_minutes_before_it_was_made_until_it_expires() {
+        for (time, ready) in [("07:54:59.999", false), ("07:55:00", true), ("08:59:59.999", true), ("09:00:00", false)]
+        {
+            assert_eq!(check(json!({}), time).unwrap().ready, ready, "{time}");
+        }
+    }
+
+    #[test]
+    fn the_gravest_block_picks_the_action() {
+        for (outcomes, action) in [
+            (json!({"worker.a": "allowed"}), Action::ScopedProbeOrReplan),
+            (json!({"worker.b": "denied_by_policy"}), Action::ReplanOrController),
+            (json!({"worker.a": "execution_fault", "worker.b": "denied_by_policy"}), Action::StopSameClassAndDiagnose),
+            (
+                json!({"worker.a": "execution_fault", "worker.b": "approval_channel_fault"}),
+                Action::StopSameClassAndEscalate,
+            ),
+        ] {
+            let decision = check(json!({"outcomes": outcomes}), "08:30:00").unwrap();
+            assert_eq!((decision.ready, decision.action), (false, action));
+        }
+    }
+
+    #[test]
+    fn a_record_of_another_worker_allows_nothing() {
+        let decision = check(json!({"host": "other", "binding": "session:t"}), "08:30:00").unwrap();
+        assert_eq!((decision.reasons, decision.blocked.len()), (vec!["host-mismatch", "binding-mismatch"], 2));
+    }
+
+    #[test]
+    fn an_outcome_needs_evidence_and_a_short_life() {
+        let refusal = |changes| check(changes, "08:30:00").unwrap_err().0;
+        assert!(refusal(json!({"evidence_refs": []})).starts_with("evidence_refs may be empty only"));
+        assert!(refusal(json!({"expires_at": "2026-01-02T08:00:00.001Z"})).contains("at most 24 hours"));
+        assert!(refusal(json!({"expires_at": "2026-01-01T08:00:00Z"})).contains("after observed_at"));
+    }
+}

@@ -1,0 +1,114 @@
+//! The Artifact: one frozen commit, and the base that it changes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::{Digest, is_lower_hex};
+use crate::base::error::Invalid;
+use crate::base::field::{AtLeast, Text, Version, word};
+use crate::base::json::{self, Value, present};
+use crate::base::order;
+use crate::{checked_string, invalid, require};
+
+/// One frozen commit, and the base that it changes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Artifact Ref v1"))]
+#[serde(deny_unknown_fields)]
+pub struct ArtifactRef {
+    pub schema_version: Version<1>,
+    /// `manage-worktrees` needs `worktree_id` and `ownership_epoch`.
+    pub provider: Provider,
+    /// Opaque: it is compared with nothing.
+    pub repository_id: Text,
+    pub object_format: ObjectFormat,
+    pub base_sha: ObjectId,
+    pub artifact_sha: ObjectId,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub branch_hint: Option<String>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub worktree_id: Option<Text>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub ownership_epoch: Option<AtLeast<1>>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub target_sha: Option<String>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub ordered_input_shas: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub batch_fingerprint: Option<String>,
+}
+
+crate::words! {
+    in "kebab-case":
+
+    pub enum Provider { ManageWorktrees, CallerSupplied }
+}
+
+crate::words! {
+    pub enum ObjectFormat { Sha1, Sha256 }
+}
+
+checked_string!(
+    /// The full id of a Git object. It can never be taken for an option or a ref.
+    ObjectId, is_a_full_id, { "pattern": "^(?:[0-9a-f]{40}|[0-9a-f]{64})$" }
+);
+
+fn is_a_full_id(text: &str) -> Result<(), Invalid> {
+    require!(
+        matches!(text.len(), 40 | 64) && is_lower_hex(text),
+        "must be a full commit id, as `git rev-parse` prints it, not `{text}`"
+    );
+    Ok(())
+}
+
+impl ArtifactRef {
+    pub fn caller_supplied(repository_id: Text, object_format: ObjectFormat, base: ObjectId, commit: ObjectId) -> Self {
+        Self {
+            schema_version: Version,
+            provider: Provider::CallerSupplied,
+            repository_id,
+            object_format,
+            base_sha: base,
+            artifact_sha: commit,
+            branch_hint: None,
+            worktree_id: None,
+            ownership_epoch: None,
+            target_sha: None,
+            ordered_input_shas: None,
+            batch_fingerprint: None,
+        }
+    }
+
+    /// Decodes an Artifact Ref, or names each breach.
+    pub fn examine(json: &Value) -> Result<Self, Vec<Invalid>> {
+        let artifact: Self = json::decode_all(json)?;
+        let is_managed = artifact.provider == Provider::ManageWorktrees;
+        let lacking =
+            ["worktree_id", "ownership_epoch"].into_iter().filter(|key| is_managed && json.get(key).is_none());
+        let breaches: Vec<_> = lacking.map(|key| invalid!("{key} is required with manage-worktrees")).collect();
+        if breaches.is_empty() { Ok(artifact) } else { Err(breaches) }
+    }
+
+    /// The two commits, each with the name of its field.
+    pub fn commits(&self) -> [(&'static str, &ObjectId); 2] {
+        [("base_sha", &self.base_sha), ("artifact_sha", &self.artifact_sha)]
+    }
+}
+
+impl ObjectFormat {
+    /// The format that a full id is in.
+    pub fn of(id: &str) -> Self {
+        if id.len() == 64 { Self::Sha256 } else { Self::Sha1 }
+    }
+
+    /// Whether `id`, from the field `name`, has this format's length.
+    pub fn fits(self, name: &str, id: &str) -> Result<(), Invalid> {
+        let digits = if self == Self::Sha1 { 40 } else { 64 };
+        require!(id.len() == digits && is_lower_hex(id), "{name} must have the {digits} hex digits of {}", word(&self));
+        Ok(())
+    }
+
+    /// Names a repository by its root commits, which all its clones share.
+    pub fn repository_identity(self, mut roots: Vec<&str>) -> String {
+        order::sort(&mut roots);
+        format!("git:{}:{}", word(&self), Digest::of_json(&roots.into()))
+    }
+}

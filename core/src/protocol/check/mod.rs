@@ -1,0 +1,107 @@
+//! What a check depends on, and what came of running it.
+
+mod arguments;
+mod identity;
+mod log;
+mod objection;
+
+pub use arguments::absolute_paths;
+pub use identity::{FileIdentity, Identities, Install, argument_key, file_arguments, installed_from};
+pub use log::Log;
+pub use objection::Objection;
+use serde::{Deserialize, Serialize};
+
+use crate::audit::summary::Summary;
+use crate::base::digest::Digest;
+use crate::base::field::Text;
+use crate::protocol::profile::Check;
+
+crate::words! {
+    pub enum Stage { Smoke, Final }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct StageResult {
+    pub stage: Stage,
+    pub checks: Vec<CheckResult>,
+    pub passed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct CheckResult {
+    pub check_id: Text,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub argv: Vec<String>,
+    /// Null if the check timed out.
+    pub exit_code: Option<i64>,
+    pub expected_exit_codes: Vec<i64>,
+    pub timed_out: bool,
+    pub passed: bool,
+    /// Why it did not pass, although it exited with 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
+    pub objection: Option<Objection>,
+    pub log_digest: Digest,
+    /// The log's path from the run's folder.
+    pub log_ref: String,
+}
+
+impl Stage {
+    pub const BOTH: [Self; 2] = [Self::Smoke, Self::Final];
+}
+
+impl StageResult {
+    pub fn new(stage: Stage, checks: Vec<CheckResult>) -> Self {
+        Self { stage, passed: checks.iter().all(|check| check.passed), checks }
+    }
+
+    /// Whether `passed` is what its checks say.
+    pub fn adds_up(&self) -> bool {
+        self.passed == self.checks.iter().all(|check| check.passed)
+    }
+}
+
+impl CheckResult {
+    /// A check with no exit code has timed out.
+    pub fn new(check: &Check, exit_code: Option<i64>, log_digest: Digest) -> Self {
+        Self {
+            check_id: check.check_id.clone(),
+            argv: check.argv.to_vec(),
+            exit_code,
+            expected_exit_codes: check.expected_exit_codes.to_vec(),
+            timed_out: exit_code.is_none(),
+            passed: exit_code.is_some_and(|code| check.expected_exit_codes.contains(&code)),
+            objection: None,
+            log_digest,
+            log_ref: log_ref(log_digest),
+        }
+    }
+
+    /// This result, held against what the check's own output sums up.
+    pub fn held_against(self, summary: &Summary) -> Self {
+        let objection = self.objection_in(summary);
+        Self { passed: self.passed && objection.is_none(), objection, ..self }
+    }
+
+    /// What speaks against a pass. A check that is meant to exit with another code than 0 may show what it likes.
+    pub fn objection_in(&self, summary: &Summary) -> Option<Objection> {
+        if self.passed && self.exit_code == Some(0) { Objection::find(&self.argv, summary) } else { None }
+    }
+
+    pub fn ended_as_expected(&self) -> bool {
+        !self.timed_out && self.exit_code.is_some_and(|code| self.expected_exit_codes.contains(&code))
+    }
+
+    /// Whether this is a result of `check`, and says `passed` only if it did.
+    pub fn answers(&self, check: &Check) -> bool {
+        let has_passed = Self::new(check, self.exit_code, self.log_digest).passed && !self.timed_out;
+        self.check_id == check.check_id && self.argv == *check.argv && (has_passed || !self.passed)
+    }
+}
+
+/// Where the log with this digest is stored.
+pub fn log_ref(digest: Digest) -> String {
+    format!("logs/{}.log", digest.hex())
+}

@@ -1,0 +1,108 @@
+//! Task Contracts: a task's goal, scope and acceptance items, frozen under a digest.
+
+mod diff;
+mod projection;
+mod sketch;
+mod terms;
+
+use std::ops::Deref;
+
+pub use diff::{Diff, diff};
+pub use sketch::Sketch;
+pub use terms::*;
+
+use crate::base::digest::Seal;
+use crate::base::error::Invalid;
+use crate::base::field::repeats;
+use crate::base::json::{self, Document, Value, json};
+use crate::protocol::skill::Skill;
+use crate::{invalid, require};
+
+pub const SEAL: Seal = Seal("contract_digest");
+
+/// No extension may take one of these names.
+const FIELDS: [&str; 11] = [
+    "schema_version",
+    "contract_id",
+    "objective",
+    "scope",
+    "acceptance",
+    "permissions",
+    "environment",
+    "skill_set",
+    "stop_conditions",
+    "extensions",
+    "contract_digest",
+];
+
+/// A contract that keeps every rule and is rightly sealed.
+#[derive(Clone, Debug)]
+pub struct Contract(Document<Terms>);
+
+impl Contract {
+    pub fn parse(json: Value) -> Result<Self, Invalid> {
+        Self::examine(json).map_err(Invalid::all)
+    }
+
+    /// Gives a draft a fresh digest, and changes nothing else.
+    pub fn seal(draft: Value) -> Result<Self, Invalid> {
+        Self::parse(SEAL.applied(draft))
+    }
+
+    /// Like [`Self::parse`], with each breach apart.
+    pub fn examine(json: Value) -> Result<Self, Vec<Invalid>> {
+        Document::sealed(json, SEAL, breaches, Vec::new()).map(Self)
+    }
+
+    pub fn item(&self, id: &str) -> Option<&AcceptanceItem> {
+        self.acceptance.iter().find(|item| *item.contract_item_id == *id)
+    }
+
+    /// Whether the contract was frozen for this very installation of a skill.
+    pub fn binds(&self, skill: &Skill) -> Result<(), Invalid> {
+        let Skill { name, content_digest: installed, .. } = skill;
+        let entry = self.skill_set.iter().find(|entry| *entry.name == **name);
+        require!(
+            entry.is_some_and(|entry| entry.content_digest == *installed),
+            "skill_set needs an entry for {name} with the installed content_digest, {installed}"
+        );
+        Ok(())
+    }
+
+    /// What a reviewer may see.
+    pub fn review_view(&self) -> Value {
+        json!({
+            "schema_version": 1,
+            "contract_id": self.contract_id,
+            "objective": self.objective,
+            "scope": self.field("scope"),
+            "acceptance": self.field("acceptance"),
+            "contract_permissions": self.field("permissions"),
+            "reviewer_permissions": Permissions::READ_ONLY,
+            "environment": self.field("environment"),
+            "contract_digest": self.contract_digest,
+        })
+    }
+}
+
+impl Deref for Contract {
+    type Target = Document<Terms>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// The rules that span several fields.
+fn breaches(contract: &Document<Terms>) -> Vec<Invalid> {
+    let items = repeats(contract.acceptance.iter().map(|item| &*item.contract_item_id));
+    let skills = repeats(contract.skill_set.iter().map(|skill| &*skill.name));
+    let extensions =
+        contract.json().get("extensions").and_then(Value::as_object).into_iter().flat_map(json::Object::keys);
+    let shadows = extensions.filter(|key| FIELDS.contains(&key.as_str()));
+    (items.map(|id| invalid!("acceptance has two items with the id `{id}`")))
+        .chain(contract.permissions.check().err())
+        .chain(skills.map(|name| invalid!("skill_set has two entries named `{name}`")))
+        .chain(shadows.map(|key| invalid!("extensions.{key} has the name of a contract field; choose another")))
+        .collect()
+}

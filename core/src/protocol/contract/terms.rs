@@ -1,0 +1,126 @@
+//! The shape of a Task Contract. Further keys are allowed everywhere but in the review policy.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::Digest;
+use crate::base::error::Invalid;
+use crate::base::field::{AtLeast, NonEmpty, Text, Version};
+use crate::base::json::{Value, present};
+use crate::require;
+
+/// A task's goal, scope and acceptance items, frozen under a digest.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Task Contract v1"))]
+pub struct Terms {
+    pub schema_version: Version<1>,
+    pub contract_id: Text,
+    pub objective: Text,
+    pub scope: Scope,
+    pub acceptance: NonEmpty<AcceptanceItem>,
+    pub permissions: Permissions,
+    pub environment: Environment,
+    pub skill_set: Vec<SkillEntry>,
+    pub stop_conditions: Vec<Value>,
+    pub extensions: Extensions,
+    pub contract_digest: Digest,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Scope {
+    pub include: Vec<Text>,
+    pub exclude: Vec<Text>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct AcceptanceItem {
+    pub contract_item_id: Text,
+    pub requirement: Text,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Permissions {
+    pub mode: PermissionMode,
+    pub writable_paths: Vec<Text>,
+}
+
+impl Permissions {
+    pub const READ_ONLY: Self = Self { mode: PermissionMode::ReadOnly, writable_paths: Vec::new() };
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        require!(
+            self.mode == PermissionMode::Write || self.writable_paths.is_empty(),
+            "permissions.writable_paths must be empty when the mode is read_only"
+        );
+        Ok(())
+    }
+}
+
+crate::words! {
+    pub enum PermissionMode { ReadOnly, Write }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Environment {
+    /// A path, or `none`.
+    pub repository: Text,
+    pub isolation: Isolation,
+}
+
+crate::words! {
+    pub enum Isolation { SharedTree, Worktree, CallerSupplied }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct SkillEntry {
+    pub name: Text,
+    pub content_digest: Digest,
+    pub provider_mode: ProviderMode,
+}
+
+crate::words! {
+    pub enum ProviderMode { Primary, Optional }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Extensions {
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
+    pub verification: Option<Verification>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
+    pub review_policy: Option<ReviewPolicy>,
+    /// Set by `contract project`, and checked by whoever holds the parent.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub projection: Option<Value>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Verification {
+    pub provider: VerificationProvider,
+}
+
+crate::words! {
+    in "kebab-case":
+
+    pub enum VerificationProvider { None, VerifyAgentOutput, RunAgentVerifyLoop }
+}
+
+/// How much reviewing one Artifact may get.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct ReviewPolicy {
+    pub schema_version: Version<1>,
+    pub max_primary_reviews_per_artifact: AtLeast<0>,
+    pub max_escalation_reviews_per_artifact: AtLeast<0>,
+    pub max_review_input_tokens: AtLeast<1>,
+    pub require_distinct_lens: bool,
+    pub review_only_after_smoke_pass: bool,
+}

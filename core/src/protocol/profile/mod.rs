@@ -1,0 +1,81 @@
+//! Verification Profiles: the checks to run, the items to review and the paths to protect.
+
+mod outline;
+mod path_rule;
+mod terms;
+
+use std::ops::Deref;
+
+pub use outline::{CheckOutline, Outline};
+pub use path_rule::PathRule;
+pub use terms::*;
+
+use crate::base::digest::Seal;
+use crate::base::error::Invalid;
+use crate::base::json::{Document, Value};
+use crate::protocol::check::Stage;
+use crate::require;
+
+pub const SEAL: Seal = Seal("verification_profile_digest");
+
+/// The id of the scaffold's only check, which verifies nothing.
+pub const PLACEHOLDER_CHECK: &str = "replace-with-real-check";
+
+/// A profile that has the right shape and is rightly sealed.
+#[derive(Clone, Debug)]
+pub struct Profile(Document<Terms>);
+
+impl Profile {
+    /// Reads the profile of work that has begun. The rules for new ones may have changed since.
+    pub fn stored(json: Value) -> Result<Self, Invalid> {
+        SEAL.check(&json)?;
+        Document::new(json).map(Self).map_err(Invalid::all)
+    }
+
+    /// Reads a new profile, or names each breach.
+    pub fn examine(json: Value) -> Result<Self, Vec<Invalid>> {
+        let breaches = Outline::of(&json).breaches();
+        Document::sealed(json, SEAL, |_| Vec::new(), breaches).map(Self)
+    }
+
+    pub fn checks(&self, stage: Stage) -> impl Iterator<Item = &Check> {
+        let own = if stage == Stage::Smoke { When::Smoke } else { When::Final };
+        self.l0_checks.iter().filter(move |check| [own, When::Both].contains(&check.stage))
+    }
+
+    /// The variables of `environment` that checks are given.
+    pub fn environment(&self, environment: &[(String, String)]) -> Vec<(String, String)> {
+        environment.iter().filter(|(name, _)| self.passes_on(name)).cloned().collect()
+    }
+
+    pub fn passes_on(&self, variable: &str) -> bool {
+        self.runtime.env_allowlist.iter().any(|allowed| **allowed == *variable)
+    }
+
+    pub fn allows_change(&self, path: &str) -> bool {
+        self.allowed_validation_changes.iter().any(|rule| rule.allows(path))
+    }
+
+    /// Whether an Artifact may change these paths.
+    pub fn guard(&self, changed: &[String]) -> Result<(), Invalid> {
+        // A changed path above a rule is a submodule or a link, which may change all that lies behind it.
+        let reaches = |rule: &PathRule, path: &str| rule.covers(path) || crate::base::path::below(rule, path).is_some();
+        let is_protected = |path: &str| self.protected_verifier_paths.iter().any(|rule| reaches(rule, path));
+        let touched: Vec<_> =
+            changed.iter().filter(|path| is_protected(path) && !self.allows_change(path)).cloned().collect();
+        require!(
+            touched.is_empty(),
+            "the commit changes protected paths: {}. Undo that, or list them in allowed_validation_changes",
+            touched.join(", ")
+        );
+        Ok(())
+    }
+}
+
+impl Deref for Profile {
+    type Target = Document<Terms>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}

@@ -1,0 +1,58 @@
+//! Literal paths in a repository. There are no patterns, so a rule cannot mean more or less than it says.
+
+use crate::base::error::Invalid;
+use crate::base::path;
+use crate::{checked_string, require};
+
+checked_string!(
+    /// A relative path, perhaps with a final `/`.
+    PathRule, is_literal, { "minLength": 1 }
+);
+
+impl PathRule {
+    /// As a protection: this path and everything below it, with or without the `/`.
+    pub fn covers(&self, path: &str) -> bool {
+        path::below(path, self).is_some()
+    }
+
+    /// As an allowance: exactly this path, or with the `/` everything below it.
+    pub fn allows(&self, path: &str) -> bool {
+        if self.ends_with('/') { path.starts_with(&**self) } else { path == &**self }
+    }
+}
+
+fn is_literal(text: &str) -> Result<(), Invalid> {
+    let mut segments = text.strip_suffix('/').unwrap_or(text).split('/');
+    require!(
+        !text.contains(['\\', '*', '?'])
+            && !text.contains(":(")
+            && !segments.any(|part| matches!(part, "" | "." | "..")),
+        "must be a plain relative path such as `tests/`, with no pattern, `.` or `..`, not `{text}`"
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rule(text: &str) -> PathRule {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn a_protection_reaches_further_than_an_allowance() {
+        assert!(rule("tests").covers("tests/a") && rule("vendor/").covers("vendor") && !rule("test").covers("tests/a"));
+        assert!(
+            rule("tests/").allows("tests/a") && !rule("tests").allows("tests/a") && !rule("tests/").allows("tests")
+        );
+    }
+
+    #[test]
+    fn only_patterns_and_detours_are_refused() {
+        assert!(rule("app/[id]/a..b").covers("app/[id]/a..b"));
+        for text in ["", "/", "/a", "a//b", "a//", "./a", "a/../b", "a\\b", "*.rs", "a?", ":(glob)a"] {
+            assert!(text.parse::<PathRule>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! The review budget: whether one more reviewer may be started for an Artifact.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::Digest;
+use crate::base::error::Invalid;
+use crate::base::field::{AtLeast, NonBlank, Text, Version, repeats};
+use crate::protocol::contract::ReviewPolicy;
+use crate::protocol::outcome::Outcome;
+use crate::{invalid, require};
+
+/// A review that someone wants to start.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Review Budget Request v1"))]
+pub struct Request {
+    pub schema_version: Version<1>,
+    pub artifact_digest: Digest,
+    pub lens: NonBlank,
+    /// Which decision the review could change.
+    pub decision_impact: NonBlank,
+    pub kind: Kind,
+    pub smoke_passed: bool,
+    pub estimated_input_tokens: AtLeast<0>,
+    /// Given for an escalation, and only for one.
+    #[cfg_attr(feature = "schema", ts(optional = nullable))]
+    pub escalation_trigger: Option<EscalationTrigger>,
+}
+
+/// One entry of the history.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct PastReview {
+    pub review_id: Text,
+    pub artifact_digest: Digest,
+    pub lens: Text,
+    pub kind: Kind,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Decision {
+    pub allowed: bool,
+    pub code: Ruling,
+    pub next_action: &'static str,
+    pub artifact_digest: Digest,
+    /// Of the earlier reviews of this Artifact.
+    pub counts: Counts,
+    pub remaining: Remaining,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Counts {
+    pub primary: u64,
+    pub escalation: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+pub struct Remaining {
+    pub primary: u64,
+    pub escalation: u64,
+}
+
+crate::words! {
+    pub enum Kind { Primary, Escalation }
+
+    pub enum EscalationTrigger { Undecidable, EvidenceConflict, ProtocolAmbiguity }
+}
+
+crate::words! {
+    in "SCREAMING_SNAKE_CASE":
+
+    pub enum Ruling {
+        SmokeRequired, ReviewInputBudgetExceeded, SafetyStop, DuplicateReviewLens, PrimaryReviewLimit, AllowedPrimary,
+        PrimaryReviewMissing, EscalationReviewLimit, UndecidableEvidenceMissing, AllowedEscalation,
+    }
+}
+
+pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request) -> Result<Decision, Invalid> {
+    if let Some(id) = repeats(history.iter().map(|review| &*review.review_id)).next() {
+        return Err(invalid!("the history has two reviews with the review_id `{id}`"));
+    }
+    require!(
+        (request.kind == Kind::Escalation) == request.escalation_trigger.is_some(),
+        "escalation_trigger must be given for an escalation, and left out for a primary review"
+    );
+    let earlier: Vec<_> = history.iter().filter(|review| review.artifact_digest == request.artifact_digest).collect();
+    let count = |kind| earlier.iter().filter(|review| review.kind == kind).count() as u64;
+    let (primary, escalation) = (count(Kind::Primary), count(Kind::Escalation));
+    let remaining = Remaining {
+        primary: policy.max_primary_reviews_per_artifact.get().saturating_sub(primary),
+        escalation: policy.max_escalation_reviews_per_artifact.get().saturating_sub(escalation),
+    };
+    let code = Ruling::on(request, policy, &earlier, remaining);
+    Ok(Decision {
+        allowed: matches!(code, Ruling::AllowedPrimary | Ruling::AllowedEscalation),
+        code,
+        next_action: code.next_action(),
+        artifact_digest: request.artifact_digest,
+        counts: Counts { primary, escalation, total: primary + escalation },
+        remaining,
+    })
+}
+
+impl Ruling {
+    fn on(request: &Request, policy: &ReviewPolicy, earlier: &[&PastReview], remaining: Remaining) -> Self {
+        let ended = |outcome| earlier.iter().any(|review| review.outcome == outcome);
+        if policy.review_only_after_smoke_pass && !request.smoke_passed {
+            Self::SmokeRequired
+        } else if request.estimated_input_tokens.get() > policy.max_review_input_tokens.get() {
+            Self::ReviewInputBudgetExceeded
+        } else if ended(Outcome::BlockedSafety) {
+            Self::SafetyStop
+        } else if policy.require_distinct_lens && earlier.iter().any(|review| *review.lens == *request.lens) {
+            Self::DuplicateReviewLens
+        } else if request.kind == Kind::Primary {
+            if remaining.primary == 0 { Self::PrimaryReviewLimit } else { Self::AllowedPrimary }
+        } else if !earlier.iter().any(|review| review.kind == Kind::Primary) {
+            Self::PrimaryReviewMissing
+        } else if remaining.escalation == 0 {
+            Self::EscalationReviewLimit
+        } else if request.escalation_trigger == Some(EscalationTrigger::Undecidable) && !ended(Outcome::Undecidable) {
+            Self::UndecidableEvidenceMissing
+        } else {
+            Self::AllowedEscalation
+        }
+    }
+
+    fn next_action(self) -> &'static str {
+        match self {
+            Self::SmokeRequired => "run_smoke_first",
+            Self::ReviewInputBudgetExceeded => "project_contract_or_reduce_scope",
+            Self::SafetyStop => "escalate_to_human",
+            Self::DuplicateReviewLens => "reuse_existing_review_or_choose_decision_changing_lens",
+            Self::PrimaryReviewLimit => "reuse_existing_review",
+            Self::AllowedPrimary => "dispatch_one_reviewer",
+            Self::PrimaryReviewMissing => "run_primary_review_first",
+            Self::EscalationReviewLimit => "stop_or_escalate_to_human",
+            Self::UndecidableEvidenceMissing => "reuse_primary_result",
+            Self::AllowedEscalation => "dispatch_distinct_escalation_reviewer",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Ruling::*;
+    use super::*;
+    use crate::base::json::{Value, decode, json, with};
+
+    /// Each earlier review is `KIND OUTCOME`, and its place in the list is its id and its lens.
+    fn ruling(earlier: &[&str], changes: Value) -> Result<Ruling, Invalid> {
+        let policy = json!({
+            "schema_version": 1, "max_primary_reviews_per_artifact": 1, "max_escalation_reviews_per_artifact": 1,
+            "max_review_input_tokens": 100, "require_distinct_lens": true, "review_only_after_smoke_pass": true,
+        });
+        let history = earlier.iter().enumerate().map(|(place, review)| {
+            let (id, (kind, outcome)) = (place.to_string(), review.split_once(' ').unwrap());
+            json!({"review_id": id, "lens": id, "artifact_digest": Digest::PENDING, "kind": kind, "outcome": outcome})
+        });
+        let request = json!({
+            "schema_version": 1, "artifact_digest": Digest::PENDING, "lens": "new", "decision_impact": "ship",
+            "kind": "primary", "smoke_passed": true, "estimated_input_tokens": 100,
+        });
+        let history: Vec<_> = decode(&history.collect())?;
+        Ok(evaluate(&decode(&policy)?, &history, &decode(&with(request, changes))?)?.code)
+    }
+
+    #[test]
+    fn the_first_rule_that_holds_decides() {
+        let escalation = |trigger| json!({"kind": "escalation", "escalation_trigger": trigger});
+        for (earlier, changes, expected) in [
+            (&[][..], json!({}), AllowedPrimary),
+            (&[], json!({"smoke_passed": false, "estimated_input_tokens": 101}), SmokeRequired),
+            (&["primary blocked_safety"], json!({"estimated_input_tokens": 101}), ReviewInputBudgetExceeded),
+            (&["primary blocked_safety"], json!({"lens": "0"}), SafetyStop),
+            (&["primary blocked_safety"], json!({"artifact_digest": Digest::of_bytes(b"other")}), AllowedPrimary),
+            (&["primary pass"], json!({"lens": "0"}), DuplicateReviewLens),
+            (&["primary fail"], json!({}), PrimaryReviewLimit),
+            (&["escalation pass"], escalation("evidence_conflict"), PrimaryReviewMissing),
+            (&["primary pass", "escalation pass"], escalation("undecidable"), EscalationReviewLimit),
+            (&["primary pass"], escalation("undecidable"), UndecidableEvidenceMissing),
+            (&["primary undecidable"], escalation("undecidable"), AllowedEscalation),
+            (&["primary pass"], escalation("protocol_ambiguity"), AllowedEscalation),
+        ] {
+            assert_eq!(ruling(earlier, changes), Ok(expected));
+        }
+    }
+
+    #[test]
+    fn only_an_escalation_has_a_trigger() {
+        for changes in [json!({"kind": "escalation"}), json!({"escalation_trigger": "undecidable"})] {
+            assert!(ruling(&[], changes).unwrap_err().0.starts_with("escalation_trigger must be"));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The independent review: what the reviewer is given, and what is accepted back.
+
+mod answer;
+pub mod budget;
+mod bundle;
+mod extended;
+mod gates;
+mod reading;
+
+pub use answer::answer_schema;
+pub use bundle::{Bundle, Dispatch, Instructions, ReviewInput, is_a_bundle};
+pub use gates::{Examined, Gates, Judgement, Material, Problem, Quote, Setting};
+pub use reading::{Exempt, Exemption, Unread};
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::{Digest, Seal};
+use crate::base::error::Invalid;
+use crate::base::field::{NonBlank, Text, Version, word};
+use crate::base::json::{self, Value};
+use crate::protocol::artifact::ArtifactRef;
+use crate::protocol::contract::Contract;
+use crate::protocol::profile::Lens;
+use crate::require;
+
+pub const SEAL: Seal = Seal("review_result_digest");
+
+/// A reviewer's verdict on one Artifact, bound to one run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Review Result v1"))]
+#[serde(deny_unknown_fields)]
+pub struct Review {
+    pub schema_version: Version<1>,
+    pub review_result_id: Text,
+    pub contract_digest: Digest,
+    pub verification_profile_digest: Digest,
+    pub artifact_ref: ArtifactRef,
+    pub challenge_nonce: Text,
+    pub verdict: Verdict,
+    /// `fail` and `undecidable` need one; `no_defect_found` has none.
+    pub findings: Vec<Finding>,
+    /// What the reviewer really did. `no_defect_found` needs at least one entry.
+    pub forensics: Vec<NonBlank>,
+    pub review_result_digest: Digest,
+}
+
+crate::words! {
+    pub enum Verdict { Fail, NoDefectFound, Undecidable }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct Finding {
+    pub contract_item_id: Text,
+    pub class: Lens,
+    pub evidence: NonBlank,
+    pub expected: NonBlank,
+    pub actual: NonBlank,
+}
+
+crate::words! {
+    /// Who vouches that the reviewer had a fresh context. Either way it is only the caller's word.
+    pub enum Assurance { HostReported, UserRelayed }
+}
+
+/// What ties a review to one run, so that it cannot be used for another.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Bindings {
+    pub contract_digest: Digest,
+    pub verification_profile_digest: Digest,
+    pub artifact_ref: ArtifactRef,
+    pub challenge_nonce: String,
+}
+
+impl Bindings {
+    /// Those that a review says it has.
+    pub fn of(review: &Review) -> Self {
+        Self {
+            contract_digest: review.contract_digest,
+            verification_profile_digest: review.verification_profile_digest,
+            artifact_ref: review.artifact_ref.clone(),
+            challenge_nonce: review.challenge_nonce.to_string(),
+        }
+    }
+}
+
+/// A review that has passed [`Review::accept`], the only way to make one.
+pub struct Accepted(Review);
+
+impl Review {
+    pub fn accept(json: &Value, bindings: &Bindings, contract: &Contract) -> Result<Accepted, Invalid> {
+        let review: Self = json::decode_all(json).map_err(Invalid::all)?;
+        for (name, is_bound) in [
+            ("contract_digest", review.contract_digest == bindings.contract_digest),
+            ("verification_profile_digest", review.verification_profile_digest == bindings.verification_profile_digest),
+            ("artifact_ref", review.artifact_ref == bindings.artifact_ref),
+            ("challenge_nonce", *review.challenge_nonce == *bindings.challenge_nonce),
+        ] {
+            require!(is_bound, "{name} is not this run's; copy it unchanged from the review input");
+        }
+        SEAL.check(json)?;
+        for Finding { contract_item_id: id, .. } in &review.findings {
+            require!(contract.item(id).is_some(), "findings names `{id}`, which is no acceptance item of the contract");
+        }
+        if review.verdict == Verdict::NoDefectFound {
+            require!(review.findings.is_empty(), "findings must be empty when the verdict is no_defect_found");
+            require!(!review.forensics.is_empty(), "forensics must say what was examined when no defect was found");
+        } else {
+            require!(!review.findings.is_empty(), "findings must back the verdict {}", word(&review.verdict));
+        }
+        Ok(Accepted(review))
+    }
+}
+
+impl Accepted {
+    pub fn into_review(self) -> Review {
+        self.0
+    }
+}

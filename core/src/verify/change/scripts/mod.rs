@@ -1,0 +1,326 @@
+//! The files that checks and set-up run as their own scripts, and that a commit can rewrite to pass.
+//!
+//! A command is followed through shell scripts, the `scripts` of package.json, and the recipes of make and just.
+
+mod recipes;
+#[cfg(test)]
+mod tests;
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::{FileChange, Notice, NoticeCode};
+use crate::base::json;
+use crate::base::path::{AbsPath, file_name};
+use crate::base::terminal::command_line;
+use crate::shell::{Effect, Script, Step};
+
+/// Far more command lines than a project's checks lead to.
+const MAX_COMMANDS: usize = 20_000;
+
+/// Programs whose arguments name the `scripts` of a package.json.
+const PACKAGE_RUNNERS: &[&str] =
+    &["npm", "pnpm", "yarn", "bun", "turbo", "lerna", "nx", "npm-run-all", "run-s", "run-p"];
+
+const MAKEFILES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
+const JUSTFILES: &[&str] = &["justfile", "Justfile", ".justfile"];
+
+/// Programs that only examine the files that they are given.
+const LINTERS: &[&str] = &[
+    "biome",
+    "black",
+    "eslint",
+    "flake8",
+    "gofmt",
+    "mypy",
+    "oxlint",
+    "prettier",
+    "py_compile",
+    "pylint",
+    "pyright",
+    "rubocop",
+    "ruff",
+    "rustfmt",
+    "shellcheck",
+];
+
+/// The files of the commit. Paths start at its top.
+pub trait CommitFiles {
+    /// The path with its links followed, if it leads to a file of the commit.
+    fn resolve(&self, path: &str) -> Option<String>;
+
+    fn text(&self, path: &str) -> Option<String>;
+}
+
+/// A check or a set-up.
+pub struct CheckCommand<'a> {
+    pub folder: &'a str,
+    pub argv: &'a [String],
+}
+
+/// A notice for each changed file that one of the commands runs as a script, or takes its settings from.
+pub fn changed_scripts(commands: &[CheckCommand<'_>], changes: &[FileChange], files: &dyn CommitFiles) -> Vec<Notice> {
+    let changed = changes.iter().flat_map(FileChange::paths).collect();
+    let mut search = ScriptSearch {
+        files,
+        changed,
+        changed_packages: OnceCell::new(),
+        scripts: BTreeSet::new(),
+        seen: BTreeSet::new(),
+        waiting: Vec::new(),
+    };
+    for CheckCommand { folder, argv } in commands {
+        let folder = AbsPath::root().join(folder);
+        search.add(&command_line(argv.iter().map(String::as_str)), &folder, &folder);
+    }
+    while let Some(line) = search.waiting.pop() {
+        search.follow(&line);
+    }
+    let rewritten = search.changed.iter().filter(|path| search.scripts.contains(**path));
+    rewritten
+        .map(|path| Notice { code: NoticeCode::CheckDefinitionChanged, path: Some((*path).to_owned()), line: None })
+        .collect()
+}
+
+/// In its absolute paths, the root stands for the top of the commit.
+struct ScriptSearch<'a> {
+    files: &'a dyn CommitFiles,
+    changed: BTreeSet<&'a str>,
+    changed_packages: OnceCell<BTreeSet<AbsPath>>,
+    scripts: BTreeSet<String>,
+    seen: BTreeSet<ScriptLine>,
+    waiting: Vec<ScriptLine>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct ScriptLine {
+    /// One line, or a whole script.
+    text: Rc<str>,
+    /// Where it runs.
+    folder: AbsPath,
+    /// The folder of the file that it stands in.
+    home: AbsPath,
+}
+
+impl ScriptSearch<'_> {
+    fn add(&mut self, text: &str, folder: &AbsPath, home: &AbsPath) {
+        let line = ScriptLine { text: text.into(), folder: folder.clone(), home: home.clone() };
+        if self.seen.len() < MAX_COMMANDS && self.seen.insert(line.clone()) {
+            self.waiting.push(line);
+        }
+    }
+
+    fn follow(&mut self, line: &ScriptLine) {
+        let script = Script::of(&line.text);
+        if is_unparsed(&script) && line.text.contains('\n') {
+            for text in line.text.lines() {
+                self.add(text.trim(), &line.folder, &line.home);
+            }
+            return;
+        }
+        self.take_what_steps_hide(&script, line);
+        for step in script.steps {
+            let folder = step.folder.path().map_or_else(|| line.folder.clone(), |path| line.folder.join(path));
+            self.follow_step(&step, &ScriptLine { folder, ..line.clone() });
+        }
+    }
+
+    fn follow_step(&mut self, step: &Step, line: &ScriptLine) {
+        match &step.effect {
+            Effect::Harmless | Effect::Housekeeping | Effect::Reads(_) => return,
+            // What a runner is limited to is its subject. Any other file is its settings.
+            Effect::Runs(run) => {
+                for word in step.arguments.iter().map(|word| value_of(word)) {
+                    if !run.selection.iter().any(|selected| selected == word.trim_start_matches("./")) {
+                        self.take(word, line);
+                    }
+                }
+            }
+            Effect::Opaque => self.take_program(step, line),
+        }
+        if line.text.contains("-m ") {
+            let module = step.program.replace('.', "/");
+            self.take(&format!("{module}.py"), line);
+            self.take(&format!("{module}/__main__.py"), line);
+        }
+        match step.program.as_str() {
+            "make" | "gmake" => self.follow_recipes(MAKEFILES, step, line),
+            "just" => self.follow_recipes(JUSTFILES, step, line),
+            program if PACKAGE_RUNNERS.contains(&program) => self.follow_package_scripts(step, line),
+            _ => {}
+        }
+    }
+
+    /// Takes the scripts that the text names, and that no step names as they are written.
+    fn take_what_steps_hide(&mut self, script: &Script, line: &ScriptLine) {
+        let started: BTreeSet<_> = script.steps.iter().filter(|step| step.may_run_code()).map(started_by).collect();
+        let programs: BTreeSet<_> = script.steps.iter().map(|step| step.program.as_str()).collect();
+        // A part could not be parsed, or a shell reads its script from stdin.
+        let may_run_any_word = started.contains("");
+        for word in words_of(&line.text) {
+            // A step knows `./gradlew` and `tools/bin/test` only by their plain names.
+            let is_a_wrapper = ["./gradlew", "./mvnw"].contains(&word);
+            let is_in_a_bin = word.contains("/bin/") && programs.contains(file_name(word));
+            if may_run_any_word || is_a_wrapper || is_in_a_bin {
+                self.take(word, line);
+            }
+        }
+        if started.iter().any(|word| word.contains('$')) {
+            self.take_patterns(line);
+        }
+    }
+
+    /// Takes each changed file that a pattern matches, as in `for t in checks/*.sh; do sh "$t"; done`.
+    fn take_patterns(&mut self, line: &ScriptLine) {
+        for pattern in words_of(&line.text).filter(|word| word.contains('*') && word.contains(['/', '.'])) {
+            let pattern = line.folder.join(pattern);
+            let Some((start, rest)) = in_commit(&pattern).split_once('*') else { continue };
+            let end = rest.rsplit('*').next().unwrap_or(rest);
+            let matching = self.changed.iter().filter(|path| path.starts_with(start) && path.ends_with(end));
+            self.scripts.extend(matching.map(|path| (*path).to_owned()));
+        }
+    }
+
+    /// Takes the program if it is a file of the commit. Any other may be an interpreter, whose first file is its script.
+    fn take_program(&mut self, step: &Step, line: &ScriptLine) {
+        let mut has_its_script = self.take(&step.program, line) || LINTERS.contains(&step.program.as_str());
+        let mut previous = "";
+        for word in &step.arguments {
+            let may_be_a_value = previous.starts_with('-') && !previous.contains('=');
+            if word.starts_with('-') || previous.starts_with("--config") {
+                self.take(value_of(word), line);
+            } else if !has_its_script {
+                has_its_script = self.take(word, line) && !may_be_a_value;
+            }
+            previous = word;
+        }
+    }
+
+    /// Takes the file that a word names for a script, and says whether there is one.
+    fn take(&mut self, word: &str, line: &ScriptLine) -> bool {
+        // Of `"$(dirname "$0")/lib.sh"`, only the end is known.
+        let path = match word.rsplit_once('$') {
+            Some((_, rest)) => rest.split_once('/').map_or("", |(_, path)| path),
+            None => word,
+        };
+        if path.is_empty() || path.starts_with(['/', '-']) {
+            return false;
+        }
+        let mut folders = vec![&line.folder, &line.home];
+        let top = AbsPath::root();
+        if word.contains('$') {
+            folders.push(&top);
+        }
+        folders.into_iter().any(|folder| self.take_file(&folder.join(path), line))
+    }
+
+    fn take_file(&mut self, path: &AbsPath, line: &ScriptLine) -> bool {
+        let named = in_commit(path);
+        let Some(real) = self.files.resolve(named) else {
+            // The commit may have deleted it.
+            let is_deleted = self.changed.contains(named);
+            if is_deleted {
+                self.scripts.insert(named.to_owned());
+            }
+            return is_deleted;
+        };
+        if self.scripts.insert(real.clone())
+            && let Some(text) = self.files.text(&real)
+            && is_a_shell_script(&real, &text)
+        {
+            self.add(&joined_lines(&text), &line.folder, &path.join(".."));
+        }
+        self.scripts.insert(named.to_owned());
+        true
+    }
+
+    fn follow_recipes(&mut self, usual_names: &[&str], step: &Step, line: &ScriptLine) {
+        let value = |option: &str| step.arguments.iter().skip_while(|word| *word != option).nth(1).map(String::as_str);
+        let folder = line.folder.join(value("-C").unwrap_or("."));
+        let mut names = value("-f").into_iter().chain(usual_names.iter().copied());
+        let Some(text) = names.find_map(|name| self.files.text(in_commit(&folder.join(name)))) else { return };
+        for command in recipes::commands_of(&joined_lines(&text), &step.arguments) {
+            self.add(&command, &folder, &folder);
+        }
+    }
+
+    /// A runner may go into any package of a workspace, so each that holds a changed file is looked at.
+    fn follow_package_scripts(&mut self, step: &Step, line: &ScriptLine) {
+        let mut folders = self.changed_packages.get_or_init(|| self.find_changed_packages()).clone();
+        folders.insert(line.folder.clone());
+        for folder in folders {
+            let Some(text) = self.files.text(in_commit(&folder.join("package.json"))) else { continue };
+            let Ok(manifest) = json::parse(text.as_bytes()) else { continue };
+            let scripts = manifest.get("scripts").and_then(json::Value::as_object).into_iter().flatten();
+            for (name, command) in scripts {
+                if step.arguments.iter().any(|task| starts_script(task, name)) {
+                    self.add(command.as_str().unwrap_or_default(), &folder, &folder);
+                }
+            }
+        }
+    }
+
+    /// The folders that have a package.json, and a changed file somewhere below them.
+    fn find_changed_packages(&self) -> BTreeSet<AbsPath> {
+        let mut folders = BTreeSet::new();
+        for path in &self.changed {
+            folders.extend(std::iter::successors(AbsPath::root().join(path).parent(), AbsPath::parent));
+        }
+        folders.retain(|folder| self.files.resolve(in_commit(&folder.join("package.json"))).is_some());
+        folders
+    }
+}
+
+fn is_unparsed(script: &Script) -> bool {
+    matches!(script.steps.as_slice(), [step] if step.program.is_empty() && step.may_run_code())
+}
+
+/// The word that says what a step starts: a shell's script, or else its program. It is empty if there is none.
+fn started_by(step: &Step) -> &str {
+    if step.starts_a_shell() {
+        step.arguments.iter().find(|word| !word.starts_with('-')).map_or("", String::as_str)
+    } else {
+        &step.program
+    }
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| character.is_whitespace() || ";&|<\"'".contains(character))
+}
+
+/// Whether a package runner's task starts the script of that name.
+fn starts_script(task: &str, name: &str) -> bool {
+    let task = match task {
+        "t" => "test",
+        "ci" | "i" => "install",
+        other => other,
+    };
+    if let Some(start) = task.strip_suffix('*') {
+        return name.starts_with(start);
+    }
+    name == task
+        || name.strip_prefix("pre") == Some(task)
+        || name.strip_prefix("post") == Some(task)
+        || (task == "install" && name == "prepare")
+}
+
+/// The value of `--config=FILE`, or else the word itself.
+fn value_of(word: &str) -> &str {
+    word.split_once('=').map_or(word, |(_, value)| value)
+}
+
+fn in_commit(path: &AbsPath) -> &str {
+    path.trim_start_matches('/')
+}
+
+fn is_a_shell_script(path: &str, text: &str) -> bool {
+    let first_line = text.lines().next().unwrap_or_default();
+    let names_a_shell = first_line.starts_with("#!") && first_line.split_whitespace().any(|word| word.ends_with("sh"));
+    names_a_shell || [".sh", ".bash", ".zsh"].iter().any(|extension| path.ends_with(extension))
+}
+
+/// The text with each line that a backslash continues joined to the next.
+fn joined_lines(text: &str) -> String {
+    text.replace("\\\r\n", " ").replace("\\\n", " ")
+}

@@ -1,0 +1,233 @@
+//! Where a checkout may lie. Many tools look into every folder above a project, so its place can change a result.
+
+use std::fmt;
+
+use crate::base::path::AbsPath;
+
+/// The tools of one language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ecosystem {
+    JavaScript,
+    Python,
+    Rust,
+    Go,
+    Java,
+    DotNet,
+    Ruby,
+}
+
+/// The packages and settings that each ecosystem's tools take from any folder above a project.
+const FOUND_ABOVE: &[(Ecosystem, &[&str])] = &[
+    (
+        Ecosystem::JavaScript,
+        &[
+            "node_modules",
+            "package.json",
+            "pnpm-workspace.yaml",
+            ".pnp.cjs",
+            ".yarnrc",
+            ".yarnrc.yml",
+            "tsconfig.json",
+            "deno.json",
+            ".eslintrc",
+            ".eslintrc.js",
+            ".eslintrc.json",
+            "eslint.config.js",
+            "eslint.config.mjs",
+            ".prettierrc",
+            ".mocharc.json",
+            "jest.config.js",
+            "vite.config.js",
+            "vite.config.ts",
+            "vitest.config.js",
+            "vitest.config.ts",
+        ],
+    ),
+    (
+        Ecosystem::Python,
+        &[
+            "conftest.py",
+            "pytest.ini",
+            ".pytest.ini",
+            "pytest.toml",
+            ".pytest.toml",
+            "pyproject.toml",
+            "setup.cfg",
+            "setup.py",
+            "tox.ini",
+            "uv.toml",
+            ".venv",
+            "ruff.toml",
+            ".ruff.toml",
+            "mypy.ini",
+        ],
+    ),
+    (
+        Ecosystem::Rust,
+        &[
+            "Cargo.toml",
+            ".cargo/config.toml",
+            ".cargo/config",
+            "rust-toolchain",
+            "rust-toolchain.toml",
+            "rustfmt.toml",
+            ".rustfmt.toml",
+            "clippy.toml",
+            ".clippy.toml",
+        ],
+    ),
+    (Ecosystem::Go, &["go.work", "go.mod", ".golangci.yml", ".golangci.yaml"]),
+    (Ecosystem::Java, &["pom.xml", ".mvn", "settings.gradle", "settings.gradle.kts"]),
+    (
+        Ecosystem::DotNet,
+        &["Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props", "global.json"],
+    ),
+    (Ecosystem::Ruby, &["Gemfile", ".rubocop.yml"]),
+];
+
+/// The folders of the home folder from which Node takes any package that it finds nowhere else.
+pub const NODE_FALLBACKS: &[&str] = &[".node_modules", ".node_libraries"];
+
+/// What npm keeps in its prefix, for which some people use `~/.node_modules`. None of it is a package.
+const IN_A_PREFIX: &[&str] = &["bin", "etc", "include", "lib", "man", "share"];
+
+/// A file system in memory that is smaller than this is soon filled by a build.
+const ROOMY_KIB: u64 = 2 << 20;
+
+/// What speaks against putting a checkout in some folder.
+#[derive(Debug, PartialEq)]
+pub enum Drawback {
+    /// Express, for one, serves no file below such a folder.
+    Hidden(AbsPath),
+    Lends(AbsPath, Ecosystem),
+    InWorktree(AbsPath),
+    NoExec,
+    Small,
+}
+
+impl Ecosystem {
+    /// Whether a commit with these files may use its tools.
+    pub fn is_used_by(self, paths: &[&str]) -> bool {
+        let endings: &[&str] = match self {
+            Self::JavaScript => &["package.json", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"],
+            Self::Python => &[".py"],
+            Self::Rust => &[".rs"],
+            Self::Go => &[".go"],
+            Self::Java => &[".java", ".kt", ".groovy", ".scala"],
+            Self::DotNet => &[".cs", ".fs", ".vb"],
+            Self::Ruby => &[".rb"],
+        };
+        paths.iter().any(|path| endings.iter().any(|ending| path.ends_with(ending)))
+    }
+}
+
+impl Drawback {
+    /// Whether the place will not do for a commit with these files. Otherwise it is only second best.
+    pub fn rules_out(&self, paths: &[&str]) -> bool {
+        match self {
+            Self::Hidden(_) | Self::InWorktree(_) | Self::NoExec => true,
+            Self::Lends(_, ecosystem) => ecosystem.is_used_by(paths),
+            Self::Small => false,
+        }
+    }
+}
+
+impl fmt::Display for Drawback {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Hidden(folder) => write!(formatter, "{folder} is a hidden folder"),
+            Self::Lends(path, _) => write!(formatter, "the commit's tools would find {path}"),
+            Self::InWorktree(worktree) => write!(formatter, "it is inside your worktree {worktree}"),
+            Self::NoExec => formatter.write_str("it is mounted noexec"),
+            Self::Small => formatter.write_str("it is a small file system in memory"),
+        }
+    }
+}
+
+/// What is known of the machine.
+pub struct Machine<'a> {
+    pub worktrees: &'a [AbsPath],
+    /// The text of Linux's `/proc/self/mounts`. It is empty elsewhere.
+    pub mounts: &'a str,
+    pub exists: &'a dyn Fn(&AbsPath) -> bool,
+}
+
+impl Machine<'_> {
+    /// All that speaks against a checkout below `folder`, which is a real path.
+    pub fn drawbacks_to(&self, folder: &AbsPath) -> Vec<Drawback> {
+        let mut drawbacks = Vec::new();
+        for above in std::iter::successors(Some(folder.clone()), AbsPath::parent) {
+            if self.worktrees.contains(&above) {
+                drawbacks.push(Drawback::InWorktree(above.clone()));
+            }
+            if above.name().starts_with('.') {
+                drawbacks.push(Drawback::Hidden(above.clone()));
+            }
+            for (ecosystem, names) in FOUND_ABOVE {
+                let found = names.iter().map(|name| above.join(name)).filter(self.exists);
+                drawbacks.extend(found.map(|path| Drawback::Lends(path, *ecosystem)));
+            }
+        }
+        for option in self.mount_options(folder).split(',') {
+            let size_kib = option.strip_prefix("size=").and_then(|size| size.strip_suffix('k')?.parse::<u64>().ok());
+            if option == "noexec" {
+                drawbacks.push(Drawback::NoExec);
+            } else if size_kib.is_some_and(|size| (1..ROOMY_KIB).contains(&size)) {
+                drawbacks.push(Drawback::Small);
+            }
+        }
+        drawbacks
+    }
+
+    /// Those of the deepest mount above `folder`. Of two at the same point, the later hides the earlier.
+    fn mount_options(&self, folder: &AbsPath) -> &str {
+        let mounts = self.mounts.lines().filter_map(|line| {
+            let mut fields = line.split(' ');
+            let point = fields.nth(1)?.replace(r"\040", " ");
+            crate::base::path::below(folder, &point)?;
+            Some((point.len(), fields.nth(1)?))
+        });
+        mounts.max_by_key(|(depth, _)| *depth).map_or("", |(_, options)| options)
+    }
+}
+
+/// Whether Node would take a name in one of the [`NODE_FALLBACKS`] for a package.
+pub fn is_node_package(name: &str) -> bool {
+    !name.starts_with('.') && !IN_A_PREFIX.contains(&name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MOUNTS: &str = "/dev/a / ext4 rw 0 0\ntmpfs /tmp tmpfs rw,size=65536k 0 0\n\
+        tmpfs /my\\040tmp tmpfs rw 0 0\ntmpfs /my\\040tmp tmpfs rw,noexec,size=8388608k 0 0\n/dev/b /tmp/disk ext4 rw 0 0\n";
+
+    fn drawbacks(folder: &str) -> Vec<Drawback> {
+        let exists = |path: &AbsPath| ["/home/me/node_modules", "/srv/.cargo/config.toml"].contains(&&**path);
+        let machine = Machine { worktrees: &["/repo".parse().unwrap()], mounts: MOUNTS, exists: &exists };
+        machine.drawbacks_to(&folder.parse().unwrap())
+    }
+
+    #[test]
+    fn each_drawback_names_its_cause() {
+        for (folder, expected) in [
+            ("/var/tmp", ""),
+            ("/tmp/disk/a", ""),
+            ("/repository", ""),
+            ("/tmp/a", "it is a small file system in memory"),
+            ("/my tmp", "it is mounted noexec"),
+            ("/repo/tmp", "it is inside your worktree /repo"),
+            ("/root/.local/state", "/root/.local is a hidden folder"),
+            ("/home/me/a/b", "the commit's tools would find /home/me/node_modules"),
+        ] {
+            assert_eq!(drawbacks(folder).iter().map(Drawback::to_string).collect::<String>(), expected);
+        }
+    }
+
+    #[test]
+    fn what_another_language_would_find_rules_no_place_out() {
+        let cargo = &drawbacks("/srv/tmp")[0];
+        assert!(cargo.rules_out(&["src/lib.rs"]) && !cargo.rules_out(&["main.go"]));
+    }
+}

@@ -1,0 +1,7 @@
+//! One verification of one commit, from its checkout to its proof.
+
+pub mod change;
+pub mod checkout;
+pub mod config;
+pub mod proof;
+pub mod run;

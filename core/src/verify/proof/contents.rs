@@ -1,0 +1,123 @@
+//! A proof's members as typed values, once they are found to agree with each other.
+
+use super::archive::Archive;
+use super::recheck::checks_judged_otherwise;
+use super::{Caveat, Finding, OBSERVATIONS_FILE, Observations, Problem, Recheck, RulesVersion, Statement, versions};
+use crate::base::digest::Digest;
+use crate::base::error::Invalid;
+use crate::base::folder::Folder;
+use crate::base::json::{self, Value};
+use crate::base::limit::Limit;
+use crate::protocol::check;
+use crate::protocol::evidence::{self, Evidence};
+use crate::protocol::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
+use crate::protocol::review::{Bindings, Gates};
+use crate::{invalid, require};
+
+/// Parsed, JSON takes many times its size.
+const MAX_DOCUMENT: Limit = Limit::mib(16, "verify a smaller change");
+
+pub struct Contents {
+    pub evidence: Evidence,
+    pub inputs: Inputs,
+    pub observations: Observations,
+    /// What today's gates make of the review. `None` if no trace shows it.
+    pub recheck: Option<Recheck>,
+    pub caveats: Vec<Caveat>,
+}
+
+impl Contents {
+    /// The statement must have the true digest of each member.
+    pub(super) fn read(archive: &Archive, statement: &Statement) -> Result<Self, Finding> {
+        let inconsistent = |problem: Invalid| Problem::Inconsistent.because(problem);
+        let too_new = |problem: Invalid| Problem::NeedsUpgrade.because(problem);
+        let member = |name: &str| {
+            let json = document(archive, name).map_err(|problem| inconsistent(problem.within(name)))?;
+            versions::expect_known_format(name, &json).map_err(too_new)?;
+            Ok(json)
+        };
+        let documents = Documents {
+            evidence: member(evidence::FILE)?,
+            contract: member(CONTRACT_FILE)?,
+            profile: member(PROFILE_FILE)?,
+            observations: member(OBSERVATIONS_FILE)?,
+        };
+        versions::expect_known_words(&documents.observations).map_err(too_new)?;
+
+        let rules = documents.observations.get("rules_version").and_then(|version| json::decode(version).ok());
+        Self::from_documents(documents, archive, statement).map_err(|problem| {
+            if rules > Some(RulesVersion::CURRENT) {
+                too_new(invalid!(
+                    "a newer agentkit made it; upgrade agentkit to read it. This one finds that {problem}"
+                ))
+            } else {
+                inconsistent(problem)
+            }
+        })
+    }
+
+    /// Whether the Evidence's review is the one in the reviewer's trace, and that trace passes today's gates.
+    pub fn is_review_checked(&self) -> bool {
+        self.recheck.as_ref().is_some_and(Recheck::is_confirmed)
+    }
+
+    fn from_documents(documents: Documents, archive: &Archive, statement: &Statement) -> Result<Self, Invalid> {
+        let in_evidence = |problem: Invalid| problem.within(evidence::FILE);
+        let evidence: Evidence = Evidence::parse(&documents.evidence).map_err(in_evidence)?;
+        require!(
+            statement.commit() == Some(&evidence.artifact_ref.artifact_sha),
+            "its statement and its Evidence are about different commits"
+        );
+        let frozen = [evidence.contract_digest, evidence.verification_profile_digest];
+        let inputs = Inputs::stored(documents.contract, documents.profile, frozen)?;
+        evidence.check_against(&inputs).map_err(in_evidence)?;
+
+        let observations: Observations =
+            json::decode(&documents.observations).map_err(|problem| problem.within(OBSERVATIONS_FILE))?;
+        let logs = evidence.stages.checks().map(|check| (check::log_ref(check.log_digest), check.log_digest));
+        logs.chain(observations.parts()).try_for_each(|(name, digest)| is_listed(statement, &name, digest))?;
+        require!(
+            observations.setup.iter().all(|command| command.exit_code == Some(0)),
+            "it has a result although its set-up failed"
+        );
+
+        let recheck = recheck(&evidence, &inputs, &observations, archive)?;
+        let mut caveats: Vec<_> = recheck.iter().flat_map(Recheck::caveats).collect();
+        if observations.rules_version < RulesVersion::CURRENT {
+            caveats.extend(checks_judged_otherwise(&evidence, archive));
+        }
+        Ok(Self { evidence, inputs, observations, recheck, caveats })
+    }
+}
+
+/// The members that are JSON, parsed but not yet decoded.
+struct Documents {
+    evidence: Value,
+    contract: Value,
+    profile: Value,
+    observations: Value,
+}
+
+fn recheck(
+    evidence: &Evidence,
+    inputs: &Inputs,
+    observations: &Observations,
+    folder: &dyn Folder,
+) -> Result<Option<Recheck>, Invalid> {
+    let Some(attempt) = observations.accepted() else { return Ok(None) };
+    let review = evidence.stages.review().ok_or_else(|| invalid!("its Evidence has no review"))?;
+    // The Evidence was found to agree with these.
+    let bindings = Bindings::of(review);
+    let gates = Gates { setting: &attempt.setting, bindings: &bindings, contract: &inputs.contract, is_redacted: true };
+    Recheck::of(attempt, observations.rules_version, &json::to_value(review), &gates, folder).map(Some)
+}
+
+pub(super) fn document(archive: &Archive, name: &str) -> Result<Value, Invalid> {
+    MAX_DOCUMENT.admit("it", archive.size_of(name)? as u64)?;
+    json::parse(&archive.content_of(name)?)
+}
+
+fn is_listed(statement: &Statement, name: &str, digest: Digest) -> Result<(), Invalid> {
+    require!(statement.members().get(name) == Some(&digest), "{name} is not what the run recorded");
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! Holding a stored review and stored checks against today's rules.
+//!
+//! Under the rules that judged it, the gates must find exactly what the proof states. Under other rules a difference is no
+//! sign of forgery: the proof stands, and its review is no longer called checked.
+
+use super::observed::{file_member, is_alike};
+use super::{Attempt, Caveat, CaveatCode, DIFF_FILE, RulesVersion, trace_member};
+use crate::audit::summary::Summary;
+use crate::base::error::Invalid;
+use crate::base::field::word;
+use crate::base::folder::Folder;
+use crate::base::json::{self, Value};
+use crate::base::order;
+use crate::base::redact::REDACTED;
+use crate::base::terminal::{argv_line, some_of};
+use crate::protocol::check::Log;
+use crate::protocol::evidence::Evidence;
+use crate::protocol::review::{Examined, Gates, Judgement, Material, Problem};
+use crate::{invalid, require};
+
+/// What today's gates make of a review that was accepted.
+pub struct Recheck {
+    /// What they find in the stored texts, which are redacted.
+    pub judgement: Judgement,
+    pub standing: ReviewStanding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReviewStanding {
+    /// The stored trace passes the gates.
+    Confirmed,
+    /// It passes but for lines that redaction has made incomparable.
+    ConfirmedButForRedaction,
+    /// Older rules accepted it, and today's do not.
+    AcceptedByOlderRules,
+    /// Newer rules accepted it, and this release cannot follow them.
+    AcceptedByNewerRules,
+}
+
+impl Recheck {
+    /// Passes the stored texts through the gates again. `recorded` is the review in the Evidence.
+    pub(super) fn of(
+        attempt: &Attempt,
+        rules: RulesVersion,
+        recorded: &Value,
+        gates: &Gates<'_>,
+        folder: &dyn Folder,
+    ) -> Result<Self, Invalid> {
+        let material = stored_material(attempt, folder)?;
+        let Examined { judgement, review, .. } = gates.examine(&material);
+        let is_the_recorded_one = review.is_some_and(|review| json::equal(&review, recorded));
+        let excuse = redaction_excuse(attempt, &material);
+
+        if rules == RulesVersion::CURRENT {
+            let stated = excuse.unwrap_or(&attempt.judgement);
+            if !is_alike(&judgement, stated) || !(judgement.accepted || excuse.is_some()) {
+                let reasons: String = judgement.reasons.iter().map(|reason| format!("; {reason}")).collect();
+                return Err(invalid!("the reviewer's trace does not give the stated result{reasons}"));
+            }
+            require!(is_the_recorded_one, "the review in its Evidence is not the one in the reviewer's trace");
+        }
+
+        let standing = if is_the_recorded_one && judgement.accepted {
+            ReviewStanding::Confirmed
+        } else if is_the_recorded_one && excuse.is_some_and(|stated| is_alike(&judgement, stated)) {
+            ReviewStanding::ConfirmedButForRedaction
+        } else if rules < RulesVersion::CURRENT {
+            ReviewStanding::AcceptedByOlderRules
+        } else {
+            ReviewStanding::AcceptedByNewerRules
+        };
+        Ok(Self { judgement, standing })
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        matches!(self.standing, ReviewStanding::Confirmed | ReviewStanding::ConfirmedButForRedaction)
+    }
+
+    /// What a reader should know of the review.
+    pub fn caveats(&self) -> Vec<Caveat> {
+        self.caveat_on_standing().into_iter().chain(self.caveat_on_exemptions()).collect()
+    }
+
+    /// A lock file or an overlong line can change what runs, although no reviewer has to read it.
+    fn caveat_on_exemptions(&self) -> Option<Caveat> {
+        let exempt: Vec<_> =
+            self.judgement.exempt.iter().map(|it| format!("{} ({})", it.path, word(&it.reason))).collect();
+        if exempt.is_empty() || !self.is_confirmed() {
+            return None;
+        }
+        let reason = format!("the reviewer did not have to read all of {}", some_of(&exempt));
+        Some(Caveat { code: CaveatCode::FilesExempt, reason })
+    }
+
+    fn caveat_on_standing(&self) -> Option<Caveat> {
+        let why = match self.judgement.reasons.as_slice() {
+            [] => "they find another review in the trace".to_owned(),
+            reasons => reasons.join("; "),
+        };
+        let (code, reason) = match self.standing {
+            ReviewStanding::Confirmed => return None,
+            ReviewStanding::ConfirmedButForRedaction => (
+                CaveatCode::LinesRedacted,
+                "some lines were redacted, so only the signer's word shows that the reviewer read them".to_owned(),
+            ),
+            ReviewStanding::AcceptedByOlderRules => (
+                CaveatCode::ReviewJudgedOtherwise,
+                format!("an older agentkit accepted its review, and today's rules would not: {why}"),
+            ),
+            ReviewStanding::AcceptedByNewerRules => (
+                CaveatCode::ReviewJudgedOtherwise,
+                "a newer agentkit accepted its review, by rules that this one lacks; upgrade agentkit to check it"
+                    .to_owned(),
+            ),
+        };
+        Some(Caveat { code, reason })
+    }
+}
+
+/// A caveat for each check that older rules passed, and whose log today's rules would hold against it.
+pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) -> Vec<Caveat> {
+    let mut reasons = Vec::new();
+    for check in evidence.stages.checks() {
+        // A log that was cut has lost its summary.
+        let Ok(log) = folder.text(&check.log_ref) else { continue };
+        if !Log::was_cut(log.as_bytes())
+            && let Some(objection) = check.objection_in(&Summary::of(&log))
+        {
+            let command = argv_line(&check.argv);
+            reasons
+                .push(format!("an older agentkit passed `{command}`, and today's would not: {}", objection.meaning()));
+        }
+    }
+    let reasons = order::distinct(reasons.into_iter());
+    reasons.into_iter().map(|reason| Caveat { code: CaveatCode::CheckJudgedOtherwise, reason }).collect()
+}
+
+fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, Invalid> {
+    let mut files = Vec::new();
+    for (path, digest) in &attempt.files {
+        files.push((path.clone(), folder.text(&file_member(*digest))?));
+    }
+    Ok(Material {
+        diff: folder.text(DIFF_FILE)?,
+        trace: folder.text(&trace_member(attempt.trace))?,
+        files: order::tree(files),
+    })
+}
+
+/// What the proof says that the gates find after redaction, if redaction can explain it.
+fn redaction_excuse<'a>(attempt: &'a Attempt, material: &Material) -> Option<&'a Judgement> {
+    let stated = attempt.after_redaction.as_ref()?;
+    let is_about_text = |problem: &Problem| matches!(problem, Problem::ChangeUnread | Problem::CitationInvalid);
+    let mut texts = [&material.diff, &material.trace].into_iter().chain(material.files.values());
+    let is_explained = stated.problems.iter().all(is_about_text) && texts.any(|text| text.contains(REDACTED));
+    is_explained.then_some(stated)
+}

@@ -1,0 +1,73 @@
+//! What `verify run` reports.
+
+use serde::Serialize;
+
+use super::Run;
+use crate::base::json::Value;
+use crate::base::path::AbsPath;
+use crate::protocol::artifact::ObjectId;
+use crate::protocol::outcome::Outcome;
+use crate::protocol::review::Judgement;
+use crate::verify::change::Notice;
+use crate::verify::proof::Observations;
+
+/// What `verify run --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Run Report v1"))]
+pub struct RunReport {
+    pub status: RunStatus,
+    pub run_dir: AbsPath,
+    pub commit: ObjectId,
+    pub base: ObjectId,
+    /// The ids of the failed checks, then `l1:ITEM` for each finding.
+    pub failed_checks: Vec<String>,
+    pub notices: Vec<Notice>,
+    /// Null if no reviewer ran.
+    pub review: Option<Judgement>,
+    /// One for each of the implementer's traces, as `trace audit --json` prints it.
+    pub audits: Vec<Value>,
+    /// There whenever the run has an outcome.
+    pub proof: Option<AbsPath>,
+    /// There while the run awaits a review.
+    pub bundle: Option<AbsPath>,
+    /// The user's tree had uncommitted changes, which were not verified.
+    pub dirty: bool,
+}
+
+crate::words! {
+    pub enum RunStatus { Pass, Fail, Undecidable, BlockedSafety, AwaitingReview, ReviewRejected }
+}
+
+impl RunReport {
+    /// Of a run that has gone as far as it can. With a `bundle`, its review is left to the caller.
+    pub fn of(run: &Run, run_dir: &AbsPath, observations: &Observations, bundle: Option<AbsPath>) -> Self {
+        Self {
+            status: match &run.terminal {
+                Some(terminal) => terminal.outcome.into(),
+                None if bundle.is_some() => RunStatus::AwaitingReview,
+                None => RunStatus::ReviewRejected,
+            },
+            run_dir: run_dir.clone(),
+            commit: run.artifact_ref.artifact_sha.clone(),
+            base: run.artifact_ref.base_sha.clone(),
+            failed_checks: run.all_stages().failures(),
+            notices: observations.notices.clone(),
+            review: observations.reviews.last().map(|attempt| attempt.judgement.clone()),
+            audits: observations.audits.iter().map(|audited| audited.audit.clone()).collect(),
+            proof: None,
+            bundle,
+            dirty: false,
+        }
+    }
+}
+
+impl From<Outcome> for RunStatus {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Pass => Self::Pass,
+            Outcome::Fail => Self::Fail,
+            Outcome::Undecidable => Self::Undecidable,
+            Outcome::BlockedSafety => Self::BlockedSafety,
+        }
+    }
+}
