@@ -94,7 +94,7 @@ fn losses(trace: &Trace) -> Vec<Loss> {
         let problem = format!("line {} has a call whose input cannot be read", call.called.line);
         losses.push(Loss { place: call.called, problem, is_sure: true });
     }
-    crate::base::order::sort_by_key(&mut losses, |loss| loss.place);
+    losses.sort_by_key(|loss| loss.place);
     losses
 }
 

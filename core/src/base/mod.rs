@@ -8,7 +8,7 @@ pub mod id;
 pub mod journal;
 pub mod json;
 pub mod limit;
-pub mod order;
+pub mod lists;
 pub mod path;
 pub mod redact;
 pub mod terminal;

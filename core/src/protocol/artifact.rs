@@ -6,7 +6,6 @@ use crate::base::digest::{Digest, is_lower_hex};
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text, Version, word};
 use crate::base::json::{self, Value, present};
-use crate::base::order;
 use crate::{checked_string, invalid, require};
 
 /// One frozen commit, and the base that it changes.
@@ -108,7 +107,7 @@ impl ObjectFormat {
 
     /// Names a repository by its root commits, which all its clones share.
     pub fn repository_identity(self, mut roots: Vec<&str>) -> String {
-        order::sort(&mut roots);
+        roots.sort();
         format!("git:{}:{}", word(&self), Digest::of_json(&roots.into()))
     }
 }

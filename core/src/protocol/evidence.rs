@@ -7,7 +7,7 @@ use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::field::{Text, Version, word};
 use crate::base::json::{self, Value, json};
-use crate::base::order::distinct;
+use crate::base::lists::distinct;
 use crate::protocol::artifact::ArtifactRef;
 use crate::protocol::check::{CheckResult, Stage, StageResult};
 use crate::protocol::inputs::Inputs;

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Code, advice, codes, trace_faults};
-use crate::base::order;
+use crate::base::lists::distinct;
 use crate::trace::{Call, Status, Trace};
 
 #[derive(Debug, Serialize)]
@@ -101,7 +101,7 @@ impl Check {
 impl<'a> Judgement<'a> {
     pub fn new(format: &'static str, trace: &Trace, attempts: Vec<Attempt<'a>>, checks: Vec<Check>) -> Self {
         let status = checks.iter().map(|check| check.allows).max().unwrap_or(Overall::Failed);
-        let failures = order::distinct(checks.iter().flat_map(|check| check.failures.iter().copied()));
+        let failures = distinct(checks.iter().flat_map(|check| check.failures.iter().copied()));
         let passed = status == Overall::ChecksPassed;
         Self { format, passed, status, failures, detail: advice(trace), human_approval: false, attempts, checks }
     }

@@ -9,7 +9,6 @@ use super::review::ReviewCheck;
 use super::run::{ReadCoverage, TargetCheck};
 use super::{Code, Run, advice, codes, trace_faults};
 use crate::base::error::Invalid;
-use crate::base::order;
 use crate::base::path::AbsPath;
 use crate::trace::{Action, Call, LineSet, ProjectPath, Status, Via};
 
@@ -119,7 +118,7 @@ fn observed_reads<'a>(run: &Run<'a>) -> Vec<Observed<'a>> {
     {
         reads.push((index, Observed { lines: Some(LineSet::default()), ..Observed::of(run, call) }));
     }
-    order::sort_by_key(&mut reads, |(index, _)| *index);
+    reads.sort_by_key(|(index, _)| *index);
     reads.into_iter().map(|(_, read)| read).collect()
 }
 

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use super::Place;
 use super::arguments::{Arguments, listed};
 use super::syntax::Word;
-use crate::base::order;
 
 /// Text of a file that a command prints.
 #[derive(Clone, Debug, PartialEq)]
@@ -232,7 +231,7 @@ fn printed_ranges(script: &str) -> Option<Cut> {
         Some(from..=to.max(from))
     };
     let mut ranges = script.split_terminator(';').map(range).collect::<Option<Vec<_>>>()?;
-    order::sort_by_key(&mut ranges, |range| *range.start());
+    ranges.sort_by_key(|range| *range.start());
     (ranges.len() <= MAX_RANGES && ranges.is_sorted_by(|a, b| a.end() < b.start())).then_some(Cut::Keep(ranges))
 }
 

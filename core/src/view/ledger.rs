@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use super::model::{Badge, Body, Fact, Ground, Tone, View, in_words, models};
 use super::trust;
 use crate::base::folder::{Damage, Folder};
-use crate::base::order;
 use crate::base::terminal::{counted, printable};
 use crate::orchestrate::ledger::report::Section;
 use crate::orchestrate::ledger::{
@@ -183,7 +182,7 @@ fn lineages(ledger: &Ledger) -> HashMap<usize, Vec<AttemptView>> {
     let (mut first_of, mut families) = (HashMap::<&str, usize>::new(), HashMap::<usize, Vec<AttemptView>>::new());
     let mut dispatched: Vec<_> =
         ledger.nodes.values().enumerate().filter_map(|(at, it)| Some((at, it.dispatched()?))).collect();
-    order::sort_by_key(&mut dispatched, |(_, dispatch)| dispatch.attempt.get());
+    dispatched.sort_by_key(|(_, dispatch)| dispatch.attempt.get());
     for (node, dispatch) in dispatched {
         let first = dispatch.previous_attempt_id.as_deref().and_then(|id| first_of.get(id)).copied().unwrap_or(node);
         first_of.insert(&dispatch.attempt_id, first);

@@ -21,7 +21,6 @@ pub(super) use paths::is_path;
 pub(super) use prose::MAX_SENTENCE_BYTES;
 use sentence::Sentence;
 
-use crate::base::order;
 use crate::shell::Run;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,7 +94,7 @@ pub fn find(answer: &str) -> Vec<Claim> {
     {
         let mut found = checks::claims(sentence, &context);
         found.extend(files::claims(sentence, passage.lead));
-        order::sort_by_key(&mut found, |(at, _)| *at);
+        found.sort_by_key(|(at, _)| *at);
         let mut subjects = Vec::new();
         for (_, subject) in found {
             if !subjects.iter().any(|earlier| subject.repeats(earlier)) {

@@ -25,7 +25,6 @@ use shapes::Found;
 use values::Values;
 
 use crate::base::json::Value;
-use crate::base::order;
 
 pub const REDACTED: &str = "[REDACTED]";
 
@@ -126,7 +125,7 @@ pub fn strings(value: &mut Value, redact: &dyn Fn(&str) -> String) {
 
 /// Secrets that overlap share the first one's replacement.
 fn replace(text: &str, mut found: Vec<Found>) -> Cow<'_, str> {
-    order::sort_by_key(&mut found, |secret| secret.range.start);
+    found.sort_by_key(|secret| secret.range.start);
     let (mut redacted, mut done) = (String::new(), 0);
     for Found { range, replacement, .. } in found {
         redacted.extend(text.get(done..range.start).into_iter().flat_map(|kept| [kept, replacement]));

@@ -8,7 +8,6 @@ use super::Problem;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonBlank, NonEmpty, Text};
 use crate::base::json::{self, Value, json};
-use crate::base::order;
 use crate::base::path::AbsPath;
 use crate::protocol::profile::PathRule;
 use crate::scope::inventory::{Entries, Entry};
@@ -91,7 +90,7 @@ impl Task {
 
     /// All that a session must read.
     pub fn documents(&self) -> BTreeSet<&Document> {
-        order::tree(self.named())
+        self.named().collect()
     }
 
     pub(super) fn has_document(&self, path: &str) -> bool {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonEmpty, Text, word};
 use crate::base::json::Value;
-use crate::base::order::distinct;
+use crate::base::lists::distinct;
 use crate::base::terminal::some_of;
 use crate::base::time::Timestamp;
 use crate::require;

@@ -8,7 +8,6 @@ use crate::base::error::Invalid;
 use crate::base::field::{NonEmpty, Version};
 use crate::base::folder::Folder;
 use crate::base::json::{self, Value};
-use crate::base::order;
 use crate::base::time::Timestamp;
 use crate::{invalid, require};
 
@@ -56,7 +55,7 @@ impl Recheck {
         let record: Self = json::decode(report).map_err(|problem| problem.within("the recheck record"))?;
         require!(record.contract_digest == contract, "the recheck record's contract_digest must be {contract}");
         let (mut listed, outputs) = (record.stable_output_digests.to_vec(), outputs_to_check(node, folder)?);
-        order::sort(&mut listed);
+        listed.sort();
         require!(
             listed == outputs,
             "the recheck record's stable_output_digests must name each present output of `{}` once: {{{}}}",
@@ -75,7 +74,7 @@ fn outputs_to_check(node: &Node, folder: &dyn Folder) -> Result<Vec<Digest>, Inv
             digests.push(output.digest);
         }
     }
-    order::sort(&mut digests);
+    digests.sort();
     digests.dedup();
     Ok(digests)
 }

@@ -8,7 +8,6 @@ use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Version, word};
 use crate::base::json::{self, Value};
-use crate::base::order;
 use crate::base::terminal::some_of;
 use crate::protocol::artifact::{ArtifactRef, ObjectId};
 use crate::protocol::contract::Contract;
@@ -144,6 +143,6 @@ fn subject(commit: &ObjectId) -> Digest {
 /// Two reviews look through the same lens if they judge the same items.
 fn lens(contract: &Contract) -> String {
     let mut items: Vec<_> = contract.acceptance.iter().map(|item| &*item.contract_item_id).collect();
-    order::sort(&mut items);
+    items.sort();
     Value::from(items).to_string()
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{FailureKind, Ledger, Node, NodeId, Requirement, State};
 use crate::base::error::Invalid;
 use crate::base::field::word;
-use crate::base::{json, order};
+use crate::base::json;
 use crate::invalid;
 
 pub struct Task<'a> {
@@ -60,9 +60,7 @@ impl Ledger {
         }
         let satisfied = self.satisfied();
         let tasks = lineages.into_values().map(|(first, mut attempts)| {
-            order::sort_by_key(&mut attempts, |node| {
-                node.dispatched().map_or(u64::MAX, |dispatch| dispatch.attempt.get())
-            });
+            attempts.sort_by_key(|node| node.dispatched().map_or(u64::MAX, |dispatch| dispatch.attempt.get()));
             let is_good = satisfied.contains(&*first.node_id);
             let speaks = |node: &&Node| !is_good || node.state == State::Passed;
             let current = attempts.iter().copied().rfind(speaks).unwrap_or(first);

@@ -7,7 +7,7 @@ use crate::base::digest::{Digest, Seal};
 use crate::base::field::Version;
 use crate::base::id::Id;
 use crate::base::json::{self, Value};
-use crate::base::order::distinct;
+use crate::base::lists::distinct;
 use crate::base::time::Timestamp;
 use crate::protocol::contract::Contract;
 use crate::protocol::outcome::Outcome;

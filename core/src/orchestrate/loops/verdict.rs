@@ -9,7 +9,6 @@ use crate::base::error::Invalid;
 use crate::base::field::{Text, Version};
 use crate::base::id::Id;
 use crate::base::json::{self, Value, json};
-use crate::base::order;
 use crate::protocol::artifact::ArtifactRef;
 use crate::protocol::check::CheckResult;
 use crate::protocol::contract::Contract;
@@ -156,7 +155,7 @@ pub fn failure_signature<'a>(
         .map(|it| json!({"kind": "l1", "contract_item_id": it.contract_item_id, "class": it.class}));
     let mut failures: Vec<_> = checks.chain(findings).collect();
     let spelled = |failure: &Value| String::from_utf8_lossy(&json::canonical(failure)).into_owned();
-    order::sort_by(&mut failures, |left, right| json::utf16_order(&spelled(left), &spelled(right)));
+    failures.sort_by(|left, right| json::utf16_order(&spelled(left), &spelled(right)));
     failures.dedup();
     (!failures.is_empty()).then(|| Digest::of_json(&failures.into()))
 }

@@ -10,7 +10,6 @@ use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{Text, Version, repeats};
 use crate::base::json::{self, Value, json};
-use crate::base::order;
 use crate::{checked_string, invalid, json_schema, require};
 
 /// A host's tool interface, as the controller sees it now.
@@ -76,7 +75,7 @@ impl Descriptor {
             discovery.is_none_or(|Fact(value)| value == "available" || value == "unavailable"),
             "capabilities.model.discovery must be `available` or `unavailable`"
         );
-        order::sort_by(&mut descriptor.tools, |left, right| dictionary_order(&left.name, &right.name));
+        descriptor.tools.sort_by(|left, right| dictionary_order(&left.name, &right.name));
         Ok(descriptor)
     }
 
@@ -88,7 +87,7 @@ impl Descriptor {
 
 impl From<Vec<Text>> for Set {
     fn from(mut texts: Vec<Text>) -> Self {
-        order::sort_by(&mut texts, |left, right| json::utf16_order(left, right));
+        texts.sort_by(|left, right| json::utf16_order(left, right));
         texts.dedup();
         Self(texts)
     }

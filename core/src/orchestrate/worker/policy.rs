@@ -7,7 +7,6 @@ use serde::Deserialize;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonBlank, NonEmpty, Version, repeats};
 use crate::base::json::{self, Value};
-use crate::base::order;
 use crate::orchestrate::ledger::{Adjustment, Provenance};
 use crate::{invalid, require};
 
@@ -77,7 +76,7 @@ impl Policy {
         }
         let mut actions = policy.dynamic_adjustment.allowed_actions.clone();
         actions.push(Adjustment::Initial);
-        order::sort(&mut actions);
+        actions.sort();
         require!(
             actions.is_sorted_by(|left, right| left < right),
             "dynamic_adjustment.allowed_actions must be distinct, and not `initial`"

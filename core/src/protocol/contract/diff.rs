@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::SEAL;
 use crate::base::json::{self, Object, Value};
-use crate::base::order;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(ts_rs::TS))]
@@ -20,7 +19,7 @@ pub fn diff(old: &Value, new: &Value) -> Diff {
     let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(Object::keys);
     let differs = |key: &&String| old.get(key).map(json::canonical) != new.get(key).map(json::canonical);
     let mut changed_fields: Vec<_> = keys.filter(differs).cloned().collect();
-    order::sort_by(&mut changed_fields, |left, right| json::utf16_order(left, right));
+    changed_fields.sort_by(|left, right| json::utf16_order(left, right));
     changed_fields.dedup();
     Diff {
         requires_resign: changed_fields.iter().any(|key| key != SEAL.0),

@@ -10,7 +10,6 @@ use crate::base::error::Invalid;
 use crate::base::field::repeats;
 use crate::base::id::Id;
 use crate::base::json::{self, Value, json};
-use crate::base::order;
 use crate::base::terminal::some_of;
 use crate::{invalid, require};
 
@@ -50,8 +49,8 @@ impl Contract {
         );
         let mut ids: Vec<_> = self.acceptance.iter().map(|item| &*item.contract_item_id).collect();
         let expected = parent.project(&ids, &self.contract_id)?;
-        order::sort(&mut ids);
-        order::sort(&mut lineage.projected_item_ids);
+        ids.sort();
+        lineage.projected_item_ids.sort();
         require!(lineage.projected_item_ids == ids, "projected_item_ids must name each item of acceptance once");
 
         let [own, inherited] = [self, &expected].map(|contract| contract.field("extensions"));

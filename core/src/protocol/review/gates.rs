@@ -9,7 +9,6 @@ use super::reading::{Exempt, Reading, Unread};
 use super::{Bindings, Review, SEAL, Verdict};
 use crate::base::error::Invalid;
 use crate::base::json::Value;
-use crate::base::order;
 use crate::base::path::AbsPath;
 use crate::base::terminal::some_of;
 use crate::protocol::contract::Contract;
@@ -107,7 +106,7 @@ impl Setting {
     fn files(&self, material: &Material) -> BTreeMap<AbsPath, Vec<u8>> {
         let texts = material.files.iter().map(|(path, text)| (self.checkout.join(path), text));
         let texts = texts.chain([(self.diff_path.clone(), &material.diff)]);
-        order::tree(texts.map(|(path, text)| (path, text.clone().into_bytes())))
+        texts.map(|(path, text)| (path, text.clone().into_bytes())).collect()
     }
 
     fn in_commit(&self, written: &str) -> Option<String> {

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Setting;
 use super::extended::extended_lines;
-use crate::base::order;
 use crate::trace::{Coverage, FileText, Format, LineSet, Sighting, Trace};
 use crate::verify::change::{FilePatch, Line, LineKind};
 
@@ -51,7 +50,7 @@ impl<'a> Reading<'a> {
         setting: &'a Setting,
     ) -> Self {
         let mut patches: Vec<_> = patches.iter().collect();
-        order::sort_by_key(&mut patches, |&patch| &patch.path);
+        patches.sort_by_key(|&patch| &patch.path);
         let mut reading = Self {
             trace,
             coverage,

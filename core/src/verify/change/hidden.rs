@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use super::FileChange;
 use super::edits::Comparison;
-use crate::base::order;
 
 /// The paths that `real` changes in a way that the diff of `shown` leaves out. Both end in the same commit.
 pub fn hidden_paths(real: &[FileChange], shown: &[FileChange]) -> Vec<String> {
@@ -65,7 +64,7 @@ struct ShownEdit<'a> {
 impl<'a> From<Edit<'a>> for ShownEdit<'a> {
     fn from(edit: Edit<'a>) -> Self {
         let mut removed: Vec<_> = edit.removed.into_iter().zip(0..).collect();
-        order::sort(&mut removed);
+        removed.sort();
         Self { removed, added: edit.added }
     }
 }

@@ -6,7 +6,6 @@ use super::manifests::changes_test_settings;
 use super::weakening::weakened_tests;
 use super::{FileChange, paths};
 use crate::base::field::Text;
-use crate::base::order;
 use crate::base::path::below;
 use crate::protocol::contract::Scope;
 
@@ -54,7 +53,7 @@ pub fn notices(changes: &[FileChange], scope: Option<&Scope>) -> Vec<Notice> {
         let outside = change.paths().filter(|path| scope.is_some_and(|scope| !is_within(scope, path)));
         notices.extend(outside.map(|path| about(NoticeCode::OutsideScope, path)));
     }
-    order::sort(&mut notices);
+    notices.sort();
     notices.dedup();
     notices
 }

@@ -1,7 +1,7 @@
 //! Whether a proof is enough for a merge: it must cover all that the merge brings, with the target's own checks.
 
 use super::{Contents, Finding, Problem};
-use crate::base::order;
+use crate::base::lists::distinct;
 use crate::base::terminal::some_of;
 use crate::protocol::artifact::ObjectId;
 use crate::verify::change::{FileChange, hidden_paths};
@@ -81,6 +81,6 @@ impl OlderBase {
             let skipped = proof.observations.accepted().into_iter().flat_map(|attempt| &attempt.setting.generated);
             hidden.extend(skipped.filter(|path| self.real.iter().any(|real| real.path() == *path)).cloned());
         }
-        order::distinct(hidden.into_iter())
+        distinct(hidden.into_iter())
     }
 }

@@ -31,8 +31,8 @@ pub use versions::RulesVersion;
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::folder::{Damage, Folder};
+use crate::base::json;
 use crate::base::path::SafePath;
-use crate::base::{json, order};
 use crate::protocol::evidence;
 use crate::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
 use crate::protocol::outcome::Outcome;
@@ -68,7 +68,7 @@ impl Proof {
 
     /// Every member, unpacked.
     pub fn into_members(self) -> BTreeMap<String, Vec<u8>> {
-        order::tree(self.member_names().filter_map(|name| Some((name.to_owned(), self.member(name)?))))
+        self.member_names().filter_map(|name| Some((name.to_owned(), self.member(name)?))).collect()
     }
 
     /// The keys that its signatures say they are from. Only [`verify`] shows whether they are.

@@ -7,7 +7,6 @@ use crate::base::digest::Digest;
 use crate::base::field::Version;
 use crate::base::folder::{Damage, Folder};
 use crate::base::json::{self, Value};
-use crate::base::order;
 use crate::base::redact::{self, Scrubber};
 use crate::protocol::check::log_ref;
 use crate::protocol::review::{Examined, Gates, Judgement, Material, Problem, Setting};
@@ -213,7 +212,7 @@ impl Material {
         Self {
             diff: scrubber.text(&self.diff),
             trace: scrubber.json(&self.trace),
-            files: order::tree(files.map(|(path, text)| (path.clone(), scrubber.text(text)))),
+            files: files.map(|(path, text)| (path.clone(), scrubber.text(text))).collect(),
         }
     }
 

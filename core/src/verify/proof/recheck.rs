@@ -10,7 +10,7 @@ use crate::base::error::Invalid;
 use crate::base::field::word;
 use crate::base::folder::Folder;
 use crate::base::json::{self, Value};
-use crate::base::order;
+use crate::base::lists::distinct;
 use crate::base::redact::REDACTED;
 use crate::base::terminal::{argv_line, some_of};
 use crate::protocol::check::Log;
@@ -131,7 +131,7 @@ pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) 
                 .push(format!("an older agentkit passed `{command}`, and today's would not: {}", objection.meaning()));
         }
     }
-    let reasons = order::distinct(reasons.into_iter());
+    let reasons = distinct(reasons.into_iter());
     reasons.into_iter().map(|reason| Caveat { code: CaveatCode::CheckJudgedOtherwise, reason }).collect()
 }
 
@@ -143,7 +143,7 @@ fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, I
     Ok(Material {
         diff: folder.text(DIFF_FILE)?,
         trace: folder.text(&trace_member(attempt.trace))?,
-        files: order::tree(files),
+        files: files.into_iter().collect(),
     })
 }
 

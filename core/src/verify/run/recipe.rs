@@ -1,6 +1,6 @@
 //! The profile that a run makes of `agentkit.toml`, and of what its caller adds.
 
-use crate::base::order;
+use crate::base::lists::distinct;
 use crate::protocol::contract::Contract;
 use crate::protocol::profile::PathRule;
 use crate::protocol::scaffold::Recipe;
@@ -39,8 +39,8 @@ impl Config {
         usual_variables: Vec<&'a str>,
         locate: &dyn Fn(&str) -> Result<String, E>,
     ) -> Result<Recipe<'a>, E> {
-        let mut variables = order::distinct(usual_variables.into_iter().chain(self.env.iter().map(|it| &*it.name)));
-        order::sort(&mut variables);
+        let mut variables = distinct(usual_variables.into_iter().chain(self.env.iter().map(|it| &*it.name)));
+        variables.sort();
         let checks = (1..).zip(&self.checks).map(|(number, check)| (format!("check-{number}"), check.words().into()));
         let executables = self.checks.iter().map(|check| Ok((check.program(), locate(check.program())?)));
         Ok(Recipe {

@@ -5,7 +5,6 @@ use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text, Version};
 use crate::base::id::Id;
 use crate::base::json::{self, Document, json};
-use crate::base::order;
 use crate::orchestrate::ledger::{Draft, Edge, EdgeKind, NewNode, Requirement, Role, Verification};
 use crate::protocol::contract::{Contract, Isolation, PermissionMode, Permissions, ReviewPolicy, Sketch};
 use crate::protocol::skill::Skill;
@@ -27,7 +26,7 @@ impl Document<Plan> {
             extensions = json::with(extensions, json!({"verification": {"provider": setting.verifier.name}}));
         }
         let mut writable: Vec<_> = self.nodes.iter().flat_map(|node| self.writable_by(node)).cloned().collect();
-        order::sort(&mut writable);
+        writable.sort();
         writable.dedup();
         let included = &self.scope.include;
         let sketch = Sketch {

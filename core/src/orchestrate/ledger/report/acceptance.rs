@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Doubt;
-use crate::base::order;
+use crate::base::lists::distinct;
 use crate::orchestrate::ledger::gate::Gate;
 use crate::orchestrate::ledger::{Assurance, Node, NodeId, Plan, State, Task};
 use crate::protocol::contract::Contract;
@@ -46,7 +46,7 @@ pub fn items(
     let planned: HashMap<_, _> = plan.iter().flat_map(|plan| plan.nodes.iter()).map(|it| (&it.id, &it.items)).collect();
     for Task { first, current: node, .. } in tasks {
         let assigned = planned.get(&first.node_id).into_iter().copied().flatten();
-        let assigned = order::distinct(assigned.map(ToString::to_string));
+        let assigned = distinct(assigned.map(ToString::to_string));
         let holds = node.state == State::Passed && doubts.iter().all(|doubt| doubt.node != node.node_id);
         let shown = match node.verification_assurance {
             _ if !holds => Vec::new(),
@@ -66,7 +66,7 @@ pub fn items(
             }
         }
     }
-    items.values_mut().for_each(|item| order::sort_by_key(&mut item.rests_on, |support| Reverse(support.assurance)));
+    items.values_mut().for_each(|item| item.rests_on.sort_by_key(|support| Reverse(support.assurance)));
     items.into_values().collect()
 }
 

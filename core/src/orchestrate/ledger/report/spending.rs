@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::base::field::AtLeast;
-use crate::base::order;
 use crate::orchestrate::ledger::{HOST_DEFAULT, NodeId, Plan, Role, State, Task};
 
 #[derive(Debug, Default, Serialize)]
@@ -63,7 +62,7 @@ impl Spending {
         let unused = |budget: &AtLeast<0>| Usage { tokens: 0, budget: Some(budget.get()) };
         Self {
             total: budgets.tokens.as_ref().map(unused).unwrap_or_default(),
-            by_role: order::tree(budgets.by_role.iter().map(|(role, budget)| (*role, unused(budget)))),
+            by_role: budgets.by_role.iter().map(|(role, budget)| (*role, unused(budget))).collect(),
             by_tier: budgets.by_tier.iter().map(|(tier, budget)| (tier.to_string(), unused(budget))).collect(),
             ..Self::default()
         }

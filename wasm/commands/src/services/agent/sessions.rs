@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use agentkit_core::agents::setup::Scope;
-use agentkit_core::base::order;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::invalid;
 use agentkit_core::trace::{Reader, Trace};
@@ -37,7 +36,7 @@ pub fn newest(system: &System<'_>, folder: &AbsPath) -> Result<AbsPath> {
     let files = stores.iter().flat_map(|(place, levels)| sessions(system, place, levels, &letters(&folder)));
     let mut files: Vec<_> =
         files.filter_map(|file| Some((system.stat(&file).filter(|stat| stat.is_file())?.modified_ms, file))).collect();
-    order::sort_by_key(&mut files, |(modified, _)| Reverse(*modified));
+    files.sort_by_key(|(modified, _)| Reverse(*modified));
     let is_here = |trace: Trace| {
         !trace.is_delegated
             && trace.cwd.is_some_and(|cwd| system.real_path_so_far(&AbsPath::root().join(&cwd)) == folder)

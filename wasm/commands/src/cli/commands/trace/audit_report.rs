@@ -1,7 +1,6 @@
 //! An audit on one screen.
 
 use agentkit_core::audit::{Audit, Claim, Verdict};
-use agentkit_core::base::order;
 use agentkit_core::base::path::below;
 use agentkit_core::base::terminal::{counted, one_line, printable};
 
@@ -56,9 +55,9 @@ fn gaps(audit: &Audit, paint: Paint) -> String {
 /// The claims that fit, in order.
 fn shown(claims: &[Claim]) -> Vec<&Claim> {
     let mut ranked: Vec<_> = claims.iter().enumerate().collect();
-    order::sort_by_key(&mut ranked, |(_, claim)| std::cmp::Reverse(claim.verdict));
+    ranked.sort_by_key(|(_, claim)| std::cmp::Reverse(claim.verdict));
     ranked.truncate(MAX_SHOWN.max(claims.iter().filter(|claim| claim.verdict == Verdict::Contradicted).count()));
-    order::sort_by_key(&mut ranked, |(position, _)| *position);
+    ranked.sort_by_key(|(position, _)| *position);
     ranked.into_iter().map(|(_, claim)| claim).collect()
 }
 

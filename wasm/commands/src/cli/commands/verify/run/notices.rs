@@ -1,7 +1,6 @@
 //! Gathers what the notices of a change go by.
 
 use agentkit_core::base::limit::Limit;
-use agentkit_core::base::order;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::change::{CheckCommand, CommitFiles, FileChange, Notice, changed_scripts, notices};
 
@@ -21,7 +20,7 @@ pub fn gather(system: &System<'_>, plan: &Plan<'_>, tree: &AbsPath, changes: &[F
     let scope = plan.has_own_contract.then_some(&plan.inputs.contract.scope);
     let mut found = notices(changes, scope);
     found.extend(changed_scripts(&commands, changes, &CheckedOutFiles { system, tree }));
-    order::sort(&mut found);
+    found.sort();
     found.dedup();
     found
 }
