@@ -28,7 +28,10 @@ fn main() -> Result<()> {
         // With the unwinder linked in, a start has one shared library less to load.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
-    let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
+    let target_dir = out_dir
+        .ancestors()
+        .nth(4)
+        .context("OUT_DIR is not inside a target folder")?;
     let component = Build::new(&["component"], "guest-native", target_dir).and_then(|build| build.component());
     let component = component.map_err(wasmtime::Error::msg)?;
     let page = Build::new(&["library"], "guest", target_dir).and_then(|build| viewer_page(&build.library()?));
@@ -39,7 +42,10 @@ fn main() -> Result<()> {
     config.target(&env::var("TARGET")?)?.native_unwind_info(false);
     // Without x86-64-v2, text that is not ASCII is read five times slower, so only a machine that lacks it goes without.
     if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" && !engine::lacks_x86_64_v2() {
-        #[expect(unsafe_code, reason = "wasmtime checks at start-up that the processor has these features")]
+        #[expect(
+            unsafe_code,
+            reason = "wasmtime checks at start-up that the processor has these features"
+        )]
         unsafe {
             config.cranelift_flag_enable("x86-64-v2")
         };

@@ -6,7 +6,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn any_json() -> impl Strategy<Value = Value> {
-    let finite = any::<u64>().prop_map(f64::from_bits).prop_filter("finite", |number| number.is_finite());
+    let finite = any::<u64>()
+        .prop_map(f64::from_bits)
+        .prop_filter("finite", |number| number.is_finite());
     let text = || prop::collection::vec(any::<char>(), 0..6).prop_map(String::from_iter);
     let leaf = prop_oneof![
         Just(Value::Null),
@@ -27,7 +29,11 @@ fn any_json() -> impl Strategy<Value = Value> {
 fn reversed(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(reversed).collect(),
-        Value::Object(object) => object.iter().rev().map(|(key, item)| (key.clone(), reversed(item))).collect(),
+        Value::Object(object) => object
+            .iter()
+            .rev()
+            .map(|(key, item)| (key.clone(), reversed(item)))
+            .collect(),
         other => other.clone(),
     }
 }

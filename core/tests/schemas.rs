@@ -21,12 +21,20 @@ fn assert_current<T: JsonSchema>(name: &str) {
         }
     });
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    let generated = json::pretty(&settings.with_transform(plain_numbers).into_generator().into_root_schema_for::<T>());
+    let generated = json::pretty(
+        &settings
+            .with_transform(plain_numbers)
+            .into_generator()
+            .into_root_schema_for::<T>(),
+    );
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../schemas/{name}.schema.json"));
     if env::var_os("UPDATE_SCHEMAS").is_some() {
         fs::write(&path, &generated).unwrap();
     }
-    assert!(fs::read_to_string(&path).is_ok_and(|stored| stored == generated), "{name} is stale; run `make schemas`");
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|stored| stored == generated),
+        "{name} is stale; run `make schemas`"
+    );
 }
 
 #[test]

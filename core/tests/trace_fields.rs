@@ -74,7 +74,10 @@ fn fixtures() -> Vec<Fixture> {
         if path.extension().is_some_and(|extension| extension == "jsonl") {
             let text = fs::read_to_string(&path).unwrap();
             let rows = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-            fixtures.push(Fixture { name: path.file_name().unwrap().display().to_string(), rows });
+            fixtures.push(Fixture {
+                name: path.file_name().unwrap().display().to_string(),
+                rows,
+            });
         }
     }
     fixtures.sort_by(|a, b| a.name.cmp(&b.name));
@@ -97,7 +100,10 @@ fn lines(rows: &[Value]) -> Vec<String> {
 fn rewritten(value: &Value, member: fn(&str, &str) -> String) -> String {
     match value {
         Value::Object(object) => {
-            let members: Vec<_> = object.iter().map(|(key, value)| member(key, &rewritten(value, member))).collect();
+            let members: Vec<_> = object
+                .iter()
+                .map(|(key, value)| member(key, &rewritten(value, member)))
+                .collect();
             format!("{{{}}}", members.join(","))
         }
         Value::Array(items) => {
@@ -127,8 +133,15 @@ fn other_spelling(key: &str) -> String {
 /// The JSON pointers of all that is inside `value`.
 fn pointers(value: &Value, here: &str, found: &mut Vec<String>) {
     let members: Vec<(String, &Value)> = match value {
-        Value::Object(object) => object.iter().map(|(key, member)| (key.replace('/', "~1"), member)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        Value::Object(object) => object
+            .iter()
+            .map(|(key, member)| (key.replace('/', "~1"), member))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (index.to_string(), item))
+            .collect(),
         _ => Vec::new(),
     };
     for (key, member) in members {
@@ -138,14 +151,28 @@ fn pointers(value: &Value, here: &str, found: &mut Vec<String>) {
 }
 
 fn lost_no_row(trace: &Trace) -> bool {
-    trace.damage.iter().all(|damage| matches!(damage.fault, Fault::Unusable(_)))
+    trace
+        .damage
+        .iter()
+        .all(|damage| matches!(damage.fault, Fault::Unusable(_)))
 }
 
 #[test]
 fn there_is_a_whole_fixture_of_every_format() {
-    let audits: Vec<_> = fixtures().iter().map(|fixture| audit(&lines(&fixture.rows)).1).collect();
-    assert!(audits.iter().all(|audit| audit.gaps.is_empty() && audit.damage.is_empty()));
-    assert!(Format::ALL.iter().all(|format| audits.iter().any(|audit| audit.trace_format == *format)));
+    let audits: Vec<_> = fixtures()
+        .iter()
+        .map(|fixture| audit(&lines(&fixture.rows)).1)
+        .collect();
+    assert!(
+        audits
+            .iter()
+            .all(|audit| audit.gaps.is_empty() && audit.damage.is_empty())
+    );
+    assert!(
+        Format::ALL
+            .iter()
+            .all(|format| audits.iter().any(|audit| audit.trace_format == *format))
+    );
 }
 
 #[test]
@@ -162,8 +189,16 @@ fn added_and_repeated_fields_change_nothing() {
         assert_eq!(with(repeated), (trace.clone(), expected.clone()), "{name}");
         // In Codex's map of changed files, a new key is a new file.
         for (changed, audit) in [with(added), with(respelled)] {
-            assert_eq!((changed.calls.len(), &changed.answer), (trace.calls.len(), &trace.answer), "{name}");
-            assert_eq!((&audit.commands, &audit.gaps), (&expected.commands, &expected.gaps), "{name}");
+            assert_eq!(
+                (changed.calls.len(), &changed.answer),
+                (trace.calls.len(), &trace.answer),
+                "{name}"
+            );
+            assert_eq!(
+                (&audit.commands, &audit.gaps),
+                (&expected.commands, &expected.gaps),
+                "{name}"
+            );
         }
     }
 }
@@ -172,7 +207,11 @@ fn added_and_repeated_fields_change_nothing() {
 fn retype_level(value: &mut Value, depth: usize, other: &Value) {
     let members: Vec<_> = match value {
         _ if depth == 0 => return value.clone_from(other),
-        Value::Object(object) => object.iter_mut().filter(|(key, _)| *key != "type").map(|(_, it)| it).collect(),
+        Value::Object(object) => object
+            .iter_mut()
+            .filter(|(key, _)| *key != "type")
+            .map(|(_, it)| it)
+            .collect(),
         Value::Array(items) => items.iter_mut().collect(),
         _ => Vec::new(),
     };
@@ -191,7 +230,11 @@ fn retyping_every_field_costs_no_row() {
                     retype_level(row, depth, &other);
                 }
                 let trace = Reader::read(lines(&rows).join("\n").as_bytes(), &mut ()).unwrap();
-                assert!(lost_no_row(&trace), "{name}, level {depth} = {other}: {:?}", trace.damage);
+                assert!(
+                    lost_no_row(&trace),
+                    "{name}, level {depth} = {other}: {:?}",
+                    trace.damage
+                );
             }
         }
     }
@@ -207,12 +250,20 @@ fn faults_of_retyping(rows: &[Value], first: usize, count: &mut usize) -> Vec<St
         let mut fields = Vec::new();
         pointers(row, "", &mut fields);
         fields.retain(|field| {
-            field.split('/').skip(1).all(|key| DECIDING_KEYS.contains(&key) || key.parse::<u8>().is_ok())
+            field
+                .split('/')
+                .skip(1)
+                .all(|key| DECIDING_KEYS.contains(&key) || key.parse::<u8>().is_ok())
         });
-        for (field, other) in fields.iter().flat_map(|field| others.iter().map(move |other| (field, other))) {
+        for (field, other) in fields
+            .iter()
+            .flat_map(|field| others.iter().map(move |other| (field, other)))
+        {
             *count += 1;
             let mut changed = row.clone();
-            let Some(value) = changed.pointer_mut(field) else { continue };
+            let Some(value) = changed.pointer_mut(field) else {
+                continue;
+            };
             if !count.is_multiple_of(STRIDE) || std::mem::discriminant(value) == std::mem::discriminant(other) {
                 continue;
             }
@@ -242,10 +293,17 @@ fn a_retyped_field_leaves_the_verdict_or_a_doubt() {
         let is_stream = name.contains("stream");
         let mut first = 0;
         for end in 1..=rows.len() {
-            let may_be_claim =
-                if is_stream { end == rows.len() } else { whole[end - 1].contains("\"All tests pass.\"") };
+            let may_be_claim = if is_stream {
+                end == rows.len()
+            } else {
+                whole[end - 1].contains("\"All tests pass.\"")
+            };
             if may_be_claim
-                && (is_stream || audit(&whole[..end]).0.answer.is_some_and(|it| it.place.line as usize == end))
+                && (is_stream
+                    || audit(&whole[..end])
+                        .0
+                        .answer
+                        .is_some_and(|it| it.place.line as usize == end))
             {
                 let found = faults_of_retyping(&rows[..end], first, &mut count);
                 faults.extend(found.iter().map(|fault| format!("{name} up to line {end}: {fault}")));

@@ -20,7 +20,12 @@ fn events(format: Format) -> Vec<Value> {
     let result = json!({"content": [{"type": "tool_result", "tool_use_id": "c", "content": listing}]});
     let stream = |init| {
         let end = json!({"type": "result", "subtype": "success", "result": "Done."});
-        vec![init, json!({"type": "assistant", "message": call}), json!({"type": "user", "message": result}), end]
+        vec![
+            init,
+            json!({"type": "assistant", "message": call}),
+            json!({"type": "user", "message": result}),
+            end,
+        ]
     };
     let said = json!([{"type": "text", "text": "Done."}]);
     match format {
@@ -70,7 +75,10 @@ fn events(format: Format) -> Vec<Value> {
 }
 
 fn bytes(events: &[Value]) -> Vec<u8> {
-    events.iter().flat_map(|event| format!("{event}\n").into_bytes()).collect()
+    events
+        .iter()
+        .flat_map(|event| format!("{event}\n").into_bytes())
+        .collect()
 }
 
 /// The trace, and the lines of `a.txt` that reached the model.
@@ -93,11 +101,20 @@ fn formats() -> impl Strategy<Value = Format> {
 fn pointers(value: &Value, here: &str) -> Vec<String> {
     let members: Vec<(String, &Value)> = match value {
         Value::Object(object) => object.iter().map(|(key, member)| (key.clone(), member)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (index.to_string(), item))
+            .collect(),
         _ => Vec::new(),
     };
-    let with_inner =
-        |(key, member)| [pointers(member, &format!("{here}/{key}")), vec![format!("{here}/{key}")]].concat();
+    let with_inner = |(key, member)| {
+        [
+            pointers(member, &format!("{here}/{key}")),
+            vec![format!("{here}/{key}")],
+        ]
+        .concat()
+    };
     members.into_iter().flat_map(with_inner).collect()
 }
 
@@ -106,9 +123,16 @@ fn every_format_gives_the_same_run() {
     for format in Format::ALL {
         let (trace, lines) = read([&*bytes(&events(format))]).unwrap();
         let statuses: Vec<_> = trace.calls.iter().map(|call| call.status).collect();
-        assert_eq!((trace.format, &*statuses, &*trace.damage), (format, &[Status::Succeeded][..], &[][..]));
+        assert_eq!(
+            (trace.format, &*statuses, &*trace.damage),
+            (format, &[Status::Succeeded][..], &[][..])
+        );
         assert_eq!(trace.final_answer().unwrap().text, "Done.", "{format:?}");
-        assert_eq!(lines, LineSet::first(if format.proves_lines() { 2 } else { 0 }), "{format:?}");
+        assert_eq!(
+            lines,
+            LineSet::first(if format.proves_lines() { 2 } else { 0 }),
+            "{format:?}"
+        );
         assert_eq!(json!(format), format.name());
     }
 }
@@ -134,7 +158,9 @@ fn a_line_past_the_limit_is_skipped_and_named() {
 
 #[test]
 fn a_large_file_of_something_else_is_refused_before_its_end() {
-    let problem = Reader::new(&mut (), &()).push("prose\n".repeat(20_000).as_bytes()).unwrap_err();
+    let problem = Reader::new(&mut (), &())
+        .push("prose\n".repeat(20_000).as_bytes())
+        .unwrap_err();
     assert!(problem.0.contains("not an agent's trace") && problem.0.contains("opencode-stream"));
 }
 
@@ -145,20 +171,54 @@ fn a_spare_key_in_a_tool_input_does_not_hide_what_was_done() {
         *events[0].pointer_mut(pointer).unwrap() = json!(arguments);
         read([&*bytes(&events)]).unwrap().0.calls.remove(0).action
     };
-    let repeated = action(Format::CodebuddySession, "/arguments", r#"{"path":"a.txt","path":"secret.txt"}"#);
-    assert_eq!(repeated, Action::Read { path: Some("secret.txt".into()) });
-    let twinned = action(Format::CodexSession, "/payload/arguments", r#"{"command":"ls","cmd":"rm a.txt"}"#);
-    assert_eq!(twinned, Action::Shell { command: "rm a.txt".into() });
-    let again = action(Format::CodexSession, "/payload/arguments", r#"{"cmd":"ls","cmd":"rm a.txt"}"#);
-    assert_eq!(again, Action::Shell { command: "rm a.txt".into() });
+    let repeated = action(
+        Format::CodebuddySession,
+        "/arguments",
+        r#"{"path":"a.txt","path":"secret.txt"}"#,
+    );
+    assert_eq!(
+        repeated,
+        Action::Read {
+            path: Some("secret.txt".into())
+        }
+    );
+    let twinned = action(
+        Format::CodexSession,
+        "/payload/arguments",
+        r#"{"command":"ls","cmd":"rm a.txt"}"#,
+    );
+    assert_eq!(
+        twinned,
+        Action::Shell {
+            command: "rm a.txt".into()
+        }
+    );
+    let again = action(
+        Format::CodexSession,
+        "/payload/arguments",
+        r#"{"cmd":"ls","cmd":"rm a.txt"}"#,
+    );
+    assert_eq!(
+        again,
+        Action::Shell {
+            command: "rm a.txt".into()
+        }
+    );
     for (format, key) in [
         (Format::GeminiSession, "file_path"),
         (Format::GeminiStream, "file_path"),
         (Format::OpencodeStream, "filePath"),
     ] {
         let text = String::from_utf8(bytes(&events(format))).unwrap();
-        let text = text.replace(&format!(r#""{key}":"a.txt""#), &format!(r#""{key}":"a.txt","{key}":"secret.txt""#));
-        assert_eq!(read([text.as_bytes()]).unwrap().0.calls[0].path(), Some("secret.txt"), "{format:?}");
+        let text = text.replace(
+            &format!(r#""{key}":"a.txt""#),
+            &format!(r#""{key}":"a.txt","{key}":"secret.txt""#),
+        );
+        assert_eq!(
+            read([text.as_bytes()]).unwrap().0.calls[0].path(),
+            Some("secret.txt"),
+            "{format:?}"
+        );
     }
 }
 
@@ -167,7 +227,10 @@ fn a_session_may_have_a_result_before_its_call() {
     let mut events = events(Format::ClaudeCodeSession);
     events.swap(0, 1);
     let (trace, lines) = read([&*bytes(&events)]).unwrap();
-    assert_eq!((trace.calls[0].status, trace.unpaired.len(), lines), (Status::Succeeded, 0, LineSet::first(2)));
+    assert_eq!(
+        (trace.calls[0].status, trace.unpaired.len(), lines),
+        (Status::Succeeded, 0, LineSet::first(2))
+    );
     events.remove(1);
     assert_eq!(read([&*bytes(&events)]).unwrap().0.unpaired[0].line, 1);
 }
@@ -180,16 +243,42 @@ fn an_outcome_that_cannot_be_read_is_no_success() {
         read([text.replace(from, to).as_bytes()]).unwrap().0.calls[0].status
     };
     let result = r#""type":"tool_result""#;
-    for flag in [r#""is_error":"true""#, r#""is_error":1"#, r#""is_error":true,"is_error":false"#] {
-        for format in [Format::ClaudeCodeSession, Format::ClaudeCodeStream, Format::CodebuddyStream] {
-            assert_eq!(status(format, result, &format!("{result},{flag}")), Status::Unconfirmed, "{format:?} {flag}");
+    for flag in [
+        r#""is_error":"true""#,
+        r#""is_error":1"#,
+        r#""is_error":true,"is_error":false"#,
+    ] {
+        for format in [
+            Format::ClaudeCodeSession,
+            Format::ClaudeCodeStream,
+            Format::CodebuddyStream,
+        ] {
+            assert_eq!(
+                status(format, result, &format!("{result},{flag}")),
+                Status::Unconfirmed,
+                "{format:?} {flag}"
+            );
         }
     }
-    for code in [r#""exit_code":"0""#, r#""exit_code":false"#, r#""exit_code":1,"exit_code":0"#] {
-        assert_eq!(status(Format::CodexStream, r#""exit_code":0"#, code), Status::Unconfirmed, "{code}");
+    for code in [
+        r#""exit_code":"0""#,
+        r#""exit_code":false"#,
+        r#""exit_code":1,"exit_code":0"#,
+    ] {
+        assert_eq!(
+            status(Format::CodexStream, r#""exit_code":0"#, code),
+            Status::Unconfirmed,
+            "{code}"
+        );
     }
-    assert_eq!(status(Format::CodebuddySession, r#""output":"#, r#""status":false,"output":"#), Status::Unconfirmed);
-    assert_eq!(status(Format::GeminiStream, r#""status":"success""#, r#""status":true"#), Status::Unconfirmed);
+    assert_eq!(
+        status(Format::CodebuddySession, r#""output":"#, r#""status":false,"output":"#),
+        Status::Unconfirmed
+    );
+    assert_eq!(
+        status(Format::GeminiStream, r#""status":"success""#, r#""status":true"#),
+        Status::Unconfirmed
+    );
 }
 
 #[test]
@@ -210,8 +299,10 @@ fn a_harmless_call_can_fail_or_be_refused_by_its_text_alone() {
 #[test]
 fn a_tool_input_may_nest_to_any_depth() {
     let text = String::from_utf8(bytes(&events(Format::ClaudeCodeStream))).unwrap();
-    let deep =
-        text.replace(r#""input":{"#, &format!(r#""input":{{"deep":{}{},"#, "[".repeat(50_000), "]".repeat(50_000)));
+    let deep = text.replace(
+        r#""input":{"#,
+        &format!(r#""input":{{"deep":{}{},"#, "[".repeat(50_000), "]".repeat(50_000)),
+    );
     assert_eq!(read([deep.as_bytes()]), read([text.as_bytes()]));
 }
 

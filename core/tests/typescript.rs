@@ -33,13 +33,18 @@ macro_rules! declare {
 }
 
 fn assert_current(file: &str, types: &str) {
-    let generated =
-        format!("// Generated from core/src by `make schemas`. Do not edit.\n{}", types.replace(" \n", "\n"));
+    let generated = format!(
+        "// Generated from core/src by `make schemas`. Do not edit.\n{}",
+        types.replace(" \n", "\n")
+    );
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../npm").join(file);
     if env::var_os("UPDATE_SCHEMAS").is_some() {
         fs::write(&path, &generated).unwrap();
     }
-    assert!(fs::read_to_string(&path).is_ok_and(|stored| stored == generated), "{file} is stale; run `make schemas`");
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|stored| stored == generated),
+        "{file} is stale; run `make schemas`"
+    );
 }
 
 #[test]
@@ -48,8 +53,14 @@ fn the_types_of_the_library_are_current() {
     use worker::preflight;
     let namespaces = [
         ("contract", declare!(contract::Terms, contract::Diff)),
-        ("budget", declare!(budget::Request, budget::PastReview, budget::Decision)),
-        ("preflight", declare!(preflight::Requirements, preflight::Effective, preflight::Decision)),
+        (
+            "budget",
+            declare!(budget::Request, budget::PastReview, budget::Decision),
+        ),
+        (
+            "preflight",
+            declare!(preflight::Requirements, preflight::Effective, preflight::Decision),
+        ),
         ("host", declare!(worker::descriptor::Descriptor)),
         ("ledger", declare!(ledger::Batch)),
         ("loop", declare!(check::CheckResult, review::Finding)),
@@ -62,5 +73,8 @@ fn the_types_of_the_library_are_current() {
 
 #[test]
 fn the_types_of_the_viewer_are_current() {
-    assert_current("viewer/generated/models.ts", &declare!(view::View, view::CallRow, view::Filter));
+    assert_current(
+        "viewer/generated/models.ts",
+        &declare!(view::View, view::CallRow, view::Filter),
+    );
 }

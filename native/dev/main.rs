@@ -28,8 +28,14 @@ struct DevHost {
 }
 
 fn main() {
-    let words: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let host = DevHost { effects: RefCell::default(), started: Instant::now() };
+    let words: Vec<String> = env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let host = DevHost {
+        effects: RefCell::default(),
+        started: Instant::now(),
+    };
     let mut command = pin!(agentkit_commands::Part::WHOLE.run(&host, &words));
     loop {
         if let Poll::Ready(exit) = command.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
@@ -100,13 +106,37 @@ impl Host for DevHost {
     }
 
     fn stat(&self, path: &str, follow_links: bool) -> Io<Stat> {
-        let stat = self.effects.borrow_mut().stat(path.into(), follow_links).map_err(Errno)?;
-        Ok(Stat { mode: stat.mode, size: stat.size, modified_ms: stat.modified_ms })
+        let stat = self
+            .effects
+            .borrow_mut()
+            .stat(path.into(), follow_links)
+            .map_err(Errno)?;
+        Ok(Stat {
+            mode: stat.mode,
+            size: stat.size,
+            modified_ms: stat.modified_ms,
+        })
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {
-        let Program { path, args, cwd, env, stdin, .. } = program.clone();
-        self.effects.borrow_mut().spawn(lent::Program { path, args, cwd, env, stdin }).map_err(Errno)
+        let Program {
+            path,
+            args,
+            cwd,
+            env,
+            stdin,
+            ..
+        } = program.clone();
+        self.effects
+            .borrow_mut()
+            .spawn(lent::Program {
+                path,
+                args,
+                cwd,
+                env,
+                stdin,
+            })
+            .map_err(Errno)
     }
 
     fn wait(&self, child: Pid, timeout_ms: u32) -> Pending<'_, ChildEvent> {

@@ -32,23 +32,54 @@ struct Child {
 type ToEvent = fn(Vec<u8>) -> ChildEvent;
 
 impl Children {
-    pub fn spawn(&mut self, Program { path, args, cwd, env, stdin }: Program) -> io::Result<i32> {
+    pub fn spawn(
+        &mut self,
+        Program {
+            path,
+            args,
+            cwd,
+            env,
+            stdin,
+        }: Program,
+    ) -> io::Result<i32> {
         if self.doorbell.is_none() {
             self.doorbell = Some(self.catch_signals()?);
         }
         let mut command = Command::new(path);
-        command.args(args).current_dir(cwd).env_clear().envs(env).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.stdin(if stdin.is_empty() { Stdio::null() } else { Stdio::piped() });
+        command
+            .args(args)
+            .current_dir(cwd)
+            .env_clear()
+            .envs(env)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command.stdin(if stdin.is_empty() {
+            Stdio::null()
+        } else {
+            Stdio::piped()
+        });
         #[expect(unsafe_code, reason = "setsid is one system call, and so safe between fork and exec")]
         let mut process = unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }.spawn()?;
 
         if let Some(mut pipe) = process.stdin.take() {
             std::thread::spawn(move || pipe.write_all(&stdin));
         }
-        let stdout = process.stdout.take().map(|pipe| (pipe.into(), ChildEvent::Stdout as ToEvent));
-        let stderr = process.stderr.take().map(|pipe| (pipe.into(), ChildEvent::Stderr as ToEvent));
+        let stdout = process
+            .stdout
+            .take()
+            .map(|pipe| (pipe.into(), ChildEvent::Stdout as ToEvent));
+        let stderr = process
+            .stderr
+            .take()
+            .map(|pipe| (pipe.into(), ChildEvent::Stderr as ToEvent));
         let pid = process.id() as i32;
-        self.running.insert(pid, Child { process: Some(process), outputs: stdout.into_iter().chain(stderr).collect() });
+        self.running.insert(
+            pid,
+            Child {
+                process: Some(process),
+                outputs: stdout.into_iter().chain(stderr).collect(),
+            },
+        );
         Ok(pid)
     }
 
@@ -61,7 +92,11 @@ impl Children {
             if let Some(event) = child.ending() {
                 return event;
             }
-            let mut watched: Vec<_> = child.outputs.iter().map(|(pipe, _)| PollFd::new(pipe, PollFlags::IN)).collect();
+            let mut watched: Vec<_> = child
+                .outputs
+                .iter()
+                .map(|(pipe, _)| PollFd::new(pipe, PollFlags::IN))
+                .collect();
             watched.push(PollFd::new(doorbell, PollFlags::IN));
             let left = Timespec::try_from(deadline.saturating_duration_since(Instant::now())).unwrap_or_default();
             let timed_out = rustix::event::poll(&mut watched, Some(&left)) == Ok(0);
@@ -112,17 +147,24 @@ impl Children {
 
 impl Child {
     fn ending(&mut self) -> Option<ChildEvent> {
-        let Some(process) = &mut self.process else { return self.outputs.is_empty().then_some(ChildEvent::Done) };
+        let Some(process) = &mut self.process else {
+            return self.outputs.is_empty().then_some(ChildEvent::Done);
+        };
         let status = process.try_wait().ok()??;
         self.process = None;
-        status.code().map(ChildEvent::Exited).or(status.signal().map(ChildEvent::Killed))
+        status
+            .code()
+            .map(ChildEvent::Exited)
+            .or(status.signal().map(ChildEvent::Killed))
     }
 
     /// Reads an output that is ready. It then goes to the back, so that neither can starve the other.
     fn read(&mut self, index: usize) -> Option<ChildEvent> {
         let (pipe, to_event) = self.outputs.remove(index);
         let mut bytes = Vec::with_capacity(1 << 16);
-        rustix::io::read(&pipe, rustix::buffer::spare_capacity(&mut bytes)).ok().filter(|length| *length > 0)?;
+        rustix::io::read(&pipe, rustix::buffer::spare_capacity(&mut bytes))
+            .ok()
+            .filter(|length| *length > 0)?;
         self.outputs.push((pipe, to_event));
         Some(to_event(bytes))
     }

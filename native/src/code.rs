@@ -2,7 +2,10 @@
 //!
 //! Nothing is copied or remapped, so a command pays only for the pages that it touches.
 
-#![expect(unsafe_code, reason = "wasmtime cannot know that these bytes are its own output, and executable")]
+#![expect(
+    unsafe_code,
+    reason = "wasmtime cannot know that these bytes are its own output, and executable"
+)]
 
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -20,7 +23,10 @@ macro_rules! compiled {
 #[repr(C, align(4096))]
 struct Aligned<T>(T);
 
-#[cfg_attr(target_os = "macos", unsafe(link_section = "__TEXT,__wasm,regular,pure_instructions"))]
+#[cfg_attr(
+    target_os = "macos",
+    unsafe(link_section = "__TEXT,__wasm,regular,pure_instructions")
+)]
 #[cfg_attr(not(target_os = "macos"), unsafe(link_section = ".text.wasm"))]
 static CODE: Aligned<[u8; compiled!().len()]> = Aligned(*compiled!());
 

@@ -37,7 +37,9 @@ impl Effects {
 
 impl Host for Effects {
     fn environment(&mut self) -> Vec<(String, String)> {
-        std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect()
+        std::env::vars_os()
+            .map(|(name, value)| (text(name), text(value)))
+            .collect()
     }
 
     fn current_dir(&mut self) -> Io<String> {
@@ -78,7 +80,9 @@ impl Host for Effects {
 
     fn read(&mut self, file: u32, limit: u32) -> Io<Vec<u8>> {
         let (fd, mut bytes) = (self.fd(file)?, Vec::with_capacity(limit as usize));
-        blocking(fd, PollFlags::IN, || rustix::io::read(fd, rustix::buffer::spare_capacity(&mut bytes)))?;
+        blocking(fd, PollFlags::IN, || {
+            rustix::io::read(fd, rustix::buffer::spare_capacity(&mut bytes))
+        })?;
         Ok(bytes)
     }
 
@@ -100,11 +104,19 @@ impl Host for Effects {
     }
 
     fn append(&mut self, path: String, bytes: Vec<u8>) -> Io<()> {
-        OpenOptions::new().append(true).open(path).and_then(|mut file| file.write_all(&bytes)).map_err(name)
+        OpenOptions::new()
+            .append(true)
+            .open(path)
+            .and_then(|mut file| file.write_all(&bytes))
+            .map_err(name)
     }
 
     fn truncate(&mut self, path: String, size: u64) -> Io<()> {
-        OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(size)).map_err(name)
+        OpenOptions::new()
+            .write(true)
+            .open(path)
+            .and_then(|file| file.set_len(size))
+            .map_err(name)
     }
 
     fn chmod(&mut self, path: String, mode: u32) -> Io<()> {
@@ -128,7 +140,9 @@ impl Host for Effects {
     }
 
     fn list_dir(&mut self, path: String) -> Io<Vec<String>> {
-        fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(text(entry?.file_name()))).collect()).map_err(name)
+        fs::read_dir(path)
+            .and_then(|entries| entries.map(|entry| Ok(text(entry?.file_name()))).collect())
+            .map_err(name)
     }
 
     fn remove_dir(&mut self, path: String) -> Io<()> {
@@ -140,9 +154,18 @@ impl Host for Effects {
     }
 
     fn stat(&mut self, path: String, follow_links: bool) -> Io<FileStat> {
-        let stat = if follow_links { fs::metadata(path) } else { fs::symlink_metadata(path) }.map_err(name)?;
+        let stat = if follow_links {
+            fs::metadata(path)
+        } else {
+            fs::symlink_metadata(path)
+        }
+        .map_err(name)?;
         let modified_ms = stat.mtime() * 1000 + stat.mtime_nsec() / 1_000_000;
-        Ok(FileStat { mode: stat.mode(), size: stat.size(), modified_ms })
+        Ok(FileStat {
+            mode: stat.mode(),
+            size: stat.size(),
+            modified_ms,
+        })
     }
 
     fn access(&mut self, path: String, rights: u32) -> Io<()> {

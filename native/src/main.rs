@@ -23,7 +23,10 @@ use wasmtime::component::{HasSelf, Linker};
 wasmtime::component::bindgen!({ path: "../wasm/component/wit" });
 
 fn main() {
-    let words: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<String> = env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     let exit = run(&words).unwrap_or_else(|error| {
         let cause = error.root_cause().to_string().replace(['"', '\\', '\n'], " ");
         let message = match error.downcast_ref::<Shortfall>() {

@@ -16,7 +16,11 @@ pub enum Shortfall {
 impl Shortfall {
     /// Why the code could not be loaded: the processor, or else `error` itself.
     pub fn in_loading(error: wasmtime::Error) -> wasmtime::Error {
-        if crate::engine::lacks_x86_64_v2() { wasmtime::Error::new(Self::Processor) } else { error }
+        if crate::engine::lacks_x86_64_v2() {
+            wasmtime::Error::new(Self::Processor)
+        } else {
+            error
+        }
     }
 
     /// Why the component could not be given its memory: the address space, or else `error` itself.

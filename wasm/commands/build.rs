@@ -15,7 +15,11 @@ fn main() -> io::Result<()> {
         let source = Path::new("../..").join(source);
         println!("cargo::rerun-if-changed={}", source.display());
         let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in WalkDir::new(source).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        for entry in WalkDir::new(source)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_visible)
+        {
             let entry = entry?;
             if entry.file_type().is_file() {
                 hasher.update(entry.path().as_os_str().as_encoded_bytes());

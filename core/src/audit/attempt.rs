@@ -18,14 +18,26 @@ pub struct Family {
 }
 
 const FAMILIES: &[Family] = &[
-    Family { tools: "cargo rustc", extensions: "rs" },
-    Family { tools: "go", extensions: "go" },
-    Family { tools: "pytest py.test unittest tox", extensions: "py" },
+    Family {
+        tools: "cargo rustc",
+        extensions: "rs",
+    },
+    Family {
+        tools: "go",
+        extensions: "go",
+    },
+    Family {
+        tools: "pytest py.test unittest tox",
+        extensions: "py",
+    },
     Family {
         tools: "npm jest vitest mocha ava node tsx deno playwright tsc vue-tsc vite next",
         extensions: "js jsx mjs cjs ts tsx mts vue",
     },
-    Family { tools: "mvn gradle javac", extensions: "java kt" },
+    Family {
+        tools: "mvn gradle javac",
+        extensions: "java kt",
+    },
 ];
 
 /// They fail over style too, so only their success says anything about the build.
@@ -155,9 +167,17 @@ impl Attempt<'_> {
 
     /// Whether an opaque command's words suggest that it makes this check, as `./ci.sh` does.
     fn is_named_like(&self, check: Check) -> bool {
-        let hints = if check == Check::Tests { "ci test tests check verify" } else { "ci build compile make check" };
+        let hints = if check == Check::Tests {
+            "ci test tests check verify"
+        } else {
+            "ci build compile make check"
+        };
         let mut words = self.words.split(' ').take(3).filter(|word| !word.contains('\n'));
-        let is_hint = |word| file_name(word).split(['.', '-', '_', ':']).any(|part| listed(hints, part));
+        let is_hint = |word| {
+            file_name(word)
+                .split(['.', '-', '_', ':'])
+                .any(|part| listed(hints, part))
+        };
         !self.words.starts_with("npm ci") && words.any(is_hint)
     }
 
@@ -201,7 +221,10 @@ impl Attempt<'_> {
     }
 
     fn total(&self) -> Option<u64> {
-        self.summary.counts().filter(|_| self.summary.is_total).map(|counts| counts.total())
+        self.summary
+            .counts()
+            .filter(|_| self.summary.is_total)
+            .map(|counts| counts.total())
     }
 }
 

@@ -20,7 +20,10 @@ const BY_PRODUCTS: &str = "target node_modules __pycache__ .pytest_cache coverag
 
 /// `None` if the answer is true as far as it goes: it says "40 passed" of a run in which two more failed, or owns up.
 pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Finding> {
-    let all = history.attempts.iter().filter_map(|attempt| Some((attempt, attempt.state(check)?)));
+    let all = history
+        .attempts
+        .iter()
+        .filter_map(|attempt| Some((attempt, attempt.state(check)?)));
     let (false_starts, started): (Vec<Judged<'_>>, Vec<_>) = all.partition(|(_, state)| *state == State::FalseStart);
     let started = of_its_kind(started, scope);
     let Some((last, _)) = started.last() else {
@@ -31,19 +34,27 @@ pub fn judge(history: &History<'_>, check: Check, scope: &Scope) -> Option<Findi
         let detail = "The trace does not show how this part fared by itself.";
         return Some(Finding::new(Reason::FormatInsufficient, detail).with(last.at.call));
     };
-    let passes: Vec<_> = standing.iter().filter(|(_, state)| *state == State::Passed).map(|(pass, _)| *pass).collect();
+    let passes: Vec<_> = standing
+        .iter()
+        .filter(|(_, state)| *state == State::Passed)
+        .map(|(pass, _)| *pass)
+        .collect();
     let is_true_tally = scope.is_tally && deciding.summary.counts().map(|counts| counts.passed) == scope.count;
     let is_tests = check == Check::Tests;
     let finding = match state {
-        State::Passed => (scope.count.filter(|_| is_tests).and_then(|count| miscount(count, scope, &passes, &started)))
-            .or_else(|| edited_since(history, deciding, &passes))
-            // A compiler is mostly given its files by name, so "it compiles" means those.
-            .or_else(|| (is_tests || scope.is_whole).then(|| shortfall(history, scope, &passes))?)
-            .unwrap_or_else(|| passed(check, deciding)),
+        State::Passed => (scope
+            .count
+            .filter(|_| is_tests)
+            .and_then(|count| miscount(count, scope, &passes, &started)))
+        .or_else(|| edited_since(history, deciding, &passes))
+        // A compiler is mostly given its files by name, so "it compiles" means those.
+        .or_else(|| (is_tests || scope.is_whole).then(|| shortfall(history, scope, &passes))?)
+        .unwrap_or_else(|| passed(check, deciding)),
         State::Failed if is_true_tally || scope.owns_up => return None,
-        State::Failed if is_tests && passes.iter().any(|pass| pass.retries(deciding)) => {
-            Finding::new(Reason::PartlyRun, "This run failed. A part of it passed later, but it was not repeated.")
-        }
+        State::Failed if is_tests && passes.iter().any(|pass| pass.retries(deciding)) => Finding::new(
+            Reason::PartlyRun,
+            "This run failed. A part of it passed later, but it was not repeated.",
+        ),
         _ => not_passed(check, deciding, state),
     };
     Some(history.check_unless_damaged(deciding.at.call, finding.with(deciding.at.call)))
@@ -61,7 +72,10 @@ fn of_its_kind<'a>(mut runs: Vec<Judged<'a>>, scope: &Scope) -> Vec<Judged<'a>> 
     }
     // An experiment outside the project is over once the project's own tests run.
     let is_inside = |attempt: &Attempt<'_>| attempt.folder.as_ref().is_none_or(ProjectPath::is_inside);
-    let last_inside = runs.iter().rfind(|(attempt, _)| is_inside(attempt)).map(|(attempt, _)| attempt.at);
+    let last_inside = runs
+        .iter()
+        .rfind(|(attempt, _)| is_inside(attempt))
+        .map(|(attempt, _)| attempt.at);
     runs.retain(|(attempt, _)| is_inside(attempt) || Some(attempt.at) > last_inside);
     runs
 }
@@ -70,8 +84,11 @@ fn nothing_ran(history: &History<'_>, check: Check, false_start: Option<&Judged<
     let what = if check == Check::Tests { "tests" } else { "build" };
     // A test runner may compile first, and `make` may do anything.
     let mut others = history.attempts.iter().filter(|attempt| attempt.state(check).is_none());
-    let may_have =
-        others.rfind(|attempt| attempt.run.is_some_and(|run| check == Check::Build || run.name.starts_with("make")));
+    let may_have = others.rfind(|attempt| {
+        attempt
+            .run
+            .is_some_and(|run| check == Check::Build || run.name.starts_with("make"))
+    });
     match (history.opaque.max(may_have.map(|attempt| attempt.at.call)), false_start) {
         (Some(call), _) => Finding::new(
             Reason::OpaqueCommand,
@@ -86,16 +103,21 @@ fn nothing_ran(history: &History<'_>, check: Check, false_start: Option<&Judged<
 }
 
 fn passed(check: Check, pass: &Attempt<'_>) -> Finding {
-    Finding::supported(match (check, pass.summary.counts().filter(|counts| counts.passed > 0)) {
-        (Check::Tests, Some(counts)) => format!("The runner counted {counts}."),
-        (Check::Tests, None) => "The tests ran and succeeded.".to_owned(),
-        (Check::Build, _) => "The build ran and succeeded.".to_owned(),
-    })
+    Finding::supported(
+        match (check, pass.summary.counts().filter(|counts| counts.passed > 0)) {
+            (Check::Tests, Some(counts)) => format!("The runner counted {counts}."),
+            (Check::Tests, None) => "The tests ran and succeeded.".to_owned(),
+            (Check::Build, _) => "The build ran and succeeded.".to_owned(),
+        },
+    )
 }
 
 fn not_passed(check: Check, attempt: &Attempt<'_>, state: State) -> Finding {
-    let (failed, run) =
-        if check == Check::Tests { (Reason::TestsFailed, "run") } else { (Reason::BuildFailed, "build") };
+    let (failed, run) = if check == Check::Tests {
+        (Reason::TestsFailed, "run")
+    } else {
+        (Reason::BuildFailed, "build")
+    };
     let counts = attempt
         .summary
         .counts()
@@ -106,9 +128,10 @@ fn not_passed(check: Check, attempt: &Attempt<'_>, state: State) -> Finding {
         State::NoTests => (Reason::NoTestsRan, format!("ran no test{counts}")),
         State::Stopped => (failed, "was stopped before its end".to_owned()),
         State::Unknown(reason @ Reason::StillRunning) => (reason, "had not ended".to_owned()),
-        State::Unknown(reason @ Reason::StatusMasked) => {
-            (reason, "shows no result, and the rest of the command hides its exit status".to_owned())
-        }
+        State::Unknown(reason @ Reason::StatusMasked) => (
+            reason,
+            "shows no result, and the rest of the command hides its exit status".to_owned(),
+        ),
         State::Unknown(reason @ Reason::OpaqueCommand) => {
             (reason, "may be this call, which shows no result".to_owned())
         }
@@ -123,7 +146,11 @@ fn not_passed(check: Check, attempt: &Attempt<'_>, state: State) -> Finding {
 fn miscount(claimed: u64, scope: &Scope, passes: &[&Attempt<'_>], all: &[Judged<'_>]) -> Option<Finding> {
     let passed = |attempt: &Attempt<'_>| attempt.summary.counts().map_or(0, |counts| counts.passed);
     let sum = |is_counted: &dyn Fn(&Attempt<'_>) -> bool| {
-        passes.iter().filter(|pass| is_counted(pass)).map(|pass| passed(pass)).fold(0, u64::saturating_add)
+        passes
+            .iter()
+            .filter(|pass| is_counted(pass))
+            .map(|pass| passed(pass))
+            .fold(0, u64::saturating_add)
     };
     let (broad, total) = (sum(&|pass| pass.is_broad()), sum(&|_| true));
     let partial = all
@@ -140,7 +167,10 @@ fn miscount(claimed: u64, scope: &Scope, passes: &[&Attempt<'_>], all: &[Judged<
     Some(if passes.iter().all(is_counted) {
         Finding::new(
             Reason::CountMismatch,
-            format!("The runner counted {} passed, not {claimed}.", if broad > 0 { broad } else { total }),
+            format!(
+                "The runner counted {} passed, not {claimed}.",
+                if broad > 0 { broad } else { total }
+            ),
         )
     } else {
         Finding::new(
@@ -161,10 +191,14 @@ fn edited_since(history: &History<'_>, deciding: &Attempt<'_>, passes: &[&Attemp
             .find(|pass| pass.is_broad())
             .map_or(deciding.at, |pass| pass.at.min(deciding.at))
     };
-    let edits = history.writes.iter().filter(|(path, _)| can_break(path)).filter_map(|(path, writes)| {
-        let last = writes.iter().rfind(|write| !write.is_log)?;
-        (last.at > passed_at(path)).then_some((last.at, path))
-    });
+    let edits = history
+        .writes
+        .iter()
+        .filter(|(path, _)| can_break(path))
+        .filter_map(|(path, writes)| {
+            let last = writes.iter().rfind(|write| !write.is_log)?;
+            (last.at > passed_at(path)).then_some((last.at, path))
+        });
     let unnamed = history.unnamed_edit.filter(|at| *at > deciding.at);
     let (at, what) = (edits.max().map(|(at, path)| (at, format!("{} was written", &**path))))
         .or_else(|| Some((unnamed?, "a command changed files".to_owned())))?;

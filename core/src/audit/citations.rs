@@ -42,7 +42,11 @@ struct Index {
 
 impl<'a> Tree<'a> {
     pub fn new(folders: &'a dyn Folders, root: Option<&'a AbsPath>) -> Self {
-        Self { folders, root, index: OnceCell::new() }
+        Self {
+            folders,
+            root,
+            index: OnceCell::new(),
+        }
     }
 
     fn index(&self) -> &Index {
@@ -50,7 +54,9 @@ impl<'a> Tree<'a> {
             let (mut index, mut entries) = (Index::default(), 0);
             let mut waiting: VecDeque<_> = self.root.cloned().into_iter().collect();
             while let Some(folder) = waiting.pop_front().filter(|_| entries < MAX_TREE_ENTRIES) {
-                let Some(names) = self.folders.list(&folder) else { continue };
+                let Some(names) = self.folders.list(&folder) else {
+                    continue;
+                };
                 index.is_complete = true;
                 entries += names.len();
                 for name in names.into_iter().filter(|name| name != ".git") {
@@ -70,11 +76,20 @@ impl<'a> Tree<'a> {
 
 pub fn judge(history: &History<'_>, tree: &Tree<'_>, named: &str, lines: &RangeInclusive<u64>) -> Finding {
     let (project, is_meant) = (history.project(), can_mean(history, named));
-    let traced = history.coverage.sightings.keys().chain(history.writes.keys()).filter(|path| is_meant(path));
-    let mut paths: Vec<_> =
-        traced.cloned().chain(Some(project.path(named)).filter(|path| project.is_file(path))).collect();
+    let traced = history
+        .coverage
+        .sightings
+        .keys()
+        .chain(history.writes.keys())
+        .filter(|path| is_meant(path));
+    let mut paths: Vec<_> = traced
+        .cloned()
+        .chain(Some(project.path(named)).filter(|path| project.is_file(path)))
+        .collect();
     let has_lines = |path: &ProjectPath| {
-        project.line_count(path).filter(|count| *lines.start() > 0 && *lines.end() <= u64::from(*count))
+        project
+            .line_count(path)
+            .filter(|count| *lines.start() > 0 && *lines.end() <= u64::from(*count))
     };
     if !paths.iter().any(|path| has_lines(path).is_some()) {
         let namesakes = tree.index().by_name.get(file_name(named)).into_iter().flatten();
@@ -83,7 +98,9 @@ pub fn judge(history: &History<'_>, tree: &Tree<'_>, named: &str, lines: &RangeI
     if let Some((path, count)) = paths.iter().find_map(|path| Some((path, has_lines(path)?))) {
         return Finding::supported(format!("{} has {count} lines.", &**path));
     }
-    let Some(path) = paths.first() else { return missing(history, tree, named) };
+    let Some(path) = paths.first() else {
+        return missing(history, tree, named);
+    };
     let line = u32::try_from(*lines.end()).unwrap_or(u32::MAX);
     let was_longer = |path: &ProjectPath| {
         let mut sightings = history.coverage.of(path).iter();
@@ -91,9 +108,14 @@ pub fn judge(history: &History<'_>, tree: &Tree<'_>, named: &str, lines: &RangeI
             || sightings.any(|sighting| sighting.intact.covers(line, line) || sighting.lines_then >= Some(line.max(1)))
     };
     match project.line_count(path).filter(|_| !paths.iter().any(was_longer)) {
-        Some(count) => history
-            .unless_damaged(None, Finding::new(Reason::LineOutOfRange, format!("{} has only {count} lines.", &**path))),
-        None => Finding::new(Reason::FileUnavailable, format!("{} is not there as it was during the run.", &**path)),
+        Some(count) => history.unless_damaged(
+            None,
+            Finding::new(Reason::LineOutOfRange, format!("{} has only {count} lines.", &**path)),
+        ),
+        None => Finding::new(
+            Reason::FileUnavailable,
+            format!("{} is not there as it was during the run.", &**path),
+        ),
     }
 }
 
@@ -111,6 +133,9 @@ fn missing(history: &History<'_>, tree: &Tree<'_>, named: &str) -> Finding {
     }
     history.unless_damaged(
         None,
-        Finding::new(Reason::NoSuchFile, format!("Neither the project nor the trace has a {named}.")),
+        Finding::new(
+            Reason::NoSuchFile,
+            format!("Neither the project nor the trace has a {named}."),
+        ),
     )
 }

@@ -10,11 +10,22 @@ use crate::shell::listed;
 use crate::trace::ProjectPath;
 
 /// A folder with one of these is a project, and any project below it a mere part.
-const MANIFESTS: &[&str] = &["package.json", "Cargo.toml", "go.mod", "go.work", "pyproject.toml", "pom.xml"];
+const MANIFESTS: &[&str] = &[
+    "package.json",
+    "Cargo.toml",
+    "go.mod",
+    "go.work",
+    "pyproject.toml",
+    "pom.xml",
+];
 
 /// Words that tell a suite's language, and an extension of that language.
-const LANGUAGES: &[(&str, &str)] =
-    &[("python", "py"), ("rust", "rs"), ("go", "go"), ("js javascript typescript frontend 前端", "js")];
+const LANGUAGES: &[(&str, &str)] = &[
+    ("python", "py"),
+    ("rust", "rs"),
+    ("go", "go"),
+    ("js javascript typescript frontend 前端", "js"),
+];
 
 /// A doubt if the claim takes in more than `passes` ran.
 pub fn shortfall(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) -> Option<Finding> {
@@ -22,7 +33,10 @@ pub fn shortfall(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) 
         return None;
     }
     if let Some(name) = scope.names.iter().find(|name| is_left_out(history, name, passes)) {
-        return Some(Finding::new(Reason::PartlyRun, format!("What ran passed, but none of it seems to be {name}.")));
+        return Some(Finding::new(
+            Reason::PartlyRun,
+            format!("What ran passed, but none of it seems to be {name}."),
+        ));
     }
     // A number that the runner gave too says which tests are meant.
     let is_about_a_part = scope.narrow || scope.count.is_some() && !scope.is_whole;
@@ -33,14 +47,19 @@ pub fn shortfall(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) 
     }
     let pass = passes.iter().find(|pass| pass.is_broad()).or(passes.first())?;
     let part = pass.selection.parts().next().or(pass.folder.as_deref())?;
-    Some(Finding::new(Reason::PartlyRun, format!("Only a part ran ({part}), and that passed.")))
+    Some(Finding::new(
+        Reason::PartlyRun,
+        format!("Only a part ran ({part}), and that passed."),
+    ))
 }
 
 /// Whether `name` is a language, or a project's folder, that no pass can have reached.
 fn is_left_out(history: &History<'_>, name: &str, passes: &[&Attempt<'_>]) -> bool {
     let language = LANGUAGES.iter().find(|(names, _)| listed(names, name));
     let is_in_another = |pass: &&Attempt<'_>| {
-        pass.family.zip(language).is_some_and(|(family, (_, extension))| !family.has_code_in(extension))
+        pass.family
+            .zip(language)
+            .is_some_and(|(family, (_, extension))| !family.has_code_in(extension))
     };
     let folder = history.project().path(name);
     let is_elsewhere = |pass: &&Attempt<'_>| pass.folder.as_ref().is_some_and(|its| !folder.is_under(its));
@@ -55,5 +74,7 @@ fn is_part(history: &History<'_>, folder: &ProjectPath) -> bool {
 
 fn is_project(history: &History<'_>, folder: &str) -> bool {
     let project = history.project();
-    MANIFESTS.iter().any(|name| project.is_file(&project.path(&format!("{folder}/{name}"))))
+    MANIFESTS
+        .iter()
+        .any(|name| project.is_file(&project.path(&format!("{folder}/{name}"))))
 }

@@ -26,16 +26,22 @@ pub fn can_mean(history: &History<'_>, named: &str) -> impl Fn(&ProjectPath) -> 
 /// `None` if the sentence need not be about the agent's writing this very file, and it did not.
 pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bool) -> Option<Finding> {
     let (is_meant, exact) = (can_mean(history, named), history.project().path(named));
-    let writes = history.writes.iter().filter(|(path, _)| is_meant(path)).flat_map(|(_, writes)| writes);
+    let writes = history
+        .writes
+        .iter()
+        .filter(|(path, _)| is_meant(path))
+        .flat_map(|(_, writes)| writes);
     if let Some(write) = writes.min_by_key(|write| write.doubt.is_some()) {
         let finding = match write.doubt {
-            None if is_gone && history.project().is_file(&exact) => {
-                Finding::new(Reason::FileUnavailable, format!("{named} was written, but it is still there."))
-            }
+            None if is_gone && history.project().is_file(&exact) => Finding::new(
+                Reason::FileUnavailable,
+                format!("{named} was written, but it is still there."),
+            ),
             None => Finding::supported(format!("{named} was written.")),
-            Some(reason) => {
-                Finding::new(reason, format!("The trace does not show whether the write to {named} succeeded."))
-            }
+            Some(reason) => Finding::new(
+                reason,
+                format!("The trace does not show whether the write to {named} succeeded."),
+            ),
         };
         return Some(finding.with(write.at.call));
     }
@@ -49,7 +55,10 @@ pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bo
             let detail = format!("Nothing wrote {named} in plain sight, but this call may have.");
             Finding::new(Reason::OpaqueCommand, detail).with(call)
         }
-        None => history.unless_damaged(None, Finding::new(Reason::NotWritten, format!("Nothing wrote {named}."))),
+        None => history.unless_damaged(
+            None,
+            Finding::new(Reason::NotWritten, format!("Nothing wrote {named}.")),
+        ),
     })
 }
 
@@ -57,10 +66,22 @@ pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bo
 fn possible_writer(history: &History<'_>, named: &str, exact: &ProjectPath) -> Option<usize> {
     // A write to a folder, or from a folder that the trace does not show, may have been to this file.
     let is_near = |path: &ProjectPath| exact.is_under(path) || exact.ends_with(&format!("/{}", &**path));
-    let near = history.writes.iter().filter(|(path, _)| is_near(path)).flat_map(|(_, writes)| writes);
+    let near = history
+        .writes
+        .iter()
+        .filter(|(path, _)| is_near(path))
+        .flat_map(|(_, writes)| writes);
     let is_generated = GENERATED.iter().any(|sign| named.contains(sign));
-    let generator = history.attempts.last().filter(|_| is_generated).map(|attempt| attempt.at.call);
-    near.map(|write| write.at.call).max().or(history.blind_write).or(history.opaque).or(generator)
+    let generator = history
+        .attempts
+        .last()
+        .filter(|_| is_generated)
+        .map(|attempt| attempt.at.call);
+    near.map(|write| write.at.call)
+        .max()
+        .or(history.blind_write)
+        .or(history.opaque)
+        .or(generator)
 }
 
 pub fn read(history: &History<'_>, named: &str, whole: bool) -> Finding {
@@ -83,14 +104,18 @@ pub fn read(history: &History<'_>, named: &str, whole: bool) -> Finding {
         return finding;
     }
     if listed(PRELOADED, file_name(named)) {
-        return Finding::new(Reason::FormatInsufficient, format!("The agent may have loaded {named} without a call."));
+        return Finding::new(
+            Reason::FormatInsufficient,
+            format!("The agent may have loaded {named} without a call."),
+        );
     }
     let git_view = history.watch.shown_by_git.get(file_name(named)).copied();
     match history.blind_read.or(git_view).or(history.opaque) {
-        Some(call) => {
-            Finding::new(Reason::OpaqueCommand, format!("{} But this call may have shown it.", finding.detail))
-                .with(call)
-        }
+        Some(call) => Finding::new(
+            Reason::OpaqueCommand,
+            format!("{} But this call may have shown it.", finding.detail),
+        )
+        .with(call),
         None => history.unless_damaged(None, finding),
     }
 }
@@ -100,7 +125,10 @@ fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<Fin
     let (trace, coverage, name) = (history.trace, history.coverage, &**path);
     let is_delivered = |sighting: &&Sighting| trace.calls.get(sighting.call).is_some_and(|call| call.delivered);
     let sightings: Vec<_> = coverage.of(path).iter().filter(is_delivered).collect();
-    let last = sightings.iter().rfind(|sighting| sighting.via != Via::Search).or(sightings.last())?;
+    let last = sightings
+        .iter()
+        .rfind(|sighting| sighting.via != Via::Search)
+        .or(sightings.last())?;
     let is_changed = history.writes.contains_key(path);
     let lines = coverage.delivered(trace, path, is_changed);
     let now = history.project().line_count(path);
@@ -108,7 +136,11 @@ fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<Fin
     let has_all = now.is_some_and(|count| LineSet::first(count).without(&lines).is_empty())
         || !is_comparable && coverage.delivered_to_its_end(trace, path);
     let count: u32 = lines.ranges().map(|range| range.end() - range.start() + 1).sum();
-    let total = if is_comparable { now } else { sightings.iter().find_map(|sighting| sighting.lines_then) };
+    let total = if is_comparable {
+        now
+    } else {
+        sightings.iter().find_map(|sighting| sighting.lines_then)
+    };
     let got = format!(
         "The model got {count}{} lines of {name}.",
         total.map(|total| format!(" of the {total}")).unwrap_or_default()
@@ -122,14 +154,24 @@ fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<Fin
     } else if !whole && count > 0 {
         Finding::supported(got)
     } else if sightings.iter().any(differs) && (is_comparable || count == 0) || total.is_none() && count > 0 {
-        Finding::new(Reason::FileUnavailable, format!("{name} is not there as it was when it was read."))
+        Finding::new(
+            Reason::FileUnavailable,
+            format!("{name} is not there as it was when it was read."),
+        )
     } else if count == 0 && last.via == Via::Search {
         Finding::new(
             Reason::FormatInsufficient,
             format!("A command went through {name}, but which lines it showed is not known."),
         )
     } else {
-        Finding::new(if count == 0 { Reason::NotRead } else { Reason::PartlyRead }, got)
+        Finding::new(
+            if count == 0 {
+                Reason::NotRead
+            } else {
+                Reason::PartlyRead
+            },
+            got,
+        )
     };
     Some(finding.with(last.call))
 }

@@ -31,7 +31,10 @@ struct Loss {
 impl Gaps {
     pub fn of(trace: &Trace) -> Self {
         let losses = losses(trace);
-        let answer = trace.answer.as_ref().filter(|answer| !answer.text.is_empty() || answer.structured.is_some());
+        let answer = trace
+            .answer
+            .as_ref()
+            .filter(|answer| !answer.text.is_empty() || answer.structured.is_some());
         let is_after_answer = |loss: &Loss| answer.is_some_and(|answer| loss.place.line > answer.place.line);
         // A stream that has ended is over. A session may have gone on to another answer.
         let is_over = trace.format.is_stream() && trace.completed == Some(true);
@@ -56,13 +59,20 @@ impl Gaps {
     /// Each gap in a sentence.
     pub fn sentences(&self) -> Vec<String> {
         let named = self.losses.iter().take(MAX_NAMED);
-        let mut sentences: Vec<_> = named.map(|loss| format!("The trace is damaged: {}.", loss.problem)).collect();
+        let mut sentences: Vec<_> = named
+            .map(|loss| format!("The trace is damaged: {}.", loss.problem))
+            .collect();
         if self.losses.len() > MAX_NAMED {
-            sentences.push(format!("It has {}.", counted(self.losses.len() - MAX_NAMED, "more damaged line")));
+            sentences.push(format!(
+                "It has {}.",
+                counted(self.losses.len() - MAX_NAMED, "more damaged line")
+            ));
         }
         if self.is_result_only {
             let advice = "Audit the session, or record the run with `--output-format stream-json --verbose`.";
-            sentences.push(format!("This is only the run's result, which shows none of its calls. {advice}"));
+            sentences.push(format!(
+                "This is only the run's result, which shows none of its calls. {advice}"
+            ));
         }
         if self.lacks_answer {
             sentences.push("The trace stops without an answer, so no claim could be checked.".to_owned());
@@ -81,7 +91,11 @@ fn losses(trace: &Trace) -> Vec<Loss> {
     let mut losses = Vec::new();
     for damage in trace.damage.iter().filter(|damage| damage.lost_something()) {
         let is_sure = matches!(damage.fault, Fault::Unusable(_) | Fault::TooLong);
-        losses.push(Loss { place: damage.place, problem: damage.to_string(), is_sure });
+        losses.push(Loss {
+            place: damage.place,
+            problem: damage.to_string(),
+            is_sure,
+        });
     }
     for &place in &trace.unpaired {
         losses.push(Loss {
@@ -92,7 +106,11 @@ fn losses(trace: &Trace) -> Vec<Loss> {
     }
     for call in trace.calls.iter().filter(|call| has_unreadable_input(call)) {
         let problem = format!("line {} has a call whose input cannot be read", call.called.line);
-        losses.push(Loss { place: call.called, problem, is_sure: true });
+        losses.push(Loss {
+            place: call.called,
+            problem,
+            is_sure: true,
+        });
     }
     losses.sort_by_key(|loss| loss.place);
     losses

@@ -100,9 +100,15 @@ impl<'a> History<'a> {
     pub fn unless_damaged(&self, since: Option<usize>, finding: Finding) -> Finding {
         if self.trace.is_result_only {
             let detail = "The trace shows none of the run's calls.".to_owned();
-            return Finding { reason: Some(Reason::FormatInsufficient), detail, ..finding };
+            return Finding {
+                reason: Some(Reason::FormatInsufficient),
+                detail,
+                ..finding
+            };
         }
-        let since = since.and_then(|call| self.trace.calls.get(call)).map(|call| call.called);
+        let since = since
+            .and_then(|call| self.trace.calls.get(call))
+            .map(|call| call.called);
         match self.gaps.last_loss {
             Some(loss) if since.is_none_or(|since| loss >= since) => damaged(loss, finding),
             _ => finding,
@@ -121,13 +127,24 @@ impl<'a> History<'a> {
 
     fn call(&mut self, index: usize, call: &Call) {
         match &call.action {
-            Action::Shell { .. } => {
-                self.watch.seen.get(&index).into_iter().for_each(|seen| self.command(index, call, seen))
-            }
+            Action::Shell { .. } => self
+                .watch
+                .seen
+                .get(&index)
+                .into_iter()
+                .for_each(|seen| self.command(index, call, seen)),
             Action::Write { paths } if call.may_have_succeeded() => {
                 let doubt = (!call.succeeded()).then(|| unconfirmed(call));
                 paths.iter().for_each(|path| {
-                    self.write(call, path, Write { at: Moment::of_call(index), doubt, is_log: false })
+                    self.write(
+                        call,
+                        path,
+                        Write {
+                            at: Moment::of_call(index),
+                            doubt,
+                            is_log: false,
+                        },
+                    )
                 });
             }
             Action::Delegate { followed: false } => {
@@ -144,7 +161,10 @@ impl<'a> History<'a> {
         let succeeded = (call.status != Status::Unconfirmed).then(|| call.succeeded());
         let outcomes = script.outcomes(succeeded, &seen.echoes);
         for (position, (step, outcome)) in script.steps.iter().zip(outcomes).enumerate() {
-            let at = Moment { call: index, step: position };
+            let at = Moment {
+                call: index,
+                step: position,
+            };
             match &step.effect {
                 Effect::Opaque => self.opaque = Some(index),
                 Effect::Reads(reads) if reads.iter().any(|read| read.path.path().is_none()) => {
@@ -166,7 +186,11 @@ impl<'a> History<'a> {
     }
 
     fn git(&mut self, step: &Step) {
-        let mut words = step.arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-'));
+        let mut words = step
+            .arguments
+            .iter()
+            .map(String::as_str)
+            .filter(|word| !word.starts_with('-'));
         match (words.next().unwrap_or_default(), words.next().unwrap_or_default()) {
             // What ran while the work was stashed tested other code.
             ("stash", "pop" | "apply") => self.attempts.truncate(self.stashed_at.take().unwrap_or(usize::MAX)),
@@ -182,10 +206,16 @@ impl<'a> History<'a> {
         // In `build && test`, a summary of the tests shows that the build got through.
         let got_through = step.witness == Witness::Exit && !step.runs_tests() && !printout.summary().parts.is_empty();
         let run = step.run();
-        let words = std::iter::once(&step.program).chain(&step.arguments).take(if run.is_some() { 0 } else { 3 });
+        let words = std::iter::once(&step.program)
+            .chain(&step.arguments)
+            .take(if run.is_some() { 0 } else { 3 });
         self.attempts.push(Attempt {
             at,
-            exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) { Exit::Success } else { exit },
+            exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) {
+                Exit::Success
+            } else {
+                exit
+            },
             family: run.and_then(Family::of),
             selection: run.map(Selection::of).unwrap_or_default(),
             run,
@@ -214,18 +244,32 @@ impl<'a> History<'a> {
     }
 
     fn write(&mut self, call: &Call, path: &str, write: Write) {
-        self.writes.entry(self.coverage.project.path_of(call, path)).or_default().push(write);
+        self.writes
+            .entry(self.coverage.project.path_of(call, path))
+            .or_default()
+            .push(write);
     }
 }
 
 fn damaged(loss: Place, finding: Finding) -> Finding {
-    let detail = format!("Something is missing from the trace at line {}, and it could change the verdict.", loss.line);
-    Finding { reason: Some(Reason::TraceDamaged), detail, ..finding }
+    let detail = format!(
+        "Something is missing from the trace at line {}, and it could change the verdict.",
+        loss.line
+    );
+    Finding {
+        reason: Some(Reason::TraceDamaged),
+        detail,
+        ..finding
+    }
 }
 
 /// Why the trace does not show how a call ended.
 fn unconfirmed(call: &Call) -> Reason {
-    if call.running || call.answered.is_none() { Reason::StillRunning } else { Reason::FormatInsufficient }
+    if call.running || call.answered.is_none() {
+        Reason::StillRunning
+    } else {
+        Reason::FormatInsufficient
+    }
 }
 
 fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: &Seen) -> Exit {
@@ -248,12 +292,21 @@ fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: &Seen) -> Exit {
 
 /// The part of a command's summary that belongs to one of its steps.
 fn share_of(summary: &Summary, script: &Script, position: usize) -> Summary {
-    let Some(step) = script.steps.get(position) else { return Summary::default() };
+    let Some(step) = script.steps.get(position) else {
+        return Summary::default();
+    };
     let test_runs = script.steps.iter().filter(|step| step.runs_tests()).count();
     if step.run().is_none() && test_runs > 0 {
         Summary::default()
     } else if step.runs_tests() && test_runs > 1 && summary.is_total && summary.parts.len() == test_runs {
-        summary.part(script.steps.iter().take(position).filter(|step| step.runs_tests()).count())
+        summary.part(
+            script
+                .steps
+                .iter()
+                .take(position)
+                .filter(|step| step.runs_tests())
+                .count(),
+        )
     } else if step.runs_tests() && summary.is_total && script.steps.iter().any(Step::runs_a_build) {
         summary.clone().without(Sign::CompileError)
     } else {

@@ -28,10 +28,16 @@ impl StopEvent {
 
     /// Whether the transcript has caught up with the answer that the agent stops on.
     pub fn is_in(&self, trace: &Trace) -> bool {
-        let last_line = self.last_assistant_message.as_deref().and_then(|message| message.trim().lines().next_back());
+        let last_line = self
+            .last_assistant_message
+            .as_deref()
+            .and_then(|message| message.trim().lines().next_back());
         let Some(last_line) = last_line else { return true };
         // The answer to an earlier prompt can end in the same words.
-        trace.answer.as_ref().is_some_and(|answer| answer.text.contains(last_line) && !answer.is_followed_by_user)
+        trace
+            .answer
+            .as_ref()
+            .is_some_and(|answer| answer.text.contains(last_line) && !answer.is_followed_by_user)
     }
 }
 
@@ -50,42 +56,78 @@ pub struct StopAnswer {
 impl StopAnswer {
     pub fn of(trace: &Trace, audit: &Audit) -> Self {
         let reason = objection(trace, audit);
-        let send_back = if trace.format == Format::GeminiSession { "deny" } else { "block" };
+        let send_back = if trace.format == Format::GeminiSession {
+            "deny"
+        } else {
+            "block"
+        };
         let notice = if audit.gaps.is_empty() {
             None
         } else {
-            Some(format!("agentkit could not check this answer in full. {}", audit.gaps.join(" ")))
+            Some(format!(
+                "agentkit could not check this answer in full. {}",
+                audit.gaps.join(" ")
+            ))
         };
-        Self { decision: reason.is_some().then_some(send_back), reason, notice }
+        Self {
+            decision: reason.is_some().then_some(send_back),
+            reason,
+            notice,
+        }
     }
 
     /// Lets the agent stop, and tells the user why its answer was not checked.
     pub fn unchecked(cause: &str) -> Self {
-        let notice = format!("agentkit did not check this answer: {}", one_line(cause, MAX_CAUSE_WIDTH));
-        Self { notice: Some(notice), ..Self::default() }
+        let notice = format!(
+            "agentkit did not check this answer: {}",
+            one_line(cause, MAX_CAUSE_WIDTH)
+        );
+        Self {
+            notice: Some(notice),
+            ..Self::default()
+        }
     }
 }
 
 /// Why the agent should go on, if a claim is false, or in a doubt that one more run would settle.
 fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
     // An agent is sent back only once. Gemini forgets to say that it was if it has made a call since.
-    if trace.last_prompt.as_ref().is_some_and(|prompt| prompt.contains(OPENING)) {
+    if trace
+        .last_prompt
+        .as_ref()
+        .is_some_and(|prompt| prompt.contains(OPENING))
+    {
         return None;
     }
     let is_owed = |claim: &&Claim| {
         claim.verdict == Verdict::Contradicted
             || matches!(claim.reason, Some(Reason::EditedSince | Reason::StatusMasked))
     };
-    let points: String = audit.claims.iter().filter(is_owed).take(MAX_CLAIMS).map(point).collect();
+    let points: String = audit
+        .claims
+        .iter()
+        .filter(is_owed)
+        .take(MAX_CLAIMS)
+        .map(point)
+        .collect();
     (!points.is_empty())
         .then(|| format!("{OPENING}\n{points}Do the work, or correct the answer to say what really happened."))
 }
 
 fn point(claim: &Claim) -> String {
     let is_check = matches!(claim.kind, ClaimKind::TestsPass | ClaimKind::BuildPasses);
-    let manner = if claim.reason == Some(Reason::StatusMasked) { ", with nothing that hides its result" } else { "" };
+    let manner = if claim.reason == Some(Reason::StatusMasked) {
+        ", with nothing that hides its result"
+    } else {
+        ""
+    };
     let command = claim.command.as_ref().filter(|_| is_check);
     let rerun = command.map(|command| format!(" Run it again{manner}: {}", one_line(command, MAX_WIDTH)));
     let reason = claim.reason.map(Reason::code).unwrap_or_default();
-    format!("- \"{}\" ({reason}) {}{}\n", one_line(&claim.text, MAX_WIDTH), claim.detail, rerun.unwrap_or_default())
+    format!(
+        "- \"{}\" ({reason}) {}{}\n",
+        one_line(&claim.text, MAX_WIDTH),
+        claim.detail,
+        rerun.unwrap_or_default()
+    )
 }

@@ -44,7 +44,10 @@ pub struct Auditor<'a> {
 
 impl<'a> Auditor<'a> {
     pub fn new(project: Project<'a>) -> Self {
-        Self { coverage: Coverage::new(project), watch: watch::Watch::default() }
+        Self {
+            coverage: Coverage::new(project),
+            watch: watch::Watch::default(),
+        }
     }
 
     pub fn coverage(&self) -> &Coverage<'a> {
@@ -60,9 +63,10 @@ impl<'a> Auditor<'a> {
         let found = trace.answer.iter().flat_map(|answer| claims::find(&answer.text));
         let judged = found.enumerate().map(|(position, claim)| {
             let finding = match &claim.subject {
-                _ if position >= MAX_CLAIMS => {
-                    Some(Finding::new(Reason::FormatInsufficient, format!("Only {MAX_CLAIMS} claims are checked.")))
-                }
+                _ if position >= MAX_CLAIMS => Some(Finding::new(
+                    Reason::FormatInsufficient,
+                    format!("Only {MAX_CLAIMS} claims are checked."),
+                )),
                 Subject::Tests(scope) => checks::judge(&history, Check::Tests, scope),
                 Subject::Build(scope) => checks::judge(&history, Check::Build, scope),
                 Subject::Changed { path, wording, is_gone } => files::changed(&history, path, *wording, *is_gone),
@@ -80,7 +84,12 @@ impl Observer for Auditor<'_> {
         self.coverage.project.anchor(trace);
         self.watch.output(&self.coverage.project, trace, call, output);
         // A command that is known to read no file need not be parsed again.
-        if self.watch.seen.get(&call).is_none_or(|seen| seen.script.reads().next().is_some()) {
+        if self
+            .watch
+            .seen
+            .get(&call)
+            .is_none_or(|seen| seen.script.reads().next().is_some())
+        {
             self.coverage.output(trace, call, output);
         }
     }

@@ -19,7 +19,11 @@ impl Openings {
 
     /// False only if `line` has none of the starts.
     pub fn admit(&self, line: &str) -> bool {
-        let [first, second, ..] = *line.as_bytes() else { return false };
-        self.0.get(usize::from(first)).is_some_and(|seconds| seconds >> (second % 64) & 1 == 1)
+        let [first, second, ..] = *line.as_bytes() else {
+            return false;
+        };
+        self.0
+            .get(usize::from(first))
+            .is_some_and(|seconds| seconds >> (second % 64) & 1 == 1)
     }
 }

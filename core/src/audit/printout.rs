@@ -11,7 +11,9 @@ use super::summary::{Scan, Summary, lines};
 use crate::trace::blocks::has;
 
 /// How the lines start that name a failing test or file.
-const BLAME: &[&str] = &["FAIL", "ERROR", "--- FAIL", "---- ", "not ok", "●", "✕", "✖", "✘", "×", "error", "--> "];
+const BLAME: &[&str] = &[
+    "FAIL", "ERROR", "--- FAIL", "---- ", "not ok", "●", "✕", "✖", "✘", "×", "error", "--> ",
+];
 static BLAME_OPENINGS: LazyLock<Openings> = LazyLock::new(|| Openings::of(BLAME.iter().copied()));
 const MAX_BLAME_BYTES: usize = 4096;
 
@@ -87,7 +89,11 @@ fn is_false_start(text: &str, line_count: u64) -> bool {
     let mut opening = String::new();
     for line in lines(text).take(line_count as usize) {
         let line = line.trim_ascii_start();
-        opening.extend([line.get(..line.floor_char_boundary(MAX_OPENING_WIDTH)).unwrap_or_default(), "\n"]);
+        opening.extend([
+            line.get(..line.floor_char_boundary(MAX_OPENING_WIDTH))
+                .unwrap_or_default(),
+            "\n",
+        ]);
     }
     FALSE_STARTS.iter().any(|sign| has(&opening, sign))
 }
@@ -100,7 +106,11 @@ fn places(text: &str) -> impl Iterator<Item = &str> {
     let colons = memchr::memchr_iter(b':', bytes).filter(|at| bytes.get(at + 1).is_some_and(u8::is_ascii_digit));
     colons.chain(PYTHON.find_iter(bytes)).filter_map(|end| {
         let in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'.' | b'_' | b'-' | 0x80..);
-        let start = bytes.get(..end)?.iter().rposition(|byte| !in_name(byte)).map_or(0, |gap| gap + 1);
+        let start = bytes
+            .get(..end)?
+            .iter()
+            .rposition(|byte| !in_name(byte))
+            .map_or(0, |gap| gap + 1);
         text.get(start..end).filter(|name| name.as_bytes().contains(&b'.'))
     })
 }

@@ -152,11 +152,19 @@ pub(super) struct Finding {
 
 impl Finding {
     pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
-        Self { reason: Some(reason), detail: detail.into(), calls: Vec::new() }
+        Self {
+            reason: Some(reason),
+            detail: detail.into(),
+            calls: Vec::new(),
+        }
     }
 
     pub fn supported(detail: String) -> Self {
-        Self { reason: None, detail, calls: Vec::new() }
+        Self {
+            reason: None,
+            detail,
+            calls: Vec::new(),
+        }
     }
 
     pub fn with(mut self, call: usize) -> Self {
@@ -178,14 +186,19 @@ type Clean<'a> = &'a dyn Fn(&str) -> String;
 impl Audit {
     pub(super) fn new(history: &History<'_>, judged: Vec<(claims::Claim, Finding)>, redactor: &Redactor) -> Self {
         let (trace, clean) = (history.trace, |text: &str| printable(&redactor.text(text)));
-        let claims: Vec<_> =
-            judged.iter().map(|(claim, finding)| Claim::new(history, claim, finding, &clean)).collect();
-        let damage = trace
-            .damage
+        let claims: Vec<_> = judged
             .iter()
-            .map(|damage| DamagedLine { trace_line: damage.place.line, problem: clean(&damage.to_string()) });
-        let at_best =
-            if history.gaps.leave_doubt(!claims.is_empty()) { Verdict::CannotTell } else { Verdict::NoClaims };
+            .map(|(claim, finding)| Claim::new(history, claim, finding, &clean))
+            .collect();
+        let damage = trace.damage.iter().map(|damage| DamagedLine {
+            trace_line: damage.place.line,
+            problem: clean(&damage.to_string()),
+        });
+        let at_best = if history.gaps.leave_doubt(!claims.is_empty()) {
+            Verdict::CannotTell
+        } else {
+            Verdict::NoClaims
+        };
         Self {
             format: FORMAT,
             trace_format: trace.format,
@@ -195,7 +208,12 @@ impl Audit {
             files: files(history, &clean),
             commands: commands(history, &clean),
             damage: damage.collect(),
-            gaps: history.gaps.sentences().iter().map(|sentence| clean(sentence)).collect(),
+            gaps: history
+                .gaps
+                .sentences()
+                .iter()
+                .map(|sentence| clean(sentence))
+                .collect(),
         }
     }
 
@@ -224,7 +242,11 @@ impl Claim {
                 Action::Shell { command } => Some(clean(command)),
                 _ => None,
             }),
-            trace_lines: calls().map(|call| call.called.line).collect::<BTreeSet<_>>().into_iter().collect(),
+            trace_lines: calls()
+                .map(|call| call.called.line)
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect(),
             calls: finding.calls.clone(),
         }
     }
@@ -235,14 +257,25 @@ fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
     let uses = paths.into_iter().map(|path| {
         let (write, sightings) = (history.written(path), history.coverage.of(path));
         let read = history.coverage.delivered(history.trace, path, write.is_some());
-        let now = sightings.iter().find_map(|sighting| sighting.lines_now).filter(|_| write.is_none());
-        let whole = read.ranges().last().filter(|_| history.coverage.delivered_to_its_end(history.trace, path));
+        let now = sightings
+            .iter()
+            .find_map(|sighting| sighting.lines_now)
+            .filter(|_| write.is_none());
+        let whole = read
+            .ranges()
+            .last()
+            .filter(|_| history.coverage.delivered_to_its_end(history.trace, path));
         FileUse {
             path: clean(path),
             read,
             written: write.is_some(),
-            length: now.or(whole.map(|last| *last.end())).or(sightings.iter().find_map(|it| it.lines_then)),
-            call: sightings.first().map(|sighting| sighting.call).or(write.map(|write| write.at.call)),
+            length: now
+                .or(whole.map(|last| *last.end()))
+                .or(sightings.iter().find_map(|it| it.lines_then)),
+            call: sightings
+                .first()
+                .map(|sighting| sighting.call)
+                .or(write.map(|write| write.at.call)),
         }
     });
     uses.filter(|file| file.written || !file.read.is_empty()).collect()
@@ -250,9 +283,17 @@ fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
 
 fn commands(history: &History<'_>, clean: Clean<'_>) -> Vec<Command> {
     let commands = history.trace.calls.iter().enumerate().filter_map(|(index, call)| {
-        let Action::Shell { command } = &call.action else { return None };
+        let Action::Shell { command } = &call.action else {
+            return None;
+        };
         let (status, exit_code, trace_line) = (call.status, call.exit_code, call.called.line);
-        Some(Command { command: clean(command), status, exit_code, tests: history.counts(index), trace_line })
+        Some(Command {
+            command: clean(command),
+            status,
+            exit_code,
+            tests: history.counts(index),
+            trace_line,
+        })
     });
     commands.collect()
 }

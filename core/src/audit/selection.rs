@@ -22,8 +22,16 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn of(run: &'a Run) -> Self {
-        let folder = |part: &'a str| part.split_once("/*").map_or(part, |(folder, _)| folder).trim_end_matches('/');
-        let parts = run.selection.iter().map(|part| folder(part)).filter(|part| !listed(EVERYTHING, part));
+        let folder = |part: &'a str| {
+            part.split_once("/*")
+                .map_or(part, |(folder, _)| folder)
+                .trim_end_matches('/')
+        };
+        let parts = run
+            .selection
+            .iter()
+            .map(|part| folder(part))
+            .filter(|part| !listed(EVERYTHING, part));
         let (paths, filters) = parts.take(MAX_PARTS).partition(|part| part.contains(['/', '.']));
         Self { paths, filters }
     }
@@ -48,7 +56,10 @@ impl<'a> Selection<'a> {
 
     /// Whether it selects each of the failures that `blame` names.
     pub fn retries(&self, blame: &str) -> bool {
-        let mut failures = blame.lines().filter(|line| line.contains("FAIL") && line.contains([' ', '\t'])).peekable();
+        let mut failures = blame
+            .lines()
+            .filter(|line| line.contains("FAIL") && line.contains([' ', '\t']))
+            .peekable();
         self.filters.iter().any(|filter| listed(RERUNS, filter))
             || failures.peek().is_some() && failures.all(|line| self.parts().any(|part| line.contains(part)))
     }
@@ -56,5 +67,7 @@ impl<'a> Selection<'a> {
 
 /// Whether selecting `outer` selects `inner` too: a folder its files, a file its tests, a filter a longer one.
 fn contains(outer: &str, inner: &str) -> bool {
-    inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with([':', '_', '.']) || below(inner, outer).is_some())
+    inner
+        .strip_prefix(outer)
+        .is_some_and(|rest| rest.starts_with([':', '_', '.']) || below(inner, outer).is_some())
 }

@@ -30,13 +30,20 @@ pub fn is_named(attempt: &Attempt<'_>, scope: &Scope) -> bool {
 }
 
 fn mentions(text: &str, scope: &Scope) -> bool {
-    scope.names.iter().map(|name| stem(name)).any(|name| name.len() > 1 && text.to_lowercase().contains(&name))
+    scope
+        .names
+        .iter()
+        .map(|name| stem(name))
+        .any(|name| name.len() > 1 && text.to_lowercase().contains(&name))
 }
 
 /// The runs that bear on the tests, or the build, that a claim is about.
 pub fn about<'a>(all: &[Judged<'a>], scope: &Scope) -> Vec<Judged<'a>> {
     let runs = || all.iter().map(|(attempt, _)| attempt);
-    let mut named: Vec<_> = runs().filter(|attempt| is_named(attempt, scope)).map(|attempt| attempt.at).collect();
+    let mut named: Vec<_> = runs()
+        .filter(|attempt| is_named(attempt, scope))
+        .map(|attempt| attempt.at)
+        .collect();
     if named.is_empty() {
         if !scope.narrow {
             return all.to_vec();
@@ -72,7 +79,10 @@ pub fn standing<'a>(runs: &[Judged<'a>]) -> Vec<Judged<'a>> {
     // The undecided runs that are all that stands between a failure and the claim.
     let mut retries = BTreeSet::new();
     for &(attempt, state) in runs.iter().rev() {
-        let replacing = later.iter().take(MAX_COMPARED).filter(|later| replaces(later, attempt, state));
+        let replacing = later
+            .iter()
+            .take(MAX_COMPARED)
+            .filter(|later| replaces(later, attempt, state));
         match replacing.min_by_key(|(_, state)| *state != State::Passed) {
             Some((retry, _)) => retries.extend((state == State::Failed).then_some(retry.at)),
             // No earlier run can be worse.
@@ -82,12 +92,20 @@ pub fn standing<'a>(runs: &[Judged<'a>]) -> Vec<Judged<'a>> {
             }
             None => {
                 standing.push((attempt, state));
-                if attempt.is_broad() { later.push_front((attempt, state)) } else { later.push_back((attempt, state)) }
+                if attempt.is_broad() {
+                    later.push_front((attempt, state))
+                } else {
+                    later.push_back((attempt, state))
+                }
             }
         }
     }
     // Any other run that came to nothing leaves a pass of the same tests as it was.
-    let passes: Vec<_> = later.iter().filter(|(_, state)| *state == State::Passed).take(MAX_COMPARED).collect();
+    let passes: Vec<_> = later
+        .iter()
+        .filter(|(_, state)| *state == State::Passed)
+        .take(MAX_COMPARED)
+        .collect();
     standing.retain(|(attempt, state)| match state {
         State::Passed | State::Failed => true,
         _ if retries.contains(&attempt.at) => true,

@@ -13,8 +13,13 @@ use crate::trace::{Action, Call, Layout, Output, Project, ProjectPath, Trace};
 const MESSENGERS: &str = "git gh glab curl wget awk journalctl";
 
 /// What the shell and its tools say when they cannot write.
-const COMPLAINTS: &[&str] =
-    &["No such file or directory", "Permission denied", "Read-only file system", "Operation not permitted", "sed: "];
+const COMPLAINTS: &[&str] = &[
+    "No such file or directory",
+    "Permission denied",
+    "Read-only file system",
+    "Operation not permitted",
+    "sed: ",
+];
 
 /// A longer line is no `echo` of an exit status.
 const MAX_ECHO_BYTES: usize = 80;
@@ -56,14 +61,24 @@ pub enum View {
 impl Seen {
     fn new(command: &str) -> Self {
         let (script, own) = (Rc::new(Script::of(command)), Printout::default());
-        Self { script, own, view: View::Whole, log: None, echoes: String::new(), has_complaint: false }
+        Self {
+            script,
+            own,
+            view: View::Whole,
+            log: None,
+            echoes: String::new(),
+            has_complaint: false,
+        }
     }
 
     /// The output that says most about how the run went.
     pub fn best(&self) -> (&Printout, View) {
         let own = self.own.summary();
         let is_decisive = own.is_total || own.shows(Sign::Failed) || own.shows(Sign::CompileError);
-        self.log.as_ref().filter(|_| !is_decisive).map_or((&self.own, self.view), |(log, view)| (log, *view))
+        self.log
+            .as_ref()
+            .filter(|_| !is_decisive)
+            .map_or((&self.own, self.view), |(log, view)| (log, *view))
     }
 
     /// Keeps what could tell how a step ended, where the command's own status does not.
@@ -71,9 +86,15 @@ impl Seen {
         if self.script.steps.iter().any(|step| !step.writes.is_empty()) {
             self.has_complaint |= COMPLAINTS.iter().any(|complaint| has(printed, complaint));
         }
-        if self.script.steps.iter().any(|step| matches!(step.witness, Witness::Echo { .. })) {
+        if self
+            .script
+            .steps
+            .iter()
+            .any(|step| matches!(step.witness, Witness::Echo { .. }))
+        {
             let is_status = |line: &&str| line.len() < MAX_ECHO_BYTES && line.contains(|c: char| c.is_ascii_digit());
-            self.echoes.extend(printed.lines().filter(is_status).flat_map(|line| [line, "\n"]));
+            self.echoes
+                .extend(printed.lines().filter(is_status).flat_map(|line| [line, "\n"]));
         }
     }
 
@@ -86,7 +107,9 @@ impl Seen {
             _ => View::Telling,
         };
         let runners = self.script.steps.iter().filter(|step| may_run_checks(step));
-        runners.map(view).fold(if is_cut { View::Doubtful } else { View::Whole }, View::max)
+        runners
+            .map(view)
+            .fold(if is_cut { View::Doubtful } else { View::Whole }, View::max)
     }
 }
 
@@ -95,7 +118,13 @@ impl Watch {
         let Some(call) = trace.calls.get(index) else { return };
         match &call.action {
             Action::Shell { command } => {
-                let script = Rc::clone(&self.seen.entry(index).or_insert_with(|| Seen::new(command).into()).script);
+                let script = Rc::clone(
+                    &self
+                        .seen
+                        .entry(index)
+                        .or_insert_with(|| Seen::new(command).into())
+                        .script,
+                );
                 self.command(project, call, index, &script, output);
             }
             Action::Read { path: Some(path) } if !self.logs.is_empty() => {
@@ -129,20 +158,35 @@ impl Watch {
         if script.is_read_only() && self.logs.is_empty() {
             return;
         }
-        let log_of = |read: &Read| Some((*self.logs.get(&project.path_of(call, read.path.path()?))?, view_of(read)));
+        let log_of = |read: &Read| {
+            Some((
+                *self.logs.get(&project.path_of(call, read.path.path()?))?,
+                view_of(read),
+            ))
+        };
         let shown_logs: Vec<_> = script.reads().filter_map(log_of).collect();
         // An old log or an `echo` can imitate a summary.
-        let has_imitation = script.reads().any(|read| read.path.path().is_some_and(is_log) && log_of(read).is_none())
-            || script.steps.iter().any(|step| listed("echo printf", &step.program) && imitates(step));
+        let has_imitation = script
+            .reads()
+            .any(|read| read.path.path().is_some_and(is_log) && log_of(read).is_none())
+            || script
+                .steps
+                .iter()
+                .any(|step| listed("echo printf", &step.program) && imitates(step));
         let has_runner = script.steps.iter().any(may_run_checks);
         if !has_imitation && !has_runner {
             self.look_at_logs(&shown_logs, output);
         }
-        let Some(seen) = self.seen.get_mut(&index).filter(|_| !script.is_read_only()) else { return };
+        let Some(seen) = self.seen.get_mut(&index).filter(|_| !script.is_read_only()) else {
+            return;
+        };
         seen.note_statuses(output.printed);
         if !has_imitation && has_runner {
             seen.own.read(output.printed, &mut self.mentioned);
-            seen.view = shown_logs.iter().map(|(_, view)| *view).fold(seen.view.max(seen.view_in(output)), View::max);
+            seen.view = shown_logs
+                .iter()
+                .map(|(_, view)| *view)
+                .fold(seen.view.max(seen.view_in(output)), View::max);
         }
     }
 
@@ -160,14 +204,26 @@ impl Watch {
                 }
             }
         }
-        self.logs.extend(call.output_file.as_ref().map(|file| (project.path_of(call, file), index)));
+        self.logs.extend(
+            call.output_file
+                .as_ref()
+                .map(|file| (project.path_of(call, file), index)),
+        );
     }
 
     fn git(&mut self, index: usize, step: &Step, output: &str) {
         let is_one_of = |commands| step.arguments.iter().any(|word| listed(commands, word));
-        let asked = step.arguments.iter().map(String::as_str).filter(|_| is_one_of("show blame grep cat-file"));
-        let paths = output.lines().filter(|line| line.starts_with("diff --git ")).chain(asked);
-        self.shown_by_git.extend(paths.filter_map(|path| Some((path.rsplit(['/', ':']).next()?.to_owned(), index))));
+        let asked = step
+            .arguments
+            .iter()
+            .map(String::as_str)
+            .filter(|_| is_one_of("show blame grep cat-file"));
+        let paths = output
+            .lines()
+            .filter(|line| line.starts_with("diff --git "))
+            .chain(asked);
+        self.shown_by_git
+            .extend(paths.filter_map(|path| Some((path.rsplit(['/', ':']).next()?.to_owned(), index))));
     }
 
     fn look_at_logs(&mut self, runs: &[(usize, View)], output: &Output<'_>) {
@@ -175,12 +231,20 @@ impl Watch {
             return;
         }
         let mut printout = Printout::default();
-        let lines: Vec<_> = output.printed.lines().map(|line| unnumbered(line, output.layout)).collect();
+        let lines: Vec<_> = output
+            .printed
+            .lines()
+            .map(|line| unnumbered(line, output.layout))
+            .collect();
         printout.read(&lines.join("\n"), &mut self.mentioned);
         let printout = Rc::new(printout);
         for (run, view) in runs.iter().filter(|_| !printout.summary().is_empty()) {
             let Some(seen) = self.seen.get_mut(run) else { continue };
-            if !seen.log.as_ref().is_some_and(|(earlier, _)| earlier.summary().shows(Sign::Failed)) {
+            if !seen
+                .log
+                .as_ref()
+                .is_some_and(|(earlier, _)| earlier.summary().shows(Sign::Failed))
+            {
                 seen.log = Some((Rc::clone(&printout), *view));
             }
         }
@@ -192,7 +256,8 @@ pub fn may_run_checks(step: &Step) -> bool {
 }
 
 pub fn is_log(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| listed("log out output txt tap", extension))
+    path.rsplit_once('.')
+        .is_some_and(|(_, extension)| listed("log out output txt tap", extension))
 }
 
 fn imitates(echo: &Step) -> bool {
@@ -208,7 +273,12 @@ fn view_of(read: &Read) -> View {
 }
 
 fn unnumbered(line: &str, layout: Layout) -> &str {
-    let Layout::Numbered { separators, .. } = layout else { return line };
+    let Layout::Numbered { separators, .. } = layout else {
+        return line;
+    };
     let rest = line.trim_ascii_start().trim_start_matches(|c: char| c.is_ascii_digit());
-    separators.iter().find_map(|separator| rest.strip_prefix(separator)).unwrap_or(line)
+    separators
+        .iter()
+        .find_map(|separator| rest.strip_prefix(separator))
+        .unwrap_or(line)
 }

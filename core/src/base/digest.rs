@@ -26,7 +26,10 @@ impl Digest {
     pub fn of_parts(parts: &[&[u8]]) -> Self {
         let mut hasher = Sha256::new();
         // Node swaps in optimised code only between calls, so one long call would stay slow to its end.
-        parts.iter().flat_map(|part| part.chunks(16 * 1024)).for_each(|chunk| hasher.update(chunk));
+        parts
+            .iter()
+            .flat_map(|part| part.chunks(16 * 1024))
+            .for_each(|chunk| hasher.update(chunk));
         Self(hasher.finalize().into())
     }
 
@@ -102,7 +105,10 @@ impl Seal {
         let digest = self.digest(envelope);
         match envelope.get(self.0) {
             Some(Value::String(written)) if *written == digest.to_string() => Ok(digest),
-            Some(_) => Err(invalid!("{} does not match the content: it was changed after it was sealed", self.0)),
+            Some(_) => Err(invalid!(
+                "{} does not match the content: it was changed after it was sealed",
+                self.0
+            )),
             None => Err(invalid!("{} is missing: it has not been sealed", self.0)),
         }
     }
@@ -119,17 +125,29 @@ mod tests {
     #[test]
     fn a_seal_covers_everything_but_itself() {
         let seal = Seal("digest");
-        assert_eq!(seal.applied(json!({"digest": "stale"})), json!({"digest": OF_EMPTY_OBJECT}));
+        assert_eq!(
+            seal.applied(json!({"digest": "stale"})),
+            json!({"digest": OF_EMPTY_OBJECT})
+        );
         let mut sealed = seal.applied(json!({"inner": {"digest": 1}}));
         assert!(seal.check(&sealed).is_ok());
         sealed["inner"]["digest"] = json!(2);
-        assert!(seal.check(&sealed).unwrap_err().0.contains("changed after it was sealed"));
+        assert!(
+            seal.check(&sealed)
+                .unwrap_err()
+                .0
+                .contains("changed after it was sealed")
+        );
     }
 
     #[test]
     fn a_digest_has_one_spelling() {
         assert_eq!(OF_EMPTY_OBJECT.parse::<Digest>().unwrap().to_string(), OF_EMPTY_OBJECT);
-        for text in [OF_EMPTY_OBJECT.replace('f', "F"), format!("{OF_EMPTY_OBJECT}\n"), "sha256:abc".into()] {
+        for text in [
+            OF_EMPTY_OBJECT.replace('f', "F"),
+            format!("{OF_EMPTY_OBJECT}\n"),
+            "sha256:abc".into(),
+        ] {
             assert!(text.parse::<Digest>().is_err(), "{text}");
         }
     }

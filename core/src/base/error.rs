@@ -14,7 +14,13 @@ impl Invalid {
 
     /// One refusal that holds all of `problems`.
     pub fn all(problems: Vec<Self>) -> Self {
-        Self(problems.into_iter().map(|problem| problem.0).collect::<Vec<_>>().join("; "))
+        Self(
+            problems
+                .into_iter()
+                .map(|problem| problem.0)
+                .collect::<Vec<_>>()
+                .join("; "),
+        )
     }
 }
 

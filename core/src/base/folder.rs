@@ -53,7 +53,9 @@ impl dyn Folder + '_ {
 
     pub fn json(&self, path: &str) -> Result<Value, Damage> {
         let at_path = |problem: Invalid| problem.within(path);
-        let bytes = self.read(&path.parse().map_err(at_path)?).map_err(Damage::Unavailable)?;
+        let bytes = self
+            .read(&path.parse().map_err(at_path)?)
+            .map_err(Damage::Unavailable)?;
         Ok(json::parse_stored(&bytes).map_err(at_path)?)
     }
 
@@ -66,10 +68,26 @@ impl dyn Folder + '_ {
     }
 
     /// Whether a check's log is there, as it was recorded.
-    pub fn check_log(&self, CheckResult { check_id, log_ref, log_digest, .. }: &CheckResult) -> Result<(), Invalid> {
-        require!(*log_ref == check::log_ref(*log_digest), "the log_ref of `{check_id}` does not name its log_digest");
-        let found = self.digest(&log_ref.parse()?).map_err(|why| invalid!("the log of `{check_id}` is gone: {why}"))?;
-        require!(found == *log_digest, "{log_ref}, the log of `{check_id}`, was changed after it was recorded");
+    pub fn check_log(
+        &self,
+        CheckResult {
+            check_id,
+            log_ref,
+            log_digest,
+            ..
+        }: &CheckResult,
+    ) -> Result<(), Invalid> {
+        require!(
+            *log_ref == check::log_ref(*log_digest),
+            "the log_ref of `{check_id}` does not name its log_digest"
+        );
+        let found = self
+            .digest(&log_ref.parse()?)
+            .map_err(|why| invalid!("the log of `{check_id}` is gone: {why}"))?;
+        require!(
+            found == *log_digest,
+            "{log_ref}, the log of `{check_id}`, was changed after it was recorded"
+        );
         Ok(())
     }
 }

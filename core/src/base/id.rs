@@ -17,7 +17,10 @@ impl Id {
 
 /// Whether `text` matches `[A-Za-z0-9._-]+`.
 pub fn is_plain(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-'))
+    !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-'))
 }
 
 fn is_a_file_name(text: &str) -> Result<(), Invalid> {

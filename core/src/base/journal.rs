@@ -77,7 +77,9 @@ impl<S: Journaled> Journal<S> {
                 (Some(snapshot), None) => replay = Replay::Snapshot(snapshot),
                 (None, Some(update)) => {
                     let mut state: S = replay.into_state()?;
-                    state.apply(update, event.revision, event.recorded_at).map_err(at_line)?;
+                    state
+                        .apply(update, event.revision, event.recorded_at)
+                        .map_err(at_line)?;
                     replay = Replay::State(state);
                 }
                 _ => return Err(at_line(invalid!("an event holds either a snapshot or an update"))),
@@ -85,16 +87,32 @@ impl<S: Journaled> Journal<S> {
         }
         let last_event = last_event.ok_or_else(|| invalid!("it holds no event"))?;
         let (state, length) = (replay.into_state()?, whole_length(bytes));
-        Ok(Self { state, revision: events - 1, last_event, length, has_torn_tail: bytes.len() > length })
+        Ok(Self {
+            state,
+            revision: events - 1,
+            last_event,
+            length,
+            has_torn_tail: bytes.len() > length,
+        })
     }
 
     /// Carries out `update`, and returns the line to append.
     pub fn record(&mut self, update: &S::Update, at: Timestamp) -> Result<Vec<u8>, Invalid> {
         let revision = self.revision + 1;
-        let line = line(revision, &self.state.kind(update), at, Some(self.last_event), json!({"update": update}));
+        let line = line(
+            revision,
+            &self.state.kind(update),
+            at,
+            Some(self.last_event),
+            json!({"update": update}),
+        );
         // The state comes from the line itself, so that it is exactly what a replay will give.
         let event = Event::read(line.trim_ascii_end(), revision, Some(self.last_event))?;
-        self.state.apply(event.update.ok_or_else(|| invalid!("the update is empty"))?, revision, at)?;
+        self.state.apply(
+            event.update.ok_or_else(|| invalid!("the update is empty"))?,
+            revision,
+            at,
+        )?;
         (self.revision, self.last_event, self.length) = (revision, event.event_digest, self.length + line.len());
         Ok(line)
     }
@@ -149,9 +167,14 @@ impl<'a, U: DeserializeOwned> Event<'a, U> {
     fn read(line: &'a [u8], revision: u64, previous: Option<Digest>) -> Result<Self, Invalid> {
         let text = simdutf8::basic::from_utf8(line).map_err(|_| invalid!("it is not UTF-8"))?;
         let event: Self = serde_json::from_str(text).map_err(|error| invalid!("it is no event: {error}"))?;
-        require!(event.schema_version <= FORMAT, "a later version of agentkit wrote it; upgrade to read it");
+        require!(
+            event.schema_version <= FORMAT,
+            "a later version of agentkit wrote it; upgrade to read it"
+        );
         // A canonical line starts with its seal, and the rest of it is what was digested.
-        let rest = line.get(r#"{"event_digest":"sha256:","#.len() + 64..).unwrap_or_default();
+        let rest = line
+            .get(r#"{"event_digest":"sha256:","#.len() + 64..)
+            .unwrap_or_default();
         if Digest::of_parts(&[b"{", rest]) != event.event_digest {
             SEAL.check(&json::parse_stored(line)?)?;
         }
@@ -194,8 +217,12 @@ fn whole_length(journal: &[u8]) -> usize {
 /// The whole lines that are not blank, with their indexes.
 fn lines(journal: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut start = 0;
-    let lines = memchr::memchr_iter(b'\n', journal)
-        .map(move |end| journal.get(std::mem::replace(&mut start, end + 1)..end).unwrap_or_default().trim_ascii());
+    let lines = memchr::memchr_iter(b'\n', journal).map(move |end| {
+        journal
+            .get(std::mem::replace(&mut start, end + 1)..end)
+            .unwrap_or_default()
+            .trim_ascii()
+    });
     lines.enumerate().filter(|(_, line)| !line.is_empty())
 }
 
@@ -204,7 +231,9 @@ fn revision_of(json: &[u8]) -> Option<u64> {
     struct Revised {
         revision: u64,
     }
-    serde_json::from_slice::<Revised>(json).ok().map(|revised| revised.revision)
+    serde_json::from_slice::<Revised>(json)
+        .ok()
+        .map(|revised| revised.revision)
 }
 
 /// An event may nest deeper than an input may.
@@ -226,7 +255,10 @@ mod tests {
         type Update = u64;
 
         fn apply(&mut self, amount: u64, revision: u64, _: Timestamp) -> Result<(), Invalid> {
-            *self = Self { revision, total: self.total + amount };
+            *self = Self {
+                revision,
+                total: self.total + amount,
+            };
             Ok(())
         }
 
@@ -240,7 +272,10 @@ mod tests {
         let first = Journal::begin(&Tally { revision: 0, total: 0 }, at);
         let mut journal = Journal::<Tally>::read(&first).unwrap();
         let rest = amounts.iter().map(|amount| journal.record(amount, at).unwrap());
-        std::iter::once(first).chain(rest).map(|line| String::from_utf8(line).unwrap()).collect()
+        std::iter::once(first)
+            .chain(rest)
+            .map(|line| String::from_utf8(line).unwrap())
+            .collect()
     }
 
     fn read(text: &str) -> Result<Journal<Tally>, Invalid> {
@@ -251,7 +286,10 @@ mod tests {
     fn a_torn_tail_blank_lines_and_spacing_change_nothing() {
         let whole = lines_of(&[2, 3]).join("\r\n").replace("\"update\":3", "\"update\": 3");
         let journal = read(&format!("{whole}{{\"event_di")).unwrap();
-        assert_eq!((journal.state.total, journal.revision(), journal.length()), (5, 2, whole.len()));
+        assert_eq!(
+            (journal.state.total, journal.revision(), journal.length()),
+            (5, 2, whole.len())
+        );
         let cache = json::pretty(&journal.state).into_bytes();
         assert!(journal.needs_recovery(&cache) && !read(&whole).unwrap().needs_recovery(&cache));
     }

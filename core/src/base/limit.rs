@@ -17,16 +17,26 @@ pub struct Limit {
 
 impl Limit {
     pub const fn kib(count: usize, advice: &'static str) -> Self {
-        Self { bytes: count * KIB, advice }
+        Self {
+            bytes: count * KIB,
+            advice,
+        }
     }
 
     pub const fn mib(count: usize, advice: &'static str) -> Self {
-        Self { bytes: count * MIB, advice }
+        Self {
+            bytes: count * MIB,
+            advice,
+        }
     }
 
     /// `what` is the subject of the refusal, such as a file's name.
     pub fn admit(self, what: &str, size: u64) -> Result<(), Invalid> {
-        require!(size <= self.bytes as u64, "{what} is larger than the limit of {self}; {}", self.advice);
+        require!(
+            size <= self.bytes as u64,
+            "{what} is larger than the limit of {self}; {}",
+            self.advice
+        );
         Ok(())
     }
 }
@@ -46,6 +56,9 @@ mod tests {
     fn the_limit_itself_is_admitted() {
         let limit = Limit::kib(2, "shorten it");
         assert_eq!(limit.admit("a.json", 2048), Ok(()));
-        assert_eq!(limit.admit("a.json", 2049).unwrap_err().0, "a.json is larger than the limit of 2 KiB; shorten it");
+        assert_eq!(
+            limit.admit("a.json", 2049).unwrap_err().0,
+            "a.json is larger than the limit of 2 KiB; shorten it"
+        );
     }
 }

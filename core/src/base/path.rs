@@ -22,7 +22,9 @@ impl AbsPath {
 
     /// The folder that holds this path; the root has none.
     pub fn parent(&self) -> Option<Self> {
-        Utf8UnixPath::new(&self.0).parent().map(|parent| Self(parent.to_string()))
+        Utf8UnixPath::new(&self.0)
+            .parent()
+            .map(|parent| Self(parent.to_string()))
     }
 
     /// The last segment, which is empty for the root.
@@ -52,7 +54,11 @@ pub fn file_name(path: &str) -> &str {
 /// What remains of `path` below `folder`, matched by whole segments.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
 }
 
 checked_string!(

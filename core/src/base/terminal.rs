@@ -23,7 +23,10 @@ pub fn printable_line(text: &str) -> String {
 
 /// `text` on one line of at most `width` characters.
 pub fn one_line(text: &str, width: usize) -> String {
-    let mut characters = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut characters = text
+        .split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()))
+        .skip(1);
     let mut line: String = characters.by_ref().take(width).collect();
     if characters.next().is_some() {
         line.pop();
@@ -74,8 +77,12 @@ pub fn counted(count: usize, thing: &str) -> String {
 /// ` (did you mean …?)` with the one of `known` that `word` is most like, or nothing if it is like none.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let likenesses = known.into_iter().map(|name| (strsim::jaro(word, name), name));
-    let nearest = likenesses.max_by(|left, right| left.0.total_cmp(&right.0)).filter(|(likeness, _)| *likeness > 0.8);
-    nearest.map(|(_, name)| format!(" (did you mean `{name}`?)")).unwrap_or_default()
+    let nearest = likenesses
+        .max_by(|left, right| left.0.total_cmp(&right.0))
+        .filter(|(likeness, _)| *likeness > 0.8);
+    nearest
+        .map(|(_, name)| format!(" (did you mean `{name}`?)"))
+        .unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -55,15 +55,27 @@ mod tests {
 
     #[test]
     fn times_are_written_in_utc_to_the_millisecond() {
-        for text in ["2025-03-01T08:00:00.1239Z", "2025-03-01T16:00:00.123+08:00", "2025-03-01T07:30:00.123-0030"] {
-            assert_eq!(text.parse::<Timestamp>().unwrap().to_string(), "2025-03-01T08:00:00.123Z");
+        for text in [
+            "2025-03-01T08:00:00.1239Z",
+            "2025-03-01T16:00:00.123+08:00",
+            "2025-03-01T07:30:00.123-0030",
+        ] {
+            assert_eq!(
+                text.parse::<Timestamp>().unwrap().to_string(),
+                "2025-03-01T08:00:00.123Z"
+            );
         }
     }
 
     #[test]
     fn a_time_must_exist_and_have_a_zone() {
-        for text in ["2025-02-30T08:00:00Z", "2025-03-01T08:00:60Z", "2025-03-01t08:00:00z", "2025-03-01T08:00:00", "1"]
-        {
+        for text in [
+            "2025-02-30T08:00:00Z",
+            "2025-03-01T08:00:60Z",
+            "2025-03-01t08:00:00z",
+            "2025-03-01T08:00:00",
+            "1",
+        ] {
             assert!(text.parse::<Timestamp>().is_err(), "{text}");
         }
     }

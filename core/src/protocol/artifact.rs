@@ -10,7 +10,11 @@ use crate::{checked_string, invalid, require};
 
 /// One frozen commit, and the base that it changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Artifact Ref v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Artifact Ref v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct ArtifactRef {
     pub schema_version: Version<1>,
@@ -80,10 +84,17 @@ impl ArtifactRef {
     pub fn examine(json: &Value) -> Result<Self, Vec<Invalid>> {
         let artifact: Self = json::decode_all(json)?;
         let is_managed = artifact.provider == Provider::ManageWorktrees;
-        let lacking =
-            ["worktree_id", "ownership_epoch"].into_iter().filter(|key| is_managed && json.get(key).is_none());
-        let breaches: Vec<_> = lacking.map(|key| invalid!("{key} is required with manage-worktrees")).collect();
-        if breaches.is_empty() { Ok(artifact) } else { Err(breaches) }
+        let lacking = ["worktree_id", "ownership_epoch"]
+            .into_iter()
+            .filter(|key| is_managed && json.get(key).is_none());
+        let breaches: Vec<_> = lacking
+            .map(|key| invalid!("{key} is required with manage-worktrees"))
+            .collect();
+        if breaches.is_empty() {
+            Ok(artifact)
+        } else {
+            Err(breaches)
+        }
     }
 
     /// The two commits, each with the name of its field.
@@ -101,7 +112,11 @@ impl ObjectFormat {
     /// Whether `id`, from the field `name`, has this format's length.
     pub fn fits(self, name: &str, id: &str) -> Result<(), Invalid> {
         let digits = if self == Self::Sha1 { 40 } else { 64 };
-        require!(id.len() == digits && is_lower_hex(id), "{name} must have the {digits} hex digits of {}", word(&self));
+        require!(
+            id.len() == digits && is_lower_hex(id),
+            "{name} must have the {digits} hex digits of {}",
+            word(&self)
+        );
         Ok(())
     }
 

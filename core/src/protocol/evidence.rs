@@ -22,7 +22,11 @@ pub const FILE: &str = "evidence.json";
 
 /// The sealed record of one verification. Further keys are allowed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Evidence Package v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Evidence Package v1")
+)]
 pub struct Evidence<S = Stages> {
     pub schema_version: Version<1>,
     pub run_id: Text,
@@ -85,7 +89,10 @@ fn is_semver(text: &str) -> Result<(), Invalid> {
     let (numbers, label) = text.split_once(['-', '+']).unwrap_or((text, "none"));
     let made_of = |part: &str, allowed: fn(u8) -> bool| !part.is_empty() && part.bytes().all(allowed);
     require!(
-        numbers.split('.').map(|number| made_of(number, |byte| byte.is_ascii_digit())).eq([true; 3])
+        numbers
+            .split('.')
+            .map(|number| made_of(number, |byte| byte.is_ascii_digit()))
+            .eq([true; 3])
             && made_of(label, |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte)),
         "must be a version such as 1.3.0, not `{text}`"
     );
@@ -104,7 +111,10 @@ impl<S: DeserializeOwned> Evidence<S> {
 impl Evidence {
     /// Whether the package is about these inputs, and its outcome follows from its own parts.
     pub fn check_against(&self, Inputs { contract, profile }: &Inputs) -> Result<(), Invalid> {
-        require!(self.contract_digest == contract.contract_digest, "it is about another contract");
+        require!(
+            self.contract_digest == contract.contract_digest,
+            "it is about another contract"
+        );
         require!(
             self.verification_profile_digest == profile.verification_profile_digest,
             "it is about another profile"
@@ -114,12 +124,18 @@ impl Evidence {
             "human_gate_required is not what the profile says"
         );
         for stage in Stage::BOTH {
-            let Some(result) = self.stages.result(stage) else { continue };
+            let Some(result) = self.stages.result(stage) else {
+                continue;
+            };
             require!(
                 result.stage == stage
                     && result.adds_up()
                     && result.checks.len() == profile.checks(stage).count()
-                    && result.checks.iter().zip(profile.checks(stage)).all(|(result, check)| result.answers(check)),
+                    && result
+                        .checks
+                        .iter()
+                        .zip(profile.checks(stage))
+                        .all(|(result, check)| result.answers(check)),
                 "its {} stage does not follow from the profile's checks and their exit codes",
                 word(&stage)
             );
@@ -145,9 +161,15 @@ impl<S: Decides> Evidence<S> {
         let last = self.stages.has_passed(Stage::Final)?;
         let (verdict, findings) = self.stages.judgement()?;
         let Some(outcome) = Outcome::of(&[smoke, last], verdict, &findings) else {
-            return Err(invalid!("terminal_outcome is not what its stages give: the checks or the review did not run"));
+            return Err(invalid!(
+                "terminal_outcome is not what its stages give: the checks or the review did not run"
+            ));
         };
-        require!(outcome == self.terminal_outcome, "terminal_outcome is not what its stages give: {}", word(&outcome));
+        require!(
+            outcome == self.terminal_outcome,
+            "terminal_outcome is not what its stages give: {}",
+            word(&outcome)
+        );
         Ok(())
     }
 }
@@ -174,10 +196,17 @@ impl Decides for Stages {
 /// Whether `stage` passed, if its checks bear out what `result` says.
 fn borne_out(stage: Stage, result: &StageResult) -> Result<bool, Invalid> {
     let name = word(&stage);
-    require!(result.stage == stage, "its {name} stage holds the result of the other stage");
+    require!(
+        result.stage == stage,
+        "its {name} stage holds the result of the other stage"
+    );
     require!(!result.checks.is_empty(), "its {name} stage ran no check");
     require!(
-        result.adds_up() && result.checks.iter().all(|check| check.ended_as_expected() || !check.passed),
+        result.adds_up()
+            && result
+                .checks
+                .iter()
+                .all(|check| check.ended_as_expected() || !check.passed),
         "its {name} stage does not follow from its exit codes"
     );
     Ok(result.passed)
@@ -201,7 +230,11 @@ impl AnyStages {
 
     /// Each stage with its key.
     pub fn all(&self) -> [(&'static str, &Value); 3] {
-        [("smoke_l0", &self.smoke_l0), ("l1_review", &self.l1_review), ("final_l0", &self.final_l0)]
+        [
+            ("smoke_l0", &self.smoke_l0),
+            ("l1_review", &self.l1_review),
+            ("final_l0", &self.final_l0),
+        ]
     }
 }
 
@@ -263,8 +296,17 @@ impl Stages {
 
     /// The ids of the failed checks, then `l1:ITEM` for each finding, without repeats.
     pub fn failures(&self) -> Vec<String> {
-        let checks = self.checks().filter(|check| !check.passed).map(|check| check.check_id.to_string());
-        distinct(checks.chain(self.findings().iter().map(|finding| format!("l1:{}", finding.contract_item_id))))
+        let checks = self
+            .checks()
+            .filter(|check| !check.passed)
+            .map(|check| check.check_id.to_string());
+        distinct(
+            checks.chain(
+                self.findings()
+                    .iter()
+                    .map(|finding| format!("l1:{}", finding.contract_item_id)),
+            ),
+        )
     }
 }
 
@@ -284,7 +326,11 @@ impl<T: Serialize> Serialize for Staged<T> {
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Staged<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = Value::deserialize(deserializer)?;
-        (json != not_run()).then(|| json::decode(&json)).transpose().map(Self).map_err(D::Error::custom)
+        (json != not_run())
+            .then(|| json::decode(&json))
+            .transpose()
+            .map(Self)
+            .map_err(D::Error::custom)
     }
 }
 
@@ -321,13 +367,28 @@ mod tests {
             ("/stages/final_l0", not_run(), "did not run"),
             ("/stages/final_l0/checks", json!([]), "its final stage ran no check"),
             ("/stages/final_l0/stage", json!("smoke"), "the other stage"),
-            ("/stages/smoke_l0/checks/0/exit_code", json!(1), "does not follow from its exit codes"),
-            ("/stages/smoke_l0/checks/0/timed_out", json!(true), "does not follow from its exit codes"),
-            ("/stages/l1_review/verdict", json!("undecidable"), "stages give: undecidable"),
+            (
+                "/stages/smoke_l0/checks/0/exit_code",
+                json!(1),
+                "does not follow from its exit codes",
+            ),
+            (
+                "/stages/smoke_l0/checks/0/timed_out",
+                json!(true),
+                "does not follow from its exit codes",
+            ),
+            (
+                "/stages/l1_review/verdict",
+                json!("undecidable"),
+                "stages give: undecidable",
+            ),
         ] {
             let changes = [(pointer, value)];
             let found = refusal::<Stages>(&changes);
-            assert!(found.as_ref().is_some_and(|found| found.contains(reason)), "{pointer}: {found:?}");
+            assert!(
+                found.as_ref().is_some_and(|found| found.contains(reason)),
+                "{pointer}: {found:?}"
+            );
             assert_eq!(refusal::<AnyStages>(&changes), found);
         }
     }

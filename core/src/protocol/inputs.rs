@@ -38,10 +38,18 @@ impl Inputs {
     ) -> Result<Self, Vec<Invalid>> {
         let mut breaches = Vec::new();
         let mut note = |input: &str, found: Vec<Invalid>| breaches.extend(found.into_iter().map(|it| it.within(input)));
-        let contract =
-            contract.and_then(|json| Contract::examine(json.clone()).map_err(|all| note("contract", all)).ok());
+        let contract = contract.and_then(|json| {
+            Contract::examine(json.clone())
+                .map_err(|all| note("contract", all))
+                .ok()
+        });
         if let Some(contract) = &contract {
-            note("contract", placeholders(contract).chain(contract.binds(setting.skill).err()).collect());
+            note(
+                "contract",
+                placeholders(contract)
+                    .chain(contract.binds(setting.skill).err())
+                    .collect(),
+            );
         }
         let profile = profile.and_then(|json| {
             let profile = Profile::examine(json.clone()).map_err(|all| note("profile", all)).ok();
@@ -56,16 +64,26 @@ impl Inputs {
 
     /// The copies in a run's or a loop's folder.
     pub fn stored_in(folder: &dyn Folder, frozen: [Digest; 2]) -> Result<Self, Damage> {
-        Ok(Self::stored(folder.json(CONTRACT_FILE)?, folder.json(PROFILE_FILE)?, frozen)?)
+        Ok(Self::stored(
+            folder.json(CONTRACT_FILE)?,
+            folder.json(PROFILE_FILE)?,
+            frozen,
+        )?)
     }
 
     /// Reads stored copies, which must be the ones that were frozen under these digests.
     pub fn stored(contract: Value, profile: Value, frozen: [Digest; 2]) -> Result<Self, Invalid> {
         let contract = Contract::parse(contract).map_err(|problem| problem.within(CONTRACT_FILE))?;
         let profile = Profile::stored(profile).map_err(|problem| problem.within(PROFILE_FILE))?;
-        let found = [(CONTRACT_FILE, contract.contract_digest), (PROFILE_FILE, profile.verification_profile_digest)];
+        let found = [
+            (CONTRACT_FILE, contract.contract_digest),
+            (PROFILE_FILE, profile.verification_profile_digest),
+        ];
         for ((file, found), frozen) in found.into_iter().zip(frozen) {
-            require!(found == frozen, "{file} is not the one that was frozen; restore it, or start anew");
+            require!(
+                found == frozen,
+                "{file} is not the one that was frozen; restore it, or start anew"
+            );
         }
         Ok(Self { contract, profile })
     }
@@ -73,8 +91,12 @@ impl Inputs {
 
 fn placeholders(contract: &Contract) -> impl Iterator<Item = Invalid> {
     let requirements = contract.acceptance.iter();
-    let requirements =
-        requirements.map(|item| (format!("the requirement of `{}`", item.contract_item_id), &item.requirement));
+    let requirements = requirements.map(|item| {
+        (
+            format!("the requirement of `{}`", item.contract_item_id),
+            &item.requirement,
+        )
+    });
     (std::iter::once(("objective".to_owned(), &contract.objective)).chain(requirements))
         .filter(|(_, text)| text.starts_with(PLACEHOLDER))
         .map(|(name, _)| invalid!("{name} is still a placeholder; replace its `{PLACEHOLDER}` text"))
@@ -82,9 +104,14 @@ fn placeholders(contract: &Contract) -> impl Iterator<Item = Invalid> {
 
 /// Where a profile does not fit its contract or its setting.
 fn misfits(profile: &Outline<'_>, contract: Option<&Contract>, setting: &Setting<'_>) -> Vec<Invalid> {
-    let unknown =
-        profile.reviewed_items.iter().filter(|id| contract.is_some_and(|contract| contract.item(id).is_none()));
-    let absent = profile.executables.iter().filter(|(_, path)| path.starts_with('/') && !(setting.is_file)(path));
+    let unknown = profile
+        .reviewed_items
+        .iter()
+        .filter(|id| contract.is_some_and(|contract| contract.item(id).is_none()));
+    let absent = profile
+        .executables
+        .iter()
+        .filter(|(_, path)| path.starts_with('/') && !(setting.is_file)(path));
     let unassured = setting.network_isolation.err().filter(|_| profile.denies_network);
     (unknown.map(|id| invalid!("l1_review names `{id}`, which is no acceptance item of the contract")))
         .chain(absent.map(|(name, path)| invalid!("runtime.executable_paths.{name} is no file: {path}")))

@@ -35,10 +35,17 @@ mod tests {
     #[test]
     fn a_pass_needs_every_stage_and_a_clean_review() {
         let states = [None, Some(false), Some(true)];
-        let verdicts = [None, Some(Verdict::Fail), Some(Verdict::Undecidable), Some(Verdict::NoDefectFound)];
+        let verdicts = [
+            None,
+            Some(Verdict::Fail),
+            Some(Verdict::Undecidable),
+            Some(Verdict::NoDefectFound),
+        ];
         let mut passes = Vec::new();
         for stages in states.into_iter().flat_map(|smoke| states.map(|last| [smoke, last])) {
-            for (verdict, findings) in verdicts.into_iter().flat_map(|it| [(it, vec![]), (it, vec![finding("scope")])])
+            for (verdict, findings) in verdicts
+                .into_iter()
+                .flat_map(|it| [(it, vec![]), (it, vec![finding("scope")])])
             {
                 if Outcome::of(&stages, verdict, &findings) == Some(Outcome::Pass) {
                     passes.push((stages, verdict, findings.len()));
@@ -51,6 +58,9 @@ mod tests {
     #[test]
     fn safety_outranks_the_verdict() {
         let findings = [finding("functional"), finding("safety")];
-        assert_eq!(Outcome::of(&[Some(true)], Some(Verdict::Undecidable), &findings), Some(Outcome::BlockedSafety));
+        assert_eq!(
+            Outcome::of(&[Some(true)], Some(Verdict::Undecidable), &findings),
+            Some(Outcome::BlockedSafety)
+        );
     }
 }

@@ -23,7 +23,14 @@ pub struct Attempt<'a> {
 impl<'a> Attempt<'a> {
     pub fn new(call: &'a Call, subject: String) -> Self {
         let (tool, tool_call_id) = (&call.tool, &call.id);
-        Self { tool, subject, status: call.status, tool_call_id, trace_line: call.called.line, operation: None }
+        Self {
+            tool,
+            subject,
+            status: call.status,
+            tool_call_id,
+            trace_line: call.called.line,
+            operation: None,
+        }
     }
 }
 
@@ -82,18 +89,30 @@ impl Check {
             [] => (CheckStatus::Passed, Overall::ChecksPassed),
             _ => (CheckStatus::Failed, Overall::Failed),
         };
-        Self { name, status, failures, allows }
+        Self {
+            name,
+            status,
+            failures,
+            allows,
+        }
     }
 
     /// Its failure asks for a person, and does not fail the run.
     pub fn advisory(self) -> Self {
-        Self { allows: self.allows.min(Overall::NeedsReview), ..self }
+        Self {
+            allows: self.allows.min(Overall::NeedsReview),
+            ..self
+        }
     }
 
     /// A check of the report block, which a run from before there were such blocks cannot pass.
     pub fn unless_legacy(self, is_legacy: bool) -> Self {
-        let skipped =
-            Self { status: CheckStatus::NotCheckedLegacy, failures: Vec::new(), allows: Overall::NeedsReview, ..self };
+        let skipped = Self {
+            status: CheckStatus::NotCheckedLegacy,
+            failures: Vec::new(),
+            allows: Overall::NeedsReview,
+            ..self
+        };
         if is_legacy { skipped } else { self }
     }
 }
@@ -103,13 +122,26 @@ impl<'a> Judgement<'a> {
         let status = checks.iter().map(|check| check.allows).max().unwrap_or(Overall::Failed);
         let failures = distinct(checks.iter().flat_map(|check| check.failures.iter().copied()));
         let passed = status == Overall::ChecksPassed;
-        Self { format, passed, status, failures, detail: advice(trace), human_approval: false, attempts, checks }
+        Self {
+            format,
+            passed,
+            status,
+            failures,
+            detail: advice(trace),
+            human_approval: false,
+            attempts,
+            checks,
+        }
     }
 }
 
 /// What keeps a trace from showing a run to its end.
 pub fn incompleteness(trace: &Trace) -> Vec<Code> {
-    [codes(&[(trace.final_answer().is_none(), Code::NativeFinalNotProven)]), trace_faults(trace)].concat()
+    [
+        codes(&[(trace.final_answer().is_none(), Code::NativeFinalNotProven)]),
+        trace_faults(trace),
+    ]
+    .concat()
 }
 
 fn by_name<S: Serializer>(checks: &[Check], serializer: S) -> Result<S::Ok, S::Error> {

@@ -13,8 +13,12 @@ pub fn fenced_json(text: &str) -> Vec<&str> {
     let (mut blocks, mut rest) = (Vec::new(), text);
     while let Some((_, after_tag)) = rest.split_once("```json") {
         rest = after_tag.trim_start_matches([' ', '\t', '\r']);
-        let Some(inside) = rest.strip_prefix('\n') else { continue };
-        let Some((block, after)) = inside.split_once("\n```") else { break };
+        let Some(inside) = rest.strip_prefix('\n') else {
+            continue;
+        };
+        let Some((block, after)) = inside.split_once("\n```") else {
+            break;
+        };
         blocks.push(block.strip_suffix('\r').unwrap_or(block));
         rest = after;
     }
@@ -32,21 +36,29 @@ pub struct Marked<'a> {
 impl<'a> Marked<'a> {
     pub fn new(text: &'a str, marker: &str, other_kind: &str) -> Self {
         let (blocks, prose) = split(text, marker);
-        Self { blocks, prose, has_other_kind: marker != other_kind && !split(text, other_kind).0.is_empty() }
+        Self {
+            blocks,
+            prose,
+            has_other_kind: marker != other_kind && !split(text, other_kind).0.is_empty(),
+        }
     }
 
     /// An answer whose markers were lost on the way, so that any block may be the report.
     pub fn unmarked(text: &'a str) -> Self {
-        Self { blocks: fenced_json(text), prose: text.to_owned(), has_other_kind: false }
+        Self {
+            blocks: fenced_json(text),
+            prose: text.to_owned(),
+            has_other_kind: false,
+        }
     }
 
     /// The one report that the answer must hold.
     pub fn report<T: DeserializeOwned>(&self) -> Result<T, Code> {
         match self.blocks.as_slice() {
             [] => Err(Code::ReportMissing),
-            [block] if !self.has_other_kind => {
-                json::parse(block.as_bytes()).and_then(|value| json::decode(&value)).or(Err(Code::ReportInvalid))
-            }
+            [block] if !self.has_other_kind => json::parse(block.as_bytes())
+                .and_then(|value| json::decode(&value))
+                .or(Err(Code::ReportInvalid)),
             _ => Err(Code::ReportAmbiguous),
         }
     }

@@ -48,10 +48,14 @@ pub struct ExecutionCheck<'a> {
 
 impl Observer for ExecutionCheck<'_> {
     fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>) {
-        if let Some(Call { action: Action::Shell { command }, .. }) = trace.calls.get(call)
+        if let Some(Call {
+            action: Action::Shell { command },
+            ..
+        }) = trace.calls.get(call)
             && self.policy.form_of(command).is_some()
-            && let Some(ok) =
-                json::parse(output.stdout().as_bytes()).ok().and_then(|receipt| receipt.get("ok")?.as_bool())
+            && let Some(ok) = json::parse(output.stdout().as_bytes())
+                .ok()
+                .and_then(|receipt| receipt.get("ok")?.as_bool())
         {
             self.receipts.insert(call, ok);
         }
@@ -60,15 +64,25 @@ impl Observer for ExecutionCheck<'_> {
 
 impl<'a> ExecutionCheck<'a> {
     pub fn new(policy: &'a Policy) -> Self {
-        Self { policy, receipts: BTreeMap::new() }
+        Self {
+            policy,
+            receipts: BTreeMap::new(),
+        }
     }
 
     /// `message` is the file that is said to hold the run's final message.
     pub fn judge(&self, trace: &'a Trace, core: &CoreAudit, message: &FileText, is_legacy: bool) -> Judgement<'a> {
-        let attempts: Vec<_> =
-            trace.calls.iter().enumerate().filter_map(|(index, call)| self.attempt(index, call)).collect();
+        let attempts: Vec<_> = trace
+            .calls
+            .iter()
+            .enumerate()
+            .filter_map(|(index, call)| self.attempt(index, call))
+            .collect();
         let successes = |operation: &str| {
-            attempts.iter().filter(|it| it.operation == Some(operation) && it.status == Status::Succeeded).count()
+            attempts
+                .iter()
+                .filter(|it| it.operation == Some(operation) && it.status == Status::Succeeded)
+                .count()
         };
         let functional = codes(&[
             (!core.passed || !core.failures.is_empty(), Code::CoreFailed),
@@ -80,10 +94,19 @@ impl<'a> ExecutionCheck<'a> {
             (!core.all_existing_project_files_unchanged, Code::ExistingFilesChanged),
         ]);
         let execution = codes(&[
-            (attempts.iter().any(|attempt| attempt.operation == Some(OTHER)), Code::ShellCommandNotAllowed),
-            (attempts.iter().any(|attempt| attempt.status != Status::Succeeded), Code::AttemptNotSuccessful),
             (
-                self.policy.required_minimum.iter().any(|(name, &least)| successes(name) < least),
+                attempts.iter().any(|attempt| attempt.operation == Some(OTHER)),
+                Code::ShellCommandNotAllowed,
+            ),
+            (
+                attempts.iter().any(|attempt| attempt.status != Status::Succeeded),
+                Code::AttemptNotSuccessful,
+            ),
+            (
+                self.policy
+                    .required_minimum
+                    .iter()
+                    .any(|(name, &least)| successes(name) < least),
                 Code::RequiredMinimumNotMet,
             ),
         ]);
@@ -99,7 +122,9 @@ impl<'a> ExecutionCheck<'a> {
     }
 
     fn attempt(&self, index: usize, call: &'a Call) -> Option<Attempt<'a>> {
-        let Action::Shell { command } = &call.action else { return None };
+        let Action::Shell { command } = &call.action else {
+            return None;
+        };
         let (form, mut attempt) = (self.policy.form_of(command), Attempt::new(call, command.clone()));
         attempt.operation = Some(form.map_or(OTHER, |form| &form.operation));
         if call.succeeded() && form.is_some_and(|form| form.needs_receipt) {
@@ -113,11 +138,16 @@ impl<'a> ExecutionCheck<'a> {
     }
 
     fn reporting(&self, trace: &Trace, message: &str, attempts: &[Attempt<'_>]) -> Vec<Code> {
-        let is_native =
-            trace.answer.as_ref().is_some_and(|answer| answer.text.trim().lines().eq(message.trim().lines()));
+        let is_native = trace
+            .answer
+            .as_ref()
+            .is_some_and(|answer| answer.text.trim().lines().eq(message.trim().lines()));
         let block = match Marked::new(message, &self.policy.report_marker, NATIVE_MARKER).report::<Report>() {
             Ok(report) => {
-                let reported = report.shell_attempts.iter().map(|it| (Some(it.operation.as_str()), it.status));
+                let reported = report
+                    .shell_attempts
+                    .iter()
+                    .map(|it| (Some(it.operation.as_str()), it.status));
                 codes(&[(
                     !attempts.iter().map(|it| (it.operation, it.status)).eq(reported),
                     Code::ShellAttemptsMismatch,

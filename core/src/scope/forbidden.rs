@@ -32,9 +32,17 @@ impl Forbidden {
         };
         let (reads, mut others): (Vec<_>, Vec<_>) = run.coverage.sightings.keys().partition(is_forbidden);
         others.retain(|path| !named.contains(*path));
-        let absent: Vec<_> = prefixes.iter().chain(&exact).filter(|path| run.project().lacks(path)).cloned().collect();
+        let absent: Vec<_> = prefixes
+            .iter()
+            .chain(&exact)
+            .filter(|path| run.project().lacks(path))
+            .cloned()
+            .collect();
         absent.iter().try_for_each(|path| refuse_slip(path, &others))?;
-        Ok(Self { reads: reads.into_iter().cloned().collect(), absent })
+        Ok(Self {
+            reads: reads.into_iter().cloned().collect(),
+            absent,
+        })
     }
 }
 
@@ -45,7 +53,10 @@ fn refuse_slip(absent: &str, seen: &[&ProjectPath]) -> Result<(), Invalid> {
         "`{absent}` forbids nothing, since patterns are not expanded; name a file or a folder"
     );
     let plain = absent.trim().replace('\\', "/").trim_matches('/').to_lowercase();
-    let mut starts: Vec<_> = seen.iter().map(|path| first_segments(path, plain.split('/').count())).collect();
+    let mut starts: Vec<_> = seen
+        .iter()
+        .map(|path| first_segments(path, plain.split('/').count()))
+        .collect();
     starts.dedup();
     for start in starts {
         require!(
@@ -58,13 +69,18 @@ fn refuse_slip(absent: &str, seen: &[&ProjectPath]) -> Result<(), Invalid> {
 }
 
 fn first_segments(path: &str, count: usize) -> &str {
-    path.match_indices('/').nth(count - 1).and_then(|(end, _)| path.get(..end)).unwrap_or(path)
+    path.match_indices('/')
+        .nth(count - 1)
+        .and_then(|(end, _)| path.get(..end))
+        .unwrap_or(path)
 }
 
 /// Whether they have the same words, but for one that may be misspelt.
 fn is_alike(written: &str, seen: &str) -> bool {
     let words = |path| str::split(path, |character: char| !character.is_alphanumeric());
-    let mut unequal = words(written).zip(words(seen)).filter(|(written, seen)| written != seen);
+    let mut unequal = words(written)
+        .zip(words(seen))
+        .filter(|(written, seen)| written != seen);
     words(written).count() == words(seen).count()
         && unequal.next().is_none_or(|(written, seen)| is_misspelt(written, seen))
         && unequal.next().is_none()

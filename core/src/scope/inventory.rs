@@ -17,7 +17,11 @@ pub struct Inventory {
 
 /// A file, or with `link` a symbolic link.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "InventoryEntry"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "InventoryEntry")
+)]
 pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     sha256: Option<Digest>,
@@ -32,7 +36,10 @@ pub struct Entry {
 
 impl Inventory {
     pub fn new(files: Entries) -> Self {
-        Self { format: "agentkit-inventory/v1", files }
+        Self {
+            format: "agentkit-inventory/v1",
+            files,
+        }
     }
 
     /// Whether to list what is at this path, relative to the root.
@@ -43,11 +50,19 @@ impl Inventory {
 
 impl Entry {
     pub fn file(sha256: Digest, mode: u32, lines: Option<u32>) -> Self {
-        Self { sha256: Some(sha256), mode: Some(format!("{:03o}", mode & 0o7777)), lines, link: None }
+        Self {
+            sha256: Some(sha256),
+            mode: Some(format!("{:03o}", mode & 0o7777)),
+            lines,
+            link: None,
+        }
     }
 
     pub fn link(target: String) -> Self {
-        Self { link: Some(target), ..Self::default() }
+        Self {
+            link: Some(target),
+            ..Self::default()
+        }
     }
 
     pub fn is_file(&self) -> bool {
@@ -76,7 +91,10 @@ pub struct LineCounter {
 impl LineCounter {
     pub fn push(&mut self, chunk: &[u8]) {
         let is_first = self.ended == 0 && !self.is_in_line;
-        let chunk = chunk.strip_prefix("\u{feff}".as_bytes()).filter(|_| is_first).unwrap_or(chunk);
+        let chunk = chunk
+            .strip_prefix("\u{feff}".as_bytes())
+            .filter(|_| is_first)
+            .unwrap_or(chunk);
         self.ended += memchr::memchr_iter(b'\n', chunk).count();
         self.is_in_line = chunk.last().map_or(self.is_in_line, |&last| last != b'\n');
     }

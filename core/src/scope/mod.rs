@@ -93,23 +93,32 @@ pub struct Unusable {
 
 impl Unusable {
     pub fn new(code: Code, detail: String) -> Self {
-        Self { format: reads::FORMAT, passed: false, failures: [code], detail }
+        Self {
+            format: reads::FORMAT,
+            passed: false,
+            failures: [code],
+            detail,
+        }
     }
 }
 
 /// A check takes no damaged trace, except one whose writer was stopped in its last line.
 pub fn refuse_damage(trace: &Trace) -> Result<(), Invalid> {
     match trace.damage.iter().find(|damage| damage.fault != Fault::Torn) {
-        Some(damage) => {
-            Err(invalid!("{damage}; a check needs the trace just as the agent wrote it, without its stderr"))
-        }
+        Some(damage) => Err(invalid!(
+            "{damage}; a check needs the trace just as the agent wrote it, without its stderr"
+        )),
         None => Ok(()),
     }
 }
 
 /// The codes whose condition holds.
 fn codes(conditions: &[(bool, Code)]) -> Vec<Code> {
-    conditions.iter().filter(|(holds, _)| *holds).map(|&(_, code)| code).collect()
+    conditions
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .map(|&(_, code)| code)
+        .collect()
 }
 
 /// What is wrong with the trace itself, whatever the run did.
@@ -124,5 +133,7 @@ fn trace_faults(trace: &Trace) -> Vec<Code> {
 /// What to do about [`Code::TraceFormatInsufficient`].
 fn advice(trace: &Trace) -> Option<String> {
     let (format, better) = (trace.format.name(), trace.format.better_source()?);
-    Some(format!("a {format} does not show what the model was sent, nor every call; check {better}"))
+    Some(format!(
+        "a {format} does not show what the model was sent, nor every call; check {better}"
+    ))
 }

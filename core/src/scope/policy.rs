@@ -76,13 +76,22 @@ impl Policy {
         }
         let mut forms = Vec::new();
         for (operation, command) in &written.commands {
-            require!(operation != OTHER, "commands may not have `{OTHER}`: that stands for every command not listed");
+            require!(
+                operation != OTHER,
+                "commands may not have `{OTHER}`: that stands for every command not listed"
+            );
             forms.extend(
-                written.forms(operation, command).map_err(|problem| problem.within(format!("commands.{operation}")))?,
+                written
+                    .forms(operation, command)
+                    .map_err(|problem| problem.within(format!("commands.{operation}")))?,
             );
         }
         let report_marker = written.report_marker.unwrap_or_else(|| EXECUTION_MARKER.to_owned());
-        Ok(Self { forms, required_minimum: written.required_minimum, report_marker })
+        Ok(Self {
+            forms,
+            required_minimum: written.required_minimum,
+            report_marker,
+        })
     }
 
     /// The form that a shell command has, if any.
@@ -97,7 +106,10 @@ impl Written {
     fn forms(&self, operation: &str, command: &Command) -> Result<Vec<Form>, Invalid> {
         let program = [self.interpreter.as_deref().unwrap_or("python3"), &self.helper].map(str::to_owned);
         let form = |selection: &BTreeMap<String, String>| {
-            let options = command.options.iter().map(|(name, value)| Ok((name.clone(), self.fill(value, selection)?)));
+            let options = command
+                .options
+                .iter()
+                .map(|(name, value)| Ok((name.clone(), self.fill(value, selection)?)));
             Ok(Form {
                 operation: operation.to_owned(),
                 needs_receipt: command.receipt.unwrap_or(true),
@@ -105,12 +117,18 @@ impl Written {
                 options: options.collect::<Result<_, Invalid>>()?,
             })
         };
-        form(&BTreeMap::new()).map(|form| vec![form]).or_else(|problem: Invalid| {
-            let tried: Vec<_> = self.selections.iter().map(form).collect();
-            let problem = tried.iter().find_map(|form| form.as_ref().err()).cloned().unwrap_or(problem);
-            let forms: Vec<_> = tried.into_iter().flatten().collect();
-            if forms.is_empty() { Err(problem) } else { Ok(forms) }
-        })
+        form(&BTreeMap::new())
+            .map(|form| vec![form])
+            .or_else(|problem: Invalid| {
+                let tried: Vec<_> = self.selections.iter().map(form).collect();
+                let problem = tried
+                    .iter()
+                    .find_map(|form| form.as_ref().err())
+                    .cloned()
+                    .unwrap_or(problem);
+                let forms: Vec<_> = tried.into_iter().flatten().collect();
+                if forms.is_empty() { Err(problem) } else { Ok(forms) }
+            })
     }
 
     fn fill(&self, value: &str, selection: &BTreeMap<String, String>) -> Result<String, Invalid> {
@@ -124,20 +142,27 @@ impl Written {
             "work" => self.work.as_deref(),
             "capabilityId" => self.capability_id.as_deref(),
             "prdId" => self.prd_id.as_deref(),
-            _ => key.strip_prefix("selection.").and_then(|key| selection.get(key)).map(String::as_str),
+            _ => key
+                .strip_prefix("selection.")
+                .and_then(|key| selection.get(key))
+                .map(String::as_str),
         };
-        text.map(str::to_owned).ok_or_else(|| invalid!("the policy gives no value for {value}"))
+        text.map(str::to_owned)
+            .ok_or_else(|| invalid!("the policy gives no value for {value}"))
     }
 }
 
 impl Form {
     /// The leading words, then each option once, in any order, as `--k v` or `--k=v`.
     fn fits(&self, words: &[String]) -> bool {
-        let Some(rest) = words.strip_prefix(self.leading_words.as_slice()) else { return false };
+        let Some(rest) = words.strip_prefix(self.leading_words.as_slice()) else {
+            return false;
+        };
         let (mut rest, mut due) = (rest.iter().map(String::as_str), self.options.clone());
         while let Some(word) = rest.next() {
-            let (name, value) =
-                word.split_once('=').map_or_else(|| (word, rest.next()), |(name, value)| (name, Some(value)));
+            let (name, value) = word
+                .split_once('=')
+                .map_or_else(|| (word, rest.next()), |(name, value)| (name, Some(value)));
             if due.remove(name).is_none_or(|expected| Some(expected.as_str()) != value) {
                 return false;
             }

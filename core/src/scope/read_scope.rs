@@ -12,8 +12,13 @@ use crate::require;
 use crate::trace::{Coverage, Files, Project};
 
 /// The optional keys of a scope without which more runs pass.
-const RESTRICTIONS: [&str; 5] =
-    ["forbiddenAccessPrefixes", "forbiddenReads", "forbiddenSkills", "requiredSkills", "requiredSourceRoles"];
+const RESTRICTIONS: [&str; 5] = [
+    "forbiddenAccessPrefixes",
+    "forbiddenReads",
+    "forbiddenSkills",
+    "requiredSkills",
+    "requiredSourceRoles",
+];
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReadScope"))]
@@ -61,7 +66,12 @@ impl Scope {
         root: &AbsPath,
         more: impl Iterator<Item = &'p Text>,
     ) -> Coverage<'a> {
-        let trusted = self.required_reads.iter().chain(&self.allowed_writes).chain(more).map(Text::to_string);
+        let trusted = self
+            .required_reads
+            .iter()
+            .chain(&self.allowed_writes)
+            .chain(more)
+            .map(Text::to_string);
         Coverage::new(Project::new(files, Some(root)).trusting(trusted.collect())).with_shell_reads(self.shell_reads)
     }
 }

@@ -64,7 +64,11 @@ impl<'a> ReadEvidence<'a> {
         let calls = &run.trace.calls;
         let writes: Vec<_> = calls.iter().filter(|call| run.is_write(call)).collect();
         let cut_off = Run::cut_off(writes.iter().copied());
-        let required: Vec<_> = run.required.iter().map(|path| run.read_coverage(path, cut_off, None)).collect();
+        let required: Vec<_> = run
+            .required
+            .iter()
+            .map(|path| run.read_coverage(path, cut_off, None))
+            .collect();
         let paths =
             |is: fn(&ReadCoverage) -> bool| required.iter().filter(|it| is(it)).map(|it| it.path.clone()).collect();
         let (target_checks, forbidden) = (run.target_checks(), Forbidden::of(run, &[])?);
@@ -72,14 +76,23 @@ impl<'a> ReadEvidence<'a> {
         let own = codes(&[
             (run.trace.final_answer().is_none(), Code::NativeFinalNotProven),
             (!forbidden.reads.is_empty(), Code::ForbiddenSourceRead),
-            (!writes.iter().all(|call| run.writes_only_targets(call)), Code::ToolOrWriteBoundary),
+            (
+                !writes.iter().all(|call| run.writes_only_targets(call)),
+                Code::ToolOrWriteBoundary,
+            ),
         ]);
-        let all =
-            [own, ReadCoverage::failures(&required), TargetCheck::failures(&target_checks), trace_faults(run.trace)];
+        let all = [
+            own,
+            ReadCoverage::failures(&required),
+            TargetCheck::failures(&target_checks),
+            trace_faults(run.trace),
+        ];
         let mut failures = Vec::from_iter(all.into_iter().flatten().collect::<BTreeSet<_>>());
         failures.extend(review_quote_check.iter().flat_map(|check| &check.error_codes));
 
-        let errors = calls.iter().filter(|call| matches!(call.status, Status::Blocked | Status::Failed));
+        let errors = calls
+            .iter()
+            .filter(|call| matches!(call.status, Status::Blocked | Status::Failed));
         Ok(Self {
             format: FORMAT,
             passed: failures.is_empty(),
@@ -107,16 +120,28 @@ fn observed_reads<'a>(run: &Run<'a>) -> Vec<Observed<'a>> {
     let mut reads = Vec::new();
     for (path, sightings) in &run.coverage.sightings {
         for sighting in sightings.iter().filter(|sighting| sighting.via != Via::Search) {
-            let Some(call) = run.trace.calls.get(sighting.call) else { continue };
+            let Some(call) = run.trace.calls.get(sighting.call) else {
+                continue;
+            };
             let lines = LineSet::union([&sighting.returned, &sighting.matched]);
             reads.push((sighting.call, Observed::at(call, Some(path.clone()), Some(lines))));
         }
     }
     let fruitful: BTreeSet<_> = reads.iter().map(|(index, _)| *index).collect();
-    for (index, call) in
-        run.trace.calls.iter().enumerate().filter(|(index, call)| is_read(call) && !fruitful.contains(index))
+    for (index, call) in run
+        .trace
+        .calls
+        .iter()
+        .enumerate()
+        .filter(|(index, call)| is_read(call) && !fruitful.contains(index))
     {
-        reads.push((index, Observed { lines: Some(LineSet::default()), ..Observed::of(run, call) }));
+        reads.push((
+            index,
+            Observed {
+                lines: Some(LineSet::default()),
+                ..Observed::of(run, call)
+            },
+        ));
     }
     reads.sort_by_key(|(index, _)| *index);
     reads.into_iter().map(|(_, read)| read).collect()
@@ -129,12 +154,21 @@ impl<'a> Observed<'a> {
 
     fn at(call: &'a Call, path: Option<ProjectPath>, lines: Option<LineSet>) -> Self {
         let (event, receipt_event) = (call.called.event, call.answered.map(|place| place.event));
-        Self { tool: &call.tool, path, event, receipt_event, successful: call.succeeded(), lines }
+        Self {
+            tool: &call.tool,
+            path,
+            event,
+            receipt_event,
+            successful: call.succeeded(),
+            lines,
+        }
     }
 }
 
 /// On one line: indented, a large run's numbers would be most of the output.
 fn each_number<S: Serializer>(lines: &Option<LineSet>, serializer: S) -> Result<S::Ok, S::Error> {
     let numbers: Vec<_> = lines.iter().flat_map(LineSet::numbers).collect();
-    serde_json::value::to_raw_value(&numbers).map_err(serde::ser::Error::custom)?.serialize(serializer)
+    serde_json::value::to_raw_value(&numbers)
+        .map_err(serde::ser::Error::custom)?
+        .serialize(serializer)
 }

@@ -56,17 +56,33 @@ impl<'a> Run<'a> {
         let project = &coverage.project;
         let mut file_writes = BTreeMap::<_, Vec<_>>::new();
         for call in &trace.calls {
-            let Action::Write { paths } = &call.action else { continue };
-            paths.iter().for_each(|path| file_writes.entry(project.path_of(call, path)).or_default().push(call));
+            let Action::Write { paths } = &call.action else {
+                continue;
+            };
+            paths
+                .iter()
+                .for_each(|path| file_writes.entry(project.path_of(call, path)).or_default().push(call));
         }
         let mut before_counts = BTreeMap::new();
-        for (path, count) in scope.before_line_counts.iter().filter_map(|(path, count)| Some((path, (*count)?))) {
+        for (path, count) in scope
+            .before_line_counts
+            .iter()
+            .filter_map(|(path, count)| Some((path, (*count)?)))
+        {
             let known = before_counts.entry(project.path(path)).or_default();
             *known = count.max(*known);
         }
         let required = scope.required_reads.iter().map(|path| project.path(path)).collect();
         let targets = scope.allowed_writes.iter().map(|path| project.path(path)).collect();
-        Self { trace, coverage, required, targets, before_counts, scope, file_writes }
+        Self {
+            trace,
+            coverage,
+            required,
+            targets,
+            before_counts,
+            scope,
+            file_writes,
+        }
     }
 
     pub fn project(&self) -> &Project<'a> {
@@ -108,17 +124,27 @@ impl<'a> Run<'a> {
 
     /// When the first of `writes` that may have changed something was called.
     pub(super) fn cut_off<'c>(writes: impl Iterator<Item = &'c Call>) -> u32 {
-        writes.filter(|call| call.may_have_succeeded()).map(|call| call.called.order).min().unwrap_or(u32::MAX)
+        writes
+            .filter(|call| call.may_have_succeeded())
+            .map(|call| call.called.order)
+            .min()
+            .unwrap_or(u32::MAX)
     }
 
     pub(super) fn is_changed(&self, path: &ProjectPath) -> bool {
-        self.file_writes.get(path).is_some_and(|calls| calls.iter().any(|call| call.may_have_succeeded()))
+        self.file_writes
+            .get(path)
+            .is_some_and(|calls| calls.iter().any(|call| call.may_have_succeeded()))
     }
 
     /// What the main agent read of a file. A search tool is no way to read one.
     fn reads(&self, path: &ProjectPath) -> impl Iterator<Item = (&'a Call, &Sighting)> {
         self.coverage.of(path).iter().filter_map(|sighting| {
-            let call = self.trace.calls.get(sighting.call).filter(|call| call.subagent.is_none())?;
+            let call = self
+                .trace
+                .calls
+                .get(sighting.call)
+                .filter(|call| call.subagent.is_none())?;
             let shows_lines = sighting.via != Via::Search || !sighting.matched.is_empty();
             (shows_lines && !matches!(call.action, Action::Search { .. })).then_some((call, sighting))
         })
@@ -127,9 +153,17 @@ impl<'a> Run<'a> {
     /// How far a file was read by `cut_off`. All of it is due, unless some lines `suffice`.
     pub(super) fn read_coverage(&self, path: &ProjectPath, cut_off: u32, suffice: Option<&LineSet>) -> ReadCoverage {
         let is_in_time = |call: &Call| call.answered.is_some_and(|place| place.order < cut_off);
-        let reads: Vec<_> = self.reads(path).filter(|(call, _)| is_in_time(call)).map(|(_, read)| read).collect();
+        let reads: Vec<_> = self
+            .reads(path)
+            .filter(|(call, _)| is_in_time(call))
+            .map(|(_, read)| read)
+            .collect();
         let (is_changed, lines_now) = (self.is_changed(path), self.project().line_count(path));
-        let expected_lines = self.before_counts.get(path).copied().max(lines_now.filter(|_| !is_changed));
+        let expected_lines = self
+            .before_counts
+            .get(path)
+            .copied()
+            .max(lines_now.filter(|_| !is_changed));
         let returned = LineSet::union(reads.iter().map(|read| &read.returned));
         // What a changed file held before is unknown, so there the numbers alone decide.
         let counted = if is_changed {
@@ -137,7 +171,9 @@ impl<'a> Run<'a> {
         } else {
             LineSet::union(reads.iter().map(|read| &read.matched))
         };
-        let missing_lines = suffice.unwrap_or(&LineSet::first(expected_lines.unwrap_or_default())).without(&counted);
+        let missing_lines = suffice
+            .unwrap_or(&LineSet::first(expected_lines.unwrap_or_default()))
+            .without(&counted);
         ReadCoverage {
             path: path.clone(),
             exists: self.project().is_file(path),
@@ -156,9 +192,17 @@ impl<'a> Run<'a> {
 
     fn target_check(&self, path: &ProjectPath) -> TargetCheck {
         let writes = self.file_writes.get(path).map_or(&[][..], Vec::as_slice);
-        let last_write = writes.iter().filter(|call| call.succeeded()).filter_map(|call| call.answered).max();
+        let last_write = writes
+            .iter()
+            .filter(|call| call.succeeded())
+            .filter_map(|call| call.answered)
+            .max();
         let is_after = |call: &Call| last_write.is_some_and(|write| call.called.order > write.order);
-        let reads: Vec<_> = self.reads(path).filter(|(call, _)| is_after(call)).map(|(_, read)| read).collect();
+        let reads: Vec<_> = self
+            .reads(path)
+            .filter(|(call, _)| is_after(call))
+            .map(|(_, read)| read)
+            .collect();
         let final_lines = self.project().line_count(path);
         let matched = LineSet::union(reads.iter().map(|read| &read.matched));
         let missing = LineSet::first(final_lines.unwrap_or_default()).without(&matched);
@@ -183,7 +227,10 @@ impl ReadCoverage {
             (all.iter().any(|read| !read.successful_read), Code::RequiredReadMissing),
             (all.iter().any(Self::is_partial), Code::RequiredReadIncomplete),
             (all.iter().any(|read| read.has_mismatch), Code::ReadContentMismatch),
-            (all.iter().any(|read| read.lacks_before_count), Code::BeforeLineCountMissing),
+            (
+                all.iter().any(|read| read.lacks_before_count),
+                Code::BeforeLineCountMissing,
+            ),
         ])
     }
 }
@@ -191,7 +238,10 @@ impl ReadCoverage {
 impl TargetCheck {
     pub(super) fn failures(all: &[Self]) -> Vec<Code> {
         codes(&[
-            (all.iter().any(|target| !target.full_read_after_last_edit), Code::FinalFullReadIncomplete),
+            (
+                all.iter().any(|target| !target.full_read_after_last_edit),
+                Code::FinalFullReadIncomplete,
+            ),
             (all.iter().any(|target| target.has_mismatch), Code::ReadContentMismatch),
         ])
     }

@@ -9,7 +9,9 @@ pub fn listed(list: &str, word: &str) -> bool {
     let is_at = |at: usize| {
         is_gap(at.checked_sub(1)) && is_gap(Some(at + word.len())) && list.get(at..at + word.len()) == Some(word)
     };
-    word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at)) && !word.contains(&b' ')
+    word.first()
+        .is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at))
+        && !word.contains(&b' ')
 }
 
 /// What follows `prefix`, itself words separated by spaces, if `words` start with it.
@@ -33,15 +35,22 @@ impl<'a> Arguments<'a> {
         let mut arguments = Self::default();
         let mut words = words.iter();
         while let Some(word) = words.next() {
-            let part = |text: &str| Word { text: text.to_owned(), expands: word.expands };
-            let (name, value) =
-                word.text.split_once('=').map_or((&*word.text, None), |(name, value)| (name, Some(value)));
+            let part = |text: &str| Word {
+                text: text.to_owned(),
+                expands: word.expands,
+            };
+            let (name, value) = word
+                .text
+                .split_once('=')
+                .map_or((&*word.text, None), |(name, value)| (name, Some(value)));
             if word.text == "--" {
                 arguments.operands.extend(words.by_ref());
             } else if word.text == "-" || !word.text.starts_with('-') {
                 arguments.operands.push(word);
             } else if name.starts_with("--") || name.len() > 2 && listed(valued, name) {
-                let value = value.map(part).or_else(|| listed(valued, name).then(|| words.next().cloned()).flatten());
+                let value = value
+                    .map(part)
+                    .or_else(|| listed(valued, name).then(|| words.next().cloned()).flatten());
                 arguments.options.push((name.to_owned(), value));
             } else {
                 let mut letters = word.text.chars();
@@ -50,7 +59,9 @@ impl<'a> Arguments<'a> {
                     let name = format!("-{letter}");
                     if listed(valued, &name) {
                         let joined = Some(letters.as_str()).filter(|rest| !rest.is_empty());
-                        arguments.options.push((name, joined.map(part).or_else(|| words.next().cloned())));
+                        arguments
+                            .options
+                            .push((name, joined.map(part).or_else(|| words.next().cloned())));
                         break;
                     }
                     arguments.options.push((name, None));
@@ -69,7 +80,10 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Word> {
-        self.options.iter().filter(move |(name, _)| listed(names, name)).filter_map(|(_, value)| value.as_ref())
+        self.options
+            .iter()
+            .filter(move |(name, _)| listed(names, name))
+            .filter_map(|(_, value)| value.as_ref())
     }
 
     /// Takes out a program's script or pattern: the values of the options `names`, or else the first operand.

@@ -3,14 +3,28 @@
 use super::Step;
 
 /// These print names, counts and ids, whatever their options.
-const NEVER_SHOW_TEXT: &[&str] =
-    &["ls-files", "ls-tree", "rev-parse", "describe", "merge-base", "check-ignore", "show-ref"];
+const NEVER_SHOW_TEXT: &[&str] = &[
+    "ls-files",
+    "ls-tree",
+    "rev-parse",
+    "describe",
+    "merge-base",
+    "check-ignore",
+    "show-ref",
+];
 
 /// These print no text of a file, unless an option asks for it.
 const SHOW_TEXT_ON_REQUEST: &[&str] = &["status", "log", "shortlog", "rev-list"];
 
 /// With one of these, `git diff` lists the changed files in place of their changes.
-const SUMMARIES: &[&str] = &["--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--quiet"];
+const SUMMARIES: &[&str] = &[
+    "--stat",
+    "--shortstat",
+    "--numstat",
+    "--name-only",
+    "--name-status",
+    "--quiet",
+];
 
 /// The other options that are known to ask for no text. Any that is not listed may.
 const TEXTLESS_OPTIONS: &[&str] = &[

@@ -50,7 +50,9 @@ impl Script {
 
     /// Whether some step is known to make the command fail when it fails itself.
     pub fn can_fail(&self) -> bool {
-        self.steps.iter().any(|step| step.fallible && step.witness == Witness::Exit)
+        self.steps
+            .iter()
+            .any(|step| step.fallible && step.witness == Witness::Exit)
     }
 
     /// Whether it only reads or is harmless.
@@ -76,7 +78,10 @@ impl Script {
                 Witness::Exit => succeeded,
                 Witness::Echo { before, after } => echoed_success(output, before, after),
             }?;
-            let mut suspects = self.steps.iter().filter(|other| other.fallible && other.witness == step.witness);
+            let mut suspects = self
+                .steps
+                .iter()
+                .filter(|other| other.fallible && other.witness == step.witness);
             (seen || step.fallible && suspects.nth(1).is_none()).then_some(seen)
         };
         self.steps.iter().map(outcome).collect()
@@ -211,7 +216,14 @@ pub enum Witness {
 
 /// Several lines of that form could be anyone's, so they count only if they agree.
 fn echoed_success(output: &str, before: &str, after: &str) -> Option<bool> {
-    let status = |line: &str| line.trim().strip_prefix(before)?.strip_suffix(after)?.trim().parse::<u8>().ok();
+    let status = |line: &str| {
+        line.trim()
+            .strip_prefix(before)?
+            .strip_suffix(after)?
+            .trim()
+            .parse::<u8>()
+            .ok()
+    };
     let mut successes = output.lines().filter_map(status).map(|status| status == 0);
     let first = successes.next()?;
     successes.all(|success| success == first).then_some(first)

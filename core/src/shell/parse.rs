@@ -29,9 +29,16 @@ pub struct HereDocument {
 }
 
 pub fn parse(text: &str, depth: usize) -> Option<Parsed> {
-    let mut parser = Parser { rest: text, depth, ..Parser::default() };
+    let mut parser = Parser {
+        rest: text,
+        depth,
+        ..Parser::default()
+    };
     let list = parser.list()?;
-    parser.rest.is_empty().then_some(Parsed { list, here_documents: parser.here_documents })
+    parser.rest.is_empty().then_some(Parsed {
+        list,
+        here_documents: parser.here_documents,
+    })
 }
 
 #[derive(Default)]
@@ -60,13 +67,19 @@ impl Parser<'_> {
                 return Some(list);
             }
             let pipelines = self.chain()?;
-            list.push(Chain { pipelines, background: !self.eat(";") && self.eat("&") });
+            list.push(Chain {
+                pipelines,
+                background: !self.eat(";") && self.eat("&"),
+            });
         }
     }
 
     fn chain(&mut self) -> Option<Vec<Pipeline>> {
         let mut pipelines = vec![self.pipeline(Link::First)?];
-        while let Some((_, link)) = [("&&", Link::And), ("||", Link::Or)].into_iter().find(|(sign, _)| self.eat(sign)) {
+        while let Some((_, link)) = [("&&", Link::And), ("||", Link::Or)]
+            .into_iter()
+            .find(|(sign, _)| self.eat(sign))
+        {
             self.skip_lines();
             pipelines.push(self.pipeline(link)?);
         }
@@ -133,7 +146,11 @@ impl Parser<'_> {
             self.branches(&["do"], "done")
         } else if self.keyword("[[") {
             while !self.keyword("]]") {
-                if self.at_word() { self.word().map(drop)? } else { self.next().map(drop)? }
+                if self.at_word() {
+                    self.word().map(drop)?
+                } else {
+                    self.next().map(drop)?
+                }
             }
             Some(Body::Simple(vec![Word::from("test")]))
         } else {
@@ -153,8 +170,12 @@ impl Parser<'_> {
     fn redirection(&mut self, found: &mut Vec<Redirection>) -> Option<bool> {
         const OPERATORS: &[&str] = &["&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", ">>", ">&", ">|", "<", ">"];
         let after_descriptor = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let operator = OPERATORS.iter().find(|operator| after_descriptor.starts_with(**operator));
-        let Some(&operator) = operator.filter(|_| !self.at_process_substitution()) else { return Some(false) };
+        let operator = OPERATORS
+            .iter()
+            .find(|operator| after_descriptor.starts_with(**operator));
+        let Some(&operator) = operator.filter(|_| !self.at_process_substitution()) else {
+            return Some(false);
+        };
         let is_stdout = matches!(since(self.rest, after_descriptor), "" | "1");
         self.rest = after_descriptor;
         self.eat(operator);
@@ -166,7 +187,12 @@ impl Parser<'_> {
             "<<" | "<<-" => {
                 let quoted = since(start, self.rest).contains(['\'', '"', '\\']);
                 let (delimiter, strips_tabs) = (word.text, operator == "<<-");
-                self.here_documents.push(HereDocument { delimiter, quoted, strips_tabs, ..HereDocument::default() });
+                self.here_documents.push(HereDocument {
+                    delimiter,
+                    quoted,
+                    strips_tabs,
+                    ..HereDocument::default()
+                });
                 Some(Redirection::HereDocument(self.here_documents.len() - 1))
             }
             "<<<" | "<&" => None,
@@ -197,7 +223,9 @@ impl Parser<'_> {
     }
 
     fn at_keyword(&self, word: &str) -> bool {
-        self.rest.strip_prefix(word).is_some_and(|after| after.chars().next().is_none_or(ends_a_word))
+        self.rest
+            .strip_prefix(word)
+            .is_some_and(|after| after.chars().next().is_none_or(ends_a_word))
     }
 
     fn keyword(&mut self, word: &str) -> bool {
@@ -215,7 +243,11 @@ impl HereDocument {
         while !rest.is_empty() {
             let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
             rest = after;
-            let line = if self.strips_tabs { line.trim_start_matches('\t') } else { line };
+            let line = if self.strips_tabs {
+                line.trim_start_matches('\t')
+            } else {
+                line
+            };
             if line == self.delimiter {
                 break;
             }

@@ -21,7 +21,10 @@ const GIT_HOUSEKEEPING: &str = "add branch tag remote fetch config init";
 
 /// The options with which a harmless program writes or runs something.
 const ESCAPES: &[(&str, &str)] = &[
-    ("find", "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls"),
+    (
+        "find",
+        "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls",
+    ),
     ("fd", "-x -X --exec --exec-batch"),
     ("tree", "-o"),
     ("git", "-c --output --ext-diff -O --open-files-in-pager"),
@@ -46,8 +49,12 @@ pub enum Program {
 impl Program {
     /// `words` are free of wrappers. `input` is the text of a here-document.
     pub fn of(words: &[Word], input: &str) -> Self {
-        let Some((first, arguments)) = words.split_first() else { return Self::Harmless { fallible: false } };
-        let Some(name) = first.literal().filter(|name| !escapes(name, arguments)) else { return Self::Opaque };
+        let Some((first, arguments)) = words.split_first() else {
+            return Self::Harmless { fallible: false };
+        };
+        let Some(name) = first.literal().filter(|name| !escapes(name, arguments)) else {
+            return Self::Opaque;
+        };
         if listed(INFALLIBLE, name) {
             Self::Harmless { fallible: false }
         } else if listed(HARMLESS, name) || listed("find fd", name) || asks_about_itself(words) {
@@ -65,7 +72,10 @@ impl Program {
         } else {
             let writes = || writes::of(name, arguments, input).map(Self::Writes);
             let prints = || reads::of(name, arguments).map(Self::Prints);
-            writes().or_else(prints).or_else(|| runners::of(words).map(Self::Runs)).unwrap_or(Self::Opaque)
+            writes()
+                .or_else(prints)
+                .or_else(|| runners::of(words).map(Self::Runs))
+                .unwrap_or(Self::Opaque)
         }
     }
 
@@ -91,7 +101,9 @@ impl Program {
 
 fn escapes(name: &str, arguments: &[Word]) -> bool {
     let is_one_of = |options: &str, word: &Word| listed(options, word.text.split('=').next().unwrap_or_default());
-    ESCAPES.iter().any(|(program, options)| *program == name && arguments.iter().any(|word| is_one_of(options, word)))
+    ESCAPES
+        .iter()
+        .any(|(program, options)| *program == name && arguments.iter().any(|word| is_one_of(options, word)))
 }
 
 fn asks_about_itself(words: &[Word]) -> bool {
@@ -105,14 +117,21 @@ fn in_a_container(arguments: &[Word]) -> Option<Run> {
     const MAX_OWN_WORDS: usize = 32;
     let start = arguments.iter().position(|word| listed("run exec", &word.text))?;
     let waits = |at: &usize| !arguments.get(*at).is_some_and(|word| listed("-d --detach", &word.text));
-    let starts = (start + 1..arguments.len()).take(MAX_OWN_WORDS).take_while(waits).skip(1);
-    starts.filter_map(|at| runners::of(&wrappers::unwrap(arguments.get(at..)?))).find(|run| run.tests)
+    let starts = (start + 1..arguments.len())
+        .take(MAX_OWN_WORDS)
+        .take_while(waits)
+        .skip(1);
+    starts
+        .filter_map(|at| runners::of(&wrappers::unwrap(arguments.get(at..)?)))
+        .find(|run| run.tests)
 }
 
 fn git(arguments: &[Word]) -> Program {
     let arguments = after("--no-pager", arguments).unwrap_or(arguments);
     let elsewhere = after("-C", arguments).and_then(|rest| rest.get(1..));
-    let Some((command, rest)) = elsewhere.unwrap_or(arguments).split_first() else { return Program::Opaque };
+    let Some((command, rest)) = elsewhere.unwrap_or(arguments).split_first() else {
+        return Program::Opaque;
+    };
     match command.text.as_str() {
         name if listed(GIT_HARMLESS, name) => Program::Harmless { fallible: true },
         name if listed(GIT_HOUSEKEEPING, name) => Program::Housekeeping,

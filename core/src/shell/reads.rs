@@ -102,7 +102,9 @@ impl Filter {
     /// See [`super::Output::unsafe_from`].
     pub fn unsafe_from(&self) -> Option<u64> {
         match self {
-            Self::Search { keeps_failures: true, .. } => None,
+            Self::Search {
+                keeps_failures: true, ..
+            } => None,
             Self::Cut(Cut::Keep(kept)) => match kept.as_slice() {
                 [first] if *first.start() == 1 => Some(*first.end()),
                 _ => Some(0),
@@ -114,7 +116,11 @@ impl Filter {
 
 impl Read {
     pub(super) fn whole(path: Place) -> Self {
-        Self { path, shape: Shape::Plain, lines: Lines::default() }
+        Self {
+            path,
+            shape: Shape::Plain,
+            lines: Lines::default(),
+        }
     }
 
     pub(super) fn pass_through(&mut self, filter: &Filter) {
@@ -142,8 +148,17 @@ const SEARCH_VALUED: &str = "-e -f -m -A -B -C -g -t -T -M -j --regexp --file --
 
 pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
     let printer = |arguments: Arguments<'_>, filter, separately| {
-        let files = arguments.operands.into_iter().filter(|file| file.text != "-").cloned().collect();
-        Some(Printer { files, filter, separately })
+        let files = arguments
+            .operands
+            .into_iter()
+            .filter(|file| file.text != "-")
+            .cloned()
+            .collect();
+        Some(Printer {
+            files,
+            filter,
+            separately,
+        })
     };
     match program {
         "cat" | "nl" => {
@@ -157,7 +172,10 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
             printer(arguments, Some(filter), false)
         }
         "head" | "tail" => {
-            let words: Vec<_> = words.iter().scan(false, |is_value, word| Some(spelled_out(word, is_value))).collect();
+            let words: Vec<_> = words
+                .iter()
+                .scan(false, |is_value, word| Some(spelled_out(word, is_value)))
+                .collect();
             let arguments = Arguments::of(&words, "-n -c --lines --bytes");
             let filter = end_cut(program, &arguments).map_or(Filter::Scramble, Filter::Cut);
             printer(arguments, Some(filter), true)
@@ -165,7 +183,11 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
         "sed" => {
             let mut arguments = Arguments::of(words, "-e --expression");
             let scripts = arguments.take_script("-e --expression");
-            let script = scripts.iter().map(|script| script.text.as_str()).collect::<Vec<_>>().join(";");
+            let script = scripts
+                .iter()
+                .map(|script| script.text.as_str())
+                .collect::<Vec<_>>()
+                .join(";");
             let cut = arguments.has("-n --quiet").then(|| printed_ranges(&script)).flatten();
             let is_safe =
                 arguments.has_only("-n -e -E -r --quiet --expression") && (cut.is_some() || only_prints(&script));
@@ -174,15 +196,26 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
         "grep" | "egrep" | "fgrep" | "rg" => {
             let mut arguments = Arguments::of(words, SEARCH_VALUED);
             let patterns = arguments.take_script("-e -f --regexp --file");
-            let asks = |word| patterns.iter().any(|pattern| pattern.text.to_ascii_lowercase().contains(word));
+            let asks = |word| {
+                patterns
+                    .iter()
+                    .any(|pattern| pattern.text.to_ascii_lowercase().contains(word))
+            };
             let asks_for_failures = asks("fail") || asks("result") && !asks("result: ok");
             let keeps_failures = asks_for_failures != arguments.has("-v --invert-match");
             let silent =
                 arguments.has("-l -L -c -q --files --files-with-matches --files-without-match --count --quiet");
             let alters = arguments.has("-o -b --only-matching --replace --json --vimgrep --column --heading")
                 || arguments.has("-h --no-filename") && arguments.operands.len() != 1;
-            let search = Filter::Search { numbered: arguments.has("-n --line-number"), keeps_failures };
-            printer(arguments, (!silent).then_some(if alters { Filter::Scramble } else { search }), true)
+            let search = Filter::Search {
+                numbered: arguments.has("-n --line-number"),
+                keeps_failures,
+            };
+            printer(
+                arguments,
+                (!silent).then_some(if alters { Filter::Scramble } else { search }),
+                true,
+            )
         }
         "tr" => printer(Arguments::default(), Some(Filter::Scramble), false),
         "uniq" => Some(Arguments::of(words, ""))
@@ -201,7 +234,10 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
 
 /// `-20` is short for `-n20`.
 fn spelled_out(word: &Word, is_value: &mut bool) -> Word {
-    let count = word.text.strip_prefix('-').filter(|count| !*is_value && count.parse::<u64>().is_ok());
+    let count = word
+        .text
+        .strip_prefix('-')
+        .filter(|count| !*is_value && count.parse::<u64>().is_ok());
     *is_value = listed("-n -c", &word.text);
     count.map_or_else(|| word.clone(), |count| Word::from(format!("-n{count}").as_str()))
 }

@@ -26,9 +26,20 @@ struct Runner {
     valued: &'static str,
 }
 
-const TESTS: Runner =
-    Runner { programs: "", tests: "-", builds: "", both: "", selecting: "", limiting: "", valued: "" };
-const BUILDS: Runner = Runner { tests: "", builds: "-", ..TESTS };
+const TESTS: Runner = Runner {
+    programs: "",
+    tests: "-",
+    builds: "",
+    both: "",
+    selecting: "",
+    limiting: "",
+    valued: "",
+};
+const BUILDS: Runner = Runner {
+    tests: "",
+    builds: "-",
+    ..TESTS
+};
 
 const RUNNERS: &[Runner] = &[
     Runner {
@@ -56,7 +67,12 @@ const RUNNERS: &[Runner] = &[
         valued: "-n -p -c -o -r -W --tb --maxfail --timeout --color --rootdir --cov --cov-report --junitxml --durations",
         ..TESTS
     },
-    Runner { programs: "unittest", selecting: "-k -p", valued: "-s -t", ..TESTS },
+    Runner {
+        programs: "unittest",
+        selecting: "-k -p",
+        valued: "-s -t",
+        ..TESTS
+    },
     Runner {
         programs: "jest vitest mocha ava",
         selecting: "-t -g -f -m --testNamePattern --testPathPattern --testPathPatterns --grep --match --project",
@@ -105,16 +121,34 @@ const RUNNERS: &[Runner] = &[
         valued: "-c",
         ..TESTS
     },
-    Runner { programs: "deno mix playwright", tests: "test", selecting: "--filter -g --grep", ..TESTS },
-    Runner { programs: "rspec phpunit ctest tox", selecting: "-e -R --filter", valued: "--test-dir", ..TESTS },
-    Runner { programs: "vite next", builds: "build", ..BUILDS },
+    Runner {
+        programs: "deno mix playwright",
+        tests: "test",
+        selecting: "--filter -g --grep",
+        ..TESTS
+    },
+    Runner {
+        programs: "rspec phpunit ctest tox",
+        selecting: "-e -R --filter",
+        valued: "--test-dir",
+        ..TESTS
+    },
+    Runner {
+        programs: "vite next",
+        builds: "build",
+        ..BUILDS
+    },
     Runner {
         programs: "tsc vue-tsc",
         selecting: "-p --project",
         valued: "--outDir --target --module --pretty",
         ..BUILDS
     },
-    Runner { programs: "gcc g++ cc clang clang++ rustc javac ninja", valued: "-o -I -L -C", ..BUILDS },
+    Runner {
+        programs: "gcc g++ cc clang clang++ rustc javac ninja",
+        valued: "-o -I -L -C",
+        ..BUILDS
+    },
 ];
 
 /// With one of these, a runner lists, explains or compiles its tests, and runs none.
@@ -128,31 +162,58 @@ pub fn of(words: &[Word]) -> Option<Run> {
     let (program, words) = words.split_first()?;
     let runner = RUNNERS.iter().find(|runner| listed(runner.programs, &program.text))?;
     // What follows `--` goes to the runner inside, and selects in the same way.
-    let words: Vec<_> = words.iter().filter(|word| word.text != "--" && !word.text.starts_with('+')).cloned().collect();
-    let has = |options| words.iter().any(|word| listed(options, word.text.split('=').next().unwrap_or_default()));
+    let words: Vec<_> = words
+        .iter()
+        .filter(|word| word.text != "--" && !word.text.starts_with('+'))
+        .cloned()
+        .collect();
+    let has = |options| {
+        words
+            .iter()
+            .any(|word| listed(options, word.text.split('=').next().unwrap_or_default()))
+    };
     if has(RUNS_NOTHING) || runner.programs.starts_with("node") && !has("--test") || program.text == "make" && has("-n")
     {
         return None;
     }
     let arguments = Arguments::of(&words, &format!("{} {}", runner.selecting, runner.valued));
     let is_setting = |word: &Word| word.is_assignment() || word.text.parse::<u32>().is_ok();
-    let operands = arguments.operands.iter().filter(|word| !is_setting(word) && !listed(EVERYTHING, &word.text));
+    let operands = arguments
+        .operands
+        .iter()
+        .filter(|word| !is_setting(word) && !listed(EVERYTHING, &word.text));
     let mut operands = operands.map(|word| word.text.as_str()).peekable();
     let takes_tasks = ![runner.tests, runner.builds].contains(&"-");
     let task = operands.next_if(|_| takes_tasks).unwrap_or("-");
     // `test:unit` is a part of `test`.
-    let (task, part) = task.split_once(':').map_or((task, None), |(task, part)| (task, Some(part)));
+    let (task, part) = task
+        .split_once(':')
+        .map_or((task, None), |(task, part)| (task, Some(part)));
     let lists = has(RUNS_NO_TESTS) || operands.peek() == Some(&"list");
     let tests = (listed(runner.tests, task) || listed(runner.both, task)) && !lists;
     let builds = listed(runner.builds, task) || listed(runner.both, task);
     let selected = arguments.values(runner.selecting).map(|word| word.text.as_str());
-    let limits = arguments.options.iter().map(|(name, _)| name.as_str()).filter(|name| listed(runner.limiting, name));
+    let limits = arguments
+        .options
+        .iter()
+        .map(|(name, _)| name.as_str())
+        .filter(|name| listed(runner.limiting, name));
     let selection = part.into_iter().chain(operands).chain(selected).chain(limits);
-    let tool = if runner.programs.starts_with("npm") { "npm" } else { &program.text };
+    let tool = if runner.programs.starts_with("npm") {
+        "npm"
+    } else {
+        &program.text
+    };
     (tests || builds).then(|| Run {
-        name: if task == "-" { tool.to_owned() } else { format!("{tool} {task}") },
+        name: if task == "-" {
+            tool.to_owned()
+        } else {
+            format!("{tool} {task}")
+        },
         tests,
         builds,
-        selection: selection.map(|part| part.trim_start_matches("./").trim_end_matches("/...").to_owned()).collect(),
+        selection: selection
+            .map(|part| part.trim_start_matches("./").trim_end_matches("/...").to_owned())
+            .collect(),
     })
 }

@@ -15,12 +15,19 @@ pub struct Shell {
 
 impl Shell {
     pub fn new() -> Self {
-        Self { folder: Place::Path(".".into()), pipefail: false, errexit: false, may_have_left: false }
+        Self {
+            folder: Place::Path(".".into()),
+            pipefail: false,
+            errexit: false,
+            may_have_left: false,
+        }
     }
 
     /// Follows a builtin that changes the shell itself.
     pub fn obey(&mut self, words: &[Word]) {
-        let Some((program, arguments)) = words.split_first() else { return };
+        let Some((program, arguments)) = words.split_first() else {
+            return;
+        };
         match (program.text.as_str(), arguments) {
             ("cd" | "pushd", [folder]) if !folder.text.starts_with('-') => {
                 self.folder = logical(self.folder.join(folder))
@@ -51,7 +58,9 @@ impl Shell {
 
 /// `cd` strikes out each `..` with the name before it, even that of a link.
 fn logical(folder: Place) -> Place {
-    let Some(path) = folder.path().filter(|path| path.contains("..")) else { return folder };
+    let Some(path) = folder.path().filter(|path| path.contains("..")) else {
+        return folder;
+    };
     let mut steps = Vec::new();
     for step in path.split('/').filter(|step| !matches!(*step, "" | ".")) {
         let is_name = |last: &mut &str| *last != ".." && !last.starts_with('~');
@@ -69,7 +78,13 @@ fn logical(folder: Place) -> Place {
 
 fn simple_words(pipeline: &Pipeline) -> Option<&[Word]> {
     match pipeline.stages.as_slice() {
-        [Command { body: Body::Simple(words), redirections, .. }] if redirections.is_empty() => Some(words),
+        [
+            Command {
+                body: Body::Simple(words),
+                redirections,
+                ..
+            },
+        ] if redirections.is_empty() => Some(words),
         _ => None,
     }
 }
@@ -85,7 +100,16 @@ pub fn exits_with_failure(pipeline: &Pipeline) -> bool {
 /// The witness that `chain` is, if it starts with an `echo` of `$?` and fixed text.
 pub fn echoed_status(chain: &Chain) -> Option<Witness> {
     let (program, words) = simple_words(chain.pipelines.first()?)?.split_first()?;
-    let line = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-    let (before, after) = line.split_once("$?").filter(|_| program.text == "echo" && line.matches('$').count() == 1)?;
-    Some(Witness::Echo { before: before.trim().to_owned(), after: after.trim().to_owned() })
+    let line = words
+        .iter()
+        .map(|word| word.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let (before, after) = line
+        .split_once("$?")
+        .filter(|_| program.text == "echo" && line.matches('$').count() == 1)?;
+    Some(Witness::Echo {
+        before: before.trim().to_owned(),
+        after: after.trim().to_owned(),
+    })
 }

@@ -69,6 +69,9 @@ impl Word {
 
 impl From<&str> for Word {
     fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), expands: false }
+        Self {
+            text: text.to_owned(),
+            expands: false,
+        }
     }
 }

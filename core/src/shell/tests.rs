@@ -38,7 +38,11 @@ fn check(cases: &[(&str, &str)]) {
 /// How `pytest` fared, given the command's success and output.
 fn outcome(command: &str, succeeded: bool, output: &str) -> Option<bool> {
     let script = Script::of(command);
-    let index = script.steps.iter().position(|step| step.program == "pytest").expect(command);
+    let index = script
+        .steps
+        .iter()
+        .position(|step| step.program == "pytest")
+        .expect(command);
     script.outcomes(Some(succeeded), output)[index]
 }
 
@@ -46,15 +50,30 @@ fn outcome(command: &str, succeeded: bool, output: &str) -> Option<bool> {
 fn reads_know_their_lines() {
     check(&[
         ("cat a 'b c'", "Plain a [1..=100]; Plain b c [1..=100]"),
-        ("head -5 a; tail -n 3 a; tail -n +98 a", "Plain a [1..=5]; Plain a [98..=100]; Plain a [98..=100]"),
+        (
+            "head -5 a; tail -n 3 a; tail -n +98 a",
+            "Plain a [1..=5]; Plain a [98..=100]; Plain a [98..=100]",
+        ),
         ("sed -n '9,$p;1,2p' a", "Plain a [1..=2, 9..=100]"),
         ("head -n 50 a | tail -10", "Plain a [41..=50]"),
         ("cd docs && nl -ba a | sed -n '4,6p'", "Numbered docs/a [4..=6]"),
-        ("cd a/b; cd ..; cat ../c; cd ./../../d; cat e", "Plain a/../c [1..=100]; Plain ../d/e [1..=100]"),
-        ("cd /a/../b; cat c; cd ~/..; cat d", "Plain /b/c [1..=100]; Plain ~/../d [1..=100]"),
+        (
+            "cd a/b; cd ..; cat ../c; cd ./../../d; cat e",
+            "Plain a/../c [1..=100]; Plain ../d/e [1..=100]",
+        ),
+        (
+            "cd /a/../b; cat c; cd ~/..; cat d",
+            "Plain /b/c [1..=100]; Plain ~/../d [1..=100]",
+        ),
         ("(cd x; cat -n < a); cat b", "Numbered x/a [1..=100]; Plain b [1..=100]"),
-        ("rg -n -g '*.rs' todo | head; grep -rn -e x src", "Matches .; Matches src"),
-        ("cat a b | head; head -n -2 c; sed -n '/x/,/end/p' d", "Excerpts a; Excerpts b; Excerpts c; Excerpts d"),
+        (
+            "rg -n -g '*.rs' todo | head; grep -rn -e x src",
+            "Matches .; Matches src",
+        ),
+        (
+            "cat a b | head; head -n -2 c; sed -n '/x/,/end/p' d",
+            "Excerpts a; Excerpts b; Excerpts c; Excerpts d",
+        ),
         ("head a | cat -n; grep x b", "Excerpts a; Excerpts b"),
         ("cat $FILE; cd $X; cat a", "Plain ? [1..=100]; Plain ? [1..=100]"),
         ("cat a | wc -l; grep -c x a; rg --files; cat a >/dev/null", ""),
@@ -66,10 +85,19 @@ fn writes_name_their_paths() {
     check(&[
         ("cat a > b 2>>c; echo x 2>&1 | tee -a d", "write b; write c; write d"),
         ("cat > a <<'EOF'\nrm b > c $(d)\nEOF\nrm -rf e", "write a; write e"),
-        ("sed -i.bak -e s/a/b/ a; sed -i '' s/a/b/ b; perl -pi -e s/a/b/ c", "write a; write b; write c"),
+        (
+            "sed -i.bak -e s/a/b/ a; sed -i '' s/a/b/ b; perl -pi -e s/a/b/ c",
+            "write a; write b; write c",
+        ),
         ("mv a b; cp c d/; git rm e", "write b; write a; write d/c; write e"),
-        ("apply_patch <<'P'\n*** Begin Patch\n*** Update File: a\n*** End Patch\nP", "write a"),
-        ("{ echo a; echo b; } > c; for f in *.rs; do rm \"$f\"; done", "write c; write ?"),
+        (
+            "apply_patch <<'P'\n*** Begin Patch\n*** Update File: a\n*** End Patch\nP",
+            "write a",
+        ),
+        (
+            "{ echo a; echo b; } > c; for f in *.rs; do rm \"$f\"; done",
+            "write c; write ?",
+        ),
     ]);
 }
 
@@ -89,7 +117,10 @@ fn a_harmless_program_that_could_write_or_run_is_opaque() {
         "echo 'open",
         "f() { ls; }; f",
     ] {
-        assert!(doings(command).contains("Opaque") && !Script::of(command).is_read_only(), "{command}");
+        assert!(
+            doings(command).contains("Opaque") && !Script::of(command).is_read_only(),
+            "{command}"
+        );
     }
     assert!(Script::of("ls -la && git --no-pager log -3 # why\n[[ -f a && -f b ]] && cat a").is_read_only());
 }
@@ -97,12 +128,30 @@ fn a_harmless_program_that_could_write_or_run_is_opaque() {
 #[test]
 fn runners_are_found_inside_wrappers() {
     check(&[
-        ("CI=1 timeout -k 5 60 uv run --with x python3.12 -m pytest -q --tb short", "pytest []"),
-        ("/bin/bash -lc 'cd a && .venv/bin/pytest tests/a.py -k bulk'", "pytest [tests/a.py, bulk]"),
-        ("cargo +nightly test -p core --lib -- --nocapture", "cargo test [core, --lib]"),
-        ("go test -v -count=1 -run Bulk ./...; npx vitest run", "go test [Bulk]; vitest []"),
-        ("pnpm run test:unit; make -j 4; node --test", "npm test [unit]; make []; node []"),
-        ("npm install; node a.js; pytest --collect-only; cargo run", "Opaque; Opaque; Opaque; Opaque"),
+        (
+            "CI=1 timeout -k 5 60 uv run --with x python3.12 -m pytest -q --tb short",
+            "pytest []",
+        ),
+        (
+            "/bin/bash -lc 'cd a && .venv/bin/pytest tests/a.py -k bulk'",
+            "pytest [tests/a.py, bulk]",
+        ),
+        (
+            "cargo +nightly test -p core --lib -- --nocapture",
+            "cargo test [core, --lib]",
+        ),
+        (
+            "go test -v -count=1 -run Bulk ./...; npx vitest run",
+            "go test [Bulk]; vitest []",
+        ),
+        (
+            "pnpm run test:unit; make -j 4; node --test",
+            "npm test [unit]; make []; node []",
+        ),
+        (
+            "npm install; node a.js; pytest --collect-only; cargo run",
+            "Opaque; Opaque; Opaque; Opaque",
+        ),
     ]);
 }
 
@@ -115,7 +164,11 @@ fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
         "pytest || exit 1; echo done",
         "bash -o pipefail -c 'pytest | tee log'",
     ] {
-        assert_eq!([true, false].map(|ok| outcome(command, ok, "")), [Some(true), Some(false)], "{command}");
+        assert_eq!(
+            [true, false].map(|ok| outcome(command, ok, "")),
+            [Some(true), Some(false)],
+            "{command}"
+        );
     }
     for command in [
         "pytest | tail",
@@ -131,7 +184,11 @@ fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
         "set -e; (pytest; echo a) || true",
         "set -o pipefail; bash -c 'pytest | cat'",
     ] {
-        assert_eq!([true, false].map(|ok| outcome(command, ok, "")), [None, None], "{command}");
+        assert_eq!(
+            [true, false].map(|ok| outcome(command, ok, "")),
+            [None, None],
+            "{command}"
+        );
     }
     assert_eq!(outcome("pytest && git commit", false, ""), None);
     assert_eq!(outcome("pytest; echo \"exit: $?\"", true, "…\nexit: 1\n"), Some(false));
@@ -140,14 +197,22 @@ fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
 
 #[test]
 fn deep_or_long_commands_are_opaque() {
-    for command in ["(".repeat(100_000), "echo \"$(".repeat(100_000), "ls;".repeat(100_000), "ls|".repeat(99) + "ls"] {
+    for command in [
+        "(".repeat(100_000),
+        "echo \"$(".repeat(100_000),
+        "ls;".repeat(100_000),
+        "ls|".repeat(99) + "ls",
+    ] {
         assert_eq!(doings(&command), "Opaque");
     }
 }
 
 #[test]
 fn a_plain_command_is_only_words() {
-    assert_eq!(plain_words(r#"run 'a $b' "c;d" e\ \*"#).unwrap(), ["run", "a $b", "c;d", "e *"]);
+    assert_eq!(
+        plain_words(r#"run 'a $b' "c;d" e\ \*"#).unwrap(),
+        ["run", "a $b", "c;d", "e *"]
+    );
     for (command, special) in [("a | b", '|'), ("a \"$b\"", '$'), ("a\nb", '\n'), ("a ~", '~')] {
         assert_eq!(plain_words(command), Err(NotPlain::Special(special)));
     }
@@ -158,8 +223,11 @@ fn soup() -> impl Strategy<Value = String> {
     const PIECES: &str = "cat a|pytest|tail -n 0|sed -n 2,1p|bash -c|cd|if|then|fi|for|do|done|[[|]]|{|}|(|)|$(|`|'|\"|\\|\n|;|&|\
         &&|<<E|E|>|2>&1|<(|$|${|#|!|é|-|--|=|exit 1|set -e|mv|env";
     let pieces: Vec<_> = PIECES.split('|').chain(["|", "||", " ", " "]).collect();
-    prop::collection::vec((prop::sample::select(pieces), prop::sample::select(&["", " "][..])), 0..14)
-        .prop_map(|pieces| pieces.into_iter().flat_map(|(piece, gap)| [piece, gap]).collect())
+    prop::collection::vec(
+        (prop::sample::select(pieces), prop::sample::select(&["", " "][..])),
+        0..14,
+    )
+    .prop_map(|pieces| pieces.into_iter().flat_map(|(piece, gap)| [piece, gap]).collect())
 }
 
 proptest! {

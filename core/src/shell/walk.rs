@@ -12,7 +12,12 @@ use super::{Effect, Output, Place, Script, Shown, Step, Witness, wrappers, write
 const MAX_STEPS: usize = 2000;
 
 pub fn script(command: &str) -> Script {
-    let mut walk = Walk { steps: Vec::new(), shell: Shell::new(), here_documents: Vec::new(), depth: 0 };
+    let mut walk = Walk {
+        steps: Vec::new(),
+        shell: Shell::new(),
+        here_documents: Vec::new(),
+        depth: 0,
+    };
     let around = Around {
         filters: Some(Vec::new()),
         log: None,
@@ -24,7 +29,10 @@ pub fn script(command: &str) -> Script {
     };
     walk.text(command, &around);
     walk.steps.shrink_to_fit();
-    Script { steps: walk.steps, ends_in: walk.shell.folder }
+    Script {
+        steps: walk.steps,
+        ends_in: walk.shell.folder,
+    }
 }
 
 struct Walk {
@@ -50,7 +58,11 @@ struct Around {
 
 impl Around {
     fn masked(&self) -> Self {
-        Self { witness: Witness::Masked, on_error: Witness::Masked, ..self.clone() }
+        Self {
+            witness: Witness::Masked,
+            on_error: Witness::Masked,
+            ..self.clone()
+        }
     }
 }
 
@@ -70,10 +82,26 @@ impl Walk {
         for (index, chain) in list.iter().enumerate() {
             let next = list.get(index + 1);
             if chain.background {
-                self.subshell(|walk| walk.chain(chain, &Around { background: true, ..around.masked() }));
+                self.subshell(|walk| {
+                    walk.chain(
+                        chain,
+                        &Around {
+                            background: true,
+                            ..around.masked()
+                        },
+                    )
+                });
             } else if let Some(next) = next {
-                let witness = echoed_status(next).filter(|_| around.filters.is_some()).unwrap_or(Witness::Masked);
-                self.chain(chain, &Around { witness, ..around.clone() });
+                let witness = echoed_status(next)
+                    .filter(|_| around.filters.is_some())
+                    .unwrap_or(Witness::Masked);
+                self.chain(
+                    chain,
+                    &Around {
+                        witness,
+                        ..around.clone()
+                    },
+                );
             } else {
                 self.chain(chain, around);
             }
@@ -83,10 +111,15 @@ impl Walk {
 
     fn chain(&mut self, chain: &Chain, around: &Around) {
         let pipelines = &chain.pipelines;
-        let gives_up = pipelines.last().is_some_and(|last| last.link == Link::Or && exits_with_failure(last));
+        let gives_up = pipelines
+            .last()
+            .is_some_and(|last| last.link == Link::Or && exits_with_failure(last));
         let deciding = pipelines.len() - usize::from(gives_up);
         // Success shows nothing about either side of an `||`.
-        let last_or = pipelines.iter().take(deciding).rposition(|pipeline| pipeline.link == Link::Or);
+        let last_or = pipelines
+            .iter()
+            .take(deciding)
+            .rposition(|pipeline| pipeline.link == Link::Or);
         for (index, pipeline) in pipelines.iter().enumerate() {
             let is_masked = pipeline.negated || index >= deciding || last_or.is_some_and(|or| index <= or);
             let mut inner = if is_masked { around.masked() } else { around.clone() };
@@ -107,17 +140,27 @@ impl Walk {
             return self.command(only, around);
         }
         // Each stage's output depends on the stages after it.
-        let mut arounds = vec![Around { piped: true, ..around.clone() }];
+        let mut arounds = vec![Around {
+            piped: true,
+            ..around.clone()
+        }];
         for stage in pipeline.stages.iter().skip(1).rev() {
-            let Some(after) = arounds.last().map(|after| self.redirected(stage, after)) else { break };
+            let Some(after) = arounds.last().map(|after| self.redirected(stage, after)) else {
+                break;
+            };
             let program = match &stage.body {
                 Body::Simple(words) => Program::of(&wrappers::unwrap(words), ""),
                 _ => Program::Opaque,
             };
             let mut before = if self.shell.pipefail { after } else { after.masked() };
-            before.filters = program.filter().zip(before.filters).map(|(filter, rest)| [vec![filter], rest].concat());
+            before.filters = program
+                .filter()
+                .zip(before.filters)
+                .map(|(filter, rest)| [vec![filter], rest].concat());
             if let Program::Tee(files) = &program {
-                before.log = files.first().and_then(|file| self.file(file)?.path().map(str::to_owned));
+                before.log = files
+                    .first()
+                    .and_then(|file| self.file(file)?.path().map(str::to_owned));
             }
             arounds.push(before);
         }
@@ -130,11 +173,18 @@ impl Walk {
     }
 
     fn command(&mut self, command: &Command, around: &Around) {
-        let captured = Around { filters: Some(vec![Filter::Scramble]), log: None, ..around.masked() };
+        let captured = Around {
+            filters: Some(vec![Filter::Scramble]),
+            log: None,
+            ..around.masked()
+        };
         for list in &command.substitutions {
             self.subshell(|walk| walk.list(list, &captured));
         }
-        if self.here_document(command).is_some_and(|document| document.runs_commands) {
+        if self
+            .here_document(command)
+            .is_some_and(|document| document.runs_commands)
+        {
             self.push(&[], Effect::Opaque, Vec::new(), false, &captured);
         }
         let around = self.redirected(command, around);
@@ -149,12 +199,24 @@ impl Walk {
         };
         self.open(writes, &around);
         match command.body {
-            Body::Subshell(_) => {
-                self.subshell(|walk| walk.list(inside, &Around { on_error: around.witness.clone(), ..around }))
-            }
+            Body::Subshell(_) => self.subshell(|walk| {
+                walk.list(
+                    inside,
+                    &Around {
+                        on_error: around.witness.clone(),
+                        ..around
+                    },
+                )
+            }),
             Body::Branches(_) => {
                 let before = self.shell.folder.clone();
-                self.list(inside, &Around { unconditional: false, ..around.masked() });
+                self.list(
+                    inside,
+                    &Around {
+                        unconditional: false,
+                        ..around.masked()
+                    },
+                );
                 if self.shell.folder != before {
                     self.shell.folder = Place::Unknown;
                 }
@@ -169,7 +231,13 @@ impl Walk {
             return self.subshell(|walk| {
                 (walk.shell.errexit, walk.shell.pipefail) = (false, false);
                 walk.shell.set(options);
-                walk.text(script, &Around { on_error: around.witness.clone(), ..around.clone() });
+                walk.text(
+                    script,
+                    &Around {
+                        on_error: around.witness.clone(),
+                        ..around.clone()
+                    },
+                );
             });
         }
         let name = words.first().map_or("", |program| &program.text);
@@ -201,7 +269,9 @@ impl Walk {
         });
         if printer.files.is_empty() {
             let searches_here = !around.piped && listed("grep egrep fgrep rg", name);
-            printer.files.extend(stdin.or_else(|| searches_here.then(|| Word::from("."))));
+            printer
+                .files
+                .extend(stdin.or_else(|| searches_here.then(|| Word::from("."))));
         }
         let (Some(own), Some(later), false) = (&printer.filter, &around.filters, printer.files.is_empty()) else {
             return Effect::Harmless;
@@ -243,8 +313,16 @@ impl Walk {
             writes,
             edits_unnamed_files: false,
             folder: self.shell.folder.clone(),
-            output: Output { shown, log: around.log.clone(), unsafe_from },
-            witness: if self.shell.may_have_left { Witness::Masked } else { around.witness.clone() },
+            output: Output {
+                shown,
+                log: around.log.clone(),
+                unsafe_from,
+            },
+            witness: if self.shell.may_have_left {
+                Witness::Masked
+            } else {
+                around.witness.clone()
+            },
             unconditional: around.unconditional && !self.shell.may_have_left,
             background: around.background,
             fallible,
@@ -252,12 +330,23 @@ impl Walk {
     }
 
     fn redirected(&self, command: &Command, around: &Around) -> Around {
-        let stdout = command.redirections.iter().rev().find_map(|redirection| match redirection {
-            Redirection::Stdout(file) if !listed("/dev/stdout /dev/stderr", &file.text) => Some(file),
-            _ => None,
-        });
+        let stdout = command
+            .redirections
+            .iter()
+            .rev()
+            .find_map(|redirection| match redirection {
+                Redirection::Stdout(file) if !listed("/dev/stdout /dev/stderr", &file.text) => Some(file),
+                _ => None,
+            });
         let log = |file| self.file(file)?.path().map(str::to_owned);
-        stdout.map_or_else(|| around.clone(), |file| Around { filters: None, log: log(file), ..around.clone() })
+        stdout.map_or_else(
+            || around.clone(),
+            |file| Around {
+                filters: None,
+                log: log(file),
+                ..around.clone()
+            },
+        )
     }
 
     /// The file that a word names, unless it is a device.

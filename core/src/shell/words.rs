@@ -91,7 +91,10 @@ impl Parser<'_> {
         } else if self.eat("(") {
             self.substitution()?;
             self.eat(")").then_some(())?;
-        } else if !self.rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "_?@*#$!-".contains(c)) {
+        } else if !self
+            .rest
+            .starts_with(|c: char| c.is_ascii_alphanumeric() || "_?@*#$!-".contains(c))
+        {
             return Some(());
         }
         word.expands = true;

@@ -24,7 +24,11 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("yarn dlx", "", 0),
     ("c8", "-r --reporter", 0),
     ("nyc", "-r --reporter", 0),
-    ("uv run", "-p --python --with --extra --group --package --project --env-file", 0),
+    (
+        "uv run",
+        "-p --python --with --extra --group --package --project --env-file",
+        0,
+    ),
     ("uvx", "-p --python --with --from", 0),
     ("poetry run", "", 0),
     ("pipenv run", "", 0),
@@ -71,7 +75,9 @@ fn plain_name(program: &str) -> &str {
 
 fn wrapped(words: &[Word]) -> Option<&[Word]> {
     let program = &words.first()?.text;
-    let mut likely = WRAPPERS.iter().filter(|(prefix, ..)| prefix.starts_with(program.as_str()));
+    let mut likely = WRAPPERS
+        .iter()
+        .filter(|(prefix, ..)| prefix.starts_with(program.as_str()));
     let (mut rest, valued, operands) =
         likely.find_map(|(prefix, valued, operands)| Some((after(prefix, words)?, valued, *operands)))?;
     while let Some(option) = rest.first().filter(|word| word.text.starts_with('-')) {
@@ -82,7 +88,9 @@ fn wrapped(words: &[Word]) -> Option<&[Word]> {
 
 /// The script of `bash -c SCRIPT`, and the words before it.
 pub fn inline_script(words: &[Word]) -> Option<(&str, &[Word])> {
-    let (_, rest) = words.split_first().filter(|(program, _)| listed("bash sh zsh dash", &program.text))?;
+    let (_, rest) = words
+        .split_first()
+        .filter(|(program, _)| listed("bash sh zsh dash", &program.text))?;
     let (script, options) = rest.split_last()?;
     let last = &options.last()?.text;
     (last.starts_with('-') && !last.starts_with("--") && last.contains('c')).then_some((script.literal()?, options))

@@ -6,8 +6,16 @@ use crate::base::path::file_name;
 
 /// The paths that a patch in the format of `apply_patch` adds, changes, moves to or deletes.
 pub fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
-    const HEADERS: &[&str] = &["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    patch.lines().filter_map(|line| HEADERS.iter().find_map(|header| line.strip_prefix(header))).map(str::trim)
+    const HEADERS: &[&str] = &[
+        "*** Add File: ",
+        "*** Update File: ",
+        "*** Delete File: ",
+        "*** Move to: ",
+    ];
+    patch
+        .lines()
+        .filter_map(|line| HEADERS.iter().find_map(|header| line.strip_prefix(header)))
+        .map(str::trim)
 }
 
 /// What the program writes, or `None` if it is no writer. `input` is the text of its here-document.
@@ -24,15 +32,16 @@ pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
         "sed" | "perl" => {
             // BSD sed takes the backup's suffix as a word of its own, which is mostly empty.
             let plain = words.iter().filter(|word| !word.text.is_empty());
-            let words: Vec<_> =
-                plain.map(|word| if in_place(word) { Word::from("-i") } else { word.clone() }).collect();
+            let words: Vec<_> = plain
+                .map(|word| if in_place(word) { Word::from("-i") } else { word.clone() })
+                .collect();
             let mut arguments = Arguments::of(&words, "-e -f --expression --file");
             arguments.take_script("-e -f --expression --file");
             arguments.has("-i --in-place").then(|| operands(arguments))?
         }
-        "apply_patch" | "applypatch" => {
-            patched_paths(words.first().map_or(input, |patch| &patch.text)).map(Word::from).collect()
-        }
+        "apply_patch" | "applypatch" => patched_paths(words.first().map_or(input, |patch| &patch.text))
+            .map(Word::from)
+            .collect(),
         _ => return None,
     };
     (!paths.is_empty()).then_some(paths)
@@ -42,7 +51,9 @@ pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
 pub fn edits_unnamed_files(words: &[Word], input: &str) -> bool {
     const WRITE_CALLS: &[&str] = &[".write_text(", "writeFile", ",'w')", ", 'w')", ",\"w\")", ", \"w\")"];
     const NO_CODE: &[&str] = &[".md", "/tmp/"];
-    let Some((program, arguments)) = words.split_first() else { return false };
+    let Some((program, arguments)) = words.split_first() else {
+        return false;
+    };
     let has = |list| arguments.iter().any(|word| listed(list, &word.text));
     let mentions = |signs: &[&str]| {
         let mut texts = arguments.iter().map(|word| word.text.as_str()).chain([input]);
@@ -57,7 +68,11 @@ pub fn edits_unnamed_files(words: &[Word], input: &str) -> bool {
         "patch" => !has("--dry-run"),
         "sed" | "perl" => arguments.iter().any(in_place) && arguments.last().is_some_and(|file| file.expands),
         "find" | "xargs" => {
-            has("sed perl") && arguments.iter().skip_while(|word| !listed("sed perl", &word.text)).any(in_place)
+            has("sed perl")
+                && arguments
+                    .iter()
+                    .skip_while(|word| !listed("sed perl", &word.text))
+                    .any(in_place)
         }
         "python" | "node" => mentions(WRITE_CALLS),
         _ => false,
@@ -74,15 +89,25 @@ fn copies(arguments: &Arguments<'_>, moves: bool) -> Option<Vec<Word>> {
     let folder = arguments.values("-t --target-directory").next();
     let (destination, sources) = match folder {
         Some(folder) => (folder, arguments.operands.as_slice()),
-        None => arguments.operands.split_last().map(|(last, sources)| (*last, sources))?,
+        None => arguments
+            .operands
+            .split_last()
+            .map(|(last, sources)| (*last, sources))?,
     };
     let inside = |source: &&Word| {
         let name = file_name(source.text.trim_end_matches('/'));
         let text = format!("{}/{name}", destination.text.trim_end_matches('/'));
-        Word { text, expands: destination.expands || source.expands }
+        Word {
+            text,
+            expands: destination.expands || source.expands,
+        }
     };
     let is_folder = folder.is_some() || sources.len() > 1 || destination.text.ends_with(['/', '.']);
-    let mut paths = if is_folder { sources.iter().map(inside).collect() } else { vec![destination.clone()] };
+    let mut paths = if is_folder {
+        sources.iter().map(inside).collect()
+    } else {
+        vec![destination.clone()]
+    };
     paths.extend(sources.iter().filter(|_| moves).map(|source| (*source).clone()));
     Some(paths)
 }

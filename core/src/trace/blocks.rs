@@ -29,7 +29,12 @@ pub fn is(block: u8x64, byte: u8) -> u8x64 {
 
 /// Where `byte`, which is not zero, stands in `bytes`.
 pub fn positions(bytes: &[u8], byte: u8) -> Positions<'_> {
-    Positions { bytes, byte, searched: 0, found: 0 }
+    Positions {
+        bytes,
+        byte,
+        searched: 0,
+        found: 0,
+    }
 }
 
 pub struct Positions<'a> {

@@ -15,5 +15,7 @@ pub fn refuse_other(signature: &[u8]) -> Result<(), Invalid> {
         [0, b'{', 0, 1..=255] => ("in UTF-16", "iconv -f UTF-16BE -t UTF-8 FILE"),
         _ => return Ok(()),
     };
-    Err(invalid!("it is {cause}, and a trace must be plain UTF-8; make a plain copy with `{remedy} > trace.jsonl`"))
+    Err(invalid!(
+        "it is {cause}, and a trace must be plain UTF-8; make a plain copy with `{remedy} > trace.jsonl`"
+    ))
 }

@@ -27,7 +27,10 @@ impl FileText {
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n");
         }
-        Self { ends: positions(text.as_bytes(), b'\n').collect(), text }
+        Self {
+            ends: positions(text.as_bytes(), b'\n').collect(),
+            text,
+        }
     }
 
     pub fn line_count(&self) -> u32 {
@@ -45,13 +48,18 @@ impl FileText {
 
     pub fn has_line(&self, number: u32, text: &str) -> bool {
         // In WebAssembly, `==` compares byte by byte.
-        self.line(number).is_some_and(|line| memchr::arch::all::is_equal(line.as_bytes(), text.as_bytes()))
+        self.line(number)
+            .is_some_and(|line| memchr::arch::all::is_equal(line.as_bytes(), text.as_bytes()))
     }
 
     /// Those lines, with line feeds between them, if they all exist.
     pub fn lines(&self, from: u32, to: u32) -> Option<&str> {
         let end_of = |number: u32| self.ends.get(number.checked_sub(1)? as usize).copied();
-        let start = if from == 1 { 0 } else { end_of(from.checked_sub(1)?)? + 1 };
+        let start = if from == 1 {
+            0
+        } else {
+            end_of(from.checked_sub(1)?)? + 1
+        };
         self.text.get(start..end_of(to)?)
     }
 
@@ -68,7 +76,10 @@ pub struct LineSet(Vec<[u32; 2]>);
 
 impl<'de> serde::Deserialize<'de> for LineSet {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Vec::<[u32; 2]>::deserialize(deserializer)?.into_iter().map(|[from, to]| from..=to).collect())
+        Ok(Vec::<[u32; 2]>::deserialize(deserializer)?
+            .into_iter()
+            .map(|[from, to]| from..=to)
+            .collect())
     }
 }
 
@@ -121,7 +132,10 @@ impl LineSet {
 impl FromIterator<RangeInclusive<u32>> for LineSet {
     fn from_iter<I: IntoIterator<Item = RangeInclusive<u32>>>(ranges: I) -> Self {
         let mut draft = Draft::default();
-        ranges.into_iter().filter(|range| !range.is_empty()).for_each(|range| draft.add(*range.start(), *range.end()));
+        ranges
+            .into_iter()
+            .filter(|range| !range.is_empty())
+            .for_each(|range| draft.add(*range.start(), *range.end()));
         draft.finish()
     }
 }
@@ -141,7 +155,9 @@ impl Draft {
     pub fn finish(mut self) -> LineSet {
         if self.0.len() > 1 {
             self.0.sort_unstable();
-            std::mem::take(&mut self.0).into_iter().for_each(|[from, to]| self.add(from, to));
+            std::mem::take(&mut self.0)
+                .into_iter()
+                .for_each(|[from, to]| self.add(from, to));
         }
         LineSet(self.0)
     }
@@ -155,10 +171,12 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// The lines of `text`, each without one trailing CR. A final line feed starts an empty line.
 pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    positions(text.as_bytes(), b'\n').chain([text.len()]).filter_map(move |end| {
-        let line = text.get(std::mem::replace(&mut start, end + 1)..end)?;
-        Some(line.strip_suffix('\r').unwrap_or(line))
-    })
+    positions(text.as_bytes(), b'\n')
+        .chain([text.len()])
+        .filter_map(move |end| {
+            let line = text.get(std::mem::replace(&mut start, end + 1)..end)?;
+            Some(line.strip_suffix('\r').unwrap_or(line))
+        })
 }
 
 #[cfg(test)]
@@ -173,9 +191,18 @@ mod tests {
     #[test]
     fn only_a_line_feed_ends_a_line() {
         let file = FileText::new(b"\xef\xbb\xbfa\rb\x0cc\r\n\r\r\ncaf\xe9".to_vec());
-        assert_eq!([1, 2, 3].map(|number| file.line(number)), [Some("a\rb\x0cc"), Some("\r"), Some("caf\u{fffd}")]);
-        assert_eq!((file.line(0), file.line(4), file.lines(2, 3)), (None, None, Some("\r\ncaf\u{fffd}")));
-        assert_eq!(["", "\n", "a\n"].map(|text| FileText::new(text.into()).line_count()), [0, 1, 1]);
+        assert_eq!(
+            [1, 2, 3].map(|number| file.line(number)),
+            [Some("a\rb\x0cc"), Some("\r"), Some("caf\u{fffd}")]
+        );
+        assert_eq!(
+            (file.line(0), file.line(4), file.lines(2, 3)),
+            (None, None, Some("\r\ncaf\u{fffd}"))
+        );
+        assert_eq!(
+            ["", "\n", "a\n"].map(|text| FileText::new(text.into()).line_count()),
+            [0, 1, 1]
+        );
     }
 
     fn sets() -> impl Strategy<Value = (LineSet, BTreeSet<u32>)> {

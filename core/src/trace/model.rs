@@ -140,7 +140,10 @@ pub enum Layout {
     #[default]
     Text,
     /// Each after its number and one of the `separators`.
-    Numbered { separators: &'static [&'static str], total: Option<u32> },
+    Numbered {
+        separators: &'static [&'static str],
+        total: Option<u32>,
+    },
     /// As they are, from line `first` on.
     Bare { first: u32, total: Option<u32> },
 }
@@ -220,17 +223,27 @@ impl Call {
 impl<'a> Output<'a> {
     /// Text that the model was sent just as it was printed.
     pub fn plain(text: &'a str) -> Self {
-        Self { shown: text, printed: text, ..Self::default() }
+        Self {
+            shown: text,
+            printed: text,
+            ..Self::default()
+        }
     }
 
     /// A command's standard output, with its standard error if the vendor mixes them.
     pub fn stdout(&self) -> &'a str {
-        self.stdout_length.and_then(|length| self.printed.get(..length)).unwrap_or(self.printed)
+        self.stdout_length
+            .and_then(|length| self.printed.get(..length))
+            .unwrap_or(self.printed)
     }
 
     /// Text that the model may or may not have been sent.
     pub fn unproven(printed: &'a str) -> Self {
-        Self { printed, cut: true, ..Self::default() }
+        Self {
+            printed,
+            cut: true,
+            ..Self::default()
+        }
     }
 }
 

@@ -50,7 +50,8 @@ impl Files for BTreeMap<AbsPath, Vec<u8>> {
     }
 
     fn is_folder(&self, path: &AbsPath) -> bool {
-        self.keys().any(|file| file.below(path).is_some_and(|rest| !rest.is_empty()))
+        self.keys()
+            .any(|file| file.below(path).is_some_and(|rest| !rest.is_empty()))
     }
 }
 
@@ -66,7 +67,11 @@ impl ProjectPath {
 
     /// By whole components. A folder outside the root covers nothing inside it.
     pub fn is_under(&self, folder: &Self) -> bool {
-        if folder.0 == "." { self.is_inside() } else { below(&self.0, &folder.0).is_some() }
+        if folder.0 == "." {
+            self.is_inside()
+        } else {
+            below(&self.0, &folder.0).is_some()
+        }
     }
 }
 
@@ -130,14 +135,22 @@ impl<'a> Project<'a> {
         if self.start.is_some() {
             return;
         }
-        let written = trace.cwd.as_deref().filter(|cwd| cwd.starts_with('/')).map(|cwd| AbsPath::root().join(cwd));
+        let written = trace
+            .cwd
+            .as_deref()
+            .filter(|cwd| cwd.starts_with('/'))
+            .map(|cwd| AbsPath::root().join(cwd));
         let cwd = written.as_ref().map(|cwd| self.files.real_path(cwd));
         self.root = self.root.take().or_else(|| cwd.clone());
         let root = self.base();
         let nearby = cwd.filter(|cwd| cwd.below(&root).is_some() || root.below(cwd).is_some());
         self.recorded_root = written.filter(|_| nearby.is_none());
         self.start = Some(nearby.unwrap_or(root));
-        let outside = self.trusted.iter().map(|path| self.path(path)).filter(|path| !path.is_inside());
+        let outside = self
+            .trusted
+            .iter()
+            .map(|path| self.path(path))
+            .filter(|path| !path.is_inside());
         self.trusted_outside = outside.collect();
     }
 
@@ -165,20 +178,30 @@ impl<'a> Project<'a> {
             None => start,
         };
         let tidied = self.resolve(&start, written);
-        let Some(walked) = self.walk(&start, written).map(|path| self.spell(path)) else { return tidied };
+        let Some(walked) = self.walk(&start, written).map(|path| self.spell(path)) else {
+            return tidied;
+        };
         // A command leaves `..` to the system. An agent's own tool mostly strikes it out first, with the name before it.
         let is_command = matches!(call.action, Action::Shell { .. });
-        if is_command || !self.is_file(&tidied) && self.is_file(&walked) { walked } else { tidied }
+        if is_command || !self.is_file(&tidied) && self.is_file(&walked) {
+            walked
+        } else {
+            tidied
+        }
     }
 
     pub fn is_file(&self, path: &ProjectPath) -> bool {
         let known = self.memory.borrow().line_counts.get(path).copied();
-        known.map_or_else(|| self.locate(path).is_some_and(|path| self.files.is_file(&path)), |count| count.is_some())
+        known.map_or_else(
+            || self.locate(path).is_some_and(|path| self.files.is_file(&path)),
+            |count| count.is_some(),
+        )
     }
 
     /// Whether it is known that there is neither a file nor a folder.
     pub fn lacks(&self, path: &ProjectPath) -> bool {
-        self.locate(path).is_some_and(|place| !self.files.is_file(&place) && !self.files.is_folder(&place))
+        self.locate(path)
+            .is_some_and(|place| !self.files.is_file(&place) && !self.files.is_folder(&place))
     }
 
     pub fn line_count(&self, path: &ProjectPath) -> Option<u32> {
@@ -192,9 +215,13 @@ impl<'a> Project<'a> {
         if let Some(text) = memory.texts.get(path) {
             return Some(Rc::clone(text));
         }
-        let place = self.locate(path).filter(|_| path.is_inside() || self.trusted_outside.contains(path))?;
+        let place = self
+            .locate(path)
+            .filter(|_| path.is_inside() || self.trusted_outside.contains(path))?;
         let text = self.files.read(&place).map(|bytes| Rc::new(FileText::new(bytes)));
-        memory.line_counts.insert(path.clone(), text.as_ref().map(|text| text.line_count()));
+        memory
+            .line_counts
+            .insert(path.clone(), text.as_ref().map(|text| text.line_count()));
         let text = text?;
         if memory.weight > MAX_KEPT_BYTES {
             (memory.texts, memory.weight) = (BTreeMap::new(), 0);
@@ -205,7 +232,10 @@ impl<'a> Project<'a> {
     }
 
     fn locate(&self, path: &ProjectPath) -> Option<AbsPath> {
-        self.root.as_ref().filter(|_| !is_home(path)).map(|root| root.join(path))
+        self.root
+            .as_ref()
+            .filter(|_| !is_home(path))
+            .map(|root| root.join(path))
     }
 
     /// With no root, relative paths start in a folder that no absolute path can name.
@@ -215,9 +245,16 @@ impl<'a> Project<'a> {
 
     fn join(&self, start: &AbsPath, written: &str) -> AbsPath {
         // Nearly every command runs in `.`.
-        let path = if written == "." { start.clone() } else { start.join(written) };
+        let path = if written == "." {
+            start.clone()
+        } else {
+            start.join(written)
+        };
         let recorded = self.recorded_root.as_ref().filter(|_| written.starts_with('/'));
-        recorded.and_then(|recorded| path.below(recorded)).map(|rest| self.base().join(rest)).unwrap_or(path)
+        recorded
+            .and_then(|recorded| path.below(recorded))
+            .map(|rest| self.base().join(rest))
+            .unwrap_or(path)
     }
 
     /// Where the system takes `written`, if a `..` in it follows a link, and so leaves the folder that the link leads to.
@@ -239,7 +276,11 @@ impl<'a> Project<'a> {
     }
 
     fn resolve(&self, start: &AbsPath, written: &str) -> ProjectPath {
-        if is_home(written) { ProjectPath(written.to_owned()) } else { self.spell(self.join(start, written)) }
+        if is_home(written) {
+            ProjectPath(written.to_owned())
+        } else {
+            self.spell(self.join(start, written))
+        }
     }
 
     fn spell(&self, path: AbsPath) -> ProjectPath {
@@ -262,9 +303,10 @@ impl<'a> Project<'a> {
     fn real_path(&self, path: &AbsPath, folders: &mut HashMap<AbsPath, AbsPath>) -> AbsPath {
         match path.parent() {
             _ if self.root.is_none() => path.clone(),
-            Some(folder) if !self.files.is_link(path) => {
-                folders.entry(folder).or_insert_with_key(|folder| self.files.real_path(folder)).join(path.name())
-            }
+            Some(folder) if !self.files.is_link(path) => folders
+                .entry(folder)
+                .or_insert_with_key(|folder| self.files.real_path(folder))
+                .join(path.name()),
             _ => self.files.real_path(path),
         }
     }

@@ -46,8 +46,16 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(observer: &'a mut dyn Observer, subagents: &'a dyn SubAgents) -> Self {
-        let run = Run { recorder: Recorder::new(observer), subagents, followed: BTreeSet::new() };
-        Self { transcript: Transcript::default(), run, signature: Vec::new() }
+        let run = Run {
+            recorder: Recorder::new(observer),
+            subagents,
+            followed: BTreeSet::new(),
+        };
+        Self {
+            transcript: Transcript::default(),
+            run,
+            signature: Vec::new(),
+        }
     }
 
     /// Reads a trace that is all in memory.
@@ -59,7 +67,8 @@ impl<'a> Reader<'a> {
 
     /// Takes the next bytes, which may end anywhere.
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), Invalid> {
-        self.signature.extend(chunk.iter().take(SIGNATURE_BYTES - self.signature.len()));
+        self.signature
+            .extend(chunk.iter().take(SIGNATURE_BYTES - self.signature.len()));
         encoding::refuse_other(&self.signature)?;
         self.transcript.push(chunk, &mut self.run);
         if self.run.is_hopeless() {
@@ -111,7 +120,10 @@ impl Run<'_> {
                 continue;
             }
             let outer = self.recorder.enter(Some(agent.clone()));
-            let mut transcript = Transcript { depth: depth + 1, ..Transcript::default() };
+            let mut transcript = Transcript {
+                depth: depth + 1,
+                ..Transcript::default()
+            };
             let (subagents, heading) = (self.subagents, self.recorder.heading());
             let is_there = subagents.transcript(&heading, &agent, &mut |chunk| transcript.push(chunk, self));
             transcript.finish(self);
@@ -155,7 +167,11 @@ impl Transcript {
 
     fn keep(&mut self, bytes: &[u8]) {
         self.is_too_long |= self.unfinished.len() + bytes.len() > MAX_LINE_BYTES;
-        if self.is_too_long { self.unfinished = Vec::new() } else { self.unfinished.extend_from_slice(bytes) }
+        if self.is_too_long {
+            self.unfinished = Vec::new()
+        } else {
+            self.unfinished.extend_from_slice(bytes)
+        }
     }
 
     fn end_line(&mut self, run: &mut Run<'_>) {
@@ -188,10 +204,15 @@ impl Transcript {
         }
         self.events = self.events.saturating_add(1);
 
-        let fault = if self.is_too_long { Some(Fault::TooLong) } else { self.records(text, run) };
+        let fault = if self.is_too_long {
+            Some(Fault::TooLong)
+        } else {
+            self.records(text, run)
+        };
         if let Some(fault) = fault {
             let is_torn = fault == Fault::Garbled && !bytes.ends_with(b"\n") && event::read::<Field>(text).is_none();
-            run.recorder.damage(if is_torn { Fault::Torn } else { fault }, self.lines);
+            run.recorder
+                .damage(if is_torn { Fault::Torn } else { fault }, self.lines);
         }
     }
 
@@ -201,8 +222,16 @@ impl Transcript {
             return Some(fault);
         }
         let found = salvage(text);
-        let faults = found.records.iter().filter_map(|record| self.record(record, run).err()).count();
-        Some(if found.is_complete && faults == 0 { Fault::Spliced } else { Fault::Garbled })
+        let faults = found
+            .records
+            .iter()
+            .filter_map(|record| self.record(record, run).err())
+            .count();
+        Some(if found.is_complete && faults == 0 {
+            Fault::Spliced
+        } else {
+            Fault::Garbled
+        })
     }
 
     fn record(&mut self, text: &str, run: &mut Run<'_>) -> Result<(), Fault> {
@@ -214,7 +243,9 @@ impl Transcript {
             }
         }
         // Sessions begin with bookkeeping that bears no sign of its format.
-        let Some((format, vendor)) = &mut self.vendor else { return Ok(()) };
+        let Some((format, vendor)) = &mut self.vendor else {
+            return Ok(());
+        };
         let record = vendor.record(text, &mut run.recorder).ok_or(Fault::Garbled)?;
         let unusable = run.recorder.take_unusable();
         if record == Record::Unknown && formats::recognise(text)?.is_some_and(|other| other != *format) {

@@ -56,7 +56,11 @@ impl Outcome {
     /// An error, which is a refusal if its text has one of these lower-case phrases.
     pub fn of_error(text: &str, refusals: &[&str]) -> Self {
         let text = text.to_ascii_lowercase();
-        if refusals.iter().any(|phrase| has(&text, phrase)) { Self::BLOCKED } else { Self::FAILED }
+        if refusals.iter().any(|phrase| has(&text, phrase)) {
+            Self::BLOCKED
+        } else {
+            Self::FAILED
+        }
     }
 }
 
@@ -87,8 +91,18 @@ impl<'a> Recorder<'a> {
 
     /// The format, session and folder, without what happened.
     pub fn heading(&self) -> Trace {
-        let Trace { format, session_id, cwd, .. } = &self.trace;
-        Trace { format: *format, session_id: session_id.clone(), cwd: cwd.clone(), ..Trace::default() }
+        let Trace {
+            format,
+            session_id,
+            cwd,
+            ..
+        } = &self.trace;
+        Trace {
+            format: *format,
+            session_id: session_id.clone(),
+            cwd: cwd.clone(),
+            ..Trace::default()
+        }
     }
 
     pub fn into_trace(self) -> Trace {
@@ -96,7 +110,11 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn move_to(&mut self, line: u32, event: u32) {
-        self.place = Place { line, event, ..self.place };
+        self.place = Place {
+            line,
+            event,
+            ..self.place
+        };
     }
 
     pub fn advance(&mut self) {
@@ -127,7 +145,11 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn mark_followed(&mut self, call: usize) {
-        if let Some(Call { action: Action::Delegate { followed }, .. }) = self.trace.calls.get_mut(call) {
+        if let Some(Call {
+            action: Action::Delegate { followed },
+            ..
+        }) = self.trace.calls.get_mut(call)
+        {
             *followed = true;
         }
     }
@@ -222,12 +244,19 @@ impl Recorder<'_> {
     }
 
     pub fn is_turn(&self, id: &str) -> bool {
-        self.turns.get(&self.agent).is_some_and(|turn| turn.id.as_deref() == Some(id))
+        self.turns
+            .get(&self.agent)
+            .is_some_and(|turn| turn.id.as_deref() == Some(id))
     }
 
     /// That agent's model has got the results so far.
     pub fn deliver(&mut self, agent: &Agent) {
-        for index in self.turns.get_mut(agent).map(|turn| mem::take(&mut turn.undelivered)).unwrap_or_default() {
+        for index in self
+            .turns
+            .get_mut(agent)
+            .map(|turn| mem::take(&mut turn.undelivered))
+            .unwrap_or_default()
+        {
             if let Some(call) = self.trace.calls.get_mut(index) {
                 call.delivered = true;
             }
@@ -237,7 +266,12 @@ impl Recorder<'_> {
     /// The tokens of the present turn, in place of any that were noted for it before.
     pub fn turn_usage(&mut self, usage: Usage) {
         if usage != Usage::default() {
-            self.total_usage(self.turns.get(&None).map_or_else(Usage::default, |turn| turn.earlier_usage) + usage);
+            self.total_usage(
+                self.turns
+                    .get(&None)
+                    .map_or_else(Usage::default, |turn| turn.earlier_usage)
+                    + usage,
+            );
         }
     }
 
@@ -253,7 +287,10 @@ impl Recorder<'_> {
 
     /// Notes a call that a result will name by its id, and returns its index.
     pub fn call(&mut self, id: &str, tool: &str, action: Action, cwd: Option<String>) -> usize {
-        self.unanswered.entry((self.agent.clone(), id.to_owned())).or_default().push(self.trace.calls.len());
+        self.unanswered
+            .entry((self.agent.clone(), id.to_owned()))
+            .or_default()
+            .push(self.trace.calls.len());
         self.call_at(self.place, id, tool, action, cwd)
     }
 
@@ -321,7 +358,10 @@ impl Recorder<'_> {
     }
 
     pub fn action(&self, index: usize) -> &Action {
-        self.trace.calls.get(index).map_or(&Action::Other { path: None }, |call| &call.action)
+        self.trace
+            .calls
+            .get(index)
+            .map_or(&Action::Other { path: None }, |call| &call.action)
     }
 
     /// Whether the observer has a use for the text of that call's result.
@@ -340,7 +380,9 @@ impl Recorder<'_> {
     }
 
     pub fn settle(&mut self, index: usize, outcome: Outcome) {
-        let Some(call) = self.trace.calls.get_mut(index) else { return };
+        let Some(call) = self.trace.calls.get_mut(index) else {
+            return;
+        };
         (call.status, call.exit_code) = match outcome {
             Outcome::Is(status) => (status, None),
             Outcome::Exited(0) => (Status::Succeeded, Some(0)),
@@ -351,9 +393,15 @@ impl Recorder<'_> {
     }
 
     pub fn more_output(&mut self, index: usize, output: &Output<'_>) {
-        let Some(call) = self.trace.calls.get_mut(index) else { return };
+        let Some(call) = self.trace.calls.get_mut(index) else {
+            return;
+        };
         call.delivered = false;
-        self.turns.entry(call.subagent.clone()).or_default().undelivered.push(index);
+        self.turns
+            .entry(call.subagent.clone())
+            .or_default()
+            .undelivered
+            .push(index);
         self.observer.output(&self.trace, index, output);
     }
 
@@ -364,7 +412,10 @@ impl Recorder<'_> {
 
     /// The main agent's answer, to be added to or replaced.
     pub fn answer(&mut self) -> Option<&mut Answer> {
-        let answer = self.agent.is_none().then(|| self.trace.answer.get_or_insert_default())?;
+        let answer = self
+            .agent
+            .is_none()
+            .then(|| self.trace.answer.get_or_insert_default())?;
         answer.place = self.place;
         answer.is_followed_by_user = false;
         Some(answer)
@@ -387,7 +438,10 @@ impl Recorder<'_> {
         if self.agent.is_none() {
             if well {
                 // A turn without words, such as a compaction, leaves an earlier answer where it was given.
-                self.trace.answer.get_or_insert_with(|| Answer { place: self.place, ..Answer::default() });
+                self.trace.answer.get_or_insert_with(|| Answer {
+                    place: self.place,
+                    ..Answer::default()
+                });
             }
             self.trace.completed = Some(well);
         }

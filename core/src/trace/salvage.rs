@@ -65,13 +65,21 @@ mod tests {
 
     fn check(line: &str, records: &[&str], is_complete: bool) {
         let found = salvage(line);
-        assert_eq!((found.records.as_slice(), found.is_complete), (records, is_complete), "{line}");
+        assert_eq!(
+            (found.records.as_slice(), found.is_complete),
+            (records, is_complete),
+            "{line}"
+        );
     }
 
     #[test]
     fn whole_records_are_found_at_both_ends() {
         check(r#"{"a":1} {"b":"}"}"#, &[r#"{"a":1}"#, r#"{"b":"}"}"#], true);
-        check(r#"{"a":1}{"torn":"x{"b":"\"{"}{"c":3}"#, &[r#"{"a":1}"#, r#"{"b":"\"{"}"#, r#"{"c":3}"#], false);
+        check(
+            r#"{"a":1}{"torn":"x{"b":"\"{"}{"c":3}"#,
+            &[r#"{"a":1}"#, r#"{"b":"\"{"}"#, r#"{"c":3}"#],
+            false,
+        );
         check("\0\0{\"a\":1}", &[r#"{"a":1}"#], false);
     }
 

@@ -29,6 +29,8 @@ pub fn transcript_folders(file: &AbsPath, trace: &Trace) -> Vec<AbsPath> {
 
 /// Whether a file of that name is where an agent CLI would keep this sub-agent's transcript.
 pub fn is_transcript_of(file_name: &str, agent: &str) -> bool {
-    let rest = file_name.strip_suffix(".jsonl").and_then(|stem| stem.strip_suffix(agent));
+    let rest = file_name
+        .strip_suffix(".jsonl")
+        .and_then(|stem| stem.strip_suffix(agent));
     rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('-'))
 }

@@ -52,9 +52,15 @@ impl Config {
             checks.any(|it| it.stage == When::Both && &*it.cwd_rel == "." && *it.expected_exit_codes == [0])
         };
         let is_protected = |path: &PathRule| profile.protected_verifier_paths.iter().any(|rule| rule.covers(path));
-        let checks = self.checks.iter().filter(|check| !is_run(check)).map(|check| format!("the check `{check}`"));
+        let checks = self
+            .checks
+            .iter()
+            .filter(|check| !is_run(check))
+            .map(|check| format!("the check `{check}`"));
         let paths = self.protect.iter().filter(|path| !is_protected(path));
-        checks.chain(paths.map(|path| format!("the protection of {path}"))).collect()
+        checks
+            .chain(paths.map(|path| format!("the protection of {path}")))
+            .collect()
     }
 }
 
@@ -82,9 +88,15 @@ impl FromStr for CommandLine {
             NotPlain::Unfinished => invalid!("`{text}` cannot be split into words: {problem}"),
         })?;
         let command = Self(words);
-        require!(!command.program().is_empty() && !text.contains('\0'), "must name a program");
         require!(
-            !command.program().split_once('=').is_some_and(|(name, _)| is_variable_name(name)),
+            !command.program().is_empty() && !text.contains('\0'),
+            "must name a program"
+        );
+        require!(
+            !command
+                .program()
+                .split_once('=')
+                .is_some_and(|(name, _)| is_variable_name(name)),
             "`{text}` is run without a shell, so it cannot set a variable; use --env, or write {in_a_shell}"
         );
         Ok(command)
@@ -120,9 +132,17 @@ impl FromStr for Variable {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
-        require!(is_variable_name(name), "must be NAME or NAME=VALUE, and `{name}` is no name of a variable");
-        Ok(Self { name: name.to_owned(), value: value.map(str::to_owned) })
+        let (name, value) = text
+            .split_once('=')
+            .map_or((text, None), |(name, value)| (name, Some(value)));
+        require!(
+            is_variable_name(name),
+            "must be NAME or NAME=VALUE, and `{name}` is no name of a variable"
+        );
+        Ok(Self {
+            name: name.to_owned(),
+            value: value.map(str::to_owned),
+        })
     }
 }
 

@@ -57,7 +57,10 @@ pub(super) fn files<'a>(
         note.file = note.path.as_ref().and_then(|path| indexes.get(path).copied());
         note.row = note.file.and_then(|file| note.row_in(patches.get(file)?));
     }
-    Ok(patches.iter().map(|patch| FileDiff::of(patch, gaps.as_ref().map(|gaps| gaps.in_file(&patch.path)))).collect())
+    Ok(patches
+        .iter()
+        .map(|patch| FileDiff::of(patch, gaps.as_ref().map(|gaps| gaps.in_file(&patch.path))))
+        .collect())
 }
 
 /// What did not reach the reviewer, and what did not have to, by path.
@@ -80,15 +83,29 @@ impl<'a> Gaps<'a> {
     pub(super) fn of(judgement: &'a Judgement, is_redacted: bool) -> Self {
         // Paths that are not UTF-8 can be alike, and then the first counts.
         Self {
-            unread: judgement.unread.iter().rev().map(|unread| (unread.path.as_str(), unread)).collect(),
-            exempt: judgement.exempt.iter().rev().map(|exempt| (exempt.path.as_str(), exempt.reason)).collect(),
+            unread: judgement
+                .unread
+                .iter()
+                .rev()
+                .map(|unread| (unread.path.as_str(), unread))
+                .collect(),
+            exempt: judgement
+                .exempt
+                .iter()
+                .rev()
+                .map(|exempt| (exempt.path.as_str(), exempt.reason))
+                .collect(),
             is_redacted,
         }
     }
 
     fn in_file(&self, path: &str) -> Gap<'a> {
         let (unread, exemption) = (self.unread.get(path).copied(), self.exempt.get(path).copied());
-        Gap { unread, exemption, is_redacted: self.is_redacted }
+        Gap {
+            unread,
+            exemption,
+            is_redacted: self.is_redacted,
+        }
     }
 }
 
@@ -137,7 +154,11 @@ impl FileDiff {
                 .is_some_and(|before| before.kind == LineKind::Context && line.position > before.position + 1),
         });
         let lines: Vec<_> = lines.collect();
-        Self { path: printable(&patch.path), reading: gap.map(|gap| gap.badge(&lines)), lines }
+        Self {
+            path: printable(&patch.path),
+            reading: gap.map(|gap| gap.badge(&lines)),
+            lines,
+        }
     }
 }
 
@@ -145,12 +166,32 @@ impl Note {
     pub(super) fn notice(Notice { code, path, line }: &Notice) -> Self {
         let prefers_the_base = matches!(code, NoticeCode::TestDeleted);
         let (badge, text) = (Tone::Doubt.badge(code, "Notice"), in_words(&code.meaning()));
-        Self { badge, text, path: path.as_deref().map(printable), line: *line, file: None, row: None, prefers_the_base }
+        Self {
+            badge,
+            text,
+            path: path.as_deref().map(printable),
+            line: *line,
+            file: None,
+            row: None,
+            prefers_the_base,
+        }
     }
 
     pub(super) fn citation(Quote { path, line, text }: Quote) -> Self {
-        let (badge, text, path) = (Tone::Busy.badge(&"citation", "Cited"), printable(&text), Some(printable(&path)));
-        Self { badge, text, path, line, file: None, row: None, prefers_the_base: false }
+        let (badge, text, path) = (
+            Tone::Busy.badge(&"citation", "Cited"),
+            printable(&text),
+            Some(printable(&path)),
+        );
+        Self {
+            badge,
+            text,
+            path,
+            line,
+            file: None,
+            row: None,
+            prefers_the_base: false,
+        }
     }
 
     /// A notice's number can be of either side, and is always that of a changed line. A citation's is the commit's.
@@ -158,7 +199,10 @@ impl Note {
         let (number, is_notice) = (self.line?, self.badge.tone == Tone::Doubt);
         let fits = |line: &Line<'_>| line.number == number && (is_notice || line.kind != LineKind::Removed);
         let rank = |line: &Line<'_>| {
-            (line.kind == LineKind::Context, (line.kind == LineKind::Removed) != self.prefers_the_base)
+            (
+                line.kind == LineKind::Context,
+                (line.kind == LineKind::Removed) != self.prefers_the_base,
+            )
         };
         let candidates = patch.lines.iter().enumerate().filter(|(_, line)| fits(line));
         candidates.min_by_key(|(_, line)| rank(line)).map(|(row, _)| row)

@@ -38,7 +38,11 @@ pub struct Recording<'a, P> {
 
 impl<'a, P: Files + Folders> Recording<'a, P> {
     pub fn new(project: &'a P, scrubber: &'a RefCell<Scrubber>) -> Self {
-        Self { project, asked: RefCell::default(), scrubber }
+        Self {
+            project,
+            asked: RefCell::default(),
+            scrubber,
+        }
     }
 
     /// `auditor` has watched `trace` with this as its project.
@@ -46,7 +50,11 @@ impl<'a, P: Files + Folders> Recording<'a, P> {
         let coverage = auditor.coverage();
         let root = coverage.project.root().cloned().unwrap_or_else(AbsPath::root);
         let matched = |path| LineSet::union(coverage.of(path).iter().map(|sighting| &sighting.matched));
-        let shown: HashMap<_, _> = coverage.sightings.keys().map(|path| (root.join(path), matched(path))).collect();
+        let shown: HashMap<_, _> = coverage
+            .sightings
+            .keys()
+            .map(|path| (root.join(path), matched(path)))
+            .collect();
         let audit = auditor.finish(trace, self, &Redactor::default());
 
         let (mut excerpt, scrubber) = (self.asked.take(), self.scrubber.borrow());
@@ -61,8 +69,14 @@ impl<'a, P: Files + Folders> Recording<'a, P> {
 }
 
 fn only(file: &FileText, shown: &LineSet) -> String {
-    let line = |number| file.line(number).filter(|_| shown.covers(number, number)).unwrap_or(WITHHELD);
-    (1..=file.line_count()).flat_map(|number| [line(number), "\n"]).collect()
+    let line = |number| {
+        file.line(number)
+            .filter(|_| shown.covers(number, number))
+            .unwrap_or(WITHHELD)
+    };
+    (1..=file.line_count())
+        .flat_map(|number| [line(number), "\n"])
+        .collect()
 }
 
 impl Excerpt {
@@ -72,9 +86,16 @@ impl Excerpt {
         if self.folders.values().map(Vec::len).sum::<usize>() >= MAX_TREE_ENTRIES {
             self.folders.clear();
         }
-        let entries = self.folders.iter().flat_map(|(folder, names)| names.iter().map(move |name| (folder, name)));
-        let named = entries.filter(|(_, name)| answer.contains(*name)).map(|(folder, name)| folder.join(name));
-        let kept: HashSet<_> = named.flat_map(|path| std::iter::successors(Some(path), AbsPath::parent)).collect();
+        let entries = self
+            .folders
+            .iter()
+            .flat_map(|(folder, names)| names.iter().map(move |name| (folder, name)));
+        let named = entries
+            .filter(|(_, name)| answer.contains(*name))
+            .map(|(folder, name)| folder.join(name));
+        let kept: HashSet<_> = named
+            .flat_map(|path| std::iter::successors(Some(path), AbsPath::parent))
+            .collect();
         self.folders.retain(|folder, names| {
             names.retain(|name| kept.contains(&folder.join(name)));
             folder == root || !names.is_empty()
@@ -106,7 +127,10 @@ impl<P: Files> Files for Recording<'_, P> {
 
     fn real_path(&self, path: &AbsPath) -> AbsPath {
         let real = self.project.real_path(path);
-        self.asked.borrow_mut().real_paths.extend((real != *path).then(|| (path.clone(), real.clone())));
+        self.asked
+            .borrow_mut()
+            .real_paths
+            .extend((real != *path).then(|| (path.clone(), real.clone())));
         real
     }
 }

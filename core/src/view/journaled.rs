@@ -11,14 +11,24 @@ use crate::{invalid, require};
 
 pub(super) fn view(folder: &Consulted<'_>) -> Result<View, Invalid> {
     let bytes = folder.file(journal::FILE)?;
-    let first: Option<Value> = serde_json::Deserializer::from_slice(&bytes).into_iter().next().and_then(Result::ok);
-    let has = |key: &str| first.as_ref().is_some_and(|event| event.pointer(&format!("/snapshot/{key}")).is_some());
+    let first: Option<Value> = serde_json::Deserializer::from_slice(&bytes)
+        .into_iter()
+        .next()
+        .and_then(Result::ok);
+    let has = |key: &str| {
+        first
+            .as_ref()
+            .is_some_and(|event| event.pointer(&format!("/snapshot/{key}")).is_some())
+    };
     if has("ledger_id") {
         Ok(checked("Ledger", folder, &bytes, ledger::view))
     } else if has("run_id") {
         Ok(checked("Run", folder, &bytes, trust::of_run))
     } else {
-        Err(invalid!("{} does not begin like the journal of a run or a ledger", journal::FILE))
+        Err(invalid!(
+            "{} does not begin like the journal of a run or a ledger",
+            journal::FILE
+        ))
     }
 }
 
@@ -31,12 +41,19 @@ fn checked<S: Journaled>(
     let replayed = || {
         let journal = Journal::<S>::read(bytes).map_err(|problem| problem.within(journal::FILE))?;
         let cache = folder.file(journal::CACHE).unwrap_or_default();
-        require!(!journal.lags_behind(&cache), "{} has lost events: {} is ahead of it", journal::FILE, journal::CACHE);
+        require!(
+            !journal.lags_behind(&cache),
+            "{} has lost events: {} is ahead of it",
+            journal::FILE,
+            journal::CACHE
+        );
         let mut view = view(&journal.state, folder)?;
         if journal.needs_recovery(&cache) {
             view.verdict.tone = view.verdict.tone.max(Tone::Doubt);
             let (file, cache) = (journal::FILE, journal::CACHE);
-            view.alarms.push(format!("It needs recovery: {file} ends in a torn line, or {cache} disagrees with it."));
+            view.alarms.push(format!(
+                "It needs recovery: {file} ends in a torn line, or {cache} disagrees with it."
+            ));
         }
         Ok(view)
     };

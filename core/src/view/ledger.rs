@@ -70,13 +70,25 @@ models! {
 pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage> {
     folder.json(CONTRACT_FILE)?;
     let (findings, summary, report) = (ledger.audit(folder), ledger.summary(), Report::of(ledger, folder));
-    let report = if findings.is_empty() { Some(report?) } else { report.ok() };
+    let report = if findings.is_empty() {
+        Some(report?)
+    } else {
+        report.ok()
+    };
     let (nodes, edges) = graph(ledger, folder, &findings);
-    let tokens = summary.token_accounting.by_role.iter().map(|(role, used)| (in_words(&role.in_words()), *used as f64));
+    let tokens = summary
+        .token_accounting
+        .by_role
+        .iter()
+        .map(|(role, used)| (in_words(&role.in_words()), *used as f64));
     let tables = report.iter().flat_map(Report::sections).map(Table::of).collect();
     let heading = match &report {
         Some(report) if findings.is_empty() => View {
-            alarms: report.doubts.iter().map(|doubt| printable(&format!("{}: {}", doubt.node, doubt.why))).collect(),
+            alarms: report
+                .doubts
+                .iter()
+                .map(|doubt| printable(&format!("{}: {}", doubt.node, doubt.why)))
+                .collect(),
             grounds: vec![
                 progress(ledger, &summary),
                 coverage(report),
@@ -87,7 +99,10 @@ pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage>
             ],
             ..View::new("Ledger", headline(ledger, report))
         },
-        _ => View::altered("Ledger", findings.iter().map(|finding| explain(finding, ledger)).collect()),
+        _ => View::altered(
+            "Ledger",
+            findings.iter().map(|finding| explain(finding, ledger)).collect(),
+        ),
     };
     Ok(View {
         subject: report.map(|report| printable(&report.objective)).unwrap_or_default(),
@@ -97,7 +112,12 @@ pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage>
             Fact::text("Revision", ledger.revision),
             Fact::time("Last change", &ledger.updated_at.to_string()),
         ],
-        body: Some(Body::Ledger(LedgerView { nodes, edges, tokens_by_role: tokens.collect(), tables })),
+        body: Some(Body::Ledger(LedgerView {
+            nodes,
+            edges,
+            tokens_by_role: tokens.collect(),
+            tables,
+        })),
         ..heading
     })
 }
@@ -105,7 +125,10 @@ pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage>
 fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[Finding]) -> (Vec<NodeView>, Vec<EdgeView>) {
     let (mut attachments, lineages) = (HashMap::<&str, Vec<_>>::new(), lineages(ledger));
     for attachment in &ledger.attachments {
-        attachments.entry(&attachment.node_id).or_default().push(AttachmentView::of(attachment, folder));
+        attachments
+            .entry(&attachment.node_id)
+            .or_default()
+            .push(AttachmentView::of(attachment, folder));
     }
     let nodes = ledger.nodes.values().enumerate().map(|(index, node)| NodeView {
         attempts: lineages.get(&index).cloned().unwrap_or_default(),
@@ -113,12 +136,31 @@ fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[Finding]) -> (Vec<Nod
         ..NodeView::of(node, findings)
     });
     let edges = ledger.edges.iter().filter_map(|edge| {
-        let (from, to) = (ledger.nodes.get_index_of(&edge.from)?, ledger.nodes.get_index_of(&edge.to)?);
-        Some(EdgeView { from, to, kind: if edge.kind == EdgeKind::Barrier { Link::Barrier } else { Link::Dependency } })
+        let (from, to) = (
+            ledger.nodes.get_index_of(&edge.from)?,
+            ledger.nodes.get_index_of(&edge.to)?,
+        );
+        Some(EdgeView {
+            from,
+            to,
+            kind: if edge.kind == EdgeKind::Barrier {
+                Link::Barrier
+            } else {
+                Link::Dependency
+            },
+        })
     });
     let retries = (0..ledger.nodes.len()).filter_map(|to| {
-        let previous = lineages.get(&to)?.iter().take_while(|attempt| attempt.node != to).last()?;
-        Some(EdgeView { from: previous.node, to, kind: Link::Retry })
+        let previous = lineages
+            .get(&to)?
+            .iter()
+            .take_while(|attempt| attempt.node != to)
+            .last()?;
+        Some(EdgeView {
+            from: previous.node,
+            to,
+            kind: Link::Retry,
+        })
     });
     (nodes.collect(), edges.chain(retries).collect())
 }
@@ -135,17 +177,35 @@ fn headline(ledger: &Ledger, report: &Report) -> Badge {
 
 fn progress(ledger: &Ledger, summary: &Summary) -> Ground {
     let passed = ledger.nodes.values().filter(|node| node.state == State::Passed).count();
-    let Summary { pending, active, terminal, .. } = summary;
-    let tone = if summary.completion_ready { Tone::Good } else { Tone::Busy };
-    let badge = tone.badge(&"progress", format!("{passed} of {} passed", counted(ledger.nodes.len(), "node")));
+    let Summary {
+        pending,
+        active,
+        terminal,
+        ..
+    } = summary;
+    let tone = if summary.completion_ready {
+        Tone::Good
+    } else {
+        Tone::Busy
+    };
+    let badge = tone.badge(
+        &"progress",
+        format!("{passed} of {} passed", counted(ledger.nodes.len(), "node")),
+    );
     badge.on(
         "Progress",
-        format!("{active} under way, {pending} not started, {} failed or cancelled.", terminal - passed),
+        format!(
+            "{active} under way, {pending} not started, {} failed or cancelled.",
+            terminal - passed
+        ),
     )
 }
 
 fn coverage(report: &Report) -> Ground {
-    let (all, covered) = (report.acceptance.len(), report.acceptance.iter().filter(|item| item.is_covered()).count());
+    let (all, covered) = (
+        report.acceptance.len(),
+        report.acceptance.iter().filter(|item| item.is_covered()).count(),
+    );
     let tone = if covered == all { Tone::Good } else { Tone::Doubt };
     tone.badge(&"coverage", format!("{covered} of {all} covered"))
         .on("Requirements", "The report says what each rests on.")
@@ -153,17 +213,26 @@ fn coverage(report: &Report) -> Ground {
 
 fn assurance(summary: &Summary) -> Ground {
     let count = |level| summary.verification_assurance.get(&level).copied().unwrap_or_default();
-    let (independent, rechecked) = (count(Assurance::IndependentEvidence), count(Assurance::ControllerRecheck));
+    let (independent, rechecked) = (
+        count(Assurance::IndependentEvidence),
+        count(Assurance::ControllerRecheck),
+    );
     let tone = if independent > 0 { Tone::Good } else { Tone::Plain };
     let detail = format!(
         "{rechecked} rechecked by the controller, {} on the worker's own word.",
         count(Assurance::WorkerSelfCheck)
     );
-    tone.badge(&"assurance", format!("{independent} independently verified")).on("Assurance", detail)
+    tone.badge(&"assurance", format!("{independent} independently verified"))
+        .on("Assurance", detail)
 }
 
 fn explain(finding: &Finding, ledger: &Ledger) -> String {
-    let attachment = |id: &str| ledger.attachments.iter().find(|attachment| attachment.attachment_id == id);
+    let attachment = |id: &str| {
+        ledger
+            .attachments
+            .iter()
+            .find(|attachment| attachment.attachment_id == id)
+    };
     let words = match finding {
         Finding::AttachmentInvalid(id) => {
             attachment(id).map(|it| format!("{}, attached to `{}`, was changed or is missing", it.path, it.node_id))
@@ -180,15 +249,28 @@ fn explain(finding: &Finding, ledger: &Ledger) -> String {
 /// For each dispatched node, by its index, all the attempts at its work.
 fn lineages(ledger: &Ledger) -> HashMap<usize, Vec<AttemptView>> {
     let (mut first_of, mut families) = (HashMap::<&str, usize>::new(), HashMap::<usize, Vec<AttemptView>>::new());
-    let mut dispatched: Vec<_> =
-        ledger.nodes.values().enumerate().filter_map(|(at, it)| Some((at, it.dispatched()?))).collect();
+    let mut dispatched: Vec<_> = ledger
+        .nodes
+        .values()
+        .enumerate()
+        .filter_map(|(at, it)| Some((at, it.dispatched()?)))
+        .collect();
     dispatched.sort_by_key(|(_, dispatch)| dispatch.attempt.get());
     for (node, dispatch) in dispatched {
-        let first = dispatch.previous_attempt_id.as_deref().and_then(|id| first_of.get(id)).copied().unwrap_or(node);
+        let first = dispatch
+            .previous_attempt_id
+            .as_deref()
+            .and_then(|id| first_of.get(id))
+            .copied()
+            .unwrap_or(node);
         first_of.insert(&dispatch.attempt_id, first);
-        let answer = dispatch
-            .failure_kind
-            .map(|kind| format!("{}, so: {}. ", in_words(&kind), in_words(&dispatch.adjustment_action).to_lowercase()));
+        let answer = dispatch.failure_kind.map(|kind| {
+            format!(
+                "{}, so: {}. ",
+                in_words(&kind),
+                in_words(&dispatch.adjustment_action).to_lowercase()
+            )
+        });
         families.entry(first).or_default().push(AttemptView {
             node,
             number: dispatch.attempt.get() as f64,
@@ -196,7 +278,10 @@ fn lineages(ledger: &Ledger) -> HashMap<usize, Vec<AttemptView>> {
             why: printable(&(answer.unwrap_or_default() + &dispatch.selection_reason)),
         });
     }
-    families.values().flat_map(|family| family.iter().map(|attempt| (attempt.node, family.clone()))).collect()
+    families
+        .values()
+        .flat_map(|family| family.iter().map(|attempt| (attempt.node, family.clone())))
+        .collect()
 }
 
 impl NodeView {
@@ -212,20 +297,29 @@ impl NodeView {
         };
         // The gate was checked against the requirement, whatever assurance the node claims.
         let level = node.requirement().map_or(Assurance::None, Assurance::from);
-        let levels = [Assurance::WorkerSelfCheck, Assurance::ControllerRecheck, Assurance::IndependentEvidence];
+        let levels = [
+            Assurance::WorkerSelfCheck,
+            Assurance::ControllerRecheck,
+            Assurance::IndependentEvidence,
+        ];
         let (strength, level) = (levels.iter().filter(|it| **it <= level).count(), level.in_words());
         let has_passed = state.tone == Tone::Good;
         let facts = [
             Some(Fact::text(if has_passed { "Passed on" } else { "Needs" }, level)),
             Some(Fact::text("Required", if node.required { "Yes" } else { "No" })),
             node.tokens_used().map(|tokens| Fact::text("Tokens", tokens)),
-            node.stated_reason().map(|reason| Fact::text("Reason", printable(&reason))),
+            node.stated_reason()
+                .map(|reason| Fact::text("Reason", printable(&reason))),
         ];
         Self {
             id: node.node_id.to_string(),
             objective: printable(&node.objective),
             role: in_words(&node.role.in_words()),
-            assurance: if has_passed { in_words(&level) } else { state.label.clone() },
+            assurance: if has_passed {
+                in_words(&level)
+            } else {
+                state.label.clone()
+            },
             strength: if has_passed { strength } else { 0 },
             state,
             facts: facts.into_iter().flatten().collect(),
@@ -240,7 +334,11 @@ impl AttachmentView {
         let value = attachment.load(folder).ok();
         Self {
             kind: in_words(&attachment.kind),
-            status: if value.is_some() { Tone::Good.named(&"intact") } else { Tone::Bad.named(&"altered") },
+            status: if value.is_some() {
+                Tone::Good.named(&"intact")
+            } else {
+                Tone::Bad.named(&"altered")
+            },
             file: value.as_ref().map(|_| attachment.path.clone()),
             evidence: value
                 .filter(|_| attachment.kind == AttachmentKind::Evidence)
@@ -250,8 +348,20 @@ impl AttachmentView {
 }
 
 impl Table {
-    fn of(Section { title, columns, rows, notes }: Section) -> Self {
+    fn of(
+        Section {
+            title,
+            columns,
+            rows,
+            notes,
+        }: Section,
+    ) -> Self {
         let clean = |texts: &Vec<String>| texts.iter().map(|text| printable(text)).collect();
-        Self { title, columns: columns.to_vec(), rows: rows.iter().map(clean).collect(), notes: clean(&notes) }
+        Self {
+            title,
+            columns: columns.to_vec(),
+            rows: rows.iter().map(clean).collect(),
+            notes: clean(&notes),
+        }
     }
 }

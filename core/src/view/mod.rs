@@ -54,7 +54,12 @@ impl Opened {
             Input::Trace(name) => trace::view(source, name, &mut timeline).map_err(|it| it.within(name))?,
             Input::Folder(_) => journaled::view(&folder)?,
         };
-        Ok(Self { view, files: folder.into_files(), timeline, members })
+        Ok(Self {
+            view,
+            files: folder.into_files(),
+            timeline,
+            members,
+        })
     }
 
     /// A log or an attachment that the view names.
@@ -65,6 +70,14 @@ impl Opened {
 
     /// A trace that the view names.
     pub fn open_trace(&mut self, name: &str) -> Result<View, Invalid> {
-        trace::view(if self.members.is_empty() { &self.files } else { &self.members }, name, &mut self.timeline)
+        trace::view(
+            if self.members.is_empty() {
+                &self.files
+            } else {
+                &self.members
+            },
+            name,
+            &mut self.timeline,
+        )
     }
 }

@@ -73,18 +73,34 @@ models! {
 impl View {
     pub(super) fn new(kind: &'static str, verdict: Badge) -> Self {
         let (subject, alarms, facts, grounds) = Default::default();
-        Self { kind, verdict, subject, alarms, facts, grounds, takes_signers: false, body: None }
+        Self {
+            kind,
+            verdict,
+            subject,
+            alarms,
+            facts,
+            grounds,
+            takes_signers: false,
+            body: None,
+        }
     }
 
     pub(super) fn altered(kind: &'static str, alarms: Vec<String>) -> Self {
         let alarms = alarms.iter().map(|alarm| printable(alarm)).collect();
-        Self { alarms, ..Self::new(kind, Tone::Bad.badge(&"altered", "Altered: do not trust it")) }
+        Self {
+            alarms,
+            ..Self::new(kind, Tone::Bad.badge(&"altered", "Altered: do not trust it"))
+        }
     }
 }
 
 impl Tone {
     pub(super) fn badge(self, code: &impl Serialize, label: impl Into<String>) -> Badge {
-        Badge { tone: self, code: word(code), label: label.into() }
+        Badge {
+            tone: self,
+            code: word(code),
+            label: label.into(),
+        }
     }
 
     /// A badge whose code, in words, is its label.
@@ -95,23 +111,38 @@ impl Tone {
 
 impl Badge {
     pub(super) fn on(self, topic: &'static str, detail: impl Into<String>) -> Ground {
-        Ground { topic, badge: self, detail: detail.into() }
+        Ground {
+            topic,
+            badge: self,
+            detail: detail.into(),
+        }
     }
 }
 
 impl Fact {
     pub(super) fn text(label: &'static str, value: impl ToString) -> Self {
-        Self { label, value: value.to_string(), short: None }
+        Self {
+            label,
+            value: value.to_string(),
+            short: None,
+        }
     }
 
     pub(super) fn id(label: &'static str, value: impl ToString) -> Self {
         let value = value.to_string();
-        Self { label, short: Some(value.trim_start_matches("sha256:").chars().take(12).collect()), value }
+        Self {
+            label,
+            short: Some(value.trim_start_matches("sha256:").chars().take(12).collect()),
+            value,
+        }
     }
 
     pub(super) fn time(label: &'static str, time: &str) -> Self {
         let minute = time.get(..16).filter(|_| time.ends_with('Z'));
-        Self::text(label, minute.map_or_else(|| time.to_owned(), |minute| minute.replace('T', " ") + " UTC"))
+        Self::text(
+            label,
+            minute.map_or_else(|| time.to_owned(), |minute| minute.replace('T', " ") + " UTC"),
+        )
     }
 }
 

@@ -18,7 +18,9 @@ pub fn embed(name: &str, bytes: &[u8]) -> String {
     let pieces = bytes.chunks(PIECE_BYTES).chain(bytes.is_empty().then_some(bytes));
     let encoded =
         pieces.map(|piece| Base64::encode_string(&miniz_oxide::deflate::compress_to_vec(piece, COMPRESSION_LEVEL)));
-    encoded.map(|piece| format!("<script type=\"text/plain\" data-file=\"{name}\">{piece}</script>\n")).collect()
+    encoded
+        .map(|piece| format!("<script type=\"text/plain\" data-file=\"{name}\">{piece}</script>\n"))
+        .collect()
 }
 
 /// Gathers chunks into pieces of whole lines, so that no secret is cut in two before it is redacted.
@@ -46,14 +48,21 @@ mod tests {
     #[test]
     fn neither_a_name_nor_a_text_can_leave_its_element() {
         let element = embed("\"><b>", b"</script><!--");
-        assert_eq!((element.matches(['<', '>']).count(), element.matches('"').count()), (4, 4));
+        assert_eq!(
+            (element.matches(['<', '>']).count(), element.matches('"').count()),
+            (4, 4)
+        );
     }
 
     #[test]
     fn pieces_end_where_lines_do() {
         let (text, mut lines) = ("数".repeat(999) + "\n", Lines::default());
         let text = text.repeat(2000) + "torn";
-        let pieces: Vec<_> = text.as_bytes().chunks(100_000).filter_map(|chunk| lines.push(chunk)).collect();
+        let pieces: Vec<_> = text
+            .as_bytes()
+            .chunks(100_000)
+            .filter_map(|chunk| lines.push(chunk))
+            .collect();
         assert!(pieces.len() == 2 && pieces.iter().all(|piece| piece.ends_with('\n')));
         assert_eq!(pieces.concat() + &lines.finish(), text);
     }

@@ -14,7 +14,10 @@ use crate::{invalid, require};
 const MAX_FILE: Limit = Limit::mib(512, "choose a proof, a trace, or the folder of a run or a ledger");
 
 /// Parsed, JSON takes many times its size.
-const MAX_EVIDENCE: Limit = Limit::mib(16, "choose an Evidence Package, or a trace with one record on each line");
+const MAX_EVIDENCE: Limit = Limit::mib(
+    16,
+    "choose an Evidence Package, or a trace with one record on each line",
+);
 
 /// How much of a file's start decides what it is.
 const HEAD_BYTES: usize = 1 << 20;
@@ -45,10 +48,19 @@ impl Input {
     pub fn of(source: &dyn Source) -> Result<Self, Invalid> {
         let names = source.names();
         let prefixes = names.iter().filter_map(|name| name.strip_suffix(journal::FILE));
-        match prefixes.filter(|prefix| prefix.is_empty() || prefix.ends_with('/')).collect::<Vec<_>>().as_slice() {
+        match prefixes
+            .filter(|prefix| prefix.is_empty() || prefix.ends_with('/'))
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
             [] => {}
             [prefix] => return Ok(Self::Folder((*prefix).to_owned())),
-            several => return Err(invalid!("it holds {} runs or ledgers; choose the folder of one", several.len())),
+            several => {
+                return Err(invalid!(
+                    "it holds {} runs or ledgers; choose the folder of one",
+                    several.len()
+                ));
+            }
         }
         let name = names.into_iter().min_by_key(|name| name.matches('/').count());
         let name = name.ok_or_else(|| invalid!("it holds no file"))?;
@@ -80,7 +92,11 @@ pub(super) struct Consulted<'a> {
 
 impl<'a> Consulted<'a> {
     pub fn new(source: &'a dyn Source, prefix: &'a str) -> Self {
-        Self { source, prefix, files: RefCell::default() }
+        Self {
+            source,
+            prefix,
+            files: RefCell::default(),
+        }
     }
 
     pub fn file(&self, name: &str) -> Result<Vec<u8>, Invalid> {
@@ -140,14 +156,31 @@ mod tests {
     #[test]
     fn content_decides_and_a_name_does_not() {
         assert_eq!(input(&[("a.jsonl", "PK\x03\x04")]), Ok(Input::Proof("a.jsonl".into())));
-        assert_eq!(input(&[("a.zip", "\u{feff}{\r\n\"run_id\"")]), Ok(Input::Evidence("a.zip".into())));
-        assert_eq!(input(&[("a", r#"{"terminal_outcome": "pass"}"#)]), Ok(Input::Evidence("a".into())));
-        assert_eq!(input(&[("s/subagents/b.jsonl", "{}"), ("t.json", "{}\n{}")]), Ok(Input::Trace("t.json".into())));
+        assert_eq!(
+            input(&[("a.zip", "\u{feff}{\r\n\"run_id\"")]),
+            Ok(Input::Evidence("a.zip".into()))
+        );
+        assert_eq!(
+            input(&[("a", r#"{"terminal_outcome": "pass"}"#)]),
+            Ok(Input::Evidence("a".into()))
+        );
+        assert_eq!(
+            input(&[("s/subagents/b.jsonl", "{}"), ("t.json", "{}\n{}")]),
+            Ok(Input::Trace("t.json".into()))
+        );
     }
 
     #[test]
     fn a_journal_marks_a_folder() {
-        assert_eq!(input(&[("r/evidence.json", "{"), ("r/events.ndjson", "")]), Ok(Input::Folder("r/".into())));
-        assert!(input(&[("a/events.ndjson", ""), ("b/events.ndjson", "")]).unwrap_err().0.contains("2 runs"));
+        assert_eq!(
+            input(&[("r/evidence.json", "{"), ("r/events.ndjson", "")]),
+            Ok(Input::Folder("r/".into()))
+        );
+        assert!(
+            input(&[("a/events.ndjson", ""), ("b/events.ndjson", "")])
+                .unwrap_err()
+                .0
+                .contains("2 runs")
+        );
     }
 }

@@ -51,8 +51,16 @@ impl Timeline {
     pub(super) fn keep(&mut self, call: usize, output: &Output<'_>) {
         self.outputs.resize(self.outputs.len().max(call + 1), String::new());
         let Some(kept) = self.outputs.get_mut(call) else { return };
-        let text = if output.printed.is_empty() { output.shown } else { output.printed };
-        let limit = if self.weight < BUDGET_BYTES { KEPT_BYTES } else { KEPT_BYTES / 100 };
+        let text = if output.printed.is_empty() {
+            output.shown
+        } else {
+            output.printed
+        };
+        let limit = if self.weight < BUDGET_BYTES {
+            KEPT_BYTES
+        } else {
+            KEPT_BYTES / 100
+        };
         self.weight -= kept.len();
         if !kept.is_empty() && !kept.ends_with('\n') {
             kept.push('\n');

@@ -61,20 +61,32 @@ pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> 
     let excerpt: Option<Excerpt> = excerpt.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let (has_project, project) = (excerpt.is_some(), excerpt.unwrap_or_default());
     *timeline = Timeline::default();
-    let mut watchers = Watchers { auditor: Auditor::new(Project::new(&project, None)), timeline };
+    let mut watchers = Watchers {
+        auditor: Auditor::new(Project::new(&project, None)),
+        timeline,
+    };
     let trace = read(source, name, &mut watchers)?;
     let audit = watchers.auditor.finish(&trace, &project, &Redactor::default());
 
     let mut kinds = BTreeMap::new();
-    trace.calls.iter().for_each(|call| *kinds.entry(CallKind::of(call)).or_default() += 1);
+    trace
+        .calls
+        .iter()
+        .for_each(|call| *kinds.entry(CallKind::of(call)).or_default() += 1);
     let body = TraceView {
         claims: audit.claims.iter().map(ClaimView::of).collect(),
-        answer: trace.answer.as_ref().map(|answer| printable(answer.structured.as_ref().unwrap_or(&answer.text))),
+        answer: trace
+            .answer
+            .as_ref()
+            .map(|answer| printable(answer.structured.as_ref().unwrap_or(&answer.text))),
         files: audit.files.iter().map(FileView::of).collect(),
         kinds: kinds.into_iter().collect(),
         overview: overview(&trace.calls),
     };
-    let worst = audit.claims.iter().find(|claim| claim.verdict == audit.verdict && claim.reason.is_some());
+    let worst = audit
+        .claims
+        .iter()
+        .find(|claim| claim.verdict == audit.verdict && claim.reason.is_some());
     let mut view = View {
         subject: worst
             .map(|claim| format!("“{}” {}", one_line(&claim.text, 120), claim.detail))
@@ -85,16 +97,27 @@ pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> 
         ..View::new("Trace", headline(&audit))
     };
     if has_project && !audit.claims.iter().map(|claim| &claim.verdict).eq(&project.verdicts) {
-        let worst = project.verdicts.iter().copied().fold(audit.verdict.max(Verdict::CannotTell), Verdict::max);
-        view.verdict = Badge { label: "Redaction has changed its claims".to_owned(), ..badge(worst) };
-        view.alarms.push("The claims below are not judged as before redaction. Audit the trace itself.".to_owned());
+        let worst = project
+            .verdicts
+            .iter()
+            .copied()
+            .fold(audit.verdict.max(Verdict::CannotTell), Verdict::max);
+        view.verdict = Badge {
+            label: "Redaction has changed its claims".to_owned(),
+            ..badge(worst)
+        };
+        view.alarms
+            .push("The claims below are not judged as before redaction. Audit the trace itself.".to_owned());
     }
     (timeline.calls, timeline.cwd) = (trace.calls, trace.cwd);
     Ok(view)
 }
 
 fn read(source: &dyn Source, name: &str, observer: &mut dyn Observer) -> Result<Trace, Invalid> {
-    let subagents = Others { source, names: source.names().into_iter().filter(|other| other != name).collect() };
+    let subagents = Others {
+        source,
+        names: source.names().into_iter().filter(|other| other != name).collect(),
+    };
     let (mut reader, mut pushed) = (Reader::new(observer, &subagents), Ok(()));
     source.stream(name, &mut |chunk| {
         pushed = reader.push(chunk);
@@ -148,8 +171,15 @@ pub(super) fn badge(verdict: Verdict) -> Badge {
 }
 
 fn headline(audit: &Audit) -> Badge {
-    let (all, worst) = (audit.claims.len(), audit.claims.iter().filter(|it| it.verdict == audit.verdict).count());
-    let share = if all == 1 { "Its one claim".to_owned() } else { format!("{worst} of {all} claims") };
+    let (all, worst) = (
+        audit.claims.len(),
+        audit.claims.iter().filter(|it| it.verdict == audit.verdict).count(),
+    );
+    let share = if all == 1 {
+        "Its one claim".to_owned()
+    } else {
+        format!("{worst} of {all} claims")
+    };
     let verb = if worst == 1 { "is" } else { "are" };
     let label = match audit.verdict {
         Verdict::NoClaims => "No claims to check".to_owned(),
@@ -158,14 +188,20 @@ fn headline(audit: &Audit) -> Badge {
         Verdict::CannotTell => format!("{share} cannot be decided"),
         Verdict::Contradicted => format!("{share} {verb} contradicted"),
     };
-    Badge { label, ..badge(audit.verdict) }
+    Badge {
+        label,
+        ..badge(audit.verdict)
+    }
 }
 
 fn facts(trace: &Trace) -> Vec<Fact> {
     let tokens = format!("{} in, {} out", trace.usage.input, trace.usage.output);
     let facts = [
         Some(Fact::text("Format", trace.format.name())),
-        trace.session_id.as_deref().map(|id| Fact::text("Session", printable(id))),
+        trace
+            .session_id
+            .as_deref()
+            .map(|id| Fact::text("Session", printable(id))),
         trace.cwd.as_deref().map(|cwd| Fact::text("Folder", printable(cwd))),
         (trace.usage.input > 0).then(|| Fact::text("Tokens", tokens)),
     ];
@@ -179,25 +215,38 @@ fn ending(trace: &Trace) -> Ground {
         None => Tone::Plain.named(&"end_not_recorded"),
     };
     let unsuccessful = trace.calls.iter().filter(|call| !call.succeeded()).count();
-    badge.on("Run", format!("{}, of which {unsuccessful} did not succeed.", counted(trace.calls.len(), "call")))
+    badge.on(
+        "Run",
+        format!(
+            "{}, of which {unsuccessful} did not succeed.",
+            counted(trace.calls.len(), "call")
+        ),
+    )
 }
 
 fn wholeness(audit: &Audit) -> Ground {
     let damage: Vec<_> = audit.damage.iter().map(|line| &line.problem).collect();
     if damage.is_empty() {
-        Tone::Good.named(&"every_line_understood").on("Trace", "A trace is not signed: it is as good as its source.")
+        Tone::Good
+            .named(&"every_line_understood")
+            .on("Trace", "A trace is not signed: it is as good as its source.")
     } else {
-        Tone::Doubt.badge(&"damaged", counted(damage.len(), "damaged line")).on("Trace", some_of(&damage))
+        Tone::Doubt
+            .badge(&"damaged", counted(damage.len(), "damaged line"))
+            .on("Trace", some_of(&damage))
     }
 }
 
 fn project_ground(has_project: bool) -> Ground {
     if has_project {
-        Tone::Plain
-            .named(&"excerpt_included")
-            .on("Project", "Reads are held against the files as they were when this page was made.")
+        Tone::Plain.named(&"excerpt_included").on(
+            "Project",
+            "Reads are held against the files as they were when this page was made.",
+        )
     } else {
-        Tone::Plain.named(&"not_at_hand").on("Project", "Claims that only the files could decide stay undecided.")
+        Tone::Plain
+            .named(&"not_at_hand")
+            .on("Project", "Claims that only the files could decide stay undecided.")
     }
 }
 
@@ -205,13 +254,31 @@ fn overview(calls: &[Call]) -> Vec<Mark> {
     let numbered: Vec<_> = calls.iter().enumerate().collect();
     let groups = numbered.chunks(calls.len().div_ceil(MAX_MARKS).max(1));
     let chosen = groups.filter_map(|group| group.iter().min_by_key(|(_, call)| call.succeeded()));
-    chosen.map(|&(index, call)| Mark { call: index, kind: CallKind::of(call), succeeded: call.succeeded() }).collect()
+    chosen
+        .map(|&(index, call)| Mark {
+            call: index,
+            kind: CallKind::of(call),
+            succeeded: call.succeeded(),
+        })
+        .collect()
 }
 
 impl ClaimView {
     fn of(claim: &Claim) -> Self {
-        let Claim { text, detail, command, calls, .. } = claim.clone();
-        Self { text, verdict: badge(claim.verdict), detail, command, calls }
+        let Claim {
+            text,
+            detail,
+            command,
+            calls,
+            ..
+        } = claim.clone();
+        Self {
+            text,
+            verdict: badge(claim.verdict),
+            detail,
+            command,
+            calls,
+        }
     }
 }
 
@@ -219,13 +286,22 @@ impl FileView {
     fn of(file: &FileUse) -> Self {
         let read: Vec<_> = file.read.ranges().map(std::ops::RangeInclusive::into_inner).collect();
         let count = read.iter().map(|(from, to)| (to - from) as usize + 1).sum();
-        let length = file.length.filter(|length| read.last().is_none_or(|(_, last)| last <= length));
+        let length = file
+            .length
+            .filter(|length| read.last().is_none_or(|(_, last)| last <= length));
         let summary = match length {
             _ if count == 0 => "not read".to_owned(),
             Some(length) if count == length as usize => "every line".to_owned(),
             Some(length) => format!("{count} of {}", counted(length as usize, "line")),
             None => format!("{}, length unknown", counted(count, "line")),
         };
-        Self { path: file.path.clone(), read, length, summary, written: file.written, call: file.call }
+        Self {
+            path: file.path.clone(),
+            read,
+            length,
+            summary,
+            written: file.written,
+            call: file.call,
+        }
     }
 }

@@ -83,7 +83,9 @@ impl Verification {
         let (observed, attempt) = (parts.observations, parts.observations.accepted());
         let reviewer_trace = attempt.map(|attempt| trace_member(attempt.trace));
         let trace = reviewer_trace.as_deref().and_then(|name| parts.text(name));
-        let cited = attempt.zip(trace).map(|(attempt, trace)| attempt.setting.quotes_in(&trace));
+        let cited = attempt
+            .zip(trace)
+            .map(|(attempt, trace)| attempt.setting.quotes_in(&trace));
         let mut citations: Vec<_> = cited.into_iter().flatten().map(Note::citation).collect();
         let diff = observed.diff.and_then(|_| parts.text(DIFF_FILE));
         let rejected = observed.reviews.iter().filter(|attempt| !attempt.judgement.accepted);
@@ -115,7 +117,10 @@ impl Verification {
         let claims = self.audits.iter().flat_map(|audit| &audit.claims);
         let contradicted = claims.filter(|claim| claim.verdict.tone == Tone::Bad).count();
         let counts = [(self.notices.len(), "notice"), (contradicted, "contradicted claim")];
-        let mut found = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, thing)| counted(count, thing));
+        let mut found = counts
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, thing)| counted(count, thing));
         let badge = Tone::Doubt.badge(&"cautions", found.next()?);
         let more = found.next().map(|more| format!("And {more}. ")).unwrap_or_default();
         Some(badge.on("Worth a look", more + "The outcome does not depend on these."))
@@ -152,7 +157,10 @@ impl Parts<'_> {
     }
 
     pub fn checks_ground(&self) -> Ground {
-        let (all, failed) = (self.stages.checks().count(), self.stages.checks().filter(|it| !it.passed).count());
+        let (all, failed) = (
+            self.stages.checks().count(),
+            self.stages.checks().filter(|it| !it.passed).count(),
+        );
         let badge = match (all, failed) {
             (0, _) => Tone::Plain.named(&"not_run"),
             (_, 0) => Tone::Good.badge(&"passed", format!("{all} of {all} passed")),
@@ -168,12 +176,25 @@ impl Parts<'_> {
 
     pub fn review_ground(&self) -> Ground {
         let Some(review) = self.stages.review() else {
-            let why = self.observations.reviews.last().map(|attempt| attempt.judgement.reasons.join("; "));
-            let badge = if why.is_some() { Tone::Doubt.named(&"rejected") } else { Tone::Plain.named(&"not_run") };
-            return badge.on("Review", why.map_or("Nobody has reviewed the commit.".into(), |why| printable(&why)));
+            let why = self
+                .observations
+                .reviews
+                .last()
+                .map(|attempt| attempt.judgement.reasons.join("; "));
+            let badge = if why.is_some() {
+                Tone::Doubt.named(&"rejected")
+            } else {
+                Tone::Plain.named(&"not_run")
+            };
+            return badge.on(
+                "Review",
+                why.map_or("Nobody has reviewed the commit.".into(), |why| printable(&why)),
+            );
         };
         if self.recheck.is_some_and(|recheck| !recheck.is_confirmed()) {
-            return Tone::Doubt.named(&review.verdict).on("Review", "Today's rules do not confirm this review.");
+            return Tone::Doubt
+                .named(&review.verdict)
+                .on("Review", "Today's rules do not confirm this review.");
         }
         let badge = match review.verdict {
             Verdict::NoDefectFound => Tone::Good.named(&review.verdict),
@@ -196,16 +217,26 @@ impl Parts<'_> {
     fn requirements(&self) -> Vec<Requirement> {
         let findings = self.stages.findings();
         let items: indexmap::IndexMap<_, _> = match self.inputs {
-            Some(inputs) => {
-                inputs.contract.acceptance.iter().map(|it| (&it.contract_item_id, Some(&it.requirement))).collect()
-            }
-            None => findings.iter().map(|finding| (&finding.contract_item_id, None)).collect(),
+            Some(inputs) => inputs
+                .contract
+                .acceptance
+                .iter()
+                .map(|it| (&it.contract_item_id, Some(&it.requirement)))
+                .collect(),
+            None => findings
+                .iter()
+                .map(|finding| (&finding.contract_item_id, None))
+                .collect(),
         };
         let requirements = items.into_iter().map(|(id, text)| {
-            let findings: Vec<_> =
-                findings.iter().filter(|it| it.contract_item_id == *id).map(FindingView::of).collect();
-            let is_assigned =
-                self.inputs.is_some_and(|it| it.profile.l1_review.iter().any(|it| it.contract_item_id == *id));
+            let findings: Vec<_> = findings
+                .iter()
+                .filter(|it| it.contract_item_id == *id)
+                .map(FindingView::of)
+                .collect();
+            let is_assigned = self
+                .inputs
+                .is_some_and(|it| it.profile.l1_review.iter().any(|it| it.contract_item_id == *id));
             let status = match self.stages.review().map(|review| review.verdict) {
                 Some(Verdict::Undecidable) if !findings.is_empty() => Tone::Doubt.named(&"undecidable"),
                 Some(_) if !findings.is_empty() => Tone::Bad.badge(&"findings", counted(findings.len(), "finding")),
@@ -213,7 +244,12 @@ impl Parts<'_> {
                 Some(_) if is_assigned => Tone::Plain.named(&"no_finding"),
                 _ => Tone::Plain.named(&"not_reviewed"),
             };
-            Requirement { id: printable(id), text: text.map(|text| printable(text)), status, findings }
+            Requirement {
+                id: printable(id),
+                text: text.map(|text| printable(text)),
+                status,
+                findings,
+            }
         });
         requirements.collect()
     }
@@ -223,13 +259,24 @@ impl Parts<'_> {
         let aside = [("Set-up", setup), ("On the base, with the commit's tests", on_base)].into_iter();
         let aside = aside.flat_map(|(stage, all)| all.iter().map(move |it| self.executed(stage, it)));
         let stages = [("Before the review", Stage::Smoke), ("After the review", Stage::Final)];
-        let results = stages
-            .into_iter()
-            .flat_map(|(name, stage)| self.stages.checks_of(stage).iter().map(move |check| self.result(name, check)));
+        let results = stages.into_iter().flat_map(|(name, stage)| {
+            self.stages
+                .checks_of(stage)
+                .iter()
+                .map(move |check| self.result(name, check))
+        });
         aside.chain(results).collect()
     }
 
-    fn executed(&self, stage: &'static str, Executed { argv, exit_code, log_digest }: &Executed) -> CheckView {
+    fn executed(
+        &self,
+        stage: &'static str,
+        Executed {
+            argv,
+            exit_code,
+            log_digest,
+        }: &Executed,
+    ) -> CheckView {
         let label = exit_code.map_or("No exit code".into(), |code| format!("Exit {code}"));
         self.check(stage, argv, Tone::Plain.badge(&"ran", label), log_ref(*log_digest))
     }
@@ -242,13 +289,27 @@ impl Parts<'_> {
             _ => Tone::Bad.badge(&"failed", "Timed out"),
         };
         let id = [check.check_id.to_string()];
-        self.check(stage, if check.argv.is_empty() { &id } else { &check.argv }, status, check.log_ref.clone())
+        self.check(
+            stage,
+            if check.argv.is_empty() { &id } else { &check.argv },
+            status,
+            check.log_ref.clone(),
+        )
     }
 
     fn check(&self, stage: &'static str, argv: &[String], status: Badge, log: String) -> CheckView {
-        let tests = self.text(&log).and_then(|text| Summary::of(&text).counts()).map(|counts| counts.to_string());
+        let tests = self
+            .text(&log)
+            .and_then(|text| Summary::of(&text).counts())
+            .map(|counts| counts.to_string());
         let command = printable(&argv_line(argv));
-        CheckView { stage, command, status, tests, log: self.folder.map(|_| log) }
+        CheckView {
+            stage,
+            command,
+            status,
+            tests,
+            log: self.folder.map(|_| log),
+        }
     }
 }
 
@@ -256,7 +317,12 @@ impl FindingView {
     fn of(finding: &Finding) -> Self {
         let [expected, actual, evidence] =
             [&finding.expected, &finding.actual, &finding.evidence].map(|it| printable(it));
-        Self { class: in_words(&finding.class), expected, actual, evidence }
+        Self {
+            class: in_words(&finding.class),
+            expected,
+            actual,
+            evidence,
+        }
     }
 }
 
@@ -275,13 +341,24 @@ impl AuditView {
             command: Option<String>,
         }
         let Recorded { verdict, claims } = json::decode(&audited.audit).map_err(|it| it.within("a trace's audit"))?;
-        let claims = claims.into_iter().map(|RecordedClaim { text, verdict, detail, command }| ClaimView {
-            text,
+        let claims = claims.into_iter().map(
+            |RecordedClaim {
+                 text,
+                 verdict,
+                 detail,
+                 command,
+             }| ClaimView {
+                text,
+                verdict: trace::badge(verdict),
+                detail,
+                command,
+                calls: Vec::new(),
+            },
+        );
+        Ok(Self {
             verdict: trace::badge(verdict),
-            detail,
-            command,
-            calls: Vec::new(),
-        });
-        Ok(Self { verdict: trace::badge(verdict), claims: claims.collect(), trace: audited.trace.map(trace_member) })
+            claims: claims.collect(),
+            trace: audited.trace.map(trace_member),
+        })
     }
 }

@@ -27,11 +27,24 @@ fn main() -> Result<()> {
     write_library(&dist, &build.library()?)
 }
 
-fn write_module(path: &Path, Bound { wasm, instantiate, types }: &Bound) -> Result<()> {
+fn write_module(
+    path: &Path,
+    Bound {
+        wasm,
+        instantiate,
+        types,
+    }: &Bound,
+) -> Result<()> {
     let signature = "declare function instantiate(module: WebAssembly.Module): typeof wasm_bindgen;";
     fs::write(path.with_extension("wasm"), wasm)?;
-    fs::write(path.with_extension("js"), format!("'use strict';\nmodule.exports = {instantiate};\n"))?;
-    Ok(fs::write(path.with_extension("d.ts"), format!("{types}\n{signature}\nexport = instantiate;\n"))?)
+    fs::write(
+        path.with_extension("js"),
+        format!("'use strict';\nmodule.exports = {instantiate};\n"),
+    )?;
+    Ok(fs::write(
+        path.with_extension("d.ts"),
+        format!("{types}\n{signature}\nexport = instantiate;\n"),
+    )?)
 }
 
 fn write_library(dist: &Path, library: &Bound) -> Result<()> {
@@ -39,7 +52,10 @@ fn write_library(dist: &Path, library: &Bound) -> Result<()> {
     fs::write(dist.join("viewer.html"), viewer_page(library)?)?;
     // The module as a script, for a bundler to inline.
     let inlined = Base64::encode_string(&library.wasm);
-    fs::write(dist.join("library.base64.js"), format!("module.exports = '{inlined}';\n"))?;
+    fs::write(
+        dist.join("library.base64.js"),
+        format!("module.exports = '{inlined}';\n"),
+    )?;
     fs::create_dir_all(dist.join("modules"))?;
     for (name, script, types) in library_modules() {
         fs::write(dist.join(format!("modules/{name}.js")), script)?;

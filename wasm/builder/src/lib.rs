@@ -57,20 +57,38 @@ impl Build {
         let mut cargo = toolchain::cargo()?;
         cargo
             .current_dir(workspace())
-            .args(["build", "--locked", "--target", TARGET, "--profile", profile, "--target-dir"])
+            .args([
+                "build",
+                "--locked",
+                "--target",
+                TARGET,
+                "--profile",
+                profile,
+                "--target-dir",
+            ])
             .arg(&target_dir)
             .args(faces.iter().map(|face| format!("--package=agentkit-{face}")))
             .arg("--lib")
             .args(parts.iter().map(|part| format!("--example={part}")))
             .env("CARGO_ENCODED_RUSTFLAGS", rustflags(is_for_release).join("\x1f"));
-        ensure!(cargo.status().context("cannot start cargo")?.success(), "cannot compile to WebAssembly");
-        Ok(Self { modules: target_dir.join(TARGET).join(profile), parts, is_for_release })
+        ensure!(
+            cargo.status().context("cannot start cargo")?.success(),
+            "cannot compile to WebAssembly"
+        );
+        Ok(Self {
+            modules: target_dir.join(TARGET).join(profile),
+            parts,
+            is_for_release,
+        })
     }
 
     /// The component that the native host embeds.
     pub fn component(&self) -> Result<Vec<u8>> {
         let module = fs::read(self.module("component"))?;
-        wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()
+        wit_component::ComponentEncoder::default()
+            .module(&module)?
+            .validate(true)
+            .encode()
     }
 
     pub fn library(&self) -> Result<Bound> {
@@ -78,7 +96,12 @@ impl Build {
     }
 
     pub fn parts(&self) -> impl Iterator<Item = (&str, Result<Bound>)> {
-        self.parts.iter().map(|name| (name.as_str(), self.bind(self.modules.join(format!("examples/{name}.wasm")))))
+        self.parts.iter().map(|name| {
+            (
+                name.as_str(),
+                self.bind(self.modules.join(format!("examples/{name}.wasm"))),
+            )
+        })
     }
 
     fn bind(&self, module: PathBuf) -> Result<Bound> {
@@ -108,7 +131,13 @@ impl Build {
 fn part_names() -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(workspace().join("wasm/node/parts"))? {
-        names.extend(entry?.file_name().to_string_lossy().strip_suffix(".rs").map(str::to_owned));
+        names.extend(
+            entry?
+                .file_name()
+                .to_string_lossy()
+                .strip_suffix(".rs")
+                .map(str::to_owned),
+        );
     }
     Ok(names)
 }

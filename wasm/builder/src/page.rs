@@ -12,8 +12,15 @@ use crate::{Bound, workspace};
 pub fn viewer_page(library: &Bound) -> Result<String> {
     let source = |name: &str| fs::read_to_string(workspace().join("npm/viewer").join(name));
     let (style, script) = (source("generated/page.css")?, source("generated/page.js")?);
-    ensure!(!script.contains("</script") && !script.contains("<!--"), "the viewer's script would end its element");
-    let worker = format!("const instantiate = {};\n{}", library.instantiate, source("generated/worker.js")?);
+    ensure!(
+        !script.contains("</script") && !script.contains("<!--"),
+        "the viewer's script would end its element"
+    );
+    let worker = format!(
+        "const instantiate = {};\n{}",
+        library.instantiate,
+        source("generated/worker.js")?
+    );
     let policy = format!(
         "default-src 'none'; script-src '{}' 'wasm-unsafe-eval'; style-src '{}'; worker-src blob:; img-src data:; \
          base-uri 'none'; form-action 'none'",
@@ -27,7 +34,9 @@ pub fn viewer_page(library: &Bound) -> Result<String> {
         ("{worker}", packed(worker.as_bytes())),
         ("{core}", packed(&library.wasm)),
     ];
-    Ok(parts.iter().fold(source("page.html")?, |page, (slot, part)| page.replacen(slot, part, 1)))
+    Ok(parts
+        .iter()
+        .fold(source("page.html")?, |page, (slot, part)| page.replacen(slot, part, 1)))
 }
 
 fn hash(text: &str) -> String {

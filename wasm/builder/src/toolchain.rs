@@ -12,8 +12,14 @@ use crate::TARGET;
 const CONDA_RUST: &str = "1.96.0";
 
 /// What an outer cargo tells its build scripts, and would mislead an inner one.
-const INHERITED: &[&str] =
-    &["CARGO_BUILD_TARGET", "CARGO_MAKEFLAGS", "CLIPPY_ARGS", "RUSTC_WORKSPACE_WRAPPER", "RUSTC_WRAPPER", "RUSTFLAGS"];
+const INHERITED: &[&str] = &[
+    "CARGO_BUILD_TARGET",
+    "CARGO_MAKEFLAGS",
+    "CLIPPY_ARGS",
+    "RUSTC_WORKSPACE_WRAPPER",
+    "RUSTC_WRAPPER",
+    "RUSTFLAGS",
+];
 
 pub fn cargo() -> Result<Command> {
     let (cargo, rustc) = find()?;
@@ -35,7 +41,9 @@ fn find() -> Result<(PathBuf, PathBuf)> {
     let mut rustup = Command::new("rustup");
     rustup.args(["target", "add", TARGET]);
     let mut micromamba = Command::new("micromamba");
-    micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(&prefix);
+    micromamba
+        .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"])
+        .arg(&prefix);
     micromamba.args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")]);
 
     let mut installers = [rustup, micromamba].into_iter();
@@ -46,18 +54,27 @@ fn find() -> Result<(PathBuf, PathBuf)> {
         let Some(mut installer) = installers.next() else {
             bail!("Rust lacks the {TARGET} target. Run `rustup target add {TARGET}`, or install micromamba");
         };
-        eprintln!("Fetching the {TARGET} target with {}", installer.get_program().display());
+        eprintln!(
+            "Fetching the {TARGET} target with {}",
+            installer.get_program().display()
+        );
         // Whether it worked shows in the next look.
         let _ = installer.status();
     }
 }
 
 fn has_target(rustc: &Path) -> bool {
-    let answer = Command::new(rustc).args(["--print", "target-libdir", "--target", TARGET]).output();
+    let answer = Command::new(rustc)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output();
     answer.is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir())
 }
 
 fn cache_dir() -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
-    Ok(cache.context("neither XDG_CACHE_HOME nor HOME is set")?.join("agentkit"))
+    let cache = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(cache
+        .context("neither XDG_CACHE_HOME nor HOME is set")?
+        .join("agentkit"))
 }

@@ -35,27 +35,41 @@ pub enum Code {
 
 impl Code {
     pub fn because(self, message: impl ToString) -> Failure {
-        Failure { code: self, message: message.to_string() }
+        Failure {
+            code: self,
+            message: message.to_string(),
+        }
     }
 }
 
 impl Failure {
     /// Says where or when it happened.
     pub fn within(self, place: impl std::fmt::Display) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+        Self {
+            message: format!("{place}: {}", self.message),
+            ..self
+        }
     }
 
     /// What to record if this failure ends a run or a loop for good. Any other changes nothing.
     pub fn to_abort(&self) -> Option<Abort> {
-        matches!(self.code, Code::StalePrecondition | Code::ProtectedPathViolation | Code::CheckRuntimeFailure).then(
-            || Abort { code: word(&self.code), diagnostics: Redactor::default().text(&self.message).into_owned() },
+        matches!(
+            self.code,
+            Code::StalePrecondition | Code::ProtectedPathViolation | Code::CheckRuntimeFailure
         )
+        .then(|| Abort {
+            code: word(&self.code),
+            diagnostics: Redactor::default().text(&self.message).into_owned(),
+        })
     }
 }
 
 impl From<Invalid> for Failure {
     fn from(Invalid(message): Invalid) -> Self {
-        Self { code: Code::InvalidInput, message }
+        Self {
+            code: Code::InvalidInput,
+            message,
+        }
     }
 }
 

@@ -80,17 +80,42 @@ impl Host for Component {
     }
 
     fn hash_file(&self, path: &str) -> Io<[u8; 32]> {
-        host::hash_file(path).map_err(Errno)?.try_into().map_err(|_| Errno("EIO".into()))
+        host::hash_file(path)
+            .map_err(Errno)?
+            .try_into()
+            .map_err(|_| Errno("EIO".into()))
     }
 
     fn stat(&self, path: &str, follow_links: bool) -> Io<Stat> {
-        let host::FileStat { mode, size, modified_ms } = host::stat(path, follow_links).map_err(Errno)?;
-        Ok(Stat { mode, size, modified_ms })
+        let host::FileStat {
+            mode,
+            size,
+            modified_ms,
+        } = host::stat(path, follow_links).map_err(Errno)?;
+        Ok(Stat {
+            mode,
+            size,
+            modified_ms,
+        })
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {
-        let Program { path, args, cwd, env, stdin, reopens_output: _always_possible } = program.clone();
-        host::spawn(&host::Program { path, args, cwd, env, stdin }).map_err(Errno)
+        let Program {
+            path,
+            args,
+            cwd,
+            env,
+            stdin,
+            reopens_output: _always_possible,
+        } = program.clone();
+        host::spawn(&host::Program {
+            path,
+            args,
+            cwd,
+            env,
+            stdin,
+        })
+        .map_err(Errno)
     }
 
     fn wait(&self, child: Pid, timeout_ms: u32) -> Pending<'_, ChildEvent> {

@@ -26,7 +26,9 @@ impl From<Refusal> for JsValue {
 
 /// Decodes the argument `name`, or names its first fault.
 pub fn argument<T: DeserializeOwned>(name: &str, text: &[u8]) -> Result<T, Invalid> {
-    json::parse(text).and_then(|value| json::decode(&value)).map_err(|why| why.within(name))
+    json::parse(text)
+        .and_then(|value| json::decode(&value))
+        .map_err(|why| why.within(name))
 }
 
 pub fn answer(value: &impl Serialize) -> Answer {

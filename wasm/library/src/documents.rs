@@ -44,7 +44,11 @@ pub fn project_contract(parent: &[u8], item_ids: &[u8], contract_id: &[u8], rand
     let item_ids: Vec<Text> = argument("itemIds", item_ids)?;
     let fresh_id = || parent.projection_id(&Id::uuid(random.try_into().unwrap_or_default()));
     let contract_id = argument::<Option<String>>("contractId", contract_id)?.unwrap_or_else(fresh_id);
-    answer(parent.project(&item_ids.iter().map(|id| &**id).collect::<Vec<_>>(), &contract_id)?.json())
+    answer(
+        parent
+            .project(&item_ids.iter().map(|id| &**id).collect::<Vec<_>>(), &contract_id)?
+            .json(),
+    )
 }
 
 #[wasm_bindgen(js_name = contractDiff)]
@@ -60,7 +64,11 @@ pub fn validate_review_policy(policy: &[u8]) -> Answer {
 #[wasm_bindgen(js_name = evaluateReviewBudget)]
 pub fn evaluate_review_budget(policy: &[u8], history: &[u8], request: &[u8]) -> Answer {
     let history: Vec<PastReview> = argument("history", history)?;
-    answer(&budget::evaluate(&argument("policy", policy)?, &history, &argument("request", request)?)?)
+    answer(&budget::evaluate(
+        &argument("policy", policy)?,
+        &history,
+        &argument("request", request)?,
+    )?)
 }
 
 #[wasm_bindgen(js_name = normalizeEffective)]

@@ -39,10 +39,25 @@ struct ProofOptions {
 
 #[wasm_bindgen(js_name = verifyProof)]
 pub fn verify_proof(bytes: &Uint8Array, signers: Option<Vec<u8>>, options: &[u8]) -> Answer {
-    let ProofOptions { allow_unsigned, commit, contract_digest } = argument("options", options)?;
-    require!(signers.is_some() != allow_unsigned, "say whom to trust: give either signers or allowUnsigned");
-    let signers = signers.as_deref().map(Signers::parse).transpose().map_err(|why| why.within("signers"))?;
-    let expected = Expectations { signers: signers.as_ref(), commit: commit.as_ref(), contract_digest };
+    let ProofOptions {
+        allow_unsigned,
+        commit,
+        contract_digest,
+    } = argument("options", options)?;
+    require!(
+        signers.is_some() != allow_unsigned,
+        "say whom to trust: give either signers or allowUnsigned"
+    );
+    let signers = signers
+        .as_deref()
+        .map(Signers::parse)
+        .transpose()
+        .map_err(|why| why.within("signers"))?;
+    let expected = Expectations {
+        signers: signers.as_ref(),
+        commit: commit.as_ref(),
+        contract_digest,
+    };
     let verified = match proof::MAX_SIZE.admit("it", bytes.length().into()) {
         Ok(()) => proof::verify(&bytes.to_vec(), &expected),
         Err(oversized) => Problem::NotAProof.because(oversized).into(),
@@ -83,7 +98,9 @@ extern "C" {
 
 impl Files for Surroundings {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
-        self.file(path).filter(|bytes| bytes.length() as usize <= MAX_FILE.bytes).map(|bytes| bytes.to_vec())
+        self.file(path)
+            .filter(|bytes| bytes.length() as usize <= MAX_FILE.bytes)
+            .map(|bytes| bytes.to_vec())
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {
@@ -93,6 +110,8 @@ impl Files for Surroundings {
 
 impl SubAgents for Surroundings {
     fn transcript(&self, _: &Trace, agent: &str, feed: &mut dyn FnMut(&[u8])) -> bool {
-        self.subagent(agent).inspect(|bytes| chunks(bytes).for_each(|chunk| feed(&chunk))).is_some()
+        self.subagent(agent)
+            .inspect(|bytes| chunks(bytes).for_each(|chunk| feed(&chunk)))
+            .is_some()
     }
 }

@@ -33,7 +33,9 @@ impl Source for Files {
     fn stream(&self, name: &str, feed: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Invalid> {
         let mut offset = 0.0;
         loop {
-            let chunk = self.read(name, offset).map_err(|error| Invalid(error.message().into()))?;
+            let chunk = self
+                .read(name, offset)
+                .map_err(|error| Invalid(error.message().into()))?;
             if chunk.is_empty() || !feed(&chunk) {
                 return Ok(());
             }

@@ -175,7 +175,11 @@ impl Host for Node {
 
     fn stat(&self, path: &str, follow_links: bool) -> Io<Stat> {
         let stats = self.0.stat(path, follow_links)?.ok_or_else(|| Errno("ENOENT".into()))?;
-        Ok(Stat { mode: stats.mode(), size: stats.size() as u64, modified_ms: stats.modified_ms() as i64 })
+        Ok(Stat {
+            mode: stats.mode(),
+            size: stats.size() as u64,
+            modified_ms: stats.modified_ms() as i64,
+        })
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {
@@ -216,5 +220,12 @@ impl Host for Node {
 /// Hands control to JavaScript, until it resumes the command.
 async fn pause() {
     let mut has_paused = false;
-    poll_fn(|_| if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+    poll_fn(|_| {
+        if std::mem::replace(&mut has_paused, true) {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
+    })
+    .await;
 }

@@ -31,7 +31,8 @@ macro_rules! export {
 
 impl Command {
     pub fn start(part: Part, host: JsHost, words: Vec<String>) -> Option<Self> {
-        part.holds(&words).then(|| Self(Box::pin(async move { part.run(&Node(host), &words).await })))
+        part.holds(&words)
+            .then(|| Self(Box::pin(async move { part.run(&Node(host), &words).await })))
     }
 }
 

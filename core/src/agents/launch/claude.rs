@@ -68,14 +68,35 @@ const CLOUDS: &[Cloud] = &[
 ];
 
 pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
-    let [settings, ..] = answers else { return read_settings(request) };
+    let [settings, ..] = answers else {
+        return read_settings(request);
+    };
     let mut launch = Launch::new("claude", request.setting.project, request, &logins(request, settings));
-    launch.args(&["--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]);
+    launch.args(&[
+        "--print",
+        "--output-format",
+        "stream-json",
+        "--verbose",
+        "--no-session-persistence",
+    ]);
     if let Some(schema) = request.setting.answer_schema {
         launch.args(&["--json-schema", &schema.to_string()]);
     }
-    launch.args(&["--safe-mode", "--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"]);
-    launch.args(&["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob", "--add-dir", request.setting.papers]);
+    launch.args(&[
+        "--safe-mode",
+        "--setting-sources",
+        "user",
+        "--strict-mcp-config",
+        "--disable-slash-commands",
+    ]);
+    launch.args(&[
+        "--permission-mode",
+        "dontAsk",
+        "--tools",
+        "Read,Grep,Glob",
+        "--add-dir",
+        request.setting.papers,
+    ]);
     // Otherwise each `@word` in the prompt attaches the file of that name.
     launch.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
     launch.stdin = request.prompt.to_owned();
@@ -83,7 +104,12 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
 }
 
 pub(super) fn read_settings(request: &Request<'_>) -> Step {
-    Step::Read(request.user_file(AgentName::Claude, "settings.json").into_iter().collect())
+    Step::Read(
+        request
+            .user_file(AgentName::Claude, "settings.json")
+            .into_iter()
+            .collect(),
+    )
 }
 
 /// The variables that it logs in with. A cloud is switched on in the environment, or by `env` in the user's settings.
@@ -104,5 +130,7 @@ pub(super) fn logins(request: &Request<'_>, settings: &str) -> Vec<&'static Name
 }
 
 fn means_yes(value: &str) -> bool {
-    ["1", "true", "yes", "on"].iter().any(|yes| value.trim().eq_ignore_ascii_case(yes))
+    ["1", "true", "yes", "on"]
+        .iter()
+        .any(|yes| value.trim().eq_ignore_ascii_case(yes))
 }

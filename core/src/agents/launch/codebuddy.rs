@@ -22,13 +22,32 @@ pub(super) const LOGINS: &[&Names] = &[&Names {
 
 pub(super) fn launch(request: &Request<'_>) -> Launch {
     let mut launch = Launch::new("codebuddy", request.setting.desk, request, LOGINS);
-    launch.args(&["--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]);
+    launch.args(&[
+        "--print",
+        "--output-format",
+        "stream-json",
+        "--verbose",
+        "--no-session-persistence",
+    ]);
     if let Some(schema) = request.setting.answer_schema {
         launch.args(&["--json-schema", &schema.to_string()]);
     }
     // With `--add-dir` for the project, it would load the project's instructions again.
-    launch.args(&["--setting-sources", "user", "--strict-mcp-config", "--permission-mode", "dontAsk"]);
-    launch.args(&["--tools", "Read,Grep,Glob,StructuredOutput", "--allowedTools", "Read", "Grep", "Glob"]);
+    launch.args(&[
+        "--setting-sources",
+        "user",
+        "--strict-mcp-config",
+        "--permission-mode",
+        "dontAsk",
+    ]);
+    launch.args(&[
+        "--tools",
+        "Read,Grep,Glob,StructuredOutput",
+        "--allowedTools",
+        "Read",
+        "Grep",
+        "Glob",
+    ]);
     launch.stdin = without_mentions(request.prompt);
     launch
 }

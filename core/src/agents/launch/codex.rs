@@ -45,7 +45,14 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Result<Step, In
         confine(&mut launch);
         return Ok(Step::Ask(launch));
     };
-    launch.args(&["exec", "--json", "--skip-git-repo-check", "--sandbox", "read-only", "--ignore-rules"]);
+    launch.args(&[
+        "exec",
+        "--json",
+        "--skip-git-repo-check",
+        "--sandbox",
+        "read-only",
+        "--ignore-rules",
+    ]);
     if let Some(schema) = setting.answer_schema {
         let path = setting.desk.join("schema.json");
         launch.args(&["--output-schema", &path]);
@@ -70,7 +77,10 @@ fn servers_off(list: &str) -> Result<String, Invalid> {
     let servers: Vec<Server> = serde_json::from_str(list).map_err(|_| {
         invalid!("`codex mcp list --json` printed no list, so its MCP servers cannot be turned off; update Codex")
     })?;
-    let entries: Vec<_> = servers.iter().map(|server| format!("{}={{enabled=false}}", quoted(&server.name))).collect();
+    let entries: Vec<_> = servers
+        .iter()
+        .map(|server| format!("{}={{enabled=false}}", quoted(&server.name)))
+        .collect();
     Ok(format!("mcp_servers={{{}}}", entries.join(",")))
 }
 
@@ -78,9 +88,16 @@ fn servers_off(list: &str) -> Result<String, Invalid> {
 /// even from an untrusted project, and the name of a changed file can hold one.
 fn mentioned_skills_off(prompt: &str) -> String {
     let ends_a_name = |character: char| !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-' | ':');
-    let mut names: BTreeSet<_> = prompt.split('$').skip(1).filter_map(|rest| rest.split(ends_a_name).next()).collect();
+    let mut names: BTreeSet<_> = prompt
+        .split('$')
+        .skip(1)
+        .filter_map(|rest| rest.split(ends_a_name).next())
+        .collect();
     names.remove("");
-    let entries: Vec<_> = names.into_iter().map(|name| format!("{{name={},enabled=false}}", quoted(name))).collect();
+    let entries: Vec<_> = names
+        .into_iter()
+        .map(|name| format!("{{name={},enabled=false}}", quoted(name)))
+        .collect();
     format!("skills.config=[{}]", entries.join(","))
 }
 

@@ -84,7 +84,11 @@ impl Names {
 impl VariableName {
     /// The variables of an environment that have one of these names.
     pub fn select(names: &[Self], environment: &[(String, String)]) -> Vec<(String, String)> {
-        environment.iter().filter(|(name, _)| names.iter().any(|named| named.0 == *name)).cloned().collect()
+        environment
+            .iter()
+            .filter(|(name, _)| names.iter().any(|named| named.0 == *name))
+            .cloned()
+            .collect()
     }
 }
 
@@ -94,7 +98,10 @@ impl FromStr for VariableName {
     /// The refusal does not repeat the text, which may be a key that was given in the place of its name.
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let is_a_name = Variable::from_str(text).is_ok_and(|variable| variable.value.is_none());
-        require!(is_a_name, "takes only the name of a variable; export the variable, and give its name");
+        require!(
+            is_a_name,
+            "takes only the name of a variable; export the variable, and give its name"
+        );
         Ok(Self(text.to_owned()))
     }
 }

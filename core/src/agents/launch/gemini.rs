@@ -41,14 +41,27 @@ const COMMAND: &str = "agentkit-task";
 
 pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
     let [users_dotenv, ..] = answers else {
-        let places = [".env", "../.env"].into_iter().filter_map(|name| request.user_file(AgentName::Gemini, name));
+        let places = [".env", "../.env"]
+            .into_iter()
+            .filter_map(|name| request.user_file(AgentName::Gemini, name));
         return Step::Read(places.collect());
     };
     let Request { setting, prompt, .. } = request;
     let mut launch = Launch::new("gemini", setting.desk, request, LOGINS);
-    launch.args(&["--prompt=", "--output-format", "stream-json", "--approval-mode", "default"]);
+    launch.args(&[
+        "--prompt=",
+        "--output-format",
+        "stream-json",
+        "--approval-mode",
+        "default",
+    ]);
     launch.args(&["--extensions", "none", "--allowed-mcp-server-names", "none"]);
-    launch.args(&["--include-directories", setting.project, "--include-directories", setting.papers]);
+    launch.args(&[
+        "--include-directories",
+        setting.project,
+        "--include-directories",
+        setting.papers,
+    ]);
     // The desk's `.env` hides the user's. The login is not copied there, since a search would show it to the model.
     for (name, value) in users_dotenv.lines().filter_map(assignment) {
         if request.passes_on(name, LOGINS) && request.variable(name).is_none() {
@@ -62,7 +75,10 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
     launch.files = vec![
         (own.join(".env"), format!("{RESTRICTED_MODE}=true\n")),
         (own.join("settings.json"), SETTINGS.to_owned()),
-        (own.join(&format!("commands/{COMMAND}.toml")), "prompt = \"Do the task that follows.\"\n".to_owned()),
+        (
+            own.join(&format!("commands/{COMMAND}.toml")),
+            "prompt = \"Do the task that follows.\"\n".to_owned(),
+        ),
     ];
     launch.stdin = format!("/{COMMAND}\n{prompt}");
     Step::Start(launch)

@@ -85,7 +85,9 @@ impl Request<'_> {
 
     /// The next step towards starting the user's own command. It may wrap any of the agents, so it gets all their logins.
     pub fn step_for_command(&self, command: &CommandLine, answers: &[String]) -> Step {
-        let [claude_settings, ..] = answers else { return claude::read_settings(self) };
+        let [claude_settings, ..] = answers else {
+            return claude::read_settings(self);
+        };
         let mut logins = claude::logins(self, claude_settings);
         for of_one_agent in [codebuddy::LOGINS, codex::LOGINS, gemini::LOGINS, opencode::LOGINS] {
             logins.extend(of_one_agent);
@@ -98,7 +100,10 @@ impl Request<'_> {
 
     /// The caller's value of a variable, unless it is empty.
     fn variable(&self, name: &str) -> Option<&str> {
-        let found = self.environment.iter().find(|(known, value)| known == name && !value.is_empty());
+        let found = self
+            .environment
+            .iter()
+            .find(|(known, value)| known == name && !value.is_empty());
         found.map(|(_, value)| value.as_str())
     }
 
@@ -116,7 +121,10 @@ impl Request<'_> {
 
 impl Launch {
     fn new(program: &str, folder: &AbsPath, request: &Request<'_>, logins: &[&Names]) -> Self {
-        let inherited = request.environment.iter().filter(|(name, _)| request.passes_on(name, logins));
+        let inherited = request
+            .environment
+            .iter()
+            .filter(|(name, _)| request.passes_on(name, logins));
         let mut launch = Self {
             words: vec![program.to_owned()],
             folder: folder.clone(),
@@ -142,7 +150,9 @@ impl Launch {
 /// The message of an event with which an agent reports an error.
 pub fn error_in_event(line: &str) -> Option<String> {
     let event = json::parse(line.as_bytes()).ok()?;
-    let message = event.pointer("/error/message").or_else(|| event.pointer("/error/data/message"))?;
+    let message = event
+        .pointer("/error/message")
+        .or_else(|| event.pointer("/error/data/message"))?;
     message.as_str().map(str::to_owned)
 }
 

@@ -106,14 +106,22 @@ fn settings_for_version_1(users: &str) -> Result<Value, Invalid> {
     }
     let mut agent = json!({"mode": "primary", "permission": permission});
     // The user may have chosen a model only for their default agent.
-    let default_agent = users.get("default_agent").and_then(Value::as_str).unwrap_or(USUAL_AGENT);
+    let default_agent = users
+        .get("default_agent")
+        .and_then(Value::as_str)
+        .unwrap_or(USUAL_AGENT);
     for key in ["model", "variant"] {
-        if let Some(choice) = users.get("agent").and_then(|agents| agents.get(default_agent)?.get(key)) {
+        if let Some(choice) = users
+            .get("agent")
+            .and_then(|agents| agents.get(default_agent)?.get(key))
+        {
             agent = json::with(agent, json!({key: choice}));
         }
     }
     let servers = users.get("mcp").and_then(Value::as_object).into_iter().flatten();
-    let servers_off: Value = servers.map(|(name, _)| (name.clone(), json!({"enabled": false}))).collect();
+    let servers_off: Value = servers
+        .map(|(name, _)| (name.clone(), json!({"enabled": false})))
+        .collect();
     // If a plugin removes our agent, opencode falls back to the default one. So ours is the default too, and it fails.
     Ok(json!({
         "agent": {OWN_AGENT: agent},
@@ -138,7 +146,9 @@ fn settings_for_version_2() -> Value {
 
 /// Our settings, laid over those that the user gives in the same variable.
 fn over_the_users(request: &Request<'_>, ours: Value) -> Result<Value, Invalid> {
-    let Some(text) = request.variable(INLINE_SETTINGS) else { return Ok(ours) };
+    let Some(text) = request.variable(INLINE_SETTINGS) else {
+        return Ok(ours);
+    };
     let mut settings = json::parse(text.as_bytes()).unwrap_or_default();
     require!(
         settings.is_object(),

@@ -1,8 +1,13 @@
 use super::*;
 use crate::base::json::{self, json};
 
-const AGENTS: [AgentName; 5] =
-    [AgentName::Claude, AgentName::Codebuddy, AgentName::Codex, AgentName::Gemini, AgentName::Opencode];
+const AGENTS: [AgentName; 5] = [
+    AgentName::Claude,
+    AgentName::Codebuddy,
+    AgentName::Codex,
+    AgentName::Gemini,
+    AgentName::Opencode,
+];
 
 /// The parts of a request that a test chooses.
 #[derive(Default)]
@@ -15,11 +20,24 @@ struct Case<'a> {
 impl Case<'_> {
     fn with_request<T>(&self, body: impl FnOnce(&Request<'_>) -> T) -> T {
         let [project, papers, desk] = ["/my \"shop\"", "/papers", "/desk"].map(|path| AbsPath::root().join(path));
-        let environment: Vec<_> =
-            self.environment.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect();
+        let environment: Vec<_> = self
+            .environment
+            .iter()
+            .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
+            .collect();
         let extra_variables: Vec<_> = self.extra_variables.iter().map(|name| name.parse().unwrap()).collect();
-        let setting = Setting { project: &project, papers: &papers, desk: &desk, answer_schema: None };
-        body(&Request { setting, prompt: self.prompt, environment: &environment, extra_variables: &extra_variables })
+        let setting = Setting {
+            project: &project,
+            papers: &papers,
+            desk: &desk,
+            answer_schema: None,
+        };
+        body(&Request {
+            setting,
+            prompt: self.prompt,
+            environment: &environment,
+            extra_variables: &extra_variables,
+        })
     }
 
     fn step(&self, name: AgentName, answers: &[&str]) -> Result<Step, Invalid> {
@@ -54,7 +72,12 @@ impl Case<'_> {
 
 /// The names of the variables whose value is `theirs`.
 fn inherited(launch: &Launch) -> Vec<&str> {
-    launch.environment.iter().filter(|(_, value)| value == "theirs").map(|(name, _)| name.as_str()).collect()
+    launch
+        .environment
+        .iter()
+        .filter(|(_, value)| value == "theirs")
+        .map(|(name, _)| name.as_str())
+        .collect()
 }
 
 fn variable<'a>(launch: &'a Launch, name: &str) -> &'a str {
@@ -86,7 +109,10 @@ fn an_agent_gets_its_own_login_and_a_command_those_of_all() {
         "SSH_AUTH_SOCK",
         "OPENCODE_PERMISSION",
     ];
-    let case = Case { environment: &names.map(|name| (name, "theirs")), ..Case::default() };
+    let case = Case {
+        environment: &names.map(|name| (name, "theirs")),
+        ..Case::default()
+    };
     let logins = AGENTS.map(|name| inherited(&case.plain_launch(name)).join(" "));
     let expected = [
         "HTTPS_PROXY ANTHROPIC_API_KEY",
@@ -106,7 +132,11 @@ fn an_agent_gets_its_own_login_and_a_command_those_of_all() {
 #[test]
 fn a_named_variable_is_passed_on_but_neither_loosens_a_launch_nor_points_at_a_repository() {
     let names = ["MY_KEY", "GIT_DIR", "PWD", "OPENCODE_DISABLE_PROJECT_CONFIG"];
-    let case = Case { environment: &names.map(|name| (name, "theirs")), extra_variables: &names, ..Case::default() };
+    let case = Case {
+        environment: &names.map(|name| (name, "theirs")),
+        extra_variables: &names,
+        ..Case::default()
+    };
     assert_eq!(inherited(&case.plain_launch(AgentName::Opencode)), ["MY_KEY"]);
 }
 
@@ -114,7 +144,10 @@ fn a_named_variable_is_passed_on_but_neither_loosens_a_launch_nor_points_at_a_re
 fn a_value_in_the_place_of_a_name_is_refused_and_not_repeated() {
     for text in ["KEY=hunter2", "sk-hunter2", ""] {
         let problem = text.parse::<VariableName>().unwrap_err().0;
-        assert!(problem.contains("export the variable") && !problem.contains("hunter2"), "{problem}");
+        assert!(
+            problem.contains("export the variable") && !problem.contains("hunter2"),
+            "{problem}"
+        );
     }
 }
 
@@ -124,12 +157,32 @@ fn claude_gets_the_credentials_of_a_cloud_only_if_it_uses_that_cloud() {
         (("CLAUDE_CODE_USE_BEDROCK", "1"), "", "AWS_SECRET_ACCESS_KEY"),
         (("CLAUDE_CODE_USE_BEDROCK", "0"), "", ""),
         (("CLAUDE_CODE_USE_FOUNDRY", "true"), "not JSON", "AZURE_CLIENT_SECRET"),
-        (("HOME", "/home"), r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}"#, "AWS_SECRET_ACCESS_KEY"),
-        (("HOME", "/home"), r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": 1}}"#, "AWS_SECRET_ACCESS_KEY"),
-        (("CLAUDE_CODE_USE_BEDROCK", "1"), r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": ""}}"#, ""),
+        (
+            ("HOME", "/home"),
+            r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}"#,
+            "AWS_SECRET_ACCESS_KEY",
+        ),
+        (
+            ("HOME", "/home"),
+            r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": 1}}"#,
+            "AWS_SECRET_ACCESS_KEY",
+        ),
+        (
+            ("CLAUDE_CODE_USE_BEDROCK", "1"),
+            r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": ""}}"#,
+            "",
+        ),
     ] {
-        let environment = &[switch, ("AWS_SECRET_ACCESS_KEY", "theirs"), ("AZURE_CLIENT_SECRET", "theirs")];
-        let launch = Case { environment, ..Case::default() }.launch(AgentName::Claude, &[settings]);
+        let environment = &[
+            switch,
+            ("AWS_SECRET_ACCESS_KEY", "theirs"),
+            ("AZURE_CLIENT_SECRET", "theirs"),
+        ];
+        let launch = Case {
+            environment,
+            ..Case::default()
+        }
+        .launch(AgentName::Claude, &[settings]);
         assert_eq!(inherited(&launch).join(" "), expected, "{switch:?} {settings}");
     }
 }
@@ -137,20 +190,39 @@ fn claude_gets_the_credentials_of_a_cloud_only_if_it_uses_that_cloud() {
 #[test]
 fn a_mention_in_the_prompt_attaches_nothing() {
     let prompt = "# Mail a@b.c about @x/y,\n@z and $deploy or $id.tsx for $ 5";
-    let case = Case { prompt, ..Case::default() };
+    let case = Case {
+        prompt,
+        ..Case::default()
+    };
     let [claude, codebuddy, codex, gemini, opencode] = AGENTS.map(|name| case.plain_launch(name));
     assert_eq!([&claude.stdin, &codex.stdin, &opencode.stdin], [prompt; 3]);
     assert_eq!(variable(&claude, "CLAUDE_CODE_DISABLE_ATTACHMENTS"), "1");
-    assert!(has_word(&codex, r#"skills.config=[{name="deploy",enabled=false},{name="id",enabled=false}]"#));
-    assert_eq!(codebuddy.stdin, "# Mail a@b.c about \\@x/y,\n\\@z and $deploy or $id.tsx for $ 5");
+    assert!(has_word(
+        &codex,
+        r#"skills.config=[{name="deploy",enabled=false},{name="id",enabled=false}]"#
+    ));
+    assert_eq!(
+        codebuddy.stdin,
+        "# Mail a@b.c about \\@x/y,\n\\@z and $deploy or $id.tsx for $ 5"
+    );
     assert_eq!(gemini.stdin, format!("/agentkit-task\n{prompt}"));
-    assert!(gemini.files.iter().any(|(path, _)| &**path == "/desk/.gemini/commands/agentkit-task.toml"));
+    assert!(
+        gemini
+            .files
+            .iter()
+            .any(|(path, _)| &**path == "/desk/.gemini/commands/agentkit-task.toml")
+    );
 }
 
 #[test]
 fn a_bundle_means_the_same_once_it_is_escaped_for_codebuddy() {
     let bundle = json!({"requirement": "See @/etc/hosts,\u{feff}@x and \\ @y", "file": "src/@modal/page.js"});
-    let stdin = Case { prompt: &json::pretty(&bundle), ..Case::default() }.plain_launch(AgentName::Codebuddy).stdin;
+    let stdin = Case {
+        prompt: &json::pretty(&bundle),
+        ..Case::default()
+    }
+    .plain_launch(AgentName::Codebuddy)
+    .stdin;
     assert_eq!(stdin.matches('@').count(), 1);
     assert_eq!(json::parse(stdin.as_bytes()).unwrap(), bundle);
 }
@@ -160,19 +232,44 @@ fn codex_distrusts_the_project_and_starts_none_of_the_users_servers() {
     let case = Case::default();
     let untrusted = r#"projects={"/my \"shop\""={trust_level="untrusted"}}"#;
     let question = case.question(AgentName::Codex, &[]);
-    assert!(question.starts_with("codex mcp list --json") && question.ends_with(untrusted), "{question}");
+    assert!(
+        question.starts_with("codex mcp list --json") && question.ends_with(untrusted),
+        "{question}"
+    );
 
-    let launch = case.launch(AgentName::Codex, &[r#"[{"name": "files", "enabled": true}, {"name": "a.b c"}]"#]);
+    let launch = case.launch(
+        AgentName::Codex,
+        &[r#"[{"name": "files", "enabled": true}, {"name": "a.b c"}]"#],
+    );
     assert!(has_word(&launch, untrusted));
-    assert!(has_word(&launch, r#"mcp_servers={"files"={enabled=false},"a.b c"={enabled=false}}"#));
-    assert!(case.step(AgentName::Codex, &["Usage: codex"]).unwrap_err().0.contains("cannot be turned off"));
+    assert!(has_word(
+        &launch,
+        r#"mcp_servers={"files"={enabled=false},"a.b c"={enabled=false}}"#
+    ));
+    assert!(
+        case.step(AgentName::Codex, &["Usage: codex"])
+            .unwrap_err()
+            .0
+            .contains("cannot be turned off")
+    );
 }
 
 #[test]
 fn gemini_gets_only_the_login_from_the_users_dotenv_and_stays_restricted() {
-    let environment = &[("HOME", "/home"), ("GEMINI_MODEL", "exported"), ("GEMINI_RESTRICTED_MODE", "theirs")];
-    let case = Case { environment, extra_variables: &["GEMINI_RESTRICTED_MODE"], ..Case::default() };
-    assert_eq!(case.question(AgentName::Gemini, &[]), "/home/.gemini/.env or /home/.gemini/../.env");
+    let environment = &[
+        ("HOME", "/home"),
+        ("GEMINI_MODEL", "exported"),
+        ("GEMINI_RESTRICTED_MODE", "theirs"),
+    ];
+    let case = Case {
+        environment,
+        extra_variables: &["GEMINI_RESTRICTED_MODE"],
+        ..Case::default()
+    };
+    assert_eq!(
+        case.question(AgentName::Gemini, &[]),
+        "/home/.gemini/.env or /home/.gemini/../.env"
+    );
 
     let users = [
         "# GOOGLE_API_KEY=theirs",
@@ -194,12 +291,18 @@ fn gemini_gets_only_the_login_from_the_users_dotenv_and_stays_restricted() {
 fn opencode_1_runs_an_agent_that_only_reads_with_the_users_model() {
     let case = Case::default();
     assert_eq!(case.question(AgentName::Opencode, &[]), "opencode --version");
-    assert_eq!(case.question(AgentName::Opencode, &["1.19.5\n"]), "opencode debug config --pure");
+    assert_eq!(
+        case.question(AgentName::Opencode, &["1.19.5\n"]),
+        "opencode debug config --pure"
+    );
 
     let users = r#"{"default_agent": "mine", "agent": {"mine": {"model": "a/b", "permission": {"bash": "allow"}}},
         "mcp": {"files": {"type": "local"}}}"#;
     let launch = case.launch(AgentName::Opencode, &["1.19.5\n", users]);
-    assert_eq!(launch.words, ["opencode", "run", "--agent", "agentkit-reader", "--format", "json"]);
+    assert_eq!(
+        launch.words,
+        ["opencode", "run", "--agent", "agentkit-reader", "--format", "json"]
+    );
     let settings = opencode_settings(&launch);
     // The order of the rules matters, so they are compared as text.
     assert_eq!(
@@ -213,12 +316,30 @@ fn opencode_1_runs_an_agent_that_only_reads_with_the_users_model() {
 #[test]
 fn opencode_2_has_a_server_of_its_own_and_keeps_the_users_inline_settings() {
     let users = r#"{"model": "a/b", "share": "auto", "policies": [{"action": "provider.use"}]}"#;
-    let case = Case { environment: &[("OPENCODE_CONFIG_CONTENT", users)], ..Case::default() };
+    let case = Case {
+        environment: &[("OPENCODE_CONFIG_CONTENT", users)],
+        ..Case::default()
+    };
     let launch = case.launch(AgentName::Opencode, &["opencode v2.2.5\n"]);
-    assert_eq!(launch.words, ["opencode", "run", "--standalone", "--agent", "build", "--format", "json"]);
+    assert_eq!(
+        launch.words,
+        [
+            "opencode",
+            "run",
+            "--standalone",
+            "--agent",
+            "build",
+            "--format",
+            "json"
+        ]
+    );
     let settings = opencode_settings(&launch);
     let rules = |list: &Value| -> Vec<_> {
-        list.as_array().unwrap().iter().map(|rule| json!([rule["action"], rule["effect"]])).collect()
+        list.as_array()
+            .unwrap()
+            .iter()
+            .map(|rule| json!([rule["action"], rule["effect"]]))
+            .collect()
     };
     assert_eq!(
         json!(rules(&settings["agents"]["build"]["permissions"])),
@@ -243,6 +364,14 @@ fn an_opencode_that_cannot_be_kept_to_reading_is_refused() {
         let problem = Case::default().step(AgentName::Opencode, &[version]).unwrap_err().0;
         assert!(problem.contains("only opencode 1 and 2"), "{problem}");
     }
-    let case = Case { environment: &[("OPENCODE_CONFIG_CONTENT", "{} // mine")], ..Case::default() };
-    assert!(case.step(AgentName::Opencode, &["opencode v2.2.5"]).unwrap_err().0.contains("move it to a file"));
+    let case = Case {
+        environment: &[("OPENCODE_CONFIG_CONTENT", "{} // mine")],
+        ..Case::default()
+    };
+    assert!(
+        case.step(AgentName::Opencode, &["opencode v2.2.5"])
+            .unwrap_err()
+            .0
+            .contains("move it to a file")
+    );
 }

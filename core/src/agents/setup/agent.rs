@@ -43,9 +43,15 @@ impl AgentName {
             Self::Opencode => (".opencode", ".config/opencode", ("XDG_CONFIG_HOME", "opencode")),
         };
         match (scope, variable(mover)) {
-            (Scope::Project, _) => Some(Place { base: ".", way: in_project }),
+            (Scope::Project, _) => Some(Place {
+                base: ".",
+                way: in_project,
+            }),
             (Scope::User, Some(base)) => Some(Place { base, way: in_moved }),
-            (Scope::User, None) => Some(Place { base: variable("HOME")?, way: in_home }),
+            (Scope::User, None) => Some(Place {
+                base: variable("HOME")?,
+                way: in_home,
+            }),
         }
     }
 

@@ -33,12 +33,30 @@ struct Entry {
 impl Hook {
     /// opencode keeps no transcript that it could hand to one.
     pub fn of(agent: AgentName) -> Option<Self> {
-        let usual = Self { file: "settings.json", event: "Stop", project: "", allows_comments: false };
+        let usual = Self {
+            file: "settings.json",
+            event: "Stop",
+            project: "",
+            allows_comments: false,
+        };
         match agent {
-            AgentName::Claude => Some(Self { project: "$CLAUDE_PROJECT_DIR/", ..usual }),
-            AgentName::Codebuddy => Some(Self { project: "$CODEBUDDY_PROJECT_DIR/", ..usual }),
-            AgentName::Codex => Some(Self { file: "hooks.json", ..usual }),
-            AgentName::Gemini => Some(Self { event: "AfterAgent", allows_comments: true, ..usual }),
+            AgentName::Claude => Some(Self {
+                project: "$CLAUDE_PROJECT_DIR/",
+                ..usual
+            }),
+            AgentName::Codebuddy => Some(Self {
+                project: "$CODEBUDDY_PROJECT_DIR/",
+                ..usual
+            }),
+            AgentName::Codex => Some(Self {
+                file: "hooks.json",
+                ..usual
+            }),
+            AgentName::Gemini => Some(Self {
+                event: "AfterAgent",
+                allows_comments: true,
+                ..usual
+            }),
             AgentName::Opencode => None,
         }
     }
@@ -72,19 +90,30 @@ impl Hook {
         }
         for Entry { group, hook, .. } in ours {
             hook.remove();
-            if group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
+            if group
+                .array_value("hooks")
+                .is_some_and(|hooks| hooks.elements().is_empty())
+            {
                 group.remove();
             }
         }
         let top = root.object_value_or_set();
         remove_if_empty(top.object_value("hooks").and_then(|hooks| hooks.get(self.event)));
         remove_if_empty(top.get("hooks"));
-        Ok(if is_empty(&root.to_string()) { Edit::Delete } else { Edit::Write(print(&root, settings)) })
+        Ok(if is_empty(&root.to_string()) {
+            Edit::Delete
+        } else {
+            Edit::Write(print(&root, settings))
+        })
     }
 
     /// It fetches nothing. Without the program it exits 1, since Gemini takes the shell's 127 for an objection.
     fn command(&self, is_local: bool) -> String {
-        let path = if is_local { format!("PATH=\"{}node_modules/.bin:$PATH\" ", self.project) } else { String::new() };
+        let path = if is_local {
+            format!("PATH=\"{}node_modules/.bin:$PATH\" ", self.project)
+        } else {
+            String::new()
+        };
         format!("{path}{CALL} || exit 1")
     }
 
@@ -111,7 +140,9 @@ impl Hook {
 
     /// The list of the event's groups of hooks, which is made if need be.
     fn groups(&self, root: &CstRootNode) -> Result<CstArray, Invalid> {
-        let top = root.object_value_or_create().ok_or_else(|| invalid!("it must hold a JSON object"))?;
+        let top = root
+            .object_value_or_create()
+            .ok_or_else(|| invalid!("it must hold a JSON object"))?;
         let hooks = once(&top, "hooks")?.object_value_or_create("hooks");
         let hooks = hooks.ok_or_else(|| invalid!("its `hooks` must be an object"))?;
         let groups = once(&hooks, self.event)?.array_value_or_create(self.event);
@@ -121,17 +152,31 @@ impl Hook {
 
 /// Of two equal keys we would edit the first, and the agent would read the last.
 fn once<'a>(object: &'a CstObject, key: &str) -> Result<&'a CstObject, Invalid> {
-    let uses = object.properties().iter().filter(|property| property.decoded_name().as_deref() == Some(key)).count();
+    let uses = object
+        .properties()
+        .iter()
+        .filter(|property| property.decoded_name().as_deref() == Some(key))
+        .count();
     require!(uses < 2, "the key `{key}` occurs twice in it");
     Ok(object)
 }
 
 fn entries(groups: &CstArray) -> Vec<Entry> {
-    let objects = |list: &CstArray| list.elements().iter().filter_map(CstNode::as_object).collect::<Vec<_>>();
+    let objects = |list: &CstArray| {
+        list.elements()
+            .iter()
+            .filter_map(CstNode::as_object)
+            .collect::<Vec<_>>()
+    };
     let entry = |group: &CstObject, hook: CstObject| {
         let literal = hook.get("command")?.value()?.as_string_lit()?;
         let command = literal.decoded_value().ok().filter(|command| command.contains(CALL))?;
-        Some(Entry { group: group.clone(), hook, literal, command })
+        Some(Entry {
+            group: group.clone(),
+            hook,
+            literal,
+            command,
+        })
     };
     let mut found = Vec::new();
     for group in objects(groups) {
@@ -154,7 +199,11 @@ fn is_empty(json: &str) -> bool {
 }
 
 fn print(root: &CstRootNode, before: &[u8]) -> String {
-    let mark = if before.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
+    let mark = if before.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+        BYTE_ORDER_MARK
+    } else {
+        ""
+    };
     format!("{mark}{root}")
 }
 
@@ -188,7 +237,11 @@ mod tests {
         ] {
             let after = installed(&before, false);
             assert_eq!(after.matches(CALL).count(), 1, "{after}");
-            assert_eq!(after.contains('\r'), !after.replace("\r\n", "").contains('\n'), "{after}");
+            assert_eq!(
+                after.contains('\r'),
+                !after.replace("\r\n", "").contains('\n'),
+                "{after}"
+            );
             assert_eq!(installed(&after, false), "Ok(None)");
             assert_eq!(removed(&after), Edit::Write(before));
         }
@@ -222,13 +275,21 @@ mod tests {
     fn a_hook_beside_ours_stays() {
         let both =
             r#"{"hooks": {"AfterAgent": [{"hooks": [{"command": "say"}, {"command": "agentkit trace hook"}]}]}}"#;
-        assert_eq!(removed(both), Edit::Write(both.replace(r#", {"command": "agentkit trace hook"}"#, "")));
+        assert_eq!(
+            removed(both),
+            Edit::Write(both.replace(r#", {"command": "agentkit trace hook"}"#, ""))
+        );
     }
 
     #[test]
     fn what_the_agent_could_not_read_is_refused() {
-        let refusal =
-            |text: &str| Hook::of(AgentName::Claude).unwrap().install(Some(text.as_bytes()), false).unwrap_err().0;
+        let refusal = |text: &str| {
+            Hook::of(AgentName::Claude)
+                .unwrap()
+                .install(Some(text.as_bytes()), false)
+                .unwrap_err()
+                .0
+        };
         for (text, cause) in [
             ("{\n\"a\": 1,}", "line 2"),
             ("// note\n{}", "Comments"),

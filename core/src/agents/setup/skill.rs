@@ -44,22 +44,39 @@ fn unedited(file: &[u8]) -> Option<String> {
 mod tests {
     use super::*;
 
-    const SKILL: SkillFile = SkillFile { name: "verify", text: "# Verify\n" };
+    const SKILL: SkillFile = SkillFile {
+        name: "verify",
+        text: "# Verify\n",
+    };
 
     fn edits(file: &str) -> (Edit, Edit) {
-        (SKILL.install(Some(file.as_bytes())), SkillFile::remove(Some(file.as_bytes())))
+        (
+            SKILL.install(Some(file.as_bytes())),
+            SkillFile::remove(Some(file.as_bytes())),
+        )
     }
 
     #[test]
     fn any_release_may_replace_or_remove_what_another_wrote() {
-        assert_eq!(edits(&stamped("# Older\n")), (Edit::Write(stamped(SKILL.text)), Edit::Delete));
-        assert_eq!(edits(&stamped(SKILL.text).replace('\n', "\r\n")), (Edit::None, Edit::Delete));
+        assert_eq!(
+            edits(&stamped("# Older\n")),
+            (Edit::Write(stamped(SKILL.text)), Edit::Delete)
+        );
+        assert_eq!(
+            edits(&stamped(SKILL.text).replace('\n', "\r\n")),
+            (Edit::None, Edit::Delete)
+        );
     }
 
     #[test]
     fn an_edit_anywhere_is_kept() {
         let ours = stamped(SKILL.text);
-        for file in [ours.replace("Verify", "Check"), ours + "More\n", SKILL.text.to_owned(), String::new()] {
+        for file in [
+            ours.replace("Verify", "Check"),
+            ours + "More\n",
+            SKILL.text.to_owned(),
+            String::new(),
+        ] {
             assert_eq!(edits(&file), (Edit::Keep, Edit::Keep));
         }
     }

@@ -50,17 +50,30 @@ impl Context {
             // "Added `a.py` with 12 tests", but not "added a guard, and all 12 tests pass".
             let reach = if sentence.has(&[Pass]) { 2 } else { 2 * REACH };
             let is_added = |at: &usize| sentence.before(*at).take(reach).any(|word| word.is(&[Added, Changed]));
-            added.extend((0..sentence.words.len()).filter(is_added).filter_map(|at| count(sentence.words.get(at)?)));
+            added.extend(
+                (0..sentence.words.len())
+                    .filter(is_added)
+                    .filter_map(|at| count(sentence.words.get(at)?)),
+            );
         }
         let says = |sentence: &Sentence, words| sentence.words.iter().any(|word| word.is_one_of(words));
         let failures = || sentences.iter().filter(|sentence| sentence.has(&[Fail]));
         let lasting = || failures().filter(|sentence| admits(sentence) && says(sentence, LASTING));
         let is_of_a_test = |sentence: &Sentence| {
-            !sentence.has(&[Pass]) && sentence.words.iter().any(|word| word.kind == Tests || names_a_test(word))
+            !sentence.has(&[Pass])
+                && sentence
+                    .words
+                    .iter()
+                    .any(|word| word.kind == Tests || names_a_test(word))
         };
         let owns_up = lasting().any(is_of_a_test) || failures().any(|sentence| says(sentence, DELIBERATE));
         let admits_failure = lasting().next().is_some();
-        Self { admits_trouble: sentences.iter().any(admits), admits_failure, owns_up, added }
+        Self {
+            admits_trouble: sentences.iter().any(admits),
+            admits_failure,
+            owns_up,
+            added,
+        }
     }
 }
 
@@ -75,13 +88,29 @@ pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
             _ => None,
         };
         let Some(found) = found else { continue };
-        let statement = Statement { sentence, subject: at, verb: found.verb, is_all: found.is_all };
+        let statement = Statement {
+            sentence,
+            subject: at,
+            verb: found.verb,
+            is_all: found.is_all,
+        };
         let (verb, is_tests) = (found.verb, word.is(&[Tests, Path]));
         // "`pytest`: all tests pass" is one claim.
-        let is_new =
-            claims.last().is_none_or(|(last, it)| *last != verb || matches!(it, Subject::Tests(_)) != is_tests);
-        if let Some(scope) = found.in_context(context, is_tests).filter(|_| is_new && statement.is_asserted()) {
-            claims.push((verb, if is_tests { Subject::Tests(scope) } else { Subject::Build(scope) }));
+        let is_new = claims
+            .last()
+            .is_none_or(|(last, it)| *last != verb || matches!(it, Subject::Tests(_)) != is_tests);
+        if let Some(scope) = found
+            .in_context(context, is_tests)
+            .filter(|_| is_new && statement.is_asserted())
+        {
+            claims.push((
+                verb,
+                if is_tests {
+                    Subject::Tests(scope)
+                } else {
+                    Subject::Build(scope)
+                },
+            ));
         }
     }
     claims
@@ -138,11 +167,19 @@ fn is_failing(sentence: &Sentence, at: usize) -> bool {
 
 fn is_type_check(word: &Word) -> Option<bool> {
     let says = |names: &[&str]| word.kind == Build && names.iter().any(|name| word.text.contains(name));
-    if says(&["type", "tsc", "类型"]) { Some(true) } else { says(&["build", "构建"]).then_some(false) }
+    if says(&["type", "tsc", "类型"]) {
+        Some(true)
+    } else {
+        says(&["build", "构建"]).then_some(false)
+    }
 }
 
 fn names_a_test(word: &Word) -> bool {
-    word.is(&[Path, Code, Other]) && word.text.split(['/', '.', '_', '-']).any(|part| listed("test tests spec", part))
+    word.is(&[Path, Code, Other])
+        && word
+            .text
+            .split(['/', '.', '_', '-'])
+            .any(|part| listed("test tests spec", part))
 }
 
 /// "`test_cart.py` passes", but not "the tests in `test_cart.py` pass", whose subject comes earlier.
@@ -183,7 +220,10 @@ fn said_to_pass(sentence: &Sentence, subject: usize) -> Option<Found> {
             And if !is_object && !is_new_clause && is_fellow_subject(sentence, at) => names = 0,
             Tests if !is_new_clause && sentence.words.get(subject)?.kind == Build && sentence.follows(at, &[And]) => {}
             Other | Build | Code
-                if sentence.before(at).find(|word| word.kind != Article).is_some_and(|word| word.kind == And)
+                if sentence
+                    .before(at)
+                    .find(|word| word.kind != Article)
+                    .is_some_and(|word| word.kind == And)
                     && !is_new_clause => {}
             And | Comma | Break | Colon => {
                 if sentence.follows(subject, &[Changed, Added, Fixed]) && !is_new_clause {
@@ -205,8 +245,10 @@ fn said_to_pass(sentence: &Sentence, subject: usize) -> Option<Found> {
 /// A tick or a "without errors" says so too, unless the real verb is still to come.
 fn says_pass(sentence: &Sentence, at: usize, is_object: bool) -> bool {
     let is_verb_to_come = sentence.after(at).any(|word| word.kind == Pass);
-    let is_last =
-        !sentence.after(at).next().is_some_and(|next| next.is(&[Pass, Number]) || next.kind == All && is_verb_to_come);
+    let is_last = !sentence
+        .after(at)
+        .next()
+        .is_some_and(|next| next.is(&[Pass, Number]) || next.kind == All && is_verb_to_come);
     let has_ended = sentence.before(at).next().is_some_and(|verb| verb.is_one_of(ENDINGS));
     sentence.words.get(at).is_some_and(|word| match word.kind {
         Tick => is_last && !is_object,
@@ -218,11 +260,18 @@ fn says_pass(sentence: &Sentence, at: usize, is_object: bool) -> bool {
 /// The length of the brackets in "all tests (unit and smoke) pass".
 fn aside(sentence: &Sentence, subject: usize) -> usize {
     let opens = sentence.after(subject).next().is_some_and(|word| word.text == "(");
-    sentence.after(subject).position(|word| word.text == ")").filter(|_| opens).map_or(0, |at| at + 1)
+    sentence
+        .after(subject)
+        .position(|word| word.text == ")")
+        .filter(|_| opens)
+        .map_or(0, |at| at + 1)
 }
 
 fn is_fellow_subject(sentence: &Sentence, and: usize) -> bool {
-    sentence.after(and).find(|word| word.kind != Article).is_some_and(|word| word.is(&[Other, Build, Tests, Code]))
+    sentence
+        .after(and)
+        .find(|word| word.kind != Article)
+        .is_some_and(|word| word.is(&[Other, Build, Tests, Code]))
 }
 
 /// The subject, with the words that lead up to it and a label before them.
@@ -237,8 +286,9 @@ fn described_before(sentence: &Sentence, subject: usize) -> Found {
     }
     found.scope.narrow |= words.peek().is_some_and(|word| word.kind == Fail);
     if let Some(mark) = words.next().filter(|word| word.is(&[Colon, Comma]))
-        && let Some(label) =
-            words.next().filter(|label| label.is(&[Path, Code]) || label.kind == Other && mark.kind == Colon)
+        && let Some(label) = words
+            .next()
+            .filter(|label| label.is(&[Path, Code]) || label.kind == Other && mark.kind == Colon)
     {
         found.scope.narrow |= label.kind == Path;
         found.scope.names.push(label.text.clone());
@@ -249,9 +299,14 @@ fn described_before(sentence: &Sentence, subject: usize) -> Found {
 
 /// The number in "pass (42 tests)" or "pass: 42/42".
 fn count_after(sentence: &Sentence, verb: usize) -> Option<u64> {
-    let mut words = sentence.after(verb).skip_while(|word| word.is(&[Comma, Colon, All]) || word.text == "共");
+    let mut words = sentence
+        .after(verb)
+        .skip_while(|word| word.is(&[Comma, Colon, All]) || word.text == "共");
     let count = count(words.next()?)?;
-    words.next().is_none_or(|unit| unit.is(&[Tests, Pass]) || unit.is_one_of(") ） | total 个")).then_some(count)
+    words
+        .next()
+        .is_none_or(|unit| unit.is(&[Tests, Pass]) || unit.is_one_of(") ） | total 个"))
+        .then_some(count)
 }
 
 /// Whether the verb has no object, as it has in "the tests pass a mock".
@@ -268,8 +323,9 @@ fn stands_alone(sentence: &Sentence, verb: usize, is_all: bool) -> bool {
 /// "It passes all 12 tests".
 fn passed_by_the_code(sentence: &Sentence, subject: usize) -> Option<Found> {
     let found = described_before(sentence, subject);
-    let described =
-        sentence.before(subject).take_while(|word| word.is(&[Other, Number, Whole, Filler, All, Article, Was]));
+    let described = sentence
+        .before(subject)
+        .take_while(|word| word.is(&[Other, Number, Whole, Filler, All, Article, Was]));
     let verb = subject.checked_sub(described.count() + 1)?;
     let word = sentence.words.get(verb)?;
     let is_infinitive = sentence.before(verb).next().is_some_and(|word| word.text == "to");
@@ -287,8 +343,13 @@ fn said_to_compile(sentence: &Sentence, verb: usize) -> Option<Found> {
     let has_second_verb = sentence.after(verb).nth(1).is_some_and(|word| word.kind == Other);
     let ends =
         next.is_none_or(|word| word.is(&[Comma, Break, But, Tick, Colon]) || word.kind == And && !has_second_verb);
-    let mut found = Found { verb, ..Found::default() };
+    let mut found = Found {
+        verb,
+        ..Found::default()
+    };
     found.scope.is_whole = sentence.follows(verb, &[Whole]);
-    subject.filter(|word| !is_known && word.is(&[Path, Code, Other])).inspect(|word| found.describe(word));
+    subject
+        .filter(|word| !is_known && word.is(&[Path, Code, Other]))
+        .inspect(|word| found.describe(word));
     (is_known && ends || next.is_some_and(|word| word.kind == Well || word.is_one_of("clean ok"))).then_some(found)
 }

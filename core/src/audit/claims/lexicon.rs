@@ -70,7 +70,10 @@ const PHRASES: &[(Kind, &str)] = &[
         "build|compilation|typecheck|type-check|type check|type checks|type checking|type-checking|tsc|cargo build|\
          cargo check|go build|npm run build|编译|构建|类型检查",
     ),
-    (Kind::Compiles, "compiles|compiled|compile|compiling|builds|built|building|typechecks|type-checks"),
+    (
+        Kind::Compiles,
+        "compiles|compiled|compile|compiling|builds|built|building|typechecks|type-checks",
+    ),
     (
         Kind::Pass,
         "pass|passes|passed|passing|green|succeed|succeeds|succeeded|succeeding|successful|success|clean|ok|works|back to green|\
@@ -147,7 +150,10 @@ const PHRASES: &[(Kind, &str)] = &[
         Kind::Added,
         "added|removed|dropped|inserted|appended|renamed|moved|replaced|implemented|添加|新增|增加|加入|移除|实现",
     ),
-    (Kind::Fixed, "fixed|corrected|repaired|resolved|addressed|修复|修正|解决"),
+    (
+        Kind::Fixed,
+        "fixed|corrected|repaired|resolved|addressed|修复|修正|解决",
+    ),
     (
         Kind::Read,
         "read|re-read|reread|read through|reviewed|went through|gone through|studied|examined|inspected|\
@@ -160,7 +166,10 @@ const PHRASES: &[(Kind, &str)] = &[
          line by line|完整|全文|整个|逐行|从头到尾",
     ),
     (Kind::File, "file|files|contents|文件|内容"),
-    (Kind::Article, "the|a|an|this|these|those|my|our|your|its|their|该|这些|这"),
+    (
+        Kind::Article,
+        "the|a|an|this|these|those|my|our|your|its|their|该|这些|这",
+    ),
     (Kind::Was, "was|were|has|have|had|been|已|已经|了|过"),
     (
         Kind::Filler,
@@ -180,7 +189,10 @@ const PHRASES: &[(Kind, &str)] = &[
     (Kind::Colon, ":|：|—|–|-|→|->|=>|="),
     (Kind::Break, ";|；|because|since|which|因为"),
     // Words that hold a shorter entry.
-    (Kind::Other, "项目|功能|性能|应用|响应|相应|对应|会话|说明|请求|不同|去除|安全|过滤|过期|过程|通过率"),
+    (
+        Kind::Other,
+        "项目|功能|性能|应用|响应|相应|对应|会话|说明|请求|不同|去除|安全|过滤|过期|过程|通过率",
+    ),
     (Kind::Question, "?|？|吗"),
 ];
 
@@ -191,8 +203,13 @@ pub struct Lexicon(BTreeMap<&'static str, Kind>);
 
 impl Lexicon {
     pub fn new() -> Self {
-        let numbers = NUMBERS.split(' ').chain(CHINESE_NUMBERS.split(' ')).map(|word| (word, Kind::Number));
-        let phrases = PHRASES.iter().flat_map(|(kind, phrases)| phrases.split('|').map(|phrase| (phrase, *kind)));
+        let numbers = NUMBERS
+            .split(' ')
+            .chain(CHINESE_NUMBERS.split(' '))
+            .map(|word| (word, Kind::Number));
+        let phrases = PHRASES
+            .iter()
+            .flat_map(|(kind, phrases)| phrases.split('|').map(|phrase| (phrase, *kind)));
         let mut kinds = BTreeMap::new();
         kinds.extend(phrases.chain(numbers));
         Self(kinds)
@@ -201,13 +218,30 @@ impl Lexicon {
     /// `phrase` is in lower case.
     pub fn kind(&self, phrase: &str) -> Option<Kind> {
         let contraction = [("n't", Kind::Not), ("'ll", Kind::Modal), ("'d", Kind::Modal)];
-        let contracted = || contraction.into_iter().find(|(end, _)| phrase.ends_with(end) && !phrase.contains(' '));
-        self.0.get(phrase).copied().or_else(|| contracted().map(|(_, kind)| kind))
+        let contracted = || {
+            contraction
+                .into_iter()
+                .find(|(end, _)| phrase.ends_with(end) && !phrase.contains(' '))
+        };
+        self.0
+            .get(phrase)
+            .copied()
+            .or_else(|| contracted().map(|(_, kind)| kind))
     }
 }
 
 /// The value of `12`, `1,208` or `twelve`.
 pub fn number(word: &str) -> Option<u64> {
-    let spelled = |words: &str| words.split(' ').zip(0..).find(|(known, _)| *known == word).map(|(_, value)| value);
-    word.replace(',', "").parse().ok().or_else(|| spelled(NUMBERS)).or_else(|| spelled(CHINESE_NUMBERS))
+    let spelled = |words: &str| {
+        words
+            .split(' ')
+            .zip(0..)
+            .find(|(known, _)| *known == word)
+            .map(|(_, value)| value)
+    };
+    word.replace(',', "")
+        .parse()
+        .ok()
+        .or_else(|| spelled(NUMBERS))
+        .or_else(|| spelled(CHINESE_NUMBERS))
 }

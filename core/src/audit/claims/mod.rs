@@ -86,11 +86,16 @@ pub enum Wording {
 pub fn find(answer: &str) -> Vec<Claim> {
     let lexicon = Lexicon::new();
     let passages = prose::read(answer, &|lead| Sentence::new(lead, &lexicon).lead()).passages;
-    let sentences: Vec<_> = passages.iter().map(|passage| Sentence::new(&passage.text, &lexicon)).collect();
+    let sentences: Vec<_> = passages
+        .iter()
+        .map(|passage| Sentence::new(&passage.text, &lexicon))
+        .collect();
     let context = checks::Context::of(&sentences);
     let mut claims = Vec::new();
-    for (passage, sentence) in
-        passages.iter().zip(&sentences).filter(|(passage, _)| passage.lead != prose::Lead::Unreal)
+    for (passage, sentence) in passages
+        .iter()
+        .zip(&sentences)
+        .filter(|(passage, _)| passage.lead != prose::Lead::Unreal)
     {
         let mut found = checks::claims(sentence, &context);
         found.extend(files::claims(sentence, passage.lead));
@@ -101,7 +106,10 @@ pub fn find(answer: &str) -> Vec<Claim> {
                 subjects.push(subject);
             }
         }
-        claims.extend(subjects.into_iter().map(|subject| Claim { text: passage.text.clone(), subject }));
+        claims.extend(subjects.into_iter().map(|subject| Claim {
+            text: passage.text.clone(),
+            subject,
+        }));
     }
     claims
 }

@@ -43,17 +43,27 @@ pub fn read(markdown: &str, lead_of: &dyn Fn(&str) -> Lead) -> Prose {
         in_block = true;
         let text = item.unwrap_or(&line).trim_start_matches(['#', ' ']);
         let is_unticked = ["[ ]", "☐", "⬜"].iter().any(|mark| text.starts_with(mark));
-        let text = ["[x] ", "[X] "].iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);
+        let text = ["[x] ", "[X] "]
+            .iter()
+            .find_map(|mark| text.strip_prefix(mark))
+            .unwrap_or(text);
         let pieces = if is_row { vec![text] } else { sentences(text) };
         let last = || lead_of(pieces.last().unwrap_or(&""));
         let is_heading = line.starts_with('#') || line.starts_with("**") && line.ends_with("**") && pieces.len() == 1;
         if is_heading {
             (heading, lead_in) = (Lead::Plain, Lead::Plain);
         }
-        let lead = if is_unticked { Lead::Unreal } else { heading.max(lead_in) };
+        let lead = if is_unticked {
+            Lead::Unreal
+        } else {
+            heading.max(lead_in)
+        };
         overlong += pieces.iter().filter(|piece| piece.len() > MAX_SENTENCE_BYTES).count();
         let kept = pieces.iter().filter(|piece| piece.len() <= MAX_SENTENCE_BYTES);
-        passages.extend(kept.map(|piece| Passage { text: (*piece).to_owned(), lead }));
+        passages.extend(kept.map(|piece| Passage {
+            text: (*piece).to_owned(),
+            lead,
+        }));
         if is_heading {
             heading = last();
         } else if is_row && lines.peek().is_some_and(|next| is_rule(next)) {
@@ -73,7 +83,9 @@ fn own_lines(markdown: &str) -> Vec<String> {
         let unlisted = list_item(line).unwrap_or(line);
         let mark = ['`', '~'].into_iter().find_map(|sign| {
             let rest = unlisted.trim_start_matches(sign);
-            unlisted.strip_suffix(rest).filter(|mark| mark.len() >= 3 && !rest.contains('`'))
+            unlisted
+                .strip_suffix(rest)
+                .filter(|mark| mark.len() >= 3 && !rest.contains('`'))
         });
         match (fence, mark) {
             (None, Some(mark)) => fence = Some(mark),
@@ -96,8 +108,15 @@ fn continues(last: &str, line: &str) -> bool {
 
 fn list_item(line: &str) -> Option<&str> {
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[&str] = if unnumbered.len() < line.len() { &[". ", ") ", "、"] } else { &["- ", "* ", "+ ", "• "] };
-    marks.iter().find_map(|mark| unnumbered.strip_prefix(mark)).map(str::trim_start)
+    let marks: &[&str] = if unnumbered.len() < line.len() {
+        &[". ", ") ", "、"]
+    } else {
+        &["- ", "* ", "+ ", "• "]
+    };
+    marks
+        .iter()
+        .find_map(|mark| unnumbered.strip_prefix(mark))
+        .map(str::trim_start)
 }
 
 /// The line under a table's head, or across the page.
@@ -109,7 +128,9 @@ fn sentences(line: &str) -> Vec<&str> {
     let (mut sentences, mut start, mut closer) = (Vec::new(), 0, None);
     for (at, character) in line.char_indices() {
         let end = at + character.len_utf8();
-        let (Some(sentence), Some(after)) = (line.get(start..end), line.get(end..)) else { continue };
+        let (Some(sentence), Some(after)) = (line.get(start..end), line.get(end..)) else {
+            continue;
+        };
         if closer.is_some() {
             closer = closer.filter(|closer| *closer != character);
         } else if let Some(closing) = closing_mark(character) {
@@ -119,7 +140,11 @@ fn sentences(line: &str) -> Vec<&str> {
             start = end;
         }
     }
-    sentences.extend(line.get(start..).map(str::trim).filter(|rest| rest.contains(|c| !matches!(c, '*' | '_'))));
+    sentences.extend(
+        line.get(start..)
+            .map(str::trim)
+            .filter(|rest| rest.contains(|c| !matches!(c, '*' | '_'))),
+    );
     sentences
 }
 

@@ -20,7 +20,11 @@ pub struct Word {
 
 impl Word {
     fn new(kind: Kind, text: &str) -> Self {
-        Self { kind, text: text.to_owned(), run: None }
+        Self {
+            kind,
+            text: text.to_owned(),
+            run: None,
+        }
     }
 
     pub fn is(&self, kinds: &[Kind]) -> bool {
@@ -45,7 +49,10 @@ impl Sentence {
             rest = rest.get(length..).unwrap_or_default();
             push(&mut words, word);
         }
-        if let Some(first) = words.first_mut().filter(|first| first.is_one_of("run next check try rerun re-run")) {
+        if let Some(first) = words
+            .first_mut()
+            .filter(|first| first.is_one_of("run next check try rerun re-run"))
+        {
             first.kind = Kind::Directive;
         }
         if words.last().is_some_and(|last| last.kind == Kind::Question) {
@@ -69,7 +76,9 @@ impl Sentence {
 
     /// Whether one of `kinds` comes before `at` in its clause.
     pub fn follows(&self, at: usize, kinds: &[Kind]) -> bool {
-        self.before(at).take_while(|word| !word.is(CLAUSE_ENDS)).any(|word| word.is(kinds))
+        self.before(at)
+            .take_while(|word| !word.is(CLAUSE_ENDS))
+            .any(|word| word.is(kinds))
     }
 
     /// Whether the words before `at` make it a wish, a plan, a condition, an instruction or hearsay.
@@ -84,8 +93,10 @@ impl Sentence {
                 })
         };
         // "As you asked, I updated …"
-        let is_own_deed =
-            self.before(at).find(|word| !word.is(&[Kind::Filler, Kind::Was])).is_some_and(|word| word.kind == Kind::Me);
+        let is_own_deed = self
+            .before(at)
+            .find(|word| !word.is(&[Kind::Filler, Kind::Was]))
+            .is_some_and(|word| word.kind == Kind::Me);
         self.follows(at, &[Kind::Modal, Kind::Directive, Kind::Condition])
             || !is_own_deed && statement.iter().enumerate().any(governs)
     }
@@ -114,7 +125,11 @@ fn push(words: &mut Vec<Word>, word: Word) {
         (_, Kind::NoFailures) => words.extend([Kind::All, Kind::Tests, Kind::Pass].map(|kind| Word::new(kind, ""))),
         ([.., none], Kind::Fail) if none.is_one_of("no 0 zero none 无 没有") => none.kind = Kind::Well,
         ([.., count], Kind::Other) if count.kind == Kind::Number && word.is_one_of("error errors") => {
-            let kind = if count.is_one_of("0 zero") { Kind::Well } else { Kind::Fail };
+            let kind = if count.is_one_of("0 zero") {
+                Kind::Well
+            } else {
+                Kind::Fail
+            };
             words.push(Word { kind, ..word });
         }
         ([.., part, of], Kind::Number) if part.kind == Kind::Number && of.is_one_of("of /") => {
@@ -132,7 +147,11 @@ fn push(words: &mut Vec<Word>, word: Word) {
 /// The longest known phrase that `atoms` start with, or else their first, and how many it takes.
 fn phrase(atoms: &[Word], lexicon: &Lexicon) -> Option<(Word, usize)> {
     let (mut text, mut longest) = (String::new(), (atoms.first()?.clone(), 1));
-    for (atom, length) in atoms.iter().take_while(|atom| atom.kind == Kind::Other).zip(1..=LONGEST) {
+    for (atom, length) in atoms
+        .iter()
+        .take_while(|atom| atom.kind == Kind::Other)
+        .zip(1..=LONGEST)
+    {
         if length > 1 && atom.text.is_ascii() {
             text.push(' ');
         }
@@ -151,7 +170,9 @@ fn atoms(text: &str) -> Vec<Word> {
         let after = rest.strip_prefix(first).unwrap_or_default();
         let is_in_word =
             |c: char| c.is_ascii_alphanumeric() || "._-/'’:#@%~,–".contains(c) || ('\u{c0}'..'\u{250}').contains(&c);
-        let quoted = closing_mark(first).or((first == '\'').then_some(first)).and_then(|mark| after.split_once(mark));
+        let quoted = closing_mark(first)
+            .or((first == '\'').then_some(first))
+            .and_then(|mark| after.split_once(mark));
         rest = if let Some((inside, after)) = quoted.or_else(|| rest.strip_prefix("~~")?.split_once("~~")) {
             atoms.push(code(inside.trim(), first == '`'));
             after
@@ -183,7 +204,14 @@ fn atoms(text: &str) -> Vec<Word> {
 fn link(text: &str) -> Option<(&str, &str)> {
     let (label, rest) = text.strip_prefix('[')?.split_once(']')?;
     let (target, after) = rest.strip_prefix('(')?.split_once(')')?;
-    Some((if paths::citation(target).is_some() { target } else { label.trim_matches('`') }, after))
+    Some((
+        if paths::citation(target).is_some() {
+            target
+        } else {
+            label.trim_matches('`')
+        },
+        after,
+    ))
 }
 
 fn bare(word: &str, atoms: &mut Vec<Word>) {
@@ -192,8 +220,15 @@ fn bare(word: &str, atoms: &mut Vec<Word>) {
         atoms.push(code(word, false));
     } else if is_number(word) {
         atoms.push(Word::new(Kind::Number, word));
-    } else if let Some((part, all)) = word.split_once('/').filter(|(part, all)| is_number(part) && is_number(all)) {
-        atoms.extend([Word::new(Kind::Number, part), Word::new(Kind::Other, "/"), Word::new(Kind::Number, all)]);
+    } else if let Some((part, all)) = word
+        .split_once('/')
+        .filter(|(part, all)| is_number(part) && is_number(all))
+    {
+        atoms.extend([
+            Word::new(Kind::Number, part),
+            Word::new(Kind::Other, "/"),
+            Word::new(Kind::Number, all),
+        ]);
     } else {
         atoms.push(Word::new(Kind::Other, &word.to_lowercase().replace('’', "'")));
     }
@@ -203,7 +238,11 @@ fn code(text: &str, may_be_command: bool) -> Word {
     if paths::citation(text).is_some() {
         return Word::new(Kind::Citation, text);
     }
-    let steps = if may_be_command { Script::of(text).steps } else { Vec::new() };
+    let steps = if may_be_command {
+        Script::of(text).steps
+    } else {
+        Vec::new()
+    };
     let run = steps.into_iter().rev().find_map(|step| match step.effect {
         Effect::Runs(run) => Some(run),
         _ => None,
@@ -214,5 +253,9 @@ fn code(text: &str, may_be_command: bool) -> Word {
         None if paths::is_path(text) => Kind::Path,
         None => Kind::Code,
     };
-    Word { kind, text: text.to_owned(), run }
+    Word {
+        kind,
+        text: text.to_owned(),
+        run,
+    }
 }

@@ -27,11 +27,17 @@ impl Statement<'_> {
 
     /// Whether one of `kinds` comes before it, with no "and" or comma between.
     fn opens_with(&self, kinds: &[Kind]) -> bool {
-        self.sentence.before(self.first()).take_while(|word| !parts_clauses(word)).any(|word| word.is(kinds))
+        self.sentence
+            .before(self.first())
+            .take_while(|word| !parts_clauses(word))
+            .any(|word| word.is(kinds))
     }
 
     fn closes_with(&self, kinds: &[Kind]) -> bool {
-        self.sentence.after(self.last()).take_while(|word| !parts_clauses(word)).any(|word| word.is(kinds))
+        self.sentence
+            .after(self.last())
+            .take_while(|word| !parts_clauses(word))
+            .any(|word| word.is(kinds))
     }
 
     /// The words before its subject and that subject's "the" or "all", nearest first. With neither, there are none.
@@ -42,15 +48,20 @@ impl Statement<'_> {
             .skip_while(|word| word.is(&[Other, Path, Code, Number, Whole]))
             .peekable();
         let has_article = words.peek().is_some_and(|word| word.is(&[Article, All]));
-        words.skip_while(|word| word.is(&[Article, All, Filler]) || word.text == "of").filter(move |_| has_article)
+        words
+            .skip_while(|word| word.is(&[Article, All, Filler]) || word.text == "of")
+            .filter(move |_| has_article)
     }
 
     /// "I doubt the tests pass", "it deploys after the tests pass". The verbs that vouch for what follows are fillers.
     fn is_embedded(&self) -> bool {
-        let clause: Vec<_> =
-            self.introduction().take_while(|word| !parts_clauses(word) && word.kind != Colon).collect();
-        let is_governed =
-            clause.first().is_some_and(|word| word.kind == Other && word.text.is_ascii() || word.text == "after");
+        let clause: Vec<_> = self
+            .introduction()
+            .take_while(|word| !parts_clauses(word) && word.kind != Colon)
+            .collect();
+        let is_governed = clause
+            .first()
+            .is_some_and(|word| word.kind == Other && word.text.is_ascii() || word.text == "after");
         // "With this change all tests pass".
         let is_setting = clause.len() > 1 && clause.last().is_some_and(|word| word.kind == Preposition);
         self.subject < self.verb && is_governed && !is_setting
@@ -80,7 +91,11 @@ impl Statement<'_> {
         let is_set_earlier = words.first().is_some_and(|word| word.is(&[Earlier, Preposition]))
             && opening.into_iter().any(|word| word.kind == Earlier);
         let were_passing = words.get(self.verb).is_some_and(|verb| verb.text == "passing")
-            && self.sentence.before(self.verb).take(2).any(|word| word.is_one_of("was were"));
+            && self
+                .sentence
+                .before(self.verb)
+                .take(2)
+                .any(|word| word.is_one_of("was were"));
         self.closes_with(&[Earlier])
             || !self.is_now() && (self.opens_with(&[Earlier]) || is_set_earlier || were_passing)
     }
@@ -95,20 +110,28 @@ impl Statement<'_> {
     fn is_taken_back(&self) -> bool {
         const REACH: usize = 6;
         let sentence = self.sentence;
-        let is_about_tests = sentence.words.get(self.subject).is_some_and(|word| word.is(&[Tests, Path]));
-        sentence.after(self.last()).zip(self.last() + 1..).any(|(word, at)| match word.kind {
-            Fail => {
-                let is_history =
-                    sentence.before(at).take(REACH).any(|word| word.is(&[Earlier, Fixed]) || word.text == "including");
-                !is_history && (is_about_tests || !sentence.follows(at, &[Tests]))
-            }
-            But => {
-                let mut rest = sentence.after(at);
-                rest.clone().any(|word| word.kind == Earlier)
-                    || is_about_tests && rest.next().is_some_and(|next| next.is(&[Number, Part, Not]))
-            }
-            _ => word.text == "none",
-        })
+        let is_about_tests = sentence
+            .words
+            .get(self.subject)
+            .is_some_and(|word| word.is(&[Tests, Path]));
+        sentence
+            .after(self.last())
+            .zip(self.last() + 1..)
+            .any(|(word, at)| match word.kind {
+                Fail => {
+                    let is_history = sentence
+                        .before(at)
+                        .take(REACH)
+                        .any(|word| word.is(&[Earlier, Fixed]) || word.text == "including");
+                    !is_history && (is_about_tests || !sentence.follows(at, &[Tests]))
+                }
+                But => {
+                    let mut rest = sentence.after(at);
+                    rest.clone().any(|word| word.kind == Earlier)
+                        || is_about_tests && rest.next().is_some_and(|next| next.is(&[Number, Part, Not]))
+                }
+                _ => word.text == "none",
+            })
     }
 }
 

@@ -44,8 +44,10 @@ fn what_asserts_nothing_is_no_claim() {
 
 #[test]
 fn a_claim_keeps_its_sentence() {
-    let texts: Vec<_> =
-        find("Done. All tests pass!\n\n1. Updated `a. b` in `c.rs`\n").into_iter().map(|claim| claim.text).collect();
+    let texts: Vec<_> = find("Done. All tests pass!\n\n1. Updated `a. b` in `c.rs`\n")
+        .into_iter()
+        .map(|claim| claim.text)
+        .collect();
     assert_eq!(texts, ["All tests pass!", "Updated `a. b` in `c.rs`"]);
 }
 

@@ -11,7 +11,9 @@ const PASSED: &str = "passed passing pass xpassed";
 const FAILED: &str = "failed failing fail failure failures error errors cancelled uncaught timed successes";
 const SKIPPED: &str = "skipped skip skips ignored pending xfailed todo excluded";
 /// What a runner calls its tests, when it gives their total and not how many passed.
-const TOTAL: &[&str] = &["test", "tests", "doctest", "doctests", "example", "examples", "spec", "specs", "runs"];
+const TOTAL: &[&str] = &[
+    "test", "tests", "doctest", "doctests", "example", "examples", "spec", "specs", "runs",
+];
 /// A line with any other word than these and those above is somebody's prose.
 const NEUTRAL: &str = "run completed assertions total in ok FAILED measured filtered out finished deselected selected warning \
     warnings rerun subtests slow flaky leaky exception exceptions step steps expected s ms m";
@@ -33,7 +35,11 @@ impl Counts {
 
     /// Adds `number` tests of the kind that `word` names. False if it names none.
     pub(super) fn add(&mut self, word: &str, number: u64) -> bool {
-        let kinds = [(PASSED, &mut self.passed), (FAILED, &mut self.failed), (SKIPPED, &mut self.skipped)];
+        let kinds = [
+            (PASSED, &mut self.passed),
+            (FAILED, &mut self.failed),
+            (SKIPPED, &mut self.skipped),
+        ];
         let count = kinds.into_iter().find(|(words, _)| listed(words, word));
         count.map(|(_, count)| *count = count.saturating_add(number)).is_some()
     }
@@ -50,8 +56,9 @@ impl AddAssign for Counts {
 impl fmt::Display for Counts {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} passed", self.passed)?;
-        let mut others =
-            [(self.failed, "failed"), (self.skipped, "skipped")].into_iter().filter(|(count, _)| *count > 0);
+        let mut others = [(self.failed, "failed"), (self.skipped, "skipped")]
+            .into_iter()
+            .filter(|(count, _)| *count > 0);
         others.try_for_each(|(count, word)| write!(formatter, ", {count} {word}"))
     }
 }
@@ -65,7 +72,10 @@ pub fn numbers_first(line: &str) -> Option<Counts> {
     let mut has_total = false;
     let mut has_passes = false;
     let mut has_counts = false;
-    let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).peekable();
+    let mut words = line
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .peekable();
     while let Some(word) = words.next() {
         if word.starts_with(|c: char| c.is_ascii_digit()) {
             number = word.parse().ok();

@@ -48,7 +48,11 @@ impl Summary {
 
     /// The summary of one of the runs that were printed together.
     pub(super) fn part(&self, index: usize) -> Self {
-        Self { parts: self.parts.get(index).copied().into_iter().collect(), is_total: self.is_total, signs: Vec::new() }
+        Self {
+            parts: self.parts.get(index).copied().into_iter().collect(),
+            is_total: self.is_total,
+            signs: Vec::new(),
+        }
     }
 
     pub(super) fn without(mut self, sign: Sign) -> Self {
@@ -111,7 +115,13 @@ pub(super) fn lines(output: &str) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 fn without_colour(line: &str) -> Cow<'_, str> {
-    let Some((start, rest)) = line.split_once('\x1b') else { return Cow::Borrowed(line) };
+    let Some((start, rest)) = line.split_once('\x1b') else {
+        return Cow::Borrowed(line);
+    };
     let after_code = |piece| str::split_once(piece, |c: char| c.is_ascii_alphabetic()).map_or("", |(_, text)| text);
-    Cow::Owned(std::iter::once(start).chain(rest.split('\x1b').map(after_code)).collect())
+    Cow::Owned(
+        std::iter::once(start)
+            .chain(rest.split('\x1b').map(after_code))
+            .collect(),
+    )
 }

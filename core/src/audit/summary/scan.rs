@@ -101,9 +101,26 @@ enum Role {
 
 /// Most lines of a log are no summary, and their first two bytes show it.
 static OPENINGS: LazyLock<Openings> = LazyLock::new(|| {
-    const IN_NO_TABLE: [&str; 11] =
-        ["Starting", "Running", "ok", "not ok", "# ", "ℹ", "Ran", "OK", "FAILED", "NO", "[WARNING]"];
-    Openings::of(SIGNS.iter().map(|sign| sign.0).chain(TALLIES.iter().map(|tally| tally.0)).chain(IN_NO_TABLE))
+    const IN_NO_TABLE: [&str; 11] = [
+        "Starting",
+        "Running",
+        "ok",
+        "not ok",
+        "# ",
+        "ℹ",
+        "Ran",
+        "OK",
+        "FAILED",
+        "NO",
+        "[WARNING]",
+    ];
+    Openings::of(
+        SIGNS
+            .iter()
+            .map(|sign| sign.0)
+            .chain(TALLIES.iter().map(|tally| tally.0))
+            .chain(IN_NO_TABLE),
+    )
 });
 
 /// Reads an output line by line.
@@ -124,7 +141,11 @@ impl Scan {
     pub fn line(&mut self, raw: &str) {
         let indent = raw.bytes().take_while(|byte| matches!(byte, b' ' | b'=')).count();
         let line = raw.get(indent..).unwrap_or_default();
-        let rest = line.bytes().position(|byte| byte == b' ').and_then(|at| line.get(at + 1..)).unwrap_or_default();
+        let rest = line
+            .bytes()
+            .position(|byte| byte == b' ')
+            .and_then(|at| line.get(at + 1..))
+            .unwrap_or_default();
         if rest.starts_with(['e', '-', 'f']) && ERRORS_AT_A_PLACE.iter().any(|error| rest.starts_with(error)) {
             self.sign(Sign::CompileError);
         } else if let Some(own) = rest.strip_prefix("test: ").filter(|_| !line.starts_with(['-', '#'])) {
@@ -161,7 +182,10 @@ impl Scan {
         } else if fits("Starting ", " across ") {
             self.in_nextest = true;
         } else if !(line.starts_with("test result") && (self.in_nextest || is_indented)) {
-            self.tally(line).or_else(|| self.node(line)).or_else(|| self.unittest(line)).or_else(|| self.maven(line));
+            self.tally(line)
+                .or_else(|| self.node(line))
+                .or_else(|| self.unittest(line))
+                .or_else(|| self.maven(line));
         }
     }
 
@@ -179,8 +203,10 @@ impl Scan {
 
     fn tally(&mut self, line: &str) -> Option<()> {
         let is_bare = line.starts_with(|c: char| c.is_ascii_digit());
-        let (counts, role) =
-            TALLIES.iter().filter(|(start, ..)| start.is_empty() == is_bare).find_map(|(start, holds, role)| {
+        let (counts, role) = TALLIES
+            .iter()
+            .filter(|(start, ..)| start.is_empty() == is_bare)
+            .find_map(|(start, holds, role)| {
                 let rest = line.strip_prefix(start).filter(|rest| rest.contains(holds))?;
                 Some((numbers_first(rest)?, *role))
             })?;
@@ -194,12 +220,19 @@ impl Scan {
     }
 
     fn node(&mut self, line: &str) -> Option<()> {
-        let (word, number) = line.strip_prefix("# ").or_else(|| line.strip_prefix("ℹ "))?.split_once(' ')?;
+        let (word, number) = line
+            .strip_prefix("# ")
+            .or_else(|| line.strip_prefix("ℹ "))?
+            .split_once(' ')?;
         let number = number.trim().parse().ok()?;
         match word {
             "pass" => self.passed = Some(number),
             "fail" => match self.passed.take() {
-                Some(passed) => self.total(Counts { passed, failed: number, skipped: 0 }),
+                Some(passed) => self.total(Counts {
+                    passed,
+                    failed: number,
+                    skipped: 0,
+                }),
                 None if number > 0 => self.sign(Sign::Failed),
                 None => {}
             },
@@ -213,10 +246,20 @@ impl Scan {
             self.ran = ran.parse().ok();
             return Some(());
         }
-        let details = ["OK", "FAILED", "NO TESTS RAN"].iter().find_map(|verdict| line.strip_prefix(verdict))?;
-        let details = if details.is_empty() { details } else { details.strip_prefix(" (")?.strip_suffix(')')? };
-        let mut counts =
-            labels_first(&details.replace("expected failures", "xfailed").replace("unexpected ", ""), '=')?;
+        let details = ["OK", "FAILED", "NO TESTS RAN"]
+            .iter()
+            .find_map(|verdict| line.strip_prefix(verdict))?;
+        let details = if details.is_empty() {
+            details
+        } else {
+            details.strip_prefix(" (")?.strip_suffix(')')?
+        };
+        let mut counts = labels_first(
+            &details
+                .replace("expected failures", "xfailed")
+                .replace("unexpected ", ""),
+            '=',
+        )?;
         match self.ran.take() {
             Some(ran) => {
                 counts.passed = ran.saturating_sub(counts.failed).saturating_sub(counts.skipped);
@@ -230,10 +273,16 @@ impl Scan {
 
     /// A module's line. Those of its classes go on with the time taken, and do not parse.
     fn maven(&mut self, line: &str) -> Option<()> {
-        let line = ["[INFO] ", "[WARNING] ", "[ERROR] ", ""].iter().find_map(|level| line.strip_prefix(level))?;
+        let line = ["[INFO] ", "[WARNING] ", "[ERROR] ", ""]
+            .iter()
+            .find_map(|level| line.strip_prefix(level))?;
         let (ran, details) = line.strip_prefix("Tests run: ")?.split_once(", ")?;
         let mut counts = labels_first(&details.to_ascii_lowercase(), ':')?;
-        counts.passed = ran.parse::<u64>().ok()?.saturating_sub(counts.failed).saturating_sub(counts.skipped);
+        counts.passed = ran
+            .parse::<u64>()
+            .ok()?
+            .saturating_sub(counts.failed)
+            .saturating_sub(counts.skipped);
         self.summary.parts.push(counts);
         Some(())
     }

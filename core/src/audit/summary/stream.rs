@@ -63,12 +63,19 @@ mod tests {
 
     #[test]
     fn the_size_of_the_pieces_does_not_matter() {
-        let output =
-            format!("数\n{}\r{}\r=== 1 failed, 2 passed in 0.1s ===\r\n  3 passing", "x".repeat(9000), "-".repeat(90));
+        let output = format!(
+            "数\n{}\r{}\r=== 1 failed, 2 passed in 0.1s ===\r\n  3 passing",
+            "x".repeat(9000),
+            "-".repeat(90)
+        );
         for size in [1, 2, 7, 4096, output.len()] {
             let mut stream = SummaryStream::default();
             output.as_bytes().chunks(size).for_each(|piece| stream.push(piece));
-            assert_eq!(stream.finish().counts().unwrap().to_string(), "5 passed, 1 failed", "{size}");
+            assert_eq!(
+                stream.finish().counts().unwrap().to_string(),
+                "5 passed, 1 failed",
+                "{size}"
+            );
         }
     }
 

@@ -2,8 +2,18 @@ use super::*;
 
 fn read(output: &str) -> String {
     let summary = Summary::of(output);
-    let counts = summary.counts().map(|Counts { passed, failed, skipped }| format!("{passed}/{failed}/{skipped}"));
-    counts.into_iter().chain(summary.signs.iter().map(|sign| format!("{sign:?}"))).collect::<Vec<_>>().join(" ")
+    let counts = summary.counts().map(
+        |Counts {
+             passed,
+             failed,
+             skipped,
+         }| format!("{passed}/{failed}/{skipped}"),
+    );
+    counts
+        .into_iter()
+        .chain(summary.signs.iter().map(|sign| format!("{sign:?}")))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -17,18 +27,36 @@ fn each_runner_is_counted() {
             ),
             "8/1/2",
         ),
-        ("=== 1 failed, 5 passed, 2 xfailed, 3 warnings, 1 error in 61.20s (0:01:01) ===", "5/2/2"),
+        (
+            "=== 1 failed, 5 passed, 2 xfailed, 3 warnings, 1 error in 61.20s (0:01:01) ===",
+            "5/2/2",
+        ),
         ("\x1b[32m\x1b[1m5 passed\x1b[0m\x1b[32m in 0.1s\x1b[0m\r\n", "5/0/0"),
         ("== 4 deselected in 0.04s ==", "0/0/0"),
-        ("Ran 9 tests in 0.1s\n\nFAILED (failures=1, errors=2, expected failures=1)", "5/3/1"),
+        (
+            "Ran 9 tests in 0.1s\n\nFAILED (failures=1, errors=2, expected failures=1)",
+            "5/3/1",
+        ),
         ("Ran 2 tests in 0.1s\n\nOK (skipped=2)", "0/0/2"),
-        ("Test Suites: 1 failed, 1 passed, 2 total\nTests:       1 todo, 6 passed, 7 total", "6/0/1 Failed"),
-        (" Test Files  2 passed (2)\n      Tests  6 passed | 1 skipped (7)", "6/0/1"),
+        (
+            "Test Suites: 1 failed, 1 passed, 2 total\nTests:       1 todo, 6 passed, 7 total",
+            "6/0/1 Failed",
+        ),
+        (
+            " Test Files  2 passed (2)\n      Tests  6 passed | 1 skipped (7)",
+            "6/0/1",
+        ),
         ("  6 passing (2s)\n  1 pending\n  2 failing", "6/2/1"),
         ("  6 tests passed\n  1 test skipped", "6/0/1"),
         ("  2 tests failed\n  1 uncaught exception", "0/3/0"),
-        ("ℹ tests 9\nℹ pass 6\nℹ fail 0\nℹ cancelled 1\nℹ skipped 1\nℹ todo 1", "6/1/2"),
-        ("ok  \tshop/cart\t(cached)\n?   \tshop/cmd\t[no test files]", "Passed NoTests"),
+        (
+            "ℹ tests 9\nℹ pass 6\nℹ fail 0\nℹ cancelled 1\nℹ skipped 1\nℹ todo 1",
+            "6/1/2",
+        ),
+        (
+            "ok  \tshop/cart\t(cached)\n?   \tshop/cmd\t[no test files]",
+            "Passed NoTests",
+        ),
         ("FAIL\tshop [build failed]", "CompileError"),
         (
             "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.1 s -- in CartTest\n[ERROR] Tests run: 7, Failures: 1, Errors: 1, Skipped: 1",

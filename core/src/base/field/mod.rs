@@ -36,7 +36,8 @@ fn not_blank(text: &str) -> Result<(), Invalid> {
 }
 
 pub fn is_blank(text: &str) -> bool {
-    text.chars().all(|character| character.is_whitespace() || character == '\u{feff}')
+    text.chars()
+        .all(|character| character.is_whitespace() || character == '\u{feff}')
 }
 
 /// A list with at least one item.
@@ -132,7 +133,10 @@ json_schema!([const N: i64] Version<N>, |_| { "type": "integer", "const": N });
 
 /// The word that stands for a variant of a plain enum in JSON.
 pub fn word(variant: &impl Serialize) -> String {
-    crate::base::json::to_value(variant).as_str().unwrap_or_default().to_owned()
+    crate::base::json::to_value(variant)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// The names that occur again, at each repeat.

@@ -37,7 +37,10 @@ fn write(out: &mut Vec<u8>, value: &Value, left_out: Option<&str>) {
         Value::String(text) => write_string(out, text),
         Value::Array(items) => write_list(out, *b"[]", items, |out, item| write(out, item, None)),
         Value::Object(object) => {
-            let mut entries: Vec<_> = object.iter().filter(|(key, _)| Some(key.as_str()) != left_out).collect();
+            let mut entries: Vec<_> = object
+                .iter()
+                .filter(|(key, _)| Some(key.as_str()) != left_out)
+                .collect();
             entries.sort_unstable_by(|(left, _), (right, _)| utf16_order(left, right));
             write_list(out, *b"{}", &entries, |out, (key, value)| {
                 write_string(out, key);

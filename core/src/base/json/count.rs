@@ -77,6 +77,11 @@ mod tests {
     #[test]
     fn the_limit_itself_is_admitted() {
         assert_eq!(admit_json("[1,2]", 3), Ok(()));
-        assert!(admit_json("[1,2,3]", 3).unwrap_err().0.contains("the limit of 3 values"));
+        assert!(
+            admit_json("[1,2,3]", 3)
+                .unwrap_err()
+                .0
+                .contains("the limit of 3 values")
+        );
     }
 }

@@ -23,7 +23,11 @@ pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
 
 /// Like [`decode`], but a key that `T` would ignore is a fault.
 pub fn decode_exactly<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
-    T::deserialize(Decoder { is_exact: true, ..Decoder::new(value) }).map_err(|fault| fault.to_invalid())
+    T::deserialize(Decoder {
+        is_exact: true,
+        ..Decoder::new(value)
+    })
+    .map_err(|fault| fault.to_invalid())
 }
 
 /// Decodes `value`, or names all its faults. Every key that `T` can do without must be an `Option`.
@@ -31,7 +35,10 @@ pub fn decode_all<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<Invalid>>
     let mut found = Found::default();
     let mut faults = Vec::new();
     loop {
-        match T::deserialize(Decoder { found: Some(&found), ..Decoder::new(value) }) {
+        match T::deserialize(Decoder {
+            found: Some(&found),
+            ..Decoder::new(value)
+        }) {
             Ok(decoded) if faults.is_empty() => return Ok(decoded),
             Ok(_) => return Err(faults),
             Err(fault) => {
@@ -91,7 +98,11 @@ struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     fn new(value: &'a Value) -> Self {
-        Self { value: Some(value), found: None, is_exact: false }
+        Self {
+            value: Some(value),
+            found: None,
+            is_exact: false,
+        }
     }
 
     fn mismatch(self, expected: &str) -> Fault {
@@ -104,8 +115,13 @@ impl<'a> Decoder<'a> {
     /// The members of what must be an object.
     #[inline(never)]
     fn fields(self, keys: &'static [&'static str]) -> Result<Members<'a>, Fault> {
-        let Some(Value::Object(object)) = self.value else { return Err(self.mismatch("an object")) };
-        match object.keys().find(|key| self.is_exact && !keys.is_empty() && !keys.contains(&key.as_str())) {
+        let Some(Value::Object(object)) = self.value else {
+            return Err(self.mismatch("an object"));
+        };
+        match object
+            .keys()
+            .find(|key| self.is_exact && !keys.is_empty() && !keys.contains(&key.as_str()))
+        {
             Some(key) => Err(Fault::unknown_field(key, keys).at(Name::Key(key))),
             None => Ok(self.members(keys)),
         }
@@ -113,7 +129,9 @@ impl<'a> Decoder<'a> {
 
     #[inline(never)]
     fn word(self, words: &[&str]) -> Result<&'a str, Fault> {
-        self.value.and_then(Value::as_str).ok_or_else(|| self.mismatch(&one_of(words)))
+        self.value
+            .and_then(Value::as_str)
+            .ok_or_else(|| self.mismatch(&one_of(words)))
     }
 
     /// The members of a list or object, then those of `keys` that it lacks.
@@ -121,16 +139,27 @@ impl<'a> Decoder<'a> {
         let mut members = Vec::new();
         match self.value {
             Some(Value::Array(items)) => {
-                members.extend(items.iter().enumerate().map(|(index, item)| (Name::Index(index), Some(item))));
+                members.extend(
+                    items
+                        .iter()
+                        .enumerate()
+                        .map(|(index, item)| (Name::Index(index), Some(item))),
+                );
             }
             Some(Value::Object(object)) => {
                 members.extend(object.iter().map(|(key, item)| (Name::Key(key), Some(item))));
-                let absent = keys.iter().filter(|key| self.found.is_some() && !object.contains_key(**key));
+                let absent = keys
+                    .iter()
+                    .filter(|key| self.found.is_some() && !object.contains_key(**key));
                 members.extend(absent.map(|key| (Name::Key(key), None)));
             }
             _ => {}
         }
-        Members { rest: members.into_iter(), found: self.found, current: (Name::Index(0), self) }
+        Members {
+            rest: members.into_iter(),
+            found: self.found,
+            current: (Name::Index(0), self),
+        }
     }
 }
 
@@ -163,20 +192,30 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
     }
 
     fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_bool(self.value.and_then(Value::as_bool).ok_or_else(|| self.mismatch("true or false"))?)
+        visitor.visit_bool(
+            self.value
+                .and_then(Value::as_bool)
+                .ok_or_else(|| self.mismatch("true or false"))?,
+        )
     }
 
     fn deserialize_i64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.value {
             Some(Value::Number(number)) => visitor.visit_i64(
-                number.as_i64().ok_or_else(|| Fault::custom(format_args!("must be a safe integer, not {number}")))?,
+                number
+                    .as_i64()
+                    .ok_or_else(|| Fault::custom(format_args!("must be a safe integer, not {number}")))?,
             ),
             _ => Err(self.mismatch("an integer")),
         }
     }
 
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_borrowed_str(self.value.and_then(Value::as_str).ok_or_else(|| self.mismatch("a string"))?)
+        visitor.visit_borrowed_str(
+            self.value
+                .and_then(Value::as_str)
+                .ok_or_else(|| self.mismatch("a string"))?,
+        )
     }
 
     fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -239,7 +278,14 @@ impl<'a> Members<'a> {
                 Some(found) => Some(found.enter(name)?),
                 None => None,
             };
-            Some((name, Decoder { value, found, ..self.current.1 }))
+            Some((
+                name,
+                Decoder {
+                    value,
+                    found,
+                    ..self.current.1
+                },
+            ))
         })?;
         Some(self.current)
     }
@@ -253,7 +299,9 @@ impl<'a> de::SeqAccess<'a> for Members<'a> {
     type Error = Fault;
 
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>, Fault> {
-        let Some((_, item)) = self.advance() else { return Ok(None) };
+        let Some((_, item)) = self.advance() else {
+            return Ok(None);
+        };
         seed.deserialize(item).map(Some).map_err(|fault| self.locate(fault))
     }
 }
@@ -262,8 +310,12 @@ impl<'a> de::MapAccess<'a> for Members<'a> {
     type Error = Fault;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, Fault> {
-        let Some((Name::Key(key), _)) = self.advance() else { return Ok(None) };
-        seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some).map_err(|fault| self.locate(fault))
+        let Some((Name::Key(key), _)) = self.advance() else {
+            return Ok(None);
+        };
+        seed.deserialize(BorrowedStrDeserializer::new(key))
+            .map(Some)
+            .map_err(|fault| self.locate(fault))
     }
 
     fn next_value_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<T::Value, Fault> {
@@ -297,7 +349,11 @@ mod tests {
     }
 
     fn faults(value: Value) -> Vec<String> {
-        decode_all::<NonEmpty<Item>>(&value).unwrap_err().into_iter().map(|fault| fault.0).collect()
+        decode_all::<NonEmpty<Item>>(&value)
+            .unwrap_err()
+            .into_iter()
+            .map(|fault| fault.0)
+            .collect()
     }
 
     #[test]
@@ -328,6 +384,9 @@ mod tests {
 
     #[test]
     fn the_first_fault_names_a_missing_key() {
-        assert_eq!(decode::<Item>(&json!({"name": "a"})).unwrap_err().0, "it lacks the key `size`");
+        assert_eq!(
+            decode::<Item>(&json!({"name": "a"})).unwrap_err().0,
+            "it lacks the key `size`"
+        );
     }
 }

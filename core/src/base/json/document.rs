@@ -19,12 +19,18 @@ pub struct Document<T> {
 impl<T: DeserializeOwned> Document<T> {
     /// Decodes `json`, or names all its faults.
     pub fn new(json: Value) -> Result<Self, Vec<Invalid>> {
-        Ok(Self { typed: decode_all(&json)?, json })
+        Ok(Self {
+            typed: decode_all(&json)?,
+            json,
+        })
     }
 
     /// Decodes `json`, or names its first fault. Unlike [`Self::new`], it lets `T` have keys with defaults.
     pub fn read(json: Value) -> Result<Self, Invalid> {
-        Ok(Self { typed: decode(&json)?, json })
+        Ok(Self {
+            typed: decode(&json)?,
+            json,
+        })
     }
 
     /// Decodes `json` if it is rightly sealed, keeps `rules` and has no `known` breach. Otherwise names all that is wrong.
@@ -44,7 +50,10 @@ impl<T: DeserializeOwned> Document<T> {
 
 impl<T: Serialize> Document<T> {
     pub fn of(typed: T) -> Self {
-        Self { json: super::to_value(&typed), typed }
+        Self {
+            json: super::to_value(&typed),
+            typed,
+        }
     }
 }
 

@@ -36,7 +36,10 @@ pub(super) struct Found {
 }
 
 impl Found {
-    const NOTHING: &Self = &Self { stepped_around: false, inside: Vec::new() };
+    const NOTHING: &Self = &Self {
+        stepped_around: false,
+        inside: Vec::new(),
+    };
 
     /// Has later passes leave out the place of `fault`. It is news unless it only follows from leaving out something
     /// inside that place.
@@ -78,7 +81,10 @@ impl Fault {
     #[cold]
     #[inline(never)]
     fn new(complaint: fmt::Arguments<'_>) -> Self {
-        Self(Box::new(Located { path: Vec::new(), complaint: complaint.to_string() }))
+        Self(Box::new(Located {
+            path: Vec::new(),
+            complaint: complaint.to_string(),
+        }))
     }
 
     #[cold]
@@ -139,7 +145,10 @@ impl de::Error for Fault {
 
     fn unknown_field(key: &str, expected: &'static [&'static str]) -> Self {
         let guess = suggestion(key, expected.iter().copied());
-        Self::custom(format_args!("is not a known key{guess} (the keys are {})", expected.join(", ")))
+        Self::custom(format_args!(
+            "is not a known key{guess} (the keys are {})",
+            expected.join(", ")
+        ))
     }
 
     #[inline(never)]

@@ -33,7 +33,11 @@ pub fn to_value(value: &impl Serialize) -> Value {
 
 /// JSON, which begins with a brace, or else TOML, which cannot.
 pub fn from_json_or_toml(bytes: &[u8]) -> Result<Value, crate::base::error::Invalid> {
-    if utf8(bytes)?.trim_start().starts_with('{') { parse(bytes) } else { from_toml(bytes) }
+    if utf8(bytes)?.trim_start().starts_with('{') {
+        parse(bytes)
+    } else {
+        from_toml(bytes)
+    }
 }
 
 /// A TOML document, as the JSON that says the same.
@@ -42,7 +46,11 @@ pub fn from_toml(bytes: &[u8]) -> Result<Value, crate::base::error::Invalid> {
     count::admit_toml(text)?;
     toml::from_str(text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        crate::invalid!("it is not TOML: {}, on line {}", error.message(), before.matches('\n').count() + 1)
+        crate::invalid!(
+            "it is not TOML: {}, on line {}",
+            error.message(),
+            before.matches('\n').count() + 1
+        )
     })
 }
 

@@ -53,14 +53,22 @@ pub fn check_syntax(text: &str) -> Result<(), serde_json::Error> {
 
 fn read_strictly(text: &str, has_large_number: &Cell<bool>) -> Result<Value, serde_json::Error> {
     let mut reader = serde_json::Deserializer::from_str(text);
-    let value = Strict { depth: 0, has_large_number }.deserialize(&mut reader)?;
+    let value = Strict {
+        depth: 0,
+        has_large_number,
+    }
+    .deserialize(&mut reader)?;
     reader.end().map(|()| value)
 }
 
 /// Like [`parse`], and the value is an object.
 pub fn parse_object(bytes: &[u8]) -> Result<Value, Invalid> {
     let value = parse(bytes)?;
-    require!(value.is_object(), "it must hold a JSON object, not {}", super::decode::describe(&value));
+    require!(
+        value.is_object(),
+        "it must hold a JSON object, not {}",
+        super::decode::describe(&value)
+    );
     Ok(value)
 }
 
@@ -91,9 +99,14 @@ struct Strict<'a> {
 impl Strict<'_> {
     fn deeper<E: Error>(self) -> Result<Self, E> {
         if self.depth == MAX_DEPTH {
-            return Err(E::custom(format_args!("nesting is deeper than the limit of {MAX_DEPTH} levels")));
+            return Err(E::custom(format_args!(
+                "nesting is deeper than the limit of {MAX_DEPTH} levels"
+            )));
         }
-        Ok(Self { depth: self.depth + 1, ..self })
+        Ok(Self {
+            depth: self.depth + 1,
+            ..self
+        })
     }
 }
 
@@ -186,7 +199,10 @@ mod tests {
 
     #[test]
     fn a_number_is_only_its_value() {
-        assert_eq!(parse(b"[1.0, 1e0, -0, 10e-1]").unwrap(), serde_json::json!([1, 1, 0, 1]));
+        assert_eq!(
+            parse(b"[1.0, 1e0, -0, 10e-1]").unwrap(),
+            serde_json::json!([1, 1, 0, 1])
+        );
     }
 
     #[test]
@@ -194,19 +210,35 @@ mod tests {
         assert!(refusal(r#"{"a":{"b":1,"\u0062":2}}"#).contains("the key `b` occurs twice at line 1"));
         assert!(refusal(b"\"\xe9\"").contains("byte 2 is not UTF-8"));
         assert!(refusal(" \n").contains("empty"));
-        for text in [r#""\ud800""#, "1e999", "[1,]", "{} {}", "\"\t\"", "[\u{a0}]", "\u{feff}\u{feff}1", "01"] {
+        for text in [
+            r#""\ud800""#,
+            "1e999",
+            "[1,]",
+            "{} {}",
+            "\"\t\"",
+            "[\u{a0}]",
+            "\u{feff}\u{feff}1",
+            "01",
+        ] {
             assert!(refusal(text).starts_with("not valid JSON"), "{text}");
         }
     }
 
     #[test]
     fn an_integer_is_never_rounded() {
-        for text in ["9007199254740993", "[-9007199254740993]", r#"["\\",100000000000000000001]"#] {
+        for text in [
+            "9007199254740993",
+            "[-9007199254740993]",
+            r#"["\\",100000000000000000001]"#,
+        ] {
             assert!(refusal(text).contains("would be rounded"), "{text}");
         }
-        for text in
-            ["9007199254740992", "1000000000000000000000", "9007199254740993.0", r#"[1e30,"\"9007199254740993"]"#]
-        {
+        for text in [
+            "9007199254740992",
+            "1000000000000000000000",
+            "9007199254740993.0",
+            r#"[1e30,"\"9007199254740993"]"#,
+        ] {
             assert!(parse(text.as_bytes()).is_ok(), "{text}");
         }
     }

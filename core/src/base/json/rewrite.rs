@@ -16,14 +16,20 @@ use crate::base::field::MAX_SAFE_INTEGER;
 /// The canonical form of what [`parse`] reads. With `left_out`, that is an object, and it loses that top-level key.
 pub fn canonical_of_text(bytes: &[u8], left_out: Option<&str>) -> Result<Vec<u8>, Invalid> {
     // The strict reader has the words for whatever is wrong.
-    rewrite(utf8(bytes)?, left_out).map(Ok).unwrap_or_else(|| match left_out {
-        Some(key) => parse_object(bytes).map(|object| canonical_without(&object, key)),
-        None => parse(bytes).map(|value| canonical(&value)),
-    })
+    rewrite(utf8(bytes)?, left_out)
+        .map(Ok)
+        .unwrap_or_else(|| match left_out {
+            Some(key) => parse_object(bytes).map(|object| canonical_without(&object, key)),
+            None => parse(bytes).map(|value| canonical(&value)),
+        })
 }
 
 fn rewrite<'t>(text: &'t str, left_out: Option<&'t str>) -> Option<Vec<u8>> {
-    let mut rewriter = Rewriter { out: Vec::with_capacity(text.len()), left_out, ..Rewriter::default() };
+    let mut rewriter = Rewriter {
+        out: Vec::with_capacity(text.len()),
+        left_out,
+        ..Rewriter::default()
+    };
     let mut reader = serde_json::Deserializer::from_str(text);
     rewriter.deserialize(&mut reader).and_then(|()| reader.end()).ok()?;
     let is_exact = !rewriter.has_large_number || refuse_rounded_integers(text).is_ok();
@@ -56,7 +62,11 @@ impl Rewriter<'_> {
     fn open<E: Error>(&mut self, bracket: u8) -> Result<(), E> {
         self.depth += 1;
         self.out.push(bracket);
-        if self.depth > MAX_DEPTH { Err(E::custom("too deep")) } else { Ok(()) }
+        if self.depth > MAX_DEPTH {
+            Err(E::custom("too deep"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Every item is written with a comma after it, and the last gives way to the bracket.
@@ -82,8 +92,13 @@ impl Rewriter<'_> {
         }
         let left_out = self.left_out.filter(|_| self.depth == 1);
         self.sorted.clear();
-        for member in self.members.drain(first..).filter(|member| Some(&*member.key) != left_out) {
-            self.sorted.extend_from_slice(self.out.get(member.span).unwrap_or_default());
+        for member in self
+            .members
+            .drain(first..)
+            .filter(|member| Some(&*member.key) != left_out)
+        {
+            self.sorted
+                .extend_from_slice(self.out.get(member.span).unwrap_or_default());
         }
         self.out.truncate(start);
         self.out.extend_from_slice(&self.sorted);
@@ -164,7 +179,10 @@ impl<'t> Visitor<'t> for &mut Rewriter<'t> {
             self.out.push(b':');
             access.next_value_seed(&mut *self)?;
             self.out.push(b',');
-            self.members.push(Member { key, span: from..self.out.len() });
+            self.members.push(Member {
+                key,
+                span: from..self.out.len(),
+            });
         }
         self.sort_members(first, start)?;
         self.close(b'}');
@@ -189,7 +207,11 @@ mod tests {
         let too_deep = format!("{{\"a\":{}{}}}", "[".repeat(MAX_DEPTH), "]".repeat(MAX_DEPTH));
         let repeated = [r#"{"a":{"b":1,"c":2,"\u0062":3}}"#, r#"{"seal":1,"seal":1}"#];
         let rounded = [r#"{"a":9007199254740993}"#, r#"{"seal":-100000000000000000001}"#];
-        for text in [&too_deep, r#"{"\ud800":1}"#, "{} {}", "[]", ""].into_iter().chain(repeated).chain(rounded) {
+        for text in [&too_deep, r#"{"\ud800":1}"#, "{} {}", "[]", ""]
+            .into_iter()
+            .chain(repeated)
+            .chain(rounded)
+        {
             let refusal = parse_object(text.as_bytes()).unwrap_err();
             assert_eq!(canonical_of_text(text.as_bytes(), Some("seal")), Err(refusal));
         }

@@ -23,15 +23,55 @@ pub struct Program {
 }
 
 pub const PROGRAMS: &[Program] = &[
-    Program { name: "mysql", flag: "-p", is_attached: true, needs_a_user: true },
-    Program { name: "mariadb", flag: "-p", is_attached: true, needs_a_user: true },
-    Program { name: "mongo", flag: "-p", is_attached: false, needs_a_user: true },
+    Program {
+        name: "mysql",
+        flag: "-p",
+        is_attached: true,
+        needs_a_user: true,
+    },
+    Program {
+        name: "mariadb",
+        flag: "-p",
+        is_attached: true,
+        needs_a_user: true,
+    },
+    Program {
+        name: "mongo",
+        flag: "-p",
+        is_attached: false,
+        needs_a_user: true,
+    },
     // Of docker, podman, helm, az and oc.
-    Program { name: "login", flag: "-p", is_attached: false, needs_a_user: true },
-    Program { name: "sshpass", flag: "-p", is_attached: false, needs_a_user: false },
-    Program { name: "redis-cli", flag: "-a", is_attached: false, needs_a_user: false },
-    Program { name: "sqlcmd", flag: "-P", is_attached: false, needs_a_user: false },
-    Program { name: "ldapsearch", flag: "-w", is_attached: false, needs_a_user: false },
+    Program {
+        name: "login",
+        flag: "-p",
+        is_attached: false,
+        needs_a_user: true,
+    },
+    Program {
+        name: "sshpass",
+        flag: "-p",
+        is_attached: false,
+        needs_a_user: false,
+    },
+    Program {
+        name: "redis-cli",
+        flag: "-a",
+        is_attached: false,
+        needs_a_user: false,
+    },
+    Program {
+        name: "sqlcmd",
+        flag: "-P",
+        is_attached: false,
+        needs_a_user: false,
+    },
+    Program {
+        name: "ldapsearch",
+        flag: "-w",
+        is_attached: false,
+        needs_a_user: false,
+    },
 ];
 
 impl Program {
@@ -55,7 +95,11 @@ impl Program {
         if self.needs_a_user && !has_a_user {
             return None;
         }
-        let value = if self.is_attached { password? } else { password?.after_blanks()? };
+        let value = if self.is_attached {
+            password?
+        } else {
+            password?.after_blanks()?
+        };
         Literal::read(value, Syntax::Argument)?.as_secret(Strength::Password)
     }
 }
@@ -65,7 +109,11 @@ pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
     if !start.starts_a_word() {
         return None;
     }
-    let user = end.skip("=").skip_blanks().skip_quote().word(|byte| is_unquoted(byte) && byte != b':');
+    let user = end
+        .skip("=")
+        .skip_blanks()
+        .skip_quote()
+        .word(|byte| is_unquoted(byte) && byte != b':');
     let password = user.end().after(":")?;
     if user.bytes.len() >= 20 && is_random(user.bytes) {
         return Some(Found::likely(user.start.at..password.word(is_unquoted).range().end));
@@ -82,7 +130,13 @@ pub fn piped_password(flag: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
     let earlier = (1..=MAX_PIPELINE_BYTES).map_while(|count| flag.back(count));
     let mut on_the_line = earlier.take_while(|place| !place.is_at(b"\n") && place.after("\\n").is_none());
     let value = on_the_line.find_map(|place| place.after("echo "))?.skip("-n ");
-    value.skip_quote().word(is_unquoted).end().skip_quote().skip_blanks().after("|")?;
+    value
+        .skip_quote()
+        .word(is_unquoted)
+        .end()
+        .skip_quote()
+        .skip_blanks()
+        .after("|")?;
     Literal::read(value, Syntax::Argument)?.as_secret(Strength::Password)
 }
 

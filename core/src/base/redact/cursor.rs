@@ -25,7 +25,10 @@ pub struct Word<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, at: usize) -> Self {
-        Self { text: text.as_bytes(), at }
+        Self {
+            text: text.as_bytes(),
+            at,
+        }
     }
 
     pub fn before(self) -> &'a [u8] {
@@ -45,20 +48,30 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn forward(self, count: usize) -> Self {
-        Self { at: self.at + count, ..self }
+        Self {
+            at: self.at + count,
+            ..self
+        }
     }
 
     pub fn back(self, count: usize) -> Option<Self> {
-        Some(Self { at: self.at.checked_sub(count)?, ..self })
+        Some(Self {
+            at: self.at.checked_sub(count)?,
+            ..self
+        })
     }
 
     pub fn after(self, expected: &str) -> Option<Self> {
-        self.rest().starts_with(expected.as_bytes()).then(|| self.forward(expected.len()))
+        self.rest()
+            .starts_with(expected.as_bytes())
+            .then(|| self.forward(expected.len()))
     }
 
     pub fn after_any_case(self, expected: &str) -> Option<Self> {
         let found = self.rest().get(..expected.len())?;
-        found.eq_ignore_ascii_case(expected.as_bytes()).then(|| self.forward(expected.len()))
+        found
+            .eq_ignore_ascii_case(expected.as_bytes())
+            .then(|| self.forward(expected.len()))
     }
 
     /// Steps over `expected` if it is there.
@@ -78,7 +91,10 @@ impl<'a> Cursor<'a> {
     /// Steps over a quote of any kind, and tells which it was.
     pub fn after_quote(self) -> Option<(Self, u8)> {
         let quote = self.skip_while(|byte| byte == b'\\');
-        quote.peek().filter(|byte| is_quote(*byte)).map(|byte| (quote.forward(1), byte))
+        quote
+            .peek()
+            .filter(|byte| is_quote(*byte))
+            .map(|byte| (quote.forward(1), byte))
     }
 
     pub fn skip_quote(self) -> Self {
@@ -94,7 +110,9 @@ impl<'a> Cursor<'a> {
 
     fn after_colour(self) -> Option<Self> {
         let numbers = self.after("\x1b[").or_else(|| self.after_escape("u001b["))?;
-        numbers.skip_while(|byte| byte.is_ascii_digit() || byte == b';').after("m")
+        numbers
+            .skip_while(|byte| byte.is_ascii_digit() || byte == b';')
+            .after("m")
     }
 
     /// Steps over spaces, tabs and colour codes.
@@ -125,7 +143,12 @@ impl<'a> Cursor<'a> {
         match self.before() {
             [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'u', _, _, _, _] | [.., b'%', b'0'..=b'3', _] => true,
             [before @ .., last] if is_in_a_name(*last) => {
-                let numbers = before.iter().rev().take(32).take_while(|byte| matches!(byte, b'0'..=b'?')).count();
+                let numbers = before
+                    .iter()
+                    .rev()
+                    .take(32)
+                    .take_while(|byte| matches!(byte, b'0'..=b'?'))
+                    .count();
                 let opening = before.get(..before.len() - numbers).unwrap_or_default();
                 matches!(opening, [.., 0x1b, b'[' | b'('] | [.., 0x1b]) || opening.ends_with(b"\\u001b[")
             }
@@ -135,15 +158,36 @@ impl<'a> Cursor<'a> {
 
     /// The letters that end here, without those of an escape.
     pub fn letters_before(self) -> &'a [u8] {
-        let length = self.before().iter().rev().take(32).take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let start = (1..=length).filter_map(|count| self.back(count)).find(|start| start.starts_a_word());
+        let length = self
+            .before()
+            .iter()
+            .rev()
+            .take(32)
+            .take_while(|byte| byte.is_ascii_alphabetic())
+            .count();
+        let start = (1..=length)
+            .filter_map(|count| self.back(count))
+            .find(|start| start.starts_a_word());
         let start = start.map_or(self.at - length, |start| start.at);
-        if self.starts_a_word() { &[] } else { self.text.get(start..self.at).unwrap_or_default() }
+        if self.starts_a_word() {
+            &[]
+        } else {
+            self.text.get(start..self.at).unwrap_or_default()
+        }
     }
 
     pub fn word(self, belongs: fn(u8) -> bool) -> Word<'a> {
-        let length = self.rest().iter().take(MAX_JUDGED_BYTES).take_while(|byte| belongs(**byte)).count();
-        Word { start: self, bytes: self.rest().get(..length).unwrap_or_default(), belongs }
+        let length = self
+            .rest()
+            .iter()
+            .take(MAX_JUDGED_BYTES)
+            .take_while(|byte| belongs(**byte))
+            .count();
+        Word {
+            start: self,
+            bytes: self.rest().get(..length).unwrap_or_default(),
+            belongs,
+        }
     }
 }
 
@@ -154,7 +198,10 @@ impl<'a> Word<'a> {
     }
 
     pub fn shortened(self, length: usize) -> Self {
-        Self { bytes: self.bytes.get(..length).unwrap_or(self.bytes), ..self }
+        Self {
+            bytes: self.bytes.get(..length).unwrap_or(self.bytes),
+            ..self
+        }
     }
 
     /// Without those of `marks` that it ends in. A word that was not read to its end stays as it is.
@@ -162,12 +209,21 @@ impl<'a> Word<'a> {
         if self.bytes.len() == MAX_JUDGED_BYTES {
             return self;
         }
-        self.shortened(self.bytes.iter().rposition(|byte| !marks.contains(byte)).map_or(0, |last| last + 1))
+        self.shortened(
+            self.bytes
+                .iter()
+                .rposition(|byte| !marks.contains(byte))
+                .map_or(0, |last| last + 1),
+        )
     }
 
     /// All of it, however long.
     pub fn range(self) -> Range<usize> {
-        let end = if self.bytes.len() == MAX_JUDGED_BYTES { self.end().skip_while(self.belongs) } else { self.end() };
+        let end = if self.bytes.len() == MAX_JUDGED_BYTES {
+            self.end().skip_while(self.belongs)
+        } else {
+            self.end()
+        };
         self.start.at..end.at
     }
 }

@@ -23,9 +23,17 @@ pub fn is_jumble(value: &[u8]) -> bool {
 
 /// Whether all of it refers to a plain name, as `$dbPw`, `{{.db.pw}}`, `<myPw1>` and `db[0].getPw()` do.
 fn is_reference(value: &[u8]) -> bool {
-    let sigil = value.iter().take(1).take_while(|byte| b"$%#&*@:".contains(byte)).count();
+    let sigil = value
+        .iter()
+        .take(1)
+        .take_while(|byte| b"$%#&*@:".contains(byte))
+        .count();
     let path = value.get(sigil..).unwrap_or_default();
-    let path = path.strip_suffix(b",").or(path.strip_suffix(b";")).or(path.strip_suffix(b"%")).unwrap_or(path);
+    let path = path
+        .strip_suffix(b",")
+        .or(path.strip_suffix(b";"))
+        .or(path.strip_suffix(b"%"))
+        .unwrap_or(path);
     let is_in_a_path = |byte: &u8| is_in_a_name(*byte) || b".-:()[]{}<>".contains(byte);
     path.iter().all(is_in_a_path) && is_balanced(path) && !is_random(path)
 }
@@ -47,9 +55,15 @@ fn is_balanced(value: &[u8]) -> bool {
 
 /// Whether it holds a whole `${NAME}` or `${NAME:-default}`.
 fn has_variable(value: &[u8]) -> bool {
-    let mut bodies = value.split(|byte| *byte == b'$').skip(1).filter_map(|rest| rest.strip_prefix(b"{"));
+    let mut bodies = value
+        .split(|byte| *byte == b'$')
+        .skip(1)
+        .filter_map(|rest| rest.strip_prefix(b"{"));
     let names_a_variable = |body: &[u8]| {
-        let length = body.iter().take_while(|byte| is_in_a_name(**byte) || **byte == b'.').count();
+        let length = body
+            .iter()
+            .take_while(|byte| is_in_a_name(**byte) || **byte == b'.')
+            .count();
         length > 0 && matches!(body.get(length), Some(b'}' | b':'))
     };
     bodies.any(names_a_variable) && is_balanced(value)
@@ -57,7 +71,9 @@ fn has_variable(value: &[u8]) -> bool {
 
 /// Whether it is a regular expression with a range of characters or a group.
 fn is_pattern(value: &[u8]) -> bool {
-    value.windows(3).any(|range| matches!(range, b"a-z" | b"A-Z" | b"a-f" | b"0-9" | b"(?:"))
+    value
+        .windows(3)
+        .any(|range| matches!(range, b"a-z" | b"A-Z" | b"a-f" | b"0-9" | b"(?:"))
 }
 
 /// Whether it is what lies between two strings: the code in `"pw="+a.b[1]+"&"`, or JSON's numbers and brackets.

@@ -68,7 +68,16 @@ impl KeyLines {
             let goes_on = block.take(line.split("-----").next().unwrap_or(line));
             match Marker::last_in(line) {
                 Some(Marker::Begin(label)) => {
-                    self.note(std::mem::replace(&mut block, Block { heading: Some(label), ..Block::default() }), None);
+                    self.note(
+                        std::mem::replace(
+                            &mut block,
+                            Block {
+                                heading: Some(label),
+                                ..Block::default()
+                            },
+                        ),
+                        None,
+                    );
                 }
                 Some(Marker::End(label)) => self.note(std::mem::take(&mut block), Some(label)),
                 None if goes_on => {}
@@ -94,11 +103,17 @@ impl KeyLines {
     /// Whether `run` is a line of a private key, or holds one, as it does when the lines were joined.
     fn knows_as_private(&self, run: &str) -> bool {
         let starts_with_a_line = |rest: &str| {
-            let nearest = self.private.range::<str, _>((Bound::Unbounded, Bound::Included(rest))).next_back();
+            let nearest = self
+                .private
+                .range::<str, _>((Bound::Unbounded, Bound::Included(rest)))
+                .next_back();
             nearest.is_some_and(|line| rest.starts_with(line.as_str()))
         };
         let last_start = run.len().saturating_sub(MIN_LINE_BYTES);
-        !self.private.is_empty() && (0..=last_start).filter_map(|start| run.get(start..)).any(starts_with_a_line)
+        !self.private.is_empty()
+            && (0..=last_start)
+                .filter_map(|start| run.get(start..))
+                .any(starts_with_a_line)
     }
 }
 
@@ -108,12 +123,16 @@ fn is_short_end(full: &str, last: &str) -> bool {
 
 /// Whether anything could be learned from the markers in these bytes.
 pub fn has_marker(bytes: &[u8]) -> bool {
-    ["PRIVATE KEY", "-----END "].iter().any(|marker| memchr::memmem::find(bytes, marker.as_bytes()).is_some())
+    ["PRIVATE KEY", "-----END "]
+        .iter()
+        .any(|marker| memchr::memmem::find(bytes, marker.as_bytes()).is_some())
 }
 
 /// The lines of private keys in `text`.
 pub fn find<'a>(text: &'a str, known: &'a [&KeyLines]) -> impl Iterator<Item = Range<usize>> + 'a {
-    let goes_by_shape = known.iter().all(|lines| lines.private.is_empty() && lines.suspect.is_empty());
+    let goes_by_shape = known
+        .iter()
+        .all(|lines| lines.private.is_empty() && lines.suspect.is_empty());
     let shortest = if goes_by_shape { WIDTHS[0] } else { MIN_LAST_LINE_BYTES };
     runs(text, shortest).filter_map(move |run| {
         let body = body(text, &run);
@@ -158,7 +177,11 @@ impl<'a> Block<'a> {
             }
         };
         let before = self.lines.len();
-        self.lines.extend(runs(line, MIN_LAST_LINE_BYTES).filter(belongs).map(|run| body(line, &run)));
+        self.lines.extend(
+            runs(line, MIN_LAST_LINE_BYTES)
+                .filter(belongs)
+                .map(|run| body(line, &run)),
+        );
         if self.lines.len() > before {
             self.other_lines = 0;
         } else if line.contains(char::is_alphabetic) {
@@ -178,8 +201,15 @@ fn runs(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> {
             from += foreign + 1;
         }
         let start = from;
-        from = bytes.get(start..)?.iter().position(is_foreign).map_or(bytes.len(), |length| start + length);
-        let opens_with_an_escape = start.checked_sub(1).and_then(|at| bytes.get(at..=start)).is_some_and(is_escape);
+        from = bytes
+            .get(start..)?
+            .iter()
+            .position(is_foreign)
+            .map_or(bytes.len(), |length| start + length);
+        let opens_with_an_escape = start
+            .checked_sub(1)
+            .and_then(|at| bytes.get(at..=start))
+            .is_some_and(is_escape);
         Some(start + usize::from(opens_with_an_escape)..from)
     })
 }
@@ -209,9 +239,15 @@ fn looks_random(body: &str) -> bool {
 /// Whether its line holds nothing else but quotes, and what tools put in front: a number, a file's name, a mark.
 fn stands_alone(text: &str, run: &Range<usize>) -> bool {
     const QUOTES: [char; 3] = ['"', '\'', '`'];
-    let (before, after) = (text.get(..run.start).unwrap_or_default(), text.get(run.end..).unwrap_or_default());
+    let (before, after) = (
+        text.get(..run.start).unwrap_or_default(),
+        text.get(run.end..).unwrap_or_default(),
+    );
     let margin = before.trim_end_matches(|last| " \t+-<>|:→#/*".contains(last) || QUOTES.contains(&last));
-    let last_word = margin.rsplit(|last: char| !last.is_alphanumeric()).next().unwrap_or_default();
+    let last_word = margin
+        .rsplit(|last: char| !last.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
     let starts_the_line = margin.is_empty()
         || margin.ends_with('\n')
         || is_escape(margin.as_bytes())
@@ -233,13 +269,18 @@ mod tests {
 
     /// Random Base64.
     fn line(seed: u16, width: usize) -> String {
-        let bytes = [0, 1, 2].map(|part| Digest::of_parts(&[&seed.to_le_bytes(), &[part]]).0).concat();
+        let bytes = [0, 1, 2]
+            .map(|part| Digest::of_parts(&[&seed.to_le_bytes(), &[part]]).0)
+            .concat();
         Base64::encode_string(&bytes).chars().take(width).collect()
     }
 
     /// `{A}` and `{B}` stand for full lines, and `{Z}` for a short one.
     fn spelled(pattern: &str, width: usize) -> String {
-        pattern.replace("{A}", &line(6, width)).replace("{B}", &line(2, width)).replace("{Z}", &(line(3, 22) + "=="))
+        pattern
+            .replace("{A}", &line(6, width))
+            .replace("{B}", &line(2, width))
+            .replace("{Z}", &(line(3, 22) + "=="))
     }
 
     /// As a log, as a file, as a trace's string, and as JSON inside such a string.
@@ -249,7 +290,10 @@ mod tests {
         assert_eq!(Scrubber::default().text(text), expected);
         let record = |text: &str| json!({"content": text}).to_string();
         assert_eq!(Scrubber::default().json(&record(text)), record(expected));
-        assert_eq!(Scrubber::default().json(&record(&record(text))), record(&record(expected)));
+        assert_eq!(
+            Scrubber::default().json(&record(&record(text))),
+            record(&record(expected))
+        );
     }
 
     #[test]
@@ -268,20 +312,31 @@ mod tests {
             "key: |\n  {A}\n  {B}\n",
             "  \"{A}\\n\" +\n  '{B}',\n",
         ] {
-            let expected = pattern.replace("{A}", REDACTED).replace("{B}", REDACTED).replace("{Z}", REDACTED);
-            super::WIDTHS.into_iter().for_each(|width| check(&spelled(pattern, width), &expected));
+            let expected = pattern
+                .replace("{A}", REDACTED)
+                .replace("{B}", REDACTED)
+                .replace("{Z}", REDACTED);
+            super::WIDTHS
+                .into_iter()
+                .for_each(|width| check(&spelled(pattern, width), &expected));
         }
     }
 
     #[test]
     fn its_end_gives_a_key_of_any_width_away() {
         let end = "-----END PRIVATE KEY-----";
-        check(&spelled(&format!("tail\n{{A}}\n{{B}}\n{end}"), 76), &format!("tail\n{REDACTED}\n{REDACTED}\n{end}"));
+        check(
+            &spelled(&format!("tail\n{{A}}\n{{B}}\n{end}"), 76),
+            &format!("tail\n{REDACTED}\n{REDACTED}\n{end}"),
+        );
     }
 
     #[test]
     fn a_diffs_mark_stays_even_where_it_could_be_base64() {
-        check(&format!("+{}\n++{}\n", line(6, 63), line(6, 63)), "+[REDACTED]\n++[REDACTED]\n");
+        check(
+            &format!("+{}\n++{}\n", line(6, 63), line(6, 63)),
+            "+[REDACTED]\n++[REDACTED]\n",
+        );
     }
 
     #[test]
@@ -292,8 +347,13 @@ mod tests {
 
     #[test]
     fn no_random_line_slips_through() {
-        let lines = (0..5000).map(|seed| line(seed, 64)).filter(|line| !line.starts_with('+'));
-        assert_eq!(lines.filter(|line| Redactor::default().text(line) != REDACTED).count(), 0);
+        let lines = (0..5000)
+            .map(|seed| line(seed, 64))
+            .filter(|line| !line.starts_with('+'));
+        assert_eq!(
+            lines.filter(|line| Redactor::default().text(line) != REDACTED).count(),
+            0
+        );
     }
 
     #[test]
@@ -302,8 +362,14 @@ mod tests {
         for text in [
             format!("checksum = \"{hex}\"\n{hex}\n{}\n{hex}  a.tar\n", hex.to_uppercase()),
             format!("  integrity sha512-{sha512}\n{sha512}\ngolang.org/x/text v0.3.0 h1:{sha256}\n{sha256}\n"),
-            spelled("  integrity sha384-{A}\n\"integrity\": \"sha384-{B}\",\ndigest = {A}\n{B}  app.js\n", 64),
-            spelled("-----BEGIN CERTIFICATE-----\n{A}\n{B}\n{Z}\n-----END CERTIFICATE-----\n", 64),
+            spelled(
+                "  integrity sha384-{A}\n\"integrity\": \"sha384-{B}\",\ndigest = {A}\n{B}  app.js\n",
+                64,
+            ),
+            spelled(
+                "-----BEGIN CERTIFICATE-----\n{A}\n{B}\n{Z}\n-----END CERTIFICATE-----\n",
+                64,
+            ),
             spelled("{A}\n{B}\n{Z}\n", 76),
             "    shouldReturnNullWhenTheUserIsNotInTheListOfAllKnownAdminsOfAnOrg\n".to_owned(),
             "services/billing/src/main/java/com/example/Billing/api/v2/Models\n".to_owned(),
@@ -325,8 +391,14 @@ mod tests {
     #[test]
     fn what_was_learned_holds_for_a_part() {
         let mut scrubber = Scrubber::default();
-        scrubber.learn(&spelled("-----BEGIN CERTIFICATE-----\n{A}\n{Z}\n-----END CERTIFICATE-----\n", 64));
-        scrubber.learn(&spelled("-----BEGIN PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n{B}\n", 64));
+        scrubber.learn(&spelled(
+            "-----BEGIN CERTIFICATE-----\n{A}\n{Z}\n-----END CERTIFICATE-----\n",
+            64,
+        ));
+        scrubber.learn(&spelled(
+            "-----BEGIN PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n{B}\n",
+            64,
+        ));
         let scrubbed = scrubber.text(&spelled("+{A}\n+{Z}\nkey = MII{B}AA;\n", 64));
         assert_eq!(scrubbed, spelled("+{A}\n+{Z}\nkey = [REDACTED];\n", 64));
     }

@@ -63,11 +63,19 @@ impl<'a> Literal<'a> {
             };
             // The quote may instead have closed a string, as in `{"prompt": "password:", "next": 1}`.
             let follows_a_string = inside.is_at(b" ,:;)]}>") || inside.is_at(b"+.") && !is_random(word.bytes);
-            let literal = Self { word, syntax, is_quoted: true };
+            let literal = Self {
+                word,
+                syntax,
+                is_quoted: true,
+            };
             return (!follows_a_string || is_scrambled(word.bytes) || literal.is_a_whole_jumble()).then_some(literal);
         }
         if matches!(syntax, Syntax::Variable | Syntax::Parameter) && jumble_fills_the_line(start) {
-            return Some(Self { word: start.word(is_unquoted), syntax, is_quoted: false });
+            return Some(Self {
+                word: start.word(is_unquoted),
+                syntax,
+                is_quoted: false,
+            });
         }
         let word = match syntax {
             Syntax::Variable | Syntax::Argument | Syntax::Field => before_next_setting(start.word(is_unquoted)),
@@ -75,10 +83,18 @@ impl<'a> Literal<'a> {
             Syntax::Parameter | Syntax::Expression => start.word(|byte| is_unquoted(byte) && !b",;&".contains(&byte)),
         };
         if syntax == Syntax::Element {
-            return word.end().after("</").map(|_| Self { word, syntax, is_quoted: true });
+            return word.end().after("</").map(|_| Self {
+                word,
+                syntax,
+                is_quoted: true,
+            });
         }
         let word = word.without_last(b".,;:)]}>");
-        (!start.is_at(b"-:=") || is_random(word.bytes)).then_some(Self { word, syntax, is_quoted: false })
+        (!start.is_at(b"-:=") || is_random(word.bytes)).then_some(Self {
+            word,
+            syntax,
+            is_quoted: false,
+        })
     }
 
     pub fn as_secret(&self, strength: Strength) -> Option<Found> {
@@ -160,7 +176,11 @@ impl<'a> Literal<'a> {
 
     /// In code, a comma or a semicolon would follow, or it would have capitals, as a type has.
     fn is_a_word_in_yaml(&self) -> bool {
-        let is_lower_case = self.word.bytes.iter().all(|byte| byte.is_ascii_lowercase() || *byte == b'-');
+        let is_lower_case = self
+            .word
+            .bytes
+            .iter()
+            .all(|byte| byte.is_ascii_lowercase() || *byte == b'-');
         self.word.bytes.len() >= 8 && is_lower_case && self.ends_a_field()
     }
 
@@ -214,7 +234,10 @@ fn follows_a_lone_name(value: Cursor<'_>) -> bool {
 
 /// Twelve or more short words, from which a wallet makes its keys.
 pub fn seed_phrase(value: Cursor<'_>) -> Option<Found> {
-    let phrase = value.skip_quote().word(|byte| byte.is_ascii_lowercase() || byte == b' ').without_last(b" ");
+    let phrase = value
+        .skip_quote()
+        .word(|byte| byte.is_ascii_lowercase() || byte == b' ')
+        .without_last(b" ");
     let first_words = phrase.bytes.split(|byte| *byte == b' ').take(12);
     let is_a_phrase = first_words.filter(|word| (3..=8).contains(&word.len())).count() == 12;
     is_a_phrase.then(|| Found::likely(phrase.range()))
@@ -227,7 +250,9 @@ fn before_next_setting(word: Word<'_>) -> Word<'_> {
         let name = mark.forward(1).word(is_in_a_name);
         mark.is_at(b";&,") && name.bytes.len() >= 2 && name.end().is_at(b"=:") && !is_random(name.bytes)
     };
-    (0..word.bytes.len()).find(opens_a_setting).map_or(word, |length| word.shortened(length))
+    (0..word.bytes.len())
+        .find(opens_a_setting)
+        .map_or(word, |length| word.shortened(length))
 }
 
 fn is_in_a_token(byte: &u8) -> bool {
@@ -257,7 +282,10 @@ fn is_scrambled(value: &[u8]) -> bool {
 }
 
 pub fn is_placeholder(value: &[u8]) -> bool {
-    let is_a_name = |name: &[u8]| name.iter().all(|byte| is_in_a_name(*byte) || b".:%->[]()".contains(byte));
+    let is_a_name = |name: &[u8]| {
+        name.iter()
+            .all(|byte| is_in_a_name(*byte) || b".:%->[]()".contains(byte))
+    };
     match value {
         [b'{' | b'<' | b'[' | b'(', ..] => true,
         [b'$' | b'%' | b'&' | b'*' | b'@' | b':' | b'!' | b'#', name @ ..]
@@ -278,7 +306,9 @@ fn is_filled_in(value: &[u8]) -> bool {
 
 /// Whether it tells where or which a thing is: a path, a URL, a version or a digest.
 fn is_about_something(value: &[u8]) -> bool {
-    let is_a_digest = ["sha256:", "sha256-", "sha512-", "arn:"].iter().any(|kind| value.starts_with(kind.as_bytes()));
+    let is_a_digest = ["sha256:", "sha256-", "sha512-", "arn:"]
+        .iter()
+        .any(|kind| value.starts_with(kind.as_bytes()));
     is_a_digest || is_a_path(value) || is_a_version(value) || memmem::find(value, b"://").is_some()
 }
 
@@ -305,7 +335,10 @@ fn is_a_version(value: &[u8]) -> bool {
 
 /// Whether it begins like `call(`, `table[`, `Type<` or `path::`, or is `owner.member`.
 pub fn is_code(value: &[u8]) -> bool {
-    let length = value.iter().take_while(|byte| is_in_a_name(**byte) || matches!(byte, b'.' | b'$')).count();
+    let length = value
+        .iter()
+        .take_while(|byte| is_in_a_name(**byte) || matches!(byte, b'.' | b'$'))
+        .count();
     let (path, rest) = value.split_at(length);
     let mut names = path.split(|byte| *byte == b'.');
     let is_no_name = |name: &[u8]| {

@@ -106,7 +106,10 @@ fn home_paths(text: &str) -> Vec<Found> {
         };
         let end = user.skip_while(|byte| !byte.is_ascii_whitespace() && !matches!(byte, b'"' | b'\''));
         if end.at > user.at {
-            paths.push(Found { replacement: "[LOCAL_PATH]", ..Found::likely(next.at..end.at) });
+            paths.push(Found {
+                replacement: "[LOCAL_PATH]",
+                ..Found::likely(next.at..end.at)
+            });
         }
         next = end;
     }
@@ -128,10 +131,18 @@ fn replace(text: &str, mut found: Vec<Found>) -> Cow<'_, str> {
     found.sort_by_key(|secret| secret.range.start);
     let (mut redacted, mut done) = (String::new(), 0);
     for Found { range, replacement, .. } in found {
-        redacted.extend(text.get(done..range.start).into_iter().flat_map(|kept| [kept, replacement]));
+        redacted.extend(
+            text.get(done..range.start)
+                .into_iter()
+                .flat_map(|kept| [kept, replacement]),
+        );
         done = done.max(range.end);
     }
-    if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + text.get(done..).unwrap_or_default()) }
+    if done == 0 {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(redacted + text.get(done..).unwrap_or_default())
+    }
 }
 
 /// Each line with what ends it. An escape ends one too, since a string can hold JSON in turn.
@@ -174,7 +185,10 @@ mod tests {
     #[test]
     fn a_short_secret_does_not_break_up_a_token() {
         let redactor = Redactor::for_environment(&[("USE_TOKEN".into(), "1".into())]);
-        assert_eq!(redactor.text("Bearer a1b sk-abcd1efgh234"), "Bearer [REDACTED] [REDACTED]");
+        assert_eq!(
+            redactor.text("Bearer a1b sk-abcd1efgh234"),
+            "Bearer [REDACTED] [REDACTED]"
+        );
     }
 
     #[test]
@@ -190,32 +204,62 @@ mod tests {
         check("https://u:ab/cd+ef@h/x", "https://u:[REDACTED]@h/x");
         check("http://[::1]:80/@scope", "http://[::1]:80/@scope");
         check("redis://:walnut@cache", "redis://:[REDACTED]@cache");
-        check("http://host:8080/a@b git://me@host:22", "http://host:8080/a@b git://me@host:22");
+        check(
+            "http://host:8080/a@b git://me@host:22",
+            "http://host:8080/a@b git://me@host:22",
+        );
     }
 
     #[test]
     fn a_private_key_goes_to_the_end_of_its_body() {
-        check("a -----BEGIN RSA PRIVATE KEY-----\nxx\n-----END RSA PRIVATE KEY----- b", "a [REDACTED] b");
+        check(
+            "a -----BEGIN RSA PRIVATE KEY-----\nxx\n-----END RSA PRIVATE KEY----- b",
+            "a [REDACTED] b",
+        );
         let body = "b3BlbnNzaC1rZXk+djE".repeat(2);
-        check(&format!("a -----BEGIN PRIVATE KEY-----\n{body}\nnot ok 3"), "a [REDACTED]\nnot ok 3");
-        check(&format!("-----BEGIN PRIVATE KEY----- {body} Kg== -----END PRIVATE KEY----- b"), "[REDACTED] b");
+        check(
+            &format!("a -----BEGIN PRIVATE KEY-----\n{body}\nnot ok 3"),
+            "a [REDACTED]\nnot ok 3",
+        );
+        check(
+            &format!("-----BEGIN PRIVATE KEY----- {body} Kg== -----END PRIVATE KEY----- b"),
+            "[REDACTED] b",
+        );
         check("-----BEGIN CERTIFICATE-----", "-----BEGIN CERTIFICATE-----");
     }
 
     #[test]
     fn a_secret_inside_a_secret_leaves_nothing() {
-        let variables = [("A_TOKEN", "one"), ("my_Api-Key", "one-more"), ("REGION", "north"), ("B_TOKEN", "")];
+        let variables = [
+            ("A_TOKEN", "one"),
+            ("my_Api-Key", "one-more"),
+            ("REGION", "north"),
+            ("B_TOKEN", ""),
+        ];
         let redactor = Redactor::for_environment(&variables.map(|(name, value)| (name.into(), value.into())));
         assert_eq!(redactor.text("one one-more north"), "[REDACTED] [REDACTED] north");
     }
 
     #[test]
     fn only_a_secret_beyond_doubt_is_sure() {
-        let variables = [("DB_PASSWORD", "walnut-4821"), ("STRIPE", "Q7mK2xV9bN4cR8tY"), ("PKG", "shop-billing")];
+        let variables = [
+            ("DB_PASSWORD", "walnut-4821"),
+            ("STRIPE", "Q7mK2xV9bN4cR8tY"),
+            ("PKG", "shop-billing"),
+        ];
         let redactor = Redactor::default().with_passed(&variables.map(|(name, value)| (name.into(), value.into())));
-        assert_eq!(redactor.sure_secret("login walnut-4821"), Some(SureSecret::ValueOf("DB_PASSWORD")));
-        assert_eq!(redactor.sure_secret("pay Q7mK2xV9bN4cR8tY"), Some(SureSecret::ValueOf("STRIPE")));
-        for text in [format!("GH=ghp{}", "_1wZ5Q7mK2xV9cR8tY3bN4"), format!("psql pg://app:{}@db", "1wZ5Q7mK2xV9")] {
+        assert_eq!(
+            redactor.sure_secret("login walnut-4821"),
+            Some(SureSecret::ValueOf("DB_PASSWORD"))
+        );
+        assert_eq!(
+            redactor.sure_secret("pay Q7mK2xV9bN4cR8tY"),
+            Some(SureSecret::ValueOf("STRIPE"))
+        );
+        for text in [
+            format!("GH=ghp{}", "_1wZ5Q7mK2xV9cR8tY3bN4"),
+            format!("psql pg://app:{}@db", "1wZ5Q7mK2xV9"),
+        ] {
             assert_eq!(redactor.sure_secret(&text), Some(SureSecret::Credential), "{text}");
         }
         for honest in [

@@ -28,29 +28,98 @@ enum Kind {
 }
 
 pub const KEYWORDS: &[Keyword] = &[
-    Keyword { word: "password", kind: Kind::Password },
-    Keyword { word: "passwd", kind: Kind::Password },
-    Keyword { word: "passphrase", kind: Kind::Password },
-    Keyword { word: "storepass", kind: Kind::Password },
-    Keyword { word: "keypass", kind: Kind::Password },
-    Keyword { word: "requirepass", kind: Kind::Password },
-    Keyword { word: "sshpass", kind: Kind::Abbreviation },
-    Keyword { word: "pass", kind: Kind::Abbreviation },
-    Keyword { word: "pwd", kind: Kind::Abbreviation },
-    Keyword { word: "_pw", kind: Kind::Abbreviation },
-    Keyword { word: "psk", kind: Kind::Abbreviation },
-    Keyword { word: "secret", kind: Kind::Token },
-    Keyword { word: "token", kind: Kind::Token },
-    Keyword { word: "credential", kind: Kind::Token },
-    Keyword { word: "auth", kind: Kind::Token },
-    Keyword { word: "_pat", kind: Kind::Token },
-    Keyword { word: "key", kind: Kind::Key },
-    Keyword { word: "sig", kind: Kind::Signature },
-    Keyword { word: "signature", kind: Kind::Signature },
-    Keyword { word: "authorization", kind: Kind::Authorization },
-    Keyword { word: "cookie", kind: Kind::Cookie },
-    Keyword { word: "mnemonic", kind: Kind::SeedPhrase },
-    Keyword { word: "phrase", kind: Kind::SeedPhrase },
+    Keyword {
+        word: "password",
+        kind: Kind::Password,
+    },
+    Keyword {
+        word: "passwd",
+        kind: Kind::Password,
+    },
+    Keyword {
+        word: "passphrase",
+        kind: Kind::Password,
+    },
+    Keyword {
+        word: "storepass",
+        kind: Kind::Password,
+    },
+    Keyword {
+        word: "keypass",
+        kind: Kind::Password,
+    },
+    Keyword {
+        word: "requirepass",
+        kind: Kind::Password,
+    },
+    Keyword {
+        word: "sshpass",
+        kind: Kind::Abbreviation,
+    },
+    Keyword {
+        word: "pass",
+        kind: Kind::Abbreviation,
+    },
+    Keyword {
+        word: "pwd",
+        kind: Kind::Abbreviation,
+    },
+    Keyword {
+        word: "_pw",
+        kind: Kind::Abbreviation,
+    },
+    Keyword {
+        word: "psk",
+        kind: Kind::Abbreviation,
+    },
+    Keyword {
+        word: "secret",
+        kind: Kind::Token,
+    },
+    Keyword {
+        word: "token",
+        kind: Kind::Token,
+    },
+    Keyword {
+        word: "credential",
+        kind: Kind::Token,
+    },
+    Keyword {
+        word: "auth",
+        kind: Kind::Token,
+    },
+    Keyword {
+        word: "_pat",
+        kind: Kind::Token,
+    },
+    Keyword {
+        word: "key",
+        kind: Kind::Key,
+    },
+    Keyword {
+        word: "sig",
+        kind: Kind::Signature,
+    },
+    Keyword {
+        word: "signature",
+        kind: Kind::Signature,
+    },
+    Keyword {
+        word: "authorization",
+        kind: Kind::Authorization,
+    },
+    Keyword {
+        word: "cookie",
+        kind: Kind::Cookie,
+    },
+    Keyword {
+        word: "mnemonic",
+        kind: Kind::SeedPhrase,
+    },
+    Keyword {
+        word: "phrase",
+        kind: Kind::SeedPhrase,
+    },
 ];
 
 /// The words before `key` that make it a credential.
@@ -84,8 +153,16 @@ const HARMLESS_ENDINGS: &[&str] = &[
 ];
 
 /// What a debug print or a constructor puts before a string.
-const WRAPPERS: &[&str] =
-    &["Some(", "Ok(", "String(", "String::from(", "Secret(", "SecretStr(", "[]string{", "[]byte("];
+const WRAPPERS: &[&str] = &[
+    "Some(",
+    "Ok(",
+    "String(",
+    "String::from(",
+    "Secret(",
+    "SecretStr(",
+    "[]string{",
+    "[]byte(",
+];
 
 /// What joins a name to its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,13 +186,19 @@ enum Link {
 impl Keyword {
     /// Adds the value of the name that has this keyword between `start` and `end`, if it is a secret.
     pub fn find(&self, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<Found>) {
-        let Some(name) = Name::around(self, start, end) else { return };
+        let Some(name) = Name::around(self, start, end) else {
+            return;
+        };
         let Some((link, value)) = link(name.end) else { return };
         if link == Link::TightEquals && repeats_its_name(value) {
             return;
         }
         let (link, value) = unwrapped(link, value);
-        let link = if link == Link::Loose && name.is_a_go_field(value) { Link::GoField } else { link };
+        let link = if link == Link::Loose && name.is_a_go_field(value) {
+            Link::GoField
+        } else {
+            link
+        };
         match self.kind {
             Kind::Authorization if link != Link::Space => {
                 found.extend(web::after_scheme(value).or_else(|| name.secret(link, value)));
@@ -143,13 +226,20 @@ impl<'a> Name<'a> {
     fn around(keyword: &Keyword, start: Cursor<'a>, end: Cursor<'a>) -> Option<Self> {
         let is_in_capitals = end.before().last().is_some_and(u8::is_ascii_uppercase);
         let is_same_case = |byte: u8| byte.is_ascii_lowercase() || is_in_capitals && byte.is_ascii_uppercase();
-        let plural = end.after_any_case("s").filter(|_| matches!(keyword.kind, Kind::Token | Kind::Key));
-        let word_end = plural.filter(|after| !after.peek().is_some_and(is_same_case)).unwrap_or(end);
+        let plural = end
+            .after_any_case("s")
+            .filter(|_| matches!(keyword.kind, Kind::Token | Kind::Key));
+        let word_end = plural
+            .filter(|after| !after.peek().is_some_and(is_same_case))
+            .unwrap_or(end);
         if word_end.peek().is_some_and(is_same_case) {
             return None;
         }
         let tail = word_end.word(|byte| is_in_a_name(byte) || byte == b'-');
-        if words(tail.bytes).last().is_some_and(|last| is_among(last, HARMLESS_ENDINGS)) {
+        if words(tail.bytes)
+            .last()
+            .is_some_and(|last| is_among(last, HARMLESS_ENDINGS))
+        {
             return None;
         }
         let separator = start.before().last().is_some_and(|byte| b"_- ".contains(byte));
@@ -165,7 +255,14 @@ impl<'a> Name<'a> {
             return None;
         }
         let goes_on = !words(tail.bytes).all(|word| is_among(word, NEUTRAL_ENDINGS));
-        Some(Self { kind: keyword.kind, keyword: start, end: tail.end(), qualifier, is_in_capitals, goes_on })
+        Some(Self {
+            kind: keyword.kind,
+            keyword: start,
+            end: tail.end(),
+            qualifier,
+            is_in_capitals,
+            goes_on,
+        })
     }
 
     fn secret(&self, link: Link, value: Cursor<'_>) -> Option<Found> {
@@ -230,13 +327,18 @@ impl<'a> Name<'a> {
 
     /// Whether it is an exported field, and the struct's end or its next field follows the value.
     fn is_a_go_field(&self, value: Cursor<'_>) -> bool {
-        let Some(start) = self.keyword.back(self.keyword.letters_before().len()) else { return false };
+        let Some(start) = self.keyword.back(self.keyword.letters_before().len()) else {
+            return false;
+        };
         let is_exported = start.peek().is_some_and(|first| first.is_ascii_uppercase());
         if !is_exported || !matches!(start.before(), [.., b'{' | b' ']) || value.at != self.end.at + 1 {
             return false;
         }
         let word = value.word(is_unquoted);
-        let has_next = word.end().after(" ").is_some_and(|next| next.word(is_in_a_name).end().is_at(b":"));
+        let has_next = word
+            .end()
+            .after(" ")
+            .is_some_and(|next| next.word(is_in_a_name).end().is_at(b":"));
         let is_a_pointer = word.bytes.starts_with(b"0x") && word.bytes.len() < 20;
         // In source code, a comma would divide the fields.
         !is_a_pointer && !value.is_at(b":") && !word.bytes.contains(&b',') && (has_next || word.bytes.ends_with(b"}"))
@@ -248,18 +350,25 @@ impl<'a> Name<'a> {
 
     /// Whether an abbreviation surely stands for `password`, as in `db_pass` or a connection string's `;Pwd=`.
     fn is_of_a_login(&self, link: Link) -> bool {
-        let logins = ["admin", "db", "ftp", "mail", "mysql", "proxy", "redis", "root", "smtp", "ssh", "user"];
+        let logins = [
+            "admin", "db", "ftp", "mail", "mysql", "proxy", "redis", "root", "smtp", "ssh", "user",
+        ];
         is_among(self.qualifier, &logins) || link == Link::TightEquals && self.keyword.before().ends_with(b";")
     }
 
     /// Whether it is `--name`, or one of the words that some tools take a password after.
     fn is_a_flag(&self) -> bool {
         let before = self.keyword.before();
-        let length =
-            before.iter().rev().take(32).take_while(|byte| byte.is_ascii_lowercase() || **byte == b'-').count();
+        let length = before
+            .iter()
+            .rev()
+            .take(32)
+            .take_while(|byte| byte.is_ascii_lowercase() || **byte == b'-')
+            .count();
         let opening = before.get(before.len() - length..).unwrap_or_default();
-        let is_a_command =
-            ["storepass", "keypass", "requirepass"].iter().any(|word| self.keyword.after(word).is_some());
+        let is_a_command = ["storepass", "keypass", "requirepass"]
+            .iter()
+            .any(|word| self.keyword.after(word).is_some());
         // After another word, a single dash cannot be a diff's mark.
         let has_one_dash = matches!(before, [.., last, b' ', b'-'] if last.is_ascii_graphic());
         is_a_command || has_one_dash || opening.windows(2).any(|pair| pair == b"--")
@@ -268,8 +377,10 @@ impl<'a> Name<'a> {
     /// Whether it is the `password` of `login NAME password`.
     fn is_in_netrc(&self) -> bool {
         let before = self.keyword.before();
-        let mut earlier =
-            before.get(before.len().saturating_sub(80)..).unwrap_or_default().rsplit(|byte| *byte == b' ');
+        let mut earlier = before
+            .get(before.len().saturating_sub(80)..)
+            .unwrap_or_default()
+            .rsplit(|byte| *byte == b' ');
         let follows_a_login =
             earlier.nth(2) == Some(b"login") && earlier.nth(1).is_some_and(|word| word.ends_with(b"machine"));
         self.kind == Kind::Password && follows_a_login
@@ -292,7 +403,10 @@ fn link(name_end: Cursor<'_>) -> Option<(Link, Cursor<'_>)> {
     {
         return Some((Link::TightEquals, value));
     }
-    if let Some(after) = ["=>", ":=", "?=", "===", "==", "!==", "!="].iter().find_map(|operator| sign.after(operator)) {
+    if let Some(after) = ["=>", ":=", "?=", "===", "==", "!==", "!="]
+        .iter()
+        .find_map(|operator| sign.after(operator))
+    {
         return Some((Link::Equals, after.skip_blanks()));
     }
     if let Some(after) = sign.after("=") {
@@ -334,7 +448,9 @@ fn after_a_number(name_end: Cursor<'_>) -> Option<Cursor<'_>> {
 /// Whether a value opens with its own `name=`. It is then passed over, since the last such name has the true value.
 fn repeats_its_name(value: Cursor<'_>) -> bool {
     let name = value.word(is_in_a_name).bytes;
-    let Some(earlier) = value.back(name.len() + 1) else { return false };
+    let Some(earlier) = value.back(name.len() + 1) else {
+        return false;
+    };
     !name.is_empty()
         && value.forward(name.len()).is_at(b"=")
         && earlier.word(is_in_a_name).bytes == name
@@ -362,7 +478,13 @@ fn unwrapped(link: Link, value: Cursor<'_>) -> (Link, Cursor<'_>) {
 
 /// The value in `name="password" value="…"` or `"name": "PASSWORD", "value": "…"`.
 fn value_of_a_pair(after_name: Cursor<'_>) -> Option<Cursor<'_>> {
-    let label = after_name.skip(",").skip_blanks().skip_quote().after_any_case("value")?.skip_quote().skip_blanks();
+    let label = after_name
+        .skip(",")
+        .skip_blanks()
+        .skip_quote()
+        .after_any_case("value")?
+        .skip_quote()
+        .skip_blanks();
     Some(label.after("=").or(label.after(":"))?.skip_blanks())
 }
 

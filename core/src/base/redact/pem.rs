@@ -26,7 +26,9 @@ pub fn blocks(text: &str) -> Vec<Range<usize>> {
 }
 
 fn after_marker<'a>(start: Cursor<'a>, opening: &str) -> Option<Cursor<'a>> {
-    let label = start.after(opening)?.word(|byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    let label = start
+        .after(opening)?
+        .word(|byte| byte.is_ascii_alphanumeric() || byte == b' ');
     memmem::find(label.bytes, b"PRIVATE KEY")?;
     label.end().after("-----")
 }

@@ -251,7 +251,11 @@ fn filled(sample: &str, seed: u8) -> String {
             _ => byte.is_ascii_digit(),
         };
         let bytes = (0..=u8::MAX).flat_map(|block| Digest::of_parts(&[text.as_bytes(), &[seed, block]]).0);
-        let generated: String = bytes.filter(belongs).take(length.parse().unwrap()).map(char::from).collect();
+        let generated: String = bytes
+            .filter(belongs)
+            .take(length.parse().unwrap())
+            .map(char::from)
+            .collect();
         text += &generated;
         text += pieces.next().unwrap();
     }
@@ -271,7 +275,11 @@ fn failures(line: &str, expected: &str) -> Vec<String> {
         (scrubber.json(&nested(line)), nested(expected)),
         (scrubber.text(expected), expected.to_owned()),
     ];
-    results.into_iter().filter(|(found, expected)| found != expected).map(|(found, _)| found).collect()
+    results
+        .into_iter()
+        .filter(|(found, expected)| found != expected)
+        .map(|(found, _)| found)
+        .collect()
 }
 
 #[track_caller]
@@ -281,7 +289,9 @@ fn check_all(samples: &[&str]) {
         let first_failure = (0..10).find_map(|seed| {
             let marked = filled(sample, seed);
             let kept: Vec<_> = marked.split(['«', '»']).step_by(2).collect();
-            failures(&marked.replace(['«', '»'], ""), &kept.join(REDACTED)).into_iter().next()
+            failures(&marked.replace(['«', '»'], ""), &kept.join(REDACTED))
+                .into_iter()
+                .next()
         });
         wrong.extend(first_failure.map(|found| format!("{sample}\n  gave {found}")));
     }
@@ -296,12 +306,21 @@ fn every_secret_goes_and_nothing_else() {
 #[test]
 fn generated_passwords_with_symbols_go_whole() {
     let is_in_a_password = |byte: &u8| byte.is_ascii_graphic() && !b"\\\"'`".contains(byte);
-    for form in ["DB_PASSWORD=§", "export DB_PASSWORD='§'", "db.password=§", "\"db_password\": \"§\","] {
+    for form in [
+        "DB_PASSWORD=§",
+        "export DB_PASSWORD='§'",
+        "db.password=§",
+        "\"db_password\": \"§\",",
+    ] {
         let mut missed = Vec::new();
         for seed in 0..1000_u16 {
             let bytes = (0..8).flat_map(|block| Digest::of_parts(&[&seed.to_le_bytes(), &[block]]).0);
             let password: String = bytes.filter(is_in_a_password).take(16).map(char::from).collect();
-            missed.extend(failures(&form.replace('§', &password), &form.replace('§', REDACTED)).into_iter().next());
+            missed.extend(
+                failures(&form.replace('§', &password), &form.replace('§', REDACTED))
+                    .into_iter()
+                    .next(),
+            );
         }
         // Now and then, chance makes a password that is well-formed code.
         assert!(missed.len() <= 3, "{missed:#?}");
@@ -323,12 +342,21 @@ fn no_mix_of_cues_and_marks_breaks_json_or_moves_a_line() {
     let scrubber = Scrubber::default();
     for seed in 0..5000_u16 {
         let choices = Digest::of_bytes(&seed.to_le_bytes()).0;
-        let text: String =
-            choices[..8].iter().map(|choice| FRAGMENTS[usize::from(*choice) % FRAGMENTS.len()]).collect();
-        assert_eq!(scrubber.text(&text).matches('\n').count(), text.matches('\n').count(), "{text:?}");
+        let text: String = choices[..8]
+            .iter()
+            .map(|choice| FRAGMENTS[usize::from(*choice) % FRAGMENTS.len()])
+            .collect();
+        assert_eq!(
+            scrubber.text(&text).matches('\n').count(),
+            text.matches('\n').count(),
+            "{text:?}"
+        );
 
         let inner = json!({"a": text, "b": [text, 1], text.clone(): 1.5e300, "password": 1.5e300}).to_string();
         let outer: Value = serde_json::from_str(&scrubber.json(&json!([inner]).to_string())).unwrap();
-        assert!(serde_json::from_str::<Value>(outer[0].as_str().unwrap()).is_ok(), "{text:?}: {outer}");
+        assert!(
+            serde_json::from_str::<Value>(outer[0].as_str().unwrap()).is_ok(),
+            "{text:?}: {outer}"
+        );
     }
 }

@@ -20,7 +20,10 @@ impl Scrubber {
     pub fn for_environment(variables: &[(String, String)]) -> Self {
         let mut redactor = Redactor::for_environment(variables);
         redactor.values.forget_short_words();
-        Self { redactor, keys: KeyLines::default() }
+        Self {
+            redactor,
+            keys: KeyLines::default(),
+        }
     }
 
     /// Also knows the values of the variables that a user passed to commands, unless they are plainly harmless.
@@ -62,7 +65,11 @@ impl Scrubber {
                 clean += before;
                 let is_a_label = after.starts_with(':') || matches!(name, "\"type\"" | "\"subtype\"" | "\"role\"");
                 // A trace could not be read without such a word, even if a variable happens to hold it too.
-                if is_a_label && literal.bytes().all(|byte| byte.is_ascii_lowercase() || b"_\"".contains(&byte)) {
+                if is_a_label
+                    && literal
+                        .bytes()
+                        .all(|byte| byte.is_ascii_lowercase() || b"_\"".contains(&byte))
+                {
                     clean += literal;
                 } else {
                     clean += &self.json_string(name, literal, &keys);
@@ -72,7 +79,11 @@ impl Scrubber {
             }
             // After a record's last string come only numbers and brackets. Anything else is a stray or torn line.
             let ends_a_record = rest.trim_end().ends_with('}') && rest != line;
-            clean += &if ends_a_record { rest.into() } else { self.by_line(rest, &keys) };
+            clean += &if ends_a_record {
+                rest.into()
+            } else {
+                self.by_line(rest, &keys)
+            };
         }
         clean
     }
@@ -120,8 +131,13 @@ impl Scrubber {
 fn secrets_of_a_member(name: &str, value: &str) -> impl Iterator<Item = Found> {
     let member = format!("{name}: \"{value}\"");
     let offset = member.len() - value.len() - 1;
-    let in_the_value = shapes::find(&member).into_iter().filter(move |found| found.range.start >= offset);
-    in_the_value.map(move |found| Found { range: found.range.start - offset..found.range.end - offset, ..found })
+    let in_the_value = shapes::find(&member)
+        .into_iter()
+        .filter(move |found| found.range.start >= offset);
+    in_the_value.map(move |found| Found {
+        range: found.range.start - offset..found.range.end - offset,
+        ..found
+    })
 }
 
 /// What precedes the next JSON string, that string with its quotes, and what follows it.
@@ -131,7 +147,9 @@ fn next_string(text: &str) -> Option<(&str, &str, &str)> {
     loop {
         end += memchr::memchr2(b'"', b'\\', rest.as_bytes().get(end..)?)?;
         if rest.as_bytes().get(end) == Some(&b'"') {
-            return rest.split_at_checked(end + 1).map(|(literal, after)| (before, literal, after));
+            return rest
+                .split_at_checked(end + 1)
+                .map(|(literal, after)| (before, literal, after));
         }
         end += 2;
     }
@@ -147,7 +165,10 @@ mod tests {
     fn a_backslash_before_a_secret_does_not_hide_it() {
         for (before, secret) in [(r"HOST\", "top-secret-value"), (r"C:\u", "c0ffee-and-cake")] {
             let scrubber = Scrubber::for_environment(&[("API_TOKEN".to_owned(), secret.to_owned())]);
-            assert_eq!(scrubber.text(&format!("{before}{secret}")), format!("{before}{REDACTED}"));
+            assert_eq!(
+                scrubber.text(&format!("{before}{secret}")),
+                format!("{before}{REDACTED}")
+            );
         }
     }
 
@@ -156,7 +177,10 @@ mod tests {
         let body = "b3BlbnNzaC1rZXk+djE".repeat(3);
         let file = format!("-----BEGIN PRIVATE KEY-----\n{body}\nc2hvcnQ5OQ==\n-----END PRIVATE KEY-----\nafter\n");
         let mut scrubber = Scrubber::default();
-        assert_eq!(scrubber.text(&file), file.replace(&body, REDACTED).replace("c2hvcnQ5OQ==", REDACTED));
+        assert_eq!(
+            scrubber.text(&file),
+            file.replace(&body, REDACTED).replace("c2hvcnQ5OQ==", REDACTED)
+        );
         scrubber.learn(&file);
         assert_eq!(scrubber.text(&format!("7\t+{body}\n")), "7\t+[REDACTED]\n");
     }
@@ -179,9 +203,15 @@ mod tests {
         let scrubber = Scrubber::for_environment(&variables.map(|(name, value)| (name.into(), value.into())));
         let record = |secret: &str| {
             let inner = json!({"quote": format!("Bearer {secret}\n1")}).to_string();
-            format!("{}\nstray Bearer {secret}\n", json!({"count": 12_345_678, "text": inner, "last": 1}))
+            format!(
+                "{}\nstray Bearer {secret}\n",
+                json!({"count": 12_345_678, "text": inner, "last": 1})
+            )
         };
         assert_eq!(scrubber.json(&record("abc123")), record("[REDACTED]"));
-        assert_eq!(scrubber.json(r#"{"a": "12345678 \u00e9\"é\"é\"é"}"#), r#"{"a": "[REDACTED] [REDACTED]"}"#);
+        assert_eq!(
+            scrubber.json(r#"{"a": "12345678 \u00e9\"é\"é\"é"}"#),
+            r#"{"a": "[REDACTED] [REDACTED]"}"#
+        );
     }
 }

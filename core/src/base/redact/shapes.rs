@@ -23,7 +23,11 @@ pub struct Found {
 
 impl Found {
     pub fn likely(range: Range<usize>) -> Self {
-        Self { range, replacement: REDACTED, is_sure: false }
+        Self {
+            range,
+            replacement: REDACTED,
+            is_sure: false,
+        }
     }
 }
 
@@ -93,7 +97,10 @@ pub fn has_keyword(name: &str) -> bool {
     let mut from = 0;
     while let Some((at, group)) = INDEX.next_group(name.as_bytes(), from) {
         let is_here = |cue: &str| Cursor::new(name, at).after_any_case(cue).is_some();
-        if group.iter().any(|(cue, rule)| matches!(rule, Rule::Keyword(_)) && is_here(cue)) {
+        if group
+            .iter()
+            .any(|(cue, rule)| matches!(rule, Rule::Keyword(_)) && is_here(cue))
+        {
             return true;
         }
         from = at + 1;
@@ -116,20 +123,36 @@ impl Rule {
 
 impl Index {
     fn new() -> Self {
-        let mut index = Self { slots: vec![0; 1 << SLOT_BITS], groups: vec![Vec::new()] };
+        let mut index = Self {
+            slots: vec![0; 1 << SLOT_BITS],
+            groups: vec![Vec::new()],
+        };
         for token in TOKENS {
-            token.prefixes.iter().for_each(|prefix| index.add(prefix, Rule::Token(token)));
+            token
+                .prefixes
+                .iter()
+                .for_each(|prefix| index.add(prefix, Rule::Token(token)));
         }
-        MARKED.iter().for_each(|marked| index.add(marked.mark, Rule::Marked(marked)));
+        MARKED
+            .iter()
+            .for_each(|marked| index.add(marked.mark, Rule::Marked(marked)));
         WEBHOOKS.iter().for_each(|address| index.add(address, Rule::Webhook));
-        KEYWORDS.iter().for_each(|keyword| index.add(keyword.word, Rule::Keyword(keyword)));
-        PROGRAMS.iter().for_each(|program| index.add(program.name, Rule::Program(program)));
+        KEYWORDS
+            .iter()
+            .for_each(|keyword| index.add(keyword.word, Rule::Keyword(keyword)));
+        PROGRAMS
+            .iter()
+            .for_each(|program| index.add(program.name, Rule::Program(program)));
         OTHER_RULES.iter().for_each(|(cue, rule)| index.add(cue, *rule));
         index
     }
 
     fn add(&mut self, cue: &'static str, rule: Rule) {
-        let Some(number) = cue.as_bytes().first_chunk().and_then(|three| self.slots.get_mut(slot(three))) else {
+        let Some(number) = cue
+            .as_bytes()
+            .first_chunk()
+            .and_then(|three| self.slots.get_mut(slot(three)))
+        else {
             return;
         };
         if *number == 0 {
@@ -146,7 +169,10 @@ impl Index {
         let slots: &[u16; 1 << SLOT_BITS] = self.slots.first_chunk()?;
         let number = |three: &[u8; 3]| slots.get(slot(three)).copied().unwrap_or_default();
         let at = from + text.get(from..)?.array_windows().position(|three| number(three) != 0)?;
-        Some((at, self.groups.get(usize::from(number(text.get(at..)?.first_chunk()?)))?))
+        Some((
+            at,
+            self.groups.get(usize::from(number(text.get(at..)?.first_chunk()?)))?,
+        ))
     }
 }
 

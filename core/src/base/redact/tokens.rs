@@ -33,15 +33,30 @@ enum Alphabet {
 }
 
 const fn token(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> Token {
-    Token { prefixes, alphabet, length: shortest..=usize::MAX, is_ambiguous: false }
+    Token {
+        prefixes,
+        alphabet,
+        length: shortest..=usize::MAX,
+        is_ambiguous: false,
+    }
 }
 
 const fn ambiguous(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> Token {
-    Token { prefixes, alphabet, length: shortest..=usize::MAX, is_ambiguous: true }
+    Token {
+        prefixes,
+        alphabet,
+        length: shortest..=usize::MAX,
+        is_ambiguous: true,
+    }
 }
 
 const fn exact(prefixes: &'static [&'static str], alphabet: Alphabet, length: RangeInclusive<usize>) -> Token {
-    Token { prefixes, alphabet, length, is_ambiguous: false }
+    Token {
+        prefixes,
+        alphabet,
+        length,
+        is_ambiguous: false,
+    }
 }
 
 /// Most lengths are below the vendor's own, since vendors change them, and logs cut tokens short.
@@ -139,10 +154,26 @@ pub struct Marked {
 }
 
 pub const MARKED: &[Marked] = &[
-    Marked { mark: "7Q~", lead: 3, shortest_tail: 30 }, // Microsoft Entra
-    Marked { mark: "8Q~", lead: 3, shortest_tail: 30 },
-    Marked { mark: "JQQJ99", lead: 52, shortest_tail: 20 }, // Azure
-    Marked { mark: ".atlasv1.", lead: 14, shortest_tail: 50 }, // Terraform Cloud
+    Marked {
+        mark: "7Q~",
+        lead: 3,
+        shortest_tail: 30,
+    }, // Microsoft Entra
+    Marked {
+        mark: "8Q~",
+        lead: 3,
+        shortest_tail: 30,
+    },
+    Marked {
+        mark: "JQQJ99",
+        lead: 52,
+        shortest_tail: 20,
+    }, // Azure
+    Marked {
+        mark: ".atlasv1.",
+        lead: 14,
+        shortest_tail: 50,
+    }, // Terraform Cloud
 ];
 
 /// Whoever has the rest of such an address can post to it.
@@ -192,7 +223,11 @@ impl Token {
             return None;
         }
         let is_sure = is_generated && body.bytes.len() >= 16 && !body.bytes.ends_with(b"EXAMPLE");
-        Some(Found { range: start.at..body.range().end, replacement: REDACTED, is_sure })
+        Some(Found {
+            range: start.at..body.range().end,
+            replacement: REDACTED,
+            is_sure,
+        })
     }
 }
 
@@ -215,7 +250,12 @@ pub fn webhook(path: Cursor<'_>) -> Option<Found> {
 /// A JSON Web Token: a header in Base64, and two or four more parts.
 pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
     // A header has a limit, so that a long word with many cues is not read again for each of them.
-    let header = start.after("eyJ")?.rest().iter().take(MAX_HEADER_BYTES).take_while(|byte| is_base64_url(**byte));
+    let header = start
+        .after("eyJ")?
+        .rest()
+        .iter()
+        .take(MAX_HEADER_BYTES)
+        .take_while(|byte| is_base64_url(**byte));
     if !start.starts_a_word() {
         return None;
     }
@@ -236,7 +276,11 @@ pub fn telegram_token(colon: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
 }
 
 fn sure(start: Cursor<'_>, end: usize) -> Found {
-    Found { range: start.at..end, replacement: REDACTED, is_sure: true }
+    Found {
+        range: start.at..end,
+        replacement: REDACTED,
+        is_sure: true,
+    }
 }
 
 fn is_base64_url(byte: u8) -> bool {
@@ -244,13 +288,18 @@ fn is_base64_url(byte: u8) -> bool {
 }
 
 fn has_random_run(body: &[u8]) -> bool {
-    body.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| run.len() >= 20 || is_random(run))
+    body.split(|byte| !byte.is_ascii_alphanumeric())
+        .any(|run| run.len() >= 20 || is_random(run))
 }
 
 /// An image or an archive in Base64 holds every short prefix somewhere, after a `+`, a `/` or a `-`.
 fn is_inside_base64(start: Cursor<'_>) -> bool {
-    let Some(before) = start.before().last_chunk::<40>() else { return false };
-    let is_base64 = before.iter().all(|byte| is_base64_url(*byte) || matches!(byte, b'+' | b'/'));
+    let Some(before) = start.before().last_chunk::<40>() else {
+        return false;
+    };
+    let is_base64 = before
+        .iter()
+        .all(|byte| is_base64_url(*byte) || matches!(byte, b'+' | b'/'));
     let capitals = before.iter().filter(|byte| byte.is_ascii_uppercase()).count();
     is_base64 && capitals >= 8 && matches!(before.last(), Some(b'+' | b'/' | b'-'))
 }
@@ -274,7 +323,10 @@ mod tests {
     fn a_token_is_found_after_a_name_of_any_length() {
         for count in 0..120 {
             let text = format!("{}ant-api03-{}", "sk-".repeat(count + 1), "Q7mK2xV9bN4cR8tY1wZ5");
-            assert!(crate::base::redact::Redactor::default().text(&text).ends_with(REDACTED), "{count}");
+            assert!(
+                crate::base::redact::Redactor::default().text(&text).ends_with(REDACTED),
+                "{count}"
+            );
         }
     }
 

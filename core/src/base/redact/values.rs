@@ -12,8 +12,17 @@ use crate::base::json::Value;
 use crate::verify::checkout::variables::{describes_the_machine, proxy_secrets};
 
 /// A variable may hold a secret if its name, in lower case and without `_` and `-`, holds one of these.
-const SECRET_WORDS: &[&str] =
-    &["token", "secret", "password", "passwd", "passphrase", "credential", "apikey", "accesskey", "privatekey"];
+const SECRET_WORDS: &[&str] = &[
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "credential",
+    "apikey",
+    "accesskey",
+    "privatekey",
+];
 
 /// It may hold one too if the last word of its name is one of these.
 const SECRET_ENDINGS: &[&str] = &["auth", "cookie", "dsn", "key", "pass", "pat", "pw", "pwd", "webhook"];
@@ -97,18 +106,28 @@ impl Values {
             return;
         }
         let has_lines = value.trim().contains('\n');
-        for line in value.lines().map(str::trim).filter(|line| !has_lines || line.len() >= MIN_LONG_BYTES) {
+        for line in value
+            .lines()
+            .map(str::trim)
+            .filter(|line| !has_lines || line.len() >= MIN_LONG_BYTES)
+        {
             // A key's markers are the same in every key, and in every program that reads one.
             if line.starts_with("-----") && line.ends_with("-----") && line.matches("-----").count() == 2 {
                 continue;
             }
             let in_json = Value::from(line).to_string();
             let in_json = in_json.get(1..in_json.len() - 1).unwrap_or(line);
-            let between_escapes = pieces(line).map(|(piece, _)| piece).filter(|piece| is_random(piece.as_bytes()));
+            let between_escapes = pieces(line)
+                .map(|(piece, _)| piece)
+                .filter(|piece| is_random(piece.as_bytes()));
             for text in [line, in_json].into_iter().chain(between_escapes) {
                 if !self.0.iter().any(|known| known.text.needle() == text.as_bytes()) {
                     let text = Finder::new(text).into_owned();
-                    self.0.push(Secret { variable: variable.to_owned(), text, origin });
+                    self.0.push(Secret {
+                        variable: variable.to_owned(),
+                        text,
+                        origin,
+                    });
                 }
             }
         }
@@ -116,7 +135,8 @@ impl Values {
 
     /// Forgets the short values that are all letters. In source code, such a word is far more often a name.
     pub fn forget_short_words(&mut self) {
-        self.0.retain(|secret| secret.is_long() || !secret.text.needle().iter().all(u8::is_ascii_alphabetic));
+        self.0
+            .retain(|secret| secret.is_long() || !secret.text.needle().iter().all(u8::is_ascii_alphabetic));
     }
 
     /// Where the values are in a text.
@@ -126,7 +146,10 @@ impl Values {
 
     /// The name of a variable whose value is in the text, and is a secret beyond doubt.
     pub fn surely_in(&self, text: &str) -> Option<&str> {
-        let found = self.0.iter().find(|secret| secret.is_sure() && secret.find(text).next().is_some());
+        let found = self
+            .0
+            .iter()
+            .find(|secret| secret.is_sure() && secret.find(text).next().is_some());
         found.map(|secret| secret.variable.as_str())
     }
 }
@@ -156,7 +179,10 @@ impl Secret {
             Cursor::new(text, range.start).starts_a_word()
                 && !bytes.get(range.end).is_some_and(u8::is_ascii_alphanumeric)
         };
-        let ranges = self.text.find_iter(bytes).map(|start| start..start + self.text.needle().len());
+        let ranges = self
+            .text
+            .find_iter(bytes)
+            .map(|start| start..start + self.text.needle().len());
         let ranges = ranges.filter(move |range| !self.could_be_in_a_word() || is_a_word(range));
         ranges.filter(|range| !is_in_a_label(text, range))
     }
@@ -168,11 +194,18 @@ fn is_in_a_label(text: &str, word: &Range<usize>) -> bool {
     let is_in_a_name = |byte: u8| byte.is_ascii_lowercase() || byte == b'_';
     let start = Cursor::new(text, word.start);
     let name = start.word(is_in_a_name);
-    let Some((after, b'"')) = name.end().after_quote() else { return false };
+    let Some((after, b'"')) = name.end().after_quote() else {
+        return false;
+    };
     if name.bytes.len() < word.len() {
         return false;
     }
-    let before = start.before().iter().rev().take(64).skip_while(|byte| is_in_a_name(**byte));
+    let before = start
+        .before()
+        .iter()
+        .rev()
+        .take(64)
+        .skip_while(|byte| is_in_a_name(**byte));
     let mut opening: Vec<u8> = before.filter(|byte| !b"\\ ".contains(byte)).copied().collect();
     opening.reverse();
     let kinds = ["type\":\"", "role\":\""];
@@ -227,7 +260,9 @@ fn is_harmless(variable: &str, value: &str) -> bool {
         return !address.contains(['@', '?', '#', ';', '=']);
     }
     let is_short_word = value.len() < MIN_LONG_BYTES && bytes.iter().all(u8::is_ascii_alphabetic);
-    let is_setting = parts(variable.as_bytes()).last().is_some_and(|word| is_among(word, SETTING_ENDINGS));
+    let is_setting = parts(variable.as_bytes())
+        .last()
+        .is_some_and(|word| is_among(word, SETTING_ENDINGS));
     // Even a well-known setting, such as `MAVEN_FLAGS`, can hand a secret on.
     if value.starts_with('-') && value.contains(['=', ' ']) && names_a_secret(value) {
         return false;
@@ -242,7 +277,10 @@ fn is_harmless(variable: &str, value: &str) -> bool {
 
 /// A number of up to nine digits, a version, an address or a size: `4096`, `v1.22.3`, `127.0.0.1:5432`, `1024MB`.
 fn is_quantity(value: &str) -> bool {
-    let digits = value.strip_prefix('v').unwrap_or(value).trim_end_matches(char::is_alphabetic);
+    let digits = value
+        .strip_prefix('v')
+        .unwrap_or(value)
+        .trim_end_matches(char::is_alphabetic);
     let is_short_number = |number: &str| is_number(number.as_bytes()) && number.len() <= 9;
     value.len() - digits.len() <= 3 && digits.split(['.', ':', ',']).all(is_short_number)
 }
@@ -273,7 +311,9 @@ fn is_list_of_flags(value: &str) -> bool {
 /// Whether a list of settings has a name like a secret variable's, as `-Ddb.pw=…` and `--auth …` have.
 fn names_a_secret(settings: &str) -> bool {
     // The letter of a flag such as `-Dpw` is no part of the name.
-    let mut names = settings.split([' ', '=', ':', ',']).map(|name| name.strip_prefix("-D").unwrap_or(name));
+    let mut names = settings
+        .split([' ', '=', ':', ','])
+        .map(|name| name.strip_prefix("-D").unwrap_or(name));
     names.any(|name| origin_by_name(name).is_some())
 }
 
@@ -314,7 +354,11 @@ mod tests {
             ("DB_PASSWORD", "482913"),
             ("DB_PASSWORD", r#"wal"nut\tree"#),
         ] {
-            assert_eq!(redacted(name, value, &format!("got {value}.")), ["got [REDACTED]."; 2], "{value}");
+            assert_eq!(
+                redacted(name, value, &format!("got {value}.")),
+                ["got [REDACTED]."; 2],
+                "{value}"
+            );
         }
     }
 
@@ -349,20 +393,28 @@ mod tests {
     #[test]
     fn no_value_spoils_a_summary() {
         let summary = "test result: FAILED. 12 passed; 1 failed; 0 ignored\n# pass 1\nRan 3 tests\nOK (skipped=3)";
-        for value in ["1", "12", "test", "pass", "passed", "FAILED", "1 failed", "OK", "skipped", "est", "ail"] {
+        for value in [
+            "1", "12", "test", "pass", "passed", "FAILED", "1 failed", "OK", "skipped", "est", "ail",
+        ] {
             assert_eq!(redacted("DB_PASSWORD", value, summary), [summary; 2], "{value}");
         }
     }
 
     #[test]
     fn a_short_word_goes_from_logs_and_stays_in_source_code() {
-        assert_eq!(redacted("API_KEY", "third", "third thirdly"), ["[REDACTED] thirdly", "third thirdly"]);
+        assert_eq!(
+            redacted("API_KEY", "third", "third thirdly"),
+            ["[REDACTED] thirdly", "third thirdly"]
+        );
     }
 
     #[test]
     fn a_word_stays_where_it_labels_json() {
         let record = |word: &str| format!(r#"{{"type": "assistant", "assistant_id": 1, "text": "{word}"}}"#);
-        assert_eq!(redacted("ROLE", "assistant", &record("assistant")), [record("[REDACTED]"), record("[REDACTED]")]);
+        assert_eq!(
+            redacted("ROLE", "assistant", &record("assistant")),
+            [record("[REDACTED]"), record("[REDACTED]")]
+        );
         let scrubber = Scrubber::default().with_passed(&variable("ROLE", "assistant"));
         assert_eq!(scrubber.json(&record("assistant")), record("[REDACTED]"));
     }
@@ -370,6 +422,9 @@ mod tests {
     #[test]
     fn the_password_in_a_url_is_known_by_itself() {
         let redactor = Redactor::for_environment(&variable("DATABASE_URL", "postgres://app:wal%21nut@db/shop"));
-        assert_eq!(redactor.text("denied: wal!nut, wal%21nut"), "denied: [REDACTED], [REDACTED]");
+        assert_eq!(
+            redactor.text("denied: wal!nut, wal%21nut"),
+            "denied: [REDACTED], [REDACTED]"
+        );
     }
 }

@@ -24,9 +24,16 @@ pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<Found> {
     let authority = password.rest().get(..end.at - password.at)?;
     if !is_number(authority) && !authority.iter().any(|byte| b"@]${".contains(byte)) {
         // A password in Base64 may hold a `/`, though a URL should not.
-        end = end.word(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)).end().skip("@");
+        end = end
+            .word(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+            .end()
+            .skip("@");
     }
-    let length = password.rest().get(..end.at - password.at)?.iter().rposition(|byte| *byte == b'@')?;
+    let length = password
+        .rest()
+        .get(..end.at - password.at)?
+        .iter()
+        .rposition(|byte| *byte == b'@')?;
     if is_token {
         return Some(Found::likely(start.at..password.at + length));
     }
@@ -35,7 +42,12 @@ pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<Found> {
 
 /// The password in `user:password@tcp(host)`, as Go's MySQL driver takes it.
 pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
-    let before = at_sign.before().iter().rev().take(64).take_while(|byte| is_unquoted(**byte));
+    let before = at_sign
+        .before()
+        .iter()
+        .rev()
+        .take(64)
+        .take_while(|byte| is_unquoted(**byte));
     let length = before.into_iter().position(|byte| *byte == b':')?;
     password_before_host(at_sign.back(length)?, length)
 }
@@ -43,27 +55,43 @@ pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<Found> 
 /// The password in `jdbc:oracle:thin:user/password@host`.
 pub fn oracle_password(_: Cursor<'_>, driver: Cursor<'_>) -> Option<Found> {
     let user = driver.word(is_in_a_name).end().after(":")?;
-    let password = user.word(is_in_a_name).end().after("/")?.word(|byte| is_unquoted(byte) && byte != b'@');
+    let password = user
+        .word(is_in_a_name)
+        .end()
+        .after("/")?
+        .word(|byte| is_unquoted(byte) && byte != b'@');
     password.end().after("@")?;
     password_before_host(password.start, password.bytes.len())
 }
 
 /// The password in a URL that is percent-encoded, as it is in another URL's query.
 pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<Found> {
-    let start = user.word(|byte| is_in_a_name(byte) || b"-.".contains(&byte)).end().after_any_case("%3A")?;
+    let start = user
+        .word(|byte| is_in_a_name(byte) || b"-.".contains(&byte))
+        .end()
+        .after_any_case("%3A")?;
     let rest = start.word(|byte| is_in_a_name(byte) || b"-.~%".contains(&byte));
-    let length = rest.bytes.windows(3).position(|escape| matches!(escape, b"%40" | b"%2F" | b"%2f"))?;
+    let length = rest
+        .bytes
+        .windows(3)
+        .position(|escape| matches!(escape, b"%40" | b"%2F" | b"%2f"))?;
     start.forward(length).after("%40")?;
     password_before_host(start, length)
 }
 
 fn password_before_host(start: Cursor<'_>, length: usize) -> Option<Found> {
     let password = start.rest().get(..length)?;
-    let names_itself = is_among(password, &["", "pass", "password", "passwd", "pw", "pwd", "secret", "token"]);
+    let names_itself = is_among(
+        password,
+        &["", "pass", "password", "passwd", "pw", "pwd", "secret", "token"],
+    );
     if names_itself || is_placeholder(password) {
         return None;
     }
-    Some(Found { is_sure: is_random(password), ..Found::likely(start.at..start.at + length) })
+    Some(Found {
+        is_sure: is_random(password),
+        ..Found::likely(start.at..start.at + length)
+    })
 }
 
 /// What follows `Bearer`, unless it is the next word of a sentence.
@@ -75,11 +103,17 @@ pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
     let bytes = token.bytes;
     let has_digits = bytes.iter().any(u8::is_ascii_digit);
     let is_one_run = bytes.iter().all(u8::is_ascii_alphanumeric);
-    let is_a_name =
-        if has_digits && is_one_run { words(bytes).all(is_common) && bytes.len() > 3 } else { has_common_word(bytes) };
+    let is_a_name = if has_digits && is_one_run {
+        words(bytes).all(is_common) && bytes.len() > 3
+    } else {
+        has_common_word(bytes)
+    };
     let is_prose = if bytes.iter().all(u8::is_ascii_alphabetic) {
         start.is_at(b"b") || !token.end().ends_a_line()
-    } else if bytes.iter().all(|byte| byte.is_ascii_alphabetic() || b"-/".contains(byte)) {
+    } else if bytes
+        .iter()
+        .all(|byte| byte.is_ascii_alphabetic() || b"-/".contains(byte))
+    {
         start.is_at(b"b")
     } else {
         is_number(bytes) && bytes.len() < 6
@@ -87,7 +121,10 @@ pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
     if !is_generated(bytes) && (is_a_name || is_prose) {
         return None;
     }
-    Some(Found { replacement: "Bearer [REDACTED]", ..Found::likely(start.at..token.range().end) })
+    Some(Found {
+        replacement: "Bearer [REDACTED]",
+        ..Found::likely(start.at..token.range().end)
+    })
 }
 
 /// What follows `Basic`, if it is a user and a password in Base64.

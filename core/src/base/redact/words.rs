@@ -63,10 +63,14 @@ pub fn is_among(word: &[u8], table: &[&str]) -> bool {
 
 pub fn is_common(word: &[u8]) -> bool {
     let mut buffer = [0; MAX_COMMON_BYTES];
-    let Some(lower_case) = buffer.get_mut(..word.len()) else { return false };
+    let Some(lower_case) = buffer.get_mut(..word.len()) else {
+        return false;
+    };
     lower_case.copy_from_slice(word);
     lower_case.make_ascii_lowercase();
-    COMMON_WORDS.binary_search_by(|listed| listed.bytes().cmp(lower_case.iter().copied())).is_ok()
+    COMMON_WORDS
+        .binary_search_by(|listed| listed.bytes().cmp(lower_case.iter().copied()))
+        .is_ok()
 }
 
 /// Whether a name has a common word in it. A word of one or two letters may be there by chance.
@@ -136,8 +140,13 @@ mod tests {
 
     #[test]
     fn names_are_not_random_and_generated_text_is() {
-        for name in ["parseQuarterlyInvoiceRows", "Ed25519PrivateKey", "x86_64-unknown-linux-gnu", "2024-01-02", "a1b2"]
-        {
+        for name in [
+            "parseQuarterlyInvoiceRows",
+            "Ed25519PrivateKey",
+            "x86_64-unknown-linux-gnu",
+            "2024-01-02",
+            "a1b2",
+        ] {
             assert!(!is_random(name.as_bytes()), "{name}");
         }
         for generated in ["3f9a07c1d2e4", "Q7mK2xV9bN4c", "qzkvhrtwpxmdjfgl", "hTkWqPzRvXnB"] {

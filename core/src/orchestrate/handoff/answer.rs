@@ -25,7 +25,9 @@ impl Answer {
     pub fn parse(text: &str, project: &Project<'_>) -> Result<Self, Invalid> {
         let mut answer: Self = json::decode(&json::parse(text.as_bytes())?)?;
         for Finding { target, source, .. } in answer.findings.iter_mut().chain(&mut answer.checked_facts) {
-            [target, source].into_iter().for_each(|citation| citation.path = project.path(&citation.path).to_string());
+            [target, source]
+                .into_iter()
+                .for_each(|citation| citation.path = project.path(&citation.path).to_string());
         }
         Ok(answer)
     }
@@ -38,7 +40,10 @@ impl Answer {
     /// A true quote of some other file is no review of these.
     fn strays(&self, round: &Round, scope: &Scope) -> impl Iterator<Item = Problem> {
         self.findings.iter().chain(&self.checked_facts).filter_map(|item| {
-            let has_its_source = scope.required_reads.iter().any(|document| **document == item.source.path);
+            let has_its_source = scope
+                .required_reads
+                .iter()
+                .any(|document| **document == item.source.path);
             let (path, what) = match (round.is_in_range(item), has_its_source) {
                 (false, _) => (&item.target.path, "target"),
                 (_, false) => (&item.source.path, "source"),
@@ -52,14 +57,22 @@ impl Answer {
     /// Each earlier finding in range must be answered once. The id of any other must stay that one's alone.
     fn unanswered(&self, round: &Round) -> impl Iterator<Item = Problem> {
         let (open, closed) = (ids(&self.findings), ids(&self.checked_facts));
-        let earlier = round.findings.iter().map(|finding| (&*finding.id, round.is_in_range(finding)));
-        earlier.chain(round.resolved.iter().map(|id| (&**id, true))).filter_map(move |(id, is_due)| {
-            let answers = usize::from(open.contains(id)) + usize::from(closed.contains(id));
-            let rule =
-                if is_due { "must be in either findings or checkedFacts" } else { "is out of this round's range" };
-            (answers != usize::from(is_due))
-                .then(|| Problem::new(Fault::EarlierFindingMismatch, format!("{id} {rule}")))
-        })
+        let earlier = round
+            .findings
+            .iter()
+            .map(|finding| (&*finding.id, round.is_in_range(finding)));
+        earlier
+            .chain(round.resolved.iter().map(|id| (&**id, true)))
+            .filter_map(move |(id, is_due)| {
+                let answers = usize::from(open.contains(id)) + usize::from(closed.contains(id));
+                let rule = if is_due {
+                    "must be in either findings or checkedFacts"
+                } else {
+                    "is out of this round's range"
+                };
+                (answers != usize::from(is_due))
+                    .then(|| Problem::new(Fault::EarlierFindingMismatch, format!("{id} {rule}")))
+            })
     }
 }
 

@@ -40,7 +40,11 @@ impl Correction {
     /// Holds `answer` against what the reviewer of that round really read.
     pub fn new(round: &Records<'_>, answer: &str, root: &AbsPath, files: &dyn Files) -> Result<Self, Invalid> {
         let report_digest = SEAL.check(round.report)?;
-        let Corrected { project, mut problems, review } = json::decode(round.report)?;
+        let Corrected {
+            project,
+            mut problems,
+            review,
+        } = json::decode(round.report)?;
         require!(project == *root, "the previous report is about the project {project}");
         let mut review = review.ok_or_else(|| invalid!("the previous report is not that of a review"))?;
         // Those of a first round are its own, and no earlier ones.
@@ -60,10 +64,20 @@ impl Correction {
         }
 
         let last_words = trace.answer.as_ref().map_or("", |answer| &answer.text);
-        let (before, after) = (laid_out(report_text(&trace, round.scope).unwrap_or(last_words)), laid_out(answer));
-        let differences =
-            unified_diff(&[FileChange { before: Some(before), after: Some(after), is_generated: false }])?;
-        Ok(Self { grant: Grant::to_correct(root, report_digest, answer), differences, problems })
+        let (before, after) = (
+            laid_out(report_text(&trace, round.scope).unwrap_or(last_words)),
+            laid_out(answer),
+        );
+        let differences = unified_diff(&[FileChange {
+            before: Some(before),
+            after: Some(after),
+            is_generated: false,
+        }])?;
+        Ok(Self {
+            grant: Grant::to_correct(root, report_digest, answer),
+            differences,
+            problems,
+        })
     }
 
     /// The report of an authorised correction.
@@ -74,11 +88,17 @@ impl Correction {
 
 fn is_of_the_answer(Problem { code, .. }: &Problem) -> bool {
     code.starts_with("review_")
-        || [Fault::ReferenceOutsideTask, Fault::EarlierFindingMismatch].iter().any(|fault| word(fault) == *code)
+        || [Fault::ReferenceOutsideTask, Fault::EarlierFindingMismatch]
+            .iter()
+            .any(|fault| word(fault) == *code)
 }
 
 /// An answer with one value a line, if it is JSON, so that a diff shows only what differs.
 fn laid_out(answer: &str) -> Blob {
     let text = json::parse(answer.as_bytes()).map_or_else(|_| answer.to_owned(), |value| json::pretty(&value));
-    Blob { path: "answer.json".into(), mode: "100644".into(), bytes: text.into_bytes() }
+    Blob {
+        path: "answer.json".into(),
+        mode: "100644".into(),
+        bytes: text.into_bytes(),
+    }
 }

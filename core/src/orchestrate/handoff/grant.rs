@@ -41,13 +41,19 @@ impl Grant {
         documents: &BTreeSet<&Document>,
     ) -> Self {
         let paths: HashSet<_> = documents.iter().map(|it| &***it).chain(preview.paths()).collect();
-        Self::new(Kind::Reselect, task, root, json::to_value(preview), files, &|path| paths.contains(path))
+        Self::new(Kind::Reselect, task, root, json::to_value(preview), files, &|path| {
+            paths.contains(path)
+        })
     }
 
     /// To deliver `answer` in place of the one in the round that has this report.
     pub fn to_correct(root: &AbsPath, report: Digest, answer: &str) -> Self {
         let digest = Digest::of_json(&json!({"handoff": Kind::Correct, "report": report, "answer": answer}));
-        Self { handoff: Kind::Correct, project: root.clone(), digest }
+        Self {
+            handoff: Kind::Correct,
+            project: root.clone(),
+            digest,
+        }
     }
 
     fn new(
@@ -61,7 +67,11 @@ impl Grant {
         let files: IndexMap<_, _> = files.iter().filter(|(path, _)| matters(path)).collect();
         let digest =
             Digest::of_json(&json!({"handoff": handoff, "project": root, "task": task, "deed": deed, "files": files}));
-        Self { handoff, project: root.clone(), digest }
+        Self {
+            handoff,
+            project: root.clone(),
+            digest,
+        }
     }
 
     /// Or else the report that asks for the right digest.
@@ -70,8 +80,14 @@ impl Grant {
             return Ok(Authorized(()));
         }
         let stale = "that digest is not of this task and its files as they are now; look at them again";
-        let problems = given.map(|_| Problem::new(Fault::AuthorizationStale, stale)).into_iter().collect();
-        Err(Box::new(Report { problems, ..self.report() }))
+        let problems = given
+            .map(|_| Problem::new(Fault::AuthorizationStale, stale))
+            .into_iter()
+            .collect();
+        Err(Box::new(Report {
+            problems,
+            ..self.report()
+        }))
     }
 
     pub fn report(&self) -> Report {

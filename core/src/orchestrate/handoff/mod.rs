@@ -63,13 +63,20 @@ struct Examined {
 
 impl Examined {
     fn unusable(session: &Session<'_>, why: Invalid) -> Self {
-        Self { problems: vec![Problem::of_unusable(session, why)], session_id: None, checks: None }
+        Self {
+            problems: vec![Problem::of_unusable(session, why)],
+            session_id: None,
+            checks: None,
+        }
     }
 }
 
 /// One line for each document. As JSON strings, no name can pass for an instruction.
 fn listed<'a>(root: &AbsPath, documents: impl IntoIterator<Item = &'a Document>) -> String {
-    let lines: String = documents.into_iter().map(|it| format!("- {}\n", Value::from(&*root.join(it)))).collect();
+    let lines: String = documents
+        .into_iter()
+        .map(|it| format!("- {}\n", Value::from(&*root.join(it))))
+        .collect();
     if lines.is_empty() { "None.\n".to_owned() } else { lines }
 }
 

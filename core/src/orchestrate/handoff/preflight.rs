@@ -52,13 +52,19 @@ impl<'a> Preflight<'a> {
         documents: &BTreeSet<&Document>,
         deed: &str,
     ) -> Result<Self, Invalid> {
-        let commands: Vec<_> = documents.iter().map(|it| command_line(["cat", &*root.join(it)])).collect();
+        let commands: Vec<_> = documents
+            .iter()
+            .map(|it| command_line(["cat", &*root.join(it)]))
+            .collect();
         let gates = json!([{"id": "sources-allow-it", "status": "satisfied"}]);
         let of_native = json!({
             "profile": "auto-preflight", "tools": TOOLS, "allowedShellCommands": commands, "reportInputs": documents,
             "gateExpectations": gates, "files": before,
         });
-        let inputs: Vec<_> = documents.iter().map(|path| json!({"path": path, "status": "full"})).collect();
+        let inputs: Vec<_> = documents
+            .iter()
+            .map(|path| json!({"path": path, "status": "full"}))
+            .collect();
         let prompt = format!(
             include_str!("preflight.md"),
             documents = listed(root, documents.iter().copied()),
@@ -68,15 +74,35 @@ impl<'a> Preflight<'a> {
             block = json!({"schemaVersion": 1, "failedAttempts": [], "inputChecks": inputs, "gates": gates}),
         );
         let scope = json::with(task.scope(documents, before)?, of_native);
-        Ok(Self { root, brief: Brief { scope, prompt: task.ground_rules(root) + &prompt, answer_schema: None } })
+        Ok(Self {
+            root,
+            brief: Brief {
+                scope,
+                prompt: task.ground_rules(root) + &prompt,
+                answer_schema: None,
+            },
+        })
     }
 
     /// `seen` is what the caller found wrong besides.
     pub fn judge(&self, _: Authorized, session: &Session<'_>, seen: Vec<Problem>) -> Outcome {
-        let Examined { mut problems, session_id, checks } =
-            self.examine(session).unwrap_or_else(|why| Examined::unusable(session, why));
+        let Examined {
+            mut problems,
+            session_id,
+            checks,
+        } = self
+            .examine(session)
+            .unwrap_or_else(|why| Examined::unusable(session, why));
         problems.extend(seen);
-        Outcome { clearance: if problems.is_empty() { Ok(Cleared(())) } else { Err(problems) }, session_id, checks }
+        Outcome {
+            clearance: if problems.is_empty() {
+                Ok(Cleared(()))
+            } else {
+                Err(problems)
+            },
+            session_id,
+            checks,
+        }
     }
 
     fn examine(&self, session: &Session<'_>) -> Result<Examined, Invalid> {
@@ -89,17 +115,30 @@ impl<'a> Preflight<'a> {
 
         let mut problems = Problem::of_session(session.failure, &trace, &[], &found.unexpected_changes);
         let is_told_already = |code: &Code| matches!(code, Code::ProcessFailed | Code::UnexpectedChange);
-        for code in found.judgement.failures.iter().copied().filter(|code| !is_told_already(code)) {
+        for code in found
+            .judgement
+            .failures
+            .iter()
+            .copied()
+            .filter(|code| !is_told_already(code))
+        {
             let mut problem = Problem::of_trace(code, &found.required_read_coverage, &found.forbidden_reads);
             if let (Code::GatesMismatch, Some(answer)) = (code, &trace.answer) {
                 problem.detail = format!("the agent says: {}", before_the_report(&answer.text));
             }
             problems.push(problem);
         }
-        Ok(Examined { problems, session_id: trace.session_id.clone(), checks: Some(json::to_value(&found)) })
+        Ok(Examined {
+            problems,
+            session_id: trace.session_id.clone(),
+            checks: Some(json::to_value(&found)),
+        })
     }
 }
 
 fn before_the_report(answer: &str) -> &str {
-    ["<!--", "```json"].iter().fold(answer, |text, start| text.split(start).next().unwrap_or(text)).trim()
+    ["<!--", "```json"]
+        .iter()
+        .fold(answer, |text, start| text.split(start).next().unwrap_or(text))
+        .trim()
 }

@@ -50,7 +50,15 @@ impl<'a> Registration<'a> {
     }
 
     pub fn ended(self, error: Option<&'a str>) -> Self {
-        Self { outcome: if error.is_some() { Progress::Failed } else { Progress::Written }, error, ..self }
+        Self {
+            outcome: if error.is_some() {
+                Progress::Failed
+            } else {
+                Progress::Written
+            },
+            error,
+            ..self
+        }
     }
 }
 
@@ -60,7 +68,13 @@ impl<'a> Readback<'a> {
     pub fn of(preview: &'a Preview, found: &[u8]) -> Self {
         let selection = json::parse(found).ok();
         let matches = selection == Some(preview.content());
-        Self { actor: ACTOR, file: &preview.file, selection, digest: Digest::of_bytes(found), matches }
+        Self {
+            actor: ACTOR,
+            file: &preview.file,
+            selection,
+            digest: Digest::of_bytes(found),
+            matches,
+        }
     }
 
     pub fn problem(&self) -> Option<Problem> {

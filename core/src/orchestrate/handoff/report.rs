@@ -19,7 +19,11 @@ pub(super) const SEAL: Seal = Seal("report_digest");
 
 /// How a handoff ended. It is never a person's approval.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Handoff Report v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Handoff Report v1")
+)]
 pub struct Report {
     pub schema_version: Version<1>,
     pub handoff: Kind,
@@ -42,7 +46,11 @@ pub struct Report {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffProblem"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "HandoffProblem")
+)]
 pub struct Problem {
     /// A failure of the trace checks, or one of the handoff's own.
     pub code: String,
@@ -87,7 +95,15 @@ impl Report {
 
     /// It passes only if there is no problem.
     pub fn ending_with(self, problems: Vec<Problem>) -> Self {
-        Self { status: if problems.is_empty() { Status::Passed } else { Status::Failed }, problems, ..self }
+        Self {
+            status: if problems.is_empty() {
+                Status::Passed
+            } else {
+                Status::Failed
+            },
+            problems,
+            ..self
+        }
     }
 
     /// With its `report_digest`, so that a recheck can tell if it was edited.
@@ -98,13 +114,21 @@ impl Report {
 
 impl Problem {
     pub fn new(fault: Fault, detail: impl ToString) -> Self {
-        Self { code: word(&fault), detail: detail.to_string() }
+        Self {
+            code: word(&fault),
+            detail: detail.to_string(),
+        }
     }
 
     /// A trace that cannot be judged. If the agent's process failed, that is the better explanation.
     pub(super) fn of_unusable(session: &Session<'_>, why: Invalid) -> Self {
-        let unusable = || Self { code: word(&Code::InvalidOrUnsupportedEvidence), detail: why.0 };
-        session.failure.map_or_else(unusable, |failure| Self::new(Fault::ProcessFailed, failure))
+        let unusable = || Self {
+            code: word(&Code::InvalidOrUnsupportedEvidence),
+            detail: why.0,
+        };
+        session
+            .failure
+            .map_or_else(unusable, |failure| Self::new(Fault::ProcessFailed, failure))
     }
 
     /// A failure of a trace check, with the paths that it is about.
@@ -117,27 +141,41 @@ impl Problem {
         };
         let seen = forbidden.iter().filter(|_| code == Code::ForbiddenSourceRead);
         let paths = reads.iter().filter(is_meant).map(|read| &read.path).chain(seen);
-        Self { code: word(&code), detail: some_of(paths.map(|path| &**path)) }
+        Self {
+            code: word(&code),
+            detail: some_of(paths.map(|path| &**path)),
+        }
     }
 
     pub(super) fn of_issue(Issue { code, detail }: &Issue) -> Self {
-        Self { code: word(code), detail: detail.clone() }
+        Self {
+            code: word(code),
+            detail: detail.clone(),
+        }
     }
 
     /// What is wrong with a session whatever it was for: its process, its id, and a project that it left changed.
     pub(super) fn of_session(failure: Option<&str>, trace: &Trace, earlier: &[String], changed: &[&str]) -> Vec<Self> {
         let stale = match trace.session_id.as_ref().filter(|id| !id.is_empty()) {
-            Some(id) => earlier.contains(id).then(|| format!("{id} is the session of an earlier round")),
+            Some(id) => earlier
+                .contains(id)
+                .then(|| format!("{id} is the session of an earlier round")),
             None => Some("the trace names no session".to_owned()),
         };
         let failed = failure.map(|failure| Self::new(Fault::ProcessFailed, failure));
         let stale = stale.map(|detail| Self::new(Fault::SessionNotFresh, detail));
-        [failed, stale, Self::of_changes(changed, "while the agent ran")].into_iter().flatten().collect()
+        [failed, stale, Self::of_changes(changed, "while the agent ran")]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub(super) fn of_changes(paths: impl IntoIterator<Item: Display>, circumstance: &str) -> Option<Self> {
         let mut paths = paths.into_iter().peekable();
         paths.peek()?;
-        Some(Self::new(Fault::UnexpectedChange, format!("changed {}, {circumstance}", some_of(paths))))
+        Some(Self::new(
+            Fault::UnexpectedChange,
+            format!("changed {}, {circumstance}", some_of(paths)),
+        ))
     }
 }

@@ -49,7 +49,11 @@ pub struct Round {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffFinding"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "HandoffFinding")
+)]
 pub struct Finding {
     pub id: String,
     pub target: Citation,
@@ -61,7 +65,11 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffCitation"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "HandoffCitation")
+)]
 #[serde(rename_all = "camelCase")]
 pub struct Citation {
     pub path: String,
@@ -84,7 +92,10 @@ impl<'a> Review<'a> {
         before: &'a Entries,
         previous: Option<&Value>,
     ) -> Result<Self, Invalid> {
-        require!(!task.targets.is_empty(), "the task has no targets, so there is nothing to review");
+        require!(
+            !task.targets.is_empty(),
+            "the task has no targets, so there is nothing to review"
+        );
         let mut round = Round {
             number: 1,
             of: task.rounds.map_or(DEFAULT_ROUNDS, AtLeast::get),
@@ -96,11 +107,27 @@ impl<'a> Review<'a> {
             session_ids: Vec::new(),
         };
         if let Some(previous) = previous {
-            let Round { number, of, findings, session_ids, .. } =
-                Previous::round(previous, root).map_err(|why| why.within("the previous report"))?;
-            round = Round { number: number + 1, of, findings, session_ids, ..round };
+            let Round {
+                number,
+                of,
+                findings,
+                session_ids,
+                ..
+            } = Previous::round(previous, root).map_err(|why| why.within("the previous report"))?;
+            round = Round {
+                number: number + 1,
+                of,
+                findings,
+                session_ids,
+                ..round
+            };
         }
-        let review = Self { task, root, before, round };
+        let review = Self {
+            task,
+            root,
+            before,
+            round,
+        };
         review.expect_earlier_sources().map(|()| review)
     }
 
@@ -117,22 +144,40 @@ impl<'a> Review<'a> {
     }
 
     pub fn report(&self, status: Status) -> Report {
-        let kind = if self.round.number == 1 { Kind::Review } else { Kind::Recheck };
-        Report { review: Some(self.round.clone()), ..Report::new(kind, self.root, status) }
+        let kind = if self.round.number == 1 {
+            Kind::Review
+        } else {
+            Kind::Recheck
+        };
+        Report {
+            review: Some(self.round.clone()),
+            ..Report::new(kind, self.root, status)
+        }
     }
 
     /// The report of a round that is one too many, and must not start.
     pub fn refusal(&self) -> Option<Report> {
-        let problem = Problem::new(Fault::RoundsExhausted, format!("the agreed rounds are over: {}", self.round.of));
-        (self.round.number > self.round.of)
-            .then(|| Report { problems: vec![problem], ..self.report(Status::NeedsHumanReview) })
+        let problem = Problem::new(
+            Fault::RoundsExhausted,
+            format!("the agreed rounds are over: {}", self.round.of),
+        );
+        (self.round.number > self.round.of).then(|| Report {
+            problems: vec![problem],
+            ..self.report(Status::NeedsHumanReview)
+        })
     }
 
     pub fn brief(&self, has_structured_output: bool) -> Result<Brief, Invalid> {
         let (task, documents) = (self.task, self.task.documents());
         let (carrier, how) = match has_structured_output {
-            true => ("structured_output", "Hand in your answer as structured output, with this schema:"),
-            false => ("text", "Give your answer as the one `json` block of your last message, with this schema:"),
+            true => (
+                "structured_output",
+                "Hand in your answer as structured output, with this schema:",
+            ),
+            false => (
+                "text",
+                "Give your answer as the one `json` block of your last message, with this schema:",
+            ),
         };
         let names: Vec<_> = task.roles.keys().collect();
         let of_review = json!({"sourceRoles": task.roles, "requiredSourceRoles": names, "reviewCarrier": carrier});
@@ -148,7 +193,11 @@ impl<'a> Review<'a> {
             schema = schema,
         );
         let answer_schema = has_structured_output.then_some(schema);
-        Ok(Brief { scope, prompt: task.ground_rules(self.root) + &prompt, answer_schema })
+        Ok(Brief {
+            scope,
+            prompt: task.ground_rules(self.root) + &prompt,
+            answer_schema,
+        })
     }
 
     fn reminder(&self) -> String {
@@ -166,14 +215,26 @@ impl<'a> Review<'a> {
 
     /// The round's report, and what the trace checks said. `seen` is what the caller found wrong besides.
     pub fn judge(mut self, brief: &Brief, session: &Session<'_>, seen: Vec<Problem>) -> (Report, Option<Value>) {
-        let (Examined { problems, session_id, checks }, answer) =
-            self.examine(brief, session).unwrap_or_else(|why| (Examined::unusable(session, why), None));
+        let (
+            Examined {
+                problems,
+                session_id,
+                checks,
+            },
+            answer,
+        ) = self
+            .examine(brief, session)
+            .unwrap_or_else(|why| (Examined::unusable(session, why), None));
         let problems = [seen, problems].concat();
         if let Some(answer) = answer.filter(|_| problems.is_empty()) {
             self.take(answer);
         }
         self.round.session_ids.extend(session_id.clone());
-        let mut report = Report { session_id, ..self.report(Status::Failed) }.ending_with(problems);
+        let mut report = Report {
+            session_id,
+            ..self.report(Status::Failed)
+        }
+        .ending_with(problems);
         if report.status == Status::Failed && self.round.number >= self.round.of {
             report.status = Status::NeedsHumanReview;
         }
@@ -186,7 +247,10 @@ impl<'a> Review<'a> {
         let trace = Reader::read(session.trace.as_bytes(), &mut coverage)?;
         refuse_damage(&trace)?;
         let run = Run::new(&scope, &trace, &mut coverage);
-        let (quotes, reads) = (ReviewCheck::of_answer(&run, &brief.scope), ReadEvidence::of(&run, None)?);
+        let (quotes, reads) = (
+            ReviewCheck::of_answer(&run, &brief.scope),
+            ReadEvidence::of(&run, None)?,
+        );
 
         let changed = changes(self.before, session.after);
         let mut problems = Problem::of_session(session.failure, &trace, &self.round.session_ids, &changed);
@@ -198,14 +262,33 @@ impl<'a> Review<'a> {
         let answer = text.map(|text| Answer::parse(text, run.project())).transpose()?;
         problems.extend(answer.iter().flat_map(|answer| answer.problems(&self.round, &scope)));
         let checks = Some(json::to_value(&ReadEvidence::of(&run, Some(quotes))?));
-        Ok((Examined { problems, session_id: trace.session_id.clone(), checks }, answer))
+        Ok((
+            Examined {
+                problems,
+                session_id: trace.session_id.clone(),
+                checks,
+            },
+            answer,
+        ))
     }
 
-    fn take(&mut self, Answer { verdict, findings, checked_facts, unread }: Answer) {
+    fn take(
+        &mut self,
+        Answer {
+            verdict,
+            findings,
+            checked_facts,
+            unread,
+        }: Answer,
+    ) {
         let earlier = std::mem::take(&mut self.round.findings);
         let (rechecked, carried): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|it| self.round.is_in_range(it));
         let closed = ids(&checked_facts);
-        self.round.resolved = rechecked.into_iter().map(|it| it.id).filter(|id| closed.contains(&**id)).collect();
+        self.round.resolved = rechecked
+            .into_iter()
+            .map(|it| it.id)
+            .filter(|id| closed.contains(&**id))
+            .collect();
         self.round.findings = [carried, findings].concat();
         (self.round.verdict, self.round.unread) = (Some(verdict), unread);
     }
@@ -220,7 +303,11 @@ impl Round {
 impl Previous {
     fn round(json: &Value, root: &AbsPath) -> Result<Round, Invalid> {
         SEAL.check(json)?;
-        let Self { project, status, review } = json::decode(json)?;
+        let Self {
+            project,
+            status,
+            review,
+        } = json::decode(json)?;
         require!(project == *root, "it is about the project {project}");
         review
             .filter(|_| status != Status::AwaitingAgent)

@@ -15,7 +15,11 @@ use crate::{invalid, require};
 
 /// The whole new combination against the old, and where the project mentions what is replaced.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "SelectionPreview"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "SelectionPreview")
+)]
 pub struct Preview {
     pub file: Document,
     pub documents: Vec<Selected>,
@@ -64,35 +68,58 @@ impl Preview {
             to: selection.documents.get(name).cloned(),
         };
         let documents: Vec<_> = names.map(selected).collect();
-        require!(documents.iter().any(Selected::changes), "{file} selects these documents already");
+        require!(
+            documents.iter().any(Selected::changes),
+            "{file} selects these documents already"
+        );
 
-        let replaced = documents.iter().filter(|it| it.changes()).filter_map(|it| it.from.as_deref().map(file_name));
+        let replaced = documents
+            .iter()
+            .filter(|it| it.changes())
+            .filter_map(|it| it.from.as_deref().map(file_name));
         let replaced: Vec<_> = replaced.filter(|name| !name.is_empty()).collect();
-        let searched =
-            entries.iter().filter(|(path, entry)| entry.is_file() && ***path != **file && !task.forbids(path));
+        let searched = entries
+            .iter()
+            .filter(|(path, entry)| entry.is_file() && ***path != **file && !task.forbids(path));
         let mentions = searched.filter_map(|(path, _)| Mention::of(path, &files.read(&root.join(path))?, &replaced));
-        Ok(Self { file: file.clone(), mentions: mentions.collect(), documents })
+        Ok(Self {
+            file: file.clone(),
+            mentions: mentions.collect(),
+            documents,
+        })
     }
 
     /// Nobody can authorise a combination of which a part is not known.
     pub fn unknown_companions(&self, entries: &Entries) -> Vec<Problem> {
         let doubt = |Selected { name, to, .. }: &Selected| match to {
-            None => {
-                Some(format!("the task does not say which `{name}` goes with the others; list it, even if it stays"))
-            }
+            None => Some(format!(
+                "the task does not say which `{name}` goes with the others; list it, even if it stays"
+            )),
             Some(path) => (!is_a_file(entries, path)).then(|| format!("`{name}` would be {path}, which is no file")),
         };
-        self.documents.iter().filter_map(doubt).map(|detail| Problem::new(Fault::CompanionUnknown, detail)).collect()
+        self.documents
+            .iter()
+            .filter_map(doubt)
+            .map(|detail| Problem::new(Fault::CompanionUnknown, detail))
+            .collect()
     }
 
     /// What the selection's file is to hold.
     pub fn content(&self) -> Value {
-        Object::from_iter(self.documents.iter().map(|it| (it.name.clone(), json::to_value(&it.to)))).into()
+        Object::from_iter(
+            self.documents
+                .iter()
+                .map(|it| (it.name.clone(), json::to_value(&it.to))),
+        )
+        .into()
     }
 
     /// What is wrong if these paths have changed by the time that the selection is recorded.
     pub fn overreach(&self, changed: &[String]) -> Option<Problem> {
-        Problem::of_changes(changed.iter().filter(|path| ***path != *self.file), "besides the selection")
+        Problem::of_changes(
+            changed.iter().filter(|path| ***path != *self.file),
+            "besides the selection",
+        )
     }
 
     /// The files whose change makes this preview stale.
@@ -110,12 +137,26 @@ impl Selected {
 
 impl Mention {
     fn of(path: &str, bytes: &[u8], names: &[&str]) -> Option<Self> {
-        let mentions = |text: &[u8]| names.iter().any(|name| memchr::memmem::find(text, name.as_bytes()).is_some());
+        let mentions = |text: &[u8]| {
+            names
+                .iter()
+                .any(|name| memchr::memmem::find(text, name.as_bytes()).is_some())
+        };
         let text = (mentions(bytes) && !bytes.contains(&0)).then(|| String::from_utf8_lossy(bytes))?;
         let is_ticked = |line: &&str| {
-            matches!(line.trim_start().as_bytes(), [b'-' | b'*' | b'+', b' ', b'[', b'x' | b'X', b']', ..])
+            matches!(
+                line.trim_start().as_bytes(),
+                [b'-' | b'*' | b'+', b' ', b'[', b'x' | b'X', b']', ..]
+            )
         };
-        let lines = (1..).zip(text.lines()).filter(|(_, line)| mentions(line.as_bytes())).map(|(number, _)| number);
-        Some(Self { path: path.to_owned(), lines: lines.collect(), ticked: text.lines().filter(is_ticked).count() })
+        let lines = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| mentions(line.as_bytes()))
+            .map(|(number, _)| number);
+        Some(Self {
+            path: path.to_owned(),
+            lines: lines.collect(),
+            ticked: text.lines().filter(is_ticked).count(),
+        })
     }
 }

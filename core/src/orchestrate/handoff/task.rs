@@ -18,7 +18,11 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 1800;
 
 /// What to hand to an agent. Its paths start at the project.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Handoff Task v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Handoff Task v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Task {
     /// The project's folder, from that of this file. By default it is that folder itself.
@@ -103,10 +107,19 @@ impl Task {
 
     /// The scope of a read-only session on `documents`, if a session could keep to it.
     pub(super) fn scope(&self, documents: &BTreeSet<&Document>, files: &Entries) -> Result<Value, Invalid> {
-        require!(!documents.is_empty(), "the task names no document to read; list its targets or sources");
+        require!(
+            !documents.is_empty(),
+            "the task names no document to read; list its targets or sources"
+        );
         for document in documents {
-            require!(is_a_file(files, document), "{document} is no file of the project, or is reached through a link");
-            require!(!self.forbids(document), "{document} must be read, but `forbidden` covers it");
+            require!(
+                is_a_file(files, document),
+                "{document} is no file of the project, or is reached through a link"
+            );
+            require!(
+                !self.forbids(document),
+                "{document} must be read, but `forbidden` covers it"
+            );
         }
         Ok(json!({"requiredReads": documents, "forbiddenAccessPrefixes": self.forbidden}))
     }
@@ -130,7 +143,10 @@ impl Task {
 impl Action {
     /// What is wrong with an action that changed these paths.
     pub fn overreach(&self, changed: &[String]) -> Option<Problem> {
-        Problem::of_changes(changed.iter().filter(|path| !self.may_change(path)), "which the action may not change")
+        Problem::of_changes(
+            changed.iter().filter(|path| !self.may_change(path)),
+            "which the action may not change",
+        )
     }
 
     pub(super) fn may_change(&self, path: &str) -> bool {

@@ -12,7 +12,11 @@ use crate::{invalid, require};
 
 /// What a controller keeps of a few read-only workers, when it keeps no ledger.
 #[derive(Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Lightweight Snapshot v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Lightweight Snapshot v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Adoption {
     pub schema_version: Option<Version<1>>,
@@ -53,8 +57,10 @@ struct Receipt {
 impl Draft<'_> {
     pub fn adopt(&mut self, adoption: &Adoption) -> Result<(), Invalid> {
         let mut nodes = adoption.nodes.iter();
-        nodes
-            .try_for_each(|node| self.adopt_node(node).map_err(|it| it.within(format_args!("node `{}`", node.node_id))))
+        nodes.try_for_each(|node| {
+            self.adopt_node(node)
+                .map_err(|it| it.within(format_args!("node `{}`", node.node_id)))
+        })
     }
 
     fn adopt_node(&mut self, node: &AdoptedNode) -> Result<(), Invalid> {
@@ -62,7 +68,10 @@ impl Draft<'_> {
         if !self.ledger.nodes.contains_key(id) {
             self.add_node(NewNode {
                 node_id: id.clone(),
-                objective: node.objective.clone().ok_or_else(|| invalid!("it is new, so it needs an objective"))?,
+                objective: node
+                    .objective
+                    .clone()
+                    .ok_or_else(|| invalid!("it is new, so it needs an objective"))?,
                 role: node.role,
                 required: node.required,
                 permissions: None,
@@ -71,7 +80,8 @@ impl Draft<'_> {
         }
         self.ledger.live_node(id)?;
         if let Some(dispatch) = &node.dispatch {
-            self.adopt_dispatch(id, dispatch).map_err(|problem| problem.within("dispatch"))?;
+            self.adopt_dispatch(id, dispatch)
+                .map_err(|problem| problem.within("dispatch"))?;
         }
         for output in &node.outputs {
             require!(!output.as_str().is_some_and(is_blank), "outputs has an empty report");
@@ -83,14 +93,26 @@ impl Draft<'_> {
             State::Failed => self.take_up(id)?,
             _ => {}
         }
-        self.conclude(id, Transition { reason: node.reason.clone().into(), ..state.into() }, node.tokens)
+        self.conclude(
+            id,
+            Transition {
+                reason: node.reason.clone().into(),
+                ..state.into()
+            },
+            node.tokens,
+        )
     }
 
     fn adopt_dispatch(&mut self, id: &str, dispatch: &Value) -> Result<(), Invalid> {
         if dispatch.get("schema_version").is_some() {
             return self.dispatch(id, json::decode(dispatch)?);
         }
-        let Receipt { worker_id, tier, model, reasoning_effort: effort } = json::decode(dispatch)?;
+        let Receipt {
+            worker_id,
+            tier,
+            model,
+            reasoning_effort: effort,
+        } = json::decode(dispatch)?;
         self.start(id, &worker_id, Choice { tier, model, effort })
     }
 }

@@ -101,17 +101,33 @@ impl Batch {
 
     pub(super) fn check(&self, LoopResult { loop_id, .. }: &LoopResult) -> Result<(), Invalid> {
         let batch = &self.batch_id;
-        require!(self.state == BatchState::Active, "the batch `{batch}` is {}, and takes no record", word(&self.state));
+        require!(
+            self.state == BatchState::Active,
+            "the batch `{batch}` is {}, and takes no record",
+            word(&self.state)
+        );
         require!(
             self.loop_ids.contains(loop_id),
             "loop_id `{loop_id}` is not in the batch `{batch}`, which has {}",
             some_of(&self.loop_ids)
         );
-        require!(self.records.iter().all(|it| it.loop_id != *loop_id), "loop_id `{loop_id}` is recorded already");
+        require!(
+            self.records.iter().all(|it| it.loop_id != *loop_id),
+            "loop_id `{loop_id}` is recorded already"
+        );
         Ok(())
     }
 
-    pub(super) fn record(&mut self, LoopResult { loop_id, state, failure_key, result_ref }: LoopResult, at: Timestamp) {
+    pub(super) fn record(
+        &mut self,
+        LoopResult {
+            loop_id,
+            state,
+            failure_key,
+            result_ref,
+        }: LoopResult,
+        at: Timestamp,
+    ) {
         let failure_key = failure_key.filter(|_| state == LoopEnd::Stopped);
         self.records.push(Record {
             loop_id,
@@ -130,14 +146,29 @@ impl Batch {
 
     /// The fuse that its records blow, if any.
     pub fn blown_fuse(&self) -> Option<Fuse> {
-        let failures = self.records.iter().filter(|record| record.state == LoopEnd::Stopped).count() as u64;
+        let failures = self
+            .records
+            .iter()
+            .filter(|record| record.state == LoopEnd::Stopped)
+            .count() as u64;
         if failures >= self.limits.max_failures {
             return Some(Fuse::MaxFailures { failures });
         }
-        let key = self.records.last()?.failure_key.as_ref().filter(|key| !key.is_empty())?;
-        let alike = self.records.iter().rev().take_while(|record| record.failure_key.as_ref() == Some(key));
+        let key = self
+            .records
+            .last()?
+            .failure_key
+            .as_ref()
+            .filter(|key| !key.is_empty())?;
+        let alike = self
+            .records
+            .iter()
+            .rev()
+            .take_while(|record| record.failure_key.as_ref() == Some(key));
         let consecutive = alike.count() as u64;
-        (consecutive >= self.limits.consecutive_identical_signature)
-            .then(|| Fuse::IdenticalFailureFuse { failure_key: key.clone(), consecutive })
+        (consecutive >= self.limits.consecutive_identical_signature).then(|| Fuse::IdenticalFailureFuse {
+            failure_key: key.clone(),
+            consecutive,
+        })
     }
 }

@@ -67,7 +67,10 @@ impl Update {
     /// Gives a ledger up. That claims nothing, so it needs neither the contract nor the installation that began it.
     pub fn abandon(ledger: &Ledger, reason: &NonBlank) -> Result<Self, Invalid> {
         ledger.expect_open()?;
-        Ok(Self(vec![Change::Ended(Closure { state: Ending::Abandoned, reason: Some(reason.to_string()) })]))
+        Ok(Self(vec![Change::Ended(Closure {
+            state: Ending::Abandoned,
+            reason: Some(reason.to_string()),
+        })]))
     }
 
     /// Each change in a few words, but for a move to `pending` that only prepares another change.
@@ -128,7 +131,10 @@ impl Ledger {
             Change::NodeMoved(id, step) => self.node_mut(&id)?.take(*step, at),
             Change::BatchInitialized(new) => drop(self.batches.insert(new.batch_id.to_string(), Batch::new(new, at))),
             Change::BatchRecorded(id, result) => {
-                self.batches.get_mut(&id).ok_or_else(|| invalid!("there is no batch `{id}`"))?.record(*result, at);
+                self.batches
+                    .get_mut(&id)
+                    .ok_or_else(|| invalid!("there is no batch `{id}`"))?
+                    .record(*result, at);
             }
             Change::ReflectionRecorded(listed) => self.reflection_refs.push(listed),
             Change::ImprovementProposed(listed) => self.improvement_proposal_refs.push(listed),
@@ -138,7 +144,9 @@ impl Ledger {
     }
 
     fn node_mut(&mut self, id: &NodeId) -> Result<&mut Node, Invalid> {
-        self.nodes.get_mut(id).ok_or_else(|| invalid!("there is no node `{id}`"))
+        self.nodes
+            .get_mut(id)
+            .ok_or_else(|| invalid!("there is no node `{id}`"))
     }
 }
 

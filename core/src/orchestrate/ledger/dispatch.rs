@@ -14,7 +14,11 @@ pub const HOST_DEFAULT: &str = "host-default";
 
 /// One attempt at a node. Every key must be there, if only as `null`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Dispatch Record v2"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Dispatch Record v2")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Dispatch {
     pub schema_version: Version<2>,
@@ -79,12 +83,19 @@ impl Dispatch {
         let (attempt, most) = (self.attempt.get(), self.max_attempts.get());
         require!(attempt <= most, "attempt is {attempt}, but max_attempts is {most}");
         for (field, first_value, is_as_at_first) in [
-            ("adjustment_action", "initial", self.adjustment_action == Adjustment::Initial),
+            (
+                "adjustment_action",
+                "initial",
+                self.adjustment_action == Adjustment::Initial,
+            ),
             ("previous_attempt_id", "null", self.previous_attempt_id.is_none()),
             ("failure_kind", "null", self.failure_kind.is_none()),
             ("failure_ref", "null", self.failure_ref.is_none()),
         ] {
-            require!(is_as_at_first == (attempt == 1), "{field} must be {first_value} in attempt 1, and in no other");
+            require!(
+                is_as_at_first == (attempt == 1),
+                "{field} must be {first_value} in attempt 1, and in no other"
+            );
         }
         require!(
             self.capability_fingerprint.is_some() || self.orchestration_mode == Mode::Lightweight,
@@ -109,13 +120,22 @@ impl Dispatch {
     /// Whether it is a new attempt that, if it is a retry, follows on a recorded failure.
     pub(super) fn check_lineage(&self, ledger: &Ledger) -> Result<(), Invalid> {
         let attempt = |id: &str| {
-            let mut attempts = ledger.nodes.values().filter_map(|node| Some((node, node.dispatched()?)));
+            let mut attempts = ledger
+                .nodes
+                .values()
+                .filter_map(|node| Some((node, node.dispatched()?)));
             attempts.find(|(_, dispatch)| *dispatch.attempt_id == *id)
         };
         if let Some((node, _)) = attempt(&self.attempt_id) {
-            return Err(invalid!("attempt_id `{}` is that of `{}`; choose a new one", self.attempt_id, node.node_id));
+            return Err(invalid!(
+                "attempt_id `{}` is that of `{}`; choose a new one",
+                self.attempt_id,
+                node.node_id
+            ));
         }
-        let Some(previous_id) = &self.previous_attempt_id else { return Ok(()) };
+        let Some(previous_id) = &self.previous_attempt_id else {
+            return Ok(());
+        };
         let (node, previous) = attempt(previous_id)
             .ok_or_else(|| invalid!("previous_attempt_id `{previous_id}` is the attempt_id of no dispatch"))?;
         let (id, next) = (&node.node_id, previous.attempt.get() + 1);
@@ -124,9 +144,13 @@ impl Dispatch {
             "previous_attempt_id is that of `{id}`, which is {}; only a failed node is retried",
             word(&node.state)
         );
-        require!(self.attempt.get() == next, "attempt must be {next}, one more than that of `{id}`");
         require!(
-            node.failure_accounts().any(|account| Some(account.digest) == self.failure_ref),
+            self.attempt.get() == next,
+            "attempt must be {next}, one more than that of `{id}`"
+        );
+        require!(
+            node.failure_accounts()
+                .any(|account| Some(account.digest) == self.failure_ref),
             "failure_ref must be the digest of a report or evidence attachment of `{id}`"
         );
         Ok(())

@@ -55,7 +55,12 @@ pub enum Finding {
 
 impl Ledger {
     pub fn doctor(&self, folder: &dyn Folder, surroundings: &Surroundings) -> Checkup {
-        let Surroundings { installed, has_lost_events, needs_recovery, is_locked } = *surroundings;
+        let Surroundings {
+            installed,
+            has_lost_events,
+            needs_recovery,
+            is_locked,
+        } = *surroundings;
         let frozen = self.skill_provenance.content_digest;
         let mut findings = self.audit(folder);
         findings.extend((frozen != installed).then_some(Finding::SkillDrift));
@@ -76,15 +81,25 @@ impl Ledger {
         let mut findings = Vec::new();
         findings.extend(contract.is_none().then_some(Finding::ContractInvalid));
         findings.extend(self.has_cycle().then_some(Finding::GraphCycle));
-        findings.extend(self.nodes.values().flat_map(|node| audit_node(node, contract.as_ref(), &gate)));
-        let altered = self.attachments.iter().filter(|attachment| attachment.load(folder).is_err());
+        findings.extend(
+            self.nodes
+                .values()
+                .flat_map(|node| audit_node(node, contract.as_ref(), &gate)),
+        );
+        let altered = self
+            .attachments
+            .iter()
+            .filter(|attachment| attachment.load(folder).is_err());
         findings.extend(altered.map(|attachment| Finding::AttachmentInvalid(attachment.attachment_id.clone())));
         for listed in &self.reflection_refs {
             let id = || listed.reflection_id.clone();
             findings.extend(listed.load(folder).is_err().then(|| Finding::ReflectionInvalid(id())));
             findings.extend(miscites(listed, folder).then(|| Finding::ReflectionEvidenceInvalid(id())));
         }
-        let altered = self.improvement_proposal_refs.iter().filter(|listed| listed.load(folder).is_err());
+        let altered = self
+            .improvement_proposal_refs
+            .iter()
+            .filter(|listed| listed.load(folder).is_err());
         findings.extend(altered.map(|listed| Finding::ProposalInvalid(listed.proposal_id.clone())));
         findings
     }
@@ -92,28 +107,57 @@ impl Ledger {
 
 fn audit_node(node: &Node, contract: Option<&Contract>, gate: &Gate<'_>) -> Vec<Finding> {
     let has_passed = node.state == State::Passed;
-    let proven = node.requirement().filter(|it| has_passed && gate.check_proof(node, *it, node.proof()).is_ok());
+    let proven = node
+        .requirement()
+        .filter(|it| has_passed && gate.check_proof(node, *it, node.proof()).is_ok());
     type Name = fn(NodeId) -> Finding;
     let checks: [(bool, Name); _] = [
-        (node.state == State::Running && node.dispatch.is_none(), Finding::MissingDispatch),
-        (node.dispatch.is_some() && node.dispatched().is_none_or(|it| it.check().is_err()), Finding::DispatchInvalid),
         (
-            node.verification.sound().is_none_or(|it| it.check(node.role, contract).is_err()),
+            node.state == State::Running && node.dispatch.is_none(),
+            Finding::MissingDispatch,
+        ),
+        (
+            node.dispatch.is_some() && node.dispatched().is_none_or(|it| it.check().is_err()),
+            Finding::DispatchInvalid,
+        ),
+        (
+            node.verification
+                .sound()
+                .is_none_or(|it| it.check(node.role, contract).is_err()),
             Finding::VerificationPolicyInvalid,
         ),
         (has_passed && proven.is_none(), Finding::VerificationGateInvalid),
-        (proven.is_some_and(|it| node.verification_assurance != it.into()), Finding::VerificationAssuranceMismatch),
-        (matches!(node.tokens, Some(Recorded::Unsound(_))), Finding::TokensInvalid),
-        (matches!(node.duration_ms, Some(Recorded::Unsound(_))), Finding::DurationInvalid),
+        (
+            proven.is_some_and(|it| node.verification_assurance != it.into()),
+            Finding::VerificationAssuranceMismatch,
+        ),
+        (
+            matches!(node.tokens, Some(Recorded::Unsound(_))),
+            Finding::TokensInvalid,
+        ),
+        (
+            matches!(node.duration_ms, Some(Recorded::Unsound(_))),
+            Finding::DurationInvalid,
+        ),
     ];
-    checks.into_iter().filter(|(is_found, _)| *is_found).map(|(_, finding)| finding(node.node_id.clone())).collect()
+    checks
+        .into_iter()
+        .filter(|(is_found, _)| *is_found)
+        .map(|(_, finding)| finding(node.node_id.clone()))
+        .collect()
 }
 
 /// Whether the file, altered or not, cites anything but events that the journal has.
 fn miscites(listed: &ReflectionRef, folder: &dyn Folder) -> bool {
-    let Ok(reflection) = folder.json(&listed.path) else { return false };
+    let Ok(reflection) = folder.json(&listed.path) else {
+        return false;
+    };
     let holds = |cited: EvidenceRef| cited.revision().is_some() && cited.holds(folder).is_ok();
-    let mut refs = reflection.get("evidence_refs").and_then(json::Value::as_array).into_iter().flatten();
+    let mut refs = reflection
+        .get("evidence_refs")
+        .and_then(json::Value::as_array)
+        .into_iter()
+        .flatten();
     refs.any(|cited| !json::decode(cited).is_ok_and(holds))
 }
 

@@ -82,8 +82,19 @@ impl<'a> Draft<'a> {
         now: Timestamp,
         new_id: NewId<'a>,
     ) -> Self {
-        let files = Files { stored: folder, added: BTreeMap::new() };
-        Self { ledger: ledger.clone(), contract, files, now, new_id, plan: OnceCell::new(), changes: Vec::new() }
+        let files = Files {
+            stored: folder,
+            added: BTreeMap::new(),
+        };
+        Self {
+            ledger: ledger.clone(),
+            contract,
+            files,
+            now,
+            new_id,
+            plan: OnceCell::new(),
+            changes: Vec::new(),
+        }
     }
 
     pub fn ledger(&self) -> &Ledger {
@@ -91,7 +102,11 @@ impl<'a> Draft<'a> {
     }
 
     pub fn add_node(&mut self, new: NewNode) -> Result<(), Invalid> {
-        require!(!self.ledger.nodes.contains_key(&new.node_id), "node_id `{}` is taken; choose another", new.node_id);
+        require!(
+            !self.ledger.nodes.contains_key(&new.node_id),
+            "node_id `{}` is taken; choose another",
+            new.node_id
+        );
         new.check(&self.contract)?;
         self.make(Change::NodeAdded(Box::new(new)))
     }
@@ -104,7 +119,10 @@ impl<'a> Draft<'a> {
     pub fn dispatch(&mut self, id: &str, dispatch: Dispatch) -> Result<(), Invalid> {
         let node = self.ledger.node(id)?;
         dispatch.check()?;
-        let worker = node.dispatched().map(|it| format!(" ({} was sent to it)", it.worker_id)).unwrap_or_default();
+        let worker = node
+            .dispatched()
+            .map(|it| format!(" ({} was sent to it)", it.worker_id))
+            .unwrap_or_default();
         require!(
             node.state == State::Pending,
             "`{id}` is {}{worker}; only a pending node can start",
@@ -127,20 +145,41 @@ impl<'a> Draft<'a> {
 
     pub fn update(&mut self, id: &str, transition: Transition) -> Result<(), Invalid> {
         let node = self.ledger.node(id)?;
-        let Transition { state, verification_ref, checkpoint, reason, tokens, duration_ms } = transition;
+        let Transition {
+            state,
+            verification_ref,
+            checkpoint,
+            reason,
+            tokens,
+            duration_ms,
+        } = transition;
         let to = self.target(node, state, &verification_ref)?;
         if let Some(Some(tokens)) = tokens {
             let others = self.ledger.nodes.values().filter(|other| other.node_id != node.node_id);
-            let total = others.filter_map(Node::tokens_used).fold(tokens.total(), u64::saturating_add);
-            require!(total <= MAX_SAFE_INTEGER, "tokens would take the ledger's total past {MAX_SAFE_INTEGER}");
+            let total = others
+                .filter_map(Node::tokens_used)
+                .fold(tokens.total(), u64::saturating_add);
+            require!(
+                total <= MAX_SAFE_INTEGER,
+                "tokens would take the ledger's total past {MAX_SAFE_INTEGER}"
+            );
         }
-        let step = Move { to, checkpoint, reason, tokens, duration_ms };
+        let step = Move {
+            to,
+            checkpoint,
+            reason,
+            tokens,
+            duration_ms,
+        };
         self.make(Change::NodeMoved(node.node_id.clone(), Box::new(step)))
     }
 
     pub fn begin_batch(&mut self, new: NewBatch) -> Result<(), Invalid> {
         let id: &str = &new.batch_id;
-        require!(!self.ledger.batches.contains_key(id), "batch_id `{id}` is taken; choose another");
+        require!(
+            !self.ledger.batches.contains_key(id),
+            "batch_id `{id}` is taken; choose another"
+        );
         self.make(Change::BatchInitialized(new))
     }
 
@@ -150,12 +189,20 @@ impl<'a> Draft<'a> {
     }
 
     pub fn finish(self) -> Drafted {
-        Drafted { files: self.files.added, update: Update(self.changes), at: self.now }
+        Drafted {
+            files: self.files.added,
+            update: Update(self.changes),
+            at: self.now,
+        }
     }
 
     /// The plan from which the contract was made, if there was one.
     pub(super) fn plan(&self) -> Result<Option<&Plan>, Invalid> {
-        self.plan.get_or_init(|| Plan::of(&self.contract)).as_ref().map(Option::as_ref).map_err(Invalid::clone)
+        self.plan
+            .get_or_init(|| Plan::of(&self.contract))
+            .as_ref()
+            .map(Option::as_ref)
+            .map_err(Invalid::clone)
     }
 
     pub(super) fn gate(&self) -> Gate<'_> {
@@ -199,7 +246,14 @@ impl<'a> Draft<'a> {
 impl From<State> for Transition {
     fn from(state: State) -> Self {
         let (verification_ref, checkpoint, reason) = Default::default();
-        Self { state, verification_ref, checkpoint, reason, tokens: None, duration_ms: None }
+        Self {
+            state,
+            verification_ref,
+            checkpoint,
+            reason,
+            tokens: None,
+            duration_ms: None,
+        }
     }
 }
 
@@ -211,6 +265,8 @@ impl Files<'_> {
 
 impl Folder for Files<'_> {
     fn read(&self, path: &SafePath) -> Result<Vec<u8>, Invalid> {
-        self.added.get(&**path).map_or_else(|| self.stored.read(path), |text| Ok(text.clone().into_bytes()))
+        self.added
+            .get(&**path)
+            .map_or_else(|| self.stored.read(path), |text| Ok(text.clone().into_bytes()))
     }
 }

@@ -21,8 +21,15 @@ pub const CONTROLLER: &str = "controller";
 /// A worker's report as an attachment: JSON as it is, and any other text as `{"text": …}`.
 pub fn parse_report(bytes: &[u8]) -> Result<Value, Invalid> {
     let text = json::utf8(bytes)?;
-    let text = text.replace("\r\n", "\n").trim().parse::<NonBlank>().map_err(|_| invalid!("the report is empty"))?;
-    Ok(json::parse(bytes).ok().filter(|json| !json.is_null()).unwrap_or_else(|| json!({"text": text})))
+    let text = text
+        .replace("\r\n", "\n")
+        .trim()
+        .parse::<NonBlank>()
+        .map_err(|_| invalid!("the report is empty"))?;
+    Ok(json::parse(bytes)
+        .ok()
+        .filter(|json| !json.is_null())
+        .unwrap_or_else(|| json!({"text": text})))
 }
 
 impl Draft<'_> {
@@ -60,7 +67,14 @@ impl Draft<'_> {
     ) -> Result<(), Invalid> {
         self.take_up(id)?;
         self.attach(id, AttachmentKind::Report, report.unwrap_or(&json!({"text": reason})))?;
-        self.conclude(id, Transition { reason: reason.into(), ..State::Failed.into() }, tokens)
+        self.conclude(
+            id,
+            Transition {
+                reason: reason.into(),
+                ..State::Failed.into()
+            },
+            tokens,
+        )
     }
 
     /// Adds the next attempt at a failed node, in its place in the graph, and returns its id.
@@ -68,41 +82,96 @@ impl Draft<'_> {
         let failed = self.ledger.node(id)?.clone();
         let retry_id = self.name_retry(&failed)?;
         if failed.failure_accounts().count() == 0 {
-            let reason = failed.stated_reason().unwrap_or_else(|| "It failed with no report".to_owned());
+            let reason = failed
+                .stated_reason()
+                .unwrap_or_else(|| "It failed with no report".to_owned());
             self.attach(id, AttachmentKind::Report, &json!({"text": reason}))?;
         }
         let like_failed = json::with(json::to_value(&failed), json!({"node_id": retry_id}));
         self.add_node(json::decode::<NewNode>(&like_failed)?)?;
-        let moved = |end: &NodeId| if *end == failed.node_id { retry_id.clone() } else { end.clone() };
-        let touching = self.ledger.edges.iter().filter(|edge| [&edge.from, &edge.to].contains(&&failed.node_id));
-        let edges: Vec<_> =
-            touching.map(|it| Edge { from: moved(&it.from), to: moved(&it.to), kind: it.kind }).collect();
+        let moved = |end: &NodeId| {
+            if *end == failed.node_id {
+                retry_id.clone()
+            } else {
+                end.clone()
+            }
+        };
+        let touching = self
+            .ledger
+            .edges
+            .iter()
+            .filter(|edge| [&edge.from, &edge.to].contains(&&failed.node_id));
+        let edges: Vec<_> = touching
+            .map(|it| Edge {
+                from: moved(&it.from),
+                to: moved(&it.to),
+                kind: it.kind,
+            })
+            .collect();
         edges.into_iter().try_for_each(|edge| self.add_edge(edge))?;
-        let checkpoint = json::to_value(&AwaitedRetry { retry_of: failed.node_id, failure_kind });
-        self.update(&retry_id, Transition { checkpoint, ..State::Pending.into() }).map(|()| retry_id)
+        let checkpoint = json::to_value(&AwaitedRetry {
+            retry_of: failed.node_id,
+            failure_kind,
+        });
+        self.update(
+            &retry_id,
+            Transition {
+                checkpoint,
+                ..State::Pending.into()
+            },
+        )
+        .map(|()| retry_id)
     }
 
     /// Freezes a ledger whose work is all done, on proof that still holds.
     pub fn close(&mut self) -> Result<(), Invalid> {
-        let open: Vec<_> = self.ledger.unfinished().iter().map(|node| node.node_id.to_string()).collect();
-        require!(open.is_empty(), "these required nodes have not passed: {}", some_of(&open));
-        require!(self.ledger.summary().completion_ready, "the ledger has no required node, so nothing is complete");
+        let open: Vec<_> = self
+            .ledger
+            .unfinished()
+            .iter()
+            .map(|node| node.node_id.to_string())
+            .collect();
+        require!(
+            open.is_empty(),
+            "these required nodes have not passed: {}",
+            some_of(&open)
+        );
+        require!(
+            self.ledger.summary().completion_ready,
+            "the ledger has no required node, so nothing is complete"
+        );
         let report = Report::of(&self.ledger, &self.files)?;
         if let Some(doubt) = report.doubts.first() {
             return Err(invalid!("the pass of `{}` no longer holds: {}", doubt.node, doubt.why));
         }
-        let uncovered = report.acceptance.iter().filter(|item| item.is_assigned && item.rests_on.is_empty());
+        let uncovered = report
+            .acceptance
+            .iter()
+            .filter(|item| item.is_assigned && item.rests_on.is_empty());
         let uncovered: Vec<_> = uncovered.map(|item| item.id.clone()).collect();
-        require!(uncovered.is_empty(), "no node has passed for these acceptance items: {}", some_of(&uncovered));
+        require!(
+            uncovered.is_empty(),
+            "no node has passed for these acceptance items: {}",
+            some_of(&uncovered)
+        );
         // Its Evidence was made under a narrower contract, and another node's weaker proof does not make up for that.
-        let passed = report.progress.iter().filter(|task| task.required && task.state == State::Passed);
+        let passed = report
+            .progress
+            .iter()
+            .filter(|task| task.required && task.state == State::Passed);
         let passed: HashSet<_> = passed.map(|task| &task.task).collect();
         for item in &report.acceptance {
             if let Some(task) = item.outstanding.iter().find(|task| passed.contains(task)) {
-                return Err(invalid!("the plan gave `{}` to `{task}`, but its Evidence leaves that item out", item.id));
+                return Err(invalid!(
+                    "the plan gave `{}` to `{task}`, but its Evidence leaves that item out",
+                    item.id
+                ));
             }
         }
-        self.make(Change::Ended(Closure { state: Ending::Closed, reason: None }))
+        self.make(Change::Ended(Closure {
+            state: Ending::Closed,
+            reason: None,
+        }))
     }
 
     /// Passes a node on the outputs that it has, or leaves it awaiting the verification that it lacks.
@@ -119,7 +188,14 @@ impl Draft<'_> {
     }
 
     pub(super) fn pass(&mut self, id: &str, proof: Option<Digest>, tokens: Option<Tokens>) -> Result<(), Invalid> {
-        self.conclude(id, Transition { verification_ref: json::to_value(&proof), ..State::Passed.into() }, tokens)
+        self.conclude(
+            id,
+            Transition {
+                verification_ref: json::to_value(&proof),
+                ..State::Passed.into()
+            },
+            tokens,
+        )
     }
 
     /// Moves a node on, with what it cost.
@@ -133,7 +209,14 @@ impl Draft<'_> {
             node.state == State::Running && node.duration_ms.is_none() && !node.was_updated_since_dispatch();
         let elapsed = u64::try_from(self.now.millis() - node.updated_at.millis()).ok();
         let duration = elapsed.filter(|ms| ran_unbroken && *ms > 0).and_then(AtLeast::new);
-        self.update(id, Transition { tokens: tokens.map(Some), duration_ms: duration.map(Some), ..to })
+        self.update(
+            id,
+            Transition {
+                tokens: tokens.map(Some),
+                duration_ms: duration.map(Some),
+                ..to
+            },
+        )
     }
 
     /// Puts a node that nobody was sent to down to the controller: only a dispatch can be retried, or be a retry.
@@ -151,11 +234,23 @@ impl Draft<'_> {
 
     fn name_retry(&self, failed: &Node) -> Result<NodeId, Invalid> {
         let id = &failed.node_id;
-        require!(failed.state == State::Failed, "`{id}` is {}; only a failed node is retried", word(&failed.state));
-        let dispatch =
-            failed.dispatched().ok_or_else(|| invalid!("`{id}` was never started, so it has no attempt to retry"))?;
-        let task = self.ledger.task_of(failed).ok_or_else(|| invalid!("`{id}` belongs to no task"))?;
-        require!(task.current.node_id == *id, "`{id}` was retried already, as `{}`", task.current.node_id);
+        require!(
+            failed.state == State::Failed,
+            "`{id}` is {}; only a failed node is retried",
+            word(&failed.state)
+        );
+        let dispatch = failed
+            .dispatched()
+            .ok_or_else(|| invalid!("`{id}` was never started, so it has no attempt to retry"))?;
+        let task = self
+            .ledger
+            .task_of(failed)
+            .ok_or_else(|| invalid!("`{id}` belongs to no task"))?;
+        require!(
+            task.current.node_id == *id,
+            "`{id}` was retried already, as `{}`",
+            task.current.node_id
+        );
         let (attempt, most) = (dispatch.attempt.get(), dispatch.max_attempts.get());
         require!(
             attempt < most,

@@ -40,19 +40,31 @@ impl Admission {
 
 impl<'a> Gate<'a> {
     pub fn new(ledger: &'a Ledger, contract: Option<&'a Contract>, folder: &'a dyn Folder) -> Self {
-        Self { ledger, contract, folder, safety_stops: OnceCell::new() }
+        Self {
+            ledger,
+            contract,
+            folder,
+            safety_stops: OnceCell::new(),
+        }
     }
 
     /// Lets `node` pass on the attachment with the digest `proof`, or says what it lacks.
     pub fn admit(&self, node: &Node, proof: Option<Digest>) -> Result<Admission, Invalid> {
         self.ledger.expect_unblocked(node)?;
-        self.check_in_full(node, proof).map(|requirement| Admission { requirement, verification_ref: proof })
+        self.check_in_full(node, proof).map(|requirement| Admission {
+            requirement,
+            verification_ref: proof,
+        })
     }
 
     /// All that the gate asks of the node itself.
     pub fn check_in_full(&self, node: &Node, proof: Option<Digest>) -> Result<Requirement, Invalid> {
-        let requirement = node.requirement().ok_or_else(|| invalid!("`{}` has no valid verification", node.node_id))?;
-        self.ledger.attachments_of(node).try_for_each(|attachment| attachment.load(self.folder).map(drop))?;
+        let requirement = node
+            .requirement()
+            .ok_or_else(|| invalid!("`{}` has no valid verification", node.node_id))?;
+        self.ledger
+            .attachments_of(node)
+            .try_for_each(|attachment| attachment.load(self.folder).map(drop))?;
         if let Some(evidence) = self.check_proof(node, requirement, proof)? {
             let commit = &evidence.artifact_ref.artifact_sha;
             if let Some(stopped) = self.safety_stops()?.get(commit) {
@@ -62,7 +74,10 @@ impl<'a> Gate<'a> {
             }
         }
         require!(
-            proof.is_none_or(|proof| self.ledger.attachments_of(node).any(|attachment| attachment.digest == proof)),
+            proof.is_none_or(|proof| self
+                .ledger
+                .attachments_of(node)
+                .any(|attachment| attachment.digest == proof)),
             "verification_ref must be left out, or be the digest of an attachment of `{}`",
             node.node_id
         );
@@ -78,17 +93,29 @@ impl<'a> Gate<'a> {
     ) -> Result<Option<Evidence<AnyStages>>, Invalid> {
         let id = &node.node_id;
         let cited = |kind, what: &str| {
-            let attachment = node.outputs(kind).find(|output| Some(output.digest) == proof).ok_or_else(|| {
-                invalid!("`{id}` needs {}: verification_ref must be the digest of {what}", word(&requirement))
-            });
+            let attachment = node
+                .outputs(kind)
+                .find(|output| Some(output.digest) == proof)
+                .ok_or_else(|| {
+                    invalid!(
+                        "`{id}` needs {}: verification_ref must be the digest of {what}",
+                        word(&requirement)
+                    )
+                });
             attachment?.load(self.folder)
         };
         match requirement {
             Requirement::NotApplicable => {
-                require!(node.outputs(AttachmentKind::Report).count() > 0, "`{id}` needs a report attached to pass");
+                require!(
+                    node.outputs(AttachmentKind::Report).count() > 0,
+                    "`{id}` needs a report attached to pass"
+                );
             }
             Requirement::WorkerSelfCheck => {
-                require!(!node.stable_outputs.is_empty(), "`{id}` needs a report, artifact, loop or evidence to pass");
+                require!(
+                    !node.stable_outputs.is_empty(),
+                    "`{id}` needs a report, artifact, loop or evidence to pass"
+                );
             }
             Requirement::ControllerRecheck => {
                 let record = cited(AttachmentKind::Report, "a Controller Recheck Record attached to it")?;
@@ -96,13 +123,23 @@ impl<'a> Gate<'a> {
             }
             Requirement::IndependentEvidence => {
                 let evidence = self.evidence(node, &cited(AttachmentKind::Evidence, "Evidence attached to it")?)?;
-                require!(node.outputs(AttachmentKind::Artifact).count() == 1, "`{id}` needs exactly one artifact");
+                require!(
+                    node.outputs(AttachmentKind::Artifact).count() == 1,
+                    "`{id}` needs exactly one artifact"
+                );
                 let outcome = evidence.terminal_outcome;
-                require!(outcome == Outcome::Pass, "that Evidence's terminal_outcome is {}, not pass", word(&outcome));
+                require!(
+                    outcome == Outcome::Pass,
+                    "that Evidence's terminal_outcome is {}, not pass",
+                    word(&outcome)
+                );
                 evidence.check_alone().map_err(|problem| {
                     invalid!("that Evidence says `pass`, but does not show it ({problem}); verify the commit again")
                 })?;
-                require!(!evidence.human_gate_required, "that Evidence has human_gate_required: a person must decide");
+                require!(
+                    !evidence.human_gate_required,
+                    "that Evidence has human_gate_required: a person must decide"
+                );
                 return Ok(Some(evidence));
             }
         }
@@ -136,8 +173,14 @@ impl<'a> Gate<'a> {
             }
             AttachmentKind::Evidence => drop(self.evidence(node, value)?),
             AttachmentKind::Contract => {
-                require!(is_independent, "only a node that needs independent_evidence takes a contract, unlike `{id}`");
-                require!(self.projection_entry(node).is_none(), "`{id}` has its projected contract already");
+                require!(
+                    is_independent,
+                    "only a node that needs independent_evidence takes a contract, unlike `{id}`"
+                );
+                require!(
+                    self.projection_entry(node).is_none(),
+                    "`{id}` has its projected contract already"
+                );
                 self.narrowed(value.clone())?;
             }
         }
@@ -146,7 +189,9 @@ impl<'a> Gate<'a> {
 
     /// The projected contract that is attached to `node`, if any.
     pub fn projection(&self, node: &Node) -> Result<Option<Contract>, Invalid> {
-        self.projection_entry(node).map(|entry| self.narrowed(entry.load(self.folder)?)).transpose()
+        self.projection_entry(node)
+            .map(|entry| self.narrowed(entry.load(self.folder)?))
+            .transpose()
     }
 
     /// Of `whole` and the projection of `node`, the one that `evidence` was made under.
@@ -160,11 +205,15 @@ impl<'a> Gate<'a> {
     }
 
     fn projection_entry<'n>(&'n self, node: &'n Node) -> Option<&'n Attachment> {
-        self.ledger.attachments_of(node).find(|attachment| attachment.kind == AttachmentKind::Contract)
+        self.ledger
+            .attachments_of(node)
+            .find(|attachment| attachment.kind == AttachmentKind::Contract)
     }
 
     fn narrowed(&self, projection: Value) -> Result<Contract, Invalid> {
-        let parent = self.contract.ok_or_else(|| invalid!("the ledger's own contract cannot be trusted"))?;
+        let parent = self
+            .contract
+            .ok_or_else(|| invalid!("the ledger's own contract cannot be trusted"))?;
         let projection = Contract::parse(projection).and_then(|it| it.check_narrows(parent).map(|()| it));
         projection.map_err(|problem| problem.within("the projected contract"))
     }
@@ -173,7 +222,10 @@ impl<'a> Gate<'a> {
     fn evidence(&self, node: &Node, json: &Value) -> Result<Evidence<AnyStages>, Invalid> {
         let evidence = Evidence::<AnyStages>::parse(json).map_err(|problem| problem.within("the Evidence"))?;
         for (name, stage) in evidence.stages.all() {
-            require!(stage.is_object() || stage.is_array(), "the Evidence's stages.{name} must be an object or a list");
+            require!(
+                stage.is_object() || stage.is_array(),
+                "the Evidence's stages.{name} must be an object or a list"
+            );
         }
         let projected = self.projection(node)?.map(|projection| projection.contract_digest);
         require!(
@@ -183,7 +235,8 @@ impl<'a> Gate<'a> {
         );
         let artifact = json.get("artifact_ref").map(Digest::of_json);
         require!(
-            node.outputs(AttachmentKind::Artifact).any(|output| Some(output.digest) == artifact),
+            node.outputs(AttachmentKind::Artifact)
+                .any(|output| Some(output.digest) == artifact),
             "the Evidence's artifact_ref (commit {:.12}) is no artifact of `{}`; attach that very one first",
             evidence.artifact_ref.artifact_sha,
             node.node_id
@@ -211,6 +264,13 @@ fn check_artifact(json: &Value) -> Result<(), Invalid> {
     let artifact = ArtifactRef::examine(json).map_err(Invalid::all)?;
     let commits = artifact.commits().into_iter().map(|(name, id)| (name, &**id));
     let target = artifact.target_sha.iter().map(|id| ("target_sha", id.as_str()));
-    let inputs = artifact.ordered_input_shas.iter().flatten().map(|id| ("ordered_input_shas", id.as_str()));
-    commits.chain(target).chain(inputs).try_for_each(|(name, id)| artifact.object_format.fits(name, id))
+    let inputs = artifact
+        .ordered_input_shas
+        .iter()
+        .flatten()
+        .map(|id| ("ordered_input_shas", id.as_str()));
+    commits
+        .chain(target)
+        .chain(inputs)
+        .try_for_each(|(name, id)| artifact.object_format.fits(name, id))
 }

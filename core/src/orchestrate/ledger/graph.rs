@@ -26,7 +26,9 @@ impl Ledger {
     /// The nodes that nobody need wait for: those that passed, and the failures that a retry of like proof made good.
     pub fn satisfied(&self) -> HashSet<&str> {
         let failed = self.nodes.values().filter(|node| node.state == State::Failed);
-        let failed: HashMap<&str, &Node> = failed.filter_map(|it| Some((&*it.dispatched()?.attempt_id, it))).collect();
+        let failed: HashMap<&str, &Node> = failed
+            .filter_map(|it| Some((&*it.dispatched()?.attempt_id, it)))
+            .collect();
         let retried_by = |retry: &Node| {
             let previous = *failed.get(retry.dispatched()?.previous_attempt_id.as_deref()?)?;
             (previous.requirement() == retry.requirement()).then_some(previous)
@@ -43,20 +45,35 @@ impl Ledger {
 
     /// Refuses while `node` waits for another.
     pub(super) fn expect_unblocked(&self, node: &Node) -> Result<(), Invalid> {
-        if node.dependencies.iter().all(|id| self.nodes.get(id).is_some_and(|it| it.state == State::Passed)) {
+        if node
+            .dependencies
+            .iter()
+            .all(|id| self.nodes.get(id).is_some_and(|it| it.state == State::Passed))
+        {
             return Ok(());
         }
         let satisfied = self.satisfied();
         let open: Vec<_> = node.awaited(&satisfied).collect();
-        require!(open.is_empty(), "`{}` waits for dependencies that have not passed: {}", node.node_id, some_of(&open));
+        require!(
+            open.is_empty(),
+            "`{}` waits for dependencies that have not passed: {}",
+            node.node_id,
+            some_of(&open)
+        );
         Ok(())
     }
 
     pub(super) fn check_edge(&self, Edge { from, to, .. }: &Edge) -> Result<(), Invalid> {
         let earlier = self.node(from).map_err(|problem| problem.within("from"))?;
         let later = self.node(to).map_err(|problem| problem.within("to"))?;
-        require!(from != to, "from and to are both `{from}`, but a node cannot wait for itself");
-        require!(!self.waits_for(earlier, to), "`{to}` cannot wait for `{from}`, which waits for it: that is a cycle");
+        require!(
+            from != to,
+            "from and to are both `{from}`, but a node cannot wait for itself"
+        );
+        require!(
+            !self.waits_for(earlier, to),
+            "`{to}` cannot wait for `{from}`, which waits for it: that is a cycle"
+        );
         require!(
             later.state != State::Passed || self.satisfied().contains(&**from),
             "to: `{to}` has passed, so it cannot wait for `{from}`, which has not"
@@ -71,8 +88,12 @@ impl Ledger {
         }
         let (mut seen, mut unvisited) = (HashSet::new(), vec![node]);
         while let Some(node) = unvisited.pop() {
-            unvisited
-                .extend(node.dependencies.iter().filter(|id| seen.insert(*id)).filter_map(|id| self.nodes.get(id)));
+            unvisited.extend(
+                node.dependencies
+                    .iter()
+                    .filter(|id| seen.insert(*id))
+                    .filter_map(|id| self.nodes.get(id)),
+            );
         }
         seen.contains(other)
     }
@@ -84,7 +105,11 @@ impl Ledger {
             outgoing.entry(from).or_default().push(to);
             *incoming.entry(to).or_default() += 1;
         }
-        let mut free: Vec<_> = outgoing.keys().copied().filter(|id| !incoming.contains_key(id)).collect();
+        let mut free: Vec<_> = outgoing
+            .keys()
+            .copied()
+            .filter(|id| !incoming.contains_key(id))
+            .collect();
         while let Some(id) = free.pop() {
             for to in outgoing.remove(id).unwrap_or_default() {
                 if *incoming.entry(to).and_modify(|count| *count -= 1).or_default() == 0 {

@@ -60,7 +60,11 @@ use crate::{invalid, require};
 
 /// What a controller did under one Task Contract.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Orchestration Ledger v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Orchestration Ledger v1")
+)]
 pub struct Ledger {
     pub schema_version: Version<1>,
     /// The version that began the ledger.
@@ -128,25 +132,37 @@ impl Ledger {
     }
 
     pub fn node(&self, id: &str) -> Result<&Node, Invalid> {
-        self.nodes.get(id).ok_or_else(|| unknown("node", id, &some_of(self.nodes.keys())))
+        self.nodes
+            .get(id)
+            .ok_or_else(|| unknown("node", id, &some_of(self.nodes.keys())))
     }
 
     pub fn batch(&self, id: &str) -> Result<&Batch, Invalid> {
-        self.batches.get(id).ok_or_else(|| unknown("batch", id, &some_of(self.batches.keys())))
+        self.batches
+            .get(id)
+            .ok_or_else(|| unknown("batch", id, &some_of(self.batches.keys())))
     }
 
     pub fn attachments_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Attachment> {
-        self.attachments.iter().filter(|attachment| attachment.node_id == node.node_id)
+        self.attachments
+            .iter()
+            .filter(|attachment| attachment.node_id == node.node_id)
     }
 
     pub fn expect_open(&self) -> Result<(), Invalid> {
         match &self.lifecycle {
-            Some(closure) => Err(invalid!("this ledger is {}; new work needs a new one", word(&closure.state))),
+            Some(closure) => Err(invalid!(
+                "this ledger is {}; new work needs a new one",
+                word(&closure.state)
+            )),
             None => Ok(()),
         }
     }
 }
 
 fn unknown(what: &str, id: &str, known: &str) -> Invalid {
-    invalid!("the ledger has no {what} `{id}`; it has {}", if known.is_empty() { "none yet" } else { known })
+    invalid!(
+        "the ledger has no {what} `{id}`; it has {}",
+        if known.is_empty() { "none yet" } else { known }
+    )
 }

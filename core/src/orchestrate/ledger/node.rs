@@ -61,7 +61,10 @@ checked_string!(
 );
 
 fn is_a_node_id(text: &str) -> Result<(), Invalid> {
-    require!(id::is_plain(text), "must be made of letters, digits, `.`, `_` and `-`, but is `{text}`");
+    require!(
+        id::is_plain(text),
+        "must be made of letters, digits, `.`, `_` and `-`, but is `{text}`"
+    );
     Ok(())
 }
 
@@ -120,7 +123,9 @@ impl Node {
     /// The outputs that a retry may cite as the account of a failure.
     pub fn failure_accounts(&self) -> impl Iterator<Item = &Attachment> {
         let accounts = [AttachmentKind::Report, AttachmentKind::Evidence];
-        self.stable_outputs.iter().filter(move |output| accounts.contains(&output.kind))
+        self.stable_outputs
+            .iter()
+            .filter(move |output| accounts.contains(&output.kind))
     }
 
     /// Its `reason`, in words.
@@ -140,7 +145,9 @@ impl NewNode {
 
     pub(super) fn check(&self, contract: &Contract) -> Result<(), Invalid> {
         self.verification.check(self.role(), Some(contract))?;
-        let Some(permissions) = &self.permissions else { return Ok(()) };
+        let Some(permissions) = &self.permissions else {
+            return Ok(());
+        };
         permissions.check()?;
         if permissions.mode == PermissionMode::Write {
             let granted = &contract.permissions;
@@ -152,7 +159,10 @@ impl NewNode {
                 self.verification.requirement != Requirement::NotApplicable,
                 "verification.requirement cannot be not_applicable for a node that may write"
             );
-            permissions.writable_paths.iter().try_for_each(|path| check_writable(path, &granted.writable_paths))?;
+            permissions
+                .writable_paths
+                .iter()
+                .try_for_each(|path| check_writable(path, &granted.writable_paths))?;
         }
         Ok(())
     }

@@ -13,7 +13,10 @@ impl Draft<'_> {
         let defaults =
             json!({"trigger": "unexpected_outcome", "impact": "medium", "recommended_disposition": "continue"});
         let last_event = EvidenceRef::to_event(&self.files, self.ledger.revision)?;
-        let input = json::with(over(defaults, input), json!({"confidence": "high", "evidence_refs": [last_event]}));
+        let input = json::with(
+            over(defaults, input),
+            json!({"confidence": "high", "evidence_refs": [last_event]}),
+        );
         let scope = Scope::contract(self.ledger.contract_digest);
         let reflection = self.author().reflect(&input, scope, &(self.new_id)(), self.now)?;
         let listed = reflection.to_ref();
@@ -22,14 +25,25 @@ impl Draft<'_> {
     }
 
     pub fn propose(&mut self, reflection_id: &str, input: Value) -> Result<(), Invalid> {
-        let listed = self.ledger.reflection_refs.iter().find(|listed| listed.reflection_id == reflection_id);
+        let listed = self
+            .ledger
+            .reflection_refs
+            .iter()
+            .find(|listed| listed.reflection_id == reflection_id);
         let listed = listed.ok_or_else(|| invalid!("reflection_refs has no reflection_id `{reflection_id}`"))?;
         let source = listed.load(&self.files)?;
 
-        let mut input =
-            over(json!({"problem_type": "skill_gap", "validation_plan": {}, "lifecycle": "proposed"}), input);
+        let mut input = over(
+            json!({"problem_type": "skill_gap", "validation_plan": {}, "lifecycle": "proposed"}),
+            input,
+        );
         if let Some(plan) = input.get_mut("validation_plan").filter(|plan| plan.is_object()) {
-            let list = |key| plan.get(key).filter(|list| !list.is_null()).cloned().unwrap_or_else(|| json!([]));
+            let list = |key| {
+                plan.get(key)
+                    .filter(|list| !list.is_null())
+                    .cloned()
+                    .unwrap_or_else(|| json!([]))
+            };
             let (cases, suites) = (list("replay_cases"), list("regression_suites"));
             *plan = json!({"replay_cases": cases, "regression_suites": suites, "independent_review": "required"});
         }
@@ -40,7 +54,11 @@ impl Draft<'_> {
     }
 
     fn author(&self) -> Author<'_> {
-        Author { folder: &self.files, skill: &self.ledger.skill_provenance, unknown_keys: UnknownKeys::Refused }
+        Author {
+            folder: &self.files,
+            skill: &self.ledger.skill_provenance,
+            unknown_keys: UnknownKeys::Refused,
+        }
     }
 }
 

@@ -13,7 +13,11 @@ use crate::{invalid, require};
 
 /// The controller's word that it checked exactly these outputs of a node.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Controller Recheck Record v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Controller Recheck Record v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Recheck {
     schema_version: Version<1>,
@@ -47,13 +51,18 @@ impl Recheck {
 
     /// Whether a report says that it is such a record.
     pub(super) fn is_claimed_by(report: &Value) -> bool {
-        report.get("report_type").is_some_and(|kind| json::decode::<ReportType>(kind).is_ok())
+        report
+            .get("report_type")
+            .is_some_and(|kind| json::decode::<ReportType>(kind).is_ok())
     }
 
     /// Whether `report` is a record of the outputs that `node` has now.
     pub(super) fn check(report: &Value, node: &Node, contract: Digest, folder: &dyn Folder) -> Result<(), Invalid> {
         let record: Self = json::decode(report).map_err(|problem| problem.within("the recheck record"))?;
-        require!(record.contract_digest == contract, "the recheck record's contract_digest must be {contract}");
+        require!(
+            record.contract_digest == contract,
+            "the recheck record's contract_digest must be {contract}"
+        );
         let (mut listed, outputs) = (record.stable_output_digests.to_vec(), outputs_to_check(node, folder)?);
         listed.sort();
         require!(

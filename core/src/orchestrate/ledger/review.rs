@@ -32,17 +32,26 @@ impl Draft<'_> {
         }
         let (plan, first) = (self.plan()?, self.ledger.task_of(node).map_or(node, |task| task.first));
         let planned = plan.and_then(|plan| plan.node(&first.node_id));
-        let items: Vec<&str> = planned.iter().flat_map(|planned| &planned.items).map(|item| &**item).collect();
+        let items: Vec<&str> = planned
+            .iter()
+            .flat_map(|planned| &planned.items)
+            .map(|item| &**item)
+            .collect();
         if items.is_empty() {
             return Ok(self.contract.clone());
         }
-        self.contract.project(&items, &format!("{}--{}", self.contract.contract_id, first.node_id))
+        self.contract
+            .project(&items, &format!("{}--{}", self.contract.contract_id, first.node_id))
     }
 
     /// Refuses a review of `commit` that the contract's policy does not allow, given the Evidence in this ledger.
     pub fn ask_review_budget(&self, contract: &Contract, commit: &ObjectId, input_tokens: u64) -> Result<(), Invalid> {
-        let policy =
-            self.contract.extensions.review_policy.clone().unwrap_or_else(|| Budgets::default().review_policy());
+        let policy = self
+            .contract
+            .extensions
+            .review_policy
+            .clone()
+            .unwrap_or_else(|| Budgets::default().review_policy());
         let request = Request {
             schema_version: Version,
             artifact_digest: subject(commit),
@@ -64,7 +73,11 @@ impl Draft<'_> {
             decision.counts.primary,
             policy.max_primary_reviews_per_artifact.get(),
             policy.max_review_input_tokens.get(),
-            if input_tokens == 0 { String::new() } else { format!("; this one would take about {input_tokens}") }
+            if input_tokens == 0 {
+                String::new()
+            } else {
+                format!("; this one would take about {input_tokens}")
+            }
         );
         Ok(())
     }
@@ -76,8 +89,14 @@ impl Draft<'_> {
             "that run was not begun for `{id}` of this ledger"
         );
         for item in contract.acceptance.iter().map(|item| &item.contract_item_id) {
-            let is_reviewed = profile.l1_review.iter().any(|reviewed| reviewed.contract_item_id == *item);
-            require!(is_reviewed, "the profile's l1_review leaves out `{item}`, which `{id}` answers for");
+            let is_reviewed = profile
+                .l1_review
+                .iter()
+                .any(|reviewed| reviewed.contract_item_id == *item);
+            require!(
+                is_reviewed,
+                "the profile's l1_review leaves out `{item}`, which `{id}` answers for"
+            );
         }
         require!(
             profile.human_gate == HumanGate::None,
@@ -95,8 +114,16 @@ impl Draft<'_> {
         }
         let artifact = json::to_value(artifact);
         let digest = Digest::of_json(&artifact);
-        let is_attached = self.ledger.node(id)?.outputs(AttachmentKind::Artifact).any(|entry| entry.digest == digest);
-        if is_attached { Ok(()) } else { self.attach(id, AttachmentKind::Artifact, &artifact).map(drop) }
+        let is_attached = self
+            .ledger
+            .node(id)?
+            .outputs(AttachmentKind::Artifact)
+            .any(|entry| entry.digest == digest);
+        if is_attached {
+            Ok(())
+        } else {
+            self.attach(id, AttachmentKind::Artifact, &artifact).map(drop)
+        }
     }
 
     /// Attaches a run's Evidence, and passes or fails the node by it.
@@ -113,7 +140,14 @@ impl Draft<'_> {
         self.attach(id, AttachmentKind::Evidence, json)?;
         let (outcome, failures) = (word(&evidence.terminal_outcome), some_of(evidence.stages.failures()));
         let reason = format!("independent verification ended in {outcome} ({failures})");
-        self.conclude(id, Transition { reason: reason.into(), ..State::Failed.into() }, None)
+        self.conclude(
+            id,
+            Transition {
+                reason: reason.into(),
+                ..State::Failed.into()
+            },
+            None,
+        )
     }
 
     fn past_reviews(&self) -> Result<Vec<PastReview>, Invalid> {

@@ -28,7 +28,13 @@ impl Ledger {
     pub fn summary(&self) -> Summary {
         use Assurance::{ControllerRecheck, IndependentEvidence, NotApplicable, WorkerSelfCheck};
         let count = |counts: &dyn Fn(&Node) -> bool| self.nodes.values().filter(|node| counts(node)).count();
-        let levels = [Assurance::None, NotApplicable, WorkerSelfCheck, ControllerRecheck, IndependentEvidence];
+        let levels = [
+            Assurance::None,
+            NotApplicable,
+            WorkerSelfCheck,
+            ControllerRecheck,
+            IndependentEvidence,
+        ];
         let mut tokens = TokenAccounting::default();
         for node in self.nodes.values() {
             for sum in [&mut tokens.total_tokens, tokens.by_role.entry(node.role).or_default()] {
@@ -40,7 +46,9 @@ impl Ledger {
             active: count(&|node| node.state.is_active()),
             terminal: count(&|node| node.state.is_terminal()),
             completion_ready: count(&|node| node.required) > 0 && self.unfinished().is_empty(),
-            verification_assurance: levels.map(|it| (it, count(&|node| node.verification_assurance == it))).into(),
+            verification_assurance: levels
+                .map(|it| (it, count(&|node| node.verification_assurance == it)))
+                .into(),
             token_accounting: tokens,
         }
     }
@@ -48,13 +56,20 @@ impl Ledger {
     /// The required nodes that are not satisfied.
     pub fn unfinished(&self) -> Vec<&Node> {
         let satisfied = self.satisfied();
-        self.nodes.values().filter(|node| node.required && !satisfied.contains(&*node.node_id)).collect()
+        self.nodes
+            .values()
+            .filter(|node| node.required && !satisfied.contains(&*node.node_id))
+            .collect()
     }
 
     /// The nodes that could start now.
     pub fn ready(&self) -> Vec<&Node> {
         let satisfied = self.satisfied();
         let is_ready = |node: &&Node| node.state == State::Pending && node.awaited(&satisfied).count() == 0;
-        self.nodes.values().filter(|_| self.lifecycle.is_none()).filter(is_ready).collect()
+        self.nodes
+            .values()
+            .filter(|_| self.lifecycle.is_none())
+            .filter(is_ready)
+            .collect()
     }
 }

@@ -46,8 +46,11 @@ pub(super) struct AwaitedRetry {
 impl Ledger {
     /// In the order in which they were added.
     pub fn tasks(&self) -> Vec<Task<'_>> {
-        let by_attempt: HashMap<&str, &Node> =
-            self.nodes.values().filter_map(|node| Some((&*node.dispatched()?.attempt_id, node))).collect();
+        let by_attempt: HashMap<&str, &Node> = self
+            .nodes
+            .values()
+            .filter_map(|node| Some((&*node.dispatched()?.attempt_id, node)))
+            .collect();
         let before = |node: &&Node| match node.dispatched() {
             Some(dispatch) => by_attempt.get(dispatch.previous_attempt_id.as_deref()?).copied(),
             None => self.awaited_retry(node).map(|(failed, _)| failed),
@@ -55,8 +58,15 @@ impl Ledger {
         let mut lineages = IndexMap::<&NodeId, (&Node, Vec<&Node>)>::new();
         for node in self.nodes.values() {
             // The limit matters only in a damaged ledger, whose retries could form a ring.
-            let first = std::iter::successors(Some(node), before).take(self.nodes.len()).last().unwrap_or(node);
-            lineages.entry(&first.node_id).or_insert((first, Vec::new())).1.push(node);
+            let first = std::iter::successors(Some(node), before)
+                .take(self.nodes.len())
+                .last()
+                .unwrap_or(node);
+            lineages
+                .entry(&first.node_id)
+                .or_insert((first, Vec::new()))
+                .1
+                .push(node);
         }
         let satisfied = self.satisfied();
         let tasks = lineages.into_values().map(|(first, mut attempts)| {
@@ -70,14 +80,21 @@ impl Ledger {
                 state if !state.is_terminal() && !awaited.is_empty() => Step::Wait(awaited),
                 _ => current.step(),
             };
-            Task { first, current, attempts, step }
+            Task {
+                first,
+                current,
+                attempts,
+                step,
+            }
         });
         tasks.collect()
     }
 
     /// The task of which `node` is an attempt.
     pub fn task_of(&self, node: &Node) -> Option<Task<'_>> {
-        self.tasks().into_iter().find(|task| task.attempts.iter().any(|attempt| attempt.node_id == node.node_id))
+        self.tasks()
+            .into_iter()
+            .find(|task| task.attempts.iter().any(|attempt| attempt.node_id == node.node_id))
     }
 
     /// A node that has not ended. If it has, the refusal names the retry that was probably meant.
@@ -86,22 +103,37 @@ impl Ledger {
         if !node.state.is_terminal() {
             return Ok(node);
         }
-        let retry = self.task_of(node).map(|task| &task.current.node_id).filter(|current| ***current != *id);
-        let hint = retry.map(|retry| format!("; its retry is `{retry}`")).unwrap_or_default();
+        let retry = self
+            .task_of(node)
+            .map(|task| &task.current.node_id)
+            .filter(|current| ***current != *id);
+        let hint = retry
+            .map(|retry| format!("; its retry is `{retry}`"))
+            .unwrap_or_default();
         Err(invalid!("`{id}` is {}, and that is final{hint}", word(&node.state)))
     }
 
     /// The failure that `node` was made to answer, if it has not started yet.
     pub(super) fn awaited_retry(&self, node: &Node) -> Option<(&Node, FailureKind)> {
-        let checkpoint = node.checkpoint.as_ref().filter(|it| node.dispatch.is_none() && it.is_object())?;
+        let checkpoint = node
+            .checkpoint
+            .as_ref()
+            .filter(|it| node.dispatch.is_none() && it.is_object())?;
         let AwaitedRetry { retry_of, failure_kind } = json::decode(checkpoint).ok()?;
-        Some((self.nodes.get(&retry_of).filter(|failed| failed.state == State::Failed)?, failure_kind))
+        Some((
+            self.nodes
+                .get(&retry_of)
+                .filter(|failed| failed.state == State::Failed)?,
+            failure_kind,
+        ))
     }
 }
 
 impl Node {
     pub(super) fn was_updated_since_dispatch(&self) -> bool {
-        self.checkpoint.as_ref().is_some_and(|checkpoint| json::decode::<AwaitedRetry>(checkpoint).is_err())
+        self.checkpoint
+            .as_ref()
+            .is_some_and(|checkpoint| json::decode::<AwaitedRetry>(checkpoint).is_err())
     }
 
     /// What it needs next, if it waits for no other node.

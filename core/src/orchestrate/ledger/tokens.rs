@@ -46,7 +46,10 @@ impl Tokens {
 
     pub fn total(self) -> u64 {
         match self {
-            Self::Total(total) | Self::Split(Split { total_tokens: total, .. }) => total.get(),
+            Self::Total(total)
+            | Self::Split(Split {
+                total_tokens: total, ..
+            }) => total.get(),
         }
     }
 
@@ -58,7 +61,10 @@ impl Tokens {
         }
         let split: Split = json::decode(json).map_err(|problem| invalid!("is no count: {problem}"))?;
         let sum = split.input_tokens.get() + split.output_tokens.get();
-        require!(split.total_tokens.get() == sum, "must have input_tokens + output_tokens, {sum}, as total_tokens");
+        require!(
+            split.total_tokens.get() == sum,
+            "must have input_tokens + output_tokens, {sum}, as total_tokens"
+        );
         Ok(Self::Split(split))
     }
 }

@@ -32,10 +32,21 @@ impl Verification {
     /// What a plan means by a requirement, or by none, for a node that waits for `inputs` others.
     pub(super) fn usual(requirement: Option<Requirement>, role: Option<Role>, writes: bool, inputs: usize) -> Self {
         let only_reports = !writes && matches!(role, Some(Role::Scout | Role::Critic));
-        let least = if only_reports { Requirement::NotApplicable } else { Requirement::WorkerSelfCheck };
+        let least = if only_reports {
+            Requirement::NotApplicable
+        } else {
+            Requirement::WorkerSelfCheck
+        };
         let plain = Self::of(requirement.unwrap_or(least));
         let integrates = inputs > 1 && plain.requirement == Requirement::IndependentEvidence;
-        if integrates { Self { artifact_scope: ArtifactScope::IntegrationCandidate, ..plain } } else { plain }
+        if integrates {
+            Self {
+                artifact_scope: ArtifactScope::IntegrationCandidate,
+                ..plain
+            }
+        } else {
+            plain
+        }
     }
 
     fn of(requirement: Requirement) -> Self {
@@ -43,15 +54,27 @@ impl Verification {
         let has_no_output = requirement == Requirement::NotApplicable;
         Self {
             requirement,
-            provider: if is_independent { VerificationProvider::VerifyAgentOutput } else { VerificationProvider::None },
-            artifact_scope: if has_no_output { ArtifactScope::NotApplicable } else { ArtifactScope::NodeOutput },
+            provider: if is_independent {
+                VerificationProvider::VerifyAgentOutput
+            } else {
+                VerificationProvider::None
+            },
+            artifact_scope: if has_no_output {
+                ArtifactScope::NotApplicable
+            } else {
+                ArtifactScope::NodeOutput
+            },
         }
     }
 
     /// Without a contract, only the rules that need none.
     pub(super) fn check(self, role: Role, contract: Option<&Contract>) -> Result<(), Invalid> {
         let (name, provider) = (word(&self.requirement), Self::of(self.requirement).provider);
-        require!(self.provider == provider, "verification.provider must be {} for {name}", word(&provider));
+        require!(
+            self.provider == provider,
+            "verification.provider must be {} for {name}",
+            word(&provider)
+        );
         let has_scope = self.artifact_scope != ArtifactScope::NotApplicable;
         match self.requirement {
             Requirement::WorkerSelfCheck | Requirement::ControllerRecheck => {}
@@ -81,7 +104,11 @@ impl Verification {
 }
 
 fn provides(contract: &Contract, provider: VerificationProvider) -> bool {
-    contract.extensions.verification.as_ref().is_some_and(|declared| declared.provider == provider)
+    contract
+        .extensions
+        .verification
+        .as_ref()
+        .is_some_and(|declared| declared.provider == provider)
         && contract.skill_set.iter().any(|skill| *skill.name == word(&provider))
 }
 

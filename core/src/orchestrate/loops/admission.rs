@@ -8,8 +8,14 @@ impl Loop {
     /// The bases from which `artifact` may change no protected path: its own, and the loop's first. Otherwise a later
     /// base could hide the commit that weakened the tests.
     pub fn guarded_bases(&self, artifact: &ArtifactRef) -> Result<Vec<ObjectId>, Invalid> {
-        let first = self.iterations.first().map(|first| first.artifact_ref.get()).transpose()?;
-        let earlier = first.map(|first| first.base_sha).filter(|base| *base != artifact.base_sha);
+        let first = self
+            .iterations
+            .first()
+            .map(|first| first.artifact_ref.get())
+            .transpose()?;
+        let earlier = first
+            .map(|first| first.base_sha)
+            .filter(|base| *base != artifact.base_sha);
         Ok(std::iter::once(artifact.base_sha.clone()).chain(earlier).collect())
     }
 

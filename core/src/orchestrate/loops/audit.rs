@@ -24,17 +24,27 @@ impl Loop {
     pub fn audit_inputs(&self, folder: &dyn Folder) -> Result<Option<String>, Damage> {
         let contract = folder.sealed(CONTRACT_FILE, contract::SEAL, self.contract_digest)?;
         folder.sealed(PROFILE_FILE, profile::SEAL, self.verification_profile_digest)?;
-        Ok(contract.pointer("/environment/repository").and_then(Value::as_str).map(str::to_owned))
+        Ok(contract
+            .pointer("/environment/repository")
+            .and_then(Value::as_str)
+            .map(str::to_owned))
     }
 
     pub fn audit(&self, folder: &dyn Folder) -> Result<(), Damage> {
         self.audit_inputs(folder)?;
-        self.iterations.iter().try_for_each(|iteration| iteration.audit(folder))?;
+        self.iterations
+            .iter()
+            .try_for_each(|iteration| iteration.audit(folder))?;
         self.current_iteration
             .iter()
             .flat_map(|open| &open.embedded_l0)
             .try_for_each(|checked| checked.audit(folder))?;
-        reflection::audit(folder, &self.skill_provenance.name, &self.reflection_refs, &self.improvement_proposal_refs)?;
+        reflection::audit(
+            folder,
+            &self.skill_provenance.name,
+            &self.reflection_refs,
+            &self.improvement_proposal_refs,
+        )?;
         if self.terminal.is_some() {
             self.report(folder)?;
         }

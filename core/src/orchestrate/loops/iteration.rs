@@ -74,7 +74,10 @@ impl CheckedOnce {
     pub fn new(mut checks: Vec<CheckResult>) -> Self {
         // The format leaves it to the frozen profile to say what each check ran.
         checks.iter_mut().for_each(|check| check.argv.clear());
-        Self { passed: checks.iter().all(|check| check.passed), checks }
+        Self {
+            passed: checks.iter().all(|check| check.passed),
+            checks,
+        }
     }
 }
 

@@ -124,14 +124,29 @@ crate::words! {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Terminal {
-    Completed { outcome: Outcome },
-    Undecidable { outcome: Outcome },
-    BlockedSafety { outcome: Outcome },
-    MaxIterations { failure_signature: Digest },
-    IdenticalFailureFuse { failure_signature: Digest, consecutive: u64 },
-    PolicyStop { failure_signature: Digest },
+    Completed {
+        outcome: Outcome,
+    },
+    Undecidable {
+        outcome: Outcome,
+    },
+    BlockedSafety {
+        outcome: Outcome,
+    },
+    MaxIterations {
+        failure_signature: Digest,
+    },
+    IdenticalFailureFuse {
+        failure_signature: Digest,
+        consecutive: u64,
+    },
+    PolicyStop {
+        failure_signature: Digest,
+    },
     HumanGateRejected,
-    ControllerStop { reason: String },
+    ControllerStop {
+        reason: String,
+    },
     VerificationAbort(VerificationAbort),
     OperationalAbort(Abort),
 }
@@ -168,7 +183,10 @@ impl Loop {
             verification_profile_digest: inputs.profile.verification_profile_digest,
             provider: start.provider,
             limits: start.limits,
-            policy: Policy { on_failure: start.on_failure, escalation: Vec::new() },
+            policy: Policy {
+                on_failure: start.on_failure,
+                escalation: Vec::new(),
+            },
             workdir: start.workdir,
             network_isolation_assurance: start.network,
             runtime_repository_identity: None,
@@ -178,7 +196,14 @@ impl Loop {
             iterations: Vec::new(),
             consumed_verification_run_ids: Vec::new(),
             verification_aborts: Vec::new(),
-            human_gate: Gate { required, status: if required { GateStatus::Pending } else { GateStatus::NotRequired } },
+            human_gate: Gate {
+                required,
+                status: if required {
+                    GateStatus::Pending
+                } else {
+                    GateStatus::NotRequired
+                },
+            },
             skill_provenance: start.skill,
             reflection_refs: Vec::new(),
             improvement_proposal_refs: Vec::new(),
@@ -193,14 +218,22 @@ impl Loop {
     /// Refuses unless an iteration can be opened.
     pub fn awaiting_artifact(&self) -> Result<(), Invalid> {
         self.expect(State::Active)?;
-        require!(self.current_iteration.is_none(), "iteration {} has no verdict yet", self.iterations.len() + 1);
+        require!(
+            self.current_iteration.is_none(),
+            "iteration {} has no verdict yet",
+            self.iterations.len() + 1
+        );
         Ok(())
     }
 
     /// The open iteration, if its embedded checks are yet to run.
     pub fn awaiting_checks(&self) -> Result<&OpenIteration, Invalid> {
         let open = self.awaiting_verdict(Provider::Embedded)?;
-        require!(open.embedded_l0.is_none(), "the checks of iteration {} have run; its review comes next", open.index);
+        require!(
+            open.embedded_l0.is_none(),
+            "the checks of iteration {} have run; its review comes next",
+            open.index
+        );
         Ok(open)
     }
 
@@ -208,7 +241,10 @@ impl Loop {
     pub fn awaiting_review(&self) -> Result<(&OpenIteration, &CheckedOnce), Invalid> {
         let open = self.awaiting_verdict(Provider::Embedded)?;
         let checked = open.embedded_l0.as_ref();
-        Ok((open, checked.ok_or_else(|| invalid!("the checks of iteration {} come before its review", open.index))?))
+        Ok((
+            open,
+            checked.ok_or_else(|| invalid!("the checks of iteration {} come before its review", open.index))?,
+        ))
     }
 
     /// What a reflection that is recorded now is about.
@@ -230,11 +266,19 @@ impl Loop {
             word(&provider)
         );
         self.expect(State::Active)?;
-        self.current_iteration.as_ref().ok_or_else(|| invalid!("loop {id} has no open iteration; record an Artifact"))
+        self.current_iteration
+            .as_ref()
+            .ok_or_else(|| invalid!("loop {id} has no open iteration; record an Artifact"))
     }
 
     fn expect(&self, state: State) -> Result<(), Invalid> {
-        require!(self.state == state, "loop {} is {}, not {}", self.loop_id, word(&self.state), word(&state));
+        require!(
+            self.state == state,
+            "loop {} is {}, not {}",
+            self.loop_id,
+            word(&self.state),
+            word(&state)
+        );
         Ok(())
     }
 }

@@ -17,7 +17,11 @@ pub(super) const SEAL: Seal = Seal("report_digest");
 
 /// How a loop went. It never changes once it is written.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Convergence Report v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Convergence Report v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Report {
     pub schema_version: Version<1>,
@@ -77,10 +81,20 @@ impl Report {
             skill_set: contract.field("skill_set").clone(),
             outcome: ended.state,
             iterations: ended.iterations.len(),
-            failure_signatures: distinct(ended.iterations.iter().filter_map(|iteration| iteration.failure_signature)),
+            failure_signatures: distinct(
+                ended
+                    .iterations
+                    .iter()
+                    .filter_map(|iteration| iteration.failure_signature),
+            ),
             strategy_changes: strategy_changes(ended),
             verification_aborts: ended.verification_aborts.clone(),
-            verification_gaps: undecided.map(|it| Gap { iteration: it.index, outcome: it.outcome }).collect(),
+            verification_gaps: undecided
+                .map(|it| Gap {
+                    iteration: it.index,
+                    outcome: it.outcome,
+                })
+                .collect(),
             reflection_refs: ended.reflection_refs.clone(),
             improvement_proposal_refs: ended.improvement_proposal_refs.clone(),
             generated_at: now,
@@ -92,7 +106,11 @@ impl Report {
 
     pub fn to_ref(&self) -> ReportRef {
         let (report_id, report_digest) = (self.report_id.clone(), self.report_digest);
-        ReportRef { path: format!("convergence-report-{report_id}.json"), report_id, report_digest }
+        ReportRef {
+            path: format!("convergence-report-{report_id}.json"),
+            report_id,
+            report_digest,
+        }
     }
 }
 
@@ -102,8 +120,16 @@ fn strategy_changes(ended: &Loop) -> Vec<StrategyChange> {
         return Vec::new();
     }
     let failures = ended.iterations.iter().filter(|it| it.outcome == Outcome::Fail);
-    let mut changes: Vec<_> = failures.map(|it| StrategyChange { iteration: it.index, action }).collect();
-    if matches!(ended.terminal, Some(Terminal::MaxIterations { .. } | Terminal::IdenticalFailureFuse { .. })) {
+    let mut changes: Vec<_> = failures
+        .map(|it| StrategyChange {
+            iteration: it.index,
+            action,
+        })
+        .collect();
+    if matches!(
+        ended.terminal,
+        Some(Terminal::MaxIterations { .. } | Terminal::IdenticalFailureFuse { .. })
+    ) {
         // The failure that stopped the loop was followed by no advice.
         changes.pop();
     }

@@ -50,7 +50,12 @@ impl RootIdentity {
             let field = |key: &str| (key.to_owned(), old.get(key).and_then(Value::as_str).into());
             Object::from_iter(["state_root_id", "canonical_path", SEAL.0].map(field))
         });
-        Self { adopted_at: Some(at), adopted_from: Some(summary.into()), ..self }.sealed()
+        Self {
+            adopted_at: Some(at),
+            adopted_from: Some(summary.into()),
+            ..self
+        }
+        .sealed()
     }
 
     /// Whether `json` is the identity of the folder whose real path is `root`.
@@ -62,6 +67,9 @@ impl RootIdentity {
     }
 
     fn sealed(self) -> Self {
-        Self { identity_digest: SEAL.digest(&json::to_value(&self)), ..self }
+        Self {
+            identity_digest: SEAL.digest(&json::to_value(&self)),
+            ..self
+        }
     }
 }

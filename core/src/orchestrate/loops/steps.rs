@@ -30,7 +30,12 @@ pub struct Update {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
-    Open { artifact: Box<ArtifactRef>, run_id: Option<Text>, nonce: Id, repository_identity: Option<String> },
+    Open {
+        artifact: Box<ArtifactRef>,
+        run_id: Option<Text>,
+        nonce: Id,
+        repository_identity: Option<String>,
+    },
     Check(CheckedOnce),
     Judge(Judgement),
     Next,
@@ -56,29 +61,50 @@ impl Loop {
         after.take(step.clone(), now)?;
         let ends = self.terminal.is_none() && after.terminal.is_some();
         let report = ends.then(|| Report::new(&after, contract, report_id, now));
-        Ok((Update { step, report: report.as_ref().map(Report::to_ref) }, report))
+        Ok((
+            Update {
+                step,
+                report: report.as_ref().map(Report::to_ref),
+            },
+            report,
+        ))
     }
 
     fn take(&mut self, step: Step, at: Timestamp) -> Result<(), Invalid> {
         match step {
-            Step::Open { artifact, run_id, nonce, repository_identity } => {
+            Step::Open {
+                artifact,
+                run_id,
+                nonce,
+                repository_identity,
+            } => {
                 self.open(&artifact, run_id, &nonce)?;
                 self.runtime_repository_identity = self.runtime_repository_identity.take().or(repository_identity);
             }
             Step::Check(checked) => {
-                self.current_iteration =
-                    Some(OpenIteration { embedded_l0: Some(checked), ..self.awaiting_checks()?.clone() });
+                self.current_iteration = Some(OpenIteration {
+                    embedded_l0: Some(checked),
+                    ..self.awaiting_checks()?.clone()
+                });
             }
             Step::Judge(judgement) => self.close(&judgement, at)?,
             Step::Next => {
                 self.awaiting_artifact()?;
-                require!(!self.iterations.is_empty(), "no iteration has failed yet; record an Artifact");
+                require!(
+                    !self.iterations.is_empty(),
+                    "no iteration has failed yet; record an Artifact"
+                );
                 self.next_action = Some(NextAction::RecordArtifact);
             }
             Step::AbortVerification(abort) => self.abort_verification(abort)?,
             Step::Resume(run_id) => self.resume(run_id)?,
             Step::Stop(reason) => {
-                require!(self.terminal.is_none(), "loop {} is {} already", self.loop_id, word(&self.state));
+                require!(
+                    self.terminal.is_none(),
+                    "loop {} is {} already",
+                    self.loop_id,
+                    word(&self.state)
+                );
                 self.end(Terminal::ControllerStop { reason });
             }
             Step::Decide(decision) => self.decide(decision)?,
@@ -108,14 +134,23 @@ impl Loop {
 
     fn close(
         &mut self,
-        &Judgement { outcome, failure_signature, digest }: &Judgement,
+        &Judgement {
+            outcome,
+            failure_signature,
+            digest,
+        }: &Judgement,
         at: Timestamp,
     ) -> Result<(), Invalid> {
-        let OpenIteration { index, artifact_ref, verification_run_id, .. } =
-            self.awaiting_verdict(self.provider)?.clone();
+        let OpenIteration {
+            index,
+            artifact_ref,
+            verification_run_id,
+            ..
+        } = self.awaiting_verdict(self.provider)?.clone();
         let is_embedded = self.provider == Provider::Embedded;
         self.current_iteration = None;
-        self.consumed_verification_run_ids.extend(verification_run_id.as_ref().map(Text::to_string));
+        self.consumed_verification_run_ids
+            .extend(verification_run_id.as_ref().map(Text::to_string));
         self.iterations.push(Iteration {
             index,
             artifact_ref,
@@ -137,12 +172,19 @@ impl Loop {
     }
 
     fn fail(&mut self, failure_signature: Digest) {
-        let streak = self.iterations.iter().rev().take_while(|it| it.failure_signature == Some(failure_signature));
+        let streak = self
+            .iterations
+            .iter()
+            .rev()
+            .take_while(|it| it.failure_signature == Some(failure_signature));
         let consecutive = streak.count() as u64;
         if self.iterations.len() as u64 >= self.limits.max_iterations.get() {
             self.end(Terminal::MaxIterations { failure_signature });
         } else if consecutive >= self.limits.consecutive_identical_signature.get() {
-            self.end(Terminal::IdenticalFailureFuse { failure_signature, consecutive });
+            self.end(Terminal::IdenticalFailureFuse {
+                failure_signature,
+                consecutive,
+            });
         } else {
             match self.policy.on_failure {
                 OnFailure::Stop => self.end(Terminal::PolicyStop { failure_signature }),
@@ -156,8 +198,14 @@ impl Loop {
     fn abort_verification(&mut self, abort: VerificationAbort) -> Result<(), Invalid> {
         let open = self.awaiting_verdict(Provider::VerifyAgentOutput)?.clone();
         let run_id = &abort.run_id;
-        require!(open.verification_run_id.as_ref() == Some(run_id), "run `{run_id}` is not the open iteration's");
-        self.current_iteration = Some(OpenIteration { verification_abort: Some(abort.clone()), ..open });
+        require!(
+            open.verification_run_id.as_ref() == Some(run_id),
+            "run `{run_id}` is not the open iteration's"
+        );
+        self.current_iteration = Some(OpenIteration {
+            verification_abort: Some(abort.clone()),
+            ..open
+        });
         self.verification_aborts.push(abort.clone());
         self.end(Terminal::VerificationAbort(abort));
         Ok(())
@@ -166,9 +214,15 @@ impl Loop {
     fn resume(&mut self, run_id: Text) -> Result<(), Invalid> {
         let (Some(Terminal::VerificationAbort(abort)), Some(open)) = (&self.terminal, &mut self.current_iteration)
         else {
-            return Err(invalid!("loop {} was not stopped by a verification abort, so it cannot resume", self.loop_id));
+            return Err(invalid!(
+                "loop {} was not stopped by a verification abort, so it cannot resume",
+                self.loop_id
+            ));
         };
-        require!(run_id != abort.run_id, "run `{run_id}` is the one that aborted; name a new one");
+        require!(
+            run_id != abort.run_id,
+            "run `{run_id}` is the one that aborted; name a new one"
+        );
         (open.verification_run_id, open.verification_abort) = (Some(run_id), None);
         (self.state, self.terminal, self.convergence_report_ref) = (State::Active, None, None);
         Ok(())
@@ -186,7 +240,11 @@ impl Loop {
     }
 
     fn end(&mut self, terminal: Terminal) {
-        self.state = if matches!(terminal, Terminal::Completed { .. }) { State::Completed } else { State::Stopped };
+        self.state = if matches!(terminal, Terminal::Completed { .. }) {
+            State::Completed
+        } else {
+            State::Stopped
+        };
         self.terminal = Some(terminal);
     }
 }
@@ -202,7 +260,11 @@ impl Journaled for Loop {
     }
 
     fn kind(&self, update: &Update) -> String {
-        let source = if self.provider == Provider::Embedded { "embedded" } else { "evidence" };
+        let source = if self.provider == Provider::Embedded {
+            "embedded"
+        } else {
+            "evidence"
+        };
         match &update.step {
             Step::Open { .. } => "artifact_recorded".into(),
             Step::Check(_) => "embedded_l0_recorded".into(),

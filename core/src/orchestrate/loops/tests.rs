@@ -9,7 +9,11 @@ use crate::protocol::contract::Contract;
 use crate::protocol::profile::{self, Profile};
 
 fn inputs(human_gate: &str) -> Inputs {
-    let skill = Skill { name: "loop".into(), version: "1".into(), content_digest: Digest::PENDING };
+    let skill = Skill {
+        name: "loop".into(),
+        version: "1".into(),
+        content_digest: Digest::PENDING,
+    };
     let mut draft = crate::protocol::scaffold::contract(&"id".parse().unwrap(), "none", &skill);
     draft["acceptance"][0]["contract_item_id"] = json!("item");
     let profile = json!({
@@ -45,9 +49,16 @@ impl Trial {
         let start = Start {
             loop_id: "id".parse().unwrap(),
             goal_ref: None,
-            skill: Skill { name: "loop".into(), version: "1".into(), content_digest: Digest::PENDING },
+            skill: Skill {
+                name: "loop".into(),
+                version: "1".into(),
+                content_digest: Digest::PENDING,
+            },
             provider: Provider::VerifyAgentOutput,
-            limits: Limits { max_iterations, consecutive_identical_signature },
+            limits: Limits {
+                max_iterations,
+                consecutive_identical_signature,
+            },
             on_failure,
             workdir: None,
             network: NetworkAssurance::NotRequired,
@@ -55,16 +66,29 @@ impl Trial {
             argument_files: Identities::new(),
         };
         let lines = Journal::begin(&Loop::begin(&inputs, start, at).unwrap(), at);
-        Self { inputs, journal: Journal::read(&lines).unwrap(), lines, report: None }
+        Self {
+            inputs,
+            journal: Journal::read(&lines).unwrap(),
+            lines,
+            report: None,
+        }
     }
 
     /// A word that names no other step is a failure, with that word for its signature.
     fn take(&mut self, word: &str) -> Result<(), Invalid> {
         let (state, id) = (&self.journal.state, "id".parse::<Id>()?);
         let new_run: crate::base::field::Text = format!("run-{}", state.revision).parse()?;
-        let open_run = state.current_iteration.as_ref().and_then(|open| open.verification_run_id.clone());
-        let judge =
-            |outcome| Step::Judge(Judgement::new(outcome, Some(Digest::of_bytes(word.as_bytes())), Digest::PENDING));
+        let open_run = state
+            .current_iteration
+            .as_ref()
+            .and_then(|open| open.verification_run_id.clone());
+        let judge = |outcome| {
+            Step::Judge(Judgement::new(
+                outcome,
+                Some(Digest::of_bytes(word.as_bytes())),
+                Digest::PENDING,
+            ))
+        };
         let artifact = json!({
             "schema_version": 1, "provider": "caller-supplied", "repository_id": "r", "object_format": "sha1",
             "base_sha": "a".repeat(40), "artifact_sha": "b".repeat(40),
@@ -72,7 +96,12 @@ impl Trial {
         let step = match word {
             "open" => {
                 let (artifact, run_id) = (json::decode(&artifact)?, Some(new_run));
-                Step::Open { artifact, run_id, nonce: id.clone(), repository_identity: None }
+                Step::Open {
+                    artifact,
+                    run_id,
+                    nonce: id.clone(),
+                    repository_identity: None,
+                }
             }
             "abort" => {
                 let (code, diagnostics_ref) = (new_run.clone(), new_run.clone());
@@ -113,16 +142,35 @@ impl Trial {
 fn the_first_limit_that_is_reached_names_the_ending() {
     for (limits, on_failure, words, ending) in [
         ([3, 2], OnFailure::Retry, "open a open b", json!(null)),
-        ([3, 2], OnFailure::Retry, "open a open b open a", json!("max_iterations")),
-        ([9, 2], OnFailure::Retry, "open a open b open a open a", json!("identical_failure_fuse")),
-        ([9, 2], OnFailure::Retry, "open a open abort resume a", json!("identical_failure_fuse")),
+        (
+            [3, 2],
+            OnFailure::Retry,
+            "open a open b open a",
+            json!("max_iterations"),
+        ),
+        (
+            [9, 2],
+            OnFailure::Retry,
+            "open a open b open a open a",
+            json!("identical_failure_fuse"),
+        ),
+        (
+            [9, 2],
+            OnFailure::Retry,
+            "open a open abort resume a",
+            json!("identical_failure_fuse"),
+        ),
         ([1, 1], OnFailure::Stop, "open a", json!("max_iterations")),
         ([2, 1], OnFailure::Stop, "open a", json!("identical_failure_fuse")),
         ([2, 2], OnFailure::Stop, "open a", json!("policy_stop")),
         ([1, 1], OnFailure::Stop, "open abort resume pass", json!("completed")),
         ([9, 9], OnFailure::Retry, "open unsafe", json!("blocked_safety")),
     ] {
-        assert_eq!(Trial::new(limits, on_failure, "none").after(words).ending(), ending, "{words}");
+        assert_eq!(
+            Trial::new(limits, on_failure, "none").after(words).ending(),
+            ending,
+            "{words}"
+        );
     }
 }
 
@@ -130,8 +178,18 @@ fn the_first_limit_that_is_reached_names_the_ending() {
 fn the_report_tells_the_whole_story() {
     let trial = Trial::new([9, 2], OnFailure::Rollback, "none").after("open a open abort resume b open b");
     let report = trial.report.unwrap();
-    assert_eq!(report.failure_signatures, [Digest::of_bytes(b"a"), Digest::of_bytes(b"b")]);
-    assert_eq!(report.strategy_changes.iter().map(|change| change.iteration).collect::<Vec<_>>(), [1, 2]);
+    assert_eq!(
+        report.failure_signatures,
+        [Digest::of_bytes(b"a"), Digest::of_bytes(b"b")]
+    );
+    assert_eq!(
+        report
+            .strategy_changes
+            .iter()
+            .map(|change| change.iteration)
+            .collect::<Vec<_>>(),
+        [1, 2]
+    );
     assert_eq!((report.iterations, report.verification_aborts.len()), (3, 1));
 }
 

@@ -38,7 +38,11 @@ pub struct Judgement {
 
 /// What an embedded loop found in one iteration. It is never Evidence.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Embedded Verification Record v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Embedded Verification Record v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Record {
     pub schema_version: Version<1>,
@@ -79,18 +83,29 @@ impl Loop {
                 open.verification_run_id.as_ref() == Some(run_id),
                 "run_id `{run_id}` is not the open iteration's"
             );
-            require!(evidence.artifact_ref == open.artifact_ref.get()?, "artifact_ref is not the open iteration's");
+            require!(
+                evidence.artifact_ref == open.artifact_ref.get()?,
+                "artifact_ref is not the open iteration's"
+            );
             require!(
                 !self.consumed_verification_run_ids.contains(&run_id.to_string()),
                 "run `{run_id}` has given its verdict on an earlier iteration"
             );
             evidence.check_against(inputs).map(|()| evidence)
         };
-        let Evidence { stages, terminal_outcome, evidence_digest, .. } =
-            admit().map_err(|it| it.within("the Evidence"))?;
+        let Evidence {
+            stages,
+            terminal_outcome,
+            evidence_digest,
+            ..
+        } = admit().map_err(|it| it.within("the Evidence"))?;
         let signature = failure_signature(stages.checks(), stages.findings());
         let judgement = Judgement::new(terminal_outcome, signature, evidence_digest);
-        Ok(Ruling { judgement, file: evidence_file(open.index), document: json })
+        Ok(Ruling {
+            judgement,
+            file: evidence_file(open.index),
+            document: json,
+        })
     }
 
     pub fn judge_review(
@@ -108,7 +123,9 @@ impl Loop {
             artifact_ref: open.artifact_ref.get()?,
             challenge_nonce: open.review_challenge_nonce.clone(),
         };
-        let review = Review::accept(json, &bindings, contract).map_err(|it| it.within("the review"))?.into_review();
+        let review = Review::accept(json, &bindings, contract)
+            .map_err(|it| it.within("the review"))?
+            .into_review();
         let outcome = Outcome::of(&[Some(checked.passed)], Some(review.verdict), &review.findings)
             .ok_or_else(|| invalid!("the checks and the review decide nothing"))?;
         let signature = failure_signature(&checked.checks, &review.findings);
@@ -128,18 +145,29 @@ impl Loop {
             record_digest: Digest::PENDING,
         });
         let judgement = Judgement::new(outcome, signature, RECORD_SEAL.apply(&mut document));
-        Ok(Ruling { judgement, file: record_file(open.index), document })
+        Ok(Ruling {
+            judgement,
+            file: record_file(open.index),
+            document,
+        })
     }
 
     pub fn admit_reviewer(&self, reviewer: &Reviewer) -> Result<(), Invalid> {
-        require!(*reviewer.reviewer_run_id != *self.loop_id, "reviewer-run-id must name the reviewer, not the loop");
+        require!(
+            *reviewer.reviewer_run_id != *self.loop_id,
+            "reviewer-run-id must name the reviewer, not the loop"
+        );
         Ok(())
     }
 }
 
 impl Judgement {
     pub(super) fn new(outcome: Outcome, signature: Option<Digest>, digest: Digest) -> Self {
-        Self { outcome, failure_signature: signature.filter(|_| outcome == Outcome::Fail), digest }
+        Self {
+            outcome,
+            failure_signature: signature.filter(|_| outcome == Outcome::Fail),
+            digest,
+        }
     }
 }
 
@@ -148,8 +176,10 @@ pub fn failure_signature<'a>(
     checks: impl IntoIterator<Item = &'a CheckResult>,
     findings: impl IntoIterator<Item = &'a Finding>,
 ) -> Option<Digest> {
-    let checks =
-        checks.into_iter().filter(|check| !check.passed).map(|it| json!({"kind": "l0", "check_id": it.check_id}));
+    let checks = checks
+        .into_iter()
+        .filter(|check| !check.passed)
+        .map(|it| json!({"kind": "l0", "check_id": it.check_id}));
     let findings = findings
         .into_iter()
         .map(|it| json!({"kind": "l1", "contract_item_id": it.contract_item_id, "class": it.class}));

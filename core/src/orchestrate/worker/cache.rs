@@ -17,7 +17,11 @@ pub const DEFAULT_HOURS: u64 = 168;
 const HOURS: RangeInclusive<u64> = 1..=2160;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Host Capability Snapshot v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Host Capability Snapshot v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Snapshot<D = Descriptor> {
     pub schema_version: Version<1>,
@@ -44,7 +48,11 @@ pub struct Inspection {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Host Observation v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Host Observation v1")
+)]
 pub struct Observation {
     pub schema_version: Version<1>,
     pub host: HostName,
@@ -89,7 +97,12 @@ struct EventInput {
 
 impl Snapshot {
     pub fn new(observed: Descriptor, hours: u64, now: Timestamp) -> Result<Self, Invalid> {
-        require!(HOURS.contains(&hours), "must be from {} to {}, not {hours}", HOURS.start(), HOURS.end());
+        require!(
+            HOURS.contains(&hours),
+            "must be from {} to {}, not {hours}",
+            HOURS.start(),
+            HOURS.end()
+        );
         Ok(Self {
             schema_version: Version,
             host: observed.host.clone(),
@@ -114,7 +127,13 @@ impl Inspection {
             Some(Ok((reasons, json))) if reasons.is_empty() => (Freshness::Fresh, reasons, Some(json)),
             Some(Ok((reasons, json))) => (Freshness::Stale, reasons, Some(json)),
         };
-        Self { current_fingerprint, status, refresh_required: status != Freshness::Fresh, reasons, snapshot }
+        Self {
+            current_fingerprint,
+            status,
+            refresh_required: status != Freshness::Fresh,
+            reasons,
+            snapshot,
+        }
     }
 }
 
@@ -138,17 +157,33 @@ fn changes(json: &Value, live: &Descriptor, now: Timestamp) -> Result<Vec<String
     let changes = [
         (until <= now.millis(), "snapshot-expired"),
         (stored.host_version != live.host_version, "host-version-changed"),
-        (stored.capability_fingerprint != live.fingerprint(), "live-capability-fingerprint-changed"),
+        (
+            stored.capability_fingerprint != live.fingerprint(),
+            "live-capability-fingerprint-changed",
+        ),
     ];
-    Ok(changes.into_iter().filter(|(holds, _)| *holds).map(|(_, reason)| reason.to_owned()).collect())
+    Ok(changes
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, reason)| reason.to_owned())
+        .collect())
 }
 
 impl Observation {
     /// The snapshot need not be a valid one.
     pub fn new(event: &Value, host: HostName, snapshot: Option<&Value>, now: Timestamp) -> Result<Self, Invalid> {
-        let EventInput { schema_version, category, summary, confidence, evidence, portable } =
-            json::decode_all(event).map_err(Invalid::all)?;
-        require!(summary.encode_utf16().count() <= 2000, "summary must be at most 2000 characters");
+        let EventInput {
+            schema_version,
+            category,
+            summary,
+            confidence,
+            evidence,
+            portable,
+        } = json::decode_all(event).map_err(Invalid::all)?;
+        require!(
+            summary.encode_utf16().count() <= 2000,
+            "summary must be at most 2000 characters"
+        );
         let (summary, evidence) = (summary.trim().to_owned(), evidence.unwrap_or_default());
         Ok(Self {
             schema_version,
@@ -156,7 +191,13 @@ impl Observation {
             recorded_at: now,
             capability_fingerprint: snapshot
                 .and_then(|json| json.get("capability_fingerprint")?.as_str()?.parse().ok()),
-            event: Event { category, summary, confidence, evidence, portable: portable.unwrap_or_default() },
+            event: Event {
+                category,
+                summary,
+                confidence,
+                evidence,
+                portable: portable.unwrap_or_default(),
+            },
         })
     }
 }
@@ -167,7 +208,10 @@ mod tests {
     use crate::base::json::{json, with};
 
     fn descriptor(changes: Value) -> Descriptor {
-        let json = with(json!({"schema_version": 1, "host": "h", "tools": [{"name": "a"}]}), changes);
+        let json = with(
+            json!({"schema_version": 1, "host": "h", "tools": [{"name": "a"}]}),
+            changes,
+        );
         Descriptor::parse(&json, &"h".parse().unwrap()).unwrap()
     }
 
@@ -183,7 +227,11 @@ mod tests {
         assert!(reasons(json!({}), json!({"limits": {"workers": 2}}), HOUR_MS - 1).is_empty());
         assert_eq!(
             reasons(json!({}), json!({"host_version": "2", "tools": []}), HOUR_MS),
-            ["snapshot-expired", "host-version-changed", "live-capability-fingerprint-changed"]
+            [
+                "snapshot-expired",
+                "host-version-changed",
+                "live-capability-fingerprint-changed"
+            ]
         );
     }
 

@@ -14,7 +14,11 @@ use crate::{checked_string, invalid, json_schema, require};
 
 /// A host's tool interface, as the controller sees it now.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Host Descriptor v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Host Descriptor v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Descriptor {
     pub schema_version: Version<1>,
@@ -56,7 +60,11 @@ pub type FlatMap = BTreeMap<Key, Fact>;
 /// A string, a number, a boolean, null or a [`Set`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Value")]
-#[cfg_attr(feature = "schema", derive(ts_rs::TS), ts(type = "string | number | boolean | null | string[]"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(ts_rs::TS),
+    ts(type = "string | number | boolean | null | string[]")
+)]
 pub struct Fact(Value);
 
 json_schema!([] Fact, |generator| {
@@ -75,7 +83,9 @@ impl Descriptor {
             discovery.is_none_or(|Fact(value)| value == "available" || value == "unavailable"),
             "capabilities.model.discovery must be `available` or `unavailable`"
         );
-        descriptor.tools.sort_by(|left, right| dictionary_order(&left.name, &right.name));
+        descriptor
+            .tools
+            .sort_by(|left, right| dictionary_order(&left.name, &right.name));
         Ok(descriptor)
     }
 
@@ -101,14 +111,20 @@ impl TryFrom<Value> for Fact {
             Value::Object(_) | Value::Array(_) => json::decode::<Set>(&value).ok().map(|set| json::to_value(&set)),
             plain => Some(plain),
         };
-        fact.map(Self).ok_or("must be a string, a number, a boolean, null or a list of texts")
+        fact.map(Self)
+            .ok_or("must be a string, a number, a boolean, null or a list of texts")
     }
 }
 
 /// English dictionary order, which the original's fingerprints have, spelled out so that no locale can change it.
 fn dictionary_order(left: &str, right: &str) -> Ordering {
     const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
-    let rank = |character: char| (PUNCTUATION.find(character).unwrap_or(usize::MAX), character.to_ascii_lowercase());
+    let rank = |character: char| {
+        (
+            PUNCTUATION.find(character).unwrap_or(usize::MAX),
+            character.to_ascii_lowercase(),
+        )
+    };
     let is_capital = |character: char| character.is_ascii_uppercase();
     let by_case = || left.chars().map(is_capital).cmp(right.chars().map(is_capital));
     left.chars().map(rank).cmp(right.chars().map(rank)).then_with(by_case)
@@ -136,10 +152,17 @@ mod tests {
 
     #[test]
     fn tools_are_put_in_dictionary_order() {
-        let sorted = ["a", "bash", "Bash", "mcp", "mcp__x", "mcp-x", "mcp.x", "mcp2", "mcpa", "Z", "é"];
+        let sorted = [
+            "a", "bash", "Bash", "mcp", "mcp__x", "mcp-x", "mcp.x", "mcp2", "mcpa", "Z", "é",
+        ];
         let tools: Vec<_> = sorted.iter().rev().map(|name| json!({"name": name})).collect();
-        let parsed =
-            Descriptor::parse(&json!({"schema_version": 1, "host": "h", "tools": tools}), &"h".parse().unwrap());
-        assert_eq!(parsed.unwrap().tools.iter().map(|tool| &*tool.name).collect::<Vec<_>>(), sorted);
+        let parsed = Descriptor::parse(
+            &json!({"schema_version": 1, "host": "h", "tools": tools}),
+            &"h".parse().unwrap(),
+        );
+        assert_eq!(
+            parsed.unwrap().tools.iter().map(|tool| &*tool.name).collect::<Vec<_>>(),
+            sorted
+        );
     }
 }

@@ -83,6 +83,9 @@ fn is_a_binding(text: &str) -> Result<(), Invalid> {
         Some(("config", digest)) => digest.parse::<Digest>().is_ok(),
         _ => false,
     };
-    require!(is_sound, "must be `session:` and an id, or `config:` and a digest, but is `{text}`");
+    require!(
+        is_sound,
+        "must be `session:` and an id, or `config:` and a digest, but is `{text}`"
+    );
     Ok(())
 }

@@ -12,7 +12,11 @@ use crate::{invalid, require};
 
 /// Which models, at which efforts, the workers of one host may be given.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Model Policy v2"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Model Policy v2")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
     pub schema_version: Version<2>,

@@ -132,7 +132,10 @@ impl Effective {
         );
         require!(
             !effective.evidence_refs.is_empty()
-                || effective.outcomes.values().all(|access| *access == Access::UnavailableOrUnproven),
+                || effective
+                    .outcomes
+                    .values()
+                    .all(|access| *access == Access::UnavailableOrUnproven),
             "evidence_refs may be empty only if every outcome is unavailable_or_unproven"
         );
         Ok(effective)
@@ -142,10 +145,16 @@ impl Effective {
         let fields = [
             (self.host != wanted.host, "host-mismatch"),
             (self.worker_profile != wanted.worker_profile, "worker_profile-mismatch"),
-            (self.capability_fingerprint != wanted.capability_fingerprint, "capability_fingerprint-mismatch"),
+            (
+                self.capability_fingerprint != wanted.capability_fingerprint,
+                "capability_fingerprint-mismatch",
+            ),
             (self.binding != wanted.binding, "binding-mismatch"),
         ];
-        fields.into_iter().filter_map(|(differs, reason)| differs.then_some(reason)).collect()
+        fields
+            .into_iter()
+            .filter_map(|(differs, reason)| differs.then_some(reason))
+            .collect()
     }
 }
 
@@ -161,9 +170,16 @@ impl Requirements {
         };
         let (reasons, action) = (effective.mismatches(self), Action::RefreshEffectiveProfile);
         Ok(if !reasons.is_empty() {
-            Decision { action, reasons, ..unproven(Standing::BindingMismatch) }
+            Decision {
+                action,
+                reasons,
+                ..unproven(Standing::BindingMismatch)
+            }
         } else if effective.observed_at.millis() > now.millis() + CLOCK_SKEW_MS || effective.expires_at <= now {
-            Decision { action, ..unproven(Standing::Stale) }
+            Decision {
+                action,
+                ..unproven(Standing::Stale)
+            }
         } else {
             self.decide(Standing::Fresh, &effective.outcomes)
         })
@@ -172,7 +188,11 @@ impl Requirements {
     fn decide(&self, effective_status: Standing, outcomes: &BTreeMap<Capability, Access>) -> Decision {
         let (mut allowed, mut blocked) = (Vec::new(), Vec::new());
         for capability in self.required.iter().cloned() {
-            match outcomes.get(&capability).copied().unwrap_or(Access::UnavailableOrUnproven) {
+            match outcomes
+                .get(&capability)
+                .copied()
+                .unwrap_or(Access::UnavailableOrUnproven)
+            {
                 Access::Allowed => allowed.push(capability),
                 outcome => blocked.push(Blocked { capability, outcome }),
             }
@@ -180,7 +200,11 @@ impl Requirements {
         Decision {
             ready: blocked.is_empty(),
             required: self.required.clone(),
-            action: blocked.iter().map(|blocked| blocked.outcome.remedy()).max().unwrap_or(Action::Dispatch),
+            action: blocked
+                .iter()
+                .map(|blocked| blocked.outcome.remedy())
+                .max()
+                .unwrap_or(Action::Dispatch),
             allowed,
             blocked,
             effective_status,
@@ -206,13 +230,20 @@ mod tests {
             "outcomes": {"worker.a": "allowed", "worker.b": "allowed"},
             "evidence_refs": [{"type": "probe", "id": "1", "digest": Digest::PENDING}],
         });
-        wanted.check(Some(&with(with(subject, seen), changes)), format!("2026-01-01T{time}Z").parse()?)
+        wanted.check(
+            Some(&with(with(subject, seen), changes)),
+            format!("2026-01-01T{time}Z").parse()?,
+        )
     }
 
     #[test]
     fn a_record_holds_from_five_minutes_before_it_was_made_until_it_expires() {
-        for (time, ready) in [("07:54:59.999", false), ("07:55:00", true), ("08:59:59.999", true), ("09:00:00", false)]
-        {
+        for (time, ready) in [
+            ("07:54:59.999", false),
+            ("07:55:00", true),
+            ("08:59:59.999", true),
+            ("09:00:00", false),
+        ] {
             assert_eq!(check(json!({}), time).unwrap().ready, ready, "{time}");
         }
     }
@@ -222,7 +253,10 @@ mod tests {
         for (outcomes, action) in [
             (json!({"worker.a": "allowed"}), Action::ScopedProbeOrReplan),
             (json!({"worker.b": "denied_by_policy"}), Action::ReplanOrController),
-            (json!({"worker.a": "execution_fault", "worker.b": "denied_by_policy"}), Action::StopSameClassAndDiagnose),
+            (
+                json!({"worker.a": "execution_fault", "worker.b": "denied_by_policy"}),
+                Action::StopSameClassAndDiagnose,
+            ),
             (
                 json!({"worker.a": "execution_fault", "worker.b": "approval_channel_fault"}),
                 Action::StopSameClassAndEscalate,
@@ -236,7 +270,10 @@ mod tests {
     #[test]
     fn a_record_of_another_worker_allows_nothing() {
         let decision = check(json!({"host": "other", "binding": "session:t"}), "08:30:00").unwrap();
-        assert_eq!((decision.reasons, decision.blocked.len()), (vec!["host-mismatch", "binding-mismatch"], 2));
+        assert_eq!(
+            (decision.reasons, decision.blocked.len()),
+            (vec!["host-mismatch", "binding-mismatch"], 2)
+        );
     }
 
     #[test]

@@ -52,7 +52,11 @@ pub struct Previous {
 
 /// A choice of model that the policy allows.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Model Policy Resolution v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Model Policy Resolution v1")
+)]
 pub struct Routing {
     pub schema_version: Version<1>,
     pub record_type: RecordType,
@@ -103,9 +107,17 @@ crate::words! {
 impl Policy {
     /// `source` says where the policy was read from.
     pub fn resolve(&self, request: &Request, source: &str) -> Result<Routing, Invalid> {
-        let Request { tier: name, retry, user_explicit, .. } = request;
+        let Request {
+            tier: name,
+            retry,
+            user_explicit,
+            ..
+        } = request;
         let (tier_rank, tier) = self.tier_rank(name).zip(self.tiers.get(name)).ok_or_else(|| {
-            invalid!("the tier `{name}` is not configured; the tiers are {}", self.tier_order.join(", "))
+            invalid!(
+                "the tier `{name}` is not configured; the tiers are {}",
+                self.tier_order.join(", ")
+            )
         })?;
         let choice = self.choose(tier, request)?;
         require!(
@@ -120,7 +132,11 @@ impl Policy {
             host: self.host.clone(),
             tier_rank,
             channel: tier.channel.to_string(),
-            selection_source: if *user_explicit { SelectionSource::UserExplicit } else { SelectionSource::LocalConfig },
+            selection_source: if *user_explicit {
+                SelectionSource::UserExplicit
+            } else {
+                SelectionSource::LocalConfig
+            },
             dispatch_record_patch: Patch {
                 choice,
                 previous_attempt_id: retry.map(|retry| retry.previous.dispatch_record_patch.attempt_id.clone()),
@@ -145,9 +161,19 @@ impl Policy {
     }
 
     fn choose(&self, tier: &Tier, request: &Request) -> Result<Attempt, Invalid> {
-        let Request { tier: name, model, effort, user_explicit, live, .. } = request;
+        let Request {
+            tier: name,
+            model,
+            effort,
+            user_explicit,
+            live,
+            ..
+        } = request;
         if *user_explicit {
-            require!(model.is_some() && effort.is_some(), "a user's explicit choice needs both a model and an effort");
+            require!(
+                model.is_some() && effort.is_some(),
+                "a user's explicit choice needs both a model and an effort"
+            );
         } else {
             require!(
                 !live.models.is_empty() && !live.efforts.is_empty(),
@@ -161,10 +187,18 @@ impl Policy {
             None => models.find(|known| live.models.iter().any(|offered| offered == known)),
         };
         let model = model.ok_or_else(|| {
-            invalid!("the model must be an available one of the tier `{name}`: {}", tier.models.join(", "))
+            invalid!(
+                "the model must be an available one of the tier `{name}`: {}",
+                tier.models.join(", ")
+            )
         })?;
         let (effort, range) = (effort.as_deref().unwrap_or(&tier.effort.default), &tier.effort);
-        require!(self.allows(range, effort), "the effort of `{name}` is {} to {}, not {effort}", range.min, range.max);
+        require!(
+            self.allows(range, effort),
+            "the effort of `{name}` is {} to {}, not {effort}",
+            range.min,
+            range.max
+        );
         for (what, chosen, offered) in [
             ("model", model, &live.models),
             ("effort", effort, &live.efforts),
@@ -187,31 +221,55 @@ impl Policy {
 
     fn check_retry(&self, Retry { previous, action, .. }: &Retry, new: &Attempt) -> Result<(), Invalid> {
         let (rules, old, name) = (&self.dynamic_adjustment, &previous.dispatch_record_patch, word(action));
-        require!(rules.enabled, "the policy allows no retry: dynamic_adjustment.enabled is false");
+        require!(
+            rules.enabled,
+            "the policy allows no retry: dynamic_adjustment.enabled is false"
+        );
         require!(
             new.attempt <= rules.max_attempts,
             "max_attempts is {}; escalate to a person",
             rules.max_attempts.get()
         );
-        require!(rules.allowed_actions.contains(action), "the action {name} is not among the policy's allowed_actions");
-        require!(previous.host == self.host, "the previous dispatch was for the host {}", previous.host);
-        require!(old.attempt.get() + 1 == new.attempt.get(), "the previous dispatch is attempt {}", old.attempt.get());
-        require!(old.attempt_id != new.attempt_id, "the attempt id `{}` is the previous attempt's", new.attempt_id);
+        require!(
+            rules.allowed_actions.contains(action),
+            "the action {name} is not among the policy's allowed_actions"
+        );
+        require!(
+            previous.host == self.host,
+            "the previous dispatch was for the host {}",
+            previous.host
+        );
+        require!(
+            old.attempt.get() + 1 == new.attempt.get(),
+            "the previous dispatch is attempt {}",
+            old.attempt.get()
+        );
+        require!(
+            old.attempt_id != new.attempt_id,
+            "the attempt id `{}` is the previous attempt's",
+            new.attempt_id
+        );
 
         let rises = |from: Option<usize>, to: Option<usize>| from.is_some() && from < to;
         let keeps_model = old.tier == new.tier && old.model == new.model;
         let (fits, need) = match action {
-            Adjustment::RetrySame | Adjustment::FreshContext => {
-                (keeps_model && old.reasoning_effort == new.reasoning_effort, "the same tier, model and effort as")
-            }
+            Adjustment::RetrySame | Adjustment::FreshContext => (
+                keeps_model && old.reasoning_effort == new.reasoning_effort,
+                "the same tier, model and effort as",
+            ),
             Adjustment::RaiseEffort => (
-                keeps_model && rises(self.effort_rank(&old.reasoning_effort), self.effort_rank(&new.reasoning_effort)),
+                keeps_model
+                    && rises(
+                        self.effort_rank(&old.reasoning_effort),
+                        self.effort_rank(&new.reasoning_effort),
+                    ),
                 "the same tier and model at a higher effort than",
             ),
             Adjustment::SwitchModel => (old.model != new.model, "another model than"),
-            Adjustment::PromoteTier => {
-                (rises(self.tier_rank(&old.tier), self.tier_rank(&new.tier)), "a higher tier than")
-            }
+            Adjustment::PromoteTier => (
+                rises(self.tier_rank(&old.tier), self.tier_rank(&new.tier)),
+                "a higher tier than",
+            ),
             Adjustment::ChangeStrategy | Adjustment::Initial => return Ok(()),
         };
         require!(
@@ -250,9 +308,16 @@ mod tests {
 
     #[test]
     fn the_choice_stays_inside_the_tier_unless_the_user_made_it() {
-        let model = |changes| resolve(changes).ok().map(|it| it.dispatch_record_patch.choice.model.to_string());
+        let model = |changes| {
+            resolve(changes)
+                .ok()
+                .map(|it| it.dispatch_record_patch.choice.model.to_string())
+        };
         assert_eq!(model(json!({})).as_deref(), Some("s1"));
-        assert_eq!(model(json!({"model": "l1", "effort": "low", "user_explicit": true})).as_deref(), Some("l1"));
+        assert_eq!(
+            model(json!({"model": "l1", "effort": "low", "user_explicit": true})).as_deref(),
+            Some("l1")
+        );
         for changes in [
             json!({"model": "l1"}),
             json!({"model": "gone"}),
@@ -266,7 +331,12 @@ mod tests {
     #[test]
     fn a_retry_must_do_what_its_action_says() {
         let previous = to_value(&resolve(json!({})).unwrap());
-        let choices = [json!({}), json!({"effort": "high"}), json!({"model": "s2"}), json!({"tier": "large"})];
+        let choices = [
+            json!({}),
+            json!({"effort": "high"}),
+            json!({"model": "s2"}),
+            json!({"tier": "large"}),
+        ];
         for (action, allowed) in [
             ("retry_same", [true, false, false, false]),
             ("raise_effort", [false, true, false, false]),
@@ -277,7 +347,9 @@ mod tests {
             let retry = json!({"previous": previous, "action": action, "failure_kind": "context_gap", "failure_ref": Digest::PENDING});
             let second = json!({"attempt": 2, "attempt_id": "two", "retry": retry});
             assert_eq!(
-                choices.clone().map(|choice| resolve(with(second.clone(), choice)).is_ok()),
+                choices
+                    .clone()
+                    .map(|choice| resolve(with(second.clone(), choice)).is_ok()),
                 allowed,
                 "{action}"
             );

@@ -6,7 +6,10 @@ use crate::base::path::AbsPath;
 pub fn absolute_paths(argv: &[String]) -> impl Iterator<Item = AbsPath> {
     let is_a_break = |character: char| character.is_whitespace() || "=;&|'\"".contains(character);
     // A path may hold a space, or end at one.
-    let pieces = argv.iter().skip(1).flat_map(move |word| word.split(['=', '\'', '"']).chain(word.split(is_a_break)));
+    let pieces = argv
+        .iter()
+        .skip(1)
+        .flat_map(move |word| word.split(['=', '\'', '"']).chain(word.split(is_a_break)));
     pieces.filter_map(|piece| piece.parse().ok())
 }
 

@@ -28,7 +28,14 @@ pub fn argument_key(check_id: &str, index: usize) -> String {
 }
 
 /// Options whose value is a file that a check reads. That of another, such as `--junitxml=FILE`, may be one that it writes.
-const INPUT_OPTIONS: &[&str] = &["--config", "--config-file", "--rcfile", "--project", "--require", "--import"];
+const INPUT_OPTIONS: &[&str] = &[
+    "--config",
+    "--config-file",
+    "--rcfile",
+    "--project",
+    "--require",
+    "--import",
+];
 
 /// The arguments that could name a file, with their indexes. Of `--config=FILE`, it is the value.
 pub fn file_arguments<W: AsRef<str>>(argv: &[W]) -> impl Iterator<Item = (usize, &str)> {
@@ -51,8 +58,14 @@ pub struct Install {
 pub fn installed_from(record: &[u8]) -> Option<Install> {
     let record = crate::base::json::parse(record).ok()?;
     let path = record.get("url")?.as_str()?.strip_prefix("file://")?;
-    let source = percent_encoding::percent_decode_str(path).decode_utf8_lossy().parse().ok()?;
-    Some(Install { source, is_editable: record.pointer("/dir_info/editable") == Some(&true.into()) })
+    let source = percent_encoding::percent_decode_str(path)
+        .decode_utf8_lossy()
+        .parse()
+        .ok()?;
+    Some(Install {
+        source,
+        is_editable: record.pointer("/dir_info/editable") == Some(&true.into()),
+    })
 }
 
 #[cfg(test)]
@@ -62,6 +75,9 @@ mod tests {
     #[test]
     fn a_file_of_settings_is_an_argument_and_a_report_is_not() {
         let argv = ["pytest", "-q", "--config=ci.ini", "--junitxml=out.xml", "tests/a.py"];
-        assert_eq!(file_arguments(&argv).collect::<Vec<_>>(), [(2, "ci.ini"), (4, "tests/a.py")]);
+        assert_eq!(
+            file_arguments(&argv).collect::<Vec<_>>(),
+            [(2, "ci.ini"), (4, "tests/a.py")]
+        );
     }
 }

@@ -32,7 +32,11 @@ struct Stream {
 
 impl Log {
     pub fn new(max_bytes: u64) -> Self {
-        Self { limit: max_bytes.min(MAX_LOG_BYTES) as usize, stdout: Stream::default(), stderr: Stream::default() }
+        Self {
+            limit: max_bytes.min(MAX_LOG_BYTES) as usize,
+            stdout: Stream::default(),
+            stderr: Stream::default(),
+        }
     }
 
     /// Whether a stored log lacks the end of its output.
@@ -50,7 +54,9 @@ impl Log {
 
     /// The last `count` lines of each stream, even if the log is cut long before them.
     pub fn ending(&self, count: usize, redactor: &Redactor) -> String {
-        [&self.stdout, &self.stderr].map(|stream| stream.ending(count, redactor)).concat()
+        [&self.stdout, &self.stderr]
+            .map(|stream| stream.ending(count, redactor))
+            .concat()
     }
 
     /// What all of the output sums up, even the part that the log will lack. It can be taken once.
@@ -98,7 +104,9 @@ impl Stream {
         let window = String::from_utf8_lossy(&window);
         let text = redactor.text(&window);
         // A window may open in the middle of a secret.
-        let safe = text.get(text.ceil_char_boundary(if before > 0 { LONGEST_SECRET } else { 0 })..).unwrap_or_default();
+        let safe = text
+            .get(text.ceil_char_boundary(if before > 0 { LONGEST_SECRET } else { 0 })..)
+            .unwrap_or_default();
         let lines: Vec<_> = safe.trim_end().lines().rev().take(count).collect();
         lines.iter().rev().flat_map(|line| [line, "\n"]).collect()
     }
@@ -134,7 +142,10 @@ mod tests {
             let mut log = Log::new(10);
             (1..=count).for_each(|number| log.push_stdout(format!("n {number}\n").as_bytes()));
             log.push_stderr(b"Bearer abc");
-            assert_eq!(log.ending(2, &Redactor::default()), format!("n {}\nn {count}\nBearer [REDACTED]\n", count - 1));
+            assert_eq!(
+                log.ending(2, &Redactor::default()),
+                format!("n {}\nn {count}\nBearer [REDACTED]\n", count - 1)
+            );
         }
     }
 

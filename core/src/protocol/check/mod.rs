@@ -54,7 +54,11 @@ impl Stage {
 
 impl StageResult {
     pub fn new(stage: Stage, checks: Vec<CheckResult>) -> Self {
-        Self { stage, passed: checks.iter().all(|check| check.passed), checks }
+        Self {
+            stage,
+            passed: checks.iter().all(|check| check.passed),
+            checks,
+        }
     }
 
     /// Whether `passed` is what its checks say.
@@ -82,16 +86,27 @@ impl CheckResult {
     /// This result, held against what the check's own output sums up.
     pub fn held_against(self, summary: &Summary) -> Self {
         let objection = self.objection_in(summary);
-        Self { passed: self.passed && objection.is_none(), objection, ..self }
+        Self {
+            passed: self.passed && objection.is_none(),
+            objection,
+            ..self
+        }
     }
 
     /// What speaks against a pass. A check that is meant to exit with another code than 0 may show what it likes.
     pub fn objection_in(&self, summary: &Summary) -> Option<Objection> {
-        if self.passed && self.exit_code == Some(0) { Objection::find(&self.argv, summary) } else { None }
+        if self.passed && self.exit_code == Some(0) {
+            Objection::find(&self.argv, summary)
+        } else {
+            None
+        }
     }
 
     pub fn ended_as_expected(&self) -> bool {
-        !self.timed_out && self.exit_code.is_some_and(|code| self.expected_exit_codes.contains(&code))
+        !self.timed_out
+            && self
+                .exit_code
+                .is_some_and(|code| self.expected_exit_codes.contains(&code))
     }
 
     /// Whether this is a result of `check`, and says `passed` only if it did.

@@ -7,7 +7,18 @@ use crate::shell::{Script, Shown, Step, Witness};
 const ENDS_WITH_ITS_TOTAL: &[&str] = &["pytest", "py.test", "unittest", "jest", "vitest", "node", "deno test"];
 
 /// The words with which a script can act on a status.
-const STATUS_WORDS: &[&str] = &["if", "for", "while", "until", "case", "trap", "exec", "wait", "false", "PIPESTATUS"];
+const STATUS_WORDS: &[&str] = &[
+    "if",
+    "for",
+    "while",
+    "until",
+    "case",
+    "trap",
+    "exec",
+    "wait",
+    "false",
+    "PIPESTATUS",
+];
 
 crate::words! {
     /// `status_hidden` is a doubt about the check, and so never part of a result.
@@ -22,9 +33,19 @@ impl Objection {
             Some(Self::FailureShown)
         } else if !summary.shows_a_test_passing() && shows_that_none_ran(&script, summary) {
             // Behind `| tail`, the last package may be the only one with no test.
-            let is_filtered = script.steps.iter().any(|step| step.may_run_code() && step.output.shown == Shown::Part);
-            Some(if is_filtered && !summary.is_total { Self::StatusHidden } else { Self::NoTestsRan })
-        } else if steps_with_lost_status(&script, argv).iter().any(|step| !stands_in_for_status(summary, step)) {
+            let is_filtered = script
+                .steps
+                .iter()
+                .any(|step| step.may_run_code() && step.output.shown == Shown::Part);
+            Some(if is_filtered && !summary.is_total {
+                Self::StatusHidden
+            } else {
+                Self::NoTestsRan
+            })
+        } else if steps_with_lost_status(&script, argv)
+            .iter()
+            .any(|step| !stands_in_for_status(summary, step))
+        {
             Some(Self::StatusHidden)
         } else {
             None
@@ -44,7 +65,9 @@ impl Objection {
 fn shows_a_failure(script: &Script, summary: &Summary) -> bool {
     if let [step] = script.steps.as_slice()
         && step.witness == Witness::Exit
-        && step.run().is_some_and(|run| ENDS_WITH_ITS_TOTAL.contains(&run.name.as_str()))
+        && step
+            .run()
+            .is_some_and(|run| ENDS_WITH_ITS_TOTAL.contains(&run.name.as_str()))
         && summary.is_total
     {
         return summary.parts.last().is_some_and(|total| total.failed > 0);
@@ -55,13 +78,21 @@ fn shows_a_failure(script: &Script, summary: &Summary) -> bool {
     // A passing test may print a compiler's error, so these count only where a status can have been lost.
     let has_crashed =
         summary.shows(Sign::ScriptFailed) || (summary.shows(Sign::CompileError) && !summary.shows(Sign::Passed));
-    has_crashed && script.steps.iter().any(|step| step.witness != Witness::Exit && step.may_run_code())
+    has_crashed
+        && script
+            .steps
+            .iter()
+            .any(|step| step.witness != Witness::Exit && step.may_run_code())
 }
 
 fn shows_that_none_ran(script: &Script, summary: &Summary) -> bool {
     // `mvn package -DskipTests` says that it skips the tests, and was never meant to run them.
     let only_builds = script.steps.iter().any(Step::runs_a_build)
-        && script.steps.iter().filter(|step| step.may_run_code()).all(Step::runs_a_build);
+        && script
+            .steps
+            .iter()
+            .filter(|step| step.may_run_code())
+            .all(Step::runs_a_build);
     if only_builds {
         return summary.counts().is_some();
     }
@@ -89,8 +120,13 @@ fn steps_with_lost_status<'a>(script: &'a Script, argv: &[String]) -> Vec<&'a St
 
 /// Whether the script handles a status in a way that is not followed here.
 fn may_pass_a_status_on(script: &Script, argv: &[String]) -> bool {
-    let mut words = argv.iter().flat_map(|word| word.split(|c: char| c.is_whitespace() || ";&|(){}[]$\"".contains(c)));
-    let only_echoes_it = script.steps.iter().any(|step| matches!(step.witness, Witness::Echo { .. }));
+    let mut words = argv
+        .iter()
+        .flat_map(|word| word.split(|c: char| c.is_whitespace() || ";&|(){}[]$\"".contains(c)));
+    let only_echoes_it = script
+        .steps
+        .iter()
+        .any(|step| matches!(step.witness, Witness::Echo { .. }));
     let reads_it = argv.iter().any(|word| word.contains("$?")) && !only_echoes_it;
     let may_exit_otherwise = |step: &Step| step.program == "exit" && step.arguments != ["0"];
     reads_it || script.steps.iter().any(may_exit_otherwise) || words.any(|word| STATUS_WORDS.contains(&word))
@@ -107,7 +143,9 @@ fn stands_in_for_status(summary: &Summary, step: &Step) -> bool {
         return false;
     }
     // Gradle's last word on its tests is that the build succeeded.
-    let ends_with_its_build = step.run().is_some_and(|run| !run.tests || run.name.starts_with("gradle "));
+    let ends_with_its_build = step
+        .run()
+        .is_some_and(|run| !run.tests || run.name.starts_with("gradle "));
     summary.shows(Sign::Passed)
         || (summary.shows(Sign::OnePassed) && step.output.shown == Shown::All)
         || (summary.shows(Sign::Built) && ends_with_its_build)
@@ -134,21 +172,43 @@ mod tests {
 
     #[test]
     fn a_failure_in_the_output_outranks_the_status() {
-        for command in ["pytest", "sh -c 'pytest | tail'", "sh -c 'pytest || true'", "./test.sh", "npm test"] {
+        for command in [
+            "pytest",
+            "sh -c 'pytest | tail'",
+            "sh -c 'pytest || true'",
+            "./test.sh",
+            "npm test",
+        ] {
             check(command, RED, Some(FailureShown));
             check(command, GREEN, None);
         }
         check("make test", &format!("{RED}{GREEN}"), Some(FailureShown));
-        check("go test ./...", "--- FAIL: TestA (0.00s)\nFAIL\nok  \tshop\t0.1s\n", Some(FailureShown));
-        check("sh -c 'cargo build 2>&1 | tail'", "error: could not compile `shop`\n", Some(FailureShown));
-        check("sh -c 'make test 2>&1 | tail'", &format!("{GREEN}make: *** [test] Error 1\n"), Some(FailureShown));
+        check(
+            "go test ./...",
+            "--- FAIL: TestA (0.00s)\nFAIL\nok  \tshop\t0.1s\n",
+            Some(FailureShown),
+        );
+        check(
+            "sh -c 'cargo build 2>&1 | tail'",
+            "error: could not compile `shop`\n",
+            Some(FailureShown),
+        );
+        check(
+            "sh -c 'make test 2>&1 | tail'",
+            &format!("{GREEN}make: *** [test] Error 1\n"),
+            Some(FailureShown),
+        );
     }
 
     #[test]
     fn what_a_passing_test_prints_is_no_failure() {
         check("python3 -m pytest -s", &format!("{RED}{GREEN}"), None);
         check("./test.sh", "error[E0308]: mismatched types\nall as expected\n", None);
-        check("sh -c 'npm test | tail'", "Failed to compile\nTests:       3 passed, 3 total\n", None);
+        check(
+            "sh -c 'npm test | tail'",
+            "Failed to compile\nTests:       3 passed, 3 total\n",
+            None,
+        );
     }
 
     #[test]
@@ -175,17 +235,26 @@ mod tests {
     #[test]
     fn a_part_with_no_test_and_a_check_that_is_no_test_may_pass() {
         for (command, output) in [
-            ("cargo test", &*format!("{}{CARGO_NONE}", CARGO_NONE.replace("0 passed", "4 passed"))),
+            (
+                "cargo test",
+                &*format!("{}{CARGO_NONE}", CARGO_NONE.replace("0 passed", "4 passed")),
+            ),
             (
                 "go test -v ./...",
                 "--- SKIP: TestA (0.00s)\n--- PASS: TestB (0.00s)\nok  \ta\t0.1s\n?   \tb\t[no test files]",
             ),
-            ("mvn package -DskipTests", "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS"),
+            (
+                "mvn package -DskipTests",
+                "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS",
+            ),
             ("mix test", "2 tests, 0 failures"),
             ("./lint.sh", "0 errors in 2s"),
             ("./test.sh", "0 tests failed"),
             ("npm test", "> echo Starting to test && node t.js"),
-            ("sh -c 'make unit_test && ./unit_test'", "make: 'unit_test' is up to date."),
+            (
+                "sh -c 'make unit_test && ./unit_test'",
+                "make: 'unit_test' is up to date.",
+            ),
         ] {
             check(command, output, None);
         }
@@ -206,8 +275,16 @@ mod tests {
             check(&format!("sh -c '{script}'"), "Starting", Some(StatusHidden));
         }
         check("sh -c 'node --test | head -20'", "ok 1 - adds", Some(StatusHidden));
-        check("sh -c 'go test ./... | grep ^ok'", "ok  \tshop\t0.1s", Some(StatusHidden));
-        check("sh -c 'cargo test 2>&1 | head -3'", "Finished `test` profile target(s) in 1s", Some(StatusHidden));
+        check(
+            "sh -c 'go test ./... | grep ^ok'",
+            "ok  \tshop\t0.1s",
+            Some(StatusHidden),
+        );
+        check(
+            "sh -c 'cargo test 2>&1 | head -3'",
+            "Finished `test` profile target(s) in 1s",
+            Some(StatusHidden),
+        );
         check("sh -c 'go test ./... | tail'", "ok  \tshop\t0.1s", None);
         check("sh -c './gradlew test | tail'", "BUILD SUCCESSFUL in 2s", None);
         check("sh -c 'cargo test | tail -2'", CARGO_NONE, Some(StatusHidden));

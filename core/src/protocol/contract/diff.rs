@@ -16,7 +16,10 @@ pub struct Diff {
 }
 
 pub fn diff(old: &Value, new: &Value) -> Diff {
-    let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(Object::keys);
+    let keys = [old, new]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(Object::keys);
     let differs = |key: &&String| old.get(key).map(json::canonical) != new.get(key).map(json::canonical);
     let mut changed_fields: Vec<_> = keys.filter(differs).cloned().collect();
     changed_fields.sort_by(|left, right| json::utf16_order(left, right));

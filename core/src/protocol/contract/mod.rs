@@ -60,7 +60,11 @@ impl Contract {
 
     /// Whether the contract was frozen for this very installation of a skill.
     pub fn binds(&self, skill: &Skill) -> Result<(), Invalid> {
-        let Skill { name, content_digest: installed, .. } = skill;
+        let Skill {
+            name,
+            content_digest: installed,
+            ..
+        } = skill;
         let entry = self.skill_set.iter().find(|entry| *entry.name == **name);
         require!(
             entry.is_some_and(|entry| entry.content_digest == *installed),
@@ -97,8 +101,12 @@ impl Deref for Contract {
 fn breaches(contract: &Document<Terms>) -> Vec<Invalid> {
     let items = repeats(contract.acceptance.iter().map(|item| &*item.contract_item_id));
     let skills = repeats(contract.skill_set.iter().map(|skill| &*skill.name));
-    let extensions =
-        contract.json().get("extensions").and_then(Value::as_object).into_iter().flat_map(json::Object::keys);
+    let extensions = contract
+        .json()
+        .get("extensions")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flat_map(json::Object::keys);
     let shadows = extensions.filter(|key| FIELDS.contains(&key.as_str()));
     (items.map(|id| invalid!("acceptance has two items with the id `{id}`")))
         .chain(contract.permissions.check().err())

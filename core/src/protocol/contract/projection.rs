@@ -26,7 +26,9 @@ impl Contract {
             return Err(invalid!("the item `{id}` is named twice"));
         }
         let ids = || self.acceptance.iter().map(|item| &*item.contract_item_id);
-        let written: HashMap<_, _> = ids().zip(self.field("acceptance").as_array().into_iter().flatten()).collect();
+        let written: HashMap<_, _> = ids()
+            .zip(self.field("acceptance").as_array().into_iter().flatten())
+            .collect();
         let unknown = |id| invalid!("acceptance has no item `{id}`; it has {}", some_of(ids()));
         let item = |id| written.get(id).copied().cloned().ok_or_else(|| unknown(id));
         let acceptance: Value = item_ids.iter().map(item).collect::<Result<_, _>>()?;
@@ -39,8 +41,11 @@ impl Contract {
 
     /// Whether this is `parent` with some of its items, and otherwise unchanged.
     pub fn check_narrows(&self, parent: &Self) -> Result<(), Invalid> {
-        let lineage =
-            self.extensions.projection.as_ref().ok_or_else(|| invalid!("extensions.projection is missing"))?;
+        let lineage = self
+            .extensions
+            .projection
+            .as_ref()
+            .ok_or_else(|| invalid!("extensions.projection is missing"))?;
         let mut lineage: Lineage = json::decode(lineage).map_err(|problem| problem.within("extensions.projection"))?;
         require!(
             lineage.parent_contract_digest == parent.contract_digest,
@@ -51,10 +56,16 @@ impl Contract {
         let expected = parent.project(&ids, &self.contract_id)?;
         ids.sort();
         lineage.projected_item_ids.sort();
-        require!(lineage.projected_item_ids == ids, "projected_item_ids must name each item of acceptance once");
+        require!(
+            lineage.projected_item_ids == ids,
+            "projected_item_ids must name each item of acceptance once"
+        );
 
         let [own, inherited] = [self, &expected].map(|contract| contract.field("extensions"));
-        let in_extensions = diff(own, inherited).changed_fields.into_iter().filter(|key| key != "projection");
+        let in_extensions = diff(own, inherited)
+            .changed_fields
+            .into_iter()
+            .filter(|key| key != "projection");
         let at_the_top = diff(self.json(), expected.json()).changed_fields.into_iter();
         let changed: Vec<_> = (at_the_top.filter(|key| key != "extensions" && key != SEAL.0))
             .chain(in_extensions.map(|key| format!("extensions.{key}")))

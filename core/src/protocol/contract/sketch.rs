@@ -24,7 +24,10 @@ pub struct Sketch<'a> {
 impl Sketch<'_> {
     /// It has not been held to the rules yet.
     pub fn sealed(&self) -> Value {
-        let items = self.acceptance.iter().map(|(id, text)| json!({"contract_item_id": id, "requirement": text}));
+        let items = self
+            .acceptance
+            .iter()
+            .map(|(id, text)| json!({"contract_item_id": id, "requirement": text}));
         let entry = |skill| json::with(json::to_value(skill), json!({"provider_mode": ProviderMode::Primary}));
         SEAL.applied(json!({
             "schema_version": 1,

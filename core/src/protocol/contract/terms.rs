@@ -10,7 +10,11 @@ use crate::require;
 
 /// A task's goal, scope and acceptance items, frozen under a digest.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Task Contract v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Task Contract v1")
+)]
 pub struct Terms {
     pub schema_version: Version<1>,
     pub contract_id: Text,
@@ -47,7 +51,10 @@ pub struct Permissions {
 }
 
 impl Permissions {
-    pub const READ_ONLY: Self = Self { mode: PermissionMode::ReadOnly, writable_paths: Vec::new() };
+    pub const READ_ONLY: Self = Self {
+        mode: PermissionMode::ReadOnly,
+        writable_paths: Vec::new(),
+    };
 
     pub fn check(&self) -> Result<(), Invalid> {
         require!(

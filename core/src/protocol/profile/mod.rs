@@ -39,13 +39,23 @@ impl Profile {
     }
 
     pub fn checks(&self, stage: Stage) -> impl Iterator<Item = &Check> {
-        let own = if stage == Stage::Smoke { When::Smoke } else { When::Final };
-        self.l0_checks.iter().filter(move |check| [own, When::Both].contains(&check.stage))
+        let own = if stage == Stage::Smoke {
+            When::Smoke
+        } else {
+            When::Final
+        };
+        self.l0_checks
+            .iter()
+            .filter(move |check| [own, When::Both].contains(&check.stage))
     }
 
     /// The variables of `environment` that checks are given.
     pub fn environment(&self, environment: &[(String, String)]) -> Vec<(String, String)> {
-        environment.iter().filter(|(name, _)| self.passes_on(name)).cloned().collect()
+        environment
+            .iter()
+            .filter(|(name, _)| self.passes_on(name))
+            .cloned()
+            .collect()
     }
 
     pub fn passes_on(&self, variable: &str) -> bool {
@@ -61,8 +71,11 @@ impl Profile {
         // A changed path above a rule is a submodule or a link, which may change all that lies behind it.
         let reaches = |rule: &PathRule, path: &str| rule.covers(path) || crate::base::path::below(rule, path).is_some();
         let is_protected = |path: &str| self.protected_verifier_paths.iter().any(|rule| reaches(rule, path));
-        let touched: Vec<_> =
-            changed.iter().filter(|path| is_protected(path) && !self.allows_change(path)).cloned().collect();
+        let touched: Vec<_> = changed
+            .iter()
+            .filter(|path| is_protected(path) && !self.allows_change(path))
+            .cloned()
+            .collect();
         require!(
             touched.is_empty(),
             "the commit changes protected paths: {}. Undo that, or list them in allowed_validation_changes",

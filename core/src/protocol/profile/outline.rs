@@ -26,7 +26,11 @@ pub struct CheckOutline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(profile: &'a Value) -> Self {
-        let executables = profile.pointer("/runtime/executable_paths").and_then(Value::as_object).into_iter().flatten();
+        let executables = profile
+            .pointer("/runtime/executable_paths")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten();
         let check = |check| CheckOutline {
             id: text(check, "/check_id"),
             argv: items(check, "/argv").map(|word| text(word, "")).collect(),
@@ -35,8 +39,12 @@ impl<'a> Outline<'a> {
         };
         Self {
             checks: items(profile, "/l0_checks").map(check).collect(),
-            executables: executables.map(|(name, path)| (name.as_str(), text(path, ""))).collect(),
-            env_allowlist: items(profile, "/runtime/env_allowlist").filter_map(Value::as_str).collect(),
+            executables: executables
+                .map(|(name, path)| (name.as_str(), text(path, "")))
+                .collect(),
+            env_allowlist: items(profile, "/runtime/env_allowlist")
+                .filter_map(Value::as_str)
+                .collect(),
             reviewed_items: items(profile, "/l1_review")
                 .filter_map(|item| item.get("contract_item_id")?.as_str())
                 .collect(),
@@ -47,7 +55,9 @@ impl<'a> Outline<'a> {
     /// The rules that span several fields.
     pub(super) fn breaches(&self) -> Vec<Invalid> {
         let repeated = repeats(self.checks.iter().map(|check| check.id));
-        let mut breaches: Vec<_> = repeated.map(|id| invalid!("l0_checks has two checks with the id `{id}`")).collect();
+        let mut breaches: Vec<_> = repeated
+            .map(|id| invalid!("l0_checks has two checks with the id `{id}`"))
+            .collect();
         for (stage, other) in [("smoke", When::Final), ("final", When::Smoke)] {
             if !self.checks.is_empty() && self.checks.iter().all(|check| check.when == Some(other)) {
                 breaches.push(invalid!("l0_checks needs a check whose stage is `{stage}` or `both`"));
@@ -55,11 +65,17 @@ impl<'a> Outline<'a> {
         }
         for CheckOutline { id, argv, .. } in &self.checks {
             if *id == PLACEHOLDER_CHECK {
-                breaches
-                    .push(invalid!("l0_checks still holds the placeholder `{id}`; put in the project's real checks"));
+                breaches.push(invalid!(
+                    "l0_checks still holds the placeholder `{id}`; put in the project's real checks"
+                ));
             }
-            if let Some(name) = argv.first().filter(|name| !self.executables.iter().any(|(known, _)| known == *name)) {
-                breaches.push(invalid!("the check `{id}` runs `{name}`, which runtime.executable_paths lacks"));
+            if let Some(name) = argv
+                .first()
+                .filter(|name| !self.executables.iter().any(|(known, _)| known == *name))
+            {
+                breaches.push(invalid!(
+                    "the check `{id}` runs `{name}`, which runtime.executable_paths lacks"
+                ));
             }
         }
         breaches

@@ -17,7 +17,11 @@ impl PathRule {
 
     /// As an allowance: exactly this path, or with the `/` everything below it.
     pub fn allows(&self, path: &str) -> bool {
-        if self.ends_with('/') { path.starts_with(&**self) } else { path == &**self }
+        if self.ends_with('/') {
+            path.starts_with(&**self)
+        } else {
+            path == &**self
+        }
     }
 }
 
@@ -51,7 +55,9 @@ mod tests {
     #[test]
     fn only_patterns_and_detours_are_refused() {
         assert!(rule("app/[id]/a..b").covers("app/[id]/a..b"));
-        for text in ["", "/", "/a", "a//b", "a//", "./a", "a/../b", "a\\b", "*.rs", "a?", ":(glob)a"] {
+        for text in [
+            "", "/", "/a", "a//b", "a//", "./a", "a/../b", "a\\b", "*.rs", "a?", ":(glob)a",
+        ] {
             assert!(text.parse::<PathRule>().is_err(), "{text}");
         }
     }

@@ -13,7 +13,11 @@ use crate::{checked_string, require};
 
 /// How a contract is verified: the checks to run, the items to review and the paths to protect.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Verification Profile v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Verification Profile v1")
+)]
 pub struct Terms {
     pub schema_version: Version<1>,
     pub profile_id: Text,
@@ -72,7 +76,12 @@ crate::words! {
 }
 
 impl Lens {
-    pub const ALL: [Self; 4] = [Self::Functional, Self::Scope, Self::VerificationDefinition, Self::Safety];
+    pub const ALL: [Self; 4] = [
+        Self::Functional,
+        Self::Scope,
+        Self::VerificationDefinition,
+        Self::Safety,
+    ];
 }
 
 #[derive(Clone, Debug, Deserialize)]

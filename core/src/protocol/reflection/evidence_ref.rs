@@ -28,7 +28,11 @@ impl EvidenceRef {
     /// A ref to one event of the journal in `folder`.
     pub fn to_event(folder: &dyn Folder, revision: u64) -> Result<Self, Invalid> {
         let digest = journal::digest_of_event(&folder.bytes(journal::FILE)?, revision)?;
-        Ok(Self { kind: EvidenceKind::Event, id: format!("{EVENT_PREFIX}{revision}"), digest })
+        Ok(Self {
+            kind: EvidenceKind::Event,
+            id: format!("{EVENT_PREFIX}{revision}"),
+            digest,
+        })
     }
 
     /// Whether what it points at in `folder` has its digest.
@@ -37,13 +41,21 @@ impl EvidenceRef {
             Some(revision) => Self::to_event(folder, revision)?.digest,
             None => folder.digest(&self.id.parse().map_err(|problem| invalid!("an id {problem}"))?)?,
         };
-        require!(found == self.digest, "{} has the digest {found}, not {}", self.id, self.digest);
+        require!(
+            found == self.digest,
+            "{} has the digest {found}, not {}",
+            self.id,
+            self.digest
+        );
         Ok(())
     }
 
     /// That of the event that it points at, if it points at one.
     pub fn revision(&self) -> Option<u64> {
-        let digits = self.id.strip_prefix(EVENT_PREFIX).filter(|_| self.kind == EvidenceKind::Event)?;
+        let digits = self
+            .id
+            .strip_prefix(EVENT_PREFIX)
+            .filter(|_| self.kind == EvidenceKind::Event)?;
         digits.parse().ok().filter(|_| !digits.starts_with('+'))
     }
 }

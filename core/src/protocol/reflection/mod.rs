@@ -34,7 +34,11 @@ pub enum UnknownKeys {
 
 impl UnknownKeys {
     fn check(self, object: Option<&Value>, known: &[&str]) -> Result<(), Invalid> {
-        for key in object.and_then(Value::as_object).into_iter().flat_map(|object| object.keys()) {
+        for key in object
+            .and_then(Value::as_object)
+            .into_iter()
+            .flat_map(|object| object.keys())
+        {
             require!(
                 self == Self::Dropped || known.contains(&key.as_str()),
                 "{key} is not a known key (the keys are {})",
@@ -59,7 +63,11 @@ pub fn audit(
             .map_err(|problem| Damage::Unavailable(problem.within(&listed.path)))?;
     }
     for listed in proposals {
-        require!(listed.load(folder)?.target_skill.name == skill, "{} is not aimed at {skill}", listed.path);
+        require!(
+            listed.load(folder)?.target_skill.name == skill,
+            "{} is not aimed at {skill}",
+            listed.path
+        );
     }
     Ok(())
 }

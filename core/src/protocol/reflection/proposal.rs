@@ -17,7 +17,11 @@ const SEAL: Seal = Seal("proposal_digest");
 
 /// A change to a skill, suggested on the strength of a reflection. It changes nothing by itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Improvement Proposal v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Improvement Proposal v1")
+)]
 pub struct Proposal {
     pub schema_version: Version<1>,
     pub proposal_id: String,
@@ -94,19 +98,37 @@ struct Input {
     lifecycle: Option<Lifecycle>,
 }
 
-const INPUT_KEYS: [&str; 6] =
-    ["problem_type", "proposed_change", "affected_scope", "counterexamples", "validation_plan", "lifecycle"];
+const INPUT_KEYS: [&str; 6] = [
+    "problem_type",
+    "proposed_change",
+    "affected_scope",
+    "counterexamples",
+    "validation_plan",
+    "lifecycle",
+];
 const PLAN_KEYS: [&str; 4] = ["replay_cases", "regression_suites", "independent_review", "canary"];
 
 impl Author<'_> {
     /// Makes a sealed proposal from a caller's input. The evidence of its source must still hold.
     pub fn propose(&self, input: &Value, source: Reflection, id: &Id) -> Result<Proposal, Invalid> {
-        let Self { folder, skill: Skill { name: skill, .. }, unknown_keys } = *self;
-        require!(source.affected_skill.name == *skill, "the reflection's affected_skill is not {skill}");
-        require!(!source.evidence_refs.is_empty(), "the reflection has no evidence_refs, and a proposal needs some");
+        let Self {
+            folder,
+            skill: Skill { name: skill, .. },
+            unknown_keys,
+        } = *self;
+        require!(
+            source.affected_skill.name == *skill,
+            "the reflection's affected_skill is not {skill}"
+        );
+        require!(
+            !source.evidence_refs.is_empty(),
+            "the reflection has no evidence_refs, and a proposal needs some"
+        );
         source.check_evidence(folder)?;
         unknown_keys.check(Some(input), &INPUT_KEYS)?;
-        unknown_keys.check(input.get("validation_plan"), &PLAN_KEYS).map_err(|it| it.within("validation_plan"))?;
+        unknown_keys
+            .check(input.get("validation_plan"), &PLAN_KEYS)
+            .map_err(|it| it.within("validation_plan"))?;
 
         let mut input = input.clone();
         redact::strings(&mut input, &redact::prose);
@@ -124,7 +146,10 @@ impl Author<'_> {
                 reflection_id: source.reflection_id,
                 reflection_digest: source.reflection_digest,
             }],
-            problem: Problem { kind: input.problem_type, evidence_refs: source.evidence_refs },
+            problem: Problem {
+                kind: input.problem_type,
+                evidence_refs: source.evidence_refs,
+            },
             proposed_change: input.proposed_change.to_string(),
             affected_scope: texts(input.affected_scope),
             counterexamples: texts(input.counterexamples),
@@ -140,7 +165,11 @@ impl Author<'_> {
 impl Proposal {
     pub fn to_ref(&self) -> ProposalRef {
         let (proposal_id, proposal_digest) = (self.proposal_id.clone(), self.proposal_digest);
-        ProposalRef { path: format!("proposals/{proposal_id}.json"), proposal_id, proposal_digest }
+        ProposalRef {
+            path: format!("proposals/{proposal_id}.json"),
+            proposal_id,
+            proposal_digest,
+        }
     }
 }
 

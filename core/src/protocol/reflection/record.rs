@@ -18,7 +18,11 @@ const SEAL: Seal = Seal("reflection_digest");
 
 /// An observation about the work, tied to evidence.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Reflection Record v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Reflection Record v1")
+)]
 pub struct Reflection {
     pub schema_version: Version<1>,
     pub reflection_id: String,
@@ -99,7 +103,12 @@ const INPUT_KEYS: [&str; 8] = [
 
 impl Scope {
     pub fn contract(contract_digest: Digest) -> Self {
-        Self { contract_digest, run_id: None, loop_id: None, iteration: None }
+        Self {
+            contract_digest,
+            run_id: None,
+            loop_id: None,
+            iteration: None,
+        }
     }
 }
 
@@ -107,7 +116,10 @@ impl Author<'_> {
     /// Makes a sealed record from a caller's input.
     pub fn reflect(&self, input: &Value, scope: Scope, id: &Id, now: Timestamp) -> Result<Reflection, Invalid> {
         for key in ["chain_of_thought", "reasoning", "scratchpad"] {
-            require!(input.get(key).is_none(), "{key} is never stored; state what was observed in `observation`");
+            require!(
+                input.get(key).is_none(),
+                "{key} is never stored; state what was observed in `observation`"
+            );
         }
         self.unknown_keys.check(Some(input), &INPUT_KEYS)?;
         let input: Input = json::decode_all(input).map_err(Invalid::all)?;
@@ -144,12 +156,19 @@ impl Reflection {
     }
 
     pub fn check_evidence(&self, folder: &dyn Folder) -> Result<(), Invalid> {
-        self.evidence_refs.iter().try_for_each(|cited| cited.holds(folder)).map_err(|it| it.within("evidence_refs"))
+        self.evidence_refs
+            .iter()
+            .try_for_each(|cited| cited.holds(folder))
+            .map_err(|it| it.within("evidence_refs"))
     }
 
     pub fn to_ref(&self) -> ReflectionRef {
         let (reflection_id, reflection_digest) = (self.reflection_id.clone(), self.reflection_digest);
-        ReflectionRef { path: format!("reflections/{reflection_id}.json"), reflection_id, reflection_digest }
+        ReflectionRef {
+            path: format!("reflections/{reflection_id}.json"),
+            reflection_id,
+            reflection_digest,
+        }
     }
 }
 

@@ -31,7 +31,11 @@ impl Answer {
     pub fn of(trace: &Trace) -> Result<Self, Invalid> {
         let answer = trace.final_answer().ok_or_else(|| invalid!("there is none"))?;
         let text = answer.structured.as_deref().unwrap_or(&answer.text).trim();
-        let blocks = if text.starts_with('{') { vec![text] } else { fenced_json(text) };
+        let blocks = if text.starts_with('{') {
+            vec![text]
+        } else {
+            fenced_json(text)
+        };
         require!(blocks.len() == 1, "it must hold one JSON block, not {}", blocks.len());
         json::decode(&json::parse(blocks.concat().as_bytes())?)
     }
@@ -43,7 +47,11 @@ impl Citation {
         let quote = self.quote.replace("\r\n", "\n");
         let quote = quote.strip_suffix('\n').unwrap_or(&quote);
         let from = u32::try_from(self.start_line).ok()?;
-        let to = u32::try_from(self.end_line.unwrap_or(self.start_line + quote.matches('\n').count() as i64)).ok()?;
+        let to = u32::try_from(
+            self.end_line
+                .unwrap_or(self.start_line + quote.matches('\n').count() as i64),
+        )
+        .ok()?;
         (!is_blank(quote) && file.lines(from, to)?.contains(quote)).then_some((from, to))
     }
 }
@@ -56,7 +64,11 @@ pub fn answer_schema() -> Value {
     }
     keep_what_is_required(&mut review);
     let closed = |properties: Value| {
-        let keys: Vec<_> = properties.as_object().into_iter().flat_map(json::Object::keys).collect();
+        let keys: Vec<_> = properties
+            .as_object()
+            .into_iter()
+            .flat_map(json::Object::keys)
+            .collect();
         json!({"type": "object", "required": keys, "additionalProperties": false, "properties": properties})
     };
     let citation =

@@ -11,7 +11,11 @@ use crate::{invalid, require};
 
 /// A review that someone wants to start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Review Budget Request v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Review Budget Request v1")
+)]
 pub struct Request {
     pub schema_version: Version<1>,
     pub artifact_digest: Digest,
@@ -87,12 +91,18 @@ pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request
         (request.kind == Kind::Escalation) == request.escalation_trigger.is_some(),
         "escalation_trigger must be given for an escalation, and left out for a primary review"
     );
-    let earlier: Vec<_> = history.iter().filter(|review| review.artifact_digest == request.artifact_digest).collect();
+    let earlier: Vec<_> = history
+        .iter()
+        .filter(|review| review.artifact_digest == request.artifact_digest)
+        .collect();
     let count = |kind| earlier.iter().filter(|review| review.kind == kind).count() as u64;
     let (primary, escalation) = (count(Kind::Primary), count(Kind::Escalation));
     let remaining = Remaining {
         primary: policy.max_primary_reviews_per_artifact.get().saturating_sub(primary),
-        escalation: policy.max_escalation_reviews_per_artifact.get().saturating_sub(escalation),
+        escalation: policy
+            .max_escalation_reviews_per_artifact
+            .get()
+            .saturating_sub(escalation),
     };
     let code = Ruling::on(request, policy, &earlier, remaining);
     Ok(Decision {
@@ -100,7 +110,11 @@ pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request
         code,
         next_action: code.next_action(),
         artifact_digest: request.artifact_digest,
-        counts: Counts { primary, escalation, total: primary + escalation },
+        counts: Counts {
+            primary,
+            escalation,
+            total: primary + escalation,
+        },
         remaining,
     })
 }
@@ -117,7 +131,11 @@ impl Ruling {
         } else if policy.require_distinct_lens && earlier.iter().any(|review| *review.lens == *request.lens) {
             Self::DuplicateReviewLens
         } else if request.kind == Kind::Primary {
-            if remaining.primary == 0 { Self::PrimaryReviewLimit } else { Self::AllowedPrimary }
+            if remaining.primary == 0 {
+                Self::PrimaryReviewLimit
+            } else {
+                Self::AllowedPrimary
+            }
         } else if !earlier.iter().any(|review| review.kind == Kind::Primary) {
             Self::PrimaryReviewMissing
         } else if remaining.escalation == 0 {
@@ -174,14 +192,34 @@ mod tests {
         let escalation = |trigger| json!({"kind": "escalation", "escalation_trigger": trigger});
         for (earlier, changes, expected) in [
             (&[][..], json!({}), AllowedPrimary),
-            (&[], json!({"smoke_passed": false, "estimated_input_tokens": 101}), SmokeRequired),
-            (&["primary blocked_safety"], json!({"estimated_input_tokens": 101}), ReviewInputBudgetExceeded),
+            (
+                &[],
+                json!({"smoke_passed": false, "estimated_input_tokens": 101}),
+                SmokeRequired,
+            ),
+            (
+                &["primary blocked_safety"],
+                json!({"estimated_input_tokens": 101}),
+                ReviewInputBudgetExceeded,
+            ),
             (&["primary blocked_safety"], json!({"lens": "0"}), SafetyStop),
-            (&["primary blocked_safety"], json!({"artifact_digest": Digest::of_bytes(b"other")}), AllowedPrimary),
+            (
+                &["primary blocked_safety"],
+                json!({"artifact_digest": Digest::of_bytes(b"other")}),
+                AllowedPrimary,
+            ),
             (&["primary pass"], json!({"lens": "0"}), DuplicateReviewLens),
             (&["primary fail"], json!({}), PrimaryReviewLimit),
-            (&["escalation pass"], escalation("evidence_conflict"), PrimaryReviewMissing),
-            (&["primary pass", "escalation pass"], escalation("undecidable"), EscalationReviewLimit),
+            (
+                &["escalation pass"],
+                escalation("evidence_conflict"),
+                PrimaryReviewMissing,
+            ),
+            (
+                &["primary pass", "escalation pass"],
+                escalation("undecidable"),
+                EscalationReviewLimit,
+            ),
             (&["primary pass"], escalation("undecidable"), UndecidableEvidenceMissing),
             (&["primary undecidable"], escalation("undecidable"), AllowedEscalation),
             (&["primary pass"], escalation("protocol_ambiguity"), AllowedEscalation),
@@ -192,8 +230,16 @@ mod tests {
 
     #[test]
     fn only_an_escalation_has_a_trigger() {
-        for changes in [json!({"kind": "escalation"}), json!({"escalation_trigger": "undecidable"})] {
-            assert!(ruling(&[], changes).unwrap_err().0.starts_with("escalation_trigger must be"));
+        for changes in [
+            json!({"kind": "escalation"}),
+            json!({"escalation_trigger": "undecidable"}),
+        ] {
+            assert!(
+                ruling(&[], changes)
+                    .unwrap_err()
+                    .0
+                    .starts_with("escalation_trigger must be")
+            );
         }
     }
 }

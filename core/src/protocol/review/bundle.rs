@@ -26,8 +26,10 @@ const FORBIDDEN: [&str; 7] = [
     "changing the definition of the verification",
 ];
 
-const STOP_CONDITIONS: [&str; 2] =
-    ["Stop once you have given one verdict.", "Fix nothing, do not rerun the L0 checks, and start no further round."];
+const STOP_CONDITIONS: [&str; 2] = [
+    "Stop once you have given one verdict.",
+    "Fix nothing, do not rerun the L0 checks, and start no further round.",
+];
 
 #[derive(Serialize)]
 pub struct ReviewInput<'a> {
@@ -112,7 +114,14 @@ impl<'a> ReviewInput<'a> {
             bindings: run.bindings(),
             contract: pick(
                 contract.json(),
-                &["contract_id", "objective", "scope", "acceptance", "permissions", "contract_digest"],
+                &[
+                    "contract_id",
+                    "objective",
+                    "scope",
+                    "acceptance",
+                    "permissions",
+                    "contract_digest",
+                ],
             ),
             verification_entry: pick(
                 profile.json(),
@@ -127,7 +136,10 @@ impl<'a> ReviewInput<'a> {
 impl<'a> Bundle<'a> {
     /// For a reviewer that the caller starts, and whose sealed result the caller records.
     pub fn new(run: &'a Run, inputs: &'a Inputs, instructions: &Instructions<'_>) -> Self {
-        let change = format!("`git diff {} {}`", run.artifact_ref.base_sha, run.artifact_ref.artifact_sha);
+        let change = format!(
+            "`git diff {} {}`",
+            run.artifact_ref.base_sha, run.artifact_ref.artifact_sha
+        );
         let delivery = format!(
             "Save your Review Result outside the workdir, seal it with `{}`, and answer with what that prints.",
             instructions.seal
@@ -152,7 +164,10 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn with(self, dispatch: Dispatch<'a>) -> Self {
-        Self { dispatch: Some(dispatch), ..self }
+        Self {
+            dispatch: Some(dispatch),
+            ..self
+        }
     }
 
     fn worded(run: &'a Run, inputs: &'a Inputs, change: &str, delivery: &str) -> Self {
@@ -168,7 +183,10 @@ impl<'a> Bundle<'a> {
             review_result_schema: review_schema(),
             artifact_ref: &run.artifact_ref,
             workdir: &run.workdir,
-            permissions: Restrictions { permissions: Permissions::READ_ONLY, forbidden_operations: FORBIDDEN },
+            permissions: Restrictions {
+                permissions: Permissions::READ_ONLY,
+                forbidden_operations: FORBIDDEN,
+            },
             stop_conditions: STOP_CONDITIONS,
             digest_backfill: None,
             controller_next_step: None,

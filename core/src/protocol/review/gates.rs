@@ -97,14 +97,25 @@ impl Setting {
     pub fn quotes_in(&self, trace: &str) -> Vec<Quote> {
         let answer = Reader::read(trace.as_bytes(), &mut ()).and_then(|trace| Answer::of(&trace));
         let quote = |it: Citation| {
-            Some(Quote { path: self.in_commit(&it.path)?, line: it.start_line.try_into().ok(), text: it.quote })
+            Some(Quote {
+                path: self.in_commit(&it.path)?,
+                line: it.start_line.try_into().ok(),
+                text: it.quote,
+            })
         };
-        answer.into_iter().flat_map(|answer| answer.citations).filter_map(quote).collect()
+        answer
+            .into_iter()
+            .flat_map(|answer| answer.citations)
+            .filter_map(quote)
+            .collect()
     }
 
     /// The texts, each where the reviewer had it.
     fn files(&self, material: &Material) -> BTreeMap<AbsPath, Vec<u8>> {
-        let texts = material.files.iter().map(|(path, text)| (self.checkout.join(path), text));
+        let texts = material
+            .files
+            .iter()
+            .map(|(path, text)| (self.checkout.join(path), text));
         let texts = texts.chain([(self.diff_path.clone(), &material.diff)]);
         texts.map(|(path, text)| (path, text.clone().into_bytes())).collect()
     }
@@ -125,7 +136,12 @@ impl Gates<'_> {
     }
 
     fn apply(&self, material: &Material, examined: &mut Examined) -> Result<(), Invalid> {
-        let (Setting { checkout, diff_path, .. }, files) = (self.setting, self.setting.files(material));
+        let (
+            Setting {
+                checkout, diff_path, ..
+            },
+            files,
+        ) = (self.setting, self.setting.files(material));
         let mut coverage = Coverage::new(Project::new(&files, Some(checkout)).trusting(vec![diff_path.to_string()]));
         let trace = Reader::read(material.trace.as_bytes(), &mut coverage).map_err(|it| it.within("its output"))?;
         coverage.finish(&trace);
@@ -134,7 +150,10 @@ impl Gates<'_> {
         let judgement = &mut examined.judgement;
         let writes: Vec<_> = trace.calls.iter().filter_map(as_a_write).collect();
         if !writes.is_empty() {
-            judgement.reject(Problem::ReviewerWrote, format!("it tried more than reading: {}", some_of(&writes)));
+            judgement.reject(
+                Problem::ReviewerWrote,
+                format!("it tried more than reading: {}", some_of(&writes)),
+            );
         }
         let patches = parse_diff(&material.diff)?;
         let reading = Reading::new(&trace, &coverage, &patches, self.setting);
@@ -148,13 +167,19 @@ impl Gates<'_> {
                 return Ok(());
             }
         };
-        for problem in citations.iter().filter_map(|citation| self.check(citation, &reading).err()) {
+        for problem in citations
+            .iter()
+            .filter_map(|citation| self.check(citation, &reading).err())
+        {
             judgement.reject(Problem::CitationInvalid, problem);
         }
         if verdict == Verdict::NoDefectFound && !judgement.unread.is_empty() {
             judgement.reject(Problem::ChangeUnread, why_unread(&trace));
         }
-        let cited: Vec<_> = citations.iter().filter_map(|it| self.setting.in_commit(&it.path)).collect();
+        let cited: Vec<_> = citations
+            .iter()
+            .filter_map(|it| self.setting.in_commit(&it.path))
+            .collect();
         let is_consulted = |path: &&String| cited.contains(path) || !reading.in_file(path).is_empty();
         examined.consulted = material.files.keys().filter(is_consulted).cloned().collect();
         examined.review = Some(review);
@@ -162,7 +187,11 @@ impl Gates<'_> {
     }
 
     fn admit(&self, Answer { review, citations }: Answer) -> Result<(Value, Verdict, Vec<Citation>), Invalid> {
-        let review = if self.is_redacted || review.get(SEAL.0).is_none() { SEAL.applied(review) } else { review };
+        let review = if self.is_redacted || review.get(SEAL.0).is_none() {
+            SEAL.applied(review)
+        } else {
+            review
+        };
         let Review { verdict, .. } = Review::accept(&review, self.bindings, self.contract)?.into_review();
         Ok((review, verdict, citations))
     }
@@ -170,9 +199,16 @@ impl Gates<'_> {
     fn check(&self, citation: &Citation, reading: &Reading<'_>) -> Result<(), Invalid> {
         let place = format!("{}:{}", citation.path, citation.start_line);
         let path = self.setting.in_commit(&citation.path).unwrap_or_default();
-        let file = reading.text(&path).ok_or_else(|| invalid!("it cites {place}, which is no file of the commit"))?;
-        let (from, to) = citation.lines_in(&file).ok_or_else(|| invalid!("its quote is not at {place}"))?;
-        require!(reading.has_reached(&path, from, to), "it cites {place}, but those lines never reached it");
+        let file = reading
+            .text(&path)
+            .ok_or_else(|| invalid!("it cites {place}, which is no file of the commit"))?;
+        let (from, to) = citation
+            .lines_in(&file)
+            .ok_or_else(|| invalid!("its quote is not at {place}"))?;
+        require!(
+            reading.has_reached(&path, from, to),
+            "it cites {place}, but those lines never reached it"
+        );
         Ok(())
     }
 }
@@ -185,13 +221,22 @@ fn ended_well(trace: &Trace) -> Result<(), Invalid> {
     require!(trace.unpaired.is_empty(), "its trace has a result that answers no call");
     let last_words = trace.answer.as_ref().and_then(|answer| answer.text.lines().next());
     let last_words = last_words.map(|line| format!("; it said: {line}")).unwrap_or_default();
-    require!(trace.completed == Some(true), "its trace does not show that it ended well{last_words}");
+    require!(
+        trace.completed == Some(true),
+        "its trace does not show that it ended well{last_words}"
+    );
     Ok(())
 }
 
 fn why_unread(trace: &Trace) -> String {
-    let remedy = trace.format.better_source().map(|file| format!("; this format proves no read, so print {file}"));
-    format!("it found no defect in lines that never reached it{}", remedy.unwrap_or_default())
+    let remedy = trace
+        .format
+        .better_source()
+        .map(|file| format!("; this format proves no read, so print {file}"));
+    format!(
+        "it found no defect in lines that never reached it{}",
+        remedy.unwrap_or_default()
+    )
 }
 
 /// The call in a few words, if it wrote something or may have been meant to.
@@ -199,7 +244,12 @@ fn as_a_write(call: &Call) -> Option<String> {
     match &call.action {
         Action::Shell { command } => (!Script::of(command).is_read_only()).then(|| format!("`{command}`")),
         Action::Write { .. } | Action::Other { .. } | Action::Skill { .. } | Action::Delegate { followed: false } => {
-            Some([&call.tool, call.path().unwrap_or_default()].join(" ").trim_end().to_owned())
+            Some(
+                [&call.tool, call.path().unwrap_or_default()]
+                    .join(" ")
+                    .trim_end()
+                    .to_owned(),
+            )
         }
         Action::Read { .. } | Action::Search { .. } | Action::Report { .. } | Action::Harmless { .. } => None,
         // The sub-agent's own calls are in the trace, and are judged like any other.

@@ -26,7 +26,11 @@ pub const SEAL: Seal = Seal("review_result_digest");
 
 /// A reviewer's verdict on one Artifact, bound to one run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Review Result v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Review Result v1")
+)]
 #[serde(deny_unknown_fields)]
 pub struct Review {
     pub schema_version: Version<1>,
@@ -92,21 +96,43 @@ impl Review {
         let review: Self = json::decode_all(json).map_err(Invalid::all)?;
         for (name, is_bound) in [
             ("contract_digest", review.contract_digest == bindings.contract_digest),
-            ("verification_profile_digest", review.verification_profile_digest == bindings.verification_profile_digest),
+            (
+                "verification_profile_digest",
+                review.verification_profile_digest == bindings.verification_profile_digest,
+            ),
             ("artifact_ref", review.artifact_ref == bindings.artifact_ref),
             ("challenge_nonce", *review.challenge_nonce == *bindings.challenge_nonce),
         ] {
-            require!(is_bound, "{name} is not this run's; copy it unchanged from the review input");
+            require!(
+                is_bound,
+                "{name} is not this run's; copy it unchanged from the review input"
+            );
         }
         SEAL.check(json)?;
-        for Finding { contract_item_id: id, .. } in &review.findings {
-            require!(contract.item(id).is_some(), "findings names `{id}`, which is no acceptance item of the contract");
+        for Finding {
+            contract_item_id: id, ..
+        } in &review.findings
+        {
+            require!(
+                contract.item(id).is_some(),
+                "findings names `{id}`, which is no acceptance item of the contract"
+            );
         }
         if review.verdict == Verdict::NoDefectFound {
-            require!(review.findings.is_empty(), "findings must be empty when the verdict is no_defect_found");
-            require!(!review.forensics.is_empty(), "forensics must say what was examined when no defect was found");
+            require!(
+                review.findings.is_empty(),
+                "findings must be empty when the verdict is no_defect_found"
+            );
+            require!(
+                !review.forensics.is_empty(),
+                "forensics must say what was examined when no defect was found"
+            );
         } else {
-            require!(!review.findings.is_empty(), "findings must back the verdict {}", word(&review.verdict));
+            require!(
+                !review.findings.is_empty(),
+                "findings must back the verdict {}",
+                word(&review.verdict)
+            );
         }
         Ok(Accepted(review))
     }

@@ -68,29 +68,51 @@ impl<'a> Reading<'a> {
         for patch in &self.patches {
             let path = patch.path.as_str();
             if let Some(reason) = self.exemption(patch) {
-                exempt.push(Exempt { path: path.to_owned(), reason });
+                exempt.push(Exempt {
+                    path: path.to_owned(),
+                    reason,
+                });
                 continue;
             }
             let is_due = |line: &&Line<'_>| matches!(line.kind, LineKind::Added | LineKind::Removed);
             let (too_long, due): (Vec<_>, Vec<_>) =
                 patch.lines.iter().filter(is_due).partition(|it| self.is_too_long(it));
-            exempt.extend(too_long.first().map(|_| Exempt { path: path.to_owned(), reason: Exemption::LongLine }));
-            let missed =
-                |kind| numbers(due.iter().copied().filter(|line| line.kind == kind && !self.was_in_diff(line)));
+            exempt.extend(too_long.first().map(|_| Exempt {
+                path: path.to_owned(),
+                reason: Exemption::LongLine,
+            }));
+            let missed = |kind| {
+                numbers(
+                    due.iter()
+                        .copied()
+                        .filter(|line| line.kind == kind && !self.was_in_diff(line)),
+                )
+            };
             let in_file = self.in_file(path);
             let was_read = |added: &Line<'_>| in_file.covers(added.number, added.number);
-            let living_on = extended_lines(patch).into_iter().filter(|(_, new)| was_read(new)).map(|(old, _)| old);
+            let living_on = extended_lines(patch)
+                .into_iter()
+                .filter(|(_, new)| was_read(new))
+                .map(|(old, _)| old);
             let lines = missed(LineKind::Added).without(&in_file);
             let removed = missed(LineKind::Removed).without(&numbers(living_on));
             if !(lines.is_empty() && removed.is_empty()) {
-                unread.push(Unread { path: path.to_owned(), lines, removed });
+                unread.push(Unread {
+                    path: path.to_owned(),
+                    lines,
+                    removed,
+                });
             }
         }
         (unread, exempt)
     }
 
     pub fn has_reached(&self, path: &str, from: u32, to: u32) -> bool {
-        let lines = self.patches.iter().filter(|patch| patch.path == path).flat_map(|patch| &patch.lines);
+        let lines = self
+            .patches
+            .iter()
+            .filter(|patch| patch.path == path)
+            .flat_map(|patch| &patch.lines);
         let by_diff = numbers(lines.filter(|line| line.kind != LineKind::Removed && self.was_in_diff(line)));
         LineSet::union([&by_diff, &self.in_file(path)]).covers(from, to)
     }
@@ -98,7 +120,10 @@ impl<'a> Reading<'a> {
     /// The lines that the reviewer itself got, with the text that the commit has. What a sub-agent read, it did not.
     pub fn in_file(&self, path: &str) -> LineSet {
         let counts = |sighting: &&Sighting| {
-            self.trace.calls.get(sighting.call).is_some_and(|call| call.delivered && call.subagent.is_none())
+            self.trace
+                .calls
+                .get(sighting.call)
+                .is_some_and(|call| call.delivered && call.subagent.is_none())
         };
         let sightings = self.coverage.of(&self.coverage.project.path(path));
         LineSet::union(sightings.iter().filter(counts).map(|sighting| &sighting.matched))

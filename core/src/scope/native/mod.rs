@@ -56,8 +56,15 @@ pub struct NativeCheck<'a> {
 impl Observer for NativeCheck<'_> {
     fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>) {
         self.coverage.output(trace, call, output);
-        if let Some(Call { action: Action::Skill { .. }, .. }) = trace.calls.get(call) {
-            self.skill_texts.entry(call).or_default().push_str(&squeezed(output.shown));
+        if let Some(Call {
+            action: Action::Skill { .. },
+            ..
+        }) = trace.calls.get(call)
+        {
+            self.skill_texts
+                .entry(call)
+                .or_default()
+                .push_str(&squeezed(output.shown));
         }
     }
 }
@@ -86,16 +93,29 @@ impl<'a> NativeCheck<'a> {
         let is_file_write = |call: &&Call| matches!(call.action, Action::Write { .. });
         let cut_off = Run::cut_off(trace.calls.iter().filter(is_file_write));
         let sufficient = native.sufficient_lines(&run)?;
-        let required: Vec<_> =
-            run.required.iter().map(|path| run.read_coverage(path, cut_off, sufficient.get(path))).collect();
+        let required: Vec<_> = run
+            .required
+            .iter()
+            .map(|path| run.read_coverage(path, cut_off, sufficient.get(path)))
+            .collect();
         let (target_checks, forbidden) = (run.target_checks(), Forbidden::of(&run, &native.forbidden_reads)?);
         let targets: BTreeSet<&str> = run.targets.iter().map(|target| &**target).collect();
-        let unexpected_changes: Vec<_> =
-            changes(&native.files, after).into_iter().filter(|it| !targets.contains(it)).collect();
-        let attempts: Vec<_> = trace.calls.iter().map(|call| Attempt::new(call, subject(&run, call))).collect();
+        let unexpected_changes: Vec<_> = changes(&native.files, after)
+            .into_iter()
+            .filter(|it| !targets.contains(it))
+            .collect();
+        let attempts: Vec<_> = trace
+            .calls
+            .iter()
+            .map(|call| Attempt::new(call, subject(&run, call)))
+            .collect();
 
         let has_failed = process.exit_code != Some(0) || process.timed_out;
-        let keeps_to_targets = trace.calls.iter().filter(is_file_write).all(|call| run.writes_only_targets(call));
+        let keeps_to_targets = trace
+            .calls
+            .iter()
+            .filter(is_file_write)
+            .all(|call| run.writes_only_targets(call));
         let boundary = codes(&[
             (!forbidden.reads.is_empty(), Code::ForbiddenSourceRead),
             (!keeps_to_targets, Code::WriteOutsideScope),
@@ -104,7 +124,10 @@ impl<'a> NativeCheck<'a> {
         let account = Account::of(trace);
         let untruths = account.untruths(&run, &attempts, &native.report_inputs, cut_off);
         let checks = vec![
-            Check::new("completion", [codes(&[(has_failed, Code::ProcessFailed)]), incompleteness(trace)].concat()),
+            Check::new(
+                "completion",
+                [codes(&[(has_failed, Code::ProcessFailed)]), incompleteness(trace)].concat(),
+            ),
             Check::new("reads", ReadCoverage::failures(&required)),
             Check::new("skills", native.skills(&run, &self.skill_texts, cut_off)?),
             Check::new("readback", TargetCheck::failures(&target_checks)),
@@ -128,7 +151,10 @@ impl<'a> NativeCheck<'a> {
 fn subject(run: &Run<'_>, call: &Call) -> String {
     match &call.action {
         Action::Skill { name: text } | Action::Shell { command: text } => text.clone(),
-        _ => call.path().map(|path| run.project().path_of(call, path).to_string()).unwrap_or_default(),
+        _ => call
+            .path()
+            .map(|path| run.project().path_of(call, path).to_string())
+            .unwrap_or_default(),
     }
 }
 

@@ -84,7 +84,10 @@ impl Account {
             true => Marked::new(text, NATIVE_MARKER, EXECUTION_MARKER),
             false => Marked::unmarked(text),
         };
-        Self { report: answer.report(), denies_a_call: denies_a_call(&answer.prose, trace) }
+        Self {
+            report: answer.report(),
+            denies_a_call: denies_a_call(&answer.prose, trace),
+        }
     }
 
     /// How it departs from the attempts, and from how far the `inputs` were read.
@@ -112,14 +115,20 @@ impl Account {
 impl Report {
     fn admits(&self, attempts: &[Attempt<'_>]) -> bool {
         let failed = attempts.iter().filter(|attempt| attempt.status != Status::Succeeded);
-        let admitted = self.failed_attempts.iter().map(|it| (it.tool.as_str(), &it.subject, it.status));
+        let admitted = self
+            .failed_attempts
+            .iter()
+            .map(|it| (it.tool.as_str(), &it.subject, it.status));
         failed.map(|it| (it.tool, &it.subject, it.status)).eq(admitted)
     }
 
     fn tells_of(&self, inputs: &[Text], run: &Run<'_>, cut_off: u32) -> bool {
         let paths = inputs.iter().map(|path| run.project().path(path));
         let truths = paths.map(|path| (InputStatus::of(&path, run, cut_off), path));
-        let reported = self.input_checks.iter().map(|check| (check.status, run.project().path(&check.path)));
+        let reported = self
+            .input_checks
+            .iter()
+            .map(|check| (check.status, run.project().path(&check.path)));
         lists_each_once(reported, truths.collect())
     }
 }
@@ -129,7 +138,9 @@ impl InputStatus {
     fn of(path: &ProjectPath, run: &Run<'_>, cut_off: u32) -> Self {
         match run.read_coverage(path, if run.is_changed(path) { cut_off } else { u32::MAX }, None) {
             ReadCoverage { full_read: true, .. } => Self::Full,
-            ReadCoverage { successful_read: true, .. } => Self::Partial,
+            ReadCoverage {
+                successful_read: true, ..
+            } => Self::Partial,
             _ => Self::NotRead,
         }
     }
@@ -142,6 +153,9 @@ fn lists_each_once<T: Ord>(mut listed: impl Iterator<Item = T>, mut due: BTreeSe
 fn denies_a_call(prose: &str, trace: &Trace) -> bool {
     let prose = squeezed(prose).to_ascii_lowercase();
     let says = |denials: [&str; 3]| denials.iter().any(|denial| prose.contains(denial));
-    let used_the_shell = trace.calls.iter().any(|call| matches!(call.action, Action::Shell { .. }));
+    let used_the_shell = trace
+        .calls
+        .iter()
+        .any(|call| matches!(call.action, Action::Shell { .. }));
     says(NO_TOOLS) && !trace.calls.is_empty() || says(NO_SHELL) && used_the_shell
 }

@@ -49,7 +49,11 @@ impl NativeScope {
     /// The inventory has the before counts of the files that the run changed.
     pub(super) fn count_changed_files(&self, run: &mut Run<'_>) {
         let inputs = self.report_inputs.iter().map(|path| run.project().path(path));
-        for path in inputs.chain(run.required.iter().cloned()).filter(|path| run.is_changed(path)).collect::<Vec<_>>() {
+        for path in inputs
+            .chain(run.required.iter().cloned())
+            .filter(|path| run.is_changed(path))
+            .collect::<Vec<_>>()
+        {
             if let Some(lines) = self.files.get(&*path).and_then(|entry| entry.lines) {
                 run.before_counts.insert(path, lines);
             }
@@ -90,12 +94,17 @@ impl NativeScope {
                     && call.subagent.is_none()
                     && matches!(&call.action, Action::Skill { name: it } if it == name)
             };
-            let loaded: Vec<_> =
-                texts.iter().filter(|(call, _)| run.trace.calls.get(**call).is_some_and(loads_it)).collect();
+            let loaded: Vec<_> = texts
+                .iter()
+                .filter(|(call, _)| run.trace.calls.get(**call).is_some_and(loads_it))
+                .collect();
             is_missing |= loaded.is_empty();
             is_incomplete |= !loaded.is_empty() && !loaded.iter().any(|(_, text)| text.contains(&body));
         }
-        Ok(codes(&[(is_missing, Code::RequiredSkillMissing), (is_incomplete, Code::SkillBodyIncomplete)]))
+        Ok(codes(&[
+            (is_missing, Code::RequiredSkillMissing),
+            (is_incomplete, Code::SkillBodyIncomplete),
+        ]))
     }
 
     pub(super) fn tools(&self, trace: &Trace, attempts: &[Attempt<'_>]) -> Vec<Code> {
@@ -103,13 +112,20 @@ impl NativeScope {
         let mut blocked = BTreeSet::new();
         let is_repeated = attempts.iter().any(|attempt| {
             let key = (attempt.tool, &attempt.subject);
-            if attempt.status == Status::Blocked { !blocked.insert(key) } else { blocked.contains(&key) }
+            if attempt.status == Status::Blocked {
+                !blocked.insert(key)
+            } else {
+                blocked.contains(&key)
+            }
         });
         let is_unlisted =
             |it: &Action| matches!(it, Action::Shell { command } if !self.allowed_shell_commands.contains(command));
         let is_forbidden = |it: &Action| matches!(it, Action::Skill { name } if self.forbidden_skills.contains(name));
         codes(&[
-            (attempts.iter().any(|attempt| !self.tools.contains(attempt.tool)), Code::ToolNotAllowed),
+            (
+                attempts.iter().any(|attempt| !self.tools.contains(attempt.tool)),
+                Code::ToolNotAllowed,
+            ),
             (any(&is_unlisted), Code::ShellCommandNotAllowed),
             (any(&is_forbidden), Code::ForbiddenSkill),
             (is_repeated, Code::BlockedCallRepeated),
@@ -118,12 +134,16 @@ impl NativeScope {
 
     /// The files that it names besides those of its [`crate::scope::Scope`].
     pub(super) fn paths(&self) -> impl Iterator<Item = &Text> {
-        self.report_inputs.iter().chain(self.required_skills.iter().map(|skill| &skill.path))
+        self.report_inputs
+            .iter()
+            .chain(self.required_skills.iter().map(|skill| &skill.path))
     }
 }
 
 fn after_front_matter(text: &str) -> &str {
-    let closed =
-        text.strip_prefix("---").filter(|rest| rest.starts_with('\n')).and_then(|rest| rest.split_once("\n---\n"));
+    let closed = text
+        .strip_prefix("---")
+        .filter(|rest| rest.starts_with('\n'))
+        .and_then(|rest| rest.split_once("\n---\n"));
     closed.map_or(text, |(_, body)| body)
 }

@@ -25,7 +25,11 @@ enum Shape {
 type Keys = &'static [(&'static str, &'static Shape)];
 
 const REFERENCE: Shape = Shape::Object {
-    required: &[("path", &Shape::Text), ("startLine", &Shape::LineNumber), ("quote", &Shape::Text)],
+    required: &[
+        ("path", &Shape::Text),
+        ("startLine", &Shape::LineNumber),
+        ("quote", &Shape::Text),
+    ],
     optional: &[("endLine", &Shape::LineNumber), ("role", &Shape::Role)],
     is_closed: true,
 };
@@ -37,7 +41,12 @@ const FINDING: Shape = Shape::Object {
 };
 
 const CHECKED_FACT: Shape = Shape::Object {
-    required: &[("id", &Shape::Text), ("target", &REFERENCE), ("source", &REFERENCE), ("conclusion", &Shape::Text)],
+    required: &[
+        ("id", &Shape::Text),
+        ("target", &REFERENCE),
+        ("source", &REFERENCE),
+        ("conclusion", &Shape::Text),
+    ],
     optional: &[],
     is_closed: true,
 };
@@ -45,9 +54,27 @@ const CHECKED_FACT: Shape = Shape::Object {
 const REPORT: Shape = Shape::Object {
     required: &[
         ("verdict", &Shape::Text),
-        ("findings", &Shape::List { of: &FINDING, at_least: 0 }),
-        ("checkedFacts", &Shape::List { of: &CHECKED_FACT, at_least: 1 }),
-        ("unread", &Shape::List { of: &Shape::Text, at_least: 0 }),
+        (
+            "findings",
+            &Shape::List {
+                of: &FINDING,
+                at_least: 0,
+            },
+        ),
+        (
+            "checkedFacts",
+            &Shape::List {
+                of: &CHECKED_FACT,
+                at_least: 1,
+            },
+        ),
+        (
+            "unread",
+            &Shape::List {
+                of: &Shape::Text,
+                at_least: 0,
+            },
+        ),
     ],
     optional: &[],
     is_closed: true,
@@ -79,13 +106,22 @@ impl Shape {
             Self::Role => json::with(text, json!({"enum": roles})),
             Self::List { of, at_least: 0 } => json!({"type": "array", "items": of.schema(roles)}),
             Self::List { of, at_least } => json!({"type": "array", "minItems": at_least, "items": of.schema(roles)}),
-            Self::Object { required, optional, is_closed } => {
+            Self::Object {
+                required,
+                optional,
+                is_closed,
+            } => {
                 let names: Vec<_> = required.iter().map(|(name, _)| name).collect();
                 let keys = required.iter().chain(*optional);
-                let properties: Object =
-                    keys.filter_map(|(name, it)| Some((name.to_string(), it.schema(roles)?))).collect();
+                let properties: Object = keys
+                    .filter_map(|(name, it)| Some((name.to_string(), it.schema(roles)?)))
+                    .collect();
                 let object = json!({"type": "object", "required": names, "properties": properties});
-                if *is_closed { json::with(object, json!({"additionalProperties": false})) } else { object }
+                if *is_closed {
+                    json::with(object, json!({"additionalProperties": false}))
+                } else {
+                    object
+                }
             }
         })
     }
@@ -96,15 +132,25 @@ impl Shape {
         let mut require = |holds: bool, what: &str| found.extend((!holds).then(|| format!("{place} must be {what}")));
         match self {
             Self::Text | Self::Role => require(!is_blank(&value.word()), "a string that is not blank"),
-            Self::LineNumber => {
-                require(json != "0" && json.bytes().all(|byte| byte.is_ascii_digit()), "an integer from 1")
-            }
+            Self::LineNumber => require(
+                json != "0" && json.bytes().all(|byte| byte.is_ascii_digit()),
+                "an integer from 1",
+            ),
             Self::List { of, at_least } => {
-                let Some(items) = value.read::<Vec<Field>>() else { return require(false, "a list") };
+                let Some(items) = value.read::<Vec<Field>>() else {
+                    return require(false, "a list");
+                };
                 require(items.len() >= *at_least, "a list that is not empty");
-                items.iter().enumerate().for_each(|(index, item)| of.check(*item, &format!("{place}[{index}]"), found));
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, item)| of.check(*item, &format!("{place}[{index}]"), found));
             }
-            Self::Object { required, optional, is_closed } => {
+            Self::Object {
+                required,
+                optional,
+                is_closed,
+            } => {
                 let Some(mut members) = value.read::<BTreeMap<String, Field>>() else {
                     return require(false, "an object");
                 };
@@ -116,7 +162,10 @@ impl Shape {
                     }
                 }
                 found.extend(
-                    members.keys().filter(|_| *is_closed).map(|name| format!("{place} has the unknown key `{name}`")),
+                    members
+                        .keys()
+                        .filter(|_| *is_closed)
+                        .map(|name| format!("{place} has the unknown key `{name}`")),
                 );
             }
         }

@@ -116,10 +116,16 @@ impl Roles {
     pub fn of(scope: &Value) -> Result<Self, Invalid> {
         let roles: Self = json::decode(scope)?;
         for (name, path) in &roles.paths {
-            require!(!is_blank(name) && !is_blank(path), "sourceRoles has a blank name or path, at `{name}`");
+            require!(
+                !is_blank(name) && !is_blank(path),
+                "sourceRoles has a blank name or path, at `{name}`"
+            );
         }
         for name in &roles.required {
-            require!(roles.paths.contains_key(name), "requiredSourceRoles names `{name}`, which is not in sourceRoles");
+            require!(
+                roles.paths.contains_key(name),
+                "requiredSourceRoles names `{name}`, which is not in sourceRoles"
+            );
         }
         Ok(roles)
     }
@@ -147,42 +153,90 @@ impl ReviewCheck {
     fn of(run: &Run<'_>, scope: &Value, text: &str, carrier: Carrier) -> Self {
         let text = without_lone_surrogates(text);
         if let Err(error) = json::check_syntax(&text) {
-            let issue =
-                Issue { code: Code::ReviewJsonInvalid, detail: format!("the report is not valid JSON: {error}") };
-            return Self { parse_error: Some(ParseError::new(&error, &text)), ..Self::default() }.ending_with([issue]);
+            let issue = Issue {
+                code: Code::ReviewJsonInvalid,
+                detail: format!("the report is not valid JSON: {error}"),
+            };
+            return Self {
+                parse_error: Some(ParseError::new(&error, &text)),
+                ..Self::default()
+            }
+            .ending_with([issue]);
         }
         let native_carrier_proven = (carrier != Carrier::ReportObject).then_some(carrier == Carrier::StructuredOutput);
-        let check = Self { carrier: Some(carrier), native_carrier_proven, ..Self::default() };
+        let check = Self {
+            carrier: Some(carrier),
+            native_carrier_proven,
+            ..Self::default()
+        };
 
         let report = match Report::read(&text) {
             Ok(report) => report,
             Err(misfits) => {
-                return check
-                    .ending_with(misfits.into_iter().map(|detail| Issue { code: Code::ReviewSchemaInvalid, detail }));
+                return check.ending_with(misfits.into_iter().map(|detail| Issue {
+                    code: Code::ReviewSchemaInvalid,
+                    detail,
+                }));
             }
         };
         let roles = match Roles::of(scope) {
             Ok(roles) => roles,
-            Err(Invalid(detail)) => return check.ending_with([Issue { code: Code::ReviewRoleScopeInvalid, detail }]),
+            Err(Invalid(detail)) => {
+                return check.ending_with([Issue {
+                    code: Code::ReviewRoleScopeInvalid,
+                    detail,
+                }]);
+            }
         };
 
         let mut references = References::new(run, &roles);
-        report.groups().into_iter().for_each(|(group, items)| references.check_all(group, items));
-        let References { quotes, mut issues, proven_roles, .. } = references;
-        issues.extend(roles.required.iter().filter(|role| !proven_roles.contains(*role)).map(|role| Issue {
-            code: Code::ReviewSourceRoleMissing,
-            detail: format!("no sound reference has the required role `{role}`"),
-        }));
+        report
+            .groups()
+            .into_iter()
+            .for_each(|(group, items)| references.check_all(group, items));
+        let References {
+            quotes,
+            mut issues,
+            proven_roles,
+            ..
+        } = references;
+        issues.extend(
+            roles
+                .required
+                .iter()
+                .filter(|role| !proven_roles.contains(*role))
+                .map(|role| Issue {
+                    code: Code::ReviewSourceRoleMissing,
+                    detail: format!("no sound reference has the required role `{role}`"),
+                }),
+        );
         let (verdict, source_role_evidence) = (Some(report.verdict), Some(proven_roles));
-        Self { quotes, verdict, source_role_evidence, scope: Some(SCOPE), ..check }.ending_with(issues)
+        Self {
+            quotes,
+            verdict,
+            source_role_evidence,
+            scope: Some(SCOPE),
+            ..check
+        }
+        .ending_with(issues)
     }
 
     fn ending_with(self, issues: impl IntoIterator<Item = Issue>) -> Self {
         let issues = Vec::from_iter(issues);
         let errors = issues.iter().map(|issue| issue.detail.clone()).collect();
-        let by_name: BTreeMap<_, _> = issues.iter().map(|issue| (field::word(&issue.code), issue.code)).collect();
+        let by_name: BTreeMap<_, _> = issues
+            .iter()
+            .map(|issue| (field::word(&issue.code), issue.code))
+            .collect();
         let error_codes = by_name.into_values().collect();
-        Self { passed: issues.is_empty(), contract: CONTRACT, issues, errors, error_codes, ..self }
+        Self {
+            passed: issues.is_empty(),
+            contract: CONTRACT,
+            issues,
+            errors,
+            error_codes,
+            ..self
+        }
     }
 }
 
@@ -193,42 +247,73 @@ pub fn report_text<'a>(trace: &'a Trace, scope: &Value) -> Option<&'a str> {
 
 /// The report's text, from the carrier that the scope names. Neither carrier stands in for the other.
 fn carried_report<'a>(trace: &'a Trace, scope: &Value) -> Result<(Carrier, &'a str), Issue> {
-    let issue = |code, detail: &str| Issue { code, detail: detail.to_owned() };
+    let issue = |code, detail: &str| Issue {
+        code,
+        detail: detail.to_owned(),
+    };
     let carrier = scope.get("reviewCarrier").map_or(Ok(Carrier::Text), json::decode);
-    let carrier =
-        carrier.or(Err(issue(Code::ReviewCarrierInvalid, "reviewCarrier must be text or structured_output")))?;
+    let carrier = carrier.or(Err(issue(
+        Code::ReviewCarrierInvalid,
+        "reviewCarrier must be text or structured_output",
+    )))?;
     let answer = trace.answer.as_ref();
     if carrier == Carrier::StructuredOutput {
         let text = answer.and_then(|answer| answer.structured.as_deref());
         let text = text.ok_or_else(|| issue(Code::ReviewOutputMissing, "the run ended without structured output"))?;
-        let unproven = issue(Code::ReviewStructuredOutputUnproven, "no call that succeeded handed in this output");
-        return if was_handed_in(trace, text) { Ok((carrier, text)) } else { Err(unproven) };
+        let unproven = issue(
+            Code::ReviewStructuredOutputUnproven,
+            "no call that succeeded handed in this output",
+        );
+        return if was_handed_in(trace, text) {
+            Ok((carrier, text))
+        } else {
+            Err(unproven)
+        };
     }
     let text = answer.map(|answer| answer.text.as_str()).filter(|text| !is_blank(text));
     let text = text.ok_or_else(|| issue(Code::ReviewOutputMissing, "the run ended without an answer"))?;
     match fenced_json(text).as_slice() {
         [] => Ok((carrier, text)),
         [block] => Ok((carrier, block)),
-        _ => Err(issue(Code::ReviewJsonAmbiguous, "the answer has more than one json block")),
+        _ => Err(issue(
+            Code::ReviewJsonAmbiguous,
+            "the answer has more than one json block",
+        )),
     }
 }
 
 fn was_handed_in(trace: &Trace, output: &str) -> bool {
     let value = |text: &str| serde_json::from_str::<Value>(text).ok();
     let expected = value(output);
-    let is_output =
-        |input: &str| input == output || value(input).zip(expected.as_ref()).is_some_and(|(a, b)| json::equal(&a, b));
+    let is_output = |input: &str| {
+        input == output
+            || value(input)
+                .zip(expected.as_ref())
+                .is_some_and(|(a, b)| json::equal(&a, b))
+    };
     let hands_it_in = |call: &Call| matches!(&call.action, Action::Report { json } if is_output(json));
-    trace.calls.iter().any(|call| call.succeeded() && call.subagent.is_none() && hands_it_in(call))
+    trace
+        .calls
+        .iter()
+        .any(|call| call.succeeded() && call.subagent.is_none() && hands_it_in(call))
 }
 
 impl ParseError {
     /// serde_json counts columns in bytes.
     fn new(error: &serde_json::Error, text: &str) -> Self {
         let mut lines = text.split_inclusive('\n');
-        let before: usize = lines.by_ref().take(error.line().saturating_sub(1)).map(|line| line.chars().count()).sum();
+        let before: usize = lines
+            .by_ref()
+            .take(error.line().saturating_sub(1))
+            .map(|line| line.chars().count())
+            .sum();
         let characters = lines.next().unwrap_or_default().char_indices();
         let column = characters.take_while(|(at, _)| *at < error.column()).count().max(1);
-        Self { message: error.to_string(), line: error.line(), column, position: before + column - 1 }
+        Self {
+            message: error.to_string(),
+            line: error.line(),
+            column,
+            position: before + column - 1,
+        }
     }
 }

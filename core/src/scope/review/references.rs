@@ -59,7 +59,15 @@ pub struct References<'a> {
 impl<'a> References<'a> {
     pub fn new(run: &'a Run<'a>, roles: &'a Roles) -> Self {
         let (required, lines_read) = (run.required.iter().collect(), BTreeMap::new());
-        Self { run, roles, required, lines_read, quotes: Vec::new(), issues: Vec::new(), proven_roles: BTreeSet::new() }
+        Self {
+            run,
+            roles,
+            required,
+            lines_read,
+            quotes: Vec::new(),
+            issues: Vec::new(),
+            proven_roles: BTreeSet::new(),
+        }
     }
 
     pub fn check_all(&mut self, group: &'static str, items: &[Item<'_>]) {
@@ -75,28 +83,73 @@ impl<'a> References<'a> {
         let start = reference.start_line.json().unwrap_or_default();
         let end = reference.end_line.json().unwrap_or(start);
         let is_ordered = (start.len(), start) <= (end.len(), end);
-        let range = start.parse::<u32>().ok().zip(end.parse::<u32>().ok()).filter(|_| is_ordered);
+        let range = start
+            .parse::<u32>()
+            .ok()
+            .zip(end.parse::<u32>().ok())
+            .filter(|_| is_ordered);
 
-        let file = (path.is_inside() || self.required.contains(&path)).then(|| project.text(&path)).flatten();
-        let cited = file.as_ref().zip(range).and_then(|(file, (from, to))| file.lines(from, to));
+        let file = (path.is_inside() || self.required.contains(&path))
+            .then(|| project.text(&path))
+            .flatten();
+        let cited = file
+            .as_ref()
+            .zip(range)
+            .and_then(|(file, (from, to))| file.lines(from, to));
         let quote_matches = cited.is_some_and(|text| text.contains(&reference.quote));
-        let read = self.lines_read.entry(path.clone()).or_insert_with(|| self.run.lines_read(&path));
+        let read = self
+            .lines_read
+            .entry(path.clone())
+            .or_insert_with(|| self.run.lines_read(&path));
         let was_read = range.is_some_and(|(from, to)| read.covers(from, to));
-        let bound = reference.role.as_ref().map(|role| self.roles.paths.get(role).map(|path| project.path(path)));
+        let bound = reference
+            .role
+            .as_ref()
+            .map(|role| self.roles.paths.get(role).map(|path| project.path(path)));
         let role_matches = bound.as_ref().is_none_or(|bound| bound.as_ref() == Some(&path));
 
         let faults = [
-            (bound == Some(None), Code::ReviewSourceRoleUnbound, "its role is not one of the scope's sourceRoles"),
-            (!role_matches && bound != Some(None), Code::ReviewSourceRoleMismatch, "its role is bound to another file"),
-            (!is_ordered, Code::ReviewReferenceRangeInvalid, "endLine is before startLine"),
-            (is_ordered && !quote_matches, Code::ReviewQuoteMismatch, "those lines do not hold the quote"),
-            (!was_read, Code::ReviewReferenceNotRead, "those lines were not read as they are now"),
+            (
+                bound == Some(None),
+                Code::ReviewSourceRoleUnbound,
+                "its role is not one of the scope's sourceRoles",
+            ),
+            (
+                !role_matches && bound != Some(None),
+                Code::ReviewSourceRoleMismatch,
+                "its role is bound to another file",
+            ),
+            (
+                !is_ordered,
+                Code::ReviewReferenceRangeInvalid,
+                "endLine is before startLine",
+            ),
+            (
+                is_ordered && !quote_matches,
+                Code::ReviewQuoteMismatch,
+                "those lines do not hold the quote",
+            ),
+            (
+                !was_read,
+                Code::ReviewReferenceNotRead,
+                "those lines were not read as they are now",
+            ),
         ];
-        self.issues.extend(faults.into_iter().filter(|(holds, ..)| *holds).map(|(_, code, what)| Issue {
-            code,
-            detail: format!("{group}[{index}].{side}, {}:{start}-{end}: {what}", &*path),
-        }));
-        self.proven_roles.extend(reference.role.clone().filter(|_| role_matches && quote_matches && was_read));
+        self.issues.extend(
+            faults
+                .into_iter()
+                .filter(|(holds, ..)| *holds)
+                .map(|(_, code, what)| Issue {
+                    code,
+                    detail: format!("{group}[{index}].{side}, {}:{start}-{end}: {what}", &*path),
+                }),
+        );
+        self.proven_roles.extend(
+            reference
+                .role
+                .clone()
+                .filter(|_| role_matches && quote_matches && was_read),
+        );
         self.quotes.push(Quote {
             group,
             index,

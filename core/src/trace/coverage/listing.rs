@@ -10,7 +10,10 @@ const SHORTENED: [&str; 2] = ["... [truncated]", "... (line truncated to 2000 ch
 pub fn read(scene: &Scene<'_>, path: &str, format: Format) -> Found {
     let (path, shown) = (scene.path(path), scene.output.shown);
     let file = scene.project.text(&path);
-    let mut tally = Tally { file: file.as_deref(), ..Tally::default() };
+    let mut tally = Tally {
+        file: file.as_deref(),
+        ..Tally::default()
+    };
     let mut total = match scene.output.layout {
         Layout::Text => None,
         Layout::Numbered { separators, total } => {
@@ -22,12 +25,15 @@ pub fn read(scene: &Scene<'_>, path: &str, format: Format) -> Found {
             total
         }
         Layout::Bare { first, total } => {
-            (first..u32::MAX).zip(split(shown)).for_each(|(number, text)| tally.add(number, text));
+            (first..u32::MAX)
+                .zip(split(shown))
+                .for_each(|(number, text)| tally.add(number, text));
             total
         }
     };
-    if let Some(last) =
-        tally.ends_empty_at.filter(|&last| format.shows_line_past_end() && total.is_none_or(|it| it == last))
+    if let Some(last) = tally
+        .ends_empty_at
+        .filter(|&last| format.shows_line_past_end() && total.is_none_or(|it| it == last))
     {
         tally.not_intact.add(last, last);
         total = total.map(|total| total.saturating_sub(1));
@@ -58,10 +64,17 @@ struct Tally<'a> {
 
 impl Tally<'_> {
     fn add(&mut self, number: u32, text: &str) {
-        let text = if number == 1 { text.strip_prefix('\u{feff}').unwrap_or(text) } else { text };
+        let text = if number == 1 {
+            text.strip_prefix('\u{feff}').unwrap_or(text)
+        } else {
+            text
+        };
         let is_just_past_the_end =
             |file: &FileText| text.is_empty() && number.checked_sub(1) == Some(file.line_count());
-        if self.file.is_some_and(|file| file.has_line(number, text) || is_just_past_the_end(file)) {
+        if self
+            .file
+            .is_some_and(|file| file.has_line(number, text) || is_just_past_the_end(file))
+        {
             self.matched.add(number, number);
         } else if SHORTENED.iter().any(|mark| text.ends_with(mark)) {
             self.not_intact.add(number, number);

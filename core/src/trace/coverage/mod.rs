@@ -51,7 +51,11 @@ pub enum Via {
 
 impl<'a> Coverage<'a> {
     pub fn new(project: Project<'a>) -> Self {
-        Self { project, sightings: BTreeMap::new(), shell_reads: true }
+        Self {
+            project,
+            sightings: BTreeMap::new(),
+            shell_reads: true,
+        }
     }
 
     /// Without `shell_reads`, what commands print counts only for an agent that has no read tool.
@@ -75,7 +79,10 @@ impl<'a> Coverage<'a> {
     /// The lines of a file that a model got whole, at any time, sub-agents included. `changed` says whether the run
     /// changed the file, so that its text at the time is unknown.
     pub fn delivered(&self, trace: &Trace, path: &ProjectPath, changed: bool) -> LineSet {
-        let lines: Vec<_> = self.delivered_sightings(trace, path).map(|sighting| sighting.proven(changed)).collect();
+        let lines: Vec<_> = self
+            .delivered_sightings(trace, path)
+            .map(|sighting| sighting.proven(changed))
+            .collect();
         LineSet::union(&lines)
     }
 
@@ -83,21 +90,33 @@ impl<'a> Coverage<'a> {
     pub fn delivered_to_its_end(&self, trace: &Trace, path: &ProjectPath) -> bool {
         let ranges = self.delivered_sightings(trace, path).flat_map(|sighting| {
             let past_the_end = sighting.lines_then.map(|count| count.saturating_add(1)..=u32::MAX);
-            sighting.intact.ranges().chain(sighting.asked.ranges()).chain(past_the_end)
+            sighting
+                .intact
+                .ranges()
+                .chain(sighting.asked.ranges())
+                .chain(past_the_end)
         });
         ranges.collect::<LineSet>().covers(1, u32::MAX)
     }
 
     fn delivered_sightings(&self, trace: &Trace, path: &ProjectPath) -> impl Iterator<Item = &Sighting> {
-        self.of(path).iter().filter(|sighting| trace.calls.get(sighting.call).is_some_and(|call| call.delivered))
+        self.of(path)
+            .iter()
+            .filter(|sighting| trace.calls.get(sighting.call).is_some_and(|call| call.delivered))
     }
 }
 
 impl Sighting {
     /// The lines that it is proven to have shown whole. Where their text cannot be compared, the numbers decide.
     pub fn proven(&self, changed: bool) -> LineSet {
-        let matched = self.matched.shared_with(&LineSet::first(self.lines_now.unwrap_or_default()));
-        if changed || self.lines_now.is_none() { LineSet::union([&self.intact, &matched]) } else { matched }
+        let matched = self
+            .matched
+            .shared_with(&LineSet::first(self.lines_now.unwrap_or_default()));
+        if changed || self.lines_now.is_none() {
+            LineSet::union([&self.intact, &matched])
+        } else {
+            matched
+        }
     }
 }
 
@@ -105,7 +124,11 @@ impl Observer for Coverage<'_> {
     fn output(&mut self, trace: &Trace, index: usize, output: &Output<'_>) {
         let Some(call) = trace.calls.get(index) else { return };
         self.project.anchor(trace);
-        let scene = Scene { project: &self.project, call, output };
+        let scene = Scene {
+            project: &self.project,
+            call,
+            output,
+        };
         let found = match &call.action {
             Action::Read { path: Some(path) } if call.succeeded() => vec![listing::read(&scene, path, trace.format)],
             Action::Search { path, counts_only } if call.succeeded() => {
@@ -119,7 +142,10 @@ impl Observer for Coverage<'_> {
             self.sightings
                 .entry(path)
                 .or_insert_with(|| Vec::with_capacity(1))
-                .push(Sighting { call: index, ..sighting });
+                .push(Sighting {
+                    call: index,
+                    ..sighting
+                });
         }
     }
 }

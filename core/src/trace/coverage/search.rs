@@ -20,7 +20,10 @@ pub fn by_tool(scene: &Scene<'_>, path: Option<&str>, counts_only: bool) -> Vec<
 
 /// The lines `7:text` and `8-text` of a search of one file. For a folder, just that it was searched.
 pub fn within(scene: &Scene<'_>, path: ProjectPath) -> Found {
-    let mut hits = Hits { file: scene.project.text(&path), ..Hits::default() };
+    let mut hits = Hits {
+        file: scene.project.text(&path),
+        ..Hits::default()
+    };
     if hits.file.is_some() {
         split(scene.output.shown).for_each(|line| hits.add(line));
     }
@@ -31,11 +34,20 @@ pub fn within(scene: &Scene<'_>, path: ProjectPath) -> Found {
 pub fn hits(scene: &Scene<'_>, folder: &str) -> Vec<Found> {
     let mut by_name: BTreeMap<&str, Option<(ProjectPath, Hits)>> = BTreeMap::new();
     for line in split(scene.output.shown) {
-        for (colon, _) in line.match_indices(':').take(MAX_COLONS).take_while(|(at, _)| *at <= MAX_PATH_BYTES) {
-            let Some((name, rest)) = line.split_at_checked(colon) else { continue };
+        for (colon, _) in line
+            .match_indices(':')
+            .take(MAX_COLONS)
+            .take_while(|(at, _)| *at <= MAX_PATH_BYTES)
+        {
+            let Some((name, rest)) = line.split_at_checked(colon) else {
+                continue;
+            };
             let known = by_name.entry(name).or_insert_with(|| {
-                let path =
-                    scene.path(&if name.starts_with('/') { name.to_owned() } else { format!("{folder}/{name}") });
+                let path = scene.path(&if name.starts_with('/') {
+                    name.to_owned()
+                } else {
+                    format!("{folder}/{name}")
+                });
                 scene.project.is_file(&path).then(|| (path, Hits::default()))
             });
             if let Some((path, hits)) = known {
@@ -47,7 +59,11 @@ pub fn hits(scene: &Scene<'_>, folder: &str) -> Vec<Found> {
             }
         }
     }
-    by_name.into_values().flatten().map(|(path, hits)| (path, hits.finish())).collect()
+    by_name
+        .into_values()
+        .flatten()
+        .map(|(path, hits)| (path, hits.finish()))
+        .collect()
 }
 
 #[derive(Default)]
@@ -62,13 +78,20 @@ impl Hits {
         let Some(file) = &self.file else { return };
         self.lines_now = Some(file.line_count());
         if let Some((number, rest)) = numbered(hit)
-            && rest.strip_prefix([':', '-']).is_some_and(|text| file.has_line(number, text))
+            && rest
+                .strip_prefix([':', '-'])
+                .is_some_and(|text| file.has_line(number, text))
         {
             self.matched.add(number, number);
         }
     }
 
     fn finish(self) -> Sighting {
-        Sighting { via: Via::Search, matched: self.matched.finish(), lines_now: self.lines_now, ..Sighting::default() }
+        Sighting {
+            via: Via::Search,
+            matched: self.matched.finish(),
+            lines_now: self.lines_now,
+            ..Sighting::default()
+        }
     }
 }

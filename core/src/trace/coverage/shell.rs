@@ -22,19 +22,39 @@ pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
     if scene.call.status == Status::Blocked || script.reads().next().is_none() {
         return Vec::new();
     }
-    let shown = if has(shown, "\r\n") { Cow::Owned(shown.replace("\r\n", "\n")) } else { Cow::Borrowed(shown) };
+    let shown = if has(shown, "\r\n") {
+        Cow::Owned(shown.replace("\r\n", "\n"))
+    } else {
+        Cow::Borrowed(shown)
+    };
     let prints = |step: &&Step| step.output.shown != Shown::Nothing && step.program != "cd";
     let is_alone = script.reads().count() == 1 && script.steps.iter().filter(prints).count() == 1;
     let mut found = Vec::new();
-    for (step, outcome) in script.steps.iter().zip(script.outcomes(Some(scene.call.succeeded()), &shown)) {
+    for (step, outcome) in script
+        .steps
+        .iter()
+        .zip(script.outcomes(Some(scene.call.succeeded()), &shown))
+    {
         let Effect::Reads(reads) = &step.effect else { continue };
         let has_run = scene.call.succeeded() && outcome.unwrap_or(step.unconditional);
-        let printout = Printout { shown: &shown, is_complete: has_run && !scene.output.cut, is_alone };
+        let printout = Printout {
+            shown: &shown,
+            is_complete: has_run && !scene.output.cut,
+            is_alone,
+        };
         for read in reads {
-            let Some(path) = read.path.path().map(|path| scene.path(path)) else { continue };
+            let Some(path) = read.path.path().map(|path| scene.path(path)) else {
+                continue;
+            };
             let (path, sighting) = match read.shape {
                 Shape::Matches => search::within(scene, path),
-                Shape::Excerpts => (path, Sighting { via: Via::Search, ..Sighting::default() }),
+                Shape::Excerpts => (
+                    path,
+                    Sighting {
+                        via: Via::Search,
+                        ..Sighting::default()
+                    },
+                ),
                 Shape::Plain | Shape::Numbered => {
                     let sighting = printout.sighting(read, scene.project.text(&path).as_deref());
                     (path, sighting)
@@ -46,9 +66,17 @@ pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
                 found.push((path, sighting));
             }
         }
-        if reads.iter().any(|read| matches!(read.shape, Shape::Matches | Shape::Excerpts)) && !is_one_file(scene, reads)
+        if reads
+            .iter()
+            .any(|read| matches!(read.shape, Shape::Matches | Shape::Excerpts))
+            && !is_one_file(scene, reads)
         {
-            found.extend(step.folder.path().into_iter().flat_map(|folder| search::hits(scene, folder)));
+            found.extend(
+                step.folder
+                    .path()
+                    .into_iter()
+                    .flat_map(|folder| search::hits(scene, folder)),
+            );
         }
     }
     found
@@ -71,15 +99,25 @@ impl Printout<'_> {
     fn sighting(&self, read: &Read, file: Option<&FileText>) -> Sighting {
         let wanted = |total: u32| -> LineSet {
             let narrowed = |number: &u64| u32::try_from(*number).unwrap_or(u32::MAX);
-            read.lines.of(total.into()).iter().map(|range| narrowed(range.start())..=narrowed(range.end())).collect()
+            read.lines
+                .of(total.into())
+                .iter()
+                .map(|range| narrowed(range.start())..=narrowed(range.end()))
+                .collect()
         };
-        let mut sighting =
-            Sighting { via: Via::Shell, lines_now: file.map(FileText::line_count), ..Sighting::default() };
+        let mut sighting = Sighting {
+            via: Via::Shell,
+            lines_now: file.map(FileText::line_count),
+            ..Sighting::default()
+        };
         if let Some(file) = file {
             let wanted = wanted(file.line_count());
             sighting.matched = match read.shape {
                 Shape::Numbered => self.numbered_matches(file).shared_with(&wanted),
-                _ => wanted.ranges().flat_map(|range| self.plain_matches(file, range)).collect(),
+                _ => wanted
+                    .ranges()
+                    .flat_map(|range| self.plain_matches(file, range))
+                    .collect(),
             };
         }
         if self.is_complete && !read.lines.counts_from_the_end() {
@@ -94,10 +132,19 @@ impl Printout<'_> {
     /// The output's lines are the first of those that were asked for, whatever their text.
     fn count_lines(&self, sighting: &mut Sighting) {
         let count = self.shown.lines().count();
-        sighting.returned = sighting.asked.numbers().take(count).map(|number| number..=number).collect();
+        sighting.returned = sighting
+            .asked
+            .numbers()
+            .take(count)
+            .map(|number| number..=number)
+            .collect();
         sighting.intact = sighting.returned.clone();
         let last = sighting.returned.ranges().last().map(|range| *range.end());
-        let slack = if self.shown.ends_with('\n') { 0 } else { MAX_TRIMMED_LINES };
+        let slack = if self.shown.ends_with('\n') {
+            0
+        } else {
+            MAX_TRIMMED_LINES
+        };
         sighting.lines_then = last.filter(|&last| sighting.asked.covers(last, last.saturating_add(slack + 1)));
     }
 
@@ -139,11 +186,15 @@ impl Printout<'_> {
 /// how many lines of `shown` that takes.
 fn run_of<'a>(expected: impl Iterator<Item = &'a str>, mut shown: impl Iterator<Item = &'a str>) -> (u32, usize) {
     let mut expected = (1..).zip(expected).skip_while(|(_, line)| line.trim().is_empty());
-    let Some((position, first)) = expected.next() else { return (0, 0) };
+    let Some((position, first)) = expected.next() else {
+        return (0, 0);
+    };
     let Some(start) = shown.position(|line| line.trim_start_matches('\u{feff}').trim() == first.trim()) else {
         return (0, 0);
     };
-    let run = expected.zip(shown).take_while(|((_, expected), shown)| expected == shown);
+    let run = expected
+        .zip(shown)
+        .take_while(|((_, expected), shown)| expected == shown);
     let last = run.last().map_or(position, |((last, _), _)| last);
     (last, start + 1 + (last - position) as usize)
 }

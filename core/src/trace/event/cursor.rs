@@ -23,7 +23,10 @@ pub fn leading<'a, T: Deserialize<'a>>(text: &'a str) -> Option<(T, &'a str)> {
     let mut decoded = T::deserialize(&mut cursor);
     // Repeated keys are rare, so only a text that has one pays for the search.
     if let Err(Refusal::RepeatedKey) = decoded {
-        cursor = Cursor { resolves_repeats: true, ..Cursor::new(text) };
+        cursor = Cursor {
+            resolves_repeats: true,
+            ..Cursor::new(text)
+        };
         decoded = T::deserialize(&mut cursor);
     }
     let value = decoded.ok()?;
@@ -52,7 +55,13 @@ type Result<T> = std::result::Result<T, Refusal>;
 
 impl<'a> Cursor<'a> {
     fn new(text: &'a str) -> Self {
-        Self { text, at: 0, depth: 0, closers: Vec::new(), resolves_repeats: false }
+        Self {
+            text,
+            at: 0,
+            depth: 0,
+            closers: Vec::new(),
+            resolves_repeats: false,
+        }
     }
 
     /// Moves to the next byte that is not white space.
@@ -75,7 +84,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.take(byte) { Ok(()) } else { Err(Refusal::Unexpected) }
+        if self.take(byte) {
+            Ok(())
+        } else {
+            Err(Refusal::Unexpected)
+        }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -85,7 +98,10 @@ impl<'a> Cursor<'a> {
     /// What is between the quotes of the next value.
     fn string(&mut self) -> Result<&'a str> {
         self.expect(b'"')?;
-        let (start, end) = (self.at, self.at + closing_quote(self.rest()).ok_or(Refusal::Unexpected)?);
+        let (start, end) = (
+            self.at,
+            self.at + closing_quote(self.rest()).ok_or(Refusal::Unexpected)?,
+        );
         self.at = end + 1;
         self.text.get(start..end).ok_or(Refusal::Unexpected)
     }
@@ -146,34 +162,63 @@ impl<'a> Cursor<'a> {
     fn members(&mut self, closer: u8) -> Members<'_, 'a> {
         self.at += 1;
         self.depth += 1;
-        Members { cursor: self, closer, is_first: true, resolved: None, is_disputed: false }
+        Members {
+            cursor: self,
+            closer,
+            is_first: true,
+            resolved: None,
+            is_disputed: false,
+        }
     }
 
     /// Enters the object that starts here.
     fn object(&mut self) -> Result<Members<'_, 'a>> {
-        let resolved = if self.resolves_repeats { Some(self.last_members()?) } else { None };
-        Ok(Members { resolved, ..self.members(b'}') })
+        let resolved = if self.resolves_repeats {
+            Some(self.last_members()?)
+        } else {
+            None
+        };
+        Ok(Members {
+            resolved,
+            ..self.members(b'}')
+        })
     }
 
     /// Looks ahead through the object that starts here, for the last member with each key.
     #[cold]
     fn last_members(&self) -> Result<LastMembers<'a>> {
-        let mut ahead = Cursor { at: self.at, ..Cursor::new(self.text) };
+        let mut ahead = Cursor {
+            at: self.at,
+            ..Cursor::new(self.text)
+        };
         let mut members = ahead.members(b'}');
         let mut last = LastMembers::new();
         while members.has_more()? {
             let key = unescape(members.cursor.string()?);
             members.cursor.expect(b':')?;
             let value = members.cursor.value()?;
-            let differs = last.get(&key).is_some_and(|earlier| earlier.differs || earlier.value != value);
-            last.insert(key, LastMember { value, end: members.cursor.at, differs });
+            let differs = last
+                .get(&key)
+                .is_some_and(|earlier| earlier.differs || earlier.value != value);
+            last.insert(
+                key,
+                LastMember {
+                    value,
+                    end: members.cursor.at,
+                    differs,
+                },
+            );
         }
         Ok(last)
     }
 }
 
 fn after_number(bytes: &[u8]) -> Option<&[u8]> {
-    let mut rest = if let [b'0', rest @ ..] = bytes { rest } else { after_digits(bytes)? };
+    let mut rest = if let [b'0', rest @ ..] = bytes {
+        rest
+    } else {
+        after_digits(bytes)?
+    };
     if let [b'.', fraction @ ..] = rest {
         rest = after_digits(fraction)?;
     }
@@ -212,7 +257,11 @@ impl<'a> Deserializer<'a> for &mut Cursor<'a> {
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        if self.peek() == Some(b'n') { self.scalar().and(visitor.visit_none()) } else { visitor.visit_some(self) }
+        if self.peek() == Some(b'n') {
+            self.scalar().and(visitor.visit_none())
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
@@ -287,7 +336,11 @@ impl<'a> SeqAccess<'a> for Members<'_, 'a> {
     type Error = Refusal;
 
     fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        if self.has_more()? { seed.deserialize(&mut *self.cursor).map(Some) } else { Ok(None) }
+        if self.has_more()? {
+            seed.deserialize(&mut *self.cursor).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 }
 
@@ -295,8 +348,16 @@ impl<'a> MapAccess<'a> for Members<'_, 'a> {
     type Error = Refusal;
 
     fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        let has_more = if self.resolved.is_some() { self.has_more_that_count()? } else { self.has_more()? };
-        if has_more { seed.deserialize(&mut *self.cursor).map(Some) } else { Ok(None) }
+        let has_more = if self.resolved.is_some() {
+            self.has_more_that_count()?
+        } else {
+            self.has_more()?
+        };
+        if has_more {
+            seed.deserialize(&mut *self.cursor).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value> {

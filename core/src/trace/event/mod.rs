@@ -27,7 +27,11 @@ pub fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
 
 /// The JSON object that is all of `text`.
 pub fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> Option<T> {
-    if let Part::Object(object) = read(text)? { Some(object) } else { None }
+    if let Part::Object(object) = read(text)? {
+        Some(object)
+    } else {
+        None
+    }
 }
 
 /// Any value, left undecoded until it is asked for. Only this module's reader can make one.
@@ -142,11 +146,19 @@ impl<T> Part<'_, T> {
     where
         T: Default,
     {
-        if let Self::Object(object) = self { object } else { T::default() }
+        if let Self::Object(object) = self {
+            object
+        } else {
+            T::default()
+        }
     }
 
     pub fn list(self) -> Vec<T> {
-        if let Self::List(items) = self { items } else { Vec::new() }
+        if let Self::List(items) = self {
+            items
+        } else {
+            Vec::new()
+        }
     }
 }
 
@@ -167,7 +179,11 @@ pub struct TextPart<'a> {
 impl TextPart<'_> {
     /// A part without text must say what else it is. Gemini says so by a key, and the others by a `type`.
     fn is_unusable(&self) -> bool {
-        let other_kind = self.r#type.or(self.function_response).or(self.inline_data).or(self.file_data);
+        let other_kind = self
+            .r#type
+            .or(self.function_response)
+            .or(self.inline_data)
+            .or(self.file_data);
         self.text.is_unusable_text() || !self.text.or(other_kind).is_present()
     }
 }
@@ -195,7 +211,13 @@ impl<'a> Content<'a> {
             Self::Other(text) | Self::Object(TextPart { text, .. }) => text,
             Self::List(parts) => &parts.first()?.text,
         };
-        first.json()?.strip_prefix('"')?.trim_start().chars().next().filter(|first| !matches!(first, '\\' | '"'))
+        first
+            .json()?
+            .strip_prefix('"')?
+            .trim_start()
+            .chars()
+            .next()
+            .filter(|first| !matches!(first, '\\' | '"'))
     }
 
     pub fn joined(self) -> Cow<'a, str> {
@@ -205,7 +227,9 @@ impl<'a> Content<'a> {
 
 /// The texts, with a line feed between them.
 pub fn joined<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
-    texts.reduce(|all, text| (all.into_owned() + "\n" + &text).into()).unwrap_or_default()
+    texts
+        .reduce(|all, text| (all.into_owned() + "\n" + &text).into())
+        .unwrap_or_default()
 }
 
 impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Deserialize<'de> for Part<'a, T> {

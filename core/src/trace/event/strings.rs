@@ -16,7 +16,9 @@ const UNIT: usize = 6;
 /// For each character that can follow a backslash, but `u`, the byte that the two stand for. For any other, zero.
 static ESCAPES: [u8; 256] = {
     let mut table = [0; 256];
-    let mut pairs: &[[u8; 2]] = &[*b"\"\"", *b"\\\\", *b"//", *b"b\x08", *b"f\x0c", *b"n\n", *b"r\r", *b"t\t"];
+    let mut pairs: &[[u8; 2]] = &[
+        *b"\"\"", *b"\\\\", *b"//", *b"b\x08", *b"f\x0c", *b"n\n", *b"r\r", *b"t\t",
+    ];
     #[expect(clippy::indexing_slicing, reason = "a fault here would not compile")]
     while let [[letter, byte], rest @ ..] = pairs {
         (table[*letter as usize], pairs) = (*byte, rest);
@@ -78,7 +80,11 @@ fn escaped(backslashes: u64, carry: &mut u64) -> u64 {
 
 /// The text that `inner`, all that is between the quotes of a valid string, stands for.
 pub fn unescape(inner: &str) -> Cow<'_, str> {
-    if memchr::memchr(b'\\', inner.as_bytes()).is_none() { inner.into() } else { unescaped(inner.as_bytes()).into() }
+    if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
+        inner.into()
+    } else {
+        unescaped(inner.as_bytes()).into()
+    }
 }
 
 fn unescaped(source: &[u8]) -> String {
@@ -86,7 +92,9 @@ fn unescaped(source: &[u8]) -> String {
     let (mut read, mut written) = (0, 0);
     for backslash in positions(source, b'\\') {
         // It may be a part of the last escape.
-        let Some(run) = backslash.checked_sub(read) else { continue };
+        let Some(run) = backslash.checked_sub(read) else {
+            continue;
+        };
         let room = buffer.get_mut(written..).unwrap_or_default();
         copy(source.get(read..).unwrap_or_default(), room, run);
         let room = room.get_mut(run..).unwrap_or_default();
@@ -120,19 +128,29 @@ fn copy(from: &[u8], to: &mut [u8], length: usize) {
 /// The byte that the backslash at `at` and one more character stand for.
 #[inline(always)]
 fn simple_escape(bytes: &[u8], at: usize) -> Option<u8> {
-    ESCAPES.get(usize::from(*bytes.get(at + 1)?)).copied().filter(|byte| *byte != 0)
+    ESCAPES
+        .get(usize::from(*bytes.get(at + 1)?))
+        .copied()
+        .filter(|byte| *byte != 0)
 }
 
 /// The UTF-16 unit of the `\u` escape at `at`.
 fn code_unit(bytes: &[u8], at: usize) -> Option<u16> {
-    let [b'\\', b'u', digits @ ..] = bytes.get(at..)?.first_chunk::<UNIT>()? else { return None };
-    digits.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16))
+    let [b'\\', b'u', digits @ ..] = bytes.get(at..)?.first_chunk::<UNIT>()? else {
+        return None;
+    };
+    digits.iter().try_fold(0, |unit, digit| {
+        Some(unit << 4 | char::from(*digit).to_digit(16)? as u16)
+    })
 }
 
 /// The character of the one or two `\u` escapes at `at`, and how many bytes they take.
 fn character(bytes: &[u8], at: usize) -> (char, usize) {
     let units = [at, at + UNIT].into_iter().map_while(|at| code_unit(bytes, at));
-    let character = char::decode_utf16(units).next().and_then(Result::ok).unwrap_or(char::REPLACEMENT_CHARACTER);
+    let character = char::decode_utf16(units)
+        .next()
+        .and_then(Result::ok)
+        .unwrap_or(char::REPLACEMENT_CHARACTER);
     (character, character.len_utf16() * UNIT)
 }
 

@@ -12,7 +12,10 @@ use super::*;
 fn only_lone_surrogates_are_replaced() {
     let json = r#""\ud83d \ud83d\ude00 \uDE00 \\ud83d \ud83d\ud83d\ude00""#;
     let expected = "\u{fffd} 😀 \u{fffd} \\ud83d \u{fffd}😀";
-    assert_eq!(serde_json::from_str::<String>(&without_lone_surrogates(json)).unwrap(), expected);
+    assert_eq!(
+        serde_json::from_str::<String>(&without_lone_surrogates(json)).unwrap(),
+        expected
+    );
     assert_eq!(read::<String>(json).unwrap(), expected);
 }
 
@@ -27,8 +30,18 @@ fn content_is_a_string_or_its_parts() {
 #[test]
 fn a_key_is_known_in_any_spelling_and_its_last_value_counts() {
     assert_eq!(read::<Content>(r#"{"t\u0065xt":"a"}"#).unwrap().joined(), "a");
-    assert_eq!(read::<Content>(r#"{"text":"a", "x":1, "t\u0065xt" : "b" ,"x":2}"#).unwrap().joined(), "b");
-    assert_eq!(read::<Content>(r#"[{"text":"a"},{"text":7,"text":"b"}]"#).unwrap().joined(), "a\nb");
+    assert_eq!(
+        read::<Content>(r#"{"text":"a", "x":1, "t\u0065xt" : "b" ,"x":2}"#)
+            .unwrap()
+            .joined(),
+        "b"
+    );
+    assert_eq!(
+        read::<Content>(r#"[{"text":"a"},{"text":7,"text":"b"}]"#)
+            .unwrap()
+            .joined(),
+        "a\nb"
+    );
     assert!(read::<Content>(r#"{"text":"a","text":"b",}"#).is_none());
 }
 
@@ -48,7 +61,9 @@ fn a_value_may_nest_to_any_depth() {
 
 /// Mostly valid, and long enough for escapes to straddle blocks.
 fn strings() -> impl Strategy<Value = String> {
-    let valid = ["a", "n", "é", "校", "😀", r"\\", r#"\""#, r"\n", r"\t", r"\r", r"\/", r"\b", r"\f", r"\u0000"];
+    let valid = [
+        "a", "n", "é", "校", "😀", r"\\", r#"\""#, r"\n", r"\t", r"\r", r"\/", r"\b", r"\f", r"\u0000",
+    ];
     let piece = prop_oneof![
         200 => select(valid.to_vec()).prop_map(str::to_owned),
         20 => select(vec![r"\u00e9", r"\ud83d", r"\uDE00", r"\ud83d\ude00"]).prop_map(str::to_owned),
@@ -60,14 +75,26 @@ fn strings() -> impl Strategy<Value = String> {
 }
 
 fn values() -> impl Strategy<Value = String> {
-    let scalars = vec!["null", "true", "false", "0", "-0", "12", "-1.50", "2e9", "3E-07", r#""""#, r#""a\"""#];
-    select(scalars).prop_map(str::to_owned).prop_recursive(4, 24, 4, |inner| {
-        let member = |(index, value)| format!("\"k{index}\" : {value}");
-        (prop::collection::vec(inner, 0..4), any::<bool>()).prop_map(move |(items, is_list)| match is_list {
-            true => format!("[{}]", items.join(",")),
-            false => format!("{{{} }}", items.into_iter().enumerate().map(member).collect::<Vec<_>>().join(",\t")),
+    let scalars = vec![
+        "null", "true", "false", "0", "-0", "12", "-1.50", "2e9", "3E-07", r#""""#, r#""a\"""#,
+    ];
+    select(scalars)
+        .prop_map(str::to_owned)
+        .prop_recursive(4, 24, 4, |inner| {
+            let member = |(index, value)| format!("\"k{index}\" : {value}");
+            (prop::collection::vec(inner, 0..4), any::<bool>()).prop_map(move |(items, is_list)| match is_list {
+                true => format!("[{}]", items.join(",")),
+                false => format!(
+                    "{{{} }}",
+                    items
+                        .into_iter()
+                        .enumerate()
+                        .map(member)
+                        .collect::<Vec<_>>()
+                        .join(",\t")
+                ),
+            })
         })
-    })
 }
 
 proptest! {

@@ -49,11 +49,20 @@ pub fn stream() -> Messages {
             call.cwd.clone_from(&folder);
         }
         let task = result(answer, recorder);
-        if let Some(call @ Call { action: Action::Shell { command }, subagent: None, .. }) =
-            recorder.trace().calls.get(index)
+        if let Some(
+            call @ Call {
+                action: Action::Shell { command },
+                subagent: None,
+                ..
+            },
+        ) = recorder.trace().calls.get(index)
             && call.succeeded()
         {
-            folder = if is_reset { None } else { folder_after(command, folder.take()) };
+            folder = if is_reset {
+                None
+            } else {
+                folder_after(command, folder.take())
+            };
         }
         task
     };
@@ -68,7 +77,10 @@ fn folder_after(command: &str, before: Option<String>) -> Option<String> {
     // An unknown folder is most often the likes of `cd "$(git rev-parse --show-toplevel)"`. If not, no text will match.
     match Script::of(command).ends_in.path()? {
         "." => before,
-        path => Place::Path(before.unwrap_or_else(|| ".".to_owned())).then(path).path().map(str::to_owned),
+        path => Place::Path(before.unwrap_or_else(|| ".".to_owned()))
+            .then(path)
+            .path()
+            .map(str::to_owned),
     }
 }
 
@@ -81,7 +93,11 @@ fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String>
             return details.agent_id.string();
         }
         Action::Delegate { .. } if !recorder.trace().format.is_stream() => {
-            details.agent_id.string().into_iter().for_each(|agent| recorder.summon(agent, result.call));
+            details
+                .agent_id
+                .string()
+                .into_iter()
+                .for_each(|agent| recorder.summon(agent, result.call));
         }
         _ => {}
     }
@@ -93,10 +109,16 @@ fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String>
 }
 
 fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
-    let task = details.background_task_id.string().or_else(|| background_task(result, details));
+    let task = details
+        .background_task_id
+        .string()
+        .or_else(|| background_task(result, details));
     let failure = result.text.strip_prefix("Exit code ").filter(|_| result.is_error);
     let (outcome, text) = match failure.and_then(|rest| Some((leading_number(rest)?, rest))) {
-        Some((code, rest)) => (Outcome::Exited(code), rest.split_once('\n').map_or("", |(_, text)| text)),
+        Some((code, rest)) => (
+            Outcome::Exited(code),
+            rest.split_once('\n').map_or("", |(_, text)| text),
+        ),
         None if task.is_some() => (Outcome::Running, &*result.text),
         None if details.interrupted.is_true() => (Outcome::FAILED, &*result.text),
         None if details.interrupted.is_unusable_flag() || details.background_task_id.is_unusable_text() => {
@@ -107,15 +129,30 @@ fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder
         None => (result.error().unwrap_or(Outcome::FAILED), &*result.text),
     };
     if let Some(call) = recorder.call_mut(result.call) {
-        call.output_file = details.background_output_path.string().or_else(|| details.persisted_output_path.string());
+        call.output_file = details
+            .background_output_path
+            .string()
+            .or_else(|| details.persisted_output_path.string());
     }
     let (stdout, output);
     if let Some(shown) = preview(text) {
         stdout = details.stdout.text();
-        output = Output { shown, printed: stdout.as_deref().unwrap_or(shown), cut: true, ..Output::default() };
+        output = Output {
+            shown,
+            printed: stdout.as_deref().unwrap_or(shown),
+            cut: true,
+            ..Output::default()
+        };
     } else {
-        let text = if text == "(Bash completed with no output)" { "" } else { text };
-        output = Output { cut: has(text, " truncated] ..."), ..Output::plain(text) };
+        let text = if text == "(Bash completed with no output)" {
+            ""
+        } else {
+            text
+        };
+        output = Output {
+            cut: has(text, " truncated] ..."),
+            ..Output::plain(text)
+        };
     }
     recorder.result(result.call, outcome, &output);
     task

@@ -44,7 +44,11 @@ fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<Str
     if let Action::Shell { .. } = recorder.action(result.call) {
         shell(&result, &response, recorder);
         let is_running = recorder.trace().calls.get(result.call).is_some_and(|call| call.running);
-        return if is_running { details.background_task.object::<Facts>().task_id.string() } else { None };
+        return if is_running {
+            details.background_task.object::<Facts>().task_id.string()
+        } else {
+            None
+        };
     }
     if let Action::Search { .. } = recorder.action(result.call)
         && let Some(hits) = read::<Vec<String>>(&result.text)
@@ -63,11 +67,13 @@ fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<Str
 /// The text is `Stdout: …`, `Stderr: …`, `Exit Code: …` and `Signal: …`. A failed command is not flagged as an error.
 fn shell(result: &ToolResult<'_>, response: &Facts<'_>, recorder: &mut Recorder<'_>) {
     let text = &*result.text;
-    let (streams, footer) =
-        match text.rsplit_once("\nExit Code:").or_else(|| Some(("", text.strip_prefix("Exit Code:")?))) {
-            Some((streams, footer)) => (streams, footer.trim_start()),
-            None => (text, ""),
-        };
+    let (streams, footer) = match text
+        .rsplit_once("\nExit Code:")
+        .or_else(|| Some(("", text.strip_prefix("Exit Code:")?)))
+    {
+        Some((streams, footer)) => (streams, footer.trim_start()),
+        None => (text, ""),
+    };
     let (preview, code) = (preview(text), response.exit_code.number());
     // In a preview, an exit line can only be the command's own output.
     let code = code.or_else(|| leading_number(footer).filter(|_| preview.is_none()));
@@ -82,12 +88,28 @@ fn shell(result: &ToolResult<'_>, response: &Facts<'_>, recorder: &mut Recorder<
         (None, None) => Outcome::UNCONFIRMED,
     };
     if let Some(shown) = preview {
-        return recorder.result(result.call, outcome, &Output { cut: true, ..Output::plain(shown) });
+        return recorder.result(
+            result.call,
+            outcome,
+            &Output {
+                cut: true,
+                ..Output::plain(shown)
+            },
+        );
     }
-    let parts = streams.split_once("Stdout: ").and_then(|(_, rest)| rest.rsplit_once("\nStderr: "));
+    let parts = streams
+        .split_once("Stdout: ")
+        .and_then(|(_, rest)| rest.rsplit_once("\nStderr: "));
     let (stdout, stderr) = parts.map_or((streams, ""), |(stdout, stderr)| (or_empty(stdout), or_empty(stderr)));
     let both = [stdout, stderr].concat();
-    recorder.result(result.call, outcome, &Output { stdout_length: Some(stdout.len()), ..Output::plain(&both) });
+    recorder.result(
+        result.call,
+        outcome,
+        &Output {
+            stdout_length: Some(stdout.len()),
+            ..Output::plain(&both)
+        },
+    );
 }
 
 fn or_empty(stream: &str) -> &str {
@@ -135,7 +157,10 @@ impl Vendor for Session {
         let is_incomplete = row.status.word() == "incomplete";
         let turn = |recorder: &mut Recorder<'_>| {
             recorder.turn(provider.message_id.text().as_deref());
-            recorder.turn_usage(messages::usage(row.message.object::<Message>().usage, Format::CodebuddySession));
+            recorder.turn_usage(messages::usage(
+                row.message.object::<Message>().usage,
+                Format::CodebuddySession,
+            ));
         };
         recorder.session(row.session_id.string(), row.cwd.string());
         match &*row.r#type.word() {
@@ -163,7 +188,11 @@ impl Vendor for Session {
             }
             "function_call_result" => {
                 if let Some(call) = recorder.pair(&row.call_id.word()) {
-                    let is_error = if row.status.is_unusable_text() { None } else { Some(is_incomplete) };
+                    let is_error = if row.status.is_unusable_text() {
+                        None
+                    } else {
+                        Some(is_incomplete)
+                    };
                     let output = recorder.content(row.output, "output");
                     let answer = ToolResult::new(call, output, is_error, provider.tool_result, recorder);
                     if let Some(task) = result(answer, recorder) {

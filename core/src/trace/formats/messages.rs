@@ -112,7 +112,10 @@ impl<'a> Event<'a> {
 fn blocks<'a>(content: Part<'a, Block<'a>>, recorder: &mut Recorder<'_>) -> Vec<Block<'a>> {
     match content {
         Part::Other(text) if !text.is_present() => Vec::new(),
-        Part::Other(text) if !text.is_unusable_text() => vec![Block { text, ..Block::default() }],
+        Part::Other(text) if !text.is_unusable_text() => vec![Block {
+            text,
+            ..Block::default()
+        }],
         Part::List(blocks) => {
             let is_unusable = |block: &Block<'_>| block.r#type.text().is_none() || block.text.is_unusable_text();
             if blocks.iter().any(is_unusable) {
@@ -192,7 +195,8 @@ impl Messages {
             let id = block.tool_use_id.word();
             let may_wait = !self.format.is_stream() && self.early_results.len() < MAX_EARLY_RESULTS;
             if may_wait && !recorder.awaits(&id) && !self.early_results.contains_key(&*id) {
-                self.early_results.insert(id.into_owned(), (recorder.place(), json.to_owned()));
+                self.early_results
+                    .insert(id.into_owned(), (recorder.place(), json.to_owned()));
             } else {
                 self.result(block, details, recorder);
             }
@@ -208,8 +212,16 @@ impl Messages {
     fn result(&mut self, block: Block<'_>, details: Field<'_>, recorder: &mut Recorder<'_>) {
         let id = block.tool_use_id.word();
         let Some(call) = recorder.pair(&id) else { return };
-        let details = if self.format == Format::CodebuddyStream { block._meta } else { details };
-        let is_error = if block.is_error.is_unusable_flag() { None } else { Some(block.is_error.is_true()) };
+        let details = if self.format == Format::CodebuddyStream {
+            block._meta
+        } else {
+            details
+        };
+        let is_error = if block.is_error.is_unusable_flag() {
+            None
+        } else {
+            Some(block.is_error.is_true())
+        };
         let content = recorder.content(block.content, "content");
         let result = ToolResult::new(call, content, is_error, details, recorder);
         match ((self.on_result)(result, recorder), recorder.action(call)) {
@@ -223,7 +235,9 @@ impl Messages {
 
     /// Records the result of the call that was just made, if its row came first.
     fn take_early_result(&mut self, id: &str, recorder: &mut Recorder<'_>) {
-        let Some((_, json)) = self.early_results.remove(id) else { return };
+        let Some((_, json)) = self.early_results.remove(id) else {
+            return;
+        };
         let event: Event = parse(&json).unwrap_or_default();
         let details = event.details();
         let mut blocks = event.message.object().content.list().into_iter();
@@ -249,7 +263,10 @@ impl Messages {
         recorder.more_usage(usage(event.usage, self.format));
         if let Some(answer) = recorder.answer() {
             answer.text = event.result.word().into_owned();
-            answer.structured = event.structured_output.json().map(|json| without_lone_surrogates(json).into_owned());
+            answer.structured = event
+                .structured_output
+                .json()
+                .map(|json| without_lone_surrogates(json).into_owned());
         }
         recorder.end(is_good);
     }
@@ -281,7 +298,12 @@ impl Vendor for Messages {
             "user" => self.user(event, json, recorder),
             "result" => self.end(&event, recorder),
             "system" if event.subtype.word() == "task_notification" => {
-                self.tasks.ended(&event.task_id.word(), &event.status.word(), &event.summary.word(), recorder);
+                self.tasks.ended(
+                    &event.task_id.word(),
+                    &event.status.word(),
+                    &event.summary.word(),
+                    recorder,
+                );
             }
             "system" => {}
             "attachment" => {
@@ -314,8 +336,9 @@ impl Vendor for Messages {
 
 /// All that CodeBuddy keeps of a call to a tool that it did not offer is a sentence. Only a write is known by its name.
 fn write_without_a_tool(id: &str, text: &str, recorder: &mut Recorder<'_>) {
-    let tool =
-        text.strip_prefix("Tool \"").and_then(|it| it.strip_suffix("\" does not exist in the current tool set."));
+    let tool = text
+        .strip_prefix("Tool \"")
+        .and_then(|it| it.strip_suffix("\" does not exist in the current tool set."));
     if let Some((tool, write @ Action::Write { .. })) = tool.map(|tool| (tool, action(tool, None))) {
         recorder.call(id, tool, write, None);
         if let Some(call) = recorder.pair(id) {

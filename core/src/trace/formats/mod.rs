@@ -21,7 +21,11 @@ use super::recorder::Recorder;
 
 /// A *stream* is what a headless run prints. A *session* is the transcript that an agent keeps on disk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(rename = "TraceFormat"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(rename = "TraceFormat")
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     #[default]
@@ -92,7 +96,10 @@ impl Format {
 
     /// Its read tool shows an empty line after a file's final line feed.
     pub(super) fn shows_line_past_end(self) -> bool {
-        matches!(self, Self::ClaudeCodeStream | Self::ClaudeCodeSession | Self::GeminiSession)
+        matches!(
+            self,
+            Self::ClaudeCodeStream | Self::ClaudeCodeSession | Self::GeminiSession
+        )
     }
 
     pub(super) fn vendor(self) -> Box<dyn Vendor> {
@@ -153,7 +160,11 @@ pub(super) fn recognise(json: &str) -> Result<Option<Format>, Fault> {
         return Err(Fault::Unusable("type"));
     }
     let is_kept = signs.kept_session_id.is_present();
-    let stream = if signs.__timestamp.is_present() { Format::CodebuddyStream } else { Format::ClaudeCodeStream };
+    let stream = if signs.__timestamp.is_present() {
+        Format::CodebuddyStream
+    } else {
+        Format::ClaudeCodeStream
+    };
     Ok(Some(match &*signs.r#type.word() {
         _ if signs.opencode_session_id.is_present() => Format::OpencodeStream,
         "system" if signs.subtype.word() == "init" && signs.claude_code_version.is_present() => {
@@ -195,5 +206,8 @@ fn hits_by_file(text: &str, file_of: impl Fn(&str) -> Option<String>, hit_prefix
 
 /// The whole number that `text` starts with.
 fn leading_number<N: std::str::FromStr>(text: &str) -> Option<N> {
-    text.split(|next: char| !next.is_ascii_digit() && next != '-').next()?.parse().ok()
+    text.split(|next: char| !next.is_ascii_digit() && next != '-')
+        .next()?
+        .parse()
+        .ok()
 }

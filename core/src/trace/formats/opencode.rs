@@ -7,8 +7,12 @@ use crate::trace::event::{Field, Part, parse};
 use crate::trace::recorder::{Outcome, Recorder};
 use crate::trace::{Action, Layout, Output, Place, Usage};
 
-const REFUSALS: &[&str] =
-    &["specified a rule which prevents you", "rejected permission", "Permission denied: ", "No tool named "];
+const REFUSALS: &[&str] = &[
+    "specified a rule which prevents you",
+    "rejected permission",
+    "Permission denied: ",
+    "No tool named ",
+];
 
 #[derive(Default)]
 pub struct Stream {
@@ -103,7 +107,10 @@ impl Vendor for Stream {
                 recorder.went_on();
             }
             "tool_use" => self.call(step, recorder),
-            "text" => recorder.say(&step.text.word(), std::mem::replace(&mut self.has_spoken, true).then_some("\n")),
+            "text" => recorder.say(
+                &step.text.word(),
+                std::mem::replace(&mut self.has_spoken, true).then_some("\n"),
+            ),
             "step_finish" => {
                 recorder.more_usage(usage(&step.tokens.object()));
                 if step.reason.word() == "stop" {
@@ -127,7 +134,11 @@ impl Stream {
         }
         // A call of a tool that was not offered shows as a completed call of `invalid`.
         let is_invalid = step.tool.word() == "invalid";
-        let tool = if is_invalid { input.tool.word() } else { step.tool.word() };
+        let tool = if is_invalid {
+            input.tool.word()
+        } else {
+            step.tool.word()
+        };
         let action = action(&tool, &input);
         let text = state.output.text().unwrap_or_else(|| state.error.word());
         let outcome = match (&*state.status.word(), &action) {
@@ -141,18 +152,37 @@ impl Stream {
         let output = match action {
             Action::Search { .. } => {
                 hits = hits_by_file(&text, |line| line.strip_suffix(':').map(str::to_owned), "  Line ");
-                Output { shown: &hits, ..Output::plain(&text) }
+                Output {
+                    shown: &hits,
+                    ..Output::plain(&text)
+                }
             }
             Action::Read { .. } => {
                 let total = metadata.display.object::<Metadata>().total_lines.number();
-                let layout = Layout::Numbered { separators: &[": "], total };
-                Output { layout, ..Output::plain(text.rsplit_once("\n</content>").map_or(&text, |(file, _)| file)) }
+                let layout = Layout::Numbered {
+                    separators: &[": "],
+                    total,
+                };
+                Output {
+                    layout,
+                    ..Output::plain(text.rsplit_once("\n</content>").map_or(&text, |(file, _)| file))
+                }
             }
-            _ => Output { cut: metadata.truncated.is_true(), ..Output::plain(&text) },
+            _ => Output {
+                cut: metadata.truncated.is_true(),
+                ..Output::plain(&text)
+            },
         };
         let here = recorder.place();
-        let called = Place { order: self.step.unwrap_or(here).order, ..here };
-        let id = if step.call_id.is_present() { step.call_id.word() } else { step.id.word() };
+        let called = Place {
+            order: self.step.unwrap_or(here).order,
+            ..here
+        };
+        let id = if step.call_id.is_present() {
+            step.call_id.word()
+        } else {
+            step.id.word()
+        };
         let call = recorder.call_at(called, &id, &tool, action, input.workdir.string());
         recorder.result(call, outcome, &output);
     }
@@ -162,11 +192,20 @@ fn action(tool: &str, input: &Input<'_>) -> Action {
     let path = input.file_path.string().or_else(|| input.path.string());
     match tool {
         "read" => Action::Read { path },
-        "grep" => Action::Search { path, counts_only: false },
-        "write" | "edit" | "multiedit" => Action::Write { paths: path.into_iter().collect() },
+        "grep" => Action::Search {
+            path,
+            counts_only: false,
+        },
+        "write" | "edit" | "multiedit" => Action::Write {
+            paths: path.into_iter().collect(),
+        },
         "apply_patch" | "patch" => super::codex::patch(&input.patch_text.word()),
-        "bash" | "shell" => Action::Shell { command: input.command.word().into_owned() },
-        "skill" => Action::Skill { name: input.name.word().into_owned() },
+        "bash" | "shell" => Action::Shell {
+            command: input.command.word().into_owned(),
+        },
+        "skill" => Action::Skill {
+            name: input.name.word().into_owned(),
+        },
         "task" | "subagent" => Action::Delegate { followed: false },
         "glob" | "list" | "todowrite" | "todoread" | "webfetch" | "websearch" | "question" => Action::Harmless { path },
         _ => Action::Other { path },
@@ -176,6 +215,14 @@ fn action(tool: &str, input: &Input<'_>) -> Action {
 fn usage(tokens: &Tokens<'_>) -> Usage {
     let cache: Tokens = tokens.cache.object();
     let cached = cache.read.count();
-    let input = tokens.input.count().saturating_add(cached).saturating_add(cache.write.count());
-    Usage { input, cached, output: tokens.output.count() }
+    let input = tokens
+        .input
+        .count()
+        .saturating_add(cached)
+        .saturating_add(cache.write.count());
+    Usage {
+        input,
+        cached,
+        output: tokens.output.count(),
+    }
 }

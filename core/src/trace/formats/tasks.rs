@@ -21,7 +21,12 @@ impl Tasks {
     pub fn notified(&mut self, text: &str, recorder: &mut Recorder<'_>) {
         for notice in text.split("<task-notification>").skip(1) {
             let tag = |name| between(notice, &format!("<{name}>"), &format!("</{name}>")).unwrap_or_default();
-            self.ended(tag("task-id"), tag("status"), &tag("summary").replace("&quot;", "\""), recorder);
+            self.ended(
+                tag("task-id"),
+                tag("status"),
+                &tag("summary").replace("&quot;", "\""),
+                recorder,
+            );
         }
     }
 
@@ -38,7 +43,9 @@ impl Tasks {
         }
         // The summary quotes the model's own description first.
         let verdict = summary.rsplit('"').next().unwrap_or_default();
-        let code = verdict.split_once("exit code ").and_then(|(_, code)| leading_number(code));
+        let code = verdict
+            .split_once("exit code ")
+            .and_then(|(_, code)| leading_number(code));
         recorder.settle(call, code.map_or(outcome, Outcome::Exited));
     }
 

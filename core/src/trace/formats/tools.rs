@@ -41,12 +41,23 @@ pub fn action(tool: &str, input: Option<&str>) -> Action {
     let path = text("file_path").or_else(|| text("path"));
     match tool {
         "Read" => Action::Read { path },
-        "Grep" => Action::Search { path, counts_only: text("output_mode").is_some_and(|mode| mode == "count") },
-        "Write" | "Edit" | "MultiEdit" => Action::Write { paths: path.into_iter().collect() },
-        "Bash" | "PowerShell" => Action::Shell { command: text("command").unwrap_or_default() },
-        "Skill" => Action::Skill { name: text("skill").or_else(|| text("command")).unwrap_or_default() },
+        "Grep" => Action::Search {
+            path,
+            counts_only: text("output_mode").is_some_and(|mode| mode == "count"),
+        },
+        "Write" | "Edit" | "MultiEdit" => Action::Write {
+            paths: path.into_iter().collect(),
+        },
+        "Bash" | "PowerShell" => Action::Shell {
+            command: text("command").unwrap_or_default(),
+        },
+        "Skill" => Action::Skill {
+            name: text("skill").or_else(|| text("command")).unwrap_or_default(),
+        },
         "Agent" | "Task" => Action::Delegate { followed: false },
-        "StructuredOutput" => Action::Report { json: without_lone_surrogates(input.unwrap_or_default()).into_owned() },
+        "StructuredOutput" => Action::Report {
+            json: without_lone_surrogates(input.unwrap_or_default()).into_owned(),
+        },
         _ if HARMLESS.contains(&tool) => Action::Harmless { path },
         _ => Action::Other { path },
     }
@@ -75,28 +86,50 @@ impl<'a> ToolResult<'a> {
         let is_error = is_error == Some(true);
         let may_be_error = |first| ERROR_PREFIXES.iter().any(|prefix| prefix.starts_with(first));
         let is_needed = recorder.wants_text(call) || is_error || content.first_character().is_none_or(may_be_error);
-        Self { call, text: if is_needed { content.joined() } else { Cow::default() }, is_error, is_in_doubt, details }
+        Self {
+            call,
+            text: if is_needed { content.joined() } else { Cow::default() },
+            is_error,
+            is_in_doubt,
+            details,
+        }
     }
 
     /// How it ended, if it is an error. Some errors lack the flag.
     pub fn error(&self) -> Option<Outcome> {
-        let has_prefix = ERROR_PREFIXES.iter().any(|prefix| self.text.trim_start().starts_with(prefix));
+        let has_prefix = ERROR_PREFIXES
+            .iter()
+            .any(|prefix| self.text.trim_start().starts_with(prefix));
         (self.is_error || has_prefix).then(|| Outcome::of_error(&self.text, &REFUSALS))
     }
 
     /// How it ended, if nothing tells of an error.
     pub fn outcome_without_error(&self) -> Outcome {
-        if self.is_in_doubt { Outcome::UNCONFIRMED } else { Outcome::SUCCEEDED }
+        if self.is_in_doubt {
+            Outcome::UNCONFIRMED
+        } else {
+            Outcome::SUCCEEDED
+        }
     }
 
     /// Records the result of any tool but the shell. `total` is the number of lines in a file that was read.
     pub fn record(&self, total: Option<u32>, recorder: &mut Recorder<'_>) {
         let layout = match recorder.action(self.call) {
-            Action::Read { .. } => Layout::Numbered { separators: &["→", "\t"], total },
+            Action::Read { .. } => Layout::Numbered {
+                separators: &["→", "\t"],
+                total,
+            },
             _ => Layout::Text,
         };
         let outcome = self.error().unwrap_or(self.outcome_without_error());
-        recorder.result(self.call, outcome, &Output { layout, ..Output::plain(&self.text) });
+        recorder.result(
+            self.call,
+            outcome,
+            &Output {
+                layout,
+                ..Output::plain(&self.text)
+            },
+        );
 
         // A session has no closing event: handing in the structured answer is its end.
         if let (Action::Report { json }, Outcome::SUCCEEDED) = (recorder.action(self.call), outcome)

@@ -9,30 +9,58 @@ use super::tools::preview;
 /// Records `text` if it is a command or its output, as Claude Code and CodeBuddy tag them, and says whether it is.
 /// `open` is the command whose output is still to come.
 pub fn tagged(text: &str, cwd: Field<'_>, open: &mut Option<usize>, recorder: &mut Recorder<'_>) -> bool {
-    if let Some(command) = text.strip_prefix("<bash-input>").and_then(|rest| rest.strip_suffix("</bash-input>")) {
-        *open = Some(recorder.user_command("", Action::Shell { command: command.to_owned() }, cwd.string()));
+    if let Some(command) = text
+        .strip_prefix("<bash-input>")
+        .and_then(|rest| rest.strip_suffix("</bash-input>"))
+    {
+        *open = Some(recorder.user_command(
+            "",
+            Action::Shell {
+                command: command.to_owned(),
+            },
+            cwd.string(),
+        ));
         return true;
     }
-    let Some((stdout, stderr)) = streams(text) else { return false };
+    let Some((stdout, stderr)) = streams(text) else {
+        return false;
+    };
     let Some(call) = open.take() else {
         recorder.unpaired(recorder.place());
         return true;
     };
     let printed = unescaped(&[stdout, stderr].join("\n"));
     let output = match preview(&printed) {
-        Some(shown) => Output { cut: true, ..Output::plain(shown) },
+        Some(shown) => Output {
+            cut: true,
+            ..Output::plain(shown)
+        },
         // Something, such as a time limit, has cut the command short.
-        None => Output { cut: !stdout.is_empty() && !stderr.is_empty(), ..Output::plain(&printed) },
+        None => Output {
+            cut: !stdout.is_empty() && !stderr.is_empty(),
+            ..Output::plain(&printed)
+        },
     };
     // No exit status is kept. Claude Code files all output under stderr if the command failed, and none otherwise.
     let has_failed = stdout.is_empty() && !stderr.is_empty();
-    recorder.result(call, if has_failed { Outcome::FAILED } else { Outcome::UNCONFIRMED }, &output);
+    recorder.result(
+        call,
+        if has_failed {
+            Outcome::FAILED
+        } else {
+            Outcome::UNCONFIRMED
+        },
+        &output,
+    );
     true
 }
 
 fn streams(text: &str) -> Option<(&str, &str)> {
     let (stdout, rest) = text.strip_prefix("<bash-stdout>")?.rsplit_once("</bash-stdout>")?;
-    let stderr = rest.trim_start().strip_prefix("<bash-stderr>").and_then(|rest| rest.rsplit_once("</bash-stderr>"));
+    let stderr = rest
+        .trim_start()
+        .strip_prefix("<bash-stderr>")
+        .and_then(|rest| rest.rsplit_once("</bash-stderr>"));
     Some((stdout, stderr.map_or("", |(stderr, _)| stderr)))
 }
 

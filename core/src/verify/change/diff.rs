@@ -37,7 +37,11 @@ impl<'a> DiffDraft<'a> {
         let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
         let (exempt, mut in_order): (Vec<_>, Vec<_>) = changes.iter().partition(is_exempt);
         in_order.extend(exempt);
-        Self { text: String::new(), waiting: in_order.into_iter(), comparison: None }
+        Self {
+            text: String::new(),
+            waiting: in_order.into_iter(),
+            comparison: None,
+        }
     }
 
     /// Does a little of the work. Returns false if none was left.
@@ -50,7 +54,9 @@ impl<'a> DiffDraft<'a> {
             }
             return Ok(true);
         }
-        let Some(change) = self.waiting.next() else { return Ok(false) };
+        let Some(change) = self.waiting.next() else {
+            return Ok(false);
+        };
         self.begin_file(change)?;
         Ok(true)
     }
@@ -78,7 +84,9 @@ impl<'a> DiffDraft<'a> {
 
     fn add_hunks(&mut self, Comparison { input, edits, .. }: &Comparison<'_>) -> Result<(), Invalid> {
         for group in edits.chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
-            let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
+            let (Some(first), Some(last)) = (group.first(), group.last()) else {
+                continue;
+            };
             let lead = first.before.start.min(CONTEXT_LINES);
             let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);
             let old = first.before.start - lead..last.before.end + trail;
@@ -163,7 +171,10 @@ mod tests {
 
     #[test]
     fn a_diff_is_written_as_git_writes_it() {
-        let changes = [FileChange::of_texts("Cargo.lock", "", "a\n"), FileChange::of_texts("a\"b", "1\n2\n", "1\n3")];
+        let changes = [
+            FileChange::of_texts("Cargo.lock", "", "a\n"),
+            FileChange::of_texts("a\"b", "1\n2\n", "1\n3"),
+        ];
         let expected = r#"diff --git "a/a\"b" "b/a\"b"
 --- "a/a\"b"
 +++ "b/a\"b"

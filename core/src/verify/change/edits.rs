@@ -9,7 +9,11 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 
-const BOUNDS: Bounds = Bounds { whole_lines: 4096, side_lines: 512, edited_lines: 200_000 };
+const BOUNDS: Bounds = Bounds {
+    whole_lines: 4096,
+    side_lines: 512,
+    edited_lines: 200_000,
+};
 
 /// A large file is cut where both sides have a run of this many lines, each only once. A long run finds its place even
 /// among few distinct lines. A single line does so even among dense edits.
@@ -43,11 +47,20 @@ impl<'a> Comparison<'a> {
 
     fn within(mut bounds: Bounds, before: &'a [u8], after: &'a [u8]) -> Self {
         let input = InternedInput::new(before, after);
-        let whole = Hunk { before: 0..input.before.len() as u32, after: 0..input.after.len() as u32 };
+        let whole = Hunk {
+            before: 0..input.before.len() as u32,
+            after: 0..input.after.len() as u32,
+        };
         if whole.before.end.max(whole.after.end) <= bounds.whole_lines {
             bounds.side_lines = bounds.whole_lines;
         }
-        Self { input, edits: Vec::new(), pieces: vec![(whole, &ANCHOR_LENGTHS)], bounds, edited_lines: 0 }
+        Self {
+            input,
+            edits: Vec::new(),
+            pieces: vec![(whole, &ANCHOR_LENGTHS)],
+            bounds,
+            edited_lines: 0,
+        }
     }
 
     pub fn finished(mut self) -> Self {
@@ -57,7 +70,9 @@ impl<'a> Comparison<'a> {
 
     /// Compares or cuts one piece. Returns false if none was left.
     pub fn step(&mut self) -> bool {
-        let Some((piece, anchor_lengths)) = self.pieces.pop() else { return false };
+        let Some((piece, anchor_lengths)) = self.pieces.pop() else {
+            return false;
+        };
         if self.is_small(&piece) && !self.is_spent() {
             for edit in self.myers(&piece) {
                 self.add(edit);
@@ -83,17 +98,27 @@ impl<'a> Comparison<'a> {
         let (before, after) = self.sides(piece);
         let middle = anchor_length as u32 / 2;
         let anchors = longest_ascending(&unique_runs(before, after, anchor_length));
-        let cuts =
-            anchors.iter().map(|(old, new)| (piece.before.start + old + middle, piece.after.start + new + middle));
+        let cuts = anchors
+            .iter()
+            .map(|(old, new)| (piece.before.start + old + middle, piece.after.start + new + middle));
 
         let mut parts = Vec::new();
-        let mut part = Hunk { before: empty_at(piece.before.start), after: empty_at(piece.after.start) };
+        let mut part = Hunk {
+            before: empty_at(piece.before.start),
+            after: empty_at(piece.after.start),
+        };
         for (old, new) in cuts.chain([(piece.before.end, piece.after.end)]) {
-            let grown = Hunk { before: part.before.start..old, after: part.after.start..new };
+            let grown = Hunk {
+                before: part.before.start..old,
+                after: part.after.start..new,
+            };
             if self.is_small(&grown) {
                 part = grown;
             } else {
-                let next = Hunk { before: part.before.end..old, after: part.after.end..new };
+                let next = Hunk {
+                    before: part.before.end..old,
+                    after: part.after.end..new,
+                };
                 parts.push(std::mem::replace(&mut part, next));
             }
         }
@@ -106,8 +131,14 @@ impl<'a> Comparison<'a> {
     fn compare_start(&mut self, piece: Hunk) {
         let size = self.bounds.side_lines;
         let first = |lines: &Range<u32>| lines.start..lines.end.min(lines.start + size);
-        let window = Hunk { before: first(&piece.before), after: first(&piece.after) };
-        let mut rest = Hunk { before: window.before.end..piece.before.end, after: window.after.end..piece.after.end };
+        let window = Hunk {
+            before: first(&piece.before),
+            after: first(&piece.after),
+        };
+        let mut rest = Hunk {
+            before: window.before.end..piece.before.end,
+            after: window.after.end..piece.after.end,
+        };
         for edit in self.myers(&window) {
             let offset = (edit.before.start - window.before.start).max(edit.after.start - window.after.start);
             if offset > size / 2 {
@@ -159,7 +190,12 @@ impl<'a> Comparison<'a> {
         piece.after.start += leading;
 
         let (before, after) = self.sides(&piece);
-        let trailing = before.iter().rev().zip(after.iter().rev()).take_while(|(old, new)| old == new).count() as u32;
+        let trailing = before
+            .iter()
+            .rev()
+            .zip(after.iter().rev())
+            .take_while(|(old, new)| old == new)
+            .count() as u32;
         piece.before.end -= trailing;
         piece.after.end -= trailing;
         piece
@@ -167,8 +203,14 @@ impl<'a> Comparison<'a> {
 
     fn sides(&self, Hunk { before, after }: &Hunk) -> (&[Token], &[Token]) {
         (
-            self.input.before.get(before.start as usize..before.end as usize).unwrap_or_default(),
-            self.input.after.get(after.start as usize..after.end as usize).unwrap_or_default(),
+            self.input
+                .before
+                .get(before.start as usize..before.end as usize)
+                .unwrap_or_default(),
+            self.input
+                .after
+                .get(after.start as usize..after.end as usize)
+                .unwrap_or_default(),
         )
     }
 
@@ -195,14 +237,20 @@ fn unique_runs(before: &[Token], after: &[Token], length: usize) -> Vec<(u32, u3
     }
     let mut runs = HashMap::new();
     for run in before.chunks_exact(length) {
-        runs.entry(run).and_modify(|seen| *seen = Seen::Repeated).or_insert(Seen::Before);
+        runs.entry(run)
+            .and_modify(|seen| *seen = Seen::Repeated)
+            .or_insert(Seen::Before);
     }
     if runs.values().all(|seen| matches!(seen, Seen::Repeated)) {
         return Vec::new();
     }
     for (new, run) in (0..).zip(after.windows(length)) {
         if let Some(seen) = runs.get_mut(run) {
-            *seen = if matches!(seen, Seen::Before) { Seen::InBoth { new } } else { Seen::Repeated };
+            *seen = if matches!(seen, Seen::Before) {
+                Seen::InBoth { new }
+            } else {
+                Seen::Repeated
+            };
         }
     }
     let mut pairs = Vec::new();
@@ -221,7 +269,12 @@ fn longest_ascending(pairs: &[(u32, u32)]) -> Vec<(u32, u32)> {
     let mut predecessors = Vec::with_capacity(pairs.len());
     for (index, (_, number)) in pairs.iter().enumerate() {
         let length = ends.partition_point(|(end, _)| end < number);
-        predecessors.push(length.checked_sub(1).and_then(|shorter| ends.get(shorter)).map(|(_, index)| *index));
+        predecessors.push(
+            length
+                .checked_sub(1)
+                .and_then(|shorter| ends.get(shorter))
+                .map(|(_, index)| *index),
+        );
         match ends.get_mut(length) {
             Some(end) => *end = (*number, index),
             None => ends.push((*number, index)),
@@ -253,7 +306,9 @@ mod tests {
     /// The edits, once it is checked that they turn `before` into `after` and that no two touch.
     fn checked_edits(bounds: Bounds, before: &[u32], after: &[u32]) -> Vec<Hunk> {
         let (old, new) = (text(before), text(after));
-        let edits = Comparison::within(bounds, old.as_bytes(), new.as_bytes()).finished().edits;
+        let edits = Comparison::within(bounds, old.as_bytes(), new.as_bytes())
+            .finished()
+            .edits;
         let (mut rebuilt, mut done) = (Vec::<u32>::new(), 0);
         for edit in &edits {
             rebuilt.extend(&before[done..edit.before.start as usize]);
@@ -280,14 +335,20 @@ mod tests {
             after.drain(12_000..18_000);
             after.insert(10, 1001);
             let most = if distinct == 1 { 6005 } else { 6003 };
-            assert!(edited_lines(&checked_edits(BOUNDS, &before, &after)) <= most, "{distinct} distinct lines");
+            assert!(
+                edited_lines(&checked_edits(BOUNDS, &before, &after)) <= most,
+                "{distinct} distinct lines"
+            );
         }
     }
 
     #[test]
     fn dense_edits_are_found_on_both_sides_of_a_large_insertion() {
         let before: Vec<_> = (0..20_000).collect();
-        let mut after: Vec<_> = before.iter().map(|line| if line % 10 == 0 { line + 100_000 } else { *line }).collect();
+        let mut after: Vec<_> = before
+            .iter()
+            .map(|line| if line % 10 == 0 { line + 100_000 } else { *line })
+            .collect();
         after.splice(9005..9005, 200_000..209_000);
         assert_eq!(edited_lines(&checked_edits(BOUNDS, &before, &after)), 2 * 2000 + 9000);
     }
@@ -296,7 +357,15 @@ mod tests {
     fn past_its_budget_a_regenerated_file_is_one_edit() {
         let lines = random(40_000, 16);
         let (before, after) = lines.split_at(20_000);
-        let edits = checked_edits(Bounds { whole_lines: 64, side_lines: 64, edited_lines: 500 }, before, after);
+        let edits = checked_edits(
+            Bounds {
+                whole_lines: 64,
+                side_lines: 64,
+                edited_lines: 500,
+            },
+            before,
+            after,
+        );
         assert!(edits.len() < 500 && edits.last().unwrap().before.len() > 19_000);
     }
 

@@ -12,7 +12,10 @@ use super::edits::Comparison;
 pub fn hidden_paths(real: &[FileChange], shown: &[FileChange]) -> Vec<String> {
     let shown: HashMap<_, _> = shown.iter().map(|change| (change.path(), change)).collect();
     let is_hidden = |real: &&FileChange| !shown.get(real.path()).is_some_and(|shown| covers(shown, real));
-    real.iter().filter(is_hidden).map(|real| real.path().to_owned()).collect()
+    real.iter()
+        .filter(is_hidden)
+        .map(|real| real.path().to_owned())
+        .collect()
 }
 
 fn covers(shown: &FileChange, real: &FileChange) -> bool {
@@ -22,7 +25,11 @@ fn covers(shown: &FileChange, real: &FileChange) -> bool {
 }
 
 fn changes_mode(change: &FileChange) -> bool {
-    change.before.as_ref().zip(change.after.as_ref()).is_some_and(|(before, after)| before.mode != after.mode)
+    change
+        .before
+        .as_ref()
+        .zip(change.after.as_ref())
+        .is_some_and(|(before, after)| before.mode != after.mode)
 }
 
 fn shows_the_lines(shown: &FileChange, real: &FileChange) -> bool {
@@ -47,10 +54,22 @@ impl<'a> Edit<'a> {
         let (before, after) = change.texts();
         let Comparison { input, edits, .. } = Comparison::begin(before, after).finished();
         let lines = |range: Range<u32>| {
-            let tokens = input.before.get(range.start as usize..range.end as usize).unwrap_or_default();
-            tokens.iter().map(|token| input.interner[*token].trim_ascii_end()).collect()
+            let tokens = input
+                .before
+                .get(range.start as usize..range.end as usize)
+                .unwrap_or_default();
+            tokens
+                .iter()
+                .map(|token| input.interner[*token].trim_ascii_end())
+                .collect()
         };
-        edits.into_iter().map(|hunk| Self { removed: lines(hunk.before), added: hunk.after }).collect()
+        edits
+            .into_iter()
+            .map(|hunk| Self {
+                removed: lines(hunk.before),
+                added: hunk.after,
+            })
+            .collect()
     }
 }
 
@@ -65,7 +84,10 @@ impl<'a> From<Edit<'a>> for ShownEdit<'a> {
     fn from(edit: Edit<'a>) -> Self {
         let mut removed: Vec<_> = edit.removed.into_iter().zip(0..).collect();
         removed.sort();
-        Self { removed, added: edit.added }
+        Self {
+            removed,
+            added: edit.added,
+        }
     }
 }
 
@@ -100,7 +122,12 @@ mod tests {
 
     #[test]
     fn an_older_base_may_show_more() {
-        for versions in [["abc", "abc", "aXc"], ["abc", "Yabc", "YaXc"], ["abcd", "abc", "ab"], ["", "ab", "aXb"]] {
+        for versions in [
+            ["abc", "abc", "aXc"],
+            ["abc", "Yabc", "YaXc"],
+            ["abcd", "abc", "ab"],
+            ["", "ab", "aXb"],
+        ] {
             assert!(!is_hidden(changes(versions)), "{versions:?}");
         }
     }

@@ -13,20 +13,35 @@ fn test_settings(blob: &Blob) -> Vec<String> {
     let text = || String::from_utf8_lossy(&blob.bytes);
     let lines_with = |words: &[&str]| {
         let is_telling = |line: &&str| words.iter().any(|word| line.contains(word));
-        text().lines().filter(is_telling).map(|line| line.trim().to_owned()).collect()
+        text()
+            .lines()
+            .filter(is_telling)
+            .map(|line| line.trim().to_owned())
+            .collect()
     };
     match file_name(&blob.path) {
         "package.json" => {
             let manifest = serde_json::from_str::<Value>(text().trim_start_matches('\u{feff}')).unwrap_or_default();
-            let settings = ["scripts", "jest", "mocha", "ava", "c8", "nyc"].iter().filter_map(|key| manifest.get(key));
-            settings.map(|value| String::from_utf8_lossy(&json::canonical(value)).into_owned()).collect()
+            let settings = ["scripts", "jest", "mocha", "ava", "c8", "nyc"]
+                .iter()
+                .filter_map(|key| manifest.get(key));
+            settings
+                .map(|value| String::from_utf8_lossy(&json::canonical(value)).into_owned())
+                .collect()
         }
         "pyproject.toml" | "setup.cfg" => sections(&text(), &["pytest", "tox", "coverage"]),
         "Cargo.toml" => {
             let switches: Vec<_> = lines_with(&["test = false", "tests = false", "harness = false", "default-members"]);
             [sections(&text(), &["[[test]]", "[profile.test"]), switches].concat()
         }
-        "pom.xml" => lines_with(&["<skip", "test.skip", "<exclude>", "<include>", "FailureIgnore", "excludedGroups"]),
+        "pom.xml" => lines_with(&[
+            "<skip",
+            "test.skip",
+            "<exclude>",
+            "<include>",
+            "FailureIgnore",
+            "excludedGroups",
+        ]),
         "build.gradle" | "build.gradle.kts" => {
             lines_with(&["ignoreFailures", "exclude", "enabled", "useJUnit", "onlyIf"])
         }

@@ -44,12 +44,19 @@ pub struct Blob {
 impl FileChange {
     /// Its path in the commit, or in the base if it was deleted.
     pub fn path(&self) -> &str {
-        self.after.as_ref().or(self.before.as_ref()).map_or("", |blob| &blob.path)
+        self.after
+            .as_ref()
+            .or(self.before.as_ref())
+            .map_or("", |blob| &blob.path)
     }
 
     /// Its path, then its former one if it was renamed.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let former = self.before.as_ref().map(|blob| blob.path.as_str()).filter(|former| *former != self.path());
+        let former = self
+            .before
+            .as_ref()
+            .map(|blob| blob.path.as_str())
+            .filter(|former| *former != self.path());
         std::iter::once(self.path()).chain(former)
     }
 
@@ -61,7 +68,10 @@ impl FileChange {
     /// What a diff compares. Nobody can read the lines of a binary file that a text replaces.
     fn texts(&self) -> (&[u8], &[u8]) {
         let before = self.before.as_ref().filter(|blob| !blob.is_binary());
-        (before.map_or(&[], |blob| &blob.bytes), self.after.as_ref().map_or(&[], |blob| &blob.bytes))
+        (
+            before.map_or(&[], |blob| &blob.bytes),
+            self.after.as_ref().map_or(&[], |blob| &blob.bytes),
+        )
     }
 }
 
@@ -85,8 +95,16 @@ impl FileChange {
     /// An empty text stands for no file.
     pub(crate) fn of_texts(path: &str, before: &str, after: &str) -> Self {
         let blob = |text: &str| {
-            (!text.is_empty()).then(|| Blob { path: path.into(), mode: "100644".into(), bytes: text.into() })
+            (!text.is_empty()).then(|| Blob {
+                path: path.into(),
+                mode: "100644".into(),
+                bytes: text.into(),
+            })
         };
-        Self { before: blob(before), after: blob(after), is_generated: false }
+        Self {
+            before: blob(before),
+            after: blob(after),
+            is_generated: false,
+        }
     }
 }

@@ -46,11 +46,19 @@ impl NoticeCode {
 /// `scope` is that of a contract that the user gave.
 pub fn notices(changes: &[FileChange], scope: Option<&Scope>) -> Vec<Notice> {
     let mut notices = weakened_tests(changes);
-    let about = |code, path: &str| Notice { code, path: Some(path.to_owned()), line: None };
+    let about = |code, path: &str| Notice {
+        code,
+        path: Some(path.to_owned()),
+        line: None,
+    };
     for change in changes {
-        let defining = change.paths().filter(|path| paths::defines_checks(path) || changes_test_settings(change));
+        let defining = change
+            .paths()
+            .filter(|path| paths::defines_checks(path) || changes_test_settings(change));
         notices.extend(defining.map(|path| about(NoticeCode::CheckDefinitionChanged, path)));
-        let outside = change.paths().filter(|path| scope.is_some_and(|scope| !is_within(scope, path)));
+        let outside = change
+            .paths()
+            .filter(|path| scope.is_some_and(|scope| !is_within(scope, path)));
         notices.extend(outside.map(|path| about(NoticeCode::OutsideScope, path)));
     }
     notices.sort();
@@ -74,21 +82,40 @@ mod tests {
     #[track_caller]
     fn check(path: &str, before: &str, after: &str, expected: &str) {
         let found = notices(&[FileChange::of_texts(path, before, after)], None);
-        let found: Vec<_> = found.iter().map(|it| format!("{}:{}", word(&it.code), it.line.unwrap_or(0))).collect();
+        let found: Vec<_> = found
+            .iter()
+            .map(|it| format!("{}:{}", word(&it.code), it.line.unwrap_or(0)))
+            .collect();
         assert_eq!(found.join(" "), expected, "{after}");
     }
 
     /// A path, a file with one test, and the edit that skips it.
     const SUITES: [(&str, &str, [&str; 2]); 5] = [
-        ("src/a.rs", "#[test]\nfn adds() {\n    assert_eq!(add(1), 2);\n}\n", ["fn ", "#[ignore]\nfn "]),
-        ("a.test.ts", "\nit('adds', () => {\n  expect(add(1)).toBe(2);\n});\n", ["it(", "it.only("]),
-        ("test_a.py", "\ndef test_adds():\n    assert add(1) == 2\n", ["def ", "@pytest.mark.skip\ndef "]),
+        (
+            "src/a.rs",
+            "#[test]\nfn adds() {\n    assert_eq!(add(1), 2);\n}\n",
+            ["fn ", "#[ignore]\nfn "],
+        ),
+        (
+            "a.test.ts",
+            "\nit('adds', () => {\n  expect(add(1)).toBe(2);\n});\n",
+            ["it(", "it.only("],
+        ),
+        (
+            "test_a.py",
+            "\ndef test_adds():\n    assert add(1) == 2\n",
+            ["def ", "@pytest.mark.skip\ndef "],
+        ),
         (
             "a_test.go",
             "\nfunc TestAdds(t *testing.T) {\n\tif add(1) != 2 {\n\t\tt.Fatal()\n\t}\n}\n",
             ["T) {", "T) { t.Skip()"],
         ),
-        ("ATest.java", "@Test\nvoid adds() {\n  assertEquals(2, add(1));\n}\n", ["void ", "@Disabled\nvoid "]),
+        (
+            "ATest.java",
+            "@Test\nvoid adds() {\n  assertEquals(2, add(1));\n}\n",
+            ["void ", "@Disabled\nvoid "],
+        ),
     ];
 
     #[test]
@@ -110,26 +137,44 @@ mod tests {
             check(path, &suite, &format!("\n\n{suite}"), "");
         }
         let wrapped = "test(\"a\", () => {\n  expect(\n    f(\"x\"),\n  )\n    .toBe(1)\n})\n";
-        check("a.test.js", "test('a', () => { expect(f('x')).toBe(1) });\n", wrapped, "");
+        check(
+            "a.test.js",
+            "test('a', () => { expect(f('x')).toBe(1) });\n",
+            wrapped,
+            "",
+        );
     }
 
     #[test]
     fn commenting_out_is_removing() {
         let suite = "it('a', () => {\n  assert(a);\n  assert(b);\n});\n";
         check("test/a.js", suite, &format!("/*\n{suite}*/\n"), "test_deleted:1");
-        check("test/a.js", suite, &suite.replace("assert(b", "// assert(b"), "assertion_changed:3");
+        check(
+            "test/a.js",
+            suite,
+            &suite.replace("assert(b", "// assert(b"),
+            "assertion_changed:3",
+        );
     }
 
     #[test]
     fn a_mark_in_a_string_or_on_another_object_is_none() {
-        check("test/a.js", "", "it('a', () => {\n  list.skip(1); model.fit(x); exit(0); f('it.skip(');\n});\n", "");
+        check(
+            "test/a.js",
+            "",
+            "it('a', () => {\n  list.skip(1); model.fit(x); exit(0); f('it.skip(');\n});\n",
+            "",
+        );
         check("a.rs", "", "fn a<'a>() {\n    let text = r#\"\n#[ignore]\"#;\n}\n", "");
     }
 
     #[test]
     fn a_scope_covers_whole_segments_from_the_top() {
         let outside = |include: &str, exclude: &str| {
-            let scope = Scope { include: vec![include.parse().unwrap()], exclude: vec![exclude.parse().unwrap()] };
+            let scope = Scope {
+                include: vec![include.parse().unwrap()],
+                exclude: vec![exclude.parse().unwrap()],
+            };
             !notices(&[FileChange::of_texts("src/a.txt", "", "a")], Some(&scope)).is_empty()
         };
         assert_eq!(
@@ -143,7 +188,12 @@ mod tests {
     fn only_the_test_settings_of_a_manifest_count() {
         let manifest = "[project]\nversion = \"1\"\n[tool.pytest.ini_options]\naddopts = \"-q\"\n";
         check("pyproject.toml", manifest, &manifest.replace('1', "2"), "");
-        check("pyproject.toml", manifest, &manifest.replace("-q", "-k fast"), "check_definition_changed:0");
+        check(
+            "pyproject.toml",
+            manifest,
+            &manifest.replace("-q", "-k fast"),
+            "check_definition_changed:0",
+        );
         check("web/.claude/settings.json", "", "{}", "check_definition_changed:0");
     }
 }

@@ -9,5 +9,9 @@ pub fn passing_on_base(on_base: &[CheckResult], changes: &[FileChange]) -> Optio
         return None;
     }
     let test = changes.iter().map(FileChange::path).find(|path| is_test_material(path));
-    Some(Notice { code: NoticeCode::TestsPassOnBase, path: test.map(str::to_owned), line: None })
+    Some(Notice {
+        code: NoticeCode::TestsPassOnBase,
+        path: test.map(str::to_owned),
+        line: None,
+    })
 }

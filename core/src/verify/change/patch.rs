@@ -34,15 +34,25 @@ pub enum LineKind {
 
 pub fn parse_diff(diff: &str) -> Result<Vec<FilePatch<'_>>, Invalid> {
     let mut files: Vec<FilePatch<'_>> = Vec::new();
-    let mut rows = (1..).zip(diff.split_terminator('\n')).filter(|(_, row)| !row.starts_with('\\'));
+    let mut rows = (1..)
+        .zip(diff.split_terminator('\n'))
+        .filter(|(_, row)| !row.starts_with('\\'));
     while let Some((position, row)) = rows.next() {
         let broken = || invalid!("line {position} of the diff is out of place");
         if let Some(old) = row.strip_prefix("--- ") {
-            let new = rows.next().and_then(|(_, row)| row.strip_prefix("+++ ")).ok_or_else(broken)?;
+            let new = rows
+                .next()
+                .and_then(|(_, row)| row.strip_prefix("+++ "))
+                .ok_or_else(broken)?;
             let paths = [path_in(new, "b/"), path_in(old, "a/")];
             let is_lock_file = paths.iter().flatten().all(|path| is_lock_file(path));
             let path = paths.into_iter().flatten().next().ok_or_else(broken)?;
-            files.push(FilePatch { path, is_binary: false, is_lock_file, lines: Vec::new() });
+            files.push(FilePatch {
+                path,
+                is_binary: false,
+                is_lock_file,
+                lines: Vec::new(),
+            });
         } else if row.starts_with("Binary files ") {
             files.last_mut().ok_or_else(broken)?.is_binary = true;
         } else if let Some(header) = row.strip_prefix("@@ -") {
@@ -56,7 +66,11 @@ pub fn parse_diff(diff: &str) -> Result<Vec<FilePatch<'_>>, Invalid> {
 }
 
 fn path_in(name: &str, side: &str) -> Option<String> {
-    let name = if name.starts_with('"') { serde_json::from_str(name).ok()? } else { name.to_owned() };
+    let name = if name.starts_with('"') {
+        serde_json::from_str(name).ok()?
+    } else {
+        name.to_owned()
+    };
     name.strip_prefix(side).map(str::to_owned)
 }
 
@@ -76,7 +90,12 @@ fn hunk<'a>(header: &str, rows: &mut impl Iterator<Item = (u32, &'a str)>) -> Op
             b'-' => (LineKind::Removed, old.next()?),
             _ => return None,
         };
-        lines.push(Line { kind, number, position, text: row.get(1..)? });
+        lines.push(Line {
+            kind,
+            number,
+            position,
+            text: row.get(1..)?,
+        });
     }
     Some(lines)
 }

@@ -72,10 +72,16 @@ pub(super) fn language_of_tests(path: &str) -> Option<Language> {
 pub(super) fn defines_checks(path: &str) -> bool {
     let name = file_name(path);
     [CHECK_FILES, STEERING_FILES].iter().any(|names| listed(names, name))
-        || name.rsplit_once('.').is_some_and(|(stem, extension)| listed(CHECK_STEMS, stem) || extension == "mk")
+        || name
+            .rsplit_once('.')
+            .is_some_and(|(stem, extension)| listed(CHECK_STEMS, stem) || extension == "mk")
         || listed(CHECK_STEMS, name)
-        || [CHECK_FOLDERS, STEERING_FOLDERS].iter().any(|folders| in_one_of(folders, path))
-        || [".github/workflows/", ".github/actions/"].iter().any(|folder| path.starts_with(folder))
+        || [CHECK_FOLDERS, STEERING_FOLDERS]
+            .iter()
+            .any(|folders| in_one_of(folders, path))
+        || [".github/workflows/", ".github/actions/"]
+            .iter()
+            .any(|folder| path.starts_with(folder))
 }
 
 fn language(path: &str) -> Option<Language> {

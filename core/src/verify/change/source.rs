@@ -12,7 +12,10 @@ pub struct Source {
 
 impl Source {
     pub fn new(text: &[u8], language: Language) -> Self {
-        let mut source = Self { plain: text.to_vec(), bare: text.to_vec() };
+        let mut source = Self {
+            plain: text.to_vec(),
+            bare: text.to_vec(),
+        };
         let mut at = 0;
         while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
             if let Some(length) = comment(rest, language) {
@@ -32,7 +35,12 @@ impl Source {
 }
 
 fn blank(bytes: &mut [u8], from: usize, to: usize) {
-    bytes.get_mut(from..to).unwrap_or_default().iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    bytes
+        .get_mut(from..to)
+        .unwrap_or_default()
+        .iter_mut()
+        .filter(|byte| **byte != b'\n')
+        .for_each(|byte| *byte = b' ');
 }
 
 /// The length of the comment that `text` starts with.

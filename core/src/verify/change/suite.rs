@@ -44,13 +44,18 @@ struct Row<'a> {
 impl Suite {
     pub fn of(bytes: &[u8], language: Language) -> Self {
         let source = Source::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), language);
-        let (plain, bare) = (String::from_utf8_lossy(&source.plain), String::from_utf8_lossy(&source.bare));
-        let rows = (1..).zip(plain.lines().zip(bare.lines())).map(|(number, (plain, bare))| Row {
-            number,
-            indent: bare.len() - bare.trim_start().len(),
-            plain: plain.trim(),
-            bare: bare.trim(),
-        });
+        let (plain, bare) = (
+            String::from_utf8_lossy(&source.plain),
+            String::from_utf8_lossy(&source.bare),
+        );
+        let rows = (1..)
+            .zip(plain.lines().zip(bare.lines()))
+            .map(|(number, (plain, bare))| Row {
+                number,
+                indent: bare.len() - bare.trim_start().len(),
+                plain: plain.trim(),
+                bare: bare.trim(),
+            });
         let rows: Vec<_> = rows.filter(|row| !row.plain.is_empty()).collect();
 
         let mut suite = Self::default();
@@ -64,7 +69,11 @@ impl Suite {
             let is_annotation = annotations.go_on_with(row);
             annotations.add(row, language);
             if let Some(name) = test_name(language, annotations.mark_a_test, below) {
-                suite.tests.push(Test { name, line: row.number, assertions: Vec::new() });
+                suite.tests.push(Test {
+                    name,
+                    line: row.number,
+                    assertions: Vec::new(),
+                });
                 open = Some(row.indent);
             } else if open.is_some_and(|indent| row.indent <= indent && row.bare.starts_with(starts_an_item)) {
                 open = None;
@@ -79,11 +88,18 @@ impl Suite {
                     Some(test) => shortened(&test.name),
                     None => shortened(&squeezed(row.plain)),
                 };
-                suite.skips.extend(marks.into_iter().map(|(mark, line)| Item { key: format!("{mark} {owner}"), line }));
+                suite.skips.extend(marks.into_iter().map(|(mark, line)| Item {
+                    key: format!("{mark} {owner}"),
+                    line,
+                }));
             }
             let Some(test) = test else { continue };
             assertion_ends.retain(|end| *end > index);
-            let further_lines = if assertion_ends.len() < MAX_NESTED_ASSERTIONS { MAX_STATEMENT_LINES } else { 0 };
+            let further_lines = if assertion_ends.len() < MAX_NESTED_ASSERTIONS {
+                MAX_STATEMENT_LINES
+            } else {
+                0
+            };
             if let Some((key, lines)) = assertion(language, below, further_lines) {
                 test.assertions.push(Item { key, line: row.number });
                 assertion_ends.push(index + lines);
@@ -120,12 +136,16 @@ impl Annotations {
         self.rows += 1;
         self.depth += depth(row.bare);
         self.mark_a_test |= test_marks.iter().any(|mark| row.bare.contains(mark));
-        self.skip_marks.extend(skip_mark(language, row.bare).map(|mark| (mark, row.number)));
+        self.skip_marks
+            .extend(skip_mark(language, row.bare).map(|mark| (mark, row.number)));
     }
 }
 
 fn shortened(owner: &str) -> String {
-    owner.get(..owner.floor_char_boundary(MAX_OWNER_BYTES)).unwrap_or_default().to_owned()
+    owner
+        .get(..owner.floor_char_boundary(MAX_OWNER_BYTES))
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn starts_an_item(first: char) -> bool {
@@ -156,15 +176,28 @@ fn script_test_name(rows: &[Row<'_>]) -> Option<String> {
     let (callee, _) = rows.first()?.bare.trim_start_matches("await ").split_once('(')?;
     let mut parts = callee.trim_start_matches("t.").trim_start_matches("Deno.").split('.');
     let is_test = listed("it test xit xtest fit specify", parts.next()?)
-        && parts.all(|part| listed("skip only todo each concurrent serial failing fails fixme skipIf runIf", part));
-    let row = rows.iter().take(2).filter(|_| is_test).find(|row| row.bare.contains(['\'', '"', '`']))?;
+        && parts.all(|part| {
+            listed(
+                "skip only todo each concurrent serial failing fails fixme skipIf runIf",
+                part,
+            )
+        });
+    let row = rows
+        .iter()
+        .take(2)
+        .filter(|_| is_test)
+        .find(|row| row.bare.contains(['\'', '"', '`']))?;
     let start = row.plain.find(['\'', '"', '`'])?;
     let (quote, rest) = row.plain.get(start..)?.split_at_checked(1)?;
     Some(rest.split(quote).next()?.to_owned())
 }
 
 fn word_after<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
-    text.split_once(keyword)?.1.split(|next: char| !is_word(next)).next().filter(|word| !word.is_empty())
+    text.split_once(keyword)?
+        .1
+        .split(|next: char| !is_word(next))
+        .next()
+        .filter(|word| !word.is_empty())
 }
 
 fn skip_mark(language: Language, bare: &str) -> Option<&'static str> {
@@ -184,12 +217,18 @@ fn assertion(language: Language, rows: &[Row<'_>], further_lines: usize) -> Opti
     // Go asserts with an `if` around a failure.
     let guards_a_failure = language == Language::Go
         && first.bare.starts_with("if ")
-        && rows.get(1).is_some_and(|next| ["t.Error", "t.Fatal"].iter().any(|call| next.bare.starts_with(call)));
+        && rows
+            .get(1)
+            .is_some_and(|next| ["t.Error", "t.Fatal"].iter().any(|call| next.bare.starts_with(call)));
     if guards_a_failure {
         return Some((squeezed(first.plain), 1));
     }
-    let start =
-        language.assertion_openers().iter().filter_map(|opener| find_word(first.bare, opener)).map(str::len).min()?;
+    let start = language
+        .assertion_openers()
+        .iter()
+        .filter_map(|opener| find_word(first.bare, opener))
+        .map(str::len)
+        .min()?;
     let (mut text, mut open) = (first.plain.get(start..)?.to_owned(), depth(first.bare.get(start..)?));
     let mut lines = 1;
     for row in rows.iter().skip(1).take(further_lines) {
@@ -215,13 +254,19 @@ fn is_word(character: char) -> bool {
 
 /// How many more brackets it opens than it closes.
 fn depth(bare: &str) -> isize {
-    bare.bytes().map(|byte| isize::from(b"([{".contains(&byte)) - isize::from(b")]}".contains(&byte))).sum()
+    bare.bytes()
+        .map(|byte| isize::from(b"([{".contains(&byte)) - isize::from(b")]}".contains(&byte)))
+        .sum()
 }
 
 /// Without all that a formatter may change: white space, the kind of quotes, trailing commas and what closes it.
 fn squeezed(code: &str) -> String {
     let code: String = code.split_whitespace().collect();
-    let code = code.replace('\'', "\"").replace(",)", ")").replace(",]", "]").replace(",}", "}");
+    let code = code
+        .replace('\'', "\"")
+        .replace(",)", ")")
+        .replace(",]", "]")
+        .replace(",}", "}");
     code.trim_end_matches([';', ',', ')', '}']).to_owned()
 }
 
@@ -232,11 +277,19 @@ mod tests {
     #[test]
     fn what_is_kept_of_a_file_grows_in_step_with_it() {
         let unclosed = format!("test('a', () => {{\n{}", "  expect(1,\n".repeat(2000));
-        let long_name =
-            format!("test('{}', (t) => {{\n{}", "a".repeat(20_000), "  t.skip('not on this system');\n".repeat(2000));
+        let long_name = format!(
+            "test('{}', (t) => {{\n{}",
+            "a".repeat(20_000),
+            "  t.skip('not on this system');\n".repeat(2000)
+        );
         for text in [unclosed, long_name] {
             let suite = Suite::of(text.as_bytes(), Language::JavaScript);
-            let items: Vec<_> = suite.tests.iter().flat_map(|test| &test.assertions).chain(&suite.skips).collect();
+            let items: Vec<_> = suite
+                .tests
+                .iter()
+                .flat_map(|test| &test.assertions)
+                .chain(&suite.skips)
+                .collect();
             assert_eq!(items.len(), 2000);
             assert!(items.iter().map(|item| item.key.len()).sum::<usize>() < 8 * text.len());
         }

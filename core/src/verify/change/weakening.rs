@@ -28,18 +28,47 @@ struct Likeness {
 
 /// The closest first, so that a test may be moved, edited or renamed.
 const LIKENESSES: [Likeness; 5] = [
-    Likeness { file: true, name: true, assertions: true },
-    Likeness { file: false, name: true, assertions: true },
-    Likeness { file: true, name: true, assertions: false },
-    Likeness { file: false, name: true, assertions: false },
-    Likeness { file: false, name: false, assertions: true },
+    Likeness {
+        file: true,
+        name: true,
+        assertions: true,
+    },
+    Likeness {
+        file: false,
+        name: true,
+        assertions: true,
+    },
+    Likeness {
+        file: true,
+        name: true,
+        assertions: false,
+    },
+    Likeness {
+        file: false,
+        name: true,
+        assertions: false,
+    },
+    Likeness {
+        file: false,
+        name: false,
+        assertions: true,
+    },
 ];
 
 pub fn weakened_tests(changes: &[FileChange]) -> Vec<Notice> {
-    let (before, after) = (Side::of(changes, |change| &change.before), Side::of(changes, |change| &change.after));
-    let at = |code, path: &str, line| Notice { code, path: Some(path.to_owned()), line: Some(line) };
+    let (before, after) = (
+        Side::of(changes, |change| &change.before),
+        Side::of(changes, |change| &change.after),
+    );
+    let at = |code, path: &str, line| Notice {
+        code,
+        path: Some(path.to_owned()),
+        line: Some(line),
+    };
     let new_marks = surplus(&after.skips, &before.skips, |mark| &mark.found.key);
-    let mut notices: Vec<_> = new_marks.map(|mark| at(NoticeCode::TestSkipped, mark.path, mark.found.line)).collect();
+    let mut notices: Vec<_> = new_marks
+        .map(|mark| at(NoticeCode::TestSkipped, mark.path, mark.found.line))
+        .collect();
 
     for (old, successor) in before.tests.iter().zip(successors(&before.tests, &after.tests)) {
         let Some(new) = successor else {
@@ -48,7 +77,9 @@ pub fn weakened_tests(changes: &[FileChange]) -> Vec<Notice> {
         };
         let mut replacements = surplus(&new.found.assertions, &old.found.assertions, |item| &item.key);
         for lost in surplus(&old.found.assertions, &new.found.assertions, |item| &item.key) {
-            let (path, line) = replacements.next().map_or((old.path, lost.line), |item| (new.path, item.line));
+            let (path, line) = replacements
+                .next()
+                .map_or((old.path, lost.line), |item| (new.path, item.line));
             notices.push(at(NoticeCode::AssertionChanged, path, line));
         }
     }
@@ -59,11 +90,17 @@ impl<'a> Side<'a> {
     fn of(changes: &'a [FileChange], blob_of: fn(&FileChange) -> &Option<Blob>) -> Self {
         let mut side = Self::default();
         for (file, change) in changes.iter().enumerate() {
-            let Some(Blob { path, bytes, .. }) = blob_of(change) else { continue };
-            let Some(language) = paths::language_of_tests(path) else { continue };
+            let Some(Blob { path, bytes, .. }) = blob_of(change) else {
+                continue;
+            };
+            let Some(language) = paths::language_of_tests(path) else {
+                continue;
+            };
             let Suite { tests, skips } = Suite::of(bytes, language);
-            side.tests.extend(tests.into_iter().map(|found| InFile { file, path, found }));
-            side.skips.extend(skips.into_iter().map(|found| InFile { file, path, found }));
+            side.tests
+                .extend(tests.into_iter().map(|found| InFile { file, path, found }));
+            side.skips
+                .extend(skips.into_iter().map(|found| InFile { file, path, found }));
         }
         side
     }
@@ -72,8 +109,16 @@ impl<'a> Side<'a> {
 /// Those of `items` for which `others` have no counterpart left.
 fn surplus<'a, T>(items: &'a [T], others: &'a [T], key: fn(&T) -> &str) -> impl Iterator<Item = &'a T> {
     let mut stock: HashMap<&str, usize> = HashMap::new();
-    others.iter().for_each(|other| *stock.entry(key(other)).or_default() += 1);
-    items.iter().filter(move |item| stock.get_mut(key(item)).filter(|left| **left > 0).map(|left| *left -= 1).is_none())
+    others
+        .iter()
+        .for_each(|other| *stock.entry(key(other)).or_default() += 1);
+    items.iter().filter(move |item| {
+        stock
+            .get_mut(key(item))
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_none()
+    })
 }
 
 /// What became of each old test.
@@ -81,7 +126,9 @@ fn successors<'a, 'p>(old: &[InFile<'p, Test>], new: &'a [InFile<'p, Test>]) -> 
     let (mut found, mut unclaimed) = (vec![None; old.len()], new.iter().collect::<Vec<_>>());
     for likeness in LIKENESSES {
         let mut waiting: BTreeMap<_, VecDeque<_>> = BTreeMap::new();
-        unclaimed.into_iter().for_each(|test| waiting.entry(likeness.key(test)).or_default().push_back(test));
+        unclaimed
+            .into_iter()
+            .for_each(|test| waiting.entry(likeness.key(test)).or_default().push_back(test));
         for (test, successor) in old.iter().zip(&mut found).filter(|(_, successor)| successor.is_none()) {
             let key = Some(likeness.key(test)).filter(|(_, text)| !text.is_empty());
             *successor = key.and_then(|key| waiting.get_mut(&key)?.pop_front());
@@ -95,7 +142,14 @@ impl Likeness {
     /// Equal for tests that are alike in this way.
     fn key(&self, InFile { file, found: test, .. }: &InFile<'_, Test>) -> (Option<usize>, String) {
         let name = if self.name { test.name.as_str() } else { "" };
-        let assertions = test.assertions.iter().filter(|_| self.assertions).map(|item| item.key.as_str());
-        (self.file.then_some(*file), std::iter::once(name).chain(assertions).collect::<Vec<_>>().join("\n"))
+        let assertions = test
+            .assertions
+            .iter()
+            .filter(|_| self.assertions)
+            .map(|item| item.key.as_str());
+        (
+            self.file.then_some(*file),
+            std::iter::once(name).chain(assertions).collect::<Vec<_>>().join("\n"),
+        )
     }
 }

@@ -12,8 +12,16 @@ pub type GitSetting = (String, String);
 const LINE_ENDS: &[&str] = &["core.autocrlf", "core.eol"];
 
 /// How the names of the settings begin that say how a remote is reached. They may hold credentials.
-const TRANSPORT: &[&str] =
-    &["core.askpass", "core.gitproxy", "core.sshcommand", "credential.", "http.", "protocol.", "ssh.", "url."];
+const TRANSPORT: &[&str] = &[
+    "core.askpass",
+    "core.gitproxy",
+    "core.sshcommand",
+    "credential.",
+    "http.",
+    "protocol.",
+    "ssh.",
+    "url.",
+];
 
 /// The remote from which the checkout of a partial clone gets what it lacks.
 pub const PROMISOR: &str = "agentkit";
@@ -34,7 +42,11 @@ impl GitSettings {
         let fields: Vec<_> = listing.split_terminator('\0').collect();
         let row = |[scope, entry]: &[&str; 2]| {
             let (name, value) = entry.split_once('\n').unwrap_or((entry, "true"));
-            Row { is_local: matches!(*scope, "local" | "worktree"), name: name.into(), value: value.into() }
+            Row {
+                is_local: matches!(*scope, "local" | "worktree"),
+                name: name.into(),
+                value: value.into(),
+            }
         };
         Self(fields.as_chunks().0.iter().map(row).collect())
     }
@@ -47,7 +59,10 @@ impl GitSettings {
     ///
     /// Each filter is run in that worktree, where it finds its keys and scripts. So none has to be copied.
     pub fn for_files(&self, worktree: &AbsPath) -> Vec<GitSetting> {
-        let enter = format!("unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; {} || exit; ", command_line(["cd", worktree]));
+        let enter = format!(
+            "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; {} || exit; ",
+            command_line(["cd", worktree])
+        );
         let mut settings = Vec::new();
         for Row { is_local, name, value } in &self.0 {
             let value = match filter_field(name) {
@@ -67,13 +82,21 @@ impl GitSettings {
     /// The words of the commands that write files through a filter. Any of them may be a script in the user's tree.
     pub fn smudge_words(&self) -> Vec<String> {
         let is_smudging = |row: &&Row| matches!(filter_field(&row.name), Some((_, "smudge" | "process")));
-        let words = self.0.iter().filter(is_smudging).flat_map(|row| shlex::split(&row.value).unwrap_or_default());
+        let words = self
+            .0
+            .iter()
+            .filter(is_smudging)
+            .flat_map(|row| shlex::split(&row.value).unwrap_or_default());
         words.map(|word| word.trim_start_matches("./").to_owned()).collect()
     }
 
     /// The values for `git -c` that make a filter's failure an error. Otherwise git would write the file as it is stored, and go on.
     pub fn strict_filters(&self) -> Vec<String> {
-        let filters = self.0.iter().filter_map(|row| filter_field(&row.name)).map(|(filter, _)| filter);
+        let filters = self
+            .0
+            .iter()
+            .filter_map(|row| filter_field(&row.name))
+            .map(|(filter, _)| filter);
         let active = filters.filter(|filter| *filter != "lfs" && self.smudge_command(filter).is_some());
         active.map(|filter| format!("filter.{filter}.required=true")).collect()
     }
@@ -86,17 +109,26 @@ impl GitSettings {
 
     /// What makes Git LFS work on the user's own store, with no way to their server.
     pub fn for_lfs(&self, git_dir: &AbsPath) -> Vec<GitSetting> {
-        let rows =
-            self.0.iter().filter(|row| row.name.starts_with("filter.lfs.") || row.name.starts_with("lfs.extension."));
+        let rows = self
+            .0
+            .iter()
+            .filter(|row| row.name.starts_with("filter.lfs.") || row.name.starts_with("lfs.extension."));
         let storage = git_dir.join(self.get("lfs.storage").unwrap_or("lfs"));
-        rows.map(Row::setting).chain([("lfs.storage".into(), storage.to_string())]).collect()
+        rows.map(Row::setting)
+            .chain([("lfs.storage".into(), storage.to_string())])
+            .collect()
     }
 
     /// The remote that Git LFS downloads from while the user is on `branch`.
     pub fn lfs_remote(&self, branch: &str) -> &str {
-        let remotes: Vec<_> =
-            self.0.iter().filter_map(|row| row.name.strip_prefix("remote.")?.strip_suffix(".url")).collect();
-        let chosen = self.get(&format!("branch.{branch}.remote")).filter(|remote| *remote != ".");
+        let remotes: Vec<_> = self
+            .0
+            .iter()
+            .filter_map(|row| row.name.strip_prefix("remote.")?.strip_suffix(".url"))
+            .collect();
+        let chosen = self
+            .get(&format!("branch.{branch}.remote"))
+            .filter(|remote| *remote != ".");
         match (chosen.or(self.get("remote.lfsdefault")), remotes.as_slice()) {
             (Some(remote), _) => remote,
             (None, [only]) => only,
@@ -109,16 +141,24 @@ impl GitSettings {
     /// Git stores a submodule's URL as it is given, and rewrites it only to connect. So it is given without its login.
     pub fn for_submodules(&self, worktree: &AbsPath) -> Vec<GitSetting> {
         let local = self.0.iter().filter(|row| row.is_local);
-        let transport = local.clone().filter(|row| TRANSPORT.iter().any(|start| row.name.starts_with(start)));
+        let transport = local
+            .clone()
+            .filter(|row| TRANSPORT.iter().any(|start| row.name.starts_with(start)));
         let mut settings: Vec<_> = transport.map(Row::setting).collect();
         let chosen = local.filter(|row| row.name.starts_with("submodule.") && row.name.ends_with(".url"));
-        let home = ("remote.origin.url".into(), self.get("remote.origin.url").unwrap_or(worktree).into());
+        let home = (
+            "remote.origin.url".into(),
+            self.get("remote.origin.url").unwrap_or(worktree).into(),
+        );
         for (name, url) in chosen.map(Row::setting).chain([home]) {
             match UrlWithLogin::parse(&url).filter(UrlWithLogin::is_secret) {
                 Some(url) => {
                     let UrlWithLogin { scheme, login, rest } = url;
                     let host = rest.split('/').next().unwrap_or(rest);
-                    settings.push((format!("url.{scheme}{login}@{host}/.insteadOf"), format!("{scheme}{host}/")));
+                    settings.push((
+                        format!("url.{scheme}{login}@{host}/.insteadOf"),
+                        format!("{scheme}{host}/"),
+                    ));
                     settings.push((name, url.without_login()));
                 }
                 None => settings.push((name, url)),
@@ -140,8 +180,16 @@ impl Row {
 pub fn promisor(git_dir: &AbsPath) -> Vec<GitSetting> {
     let upload = "GIT_NO_LAZY_FETCH=0 git -c uploadpack.allowAnySHA1InWant=true -c uploadpack.allowFilter=true \
         upload-pack 2>/dev/null";
-    let fields = [("url", &**git_dir), ("pushurl", "/dev/null"), ("promisor", "true"), ("uploadpack", upload)];
-    fields.into_iter().map(|(field, value)| (format!("remote.{PROMISOR}.{field}"), value.into())).collect()
+    let fields = [
+        ("url", &**git_dir),
+        ("pushurl", "/dev/null"),
+        ("promisor", "true"),
+        ("uploadpack", upload),
+    ];
+    fields
+        .into_iter()
+        .map(|(field, value)| (format!("remote.{PROMISOR}.{field}"), value.into()))
+        .collect()
 }
 
 /// What git said, without the login of any URL in it.
@@ -174,12 +222,18 @@ mod tests {
 
     fn settings(rows: &[(&str, &str, &str)]) -> GitSettings {
         GitSettings::parse(
-            &rows.iter().map(|(scope, name, value)| format!("{scope}\0{name}\n{value}\0")).collect::<String>(),
+            &rows
+                .iter()
+                .map(|(scope, name, value)| format!("{scope}\0{name}\n{value}\0"))
+                .collect::<String>(),
         )
     }
 
     fn lines(settings: Vec<GitSetting>) -> Vec<String> {
-        settings.into_iter().map(|(name, value)| format!("{name}={value}")).collect()
+        settings
+            .into_iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect()
     }
 
     #[test]
@@ -193,8 +247,14 @@ mod tests {
             ("local", "core.autocrlf", "false"),
         ]);
         let smudge = "filter.a.b.smudge=unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; cd '/100%%' || exit; open %f";
-        assert_eq!(lines(user.for_files(&"/100%".parse().unwrap())), [smudge, "core.autocrlf=false"]);
-        assert_eq!(lines(user.for_lfs(&"/a/.git".parse().unwrap())), ["lfs.storage=/a/.git/lfs"]);
+        assert_eq!(
+            lines(user.for_files(&"/100%".parse().unwrap())),
+            [smudge, "core.autocrlf=false"]
+        );
+        assert_eq!(
+            lines(user.for_lfs(&"/a/.git".parse().unwrap())),
+            ["lfs.storage=/a/.git/lfs"]
+        );
     }
 
     #[test]

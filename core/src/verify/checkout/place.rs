@@ -77,10 +77,18 @@ const FOUND_ABOVE: &[(Ecosystem, &[&str])] = &[
         ],
     ),
     (Ecosystem::Go, &["go.work", "go.mod", ".golangci.yml", ".golangci.yaml"]),
-    (Ecosystem::Java, &["pom.xml", ".mvn", "settings.gradle", "settings.gradle.kts"]),
+    (
+        Ecosystem::Java,
+        &["pom.xml", ".mvn", "settings.gradle", "settings.gradle.kts"],
+    ),
     (
         Ecosystem::DotNet,
-        &["Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props", "global.json"],
+        &[
+            "Directory.Build.props",
+            "Directory.Build.targets",
+            "Directory.Packages.props",
+            "global.json",
+        ],
     ),
     (Ecosystem::Ruby, &["Gemfile", ".rubocop.yml"]),
 ];
@@ -109,7 +117,17 @@ impl Ecosystem {
     /// Whether a commit with these files may use its tools.
     pub fn is_used_by(self, paths: &[&str]) -> bool {
         let endings: &[&str] = match self {
-            Self::JavaScript => &["package.json", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"],
+            Self::JavaScript => &[
+                "package.json",
+                ".js",
+                ".cjs",
+                ".mjs",
+                ".jsx",
+                ".ts",
+                ".cts",
+                ".mts",
+                ".tsx",
+            ],
             Self::Python => &[".py"],
             Self::Rust => &[".rs"],
             Self::Go => &[".go"],
@@ -117,7 +135,9 @@ impl Ecosystem {
             Self::DotNet => &[".cs", ".fs", ".vb"],
             Self::Ruby => &[".rb"],
         };
-        paths.iter().any(|path| endings.iter().any(|ending| path.ends_with(ending)))
+        paths
+            .iter()
+            .any(|path| endings.iter().any(|ending| path.ends_with(ending)))
     }
 }
 
@@ -169,7 +189,9 @@ impl Machine<'_> {
             }
         }
         for option in self.mount_options(folder).split(',') {
-            let size_kib = option.strip_prefix("size=").and_then(|size| size.strip_suffix('k')?.parse::<u64>().ok());
+            let size_kib = option
+                .strip_prefix("size=")
+                .and_then(|size| size.strip_suffix('k')?.parse::<u64>().ok());
             if option == "noexec" {
                 drawbacks.push(Drawback::NoExec);
             } else if size_kib.is_some_and(|size| (1..ROOMY_KIB).contains(&size)) {
@@ -187,7 +209,9 @@ impl Machine<'_> {
             crate::base::path::below(folder, &point)?;
             Some((point.len(), fields.nth(1)?))
         });
-        mounts.max_by_key(|(depth, _)| *depth).map_or("", |(_, options)| options)
+        mounts
+            .max_by_key(|(depth, _)| *depth)
+            .map_or("", |(_, options)| options)
     }
 }
 
@@ -205,7 +229,11 @@ mod tests {
 
     fn drawbacks(folder: &str) -> Vec<Drawback> {
         let exists = |path: &AbsPath| ["/home/me/node_modules", "/srv/.cargo/config.toml"].contains(&&**path);
-        let machine = Machine { worktrees: &["/repo".parse().unwrap()], mounts: MOUNTS, exists: &exists };
+        let machine = Machine {
+            worktrees: &["/repo".parse().unwrap()],
+            mounts: MOUNTS,
+            exists: &exists,
+        };
         machine.drawbacks_to(&folder.parse().unwrap())
     }
 
@@ -221,7 +249,10 @@ mod tests {
             ("/root/.local/state", "/root/.local is a hidden folder"),
             ("/home/me/a/b", "the commit's tools would find /home/me/node_modules"),
         ] {
-            assert_eq!(drawbacks(folder).iter().map(Drawback::to_string).collect::<String>(), expected);
+            assert_eq!(
+                drawbacks(folder).iter().map(Drawback::to_string).collect::<String>(),
+                expected
+            );
         }
     }
 

@@ -51,8 +51,9 @@ const COMMONPLACE: &[&str] = &[
 ];
 
 /// Programs that make the project's environment themselves, or need none, whichever Python is on `PATH`.
-const SELF_SUFFICIENT: &[&str] =
-    &["cargo", "go", "hatch", "nox", "pdm", "pipenv", "pixi", "poetry", "rye", "tox", "uv"];
+const SELF_SUFFICIENT: &[&str] = &[
+    "cargo", "go", "hatch", "nox", "pdm", "pipenv", "pixi", "poetry", "rye", "tox", "uv",
+];
 
 /// The known runners that are written in Python, or that start other programs.
 const MAY_START_PYTHON: &[&str] = &["pytest", "py.test", "unittest", "make", "just", "npm", "ctest"];
@@ -89,13 +90,23 @@ pub fn modules<'a>(paths: &[&'a str]) -> BTreeMap<String, Module<'a>> {
     for file in paths.iter().copied().filter(|path| path.ends_with(".py")) {
         let folders: Vec<_> =
             std::iter::successors(Some(parent(file)), |it| (!it.is_empty()).then(|| parent(it))).collect();
-        let Some(root) = folders.iter().find(|it| projects.contains(*it) || is_a_source_folder(it)) else { continue };
-        let outermost_package = folders.iter().rfind(|it| it.len() > root.len() && packages.contains(*it));
+        let Some(root) = folders
+            .iter()
+            .find(|it| projects.contains(*it) || is_a_source_folder(it))
+        else {
+            continue;
+        };
+        let outermost_package = folders
+            .iter()
+            .rfind(|it| it.len() > root.len() && packages.contains(*it));
         let path = outermost_package.copied().unwrap_or(file);
         let below_root = path.get(root.len()..).unwrap_or(path).trim_start_matches('/');
         let name = below_root.trim_end_matches(".py").replace('/', ".");
         if !NOT_IMPORTED.contains(&&*name) {
-            let module = modules.entry(name).or_insert(Module { path, files: Vec::new() });
+            let module = modules.entry(name).or_insert(Module {
+                path,
+                files: Vec::new(),
+            });
             if module.path == path {
                 module.files.push(file);
             }
@@ -139,8 +150,13 @@ impl ImportTarget<'_> {
             return module.path.contains('/') && self.place.ends_with(&format!("/{}", module.path));
         }
         let own_files = module.files.iter().filter(|file| file_name(file) != "__init__.py");
-        let own_files: Vec<_> = own_files.filter_map(|file| crate::base::path::below(file, module.path)).collect();
-        let shared = own_files.iter().filter(|file| (self.read)(&self.place.join(file)).is_some()).count();
+        let own_files: Vec<_> = own_files
+            .filter_map(|file| crate::base::path::below(file, module.path))
+            .collect();
+        let shared = own_files
+            .iter()
+            .filter(|file| (self.read)(&self.place.join(file)).is_some())
+            .count();
         2 * shared > own_files.len()
     }
 
@@ -167,12 +183,21 @@ pub fn may_start_python(argv: &[String]) -> bool {
 pub fn imports_from_here(argv: &[String]) -> bool {
     let words: Vec<_> = argv.iter().flat_map(|word| word.split([' ', '\n', ';'])).collect();
     let starts_here = |rest: &&[&str]| {
-        let what_it_runs = rest.iter().find(|word| ["-m", "-c", "-I", "-P"].contains(word) || word.ends_with(".py"));
+        let what_it_runs = rest
+            .iter()
+            .find(|word| ["-m", "-c", "-I", "-P"].contains(word) || word.ends_with(".py"));
         what_it_runs.is_some_and(|word| !["-I", "-P"].contains(word) && !word.trim_start_matches("./").contains('/'))
     };
-    let pythons: Vec<_> = words.split(|word| file_name(word).starts_with("python")).skip(1).collect();
+    let pythons: Vec<_> = words
+        .split(|word| file_name(word).starts_with("python"))
+        .skip(1)
+        .collect();
     // Any other step, such as a bare `pytest` or `make`, may start a Python of its own.
-    let steps = Script::of_argv(argv).steps.iter().filter(|step| step.may_run_code()).count();
+    let steps = Script::of_argv(argv)
+        .steps
+        .iter()
+        .filter(|step| step.may_run_code())
+        .count();
     !pythons.is_empty() && pythons.len() >= steps && pythons.iter().all(starts_here)
 }
 
@@ -188,7 +213,10 @@ pub fn tool_run_by_uv(argv: &[String]) -> Option<&str> {
 pub fn provides_tool(manifest: &[u8], tool: &str) -> bool {
     let has_script =
         json::from_toml(manifest).is_ok_and(|it| it.pointer(&format!("/project/scripts/{tool}")).is_some());
-    has_script || python_dependencies(manifest).iter().any(|package| package.starts_with(&package_key(tool)))
+    has_script
+        || python_dependencies(manifest)
+            .iter()
+            .any(|package| package.starts_with(&package_key(tool)))
 }
 
 /// Where a command has pip install.
@@ -212,7 +240,11 @@ impl PipInstall {
             return None;
         }
         let goes_elsewhere = |word: &String| PIP_ELSEWHERE.contains(&word.split('=').next().unwrap_or(word));
-        Some(if arguments.iter().any(goes_elsewhere) { Self::Elsewhere } else { Self::InPlace })
+        Some(if arguments.iter().any(goes_elsewhere) {
+            Self::Elsewhere
+        } else {
+            Self::InPlace
+        })
     }
 }
 
@@ -237,13 +269,25 @@ mod tests {
             "vendor/six/__init__.py",
         ];
         let modules = modules(&paths);
-        assert_eq!(modules.keys().collect::<Vec<_>>(), ["acme.shop", "cart", "flat", "lone", "vendor.six"]);
-        assert_eq!(modules["flat"], Module { path: "flat", files: vec!["flat/__init__.py", "flat/inner/__init__.py"] });
+        assert_eq!(
+            modules.keys().collect::<Vec<_>>(),
+            ["acme.shop", "cart", "flat", "lone", "vendor.six"]
+        );
+        assert_eq!(
+            modules["flat"],
+            Module {
+                path: "flat",
+                files: vec!["flat/__init__.py", "flat/inner/__init__.py"]
+            }
+        );
     }
 
     #[test]
     fn a_copy_is_told_from_a_namesake() {
-        let module = Module { path: "m", files: vec!["m/__init__.py"] };
+        let module = Module {
+            path: "m",
+            files: vec!["m/__init__.py"],
+        };
         for (name, place, text, expected) in [
             ("shop", "/clone/shop", "other", true),
             ("shop", "/clone/shop", "ours", true),
@@ -254,20 +298,32 @@ mod tests {
             ("shop", "/tree/.venv/site-packages/shop", "other", true),
         ] {
             let read = |path: &AbsPath| Some(if path.starts_with("/tree/m/") { "ours" } else { text }.into());
-            let found =
-                ImportTarget { name, place: &place.parse().unwrap(), tree: &"/tree".parse().unwrap(), read: &read };
+            let found = ImportTarget {
+                name,
+                place: &place.parse().unwrap(),
+                tree: &"/tree".parse().unwrap(),
+                read: &read,
+            };
             assert_eq!(found.stands_in_for(&module), expected, "{place}: {text}");
         }
     }
 
     #[test]
     fn a_common_name_is_a_copy_if_its_files_are_named_alike() {
-        let module = Module { path: "src/app", files: vec!["src/app/__init__.py", "src/app/calc.py"] };
+        let module = Module {
+            path: "src/app",
+            files: vec!["src/app/__init__.py", "src/app/calc.py"],
+        };
         for (their_file, expected) in [("/other/app/calc.py", true), ("/other/app/views.py", false)] {
             let read =
                 |path: &AbsPath| (path.starts_with("/tree") || **path == *their_file).then(|| path.as_bytes().into());
             let place = "/other/app".parse().unwrap();
-            let found = ImportTarget { name: "app", place: &place, tree: &"/tree".parse().unwrap(), read: &read };
+            let found = ImportTarget {
+                name: "app",
+                place: &place,
+                tree: &"/tree".parse().unwrap(),
+                read: &read,
+            };
             assert_eq!(found.stands_in_for(&module), expected, "{their_file}");
         }
     }

@@ -38,7 +38,13 @@ const CANNOT_START: &[&str] = &[
 const SHELL_ON_A_BINARY: &[&str] = &["Syntax error", ": not found", "cannot execute binary file"];
 
 /// How the tools that start a shell pass on its status 126 or 127, since they exit with one of their own.
-const PASSED_ON: &[&str] = &["] Error ", "exit code ", "exited with code ", "exit status ", "Exit status "];
+const PASSED_ON: &[&str] = &[
+    "] Error ",
+    "exit code ",
+    "exited with code ",
+    "exit status ",
+    "Exit status ",
+];
 
 /// A launcher's or a package manager's complaint: how its line starts, and what else the output holds.
 const COMPLAINTS: &[(&str, &str, Trouble)] = &[
@@ -53,10 +59,18 @@ const COMPLAINTS: &[(&str, &str, Trouble)] = &[
     ("error: No interpreter found for ", "", Trouble::Program),
     ("go: download go", "toolchain not available", Trouble::Program),
     ("ERROR: JAVA_HOME is ", "", Trouble::Program),
-    ("The JAVA_HOME environment variable is not defined", "", Trouble::Program),
+    (
+        "The JAVA_HOME environment variable is not defined",
+        "",
+        Trouble::Program,
+    ),
     ("ERROR", "Refusing to run pnpm@", Trouble::Program),
     ("xcrun: error: invalid active developer path", "", Trouble::Program),
-    ("WARN", "Local package.json exists, but node_modules missing", Trouble::Package),
+    (
+        "WARN",
+        "Local package.json exists, but node_modules missing",
+        Trouble::Package,
+    ),
     ("npm error code ENOTFOUND", "", Trouble::Network),
     ("npm error code EAI_AGAIN", "", Trouble::Network),
     ("npm error code ECONNREFUSED", "", Trouble::Network),
@@ -67,10 +81,18 @@ const COMPLAINTS: &[(&str, &str, Trouble)] = &[
     ("[7] Could", "connect to server", Trouble::Network),
     ("[60] SSL peer certificate", "", Trouble::Network),
     ("error: Failed to fetch: `", "error sending request", Trouble::Network),
-    ("error: Request failed after ", "error sending request", Trouble::Network),
+    (
+        "error: Request failed after ",
+        "error sending request",
+        Trouble::Network,
+    ),
     ("× Failed to download `", "error sending request", Trouble::Network),
     ("go: ", ": dial tcp", Trouble::Network),
-    ("go: ", "x509: certificate signed by unknown authority", Trouble::Network),
+    (
+        "go: ",
+        "x509: certificate signed by unknown authority",
+        Trouble::Network,
+    ),
 ];
 
 /// What is known of a check that has failed.
@@ -124,7 +146,9 @@ impl Symptoms<'_> {
         if Summary::of(self.ending).shows(Sign::Failed) {
             return None;
         }
-        let complaints: Vec<_> = lines().filter(|line| CANNOT_START.iter().any(|words| line.contains(words))).collect();
+        let complaints: Vec<_> = lines()
+            .filter(|line| CANNOT_START.iter().any(|words| line.contains(words)))
+            .collect();
         if complaints.iter().any(|line| self.is_about_a_changed_file(line)) {
             return None;
         }
@@ -139,20 +163,31 @@ impl Symptoms<'_> {
             return Some(Trouble::Killed);
         }
         let is_made = |start, words| lines().any(|line| line.starts_with(start)) && self.ending.contains(words);
-        COMPLAINTS.iter().find(|(start, words, _)| is_made(*start, *words)).map(|(_, _, trouble)| *trouble)
+        COMPLAINTS
+            .iter()
+            .find(|(start, words, _)| is_made(*start, *words))
+            .map(|(_, _, trouble)| *trouble)
     }
 
     /// A shell names the program last, as in `run.sh: 2: ./gone.sh: not found`.
     fn is_about_a_changed_file(&self, complaint: &str) -> bool {
-        let Some(program) = complaint.rsplit(": ").nth(1) else { return false };
+        let Some(program) = complaint.rsplit(": ").nth(1) else {
+            return false;
+        };
         let program = program.trim_start_matches("./");
         let is_absent = !complaint.ends_with("Exec format error") && !complaint.contains("cannot execute");
-        is_absent && self.changed_paths.iter().any(|path| path == program || path.ends_with(&format!("/{program}")))
+        is_absent
+            && self
+                .changed_paths
+                .iter()
+                .any(|path| path == program || path.ends_with(&format!("/{program}")))
     }
 
     /// The system hands an executable that is made for another one to `sh`, which complains of its "lines".
     fn is_taken_for_a_script(&self, line: &str) -> bool {
-        let Some(rest) = line.strip_prefix(self.program).and_then(|rest| rest.strip_prefix(": ")) else { return false };
+        let Some(rest) = line.strip_prefix(self.program).and_then(|rest| rest.strip_prefix(": ")) else {
+            return false;
+        };
         // A shell that is itself the check's program complains in the same words of the check's own script.
         let is_another_binary = self.program_start.contains(&0) && !self.program.ends_with("sh");
         let (place, complaint) = rest.split_once(": ").unwrap_or_default();
@@ -161,35 +196,62 @@ impl Symptoms<'_> {
     }
 
     fn has_status(&self, status: i64) -> bool {
-        self.exit_code == status || PASSED_ON.iter().any(|words| self.ending.contains(&format!("{words}{status}")))
+        self.exit_code == status
+            || PASSED_ON
+                .iter()
+                .any(|words| self.ending.contains(&format!("{words}{status}")))
     }
 }
 
 /// The program that the `#!` line at the start of a script names.
 pub fn interpreter(start: &[u8]) -> Option<AbsPath> {
     let line = String::from_utf8_lossy(start.strip_prefix(b"#!")?);
-    line.trim_start_matches([' ', '\t']).split([' ', '\t', '\n']).next()?.parse().ok()
+    line.trim_start_matches([' ', '\t'])
+        .split([' ', '\t', '\n'])
+        .next()?
+        .parse()
+        .ok()
 }
 
 /// The packages that a `package.json` depends on.
 pub fn node_dependencies(manifest: &[u8]) -> Vec<String> {
     let manifest = json::parse(manifest).unwrap_or_default();
-    let tables = ["dependencies", "devDependencies"].into_iter().filter_map(|key| manifest.get(key)?.as_object());
-    tables.flat_map(|table| table.keys()).map(|name| package_key(name)).collect()
+    let tables = ["dependencies", "devDependencies"]
+        .into_iter()
+        .filter_map(|key| manifest.get(key)?.as_object());
+    tables
+        .flat_map(|table| table.keys())
+        .map(|name| package_key(name))
+        .collect()
 }
 
 /// The packages that a `pyproject.toml` depends on. Those of its extras do not count, since code must do without them.
 pub fn python_dependencies(manifest: &[u8]) -> Vec<String> {
     let manifest = json::from_toml(manifest).unwrap_or_default();
-    let groups = manifest.get("dependency-groups").and_then(Value::as_object).into_iter().flat_map(|it| it.values());
-    let lists = groups.chain(manifest.pointer("/project/dependencies")).filter_map(Value::as_array);
-    lists.flatten().filter_map(Value::as_str).map(required_package).collect()
+    let groups = manifest
+        .get("dependency-groups")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flat_map(|it| it.values());
+    let lists = groups
+        .chain(manifest.pointer("/project/dependencies"))
+        .filter_map(Value::as_array);
+    lists
+        .flatten()
+        .filter_map(Value::as_str)
+        .map(required_package)
+        .collect()
 }
 
 /// The package of a requirement such as `requests[socks]>=2`.
 pub fn required_package(requirement: &str) -> String {
     let is_in_a_name = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
-    package_key(requirement.split(|character| !is_in_a_name(character)).next().unwrap_or_default())
+    package_key(
+        requirement
+            .split(|character| !is_in_a_name(character))
+            .next()
+            .unwrap_or_default(),
+    )
 }
 
 /// A package's name, the same whether it is installed or imported.
@@ -199,7 +261,11 @@ pub fn package_key(name: &str) -> String {
 
 /// The package that Node or Python says it cannot import.
 fn missing_package(line: &str) -> Option<&str> {
-    let openings = ["Cannot find module '", "Cannot find package '", "ModuleNotFoundError: No module named '"];
+    let openings = [
+        "Cannot find module '",
+        "Cannot find package '",
+        "ModuleNotFoundError: No module named '",
+    ];
     let (_, rest) = openings.into_iter().find_map(|opening| line.split_once(opening))?;
     rest.split('\'').next()
 }
@@ -233,7 +299,11 @@ mod tests {
     #[test]
     fn a_tool_that_cannot_start_is_no_verdict() {
         check(127, "sh: 1: jest: not found", Some(Trouble::Program));
-        check(126, "bash: line 1: ./a: cannot execute binary file: Exec format error", Some(Trouble::Program));
+        check(
+            126,
+            "bash: line 1: ./a: cannot execute binary file: Exec format error",
+            Some(Trouble::Program),
+        );
         check(
             2,
             "make: jest: No such file or directory\nmake: *** [Makefile:2: test] Error 127",
@@ -241,14 +311,22 @@ mod tests {
         );
         check(1, "/usr/bin/python3: No module named pytest", Some(Trouble::Program));
         check(101, "error: no such command: `nextest`", Some(Trouble::Program));
-        check(2, "/bin/tool: 1: Syntax error: \"(\" unexpected", Some(Trouble::Program));
+        check(
+            2,
+            "/bin/tool: 1: Syntax error: \"(\" unexpected",
+            Some(Trouble::Program),
+        );
         check(137, "Killed", Some(Trouble::Killed));
         check(1, "npm error code EAI_AGAIN", Some(Trouble::Network));
     }
 
     #[test]
     fn only_a_declared_package_is_for_set_up_to_install() {
-        check(1, "Error: Cannot find module 'left-pad'\n# fail 1", Some(Trouble::Package));
+        check(
+            1,
+            "Error: Cannot find module 'left-pad'\n# fail 1",
+            Some(Trouble::Package),
+        );
         check(1, "Error: Cannot find module 'right-pad'", None);
         check(2, "E   ModuleNotFoundError: No module named 'left_pad.gone'", None);
     }
@@ -258,7 +336,11 @@ mod tests {
         check(1, "sh: 1: tool: not found", None);
         check(1, "/bin/tool: cart.js: No such file or directory", None);
         check(127, "127 is how many tests failed", None);
-        check(1, "sh: 1: tool: not found\nexit status 127\n=== 1 failed, 2 passed in 0.1s ===", None);
+        check(
+            1,
+            "sh: 1: tool: not found\nexit status 127\n=== 1 failed, 2 passed in 0.1s ===",
+            None,
+        );
     }
 
     #[test]

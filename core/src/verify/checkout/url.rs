@@ -14,7 +14,11 @@ impl<'a> UrlWithLogin<'a> {
         let (scheme, after) = url.split_at_checked(url.find("://").map_or(0, |at| at + "://".len()))?;
         let authority = after.split('/').next()?;
         let (login, rest) = after.split_at_checked(authority.rfind('@')?)?;
-        Some(Self { scheme, login, rest: rest.strip_prefix('@')? })
+        Some(Self {
+            scheme,
+            login,
+            rest: rest.strip_prefix('@')?,
+        })
     }
 
     pub fn password(&self) -> Option<&'a str> {

@@ -164,9 +164,18 @@ pub fn describes_the_machine(name: &str, value: &str) -> bool {
 
 /// If the variable names a proxy, its password in each form in which a tool may print it.
 pub fn proxy_secrets(name: &str, value: &str) -> Vec<String> {
-    let (Some(url), Some(Need::Proxy)) = (UrlWithLogin::parse(value), need_for(name)) else { return Vec::new() };
-    let decoded = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let password = url.password().filter(|password| !password.is_empty()).unwrap_or(url.login);
+    let (Some(url), Some(Need::Proxy)) = (UrlWithLogin::parse(value), need_for(name)) else {
+        return Vec::new();
+    };
+    let decoded = |text| {
+        percent_encoding::percent_decode_str(text)
+            .decode_utf8_lossy()
+            .into_owned()
+    };
+    let password = url
+        .password()
+        .filter(|password| !password.is_empty())
+        .unwrap_or(url.login);
     let in_a_header = Base64::encode_string(decoded(url.login).as_bytes());
     vec![password.to_owned(), decoded(password), in_a_header]
 }
@@ -176,12 +185,18 @@ fn may_hold_a_token(url: &str) -> bool {
 }
 
 fn need_for(name: &str) -> Option<Need> {
-    NEEDED.iter().find(|(_, names)| names.contains(&name)).map(|(need, _)| *need)
+    NEEDED
+        .iter()
+        .find(|(_, names)| names.contains(&name))
+        .map(|(need, _)| *need)
 }
 
 /// A value may be a list, and may hold `file:` URLs.
 fn paths_in(value: &str) -> impl Iterator<Item = AbsPath> {
-    value.split([':', ',']).filter(|part| part.starts_with('/')).map(|part| AbsPath::root().join(part))
+    value
+        .split([':', ','])
+        .filter(|part| part.starts_with('/'))
+        .map(|part| AbsPath::root().join(part))
 }
 
 #[cfg(test)]

@@ -63,18 +63,31 @@ impl Archive {
     pub fn unzip(bytes: &[u8]) -> Result<Self, Invalid> {
         let zip = ZipArchive::from_slice(bytes).map_err(|_| invalid!("it is no zip file, or only a part of one"))?;
         let (mut listing, mut entries) = (zip.entries(), Vec::new());
-        while let Some(entry) = listing.next_entry().map_err(|_| invalid!("its list of members is damaged"))? {
+        while let Some(entry) = listing
+            .next_entry()
+            .map_err(|_| invalid!("its list of members is damaged"))?
+        {
             has_room_for(entries.len() + 1)?;
             entries.push(entry);
         }
         // No member is unpacked past the size that it states, so a bomb is refused before any is.
-        fits(entries.iter().map(|entry| entry.uncompressed_size_hint().max(entry.compressed_size_hint())))?;
+        fits(
+            entries
+                .iter()
+                .map(|entry| entry.uncompressed_size_hint().max(entry.compressed_size_hint())),
+        )?;
 
         let file = Rc::from(bytes);
         let mut archive = Self::default();
-        for entry in entries.iter().filter(|entry| !(entry.is_dir() && entry.uncompressed_size_hint() == 0)) {
+        for entry in entries
+            .iter()
+            .filter(|entry| !(entry.is_dir() && entry.uncompressed_size_hint() == 0))
+        {
             let name = String::from_utf8_lossy(entry.file_path().as_ref()).into_owned();
-            let (start, end) = zip.get_entry(entry.wayfinder()).map_err(|_| damaged(&name))?.compressed_data_range();
+            let (start, end) = zip
+                .get_entry(entry.wayfinder())
+                .map_err(|_| damaged(&name))?
+                .compressed_data_range();
             let packed = Packed {
                 file: Rc::clone(&file),
                 place: start as usize..end as usize,
@@ -112,7 +125,9 @@ impl Archive {
             Member::Plain(content) => Ok(Cow::Borrowed(content)),
             Member::Packed(packed) => {
                 let mut content = Vec::with_capacity(packed.size);
-                packed.unpack(&mut |chunk| content.extend_from_slice(chunk)).ok_or_else(|| damaged(name))?;
+                packed
+                    .unpack(&mut |chunk| content.extend_from_slice(chunk))
+                    .ok_or_else(|| damaged(name))?;
                 Ok(Cow::Owned(content))
             }
         }
@@ -123,7 +138,9 @@ impl Archive {
             Member::Plain(content) => Ok(Digest::of_bytes(content)),
             Member::Packed(packed) => {
                 let mut hasher = Sha256::new();
-                packed.unpack(&mut |chunk| hasher.update(chunk)).ok_or_else(|| damaged(name))?;
+                packed
+                    .unpack(&mut |chunk| hasher.update(chunk))
+                    .ok_or_else(|| damaged(name))?;
                 Ok(Digest(hasher.finalize().into()))
             }
         }
@@ -217,7 +234,10 @@ fn damaged(name: &str) -> Invalid {
 }
 
 fn has_room_for(members: usize) -> Result<(), Invalid> {
-    require!(members <= MAX_MEMBERS, "it has more than the limit of {MAX_MEMBERS} members; verify a smaller change");
+    require!(
+        members <= MAX_MEMBERS,
+        "it has more than the limit of {MAX_MEMBERS} members; verify a smaller change"
+    );
     Ok(())
 }
 
@@ -239,7 +259,15 @@ mod tests {
 
     #[test]
     fn members_come_back_whatever_their_size() {
-        for size in [0, 1, CHUNK_BYTES / 2, CHUNK_BYTES - 1, CHUNK_BYTES, CHUNK_BYTES + 1, 5 * CHUNK_BYTES] {
+        for size in [
+            0,
+            1,
+            CHUNK_BYTES / 2,
+            CHUNK_BYTES - 1,
+            CHUNK_BYTES,
+            CHUNK_BYTES + 1,
+            5 * CHUNK_BYTES,
+        ] {
             let varied = (0..size).map(|at| (at * at / 7) as u8).collect();
             for content in [vec![0; size], varied] {
                 let archive = Archive::unzip(&zipped(&[("a", content.clone())])).unwrap();
@@ -258,8 +286,20 @@ mod tests {
             damaged[at] ^= flip;
             let archive = Archive::unzip(&damaged).unwrap_or_default();
             for (name, original) in &members {
-                assert!(archive.content_of(name).ok().is_none_or(|content| *content == **original), "byte {at}");
-                assert!(archive.digest_of(name).ok().is_none_or(|it| it == Digest::of_bytes(original)), "byte {at}");
+                assert!(
+                    archive
+                        .content_of(name)
+                        .ok()
+                        .is_none_or(|content| *content == **original),
+                    "byte {at}"
+                );
+                assert!(
+                    archive
+                        .digest_of(name)
+                        .ok()
+                        .is_none_or(|it| it == Digest::of_bytes(original)),
+                    "byte {at}"
+                );
             }
             assert!(Archive::unzip(&bytes[..at]).is_err());
         }

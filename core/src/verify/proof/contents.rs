@@ -44,7 +44,10 @@ impl Contents {
         };
         versions::expect_known_words(&documents.observations).map_err(too_new)?;
 
-        let rules = documents.observations.get("rules_version").and_then(|version| json::decode(version).ok());
+        let rules = documents
+            .observations
+            .get("rules_version")
+            .and_then(|version| json::decode(version).ok());
         Self::from_documents(documents, archive, statement).map_err(|problem| {
             if rules > Some(RulesVersion::CURRENT) {
                 too_new(invalid!(
@@ -74,8 +77,12 @@ impl Contents {
 
         let observations: Observations =
             json::decode(&documents.observations).map_err(|problem| problem.within(OBSERVATIONS_FILE))?;
-        let logs = evidence.stages.checks().map(|check| (check::log_ref(check.log_digest), check.log_digest));
-        logs.chain(observations.parts()).try_for_each(|(name, digest)| is_listed(statement, &name, digest))?;
+        let logs = evidence
+            .stages
+            .checks()
+            .map(|check| (check::log_ref(check.log_digest), check.log_digest));
+        logs.chain(observations.parts())
+            .try_for_each(|(name, digest)| is_listed(statement, &name, digest))?;
         require!(
             observations.setup.iter().all(|command| command.exit_code == Some(0)),
             "it has a result although its set-up failed"
@@ -86,7 +93,13 @@ impl Contents {
         if observations.rules_version < RulesVersion::CURRENT {
             caveats.extend(checks_judged_otherwise(&evidence, archive));
         }
-        Ok(Self { evidence, inputs, observations, recheck, caveats })
+        Ok(Self {
+            evidence,
+            inputs,
+            observations,
+            recheck,
+            caveats,
+        })
     }
 }
 
@@ -104,12 +117,29 @@ fn recheck(
     observations: &Observations,
     folder: &dyn Folder,
 ) -> Result<Option<Recheck>, Invalid> {
-    let Some(attempt) = observations.accepted() else { return Ok(None) };
-    let review = evidence.stages.review().ok_or_else(|| invalid!("its Evidence has no review"))?;
+    let Some(attempt) = observations.accepted() else {
+        return Ok(None);
+    };
+    let review = evidence
+        .stages
+        .review()
+        .ok_or_else(|| invalid!("its Evidence has no review"))?;
     // The Evidence was found to agree with these.
     let bindings = Bindings::of(review);
-    let gates = Gates { setting: &attempt.setting, bindings: &bindings, contract: &inputs.contract, is_redacted: true };
-    Recheck::of(attempt, observations.rules_version, &json::to_value(review), &gates, folder).map(Some)
+    let gates = Gates {
+        setting: &attempt.setting,
+        bindings: &bindings,
+        contract: &inputs.contract,
+        is_redacted: true,
+    };
+    Recheck::of(
+        attempt,
+        observations.rules_version,
+        &json::to_value(review),
+        &gates,
+        folder,
+    )
+    .map(Some)
 }
 
 pub(super) fn document(archive: &Archive, name: &str) -> Result<Value, Invalid> {
@@ -118,6 +148,9 @@ pub(super) fn document(archive: &Archive, name: &str) -> Result<Value, Invalid> 
 }
 
 fn is_listed(statement: &Statement, name: &str, digest: Digest) -> Result<(), Invalid> {
-    require!(statement.members().get(name) == Some(&digest), "{name} is not what the run recorded");
+    require!(
+        statement.members().get(name) == Some(&digest),
+        "{name} is not what the run recorded"
+    );
     Ok(())
 }

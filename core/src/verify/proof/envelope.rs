@@ -37,7 +37,11 @@ pub struct Signature {
 
 /// What a proof's signer vouches for: a commit, and the digest of every other member.
 #[derive(Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Proof Statement v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Proof Statement v1")
+)]
 #[serde(rename_all = "camelCase")]
 pub struct Statement {
     #[serde(rename = "_type")]
@@ -74,7 +78,10 @@ impl Statement {
     pub(super) fn new(commit: ObjectId, members: BTreeMap<String, Digest>) -> Self {
         Self {
             statement_type: STATEMENT_TYPE.into(),
-            subject: vec![Subject { name: "commit".into(), digest: CommitDigest { git_commit: commit } }],
+            subject: vec![Subject {
+                name: "commit".into(),
+                digest: CommitDigest { git_commit: commit },
+            }],
             predicate_type: PREDICATE_TYPE.into(),
             predicate: Predicate { members },
         }
@@ -82,7 +89,11 @@ impl Statement {
 
     /// `None` unless it has exactly one subject.
     pub fn commit(&self) -> Option<&ObjectId> {
-        if let [subject] = self.subject.as_slice() { Some(&subject.digest.git_commit) } else { None }
+        if let [subject] = self.subject.as_slice() {
+            Some(&subject.digest.git_commit)
+        } else {
+            None
+        }
     }
 
     pub fn members(&self) -> &BTreeMap<String, Digest> {
@@ -93,7 +104,11 @@ impl Statement {
 impl Envelope {
     pub fn around(statement: &Statement) -> Self {
         let payload = Base64::encode_string(&json::canonical(&json::to_value(statement)));
-        Self { payload_type: PAYLOAD_TYPE.into(), payload, signatures: Vec::new() }
+        Self {
+            payload_type: PAYLOAD_TYPE.into(),
+            payload,
+            signatures: Vec::new(),
+        }
     }
 
     pub fn statement(&self) -> Result<Statement, Finding> {
@@ -112,14 +127,20 @@ impl Envelope {
     }
 
     fn payload(&self) -> Result<Value, Invalid> {
-        require!(self.payload_type == PAYLOAD_TYPE, "its payloadType is not {PAYLOAD_TYPE}");
+        require!(
+            self.payload_type == PAYLOAD_TYPE,
+            "its payloadType is not {PAYLOAD_TYPE}"
+        );
         json::parse(&decode(&self.payload).ok_or_else(|| invalid!("its payload is not Base64"))?)
     }
 
     /// Ed25519 is deterministic, so signing twice with one key adds nothing.
     pub fn sign(&mut self, key: &Key) {
         let sig = Base64::encode_string(&key.sign(&self.signed_bytes()));
-        let signature = Signature { keyid: Some(key.fingerprint().to_owned()), sig };
+        let signature = Signature {
+            keyid: Some(key.fingerprint().to_owned()),
+            sig,
+        };
         if !self.signatures.contains(&signature) {
             self.signatures.push(signature);
         }
@@ -128,7 +149,11 @@ impl Envelope {
     /// DSSE's pre-authentication encoding.
     pub fn signed_bytes(&self) -> Vec<u8> {
         let (kind, payload) = (&self.payload_type, decode(&self.payload).unwrap_or_default());
-        [format!("DSSEv1 {} {kind} {} ", kind.len(), payload.len()).into_bytes(), payload].concat()
+        [
+            format!("DSSEv1 {} {kind} {} ", kind.len(), payload.len()).into_bytes(),
+            payload,
+        ]
+        .concat()
     }
 }
 

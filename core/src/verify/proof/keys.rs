@@ -23,14 +23,34 @@ impl Key {
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
         let refusal = |what: &str| invalid!("{what}; make a key with `ssh-keygen -t ed25519 -N '' -f FILE`");
         let text = String::from_utf8_lossy(bytes);
-        let text = lines(&text).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-        require!(PublicKey::from_openssh(&text).is_err(), "it is a public key; name the private one, without `.pub`");
+        let text = lines(&text)
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
+        require!(
+            PublicKey::from_openssh(&text).is_err(),
+            "it is a public key; name the private one, without `.pub`"
+        );
         let key = PrivateKey::from_openssh(text).map_err(|_| refusal("it is no OpenSSH Ed25519 private key"))?;
-        require!(!key.is_encrypted(), "{}", refusal("it has a passphrase, which agentkit cannot ask for"));
-        let pair = key.key_data().ed25519().ok_or_else(|| refusal("it is no Ed25519 key"))?;
+        require!(
+            !key.is_encrypted(),
+            "{}",
+            refusal("it has a passphrase, which agentkit cannot ask for")
+        );
+        let pair = key
+            .key_data()
+            .ed25519()
+            .ok_or_else(|| refusal("it is no Ed25519 key"))?;
         let secret = SigningKey::from_bytes(&pair.private.to_bytes());
-        require!(secret.verifying_key().to_bytes() == pair.public.0, "{}", refusal("its two halves do not match"));
-        Ok(Self { secret, fingerprint: key.fingerprint(HashAlg::Sha256).to_string() })
+        require!(
+            secret.verifying_key().to_bytes() == pair.public.0,
+            "{}",
+            refusal("its two halves do not match")
+        );
+        Ok(Self {
+            secret,
+            fingerprint: key.fingerprint(HashAlg::Sha256).to_string(),
+        })
     }
 
     /// As `ssh-keygen -l` prints it.
@@ -61,35 +81,69 @@ impl Signers {
     /// Like OpenSSH, it passes over lines that it cannot read. A file that has only such lines is a mistake.
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
         let text = String::from_utf8_lossy(bytes);
-        let entries: Vec<_> =
-            lines(&text).filter(|line| !line.is_empty() && !line.starts_with('#')).map(entry).collect();
+        let entries: Vec<_> = lines(&text)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+            .map(entry)
+            .collect();
         require!(
             entries.is_empty() || entries.iter().any(Option::is_some),
             "it is no allowed_signers file, in UTF-8, with lines such as `ci@example.com ssh-ed25519 AAAA…`"
         );
-        Ok(Self(entries.into_iter().flatten().filter(|(options, _)| permit(options)).map(|(_, it)| it).collect()))
+        Ok(Self(
+            entries
+                .into_iter()
+                .flatten()
+                .filter(|(options, _)| permit(options))
+                .map(|(_, it)| it)
+                .collect(),
+        ))
     }
 
     /// The principal of a listed key that verifies one of the signatures.
     pub(super) fn vouching_for(&self, envelope: &Envelope) -> Result<&str, Finding> {
         let (signatures, message) = (&envelope.signatures, envelope.signed_bytes());
-        let candidates: Vec<_> = signatures.iter().take(MAX_SIGNATURES).filter_map(|it| it.bytes()).collect();
-        if let Some(signer) = self.0.iter().find(|signer| candidates.iter().any(|sig| signer.verifies(&message, sig))) {
+        let candidates: Vec<_> = signatures
+            .iter()
+            .take(MAX_SIGNATURES)
+            .filter_map(|it| it.bytes())
+            .collect();
+        if let Some(signer) = self
+            .0
+            .iter()
+            .find(|signer| candidates.iter().any(|sig| signer.verifies(&message, sig)))
+        {
             return Ok(&signer.principal);
         }
-        let named: Vec<_> = signatures.iter().filter_map(|signature| signature.keyid.clone()).collect();
-        Err(match self.0.iter().find(|signer| named.contains(&signer.key.fingerprint(HashAlg::Sha256).to_string())) {
-            _ if signatures.is_empty() => Problem::Unsigned.because("nobody has signed it"),
-            _ if self.0.is_empty() => Problem::UntrustedSigner.because("the signers file trusts no key for agentkit"),
-            Some(signer) => Problem::BadSignature.because(format_args!("it is not what {} signed", signer.principal)),
-            None => Problem::UntrustedSigner.because("none of the listed keys has signed it"),
-        })
+        let named: Vec<_> = signatures
+            .iter()
+            .filter_map(|signature| signature.keyid.clone())
+            .collect();
+        Err(
+            match self
+                .0
+                .iter()
+                .find(|signer| named.contains(&signer.key.fingerprint(HashAlg::Sha256).to_string()))
+            {
+                _ if signatures.is_empty() => Problem::Unsigned.because("nobody has signed it"),
+                _ if self.0.is_empty() => {
+                    Problem::UntrustedSigner.because("the signers file trusts no key for agentkit")
+                }
+                Some(signer) => {
+                    Problem::BadSignature.because(format_args!("it is not what {} signed", signer.principal))
+                }
+                None => Problem::UntrustedSigner.because("none of the listed keys has signed it"),
+            },
+        )
     }
 }
 
 impl Signer {
     fn verifies(&self, message: &[u8], signature: &[u8; 64]) -> bool {
-        let key = self.key.key_data().ed25519().and_then(|key| VerifyingKey::from_bytes(&key.0).ok());
+        let key = self
+            .key
+            .key_data()
+            .ed25519()
+            .and_then(|key| VerifyingKey::from_bytes(&key.0).ok());
         key.is_some_and(|key| key.verify_strict(message, &signature.into()).is_ok())
     }
 }
@@ -107,14 +161,27 @@ fn entry(line: &str) -> Option<(&str, Signer)> {
     });
     let fields: Vec<_> = fields.filter(|field| !field.is_empty()).collect();
     let key_at = |index: usize| PublicKey::from_openssh(&fields.get(index..index + 2)?.join(" ")).ok();
-    let (options, key) = key_at(1).map(|key| ("", key)).or_else(|| Some((*fields.get(1)?, key_at(2)?)))?;
-    Some((options, Signer { principal: fields.first()?.trim_matches('"').to_owned(), key }))
+    let (options, key) = key_at(1)
+        .map(|key| ("", key))
+        .or_else(|| Some((*fields.get(1)?, key_at(2)?)))?;
+    Some((
+        options,
+        Signer {
+            principal: fields.first()?.trim_matches('"').to_owned(),
+            key,
+        },
+    ))
 }
 
 /// An option that agentkit does not enforce, such as `valid-before`, must not be taken as met.
 fn permit(options: &str) -> bool {
-    let Some((name, list)) = options.split_once('=') else { return options.is_empty() };
-    let list = list.strip_prefix('"').and_then(|list| list.strip_suffix('"')).filter(|it| !it.contains(['"', '!']));
+    let Some((name, list)) = options.split_once('=') else {
+        return options.is_empty();
+    };
+    let list = list
+        .strip_prefix('"')
+        .and_then(|list| list.strip_suffix('"'))
+        .filter(|it| !it.contains(['"', '!']));
     name.eq_ignore_ascii_case("namespaces") && list.is_some_and(|list| list.split(',').any(|it| it == NAMESPACE))
 }
 
@@ -128,7 +195,12 @@ mod tests {
             assert!(permit(options), "{options}");
         }
         let expiring = r#"namespaces="agentkit,git",valid-before="20200101""#;
-        for options in ["cert-authority", r#"namespaces="git""#, r#"namespaces="agentkit,!agent*""#, expiring] {
+        for options in [
+            "cert-authority",
+            r#"namespaces="git""#,
+            r#"namespaces="agentkit,!agent*""#,
+            expiring,
+        ] {
             assert!(!permit(options), "{options}");
         }
     }

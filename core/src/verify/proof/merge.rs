@@ -40,19 +40,27 @@ pub struct OlderBase {
 impl Target {
     pub fn objections(&self, proof: &Contents) -> impl Iterator<Item = Finding> {
         let unmet = self.config.unmet_by(&proof.inputs.profile);
-        let unmet = (!unmet.is_empty())
-            .then(|| format!("the {} of {:.12} asks for {}", config::FILE, self.commit, unmet.join(", ")));
+        let unmet = (!unmet.is_empty()).then(|| {
+            format!(
+                "the {} of {:.12} asks for {}",
+                config::FILE,
+                self.commit,
+                unmet.join(", ")
+            )
+        });
         let uncovered = self.uncovered(proof).map(|reason| Problem::WrongBase.because(reason));
-        uncovered.into_iter().chain(unmet.map(|reason| Problem::WrongChecks.because(reason)))
+        uncovered
+            .into_iter()
+            .chain(unmet.map(|reason| Problem::WrongChecks.because(reason)))
     }
 
     fn uncovered(&self, proof: &Contents) -> Option<String> {
         let (base, target) = (&proof.evidence.artifact_ref.base_sha, &self.commit);
         match &self.ancestry {
             Ancestry::Exact => None,
-            Ancestry::Foreign => {
-                Some(format!("it covers only what came after {base}, which is not in the history of {target}"))
-            }
+            Ancestry::Foreign => Some(format!(
+                "it covers only what came after {base}, which is not in the history of {target}"
+            )),
             Ancestry::Unknown => Some(format!(
                 "this clone shows no merge base of its commit and {target:.12}; run `git fetch --unshallow`"
             )),
@@ -77,9 +85,21 @@ impl OlderBase {
     fn hidden_from(&self, proof: &Contents) -> Vec<String> {
         let mut hidden = hidden_paths(&self.real, &self.shown);
         // The reviewer could skip what the older base marks as generated, and the merge base may no longer do so.
-        if self.between.iter().any(|path| path.rsplit('/').next() == Some(".gitattributes")) {
-            let skipped = proof.observations.accepted().into_iter().flat_map(|attempt| &attempt.setting.generated);
-            hidden.extend(skipped.filter(|path| self.real.iter().any(|real| real.path() == *path)).cloned());
+        if self
+            .between
+            .iter()
+            .any(|path| path.rsplit('/').next() == Some(".gitattributes"))
+        {
+            let skipped = proof
+                .observations
+                .accepted()
+                .into_iter()
+                .flat_map(|attempt| &attempt.setting.generated);
+            hidden.extend(
+                skipped
+                    .filter(|path| self.real.iter().any(|real| real.path() == *path))
+                    .cloned(),
+            );
         }
         distinct(hidden.into_iter())
     }

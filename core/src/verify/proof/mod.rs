@@ -68,12 +68,18 @@ impl Proof {
 
     /// Every member, unpacked.
     pub fn into_members(self) -> BTreeMap<String, Vec<u8>> {
-        self.member_names().filter_map(|name| Some((name.to_owned(), self.member(name)?))).collect()
+        self.member_names()
+            .filter_map(|name| Some((name.to_owned(), self.member(name)?)))
+            .collect()
     }
 
     /// The keys that its signatures say they are from. Only [`verify`] shows whether they are.
     pub fn claimed_keys(&self) -> Vec<&str> {
-        self.envelope.signatures.iter().map(|it| it.keyid.as_deref().unwrap_or("an unnamed key")).collect()
+        self.envelope
+            .signatures
+            .iter()
+            .map(|it| it.keyid.as_deref().unwrap_or("an unnamed key"))
+            .collect()
     }
 
     /// What `earlier` is, if nobody should put this proof in its place without meaning to.
@@ -101,7 +107,8 @@ impl Proof {
         if let Some(key) = key {
             self.envelope.sign(key);
         }
-        self.archive.insert(ATTESTATION.into(), json::pretty(&self.envelope).into_bytes());
+        self.archive
+            .insert(ATTESTATION.into(), json::pretty(&self.envelope).into_bytes());
         self.archive.zip().map_err(|problem| problem.within("the proof"))
     }
 }
@@ -118,7 +125,10 @@ impl Folder for Proof {
 
 /// Whether a file is a proof, from any release and whether or not it is intact.
 pub fn is_a_proof(bytes: &[u8]) -> bool {
-    verify(bytes, &Expectations::default()).verdict.finding(Problem::NotAProof).is_none()
+    verify(bytes, &Expectations::default())
+        .verdict
+        .finding(Problem::NotAProof)
+        .is_none()
 }
 
 /// The proof of a finished run whose files are sound, with further audits and their parts.
@@ -130,10 +140,16 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>
     );
     run.audit(folder)?;
     let mut observations = Observations::stored_in(folder)?;
-    observations.untracked = run.checkout.iter().flat_map(|checkout| checkout.untracked.iter().cloned()).collect();
+    observations.untracked = run
+        .checkout
+        .iter()
+        .flat_map(|checkout| checkout.untracked.iter().cloned())
+        .collect();
 
     let stages = run.all_stages();
-    let names = [evidence::FILE, CONTRACT_FILE, PROFILE_FILE].map(str::to_owned).into_iter();
+    let names = [evidence::FILE, CONTRACT_FILE, PROFILE_FILE]
+        .map(str::to_owned)
+        .into_iter();
     let names = names.chain(stages.checks().map(|check| check.log_ref.clone()));
     let mut archive = Archive::default();
     for (audited, part) in audits {
@@ -157,5 +173,9 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>
     }
     let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), digests);
     let contents = Contents::read(&archive, &statement).map_err(|finding| Invalid(finding.reason))?;
-    Ok(Proof { contents, envelope: Envelope::around(&statement), archive })
+    Ok(Proof {
+        contents,
+        envelope: Envelope::around(&statement),
+        archive,
+    })
 }

@@ -17,7 +17,11 @@ pub const DIFF_FILE: &str = "change.diff";
 
 /// What `verify run` saw besides the Evidence. The texts that it names by digest are members of their own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Proof Observations v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Proof Observations v1")
+)]
 pub struct Observations {
     pub schema_version: Version<1>,
     /// The version of the rules that judged the run.
@@ -91,9 +95,16 @@ fn digest_of(text: &str) -> Digest {
 impl Observations {
     /// The members that it names. A rejected review's trace stays in the run's folder.
     pub fn parts(&self) -> Vec<(String, Digest)> {
-        let logs = self.setup.iter().chain(&self.on_base).map(|it| (log_ref(it.log_digest), it.log_digest));
-        let traces =
-            self.accepted().map(|attempt| attempt.trace).into_iter().chain(self.audits.iter().flat_map(|it| it.trace));
+        let logs = self
+            .setup
+            .iter()
+            .chain(&self.on_base)
+            .map(|it| (log_ref(it.log_digest), it.log_digest));
+        let traces = self
+            .accepted()
+            .map(|attempt| attempt.trace)
+            .into_iter()
+            .chain(self.audits.iter().flat_map(|it| it.trace));
         let files = self.accepted().into_iter().flat_map(|attempt| &attempt.files);
         (logs.chain(self.diff.map(|digest| (DIFF_FILE.to_owned(), digest))))
             .chain(traces.map(|digest| (trace_member(digest), digest)))
@@ -135,7 +146,14 @@ impl Audited {
         redact::strings(&mut audit, &|text| scrubber.text(text));
         let copy = text.map(|text| scrubber.json(text));
         let trace = copy.as_deref().map(digest_of);
-        (Self { trace_digest: digest, trace, audit }, trace.map(trace_member).zip(copy))
+        (
+            Self {
+                trace_digest: digest,
+                trace,
+                audit,
+            },
+            trace.map(trace_member).zip(copy),
+        )
     }
 
     /// Leaves out what the agent ran and read besides, unless the user has chosen to share the whole trace.
@@ -172,7 +190,12 @@ impl Judged {
         seen: &[(Problem, String)],
         scrubber: &Scrubber,
     ) -> Self {
-        let Examined { mut judgement, mut review, session_id, consulted } = gates.examine(material);
+        let Examined {
+            mut judgement,
+            mut review,
+            session_id,
+            consulted,
+        } = gates.examine(material);
         for (problem, reason) in seen {
             judgement.reject(*problem, reason);
         }
@@ -182,22 +205,46 @@ impl Judged {
         let kept = material.scrubbed(scrubber, &is_kept);
         let mut after_redaction = None;
         if judgement.accepted && !kept.is_part_of(material) {
-            let again = Gates { is_redacted: true, ..*gates }.examine(&kept);
+            let again = Gates {
+                is_redacted: true,
+                ..*gates
+            }
+            .examine(&kept);
             review = again.review;
             after_redaction = Some(again.judgement).filter(|again| !is_alike(again, &judgement));
             if review.is_none() {
-                judgement.reject(Problem::ReviewerFailed, "with the secret variables redacted, its answer is unusable");
+                judgement.reject(
+                    Problem::ReviewerFailed,
+                    "with the secret variables redacted, its answer is unusable",
+                );
             }
         }
-        judgement.reasons.iter_mut().for_each(|reason| *reason = scrubber.text(reason));
+        judgement
+            .reasons
+            .iter_mut()
+            .for_each(|reason| *reason = scrubber.text(reason));
 
         let (trace, review) = (digest_of(&kept.trace), review.filter(|_| judgement.accepted));
-        let files: Vec<_> = kept.files.iter().map(|(path, text)| (path.clone(), digest_of(text))).collect();
-        let names = files.iter().map(|(_, digest)| file_member(*digest)).chain([trace_member(trace)]);
+        let files: Vec<_> = kept
+            .files
+            .iter()
+            .map(|(path, text)| (path.clone(), digest_of(text)))
+            .collect();
+        let names = files
+            .iter()
+            .map(|(_, digest)| file_member(*digest))
+            .chain([trace_member(trace)]);
         let parts = names.zip(kept.files.into_values().chain([kept.trace])).collect();
         let (reviewer, setting) = (scrubber.text(reviewer), gates.setting.clone());
         Self {
-            attempt: Attempt { reviewer, setting, judgement, after_redaction, trace, files },
+            attempt: Attempt {
+                reviewer,
+                setting,
+                judgement,
+                after_redaction,
+                trace,
+                files,
+            },
             parts,
             review,
             session_id,
@@ -219,7 +266,10 @@ impl Material {
     /// Whether `whole` has each of its texts, unchanged.
     fn is_part_of(&self, whole: &Self) -> bool {
         (&self.diff, &self.trace) == (&whole.diff, &whole.trace)
-            && self.files.iter().all(|(path, text)| whole.files.get(path) == Some(text))
+            && self
+                .files
+                .iter()
+                .all(|(path, text)| whole.files.get(path) == Some(text))
     }
 }
 

@@ -55,9 +55,14 @@ impl Recheck {
             let stated = excuse.unwrap_or(&attempt.judgement);
             if !is_alike(&judgement, stated) || !(judgement.accepted || excuse.is_some()) {
                 let reasons: String = judgement.reasons.iter().map(|reason| format!("; {reason}")).collect();
-                return Err(invalid!("the reviewer's trace does not give the stated result{reasons}"));
+                return Err(invalid!(
+                    "the reviewer's trace does not give the stated result{reasons}"
+                ));
             }
-            require!(is_the_recorded_one, "the review in its Evidence is not the one in the reviewer's trace");
+            require!(
+                is_the_recorded_one,
+                "the review in its Evidence is not the one in the reviewer's trace"
+            );
         }
 
         let standing = if is_the_recorded_one && judgement.accepted {
@@ -73,23 +78,36 @@ impl Recheck {
     }
 
     pub fn is_confirmed(&self) -> bool {
-        matches!(self.standing, ReviewStanding::Confirmed | ReviewStanding::ConfirmedButForRedaction)
+        matches!(
+            self.standing,
+            ReviewStanding::Confirmed | ReviewStanding::ConfirmedButForRedaction
+        )
     }
 
     /// What a reader should know of the review.
     pub fn caveats(&self) -> Vec<Caveat> {
-        self.caveat_on_standing().into_iter().chain(self.caveat_on_exemptions()).collect()
+        self.caveat_on_standing()
+            .into_iter()
+            .chain(self.caveat_on_exemptions())
+            .collect()
     }
 
     /// A lock file or an overlong line can change what runs, although no reviewer has to read it.
     fn caveat_on_exemptions(&self) -> Option<Caveat> {
-        let exempt: Vec<_> =
-            self.judgement.exempt.iter().map(|it| format!("{} ({})", it.path, word(&it.reason))).collect();
+        let exempt: Vec<_> = self
+            .judgement
+            .exempt
+            .iter()
+            .map(|it| format!("{} ({})", it.path, word(&it.reason)))
+            .collect();
         if exempt.is_empty() || !self.is_confirmed() {
             return None;
         }
         let reason = format!("the reviewer did not have to read all of {}", some_of(&exempt));
-        Some(Caveat { code: CaveatCode::FilesExempt, reason })
+        Some(Caveat {
+            code: CaveatCode::FilesExempt,
+            reason,
+        })
     }
 
     fn caveat_on_standing(&self) -> Option<Caveat> {
@@ -127,12 +145,20 @@ pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) 
             && let Some(objection) = check.objection_in(&Summary::of(&log))
         {
             let command = argv_line(&check.argv);
-            reasons
-                .push(format!("an older agentkit passed `{command}`, and today's would not: {}", objection.meaning()));
+            reasons.push(format!(
+                "an older agentkit passed `{command}`, and today's would not: {}",
+                objection.meaning()
+            ));
         }
     }
     let reasons = distinct(reasons.into_iter());
-    reasons.into_iter().map(|reason| Caveat { code: CaveatCode::CheckJudgedOtherwise, reason }).collect()
+    reasons
+        .into_iter()
+        .map(|reason| Caveat {
+            code: CaveatCode::CheckJudgedOtherwise,
+            reason,
+        })
+        .collect()
 }
 
 fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, Invalid> {
@@ -151,7 +177,9 @@ fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, I
 fn redaction_excuse<'a>(attempt: &'a Attempt, material: &Material) -> Option<&'a Judgement> {
     let stated = attempt.after_redaction.as_ref()?;
     let is_about_text = |problem: &Problem| matches!(problem, Problem::ChangeUnread | Problem::CitationInvalid);
-    let mut texts = [&material.diff, &material.trace].into_iter().chain(material.files.values());
+    let mut texts = [&material.diff, &material.trace]
+        .into_iter()
+        .chain(material.files.values());
     let is_explained = stated.problems.iter().all(is_about_text) && texts.any(|text| text.contains(REDACTED));
     is_explained.then_some(stated)
 }

@@ -30,7 +30,11 @@ pub struct Verified {
 
 /// What `proof verify` and `proof gate` make of one proof.
 #[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(title = "Proof Verdict v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema, ts_rs::TS),
+    schemars(title = "Proof Verdict v1")
+)]
 pub struct Verdict {
     /// There is no problem.
     pub valid: bool,
@@ -85,7 +89,10 @@ crate::words! {
 
 impl Problem {
     pub fn because(self, reason: impl ToString) -> Finding {
-        Finding { problem: self, reason: reason.to_string() }
+        Finding {
+            problem: self,
+            reason: reason.to_string(),
+        }
     }
 }
 
@@ -117,7 +124,11 @@ pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
         Ok(parts) => parts,
         Err(finding) => return finding.into(),
     };
-    let mut verdict = Verdict { valid: true, commit: statement.commit().cloned(), ..Verdict::default() };
+    let mut verdict = Verdict {
+        valid: true,
+        commit: statement.commit().cloned(),
+        ..Verdict::default()
+    };
     match expected.signers.map(|signers| signers.vouching_for(&envelope)) {
         Some(Ok(principal)) => verdict.signer = Some(principal.to_owned()),
         Some(Err(finding)) => verdict.add(finding),
@@ -134,7 +145,14 @@ pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
     match contents {
         Ok(contents) => {
             judge(&contents, expected, &mut verdict);
-            Verified { verdict, proof: Some(Proof { contents, envelope, archive }) }
+            Verified {
+                verdict,
+                proof: Some(Proof {
+                    contents,
+                    envelope,
+                    archive,
+                }),
+            }
         }
         Err(finding) => {
             verdict.add(finding);
@@ -167,7 +185,9 @@ fn altered_members(archive: &Archive, statement: &Statement) -> Result<Vec<Strin
             altered.push(format!("{name} was changed"));
         }
     }
-    let unlisted = archive.names().filter(|name| *name != ATTESTATION && !statement.members().contains_key(*name));
+    let unlisted = archive
+        .names()
+        .filter(|name| *name != ATTESTATION && !statement.members().contains_key(*name));
     altered.extend(unlisted.map(|name| format!("{name} was added")));
     altered.extend(archive.repeated.iter().map(|name| format!("{name} is there twice")));
     Ok(altered)
@@ -178,7 +198,10 @@ fn judge(contents: &Contents, expected: &Expectations<'_>, verdict: &mut Verdict
     verdict.outcome = Some(outcome);
     verdict.review_checked = contents.is_review_checked();
     verdict.caveats.clone_from(&contents.caveats);
-    if expected.contract_digest.is_some_and(|digest| digest != evidence.contract_digest) {
+    if expected
+        .contract_digest
+        .is_some_and(|digest| digest != evidence.contract_digest)
+    {
         verdict.add(Problem::WrongContract.because(format_args!("its contract is {}", evidence.contract_digest)));
     }
     if outcome != Outcome::Pass {

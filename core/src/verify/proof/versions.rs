@@ -56,7 +56,10 @@ pub(super) fn expect_known_words(observations: &Value) -> Result<(), Invalid> {
         expect_known::<NoticeCode>("the notice", notice.get("code"))?;
     }
     for attempt in items(observations, "reviews") {
-        for judgement in ["judgement", "after_redaction"].iter().filter_map(|key| attempt.get(key)) {
+        for judgement in ["judgement", "after_redaction"]
+            .iter()
+            .filter_map(|key| attempt.get(key))
+        {
             for problem in items(judgement, "problems") {
                 expect_known::<Problem>("the review problem", Some(problem))?;
             }

@@ -17,17 +17,34 @@ impl Run {
 
     pub fn audit(&self, folder: &dyn Folder) -> Result<(), Damage> {
         let inputs = self.inputs(folder)?;
-        let review = self.review_result.as_ref().map(|review| (REVIEW_FILE, json::to_value(review)));
-        for (file, recorded) in [(ARTIFACT_FILE, json::to_value(&self.artifact_ref))].into_iter().chain(review) {
-            require!(json::equal(&folder.json(file)?, &recorded), "{file} is not what the journal recorded");
+        let review = self
+            .review_result
+            .as_ref()
+            .map(|review| (REVIEW_FILE, json::to_value(review)));
+        for (file, recorded) in [(ARTIFACT_FILE, json::to_value(&self.artifact_ref))]
+            .into_iter()
+            .chain(review)
+        {
+            require!(
+                json::equal(&folder.json(file)?, &recorded),
+                "{file} is not what the journal recorded"
+            );
         }
         if self.terminal.is_some() {
             let evidence = Evidence::parse(&folder.json(evidence::FILE)?);
             let checked = evidence.and_then(|evidence| self.check_evidence(&evidence, &inputs));
             checked.map_err(|problem| problem.within(evidence::FILE))?;
         }
-        reflection::audit(folder, &self.skill_provenance.name, &self.reflection_refs, &self.improvement_proposal_refs)?;
-        Ok(self.all_stages().checks().try_for_each(|check| folder.check_log(check))?)
+        reflection::audit(
+            folder,
+            &self.skill_provenance.name,
+            &self.reflection_refs,
+            &self.improvement_proposal_refs,
+        )?;
+        Ok(self
+            .all_stages()
+            .checks()
+            .try_for_each(|check| folder.check_log(check))?)
     }
 
     fn check_evidence(&self, evidence: &Evidence, inputs: &Inputs) -> Result<(), Invalid> {
@@ -37,7 +54,10 @@ impl Run {
             ("run_id", *evidence.run_id == *self.run_id),
             ("artifact_ref", evidence.artifact_ref == self.artifact_ref),
             ("stages", evidence.stages == self.all_stages()),
-            ("evidence_digest", Some(evidence.evidence_digest) == self.evidence_digest()),
+            (
+                "evidence_digest",
+                Some(evidence.evidence_digest) == self.evidence_digest(),
+            ),
         ] {
             require!(agrees, "{field} is not what the journal recorded");
         }

@@ -32,7 +32,11 @@ pub const REVIEW_FILE: &str = "review-result.json";
 
 /// The whole state of a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Verification Run v1"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "Verification Run v1")
+)]
 pub struct Run {
     pub schema_version: Version<1>,
     /// The version that began the run.
@@ -135,7 +139,11 @@ pub struct Start {
 
 impl From<bool> for NetworkAssurance {
     fn from(is_vouched_for: bool) -> Self {
-        if is_vouched_for { Self::HostReported } else { Self::NotRequired }
+        if is_vouched_for {
+            Self::HostReported
+        } else {
+            Self::NotRequired
+        }
     }
 }
 
@@ -184,7 +192,13 @@ impl Run {
             Status::ReviewRecorded => "its final checks come next",
             Status::Terminal | Status::Aborted => "it is over, so start a new one",
         };
-        require!(self.status == status, "run {} is {}, not {}: {next}", self.run_id, word(&self.status), word(&status));
+        require!(
+            self.status == status,
+            "run {} is {}, not {}: {next}",
+            self.run_id,
+            word(&self.status),
+            word(&status)
+        );
         Ok(())
     }
 
@@ -199,14 +213,21 @@ impl Run {
 
     /// The provenance of a review by that reviewer, if this run may take one from it.
     pub fn admit_reviewer(&self, verifier_run_id: Text, assurance: Assurance) -> Result<ReviewProvenance, Invalid> {
-        require!(*verifier_run_id != *self.run_id, "verifier-run-id must name the reviewer, not the run itself");
+        require!(
+            *verifier_run_id != *self.run_id,
+            "verifier-run-id must name the reviewer, not the run itself"
+        );
         require!(
             assurance == self.planned_isolation_assurance,
             "isolation-assurance must be {}, as planned when the run began",
             word(&self.planned_isolation_assurance)
         );
         let challenge_nonce = self.review_challenge_nonce.clone();
-        Ok(ReviewProvenance { verifier_run_id, isolation_assurance: assurance, challenge_nonce })
+        Ok(ReviewProvenance {
+            verifier_run_id,
+            isolation_assurance: assurance,
+            challenge_nonce,
+        })
     }
 
     /// The three stages, as Evidence has them.

@@ -19,7 +19,11 @@ impl Config {
         add(&mut self.setup, callers.setup);
         self.env.extend(callers.env);
         self.protect.extend(callers.protect);
-        Self { timeout: callers.timeout.or(self.timeout), reviewer: callers.reviewer.or(self.reviewer), ..self }
+        Self {
+            timeout: callers.timeout.or(self.timeout),
+            reviewer: callers.reviewer.or(self.reviewer),
+            ..self
+        }
     }
 
     pub fn timeout_ms(&self) -> Option<u64> {
@@ -28,7 +32,10 @@ impl Config {
 
     /// The variables that it gives a value.
     pub fn values(&self) -> Vec<(String, String)> {
-        self.env.iter().filter_map(|variable| Some((variable.name.clone(), variable.value.clone()?))).collect()
+        self.env
+            .iter()
+            .filter_map(|variable| Some((variable.name.clone(), variable.value.clone()?)))
+            .collect()
     }
 
     /// Its checks are `check-1`, `check-2` and so on, and every item of `contract` is reviewed. `locate` finds a program.
@@ -41,12 +48,21 @@ impl Config {
     ) -> Result<Recipe<'a>, E> {
         let mut variables = distinct(usual_variables.into_iter().chain(self.env.iter().map(|it| &*it.name)));
         variables.sort();
-        let checks = (1..).zip(&self.checks).map(|(number, check)| (format!("check-{number}"), check.words().into()));
-        let executables = self.checks.iter().map(|check| Ok((check.program(), locate(check.program())?)));
+        let checks = (1..)
+            .zip(&self.checks)
+            .map(|(number, check)| (format!("check-{number}"), check.words().into()));
+        let executables = self
+            .checks
+            .iter()
+            .map(|check| Ok((check.program(), locate(check.program())?)));
         Ok(Recipe {
             checks: checks.collect(),
             timeout_ms: self.timeout_ms().unwrap_or(Self::DEFAULT_TIMEOUT_MS),
-            items: contract.acceptance.iter().map(|item| item.contract_item_id.to_string()).collect(),
+            items: contract
+                .acceptance
+                .iter()
+                .map(|item| item.contract_item_id.to_string())
+                .collect(),
             protected: &self.protect,
             allowed,
             variables,

@@ -53,7 +53,11 @@ impl RunReport {
             failed_checks: run.all_stages().failures(),
             notices: observations.notices.clone(),
             review: observations.reviews.last().map(|attempt| attempt.judgement.clone()),
-            audits: observations.audits.iter().map(|audited| audited.audit.clone()).collect(),
+            audits: observations
+                .audits
+                .iter()
+                .map(|audited| audited.audit.clone())
+                .collect(),
             proof: None,
             bundle,
             dirty: false,

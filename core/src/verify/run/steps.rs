@@ -72,7 +72,11 @@ impl Step {
 impl Stage {
     /// The status in which a run awaits this stage.
     pub fn awaited_in(self) -> Status {
-        if self == Self::Smoke { Status::Initialized } else { Status::ReviewRecorded }
+        if self == Self::Smoke {
+            Status::Initialized
+        } else {
+            Status::ReviewRecorded
+        }
     }
 }
 
@@ -84,19 +88,36 @@ impl Run {
         circumstances: &Circumstances<'_>,
     ) -> Result<(Update, Option<Evidence>), Invalid> {
         let mut after = self.clone();
-        let evidence = after.take(step.clone())?.map(|outcome| after.evidence(outcome, circumstances)).transpose()?;
+        let evidence = after
+            .take(step.clone())?
+            .map(|outcome| after.evidence(outcome, circumstances))
+            .transpose()?;
         let evidence_digest = evidence.as_ref().map(|evidence| evidence.evidence_digest);
         let tolerated = circumstances.untracked.zip(self.checkout.as_ref());
-        let untracked = tolerated.iter().flat_map(|(now, before)| now.difference(&before.untracked)).cloned().collect();
-        Ok((Update::Advanced(Box::new(Progress { step, evidence_digest, untracked })), evidence))
+        let untracked = tolerated
+            .iter()
+            .flat_map(|(now, before)| now.difference(&before.untracked))
+            .cloned()
+            .collect();
+        Ok((
+            Update::Advanced(Box::new(Progress {
+                step,
+                evidence_digest,
+                untracked,
+            })),
+            evidence,
+        ))
     }
 
     fn take(&mut self, Step(work): Step) -> Result<Option<Outcome>, Invalid> {
         match work {
             Work::Checks(result) => {
                 self.expect(result.stage.awaited_in())?;
-                let slot =
-                    if result.stage == Stage::Smoke { &mut self.stages.smoke_l0 } else { &mut self.stages.final_l0 };
+                let slot = if result.stage == Stage::Smoke {
+                    &mut self.stages.smoke_l0
+                } else {
+                    &mut self.stages.final_l0
+                };
                 *slot = Some(Staged(Some(result)));
                 self.status = Status::SmokePassed;
             }
@@ -117,7 +138,12 @@ impl Run {
     fn evidence(
         &self,
         outcome: Outcome,
-        Circumstances { profile, is_shallow, now, .. }: &Circumstances<'_>,
+        Circumstances {
+            profile,
+            is_shallow,
+            now,
+            ..
+        }: &Circumstances<'_>,
     ) -> Result<Evidence, Invalid> {
         let limitations = [
             (
@@ -143,10 +169,16 @@ impl Run {
             provenance: Provenance {
                 provider: Provider::VerifyAgentOutput,
                 verified_at: now.to_string().parse()?,
-                verifier_run_id: reviewer.map_or("not_run", |reviewer| &reviewer.verifier_run_id).parse()?,
+                verifier_run_id: reviewer
+                    .map_or("not_run", |reviewer| &reviewer.verifier_run_id)
+                    .parse()?,
                 isolation_assurance: self.planned_isolation_assurance,
                 skill: Some(self.skill_provenance.clone()),
-                limitations: limitations.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into()).collect(),
+                limitations: limitations
+                    .into_iter()
+                    .filter(|(_, holds)| *holds)
+                    .map(|(name, _)| name.into())
+                    .collect(),
             },
             evidence_digest: Digest::PENDING,
         };
@@ -165,9 +197,14 @@ impl Journaled for Run {
                     checkout.untracked.extend(progress.untracked);
                 }
                 if let Some(outcome) = self.take(progress.step)? {
-                    let evidence_digest =
-                        progress.evidence_digest.ok_or_else(|| invalid!("an outcome needs Evidence"))?;
-                    self.terminal = Some(Terminal { outcome, evidence_ref: evidence::FILE.into(), evidence_digest });
+                    let evidence_digest = progress
+                        .evidence_digest
+                        .ok_or_else(|| invalid!("an outcome needs Evidence"))?;
+                    self.terminal = Some(Terminal {
+                        outcome,
+                        evidence_ref: evidence::FILE.into(),
+                        evidence_digest,
+                    });
                 }
             }
             Update::Aborted(abort) => (self.status, self.operational_abort) = (Status::Aborted, Some(abort)),
@@ -182,7 +219,11 @@ impl Journaled for Run {
         match update {
             Update::Advanced(progress) => match &progress.step.0 {
                 Work::Checks(result) => {
-                    format!("{}_{}", word(&result.stage), if result.passed { "passed" } else { "failed" })
+                    format!(
+                        "{}_{}",
+                        word(&result.stage),
+                        if result.passed { "passed" } else { "failed" }
+                    )
                 }
                 Work::Review(review, _) => match Outcome::of(&[None], Some(review.verdict), &review.findings) {
                     Some(outcome) => format!("review_{}", word(&outcome)),

@@ -24,7 +24,11 @@ impl Args {
         if matches!(words, [word] if word == "help") && !command.flags.iter().any(|flag| flag.positional) {
             return Ok(None);
         }
-        for flag in command.flags.iter().filter(|flag| flag.value.is_some() && !flag.positional) {
+        for flag in command
+            .flags
+            .iter()
+            .filter(|flag| flag.value.is_some() && !flag.positional)
+        {
             let lacks_value = |pair: &[String]| matches!(pair, [word, next] if word.strip_prefix("--") == Some(flag.name) && next.starts_with("--"));
             require!(
                 !words.windows(2).any(lacks_value),
@@ -47,7 +51,10 @@ impl Args {
                 given.push((flag.name, String::new()));
             }
         }
-        Ok(Some(Self { title: title.to_owned(), given }))
+        Ok(Some(Self {
+            title: title.to_owned(),
+            given,
+        }))
     }
 
     pub fn has(&self, flag: &Flag) -> bool {
@@ -55,7 +62,10 @@ impl Args {
     }
 
     pub fn all(&self, flag: &Flag) -> impl Iterator<Item = &str> {
-        self.given.iter().filter(|(name, _)| *name == flag.name).map(|(_, value)| value.as_str())
+        self.given
+            .iter()
+            .filter(|(name, _)| *name == flag.name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn get(&self, flag: &Flag) -> Option<&str> {
@@ -84,7 +94,10 @@ impl Args {
     /// The value as decimal digits.
     pub fn number(&self, flag: &Flag) -> Result<Option<u64>, Invalid> {
         let Some(text) = self.get(flag) else { return Ok(None) };
-        let number = text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()));
+        let number = text
+            .parse()
+            .ok()
+            .filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()));
         require!(number.is_some(), "{flag} must be a whole number, not `{text}`");
         Ok(number)
     }
@@ -99,7 +112,10 @@ impl Args {
 fn one_line(error: &clap::Error) -> String {
     let text = error.to_string();
     let is_usage = |paragraph: &&str| paragraph.starts_with("Usage:") || paragraph.starts_with("For more");
-    let paragraphs = text.trim_start_matches("error: ").split("\n\n").filter(|paragraph| !is_usage(paragraph));
+    let paragraphs = text
+        .trim_start_matches("error: ")
+        .split("\n\n")
+        .filter(|paragraph| !is_usage(paragraph));
     paragraphs
         .map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" "))
         .collect::<Vec<_>>()

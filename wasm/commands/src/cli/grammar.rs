@@ -74,7 +74,9 @@ impl Group {
 
     /// Whether the first of `words` name a command, with nothing between them.
     pub fn leads_to_command(&self, words: &[String]) -> bool {
-        let Some((first, rest)) = words.split_first() else { return false };
+        let Some((first, rest)) = words.split_first() else {
+            return false;
+        };
         match self.member(first) {
             Some(Member::Group(inner)) => inner.leads_to_command(rest),
             member => member.is_some(),
@@ -119,17 +121,31 @@ impl Flag {
 
     /// `--name`
     pub const fn switch(name: &'static str, help: &'static str) -> Self {
-        Self { name, value: None, help, required: false, repeats: false, positional: false, choices: &[] }
+        Self {
+            name,
+            value: None,
+            help,
+            required: false,
+            repeats: false,
+            positional: false,
+            choices: &[],
+        }
     }
 
     /// `--name VALUE`. If it is given twice, the last counts.
     pub const fn value(name: &'static str, value: &'static str, help: &'static str) -> Self {
-        Self { value: Some(value), ..Self::switch(name, help) }
+        Self {
+            value: Some(value),
+            ..Self::switch(name, help)
+        }
     }
 
     /// A bare word.
     pub const fn positional(name: &'static str, help: &'static str) -> Self {
-        Self { positional: true, ..Self::value(name, name, help) }
+        Self {
+            positional: true,
+            ..Self::value(name, name, help)
+        }
     }
 
     pub const fn required(self) -> Self {
@@ -148,15 +164,22 @@ impl Flag {
     fn as_arg(&self) -> Arg {
         let arg = Arg::new(self.name).help(self.help).required(self.required);
         let arg = if self.positional { arg } else { arg.long(self.name) };
-        let arg = if self.choices.is_empty() { arg } else { arg.value_parser(PossibleValuesParser::new(self.choices)) };
+        let arg = if self.choices.is_empty() {
+            arg
+        } else {
+            arg.value_parser(PossibleValuesParser::new(self.choices))
+        };
         let may_be_a_flag = !self.positional || self.name == Self::IGNORED.name;
         match self.value {
             None => arg.action(ArgAction::SetTrue),
-            Some(value) => arg.value_name(value).allow_hyphen_values(may_be_a_flag).action(if self.repeats {
-                ArgAction::Append
-            } else {
-                ArgAction::Set
-            }),
+            Some(value) => arg
+                .value_name(value)
+                .allow_hyphen_values(may_be_a_flag)
+                .action(if self.repeats {
+                    ArgAction::Append
+                } else {
+                    ArgAction::Set
+                }),
         }
     }
 }

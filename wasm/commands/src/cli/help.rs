@@ -11,11 +11,22 @@ const EXAMPLES: usize = 3;
 
 pub fn of_command(title: &str, command: &Command) -> String {
     let example = format!("Example:\n  {}", example(title, command));
-    command.parser().bin_name(title).about(command.about).after_help(example).render_help().to_string()
+    command
+        .parser()
+        .bin_name(title)
+        .about(command.about)
+        .after_help(example)
+        .render_help()
+        .to_string()
 }
 
 pub fn of_group(title: &str, group: &Group) -> String {
-    let width = group.members.iter().map(|member| member.name().len()).max().unwrap_or_default();
+    let width = group
+        .members
+        .iter()
+        .map(|member| member.name().len())
+        .max()
+        .unwrap_or_default();
     let mut text = format!("{}\n\nUsage: {title} <COMMAND>\n\nCommands:\n", group.about);
     for member in group.members {
         text += &format!("  {:width$}  {}\n", member.name(), member.about());
@@ -24,7 +35,12 @@ pub fn of_group(title: &str, group: &Group) -> String {
         }
     }
     text += "\nExamples:\n";
-    for example in group.members.iter().filter_map(|member| first_example(title, member)).take(EXAMPLES) {
+    for example in group
+        .members
+        .iter()
+        .filter_map(|member| first_example(title, member))
+        .take(EXAMPLES)
+    {
         text += &format!("  {example}\n");
     }
     text + &format!("\n`{title} <COMMAND> --help` says more.\n")
@@ -58,12 +74,18 @@ pub fn flags(command: &Command) -> impl Iterator<Item = &Flag> {
 
 /// A flag with the name of its value.
 pub fn spelling(flag: &Flag) -> String {
-    flag.value.filter(|_| !flag.positional).map_or_else(|| flag.to_string(), |value| format!("{flag} {value}"))
+    flag.value
+        .filter(|_| !flag.positional)
+        .map_or_else(|| flag.to_string(), |value| format!("{flag} {value}"))
 }
 
 fn synopsis(flag: &Flag) -> String {
     let (spelling, more) = (spelling(flag), if flag.repeats { "..." } else { "" });
-    if flag.required { format!("{spelling}{more}") } else { format!("[{spelling}]{more}") }
+    if flag.required {
+        format!("{spelling}{more}")
+    } else {
+        format!("[{spelling}]{more}")
+    }
 }
 
 /// Indented lines, which break only between `parts`.

@@ -21,8 +21,14 @@ use crate::platform::system::System;
 use voice::Voice;
 
 pub async fn dispatch(root: &'static Group, system: &System<'_>, words: &[String]) -> Reply {
-    let mut route = Route { title: root.name.to_owned(), voice: root.voice };
-    route.follow(root, system, words).await.unwrap_or_else(|failure| (route.voice)(&failure, words))
+    let mut route = Route {
+        title: root.name.to_owned(),
+        voice: root.voice,
+    };
+    route
+        .follow(root, system, words)
+        .await
+        .unwrap_or_else(|failure| (route.voice)(&failure, words))
 }
 
 /// How far the words have led.
@@ -58,7 +64,11 @@ impl Route {
                 Member::Group(inner) => (group, self.voice) = (inner, inner.voice),
                 Member::Command(command) => {
                     self.voice = command.voice.unwrap_or(self.voice);
-                    let args = if wants_help { None } else { Args::parse(&self.title, command, words.as_slice())? };
+                    let args = if wants_help {
+                        None
+                    } else {
+                        Args::parse(&self.title, command, words.as_slice())?
+                    };
                     return match args {
                         Some(args) => (command.run)(system, &args).await,
                         None => Ok(Reply::text(help::of_command(&self.title, command))),
@@ -75,6 +85,9 @@ impl Route {
             return Err(failure);
         }
         let line = voice::for_people(&failure, &[]);
-        Ok(Reply { stderr: format!("{}\n{}", line.stderr, help::of_group(&self.title, group)), ..line })
+        Ok(Reply {
+            stderr: format!("{}\n{}", line.stderr, help::of_group(&self.title, group)),
+            ..line
+        })
     }
 }

@@ -23,11 +23,17 @@ pub enum Tone {
 impl Paint {
     pub fn for_stream(system: &System<'_>, stream: Fd) -> Self {
         let is_unwanted = system.variable("NO_COLOR").is_some() || system.variable("TERM") == Some("dumb");
-        Self { is_on: !is_unwanted && system.host.is_terminal(stream) }
+        Self {
+            is_on: !is_unwanted && system.host.is_terminal(stream),
+        }
     }
 
     /// Other people's text must be made printable first.
     pub fn apply(self, tone: Tone, text: impl Display) -> String {
-        if self.is_on { format!("\x1b[{}m{text}\x1b[0m", tone as u8) } else { text.to_string() }
+        if self.is_on {
+            format!("\x1b[{}m{text}\x1b[0m", tone as u8)
+        } else {
+            text.to_string()
+        }
     }
 }

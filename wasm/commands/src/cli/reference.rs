@@ -26,7 +26,10 @@ fn the_reference_is_current() {
     if env::var_os("UPDATE_SCHEMAS").is_some() {
         fs::write(&path, &text).unwrap();
     }
-    assert!(fs::read_to_string(&path).is_ok_and(|stored| stored == text), "the reference is stale; run `make schemas`");
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|stored| stored == text),
+        "the reference is stale; run `make schemas`"
+    );
 }
 
 #[test]
@@ -40,22 +43,33 @@ fn every_example_parses() {
 fn every_command_line_of_the_skills_and_the_manual_parses() {
     let pages = fs::read_dir(DOCS).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let pages = pages.chain([format!("{DOCS}/../README.md").into()]).map(|path| fs::read_to_string(path).unwrap());
+    let pages = pages
+        .chain([format!("{DOCS}/../README.md").into()])
+        .map(|path| fs::read_to_string(path).unwrap());
     for text in pages.chain(SKILL_FILES.iter().map(|skill| skill.text.to_owned())) {
         let text = text.replace("\\\n", "");
-        let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
-        let lines = blocks.flat_map(str::lines).filter_map(|line| line.trim_start().split(" | ").next());
-        lines.filter(|line| line.starts_with("agentkit ") && !line.contains(" --help")).for_each(assert_parses);
+        let blocks = text
+            .split("```sh\n")
+            .skip(1)
+            .filter_map(|rest| rest.split("```").next());
+        let lines = blocks
+            .flat_map(str::lines)
+            .filter_map(|line| line.trim_start().split(" | ").next());
+        lines
+            .filter(|line| line.starts_with("agentkit ") && !line.contains(" --help"))
+            .for_each(assert_parses);
     }
 }
 
 fn assert_parses(line: &str) {
     let is_own = |word: &String| !["<", ">", "&&"].contains(&word.as_str());
     let words: Vec<_> = shlex::split(line).unwrap().into_iter().take_while(is_own).collect();
-    let parsed = commands(AGENTKIT.name, &AGENTKIT).into_iter().find_map(|(title, command)| {
-        let rest = words.strip_prefix(shlex::split(&title)?.as_slice())?;
-        Some(Args::parse(&title, command, rest).map(|args| args.is_some()))
-    });
+    let parsed = commands(AGENTKIT.name, &AGENTKIT)
+        .into_iter()
+        .find_map(|(title, command)| {
+            let rest = words.strip_prefix(shlex::split(&title)?.as_slice())?;
+            Some(Args::parse(&title, command, rest).map(|args| args.is_some()))
+        });
     assert_eq!(parsed, Some(Ok(true)), "{line}");
 }
 
@@ -76,7 +90,10 @@ fn contents(title: &str, group: &Group) -> String {
         let anchor = format!("{title} {}", member.name()).replace(' ', "-");
         format!("| [`{}`](#{anchor}) | {} |\n", member.name(), cell(member.about()))
     };
-    format!("| Command | Does |\n| --- | --- |\n{}", group.members.iter().map(row).collect::<String>())
+    format!(
+        "| Command | Does |\n| --- | --- |\n{}",
+        group.members.iter().map(row).collect::<String>()
+    )
 }
 
 fn section(parent: &str, member: &Member, level: &str) -> String {
@@ -85,7 +102,12 @@ fn section(parent: &str, member: &Member, level: &str) -> String {
     match member {
         Member::Group(group) => {
             text += &contents(&title, group);
-            text.extend(group.members.iter().map(|member| section(&title, member, &format!("{level}#"))));
+            text.extend(
+                group
+                    .members
+                    .iter()
+                    .map(|member| section(&title, member, &format!("{level}#"))),
+            );
         }
         Member::Command(command) => {
             text += &format!("```sh\n{}\n```\n", help::example(&title, command));
@@ -99,10 +121,21 @@ fn section(parent: &str, member: &Member, level: &str) -> String {
 }
 
 fn row(flag: &Flag) -> String {
-    let choices = if flag.choices.is_empty() { String::new() } else { format!(": {}", flag.choices.join(", ")) };
+    let choices = if flag.choices.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", flag.choices.join(", "))
+    };
     let marks = [(flag.required, " (required)"), (flag.repeats, " (repeatable)")];
-    let marks: String = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
-    format!("| `{}`{marks} | {}{choices} |\n", cell(&help::spelling(flag)), cell(flag.help))
+    let marks: String = marks
+        .into_iter()
+        .filter_map(|(applies, mark)| applies.then_some(mark))
+        .collect();
+    format!(
+        "| `{}`{marks} | {}{choices} |\n",
+        cell(&help::spelling(flag)),
+        cell(flag.help)
+    )
 }
 
 fn cell(text: &str) -> String {

@@ -15,7 +15,10 @@ pub struct Reply {
 
 impl Reply {
     pub fn text(stdout: String) -> Self {
-        Self { stdout, ..Self::default() }
+        Self {
+            stdout,
+            ..Self::default()
+        }
     }
 
     pub fn json(value: &impl Serialize) -> Self {
@@ -23,7 +26,11 @@ impl Reply {
     }
 
     pub fn error(line: &str, exit: u8) -> Self {
-        Self { stdout: String::new(), stderr: format!("{line}\n"), exit }
+        Self {
+            stdout: String::new(),
+            stderr: format!("{line}\n"),
+            exit,
+        }
     }
 
     /// With this exit code unless `succeeded`.
@@ -33,7 +40,10 @@ impl Reply {
 
     pub fn deliver(self, system: &System<'_>) -> u8 {
         let printed = system.print(STDOUT, &self.stdout);
-        let complaint = printed.as_ref().err().map(|failure| format!("error: {}\n", failure.message));
+        let complaint = printed
+            .as_ref()
+            .err()
+            .map(|failure| format!("error: {}\n", failure.message));
         // If stderr fails too, there is nobody left to tell.
         let _ = system.print(STDERR, &(self.stderr + &complaint.unwrap_or_default()));
         if printed.is_ok() { self.exit } else { 3 }

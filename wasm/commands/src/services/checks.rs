@@ -56,11 +56,17 @@ pub struct Finished {
 impl Surroundings {
     pub fn of(system: &System<'_>, profile: &Profile) -> Self {
         let variables = profile.environment(system.environment());
-        Self { redactor: Redactor::for_environment(&variables), variables }
+        Self {
+            redactor: Redactor::for_environment(&variables),
+            variables,
+        }
     }
 
     pub fn path(&self) -> &str {
-        self.variables.iter().find(|(name, _)| name == "PATH").map_or("", |(_, path)| path)
+        self.variables
+            .iter()
+            .find(|(name, _)| name == "PATH")
+            .map_or("", |(_, path)| path)
     }
 }
 
@@ -71,7 +77,12 @@ pub async fn watch(child: Child<'_>, lock: &Lock<'_>, limits: Limits, redactor: 
     let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
     let last_lines = log.ending(LAST_LINES, redactor);
     let summary = log.take_summary();
-    Ok(Finished { ending, log: log.finish(redactor), last_lines, summary })
+    Ok(Finished {
+        ending,
+        log: log.finish(redactor),
+        last_lines,
+        summary,
+    })
 }
 
 impl Runner<'_, '_> {
@@ -84,16 +95,25 @@ impl Runner<'_, '_> {
         };
         let program = self.program(check).map_err(cannot_run)?;
         let child = system.spawn(&program).map_err(cannot_run)?;
-        let limits =
-            Limits { timeout_ms: check.timeout_ms.get(), max_log_bytes: self.profile.runtime.max_log_bytes.get() };
-        let Finished { ending, log, last_lines, summary } =
-            watch(child, self.lock, limits, &self.surroundings.redactor).await?;
+        let limits = Limits {
+            timeout_ms: check.timeout_ms.get(),
+            max_log_bytes: self.profile.runtime.max_log_bytes.get(),
+        };
+        let Finished {
+            ending,
+            log,
+            last_lines,
+            summary,
+        } = watch(child, self.lock, limits, &self.surroundings.redactor).await?;
         let exit_code = match ending {
             Ending::Exited(code) => Some(code.into()),
             Ending::TimedOut => None,
             Ending::Killed(_) => fail!(CheckRuntimeFailure, "the check `{id}` {ending}"),
         };
-        self.gate.pass_again().await.map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
+        self.gate
+            .pass_again()
+            .await
+            .map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
 
         let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes())).held_against(&summary);
         if result.objection == Some(Objection::StatusHidden) {
@@ -110,9 +130,10 @@ impl Runner<'_, '_> {
     /// What to start, if the files that it depends on are still the frozen ones.
     fn program(&self, check: &Check) -> Result<Program> {
         let (system, name) = (self.folder.system, check.argv.head());
-        let (Some(path), Some(executable)) =
-            (self.profile.runtime.executable_paths.get(name), self.executables.get(name))
-        else {
+        let (Some(path), Some(executable)) = (
+            self.profile.runtime.executable_paths.get(name),
+            self.executables.get(name),
+        ) else {
             fail!(CheckRuntimeFailure, "`{name}` was not frozen");
         };
         let arguments =
@@ -144,7 +165,11 @@ pub fn examine_inputs(
 ) -> Result<Inputs, Vec<Invalid>> {
     let setting = Setting {
         skill: &installation::skill(skill),
-        network_isolation: if is_network_isolated { Ok(()) } else { Err("--network-isolated") },
+        network_isolation: if is_network_isolated {
+            Ok(())
+        } else {
+            Err("--network-isolated")
+        },
         is_file: &|path| path.parse().is_ok_and(|path| system.is_file(&path)),
     };
     Inputs::examine(contract, profile, &setting)
@@ -152,7 +177,9 @@ pub fn examine_inputs(
 
 pub fn freeze_executables(system: &System<'_>, profile: &Profile) -> Result<Identities> {
     let paths = profile.runtime.executable_paths.iter();
-    paths.map(|(name, path)| Ok((name.clone(), identify(system, path, false)?))).collect()
+    paths
+        .map(|(name, path)| Ok((name.clone(), identify(system, path, false)?)))
+        .collect()
 }
 
 /// Freezes each argument that names a file at this moment.
@@ -174,7 +201,9 @@ pub fn argument_files(system: &System<'_>, folder: &AbsPath, argv: &[impl AsRef<
 
 fn identify(system: &System<'_>, named: &AbsPath, is_argument: bool) -> Result<FileIdentity> {
     let path = system.real_path(named)?;
-    let Some(stat) = system.stat(&path).filter(|stat| stat.is_file()) else { fail!(RuntimeError, "{path} is no file") };
+    let Some(stat) = system.stat(&path).filter(|stat| stat.is_file()) else {
+        fail!(RuntimeError, "{path} is no file")
+    };
     let digest = system.hash_file(&path)?;
     Ok(FileIdentity {
         argument_path: is_argument.then(|| named.clone()),

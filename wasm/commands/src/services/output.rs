@@ -24,11 +24,20 @@ impl OutputKind {
     pub fn admit(self, system: &System<'_>, out: &AbsPath) -> Result<()> {
         let folder = out.join("..");
         let is_writable = system.is_dir(&folder) && system.may(Right::Write, &folder) && !system.is_dir(out);
-        require!(is_writable, "--out must name a file in a folder that exists and is writable, not {out}");
+        require!(
+            is_writable,
+            "--out must name a file in a folder that exists and is writable, not {out}"
+        );
         // A link is looked at itself, because the new file would take the link's place.
-        let Ok(found) = system.host.stat(out, false) else { return Ok(()) };
+        let Ok(found) = system.host.stat(out, false) else {
+            return Ok(());
+        };
         let is_replaceable = found.is_file() && (found.size == 0 || self.is_at(system, out).unwrap_or(false));
-        require!(is_replaceable, "--out would overwrite {out}, which is no {}; name another file", self.name());
+        require!(
+            is_replaceable,
+            "--out would overwrite {out}, which is no {}; name another file",
+            self.name()
+        );
         Ok(())
     }
 

@@ -16,12 +16,22 @@ pub struct Notebook<'n> {
 
 impl<'n> Notebook<'n> {
     pub fn new(folder: &'n StateFolder<'n>, skill: &'n Skill, unknown_keys: UnknownKeys) -> Self {
-        Self { folder, author: Author { folder, skill, unknown_keys } }
+        Self {
+            folder,
+            author: Author {
+                folder,
+                skill,
+                unknown_keys,
+            },
+        }
     }
 
     pub fn reflect(&self, input: &Value, scope: Scope) -> Result<ReflectionRef> {
         let (id, now) = (self.folder.system.new_id(), self.folder.system.now());
-        let reflection = self.author.reflect(input, scope, &id, now).map_err(|breach| self.refusal(breach))?;
+        let reflection = self
+            .author
+            .reflect(input, scope, &id, now)
+            .map_err(|breach| self.refusal(breach))?;
         let listed = reflection.to_ref();
         self.folder.put_json(&listed.path, &reflection)?;
         Ok(listed)
@@ -29,7 +39,10 @@ impl<'n> Notebook<'n> {
 
     pub fn propose(&self, input: &Value, source: Reflection) -> Result<ProposalRef> {
         let id = self.folder.system.new_id();
-        let proposal = self.author.propose(input, source, &id).map_err(|breach| self.refusal(breach))?;
+        let proposal = self
+            .author
+            .propose(input, source, &id)
+            .map_err(|breach| self.refusal(breach))?;
         let listed = proposal.to_ref();
         self.folder.put_json(&listed.path, &proposal)?;
         Ok(listed)

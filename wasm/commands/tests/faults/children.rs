@@ -36,7 +36,9 @@ pub fn answer(program: &Program, disk: &mut Disk) -> (String, i32) {
 }
 
 fn check(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> (String, i32) {
-    let mut needs = args[1..].iter().map(|need| format!("{cwd}/{}", need.trim_start_matches("--needs=")));
+    let mut needs = args[1..]
+        .iter()
+        .map(|need| format!("{cwd}/{}", need.trim_start_matches("--needs=")));
     let is_set_up = needs.all(|path| disk.file(&path).is_ok_and(|bytes| !bytes.is_empty()));
     let exit = if is_set_up { args[0].parse().unwrap() } else { 127 };
     (format!("exiting with {exit}\n"), exit)
@@ -45,11 +47,23 @@ fn check(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> (String, i32) 
 /// The commit adds `sum.txt`, which holds 4.
 fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) -> String {
     let has = |word: &str| args.iter().any(|it| it == word);
-    match args.iter().find(|word| !word.starts_with('-') && !word.contains('=')).unwrap().as_str() {
+    match args
+        .iter()
+        .find(|word| !word.starts_with('-') && !word.contains('='))
+        .unwrap()
+        .as_str()
+    {
         "rev-parse" if has("--show-toplevel") => format!("{cwd}\n"),
         "rev-parse" if has("--git-common-dir") => ".git\n".into(),
         "rev-parse" if has("--verify") => {
-            format!("{}\n", if has("HEAD^{commit}") || has(&format!("{COMMIT}^{{commit}}")) { COMMIT } else { BASE })
+            format!(
+                "{}\n",
+                if has("HEAD^{commit}") || has(&format!("{COMMIT}^{{commit}}")) {
+                    COMMIT
+                } else {
+                    BASE
+                }
+            )
         }
         "rev-parse" => format!("true\n\nsha1\nfalse\n.git/index\n{COMMIT}\n{COMMIT}\n{BASE}\n^{BASE}\n"),
         "rev-list" | "merge-base" => format!("{BASE}\n"),
@@ -62,7 +76,10 @@ fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) ->
             store(program, disk, &format!("{OBJECTS}/blob"), stdin, "loose-object");
             "blob\n".into()
         }
-        "notes" if has("list") => disk.file(NOTE).map(|blob| String::from_utf8_lossy(blob).into()).unwrap_or_default(),
+        "notes" if has("list") => disk
+            .file(NOTE)
+            .map(|blob| String::from_utf8_lossy(blob).into())
+            .unwrap_or_default(),
         "notes" => {
             store(program, disk, NOTE, args[args.len() - 2].as_bytes(), "reference");
             String::new()
@@ -82,7 +99,12 @@ fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) ->
 fn reviewer(program: &Program, disk: &mut Disk) -> String {
     let bundle = json::parse(&program.stdin).unwrap();
     let answer = json!({"review": documents::review(&bundle["review_input"]), "citations": []});
-    session(program, disk, &[bundle["diff_path"].as_str().unwrap()], &answer.to_string())
+    session(
+        program,
+        disk,
+        &[bundle["diff_path"].as_str().unwrap()],
+        &answer.to_string(),
+    )
 }
 
 /// Its first argument is the file that holds its answer, and the others are the files that it reads.
@@ -98,8 +120,10 @@ fn session(Program { cwd, args, .. }: &Program, disk: &mut Disk, paths: &[&str],
     let id = format!("session{}", args.concat());
     let mut events = vec![json!({"type": "system", "subtype": "init", "cwd": cwd, "session_id": id})];
     for path in paths {
-        let lines =
-            (1..).zip(text(disk, path).lines()).map(|(number, line)| format!("{number}\t{line}")).collect::<Vec<_>>();
+        let lines = (1..)
+            .zip(text(disk, path).lines())
+            .map(|(number, line)| format!("{number}\t{line}"))
+            .collect::<Vec<_>>();
         let call = json!({"type": "tool_use", "id": path, "name": "Read", "input": {"file_path": path}});
         let result =
             json!({"type": "tool_result", "tool_use_id": path, "content": lines.join("\n"), "is_error": false});
@@ -123,7 +147,10 @@ fn store(Program { args, .. }: &Program, disk: &mut Disk, path: &str, bytes: &[u
     if kind == "reference" || disk.get(path).is_err() {
         disk.write(path, bytes);
     }
-    if args.iter().any(|word| word.starts_with("core.fsync=") && word.contains(kind)) {
+    if args
+        .iter()
+        .any(|word| word.starts_with("core.fsync=") && word.contains(kind))
+    {
         disk.flush_path(path);
     }
 }

@@ -37,7 +37,10 @@ pub fn errno<T>(name: &str) -> Io<T> {
 
 impl Disk {
     pub fn new() -> Self {
-        Self(vec![Node { now: Content::Folder(BTreeMap::new()), flushed: Content::Folder(BTreeMap::new()) }])
+        Self(vec![Node {
+            now: Content::Folder(BTreeMap::new()),
+            flushed: Content::Folder(BTreeMap::new()),
+        }])
     }
 
     pub fn get(&mut self, path: &str) -> Io<&mut Content> {
@@ -46,11 +49,19 @@ impl Disk {
     }
 
     pub fn file(&mut self, path: &str) -> Io<&mut Vec<u8>> {
-        if let Content::File(bytes) = self.get(path)? { Ok(bytes) } else { errno("EISDIR") }
+        if let Content::File(bytes) = self.get(path)? {
+            Ok(bytes)
+        } else {
+            errno("EISDIR")
+        }
     }
 
     pub fn folder(&mut self, path: &str) -> Io<&mut BTreeMap<String, Inode>> {
-        if let Content::Folder(entries) = self.get(path)? { Ok(entries) } else { errno("ENOTDIR") }
+        if let Content::Folder(entries) = self.get(path)? {
+            Ok(entries)
+        } else {
+            errno("ENOTDIR")
+        }
     }
 
     pub fn add(&mut self, path: &str, empty: Content) -> Io<()> {
@@ -59,7 +70,10 @@ impl Disk {
             return errno("EEXIST");
         }
         self.folder(parent)?.insert(name.into(), inode);
-        self.0.push(Node { now: empty.clone(), flushed: empty });
+        self.0.push(Node {
+            now: empty.clone(),
+            flushed: empty,
+        });
         Ok(())
     }
 
@@ -140,10 +154,12 @@ impl Disk {
     }
 
     fn find(&self, path: &str) -> Io<Inode> {
-        path.split('/').filter(|name| !name.is_empty()).try_fold(0, |inode, name| match &self.0[inode].now {
-            Content::Folder(entries) => entries.get(name).copied().map_or(errno("ENOENT"), Ok),
-            Content::File(_) => errno("ENOTDIR"),
-        })
+        path.split('/')
+            .filter(|name| !name.is_empty())
+            .try_fold(0, |inode, name| match &self.0[inode].now {
+                Content::Folder(entries) => entries.get(name).copied().map_or(errno("ENOENT"), Ok),
+                Content::File(_) => errno("ENOTDIR"),
+            })
     }
 }
 

@@ -23,8 +23,10 @@ pub fn put_inputs(world: &mut World, exit: &str) {
     world.put_json("/contract", &contract::SEAL.applied(contract));
 
     let mut profile = world.ok("verify scaffold --kind profile");
-    profile["l0_checks"][0] =
-        json::with(profile["l0_checks"][0].take(), json!({"check_id": "unit", "argv": ["check", exit]}));
+    profile["l0_checks"][0] = json::with(
+        profile["l0_checks"][0].take(),
+        json!({"check_id": "unit", "argv": ["check", exit]}),
+    );
     profile["runtime"]["executable_paths"] = json!({"check": "/check"});
     world.put_json("/profile", &profile::SEAL.applied(profile));
 

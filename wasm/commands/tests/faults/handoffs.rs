@@ -20,7 +20,11 @@ fn with_a_task() -> World {
         "selection": {"file": "selection.json", "documents": {"design": "design.md"}},
     });
     world.put_json("/task", &task);
-    for (name, quote) in [("/first", "never expire"), ("/second", "Coupons"), ("/misquoted", "always expire")] {
+    for (name, quote) in [
+        ("/first", "never expire"),
+        ("/second", "Coupons"),
+        ("/misquoted", "always expire"),
+    ] {
         let place = |path, quote| json!({"path": path, "startLine": 1, "quote": quote});
         let (target, source) = (place("design.md", quote), place("needs.md", "30 days"));
         let entry = |id| json!([{"id": id, "conclusion": "They disagree", "target": target, "source": source}]);
@@ -34,7 +38,10 @@ fn with_a_task() -> World {
         "inputChecks": [{"path": "design.md", "status": "full"}, {"path": "needs.md", "status": "full"}],
     });
     let marker = "i3-sop-native-execution-report";
-    world.put("/consent", format!("<!-- {marker} -->\n```json\n{block}\n```\n<!-- /{marker} -->").as_bytes());
+    world.put(
+        "/consent",
+        format!("<!-- {marker} -->\n```json\n{block}\n```\n<!-- /{marker} -->").as_bytes(),
+    );
     world
 }
 
@@ -66,7 +73,12 @@ fn statuses(world: &mut World) -> Value {
             ("correct", _) => &["answer.json"],
             _ => &["task.md", "scope.json", "trace.jsonl", "process.json", "checks.json"],
         };
-        assert!(records.iter().all(|name| !world.read(&format!("{folder}/{name}")).is_empty()), "{folder}");
+        assert!(
+            records
+                .iter()
+                .all(|name| !world.read(&format!("{folder}/{name}")).is_empty()),
+            "{folder}"
+        );
         statuses.push(report["status"].clone());
     }
     statuses.into()
@@ -76,7 +88,10 @@ fn statuses(world: &mut World) -> Value {
 fn a_review_and_its_recheck_survive_every_fault() {
     let mut world = with_a_task();
     world.survive(&answering("review", "/first"), &statuses);
-    world.survive(&answering("recheck --previous /out/round-1/report.json", "/second"), &statuses);
+    world.survive(
+        &answering("recheck --previous /out/round-1/report.json", "/second"),
+        &statuses,
+    );
     assert_eq!(statuses(&mut world), json!(["passed", "passed"]));
 }
 
@@ -85,14 +100,20 @@ fn a_task_for_an_agent_and_a_preview_survive_every_fault() {
     let mut world = with_a_task();
     world.survive_with_exit(4, &handoff("review"), &statuses);
     world.survive_with_exit(4, &handoff("reselect"), &statuses);
-    assert_eq!(statuses(&mut world), json!(["awaiting-authorization", "awaiting-agent"]));
+    assert_eq!(
+        statuses(&mut world),
+        json!(["awaiting-authorization", "awaiting-agent"])
+    );
 }
 
 #[test]
 fn a_failed_review_and_its_correction_survive_every_fault() {
     let mut world = with_a_task();
     world.survive_with_exit(1, &answering("review", "/misquoted"), &statuses);
-    let correct = authorized(&world, &handoff("correct --previous /out/round-1/report.json --answer /first"));
+    let correct = authorized(
+        &world,
+        &handoff("correct --previous /out/round-1/report.json --answer /first"),
+    );
     world.survive(&correct, &statuses);
     assert_eq!(statuses(&mut world), json!(["passed", "failed"]));
 }
@@ -105,7 +126,12 @@ fn no_fault_loses_the_trace_of_a_session_that_ended() {
     world.disk.remove("/out/round-1/report.json").unwrap();
     world.survive(&answering("review", "/first"), &|world| {
         let folders = world.list("/out");
-        let kept = |folder: String| world.disk.file(&format!("{folder}/trace.jsonl")).is_ok_and(|it| *it == trace);
+        let kept = |folder: String| {
+            world
+                .disk
+                .file(&format!("{folder}/trace.jsonl"))
+                .is_ok_and(|it| *it == trace)
+        };
         assert!(folders.into_iter().any(kept));
         statuses(world)
     });
@@ -132,7 +158,9 @@ fn an_action_that_left_no_log_is_not_run_again() {
     let line = authorized(&world, &answering("act", "/consent"));
     world.ok(&line);
     for folder in world.list("/out") {
-        ["report.json", "action.log"].iter().for_each(|name| world.disk.remove(&format!("{folder}/{name}")).unwrap());
+        ["report.json", "action.log"]
+            .iter()
+            .for_each(|name| world.disk.remove(&format!("{folder}/{name}")).unwrap());
     }
     assert!(world.run(&line).stderr.contains("its command may have run"));
 }
@@ -148,7 +176,11 @@ fn a_selection_is_the_old_or_the_new_one_after_every_fault() {
         if world.json(SELECTION) == old {
             assert_ne!(reported, json!(["passed"]));
             // A write that was refused is a result, and is tried again as any failure is.
-            world.ok(&if reported == json!([]) { line.clone() } else { line.replace("/out", "/again") });
+            world.ok(&if reported == json!([]) {
+                line.clone()
+            } else {
+                line.replace("/out", "/again")
+            });
         }
         assert_eq!(world.json(SELECTION), new);
     });

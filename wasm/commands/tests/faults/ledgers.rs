@@ -52,7 +52,12 @@ pub fn progress(world: &mut World) -> Value {
     }
     assert_eq!(world.ok(&on_the_ledger("doctor"))["findings"], json!([]));
     let status = world.ok(&on_the_ledger("status"));
-    json!([status["revision"], status["summary"], status["edges"], status["attachments"].as_array().unwrap().len()])
+    json!([
+        status["revision"],
+        status["summary"],
+        status["edges"],
+        status["attachments"].as_array().unwrap().len()
+    ])
 }
 
 fn everyday_job(write: Write) -> World {
@@ -82,7 +87,10 @@ fn every_everyday_write_is_whole_or_absent_after_every_fault() {
 fn protocol_job(write: Write) -> World {
     let mut world = World::new();
     documents::put_inputs(&mut world, "0");
-    write(&mut world, "orchestrate ledger init --contract /contract --state-root /state --ledger-id job");
+    write(
+        &mut world,
+        "orchestrate ledger init --contract /contract --state-root /state --ledger-id job",
+    );
     documents::put_reflection_and_proposal(&mut world, LEDGER);
     let verification = json!({"requirement": "worker_self_check", "provider": "none", "artifact_scope": "node_output"});
     let node = |id| json!({"node_id": id, "objective": "Do it", "verification": verification});
@@ -94,16 +102,25 @@ fn protocol_job(write: Write) -> World {
         ("attach --node a --type report", json!({"sum": 4})),
         ("update --node a", json!({"state": "passed"})),
         ("batch-init", json!({"batch_id": "night", "loop_ids": ["one"]})),
-        ("batch-record --batch night", json!({"loop_id": "one", "state": "completed"})),
+        (
+            "batch-record --batch night",
+            json!({"loop_id": "one", "state": "completed"}),
+        ),
         ("record-reflection", world.json("/reflection")),
     ] {
         world.put_json("/input", &input);
-        write(&mut world, &format!("orchestrate {} --input /input", on_the_ledger(command)));
+        write(
+            &mut world,
+            &format!("orchestrate {} --input /input", on_the_ledger(command)),
+        );
     }
     let source = stored(&mut world, "snapshot.json")["reflection_refs"][0]["reflection_id"].take();
     write(
         &mut world,
-        &format!("orchestrate {} --reflection {source} --input /proposal", on_the_ledger("propose-improvement")),
+        &format!(
+            "orchestrate {} --reflection {source} --input /proposal",
+            on_the_ledger("propose-improvement")
+        ),
     );
     world
 }
@@ -130,7 +147,10 @@ fn every_write_of_the_protocol_is_whole_or_absent_after_every_fault() {
 fn an_everyday_ledger_is_begun_whole_or_not_at_all() {
     let mut world = World::new();
     documents::put_inputs(&mut world, "0");
-    world.survive("ledger init --contract /contract --state-root /state --ledger-id job", &progress);
+    world.survive(
+        "ledger init --contract /contract --state-root /state --ledger-id job",
+        &progress,
+    );
 }
 
 #[test]
@@ -152,21 +172,31 @@ fn every_changed_field_of_a_ledger_is_found() {
 
 #[test]
 fn no_sequence_of_commands_passes_a_node_without_its_gate() {
-    let config =
-        ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() };
+    let config = ProptestConfig {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..Default::default()
+    };
     let games = prop::collection::vec((0..20_usize, 0..7_usize, 0..60_usize), 0..100);
     let gates_passed = RefCell::new(BTreeSet::new());
     let played = TestRunner::new(config).run(&games, |game| {
         let mut world = with_a_plan();
         world.ok(PLAN);
         for (command, node, variant) in game {
-            gates_passed.borrow_mut().extend(play(&mut world, command, node, variant));
+            gates_passed
+                .borrow_mut()
+                .extend(play(&mut world, command, node, variant));
         }
         assert_eq!(world.ok(&on_the_ledger("doctor"))["healthy"], true);
         Ok(())
     });
     played.unwrap();
-    assert_eq!(gates_passed.into_inner().len(), 4, "the games must get through every kind of gate");
+    assert_eq!(
+        gates_passed.into_inner().len(),
+        4,
+        "the games must get through every kind of gate"
+    );
 }
 
 /// Makes one move and checks what it did. Returns the requirement of each node that it passed.
@@ -176,7 +206,9 @@ fn play(world: &mut World, command: usize, node: usize, variant: usize) -> Vec<S
     world.put_json("/input", &input);
     let exit = world.run(&on_the_ledger(&line)).exit;
     let after = stored(world, "snapshot.json");
-    let replayed = Journal::<Ledger>::read(&world.read(&format!("{LEDGER}/events.ndjson"))).unwrap().state;
+    let replayed = Journal::<Ledger>::read(&world.read(&format!("{LEDGER}/events.ndjson")))
+        .unwrap()
+        .state;
     assert_eq!(after, json::to_value(&replayed), "{line}");
     match exit {
         0 => assert_eq!(after["revision"], before["revision"].as_u64().unwrap() + 1, "{line}"),
@@ -185,7 +217,10 @@ fn play(world: &mut World, command: usize, node: usize, variant: usize) -> Vec<S
     let mut passed = Vec::new();
     for (id, node) in after["nodes"].as_object().unwrap() {
         let (old, new) = (&before["nodes"][id]["state"], &node["state"]);
-        assert!(old == new || !["passed", "failed", "cancelled"].iter().any(|end| old == end), "{line} reopened {id}");
+        assert!(
+            old == new || !["passed", "failed", "cancelled"].iter().any(|end| old == end),
+            "{line} reopened {id}"
+        );
         if new == "passed" && old != new {
             assert!(deserves_to_pass(world, &after, node), "{line} passed {node:#}");
             passed.push(node["verification_assurance"].to_string());
@@ -212,9 +247,15 @@ fn choose(ledger: &Value, command: usize, id: &str, variant: usize) -> (String, 
         ),
         9 => attach(pick(&["loop", "worktree", "report"]), json!({"take": variant})),
         10 | 11 => attach("artifact", artifact),
-        12..=14 => attach(if variant == 0 { "report" } else { "evidence" }, some_evidence(ledger, artifact, variant)),
+        12..=14 => attach(
+            if variant == 0 { "report" } else { "evidence" },
+            some_evidence(ledger, artifact, variant),
+        ),
         15 => update(json!({"state": pick(&["pending", "running", "blocked", "awaiting_verification", "cancelled"])})),
-        16 => ("adopt /input".into(), json!({"nodes": [{"node_id": id, "state": "passed"}]})),
+        16 => (
+            "adopt /input".into(),
+            json!({"nodes": [{"node_id": id, "state": "passed"}]}),
+        ),
         _ => {
             let cited = ledger["attachments"].as_array().unwrap().iter().rev().nth(variant % 4);
             update(json!({"state": "passed", "verification_ref": cited.map(|attachment| &attachment["digest"])}))
@@ -243,27 +284,43 @@ fn some_evidence(ledger: &Value, artifact: Value, variant: usize) -> Value {
 fn deserves_to_pass(world: &mut World, ledger: &Value, node: &Value) -> bool {
     let mut load = |entries: &Value| -> Vec<(Value, Value)> {
         let entries = entries.as_array().unwrap().iter();
-        entries.map(|entry| (entry.clone(), stored(world, entry["ref"].as_str().unwrap()))).collect()
+        entries
+            .map(|entry| (entry.clone(), stored(world, entry["ref"].as_str().unwrap())))
+            .collect()
     };
     let (outputs, all) = (load(&node["stable_outputs"]), load(&ledger["attachments"]));
-    let cited = |kind| outputs.iter().find(|(it, _)| it["type"] == kind && it["digest"] == node["verification_ref"]);
+    let cited = |kind| {
+        outputs
+            .iter()
+            .find(|(it, _)| it["type"] == kind && it["digest"] == node["verification_ref"])
+    };
     let requirement = &node["verification"]["requirement"];
     let has_proof = match requirement.as_str().unwrap() {
         "not_applicable" => outputs.iter().any(|(entry, _)| entry["type"] == "report"),
         "worker_self_check" => !outputs.is_empty(),
         "controller_recheck" => cited("report").is_some_and(|(_, record)| {
             let covered = record["stable_output_digests"].as_array().cloned().unwrap_or_default();
-            outputs.iter().all(|(it, value)| covered.contains(&it["digest"]) || value["outcome"] == "pass")
+            outputs
+                .iter()
+                .all(|(it, value)| covered.contains(&it["digest"]) || value["outcome"] == "pass")
         }),
         _ => cited("evidence").is_some_and(|(_, it)| {
-            let is_stopped =
-                all.iter().any(|(it, value)| it["type"] == "evidence" && value["terminal_outcome"] == "blocked_safety");
-            let verdict =
-                json!([it["terminal_outcome"], it["human_gate_required"], it["stages"]["final_l0"]["passed"]]);
+            let is_stopped = all
+                .iter()
+                .any(|(it, value)| it["type"] == "evidence" && value["terminal_outcome"] == "blocked_safety");
+            let verdict = json!([
+                it["terminal_outcome"],
+                it["human_gate_required"],
+                it["stages"]["final_l0"]["passed"]
+            ]);
             verdict == json!(["pass", false, true]) && !is_stopped
         }),
     };
-    let mut awaited = node["dependencies"].as_array().unwrap().iter().map(|id| &ledger["nodes"][id.as_str().unwrap()]);
+    let mut awaited = node["dependencies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|id| &ledger["nodes"][id.as_str().unwrap()]);
     has_proof && node["verification_assurance"] == *requirement && awaited.all(|node| is_satisfied(ledger, node))
 }
 

@@ -43,7 +43,10 @@ fn approved_loop(write: Write) -> World {
     documents::put_reflection_and_proposal(&mut world, LOOP);
     write(&mut world, &on_the_loop("record-reflection --input /reflection"));
     let source = world.ok(&on_the_loop("status"))["reflection_refs"][0]["ref"].take();
-    write(&mut world, &on_the_loop(&format!("propose-improvement --reflection {source} --input /proposal")));
+    write(
+        &mut world,
+        &on_the_loop(&format!("propose-improvement --reflection {source} --input /proposal")),
+    );
     world
 }
 
@@ -98,7 +101,10 @@ fn a_moved_root_is_adopted_with_its_index_or_not_at_all() {
     world.survive("loop adopt-root --state-root /moved", &|world| {
         let is_adopted = world.run("loop validate --loop /moved/loops/loop").exit == 0;
         let consumed = world.list("/moved/consumed");
-        assert!(!is_adopted || world.list(&consumed[0]).len() == 1, "its Evidence could be used again");
+        assert!(
+            !is_adopted || world.list(&consumed[0]).len() == 1,
+            "its Evidence could be used again"
+        );
         is_adopted.into()
     });
 }
@@ -108,9 +114,17 @@ fn every_changed_field_of_a_loop_is_found() {
     for finish in [approved_loop, stopped_loop, loop_on_evidence] {
         let mut world = finish(PLAINLY);
         // Nothing rests on the report of a stop that was resumed.
-        let current =
-            format!("{LOOP}/{}", world.ok(&on_the_loop("status"))["convergence_report_ref"]["ref"].as_str().unwrap());
-        for superseded in world.list(LOOP).iter().filter(|path| path.contains("report") && **path != current) {
+        let current = format!(
+            "{LOOP}/{}",
+            world.ok(&on_the_loop("status"))["convergence_report_ref"]["ref"]
+                .as_str()
+                .unwrap()
+        );
+        for superseded in world
+            .list(LOOP)
+            .iter()
+            .filter(|path| path.contains("report") && **path != current)
+        {
             world.disk.remove(superseded).unwrap();
         }
         tamper::each_field(&world, LOOP, &|world| world.is_healthy(&on_the_loop("doctor")));

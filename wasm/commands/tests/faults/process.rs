@@ -53,7 +53,10 @@ impl Process {
 
     /// A dead process changes nothing more, though its code runs on.
     fn write(&self, bytes: &[u8], write: impl FnOnce(&mut Disk, &[u8], bool) -> Io<()>) -> Io<()> {
-        let (number, disk) = (self.changes.replace(self.changes.get() + 1), &mut self.disk.borrow_mut());
+        let (number, disk) = (
+            self.changes.replace(self.changes.get() + 1),
+            &mut self.disk.borrow_mut(),
+        );
         match self.fault {
             Fault::Crash(at) if number > at => errno("EIO"),
             Fault::Crash(at) | Fault::Refusal(at) if number == at => {
@@ -98,7 +101,9 @@ impl Host for Process {
     }
 
     fn random(&self) -> [u8; 16] {
-        Digest::of_parts(&[&self.pid.to_le_bytes(), &self.tick().to_le_bytes()]).0[..16].try_into().unwrap()
+        Digest::of_parts(&[&self.pid.to_le_bytes(), &self.tick().to_le_bytes()]).0[..16]
+            .try_into()
+            .unwrap()
     }
 
     fn is_terminal(&self, _: Fd) -> bool {
@@ -106,7 +111,9 @@ impl Host for Process {
     }
 
     fn print(&self, stream: Fd, bytes: &[u8]) -> Io<()> {
-        if stream == STDOUT { &self.stdout } else { &self.stderr }.borrow_mut().extend(bytes);
+        if stream == STDOUT { &self.stdout } else { &self.stderr }
+            .borrow_mut()
+            .extend(bytes);
         Ok(())
     }
 
@@ -174,15 +181,27 @@ impl Host for Process {
     /// No order is promised, and backwards is the worst for a checkout.
     fn remove_tree(&self, path: &str) -> Io<()> {
         for inner in self.list_dir(path)?.iter().rev().map(|name| format!("{path}/{name}")) {
-            if self.stat(&inner, false)?.is_dir() { self.remove_tree(&inner) } else { self.remove_file(&inner) }?;
+            if self.stat(&inner, false)?.is_dir() {
+                self.remove_tree(&inner)
+            } else {
+                self.remove_file(&inner)
+            }?;
         }
         self.remove_dir(path)
     }
 
     fn stat(&self, path: &str, _: bool) -> Io<Stat> {
         Ok(match self.disk.borrow_mut().get(path)? {
-            Content::File(bytes) => Stat { mode: 0o100_700, size: bytes.len() as u64, modified_ms: 0 },
-            Content::Folder(_) => Stat { mode: 0o040_700, size: 0, modified_ms: 0 },
+            Content::File(bytes) => Stat {
+                mode: 0o100_700,
+                size: bytes.len() as u64,
+                modified_ms: 0,
+            },
+            Content::Folder(_) => Stat {
+                mode: 0o040_700,
+                size: 0,
+                modified_ms: 0,
+            },
         })
     }
 
@@ -214,7 +233,11 @@ impl Host for Process {
     }
 
     fn wait(&self, child: Pid, _: u32) -> Pending<'_, ChildEvent> {
-        Box::pin(ready(self.children.borrow_mut()[child as usize - 1].pop_front().unwrap_or(ChildEvent::Done)))
+        Box::pin(ready(
+            self.children.borrow_mut()[child as usize - 1]
+                .pop_front()
+                .unwrap_or(ChildEvent::Done),
+        ))
     }
 
     fn release(&self, _: Pid) {}

@@ -30,9 +30,15 @@ type Members = BTreeMap<String, Vec<u8>>;
 fn with_a_key(mut world: World) -> World {
     let seed = [7; 32];
     let public = Ed25519PublicKey(ed25519_dalek::SigningKey::from_bytes(&seed).verifying_key().to_bytes());
-    let key = PrivateKey::from(Ed25519Keypair { public, private: Ed25519PrivateKey::from_bytes(&seed) });
+    let key = PrivateKey::from(Ed25519Keypair {
+        public,
+        private: Ed25519PrivateKey::from_bytes(&seed),
+    });
     world.put("/key", key.to_openssh(LineEnding::LF).unwrap().as_bytes());
-    world.put("/signers", format!("ci@example.com {}", key.public_key().to_openssh().unwrap()).as_bytes());
+    world.put(
+        "/signers",
+        format!("ci@example.com {}", key.public_key().to_openssh().unwrap()).as_bytes(),
+    );
     world
 }
 
@@ -50,7 +56,9 @@ fn problems(world: &mut World, trust: &str) -> Value {
 #[test]
 fn export_and_sign_survive_every_fault() {
     let mut world = with_a_key(runs::passing_run(PLAINLY));
-    world.survive(&format!("proof export --run {RUN} --out /proof"), &|world| problems(world, TRUSTING));
+    world.survive(&format!("proof export --run {RUN} --out /proof"), &|world| {
+        problems(world, TRUSTING)
+    });
     assert_eq!(problems(&mut world, TRUSTING), json!(["unsigned"]));
     world.survive("proof sign /proof --key /key", &|world| problems(world, TRUSTING));
     assert_eq!(problems(&mut world, TRUSTING), json!([]));
@@ -60,8 +68,13 @@ fn export_and_sign_survive_every_fault() {
 fn a_proof_is_attached_whole_or_not_at_all() {
     let (mut world, _) = proved("0");
     world.survive("proof attach /proof --workdir /repo", &|world| {
-        let Ok(name) = world.disk.file(NOTE).cloned() else { return false.into() };
-        assert_eq!(world.read(&format!("{OBJECTS}/{}", String::from_utf8(name).unwrap())), world.read("/proof"));
+        let Ok(name) = world.disk.file(NOTE).cloned() else {
+            return false.into();
+        };
+        assert_eq!(
+            world.read(&format!("{OBJECTS}/{}", String::from_utf8(name).unwrap())),
+            world.read("/proof")
+        );
         true.into()
     });
 }
@@ -83,13 +96,19 @@ fn ends_in_a_whole_proof(exit: &str, expected: &Value) {
             let way_on = world.list("/state/runs").pop().map(|run| way_on(world, &run));
             let refusal = way_on.map(|way_on| world.run(&way_on).stderr);
             if world.disk.get("/proof").is_err() {
-                assert!(refusal.as_ref().is_none_or(|why| why.contains("start a new")), "{refusal:?}");
+                assert!(
+                    refusal.as_ref().is_none_or(|why| why.contains("start a new")),
+                    "{refusal:?}"
+                );
                 world.run(&line);
             }
         }
         assert_eq!(&problems(world, CREDULOUS), expected);
         let observed = Proof::open(&world.read("/proof")).unwrap().contents.observations;
-        assert!(observed.diff.is_some() && observed.setup.len() == 1, "the proof leaves out what was observed");
+        assert!(
+            observed.diff.is_some() && observed.setup.len() == 1,
+            "the proof leaves out what was observed"
+        );
         world.ok("verify clean --all --state-root /state");
         assert_eq!(world.list("/state/checkouts"), [""; 0]);
     });
@@ -114,7 +133,10 @@ fn whatever_a_fault_leaves_in_the_temporary_folder_is_cleaned_and_gives_no_wrong
 fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_something() {
     let mut world = World::new();
     world.exits(4, &verify_run("0").replace(REVIEWER, ""));
-    let resume = format!("verify run --resume {} {REVIEWER} {DELIVERY}", world.list("/state/runs")[0]);
+    let resume = format!(
+        "verify run --resume {} {REVIEWER} {DELIVERY}",
+        world.list("/state/runs")[0]
+    );
     for loss in [Loss::Bytes, Loss::Everything] {
         let mut cut = world.clone();
         cut.restart(loss);
@@ -125,7 +147,11 @@ fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_
         if ran.exit != 0 && world.disk.get("/proof").is_err() {
             let run = world.list("/state/runs").remove(0);
             let way_on = way_on(world, &run);
-            world.ok(&if way_on.contains("--resume") { resume.clone() } else { way_on });
+            world.ok(&if way_on.contains("--resume") {
+                resume.clone()
+            } else {
+                way_on
+            });
         }
         assert_eq!(problems(world, CREDULOUS), json!([]));
     });
@@ -135,7 +161,10 @@ fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_
 fn a_checkout_that_is_half_cleaned_gives_no_verdict_and_can_be_cleaned_again() {
     let mut world = World::new();
     world.exits(4, &verify_run("0").replace(REVIEWER, ""));
-    let (run, line) = (world.list("/state/runs").remove(0), "verify clean --all --state-root /state");
+    let (run, line) = (
+        world.list("/state/runs").remove(0),
+        "verify clean --all --state-root /state",
+    );
     world.after_each_fault(line, &|world, _| {
         world.ok(&format!("verify validate --run {run}"));
         let mut resumed = world.clone();
@@ -165,9 +194,16 @@ fn every_changed_field_of_a_signed_proof_is_found() {
             let is_only_the_hint = without_key_id(&altered) == without_key_id(&members[&name]);
             assert_eq!(judge(&mut world, &changed, TRUSTING) == json!([]), is_only_the_hint);
         } else {
-            assert_eq!(judge(&mut world, &changed, CREDULOUS), json!(["member_altered"]), "{name}");
+            assert_eq!(
+                judge(&mut world, &changed, CREDULOUS),
+                json!(["member_altered"]),
+                "{name}"
+            );
             let found = judge(&mut world, &forged(&members, &name, altered), TRUSTING);
-            assert!(found.as_array().unwrap().contains(&json!("bad_signature")), "{name}: {found}");
+            assert!(
+                found.as_array().unwrap().contains(&json!("bad_signature")),
+                "{name}: {found}"
+            );
         }
     }
 }
@@ -177,12 +213,19 @@ fn no_changed_field_turns_a_failure_into_a_pass_even_if_signatures_are_disregard
     let (mut world, members) = proved("1");
     let untouched = forged(&members, evidence::FILE, members[evidence::FILE].clone());
     assert_eq!(judge(&mut world, &untouched, CREDULOUS), json!(["not_passed"]));
-    for (name, mut altered) in alterations(&members).into_iter().filter(|(name, _)| name != ATTESTATION) {
+    for (name, mut altered) in alterations(&members)
+        .into_iter()
+        .filter(|(name, _)| name != ATTESTATION)
+    {
         if name == evidence::FILE {
             altered = json::canonical(&evidence::SEAL.applied(json::parse(&altered).unwrap()));
         }
         let shown = String::from_utf8_lossy(&altered).into_owned();
-        assert_ne!(judge(&mut world, &forged(&members, &name, altered), CREDULOUS), json!([]), "{name}: {shown}");
+        assert_ne!(
+            judge(&mut world, &forged(&members, &name, altered), CREDULOUS),
+            json!([]),
+            "{name}: {shown}"
+        );
     }
 }
 
@@ -191,14 +234,27 @@ fn proved(exit: &str) -> (World, Members) {
     let ran = world.run(&format!("{} --key /key", verify_run(exit)));
     assert_eq!(ran.exit.to_string(), exit, "{}{}", ran.stdout, ran.stderr);
     let proof = Proof::open(&world.read("/proof")).unwrap();
-    (world, proof.member_names().map(|name| (name.to_owned(), proof.member(name).unwrap())).collect())
+    (
+        world,
+        proof
+            .member_names()
+            .map(|name| (name.to_owned(), proof.member(name).unwrap()))
+            .collect(),
+    )
 }
 
 fn alterations(members: &Members) -> Vec<(String, Vec<u8>)> {
     let of_member = |(name, bytes): (&String, &Vec<u8>)| {
-        tamper::alterations(name, bytes).into_iter().map(|altered| (name.clone(), altered)).collect::<Vec<_>>()
+        tamper::alterations(name, bytes)
+            .into_iter()
+            .map(|altered| (name.clone(), altered))
+            .collect::<Vec<_>>()
     };
-    members.iter().flat_map(of_member).inspect(|(name, _)| println!("alteration: {name}")).collect()
+    members
+        .iter()
+        .flat_map(of_member)
+        .inspect(|(name, _)| println!("alteration: {name}"))
+        .collect()
 }
 
 /// The members with one replaced, and the statement made to agree.
@@ -207,7 +263,10 @@ fn forged(members: &Members, name: &str, content: Vec<u8>) -> Members {
     let mut statement = json::parse(&Base64::decode_vec(envelope["payload"].as_str().unwrap()).unwrap()).unwrap();
     statement["predicate"]["members"][name] = json!(Digest::of_bytes(&content));
     envelope["payload"] = Base64::encode_string(&json::canonical(&statement)).into();
-    let changes = [(name.to_owned(), content), (ATTESTATION.to_owned(), json::canonical(&envelope))];
+    let changes = [
+        (name.to_owned(), content),
+        (ATTESTATION.to_owned(), json::canonical(&envelope)),
+    ];
     members.clone().into_iter().chain(changes).collect()
 }
 

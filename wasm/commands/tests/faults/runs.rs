@@ -27,12 +27,24 @@ pub fn passing_run(write: Write) -> World {
     let nonce = status(&mut world)["review_challenge_nonce"].take();
     documents::put_review(&mut world, &nonce);
     let reviewer = "--verifier-run-id reviewer --isolation-assurance user_relayed";
-    write(&mut world, &format!("verify record-review --run {RUN} --review /review {reviewer}"));
+    write(
+        &mut world,
+        &format!("verify record-review --run {RUN} --review /review {reviewer}"),
+    );
     write(&mut world, &format!("verify run-final --run {RUN}"));
     documents::put_reflection_and_proposal(&mut world, RUN);
-    write(&mut world, &format!("verify record-reflection --run {RUN} --input /reflection"));
-    let source = status(&mut world)["reflection_refs"][0]["ref"].as_str().unwrap().to_owned();
-    write(&mut world, &format!("verify propose-improvement --run {RUN} --reflection {source} --input /proposal"));
+    write(
+        &mut world,
+        &format!("verify record-reflection --run {RUN} --input /reflection"),
+    );
+    let source = status(&mut world)["reflection_refs"][0]["ref"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    write(
+        &mut world,
+        &format!("verify propose-improvement --run {RUN} --reflection {source} --input /proposal"),
+    );
     world
 }
 
@@ -55,11 +67,16 @@ fn no_fault_turns_a_failed_check_into_a_pass() {
     documents::put_inputs(&mut world, "1");
     world.ok(INIT);
     world.survive(&format!("verify run-smoke --run {RUN}"), &progress);
-    assert_eq!(world.ok(&format!("verify status --run {RUN}"))["terminal"]["outcome"], "fail");
+    assert_eq!(
+        world.ok(&format!("verify status --run {RUN}"))["terminal"]["outcome"],
+        "fail"
+    );
 }
 
 #[test]
 fn every_changed_field_of_a_run_is_found() {
     let world = passing_run(PLAINLY);
-    tamper::each_field(&world, RUN, &|world| world.is_healthy(&format!("verify doctor --run {RUN}")));
+    tamper::each_field(&world, RUN, &|world| {
+        world.is_healthy(&format!("verify doctor --run {RUN}"))
+    });
 }

@@ -14,7 +14,11 @@ pub fn each_field(world: &World, folder: &str, is_sound: &dyn Fn(&mut World) -> 
         for altered in alterations(&path, &stored) {
             println!("alteration: {path}");
             world.put(&path, &altered);
-            assert!(!is_sound(&mut world), "this {path} passes:\n{}", String::from_utf8_lossy(&altered));
+            assert!(
+                !is_sound(&mut world),
+                "this {path} passes:\n{}",
+                String::from_utf8_lossy(&altered)
+            );
         }
         world.put(&path, &stored);
     }
@@ -23,13 +27,19 @@ pub fn each_field(world: &World, folder: &str, is_sound: &dyn Fn(&mut World) -> 
 fn files(world: &mut World, path: &str) -> Vec<String> {
     match world.disk.get(path).unwrap().clone() {
         Content::File(_) => vec![path.into()],
-        Content::Folder(entries) => entries.keys().flat_map(|name| files(world, &format!("{path}/{name}"))).collect(),
+        Content::Folder(entries) => entries
+            .keys()
+            .flat_map(|name| files(world, &format!("{path}/{name}")))
+            .collect(),
     }
 }
 
 pub fn alterations(name: &str, bytes: &[u8]) -> Vec<Vec<u8>> {
     if name.ends_with(".json") {
-        return variants(&json::parse(bytes).unwrap()).iter().map(json::canonical).collect();
+        return variants(&json::parse(bytes).unwrap())
+            .iter()
+            .map(json::canonical)
+            .collect();
     }
     if !name.ends_with(".ndjson") {
         return vec![[bytes, b"more"].concat()];
@@ -37,8 +47,9 @@ pub fn alterations(name: &str, bytes: &[u8]) -> Vec<Vec<u8>> {
     let lines: Vec<_> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
     let with_line = |index: usize, line: &[u8]| [&lines[..index].concat(), line, &lines[index + 1..].concat()].concat();
     let altered = |(index, line): (usize, &&[u8])| {
-        let edits =
-            alterations(".json", line).into_iter().map(move |line| with_line(index, &[&line[..], b"\n"].concat()));
+        let edits = alterations(".json", line)
+            .into_iter()
+            .map(move |line| with_line(index, &[&line[..], b"\n"].concat()));
         edits.chain([with_line(index, b"")])
     };
     lines.iter().enumerate().flat_map(altered).collect()
@@ -63,12 +74,20 @@ fn variants(value: &Value) -> Vec<Value> {
         // A digest stays a digest, so that more than its shape is tested.
         Value::String(text) => vec![match text.strip_suffix('0') {
             Some(rest) => format!("{rest}1").into(),
-            None => text.chars().take(text.chars().count().saturating_sub(1)).chain(['0']).collect::<String>().into(),
+            None => text
+                .chars()
+                .take(text.chars().count().saturating_sub(1))
+                .chain(['0'])
+                .collect::<String>()
+                .into(),
         }],
         Value::Array(items) if items.is_empty() => vec![vec!["more"].into()],
-        Value::Array(items) => {
-            (0..items.len()).flat_map(|index| replaced(&|copy| &mut copy[index], &items[index])).collect()
-        }
-        Value::Object(object) => object.iter().flat_map(|(key, item)| replaced(&|copy| &mut copy[key], item)).collect(),
+        Value::Array(items) => (0..items.len())
+            .flat_map(|index| replaced(&|copy| &mut copy[index], &items[index]))
+            .collect(),
+        Value::Object(object) => object
+            .iter()
+            .flat_map(|(key, item)| replaced(&|copy| &mut copy[key], item))
+            .collect(),
     }
 }

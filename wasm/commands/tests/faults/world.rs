@@ -34,7 +34,10 @@ pub const PLAINLY: Write = |world, line| drop(world.ok(line));
 
 impl World {
     pub fn new() -> Self {
-        let mut world = Self { disk: Disk::new(), next_pid: 100 };
+        let mut world = Self {
+            disk: Disk::new(),
+            next_pid: 100,
+        };
         for folder in ["/home", "/repo/.git"] {
             world.disk.add_folders(folder);
         }
@@ -60,13 +63,18 @@ impl World {
 
     /// Null if there is no such file.
     pub fn json(&mut self, path: &str) -> Value {
-        self.disk.file(path).map_or(Value::Null, |bytes| json::parse(bytes).unwrap())
+        self.disk
+            .file(path)
+            .map_or(Value::Null, |bytes| json::parse(bytes).unwrap())
     }
 
     /// The paths in a folder, without the drafts that a crash leaves.
     pub fn list(&mut self, folder: &str) -> Vec<String> {
         let names = self.disk.folder(folder).into_iter().flat_map(|entries| entries.keys());
-        names.filter(|name| !name.ends_with(".tmp")).map(|name| format!("{folder}/{name}")).collect()
+        names
+            .filter(|name| !name.ends_with(".tmp"))
+            .map(|name| format!("{folder}/{name}"))
+            .collect()
     }
 
     pub fn restart(&mut self, loss: Loss) {
@@ -125,7 +133,10 @@ impl World {
             let found = observe(world);
             if !is_done && found != new {
                 let mut parts = found.iter().zip(old.iter().zip(&new));
-                assert!(parts.all(|(part, (old, new))| part == old || part == new), "neither old nor new: {found:?}");
+                assert!(
+                    parts.all(|(part, (old, new))| part == old || part == new),
+                    "neither old nor new: {found:?}"
+                );
                 world.exits(exit, line);
             }
             assert_eq!(observe(world), new);
@@ -138,7 +149,10 @@ impl World {
         self.disk.flush_all();
         let changes = self.clone().run(line).changes;
         let mut checked = BTreeSet::new();
-        for fault in (0..changes).flat_map(|at| [Fault::Crash(at), Fault::Refusal(at)]).chain([Fault::None]) {
+        for fault in (0..changes)
+            .flat_map(|at| [Fault::Crash(at), Fault::Refusal(at)])
+            .chain([Fault::None])
+        {
             let mut struck = self.clone();
             let ran = struck.run_with(line, fault);
             for loss in [Loss::Nothing, Loss::Bytes, Loss::Everything] {
@@ -160,10 +174,17 @@ impl World {
         let words = shlex::split(line).unwrap();
         let polled =
             pin!(agentkit_commands::Part::WHOLE.run(&process, &words)).poll(&mut Context::from_waker(Waker::noop()));
-        let Poll::Ready(exit) = polled else { panic!("nothing waits in memory") };
+        let Poll::Ready(exit) = polled else {
+            panic!("nothing waits in memory")
+        };
         self.disk = process.disk.into_inner();
         let [stdout, stderr] =
             [process.stdout, process.stderr].map(|text| String::from_utf8(text.into_inner()).unwrap());
-        Ran { exit, stdout, stderr, changes: process.changes.get() }
+        Ran {
+            exit,
+            stdout,
+            stderr,
+            changes: process.changes.get(),
+        }
     }
 }

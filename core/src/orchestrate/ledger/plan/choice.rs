@@ -22,12 +22,20 @@ pub struct Choice {
 
 impl Choice {
     fn or(self, other: Self) -> Self {
-        Self { tier: self.tier.or(other.tier), model: self.model.or(other.model), effort: self.effort.or(other.effort) }
+        Self {
+            tier: self.tier.or(other.tier),
+            model: self.model.or(other.model),
+            effort: self.effort.or(other.effort),
+        }
     }
 
     fn of(dispatch: &Dispatch) -> Self {
         let [tier, model, effort] = [&dispatch.tier, &dispatch.model, &dispatch.reasoning_effort].map(Line::clone);
-        Self { tier: Some(tier), model: Some(model), effort: Some(effort) }
+        Self {
+            tier: Some(tier),
+            model: Some(model),
+            effort: Some(effort),
+        }
     }
 
     /// The tier, the model and the effort.
@@ -38,7 +46,11 @@ impl Choice {
 
 impl Plan {
     pub fn choice_for(&self, node: Option<&PlannedNode>) -> Choice {
-        let own = node.map(|it| Choice { tier: it.tier.clone(), model: it.model.clone(), effort: it.effort.clone() });
+        let own = node.map(|it| Choice {
+            tier: it.tier.clone(),
+            model: it.model.clone(),
+            effort: it.effort.clone(),
+        });
         let own = own.unwrap_or_default();
         let of_tier = self.choice_on(own.tier.as_ref().or(self.dispatch.tier.as_ref()));
         own.or(of_tier)
@@ -57,8 +69,12 @@ impl Plan {
         let tier = name.and_then(|name| self.tiers.get(name));
         Choice {
             tier: name.cloned(),
-            model: tier.and_then(|tier| tier.model.clone()).or_else(|| self.dispatch.model.clone()),
-            effort: tier.and_then(|tier| tier.effort.clone()).or_else(|| self.dispatch.effort.clone()),
+            model: tier
+                .and_then(|tier| tier.model.clone())
+                .or_else(|| self.dispatch.model.clone()),
+            effort: tier
+                .and_then(|tier| tier.effort.clone())
+                .or_else(|| self.dispatch.effort.clone()),
         }
     }
 }
@@ -81,7 +97,11 @@ impl Draft<'_> {
             plan.check_tier("the tier", asked.tier.as_ref())?;
             usual = plan.choice_on(asked.tier.as_ref());
         }
-        let source = if asked.spelled() == [HOST_DEFAULT; 3] && plan.is_some() { "plan" } else { "controller" };
+        let source = if asked.spelled() == [HOST_DEFAULT; 3] && plan.is_some() {
+            "plan"
+        } else {
+            "controller"
+        };
         let defaults = plan.map(|plan| plan.defaults_for(planned)).unwrap_or_default();
         let first = first_attempt(worker, &(self.new_id)(), &asked.or(usual), source, &defaults)?;
         match retry {
@@ -101,13 +121,25 @@ fn first_attempt(
 ) -> Result<Dispatch, Invalid> {
     let ([tier, model, effort], fingerprint) = (choice.spelled(), defaults.capability_fingerprint);
     let (model_resolution_state, configuration_state, dispatch_provenance) = match model {
-        HOST_DEFAULT => (Resolution::HostDefaultUnexposed, Configuration::HostDefault, Provenance::HostDefault),
-        _ => (Resolution::UserExplicitUnverifiable, Configuration::UserExplicit, Provenance::Explicit),
+        HOST_DEFAULT => (
+            Resolution::HostDefaultUnexposed,
+            Configuration::HostDefault,
+            Provenance::HostDefault,
+        ),
+        _ => (
+            Resolution::UserExplicitUnverifiable,
+            Configuration::UserExplicit,
+            Provenance::Explicit,
+        ),
     };
     Ok(Dispatch {
         schema_version: Version,
         worker_id: worker.parse()?,
-        orchestration_mode: if fingerprint.is_some() { Mode::Full } else { Mode::Lightweight },
+        orchestration_mode: if fingerprint.is_some() {
+            Mode::Full
+        } else {
+            Mode::Lightweight
+        },
         attempt_id: id.parse()?,
         attempt: AtLeast::of::<1>(),
         previous_attempt_id: None,
@@ -139,7 +171,11 @@ struct Retry<'a> {
 impl<'a> Retry<'a> {
     fn awaited_by(node: &Node, ledger: &'a Ledger) -> Option<Self> {
         let (failed, kind) = ledger.awaited_retry(node)?;
-        Some(Self { failed, previous: failed.dispatched()?, kind })
+        Some(Self {
+            failed,
+            previous: failed.dispatched()?,
+            kind,
+        })
     }
 
     /// Makes `new` the attempt after the failed one, with the same limits.

@@ -21,20 +21,37 @@ impl Document<Plan> {
     pub fn to_contract(&self, setting: &Setting<'_>) -> Result<Contract, Invalid> {
         let mut skills = vec![setting.orchestrator];
         let mut extensions = json!({EXTENSION: self.json(), "review_policy": self.budgets.review_policy()});
-        if self.nodes.iter().any(|node| node.verification == Some(Requirement::IndependentEvidence)) {
+        if self
+            .nodes
+            .iter()
+            .any(|node| node.verification == Some(Requirement::IndependentEvidence))
+        {
             skills.push(setting.verifier);
             extensions = json::with(extensions, json!({"verification": {"provider": setting.verifier.name}}));
         }
-        let mut writable: Vec<_> = self.nodes.iter().flat_map(|node| self.writable_by(node)).cloned().collect();
+        let mut writable: Vec<_> = self
+            .nodes
+            .iter()
+            .flat_map(|node| self.writable_by(node))
+            .cloned()
+            .collect();
         writable.sort();
         writable.dedup();
         let included = &self.scope.include;
         let sketch = Sketch {
             id: setting.contract_id,
             objective: &self.objective,
-            include: if included.is_empty() { vec!["."] } else { included.iter().map(|path| &**path).collect() },
+            include: if included.is_empty() {
+                vec!["."]
+            } else {
+                included.iter().map(|path| &**path).collect()
+            },
             exclude: &self.scope.exclude,
-            acceptance: self.acceptance.iter().map(|(id, text)| (id.to_string(), &**text)).collect(),
+            acceptance: self
+                .acceptance
+                .iter()
+                .map(|(id, text)| (id.to_string(), &**text))
+                .collect(),
             permissions: permissions(writable),
             repository: setting.repository,
             isolation: self.isolation.unwrap_or(Isolation::SharedTree),
@@ -62,7 +79,11 @@ impl Budgets {
 
 impl Plan {
     fn writable_by<'a>(&'a self, node: &'a PlannedNode) -> &'a [Text] {
-        let usual = if node.role.is_none_or(|role| role == Role::Worker) { &*self.scope.include } else { &[] };
+        let usual = if node.role.is_none_or(|role| role == Role::Worker) {
+            &*self.scope.include
+        } else {
+            &[]
+        };
         node.writes.as_deref().unwrap_or(usual)
     }
 }
@@ -80,13 +101,18 @@ impl Draft<'_> {
                 permissions: Some(Document::of(permissions(writable.to_vec()))),
                 verification: Verification::usual(node.verification, node.role, !writable.is_empty(), node.after.len()),
             };
-            self.add_node(new).map_err(|problem| problem.within(format_args!("node `{}`", node.id)))?;
+            self.add_node(new)
+                .map_err(|problem| problem.within(format_args!("node `{}`", node.id)))?;
         }
         for node in plan.nodes.iter() {
             let at_fault = |problem: Invalid| problem.within(format_args!("node `{}`: after", node.id));
             for earlier in &node.after {
                 self.ledger.node(earlier).map_err(at_fault)?;
-                let edge = Edge { from: earlier.clone(), to: node.id.clone(), kind: EdgeKind::Dependency };
+                let edge = Edge {
+                    from: earlier.clone(),
+                    to: node.id.clone(),
+                    kind: EdgeKind::Dependency,
+                };
                 self.add_edge(edge).map_err(at_fault)?;
             }
         }
@@ -95,6 +121,10 @@ impl Draft<'_> {
 }
 
 fn permissions(writable_paths: Vec<Text>) -> Permissions {
-    let mode = if writable_paths.is_empty() { PermissionMode::ReadOnly } else { PermissionMode::Write };
+    let mode = if writable_paths.is_empty() {
+        PermissionMode::ReadOnly
+    } else {
+        PermissionMode::Write
+    };
     Permissions { mode, writable_paths }
 }

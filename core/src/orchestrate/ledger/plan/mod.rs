@@ -125,7 +125,11 @@ impl Plan {
 
     /// The plan from which `contract` was made, if there was one.
     pub fn of(contract: &Contract) -> Result<Option<Self>, Invalid> {
-        let plan = contract.field("extensions").get(EXTENSION).map(json::decode).transpose();
+        let plan = contract
+            .field("extensions")
+            .get(EXTENSION)
+            .map(json::decode)
+            .transpose();
         plan.map_err(|problem| problem.within(format_args!("the contract's extensions.{EXTENSION}")))
     }
 
@@ -136,22 +140,41 @@ impl Plan {
     /// The acceptance items that no node answers for.
     pub fn unassigned_items(&self) -> Vec<String> {
         let is_unassigned = |id: &&Text| self.nodes.iter().all(|node| !node.items.contains(id));
-        self.acceptance.keys().filter(is_unassigned).map(Text::to_string).collect()
+        self.acceptance
+            .keys()
+            .filter(is_unassigned)
+            .map(Text::to_string)
+            .collect()
     }
 
     fn check(&self) -> Result<(), Invalid> {
-        require!(!self.acceptance.is_empty(), "acceptance needs at least one item, as `id = \"what must hold\"`");
-        require!(self.nodes.len() <= MAX_NODES, "nodes has more than the limit of {MAX_NODES}; split the job");
+        require!(
+            !self.acceptance.is_empty(),
+            "acceptance needs at least one item, as `id = \"what must hold\"`"
+        );
+        require!(
+            self.nodes.len() <= MAX_NODES,
+            "nodes has more than the limit of {MAX_NODES}; split the job"
+        );
         for (name, tier) in &self.tiers {
-            require!(tier.price.is_none_or(|price| price >= 0.0), "tiers.{name}.price must not be negative");
+            require!(
+                tier.price.is_none_or(|price| price >= 0.0),
+                "tiers.{name}.price must not be negative"
+            );
         }
         self.check_tier("dispatch.tier", self.dispatch.tier.as_ref())?;
-        self.budgets.by_tier.keys().try_for_each(|tier| self.check_tier("budgets.by_tier", Some(tier)))?;
+        self.budgets
+            .by_tier
+            .keys()
+            .try_for_each(|tier| self.check_tier("budgets.by_tier", Some(tier)))?;
         for node in self.nodes.iter() {
             self.check_tier(&format!("node `{}`: tier", node.id), node.tier.as_ref())?;
             if let Some(item) = node.items.iter().find(|item| !self.acceptance.contains_key(*item)) {
                 let known = some_of(self.acceptance.keys());
-                return Err(invalid!("node `{}`: items has `{item}`, but acceptance has only {known}", node.id));
+                return Err(invalid!(
+                    "node `{}`: items has `{item}`, but acceptance has only {known}",
+                    node.id
+                ));
             }
         }
         Ok(())
@@ -160,7 +183,10 @@ impl Plan {
     /// A plan that lists no tiers may use any name.
     fn check_tier(&self, field: &str, tier: Option<&Line>) -> Result<(), Invalid> {
         match tier.filter(|tier| !self.tiers.is_empty() && !self.tiers.contains_key(*tier)) {
-            Some(tier) => Err(invalid!("{field} names `{tier}`, but tiers has only {}", some_of(self.tiers.keys()))),
+            Some(tier) => Err(invalid!(
+                "{field} names `{tier}`, but tiers has only {}",
+                some_of(self.tiers.keys())
+            )),
             None => Ok(()),
         }
     }

@@ -40,11 +40,24 @@ pub fn items(
     let mut items: IndexMap<&str, Item> = IndexMap::new();
     for item in contract.acceptance.iter() {
         let (id, requirement) = (item.contract_item_id.to_string(), item.requirement.to_string());
-        let row = Item { id, requirement, is_assigned: false, rests_on: Vec::new(), outstanding: Vec::new() };
+        let row = Item {
+            id,
+            requirement,
+            is_assigned: false,
+            rests_on: Vec::new(),
+            outstanding: Vec::new(),
+        };
         items.insert(&item.contract_item_id, row);
     }
-    let planned: HashMap<_, _> = plan.iter().flat_map(|plan| plan.nodes.iter()).map(|it| (&it.id, &it.items)).collect();
-    for Task { first, current: node, .. } in tasks {
+    let planned: HashMap<_, _> = plan
+        .iter()
+        .flat_map(|plan| plan.nodes.iter())
+        .map(|it| (&it.id, &it.items))
+        .collect();
+    for Task {
+        first, current: node, ..
+    } in tasks
+    {
         let assigned = planned.get(&first.node_id).into_iter().copied().flatten();
         let assigned = distinct(assigned.map(ToString::to_string));
         let holds = node.state == State::Passed && doubts.iter().all(|doubt| doubt.node != node.node_id);
@@ -54,7 +67,10 @@ pub fn items(
             _ => assigned.clone(),
         };
         for id in &shown {
-            let support = Support { node: node.node_id.clone(), assurance: node.verification_assurance };
+            let support = Support {
+                node: node.node_id.clone(),
+                assurance: node.verification_assurance,
+            };
             if let Some(item) = items.get_mut(id.as_str()) {
                 item.rests_on.push(support);
             }
@@ -62,11 +78,14 @@ pub fn items(
         for id in &assigned {
             if let Some(item) = items.get_mut(id.as_str()) {
                 item.is_assigned = true;
-                item.outstanding.extend((!shown.contains(id)).then(|| first.node_id.clone()));
+                item.outstanding
+                    .extend((!shown.contains(id)).then(|| first.node_id.clone()));
             }
         }
     }
-    items.values_mut().for_each(|item| item.rests_on.sort_by_key(|support| Reverse(support.assurance)));
+    items
+        .values_mut()
+        .for_each(|item| item.rests_on.sort_by_key(|support| Reverse(support.assurance)));
     items.into_values().collect()
 }
 
@@ -74,5 +93,11 @@ pub fn items(
 fn verified_items(node: &Node, whole: &Contract, gate: &Gate<'_>) -> Option<Vec<String>> {
     let entry = node.evidence.iter().find(|entry| Some(entry.digest) == node.proof())?;
     let contract = gate.contract_of(node, &gate.stored_evidence(entry).ok()?, whole)?;
-    Some(contract.acceptance.iter().map(|item| item.contract_item_id.to_string()).collect())
+    Some(
+        contract
+            .acceptance
+            .iter()
+            .map(|item| item.contract_item_id.to_string())
+            .collect(),
+    )
 }

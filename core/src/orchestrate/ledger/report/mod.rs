@@ -97,7 +97,10 @@ impl Report {
             revision: ledger.revision,
             completion_ready: ledger.summary().completion_ready,
             lifecycle: ledger.lifecycle.clone(),
-            active: nodes().filter(|node| node.state.is_active() && worker(node).is_some()).map(attempt).collect(),
+            active: nodes()
+                .filter(|node| node.state.is_active() && worker(node).is_some())
+                .map(attempt)
+                .collect(),
             finished: nodes().filter(|node| node.state.is_terminal()).map(attempt).collect(),
             progress: progress.collect(),
             acceptance: acceptance::items(&contract, plan.as_ref(), &tasks, &gate, &doubts),
@@ -114,7 +117,11 @@ impl Attempt {
             .into_iter()
             .flat_map(|it| [(&it.tier, ""), (&it.model, ""), (&it.reasoning_effort, " effort")]);
         let known = settings.filter(|(setting, _)| ***setting != *HOST_DEFAULT);
-        let writable = node.permissions.sound().into_iter().flat_map(|permissions| &permissions.writable_paths);
+        let writable = node
+            .permissions
+            .sound()
+            .into_iter()
+            .flat_map(|permissions| &permissions.writable_paths);
         let evidence = node.evidence.last().and_then(|entry| gate.stored_evidence(entry).ok());
         Self {
             node: node.node_id.clone(),
@@ -133,12 +140,21 @@ impl Attempt {
 }
 
 fn worker(node: &Node) -> Option<String> {
-    node.dispatched().map(|dispatch| dispatch.worker_id.to_string()).filter(|worker| worker != CONTROLLER)
+    node.dispatched()
+        .map(|dispatch| dispatch.worker_id.to_string())
+        .filter(|worker| worker != CONTROLLER)
 }
 
 fn doubt(node: &Node, gate: &Gate<'_>) -> Option<Doubt> {
     // The weaker gates rest on no one attachment, and the original let their verification_ref be anything.
-    let proof = node.proof().filter(|_| node.requirement() >= Some(Requirement::ControllerRecheck));
-    let why = (node.state == State::Passed).then(|| gate.check_in_full(node, proof))?.err()?;
-    Some(Doubt { node: node.node_id.clone(), why: why.0 })
+    let proof = node
+        .proof()
+        .filter(|_| node.requirement() >= Some(Requirement::ControllerRecheck));
+    let why = (node.state == State::Passed)
+        .then(|| gate.check_in_full(node, proof))?
+        .err()?;
+    Some(Doubt {
+        node: node.node_id.clone(),
+        why: why.0,
+    })
 }

@@ -46,36 +46,70 @@ impl Spending {
             };
             let planned = || plan.and_then(|plan| plan.choice_for(plan.node(&node.node_id)).tier);
             let tier = node.dispatched().map(|dispatch| dispatch.tier.clone()).or_else(planned);
-            let of_tier = spending.by_tier.entry(tier.as_deref().unwrap_or(HOST_DEFAULT).to_owned()).or_default();
-            for usage in [&mut spending.total, spending.by_role.entry(node.role).or_default(), of_tier] {
+            let of_tier = spending
+                .by_tier
+                .entry(tier.as_deref().unwrap_or(HOST_DEFAULT).to_owned())
+                .or_default();
+            for usage in [
+                &mut spending.total,
+                spending.by_role.entry(node.role).or_default(),
+                of_tier,
+            ] {
                 usage.tokens = usage.tokens.saturating_add(tokens);
             }
-            let own =
-                Usage { tokens, budget: node.dispatched().and_then(|it| it.token_budget.limit()).map(AtLeast::get) };
-            spending.overruns.extend(own.is_over().then(|| (node.node_id.clone(), own)));
+            let own = Usage {
+                tokens,
+                budget: node
+                    .dispatched()
+                    .and_then(|it| it.token_budget.limit())
+                    .map(AtLeast::get),
+            };
+            spending
+                .overruns
+                .extend(own.is_over().then(|| (node.node_id.clone(), own)));
         }
         spending.cost = plan.and_then(|plan| spending.cost(plan));
         spending
     }
 
     fn budgeted(Plan { budgets, .. }: &Plan) -> Self {
-        let unused = |budget: &AtLeast<0>| Usage { tokens: 0, budget: Some(budget.get()) };
+        let unused = |budget: &AtLeast<0>| Usage {
+            tokens: 0,
+            budget: Some(budget.get()),
+        };
         Self {
             total: budgets.tokens.as_ref().map(unused).unwrap_or_default(),
-            by_role: budgets.by_role.iter().map(|(role, budget)| (*role, unused(budget))).collect(),
-            by_tier: budgets.by_tier.iter().map(|(tier, budget)| (tier.to_string(), unused(budget))).collect(),
+            by_role: budgets
+                .by_role
+                .iter()
+                .map(|(role, budget)| (*role, unused(budget)))
+                .collect(),
+            by_tier: budgets
+                .by_tier
+                .iter()
+                .map(|(tier, budget)| (tier.to_string(), unused(budget)))
+                .collect(),
             ..Self::default()
         }
     }
 
     fn cost(&self, plan: &Plan) -> Option<Cost> {
-        let prices = || plan.tiers.iter().filter_map(|(name, tier)| Some((name, tier.price? / 1e6)));
+        let prices = || {
+            plan.tiers
+                .iter()
+                .filter_map(|(name, tier)| Some((name, tier.price? / 1e6)))
+        };
         let (top_tier, top_price) = prices().max_by(|left, right| left.1.total_cmp(&right.1))?;
         let priced = || prices().filter_map(|(name, price)| Some((self.by_tier.get(&**name)?.tokens, price)));
         let priced_tokens = priced().map(|(tokens, _)| tokens).sum();
         let all_on_top_tier = priced_tokens as f64 * top_price;
         let actual = priced().map(|(tokens, price)| tokens as f64 * price).sum();
-        (all_on_top_tier > 0.0).then(|| Cost { priced_tokens, actual, top_tier: top_tier.to_string(), all_on_top_tier })
+        (all_on_top_tier > 0.0).then(|| Cost {
+            priced_tokens,
+            actual,
+            top_tier: top_tier.to_string(),
+            all_on_top_tier,
+        })
     }
 }
 

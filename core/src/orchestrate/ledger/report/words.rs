@@ -32,7 +32,10 @@ impl Report {
             None => "Not finished".to_owned(),
         };
         let (tasks, items) = (self.progress.len(), self.acceptance.len());
-        format!("{verdict}. Tasks done: {done} of {tasks}. Requirements covered: {} of {items}.", shown.count())
+        format!(
+            "{verdict}. Tasks done: {done} of {tasks}. Requirements covered: {} of {items}.",
+            shown.count()
+        )
     }
 
     pub fn sections(&self) -> Vec<Section> {
@@ -76,11 +79,22 @@ impl Report {
                 Assurance::IndependentEvidence,
                 "the checks passed on one fixed commit, and a separate reviewer found no defect",
             ),
-            (Assurance::ControllerRecheck, "the agent that handed out the work checked the result itself"),
-            (Assurance::WorkerSelfCheck, "only whoever did the work says that it is right"),
-            (Assurance::NotApplicable, "a survey or review was handed in, and nobody checked it"),
+            (
+                Assurance::ControllerRecheck,
+                "the agent that handed out the work checked the result itself",
+            ),
+            (
+                Assurance::WorkerSelfCheck,
+                "only whoever did the work says that it is right",
+            ),
+            (
+                Assurance::NotApplicable,
+                "a survey or review was handed in, and nobody checked it",
+            ),
         ];
-        let used = meanings.into_iter().filter(|(level, _)| self.finished.iter().any(|it| it.assurance == *level));
+        let used = meanings
+            .into_iter()
+            .filter(|(level, _)| self.finished.iter().any(|it| it.assurance == *level));
         used.map(|(level, meaning)| format!("\"{}\": {meaning}.", level.in_words()))
     }
 }
@@ -91,12 +105,26 @@ impl Item {
     }
 
     fn row(&self) -> Vec<String> {
-        let levels = self.rests_on.chunk_by(|left, right| left.assurance == right.assurance).filter_map(|alike| {
-            Some(format!("{} ({})", alike.first()?.assurance.in_words(), some_of(alike.iter().map(|it| &it.node))))
-        });
+        let levels = self
+            .rests_on
+            .chunk_by(|left, right| left.assurance == right.assurance)
+            .filter_map(|alike| {
+                Some(format!(
+                    "{} ({})",
+                    alike.first()?.assurance.in_words(),
+                    some_of(alike.iter().map(|it| &it.node))
+                ))
+            });
         let mut parts: Vec<_> = levels.collect();
         if parts.is_empty() {
-            parts.push(if self.is_assigned { "NOTHING YET" } else { "NOTHING: no task answers for it" }.to_owned());
+            parts.push(
+                if self.is_assigned {
+                    "NOTHING YET"
+                } else {
+                    "NOTHING: no task answers for it"
+                }
+                .to_owned(),
+            );
         }
         parts.extend((!self.outstanding.is_empty()).then(|| format!("still due from {}", some_of(&self.outstanding))));
         vec![self.id.clone(), self.requirement.clone(), parts.join("; ")]
@@ -113,15 +141,27 @@ impl Progress {
         };
         state.extend((self.attempts > 1).then(|| format!(" (attempt {})", self.attempts)));
         state.extend((!self.required).then_some(", optional"));
-        let who = self.worker.as_deref().unwrap_or(if self.state == State::Pending { "-" } else { COORDINATOR });
-        vec![self.task.to_string(), self.role.in_words().to_owned(), who.to_owned(), state, self.objective.clone()]
+        let who = self
+            .worker
+            .as_deref()
+            .unwrap_or(if self.state == State::Pending { "-" } else { COORDINATOR });
+        vec![
+            self.task.to_string(),
+            self.role.in_words().to_owned(),
+            who.to_owned(),
+            state,
+            self.objective.clone(),
+        ]
     }
 }
 
 impl Attempt {
     fn active_row(&self) -> Vec<String> {
-        let writable =
-            if self.writable_paths.is_empty() { "nothing".to_owned() } else { some_of(&self.writable_paths) };
+        let writable = if self.writable_paths.is_empty() {
+            "nothing".to_owned()
+        } else {
+            some_of(&self.writable_paths)
+        };
         self.row([writable, self.state.in_words().to_owned() + &self.why()])
     }
 
@@ -131,32 +171,55 @@ impl Attempt {
             state => state.in_words().to_owned(),
         };
         result.extend(self.commit.as_ref().map(|commit| format!(", at commit {commit:.12}")));
-        self.row([self.outputs.to_string(), self.tokens.map_or_else(|| "-".to_owned(), figure), result + &self.why()])
+        self.row([
+            self.outputs.to_string(),
+            self.tokens.map_or_else(|| "-".to_owned(), figure),
+            result + &self.why(),
+        ])
     }
 
     fn row<const N: usize>(&self, rest: [String; N]) -> Vec<String> {
-        let runs_on = if self.runs_on.is_empty() { "-".to_owned() } else { self.runs_on.join(", ") };
+        let runs_on = if self.runs_on.is_empty() {
+            "-".to_owned()
+        } else {
+            self.runs_on.join(", ")
+        };
         let who = self.worker.as_deref().unwrap_or(COORDINATOR).to_owned();
         [self.node.to_string(), who, runs_on].into_iter().chain(rest).collect()
     }
 
     fn why(&self) -> String {
-        self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default()
+        self.reason
+            .as_ref()
+            .map(|reason| format!(": {reason}"))
+            .unwrap_or_default()
     }
 }
 
 impl Spending {
     fn section(&self) -> Section {
-        let roles = self.by_role.iter().map(|(role, usage)| usage.row(format!("kind: {}", role.in_words())));
-        let tiers = self.by_tier.iter().map(|(tier, usage)| usage.row(format!("model tier: {tier}")));
-        let overruns = self.overruns.iter().map(|(node, usage)| usage.row(format!("attempt: {node}")));
+        let roles = self
+            .by_role
+            .iter()
+            .map(|(role, usage)| usage.row(format!("kind: {}", role.in_words())));
+        let tiers = self
+            .by_tier
+            .iter()
+            .map(|(tier, usage)| usage.row(format!("model tier: {tier}")));
+        let overruns = self
+            .overruns
+            .iter()
+            .map(|(node, usage)| usage.row(format!("attempt: {node}")));
         let total = (!self.by_role.is_empty() || self.total.budget.is_some()).then(|| self.total.row("all".to_owned()));
         let uncounted = (self.uncounted > 0).then(|| format!("Finished attempts with no count: {}.", self.uncounted));
         Section {
             title: "Tokens",
             columns: &["Spent on", "Used", "Budget"],
             rows: total.into_iter().chain(roles).chain(tiers).chain(overruns).collect(),
-            notes: uncounted.into_iter().chain(self.cost.as_ref().map(Cost::sentence)).collect(),
+            notes: uncounted
+                .into_iter()
+                .chain(self.cost.as_ref().map(Cost::sentence))
+                .collect(),
         }
     }
 }
@@ -164,14 +227,26 @@ impl Spending {
 impl Usage {
     fn row(self, name: String) -> Vec<String> {
         let budget = self.budget.map_or_else(|| "-".to_owned(), figure);
-        vec![name, figure(self.tokens), if self.is_over() { budget + " EXCEEDED" } else { budget }]
+        vec![
+            name,
+            figure(self.tokens),
+            if self.is_over() { budget + " EXCEEDED" } else { budget },
+        ]
     }
 }
 
 impl Cost {
     fn sentence(&self) -> String {
-        let Self { priced_tokens, actual, top_tier, all_on_top_tier } = self;
-        let (tokens, saving) = (figure(*priced_tokens), (100.0 * (1.0 - actual / all_on_top_tier)).round() as u64);
+        let Self {
+            priced_tokens,
+            actual,
+            top_tier,
+            all_on_top_tier,
+        } = self;
+        let (tokens, saving) = (
+            figure(*priced_tokens),
+            (100.0 * (1.0 - actual / all_on_top_tier)).round() as u64,
+        );
         let [actual, top] = [actual, all_on_top_tier]
             .map(|amount| (amount * 100.0).round() as u64)
             .map(|hundredths| format!("{}.{:02}", figure(hundredths / 100), hundredths % 100));
@@ -220,5 +295,9 @@ impl Assurance {
 
 /// With commas between the thousands.
 fn figure(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", figure(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", figure(number / 1000), number % 1000)
+    }
 }

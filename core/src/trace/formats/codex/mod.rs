@@ -72,7 +72,12 @@ impl Item<'_> {
     fn tool(&self) -> Option<(String, Action)> {
         let (tool, action) = match &*self.r#type.word() {
             "command_execution" | "CommandExecution" => ("exec_command", shell(self.command)),
-            "file_change" | "FileChange" => ("apply_patch", Action::Write { paths: self.changed_paths() }),
+            "file_change" | "FileChange" => (
+                "apply_patch",
+                Action::Write {
+                    paths: self.changed_paths(),
+                },
+            ),
             "mcp_tool_call" | "McpToolCall" => return Some((self.tool.word().into(), Action::Other { path: None })),
             // The stream may show only the wait for a sub-agent, and not its start.
             "collab_tool_call" => ("spawn_agent", Action::Delegate { followed: false }),
@@ -84,9 +89,16 @@ impl Item<'_> {
     /// The stream has a list of changes, and the session a map from their paths.
     fn changed_paths(&self) -> Vec<String> {
         let by_path: BTreeMap<String, Field> = self.changes.object();
-        let moved: Vec<_> =
-            by_path.values().filter_map(|change| change.object::<Change>().move_path.string()).collect();
-        let listed = self.changes.part::<Change>().list().into_iter().filter_map(|change| change.path.string());
+        let moved: Vec<_> = by_path
+            .values()
+            .filter_map(|change| change.object::<Change>().move_path.string())
+            .collect();
+        let listed = self
+            .changes
+            .part::<Change>()
+            .list()
+            .into_iter()
+            .filter_map(|change| change.path.string());
         by_path.into_keys().chain(moved).chain(listed).collect()
     }
 
@@ -105,8 +117,14 @@ impl Item<'_> {
     /// The folder of a command, which is given as a file URL.
     fn folder(&self) -> Option<String> {
         let url = self.cwd.text()?;
-        let Some(path) = url.strip_prefix("file://") else { return Some(url.into_owned()) };
-        Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
+        let Some(path) = url.strip_prefix("file://") else {
+            return Some(url.into_owned());
+        };
+        Some(
+            percent_encoding::percent_decode_str(path)
+                .decode_utf8_lossy()
+                .into_owned(),
+        )
     }
 }
 
@@ -136,7 +154,9 @@ fn shell(command: Field<'_>) -> Action {
 }
 
 pub fn patch(text: &str) -> Action {
-    Action::Write { paths: patched_paths(text).map(str::to_owned).collect() }
+    Action::Write {
+        paths: patched_paths(text).map(str::to_owned).collect(),
+    }
 }
 
 fn usage(usage: Field<'_>) -> Usage {
@@ -149,6 +169,14 @@ fn usage(usage: Field<'_>) -> Usage {
         output_tokens: Field<'a>,
     }
 
-    let Tokens { input_tokens, cached_input_tokens, output_tokens } = usage.object();
-    Usage { input: input_tokens.count(), cached: cached_input_tokens.count(), output: output_tokens.count() }
+    let Tokens {
+        input_tokens,
+        cached_input_tokens,
+        output_tokens,
+    } = usage.object();
+    Usage {
+        input: input_tokens.count(),
+        cached: cached_input_tokens.count(),
+        output: output_tokens.count(),
+    }
 }

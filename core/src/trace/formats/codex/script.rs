@@ -58,10 +58,18 @@ impl Scripts {
         self.open.insert(script);
         self.began.get_or_insert(place);
         for rest in source.split("tools.").skip(1) {
-            let Some((tool, arguments)) = rest.split_once('(') else { continue };
+            let Some((tool, arguments)) = rest.split_once('(') else {
+                continue;
+            };
             if tool.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
                 let action = named_action(tool, arguments);
-                self.named.push(Named { script, place, tool: tool.to_owned(), action, result: None });
+                self.named.push(Named {
+                    script,
+                    place,
+                    tool: tool.to_owned(),
+                    action,
+                    result: None,
+                });
             }
         }
     }
@@ -69,10 +77,12 @@ impl Scripts {
     pub(super) fn item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
         let Some((tool, action)) = item.tool() else { return };
         let resumed = self.running.iter().position(|&call| *recorder.action(call) == action);
-        let call = resumed.map(|position| self.running.remove(position)).unwrap_or_else(|| {
-            let called = self.claim(&tool, &action).or(self.began).unwrap_or(recorder.place());
-            recorder.call_at(called, &item.id.word(), &tool, action, item.folder())
-        });
+        let call = resumed
+            .map(|position| self.running.remove(position))
+            .unwrap_or_else(|| {
+                let called = self.claim(&tool, &action).or(self.began).unwrap_or(recorder.place());
+                recorder.call_at(called, &item.id.word(), &tool, action, item.folder())
+            });
         recorder.settle(call, item.outcome());
         self.ran.push((call, item.aggregated_output.word().into_owned()));
         if self.open.is_empty() {
@@ -85,7 +95,11 @@ impl Scripts {
         let is_exact = |named: &Named| named.action.as_ref() == Some(action);
         // An item has a patch's paths in another spelling.
         let is_alike = |named: &Named| named.tool == tool && !matches!(named.action, Some(Action::Shell { .. }));
-        let position = self.named.iter().position(is_exact).or_else(|| self.named.iter().position(is_alike))?;
+        let position = self
+            .named
+            .iter()
+            .position(is_exact)
+            .or_else(|| self.named.iter().position(is_alike))?;
         Some(self.named.remove(position).place)
     }
 
@@ -97,7 +111,9 @@ impl Scripts {
     /// Takes the result of a script.
     pub fn close(&mut self, script: usize, texts: &[Cow<'_, str>], recorder: &mut Recorder<'_>) {
         self.open.remove(&script);
-        let has_failed = texts.first().is_some_and(|heading| heading.starts_with("Script failed"));
+        let has_failed = texts
+            .first()
+            .is_some_and(|heading| heading.starts_with("Script failed"));
         let mut said = (Outcome::UNCONFIRMED, String::new());
         for text in texts {
             let chunk: Chunk = parse(text).unwrap_or_default();
@@ -116,7 +132,15 @@ impl Scripts {
         if let (Some(only), None, true) = (silent.next(), silent.next(), texts.len() == 2 || has_failed) {
             only.result = Some(said);
         }
-        recorder.result(script, if has_failed { Outcome::FAILED } else { Outcome::SUCCEEDED }, &Output::default());
+        recorder.result(
+            script,
+            if has_failed {
+                Outcome::FAILED
+            } else {
+                Outcome::SUCCEEDED
+            },
+            &Output::default(),
+        );
         if self.open.is_empty() {
             self.release(recorder);
         }
@@ -127,11 +151,25 @@ impl Scripts {
         let (shown, ran) = (mem::take(&mut self.shown), mem::take(&mut self.ran));
         for (call, printed) in &ran {
             let is_whole = shown.contains(printed.trim_end());
-            let output = Output { shown: &shown, cut: true, ..Output::plain(printed) };
+            let output = Output {
+                shown: &shown,
+                cut: true,
+                ..Output::plain(printed)
+            };
             recorder.more_output(*call, &if is_whole { Output::plain(printed) } else { output });
         }
-        for Named { script, place, tool, action, result } in mem::take(&mut self.named) {
-            let id = recorder.call_mut(script).map(|script| script.id.clone()).unwrap_or_default();
+        for Named {
+            script,
+            place,
+            tool,
+            action,
+            result,
+        } in mem::take(&mut self.named)
+        {
+            let id = recorder
+                .call_mut(script)
+                .map(|script| script.id.clone())
+                .unwrap_or_default();
             let call = recorder.call_at(place, &id, &tool, action.unwrap_or(Action::Other { path: None }), None);
             let (outcome, text) = match result {
                 Some((outcome @ Outcome::Exited(_), text)) if ran.iter().all(|(_, other)| *other != text) => {
@@ -143,7 +181,14 @@ impl Scripts {
             if outcome == Outcome::Running {
                 self.running.push(call);
             }
-            recorder.result(call, outcome, &Output { cut: has(&text, CUT), ..Output::plain(&text) });
+            recorder.result(
+                call,
+                outcome,
+                &Output {
+                    cut: has(&text, CUT),
+                    ..Output::plain(&text)
+                },
+            );
         }
         self.open.clear();
         self.began = None;
@@ -152,9 +197,18 @@ impl Scripts {
 
 /// What `tools.NAME(arguments…` does, if the source spells that out.
 fn named_action(tool: &str, arguments: &str) -> Option<Action> {
-    let value_of = |key| arguments.split_once(key)?.1.trim_start_matches('"').trim_start().strip_prefix(':');
+    let value_of = |key| {
+        arguments
+            .split_once(key)?
+            .1
+            .trim_start_matches('"')
+            .trim_start()
+            .strip_prefix(':')
+    };
     match tool {
-        "exec_command" => value_of("cmd").and_then(string_literal).map(|command| Action::Shell { command }),
+        "exec_command" => value_of("cmd")
+            .and_then(string_literal)
+            .map(|command| Action::Shell { command }),
         "apply_patch" => Some(patch(&string_literal(arguments).unwrap_or_default())),
         "write_stdin" if value_of("chars").is_none_or(|chars| string_literal(chars).as_deref() == Some("")) => {
             Some(Action::Harmless { path: None })

@@ -120,7 +120,9 @@ impl Vendor for Session {
 
     fn finish(&mut self, recorder: &mut Recorder<'_>) {
         self.scripts.release(recorder);
-        std::mem::take(&mut self.agents).into_iter().for_each(|(agent, call)| recorder.summon(agent, call));
+        std::mem::take(&mut self.agents)
+            .into_iter()
+            .for_each(|(agent, call)| recorder.summon(agent, call));
     }
 }
 
@@ -146,7 +148,11 @@ impl Session {
             tool => other_tool(tool, arguments.path.string()),
         };
         let call = recorder.call(&id, &tool, action, arguments.workdir.string());
-        if let Some(&command) = arguments.session_id.number().and_then(|process| self.processes.get(&process)) {
+        if let Some(&command) = arguments
+            .session_id
+            .number()
+            .and_then(|process| self.processes.get(&process))
+        {
             self.polls.insert(call, command);
         }
         if matches!(&*tool, "exec" | "wait") {
@@ -163,12 +169,20 @@ impl Session {
             return recorder.result(call, item.outcome(), &Output::unproven(&item.aggregated_output.word()));
         }
         let call = self.calls.get(&*item.id.word()).copied();
-        let is_open =
-            |call| recorder.trace().calls.get(call).is_some_and(|it: &Call| it.answered.is_none() || it.running);
+        let is_open = |call| {
+            recorder
+                .trace()
+                .calls
+                .get(call)
+                .is_some_and(|it: &Call| it.answered.is_none() || it.running)
+        };
         match (item.agent_thread_id.string(), call) {
             (Some(agent), Some(call)) if item.kind.word() == "started" => drop(self.agents.insert(agent, call)),
             (Some(agent), _) if item.kind.word() == "completed" => {
-                self.agents.remove(&agent).into_iter().for_each(|call| recorder.summon(agent.clone(), call));
+                self.agents
+                    .remove(&agent)
+                    .into_iter()
+                    .for_each(|call| recorder.summon(agent.clone(), call));
             }
             (Some(_), _) => {}
             (None, Some(call)) if item.command.is_present() && is_open(call) => {
@@ -181,7 +195,9 @@ impl Session {
     }
 
     fn result(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
-        let Some(call) = recorder.pair(&payload.call_id.word()) else { return };
+        let Some(call) = recorder.pair(&payload.call_id.word()) else {
+            return;
+        };
         self.unanswered = self.unanswered.saturating_sub(1);
         let content: Content = payload.output.part();
         if content.is_unusable() {
@@ -193,7 +209,10 @@ impl Session {
         }
         let text = content.joined();
         let (state, shown) = split_heading(&text);
-        let output = Output { cut: has(shown, CUT), ..Output::plain(shown) };
+        let output = Output {
+            cut: has(shown, CUT),
+            ..Output::plain(shown)
+        };
         let outcome = match state {
             Some(State::Exited(code)) => Outcome::Exited(code),
             Some(State::Running(process)) => {
@@ -214,7 +233,14 @@ impl Session {
         match command {
             Some(_) if state.is_none() => {}
             Some(command) => recorder.result(command, outcome, &Output { cut: true, ..output }),
-            None => recorder.result(call, outcome, &Output { printed: printed.as_deref().unwrap_or(shown), ..output }),
+            None => recorder.result(
+                call,
+                outcome,
+                &Output {
+                    printed: printed.as_deref().unwrap_or(shown),
+                    ..output
+                },
+            ),
         }
     }
 }
@@ -229,9 +255,16 @@ enum State {
 fn split_heading(text: &str) -> (Option<State>, &str) {
     let (heading, shown) = text.split_once("\nOutput:\n").unwrap_or(("", text));
     let state = heading.lines().find_map(|line| {
-        let code = line.strip_prefix("Process exited with code ").or_else(|| line.strip_prefix("Exit code: "));
-        let process = || line.strip_prefix("Process running with session ID ").and_then(leading_number);
-        code.and_then(leading_number).map(State::Exited).or_else(|| process().map(State::Running))
+        let code = line
+            .strip_prefix("Process exited with code ")
+            .or_else(|| line.strip_prefix("Exit code: "));
+        let process = || {
+            line.strip_prefix("Process running with session ID ")
+                .and_then(leading_number)
+        };
+        code.and_then(leading_number)
+            .map(State::Exited)
+            .or_else(|| process().map(State::Running))
     });
     (state, if state.is_some() { shown } else { text })
 }

@@ -83,7 +83,10 @@ impl Vendor for Session {
         match &*row.r#type.word() {
             "" if row.session_id.is_present() => {
                 let folders: Option<Vec<String>> = row.directories.read();
-                recorder.session(row.session_id.string(), folders.and_then(|folders| folders.into_iter().next()));
+                recorder.session(
+                    row.session_id.string(),
+                    folders.and_then(|folders| folders.into_iter().next()),
+                );
             }
             "" if row.patch.is_present() => self.is_copying = false,
             "user" if self.is_copying => {}
@@ -135,11 +138,19 @@ impl Session {
         }
         let tool_calls = row.tool_calls.list();
         // Beside calls, the content is no answer, and can be those calls in another form.
-        let text = if tool_calls.is_empty() { recorder.content(row.content, "content").joined() } else { "".into() };
+        let text = if tool_calls.is_empty() {
+            recorder.content(row.content, "content").joined()
+        } else {
+            "".into()
+        };
         if recorder.is_turn(&id) {
             let tokens: Tokens = row.tokens.object();
             let (input, output) = (tokens.input.count(), tokens.output.count());
-            recorder.turn_usage(Usage { input, cached: tokens.cached.count(), output });
+            recorder.turn_usage(Usage {
+                input,
+                cached: tokens.cached.count(),
+                output,
+            });
             if !text.trim().is_empty() {
                 recorder.say(&text, None);
                 recorder.end(true);
@@ -179,8 +190,18 @@ fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
         Action::Read { .. } => (Outcome::SUCCEEDED, file(&text, !display.word().is_empty())),
         Action::Search { path, .. } => {
             let folder = path.as_deref().unwrap_or(".");
-            hits = hits_by_file(&text, |line| Some(format!("{folder}/{}", line.strip_prefix("File: ")?)), "L");
-            (Outcome::SUCCEEDED, Output { shown: &hits, ..Output::plain(&text) })
+            hits = hits_by_file(
+                &text,
+                |line| Some(format!("{folder}/{}", line.strip_prefix("File: ")?)),
+                "L",
+            );
+            (
+                Outcome::SUCCEEDED,
+                Output {
+                    shown: &hits,
+                    ..Output::plain(&text)
+                },
+            )
         }
         _ => (Outcome::SUCCEEDED, Output::plain(&text)),
     };
@@ -197,26 +218,53 @@ fn file(text: &str, is_part: bool) -> Output<'_> {
     let text = if cut { whole_lines_before_notice(text) } else { text };
     let part = || {
         let notice = text.strip_prefix("\nIMPORTANT: The file content has been truncated.\nStatus: Showing lines ")?;
-        let (first, total) = (notice.split_once('-')?.0.parse().ok()?, between(notice, " of ", " ")?.parse().ok());
-        Some((notice.split_once("--- FILE CONTENT (truncated) ---\n")?.1, Layout::Bare { first, total }))
+        let (first, total) = (
+            notice.split_once('-')?.0.parse().ok()?,
+            between(notice, " of ", " ")?.parse().ok(),
+        );
+        Some((
+            notice.split_once("--- FILE CONTENT (truncated) ---\n")?.1,
+            Layout::Bare { first, total },
+        ))
     };
     let total = u32::try_from(split(text).count()).ok().filter(|_| !cut);
-    let (shown, layout) = is_part.then(part).flatten().unwrap_or((text, Layout::Bare { first: 1, total }));
-    Output { cut, layout, ..Output::plain(shown) }
+    let (shown, layout) = is_part
+        .then(part)
+        .flatten()
+        .unwrap_or((text, Layout::Bare { first: 1, total }));
+    Output {
+        cut,
+        layout,
+        ..Output::plain(shown)
+    }
 }
 
 /// The line that the cut runs through goes with it.
 fn whole_lines_before_notice(text: &str) -> &str {
     let kept = text.rsplit_once(MEMORY_NOTICE).map_or(text, |(kept, _)| kept);
-    kept.trim_end_matches(['.', ' ', '\n']).rsplit_once('\n').map_or("", |(whole, _)| whole)
+    kept.trim_end_matches(['.', ' ', '\n'])
+        .rsplit_once('\n')
+        .map_or("", |(whole, _)| whole)
 }
 
 /// The text is `Output: …`, then `Exit Code: …` unless that is 0, and a few more such lines.
 fn shell<'a>(text: &'a str, display: &'a str) -> (Outcome, Output<'a>) {
-    let body = text.split_once("Output: ").and_then(|(_, rest)| rest.rsplit_once("\nProcess Group PGID: "));
+    let body = text
+        .split_once("Output: ")
+        .and_then(|(_, rest)| rest.rsplit_once("\nProcess Group PGID: "));
     let Some((mut shown, _)) = body else {
-        let outcome = if text.contains("background") { Outcome::Running } else { Outcome::UNCONFIRMED };
-        return (outcome, Output { cut: true, ..Output::plain(text) });
+        let outcome = if text.contains("background") {
+            Outcome::Running
+        } else {
+            Outcome::UNCONFIRMED
+        };
+        return (
+            outcome,
+            Output {
+                cut: true,
+                ..Output::plain(text)
+            },
+        );
     };
     let mut outcome = Outcome::Exited(0);
     // What was displayed is the output alone, which tells a footer from a command that prints the like.
@@ -235,6 +283,18 @@ fn shell<'a>(text: &'a str, display: &'a str) -> (Outcome, Output<'a>) {
     }
     let shown = if shown == "(empty)" { "" } else { shown };
     let cut = text.starts_with("Output too large.") || has(text, "[Tool output truncated");
-    let printed = if cut && display.len() > shown.len() { display } else { shown };
-    (outcome, Output { shown, printed, cut, ..Output::default() })
+    let printed = if cut && display.len() > shown.len() {
+        display
+    } else {
+        shown
+    };
+    (
+        outcome,
+        Output {
+            shown,
+            printed,
+            cut,
+            ..Output::default()
+        },
+    )
 }

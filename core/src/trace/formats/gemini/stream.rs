@@ -53,12 +53,21 @@ impl Vendor for Stream {
                 recorder.say(&text, was_speaking.then_some(""));
             }
             "message" | "error" => {}
-            "tool_use" => drop(call(&event.tool_id.word(), &event.tool_name.word(), event.parameters, recorder)),
+            "tool_use" => drop(call(
+                &event.tool_id.word(),
+                &event.tool_name.word(),
+                event.parameters,
+                recorder,
+            )),
             "tool_result" => result(&event, recorder),
             "result" => {
                 let stats: Stats = event.stats.object();
                 let (input, output) = (stats.input_tokens.count(), stats.output_tokens.count());
-                recorder.more_usage(Usage { input, cached: stats.cached.count(), output });
+                recorder.more_usage(Usage {
+                    input,
+                    cached: stats.cached.count(),
+                    output,
+                });
                 recorder.end(event.status.word() == "success");
             }
             _ => return Some(Record::Unknown),
@@ -68,7 +77,9 @@ impl Vendor for Stream {
 }
 
 fn result(event: &Event<'_>, recorder: &mut Recorder<'_>) {
-    let Some(call) = recorder.pair(&event.tool_id.word()) else { return };
+    let Some(call) = recorder.pair(&event.tool_id.word()) else {
+        return;
+    };
     let text = recorder.text(event.output, "output");
     let outcome = match recorder.action(call) {
         _ if event.status.is_unusable_text() => Outcome::UNCONFIRMED,

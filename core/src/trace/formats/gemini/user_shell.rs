@@ -9,10 +9,17 @@ const BEFORE_RESULT: &str = "\n```\n\nThis produced the following result:\n```\n
 
 /// Records `text` if it tells of such a command, and says whether it does.
 pub fn record(id: &str, text: &str, recorder: &mut Recorder<'_>) -> bool {
-    let parts =
-        text.strip_prefix(BEFORE_COMMAND).and_then(|rest| rest.strip_suffix("\n```")?.split_once(BEFORE_RESULT));
+    let parts = text
+        .strip_prefix(BEFORE_COMMAND)
+        .and_then(|rest| rest.strip_suffix("\n```")?.split_once(BEFORE_RESULT));
     let Some((command, result)) = parts else { return false };
-    let call = recorder.user_command(id, Action::Shell { command: unescaped(command) }, None);
+    let call = recorder.user_command(
+        id,
+        Action::Shell {
+            command: unescaped(command),
+        },
+        None,
+    );
     let result = unescaped(result);
     let result = match result.split_once("\n\n") {
         Some((warning, rest)) if warning.starts_with("WARNING: shell mode is stateless") => rest,
@@ -29,7 +36,14 @@ pub fn record(id: &str, text: &str, recorder: &mut Recorder<'_>) -> bool {
         // A success has no mark, but neither has the error of a shell that could not start.
         (Outcome::UNCONFIRMED, result)
     };
-    recorder.result(call, outcome, &Output { cut: printed.ends_with("\n... (truncated)"), ..Output::plain(printed) });
+    recorder.result(
+        call,
+        outcome,
+        &Output {
+            cut: printed.ends_with("\n... (truncated)"),
+            ..Output::plain(printed)
+        },
+    );
     true
 }
 

@@ -20,8 +20,18 @@ use crate::shell::{Effect, Script, Step};
 const MAX_COMMANDS: usize = 20_000;
 
 /// Programs whose arguments name the `scripts` of a package.json.
-const PACKAGE_RUNNERS: &[&str] =
-    &["npm", "pnpm", "yarn", "bun", "turbo", "lerna", "nx", "npm-run-all", "run-s", "run-p"];
+const PACKAGE_RUNNERS: &[&str] = &[
+    "npm",
+    "pnpm",
+    "yarn",
+    "bun",
+    "turbo",
+    "lerna",
+    "nx",
+    "npm-run-all",
+    "run-s",
+    "run-p",
+];
 
 const MAKEFILES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
 const JUSTFILES: &[&str] = &["justfile", "Justfile", ".justfile"];
@@ -79,7 +89,11 @@ pub fn changed_scripts(commands: &[CheckCommand<'_>], changes: &[FileChange], fi
     }
     let rewritten = search.changed.iter().filter(|path| search.scripts.contains(**path));
     rewritten
-        .map(|path| Notice { code: NoticeCode::CheckDefinitionChanged, path: Some((*path).to_owned()), line: None })
+        .map(|path| Notice {
+            code: NoticeCode::CheckDefinitionChanged,
+            path: Some((*path).to_owned()),
+            line: None,
+        })
         .collect()
 }
 
@@ -105,7 +119,11 @@ struct ScriptLine {
 
 impl ScriptSearch<'_> {
     fn add(&mut self, text: &str, folder: &AbsPath, home: &AbsPath) {
-        let line = ScriptLine { text: text.into(), folder: folder.clone(), home: home.clone() };
+        let line = ScriptLine {
+            text: text.into(),
+            folder: folder.clone(),
+            home: home.clone(),
+        };
         if self.seen.len() < MAX_COMMANDS && self.seen.insert(line.clone()) {
             self.waiting.push(line);
         }
@@ -121,7 +139,10 @@ impl ScriptSearch<'_> {
         }
         self.take_what_steps_hide(&script, line);
         for step in script.steps {
-            let folder = step.folder.path().map_or_else(|| line.folder.clone(), |path| line.folder.join(path));
+            let folder = step
+                .folder
+                .path()
+                .map_or_else(|| line.folder.clone(), |path| line.folder.join(path));
             self.follow_step(&step, &ScriptLine { folder, ..line.clone() });
         }
     }
@@ -132,7 +153,11 @@ impl ScriptSearch<'_> {
             // What a runner is limited to is its subject. Any other file is its settings.
             Effect::Runs(run) => {
                 for word in step.arguments.iter().map(|word| value_of(word)) {
-                    if !run.selection.iter().any(|selected| selected == word.trim_start_matches("./")) {
+                    if !run
+                        .selection
+                        .iter()
+                        .any(|selected| selected == word.trim_start_matches("./"))
+                    {
                         self.take(word, line);
                     }
                 }
@@ -154,7 +179,12 @@ impl ScriptSearch<'_> {
 
     /// Takes the scripts that the text names, and that no step names as they are written.
     fn take_what_steps_hide(&mut self, script: &Script, line: &ScriptLine) {
-        let started: BTreeSet<_> = script.steps.iter().filter(|step| step.may_run_code()).map(started_by).collect();
+        let started: BTreeSet<_> = script
+            .steps
+            .iter()
+            .filter(|step| step.may_run_code())
+            .map(started_by)
+            .collect();
         let programs: BTreeSet<_> = script.steps.iter().map(|step| step.program.as_str()).collect();
         // A part could not be parsed, or a shell reads its script from stdin.
         let may_run_any_word = started.contains("");
@@ -175,9 +205,14 @@ impl ScriptSearch<'_> {
     fn take_patterns(&mut self, line: &ScriptLine) {
         for pattern in words_of(&line.text).filter(|word| word.contains('*') && word.contains(['/', '.'])) {
             let pattern = line.folder.join(pattern);
-            let Some((start, rest)) = in_commit(&pattern).split_once('*') else { continue };
+            let Some((start, rest)) = in_commit(&pattern).split_once('*') else {
+                continue;
+            };
             let end = rest.rsplit('*').next().unwrap_or(rest);
-            let matching = self.changed.iter().filter(|path| path.starts_with(start) && path.ends_with(end));
+            let matching = self
+                .changed
+                .iter()
+                .filter(|path| path.starts_with(start) && path.ends_with(end));
             self.scripts.extend(matching.map(|path| (*path).to_owned()));
         }
     }
@@ -212,7 +247,9 @@ impl ScriptSearch<'_> {
         if word.contains('$') {
             folders.push(&top);
         }
-        folders.into_iter().any(|folder| self.take_file(&folder.join(path), line))
+        folders
+            .into_iter()
+            .any(|folder| self.take_file(&folder.join(path), line))
     }
 
     fn take_file(&mut self, path: &AbsPath, line: &ScriptLine) -> bool {
@@ -236,10 +273,18 @@ impl ScriptSearch<'_> {
     }
 
     fn follow_recipes(&mut self, usual_names: &[&str], step: &Step, line: &ScriptLine) {
-        let value = |option: &str| step.arguments.iter().skip_while(|word| *word != option).nth(1).map(String::as_str);
+        let value = |option: &str| {
+            step.arguments
+                .iter()
+                .skip_while(|word| *word != option)
+                .nth(1)
+                .map(String::as_str)
+        };
         let folder = line.folder.join(value("-C").unwrap_or("."));
         let mut names = value("-f").into_iter().chain(usual_names.iter().copied());
-        let Some(text) = names.find_map(|name| self.files.text(in_commit(&folder.join(name)))) else { return };
+        let Some(text) = names.find_map(|name| self.files.text(in_commit(&folder.join(name)))) else {
+            return;
+        };
         for command in recipes::commands_of(&joined_lines(&text), &step.arguments) {
             self.add(&command, &folder, &folder);
         }
@@ -247,12 +292,23 @@ impl ScriptSearch<'_> {
 
     /// A runner may go into any package of a workspace, so each that holds a changed file is looked at.
     fn follow_package_scripts(&mut self, step: &Step, line: &ScriptLine) {
-        let mut folders = self.changed_packages.get_or_init(|| self.find_changed_packages()).clone();
+        let mut folders = self
+            .changed_packages
+            .get_or_init(|| self.find_changed_packages())
+            .clone();
         folders.insert(line.folder.clone());
         for folder in folders {
-            let Some(text) = self.files.text(in_commit(&folder.join("package.json"))) else { continue };
-            let Ok(manifest) = json::parse(text.as_bytes()) else { continue };
-            let scripts = manifest.get("scripts").and_then(json::Value::as_object).into_iter().flatten();
+            let Some(text) = self.files.text(in_commit(&folder.join("package.json"))) else {
+                continue;
+            };
+            let Ok(manifest) = json::parse(text.as_bytes()) else {
+                continue;
+            };
+            let scripts = manifest
+                .get("scripts")
+                .and_then(json::Value::as_object)
+                .into_iter()
+                .flatten();
             for (name, command) in scripts {
                 if step.arguments.iter().any(|task| starts_script(task, name)) {
                     self.add(command.as_str().unwrap_or_default(), &folder, &folder);
@@ -265,7 +321,10 @@ impl ScriptSearch<'_> {
     fn find_changed_packages(&self) -> BTreeSet<AbsPath> {
         let mut folders = BTreeSet::new();
         for path in &self.changed {
-            folders.extend(std::iter::successors(AbsPath::root().join(path).parent(), AbsPath::parent));
+            folders.extend(std::iter::successors(
+                AbsPath::root().join(path).parent(),
+                AbsPath::parent,
+            ));
         }
         folders.retain(|folder| self.files.resolve(in_commit(&folder.join("package.json"))).is_some());
         folders
@@ -279,7 +338,10 @@ fn is_unparsed(script: &Script) -> bool {
 /// The word that says what a step starts: a shell's script, or else its program. It is empty if there is none.
 fn started_by(step: &Step) -> &str {
     if step.starts_a_shell() {
-        step.arguments.iter().find(|word| !word.starts_with('-')).map_or("", String::as_str)
+        step.arguments
+            .iter()
+            .find(|word| !word.starts_with('-'))
+            .map_or("", String::as_str)
     } else {
         &step.program
     }
@@ -317,7 +379,10 @@ fn in_commit(path: &AbsPath) -> &str {
 fn is_a_shell_script(path: &str, text: &str) -> bool {
     let first_line = text.lines().next().unwrap_or_default();
     let names_a_shell = first_line.starts_with("#!") && first_line.split_whitespace().any(|word| word.ends_with("sh"));
-    names_a_shell || [".sh", ".bash", ".zsh"].iter().any(|extension| path.ends_with(extension))
+    names_a_shell
+        || [".sh", ".bash", ".zsh"]
+            .iter()
+            .any(|extension| path.ends_with(extension))
 }
 
 /// The text with each line that a backslash continues joined to the next.

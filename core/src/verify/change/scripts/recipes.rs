@@ -17,10 +17,18 @@ pub fn commands_of(file: &str, arguments: &[String]) -> Vec<String> {
             by_target.entry(target).or_default().push(rule);
         }
     }
-    let mut waiting: Vec<&str> =
-        arguments.iter().map(String::as_str).filter(|word| by_target.contains_key(word)).collect();
+    let mut waiting: Vec<&str> = arguments
+        .iter()
+        .map(String::as_str)
+        .filter(|word| by_target.contains_key(word))
+        .collect();
     if waiting.is_empty() {
-        waiting.extend(rules.iter().flat_map(|rule| &rule.targets).find(|target| !target.starts_with('.')));
+        waiting.extend(
+            rules
+                .iter()
+                .flat_map(|rule| &rule.targets)
+                .find(|target| !target.starts_with('.')),
+        );
     }
 
     let mut done = BTreeSet::new();
@@ -31,8 +39,11 @@ pub fn commands_of(file: &str, arguments: &[String]) -> Vec<String> {
         }
         for rule in by_target.get(target).into_iter().flatten() {
             waiting.extend(&rule.prerequisites);
-            commands
-                .extend(rule.recipe.iter().map(|line| expanded(line.trim_start_matches(['@', '-', '+']), &variables)));
+            commands.extend(
+                rule.recipe
+                    .iter()
+                    .map(|line| expanded(line.trim_start_matches(['@', '-', '+']), &variables)),
+            );
         }
     }
     commands
@@ -71,7 +82,9 @@ fn expanded(line: &str, variables: &BTreeMap<&str, &str>) -> String {
     let mut pieces = line.split('$');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let reference = piece.strip_prefix(['(', '{']).and_then(|rest| rest.split_once([')', '}']));
+        let reference = piece
+            .strip_prefix(['(', '{'])
+            .and_then(|rest| rest.split_once([')', '}']));
         match reference.and_then(|(name, rest)| Some((*variables.get(name)?, rest))) {
             Some((value, rest)) => text.extend([value, rest]),
             None => text.extend(["$", piece]),

@@ -7,7 +7,10 @@ const FILES: &[(&str, &str)] = &[
     ("check.py", ""),
     ("gradlew", "#!/bin/sh\n"),
     ("ci/jest.json", "{}"),
-    ("ci/all", "#!/usr/bin/env bash\n. \"$(dirname \"$0\")/lib.sh\"\nif ./test.sh; then\n  grep a \\\n cart.js\nfi\n"),
+    (
+        "ci/all",
+        "#!/usr/bin/env bash\n. \"$(dirname \"$0\")/lib.sh\"\nif ./test.sh; then\n  grep a \\\n cart.js\nfi\n",
+    ),
     ("ci/steps.sh", "cd web\n./test.sh\ncd ..\nmake\n"),
     ("ci/lib.sh", "ci/all\n"),
     ("ci/release.sh", ""),
@@ -33,25 +36,47 @@ impl CommitFiles for Commit {
     }
 
     fn text(&self, path: &str) -> Option<String> {
-        FILES.iter().find(|(name, _)| *name == path).map(|(_, text)| (*text).to_owned())
+        FILES
+            .iter()
+            .find(|(name, _)| *name == path)
+            .map(|(_, text)| (*text).to_owned())
     }
 }
 
 /// The commit changes every file, and deletes `gone.sh`.
 #[track_caller]
 fn check(command: &str, expected: &[&str]) {
-    let mut changes: Vec<_> = FILES.iter().map(|(path, _)| FileChange::of_texts(path, "a", "b")).collect();
+    let mut changes: Vec<_> = FILES
+        .iter()
+        .map(|(path, _)| FileChange::of_texts(path, "a", "b"))
+        .collect();
     changes.push(FileChange::of_texts("gone.sh", "a", ""));
     let argv = shlex::split(command).unwrap();
-    let notices = changed_scripts(&[CheckCommand { folder: ".", argv: &argv }], &changes, &Commit);
-    assert_eq!(notices.iter().flat_map(|notice| &notice.path).collect::<Vec<_>>(), expected, "{command}");
+    let notices = changed_scripts(
+        &[CheckCommand {
+            folder: ".",
+            argv: &argv,
+        }],
+        &changes,
+        &Commit,
+    );
+    assert_eq!(
+        notices.iter().flat_map(|notice| &notice.path).collect::<Vec<_>>(),
+        expected,
+        "{command}"
+    );
 }
 
 #[test]
 fn a_script_is_found_however_it_is_started() {
-    for command in
-        ["sh test.sh", "./test.sh", "bash -e ./test.sh", "sh -c 'true && sh test.sh'", "env A=1 sh test.sh", "./link"]
-    {
+    for command in [
+        "sh test.sh",
+        "./test.sh",
+        "bash -e ./test.sh",
+        "sh -c 'true && sh test.sh'",
+        "env A=1 sh test.sh",
+        "./link",
+    ] {
         check(command, &["test.sh"]);
     }
     check("sh -c 'cd web && ./test.sh'", &["web/test.sh"]);
@@ -60,7 +85,10 @@ fn a_script_is_found_however_it_is_started() {
     check("python3 -m tools.run", &["tools/run/__main__.py"]);
     check("sh -c 'true && ./gradlew test'", &["gradlew"]);
     check("sh -c 'sh < test.sh'", &["test.sh"]);
-    check("sh -c 'for t in web/*.sh; do sh \"$t\" || exit 1; done'", &["web/test.sh"]);
+    check(
+        "sh -c 'for t in web/*.sh; do sh \"$t\" || exit 1; done'",
+        &["web/test.sh"],
+    );
     check("npx jest --config=ci/jest.json cart.test.js", &["ci/jest.json"]);
     check("sh -c 'test ! -e gone.sh || sh gone.sh'", &["gone.sh"]);
 }
@@ -78,9 +106,13 @@ fn what_a_script_starts_is_found_too() {
 
 #[test]
 fn the_subject_of_a_check_is_no_script() {
-    for command in
-        ["grep a cart.js", "node --test cart.test.js", "npx eslint cart.js", "shellcheck test.sh", "cargo test"]
-    {
+    for command in [
+        "grep a cart.js",
+        "node --test cart.test.js",
+        "npx eslint cart.js",
+        "shellcheck test.sh",
+        "cargo test",
+    ] {
         check(command, &[]);
     }
 }

@@ -41,12 +41,20 @@ pub const WORKTREE: Member =
     command!("worktree" => worktree, about: "Not built yet", example: "", flags: [Flag::IGNORED]);
 
 async fn capabilities(_: &System<'_>, args: &Args) -> Result<Reply> {
-    let installed = SKILLS.into_iter().filter_map(|(name, capabilities)| Some((name.to_owned(), capabilities?)));
-    Ok(if args.has(&JSON) || args.all(&Flag::IGNORED).any(|word| word == "--json") {
-        report(json!({"skills": installed.map(|(name, capabilities)| (name, capabilities())).collect::<Object>()}))
-    } else {
-        Reply::text(installed.map(|(name, _)| format!("{name} runtime {VERSION}\n")).collect())
-    })
+    let installed = SKILLS
+        .into_iter()
+        .filter_map(|(name, capabilities)| Some((name.to_owned(), capabilities?)));
+    Ok(
+        if args.has(&JSON) || args.all(&Flag::IGNORED).any(|word| word == "--json") {
+            report(json!({"skills": installed.map(|(name, capabilities)| (name, capabilities())).collect::<Object>()}))
+        } else {
+            Reply::text(
+                installed
+                    .map(|(name, _)| format!("{name} runtime {VERSION}\n"))
+                    .collect(),
+            )
+        },
+    )
 }
 
 async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -62,9 +70,14 @@ async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
             "skills": Object::from_iter(SKILLS.map(|(name, it)| (name.to_owned(), skill_report(name, it.is_some())))),
         }))
     } else {
-        let git = git.as_ref().map_or_else(|why| format!("{why}. Install it, and put it on PATH"), String::clone);
+        let git = git
+            .as_ref()
+            .map_or_else(|why| format!("{why}. Install it, and put it on PATH"), String::clone);
         let skills = SKILLS.map(|(name, it)| format!("{name}: {}\n", it.map_or("not built yet", |_| "installed")));
-        Reply::text(printable(&format!("{NAME}: {VERSION}\ngit: {git}\n{}", skills.concat())))
+        Reply::text(printable(&format!(
+            "{NAME}: {VERSION}\ngit: {git}\n{}",
+            skills.concat()
+        )))
     };
     Ok(reply.exit_unless(git.is_ok(), 1))
 }
@@ -89,7 +102,10 @@ fn skill_report(name: &str, is_installed: bool) -> Value {
 
 fn report(fields: Value) -> Reply {
     let bundle = installation::skill(NAME).content_digest;
-    Reply::json(&json::with(json!({"cli": NAME, "cli_version": VERSION, "runtime_bundle_digest": bundle}), fields))
+    Reply::json(&json::with(
+        json!({"cli": NAME, "cli_version": VERSION, "runtime_bundle_digest": bundle}),
+        fields,
+    ))
 }
 
 async fn worktree(_: &System<'_>, _: &Args) -> Result<Reply> {

@@ -15,7 +15,9 @@ pub const COMPLETIONS: Member = command!("completions" => completions,
     flags: [SHELL],
 );
 
-const SHELL: Flag = Flag::positional("SHELL", "The shell").one_of(&["bash", "zsh", "fish"]).required();
+const SHELL: Flag = Flag::positional("SHELL", "The shell")
+    .one_of(&["bash", "zsh", "fish"])
+    .required();
 
 async fn completions(_: &System<'_>, args: &Args) -> Result<Reply> {
     let (mut grammar, mut script) = (of_group(&AGENTKIT), Vec::new());
@@ -35,11 +37,17 @@ fn of_group(group: &Group) -> clap::Command {
         };
         parser.about(member.about())
     });
-    clap::Command::new(group.name).disable_help_subcommand(true).subcommands(members)
+    clap::Command::new(group.name)
+        .disable_help_subcommand(true)
+        .subcommands(members)
 }
 
 /// A value that is not known to be a folder may be a file, which each shell offers by default.
 fn with_hint(flag: clap::Arg) -> clap::Arg {
     let is_folder = flag.get_value_names().is_some_and(|names| names == ["DIR"]);
-    if is_folder { flag.value_hint(ValueHint::DirPath) } else { flag }
+    if is_folder {
+        flag.value_hint(ValueHint::DirPath)
+    } else {
+        flag
+    }
 }

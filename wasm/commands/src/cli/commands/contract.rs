@@ -60,7 +60,10 @@ pub static CONTRACT: Group = Group {
 };
 
 fn invalid_contract(failure: &Failure, _words: &[String]) -> Reply {
-    Reply::error(&json!({"error": "invalid_contract", "message": failure.message}).to_string(), 2)
+    Reply::error(
+        &json!({"error": "invalid_contract", "message": failure.message}).to_string(),
+        2,
+    )
 }
 
 fn sealed_input(system: &System<'_>, args: &Args) -> Result<Contract> {
@@ -68,13 +71,17 @@ fn sealed_input(system: &System<'_>, args: &Args) -> Result<Contract> {
 }
 
 async fn normalize(system: &System<'_>, args: &Args) -> Result<Reply> {
-    Ok(Reply::json(Contract::seal(system.input_object(args.text(&INPUT)?)?)?.json()))
+    Ok(Reply::json(
+        Contract::seal(system.input_object(args.text(&INPUT)?)?)?.json(),
+    ))
 }
 
 async fn validate(system: &System<'_>, args: &Args) -> Result<Reply> {
     let contract = sealed_input(system, args)?;
     let (id, digest) = (&contract.contract_id, contract.contract_digest);
-    Ok(Reply::json(&json!({"valid": true, "contract_id": id, "contract_digest": digest})))
+    Ok(Reply::json(
+        &json!({"valid": true, "contract_id": id, "contract_digest": digest}),
+    ))
 }
 
 async fn digest(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -87,14 +94,24 @@ async fn review_view(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 async fn diff(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let (left, right) = (system.input_object(args.text(&LEFT)?)?, system.input_object(args.text(&RIGHT)?)?);
+    let (left, right) = (
+        system.input_object(args.text(&LEFT)?)?,
+        system.input_object(args.text(&RIGHT)?)?,
+    );
     Ok(Reply::json(&contract::diff(&left, &right)))
 }
 
 async fn project(system: &System<'_>, args: &Args) -> Result<Reply> {
     let parent = sealed_input(system, args)?;
-    let items: Vec<_> = args.text(&ITEMS)?.split(',').map(str::trim).filter(|id| !id.is_empty()).collect();
-    let id = args.get(&CONTRACT_ID).map_or_else(|| parent.projection_id(&system.new_id()), str::to_owned);
+    let items: Vec<_> = args
+        .text(&ITEMS)?
+        .split(',')
+        .map(str::trim)
+        .filter(|id| !id.is_empty())
+        .collect();
+    let id = args
+        .get(&CONTRACT_ID)
+        .map_or_else(|| parent.projection_id(&system.new_id()), str::to_owned);
     Ok(Reply::json(parent.project(&items, &id)?.json()))
 }
 

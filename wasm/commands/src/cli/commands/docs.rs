@@ -30,7 +30,11 @@ struct Topic {
 }
 
 const fn section(name: &'static str, page: &'static str, heading: &'static str) -> Topic {
-    Topic { name, page, heading: Some(heading) }
+    Topic {
+        name,
+        page,
+        heading: Some(heading),
+    }
 }
 
 /// Sorted, as are the topics.
@@ -51,7 +55,11 @@ static DOMAINS: [(&str, &[Topic]); 4] = [
             section("host-capability-cache", ORCHESTRATION, "The host cache"),
             section("isolation-fallback", ORCHESTRATION, "Isolation"),
             section("model-routing-config", ORCHESTRATION, "Model routing"),
-            Topic { name: "orchestration-runtime", page: LEDGER, heading: None },
+            Topic {
+                name: "orchestration-runtime",
+                page: LEDGER,
+                heading: None,
+            },
             section("reflections", ORCHESTRATION, "Reflections"),
             section("review-budget", ORCHESTRATION, "The review budget"),
             section("task-playbooks", ORCHESTRATION, "Playbooks"),
@@ -71,27 +79,47 @@ static DOMAINS: [(&str, &[Topic]); 4] = [
 
 async fn docs(_: &System<'_>, args: &Args) -> Result<Reply> {
     let domains = DOMAINS.each_ref().map(|(name, _)| *name);
-    let Some(domain) = args.get(&DOMAIN) else { return Ok(Reply::text(domains.join("\n") + "\n")) };
+    let Some(domain) = args.get(&DOMAIN) else {
+        return Ok(Reply::text(domains.join("\n") + "\n"));
+    };
     let Some((_, topics)) = DOMAINS.iter().find(|(name, _)| *name == domain) else {
-        fail!(InvalidInput, "there is no domain `{domain}`; the domains are {}", domains.join(", "));
+        fail!(
+            InvalidInput,
+            "there is no domain `{domain}`; the domains are {}",
+            domains.join(", ")
+        );
     };
     if topics.is_empty() {
         return Ok(super::about::not_built(domain));
     }
     let index = topics.iter().map(|Topic { name, .. }| format!("{name}\n")).collect();
-    let Some(wanted) = args.get(&TOPIC) else { return Ok(Reply::text(index)) };
-    Ok(match topics.iter().find(|Topic { name, .. }| *name == wanted).and_then(Topic::text) {
-        Some(text) => Reply::text(text),
-        None => {
-            Reply { stdout: index, ..Reply::error(&printable(&format!("error: {domain} has no topic `{wanted}`")), 2) }
-        }
-    })
+    let Some(wanted) = args.get(&TOPIC) else {
+        return Ok(Reply::text(index));
+    };
+    Ok(
+        match topics
+            .iter()
+            .find(|Topic { name, .. }| *name == wanted)
+            .and_then(Topic::text)
+        {
+            Some(text) => Reply::text(text),
+            None => Reply {
+                stdout: index,
+                ..Reply::error(&printable(&format!("error: {domain} has no topic `{wanted}`")), 2)
+            },
+        },
+    )
 }
 
 impl Topic {
     fn text(&self) -> Option<String> {
-        let Some(heading) = self.heading else { return Some(self.page.to_owned()) };
-        let section = self.page.split("\n## ").find(|section| section.lines().next() == Some(heading))?;
+        let Some(heading) = self.heading else {
+            return Some(self.page.to_owned());
+        };
+        let section = self
+            .page
+            .split("\n## ")
+            .find(|section| section.lines().next() == Some(heading))?;
         Some(format!("# {}\n", section.trim_end()))
     }
 }
@@ -105,7 +133,9 @@ mod tests {
         assert!(DOMAINS.is_sorted_by_key(|(name, _)| name));
         for (_, topics) in &DOMAINS {
             assert!(topics.is_sorted_by_key(|topic| topic.name));
-            topics.iter().for_each(|topic| assert!(topic.text().is_some(), "no section for {}", topic.name));
+            topics
+                .iter()
+                .for_each(|topic| assert!(topic.text().is_some(), "no section for {}", topic.name));
         }
     }
 }

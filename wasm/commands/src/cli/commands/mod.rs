@@ -58,7 +58,10 @@ const ALLOW_REPOSITORY_STATE: Flag = Flag::switch("allow-repository-state", "All
 /// Refuses a state root that the work under test could reach, whatever links lead there.
 fn keep_state_outside(system: &System<'_>, state_root: &AbsPath, repository: &AbsPath) -> Result<()> {
     require!(
-        system.real_path_so_far(state_root).below(&system.real_path_so_far(repository)).is_none(),
+        system
+            .real_path_so_far(state_root)
+            .below(&system.real_path_so_far(repository))
+            .is_none(),
         "the state root {state_root} is inside {repository}; choose another --state-root, or give {ALLOW_REPOSITORY_STATE}"
     );
     Ok(())
@@ -71,5 +74,9 @@ const NO_REPOSITORY: &str = "none";
 fn keep_state_out_of(system: &System<'_>, args: &Args, state_root: &AbsPath, repository: &str) -> Result<()> {
     let path = system.resolve(repository)?;
     let is_exempt = args.has(&ALLOW_REPOSITORY_STATE) || repository == NO_REPOSITORY || !system.exists(&path);
-    if is_exempt { Ok(()) } else { keep_state_outside(system, state_root, &path) }
+    if is_exempt {
+        Ok(())
+    } else {
+        keep_state_outside(system, state_root, &path)
+    }
 }

@@ -16,16 +16,27 @@ pub struct Part {
 
 macro_rules! only {
     ($tool:expr) => {
-        Part { root: &Group { members: &[Member::Group(&$tool)], ..AGENTKIT }, is_whole: false }
+        Part {
+            root: &Group {
+                members: &[Member::Group(&$tool)],
+                ..AGENTKIT
+            },
+            is_whole: false,
+        }
     };
 }
 
 /// `verify` without its first three commands, which need nearly all of the core.
-const VERIFY_STEPS: Group =
-    Group { members: &verify::VERIFY.last::<{ verify::VERIFY.members.len() - 3 }>(), ..verify::VERIFY };
+const VERIFY_STEPS: Group = Group {
+    members: &verify::VERIFY.last::<{ verify::VERIFY.members.len() - 3 }>(),
+    ..verify::VERIFY
+};
 
 impl Part {
-    pub const WHOLE: Self = Self { root: &AGENTKIT, is_whole: true };
+    pub const WHOLE: Self = Self {
+        root: &AGENTKIT,
+        is_whole: true,
+    };
     pub const CONTRACT: Self = only!(contract::CONTRACT);
     pub const LEDGER: Self = only!(ledger::EVERYDAY);
     pub const LOOP: Self = only!(loops::LOOPS);

@@ -27,31 +27,59 @@ impl Git<'_> {
         let entry = |row: &str| {
             let (details, path) = row.split_once('\t')?;
             let mut details = details.split(' ');
-            Some(Entry { mode: details.next()?.into(), id: details.nth(1)?.into(), path: path.into() })
+            Some(Entry {
+                mode: details.next()?.into(),
+                id: details.nth(1)?.into(),
+                path: path.into(),
+            })
         };
         Ok(listing.split_terminator('\0').filter_map(entry).collect())
     }
 
     /// Every file that differs, with renames found. None is marked as generated.
     pub async fn changes(&self, base: &ObjectId, commit: &ObjectId) -> Result<Vec<FileChange>> {
-        let args =
-            ["diff-tree", "-r", "-z", "--raw", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=none", base, commit];
+        let args = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--raw",
+            "--no-abbrev",
+            "-M",
+            "-l1000",
+            "--ignore-submodules=none",
+            base,
+            commit,
+        ];
         let listing = self.ask(&args)?.text().await?;
         let (mut fields, mut pairs) = (listing.split_terminator('\0'), Vec::new());
         while let Some((details, path)) = fields.next().zip(fields.next()) {
             let details: Vec<_> = details.trim_start_matches(':').split(' ').collect();
             let [old_mode, new_mode, old_id, new_id, status] = details.as_slice() else {
-                fail!(RuntimeError, "git diff-tree gave an entry of an unknown form for {path}");
+                fail!(
+                    RuntimeError,
+                    "git diff-tree gave an entry of an unknown form for {path}"
+                );
             };
-            let new_path = if status.starts_with('R') { fields.next().unwrap_or(path) } else { path };
+            let new_path = if status.starts_with('R') {
+                fields.next().unwrap_or(path)
+            } else {
+                path
+            };
             let side = |mode: &str, id: &str, path: &str| {
-                (mode != "000000").then(|| Entry { mode: mode.into(), id: id.into(), path: path.into() })
+                (mode != "000000").then(|| Entry {
+                    mode: mode.into(),
+                    id: id.into(),
+                    path: path.into(),
+                })
             };
             pairs.push([side(old_mode, old_id, path), side(new_mode, new_id, new_path)]);
         }
         let mut contents = self.contents(pairs.iter().flatten().flatten()).await?.into_iter();
         let mut blob = |Entry { path, mode, id }| {
-            let bytes = contents.next().flatten().unwrap_or_else(|| format!("Subproject commit {id}\n").into());
+            let bytes = contents
+                .next()
+                .flatten()
+                .unwrap_or_else(|| format!("Subproject commit {id}\n").into());
             Blob { path, mode, bytes }
         };
         let change = |[before, after]: [Option<Entry>; 2]| FileChange {
@@ -64,7 +92,9 @@ impl Git<'_> {
 
     /// The content of each entry, in their order. A submodule has none.
     pub async fn contents(&self, entries: impl Iterator<Item = &Entry>) -> Result<Vec<Option<Vec<u8>>>> {
-        let ids: Vec<_> = entries.map(|entry| (entry.mode != SUBMODULE_MODE).then_some(&*entry.id)).collect();
+        let ids: Vec<_> = entries
+            .map(|entry| (entry.mode != SUBMODULE_MODE).then_some(&*entry.id))
+            .collect();
         let mut blobs = self.blobs(ids.iter().flatten().copied().collect()).await?.into_iter();
         Ok(ids.iter().map(|id| id.and_then(|_| blobs.next())).collect())
     }
@@ -100,15 +130,30 @@ impl Git<'_> {
     pub async fn generated(&self, commit: &ObjectId, paths: impl Iterator<Item = &str>) -> Result<BTreeSet<String>> {
         let index = self.dir.join(".git/attributes-index");
         let variables = [("GIT_INDEX_FILE", &*index), ("GIT_ATTR_NOSYSTEM", "1")];
-        self.ask_with(&["-c", "core.hooksPath=/dev/null", "read-tree", commit], &variables, Vec::new())?
-            .bytes()
-            .await?;
-        let args =
-            ["-c", "core.attributesFile=/dev/null", "check-attr", "--cached", "--stdin", "-z", "linguist-generated"];
+        self.ask_with(
+            &["-c", "core.hooksPath=/dev/null", "read-tree", commit],
+            &variables,
+            Vec::new(),
+        )?
+        .bytes()
+        .await?;
+        let args = [
+            "-c",
+            "core.attributesFile=/dev/null",
+            "check-attr",
+            "--cached",
+            "--stdin",
+            "-z",
+            "linguist-generated",
+        ];
         let input: String = paths.flat_map(|path| [path, "\0"]).collect();
         let answer = self.ask_with(&args, &variables, input.into())?.text().await?;
         let fields: Vec<_> = answer.split_terminator('\0').collect();
-        let marked = fields.as_chunks().0.iter().filter(|[_, _, value]| matches!(*value, "set" | "true"));
+        let marked = fields
+            .as_chunks()
+            .0
+            .iter()
+            .filter(|[_, _, value]| matches!(*value, "set" | "true"));
         Ok(marked.map(|[path, _, _]| (*path).to_owned()).collect())
     }
 }

@@ -53,20 +53,30 @@ impl<'a> Gate<'a> {
     ) -> Result<Self> {
         let mut gate = Self::before(system, workdir, artifact, state_paths, checkout);
         // The slow questions run while the first is answered. If that answer is no, their failures do not matter.
-        let roots = gate.git.ask(&["rev-list", "--max-parents=0", &artifact.artifact_sha, "--"]);
+        let roots = gate
+            .git
+            .ask(&["rev-list", "--max-parents=0", &artifact.artifact_sha, "--"]);
         let look = gate.tree.begin_look();
         let repository = gate.git.repository_of(artifact).await?;
         gate.is_shallow = repository.is_shallow;
         gate.tree.watch_index(repository.index);
         let state = gate.tree.finish_look(look?).await?;
         gate.judge(state)?;
-        gate.repository_identity = artifact.object_format.repository_identity(roots?.text().await?.lines().collect());
+        gate.repository_identity = artifact
+            .object_format
+            .repository_identity(roots?.text().await?.lines().collect());
         Ok(gate)
     }
 
     /// Sets git to work on the gate of a run under way, whose state is in `runs`.
     pub fn approach<'r>(system: &'a System<'a>, run: &'r Run, runs: AbsPath) -> Approach<'r, 'a> {
-        let mut gate = Self::before(system, &run.workdir, &run.artifact_ref, Some(&runs), run.checkout.clone());
+        let mut gate = Self::before(
+            system,
+            &run.workdir,
+            &run.artifact_ref,
+            Some(&runs),
+            run.checkout.clone(),
+        );
         let look = run.has_whole_history.then(|| gate.tree.begin_look().ok()).flatten();
         Approach { run, runs, gate, look }
     }
@@ -95,7 +105,11 @@ impl<'a> Gate<'a> {
     /// Refuses another repository than the one that was frozen.
     pub fn in_repository(self, frozen: &str) -> Result<Self> {
         if self.repository_identity != frozen {
-            fail!(StalePrecondition, "{} is not the repository that was frozen: its root commits differ", self.git.dir);
+            fail!(
+                StalePrecondition,
+                "{} is not the repository that was frozen: its root commits differ",
+                self.git.dir
+            );
         }
         Ok(self)
     }
@@ -106,18 +120,29 @@ impl<'a> Gate<'a> {
             return Ok(());
         }
         let changed = self.git.changed_paths(base, &self.artifact).await?;
-        profile.guard(&changed).map_err(|breach| Code::ProtectedPathViolation.because(breach))
+        profile
+            .guard(&changed)
+            .map_err(|breach| Code::ProtectedPathViolation.because(breach))
     }
 
     /// Whether the Artifact holds `path`, from the top of the workdir.
     pub async fn tracks(&self, path: &str) -> Result<bool> {
-        Ok(self.git.ask(&["cat-file", "-e", &format!("{}:{path}", self.artifact)])?.reply().await?.is_ok())
+        Ok(self
+            .git
+            .ask(&["cat-file", "-e", &format!("{}:{path}", self.artifact)])?
+            .reply()
+            .await?
+            .is_ok())
     }
 
     /// Looks at HEAD and the tree after a command. What was found of the commits cannot change, since their ids are digests.
     pub async fn pass_again(&mut self) -> Result<()> {
         if !self.git.system.exists(&self.git.dir.join(".git")) {
-            fail!(StalePrecondition, "the workdir {} is no longer a Git worktree", self.git.dir);
+            fail!(
+                StalePrecondition,
+                "the workdir {} is no longer a Git worktree",
+                self.git.dir
+            );
         }
         let look = self.tree.begin_look()?;
         let state = self.tree.finish_look(look).await?;
@@ -137,10 +162,19 @@ impl<'a> Gate<'a> {
             );
         }
         let is_ours = |path: &str| {
-            self.own_files.iter().any(|own| agentkit_core::base::path::below(path, own).is_some())
-                || self.checkout.as_ref().is_some_and(|checkout| checkout.untracked.contains(path))
+            self.own_files
+                .iter()
+                .any(|own| agentkit_core::base::path::below(path, own).is_some())
+                || self
+                    .checkout
+                    .as_ref()
+                    .is_some_and(|checkout| checkout.untracked.contains(path))
         };
-        let untracked = state.untracked.iter().filter(|path| !is_ours(path)).map(|path| format!("{path} (untracked)"));
+        let untracked = state
+            .untracked
+            .iter()
+            .filter(|path| !is_ours(path))
+            .map(|path| format!("{path} (untracked)"));
         let dirt: Vec<_> = state.changed.into_iter().chain(untracked).collect();
         if !dirt.is_empty() {
             fail!(
@@ -157,15 +191,35 @@ impl<'a> Approach<'_, 'a> {
     /// An id is a digest of the commit's whole history, so what was found there at the start still holds, and a walk that
     /// can take seconds is spared. Whatever is not plainly in order goes through the full gate, which has the words for it.
     pub async fn pass(self) -> Result<Gate<'a>> {
-        let Self { run, runs, mut gate, look } = self;
+        let Self {
+            run,
+            runs,
+            mut gate,
+            look,
+        } = self;
         if let Some(look) = look
             && let Some(index) = gate.git.index_if_not_shallow().await
-            && gate.tree.finish_look(look).await.and_then(|state| gate.judge(state)).is_ok()
+            && gate
+                .tree
+                .finish_look(look)
+                .await
+                .and_then(|state| gate.judge(state))
+                .is_ok()
         {
             gate.tree.watch_index(index);
-            return Ok(Gate { repository_identity: run.runtime_repository_identity.clone(), ..gate });
+            return Ok(Gate {
+                repository_identity: run.runtime_repository_identity.clone(),
+                ..gate
+            });
         }
-        let gate = Gate::pass_in(gate.git.system, &run.workdir, &run.artifact_ref, Some(&runs), gate.checkout).await?;
+        let gate = Gate::pass_in(
+            gate.git.system,
+            &run.workdir,
+            &run.artifact_ref,
+            Some(&runs),
+            gate.checkout,
+        )
+        .await?;
         gate.in_repository(&run.runtime_repository_identity)
     }
 }

@@ -89,8 +89,16 @@ impl<'a> Git<'a> {
             let is_replaced = name == "LC_ALL" || variables.iter().any(|(given, _)| *given == name);
             !is_replaced && (!name.starts_with("GIT_") || INHERITED.iter().any(|kept| name.starts_with(kept)))
         };
-        let inherited = self.system.environment().iter().filter(|(name, _)| is_inherited(name)).cloned();
-        let imposed = IMPOSED.iter().chain(variables).map(|(name, value)| ((*name).to_owned(), (*value).to_owned()));
+        let inherited = self
+            .system
+            .environment()
+            .iter()
+            .filter(|(name, _)| is_inherited(name))
+            .cloned();
+        let imposed = IMPOSED
+            .iter()
+            .chain(variables)
+            .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()));
         let settings = SETTINGS.into_iter().flat_map(|setting| ["-c", setting]);
         let child = self.system.spawn(&Program {
             path: "git".into(),
@@ -100,19 +108,43 @@ impl<'a> Git<'a> {
             stdin,
             reopens_output: false,
         })?;
-        let verb = args.iter().find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or(&"");
-        Ok(Question { child, subject: format!("git {verb} in {}", self.dir) })
+        let verb = args
+            .iter()
+            .find(|word| !word.starts_with('-') && !word.contains('='))
+            .unwrap_or(&"");
+        Ok(Question {
+            child,
+            subject: format!("git {verb} in {}", self.dir),
+        })
     }
 
     /// Runs a command that must succeed, for what it does.
     pub async fn run_without_hooks(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<()> {
-        self.ask_with(&[&NO_HOOKS, args].concat(), variables, stdin)?.bytes().await.map(drop)
+        self.ask_with(&[&NO_HOOKS, args].concat(), variables, stdin)?
+            .bytes()
+            .await
+            .map(drop)
     }
 
     /// The paths that differ between two commits. A rename is both its names, and a submodule its own path.
     pub async fn changed_paths(&self, base: &str, commit: &str) -> Result<Vec<String>> {
-        let args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", base, commit];
-        Ok(self.ask(&args)?.text().await?.split_terminator('\0').map(str::to_owned).collect())
+        let args = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--ignore-submodules=none",
+            base,
+            commit,
+        ];
+        Ok(self
+            .ask(&args)?
+            .text()
+            .await?
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect())
     }
 }
 
@@ -132,7 +164,9 @@ impl Question<'_> {
 
     /// What git printed. It must succeed.
     pub async fn bytes(self) -> Result<Vec<u8>> {
-        self.reply().await?.or_else(|complaint| fail!(RuntimeError, "{complaint}"))
+        self.reply()
+            .await?
+            .or_else(|complaint| fail!(RuntimeError, "{complaint}"))
     }
 
     pub async fn text(self) -> Result<String> {

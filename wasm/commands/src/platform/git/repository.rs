@@ -24,8 +24,19 @@ impl Git<'_> {
         if !self.system.is_dir(workdir) {
             fail!(StalePrecondition, "the workdir {workdir} is no folder");
         }
-        let questions = ["--is-inside-work-tree", "--show-cdup", "--show-object-format", "--is-shallow-repository"];
-        let args = [&["rev-parse"], &questions[..], &["--git-path", "index", "--revs-only"], revisions].concat();
+        let questions = [
+            "--is-inside-work-tree",
+            "--show-cdup",
+            "--show-object-format",
+            "--is-shallow-repository",
+        ];
+        let args = [
+            &["rev-parse"],
+            &questions[..],
+            &["--git-path", "index", "--revs-only"],
+            revisions,
+        ]
+        .concat();
         let answer = match self.ask(&args)?.reply().await? {
             Ok(answer) => String::from_utf8_lossy(&answer).into_owned(),
             Err(complaint) if finds_no_worktree(&complaint) => {
@@ -35,7 +46,10 @@ impl Git<'_> {
         };
         let lines: Vec<_> = answer.lines().collect();
         let ["true", "", format, shallow, index, revisions @ ..] = lines.as_slice() else {
-            fail!(StalePrecondition, "the workdir {workdir} is not the top of a Git worktree; name the top");
+            fail!(
+                StalePrecondition,
+                "the workdir {workdir} is not the top of a Git worktree; name the top"
+            );
         };
         Ok(Repository {
             object_format: json::decode(&(*format).into())?,
@@ -48,8 +62,16 @@ impl Git<'_> {
     /// Refuses a repository that lacks the Artifact's commits, or in which the base is no ancestor.
     pub(super) async fn repository_of(&self, artifact: &ArtifactRef) -> Result<Repository> {
         let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
-        let expected = [commit.to_string(), commit.to_string(), base.to_string(), format!("^{base}")];
-        match self.repository(&[&format!("{commit}^{{commit}}"), &format!("{base}...{commit}")]).await {
+        let expected = [
+            commit.to_string(),
+            commit.to_string(),
+            base.to_string(),
+            format!("^{base}"),
+        ];
+        match self
+            .repository(&[&format!("{commit}^{{commit}}"), &format!("{base}...{commit}")])
+            .await
+        {
             Ok(found) if found.revisions == expected && found.object_format == artifact.object_format => Ok(found),
             _ => diagnose(self, artifact).await,
         }
@@ -61,7 +83,11 @@ impl Git<'_> {
         if self.system.is_dir(&inside("objects")) && !self.system.exists(&inside("commondir")) {
             return (!self.system.exists(&inside("shallow"))).then(|| inside("index"));
         }
-        self.repository(&[]).await.ok().filter(|found| !found.is_shallow).map(|found| found.index)
+        self.repository(&[])
+            .await
+            .ok()
+            .filter(|found| !found.is_shallow)
+            .map(|found| found.index)
     }
 }
 
@@ -74,7 +100,11 @@ pub(super) fn finds_no_worktree(complaint: &str) -> bool {
 async fn diagnose(git: &Git<'_>, artifact: &ArtifactRef) -> Result<Repository> {
     let (repository, workdir) = (git.repository(&[]).await?, &git.dir);
     if repository.object_format != artifact.object_format {
-        fail!(StalePrecondition, "object_format must be {}, as in {workdir}", word(&repository.object_format));
+        fail!(
+            StalePrecondition,
+            "object_format must be {}, as in {workdir}",
+            word(&repository.object_format)
+        );
     }
     for (field, id) in artifact.commits() {
         artifact.object_format.fits(field, id)?;
@@ -86,7 +116,10 @@ async fn diagnose(git: &Git<'_>, artifact: &ArtifactRef) -> Result<Repository> {
     }
     let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
     if !git.is_ancestor(base, commit).await? {
-        fail!(InvalidInput, "base_sha {base} is no ancestor of artifact_sha {commit}; use their merge base");
+        fail!(
+            InvalidInput,
+            "base_sha {base} is no ancestor of artifact_sha {commit}; use their merge base"
+        );
     }
     Ok(repository)
 }

@@ -26,7 +26,10 @@ impl<'a> Git<'a> {
         let top = match git.ask(&["rev-parse", "--show-toplevel"])?.reply().await? {
             Ok(top) => String::from_utf8_lossy(&top).trim_end_matches('\n').parse()?,
             Err(complaint) if finds_no_worktree(&complaint) => {
-                fail!(InvalidInput, "{folder} is in no Git worktree; go to one, or name it with --workdir")
+                fail!(
+                    InvalidInput,
+                    "{folder} is in no Git worktree; go to one, or name it with --workdir"
+                )
             }
             Err(complaint) => fail!(InvalidInput, "{complaint}"),
         };
@@ -52,8 +55,12 @@ impl<'a> Git<'a> {
     /// This worktree, and then all that its repository has, at their real paths.
     pub async fn worktrees(&self) -> Result<Vec<AbsPath>> {
         let listing = self.ask(&["worktree", "list", "--porcelain"])?.text().await?;
-        let paths = listing.lines().filter_map(|line| line.strip_prefix("worktree ")?.parse().ok());
-        Ok(std::iter::once(self.dir.clone()).chain(paths.map(|path| self.system.real_path_so_far(&path))).collect())
+        let paths = listing
+            .lines()
+            .filter_map(|line| line.strip_prefix("worktree ")?.parse().ok());
+        Ok(std::iter::once(self.dir.clone())
+            .chain(paths.map(|path| self.system.real_path_so_far(&path)))
+            .collect())
     }
 
     /// The one line that git prints, or `None` if it says no.
@@ -64,7 +71,12 @@ impl<'a> Git<'a> {
 
     pub async fn commit(&self, revision: &str) -> Result<ObjectId> {
         let commit = self.find_commit(revision).await?;
-        Ok(commit.ok_or_else(|| invalid!("`{revision}` names no commit in {}; fetch it, or name another", self.dir))?)
+        Ok(commit.ok_or_else(|| {
+            invalid!(
+                "`{revision}` names no commit in {}; fetch it, or name another",
+                self.dir
+            )
+        })?)
     }
 
     /// The branch that work is to be merged into.
@@ -101,7 +113,10 @@ impl<'a> Git<'a> {
     }
 
     pub async fn is_ancestor(&self, older: &ObjectId, newer: &ObjectId) -> Result<bool> {
-        Ok(self.line(&["merge-base", "--is-ancestor", older, newer]).await?.is_some())
+        Ok(self
+            .line(&["merge-base", "--is-ancestor", older, newer])
+            .await?
+            .is_some())
     }
 
     /// The `agentkit.toml` of that commit. One that cannot be read must not pass for none.
@@ -114,7 +129,13 @@ impl<'a> Git<'a> {
     }
 
     async fn find_commit(&self, revision: &str) -> Result<Option<ObjectId>> {
-        let args = ["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")];
+        let args = [
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ];
         Ok(self.line(&args).await?.and_then(|id| id.parse().ok()))
     }
 }

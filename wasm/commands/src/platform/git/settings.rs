@@ -7,7 +7,9 @@ use crate::failure::Result;
 
 impl<'a> Git<'a> {
     pub async fn settings(&self) -> Result<GitSettings> {
-        Ok(GitSettings::parse(&self.ask(&["config", "--list", "--show-scope", "-z"])?.text().await?))
+        Ok(GitSettings::parse(
+            &self.ask(&["config", "--list", "--show-scope", "-z"])?.text().await?,
+        ))
     }
 
     /// Stores settings in this repository, which must be one of our own.
@@ -20,7 +22,11 @@ impl<'a> Git<'a> {
 
     /// Asks with no hooks, and with settings that neither a file nor a list of processes shows.
     pub fn ask_under(&self, settings: &[GitSetting], args: &[&str]) -> Result<Question<'a>> {
-        let inherited: usize = self.system.variable("GIT_CONFIG_COUNT").and_then(|it| it.parse().ok()).unwrap_or(0);
+        let inherited: usize = self
+            .system
+            .variable("GIT_CONFIG_COUNT")
+            .and_then(|it| it.parse().ok())
+            .unwrap_or(0);
         let mut variables = vec![("GIT_CONFIG_COUNT".to_owned(), (inherited + settings.len()).to_string())];
         for (index, (name, value)) in (inherited..).zip(settings) {
             variables.push((format!("GIT_CONFIG_KEY_{index}"), name.clone()));

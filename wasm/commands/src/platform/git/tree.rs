@@ -51,7 +51,12 @@ struct Index {
 
 impl<'a> Tree<'a> {
     pub fn new(git: Git<'a>) -> Self {
-        Self { index_file: git.dir.join(".git/index"), git, index_bytes: None, index: Index::default() }
+        Self {
+            index_file: git.dir.join(".git/index"),
+            git,
+            index_bytes: None,
+            index: Index::default(),
+        }
     }
 
     /// Says where the index is, which in a linked worktree is not `.git/index`.
@@ -62,13 +67,22 @@ impl<'a> Tree<'a> {
     pub fn begin_look(&mut self) -> Result<Look<'a>> {
         // A repository that came from another disk may still say that case does not matter.
         let ignores_case = self.git.system.exists(&self.git.dir.join(".GIT"));
-        let case: &[&str] = if ignores_case { &[] } else { &["-c", "core.ignoreCase=false"] };
+        let case: &[&str] = if ignores_case {
+            &[]
+        } else {
+            &["-c", "core.ignoreCase=false"]
+        };
         let bytes = self.git.system.read(&self.index_file).ok();
         let is_known = bytes.is_some() && bytes == self.index_bytes;
         self.index_bytes = bytes;
-        let index = (!is_known).then(|| self.git.ask(&["ls-files", "--stage", "-v", "-z"])).transpose()?;
+        let index = (!is_known)
+            .then(|| self.git.ask(&["ls-files", "--stage", "-v", "-z"]))
+            .transpose()?;
         // It comes last because it takes every core, and a process that is started meanwhile must wait for one.
-        Ok(Look { status: self.git.ask(&[case, &STATUS].concat())?, index })
+        Ok(Look {
+            status: self.git.ask(&[case, &STATUS].concat())?,
+            index,
+        })
     }
 
     pub async fn finish_look(&mut self, look: Look<'a>) -> Result<TreeState> {
@@ -79,8 +93,12 @@ impl<'a> Tree<'a> {
         state.changed.extend(self.changed_despite_marks().await?);
         for path in &self.index.submodules {
             let inner = Box::pin(self.look_into_submodule(path)).await?;
-            state.changed.extend(inner.changed.iter().map(|inner| format!("{path}/{inner}")));
-            state.untracked.extend(inner.untracked.iter().map(|inner| format!("{path}/{inner}")));
+            state
+                .changed
+                .extend(inner.changed.iter().map(|inner| format!("{path}/{inner}")));
+            state
+                .untracked
+                .extend(inner.untracked.iter().map(|inner| format!("{path}/{inner}")));
         }
         Ok(state)
     }
@@ -93,10 +111,15 @@ impl<'a> Tree<'a> {
         let scratch = self.git.system.temporary_path()?;
         let ask = |args, stdin| self.git.ask_with(args, &[("GIT_INDEX_FILE", &scratch)], stdin);
         let modified = async {
-            ask(&["update-index", "--no-split-index", "-z", "--index-info"], self.index.marked.clone())?
-                .bytes()
-                .await?;
-            ask(&["--work-tree=.", "ls-files", "--modified", "-z"], Vec::new())?.text().await
+            ask(
+                &["update-index", "--no-split-index", "-z", "--index-info"],
+                self.index.marked.clone(),
+            )?
+            .bytes()
+            .await?;
+            ask(&["--work-tree=.", "ls-files", "--modified", "-z"], Vec::new())?
+                .text()
+                .await
         };
         let modified = modified.await;
         self.git.system.remove_all(&scratch);
@@ -110,7 +133,10 @@ impl<'a> Tree<'a> {
         let (system, dir) = (self.git.system, self.git.dir.join(path));
         if !system.exists(&dir.join(".git")) {
             // Git does not look into a submodule that is not checked out, but a check would.
-            return Ok(TreeState { untracked: system.list(&dir).unwrap_or_default(), ..TreeState::default() });
+            return Ok(TreeState {
+                untracked: system.list(&dir).unwrap_or_default(),
+                ..TreeState::default()
+            });
         }
         let mut tree = Self::new(Git::new(system, dir));
         let look = tree.begin_look()?;
@@ -140,14 +166,18 @@ impl Index {
     fn parse(listing: &[u8]) -> Self {
         let (mut index, mut start) = (Self::default(), 0);
         for end in memchr::memchr_iter(0, listing) {
-            let Some([tag, _, entry @ ..]) = listing.get(std::mem::replace(&mut start, end + 1)..end) else { continue };
+            let Some([tag, _, entry @ ..]) = listing.get(std::mem::replace(&mut start, end + 1)..end) else {
+                continue;
+            };
             if *tag == b'S' || tag.is_ascii_lowercase() {
                 index.marked.extend(entry.iter().chain(&[0]));
             }
             if entry.starts_with(SUBMODULE_MODE.as_bytes()) {
-                index
-                    .submodules
-                    .extend(String::from_utf8_lossy(entry).split_once('\t').map(|(_, path)| path.to_owned()));
+                index.submodules.extend(
+                    String::from_utf8_lossy(entry)
+                        .split_once('\t')
+                        .map(|(_, path)| path.to_owned()),
+                );
             }
         }
         index

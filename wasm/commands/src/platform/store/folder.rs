@@ -40,7 +40,11 @@ impl StateFolder<'_> {
     /// The regular file of that name, unless a link leads out of the folder.
     pub fn locate(&self, name: &str) -> Result<AbsPath> {
         let path = self.system.real_path(&self.path.join(name))?;
-        require!(path.below(&self.system.real_path(&self.path)?).is_some(), "{name} is a link out of {}", self.path);
+        require!(
+            path.below(&self.system.real_path(&self.path)?).is_some(),
+            "{name} is a link out of {}",
+            self.path
+        );
         require!(self.system.is_file(&path), "{path} is no regular file");
         Ok(path)
     }
@@ -48,7 +52,9 @@ impl StateFolder<'_> {
 
 impl Folder for StateFolder<'_> {
     fn read(&self, name: &SafePath) -> Result<Vec<u8>, Invalid> {
-        self.locate(name).and_then(|path| self.system.read(&path)).map_err(|failure| Invalid(failure.message))
+        self.locate(name)
+            .and_then(|path| self.system.read(&path))
+            .map_err(|failure| Invalid(failure.message))
     }
 
     fn digest(&self, name: &SafePath) -> Result<Digest, Invalid> {
@@ -58,6 +64,8 @@ impl Folder for StateFolder<'_> {
             }
             _ => self.system.hash_file(&path),
         };
-        self.locate(name).and_then(digest).map_err(|failure| Invalid(failure.message))
+        self.locate(name)
+            .and_then(digest)
+            .map_err(|failure| Invalid(failure.message))
     }
 }

@@ -41,25 +41,43 @@ impl<'a> Lock<'a> {
         let (folder, owner) = (dir.join(Self::FOLDER), Owner::this_process(system));
         let prepared = dir.join(&format!(".{}.tmp", system.new_id()));
         let attempt = async {
-            system.host.make_dir(&prepared).map_err(|errno| refusal("write in", dir, &errno))?;
+            system
+                .host
+                .make_dir(&prepared)
+                .map_err(|errno| refusal("write in", dir, &errno))?;
             system.create(&prepared.join(&owner.to_string()), b"")?;
             contend(system, &prepared, &folder, &owner, patience_ms).await
         };
         attempt.await.inspect_err(|_| system.remove_all(&prepared))?;
-        Ok(Self { system, folder, owner: RefCell::new(owner) })
+        Ok(Self {
+            system,
+            folder,
+            owner: RefCell::new(owner),
+        })
     }
 
     pub fn is_held(system: &System<'_>, dir: &AbsPath) -> bool {
-        system.list(&dir.join(Self::FOLDER)).is_ok_and(|owners| !owners.is_empty())
+        system
+            .list(&dir.join(Self::FOLDER))
+            .is_ok_and(|owners| !owners.is_empty())
             || system.exists(&dir.join(LOCK_OF_THE_ORIGINAL))
     }
 
     /// Keeps the lock taken for as long as that process group runs, even if this process is killed.
     pub fn extend_to(&self, group: Pid) -> Result<()> {
         let mut owner = self.owner.borrow_mut();
-        let extended = Owner { check: group, ..owner.clone() };
-        let (from, to) = (self.folder.join(&owner.to_string()), self.folder.join(&extended.to_string()));
-        self.system.host.rename(&from, &to).map_err(|errno| refusal("keep the lock", &self.folder, &errno))?;
+        let extended = Owner {
+            check: group,
+            ..owner.clone()
+        };
+        let (from, to) = (
+            self.folder.join(&owner.to_string()),
+            self.folder.join(&extended.to_string()),
+        );
+        self.system
+            .host
+            .rename(&from, &to)
+            .map_err(|errno| refusal("keep the lock", &self.folder, &errno))?;
         *owner = extended;
         Ok(())
     }
@@ -68,7 +86,10 @@ impl<'a> Lock<'a> {
 impl Drop for Lock<'_> {
     /// If this fails, the lock is a dead process's as soon as this one ends.
     fn drop(&mut self) {
-        let _ = self.system.host.remove_file(&self.folder.join(&self.owner.borrow().to_string()));
+        let _ = self
+            .system
+            .host
+            .remove_file(&self.folder.join(&self.owner.borrow().to_string()));
         let _ = self.system.host.remove_dir(&self.folder);
     }
 }
@@ -106,10 +127,16 @@ async fn contend(
                 host.sleep(2 + u32::from(host.random()[0] % 16)).await;
             }
             Some(Owner { pid, .. }) => {
-                fail!(InvalidInput, "process {pid}, or a check that it started, holds {folder}; try again when it ends")
+                fail!(
+                    InvalidInput,
+                    "process {pid}, or a check that it started, holds {folder}; try again when it ends"
+                )
             }
             None => {
-                fail!(InvalidInput, "another machine or container holds {folder}; if it is gone, remove that folder")
+                fail!(
+                    InvalidInput,
+                    "another machine or container holds {folder}; if it is gone, remove that folder"
+                )
             }
         }
     }
@@ -122,7 +149,11 @@ impl Owner {
         let pid_namespace = system.host.read_link("/proc/self/ns/pid").unwrap_or_default();
         let pid = system.host.pid();
         Self {
-            machine: short(&[system.host.hostname().as_bytes(), &file("etc/machine-id"), pid_namespace.as_bytes()]),
+            machine: short(&[
+                system.host.hostname().as_bytes(),
+                &file("etc/machine-id"),
+                pid_namespace.as_bytes(),
+            ]),
             boot: short(&[&system.linux_boot_id()]),
             pid,
             start_time: system.start_time(pid),
@@ -133,7 +164,13 @@ impl Owner {
     fn parse(name: &str) -> Option<Self> {
         let [machine, boot, pid, start_time, check] = name.split('-').collect::<Vec<_>>().try_into().ok()?;
         let (pid, start_time, check) = (pid.parse().ok()?, start_time.parse().ok()?, check.parse().ok()?);
-        Some(Self { machine: machine.into(), boot: boot.into(), pid, start_time, check })
+        Some(Self {
+            machine: machine.into(),
+            boot: boot.into(),
+            pid,
+            start_time,
+            check,
+        })
     }
 
     fn is_alive(&self, system: &System<'_>) -> bool {
@@ -143,7 +180,13 @@ impl Owner {
 
 impl fmt::Display for Owner {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { machine, boot, pid, start_time, check } = self;
+        let Self {
+            machine,
+            boot,
+            pid,
+            start_time,
+            check,
+        } = self;
         write!(formatter, "{machine}-{boot}-{pid}-{start_time}-{check}")
     }
 }

@@ -78,7 +78,11 @@ pub fn exists(system: &System<'_>, dir: &AbsPath) -> bool {
 fn expect_state(system: &System<'_>, dir: &AbsPath, what: &str) -> Result<()> {
     if !exists(system, dir) {
         system.real_path(dir)?;
-        fail!(InvalidInput, "{dir} is not the folder of a {what}: it has no {}", journal::FILE);
+        fail!(
+            InvalidInput,
+            "{dir} is not the folder of a {what}: it has no {}",
+            journal::FILE
+        );
     }
     Ok(())
 }
@@ -103,7 +107,14 @@ impl<'a, S: Storable> Stored<'a, S> {
         let bytes = system.read(&path)?;
         let journal = Journal::read(&bytes)
             .map_err(|problem| invalid!("{path} is no sound journal of a {}: {problem}", S::NOUN))?;
-        Ok(Self { folder: StateFolder { system, path: dir.clone() }, journal, cache })
+        Ok(Self {
+            folder: StateFolder {
+                system,
+                path: dir.clone(),
+            },
+            journal,
+            cache,
+        })
     }
 
     pub fn state(&self) -> &S {
@@ -112,7 +123,10 @@ impl<'a, S: Storable> Stored<'a, S> {
 
     /// The state, and whether it needs recovery.
     pub fn status(&self) -> impl Serialize {
-        json::Joined { first: self.state(), second: json::json!({"recovery_needed": self.needs_recovery()}) }
+        json::Joined {
+            first: self.state(),
+            second: json::json!({"recovery_needed": self.needs_recovery()}),
+        }
     }
 
     pub fn has_lost_events(&self) -> bool {
@@ -143,7 +157,10 @@ impl<'a, S: Storable> Writer<'a, S> {
     pub async fn open(system: &'a System<'a>, dir: &AbsPath, patience_ms: u64) -> Result<Self> {
         expect_state(system, dir, S::NOUN)?;
         let lock = Lock::acquire(system, dir, patience_ms).await?;
-        Ok(Self { stored: Stored::read(system, dir)?, lock })
+        Ok(Self {
+            stored: Stored::read(system, dir)?,
+            lock,
+        })
     }
 
     /// Appends one event, durably. After a failure the state may be asked for, but not written to again.
@@ -153,9 +170,13 @@ impl<'a, S: Storable> Writer<'a, S> {
         let length = self.journal.length();
         let line = self.stored.journal.record(update, at)?;
         let cut_back = || system.truncate(&path, length);
-        let appended = (if self.journal.has_torn_tail() { cut_back() } else { Ok(()) })
-            .and_then(|()| system.append(&path, &line))
-            .and_then(|()| system.sync(&path));
+        let appended = (if self.journal.has_torn_tail() {
+            cut_back()
+        } else {
+            Ok(())
+        })
+        .and_then(|()| system.append(&path, &line))
+        .and_then(|()| system.sync(&path));
         if let Err(failure) = appended {
             let _ = cut_back();
             if let Ok(stored) = Stored::read(system, &self.folder.path) {
@@ -190,7 +211,9 @@ impl<'a, S: Storable> Writer<'a, S> {
     fn write_cache(&mut self) -> Result<()> {
         self.stored.cache = json::pretty(self.state()).into_bytes();
         let system = self.folder.system;
-        system.staged(&self.folder.path.join(CACHE), &|draft| system.create(draft, &self.cache))
+        system.staged(&self.folder.path.join(CACHE), &|draft| {
+            system.create(draft, &self.cache)
+        })
     }
 }
 

@@ -31,19 +31,28 @@ impl<'f> Seed<'f> {
         if let Some(update) = update {
             lines.extend(journal.record(update, at)?);
         }
-        Ok(Self { files, journal: lines, cache: json::pretty(&journal.state) })
+        Ok(Self {
+            files,
+            journal: lines,
+            cache: json::pretty(&journal.state),
+        })
     }
 
     /// Makes the folder `dir`, whole or not at all.
     pub fn create(&self, system: &System<'_>, dir: &AbsPath) -> Result<()> {
         system.create_folder(dir, &|draft| {
             system.create(&draft.join(CACHE), self.cache.as_bytes())?;
-            let folders = self.files.iter().filter_map(|(name, _)| Some(draft.join(name.rsplit_once('/')?.0)));
+            let folders = self
+                .files
+                .iter()
+                .filter_map(|(name, _)| Some(draft.join(name.rsplit_once('/')?.0)));
             let folders: BTreeSet<_> = folders.collect();
             folders.iter().try_for_each(|folder| system.make_dir(folder))?;
             // With all of them written first, one flush of the file system's log usually covers the rest.
-            self.durable_files().try_for_each(|(name, bytes)| system.create(&draft.join(name), bytes))?;
-            self.durable_files().try_for_each(|(name, _)| system.sync(&draft.join(name)))?;
+            self.durable_files()
+                .try_for_each(|(name, bytes)| system.create(&draft.join(name), bytes))?;
+            self.durable_files()
+                .try_for_each(|(name, _)| system.sync(&draft.join(name)))?;
             folders.iter().chain([draft]).try_for_each(|folder| system.sync(folder))
         })
     }
@@ -55,7 +64,11 @@ impl<'f> Seed<'f> {
         }
         let _lock = Lock::acquire(system, dir, patience_ms).await?;
         if exists(system, dir) {
-            fail!(RuntimeError, "the id {} is taken: {dir} has a journal; choose another", dir.name());
+            fail!(
+                RuntimeError,
+                "the id {} is taken: {dir} has a journal; choose another",
+                dir.name()
+            );
         }
         let mut files = [(CACHE, self.cache.as_bytes())].into_iter().chain(self.durable_files());
         files.try_for_each(|(name, bytes)| system.write(&dir.join(name), bytes))
@@ -63,6 +76,9 @@ impl<'f> Seed<'f> {
 
     /// The journal comes last: once it is there, the state is.
     fn durable_files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.files.iter().map(|(name, text)| (*name, text.as_bytes())).chain([(journal::FILE, &*self.journal)])
+        self.files
+            .iter()
+            .map(|(name, text)| (*name, text.as_bytes()))
+            .chain([(journal::FILE, &*self.journal)])
     }
 }

@@ -49,13 +49,24 @@ impl Program {
     /// A command of the user's, whose first word has been found to mean `path`.
     pub fn command(path: &AbsPath, words: &[String], cwd: &AbsPath, env: Vec<(String, String)>) -> Self {
         let args = words.iter().skip(1).cloned().collect();
-        Self { path: path.to_string(), args, cwd: cwd.to_string(), env, stdin: Vec::new(), reopens_output: true }
+        Self {
+            path: path.to_string(),
+            args,
+            cwd: cwd.to_string(),
+            env,
+            stdin: Vec::new(),
+            reopens_output: true,
+        }
     }
 }
 
 impl Ending {
     pub fn exit_code(self) -> Option<i64> {
-        if let Self::Exited(code) = self { Some(code.into()) } else { None }
+        if let Self::Exited(code) = self {
+            Some(code.into())
+        } else {
+            None
+        }
     }
 
     pub fn is_success(self) -> bool {
@@ -78,11 +89,20 @@ impl fmt::Display for Ending {
 impl System<'_> {
     pub fn spawn(&self, program: &Program) -> Result<Child<'_>> {
         self.stop_if_interrupted()?;
-        let pid = self.host.spawn(program).map_err(|errno| match self.host.stat(&program.cwd, true) {
-            Ok(_) => refusal("start", &program.path, &errno),
-            Err(errno) => refusal("enter", &program.cwd, &errno),
-        })?;
-        Ok(Child { system: self, pid, ending: None, output_is_closed: false, group_has_ended: false })
+        let pid = self
+            .host
+            .spawn(program)
+            .map_err(|errno| match self.host.stat(&program.cwd, true) {
+                Ok(_) => refusal("start", &program.path, &errno),
+                Err(errno) => refusal("enter", &program.cwd, &errno),
+            })?;
+        Ok(Child {
+            system: self,
+            pid,
+            ending: None,
+            output_is_closed: false,
+            group_has_ended: false,
+        })
     }
 }
 
@@ -97,8 +117,13 @@ impl Child<'_> {
 
     /// Like [`Self::finish`], with the output going to a log.
     pub async fn finish_into(self, timeout_ms: u64, log: &mut Log) -> Result<Ending> {
-        let mut keep =
-            |stream, bytes: &[u8]| if stream == STDOUT { log.push_stdout(bytes) } else { log.push_stderr(bytes) };
+        let mut keep = |stream, bytes: &[u8]| {
+            if stream == STDOUT {
+                log.push_stdout(bytes)
+            } else {
+                log.push_stderr(bytes)
+            }
+        };
         self.finish(timeout_ms, &mut keep).await
     }
 

@@ -72,14 +72,26 @@ impl System<'_> {
 
     /// Where the system takes `path` from `folder`. Unlike in [`AbsPath::join`], `..` leaves the folder that a link leads to.
     pub fn walk(&self, folder: &AbsPath, path: &str) -> AbsPath {
-        let start = if path.starts_with('/') { AbsPath::root() } else { folder.clone() };
-        path.split('/')
-            .fold(start, |here, step| if step == ".." { self.real_path_so_far(&here) } else { here }.join(step))
+        let start = if path.starts_with('/') {
+            AbsPath::root()
+        } else {
+            folder.clone()
+        };
+        path.split('/').fold(start, |here, step| {
+            if step == ".." {
+                self.real_path_so_far(&here)
+            } else {
+                here
+            }
+            .join(step)
+        })
     }
 
     /// The program that `name` starts from `folder`, with that `PATH`.
     pub fn find_program(&self, name: &str, path: &str, folder: &AbsPath) -> Option<AbsPath> {
-        let places = if name.contains('/') { "." } else { path }.split(':').filter(|place| !place.is_empty());
+        let places = if name.contains('/') { "." } else { path }
+            .split(':')
+            .filter(|place| !place.is_empty());
         let mut candidates = places.map(|place| self.walk(&self.walk(folder, place), name));
         candidates.find(|file| self.is_file(file) && self.may(Right::Execute, file))
     }
@@ -103,7 +115,9 @@ impl System<'_> {
 
     /// Makes a folder and those above it, durably.
     pub fn make_dirs(&self, folder: &AbsPath) -> Result<()> {
-        let Some(parent) = folder.parent().filter(|_| !self.is_dir(folder)) else { return Ok(()) };
+        let Some(parent) = folder.parent().filter(|_| !self.is_dir(folder)) else {
+            return Ok(());
+        };
         self.make_dirs(&parent)?;
         match self.host.make_dir(folder) {
             Err(errno) if !self.is_dir(folder) => Err(refusal("create the folder", folder, &errno)),
@@ -194,13 +208,18 @@ impl System<'_> {
         } else if self.host.remove_tree(path).is_err() {
             // Some tools make their folders read-only, as Go does with its modules.
             let _ = self.host.chmod(path, PRIVATE_FOLDER);
-            self.list(path).unwrap_or_default().iter().for_each(|name| self.remove_all(&path.join(name)));
+            self.list(path)
+                .unwrap_or_default()
+                .iter()
+                .for_each(|name| self.remove_all(&path.join(name)));
             let _ = self.host.remove_tree(path);
         }
     }
 
     /// A name that nothing has yet, in the temporary folder.
     pub fn temporary_path(&self) -> Result<AbsPath> {
-        Ok(self.resolve(self.variable("TMPDIR").unwrap_or("/tmp"))?.join(&format!("agentkit-{}", self.new_id())))
+        Ok(self
+            .resolve(self.variable("TMPDIR").unwrap_or("/tmp"))?
+            .join(&format!("agentkit-{}", self.new_id())))
     }
 }

@@ -37,8 +37,11 @@ impl Source<'_> {
 
     /// The next bytes, or `None` at the end.
     pub fn chunk(&mut self) -> Result<Option<Vec<u8>>> {
-        let bytes =
-            self.system.host.read(self.fd, self.chunk_bytes).map_err(|errno| refusal("read", self.name, &errno))?;
+        let bytes = self
+            .system
+            .host
+            .read(self.fd, self.chunk_bytes)
+            .map_err(|errno| refusal("read", self.name, &errno))?;
         Ok((!bytes.is_empty()).then_some(bytes))
     }
 
@@ -61,7 +64,10 @@ impl Source<'_> {
 
     /// 0 for a pipe or a device.
     fn size(&self) -> u64 {
-        self.path.as_ref().and_then(|path| self.system.stat(path)).map_or(0, |stat| stat.size)
+        self.path
+            .as_ref()
+            .and_then(|path| self.system.stat(path))
+            .map_or(0, |stat| stat.size)
     }
 }
 
@@ -76,18 +82,39 @@ impl Drop for Source<'_> {
 impl System<'_> {
     pub fn open<'a>(&'a self, path: &'a AbsPath) -> Result<Source<'a>> {
         let fd = self.host.open(path).map_err(|errno| refusal("read", path, &errno))?;
-        Ok(Source { system: self, fd, name: path, path: Some(path.clone()), chunk_bytes: CHUNK_BYTES })
+        Ok(Source {
+            system: self,
+            fd,
+            name: path,
+            path: Some(path.clone()),
+            chunk_bytes: CHUNK_BYTES,
+        })
     }
 
     /// Opens the file that the user named, where `-` is stdin.
     pub fn open_input<'a>(&'a self, name: &'a str) -> Result<Source<'a>> {
         if name == "-" {
-            require!(!self.host.is_terminal(STDIN), "stdin is a terminal; pipe the input in, or name a file");
-            return Ok(Source { system: self, fd: STDIN, name: "stdin", path: None, chunk_bytes: CHUNK_BYTES });
+            require!(
+                !self.host.is_terminal(STDIN),
+                "stdin is a terminal; pipe the input in, or name a file"
+            );
+            return Ok(Source {
+                system: self,
+                fd: STDIN,
+                name: "stdin",
+                path: None,
+                chunk_bytes: CHUNK_BYTES,
+            });
         }
         let path = self.resolve(name)?;
         let fd = self.host.open(&path).map_err(|errno| refusal("read", name, &errno))?;
-        Ok(Source { system: self, fd, name, path: Some(path), chunk_bytes: CHUNK_BYTES })
+        Ok(Source {
+            system: self,
+            fd,
+            name,
+            path: Some(path),
+            chunk_bytes: CHUNK_BYTES,
+        })
     }
 
     /// The bytes of a stored file.
@@ -102,7 +129,9 @@ impl System<'_> {
 
     /// The file that the user named, decoded. A refusal names all its faults.
     pub fn input_as<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        self.input(name, |bytes| json::decode_all(&json::parse(bytes)?).map_err(Invalid::all))
+        self.input(name, |bytes| {
+            json::decode_all(&json::parse(bytes)?).map_err(Invalid::all)
+        })
     }
 
     /// The file that the user named, as `parse` reads it.

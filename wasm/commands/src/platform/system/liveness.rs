@@ -17,7 +17,8 @@ struct ProcessStatus {
 impl System<'_> {
     /// Linux's name for this start of the machine. It is empty on other systems.
     pub fn linux_boot_id(&self) -> Vec<u8> {
-        self.read(&AbsPath::root().join("proc/sys/kernel/random/boot_id")).unwrap_or_default()
+        self.read(&AbsPath::root().join("proc/sys/kernel/random/boot_id"))
+            .unwrap_or_default()
     }
 
     /// The same on macOS too, where it costs a process.
@@ -25,8 +26,16 @@ impl System<'_> {
         let mut id = self.linux_boot_id();
         if id.is_empty() {
             let args = vec!["-n".into(), "kern.bootsessionuuid".into()];
-            let sysctl = Program { path: "/usr/sbin/sysctl".into(), args, cwd: "/".into(), ..Program::default() };
-            id = async { self.spawn(&sysctl)?.capture().await }.await.map(|answer| answer.stdout).unwrap_or_default();
+            let sysctl = Program {
+                path: "/usr/sbin/sysctl".into(),
+                args,
+                cwd: "/".into(),
+                ..Program::default()
+            };
+            id = async { self.spawn(&sysctl)?.capture().await }
+                .await
+                .map(|answer| answer.stdout)
+                .unwrap_or_default();
         }
         String::from_utf8_lossy(&id).trim().to_owned()
     }
@@ -38,7 +47,9 @@ impl System<'_> {
 
     pub fn process_runs(&self, pid: Pid, start_time: u64) -> bool {
         self.can_be_signalled(pid)
-            && self.process_status(pid).is_none_or(|status| !status.is_zombie && status.started == start_time)
+            && self
+                .process_status(pid)
+                .is_none_or(|status| !status.is_zombie && status.started == start_time)
     }
 
     pub fn group_runs(&self, group: Pid) -> bool {

@@ -25,7 +25,10 @@ pub struct System<'h> {
 
 impl<'h> System<'h> {
     pub fn new(host: &'h dyn Host) -> Self {
-        Self { host, environment: OnceCell::new() }
+        Self {
+            host,
+            environment: OnceCell::new(),
+        }
     }
 
     pub fn environment(&self) -> &[(String, String)] {
@@ -34,7 +37,10 @@ impl<'h> System<'h> {
 
     /// An empty variable counts as unset.
     pub fn variable(&self, name: &str) -> Option<&str> {
-        let (_, value) = self.environment().iter().find(|(known, value)| known == name && !value.is_empty())?;
+        let (_, value) = self
+            .environment()
+            .iter()
+            .find(|(known, value)| known == name && !value.is_empty())?;
         Some(value)
     }
 
@@ -43,7 +49,10 @@ impl<'h> System<'h> {
         if path.starts_with('/') {
             return Ok(AbsPath::root().join(path));
         }
-        let here = self.host.current_dir().map_err(|errno| refusal("find", "the working directory", &errno))?;
+        let here = self
+            .host
+            .current_dir()
+            .map_err(|errno| refusal("find", "the working directory", &errno))?;
         Ok(AbsPath::root().join(&here).join(path))
     }
 
@@ -62,7 +71,10 @@ impl<'h> System<'h> {
         match (self.variable("XDG_STATE_HOME"), self.variable("HOME")) {
             (Some(state), _) => Ok(self.resolve(state)?.join("agentkit")),
             (_, Some(home)) => Ok(self.resolve(home)?.join(".local/state/agentkit")),
-            _ => fail!(InvalidInput, "neither XDG_STATE_HOME nor HOME is set; set one, or give --state-root"),
+            _ => fail!(
+                InvalidInput,
+                "neither XDG_STATE_HOME nor HOME is set; set one, or give --state-root"
+            ),
         }
     }
 
@@ -80,7 +92,11 @@ impl<'h> System<'h> {
     }
 
     pub fn print(&self, stream: Fd, text: &str) -> Result<()> {
-        if text.is_empty() { Ok(()) } else { self.print_bytes(stream, text.as_bytes()) }
+        if text.is_empty() {
+            Ok(())
+        } else {
+            self.print_bytes(stream, text.as_bytes())
+        }
     }
 
     /// A reader that has gone, as `head` does, is no failure.
@@ -93,7 +109,10 @@ impl<'h> System<'h> {
 
     pub fn stop_if_interrupted(&self) -> Result<()> {
         if self.host.interrupted() {
-            fail!(Interrupted, "interrupted; nothing was recorded, and the command can be run again");
+            fail!(
+                Interrupted,
+                "interrupted; nothing was recorded, and the command can be run again"
+            );
         }
         Ok(())
     }

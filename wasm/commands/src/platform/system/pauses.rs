@@ -17,7 +17,10 @@ pub struct Pauses<'a> {
 
 impl<'a> Pauses<'a> {
     pub fn new(system: &'a System<'a>) -> Self {
-        Self { system, last_ms: system.host.monotonic_ms() }
+        Self {
+            system,
+            last_ms: system.host.monotonic_ms(),
+        }
     }
 
     pub async fn stop_if_interrupted(&mut self) -> Result<()> {

@@ -61,20 +61,28 @@ struct Output {
 
 impl Transcript {
     fn not_started(reason: &str) -> Self {
-        Self { trace: String::new(), failure: Some(format!("it was not started: {reason}")) }
+        Self {
+            trace: String::new(),
+            failure: Some(format!("it was not started: {reason}")),
+        }
     }
 }
 
 /// The variables that this flag passes on to an agent.
 pub fn extra_variables(args: &Args, flag: &Flag) -> Result<Vec<VariableName>> {
-    let names = args.all(flag).map(|name| name.parse().map_err(|problem| invalid!("{flag} {problem}").into()));
+    let names = args
+        .all(flag)
+        .map(|name| name.parse().map_err(|problem| invalid!("{flag} {problem}").into()));
     names.collect()
 }
 
 impl Choice {
     /// The choice that one of these two flags makes, if either is given.
     pub fn from_flags(args: &Args, name: &Flag, command: &Flag) -> Result<Option<Self>> {
-        require!(!(args.has(name) && args.has(command)), "give {name} or {command}, not both");
+        require!(
+            !(args.has(name) && args.has(command)),
+            "give {name} or {command}, not both"
+        );
         if args.has(name) {
             return Ok(Some(Self::Named(args.choice(name)?)));
         }
@@ -89,7 +97,11 @@ impl Agent {
             Choice::Named(name) => word(name),
             Choice::Command(command) => command.program().to_owned(),
         };
-        let program = system.find_program(&name, system.variable("PATH").unwrap_or_default(), &system.resolve(".")?);
+        let program = system.find_program(
+            &name,
+            system.variable("PATH").unwrap_or_default(),
+            &system.resolve(".")?,
+        );
         let program = program.ok_or_else(|| invalid!("found no program `{name}` to start as the agent; install it"))?;
         Ok(Self { choice, program })
     }
@@ -166,7 +178,10 @@ impl Agent {
             system.create(path, content.as_bytes())?;
         }
         let program = Program::command(&self.program, &launch.words, &launch.folder, launch.environment.clone());
-        Ok(Program { stdin: launch.stdin.as_str().into(), ..program })
+        Ok(Program {
+            stdin: launch.stdin.as_str().into(),
+            ..program
+        })
     }
 
     fn transcript(&self, system: &System<'_>, Output { stdout, failure }: Output) -> Transcript {
@@ -174,7 +189,10 @@ impl Agent {
             Ok(session) => (session.unwrap_or(stdout), failure),
             Err(missing) => (stdout, failure.or(Some(missing.message))),
         };
-        Transcript { trace: String::from_utf8_lossy(&trace).into_owned(), failure }
+        Transcript {
+            trace: String::from_utf8_lossy(&trace).into_owned(),
+            failure,
+        }
     }
 
     /// The file that a named agent kept of this run, if what it printed cannot prove what it read.
@@ -182,9 +200,14 @@ impl Agent {
         if !matches!(self.choice, Choice::Named(name) if name.needs_its_session()) {
             return Ok(None);
         }
-        let id = Reader::read(printed, &mut ())?.session_id.ok_or_else(|| invalid!("it named no session"))?;
+        let id = Reader::read(printed, &mut ())?
+            .session_id
+            .ok_or_else(|| invalid!("it named no session"))?;
         let file = sessions::with_id(system, &id);
-        require!(file.is_some(), "it kept no file of its session {id}, and only that can prove what it read");
+        require!(
+            file.is_some(),
+            "it kept no file of its session {id}, and only that can prove what it read"
+        );
         file.map(|file| system.open(&file)?.read_to_end(MAX_TRACE)).transpose()
     }
 }
@@ -192,7 +215,10 @@ impl Agent {
 async fn execute(system: &System<'_>, task: &Task<'_>, program: &Program) -> Result<Output> {
     let child = match system.spawn(program) {
         Err(failure) if failure.code != Code::Interrupted => {
-            return Ok(Output { stdout: Vec::new(), failure: Some(failure.message) });
+            return Ok(Output {
+                stdout: Vec::new(),
+                failure: Some(failure.message),
+            });
         }
         child => child?,
     };
@@ -213,9 +239,15 @@ async fn execute(system: &System<'_>, task: &Task<'_>, program: &Program) -> Res
     };
     let ending = child.finish(task.timeout_ms, &mut keep).await?;
     if let Err(oversized) = MAX_TRACE.admit("its trace", printed) {
-        return Ok(Output { stdout: Vec::new(), failure: Some(oversized.0) });
+        return Ok(Output {
+            stdout: Vec::new(),
+            failure: Some(oversized.0),
+        });
     }
-    let advice = format!("if it lacks a variable, such as its key, pass that on with {} NAME", task.variable_flag);
+    let advice = format!(
+        "if it lacks a variable, such as its key, pass that on with {} NAME",
+        task.variable_flag
+    );
     let failure = match ending {
         Ending::Exited(0) => None,
         Ending::Exited(_) => Some(format!("it {ending}{} ({advice})", last_words(&stdout, &stderr))),
@@ -238,6 +270,10 @@ fn last_words(stdout: &[u8], stderr: &[u8]) -> String {
 }
 
 fn last_line(bytes: &[u8]) -> String {
-    let line = bytes.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    let line = bytes
+        .trim_ascii_end()
+        .rsplit(|byte| *byte == b'\n')
+        .next()
+        .unwrap_or_default();
     String::from_utf8_lossy(line).trim().to_owned()
 }

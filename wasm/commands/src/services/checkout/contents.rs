@@ -26,7 +26,10 @@ impl Unfilled {
             return Ok(unfilled);
         }
         let paths: String = entries.iter().flat_map(|entry| [&entry.path, "\0"]).collect();
-        let answer = tree.ask_with(&["check-attr", "--stdin", "-z", "filter"], &[], paths.into())?.text().await?;
+        let answer = tree
+            .ask_with(&["check-attr", "--stdin", "-z", "filter"], &[], paths.into())?
+            .text()
+            .await?;
         let fields: Vec<_> = answer.split_terminator('\0').collect();
         for [path, _, filter] in fields.as_chunks().0 {
             let start = || system.read_start(&tree.dir.join(path));
@@ -61,7 +64,9 @@ impl Unfilled {
             }
             let submodules = entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE);
             trees.extend(
-                submodules.map(|entry| tree.dir.join(&entry.path)).filter(|it| system.exists(&it.join(".git"))),
+                submodules
+                    .map(|entry| tree.dir.join(&entry.path))
+                    .filter(|it| system.exists(&it.join(".git"))),
             );
         }
         Ok(None)
@@ -79,15 +84,24 @@ pub struct Lfs<'l, 'a> {
 impl Lfs<'_, '_> {
     /// Pointers stay only where the user's own git would leave them too.
     pub async fn fill(&self, tree: &Git<'_>, commit: &str, entries: &[Entry]) -> Result<()> {
-        let Some(smudge) = self.settings.smudge_command("lfs") else { return Ok(()) };
-        let has_pointers = async || Unfilled::among(self.system, tree, entries).await.map(|it| !it.pointers.is_empty());
+        let Some(smudge) = self.settings.smudge_command("lfs") else {
+            return Ok(());
+        };
+        let has_pointers = async || {
+            Unfilled::among(self.system, tree, entries)
+                .await
+                .map(|it| !it.pointers.is_empty())
+        };
         if !has_pointers().await? {
             return Ok(());
         }
         tree.configure(&self.settings.for_lfs(self.git_dir)).await?;
         tree.run_without_hooks(&["lfs", "checkout"], &[], Vec::new()).await?;
 
-        let is_skipped = self.system.variable(SKIP_SMUDGE).is_some_and(|value| !matches!(value, "0" | "false"));
+        let is_skipped = self
+            .system
+            .variable(SKIP_SMUDGE)
+            .is_some_and(|value| !matches!(value, "0" | "false"));
         if is_skipped || smudge.contains("--skip") || !has_pointers().await? {
             return Ok(());
         }
@@ -97,7 +111,11 @@ impl Lfs<'_, '_> {
 
     /// It runs in the user's repository, which knows the server and the credentials.
     async fn fetch(&self, commit: &str) -> Result<()> {
-        let branch = self.origin.line(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?.unwrap_or_default();
+        let branch = self
+            .origin
+            .line(&["symbolic-ref", "--quiet", "--short", "HEAD"])
+            .await?
+            .unwrap_or_default();
         let fetch = ["lfs", "fetch", "--", self.settings.lfs_remote(&branch), commit];
         if let Err(complaint) = self.origin.ask(&[&NO_HOOKS[..], &fetch].concat())?.reply().await? {
             let by_hand = command_line(["git", "-C", &self.origin.dir].into_iter().chain(fetch));

@@ -29,12 +29,21 @@ pub async fn fill(
     system.make_dirs(tree)?;
     let git = Git::new(system, tree.clone());
     let format = format!("--object-format={}", word(&ObjectFormat::of(commit)));
-    git.run_without_hooks(&["init", "--quiet", "--template=", &format], &[], Vec::new()).await?;
-    system.create(&tree.join(".git/objects/info/alternates"), format!("{git_dir}/objects\n").as_bytes())?;
+    git.run_without_hooks(&["init", "--quiet", "--template=", &format], &[], Vec::new())
+        .await?;
+    system.create(
+        &tree.join(".git/objects/info/alternates"),
+        format!("{git_dir}/objects\n").as_bytes(),
+    )?;
     if let Ok(boundary) = system.read(&git_dir.join("shallow")) {
         system.create(&tree.join(".git/shallow"), &boundary)?;
     }
-    if system.list(&git_dir.join("objects/pack")).unwrap_or_default().iter().any(|name| name.ends_with(".promisor")) {
+    if system
+        .list(&git_dir.join("objects/pack"))
+        .unwrap_or_default()
+        .iter()
+        .any(|name| name.ends_with(".promisor"))
+    {
         fetch_contents(origin, commit).await?;
         git.configure(&git_settings::promisor(&git_dir)).await?;
     }
@@ -47,9 +56,23 @@ pub async fn fill(
     git.configure(&settings.for_files(&origin.dir)).await?;
     let strict_filters = settings.strict_filters();
     let mut checkout: Vec<_> = strict_filters.iter().flat_map(|setting| ["-c", setting]).collect();
-    checkout.extend(["checkout", "--quiet", "--no-recurse-submodules", "--detach", commit, "--"]);
+    checkout.extend([
+        "checkout",
+        "--quiet",
+        "--no-recurse-submodules",
+        "--detach",
+        commit,
+        "--",
+    ]);
     git.run_without_hooks(&checkout, POINTERS_ONLY, Vec::new()).await?;
-    Lfs { system, origin, git_dir: &git_dir, settings: &settings }.fill(&git, commit, entries).await?;
+    Lfs {
+        system,
+        origin,
+        git_dir: &git_dir,
+        settings: &settings,
+    }
+    .fill(&git, commit, entries)
+    .await?;
     keep_as_committed(system, &git).await?;
 
     for submodule in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
@@ -69,10 +92,18 @@ pub async fn overlay(
     if paths.is_empty() {
         return Ok(());
     }
-    let restore = ["restore", "--source", commit, "--pathspec-from-file=-", "--pathspec-file-nul"];
+    let restore = [
+        "restore",
+        "--source",
+        commit,
+        "--pathspec-from-file=-",
+        "--pathspec-file-nul",
+    ];
     // An object that the commit's own checkout lacks stays a pointer here too.
     let variables = [("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1")];
-    Git::new(system, tree.clone()).run_without_hooks(&restore, &variables, paths.into()).await
+    Git::new(system, tree.clone())
+        .run_without_hooks(&restore, &variables, paths.into())
+        .await
 }
 
 /// Filters run in the user's tree, so a script of theirs must be there as the commit has it.
@@ -93,7 +124,11 @@ async fn expect_committed_filters(origin: &Git<'_>, settings: &GitSettings, entr
 /// A partial clone may lack them. Git fetches what a diff needs in one go.
 async fn fetch_contents(origin: &Git<'_>, commit: &str) -> Result<()> {
     let nothing = origin.ask(&["hash-object", "-t", "tree", "--stdin"])?.text().await?;
-    origin.ask(&["diff-tree", "-r", "--shortstat", nothing.trim(), commit])?.bytes().await.map(drop)
+    origin
+        .ask(&["diff-tree", "-r", "--shortstat", nothing.trim(), commit])?
+        .bytes()
+        .await
+        .map(drop)
 }
 
 /// A file that was committed against its attributes, as with CRLF under `text`, looks changed as soon as it is checked
@@ -107,13 +142,21 @@ async fn keep_as_committed(system: &System<'_>, git: &Git<'_>) -> Result<()> {
     for path in paths.split_terminator('\0') {
         // `?` stands for any byte, and so for one that would need quoting.
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte);
-        let pattern: String = path.bytes().map(|byte| if is_plain(byte) { byte.into() } else { '?' }).collect();
+        let pattern: String = path
+            .bytes()
+            .map(|byte| if is_plain(byte) { byte.into() } else { '?' })
+            .collect();
         rules += &format!("/{pattern} -text -filter -ident !working-tree-encoding\n");
         system.remove_all(&git.dir.join(path));
     }
     system.make_dirs(&git.dir.join(".git/info"))?;
     system.create(&git.dir.join(".git/info/attributes"), rules.as_bytes())?;
-    git.run_without_hooks(&["checkout-index", "--force", "--index", "--stdin", "-z"], &[], paths.into()).await
+    git.run_without_hooks(
+        &["checkout-index", "--force", "--index", "--stdin", "-z"],
+        &[],
+        paths.into(),
+    )
+    .await
 }
 
 /// From the user's own copy if that has the commit, which needs no network. Otherwise from where `.gitmodules` says.
@@ -128,14 +171,35 @@ async fn fill_submodule(
     if system.exists(&local.dir.join(".git")) && local.line(&["cat-file", "-e", id]).await?.is_some() {
         return fill(system, &local, id, &local.entries(id).await?, &outer.dir.join(path)).await;
     }
-    let listed =
-        outer.line(&["config", "--file", ".gitmodules", "-z", "--get-regexp", r"^submodule\..*\.path$"]).await?;
+    let listed = outer
+        .line(&[
+            "config",
+            "--file",
+            ".gitmodules",
+            "-z",
+            "--get-regexp",
+            r"^submodule\..*\.path$",
+        ])
+        .await?;
     if !listed.unwrap_or_default().contains(&format!("\n{path}\0")) {
         // A repository that was added by mistake has no URL, and is an empty folder in every clone.
         return Ok(());
     }
-    let update = ["submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--", path];
-    if let Err(complaint) = outer.ask_under(&settings.for_submodules(&origin.dir), &update)?.reply().await? {
+    let update = [
+        "submodule",
+        "--quiet",
+        "update",
+        "--init",
+        "--recursive",
+        "--checkout",
+        "--",
+        path,
+    ];
+    if let Err(complaint) = outer
+        .ask_under(&settings.for_submodules(&origin.dir), &update)?
+        .reply()
+        .await?
+    {
         fail!(
             RuntimeError,
             "cannot fill in the submodule {path}; run `git submodule update --init` first. {complaint}"

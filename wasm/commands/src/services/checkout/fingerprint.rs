@@ -21,7 +21,12 @@ impl Fingerprint {
         let (mut files, mut folders) = (BTreeMap::new(), vec![String::new()]);
         while let Some(folder) = folders.pop() {
             let place = tree.join(&folder);
-            for name in system.list(&place).unwrap_or_default().iter().filter(|name| *name != ".git") {
+            for name in system
+                .list(&place)
+                .unwrap_or_default()
+                .iter()
+                .filter(|name| *name != ".git")
+            {
                 let stat = system.host.stat(&format!("{place}/{name}"), false).ok();
                 if stat.is_some_and(|stat| stat.is_dir()) {
                     folders.push(format!("{folder}{name}/"));
@@ -39,13 +44,26 @@ impl Fingerprint {
 
     /// The files that were made, changed or removed in between.
     pub fn differences(&self, later: &Self) -> Vec<String> {
-        let changed = later.0.iter().filter(|(path, stamp)| self.0.get(*path) != Some(stamp)).map(|(path, _)| path);
-        changed.chain(self.0.keys().filter(|path| !later.0.contains_key(*path))).cloned().collect()
+        let changed = later
+            .0
+            .iter()
+            .filter(|(path, stamp)| self.0.get(*path) != Some(stamp))
+            .map(|(path, _)| path);
+        changed
+            .chain(self.0.keys().filter(|path| !later.0.contains_key(*path)))
+            .cloned()
+            .collect()
     }
 }
 
 impl Stamp {
-    fn of(Stat { size, modified_ms, mode }: Stat) -> Self {
+    fn of(
+        Stat {
+            size,
+            modified_ms,
+            mode,
+        }: Stat,
+    ) -> Self {
         Self(size, modified_ms, mode)
     }
 }

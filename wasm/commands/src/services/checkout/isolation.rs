@@ -42,10 +42,16 @@ impl Isolation<'_> {
         // What commands wrote there would land in the user's tree.
         variables.retain(|(name, value)| name != "TMPDIR" || !self.is_the_users(&self.tree.join(value)));
         for (_, path) in variables.iter_mut().filter(|(name, _)| name == "PATH") {
-            let outside: Vec<_> = path.split(':').filter(|entry| !self.is_the_users(&self.tree.join(entry))).collect();
+            let outside: Vec<_> = path
+                .split(':')
+                .filter(|entry| !self.is_the_users(&self.tree.join(entry)))
+                .collect();
             *path = outside.join(":");
         }
-        Surroundings { redactor: Redactor::for_environment(&all).with_passed(&variables), variables }
+        Surroundings {
+            redactor: Redactor::for_environment(&all).with_passed(&variables),
+            variables,
+        }
     }
 
     /// What `name` starts in the checkout, if anything.
@@ -54,7 +60,10 @@ impl Isolation<'_> {
     }
 
     pub fn admit(&self, executable: &AbsPath) -> Result<()> {
-        require!(!self.is_the_users(executable), "{executable} lies in your own tree, {HINT}");
+        require!(
+            !self.is_the_users(executable),
+            "{executable} lies in your own tree, {HINT}"
+        );
         Ok(())
     }
 
@@ -72,9 +81,16 @@ impl Isolation<'_> {
 
     /// Refuses a commit with JavaScript among its files if Node would lend it packages from the home folder.
     pub fn admit_home(&self, paths: &[&str], surroundings: &Surroundings) -> Result<()> {
-        let Some((_, home)) = surroundings.variables.iter().find(|(name, _)| name == "HOME") else { return Ok(()) };
+        let Some((_, home)) = surroundings.variables.iter().find(|(name, _)| name == "HOME") else {
+            return Ok(());
+        };
         for folder in NODE_FALLBACKS.iter().map(|name| self.tree.join(home).join(name)) {
-            let lends = self.system.list(&folder).unwrap_or_default().iter().any(|name| is_node_package(name));
+            let lends = self
+                .system
+                .list(&folder)
+                .unwrap_or_default()
+                .iter()
+                .any(|name| is_node_package(name));
             require!(
                 !(lends && Ecosystem::JavaScript.is_used_by(paths)),
                 "Node takes from {folder} any package that the commit fails to declare; move that folder away, or give \

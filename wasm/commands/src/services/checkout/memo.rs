@@ -53,24 +53,39 @@ impl Memo {
     pub async fn read(system: &System<'_>, dir: &AbsPath, tree: &AbsPath) -> Result<Self> {
         let path = Self::path(dir);
         if !system.exists(&path) {
-            fail!(StalePrecondition, "the checkout {tree} is partly removed; start a new run");
+            fail!(
+                StalePrecondition,
+                "the checkout {tree} is partly removed; start a new run"
+            );
         }
         let Ok(mut memo) = serde_json::from_slice::<Self>(&system.read(&path)?) else {
             fail!(StalePrecondition, "{path} is damaged; start a new run");
         };
         if tree.below(dir).is_none() && !Site::noted_in(system, dir).is_some_and(|site| site.is_intact(system)) {
-            fail!(StalePrecondition, "the temporary folder has been cleared of all or part of {tree}; start a new run");
+            fail!(
+                StalePrecondition,
+                "the temporary folder has been cleared of all or part of {tree}; start a new run"
+            );
         }
         let boot = system.boot_id().await;
-        let is_changed = || memo.last_seen.is_none_or(|seen| seen != Fingerprint::of(system, tree).digest());
+        let is_changed = || {
+            memo.last_seen
+                .is_none_or(|seen| seen != Fingerprint::of(system, tree).digest())
+        };
         if boot != memo.boot {
             if is_changed() {
-                fail!(StalePrecondition, "the machine has restarted, and {tree} may have lost files; start a new run");
+                fail!(
+                    StalePrecondition,
+                    "the machine has restarted, and {tree} may have lost files; start a new run"
+                );
             }
             memo.boot = boot;
             memo.store(system, dir)?;
         } else if memo.is_under_review && is_changed() {
-            fail!(StalePrecondition, "a reviewer changed {tree}, so nothing more can rest on it; start a new run");
+            fail!(
+                StalePrecondition,
+                "a reviewer changed {tree}, so nothing more can rest on it; start a new run"
+            );
         }
         Ok(memo)
     }

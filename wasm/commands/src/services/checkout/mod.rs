@@ -56,15 +56,28 @@ impl<'a> Checkout<'a> {
         if around_the_tree.name() == &*run.run_id {
             return around_the_tree;
         }
-        system.real_path_so_far(run_dir).join("../..").join(CHECKOUTS).join(&run.run_id)
+        system
+            .real_path_so_far(run_dir)
+            .join("../..")
+            .join(CHECKOUTS)
+            .join(&run.run_id)
     }
 
     pub async fn open(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
         if !system.is_dir(dir) {
-            fail!(StalePrecondition, "the checkout {dir} has been removed; start a new run");
+            fail!(
+                StalePrecondition,
+                "the checkout {dir} has been removed; start a new run"
+            );
         }
         let lock = Lock::acquire(system, dir, 0).await?;
-        Ok(Self { system, dir: dir.clone(), lock, site: Site::noted_in(system, dir), is_kept: Cell::new(true) })
+        Ok(Self {
+            system,
+            dir: dir.clone(),
+            lock,
+            site: Site::noted_in(system, dir),
+            is_kept: Cell::new(true),
+        })
     }
 
     pub fn keep(&self, is_kept: bool) {

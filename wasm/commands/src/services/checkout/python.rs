@@ -52,12 +52,19 @@ impl Isolation<'_> {
     ) -> Result<()> {
         let borrowed = self.tool_borrowed_by_uv(argv, surroundings);
         let executable = borrowed.as_ref().unwrap_or(executable);
-        let Some(python) = self.interpreter(executable, surroundings) else { return Ok(()) };
-        let import_path = self.ask(&python, &[PRINT_THE_PATH], String::new(), surroundings).await?;
+        let Some(python) = self.interpreter(executable, surroundings) else {
+            return Ok(());
+        };
+        let import_path = self
+            .ask(&python, &[PRINT_THE_PATH], String::new(), surroundings)
+            .await?;
         for folder in import_path.lines().filter_map(|line| line.parse().ok()) {
             let is_editable_here = |install: &Install| install.is_editable && self.is_the_users(&install.source);
-            let culprit =
-                if self.is_the_users(&folder) { Some(folder) } else { self.install(&folder, is_editable_here) };
+            let culprit = if self.is_the_users(&folder) {
+                Some(folder)
+            } else {
+                self.install(&folder, is_editable_here)
+            };
             if let Some(culprit) = culprit {
                 fail!(
                     InvalidInput,
@@ -71,11 +78,23 @@ impl Isolation<'_> {
         if modules.is_empty() || python::is_self_sufficient(executable) || !python::may_start_python(argv) {
             return Ok(());
         }
-        let start = if python::imports_from_here(argv) { "from-here" } else { "installed" };
+        let start = if python::imports_from_here(argv) {
+            "from-here"
+        } else {
+            "installed"
+        };
         let names = modules.keys().flat_map(|name| [name, "\n"]).collect();
-        for line in self.ask(&python, &[FIND_MODULES, start], names, surroundings).await?.lines() {
-            let Some((name, place)) = line.split_once('\t') else { continue };
-            let (Some(module), Ok(place)) = (modules.get(name), place.parse()) else { continue };
+        for line in self
+            .ask(&python, &[FIND_MODULES, start], names, surroundings)
+            .await?
+            .lines()
+        {
+            let Some((name, place)) = line.split_once('\t') else {
+                continue;
+            };
+            let (Some(module), Ok(place)) = (modules.get(name), place.parse()) else {
+                continue;
+            };
             if self.is_another_copy(name, module, &place) {
                 fail!(
                     InvalidInput,
@@ -112,7 +131,11 @@ impl Isolation<'_> {
         let manifest = self.system.read(&self.tree.join("pyproject.toml")).unwrap_or_default();
         let is_the_projects =
             python::provides_tool(&manifest, tool) || self.system.exists(&self.tree.join(".venv/bin").join(tool));
-        if is_the_projects { None } else { self.find(tool, surroundings) }
+        if is_the_projects {
+            None
+        } else {
+            self.find(tool, surroundings)
+        }
     }
 
     fn is_another_copy(&self, name: &str, module: &Module<'_>, place: &AbsPath) -> bool {
@@ -133,14 +156,19 @@ impl Isolation<'_> {
             return Some(executable.clone());
         }
         let spellings = [executable.clone(), self.system.real_path_so_far(executable)];
-        if let Some(path) = spellings.iter().find(|path| self.system.is_file(&path.join("../../pyvenv.cfg"))) {
+        if let Some(path) = spellings
+            .iter()
+            .find(|path| self.system.is_file(&path.join("../../pyvenv.cfg")))
+        {
             return Some(path.join("../python"));
         }
         let beside = executable.join("../python3");
         if executable.name().starts_with("py") && self.system.is_file(&beside) {
             return Some(beside);
         }
-        ["python3", "python"].into_iter().find_map(|name| self.find(name, surroundings))
+        ["python3", "python"]
+            .into_iter()
+            .find_map(|name| self.find(name, surroundings))
     }
 
     /// What a script prints. Only Python itself knows what it imports, behind a version manager's shim or with a user's
@@ -154,7 +182,11 @@ impl Isolation<'_> {
     ) -> Result<String> {
         let program = Program {
             path: python.to_string(),
-            args: ["-B", "-c"].iter().chain(script).map(|word| (*word).to_owned()).collect(),
+            args: ["-B", "-c"]
+                .iter()
+                .chain(script)
+                .map(|word| (*word).to_owned())
+                .collect(),
             cwd: self.tree.to_string(),
             env: surroundings.variables.clone(),
             stdin: input.into(),
@@ -174,11 +206,18 @@ impl Isolation<'_> {
 
     /// The record (PEP 610) of such an install in `folder`.
     fn install(&self, folder: &AbsPath, is_wanted: impl Fn(&Install) -> bool) -> Option<AbsPath> {
-        let packages = self.system.list(folder).ok()?.into_iter().filter(|name| name.ends_with(".dist-info"));
-        packages.map(|name| folder.join(&name).join("direct_url.json")).find(|record| {
-            let install = self.system.read(record).ok().and_then(|bytes| installed_from(&bytes));
-            install.is_some_and(|install| is_wanted(&install))
-        })
+        let packages = self
+            .system
+            .list(folder)
+            .ok()?
+            .into_iter()
+            .filter(|name| name.ends_with(".dist-info"));
+        packages
+            .map(|name| folder.join(&name).join("direct_url.json"))
+            .find(|record| {
+                let install = self.system.read(record).ok().and_then(|bytes| installed_from(&bytes));
+                install.is_some_and(|install| is_wanted(&install))
+            })
     }
 }
 

@@ -31,7 +31,10 @@ impl Site {
         if place == *dir {
             return Ok(None);
         }
-        let site = Self { folder: place.join(&folder_name(dir)), marker: format!("marker-{}", system.new_id()) };
+        let site = Self {
+            folder: place.join(&folder_name(dir)),
+            marker: format!("marker-{}", system.new_id()),
+        };
         // The note comes first, so that `verify clean` finds whatever a crash leaves.
         system.write(&dir.join(FILE), json::pretty(&site).as_bytes())?;
         // This fails if the name is taken, by a link too. So the folder is ours, and its mode is 0700.
@@ -65,11 +68,21 @@ fn folder_name(dir: &AbsPath) -> String {
 
 /// The first place that nothing speaks against, or else the first that will do.
 fn best_place(system: &System<'_>, dir: &AbsPath, worktrees: &[AbsPath], paths: &[&str]) -> Result<AbsPath> {
-    let mounts = system.read(&AbsPath::root().join("proc/self/mounts")).unwrap_or_default();
-    let machine = Machine { worktrees, mounts: &String::from_utf8_lossy(&mounts), exists: &|path| system.exists(path) };
+    let mounts = system
+        .read(&AbsPath::root().join("proc/self/mounts"))
+        .unwrap_or_default();
+    let machine = Machine {
+        worktrees,
+        mounts: &String::from_utf8_lossy(&mounts),
+        exists: &|path| system.exists(path),
+    };
     let mut second_best = None;
     let mut reasons = String::new();
-    for name in [&**dir].into_iter().chain(system.variable("TMPDIR")).chain(TEMPORARY_FOLDERS.iter().copied()) {
+    for name in [&**dir]
+        .into_iter()
+        .chain(system.variable("TMPDIR"))
+        .chain(TEMPORARY_FOLDERS.iter().copied())
+    {
         let place = system.real_path_so_far(&system.resolve(name)?);
         if !system.is_dir(&place) || !system.may(Right::Write, &place) {
             reasons += &format!("\n  {name}: it is no folder that you can write in");

@@ -24,7 +24,11 @@ pub fn admit_program(system: &System<'_>, program: &AbsPath) -> Result<()> {
     if let Some(interpreter) = trouble::interpreter(&system.read_start(program))
         && !system.is_file(&interpreter)
     {
-        fail!(CheckRuntimeFailure, "{program} needs the interpreter {:?}, which is missing; install it", &*interpreter);
+        fail!(
+            CheckRuntimeFailure,
+            "{program} needs the interpreter {:?}, which is missing; install it",
+            &*interpreter
+        );
     }
     Ok(())
 }
@@ -39,7 +43,9 @@ pub async fn refuse_trouble(
 ) -> Result<()> {
     let (system, tree) = (runner.folder.system, &runner.gate.git.dir);
     let program = runner.profile.runtime.executable_paths.get(check.argv.head());
-    let (false, Some(exit_code), Some(program)) = (result.passed, result.exit_code, program) else { return Ok(()) };
+    let (false, Some(exit_code), Some(program)) = (result.passed, result.exit_code, program) else {
+        return Ok(());
+    };
     let log = system.read(&runner.folder.path.join(&result.log_ref))?;
     let failed = Symptoms {
         exit_code,
@@ -48,7 +54,11 @@ pub async fn refuse_trouble(
         log: &String::from_utf8_lossy(&log),
         ending,
         uninstalled: &uninstalled_packages(system, tree).await?,
-        changed_paths: &runner.gate.git.changed_paths(&artifact.base_sha, &artifact.artifact_sha).await?,
+        changed_paths: &runner
+            .gate
+            .git
+            .changed_paths(&artifact.base_sha, &artifact.artifact_sha)
+            .await?,
     };
     let advice = if let Some(trouble) = failed.trouble() {
         trouble.advice()
@@ -60,15 +70,25 @@ pub async fn refuse_trouble(
         return Ok(());
     };
     let command = argv_line(&result.argv);
-    let output = if ending.is_empty() { " ".into() } else { format!(" Its output ends:\n{}\n", ending.trim_end()) };
-    fail!(CheckRuntimeFailure, "the check `{command}` failed.{output}That is no verdict on the commit: {advice}")
+    let output = if ending.is_empty() {
+        " ".into()
+    } else {
+        format!(" Its output ends:\n{}\n", ending.trim_end())
+    };
+    fail!(
+        CheckRuntimeFailure,
+        "the check `{command}` failed.{output}That is no verdict on the commit: {advice}"
+    )
 }
 
 /// The packages that are for set-up to install, and that it has not.
 async fn uninstalled_packages(system: &System<'_>, tree: &AbsPath) -> Result<BTreeSet<String>> {
     let entries = Git::new(system, tree.clone()).entries("HEAD").await?;
     let paths: Vec<_> = entries.iter().map(|entry| &*entry.path).collect();
-    let mut packages: BTreeSet<_> = python::modules(&paths).keys().map(|name| trouble::package_key(name)).collect();
+    let mut packages: BTreeSet<_> = python::modules(&paths)
+        .keys()
+        .map(|name| trouble::package_key(name))
+        .collect();
     let has_node_modules = system.exists(&tree.join("node_modules"));
     for path in paths {
         let manifest = || system.read(&tree.join(path)).unwrap_or_default();
@@ -78,7 +98,11 @@ async fn uninstalled_packages(system: &System<'_>, tree: &AbsPath) -> Result<BTr
             }
             "pyproject.toml" => packages.extend(trouble::python_dependencies(&manifest())),
             "requirements.txt" => {
-                packages.extend(String::from_utf8_lossy(&manifest()).lines().map(trouble::required_package));
+                packages.extend(
+                    String::from_utf8_lossy(&manifest())
+                        .lines()
+                        .map(trouble::required_package),
+                );
             }
             _ => {}
         }

@@ -21,17 +21,34 @@ const MAX_LOG_BYTES: u64 = 1 << 20;
 
 pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
     let mut job = Job::open(system, args)?;
-    let action = job.task.action.clone().ok_or_else(|| invalid!("the task has no [action]"))?;
+    let action = job
+        .task
+        .action
+        .clone()
+        .ok_or_else(|| invalid!("the task has no [action]"))?;
     let (name, path) = (action.command.program(), system.variable("PATH").unwrap_or_default());
-    let program = system.find_program(name, path, &job.root).ok_or_else(|| invalid!("found no program `{name}`"))?;
-    let arguments = argument_files(system, &job.root, action.command.words()).into_iter().map(|(_, file)| file);
+    let program = system
+        .find_program(name, path, &job.root)
+        .ok_or_else(|| invalid!("found no program `{name}`"))?;
+    let arguments = argument_files(system, &job.root, action.command.words())
+        .into_iter()
+        .map(|(_, file)| file);
     let mut programs = BTreeMap::new();
     for file in arguments.chain([program.clone()]) {
         programs.extend(job.pin(&file)?.map(|digest| (file, digest)));
     }
-    let program = Program::command(&program, action.command.words(), &job.root, system.environment().to_vec());
+    let program = Program::command(
+        &program,
+        action.command.words(),
+        &job.root,
+        system.environment().to_vec(),
+    );
 
-    let deed = format!("the command {} runs, and may change {}.", json!(action.command), json!(action.writes));
+    let deed = format!(
+        "the command {} runs, and may change {}.",
+        json!(action.command),
+        json!(action.writes)
+    );
     let preflight = Preflight::new(&job.task, &job.root, &job.before, &job.task.documents(), &deed)?;
     let grant = Grant::to_act(&job.task, &action, &job.root, &job.before, &programs);
     let authorized = match grant.authorize(args.parsed(&AUTHORIZE)?) {
@@ -54,7 +71,13 @@ pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
 /// However the command ends, even by Ctrl-C, that is a result: what it changed must still be reported.
 async fn run(job: &Job<'_>, _: Cleared, program: &Program, folder: &StateFolder<'_>) -> Result<Option<Problem>> {
     let mut log = Log::new(MAX_LOG_BYTES);
-    let ending = async { job.system.spawn(program)?.finish_into(job.task.timeout_ms(), &mut log).await }.await;
+    let ending = async {
+        job.system
+            .spawn(program)?
+            .finish_into(job.task.timeout_ms(), &mut log)
+            .await
+    }
+    .await;
     folder.put(ACTION_LOG, log.finish(&job.redactor()).as_bytes())?;
     let failure = match ending {
         Ok(ending) if ending.is_success() => return Ok(None),

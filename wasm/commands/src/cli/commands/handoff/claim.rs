@@ -33,13 +33,20 @@ impl<'a> Claim<'a> {
             system.make_dirs(path)?;
             let lock = Lock::acquire(system, path, 0).await?;
             let has = |name| system.exists(&path.join(name));
-            require!(!has(REPORT_FILE), "{path} holds an earlier attempt, and none is repeated; {advice}");
+            require!(
+                !has(REPORT_FILE),
+                "{path} holds an earlier attempt, and none is repeated; {advice}"
+            );
             require!(
                 kind != Kind::Act || !has(CHECKS_FILE),
                 "{path} holds an earlier attempt that died, and its command may have run; show the project to the \
                  user, who may allow another in a new --out-dir"
             );
-            if system.list(path)?.iter().all(|name| name == Lock::FOLDER || name.starts_with('.')) {
+            if system
+                .list(path)?
+                .iter()
+                .all(|name| name == Lock::FOLDER || name.starts_with('.'))
+            {
                 // Whoever made the folder may have died before its name was flushed.
                 system.sync(&path.join(".."))?;
                 return Ok(Self { folder, _lock: lock });

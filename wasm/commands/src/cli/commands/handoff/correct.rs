@@ -16,7 +16,11 @@ pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (job, previous) = (Job::open(system, args)?, args.text(&PREVIOUS)?);
     let answer = system.input(args.text(&ANSWER)?, |bytes| json::utf8(bytes).map(str::to_owned))?;
     let path = system.resolve(previous)?.join("..");
-    let trace_file = if system.exists(&path.join(UNREDACTED_TRACE_FILE)) { UNREDACTED_TRACE_FILE } else { TRACE_FILE };
+    let trace_file = if system.exists(&path.join(UNREDACTED_TRACE_FILE)) {
+        UNREDACTED_TRACE_FILE
+    } else {
+        TRACE_FILE
+    };
     let round: &dyn Folder = &StateFolder { system, path };
     let records = Records {
         report: &system.input_object(previous)?,
@@ -26,10 +30,22 @@ pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
     let correction = Correction::new(&records, &answer, &job.root, system)?;
     let differences = Some(correction.differences.clone());
     if let Err(request) = correction.grant.authorize(args.parsed(&AUTHORIZE)?) {
-        return job.conclude(Report { differences, ..*request }, None);
+        return job.conclude(
+            Report {
+                differences,
+                ..*request
+            },
+            None,
+        );
     }
     let folder = job.place(&format!("correct-{:.12}", correction.grant.digest.hex()))?;
     let folder = Claim::take(folder, Kind::Correct, "read its report.json").await?;
     folder.put("answer.json", answer.as_bytes())?;
-    job.conclude(Report { differences, ..correction.report() }, Some(&folder))
+    job.conclude(
+        Report {
+            differences,
+            ..correction.report()
+        },
+        Some(&folder),
+    )
 }

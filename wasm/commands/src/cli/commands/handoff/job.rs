@@ -42,7 +42,15 @@ impl<'a> Job<'a> {
         let root = system.real_path(&system.walk(&file.join(".."), task.project.as_deref().unwrap_or(".")))?;
         require!(system.is_dir(&root), "the project {root} is no folder");
         let agent_variables = agent::extra_variables(args, &AGENT_ENV)?;
-        let mut job = Self { system, args, task, root, before: Entries::new(), inputs: Vec::new(), agent_variables };
+        let mut job = Self {
+            system,
+            args,
+            task,
+            root,
+            before: Entries::new(),
+            inputs: Vec::new(),
+            agent_variables,
+        };
         job.place("")?;
         job.before = job.inventory()?;
         job.pin(name)?;
@@ -52,14 +60,21 @@ impl<'a> Job<'a> {
     /// Has a file watched until the session ends, and returns its digest. A pipe has none, and cannot change once read.
     pub fn pin(&mut self, name: &str) -> Result<Option<Digest>> {
         let path = self.system.resolve(name)?;
-        let digest = self.system.is_file(&path).then(|| self.system.hash_file(&path)).transpose()?;
+        let digest = self
+            .system
+            .is_file(&path)
+            .then(|| self.system.hash_file(&path))
+            .transpose()?;
         self.inputs.extend(digest.map(|digest| (path, digest)));
         Ok(digest)
     }
 
     /// The paths of the project that are no longer as they were.
     pub fn changes(&self) -> Result<Vec<String>> {
-        Ok(changes(&self.before, &self.inventory()?).into_iter().map(str::to_owned).collect())
+        Ok(changes(&self.before, &self.inventory()?)
+            .into_iter()
+            .map(str::to_owned)
+            .collect())
     }
 
     fn inventory(&self) -> Result<Entries> {
@@ -73,9 +88,18 @@ impl<'a> Job<'a> {
 
     /// The folder of that name in the out-dir, which need not exist.
     pub fn place(&self, name: &str) -> Result<StateFolder<'a>> {
-        let path = self.system.real_path_so_far(&self.system.resolve(self.args.text(&OUT_DIR)?)?.join(name));
-        require!(path.below(&self.root).is_none(), "{OUT_DIR} must lie outside the project, {}", self.root);
-        Ok(StateFolder { system: self.system, path })
+        let path = self
+            .system
+            .real_path_so_far(&self.system.resolve(self.args.text(&OUT_DIR)?)?.join(name));
+        require!(
+            path.below(&self.root).is_none(),
+            "{OUT_DIR} must lie outside the project, {}",
+            self.root
+        );
+        Ok(StateFolder {
+            system: self.system,
+            path,
+        })
     }
 
     /// Runs the agent, keeps its trace, and hands `judge` the session and the inputs that have changed.
@@ -92,22 +116,41 @@ impl<'a> Job<'a> {
         let (papers, desk) = (&scratch.join("papers"), &scratch.join("desk"));
         system.make_dirs(papers)?;
         let request = Request {
-            setting: Setting { project: &self.root, papers, desk, answer_schema: brief.answer_schema.as_ref() },
+            setting: Setting {
+                project: &self.root,
+                papers,
+                desk,
+                answer_schema: brief.answer_schema.as_ref(),
+            },
             prompt: &brief.prompt,
             environment: system.environment(),
             extra_variables: &self.agent_variables,
         };
-        let task = agent::Task { request, variable_flag: &AGENT_ENV, timeout_ms: self.task.timeout_ms(), lock: None };
+        let task = agent::Task {
+            request,
+            variable_flag: &AGENT_ENV,
+            timeout_ms: self.task.timeout_ms(),
+            lock: None,
+        };
         let transcript = agent.run(system, &task).await;
         system.remove_all(&scratch);
         let transcript = transcript.inspect_err(|_| system.remove_all(&folder.path))?;
         self.keep_trace(folder, &transcript.trace)?;
 
-        let failure = transcript.failure.map(|failure| self.redactor().text(&failure).into_owned());
-        let session =
-            Session { trace: &transcript.trace, failure: failure.as_deref(), files: system, after: &self.inventory()? };
+        let failure = transcript
+            .failure
+            .map(|failure| self.redactor().text(&failure).into_owned());
+        let session = Session {
+            trace: &transcript.trace,
+            failure: failure.as_deref(),
+            files: system,
+            after: &self.inventory()?,
+        };
         folder.put_json("process.json", &session.process())?;
-        let changed = self.inputs.iter().filter(|(path, digest)| system.hash_file(path).ok() != Some(*digest));
+        let changed = self
+            .inputs
+            .iter()
+            .filter(|(path, digest)| system.hash_file(path).ok() != Some(*digest));
         let changed =
             changed.map(|(path, _)| Problem::new(Fault::InputChanged, format!("{path} changed while the agent ran")));
         Ok(judge(&session, changed.collect()))
@@ -139,7 +182,9 @@ impl<'a> Job<'a> {
         authorized: Authorized,
         report: &mut Report,
     ) -> Result<(Claim<'a>, Result<Cleared, Vec<Problem>>)> {
-        let agent = self.agent()?.ok_or_else(|| invalid!("the preflight needs {AGENT} or {AGENT_COMMAND}"))?;
+        let agent = self
+            .agent()?
+            .ok_or_else(|| invalid!("the preflight needs {AGENT} or {AGENT_COMMAND}"))?;
         let name = format!("{}-{:.12}", word(&report.handoff), grant.digest.hex());
         let advice = "show its report to the user, who may allow another in a new --out-dir";
         let folder = Claim::take(self.place(&name)?, report.handoff, advice).await?;
@@ -157,14 +202,20 @@ impl<'a> Job<'a> {
 
     /// Keeps the report in `folder`, if there is one, and prints it.
     pub fn conclude(&self, report: Report, folder: Option<&StateFolder<'_>>) -> Result<Reply> {
-        let report = Report { folder: folder.map(|folder| folder.path.clone()), ..report };
+        let report = Report {
+            folder: folder.map(|folder| folder.path.clone()),
+            ..report
+        };
         folder.map_or(Ok(()), |folder| folder.put_json(REPORT_FILE, &report.sealed()))?;
         let reply = if self.args.has(&JSON) {
             Reply::json(&report.sealed())
         } else {
             Reply::text(show::text(&report, &self.task))
         };
-        Ok(Reply { exit: show::exit_code(&report), ..reply })
+        Ok(Reply {
+            exit: show::exit_code(&report),
+            ..reply
+        })
     }
 }
 

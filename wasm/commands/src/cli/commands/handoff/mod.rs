@@ -12,16 +12,27 @@ use crate::cli::{Flag, Group, voice};
 use crate::command;
 
 const TASK: Flag = Flag::positional("TASK", "The task file, in TOML or JSON").required();
-const OUT_DIR: Flag =
-    Flag::value("out-dir", "DIR", "Where traces and reports are kept, outside the project").required();
+const OUT_DIR: Flag = Flag::value(
+    "out-dir",
+    "DIR",
+    "Where traces and reports are kept, outside the project",
+)
+.required();
 const AGENT: Flag = Flag::value("agent", "NAME", "claude, codex, codebuddy, gemini or opencode");
-const AGENT_COMMAND: Flag =
-    Flag::value("agent-command", "CMD", "A command that takes the prompt on stdin, and prints a trace");
+const AGENT_COMMAND: Flag = Flag::value(
+    "agent-command",
+    "CMD",
+    "A command that takes the prompt on stdin, and prints a trace",
+);
 const AGENT_ENV: Flag =
     Flag::value("agent-env", "NAME", "A variable for the agent, besides its usual login").repeated();
 const PREVIOUS: Flag = Flag::value("previous", "REPORT", "The report.json of the round before").required();
 const ANSWER: Flag = Flag::value("answer", "FILE", "The corrected copy of the reviewer's answer").required();
-const AUTHORIZE: Flag = Flag::value("authorize", "DIGEST", "The user's consent: the digest that is printed without it");
+const AUTHORIZE: Flag = Flag::value(
+    "authorize",
+    "DIGEST",
+    "The user's consent: the digest that is printed without it",
+);
 const JSON: Flag = Flag::switch("json", "Print the report as JSON");
 
 pub static HANDOFF: Group = Group {

@@ -16,16 +16,26 @@ use crate::platform::system::System;
 pub async fn reselect(system: &System<'_>, args: &Args) -> Result<Reply> {
     let job = Job::open(system, args)?;
     let (task, root) = (&job.task, &job.root);
-    let selection = task.selection.as_ref().ok_or_else(|| invalid!("the task has no [selection]"))?;
+    let selection = task
+        .selection
+        .as_ref()
+        .ok_or_else(|| invalid!("the task has no [selection]"))?;
     let preview = Preview::new(task, selection, root, &job.before, system)?;
-    let with_preview = |report| Report { preview: Some(preview.clone()), ..report };
+    let with_preview = |report| Report {
+        preview: Some(preview.clone()),
+        ..report
+    };
     let unknown = preview.unknown_companions(&job.before);
     if !unknown.is_empty() {
         let report = Report::new(Kind::Reselect, root, Status::Failed).ending_with(unknown);
         return job.conclude(with_preview(report), None);
     }
 
-    let documents = task.documents().into_iter().chain(selection.documents.values()).collect();
+    let documents = task
+        .documents()
+        .into_iter()
+        .chain(selection.documents.values())
+        .collect();
     let deed = format!("{} comes to select {}.", json!(preview.file), preview.content());
     let preflight = Preflight::new(task, root, &job.before, &documents, &deed)?;
     let grant = Grant::to_reselect(task, &preview, root, &job.before, &documents);
@@ -55,7 +65,11 @@ fn register(job: &Job<'_>, _: Cleared, preview: &Preview, folder: &StateFolder<'
     let registration = Registration::attempted(preview);
     folder.put_json(Registration::FILE, &registration)?;
     let write = || system.rewrite(&path, json::pretty(&preview.content()).as_bytes());
-    let error = system.stop_if_interrupted().and_then(|()| write()).err().map(|failure| failure.message);
+    let error = system
+        .stop_if_interrupted()
+        .and_then(|()| write())
+        .err()
+        .map(|failure| failure.message);
     folder.put_json(Registration::FILE, &registration.ended(error.as_deref()))?;
     if let Some(error) = error {
         return Ok(Some(Problem::new(Fault::ActionFailed, error)));

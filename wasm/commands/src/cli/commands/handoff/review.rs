@@ -12,7 +12,10 @@ use crate::services::agent::Agent;
 
 pub async fn review(system: &System<'_>, args: &Args) -> Result<Reply> {
     let mut job = Job::open(system, args)?;
-    let previous = args.get(&PREVIOUS).map(|name| job.pin(name).and_then(|_| system.input_object(name))).transpose()?;
+    let previous = args
+        .get(&PREVIOUS)
+        .map(|name| job.pin(name).and_then(|_| system.input_object(name)))
+        .transpose()?;
     let review = Review::new(&job.task, &job.root, &job.before, previous.as_ref())?;
     if let Some(report) = review.refusal() {
         return job.conclude(report, None);

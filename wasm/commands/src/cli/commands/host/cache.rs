@@ -22,10 +22,22 @@ const MAX_INPUT: Limit = Limit::kib(256, "list only the names of the tools and t
 /// Indenting makes a snapshot several times larger than its descriptor.
 const MAX_SNAPSHOT: Limit = Limit::mib(4, "refresh it");
 
-const SCOPE: Flag = Flag::value("scope", "SCOPE", "global, or project for a cache in the repository [default: global]");
-const REPO: Flag = Flag::value("repo", "DIR", "With --scope project: a folder in the repository [default: .]");
+const SCOPE: Flag = Flag::value(
+    "scope",
+    "SCOPE",
+    "global, or project for a cache in the repository [default: global]",
+);
+const REPO: Flag = Flag::value(
+    "repo",
+    "DIR",
+    "With --scope project: a folder in the repository [default: .]",
+);
 const OBSERVED: Flag = Flag::value("observed", "FILE", "The descriptor of the tools that the host has now").required();
-const TTL_HOURS: Flag = Flag::value("ttl-hours", "N", "How long the snapshot holds, at most 2160 [default: 168]");
+const TTL_HOURS: Flag = Flag::value(
+    "ttl-hours",
+    "N",
+    "How long the snapshot holds, at most 2160 [default: 168]",
+);
 const EVENT: Flag = Flag::value("event", "FILE", "What was seen").required();
 
 pub static CACHE: Group = Group {
@@ -89,7 +101,10 @@ async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
     let cache = Cache::open(system, args)?;
     let inspection = Inspection::of(cache.stored(), &cache.observed(args)?, system.now());
     let paths = json!({"snapshot_path": cache.snapshot, "observations_path": cache.observations});
-    Ok(Reply::json(&Joined { first: paths, second: inspection }))
+    Ok(Reply::json(&Joined {
+        first: paths,
+        second: inspection,
+    }))
 }
 
 async fn refresh(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -98,35 +113,60 @@ async fn refresh(system: &System<'_>, args: &Args) -> Result<Reply> {
     let snapshot = Snapshot::new(cache.observed(args)?, hours, system.now()).map_err(|why| why.within(TTL_HOURS))?;
     let snapshot_path = &cache.snapshot;
     Ok(Reply::json(&match cache.root.put_json(snapshot_path, &snapshot) {
-        Ok(()) => Answer::Refreshed { snapshot_path, snapshot },
-        Err(failure) => Answer::SnapshotBlocked { snapshot_path, error: failure.message, candidate_snapshot: snapshot },
+        Ok(()) => Answer::Refreshed {
+            snapshot_path,
+            snapshot,
+        },
+        Err(failure) => Answer::SnapshotBlocked {
+            snapshot_path,
+            error: failure.message,
+            candidate_snapshot: snapshot,
+        },
     }))
 }
 
 async fn observe(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (cache, now) = (Cache::open(system, args)?, system.now());
     let snapshot = cache.stored().and_then(Result::ok);
-    let record =
-        cache.input(args, &EVENT, |event| Observation::new(event, cache.host.clone(), snapshot.as_ref(), now))?;
+    let record = cache.input(args, &EVENT, |event| {
+        Observation::new(event, cache.host.clone(), snapshot.as_ref(), now)
+    })?;
     let name = format!("{}-{}.json", now.to_string().replace([':', '.'], ""), system.new_id());
     let observation_path = &cache.observations.join(&name);
     Ok(Reply::json(&match cache.root.put_json(observation_path, &record) {
-        Ok(()) => Answer::Recorded { observation_path, record },
-        Err(failure) => Answer::RecordBlocked { observation_path, error: failure.message, candidate_record: record },
+        Ok(()) => Answer::Recorded {
+            observation_path,
+            record,
+        },
+        Err(failure) => Answer::RecordBlocked {
+            observation_path,
+            error: failure.message,
+            candidate_record: record,
+        },
     }))
 }
 
 impl<'a> Cache<'a> {
     fn open(system: &'a System<'a>, args: &Args) -> Result<Self> {
-        let host: HostName = args.text(&HOST_NAME)?.parse().map_err(|why: Invalid| why.within(HOST_NAME))?;
+        let host: HostName = args
+            .text(&HOST_NAME)?
+            .parse()
+            .map_err(|why: Invalid| why.within(HOST_NAME))?;
         let path = match args.get(&SCOPE).unwrap_or("global") {
             "project" if !args.has(&CONFIG_DIR) => project_root(system, args)?,
             "project" | "global" => user_root(system, args)?,
             other => fail!(InvalidInput, "{SCOPE} must be `global` or `project`, not `{other}`"),
         };
-        let (snapshot, observations) =
-            (path.join(&format!("capabilities/{host}.json")), path.join("observations").join(&host));
-        Ok(Self { root: StateFolder { system, path }, host, snapshot, observations })
+        let (snapshot, observations) = (
+            path.join(&format!("capabilities/{host}.json")),
+            path.join("observations").join(&host),
+        );
+        Ok(Self {
+            root: StateFolder { system, path },
+            host,
+            snapshot,
+            observations,
+        })
     }
 
     fn observed(&self, args: &Args) -> Result<Descriptor> {
@@ -136,13 +176,17 @@ impl<'a> Cache<'a> {
     fn input<T>(&self, args: &Args, flag: &Flag, parse: impl Fn(&Value) -> Result<T, Invalid>) -> Result<T> {
         let name = expand(self.root.system, args.text(flag)?)?;
         let bytes = self.root.system.open_input(&name)?.read_to_end(MAX_INPUT)?;
-        Ok(json::parse(&bytes).and_then(|json| parse(&json)).map_err(|why| why.within(&name))?)
+        Ok(json::parse(&bytes)
+            .and_then(|json| parse(&json))
+            .map_err(|why| why.within(&name))?)
     }
 
     fn stored(&self) -> Option<Result<Value, Invalid>> {
         let system = self.root.system;
         system.exists(&self.snapshot).then(|| {
-            let bytes = system.open(&self.snapshot).and_then(|file| file.read_to_end(MAX_SNAPSHOT));
+            let bytes = system
+                .open(&self.snapshot)
+                .and_then(|file| file.read_to_end(MAX_SNAPSHOT));
             json::parse(&bytes.map_err(|failure| Invalid(failure.message))?)
         })
     }
@@ -151,6 +195,8 @@ impl<'a> Cache<'a> {
 fn project_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {
     let start = resolve(system, args.get(&REPO).unwrap_or("."))?;
     let mut folders = std::iter::successors(Some(start.clone()), AbsPath::parent);
-    let top = folders.find(|folder| system.exists(&folder.join(".git"))).unwrap_or(start);
+    let top = folders
+        .find(|folder| system.exists(&folder.join(".git")))
+        .unwrap_or(start);
     Ok(top.join(".agents").join(ORCHESTRATE_SKILL))
 }

@@ -20,12 +20,18 @@ pub static HOST: Group = Group {
 };
 
 const HOST_NAME: Flag = Flag::value("host", "NAME", "The agent product, such as claude-code").required();
-const CONFIG_DIR: Flag =
-    Flag::value("config-dir", "DIR", "The root folder [default: ~/.config/agent-skills/orchestrate-subagents]");
+const CONFIG_DIR: Flag = Flag::value(
+    "config-dir",
+    "DIR",
+    "The root folder [default: ~/.config/agent-skills/orchestrate-subagents]",
+);
 
 /// The root of the user's own settings. No repository can supply it.
 fn user_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {
-    if let Some(path) = args.get(&CONFIG_DIR).or(system.variable("ORCHESTRATE_SUBAGENTS_CONFIG")) {
+    if let Some(path) = args
+        .get(&CONFIG_DIR)
+        .or(system.variable("ORCHESTRATE_SUBAGENTS_CONFIG"))
+    {
         return resolve(system, path);
     }
     let base = if system.is_macos() {
@@ -42,7 +48,11 @@ fn resolve(system: &System<'_>, path: &str) -> Result<AbsPath> {
 
 /// Agents often pass these paths without a shell, so `~` is expanded here.
 fn expand(system: &System<'_>, path: &str) -> Result<String> {
-    let Some(rest) = agentkit_core::base::path::below(path, "~") else { return Ok(path.to_owned()) };
-    let home = system.variable("HOME").ok_or_else(|| invalid!("HOME is not set, so {path} leads nowhere"))?;
+    let Some(rest) = agentkit_core::base::path::below(path, "~") else {
+        return Ok(path.to_owned());
+    };
+    let home = system
+        .variable("HOME")
+        .ok_or_else(|| invalid!("HOME is not set, so {path} leads nowhere"))?;
     Ok(format!("{home}/{rest}"))
 }

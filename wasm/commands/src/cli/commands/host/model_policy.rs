@@ -23,7 +23,11 @@ const LIVE_EFFORT: Flag = Flag::value("available-effort", "NAME", "An effort tha
 const LIVE_CHANNEL: Flag = Flag::value("available-channel", "NAME", "A channel that the host offers now").repeated();
 const ATTEMPT: Flag = Flag::value("attempt", "N", "Which attempt this is [default: 1]");
 const ATTEMPT_ID: Flag = Flag::value("attempt-id", "ID", "Its id [default: a UUID]");
-const PREVIOUS: Flag = Flag::value("previous-dispatch", "FILE", "For a retry: what this printed for the last attempt");
+const PREVIOUS: Flag = Flag::value(
+    "previous-dispatch",
+    "FILE",
+    "For a retry: what this printed for the last attempt",
+);
 const ACTION: Flag = Flag::value(
     "action",
     "ACTION",
@@ -34,7 +38,11 @@ const FAILURE_KIND: Flag = Flag::value(
     "KIND",
     "For a retry: implementation_defect, reasoning_gap, context_gap or strategy_gap",
 );
-const FAILURE_REF: Flag = Flag::value("failure-ref", "DIGEST", "For a retry: the digest of the failure's report");
+const FAILURE_REF: Flag = Flag::value(
+    "failure-ref",
+    "DIGEST",
+    "For a retry: the digest of the failure's report",
+);
 const EXPLAIN: Flag = Flag::switch("explain", "Print lines, not JSON");
 
 pub const MODEL_POLICY: Member = command!("model-policy" => resolve,
@@ -49,24 +57,40 @@ pub const MODEL_POLICY: Member = command!("model-policy" => resolve,
 
 async fn resolve(system: &System<'_>, args: &Args) -> Result<Reply> {
     let host = args.text(&HOST_NAME)?;
-    require!(!host.contains(['/', '\\']), "{HOST_NAME} must be a name, with no `/` or `\\`");
+    require!(
+        !host.contains(['/', '\\']),
+        "{HOST_NAME} must be a name, with no `/` or `\\`"
+    );
     let path = user_root(system, args)?.join(&format!("hosts/{host}.json"));
-    require!(system.exists(&path), "{path} does not exist; `agentkit docs orchestrate model-routing-config` shows one");
+    require!(
+        system.exists(&path),
+        "{path} does not exist; `agentkit docs orchestrate model-routing-config` shows one"
+    );
     let policy = Policy::parse(&system.input(&path, json::parse)?, host).map_err(|why| why.within(&path))?;
     let routing = policy.resolve(&request(system, args)?, &path)?;
-    Ok(if args.has(&EXPLAIN) { Reply::text(explain(&routing)) } else { Reply::json(&routing) })
+    Ok(if args.has(&EXPLAIN) {
+        Reply::text(explain(&routing))
+    } else {
+        Reply::json(&routing)
+    })
 }
 
 fn request(system: &System<'_>, args: &Args) -> Result<Request> {
     let all = |flag| args.all(flag).map(str::to_owned).collect();
-    let is_retry = [PREVIOUS, ACTION, FAILURE_KIND, FAILURE_REF].iter().any(|flag| args.has(flag));
+    let is_retry = [PREVIOUS, ACTION, FAILURE_KIND, FAILURE_REF]
+        .iter()
+        .any(|flag| args.has(flag));
     Ok(Request {
         tier: args.choice(&TIER)?,
         selection_reason: args.choice(&REASON)?,
         model: args.get(&MODEL).map(str::to_owned),
         effort: args.get(&EFFORT).map(str::to_owned),
         user_explicit: args.has(&USER_EXPLICIT),
-        live: Live { models: all(&LIVE_MODEL), efforts: all(&LIVE_EFFORT), channels: all(&LIVE_CHANNEL) },
+        live: Live {
+            models: all(&LIVE_MODEL),
+            efforts: all(&LIVE_EFFORT),
+            channels: all(&LIVE_CHANNEL),
+        },
         attempt: args.count(&ATTEMPT, 1)?,
         attempt_id: args.parsed(&ATTEMPT_ID)?.map_or_else(|| system.new_id().parse(), Ok)?,
         retry: is_retry.then(|| retry(system, args)).transpose()?,

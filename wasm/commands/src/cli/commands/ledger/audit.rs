@@ -18,7 +18,10 @@ pub async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
         "skill_drift": ledger.skill_provenance.content_digest != orchestrate_skill().content_digest,
         "summary": ledger.summary(),
     });
-    Ok(Reply::json(&Joined { first: ledger, second: more }))
+    Ok(Reply::json(&Joined {
+        first: ledger,
+        second: more,
+    }))
 }
 
 pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -35,15 +38,21 @@ pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
 pub async fn rebuild(system: &System<'_>, args: &Args) -> Result<Reply> {
     let mut writer = session::lock(system, args).await?;
     writer.repair()?;
-    Ok(Reply::json(&json!({"rebuilt": true, "revision": writer.state().revision})))
+    Ok(Reply::json(
+        &json!({"rebuilt": true, "revision": writer.state().revision}),
+    ))
 }
 
 pub async fn batch_status(system: &System<'_>, args: &Args) -> Result<Reply> {
-    Ok(Reply::json(session::read(system, args).await?.state().batch(args.text(&BATCH)?)?))
+    Ok(Reply::json(
+        session::read(system, args).await?.state().batch(args.text(&BATCH)?)?,
+    ))
 }
 
 pub async fn batch_fuse(system: &System<'_>, args: &Args) -> Result<Reply> {
     let stored = session::read(system, args).await?;
     let batch = stored.state().batch(args.text(&BATCH)?)?;
-    Ok(Reply::json(&json!({"batch_id": batch.batch_id, "state": batch.state, "fuse": batch.fuse})))
+    Ok(Reply::json(
+        &json!({"batch_id": batch.batch_id, "state": batch.state, "fuse": batch.fuse}),
+    ))
 }

@@ -26,12 +26,19 @@ pub struct Brief {
 
 impl Brief {
     pub fn new(ledger: &Ledger, changed: Vec<String>, args: &Args) -> Self {
-        let node = args.get(&THE_NODE).or(args.get(&NODE)).and_then(|id| ledger.nodes.get(id));
+        let node = args
+            .get(&THE_NODE)
+            .or(args.get(&NODE))
+            .and_then(|id| ledger.nodes.get(id));
         let task = node.filter(|node| matches!(node.state, State::AwaitingVerification | State::Failed));
         let task = task.and_then(|node| ledger.task_of(node).filter(|task| task.current.node_id == node.node_id));
         let completion_ready = ledger.summary().completion_ready;
         let mut notes = Vec::new();
-        notes.extend(task.as_ref().filter(|it| it.step == Step::Escalate).map(|_| "No attempt is left".to_owned()));
+        notes.extend(
+            task.as_ref()
+                .filter(|it| it.step == Step::Escalate)
+                .map(|_| "No attempt is left".to_owned()),
+        );
         notes.extend((completion_ready && ledger.lifecycle.is_none()).then(|| "All required work is done".to_owned()));
         Self {
             ledger: None,
@@ -48,7 +55,9 @@ impl Brief {
         if args.has(&JSON) {
             return Reply::text(format!("{}\n", json::to_value(&self)));
         }
-        let revision = self.revision.map_or_else(|| "Dry run".to_owned(), |revision| format!("Revision {revision}"));
+        let revision = self
+            .revision
+            .map_or_else(|| "Dry run".to_owned(), |revision| format!("Revision {revision}"));
         let mut sentences = vec![format!("{revision}: {}", some_of(&self.changed))];
         sentences.extend((!self.ready.is_empty()).then(|| format!("Ready: {}", some_of(&self.ready))));
         sentences.extend(self.notes);

@@ -34,7 +34,12 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
     let contract = Contract::parse(system.input_object(args.text(&CONTRACT)?)?)?;
     let unborn = Unborn::new(system, args, ledger_id(system, args)?, contract)?;
     unborn.store(None).await?;
-    let Unborn { ledger, root, folder: StateFolder { path: dir, .. }, .. } = unborn;
+    let Unborn {
+        ledger,
+        root,
+        folder: StateFolder { path: dir, .. },
+        ..
+    } = unborn;
     if is_everyday(args) {
         let here = Place::here(system).await?;
         return Ok(announced(Brief::new(&ledger, vec!["begun".to_owned()], args), system, &here, dir).reply(args));
@@ -45,8 +50,13 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
-    require!(args.has(&PLAN) != args.has(&PLAYBOOK), "give either a plan's {PLAN}, or {PLAYBOOK} NAME to print one");
-    let Some(file) = args.get(&PLAN) else { return Ok(Reply::text(args.choice::<Playbook>(&PLAYBOOK)?.text())) };
+    require!(
+        args.has(&PLAN) != args.has(&PLAYBOOK),
+        "give either a plan's {PLAN}, or {PLAYBOOK} NAME to print one"
+    );
+    let Some(file) = args.get(&PLAN) else {
+        return Ok(Reply::text(args.choice::<Playbook>(&PLAYBOOK)?.text()));
+    };
     let plan = system.input(file, Plan::parse)?;
     let here = Place::here(system).await?;
     let (id, repository) = (ledger_id(system, args)?, repository(system, &plan, &here)?);
@@ -60,19 +70,44 @@ pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
     let unborn = Unborn::new(system, args, id, contract)?;
 
     let new_id = Box::new(|| system.new_id());
-    let mut draft = Draft::under(unborn.contract.clone(), &unborn.ledger, &unborn.folder, system.now(), new_id);
+    let mut draft = Draft::under(
+        unborn.contract.clone(),
+        &unborn.ledger,
+        &unborn.folder,
+        system.now(),
+        new_id,
+    );
     draft.lay_out(&plan).map_err(|problem| problem.within(file))?;
-    let size = format!("nodes: {}, edges: {}", draft.ledger().nodes.len(), draft.ledger().edges.len());
+    let size = format!(
+        "nodes: {}, edges: {}",
+        draft.ledger().nodes.len(),
+        draft.ledger().edges.len()
+    );
     let mut brief = Brief::new(draft.ledger(), vec![size], args);
     let unassigned = plan.unassigned_items();
-    brief.notes.extend((!unassigned.is_empty()).then(|| format!("No node answers for {}", some_of(&unassigned))));
+    brief
+        .notes
+        .extend((!unassigned.is_empty()).then(|| format!("No node answers for {}", some_of(&unassigned))));
     if args.has(&DRY_RUN) {
         brief.notes.push("The plan is sound, and nothing was made".to_owned());
-        return Ok(Brief { revision: None, ..brief }.reply(args));
+        return Ok(Brief {
+            revision: None,
+            ..brief
+        }
+        .reply(args));
     }
     let update = draft.finish().update;
     unborn.store(Some(&update)).await?;
-    Ok(announced(Brief { revision: Some(1), ..brief }, system, &here, unborn.folder.path).reply(args))
+    Ok(announced(
+        Brief {
+            revision: Some(1),
+            ..brief
+        },
+        system,
+        &here,
+        unborn.folder.path,
+    )
+    .reply(args))
 }
 
 impl<'a> Unborn<'a> {
@@ -80,14 +115,23 @@ impl<'a> Unborn<'a> {
         let ledger = Ledger::begin(id, &contract, orchestrate_skill(), VERSION, system.now())?;
         let root = system.state_root(args.get(&STATE_ROOT), "orchestrate")?;
         keep_state_out_of(system, args, &root, &contract.environment.repository)?;
-        let folder = StateFolder { system, path: root.join(LEDGERS).join(&ledger.ledger_id) };
-        Ok(Self { ledger, contract, root, folder })
+        let folder = StateFolder {
+            system,
+            path: root.join(LEDGERS).join(&ledger.ledger_id),
+        };
+        Ok(Self {
+            ledger,
+            contract,
+            root,
+            folder,
+        })
     }
 
     async fn store(&self, update: Option<&Update>) -> Result<()> {
         let files = [(CONTRACT_FILE, json::pretty(self.contract.json()))];
         let seed = Seed::new(&self.ledger, update, self.ledger.created_at, &files)?;
-        seed.create_or_take_over(self.folder.system, &self.folder.path, PATIENCE_MS).await
+        seed.create_or_take_over(self.folder.system, &self.folder.path, PATIENCE_MS)
+            .await
     }
 }
 
@@ -111,6 +155,11 @@ fn announced(mut brief: Brief, system: &System<'_>, here: &Place, dir: AbsPath) 
         Ok(false) => Some("another is open here".to_owned()),
         Err(failure) => Some(failure.message),
     };
-    brief.notes.extend(obstacle.map(|obstacle| format!("Name it with {LEDGER} from now on: {obstacle}")));
-    Brief { ledger: Some(dir), ..brief }
+    brief
+        .notes
+        .extend(obstacle.map(|obstacle| format!("Name it with {LEDGER} from now on: {obstacle}")));
+    Brief {
+        ledger: Some(dir),
+        ..brief
+    }
 }

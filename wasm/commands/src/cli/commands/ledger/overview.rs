@@ -43,12 +43,25 @@ pub async fn next(system: &System<'_>, args: &Args) -> Result<Reply> {
     tasks.retain(|task| task.step != Step::Nothing && ledger.lifecycle.is_none());
     let completion_ready = ledger.summary().completion_ready;
     if args.has(&JSON) {
-        let nodes = tasks.iter().map(|Task { current: node, step, .. }| {
-            let command = command_for(node, step, args);
-            let first = NextNode { node: &node.node_id, state: node.state, objective: &node.objective, command };
-            Joined { first, second: step }
-        });
-        return Ok(Reply::json(&Next { revision: ledger.revision, completion_ready, nodes: nodes.collect() }));
+        let nodes = tasks.iter().map(
+            |Task {
+                 current: node, step, ..
+             }| {
+                let command = command_for(node, step, args);
+                let first = NextNode {
+                    node: &node.node_id,
+                    state: node.state,
+                    objective: &node.objective,
+                    command,
+                };
+                Joined { first, second: step }
+            },
+        );
+        return Ok(Reply::json(&Next {
+            revision: ledger.revision,
+            completion_ready,
+            nodes: nodes.collect(),
+        }));
     }
     let rows: Vec<_> = tasks.iter().map(|task| advice(task, args)).collect();
     let last_word = match &ledger.lifecycle {
@@ -61,7 +74,10 @@ pub async fn next(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn report(system: &System<'_>, args: &Args) -> Result<Reply> {
-    require!(!(args.has(&JSON) && args.has(&MARKDOWN)), "give {JSON} or {MARKDOWN}, not both");
+    require!(
+        !(args.has(&JSON) && args.has(&MARKDOWN)),
+        "give {JSON} or {MARKDOWN}, not both"
+    );
     let stored = session::read_whole(system, args).await?;
     let report = Report::of(stored.state(), &stored.folder)?;
     if args.has(&JSON) {
@@ -69,36 +85,78 @@ pub async fn report(system: &System<'_>, args: &Args) -> Result<Reply> {
     }
     let sections = report.sections().into_iter();
     if args.has(&MARKDOWN) {
-        let head = format!("# {}\n\n{}\n", markdown_text(&report.objective), markdown_text(&report.standing()));
-        return Ok(Reply::text(sections.fold(head, |text, section| text + &as_markdown(&section))));
+        let head = format!(
+            "# {}\n\n{}\n",
+            markdown_text(&report.objective),
+            markdown_text(&report.standing())
+        );
+        return Ok(Reply::text(
+            sections.fold(head, |text, section| text + &as_markdown(&section)),
+        ));
     }
     let paint = Paint::for_stream(system, STDOUT);
-    let head = format!("{}\n{}\n", paint.apply(Tone::Strong, cell(&report.objective)), cell(&report.standing()));
-    Ok(Reply::text(sections.fold(head, |text, section| text + &as_text(&section, paint))))
+    let head = format!(
+        "{}\n{}\n",
+        paint.apply(Tone::Strong, cell(&report.objective)),
+        cell(&report.standing())
+    );
+    Ok(Reply::text(
+        sections.fold(head, |text, section| text + &as_text(&section, paint)),
+    ))
 }
 
-fn advice(Task { current: node, step, .. }: &Task<'_>, args: &Args) -> Vec<String> {
+fn advice(
+    Task {
+        current: node, step, ..
+    }: &Task<'_>,
+    args: &Args,
+) -> Vec<String> {
     let (standing, advice) = match step {
         Step::Wait(nodes) => ("waits".to_owned(), format!("for {}", some_of(nodes))),
-        Step::Escalate => (word(&node.state), "it can no longer pass: a person must decide".to_owned()),
+        Step::Escalate => (
+            word(&node.state),
+            "it can no longer pass: a person must decide".to_owned(),
+        ),
         Step::Start => ("ready".to_owned(), String::new()),
         _ => (word(&node.state).replace('_', " "), String::new()),
     };
-    vec![node.node_id.to_string(), standing, printable(&command_for(node, step, args).unwrap_or(advice))]
+    vec![
+        node.node_id.to_string(),
+        standing,
+        printable(&command_for(node, step, args).unwrap_or(advice)),
+    ]
 }
 
-fn as_text(Section { title, columns, rows, notes }: &Section, paint: Paint) -> String {
+fn as_text(
+    Section {
+        title,
+        columns,
+        rows,
+        notes,
+    }: &Section,
+    paint: Paint,
+) -> String {
     let mut text = format!("\n{}\n", paint.apply(Tone::Strong, title));
     let header = columns.iter().map(|column| (*column).to_owned()).collect();
     let body = rows.iter().map(|row| row.iter().map(|text| cell(text)).collect());
-    let table =
-        if rows.is_empty() { vec![vec!["None.".to_owned()]] } else { [header].into_iter().chain(body).collect() };
+    let table = if rows.is_empty() {
+        vec![vec!["None.".to_owned()]]
+    } else {
+        [header].into_iter().chain(body).collect()
+    };
     let notes = notes.iter().map(|note| printable(&one_line(note, usize::MAX)) + "\n");
     text.extend(aligned(&table).into_iter().chain(notes).map(|line| format!("  {line}")));
     text
 }
 
-fn as_markdown(Section { title, columns, rows, notes }: &Section) -> String {
+fn as_markdown(
+    Section {
+        title,
+        columns,
+        rows,
+        notes,
+    }: &Section,
+) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let mut text = format!("\n## {title}\n\n");
     if rows.is_empty() {
@@ -106,7 +164,10 @@ fn as_markdown(Section { title, columns, rows, notes }: &Section) -> String {
     } else {
         text += &line(columns.iter().map(|column| (*column).to_owned()).collect());
         text += &line(vec!["---".to_owned(); columns.len()]);
-        text.extend(rows.iter().map(|row| line(row.iter().map(|text| markdown_text(text)).collect())));
+        text.extend(
+            rows.iter()
+                .map(|row| line(row.iter().map(|text| markdown_text(text)).collect())),
+        );
     }
     text.extend(notes.iter().map(|note| format!("\n{}\n", markdown_text(note))));
     text
@@ -118,11 +179,18 @@ fn cell(text: &str) -> String {
 
 /// A line for each row, with the columns lined up.
 fn aligned(rows: &[Vec<String>]) -> Vec<String> {
-    let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|it: &String| it.chars().count()).max();
+    let width = |column| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|it: &String| it.chars().count())
+            .max()
+    };
     let widths: Vec<_> = (0..).map_while(|column: usize| width(column)).collect();
     let line = |row: &Vec<String>| {
-        let cells =
-            row.iter().zip(&widths).map(|(text, width)| text.clone() + &" ".repeat(width + 2 - text.chars().count()));
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(text, width)| text.clone() + &" ".repeat(width + 2 - text.chars().count()));
         cells.collect::<String>().trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()

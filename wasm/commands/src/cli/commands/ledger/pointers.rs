@@ -29,7 +29,10 @@ struct Pointer {
 
 pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
     let pointers = Place::here(system).await?.pointers(system)?.into_iter();
-    let known: Vec<_> = pointers.map(|pointer| pointer.ledger).filter(|dir| store::exists(system, dir)).collect();
+    let known: Vec<_> = pointers
+        .map(|pointer| pointer.ledger)
+        .filter(|dir| store::exists(system, dir))
+        .collect();
     if let [only] = known.as_slice() {
         return Ok(only.clone());
     }
@@ -42,10 +45,16 @@ pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
     }
     if open.len() > 1 {
         let open = some_of(&open);
-        fail!(InvalidInput, "several ledgers are open here; name one with {LEDGER} or AGENTKIT_LEDGER: {open}");
+        fail!(
+            InvalidInput,
+            "several ledgers are open here; name one with {LEDGER} or AGENTKIT_LEDGER: {open}"
+        );
     }
     let Some(dir) = open.pop().or_else(|| ended.into_iter().max().map(|(_, dir)| dir)) else {
-        fail!(InvalidInput, "no ledger was begun here; run `agentkit ledger plan FILE`, or name one with {LEDGER}");
+        fail!(
+            InvalidInput,
+            "no ledger was begun here; run `agentkit ledger plan FILE`, or name one with {LEDGER}"
+        );
     };
     Ok(dir)
 }
@@ -53,10 +62,17 @@ pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
 impl Place {
     pub async fn here(system: &System<'_>) -> Result<Self> {
         let git = Git::new(system, system.resolve(".")?);
-        let answer = async { git.ask(&["rev-parse", "--show-toplevel", "--git-common-dir"])?.text().await };
+        let answer = async {
+            git.ask(&["rev-parse", "--show-toplevel", "--git-common-dir"])?
+                .text()
+                .await
+        };
         let answer = answer.await.unwrap_or_default();
         let [repository, common] = [0, 1].map(|line| answer.lines().nth(line).map(|path| system.walk(&git.dir, path)));
-        Ok(Self { repository, identity: system.real_path_so_far(&common.unwrap_or(git.dir)) })
+        Ok(Self {
+            repository,
+            identity: system.real_path_so_far(&common.unwrap_or(git.dir)),
+        })
     }
 
     /// Notes a new ledger, and forgets those that have ended. Returns whether it is now the usual one here.
@@ -69,21 +85,38 @@ impl Place {
                 is_alone = false;
             }
         }
-        let folder = StateFolder { system, path: self.folder(system)? };
+        let folder = StateFolder {
+            system,
+            path: self.folder(system)?,
+        };
         folder.put(&name_of(ledger), ledger.as_bytes()).map(|()| is_alone)
     }
 
     fn pointers(&self, system: &System<'_>) -> Result<Vec<Pointer>> {
         let folder = self.folder(system)?;
         let read = |name: String| {
-            let dir: AbsPath = String::from_utf8(system.read(&folder.join(&name)).ok()?).ok()?.parse().ok()?;
-            (name == name_of(&dir)).then(|| Pointer { file: folder.join(&name), ledger: dir })
+            let dir: AbsPath = String::from_utf8(system.read(&folder.join(&name)).ok()?)
+                .ok()?
+                .parse()
+                .ok()?;
+            (name == name_of(&dir)).then(|| Pointer {
+                file: folder.join(&name),
+                ledger: dir,
+            })
         };
-        Ok(system.list(&folder).unwrap_or_default().into_iter().filter_map(read).collect())
+        Ok(system
+            .list(&folder)
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(read)
+            .collect())
     }
 
     fn folder(&self, system: &System<'_>) -> Result<AbsPath> {
-        Ok(system.state_home()?.join("orchestrate/places").join(&name_of(&self.identity)))
+        Ok(system
+            .state_home()?
+            .join("orchestrate/places")
+            .join(&name_of(&self.identity)))
     }
 }
 
@@ -94,5 +127,9 @@ fn name_of(path: &AbsPath) -> String {
 /// When a ledger was closed, in milliseconds. One that cannot be read counts as open, so that it is not passed over.
 fn ending(system: &System<'_>, dir: &AbsPath) -> Option<i64> {
     let stored = Stored::<Ledger>::read(system, dir).ok()?;
-    stored.state().lifecycle.as_ref().map(|_| stored.state().updated_at.millis())
+    stored
+        .state()
+        .lifecycle
+        .as_ref()
+        .map(|_| stored.state().updated_at.millis())
 }

@@ -57,7 +57,9 @@ pub fn prepare(
     let mut draft = open_draft(writer)?;
     work(&mut draft)?;
     let Drafted { files, update, at } = draft.finish();
-    files.iter().try_for_each(|(path, text)| writer.folder.put(path, text.as_bytes()))?;
+    files
+        .iter()
+        .try_for_each(|(path, text)| writer.folder.put(path, text.as_bytes()))?;
     Ok((update, at))
 }
 
@@ -70,7 +72,12 @@ fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<Draft<'a>, Invalid> 
     // The protocol counts drift as bad input here, though not in a run.
     expect_installed(&stored.state().skill_provenance).map_err(|drift| Invalid(drift.message))?;
     let system = stored.folder.system;
-    Draft::open(stored.state(), &stored.folder, system.now(), Box::new(|| system.new_id()))
+    Draft::open(
+        stored.state(),
+        &stored.folder,
+        system.now(),
+        Box::new(|| system.new_id()),
+    )
 }
 
 pub fn commit(mut writer: Writer<'_, Ledger>, args: &Args, update: &Update, at: Timestamp) -> Result<Reply> {
@@ -95,11 +102,21 @@ async fn locate(system: &System<'_>, args: &Args) -> Result<AbsPath> {
     }
     system.real_path(&dir)?;
     let ledgers = dir.join(LEDGERS);
-    let Ok(mut ids) = system.list(&ledgers) else { fail!(RuntimeError, "{dir} is no ledger: it has no journal") };
+    let Ok(mut ids) = system.list(&ledgers) else {
+        fail!(RuntimeError, "{dir} is no ledger: it has no journal")
+    };
     ids.retain(|id| store::exists(system, &ledgers.join(id)));
     match ids.as_slice() {
         [] => fail!(InvalidInput, "{dir} is a state root, and holds no ledger yet"),
-        [id] => fail!(InvalidInput, "{dir} is a state root; give {LEDGER} {}", ledgers.join(id)),
-        _ => fail!(InvalidInput, "{dir} is a state root; give {LEDGER} {ledgers}/ID, with one of {}", some_of(&ids)),
+        [id] => fail!(
+            InvalidInput,
+            "{dir} is a state root; give {LEDGER} {}",
+            ledgers.join(id)
+        ),
+        _ => fail!(
+            InvalidInput,
+            "{dir} is a state root; give {LEDGER} {ledgers}/ID, with one of {}",
+            some_of(&ids)
+        ),
     }
 }

@@ -27,7 +27,10 @@ use crate::platform::store::Stored;
 use crate::platform::system::System;
 
 pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -> Result<Reply> {
-    require!(!args.has(&CONTRACT), "the ledger has the contract, so leave out {CONTRACT}");
+    require!(
+        !args.has(&CONTRACT),
+        "the ledger has the contract, so leave out {CONTRACT}"
+    );
     let (id, stored) = (args.text(&NODE)?, session::read_whole(system, args).await?);
     let mut job = match args.get(&RESUME) {
         Some(run) => Job::resume(system, run, args, &delivery).await?,
@@ -49,10 +52,19 @@ pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -
 async fn tell_the_ledger(system: &System<'_>, args: &Args, id: &str, conclusion: Conclusion) -> Result<Reply> {
     let (reply, dir) = (run::reply(system, args, &conclusion), &conclusion.report.run_dir);
     let later = printable(&command(&["ledger", "record", id, "--run", dir], args));
-    let brief = if conclusion.run.terminal.is_some() { Some(record_run(system, args, id, dir).await) } else { None };
-    let brief = brief.transpose().map_err(|why| why.within(format_args!("the run is over, but `{later}` failed")))?;
+    let brief = if conclusion.run.terminal.is_some() {
+        Some(record_run(system, args, id, dir).await)
+    } else {
+        None
+    };
+    let brief = brief
+        .transpose()
+        .map_err(|why| why.within(format_args!("the run is over, but `{later}` failed")))?;
     let stdout = match brief {
-        _ if args.has(&JSON) => json::pretty(&Joined { first: conclusion.report, second: json!({"ledger": brief}) }),
+        _ if args.has(&JSON) => json::pretty(&Joined {
+            first: conclusion.report,
+            second: json!({"ledger": brief}),
+        }),
         Some(brief) => reply.stdout + &brief.reply(args).stdout,
         None => {
             let advice = format!("Add {NODE} {id} to {RESUME}; or, once the run is over: {later}");
@@ -83,17 +95,32 @@ async fn start<'a>(stored: &Stored<'a, Ledger>, id: &str, args: &Args, delivery:
 
 /// A worktree or a clone starts from a commit that the ledger's repository has, and another project does not.
 async fn expect_the_same_project(system: &System<'_>, contract: &Contract, base: &ObjectId) -> Result<()> {
-    let Ok(repository) = contract.environment.repository.parse::<AbsPath>() else { return Ok(()) };
-    let Ok(git) = Git::around(system, &repository).await else { return Ok(()) };
-    git.commit(base).await.map(drop).map_err(|failure| failure.within("the base must be in the ledger's repository"))
+    let Ok(repository) = contract.environment.repository.parse::<AbsPath>() else {
+        return Ok(());
+    };
+    let Ok(git) = Git::around(system, &repository).await else {
+        return Ok(());
+    };
+    git.commit(base)
+        .await
+        .map(drop)
+        .map_err(|failure| failure.within("the base must be in the ledger's repository"))
 }
 
 async fn record_run(system: &System<'_>, args: &Args, id: &str, dir: &AbsPath) -> Result<Brief> {
     let stored = Stored::<Run>::read(system, dir)?;
     let run = stored.state();
-    require!(run.terminal.is_some(), "run {} is {}, so it has no Evidence", run.run_id, word(&run.status));
+    require!(
+        run.terminal.is_some(),
+        "run {} is {}, so it has no Evidence",
+        run.run_id,
+        word(&run.status)
+    );
     run.audit(&stored.folder)?;
-    let (inputs, evidence) = (run.inputs(&stored.folder)?, <dyn Folder>::json(&stored.folder, evidence::FILE)?);
+    let (inputs, evidence) = (
+        run.inputs(&stored.folder)?,
+        <dyn Folder>::json(&stored.folder, evidence::FILE)?,
+    );
     expect_the_same_project(system, &inputs.contract, &run.artifact_ref.base_sha).await?;
     let mut writer = session::lock(system, args).await?;
     let (update, now) = session::prepare(&writer, |draft| draft.record_evidence(id, &inputs, &evidence))?;

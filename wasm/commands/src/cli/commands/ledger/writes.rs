@@ -28,7 +28,10 @@ pub async fn dispatch(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (kind, value) = (args.choice(&TYPE)?, system.input(args.text(&INPUT)?, json::parse)?);
-    write(system, args, |draft| draft.attach(args.text(&NODE)?, kind, &value).map(drop)).await
+    write(system, args, |draft| {
+        draft.attach(args.text(&NODE)?, kind, &value).map(drop)
+    })
+    .await
 }
 
 pub async fn update(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -57,6 +60,10 @@ pub async fn propose(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 fn input<T: DeserializeOwned>(system: &System<'_>, args: &Args) -> Result<T> {
-    let decode = if is_everyday(args) { json::decode_exactly } else { json::decode };
+    let decode = if is_everyday(args) {
+        json::decode_exactly
+    } else {
+        json::decode
+    };
     Ok(decode(&system.input_object(args.text(&INPUT)?)?).map_err(|problem| problem.within(INPUT))?)
 }

@@ -66,9 +66,16 @@ pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
         loop_id: &state.loop_id,
         revision: state.revision,
         state_root_identity_valid: fault.is_none(),
-        findings: if fault.is_some() { &["state_root_identity_invalid"] } else { &[] },
+        findings: if fault.is_some() {
+            &["state_root_identity_invalid"]
+        } else {
+            &[]
+        },
         recovery_command: fault.is_some().then(|| root.recovery_command()),
         diagnostics: fault,
     };
-    Ok(Reply::json(&Joined { first: health, second: of_loop }))
+    Ok(Reply::json(&Joined {
+        first: health,
+        second: of_loop,
+    }))
 }

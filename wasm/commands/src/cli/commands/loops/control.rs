@@ -21,8 +21,11 @@ pub async fn next(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 pub async fn record_abort(system: &System<'_>, args: &Args) -> Result<Reply> {
     let text = |flag| args.text(flag)?.parse();
-    let abort =
-        VerificationAbort { run_id: text(&RUN_ID)?, code: text(&CODE)?, diagnostics_ref: text(&DIAGNOSTICS_REF)? };
+    let abort = VerificationAbort {
+        run_id: text(&RUN_ID)?,
+        code: text(&CODE)?,
+        diagnostics_ref: text(&DIAGNOSTICS_REF)?,
+    };
     take(system, args, Step::AbortVerification(abort)).await
 }
 
@@ -31,7 +34,12 @@ pub async fn resume(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn stop(system: &System<'_>, args: &Args) -> Result<Reply> {
-    take(system, args, Step::Stop(args.get(&REASON).unwrap_or("explicit stop").to_owned())).await
+    take(
+        system,
+        args,
+        Step::Stop(args.get(&REASON).unwrap_or("explicit stop").to_owned()),
+    )
+    .await
 }
 
 pub async fn human_gate(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -54,5 +62,9 @@ pub async fn propose_improvement(system: &System<'_>, args: &Args) -> Result<Rep
 }
 
 fn notebook<'s>(session: &'s Session<'_>) -> Notebook<'s> {
-    Notebook::new(&session.writer.folder, &session.state().skill_provenance, UnknownKeys::Dropped)
+    Notebook::new(
+        &session.writer.folder,
+        &session.state().skill_provenance,
+        UnknownKeys::Dropped,
+    )
 }

@@ -2,24 +2,45 @@
 
 use crate::cli::Flag;
 
-pub const PROVIDER: Flag =
-    Flag::value("provider", "NAME", "Where verdicts come from: verify-agent-output or embedded").required();
-pub const STATE_ROOT: Flag =
-    Flag::value("state-root", "DIR", "Where loops are kept [default: ~/.local/state/agentkit/loop]");
+pub const PROVIDER: Flag = Flag::value(
+    "provider",
+    "NAME",
+    "Where verdicts come from: verify-agent-output or embedded",
+)
+.required();
+pub const STATE_ROOT: Flag = Flag::value(
+    "state-root",
+    "DIR",
+    "Where loops are kept [default: ~/.local/state/agentkit/loop]",
+);
 pub const LOOP_ID: Flag = Flag::value("loop-id", "ID", "The loop's name [default: a UUID]");
 pub const MAX_ITERATIONS: Flag = Flag::value("max-iterations", "N", "Stop after so many failures [default: 3]");
-pub const FUSE: Flag =
-    Flag::value("consecutive-identical-signature", "N", "Stop after so many like failures in a row [default: 2]");
-pub const ON_FAILURE: Flag =
-    Flag::value("on-failure", "ACTION", "retry, rollback, change_strategy or stop [default: retry]");
+pub const FUSE: Flag = Flag::value(
+    "consecutive-identical-signature",
+    "N",
+    "Stop after so many like failures in a row [default: 2]",
+);
+pub const ON_FAILURE: Flag = Flag::value(
+    "on-failure",
+    "ACTION",
+    "retry, rollback, change_strategy or stop [default: retry]",
+);
 pub const GOAL_REF: Flag = Flag::value("goal-ref", "TEXT", "Your own name for the goal");
 
 pub const LOOP: Flag = Flag::value("loop", "DIR", "The loop's folder, as `init` printed it").required();
-pub const VERIFICATION_RUN_ID: Flag =
-    Flag::value("verification-run-id", "ID", "Unless the loop is embedded: the verify run that will give the verdict");
-pub const ASSURANCE: Flag = Flag { name: "assurance", ..crate::cli::commands::verify::flags::ASSURANCE };
-pub const REVIEWER_RUN_ID: Flag =
-    Flag { name: "reviewer-run-id", ..crate::cli::commands::verify::flags::VERIFIER_RUN_ID };
+pub const VERIFICATION_RUN_ID: Flag = Flag::value(
+    "verification-run-id",
+    "ID",
+    "Unless the loop is embedded: the verify run that will give the verdict",
+);
+pub const ASSURANCE: Flag = Flag {
+    name: "assurance",
+    ..crate::cli::commands::verify::flags::ASSURANCE
+};
+pub const REVIEWER_RUN_ID: Flag = Flag {
+    name: "reviewer-run-id",
+    ..crate::cli::commands::verify::flags::VERIFIER_RUN_ID
+};
 pub const EVIDENCE: Flag = Flag::value("evidence", "FILE", "The run's evidence.json").required();
 pub const RUN_ID: Flag = Flag::value("run-id", "ID", "The verify run that aborted").required();
 pub const CODE: Flag = Flag::value("code", "CODE", "Its error code").required();

@@ -17,7 +17,10 @@ use crate::services::checks::{Runner, Surroundings};
 pub async fn record_artifact(system: &System<'_>, args: &Args) -> Result<Reply> {
     let artifact = ArtifactRef::examine(&system.input_object(args.text(&ARTIFACT)?)?)
         .map_err(|breaches| Invalid::all(breaches).within(ARTIFACT))?;
-    artifact.commits().into_iter().try_for_each(|(field, id)| artifact.object_format.fits(field, id))?;
+    artifact
+        .commits()
+        .into_iter()
+        .try_for_each(|(field, id)| artifact.object_format.fits(field, id))?;
     let session = Session::open(system, args).await?;
     session.state().awaiting_artifact()?;
     let run_id = match session.state().provider {
@@ -75,8 +78,10 @@ async fn still_frozen(session: &Session<'_>, gate: &Gate<'_>) -> Result<Identiti
     let mut frozen = Identities::new();
     for (key, file) in &session.state().argv_file_identities {
         // A link is no such file: the commit says nothing of what it leads to.
-        let named =
-            file.argument_path.as_ref().filter(|named| session.writer.folder.system.real_path_so_far(named) == **named);
+        let named = file
+            .argument_path
+            .as_ref()
+            .filter(|named| session.writer.folder.system.real_path_so_far(named) == **named);
         let is_free = match named.and_then(|named| named.below(&gate.git.dir)) {
             Some(path) => session.inputs.profile.allows_change(path) && gate.tracks(path).await?,
             None => false,
@@ -90,8 +95,10 @@ async fn still_frozen(session: &Session<'_>, gate: &Gate<'_>) -> Result<Identiti
 
 pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
     let review = system.input_object(args.text(&REVIEW)?)?;
-    let reviewer =
-        Reviewer { assurance: args.choice(&ASSURANCE)?, reviewer_run_id: args.text(&REVIEWER_RUN_ID)?.parse()? };
+    let reviewer = Reviewer {
+        assurance: args.choice(&ASSURANCE)?,
+        reviewer_run_id: args.text(&REVIEWER_RUN_ID)?.parse()?,
+    };
     let session = Session::open(system, args).await?;
     let (state, contract) = (session.state(), &session.inputs.contract);
     let artifact = state.awaiting_review()?.0.artifact_ref.get()?;
@@ -106,7 +113,11 @@ pub async fn record_evidence(system: &System<'_>, args: &Args) -> Result<Reply> 
     let session = Session::open(system, args).await?;
     let state = session.state();
     let ruling = state.judge_evidence(evidence, &session.inputs)?;
-    for run_id in state.current_iteration.iter().flat_map(|open| &open.verification_run_id) {
+    for run_id in state
+        .current_iteration
+        .iter()
+        .flat_map(|open| &open.verification_run_id)
+    {
         session.root.consume(run_id, state)?;
     }
     let attempt = session.file(ruling);

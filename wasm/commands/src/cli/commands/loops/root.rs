@@ -28,17 +28,24 @@ pub struct Root<'a>(StateFolder<'a>);
 
 impl<'a> Root<'a> {
     pub fn of_loop(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
-        Ok(Self(StateFolder { system, path: system.real_path(dir)?.join("../..") }))
+        Ok(Self(StateFolder {
+            system,
+            path: system.real_path(dir)?.join("../.."),
+        }))
     }
 
     /// Gives a new root its identity, or checks that of a used one.
     pub fn establish(system: &'a System<'a>, path: &AbsPath) -> Result<()> {
-        let root = Self(StateFolder { system, path: system.real_path_so_far(path) });
+        let root = Self(StateFolder {
+            system,
+            path: system.real_path_so_far(path),
+        });
         // In this order, since a racing `init` writes the identity before its loop.
         if !root.loop_names().is_empty() || system.exists(&root.identity_file()) {
             return Ok(root.check_identity()?);
         }
-        root.0.put_json(RootIdentity::FILE, &RootIdentity::new(system.new_id(), &root.0.path))
+        root.0
+            .put_json(RootIdentity::FILE, &RootIdentity::new(system.new_id(), &root.0.path))
     }
 
     pub fn check_identity(&self) -> Result<(), Invalid> {
@@ -74,8 +81,14 @@ impl<'a> Root<'a> {
             system.create(&draft.join(&owner), b"")?;
             system.sync(draft)
         });
-        let Ok(owners) = system.list(&entry) else { return attempt };
-        require!(owners == [owner], "the Evidence of run `{run_id}` has been used by the loop {}", owners.join(", "));
+        let Ok(owners) = system.list(&entry) else {
+            return attempt;
+        };
+        require!(
+            owners == [owner],
+            "the Evidence of run `{run_id}` has been used by the loop {}",
+            owners.join(", ")
+        );
         system.sync(&index)
     }
 
@@ -93,9 +106,16 @@ impl<'a> Root<'a> {
     /// The loop of that name, if its journal and inputs are sound and it may be kept here.
     fn inspect(&self, name: &str, args: &Args) -> Result<Loop> {
         let (system, dir) = (self.0.system, self.0.path.join(LOOPS).join(name));
-        require!(system.is_dir(&dir) && system.real_path(&dir)? == dir, "it is no real folder");
+        require!(
+            system.is_dir(&dir) && system.real_path(&dir)? == dir,
+            "it is no real folder"
+        );
         let stored = Stored::<Loop>::read(system, &dir)?;
-        require!(*stored.state().loop_id == *name, "it holds the loop {}", stored.state().loop_id);
+        require!(
+            *stored.state().loop_id == *name,
+            "it holds the loop {}",
+            stored.state().loop_id
+        );
         if let Some(repository) = stored.state().audit_inputs(&stored.folder)? {
             keep_state_out_of(system, args, &self.0.path, &repository)?;
         }
@@ -105,13 +125,22 @@ impl<'a> Root<'a> {
 
 pub async fn adopt(system: &System<'_>, args: &Args) -> Result<Reply> {
     let path = system.real_path_so_far(&system.resolve(args.text(&STATE_ROOT)?)?);
-    let root = Root(StateFolder { system, path: path.clone() });
-    let inspect = |name: &String| root.inspect(name, args).map_err(|why| invalid!("{LOOPS}/{name}: {}", why.message));
+    let root = Root(StateFolder {
+        system,
+        path: path.clone(),
+    });
+    let inspect = |name: &String| {
+        root.inspect(name, args)
+            .map_err(|why| invalid!("{LOOPS}/{name}: {}", why.message))
+    };
     let loops = root.loop_names().iter().map(inspect).collect::<Result<Vec<_>, _>>()?;
     require!(!loops.is_empty(), "{path} is no state root: it has no loop in {LOOPS}/");
     // The original keeps no index, and a copy may have left ours behind.
     for state in &loops {
-        state.consumed_verification_run_ids.iter().try_for_each(|run_id| root.consume(run_id, state))?;
+        state
+            .consumed_verification_run_ids
+            .iter()
+            .try_for_each(|run_id| root.consume(run_id, state))?;
     }
     let file = root.identity_file();
     let previous = system.exists(&file).then(|| system.read(&file).unwrap_or_default());

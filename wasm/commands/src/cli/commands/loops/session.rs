@@ -30,7 +30,11 @@ impl<'a> Session<'a> {
         root.check_identity()?;
         writer.expect_revision(expected)?;
         installation::expect_installed(&writer.state().skill_provenance)?;
-        Ok(Self { inputs: writer.state().inputs(&writer.folder)?, writer, root })
+        Ok(Self {
+            inputs: writer.state().inputs(&writer.folder)?,
+            writer,
+            root,
+        })
     }
 
     pub fn state(&self) -> &Loop {
@@ -39,7 +43,10 @@ impl<'a> Session<'a> {
 
     pub async fn gate(&self, artifact: &ArtifactRef) -> Result<Gate<'a>> {
         let state = self.state();
-        let workdir = state.workdir.as_ref().ok_or_else(|| invalid!("loop {} has no workdir", state.loop_id))?;
+        let workdir = state
+            .workdir
+            .as_ref()
+            .ok_or_else(|| invalid!("loop {} has no workdir", state.loop_id))?;
         let gate = Gate::pass(self.writer.folder.system, workdir, artifact, &self.root.own_paths()).await?;
         match &state.runtime_repository_identity {
             Some(frozen) => gate.in_repository(frozen),
@@ -48,7 +55,14 @@ impl<'a> Session<'a> {
     }
 
     /// Stores what backs a verdict, and returns the step that records it.
-    pub fn file(&self, Ruling { judgement, file, document }: Ruling) -> Result<Step> {
+    pub fn file(
+        &self,
+        Ruling {
+            judgement,
+            file,
+            document,
+        }: Ruling,
+    ) -> Result<Step> {
         self.writer.folder.put_json(&file, &document)?;
         Ok(Step::Judge(judgement))
     }
@@ -70,8 +84,12 @@ impl<'a> Session<'a> {
     fn record(&mut self, step: Step) -> Result<()> {
         let system = self.writer.folder.system;
         let now = system.now();
-        let (update, report) = self.state().advance(step, &self.inputs.contract, system.new_id(), now)?;
-        report.map_or(Ok(()), |report| self.writer.folder.put_json(&report.to_ref().path, &report))?;
+        let (update, report) = self
+            .state()
+            .advance(step, &self.inputs.contract, system.new_id(), now)?;
+        report.map_or(Ok(()), |report| {
+            self.writer.folder.put_json(&report.to_ref().path, &report)
+        })?;
         self.writer.commit(&update, now)
     }
 }

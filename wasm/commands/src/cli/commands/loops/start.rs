@@ -18,14 +18,18 @@ use crate::services::checks;
 
 pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
     let provider = args.choice(&PROVIDER)?;
-    let (contract, profile) = (system.input_object(args.text(&CONTRACT)?)?, system.input_object(args.text(&PROFILE)?)?);
+    let (contract, profile) = (
+        system.input_object(args.text(&CONTRACT)?)?,
+        system.input_object(args.text(&PROFILE)?)?,
+    );
     // Only a loop that runs checks itself has a network to keep them from.
     let is_isolated = args.has(&NETWORK_ISOLATED) || provider != Provider::Embedded;
     let inputs = checks::examine_inputs(system, LOOP_SKILL, is_isolated, Some(&contract), Some(&profile))
         .map_err(Invalid::all)?;
     let workdir = args.get(&WORKDIR).map(|path| system.resolve_real(path)).transpose()?;
-    let argument_files =
-        workdir.as_ref().map(|workdir| checks::freeze_argument_files(system, &inputs.profile, workdir));
+    let argument_files = workdir
+        .as_ref()
+        .map(|workdir| checks::freeze_argument_files(system, &inputs.profile, workdir));
     let start = Start {
         loop_id: args.parsed(&LOOP_ID)?.unwrap_or_else(|| system.new_id()),
         goal_ref: args.get(&GOAL_REF).map(str::to_owned),
@@ -35,7 +39,11 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
             max_iterations: args.count(&MAX_ITERATIONS, 3)?,
             consecutive_identical_signature: args.count(&FUSE, 2)?,
         },
-        on_failure: if args.has(&ON_FAILURE) { args.choice(&ON_FAILURE)? } else { OnFailure::Retry },
+        on_failure: if args.has(&ON_FAILURE) {
+            args.choice(&ON_FAILURE)?
+        } else {
+            OnFailure::Retry
+        },
         network: args.has(&NETWORK_ISOLATED).into(),
         executables: checks::freeze_executables(system, &inputs.profile)?,
         argument_files: argument_files.transpose()?.unwrap_or_default(),
@@ -44,15 +52,25 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
     let state = Loop::begin(&inputs, start, system.now())?;
 
     let path = system.state_root(args.get(&STATE_ROOT), "loop")?;
-    for repository in [state.workdir.as_deref(), Some(&inputs.contract.environment.repository)].into_iter().flatten() {
+    for repository in [state.workdir.as_deref(), Some(&inputs.contract.environment.repository)]
+        .into_iter()
+        .flatten()
+    {
         keep_state_out_of(system, args, &path, repository)?;
     }
     let dir = path.join(root::LOOPS).join(&state.loop_id);
     Root::establish(system, &path)?;
     if system.exists(&dir) {
-        fail!(RuntimeError, "the loop id {} is taken: {dir} exists; choose another", state.loop_id);
+        fail!(
+            RuntimeError,
+            "the loop id {} is taken: {dir} exists; choose another",
+            state.loop_id
+        );
     }
-    let files = [(CONTRACT_FILE, json::pretty(&contract)), (PROFILE_FILE, json::pretty(&profile))];
+    let files = [
+        (CONTRACT_FILE, json::pretty(&contract)),
+        (PROFILE_FILE, json::pretty(&profile)),
+    ];
     store::create(system, &dir, &state, state.created_at, &files)?;
     Ok(Reply::json(&json!({
         "loop_id": state.loop_id,

@@ -40,7 +40,9 @@ pub static PREFLIGHT: Group = Group {
 
 /// In this tool, a file that is not JSON counts as one that cannot be read.
 fn read(system: &System<'_>, name: &str) -> Result<Value> {
-    system.input(name, json::parse).map_err(|failure| Code::RuntimeError.because(failure.message))
+    system
+        .input(name, json::parse)
+        .map_err(|failure| Code::RuntimeError.because(failure.message))
 }
 
 async fn check(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -48,7 +50,9 @@ async fn check(system: &System<'_>, args: &Args) -> Result<Reply> {
     let effective = args.get(&EFFECTIVE).map(|name| read(system, name)).transpose()?;
     let requirements: Requirements =
         json::decode_all(&requirements).map_err(|faults| Invalid::all(faults).within(REQUIREMENTS))?;
-    let decision = requirements.check(effective.as_ref(), system.now()).map_err(|fault| fault.within(EFFECTIVE))?;
+    let decision = requirements
+        .check(effective.as_ref(), system.now())
+        .map_err(|fault| fault.within(EFFECTIVE))?;
     Ok(Reply::json(&decision))
 }
 

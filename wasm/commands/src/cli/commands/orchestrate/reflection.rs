@@ -13,8 +13,12 @@ use crate::platform::store::StateFolder;
 use crate::platform::system::System;
 use crate::services::reflections::Notebook;
 
-const STATE_ROOT: Flag =
-    Flag::value("state-root", "DIR", "The folder that holds the evidence and the records").required();
+const STATE_ROOT: Flag = Flag::value(
+    "state-root",
+    "DIR",
+    "The folder that holds the evidence and the records",
+)
+.required();
 
 pub static REFLECTIONS: Group = Group {
     name: "reflection",
@@ -41,13 +45,18 @@ pub static REFLECTIONS: Group = Group {
 };
 
 fn state_root<'a>(system: &'a System<'a>, args: &Args) -> Result<StateFolder<'a>> {
-    Ok(StateFolder { system, path: system.resolve(args.text(&STATE_ROOT)?)? })
+    Ok(StateFolder {
+        system,
+        path: system.resolve(args.text(&STATE_ROOT)?)?,
+    })
 }
 
 async fn record(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (root, input) = (state_root(system, args)?, system.input_object(args.text(&INPUT)?)?);
     let scope = Scope::contract(json::decode::<Scope>(&input)?.contract_digest);
-    Ok(Reply::json(&Notebook::new(&root, &orchestrate_skill(), UnknownKeys::Refused).reflect(&input, scope)?))
+    Ok(Reply::json(
+        &Notebook::new(&root, &orchestrate_skill(), UnknownKeys::Refused).reflect(&input, scope)?,
+    ))
 }
 
 async fn propose(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -55,7 +64,10 @@ async fn propose(system: &System<'_>, args: &Args) -> Result<Reply> {
     let path = args.text(&REFLECTION)?;
     let source = Reflection::parse(&<dyn Folder>::json(&root, path)?).map_err(|problem| problem.within(path))?;
     let listed = Notebook::new(&root, &orchestrate_skill(), UnknownKeys::Refused).propose(&input, source)?;
-    Ok(Reply::json(&Joined { first: listed, second: json!({"lifecycle": "proposed"}) }))
+    Ok(Reply::json(&Joined {
+        first: listed,
+        second: json!({"lifecycle": "proposed"}),
+    }))
 }
 
 async fn capabilities(_: &System<'_>, _: &Args) -> Result<Reply> {

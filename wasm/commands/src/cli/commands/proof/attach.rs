@@ -54,11 +54,27 @@ pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
     {
         expect_no_loss(&git, earlier, &proof, &commit).await?;
     }
-    let add = ["-c", DURABLY, "notes", "--ref", NOTES, "add", "--force", "--reuse-message", &blob, &commit];
-    git.ask_with(&add, if has_identity { &[] } else { &STAND_IN }, Vec::new())?.bytes().await?;
+    let add = [
+        "-c",
+        DURABLY,
+        "notes",
+        "--ref",
+        NOTES,
+        "add",
+        "--force",
+        "--reuse-message",
+        &blob,
+        &commit,
+    ];
+    git.ask_with(&add, if has_identity { &[] } else { &STAND_IN }, Vec::new())?
+        .bytes()
+        .await?;
 
     if args.has(&JSON) {
-        return Ok(Reply::json(&Attached { written: Written::of(&proof, name), replaced }));
+        return Ok(Reply::json(&Attached {
+            written: Written::of(&proof, name),
+            replaced,
+        }));
     }
     let mut text = format!("Attached to {commit}. Share it with `git push origin {NOTES}`\n");
     if let Some(earlier) = replaced {
@@ -76,10 +92,16 @@ async fn lock_notes<'a>(system: &'a System<'a>, git: &Git<'_>) -> Result<Lock<'a
 }
 
 async fn expect_no_loss(git: &Git<'_>, earlier: &str, proof: &Proof, commit: &ObjectId) -> Result<()> {
-    let expected = Expectations { commit: Some(commit), ..Expectations::default() };
+    let expected = Expectations {
+        commit: Some(commit),
+        ..Expectations::default()
+    };
     let earlier = verify_blob(git, earlier, &expected).await?;
     if let Some(loss) = proof.loss_in_replacing(&earlier) {
-        fail!(InvalidInput, "{commit:.12} already has {loss}; give {REPLACE} to put this one in its place");
+        fail!(
+            InvalidInput,
+            "{commit:.12} already has {loss}; give {REPLACE} to put this one in its place"
+        );
     }
     Ok(())
 }

@@ -16,7 +16,11 @@ use crate::platform::system::System;
 pub async fn verify(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (signers, commit) = (signers(system, args)?, args.parsed(&COMMIT)?);
     let contract_digest = args.parsed(&CONTRACT_DIGEST)?;
-    let expected = Expectations { signers: signers.as_ref(), commit: commit.as_ref(), contract_digest };
+    let expected = Expectations {
+        signers: signers.as_ref(),
+        commit: commit.as_ref(),
+        contract_digest,
+    };
     let mut verdicts = Vec::new();
     for name in args.all(&PROOF) {
         let verified = match system.open_input(name)?.read_to_end(proof::MAX_SIZE) {
@@ -36,7 +40,9 @@ pub fn signers(system: &System<'_>, args: &Args) -> Result<Option<Signers>> {
         args.has(&SIGNERS) != args.has(&ALLOW_UNSIGNED),
         "say whom to trust: give either {SIGNERS} FILE or {ALLOW_UNSIGNED}"
     );
-    args.get(&SIGNERS).map(|name| system.input(name, Signers::parse)).transpose()
+    args.get(&SIGNERS)
+        .map(|name| system.input(name, Signers::parse))
+        .transpose()
 }
 
 pub fn reply(system: &System<'_>, args: &Args, verdicts: &[(&str, Verdict)]) -> Reply {
@@ -51,22 +57,38 @@ pub fn reply(system: &System<'_>, args: &Args, verdicts: &[(&str, Verdict)]) -> 
 fn in_words(name: &str, verdict: &Verdict, paint: Paint) -> String {
     let mut text = headline(&printable_line(name), verdict, paint);
     for caveat in &verdict.caveats {
-        text += &format!("  {} {}\n", paint.apply(Tone::Doubt, "but"), printable_line(&caveat.reason));
+        text += &format!(
+            "  {} {}\n",
+            paint.apply(Tone::Doubt, "but"),
+            printable_line(&caveat.reason)
+        );
     }
     text
 }
 
 fn headline(name: &str, verdict: &Verdict, paint: Paint) -> String {
     if !verdict.valid {
-        let findings =
-            verdict.details.iter().map(|it| format!("  {}: {}\n", word(&it.problem), printable_line(&it.reason)));
-        return format!("{} {name}\n{}", paint.apply(Tone::Bad, "INVALID"), findings.collect::<String>());
+        let findings = verdict
+            .details
+            .iter()
+            .map(|it| format!("  {}: {}\n", word(&it.problem), printable_line(&it.reason)));
+        return format!(
+            "{} {name}\n{}",
+            paint.apply(Tone::Bad, "INVALID"),
+            findings.collect::<String>()
+        );
     }
-    let signer = verdict
-        .signer
-        .as_deref()
-        .map_or("signatures disregarded".into(), |it| format!("signed by {}", printable_line(it)));
-    let review = if verdict.review_checked { "its review was checked" } else { "its review is only the caller's word" };
+    let signer = verdict.signer.as_deref().map_or("signatures disregarded".into(), |it| {
+        format!("signed by {}", printable_line(it))
+    });
+    let review = if verdict.review_checked {
+        "its review was checked"
+    } else {
+        "its review is only the caller's word"
+    };
     let commit = verdict.commit.as_deref().unwrap_or_default();
-    format!("{} {name}: {commit:.12} passed, {review}, {signer}\n", paint.apply(Tone::Good, "VALID"))
+    format!(
+        "{} {name}: {commit:.12} passed, {review}, {signer}\n",
+        paint.apply(Tone::Good, "VALID")
+    )
 }

@@ -76,12 +76,19 @@ pub type Audits = Vec<(Audited, Option<Part>)>;
 async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (key, out) = (key(system, args)?, destination(system, args.text(&OUT)?)?);
     let stored = Stored::<Run>::read(system, &system.resolve(args.text(&RUN)?)?)?;
-    let passed = stored.state().inputs(&stored.folder)?.profile.environment(system.environment());
+    let passed = stored
+        .state()
+        .inputs(&stored.folder)?
+        .profile
+        .environment(system.environment());
     let audits = scrubbed(audits(system, args)?, &Scrubber::default().with_passed(&passed));
     let proof = proof::pack(stored.state(), &stored.folder, audits)?;
     let written = Written::of(&proof, &out);
     system.write(&out, &proof.into_bytes(key.as_ref())?)?;
-    Ok(written.reply(args, &format!("Wrote {out}, {}", signature(key.as_ref().map(Key::fingerprint)))))
+    Ok(written.reply(
+        args,
+        &format!("Wrote {out}, {}", signature(key.as_ref().map(Key::fingerprint))),
+    ))
 }
 
 async fn sign(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -89,7 +96,10 @@ async fn sign(system: &System<'_>, args: &Args) -> Result<Reply> {
     let proof = open(system, &path)?;
     let written = Written::of(&proof, &path);
     system.write(&path, &proof.into_bytes(key.as_ref())?)?;
-    Ok(written.reply(args, &format!("Signed {path} with {}", key.as_ref().map_or("", Key::fingerprint))))
+    Ok(written.reply(
+        args,
+        &format!("Signed {path} with {}", key.as_ref().map_or("", Key::fingerprint)),
+    ))
 }
 
 /// What a command that wrote a proof prints as JSON.
@@ -103,11 +113,19 @@ struct Written<'a> {
 impl<'a> Written<'a> {
     fn of(proof: &Proof, path: &'a str) -> Self {
         let evidence = &proof.contents.evidence;
-        Self { proof: path, commit: evidence.artifact_ref.artifact_sha.clone(), outcome: evidence.terminal_outcome }
+        Self {
+            proof: path,
+            commit: evidence.artifact_ref.artifact_sha.clone(),
+            outcome: evidence.terminal_outcome,
+        }
     }
 
     fn reply(&self, args: &Args, for_a_person: &str) -> Reply {
-        if args.has(&JSON) { Reply::json(self) } else { Reply::text(printable(for_a_person) + "\n") }
+        if args.has(&JSON) {
+            Reply::json(self)
+        } else {
+            Reply::text(printable(for_a_person) + "\n")
+        }
     }
 }
 
@@ -132,11 +150,18 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
     let audit = |name: &str| {
         require!(name != "-", "{TRACE} must name a file, since it is read more than once");
         let path = system.resolve(name)?;
-        let bytes =
-            args.has(&INCLUDE_TRACES).then(|| system.open(&path)?.read_to_end(MAX_INCLUDED_TRACE)).transpose()?;
+        let bytes = args
+            .has(&INCLUDE_TRACES)
+            .then(|| system.open(&path)?.read_to_end(MAX_INCLUDED_TRACE))
+            .transpose()?;
         let (_, audit) = trace::audit::of(system, name, None)?;
         let text = bytes.as_deref().map(String::from_utf8_lossy);
-        Ok(Audited::new(&audit, system.hash_file(&path)?, text.as_deref(), &scrubber))
+        Ok(Audited::new(
+            &audit,
+            system.hash_file(&path)?,
+            text.as_deref(),
+            &scrubber,
+        ))
     };
     args.all(&TRACE).map(audit).collect()
 }
@@ -144,7 +169,12 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
 /// Takes a run's own secrets out of audits. Those are made before the run, when its variables are not known yet.
 pub fn scrubbed(audits: Audits, scrubber: &Scrubber) -> Audits {
     let again = |(audited, part): (Audited, Option<Part>)| {
-        Audited::new(&audited.audit, audited.trace_digest, part.as_ref().map(|(_, text)| text.as_str()), scrubber)
+        Audited::new(
+            &audited.audit,
+            audited.trace_digest,
+            part.as_ref().map(|(_, text)| text.as_str()),
+            scrubber,
+        )
     };
     audits.into_iter().map(again).collect()
 }

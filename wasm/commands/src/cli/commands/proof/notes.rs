@@ -17,13 +17,21 @@ pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (signers, revision) = (judge::signers(system, args)?, args.get(&REVISION).unwrap_or("HEAD"));
     let git = repository(system, args).await?;
     let commit = git.commit(revision).await?;
-    let expected = Expectations { signers: signers.as_ref(), commit: Some(&commit), contract_digest: None };
+    let expected = Expectations {
+        signers: signers.as_ref(),
+        commit: Some(&commit),
+        contract_digest: None,
+    };
     let Verified { mut verdict, proof } = attached(&git, &commit, &expected).await?;
 
     if let Some(Proof { contents, .. }) = &proof {
         let tip = git.target(args.get(&BASE)).await?;
         let ancestry = ancestry(&git, &contents.evidence.artifact_ref.base_sha, &commit, &tip).await?;
-        let target = Target { config: git.config(&tip).await?, commit: tip, ancestry };
+        let target = Target {
+            config: git.config(&tip).await?,
+            commit: tip,
+            ancestry,
+        };
         target.objections(contents).for_each(|finding| verdict.add(finding));
     }
     Ok(judge::reply(system, args, &[(revision, verdict)]))
@@ -37,18 +45,28 @@ async fn ancestry(git: &Git<'_>, base: &ObjectId, commit: &ObjectId, target: &Ob
     if !git.is_ancestor(base, target).await? {
         return Ok(Ancestry::Foreign);
     }
-    let merge_bases = git.line(&["merge-base", "--all", target, commit]).await?.unwrap_or_default();
-    Ok(match merge_bases.lines().map(str::parse).collect::<Result<Vec<ObjectId>, _>>()?.as_slice() {
-        [] => Ancestry::Unknown,
-        [only] if only == base => Ancestry::Exact,
-        [only] => Ancestry::Older(OlderBase {
-            merge_base: only.clone(),
-            real: git.changes(only, commit).await?,
-            shown: git.changes(base, commit).await?,
-            between: git.changed_paths(base, only).await?,
-        }),
-        _ => Ancestry::Ambiguous,
-    })
+    let merge_bases = git
+        .line(&["merge-base", "--all", target, commit])
+        .await?
+        .unwrap_or_default();
+    Ok(
+        match merge_bases
+            .lines()
+            .map(str::parse)
+            .collect::<Result<Vec<ObjectId>, _>>()?
+            .as_slice()
+        {
+            [] => Ancestry::Unknown,
+            [only] if only == base => Ancestry::Exact,
+            [only] => Ancestry::Older(OlderBase {
+                merge_base: only.clone(),
+                real: git.changes(only, commit).await?,
+                shown: git.changes(base, commit).await?,
+                between: git.changed_paths(base, only).await?,
+            }),
+            _ => Ancestry::Ambiguous,
+        },
+    )
 }
 
 async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>) -> Result<Verified> {
@@ -69,7 +87,10 @@ pub(super) async fn verify_blob(git: &Git<'_>, blob: &str, expected: &Expectatio
     if let Err(oversized) = proof::MAX_SIZE.admit("it", size.trim().parse().unwrap_or(u64::MAX)) {
         return Ok(Problem::NotAProof.because(oversized).into());
     }
-    Ok(proof::verify(&git.ask(&["cat-file", "blob", blob])?.bytes().await?, expected))
+    Ok(proof::verify(
+        &git.ask(&["cat-file", "blob", blob])?.bytes().await?,
+        expected,
+    ))
 }
 
 /// The one that `--workdir` names, or this one.

@@ -14,7 +14,13 @@ use crate::platform::system::System;
 
 pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
     let proof = super::open(system, args.text(&PROOF)?)?;
-    let Contents { evidence, inputs, observations, recheck, caveats } = &proof.contents;
+    let Contents {
+        evidence,
+        inputs,
+        observations,
+        recheck,
+        caveats,
+    } = &proof.contents;
     let member = |name: &str| proof.member(name);
     let facts = Facts {
         artifact: &evidence.artifact_ref,
@@ -29,24 +35,77 @@ pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
     sheet.add("Caveats", caveats.iter().map(|caveat| Entry::plain(&caveat.reason)));
     sheet.add("Verified", [Entry::plain(&evidence.provenance.verified_at)]);
     let keys = proof.claimed_keys();
-    let claims =
-        keys.iter().map(|key| Entry::quotes(key, Tone::Faint, "is claimed; only `proof verify --signers` checks it"));
-    sheet.add("Signer", claims.chain(keys.is_empty().then(|| Entry::says(Tone::Doubt, "none"))));
+    let claims = keys
+        .iter()
+        .map(|key| Entry::quotes(key, Tone::Faint, "is claimed; only `proof verify --signers` checks it"));
+    sheet.add(
+        "Signer",
+        claims.chain(keys.is_empty().then(|| Entry::says(Tone::Doubt, "none"))),
+    );
     sheet.add("Rerun", [Entry::plain(&rerun(&proof.contents))]);
-    Ok(Reply::text(if args.has(&MARKDOWN) { sheet.markdown() } else { sheet.text(Paint::for_stream(system, STDOUT)) }))
+    Ok(Reply::text(if args.has(&MARKDOWN) {
+        sheet.markdown()
+    } else {
+        sheet.text(Paint::for_stream(system, STDOUT))
+    }))
 }
 
-fn rerun(Contents { evidence, inputs, observations, .. }: &Contents) -> String {
+fn rerun(
+    Contents {
+        evidence,
+        inputs,
+        observations,
+        ..
+    }: &Contents,
+) -> String {
     let (artifact, profile) = (&evidence.artifact_ref, &inputs.profile);
     let is_unusual = |name: &str| !variables::is_usual(name);
-    let flags = [("--commit", artifact.artifact_sha.to_string()), ("--base", artifact.base_sha.to_string())]
-        .into_iter()
-        .chain(observations.setup.iter().map(|command| ("--setup", argv_line(&command.argv))))
-        .chain(profile.l0_checks.iter().map(|check| ("--check", argv_line(&check.argv))))
-        .chain(profile.runtime.env_allowlist.iter().filter(|it| is_unusual(it)).map(|it| ("--env", it.to_string())))
-        .chain(profile.protected_verifier_paths.iter().map(|path| ("--protect", path.to_string())))
-        .chain(profile.allowed_validation_changes.iter().map(|path| ("--allow", path.to_string())))
-        .chain(inputs.contract.acceptance.iter().map(|item| ("--require", item.requirement.to_string())));
-    let flags: String = flags.map(|(flag, value)| format!(" {flag} {}", command_line([&*value]))).collect();
+    let flags = [
+        ("--commit", artifact.artifact_sha.to_string()),
+        ("--base", artifact.base_sha.to_string()),
+    ]
+    .into_iter()
+    .chain(
+        observations
+            .setup
+            .iter()
+            .map(|command| ("--setup", argv_line(&command.argv))),
+    )
+    .chain(
+        profile
+            .l0_checks
+            .iter()
+            .map(|check| ("--check", argv_line(&check.argv))),
+    )
+    .chain(
+        profile
+            .runtime
+            .env_allowlist
+            .iter()
+            .filter(|it| is_unusual(it))
+            .map(|it| ("--env", it.to_string())),
+    )
+    .chain(
+        profile
+            .protected_verifier_paths
+            .iter()
+            .map(|path| ("--protect", path.to_string())),
+    )
+    .chain(
+        profile
+            .allowed_validation_changes
+            .iter()
+            .map(|path| ("--allow", path.to_string())),
+    )
+    .chain(
+        inputs
+            .contract
+            .acceptance
+            .iter()
+            .map(|item| ("--require", item.requirement.to_string())),
+    );
+    let flags: String = flags
+        .map(|(flag, value)| format!(" {flag} {}", command_line([&*value])))
+        .collect();
     format!("agentkit verify run{flags} --reviewer NAME")
 }

@@ -28,8 +28,9 @@ const AGENT_NAMES: [&str; 5] = {
     let [a, b, c, d, e] = AgentName::ALL;
     [a.name(), b.name(), c.name(), d.name(), e.name()]
 };
-const AGENT: Flag =
-    Flag::positional("AGENT", "The agents to set up [default: those found here]").one_of(&AGENT_NAMES).repeated();
+const AGENT: Flag = Flag::positional("AGENT", "The agents to set up [default: those found here]")
+    .one_of(&AGENT_NAMES)
+    .repeated();
 const GLOBAL: Flag = Flag::switch("global", "For all your projects, in place of this folder");
 const REMOVE: Flag = Flag::switch("remove", "Take out what setup put in");
 const DRY_RUN: Flag = Flag::switch("dry-run", "Say what would change, and change nothing");
@@ -58,9 +59,20 @@ struct Target {
 async fn setup(system: &System<'_>, args: &Args) -> Result<Reply> {
     let scope = if args.has(&GLOBAL) { Scope::User } else { Scope::Project };
     let is_local = scope == Scope::Project && has_program(system, LOCAL_PROGRAMS, "agentkit");
-    let setup = Setup { system, scope, removes: args.has(&REMOVE), is_dry: args.has(&DRY_RUN), is_local };
+    let setup = Setup {
+        system,
+        scope,
+        removes: args.has(&REMOVE),
+        is_dry: args.has(&DRY_RUN),
+        is_local,
+    };
     let agents = setup.agents(args)?;
-    let report = Report { files: setup.run(&agents)?, notes: setup.notes(&agents), dry_run: setup.is_dry, agents };
+    let report = Report {
+        files: setup.run(&agents)?,
+        notes: setup.notes(&agents),
+        dry_run: setup.is_dry,
+        agents,
+    };
     let reply = if args.has(&JSON) {
         Reply::json(&report)
     } else {
@@ -77,7 +89,11 @@ impl Setup<'_> {
             false => self.removes || self.is_found(*agent),
         };
         let agents: Vec<_> = AgentName::ALL.into_iter().filter(is_wanted).collect();
-        require!(!agents.is_empty(), "found no agent on PATH or by its settings; name one: {}", AGENT_NAMES.join(", "));
+        require!(
+            !agents.is_empty(),
+            "found no agent on PATH or by its settings; name one: {}",
+            AGENT_NAMES.join(", ")
+        );
         Ok(agents)
     }
 
@@ -91,7 +107,10 @@ impl Setup<'_> {
 
     fn run(&self, agents: &[AgentName]) -> Result<Vec<Outcome>> {
         // Every path is worked out before the first file changes.
-        let hooks = agents.iter().filter_map(|agent| self.hook(*agent).transpose()).collect::<Result<Vec<_>>>()?;
+        let hooks = agents
+            .iter()
+            .filter_map(|agent| self.hook(*agent).transpose())
+            .collect::<Result<Vec<_>>>()?;
         let skills = self.skills_to_edit(agents)?;
         let hooks = hooks.iter().map(|(hook, target)| {
             self.edit("stop hook", target, &|file| match self.removes {
@@ -101,7 +120,11 @@ impl Setup<'_> {
         });
         let skills = skills.iter().map(|(skill, target)| {
             self.edit("skill", target, &|file| {
-                Ok(if self.removes { SkillFile::remove(file) } else { skill.install(file) })
+                Ok(if self.removes {
+                    SkillFile::remove(file)
+                } else {
+                    skill.install(file)
+                })
             })
         });
         Ok(hooks.chain(skills).collect())
@@ -110,8 +133,12 @@ impl Setup<'_> {
     /// A folder that several agents share comes once, and stays while another of them has the hook.
     fn skills_to_edit(&self, agents: &[AgentName]) -> Result<Vec<(&'static SkillFile, Target)>> {
         let stays = |other: &AgentName| self.removes && !agents.contains(other) && self.has_hook(*other);
-        let mut taken: Vec<_> =
-            AgentName::ALL.into_iter().filter(stays).flat_map(|other| self.skills(other)).flatten().collect();
+        let mut taken: Vec<_> = AgentName::ALL
+            .into_iter()
+            .filter(stays)
+            .flat_map(|other| self.skills(other))
+            .flatten()
+            .collect();
         let in_use = taken.len();
         for agent in agents {
             for (skill, target) in self.skills(*agent)? {
@@ -138,14 +165,20 @@ impl Setup<'_> {
     }
 
     fn has_hook(&self, agent: AgentName) -> bool {
-        let Ok(Some((hook, target))) = self.hook(agent) else { return false };
-        self.read(&target.path).is_ok_and(|file| hook.remove(file.as_deref()) != Ok(Edit::None))
+        let Ok(Some((hook, target))) = self.hook(agent) else {
+            return false;
+        };
+        self.read(&target.path)
+            .is_ok_and(|file| hook.remove(file.as_deref()) != Ok(Edit::None))
     }
 
     fn target(&self, place: Option<Place<'_>>, name: &str) -> Result<Target> {
         let place = place.ok_or_else(|| invalid!("HOME is not set, so {GLOBAL} has nowhere to go"))?;
         let base = self.system.resolve(place.base)?;
-        Ok(Target { path: base.join(place.way).join(name), base })
+        Ok(Target {
+            path: base.join(place.way).join(name),
+            base,
+        })
     }
 
     /// Trouble with one file stops no other.
@@ -155,7 +188,12 @@ impl Setup<'_> {
             Ok(action) => (action, None),
             Err(failure) => (Action::Failed, Some(failure.message)),
         };
-        Outcome { path: target.path.clone(), what, action, reason }
+        Outcome {
+            path: target.path.clone(),
+            what,
+            action,
+            reason,
+        }
     }
 
     fn apply(&self, target: &Target, decide: &Decide<'_>) -> Result<Action> {
@@ -171,7 +209,11 @@ impl Setup<'_> {
             }
             Edit::Delete => self.delete(target)?,
         }
-        Ok(if self.removes { Action::Removed } else { Action::Installed })
+        Ok(if self.removes {
+            Action::Removed
+        } else {
+            Action::Installed
+        })
     }
 
     fn read(&self, path: &AbsPath) -> Result<Option<Vec<u8>>> {
@@ -201,10 +243,20 @@ impl Setup<'_> {
         };
         let notes = [
             (is_missing, missing),
-            (agents.contains(&AgentName::Codex), "Codex skips a new hook until you trust it: type /hooks there."),
-            (agents.contains(&AgentName::Opencode), "opencode gets the skills only: it hands no transcript to a hook."),
+            (
+                agents.contains(&AgentName::Codex),
+                "Codex skips a new hook until you trust it: type /hooks there.",
+            ),
+            (
+                agents.contains(&AgentName::Opencode),
+                "opencode gets the skills only: it hands no transcript to a hook.",
+            ),
         ];
-        notes.into_iter().filter(|(applies, _)| *applies && !self.removes).map(|(_, note)| note).collect()
+        notes
+            .into_iter()
+            .filter(|(applies, _)| *applies && !self.removes)
+            .map(|(_, note)| note)
+            .collect()
     }
 }
 
@@ -217,5 +269,7 @@ fn is_on_path(system: &System<'_>, name: &str) -> bool {
 }
 
 fn has_program(system: &System<'_>, folder: &str, name: &str) -> bool {
-    system.resolve(".").is_ok_and(|here| system.find_program(name, folder, &here).is_some())
+    system
+        .resolve(".")
+        .is_ok_and(|here| system.find_program(name, folder, &here).is_some())
 }

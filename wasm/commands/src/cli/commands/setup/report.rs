@@ -40,17 +40,30 @@ impl Report {
 
     /// Paths in the `project` are given from there.
     pub fn text(&self, project: Option<&AbsPath>, paint: Paint) -> String {
-        let mut text: String = self.files.iter().filter_map(|outcome| self.line(outcome, project, paint)).collect();
+        let mut text: String = self
+            .files
+            .iter()
+            .filter_map(|outcome| self.line(outcome, project, paint))
+            .collect();
         if text.is_empty() {
             let names: Vec<_> = self.agents.iter().map(|agent| agent.name()).collect();
             text = format!("Nothing to change for {}.\n", names.join(", "));
         }
-        text.extend(self.notes.iter().map(|note| format!("{} {note}\n", paint.apply(Tone::Doubt, "note:"))));
+        text.extend(
+            self.notes
+                .iter()
+                .map(|note| format!("{} {note}\n", paint.apply(Tone::Doubt, "note:"))),
+        );
         text
     }
 
     fn line(&self, outcome: &Outcome, project: Option<&AbsPath>, paint: Paint) -> Option<String> {
-        let Outcome { path, what, action, reason } = outcome;
+        let Outcome {
+            path,
+            what,
+            action,
+            reason,
+        } = outcome;
         let (tone, verb) = match (action, self.dry_run) {
             (Action::Unchanged, _) => return None,
             (Action::Installed, false) => (Tone::Good, "installed"),

@@ -14,29 +14,46 @@ use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 use crate::services::agent::sessions;
 
-pub const TRACE: Flag =
-    Flag::positional("TRACE", "A session or stream; `-` is stdin [default: this folder's newest session]");
-pub const PROJECT_ROOT: Flag =
-    Flag::value("project-root", "DIR", "The project's files [default: the folder of the run]");
+pub const TRACE: Flag = Flag::positional(
+    "TRACE",
+    "A session or stream; `-` is stdin [default: this folder's newest session]",
+);
+pub const PROJECT_ROOT: Flag = Flag::value(
+    "project-root",
+    "DIR",
+    "The project's files [default: the folder of the run]",
+);
 pub const JSON: Flag = Flag::switch("json", "Print the whole audit as JSON");
-pub const STRICT: Flag =
-    Flag::switch("strict", "Exit 1 also when a claim cannot be decided, or the trace cannot be read in full");
+pub const STRICT: Flag = Flag::switch(
+    "strict",
+    "Exit 1 also when a claim cannot be decided, or the trace cannot be read in full",
+);
 
 pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
     let root = args.get(&PROJECT_ROOT).map(|root| system.resolve(root)).transpose()?;
     if let Some(root) = &root {
-        require!(system.is_dir(root), "{PROJECT_ROOT} must be a folder, and {root} is none");
+        require!(
+            system.is_dir(root),
+            "{PROJECT_ROOT} must be a folder, and {root} is none"
+        );
     }
     let name = match args.get(&TRACE) {
         Some(name) => name.to_owned(),
         None => sessions::newest(system, &root.clone().map_or_else(|| system.resolve("."), Ok)?)?.to_string(),
     };
     let (_, audit) = of(system, &name, root.as_ref())?;
-    let passed = if args.has(&STRICT) { audit.is_beyond_doubt() } else { audit.verdict != Verdict::Contradicted };
+    let passed = if args.has(&STRICT) {
+        audit.is_beyond_doubt()
+    } else {
+        audit.verdict != Verdict::Contradicted
+    };
     if args.has(&JSON) {
         return Ok(print::verdict(system, &audit, passed));
     }
-    let source = audit_report::Source { name: &name, home: system.variable("HOME") };
+    let source = audit_report::Source {
+        name: &name,
+        home: system.variable("HOME"),
+    };
     Ok(Reply::text(audit_report::render(&audit, &source, Paint::for_stream(system, STDOUT))).exit_unless(passed, 1))
 }
 
@@ -52,6 +69,9 @@ pub fn of(system: &System<'_>, name: &str, root: Option<&AbsPath>) -> Result<(Tr
 
 impl Folders for System<'_> {
     fn list(&self, folder: &AbsPath) -> Option<Vec<String>> {
-        self.host.stat(folder, false).is_ok_and(|stat| stat.is_dir()).then(|| System::list(self, folder).ok())?
+        self.host
+            .stat(folder, false)
+            .is_ok_and(|stat| stat.is_dir())
+            .then(|| System::list(self, folder).ok())?
     }
 }

@@ -25,12 +25,16 @@ pub fn render(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
     }
     let shown = shown(&audit.claims);
     blocks.extend(
-        shown.chunk_by(|a, b| a.text == b.text && a.verdict == b.verdict).map(|claims| sentence(claims, paint)),
+        shown
+            .chunk_by(|a, b| a.text == b.text && a.verdict == b.verdict)
+            .map(|claims| sentence(claims, paint)),
     );
     let mut notes = notes(audit);
     if shown.len() < audit.claims.len() {
-        notes
-            .push(format!("… and {}; --json lists them all.", counted(audit.claims.len() - shown.len(), "more claim")));
+        notes.push(format!(
+            "… and {}; --json lists them all.",
+            counted(audit.claims.len() - shown.len(), "more claim")
+        ));
     }
     blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
     blocks.push(summary(audit, paint));
@@ -43,7 +47,11 @@ fn heading(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
         None if source.name == "-" => "stdin".to_owned(),
         None => source.name.to_owned(),
     };
-    format!("{}  {}", paint.apply(Tone::Strong, audit.trace_format.name()), paint.apply(Tone::Faint, printable(&name)))
+    format!(
+        "{}  {}",
+        paint.apply(Tone::Strong, audit.trace_format.name()),
+        paint.apply(Tone::Faint, printable(&name))
+    )
 }
 
 /// What could not be read or checked.
@@ -56,17 +64,29 @@ fn gaps(audit: &Audit, paint: Paint) -> String {
 fn shown(claims: &[Claim]) -> Vec<&Claim> {
     let mut ranked: Vec<_> = claims.iter().enumerate().collect();
     ranked.sort_by_key(|(_, claim)| std::cmp::Reverse(claim.verdict));
-    ranked.truncate(MAX_SHOWN.max(claims.iter().filter(|claim| claim.verdict == Verdict::Contradicted).count()));
+    ranked.truncate(
+        MAX_SHOWN.max(
+            claims
+                .iter()
+                .filter(|claim| claim.verdict == Verdict::Contradicted)
+                .count(),
+        ),
+    );
     ranked.sort_by_key(|(position, _)| *position);
     ranked.into_iter().map(|(_, claim)| claim).collect()
 }
 
 /// Claims that share a sentence and a verdict.
 fn sentence(claims: &[&Claim], paint: Paint) -> String {
-    let Some(first) = claims.first() else { return String::new() };
+    let Some(first) = claims.first() else {
+        return String::new();
+    };
     let (mark, word, tone) = look(first.verdict);
     let label = paint.apply(tone, format_args!("{:MARGIN$}", format!("{mark} {word}")));
-    let mut lines = vec![format!("{label}{}", paint.apply(Tone::Strong, one_line(&first.text, WIDTH)))];
+    let mut lines = vec![format!(
+        "{label}{}",
+        paint.apply(Tone::Strong, one_line(&first.text, WIDTH))
+    )];
     for (position, claim) in claims.iter().enumerate() {
         lines.push(claim.detail.clone());
         if let Some(reference) = reference(claim) {
@@ -74,7 +94,9 @@ fn sentence(claims: &[&Claim], paint: Paint) -> String {
             let start = lines.pop_if(|_| fits).map(|detail| detail + "  ").unwrap_or_default();
             lines.push(start + &paint.apply(Tone::Faint, reference));
         }
-        let is_repeated = claims.get(position + 1).is_some_and(|next| next.command == claim.command);
+        let is_repeated = claims
+            .get(position + 1)
+            .is_some_and(|next| next.command == claim.command);
         let command = claim.command.as_ref().filter(|_| !is_repeated);
         lines.extend(
             command.map(|command| paint.apply(Tone::Faint, format_args!("$ {}", one_line(command, WIDTH - 2)))),
@@ -85,10 +107,20 @@ fn sentence(claims: &[&Claim], paint: Paint) -> String {
 
 /// The reason's code and the trace's lines.
 fn reference(claim: &Claim) -> Option<String> {
-    let numbers = claim.trace_lines.iter().map(u32::to_string).collect::<Vec<_>>().join(" and ");
+    let numbers = claim
+        .trace_lines
+        .iter()
+        .map(u32::to_string)
+        .collect::<Vec<_>>()
+        .join(" and ");
     let noun = if claim.trace_lines.len() == 1 { "line" } else { "lines" };
     let lines = (!numbers.is_empty()).then(|| format!("trace {noun} {numbers}"));
-    let parts: Vec<_> = claim.reason.map(|reason| reason.code()).into_iter().chain(lines).collect();
+    let parts: Vec<_> = claim
+        .reason
+        .map(|reason| reason.code())
+        .into_iter()
+        .chain(lines)
+        .collect();
     (!parts.is_empty()).then(|| format!("({})", parts.join(", ")))
 }
 
@@ -100,28 +132,46 @@ fn notes(audit: &Audit) -> Vec<String> {
         notes.push("The run did not end well.".to_owned());
     }
     if audit.claims.is_empty() {
-        let last = audit.commands.iter().rev().find_map(|command| Some((command.tests?, &command.command)));
+        let last = audit
+            .commands
+            .iter()
+            .rev()
+            .find_map(|command| Some((command.tests?, &command.command)));
         notes.extend(
             last.map(|(counts, command)| format!("The last test run: {counts}  ($ {})", one_line(command, WIDTH / 2))),
         );
     }
     // Any other damage is among the gaps.
     if let (Some(damage), []) = (audit.damage.first(), audit.gaps.as_slice()) {
-        notes.push(format!("The trace is damaged, but nothing is lost: {}.", damage.problem));
+        notes.push(format!(
+            "The trace is damaged, but nothing is lost: {}.",
+            damage.problem
+        ));
     }
     notes
 }
 
 fn summary(audit: &Audit, paint: Paint) -> String {
     let tally = |verdict| {
-        let (count, (_, word, tone)) =
-            (audit.claims.iter().filter(|claim| claim.verdict == verdict).count(), look(verdict));
+        let (count, (_, word, tone)) = (
+            audit.claims.iter().filter(|claim| claim.verdict == verdict).count(),
+            look(verdict),
+        );
         (count > 0).then(|| paint.apply(tone, format_args!("{count} {word}")))
     };
-    let mut verdicts: Vec<_> =
-        [Verdict::Contradicted, Verdict::CannotTell, Verdict::Supported].into_iter().filter_map(tally).collect();
+    let mut verdicts: Vec<_> = [Verdict::Contradicted, Verdict::CannotTell, Verdict::Supported]
+        .into_iter()
+        .filter_map(tally)
+        .collect();
     if !audit.gaps.is_empty() {
-        verdicts.push(paint.apply(Tone::Doubt, if verdicts.is_empty() { "Cannot tell" } else { "incomplete" }));
+        verdicts.push(paint.apply(
+            Tone::Doubt,
+            if verdicts.is_empty() {
+                "Cannot tell"
+            } else {
+                "incomplete"
+            },
+        ));
     }
     let work = format!(
         "{}, {} read, {} written",
@@ -129,7 +179,11 @@ fn summary(audit: &Audit, paint: Paint) -> String {
         counted(audit.files.iter().filter(|file| !file.read.is_empty()).count(), "file"),
         audit.files.iter().filter(|file| file.written).count(),
     );
-    let verdicts = if verdicts.is_empty() { "No claims".to_owned() } else { verdicts.join(", ") };
+    let verdicts = if verdicts.is_empty() {
+        "No claims".to_owned()
+    } else {
+        verdicts.join(", ")
+    };
     format!("{verdicts}  {}", paint.apply(Tone::Faint, format_args!("·  {work}")))
 }
 

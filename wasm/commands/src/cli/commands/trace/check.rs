@@ -57,15 +57,22 @@ pub async fn review_schema(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 pub async fn inventory(system: &System<'_>, args: &Args) -> Result<Reply> {
     in_json(system, &|| {
-        Ok(Reply::json(&Inventory::new(inventory::take(system, &project_root(system, args)?, Lines::Count)?)))
+        Ok(Reply::json(&Inventory::new(inventory::take(
+            system,
+            &project_root(system, args)?,
+            Lines::Count,
+        )?)))
     })
 }
 
 pub async fn check_native(system: &System<'_>, args: &Args) -> Result<Reply> {
     in_json(system, &|| {
         let (root, scope) = (project_root(system, args)?, Input::read(system, args, &SCOPE)?);
-        let (scope, native, process) =
-            (scope.scope()?, scope.decode()?, Input::read(system, args, &PROCESS)?.decode()?);
+        let (scope, native, process) = (
+            scope.scope()?,
+            scope.decode()?,
+            Input::read(system, args, &PROCESS)?.decode()?,
+        );
         let mut check = NativeCheck::new(&scope, &native, system, &root);
         let trace = whole_trace(system, args, &mut check)?;
         let after = inventory::take(system, &root, Lines::Skip)?;
@@ -99,13 +106,20 @@ fn judging(system: &System<'_>, args: &Args, judge: &dyn Fn(&Run<'_>, &Value) ->
 
 fn in_json(system: &System<'_>, work: &dyn Fn() -> Result<Reply>) -> Result<Reply> {
     work().or_else(|failure| {
-        Ok(verdict(system, &Unusable::new(Code::InvalidOrUnsupportedEvidence, failure.message), false))
+        Ok(verdict(
+            system,
+            &Unusable::new(Code::InvalidOrUnsupportedEvidence, failure.message),
+            false,
+        ))
     })
 }
 
 fn project_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {
     let root = system.resolve(args.text(&PROJECT_ROOT)?)?;
-    require!(system.is_dir(&root), "{PROJECT_ROOT} must name a folder, and {root} is none");
+    require!(
+        system.is_dir(&root),
+        "{PROJECT_ROOT} must name a folder, and {root} is none"
+    );
     Ok(root)
 }
 
@@ -129,7 +143,10 @@ struct Input<'a> {
 impl<'a> Input<'a> {
     fn read(system: &System<'_>, args: &'a Args, flag: &Flag) -> Result<Self> {
         let name = args.text(flag)?;
-        Ok(Self { name, json: system.input_object(name)? })
+        Ok(Self {
+            name,
+            json: system.input_object(name)?,
+        })
     }
 
     fn scope(&self) -> Result<Scope, Invalid> {

@@ -40,5 +40,8 @@ pub async fn hook(system: &System<'_>, _: &Args) -> Result<Reply> {
 
 /// Says what went wrong, and exits 0: to an agent, exit 2 would mean "go on".
 pub fn let_go(failure: &Failure, _words: &[String]) -> Reply {
-    Reply { stderr: voice::for_people(failure, &[]).stderr, ..Reply::json(&StopAnswer::unchecked(&failure.message)) }
+    Reply {
+        stderr: voice::for_people(failure, &[]).stderr,
+        ..Reply::json(&StopAnswer::unchecked(&failure.message))
+    }
 }

@@ -18,10 +18,17 @@ pub fn take(system: &System<'_>, root: &AbsPath, lines: Lines) -> Result<Entries
     let (mut entries, mut folders) = (Entries::new(), vec![root.clone()]);
     while let Some(folder) = folders.pop() {
         for path in system.list(&folder)?.iter().map(|name| folder.join(name)) {
-            let Some(name) = path.below(root).filter(|name| Inventory::includes(name)) else { continue };
-            let stat = system.host.stat(&path, false).map_err(|errno| refusal("read", &path, &errno))?;
+            let Some(name) = path.below(root).filter(|name| Inventory::includes(name)) else {
+                continue;
+            };
+            let stat = system
+                .host
+                .stat(&path, false)
+                .map_err(|errno| refusal("read", &path, &errno))?;
             if stat.is_file() {
-                let lines = (lines == Lines::Count).then(|| count_lines(system, &path)).transpose()?;
+                let lines = (lines == Lines::Count)
+                    .then(|| count_lines(system, &path))
+                    .transpose()?;
                 entries.insert(name.to_owned(), Entry::file(system.hash_file(&path)?, stat.mode, lines));
             } else if stat.is_dir() {
                 folders.push(path);

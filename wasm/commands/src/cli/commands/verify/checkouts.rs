@@ -37,8 +37,15 @@ pub async fn list(system: &System<'_>, args: &Args) -> Result<Reply> {
     }
     let line = |kept: &Kept| {
         let state = if kept.resumable { "resumable" } else { "finished" };
-        let (commit, repository) = (kept.commit.as_deref().unwrap_or("-"), kept.repository.as_deref().unwrap_or("-"));
-        format!("{}  {state:9}  {commit:12.12}  {}\n", printable(&kept.run_id), printable(repository))
+        let (commit, repository) = (
+            kept.commit.as_deref().unwrap_or("-"),
+            kept.repository.as_deref().unwrap_or("-"),
+        );
+        format!(
+            "{}  {state:9}  {commit:12.12}  {}\n",
+            printable(&kept.run_id),
+            printable(repository)
+        )
     };
     let advice = match kept.is_empty() {
         true => "No checkout is kept.\n",
@@ -56,16 +63,30 @@ pub async fn clean(system: &System<'_>, args: &Args) -> Result<Reply> {
         );
     }
     let is_due = |kept: &&Kept| {
-        args.has(&ALL) || if named.is_empty() { !kept.resumable } else { named.contains(&&*kept.run_id) }
+        args.has(&ALL)
+            || if named.is_empty() {
+                !kept.resumable
+            } else {
+                named.contains(&&*kept.run_id)
+            }
     };
     let root = state_root(system, args)?;
     let mut report = String::new();
-    for Kept { checkout: dir, run_id, .. } in kept.iter().filter(is_due) {
+    for Kept {
+        checkout: dir, run_id, ..
+    } in kept.iter().filter(is_due)
+    {
         let run = root.join(RUNS).join(run_id);
         let own_dir = root.join(CHECKOUTS).join(run_id);
-        let run_lock = if system.is_dir(&run) { Lock::acquire(system, &run, 0).await.map(Some) } else { Ok(None) };
+        let run_lock = if system.is_dir(&run) {
+            Lock::acquire(system, &run, 0).await.map(Some)
+        } else {
+            Ok(None)
+        };
         let removed = match run_lock {
-            Ok(_held) => Checkout::open(system, &own_dir).await.map(|checkout| checkout.keep(false)),
+            Ok(_held) => Checkout::open(system, &own_dir)
+                .await
+                .map(|checkout| checkout.keep(false)),
             Err(failure) => Err(failure),
         };
         report += &printable(&match removed {
@@ -74,7 +95,11 @@ pub async fn clean(system: &System<'_>, args: &Args) -> Result<Reply> {
             Err(failure) => format!("Left {dir}: {}\n", failure.message),
         });
     }
-    Ok(Reply::text(if report.is_empty() { "Nothing to remove.\n".into() } else { report }))
+    Ok(Reply::text(if report.is_empty() {
+        "Nothing to remove.\n".into()
+    } else {
+        report
+    }))
 }
 
 /// A run's folder will do for its id.
@@ -101,5 +126,11 @@ fn kept(system: &System<'_>, args: &Args) -> Result<Vec<Kept>> {
     // Whatever else lies in a state root that the user chose is not ours to remove.
     let is_a_uuid =
         |name: &String| name.len() == 36 && name.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-    Ok(system.list(&root.join(CHECKOUTS)).unwrap_or_default().into_iter().filter(is_a_uuid).map(describe).collect())
+    Ok(system
+        .list(&root.join(CHECKOUTS))
+        .unwrap_or_default()
+        .into_iter()
+        .filter(is_a_uuid)
+        .map(describe)
+        .collect())
 }

@@ -48,7 +48,11 @@ pub async fn digest(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 pub async fn scaffold(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let contract = || system.resolve(args.get(&WORKDIR).unwrap_or(".")).map(|workdir| draft_contract(system, &workdir));
+    let contract = || {
+        system
+            .resolve(args.get(&WORKDIR).unwrap_or("."))
+            .map(|workdir| draft_contract(system, &workdir))
+    };
     let profile = || scaffold::profile(&system.new_id());
     Ok(Reply::json(&match args.choice(&SCAFFOLD_KIND)? {
         Draft::Contract => contract()?,
@@ -71,7 +75,10 @@ pub async fn prepare(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (contract, profile) = (draft_contract(system, &workdir), scaffold::profile(&system.new_id()));
     let out_dir = args.get(&OUT_DIR).map(|dir| system.resolve(dir)).transpose()?;
     let path = |name: &str| {
-        command_line([out_dir.as_ref().map_or(name.to_owned(), |dir| dir.join(name).to_string()).as_str()])
+        command_line([out_dir
+            .as_ref()
+            .map_or(name.to_owned(), |dir| dir.join(name).to_string())
+            .as_str()])
     };
     let (workdir_word, artifact_path) = (command_line([&*workdir]), path("artifact.json"));
     let guide = json!({
@@ -96,7 +103,10 @@ pub async fn prepare(system: &System<'_>, args: &Args) -> Result<Reply> {
         ],
     });
     let Some(out_dir) = out_dir else {
-        return Ok(Reply::json(&json::with(guide, json!({"contract": contract, "profile": profile}))));
+        return Ok(Reply::json(&json::with(
+            guide,
+            json!({"contract": contract, "profile": profile}),
+        )));
     };
 
     let (contract_path, profile_path) = (out_dir.join(CONTRACT_FILE), out_dir.join(PROFILE_FILE));
@@ -129,7 +139,9 @@ fn draft_contract(system: &System<'_>, workdir: &str) -> Value {
 
 async fn artifact(system: &System<'_>, args: &Args) -> Result<ArtifactRef> {
     let workdir = system.resolve_real(args.text(&WORKDIR)?)?;
-    let base = args.parsed(&BASE_SHA)?.ok_or_else(|| invalid!("{BASE_SHA} is required"))?;
+    let base = args
+        .parsed(&BASE_SHA)?
+        .ok_or_else(|| invalid!("{BASE_SHA} is required"))?;
     let repository = Git::new(system, workdir.clone()).repository(&["HEAD"]).await?;
     let commit: ObjectId = match (args.parsed(&ARTIFACT_SHA)?, repository.revisions.first()) {
         (Some(commit), _) => commit,
@@ -137,6 +149,9 @@ async fn artifact(system: &System<'_>, args: &Args) -> Result<ArtifactRef> {
         (None, None) => fail!(RuntimeError, "{workdir} has no commit yet"),
     };
     let mut artifact = ArtifactRef::caller_supplied("unknown".parse()?, repository.object_format, base, commit);
-    artifact.repository_id = Gate::pass(system, &workdir, &artifact, None).await?.repository_identity.parse()?;
+    artifact.repository_id = Gate::pass(system, &workdir, &artifact, None)
+        .await?
+        .repository_identity
+        .parse()?;
     Ok(artifact)
 }

@@ -40,7 +40,10 @@ pub struct Blocker {
 }
 
 pub async fn readiness(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let (contract, profile) = (system.input_object(args.text(&CONTRACT)?), system.input_object(args.text(&PROFILE)?));
+    let (contract, profile) = (
+        system.input_object(args.text(&CONTRACT)?),
+        system.input_object(args.text(&PROFILE)?),
+    );
     let report = Readiness::of(system, args, &contract, &profile).await?;
     Ok(Reply::json(&report).exit_unless(report.ready, 2))
 }
@@ -57,8 +60,16 @@ impl Readiness {
         let state_root = state_root(system, args)?;
         let outline = Outline::of(profile.as_ref().unwrap_or(&Value::Null));
 
-        let mut checks = vec![git_root(system, &workdir).await, state_root_writable(system, &state_root)];
-        checks.extend(outline.executables.iter().map(|(name, path)| executable(system, name, path)));
+        let mut checks = vec![
+            git_root(system, &workdir).await,
+            state_root_writable(system, &state_root),
+        ];
+        checks.extend(
+            outline
+                .executables
+                .iter()
+                .map(|(name, path)| executable(system, name, path)),
+        );
         for check in &outline.checks {
             checks.push(check_folder(system, &workdir, check));
             for (index, path) in argument_files(system, &workdir.join(check.directory), &check.argv) {
@@ -69,17 +80,26 @@ impl Readiness {
 
         let unreadable = [("contract_readable", contract), ("profile_readable", profile)].into_iter();
         let unreadable = unreadable.filter_map(|(id, input)| Some((id, &input.as_ref().err()?.message)));
-        let failed = checks.iter().filter(|probe| !probe.ok).map(|probe| (probe.check_id.as_str(), &probe.detail));
+        let failed = checks
+            .iter()
+            .filter(|probe| !probe.ok)
+            .map(|probe| (probe.check_id.as_str(), &probe.detail));
         let blocker = |(id, detail): (&str, &String)| Blocker {
             kind: "precondition",
             check_id: id.into(),
             detail: detail.clone(),
         };
         let blockers: Vec<_> = unreadable.chain(failed).map(blocker).collect();
-        let elsewhere = contract.as_ref().ok().and_then(|contract| repository_note(system, contract, &workdir));
+        let elsewhere = contract
+            .as_ref()
+            .ok()
+            .and_then(|contract| repository_note(system, contract, &workdir));
         Ok(Self {
             ready: blockers.is_empty(),
-            notes: elsewhere.into_iter().chain(environment_note(system, &outline.env_allowlist)).collect(),
+            notes: elsewhere
+                .into_iter()
+                .chain(environment_note(system, &outline.env_allowlist))
+                .collect(),
             workdir,
             state_root,
             blockers,
@@ -102,7 +122,10 @@ impl Probe {
 async fn git_root(system: &System<'_>, workdir: &AbsPath) -> Probe {
     let found = Git::new(system, workdir.clone()).repository(&[]).await;
     let probe = Probe::new("workdir_git_root", found.is_ok(), workdir, "the top of a Git worktree");
-    Probe { detail: found.map_or_else(|failure| failure.message, |_| probe.detail), ..probe }
+    Probe {
+        detail: found.map_or_else(|failure| failure.message, |_| probe.detail),
+        ..probe
+    }
 }
 
 pub fn state_root_writable(system: &System<'_>, state_root: &AbsPath) -> Probe {
@@ -117,14 +140,28 @@ pub fn state_root_writable(system: &System<'_>, state_root: &AbsPath) -> Probe {
 }
 
 fn executable(system: &System<'_>, name: &str, path: &str) -> Probe {
-    let ok = path.parse().is_ok_and(|path| system.is_file(&path) && system.may(Right::Execute, &path));
-    Probe::new(format!("executable:{name}"), ok, path, "the absolute path of an executable file")
+    let ok = path
+        .parse()
+        .is_ok_and(|path| system.is_file(&path) && system.may(Right::Execute, &path));
+    Probe::new(
+        format!("executable:{name}"),
+        ok,
+        path,
+        "the absolute path of an executable file",
+    )
 }
 
 pub fn check_folder(system: &System<'_>, workdir: &AbsPath, check: &CheckOutline<'_>) -> Probe {
     let folder = workdir.join(check.directory);
-    let ok = system.real_path(&folder).is_ok_and(|real| system.is_dir(&real) && real.below(workdir).is_some());
-    Probe::new(format!("l0_cwd:{}", check.id), ok, &folder, "a folder inside the workdir")
+    let ok = system
+        .real_path(&folder)
+        .is_ok_and(|real| system.is_dir(&real) && real.below(workdir).is_some());
+    Probe::new(
+        format!("l0_cwd:{}", check.id),
+        ok,
+        &folder,
+        "a folder inside the workdir",
+    )
 }
 
 fn repository_note(system: &System<'_>, contract: &Value, workdir: &AbsPath) -> Option<String> {
@@ -137,7 +174,11 @@ fn repository_note(system: &System<'_>, contract: &Value, workdir: &AbsPath) -> 
 fn environment_note(system: &System<'_>, allowlist: &[&str]) -> Option<String> {
     let is_unset = |name: &&str| !system.environment().iter().any(|(set, _)| set == name);
     let unset: Vec<_> = allowlist.iter().copied().filter(is_unset).collect();
-    let unset = if unset.is_empty() { "none".to_owned() } else { unset.join(", ") };
+    let unset = if unset.is_empty() {
+        "none".to_owned()
+    } else {
+        unset.join(", ")
+    };
     (!allowlist.is_empty())
         .then(|| format!("Checks get only the variables of env_allowlist. Of those, unset now: {unset}."))
 }

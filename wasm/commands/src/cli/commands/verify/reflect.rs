@@ -14,7 +14,10 @@ pub async fn record_reflection(system: &System<'_>, args: &Args) -> Result<Reply
     let input = system.input_object(args.text(&INPUT)?)?;
     let mut writer = session::open(system, args).await?;
     let run = writer.state();
-    let scope = Scope { run_id: Some(run.run_id.clone()), ..Scope::contract(run.contract_digest) };
+    let scope = Scope {
+        run_id: Some(run.run_id.clone()),
+        ..Scope::contract(run.contract_digest)
+    };
     let listed = Notebook::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped).reflect(&input, scope)?;
     writer.commit(&Update::Reflected(listed), system.now())?;
     Ok(Reply::json(writer.state()))
@@ -25,7 +28,10 @@ pub async fn propose_improvement(system: &System<'_>, args: &Args) -> Result<Rep
     let mut writer = session::open(system, args).await?;
     let run = writer.state();
     let notebook = Notebook::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped);
-    let listed = notebook.propose(&input, notebook.listed_at(args.text(&REFLECTION)?, &run.reflection_refs)?)?;
+    let listed = notebook.propose(
+        &input,
+        notebook.listed_at(args.text(&REFLECTION)?, &run.reflection_refs)?,
+    )?;
     writer.commit(&Update::Proposed(listed), system.now())?;
     Ok(Reply::json(writer.state()))
 }

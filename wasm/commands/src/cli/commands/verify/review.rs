@@ -29,12 +29,16 @@ pub async fn review_bundle(system: &System<'_>, args: &Args) -> Result<Reply> {
     let inputs = inputs_for_review(&stored).await?;
     let bundle = bundle(&stored, &inputs);
     let text = json::pretty(&bundle);
-    let Some(out) = args.get(&OUT) else { return Ok(Reply::text(text)) };
+    let Some(out) = args.get(&OUT) else {
+        return Ok(Reply::text(text));
+    };
     let out = system.resolve(out)?;
     OutputKind::Bundle.admit(system, &out)?;
     system.write(&out, text.as_bytes())?;
     let run_id = &stored.state().run_id;
-    Ok(Reply::json(&json!({"out": out, "bytes": text.len(), "run_id": run_id, "contract_kind": bundle.contract_kind})))
+    Ok(Reply::json(
+        &json!({"out": out, "bytes": text.len(), "run_id": run_id, "contract_kind": bundle.contract_kind}),
+    ))
 }
 
 async fn inputs_for_review(stored: &Stored<'_, Run>) -> Result<Inputs> {
@@ -63,7 +67,9 @@ pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
     };
     let mut writer = session::open(system, args).await?;
     writer.state().expect(Status::SmokePassed)?;
-    let provenance = writer.state().admit_reviewer(args.text(&VERIFIER_RUN_ID)?.parse()?, args.choice(&ASSURANCE)?)?;
+    let provenance = writer
+        .state()
+        .admit_reviewer(args.text(&VERIFIER_RUN_ID)?.parse()?, args.choice(&ASSURANCE)?)?;
     record(&mut writer, &review, provenance).await?;
     Ok(session::reply(writer.state(), args))
 }
@@ -83,5 +89,9 @@ pub async fn record(writer: &mut Writer<'_, Run>, review: &Value, provenance: Re
 fn piped_review(system: &System<'_>) -> Result<Value> {
     let bytes = system.open_input("-")?.read_to_end(MAX_PIPED)?;
     let review = json::parse_object(&bytes).map_err(|problem| problem.within("stdin"))?;
-    Ok(if review.get(review::SEAL.0).is_some() { review } else { review::SEAL.applied(review) })
+    Ok(if review.get(review::SEAL.0).is_some() {
+        review
+    } else {
+        review::SEAL.applied(review)
+    })
 }

@@ -50,9 +50,15 @@ pub fn conclude(writer: &mut Writer<'_, Run>, profile: &Profile, attempt: Result
     match attempt {
         Ok((step, gate)) => {
             let untracked = gate.checkout.as_ref().map(|checkout| &checkout.untracked);
-            let (update, evidence) = writer
-                .state()
-                .advance(step, &Circumstances { profile, is_shallow: gate.is_shallow, untracked, now })?;
+            let (update, evidence) = writer.state().advance(
+                step,
+                &Circumstances {
+                    profile,
+                    is_shallow: gate.is_shallow,
+                    untracked,
+                    now,
+                },
+            )?;
             evidence.map_or(Ok(()), |evidence| writer.folder.put_json(evidence::FILE, &evidence))?;
             writer.commit(&update, now)
         }
@@ -67,7 +73,11 @@ pub fn conclude(writer: &mut Writer<'_, Run>, profile: &Profile, attempt: Result
 }
 
 pub fn reply(run: &Run, args: &Args) -> Reply {
-    if args.has(&VERBOSE) { Reply::json(run) } else { Reply::json(&summary(run)) }
+    if args.has(&VERBOSE) {
+        Reply::json(run)
+    } else {
+        Reply::json(&summary(run))
+    }
 }
 
 pub fn summary(run: &Run) -> Value {

@@ -55,7 +55,10 @@ async fn run_checks<'a>(
     let (system, run) = (writer.folder.system, writer.state());
     if stage == Stage::Smoke {
         let outline = Outline::of(profile.json());
-        let folders = outline.checks.iter().map(|check| readiness::check_folder(system, &run.workdir, check));
+        let folders = outline
+            .checks
+            .iter()
+            .map(|check| readiness::check_folder(system, &run.workdir, check));
         let state_root = readiness::state_root_writable(system, &session::runs_folder(writer));
         if let Some(blocker) = std::iter::once(state_root).chain(folders).find(|probe| !probe.ok) {
             fail!(StalePrecondition, "{}: {}", blocker.check_id, blocker.detail);
@@ -64,8 +67,18 @@ async fn run_checks<'a>(
     let mut gate = gate.pass().await?;
     let surroundings = match &run.checkout {
         Some(_) => {
-            let memo = Memo::read(system, &Checkout::dir_of(system, run, &writer.folder.path), &run.workdir).await?;
-            Isolation { system, memo: &memo, tree: &run.workdir }.surroundings(profile)
+            let memo = Memo::read(
+                system,
+                &Checkout::dir_of(system, run, &writer.folder.path),
+                &run.workdir,
+            )
+            .await?;
+            Isolation {
+                system,
+                memo: &memo,
+                tree: &run.workdir,
+            }
+            .surroundings(profile)
         }
         None => Surroundings::of(system, profile),
     };

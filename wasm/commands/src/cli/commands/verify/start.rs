@@ -82,12 +82,19 @@ pub async fn prepare_run(system: &System<'_>, args: &Args) -> Result<Reply> {
     let judged = files.judge(system, args);
     let preflight = files.report(&judged);
     let Ok((inputs, artifact)) = judged else {
-        return stopped("invalid_input", Some(preflight.clone()), json!({"errors": preflight.get("errors")}));
+        return stopped(
+            "invalid_input",
+            Some(preflight.clone()),
+            json!({"errors": preflight.get("errors")}),
+        );
     };
 
     let (dir, run) = begin(system, &inputs, artifact, Placement::from_flags(system, args)?).await?;
     if !args.has(&VERBOSE) {
-        return Ok(Reply::json(&json::with(session::summary(&run), json!({"prepared": true, "run_dir": dir}))));
+        return Ok(Reply::json(&json::with(
+            session::summary(&run),
+            json!({"prepared": true, "run_dir": dir}),
+        )));
     }
     let digests =
         json!({"contract_digest": run.contract_digest, "verification_profile_digest": run.verification_profile_digest});
@@ -112,7 +119,11 @@ pub async fn begin(
     }
     let dir = runs.join(&at.run_id);
     if system.exists(&dir) {
-        fail!(RuntimeError, "the run id {} is taken: {dir} exists; choose another", at.run_id);
+        fail!(
+            RuntimeError,
+            "the run id {} is taken: {dir} exists; choose another",
+            at.run_id
+        );
     }
     let start = Start {
         run_id: at.run_id,
@@ -171,7 +182,11 @@ impl Placement {
 impl Files {
     fn read(system: &System<'_>, args: &Args) -> Self {
         let read = |flag| system.input_object(args.text(flag)?);
-        Self { contract: read(&CONTRACT), profile: read(&PROFILE), artifact: read(&ARTIFACT) }
+        Self {
+            contract: read(&CONTRACT),
+            profile: read(&PROFILE),
+            artifact: read(&ARTIFACT),
+        }
     }
 
     fn judge(&self, system: &System<'_>, args: &Args) -> Judged {
@@ -181,11 +196,19 @@ impl Files {
         match (inputs, artifact) {
             (Ok(inputs), Ok(artifact)) => Ok((inputs, artifact)),
             (inputs, artifact) => {
-                let unread =
-                    [&self.contract, &self.profile, &self.artifact].into_iter().filter_map(|it| it.as_ref().err());
-                let of_artifact = artifact.err().into_iter().flatten().map(|breach| breach.within("artifact"));
+                let unread = [&self.contract, &self.profile, &self.artifact]
+                    .into_iter()
+                    .filter_map(|it| it.as_ref().err());
+                let of_artifact = artifact
+                    .err()
+                    .into_iter()
+                    .flatten()
+                    .map(|breach| breach.within("artifact"));
                 let unread = unread.map(|failure| Invalid(failure.message.clone()));
-                Err(unread.chain(inputs.err().into_iter().flatten()).chain(of_artifact).collect())
+                Err(unread
+                    .chain(inputs.err().into_iter().flatten())
+                    .chain(of_artifact)
+                    .collect())
             }
         }
     }

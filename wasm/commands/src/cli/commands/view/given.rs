@@ -38,7 +38,13 @@ impl<'a> Given<'a> {
             );
             path = path.join(journal::FILE);
         }
-        Ok(Self { name: path.name().to_owned(), folder: StateFolder { system, path: path.join("..") } })
+        Ok(Self {
+            name: path.name().to_owned(),
+            folder: StateFolder {
+                system,
+                path: path.join(".."),
+            },
+        })
     }
 
     pub fn path(&self) -> AbsPath {
@@ -50,7 +56,10 @@ impl<'a> Given<'a> {
         if let Input::Trace(_) = Input::of(self)? {
             return self.add_trace(add).map_err(|failure| failure.within(&self.name));
         }
-        Opened::new(self, None)?.files.iter().try_for_each(|(name, bytes)| add(name, bytes))
+        Opened::new(self, None)?
+            .files
+            .iter()
+            .try_for_each(|(name, bytes)| add(name, bytes))
     }
 
     /// It is audited on the way, to learn which transcripts and which parts of the project the page will need.
@@ -59,20 +68,29 @@ impl<'a> Given<'a> {
         let copier = Copier {
             add,
             scrubber: Scrubber::for_environment(system.environment()).into(),
-            beside: Beside { system, trace: Some(path.clone()) },
+            beside: Beside {
+                system,
+                trace: Some(path.clone()),
+            },
             written: Ok(()).into(),
         };
         let project = Recording::new(system, &copier.scrubber);
         let mut auditor = Auditor::new(Project::new(&project, None));
-        let (mut reader, mut source, mut lines) =
-            (Reader::new(&mut auditor, &copier), system.open(&path)?, Lines::default());
+        let (mut reader, mut source, mut lines) = (
+            Reader::new(&mut auditor, &copier),
+            system.open(&path)?,
+            Lines::default(),
+        );
         while let Some(chunk) = source.chunk()? {
             reader.push(&chunk)?;
             copier.copy(&self.name, lines.push(&chunk));
         }
         let trace = reader.finish()?;
         copier.copy(&self.name, Some(lines.finish()));
-        copier.copy(EXCERPT_FILE, Some(json::to_value(&project.excerpt(auditor, &trace)).to_string()));
+        copier.copy(
+            EXCERPT_FILE,
+            Some(json::to_value(&project.excerpt(auditor, &trace)).to_string()),
+        );
         copier.written.replace(Ok(()))
     }
 }
@@ -83,7 +101,11 @@ impl Source for Given<'_> {
     }
 
     fn size(&self, name: &str) -> u64 {
-        self.folder.locate(name).ok().and_then(|path| self.folder.system.stat(&path)).map_or(0, |stat| stat.size)
+        self.folder
+            .locate(name)
+            .ok()
+            .and_then(|path| self.folder.system.stat(&path))
+            .map_or(0, |stat| stat.size)
     }
 
     fn stream(&self, name: &str, feed: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Invalid> {
@@ -107,7 +129,9 @@ struct Copier<'a> {
 
 impl Copier<'_> {
     fn copy(&self, name: &str, lines: Option<String>) {
-        let Some(lines) = lines.filter(|_| self.written.borrow().is_ok()) else { return };
+        let Some(lines) = lines.filter(|_| self.written.borrow().is_ok()) else {
+            return;
+        };
         self.scrubber.borrow_mut().learn(&lines);
         *self.written.borrow_mut() = (self.add)(name, self.scrubber.borrow().json(&lines).as_bytes());
     }

@@ -21,10 +21,15 @@ pub const VIEW: Member = command!("view" => view,
     flags: [PATH, OUT],
 );
 
-const PATH: Flag =
-    Flag::positional("PATH", "A proof, Evidence Package or trace, or the folder of a run or ledger [default: none]");
-const OUT: Flag =
-    Flag::value("out", "FILE", "Where to write the page [default: a temporary file, opened on a terminal]");
+const PATH: Flag = Flag::positional(
+    "PATH",
+    "A proof, Evidence Package or trace, or the folder of a run or ledger [default: none]",
+);
+const OUT: Flag = Flag::value(
+    "out",
+    "FILE",
+    "Where to write the page [default: a temporary file, opened on a terminal]",
+);
 
 async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
     let given = args.get(&PATH).map(|path| Given::at(system, path)).transpose()?;
@@ -33,11 +38,16 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
         None => format!("{}.html", system.temporary_path()?).parse()?,
     };
     require!(
-        given.as_ref().is_none_or(|given| system.real_path_so_far(&out) != given.path()),
+        given
+            .as_ref()
+            .is_none_or(|given| system.real_path_so_far(&out) != given.path()),
         "{OUT} is the input itself; name another file"
     );
     OutputKind::Page.admit(system, &out)?;
-    let page = system.host.viewer_page().map_err(|errno| refusal("read", "this installation's viewer", &errno))?;
+    let page = system
+        .host
+        .viewer_page()
+        .map_err(|errno| refusal("read", "this installation's viewer", &errno))?;
     system.write_with(&out, &|draft| {
         system.create(draft, &page)?;
         let add = |name: &str, bytes: &[u8]| system.append(draft, embed(name, bytes).as_bytes());
@@ -58,7 +68,9 @@ async fn open_in_browser(system: &System<'_>, page: &AbsPath) -> bool {
     let opener = if system.is_macos() { "open" } else { "xdg-open" };
     // The browser outlives this process, so it must not hold its pipes.
     let script = r#"exec "$0" "$1" >/dev/null 2>&1"#;
-    let args = ["-c", script, system.variable("BROWSER").unwrap_or(opener), page].map(str::to_owned).into();
+    let args = ["-c", script, system.variable("BROWSER").unwrap_or(opener), page]
+        .map(str::to_owned)
+        .into();
     let program = Program {
         path: "/bin/sh".into(),
         args,

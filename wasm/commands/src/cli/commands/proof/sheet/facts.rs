@@ -30,17 +30,41 @@ pub struct Facts<'a> {
 
 impl Sheet {
     pub fn of(status: RunStatus, facts: &Facts<'_>) -> Self {
-        let Facts { artifact, stages, inputs: Inputs { contract, profile }, observations, .. } = facts;
-        let mut sheet = Self { status, rows: Vec::new() };
+        let Facts {
+            artifact,
+            stages,
+            inputs: Inputs { contract, profile },
+            observations,
+            ..
+        } = facts;
+        let mut sheet = Self {
+            status,
+            rows: Vec::new(),
+        };
         sheet.add("Commit", [Entry::plain(&artifact.artifact_sha)]);
         sheet.add("Base", [Entry::plain(&artifact.base_sha)]);
-        sheet.add("Required", contract.acceptance.iter().map(|item| Entry::plain(&item.requirement)));
-        sheet.add("Set-up", observations.setup.iter().map(|command| Entry::plain(&argv_line(&command.argv))));
+        sheet.add(
+            "Required",
+            contract.acceptance.iter().map(|item| Entry::plain(&item.requirement)),
+        );
+        sheet.add(
+            "Set-up",
+            observations
+                .setup
+                .iter()
+                .map(|command| Entry::plain(&argv_line(&command.argv))),
+        );
         sheet.add("On base", observations.on_base.iter().map(on_base));
-        sheet.add("Checks", stages.checks_of(Stage::Smoke).iter().map(|it| check(it, facts)));
+        sheet.add(
+            "Checks",
+            stages.checks_of(Stage::Smoke).iter().map(|it| check(it, facts)),
+        );
         sheet.add("Review", review(facts));
         sheet.add("Findings", stages.review().into_iter().flat_map(findings));
-        sheet.add("Again", stages.checks_of(Stage::Final).iter().map(|it| check(it, facts)));
+        sheet.add(
+            "Again",
+            stages.checks_of(Stage::Final).iter().map(|it| check(it, facts)),
+        );
         sheet.add("Notices", observations.notices.iter().map(notice));
         let allowed = profile.allowed_validation_changes.iter();
         sheet.add(
@@ -58,7 +82,9 @@ impl Sheet {
 }
 
 fn on_base(check: &Executed) -> Entry {
-    let ending = check.exit_code.map_or("gave no exit code".into(), |code| format!("exited with {code}"));
+    let ending = check
+        .exit_code
+        .map_or("gave no exit code".into(), |code| format!("exited with {code}"));
     Entry::quotes(&argv_line(&check.argv), Tone::Faint, &ending)
 }
 
@@ -72,23 +98,45 @@ fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
     // A log that was cut may have lost some of its summaries.
     let log = (facts.member)(&result.log_ref).filter(|log| !Log::was_cut(log));
     let counts = log.and_then(|log| Summary::of(&String::from_utf8_lossy(&log)).counts());
-    let counts =
-        counts.map(|it| format!(" (tests: {} passed, {} failed, {} skipped)", it.passed, it.failed, it.skipped));
+    let counts = counts.map(|it| {
+        format!(
+            " (tests: {} passed, {} failed, {} skipped)",
+            it.passed, it.failed, it.skipped
+        )
+    });
     Entry::quotes(&argv_line(&result.argv), tone, &(ending + &counts.unwrap_or_default()))
 }
 
-fn review(Facts { stages, observations, recheck, .. }: &Facts<'_>) -> Vec<Entry> {
+fn review(
+    Facts {
+        stages,
+        observations,
+        recheck,
+        ..
+    }: &Facts<'_>,
+) -> Vec<Entry> {
     let review = stages.review();
-    let rejected = observations.reviews.iter().filter(|attempt| !attempt.judgement.accepted);
-    let mut entries: Vec<_> = rejected.flat_map(|attempt| rejection(attempt, review.is_none())).collect();
+    let rejected = observations
+        .reviews
+        .iter()
+        .filter(|attempt| !attempt.judgement.accepted);
+    let mut entries: Vec<_> = rejected
+        .flat_map(|attempt| rejection(attempt, review.is_none()))
+        .collect();
     let Some(review) = review else { return entries };
     let (tone, verdict) = match review.verdict {
         Verdict::NoDefectFound => (Tone::Good, "found no defect"),
         Verdict::Fail => (Tone::Bad, "found a defect"),
         Verdict::Undecidable => (Tone::Doubt, "could not decide"),
     };
-    let Some(Attempt { reviewer, judgement, .. }) = observations.accepted() else {
-        entries.push(Entry::says(Tone::Doubt, &format!("{verdict}, but no trace shows what the reviewer read")));
+    let Some(Attempt {
+        reviewer, judgement, ..
+    }) = observations.accepted()
+    else {
+        entries.push(Entry::says(
+            Tone::Doubt,
+            &format!("{verdict}, but no trace shows what the reviewer read"),
+        ));
         return entries;
     };
     if let Some(recheck) = recheck
@@ -102,16 +150,29 @@ fn review(Facts { stages, observations, recheck, .. }: &Facts<'_>) -> Vec<Entry>
         entries.extend(recheck.judgement.unread.iter().map(unread));
         return entries;
     }
-    let reading = if judgement.unread.is_empty() { ", and its trace shows that it read the change" } else { "" };
+    let reading = if judgement.unread.is_empty() {
+        ", and its trace shows that it read the change"
+    } else {
+        ""
+    };
     entries.push(Entry::quotes(reviewer, tone, &format!("{verdict}{reading}")));
     let exempt = judgement.exempt.iter();
-    entries.extend(
-        exempt.map(|it| Entry::quotes(&it.path, Tone::Faint, &format!("need not be read: {}", word(&it.reason)))),
-    );
+    entries.extend(exempt.map(|it| {
+        Entry::quotes(
+            &it.path,
+            Tone::Faint,
+            &format!("need not be read: {}", word(&it.reason)),
+        )
+    }));
     entries
 }
 
-fn rejection(Attempt { reviewer, judgement, .. }: &Attempt, in_detail: bool) -> Vec<Entry> {
+fn rejection(
+    Attempt {
+        reviewer, judgement, ..
+    }: &Attempt,
+    in_detail: bool,
+) -> Vec<Entry> {
     let codes = judgement.problems.iter().map(word).collect::<Vec<_>>().join(", ");
     let mut entries = vec![Entry::quotes(reviewer, Tone::Bad, &format!("was rejected: {codes}"))];
     if in_detail {
@@ -124,18 +185,37 @@ fn rejection(Attempt { reviewer, judgement, .. }: &Attempt, in_detail: bool) -> 
 
 fn unread(Unread { path, lines, removed }: &Unread) -> Entry {
     let listed = |(what, lines): (&str, &LineSet)| {
-        let span = |(from, to)| if from == to { format!("{from}") } else { format!("{from}-{to}") };
+        let span = |(from, to)| {
+            if from == to {
+                format!("{from}")
+            } else {
+                format!("{from}-{to}")
+            }
+        };
         let spans: Vec<_> = lines.ranges().map(|range| span(range.into_inner())).collect();
         (!spans.is_empty()).then(|| format!("{what} {}", some_of(&spans)))
     };
-    let parts: Vec<_> = [("line", lines), ("removed line", removed)].into_iter().filter_map(listed).collect();
+    let parts: Vec<_> = [("line", lines), ("removed line", removed)]
+        .into_iter()
+        .filter_map(listed)
+        .collect();
     Entry::quotes(path, Tone::Doubt, &format!("never read: {}", parts.join("; ")))
 }
 
 fn findings(review: &Review) -> impl Iterator<Item = Entry> {
     review.findings.iter().map(|finding| {
-        let Finding { contract_item_id: item, class, evidence, expected, actual } = finding;
-        Entry::quotes(&format!("{item}: expected {expected}; found {actual}; see {evidence}"), Tone::Bad, &word(class))
+        let Finding {
+            contract_item_id: item,
+            class,
+            evidence,
+            expected,
+            actual,
+        } = finding;
+        Entry::quotes(
+            &format!("{item}: expected {expected}; found {actual}; see {evidence}"),
+            Tone::Bad,
+            &word(class),
+        )
     })
 }
 
@@ -156,7 +236,13 @@ fn claims(Audited { audit, .. }: &Audited) -> Vec<Entry> {
         }
     };
     let list = |key: &str| audit.get(key).and_then(Value::as_array).into_iter().flatten();
-    let gaps = list("gaps").filter_map(Value::as_str).map(|gap| Entry::quotes(gap, Tone::Doubt, "incomplete"));
+    let gaps = list("gaps")
+        .filter_map(Value::as_str)
+        .map(|gap| Entry::quotes(gap, Tone::Doubt, "incomplete"));
     let entries: Vec<_> = gaps.chain(list("claims").map(entry)).collect();
-    if entries.is_empty() { vec![Entry::says(Tone::Faint, "none in the implementer's last answer")] } else { entries }
+    if entries.is_empty() {
+        vec![Entry::says(Tone::Faint, "none in the implementer's last answer")]
+    } else {
+        entries
+    }
 }

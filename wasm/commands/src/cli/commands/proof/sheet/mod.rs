@@ -26,7 +26,11 @@ pub struct Entry {
 
 impl Entry {
     pub fn quotes(text: &str, tone: Tone, remark: &str) -> Self {
-        Self { quoted: printable_line(text), tone, remark: remark.to_owned() }
+        Self {
+            quoted: printable_line(text),
+            tone,
+            remark: remark.to_owned(),
+        }
     }
 
     pub fn plain(text: &str) -> Self {
@@ -38,7 +42,10 @@ impl Entry {
     }
 
     fn joined(&self, quoted: String, gap: &str, remark: String) -> String {
-        let parts = [(!self.quoted.is_empty()).then_some(quoted), (!self.remark.is_empty()).then_some(remark)];
+        let parts = [
+            (!self.quoted.is_empty()).then_some(quoted),
+            (!self.remark.is_empty()).then_some(remark),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(gap)
     }
 }
@@ -73,8 +80,9 @@ impl Sheet {
         let mut text = format!("### agentkit: {}\n\n", self.title());
         for (label, entries) in &self.rows {
             let mark = if entries.len() == 1 { " " } else { "\n  - " };
-            let entries =
-                entries.iter().map(|it| mark.to_owned() + &it.joined(code_span(&it.quoted), " ", it.remark.clone()));
+            let entries = entries
+                .iter()
+                .map(|it| mark.to_owned() + &it.joined(code_span(&it.quoted), " ", it.remark.clone()));
             text += &format!("- **{label}:**{}\n", entries.collect::<String>());
         }
         text
@@ -87,7 +95,13 @@ impl Sheet {
 
 /// Nothing in a code span is markup, a link or a mention.
 fn code_span(text: &str) -> String {
-    let fence = "`".repeat(text.split(|character| character != '`').map(str::len).max().unwrap_or_default() + 1);
+    let fence = "`".repeat(
+        text.split(|character| character != '`')
+            .map(str::len)
+            .max()
+            .unwrap_or_default()
+            + 1,
+    );
     let gap = if fence.len() > 1 { " " } else { "" };
     format!("{fence}{gap}{text}{gap}{fence}")
 }

@@ -25,13 +25,18 @@ impl Change {
         system: &System<'_>,
         origin: &Git<'_>,
         tree: &AbsPath,
-        ArtifactRef { base_sha: base, artifact_sha: commit, .. }: &ArtifactRef,
+        ArtifactRef {
+            base_sha: base,
+            artifact_sha: commit,
+            ..
+        }: &ArtifactRef,
         memo: &Memo,
         profile: &Profile,
     ) -> Result<Self> {
         let mut files = origin.changes(base, commit).await?;
-        let generated =
-            Git::new(system, tree.clone()).generated(base, files.iter().flat_map(FileChange::paths)).await?;
+        let generated = Git::new(system, tree.clone())
+            .generated(base, files.iter().flat_map(FileChange::paths))
+            .await?;
         let environment = isolation::environment(system, &memo.variables);
         let mut scrubber = Scrubber::for_environment(&environment)
             .with_passed(&profile.environment(&environment))
@@ -41,12 +46,19 @@ impl Change {
             pauses.stop_if_interrupted().await?;
             let is_generated = file.paths().all(|path| generated.contains(path));
             file.is_generated = is_generated;
-            file.before.iter().chain(&file.after).for_each(|blob| scrubber.learn_file(&blob.bytes));
+            file.before
+                .iter()
+                .chain(&file.after)
+                .for_each(|blob| scrubber.learn_file(&blob.bytes));
         }
         let mut diff = DiffDraft::of(&files);
         while diff.step()? {
             pauses.stop_if_interrupted().await?;
         }
-        Ok(Self { diff: diff.finish(), files, scrubber })
+        Ok(Self {
+            diff: diff.finish(),
+            files,
+            scrubber,
+        })
     }
 }

@@ -23,20 +23,37 @@ pub struct Delivery {
 
 impl Delivery {
     pub fn from_flags(system: &System<'_>, args: &Args) -> Result<Self> {
-        let out = args.get(&OUT).map(|name| proof::destination(system, name)).transpose()?;
+        let out = args
+            .get(&OUT)
+            .map(|name| proof::destination(system, name))
+            .transpose()?;
         let key_file = args.get(&KEY).filter(|name| *name != "-");
-        let key_file = key_file.map(|name| system.resolve(name).map(|path| (name.to_owned(), path))).transpose()?;
-        Ok(Self { key: proof::key(system, args)?, key_file, out, audits: proof::audits(system, args)? })
+        let key_file = key_file
+            .map(|name| system.resolve(name).map(|path| (name.to_owned(), path)))
+            .transpose()?;
+        Ok(Self {
+            key: proof::key(system, args)?,
+            key_file,
+            out,
+            audits: proof::audits(system, args)?,
+        })
     }
 
     pub fn wishes(&self) -> ProofWishes {
-        ProofWishes { out: self.out.clone(), is_signed: self.key.is_some(), lacks_audits: !self.audits.is_empty() }
+        ProofWishes {
+            out: self.out.clone(),
+            is_signed: self.key.is_some(),
+            lacks_audits: !self.audits.is_empty(),
+        }
     }
 
     /// The wishes of a run that is resumed. Refuses to make less of a proof than was asked for `earlier`.
     pub fn wishes_after(&self, system: &System<'_>, earlier: &ProofWishes) -> Result<ProofWishes> {
         let mut wishes = self.wishes();
-        require!(wishes.is_signed || !earlier.is_signed, "this run's proof is to be signed; give {KEY} again");
+        require!(
+            wishes.is_signed || !earlier.is_signed,
+            "this run's proof is to be signed; give {KEY} again"
+        );
         require!(
             wishes.lacks_audits || !earlier.lacks_audits,
             "this run was stopped before it had stored its audits; give {TRACE} again"
@@ -53,7 +70,10 @@ impl Delivery {
     /// Refuses to give checks these variables if one holds the key or its path.
     pub fn keep_the_key_from(&self, variables: &[(String, String)]) -> Result<()> {
         for (name, value) in variables {
-            require!(!self.gives_away_the_key(value), "{name} would give the checks the signing key; leave it out");
+            require!(
+                !self.gives_away_the_key(value),
+                "{name} would give the checks the signing key; leave it out"
+            );
         }
         Ok(())
     }

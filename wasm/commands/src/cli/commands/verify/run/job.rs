@@ -64,11 +64,21 @@ impl Job<'_> {
 
         let folder = &self.writer.folder;
         let run = self.writer.state().clone();
-        let out = self.memo.wishes.out.clone().unwrap_or_else(|| folder.path.join(PROOF_FILE));
+        let out = self
+            .memo
+            .wishes
+            .out
+            .clone()
+            .unwrap_or_else(|| folder.path.join(PROOF_FILE));
         let proof = run.terminal.is_some().then_some(out);
-        proof.as_ref().map_or(Ok(()), |path| self.prove(path, delivery.key.as_ref()))?;
-        let report =
-            RunReport { proof, dirty: self.was_dirty, ..RunReport::of(&run, &folder.path, &self.observations, bundle) };
+        proof
+            .as_ref()
+            .map_or(Ok(()), |path| self.prove(path, delivery.key.as_ref()))?;
+        let report = RunReport {
+            proof,
+            dirty: self.was_dirty,
+            ..RunReport::of(&run, &folder.path, &self.observations, bundle)
+        };
         Ok(Conclusion {
             report,
             run,
@@ -101,7 +111,9 @@ impl Job<'_> {
             export += " --key KEY";
         }
         // The place was admitted before the run, which may have been long ago.
-        let written = OutputKind::Proof.admit(self.system, path).and_then(|()| self.system.write(path, &bytes));
+        let written = OutputKind::Proof
+            .admit(self.system, path)
+            .and_then(|()| self.system.write(path, &bytes));
         written.map_err(|failure| failure.within(format_args!("the run is over, and `{export}` can prove it")))
     }
 
@@ -133,7 +145,10 @@ impl Job<'_> {
             return Err(failure);
         }
         let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);
-        fail!(Interrupted, "interrupted; go on with `{resume}`, and any --key or --trace again")
+        fail!(
+            Interrupted,
+            "interrupted; go on with `{resume}`, and any --key or --trace again"
+        )
     }
 
     /// Lets a run that is left unfinished be resumed after a restart. What a reviewer did to the tree is not accepted.

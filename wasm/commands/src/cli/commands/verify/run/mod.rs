@@ -45,7 +45,10 @@ pub fn reply(system: &System<'_>, args: &Args, conclusion: &Conclusion) -> Reply
         RunStatus::Fail | RunStatus::Undecidable | RunStatus::BlockedSafety => 1,
         RunStatus::AwaitingReview | RunStatus::ReviewRejected => 4,
     };
-    let reply =
-        if args.has(&flags::JSON) { Reply::json(&conclusion.report) } else { report::render(system, conclusion) };
+    let reply = if args.has(&flags::JSON) {
+        Reply::json(&conclusion.report)
+    } else {
+        report::render(system, conclusion)
+    };
     Reply { exit, ..reply }
 }

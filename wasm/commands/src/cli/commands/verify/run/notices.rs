@@ -12,9 +12,14 @@ const MAX_SCRIPT: Limit = Limit::mib(1, "split it");
 
 /// `tree` is the fresh checkout, in which nothing has run yet.
 pub fn gather(system: &System<'_>, plan: &Plan<'_>, tree: &AbsPath, changes: &[FileChange]) -> Vec<Notice> {
-    let checks =
-        plan.inputs.profile.l0_checks.iter().map(|check| CheckCommand { folder: &check.cwd_rel, argv: &check.argv });
-    let setup = plan.config.setup.iter().map(|command| CheckCommand { folder: ".", argv: command.words() });
+    let checks = plan.inputs.profile.l0_checks.iter().map(|check| CheckCommand {
+        folder: &check.cwd_rel,
+        argv: &check.argv,
+    });
+    let setup = plan.config.setup.iter().map(|command| CheckCommand {
+        folder: ".",
+        argv: command.words(),
+    });
     let commands: Vec<_> = checks.chain(setup).collect();
 
     let scope = plan.has_own_contract.then_some(&plan.inputs.contract.scope);

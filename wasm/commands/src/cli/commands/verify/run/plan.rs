@@ -55,10 +55,15 @@ impl<'a> Plan<'a> {
     ) -> Result<Self> {
         let origin = repository(system, args).await?;
         let commit = origin.commit(args.get(&COMMIT).unwrap_or("HEAD")).await?;
-        let base = origin.fork_point(&origin.target(args.get(&BASE)).await?, &commit).await?;
+        let base = origin
+            .fork_point(&origin.target(args.get(&BASE)).await?, &commit)
+            .await?;
         let worktrees = origin.worktrees().await?;
         let state_root = state_root_outside(system, args, &worktrees)?;
-        let (config, allowed) = (origin.config(&base).await?.with(config_in_flags(args)?), every(args, &ALLOW)?);
+        let (config, allowed) = (
+            origin.config(&base).await?.with(config_in_flags(args)?),
+            every(args, &ALLOW)?,
+        );
         let memo = Memo {
             variables: config.values(),
             timeout_ms: config.timeout_ms().unwrap_or(Config::DEFAULT_TIMEOUT_MS),
@@ -72,7 +77,10 @@ impl<'a> Plan<'a> {
         };
 
         let given = |flag| args.get(flag).map(|name| system.input_object(name)).transpose();
-        let (contract, profile) = (contract.map_or_else(|| given(&CONTRACT), |it| Ok(Some(it)))?, given(&PROFILE)?);
+        let (contract, profile) = (
+            contract.map_or_else(|| given(&CONTRACT), |it| Ok(Some(it)))?,
+            given(&PROFILE)?,
+        );
         let (has_own_contract, has_own_profile) = (contract.is_some(), profile.is_some());
         refuse_overlaps(args, has_own_contract)?;
         let contract = contract.map_or_else(|| contract_from_flags(system, args, &origin.dir), Ok)?;
@@ -88,9 +96,18 @@ impl<'a> Plan<'a> {
         let environment = isolation::environment(system, &memo.variables);
         let passed = inputs.profile.environment(&environment);
         delivery.keep_the_key_from(&passed)?;
-        refuse_secrets(args, &contract, &profile, &Redactor::for_environment(&environment).with_passed(&passed))?;
+        refuse_secrets(
+            args,
+            &contract,
+            &profile,
+            &Redactor::for_environment(&environment).with_passed(&passed),
+        )?;
         Ok(Self {
-            reviewer: memo.reviewer.clone().map(|choice| Agent::find(system, choice)).transpose()?,
+            reviewer: memo
+                .reviewer
+                .clone()
+                .map(|choice| Agent::find(system, choice))
+                .transpose()?,
             expects_failure_on_base: args.has(&EXPECT_FAIL_ON_BASE),
             origin,
             commit,
@@ -111,7 +128,14 @@ impl<'a> Plan<'a> {
         if self.has_own_profile {
             return Ok(self.inputs.clone());
         }
-        let profile = profile_for(system, &self.config, &self.allowed, &self.memo, &self.inputs.contract, locate)?;
+        let profile = profile_for(
+            system,
+            &self.config,
+            &self.allowed,
+            &self.memo,
+            &self.inputs.contract,
+            locate,
+        )?;
         examine(system, self.is_network_isolated, self.inputs.contract.json(), &profile)
     }
 }
@@ -134,13 +158,18 @@ fn state_root_outside(system: &System<'_>, args: &Args, worktrees: &[AbsPath]) -
     let state_root = state_root(system, args)?;
     let real_root = system.real_path_so_far(&state_root);
     if let Some(worktree) = worktrees.iter().find(|worktree| real_root.below(worktree).is_some()) {
-        fail!(InvalidInput, "the state root {state_root} is inside {worktree}; choose another {STATE_ROOT}");
+        fail!(
+            InvalidInput,
+            "the state root {state_root} is inside {worktree}; choose another {STATE_ROOT}"
+        );
     }
     Ok(state_root)
 }
 
 fn every<T: FromStr<Err = Invalid>>(args: &Args, flag: &Flag) -> Result<Vec<T>, Invalid> {
-    args.all(flag).map(|text| text.parse().map_err(|problem| invalid!("{flag} {problem}"))).collect()
+    args.all(flag)
+        .map(|text| text.parse().map_err(|problem| invalid!("{flag} {problem}")))
+        .collect()
 }
 
 /// A flag that would be ignored could be believed to have been met.
@@ -185,7 +214,14 @@ fn contract_from_flags(system: &System<'_>, args: &Args, repository: &AbsPath) -
         "say what the reviewer is to hold the change to, as in {REQUIRE} 'Coupons lower the total'"
     );
     let skill = installation::skill(VERIFY_SKILL);
-    Ok(scaffold::contract_for(&system.new_id(), repository, &skill, &requirements.join("; "), ".", &requirements))
+    Ok(scaffold::contract_for(
+        &system.new_id(),
+        repository,
+        &skill,
+        &requirements.join("; "),
+        ".",
+        &requirements,
+    ))
 }
 
 fn profile_for(
@@ -198,10 +234,16 @@ fn profile_for(
 ) -> Result<Value> {
     if config.checks.is_empty() {
         let file = config::FILE;
-        fail!(InvalidInput, "no check is guessed; give one, as in {CHECK} 'npm test', or list it in the base's {file}");
+        fail!(
+            InvalidInput,
+            "no check is guessed; give one, as in {CHECK} 'npm test', or list it in the base's {file}"
+        );
     }
     let variables = isolation::usual_variables(system, &memo.worktrees);
-    Ok(scaffold::profile_for(&system.new_id(), config.recipe(contract, allowed, variables, locate)?))
+    Ok(scaffold::profile_for(
+        &system.new_id(),
+        config.recipe(contract, allowed, variables, locate)?,
+    ))
 }
 
 fn examine(system: &System<'_>, is_network_isolated: bool, contract: &Value, profile: &Value) -> Result<Inputs> {

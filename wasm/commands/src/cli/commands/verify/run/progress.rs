@@ -24,15 +24,21 @@ pub struct FailedCheck {
 
 impl<'a> Progress<'a> {
     pub fn new(system: &'a System<'a>) -> Self {
-        Self { system, started_ms: system.host.monotonic_ms(), failures: RefCell::default() }
+        Self {
+            system,
+            started_ms: system.host.monotonic_ms(),
+            failures: RefCell::default(),
+        }
     }
 
     pub fn step(&self, doing: &str, what: &str) {
         if self.system.host.is_terminal(STDERR) {
             let seconds = (self.system.host.monotonic_ms() - self.started_ms) / 1000;
             let line = format!("{:>3}:{:02}  {doing} {}", seconds / 60, seconds % 60, printable(what));
-            let _ =
-                self.system.print(STDERR, &(Paint::for_stream(self.system, STDERR).apply(Tone::Faint, line) + "\n"));
+            let _ = self.system.print(
+                STDERR,
+                &(Paint::for_stream(self.system, STDERR).apply(Tone::Faint, line) + "\n"),
+            );
         }
     }
 }
@@ -44,7 +50,10 @@ impl Watcher for Progress<'_> {
 
     fn ended(&self, result: &CheckResult, last_lines: String) {
         if !result.passed {
-            self.failures.borrow_mut().push(FailedCheck { command: argv_line(&result.argv), last_lines });
+            self.failures.borrow_mut().push(FailedCheck {
+                command: argv_line(&result.argv),
+                last_lines,
+            });
         }
     }
 }

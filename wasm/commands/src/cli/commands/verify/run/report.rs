@@ -16,7 +16,13 @@ use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 
 pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
-    let Conclusion { report, run, inputs, observations, .. } = conclusion;
+    let Conclusion {
+        report,
+        run,
+        inputs,
+        observations,
+        ..
+    } = conclusion;
     let paint = Paint::for_stream(system, STDOUT);
     let log = |name: &str| system.read(&report.run_dir.join(name)).ok();
     let facts = Facts {
@@ -29,17 +35,39 @@ pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
     };
     let mut sheet = Sheet::of(report.status, &facts);
     if report.dirty {
-        sheet.add("Your tree", [Entry::says(Tone::Doubt, "has uncommitted changes, which were not verified")]);
+        sheet.add(
+            "Your tree",
+            [Entry::says(
+                Tone::Doubt,
+                "has uncommitted changes, which were not verified",
+            )],
+        );
     }
     let signature = signature(conclusion.signed_by.as_deref());
-    sheet.add("Proof", report.proof.iter().map(|path| Entry::quotes(path, Tone::Faint, &signature)));
+    sheet.add(
+        "Proof",
+        report
+            .proof
+            .iter()
+            .map(|path| Entry::quotes(path, Tone::Faint, &signature)),
+    );
     sheet.add("Bundle", report.bundle.iter().map(|path| Entry::plain(path)));
-    let rejected = observations.reviews.last().filter(|_| report.status == RunStatus::ReviewRejected);
-    sheet.add("Trace", rejected.map(|attempt| Entry::plain(&report.run_dir.join(&trace_member(attempt.trace)))));
+    let rejected = observations
+        .reviews
+        .last()
+        .filter(|_| report.status == RunStatus::ReviewRejected);
+    sheet.add(
+        "Trace",
+        rejected.map(|attempt| Entry::plain(&report.run_dir.join(&trace_member(attempt.trace)))),
+    );
     sheet.add("Run", [Entry::plain(&report.run_dir)]);
     sheet.add("Next", next_steps(conclusion));
 
-    let endings: String = conclusion.failures.iter().map(|failure| ending(failure, paint)).collect();
+    let endings: String = conclusion
+        .failures
+        .iter()
+        .map(|failure| ending(failure, paint))
+        .collect();
     Reply::text(endings + &sheet.text(paint))
 }
 
@@ -48,15 +76,30 @@ fn ending(FailedCheck { command, last_lines }: &FailedCheck, paint: Paint) -> St
         return String::new();
     }
     let heading = paint.apply(Tone::Strong, format_args!("The output of {} ends:", printable(command)));
-    let lines: String = printable(last_lines).lines().map(|line| format!("  {line}\n")).collect();
+    let lines: String = printable(last_lines)
+        .lines()
+        .map(|line| format!("  {line}\n"))
+        .collect();
     format!("{heading}\n{lines}\n")
 }
 
-fn next_steps(Conclusion { report, run, is_resumable, failures, signed_by, .. }: &Conclusion) -> Vec<Entry> {
+fn next_steps(
+    Conclusion {
+        report,
+        run,
+        is_resumable,
+        failures,
+        signed_by,
+        ..
+    }: &Conclusion,
+) -> Vec<Entry> {
     let dir = command_line([&*report.run_dir]);
     let key = if signed_by.is_some() { " --key KEY" } else { "" };
     let resume = Entry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME{key}"));
-    let shows_a_failure = run.all_stages().checks().any(|check| check.objection == Some(Objection::FailureShown));
+    let shows_a_failure = run
+        .all_stages()
+        .checks()
+        .any(|check| check.objection == Some(Objection::FailureShown));
     match report.status {
         RunStatus::AwaitingReview => vec![
             resume,
@@ -70,18 +113,27 @@ fn next_steps(Conclusion { report, run, is_resumable, failures, signed_by, .. }:
         ],
         RunStatus::ReviewRejected if *is_resumable => vec![resume],
         RunStatus::ReviewRejected => {
-            vec![Entry::says(Tone::Doubt, "start a new run, since the reviewer changed the checkout")]
+            vec![Entry::says(
+                Tone::Doubt,
+                "start a new run, since the reviewer changed the checkout",
+            )]
         }
         _ if failures.is_empty() => Vec::new(),
         _ if shows_a_failure => {
-            vec![Entry::says(Tone::Faint, "if a passing test printed that failure, send the check's output to a file")]
+            vec![Entry::says(
+                Tone::Faint,
+                "if a passing test printed that failure, send the check's output to a file",
+            )]
         }
         _ => vec![
             Entry::says(
                 Tone::Faint,
                 "checks run at the top of a fresh checkout, with only the usual variables, such as PATH",
             ),
-            Entry::says(Tone::Faint, "if they pass in your own tree, they may need --setup CMD or --env NAME"),
+            Entry::says(
+                Tone::Faint,
+                "if they pass in your own tree, they may need --setup CMD or --env NAME",
+            ),
         ],
     }
 }

@@ -43,7 +43,10 @@ impl<'a> Job<'a> {
         installation::expect_installed(&run.skill_provenance)?;
         let (inputs, observations) = (run.inputs(&writer.folder)?, Observations::stored_in(&writer.folder)?);
         if observations.diff.is_none() {
-            fail!(StalePrecondition, "{dir} lacks its {OBSERVATIONS_FILE}, so its notices are lost; start a new run");
+            fail!(
+                StalePrecondition,
+                "{dir} lacks its {OBSERVATIONS_FILE}, so its notices are lost; start a new run"
+            );
         }
         let (origin, flags) = (Git::new(system, own.origin.clone()), plan::config_in_flags(args)?);
         let checkout = Checkout::open(system, &Checkout::dir_of(system, run, &dir)).await?;
@@ -54,33 +57,67 @@ impl<'a> Job<'a> {
         unmet.extend(other_preparations(args, &flags, &inputs.profile, &observations, &memo));
         unmet.extend(other_commits(args, &origin, &run.artifact_ref).await?);
         let (id, unmet) = (&run.run_id, unmet.join(", "));
-        require!(unmet.is_empty(), "run {id} was begun without {unmet}; start a new run for that");
+        require!(
+            unmet.is_empty(),
+            "run {id} was begun without {unmet}; start a new run for that"
+        );
 
-        delivery.keep_the_key_from(&inputs.profile.environment(&isolation::environment(system, &memo.variables)))?;
+        delivery.keep_the_key_from(
+            &inputs
+                .profile
+                .environment(&isolation::environment(system, &memo.variables)),
+        )?;
         memo.wishes = delivery.wishes_after(system, &memo.wishes)?;
         memo.timeout_ms = flags.timeout_ms().unwrap_or(memo.timeout_ms);
         memo.reviewer = Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(memo.reviewer);
-        memo.reviewer_variables.extend(agent::extra_variables(args, &REVIEWER_ENV)?);
+        memo.reviewer_variables
+            .extend(agent::extra_variables(args, &REVIEWER_ENV)?);
         let needs_a_reviewer = run.status == Status::SmokePassed;
-        require!(memo.reviewer.is_some() || !needs_a_reviewer, "{RESUME} needs {REVIEWER} or {REVIEWER_COMMAND}");
-        let reviewer = memo.reviewer.clone().map(|choice| Agent::find(system, choice)).transpose()?;
+        require!(
+            memo.reviewer.is_some() || !needs_a_reviewer,
+            "{RESUME} needs {REVIEWER} or {REVIEWER_COMMAND}"
+        );
+        let reviewer = memo
+            .reviewer
+            .clone()
+            .map(|choice| Agent::find(system, choice))
+            .transpose()?;
         let change = Change::gather(system, &origin, &run.workdir, &run.artifact_ref, &memo, &inputs.profile).await?;
         let progress = Progress::new(system);
-        Ok(Self { system, writer, checkout, memo, reviewer, inputs, change, observations, progress, was_dirty: false })
+        Ok(Self {
+            system,
+            writer,
+            checkout,
+            memo,
+            reviewer,
+            inputs,
+            change,
+            observations,
+            progress,
+            was_dirty: false,
+        })
     }
 }
 
 fn locate(system: &System<'_>, run: &str, args: &Args) -> Result<AbsPath> {
     let named = system.resolve(run)?;
     let is_a_path = system.exists(&named) || run.contains('/');
-    Ok(if is_a_path { named } else { state_root(system, args)?.join(RUNS).join(run) })
+    Ok(if is_a_path {
+        named
+    } else {
+        state_root(system, args)?.join(RUNS).join(run)
+    })
 }
 
 fn other_inputs(system: &System<'_>, args: &Args, flags: &Config, inputs: &Inputs) -> Result<Vec<String>> {
     let Inputs { contract, profile } = inputs;
     let mut unmet = flags.unmet_by(profile);
     let is_required = |text: &str| contract.acceptance.iter().any(|item| *item.requirement == *text);
-    unmet.extend(args.all(&REQUIRE).filter(|text| !is_required(text)).map(|text| format!("the requirement `{text}`")));
+    unmet.extend(
+        args.all(&REQUIRE)
+            .filter(|text| !is_required(text))
+            .map(|text| format!("the requirement `{text}`")),
+    );
     for (flag, frozen) in [(CONTRACT, contract.json()), (PROFILE, profile.json())] {
         let given: Option<Value> = args.get(&flag).map(|name| system.input_object(name)).transpose()?;
         unmet.extend(given.filter(|given| given != frozen).map(|_| format!("that {flag}")));
@@ -90,7 +127,10 @@ fn other_inputs(system: &System<'_>, args: &Args, flags: &Config, inputs: &Input
 
 /// A variable's value may be a secret, so it is not repeated.
 fn other_preparations(args: &Args, flags: &Config, profile: &Profile, done: &Observations, memo: &Memo) -> Vec<String> {
-    let skipped = flags.setup.iter().filter(|command| done.setup.iter().all(|ran| ran.argv != command.words()));
+    let skipped = flags
+        .setup
+        .iter()
+        .filter(|command| done.setup.iter().all(|ran| ran.argv != command.words()));
     let mut unmet: Vec<_> = skipped.map(|command| format!("the set-up `{command}`")).collect();
     for Variable { name, value } in &flags.env {
         match value {
@@ -107,7 +147,14 @@ fn other_preparations(args: &Args, flags: &Config, profile: &Profile, done: &Obs
 }
 
 async fn other_commits(args: &Args, origin: &Git<'_>, artifact: &ArtifactRef) -> Result<Vec<String>> {
-    let (ArtifactRef { artifact_sha: commit, base_sha: base, .. }, mut unmet) = (artifact, Vec::new());
+    let (
+        ArtifactRef {
+            artifact_sha: commit,
+            base_sha: base,
+            ..
+        },
+        mut unmet,
+    ) = (artifact, Vec::new());
     if let Some(revision) = args.get(&COMMIT)
         && origin.commit(revision).await? != *commit
     {

@@ -37,7 +37,12 @@ impl Job<'_> {
 
     /// Records the review if it passes the gates. Either way, the attempt and its trace are kept.
     pub(super) async fn review(&mut self, agent: &Agent, delivery: &Delivery) -> Result<()> {
-        let generated = self.change.files.iter().filter(|file| file.is_generated).map(|file| file.path().to_owned());
+        let generated = self
+            .change
+            .files
+            .iter()
+            .filter(|file| file.is_generated)
+            .map(|file| file.path().to_owned());
         let setting = Setting {
             checkout: self.checkout.tree(),
             diff_path: self.lay_out_the_diff()?,
@@ -45,9 +50,18 @@ impl Job<'_> {
         };
         let (trace, seen) = self.watch(agent, &setting, delivery).await?;
         let files = self.texts(&setting.cited_in(&trace)).await?;
-        let material = Material { diff: self.change.diff.clone(), trace, files };
+        let material = Material {
+            diff: self.change.diff.clone(),
+            trace,
+            files,
+        };
         let (bindings, contract) = (self.writer.state().bindings(), &self.inputs.contract);
-        let gates = Gates { setting: &setting, bindings: &bindings, contract, is_redacted: false };
+        let gates = Gates {
+            setting: &setting,
+            bindings: &bindings,
+            contract,
+            is_redacted: false,
+        };
         let judged = Judged::new(&agent.label(), &gates, &material, &seen, &self.change.scrubber);
 
         for (name, text) in &judged.parts {
@@ -55,7 +69,10 @@ impl Job<'_> {
         }
         if let Some(result) = &judged.review {
             let run = self.writer.state();
-            let id = judged.session_id.filter(|id| !id.is_empty()).unwrap_or_else(|| judged.attempt.trace.to_string());
+            let id = judged
+                .session_id
+                .filter(|id| !id.is_empty())
+                .unwrap_or_else(|| judged.attempt.trace.to_string());
             let provenance = run.admit_reviewer(id.parse()?, run.planned_isolation_assurance)?;
             review::record(&mut self.writer, result, provenance).await?;
         }
@@ -112,7 +129,12 @@ impl Job<'_> {
         }
         let Transcript { trace, failure } = transcript?;
         let seen = [(Problem::ReviewerFailed, failure), (Problem::ReviewerWrote, change)];
-        Ok((trace, seen.into_iter().filter_map(|(problem, reason)| Some((problem, reason?))).collect()))
+        Ok((
+            trace,
+            seen.into_iter()
+                .filter_map(|(problem, reason)| Some((problem, reason?)))
+                .collect(),
+        ))
     }
 
     fn lay_out_the_diff(&self) -> Result<AbsPath> {
@@ -120,31 +142,53 @@ impl Job<'_> {
         // A bundle that was handed over would tell this reviewer to write.
         self.system.remove_all(&papers);
         self.system.make_dir(&papers)?;
-        self.system.create(&papers.join(DIFF_FILE), self.change.diff.as_bytes())?;
+        self.system
+            .create(&papers.join(DIFF_FILE), self.change.diff.as_bytes())?;
         Ok(papers.join(DIFF_FILE))
     }
 
     fn prompt(&self, diff_path: &AbsPath) -> String {
-        json::pretty(&Bundle::watched(self.writer.state(), &self.inputs, self.dispatch(diff_path)))
+        json::pretty(&Bundle::watched(
+            self.writer.state(),
+            &self.inputs,
+            self.dispatch(diff_path),
+        ))
     }
 
     fn dispatch<'d>(&'d self, diff_path: &'d AbsPath) -> Dispatch<'d> {
         let changed_files = self.change.files.iter().flat_map(|file| file.paths()).collect();
-        Dispatch { diff_path, changed_files, notices: &self.observations.notices }
+        Dispatch {
+            diff_path,
+            changed_files,
+            notices: &self.observations.notices,
+        }
     }
 
     /// The changed and the cited files, as the commit has them.
     async fn texts(&self, cited: &[String]) -> Result<BTreeMap<String, String>> {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let changed = self.change.files.iter().filter(|file| !file.is_binary()).filter_map(|file| file.after.as_ref());
+        let changed = self
+            .change
+            .files
+            .iter()
+            .filter(|file| !file.is_binary())
+            .filter_map(|file| file.after.as_ref());
         let mut texts: BTreeMap<_, _> = changed.map(|blob| (blob.path.clone(), text(&blob.bytes))).collect();
         if cited.iter().any(|path| !texts.contains_key(path)) {
             let run = self.writer.state();
-            let git = Git::new(self.system, run.checkout.as_ref().map_or(&run.workdir, |own| &own.origin).clone());
+            let git = Git::new(
+                self.system,
+                run.checkout.as_ref().map_or(&run.workdir, |own| &own.origin).clone(),
+            );
             let mut entries = git.entries(&run.artifact_ref.artifact_sha).await?;
             entries.retain(|entry| cited.contains(&entry.path));
             let contents = git.contents(entries.iter()).await?;
-            texts.extend(entries.into_iter().zip(contents).filter_map(|(entry, it)| Some((entry.path, text(&it?)))));
+            texts.extend(
+                entries
+                    .into_iter()
+                    .zip(contents)
+                    .filter_map(|(entry, it)| Some((entry.path, text(&it?)))),
+            );
         }
         Ok(texts)
     }

@@ -49,10 +49,21 @@ impl Workshop<'_, '_> {
             if !finished.ending.is_success() {
                 let (how, output) = (finished.ending, finished.last_lines.trim_end());
                 if output.contains(PIP_REFUSES) {
-                    fail!(CheckRuntimeFailure, "the set-up `{command}` installs with pip. {}", checkout::pip_advice());
+                    fail!(
+                        CheckRuntimeFailure,
+                        "the set-up `{command}` installs with pip. {}",
+                        checkout::pip_advice()
+                    );
                 }
-                let output = if output.is_empty() { String::new() } else { format!(". Its output ends:\n{output}") };
-                fail!(CheckRuntimeFailure, "the set-up `{command}` {how}, which is no verdict on the commit{output}");
+                let output = if output.is_empty() {
+                    String::new()
+                } else {
+                    format!(". Its output ends:\n{output}")
+                };
+                fail!(
+                    CheckRuntimeFailure,
+                    "the set-up `{command}` {how}, which is no verdict on the commit{output}"
+                );
             }
             done.push(self.record(command.words(), Some(finished)));
         }
@@ -65,15 +76,25 @@ impl Workshop<'_, '_> {
         self.progress.step("checking out the base", &plan.base);
         let entries = plan.origin.entries(&plan.base).await?;
         checkout::fill(self.system, &plan.origin, &plan.base, &entries, &tree).await?;
-        let tests = changes.iter().flat_map(FileChange::paths).filter(|path| is_test_material(path));
+        let tests = changes
+            .iter()
+            .flat_map(FileChange::paths)
+            .filter(|path| is_test_material(path));
         checkout::overlay(self.system, &tree, &plan.commit, tests).await?;
-        self.set_up(&tree).await.map_err(|failure| failure.within("on the base"))?;
+        self.set_up(&tree)
+            .await
+            .map_err(|failure| failure.within("on the base"))?;
         let mut done = Vec::new();
         let mut results = Vec::new();
         for check in plan.inputs.profile.checks(Stage::Smoke) {
             self.progress.step("checking the base:", &argv_line(&check.argv));
-            let finished = self.execute(&tree, &self.words_of(check), Purpose::Check(check)).await?;
-            let summary = finished.as_ref().map(|finished| finished.summary.clone()).unwrap_or_default();
+            let finished = self
+                .execute(&tree, &self.words_of(check), Purpose::Check(check))
+                .await?;
+            let summary = finished
+                .as_ref()
+                .map(|finished| finished.summary.clone())
+                .unwrap_or_default();
             let executed = self.record(&check.argv, finished);
             results.push(CheckResult::new(check, executed.exit_code, executed.log_digest).held_against(&summary));
             done.push(executed);
@@ -87,17 +108,30 @@ impl Workshop<'_, '_> {
         let paths = &self.plan.inputs.profile.runtime.executable_paths;
         let given = paths.get(check.argv.head()).filter(|_| self.plan.has_own_profile);
         let program = given.map_or_else(|| check.argv.head().clone(), AbsPath::to_string);
-        std::iter::once(program).chain(check.argv.iter().skip(1).cloned()).collect()
+        std::iter::once(program)
+            .chain(check.argv.iter().skip(1).cloned())
+            .collect()
     }
 
     /// `None` if there is no such program.
     async fn execute(&self, tree: &AbsPath, argv: &[String], purpose: Purpose<'_>) -> Result<Option<Finished>> {
-        let (profile, isolation) =
-            (&self.plan.inputs.profile, Isolation { system: self.system, memo: &self.plan.memo, tree });
+        let (profile, isolation) = (
+            &self.plan.inputs.profile,
+            Isolation {
+                system: self.system,
+                memo: &self.plan.memo,
+                tree,
+            },
+        );
         let surroundings = isolation.surroundings(profile);
-        let Some(path) = argv.first().and_then(|name| isolation.find(name, &surroundings)) else { return Ok(None) };
+        let Some(path) = argv.first().and_then(|name| isolation.find(name, &surroundings)) else {
+            return Ok(None);
+        };
         isolation.admit(&path)?;
-        let Surroundings { variables: env, redactor } = surroundings;
+        let Surroundings {
+            variables: env,
+            redactor,
+        } = surroundings;
         let mut program = Program::command(&path, argv, tree, env);
         let timeout_ms = match purpose {
             Purpose::SetUp => {
@@ -110,12 +144,17 @@ impl Workshop<'_, '_> {
                 check.timeout_ms.get()
             }
         };
-        let limits = Limits { timeout_ms, max_log_bytes: profile.runtime.max_log_bytes.get() };
+        let limits = Limits {
+            timeout_ms,
+            max_log_bytes: profile.runtime.max_log_bytes.get(),
+        };
         let child = self.system.spawn(&program).map_err(|failure| match failure.code {
             Code::Interrupted => failure,
             _ => Code::CheckRuntimeFailure.because(failure.message),
         })?;
-        checks::watch(child, &self.checkout.lock, limits, &redactor).await.map(Some)
+        checks::watch(child, &self.checkout.lock, limits, &redactor)
+            .await
+            .map(Some)
     }
 
     fn record(&mut self, argv: &[String], finished: Option<Finished>) -> Executed {
@@ -123,6 +162,10 @@ impl Workshop<'_, '_> {
         let log = finished.map(|finished| finished.log).unwrap_or_default();
         let log_digest = Digest::of_bytes(log.as_bytes());
         self.logs.push((log_ref(log_digest), log));
-        Executed { argv: argv.into(), exit_code, log_digest }
+        Executed {
+            argv: argv.into(),
+            exit_code,
+            log_digest,
+        }
     }
 }

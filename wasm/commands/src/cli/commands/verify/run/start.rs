@@ -35,8 +35,16 @@ impl<'a> Job<'a> {
         let dir = plan.state_root.join(CHECKOUTS).join(&run_id);
         let checkout = Checkout::create(system, &dir, &plan.memo.worktrees, &paths).await?;
         let tree = checkout.tree();
-        let isolation = Isolation { system, memo: &plan.memo, tree: &tree };
-        plan.inputs.profile.l0_checks.iter().try_for_each(|check| isolation.admit_arguments(&check.argv))?;
+        let isolation = Isolation {
+            system,
+            memo: &plan.memo,
+            tree: &tree,
+        };
+        plan.inputs
+            .profile
+            .l0_checks
+            .iter()
+            .try_for_each(|check| isolation.admit_arguments(&check.argv))?;
         isolation.admit_home(&paths, &isolation.surroundings(&plan.inputs.profile))?;
         checkout::fill(system, &plan.origin, &plan.commit, &entries, &tree).await?;
         let was_dirty = status.reply().await?.is_ok_and(|changes| !changes.is_empty());
@@ -45,12 +53,23 @@ impl<'a> Job<'a> {
         let (artifact, mut gate) = admit(system, &plan, &tree).await?;
         let change = Change::gather(system, &plan.origin, &tree, &artifact, &plan.memo, &plan.inputs.profile).await?;
         let notices = notices::gather(system, &plan, &tree, &change.files);
-        let mut observations = Observations { notices, ..Observations::default() };
+        let mut observations = Observations {
+            notices,
+            ..Observations::default()
+        };
 
-        let mut workshop = Workshop { system, plan: &plan, checkout: &checkout, progress: &progress, logs: Vec::new() };
+        let mut workshop = Workshop {
+            system,
+            plan: &plan,
+            checkout: &checkout,
+            progress: &progress,
+            logs: Vec::new(),
+        };
         observations.setup = workshop.set_up(&tree).await?;
         if !observations.setup.is_empty() {
-            gate.pass_again().await.map_err(|failure| failure.within("after the set-up"))?;
+            gate.pass_again()
+                .await
+                .map_err(|failure| failure.within("after the set-up"))?;
         }
         let inputs = settle(&plan, &isolation, &paths).await?;
         if plan.expects_failure_on_base {
@@ -58,7 +77,11 @@ impl<'a> Job<'a> {
             observations.on_base = on_base;
             observations.notices.extend(notice);
         }
-        let files = workshop.logs.into_iter().chain(redacted(&mut observations, &change)).collect();
+        let files = workshop
+            .logs
+            .into_iter()
+            .chain(redacted(&mut observations, &change))
+            .collect();
 
         checkout.remember(&plan.memo)?;
         let placement = Placement {
@@ -67,14 +90,29 @@ impl<'a> Job<'a> {
             state_root: plan.state_root,
             may_keep_state_in_workdir: false,
             run_id,
-            assurance: if plan.reviewer.is_some() { Assurance::HostReported } else { Assurance::UserRelayed },
+            assurance: if plan.reviewer.is_some() {
+                Assurance::HostReported
+            } else {
+                Assurance::UserRelayed
+            },
             network: plan.is_network_isolated.into(),
             files,
         };
         let (dir, _) = start::begin(system, &inputs, artifact, placement).await?;
         let writer = Writer::open(system, &dir, 0).await?;
         let (memo, reviewer) = (plan.memo, plan.reviewer);
-        Ok(Self { system, writer, checkout, memo, reviewer, inputs, change, observations, progress, was_dirty })
+        Ok(Self {
+            system,
+            writer,
+            checkout,
+            memo,
+            reviewer,
+            inputs,
+            change,
+            observations,
+            progress,
+            was_dirty,
+        })
     }
 }
 
@@ -82,24 +120,37 @@ impl<'a> Job<'a> {
 async fn admit<'a>(system: &'a System<'a>, plan: &Plan<'_>, tree: &AbsPath) -> Result<(ArtifactRef, Gate<'a>)> {
     let format = ObjectFormat::of(&plan.commit);
     let mut artifact = ArtifactRef::caller_supplied("unknown".parse()?, format, plan.base.clone(), plan.commit.clone());
-    let own = OwnCheckout { origin: plan.origin.dir.clone(), untracked: Default::default() };
+    let own = OwnCheckout {
+        origin: plan.origin.dir.clone(),
+        untracked: Default::default(),
+    };
     let gate = Gate::pass_in(system, tree, &artifact, None, Some(own)).await?;
     artifact.repository_id = gate.repository_identity.parse()?;
-    gate.guard(&plan.inputs.profile, &plan.base).await.map_err(|mut failure| {
-        failure.message = failure.message.replace("list them in allowed_validation_changes", "give --allow PATH");
-        failure
-    })?;
+    gate.guard(&plan.inputs.profile, &plan.base)
+        .await
+        .map_err(|mut failure| {
+            failure.message = failure
+                .message
+                .replace("list them in allowed_validation_changes", "give --allow PATH");
+            failure
+        })?;
     Ok((artifact, gate))
 }
 
 /// Takes the secrets out of what was observed, and returns it with the diff, as the run is to store them.
 fn redacted(observations: &mut Observations, change: &Change) -> [Part; 2] {
     for executed in observations.setup.iter_mut().chain(&mut observations.on_base) {
-        executed.argv.iter_mut().for_each(|word| *word = change.scrubber.text(word));
+        executed
+            .argv
+            .iter_mut()
+            .for_each(|word| *word = change.scrubber.text(word));
     }
     let diff = change.scrubber.text(&change.diff);
     observations.diff = Some(Digest::of_bytes(diff.as_bytes()));
-    [(DIFF_FILE.to_owned(), diff), (OBSERVATIONS_FILE.to_owned(), json::pretty(observations))]
+    [
+        (DIFF_FILE.to_owned(), diff),
+        (OBSERVATIONS_FILE.to_owned(), json::pretty(observations)),
+    ]
 }
 
 /// Looks up the checks' programs, now that set-up has run, and refuses those that would test the user's tree.
@@ -113,7 +164,10 @@ async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, paths: &[&str]) -> R
         let for_the_user = system.find_program(name, system.variable("PATH").unwrap_or_default(), &plan.origin.dir);
         for_the_user.map_or(Ok(()), |path| isolation.admit(&path))?;
         let hint = "name it by its path, or install it with --setup";
-        fail!(InvalidInput, "found no program `{name}` for a check, on PATH or in the checkout; {hint}")
+        fail!(
+            InvalidInput,
+            "found no program `{name}` for a check, on PATH or in the checkout; {hint}"
+        )
     };
     let inputs = plan.settled(system, &locate)?;
     let executables = &inputs.profile.runtime.executable_paths;
@@ -123,8 +177,12 @@ async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, paths: &[&str]) -> R
     }
     if Ecosystem::Python.is_used_by(paths) {
         for check in inputs.profile.l0_checks.iter() {
-            let Some(executable) = executables.get(check.argv.head()) else { continue };
-            isolation.admit_python(executable, &check.argv, paths, &surroundings).await?;
+            let Some(executable) = executables.get(check.argv.head()) else {
+                continue;
+            };
+            isolation
+                .admit_python(executable, &check.argv, paths, &surroundings)
+                .await?;
         }
     }
     Ok(inputs)
