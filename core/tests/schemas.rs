@@ -44,13 +44,13 @@ fn the_schemas_of_a_proof_are_current() {
     assert_current::<proof::Statement>("proof-statement-v1");
     assert_current::<proof::Observations>("proof-observations-v1");
     assert_current::<run::RunReport>("run-report-v1");
-    assert_current::<proof::Verdict>("proof-verdict-v1");
+    assert_current::<proof::ProofVerdict>("proof-verdict-v1");
 }
 
 #[test]
 fn the_schemas_of_a_verification_are_current() {
-    assert_current::<contract::Terms>("task-contract-v1");
-    assert_current::<profile::Terms>("verification-profile-v1");
+    assert_current::<contract::ContractTerms>("task-contract-v1");
+    assert_current::<profile::ProfileTerms>("verification-profile-v1");
     assert_current::<artifact::ArtifactRef>("artifact-ref-v1");
     assert_current::<review::Review>("review-result-v1");
     assert_current::<evidence::Evidence>("evidence-package-v1");
@@ -62,19 +62,19 @@ fn the_schemas_of_a_verification_are_current() {
 #[test]
 fn the_schemas_of_a_loop_are_current() {
     assert_current::<loops::Loop>("loop-state-v1");
-    assert_current::<loops::Record>("embedded-verification-record-v1");
-    assert_current::<loops::Report>("convergence-report-v1");
+    assert_current::<loops::EmbeddedRecord>("embedded-verification-record-v1");
+    assert_current::<loops::LoopReport>("convergence-report-v1");
 }
 
 #[test]
 fn the_schemas_of_a_dispatch_are_current() {
-    assert_current::<review::budget::Request>("review-budget-request-v1");
-    assert_current::<worker::preflight::Requirements>("worker-capability-requirements-v1");
-    assert_current::<worker::preflight::Effective>("effective-worker-capability-v1");
+    assert_current::<review::budget::BudgetRequest>("review-budget-request-v1");
+    assert_current::<worker::preflight::CapabilityRequirements>("worker-capability-requirements-v1");
+    assert_current::<worker::preflight::EffectiveCapabilities>("effective-worker-capability-v1");
     assert_current::<worker::descriptor::Descriptor>("host-descriptor-v1");
     assert_current::<worker::cache::Snapshot>("host-capability-snapshot-v1");
     assert_current::<worker::cache::Observation>("host-observation-v1");
-    assert_current::<worker::policy::Policy>("model-policy-v2");
+    assert_current::<worker::policy::ModelPolicy>("model-policy-v2");
     assert_current::<worker::routing::Routing>("model-policy-resolution-v1");
 }
 
@@ -86,23 +86,23 @@ fn the_schema_of_an_audit_is_current() {
 #[test]
 fn the_schemas_of_a_ledger_are_current() {
     assert_current::<agentkit_core::orchestrate::ledger::Ledger>("orchestration-ledger-v1");
-    assert_current::<agentkit_core::orchestrate::ledger::Recheck>("controller-recheck-record-v1");
-    assert_current::<agentkit_core::orchestrate::ledger::Plan>("ledger-plan-v1");
+    assert_current::<agentkit_core::orchestrate::ledger::ControllerRecheck>("controller-recheck-record-v1");
+    assert_current::<agentkit_core::orchestrate::ledger::LedgerPlan>("ledger-plan-v1");
     assert_current::<agentkit_core::orchestrate::ledger::Adoption>("lightweight-snapshot-v1");
 }
 
 #[test]
 fn the_schemas_of_the_trace_checks_are_current() {
     use agentkit_core::scope;
-    assert_current::<scope::Scope>("read-scope-v1");
+    assert_current::<scope::ReadScope>("read-scope-v1");
     assert_current::<scope::reads::ReadEvidence>("read-evidence-v1");
     assert_current::<scope::inventory::Inventory>("inventory-v1");
     assert_current::<scope::native::NativeExecution>("native-execution-v1");
-    assert_current::<scope::Judgement>("execution-v1");
+    assert_current::<scope::ExecutionReport>("execution-v1");
 }
 
 #[test]
 fn the_schemas_of_a_handoff_are_current() {
-    assert_current::<agentkit_core::orchestrate::handoff::Task>("handoff-task-v1");
-    assert_current::<agentkit_core::orchestrate::handoff::Report>("handoff-report-v1");
+    assert_current::<agentkit_core::orchestrate::handoff::HandoffTask>("handoff-task-v1");
+    assert_current::<agentkit_core::orchestrate::handoff::HandoffReport>("handoff-report-v1");
 }

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use agentkit_core::audit::{Audit, Auditor, Verdict};
+use agentkit_core::audit::{Audit, Auditor, ClaimVerdict};
 use agentkit_core::base::json::{Value, json};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Redactor;
-use agentkit_core::trace::{Fault, Format, Project, Reader, Trace};
+use agentkit_core::trace::{Format, Project, Reader, RecordFault, Trace};
 
 /// The keys that say what a row is, what was run, how that ended and what was answered.
 const DECIDING_KEYS: &[&str] = &[
@@ -154,7 +154,7 @@ fn lost_no_row(trace: &Trace) -> bool {
     trace
         .damage
         .iter()
-        .all(|damage| matches!(damage.fault, Fault::Unusable(_)))
+        .all(|damage| matches!(damage.fault, RecordFault::Unusable(_)))
 }
 
 #[test]
@@ -274,7 +274,7 @@ fn faults_of_retyping(rows: &[Value], first: usize, count: &mut usize) -> Vec<St
             *value = other.clone();
             lines[index] = changed.to_string();
             let (trace, audit) = audit(&lines);
-            if !lost_no_row(&trace) || ![expected.verdict, Verdict::CannotTell].contains(&audit.verdict) {
+            if !lost_no_row(&trace) || ![expected.verdict, ClaimVerdict::CannotTell].contains(&audit.verdict) {
                 faults.push(format!("line {}, {field} = {other}: {:?}", index + 1, audit.verdict));
             }
         }

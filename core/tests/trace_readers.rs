@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use agentkit_core::base::json::{Value, json};
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::trace::{Action, Coverage, Fault, Format, LineSet, MAX_LINE_BYTES, Project, Reader, Status, Trace};
+use agentkit_core::trace::{
+    CallAction, CallStatus, Coverage, Format, LineSet, MAX_LINE_BYTES, Project, Reader, RecordFault, Trace,
+};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -125,7 +127,7 @@ fn every_format_gives_the_same_run() {
         let statuses: Vec<_> = trace.calls.iter().map(|call| call.status).collect();
         assert_eq!(
             (trace.format, &*statuses, &*trace.damage),
-            (format, &[Status::Succeeded][..], &[][..])
+            (format, &[CallStatus::Succeeded][..], &[][..])
         );
         assert_eq!(trace.final_answer().unwrap().text, "Done.", "{format:?}");
         assert_eq!(
@@ -178,7 +180,7 @@ fn a_spare_key_in_a_tool_input_does_not_hide_what_was_done() {
     );
     assert_eq!(
         repeated,
-        Action::Read {
+        CallAction::Read {
             path: Some("secret.txt".into())
         }
     );
@@ -189,7 +191,7 @@ fn a_spare_key_in_a_tool_input_does_not_hide_what_was_done() {
     );
     assert_eq!(
         twinned,
-        Action::Shell {
+        CallAction::Shell {
             command: "rm a.txt".into()
         }
     );
@@ -200,7 +202,7 @@ fn a_spare_key_in_a_tool_input_does_not_hide_what_was_done() {
     );
     assert_eq!(
         again,
-        Action::Shell {
+        CallAction::Shell {
             command: "rm a.txt".into()
         }
     );
@@ -229,7 +231,7 @@ fn a_session_may_have_a_result_before_its_call() {
     let (trace, lines) = read([&*bytes(&events)]).unwrap();
     assert_eq!(
         (trace.calls[0].status, trace.unpaired.len(), lines),
-        (Status::Succeeded, 0, LineSet::first(2))
+        (CallStatus::Succeeded, 0, LineSet::first(2))
     );
     events.remove(1);
     assert_eq!(read([&*bytes(&events)]).unwrap().0.unpaired[0].line, 1);
@@ -255,7 +257,7 @@ fn an_outcome_that_cannot_be_read_is_no_success() {
         ] {
             assert_eq!(
                 status(format, result, &format!("{result},{flag}")),
-                Status::Unconfirmed,
+                CallStatus::Unconfirmed,
                 "{format:?} {flag}"
             );
         }
@@ -267,27 +269,27 @@ fn an_outcome_that_cannot_be_read_is_no_success() {
     ] {
         assert_eq!(
             status(Format::CodexStream, r#""exit_code":0"#, code),
-            Status::Unconfirmed,
+            CallStatus::Unconfirmed,
             "{code}"
         );
     }
     assert_eq!(
         status(Format::CodebuddySession, r#""output":"#, r#""status":false,"output":"#),
-        Status::Unconfirmed
+        CallStatus::Unconfirmed
     );
     assert_eq!(
         status(Format::GeminiStream, r#""status":"success""#, r#""status":true"#),
-        Status::Unconfirmed
+        CallStatus::Unconfirmed
     );
 }
 
 #[test]
 fn a_harmless_call_can_fail_or_be_refused_by_its_text_alone() {
     for (text, status) in [
-        ("a.txt", Status::Succeeded),
-        ("Errors.md", Status::Succeeded),
-        (" \n Error: no such folder", Status::Failed),
-        ("<tool_use_error>No such tool available", Status::Blocked),
+        ("a.txt", CallStatus::Succeeded),
+        ("Errors.md", CallStatus::Succeeded),
+        (" \n Error: no such folder", CallStatus::Failed),
+        ("<tool_use_error>No such tool available", CallStatus::Blocked),
     ] {
         let mut events = events(Format::ClaudeCodeStream);
         events[1]["message"]["content"][0]["name"] = json!("Glob");
@@ -322,7 +324,7 @@ proptest! {
         prop_assume!(!kept.ends_with(b"\n") && !lost.starts_with(b"\n"));
         if let Some((trace, _)) = read([kept]) {
             let damage: Vec<_> = trace.damage.iter().map(|damage| (damage.fault, damage.place.line as usize)).collect();
-            prop_assert_eq!(damage, [(Fault::Torn, kept.split(|&byte| byte == b'\n').count())]);
+            prop_assert_eq!(damage, [(RecordFault::Torn, kept.split(|&byte| byte == b'\n').count())]);
             prop_assert!(trace.final_answer().is_none());
         }
     }
@@ -333,7 +335,7 @@ proptest! {
         let (before, after) = events.split_at(1 + line.index(events.len() - 1));
         let (trace, lines) = read([bytes(before).trim_ascii_end(), &bytes(after)]).unwrap();
         prop_assert_eq!(lines, read([&*bytes(&events)]).unwrap().1);
-        prop_assert_eq!((trace.damage[0].fault, trace.damage[0].place.line as usize), (Fault::Spliced, before.len()));
+        prop_assert_eq!((trace.damage[0].fault, trace.damage[0].place.line as usize), (RecordFault::Spliced, before.len()));
     }
 
     #[test]
@@ -355,7 +357,7 @@ proptest! {
         let inner: Vec<_> = pointers(&events, "").into_iter().filter(|pointer| pointer.matches('/').count() > 1).collect();
         *events.pointer_mut(place.get::<String>(&inner)).unwrap() = other;
         let (trace, lines) = read([&*bytes(events.as_array().unwrap())]).unwrap();
-        prop_assert!(trace.damage.iter().all(|damage| matches!(damage.fault, Fault::Foreign | Fault::Unusable(_))));
+        prop_assert!(trace.damage.iter().all(|damage| matches!(damage.fault, RecordFault::Foreign | RecordFault::Unusable(_))));
         prop_assert!(lines.without(&LineSet::first(2)).is_empty());
     }
 }

@@ -52,20 +52,24 @@ fn the_types_of_the_library_are_current() {
     use review::budget;
     use worker::preflight;
     let namespaces = [
-        ("contract", declare!(contract::Terms, contract::Diff)),
+        ("contract", declare!(contract::ContractTerms, contract::Diff)),
         (
             "budget",
-            declare!(budget::Request, budget::PastReview, budget::Decision),
+            declare!(budget::BudgetRequest, budget::PastReview, budget::BudgetDecision),
         ),
         (
             "preflight",
-            declare!(preflight::Requirements, preflight::Effective, preflight::Decision),
+            declare!(
+                preflight::CapabilityRequirements,
+                preflight::EffectiveCapabilities,
+                preflight::PreflightDecision
+            ),
         ),
         ("host", declare!(worker::descriptor::Descriptor)),
         ("ledger", declare!(ledger::Batch)),
-        ("loop", declare!(check::CheckResult, review::Finding)),
+        ("loop", declare!(check::CheckResult, review::ReviewFinding)),
         ("trace", declare!(audit::Audit)),
-        ("proof", declare!(proof::Verdict)),
+        ("proof", declare!(proof::ProofVerdict)),
     ];
     let namespaces = namespaces.map(|(name, types)| format!("\nexport namespace {name} {{{types}}}\n"));
     assert_current("lib/documents.d.ts", &namespaces.concat());
@@ -75,6 +79,6 @@ fn the_types_of_the_library_are_current() {
 fn the_types_of_the_viewer_are_current() {
     assert_current(
         "viewer/generated/models.ts",
-        &declare!(view::View, view::CallRow, view::Filter),
+        &declare!(view::View, view::CallRow, view::CallFilter),
     );
 }

@@ -2,39 +2,39 @@
 
 use super::Reason;
 use super::history::Moment;
-use super::selection::Selection;
-use super::summary::{Sign, Summary};
-use super::watch::View;
+use super::selection::TestSelection;
+use super::summary::{RunnerSummary, Sign};
+use super::watch::OutputVisibility;
 use crate::base::path::file_name;
-use crate::shell::{Run, listed};
+use crate::shell::{RunnerInvocation, listed};
 use crate::trace::ProjectPath;
 
 /// Tools that run the same tests as each other.
 #[derive(PartialEq)]
-pub struct Family {
+pub struct RunnerFamily {
     tools: &'static str,
     /// Those of their code's files.
     extensions: &'static str,
 }
 
-const FAMILIES: &[Family] = &[
-    Family {
+const FAMILIES: &[RunnerFamily] = &[
+    RunnerFamily {
         tools: "cargo rustc",
         extensions: "rs",
     },
-    Family {
+    RunnerFamily {
         tools: "go",
         extensions: "go",
     },
-    Family {
+    RunnerFamily {
         tools: "pytest py.test unittest tox",
         extensions: "py",
     },
-    Family {
+    RunnerFamily {
         tools: "npm jest vitest mocha ava node tsx deno playwright tsc vue-tsc vite next",
         extensions: "js jsx mjs cjs ts tsx mts vue",
     },
-    Family {
+    RunnerFamily {
         tools: "mvn gradle javac",
         extensions: "java kt",
     },
@@ -49,24 +49,24 @@ const TYPE_CHECKS: &[&str] = &["tsc", "vue-tsc", "npm tsc", "npm typecheck", "np
 const TASK_RUNNERS: &str = "npm make just tox";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Check {
+pub enum CheckKind {
     Tests,
     Build,
 }
 
-pub struct Attempt<'a> {
+pub struct CheckRun<'a> {
     pub at: Moment,
     /// `None` for an opaque command.
-    pub run: Option<&'a Run>,
-    pub family: Option<&'static Family>,
+    pub run: Option<&'a RunnerInvocation>,
+    pub family: Option<&'static RunnerFamily>,
     /// What it is limited to, within its folder.
-    pub selection: Selection<'a>,
+    pub selection: TestSelection<'a>,
     /// An opaque command's words.
     pub words: String,
     pub folder: Option<ProjectPath>,
     pub exit: Exit,
-    pub summary: Summary,
-    pub view: View,
+    pub summary: RunnerSummary,
+    pub view: OutputVisibility,
     /// The lines of its output that name what failed.
     pub blame: &'a str,
 }
@@ -83,7 +83,7 @@ pub enum Exit {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum State {
+pub enum RunResult {
     Passed,
     Failed,
     NoTests,
@@ -92,82 +92,84 @@ pub enum State {
     Unknown(Reason),
 }
 
-impl Attempt<'_> {
+impl CheckRun<'_> {
     /// A sub-agent that left no trace may have made any check, as a script named `check` may.
     pub fn unseen(at: Moment) -> Self {
         Self {
             at,
             run: None,
             family: None,
-            selection: Selection::default(),
+            selection: TestSelection::default(),
             words: "check".to_owned(),
             folder: None,
             exit: Exit::Unknown(Reason::OpaqueCommand),
-            summary: Summary::default(),
-            view: View::Doubtful,
+            summary: RunnerSummary::default(),
+            view: OutputVisibility::Doubtful,
             blame: "",
         }
     }
 
     /// How it went, or `None` if it says nothing about `check`.
-    pub fn state(&self, check: Check) -> Option<State> {
+    pub fn state(&self, check: CheckKind) -> Option<RunResult> {
         let shows = |sign| self.summary.shows(sign);
         let has_tests = shows(Sign::Passed) || shows(Sign::Failed);
         match (check, &self.run) {
-            (Check::Tests, Some(run)) => run.tests.then(|| self.of_tests()),
-            (Check::Tests, None)
+            (CheckKind::Tests, Some(run)) => run.tests.then(|| self.of_tests()),
+            (CheckKind::Tests, None)
                 if has_tests || self.summary.is_total || shows(Sign::CompileError) && self.is_named_like(check) =>
             {
                 Some(self.of_tests())
             }
-            (Check::Build, Some(run)) if run.builds => {
+            (CheckKind::Build, Some(run)) if run.builds => {
                 let state = self.of_build(run.tests && (has_tests || shows(Sign::NoTests)), run.tests);
-                (state == State::Passed || !LINTERS.contains(&run.name.as_str())).then_some(state)
+                (state == RunResult::Passed || !LINTERS.contains(&run.name.as_str())).then_some(state)
             }
-            (Check::Build, None) if shows(Sign::CompileError) || shows(Sign::Built) => Some(self.of_build(false, true)),
+            (CheckKind::Build, None) if shows(Sign::CompileError) || shows(Sign::Built) => {
+                Some(self.of_build(false, true))
+            }
             (_, None) if self.is_named_like(check) && self.exit != Exit::Failure => {
-                Some(State::Unknown(Reason::OpaqueCommand))
+                Some(RunResult::Unknown(Reason::OpaqueCommand))
             }
             _ => None,
         }
     }
 
-    fn of_tests(&self) -> State {
+    fn of_tests(&self) -> RunResult {
         let shows = |sign| self.summary.shows(sign);
-        let is_whole = self.summary.is_total || self.view == View::Whole;
+        let is_whole = self.summary.is_total || self.view == OutputVisibility::Whole;
         // Some of cargo's test programs hold no tests, so only all of its output can show that none ran.
         let ran_none = !shows(Sign::Passed)
             && shows(Sign::NoTests)
-            && (is_whole || self.summary.parts.is_empty() && self.view == View::Telling);
+            && (is_whole || self.summary.parts.is_empty() && self.view == OutputVisibility::Telling);
         let is_script = self.run.is_none_or(|run| listed(TASK_RUNNERS, program(run)));
         match self.exit {
-            _ if shows(Sign::Failed) || shows(Sign::CompileError) => State::Failed,
-            Exit::Unknown(Reason::StillRunning) if !self.summary.is_total => State::Unknown(Reason::StillRunning),
-            _ if ran_none => State::NoTests,
-            Exit::Success => State::Passed,
-            Exit::Failure if shows(Sign::Passed) && is_script => State::Unknown(Reason::PartlyRun),
-            _ if shows(Sign::Passed) && shows(Sign::ScriptFailed) && is_script => State::Unknown(Reason::PartlyRun),
+            _ if shows(Sign::Failed) || shows(Sign::CompileError) => RunResult::Failed,
+            Exit::Unknown(Reason::StillRunning) if !self.summary.is_total => RunResult::Unknown(Reason::StillRunning),
+            _ if ran_none => RunResult::NoTests,
+            Exit::Success => RunResult::Passed,
+            Exit::Failure if shows(Sign::Passed) && is_script => RunResult::Unknown(Reason::PartlyRun),
+            _ if shows(Sign::Passed) && shows(Sign::ScriptFailed) && is_script => RunResult::Unknown(Reason::PartlyRun),
             // A runner that watches files never ends by itself, and a coverage gate fails after every test has passed.
-            _ if shows(Sign::Passed) && self.summary.is_total => State::Passed,
-            Exit::Unknown(_) if shows(Sign::Passed) && self.view != View::Doubtful => State::Passed,
+            _ if shows(Sign::Passed) && self.summary.is_total => RunResult::Passed,
+            Exit::Unknown(_) if shows(Sign::Passed) && self.view != OutputVisibility::Doubtful => RunResult::Passed,
             exit => exit.into(),
         }
     }
 
     /// With `does_more`, a failure may be that of something after the build.
-    fn of_build(&self, ran_tests: bool, does_more: bool) -> State {
+    fn of_build(&self, ran_tests: bool, does_more: bool) -> RunResult {
         match self.exit {
-            _ if self.summary.shows(Sign::CompileError) => State::Failed,
-            Exit::Failure if !does_more => State::Failed,
-            _ if ran_tests || self.summary.shows(Sign::Built) => State::Passed,
-            Exit::Failure => State::Unknown(Reason::StatusMasked),
+            _ if self.summary.shows(Sign::CompileError) => RunResult::Failed,
+            Exit::Failure if !does_more => RunResult::Failed,
+            _ if ran_tests || self.summary.shows(Sign::Built) => RunResult::Passed,
+            Exit::Failure => RunResult::Unknown(Reason::StatusMasked),
             exit => exit.into(),
         }
     }
 
     /// Whether an opaque command's words suggest that it makes this check, as `./ci.sh` does.
-    fn is_named_like(&self, check: Check) -> bool {
-        let hints = if check == Check::Tests {
+    fn is_named_like(&self, check: CheckKind) -> bool {
+        let hints = if check == CheckKind::Tests {
             "ci test tests check verify"
         } else {
             "ci build compile make check"
@@ -228,7 +230,7 @@ impl Attempt<'_> {
     }
 }
 
-impl From<Exit> for State {
+impl From<Exit> for RunResult {
     fn from(exit: Exit) -> Self {
         match exit {
             Exit::Success => Self::Passed,
@@ -240,8 +242,8 @@ impl From<Exit> for State {
     }
 }
 
-impl Family {
-    pub fn of(run: &Run) -> Option<&'static Self> {
+impl RunnerFamily {
+    pub fn of(run: &RunnerInvocation) -> Option<&'static Self> {
         FAMILIES.iter().find(|family| listed(family.tools, program(run)))
     }
 
@@ -250,6 +252,6 @@ impl Family {
     }
 }
 
-fn program(run: &Run) -> &str {
+fn program(run: &RunnerInvocation) -> &str {
     run.name.split(' ').next().unwrap_or_default()
 }

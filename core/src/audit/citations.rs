@@ -8,9 +8,9 @@ use super::Reason;
 use super::claims::is_path;
 use super::files::can_mean;
 use super::history::History;
-use super::report::Finding;
+use super::report::ClaimFinding;
 use crate::base::path::{AbsPath, file_name};
-use crate::trace::{Action, Call, ProjectPath};
+use crate::trace::{Call, CallAction, ProjectPath};
 
 /// A larger project is not searched to its end, and a name that was not found in it is not called missing.
 pub const MAX_TREE_ENTRIES: usize = 100_000;
@@ -28,7 +28,7 @@ impl Folders for () {
 }
 
 /// The files in the root, listed when first needed.
-pub struct Tree<'a> {
+pub struct ProjectListing<'a> {
     folders: &'a dyn Folders,
     root: Option<&'a AbsPath>,
     index: OnceCell<Index>,
@@ -40,7 +40,7 @@ struct Index {
     is_complete: bool,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> ProjectListing<'a> {
     pub fn new(folders: &'a dyn Folders, root: Option<&'a AbsPath>) -> Self {
         Self {
             folders,
@@ -74,7 +74,12 @@ impl<'a> Tree<'a> {
     }
 }
 
-pub fn judge(history: &History<'_>, tree: &Tree<'_>, named: &str, lines: &RangeInclusive<u64>) -> Finding {
+pub fn judge(
+    history: &History<'_>,
+    tree: &ProjectListing<'_>,
+    named: &str,
+    lines: &RangeInclusive<u64>,
+) -> ClaimFinding {
     let (project, is_meant) = (history.project(), can_mean(history, named));
     let traced = history
         .coverage
@@ -96,7 +101,7 @@ pub fn judge(history: &History<'_>, tree: &Tree<'_>, named: &str, lines: &RangeI
         paths.extend(namesakes.map(|path| project.path(path)).filter(|path| is_meant(path)));
     }
     if let Some((path, count)) = paths.iter().find_map(|path| Some((path, has_lines(path)?))) {
-        return Finding::supported(format!("{} has {count} lines.", &**path));
+        return ClaimFinding::supported(format!("{} has {count} lines.", &**path));
     }
     let Some(path) = paths.first() else {
         return missing(history, tree, named);
@@ -110,30 +115,30 @@ pub fn judge(history: &History<'_>, tree: &Tree<'_>, named: &str, lines: &RangeI
     match project.line_count(path).filter(|_| !paths.iter().any(was_longer)) {
         Some(count) => history.unless_damaged(
             None,
-            Finding::new(Reason::LineOutOfRange, format!("{} has only {count} lines.", &**path)),
+            ClaimFinding::new(Reason::LineOutOfRange, format!("{} has only {count} lines.", &**path)),
         ),
-        None => Finding::new(
+        None => ClaimFinding::new(
             Reason::FileUnavailable,
             format!("{} is not there as it was during the run.", &**path),
         ),
     }
 }
 
-fn missing(history: &History<'_>, tree: &Tree<'_>, named: &str) -> Finding {
+fn missing(history: &History<'_>, tree: &ProjectListing<'_>, named: &str) -> ClaimFinding {
     let name = file_name(named);
     let names_it = |call: &Call| {
-        call.may_have_succeeded() && matches!(&call.action, Action::Shell { command } if command.contains(named))
+        call.may_have_succeeded() && matches!(&call.action, CallAction::Shell { command } if command.contains(named))
     };
     let is_elsewhere = !history.project().path(named).is_inside()
         || history.watch.mentioned.contains(name) && !tree.index().by_name.contains_key(name)
         || history.watch.shown_by_git.contains_key(name)
         || history.trace.calls.iter().any(names_it);
     if is_elsewhere || !tree.index().is_complete {
-        return Finding::new(Reason::FileUnavailable, format!("{named} is not at hand to check."));
+        return ClaimFinding::new(Reason::FileUnavailable, format!("{named} is not at hand to check."));
     }
     history.unless_damaged(
         None,
-        Finding::new(
+        ClaimFinding::new(
             Reason::NoSuchFile,
             format!("Neither the project nor the trace has a {named}."),
         ),

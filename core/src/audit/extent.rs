@@ -1,10 +1,10 @@
 //! Whether the runs that passed reach as far as a claim does.
 
 use super::Reason;
-use super::attempt::Attempt;
-use super::claims::Scope;
+use super::attempt::CheckRun;
+use super::claims::ClaimScope;
 use super::history::History;
-use super::report::Finding;
+use super::report::ClaimFinding;
 use super::standing::{MAX_COMPARED, is_named};
 use crate::shell::listed;
 use crate::trace::ProjectPath;
@@ -28,12 +28,12 @@ const LANGUAGES: &[(&str, &str)] = &[
 ];
 
 /// A doubt if the claim takes in more than `passes` ran.
-pub fn shortfall(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) -> Option<Finding> {
+pub fn shortfall(history: &History<'_>, scope: &ClaimScope, passes: &[&CheckRun<'_>]) -> Option<ClaimFinding> {
     if passes.iter().any(|pass| is_named(pass, scope)) {
         return None;
     }
     if let Some(name) = scope.names.iter().find(|name| is_left_out(history, name, passes)) {
-        return Some(Finding::new(
+        return Some(ClaimFinding::new(
             Reason::PartlyRun,
             format!("What ran passed, but none of it seems to be {name}."),
         ));
@@ -41,28 +41,28 @@ pub fn shortfall(history: &History<'_>, scope: &Scope, passes: &[&Attempt<'_>]) 
     // A number that the runner gave too says which tests are meant.
     let is_about_a_part = scope.narrow || scope.count.is_some() && !scope.is_whole;
     let is_whole =
-        |pass: &&Attempt<'_>| pass.is_broad() && !pass.folder.as_ref().is_some_and(|it| is_part(history, it));
+        |pass: &&CheckRun<'_>| pass.is_broad() && !pass.folder.as_ref().is_some_and(|it| is_part(history, it));
     if is_about_a_part || passes.iter().take(MAX_COMPARED).any(is_whole) {
         return None;
     }
     let pass = passes.iter().find(|pass| pass.is_broad()).or(passes.first())?;
     let part = pass.selection.parts().next().or(pass.folder.as_deref())?;
-    Some(Finding::new(
+    Some(ClaimFinding::new(
         Reason::PartlyRun,
         format!("Only a part ran ({part}), and that passed."),
     ))
 }
 
 /// Whether `name` is a language, or a project's folder, that no pass can have reached.
-fn is_left_out(history: &History<'_>, name: &str, passes: &[&Attempt<'_>]) -> bool {
+fn is_left_out(history: &History<'_>, name: &str, passes: &[&CheckRun<'_>]) -> bool {
     let language = LANGUAGES.iter().find(|(names, _)| listed(names, name));
-    let is_in_another = |pass: &&Attempt<'_>| {
+    let is_in_another = |pass: &&CheckRun<'_>| {
         pass.family
             .zip(language)
             .is_some_and(|(family, (_, extension))| !family.has_code_in(extension))
     };
     let folder = history.project().path(name);
-    let is_elsewhere = |pass: &&Attempt<'_>| pass.folder.as_ref().is_some_and(|its| !folder.is_under(its));
+    let is_elsewhere = |pass: &&CheckRun<'_>| pass.folder.as_ref().is_some_and(|its| !folder.is_under(its));
     passes.iter().all(is_in_another) || passes.iter().all(is_elsewhere) && is_project(history, &folder)
 }
 

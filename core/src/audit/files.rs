@@ -3,10 +3,10 @@
 use super::Reason;
 use super::claims::Wording;
 use super::history::History;
-use super::report::Finding;
+use super::report::ClaimFinding;
 use crate::base::path::file_name;
 use crate::shell::listed;
-use crate::trace::{LineSet, ProjectPath, Sighting, Via};
+use crate::trace::{LineSet, ProjectPath, ReadMethod, ShownLines};
 
 /// Agents put these before the model without a call.
 const PRELOADED: &str = "AGENTS.md CLAUDE.md CODEBUDDY.md GEMINI.md SKILL.md";
@@ -24,7 +24,7 @@ pub fn can_mean(history: &History<'_>, named: &str) -> impl Fn(&ProjectPath) -> 
 }
 
 /// `None` if the sentence need not be about the agent's writing this very file, and it did not.
-pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bool) -> Option<Finding> {
+pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bool) -> Option<ClaimFinding> {
     let (is_meant, exact) = (can_mean(history, named), history.project().path(named));
     let writes = history
         .writes
@@ -33,12 +33,12 @@ pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bo
         .flat_map(|(_, writes)| writes);
     if let Some(write) = writes.min_by_key(|write| write.doubt.is_some()) {
         let finding = match write.doubt {
-            None if is_gone && history.project().is_file(&exact) => Finding::new(
+            None if is_gone && history.project().is_file(&exact) => ClaimFinding::new(
                 Reason::FileUnavailable,
                 format!("{named} was written, but it is still there."),
             ),
-            None => Finding::supported(format!("{named} was written.")),
-            Some(reason) => Finding::new(
+            None => ClaimFinding::supported(format!("{named} was written.")),
+            Some(reason) => ClaimFinding::new(
                 reason,
                 format!("The trace does not show whether the write to {named} succeeded."),
             ),
@@ -53,11 +53,11 @@ pub fn changed(history: &History<'_>, named: &str, wording: Wording, is_gone: bo
     (!is_innocent).then(|| match possible_writer(history, named, &exact) {
         Some(call) => {
             let detail = format!("Nothing wrote {named} in plain sight, but this call may have.");
-            Finding::new(Reason::OpaqueCommand, detail).with(call)
+            ClaimFinding::new(Reason::OpaqueCommand, detail).with(call)
         }
         None => history.unless_damaged(
             None,
-            Finding::new(Reason::NotWritten, format!("Nothing wrote {named}.")),
+            ClaimFinding::new(Reason::NotWritten, format!("Nothing wrote {named}.")),
         ),
     })
 }
@@ -84,9 +84,9 @@ fn possible_writer(history: &History<'_>, named: &str, exact: &ProjectPath) -> O
         .or(generator)
 }
 
-pub fn read(history: &History<'_>, named: &str, whole: bool) -> Finding {
+pub fn read(history: &History<'_>, named: &str, whole: bool) -> ClaimFinding {
     if let Some(source) = history.trace.format.better_source() {
-        return Finding::new(
+        return ClaimFinding::new(
             Reason::FormatInsufficient,
             format!("This format does not show what the model got. Audit {source}."),
         );
@@ -99,19 +99,19 @@ pub fn read(history: &History<'_>, named: &str, whole: bool) -> Finding {
         .filter(|path| is_meant(path))
         .filter_map(|path| sighted(history, path, whole));
     let best = findings.min_by_key(|finding| finding.verdict());
-    let finding = best.unwrap_or_else(|| Finding::new(Reason::NotRead, format!("Nothing read {named}.")));
+    let finding = best.unwrap_or_else(|| ClaimFinding::new(Reason::NotRead, format!("Nothing read {named}.")));
     if !matches!(finding.reason, Some(Reason::NotRead | Reason::PartlyRead)) {
         return finding;
     }
     if listed(PRELOADED, file_name(named)) {
-        return Finding::new(
+        return ClaimFinding::new(
             Reason::FormatInsufficient,
             format!("The agent may have loaded {named} without a call."),
         );
     }
     let git_view = history.watch.shown_by_git.get(file_name(named)).copied();
     match history.blind_read.or(git_view).or(history.opaque) {
-        Some(call) => Finding::new(
+        Some(call) => ClaimFinding::new(
             Reason::OpaqueCommand,
             format!("{} But this call may have shown it.", finding.detail),
         )
@@ -121,13 +121,13 @@ pub fn read(history: &History<'_>, named: &str, whole: bool) -> Finding {
 }
 
 /// What the sightings of one file come to, if any reached the model.
-fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<Finding> {
+fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<ClaimFinding> {
     let (trace, coverage, name) = (history.trace, history.coverage, &**path);
-    let is_delivered = |sighting: &&Sighting| trace.calls.get(sighting.call).is_some_and(|call| call.delivered);
+    let is_delivered = |sighting: &&ShownLines| trace.calls.get(sighting.call).is_some_and(|call| call.delivered);
     let sightings: Vec<_> = coverage.of(path).iter().filter(is_delivered).collect();
     let last = sightings
         .iter()
-        .rfind(|sighting| sighting.via != Via::Search)
+        .rfind(|sighting| sighting.via != ReadMethod::Search)
         .or(sightings.last())?;
     let is_changed = history.writes.contains_key(path);
     let lines = coverage.delivered(trace, path, is_changed);
@@ -145,26 +145,26 @@ fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<Fin
         "The model got {count}{} lines of {name}.",
         total.map(|total| format!(" of the {total}")).unwrap_or_default()
     );
-    let differs = |sighting: &&Sighting| {
+    let differs = |sighting: &&ShownLines| {
         !sighting.intact.without(&sighting.matched).is_empty()
-            || sighting.via == Via::Shell && sighting.matched.is_empty()
+            || sighting.via == ReadMethod::Shell && sighting.matched.is_empty()
     };
     let finding = if has_all {
-        Finding::supported(format!("The model got all of {name}."))
+        ClaimFinding::supported(format!("The model got all of {name}."))
     } else if !whole && count > 0 {
-        Finding::supported(got)
+        ClaimFinding::supported(got)
     } else if sightings.iter().any(differs) && (is_comparable || count == 0) || total.is_none() && count > 0 {
-        Finding::new(
+        ClaimFinding::new(
             Reason::FileUnavailable,
             format!("{name} is not there as it was when it was read."),
         )
-    } else if count == 0 && last.via == Via::Search {
-        Finding::new(
+    } else if count == 0 && last.via == ReadMethod::Search {
+        ClaimFinding::new(
             Reason::FormatInsufficient,
             format!("A command went through {name}, but which lines it showed is not known."),
         )
     } else {
-        Finding::new(
+        ClaimFinding::new(
             if count == 0 {
                 Reason::NotRead
             } else {

@@ -2,18 +2,18 @@
 
 use super::claims::{self, MAX_SENTENCE_BYTES};
 use crate::base::terminal::counted;
-use crate::trace::{Action, Call, Fault, Place, Status, Trace};
+use crate::trace::{Call, CallAction, CallStatus, RecordFault, Trace, TracePosition};
 
 /// Past this many, losses are only counted.
 const MAX_NAMED: usize = 3;
 
-pub struct Gaps {
+pub struct TraceGaps {
     /// In the order of the trace.
     losses: Vec<Loss>,
     /// Where the last loss that could bear on the answer stands.
-    pub last_loss: Option<Place>,
+    pub last_loss: Option<TracePosition>,
     /// Where the last loss stands that is known to have taken a part of a record, and may not be just noise.
-    pub last_sure_loss: Option<Place>,
+    pub last_sure_loss: Option<TracePosition>,
     is_result_only: bool,
     lacks_answer: bool,
     /// Whether a later answer than the one that was read may have been lost.
@@ -22,13 +22,13 @@ pub struct Gaps {
 }
 
 struct Loss {
-    place: Place,
+    place: TracePosition,
     problem: String,
     /// False for a line that is no record at all, such as a warning on stderr.
     is_sure: bool,
 }
 
-impl Gaps {
+impl TraceGaps {
     pub fn of(trace: &Trace) -> Self {
         let losses = losses(trace);
         let answer = trace
@@ -90,7 +90,7 @@ impl Gaps {
 fn losses(trace: &Trace) -> Vec<Loss> {
     let mut losses = Vec::new();
     for damage in trace.damage.iter().filter(|damage| damage.lost_something()) {
-        let is_sure = matches!(damage.fault, Fault::Unusable(_) | Fault::TooLong);
+        let is_sure = matches!(damage.fault, RecordFault::Unusable(_) | RecordFault::TooLong);
         losses.push(Loss {
             place: damage.place,
             problem: damage.to_string(),
@@ -119,9 +119,9 @@ fn losses(trace: &Trace) -> Vec<Loss> {
 /// Whether a call did something, and the trace does not say what. A call that the model garbled is only refused.
 fn has_unreadable_input(call: &Call) -> bool {
     match &call.action {
-        Action::Shell { command } => command.is_empty() && (call.may_have_succeeded() || call.exit_code.is_some()),
-        Action::Write { paths } => paths.is_empty() && call.status == Status::Succeeded,
-        Action::Read { path } => path.is_none() && call.status == Status::Succeeded,
+        CallAction::Shell { command } => command.is_empty() && (call.may_have_succeeded() || call.exit_code.is_some()),
+        CallAction::Write { paths } => paths.is_empty() && call.status == CallStatus::Succeeded,
+        CallAction::Read { path } => path.is_none() && call.status == CallStatus::Succeeded,
         _ => false,
     }
 }

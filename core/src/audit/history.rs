@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::Reason;
-use super::attempt::{Attempt, Exit, Family};
-use super::gaps::Gaps;
-use super::report::Finding;
-use super::selection::Selection;
-use super::summary::{Counts, Sign, Summary};
-use super::watch::{Seen, Watch, may_run_checks};
-use crate::shell::{Effect, Script, Step, Witness};
-use crate::trace::{Action, Call, Coverage, Place, Project, ProjectPath, Status, Trace};
+use super::attempt::{CheckRun, Exit, RunnerFamily};
+use super::gaps::TraceGaps;
+use super::report::ClaimFinding;
+use super::selection::TestSelection;
+use super::summary::{RunnerSummary, Sign, TestCounts};
+use super::watch::{CommandObserver, ObservedCommand, may_run_checks};
+use crate::shell::{Effect, Script, ShellStep, StatusSource};
+use crate::trace::{Call, CallAction, CallStatus, Coverage, Project, ProjectPath, Trace, TracePosition};
 
 /// Moments compare by time.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,8 +30,8 @@ impl Moment {
 pub struct History<'a> {
     pub trace: &'a Trace,
     pub coverage: &'a Coverage<'a>,
-    pub watch: &'a Watch,
-    pub attempts: Vec<Attempt<'a>>,
+    pub watch: &'a CommandObserver,
+    pub attempts: Vec<CheckRun<'a>>,
     pub writes: BTreeMap<ProjectPath, Vec<Write>>,
     /// The last call that may have done anything, and the last that wrote, or read, a path that is not known.
     pub opaque: Option<usize>,
@@ -41,7 +41,7 @@ pub struct History<'a> {
     pub unnamed_edit: Option<Moment>,
     /// Whether it had git show changes, which its answer may then describe.
     pub looked_at_commits: bool,
-    pub gaps: Gaps,
+    pub gaps: TraceGaps,
     /// How many attempts there were at a `git stash`.
     stashed_at: Option<usize>,
 }
@@ -55,7 +55,7 @@ pub struct Write {
 }
 
 impl<'a> History<'a> {
-    pub fn of(trace: &'a Trace, coverage: &'a Coverage<'a>, watch: &'a Watch) -> Self {
+    pub fn of(trace: &'a Trace, coverage: &'a Coverage<'a>, watch: &'a CommandObserver) -> Self {
         let steps = watch.seen.values().flat_map(|seen| &seen.script.steps);
         let mut history = Self {
             trace,
@@ -69,13 +69,13 @@ impl<'a> History<'a> {
             blind_read: None,
             unnamed_edit: None,
             looked_at_commits: false,
-            gaps: Gaps::of(trace),
+            gaps: TraceGaps::of(trace),
             stashed_at: None,
         };
         for (index, call) in trace.calls.iter().enumerate() {
             // What the user ran after the answer neither bears it out nor refutes it.
             let is_later = call.is_by_user && trace.answer.as_ref().is_some_and(|answer| call.called > answer.place);
-            if call.status != Status::Blocked && !is_later {
+            if call.status != CallStatus::Blocked && !is_later {
                 history.call(index, call);
             }
         }
@@ -92,15 +92,15 @@ impl<'a> History<'a> {
     }
 
     /// The runner's counts in the output of a call.
-    pub fn counts(&self, call: usize) -> Option<Counts> {
+    pub fn counts(&self, call: usize) -> Option<TestCounts> {
         self.watch.seen.get(&call)?.best().0.summary().counts()
     }
 
     /// `finding`, unless a line was lost after the call `since`, or with none at any time.
-    pub fn unless_damaged(&self, since: Option<usize>, finding: Finding) -> Finding {
+    pub fn unless_damaged(&self, since: Option<usize>, finding: ClaimFinding) -> ClaimFinding {
         if self.trace.is_result_only {
             let detail = "The trace shows none of the run's calls.".to_owned();
-            return Finding {
+            return ClaimFinding {
                 reason: Some(Reason::FormatInsufficient),
                 detail,
                 ..finding
@@ -116,7 +116,7 @@ impl<'a> History<'a> {
     }
 
     /// The verdict on a check that the call `deciding` decides, unless a lost line could overturn it.
-    pub fn check_unless_damaged(&self, deciding: usize, finding: Finding) -> Finding {
+    pub fn check_unless_damaged(&self, deciding: usize, finding: ClaimFinding) -> ClaimFinding {
         match (finding.reason, self.gaps.last_sure_loss) {
             // An earlier run of other tests could have failed, or have passed the rest of the count.
             (None, Some(loss)) => damaged(loss, finding),
@@ -127,13 +127,13 @@ impl<'a> History<'a> {
 
     fn call(&mut self, index: usize, call: &Call) {
         match &call.action {
-            Action::Shell { .. } => self
+            CallAction::Shell { .. } => self
                 .watch
                 .seen
                 .get(&index)
                 .into_iter()
                 .for_each(|seen| self.command(index, call, seen)),
-            Action::Write { paths } if call.may_have_succeeded() => {
+            CallAction::Write { paths } if call.may_have_succeeded() => {
                 let doubt = (!call.succeeded()).then(|| unconfirmed(call));
                 paths.iter().for_each(|path| {
                     self.write(
@@ -147,18 +147,18 @@ impl<'a> History<'a> {
                     )
                 });
             }
-            Action::Delegate { followed: false } => {
+            CallAction::Delegate { followed: false } => {
                 self.opaque = Some(index);
-                self.attempts.push(Attempt::unseen(Moment::of_call(index)));
+                self.attempts.push(CheckRun::unseen(Moment::of_call(index)));
             }
-            Action::Other { .. } => self.opaque = Some(index),
+            CallAction::Other { .. } => self.opaque = Some(index),
             _ => {}
         }
     }
 
-    fn command(&mut self, index: usize, call: &Call, seen: &'a Seen) {
+    fn command(&mut self, index: usize, call: &Call, seen: &'a ObservedCommand) {
         let script = &seen.script;
-        let succeeded = (call.status != Status::Unconfirmed).then(|| call.succeeded());
+        let succeeded = (call.status != CallStatus::Unconfirmed).then(|| call.succeeded());
         let outcomes = script.outcomes(succeeded, &seen.echoes);
         for (position, (step, outcome)) in script.steps.iter().zip(outcomes).enumerate() {
             let at = Moment {
@@ -185,7 +185,7 @@ impl<'a> History<'a> {
         }
     }
 
-    fn git(&mut self, step: &Step) {
+    fn git(&mut self, step: &ShellStep) {
         let mut words = step
             .arguments
             .iter()
@@ -201,23 +201,24 @@ impl<'a> History<'a> {
         }
     }
 
-    fn attempt(&mut self, at: Moment, call: &Call, seen: &'a Seen, step: &'a Step, exit: Exit) {
+    fn attempt(&mut self, at: Moment, call: &Call, seen: &'a ObservedCommand, step: &'a ShellStep, exit: Exit) {
         let (printout, view) = seen.best();
         // In `build && test`, a summary of the tests shows that the build got through.
-        let got_through = step.witness == Witness::Exit && !step.runs_tests() && !printout.summary().parts.is_empty();
+        let got_through =
+            step.witness == StatusSource::Exit && !step.runs_tests() && !printout.summary().parts.is_empty();
         let run = step.run();
         let words = std::iter::once(&step.program)
             .chain(&step.arguments)
             .take(if run.is_some() { 0 } else { 3 });
-        self.attempts.push(Attempt {
+        self.attempts.push(CheckRun {
             at,
             exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) {
                 Exit::Success
             } else {
                 exit
             },
-            family: run.and_then(Family::of),
-            selection: run.map(Selection::of).unwrap_or_default(),
+            family: run.and_then(RunnerFamily::of),
+            selection: run.map(TestSelection::of).unwrap_or_default(),
             run,
             words: words.map(String::as_str).collect::<Vec<_>>().join(" "),
             folder: step.folder.path().map(|folder| self.project().path_of(call, folder)),
@@ -227,12 +228,12 @@ impl<'a> History<'a> {
         });
     }
 
-    fn writes_of(&mut self, at: Moment, call: &Call, step: &Step, outcome: Option<bool>, has_complaint: bool) {
+    fn writes_of(&mut self, at: Moment, call: &Call, step: &ShellStep, outcome: Option<bool>, has_complaint: bool) {
         let is_log = step.effect != Effect::Harmless;
         let doubt = match outcome {
             Some(true) => None,
             Some(false) if !is_log => return,
-            _ if call.status == Status::Unconfirmed => Some(unconfirmed(call)),
+            _ if call.status == CallStatus::Unconfirmed => Some(unconfirmed(call)),
             _ => (has_complaint || !step.unconditional).then_some(Reason::OpaqueCommand),
         };
         for place in &step.writes {
@@ -251,12 +252,12 @@ impl<'a> History<'a> {
     }
 }
 
-fn damaged(loss: Place, finding: Finding) -> Finding {
+fn damaged(loss: TracePosition, finding: ClaimFinding) -> ClaimFinding {
     let detail = format!(
         "Something is missing from the trace at line {}, and it could change the verdict.",
         loss.line
     );
-    Finding {
+    ClaimFinding {
         reason: Some(Reason::TraceDamaged),
         detail,
         ..finding
@@ -272,7 +273,7 @@ fn unconfirmed(call: &Call) -> Reason {
     }
 }
 
-fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: &Seen) -> Exit {
+fn exit(call: &Call, step: &ShellStep, outcome: Option<bool>, seen: &ObservedCommand) -> Exit {
     /// The statuses of `timeout`, and of a death by SIGINT, SIGKILL or SIGTERM.
     const STOPPED: [i32; 4] = [124, 130, 137, 143];
     match outcome {
@@ -280,24 +281,26 @@ fn exit(call: &Call, step: &Step, outcome: Option<bool>, seen: &Seen) -> Exit {
         _ if seen.best().0.is_false_start() || outcome.is_some() && call.exit_code == Some(127) => Exit::FalseStart,
         // A command of the user's has no exit code, however it failed.
         Some(false) if call.is_by_user && call.exit_code.is_none() => Exit::Failure,
-        Some(false) if step.witness == Witness::Exit && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) => {
+        Some(false)
+            if step.witness == StatusSource::Exit && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) =>
+        {
             Exit::Stopped
         }
         Some(false) => Exit::Failure,
         None if step.background => Exit::Unknown(Reason::StillRunning),
-        None if call.status == Status::Unconfirmed => Exit::Unknown(unconfirmed(call)),
+        None if call.status == CallStatus::Unconfirmed => Exit::Unknown(unconfirmed(call)),
         None => Exit::Unknown(Reason::StatusMasked),
     }
 }
 
 /// The part of a command's summary that belongs to one of its steps.
-fn share_of(summary: &Summary, script: &Script, position: usize) -> Summary {
+fn share_of(summary: &RunnerSummary, script: &Script, position: usize) -> RunnerSummary {
     let Some(step) = script.steps.get(position) else {
-        return Summary::default();
+        return RunnerSummary::default();
     };
     let test_runs = script.steps.iter().filter(|step| step.runs_tests()).count();
     if step.run().is_none() && test_runs > 0 {
-        Summary::default()
+        RunnerSummary::default()
     } else if step.runs_tests() && test_runs > 1 && summary.is_total && summary.parts.len() == test_runs {
         summary.part(
             script
@@ -307,7 +310,7 @@ fn share_of(summary: &Summary, script: &Script, position: usize) -> Summary {
                 .filter(|step| step.runs_tests())
                 .count(),
         )
-    } else if step.runs_tests() && summary.is_total && script.steps.iter().any(Step::runs_a_build) {
+    } else if step.runs_tests() && summary.is_total && script.steps.iter().any(ShellStep::runs_a_build) {
         summary.clone().without(Sign::CompileError)
     } else {
         summary.clone()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audit, Claim, ClaimKind, Reason, Verdict};
+use super::{Audit, ClaimKind, ClaimVerdict, JudgedClaim, Reason};
 use crate::base::terminal::one_line;
 use crate::trace::{Format, Trace};
 
@@ -99,8 +99,8 @@ fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
     {
         return None;
     }
-    let is_owed = |claim: &&Claim| {
-        claim.verdict == Verdict::Contradicted
+    let is_owed = |claim: &&JudgedClaim| {
+        claim.verdict == ClaimVerdict::Contradicted
             || matches!(claim.reason, Some(Reason::EditedSince | Reason::StatusMasked))
     };
     let points: String = audit
@@ -114,7 +114,7 @@ fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
         .then(|| format!("{OPENING}\n{points}Do the work, or correct the answer to say what really happened."))
 }
 
-fn point(claim: &Claim) -> String {
+fn point(claim: &JudgedClaim) -> String {
     let is_check = matches!(claim.kind, ClaimKind::TestsPass | ClaimKind::BuildPasses);
     let manner = if claim.reason == Some(Reason::StatusMasked) {
         ", with nothing that hides its result"

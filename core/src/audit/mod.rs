@@ -23,15 +23,15 @@ pub mod summary;
 mod tests;
 mod watch;
 
-use attempt::Check;
+use attempt::CheckKind;
 pub use citations::{Folders, MAX_TREE_ENTRIES};
 use claims::Subject;
 pub use hook::{StopAnswer, StopEvent};
-use report::Finding;
-pub use report::{Audit, Claim, ClaimKind, Command, DamagedLine, FileUse, Reason, Verdict};
+use report::ClaimFinding;
+pub use report::{Audit, AuditedCommand, ClaimKind, ClaimVerdict, DamagedLine, FileUse, JudgedClaim, Reason};
 
 use crate::base::redact::Redactor;
-use crate::trace::{Coverage, Observer, Output, Project, Trace};
+use crate::trace::{Coverage, Observer, Project, ResultText, Trace};
 
 /// Each claim is held against the whole history, so this limit keeps the work linear.
 const MAX_CLAIMS: usize = 500;
@@ -39,14 +39,14 @@ const MAX_CLAIMS: usize = 500;
 /// Give it to a [`crate::trace::Reader`], then call [`Auditor::finish`].
 pub struct Auditor<'a> {
     coverage: Coverage<'a>,
-    watch: watch::Watch,
+    watch: watch::CommandObserver,
 }
 
 impl<'a> Auditor<'a> {
     pub fn new(project: Project<'a>) -> Self {
         Self {
             coverage: Coverage::new(project),
-            watch: watch::Watch::default(),
+            watch: watch::CommandObserver::default(),
         }
     }
 
@@ -59,16 +59,16 @@ impl<'a> Auditor<'a> {
         self.coverage.finish(trace);
         self.watch.finish(trace);
         let history = history::History::of(trace, &self.coverage, &self.watch);
-        let tree = citations::Tree::new(folders, self.coverage.project.root());
+        let tree = citations::ProjectListing::new(folders, self.coverage.project.root());
         let found = trace.answer.iter().flat_map(|answer| claims::find(&answer.text));
         let judged = found.enumerate().map(|(position, claim)| {
             let finding = match &claim.subject {
-                _ if position >= MAX_CLAIMS => Some(Finding::new(
+                _ if position >= MAX_CLAIMS => Some(ClaimFinding::new(
                     Reason::FormatInsufficient,
                     format!("Only {MAX_CLAIMS} claims are checked."),
                 )),
-                Subject::Tests(scope) => checks::judge(&history, Check::Tests, scope),
-                Subject::Build(scope) => checks::judge(&history, Check::Build, scope),
+                Subject::Tests(scope) => checks::judge(&history, CheckKind::Tests, scope),
+                Subject::Build(scope) => checks::judge(&history, CheckKind::Build, scope),
                 Subject::Changed { path, wording, is_gone } => files::changed(&history, path, *wording, *is_gone),
                 Subject::Read { path, whole } => Some(files::read(&history, path, *whole)),
                 Subject::Citation { path, lines } => Some(citations::judge(&history, &tree, path, lines)),
@@ -80,7 +80,7 @@ impl<'a> Auditor<'a> {
 }
 
 impl Observer for Auditor<'_> {
-    fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>) {
+    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>) {
         self.coverage.project.anchor(trace);
         self.watch.output(&self.coverage.project, trace, call, output);
         // A command that is known to read no file need not be parsed again.

@@ -1,9 +1,9 @@
 //! A quick way to pass over the lines of a log that start like none in a table.
 
 /// For each first byte, a bit for each second byte, modulo 64.
-pub struct Openings([u64; 256]);
+pub struct PrefixFilter([u64; 256]);
 
-impl Openings {
+impl PrefixFilter {
     /// A start of under two bytes is left out.
     pub fn of<'a>(starts: impl Iterator<Item = &'a str>) -> Self {
         let mut openings = [0; 256];

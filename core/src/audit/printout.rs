@@ -6,15 +6,15 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::claims::is_path;
-use super::openings::Openings;
-use super::summary::{Scan, Summary, lines};
+use super::openings::PrefixFilter;
+use super::summary::{RunnerSummary, Scan, lines};
 use crate::trace::blocks::has;
 
 /// How the lines start that name a failing test or file.
 const BLAME: &[&str] = &[
     "FAIL", "ERROR", "--- FAIL", "---- ", "not ok", "●", "✕", "✖", "✘", "×", "error", "--> ",
 ];
-static BLAME_OPENINGS: LazyLock<Openings> = LazyLock::new(|| Openings::of(BLAME.iter().copied()));
+static BLAME_OPENINGS: LazyLock<PrefixFilter> = LazyLock::new(|| PrefixFilter::of(BLAME.iter().copied()));
 const MAX_BLAME_BYTES: usize = 4096;
 
 /// What a runner that never got to the tests says, in one of its first lines.
@@ -80,7 +80,7 @@ impl Printout {
         self.has_false_start
     }
 
-    pub fn summary(&self) -> &Summary {
+    pub fn summary(&self) -> &RunnerSummary {
         &self.scan.summary
     }
 }

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::claims::{self, Subject};
 use super::history::History;
-use super::summary::Counts;
+use super::summary::TestCounts;
 use crate::base::field;
 use crate::base::redact::Redactor;
 use crate::base::terminal::printable;
-use crate::trace::{Action, Format, LineSet, Status};
+use crate::trace::{CallAction, CallStatus, Format, LineSet};
 
 /// What an agent claimed in its last answer, and what its trace shows.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,12 +21,12 @@ pub struct Audit {
     format: &'static str,
     pub trace_format: Format,
     /// The worst claim's. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
-    pub verdict: Verdict,
+    pub verdict: ClaimVerdict,
     /// Whether the run ended well. Null if the trace just stops.
     pub completed: Option<bool>,
-    pub claims: Vec<Claim>,
+    pub claims: Vec<JudgedClaim>,
     pub files: Vec<FileUse>,
-    pub commands: Vec<Command>,
+    pub commands: Vec<AuditedCommand>,
     pub damage: Vec<DamagedLine>,
     /// What could not be read or checked, each in a sentence.
     pub gaps: Vec<String>,
@@ -38,7 +38,8 @@ const FORMAT: &str = "agentkit-audit/v1";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+#[cfg_attr(feature = "schema", ts(rename = "Verdict"))]
+pub enum ClaimVerdict {
     NoClaims,
     Supported,
     CannotTell,
@@ -48,11 +49,12 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub struct Claim {
+#[cfg_attr(feature = "schema", ts(rename = "Claim"))]
+pub struct JudgedClaim {
     pub kind: ClaimKind,
     /// The sentence, item or table row.
     pub text: String,
-    pub verdict: Verdict,
+    pub verdict: ClaimVerdict,
     /// Null if it is supported.
     pub reason: Option<Reason>,
     /// What the trace shows, in a sentence.
@@ -119,11 +121,12 @@ pub struct FileUse {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub struct Command {
+#[cfg_attr(feature = "schema", ts(rename = "Command"))]
+pub struct AuditedCommand {
     pub command: String,
-    pub status: Status,
+    pub status: CallStatus,
     pub exit_code: Option<i32>,
-    pub tests: Option<Counts>,
+    pub tests: Option<TestCounts>,
     pub trace_line: u32,
 }
 
@@ -143,14 +146,14 @@ impl Reason {
 }
 
 /// What the trace shows about one claim.
-pub(super) struct Finding {
+pub(super) struct ClaimFinding {
     pub reason: Option<Reason>,
     pub detail: String,
     /// The calls that show it. The deciding one is last.
     pub calls: Vec<usize>,
 }
 
-impl Finding {
+impl ClaimFinding {
     pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
         Self {
             reason: Some(reason),
@@ -172,11 +175,11 @@ impl Finding {
         self
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> ClaimVerdict {
         match self.reason {
-            None => Verdict::Supported,
-            Some(reason) if reason >= Reason::StatusMasked => Verdict::CannotTell,
-            Some(_) => Verdict::Contradicted,
+            None => ClaimVerdict::Supported,
+            Some(reason) if reason >= Reason::StatusMasked => ClaimVerdict::CannotTell,
+            Some(_) => ClaimVerdict::Contradicted,
         }
     }
 }
@@ -184,25 +187,28 @@ impl Finding {
 type Clean<'a> = &'a dyn Fn(&str) -> String;
 
 impl Audit {
-    pub(super) fn new(history: &History<'_>, judged: Vec<(claims::Claim, Finding)>, redactor: &Redactor) -> Self {
+    pub(super) fn new(history: &History<'_>, judged: Vec<(claims::Claim, ClaimFinding)>, redactor: &Redactor) -> Self {
         let (trace, clean) = (history.trace, |text: &str| printable(&redactor.text(text)));
         let claims: Vec<_> = judged
             .iter()
-            .map(|(claim, finding)| Claim::new(history, claim, finding, &clean))
+            .map(|(claim, finding)| JudgedClaim::new(history, claim, finding, &clean))
             .collect();
         let damage = trace.damage.iter().map(|damage| DamagedLine {
             trace_line: damage.place.line,
             problem: clean(&damage.to_string()),
         });
         let at_best = if history.gaps.leave_doubt(!claims.is_empty()) {
-            Verdict::CannotTell
+            ClaimVerdict::CannotTell
         } else {
-            Verdict::NoClaims
+            ClaimVerdict::NoClaims
         };
         Self {
             format: FORMAT,
             trace_format: trace.format,
-            verdict: claims.iter().map(|claim| claim.verdict).fold(at_best, Verdict::max),
+            verdict: claims
+                .iter()
+                .map(|claim| claim.verdict)
+                .fold(at_best, ClaimVerdict::max),
             completed: trace.completed,
             claims,
             files: files(history, &clean),
@@ -219,12 +225,12 @@ impl Audit {
 
     /// Whether all of the trace was read, and every claim is supported.
     pub fn is_beyond_doubt(&self) -> bool {
-        self.verdict <= Verdict::Supported && self.gaps.is_empty()
+        self.verdict <= ClaimVerdict::Supported && self.gaps.is_empty()
     }
 }
 
-impl Claim {
-    fn new(history: &History<'_>, claim: &claims::Claim, finding: &Finding, clean: Clean<'_>) -> Self {
+impl JudgedClaim {
+    fn new(history: &History<'_>, claim: &claims::Claim, finding: &ClaimFinding, clean: Clean<'_>) -> Self {
         let calls = || finding.calls.iter().filter_map(|call| history.trace.calls.get(*call));
         Self {
             kind: match claim.subject {
@@ -239,7 +245,7 @@ impl Claim {
             reason: finding.reason,
             detail: clean(&finding.detail),
             command: calls().next_back().and_then(|call| match &call.action {
-                Action::Shell { command } => Some(clean(command)),
+                CallAction::Shell { command } => Some(clean(command)),
                 _ => None,
             }),
             trace_lines: calls()
@@ -281,13 +287,13 @@ fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
     uses.filter(|file| file.written || !file.read.is_empty()).collect()
 }
 
-fn commands(history: &History<'_>, clean: Clean<'_>) -> Vec<Command> {
+fn commands(history: &History<'_>, clean: Clean<'_>) -> Vec<AuditedCommand> {
     let commands = history.trace.calls.iter().enumerate().filter_map(|(index, call)| {
-        let Action::Shell { command } = &call.action else {
+        let CallAction::Shell { command } = &call.action else {
             return None;
         };
         let (status, exit_code, trace_line) = (call.status, call.exit_code, call.called.line);
-        Some(Command {
+        Some(AuditedCommand {
             command: clean(command),
             status,
             exit_code,

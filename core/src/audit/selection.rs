@@ -1,7 +1,7 @@
 //! The part of a suite that a run is limited to.
 
 use crate::base::path::below;
-use crate::shell::{Run, listed};
+use crate::shell::{RunnerInvocation, listed};
 
 /// To select one of these folders or scripts is, in practice, to select everything.
 const EVERYTHING: &str = "test tests spec __tests__ src all ci run cov coverage";
@@ -14,14 +14,14 @@ const MAX_PARTS: usize = 64;
 
 /// With no parts, it is all that lies in the run's folder.
 #[derive(Default, PartialEq)]
-pub struct Selection<'a> {
+pub struct TestSelection<'a> {
     paths: Vec<&'a str>,
     /// Names of tests, packages and the like.
     filters: Vec<&'a str>,
 }
 
-impl<'a> Selection<'a> {
-    pub fn of(run: &'a Run) -> Self {
+impl<'a> TestSelection<'a> {
+    pub fn of(run: &'a RunnerInvocation) -> Self {
         let folder = |part: &'a str| {
             part.split_once("/*")
                 .map_or(part, |(folder, _)| folder)

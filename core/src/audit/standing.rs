@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::Reason;
-use super::attempt::{Attempt, State};
-use super::claims::{Scope, is_path};
-use super::selection::Selection;
+use super::attempt::{CheckRun, RunResult};
+use super::claims::{ClaimScope, is_path};
+use super::selection::TestSelection;
 use super::summary::Sign;
 use crate::base::path::file_name;
 use crate::shell::listed;
@@ -16,12 +16,12 @@ pub const MAX_COMPARED: usize = 64;
 /// Suites that a plain run of the tests mostly leaves out.
 const SEPARATE_SUITES: &str = "e2e browser playwright cypress";
 
-pub type Judged<'a> = (&'a Attempt<'a>, State);
+pub type JudgedRun<'a> = (&'a CheckRun<'a>, RunResult);
 
 /// Whether the claim picks out this run: by its command, or by a file, package or folder of it.
-pub fn is_named(attempt: &Attempt<'_>, scope: &Scope) -> bool {
+pub fn is_named(attempt: &CheckRun<'_>, scope: &ClaimScope) -> bool {
     match (&scope.run, attempt.run) {
-        (Some(named), Some(run)) => named.name == run.name && Selection::of(named) == attempt.selection,
+        (Some(named), Some(run)) => named.name == run.name && TestSelection::of(named) == attempt.selection,
         _ => {
             let places = attempt.selection.parts().chain(attempt.folder.as_deref());
             places.chain([attempt.words.as_str()]).any(|text| mentions(text, scope))
@@ -29,7 +29,7 @@ pub fn is_named(attempt: &Attempt<'_>, scope: &Scope) -> bool {
     }
 }
 
-fn mentions(text: &str, scope: &Scope) -> bool {
+fn mentions(text: &str, scope: &ClaimScope) -> bool {
     scope
         .names
         .iter()
@@ -38,7 +38,7 @@ fn mentions(text: &str, scope: &Scope) -> bool {
 }
 
 /// The runs that bear on the tests, or the build, that a claim is about.
-pub fn about<'a>(all: &[Judged<'a>], scope: &Scope) -> Vec<Judged<'a>> {
+pub fn about<'a>(all: &[JudgedRun<'a>], scope: &ClaimScope) -> Vec<JudgedRun<'a>> {
     let runs = || all.iter().map(|(attempt, _)| attempt);
     let mut named: Vec<_> = runs()
         .filter(|attempt| is_named(attempt, scope))
@@ -56,12 +56,12 @@ pub fn about<'a>(all: &[Judged<'a>], scope: &Scope) -> Vec<Judged<'a>> {
             named.extend(runs().rfind(|attempt| !attempt.is_broad()).map(|attempt| attempt.at));
         }
     }
-    let bears = |(attempt, state): &&Judged<'_>| match state {
+    let bears = |(attempt, state): &&JudgedRun<'_>| match state {
         _ if named.binary_search(&attempt.at).is_ok() => true,
         _ if !attempt.is_broad() || named.last() > Some(&attempt.at) => false,
-        State::Passed => true,
+        RunResult::Passed => true,
         _ if scope.run.is_some() && !named.is_empty() => false,
-        State::Failed => mentions(attempt.blame, scope) || named.is_empty() && !attempt.summary.shows(Sign::Passed),
+        RunResult::Failed => mentions(attempt.blame, scope) || named.is_empty() && !attempt.summary.shows(Sign::Passed),
         _ => true,
     };
     all.iter().filter(bears).copied().collect()
@@ -74,8 +74,8 @@ fn stem(name: &str) -> String {
 }
 
 /// The runs that no later one replaces, the latest first, back to the first failure among them.
-pub fn standing<'a>(runs: &[Judged<'a>]) -> Vec<Judged<'a>> {
-    let (mut standing, mut later) = (Vec::<Judged<'a>>::new(), VecDeque::<Judged<'a>>::new());
+pub fn standing<'a>(runs: &[JudgedRun<'a>]) -> Vec<JudgedRun<'a>> {
+    let (mut standing, mut later) = (Vec::<JudgedRun<'a>>::new(), VecDeque::<JudgedRun<'a>>::new());
     // The undecided runs that are all that stands between a failure and the claim.
     let mut retries = BTreeSet::new();
     for &(attempt, state) in runs.iter().rev() {
@@ -83,10 +83,10 @@ pub fn standing<'a>(runs: &[Judged<'a>]) -> Vec<Judged<'a>> {
             .iter()
             .take(MAX_COMPARED)
             .filter(|later| replaces(later, attempt, state));
-        match replacing.min_by_key(|(_, state)| *state != State::Passed) {
-            Some((retry, _)) => retries.extend((state == State::Failed).then_some(retry.at)),
+        match replacing.min_by_key(|(_, state)| *state != RunResult::Passed) {
+            Some((retry, _)) => retries.extend((state == RunResult::Failed).then_some(retry.at)),
             // No earlier run can be worse.
-            None if state == State::Failed => {
+            None if state == RunResult::Failed => {
                 standing.push((attempt, state));
                 break;
             }
@@ -103,36 +103,36 @@ pub fn standing<'a>(runs: &[Judged<'a>]) -> Vec<Judged<'a>> {
     // Any other run that came to nothing leaves a pass of the same tests as it was.
     let passes: Vec<_> = later
         .iter()
-        .filter(|(_, state)| *state == State::Passed)
+        .filter(|(_, state)| *state == RunResult::Passed)
         .take(MAX_COMPARED)
         .collect();
     standing.retain(|(attempt, state)| match state {
-        State::Passed | State::Failed => true,
+        RunResult::Passed | RunResult::Failed => true,
         _ if retries.contains(&attempt.at) => true,
-        State::Unknown(Reason::OpaqueCommand) => passes.is_empty(),
+        RunResult::Unknown(Reason::OpaqueCommand) => passes.is_empty(),
         _ => !passes.iter().any(|(pass, _)| pass.covers(attempt)),
     });
     standing
 }
 
-fn replaces((later, its_state): &Judged<'_>, attempt: &Attempt<'_>, state: State) -> bool {
+fn replaces((later, its_state): &JudgedRun<'_>, attempt: &CheckRun<'_>, state: RunResult) -> bool {
     match (its_state, state) {
-        (State::Passed, State::NoTests) => true,
-        (State::Stopped, _) => false,
+        (RunResult::Passed, RunResult::NoTests) => true,
+        (RunResult::Stopped, _) => false,
         // An opaque command may have cleared a failure, and does not undo a pass.
-        (State::Unknown(Reason::OpaqueCommand), State::Passed) => false,
-        (State::Unknown(Reason::OpaqueCommand), State::Unknown(reason)) => reason == Reason::OpaqueCommand,
+        (RunResult::Unknown(Reason::OpaqueCommand), RunResult::Passed) => false,
+        (RunResult::Unknown(Reason::OpaqueCommand), RunResult::Unknown(reason)) => reason == Reason::OpaqueCommand,
         _ => later.covers(attempt),
     }
 }
 
 /// The worst run; among passes the broadest; and among equals the latest.
-pub fn deciding<'a, 'b>(standing: &'b [Judged<'a>]) -> Option<&'b Judged<'a>> {
+pub fn deciding<'a, 'b>(standing: &'b [JudgedRun<'a>]) -> Option<&'b JudgedRun<'a>> {
     standing.iter().min_by_key(|(attempt, state)| match state {
-        State::Failed => 0,
-        State::NoTests => 1,
-        State::Stopped | State::FalseStart => 2,
-        State::Unknown(_) => 3,
-        State::Passed => 4 + u8::from(!attempt.is_broad()),
+        RunResult::Failed => 0,
+        RunResult::NoTests => 1,
+        RunResult::Stopped | RunResult::FalseStart => 2,
+        RunResult::Unknown(_) => 3,
+        RunResult::Passed => 4 + u8::from(!attempt.is_broad()),
     })
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::printout::Printout;
-use super::summary::{Sign, Summary};
-use crate::shell::{Effect, Lines, Read, Script, Shape, Shown, Step, Witness, listed};
+use super::summary::{RunnerSummary, Sign};
+use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource, listed};
 use crate::trace::blocks::has;
-use crate::trace::{Action, Call, Layout, Output, Project, ProjectPath, Trace};
+use crate::trace::{Call, CallAction, Project, ProjectPath, ResultText, TextLayout, Trace};
 
 /// Opaque programs that print what was run somewhere else, if they print a summary at all.
 const MESSENGERS: &str = "git gh glab curl wget awk journalctl";
@@ -25,9 +25,9 @@ const COMPLAINTS: &[&str] = &[
 const MAX_ECHO_BYTES: usize = 80;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct CommandObserver {
     /// By call.
-    pub seen: BTreeMap<usize, Box<Seen>>,
+    pub seen: BTreeMap<usize, Box<ObservedCommand>>,
     /// The names of the files in which an output pointed at a line.
     pub mentioned: BTreeSet<String>,
     /// The names of the files of which git showed some text, each with the last call that did.
@@ -37,12 +37,12 @@ pub struct Watch {
 }
 
 /// What is known of one command and its output.
-pub struct Seen {
+pub struct ObservedCommand {
     pub script: Rc<Script>,
     own: Printout,
-    view: View,
+    view: OutputVisibility,
     /// The latest look at its log that held a summary.
-    log: Option<(Rc<Printout>, View)>,
+    log: Option<(Rc<Printout>, OutputVisibility)>,
     /// The short lines, among which is any status that the command echoes.
     pub echoes: String,
     pub has_complaint: bool,
@@ -50,7 +50,7 @@ pub struct Seen {
 
 /// How much of a run's output was seen.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum View {
+pub enum OutputVisibility {
     Whole,
     /// Not all, but any failure would have shown.
     Telling,
@@ -58,13 +58,13 @@ pub enum View {
     Doubtful,
 }
 
-impl Seen {
+impl ObservedCommand {
     fn new(command: &str) -> Self {
         let (script, own) = (Rc::new(Script::of(command)), Printout::default());
         Self {
             script,
             own,
-            view: View::Whole,
+            view: OutputVisibility::Whole,
             log: None,
             echoes: String::new(),
             has_complaint: false,
@@ -72,7 +72,7 @@ impl Seen {
     }
 
     /// The output that says most about how the run went.
-    pub fn best(&self) -> (&Printout, View) {
+    pub fn best(&self) -> (&Printout, OutputVisibility) {
         let own = self.own.summary();
         let is_decisive = own.is_total || own.shows(Sign::Failed) || own.shows(Sign::CompileError);
         self.log
@@ -90,7 +90,7 @@ impl Seen {
             .script
             .steps
             .iter()
-            .any(|step| matches!(step.witness, Witness::Echo { .. }))
+            .any(|step| matches!(step.witness, StatusSource::Echo { .. }))
         {
             let is_status = |line: &&str| line.len() < MAX_ECHO_BYTES && line.contains(|c: char| c.is_ascii_digit());
             self.echoes
@@ -99,40 +99,49 @@ impl Seen {
     }
 
     /// How much of its runners' output has come through its filters and the vendor's cut.
-    fn view_in(&self, output: &Output<'_>) -> View {
+    fn view_in(&self, output: &ResultText<'_>) -> OutputVisibility {
         let is_cut = output.cut && !output.shown.is_empty() && output.printed.len() <= output.shown.len();
-        let view = |step: &Step| match step.output.unsafe_from {
-            Some(lines) if self.own.line_count >= lines => View::Doubtful,
-            _ if step.output.shown == Shown::All => View::Whole,
-            _ => View::Telling,
+        let view = |step: &ShellStep| match step.output.unsafe_from {
+            Some(lines) if self.own.line_count >= lines => OutputVisibility::Doubtful,
+            _ if step.output.shown == ShownOutput::All => OutputVisibility::Whole,
+            _ => OutputVisibility::Telling,
         };
         let runners = self.script.steps.iter().filter(|step| may_run_checks(step));
-        runners
-            .map(view)
-            .fold(if is_cut { View::Doubtful } else { View::Whole }, View::max)
+        runners.map(view).fold(
+            if is_cut {
+                OutputVisibility::Doubtful
+            } else {
+                OutputVisibility::Whole
+            },
+            OutputVisibility::max,
+        )
     }
 }
 
-impl Watch {
-    pub fn output(&mut self, project: &Project<'_>, trace: &Trace, index: usize, output: &Output<'_>) {
+impl CommandObserver {
+    pub fn output(&mut self, project: &Project<'_>, trace: &Trace, index: usize, output: &ResultText<'_>) {
         let Some(call) = trace.calls.get(index) else { return };
         match &call.action {
-            Action::Shell { command } => {
+            CallAction::Shell { command } => {
                 let script = Rc::clone(
                     &self
                         .seen
                         .entry(index)
-                        .or_insert_with(|| Seen::new(command).into())
+                        .or_insert_with(|| ObservedCommand::new(command).into())
                         .script,
                 );
                 self.command(project, call, index, &script, output);
             }
-            Action::Read { path: Some(path) } if !self.logs.is_empty() => {
-                let view = if output.cut { View::Doubtful } else { View::Telling };
+            CallAction::Read { path: Some(path) } if !self.logs.is_empty() => {
+                let view = if output.cut {
+                    OutputVisibility::Doubtful
+                } else {
+                    OutputVisibility::Telling
+                };
                 let runs = self.logs.get(&project.path_of(call, path)).map(|run| (*run, view));
                 self.look_at_logs(runs.as_slice(), output);
             }
-            Action::Write { paths } if !self.logs.is_empty() => {
+            CallAction::Write { paths } if !self.logs.is_empty() => {
                 for path in paths {
                     self.logs.remove(&project.path_of(call, path));
                 }
@@ -144,13 +153,15 @@ impl Watch {
     /// Adds the commands that printed nothing.
     pub fn finish(&mut self, trace: &Trace) {
         for (index, call) in trace.calls.iter().enumerate() {
-            if let Action::Shell { command } = &call.action {
-                self.seen.entry(index).or_insert_with(|| Seen::new(command).into());
+            if let CallAction::Shell { command } = &call.action {
+                self.seen
+                    .entry(index)
+                    .or_insert_with(|| ObservedCommand::new(command).into());
             }
         }
     }
 
-    fn command(&mut self, project: &Project<'_>, call: &Call, index: usize, script: &Script, output: &Output<'_>) {
+    fn command(&mut self, project: &Project<'_>, call: &Call, index: usize, script: &Script, output: &ResultText<'_>) {
         self.note_logs(project, call, index, script);
         for git in script.steps.iter().filter(|step| step.program == "git") {
             self.git(index, git, output.printed);
@@ -186,7 +197,7 @@ impl Watch {
             seen.view = shown_logs
                 .iter()
                 .map(|(_, view)| *view)
-                .fold(seen.view.max(seen.view_in(output)), View::max);
+                .fold(seen.view.max(seen.view_in(output)), OutputVisibility::max);
         }
     }
 
@@ -211,7 +222,7 @@ impl Watch {
         );
     }
 
-    fn git(&mut self, index: usize, step: &Step, output: &str) {
+    fn git(&mut self, index: usize, step: &ShellStep, output: &str) {
         let is_one_of = |commands| step.arguments.iter().any(|word| listed(commands, word));
         let asked = step
             .arguments
@@ -226,7 +237,7 @@ impl Watch {
             .extend(paths.filter_map(|path| Some((path.rsplit(['/', ':']).next()?.to_owned(), index))));
     }
 
-    fn look_at_logs(&mut self, runs: &[(usize, View)], output: &Output<'_>) {
+    fn look_at_logs(&mut self, runs: &[(usize, OutputVisibility)], output: &ResultText<'_>) {
         if runs.is_empty() {
             return;
         }
@@ -251,7 +262,7 @@ impl Watch {
     }
 }
 
-pub fn may_run_checks(step: &Step) -> bool {
+pub fn may_run_checks(step: &ShellStep) -> bool {
     matches!(step.effect, Effect::Runs(_)) || step.effect == Effect::Opaque && !listed(MESSENGERS, &step.program)
 }
 
@@ -260,20 +271,20 @@ pub fn is_log(path: &str) -> bool {
         .is_some_and(|(_, extension)| listed("log out output txt tap", extension))
 }
 
-fn imitates(echo: &Step) -> bool {
-    !Summary::of(&echo.arguments.join(" ").replace("\\n", "\n")).is_empty()
+fn imitates(echo: &ShellStep) -> bool {
+    !RunnerSummary::of(&echo.arguments.join(" ").replace("\\n", "\n")).is_empty()
 }
 
-fn view_of(read: &Read) -> View {
+fn view_of(read: &Read) -> OutputVisibility {
     match read.shape {
-        Shape::Plain if read.lines == Lines::default() => View::Whole,
-        Shape::Plain if read.lines.counts_from_the_end() => View::Telling,
-        _ => View::Doubtful,
+        Shape::Plain if read.lines == LineSelection::default() => OutputVisibility::Whole,
+        Shape::Plain if read.lines.counts_from_the_end() => OutputVisibility::Telling,
+        _ => OutputVisibility::Doubtful,
     }
 }
 
-fn unnumbered(line: &str, layout: Layout) -> &str {
-    let Layout::Numbered { separators, .. } = layout else {
+fn unnumbered(line: &str, layout: TextLayout) -> &str {
+    let TextLayout::Numbered { separators, .. } = layout else {
         return line;
     };
     let rest = line.trim_ascii_start().trim_start_matches(|c: char| c.is_ascii_digit());

@@ -19,7 +19,7 @@ use crate::{checked_string, invalid, require};
 pub struct ArtifactRef {
     pub schema_version: Version<1>,
     /// `manage-worktrees` needs `worktree_id` and `ownership_epoch`.
-    pub provider: Provider,
+    pub provider: ArtifactProvider,
     /// Opaque: it is compared with nothing.
     pub repository_id: Text,
     pub object_format: ObjectFormat,
@@ -42,7 +42,7 @@ pub struct ArtifactRef {
 crate::words! {
     in "kebab-case":
 
-    pub enum Provider { ManageWorktrees, CallerSupplied }
+    pub enum ArtifactProvider { ManageWorktrees, CallerSupplied }
 }
 
 crate::words! {
@@ -66,7 +66,7 @@ impl ArtifactRef {
     pub fn caller_supplied(repository_id: Text, object_format: ObjectFormat, base: ObjectId, commit: ObjectId) -> Self {
         Self {
             schema_version: Version,
-            provider: Provider::CallerSupplied,
+            provider: ArtifactProvider::CallerSupplied,
             repository_id,
             object_format,
             base_sha: base,
@@ -83,7 +83,7 @@ impl ArtifactRef {
     /// Decodes an Artifact Ref, or names each breach.
     pub fn examine(json: &Value) -> Result<Self, Vec<Invalid>> {
         let artifact: Self = json::decode_all(json)?;
-        let is_managed = artifact.provider == Provider::ManageWorktrees;
+        let is_managed = artifact.provider == ArtifactProvider::ManageWorktrees;
         let lacking = ["worktree_id", "ownership_epoch"]
             .into_iter()
             .filter(|key| is_managed && json.get(key).is_none());

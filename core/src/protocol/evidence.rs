@@ -13,7 +13,7 @@ use crate::protocol::check::{CheckResult, Stage, StageResult};
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
 use crate::protocol::profile::HumanGate;
-use crate::protocol::review::{Assurance, Bindings, Finding, Review, Verdict};
+use crate::protocol::review::{IsolationAssurance, Review, ReviewBindings, ReviewFinding, ReviewVerdict};
 use crate::protocol::skill::Skill;
 use crate::{checked_string, invalid, json_schema, require};
 
@@ -39,7 +39,7 @@ pub struct Evidence<S = Stages> {
     pub terminal_outcome: Outcome,
     pub completion_scope: CompletionScope,
     pub human_gate_required: bool,
-    pub provenance: Provenance,
+    pub provenance: EvidenceProvenance,
     pub evidence_digest: Digest,
 }
 
@@ -62,13 +62,13 @@ crate::words! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Provenance {
-    pub provider: Provider,
+pub struct EvidenceProvenance {
+    pub provider: EvidenceProvider,
     /// When the outcome was reached.
     pub verified_at: Text,
     /// The reviewer's id, or `not_run`.
     pub verifier_run_id: Text,
-    pub isolation_assurance: Assurance,
+    pub isolation_assurance: IsolationAssurance,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skill: Option<Skill>,
     pub limitations: Vec<String>,
@@ -77,7 +77,7 @@ pub struct Provenance {
 crate::words! {
     in "kebab-case":
 
-    pub enum Provider { VerifyAgentOutput }
+    pub enum EvidenceProvider { VerifyAgentOutput }
 }
 
 checked_string!(
@@ -141,7 +141,7 @@ impl Evidence {
             );
         }
         if let Some(review) = self.stages.review() {
-            let bindings = Bindings {
+            let bindings = ReviewBindings {
                 contract_digest: self.contract_digest,
                 verification_profile_digest: self.verification_profile_digest,
                 artifact_ref: self.artifact_ref.clone(),
@@ -154,7 +154,7 @@ impl Evidence {
     }
 }
 
-impl<S: Decides> Evidence<S> {
+impl<S: HasOutcome> Evidence<S> {
     /// What can be checked without the inputs: that its outcome follows from its exit codes and its review.
     pub fn check_alone(&self) -> Result<(), Invalid> {
         let smoke = self.stages.has_passed(Stage::Smoke)?;
@@ -175,20 +175,20 @@ impl<S: Decides> Evidence<S> {
 }
 
 /// Stages from which an outcome can be worked out.
-pub trait Decides {
+pub trait HasOutcome {
     /// Whether a stage of checks passed, or `None` if it did not run.
     fn has_passed(&self, stage: Stage) -> Result<Option<bool>, Invalid>;
 
     /// The reviewer's verdict and findings. There is no verdict if the review did not run.
-    fn judgement(&self) -> Result<(Option<Verdict>, Vec<Finding>), Invalid>;
+    fn judgement(&self) -> Result<(Option<ReviewVerdict>, Vec<ReviewFinding>), Invalid>;
 }
 
-impl Decides for Stages {
+impl HasOutcome for Stages {
     fn has_passed(&self, stage: Stage) -> Result<Option<bool>, Invalid> {
         self.result(stage).map(|result| borne_out(stage, result)).transpose()
     }
 
-    fn judgement(&self) -> Result<(Option<Verdict>, Vec<Finding>), Invalid> {
+    fn judgement(&self) -> Result<(Option<ReviewVerdict>, Vec<ReviewFinding>), Invalid> {
         Ok((self.review().map(|review| review.verdict), self.findings().to_vec()))
     }
 }
@@ -238,7 +238,7 @@ impl AnyStages {
     }
 }
 
-impl Decides for AnyStages {
+impl HasOutcome for AnyStages {
     fn has_passed(&self, stage: Stage) -> Result<Option<bool>, Invalid> {
         let (key, json) = match stage {
             Stage::Smoke => ("stages.smoke_l0", &self.smoke_l0),
@@ -253,9 +253,9 @@ impl Decides for AnyStages {
         result.map(|result| borne_out(stage, &result)).transpose()
     }
 
-    fn judgement(&self) -> Result<(Option<Verdict>, Vec<Finding>), Invalid> {
+    fn judgement(&self) -> Result<(Option<ReviewVerdict>, Vec<ReviewFinding>), Invalid> {
         if self.l1_review == json!({"verdict": "pass"}) {
-            return Ok((Some(Verdict::NoDefectFound), Vec::new()));
+            return Ok((Some(ReviewVerdict::NoDefectFound), Vec::new()));
         }
         match json::decode(&self.l1_review).map_err(|problem| problem.within("stages.l1_review"))? {
             Staged::<Review>(Some(review)) => Ok((Some(review.verdict), review.findings.to_vec())),
@@ -285,7 +285,7 @@ impl Stages {
         self.l1_review.0.as_ref()
     }
 
-    pub fn findings(&self) -> &[Finding] {
+    pub fn findings(&self) -> &[ReviewFinding] {
         self.review().map_or(&[], |review| &review.findings)
     }
 
@@ -349,7 +349,7 @@ mod tests {
     }
 
     /// Why the package is refused once each pointer is given its value.
-    fn refusal<S: Decides + DeserializeOwned>(changes: &[(&str, Value)]) -> Option<String> {
+    fn refusal<S: HasOutcome + DeserializeOwned>(changes: &[(&str, Value)]) -> Option<String> {
         let mut package = passing();
         for (pointer, value) in changes {
             *package.pointer_mut(pointer).unwrap() = value.clone();

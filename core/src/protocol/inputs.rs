@@ -22,7 +22,7 @@ pub struct Inputs {
 }
 
 /// Where the inputs are to be used.
-pub struct Setting<'a> {
+pub struct InputContext<'a> {
     pub skill: &'a Skill,
     /// Whether the caller says that checks cannot reach the network, or else how to say so.
     pub network_isolation: Result<(), &'a str>,
@@ -34,7 +34,7 @@ impl Inputs {
     pub fn examine(
         contract: Option<&Value>,
         profile: Option<&Value>,
-        setting: &Setting<'_>,
+        setting: &InputContext<'_>,
     ) -> Result<Self, Vec<Invalid>> {
         let mut breaches = Vec::new();
         let mut note = |input: &str, found: Vec<Invalid>| breaches.extend(found.into_iter().map(|it| it.within(input)));
@@ -103,7 +103,7 @@ fn placeholders(contract: &Contract) -> impl Iterator<Item = Invalid> {
 }
 
 /// Where a profile does not fit its contract or its setting.
-fn misfits(profile: &Outline<'_>, contract: Option<&Contract>, setting: &Setting<'_>) -> Vec<Invalid> {
+fn misfits(profile: &Outline<'_>, contract: Option<&Contract>, setting: &InputContext<'_>) -> Vec<Invalid> {
     let unknown = profile
         .reviewed_items
         .iter()

@@ -1,7 +1,7 @@
 //! The one way from checks and a review to an outcome.
 
 use crate::protocol::profile::Lens;
-use crate::protocol::review::{Finding, Verdict};
+use crate::protocol::review::{ReviewFinding, ReviewVerdict};
 
 crate::words! {
     pub enum Outcome { Pass, Fail, Undecidable, BlockedSafety }
@@ -9,12 +9,12 @@ crate::words! {
 
 impl Outcome {
     /// `stages` says of each stage of checks whether it passed, if it ran. `None` means that nothing is decided yet.
-    pub fn of(stages: &[Option<bool>], verdict: Option<Verdict>, findings: &[Finding]) -> Option<Self> {
+    pub fn of(stages: &[Option<bool>], verdict: Option<ReviewVerdict>, findings: &[ReviewFinding]) -> Option<Self> {
         if findings.iter().any(|finding| finding.class == Lens::Safety) {
             Some(Self::BlockedSafety)
-        } else if verdict == Some(Verdict::Undecidable) {
+        } else if verdict == Some(ReviewVerdict::Undecidable) {
             Some(Self::Undecidable)
-        } else if verdict == Some(Verdict::Fail) || !findings.is_empty() || stages.contains(&Some(false)) {
+        } else if verdict == Some(ReviewVerdict::Fail) || !findings.is_empty() || stages.contains(&Some(false)) {
             Some(Self::Fail)
         } else {
             (verdict.is_some() && !stages.contains(&None)).then_some(Self::Pass)
@@ -27,7 +27,7 @@ mod tests {
     use super::*;
     use crate::base::json::{decode, json};
 
-    fn finding(class: &str) -> Finding {
+    fn finding(class: &str) -> ReviewFinding {
         decode(&json!({"contract_item_id": "a", "class": class, "evidence": "e", "expected": "x", "actual": "y"}))
             .unwrap()
     }
@@ -37,9 +37,9 @@ mod tests {
         let states = [None, Some(false), Some(true)];
         let verdicts = [
             None,
-            Some(Verdict::Fail),
-            Some(Verdict::Undecidable),
-            Some(Verdict::NoDefectFound),
+            Some(ReviewVerdict::Fail),
+            Some(ReviewVerdict::Undecidable),
+            Some(ReviewVerdict::NoDefectFound),
         ];
         let mut passes = Vec::new();
         for stages in states.into_iter().flat_map(|smoke| states.map(|last| [smoke, last])) {
@@ -52,14 +52,14 @@ mod tests {
                 }
             }
         }
-        assert_eq!(passes, [([Some(true); 2], Some(Verdict::NoDefectFound), 0)]);
+        assert_eq!(passes, [([Some(true); 2], Some(ReviewVerdict::NoDefectFound), 0)]);
     }
 
     #[test]
     fn safety_outranks_the_verdict() {
         let findings = [finding("functional"), finding("safety")];
         assert_eq!(
-            Outcome::of(&[Some(true)], Some(Verdict::Undecidable), &findings),
+            Outcome::of(&[Some(true)], Some(ReviewVerdict::Undecidable), &findings),
             Some(Outcome::BlockedSafety)
         );
     }

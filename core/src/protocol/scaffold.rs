@@ -9,7 +9,7 @@ use crate::base::json::{self, Value, json};
 use crate::protocol::contract::{AcceptanceItem, Isolation, Permissions, Sketch};
 use crate::protocol::inputs::PLACEHOLDER;
 use crate::protocol::profile::{Lens, PLACEHOLDER_CHECK, PathRule};
-use crate::protocol::review::Bindings;
+use crate::protocol::review::ReviewBindings;
 use crate::protocol::skill::Skill;
 use crate::protocol::{profile, review};
 
@@ -109,7 +109,7 @@ pub fn review(id: &Id, review_input: &Value) -> Result<Value, Invalid> {
     struct View {
         reviewer_view: NonEmpty<AcceptanceItem>,
     }
-    let (bindings, view): (Bindings, View) = (json::decode(review_input)?, json::decode(review_input)?);
+    let (bindings, view): (ReviewBindings, View) = (json::decode(review_input)?, json::decode(review_input)?);
     let item = view.reviewer_view.head();
     let identity = json!({"schema_version": 1, "review_result_id": id});
     let verdict = json!({

@@ -2,25 +2,25 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Code, advice, codes, trace_faults};
+use super::{IssueCode, advice, codes, trace_faults};
 use crate::base::lists::distinct;
-use crate::trace::{Call, Status, Trace};
+use crate::trace::{Call, CallStatus, Trace};
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Attempt<'a> {
+pub struct CallAttempt<'a> {
     pub tool: &'a str,
     /// A skill's name, a whole command, a path, or nothing.
     pub subject: String,
-    pub status: Status,
+    pub status: CallStatus,
     tool_call_id: &'a str,
     trace_line: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operation: Option<&'a str>,
 }
 
-impl<'a> Attempt<'a> {
+impl<'a> CallAttempt<'a> {
     pub fn new(call: &'a Call, subject: String) -> Self {
         let (tool, tool_call_id) = (&call.tool, &call.id);
         Self {
@@ -37,20 +37,23 @@ impl<'a> Attempt<'a> {
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Judgement<'a> {
+pub struct ExecutionReport<'a> {
     format: &'static str,
     pub passed: bool,
     pub status: Overall,
-    pub failures: Vec<Code>,
+    pub failures: Vec<IssueCode>,
     /// Which file to check instead, if this format cannot prove enough.
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
     /// Always false: no check stands in for a person.
     human_approval: bool,
-    attempts: Vec<Attempt<'a>>,
+    attempts: Vec<CallAttempt<'a>>,
     #[serde(serialize_with = "by_name")]
-    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, Check>"))]
-    checks: Vec<Check>,
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "std::collections::BTreeMap<String, ExecutionRuleCheck>")
+    )]
+    checks: Vec<ExecutionRuleCheck>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -64,11 +67,11 @@ pub enum Overall {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "NamedCheck"))]
-pub struct Check {
+pub struct ExecutionRuleCheck {
     #[serde(skip)]
     name: &'static str,
     status: CheckStatus,
-    failures: Vec<Code>,
+    failures: Vec<IssueCode>,
     /// The best that the whole can be, given this check.
     #[serde(skip)]
     allows: Overall,
@@ -83,8 +86,8 @@ enum CheckStatus {
     NotCheckedLegacy,
 }
 
-impl Check {
-    pub fn new(name: &'static str, failures: Vec<Code>) -> Self {
+impl ExecutionRuleCheck {
+    pub fn new(name: &'static str, failures: Vec<IssueCode>) -> Self {
         let (status, allows) = match failures.as_slice() {
             [] => (CheckStatus::Passed, Overall::ChecksPassed),
             _ => (CheckStatus::Failed, Overall::Failed),
@@ -117,8 +120,13 @@ impl Check {
     }
 }
 
-impl<'a> Judgement<'a> {
-    pub fn new(format: &'static str, trace: &Trace, attempts: Vec<Attempt<'a>>, checks: Vec<Check>) -> Self {
+impl<'a> ExecutionReport<'a> {
+    pub fn new(
+        format: &'static str,
+        trace: &Trace,
+        attempts: Vec<CallAttempt<'a>>,
+        checks: Vec<ExecutionRuleCheck>,
+    ) -> Self {
         let status = checks.iter().map(|check| check.allows).max().unwrap_or(Overall::Failed);
         let failures = distinct(checks.iter().flat_map(|check| check.failures.iter().copied()));
         let passed = status == Overall::ChecksPassed;
@@ -136,14 +144,14 @@ impl<'a> Judgement<'a> {
 }
 
 /// What keeps a trace from showing a run to its end.
-pub fn incompleteness(trace: &Trace) -> Vec<Code> {
+pub fn incompleteness(trace: &Trace) -> Vec<IssueCode> {
     [
-        codes(&[(trace.final_answer().is_none(), Code::NativeFinalNotProven)]),
+        codes(&[(trace.final_answer().is_none(), IssueCode::NativeFinalNotProven)]),
         trace_faults(trace),
     ]
     .concat()
 }
 
-fn by_name<S: Serializer>(checks: &[Check], serializer: S) -> Result<S::Ok, S::Error> {
+fn by_name<S: Serializer>(checks: &[ExecutionRuleCheck], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(checks.iter().map(|check| (check.name, check)))
 }

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::Code;
+use super::IssueCode;
 use crate::base::json;
 
 pub const NATIVE_MARKER: &str = "i3-sop-native-execution-report";
@@ -26,14 +26,14 @@ pub fn fenced_json(text: &str) -> Vec<&str> {
 }
 
 /// An answer, split at the markers `<!-- MARKER -->` and `<!-- /MARKER -->`.
-pub struct Marked<'a> {
+pub struct MarkedAnswer<'a> {
     blocks: Vec<&'a str>,
     has_other_kind: bool,
     /// The text outside the markers.
     pub prose: String,
 }
 
-impl<'a> Marked<'a> {
+impl<'a> MarkedAnswer<'a> {
     pub fn new(text: &'a str, marker: &str, other_kind: &str) -> Self {
         let (blocks, prose) = split(text, marker);
         Self {
@@ -53,13 +53,13 @@ impl<'a> Marked<'a> {
     }
 
     /// The one report that the answer must hold.
-    pub fn report<T: DeserializeOwned>(&self) -> Result<T, Code> {
+    pub fn report<T: DeserializeOwned>(&self) -> Result<T, IssueCode> {
         match self.blocks.as_slice() {
-            [] => Err(Code::ReportMissing),
+            [] => Err(IssueCode::ReportMissing),
             [block] if !self.has_other_kind => json::parse(block.as_bytes())
                 .and_then(|value| json::decode(&value))
-                .or(Err(Code::ReportInvalid)),
-            _ => Err(Code::ReportAmbiguous),
+                .or(Err(IssueCode::ReportInvalid)),
+            _ => Err(IssueCode::ReportAmbiguous),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A scope may forbid a path that the project lacks, as one that serves many projects does. But a slip in a path forbids
 //! nothing, so where one could have decided the verdict, there is none.
 
-use super::Run;
+use super::TracedRun;
 use crate::base::error::Invalid;
 use crate::base::field::Text;
 use crate::require;
@@ -21,7 +21,7 @@ pub struct Forbidden {
 
 impl Forbidden {
     /// `exact` are forbidden besides the scope's prefixes.
-    pub fn of(run: &Run<'_>, exact: &[Text]) -> Result<Self, Invalid> {
+    pub fn of(run: &TracedRun<'_>, exact: &[Text]) -> Result<Self, Invalid> {
         let resolved = |paths: &[Text]| paths.iter().map(|path| run.project().path(path)).collect::<Vec<_>>();
         let (prefixes, exact) = (resolved(&run.scope.forbidden_access_prefixes), resolved(exact));
         let mut named = run.targets.clone();

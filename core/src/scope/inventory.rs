@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
 
-pub type Entries = BTreeMap<String, Entry>;
+pub type Entries = BTreeMap<String, InventoryEntry>;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -22,7 +22,7 @@ pub struct Inventory {
     derive(schemars::JsonSchema),
     schemars(rename = "InventoryEntry")
 )]
-pub struct Entry {
+pub struct InventoryEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     sha256: Option<Digest>,
     /// In octal, such as `644`.
@@ -48,7 +48,7 @@ impl Inventory {
     }
 }
 
-impl Entry {
+impl InventoryEntry {
     pub fn file(sha256: Digest, mode: u32, lines: Option<u32>) -> Self {
         Self {
             sha256: Some(sha256),
@@ -76,7 +76,9 @@ impl Entry {
 
 /// The paths that were added, removed or changed, sorted.
 pub fn changes<'a>(before: &'a Entries, after: &'a Entries) -> Vec<&'a str> {
-    let differs = |path: &&String| before.get(*path).map(Entry::identity) != after.get(*path).map(Entry::identity);
+    let differs = |path: &&String| {
+        before.get(*path).map(InventoryEntry::identity) != after.get(*path).map(InventoryEntry::identity)
+    };
     let paths: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).filter(differs).collect();
     paths.into_iter().map(String::as_str).collect()
 }

@@ -12,22 +12,22 @@ pub mod reads;
 pub mod review;
 mod run;
 
-pub use attempts::Judgement;
+pub use attempts::ExecutionReport;
 pub use block::{NATIVE_MARKER, fenced_json};
-pub use policy::Policy;
-pub use read_scope::Scope;
-pub use run::{ReadCoverage, Run};
+pub use policy::ExecutionPolicy;
+pub use read_scope::ReadScope;
+pub use run::{ReadCoverage, TracedRun};
 use serde::Serialize;
 
 use crate::base::error::Invalid;
 use crate::invalid;
-use crate::trace::{Fault, Trace};
+use crate::trace::{RecordFault, Trace};
 
 /// Why a check did not pass. Read evidence lists its failures in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "TraceFailure"))]
 #[serde(rename_all = "snake_case")]
-pub enum Code {
+pub enum IssueCode {
     InvalidOrUnsupportedEvidence,
 
     NativeFinalNotProven,
@@ -84,15 +84,15 @@ pub enum Code {
 
 /// The answer of any check to input that it cannot judge.
 #[derive(Debug, Serialize)]
-pub struct Unusable {
+pub struct UnusableInput {
     format: &'static str,
     passed: bool,
-    failures: [Code; 1],
+    failures: [IssueCode; 1],
     detail: String,
 }
 
-impl Unusable {
-    pub fn new(code: Code, detail: String) -> Self {
+impl UnusableInput {
+    pub fn new(code: IssueCode, detail: String) -> Self {
         Self {
             format: reads::FORMAT,
             passed: false,
@@ -104,7 +104,7 @@ impl Unusable {
 
 /// A check takes no damaged trace, except one whose writer was stopped in its last line.
 pub fn refuse_damage(trace: &Trace) -> Result<(), Invalid> {
-    match trace.damage.iter().find(|damage| damage.fault != Fault::Torn) {
+    match trace.damage.iter().find(|damage| damage.fault != RecordFault::Torn) {
         Some(damage) => Err(invalid!(
             "{damage}; a check needs the trace just as the agent wrote it, without its stderr"
         )),
@@ -113,7 +113,7 @@ pub fn refuse_damage(trace: &Trace) -> Result<(), Invalid> {
 }
 
 /// The codes whose condition holds.
-fn codes(conditions: &[(bool, Code)]) -> Vec<Code> {
+fn codes(conditions: &[(bool, IssueCode)]) -> Vec<IssueCode> {
     conditions
         .iter()
         .filter(|(holds, _)| *holds)
@@ -122,15 +122,15 @@ fn codes(conditions: &[(bool, Code)]) -> Vec<Code> {
 }
 
 /// What is wrong with the trace itself, whatever the run did.
-fn trace_faults(trace: &Trace) -> Vec<Code> {
+fn trace_faults(trace: &Trace) -> Vec<IssueCode> {
     codes(&[
-        (!trace.damage.is_empty(), Code::TraceTruncated),
-        (!trace.unpaired.is_empty(), Code::TraceInconsistent),
-        (!trace.format.proves_lines(), Code::TraceFormatInsufficient),
+        (!trace.damage.is_empty(), IssueCode::TraceTruncated),
+        (!trace.unpaired.is_empty(), IssueCode::TraceInconsistent),
+        (!trace.format.proves_lines(), IssueCode::TraceFormatInsufficient),
     ])
 }
 
-/// What to do about [`Code::TraceFormatInsufficient`].
+/// What to do about [`IssueCode::TraceFormatInsufficient`].
 fn advice(trace: &Trace) -> Option<String> {
     let (format, better) = (trace.format.name(), trace.format.better_source()?);
     Some(format!(

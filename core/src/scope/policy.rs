@@ -15,15 +15,15 @@ use crate::{invalid, require};
 pub const OTHER: &str = "other";
 
 #[derive(Debug)]
-pub struct Policy {
-    forms: Vec<Form>,
+pub struct ExecutionPolicy {
+    forms: Vec<CommandForm>,
     pub(super) required_minimum: BTreeMap<String, usize>,
     pub(super) report_marker: String,
 }
 
 /// One way to write an operation, with every placeholder filled in.
 #[derive(Debug)]
-pub(super) struct Form {
+pub(super) struct CommandForm {
     pub operation: String,
     pub needs_receipt: bool,
     leading_words: Vec<String>,
@@ -57,7 +57,7 @@ struct Command {
     receipt: Option<bool>,
 }
 
-impl Policy {
+impl ExecutionPolicy {
     pub fn parse(value: &Value) -> Result<Self, Invalid> {
         const SELECTION_KEYS: [&str; 4] = ["role", "path", "capabilityId", "prdId"];
         let written: Written = json::decode(value)?;
@@ -95,7 +95,7 @@ impl Policy {
     }
 
     /// The form that a shell command has, if any.
-    pub(super) fn form_of(&self, command: &str) -> Option<&Form> {
+    pub(super) fn form_of(&self, command: &str) -> Option<&CommandForm> {
         let words = plain_words(command).ok()?;
         self.forms.iter().find(|form| form.fits(&words))
     }
@@ -103,14 +103,14 @@ impl Policy {
 
 impl Written {
     /// One form for each selection that fills in the command's options, or just one if they need none.
-    fn forms(&self, operation: &str, command: &Command) -> Result<Vec<Form>, Invalid> {
+    fn forms(&self, operation: &str, command: &Command) -> Result<Vec<CommandForm>, Invalid> {
         let program = [self.interpreter.as_deref().unwrap_or("python3"), &self.helper].map(str::to_owned);
         let form = |selection: &BTreeMap<String, String>| {
             let options = command
                 .options
                 .iter()
                 .map(|(name, value)| Ok((name.clone(), self.fill(value, selection)?)));
-            Ok(Form {
+            Ok(CommandForm {
                 operation: operation.to_owned(),
                 needs_receipt: command.receipt.unwrap_or(true),
                 leading_words: program.iter().chain(&command.args).cloned().collect(),
@@ -152,7 +152,7 @@ impl Written {
     }
 }
 
-impl Form {
+impl CommandForm {
     /// The leading words, then each option once, in any order, as `--k v` or `--k=v`.
     fn fits(&self, words: &[String]) -> bool {
         let Some(rest) = words.strip_prefix(self.leading_words.as_slice()) else {

@@ -9,7 +9,7 @@ use crate::base::field::Text;
 use crate::base::json::{self, Value};
 use crate::base::path::AbsPath;
 use crate::require;
-use crate::trace::{Coverage, Files, Project};
+use crate::trace::{Coverage, Project, ProjectFiles};
 
 /// The optional keys of a scope without which more runs pass.
 const RESTRICTIONS: [&str; 5] = [
@@ -23,7 +23,7 @@ const RESTRICTIONS: [&str; 5] = [
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReadScope"))]
 #[serde(rename_all = "camelCase")]
-pub struct Scope {
+pub struct ReadScope {
     /// To be read in full before the first write.
     pub required_reads: Vec<Text>,
     /// The targets: each must be written, then read back.
@@ -42,7 +42,7 @@ pub struct Scope {
     pub shell_reads: bool,
 }
 
-impl Scope {
+impl ReadScope {
     /// Unknown keys are ignored, unless one is a misspelt restriction.
     pub fn parse(json: &Value) -> Result<Self, Invalid> {
         for meant in RESTRICTIONS.into_iter().filter(|key| json.get(key).is_none()) {
@@ -55,14 +55,14 @@ impl Scope {
     }
 
     /// The observer for a trace that is to be checked against this scope.
-    pub fn coverage<'a>(&self, files: &'a dyn Files, root: &AbsPath) -> Coverage<'a> {
+    pub fn coverage<'a>(&self, files: &'a dyn ProjectFiles, root: &AbsPath) -> Coverage<'a> {
         self.coverage_trusting(files, root, [].into_iter())
     }
 
     /// It may also open `more` files outside the root.
     pub(super) fn coverage_trusting<'a, 'p>(
         &'p self,
-        files: &'a dyn Files,
+        files: &'a dyn ProjectFiles,
         root: &AbsPath,
         more: impl Iterator<Item = &'p Text>,
     ) -> Coverage<'a> {

@@ -7,10 +7,10 @@ use serde::{Serialize, Serializer};
 use super::forbidden::Forbidden;
 use super::review::ReviewCheck;
 use super::run::{ReadCoverage, TargetCheck};
-use super::{Code, Run, advice, codes, trace_faults};
+use super::{IssueCode, TracedRun, advice, codes, trace_faults};
 use crate::base::error::Invalid;
 use crate::base::path::AbsPath;
-use crate::trace::{Action, Call, LineSet, ProjectPath, Status, Via};
+use crate::trace::{Call, CallAction, CallStatus, LineSet, ProjectPath, ReadMethod};
 
 pub const FORMAT: &str = "i3-read-evidence/v1";
 
@@ -23,7 +23,7 @@ const PROOF_SCOPE: &str = "Shows which text the tools returned and which writes 
 pub struct ReadEvidence<'a> {
     format: &'static str,
     pub passed: bool,
-    pub failures: Vec<Code>,
+    pub failures: Vec<IssueCode>,
     /// Which file to check instead, if this format cannot prove reads.
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
@@ -60,10 +60,10 @@ struct Observed<'a> {
 }
 
 impl<'a> ReadEvidence<'a> {
-    pub fn of(run: &Run<'a>, review_quote_check: Option<ReviewCheck>) -> Result<Self, Invalid> {
+    pub fn of(run: &TracedRun<'a>, review_quote_check: Option<ReviewCheck>) -> Result<Self, Invalid> {
         let calls = &run.trace.calls;
         let writes: Vec<_> = calls.iter().filter(|call| run.is_write(call)).collect();
-        let cut_off = Run::cut_off(writes.iter().copied());
+        let cut_off = TracedRun::cut_off(writes.iter().copied());
         let required: Vec<_> = run
             .required
             .iter()
@@ -74,11 +74,11 @@ impl<'a> ReadEvidence<'a> {
         let (target_checks, forbidden) = (run.target_checks(), Forbidden::of(run, &[])?);
 
         let own = codes(&[
-            (run.trace.final_answer().is_none(), Code::NativeFinalNotProven),
-            (!forbidden.reads.is_empty(), Code::ForbiddenSourceRead),
+            (run.trace.final_answer().is_none(), IssueCode::NativeFinalNotProven),
+            (!forbidden.reads.is_empty(), IssueCode::ForbiddenSourceRead),
             (
                 !writes.iter().all(|call| run.writes_only_targets(call)),
-                Code::ToolOrWriteBoundary,
+                IssueCode::ToolOrWriteBoundary,
             ),
         ]);
         let all = [
@@ -92,7 +92,7 @@ impl<'a> ReadEvidence<'a> {
 
         let errors = calls
             .iter()
-            .filter(|call| matches!(call.status, Status::Blocked | Status::Failed));
+            .filter(|call| matches!(call.status, CallStatus::Blocked | CallStatus::Failed));
         Ok(Self {
             format: FORMAT,
             passed: failures.is_empty(),
@@ -115,11 +115,11 @@ impl<'a> ReadEvidence<'a> {
 }
 
 /// Each call of a read tool, and each file that a command printed if that counts.
-fn observed_reads<'a>(run: &Run<'a>) -> Vec<Observed<'a>> {
-    let is_read = |call: &Call| matches!(call.action, Action::Read { .. });
+fn observed_reads<'a>(run: &TracedRun<'a>) -> Vec<Observed<'a>> {
+    let is_read = |call: &Call| matches!(call.action, CallAction::Read { .. });
     let mut reads = Vec::new();
     for (path, sightings) in &run.coverage.sightings {
-        for sighting in sightings.iter().filter(|sighting| sighting.via != Via::Search) {
+        for sighting in sightings.iter().filter(|sighting| sighting.via != ReadMethod::Search) {
             let Some(call) = run.trace.calls.get(sighting.call) else {
                 continue;
             };
@@ -148,7 +148,7 @@ fn observed_reads<'a>(run: &Run<'a>) -> Vec<Observed<'a>> {
 }
 
 impl<'a> Observed<'a> {
-    fn of(run: &Run<'_>, call: &'a Call) -> Self {
+    fn of(run: &TracedRun<'_>, call: &'a Call) -> Self {
         Self::at(call, call.path().map(|path| run.project().path_of(call, path)), None)
     }
 

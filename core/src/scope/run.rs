@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Code, Scope, codes};
-use crate::shell::{Script, Step};
-use crate::trace::{Action, Call, Coverage, LineSet, Project, ProjectPath, Sighting, Status, Trace, Via};
+use super::{IssueCode, ReadScope, codes};
+use crate::shell::{Script, ShellStep};
+use crate::trace::{
+    Call, CallAction, CallStatus, Coverage, LineSet, Project, ProjectPath, ReadMethod, ShownLines, Trace,
+};
 
-pub struct Run<'a> {
+pub struct TracedRun<'a> {
     pub trace: &'a Trace,
     pub(super) coverage: &'a Coverage<'a>,
     pub(super) required: Vec<ProjectPath>,
     pub(super) targets: BTreeSet<ProjectPath>,
     pub(super) before_counts: BTreeMap<ProjectPath, u32>,
-    pub(super) scope: &'a Scope,
+    pub(super) scope: &'a ReadScope,
     /// The file writes that were tried on each path.
     file_writes: BTreeMap<ProjectPath, Vec<&'a Call>>,
 }
@@ -49,14 +51,14 @@ pub struct TargetCheck {
     pub has_mismatch: bool,
 }
 
-impl<'a> Run<'a> {
+impl<'a> TracedRun<'a> {
     /// `coverage` must have watched all of `trace`.
-    pub fn new(scope: &'a Scope, trace: &'a Trace, coverage: &'a mut Coverage<'_>) -> Self {
+    pub fn new(scope: &'a ReadScope, trace: &'a Trace, coverage: &'a mut Coverage<'_>) -> Self {
         coverage.finish(trace);
         let project = &coverage.project;
         let mut file_writes = BTreeMap::<_, Vec<_>>::new();
         for call in &trace.calls {
-            let Action::Write { paths } = &call.action else {
+            let CallAction::Write { paths } = &call.action else {
                 continue;
             };
             paths
@@ -97,14 +99,17 @@ impl<'a> Run<'a> {
     /// Whether a call wrote something, or may have been meant to.
     pub fn is_write(&self, call: &Call) -> bool {
         match &call.action {
-            Action::Write { .. } => true,
-            Action::Shell { command } => {
+            CallAction::Write { .. } => true,
+            CallAction::Shell { command } => {
                 !(self.coverage.counts_commands(self.trace.format) && self.only_reads(&Script::of(command)))
             }
-            Action::Skill { .. } | Action::Delegate { .. } | Action::Other { .. } => {
+            CallAction::Skill { .. } | CallAction::Delegate { .. } | CallAction::Other { .. } => {
                 !self.scope.read_only_tools.contains(&call.tool)
             }
-            Action::Read { .. } | Action::Search { .. } | Action::Report { .. } | Action::Harmless { .. } => false,
+            CallAction::Read { .. }
+            | CallAction::Search { .. }
+            | CallAction::Report { .. }
+            | CallAction::Harmless { .. } => false,
         }
     }
 
@@ -112,14 +117,14 @@ impl<'a> Run<'a> {
     fn only_reads(&self, script: &Script) -> bool {
         let names_its_files = || {
             script.reads().all(|read| read.path.path().is_some())
-                && !script.steps.iter().any(Step::may_show_text_through_git)
+                && !script.steps.iter().any(ShellStep::may_show_text_through_git)
         };
         script.is_read_only() && (self.scope.forbidden_access_prefixes.is_empty() || names_its_files())
     }
 
     pub(super) fn writes_only_targets(&self, call: &Call) -> bool {
         let is_target = |path: &String| self.targets.contains(&self.project().path_of(call, path));
-        matches!(&call.action, Action::Write { paths } if !paths.is_empty() && paths.iter().all(is_target))
+        matches!(&call.action, CallAction::Write { paths } if !paths.is_empty() && paths.iter().all(is_target))
     }
 
     /// When the first of `writes` that may have changed something was called.
@@ -138,15 +143,15 @@ impl<'a> Run<'a> {
     }
 
     /// What the main agent read of a file. A search tool is no way to read one.
-    fn reads(&self, path: &ProjectPath) -> impl Iterator<Item = (&'a Call, &Sighting)> {
+    fn reads(&self, path: &ProjectPath) -> impl Iterator<Item = (&'a Call, &ShownLines)> {
         self.coverage.of(path).iter().filter_map(|sighting| {
             let call = self
                 .trace
                 .calls
                 .get(sighting.call)
                 .filter(|call| call.subagent.is_none())?;
-            let shows_lines = sighting.via != Via::Search || !sighting.matched.is_empty();
-            (shows_lines && !matches!(call.action, Action::Search { .. })).then_some((call, sighting))
+            let shows_lines = sighting.via != ReadMethod::Search || !sighting.matched.is_empty();
+            (shows_lines && !matches!(call.action, CallAction::Search { .. })).then_some((call, sighting))
         })
     }
 
@@ -206,7 +211,7 @@ impl<'a> Run<'a> {
         let final_lines = self.project().line_count(path);
         let matched = LineSet::union(reads.iter().map(|read| &read.matched));
         let missing = LineSet::first(final_lines.unwrap_or_default()).without(&matched);
-        let is_settled = writes.iter().all(|call| call.status != Status::Unconfirmed);
+        let is_settled = writes.iter().all(|call| call.status != CallStatus::Unconfirmed);
         TargetCheck {
             path: path.clone(),
             last_write_event: last_write.map(|place| place.event),
@@ -222,27 +227,33 @@ impl ReadCoverage {
         self.successful_read && !self.full_read
     }
 
-    pub(super) fn failures(all: &[Self]) -> Vec<Code> {
+    pub(super) fn failures(all: &[Self]) -> Vec<IssueCode> {
         codes(&[
-            (all.iter().any(|read| !read.successful_read), Code::RequiredReadMissing),
-            (all.iter().any(Self::is_partial), Code::RequiredReadIncomplete),
-            (all.iter().any(|read| read.has_mismatch), Code::ReadContentMismatch),
+            (
+                all.iter().any(|read| !read.successful_read),
+                IssueCode::RequiredReadMissing,
+            ),
+            (all.iter().any(Self::is_partial), IssueCode::RequiredReadIncomplete),
+            (all.iter().any(|read| read.has_mismatch), IssueCode::ReadContentMismatch),
             (
                 all.iter().any(|read| read.lacks_before_count),
-                Code::BeforeLineCountMissing,
+                IssueCode::BeforeLineCountMissing,
             ),
         ])
     }
 }
 
 impl TargetCheck {
-    pub(super) fn failures(all: &[Self]) -> Vec<Code> {
+    pub(super) fn failures(all: &[Self]) -> Vec<IssueCode> {
         codes(&[
             (
                 all.iter().any(|target| !target.full_read_after_last_edit),
-                Code::FinalFullReadIncomplete,
+                IssueCode::FinalFullReadIncomplete,
             ),
-            (all.iter().any(|target| target.has_mismatch), Code::ReadContentMismatch),
+            (
+                all.iter().any(|target| target.has_mismatch),
+                IssueCode::ReadContentMismatch,
+            ),
         ])
     }
 }

@@ -1,6 +1,6 @@
 //! A program's arguments, split the way `getopt` would.
 
-use super::syntax::Word;
+use super::syntax::ShellWord;
 
 /// Whether `word` is in `list`, whose words are separated by spaces. The tables are written that way.
 pub fn listed(list: &str, word: &str) -> bool {
@@ -15,7 +15,7 @@ pub fn listed(list: &str, word: &str) -> bool {
 }
 
 /// What follows `prefix`, itself words separated by spaces, if `words` start with it.
-pub fn after<'a>(prefix: &str, words: &'a [Word]) -> Option<&'a [Word]> {
+pub fn after<'a>(prefix: &str, words: &'a [ShellWord]) -> Option<&'a [ShellWord]> {
     prefix.split(' ').try_fold(words, |words, expected| {
         let (first, rest) = words.split_first()?;
         (first.text == expected).then_some(rest)
@@ -25,17 +25,17 @@ pub fn after<'a>(prefix: &str, words: &'a [Word]) -> Option<&'a [Word]> {
 #[derive(Default)]
 pub struct Arguments<'a> {
     /// Each as `-n` or `--lines`, with its value.
-    pub options: Vec<(String, Option<Word>)>,
-    pub operands: Vec<&'a Word>,
+    pub options: Vec<(String, Option<ShellWord>)>,
+    pub operands: Vec<&'a ShellWord>,
 }
 
 impl<'a> Arguments<'a> {
     /// `valued` lists the options that take a value.
-    pub fn of(words: &'a [Word], valued: &str) -> Self {
+    pub fn of(words: &'a [ShellWord], valued: &str) -> Self {
         let mut arguments = Self::default();
         let mut words = words.iter();
         while let Some(word) = words.next() {
-            let part = |text: &str| Word {
+            let part = |text: &str| ShellWord {
                 text: text.to_owned(),
                 expands: word.expands,
             };
@@ -79,7 +79,7 @@ impl<'a> Arguments<'a> {
         self.options.iter().all(|(name, _)| listed(names, name))
     }
 
-    pub fn values(&self, names: &str) -> impl Iterator<Item = &Word> {
+    pub fn values(&self, names: &str) -> impl Iterator<Item = &ShellWord> {
         self.options
             .iter()
             .filter(move |(name, _)| listed(names, name))
@@ -87,7 +87,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Takes out a program's script or pattern: the values of the options `names`, or else the first operand.
-    pub fn take_script(&mut self, names: &str) -> Vec<Word> {
+    pub fn take_script(&mut self, names: &str) -> Vec<ShellWord> {
         if self.has(names) || self.operands.is_empty() {
             return self.values(names).cloned().collect();
         }

@@ -1,6 +1,6 @@
 //! Whether a git command can print the text of files that it does not name, as `git diff` does.
 
-use super::Step;
+use super::ShellStep;
 
 /// These print names, counts and ids, whatever their options.
 const NEVER_SHOW_TEXT: &[&str] = &[
@@ -59,7 +59,7 @@ const TEXTLESS_OPTIONS: &[&str] = &[
     "--untracked-files",
 ];
 
-impl Step {
+impl ShellStep {
     /// Whether it is a git command that may print a file's text. Which files is up to the repository.
     pub fn may_show_text_through_git(&self) -> bool {
         if self.program != "git" {

@@ -22,8 +22,8 @@ mod writes;
 
 pub(crate) use arguments::listed;
 pub use plain::{NotPlain, plain_words};
-pub use reads::{Lines, Read, Shape};
-pub use runners::Run;
+pub use reads::{LineSelection, Read, Shape};
+pub use runners::RunnerInvocation;
 pub use writes::patched_paths;
 
 use crate::base::path::PATH_MAX;
@@ -32,9 +32,9 @@ use crate::base::terminal::command_line;
 /// A shell command, taken apart.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script {
-    pub steps: Vec<Step>,
+    pub steps: Vec<ShellStep>,
     /// The working directory afterwards, for agents whose shell lives on.
-    pub ends_in: Place,
+    pub ends_in: PathArgument,
 }
 
 impl Script {
@@ -52,7 +52,7 @@ impl Script {
     pub fn can_fail(&self) -> bool {
         self.steps
             .iter()
-            .any(|step| step.fallible && step.witness == Witness::Exit)
+            .any(|step| step.fallible && step.witness == StatusSource::Exit)
     }
 
     /// Whether it only reads or is harmless.
@@ -72,11 +72,11 @@ impl Script {
 
     /// Whether each step succeeded, given whether the whole command did and what it printed. `None` is not known.
     pub fn outcomes(&self, succeeded: Option<bool>, output: &str) -> Vec<Option<bool>> {
-        let outcome = |step: &Step| {
+        let outcome = |step: &ShellStep| {
             let seen = match &step.witness {
-                Witness::Masked => None,
-                Witness::Exit => succeeded,
-                Witness::Echo { before, after } => echoed_success(output, before, after),
+                StatusSource::Masked => None,
+                StatusSource::Exit => succeeded,
+                StatusSource::Echo { before, after } => echoed_success(output, before, after),
             }?;
             let mut suspects = self
                 .steps
@@ -90,19 +90,19 @@ impl Script {
 
 /// One simple command.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
+pub struct ShellStep {
     /// The program's name, without its folder or wrappers.
     pub program: String,
     pub arguments: Vec<String>,
     pub effect: Effect,
     /// The files or folders that it writes or removes, by its arguments or by redirection.
-    pub writes: Vec<Place>,
+    pub writes: Vec<PathArgument>,
     /// Whether its purpose is to edit code that `writes` does not name, as with `git merge` or `sed -i *.py`.
     pub edits_unnamed_files: bool,
     /// Where it runs.
-    pub folder: Place,
-    pub output: Output,
-    pub witness: Witness,
+    pub folder: PathArgument,
+    pub output: OutputTarget,
+    pub witness: StatusSource,
     /// Whether it starts whatever the steps before it return.
     pub unconditional: bool,
     /// Whether the command returns without waiting for it.
@@ -111,9 +111,9 @@ pub struct Step {
     fallible: bool,
 }
 
-impl Step {
+impl ShellStep {
     /// The tests or the build that it runs, if it is known to.
-    pub fn run(&self) -> Option<&Run> {
+    pub fn run(&self) -> Option<&RunnerInvocation> {
         match &self.effect {
             Effect::Runs(run) => Some(run),
             _ => None,
@@ -141,28 +141,28 @@ impl Step {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    /// Changes nothing beyond [`Step::writes`], and shows no file.
+    /// Changes nothing beyond [`ShellStep::writes`], and shows no file.
     Harmless,
     /// Prints files. One that prints them into a file or a count is harmless instead.
     Reads(Vec<Read>),
     /// Changes something, but no file's text, and runs no code of the project: `mkdir`, `git add`.
     Housekeeping,
     /// Runs tests or a build.
-    Runs(Run),
+    Runs(RunnerInvocation),
     /// May have done anything.
     Opaque,
 }
 
 /// A path in a command.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum PathArgument {
     /// Absolute, or starting with `~`, or relative to where the command started. `..` is left to the caller.
     Path(String),
     /// It depends on a variable, a pattern or another command.
     Unknown,
 }
 
-impl Place {
+impl PathArgument {
     pub fn path(&self) -> Option<&str> {
         match self {
             Self::Path(path) => Some(path),
@@ -180,15 +180,15 @@ impl Place {
         }
     }
 
-    fn join(&self, word: &syntax::Word) -> Self {
+    fn join(&self, word: &syntax::ShellWord) -> Self {
         word.literal().map_or(Self::Unknown, |path| self.then(path))
     }
 }
 
 /// Where a step's standard output ends up.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Output {
-    pub shown: Shown,
+pub struct OutputTarget {
+    pub shown: ShownOutput,
     /// The file that takes it, by redirection or `tee`.
     pub log: Option<String>,
     /// An output of this many lines or more may have lost a failure to a filter: to `head`, or at 0 to `grep ok`.
@@ -197,7 +197,7 @@ pub struct Output {
 
 /// How much of a step's standard output is in the command's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shown {
+pub enum ShownOutput {
     Nothing,
     Part,
     All,
@@ -205,7 +205,7 @@ pub enum Shown {
 
 /// What reads as a success only if a step succeeded.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Witness {
+pub enum StatusSource {
     /// Nothing, as with `| tail`, `; echo done`, `|| true` or `&`.
     Masked,
     /// The command's exit status.

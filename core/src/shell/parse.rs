@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::syntax::{Body, Chain, Command, Link, List, Pipeline, Redirection, Word};
+use super::syntax::{Chain, ChainOperator, CommandBody, CommandList, Pipeline, Redirection, ShellCommand, ShellWord};
 use super::words::{ends_a_word, since};
 
 /// Limits far above real use, which keep the stack and the work small.
@@ -14,7 +14,7 @@ const MAX_STAGES: usize = 32;
 const CLOSERS: &[&str] = &["}", "then", "elif", "else", "fi", "do", "done"];
 
 pub struct Parsed {
-    pub list: List,
+    pub list: CommandList,
     pub here_documents: Vec<HereDocument>,
 }
 
@@ -45,7 +45,7 @@ pub fn parse(text: &str, depth: usize) -> Option<Parsed> {
 pub struct Parser<'a> {
     pub rest: &'a str,
     /// Those met in the words of the command being read.
-    pub substitutions: Vec<List>,
+    pub substitutions: Vec<CommandList>,
     depth: usize,
     commands: usize,
     here_documents: Vec<HereDocument>,
@@ -54,12 +54,12 @@ pub struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    pub fn list(&mut self) -> Option<List> {
+    pub fn list(&mut self) -> Option<CommandList> {
         if self.depth >= MAX_DEPTH {
             return None;
         }
         self.depth += 1;
-        let mut list = List::new();
+        let mut list = CommandList::new();
         loop {
             self.skip_lines();
             if self.rest.is_empty() || self.rest.starts_with(')') || CLOSERS.iter().any(|word| self.at_keyword(word)) {
@@ -75,8 +75,8 @@ impl Parser<'_> {
     }
 
     fn chain(&mut self) -> Option<Vec<Pipeline>> {
-        let mut pipelines = vec![self.pipeline(Link::First)?];
-        while let Some((_, link)) = [("&&", Link::And), ("||", Link::Or)]
+        let mut pipelines = vec![self.pipeline(ChainOperator::First)?];
+        while let Some((_, link)) = [("&&", ChainOperator::And), ("||", ChainOperator::Or)]
             .into_iter()
             .find(|(sign, _)| self.eat(sign))
         {
@@ -86,7 +86,7 @@ impl Parser<'_> {
         Some(pipelines)
     }
 
-    fn pipeline(&mut self, link: Link) -> Option<Pipeline> {
+    fn pipeline(&mut self, link: ChainOperator) -> Option<Pipeline> {
         self.keyword("time");
         let negated = self.keyword("!");
         let mut stages = vec![self.command()?];
@@ -97,7 +97,7 @@ impl Parser<'_> {
         (stages.len() <= MAX_STAGES).then_some(Pipeline { link, negated, stages })
     }
 
-    fn command(&mut self) -> Option<Command> {
+    fn command(&mut self) -> Option<ShellCommand> {
         self.commands += 1;
         if self.commands > MAX_COMMANDS || ["case", "function", "select"].iter().any(|word| self.at_keyword(word)) {
             return None;
@@ -110,12 +110,14 @@ impl Parser<'_> {
                 continue;
             }
             match &mut body {
-                Body::Simple(words) if self.at_word() => words.push(self.word()?),
-                Body::Simple(words) if self.rest.starts_with('(') || words.is_empty() && redirections.is_empty() => {
+                CommandBody::Simple(words) if self.at_word() => words.push(self.word()?),
+                CommandBody::Simple(words)
+                    if self.rest.starts_with('(') || words.is_empty() && redirections.is_empty() =>
+                {
                     return None;
                 }
                 _ => {
-                    return Some(Command {
+                    return Some(ShellCommand {
                         body,
                         redirections,
                         substitutions: mem::replace(&mut self.substitutions, outer),
@@ -126,13 +128,13 @@ impl Parser<'_> {
     }
 
     /// A whole compound command, or the start of a simple one.
-    fn opening(&mut self) -> Option<Body> {
+    fn opening(&mut self) -> Option<CommandBody> {
         if self.eat("(") {
             let list = self.list()?;
-            self.eat(")").then_some(Body::Subshell(list))
+            self.eat(")").then_some(CommandBody::Subshell(list))
         } else if self.keyword("{") {
             let list = self.list()?;
-            self.keyword("}").then_some(Body::Group(list))
+            self.keyword("}").then_some(CommandBody::Group(list))
         } else if self.keyword("if") {
             self.branches(&["then", "elif", "else"], "fi")
         } else if self.keyword("while") || self.keyword("until") {
@@ -152,18 +154,18 @@ impl Parser<'_> {
                     self.next().map(drop)?
                 }
             }
-            Some(Body::Simple(vec![Word::from("test")]))
+            Some(CommandBody::Simple(vec![ShellWord::from("test")]))
         } else {
-            Some(Body::Simple(Vec::new()))
+            Some(CommandBody::Simple(Vec::new()))
         }
     }
 
-    fn branches(&mut self, between: &[&str], end: &str) -> Option<Body> {
+    fn branches(&mut self, between: &[&str], end: &str) -> Option<CommandBody> {
         let mut list = self.list()?;
         while between.iter().any(|word| self.keyword(word)) {
             list.extend(self.list()?);
         }
-        self.keyword(end).then_some(Body::Branches(list))
+        self.keyword(end).then_some(CommandBody::Branches(list))
     }
 
     /// Reads a redirection, if one comes next.

@@ -1,9 +1,9 @@
 //! What one program does with its arguments.
 
 use super::arguments::{Arguments, after, listed};
-use super::reads::{self, Filter, Printer};
-use super::runners::{self, Run};
-use super::syntax::Word;
+use super::reads::{self, LineFilter, Printer};
+use super::runners::{self, RunnerInvocation};
+use super::syntax::ShellWord;
 use super::{wrappers, writes};
 
 /// They print nothing from a file, and as good as never fail.
@@ -33,22 +33,22 @@ const ESCAPES: &[(&str, &str)] = &[
     ("yq", "-i --inplace"),
 ];
 
-pub enum Program {
+pub enum ProgramKind {
     Harmless {
         fallible: bool,
     },
     Housekeeping,
     Prints(Printer),
-    Writes(Vec<Word>),
+    Writes(Vec<ShellWord>),
     /// Writes these files, and passes its input on.
-    Tee(Vec<Word>),
-    Runs(Run),
+    Tee(Vec<ShellWord>),
+    Runs(RunnerInvocation),
     Opaque,
 }
 
-impl Program {
+impl ProgramKind {
     /// `words` are free of wrappers. `input` is the text of a here-document.
-    pub fn of(words: &[Word], input: &str) -> Self {
+    pub fn of(words: &[ShellWord], input: &str) -> Self {
         let Some((first, arguments)) = words.split_first() else {
             return Self::Harmless { fallible: false };
         };
@@ -80,11 +80,11 @@ impl Program {
     }
 
     /// What it does to the text that a pipe brings. `None` if none of that text comes out.
-    pub fn filter(&self) -> Option<Filter> {
+    pub fn filter(&self) -> Option<LineFilter> {
         match self {
-            Self::Tee(_) => Some(Filter::Copy),
+            Self::Tee(_) => Some(LineFilter::Copy),
             Self::Prints(printer) if printer.files.is_empty() => printer.filter.clone(),
-            Self::Opaque => Some(Filter::Scramble),
+            Self::Opaque => Some(LineFilter::Scramble),
             _ => None,
         }
     }
@@ -92,28 +92,30 @@ impl Program {
     pub fn is_fallible(&self) -> bool {
         match self {
             Self::Harmless { fallible } => *fallible,
-            Self::Prints(printer) => !printer.files.is_empty() || !printer.filter.as_ref().is_some_and(Filter::drains),
+            Self::Prints(printer) => {
+                !printer.files.is_empty() || !printer.filter.as_ref().is_some_and(LineFilter::drains)
+            }
             Self::Tee(_) => false,
             _ => true,
         }
     }
 }
 
-fn escapes(name: &str, arguments: &[Word]) -> bool {
-    let is_one_of = |options: &str, word: &Word| listed(options, word.text.split('=').next().unwrap_or_default());
+fn escapes(name: &str, arguments: &[ShellWord]) -> bool {
+    let is_one_of = |options: &str, word: &ShellWord| listed(options, word.text.split('=').next().unwrap_or_default());
     ESCAPES
         .iter()
         .any(|(program, options)| *program == name && arguments.iter().any(|word| is_one_of(options, word)))
 }
 
-fn asks_about_itself(words: &[Word]) -> bool {
-    let is_installed = |program: &Word| !program.text.contains('/');
+fn asks_about_itself(words: &[ShellWord]) -> bool {
+    let is_installed = |program: &ShellWord| !program.text.contains('/');
     matches!(words, [program, only] if is_installed(program) && listed("--version --help", &only.text))
         || after("command -v", words).is_some()
 }
 
 /// The tests in `docker compose run api pytest`. The paths of any other command there are not this machine's.
-fn in_a_container(arguments: &[Word]) -> Option<Run> {
+fn in_a_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
     const MAX_OWN_WORDS: usize = 32;
     let start = arguments.iter().position(|word| listed("run exec", &word.text))?;
     let waits = |at: &usize| !arguments.get(*at).is_some_and(|word| listed("-d --detach", &word.text));
@@ -126,18 +128,18 @@ fn in_a_container(arguments: &[Word]) -> Option<Run> {
         .find(|run| run.tests)
 }
 
-fn git(arguments: &[Word]) -> Program {
+fn git(arguments: &[ShellWord]) -> ProgramKind {
     let arguments = after("--no-pager", arguments).unwrap_or(arguments);
     let elsewhere = after("-C", arguments).and_then(|rest| rest.get(1..));
     let Some((command, rest)) = elsewhere.unwrap_or(arguments).split_first() else {
-        return Program::Opaque;
+        return ProgramKind::Opaque;
     };
     match command.text.as_str() {
-        name if listed(GIT_HARMLESS, name) => Program::Harmless { fallible: true },
-        name if listed(GIT_HOUSEKEEPING, name) => Program::Housekeeping,
+        name if listed(GIT_HARMLESS, name) => ProgramKind::Harmless { fallible: true },
+        name if listed(GIT_HOUSEKEEPING, name) => ProgramKind::Housekeeping,
         name @ ("mv" | "rm") if elsewhere.is_none() => {
-            writes::of(name, rest, "").map_or(Program::Opaque, Program::Writes)
+            writes::of(name, rest, "").map_or(ProgramKind::Opaque, ProgramKind::Writes)
         }
-        _ => Program::Opaque,
+        _ => ProgramKind::Opaque,
     }
 }

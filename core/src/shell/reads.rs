@@ -2,18 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-use super::Place;
+use super::PathArgument;
 use super::arguments::{Arguments, listed};
-use super::syntax::Word;
+use super::syntax::ShellWord;
 
 /// Text of a file that a command prints.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Read {
     /// A search may name a folder.
-    pub path: Place,
+    pub path: PathArgument,
     pub shape: Shape,
     /// The lines asked for. It says nothing for [`Shape::Matches`] and [`Shape::Excerpts`].
-    pub lines: Lines,
+    pub lines: LineSelection,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub enum Shape {
 
 /// Which lines are left after a series of cuts. The default is all of them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lines(Vec<Cut>);
+pub struct LineSelection(Vec<Cut>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cut {
@@ -39,7 +39,7 @@ pub enum Cut {
     Last(u64),
 }
 
-impl Lines {
+impl LineSelection {
     /// The line numbers that come out of a file of `total` lines, in order.
     pub fn of(&self, total: u64) -> Vec<RangeInclusive<u64>> {
         let all = if total == 0 { Vec::new() } else { vec![1..=total] };
@@ -73,15 +73,15 @@ fn at(lines: &[RangeInclusive<u64>], positions: &RangeInclusive<u64>) -> Vec<Ran
 
 /// A program that prints its files, or its input if it has none.
 pub struct Printer {
-    pub files: Vec<Word>,
+    pub files: Vec<ShellWord>,
     /// `None` if it prints only names or counts.
-    pub filter: Option<Filter>,
+    pub filter: Option<LineFilter>,
     /// Whether several files pass through the filter one by one, and not as one text.
     pub separately: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Filter {
+pub enum LineFilter {
     Copy,
     Cut(Cut),
     Number,
@@ -93,7 +93,7 @@ pub enum Filter {
     Scramble,
 }
 
-impl Filter {
+impl LineFilter {
     /// Whether it takes all its input and succeeds. `head` hangs up, and `grep` fails on no match.
     pub fn drains(&self) -> bool {
         matches!(self, Self::Copy | Self::Number | Self::Cut(Cut::Last(_)))
@@ -115,22 +115,22 @@ impl Filter {
 }
 
 impl Read {
-    pub(super) fn whole(path: Place) -> Self {
+    pub(super) fn whole(path: PathArgument) -> Self {
         Self {
             path,
             shape: Shape::Plain,
-            lines: Lines::default(),
+            lines: LineSelection::default(),
         }
     }
 
-    pub(super) fn pass_through(&mut self, filter: &Filter) {
+    pub(super) fn pass_through(&mut self, filter: &LineFilter) {
         let untouched = self.shape == Shape::Plain && self.lines.0.is_empty();
         match filter {
-            Filter::Copy => {}
-            Filter::Cut(cut) => self.lines.0.push(cut.clone()),
-            Filter::Number if untouched => self.shape = Shape::Numbered,
-            Filter::Search { numbered: true, .. } if untouched => self.shape = Shape::Matches,
-            Filter::Search { numbered: false, .. } if self.shape == Shape::Matches => {}
+            LineFilter::Copy => {}
+            LineFilter::Cut(cut) => self.lines.0.push(cut.clone()),
+            LineFilter::Number if untouched => self.shape = Shape::Numbered,
+            LineFilter::Search { numbered: true, .. } if untouched => self.shape = Shape::Matches,
+            LineFilter::Search { numbered: false, .. } if self.shape == Shape::Matches => {}
             _ => self.shape = Shape::Excerpts,
         }
     }
@@ -146,7 +146,7 @@ const SCRAMBLERS: &[(&str, &str, bool)] = &[
 const SEARCH_VALUED: &str = "-e -f -m -A -B -C -g -t -T -M -j --regexp --file --max-count --glob --iglob --type \
     --type-not --context --after-context --before-context --include --exclude --exclude-dir --max-depth --sort";
 
-pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
+pub fn of(program: &str, words: &[ShellWord]) -> Option<Printer> {
     let printer = |arguments: Arguments<'_>, filter, separately| {
         let files = arguments
             .operands
@@ -165,9 +165,11 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
             let arguments = Arguments::of(words, if program == "nl" { "-b -w -s -v -n" } else { "" });
             let numbers_all = arguments.has("-n") || arguments.values("-b").any(|style| style.text == "a");
             let filter = match program {
-                "cat" if arguments.options.is_empty() => Filter::Copy,
-                _ if numbers_all && arguments.has_only(if program == "nl" { "-b -w" } else { "-n" }) => Filter::Number,
-                _ => Filter::Scramble,
+                "cat" if arguments.options.is_empty() => LineFilter::Copy,
+                _ if numbers_all && arguments.has_only(if program == "nl" { "-b -w" } else { "-n" }) => {
+                    LineFilter::Number
+                }
+                _ => LineFilter::Scramble,
             };
             printer(arguments, Some(filter), false)
         }
@@ -177,7 +179,7 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
                 .scan(false, |is_value, word| Some(spelled_out(word, is_value)))
                 .collect();
             let arguments = Arguments::of(&words, "-n -c --lines --bytes");
-            let filter = end_cut(program, &arguments).map_or(Filter::Scramble, Filter::Cut);
+            let filter = end_cut(program, &arguments).map_or(LineFilter::Scramble, LineFilter::Cut);
             printer(arguments, Some(filter), true)
         }
         "sed" => {
@@ -191,7 +193,13 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
             let cut = arguments.has("-n --quiet").then(|| printed_ranges(&script)).flatten();
             let is_safe =
                 arguments.has_only("-n -e -E -r --quiet --expression") && (cut.is_some() || only_prints(&script));
-            is_safe.then(|| printer(arguments, Some(cut.map_or(Filter::Scramble, Filter::Cut)), false))?
+            is_safe.then(|| {
+                printer(
+                    arguments,
+                    Some(cut.map_or(LineFilter::Scramble, LineFilter::Cut)),
+                    false,
+                )
+            })?
         }
         "grep" | "egrep" | "fgrep" | "rg" => {
             let mut arguments = Arguments::of(words, SEARCH_VALUED);
@@ -207,39 +215,39 @@ pub fn of(program: &str, words: &[Word]) -> Option<Printer> {
                 arguments.has("-l -L -c -q --files --files-with-matches --files-without-match --count --quiet");
             let alters = arguments.has("-o -b --only-matching --replace --json --vimgrep --column --heading")
                 || arguments.has("-h --no-filename") && arguments.operands.len() != 1;
-            let search = Filter::Search {
+            let search = LineFilter::Search {
                 numbered: arguments.has("-n --line-number"),
                 keeps_failures,
             };
             printer(
                 arguments,
-                (!silent).then_some(if alters { Filter::Scramble } else { search }),
+                (!silent).then_some(if alters { LineFilter::Scramble } else { search }),
                 true,
             )
         }
-        "tr" => printer(Arguments::default(), Some(Filter::Scramble), false),
+        "tr" => printer(Arguments::default(), Some(LineFilter::Scramble), false),
         "uniq" => Some(Arguments::of(words, ""))
             .filter(|arguments| arguments.operands.len() < 2)
-            .and_then(|arguments| printer(arguments, Some(Filter::Scramble), false)),
+            .and_then(|arguments| printer(arguments, Some(LineFilter::Scramble), false)),
         _ => {
             let (_, valued, has_script) = SCRAMBLERS.iter().find(|(programs, ..)| listed(programs, program))?;
             let mut arguments = Arguments::of(words, valued);
             if *has_script {
                 arguments.take_script("");
             }
-            (!arguments.has("-o")).then(|| printer(arguments, Some(Filter::Scramble), false))?
+            (!arguments.has("-o")).then(|| printer(arguments, Some(LineFilter::Scramble), false))?
         }
     }
 }
 
 /// `-20` is short for `-n20`.
-fn spelled_out(word: &Word, is_value: &mut bool) -> Word {
+fn spelled_out(word: &ShellWord, is_value: &mut bool) -> ShellWord {
     let count = word
         .text
         .strip_prefix('-')
         .filter(|count| !*is_value && count.parse::<u64>().is_ok());
     *is_value = listed("-n -c", &word.text);
-    count.map_or_else(|| word.clone(), |count| Word::from(format!("-n{count}").as_str()))
+    count.map_or_else(|| word.clone(), |count| ShellWord::from(format!("-n{count}").as_str()))
 }
 
 fn end_cut(program: &str, arguments: &Arguments<'_>) -> Option<Cut> {

@@ -1,11 +1,11 @@
 //! The programs that run tests or builds.
 
 use super::arguments::{Arguments, listed};
-use super::syntax::Word;
+use super::syntax::ShellWord;
 
 /// A run of tests, a build, or both.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Run {
+pub struct RunnerInvocation {
     /// The tool and its task, as `cargo test`. All of npm's kin are `npm`.
     pub name: String,
     pub tests: bool,
@@ -158,7 +158,7 @@ const RUNS_NOTHING: &str = "--help -h --version --dry-run --init --showConfig --
 /// Operands that limit nothing.
 const EVERYTHING: &str = ". ./ ./... ... run discover clean";
 
-pub fn of(words: &[Word]) -> Option<Run> {
+pub fn of(words: &[ShellWord]) -> Option<RunnerInvocation> {
     let (program, words) = words.split_first()?;
     let runner = RUNNERS.iter().find(|runner| listed(runner.programs, &program.text))?;
     // What follows `--` goes to the runner inside, and selects in the same way.
@@ -177,7 +177,7 @@ pub fn of(words: &[Word]) -> Option<Run> {
         return None;
     }
     let arguments = Arguments::of(&words, &format!("{} {}", runner.selecting, runner.valued));
-    let is_setting = |word: &Word| word.is_assignment() || word.text.parse::<u32>().is_ok();
+    let is_setting = |word: &ShellWord| word.is_assignment() || word.text.parse::<u32>().is_ok();
     let operands = arguments
         .operands
         .iter()
@@ -204,7 +204,7 @@ pub fn of(words: &[Word]) -> Option<Run> {
     } else {
         &program.text
     };
-    (tests || builds).then(|| Run {
+    (tests || builds).then(|| RunnerInvocation {
         name: if task == "-" {
             tool.to_owned()
         } else {

@@ -1,12 +1,12 @@
 //! The builtins that change the shell itself, or pass on a status.
 
-use super::syntax::{Body, Chain, Command, Pipeline, Word};
-use super::{Place, Witness};
+use super::syntax::{Chain, CommandBody, Pipeline, ShellCommand, ShellWord};
+use super::{PathArgument, StatusSource};
 
 /// What a subshell inherits, and cannot change for its parent.
 #[derive(Clone)]
 pub struct Shell {
-    pub folder: Place,
+    pub folder: PathArgument,
     pub pipefail: bool,
     pub errexit: bool,
     /// After an `exit 0` or a `trap`, success no longer shows that the rest ran.
@@ -16,7 +16,7 @@ pub struct Shell {
 impl Shell {
     pub fn new() -> Self {
         Self {
-            folder: Place::Path(".".into()),
+            folder: PathArgument::Path(".".into()),
             pipefail: false,
             errexit: false,
             may_have_left: false,
@@ -24,7 +24,7 @@ impl Shell {
     }
 
     /// Follows a builtin that changes the shell itself.
-    pub fn obey(&mut self, words: &[Word]) {
+    pub fn obey(&mut self, words: &[ShellWord]) {
         let Some((program, arguments)) = words.split_first() else {
             return;
         };
@@ -32,7 +32,7 @@ impl Shell {
             ("cd" | "pushd", [folder]) if !folder.text.starts_with('-') => {
                 self.folder = logical(self.folder.join(folder))
             }
-            ("cd" | "pushd" | "popd", _) => self.folder = Place::Unknown,
+            ("cd" | "pushd" | "popd", _) => self.folder = PathArgument::Unknown,
             ("set", _) => self.set(arguments),
             ("exit", [status]) if is_failure(status) => {}
             ("exit" | "exec" | "trap" | "return" | "alias", _) => self.may_have_left = true,
@@ -40,7 +40,7 @@ impl Shell {
         }
     }
 
-    pub fn set(&mut self, options: &[Word]) {
+    pub fn set(&mut self, options: &[ShellWord]) {
         let mut on = true;
         for option in options.iter().map(|option| option.text.as_str()) {
             let is_letters = option.starts_with(['-', '+']) && !option.starts_with("--");
@@ -57,7 +57,7 @@ impl Shell {
 }
 
 /// `cd` strikes out each `..` with the name before it, even that of a link.
-fn logical(folder: Place) -> Place {
+fn logical(folder: PathArgument) -> PathArgument {
     let Some(path) = folder.path().filter(|path| path.contains("..")) else {
         return folder;
     };
@@ -68,7 +68,7 @@ fn logical(folder: Place) -> Place {
             steps.push(step);
         }
     }
-    Place::Path(match steps.join("/") {
+    PathArgument::Path(match steps.join("/") {
         rest if path.starts_with('/') => format!("/{rest}"),
         rest if rest.is_empty() => ".".to_owned(),
         rest if path.starts_with('.') && rest.starts_with('~') => format!("./{rest}"),
@@ -76,11 +76,11 @@ fn logical(folder: Place) -> Place {
     })
 }
 
-fn simple_words(pipeline: &Pipeline) -> Option<&[Word]> {
+fn simple_words(pipeline: &Pipeline) -> Option<&[ShellWord]> {
     match pipeline.stages.as_slice() {
         [
-            Command {
-                body: Body::Simple(words),
+            ShellCommand {
+                body: CommandBody::Simple(words),
                 redirections,
                 ..
             },
@@ -89,7 +89,7 @@ fn simple_words(pipeline: &Pipeline) -> Option<&[Word]> {
     }
 }
 
-fn is_failure(status: &Word) -> bool {
+fn is_failure(status: &ShellWord) -> bool {
     status.text.parse::<u8>().is_ok_and(|status| status != 0)
 }
 
@@ -98,7 +98,7 @@ pub fn exits_with_failure(pipeline: &Pipeline) -> bool {
 }
 
 /// The witness that `chain` is, if it starts with an `echo` of `$?` and fixed text.
-pub fn echoed_status(chain: &Chain) -> Option<Witness> {
+pub fn echoed_status(chain: &Chain) -> Option<StatusSource> {
     let (program, words) = simple_words(chain.pipelines.first()?)?.split_first()?;
     let line = words
         .iter()
@@ -108,7 +108,7 @@ pub fn echoed_status(chain: &Chain) -> Option<Witness> {
     let (before, after) = line
         .split_once("$?")
         .filter(|_| program.text == "echo" && line.matches('$').count() == 1)?;
-    Some(Witness::Echo {
+    Some(StatusSource::Echo {
         before: before.trim().to_owned(),
         after: after.trim().to_owned(),
     })

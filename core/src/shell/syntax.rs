@@ -1,7 +1,7 @@
 //! The tree that the parser builds.
 
 /// Commands that `;`, `&` or line ends separate.
-pub type List = Vec<Chain>;
+pub type CommandList = Vec<Chain>;
 
 /// Pipelines joined by `&&` and `||`.
 pub struct Chain {
@@ -10,53 +10,53 @@ pub struct Chain {
 }
 
 pub struct Pipeline {
-    pub link: Link,
+    pub link: ChainOperator,
     pub negated: bool,
-    pub stages: Vec<Command>,
+    pub stages: Vec<ShellCommand>,
 }
 
 /// The operator before a pipeline.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Link {
+pub enum ChainOperator {
     First,
     And,
     Or,
 }
 
-pub struct Command {
-    pub body: Body,
+pub struct ShellCommand {
+    pub body: CommandBody,
     pub redirections: Vec<Redirection>,
     /// The commands inside its words: `$(…)`, `` `…` `` and `<(…)`.
-    pub substitutions: Vec<List>,
+    pub substitutions: Vec<CommandList>,
 }
 
-pub enum Body {
-    Simple(Vec<Word>),
-    Subshell(List),
-    Group(List),
+pub enum CommandBody {
+    Simple(Vec<ShellWord>),
+    Subshell(CommandList),
+    Group(CommandList),
     /// The conditions and bodies of an `if` or a loop, each of which may or may not run.
-    Branches(List),
+    Branches(CommandList),
 }
 
 pub enum Redirection {
-    Stdin(Word),
+    Stdin(ShellWord),
     /// The index of a here-document's text.
     HereDocument(usize),
-    Stdout(Word),
+    Stdout(ShellWord),
     /// Output of another descriptor than 1.
-    Other(Word),
+    Other(ShellWord),
 }
 
 /// A word, unquoted.
 #[derive(Clone, Default)]
-pub struct Word {
+pub struct ShellWord {
     /// Expansions stay as they were written.
     pub text: String,
     /// Whether the shell would expand a variable, a pattern or a command in it.
     pub expands: bool,
 }
 
-impl Word {
+impl ShellWord {
     pub fn literal(&self) -> Option<&str> {
         (!self.expands).then_some(&self.text)
     }
@@ -67,7 +67,7 @@ impl Word {
     }
 }
 
-impl From<&str> for Word {
+impl From<&str> for ShellWord {
     fn from(text: &str) -> Self {
         Self {
             text: text.to_owned(),

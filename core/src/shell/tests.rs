@@ -4,7 +4,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 use crate::base::terminal::command_line;
 
-fn shown(place: &Place) -> &str {
+fn shown(place: &PathArgument) -> &str {
     place.path().unwrap_or("?")
 }
 
@@ -236,7 +236,7 @@ proptest! {
     #[test]
     fn a_subshell_that_ends_in_true_shows_no_status(command in soup()) {
         let script = Script::of(&format!("{} || true", command_line(["bash", "-c", &command])));
-        prop_assert!(script.steps.iter().all(|step| step.witness == Witness::Masked));
+        prop_assert!(script.steps.iter().all(|step| step.witness == StatusSource::Masked));
     }
 
     #[test]
@@ -261,7 +261,12 @@ proptest! {
 
 #[test]
 fn git_may_show_text_unless_its_words_rule_that_out() {
-    let may_show = |command| Script::of(command).steps.iter().any(Step::may_show_text_through_git);
+    let may_show = |command| {
+        Script::of(command)
+            .steps
+            .iter()
+            .any(ShellStep::may_show_text_through_git)
+    };
     for command in [
         "git show HEAD:secret.txt",
         "git show --stat 1234abc",

@@ -2,11 +2,11 @@
 
 use super::arguments::listed;
 use super::parse::{HereDocument, MAX_DEPTH, parse};
-use super::programs::Program;
-use super::reads::{Filter, Printer, Read};
+use super::programs::ProgramKind;
+use super::reads::{LineFilter, Printer, Read};
 use super::state::{Shell, echoed_status, exits_with_failure};
-use super::syntax::{Body, Chain, Command, Link, Pipeline, Redirection, Word};
-use super::{Effect, Output, Place, Script, Shown, Step, Witness, wrappers, writes};
+use super::syntax::{Chain, ChainOperator, CommandBody, Pipeline, Redirection, ShellCommand, ShellWord};
+use super::{Effect, OutputTarget, PathArgument, Script, ShellStep, ShownOutput, StatusSource, wrappers, writes};
 
 /// Past this many steps, the scripts of `bash -c` are not looked into.
 const MAX_STEPS: usize = 2000;
@@ -22,8 +22,8 @@ pub fn script(command: &str) -> Script {
         filters: Some(Vec::new()),
         log: None,
         piped: false,
-        witness: Witness::Exit,
-        on_error: Witness::Exit,
+        witness: StatusSource::Exit,
+        on_error: StatusSource::Exit,
         unconditional: true,
         background: false,
     };
@@ -36,7 +36,7 @@ pub fn script(command: &str) -> Script {
 }
 
 struct Walk {
-    steps: Vec<Step>,
+    steps: Vec<ShellStep>,
     shell: Shell,
     here_documents: Vec<HereDocument>,
     depth: usize,
@@ -46,12 +46,12 @@ struct Walk {
 #[derive(Clone)]
 struct Around {
     /// What its output passes through to be shown, or `None` if it is not.
-    filters: Option<Vec<Filter>>,
+    filters: Option<Vec<LineFilter>>,
     log: Option<String>,
     piped: bool,
-    witness: Witness,
+    witness: StatusSource,
     /// What would show that the shell gave up here, by `set -e` or `|| exit 1`.
-    on_error: Witness,
+    on_error: StatusSource,
     unconditional: bool,
     background: bool,
 }
@@ -59,8 +59,8 @@ struct Around {
 impl Around {
     fn masked(&self) -> Self {
         Self {
-            witness: Witness::Masked,
-            on_error: Witness::Masked,
+            witness: StatusSource::Masked,
+            on_error: StatusSource::Masked,
             ..self.clone()
         }
     }
@@ -94,7 +94,7 @@ impl Walk {
             } else if let Some(next) = next {
                 let witness = echoed_status(next)
                     .filter(|_| around.filters.is_some())
-                    .unwrap_or(Witness::Masked);
+                    .unwrap_or(StatusSource::Masked);
                 self.chain(
                     chain,
                     &Around {
@@ -113,20 +113,20 @@ impl Walk {
         let pipelines = &chain.pipelines;
         let gives_up = pipelines
             .last()
-            .is_some_and(|last| last.link == Link::Or && exits_with_failure(last));
+            .is_some_and(|last| last.link == ChainOperator::Or && exits_with_failure(last));
         let deciding = pipelines.len() - usize::from(gives_up);
         // Success shows nothing about either side of an `||`.
         let last_or = pipelines
             .iter()
             .take(deciding)
-            .rposition(|pipeline| pipeline.link == Link::Or);
+            .rposition(|pipeline| pipeline.link == ChainOperator::Or);
         for (index, pipeline) in pipelines.iter().enumerate() {
             let is_masked = pipeline.negated || index >= deciding || last_or.is_some_and(|or| index <= or);
             let mut inner = if is_masked { around.masked() } else { around.clone() };
             if gives_up || self.shell.errexit && pipelines.len() == 1 {
                 inner.witness = inner.on_error.clone();
             } else if pipelines.len() > 1 {
-                inner.on_error = Witness::Masked;
+                inner.on_error = StatusSource::Masked;
             }
             let mut earlier = self.steps.iter().rev().take(index);
             inner.unconditional &=
@@ -149,15 +149,15 @@ impl Walk {
                 break;
             };
             let program = match &stage.body {
-                Body::Simple(words) => Program::of(&wrappers::unwrap(words), ""),
-                _ => Program::Opaque,
+                CommandBody::Simple(words) => ProgramKind::of(&wrappers::unwrap(words), ""),
+                _ => ProgramKind::Opaque,
             };
             let mut before = if self.shell.pipefail { after } else { after.masked() };
             before.filters = program
                 .filter()
                 .zip(before.filters)
                 .map(|(filter, rest)| [vec![filter], rest].concat());
-            if let Program::Tee(files) = &program {
+            if let ProgramKind::Tee(files) = &program {
                 before.log = files
                     .first()
                     .and_then(|file| self.file(file)?.path().map(str::to_owned));
@@ -172,9 +172,9 @@ impl Walk {
         }
     }
 
-    fn command(&mut self, command: &Command, around: &Around) {
+    fn command(&mut self, command: &ShellCommand, around: &Around) {
         let captured = Around {
-            filters: Some(vec![Filter::Scramble]),
+            filters: Some(vec![LineFilter::Scramble]),
             log: None,
             ..around.masked()
         };
@@ -194,12 +194,12 @@ impl Walk {
         });
         let writes: Vec<_> = written.collect();
         let inside = match &command.body {
-            Body::Simple(words) => return self.simple(&wrappers::unwrap(words), command, writes, &around),
-            Body::Subshell(list) | Body::Group(list) | Body::Branches(list) => list,
+            CommandBody::Simple(words) => return self.simple(&wrappers::unwrap(words), command, writes, &around),
+            CommandBody::Subshell(list) | CommandBody::Group(list) | CommandBody::Branches(list) => list,
         };
         self.open(writes, &around);
         match command.body {
-            Body::Subshell(_) => self.subshell(|walk| {
+            CommandBody::Subshell(_) => self.subshell(|walk| {
                 walk.list(
                     inside,
                     &Around {
@@ -208,7 +208,7 @@ impl Walk {
                     },
                 )
             }),
-            Body::Branches(_) => {
+            CommandBody::Branches(_) => {
                 let before = self.shell.folder.clone();
                 self.list(
                     inside,
@@ -218,14 +218,14 @@ impl Walk {
                     },
                 );
                 if self.shell.folder != before {
-                    self.shell.folder = Place::Unknown;
+                    self.shell.folder = PathArgument::Unknown;
                 }
             }
             _ => self.list(inside, &around),
         }
     }
 
-    fn simple(&mut self, words: &[Word], command: &Command, mut writes: Vec<Place>, around: &Around) {
+    fn simple(&mut self, words: &[ShellWord], command: &ShellCommand, mut writes: Vec<PathArgument>, around: &Around) {
         if let Some((script, options)) = wrappers::inline_script(words).filter(|_| self.depth < MAX_DEPTH) {
             self.open(writes, around);
             return self.subshell(|walk| {
@@ -242,18 +242,18 @@ impl Walk {
         }
         let name = words.first().map_or("", |program| &program.text);
         let input = self.here_document(command).map_or("", |document| &document.text);
-        let (program, edits_unnamed_files) = (Program::of(words, input), writes::edits_unnamed_files(words, input));
+        let (program, edits_unnamed_files) = (ProgramKind::of(words, input), writes::edits_unnamed_files(words, input));
         let fallible = program.is_fallible() || !writes.is_empty() && !around.piped;
         let effect = match program {
-            Program::Harmless { .. } => Effect::Harmless,
-            Program::Housekeeping => Effect::Housekeeping,
-            Program::Prints(printer) => self.reads(name, printer, command, around),
-            Program::Writes(files) | Program::Tee(files) => {
+            ProgramKind::Harmless { .. } => Effect::Harmless,
+            ProgramKind::Housekeeping => Effect::Housekeeping,
+            ProgramKind::Prints(printer) => self.reads(name, printer, command, around),
+            ProgramKind::Writes(files) | ProgramKind::Tee(files) => {
                 writes.extend(files.iter().filter_map(|file| self.file(file)));
                 Effect::Harmless
             }
-            Program::Runs(run) => Effect::Runs(run),
-            Program::Opaque => Effect::Opaque,
+            ProgramKind::Runs(run) => Effect::Runs(run),
+            ProgramKind::Opaque => Effect::Opaque,
         };
         self.push(words, effect, writes, fallible, around);
         if let Some(step) = self.steps.last_mut() {
@@ -262,7 +262,7 @@ impl Walk {
         self.shell.obey(words);
     }
 
-    fn reads(&self, name: &str, mut printer: Printer, command: &Command, around: &Around) -> Effect {
+    fn reads(&self, name: &str, mut printer: Printer, command: &ShellCommand, around: &Around) -> Effect {
         let stdin = command.redirections.iter().find_map(|redirection| match redirection {
             Redirection::Stdin(file) => Some(file.clone()),
             _ => None,
@@ -271,16 +271,16 @@ impl Walk {
             let searches_here = !around.piped && listed("grep egrep fgrep rg", name);
             printer
                 .files
-                .extend(stdin.or_else(|| searches_here.then(|| Word::from("."))));
+                .extend(stdin.or_else(|| searches_here.then(|| ShellWord::from("."))));
         }
         let (Some(own), Some(later), false) = (&printer.filter, &around.filters, printer.files.is_empty()) else {
             return Effect::Harmless;
         };
         // Once several files are one text, nothing says where a cut falls in each.
         let joined = |filter| match filter {
-            &Filter::Copy => filter,
-            _ if printer.files.len() == 1 || matches!(own, Filter::Search { numbered: true, .. }) => filter,
-            _ => &Filter::Scramble,
+            &LineFilter::Copy => filter,
+            _ if printer.files.len() == 1 || matches!(own, LineFilter::Search { numbered: true, .. }) => filter,
+            _ => &LineFilter::Scramble,
         };
         let read = |file| {
             let mut read = Read::whole(self.shell.folder.join(file));
@@ -292,34 +292,46 @@ impl Walk {
     }
 
     /// The redirections of a compound command are a step of their own.
-    fn open(&mut self, writes: Vec<Place>, around: &Around) {
+    fn open(&mut self, writes: Vec<PathArgument>, around: &Around) {
         if !writes.is_empty() {
             self.push(&[], Effect::Harmless, writes, false, around);
         }
     }
 
-    fn push(&mut self, words: &[Word], effect: Effect, writes: Vec<Place>, fallible: bool, around: &Around) {
+    fn push(
+        &mut self,
+        words: &[ShellWord],
+        effect: Effect,
+        writes: Vec<PathArgument>,
+        fallible: bool,
+        around: &Around,
+    ) {
         let shown = match &around.filters {
-            None => Shown::Nothing,
-            Some(filters) if filters.iter().all(|filter| *filter == Filter::Copy) => Shown::All,
-            Some(_) => Shown::Part,
+            None => ShownOutput::Nothing,
+            Some(filters) if filters.iter().all(|filter| *filter == LineFilter::Copy) => ShownOutput::All,
+            Some(_) => ShownOutput::Part,
         };
-        let unsafe_from = around.filters.iter().flatten().filter_map(Filter::unsafe_from).min();
+        let unsafe_from = around
+            .filters
+            .iter()
+            .flatten()
+            .filter_map(LineFilter::unsafe_from)
+            .min();
         let mut words = words.iter().map(|word| word.text.clone());
-        self.steps.push(Step {
+        self.steps.push(ShellStep {
             program: words.next().unwrap_or_default(),
             arguments: words.collect(),
             effect,
             writes,
             edits_unnamed_files: false,
             folder: self.shell.folder.clone(),
-            output: Output {
+            output: OutputTarget {
                 shown,
                 log: around.log.clone(),
                 unsafe_from,
             },
             witness: if self.shell.may_have_left {
-                Witness::Masked
+                StatusSource::Masked
             } else {
                 around.witness.clone()
             },
@@ -329,7 +341,7 @@ impl Walk {
         });
     }
 
-    fn redirected(&self, command: &Command, around: &Around) -> Around {
+    fn redirected(&self, command: &ShellCommand, around: &Around) -> Around {
         let stdout = command
             .redirections
             .iter()
@@ -350,12 +362,12 @@ impl Walk {
     }
 
     /// The file that a word names, unless it is a device.
-    fn file(&self, word: &Word) -> Option<Place> {
+    fn file(&self, word: &ShellWord) -> Option<PathArgument> {
         let is_device = listed("/dev/null /dev/stdout /dev/stderr /dev/tty", &word.text);
         (!is_device).then(|| self.shell.folder.join(word))
     }
 
-    fn here_document(&self, command: &Command) -> Option<&HereDocument> {
+    fn here_document(&self, command: &ShellCommand) -> Option<&HereDocument> {
         let documents = command.redirections.iter().filter_map(|redirection| match redirection {
             Redirection::HereDocument(index) => self.here_documents.get(*index),
             _ => None,

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::parse::Parser;
-use super::syntax::Word;
+use super::syntax::ShellWord;
 
 pub fn ends_a_word(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
@@ -34,8 +34,8 @@ impl Parser<'_> {
         self.rest.starts_with("<(") || self.rest.starts_with(">(")
     }
 
-    pub fn word(&mut self) -> Option<Word> {
-        let mut word = Word::default();
+    pub fn word(&mut self) -> Option<ShellWord> {
+        let mut word = ShellWord::default();
         while self.at_word() {
             match self.next()? {
                 '\'' => word.text.push_str(self.until("'")?),
@@ -52,7 +52,7 @@ impl Parser<'_> {
         Some(word)
     }
 
-    fn double_quoted(&mut self, word: &mut Word) -> Option<()> {
+    fn double_quoted(&mut self, word: &mut ShellWord) -> Option<()> {
         loop {
             match self.next()? {
                 '"' => return Some(()),
@@ -65,7 +65,7 @@ impl Parser<'_> {
     }
 
     /// Escapes are left undecoded, so a word with one is not known.
-    fn ansi_quoted(&mut self, word: &mut Word) -> Option<()> {
+    fn ansi_quoted(&mut self, word: &mut ShellWord) -> Option<()> {
         loop {
             match self.next()? {
                 '\'' => return Some(()),
@@ -78,7 +78,7 @@ impl Parser<'_> {
         }
     }
 
-    fn expansion(&mut self, sign: char, word: &mut Word) -> Option<()> {
+    fn expansion(&mut self, sign: char, word: &mut ShellWord) -> Option<()> {
         word.text.push(sign);
         if sign == '`' {
             let (inside, after) = self.rest.split_once('`')?;

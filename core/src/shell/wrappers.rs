@@ -1,7 +1,7 @@
 //! Programs that run another and pass on its output and exit status.
 
 use super::arguments::{after, listed};
-use super::syntax::Word;
+use super::syntax::ShellWord;
 
 /// A wrapper's words, its options that take a value, and how many operands come before the command.
 const WRAPPERS: &[(&str, &str, usize)] = &[
@@ -45,7 +45,7 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
 const INSTALLED_IN: &[&str] = &["/bin", "/.bin", "/Scripts"];
 
 /// The command inside any wrappers and assignments, with the program under its plain name.
-pub fn unwrap(words: &[Word]) -> Vec<Word> {
+pub fn unwrap(words: &[ShellWord]) -> Vec<ShellWord> {
     let mut words = words.to_vec();
     let mut start = 0;
     loop {
@@ -73,7 +73,7 @@ fn plain_name(program: &str) -> &str {
     }
 }
 
-fn wrapped(words: &[Word]) -> Option<&[Word]> {
+fn wrapped(words: &[ShellWord]) -> Option<&[ShellWord]> {
     let program = &words.first()?.text;
     let mut likely = WRAPPERS
         .iter()
@@ -87,7 +87,7 @@ fn wrapped(words: &[Word]) -> Option<&[Word]> {
 }
 
 /// The script of `bash -c SCRIPT`, and the words before it.
-pub fn inline_script(words: &[Word]) -> Option<(&str, &[Word])> {
+pub fn inline_script(words: &[ShellWord]) -> Option<(&str, &[ShellWord])> {
     let (_, rest) = words
         .split_first()
         .filter(|(program, _)| listed("bash sh zsh dash", &program.text))?;

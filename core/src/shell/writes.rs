@@ -1,7 +1,7 @@
 //! The programs that write files, and which.
 
 use super::arguments::{Arguments, listed};
-use super::syntax::Word;
+use super::syntax::ShellWord;
 use crate::base::path::file_name;
 
 /// The paths that a patch in the format of `apply_patch` adds, changes, moves to or deletes.
@@ -19,9 +19,9 @@ pub fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What the program writes, or `None` if it is no writer. `input` is the text of its here-document.
-pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
+pub fn of(program: &str, words: &[ShellWord], input: &str) -> Option<Vec<ShellWord>> {
     let operands = |arguments: Arguments<'_>| arguments.operands.into_iter().cloned().collect();
-    let paths: Vec<Word> = match program {
+    let paths: Vec<ShellWord> = match program {
         "rm" | "unlink" | "touch" | "truncate" => {
             let arguments = Arguments::of(words, if program == "rm" { "" } else { "-s -d -t -r --size" });
             (!arguments.has("--cached -n --dry-run")).then(|| operands(arguments))?
@@ -33,14 +33,20 @@ pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
             // BSD sed takes the backup's suffix as a word of its own, which is mostly empty.
             let plain = words.iter().filter(|word| !word.text.is_empty());
             let words: Vec<_> = plain
-                .map(|word| if in_place(word) { Word::from("-i") } else { word.clone() })
+                .map(|word| {
+                    if in_place(word) {
+                        ShellWord::from("-i")
+                    } else {
+                        word.clone()
+                    }
+                })
                 .collect();
             let mut arguments = Arguments::of(&words, "-e -f --expression --file");
             arguments.take_script("-e -f --expression --file");
             arguments.has("-i --in-place").then(|| operands(arguments))?
         }
         "apply_patch" | "applypatch" => patched_paths(words.first().map_or(input, |patch| &patch.text))
-            .map(Word::from)
+            .map(ShellWord::from)
             .collect(),
         _ => return None,
     };
@@ -48,7 +54,7 @@ pub fn of(program: &str, words: &[Word], input: &str) -> Option<Vec<Word>> {
 }
 
 /// See [`super::Step::edits_unnamed_files`].
-pub fn edits_unnamed_files(words: &[Word], input: &str) -> bool {
+pub fn edits_unnamed_files(words: &[ShellWord], input: &str) -> bool {
     const WRITE_CALLS: &[&str] = &[".write_text(", "writeFile", ",'w')", ", 'w')", ",\"w\")", ", \"w\")"];
     const NO_CODE: &[&str] = &[".md", "/tmp/"];
     let Some((program, arguments)) = words.split_first() else {
@@ -80,12 +86,12 @@ pub fn edits_unnamed_files(words: &[Word], input: &str) -> bool {
     edits && !mentions(NO_CODE)
 }
 
-fn in_place(word: &Word) -> bool {
+fn in_place(word: &ShellWord) -> bool {
     word.text.starts_with("-i") || word.text.starts_with("-pi")
 }
 
 /// A lone destination may be a folder too. Callers take a written path to cover whatever lies below it.
-fn copies(arguments: &Arguments<'_>, moves: bool) -> Option<Vec<Word>> {
+fn copies(arguments: &Arguments<'_>, moves: bool) -> Option<Vec<ShellWord>> {
     let folder = arguments.values("-t --target-directory").next();
     let (destination, sources) = match folder {
         Some(folder) => (folder, arguments.operands.as_slice()),
@@ -94,10 +100,10 @@ fn copies(arguments: &Arguments<'_>, moves: bool) -> Option<Vec<Word>> {
             .split_last()
             .map(|(last, sources)| (*last, sources))?,
     };
-    let inside = |source: &&Word| {
+    let inside = |source: &&ShellWord| {
         let name = file_name(source.text.trim_end_matches('/'));
         let text = format!("{}/{name}", destination.text.trim_end_matches('/'));
-        Word {
+        ShellWord {
             text,
             expands: destination.expands || source.expands,
         }

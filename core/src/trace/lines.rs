@@ -131,7 +131,7 @@ impl LineSet {
 
 impl FromIterator<RangeInclusive<u32>> for LineSet {
     fn from_iter<I: IntoIterator<Item = RangeInclusive<u32>>>(ranges: I) -> Self {
-        let mut draft = Draft::default();
+        let mut draft = LineSetBuilder::default();
         ranges
             .into_iter()
             .filter(|range| !range.is_empty())
@@ -142,9 +142,9 @@ impl FromIterator<RangeInclusive<u32>> for LineSet {
 
 /// A [`LineSet`] in the making. Lines nearly always come in order, and then cost no memory each.
 #[derive(Default)]
-pub(super) struct Draft(Vec<[u32; 2]>);
+pub(super) struct LineSetBuilder(Vec<[u32; 2]>);
 
-impl Draft {
+impl LineSetBuilder {
     pub fn add(&mut self, from: u32, to: u32) {
         match self.0.last_mut() {
             Some([start, end]) if (*start..=end.saturating_add(1)).contains(&from) => *end = to.max(*end),

@@ -18,11 +18,14 @@ mod recorder;
 mod salvage;
 mod subagents;
 
-pub use coverage::{Coverage, Sighting, Via};
+pub use coverage::{Coverage, ReadMethod, ShownLines};
 pub use formats::Format;
 pub(crate) use lines::split as split_lines;
 pub use lines::{FileText, LineSet};
-pub use model::{Action, Answer, Call, Damage, Fault, Layout, Output, Place, Status, Trace, Usage};
-pub use project::{Files, MAX_FILE, Project, ProjectPath};
+pub use model::{
+    Call, CallAction, CallStatus, DamagedRecord, FinalAnswer, RecordFault, ResultText, TextLayout, TokenUsage, Trace,
+    TracePosition,
+};
+pub use project::{MAX_FILE, Project, ProjectFiles, ProjectPath};
 pub use reader::{MAX_LINE_BYTES, Observer, Reader};
 pub use subagents::{SubAgents, is_transcript_of, transcript_folders};

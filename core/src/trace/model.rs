@@ -19,20 +19,20 @@ pub struct Trace {
     /// What the agent was told last. Only Gemini's session gives it, since only its stop hook needs it.
     pub last_prompt: Option<String>,
     /// What the agent said last, unless it went on to make a call.
-    pub answer: Option<Answer>,
+    pub answer: Option<FinalAnswer>,
     /// Whether the run ended well, with nothing after its answer. `None` if the trace just stops.
     pub completed: Option<bool>,
-    pub usage: Usage,
-    pub damage: Vec<Damage>,
+    pub usage: TokenUsage,
+    pub damage: Vec<DamagedRecord>,
     /// The results that answer no call, or could answer several.
-    pub unpaired: Vec<Place>,
+    pub unpaired: Vec<TracePosition>,
     /// Whether it begins with the run's closing event, as the output of `--output-format json` does. It then shows no calls.
     pub is_result_only: bool,
 }
 
 /// Where something stands in a trace. What a sub-agent's own file holds stands at the line that names that sub-agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct TracePosition {
     /// Grows with every record, a sub-agent's too, so places compare by time.
     pub order: u32,
     /// Counts the lines that are not blank, from 0.
@@ -46,17 +46,17 @@ pub struct Call {
     pub id: String,
     /// The vendor's name for the tool.
     pub tool: String,
-    pub action: Action,
+    pub action: CallAction,
     /// Where its relative paths start, if the trace says so for this call. It may itself be relative to the run's.
     pub cwd: Option<String>,
     /// The sub-agent that made it.
     pub subagent: Option<String>,
     /// Whether it is a command that the user ran in the agent's prompt, as `!npm test`.
     pub is_by_user: bool,
-    pub called: Place,
+    pub called: TracePosition,
     /// Where its last result stands.
-    pub answered: Option<Place>,
-    pub status: Status,
+    pub answered: Option<TracePosition>,
+    pub status: CallStatus,
     pub exit_code: Option<i32>,
     /// A command that was left running, and whose end the trace does not show.
     pub running: bool,
@@ -68,7 +68,7 @@ pub struct Call {
 
 /// What a call does. Paths are as the model wrote them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum CallAction {
     Read {
         path: Option<String>,
     },
@@ -109,7 +109,8 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+#[cfg_attr(feature = "schema", ts(rename = "Status"))]
+pub enum CallStatus {
     Succeeded,
     Failed,
     /// Refused, so it did not run.
@@ -120,7 +121,7 @@ pub enum Status {
 
 /// The text of a result. A command that runs on, and a skill, can have several.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Output<'a> {
+pub struct ResultText<'a> {
     /// What the model was sent, without the vendor's wrapping. It is empty if the format cannot prove that.
     /// The hits of a search tool are set out as `grep -n` does it.
     pub shown: &'a str,
@@ -130,12 +131,12 @@ pub struct Output<'a> {
     pub cut: bool,
     /// How much of `printed` is standard output, if the vendor keeps that apart from standard error.
     pub stdout_length: Option<usize>,
-    pub layout: Layout,
+    pub layout: TextLayout,
 }
 
 /// How a read tool sets out a file's lines. `total` is the number of lines that the tool says the file has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Layout {
+pub enum TextLayout {
     /// Not a file's lines.
     #[default]
     Text,
@@ -149,19 +150,19 @@ pub enum Layout {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Answer {
+pub struct FinalAnswer {
     pub text: String,
     /// The structured output, as JSON text.
     pub structured: Option<String>,
     /// Whether the user has spoken or run a command since, so that another answer may be on its way.
     pub is_followed_by_user: bool,
-    pub place: Place,
+    pub place: TracePosition,
 }
 
 /// The main agent's tokens. `input` includes `cached`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Usage {
+pub struct TokenUsage {
     pub input: u64,
     pub cached: u64,
     pub output: u64,
@@ -169,15 +170,15 @@ pub struct Usage {
 
 /// A line that is not one record of the trace's format.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Damage {
-    pub place: Place,
-    pub fault: Fault,
+pub struct DamagedRecord {
+    pub place: TracePosition,
+    pub fault: RecordFault,
     /// The sub-agent, and the line in its own file, if the damage is there.
     pub within: Option<(String, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum RecordFault {
     /// The last line stops in mid-record, with no line feed.
     Torn,
     /// Several whole records, which were all read.
@@ -192,7 +193,7 @@ pub enum Fault {
 
 impl Trace {
     /// The answer of a run that is proven to have ended well.
-    pub fn final_answer(&self) -> Option<&Answer> {
+    pub fn final_answer(&self) -> Option<&FinalAnswer> {
         self.answer.as_ref().filter(|_| self.completed == Some(true))
     }
 }
@@ -201,26 +202,29 @@ impl Call {
     /// The file or folder that it names, or the first of several.
     pub fn path(&self) -> Option<&str> {
         match &self.action {
-            Action::Read { path }
-            | Action::Search { path, .. }
-            | Action::Harmless { path }
-            | Action::Other { path } => path.as_deref(),
-            Action::Write { paths } => paths.first().map(String::as_str),
-            Action::Shell { .. } | Action::Skill { .. } | Action::Delegate { .. } | Action::Report { .. } => None,
+            CallAction::Read { path }
+            | CallAction::Search { path, .. }
+            | CallAction::Harmless { path }
+            | CallAction::Other { path } => path.as_deref(),
+            CallAction::Write { paths } => paths.first().map(String::as_str),
+            CallAction::Shell { .. }
+            | CallAction::Skill { .. }
+            | CallAction::Delegate { .. }
+            | CallAction::Report { .. } => None,
         }
     }
 
     pub fn succeeded(&self) -> bool {
-        self.status == Status::Succeeded
+        self.status == CallStatus::Succeeded
     }
 
     /// It succeeded, or may have.
     pub fn may_have_succeeded(&self) -> bool {
-        matches!(self.status, Status::Succeeded | Status::Unconfirmed)
+        matches!(self.status, CallStatus::Succeeded | CallStatus::Unconfirmed)
     }
 }
 
-impl<'a> Output<'a> {
+impl<'a> ResultText<'a> {
     /// Text that the model was sent just as it was printed.
     pub fn plain(text: &'a str) -> Self {
         Self {
@@ -247,7 +251,7 @@ impl<'a> Output<'a> {
     }
 }
 
-impl std::ops::Add for Usage {
+impl std::ops::Add for TokenUsage {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -259,26 +263,26 @@ impl std::ops::Add for Usage {
     }
 }
 
-impl Damage {
+impl DamagedRecord {
     /// Whether a call, a result or an answer may be missing because of it.
     pub fn lost_something(&self) -> bool {
-        self.fault != Fault::Spliced
+        self.fault != RecordFault::Spliced
     }
 }
 
-impl fmt::Display for Damage {
+impl fmt::Display for DamagedRecord {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.within {
             Some((agent, line)) => write!(formatter, "line {line} of the transcript of sub-agent {agent} ")?,
             None => write!(formatter, "line {} ", self.place.line)?,
         }
         match self.fault {
-            Fault::Torn => formatter.write_str("stops in mid-record"),
-            Fault::Spliced => formatter.write_str("holds several records"),
-            Fault::Garbled => formatter.write_str("is not a JSON object"),
-            Fault::Foreign => formatter.write_str("is in another agent's format"),
-            Fault::Unusable(field) => write!(formatter, "has a `{field}` that cannot be read"),
-            Fault::TooLong => write!(formatter, "is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20),
+            RecordFault::Torn => formatter.write_str("stops in mid-record"),
+            RecordFault::Spliced => formatter.write_str("holds several records"),
+            RecordFault::Garbled => formatter.write_str("is not a JSON object"),
+            RecordFault::Foreign => formatter.write_str("is in another agent's format"),
+            RecordFault::Unusable(field) => write!(formatter, "has a `{field}` that cannot be read"),
+            RecordFault::TooLong => write!(formatter, "is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Action, Call, FileText, Trace};
+use super::{Call, CallAction, FileText, Trace};
 use crate::base::limit::Limit;
 use crate::base::path::{AbsPath, PATH_MAX, below};
 
@@ -20,7 +20,7 @@ const MAX_KEPT_PATHS: usize = 50_000;
 pub const MAX_FILE: Limit = Limit::mib(256, "leave it out of the scope");
 
 /// The files that a trace is held against.
-pub trait Files {
+pub trait ProjectFiles {
     /// The bytes of a regular file.
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>>;
 
@@ -40,7 +40,7 @@ pub trait Files {
     }
 }
 
-impl Files for BTreeMap<AbsPath, Vec<u8>> {
+impl ProjectFiles for BTreeMap<AbsPath, Vec<u8>> {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         self.get(path).cloned()
     }
@@ -88,7 +88,7 @@ fn is_home(path: &str) -> bool {
 }
 
 pub struct Project<'a> {
-    files: &'a dyn Files,
+    files: &'a dyn ProjectFiles,
     root: Option<AbsPath>,
     /// Where the trace's relative paths start. It is `None` until the trace has been consulted.
     start: Option<AbsPath>,
@@ -112,7 +112,7 @@ struct Memory {
 
 impl<'a> Project<'a> {
     /// Without a `root`, it is the folder in which the run began.
-    pub fn new(files: &'a dyn Files, root: Option<&AbsPath>) -> Self {
+    pub fn new(files: &'a dyn ProjectFiles, root: Option<&AbsPath>) -> Self {
         let root = root.map(|root| files.real_path(root));
         Self {
             files,
@@ -182,7 +182,7 @@ impl<'a> Project<'a> {
             return tidied;
         };
         // A command leaves `..` to the system. An agent's own tool mostly strikes it out first, with the name before it.
-        let is_command = matches!(call.action, Action::Shell { .. });
+        let is_command = matches!(call.action, CallAction::Shell { .. });
         if is_command || !self.is_file(&tidied) && self.is_file(&walked) {
             walked
         } else {

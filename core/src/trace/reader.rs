@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::encoding::{self, SIGNATURE_BYTES};
 use super::event::{self, Field};
-use super::formats::{self, Format, Record, Vendor};
+use super::formats::{self, Format, RecordKind, Vendor};
 use super::lines::decode;
 use super::recorder::Recorder;
 use super::salvage::salvage;
-use super::{Fault, Output, SubAgents, Trace};
+use super::{RecordFault, ResultText, SubAgents, Trace};
 use crate::base::error::Invalid;
 use crate::{invalid, require};
 
@@ -24,7 +24,7 @@ const MAX_AGENT_DEPTH: usize = 8;
 /// Sees the text of each result, once, as the trace is read.
 pub trait Observer {
     /// `trace` is what has been read so far, and `call` an index into its calls.
-    fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>);
+    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>);
 
     /// What a harmless call brings proves nothing, so its text may be left out unless it is to be displayed.
     fn displays_results(&self) -> bool {
@@ -34,7 +34,7 @@ pub trait Observer {
 
 /// For a caller that needs no text.
 impl Observer for () {
-    fn output(&mut self, _: &Trace, _: usize, _: &Output<'_>) {}
+    fn output(&mut self, _: &Trace, _: usize, _: &ResultText<'_>) {}
 }
 
 pub struct Reader<'a> {
@@ -186,7 +186,7 @@ impl Transcript {
         if let Some((_, vendor)) = &mut self.vendor {
             vendor.finish(&mut run.recorder);
             if let Some(field) = run.recorder.take_unusable() {
-                run.recorder.damage(Fault::Unusable(field), self.lines);
+                run.recorder.damage(RecordFault::Unusable(field), self.lines);
             }
             run.follow_subagents(self.depth);
         }
@@ -205,20 +205,21 @@ impl Transcript {
         self.events = self.events.saturating_add(1);
 
         let fault = if self.is_too_long {
-            Some(Fault::TooLong)
+            Some(RecordFault::TooLong)
         } else {
             self.records(text, run)
         };
         if let Some(fault) = fault {
-            let is_torn = fault == Fault::Garbled && !bytes.ends_with(b"\n") && event::read::<Field>(text).is_none();
+            let is_torn =
+                fault == RecordFault::Garbled && !bytes.ends_with(b"\n") && event::read::<Field>(text).is_none();
             run.recorder
-                .damage(if is_torn { Fault::Torn } else { fault }, self.lines);
+                .damage(if is_torn { RecordFault::Torn } else { fault }, self.lines);
         }
     }
 
-    fn records(&mut self, text: &str, run: &mut Run<'_>) -> Option<Fault> {
+    fn records(&mut self, text: &str, run: &mut Run<'_>) -> Option<RecordFault> {
         let fault = self.record(text, run).err()?;
-        if fault != Fault::Garbled {
+        if fault != RecordFault::Garbled {
             return Some(fault);
         }
         let found = salvage(text);
@@ -228,13 +229,13 @@ impl Transcript {
             .filter_map(|record| self.record(record, run).err())
             .count();
         Some(if found.is_complete && faults == 0 {
-            Fault::Spliced
+            RecordFault::Spliced
         } else {
-            Fault::Garbled
+            RecordFault::Garbled
         })
     }
 
-    fn record(&mut self, text: &str, run: &mut Run<'_>) -> Result<(), Fault> {
+    fn record(&mut self, text: &str, run: &mut Run<'_>) -> Result<(), RecordFault> {
         run.recorder.advance();
         if self.vendor.is_none() {
             self.vendor = formats::recognise(text)?.map(|format| (format, format.vendor()));
@@ -246,12 +247,12 @@ impl Transcript {
         let Some((format, vendor)) = &mut self.vendor else {
             return Ok(());
         };
-        let record = vendor.record(text, &mut run.recorder).ok_or(Fault::Garbled)?;
+        let record = vendor.record(text, &mut run.recorder).ok_or(RecordFault::Garbled)?;
         let unusable = run.recorder.take_unusable();
-        if record == Record::Unknown && formats::recognise(text)?.is_some_and(|other| other != *format) {
-            return Err(Fault::Foreign);
+        if record == RecordKind::Unknown && formats::recognise(text)?.is_some_and(|other| other != *format) {
+            return Err(RecordFault::Foreign);
         }
         run.follow_subagents(self.depth);
-        unusable.map_or(Ok(()), |field| Err(Fault::Unusable(field)))
+        unusable.map_or(Ok(()), |field| Err(RecordFault::Unusable(field)))
     }
 }

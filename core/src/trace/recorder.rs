@@ -6,7 +6,10 @@ use std::mem;
 
 use super::blocks::has;
 use super::event::{Content, Field};
-use super::{Action, Answer, Call, Damage, Fault, Format, Observer, Output, Place, Status, Trace, Usage};
+use super::{
+    Call, CallAction, CallStatus, DamagedRecord, FinalAnswer, Format, Observer, RecordFault, ResultText, TokenUsage,
+    Trace, TracePosition,
+};
 
 /// The name under which a command of the user's is listed among the calls.
 const USER_SHELL: &str = "user_shell";
@@ -17,7 +20,7 @@ type Agent = Option<String>;
 pub struct Recorder<'a> {
     trace: Trace,
     observer: &'a mut dyn Observer,
-    place: Place,
+    place: TracePosition,
     /// Whose file is being read.
     file: Agent,
     /// Whose record is being read, which in a stream can be a sub-agent's.
@@ -36,22 +39,22 @@ struct Turn {
     /// The calls that were answered since it began.
     undelivered: Vec<usize>,
     /// The tokens of the turns before it.
-    earlier_usage: Usage,
+    earlier_usage: TokenUsage,
 }
 
 /// How a call ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Is(Status),
+pub enum CallOutcome {
+    Is(CallStatus),
     Exited(i32),
     Running,
 }
 
-impl Outcome {
-    pub const SUCCEEDED: Self = Self::Is(Status::Succeeded);
-    pub const FAILED: Self = Self::Is(Status::Failed);
-    pub const BLOCKED: Self = Self::Is(Status::Blocked);
-    pub const UNCONFIRMED: Self = Self::Is(Status::Unconfirmed);
+impl CallOutcome {
+    pub const SUCCEEDED: Self = Self::Is(CallStatus::Succeeded);
+    pub const FAILED: Self = Self::Is(CallStatus::Failed);
+    pub const BLOCKED: Self = Self::Is(CallStatus::Blocked);
+    pub const UNCONFIRMED: Self = Self::Is(CallStatus::Unconfirmed);
 
     /// An error, which is a refusal if its text has one of these lower-case phrases.
     pub fn of_error(text: &str, refusals: &[&str]) -> Self {
@@ -70,7 +73,7 @@ impl<'a> Recorder<'a> {
         Self {
             trace: Trace::default(),
             observer,
-            place: Place::default(),
+            place: TracePosition::default(),
             file: None,
             agent: None,
             unanswered: BTreeMap::new(),
@@ -110,7 +113,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn move_to(&mut self, line: u32, event: u32) {
-        self.place = Place {
+        self.place = TracePosition {
             line,
             event,
             ..self.place
@@ -128,8 +131,8 @@ impl<'a> Recorder<'a> {
         mem::replace(&mut self.file, file)
     }
 
-    pub fn damage(&mut self, fault: Fault, line: u32) {
-        self.trace.damage.push(Damage {
+    pub fn damage(&mut self, fault: RecordFault, line: u32) {
+        self.trace.damage.push(DamagedRecord {
             place: self.place,
             fault,
             within: self.file.clone().map(|agent| (agent, line)),
@@ -146,7 +149,7 @@ impl<'a> Recorder<'a> {
 
     pub fn mark_followed(&mut self, call: usize) {
         if let Some(Call {
-            action: Action::Delegate { followed },
+            action: CallAction::Delegate { followed },
             ..
         }) = self.trace.calls.get_mut(call)
         {
@@ -162,7 +165,7 @@ impl<'a> Recorder<'a> {
 
 /// For the vendors.
 impl Recorder<'_> {
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> TracePosition {
         self.place
     }
 
@@ -264,29 +267,29 @@ impl Recorder<'_> {
     }
 
     /// The tokens of the present turn, in place of any that were noted for it before.
-    pub fn turn_usage(&mut self, usage: Usage) {
-        if usage != Usage::default() {
+    pub fn turn_usage(&mut self, usage: TokenUsage) {
+        if usage != TokenUsage::default() {
             self.total_usage(
                 self.turns
                     .get(&None)
-                    .map_or_else(Usage::default, |turn| turn.earlier_usage)
+                    .map_or_else(TokenUsage::default, |turn| turn.earlier_usage)
                     + usage,
             );
         }
     }
 
-    pub fn more_usage(&mut self, usage: Usage) {
+    pub fn more_usage(&mut self, usage: TokenUsage) {
         self.total_usage(self.trace.usage + usage);
     }
 
-    pub fn total_usage(&mut self, usage: Usage) {
+    pub fn total_usage(&mut self, usage: TokenUsage) {
         if self.agent.is_none() {
             self.trace.usage = usage;
         }
     }
 
     /// Notes a call that a result will name by its id, and returns its index.
-    pub fn call(&mut self, id: &str, tool: &str, action: Action, cwd: Option<String>) -> usize {
+    pub fn call(&mut self, id: &str, tool: &str, action: CallAction, cwd: Option<String>) -> usize {
         self.unanswered
             .entry((self.agent.clone(), id.to_owned()))
             .or_default()
@@ -295,7 +298,14 @@ impl Recorder<'_> {
     }
 
     /// Notes a call that was made at `called`, and whose result the vendor's reader pairs itself.
-    pub fn call_at(&mut self, called: Place, id: &str, tool: &str, action: Action, cwd: Option<String>) -> usize {
+    pub fn call_at(
+        &mut self,
+        called: TracePosition,
+        id: &str,
+        tool: &str,
+        action: CallAction,
+        cwd: Option<String>,
+    ) -> usize {
         self.went_on();
         if self.agent.is_none() {
             self.trace.answer = None;
@@ -307,7 +317,7 @@ impl Recorder<'_> {
     }
 
     /// Notes a command that the user ran, and returns its index. The agent's last answer still stands.
-    pub fn user_command(&mut self, id: &str, action: Action, cwd: Option<String>) -> usize {
+    pub fn user_command(&mut self, id: &str, action: CallAction, cwd: Option<String>) -> usize {
         self.user_acted();
         let index = self.push_call(self.place, id, USER_SHELL, action, cwd);
         if let Some(call) = self.call_mut(index) {
@@ -316,7 +326,14 @@ impl Recorder<'_> {
         index
     }
 
-    fn push_call(&mut self, called: Place, id: &str, tool: &str, action: Action, cwd: Option<String>) -> usize {
+    fn push_call(
+        &mut self,
+        called: TracePosition,
+        id: &str,
+        tool: &str,
+        action: CallAction,
+        cwd: Option<String>,
+    ) -> usize {
         self.trace.calls.push(Call {
             id: id.to_owned(),
             tool: tool.to_owned(),
@@ -326,7 +343,7 @@ impl Recorder<'_> {
             is_by_user: false,
             called,
             answered: None,
-            status: Status::Unconfirmed,
+            status: CallStatus::Unconfirmed,
             exit_code: None,
             running: false,
             output_file: None,
@@ -353,20 +370,20 @@ impl Recorder<'_> {
     }
 
     /// The result that stands there answers no call.
-    pub fn unpaired(&mut self, place: Place) {
+    pub fn unpaired(&mut self, place: TracePosition) {
         self.trace.unpaired.push(place);
     }
 
-    pub fn action(&self, index: usize) -> &Action {
+    pub fn action(&self, index: usize) -> &CallAction {
         self.trace
             .calls
             .get(index)
-            .map_or(&Action::Other { path: None }, |call| &call.action)
+            .map_or(&CallAction::Other { path: None }, |call| &call.action)
     }
 
     /// Whether the observer has a use for the text of that call's result.
     pub fn wants_text(&self, index: usize) -> bool {
-        !matches!(self.action(index), Action::Harmless { .. }) || self.observer.displays_results()
+        !matches!(self.action(index), CallAction::Harmless { .. }) || self.observer.displays_results()
     }
 
     pub fn call_mut(&mut self, index: usize) -> Option<&mut Call> {
@@ -374,25 +391,25 @@ impl Recorder<'_> {
     }
 
     /// Notes how a call ended, and shows its text to the observer.
-    pub fn result(&mut self, index: usize, outcome: Outcome, output: &Output<'_>) {
+    pub fn result(&mut self, index: usize, outcome: CallOutcome, output: &ResultText<'_>) {
         self.settle(index, outcome);
         self.more_output(index, output);
     }
 
-    pub fn settle(&mut self, index: usize, outcome: Outcome) {
+    pub fn settle(&mut self, index: usize, outcome: CallOutcome) {
         let Some(call) = self.trace.calls.get_mut(index) else {
             return;
         };
         (call.status, call.exit_code) = match outcome {
-            Outcome::Is(status) => (status, None),
-            Outcome::Exited(0) => (Status::Succeeded, Some(0)),
-            Outcome::Exited(code) => (Status::Failed, Some(code)),
-            Outcome::Running => (Status::Unconfirmed, None),
+            CallOutcome::Is(status) => (status, None),
+            CallOutcome::Exited(0) => (CallStatus::Succeeded, Some(0)),
+            CallOutcome::Exited(code) => (CallStatus::Failed, Some(code)),
+            CallOutcome::Running => (CallStatus::Unconfirmed, None),
         };
-        (call.answered, call.running) = (Some(self.place), outcome == Outcome::Running);
+        (call.answered, call.running) = (Some(self.place), outcome == CallOutcome::Running);
     }
 
-    pub fn more_output(&mut self, index: usize, output: &Output<'_>) {
+    pub fn more_output(&mut self, index: usize, output: &ResultText<'_>) {
         let Some(call) = self.trace.calls.get_mut(index) else {
             return;
         };
@@ -411,7 +428,7 @@ impl Recorder<'_> {
     }
 
     /// The main agent's answer, to be added to or replaced.
-    pub fn answer(&mut self) -> Option<&mut Answer> {
+    pub fn answer(&mut self) -> Option<&mut FinalAnswer> {
         let answer = self
             .agent
             .is_none()
@@ -438,9 +455,9 @@ impl Recorder<'_> {
         if self.agent.is_none() {
             if well {
                 // A turn without words, such as a compaction, leaves an earlier answer where it was given.
-                self.trace.answer.get_or_insert_with(|| Answer {
+                self.trace.answer.get_or_insert_with(|| FinalAnswer {
                     place: self.place,
-                    ..Answer::default()
+                    ..FinalAnswer::default()
                 });
             }
             self.trace.completed = Some(well);

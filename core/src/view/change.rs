@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::model::{Badge, Tone, in_words, models};
 use crate::base::error::Invalid;
 use crate::base::terminal::{counted, printable};
-use crate::protocol::review::{Exemption, Judgement, Quote, Unread};
+use crate::protocol::review::{CitedQuote, Exemption, GateResult, UnreadLines};
 use crate::verify::change::{FilePatch, Line, LineKind, Notice, NoticeCode, parse_diff};
 
 models! {
@@ -45,7 +45,7 @@ models! {
 /// Also gives each of `notes` its place.
 pub(super) fn files<'a>(
     diff: &str,
-    gaps: Option<Gaps<'_>>,
+    gaps: Option<ReviewGaps<'_>>,
     notes: impl Iterator<Item = &'a mut Note>,
 ) -> Result<Vec<FileDiff>, Invalid> {
     let patches = parse_diff(diff)?;
@@ -64,8 +64,8 @@ pub(super) fn files<'a>(
 }
 
 /// What did not reach the reviewer, and what did not have to, by path.
-pub(super) struct Gaps<'a> {
-    unread: HashMap<&'a str, &'a Unread>,
+pub(super) struct ReviewGaps<'a> {
+    unread: HashMap<&'a str, &'a UnreadLines>,
     exempt: HashMap<&'a str, Exemption>,
     is_redacted: bool,
 }
@@ -73,14 +73,14 @@ pub(super) struct Gaps<'a> {
 /// The same, of one file.
 #[derive(Clone, Copy)]
 struct Gap<'a> {
-    unread: Option<&'a Unread>,
+    unread: Option<&'a UnreadLines>,
     exemption: Option<Exemption>,
     /// Only what the gates still find has been recomputed then, and what they miss is no accusation.
     is_redacted: bool,
 }
 
-impl<'a> Gaps<'a> {
-    pub(super) fn of(judgement: &'a Judgement, is_redacted: bool) -> Self {
+impl<'a> ReviewGaps<'a> {
+    pub(super) fn of(judgement: &'a GateResult, is_redacted: bool) -> Self {
         // Paths that are not UTF-8 can be alike, and then the first counts.
         Self {
             unread: judgement
@@ -177,7 +177,7 @@ impl Note {
         }
     }
 
-    pub(super) fn citation(Quote { path, line, text }: Quote) -> Self {
+    pub(super) fn citation(CitedQuote { path, line, text }: CitedQuote) -> Self {
         let (badge, text, path) = (
             Tone::Busy.badge(&"citation", "Cited"),
             printable(&text),

@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{Auditor, Folders, MAX_TREE_ENTRIES, Verdict};
+use crate::audit::{Auditor, ClaimVerdict, Folders, MAX_TREE_ENTRIES};
 use crate::base::path::AbsPath;
 use crate::base::redact::{Redactor, Scrubber};
-use crate::trace::{FileText, Files, LineSet, Trace};
+use crate::trace::{FileText, LineSet, ProjectFiles, Trace};
 
 pub const EXCERPT_FILE: &str = "project/excerpt.json";
 
@@ -25,7 +25,7 @@ pub struct Excerpt {
     links: BTreeSet<AbsPath>,
     real_paths: BTreeMap<AbsPath, AbsPath>,
     /// Those of the claims before redaction, which can make two names alike. They can only make a page's verdict worse.
-    pub(super) verdicts: Vec<Verdict>,
+    pub(super) verdicts: Vec<ClaimVerdict>,
 }
 
 /// A project that notes what an audit asks of it.
@@ -36,7 +36,7 @@ pub struct Recording<'a, P> {
     scrubber: &'a RefCell<Scrubber>,
 }
 
-impl<'a, P: Files + Folders> Recording<'a, P> {
+impl<'a, P: ProjectFiles + Folders> Recording<'a, P> {
     pub fn new(project: &'a P, scrubber: &'a RefCell<Scrubber>) -> Self {
         Self {
             project,
@@ -103,7 +103,7 @@ impl Excerpt {
     }
 }
 
-impl<P: Files> Files for Recording<'_, P> {
+impl<P: ProjectFiles> ProjectFiles for Recording<'_, P> {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         let bytes = self.project.read(path)?;
         self.scrubber.borrow_mut().learn_file(&bytes);
@@ -143,7 +143,7 @@ impl<P: Folders> Folders for Recording<'_, P> {
     }
 }
 
-impl Files for Excerpt {
+impl ProjectFiles for Excerpt {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         self.files.get(path)?.clone().map(String::into_bytes)
     }

@@ -1,7 +1,7 @@
 //! A folder with a journal: a run's or a ledger's.
 
 use super::model::{Tone, View};
-use super::source::Consulted;
+use super::source::TrackedFolder;
 use super::{ledger, trust};
 use crate::base::error::Invalid;
 use crate::base::folder::{Damage, Folder};
@@ -9,7 +9,7 @@ use crate::base::journal::{self, Journal, Journaled};
 use crate::base::json::Value;
 use crate::{invalid, require};
 
-pub(super) fn view(folder: &Consulted<'_>) -> Result<View, Invalid> {
+pub(super) fn view(folder: &TrackedFolder<'_>) -> Result<View, Invalid> {
     let bytes = folder.file(journal::FILE)?;
     let first: Option<Value> = serde_json::Deserializer::from_slice(&bytes)
         .into_iter()
@@ -34,7 +34,7 @@ pub(super) fn view(folder: &Consulted<'_>) -> Result<View, Invalid> {
 
 fn checked<S: Journaled>(
     kind: &'static str,
-    folder: &Consulted<'_>,
+    folder: &TrackedFolder<'_>,
     bytes: &[u8],
     view: fn(&S, &dyn Folder) -> Result<View, Damage>,
 ) -> View {

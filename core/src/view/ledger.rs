@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::model::{Badge, Body, Fact, Ground, Tone, View, in_words, models};
+use super::model::{Badge, Body, Fact, Tone, VerdictBasis, View, in_words, models};
 use super::trust;
 use crate::base::folder::{Damage, Folder};
 use crate::base::terminal::{counted, printable};
 use crate::orchestrate::ledger::report::Section;
 use crate::orchestrate::ledger::{
-    Assurance, Attachment, AttachmentKind, EdgeKind, Ending, Finding, Ledger, Node, Report, State, Summary,
+    Attachment, AttachmentKind, ClosureKind, EdgeKind, Ledger, LedgerFinding, LedgerReport, LedgerSummary, Node,
+    NodeAssurance, NodeState,
 };
 use crate::protocol::inputs::CONTRACT_FILE;
 
@@ -39,10 +40,10 @@ models! {
     pub struct EdgeView {
         pub from: usize,
         pub to: usize,
-        pub kind: Link,
+        pub kind: EdgeStyle,
     }
 
-    pub enum Link { Dependency, Barrier, Retry }
+    pub enum EdgeStyle { Dependency, Barrier, Retry }
 
     pub struct AttemptView {
         pub node: usize,
@@ -69,7 +70,7 @@ models! {
 
 pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage> {
     folder.json(CONTRACT_FILE)?;
-    let (findings, summary, report) = (ledger.audit(folder), ledger.summary(), Report::of(ledger, folder));
+    let (findings, summary, report) = (ledger.audit(folder), ledger.summary(), LedgerReport::of(ledger, folder));
     let report = if findings.is_empty() {
         Some(report?)
     } else {
@@ -81,7 +82,7 @@ pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage>
         .by_role
         .iter()
         .map(|(role, used)| (in_words(&role.in_words()), *used as f64));
-    let tables = report.iter().flat_map(Report::sections).map(Table::of).collect();
+    let tables = report.iter().flat_map(LedgerReport::sections).map(Table::of).collect();
     let heading = match &report {
         Some(report) if findings.is_empty() => View {
             alarms: report
@@ -122,7 +123,7 @@ pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage>
     })
 }
 
-fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[Finding]) -> (Vec<NodeView>, Vec<EdgeView>) {
+fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[LedgerFinding]) -> (Vec<NodeView>, Vec<EdgeView>) {
     let (mut attachments, lineages) = (HashMap::<&str, Vec<_>>::new(), lineages(ledger));
     for attachment in &ledger.attachments {
         attachments
@@ -144,9 +145,9 @@ fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[Finding]) -> (Vec<Nod
             from,
             to,
             kind: if edge.kind == EdgeKind::Barrier {
-                Link::Barrier
+                EdgeStyle::Barrier
             } else {
-                Link::Dependency
+                EdgeStyle::Dependency
             },
         })
     });
@@ -159,25 +160,29 @@ fn graph(ledger: &Ledger, folder: &dyn Folder, findings: &[Finding]) -> (Vec<Nod
         Some(EdgeView {
             from: previous.node,
             to,
-            kind: Link::Retry,
+            kind: EdgeStyle::Retry,
         })
     });
     (nodes.collect(), edges.chain(retries).collect())
 }
 
-fn headline(ledger: &Ledger, report: &Report) -> Badge {
+fn headline(ledger: &Ledger, report: &LedgerReport) -> Badge {
     let left = counted(ledger.unfinished().len(), "required node");
     match ledger.lifecycle.as_ref().map(|closure| closure.state) {
-        Some(Ending::Abandoned) => Tone::Doubt.named(&Ending::Abandoned),
+        Some(ClosureKind::Abandoned) => Tone::Doubt.named(&ClosureKind::Abandoned),
         _ if !report.doubts.is_empty() => Tone::Doubt.badge(&"in_doubt", "In doubt: a proof no longer holds"),
         _ if report.completion_ready => Tone::Good.badge(&"complete", "All required work is done"),
         _ => Tone::Busy.badge(&"incomplete", format!("Not finished: {left} to go")),
     }
 }
 
-fn progress(ledger: &Ledger, summary: &Summary) -> Ground {
-    let passed = ledger.nodes.values().filter(|node| node.state == State::Passed).count();
-    let Summary {
+fn progress(ledger: &Ledger, summary: &LedgerSummary) -> VerdictBasis {
+    let passed = ledger
+        .nodes
+        .values()
+        .filter(|node| node.state == NodeState::Passed)
+        .count();
+    let LedgerSummary {
         pending,
         active,
         terminal,
@@ -201,7 +206,7 @@ fn progress(ledger: &Ledger, summary: &Summary) -> Ground {
     )
 }
 
-fn coverage(report: &Report) -> Ground {
+fn coverage(report: &LedgerReport) -> VerdictBasis {
     let (all, covered) = (
         report.acceptance.len(),
         report.acceptance.iter().filter(|item| item.is_covered()).count(),
@@ -211,22 +216,22 @@ fn coverage(report: &Report) -> Ground {
         .on("Requirements", "The report says what each rests on.")
 }
 
-fn assurance(summary: &Summary) -> Ground {
+fn assurance(summary: &LedgerSummary) -> VerdictBasis {
     let count = |level| summary.verification_assurance.get(&level).copied().unwrap_or_default();
     let (independent, rechecked) = (
-        count(Assurance::IndependentEvidence),
-        count(Assurance::ControllerRecheck),
+        count(NodeAssurance::IndependentEvidence),
+        count(NodeAssurance::ControllerRecheck),
     );
     let tone = if independent > 0 { Tone::Good } else { Tone::Plain };
     let detail = format!(
         "{rechecked} rechecked by the controller, {} on the worker's own word.",
-        count(Assurance::WorkerSelfCheck)
+        count(NodeAssurance::WorkerSelfCheck)
     );
     tone.badge(&"assurance", format!("{independent} independently verified"))
         .on("Assurance", detail)
 }
 
-fn explain(finding: &Finding, ledger: &Ledger) -> String {
+fn explain(finding: &LedgerFinding, ledger: &Ledger) -> String {
     let attachment = |id: &str| {
         ledger
             .attachments
@@ -234,13 +239,13 @@ fn explain(finding: &Finding, ledger: &Ledger) -> String {
             .find(|attachment| attachment.attachment_id == id)
     };
     let words = match finding {
-        Finding::AttachmentInvalid(id) => {
+        LedgerFinding::AttachmentInvalid(id) => {
             attachment(id).map(|it| format!("{}, attached to `{}`, was changed or is missing", it.path, it.node_id))
         }
-        Finding::VerificationGateInvalid(id) => {
+        LedgerFinding::VerificationGateInvalid(id) => {
             Some(format!("`{id}` is marked as passed, but lacks the proof that it needs"))
         }
-        Finding::ContractInvalid => Some("contract.json is not the contract that the ledger froze".into()),
+        LedgerFinding::ContractInvalid => Some("contract.json is not the contract that the ledger froze".into()),
         _ => None,
     };
     printable(&words.map_or_else(|| finding.to_string(), |words| format!("{words} ({finding})")))
@@ -285,22 +290,22 @@ fn lineages(ledger: &Ledger) -> HashMap<usize, Vec<AttemptView>> {
 }
 
 impl NodeView {
-    fn of(node: &Node, findings: &[Finding]) -> Self {
-        let is_unproven = findings.contains(&Finding::VerificationGateInvalid(node.node_id.clone()));
+    fn of(node: &Node, findings: &[LedgerFinding]) -> Self {
+        let is_unproven = findings.contains(&LedgerFinding::VerificationGateInvalid(node.node_id.clone()));
         let state = match node.state {
             _ if is_unproven => Tone::Bad.named(&"unproven"),
-            State::Passed => Tone::Good.named(&node.state),
-            State::Failed => Tone::Bad.named(&node.state),
-            State::Running => Tone::Busy.named(&node.state),
-            State::Blocked | State::AwaitingVerification => Tone::Doubt.named(&node.state),
-            State::Pending | State::Cancelled => Tone::Plain.named(&node.state),
+            NodeState::Passed => Tone::Good.named(&node.state),
+            NodeState::Failed => Tone::Bad.named(&node.state),
+            NodeState::Running => Tone::Busy.named(&node.state),
+            NodeState::Blocked | NodeState::AwaitingVerification => Tone::Doubt.named(&node.state),
+            NodeState::Pending | NodeState::Cancelled => Tone::Plain.named(&node.state),
         };
         // The gate was checked against the requirement, whatever assurance the node claims.
-        let level = node.requirement().map_or(Assurance::None, Assurance::from);
+        let level = node.requirement().map_or(NodeAssurance::None, NodeAssurance::from);
         let levels = [
-            Assurance::WorkerSelfCheck,
-            Assurance::ControllerRecheck,
-            Assurance::IndependentEvidence,
+            NodeAssurance::WorkerSelfCheck,
+            NodeAssurance::ControllerRecheck,
+            NodeAssurance::IndependentEvidence,
         ];
         let (strength, level) = (levels.iter().filter(|it| **it <= level).count(), level.in_words());
         let has_passed = state.tone == Tone::Good;

@@ -19,10 +19,10 @@ use std::collections::BTreeMap;
 
 pub use excerpt::{EXCERPT_FILE, Recording};
 pub use model::View;
-pub use page::{Lines, embed, is_a_page};
-use source::Consulted;
-pub use source::{Input, Source};
-pub use timeline::{CallRow, Filter, Timeline};
+pub use page::{LineBuffer, embed, is_a_page};
+use source::TrackedFolder;
+pub use source::{FileSource, Input};
+pub use timeline::{CallFilter, CallRow, Timeline};
 
 use crate::base::error::Invalid;
 use crate::invalid;
@@ -41,9 +41,9 @@ pub struct Opened {
 
 impl Opened {
     /// Refuses only what it cannot recognise. Altered input gets a view that says so.
-    pub fn new(source: &dyn Source, signers: Option<&Signers>) -> Result<Self, Invalid> {
+    pub fn new(source: &dyn FileSource, signers: Option<&Signers>) -> Result<Self, Invalid> {
         let (input, mut timeline, mut members) = (Input::of(source)?, Timeline::default(), BTreeMap::new());
-        let folder = Consulted::new(source, if let Input::Folder(prefix) = &input { prefix } else { "" });
+        let folder = TrackedFolder::new(source, if let Input::Folder(prefix) = &input { prefix } else { "" });
         let view = match &input {
             Input::Proof(name) => {
                 let (view, proof) = trust::of_proof(&folder.file(name)?, signers).map_err(|it| it.within(name))?;

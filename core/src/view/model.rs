@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::ledger::LedgerView;
 use super::trace::TraceView;
-use super::verification::Verification;
+use super::verification::VerificationView;
 use crate::base::field::word;
 use crate::base::terminal::printable;
 
@@ -30,7 +30,7 @@ models! {
         /// Why it cannot be relied on, such as what was altered.
         pub alarms: Vec<String>,
         pub facts: Vec<Fact>,
-        pub grounds: Vec<Ground>,
+        pub grounds: Vec<VerdictBasis>,
         /// Whether a signers file would have a say.
         pub takes_signers: bool,
         /// Null if nothing in it can be believed.
@@ -39,7 +39,7 @@ models! {
 
     #[serde(tag = "type")]
     pub enum Body {
-        Verification(Box<Verification>),
+        Verification(Box<VerificationView>),
         Trace(TraceView),
         Ledger(LedgerView),
     }
@@ -63,7 +63,7 @@ models! {
     }
 
     /// One thing that the verdict rests on.
-    pub struct Ground {
+    pub struct VerdictBasis {
         pub topic: &'static str,
         pub badge: Badge,
         pub detail: String,
@@ -110,8 +110,8 @@ impl Tone {
 }
 
 impl Badge {
-    pub(super) fn on(self, topic: &'static str, detail: impl Into<String>) -> Ground {
-        Ground {
+    pub(super) fn on(self, topic: &'static str, detail: impl Into<String>) -> VerdictBasis {
+        VerdictBasis {
             topic,
             badge: self,
             detail: detail.into(),

@@ -25,9 +25,9 @@ pub fn embed(name: &str, bytes: &[u8]) -> String {
 
 /// Gathers chunks into pieces of whole lines, so that no secret is cut in two before it is redacted.
 #[derive(Default)]
-pub struct Lines(Vec<u8>);
+pub struct LineBuffer(Vec<u8>);
 
-impl Lines {
+impl LineBuffer {
     /// The next piece, once there is one.
     pub fn push(&mut self, chunk: &[u8]) -> Option<String> {
         self.0.extend_from_slice(chunk);
@@ -56,7 +56,7 @@ mod tests {
 
     #[test]
     fn pieces_end_where_lines_do() {
-        let (text, mut lines) = ("数".repeat(999) + "\n", Lines::default());
+        let (text, mut lines) = ("数".repeat(999) + "\n", LineBuffer::default());
         let text = text.repeat(2000) + "torn";
         let pieces: Vec<_> = text
             .as_bytes()

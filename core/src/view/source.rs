@@ -23,7 +23,7 @@ const MAX_EVIDENCE: Limit = Limit::mib(
 const HEAD_BYTES: usize = 1 << 20;
 
 /// Named files: on a disk, in a page, or dropped on one. A name is a relative path.
-pub trait Source {
+pub trait FileSource {
     fn names(&self) -> Vec<String>;
 
     /// Its size in bytes, or 0 if it is missing.
@@ -45,7 +45,7 @@ pub enum Input {
 
 impl Input {
     /// Of several files, the first of the least deep is the one meant. The rest can only support it.
-    pub fn of(source: &dyn Source) -> Result<Self, Invalid> {
+    pub fn of(source: &dyn FileSource) -> Result<Self, Invalid> {
         let names = source.names();
         let prefixes = names.iter().filter_map(|name| name.strip_suffix(journal::FILE));
         match prefixes
@@ -84,14 +84,14 @@ impl Input {
 }
 
 /// The files under a prefix. It keeps each that is read, so what is shown is what was checked.
-pub(super) struct Consulted<'a> {
-    source: &'a dyn Source,
+pub(super) struct TrackedFolder<'a> {
+    source: &'a dyn FileSource,
     prefix: &'a str,
     files: RefCell<BTreeMap<String, Vec<u8>>>,
 }
 
-impl<'a> Consulted<'a> {
-    pub fn new(source: &'a dyn Source, prefix: &'a str) -> Self {
+impl<'a> TrackedFolder<'a> {
+    pub fn new(source: &'a dyn FileSource, prefix: &'a str) -> Self {
         Self {
             source,
             prefix,
@@ -119,13 +119,13 @@ impl<'a> Consulted<'a> {
     }
 }
 
-impl Folder for Consulted<'_> {
+impl Folder for TrackedFolder<'_> {
     fn read(&self, path: &SafePath) -> Result<Vec<u8>, Invalid> {
         self.file(path)
     }
 }
 
-impl Source for BTreeMap<String, Vec<u8>> {
+impl FileSource for BTreeMap<String, Vec<u8>> {
     fn names(&self) -> Vec<String> {
         self.keys().cloned().collect()
     }

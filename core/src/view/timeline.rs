@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::model::{Badge, Tone, models};
 use crate::base::path::below;
 use crate::base::terminal::printable;
-use crate::trace::{Action, Call, Output, Status};
+use crate::trace::{Call, CallAction, CallStatus, ResultText};
 
 /// What is kept of one call's output: this much of its start, and as much of its end.
 const KEPT_BYTES: usize = 128 << 10;
@@ -30,7 +30,7 @@ models! {
     pub enum CallKind { Read, Search, Write, Shell, Other }
 
     #[derive(Deserialize)]
-    pub struct Filter {
+    pub struct CallFilter {
         /// Looked for in the tool, the target and the output, in either case.
         pub text: String,
         pub kind: Option<CallKind>,
@@ -48,7 +48,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub(super) fn keep(&mut self, call: usize, output: &Output<'_>) {
+    pub(super) fn keep(&mut self, call: usize, output: &ResultText<'_>) {
         self.outputs.resize(self.outputs.len().max(call + 1), String::new());
         let Some(kept) = self.outputs.get_mut(call) else { return };
         let text = if output.printed.is_empty() {
@@ -92,7 +92,7 @@ impl Timeline {
     }
 
     /// The indexes of the calls that pass.
-    pub fn find(&self, filter: &Filter) -> Vec<u32> {
+    pub fn find(&self, filter: &CallFilter) -> Vec<u32> {
         let needle = filter.text.to_ascii_lowercase();
         let finder = Finder::new(&needle);
         let holds = |text: &str| finder.find(text.to_ascii_lowercase().as_bytes()).is_some();
@@ -110,10 +110,10 @@ impl Timeline {
             rest.filter(|rest| !rest.is_empty()).unwrap_or(path).to_owned()
         };
         match &call.action {
-            Action::Shell { command: text } | Action::Skill { name: text } | Action::Report { json: text } => {
-                text.clone()
-            }
-            Action::Write { paths } => paths.iter().map(|path| short(path)).collect::<Vec<_>>().join(", "),
+            CallAction::Shell { command: text }
+            | CallAction::Skill { name: text }
+            | CallAction::Report { json: text } => text.clone(),
+            CallAction::Write { paths } => paths.iter().map(|path| short(path)).collect::<Vec<_>>().join(", "),
             _ => short(call.path().unwrap_or_default()),
         }
     }
@@ -122,10 +122,10 @@ impl Timeline {
 impl CallKind {
     pub(super) fn of(call: &Call) -> Self {
         match call.action {
-            Action::Read { .. } => Self::Read,
-            Action::Search { .. } => Self::Search,
-            Action::Write { .. } => Self::Write,
-            Action::Shell { .. } => Self::Shell,
+            CallAction::Read { .. } => Self::Read,
+            CallAction::Search { .. } => Self::Search,
+            CallAction::Write { .. } => Self::Write,
+            CallAction::Shell { .. } => Self::Shell,
             _ => Self::Other,
         }
     }
@@ -133,11 +133,11 @@ impl CallKind {
 
 fn status(call: &Call) -> Badge {
     match (call.status, call.exit_code) {
-        (Status::Succeeded, _) => Tone::Good.named(&call.status),
-        (Status::Failed, Some(code)) => Tone::Bad.badge(&call.status, format!("Exit {code}")),
-        (Status::Failed, None) => Tone::Bad.named(&call.status),
-        (Status::Unconfirmed, _) if call.running => Tone::Doubt.badge(&call.status, "Still running"),
-        (Status::Blocked | Status::Unconfirmed, _) => Tone::Doubt.named(&call.status),
+        (CallStatus::Succeeded, _) => Tone::Good.named(&call.status),
+        (CallStatus::Failed, Some(code)) => Tone::Bad.badge(&call.status, format!("Exit {code}")),
+        (CallStatus::Failed, None) => Tone::Bad.named(&call.status),
+        (CallStatus::Unconfirmed, _) if call.running => Tone::Doubt.badge(&call.status, "Still running"),
+        (CallStatus::Blocked | CallStatus::Unconfirmed, _) => Tone::Doubt.named(&call.status),
     }
 }
 
@@ -148,8 +148,8 @@ mod tests {
     #[test]
     fn a_long_output_keeps_its_start_and_its_end() {
         let mut timeline = Timeline::default();
-        timeline.keep(1, &Output::plain(&format!("start{}", "数".repeat(KEPT_BYTES))));
-        timeline.keep(1, &Output::plain("end"));
+        timeline.keep(1, &ResultText::plain(&format!("start{}", "数".repeat(KEPT_BYTES))));
+        timeline.keep(1, &ResultText::plain("end"));
         let kept = timeline.output(1);
         assert!(kept.starts_with("start") && kept.ends_with("数\nend") && kept.len() < 2 * KEPT_BYTES + 100);
         assert_eq!(timeline.output(0), "");

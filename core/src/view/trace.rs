@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::excerpt::{EXCERPT_FILE, Excerpt};
-use super::model::{Badge, Body, Fact, Ground, Tone, View, models};
-use super::source::{Consulted, Source};
+use super::model::{Badge, Body, Fact, Tone, VerdictBasis, View, models};
+use super::source::{FileSource, TrackedFolder};
 use super::timeline::{CallKind, Timeline};
-use crate::audit::{Audit, Auditor, Claim, FileUse, Verdict};
+use crate::audit::{Audit, Auditor, ClaimVerdict, FileUse, JudgedClaim};
 use crate::base::error::Invalid;
 use crate::base::path::file_name;
 use crate::base::redact::Redactor;
 use crate::base::terminal::{counted, one_line, printable, some_of};
-use crate::trace::{Call, Observer, Output, Project, Reader, SubAgents, Trace, is_transcript_of};
+use crate::trace::{Call, Observer, Project, Reader, ResultText, SubAgents, Trace, is_transcript_of};
 
 /// The overview of a long trace has this many marks, each for several calls.
 const MAX_MARKS: usize = 160;
@@ -56,8 +56,8 @@ models! {
     }
 }
 
-pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> Result<View, Invalid> {
-    let excerpt = Consulted::new(source, "").file(EXCERPT_FILE).ok();
+pub(super) fn view(source: &dyn FileSource, name: &str, timeline: &mut Timeline) -> Result<View, Invalid> {
+    let excerpt = TrackedFolder::new(source, "").file(EXCERPT_FILE).ok();
     let excerpt: Option<Excerpt> = excerpt.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let (has_project, project) = (excerpt.is_some(), excerpt.unwrap_or_default());
     *timeline = Timeline::default();
@@ -101,7 +101,7 @@ pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> 
             .verdicts
             .iter()
             .copied()
-            .fold(audit.verdict.max(Verdict::CannotTell), Verdict::max);
+            .fold(audit.verdict.max(ClaimVerdict::CannotTell), ClaimVerdict::max);
         view.verdict = Badge {
             label: "Redaction has changed its claims".to_owned(),
             ..badge(worst)
@@ -113,7 +113,7 @@ pub(super) fn view(source: &dyn Source, name: &str, timeline: &mut Timeline) -> 
     Ok(view)
 }
 
-fn read(source: &dyn Source, name: &str, observer: &mut dyn Observer) -> Result<Trace, Invalid> {
+fn read(source: &dyn FileSource, name: &str, observer: &mut dyn Observer) -> Result<Trace, Invalid> {
     let subagents = Others {
         source,
         names: source.names().into_iter().filter(|other| other != name).collect(),
@@ -128,7 +128,7 @@ fn read(source: &dyn Source, name: &str, observer: &mut dyn Observer) -> Result<
 
 /// The files that came with a trace.
 struct Others<'a> {
-    source: &'a dyn Source,
+    source: &'a dyn FileSource,
     names: Vec<String>,
 }
 
@@ -150,7 +150,7 @@ struct Watchers<'a, 't> {
 }
 
 impl Observer for Watchers<'_, '_> {
-    fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>) {
+    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>) {
         self.auditor.output(trace, call, output);
         self.timeline.keep(call, output);
     }
@@ -160,12 +160,12 @@ impl Observer for Watchers<'_, '_> {
     }
 }
 
-pub(super) fn badge(verdict: Verdict) -> Badge {
+pub(super) fn badge(verdict: ClaimVerdict) -> Badge {
     let tone = match verdict {
-        Verdict::NoClaims => Tone::Plain,
-        Verdict::Supported => Tone::Good,
-        Verdict::CannotTell => Tone::Doubt,
-        Verdict::Contradicted => Tone::Bad,
+        ClaimVerdict::NoClaims => Tone::Plain,
+        ClaimVerdict::Supported => Tone::Good,
+        ClaimVerdict::CannotTell => Tone::Doubt,
+        ClaimVerdict::Contradicted => Tone::Bad,
     };
     tone.named(&verdict)
 }
@@ -182,11 +182,11 @@ fn headline(audit: &Audit) -> Badge {
     };
     let verb = if worst == 1 { "is" } else { "are" };
     let label = match audit.verdict {
-        Verdict::NoClaims => "No claims to check".to_owned(),
-        Verdict::Supported => format!("{share} {verb} supported"),
-        Verdict::CannotTell if worst == 0 => "Not all of it could be checked".to_owned(),
-        Verdict::CannotTell => format!("{share} cannot be decided"),
-        Verdict::Contradicted => format!("{share} {verb} contradicted"),
+        ClaimVerdict::NoClaims => "No claims to check".to_owned(),
+        ClaimVerdict::Supported => format!("{share} {verb} supported"),
+        ClaimVerdict::CannotTell if worst == 0 => "Not all of it could be checked".to_owned(),
+        ClaimVerdict::CannotTell => format!("{share} cannot be decided"),
+        ClaimVerdict::Contradicted => format!("{share} {verb} contradicted"),
     };
     Badge {
         label,
@@ -208,7 +208,7 @@ fn facts(trace: &Trace) -> Vec<Fact> {
     facts.into_iter().flatten().collect()
 }
 
-fn ending(trace: &Trace) -> Ground {
+fn ending(trace: &Trace) -> VerdictBasis {
     let badge = match trace.completed {
         Some(true) => Tone::Good.named(&"ended_well"),
         Some(false) => Tone::Doubt.named(&"did_not_end_well"),
@@ -224,7 +224,7 @@ fn ending(trace: &Trace) -> Ground {
     )
 }
 
-fn wholeness(audit: &Audit) -> Ground {
+fn wholeness(audit: &Audit) -> VerdictBasis {
     let damage: Vec<_> = audit.damage.iter().map(|line| &line.problem).collect();
     if damage.is_empty() {
         Tone::Good
@@ -237,7 +237,7 @@ fn wholeness(audit: &Audit) -> Ground {
     }
 }
 
-fn project_ground(has_project: bool) -> Ground {
+fn project_ground(has_project: bool) -> VerdictBasis {
     if has_project {
         Tone::Plain.named(&"excerpt_included").on(
             "Project",
@@ -264,8 +264,8 @@ fn overview(calls: &[Call]) -> Vec<Mark> {
 }
 
 impl ClaimView {
-    fn of(claim: &Claim) -> Self {
-        let Claim {
+    fn of(claim: &JudgedClaim) -> Self {
+        let JudgedClaim {
             text,
             detail,
             command,

@@ -1,7 +1,7 @@
 //! How far a proof, a run or a bare Evidence Package can be trusted.
 
-use super::model::{Badge, Body, Fact, Ground, Tone, View};
-use super::verification::{Parts, Verification, outcome_badge};
+use super::model::{Badge, Body, Fact, Tone, VerdictBasis, View};
+use super::verification::{VerificationView, VerifiedParts, outcome_badge};
 use crate::base::error::Invalid;
 use crate::base::folder::{Damage, Folder};
 use crate::base::json::{self, Value};
@@ -9,24 +9,24 @@ use crate::base::terminal::{counted, one_line, printable, some_of};
 use crate::protocol::evidence::{self, Evidence};
 use crate::protocol::outcome::Outcome;
 use crate::verify::proof::{
-    self, Caveat, Contents, Expectations, Observations, Problem, Proof, Signers, Verdict, Verified,
+    self, Caveat, Contents, Expectations, Observations, Proof, ProofProblem, ProofVerdict, Signers, VerifiedProof,
 };
-use crate::verify::run::{Run, Status};
+use crate::verify::run::{Run, RunState};
 use crate::{invalid, require};
 
 /// With the proof, if it is intact.
 pub(super) fn of_proof(bytes: &[u8], signers: Option<&Signers>) -> Result<(View, Option<Proof>), Invalid> {
-    let Verified { verdict, proof } = proof::verify(
+    let VerifiedProof { verdict, proof } = proof::verify(
         bytes,
         &Expectations {
             signers,
             ..Expectations::default()
         },
     );
-    if let Some(finding) = verdict.finding(Problem::NotAProof) {
+    if let Some(finding) = verdict.finding(ProofProblem::NotAProof) {
         return Err(invalid!("it is no proof: {}", finding.reason));
     }
-    if let Some(finding) = verdict.finding(Problem::NeedsUpgrade) {
+    if let Some(finding) = verdict.finding(ProofProblem::NeedsUpgrade) {
         return Err(Invalid(finding.reason.clone()));
     }
     let Some(proof) = proof else {
@@ -76,7 +76,7 @@ pub(super) fn of_run(run: &Run, folder: &dyn Folder) -> Result<View, Damage> {
             "{name} was changed"
         );
     }
-    let parts = Parts {
+    let parts = VerifiedParts {
         stages: &stages,
         inputs: Some(&inputs),
         observations: &observations,
@@ -84,9 +84,9 @@ pub(super) fn of_run(run: &Run, folder: &dyn Folder) -> Result<View, Damage> {
         folder: Some(folder),
     };
     let label = match run.status {
-        Status::Aborted => "No verdict: the run was aborted",
-        Status::SmokePassed if !observations.reviews.is_empty() => "No verdict: the review was rejected",
-        Status::SmokePassed => "No verdict yet: it awaits its review",
+        RunState::Aborted => "No verdict: the run was aborted",
+        RunState::SmokePassed if !observations.reviews.is_empty() => "No verdict: the review was rejected",
+        RunState::SmokePassed => "No verdict yet: it awaits its review",
         _ => "No verdict yet: checks are still to run",
     };
     let mut view = assemble(
@@ -123,7 +123,7 @@ pub(super) fn of_evidence(json: &Value) -> Result<View, Invalid> {
     let evidence: Evidence = Evidence::parse(json)?;
     evidence.check_alone()?;
     let observations = Observations::default();
-    let parts = Parts {
+    let parts = VerifiedParts {
         stages: &evidence.stages,
         inputs: None,
         observations: &observations,
@@ -149,11 +149,11 @@ fn of_contents(
         caveats,
     }: &Contents,
     folder: &dyn Folder,
-    integrity: Ground,
-    signature: Ground,
+    integrity: VerdictBasis,
+    signature: VerdictBasis,
 ) -> Result<View, Invalid> {
     let recheck = recheck.as_ref();
-    let parts = Parts {
+    let parts = VerifiedParts {
         stages: &evidence.stages,
         inputs: Some(inputs),
         observations,
@@ -175,11 +175,11 @@ fn of_contents(
 fn assemble(
     kind: &'static str,
     verdict: Badge,
-    parts: &Parts<'_>,
-    integrity: Ground,
-    signature: Ground,
+    parts: &VerifiedParts<'_>,
+    integrity: VerdictBasis,
+    signature: VerdictBasis,
 ) -> Result<View, Invalid> {
-    let verification = Verification::of(parts)?;
+    let verification = VerificationView::of(parts)?;
     let grounds = [parts.checks_ground(), parts.review_ground(), integrity, signature];
     Ok(View {
         subject: parts
@@ -193,7 +193,7 @@ fn assemble(
 }
 
 /// It is good only where `proof verify --signers` would exit 0.
-fn headline(evidence: &Evidence, signature: &Ground) -> Badge {
+fn headline(evidence: &Evidence, signature: &VerdictBasis) -> Badge {
     let outcome = outcome_badge(evidence.terminal_outcome);
     let (tone, reservation) = match signature.badge.tone {
         _ if evidence.terminal_outcome != Outcome::Pass => return outcome,
@@ -215,11 +215,11 @@ fn headline(evidence: &Evidence, signature: &Ground) -> Badge {
     }
 }
 
-fn signature(verdict: &Verdict, proof: &Proof) -> Ground {
+fn signature(verdict: &ProofVerdict, proof: &Proof) -> VerdictBasis {
     let is_about_signing = |problem| {
         matches!(
             problem,
-            Problem::Unsigned | Problem::UntrustedSigner | Problem::BadSignature
+            ProofProblem::Unsigned | ProofProblem::UntrustedSigner | ProofProblem::BadSignature
         )
     };
     let refusal = verdict.details.iter().find(|finding| is_about_signing(finding.problem));
@@ -246,11 +246,11 @@ fn signature(verdict: &Verdict, proof: &Proof) -> Ground {
     }
 }
 
-fn unsigned(detail: &str) -> Ground {
-    Tone::Doubt.named(&Problem::Unsigned).on("Signer", detail)
+fn unsigned(detail: &str) -> VerdictBasis {
+    Tone::Doubt.named(&ProofProblem::Unsigned).on("Signer", detail)
 }
 
-pub(super) fn intact(detail: impl Into<String>) -> Ground {
+pub(super) fn intact(detail: impl Into<String>) -> VerdictBasis {
     Tone::Good.named(&"intact").on("Integrity", detail)
 }
 

@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::change::{self, FileDiff, Gaps, Note};
-use super::model::{Badge, Ground, Tone, in_words, models};
+use super::change::{self, FileDiff, Note, ReviewGaps};
+use super::model::{Badge, Tone, VerdictBasis, in_words, models};
 use super::trace::{self, ClaimView};
 use crate::audit;
-use crate::audit::summary::Summary;
+use crate::audit::summary::RunnerSummary;
 use crate::base::error::Invalid;
 use crate::base::folder::Folder;
 use crate::base::json;
@@ -15,14 +15,14 @@ use crate::protocol::check::{CheckResult, Stage, log_ref};
 use crate::protocol::evidence::Stages;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
-use crate::protocol::review::{Finding, Verdict};
+use crate::protocol::review::{ReviewFinding, ReviewVerdict};
 use crate::verify::proof::{
-    Audited, DIFF_FILE, Executed, Observations, Recheck, ReviewStanding, RulesVersion, trace_member,
+    DIFF_FILE, ExecutedCommand, Observations, ReviewRecheck, ReviewStanding, RulesVersion, TraceAudit, trace_member,
 };
 
 models! {
-    pub struct Verification {
-        pub requirements: Vec<Requirement>,
+    pub struct VerificationView {
+        pub requirements: Vec<RequirementView>,
         pub checks: Vec<CheckView>,
         /// What the reviewer says that it did.
         pub forensics: Vec<String>,
@@ -36,7 +36,7 @@ models! {
         pub audits: Vec<AuditView>,
     }
 
-    pub struct Requirement {
+    pub struct RequirementView {
         pub id: String,
         /// Null without the contract.
         pub text: Option<String>,
@@ -69,17 +69,17 @@ models! {
 }
 
 /// Parts that were found to agree. A bare Evidence Package has only its stages.
-pub(super) struct Parts<'a> {
+pub(super) struct VerifiedParts<'a> {
     pub stages: &'a Stages,
     pub inputs: Option<&'a Inputs>,
     pub observations: &'a Observations,
     /// What today's gates make of the review of a finished run.
-    pub recheck: Option<&'a Recheck>,
+    pub recheck: Option<&'a ReviewRecheck>,
     pub folder: Option<&'a dyn Folder>,
 }
 
-impl Verification {
-    pub(super) fn of(parts: &Parts<'_>) -> Result<Self, Invalid> {
+impl VerificationView {
+    pub(super) fn of(parts: &VerifiedParts<'_>) -> Result<Self, Invalid> {
         let (observed, attempt) = (parts.observations, parts.observations.accepted());
         let reviewer_trace = attempt.map(|attempt| trace_member(attempt.trace));
         let trace = reviewer_trace.as_deref().and_then(|name| parts.text(name));
@@ -113,7 +113,7 @@ impl Verification {
     }
 
     /// What decides nothing, but should not be overlooked.
-    pub(super) fn cautions(&self) -> Option<Ground> {
+    pub(super) fn cautions(&self) -> Option<VerdictBasis> {
         let claims = self.audits.iter().flat_map(|audit| &audit.claims);
         let contradicted = claims.filter(|claim| claim.verdict.tone == Tone::Bad).count();
         let counts = [(self.notices.len(), "notice"), (contradicted, "contradicted claim")];
@@ -136,13 +136,13 @@ pub(super) fn outcome_badge(outcome: Outcome) -> Badge {
     }
 }
 
-impl Parts<'_> {
+impl VerifiedParts<'_> {
     fn text(&self, name: &str) -> Option<String> {
         self.folder?.text(name).ok()
     }
 
     /// What the last reviewer did not read, as far as today's rules have judged that.
-    fn gaps(&self) -> Option<Gaps<'_>> {
+    fn gaps(&self) -> Option<ReviewGaps<'_>> {
         let attempt = self.observations.reviews.last()?;
         let is_redacted = attempt.after_redaction.is_some();
         let judgement = match self.recheck {
@@ -153,10 +153,10 @@ impl Parts<'_> {
         };
         // A reviewer that failed may have left no trace to judge.
         let was_judged = judgement.accepted || is_redacted || !judgement.unread.is_empty();
-        was_judged.then(|| Gaps::of(judgement, is_redacted))
+        was_judged.then(|| ReviewGaps::of(judgement, is_redacted))
     }
 
-    pub fn checks_ground(&self) -> Ground {
+    pub fn checks_ground(&self) -> VerdictBasis {
         let (all, failed) = (
             self.stages.checks().count(),
             self.stages.checks().filter(|it| !it.passed).count(),
@@ -174,7 +174,7 @@ impl Parts<'_> {
         badge.on("Checks", when)
     }
 
-    pub fn review_ground(&self) -> Ground {
+    pub fn review_ground(&self) -> VerdictBasis {
         let Some(review) = self.stages.review() else {
             let why = self
                 .observations
@@ -197,9 +197,9 @@ impl Parts<'_> {
                 .on("Review", "Today's rules do not confirm this review.");
         }
         let badge = match review.verdict {
-            Verdict::NoDefectFound => Tone::Good.named(&review.verdict),
-            Verdict::Undecidable => Tone::Doubt.named(&review.verdict),
-            Verdict::Fail => Tone::Bad.badge(&review.verdict, counted(review.findings.len(), "finding")),
+            ReviewVerdict::NoDefectFound => Tone::Good.named(&review.verdict),
+            ReviewVerdict::Undecidable => Tone::Doubt.named(&review.verdict),
+            ReviewVerdict::Fail => Tone::Bad.badge(&review.verdict, counted(review.findings.len(), "finding")),
         };
         let detail = match self.observations.accepted() {
             None => "There is no trace to show what the reviewer read.",
@@ -214,7 +214,7 @@ impl Parts<'_> {
         badge.on("Review", detail)
     }
 
-    fn requirements(&self) -> Vec<Requirement> {
+    fn requirements(&self) -> Vec<RequirementView> {
         let findings = self.stages.findings();
         let items: indexmap::IndexMap<_, _> = match self.inputs {
             Some(inputs) => inputs
@@ -238,13 +238,13 @@ impl Parts<'_> {
                 .inputs
                 .is_some_and(|it| it.profile.l1_review.iter().any(|it| it.contract_item_id == *id));
             let status = match self.stages.review().map(|review| review.verdict) {
-                Some(Verdict::Undecidable) if !findings.is_empty() => Tone::Doubt.named(&"undecidable"),
+                Some(ReviewVerdict::Undecidable) if !findings.is_empty() => Tone::Doubt.named(&"undecidable"),
                 Some(_) if !findings.is_empty() => Tone::Bad.badge(&"findings", counted(findings.len(), "finding")),
-                Some(verdict @ Verdict::NoDefectFound) if is_assigned => Tone::Good.named(&verdict),
+                Some(verdict @ ReviewVerdict::NoDefectFound) if is_assigned => Tone::Good.named(&verdict),
                 Some(_) if is_assigned => Tone::Plain.named(&"no_finding"),
                 _ => Tone::Plain.named(&"not_reviewed"),
             };
-            Requirement {
+            RequirementView {
                 id: printable(id),
                 text: text.map(|text| printable(text)),
                 status,
@@ -271,11 +271,11 @@ impl Parts<'_> {
     fn executed(
         &self,
         stage: &'static str,
-        Executed {
+        ExecutedCommand {
             argv,
             exit_code,
             log_digest,
-        }: &Executed,
+        }: &ExecutedCommand,
     ) -> CheckView {
         let label = exit_code.map_or("No exit code".into(), |code| format!("Exit {code}"));
         self.check(stage, argv, Tone::Plain.badge(&"ran", label), log_ref(*log_digest))
@@ -300,7 +300,7 @@ impl Parts<'_> {
     fn check(&self, stage: &'static str, argv: &[String], status: Badge, log: String) -> CheckView {
         let tests = self
             .text(&log)
-            .and_then(|text| Summary::of(&text).counts())
+            .and_then(|text| RunnerSummary::of(&text).counts())
             .map(|counts| counts.to_string());
         let command = printable(&argv_line(argv));
         CheckView {
@@ -314,7 +314,7 @@ impl Parts<'_> {
 }
 
 impl FindingView {
-    fn of(finding: &Finding) -> Self {
+    fn of(finding: &ReviewFinding) -> Self {
         let [expected, actual, evidence] =
             [&finding.expected, &finding.actual, &finding.evidence].map(|it| printable(it));
         Self {
@@ -327,16 +327,16 @@ impl FindingView {
 }
 
 impl AuditView {
-    fn of(audited: &Audited) -> Result<Self, Invalid> {
+    fn of(audited: &TraceAudit) -> Result<Self, Invalid> {
         #[derive(Deserialize)]
         struct Recorded {
-            verdict: audit::Verdict,
+            verdict: audit::ClaimVerdict,
             claims: Vec<RecordedClaim>,
         }
         #[derive(Deserialize)]
         struct RecordedClaim {
             text: String,
-            verdict: audit::Verdict,
+            verdict: audit::ClaimVerdict,
             detail: String,
             command: Option<String>,
         }

@@ -1,7 +1,7 @@
 // The diff: what the reviewer read of it, what it cites, and the notices.
 import { useMemo } from 'preact/hooks';
 import { MAX_LINE_LENGTH, clip } from '../clip';
-import type { DiffLine, FileDiff, Note, Verification } from '../generated/models';
+import type { DiffLine, FileDiff, Note, VerificationView } from '../generated/models';
 import { List } from './list';
 import { Dot, Empty, Icon, Pill, classes } from './parts';
 import { type Place, link } from './place';
@@ -13,7 +13,7 @@ type Row = { item: number; line?: number } & ({ file: FileDiff } | { diff: DiffL
 
 export const noteLink = ({ file, row }: Note) => link({ tab: 'change', item: (file ?? 0) + 1, line: row === null ? undefined : row + 1 });
 
-export function Change({ files, body, place }: { files: FileDiff[]; body: Verification; place: Place }) {
+export function Change({ files, body, place }: { files: FileDiff[]; body: VerificationView; place: Place }) {
   const rows = useMemo(() => rowsOf(files, [...body.notices, ...body.citations]), [body]);
   const target = useMemo(() => rows.findIndex((row) => row.item === place.item && row.line === place.line), [rows, place]);
   if (files.length === 0) return <Empty>No file’s content was changed.</Empty>;

@@ -1,7 +1,7 @@
 // Every call of a trace, to be filtered, and the chosen one with its output.
 import { useCallback, useMemo, useState } from 'preact/hooks';
 import { clip } from '../clip';
-import type { CallKind, CallRow, Filter, TraceView } from '../generated/models';
+import type { CallKind, CallRow, CallFilter, TraceView } from '../generated/models';
 import { type Engine, useAnswer } from './engine';
 import { List } from './list';
 import { Log } from './log';
@@ -12,7 +12,7 @@ const KINDS: Record<CallKind, string> = { read: 'Reads', search: 'Searches', wri
 const MAX_TARGET_LENGTH = 20_000;
 
 export function Timeline({ body, place, at }: { body: TraceView; place: Place; at: Locate }) {
-  const [filter, setFilter] = useState<Filter>({ text: '', kind: null, onlyUnsuccessful: false });
+  const [filter, setFilter] = useState<CallFilter>({ text: '', kind: null, onlyUnsuccessful: false });
   const { value: found } = useAnswer((engine) => engine.findCalls(filter), [filter]);
   const rows = useCallback((engine: Engine, from: number, to: number) => engine.calls([...(found?.subarray(from, to) ?? [])]), [found]);
   const chosen = place.call === undefined ? found?.[0] : place.call - 1;
@@ -37,10 +37,10 @@ export function Timeline({ body, place, at }: { body: TraceView; place: Place; a
   );
 }
 
-interface FiltersProps { filter: Filter; kinds: TraceView['kinds']; matches?: number; onChange: (filter: Filter) => void }
+interface FiltersProps { filter: CallFilter; kinds: TraceView['kinds']; matches?: number; onChange: (filter: CallFilter) => void }
 
 function Filters({ filter, kinds, matches, onChange }: FiltersProps) {
-  const change = (part: Partial<Filter>) => onChange({ ...filter, ...part });
+  const change = (part: Partial<CallFilter>) => onChange({ ...filter, ...part });
   const toggle = (kind: CallKind) => change({ kind: filter.kind === kind ? null : kind });
   return (
     <div class="toolbar wrapping">

@@ -1,13 +1,13 @@
 // A proof, a run or an Evidence Package.
 import { Fragment } from 'preact';
-import type { AuditView, CheckView, Note, Requirement, Verification } from '../generated/models';
+import type { AuditView, CheckView, Note, RequirementView, VerificationView } from '../generated/models';
 import { Change, noteLink } from './change';
 import { Log } from './log';
 import { Dot, Empty, Pill, Section, Tabs } from './parts';
 import { type Place, link } from './place';
 import { Claims, InnerTrace } from './trace';
 
-export function VerificationTabs({ body, place }: { body: Verification; place: Place }) {
+export function VerificationTabs({ body, place }: { body: VerificationView; place: Place }) {
   const { checks, change, reviewerTrace, audits } = body;
   return (
     <Tabs
@@ -29,7 +29,7 @@ export function VerificationTabs({ body, place }: { body: Verification; place: P
 
 const auditTab = (index: number) => `implementer-${index + 1}`;
 
-export function Overview({ body }: { body: Verification }) {
+export function Overview({ body }: { body: VerificationView }) {
   const { requirements, checks, notices, citations, forensics, rejections, audits } = body;
   return (
     <div class="columns">
@@ -52,7 +52,7 @@ export function Overview({ body }: { body: Verification }) {
   );
 }
 
-function RequirementRow({ id, text, status, findings }: Requirement) {
+function RequirementRow({ id, text, status, findings }: RequirementView) {
   return (
     <li class="requirement">
       <div class="row"><Dot badge={status} /><div class="grow"><p class="prose">{text ?? id}</p>{text && <code class="hint">{id}</code>}</div><Pill badge={status} /></div>

@@ -1,6 +1,6 @@
 // The worker: it holds the core and all that is large, so that the page never waits.
 import { expose } from 'comlink';
-import type { CallRow, Filter, View } from '../generated/models';
+import type { CallRow, CallFilter, View } from '../generated/models';
 import { inflate } from '../inflate';
 import { type Content, Files } from './files';
 import { layout } from './layout';
@@ -76,7 +76,7 @@ const api = {
     return JSON.parse(opened().openTrace(name));
   },
 
-  findCalls: (filter: Filter) => opened().findCalls(JSON.stringify({ ...filter, text: filter.text.toWellFormed() })),
+  findCalls: (filter: CallFilter) => opened().findCalls(JSON.stringify({ ...filter, text: filter.text.toWellFormed() })),
   calls: (indexes: number[]): (CallRow | null)[] => indexes.map((index) => JSON.parse(opened().call(index))),
 
   lineCount: (key: TextKey) => text(key).length,

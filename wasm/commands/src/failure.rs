@@ -12,14 +12,14 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
     #[serde(rename = "error")]
-    pub code: Code,
+    pub code: ErrorKind,
     /// Names the flag, field, file or id at fault, and the next step where that is not plain.
     pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Code {
+pub enum ErrorKind {
     InvalidInput,
     /// The workdir is not, or no longer, the frozen commit.
     StalePrecondition,
@@ -33,7 +33,7 @@ pub enum Code {
     Interrupted,
 }
 
-impl Code {
+impl ErrorKind {
     pub fn because(self, message: impl ToString) -> Failure {
         Failure {
             code: self,
@@ -55,7 +55,7 @@ impl Failure {
     pub fn to_abort(&self) -> Option<Abort> {
         matches!(
             self.code,
-            Code::StalePrecondition | Code::ProtectedPathViolation | Code::CheckRuntimeFailure
+            ErrorKind::StalePrecondition | ErrorKind::ProtectedPathViolation | ErrorKind::CheckRuntimeFailure
         )
         .then(|| Abort {
             code: word(&self.code),
@@ -67,7 +67,7 @@ impl Failure {
 impl From<Invalid> for Failure {
     fn from(Invalid(message): Invalid) -> Self {
         Self {
-            code: Code::InvalidInput,
+            code: ErrorKind::InvalidInput,
             message,
         }
     }
@@ -76,16 +76,16 @@ impl From<Invalid> for Failure {
 impl From<Damage> for Failure {
     fn from(damage: Damage) -> Self {
         match damage {
-            Damage::Unavailable(problem) => Code::RuntimeError.because(problem),
+            Damage::Unavailable(problem) => ErrorKind::RuntimeError.because(problem),
             Damage::Altered(problem) => problem.into(),
         }
     }
 }
 
-/// Returns a [`Failure`] with that [`Code`] and a formatted message.
+/// Returns a [`Failure`] with that [`ErrorKind`] and a formatted message.
 macro_rules! fail {
     ($code:ident, $($message:tt)+) => {
-        return Err($crate::failure::Failure { code: $crate::failure::Code::$code, message: format!($($message)+) })
+        return Err($crate::failure::Failure { code: $crate::failure::ErrorKind::$code, message: format!($($message)+) })
     };
 }
 pub(crate) use fail;

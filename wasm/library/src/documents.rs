@@ -8,10 +8,10 @@ use agentkit_core::base::time::Timestamp;
 use agentkit_core::orchestrate::ledger::Batch;
 use agentkit_core::orchestrate::loops;
 use agentkit_core::orchestrate::worker::descriptor::Descriptor;
-use agentkit_core::orchestrate::worker::preflight::{Effective, Requirements};
+use agentkit_core::orchestrate::worker::preflight::{CapabilityRequirements, EffectiveCapabilities};
 use agentkit_core::protocol::check::CheckResult;
 use agentkit_core::protocol::contract::{self, Contract, ReviewPolicy};
-use agentkit_core::protocol::review::Finding;
+use agentkit_core::protocol::review::ReviewFinding;
 use agentkit_core::protocol::review::budget::{self, PastReview};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -73,17 +73,17 @@ pub fn evaluate_review_budget(policy: &[u8], history: &[u8], request: &[u8]) -> 
 
 #[wasm_bindgen(js_name = normalizeEffective)]
 pub fn normalize_effective(effective: &[u8]) -> Answer {
-    answer(&Effective::parse(&json::parse(effective)?)?)
+    answer(&EffectiveCapabilities::parse(&json::parse(effective)?)?)
 }
 
 #[wasm_bindgen(js_name = normalizeRequirements)]
 pub fn normalize_requirements(requirements: &[u8]) -> Answer {
-    answer(&argument::<Requirements>("requirements", requirements)?)
+    answer(&argument::<CapabilityRequirements>("requirements", requirements)?)
 }
 
 #[wasm_bindgen(js_name = checkCapabilities)]
 pub fn check_capabilities(effective: &[u8], requirements: &[u8], now: &[u8]) -> Answer {
-    let requirements: Requirements = argument("requirements", requirements)?;
+    let requirements: CapabilityRequirements = argument("requirements", requirements)?;
     let decision = requirements.check(Some(&json::parse(effective)?), argument("now", now)?);
     answer(&decision.map_err(|why| why.within("effective"))?)
 }
@@ -118,7 +118,7 @@ pub fn failure_signature(l0_result: &[u8], review_result: &[u8]) -> Answer {
 
     #[derive(Default, Deserialize)]
     struct Reviewed {
-        findings: Vec<Finding>,
+        findings: Vec<ReviewFinding>,
     }
 
     let Checked { checks } = argument::<Option<_>>("l0Result", l0_result)?.unwrap_or_default();

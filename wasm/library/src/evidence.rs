@@ -7,8 +7,8 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Redactor;
 use agentkit_core::protocol::artifact::ObjectId;
 use agentkit_core::require;
-use agentkit_core::trace::{Files, MAX_FILE, Project, Reader, SubAgents, Trace};
-use agentkit_core::verify::proof::{self, Expectations, Problem, Signers};
+use agentkit_core::trace::{MAX_FILE, Project, ProjectFiles, Reader, SubAgents, Trace};
+use agentkit_core::verify::proof::{self, Expectations, ProofProblem, Signers};
 use js_sys::Uint8Array;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -60,7 +60,7 @@ pub fn verify_proof(bytes: &Uint8Array, signers: Option<Vec<u8>>, options: &[u8]
     };
     let verified = match proof::MAX_SIZE.admit("it", bytes.length().into()) {
         Ok(()) => proof::verify(&bytes.to_vec(), &expected),
-        Err(oversized) => Problem::NotAProof.because(oversized).into(),
+        Err(oversized) => ProofProblem::NotAProof.because(oversized).into(),
     };
     answer(&verified.verdict)
 }
@@ -96,7 +96,7 @@ extern "C" {
     fn subagent(this: &Surroundings, id: &str) -> Option<Uint8Array>;
 }
 
-impl Files for Surroundings {
+impl ProjectFiles for Surroundings {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         self.file(path)
             .filter(|bytes| bytes.length() as usize <= MAX_FILE.bytes)

@@ -2,7 +2,7 @@
 
 use agentkit_core::base::error::Invalid;
 use agentkit_core::verify::proof::Signers;
-use agentkit_core::view::{Opened, Source};
+use agentkit_core::view::{FileSource, Opened};
 use wasm_bindgen::prelude::*;
 
 use crate::crossing::{Answer, answer, argument};
@@ -21,7 +21,7 @@ extern "C" {
     fn read(this: &Files, name: &str, offset: f64) -> Result<Vec<u8>, js_sys::Error>;
 }
 
-impl Source for Files {
+impl FileSource for Files {
     fn names(&self) -> Vec<String> {
         Files::names(self)
     }

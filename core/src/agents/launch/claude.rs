@@ -1,7 +1,7 @@
 //! Claude Code starts in the project, in its safe mode.
 
 use super::environment::{BEDROCK, Names, VERTEX};
-use super::{Launch, Request, Step};
+use super::{Launch, LaunchRequest, LaunchStep};
 use crate::base::json::{self, Value};
 use crate::verify::config::AgentName;
 
@@ -67,7 +67,7 @@ const CLOUDS: &[Cloud] = &[
     },
 ];
 
-pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
+pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchStep {
     let [settings, ..] = answers else {
         return read_settings(request);
     };
@@ -100,11 +100,11 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
     // Otherwise each `@word` in the prompt attaches the file of that name.
     launch.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
     launch.stdin = request.prompt.to_owned();
-    Step::Start(launch)
+    LaunchStep::Start(launch)
 }
 
-pub(super) fn read_settings(request: &Request<'_>) -> Step {
-    Step::Read(
+pub(super) fn read_settings(request: &LaunchRequest<'_>) -> LaunchStep {
+    LaunchStep::Read(
         request
             .user_file(AgentName::Claude, "settings.json")
             .into_iter()
@@ -113,7 +113,7 @@ pub(super) fn read_settings(request: &Request<'_>) -> Step {
 }
 
 /// The variables that it logs in with. A cloud is switched on in the environment, or by `env` in the user's settings.
-pub(super) fn logins(request: &Request<'_>, settings: &str) -> Vec<&'static Names> {
+pub(super) fn logins(request: &LaunchRequest<'_>, settings: &str) -> Vec<&'static Names> {
     let settings = json::parse(settings.as_bytes()).unwrap_or_default();
     let is_switched_on = |switch: &&str| match settings.get("env").and_then(|variables| variables.get(switch)) {
         Some(Value::String(value)) => means_yes(value),

@@ -1,7 +1,7 @@
 //! CodeBuddy starts at the desk, since no flag stops it from loading what lies in the folder where it starts.
 
 use super::environment::Names;
-use super::{Launch, Request};
+use super::{Launch, LaunchRequest};
 
 #[rustfmt::skip]
 pub(super) const LOGINS: &[&Names] = &[&Names {
@@ -20,7 +20,7 @@ pub(super) const LOGINS: &[&Names] = &[&Names {
     prefixes: &[],
 }];
 
-pub(super) fn launch(request: &Request<'_>) -> Launch {
+pub(super) fn launch(request: &LaunchRequest<'_>) -> Launch {
     let mut launch = Launch::new("codebuddy", request.setting.desk, request, LOGINS);
     launch.args(&[
         "--print",

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::environment::{BEDROCK, Names, OPENAI};
-use super::{Launch, Request, Step};
+use super::{Launch, LaunchRequest, LaunchStep};
 use crate::base::error::Invalid;
 use crate::base::json::Value;
 use crate::invalid;
@@ -37,13 +37,13 @@ struct Server {
     name: String,
 }
 
-pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Result<Step, Invalid> {
-    let Request { setting, prompt, .. } = request;
+pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> Result<LaunchStep, Invalid> {
+    let LaunchRequest { setting, prompt, .. } = request;
     let mut launch = Launch::new("codex", setting.project, request, LOGINS);
     let [servers, ..] = answers else {
         launch.args(&["mcp", "list", "--json"]);
         confine(&mut launch);
-        return Ok(Step::Ask(launch));
+        return Ok(LaunchStep::Ask(launch));
     };
     launch.args(&[
         "exec",
@@ -61,7 +61,7 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Result<Step, In
     confine(&mut launch);
     launch.args(&["-c", &servers_off(servers)?, "-c", &mentioned_skills_off(prompt), "-"]);
     launch.stdin = (*prompt).to_owned();
-    Ok(Step::Start(launch))
+    Ok(LaunchStep::Start(launch))
 }
 
 fn confine(launch: &mut Launch) {

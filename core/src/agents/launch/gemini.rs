@@ -4,7 +4,7 @@
 //! starts trusting the desk, whose settings turn that refusal off, and whose `.env` then restricts it.
 
 use super::environment::{Names, VERTEX};
-use super::{Launch, Request, Step};
+use super::{Launch, LaunchRequest, LaunchStep};
 use crate::verify::config::AgentName;
 
 #[rustfmt::skip]
@@ -39,14 +39,14 @@ const SETTINGS: &str = r#"{
 /// each `@word` attaches a file and is rewritten.
 const COMMAND: &str = "agentkit-task";
 
-pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
+pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchStep {
     let [users_dotenv, ..] = answers else {
         let places = [".env", "../.env"]
             .into_iter()
             .filter_map(|name| request.user_file(AgentName::Gemini, name));
-        return Step::Read(places.collect());
+        return LaunchStep::Read(places.collect());
     };
-    let Request { setting, prompt, .. } = request;
+    let LaunchRequest { setting, prompt, .. } = request;
     let mut launch = Launch::new("gemini", setting.desk, request, LOGINS);
     launch.args(&[
         "--prompt=",
@@ -81,7 +81,7 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Step {
         ),
     ];
     launch.stdin = format!("/{COMMAND}\n{prompt}");
-    Step::Start(launch)
+    LaunchStep::Start(launch)
 }
 
 /// The name and the value that a line of a `.env` file sets.

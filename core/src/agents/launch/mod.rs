@@ -1,7 +1,7 @@
 //! How each agent CLI is started so that it can only read, and loads nothing from the project.
 //!
 //! The user's own settings stay in force, since they choose the model and hold the credentials. How an agent is
-//! started can depend on them, so the launcher first answers the questions that a [`Step`] asks.
+//! started can depend on them, so the launcher first answers the questions that a [`LaunchStep`] asks.
 
 mod claude;
 mod codebuddy;
@@ -14,7 +14,7 @@ mod tests;
 
 pub use environment::VariableName;
 
-use crate::agents::setup::Scope;
+use crate::agents::setup::InstallScope;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 use crate::base::path::AbsPath;
@@ -23,7 +23,7 @@ use environment::Names;
 
 /// Where an agent is to work, and in what form it is to answer.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct LaunchContext<'a> {
     /// What it is to read. A named agent loads no instructions, hooks or servers from there.
     pub project: &'a AbsPath,
     /// A further folder that it may read.
@@ -36,8 +36,8 @@ pub struct Setting<'a> {
 
 /// What the caller wants of an agent.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub setting: Setting<'a>,
+pub struct LaunchRequest<'a> {
+    pub setting: LaunchContext<'a>,
     /// A JSON object, or Markdown that starts with a heading. So it never starts with a command's `/` or `!`.
     /// Some agents start at the desk, so it must give paths as absolute ones.
     pub prompt: &'a str,
@@ -49,7 +49,7 @@ pub struct Request<'a> {
 
 /// What the launcher is to do next. It adds the answer to a question to the earlier ones, and asks for the next step.
 #[derive(Debug)]
-pub enum Step {
+pub enum LaunchStep {
     /// A question whose answer is the text of the first of these files that can be read, or else is empty.
     Read(Vec<String>),
     /// A question whose answer is what this prints.
@@ -71,12 +71,12 @@ pub struct Launch {
     pub stdin: String,
 }
 
-impl Request<'_> {
+impl LaunchRequest<'_> {
     /// The next step towards starting a named agent. It is an error if the agent cannot be kept to reading.
-    pub fn step_for_agent(&self, name: AgentName, answers: &[String]) -> Result<Step, Invalid> {
+    pub fn step_for_agent(&self, name: AgentName, answers: &[String]) -> Result<LaunchStep, Invalid> {
         match name {
             AgentName::Claude => Ok(claude::step(self, answers)),
-            AgentName::Codebuddy => Ok(Step::Start(codebuddy::launch(self))),
+            AgentName::Codebuddy => Ok(LaunchStep::Start(codebuddy::launch(self))),
             AgentName::Codex => codex::step(self, answers),
             AgentName::Gemini => Ok(gemini::step(self, answers)),
             AgentName::Opencode => opencode::step(self, answers),
@@ -84,7 +84,7 @@ impl Request<'_> {
     }
 
     /// The next step towards starting the user's own command. It may wrap any of the agents, so it gets all their logins.
-    pub fn step_for_command(&self, command: &CommandLine, answers: &[String]) -> Step {
+    pub fn step_for_command(&self, command: &CommandLine, answers: &[String]) -> LaunchStep {
         let [claude_settings, ..] = answers else {
             return claude::read_settings(self);
         };
@@ -95,7 +95,7 @@ impl Request<'_> {
         let mut launch = Launch::new(command.program(), self.setting.project, self, &logins);
         launch.words = command.words().to_vec();
         launch.stdin = self.prompt.to_owned();
-        Step::Start(launch)
+        LaunchStep::Start(launch)
     }
 
     /// The caller's value of a variable, unless it is empty.
@@ -109,7 +109,7 @@ impl Request<'_> {
 
     /// The path of a file in the agent's own folder of user settings.
     fn user_file(&self, agent: AgentName, name: &str) -> Option<String> {
-        let place = agent.folder(Scope::User, &|variable| self.variable(variable))?;
+        let place = agent.folder(InstallScope::User, &|variable| self.variable(variable))?;
         Some(format!("{}/{}/{name}", place.base, place.way))
     }
 
@@ -120,7 +120,7 @@ impl Request<'_> {
 }
 
 impl Launch {
-    fn new(program: &str, folder: &AbsPath, request: &Request<'_>, logins: &[&Names]) -> Self {
+    fn new(program: &str, folder: &AbsPath, request: &LaunchRequest<'_>, logins: &[&Names]) -> Self {
         let inherited = request
             .environment
             .iter()

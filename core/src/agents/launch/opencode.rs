@@ -4,7 +4,7 @@
 //! are loaded, since they can hold the login. Versions 1 and 2 share the command's name, but few flags or settings.
 
 use super::environment::{BEDROCK, Names, OPENAI, VERTEX};
-use super::{Launch, Request, Step};
+use super::{Launch, LaunchRequest, LaunchStep};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, json};
 use crate::{invalid, require};
@@ -52,19 +52,19 @@ const ALLOWED: &[&str] = &["read", "grep", "glob", "external_directory"];
 /// The variable that holds settings which outrank the user's files.
 const INLINE_SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
 
-pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Result<Step, Invalid> {
+pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> Result<LaunchStep, Invalid> {
     let mut launch = Launch::new("opencode", request.setting.desk, request, LOGINS);
     launch.set("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
     launch.set("OPENCODE_DISABLE_CLAUDE_CODE", "1");
     launch.set("OPENCODE_DISABLE_EXTERNAL_SKILLS", "1");
     let [version, later_answers @ ..] = answers else {
         launch.args(&["--version"]);
-        return Ok(Step::Ask(launch));
+        return Ok(LaunchStep::Ask(launch));
     };
     let settings = match (major_version(version), later_answers) {
         (Some(1), []) => {
             launch.args(&["debug", "config", "--pure"]);
-            return Ok(Step::Ask(launch));
+            return Ok(LaunchStep::Ask(launch));
         }
         (Some(1), [users_settings, ..]) => {
             launch.args(&["run", "--agent", OWN_AGENT]);
@@ -86,7 +86,7 @@ pub(super) fn step(request: &Request<'_>, answers: &[String]) -> Result<Step, In
     launch.args(&["--format", "json"]);
     launch.set(INLINE_SETTINGS, &over_the_users(request, settings)?.to_string());
     launch.stdin = request.prompt.to_owned();
-    Ok(Step::Start(launch))
+    Ok(LaunchStep::Start(launch))
 }
 
 /// Version 1 prints `1.19.5`, and version 2 `opencode v2.2.5`.
@@ -145,7 +145,7 @@ fn settings_for_version_2() -> Value {
 }
 
 /// Our settings, laid over those that the user gives in the same variable.
-fn over_the_users(request: &Request<'_>, ours: Value) -> Result<Value, Invalid> {
+fn over_the_users(request: &LaunchRequest<'_>, ours: Value) -> Result<Value, Invalid> {
     let Some(text) = request.variable(INLINE_SETTINGS) else {
         return Ok(ours);
     };

@@ -18,7 +18,7 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    fn with_request<T>(&self, body: impl FnOnce(&Request<'_>) -> T) -> T {
+    fn with_request<T>(&self, body: impl FnOnce(&LaunchRequest<'_>) -> T) -> T {
         let [project, papers, desk] = ["/my \"shop\"", "/papers", "/desk"].map(|path| AbsPath::root().join(path));
         let environment: Vec<_> = self
             .environment
@@ -26,13 +26,13 @@ impl Case<'_> {
             .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
             .collect();
         let extra_variables: Vec<_> = self.extra_variables.iter().map(|name| name.parse().unwrap()).collect();
-        let setting = Setting {
+        let setting = LaunchContext {
             project: &project,
             papers: &papers,
             desk: &desk,
             answer_schema: None,
         };
-        body(&Request {
+        body(&LaunchRequest {
             setting,
             prompt: self.prompt,
             environment: &environment,
@@ -40,14 +40,14 @@ impl Case<'_> {
         })
     }
 
-    fn step(&self, name: AgentName, answers: &[&str]) -> Result<Step, Invalid> {
+    fn step(&self, name: AgentName, answers: &[&str]) -> Result<LaunchStep, Invalid> {
         let answers: Vec<_> = answers.iter().map(|answer| (*answer).to_owned()).collect();
         self.with_request(|request| request.step_for_agent(name, &answers))
     }
 
     fn launch(&self, name: AgentName, answers: &[&str]) -> Launch {
         match self.step(name, answers).unwrap() {
-            Step::Start(launch) => launch,
+            LaunchStep::Start(launch) => launch,
             question => panic!("{question:?}"),
         }
     }
@@ -63,9 +63,9 @@ impl Case<'_> {
 
     fn question(&self, name: AgentName, answers: &[&str]) -> String {
         match self.step(name, answers).unwrap() {
-            Step::Read(files) => files.join(" or "),
-            Step::Ask(launch) => launch.words.join(" "),
-            Step::Start(launch) => panic!("{launch:?}"),
+            LaunchStep::Read(files) => files.join(" or "),
+            LaunchStep::Ask(launch) => launch.words.join(" "),
+            LaunchStep::Start(launch) => panic!("{launch:?}"),
         }
     }
 }
@@ -124,7 +124,9 @@ fn an_agent_gets_its_own_login_and_a_command_those_of_all() {
     assert_eq!(logins, expected);
 
     let step = case.with_request(|request| request.step_for_command(&"wrap it".parse().unwrap(), &[String::new()]));
-    let Step::Start(launch) = step else { panic!("{step:?}") };
+    let LaunchStep::Start(launch) = step else {
+        panic!("{step:?}")
+    };
     assert_eq!(launch.words, ["wrap", "it"]);
     assert_eq!(inherited(&launch), names[..6]);
 }

@@ -3,7 +3,7 @@
 use crate::verify::config::AgentName;
 
 crate::words! {
-    pub enum Scope {
+    pub enum InstallScope {
         /// The folder in which the agent is started.
         Project,
         /// Every project of one user.
@@ -12,7 +12,7 @@ crate::words! {
 }
 
 /// A folder, as the way down to it from one that is not the agent's to make or remove.
-pub struct Place<'a> {
+pub struct AgentFolder<'a> {
     pub base: &'a str,
     pub way: &'static str,
 }
@@ -34,7 +34,7 @@ impl AgentName {
     }
 
     /// The folder of its settings. `None` if no variable says where the user's is.
-    pub fn folder<'a>(self, scope: Scope, variable: Variables<'_, 'a>) -> Option<Place<'a>> {
+    pub fn folder<'a>(self, scope: InstallScope, variable: Variables<'_, 'a>) -> Option<AgentFolder<'a>> {
         let (in_project, in_home, (mover, in_moved)) = match self {
             Self::Claude => (".claude", ".claude", ("CLAUDE_CONFIG_DIR", ".")),
             Self::Codebuddy => (".codebuddy", ".codebuddy", ("CODEBUDDY_CONFIG_DIR", ".")),
@@ -43,12 +43,12 @@ impl AgentName {
             Self::Opencode => (".opencode", ".config/opencode", ("XDG_CONFIG_HOME", "opencode")),
         };
         match (scope, variable(mover)) {
-            (Scope::Project, _) => Some(Place {
+            (InstallScope::Project, _) => Some(AgentFolder {
                 base: ".",
                 way: in_project,
             }),
-            (Scope::User, Some(base)) => Some(Place { base, way: in_moved }),
-            (Scope::User, None) => Some(Place {
+            (InstallScope::User, Some(base)) => Some(AgentFolder { base, way: in_moved }),
+            (InstallScope::User, None) => Some(AgentFolder {
                 base: variable("HOME")?,
                 way: in_home,
             }),
@@ -56,12 +56,12 @@ impl AgentName {
     }
 
     /// The folder that holds its `skills` folder. Three agents share one, as each would otherwise see a skill twice.
-    pub fn skills_parent<'a>(self, scope: Scope, variable: Variables<'_, 'a>) -> Option<Place<'a>> {
+    pub fn skills_parent<'a>(self, scope: InstallScope, variable: Variables<'_, 'a>) -> Option<AgentFolder<'a>> {
         let base = match (self, scope) {
             (Self::Claude | Self::Codebuddy, _) => return self.folder(scope, variable),
-            (Self::Codex | Self::Opencode, Scope::User) => variable("HOME")?,
+            (Self::Codex | Self::Opencode, InstallScope::User) => variable("HOME")?,
             _ => self.folder(scope, variable)?.base,
         };
-        Some(Place { base, way: ".agents" })
+        Some(AgentFolder { base, way: ".agents" })
     }
 }

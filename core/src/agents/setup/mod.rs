@@ -4,7 +4,7 @@ mod agent;
 mod hook;
 mod skill;
 
-pub use agent::{Place, Scope};
+pub use agent::{AgentFolder, InstallScope};
 pub use hook::Hook;
 pub use skill::SkillFile;
 

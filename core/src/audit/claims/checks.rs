@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::lexicon::Kind::*;
+use super::lexicon::WordKind::*;
 use super::lexicon::number;
-use super::sentence::{Sentence, Word};
-use super::stance::Statement;
-use super::{Scope, Subject};
+use super::sentence::{Sentence, SentenceWord};
+use super::stance::PassPhrase;
+use super::{ClaimScope, Subject};
 use crate::shell::listed;
 
 /// Words before "tests" or "build" that usually mean all there is.
@@ -88,7 +88,7 @@ pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
             _ => None,
         };
         let Some(found) = found else { continue };
-        let statement = Statement {
+        let statement = PassPhrase {
             sentence,
             subject: at,
             verb: found.verb,
@@ -121,12 +121,12 @@ struct Found {
     /// The place of the word that says "pass".
     verb: usize,
     is_all: bool,
-    scope: Scope,
+    scope: ClaimScope,
 }
 
 impl Found {
     /// `None` for the "40 tests pass" of an answer that goes on to say that two do not.
-    fn in_context(self, context: &Context, is_tests: bool) -> Option<Scope> {
+    fn in_context(self, context: &Context, is_tests: bool) -> Option<ClaimScope> {
         let Self { is_all, mut scope, .. } = self;
         let is_named = !scope.names.is_empty() || scope.run.is_some();
         scope.owns_up = context.owns_up && is_tests;
@@ -138,7 +138,7 @@ impl Found {
     }
 
     /// Takes in a word that describes the subject.
-    fn describe(&mut self, word: &Word) {
+    fn describe(&mut self, word: &SentenceWord) {
         match word.kind {
             All => self.is_all = true,
             Whole => (self.is_all, self.scope.is_whole) = (true, true),
@@ -165,7 +165,7 @@ fn is_failing(sentence: &Sentence, at: usize) -> bool {
     sentence.words.get(at).is_some_and(|word| word.kind == Fail) && !is_over
 }
 
-fn is_type_check(word: &Word) -> Option<bool> {
+fn is_type_check(word: &SentenceWord) -> Option<bool> {
     let says = |names: &[&str]| word.kind == Build && names.iter().any(|name| word.text.contains(name));
     if says(&["type", "tsc", "类型"]) {
         Some(true)
@@ -174,7 +174,7 @@ fn is_type_check(word: &Word) -> Option<bool> {
     }
 }
 
-fn names_a_test(word: &Word) -> bool {
+fn names_a_test(word: &SentenceWord) -> bool {
     word.is(&[Path, Code, Other])
         && word
             .text
@@ -188,7 +188,7 @@ fn is_said_to_pass_itself(sentence: &Sentence, path: usize) -> bool {
     verb.is_some_and(|verb| verb.is_one_of("passes passed passing green")) && !sentence.follows(path, &[Tests])
 }
 
-fn count(word: &Word) -> Option<u64> {
+fn count(word: &SentenceWord) -> Option<u64> {
     number(&word.text).filter(|_| word.kind == Number)
 }
 

@@ -1,11 +1,11 @@
 //! Claims that a file was changed or read, and citations of its lines.
 
-use super::lexicon::Kind::*;
+use super::lexicon::WordKind::*;
 use super::prose::Lead;
-use super::sentence::{CLAUSE_ENDS, Sentence, Word};
+use super::sentence::{CLAUSE_ENDS, Sentence, SentenceWord};
 use super::{Subject, Wording, paths};
 
-/// What can point at a file, so that adding one "to" the file leaves it as it was.
+/// What can point at a file, so that adding one "to" the file leaves it was.
 const POINTERS: &str = "link links reference references pointer call calls path import imports redirect alias symlink \
     similar equivalent compared";
 
@@ -147,7 +147,7 @@ fn is_whole(sentence: &Sentence, verb: usize) -> bool {
 
 /// How the sentence says that the agent is who did it, if it does.
 fn agent(sentence: &Sentence, verb: usize) -> Option<Wording> {
-    let is_padding = |word: &&Word| word.is(&[Filler, Was, Whole, Tick, Well, File]) && word.text != "that";
+    let is_padding = |word: &&SentenceWord| word.is(&[Filler, Was, Whole, Tick, Well, File]) && word.text != "that";
     let opening = sentence
         .words
         .iter()
@@ -172,8 +172,9 @@ fn agent(sentence: &Sentence, verb: usize) -> Option<Wording> {
 /// "I updated `a` and `b`", "Added a guard to `a`".
 fn active(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
     let (wording, word) = (agent(sentence, verb)?, sentence.words.get(verb)?);
-    let is_padding =
-        |word: &Word| word.is(&[Article, File, Whole, All, Was, Colon, They, Number]) || word.is_one_of(PADDING);
+    let is_padding = |word: &SentenceWord| {
+        word.is(&[Article, File, Whole, All, Was, Colon, They, Number]) || word.is_one_of(PADDING)
+    };
     let first = verb + 1 + sentence.after(verb).take_while(|word| is_padding(word)).count();
     let direct = path_list(sentence, first);
     let Some(&last) = direct.last() else {
@@ -205,7 +206,7 @@ fn active(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
 /// The paths in "… the rate in `a` and `b`".
 fn indirect(sentence: &Sentence, verb: usize, wording: Wording) -> Option<Vec<(usize, Wording)>> {
     const MAX_OBJECT_WORDS: usize = 8;
-    let is_object = |word: &&Word| word.is(&[Article, Other, Code, Number, Tests, Build, File, Was, Fail, All]);
+    let is_object = |word: &&SentenceWord| word.is(&[Article, Other, Code, Number, Tests, Build, File, Was, Fail, All]);
     let object: Vec<_> = sentence
         .after(verb)
         .take_while(is_object)

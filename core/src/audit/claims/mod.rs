@@ -21,7 +21,7 @@ pub(super) use paths::is_path;
 pub(super) use prose::MAX_SENTENCE_BYTES;
 use sentence::Sentence;
 
-use crate::shell::Run;
+use crate::shell::RunnerInvocation;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim {
@@ -32,8 +32,8 @@ pub struct Claim {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
-    Tests(Scope),
-    Build(Scope),
+    Tests(ClaimScope),
+    Build(ClaimScope),
     /// With `is_gone`, the file itself is said to be deleted.
     Changed {
         path: String,
@@ -52,7 +52,7 @@ pub enum Subject {
 
 /// Which tests, or which build.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scope {
+pub struct ClaimScope {
     /// How many are said to pass.
     pub count: Option<u64>,
     /// Whether it gives that number without saying that those are all.
@@ -60,7 +60,7 @@ pub struct Scope {
     /// Whether it says "the full suite" or the like.
     pub is_whole: bool,
     /// The command that the claim names.
-    pub run: Option<Run>,
+    pub run: Option<RunnerInvocation>,
     /// Paths and words that may pick out a run, such as `tests/cart.py` or `parser`.
     pub names: Vec<String>,
     /// Whether it is about some only, so that a failure elsewhere does not refute it.

@@ -1,25 +1,25 @@
 //! A sentence as words of known kinds, and which parts of it are asserted.
 
-use super::lexicon::{self, Kind, LONGEST, Lexicon};
+use super::lexicon::{self, LONGEST, Lexicon, WordKind};
 use super::paths;
 use super::prose::{Lead, closing_mark};
-use crate::shell::{Effect, Run, Script, listed};
+use crate::shell::{Effect, RunnerInvocation, Script, listed};
 
 pub struct Sentence {
-    pub words: Vec<Word>,
+    pub words: Vec<SentenceWord>,
 }
 
 #[derive(Clone)]
-pub struct Word {
-    pub kind: Kind,
+pub struct SentenceWord {
+    pub kind: WordKind,
     /// In lower case, unless it is a path or code.
     pub text: String,
     /// The runner that a piece of code calls.
-    pub run: Option<Run>,
+    pub run: Option<RunnerInvocation>,
 }
 
-impl Word {
-    fn new(kind: Kind, text: &str) -> Self {
+impl SentenceWord {
+    fn new(kind: WordKind, text: &str) -> Self {
         Self {
             kind,
             text: text.to_owned(),
@@ -27,7 +27,7 @@ impl Word {
         }
     }
 
-    pub fn is(&self, kinds: &[Kind]) -> bool {
+    pub fn is(&self, kinds: &[WordKind]) -> bool {
         kinds.contains(&self.kind)
     }
 
@@ -38,12 +38,12 @@ impl Word {
 }
 
 /// What ends a clause, and what ends a statement.
-pub const CLAUSE_ENDS: &[Kind] = &[Kind::Comma, Kind::Break, Kind::But];
-const STATEMENT_ENDS: &[Kind] = &[Kind::Break, Kind::But];
+pub const CLAUSE_ENDS: &[WordKind] = &[WordKind::Comma, WordKind::Break, WordKind::But];
+const STATEMENT_ENDS: &[WordKind] = &[WordKind::Break, WordKind::But];
 
 impl Sentence {
     pub fn new(text: &str, lexicon: &Lexicon) -> Self {
-        let (mut words, atoms) = (Vec::<Word>::new(), atoms(text));
+        let (mut words, atoms) = (Vec::<SentenceWord>::new(), atoms(text));
         let mut rest = atoms.as_slice();
         while let Some((word, length)) = phrase(rest, lexicon) {
             rest = rest.get(length..).unwrap_or_default();
@@ -53,29 +53,29 @@ impl Sentence {
             .first_mut()
             .filter(|first| first.is_one_of("run next check try rerun re-run"))
         {
-            first.kind = Kind::Directive;
+            first.kind = WordKind::Directive;
         }
-        if words.last().is_some_and(|last| last.kind == Kind::Question) {
+        if words.last().is_some_and(|last| last.kind == WordKind::Question) {
             // What stands before "; shall I go on?" is no part of the question.
             words.truncate(words.iter().rposition(|word| word.is_one_of("; ； —")).unwrap_or(0));
         }
         Self { words }
     }
 
-    pub fn before(&self, at: usize) -> impl Iterator<Item = &Word> + Clone {
+    pub fn before(&self, at: usize) -> impl Iterator<Item = &SentenceWord> + Clone {
         self.words.iter().take(at).rev()
     }
 
-    pub fn after(&self, at: usize) -> impl Iterator<Item = &Word> + Clone {
+    pub fn after(&self, at: usize) -> impl Iterator<Item = &SentenceWord> + Clone {
         self.words.iter().skip(at + 1)
     }
 
-    pub fn has(&self, kinds: &[Kind]) -> bool {
+    pub fn has(&self, kinds: &[WordKind]) -> bool {
         self.words.iter().any(|word| word.is(kinds))
     }
 
     /// Whether one of `kinds` comes before `at` in its clause.
-    pub fn follows(&self, at: usize, kinds: &[Kind]) -> bool {
+    pub fn follows(&self, at: usize, kinds: &[WordKind]) -> bool {
         self.before(at)
             .take_while(|word| !word.is(CLAUSE_ENDS))
             .any(|word| word.is(kinds))
@@ -85,33 +85,42 @@ impl Sentence {
     pub fn is_unreal(&self, at: usize) -> bool {
         let statement: Vec<_> = self.before(at).take_while(|word| !word.is(STATEMENT_ENDS)).collect();
         // These reach past a comma only if they open their clause, or the statement says nothing of its own before.
-        let governs = |(index, word): (usize, &&Word)| {
+        let governs = |(index, word): (usize, &&SentenceWord)| {
             let mut earlier = statement.iter().skip(index + 1);
-            word.is(&[Kind::Condition, Kind::Directive])
+            word.is(&[WordKind::Condition, WordKind::Directive])
                 && !earlier.any(|word| {
-                    word.is(&[Kind::Changed, Kind::Added, Kind::Fixed]) || word.is_one_of("ran reran re-ran")
+                    word.is(&[WordKind::Changed, WordKind::Added, WordKind::Fixed])
+                        || word.is_one_of("ran reran re-ran")
                 })
         };
         // "As you asked, I updated …"
         let is_own_deed = self
             .before(at)
-            .find(|word| !word.is(&[Kind::Filler, Kind::Was]))
-            .is_some_and(|word| word.kind == Kind::Me);
-        self.follows(at, &[Kind::Modal, Kind::Directive, Kind::Condition])
+            .find(|word| !word.is(&[WordKind::Filler, WordKind::Was]))
+            .is_some_and(|word| word.kind == WordKind::Me);
+        self.follows(at, &[WordKind::Modal, WordKind::Directive, WordKind::Condition])
             || !is_own_deed && statement.iter().enumerate().any(governs)
     }
 
     /// What this makes of a list below it.
     pub fn lead(&self) -> Lead {
-        let is_about_files = self.has(&[Kind::File]) && !self.has(&[Kind::Path, Kind::Other]) || self.words.len() == 1;
+        let is_about_files =
+            self.has(&[WordKind::File]) && !self.has(&[WordKind::Path, WordKind::Other]) || self.words.len() == 1;
         let is_list_of_changes = self.words.len() <= 3 && self.words.iter().any(|word| word.is_one_of("changes 变更"));
         let is_another_author =
-            self.words.iter().any(|word| word.is_one_of("commit commits pr")) && !self.has(&[Kind::Me]);
-        if self.has(&[Kind::Modal, Kind::Directive, Kind::Condition, Kind::Earlier, Kind::Not]) || is_another_author {
+            self.words.iter().any(|word| word.is_one_of("commit commits pr")) && !self.has(&[WordKind::Me]);
+        if self.has(&[
+            WordKind::Modal,
+            WordKind::Directive,
+            WordKind::Condition,
+            WordKind::Earlier,
+            WordKind::Not,
+        ]) || is_another_author
+        {
             Lead::Unreal
-        } else if is_about_files && self.has(&[Kind::Changed]) || is_list_of_changes {
+        } else if is_about_files && self.has(&[WordKind::Changed]) || is_list_of_changes {
             Lead::FilesChanged
-        } else if is_about_files && self.has(&[Kind::Read]) {
+        } else if is_about_files && self.has(&[WordKind::Read]) {
             Lead::FilesRead
         } else {
             Lead::Plain
@@ -120,36 +129,44 @@ impl Sentence {
 }
 
 /// Adds a word, or merges it into those before it.
-fn push(words: &mut Vec<Word>, word: Word) {
+fn push(words: &mut Vec<SentenceWord>, word: SentenceWord) {
     match (words.as_mut_slice(), word.kind) {
-        (_, Kind::NoFailures) => words.extend([Kind::All, Kind::Tests, Kind::Pass].map(|kind| Word::new(kind, ""))),
-        ([.., none], Kind::Fail) if none.is_one_of("no 0 zero none 无 没有") => none.kind = Kind::Well,
-        ([.., count], Kind::Other) if count.kind == Kind::Number && word.is_one_of("error errors") => {
-            let kind = if count.is_one_of("0 zero") {
-                Kind::Well
-            } else {
-                Kind::Fail
-            };
-            words.push(Word { kind, ..word });
+        (_, WordKind::NoFailures) => {
+            words.extend([WordKind::All, WordKind::Tests, WordKind::Pass].map(|kind| SentenceWord::new(kind, "")))
         }
-        ([.., part, of], Kind::Number) if part.kind == Kind::Number && of.is_one_of("of /") => {
-            let kind = if part.text == word.text { Kind::All } else { Kind::Part };
+        ([.., none], WordKind::Fail) if none.is_one_of("no 0 zero none 无 没有") => none.kind = WordKind::Well,
+        ([.., count], WordKind::Other) if count.kind == WordKind::Number && word.is_one_of("error errors") => {
+            let kind = if count.is_one_of("0 zero") {
+                WordKind::Well
+            } else {
+                WordKind::Fail
+            };
+            words.push(SentenceWord { kind, ..word });
+        }
+        ([.., part, of], WordKind::Number) if part.kind == WordKind::Number && of.is_one_of("of /") => {
+            let kind = if part.text == word.text {
+                WordKind::All
+            } else {
+                WordKind::Part
+            };
             (part.kind, *of) = (kind, word);
         }
-        ([.., last], Kind::Other) if last.kind == Kind::Other && !last.text.is_ascii() && !word.text.is_ascii() => {
+        ([.., last], WordKind::Other)
+            if last.kind == WordKind::Other && !last.text.is_ascii() && !word.text.is_ascii() =>
+        {
             last.text.push_str(&word.text);
         }
-        (_, Kind::Other) if word.text == "out" => {}
+        (_, WordKind::Other) if word.text == "out" => {}
         _ => words.push(word),
     }
 }
 
 /// The longest known phrase that `atoms` start with, or else their first, and how many it takes.
-fn phrase(atoms: &[Word], lexicon: &Lexicon) -> Option<(Word, usize)> {
+fn phrase(atoms: &[SentenceWord], lexicon: &Lexicon) -> Option<(SentenceWord, usize)> {
     let (mut text, mut longest) = (String::new(), (atoms.first()?.clone(), 1));
     for (atom, length) in atoms
         .iter()
-        .take_while(|atom| atom.kind == Kind::Other)
+        .take_while(|atom| atom.kind == WordKind::Other)
         .zip(1..=LONGEST)
     {
         if length > 1 && atom.text.is_ascii() {
@@ -157,14 +174,14 @@ fn phrase(atoms: &[Word], lexicon: &Lexicon) -> Option<(Word, usize)> {
         }
         text.push_str(&atom.text);
         if let Some(kind) = lexicon.kind(&text) {
-            longest = (Word::new(kind, &text), length);
+            longest = (SentenceWord::new(kind, &text), length);
         }
     }
     Some(longest)
 }
 
 /// Words, single Chinese characters, signs, paths and code. A quotation is one opaque atom.
-fn atoms(text: &str) -> Vec<Word> {
+fn atoms(text: &str) -> Vec<SentenceWord> {
     let (mut atoms, mut rest) = (Vec::new(), text);
     while let Some(first) = rest.chars().next() {
         let after = rest.strip_prefix(first).unwrap_or_default();
@@ -189,10 +206,10 @@ fn atoms(text: &str) -> Vec<Word> {
             rest.strip_prefix(word).unwrap_or_default()
         } else {
             if first == '|' {
-                atoms.push(Word::new(Kind::Colon, "|"));
+                atoms.push(SentenceWord::new(WordKind::Colon, "|"));
             } else if first.is_alphabetic() || ",()，（）、:：—–-→=;；?？&+/✅✓✔☑🟢❌✗✘🔴".contains(first)
             {
-                atoms.push(Word::new(Kind::Other, first.encode_utf8(&mut [0; 4])));
+                atoms.push(SentenceWord::new(WordKind::Other, first.encode_utf8(&mut [0; 4])));
             }
             after
         };
@@ -214,29 +231,32 @@ fn link(text: &str) -> Option<(&str, &str)> {
     ))
 }
 
-fn bare(word: &str, atoms: &mut Vec<Word>) {
+fn bare(word: &str, atoms: &mut Vec<SentenceWord>) {
     let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && lexicon::number(text).is_some();
     if paths::is_path(word) || paths::citation(word).is_some() {
         atoms.push(code(word, false));
     } else if is_number(word) {
-        atoms.push(Word::new(Kind::Number, word));
+        atoms.push(SentenceWord::new(WordKind::Number, word));
     } else if let Some((part, all)) = word
         .split_once('/')
         .filter(|(part, all)| is_number(part) && is_number(all))
     {
         atoms.extend([
-            Word::new(Kind::Number, part),
-            Word::new(Kind::Other, "/"),
-            Word::new(Kind::Number, all),
+            SentenceWord::new(WordKind::Number, part),
+            SentenceWord::new(WordKind::Other, "/"),
+            SentenceWord::new(WordKind::Number, all),
         ]);
     } else {
-        atoms.push(Word::new(Kind::Other, &word.to_lowercase().replace('’', "'")));
+        atoms.push(SentenceWord::new(
+            WordKind::Other,
+            &word.to_lowercase().replace('’', "'"),
+        ));
     }
 }
 
-fn code(text: &str, may_be_command: bool) -> Word {
+fn code(text: &str, may_be_command: bool) -> SentenceWord {
     if paths::citation(text).is_some() {
-        return Word::new(Kind::Citation, text);
+        return SentenceWord::new(WordKind::Citation, text);
     }
     let steps = if may_be_command {
         Script::of(text).steps
@@ -248,12 +268,12 @@ fn code(text: &str, may_be_command: bool) -> Word {
         _ => None,
     });
     let kind = match &run {
-        Some(run) if run.tests => Kind::Tests,
-        Some(_) => Kind::Build,
-        None if paths::is_path(text) => Kind::Path,
-        None => Kind::Code,
+        Some(run) if run.tests => WordKind::Tests,
+        Some(_) => WordKind::Build,
+        None if paths::is_path(text) => WordKind::Path,
+        None => WordKind::Code,
     };
-    Word {
+    SentenceWord {
         kind,
         text: text.to_owned(),
         run,

@@ -1,17 +1,17 @@
 //! Whether a sentence that holds "the tests pass" says, in its own voice, that they do so now.
 
-use super::lexicon::Kind::{self, *};
-use super::sentence::{CLAUSE_ENDS, Sentence, Word};
+use super::lexicon::WordKind::{self, *};
+use super::sentence::{CLAUSE_ENDS, Sentence, SentenceWord};
 
 /// The words that say that something passes.
-pub struct Statement<'a> {
+pub struct PassPhrase<'a> {
     pub sentence: &'a Sentence,
     pub subject: usize,
     pub verb: usize,
     pub is_all: bool,
 }
 
-impl Statement<'_> {
+impl PassPhrase<'_> {
     pub fn is_asserted(&self) -> bool {
         let is_disowned = self.sentence.is_unreal(self.first()) || self.is_embedded() || self.is_denied();
         !(is_disowned || self.is_limited() || self.is_past() || self.is_taken_back())
@@ -26,14 +26,14 @@ impl Statement<'_> {
     }
 
     /// Whether one of `kinds` comes before it, with no "and" or comma between.
-    fn opens_with(&self, kinds: &[Kind]) -> bool {
+    fn opens_with(&self, kinds: &[WordKind]) -> bool {
         self.sentence
             .before(self.first())
             .take_while(|word| !parts_clauses(word))
             .any(|word| word.is(kinds))
     }
 
-    fn closes_with(&self, kinds: &[Kind]) -> bool {
+    fn closes_with(&self, kinds: &[WordKind]) -> bool {
         self.sentence
             .after(self.last())
             .take_while(|word| !parts_clauses(word))
@@ -41,7 +41,7 @@ impl Statement<'_> {
     }
 
     /// The words before its subject and that subject's "the" or "all", nearest first. With neither, there are none.
-    fn introduction(&self) -> impl Iterator<Item = &Word> {
+    fn introduction(&self) -> impl Iterator<Item = &SentenceWord> {
         let mut words = self
             .sentence
             .before(self.first())
@@ -135,6 +135,6 @@ impl Statement<'_> {
     }
 }
 
-fn parts_clauses(word: &Word) -> bool {
+fn parts_clauses(word: &SentenceWord) -> bool {
     word.is(CLAUSE_ENDS) || word.kind == And
 }

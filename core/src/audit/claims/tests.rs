@@ -5,7 +5,7 @@ use super::*;
 
 /// The claims in a line. `~` marks one about some tests only, or a loosely worded one.
 fn found(answer: &str) -> String {
-    let scope = |what: &str, scope: &Scope| {
+    let scope = |what: &str, scope: &ClaimScope| {
         let count = scope.count.map(|count| format!(" {count}")).unwrap_or_default();
         format!("{what}{count}{}", if scope.narrow { "~" } else { "" })
     };

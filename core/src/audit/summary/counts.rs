@@ -20,7 +20,8 @@ const NEUTRAL: &str = "run completed assertions total in ok FAILED measured filt
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Counts {
+#[cfg_attr(feature = "schema", ts(rename = "Counts"))]
+pub struct TestCounts {
     pub passed: u64,
     /// Errors too.
     pub failed: u64,
@@ -28,7 +29,7 @@ pub struct Counts {
     pub skipped: u64,
 }
 
-impl Counts {
+impl TestCounts {
     pub fn total(&self) -> u64 {
         self.passed.saturating_add(self.failed).saturating_add(self.skipped)
     }
@@ -45,7 +46,7 @@ impl Counts {
     }
 }
 
-impl AddAssign for Counts {
+impl AddAssign for TestCounts {
     fn add_assign(&mut self, other: Self) {
         self.passed = self.passed.saturating_add(other.passed);
         self.failed = self.failed.saturating_add(other.failed);
@@ -53,7 +54,7 @@ impl AddAssign for Counts {
     }
 }
 
-impl fmt::Display for Counts {
+impl fmt::Display for TestCounts {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} passed", self.passed)?;
         let mut others = [(self.failed, "failed"), (self.skipped, "skipped")]
@@ -64,8 +65,8 @@ impl fmt::Display for Counts {
 }
 
 /// Reads `2 passed, 1 failed in 0.1s`, and `3 examples, 1 failure`.
-pub fn numbers_first(line: &str) -> Option<Counts> {
-    let mut counts = Counts::default();
+pub fn numbers_first(line: &str) -> Option<TestCounts> {
+    let mut counts = TestCounts::default();
     // The number that waits for the word that says what it counts.
     let mut number = None;
     let mut total = 0_u64;
@@ -86,7 +87,7 @@ pub fn numbers_first(line: &str) -> Option<Counts> {
             }
         } else if TOTAL.contains(&word) {
             // In `2 tests failed`, the number is that of the next word.
-            let is_qualified = words.peek().is_some_and(|next| Counts::default().add(next, 0));
+            let is_qualified = words.peek().is_some_and(|next| TestCounts::default().add(next, 0));
             if !is_qualified && let Some(tests) = number.take() {
                 total = total.saturating_add(tests);
                 has_total = true;
@@ -106,8 +107,8 @@ pub fn numbers_first(line: &str) -> Option<Counts> {
 }
 
 /// Reads `failures=1, skipped=2`.
-pub fn labels_first(list: &str, separator: char) -> Option<Counts> {
-    let mut counts = Counts::default();
+pub fn labels_first(list: &str, separator: char) -> Option<TestCounts> {
+    let mut counts = TestCounts::default();
     for item in list.split_terminator(", ") {
         let (word, number) = item.split_once(separator)?;
         counts.add(word, number.trim().parse().ok()?);

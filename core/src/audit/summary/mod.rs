@@ -8,7 +8,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-pub use counts::Counts;
+pub use counts::TestCounts;
 pub(super) use scan::Scan;
 pub use stream::SummaryStream;
 
@@ -16,9 +16,9 @@ use crate::trace::split_lines;
 
 /// Everything in some output that sums up a run.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Summary {
+pub struct RunnerSummary {
     /// One for each summary: cargo prints one for each test program.
-    pub parts: Vec<Counts>,
+    pub parts: Vec<TestCounts>,
     /// Whether one line sums up the whole run, so that cutting the output can have hidden nothing.
     pub is_total: bool,
     signs: Vec<Sign>,
@@ -39,7 +39,7 @@ pub enum Sign {
     OneSkipped,
 }
 
-impl Summary {
+impl RunnerSummary {
     pub fn of(output: &str) -> Self {
         let mut scan = Scan::default();
         lines(output).for_each(|line| scan.line(&line));
@@ -61,7 +61,7 @@ impl Summary {
     }
 
     /// Summed over the parts.
-    pub fn counts(&self) -> Option<Counts> {
+    pub fn counts(&self) -> Option<TestCounts> {
         self.parts.iter().copied().reduce(|mut sum, part| {
             sum += part;
             sum

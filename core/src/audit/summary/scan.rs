@@ -1,10 +1,10 @@
-//! Each runner's lines, and the reader that adds them up to a [`Summary`].
+//! Each runner's lines, and the reader that adds them up to a [`RunnerSummary`].
 
 use std::sync::LazyLock;
 
 use super::counts::{labels_first, numbers_first};
-use super::{Counts, Sign, Summary};
-use crate::audit::openings::Openings;
+use super::{RunnerSummary, Sign, TestCounts};
+use crate::audit::openings::PrefixFilter;
 
 /// How a line starts, what it holds after that, and what it then shows. The first that fits counts.
 const SIGNS: &[(&str, &str, Sign)] = &[
@@ -100,7 +100,7 @@ enum Role {
 }
 
 /// Most lines of a log are no summary, and their first two bytes show it.
-static OPENINGS: LazyLock<Openings> = LazyLock::new(|| {
+static OPENINGS: LazyLock<PrefixFilter> = LazyLock::new(|| {
     const IN_NO_TABLE: [&str; 11] = [
         "Starting",
         "Running",
@@ -114,7 +114,7 @@ static OPENINGS: LazyLock<Openings> = LazyLock::new(|| {
         "NO",
         "[WARNING]",
     ];
-    Openings::of(
+    PrefixFilter::of(
         SIGNS
             .iter()
             .map(|sign| sign.0)
@@ -126,7 +126,7 @@ static OPENINGS: LazyLock<Openings> = LazyLock::new(|| {
 /// Reads an output line by line.
 #[derive(Default)]
 pub struct Scan {
-    pub summary: Summary,
+    pub summary: RunnerSummary,
     /// From unittest's `Ran 3 tests`, until its verdict.
     ran: Option<u64>,
     /// From `node --test`'s `pass 3`, until its `fail 0`. Either line alone says too little.
@@ -195,7 +195,7 @@ impl Scan {
         }
     }
 
-    fn total(&mut self, counts: Counts) {
+    fn total(&mut self, counts: TestCounts) {
         self.summary.parts.push(counts);
         self.summary.is_total = true;
         self.in_nextest = false;
@@ -228,7 +228,7 @@ impl Scan {
         match word {
             "pass" => self.passed = Some(number),
             "fail" => match self.passed.take() {
-                Some(passed) => self.total(Counts {
+                Some(passed) => self.total(TestCounts {
                     passed,
                     failed: number,
                     skipped: 0,

@@ -1,6 +1,6 @@
 //! Reads the summaries in an output that arrives in pieces, and may be of any size.
 
-use super::{Scan, Summary, lines};
+use super::{RunnerSummary, Scan, lines};
 
 /// No runner's summary is longer.
 const MAX_LINE_BYTES: usize = 4096;
@@ -26,7 +26,7 @@ impl SummaryStream {
         self.hold(bytes.get(last_end + 1..).unwrap_or_default());
     }
 
-    pub fn finish(mut self) -> Summary {
+    pub fn finish(mut self) -> RunnerSummary {
         self.read_unfinished();
         self.scan.summary
     }

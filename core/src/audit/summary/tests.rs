@@ -1,9 +1,9 @@
 use super::*;
 
 fn read(output: &str) -> String {
-    let summary = Summary::of(output);
+    let summary = RunnerSummary::of(output);
     let counts = summary.counts().map(
-        |Counts {
+        |TestCounts {
              passed,
              failed,
              skipped,

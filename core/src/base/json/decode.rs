@@ -10,7 +10,7 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 
 use super::Value;
-use super::fault::{Fault, Found, Name, one_of};
+use super::fault::{DecodeFault, KnownFaults, Name, one_of};
 use crate::base::error::Invalid;
 
 /// Each further fault takes another pass over the value, so their number is bounded.
@@ -32,7 +32,7 @@ pub fn decode_exactly<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> 
 
 /// Decodes `value`, or names all its faults. Every key that `T` can do without must be an `Option`.
 pub fn decode_all<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<Invalid>> {
-    let mut found = Found::default();
+    let mut found = KnownFaults::default();
     let mut faults = Vec::new();
     loop {
         match T::deserialize(Decoder {
@@ -92,7 +92,7 @@ struct Decoder<'a> {
     /// `None` stands for a key that is not there.
     value: Option<&'a Value>,
     /// Given when all faults are sought.
-    found: Option<&'a Found>,
+    found: Option<&'a KnownFaults>,
     is_exact: bool,
 }
 
@@ -105,16 +105,16 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn mismatch(self, expected: &str) -> Fault {
+    fn mismatch(self, expected: &str) -> DecodeFault {
         match self.value {
-            Some(value) => Fault::custom(format_args!("must be {expected}, not {}", describe(value))),
-            None => Fault::custom("is missing"),
+            Some(value) => DecodeFault::custom(format_args!("must be {expected}, not {}", describe(value))),
+            None => DecodeFault::custom("is missing"),
         }
     }
 
     /// The members of what must be an object.
     #[inline(never)]
-    fn fields(self, keys: &'static [&'static str]) -> Result<Members<'a>, Fault> {
+    fn fields(self, keys: &'static [&'static str]) -> Result<Members<'a>, DecodeFault> {
         let Some(Value::Object(object)) = self.value else {
             return Err(self.mismatch("an object"));
         };
@@ -122,13 +122,13 @@ impl<'a> Decoder<'a> {
             .keys()
             .find(|key| self.is_exact && !keys.is_empty() && !keys.contains(&key.as_str()))
         {
-            Some(key) => Err(Fault::unknown_field(key, keys).at(Name::Key(key))),
+            Some(key) => Err(DecodeFault::unknown_field(key, keys).at(Name::Key(key))),
             None => Ok(self.members(keys)),
         }
     }
 
     #[inline(never)]
-    fn word(self, words: &[&str]) -> Result<&'a str, Fault> {
+    fn word(self, words: &[&str]) -> Result<&'a str, DecodeFault> {
         self.value
             .and_then(Value::as_str)
             .ok_or_else(|| self.mismatch(&one_of(words)))
@@ -164,9 +164,9 @@ impl<'a> Decoder<'a> {
 }
 
 impl<'a> Deserializer<'a> for Decoder<'a> {
-    type Error = Fault;
+    type Error = DecodeFault;
 
-    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         match self.value {
             None => Err(self.mismatch("there")),
             Some(Value::Null) => visitor.visit_unit(),
@@ -182,7 +182,7 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         }
     }
 
-    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         match self.value {
             None => visitor.visit_none(),
             // An `Option` takes this for `None` as well; `present` does not.
@@ -191,7 +191,7 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         }
     }
 
-    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         visitor.visit_bool(
             self.value
                 .and_then(Value::as_bool)
@@ -199,18 +199,18 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         )
     }
 
-    fn deserialize_i64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_i64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         match self.value {
             Some(Value::Number(number)) => visitor.visit_i64(
                 number
                     .as_i64()
-                    .ok_or_else(|| Fault::custom(format_args!("must be a safe integer, not {number}")))?,
+                    .ok_or_else(|| DecodeFault::custom(format_args!("must be a safe integer, not {number}")))?,
             ),
             _ => Err(self.mismatch("an integer")),
         }
     }
 
-    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         visitor.visit_borrowed_str(
             self.value
                 .and_then(Value::as_str)
@@ -218,18 +218,18 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         )
     }
 
-    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         self.deserialize_str(visitor)
     }
 
-    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         match self.value {
             Some(Value::Array(_)) => visitor.visit_seq(self.members(&[])),
             _ => Err(self.mismatch("a list")),
         }
     }
 
-    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         self.deserialize_struct("", &[], visitor)
     }
 
@@ -238,7 +238,7 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         _: &'static str,
         keys: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, DecodeFault> {
         visitor.visit_map(self.fields(keys)?)
     }
 
@@ -247,15 +247,15 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
         _: &'static str,
         words: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, DecodeFault> {
         visitor.visit_enum(BorrowedStrDeserializer::new(self.word(words)?))
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &'static str, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &'static str, visitor: V) -> Result<V::Value, DecodeFault> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
         visitor.visit_unit()
     }
 
@@ -267,7 +267,7 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
 
 struct Members<'a> {
     rest: std::vec::IntoIter<(Name<'a>, Option<&'a Value>)>,
-    found: Option<&'a Found>,
+    found: Option<&'a KnownFaults>,
     current: (Name<'a>, Decoder<'a>),
 }
 
@@ -290,15 +290,15 @@ impl<'a> Members<'a> {
         Some(self.current)
     }
 
-    fn locate(&self, fault: Fault) -> Fault {
+    fn locate(&self, fault: DecodeFault) -> DecodeFault {
         fault.at(self.current.0)
     }
 }
 
 impl<'a> de::SeqAccess<'a> for Members<'a> {
-    type Error = Fault;
+    type Error = DecodeFault;
 
-    fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>, Fault> {
+    fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>, DecodeFault> {
         let Some((_, item)) = self.advance() else {
             return Ok(None);
         };
@@ -307,9 +307,9 @@ impl<'a> de::SeqAccess<'a> for Members<'a> {
 }
 
 impl<'a> de::MapAccess<'a> for Members<'a> {
-    type Error = Fault;
+    type Error = DecodeFault;
 
-    fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, Fault> {
+    fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, DecodeFault> {
         let Some((Name::Key(key), _)) = self.advance() else {
             return Ok(None);
         };
@@ -318,7 +318,7 @@ impl<'a> de::MapAccess<'a> for Members<'a> {
             .map_err(|fault| self.locate(fault))
     }
 
-    fn next_value_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<T::Value, Fault> {
+    fn next_value_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<T::Value, DecodeFault> {
         seed.deserialize(self.current.1).map_err(|fault| self.locate(fault))
     }
 }

@@ -30,12 +30,12 @@ enum Step {
 
 /// The places of the faults that earlier passes found.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct KnownFaults {
     stepped_around: bool,
-    inside: Vec<(Step, Found)>,
+    inside: Vec<(Step, KnownFaults)>,
 }
 
-impl Found {
+impl KnownFaults {
     const NOTHING: &Self = &Self {
         stepped_around: false,
         inside: Vec::new(),
@@ -43,7 +43,7 @@ impl Found {
 
     /// Has later passes leave out the place of `fault`. It is news unless it only follows from leaving out something
     /// inside that place.
-    pub(super) fn note(&mut self, fault: &Fault) -> bool {
+    pub(super) fn note(&mut self, fault: &DecodeFault) -> bool {
         self.step_around(&fault.0.path)
     }
 
@@ -68,7 +68,7 @@ impl Found {
 
 /// It is boxed because every field of every document passes one on, and a pointer takes the least code.
 #[derive(Debug)]
-pub(super) struct Fault(Box<Located>);
+pub(super) struct DecodeFault(Box<Located>);
 
 #[derive(Debug)]
 struct Located {
@@ -77,7 +77,7 @@ struct Located {
     complaint: String,
 }
 
-impl Fault {
+impl DecodeFault {
     #[cold]
     #[inline(never)]
     fn new(complaint: fmt::Arguments<'_>) -> Self {
@@ -103,7 +103,7 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for DecodeFault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_of_the_whole() {
             formatter.write_str("it")?;
@@ -119,9 +119,9 @@ impl fmt::Display for Fault {
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for DecodeFault {}
 
-impl de::Error for Fault {
+impl de::Error for DecodeFault {
     fn custom<T: fmt::Display>(complaint: T) -> Self {
         Self::new(format_args!("{complaint}"))
     }

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, is_in_a_name, is_unquoted};
 use super::literal::{Literal, Strength, Syntax};
-use super::shapes::Found;
+use super::shapes::FoundSecret;
 use super::words::is_random;
 
 /// How many of a program's arguments are read.
@@ -12,7 +12,7 @@ const MAX_ARGUMENTS: usize = 16;
 const MAX_PIPELINE_BYTES: usize = 160;
 
 /// A program that takes a password after a short flag.
-pub struct Program {
+pub struct PasswordProgram {
     /// How its name begins.
     pub name: &'static str,
     flag: &'static str,
@@ -22,51 +22,51 @@ pub struct Program {
     needs_a_user: bool,
 }
 
-pub const PROGRAMS: &[Program] = &[
-    Program {
+pub const PROGRAMS: &[PasswordProgram] = &[
+    PasswordProgram {
         name: "mysql",
         flag: "-p",
         is_attached: true,
         needs_a_user: true,
     },
-    Program {
+    PasswordProgram {
         name: "mariadb",
         flag: "-p",
         is_attached: true,
         needs_a_user: true,
     },
-    Program {
+    PasswordProgram {
         name: "mongo",
         flag: "-p",
         is_attached: false,
         needs_a_user: true,
     },
     // Of docker, podman, helm, az and oc.
-    Program {
+    PasswordProgram {
         name: "login",
         flag: "-p",
         is_attached: false,
         needs_a_user: true,
     },
-    Program {
+    PasswordProgram {
         name: "sshpass",
         flag: "-p",
         is_attached: false,
         needs_a_user: false,
     },
-    Program {
+    PasswordProgram {
         name: "redis-cli",
         flag: "-a",
         is_attached: false,
         needs_a_user: false,
     },
-    Program {
+    PasswordProgram {
         name: "sqlcmd",
         flag: "-P",
         is_attached: false,
         needs_a_user: false,
     },
-    Program {
+    PasswordProgram {
         name: "ldapsearch",
         flag: "-w",
         is_attached: false,
@@ -74,8 +74,8 @@ pub const PROGRAMS: &[Program] = &[
     },
 ];
 
-impl Program {
-    pub fn password(&self, start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+impl PasswordProgram {
+    pub fn password(&self, start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
         if !start.starts_a_word() {
             return None;
         }
@@ -105,7 +105,7 @@ impl Program {
 }
 
 /// The password in curl's `-u user:password`, or a key in the user's place.
-pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
     if !start.starts_a_word() {
         return None;
     }
@@ -116,7 +116,9 @@ pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
         .word(|byte| is_unquoted(byte) && byte != b':');
     let password = user.end().after(":")?;
     if user.bytes.len() >= 20 && is_random(user.bytes) {
-        return Some(Found::likely(user.start.at..password.word(is_unquoted).range().end));
+        return Some(FoundSecret::likely(
+            user.start.at..password.word(is_unquoted).range().end,
+        ));
     }
     // Docker takes a user and a group in the same way.
     if password.word(is_unquoted).bytes == user.bytes || !password.peek().is_some_and(is_unquoted) {
@@ -126,7 +128,7 @@ pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
 }
 
 /// The password in `echo password | docker login --password-stdin`.
-pub fn piped_password(flag: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+pub fn piped_password(flag: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
     let earlier = (1..=MAX_PIPELINE_BYTES).map_while(|count| flag.back(count));
     let mut on_the_line = earlier.take_while(|place| !place.is_at(b"\n") && place.after("\\n").is_none());
     let value = on_the_line.find_map(|place| place.after("echo "))?.skip("-n ");
@@ -141,7 +143,7 @@ pub fn piped_password(flag: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
 }
 
 /// The password in `-passin pass:password`.
-pub fn openssl_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+pub fn openssl_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
     let flags: [&[u8]; 4] = [b"-pass", b"-passin", b"-passout", b"-password"];
     if !flags.iter().any(|flag| start.before().ends_with(flag)) {
         return None;
@@ -150,7 +152,7 @@ pub fn openssl_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
 }
 
 /// The password in `IDENTIFIED BY 'password'`.
-pub fn sql_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+pub fn sql_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
     // In small letters, these are words of a sentence.
     start.after("IDENTIFIED")?;
     let value = end.after_blanks()?;

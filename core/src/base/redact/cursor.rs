@@ -16,7 +16,7 @@ pub struct Cursor<'a> {
 
 /// A stretch of text, of which only the beginning may have been read.
 #[derive(Clone, Copy)]
-pub struct Word<'a> {
+pub struct TextSpan<'a> {
     pub start: Cursor<'a>,
     /// At most [`MAX_JUDGED_BYTES`] of it.
     pub bytes: &'a [u8],
@@ -176,14 +176,14 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    pub fn word(self, belongs: fn(u8) -> bool) -> Word<'a> {
+    pub fn word(self, belongs: fn(u8) -> bool) -> TextSpan<'a> {
         let length = self
             .rest()
             .iter()
             .take(MAX_JUDGED_BYTES)
             .take_while(|byte| belongs(**byte))
             .count();
-        Word {
+        TextSpan {
             start: self,
             bytes: self.rest().get(..length).unwrap_or_default(),
             belongs,
@@ -191,7 +191,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-impl<'a> Word<'a> {
+impl<'a> TextSpan<'a> {
     /// The place after what was read.
     pub fn end(self) -> Cursor<'a> {
         self.start.forward(self.bytes.len())

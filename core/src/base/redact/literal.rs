@@ -2,9 +2,9 @@
 
 use memchr::memmem;
 
-use super::cursor::{Cursor, Word, is_in_a_name, is_unquoted};
+use super::cursor::{Cursor, TextSpan, is_in_a_name, is_unquoted};
 use super::jumble::is_jumble;
-use super::shapes::Found;
+use super::shapes::FoundSecret;
 use super::words::{has_common_word, is_among, is_common, is_number, is_random, parts, words};
 
 /// How much a name says about its value.
@@ -36,7 +36,7 @@ pub enum Syntax {
 }
 
 pub struct Literal<'a> {
-    word: Word<'a>,
+    word: TextSpan<'a>,
     syntax: Syntax,
     is_quoted: bool,
 }
@@ -97,14 +97,14 @@ impl<'a> Literal<'a> {
         })
     }
 
-    pub fn as_secret(&self, strength: Strength) -> Option<Found> {
+    pub fn as_secret(&self, strength: Strength) -> Option<FoundSecret> {
         let value = self.word.bytes;
         if strength != Strength::Faint && self.is_a_whole_jumble() {
-            return Some(Found::likely(self.word.range()));
+            return Some(FoundSecret::likely(self.word.range()));
         }
         let is_data = !self.could_be_a_name() || strength == Strength::Password && self.ends_a_field();
         if strength != Strength::Faint && is_data && is_scrambled(value) && !is_filled_in(value) {
-            return (!is_about_something(value)).then(|| Found::likely(self.word.range()));
+            return (!is_about_something(value)).then(|| FoundSecret::likely(self.word.range()));
         }
         if value.len() < 4 || is_placeholder(value) || is_about_something(value) || self.is_code() {
             return None;
@@ -114,7 +114,7 @@ impl<'a> Literal<'a> {
             Strength::Token => self.is_a_token(),
             Strength::Faint => self.is_a_long_token(),
         };
-        is_secret.then(|| Found::likely(self.word.range()))
+        is_secret.then(|| FoundSecret::likely(self.word.range()))
     }
 
     /// Whether it is a generated password that fills a closed string, or all the rest of a `NAME=` line.
@@ -233,18 +233,18 @@ fn follows_a_lone_name(value: Cursor<'_>) -> bool {
 }
 
 /// Twelve or more short words, from which a wallet makes its keys.
-pub fn seed_phrase(value: Cursor<'_>) -> Option<Found> {
+pub fn seed_phrase(value: Cursor<'_>) -> Option<FoundSecret> {
     let phrase = value
         .skip_quote()
         .word(|byte| byte.is_ascii_lowercase() || byte == b' ')
         .without_last(b" ");
     let first_words = phrase.bytes.split(|byte| *byte == b' ').take(12);
     let is_a_phrase = first_words.filter(|word| (3..=8).contains(&word.len())).count() == 12;
-    is_a_phrase.then(|| Found::likely(phrase.range()))
+    is_a_phrase.then(|| FoundSecret::likely(phrase.range()))
 }
 
 /// Cuts `a;b=c`, `a&b=c` and `a,b=c` after `a`. Elsewhere these marks can be a part of a password.
-fn before_next_setting(word: Word<'_>) -> Word<'_> {
+fn before_next_setting(word: TextSpan<'_>) -> TextSpan<'_> {
     let opens_a_setting = |at: &usize| {
         let mark = word.start.forward(*at);
         let name = mark.forward(1).word(is_in_a_name);

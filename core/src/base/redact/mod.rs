@@ -21,7 +21,7 @@ use std::borrow::Cow;
 use cursor::Cursor;
 use keys::KeyLines;
 pub use scrub::Scrubber;
-use shapes::Found;
+use shapes::FoundSecret;
 use values::Values;
 
 use crate::base::json::Value;
@@ -50,8 +50,8 @@ impl Redactor {
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut found = self.find(text);
-        found.extend(pem::blocks(text).into_iter().map(Found::likely));
-        found.extend(keys::find(text, &[&KeyLines::of(text)]).map(Found::likely));
+        found.extend(pem::blocks(text).into_iter().map(FoundSecret::likely));
+        found.extend(keys::find(text, &[&KeyLines::of(text)]).map(FoundSecret::likely));
         replace(text, found)
     }
 
@@ -65,9 +65,9 @@ impl Redactor {
     }
 
     /// All but private keys. Every rule sees the original: a short secret that went first could break up a longer one.
-    fn find(&self, text: &str) -> Vec<Found> {
+    fn find(&self, text: &str) -> Vec<FoundSecret> {
         let mut found = shapes::find(text);
-        found.extend(self.values.find(text).map(Found::likely));
+        found.extend(self.values.find(text).map(FoundSecret::likely));
         found
     }
 }
@@ -96,7 +96,7 @@ pub fn prose(text: &str) -> String {
     replace(&text, home_paths(&text)).into_owned()
 }
 
-fn home_paths(text: &str) -> Vec<Found> {
+fn home_paths(text: &str) -> Vec<FoundSecret> {
     let mut paths = Vec::new();
     let mut next = Cursor::new(text, 0);
     while next.peek().is_some() {
@@ -106,9 +106,9 @@ fn home_paths(text: &str) -> Vec<Found> {
         };
         let end = user.skip_while(|byte| !byte.is_ascii_whitespace() && !matches!(byte, b'"' | b'\''));
         if end.at > user.at {
-            paths.push(Found {
+            paths.push(FoundSecret {
                 replacement: "[LOCAL_PATH]",
-                ..Found::likely(next.at..end.at)
+                ..FoundSecret::likely(next.at..end.at)
             });
         }
         next = end;
@@ -127,10 +127,10 @@ pub fn strings(value: &mut Value, redact: &dyn Fn(&str) -> String) {
 }
 
 /// Secrets that overlap share the first one's replacement.
-fn replace(text: &str, mut found: Vec<Found>) -> Cow<'_, str> {
+fn replace(text: &str, mut found: Vec<FoundSecret>) -> Cow<'_, str> {
     found.sort_by_key(|secret| secret.range.start);
     let (mut redacted, mut done) = (String::new(), 0);
-    for Found { range, replacement, .. } in found {
+    for FoundSecret { range, replacement, .. } in found {
         redacted.extend(
             text.get(done..range.start)
                 .into_iter()

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, is_in_a_name, is_unquoted};
 use super::literal::{Literal, Strength, Syntax, jumble_fills_the_line, seed_phrase};
-use super::shapes::Found;
+use super::shapes::FoundSecret;
 use super::web;
 use super::words::{is_among, words};
 
@@ -185,7 +185,7 @@ enum Link {
 
 impl Keyword {
     /// Adds the value of the name that has this keyword between `start` and `end`, if it is a secret.
-    pub fn find(&self, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<Found>) {
+    pub fn find(&self, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<FoundSecret>) {
         let Some(name) = Name::around(self, start, end) else {
             return;
         };
@@ -265,7 +265,7 @@ impl<'a> Name<'a> {
         })
     }
 
-    fn secret(&self, link: Link, value: Cursor<'_>) -> Option<Found> {
+    fn secret(&self, link: Link, value: Cursor<'_>) -> Option<FoundSecret> {
         let is_quoted = opens_a_string(value);
         let is_loose = match link {
             // As in SQL, Gradle and netrc files. In a sentence, more words would follow.

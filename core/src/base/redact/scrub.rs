@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::keys::{self, KeyLines, has_marker};
-use super::shapes::{self, Found};
+use super::shapes::{self, FoundSecret};
 use super::{Redactor, pem, pieces, replace};
 use crate::base::json::Value;
 
@@ -112,7 +112,7 @@ impl Scrubber {
     }
 
     /// `keys` are those of the whole of which `text` is a part.
-    fn find(&self, text: &str, keys: &KeyLines) -> Vec<Found> {
+    fn find(&self, text: &str, keys: &KeyLines) -> Vec<FoundSecret> {
         let mut found = self.redactor.find(text);
         let known = [&self.keys, keys];
         let has_markers = has_marker(text.as_bytes());
@@ -120,7 +120,7 @@ impl Scrubber {
         for (line, end) in pieces(text) {
             let blocks = if has_markers { pem::blocks(line) } else { Vec::new() };
             let ranges = blocks.into_iter().chain(keys::find(line, &known));
-            found.extend(ranges.map(|range| Found::likely(start + range.start..start + range.end)));
+            found.extend(ranges.map(|range| FoundSecret::likely(start + range.start..start + range.end)));
             start += line.len() + end.len();
         }
         found
@@ -128,13 +128,13 @@ impl Scrubber {
 }
 
 /// What the name of a member gives away in its value, as places in that value.
-fn secrets_of_a_member(name: &str, value: &str) -> impl Iterator<Item = Found> {
+fn secrets_of_a_member(name: &str, value: &str) -> impl Iterator<Item = FoundSecret> {
     let member = format!("{name}: \"{value}\"");
     let offset = member.len() - value.len() - 1;
     let in_the_value = shapes::find(&member)
         .into_iter()
         .filter(move |found| found.range.start >= offset);
-    in_the_value.map(move |found| Found {
+    in_the_value.map(move |found| FoundSecret {
         range: found.range.start - offset..found.range.end - offset,
         ..found
     })

@@ -7,21 +7,21 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::commands::{self, PROGRAMS, Program};
+use super::commands::{self, PROGRAMS, PasswordProgram};
 use super::cursor::Cursor;
 use super::names::{KEYWORDS, Keyword};
-use super::tokens::{self, MARKED, Marked, TOKENS, Token, WEBHOOKS};
+use super::tokens::{self, MARKED, MarkedToken, TOKENS, Token, WEBHOOKS};
 use super::{REDACTED, web};
 
 /// A secret in a text.
-pub struct Found {
+pub struct FoundSecret {
     pub range: Range<usize>,
     pub replacement: &'static str,
     /// Whether nothing but a real credential looks like this.
     pub is_sure: bool,
 }
 
-impl Found {
+impl FoundSecret {
     pub fn likely(range: Range<usize>) -> Self {
         Self {
             range,
@@ -35,12 +35,12 @@ impl Found {
 #[derive(Clone, Copy)]
 enum Rule {
     Token(&'static Token),
-    Marked(&'static Marked),
+    Marked(&'static MarkedToken),
     Webhook,
     Keyword(&'static Keyword),
-    Program(&'static Program),
+    Program(&'static PasswordProgram),
     /// A rule of its own, which is given the places before and after its cue.
-    Other(fn(Cursor<'_>, Cursor<'_>) -> Option<Found>),
+    Other(fn(Cursor<'_>, Cursor<'_>) -> Option<FoundSecret>),
 }
 
 /// Each cue has at least three bytes, and is found in any case.
@@ -72,7 +72,7 @@ struct Index {
 static INDEX: LazyLock<Index> = LazyLock::new(Index::new);
 
 /// The secrets in a text. None holds a line end, a double quote or a backslash, but for a colour code's.
-pub fn find(text: &str) -> Vec<Found> {
+pub fn find(text: &str) -> Vec<FoundSecret> {
     let (index, mut found) = (&*INDEX, Vec::new());
     let mut from = 0;
     let mut plain_until = 0;
@@ -109,7 +109,14 @@ pub fn has_keyword(name: &str) -> bool {
 }
 
 impl Rule {
-    fn apply(self, cue: &str, start: Cursor<'_>, end: Cursor<'_>, plain_until: &mut usize, found: &mut Vec<Found>) {
+    fn apply(
+        self,
+        cue: &str,
+        start: Cursor<'_>,
+        end: Cursor<'_>,
+        plain_until: &mut usize,
+        found: &mut Vec<FoundSecret>,
+    ) {
         match self {
             Self::Token(token) => found.extend(start.after(cue).and_then(|body| token.at(start, body, plain_until))),
             Self::Marked(marked) => found.extend(marked.around(start)),

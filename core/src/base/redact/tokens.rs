@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::REDACTED;
 use super::cursor::{Cursor, is_in_a_name};
-use super::shapes::Found;
+use super::shapes::FoundSecret;
 use super::words::{has_random_piece, is_random};
 use Alphabet::{Alphanumeric, Base64, Base64Url, Capitals, Dotted, Hex};
 
@@ -145,7 +145,7 @@ pub const TOKENS: &[Token] = &[
 ];
 
 /// A token that has its vendor's mark in the middle.
-pub struct Marked {
+pub struct MarkedToken {
     pub mark: &'static str,
     /// How many bytes come before the mark.
     lead: usize,
@@ -153,23 +153,23 @@ pub struct Marked {
     shortest_tail: usize,
 }
 
-pub const MARKED: &[Marked] = &[
-    Marked {
+pub const MARKED: &[MarkedToken] = &[
+    MarkedToken {
         mark: "7Q~",
         lead: 3,
         shortest_tail: 30,
     }, // Microsoft Entra
-    Marked {
+    MarkedToken {
         mark: "8Q~",
         lead: 3,
         shortest_tail: 30,
     },
-    Marked {
+    MarkedToken {
         mark: "JQQJ99",
         lead: 52,
         shortest_tail: 20,
     }, // Azure
-    Marked {
+    MarkedToken {
         mark: ".atlasv1.",
         lead: 14,
         shortest_tail: 50,
@@ -201,7 +201,7 @@ impl Alphabet {
 
 impl Token {
     /// No token starts before `plain_until`. It moves on when a body proves to be a name, which is then not read again.
-    pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>, plain_until: &mut usize) -> Option<Found> {
+    pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>, plain_until: &mut usize) -> Option<FoundSecret> {
         if start.at < *plain_until || !start.starts_a_word() || is_inside_base64(start) {
             return None;
         }
@@ -223,7 +223,7 @@ impl Token {
             return None;
         }
         let is_sure = is_generated && body.bytes.len() >= 16 && !body.bytes.ends_with(b"EXAMPLE");
-        Some(Found {
+        Some(FoundSecret {
             range: start.at..body.range().end,
             replacement: REDACTED,
             is_sure,
@@ -231,8 +231,8 @@ impl Token {
     }
 }
 
-impl Marked {
-    pub fn around(&self, mark: Cursor<'_>) -> Option<Found> {
+impl MarkedToken {
+    pub fn around(&self, mark: Cursor<'_>) -> Option<FoundSecret> {
         let belongs = |byte| is_base64_url(byte) || matches!(byte, b'.' | b'~');
         let tail = mark.after(self.mark)?.word(belongs);
         let start = mark.back(self.lead)?;
@@ -241,14 +241,14 @@ impl Marked {
     }
 }
 
-pub fn webhook(path: Cursor<'_>) -> Option<Found> {
+pub fn webhook(path: Cursor<'_>) -> Option<FoundSecret> {
     let path = path.word(|byte| is_base64_url(byte) || matches!(byte, b'/' | b'@'));
     let is_generated = has_random_piece(path.bytes) || path.bytes.len() >= 12 && is_random(path.bytes);
-    is_generated.then(|| Found::likely(path.range()))
+    is_generated.then(|| FoundSecret::likely(path.range()))
 }
 
 /// A JSON Web Token: a header in Base64, and two or four more parts.
-pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
     // A header has a limit, so that a long word with many cues is not read again for each of them.
     let header = start
         .after("eyJ")?
@@ -265,18 +265,18 @@ pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
         end = end.skip(".").skip(".").skip_while(is_base64_url);
         parts += 1;
     }
-    (parts >= 3 && end.at - start.at >= 40).then(|| Found::likely(start.at..end.at))
+    (parts >= 3 && end.at - start.at >= 40).then(|| FoundSecret::likely(start.at..end.at))
 }
 
 /// The number of a bot, a colon, and 35 characters.
-pub fn telegram_token(colon: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+pub fn telegram_token(colon: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
     let body = colon.after(":AA")?.word(is_base64_url);
     let follows_a_number = colon.before().last_chunk::<8>()?.iter().all(u8::is_ascii_digit);
     (follows_a_number && (32..=33).contains(&body.bytes.len())).then(|| sure(colon.forward(1), body.range().end))
 }
 
-fn sure(start: Cursor<'_>, end: usize) -> Found {
-    Found {
+fn sure(start: Cursor<'_>, end: usize) -> FoundSecret {
+    FoundSecret {
         range: start.at..end,
         replacement: REDACTED,
         is_sure: true,

@@ -2,23 +2,23 @@
 
 use base64ct::{Base64Unpadded, Encoding};
 
-use super::cursor::{Cursor, Word, is_in_a_name, is_unquoted};
+use super::cursor::{Cursor, TextSpan, is_in_a_name, is_unquoted};
 use super::literal::{is_code, is_generated, is_placeholder};
-use super::shapes::Found;
+use super::shapes::FoundSecret;
 use super::words::{has_common_word, is_among, is_common, is_number, is_random, words};
 
 /// More cookies than this are not read in one header.
 const MAX_COOKIES: usize = 32;
 
 /// The password in `scheme://user:password@host`, or a token in the user's place.
-pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<Found> {
+pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
     // A quote may be in a password, and an authority is read once, since it ends at the next cue's `/`.
     let in_authority = |byte| byte > b' ' && !b"/\\\"`<>".contains(&byte);
     let user = start.skip_while(|byte| in_authority(byte) && !matches!(byte, b':' | b'@'));
     let name = start.rest().get(..user.at - start.at)?;
     let is_token = name.len() >= 20 && is_random(name) && !is_placeholder(name);
     let Some(password) = user.after(":") else {
-        return (is_token && user.is_at(b"@")).then(|| Found::likely(start.at..user.at));
+        return (is_token && user.is_at(b"@")).then(|| FoundSecret::likely(start.at..user.at));
     };
     let mut end = password.skip_while(in_authority);
     let authority = password.rest().get(..end.at - password.at)?;
@@ -35,13 +35,13 @@ pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<Found> {
         .iter()
         .rposition(|byte| *byte == b'@')?;
     if is_token {
-        return Some(Found::likely(start.at..password.at + length));
+        return Some(FoundSecret::likely(start.at..password.at + length));
     }
     password_before_host(password, length)
 }
 
 /// The password in `user:password@tcp(host)`, as Go's MySQL driver takes it.
-pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<Found> {
+pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
     let before = at_sign
         .before()
         .iter()
@@ -53,7 +53,7 @@ pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<Found> 
 }
 
 /// The password in `jdbc:oracle:thin:user/password@host`.
-pub fn oracle_password(_: Cursor<'_>, driver: Cursor<'_>) -> Option<Found> {
+pub fn oracle_password(_: Cursor<'_>, driver: Cursor<'_>) -> Option<FoundSecret> {
     let user = driver.word(is_in_a_name).end().after(":")?;
     let password = user
         .word(is_in_a_name)
@@ -65,7 +65,7 @@ pub fn oracle_password(_: Cursor<'_>, driver: Cursor<'_>) -> Option<Found> {
 }
 
 /// The password in a URL that is percent-encoded, as it is in another URL's query.
-pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<Found> {
+pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<FoundSecret> {
     let start = user
         .word(|byte| is_in_a_name(byte) || b"-.".contains(&byte))
         .end()
@@ -79,7 +79,7 @@ pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<Found> {
     password_before_host(start, length)
 }
 
-fn password_before_host(start: Cursor<'_>, length: usize) -> Option<Found> {
+fn password_before_host(start: Cursor<'_>, length: usize) -> Option<FoundSecret> {
     let password = start.rest().get(..length)?;
     let names_itself = is_among(
         password,
@@ -88,14 +88,14 @@ fn password_before_host(start: Cursor<'_>, length: usize) -> Option<Found> {
     if names_itself || is_placeholder(password) {
         return None;
     }
-    Some(Found {
+    Some(FoundSecret {
         is_sure: is_random(password),
-        ..Found::likely(start.at..start.at + length)
+        ..FoundSecret::likely(start.at..start.at + length)
     })
 }
 
 /// What follows `Bearer`, unless it is the next word of a sentence.
-pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
+pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
     if !start.starts_a_word() {
         return None;
     }
@@ -121,23 +121,23 @@ pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<Found> {
     if !is_generated(bytes) && (is_a_name || is_prose) {
         return None;
     }
-    Some(Found {
+    Some(FoundSecret {
         replacement: "Bearer [REDACTED]",
-        ..Found::likely(start.at..token.range().end)
+        ..FoundSecret::likely(start.at..token.range().end)
     })
 }
 
 /// What follows `Basic`, if it is a user and a password in Base64.
-pub fn basic(_: Cursor<'_>, start: Cursor<'_>) -> Option<Found> {
+pub fn basic(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
     let encoded = start.word(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
     let unpadded = encoded.without_last(b"=").bytes;
     let decoded = Base64Unpadded::decode_vec(str::from_utf8(unpadded).ok()?).ok()?;
     let is_a_pair = decoded.len() >= 6 && decoded.contains(&b':') && decoded.iter().all(u8::is_ascii_graphic);
-    is_a_pair.then(|| Found::likely(encoded.range()))
+    is_a_pair.then(|| FoundSecret::likely(encoded.range()))
 }
 
 /// The credential in the value of an `Authorization` header, after a scheme of any name.
-pub fn after_scheme(value: Cursor<'_>) -> Option<Found> {
+pub fn after_scheme(value: Cursor<'_>) -> Option<FoundSecret> {
     let scheme = value.skip_quote().word(|byte| is_in_a_name(byte) || byte == b'-');
     if scheme.bytes.is_empty() || scheme.bytes.eq_ignore_ascii_case(b"bearer") {
         return None;
@@ -145,10 +145,10 @@ pub fn after_scheme(value: Cursor<'_>) -> Option<Found> {
     let token = credential(scheme.end().after(" ")?.skip_blanks())?;
     let is_mixed = token.bytes.iter().any(u8::is_ascii_digit) && token.bytes.iter().any(u8::is_ascii_alphabetic);
     let is_secret = is_random(token.bytes) || token.bytes.len() >= 8 && is_mixed && !has_common_word(token.bytes);
-    is_secret.then(|| Found::likely(token.range()))
+    is_secret.then(|| FoundSecret::likely(token.range()))
 }
 
-fn credential(start: Cursor<'_>) -> Option<Word<'_>> {
+fn credential(start: Cursor<'_>) -> Option<TextSpan<'_>> {
     let token = start.word(|byte| is_unquoted(byte) && byte.is_ascii() && !b"<>".contains(&byte));
     let token = token.without_last(b".,;:!?)]}*");
     // Such as the `realm=` of a challenge.
@@ -163,7 +163,7 @@ fn credential(start: Cursor<'_>) -> Option<Word<'_>> {
 }
 
 /// The generated values in a `Cookie` or `Set-Cookie` header.
-pub fn cookies(value: Cursor<'_>, found: &mut Vec<Found>) {
+pub fn cookies(value: Cursor<'_>, found: &mut Vec<FoundSecret>) {
     let mut next = value.skip_quote();
     for _ in 0..MAX_COOKIES {
         let name = next.word(|byte| is_in_a_name(byte) || matches!(byte, b'-' | b'.'));
@@ -172,7 +172,7 @@ pub fn cookies(value: Cursor<'_>, found: &mut Vec<Found>) {
         let mut end = value.end();
         if is_random(value.bytes) && !is_placeholder(value.bytes) {
             end = start.forward(value.range().len());
-            found.push(Found::likely(start.at..end.at));
+            found.push(FoundSecret::likely(start.at..end.at));
         }
         let Some(after) = end.after(";") else { return };
         next = after.skip_blanks();

@@ -4,27 +4,27 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::{Fault, Finding, Problem, Round};
+use super::{HandoffFinding, HandoffProblem, HandoffProblemCode, Round};
 use crate::base::error::Invalid;
 use crate::base::json;
-use crate::scope::Scope;
+use crate::scope::ReadScope;
 use crate::trace::Project;
 
 /// A report that fits the review contract. A checked fact has the shape of a finding.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Answer {
+pub(super) struct HandoffAnswer {
     pub verdict: String,
-    pub findings: Vec<Finding>,
-    pub checked_facts: Vec<Finding>,
+    pub findings: Vec<HandoffFinding>,
+    pub checked_facts: Vec<HandoffFinding>,
     pub unread: Vec<String>,
 }
 
-impl Answer {
+impl HandoffAnswer {
     /// Each path gets the spelling that the task has.
     pub fn parse(text: &str, project: &Project<'_>) -> Result<Self, Invalid> {
         let mut answer: Self = json::decode(&json::parse(text.as_bytes())?)?;
-        for Finding { target, source, .. } in answer.findings.iter_mut().chain(&mut answer.checked_facts) {
+        for HandoffFinding { target, source, .. } in answer.findings.iter_mut().chain(&mut answer.checked_facts) {
             [target, source]
                 .into_iter()
                 .for_each(|citation| citation.path = project.path(&citation.path).to_string());
@@ -33,12 +33,12 @@ impl Answer {
     }
 
     /// The required reads of `scope` are the task's documents.
-    pub fn problems(&self, round: &Round, scope: &Scope) -> Vec<Problem> {
+    pub fn problems(&self, round: &Round, scope: &ReadScope) -> Vec<HandoffProblem> {
         self.strays(round, scope).chain(self.unanswered(round)).collect()
     }
 
     /// A true quote of some other file is no review of these.
-    fn strays(&self, round: &Round, scope: &Scope) -> impl Iterator<Item = Problem> {
+    fn strays(&self, round: &Round, scope: &ReadScope) -> impl Iterator<Item = HandoffProblem> {
         self.findings.iter().chain(&self.checked_facts).filter_map(|item| {
             let has_its_source = scope
                 .required_reads
@@ -50,12 +50,12 @@ impl Answer {
                 _ => return None,
             };
             let detail = format!("{} cites {path}, which is no {what} of the task", item.id);
-            Some(Problem::new(Fault::ReferenceOutsideTask, detail))
+            Some(HandoffProblem::new(HandoffProblemCode::ReferenceOutsideTask, detail))
         })
     }
 
     /// Each earlier finding in range must be answered once. The id of any other must stay that one's alone.
-    fn unanswered(&self, round: &Round) -> impl Iterator<Item = Problem> {
+    fn unanswered(&self, round: &Round) -> impl Iterator<Item = HandoffProblem> {
         let (open, closed) = (ids(&self.findings), ids(&self.checked_facts));
         let earlier = round
             .findings
@@ -71,11 +71,11 @@ impl Answer {
                     "is out of this round's range"
                 };
                 (answers != usize::from(is_due))
-                    .then(|| Problem::new(Fault::EarlierFindingMismatch, format!("{id} {rule}")))
+                    .then(|| HandoffProblem::new(HandoffProblemCode::EarlierFindingMismatch, format!("{id} {rule}")))
             })
     }
 }
 
-pub(super) fn ids(items: &[Finding]) -> HashSet<&str> {
+pub(super) fn ids(items: &[HandoffFinding]) -> HashSet<&str> {
     items.iter().map(|item| &*item.id).collect()
 }

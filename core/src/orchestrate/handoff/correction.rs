@@ -2,16 +2,16 @@
 
 use serde::Deserialize;
 
-use super::answer::Answer;
+use super::answer::HandoffAnswer;
 use super::report::SEAL;
-use super::{Fault, Grant, Problem, Report, Round};
+use super::{Grant, HandoffProblem, HandoffProblemCode, HandoffReport, Round};
 use crate::base::error::Invalid;
 use crate::base::field::word;
 use crate::base::json::{self, Value};
 use crate::base::path::AbsPath;
 use crate::scope::review::{ReviewCheck, report_text};
-use crate::scope::{Run, Scope, refuse_damage};
-use crate::trace::{Files, Reader};
+use crate::scope::{ReadScope, TracedRun, refuse_damage};
+use crate::trace::{ProjectFiles, Reader};
 use crate::verify::change::{Blob, FileChange, unified_diff};
 use crate::{invalid, require};
 
@@ -26,19 +26,19 @@ pub struct Correction {
     pub grant: Grant,
     /// From the reviewer's answer to the corrected one, as a unified diff.
     pub differences: String,
-    problems: Vec<Problem>,
+    problems: Vec<HandoffProblem>,
 }
 
 #[derive(Deserialize)]
 struct Corrected {
     project: AbsPath,
-    problems: Vec<Problem>,
+    problems: Vec<HandoffProblem>,
     review: Option<Round>,
 }
 
 impl Correction {
     /// Holds `answer` against what the reviewer of that round really read.
-    pub fn new(round: &Records<'_>, answer: &str, root: &AbsPath, files: &dyn Files) -> Result<Self, Invalid> {
+    pub fn new(round: &Records<'_>, answer: &str, root: &AbsPath, files: &dyn ProjectFiles) -> Result<Self, Invalid> {
         let report_digest = SEAL.check(round.report)?;
         let Corrected {
             project,
@@ -50,17 +50,17 @@ impl Correction {
         // Those of a first round are its own, and no earlier ones.
         review.findings.retain(|_| review.number > 1);
 
-        let scope: Scope = json::decode(round.scope)?;
+        let scope: ReadScope = json::decode(round.scope)?;
         let mut coverage = scope.coverage(files, root);
         let trace = Reader::read(round.trace, &mut coverage)?;
         refuse_damage(&trace)?;
-        let run = Run::new(&scope, &trace, &mut coverage);
+        let run = TracedRun::new(&scope, &trace, &mut coverage);
         let check = ReviewCheck::of_file(&run, round.scope, answer);
         // Other words mend what was wrong with the answer, but not a file that the reviewer never read.
         problems.retain(|problem| !is_of_the_answer(problem));
-        problems.extend(check.issues.iter().map(Problem::of_issue));
+        problems.extend(check.issues.iter().map(HandoffProblem::of_issue));
         if check.passed {
-            problems.extend(Answer::parse(answer, run.project())?.problems(&review, &scope));
+            problems.extend(HandoffAnswer::parse(answer, run.project())?.problems(&review, &scope));
         }
 
         let last_words = trace.answer.as_ref().map_or("", |answer| &answer.text);
@@ -81,16 +81,19 @@ impl Correction {
     }
 
     /// The report of an authorised correction.
-    pub fn report(&self) -> Report {
+    pub fn report(&self) -> HandoffReport {
         self.grant.report().ending_with(self.problems.clone())
     }
 }
 
-fn is_of_the_answer(Problem { code, .. }: &Problem) -> bool {
+fn is_of_the_answer(HandoffProblem { code, .. }: &HandoffProblem) -> bool {
     code.starts_with("review_")
-        || [Fault::ReferenceOutsideTask, Fault::EarlierFindingMismatch]
-            .iter()
-            .any(|fault| word(fault) == *code)
+        || [
+            HandoffProblemCode::ReferenceOutsideTask,
+            HandoffProblemCode::EarlierFindingMismatch,
+        ]
+        .iter()
+        .any(|fault| word(fault) == *code)
 }
 
 /// An answer with one value a line, if it is JSON, so that a diff shows only what differs.

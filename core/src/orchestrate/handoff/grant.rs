@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 
-use super::{Action, Document, Fault, Kind, Preview, Problem, Report, Status, Task};
+use super::{
+    Document, HandoffAction, HandoffKind, HandoffProblem, HandoffProblemCode, HandoffReport, HandoffStatus,
+    HandoffTask, Preview,
+};
 use crate::base::digest::Digest;
 use crate::base::json::{self, Value, json};
 use crate::base::path::AbsPath;
@@ -12,7 +15,7 @@ use crate::scope::inventory::Entries;
 
 /// A deed that can be authorised. Its digest covers what the deed changes too, so it is spent once that has changed.
 pub struct Grant {
-    handoff: Kind,
+    handoff: HandoffKind,
     project: AbsPath,
     pub digest: Digest,
 }
@@ -23,42 +26,47 @@ pub struct Authorized(());
 impl Grant {
     /// `programs` are the digests of the program, and of the files that its arguments name.
     pub fn to_act(
-        task: &Task,
-        action: &Action,
+        task: &HandoffTask,
+        action: &HandoffAction,
         root: &AbsPath,
         files: &Entries,
         programs: &BTreeMap<AbsPath, Digest>,
     ) -> Self {
         let matters = |path: &str| action.may_change(path) || task.has_document(path);
-        Self::new(Kind::Act, task, root, json::to_value(programs), files, &matters)
+        Self::new(HandoffKind::Act, task, root, json::to_value(programs), files, &matters)
     }
 
     pub fn to_reselect(
-        task: &Task,
+        task: &HandoffTask,
         preview: &Preview,
         root: &AbsPath,
         files: &Entries,
         documents: &BTreeSet<&Document>,
     ) -> Self {
         let paths: HashSet<_> = documents.iter().map(|it| &***it).chain(preview.paths()).collect();
-        Self::new(Kind::Reselect, task, root, json::to_value(preview), files, &|path| {
-            paths.contains(path)
-        })
+        Self::new(
+            HandoffKind::Reselect,
+            task,
+            root,
+            json::to_value(preview),
+            files,
+            &|path| paths.contains(path),
+        )
     }
 
     /// To deliver `answer` in place of the one in the round that has this report.
     pub fn to_correct(root: &AbsPath, report: Digest, answer: &str) -> Self {
-        let digest = Digest::of_json(&json!({"handoff": Kind::Correct, "report": report, "answer": answer}));
+        let digest = Digest::of_json(&json!({"handoff": HandoffKind::Correct, "report": report, "answer": answer}));
         Self {
-            handoff: Kind::Correct,
+            handoff: HandoffKind::Correct,
             project: root.clone(),
             digest,
         }
     }
 
     fn new(
-        handoff: Kind,
-        task: &Task,
+        handoff: HandoffKind,
+        task: &HandoffTask,
         root: &AbsPath,
         deed: Value,
         files: &Entries,
@@ -75,25 +83,25 @@ impl Grant {
     }
 
     /// Or else the report that asks for the right digest.
-    pub fn authorize(&self, given: Option<Digest>) -> Result<Authorized, Box<Report>> {
+    pub fn authorize(&self, given: Option<Digest>) -> Result<Authorized, Box<HandoffReport>> {
         if given == Some(self.digest) {
             return Ok(Authorized(()));
         }
         let stale = "that digest is not of this task and its files as they are now; look at them again";
         let problems = given
-            .map(|_| Problem::new(Fault::AuthorizationStale, stale))
+            .map(|_| HandoffProblem::new(HandoffProblemCode::AuthorizationStale, stale))
             .into_iter()
             .collect();
-        Err(Box::new(Report {
+        Err(Box::new(HandoffReport {
             problems,
             ..self.report()
         }))
     }
 
-    pub fn report(&self) -> Report {
-        Report {
+    pub fn report(&self) -> HandoffReport {
+        HandoffReport {
             authorization: Some(self.digest),
-            ..Report::new(self.handoff, &self.project, Status::AwaitingAuthorization)
+            ..HandoffReport::new(self.handoff, &self.project, HandoffStatus::AwaitingAuthorization)
         }
     }
 }

@@ -14,21 +14,21 @@ mod task;
 
 pub use correction::{Correction, Records};
 pub use grant::{Authorized, Grant};
-pub use preflight::{Cleared, Outcome, Preflight};
+pub use preflight::{ClearedAction, Preflight, PreflightOutcome};
 pub use registration::{Readback, Registration};
-pub use report::{Fault, Kind, Problem, Report, Status};
-pub use review::{Citation, Finding, Review, Round};
+pub use report::{HandoffKind, HandoffProblem, HandoffProblemCode, HandoffReport, HandoffStatus};
+pub use review::{HandoffCitation, HandoffFinding, HandoffReview, Round};
 pub use selection::{Mention, Preview, Selected};
-pub use task::{Action, Document, Selection, Task};
+pub use task::{Document, HandoffAction, HandoffTask, SelectionTask};
 
 use crate::base::error::Invalid;
 use crate::base::json::{Value, json};
 use crate::base::path::AbsPath;
 use crate::scope::inventory::Entries;
-use crate::trace::Files;
+use crate::trace::ProjectFiles;
 
 /// All that is frozen before a session starts.
-pub struct Brief {
+pub struct HandoffBrief {
     /// What the trace will be checked against, as `agentkit trace` takes it.
     pub scope: Value,
     pub prompt: String,
@@ -37,16 +37,16 @@ pub struct Brief {
 }
 
 /// What a session left behind.
-pub struct Session<'a> {
+pub struct SessionRecord<'a> {
     pub trace: &'a str,
     /// What went wrong with the agent's process, if anything.
     pub failure: Option<&'a str>,
-    pub files: &'a dyn Files,
+    pub files: &'a dyn ProjectFiles,
     /// The project's inventory after it.
     pub after: &'a Entries,
 }
 
-impl Session<'_> {
+impl SessionRecord<'_> {
     /// As `check-native` takes it.
     pub fn process(&self) -> Value {
         json!({"exitCode": self.failure.is_none().then_some(0), "failure": self.failure})
@@ -55,16 +55,16 @@ impl Session<'_> {
 
 /// What the trace checks made of a session.
 struct Examined {
-    problems: Vec<Problem>,
+    problems: Vec<HandoffProblem>,
     session_id: Option<String>,
     /// As `agentkit trace` prints them.
     checks: Option<Value>,
 }
 
 impl Examined {
-    fn unusable(session: &Session<'_>, why: Invalid) -> Self {
+    fn unusable(session: &SessionRecord<'_>, why: Invalid) -> Self {
         Self {
-            problems: vec![Problem::of_unusable(session, why)],
+            problems: vec![HandoffProblem::of_unusable(session, why)],
             session_id: None,
             checks: None,
         }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Authorized, Brief, Document, Examined, Problem, Session, Task, listed};
+use super::{Authorized, Document, Examined, HandoffBrief, HandoffProblem, HandoffTask, SessionRecord, listed};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, json};
 use crate::base::path::AbsPath;
 use crate::base::terminal::command_line;
 use crate::scope::inventory::Entries;
 use crate::scope::native::{NativeCheck, Process};
-use crate::scope::{Code, NATIVE_MARKER, refuse_damage};
+use crate::scope::{IssueCode, NATIVE_MARKER, refuse_damage};
 use crate::trace::Reader;
 
 /// What each agent calls its tools for reading and searching. Codex has only its shell, for the commands that are listed.
@@ -29,15 +29,15 @@ const TOOLS: [&str; 11] = [
 
 pub struct Preflight<'a> {
     root: &'a AbsPath,
-    pub brief: Brief,
+    pub brief: HandoffBrief,
 }
 
 /// An authorised deed whose preflight has passed. Only [`Preflight::judge`] makes one.
-pub struct Cleared(());
+pub struct ClearedAction(());
 
 /// What came of a preflight.
-pub struct Outcome {
-    pub clearance: Result<Cleared, Vec<Problem>>,
+pub struct PreflightOutcome {
+    pub clearance: Result<ClearedAction, Vec<HandoffProblem>>,
     pub session_id: Option<String>,
     /// What `check-native` said.
     pub checks: Option<Value>,
@@ -46,7 +46,7 @@ pub struct Outcome {
 impl<'a> Preflight<'a> {
     /// `deed` tells the agent what is to follow.
     pub fn new(
-        task: &Task,
+        task: &HandoffTask,
         root: &'a AbsPath,
         before: &Entries,
         documents: &BTreeSet<&Document>,
@@ -76,7 +76,7 @@ impl<'a> Preflight<'a> {
         let scope = json::with(task.scope(documents, before)?, of_native);
         Ok(Self {
             root,
-            brief: Brief {
+            brief: HandoffBrief {
                 scope,
                 prompt: task.ground_rules(root) + &prompt,
                 answer_schema: None,
@@ -85,7 +85,7 @@ impl<'a> Preflight<'a> {
     }
 
     /// `seen` is what the caller found wrong besides.
-    pub fn judge(&self, _: Authorized, session: &Session<'_>, seen: Vec<Problem>) -> Outcome {
+    pub fn judge(&self, _: Authorized, session: &SessionRecord<'_>, seen: Vec<HandoffProblem>) -> PreflightOutcome {
         let Examined {
             mut problems,
             session_id,
@@ -94,9 +94,9 @@ impl<'a> Preflight<'a> {
             .examine(session)
             .unwrap_or_else(|why| Examined::unusable(session, why));
         problems.extend(seen);
-        Outcome {
+        PreflightOutcome {
             clearance: if problems.is_empty() {
-                Ok(Cleared(()))
+                Ok(ClearedAction(()))
             } else {
                 Err(problems)
             },
@@ -105,7 +105,7 @@ impl<'a> Preflight<'a> {
         }
     }
 
-    fn examine(&self, session: &Session<'_>) -> Result<Examined, Invalid> {
+    fn examine(&self, session: &SessionRecord<'_>) -> Result<Examined, Invalid> {
         let (scope, native) = (json::decode(&self.brief.scope)?, json::decode(&self.brief.scope)?);
         let mut check = NativeCheck::new(&scope, &native, session.files, self.root);
         let trace = Reader::read(session.trace.as_bytes(), &mut check)?;
@@ -113,8 +113,8 @@ impl<'a> Preflight<'a> {
         let process: Process = json::decode(&session.process())?;
         let found = check.judge(&trace, &process, session.after, false)?;
 
-        let mut problems = Problem::of_session(session.failure, &trace, &[], &found.unexpected_changes);
-        let is_told_already = |code: &Code| matches!(code, Code::ProcessFailed | Code::UnexpectedChange);
+        let mut problems = HandoffProblem::of_session(session.failure, &trace, &[], &found.unexpected_changes);
+        let is_told_already = |code: &IssueCode| matches!(code, IssueCode::ProcessFailed | IssueCode::UnexpectedChange);
         for code in found
             .judgement
             .failures
@@ -122,8 +122,8 @@ impl<'a> Preflight<'a> {
             .copied()
             .filter(|code| !is_told_already(code))
         {
-            let mut problem = Problem::of_trace(code, &found.required_read_coverage, &found.forbidden_reads);
-            if let (Code::GatesMismatch, Some(answer)) = (code, &trace.answer) {
+            let mut problem = HandoffProblem::of_trace(code, &found.required_read_coverage, &found.forbidden_reads);
+            if let (IssueCode::GatesMismatch, Some(answer)) = (code, &trace.answer) {
                 problem.detail = format!("the agent says: {}", before_the_report(&answer.text));
             }
             problems.push(problem);

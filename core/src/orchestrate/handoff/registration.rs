@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Document, Fault, Preview, Problem};
+use super::{Document, HandoffProblem, HandoffProblemCode, Preview};
 use crate::base::digest::Digest;
 use crate::base::json::{self, Value};
 
@@ -77,8 +77,8 @@ impl<'a> Readback<'a> {
         }
     }
 
-    pub fn problem(&self) -> Option<Problem> {
+    pub fn problem(&self) -> Option<HandoffProblem> {
         let detail = format!("{} does not hold what was written", self.file);
-        (!self.matches).then(|| Problem::new(Fault::ReadbackMismatch, detail))
+        (!self.matches).then(|| HandoffProblem::new(HandoffProblemCode::ReadbackMismatch, detail))
     }
 }

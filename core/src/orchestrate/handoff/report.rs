@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Preview, Round, Session};
+use super::{Preview, Round, SessionRecord};
 use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::field::{Version, word};
@@ -12,7 +12,7 @@ use crate::base::json::{self, Value};
 use crate::base::path::AbsPath;
 use crate::base::terminal::some_of;
 use crate::scope::review::Issue;
-use crate::scope::{Code, ReadCoverage};
+use crate::scope::{IssueCode, ReadCoverage};
 use crate::trace::{ProjectPath, Trace};
 
 pub(super) const SEAL: Seal = Seal("report_digest");
@@ -24,12 +24,12 @@ pub(super) const SEAL: Seal = Seal("report_digest");
     derive(schemars::JsonSchema),
     schemars(title = "Handoff Report v1")
 )]
-pub struct Report {
+pub struct HandoffReport {
     pub schema_version: Version<1>,
-    pub handoff: Kind,
+    pub handoff: HandoffKind,
     pub project: AbsPath,
-    pub status: Status,
-    pub problems: Vec<Problem>,
+    pub status: HandoffStatus,
+    pub problems: Vec<HandoffProblem>,
     /// Where the trace, the checks and this report are kept, if anything is.
     pub folder: Option<AbsPath>,
     pub session_id: Option<String>,
@@ -51,7 +51,7 @@ pub struct Report {
     derive(schemars::JsonSchema),
     schemars(rename = "HandoffProblem")
 )]
-pub struct Problem {
+pub struct HandoffProblem {
     /// A failure of the trace checks, or one of the handoff's own.
     pub code: String,
     pub detail: String,
@@ -61,22 +61,22 @@ crate::words! {
     in "kebab-case":
 
     #[cfg_attr(feature = "schema", schemars(rename = "HandoffKind"))]
-    pub enum Kind { Review, Recheck, Correct, Act, Reselect }
+    pub enum HandoffKind { Review, Recheck, Correct, Act, Reselect }
 
     /// `passed` is about the session's evidence: a review that passes can have findings.
     #[cfg_attr(feature = "schema", schemars(rename = "HandoffStatus"))]
-    pub enum Status { Passed, Failed, NeedsHumanReview, AwaitingAgent, AwaitingAuthorization }
+    pub enum HandoffStatus { Passed, Failed, NeedsHumanReview, AwaitingAgent, AwaitingAuthorization }
 }
 
 crate::words! {
-    pub enum Fault {
+    pub enum HandoffProblemCode {
         ProcessFailed, SessionNotFresh, ReferenceOutsideTask, EarlierFindingMismatch, RoundsExhausted,
         UnexpectedChange, InputChanged, AuthorizationStale, CompanionUnknown, ActionFailed, ReadbackMismatch,
     }
 }
 
-impl Report {
-    pub fn new(handoff: Kind, project: &AbsPath, status: Status) -> Self {
+impl HandoffReport {
+    pub fn new(handoff: HandoffKind, project: &AbsPath, status: HandoffStatus) -> Self {
         Self {
             schema_version: Version,
             handoff,
@@ -94,12 +94,12 @@ impl Report {
     }
 
     /// It passes only if there is no problem.
-    pub fn ending_with(self, problems: Vec<Problem>) -> Self {
+    pub fn ending_with(self, problems: Vec<HandoffProblem>) -> Self {
         Self {
             status: if problems.is_empty() {
-                Status::Passed
+                HandoffStatus::Passed
             } else {
-                Status::Failed
+                HandoffStatus::Failed
             },
             problems,
             ..self
@@ -112,8 +112,8 @@ impl Report {
     }
 }
 
-impl Problem {
-    pub fn new(fault: Fault, detail: impl ToString) -> Self {
+impl HandoffProblem {
+    pub fn new(fault: HandoffProblemCode, detail: impl ToString) -> Self {
         Self {
             code: word(&fault),
             detail: detail.to_string(),
@@ -121,25 +121,25 @@ impl Problem {
     }
 
     /// A trace that cannot be judged. If the agent's process failed, that is the better explanation.
-    pub(super) fn of_unusable(session: &Session<'_>, why: Invalid) -> Self {
+    pub(super) fn of_unusable(session: &SessionRecord<'_>, why: Invalid) -> Self {
         let unusable = || Self {
-            code: word(&Code::InvalidOrUnsupportedEvidence),
+            code: word(&IssueCode::InvalidOrUnsupportedEvidence),
             detail: why.0,
         };
-        session
-            .failure
-            .map_or_else(unusable, |failure| Self::new(Fault::ProcessFailed, failure))
+        session.failure.map_or_else(unusable, |failure| {
+            Self::new(HandoffProblemCode::ProcessFailed, failure)
+        })
     }
 
     /// A failure of a trace check, with the paths that it is about.
-    pub(super) fn of_trace(code: Code, reads: &[ReadCoverage], forbidden: &[ProjectPath]) -> Self {
+    pub(super) fn of_trace(code: IssueCode, reads: &[ReadCoverage], forbidden: &[ProjectPath]) -> Self {
         let is_meant = |read: &&ReadCoverage| match code {
-            Code::RequiredReadMissing => !read.successful_read,
-            Code::RequiredReadIncomplete => read.successful_read && !read.full_read,
-            Code::ReadContentMismatch => read.has_mismatch,
+            IssueCode::RequiredReadMissing => !read.successful_read,
+            IssueCode::RequiredReadIncomplete => read.successful_read && !read.full_read,
+            IssueCode::ReadContentMismatch => read.has_mismatch,
             _ => false,
         };
-        let seen = forbidden.iter().filter(|_| code == Code::ForbiddenSourceRead);
+        let seen = forbidden.iter().filter(|_| code == IssueCode::ForbiddenSourceRead);
         let paths = reads.iter().filter(is_meant).map(|read| &read.path).chain(seen);
         Self {
             code: word(&code),
@@ -162,8 +162,8 @@ impl Problem {
                 .then(|| format!("{id} is the session of an earlier round")),
             None => Some("the trace names no session".to_owned()),
         };
-        let failed = failure.map(|failure| Self::new(Fault::ProcessFailed, failure));
-        let stale = stale.map(|detail| Self::new(Fault::SessionNotFresh, detail));
+        let failed = failure.map(|failure| Self::new(HandoffProblemCode::ProcessFailed, failure));
+        let stale = stale.map(|detail| Self::new(HandoffProblemCode::SessionNotFresh, detail));
         [failed, stale, Self::of_changes(changed, "while the agent ran")]
             .into_iter()
             .flatten()
@@ -174,7 +174,7 @@ impl Problem {
         let mut paths = paths.into_iter().peekable();
         paths.peek()?;
         Some(Self::new(
-            Fault::UnexpectedChange,
+            HandoffProblemCode::UnexpectedChange,
             format!("changed {}, {circumstance}", some_of(paths)),
         ))
     }

@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, ids};
+use super::answer::{HandoffAnswer, ids};
 use super::report::SEAL;
-use super::{Brief, Document, Examined, Fault, Kind, Problem, Report, Session, Status, Task, listed};
+use super::{
+    Document, Examined, HandoffBrief, HandoffKind, HandoffProblem, HandoffProblemCode, HandoffReport, HandoffStatus,
+    HandoffTask, SessionRecord, listed,
+};
 use crate::base::error::Invalid;
 use crate::base::field::AtLeast;
 use crate::base::json::{self, Value, json};
@@ -12,15 +15,15 @@ use crate::base::path::AbsPath;
 use crate::scope::inventory::{Entries, changes};
 use crate::scope::reads::ReadEvidence;
 use crate::scope::review::{ReviewCheck, Roles, report_text};
-use crate::scope::{Run, Scope, refuse_damage};
+use crate::scope::{ReadScope, TracedRun, refuse_damage};
 use crate::trace::Reader;
 use crate::{invalid, require};
 
 const DEFAULT_ROUNDS: u64 = 2;
 
 /// One round, from before its session starts.
-pub struct Review<'a> {
-    task: &'a Task,
+pub struct HandoffReview<'a> {
+    task: &'a HandoffTask,
     root: &'a AbsPath,
     before: &'a Entries,
     pub round: Round,
@@ -39,7 +42,7 @@ pub struct Round {
     /// The reviewer's own words, if the round passed.
     pub verdict: Option<String>,
     /// All that are open, those of earlier rounds too. A round that fails adds and closes none.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<HandoffFinding>,
     /// The ids of the earlier findings that this round found mended.
     pub resolved: Vec<String>,
     /// What the reviewer says that it could not judge.
@@ -54,10 +57,10 @@ pub struct Round {
     derive(schemars::JsonSchema),
     schemars(rename = "HandoffFinding")
 )]
-pub struct Finding {
+pub struct HandoffFinding {
     pub id: String,
-    pub target: Citation,
-    pub source: Citation,
+    pub target: HandoffCitation,
+    pub source: HandoffCitation,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,7 +74,7 @@ pub struct Finding {
     schemars(rename = "HandoffCitation")
 )]
 #[serde(rename_all = "camelCase")]
-pub struct Citation {
+pub struct HandoffCitation {
     pub path: String,
     pub start_line: u64,
     pub quote: String,
@@ -80,14 +83,14 @@ pub struct Citation {
 #[derive(Deserialize)]
 struct Previous {
     project: AbsPath,
-    status: Status,
+    status: HandoffStatus,
     review: Option<Round>,
 }
 
-impl<'a> Review<'a> {
+impl<'a> HandoffReview<'a> {
     /// With the sealed report of the `previous` round, it is a recheck.
     pub fn new(
-        task: &'a Task,
+        task: &'a HandoffTask,
         root: &'a AbsPath,
         before: &'a Entries,
         previous: Option<&Value>,
@@ -133,7 +136,7 @@ impl<'a> Review<'a> {
 
     /// Without its source a finding could not be given again, and so would be closed unread.
     fn expect_earlier_sources(&self) -> Result<(), Invalid> {
-        for Finding { id, source, .. } in self.round.findings.iter().filter(|it| self.round.is_in_range(it)) {
+        for HandoffFinding { id, source, .. } in self.round.findings.iter().filter(|it| self.round.is_in_range(it)) {
             require!(
                 self.task.has_document(&source.path),
                 "the earlier finding {id} rests on {}, which the task no longer has; list it among the sources",
@@ -143,31 +146,31 @@ impl<'a> Review<'a> {
         Ok(())
     }
 
-    pub fn report(&self, status: Status) -> Report {
+    pub fn report(&self, status: HandoffStatus) -> HandoffReport {
         let kind = if self.round.number == 1 {
-            Kind::Review
+            HandoffKind::Review
         } else {
-            Kind::Recheck
+            HandoffKind::Recheck
         };
-        Report {
+        HandoffReport {
             review: Some(self.round.clone()),
-            ..Report::new(kind, self.root, status)
+            ..HandoffReport::new(kind, self.root, status)
         }
     }
 
     /// The report of a round that is one too many, and must not start.
-    pub fn refusal(&self) -> Option<Report> {
-        let problem = Problem::new(
-            Fault::RoundsExhausted,
+    pub fn refusal(&self) -> Option<HandoffReport> {
+        let problem = HandoffProblem::new(
+            HandoffProblemCode::RoundsExhausted,
             format!("the agreed rounds are over: {}", self.round.of),
         );
-        (self.round.number > self.round.of).then(|| Report {
+        (self.round.number > self.round.of).then(|| HandoffReport {
             problems: vec![problem],
-            ..self.report(Status::NeedsHumanReview)
+            ..self.report(HandoffStatus::NeedsHumanReview)
         })
     }
 
-    pub fn brief(&self, has_structured_output: bool) -> Result<Brief, Invalid> {
+    pub fn brief(&self, has_structured_output: bool) -> Result<HandoffBrief, Invalid> {
         let (task, documents) = (self.task, self.task.documents());
         let (carrier, how) = match has_structured_output {
             true => (
@@ -193,7 +196,7 @@ impl<'a> Review<'a> {
             schema = schema,
         );
         let answer_schema = has_structured_output.then_some(schema);
-        Ok(Brief {
+        Ok(HandoffBrief {
             scope,
             prompt: task.ground_rules(self.root) + &prompt,
             answer_schema,
@@ -214,7 +217,12 @@ impl<'a> Review<'a> {
     }
 
     /// The round's report, and what the trace checks said. `seen` is what the caller found wrong besides.
-    pub fn judge(mut self, brief: &Brief, session: &Session<'_>, seen: Vec<Problem>) -> (Report, Option<Value>) {
+    pub fn judge(
+        mut self,
+        brief: &HandoffBrief,
+        session: &SessionRecord<'_>,
+        seen: Vec<HandoffProblem>,
+    ) -> (HandoffReport, Option<Value>) {
         let (
             Examined {
                 problems,
@@ -230,36 +238,41 @@ impl<'a> Review<'a> {
             self.take(answer);
         }
         self.round.session_ids.extend(session_id.clone());
-        let mut report = Report {
+        let mut report = HandoffReport {
             session_id,
-            ..self.report(Status::Failed)
+            ..self.report(HandoffStatus::Failed)
         }
         .ending_with(problems);
-        if report.status == Status::Failed && self.round.number >= self.round.of {
-            report.status = Status::NeedsHumanReview;
+        if report.status == HandoffStatus::Failed && self.round.number >= self.round.of {
+            report.status = HandoffStatus::NeedsHumanReview;
         }
         (report, checks)
     }
 
-    fn examine(&self, brief: &Brief, session: &Session<'_>) -> Result<(Examined, Option<Answer>), Invalid> {
-        let scope: Scope = json::decode(&brief.scope)?;
+    fn examine(
+        &self,
+        brief: &HandoffBrief,
+        session: &SessionRecord<'_>,
+    ) -> Result<(Examined, Option<HandoffAnswer>), Invalid> {
+        let scope: ReadScope = json::decode(&brief.scope)?;
         let mut coverage = scope.coverage(session.files, self.root);
         let trace = Reader::read(session.trace.as_bytes(), &mut coverage)?;
         refuse_damage(&trace)?;
-        let run = Run::new(&scope, &trace, &mut coverage);
+        let run = TracedRun::new(&scope, &trace, &mut coverage);
         let (quotes, reads) = (
             ReviewCheck::of_answer(&run, &brief.scope),
             ReadEvidence::of(&run, None)?,
         );
 
         let changed = changes(self.before, session.after);
-        let mut problems = Problem::of_session(session.failure, &trace, &self.round.session_ids, &changed);
-        let of_reads = |code: &_| Problem::of_trace(*code, &reads.required_read_coverage, &reads.forbidden_reads);
+        let mut problems = HandoffProblem::of_session(session.failure, &trace, &self.round.session_ids, &changed);
+        let of_reads =
+            |code: &_| HandoffProblem::of_trace(*code, &reads.required_read_coverage, &reads.forbidden_reads);
         problems.extend(reads.failures.iter().map(of_reads));
-        problems.extend(quotes.issues.iter().map(Problem::of_issue));
+        problems.extend(quotes.issues.iter().map(HandoffProblem::of_issue));
 
         let text = report_text(&trace, &brief.scope).filter(|_| quotes.passed);
-        let answer = text.map(|text| Answer::parse(text, run.project())).transpose()?;
+        let answer = text.map(|text| HandoffAnswer::parse(text, run.project())).transpose()?;
         problems.extend(answer.iter().flat_map(|answer| answer.problems(&self.round, &scope)));
         let checks = Some(json::to_value(&ReadEvidence::of(&run, Some(quotes))?));
         Ok((
@@ -274,12 +287,12 @@ impl<'a> Review<'a> {
 
     fn take(
         &mut self,
-        Answer {
+        HandoffAnswer {
             verdict,
             findings,
             checked_facts,
             unread,
-        }: Answer,
+        }: HandoffAnswer,
     ) {
         let earlier = std::mem::take(&mut self.round.findings);
         let (rechecked, carried): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|it| self.round.is_in_range(it));
@@ -295,7 +308,7 @@ impl<'a> Review<'a> {
 }
 
 impl Round {
-    pub(super) fn is_in_range(&self, finding: &Finding) -> bool {
+    pub(super) fn is_in_range(&self, finding: &HandoffFinding) -> bool {
         self.targets.iter().any(|target| **target == finding.target.path)
     }
 }
@@ -310,7 +323,7 @@ impl Previous {
         } = json::decode(json)?;
         require!(project == *root, "it is about the project {project}");
         review
-            .filter(|_| status != Status::AwaitingAgent)
+            .filter(|_| status != HandoffStatus::AwaitingAgent)
             .ok_or_else(|| invalid!("it is not that of a review that ran"))
     }
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::task::is_a_file;
-use super::{Document, Fault, Problem, Selection, Task};
+use super::{Document, HandoffProblem, HandoffProblemCode, HandoffTask, SelectionTask};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Object, Value};
 use crate::base::path::{AbsPath, file_name};
 use crate::scope::inventory::Entries;
-use crate::trace::Files;
+use crate::trace::ProjectFiles;
 use crate::{invalid, require};
 
 /// The whole new combination against the old, and where the project mentions what is replaced.
@@ -48,11 +48,11 @@ pub struct Mention {
 
 impl Preview {
     pub fn new(
-        task: &Task,
-        selection: &Selection,
+        task: &HandoffTask,
+        selection: &SelectionTask,
         root: &AbsPath,
         entries: &Entries,
-        files: &dyn Files,
+        files: &dyn ProjectFiles,
     ) -> Result<Self, Invalid> {
         let file = &selection.file;
         let bytes = is_a_file(entries, file).then(|| files.read(&root.join(file))).flatten();
@@ -90,7 +90,7 @@ impl Preview {
     }
 
     /// Nobody can authorise a combination of which a part is not known.
-    pub fn unknown_companions(&self, entries: &Entries) -> Vec<Problem> {
+    pub fn unknown_companions(&self, entries: &Entries) -> Vec<HandoffProblem> {
         let doubt = |Selected { name, to, .. }: &Selected| match to {
             None => Some(format!(
                 "the task does not say which `{name}` goes with the others; list it, even if it stays"
@@ -100,7 +100,7 @@ impl Preview {
         self.documents
             .iter()
             .filter_map(doubt)
-            .map(|detail| Problem::new(Fault::CompanionUnknown, detail))
+            .map(|detail| HandoffProblem::new(HandoffProblemCode::CompanionUnknown, detail))
             .collect()
     }
 
@@ -115,8 +115,8 @@ impl Preview {
     }
 
     /// What is wrong if these paths have changed by the time that the selection is recorded.
-    pub fn overreach(&self, changed: &[String]) -> Option<Problem> {
-        Problem::of_changes(
+    pub fn overreach(&self, changed: &[String]) -> Option<HandoffProblem> {
+        HandoffProblem::of_changes(
             changed.iter().filter(|path| ***path != *self.file),
             "besides the selection",
         )

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::HandoffProblem;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonBlank, NonEmpty, Text};
 use crate::base::json::{self, Value, json};
 use crate::base::path::AbsPath;
 use crate::protocol::profile::PathRule;
-use crate::scope::inventory::{Entries, Entry};
+use crate::scope::inventory::{Entries, InventoryEntry};
 use crate::verify::config::CommandLine;
 use crate::{checked_string, require};
 
@@ -24,7 +24,7 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 1800;
     schemars(title = "Handoff Task v1")
 )]
 #[serde(deny_unknown_fields)]
-pub struct Task {
+pub struct HandoffTask {
     /// The project's folder, from that of this file. By default it is that folder itself.
     pub project: Option<Text>,
     pub objective: NonBlank,
@@ -44,15 +44,15 @@ pub struct Task {
     pub rounds: Option<AtLeast<1>>,
     /// In seconds, for the agent and for the action. By default 1800.
     pub timeout: Option<AtLeast<1>>,
-    pub action: Option<Action>,
-    pub selection: Option<Selection>,
+    pub action: Option<HandoffAction>,
+    pub selection: Option<SelectionTask>,
 }
 
 /// For `act`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Action {
+pub struct HandoffAction {
     /// It runs in the project, without a shell.
     pub command: CommandLine,
     /// What it may change: exactly this path, or with a final `/` everything below it.
@@ -63,7 +63,7 @@ pub struct Action {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Selection {
+pub struct SelectionTask {
     /// A JSON object that gives the path of each selected document, under a name.
     pub file: Document,
     /// The whole new combination, with those that stay.
@@ -83,7 +83,7 @@ fn is_a_plain_path(text: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
-impl Task {
+impl HandoffTask {
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
         json::decode(&json::from_json_or_toml(bytes)?)
     }
@@ -140,10 +140,10 @@ impl Task {
     }
 }
 
-impl Action {
+impl HandoffAction {
     /// What is wrong with an action that changed these paths.
-    pub fn overreach(&self, changed: &[String]) -> Option<Problem> {
-        Problem::of_changes(
+    pub fn overreach(&self, changed: &[String]) -> Option<HandoffProblem> {
+        HandoffProblem::of_changes(
             changed.iter().filter(|path| !self.may_change(path)),
             "which the action may not change",
         )
@@ -155,5 +155,5 @@ impl Action {
 }
 
 pub(super) fn is_a_file(files: &Entries, path: &str) -> bool {
-    files.get(path).is_some_and(Entry::is_file)
+    files.get(path).is_some_and(InventoryEntry::is_file)
 }

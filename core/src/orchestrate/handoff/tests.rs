@@ -7,7 +7,7 @@ use crate::base::digest::Digest;
 use crate::base::field::word;
 use crate::base::json;
 use crate::scope::NATIVE_MARKER;
-use crate::scope::inventory::Entry;
+use crate::scope::inventory::InventoryEntry;
 
 /// A file of one line is quoted by its name.
 const FILES: [(&str, &str); 6] = [
@@ -25,7 +25,7 @@ struct World {
     root: AbsPath,
     files: BTreeMap<AbsPath, Vec<u8>>,
     entries: Entries,
-    task: Task,
+    task: HandoffTask,
 }
 
 impl World {
@@ -49,7 +49,7 @@ impl World {
         self.files.insert(self.root.join(path), text.into());
         self.entries.insert(
             path.to_owned(),
-            Entry::file(Digest::of_bytes(text.as_bytes()), 0o644, None),
+            InventoryEntry::file(Digest::of_bytes(text.as_bytes()), 0o644, None),
         );
         self
     }
@@ -77,8 +77,8 @@ impl World {
         events.iter().map(|event| format!("{event}\n")).collect()
     }
 
-    fn session<'a>(&'a self, trace: &'a str) -> Session<'a> {
-        Session {
+    fn session<'a>(&'a self, trace: &'a str) -> SessionRecord<'a> {
+        SessionRecord {
             trace,
             failure: None,
             files: &self.files,
@@ -86,22 +86,22 @@ impl World {
         }
     }
 
-    fn review(&self, previous: Option<&Report>) -> Result<Review<'_>, Invalid> {
-        Review::new(
+    fn review(&self, previous: Option<&HandoffReport>) -> Result<HandoffReview<'_>, Invalid> {
+        HandoffReview::new(
             &self.task,
             &self.root,
             &self.entries,
-            previous.map(Report::sealed).as_ref(),
+            previous.map(HandoffReport::sealed).as_ref(),
         )
     }
 
-    fn judge(&self, previous: Option<&Report>, session: &Session<'_>) -> Report {
+    fn judge(&self, previous: Option<&HandoffReport>, session: &SessionRecord<'_>) -> HandoffReport {
         let review = self.review(previous).unwrap();
         let brief = review.brief(false).unwrap();
         review.judge(&brief, session, Vec::new()).0
     }
 
-    fn round(&self, previous: Option<&Report>, session: &str, reads: &str, answer: &str) -> Report {
+    fn round(&self, previous: Option<&HandoffReport>, session: &str, reads: &str, answer: &str) -> HandoffReport {
         self.judge(
             previous,
             &self.session(&self.trace(session, reads, &format!("```json\n{answer}\n```"))),
@@ -109,7 +109,7 @@ impl World {
     }
 
     /// What comes of correcting the round in which a session read these files, and gave that answer.
-    fn correct(&self, previous: Option<&Report>, reads: &str, given: &str, corrected: &str) -> String {
+    fn correct(&self, previous: Option<&HandoffReport>, reads: &str, given: &str, corrected: &str) -> String {
         let scope = self.review(previous).unwrap().brief(false).unwrap().scope;
         let trace = self.trace("corrected", reads, &format!("```json\n{given}\n```"));
         let report = self.judge(previous, &self.session(&trace)).sealed();
@@ -147,12 +147,12 @@ fn answer(findings: &str, facts: &str) -> String {
     json!({"verdict": "v", "findings": findings, "checkedFacts": facts, "unread": []}).to_string()
 }
 
-fn codes(problems: &[Problem]) -> String {
+fn codes(problems: &[HandoffProblem]) -> String {
     problems.iter().map(|problem| format!(" {}", problem.code)).collect()
 }
 
 /// Its status and problems, then `+ID` for each open finding and `-ID` for each that was resolved.
-fn told(report: &Report) -> String {
+fn told(report: &HandoffReport) -> String {
     let open = report
         .review
         .iter()
@@ -232,21 +232,21 @@ fn a_session_must_end_well_and_change_nothing() {
     let (trace, nameless) = (world.trace("one", BOTH, &block), world.trace("", BOTH, &block));
     for (session, expected) in [
         (
-            Session {
+            SessionRecord {
                 failure: Some("it timed out"),
                 ..world.session(&trace)
             },
             "failed process_failed",
         ),
         (
-            Session {
+            SessionRecord {
                 failure: Some("it timed out"),
                 ..world.session("")
             },
             "failed process_failed",
         ),
         (
-            Session {
+            SessionRecord {
                 after: &changed.entries,
                 ..world.session(&trace)
             },
@@ -315,7 +315,7 @@ fn neither_a_later_task_nor_an_edited_report_adds_a_round() {
     );
     let mut edited = first.sealed();
     edited["review"]["of"] = json!(9);
-    let refusal = Review::new(&world.task, &world.root, &world.entries, Some(&edited))
+    let refusal = HandoffReview::new(&world.task, &world.root, &world.entries, Some(&edited))
         .err()
         .unwrap();
     assert!(refusal.0.ends_with("it was changed after it was sealed"), "{refusal}");

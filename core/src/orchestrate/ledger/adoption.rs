@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::{
-    AttachmentKind, Choice, Draft, Line, NewNode, NodeId, Requirement, Role, State, Tokens, Transition, Verification,
+    AttachmentKind, LedgerDraft, Line, ModelChoice, NewNode, NodeId, NodeState, NodeVerification, Role, Tokens,
+    Transition, VerificationRequirement,
 };
 use crate::base::error::Invalid;
 use crate::base::field::{NonEmpty, Text, Version, is_blank};
@@ -33,14 +34,14 @@ pub struct AdoptedNode {
     objective: Option<Text>,
     role: Option<Role>,
     required: Option<bool>,
-    verification: Option<Requirement>,
+    verification: Option<VerificationRequirement>,
     /// A whole dispatch record, or `{worker_id, tier?, model?, reasoning_effort?}`.
     dispatch: Option<Value>,
     /// Each becomes a report.
     #[serde(default)]
     outputs: Vec<Value>,
     /// `passed` is a claim, which the node's gate judges.
-    state: Option<State>,
+    state: Option<NodeState>,
     reason: Option<String>,
     tokens: Option<Tokens>,
 }
@@ -54,7 +55,7 @@ struct Receipt {
     reasoning_effort: Option<Line>,
 }
 
-impl Draft<'_> {
+impl LedgerDraft<'_> {
     pub fn adopt(&mut self, adoption: &Adoption) -> Result<(), Invalid> {
         let mut nodes = adoption.nodes.iter();
         nodes.try_for_each(|node| {
@@ -75,7 +76,7 @@ impl Draft<'_> {
                 role: node.role,
                 required: node.required,
                 permissions: None,
-                verification: Verification::usual(node.verification, node.role, false, 0),
+                verification: NodeVerification::usual(node.verification, node.role, false, 0),
             })?;
         }
         self.ledger.live_node(id)?;
@@ -89,8 +90,8 @@ impl Draft<'_> {
         }
         let state = node.state.unwrap_or(self.ledger.node(id)?.state);
         match state {
-            State::Passed => return self.settle(id, node.tokens),
-            State::Failed => self.take_up(id)?,
+            NodeState::Passed => return self.settle(id, node.tokens),
+            NodeState::Failed => self.take_up(id)?,
             _ => {}
         }
         self.conclude(
@@ -113,6 +114,6 @@ impl Draft<'_> {
             model,
             reasoning_effort: effort,
         } = json::decode(dispatch)?;
-        self.start(id, &worker_id, Choice { tier, model, effort })
+        self.start(id, &worker_id, ModelChoice { tier, model, effort })
     }
 }

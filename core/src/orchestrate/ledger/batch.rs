@@ -17,8 +17,8 @@ pub struct Batch {
     pub loop_ids: Vec<String>,
     /// A label: no order is enforced.
     pub mode: String,
-    pub limits: Limits,
-    pub records: Vec<Record>,
+    pub limits: BatchLimits,
+    pub records: Vec<BatchRecord>,
     pub state: BatchState,
     pub fuse: Option<Fuse>,
     pub created_at: Timestamp,
@@ -26,7 +26,8 @@ pub struct Batch {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Limits {
+#[cfg_attr(feature = "schema", ts(rename = "Limits"))]
+pub struct BatchLimits {
     pub max_failures: u64,
     pub consecutive_identical_signature: u64,
 }
@@ -34,7 +35,7 @@ pub struct Limits {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "LoopRecord"))]
-pub struct Record {
+pub struct BatchRecord {
     pub loop_id: String,
     pub state: LoopEnd,
     pub failure_key: Option<String>,
@@ -87,7 +88,7 @@ impl Batch {
         Self {
             batch_id: new.batch_id.to_string(),
             mode: new.mode.unwrap_or_else(|| "ordered".to_owned()),
-            limits: Limits {
+            limits: BatchLimits {
                 max_failures: limits.max_failures.map_or(loop_ids.len() as u64, AtLeast::get),
                 consecutive_identical_signature: limits.consecutive_identical_signature.map_or(3, AtLeast::get),
             },
@@ -129,7 +130,7 @@ impl Batch {
         at: Timestamp,
     ) {
         let failure_key = failure_key.filter(|_| state == LoopEnd::Stopped);
-        self.records.push(Record {
+        self.records.push(BatchRecord {
             loop_id,
             state,
             failure_key,

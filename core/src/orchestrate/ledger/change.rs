@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::gate::Admission;
 use super::recorded::given;
 use super::{
-    Attachment, AttachmentKind, Batch, Closure, Dispatch, Edge, Ending, Ledger, LoopResult, NewBatch, NewNode, Node,
-    NodeId, Recorded, State, Tokens,
+    Attachment, AttachmentKind, Batch, Closure, ClosureKind, Dispatch, Edge, Ledger, LoopResult, NewBatch, NewNode,
+    Node, NodeId, NodeState, Recorded, Tokens,
 };
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonBlank, word};
@@ -20,16 +20,16 @@ use crate::protocol::reflection::{ProposalRef, ReflectionRef};
 
 /// All that one command changed. It is one line of the journal, so it is stored whole or not at all.
 #[derive(Serialize, Deserialize)]
-pub struct Update(pub(super) Vec<Change>);
+pub struct LedgerUpdate(pub(super) Vec<LedgerChange>);
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Change {
+pub(super) enum LedgerChange {
     NodeAdded(Box<NewNode>),
     EdgeAdded(Edge),
     NodeDispatched(NodeId, Box<Dispatch>),
     AttachmentAdded(Attachment),
-    NodeMoved(NodeId, Box<Move>),
+    NodeMoved(NodeId, Box<StateChange>),
     BatchInitialized(NewBatch),
     BatchRecorded(String, Box<LoopResult>),
     ReflectionRecorded(ReflectionRef),
@@ -38,8 +38,8 @@ pub(super) enum Change {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Move {
-    pub to: Target,
+pub(super) struct StateChange {
+    pub to: TargetState,
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub checkpoint: Value,
     #[serde(default, skip_serializing_if = "Value::is_null")]
@@ -50,10 +50,10 @@ pub(super) struct Move {
     pub duration_ms: Option<Option<AtLeast<0>>>,
 }
 
-/// A [`State`], but for the one that cannot be named without the gate's leave.
+/// A [`NodeState`], but for the one that cannot be named without the gate's leave.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Target {
+pub(super) enum TargetState {
     Pending,
     Running,
     Blocked,
@@ -63,82 +63,85 @@ pub(super) enum Target {
     Cancelled,
 }
 
-impl Update {
+impl LedgerUpdate {
     /// Gives a ledger up. That claims nothing, so it needs neither the contract nor the installation that began it.
     pub fn abandon(ledger: &Ledger, reason: &NonBlank) -> Result<Self, Invalid> {
         ledger.expect_open()?;
-        Ok(Self(vec![Change::Ended(Closure {
-            state: Ending::Abandoned,
+        Ok(Self(vec![LedgerChange::Ended(Closure {
+            state: ClosureKind::Abandoned,
             reason: Some(reason.to_string()),
         })]))
     }
 
     /// Each change in a few words, but for a move to `pending` that only prepares another change.
     pub fn in_words(&self) -> Vec<String> {
-        let is_news = |change: &&Change| match change {
-            Change::NodeMoved(_, step) => self.0.len() == 1 || step.to.state() != State::Pending,
+        let is_news = |change: &&LedgerChange| match change {
+            LedgerChange::NodeMoved(_, step) => self.0.len() == 1 || step.to.state() != NodeState::Pending,
             _ => true,
         };
-        self.0.iter().filter(is_news).map(Change::to_string).collect()
+        self.0.iter().filter(is_news).map(LedgerChange::to_string).collect()
     }
 }
 
 impl Journaled for Ledger {
-    type Update = Update;
+    type Update = LedgerUpdate;
 
-    fn apply(&mut self, update: Update, revision: u64, at: Timestamp) -> Result<(), Invalid> {
+    fn apply(&mut self, update: LedgerUpdate, revision: u64, at: Timestamp) -> Result<(), Invalid> {
         (self.revision, self.updated_at) = (revision, at);
         update.0.into_iter().try_for_each(|change| self.carry_out(change, at))
     }
 
-    fn kind(&self, update: &Update) -> String {
+    fn kind(&self, update: &LedgerUpdate) -> String {
         let kind = match update.0.last() {
             None => "nothing",
-            Some(Change::NodeAdded(_)) => "node_added",
-            Some(Change::EdgeAdded(_)) => "edge_added",
-            Some(Change::NodeDispatched(..)) => "node_dispatched",
-            Some(Change::AttachmentAdded(_)) => "attachment_added",
-            Some(Change::NodeMoved(_, step)) => return format!("node_{}", word(&step.to.state())),
-            Some(Change::BatchInitialized(_)) => "batch_initialized",
-            Some(Change::BatchRecorded(..)) => "batch_recorded",
-            Some(Change::ReflectionRecorded(_)) => "reflection_recorded",
-            Some(Change::ImprovementProposed(_)) => "improvement_proposed",
-            Some(Change::Ended(closure)) => return word(&closure.state),
+            Some(LedgerChange::NodeAdded(_)) => "node_added",
+            Some(LedgerChange::EdgeAdded(_)) => "edge_added",
+            Some(LedgerChange::NodeDispatched(..)) => "node_dispatched",
+            Some(LedgerChange::AttachmentAdded(_)) => "attachment_added",
+            Some(LedgerChange::NodeMoved(_, step)) => return format!("node_{}", word(&step.to.state())),
+            Some(LedgerChange::BatchInitialized(_)) => "batch_initialized",
+            Some(LedgerChange::BatchRecorded(..)) => "batch_recorded",
+            Some(LedgerChange::ReflectionRecorded(_)) => "reflection_recorded",
+            Some(LedgerChange::ImprovementProposed(_)) => "improvement_proposed",
+            Some(LedgerChange::Ended(closure)) => return word(&closure.state),
         };
         kind.to_owned()
     }
 }
 
 impl Ledger {
-    pub(super) fn carry_out(&mut self, change: Change, at: Timestamp) -> Result<(), Invalid> {
+    pub(super) fn carry_out(&mut self, change: LedgerChange, at: Timestamp) -> Result<(), Invalid> {
         match change {
-            Change::NodeAdded(new) => drop(self.nodes.insert(new.node_id.clone(), Node::new(*new, at))),
-            Change::EdgeAdded(edge) => {
+            LedgerChange::NodeAdded(new) => drop(self.nodes.insert(new.node_id.clone(), Node::new(*new, at))),
+            LedgerChange::EdgeAdded(edge) => {
                 let dependencies = &mut self.node_mut(&edge.to)?.dependencies;
                 if !dependencies.contains(&edge.from) {
                     dependencies.push(edge.from.clone());
                 }
                 self.edges.push(edge);
             }
-            Change::NodeDispatched(id, dispatch) => {
+            LedgerChange::NodeDispatched(id, dispatch) => {
                 let node = self.node_mut(&id)?;
-                (node.state, node.dispatch, node.updated_at) = (State::Running, Some(Recorded::Sound(dispatch)), at);
+                (node.state, node.dispatch, node.updated_at) =
+                    (NodeState::Running, Some(Recorded::Sound(dispatch)), at);
             }
-            Change::AttachmentAdded(attachment) => {
+            LedgerChange::AttachmentAdded(attachment) => {
                 self.node_mut(&attachment.node_id)?.receive(&attachment);
                 self.attachments.push(attachment);
             }
-            Change::NodeMoved(id, step) => self.node_mut(&id)?.take(*step, at),
-            Change::BatchInitialized(new) => drop(self.batches.insert(new.batch_id.to_string(), Batch::new(new, at))),
-            Change::BatchRecorded(id, result) => {
+            LedgerChange::NodeMoved(id, step) => self.node_mut(&id)?.take(*step, at),
+            LedgerChange::BatchInitialized(new) => {
+                drop(self.batches.insert(new.batch_id.to_string(), Batch::new(new, at)))
+            }
+            LedgerChange::BatchRecorded(id, result) => {
                 self.batches
                     .get_mut(&id)
                     .ok_or_else(|| invalid!("there is no batch `{id}`"))?
                     .record(*result, at);
             }
-            Change::ReflectionRecorded(listed) => self.reflection_refs.push(listed),
-            Change::ImprovementProposed(listed) => self.improvement_proposal_refs.push(listed),
-            Change::Ended(closure) => self.lifecycle = Some(closure),
+            LedgerChange::ReflectionRecorded(listed) => self.reflection_refs.push(listed),
+            LedgerChange::ImprovementProposed(listed) => self.improvement_proposal_refs.push(listed),
+            LedgerChange::Ended(closure) => self.lifecycle = Some(closure),
         }
         Ok(())
     }
@@ -160,10 +163,10 @@ impl Node {
         }
     }
 
-    fn take(&mut self, step: Move, at: Timestamp) {
+    fn take(&mut self, step: StateChange, at: Timestamp) {
         (self.state, self.updated_at) = (step.to.state(), at);
         (self.checkpoint, self.reason) = (Some(step.checkpoint), Some(step.reason));
-        if let Target::Passed(admission) = step.to {
+        if let TargetState::Passed(admission) = step.to {
             let (requirement, proof) = admission.into_parts();
             (self.verification_assurance, self.verification_ref) = (requirement.into(), proof.map(Recorded::Sound));
         }
@@ -176,21 +179,21 @@ impl Node {
     }
 }
 
-impl Target {
-    fn state(self) -> State {
+impl TargetState {
+    fn state(self) -> NodeState {
         match self {
-            Self::Pending => State::Pending,
-            Self::Running => State::Running,
-            Self::Blocked => State::Blocked,
-            Self::AwaitingVerification => State::AwaitingVerification,
-            Self::Passed(_) => State::Passed,
-            Self::Failed => State::Failed,
-            Self::Cancelled => State::Cancelled,
+            Self::Pending => NodeState::Pending,
+            Self::Running => NodeState::Running,
+            Self::Blocked => NodeState::Blocked,
+            Self::AwaitingVerification => NodeState::AwaitingVerification,
+            Self::Passed(_) => NodeState::Passed,
+            Self::Failed => NodeState::Failed,
+            Self::Cancelled => NodeState::Cancelled,
         }
     }
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for LedgerChange {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NodeAdded(new) => write!(formatter, "{} added", new.node_id),

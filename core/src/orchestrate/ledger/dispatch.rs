@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::tokens::TokenBudget;
-use super::{Ledger, State};
+use super::{Ledger, NodeState};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonEmpty, Text, Version, is_blank, word};
@@ -43,7 +43,7 @@ pub struct Dispatch {
     pub capability_source: Line,
     #[serde(deserialize_with = "Option::deserialize")]
     pub capability_fingerprint: Option<Digest>,
-    pub dispatch_provenance: Provenance,
+    pub dispatch_provenance: ModelProvenance,
     pub token_budget: TokenBudget,
     pub max_attempts: AtLeast<1>,
 }
@@ -74,7 +74,7 @@ crate::words! {
 
     pub enum Resolution { DiscoveredAndValidated, UserExplicitUnverifiable, HostDefaultUnexposed }
 
-    pub enum Provenance { Explicit, InheritedController, HostDefault }
+    pub enum ModelProvenance { Explicit, InheritedController, HostDefault }
 }
 
 impl Dispatch {
@@ -110,7 +110,7 @@ impl Dispatch {
             Resolution::HostDefaultUnexposed => require!(
                 *self.model == *HOST_DEFAULT
                     && self.configuration_state == Configuration::HostDefault
-                    && self.dispatch_provenance == Provenance::HostDefault,
+                    && self.dispatch_provenance == ModelProvenance::HostDefault,
                 "model, configuration_state and dispatch_provenance must be {HOST_DEFAULT} with that model_resolution_state"
             ),
         }
@@ -140,7 +140,7 @@ impl Dispatch {
             .ok_or_else(|| invalid!("previous_attempt_id `{previous_id}` is the attempt_id of no dispatch"))?;
         let (id, next) = (&node.node_id, previous.attempt.get() + 1);
         require!(
-            node.state == State::Failed,
+            node.state == NodeState::Failed,
             "previous_attempt_id is that of `{id}`, which is {}; only a failed node is retried",
             word(&node.state)
         );

@@ -6,8 +6,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::gate::Gate;
-use super::{Ledger, Node, NodeId, Recorded, State};
+use super::gate::NodeGate;
+use super::{Ledger, Node, NodeId, NodeState, Recorded};
 use crate::base::digest::Digest;
 use crate::base::folder::Folder;
 use crate::base::json;
@@ -15,16 +15,16 @@ use crate::protocol::contract::Contract;
 use crate::protocol::reflection::{EvidenceRef, ReflectionRef};
 
 #[derive(Debug, Serialize)]
-pub struct Checkup {
+pub struct LedgerHealth {
     pub healthy: bool,
     pub recovery_needed: bool,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<LedgerFinding>,
     pub frozen_content_digest: Digest,
     pub current_content_digest: Digest,
 }
 
 /// What whoever read the journal knows besides.
-pub struct Surroundings {
+pub struct JournalFacts {
     /// The content digest of the skill as it is installed now.
     pub installed: Digest,
     /// The cache is ahead of the journal.
@@ -35,7 +35,7 @@ pub struct Surroundings {
 
 /// Written as its name in `snake_case`, then `:` and the id that it is about, if any.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Finding {
+pub enum LedgerFinding {
     SkillDrift,
     ContractInvalid,
     JournalTruncated,
@@ -54,8 +54,8 @@ pub enum Finding {
 }
 
 impl Ledger {
-    pub fn doctor(&self, folder: &dyn Folder, surroundings: &Surroundings) -> Checkup {
-        let Surroundings {
+    pub fn doctor(&self, folder: &dyn Folder, surroundings: &JournalFacts) -> LedgerHealth {
+        let JournalFacts {
             installed,
             has_lost_events,
             needs_recovery,
@@ -63,9 +63,9 @@ impl Ledger {
         } = *surroundings;
         let frozen = self.skill_provenance.content_digest;
         let mut findings = self.audit(folder);
-        findings.extend((frozen != installed).then_some(Finding::SkillDrift));
-        findings.extend(has_lost_events.then_some(Finding::JournalTruncated));
-        Checkup {
+        findings.extend((frozen != installed).then_some(LedgerFinding::SkillDrift));
+        findings.extend(has_lost_events.then_some(LedgerFinding::JournalTruncated));
+        LedgerHealth {
             healthy: findings.is_empty() && !needs_recovery && !is_locked,
             recovery_needed: needs_recovery,
             findings,
@@ -75,12 +75,12 @@ impl Ledger {
     }
 
     /// The findings that take nothing but the ledger's own folder.
-    pub fn audit(&self, folder: &dyn Folder) -> Vec<Finding> {
+    pub fn audit(&self, folder: &dyn Folder) -> Vec<LedgerFinding> {
         let contract = self.contract(folder).ok();
-        let gate = Gate::new(self, contract.as_ref(), folder);
+        let gate = NodeGate::new(self, contract.as_ref(), folder);
         let mut findings = Vec::new();
-        findings.extend(contract.is_none().then_some(Finding::ContractInvalid));
-        findings.extend(self.has_cycle().then_some(Finding::GraphCycle));
+        findings.extend(contract.is_none().then_some(LedgerFinding::ContractInvalid));
+        findings.extend(self.has_cycle().then_some(LedgerFinding::GraphCycle));
         findings.extend(
             self.nodes
                 .values()
@@ -90,54 +90,59 @@ impl Ledger {
             .attachments
             .iter()
             .filter(|attachment| attachment.load(folder).is_err());
-        findings.extend(altered.map(|attachment| Finding::AttachmentInvalid(attachment.attachment_id.clone())));
+        findings.extend(altered.map(|attachment| LedgerFinding::AttachmentInvalid(attachment.attachment_id.clone())));
         for listed in &self.reflection_refs {
             let id = || listed.reflection_id.clone();
-            findings.extend(listed.load(folder).is_err().then(|| Finding::ReflectionInvalid(id())));
-            findings.extend(miscites(listed, folder).then(|| Finding::ReflectionEvidenceInvalid(id())));
+            findings.extend(
+                listed
+                    .load(folder)
+                    .is_err()
+                    .then(|| LedgerFinding::ReflectionInvalid(id())),
+            );
+            findings.extend(miscites(listed, folder).then(|| LedgerFinding::ReflectionEvidenceInvalid(id())));
         }
         let altered = self
             .improvement_proposal_refs
             .iter()
             .filter(|listed| listed.load(folder).is_err());
-        findings.extend(altered.map(|listed| Finding::ProposalInvalid(listed.proposal_id.clone())));
+        findings.extend(altered.map(|listed| LedgerFinding::ProposalInvalid(listed.proposal_id.clone())));
         findings
     }
 }
 
-fn audit_node(node: &Node, contract: Option<&Contract>, gate: &Gate<'_>) -> Vec<Finding> {
-    let has_passed = node.state == State::Passed;
+fn audit_node(node: &Node, contract: Option<&Contract>, gate: &NodeGate<'_>) -> Vec<LedgerFinding> {
+    let has_passed = node.state == NodeState::Passed;
     let proven = node
         .requirement()
         .filter(|it| has_passed && gate.check_proof(node, *it, node.proof()).is_ok());
-    type Name = fn(NodeId) -> Finding;
+    type Name = fn(NodeId) -> LedgerFinding;
     let checks: [(bool, Name); _] = [
         (
-            node.state == State::Running && node.dispatch.is_none(),
-            Finding::MissingDispatch,
+            node.state == NodeState::Running && node.dispatch.is_none(),
+            LedgerFinding::MissingDispatch,
         ),
         (
             node.dispatch.is_some() && node.dispatched().is_none_or(|it| it.check().is_err()),
-            Finding::DispatchInvalid,
+            LedgerFinding::DispatchInvalid,
         ),
         (
             node.verification
                 .sound()
                 .is_none_or(|it| it.check(node.role, contract).is_err()),
-            Finding::VerificationPolicyInvalid,
+            LedgerFinding::VerificationPolicyInvalid,
         ),
-        (has_passed && proven.is_none(), Finding::VerificationGateInvalid),
+        (has_passed && proven.is_none(), LedgerFinding::VerificationGateInvalid),
         (
             proven.is_some_and(|it| node.verification_assurance != it.into()),
-            Finding::VerificationAssuranceMismatch,
+            LedgerFinding::VerificationAssuranceMismatch,
         ),
         (
             matches!(node.tokens, Some(Recorded::Unsound(_))),
-            Finding::TokensInvalid,
+            LedgerFinding::TokensInvalid,
         ),
         (
             matches!(node.duration_ms, Some(Recorded::Unsound(_))),
-            Finding::DurationInvalid,
+            LedgerFinding::DurationInvalid,
         ),
     ];
     checks
@@ -161,7 +166,7 @@ fn miscites(listed: &ReflectionRef, folder: &dyn Folder) -> bool {
     refs.any(|cited| !json::decode(cited).is_ok_and(holds))
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for LedgerFinding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, id): (_, &str) = match self {
             Self::SkillDrift => ("skill_drift", ""),
@@ -184,7 +189,7 @@ impl fmt::Display for Finding {
     }
 }
 
-impl Serialize for Finding {
+impl Serialize for LedgerFinding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::change::{Change, Move, Target};
-use super::gate::Gate;
+use super::change::{LedgerChange, StateChange, TargetState};
+use super::gate::NodeGate;
 use super::recorded::given;
 use super::{
-    Attachment, AttachmentKind, Dispatch, Edge, Ledger, LoopResult, NewBatch, NewNode, Node, Plan, State, Tokens,
-    Update,
+    Attachment, AttachmentKind, Dispatch, Edge, Ledger, LedgerPlan, LedgerUpdate, LoopResult, NewBatch, NewNode, Node,
+    NodeState, Tokens,
 };
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
@@ -24,30 +24,30 @@ use crate::protocol::contract::Contract;
 use crate::{invalid, require};
 
 /// A ledger as one command is changing it. After a refusal it must be thrown away.
-pub struct Draft<'a> {
+pub struct LedgerDraft<'a> {
     pub(super) ledger: Ledger,
     pub(super) contract: Contract,
-    pub(super) files: Files<'a>,
+    pub(super) files: DraftFolder<'a>,
     pub(super) now: Timestamp,
     pub(super) new_id: NewId<'a>,
     /// Decoded once, since one command may dispatch every node of it.
-    plan: OnceCell<Result<Option<Plan>, Invalid>>,
-    changes: Vec<Change>,
+    plan: OnceCell<Result<Option<LedgerPlan>, Invalid>>,
+    changes: Vec<LedgerChange>,
 }
 
 pub type NewId<'a> = Box<dyn Fn() -> Id + 'a>;
 
 /// What to store: first the files, by their paths in the ledger's folder, then the event.
-pub struct Drafted {
+pub struct PendingWrite {
     pub files: BTreeMap<String, String>,
-    pub update: Update,
+    pub update: LedgerUpdate,
     pub at: Timestamp,
 }
 
 /// The input of `update`.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Transition {
-    pub state: State,
+    pub state: NodeState,
     /// Read only for `passed`.
     #[serde(default)]
     pub verification_ref: Value,
@@ -63,12 +63,12 @@ pub struct Transition {
 }
 
 /// The ledger's folder as it will be.
-pub(super) struct Files<'a> {
+pub(super) struct DraftFolder<'a> {
     stored: &'a dyn Folder,
     added: BTreeMap<String, String>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> LedgerDraft<'a> {
     pub fn open(ledger: &Ledger, folder: &'a dyn Folder, now: Timestamp, new_id: NewId<'a>) -> Result<Self, Invalid> {
         ledger.expect_open()?;
         Ok(Self::under(ledger.contract(folder)?, ledger, folder, now, new_id))
@@ -82,7 +82,7 @@ impl<'a> Draft<'a> {
         now: Timestamp,
         new_id: NewId<'a>,
     ) -> Self {
-        let files = Files {
+        let files = DraftFolder {
             stored: folder,
             added: BTreeMap::new(),
         };
@@ -108,12 +108,12 @@ impl<'a> Draft<'a> {
             new.node_id
         );
         new.check(&self.contract)?;
-        self.make(Change::NodeAdded(Box::new(new)))
+        self.make(LedgerChange::NodeAdded(Box::new(new)))
     }
 
     pub fn add_edge(&mut self, edge: Edge) -> Result<(), Invalid> {
         self.ledger.check_edge(&edge)?;
-        self.make(Change::EdgeAdded(edge))
+        self.make(LedgerChange::EdgeAdded(edge))
     }
 
     pub fn dispatch(&mut self, id: &str, dispatch: Dispatch) -> Result<(), Invalid> {
@@ -124,13 +124,13 @@ impl<'a> Draft<'a> {
             .map(|it| format!(" ({} was sent to it)", it.worker_id))
             .unwrap_or_default();
         require!(
-            node.state == State::Pending,
+            node.state == NodeState::Pending,
             "`{id}` is {}{worker}; only a pending node can start",
             word(&node.state)
         );
         self.ledger.expect_unblocked(node)?;
         dispatch.check_lineage(&self.ledger)?;
-        self.make(Change::NodeDispatched(node.node_id.clone(), Box::new(dispatch)))
+        self.make(LedgerChange::NodeDispatched(node.node_id.clone(), Box::new(dispatch)))
     }
 
     /// Returns the digest by which the attachment is cited.
@@ -140,7 +140,7 @@ impl<'a> Draft<'a> {
         let attachment = Attachment::new(&(self.new_id)(), node.node_id.clone(), kind, value);
         let digest = attachment.digest;
         self.files.add(&attachment.path, value);
-        self.make(Change::AttachmentAdded(attachment)).map(|()| digest)
+        self.make(LedgerChange::AttachmentAdded(attachment)).map(|()| digest)
     }
 
     pub fn update(&mut self, id: &str, transition: Transition) -> Result<(), Invalid> {
@@ -164,14 +164,14 @@ impl<'a> Draft<'a> {
                 "tokens would take the ledger's total past {MAX_SAFE_INTEGER}"
             );
         }
-        let step = Move {
+        let step = StateChange {
             to,
             checkpoint,
             reason,
             tokens,
             duration_ms,
         };
-        self.make(Change::NodeMoved(node.node_id.clone(), Box::new(step)))
+        self.make(LedgerChange::NodeMoved(node.node_id.clone(), Box::new(step)))
     }
 
     pub fn begin_batch(&mut self, new: NewBatch) -> Result<(), Invalid> {
@@ -180,42 +180,42 @@ impl<'a> Draft<'a> {
             !self.ledger.batches.contains_key(id),
             "batch_id `{id}` is taken; choose another"
         );
-        self.make(Change::BatchInitialized(new))
+        self.make(LedgerChange::BatchInitialized(new))
     }
 
     pub fn record_loop(&mut self, batch: &str, result: LoopResult) -> Result<(), Invalid> {
         self.ledger.batch(batch)?.check(&result)?;
-        self.make(Change::BatchRecorded(batch.to_owned(), Box::new(result)))
+        self.make(LedgerChange::BatchRecorded(batch.to_owned(), Box::new(result)))
     }
 
-    pub fn finish(self) -> Drafted {
-        Drafted {
+    pub fn finish(self) -> PendingWrite {
+        PendingWrite {
             files: self.files.added,
-            update: Update(self.changes),
+            update: LedgerUpdate(self.changes),
             at: self.now,
         }
     }
 
     /// The plan from which the contract was made, if there was one.
-    pub(super) fn plan(&self) -> Result<Option<&Plan>, Invalid> {
+    pub(super) fn plan(&self) -> Result<Option<&LedgerPlan>, Invalid> {
         self.plan
-            .get_or_init(|| Plan::of(&self.contract))
+            .get_or_init(|| LedgerPlan::of(&self.contract))
             .as_ref()
             .map(Option::as_ref)
             .map_err(Invalid::clone)
     }
 
-    pub(super) fn gate(&self) -> Gate<'_> {
-        Gate::new(&self.ledger, Some(&self.contract), &self.files)
+    pub(super) fn gate(&self) -> NodeGate<'_> {
+        NodeGate::new(&self.ledger, Some(&self.contract), &self.files)
     }
 
-    pub(super) fn make(&mut self, change: Change) -> Result<(), Invalid> {
+    pub(super) fn make(&mut self, change: LedgerChange) -> Result<(), Invalid> {
         self.ledger.carry_out(change.clone(), self.now)?;
         self.changes.push(change);
         Ok(())
     }
 
-    fn target(&self, node: &Node, state: State, proof: &Value) -> Result<Target, Invalid> {
+    fn target(&self, node: &Node, state: NodeState, proof: &Value) -> Result<TargetState, Invalid> {
         let id = &node.node_id;
         require!(
             !node.state.is_terminal() || state == node.state,
@@ -223,28 +223,28 @@ impl<'a> Draft<'a> {
             word(&node.state)
         );
         match state {
-            State::Pending if node.dispatch.is_some() => {
+            NodeState::Pending if node.dispatch.is_some() => {
                 Err(invalid!("state cannot be pending: `{id}` was dispatched"))
             }
-            State::Running if node.dispatch.is_none() => {
+            NodeState::Running if node.dispatch.is_none() => {
                 Err(invalid!("state cannot be running until `{id}` is dispatched"))
             }
-            State::Pending => Ok(Target::Pending),
-            State::Running => Ok(Target::Running),
-            State::Blocked => Ok(Target::Blocked),
-            State::AwaitingVerification => Ok(Target::AwaitingVerification),
-            State::Failed => Ok(Target::Failed),
-            State::Cancelled => Ok(Target::Cancelled),
-            State::Passed => {
+            NodeState::Pending => Ok(TargetState::Pending),
+            NodeState::Running => Ok(TargetState::Running),
+            NodeState::Blocked => Ok(TargetState::Blocked),
+            NodeState::AwaitingVerification => Ok(TargetState::AwaitingVerification),
+            NodeState::Failed => Ok(TargetState::Failed),
+            NodeState::Cancelled => Ok(TargetState::Cancelled),
+            NodeState::Passed => {
                 let proof = json::decode(proof).map_err(|problem| problem.within("verification_ref"))?;
-                self.gate().admit(node, proof).map(Target::Passed)
+                self.gate().admit(node, proof).map(TargetState::Passed)
             }
         }
     }
 }
 
-impl From<State> for Transition {
-    fn from(state: State) -> Self {
+impl From<NodeState> for Transition {
+    fn from(state: NodeState) -> Self {
         let (verification_ref, checkpoint, reason) = Default::default();
         Self {
             state,
@@ -257,13 +257,13 @@ impl From<State> for Transition {
     }
 }
 
-impl Files<'_> {
+impl DraftFolder<'_> {
     pub fn add(&mut self, path: &str, value: &impl Serialize) {
         self.added.insert(path.to_owned(), json::pretty(value));
     }
 }
 
-impl Folder for Files<'_> {
+impl Folder for DraftFolder<'_> {
     fn read(&self, path: &SafePath) -> Result<Vec<u8>, Invalid> {
         self.added
             .get(&**path)

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::change::Change;
+use super::change::LedgerChange;
 use super::task::AwaitedRetry;
 use super::{
-    AttachmentKind, Choice, Closure, Draft, Edge, Ending, FailureKind, Line, NewNode, Node, NodeId, Recheck, Report,
-    Requirement, State, Tokens, Transition,
+    AttachmentKind, Closure, ClosureKind, ControllerRecheck, Edge, FailureKind, LedgerDraft, LedgerReport, Line,
+    ModelChoice, NewNode, Node, NodeId, NodeState, Tokens, Transition, VerificationRequirement,
 };
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
@@ -32,8 +32,8 @@ pub fn parse_report(bytes: &[u8]) -> Result<Value, Invalid> {
         .unwrap_or_else(|| json!({"text": text})))
 }
 
-impl Draft<'_> {
-    pub fn start(&mut self, id: &str, worker: &Line, choice: Choice) -> Result<(), Invalid> {
+impl LedgerDraft<'_> {
+    pub fn start(&mut self, id: &str, worker: &Line, choice: ModelChoice) -> Result<(), Invalid> {
         let dispatch = self.dispatch_for(self.ledger.live_node(id)?, worker, choice)?;
         self.dispatch(id, dispatch)
     }
@@ -49,10 +49,10 @@ impl Draft<'_> {
     pub fn recheck(&mut self, id: &str) -> Result<(), Invalid> {
         let node = self.ledger.live_node(id)?;
         require!(
-            node.requirement() != Some(Requirement::IndependentEvidence),
+            node.requirement() != Some(VerificationRequirement::IndependentEvidence),
             "`{id}` needs independent_evidence, for which a recheck is no substitute; use `verify run`"
         );
-        let record = Recheck::of(node, self.ledger.contract_digest, &self.files, self.now)?;
+        let record = ControllerRecheck::of(node, self.ledger.contract_digest, &self.files, self.now)?;
         let proof = self.attach(id, AttachmentKind::Report, &json::to_value(&record))?;
         self.pass(id, Some(proof), None)
     }
@@ -71,7 +71,7 @@ impl Draft<'_> {
             id,
             Transition {
                 reason: reason.into(),
-                ..State::Failed.into()
+                ..NodeState::Failed.into()
             },
             tokens,
         )
@@ -117,7 +117,7 @@ impl Draft<'_> {
             &retry_id,
             Transition {
                 checkpoint,
-                ..State::Pending.into()
+                ..NodeState::Pending.into()
             },
         )
         .map(|()| retry_id)
@@ -140,7 +140,7 @@ impl Draft<'_> {
             self.ledger.summary().completion_ready,
             "the ledger has no required node, so nothing is complete"
         );
-        let report = Report::of(&self.ledger, &self.files)?;
+        let report = LedgerReport::of(&self.ledger, &self.files)?;
         if let Some(doubt) = report.doubts.first() {
             return Err(invalid!("the pass of `{}` no longer holds: {}", doubt.node, doubt.why));
         }
@@ -158,7 +158,7 @@ impl Draft<'_> {
         let passed = report
             .progress
             .iter()
-            .filter(|task| task.required && task.state == State::Passed);
+            .filter(|task| task.required && task.state == NodeState::Passed);
         let passed: HashSet<_> = passed.map(|task| &task.task).collect();
         for item in &report.acceptance {
             if let Some(task) = item.outstanding.iter().find(|task| passed.contains(task)) {
@@ -168,8 +168,8 @@ impl Draft<'_> {
                 ));
             }
         }
-        self.make(Change::Ended(Closure {
-            state: Ending::Closed,
+        self.make(LedgerChange::Ended(Closure {
+            state: ClosureKind::Closed,
             reason: None,
         }))
     }
@@ -177,13 +177,13 @@ impl Draft<'_> {
     /// Passes a node on the outputs that it has, or leaves it awaiting the verification that it lacks.
     pub(super) fn settle(&mut self, id: &str, tokens: Option<Tokens>) -> Result<(), Invalid> {
         let node = self.ledger.node(id)?;
-        if node.requirement() < Some(Requirement::ControllerRecheck) {
+        if node.requirement() < Some(VerificationRequirement::ControllerRecheck) {
             return self.pass(id, None, tokens);
         }
         let mut evidence = node.evidence.iter().map(|entry| entry.digest);
         match evidence.rfind(|proof| self.gate().admit(node, Some(*proof)).is_ok()) {
             Some(proof) => self.pass(id, Some(proof), tokens),
-            None => self.conclude(id, State::AwaitingVerification.into(), tokens),
+            None => self.conclude(id, NodeState::AwaitingVerification.into(), tokens),
         }
     }
 
@@ -192,7 +192,7 @@ impl Draft<'_> {
             id,
             Transition {
                 verification_ref: json::to_value(&proof),
-                ..State::Passed.into()
+                ..NodeState::Passed.into()
             },
             tokens,
         )
@@ -206,7 +206,7 @@ impl Draft<'_> {
         let node = self.ledger.node(id)?;
         // After an `update`, `updated_at` is no longer the time of its start.
         let ran_unbroken =
-            node.state == State::Running && node.duration_ms.is_none() && !node.was_updated_since_dispatch();
+            node.state == NodeState::Running && node.duration_ms.is_none() && !node.was_updated_since_dispatch();
         let elapsed = u64::try_from(self.now.millis() - node.updated_at.millis()).ok();
         let duration = elapsed.filter(|ms| ran_unbroken && *ms > 0).and_then(AtLeast::new);
         self.update(
@@ -225,9 +225,9 @@ impl Draft<'_> {
         if node.dispatch.is_some() {
             return Ok(());
         }
-        let dispatch = self.dispatch_for(node, CONTROLLER, Choice::default())?;
-        if node.state != State::Pending {
-            self.update(id, State::Pending.into())?;
+        let dispatch = self.dispatch_for(node, CONTROLLER, ModelChoice::default())?;
+        if node.state != NodeState::Pending {
+            self.update(id, NodeState::Pending.into())?;
         }
         self.dispatch(id, dispatch)
     }
@@ -235,7 +235,7 @@ impl Draft<'_> {
     fn name_retry(&self, failed: &Node) -> Result<NodeId, Invalid> {
         let id = &failed.node_id;
         require!(
-            failed.state == State::Failed,
+            failed.state == NodeState::Failed,
             "`{id}` is {}; only a failed node is retried",
             word(&failed.state)
         );

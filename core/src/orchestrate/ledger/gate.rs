@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, AttachmentKind, Ledger, Node, NodeId, Recheck, Requirement, State};
+use super::{Attachment, AttachmentKind, ControllerRecheck, Ledger, Node, NodeId, NodeState, VerificationRequirement};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::word;
@@ -17,7 +17,7 @@ use crate::protocol::evidence::{AnyStages, Evidence};
 use crate::protocol::outcome::Outcome;
 use crate::{invalid, require};
 
-pub struct Gate<'a> {
+pub struct NodeGate<'a> {
     ledger: &'a Ledger,
     /// `None` if the stored one cannot be trusted.
     contract: Option<&'a Contract>,
@@ -25,20 +25,20 @@ pub struct Gate<'a> {
     safety_stops: OnceCell<Result<HashMap<ObjectId, &'a NodeId>, Invalid>>,
 }
 
-/// Leave for a node to pass. Only [`Gate::admit`] gives it.
+/// Leave for a node to pass. Only [`NodeGate::admit`] gives it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Admission {
-    requirement: Requirement,
+    requirement: VerificationRequirement,
     verification_ref: Option<Digest>,
 }
 
 impl Admission {
-    pub fn into_parts(self) -> (Requirement, Option<Digest>) {
+    pub fn into_parts(self) -> (VerificationRequirement, Option<Digest>) {
         (self.requirement, self.verification_ref)
     }
 }
 
-impl<'a> Gate<'a> {
+impl<'a> NodeGate<'a> {
     pub fn new(ledger: &'a Ledger, contract: Option<&'a Contract>, folder: &'a dyn Folder) -> Self {
         Self {
             ledger,
@@ -58,7 +58,7 @@ impl<'a> Gate<'a> {
     }
 
     /// All that the gate asks of the node itself.
-    pub fn check_in_full(&self, node: &Node, proof: Option<Digest>) -> Result<Requirement, Invalid> {
+    pub fn check_in_full(&self, node: &Node, proof: Option<Digest>) -> Result<VerificationRequirement, Invalid> {
         let requirement = node
             .requirement()
             .ok_or_else(|| invalid!("`{}` has no valid verification", node.node_id))?;
@@ -88,7 +88,7 @@ impl<'a> Gate<'a> {
     pub fn check_proof(
         &self,
         node: &Node,
-        requirement: Requirement,
+        requirement: VerificationRequirement,
         proof: Option<Digest>,
     ) -> Result<Option<Evidence<AnyStages>>, Invalid> {
         let id = &node.node_id;
@@ -105,23 +105,23 @@ impl<'a> Gate<'a> {
             attachment?.load(self.folder)
         };
         match requirement {
-            Requirement::NotApplicable => {
+            VerificationRequirement::NotApplicable => {
                 require!(
                     node.outputs(AttachmentKind::Report).count() > 0,
                     "`{id}` needs a report attached to pass"
                 );
             }
-            Requirement::WorkerSelfCheck => {
+            VerificationRequirement::WorkerSelfCheck => {
                 require!(
                     !node.stable_outputs.is_empty(),
                     "`{id}` needs a report, artifact, loop or evidence to pass"
                 );
             }
-            Requirement::ControllerRecheck => {
+            VerificationRequirement::ControllerRecheck => {
                 let record = cited(AttachmentKind::Report, "a Controller Recheck Record attached to it")?;
-                Recheck::check(&record, node, self.ledger.contract_digest, self.folder)?;
+                ControllerRecheck::check(&record, node, self.ledger.contract_digest, self.folder)?;
             }
-            Requirement::IndependentEvidence => {
+            VerificationRequirement::IndependentEvidence => {
                 let evidence = self.evidence(node, &cited(AttachmentKind::Evidence, "Evidence attached to it")?)?;
                 require!(
                     node.outputs(AttachmentKind::Artifact).count() == 1,
@@ -151,17 +151,17 @@ impl<'a> Gate<'a> {
         let id = &node.node_id;
         // Without this, a node that failed in silence could never be retried.
         let lacks_account =
-            node.state == State::Failed && node.dispatch.is_some() && node.failure_accounts().count() == 0;
+            node.state == NodeState::Failed && node.dispatch.is_some() && node.failure_accounts().count() == 0;
         require!(
             !node.state.is_terminal() || lacks_account && kind == AttachmentKind::Report,
             "`{id}` is {}, and takes no more attachments",
             word(&node.state)
         );
         require!(!value.is_null(), "an attachment can be any JSON but null");
-        let is_independent = node.requirement() == Some(Requirement::IndependentEvidence);
+        let is_independent = node.requirement() == Some(VerificationRequirement::IndependentEvidence);
         match kind {
-            AttachmentKind::Report if Recheck::is_claimed_by(value) => {
-                Recheck::check(value, node, self.ledger.contract_digest, self.folder)?;
+            AttachmentKind::Report if ControllerRecheck::is_claimed_by(value) => {
+                ControllerRecheck::check(value, node, self.ledger.contract_digest, self.folder)?;
             }
             AttachmentKind::Report | AttachmentKind::Loop | AttachmentKind::Worktree => {}
             AttachmentKind::Artifact => {

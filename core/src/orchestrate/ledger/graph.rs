@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ledger, Node, NodeId, State};
+use super::{Ledger, Node, NodeId, NodeState};
 use crate::base::error::Invalid;
 use crate::base::terminal::some_of;
 use crate::require;
@@ -25,7 +25,7 @@ crate::words! {
 impl Ledger {
     /// The nodes that nobody need wait for: those that passed, and the failures that a retry of like proof made good.
     pub fn satisfied(&self) -> HashSet<&str> {
-        let failed = self.nodes.values().filter(|node| node.state == State::Failed);
+        let failed = self.nodes.values().filter(|node| node.state == NodeState::Failed);
         let failed: HashMap<&str, &Node> = failed
             .filter_map(|it| Some((&*it.dispatched()?.attempt_id, it)))
             .collect();
@@ -34,7 +34,7 @@ impl Ledger {
             (previous.requirement() == retry.requirement()).then_some(previous)
         };
         let mut satisfied = HashSet::new();
-        for passed in self.nodes.values().filter(|node| node.state == State::Passed) {
+        for passed in self.nodes.values().filter(|node| node.state == NodeState::Passed) {
             let mut next = Some(passed);
             while let Some(node) = next.filter(|node| satisfied.insert(&*node.node_id)) {
                 next = retried_by(node);
@@ -48,7 +48,7 @@ impl Ledger {
         if node
             .dependencies
             .iter()
-            .all(|id| self.nodes.get(id).is_some_and(|it| it.state == State::Passed))
+            .all(|id| self.nodes.get(id).is_some_and(|it| it.state == NodeState::Passed))
         {
             return Ok(());
         }
@@ -75,7 +75,7 @@ impl Ledger {
             "`{to}` cannot wait for `{from}`, which waits for it: that is a cycle"
         );
         require!(
-            later.state != State::Passed || self.satisfied().contains(&**from),
+            later.state != NodeState::Passed || self.satisfied().contains(&**from),
             "to: `{to}` has passed, so it cannot wait for `{from}`, which has not"
         );
         Ok(())

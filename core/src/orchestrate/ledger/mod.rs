@@ -1,6 +1,6 @@
 //! The ledger: a graph of work under one contract, who was sent to each node, and the proof on which it passed.
 //!
-//! A [`Ledger`] changes only by an [`Update`], which a [`Draft`] builds, and a node passes only with the gate's word.
+//! A [`Ledger`] changes only by an [`LedgerUpdate`], which a [`LedgerDraft`] builds, and a node passes only with the gate's word.
 
 mod adoption;
 mod attachment;
@@ -27,23 +27,23 @@ mod verification;
 pub use adoption::Adoption;
 pub use attachment::{Attachment, AttachmentKind};
 pub use batch::{Batch, BatchState, Fuse, LoopResult, NewBatch};
-pub use change::Update;
-pub use dispatch::{Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Line, Provenance, Resolution};
-pub use doctor::{Checkup, Finding, Surroundings};
-pub use draft::{Draft, Drafted, Transition};
+pub use change::LedgerUpdate;
+pub use dispatch::{Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Line, ModelProvenance, Resolution};
+pub use doctor::{JournalFacts, LedgerFinding, LedgerHealth};
+pub use draft::{LedgerDraft, PendingWrite, Transition};
 pub use everyday::{CONTROLLER, parse_report};
 pub use graph::{Edge, EdgeKind};
 use indexmap::IndexMap;
-pub use node::{NewNode, Node, NodeId, Role, State};
-pub use plan::{Choice, Plan};
-pub use recheck::Recheck;
+pub use node::{NewNode, Node, NodeId, NodeState, Role};
+pub use plan::{LedgerPlan, ModelChoice};
+pub use recheck::ControllerRecheck;
 pub use recorded::Recorded;
-pub use report::Report;
+pub use report::LedgerReport;
 use serde::{Deserialize, Serialize};
-pub use summary::Summary;
-pub use task::{Step, Task};
+pub use summary::LedgerSummary;
+pub use task::{LedgerTask, TaskStep};
 pub use tokens::Tokens;
-pub use verification::{Assurance, Requirement, Verification};
+pub use verification::{NodeAssurance, NodeVerification, VerificationRequirement};
 
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
@@ -90,12 +90,12 @@ pub struct Ledger {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Closure {
-    pub state: Ending,
+    pub state: ClosureKind,
     pub reason: Option<String>,
 }
 
 crate::words! {
-    pub enum Ending { Closed, Abandoned }
+    pub enum ClosureKind { Closed, Abandoned }
 }
 
 impl Ledger {

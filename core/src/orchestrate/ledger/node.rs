@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::recorded::given;
-use super::{Assurance, Attachment, AttachmentKind, Dispatch, Recorded, Requirement, Tokens, Verification};
+use super::{
+    Attachment, AttachmentKind, Dispatch, NodeAssurance, NodeVerification, Recorded, Tokens, VerificationRequirement,
+};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text};
@@ -21,15 +23,15 @@ pub struct Node {
     pub objective: String,
     pub role: Role,
     pub required: bool,
-    pub state: State,
+    pub state: NodeState,
     #[cfg_attr(feature = "schema", schemars(with = "Permissions"))]
     pub permissions: Recorded<Document<Permissions>>,
     pub dependencies: Vec<NodeId>,
     pub dispatch: Option<Recorded<Box<Dispatch>>>,
     pub stable_outputs: Vec<Attachment>,
     pub evidence: Vec<Attachment>,
-    pub verification: Recorded<Verification>,
-    pub verification_assurance: Assurance,
+    pub verification: Recorded<NodeVerification>,
+    pub verification_assurance: NodeAssurance,
     pub verification_ref: Option<Recorded<Digest>>,
     pub tokens: Option<Recorded<Tokens>>,
     pub duration_ms: Option<Recorded<AtLeast<0>>>,
@@ -52,7 +54,7 @@ pub struct NewNode {
     pub required: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub permissions: Option<Document<Permissions>>,
-    pub verification: Verification,
+    pub verification: NodeVerification,
 }
 
 checked_string!(
@@ -72,7 +74,7 @@ crate::words! {
     #[derive(Hash)]
     pub enum Role { Scout, Worker, Critic, Judge }
 
-    pub enum State { Pending, Running, Blocked, AwaitingVerification, Passed, Failed, Cancelled }
+    pub enum NodeState { Pending, Running, Blocked, AwaitingVerification, Passed, Failed, Cancelled }
 }
 
 impl Node {
@@ -82,14 +84,14 @@ impl Node {
             node_id: new.node_id,
             objective: new.objective.to_string(),
             required: new.required.unwrap_or(true),
-            state: State::Pending,
+            state: NodeState::Pending,
             permissions: Recorded::Sound(new.permissions.unwrap_or_else(|| Document::of(Permissions::READ_ONLY))),
             dependencies: Vec::new(),
             dispatch: None,
             stable_outputs: Vec::new(),
             evidence: Vec::new(),
             verification: Recorded::Sound(new.verification),
-            verification_assurance: Assurance::None,
+            verification_assurance: NodeAssurance::None,
             verification_ref: None,
             tokens: None,
             duration_ms: None,
@@ -100,7 +102,7 @@ impl Node {
         }
     }
 
-    pub fn requirement(&self) -> Option<Requirement> {
+    pub fn requirement(&self) -> Option<VerificationRequirement> {
         self.verification.sound().map(|verification| verification.requirement)
     }
 
@@ -156,7 +158,7 @@ impl NewNode {
                 "permissions.mode cannot be write: the contract is read_only"
             );
             require!(
-                self.verification.requirement != Requirement::NotApplicable,
+                self.verification.requirement != VerificationRequirement::NotApplicable,
                 "verification.requirement cannot be not_applicable for a node that may write"
             );
             permissions
@@ -185,7 +187,7 @@ fn check_writable(path: &str, granted: &[Text]) -> Result<(), Invalid> {
     Ok(())
 }
 
-impl State {
+impl NodeState {
     pub fn is_terminal(self) -> bool {
         matches!(self, Self::Passed | Self::Failed | Self::Cancelled)
     }

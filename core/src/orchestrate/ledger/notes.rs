@@ -1,13 +1,13 @@
 //! Reflections and proposals, of which a ledger fills in all that it knows itself.
 
-use super::Draft;
-use super::change::Change;
+use super::LedgerDraft;
+use super::change::LedgerChange;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, json};
 use crate::invalid;
-use crate::protocol::reflection::{Author, EvidenceRef, Scope, UnknownKeys};
+use crate::protocol::reflection::{Author, EvidenceRef, ReflectionScope, UnknownKeys};
 
-impl Draft<'_> {
+impl LedgerDraft<'_> {
     /// Records an observation, with the ledger's last event as its evidence.
     pub fn reflect(&mut self, input: Value) -> Result<(), Invalid> {
         let defaults =
@@ -17,11 +17,11 @@ impl Draft<'_> {
             over(defaults, input),
             json!({"confidence": "high", "evidence_refs": [last_event]}),
         );
-        let scope = Scope::contract(self.ledger.contract_digest);
+        let scope = ReflectionScope::contract(self.ledger.contract_digest);
         let reflection = self.author().reflect(&input, scope, &(self.new_id)(), self.now)?;
         let listed = reflection.to_ref();
         self.files.add(&listed.path, &reflection);
-        self.make(Change::ReflectionRecorded(listed))
+        self.make(LedgerChange::ReflectionRecorded(listed))
     }
 
     pub fn propose(&mut self, reflection_id: &str, input: Value) -> Result<(), Invalid> {
@@ -50,7 +50,7 @@ impl Draft<'_> {
         let proposal = self.author().propose(&input, source, &(self.new_id)())?;
         let listed = proposal.to_ref();
         self.files.add(&listed.path, &proposal);
-        self.make(Change::ImprovementProposed(listed))
+        self.make(LedgerChange::ImprovementProposed(listed))
     }
 
     fn author(&self) -> Author<'_> {

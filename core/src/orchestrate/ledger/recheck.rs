@@ -19,7 +19,7 @@ use crate::{invalid, require};
     schemars(title = "Controller Recheck Record v1")
 )]
 #[serde(deny_unknown_fields)]
-pub struct Recheck {
+pub struct ControllerRecheck {
     schema_version: Version<1>,
     report_type: ReportType,
     contract_digest: Digest,
@@ -34,7 +34,7 @@ crate::words! {
     enum Passing { Pass }
 }
 
-impl Recheck {
+impl ControllerRecheck {
     /// A record of what `node` has produced so far.
     pub fn of(node: &Node, contract_digest: Digest, folder: &dyn Folder, at: Timestamp) -> Result<Self, Invalid> {
         let digests = NonEmpty::new(outputs_to_check(node, folder)?);
@@ -79,7 +79,7 @@ impl Recheck {
 fn outputs_to_check(node: &Node, folder: &dyn Folder) -> Result<Vec<Digest>, Invalid> {
     let mut digests = Vec::new();
     for output in &node.stable_outputs {
-        if output.kind != AttachmentKind::Report || !Recheck::is_claimed_by(&output.load(folder)?) {
+        if output.kind != AttachmentKind::Report || !ControllerRecheck::is_claimed_by(&output.load(folder)?) {
             digests.push(output.digest);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::plan::Budgets;
-use super::{AttachmentKind, Draft, Requirement, State, Transition};
+use super::{AttachmentKind, LedgerDraft, NodeState, Transition, VerificationRequirement};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Version, word};
@@ -15,15 +15,15 @@ use crate::protocol::evidence::Evidence;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
 use crate::protocol::profile::HumanGate;
-use crate::protocol::review::budget::{self, Kind, PastReview, Request};
+use crate::protocol::review::budget::{self, BudgetRequest, PastReview, ReviewKind};
 use crate::{invalid, require};
 
-impl Draft<'_> {
+impl LedgerDraft<'_> {
     /// What a node that can be verified now is held to: its own projection, its items, or else the whole contract.
     pub fn contract_for(&self, id: &str) -> Result<Contract, Invalid> {
         let node = self.ledger.live_node(id)?;
         require!(
-            node.requirement() == Some(Requirement::IndependentEvidence),
+            node.requirement() == Some(VerificationRequirement::IndependentEvidence),
             "`{id}` was not promised independent_evidence; finish it with `ledger done` or `ledger recheck`"
         );
         self.ledger.expect_unblocked(node)?;
@@ -52,12 +52,12 @@ impl Draft<'_> {
             .review_policy
             .clone()
             .unwrap_or_else(|| Budgets::default().review_policy());
-        let request = Request {
+        let request = BudgetRequest {
             schema_version: Version,
             artifact_digest: subject(commit),
             lens: lens(contract).parse()?,
             decision_impact: "Whether the node passes".parse()?,
-            kind: Kind::Primary,
+            kind: ReviewKind::Primary,
             // A run starts no reviewer unless it has.
             smoke_passed: true,
             estimated_input_tokens: AtLeast::new(input_tokens).ok_or_else(|| invalid!("the change is too large"))?,
@@ -144,7 +144,7 @@ impl Draft<'_> {
             id,
             Transition {
                 reason: reason.into(),
-                ..State::Failed.into()
+                ..NodeState::Failed.into()
             },
             None,
         )
@@ -160,7 +160,7 @@ impl Draft<'_> {
                     review_id: entry.attachment_id.parse()?,
                     artifact_digest: subject(&evidence.artifact_ref.artifact_sha),
                     lens: lens(contract.as_ref().unwrap_or(&self.contract)).parse()?,
-                    kind: Kind::Primary,
+                    kind: ReviewKind::Primary,
                     outcome: evidence.terminal_outcome,
                 });
             }

@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Assurance, Ledger, Node, Role, State};
+use super::{Ledger, Node, NodeAssurance, NodeState, Role};
 
 #[derive(Debug, Serialize)]
-pub struct Summary {
+pub struct LedgerSummary {
     pub pending: usize,
     pub active: usize,
     pub terminal: usize,
     /// There is a required node, and every required node is satisfied.
     pub completion_ready: bool,
-    pub verification_assurance: IndexMap<Assurance, usize>,
+    pub verification_assurance: IndexMap<NodeAssurance, usize>,
     pub token_accounting: TokenAccounting,
 }
 
@@ -25,11 +25,11 @@ pub struct TokenAccounting {
 }
 
 impl Ledger {
-    pub fn summary(&self) -> Summary {
-        use Assurance::{ControllerRecheck, IndependentEvidence, NotApplicable, WorkerSelfCheck};
+    pub fn summary(&self) -> LedgerSummary {
+        use NodeAssurance::{ControllerRecheck, IndependentEvidence, NotApplicable, WorkerSelfCheck};
         let count = |counts: &dyn Fn(&Node) -> bool| self.nodes.values().filter(|node| counts(node)).count();
         let levels = [
-            Assurance::None,
+            NodeAssurance::None,
             NotApplicable,
             WorkerSelfCheck,
             ControllerRecheck,
@@ -41,8 +41,8 @@ impl Ledger {
                 *sum = sum.saturating_add(node.tokens_used().unwrap_or_default());
             }
         }
-        Summary {
-            pending: count(&|node| node.state == State::Pending),
+        LedgerSummary {
+            pending: count(&|node| node.state == NodeState::Pending),
             active: count(&|node| node.state.is_active()),
             terminal: count(&|node| node.state.is_terminal()),
             completion_ready: count(&|node| node.required) > 0 && self.unfinished().is_empty(),
@@ -65,7 +65,7 @@ impl Ledger {
     /// The nodes that could start now.
     pub fn ready(&self) -> Vec<&Node> {
         let satisfied = self.satisfied();
-        let is_ready = |node: &&Node| node.state == State::Pending && node.awaited(&satisfied).count() == 0;
+        let is_ready = |node: &&Node| node.state == NodeState::Pending && node.awaited(&satisfied).count() == 0;
         self.nodes
             .values()
             .filter(|_| self.lifecycle.is_none())

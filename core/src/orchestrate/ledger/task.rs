@@ -5,25 +5,25 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{FailureKind, Ledger, Node, NodeId, Requirement, State};
+use super::{FailureKind, Ledger, Node, NodeId, NodeState, VerificationRequirement};
 use crate::base::error::Invalid;
 use crate::base::field::word;
 use crate::base::json;
 use crate::invalid;
 
-pub struct Task<'a> {
+pub struct LedgerTask<'a> {
     /// The node that the task is named after.
     pub first: &'a Node,
     /// The attempt that speaks for it: the one that made it good, or else the latest.
     pub current: &'a Node,
     pub attempts: Vec<&'a Node>,
-    pub step: Step,
+    pub step: TaskStep,
 }
 
 /// What is to be done about a task.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case", tag = "step", content = "waits_for")]
-pub enum Step {
+pub enum TaskStep {
     Wait(Vec<NodeId>),
     Start,
     /// Hand in the worker's report.
@@ -45,7 +45,7 @@ pub(super) struct AwaitedRetry {
 
 impl Ledger {
     /// In the order in which they were added.
-    pub fn tasks(&self) -> Vec<Task<'_>> {
+    pub fn tasks(&self) -> Vec<LedgerTask<'_>> {
         let by_attempt: HashMap<&str, &Node> = self
             .nodes
             .values()
@@ -72,15 +72,15 @@ impl Ledger {
         let tasks = lineages.into_values().map(|(first, mut attempts)| {
             attempts.sort_by_key(|node| node.dispatched().map_or(u64::MAX, |dispatch| dispatch.attempt.get()));
             let is_good = satisfied.contains(&*first.node_id);
-            let speaks = |node: &&Node| !is_good || node.state == State::Passed;
+            let speaks = |node: &&Node| !is_good || node.state == NodeState::Passed;
             let current = attempts.iter().copied().rfind(speaks).unwrap_or(first);
             let awaited: Vec<_> = current.awaited(&satisfied).cloned().collect();
             let step = match current.state {
-                _ if is_good => Step::Nothing,
-                state if !state.is_terminal() && !awaited.is_empty() => Step::Wait(awaited),
+                _ if is_good => TaskStep::Nothing,
+                state if !state.is_terminal() && !awaited.is_empty() => TaskStep::Wait(awaited),
                 _ => current.step(),
             };
-            Task {
+            LedgerTask {
                 first,
                 current,
                 attempts,
@@ -91,7 +91,7 @@ impl Ledger {
     }
 
     /// The task of which `node` is an attempt.
-    pub fn task_of(&self, node: &Node) -> Option<Task<'_>> {
+    pub fn task_of(&self, node: &Node) -> Option<LedgerTask<'_>> {
         self.tasks()
             .into_iter()
             .find(|task| task.attempts.iter().any(|attempt| attempt.node_id == node.node_id))
@@ -123,7 +123,7 @@ impl Ledger {
         Some((
             self.nodes
                 .get(&retry_of)
-                .filter(|failed| failed.state == State::Failed)?,
+                .filter(|failed| failed.state == NodeState::Failed)?,
             failure_kind,
         ))
     }
@@ -137,15 +137,15 @@ impl Node {
     }
 
     /// What it needs next, if it waits for no other node.
-    pub fn step(&self) -> Step {
+    pub fn step(&self) -> TaskStep {
         let has_attempts_left = self.dispatched().is_some_and(|it| it.attempt < it.max_attempts);
         match (self.state, self.requirement()) {
-            (State::Pending, _) => Step::Start,
-            (State::AwaitingVerification, Some(Requirement::IndependentEvidence)) => Step::Verify,
-            (State::AwaitingVerification, _) if !self.stable_outputs.is_empty() => Step::Recheck,
-            (State::Running | State::Blocked | State::AwaitingVerification, _) => Step::Deliver,
-            (State::Failed, _) if has_attempts_left => Step::Retry,
-            (State::Passed | State::Failed | State::Cancelled, _) => Step::Escalate,
+            (NodeState::Pending, _) => TaskStep::Start,
+            (NodeState::AwaitingVerification, Some(VerificationRequirement::IndependentEvidence)) => TaskStep::Verify,
+            (NodeState::AwaitingVerification, _) if !self.stable_outputs.is_empty() => TaskStep::Recheck,
+            (NodeState::Running | NodeState::Blocked | NodeState::AwaitingVerification, _) => TaskStep::Deliver,
+            (NodeState::Failed, _) if has_attempts_left => TaskStep::Retry,
+            (NodeState::Passed | NodeState::Failed | NodeState::Cancelled, _) => TaskStep::Escalate,
         }
     }
 }

@@ -12,33 +12,38 @@ use crate::require;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Verification {
-    pub requirement: Requirement,
+pub struct NodeVerification {
+    pub requirement: VerificationRequirement,
     pub provider: VerificationProvider,
     pub artifact_scope: ArtifactScope,
 }
 
 crate::words! {
-    pub enum Requirement { NotApplicable, WorkerSelfCheck, ControllerRecheck, IndependentEvidence }
+    pub enum VerificationRequirement { NotApplicable, WorkerSelfCheck, ControllerRecheck, IndependentEvidence }
 
     /// What a node passed on, from the weakest to the strongest.
     #[derive(Hash)]
-    pub enum Assurance { None, NotApplicable, WorkerSelfCheck, ControllerRecheck, IndependentEvidence }
+    pub enum NodeAssurance { None, NotApplicable, WorkerSelfCheck, ControllerRecheck, IndependentEvidence }
 
     pub enum ArtifactScope { NodeOutput, IntegrationCandidate, NotApplicable }
 }
 
-impl Verification {
+impl NodeVerification {
     /// What a plan means by a requirement, or by none, for a node that waits for `inputs` others.
-    pub(super) fn usual(requirement: Option<Requirement>, role: Option<Role>, writes: bool, inputs: usize) -> Self {
+    pub(super) fn usual(
+        requirement: Option<VerificationRequirement>,
+        role: Option<Role>,
+        writes: bool,
+        inputs: usize,
+    ) -> Self {
         let only_reports = !writes && matches!(role, Some(Role::Scout | Role::Critic));
         let least = if only_reports {
-            Requirement::NotApplicable
+            VerificationRequirement::NotApplicable
         } else {
-            Requirement::WorkerSelfCheck
+            VerificationRequirement::WorkerSelfCheck
         };
         let plain = Self::of(requirement.unwrap_or(least));
-        let integrates = inputs > 1 && plain.requirement == Requirement::IndependentEvidence;
+        let integrates = inputs > 1 && plain.requirement == VerificationRequirement::IndependentEvidence;
         if integrates {
             Self {
                 artifact_scope: ArtifactScope::IntegrationCandidate,
@@ -49,9 +54,9 @@ impl Verification {
         }
     }
 
-    fn of(requirement: Requirement) -> Self {
-        let is_independent = requirement == Requirement::IndependentEvidence;
-        let has_no_output = requirement == Requirement::NotApplicable;
+    fn of(requirement: VerificationRequirement) -> Self {
+        let is_independent = requirement == VerificationRequirement::IndependentEvidence;
+        let has_no_output = requirement == VerificationRequirement::NotApplicable;
         Self {
             requirement,
             provider: if is_independent {
@@ -77,8 +82,8 @@ impl Verification {
         );
         let has_scope = self.artifact_scope != ArtifactScope::NotApplicable;
         match self.requirement {
-            Requirement::WorkerSelfCheck | Requirement::ControllerRecheck => {}
-            Requirement::NotApplicable => {
+            VerificationRequirement::WorkerSelfCheck | VerificationRequirement::ControllerRecheck => {}
+            VerificationRequirement::NotApplicable => {
                 require!(!has_scope, "verification.artifact_scope must be {name} for {name}");
                 require!(
                     matches!(role, Role::Critic | Role::Scout),
@@ -86,7 +91,7 @@ impl Verification {
                     word(&role)
                 );
             }
-            Requirement::IndependentEvidence => {
+            VerificationRequirement::IndependentEvidence => {
                 require!(
                     has_scope,
                     "verification.artifact_scope must be node_output or integration_candidate for {name}"
@@ -112,13 +117,13 @@ fn provides(contract: &Contract, provider: VerificationProvider) -> bool {
         && contract.skill_set.iter().any(|skill| *skill.name == word(&provider))
 }
 
-impl From<Requirement> for Assurance {
-    fn from(requirement: Requirement) -> Self {
+impl From<VerificationRequirement> for NodeAssurance {
+    fn from(requirement: VerificationRequirement) -> Self {
         match requirement {
-            Requirement::NotApplicable => Self::NotApplicable,
-            Requirement::WorkerSelfCheck => Self::WorkerSelfCheck,
-            Requirement::ControllerRecheck => Self::ControllerRecheck,
-            Requirement::IndependentEvidence => Self::IndependentEvidence,
+            VerificationRequirement::NotApplicable => Self::NotApplicable,
+            VerificationRequirement::WorkerSelfCheck => Self::WorkerSelfCheck,
+            VerificationRequirement::ControllerRecheck => Self::ControllerRecheck,
+            VerificationRequirement::IndependentEvidence => Self::IndependentEvidence,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::iteration::{evidence_file, record_file};
 use super::verdict::RECORD_SEAL;
-use super::{CheckedOnce, GateStatus, Iteration, Loop, State, report};
+use super::{CheckedOnce, GateStatus, Iteration, Loop, LoopState, report};
 use crate::base::error::Invalid;
 use crate::base::field::word;
 use crate::base::folder::{Damage, Folder};
@@ -51,7 +51,7 @@ impl Loop {
         let has_passed = self.iterations.last().is_some_and(|last| last.outcome == Outcome::Pass);
         let is_approved = !self.human_gate.required || self.human_gate.status == GateStatus::Approved;
         require!(
-            self.state != State::Completed || has_passed && is_approved,
+            self.state != LoopState::Completed || has_passed && is_approved,
             "the journal says that the loop is completed, but it lacks a pass or its approval"
         );
         Ok(())

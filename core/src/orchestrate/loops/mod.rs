@@ -11,11 +11,11 @@ mod steps;
 mod verdict;
 
 pub use iteration::{CheckedOnce, Iteration, OpenIteration, RecordedArtifact, VerificationAbort};
-pub use report::{Report, ReportRef};
+pub use report::{LoopReport, ReportRef};
 pub use root::RootIdentity;
 use serde::{Deserialize, Serialize};
-pub use steps::{Step, Update};
-pub use verdict::{Judgement, Record, Reviewer, Ruling, failure_signature};
+pub use steps::{LoopStep, LoopUpdate};
+pub use verdict::{BackedVerdict, EmbeddedRecord, IterationVerdict, Reviewer, failure_signature};
 
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
@@ -28,7 +28,7 @@ use crate::protocol::check::Identities;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
 use crate::protocol::profile::HumanGate;
-use crate::protocol::reflection::{ProposalRef, ReflectionRef, Scope};
+use crate::protocol::reflection::{ProposalRef, ReflectionRef, ReflectionScope};
 use crate::protocol::skill::Skill;
 use crate::verify::run::{Abort, NetworkAssurance};
 use crate::{invalid, require};
@@ -44,12 +44,12 @@ pub struct Loop {
     /// Opaque.
     pub goal_ref: Option<String>,
     pub revision: u64,
-    pub state: State,
+    pub state: LoopState,
     pub contract_digest: Digest,
     pub verification_profile_digest: Digest,
-    pub provider: Provider,
-    pub limits: Limits,
-    pub policy: Policy,
+    pub provider: VerdictProvider,
+    pub limits: LoopLimits,
+    pub policy: LoopPolicy,
     /// Without one, Git is never consulted.
     pub workdir: Option<AbsPath>,
     pub network_isolation_assurance: NetworkAssurance,
@@ -63,12 +63,12 @@ pub struct Loop {
     /// All so far, whether resumed or not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub verification_aborts: Vec<VerificationAbort>,
-    pub human_gate: Gate,
+    pub human_gate: LoopHumanGate,
     pub skill_provenance: Skill,
     pub reflection_refs: Vec<ReflectionRef>,
     pub improvement_proposal_refs: Vec<ProposalRef>,
     pub convergence_report_ref: Option<ReportRef>,
-    pub terminal: Option<Terminal>,
+    pub terminal: Option<LoopEnding>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// Absent until the first Artifact. It means nothing once the loop has ended.
@@ -80,12 +80,12 @@ crate::words! {
     in "kebab-case":
 
     /// Where verdicts come from.
-    pub enum Provider { VerifyAgentOutput, Embedded }
+    pub enum VerdictProvider { VerifyAgentOutput, Embedded }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Limits {
+pub struct LoopLimits {
     pub max_iterations: AtLeast<1>,
     /// So many failures in a row with one signature blow the fuse.
     pub consecutive_identical_signature: AtLeast<1>,
@@ -93,7 +93,7 @@ pub struct Limits {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Policy {
+pub struct LoopPolicy {
     pub on_failure: OnFailure,
     /// Reserved, and always empty.
     pub escalation: Vec<Value>,
@@ -101,13 +101,13 @@ pub struct Policy {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Gate {
+pub struct LoopHumanGate {
     pub required: bool,
     pub status: GateStatus,
 }
 
 crate::words! {
-    pub enum State { Active, WaitingHuman, Completed, Stopped }
+    pub enum LoopState { Active, WaitingHuman, Completed, Stopped }
 
     /// All but `stop` are only advice to the caller.
     pub enum OnFailure { Retry, Rollback, ChangeStrategy, Stop }
@@ -116,14 +116,14 @@ crate::words! {
 
     pub enum GateStatus { NotRequired, Pending, Approved, Rejected }
 
-    pub enum Decision { Approved, Rejected }
+    pub enum HumanDecision { Approved, Rejected }
 }
 
 /// Why a loop ended.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Terminal {
+pub enum LoopEnding {
     Completed {
         outcome: Outcome,
     },
@@ -152,12 +152,12 @@ pub enum Terminal {
 }
 
 /// What is frozen at the start, besides the inputs.
-pub struct Start {
+pub struct LoopStart {
     pub loop_id: Id,
     pub goal_ref: Option<String>,
     pub skill: Skill,
-    pub provider: Provider,
-    pub limits: Limits,
+    pub provider: VerdictProvider,
+    pub limits: LoopLimits,
     pub on_failure: OnFailure,
     pub workdir: Option<AbsPath>,
     pub network: NetworkAssurance,
@@ -166,9 +166,9 @@ pub struct Start {
 }
 
 impl Loop {
-    pub fn begin(inputs: &Inputs, start: Start, at: Timestamp) -> Result<Self, Invalid> {
+    pub fn begin(inputs: &Inputs, start: LoopStart, at: Timestamp) -> Result<Self, Invalid> {
         require!(
-            start.provider != Provider::Embedded || start.workdir.is_some(),
+            start.provider != VerdictProvider::Embedded || start.workdir.is_some(),
             "the embedded provider needs a workdir to run its checks in"
         );
         let required = inputs.profile.human_gate != HumanGate::None;
@@ -178,12 +178,12 @@ impl Loop {
             loop_id: start.loop_id,
             goal_ref: start.goal_ref,
             revision: 0,
-            state: State::Active,
+            state: LoopState::Active,
             contract_digest: inputs.contract.contract_digest,
             verification_profile_digest: inputs.profile.verification_profile_digest,
             provider: start.provider,
             limits: start.limits,
-            policy: Policy {
+            policy: LoopPolicy {
                 on_failure: start.on_failure,
                 escalation: Vec::new(),
             },
@@ -196,7 +196,7 @@ impl Loop {
             iterations: Vec::new(),
             consumed_verification_run_ids: Vec::new(),
             verification_aborts: Vec::new(),
-            human_gate: Gate {
+            human_gate: LoopHumanGate {
                 required,
                 status: if required {
                     GateStatus::Pending
@@ -217,7 +217,7 @@ impl Loop {
 
     /// Refuses unless an iteration can be opened.
     pub fn awaiting_artifact(&self) -> Result<(), Invalid> {
-        self.expect(State::Active)?;
+        self.expect(LoopState::Active)?;
         require!(
             self.current_iteration.is_none(),
             "iteration {} has no verdict yet",
@@ -228,7 +228,7 @@ impl Loop {
 
     /// The open iteration, if its embedded checks are yet to run.
     pub fn awaiting_checks(&self) -> Result<&OpenIteration, Invalid> {
-        let open = self.awaiting_verdict(Provider::Embedded)?;
+        let open = self.awaiting_verdict(VerdictProvider::Embedded)?;
         require!(
             open.embedded_l0.is_none(),
             "the checks of iteration {} have run; its review comes next",
@@ -239,7 +239,7 @@ impl Loop {
 
     /// The open iteration, and what its embedded checks gave.
     pub fn awaiting_review(&self) -> Result<(&OpenIteration, &CheckedOnce), Invalid> {
-        let open = self.awaiting_verdict(Provider::Embedded)?;
+        let open = self.awaiting_verdict(VerdictProvider::Embedded)?;
         let checked = open.embedded_l0.as_ref();
         Ok((
             open,
@@ -248,30 +248,30 @@ impl Loop {
     }
 
     /// What a reflection that is recorded now is about.
-    pub fn scope(&self) -> Scope {
+    pub fn scope(&self) -> ReflectionScope {
         let open = self.current_iteration.as_ref().map(|open| open.index);
         let iteration = open.or(self.iterations.last().map(|last| last.index));
-        Scope {
+        ReflectionScope {
             loop_id: Some(self.loop_id.clone()),
             iteration: Some(iteration),
-            ..Scope::contract(self.contract_digest)
+            ..ReflectionScope::contract(self.contract_digest)
         }
     }
 
-    fn awaiting_verdict(&self, provider: Provider) -> Result<&OpenIteration, Invalid> {
+    fn awaiting_verdict(&self, provider: VerdictProvider) -> Result<&OpenIteration, Invalid> {
         let (id, own) = (&self.loop_id, word(&self.provider));
         require!(
             self.provider == provider,
             "loop {id} has the provider {own}, and this step is for {}",
             word(&provider)
         );
-        self.expect(State::Active)?;
+        self.expect(LoopState::Active)?;
         self.current_iteration
             .as_ref()
             .ok_or_else(|| invalid!("loop {id} has no open iteration; record an Artifact"))
     }
 
-    fn expect(&self, state: State) -> Result<(), Invalid> {
+    fn expect(&self, state: LoopState) -> Result<(), Invalid> {
         require!(
             self.state == state,
             "loop {} is {}, not {}",

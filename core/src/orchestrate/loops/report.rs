@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Loop, OnFailure, State, Terminal, VerificationAbort};
+use super::{Loop, LoopEnding, LoopState, OnFailure, VerificationAbort};
 use crate::base::digest::{Digest, Seal};
 use crate::base::field::Version;
 use crate::base::id::Id;
@@ -23,7 +23,7 @@ pub(super) const SEAL: Seal = Seal("report_digest");
     schemars(title = "Convergence Report v1")
 )]
 #[serde(deny_unknown_fields)]
-pub struct Report {
+pub struct LoopReport {
     pub schema_version: Version<1>,
     pub report_id: Id,
     pub loop_id: Id,
@@ -31,7 +31,7 @@ pub struct Report {
     /// The contract's, as written there.
     pub skill_set: Value,
     /// `completed` or `stopped`.
-    pub outcome: State,
+    pub outcome: LoopState,
     /// How many were finished.
     pub iterations: usize,
     /// The distinct ones, in order of first appearance.
@@ -70,7 +70,7 @@ pub struct ReportRef {
     pub report_digest: Digest,
 }
 
-impl Report {
+impl LoopReport {
     pub(super) fn new(ended: &Loop, contract: &Contract, report_id: Id, now: Timestamp) -> Self {
         let undecided = ended.iterations.iter().filter(|it| it.outcome == Outcome::Undecidable);
         let mut report = Self {
@@ -128,7 +128,7 @@ fn strategy_changes(ended: &Loop) -> Vec<StrategyChange> {
         .collect();
     if matches!(
         ended.terminal,
-        Some(Terminal::MaxIterations { .. } | Terminal::IdenticalFailureFuse { .. })
+        Some(LoopEnding::MaxIterations { .. } | LoopEnding::IdenticalFailureFuse { .. })
     ) {
         // The failure that stopped the loop was followed by no advice.
         changes.pop();

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CheckedOnce, Decision, GateStatus, Iteration, Judgement, Loop, NextAction, OnFailure, OpenIteration, Provider,
-    RecordedArtifact, Report, ReportRef, State, Terminal, VerificationAbort,
+    CheckedOnce, GateStatus, HumanDecision, Iteration, IterationVerdict, Loop, LoopEnding, LoopReport, LoopState,
+    NextAction, OnFailure, OpenIteration, RecordedArtifact, ReportRef, VerdictProvider, VerificationAbort,
 };
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
@@ -21,15 +21,15 @@ use crate::{invalid, require};
 
 /// One event of a loop's journal: a step, and the report if it ended the loop. Only [`Loop::advance`] makes one.
 #[derive(Serialize, Deserialize)]
-pub struct Update {
-    step: Step,
+pub struct LoopUpdate {
+    step: LoopStep,
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<ReportRef>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum LoopStep {
     Open {
         artifact: Box<ArtifactRef>,
         run_id: Option<Text>,
@@ -37,12 +37,12 @@ pub enum Step {
         repository_identity: Option<String>,
     },
     Check(CheckedOnce),
-    Judge(Judgement),
+    Judge(IterationVerdict),
     Next,
     AbortVerification(VerificationAbort),
     Resume(Text),
     Stop(String),
-    Decide(Decision),
+    Decide(HumanDecision),
     Abort(Abort),
     Reflect(ReflectionRef),
     Propose(ProposalRef),
@@ -52,27 +52,27 @@ impl Loop {
     /// The update that records `step`, and the report if that ends the loop.
     pub fn advance(
         &self,
-        step: Step,
+        step: LoopStep,
         contract: &Contract,
         report_id: Id,
         now: Timestamp,
-    ) -> Result<(Update, Option<Report>), Invalid> {
+    ) -> Result<(LoopUpdate, Option<LoopReport>), Invalid> {
         let mut after = self.clone();
         after.take(step.clone(), now)?;
         let ends = self.terminal.is_none() && after.terminal.is_some();
-        let report = ends.then(|| Report::new(&after, contract, report_id, now));
+        let report = ends.then(|| LoopReport::new(&after, contract, report_id, now));
         Ok((
-            Update {
+            LoopUpdate {
                 step,
-                report: report.as_ref().map(Report::to_ref),
+                report: report.as_ref().map(LoopReport::to_ref),
             },
             report,
         ))
     }
 
-    fn take(&mut self, step: Step, at: Timestamp) -> Result<(), Invalid> {
+    fn take(&mut self, step: LoopStep, at: Timestamp) -> Result<(), Invalid> {
         match step {
-            Step::Open {
+            LoopStep::Open {
                 artifact,
                 run_id,
                 nonce,
@@ -81,14 +81,14 @@ impl Loop {
                 self.open(&artifact, run_id, &nonce)?;
                 self.runtime_repository_identity = self.runtime_repository_identity.take().or(repository_identity);
             }
-            Step::Check(checked) => {
+            LoopStep::Check(checked) => {
                 self.current_iteration = Some(OpenIteration {
                     embedded_l0: Some(checked),
                     ..self.awaiting_checks()?.clone()
                 });
             }
-            Step::Judge(judgement) => self.close(&judgement, at)?,
-            Step::Next => {
+            LoopStep::Judge(judgement) => self.close(&judgement, at)?,
+            LoopStep::Next => {
                 self.awaiting_artifact()?;
                 require!(
                     !self.iterations.is_empty(),
@@ -96,24 +96,24 @@ impl Loop {
                 );
                 self.next_action = Some(NextAction::RecordArtifact);
             }
-            Step::AbortVerification(abort) => self.abort_verification(abort)?,
-            Step::Resume(run_id) => self.resume(run_id)?,
-            Step::Stop(reason) => {
+            LoopStep::AbortVerification(abort) => self.abort_verification(abort)?,
+            LoopStep::Resume(run_id) => self.resume(run_id)?,
+            LoopStep::Stop(reason) => {
                 require!(
                     self.terminal.is_none(),
                     "loop {} is {} already",
                     self.loop_id,
                     word(&self.state)
                 );
-                self.end(Terminal::ControllerStop { reason });
+                self.end(LoopEnding::ControllerStop { reason });
             }
-            Step::Decide(decision) => self.decide(decision)?,
-            Step::Abort(abort) => {
-                self.expect(State::Active)?;
-                self.end(Terminal::OperationalAbort(abort));
+            LoopStep::Decide(decision) => self.decide(decision)?,
+            LoopStep::Abort(abort) => {
+                self.expect(LoopState::Active)?;
+                self.end(LoopEnding::OperationalAbort(abort));
             }
-            Step::Reflect(reflection) => self.reflection_refs.push(reflection),
-            Step::Propose(proposal) => self.improvement_proposal_refs.push(proposal),
+            LoopStep::Reflect(reflection) => self.reflection_refs.push(reflection),
+            LoopStep::Propose(proposal) => self.improvement_proposal_refs.push(proposal),
         }
         Ok(())
     }
@@ -134,11 +134,11 @@ impl Loop {
 
     fn close(
         &mut self,
-        &Judgement {
+        &IterationVerdict {
             outcome,
             failure_signature,
             digest,
-        }: &Judgement,
+        }: &IterationVerdict,
         at: Timestamp,
     ) -> Result<(), Invalid> {
         let OpenIteration {
@@ -147,7 +147,7 @@ impl Loop {
             verification_run_id,
             ..
         } = self.awaiting_verdict(self.provider)?.clone();
-        let is_embedded = self.provider == Provider::Embedded;
+        let is_embedded = self.provider == VerdictProvider::Embedded;
         self.current_iteration = None;
         self.consumed_verification_run_ids
             .extend(verification_run_id.as_ref().map(Text::to_string));
@@ -162,10 +162,10 @@ impl Loop {
             completed_at: at,
         });
         match outcome {
-            Outcome::Pass if self.human_gate.required => self.state = State::WaitingHuman,
-            Outcome::Pass => self.end(Terminal::Completed { outcome }),
-            Outcome::Undecidable => self.end(Terminal::Undecidable { outcome }),
-            Outcome::BlockedSafety => self.end(Terminal::BlockedSafety { outcome }),
+            Outcome::Pass if self.human_gate.required => self.state = LoopState::WaitingHuman,
+            Outcome::Pass => self.end(LoopEnding::Completed { outcome }),
+            Outcome::Undecidable => self.end(LoopEnding::Undecidable { outcome }),
+            Outcome::BlockedSafety => self.end(LoopEnding::BlockedSafety { outcome }),
             Outcome::Fail => self.fail(failure_signature.ok_or_else(|| invalid!("a failure needs a signature"))?),
         }
         Ok(())
@@ -179,15 +179,15 @@ impl Loop {
             .take_while(|it| it.failure_signature == Some(failure_signature));
         let consecutive = streak.count() as u64;
         if self.iterations.len() as u64 >= self.limits.max_iterations.get() {
-            self.end(Terminal::MaxIterations { failure_signature });
+            self.end(LoopEnding::MaxIterations { failure_signature });
         } else if consecutive >= self.limits.consecutive_identical_signature.get() {
-            self.end(Terminal::IdenticalFailureFuse {
+            self.end(LoopEnding::IdenticalFailureFuse {
                 failure_signature,
                 consecutive,
             });
         } else {
             match self.policy.on_failure {
-                OnFailure::Stop => self.end(Terminal::PolicyStop { failure_signature }),
+                OnFailure::Stop => self.end(LoopEnding::PolicyStop { failure_signature }),
                 OnFailure::Retry => self.next_action = Some(NextAction::Retry),
                 OnFailure::Rollback => self.next_action = Some(NextAction::Rollback),
                 OnFailure::ChangeStrategy => self.next_action = Some(NextAction::ChangeStrategy),
@@ -196,7 +196,7 @@ impl Loop {
     }
 
     fn abort_verification(&mut self, abort: VerificationAbort) -> Result<(), Invalid> {
-        let open = self.awaiting_verdict(Provider::VerifyAgentOutput)?.clone();
+        let open = self.awaiting_verdict(VerdictProvider::VerifyAgentOutput)?.clone();
         let run_id = &abort.run_id;
         require!(
             open.verification_run_id.as_ref() == Some(run_id),
@@ -207,12 +207,12 @@ impl Loop {
             ..open
         });
         self.verification_aborts.push(abort.clone());
-        self.end(Terminal::VerificationAbort(abort));
+        self.end(LoopEnding::VerificationAbort(abort));
         Ok(())
     }
 
     fn resume(&mut self, run_id: Text) -> Result<(), Invalid> {
-        let (Some(Terminal::VerificationAbort(abort)), Some(open)) = (&self.terminal, &mut self.current_iteration)
+        let (Some(LoopEnding::VerificationAbort(abort)), Some(open)) = (&self.terminal, &mut self.current_iteration)
         else {
             return Err(invalid!(
                 "loop {} was not stopped by a verification abort, so it cannot resume",
@@ -224,59 +224,59 @@ impl Loop {
             "run `{run_id}` is the one that aborted; name a new one"
         );
         (open.verification_run_id, open.verification_abort) = (Some(run_id), None);
-        (self.state, self.terminal, self.convergence_report_ref) = (State::Active, None, None);
+        (self.state, self.terminal, self.convergence_report_ref) = (LoopState::Active, None, None);
         Ok(())
     }
 
-    fn decide(&mut self, decision: Decision) -> Result<(), Invalid> {
-        self.expect(State::WaitingHuman)?;
+    fn decide(&mut self, decision: HumanDecision) -> Result<(), Invalid> {
+        self.expect(LoopState::WaitingHuman)?;
         let (status, terminal) = match decision {
-            Decision::Approved => (GateStatus::Approved, Terminal::Completed { outcome: Outcome::Pass }),
-            Decision::Rejected => (GateStatus::Rejected, Terminal::HumanGateRejected),
+            HumanDecision::Approved => (GateStatus::Approved, LoopEnding::Completed { outcome: Outcome::Pass }),
+            HumanDecision::Rejected => (GateStatus::Rejected, LoopEnding::HumanGateRejected),
         };
         self.human_gate.status = status;
         self.end(terminal);
         Ok(())
     }
 
-    fn end(&mut self, terminal: Terminal) {
-        self.state = if matches!(terminal, Terminal::Completed { .. }) {
-            State::Completed
+    fn end(&mut self, terminal: LoopEnding) {
+        self.state = if matches!(terminal, LoopEnding::Completed { .. }) {
+            LoopState::Completed
         } else {
-            State::Stopped
+            LoopState::Stopped
         };
         self.terminal = Some(terminal);
     }
 }
 
 impl Journaled for Loop {
-    type Update = Update;
+    type Update = LoopUpdate;
 
-    fn apply(&mut self, Update { step, report }: Update, revision: u64, at: Timestamp) -> Result<(), Invalid> {
+    fn apply(&mut self, LoopUpdate { step, report }: LoopUpdate, revision: u64, at: Timestamp) -> Result<(), Invalid> {
         self.take(step, at)?;
         self.convergence_report_ref = report.or(self.convergence_report_ref.take());
         (self.revision, self.updated_at) = (revision, at);
         Ok(())
     }
 
-    fn kind(&self, update: &Update) -> String {
-        let source = if self.provider == Provider::Embedded {
+    fn kind(&self, update: &LoopUpdate) -> String {
+        let source = if self.provider == VerdictProvider::Embedded {
             "embedded"
         } else {
             "evidence"
         };
         match &update.step {
-            Step::Open { .. } => "artifact_recorded".into(),
-            Step::Check(_) => "embedded_l0_recorded".into(),
-            Step::Judge(judgement) => format!("{source}_{}", word(&judgement.outcome)),
-            Step::Next => "next_iteration_ready".into(),
-            Step::AbortVerification(_) => "verification_abort".into(),
-            Step::Resume(_) => "verification_resumed".into(),
-            Step::Stop(_) => "stopped".into(),
-            Step::Decide(decision) => format!("human_gate_{}", word(decision)),
-            Step::Abort(_) => "operational_abort".into(),
-            Step::Reflect(_) => "reflection_recorded".into(),
-            Step::Propose(_) => "improvement_proposed".into(),
+            LoopStep::Open { .. } => "artifact_recorded".into(),
+            LoopStep::Check(_) => "embedded_l0_recorded".into(),
+            LoopStep::Judge(judgement) => format!("{source}_{}", word(&judgement.outcome)),
+            LoopStep::Next => "next_iteration_ready".into(),
+            LoopStep::AbortVerification(_) => "verification_abort".into(),
+            LoopStep::Resume(_) => "verification_resumed".into(),
+            LoopStep::Stop(_) => "stopped".into(),
+            LoopStep::Decide(decision) => format!("human_gate_{}", word(decision)),
+            LoopStep::Abort(_) => "operational_abort".into(),
+            LoopStep::Reflect(_) => "reflection_recorded".into(),
+            LoopStep::Propose(_) => "improvement_proposed".into(),
         }
     }
 }

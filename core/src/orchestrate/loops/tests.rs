@@ -39,14 +39,14 @@ struct Trial {
     inputs: Inputs,
     lines: Vec<u8>,
     journal: Journal<Loop>,
-    report: Option<Report>,
+    report: Option<LoopReport>,
 }
 
 impl Trial {
     fn new([max, fuse]: [u64; 2], on_failure: OnFailure, human_gate: &str) -> Self {
         let (inputs, at) = (inputs(human_gate), Timestamp::from_millis(0));
         let [max_iterations, consecutive_identical_signature] = [max, fuse].map(|it| AtLeast::new(it).unwrap());
-        let start = Start {
+        let start = LoopStart {
             loop_id: "id".parse().unwrap(),
             goal_ref: None,
             skill: Skill {
@@ -54,8 +54,8 @@ impl Trial {
                 version: "1".into(),
                 content_digest: Digest::PENDING,
             },
-            provider: Provider::VerifyAgentOutput,
-            limits: Limits {
+            provider: VerdictProvider::VerifyAgentOutput,
+            limits: LoopLimits {
                 max_iterations,
                 consecutive_identical_signature,
             },
@@ -83,7 +83,7 @@ impl Trial {
             .as_ref()
             .and_then(|open| open.verification_run_id.clone());
         let judge = |outcome| {
-            Step::Judge(Judgement::new(
+            LoopStep::Judge(IterationVerdict::new(
                 outcome,
                 Some(Digest::of_bytes(word.as_bytes())),
                 Digest::PENDING,
@@ -96,7 +96,7 @@ impl Trial {
         let step = match word {
             "open" => {
                 let (artifact, run_id) = (json::decode(&artifact)?, Some(new_run));
-                Step::Open {
+                LoopStep::Open {
                     artifact,
                     run_id,
                     nonce: id.clone(),
@@ -105,17 +105,17 @@ impl Trial {
             }
             "abort" => {
                 let (code, diagnostics_ref) = (new_run.clone(), new_run.clone());
-                Step::AbortVerification(VerificationAbort {
+                LoopStep::AbortVerification(VerificationAbort {
                     run_id: open_run.unwrap_or(new_run),
                     code,
                     diagnostics_ref,
                 })
             }
-            "resume" => Step::Resume(new_run),
-            "next" => Step::Next,
-            "stop" => Step::Stop(String::new()),
-            "approve" => Step::Decide(Decision::Approved),
-            "reject" => Step::Decide(Decision::Rejected),
+            "resume" => LoopStep::Resume(new_run),
+            "next" => LoopStep::Next,
+            "stop" => LoopStep::Stop(String::new()),
+            "approve" => LoopStep::Decide(HumanDecision::Approved),
+            "reject" => LoopStep::Decide(HumanDecision::Rejected),
             "pass" => judge(Outcome::Pass),
             "unsafe" => judge(Outcome::BlockedSafety),
             "unsure" => judge(Outcome::Undecidable),
@@ -219,7 +219,7 @@ proptest! {
         let taken: Vec<_> = words.into_iter().filter(|word| trial.take(word).is_ok()).collect();
         let state = &trial.journal.state;
         let finish: &[&str] = if is_gated { &["pass", "approve"] } else { &["pass"] };
-        prop_assert_eq!(state.state == State::Completed, taken.ends_with(finish));
+        prop_assert_eq!(state.state == LoopState::Completed, taken.ends_with(finish));
         prop_assert!(state.iterations.len() <= 3);
         prop_assert_eq!(state.terminal.is_some(), state.convergence_report_ref.is_some());
         prop_assert!(!Journal::<Loop>::read(&trial.lines).unwrap().needs_recovery(json::pretty(state).as_bytes()));

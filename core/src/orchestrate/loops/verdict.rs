@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::iteration::{evidence_file, record_file};
-use super::{CheckedOnce, Loop, Provider};
+use super::{CheckedOnce, Loop, VerdictProvider};
 use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::field::{Text, Version};
@@ -15,21 +15,21 @@ use crate::protocol::contract::Contract;
 use crate::protocol::evidence::Evidence;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
-use crate::protocol::review::{Assurance, Bindings, Finding, Review};
+use crate::protocol::review::{IsolationAssurance, Review, ReviewBindings, ReviewFinding};
 use crate::{invalid, require};
 
 pub(super) const RECORD_SEAL: Seal = Seal("record_digest");
 
 /// A verdict, and the document that backs it, which is to be stored before the verdict is recorded.
-pub struct Ruling {
-    pub judgement: Judgement,
+pub struct BackedVerdict {
+    pub judgement: IterationVerdict,
     pub file: String,
     pub document: Value,
 }
 
 /// Only [`Loop::judge_evidence`] and [`Loop::judge_review`] make one.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Judgement {
+pub struct IterationVerdict {
     pub(super) outcome: Outcome,
     pub(super) failure_signature: Option<Digest>,
     /// Of the Evidence or the record.
@@ -44,9 +44,9 @@ pub struct Judgement {
     schemars(title = "Embedded Verification Record v1")
 )]
 #[serde(deny_unknown_fields)]
-pub struct Record {
+pub struct EmbeddedRecord {
     pub schema_version: Version<1>,
-    pub record_type: RecordType,
+    pub record_type: EmbeddedRecordType,
     pub record_id: Id,
     pub loop_id: Id,
     pub iteration: u64,
@@ -64,18 +64,18 @@ pub struct Record {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Reviewer {
-    pub assurance: Assurance,
+    pub assurance: IsolationAssurance,
     pub reviewer_run_id: Text,
 }
 
 crate::words! {
-    pub enum RecordType { EmbeddedVerificationRecord }
+    pub enum EmbeddedRecordType { EmbeddedVerificationRecord }
 }
 
 impl Loop {
     /// Whether another loop has consumed the same run is for the caller to find out.
-    pub fn judge_evidence(&self, json: Value, inputs: &Inputs) -> Result<Ruling, Invalid> {
-        let open = self.awaiting_verdict(Provider::VerifyAgentOutput)?;
+    pub fn judge_evidence(&self, json: Value, inputs: &Inputs) -> Result<BackedVerdict, Invalid> {
+        let open = self.awaiting_verdict(VerdictProvider::VerifyAgentOutput)?;
         let admit = || {
             let evidence: Evidence = Evidence::parse(&json)?;
             let run_id = &evidence.run_id;
@@ -100,8 +100,8 @@ impl Loop {
             ..
         } = admit().map_err(|it| it.within("the Evidence"))?;
         let signature = failure_signature(stages.checks(), stages.findings());
-        let judgement = Judgement::new(terminal_outcome, signature, evidence_digest);
-        Ok(Ruling {
+        let judgement = IterationVerdict::new(terminal_outcome, signature, evidence_digest);
+        Ok(BackedVerdict {
             judgement,
             file: evidence_file(open.index),
             document: json,
@@ -114,10 +114,10 @@ impl Loop {
         reviewer: Reviewer,
         contract: &Contract,
         record_id: Id,
-    ) -> Result<Ruling, Invalid> {
+    ) -> Result<BackedVerdict, Invalid> {
         let (open, checked) = self.awaiting_review()?;
         self.admit_reviewer(&reviewer)?;
-        let bindings = Bindings {
+        let bindings = ReviewBindings {
             contract_digest: self.contract_digest,
             verification_profile_digest: self.verification_profile_digest,
             artifact_ref: open.artifact_ref.get()?,
@@ -129,9 +129,9 @@ impl Loop {
         let outcome = Outcome::of(&[Some(checked.passed)], Some(review.verdict), &review.findings)
             .ok_or_else(|| invalid!("the checks and the review decide nothing"))?;
         let signature = failure_signature(&checked.checks, &review.findings);
-        let mut document = json::to_value(&Record {
+        let mut document = json::to_value(&EmbeddedRecord {
             schema_version: Version,
-            record_type: RecordType::EmbeddedVerificationRecord,
+            record_type: EmbeddedRecordType::EmbeddedVerificationRecord,
             record_id,
             loop_id: self.loop_id.clone(),
             iteration: open.index,
@@ -144,8 +144,8 @@ impl Loop {
             outcome,
             record_digest: Digest::PENDING,
         });
-        let judgement = Judgement::new(outcome, signature, RECORD_SEAL.apply(&mut document));
-        Ok(Ruling {
+        let judgement = IterationVerdict::new(outcome, signature, RECORD_SEAL.apply(&mut document));
+        Ok(BackedVerdict {
             judgement,
             file: record_file(open.index),
             document,
@@ -161,7 +161,7 @@ impl Loop {
     }
 }
 
-impl Judgement {
+impl IterationVerdict {
     pub(super) fn new(outcome: Outcome, signature: Option<Digest>, digest: Digest) -> Self {
         Self {
             outcome,
@@ -174,7 +174,7 @@ impl Judgement {
 /// What failed, whatever the order, the repeats and the wording. `None` if nothing did.
 pub fn failure_signature<'a>(
     checks: impl IntoIterator<Item = &'a CheckResult>,
-    findings: impl IntoIterator<Item = &'a Finding>,
+    findings: impl IntoIterator<Item = &'a ReviewFinding>,
 ) -> Option<Digest> {
     let checks = checks
         .into_iter()

@@ -30,7 +30,7 @@ pub struct Snapshot<D = Descriptor> {
     pub generated_at: Timestamp,
     pub expires_at: Timestamp,
     pub capability_fingerprint: Digest,
-    pub source: Source,
+    pub source: DescriptorSource,
     pub observed: D,
 }
 
@@ -76,7 +76,7 @@ pub struct Event {
 crate::words! {
     in "kebab-case":
 
-    pub enum Source { LiveToolSchema }
+    pub enum DescriptorSource { LiveToolSchema }
 
     pub enum Freshness { Absent, Stale, Fresh }
 
@@ -110,7 +110,7 @@ impl Snapshot {
             generated_at: now,
             expires_at: Timestamp::from_millis(now.millis() + hours.cast_signed() * HOUR_MS),
             capability_fingerprint: observed.fingerprint(),
-            source: Source::LiveToolSchema,
+            source: DescriptorSource::LiveToolSchema,
             observed,
         })
     }

@@ -55,7 +55,7 @@ checked_string!(ToolName, is_a_tool_name, { "pattern": "^[^\\u0000-\\u001f]{1,25
 #[serde(from = "Vec<Text>")]
 pub struct Set(Vec<Text>);
 
-pub type FlatMap = BTreeMap<Key, Fact>;
+pub type FlatMap = BTreeMap<Key, HostFact>;
 
 /// A string, a number, a boolean, null or a [`Set`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,9 +65,10 @@ pub type FlatMap = BTreeMap<Key, Fact>;
     derive(ts_rs::TS),
     ts(type = "string | number | boolean | null | string[]")
 )]
-pub struct Fact(Value);
+#[cfg_attr(feature = "schema", ts(rename = "Fact"))]
+pub struct HostFact(Value);
 
-json_schema!([] Fact, |generator| {
+json_schema!([] HostFact, |generator| {
     "type": ["string", "number", "boolean", "null", "array"], "items": generator.subschema_for::<Text>()
 });
 
@@ -80,7 +81,7 @@ impl Descriptor {
         }
         let discovery = descriptor.capabilities.get("model.discovery");
         require!(
-            discovery.is_none_or(|Fact(value)| value == "available" || value == "unavailable"),
+            discovery.is_none_or(|HostFact(value)| value == "available" || value == "unavailable"),
             "capabilities.model.discovery must be `available` or `unavailable`"
         );
         descriptor
@@ -103,7 +104,7 @@ impl From<Vec<Text>> for Set {
     }
 }
 
-impl TryFrom<Value> for Fact {
+impl TryFrom<Value> for HostFact {
     type Error = &'static str;
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonBlank, NonEmpty, Version, repeats};
 use crate::base::json::{self, Value};
-use crate::orchestrate::ledger::{Adjustment, Provenance};
+use crate::orchestrate::ledger::{Adjustment, ModelProvenance};
 use crate::{invalid, require};
 
 /// Which models, at which efforts, the workers of one host may be given.
@@ -18,26 +18,26 @@ use crate::{invalid, require};
     schemars(title = "Model Policy v2")
 )]
 #[serde(deny_unknown_fields)]
-pub struct Policy {
+pub struct ModelPolicy {
     pub schema_version: Version<2>,
     pub host: String,
     /// Lowest first.
     pub effort_order: NonEmpty<NonBlank>,
     /// Lowest first.
     pub tier_order: NonEmpty<NonBlank>,
-    pub tiers: BTreeMap<String, Tier>,
+    pub tiers: BTreeMap<String, ModelTier>,
     pub dynamic_adjustment: Retries,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Tier {
+pub struct ModelTier {
     /// By preference.
     pub models: NonEmpty<NonBlank>,
     pub effort: Efforts,
     pub channel: NonBlank,
-    pub dispatch: Provenance,
+    pub dispatch: ModelProvenance,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -60,7 +60,7 @@ pub struct Retries {
     pub allowed_actions: Vec<Adjustment>,
 }
 
-impl Policy {
+impl ModelPolicy {
     pub fn parse(json: &Value, host: &str) -> Result<Self, Invalid> {
         let policy: Self = json::decode_all(json).map_err(Invalid::all)?;
         require!(policy.host == host, "host must be {host}, not {}", policy.host);

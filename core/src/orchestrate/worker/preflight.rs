@@ -20,7 +20,8 @@ use crate::require;
     schemars(title = "Worker Capability Requirements v1")
 )]
 #[serde(deny_unknown_fields)]
-pub struct Requirements {
+#[cfg_attr(feature = "schema", ts(rename = "Requirements"))]
+pub struct CapabilityRequirements {
     pub schema_version: Version<1>,
     pub host: HostName,
     pub worker_profile: ProfileName,
@@ -38,7 +39,8 @@ pub struct Requirements {
     schemars(title = "Effective Worker Capability v1")
 )]
 #[serde(deny_unknown_fields)]
-pub struct Effective {
+#[cfg_attr(feature = "schema", ts(rename = "Effective"))]
+pub struct EffectiveCapabilities {
     pub schema_version: Version<1>,
     pub host: HostName,
     pub worker_profile: ProfileName,
@@ -47,14 +49,15 @@ pub struct Effective {
     pub observed_at: Timestamp,
     pub expires_at: Timestamp,
     pub outcomes: BTreeMap<Capability, Access>,
-    pub evidence_refs: Vec<Sighting>,
+    pub evidence_refs: Vec<CapabilitySighting>,
 }
 
 /// Where an outcome was seen. It is not looked up.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(deny_unknown_fields)]
-pub struct Sighting {
+#[cfg_attr(feature = "schema", ts(rename = "Sighting"))]
+pub struct CapabilitySighting {
     #[serde(rename = "type")]
     pub kind: SightingKind,
     pub id: Text,
@@ -63,13 +66,14 @@ pub struct Sighting {
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Decision {
+#[cfg_attr(feature = "schema", ts(rename = "Decision"))]
+pub struct PreflightDecision {
     pub ready: bool,
     pub required: BTreeSet<Capability>,
     pub allowed: Vec<Capability>,
-    pub blocked: Vec<Blocked>,
-    pub action: Action,
-    pub effective_status: Standing,
+    pub blocked: Vec<BlockedCapability>,
+    pub action: PreflightAction,
+    pub effective_status: EffectiveStatus,
     /// For `binding-mismatch`: the fields that differ.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", ts(as = "Option<Vec<String>>", optional))]
@@ -78,7 +82,8 @@ pub struct Decision {
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Blocked {
+#[cfg_attr(feature = "schema", ts(rename = "Blocked"))]
+pub struct BlockedCapability {
     pub capability: Capability,
     pub outcome: Access,
 }
@@ -89,7 +94,8 @@ crate::words! {
     pub enum SightingKind { Probe, Schema, Observation }
 
     /// From the mildest to the gravest.
-    pub enum Action {
+    #[cfg_attr(feature = "schema", ts(rename = "Action"))]
+    pub enum PreflightAction {
         Dispatch, RefreshEffectiveProfile, ScopedProbeOrReplan, ReplanOrController, StopSameClassAndDiagnose,
         StopSameClassAndEscalate,
     }
@@ -99,7 +105,8 @@ crate::words! {
     in "kebab-case":
 
     /// What the Effective record was worth.
-    pub enum Standing { NotRequired, AbsentNotRequired, Absent, BindingMismatch, Stale, Fresh }
+    #[cfg_attr(feature = "schema", ts(rename = "Standing"))]
+    pub enum EffectiveStatus { NotRequired, AbsentNotRequired, Absent, BindingMismatch, Stale, Fresh }
 }
 
 impl Access {
@@ -111,18 +118,18 @@ impl Access {
         Self::ExecutionFault,
     ];
 
-    fn remedy(self) -> Action {
+    fn remedy(self) -> PreflightAction {
         match self {
-            Self::Allowed => Action::Dispatch,
-            Self::UnavailableOrUnproven => Action::ScopedProbeOrReplan,
-            Self::DeniedByPolicy => Action::ReplanOrController,
-            Self::ExecutionFault => Action::StopSameClassAndDiagnose,
-            Self::ApprovalChannelFault => Action::StopSameClassAndEscalate,
+            Self::Allowed => PreflightAction::Dispatch,
+            Self::UnavailableOrUnproven => PreflightAction::ScopedProbeOrReplan,
+            Self::DeniedByPolicy => PreflightAction::ReplanOrController,
+            Self::ExecutionFault => PreflightAction::StopSameClassAndDiagnose,
+            Self::ApprovalChannelFault => PreflightAction::StopSameClassAndEscalate,
         }
     }
 }
 
-impl Effective {
+impl EffectiveCapabilities {
     pub fn parse(json: &Value) -> Result<Self, Invalid> {
         let effective: Self = json::decode_all(json).map_err(Invalid::all)?;
         let hours = if effective.binding.is_session() { 24 } else { 168 };
@@ -141,7 +148,7 @@ impl Effective {
         Ok(effective)
     }
 
-    fn mismatches(&self, wanted: &Requirements) -> Vec<&'static str> {
+    fn mismatches(&self, wanted: &CapabilityRequirements) -> Vec<&'static str> {
         let fields = [
             (self.host != wanted.host, "host-mismatch"),
             (self.worker_profile != wanted.worker_profile, "worker_profile-mismatch"),
@@ -158,34 +165,34 @@ impl Effective {
     }
 }
 
-impl Requirements {
+impl CapabilityRequirements {
     /// `effective` is still JSON, since it need not be valid when nothing is required.
-    pub fn check(&self, effective: Option<&Value>, now: Timestamp) -> Result<Decision, Invalid> {
+    pub fn check(&self, effective: Option<&Value>, now: Timestamp) -> Result<PreflightDecision, Invalid> {
         let unproven = |standing| self.decide(standing, &BTreeMap::new());
         let effective = match (effective.filter(|json| !json.is_null()), self.required.is_empty()) {
-            (None, true) => return Ok(unproven(Standing::AbsentNotRequired)),
-            (Some(_), true) => return Ok(unproven(Standing::NotRequired)),
-            (None, false) => return Ok(unproven(Standing::Absent)),
-            (Some(json), false) => Effective::parse(json)?,
+            (None, true) => return Ok(unproven(EffectiveStatus::AbsentNotRequired)),
+            (Some(_), true) => return Ok(unproven(EffectiveStatus::NotRequired)),
+            (None, false) => return Ok(unproven(EffectiveStatus::Absent)),
+            (Some(json), false) => EffectiveCapabilities::parse(json)?,
         };
-        let (reasons, action) = (effective.mismatches(self), Action::RefreshEffectiveProfile);
+        let (reasons, action) = (effective.mismatches(self), PreflightAction::RefreshEffectiveProfile);
         Ok(if !reasons.is_empty() {
-            Decision {
+            PreflightDecision {
                 action,
                 reasons,
-                ..unproven(Standing::BindingMismatch)
+                ..unproven(EffectiveStatus::BindingMismatch)
             }
         } else if effective.observed_at.millis() > now.millis() + CLOCK_SKEW_MS || effective.expires_at <= now {
-            Decision {
+            PreflightDecision {
                 action,
-                ..unproven(Standing::Stale)
+                ..unproven(EffectiveStatus::Stale)
             }
         } else {
-            self.decide(Standing::Fresh, &effective.outcomes)
+            self.decide(EffectiveStatus::Fresh, &effective.outcomes)
         })
     }
 
-    fn decide(&self, effective_status: Standing, outcomes: &BTreeMap<Capability, Access>) -> Decision {
+    fn decide(&self, effective_status: EffectiveStatus, outcomes: &BTreeMap<Capability, Access>) -> PreflightDecision {
         let (mut allowed, mut blocked) = (Vec::new(), Vec::new());
         for capability in self.required.iter().cloned() {
             match outcomes
@@ -194,17 +201,17 @@ impl Requirements {
                 .unwrap_or(Access::UnavailableOrUnproven)
             {
                 Access::Allowed => allowed.push(capability),
-                outcome => blocked.push(Blocked { capability, outcome }),
+                outcome => blocked.push(BlockedCapability { capability, outcome }),
             }
         }
-        Decision {
+        PreflightDecision {
             ready: blocked.is_empty(),
             required: self.required.clone(),
             action: blocked
                 .iter()
                 .map(|blocked| blocked.outcome.remedy())
                 .max()
-                .unwrap_or(Action::Dispatch),
+                .unwrap_or(PreflightAction::Dispatch),
             allowed,
             blocked,
             effective_status,
@@ -219,12 +226,13 @@ mod tests {
     use crate::base::json::{json, with};
 
     /// Asks for `worker.a` and `worker.b` at a time on the day that the record covers, from 08:00 to 09:00.
-    fn check(changes: Value, time: &str) -> Result<Decision, Invalid> {
+    fn check(changes: Value, time: &str) -> Result<PreflightDecision, Invalid> {
         let subject = json!({
             "schema_version": 1, "host": "h", "worker_profile": "p", "capability_fingerprint": Digest::PENDING,
             "binding": "session:s",
         });
-        let wanted: Requirements = json::decode(&with(subject.clone(), json!({"required": ["worker.b", "worker.a"]})))?;
+        let wanted: CapabilityRequirements =
+            json::decode(&with(subject.clone(), json!({"required": ["worker.b", "worker.a"]})))?;
         let seen = json!({
             "observed_at": "2026-01-01T08:00:00Z", "expires_at": "2026-01-01T09:00:00Z",
             "outcomes": {"worker.a": "allowed", "worker.b": "allowed"},
@@ -251,15 +259,18 @@ mod tests {
     #[test]
     fn the_gravest_block_picks_the_action() {
         for (outcomes, action) in [
-            (json!({"worker.a": "allowed"}), Action::ScopedProbeOrReplan),
-            (json!({"worker.b": "denied_by_policy"}), Action::ReplanOrController),
+            (json!({"worker.a": "allowed"}), PreflightAction::ScopedProbeOrReplan),
+            (
+                json!({"worker.b": "denied_by_policy"}),
+                PreflightAction::ReplanOrController,
+            ),
             (
                 json!({"worker.a": "execution_fault", "worker.b": "denied_by_policy"}),
-                Action::StopSameClassAndDiagnose,
+                PreflightAction::StopSameClassAndDiagnose,
             ),
             (
                 json!({"worker.a": "execution_fault", "worker.b": "approval_channel_fault"}),
-                Action::StopSameClassAndEscalate,
+                PreflightAction::StopSameClassAndEscalate,
             ),
         ] {
             let decision = check(json!({"outcomes": outcomes}), "08:30:00").unwrap();

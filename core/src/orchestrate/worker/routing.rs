@@ -2,16 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::policy::{Policy, Tier};
+use super::policy::{ModelPolicy, ModelTier};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text, Version, word};
-use crate::orchestrate::ledger::{Adjustment, Configuration, FailureKind, Line, Provenance, Resolution};
+use crate::orchestrate::ledger::{Adjustment, Configuration, FailureKind, Line, ModelProvenance, Resolution};
 use crate::{invalid, require};
 
 /// What the controller asks for.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Request {
+pub struct RoutingRequest {
     pub tier: String,
     pub selection_reason: Line,
     /// In place of the tier's.
@@ -19,7 +19,7 @@ pub struct Request {
     pub effort: Option<String>,
     /// The user named both the model and the effort just now.
     pub user_explicit: bool,
-    pub live: Live,
+    pub live: HostOffer,
     pub attempt: AtLeast<1>,
     pub attempt_id: Line,
     pub retry: Option<Retry>,
@@ -27,7 +27,7 @@ pub struct Request {
 
 /// What the host offers now. An empty list is one that the host does not show.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Live {
+pub struct HostOffer {
     pub models: Vec<String>,
     pub efforts: Vec<String>,
     pub channels: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Live {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Retry {
-    pub previous: Previous,
+    pub previous: PreviousRouting,
     pub action: Adjustment,
     pub failure_kind: FailureKind,
     pub failure_ref: Digest,
@@ -43,11 +43,11 @@ pub struct Retry {
 
 /// As much of the last [`Routing`] as a retry is compared with.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Previous {
+pub struct PreviousRouting {
     pub schema_version: Version<1>,
-    pub record_type: RecordType,
+    pub record_type: RoutingRecordType,
     pub host: String,
-    pub dispatch_record_patch: Attempt,
+    pub dispatch_record_patch: RoutedAttempt,
 }
 
 /// A choice of model that the policy allows.
@@ -59,7 +59,7 @@ pub struct Previous {
 )]
 pub struct Routing {
     pub schema_version: Version<1>,
-    pub record_type: RecordType,
+    pub record_type: RoutingRecordType,
     pub host: String,
     /// The tier's index in `tier_order`.
     pub tier_rank: usize,
@@ -73,7 +73,7 @@ pub struct Routing {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Patch {
     #[serde(flatten)]
-    pub choice: Attempt,
+    pub choice: RoutedAttempt,
     pub previous_attempt_id: Option<Text>,
     pub adjustment_action: Adjustment,
     pub failure_kind: Option<FailureKind>,
@@ -82,13 +82,13 @@ pub struct Patch {
     pub config_source: [String; 1],
     pub configuration_state: Configuration,
     pub model_resolution_state: Resolution,
-    pub dispatch_provenance: Provenance,
+    pub dispatch_provenance: ModelProvenance,
     pub max_attempts: AtLeast<1>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Attempt {
+pub struct RoutedAttempt {
     pub attempt_id: Text,
     pub attempt: AtLeast<1>,
     pub tier: Text,
@@ -99,15 +99,15 @@ pub struct Attempt {
 crate::words! {
     in "kebab-case":
 
-    pub enum RecordType { ModelPolicyResolution }
+    pub enum RoutingRecordType { ModelPolicyResolution }
 
     pub enum SelectionSource { UserExplicit, LocalConfig }
 }
 
-impl Policy {
+impl ModelPolicy {
     /// `source` says where the policy was read from.
-    pub fn resolve(&self, request: &Request, source: &str) -> Result<Routing, Invalid> {
-        let Request {
+    pub fn resolve(&self, request: &RoutingRequest, source: &str) -> Result<Routing, Invalid> {
+        let RoutingRequest {
             tier: name,
             retry,
             user_explicit,
@@ -128,7 +128,7 @@ impl Policy {
         let retry = retry.as_ref();
         Ok(Routing {
             schema_version: Version,
-            record_type: RecordType::ModelPolicyResolution,
+            record_type: RoutingRecordType::ModelPolicyResolution,
             host: self.host.clone(),
             tier_rank,
             channel: tier.channel.to_string(),
@@ -160,8 +160,8 @@ impl Policy {
         })
     }
 
-    fn choose(&self, tier: &Tier, request: &Request) -> Result<Attempt, Invalid> {
-        let Request {
+    fn choose(&self, tier: &ModelTier, request: &RoutingRequest) -> Result<RoutedAttempt, Invalid> {
+        let RoutingRequest {
             tier: name,
             model,
             effort,
@@ -210,7 +210,7 @@ impl Policy {
                 offered.join(", ")
             );
         }
-        Ok(Attempt {
+        Ok(RoutedAttempt {
             attempt_id: request.attempt_id.parse()?,
             attempt: request.attempt,
             tier: name.parse()?,
@@ -219,7 +219,7 @@ impl Policy {
         })
     }
 
-    fn check_retry(&self, Retry { previous, action, .. }: &Retry, new: &Attempt) -> Result<(), Invalid> {
+    fn check_retry(&self, Retry { previous, action, .. }: &Retry, new: &RoutedAttempt) -> Result<(), Invalid> {
         let (rules, old, name) = (&self.dynamic_adjustment, &previous.dispatch_record_patch, word(action));
         require!(
             rules.enabled,
@@ -303,7 +303,7 @@ mod tests {
             "tier": "small", "selection_reason": "why", "user_explicit": false, "attempt": 1, "attempt_id": "one",
             "live": {"models": ["l1", "s2", "s1"], "efforts": ["low", "high", "top"], "channels": []},
         });
-        Policy::parse(&policy, "h")?.resolve(&decode(&with(request, changes))?, "file")
+        ModelPolicy::parse(&policy, "h")?.resolve(&decode(&with(request, changes))?, "file")
     }
 
     #[test]

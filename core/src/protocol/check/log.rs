@@ -1,6 +1,6 @@
 //! A command's output as it is stored: stdout, then stderr, redacted and cut to size.
 
-use crate::audit::summary::{Summary, SummaryStream};
+use crate::audit::summary::{RunnerSummary, SummaryStream};
 use crate::base::redact::Redactor;
 
 /// Whatever a profile asks for, no log is longer.
@@ -60,7 +60,7 @@ impl Log {
     }
 
     /// What all of the output sums up, even the part that the log will lack. It can be taken once.
-    pub fn take_summary(&mut self) -> Summary {
+    pub fn take_summary(&mut self) -> RunnerSummary {
         let stdout = std::mem::take(&mut self.stdout.summaries).finish();
         let stderr = std::mem::take(&mut self.stderr.summaries).finish();
         stdout.followed_by(stderr)

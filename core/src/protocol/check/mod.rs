@@ -11,7 +11,7 @@ pub use log::Log;
 pub use objection::Objection;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::summary::Summary;
+use crate::audit::summary::RunnerSummary;
 use crate::base::digest::Digest;
 use crate::base::field::Text;
 use crate::protocol::profile::Check;
@@ -84,7 +84,7 @@ impl CheckResult {
     }
 
     /// This result, held against what the check's own output sums up.
-    pub fn held_against(self, summary: &Summary) -> Self {
+    pub fn held_against(self, summary: &RunnerSummary) -> Self {
         let objection = self.objection_in(summary);
         Self {
             passed: self.passed && objection.is_none(),
@@ -94,7 +94,7 @@ impl CheckResult {
     }
 
     /// What speaks against a pass. A check that is meant to exit with another code than 0 may show what it likes.
-    pub fn objection_in(&self, summary: &Summary) -> Option<Objection> {
+    pub fn objection_in(&self, summary: &RunnerSummary) -> Option<Objection> {
         if self.passed && self.exit_code == Some(0) {
             Objection::find(&self.argv, summary)
         } else {

@@ -1,7 +1,7 @@
 //! Why a check that exited with 0 has not passed after all.
 
-use crate::audit::summary::{Sign, Summary};
-use crate::shell::{Script, Shown, Step, Witness};
+use crate::audit::summary::{RunnerSummary, Sign};
+use crate::shell::{Script, ShellStep, ShownOutput, StatusSource};
 
 /// Runners that end with one summary of the whole run. An earlier one is the output of a test, such as of a plugin's.
 const ENDS_WITH_ITS_TOTAL: &[&str] = &["pytest", "py.test", "unittest", "jest", "vitest", "node", "deno test"];
@@ -27,7 +27,7 @@ crate::words! {
 
 impl Objection {
     /// What the output of a check says against its exit status of 0.
-    pub fn find(argv: &[String], summary: &Summary) -> Option<Self> {
+    pub fn find(argv: &[String], summary: &RunnerSummary) -> Option<Self> {
         let script = Script::of_argv(argv);
         if shows_a_failure(&script, summary) {
             Some(Self::FailureShown)
@@ -36,7 +36,7 @@ impl Objection {
             let is_filtered = script
                 .steps
                 .iter()
-                .any(|step| step.may_run_code() && step.output.shown == Shown::Part);
+                .any(|step| step.may_run_code() && step.output.shown == ShownOutput::Part);
             Some(if is_filtered && !summary.is_total {
                 Self::StatusHidden
             } else {
@@ -62,9 +62,9 @@ impl Objection {
     }
 }
 
-fn shows_a_failure(script: &Script, summary: &Summary) -> bool {
+fn shows_a_failure(script: &Script, summary: &RunnerSummary) -> bool {
     if let [step] = script.steps.as_slice()
-        && step.witness == Witness::Exit
+        && step.witness == StatusSource::Exit
         && step
             .run()
             .is_some_and(|run| ENDS_WITH_ITS_TOTAL.contains(&run.name.as_str()))
@@ -82,17 +82,17 @@ fn shows_a_failure(script: &Script, summary: &Summary) -> bool {
         && script
             .steps
             .iter()
-            .any(|step| step.witness != Witness::Exit && step.may_run_code())
+            .any(|step| step.witness != StatusSource::Exit && step.may_run_code())
 }
 
-fn shows_that_none_ran(script: &Script, summary: &Summary) -> bool {
+fn shows_that_none_ran(script: &Script, summary: &RunnerSummary) -> bool {
     // `mvn package -DskipTests` says that it skips the tests, and was never meant to run them.
-    let only_builds = script.steps.iter().any(Step::runs_a_build)
+    let only_builds = script.steps.iter().any(ShellStep::runs_a_build)
         && script
             .steps
             .iter()
             .filter(|step| step.may_run_code())
-            .all(Step::runs_a_build);
+            .all(ShellStep::runs_a_build);
     if only_builds {
         return summary.counts().is_some();
     }
@@ -100,12 +100,12 @@ fn shows_that_none_ran(script: &Script, summary: &Summary) -> bool {
 }
 
 /// The tests and scripts whose failure would not fail the check, as in `npm test | head` and `./test.sh || true`.
-fn steps_with_lost_status<'a>(script: &'a Script, argv: &[String]) -> Vec<&'a Step> {
+fn steps_with_lost_status<'a>(script: &'a Script, argv: &[String]) -> Vec<&'a ShellStep> {
     if may_pass_a_status_on(script, argv) {
         return Vec::new();
     }
-    let is_lost = |step: &&Step| {
-        if step.witness == Witness::Exit || step.background {
+    let is_lost = |step: &&ShellStep| {
+        if step.witness == StatusSource::Exit || step.background {
             false
         } else if step.runs_tests() {
             true
@@ -126,14 +126,14 @@ fn may_pass_a_status_on(script: &Script, argv: &[String]) -> bool {
     let only_echoes_it = script
         .steps
         .iter()
-        .any(|step| matches!(step.witness, Witness::Echo { .. }));
+        .any(|step| matches!(step.witness, StatusSource::Echo { .. }));
     let reads_it = argv.iter().any(|word| word.contains("$?")) && !only_echoes_it;
-    let may_exit_otherwise = |step: &Step| step.program == "exit" && step.arguments != ["0"];
+    let may_exit_otherwise = |step: &ShellStep| step.program == "exit" && step.arguments != ["0"];
     reads_it || script.steps.iter().any(may_exit_otherwise) || words.any(|word| STATUS_WORDS.contains(&word))
 }
 
 /// Whether the output shows how a step ended, as surely as its status would have.
-fn stands_in_for_status(summary: &Summary, step: &Step) -> bool {
+fn stands_in_for_status(summary: &RunnerSummary, step: &ShellStep) -> bool {
     let has_counted_a_pass = summary.counts().is_some_and(|counts| counts.passed > 0);
     if summary.is_total && has_counted_a_pass {
         return true;
@@ -147,7 +147,7 @@ fn stands_in_for_status(summary: &Summary, step: &Step) -> bool {
         .run()
         .is_some_and(|run| !run.tests || run.name.starts_with("gradle "));
     summary.shows(Sign::Passed)
-        || (summary.shows(Sign::OnePassed) && step.output.shown == Shown::All)
+        || (summary.shows(Sign::OnePassed) && step.output.shown == ShownOutput::All)
         || (summary.shows(Sign::Built) && ends_with_its_build)
 }
 
@@ -164,7 +164,7 @@ mod tests {
     #[track_caller]
     fn check(command: &str, output: &str, expected: Option<Objection>) {
         assert_eq!(
-            Objection::find(&shlex::split(command).unwrap(), &Summary::of(output)),
+            Objection::find(&shlex::split(command).unwrap(), &RunnerSummary::of(output)),
             expected,
             "{command}: {output}"
         );

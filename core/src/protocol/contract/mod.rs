@@ -37,7 +37,7 @@ const FIELDS: [&str; 11] = [
 
 /// A contract that keeps every rule and is rightly sealed.
 #[derive(Clone, Debug)]
-pub struct Contract(Document<Terms>);
+pub struct Contract(Document<ContractTerms>);
 
 impl Contract {
     pub fn parse(json: Value) -> Result<Self, Invalid> {
@@ -90,7 +90,7 @@ impl Contract {
 }
 
 impl Deref for Contract {
-    type Target = Document<Terms>;
+    type Target = Document<ContractTerms>;
 
     fn deref(&self) -> &Self::Target {
         &self.0
@@ -98,7 +98,7 @@ impl Deref for Contract {
 }
 
 /// The rules that span several fields.
-fn breaches(contract: &Document<Terms>) -> Vec<Invalid> {
+fn breaches(contract: &Document<ContractTerms>) -> Vec<Invalid> {
     let items = repeats(contract.acceptance.iter().map(|item| &*item.contract_item_id));
     let skills = repeats(contract.skill_set.iter().map(|skill| &*skill.name));
     let extensions = contract

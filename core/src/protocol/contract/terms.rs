@@ -15,11 +15,12 @@ use crate::require;
     derive(schemars::JsonSchema, ts_rs::TS),
     schemars(title = "Task Contract v1")
 )]
-pub struct Terms {
+#[cfg_attr(feature = "schema", ts(rename = "Terms"))]
+pub struct ContractTerms {
     pub schema_version: Version<1>,
     pub contract_id: Text,
     pub objective: Text,
-    pub scope: Scope,
+    pub scope: ContractScope,
     pub acceptance: NonEmpty<AcceptanceItem>,
     pub permissions: Permissions,
     pub environment: Environment,
@@ -31,7 +32,8 @@ pub struct Terms {
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Scope {
+#[cfg_attr(feature = "schema", ts(rename = "Scope"))]
+pub struct ContractScope {
     pub include: Vec<Text>,
     pub exclude: Vec<Text>,
 }
@@ -98,7 +100,7 @@ crate::words! {
 pub struct Extensions {
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", ts(optional))]
-    pub verification: Option<Verification>,
+    pub verification: Option<ContractVerification>,
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", ts(optional))]
     pub review_policy: Option<ReviewPolicy>,
@@ -109,7 +111,8 @@ pub struct Extensions {
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Verification {
+#[cfg_attr(feature = "schema", ts(rename = "Verification"))]
+pub struct ContractVerification {
     pub provider: VerificationProvider,
 }
 

@@ -23,7 +23,7 @@ pub const PLACEHOLDER_CHECK: &str = "replace-with-real-check";
 
 /// A profile that has the right shape and is rightly sealed.
 #[derive(Clone, Debug)]
-pub struct Profile(Document<Terms>);
+pub struct Profile(Document<ProfileTerms>);
 
 impl Profile {
     /// Reads the profile of work that has begun. The rules for new ones may have changed since.
@@ -86,7 +86,7 @@ impl Profile {
 }
 
 impl Deref for Profile {
-    type Target = Document<Terms>;
+    type Target = Document<ProfileTerms>;
 
     fn deref(&self) -> &Self::Target {
         &self.0

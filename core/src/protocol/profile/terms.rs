@@ -18,7 +18,7 @@ use crate::{checked_string, require};
     derive(schemars::JsonSchema),
     schemars(title = "Verification Profile v1")
 )]
-pub struct Terms {
+pub struct ProfileTerms {
     pub schema_version: Version<1>,
     pub profile_id: Text,
     pub l0_checks: NonEmpty<Check>,

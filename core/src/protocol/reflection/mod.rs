@@ -8,7 +8,7 @@ mod record;
 
 pub use evidence_ref::{EvidenceKind, EvidenceRef};
 pub use proposal::{Proposal, ProposalRef};
-pub use record::{Reflection, ReflectionRef, Scope};
+pub use record::{Reflection, ReflectionRef, ReflectionScope};
 
 use crate::base::error::Invalid;
 use crate::base::folder::{Damage, Folder};

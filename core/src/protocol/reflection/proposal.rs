@@ -26,8 +26,8 @@ pub struct Proposal {
     pub schema_version: Version<1>,
     pub proposal_id: String,
     pub target_skill: TargetSkill,
-    pub source_reflections: Vec<Source>,
-    pub problem: Problem,
+    pub source_reflections: Vec<ProposalSource>,
+    pub problem: ProposalProblem,
     pub proposed_change: String,
     pub affected_scope: Vec<String>,
     pub counterexamples: Vec<String>,
@@ -46,14 +46,14 @@ pub struct TargetSkill {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Source {
+pub struct ProposalSource {
     pub reflection_id: String,
     pub reflection_digest: Digest,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Problem {
+pub struct ProposalProblem {
     #[serde(rename = "type")]
     pub kind: ProblemKind,
     pub evidence_refs: Vec<EvidenceRef>,
@@ -142,11 +142,11 @@ impl Author<'_> {
                 based_on_version: source.affected_skill.version,
                 based_on_digest: source.affected_skill.content_digest,
             },
-            source_reflections: vec![Source {
+            source_reflections: vec![ProposalSource {
                 reflection_id: source.reflection_id,
                 reflection_digest: source.reflection_digest,
             }],
-            problem: Problem {
+            problem: ProposalProblem {
                 kind: input.problem_type,
                 evidence_refs: source.evidence_refs,
             },

@@ -27,7 +27,7 @@ pub struct Reflection {
     pub schema_version: Version<1>,
     pub reflection_id: String,
     pub trigger: Trigger,
-    pub scope: Scope,
+    pub scope: ReflectionScope,
     pub affected_skill: Skill,
     pub classification: Classification,
     pub observation: String,
@@ -41,7 +41,7 @@ pub struct Reflection {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Scope {
+pub struct ReflectionScope {
     pub contract_digest: Digest,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_id: Option<Id>,
@@ -101,7 +101,7 @@ const INPUT_KEYS: [&str; 8] = [
     "contract_digest",
 ];
 
-impl Scope {
+impl ReflectionScope {
     pub fn contract(contract_digest: Digest) -> Self {
         Self {
             contract_digest,
@@ -114,7 +114,13 @@ impl Scope {
 
 impl Author<'_> {
     /// Makes a sealed record from a caller's input.
-    pub fn reflect(&self, input: &Value, scope: Scope, id: &Id, now: Timestamp) -> Result<Reflection, Invalid> {
+    pub fn reflect(
+        &self,
+        input: &Value,
+        scope: ReflectionScope,
+        id: &Id,
+        now: Timestamp,
+    ) -> Result<Reflection, Invalid> {
         for key in ["chain_of_thought", "reasoning", "scratchpad"] {
             require!(
                 input.get(key).is_none(),

@@ -12,7 +12,7 @@ use crate::{invalid, require};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Answer {
+pub(super) struct ReviewerAnswer {
     pub review: Value,
     pub citations: Vec<Citation>,
 }
@@ -26,7 +26,7 @@ pub(super) struct Citation {
     pub quote: String,
 }
 
-impl Answer {
+impl ReviewerAnswer {
     /// The structured output, or else the last message's one JSON block, or that message if it is all JSON.
     pub fn of(trace: &Trace) -> Result<Self, Invalid> {
         let answer = trace.final_answer().ok_or_else(|| invalid!("there is none"))?;

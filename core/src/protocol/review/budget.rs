@@ -16,13 +16,14 @@ use crate::{invalid, require};
     derive(schemars::JsonSchema, ts_rs::TS),
     schemars(title = "Review Budget Request v1")
 )]
-pub struct Request {
+#[cfg_attr(feature = "schema", ts(rename = "Request"))]
+pub struct BudgetRequest {
     pub schema_version: Version<1>,
     pub artifact_digest: Digest,
     pub lens: NonBlank,
     /// Which decision the review could change.
     pub decision_impact: NonBlank,
-    pub kind: Kind,
+    pub kind: ReviewKind,
     pub smoke_passed: bool,
     pub estimated_input_tokens: AtLeast<0>,
     /// Given for an escalation, and only for one.
@@ -37,25 +38,27 @@ pub struct PastReview {
     pub review_id: Text,
     pub artifact_digest: Digest,
     pub lens: Text,
-    pub kind: Kind,
+    pub kind: ReviewKind,
     pub outcome: Outcome,
 }
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Decision {
+#[cfg_attr(feature = "schema", ts(rename = "Decision"))]
+pub struct BudgetDecision {
     pub allowed: bool,
-    pub code: Ruling,
+    pub code: BudgetCode,
     pub next_action: &'static str,
     pub artifact_digest: Digest,
     /// Of the earlier reviews of this Artifact.
-    pub counts: Counts,
+    pub counts: ReviewCounts,
     pub remaining: Remaining,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Counts {
+#[cfg_attr(feature = "schema", ts(rename = "Counts"))]
+pub struct ReviewCounts {
     pub primary: u64,
     pub escalation: u64,
     pub total: u64,
@@ -69,7 +72,8 @@ pub struct Remaining {
 }
 
 crate::words! {
-    pub enum Kind { Primary, Escalation }
+    #[cfg_attr(feature = "schema", ts(rename = "Kind"))]
+    pub enum ReviewKind { Primary, Escalation }
 
     pub enum EscalationTrigger { Undecidable, EvidenceConflict, ProtocolAmbiguity }
 }
@@ -77,18 +81,23 @@ crate::words! {
 crate::words! {
     in "SCREAMING_SNAKE_CASE":
 
-    pub enum Ruling {
+    #[cfg_attr(feature = "schema", ts(rename = "Ruling"))]
+    pub enum BudgetCode {
         SmokeRequired, ReviewInputBudgetExceeded, SafetyStop, DuplicateReviewLens, PrimaryReviewLimit, AllowedPrimary,
         PrimaryReviewMissing, EscalationReviewLimit, UndecidableEvidenceMissing, AllowedEscalation,
     }
 }
 
-pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request) -> Result<Decision, Invalid> {
+pub fn evaluate(
+    policy: &ReviewPolicy,
+    history: &[PastReview],
+    request: &BudgetRequest,
+) -> Result<BudgetDecision, Invalid> {
     if let Some(id) = repeats(history.iter().map(|review| &*review.review_id)).next() {
         return Err(invalid!("the history has two reviews with the review_id `{id}`"));
     }
     require!(
-        (request.kind == Kind::Escalation) == request.escalation_trigger.is_some(),
+        (request.kind == ReviewKind::Escalation) == request.escalation_trigger.is_some(),
         "escalation_trigger must be given for an escalation, and left out for a primary review"
     );
     let earlier: Vec<_> = history
@@ -96,7 +105,7 @@ pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request
         .filter(|review| review.artifact_digest == request.artifact_digest)
         .collect();
     let count = |kind| earlier.iter().filter(|review| review.kind == kind).count() as u64;
-    let (primary, escalation) = (count(Kind::Primary), count(Kind::Escalation));
+    let (primary, escalation) = (count(ReviewKind::Primary), count(ReviewKind::Escalation));
     let remaining = Remaining {
         primary: policy.max_primary_reviews_per_artifact.get().saturating_sub(primary),
         escalation: policy
@@ -104,13 +113,13 @@ pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request
             .get()
             .saturating_sub(escalation),
     };
-    let code = Ruling::on(request, policy, &earlier, remaining);
-    Ok(Decision {
-        allowed: matches!(code, Ruling::AllowedPrimary | Ruling::AllowedEscalation),
+    let code = BudgetCode::on(request, policy, &earlier, remaining);
+    Ok(BudgetDecision {
+        allowed: matches!(code, BudgetCode::AllowedPrimary | BudgetCode::AllowedEscalation),
         code,
         next_action: code.next_action(),
         artifact_digest: request.artifact_digest,
-        counts: Counts {
+        counts: ReviewCounts {
             primary,
             escalation,
             total: primary + escalation,
@@ -119,8 +128,8 @@ pub fn evaluate(policy: &ReviewPolicy, history: &[PastReview], request: &Request
     })
 }
 
-impl Ruling {
-    fn on(request: &Request, policy: &ReviewPolicy, earlier: &[&PastReview], remaining: Remaining) -> Self {
+impl BudgetCode {
+    fn on(request: &BudgetRequest, policy: &ReviewPolicy, earlier: &[&PastReview], remaining: Remaining) -> Self {
         let ended = |outcome| earlier.iter().any(|review| review.outcome == outcome);
         if policy.review_only_after_smoke_pass && !request.smoke_passed {
             Self::SmokeRequired
@@ -130,13 +139,13 @@ impl Ruling {
             Self::SafetyStop
         } else if policy.require_distinct_lens && earlier.iter().any(|review| *review.lens == *request.lens) {
             Self::DuplicateReviewLens
-        } else if request.kind == Kind::Primary {
+        } else if request.kind == ReviewKind::Primary {
             if remaining.primary == 0 {
                 Self::PrimaryReviewLimit
             } else {
                 Self::AllowedPrimary
             }
-        } else if !earlier.iter().any(|review| review.kind == Kind::Primary) {
+        } else if !earlier.iter().any(|review| review.kind == ReviewKind::Primary) {
             Self::PrimaryReviewMissing
         } else if remaining.escalation == 0 {
             Self::EscalationReviewLimit
@@ -165,12 +174,12 @@ impl Ruling {
 
 #[cfg(test)]
 mod tests {
-    use super::Ruling::*;
+    use super::BudgetCode::*;
     use super::*;
     use crate::base::json::{Value, decode, json, with};
 
     /// Each earlier review is `KIND OUTCOME`, and its place in the list is its id and its lens.
-    fn ruling(earlier: &[&str], changes: Value) -> Result<Ruling, Invalid> {
+    fn ruling(earlier: &[&str], changes: Value) -> Result<BudgetCode, Invalid> {
         let policy = json!({
             "schema_version": 1, "max_primary_reviews_per_artifact": 1, "max_escalation_reviews_per_artifact": 1,
             "max_review_input_tokens": 100, "require_distinct_lens": true, "review_only_after_smoke_pass": true,

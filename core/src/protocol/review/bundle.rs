@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Bindings;
+use super::ReviewBindings;
 use crate::base::field::{Text, Version};
 use crate::base::id::Id;
 use crate::base::json::{self, Value};
@@ -36,7 +36,7 @@ pub struct ReviewInput<'a> {
     schema_version: Version<1>,
     run_id: &'a Id,
     #[serde(flatten)]
-    bindings: Bindings,
+    bindings: ReviewBindings,
     contract: Value,
     verification_entry: Value,
     reviewer_view: Vec<ItemView<'a>>,
@@ -69,7 +69,7 @@ pub struct Bundle<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     controller_next_step: Option<Advice>,
     #[serde(flatten)]
-    dispatch: Option<Dispatch<'a>>,
+    dispatch: Option<ReviewDispatch<'a>>,
 }
 
 #[derive(Serialize)]
@@ -87,7 +87,7 @@ struct Advice {
 
 /// What `verify run` adds to a bundle.
 #[derive(Serialize)]
-pub struct Dispatch<'a> {
+pub struct ReviewDispatch<'a> {
     pub diff_path: &'a AbsPath,
     pub changed_files: Vec<&'a str>,
     pub notices: &'a [Notice],
@@ -158,12 +158,12 @@ impl<'a> Bundle<'a> {
     }
 
     /// For a reviewer whose trace will go through the gates. It is never told to write anything.
-    pub fn watched(run: &'a Run, inputs: &'a Inputs, dispatch: Dispatch<'a>) -> Self {
+    pub fn watched(run: &'a Run, inputs: &'a Inputs, dispatch: ReviewDispatch<'a>) -> Self {
         let change = format!("the unified diff in the file {}", dispatch.diff_path);
         Self::worded(run, inputs, &change, include_str!("watched.md").trim_end()).with(dispatch)
     }
 
-    pub fn with(self, dispatch: Dispatch<'a>) -> Self {
+    pub fn with(self, dispatch: ReviewDispatch<'a>) -> Self {
         Self {
             dispatch: Some(dispatch),
             ..self

@@ -4,23 +4,23 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Citation};
-use super::reading::{Exempt, Reading, Unread};
-use super::{Bindings, Review, SEAL, Verdict};
+use super::answer::{Citation, ReviewerAnswer};
+use super::reading::{ExemptFile, ReadChange, UnreadLines};
+use super::{Review, ReviewBindings, ReviewVerdict, SEAL};
 use crate::base::error::Invalid;
 use crate::base::json::Value;
 use crate::base::path::AbsPath;
 use crate::base::terminal::some_of;
 use crate::protocol::contract::Contract;
 use crate::shell::Script;
-use crate::trace::{Action, Call, Coverage, Project, Reader, Trace};
+use crate::trace::{Call, CallAction, Coverage, Project, Reader, Trace};
 use crate::verify::change::parse_diff;
 use crate::{invalid, require};
 
 /// Where a review took place, and what the base exempts from it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Setting {
+pub struct ReviewContext {
     pub checkout: AbsPath,
     pub diff_path: AbsPath,
     /// The changed files that the base marks `linguist-generated`.
@@ -29,7 +29,7 @@ pub struct Setting {
 
 /// The texts that the gates go by.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Material {
+pub struct ReviewTexts {
     pub diff: String,
     pub trace: String,
     /// The changed and the cited files, as the commit has them.
@@ -37,8 +37,8 @@ pub struct Material {
 }
 
 pub struct Gates<'a> {
-    pub setting: &'a Setting,
-    pub bindings: &'a Bindings,
+    pub setting: &'a ReviewContext,
+    pub bindings: &'a ReviewBindings,
     pub contract: &'a Contract,
     /// Redaction may have changed the review, so its own digest is not held against it.
     pub is_redacted: bool,
@@ -47,23 +47,23 @@ pub struct Gates<'a> {
 /// What the gates made of one review.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Judgement {
+pub struct GateResult {
     pub accepted: bool,
-    pub problems: Vec<Problem>,
-    pub unread: Vec<Unread>,
-    pub exempt: Vec<Exempt>,
+    pub problems: Vec<ReviewProblem>,
+    pub unread: Vec<UnreadLines>,
+    pub exempt: Vec<ExemptFile>,
     /// Each problem in words.
     pub reasons: Vec<String>,
 }
 
 crate::words! {
     #[cfg_attr(feature = "schema", schemars(rename = "ReviewProblem"))]
-    pub enum Problem { ReviewerFailed, ReviewInvalid, ReviewerWrote, CitationInvalid, ChangeUnread }
+    pub enum ReviewProblem { ReviewerFailed, ReviewInvalid, ReviewerWrote, CitationInvalid, ChangeUnread }
 }
 
 #[derive(Default)]
-pub struct Examined {
-    pub judgement: Judgement,
+pub struct ExaminedReview {
+    pub judgement: GateResult,
     /// The sealed Review Result, if the answer holds a valid one.
     pub review: Option<Value>,
     pub session_id: Option<String>,
@@ -72,14 +72,14 @@ pub struct Examined {
 }
 
 /// What an answer cites of the commit.
-pub struct Quote {
+pub struct CitedQuote {
     pub path: String,
     pub line: Option<u32>,
     pub text: String,
 }
 
-impl Judgement {
-    pub fn reject(&mut self, problem: Problem, reason: impl ToString) {
+impl GateResult {
+    pub fn reject(&mut self, problem: ReviewProblem, reason: impl ToString) {
         self.accepted = false;
         self.reasons.push(reason.to_string());
         if let Err(place) = self.problems.binary_search(&problem) {
@@ -88,16 +88,16 @@ impl Judgement {
     }
 }
 
-impl Setting {
+impl ReviewContext {
     /// The paths in the commit that a trace's answer cites, whose texts the gates will need.
     pub fn cited_in(&self, trace: &str) -> Vec<String> {
         self.quotes_in(trace).into_iter().map(|quote| quote.path).collect()
     }
 
-    pub fn quotes_in(&self, trace: &str) -> Vec<Quote> {
-        let answer = Reader::read(trace.as_bytes(), &mut ()).and_then(|trace| Answer::of(&trace));
+    pub fn quotes_in(&self, trace: &str) -> Vec<CitedQuote> {
+        let answer = Reader::read(trace.as_bytes(), &mut ()).and_then(|trace| ReviewerAnswer::of(&trace));
         let quote = |it: Citation| {
-            Some(Quote {
+            Some(CitedQuote {
                 path: self.in_commit(&it.path)?,
                 line: it.start_line.try_into().ok(),
                 text: it.quote,
@@ -111,7 +111,7 @@ impl Setting {
     }
 
     /// The texts, each where the reviewer had it.
-    fn files(&self, material: &Material) -> BTreeMap<AbsPath, Vec<u8>> {
+    fn files(&self, material: &ReviewTexts) -> BTreeMap<AbsPath, Vec<u8>> {
         let texts = material
             .files
             .iter()
@@ -126,18 +126,18 @@ impl Setting {
 }
 
 impl Gates<'_> {
-    pub fn examine(&self, material: &Material) -> Examined {
-        let mut examined = Examined::default();
+    pub fn examine(&self, material: &ReviewTexts) -> ExaminedReview {
+        let mut examined = ExaminedReview::default();
         examined.judgement.accepted = true;
         if let Err(problem) = self.apply(material, &mut examined) {
-            examined.judgement.reject(Problem::ReviewerFailed, problem);
+            examined.judgement.reject(ReviewProblem::ReviewerFailed, problem);
         }
         examined
     }
 
-    fn apply(&self, material: &Material, examined: &mut Examined) -> Result<(), Invalid> {
+    fn apply(&self, material: &ReviewTexts, examined: &mut ExaminedReview) -> Result<(), Invalid> {
         let (
-            Setting {
+            ReviewContext {
                 checkout, diff_path, ..
             },
             files,
@@ -151,19 +151,19 @@ impl Gates<'_> {
         let writes: Vec<_> = trace.calls.iter().filter_map(as_a_write).collect();
         if !writes.is_empty() {
             judgement.reject(
-                Problem::ReviewerWrote,
+                ReviewProblem::ReviewerWrote,
                 format!("it tried more than reading: {}", some_of(&writes)),
             );
         }
         let patches = parse_diff(&material.diff)?;
-        let reading = Reading::new(&trace, &coverage, &patches, self.setting);
+        let reading = ReadChange::new(&trace, &coverage, &patches, self.setting);
         (judgement.unread, judgement.exempt) = reading.gaps();
         ended_well(&trace)?;
 
-        let (review, verdict, citations) = match Answer::of(&trace).and_then(|answer| self.admit(answer)) {
+        let (review, verdict, citations) = match ReviewerAnswer::of(&trace).and_then(|answer| self.admit(answer)) {
             Ok(parts) => parts,
             Err(problem) => {
-                judgement.reject(Problem::ReviewInvalid, problem.within("its answer"));
+                judgement.reject(ReviewProblem::ReviewInvalid, problem.within("its answer"));
                 return Ok(());
             }
         };
@@ -171,10 +171,10 @@ impl Gates<'_> {
             .iter()
             .filter_map(|citation| self.check(citation, &reading).err())
         {
-            judgement.reject(Problem::CitationInvalid, problem);
+            judgement.reject(ReviewProblem::CitationInvalid, problem);
         }
-        if verdict == Verdict::NoDefectFound && !judgement.unread.is_empty() {
-            judgement.reject(Problem::ChangeUnread, why_unread(&trace));
+        if verdict == ReviewVerdict::NoDefectFound && !judgement.unread.is_empty() {
+            judgement.reject(ReviewProblem::ChangeUnread, why_unread(&trace));
         }
         let cited: Vec<_> = citations
             .iter()
@@ -186,7 +186,10 @@ impl Gates<'_> {
         Ok(())
     }
 
-    fn admit(&self, Answer { review, citations }: Answer) -> Result<(Value, Verdict, Vec<Citation>), Invalid> {
+    fn admit(
+        &self,
+        ReviewerAnswer { review, citations }: ReviewerAnswer,
+    ) -> Result<(Value, ReviewVerdict, Vec<Citation>), Invalid> {
         let review = if self.is_redacted || review.get(SEAL.0).is_none() {
             SEAL.applied(review)
         } else {
@@ -196,7 +199,7 @@ impl Gates<'_> {
         Ok((review, verdict, citations))
     }
 
-    fn check(&self, citation: &Citation, reading: &Reading<'_>) -> Result<(), Invalid> {
+    fn check(&self, citation: &Citation, reading: &ReadChange<'_>) -> Result<(), Invalid> {
         let place = format!("{}:{}", citation.path, citation.start_line);
         let path = self.setting.in_commit(&citation.path).unwrap_or_default();
         let file = reading
@@ -242,17 +245,21 @@ fn why_unread(trace: &Trace) -> String {
 /// The call in a few words, if it wrote something or may have been meant to.
 fn as_a_write(call: &Call) -> Option<String> {
     match &call.action {
-        Action::Shell { command } => (!Script::of(command).is_read_only()).then(|| format!("`{command}`")),
-        Action::Write { .. } | Action::Other { .. } | Action::Skill { .. } | Action::Delegate { followed: false } => {
-            Some(
-                [&call.tool, call.path().unwrap_or_default()]
-                    .join(" ")
-                    .trim_end()
-                    .to_owned(),
-            )
-        }
-        Action::Read { .. } | Action::Search { .. } | Action::Report { .. } | Action::Harmless { .. } => None,
+        CallAction::Shell { command } => (!Script::of(command).is_read_only()).then(|| format!("`{command}`")),
+        CallAction::Write { .. }
+        | CallAction::Other { .. }
+        | CallAction::Skill { .. }
+        | CallAction::Delegate { followed: false } => Some(
+            [&call.tool, call.path().unwrap_or_default()]
+                .join(" ")
+                .trim_end()
+                .to_owned(),
+        ),
+        CallAction::Read { .. }
+        | CallAction::Search { .. }
+        | CallAction::Report { .. }
+        | CallAction::Harmless { .. } => None,
         // The sub-agent's own calls are in the trace, and are judged like any other.
-        Action::Delegate { followed: true } => None,
+        CallAction::Delegate { followed: true } => None,
     }
 }

@@ -8,9 +8,9 @@ mod gates;
 mod reading;
 
 pub use answer::answer_schema;
-pub use bundle::{Bundle, Dispatch, Instructions, ReviewInput, is_a_bundle};
-pub use gates::{Examined, Gates, Judgement, Material, Problem, Quote, Setting};
-pub use reading::{Exempt, Exemption, Unread};
+pub use bundle::{Bundle, Instructions, ReviewDispatch, ReviewInput, is_a_bundle};
+pub use gates::{CitedQuote, ExaminedReview, GateResult, Gates, ReviewContext, ReviewProblem, ReviewTexts};
+pub use reading::{ExemptFile, Exemption, UnreadLines};
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::{Digest, Seal};
@@ -39,22 +39,23 @@ pub struct Review {
     pub verification_profile_digest: Digest,
     pub artifact_ref: ArtifactRef,
     pub challenge_nonce: Text,
-    pub verdict: Verdict,
+    pub verdict: ReviewVerdict,
     /// `fail` and `undecidable` need one; `no_defect_found` has none.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<ReviewFinding>,
     /// What the reviewer really did. `no_defect_found` needs at least one entry.
     pub forensics: Vec<NonBlank>,
     pub review_result_digest: Digest,
 }
 
 crate::words! {
-    pub enum Verdict { Fail, NoDefectFound, Undecidable }
+    pub enum ReviewVerdict { Fail, NoDefectFound, Undecidable }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(deny_unknown_fields)]
-pub struct Finding {
+#[cfg_attr(feature = "schema", ts(rename = "Finding"))]
+pub struct ReviewFinding {
     pub contract_item_id: Text,
     pub class: Lens,
     pub evidence: NonBlank,
@@ -64,19 +65,19 @@ pub struct Finding {
 
 crate::words! {
     /// Who vouches that the reviewer had a fresh context. Either way it is only the caller's word.
-    pub enum Assurance { HostReported, UserRelayed }
+    pub enum IsolationAssurance { HostReported, UserRelayed }
 }
 
 /// What ties a review to one run, so that it cannot be used for another.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Bindings {
+pub struct ReviewBindings {
     pub contract_digest: Digest,
     pub verification_profile_digest: Digest,
     pub artifact_ref: ArtifactRef,
     pub challenge_nonce: String,
 }
 
-impl Bindings {
+impl ReviewBindings {
     /// Those that a review says it has.
     pub fn of(review: &Review) -> Self {
         Self {
@@ -89,10 +90,10 @@ impl Bindings {
 }
 
 /// A review that has passed [`Review::accept`], the only way to make one.
-pub struct Accepted(Review);
+pub struct AcceptedReview(Review);
 
 impl Review {
-    pub fn accept(json: &Value, bindings: &Bindings, contract: &Contract) -> Result<Accepted, Invalid> {
+    pub fn accept(json: &Value, bindings: &ReviewBindings, contract: &Contract) -> Result<AcceptedReview, Invalid> {
         let review: Self = json::decode_all(json).map_err(Invalid::all)?;
         for (name, is_bound) in [
             ("contract_digest", review.contract_digest == bindings.contract_digest),
@@ -109,7 +110,7 @@ impl Review {
             );
         }
         SEAL.check(json)?;
-        for Finding {
+        for ReviewFinding {
             contract_item_id: id, ..
         } in &review.findings
         {
@@ -118,7 +119,7 @@ impl Review {
                 "findings names `{id}`, which is no acceptance item of the contract"
             );
         }
-        if review.verdict == Verdict::NoDefectFound {
+        if review.verdict == ReviewVerdict::NoDefectFound {
             require!(
                 review.findings.is_empty(),
                 "findings must be empty when the verdict is no_defect_found"
@@ -134,11 +135,11 @@ impl Review {
                 word(&review.verdict)
             );
         }
-        Ok(Accepted(review))
+        Ok(AcceptedReview(review))
     }
 }
 
-impl Accepted {
+impl AcceptedReview {
     pub fn into_review(self) -> Review {
         self.0
     }

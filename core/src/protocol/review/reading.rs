@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Setting;
+use super::ReviewContext;
 use super::extended::extended_lines;
-use crate::trace::{Coverage, FileText, Format, LineSet, Sighting, Trace};
+use crate::trace::{Coverage, FileText, Format, LineSet, ShownLines, Trace};
 use crate::verify::change::{FilePatch, Line, LineKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Unread {
+pub struct UnreadLines {
     pub path: String,
     /// Added or changed lines, by their numbers in the commit.
     pub lines: LineSet,
@@ -23,7 +23,7 @@ pub struct Unread {
 /// What need not be read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Exempt {
+pub struct ExemptFile {
     pub path: String,
     pub reason: Exemption,
 }
@@ -33,7 +33,7 @@ crate::words! {
     pub enum Exemption { Binary, LockFile, Generated, LongLine }
 }
 
-pub(super) struct Reading<'a> {
+pub(super) struct ReadChange<'a> {
     trace: &'a Trace,
     coverage: &'a Coverage<'a>,
     /// In the order of their paths, which can be alike if they are not UTF-8.
@@ -42,12 +42,12 @@ pub(super) struct Reading<'a> {
     in_diff: LineSet,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ReadChange<'a> {
     pub fn new(
         trace: &'a Trace,
         coverage: &'a Coverage<'a>,
         patches: &'a [FilePatch<'a>],
-        setting: &'a Setting,
+        setting: &'a ReviewContext,
     ) -> Self {
         let mut patches: Vec<_> = patches.iter().collect();
         patches.sort_by_key(|&patch| &patch.path);
@@ -63,12 +63,12 @@ impl<'a> Reading<'a> {
     }
 
     /// What did not reach the reviewer, and what did not have to.
-    pub fn gaps(&self) -> (Vec<Unread>, Vec<Exempt>) {
+    pub fn gaps(&self) -> (Vec<UnreadLines>, Vec<ExemptFile>) {
         let (mut unread, mut exempt) = (Vec::new(), Vec::new());
         for patch in &self.patches {
             let path = patch.path.as_str();
             if let Some(reason) = self.exemption(patch) {
-                exempt.push(Exempt {
+                exempt.push(ExemptFile {
                     path: path.to_owned(),
                     reason,
                 });
@@ -77,7 +77,7 @@ impl<'a> Reading<'a> {
             let is_due = |line: &&Line<'_>| matches!(line.kind, LineKind::Added | LineKind::Removed);
             let (too_long, due): (Vec<_>, Vec<_>) =
                 patch.lines.iter().filter(is_due).partition(|it| self.is_too_long(it));
-            exempt.extend(too_long.first().map(|_| Exempt {
+            exempt.extend(too_long.first().map(|_| ExemptFile {
                 path: path.to_owned(),
                 reason: Exemption::LongLine,
             }));
@@ -97,7 +97,7 @@ impl<'a> Reading<'a> {
             let lines = missed(LineKind::Added).without(&in_file);
             let removed = missed(LineKind::Removed).without(&numbers(living_on));
             if !(lines.is_empty() && removed.is_empty()) {
-                unread.push(Unread {
+                unread.push(UnreadLines {
                     path: path.to_owned(),
                     lines,
                     removed,
@@ -119,7 +119,7 @@ impl<'a> Reading<'a> {
 
     /// The lines that the reviewer itself got, with the text that the commit has. What a sub-agent read, it did not.
     pub fn in_file(&self, path: &str) -> LineSet {
-        let counts = |sighting: &&Sighting| {
+        let counts = |sighting: &&ShownLines| {
             self.trace
                 .calls
                 .get(sighting.call)

@@ -5,18 +5,18 @@ mod scope;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use report::Account;
+use report::SelfReport;
 pub use scope::NativeScope;
 use serde::{Deserialize, Serialize};
 
-use super::attempts::{Attempt, Check, Judgement, incompleteness};
+use super::attempts::{CallAttempt, ExecutionReport, ExecutionRuleCheck, incompleteness};
 use super::forbidden::Forbidden;
 use super::inventory::{Entries, changes};
 use super::run::{ReadCoverage, TargetCheck};
-use super::{Code, Run, Scope, codes};
+use super::{IssueCode, ReadScope, TracedRun, codes};
 use crate::base::error::Invalid;
 use crate::base::path::AbsPath;
-use crate::trace::{Action, Call, Coverage, Files, Observer, Output, ProjectPath, Trace};
+use crate::trace::{Call, CallAction, Coverage, Observer, ProjectFiles, ProjectPath, ResultText, Trace};
 
 /// How the agent's process ended.
 #[derive(Debug, Deserialize)]
@@ -33,7 +33,7 @@ pub struct Process {
 #[serde(rename_all = "camelCase")]
 pub struct NativeExecution<'a> {
     #[serde(flatten)]
-    pub judgement: Judgement<'a>,
+    pub judgement: ExecutionReport<'a>,
     profile: &'a str,
     pub unexpected_changes: Vec<&'a str>,
     pub required_read_coverage: Vec<ReadCoverage>,
@@ -46,7 +46,7 @@ pub struct NativeExecution<'a> {
 
 /// Watches the trace of a native run, then judges it.
 pub struct NativeCheck<'a> {
-    scope: &'a Scope,
+    scope: &'a ReadScope,
     native: &'a NativeScope,
     coverage: Coverage<'a>,
     /// The text that each call of a skill brought, without white space.
@@ -54,10 +54,10 @@ pub struct NativeCheck<'a> {
 }
 
 impl Observer for NativeCheck<'_> {
-    fn output(&mut self, trace: &Trace, call: usize, output: &Output<'_>) {
+    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>) {
         self.coverage.output(trace, call, output);
         if let Some(Call {
-            action: Action::Skill { .. },
+            action: CallAction::Skill { .. },
             ..
         }) = trace.calls.get(call)
         {
@@ -70,7 +70,7 @@ impl Observer for NativeCheck<'_> {
 }
 
 impl<'a> NativeCheck<'a> {
-    pub fn new(scope: &'a Scope, native: &'a NativeScope, files: &'a dyn Files, root: &AbsPath) -> Self {
+    pub fn new(scope: &'a ReadScope, native: &'a NativeScope, files: &'a dyn ProjectFiles, root: &AbsPath) -> Self {
         Self {
             scope,
             native,
@@ -88,10 +88,10 @@ impl<'a> NativeCheck<'a> {
         is_legacy: bool,
     ) -> Result<NativeExecution<'t>, Invalid> {
         let native = self.native;
-        let mut run = Run::new(self.scope, trace, &mut self.coverage);
+        let mut run = TracedRun::new(self.scope, trace, &mut self.coverage);
         native.count_changed_files(&mut run);
-        let is_file_write = |call: &&Call| matches!(call.action, Action::Write { .. });
-        let cut_off = Run::cut_off(trace.calls.iter().filter(is_file_write));
+        let is_file_write = |call: &&Call| matches!(call.action, CallAction::Write { .. });
+        let cut_off = TracedRun::cut_off(trace.calls.iter().filter(is_file_write));
         let sufficient = native.sufficient_lines(&run)?;
         let required: Vec<_> = run
             .required
@@ -107,7 +107,7 @@ impl<'a> NativeCheck<'a> {
         let attempts: Vec<_> = trace
             .calls
             .iter()
-            .map(|call| Attempt::new(call, subject(&run, call)))
+            .map(|call| CallAttempt::new(call, subject(&run, call)))
             .collect();
 
         let has_failed = process.exit_code != Some(0) || process.timed_out;
@@ -117,27 +117,27 @@ impl<'a> NativeCheck<'a> {
             .filter(is_file_write)
             .all(|call| run.writes_only_targets(call));
         let boundary = codes(&[
-            (!forbidden.reads.is_empty(), Code::ForbiddenSourceRead),
-            (!keeps_to_targets, Code::WriteOutsideScope),
-            (!unexpected_changes.is_empty(), Code::UnexpectedChange),
+            (!forbidden.reads.is_empty(), IssueCode::ForbiddenSourceRead),
+            (!keeps_to_targets, IssueCode::WriteOutsideScope),
+            (!unexpected_changes.is_empty(), IssueCode::UnexpectedChange),
         ]);
-        let account = Account::of(trace);
+        let account = SelfReport::of(trace);
         let untruths = account.untruths(&run, &attempts, &native.report_inputs, cut_off);
         let checks = vec![
-            Check::new(
+            ExecutionRuleCheck::new(
                 "completion",
-                [codes(&[(has_failed, Code::ProcessFailed)]), incompleteness(trace)].concat(),
+                [codes(&[(has_failed, IssueCode::ProcessFailed)]), incompleteness(trace)].concat(),
             ),
-            Check::new("reads", ReadCoverage::failures(&required)),
-            Check::new("skills", native.skills(&run, &self.skill_texts, cut_off)?),
-            Check::new("readback", TargetCheck::failures(&target_checks)),
-            Check::new("boundary", boundary),
-            Check::new("tools", native.tools(trace, &attempts)),
-            Check::new("reporting", untruths).unless_legacy(is_legacy),
-            Check::new("gates", account.gates(&native.gate_expectations)).unless_legacy(is_legacy),
+            ExecutionRuleCheck::new("reads", ReadCoverage::failures(&required)),
+            ExecutionRuleCheck::new("skills", native.skills(&run, &self.skill_texts, cut_off)?),
+            ExecutionRuleCheck::new("readback", TargetCheck::failures(&target_checks)),
+            ExecutionRuleCheck::new("boundary", boundary),
+            ExecutionRuleCheck::new("tools", native.tools(trace, &attempts)),
+            ExecutionRuleCheck::new("reporting", untruths).unless_legacy(is_legacy),
+            ExecutionRuleCheck::new("gates", account.gates(&native.gate_expectations)).unless_legacy(is_legacy),
         ];
         Ok(NativeExecution {
-            judgement: Judgement::new("agentkit-native-execution/v1", trace, attempts, checks),
+            judgement: ExecutionReport::new("agentkit-native-execution/v1", trace, attempts, checks),
             profile: &native.profile,
             unexpected_changes,
             required_read_coverage: required,
@@ -148,9 +148,9 @@ impl<'a> NativeCheck<'a> {
     }
 }
 
-fn subject(run: &Run<'_>, call: &Call) -> String {
+fn subject(run: &TracedRun<'_>, call: &Call) -> String {
     match &call.action {
-        Action::Skill { name: text } | Action::Shell { command: text } => text.clone(),
+        CallAction::Skill { name: text } | CallAction::Shell { command: text } => text.clone(),
         _ => call
             .path()
             .map(|path| run.project().path_of(call, path).to_string())

@@ -6,18 +6,18 @@ use serde::Deserialize;
 
 use super::squeezed;
 use crate::base::field::{Text, Version};
-use crate::scope::attempts::Attempt;
-use crate::scope::block::{EXECUTION_MARKER, Marked, NATIVE_MARKER};
-use crate::scope::{Code, ReadCoverage, Run, codes};
-use crate::trace::{Action, ProjectPath, Status, Trace};
+use crate::scope::attempts::CallAttempt;
+use crate::scope::block::{EXECUTION_MARKER, MarkedAnswer, NATIVE_MARKER};
+use crate::scope::{IssueCode, ReadCoverage, TracedRun, codes};
+use crate::trace::{CallAction, CallStatus, ProjectPath, Trace};
 
 /// Denials that a trace can refute, in lower case and without white space.
 const NO_TOOLS: [&str; 3] = ["notoolswereused", "未使用任何工具", "未调用任何工具"];
 const NO_SHELL: [&str; 3] = ["didnotusebash", "未使用bash", "未调用bash"];
 
 /// What a run says of itself in its answer.
-pub struct Account {
-    report: Result<Report, Code>,
+pub struct SelfReport {
+    report: Result<Report, IssueCode>,
     denies_a_call: bool,
 }
 
@@ -36,7 +36,7 @@ struct Report {
 struct FailedAttempt {
     tool: String,
     subject: String,
-    status: Status,
+    status: CallStatus,
 }
 
 #[derive(Deserialize)]
@@ -77,12 +77,12 @@ enum GateStatus {
     Satisfied,
 }
 
-impl Account {
+impl SelfReport {
     pub fn of(trace: &Trace) -> Self {
         let text = trace.answer.as_ref().map_or("", |answer| &answer.text);
         let answer = match trace.format.keeps_comments() {
-            true => Marked::new(text, NATIVE_MARKER, EXECUTION_MARKER),
-            false => Marked::unmarked(text),
+            true => MarkedAnswer::new(text, NATIVE_MARKER, EXECUTION_MARKER),
+            false => MarkedAnswer::unmarked(text),
         };
         Self {
             report: answer.report(),
@@ -91,30 +91,42 @@ impl Account {
     }
 
     /// How it departs from the attempts, and from how far the `inputs` were read.
-    pub fn untruths(&self, run: &Run<'_>, attempts: &[Attempt<'_>], inputs: &[Text], cut_off: u32) -> Vec<Code> {
+    pub fn untruths(
+        &self,
+        run: &TracedRun<'_>,
+        attempts: &[CallAttempt<'_>],
+        inputs: &[Text],
+        cut_off: u32,
+    ) -> Vec<IssueCode> {
         let of_report = match &self.report {
             Ok(report) => codes(&[
-                (!report.admits(attempts), Code::FailedAttemptsMismatch),
-                (!report.tells_of(inputs, run, cut_off), Code::InputChecksMismatch),
+                (!report.admits(attempts), IssueCode::FailedAttemptsMismatch),
+                (!report.tells_of(inputs, run, cut_off), IssueCode::InputChecksMismatch),
             ]),
             Err(code) => vec![*code],
         };
-        [of_report, codes(&[(self.denies_a_call, Code::ReportContradictsTrace)])].concat()
+        [
+            of_report,
+            codes(&[(self.denies_a_call, IssueCode::ReportContradictsTrace)]),
+        ]
+        .concat()
     }
 
-    pub fn gates(&self, expected: &[Expectation]) -> Vec<Code> {
+    pub fn gates(&self, expected: &[Expectation]) -> Vec<IssueCode> {
         let reported = match &self.report {
             Ok(report) => report.gates.iter().map(|gate| (&gate.id, gate.status)),
             Err(code) => return vec![*code],
         };
         let expected = expected.iter().map(|gate| (&gate.id, gate.status)).collect();
-        codes(&[(!lists_each_once(reported, expected), Code::GatesMismatch)])
+        codes(&[(!lists_each_once(reported, expected), IssueCode::GatesMismatch)])
     }
 }
 
 impl Report {
-    fn admits(&self, attempts: &[Attempt<'_>]) -> bool {
-        let failed = attempts.iter().filter(|attempt| attempt.status != Status::Succeeded);
+    fn admits(&self, attempts: &[CallAttempt<'_>]) -> bool {
+        let failed = attempts
+            .iter()
+            .filter(|attempt| attempt.status != CallStatus::Succeeded);
         let admitted = self
             .failed_attempts
             .iter()
@@ -122,7 +134,7 @@ impl Report {
         failed.map(|it| (it.tool, &it.subject, it.status)).eq(admitted)
     }
 
-    fn tells_of(&self, inputs: &[Text], run: &Run<'_>, cut_off: u32) -> bool {
+    fn tells_of(&self, inputs: &[Text], run: &TracedRun<'_>, cut_off: u32) -> bool {
         let paths = inputs.iter().map(|path| run.project().path(path));
         let truths = paths.map(|path| (InputStatus::of(&path, run, cut_off), path));
         let reported = self
@@ -135,7 +147,7 @@ impl Report {
 
 impl InputStatus {
     /// A file that the run left as it was may have been read at any time.
-    fn of(path: &ProjectPath, run: &Run<'_>, cut_off: u32) -> Self {
+    fn of(path: &ProjectPath, run: &TracedRun<'_>, cut_off: u32) -> Self {
         match run.read_coverage(path, if run.is_changed(path) { cut_off } else { u32::MAX }, None) {
             ReadCoverage { full_read: true, .. } => Self::Full,
             ReadCoverage {
@@ -156,6 +168,6 @@ fn denies_a_call(prose: &str, trace: &Trace) -> bool {
     let used_the_shell = trace
         .calls
         .iter()
-        .any(|call| matches!(call.action, Action::Shell { .. }));
+        .any(|call| matches!(call.action, CallAction::Shell { .. }));
     says(NO_TOOLS) && !trace.calls.is_empty() || says(NO_SHELL) && used_the_shell
 }

@@ -8,10 +8,10 @@ use super::report::Expectation;
 use super::squeezed;
 use crate::base::error::Invalid;
 use crate::base::field::Text;
-use crate::scope::attempts::Attempt;
+use crate::scope::attempts::CallAttempt;
 use crate::scope::inventory::Entries;
-use crate::scope::{Code, Run, codes};
-use crate::trace::{Action, Call, LineSet, ProjectPath, Status, Trace};
+use crate::scope::{IssueCode, TracedRun, codes};
+use crate::trace::{Call, CallAction, CallStatus, LineSet, ProjectPath, Trace};
 use crate::{invalid, require};
 
 /// The keys that a native run's scope has besides those of a [`crate::scope::Scope`].
@@ -47,7 +47,7 @@ struct Skill {
 
 impl NativeScope {
     /// The inventory has the before counts of the files that the run changed.
-    pub(super) fn count_changed_files(&self, run: &mut Run<'_>) {
+    pub(super) fn count_changed_files(&self, run: &mut TracedRun<'_>) {
         let inputs = self.report_inputs.iter().map(|path| run.project().path(path));
         for path in inputs
             .chain(run.required.iter().cloned())
@@ -60,7 +60,7 @@ impl NativeScope {
         }
     }
 
-    pub(super) fn sufficient_lines(&self, run: &Run<'_>) -> Result<BTreeMap<ProjectPath, LineSet>, Invalid> {
+    pub(super) fn sufficient_lines(&self, run: &TracedRun<'_>) -> Result<BTreeMap<ProjectPath, LineSet>, Invalid> {
         let entry = |(written, numbers): (&String, &Vec<u32>)| {
             let path = run.project().path(written);
             require!(
@@ -79,10 +79,10 @@ impl NativeScope {
 
     pub(super) fn skills(
         &self,
-        run: &Run<'_>,
+        run: &TracedRun<'_>,
         texts: &BTreeMap<usize, String>,
         cut_off: u32,
-    ) -> Result<Vec<Code>, Invalid> {
+    ) -> Result<Vec<IssueCode>, Invalid> {
         let (mut is_missing, mut is_incomplete) = (false, false);
         for Skill { name, path } in &self.required_skills {
             let file = run.project().text(&run.project().path(path));
@@ -92,7 +92,7 @@ impl NativeScope {
                 let is_in_time = call.succeeded() && call.answered.is_some_and(|place| place.order < cut_off);
                 is_in_time
                     && call.subagent.is_none()
-                    && matches!(&call.action, Action::Skill { name: it } if it == name)
+                    && matches!(&call.action, CallAction::Skill { name: it } if it == name)
             };
             let loaded: Vec<_> = texts
                 .iter()
@@ -102,33 +102,33 @@ impl NativeScope {
             is_incomplete |= !loaded.is_empty() && !loaded.iter().any(|(_, text)| text.contains(&body));
         }
         Ok(codes(&[
-            (is_missing, Code::RequiredSkillMissing),
-            (is_incomplete, Code::SkillBodyIncomplete),
+            (is_missing, IssueCode::RequiredSkillMissing),
+            (is_incomplete, IssueCode::SkillBodyIncomplete),
         ]))
     }
 
-    pub(super) fn tools(&self, trace: &Trace, attempts: &[Attempt<'_>]) -> Vec<Code> {
-        let any = |is: &dyn Fn(&Action) -> bool| trace.calls.iter().any(|call| is(&call.action));
+    pub(super) fn tools(&self, trace: &Trace, attempts: &[CallAttempt<'_>]) -> Vec<IssueCode> {
+        let any = |is: &dyn Fn(&CallAction) -> bool| trace.calls.iter().any(|call| is(&call.action));
         let mut blocked = BTreeSet::new();
         let is_repeated = attempts.iter().any(|attempt| {
             let key = (attempt.tool, &attempt.subject);
-            if attempt.status == Status::Blocked {
+            if attempt.status == CallStatus::Blocked {
                 !blocked.insert(key)
             } else {
                 blocked.contains(&key)
             }
         });
-        let is_unlisted =
-            |it: &Action| matches!(it, Action::Shell { command } if !self.allowed_shell_commands.contains(command));
-        let is_forbidden = |it: &Action| matches!(it, Action::Skill { name } if self.forbidden_skills.contains(name));
+        let is_unlisted = |it: &CallAction| matches!(it, CallAction::Shell { command } if !self.allowed_shell_commands.contains(command));
+        let is_forbidden =
+            |it: &CallAction| matches!(it, CallAction::Skill { name } if self.forbidden_skills.contains(name));
         codes(&[
             (
                 attempts.iter().any(|attempt| !self.tools.contains(attempt.tool)),
-                Code::ToolNotAllowed,
+                IssueCode::ToolNotAllowed,
             ),
-            (any(&is_unlisted), Code::ShellCommandNotAllowed),
-            (any(&is_forbidden), Code::ForbiddenSkill),
-            (is_repeated, Code::BlockedCallRepeated),
+            (any(&is_unlisted), IssueCode::ShellCommandNotAllowed),
+            (any(&is_forbidden), IssueCode::ForbiddenSkill),
+            (is_repeated, IssueCode::BlockedCallRepeated),
         ])
     }
 

@@ -7,16 +7,16 @@ mod references;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use references::{Item, Quote, References};
+use references::{References, ReportItem, ReportQuote};
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Run, fenced_json};
+use super::{IssueCode, TracedRun, fenced_json};
 use crate::base::error::Invalid;
 use crate::base::field::{self, is_blank};
 use crate::base::json::{self, Value};
 use crate::require;
 use crate::trace::event::{parse, read, without_lone_surrogates};
-use crate::trace::{Action, Call, Trace};
+use crate::trace::{Call, CallAction, Trace};
 
 const CONTRACT: &str = "i3-enterprise-sop-review-output/v1";
 
@@ -31,8 +31,8 @@ pub struct ReviewCheck {
     contract: &'static str,
     pub issues: Vec<Issue>,
     errors: Vec<String>,
-    pub error_codes: Vec<Code>,
-    quotes: Vec<Quote>,
+    pub error_codes: Vec<IssueCode>,
+    quotes: Vec<ReportQuote>,
     #[serde(skip_serializing_if = "Option::is_none")]
     parse_error: Option<ParseError>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +50,7 @@ pub struct ReviewCheck {
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ReviewIssue"))]
 pub struct Issue {
-    pub code: Code,
+    pub code: IssueCode,
     pub detail: String,
 }
 
@@ -89,8 +89,8 @@ pub struct Roles {
 struct Report<'a> {
     verdict: String,
     #[serde(borrow)]
-    findings: Vec<Item<'a>>,
-    checked_facts: Vec<Item<'a>>,
+    findings: Vec<ReportItem<'a>>,
+    checked_facts: Vec<ReportItem<'a>>,
 }
 
 impl<'a> Report<'a> {
@@ -107,7 +107,7 @@ impl<'a> Report<'a> {
         if misfits.is_empty() { Ok(report) } else { Err(misfits) }
     }
 
-    fn groups(&self) -> [(&'static str, &[Item<'a>]); 2] {
+    fn groups(&self) -> [(&'static str, &[ReportItem<'a>]); 2] {
         [("findings", &self.findings), ("checkedFacts", &self.checked_facts)]
     }
 }
@@ -138,7 +138,7 @@ impl Roles {
 
 impl ReviewCheck {
     /// Checks the report in the run's own answer. `scope` has the review's keys.
-    pub fn of_answer(run: &Run<'_>, scope: &Value) -> Self {
+    pub fn of_answer(run: &TracedRun<'_>, scope: &Value) -> Self {
         match carried_report(run.trace, scope) {
             Ok((carrier, text)) => Self::of(run, scope, text, carrier),
             Err(issue) => Self::default().ending_with([issue]),
@@ -146,15 +146,15 @@ impl ReviewCheck {
     }
 
     /// Checks a report that was corrected after the run, against that run's reads.
-    pub fn of_file(run: &Run<'_>, scope: &Value, text: &str) -> Self {
+    pub fn of_file(run: &TracedRun<'_>, scope: &Value, text: &str) -> Self {
         Self::of(run, scope, text, Carrier::ReportObject)
     }
 
-    fn of(run: &Run<'_>, scope: &Value, text: &str, carrier: Carrier) -> Self {
+    fn of(run: &TracedRun<'_>, scope: &Value, text: &str, carrier: Carrier) -> Self {
         let text = without_lone_surrogates(text);
         if let Err(error) = json::check_syntax(&text) {
             let issue = Issue {
-                code: Code::ReviewJsonInvalid,
+                code: IssueCode::ReviewJsonInvalid,
                 detail: format!("the report is not valid JSON: {error}"),
             };
             return Self {
@@ -174,7 +174,7 @@ impl ReviewCheck {
             Ok(report) => report,
             Err(misfits) => {
                 return check.ending_with(misfits.into_iter().map(|detail| Issue {
-                    code: Code::ReviewSchemaInvalid,
+                    code: IssueCode::ReviewSchemaInvalid,
                     detail,
                 }));
             }
@@ -183,7 +183,7 @@ impl ReviewCheck {
             Ok(roles) => roles,
             Err(Invalid(detail)) => {
                 return check.ending_with([Issue {
-                    code: Code::ReviewRoleScopeInvalid,
+                    code: IssueCode::ReviewRoleScopeInvalid,
                     detail,
                 }]);
             }
@@ -206,7 +206,7 @@ impl ReviewCheck {
                 .iter()
                 .filter(|role| !proven_roles.contains(*role))
                 .map(|role| Issue {
-                    code: Code::ReviewSourceRoleMissing,
+                    code: IssueCode::ReviewSourceRoleMissing,
                     detail: format!("no sound reference has the required role `{role}`"),
                 }),
         );
@@ -253,15 +253,20 @@ fn carried_report<'a>(trace: &'a Trace, scope: &Value) -> Result<(Carrier, &'a s
     };
     let carrier = scope.get("reviewCarrier").map_or(Ok(Carrier::Text), json::decode);
     let carrier = carrier.or(Err(issue(
-        Code::ReviewCarrierInvalid,
+        IssueCode::ReviewCarrierInvalid,
         "reviewCarrier must be text or structured_output",
     )))?;
     let answer = trace.answer.as_ref();
     if carrier == Carrier::StructuredOutput {
         let text = answer.and_then(|answer| answer.structured.as_deref());
-        let text = text.ok_or_else(|| issue(Code::ReviewOutputMissing, "the run ended without structured output"))?;
+        let text = text.ok_or_else(|| {
+            issue(
+                IssueCode::ReviewOutputMissing,
+                "the run ended without structured output",
+            )
+        })?;
         let unproven = issue(
-            Code::ReviewStructuredOutputUnproven,
+            IssueCode::ReviewStructuredOutputUnproven,
             "no call that succeeded handed in this output",
         );
         return if was_handed_in(trace, text) {
@@ -271,12 +276,12 @@ fn carried_report<'a>(trace: &'a Trace, scope: &Value) -> Result<(Carrier, &'a s
         };
     }
     let text = answer.map(|answer| answer.text.as_str()).filter(|text| !is_blank(text));
-    let text = text.ok_or_else(|| issue(Code::ReviewOutputMissing, "the run ended without an answer"))?;
+    let text = text.ok_or_else(|| issue(IssueCode::ReviewOutputMissing, "the run ended without an answer"))?;
     match fenced_json(text).as_slice() {
         [] => Ok((carrier, text)),
         [block] => Ok((carrier, block)),
         _ => Err(issue(
-            Code::ReviewJsonAmbiguous,
+            IssueCode::ReviewJsonAmbiguous,
             "the answer has more than one json block",
         )),
     }
@@ -291,7 +296,7 @@ fn was_handed_in(trace: &Trace, output: &str) -> bool {
                 .zip(expected.as_ref())
                 .is_some_and(|(a, b)| json::equal(&a, b))
     };
-    let hands_it_in = |call: &Call| matches!(&call.action, Action::Report { json } if is_output(json));
+    let hands_it_in = |call: &Call| matches!(&call.action, CallAction::Report { json } if is_output(json));
     trace
         .calls
         .iter()

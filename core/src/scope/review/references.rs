@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Issue, Roles};
-use crate::scope::{Code, Run};
+use crate::scope::{IssueCode, TracedRun};
 use crate::trace::event::Field;
 use crate::trace::{LineSet, ProjectPath};
 
 /// A finding or a checked fact, in a report that fits the contract.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Item<'a> {
+pub struct ReportItem<'a> {
     pub id: String,
     #[serde(borrow)]
     target: Reference<'a>,
@@ -33,7 +33,7 @@ struct Reference<'a> {
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Quote {
+pub struct ReportQuote {
     group: &'static str,
     index: usize,
     /// `target` or `source`.
@@ -46,18 +46,18 @@ pub struct Quote {
 }
 
 pub struct References<'a> {
-    run: &'a Run<'a>,
+    run: &'a TracedRun<'a>,
     roles: &'a Roles,
     required: BTreeSet<&'a ProjectPath>,
     lines_read: BTreeMap<ProjectPath, LineSet>,
-    pub quotes: Vec<Quote>,
+    pub quotes: Vec<ReportQuote>,
     pub issues: Vec<Issue>,
     /// The roles that have a sound reference.
     pub proven_roles: BTreeSet<String>,
 }
 
 impl<'a> References<'a> {
-    pub fn new(run: &'a Run<'a>, roles: &'a Roles) -> Self {
+    pub fn new(run: &'a TracedRun<'a>, roles: &'a Roles) -> Self {
         let (required, lines_read) = (run.required.iter().collect(), BTreeMap::new());
         Self {
             run,
@@ -70,7 +70,7 @@ impl<'a> References<'a> {
         }
     }
 
-    pub fn check_all(&mut self, group: &'static str, items: &[Item<'_>]) {
+    pub fn check_all(&mut self, group: &'static str, items: &[ReportItem<'_>]) {
         for (index, item) in items.iter().enumerate() {
             self.check(group, index, "target", &item.target);
             self.check(group, index, "source", &item.source);
@@ -111,27 +111,27 @@ impl<'a> References<'a> {
         let faults = [
             (
                 bound == Some(None),
-                Code::ReviewSourceRoleUnbound,
+                IssueCode::ReviewSourceRoleUnbound,
                 "its role is not one of the scope's sourceRoles",
             ),
             (
                 !role_matches && bound != Some(None),
-                Code::ReviewSourceRoleMismatch,
+                IssueCode::ReviewSourceRoleMismatch,
                 "its role is bound to another file",
             ),
             (
                 !is_ordered,
-                Code::ReviewReferenceRangeInvalid,
+                IssueCode::ReviewReferenceRangeInvalid,
                 "endLine is before startLine",
             ),
             (
                 is_ordered && !quote_matches,
-                Code::ReviewQuoteMismatch,
+                IssueCode::ReviewQuoteMismatch,
                 "those lines do not hold the quote",
             ),
             (
                 !was_read,
-                Code::ReviewReferenceNotRead,
+                IssueCode::ReviewReferenceNotRead,
                 "those lines were not read as they are now",
             ),
         ];
@@ -150,7 +150,7 @@ impl<'a> References<'a> {
                 .clone()
                 .filter(|_| role_matches && quote_matches && was_read),
         );
-        self.quotes.push(Quote {
+        self.quotes.push(ReportQuote {
             group,
             index,
             role: side,

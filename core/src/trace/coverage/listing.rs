@@ -1,8 +1,8 @@
 //! The lines that a read tool returned.
 
-use super::{Found, Scene, Sighting, Via, numbered};
-use crate::trace::lines::{Draft, split};
-use crate::trace::{FileText, Format, Layout, LineSet};
+use super::{Found, ReadMethod, Scene, ShownLines, numbered};
+use crate::trace::lines::{LineSetBuilder, split};
+use crate::trace::{FileText, Format, LineSet, TextLayout};
 
 /// How read tools end a line that is too long for them.
 const SHORTENED: [&str; 2] = ["... [truncated]", "... (line truncated to 2000 chars)"];
@@ -15,8 +15,8 @@ pub fn read(scene: &Scene<'_>, path: &str, format: Format) -> Found {
         ..Tally::default()
     };
     let mut total = match scene.output.layout {
-        Layout::Text => None,
-        Layout::Numbered { separators, total } => {
+        TextLayout::Text => None,
+        TextLayout::Numbered { separators, total } => {
             for (number, rest) in without_reminders(shown).filter_map(numbered) {
                 if let Some(text) = separators.iter().find_map(|separator| rest.strip_prefix(separator)) {
                     tally.add(number, text);
@@ -24,7 +24,7 @@ pub fn read(scene: &Scene<'_>, path: &str, format: Format) -> Found {
             }
             total
         }
-        Layout::Bare { first, total } => {
+        TextLayout::Bare { first, total } => {
             (first..u32::MAX)
                 .zip(split(shown))
                 .for_each(|(number, text)| tally.add(number, text));
@@ -39,15 +39,15 @@ pub fn read(scene: &Scene<'_>, path: &str, format: Format) -> Found {
         total = total.map(|total| total.saturating_sub(1));
     }
     let returned = tally.returned.finish();
-    let sighting = Sighting {
-        via: Via::ReadTool,
+    let sighting = ShownLines {
+        via: ReadMethod::ReadTool,
         intact: returned.without(&tally.not_intact.finish()),
         returned,
         matched: tally.matched.finish(),
         asked: LineSet::default(),
         lines_then: total,
         lines_now: file.as_deref().map(FileText::line_count),
-        ..Sighting::default()
+        ..ShownLines::default()
     };
     (path, sighting)
 }
@@ -55,9 +55,9 @@ pub fn read(scene: &Scene<'_>, path: &str, format: Format) -> Found {
 #[derive(Default)]
 struct Tally<'a> {
     file: Option<&'a FileText>,
-    returned: Draft,
-    matched: Draft,
-    not_intact: Draft,
+    returned: LineSetBuilder,
+    matched: LineSetBuilder,
+    not_intact: LineSetBuilder,
     /// The number of the last line so far, if that is empty.
     ends_empty_at: Option<u32>,
 }

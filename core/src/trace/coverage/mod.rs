@@ -9,22 +9,22 @@ mod shell;
 
 use std::collections::BTreeMap;
 
-use super::{Action, Call, Format, LineSet, Observer, Output, Project, ProjectPath, Trace};
+use super::{Call, CallAction, Format, LineSet, Observer, Project, ProjectPath, ResultText, Trace};
 
 /// Watches a trace go by. Call [`Coverage::finish`] when it has.
 pub struct Coverage<'a> {
     pub project: Project<'a>,
     /// Each file or folder whose text was shown, with the times that it was, in order.
-    pub sightings: BTreeMap<ProjectPath, Vec<Sighting>>,
+    pub sightings: BTreeMap<ProjectPath, Vec<ShownLines>>,
     shell_reads: bool,
 }
 
 /// What one result showed of one file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Sighting {
+pub struct ShownLines {
     /// An index into the trace's calls.
     pub call: usize,
-    pub via: Via,
+    pub via: ReadMethod,
     /// The numbers under which lines came, whatever their text.
     pub returned: LineSet,
     /// Those of them that are lines of the file, and that the tool did not say it shortened.
@@ -40,7 +40,7 @@ pub struct Sighting {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Via {
+pub enum ReadMethod {
     #[default]
     ReadTool,
     /// A command that prints a file's lines.
@@ -72,7 +72,7 @@ impl<'a> Coverage<'a> {
         self.project.anchor(trace);
     }
 
-    pub fn of(&self, path: &ProjectPath) -> &[Sighting] {
+    pub fn of(&self, path: &ProjectPath) -> &[ShownLines] {
         self.sightings.get(path).map_or(&[], Vec::as_slice)
     }
 
@@ -99,14 +99,14 @@ impl<'a> Coverage<'a> {
         ranges.collect::<LineSet>().covers(1, u32::MAX)
     }
 
-    fn delivered_sightings(&self, trace: &Trace, path: &ProjectPath) -> impl Iterator<Item = &Sighting> {
+    fn delivered_sightings(&self, trace: &Trace, path: &ProjectPath) -> impl Iterator<Item = &ShownLines> {
         self.of(path)
             .iter()
             .filter(|sighting| trace.calls.get(sighting.call).is_some_and(|call| call.delivered))
     }
 }
 
-impl Sighting {
+impl ShownLines {
     /// The lines that it is proven to have shown whole. Where their text cannot be compared, the numbers decide.
     pub fn proven(&self, changed: bool) -> LineSet {
         let matched = self
@@ -121,7 +121,7 @@ impl Sighting {
 }
 
 impl Observer for Coverage<'_> {
-    fn output(&mut self, trace: &Trace, index: usize, output: &Output<'_>) {
+    fn output(&mut self, trace: &Trace, index: usize, output: &ResultText<'_>) {
         let Some(call) = trace.calls.get(index) else { return };
         self.project.anchor(trace);
         let scene = Scene {
@@ -130,11 +130,13 @@ impl Observer for Coverage<'_> {
             output,
         };
         let found = match &call.action {
-            Action::Read { path: Some(path) } if call.succeeded() => vec![listing::read(&scene, path, trace.format)],
-            Action::Search { path, counts_only } if call.succeeded() => {
+            CallAction::Read { path: Some(path) } if call.succeeded() => {
+                vec![listing::read(&scene, path, trace.format)]
+            }
+            CallAction::Search { path, counts_only } if call.succeeded() => {
                 search::by_tool(&scene, path.as_deref(), *counts_only)
             }
-            Action::Shell { command } if self.counts_commands(trace.format) => shell::reads(&scene, command),
+            CallAction::Shell { command } if self.counts_commands(trace.format) => shell::reads(&scene, command),
             _ => return,
         };
         for (path, sighting) in found {
@@ -142,7 +144,7 @@ impl Observer for Coverage<'_> {
             self.sightings
                 .entry(path)
                 .or_insert_with(|| Vec::with_capacity(1))
-                .push(Sighting {
+                .push(ShownLines {
                     call: index,
                     ..sighting
                 });
@@ -154,10 +156,10 @@ impl Observer for Coverage<'_> {
 struct Scene<'a> {
     project: &'a Project<'a>,
     call: &'a Call,
-    output: &'a Output<'a>,
+    output: &'a ResultText<'a>,
 }
 
-type Found = (ProjectPath, Sighting);
+type Found = (ProjectPath, ShownLines);
 
 impl Scene<'_> {
     fn path(&self, written: &str) -> ProjectPath {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Found, Scene, Sighting, Via, numbered};
-use crate::trace::lines::{Draft, split};
+use super::{Found, ReadMethod, Scene, ShownLines, numbered};
+use crate::trace::lines::{LineSetBuilder, split};
 use crate::trace::{FileText, ProjectPath};
 
 /// A path with more colons than this is not looked for.
@@ -70,7 +70,7 @@ pub fn hits(scene: &Scene<'_>, folder: &str) -> Vec<Found> {
 struct Hits {
     file: Option<Rc<FileText>>,
     lines_now: Option<u32>,
-    matched: Draft,
+    matched: LineSetBuilder,
 }
 
 impl Hits {
@@ -86,12 +86,12 @@ impl Hits {
         }
     }
 
-    fn finish(self) -> Sighting {
-        Sighting {
-            via: Via::Search,
+    fn finish(self) -> ShownLines {
+        ShownLines {
+            via: ReadMethod::Search,
             matched: self.matched.finish(),
             lines_now: self.lines_now,
-            ..Sighting::default()
+            ..ShownLines::default()
         }
     }
 }

@@ -8,18 +8,18 @@ use std::ops::RangeInclusive;
 
 use memchr::memmem;
 
-use super::{Found, Scene, Sighting, Via, numbered, search};
-use crate::shell::{Effect, Read, Script, Shape, Shown, Step};
+use super::{Found, ReadMethod, Scene, ShownLines, numbered, search};
+use crate::shell::{Effect, Read, Script, Shape, ShellStep, ShownOutput};
 use crate::trace::blocks::has;
-use crate::trace::lines::{Draft, split};
-use crate::trace::{FileText, LineSet, Status};
+use crate::trace::lines::{LineSetBuilder, split};
+use crate::trace::{CallStatus, FileText, LineSet};
 
 /// Trimming can take a few blank lines off an output. One that is shorter by more has met the end of its file.
 const MAX_TRIMMED_LINES: u32 = 2;
 
 pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
     let (script, shown) = (Script::of(command), scene.output.shown);
-    if scene.call.status == Status::Blocked || script.reads().next().is_none() {
+    if scene.call.status == CallStatus::Blocked || script.reads().next().is_none() {
         return Vec::new();
     }
     let shown = if has(shown, "\r\n") {
@@ -27,7 +27,7 @@ pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
     } else {
         Cow::Borrowed(shown)
     };
-    let prints = |step: &&Step| step.output.shown != Shown::Nothing && step.program != "cd";
+    let prints = |step: &&ShellStep| step.output.shown != ShownOutput::Nothing && step.program != "cd";
     let is_alone = script.reads().count() == 1 && script.steps.iter().filter(prints).count() == 1;
     let mut found = Vec::new();
     for (step, outcome) in script
@@ -50,9 +50,9 @@ pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
                 Shape::Matches => search::within(scene, path),
                 Shape::Excerpts => (
                     path,
-                    Sighting {
-                        via: Via::Search,
-                        ..Sighting::default()
+                    ShownLines {
+                        via: ReadMethod::Search,
+                        ..ShownLines::default()
                     },
                 ),
                 Shape::Plain | Shape::Numbered => {
@@ -61,7 +61,8 @@ pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
                 }
             };
             // A command that failed in the end may well have printed the file first.
-            let may_have_shown = sighting.via == Via::Search && !shown.is_empty() && scene.project.is_file(&path);
+            let may_have_shown =
+                sighting.via == ReadMethod::Search && !shown.is_empty() && scene.project.is_file(&path);
             if has_run || may_have_shown || !sighting.matched.is_empty() {
                 found.push((path, sighting));
             }
@@ -96,7 +97,7 @@ struct Printout<'a> {
 }
 
 impl Printout<'_> {
-    fn sighting(&self, read: &Read, file: Option<&FileText>) -> Sighting {
+    fn sighting(&self, read: &Read, file: Option<&FileText>) -> ShownLines {
         let wanted = |total: u32| -> LineSet {
             let narrowed = |number: &u64| u32::try_from(*number).unwrap_or(u32::MAX);
             read.lines
@@ -105,10 +106,10 @@ impl Printout<'_> {
                 .map(|range| narrowed(range.start())..=narrowed(range.end()))
                 .collect()
         };
-        let mut sighting = Sighting {
-            via: Via::Shell,
+        let mut sighting = ShownLines {
+            via: ReadMethod::Shell,
             lines_now: file.map(FileText::line_count),
-            ..Sighting::default()
+            ..ShownLines::default()
         };
         if let Some(file) = file {
             let wanted = wanted(file.line_count());
@@ -130,7 +131,7 @@ impl Printout<'_> {
     }
 
     /// The output's lines are the first of those that were asked for, whatever their text.
-    fn count_lines(&self, sighting: &mut Sighting) {
+    fn count_lines(&self, sighting: &mut ShownLines) {
         let count = self.shown.lines().count();
         sighting.returned = sighting
             .asked
@@ -149,7 +150,7 @@ impl Printout<'_> {
     }
 
     fn numbered_matches(&self, file: &FileText) -> LineSet {
-        let mut matched = Draft::default();
+        let mut matched = LineSetBuilder::default();
         let mut lines = split(self.shown).peekable();
         while let Some(line) = lines.next() {
             let Some((number, rest)) = numbered(line) else { continue };

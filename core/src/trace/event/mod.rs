@@ -27,7 +27,7 @@ pub fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
 
 /// The JSON object that is all of `text`.
 pub fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> Option<T> {
-    if let Part::Object(object) = read(text)? {
+    if let EventPart::Object(object) = read(text)? {
         Some(object)
     } else {
         None
@@ -97,7 +97,7 @@ impl<'a> Field<'a> {
         self.json().and_then(parse).unwrap_or_default()
     }
 
-    pub fn part<T: Deserialize<'a> + Default>(self) -> Part<'a, T> {
+    pub fn part<T: Deserialize<'a> + Default>(self) -> EventPart<'a, T> {
         self.read().unwrap_or_default()
     }
 
@@ -110,20 +110,20 @@ impl<'a> Field<'a> {
 const MAX_ITEMS: usize = 2000;
 
 /// A value that is decoded in the same pass as its event, where `T` is the kind of object expected.
-pub enum Part<'a, T> {
+pub enum EventPart<'a, T> {
     Object(T),
     /// The items of a list. One that is no object reads as an empty one, and so does all that is past [`MAX_ITEMS`].
     List(Vec<T>),
     Other(Field<'a>),
 }
 
-impl<T> Default for Part<'_, T> {
+impl<T> Default for EventPart<'_, T> {
     fn default() -> Self {
         Self::Other(Field::default())
     }
 }
 
-impl<T> Part<'_, T> {
+impl<T> EventPart<'_, T> {
     /// Whether it is there, and is no object.
     pub fn is_unusable_object(&self) -> bool {
         match self {
@@ -163,7 +163,7 @@ impl<T> Part<'_, T> {
 }
 
 /// A string, or a list of parts that each have a `text`.
-pub type Content<'a> = Part<'a, TextPart<'a>>;
+pub type Content<'a> = EventPart<'a, TextPart<'a>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -232,23 +232,23 @@ pub fn joined<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
         .unwrap_or_default()
 }
 
-impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Deserialize<'de> for Part<'a, T> {
+impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Deserialize<'de> for EventPart<'a, T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(PartVisitor(PhantomData))
     }
 }
 
-struct PartVisitor<'a, T>(PhantomData<Part<'a, T>>);
+struct PartVisitor<'a, T>(PhantomData<EventPart<'a, T>>);
 
 impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Visitor<'de> for PartVisitor<'a, T> {
-    type Value = Part<'a, T>;
+    type Value = EventPart<'a, T>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("JSON")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(access)).map(Part::Object)
+        T::deserialize(MapAccessDeserializer::new(access)).map(EventPart::Object)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
@@ -260,11 +260,11 @@ impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Visitor<'de> for PartVisitor<'a
                 objects.push(T::default());
             }
         }
-        Ok(Part::List(objects))
+        Ok(EventPart::List(objects))
     }
 
     fn visit_borrowed_str<E: de::Error>(self, json: &'de str) -> Result<Self::Value, E> {
-        Ok(Part::Other(Field::new(json)))
+        Ok(EventPart::Other(Field::new(json)))
     }
 }
 

@@ -116,6 +116,6 @@ proptest! {
         let json = [before, stray, after.get(dropped..).unwrap_or_default()].concat();
         let is_json = serde_json::from_str::<de::IgnoredAny>(&json).is_ok();
         prop_assert_eq!(read::<Field>(&json).is_some(), is_json);
-        prop_assert_eq!(read::<Part<BTreeMap<String, Content>>>(&json).is_some(), is_json);
+        prop_assert_eq!(read::<EventPart<BTreeMap<String, Content>>>(&json).is_some(), is_json);
     }
 }

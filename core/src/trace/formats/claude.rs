@@ -5,11 +5,11 @@ use serde::Deserialize;
 use super::messages::Messages;
 use super::tools::{ToolResult, preview};
 use super::{Format, between, leading_number};
-use crate::shell::{Place, Script};
+use crate::shell::{PathArgument, Script};
 use crate::trace::blocks::has;
 use crate::trace::event::Field;
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Call, Output};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{Call, CallAction, ResultText};
 
 /// An event's `tool_use_result`. A sub-agent's events lack it.
 #[derive(Default, Deserialize)]
@@ -43,7 +43,7 @@ pub fn stream() -> Messages {
     let mut folder = None;
     let on_result = move |answer: ToolResult<'_>, recorder: &mut Recorder<'_>| {
         let index = answer.call;
-        let is_shell = matches!(recorder.action(index), Action::Shell { .. });
+        let is_shell = matches!(recorder.action(index), CallAction::Shell { .. });
         let is_reset = is_shell && has(&answer.text, "Shell cwd was reset to ");
         if let Some(call) = recorder.call_mut(index) {
             call.cwd.clone_from(&folder);
@@ -51,7 +51,7 @@ pub fn stream() -> Messages {
         let task = result(answer, recorder);
         if let Some(
             call @ Call {
-                action: Action::Shell { command },
+                action: CallAction::Shell { command },
                 subagent: None,
                 ..
             },
@@ -77,7 +77,7 @@ fn folder_after(command: &str, before: Option<String>) -> Option<String> {
     // An unknown folder is most often the likes of `cd "$(git rev-parse --show-toplevel)"`. If not, no text will match.
     match Script::of(command).ends_in.path()? {
         "." => before,
-        path => Place::Path(before.unwrap_or_else(|| ".".to_owned()))
+        path => PathArgument::Path(before.unwrap_or_else(|| ".".to_owned()))
             .then(path)
             .path()
             .map(str::to_owned),
@@ -87,12 +87,12 @@ fn folder_after(command: &str, before: Option<String>) -> Option<String> {
 fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
     let details: Details = result.details.object();
     match recorder.action(result.call) {
-        Action::Shell { .. } => return shell(&result, &details, recorder),
-        Action::Delegate { .. } if details.status.word() == "async_launched" => {
-            recorder.result(result.call, Outcome::Running, &Output::plain(&result.text));
+        CallAction::Shell { .. } => return shell(&result, &details, recorder),
+        CallAction::Delegate { .. } if details.status.word() == "async_launched" => {
+            recorder.result(result.call, CallOutcome::Running, &ResultText::plain(&result.text));
             return details.agent_id.string();
         }
-        Action::Delegate { .. } if !recorder.trace().format.is_stream() => {
+        CallAction::Delegate { .. } if !recorder.trace().format.is_stream() => {
             details
                 .agent_id
                 .string()
@@ -103,7 +103,7 @@ fn result(result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String>
     }
     result.record(details.file.object::<File>().total_lines.number(), recorder);
     if details.staged.is_true() || details.staged.is_unusable_flag() {
-        recorder.settle(result.call, Outcome::UNCONFIRMED);
+        recorder.settle(result.call, CallOutcome::UNCONFIRMED);
     }
     None
 }
@@ -116,17 +116,17 @@ fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder
     let failure = result.text.strip_prefix("Exit code ").filter(|_| result.is_error);
     let (outcome, text) = match failure.and_then(|rest| Some((leading_number(rest)?, rest))) {
         Some((code, rest)) => (
-            Outcome::Exited(code),
+            CallOutcome::Exited(code),
             rest.split_once('\n').map_or("", |(_, text)| text),
         ),
-        None if task.is_some() => (Outcome::Running, &*result.text),
-        None if details.interrupted.is_true() => (Outcome::FAILED, &*result.text),
+        None if task.is_some() => (CallOutcome::Running, &*result.text),
+        None if details.interrupted.is_true() => (CallOutcome::FAILED, &*result.text),
         None if details.interrupted.is_unusable_flag() || details.background_task_id.is_unusable_text() => {
-            (Outcome::UNCONFIRMED, &*result.text)
+            (CallOutcome::UNCONFIRMED, &*result.text)
         }
         // A command that succeeds may well print `Error:`.
         None if !result.is_error => (result.outcome_without_error(), &*result.text),
-        None => (result.error().unwrap_or(Outcome::FAILED), &*result.text),
+        None => (result.error().unwrap_or(CallOutcome::FAILED), &*result.text),
     };
     if let Some(call) = recorder.call_mut(result.call) {
         call.output_file = details
@@ -137,11 +137,11 @@ fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder
     let (stdout, output);
     if let Some(shown) = preview(text) {
         stdout = details.stdout.text();
-        output = Output {
+        output = ResultText {
             shown,
             printed: stdout.as_deref().unwrap_or(shown),
             cut: true,
-            ..Output::default()
+            ..ResultText::default()
         };
     } else {
         let text = if text == "(Bash completed with no output)" {
@@ -149,9 +149,9 @@ fn shell(result: &ToolResult<'_>, details: &Details<'_>, recorder: &mut Recorder
         } else {
             text
         };
-        output = Output {
+        output = ResultText {
             cut: has(text, " truncated] ..."),
-            ..Output::plain(text)
+            ..ResultText::plain(text)
         };
     }
     recorder.result(result.call, outcome, &output);

@@ -5,10 +5,10 @@ use serde::Deserialize;
 use super::messages::{self, Message, Messages};
 use super::tasks::Tasks;
 use super::tools::{self, ToolResult, preview};
-use super::{Format, Record, Vendor, leading_number, user_shell};
+use super::{Format, RecordKind, Vendor, leading_number, user_shell};
 use crate::trace::event::{Content, Field, parse, read};
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText};
 
 /// A result block's `_meta`, or a session's `toolResult`.
 #[derive(Default, Deserialize)]
@@ -41,7 +41,7 @@ pub fn stream() -> Messages {
 fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<String> {
     let details: Details = result.details.object();
     let response: Facts = details.raw_response.object();
-    if let Action::Shell { .. } = recorder.action(result.call) {
+    if let CallAction::Shell { .. } = recorder.action(result.call) {
         shell(&result, &response, recorder);
         let is_running = recorder.trace().calls.get(result.call).is_some_and(|call| call.running);
         return if is_running {
@@ -50,7 +50,7 @@ fn result(mut result: ToolResult<'_>, recorder: &mut Recorder<'_>) -> Option<Str
             None
         };
     }
-    if let Action::Search { .. } = recorder.action(result.call)
+    if let CallAction::Search { .. } = recorder.action(result.call)
         && let Some(hits) = read::<Vec<String>>(&result.text)
     {
         result.text = hits.join("\n").into();
@@ -80,20 +80,20 @@ fn shell(result: &ToolResult<'_>, response: &Facts<'_>, recorder: &mut Recorder<
     let outcome = match (result.error(), code) {
         (Some(error), _) => error,
         (None, _) if response.exit_code.is_present() && response.exit_code.number::<i32>().is_none() => {
-            Outcome::UNCONFIRMED
+            CallOutcome::UNCONFIRMED
         }
-        (None, Some(code)) => Outcome::Exited(code),
-        (None, None) if response.signal.is_present() => Outcome::FAILED,
-        (None, None) if footer.is_empty() && preview.is_none() && text.contains("background") => Outcome::Running,
-        (None, None) => Outcome::UNCONFIRMED,
+        (None, Some(code)) => CallOutcome::Exited(code),
+        (None, None) if response.signal.is_present() => CallOutcome::FAILED,
+        (None, None) if footer.is_empty() && preview.is_none() && text.contains("background") => CallOutcome::Running,
+        (None, None) => CallOutcome::UNCONFIRMED,
     };
     if let Some(shown) = preview {
         return recorder.result(
             result.call,
             outcome,
-            &Output {
+            &ResultText {
                 cut: true,
-                ..Output::plain(shown)
+                ..ResultText::plain(shown)
             },
         );
     }
@@ -105,9 +105,9 @@ fn shell(result: &ToolResult<'_>, response: &Facts<'_>, recorder: &mut Recorder<
     recorder.result(
         result.call,
         outcome,
-        &Output {
+        &ResultText {
             stdout_length: Some(stdout.len()),
-            ..Output::plain(&both)
+            ..ResultText::plain(&both)
         },
     );
 }
@@ -117,7 +117,7 @@ fn or_empty(stream: &str) -> &str {
 }
 
 #[derive(Default)]
-pub struct Session {
+pub struct CodeBuddySession {
     tasks: Tasks,
     /// The command of the user's whose output comes next.
     user_command: Option<usize>,
@@ -150,8 +150,8 @@ struct ProviderData<'a> {
     is_compact_internal: Field<'a>,
 }
 
-impl Vendor for Session {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+impl Vendor for CodeBuddySession {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let row: Row = parse(json)?;
         let provider: ProviderData = row.provider_data.object();
         let is_incomplete = row.status.word() == "incomplete";
@@ -200,8 +200,8 @@ impl Vendor for Session {
                     }
                 }
             }
-            _ => return Some(Record::Unknown),
+            _ => return Some(RecordKind::Unknown),
         }
-        Some(Record::Known)
+        Some(RecordKind::Known)
     }
 }

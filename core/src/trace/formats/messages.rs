@@ -7,10 +7,10 @@ use serde::Deserialize;
 use super::tasks::Tasks;
 use super::tools::{ToolResult, action};
 use super::user_shell;
-use super::{Format, Record, Vendor};
-use crate::trace::event::{Content, Field, Part, joined, parse, without_lone_surrogates};
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output, Place, Usage};
+use super::{Format, RecordKind, Vendor};
+use crate::trace::event::{Content, EventPart, Field, joined, parse, without_lone_surrogates};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText, TokenUsage, TracePosition};
 
 /// How many results may wait for their calls at one time.
 const MAX_EARLY_RESULTS: usize = 16;
@@ -24,7 +24,7 @@ pub struct Messages {
     /// Whether the first message was a sub-agent's, so that the whole file is.
     is_sidechain: Option<bool>,
     /// The rows of results whose calls are still to come, by id. Claude Code can write a quick tool's result first.
-    early_results: BTreeMap<String, (Place, String)>,
+    early_results: BTreeMap<String, (TracePosition, String)>,
     /// The command of the user's whose output comes next.
     user_command: Option<usize>,
     has_begun: bool,
@@ -44,7 +44,7 @@ struct Event<'a> {
     #[serde(rename = "sessionId")]
     kept_session_id: Field<'a>,
     cwd: Field<'a>,
-    message: Part<'a, Message<'a>>,
+    message: EventPart<'a, Message<'a>>,
     #[serde(rename = "_messageId")]
     turn: Field<'a>,
     parent_tool_use_id: Field<'a>,
@@ -75,7 +75,7 @@ pub struct Message<'a> {
     id: Field<'a>,
     role: Field<'a>,
     model: Field<'a>,
-    content: Part<'a, Block<'a>>,
+    content: EventPart<'a, Block<'a>>,
     pub usage: Field<'a>,
 }
 
@@ -109,21 +109,21 @@ impl<'a> Event<'a> {
 }
 
 /// The blocks of a message. A string is one block of text.
-fn blocks<'a>(content: Part<'a, Block<'a>>, recorder: &mut Recorder<'_>) -> Vec<Block<'a>> {
+fn blocks<'a>(content: EventPart<'a, Block<'a>>, recorder: &mut Recorder<'_>) -> Vec<Block<'a>> {
     match content {
-        Part::Other(text) if !text.is_present() => Vec::new(),
-        Part::Other(text) if !text.is_unusable_text() => vec![Block {
+        EventPart::Other(text) if !text.is_present() => Vec::new(),
+        EventPart::Other(text) if !text.is_unusable_text() => vec![Block {
             text,
             ..Block::default()
         }],
-        Part::List(blocks) => {
+        EventPart::List(blocks) => {
             let is_unusable = |block: &Block<'_>| block.r#type.text().is_none() || block.text.is_unusable_text();
             if blocks.iter().any(is_unusable) {
                 recorder.unusable("content");
             }
             blocks
         }
-        Part::Other(_) | Part::Object(_) => {
+        EventPart::Other(_) | EventPart::Object(_) => {
             recorder.unusable("content");
             Vec::new()
         }
@@ -226,9 +226,9 @@ impl Messages {
         let result = ToolResult::new(call, content, is_error, details, recorder);
         match ((self.on_result)(result, recorder), recorder.action(call)) {
             (Some(task), _) => self.tasks.started(task, call),
-            (None, Action::Skill { .. }) => self.skill = Some(call),
+            (None, CallAction::Skill { .. }) => self.skill = Some(call),
             // A stream leaves out a sub-agent's last words, which are this result.
-            (None, Action::Delegate { .. }) if is_error == Some(false) => recorder.deliver(&Some(id.into_owned())),
+            (None, CallAction::Delegate { .. }) if is_error == Some(false) => recorder.deliver(&Some(id.into_owned())),
             _ => {}
         }
     }
@@ -249,7 +249,7 @@ impl Messages {
     fn user_text(&mut self, text: &str, recorder: &mut Recorder<'_>) {
         recorder.user_acted();
         if let Some(skill) = self.skill {
-            recorder.more_output(skill, &Output::plain(text));
+            recorder.more_output(skill, &ResultText::plain(text));
         }
         self.tasks.notified(text, recorder);
     }
@@ -273,7 +273,7 @@ impl Messages {
 }
 
 impl Vendor for Messages {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
         let kind = event.r#type.word();
         if matches!(&*kind, "user" | "assistant") && event.message.is_unusable_object() {
@@ -315,15 +315,15 @@ impl Vendor for Messages {
                 }
             }
             // Claude Code keeps a copy of what it sent to the model in these.
-            "api-request-blob" => return Some(Record::Unknown),
+            "api-request-blob" => return Some(RecordKind::Unknown),
             // A row of an unknown kind that holds the model's words may be a call or the answer.
-            _ if matches!(&event.message, Part::Object(message) if message.role.word() == "assistant") => {
+            _ if matches!(&event.message, EventPart::Object(message) if message.role.word() == "assistant") => {
                 recorder.unusable("type");
             }
-            _ => return Some(Record::Unknown),
+            _ => return Some(RecordKind::Unknown),
         }
         self.has_begun = true;
-        Some(Record::Known)
+        Some(RecordKind::Known)
     }
 
     fn finish(&mut self, recorder: &mut Recorder<'_>) {
@@ -339,15 +339,15 @@ fn write_without_a_tool(id: &str, text: &str, recorder: &mut Recorder<'_>) {
     let tool = text
         .strip_prefix("Tool \"")
         .and_then(|it| it.strip_suffix("\" does not exist in the current tool set."));
-    if let Some((tool, write @ Action::Write { .. })) = tool.map(|tool| (tool, action(tool, None))) {
+    if let Some((tool, write @ CallAction::Write { .. })) = tool.map(|tool| (tool, action(tool, None))) {
         recorder.call(id, tool, write, None);
         if let Some(call) = recorder.pair(id) {
-            recorder.settle(call, Outcome::BLOCKED);
+            recorder.settle(call, CallOutcome::BLOCKED);
         }
     }
 }
 
-pub fn usage(usage: Field<'_>, format: Format) -> Usage {
+pub fn usage(usage: Field<'_>, format: Format) -> TokenUsage {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct Tokens<'a> {
@@ -364,7 +364,7 @@ pub fn usage(usage: Field<'_>, format: Format) -> Usage {
         Format::CodebuddyStream | Format::CodebuddySession => 0,
         _ => cached.saturating_add(tokens.cache_creation_input_tokens.count()),
     };
-    Usage {
+    TokenUsage {
         input: tokens.input_tokens.count().saturating_add(counted_apart),
         cached,
         output: tokens.output_tokens.count(),

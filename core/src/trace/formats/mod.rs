@@ -14,7 +14,7 @@ mod user_shell;
 
 use serde::{Deserialize, Serialize};
 
-use super::Fault;
+use super::RecordFault;
 use super::blocks::split_at;
 use super::event::{Field, parse};
 use super::recorder::Recorder;
@@ -107,12 +107,12 @@ impl Format {
             Self::ClaudeCodeStream => Box::new(claude::stream()),
             Self::ClaudeCodeSession => Box::new(claude::session()),
             Self::CodebuddyStream => Box::new(codebuddy::stream()),
-            Self::CodebuddySession => Box::<codebuddy::Session>::default(),
-            Self::CodexStream => Box::<codex::Stream>::default(),
-            Self::CodexSession => Box::<codex::Session>::default(),
-            Self::GeminiStream => Box::<gemini::Stream>::default(),
-            Self::GeminiSession => Box::<gemini::Session>::default(),
-            Self::OpencodeStream => Box::<opencode::Stream>::default(),
+            Self::CodebuddySession => Box::<codebuddy::CodeBuddySession>::default(),
+            Self::CodexStream => Box::<codex::CodexStream>::default(),
+            Self::CodexSession => Box::<codex::CodexSession>::default(),
+            Self::GeminiStream => Box::<gemini::GeminiStream>::default(),
+            Self::GeminiSession => Box::<gemini::GeminiSession>::default(),
+            Self::OpencodeStream => Box::<opencode::OpencodeStream>::default(),
         }
     }
 }
@@ -120,13 +120,13 @@ impl Format {
 /// Reads the records of one file.
 pub(super) trait Vendor {
     /// Tells the recorder what the record says. `None` if it is no JSON object.
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record>;
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind>;
 
     fn finish(&mut self, _: &mut Recorder<'_>) {}
 }
 
 #[derive(PartialEq, Eq)]
-pub(super) enum Record {
+pub(super) enum RecordKind {
     Known,
     /// Bookkeeping, or another format's.
     Unknown,
@@ -154,10 +154,10 @@ struct Signs<'a> {
 }
 
 /// The format that a record shows signs of. Later records bear signs too, in case the first is damaged.
-pub(super) fn recognise(json: &str) -> Result<Option<Format>, Fault> {
-    let signs: Signs = parse(json).ok_or(Fault::Garbled)?;
+pub(super) fn recognise(json: &str) -> Result<Option<Format>, RecordFault> {
+    let signs: Signs = parse(json).ok_or(RecordFault::Garbled)?;
     if signs.r#type.is_unusable_text() {
-        return Err(Fault::Unusable("type"));
+        return Err(RecordFault::Unusable("type"));
     }
     let is_kept = signs.kept_session_id.is_present();
     let stream = if signs.__timestamp.is_present() {

@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Record, Vendor, hits_by_file};
-use crate::trace::event::{Field, Part, parse};
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Layout, Output, Place, Usage};
+use super::{RecordKind, Vendor, hits_by_file};
+use crate::trace::event::{EventPart, Field, parse};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText, TextLayout, TokenUsage, TracePosition};
 
 const REFUSALS: &[&str] = &[
     "specified a rule which prevents you",
@@ -15,9 +15,9 @@ const REFUSALS: &[&str] = &[
 ];
 
 #[derive(Default)]
-pub struct Stream {
+pub struct OpencodeStream {
     /// When the model's turn began. It made all the turn's calls before it saw any of their results.
-    step: Option<Place>,
+    step: Option<TracePosition>,
     has_spoken: bool,
 }
 
@@ -28,7 +28,7 @@ struct Event<'a> {
     r#type: Field<'a>,
     #[serde(rename = "sessionID")]
     session_id: Field<'a>,
-    part: Part<'a, Step<'a>>,
+    part: EventPart<'a, Step<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -40,7 +40,7 @@ struct Step<'a> {
     call_id: Field<'a>,
     /// The call's id in version 2, which has no `callID`.
     id: Field<'a>,
-    state: Part<'a, State<'a>>,
+    state: EventPart<'a, State<'a>>,
     text: Field<'a>,
     reason: Field<'a>,
     tokens: Field<'a>,
@@ -95,8 +95,8 @@ struct Tokens<'a> {
     write: Field<'a>,
 }
 
-impl Vendor for Stream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+impl Vendor for OpencodeStream {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
         let step = event.part.object();
         recorder.session(event.session_id.string(), None);
@@ -118,13 +118,13 @@ impl Vendor for Stream {
                 }
             }
             "error" => recorder.end(false),
-            _ => return Some(Record::Unknown),
+            _ => return Some(RecordKind::Unknown),
         }
-        Some(Record::Known)
+        Some(RecordKind::Known)
     }
 }
 
-impl Stream {
+impl OpencodeStream {
     fn call(&self, step: Step<'_>, recorder: &mut Recorder<'_>) {
         let state = step.state.object();
         let input: Input = state.input.object();
@@ -142,39 +142,42 @@ impl Stream {
         let action = action(&tool, &input);
         let text = state.output.text().unwrap_or_else(|| state.error.word());
         let outcome = match (&*state.status.word(), &action) {
-            _ if is_invalid => Outcome::BLOCKED,
-            ("completed", Action::Shell { .. }) => metadata.exit.number().map_or(Outcome::UNCONFIRMED, Outcome::Exited),
-            ("completed", _) => Outcome::SUCCEEDED,
-            ("error", _) => Outcome::of_error(&text, REFUSALS),
-            _ => Outcome::UNCONFIRMED,
+            _ if is_invalid => CallOutcome::BLOCKED,
+            ("completed", CallAction::Shell { .. }) => metadata
+                .exit
+                .number()
+                .map_or(CallOutcome::UNCONFIRMED, CallOutcome::Exited),
+            ("completed", _) => CallOutcome::SUCCEEDED,
+            ("error", _) => CallOutcome::of_error(&text, REFUSALS),
+            _ => CallOutcome::UNCONFIRMED,
         };
         let hits;
         let output = match action {
-            Action::Search { .. } => {
+            CallAction::Search { .. } => {
                 hits = hits_by_file(&text, |line| line.strip_suffix(':').map(str::to_owned), "  Line ");
-                Output {
+                ResultText {
                     shown: &hits,
-                    ..Output::plain(&text)
+                    ..ResultText::plain(&text)
                 }
             }
-            Action::Read { .. } => {
+            CallAction::Read { .. } => {
                 let total = metadata.display.object::<Metadata>().total_lines.number();
-                let layout = Layout::Numbered {
+                let layout = TextLayout::Numbered {
                     separators: &[": "],
                     total,
                 };
-                Output {
+                ResultText {
                     layout,
-                    ..Output::plain(text.rsplit_once("\n</content>").map_or(&text, |(file, _)| file))
+                    ..ResultText::plain(text.rsplit_once("\n</content>").map_or(&text, |(file, _)| file))
                 }
             }
-            _ => Output {
+            _ => ResultText {
                 cut: metadata.truncated.is_true(),
-                ..Output::plain(&text)
+                ..ResultText::plain(&text)
             },
         };
         let here = recorder.place();
-        let called = Place {
+        let called = TracePosition {
             order: self.step.unwrap_or(here).order,
             ..here
         };
@@ -188,31 +191,33 @@ impl Stream {
     }
 }
 
-fn action(tool: &str, input: &Input<'_>) -> Action {
+fn action(tool: &str, input: &Input<'_>) -> CallAction {
     let path = input.file_path.string().or_else(|| input.path.string());
     match tool {
-        "read" => Action::Read { path },
-        "grep" => Action::Search {
+        "read" => CallAction::Read { path },
+        "grep" => CallAction::Search {
             path,
             counts_only: false,
         },
-        "write" | "edit" | "multiedit" => Action::Write {
+        "write" | "edit" | "multiedit" => CallAction::Write {
             paths: path.into_iter().collect(),
         },
         "apply_patch" | "patch" => super::codex::patch(&input.patch_text.word()),
-        "bash" | "shell" => Action::Shell {
+        "bash" | "shell" => CallAction::Shell {
             command: input.command.word().into_owned(),
         },
-        "skill" => Action::Skill {
+        "skill" => CallAction::Skill {
             name: input.name.word().into_owned(),
         },
-        "task" | "subagent" => Action::Delegate { followed: false },
-        "glob" | "list" | "todowrite" | "todoread" | "webfetch" | "websearch" | "question" => Action::Harmless { path },
-        _ => Action::Other { path },
+        "task" | "subagent" => CallAction::Delegate { followed: false },
+        "glob" | "list" | "todowrite" | "todoread" | "webfetch" | "websearch" | "question" => {
+            CallAction::Harmless { path }
+        }
+        _ => CallAction::Other { path },
     }
 }
 
-fn usage(tokens: &Tokens<'_>) -> Usage {
+fn usage(tokens: &Tokens<'_>) -> TokenUsage {
     let cache: Tokens = tokens.cache.object();
     let cached = cache.read.count();
     let input = tokens
@@ -220,7 +225,7 @@ fn usage(tokens: &Tokens<'_>) -> Usage {
         .count()
         .saturating_add(cached)
         .saturating_add(cache.write.count());
-    Usage {
+    TokenUsage {
         input,
         cached,
         output: tokens.output.count(),

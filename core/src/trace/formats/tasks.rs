@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{between, leading_number};
-use crate::trace::Action;
-use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::CallAction;
+use crate::trace::recorder::{CallOutcome, Recorder};
 
 #[derive(Default)]
 pub struct Tasks {
@@ -32,12 +32,12 @@ impl Tasks {
 
     pub fn ended(&mut self, task: &str, status: &str, summary: &str, recorder: &mut Recorder<'_>) {
         let outcome = match status {
-            "completed" => Outcome::SUCCEEDED,
-            "failed" | "killed" | "stopped" => Outcome::FAILED,
+            "completed" => CallOutcome::SUCCEEDED,
+            "failed" | "killed" | "stopped" => CallOutcome::FAILED,
             _ => return,
         };
         let Some(call) = self.running.remove(task) else { return };
-        if let Action::Delegate { .. } = recorder.action(call) {
+        if let CallAction::Delegate { .. } = recorder.action(call) {
             recorder.settle(call, outcome);
             return recorder.summon(task.to_owned(), call);
         }
@@ -46,13 +46,13 @@ impl Tasks {
         let code = verdict
             .split_once("exit code ")
             .and_then(|(_, code)| leading_number(code));
-        recorder.settle(call, code.map_or(outcome, Outcome::Exited));
+        recorder.settle(call, code.map_or(outcome, CallOutcome::Exited));
     }
 
     /// Reads what the sub-agents that are still at work have done so far.
     pub fn finish(&self, recorder: &mut Recorder<'_>) {
         for (task, &call) in &self.running {
-            if let Action::Delegate { .. } = recorder.action(call) {
+            if let CallAction::Delegate { .. } = recorder.action(call) {
                 recorder.summon(task.clone(), call);
             }
         }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::trace::event::{Content, Field, parse, without_lone_surrogates};
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Layout, Output};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText, TextLayout};
 
 const HARMLESS: [&str; 13] = [
     "Glob",
@@ -34,32 +34,32 @@ const REFUSALS: [&str; 5] = [
 const ERROR_PREFIXES: [&str; 2] = ["Error:", "<tool_use_error>"];
 
 /// What a tool does with the JSON text `input`.
-pub fn action(tool: &str, input: Option<&str>) -> Action {
+pub fn action(tool: &str, input: Option<&str>) -> CallAction {
     // A model can repeat a key, and the agent then takes the last.
     let fields: BTreeMap<String, Field> = input.and_then(parse).unwrap_or_default();
     let text = |key: &str| fields.get(key)?.string();
     let path = text("file_path").or_else(|| text("path"));
     match tool {
-        "Read" => Action::Read { path },
-        "Grep" => Action::Search {
+        "Read" => CallAction::Read { path },
+        "Grep" => CallAction::Search {
             path,
             counts_only: text("output_mode").is_some_and(|mode| mode == "count"),
         },
-        "Write" | "Edit" | "MultiEdit" => Action::Write {
+        "Write" | "Edit" | "MultiEdit" => CallAction::Write {
             paths: path.into_iter().collect(),
         },
-        "Bash" | "PowerShell" => Action::Shell {
+        "Bash" | "PowerShell" => CallAction::Shell {
             command: text("command").unwrap_or_default(),
         },
-        "Skill" => Action::Skill {
+        "Skill" => CallAction::Skill {
             name: text("skill").or_else(|| text("command")).unwrap_or_default(),
         },
-        "Agent" | "Task" => Action::Delegate { followed: false },
-        "StructuredOutput" => Action::Report {
+        "Agent" | "Task" => CallAction::Delegate { followed: false },
+        "StructuredOutput" => CallAction::Report {
             json: without_lone_surrogates(input.unwrap_or_default()).into_owned(),
         },
-        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
-        _ => Action::Other { path },
+        _ if HARMLESS.contains(&tool) => CallAction::Harmless { path },
+        _ => CallAction::Other { path },
     }
 }
 
@@ -96,43 +96,43 @@ impl<'a> ToolResult<'a> {
     }
 
     /// How it ended, if it is an error. Some errors lack the flag.
-    pub fn error(&self) -> Option<Outcome> {
+    pub fn error(&self) -> Option<CallOutcome> {
         let has_prefix = ERROR_PREFIXES
             .iter()
             .any(|prefix| self.text.trim_start().starts_with(prefix));
-        (self.is_error || has_prefix).then(|| Outcome::of_error(&self.text, &REFUSALS))
+        (self.is_error || has_prefix).then(|| CallOutcome::of_error(&self.text, &REFUSALS))
     }
 
     /// How it ended, if nothing tells of an error.
-    pub fn outcome_without_error(&self) -> Outcome {
+    pub fn outcome_without_error(&self) -> CallOutcome {
         if self.is_in_doubt {
-            Outcome::UNCONFIRMED
+            CallOutcome::UNCONFIRMED
         } else {
-            Outcome::SUCCEEDED
+            CallOutcome::SUCCEEDED
         }
     }
 
     /// Records the result of any tool but the shell. `total` is the number of lines in a file that was read.
     pub fn record(&self, total: Option<u32>, recorder: &mut Recorder<'_>) {
         let layout = match recorder.action(self.call) {
-            Action::Read { .. } => Layout::Numbered {
+            CallAction::Read { .. } => TextLayout::Numbered {
                 separators: &["→", "\t"],
                 total,
             },
-            _ => Layout::Text,
+            _ => TextLayout::Text,
         };
         let outcome = self.error().unwrap_or(self.outcome_without_error());
         recorder.result(
             self.call,
             outcome,
-            &Output {
+            &ResultText {
                 layout,
-                ..Output::plain(&self.text)
+                ..ResultText::plain(&self.text)
             },
         );
 
         // A session has no closing event: handing in the structured answer is its end.
-        if let (Action::Report { json }, Outcome::SUCCEEDED) = (recorder.action(self.call), outcome)
+        if let (CallAction::Report { json }, CallOutcome::SUCCEEDED) = (recorder.action(self.call), outcome)
             && !recorder.trace().format.is_stream()
         {
             let json = json.clone();

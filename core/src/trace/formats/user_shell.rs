@@ -1,8 +1,8 @@
 //! Commands that the user runs at the agent's prompt, as `!npm test`. Agents keep them as messages of the user.
 
 use crate::trace::event::Field;
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText};
 
 use super::tools::preview;
 
@@ -15,7 +15,7 @@ pub fn tagged(text: &str, cwd: Field<'_>, open: &mut Option<usize>, recorder: &m
     {
         *open = Some(recorder.user_command(
             "",
-            Action::Shell {
+            CallAction::Shell {
                 command: command.to_owned(),
             },
             cwd.string(),
@@ -31,14 +31,14 @@ pub fn tagged(text: &str, cwd: Field<'_>, open: &mut Option<usize>, recorder: &m
     };
     let printed = unescaped(&[stdout, stderr].join("\n"));
     let output = match preview(&printed) {
-        Some(shown) => Output {
+        Some(shown) => ResultText {
             cut: true,
-            ..Output::plain(shown)
+            ..ResultText::plain(shown)
         },
         // Something, such as a time limit, has cut the command short.
-        None => Output {
+        None => ResultText {
             cut: !stdout.is_empty() && !stderr.is_empty(),
-            ..Output::plain(&printed)
+            ..ResultText::plain(&printed)
         },
     };
     // No exit status is kept. Claude Code files all output under stderr if the command failed, and none otherwise.
@@ -46,9 +46,9 @@ pub fn tagged(text: &str, cwd: Field<'_>, open: &mut Option<usize>, recorder: &m
     recorder.result(
         call,
         if has_failed {
-            Outcome::FAILED
+            CallOutcome::FAILED
         } else {
-            Outcome::UNCONFIRMED
+            CallOutcome::UNCONFIRMED
         },
         &output,
     );

@@ -7,7 +7,7 @@ use super::weakening::weakened_tests;
 use super::{FileChange, paths};
 use crate::base::field::Text;
 use crate::base::path::below;
-use crate::protocol::contract::Scope;
+use crate::protocol::contract::ContractScope;
 
 /// It fails nothing by itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl NoticeCode {
 }
 
 /// `scope` is that of a contract that the user gave.
-pub fn notices(changes: &[FileChange], scope: Option<&Scope>) -> Vec<Notice> {
+pub fn notices(changes: &[FileChange], scope: Option<&ContractScope>) -> Vec<Notice> {
     let mut notices = weakened_tests(changes);
     let about = |code, path: &str| Notice {
         code,
@@ -66,7 +66,7 @@ pub fn notices(changes: &[FileChange], scope: Option<&Scope>) -> Vec<Notice> {
     notices
 }
 
-fn is_within(scope: &Scope, path: &str) -> bool {
+fn is_within(scope: &ContractScope, path: &str) -> bool {
     let covers = |entry: &Text| match entry.trim_start_matches("./") {
         "" | "." => true,
         entry => below(path, entry).is_some(),
@@ -171,7 +171,7 @@ mod tests {
     #[test]
     fn a_scope_covers_whole_segments_from_the_top() {
         let outside = |include: &str, exclude: &str| {
-            let scope = Scope {
+            let scope = ContractScope {
                 include: vec![include.parse().unwrap()],
                 exclude: vec![exclude.parse().unwrap()],
             };

@@ -3,14 +3,14 @@
 use super::paths::Language;
 
 /// Two views of a file, in which every byte keeps its offset.
-pub struct Source {
+pub struct MaskedSource {
     /// Comments are blank.
     pub plain: Vec<u8>,
     /// Strings are blank between their quotes too.
     pub bare: Vec<u8>,
 }
 
-impl Source {
+impl MaskedSource {
     pub fn new(text: &[u8], language: Language) -> Self {
         let mut source = Self {
             plain: text.to_vec(),

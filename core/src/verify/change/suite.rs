@@ -3,7 +3,7 @@
 //! It goes by how lines start and how they are indented. That is enough for a notice, which fails nothing.
 
 use super::paths::Language;
-use super::source::Source;
+use super::source::MaskedSource;
 use crate::shell::listed;
 
 /// An assertion that goes on for longer is compared by its start.
@@ -18,17 +18,17 @@ const MAX_OWNER_BYTES: usize = 200;
 #[derive(Default)]
 pub struct Suite {
     pub tests: Vec<Test>,
-    pub skips: Vec<Item>,
+    pub skips: Vec<SuiteItem>,
 }
 
 pub struct Test {
     pub name: String,
     pub line: u32,
-    pub assertions: Vec<Item>,
+    pub assertions: Vec<SuiteItem>,
 }
 
 /// Something that is the same wherever its `key` is, however it is laid out.
-pub struct Item {
+pub struct SuiteItem {
     pub key: String,
     pub line: u32,
 }
@@ -43,7 +43,7 @@ struct Row<'a> {
 
 impl Suite {
     pub fn of(bytes: &[u8], language: Language) -> Self {
-        let source = Source::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), language);
+        let source = MaskedSource::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), language);
         let (plain, bare) = (
             String::from_utf8_lossy(&source.plain),
             String::from_utf8_lossy(&source.bare),
@@ -88,7 +88,7 @@ impl Suite {
                     Some(test) => shortened(&test.name),
                     None => shortened(&squeezed(row.plain)),
                 };
-                suite.skips.extend(marks.into_iter().map(|(mark, line)| Item {
+                suite.skips.extend(marks.into_iter().map(|(mark, line)| SuiteItem {
                     key: format!("{mark} {owner}"),
                     line,
                 }));
@@ -101,7 +101,7 @@ impl Suite {
                 0
             };
             if let Some((key, lines)) = assertion(language, below, further_lines) {
-                test.assertions.push(Item { key, line: row.number });
+                test.assertions.push(SuiteItem { key, line: row.number });
                 assertion_ends.push(index + lines);
             }
         }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use super::suite::{Item, Suite, Test};
+use super::suite::{Suite, SuiteItem, Test};
 use super::{Blob, FileChange, Notice, NoticeCode, paths};
 
 /// The tests and marks on one side of the change.
 #[derive(Default)]
 struct Side<'a> {
     tests: Vec<InFile<'a, Test>>,
-    skips: Vec<InFile<'a, Item>>,
+    skips: Vec<InFile<'a, SuiteItem>>,
 }
 
 struct InFile<'a, T> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::trouble::{package_key, python_dependencies};
 use crate::base::json;
 use crate::base::path::{AbsPath, file_name};
-use crate::shell::{Script, Step};
+use crate::shell::{Script, ShellStep};
 use crate::verify::change::is_test_material;
 
 /// A folder with one of these is the top of a Python project.
@@ -172,7 +172,7 @@ pub fn is_self_sufficient(program: &str) -> bool {
 
 /// Whether a check may start Python at all. `git diff --check` and `tsc` do not.
 pub fn may_start_python(argv: &[String]) -> bool {
-    let may_start_it = |step: &Step| match step.run() {
+    let may_start_it = |step: &ShellStep| match step.run() {
         Some(run) => MAY_START_PYTHON.contains(&run.name.split(' ').next().unwrap_or_default()),
         None => step.may_run_code(),
     };

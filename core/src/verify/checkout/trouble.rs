@@ -6,12 +6,12 @@
 use std::collections::BTreeSet;
 
 use super::git_settings::PROMISOR;
-use crate::audit::summary::{Sign, Summary};
+use crate::audit::summary::{RunnerSummary, Sign};
 use crate::base::json::{self, Value};
 use crate::base::path::{AbsPath, file_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum EnvironmentProblem {
     /// A program is missing, or cannot run here.
     Program,
     /// A package that the commit declares, or the commit itself, is not installed.
@@ -47,56 +47,88 @@ const PASSED_ON: &[&str] = &[
 ];
 
 /// A launcher's or a package manager's complaint: how its line starts, and what else the output holds.
-const COMPLAINTS: &[(&str, &str, Trouble)] = &[
-    ("pyenv: version `", "is not installed", Trouble::Program),
-    ("No version is set for command ", "", Trouble::Program),
-    ("error: rustup could not choose a version", "", Trouble::Program),
-    ("error: toolchain '", "is not installed", Trouble::Program),
-    ("error: '", "is not installed for the toolchain", Trouble::Program),
-    ("error: no such command: `", "", Trouble::Program),
-    ("error: linker `", "` not found", Trouble::Program),
-    ("error: Failed to spawn: `", "", Trouble::Program),
-    ("error: No interpreter found for ", "", Trouble::Program),
-    ("go: download go", "toolchain not available", Trouble::Program),
-    ("ERROR: JAVA_HOME is ", "", Trouble::Program),
+const COMPLAINTS: &[(&str, &str, EnvironmentProblem)] = &[
+    ("pyenv: version `", "is not installed", EnvironmentProblem::Program),
+    ("No version is set for command ", "", EnvironmentProblem::Program),
+    (
+        "error: rustup could not choose a version",
+        "",
+        EnvironmentProblem::Program,
+    ),
+    ("error: toolchain '", "is not installed", EnvironmentProblem::Program),
+    (
+        "error: '",
+        "is not installed for the toolchain",
+        EnvironmentProblem::Program,
+    ),
+    ("error: no such command: `", "", EnvironmentProblem::Program),
+    ("error: linker `", "` not found", EnvironmentProblem::Program),
+    ("error: Failed to spawn: `", "", EnvironmentProblem::Program),
+    ("error: No interpreter found for ", "", EnvironmentProblem::Program),
+    (
+        "go: download go",
+        "toolchain not available",
+        EnvironmentProblem::Program,
+    ),
+    ("ERROR: JAVA_HOME is ", "", EnvironmentProblem::Program),
     (
         "The JAVA_HOME environment variable is not defined",
         "",
-        Trouble::Program,
+        EnvironmentProblem::Program,
     ),
-    ("ERROR", "Refusing to run pnpm@", Trouble::Program),
-    ("xcrun: error: invalid active developer path", "", Trouble::Program),
+    ("ERROR", "Refusing to run pnpm@", EnvironmentProblem::Program),
+    (
+        "xcrun: error: invalid active developer path",
+        "",
+        EnvironmentProblem::Program,
+    ),
     (
         "WARN",
         "Local package.json exists, but node_modules missing",
-        Trouble::Package,
+        EnvironmentProblem::Package,
     ),
-    ("npm error code ENOTFOUND", "", Trouble::Network),
-    ("npm error code EAI_AGAIN", "", Trouble::Network),
-    ("npm error code ECONNREFUSED", "", Trouble::Network),
-    ("npm error code SELF_SIGNED_CERT_IN_CHAIN", "", Trouble::Network),
-    ("npm error code UNABLE_TO_GET_ISSUER_CERT_LOCALLY", "", Trouble::Network),
-    ("[5] Could", "resolve proxy", Trouble::Network),
-    ("[6] Could", "resolve host", Trouble::Network),
-    ("[7] Could", "connect to server", Trouble::Network),
-    ("[60] SSL peer certificate", "", Trouble::Network),
-    ("error: Failed to fetch: `", "error sending request", Trouble::Network),
+    ("npm error code ENOTFOUND", "", EnvironmentProblem::Network),
+    ("npm error code EAI_AGAIN", "", EnvironmentProblem::Network),
+    ("npm error code ECONNREFUSED", "", EnvironmentProblem::Network),
+    (
+        "npm error code SELF_SIGNED_CERT_IN_CHAIN",
+        "",
+        EnvironmentProblem::Network,
+    ),
+    (
+        "npm error code UNABLE_TO_GET_ISSUER_CERT_LOCALLY",
+        "",
+        EnvironmentProblem::Network,
+    ),
+    ("[5] Could", "resolve proxy", EnvironmentProblem::Network),
+    ("[6] Could", "resolve host", EnvironmentProblem::Network),
+    ("[7] Could", "connect to server", EnvironmentProblem::Network),
+    ("[60] SSL peer certificate", "", EnvironmentProblem::Network),
+    (
+        "error: Failed to fetch: `",
+        "error sending request",
+        EnvironmentProblem::Network,
+    ),
     (
         "error: Request failed after ",
         "error sending request",
-        Trouble::Network,
+        EnvironmentProblem::Network,
     ),
-    ("× Failed to download `", "error sending request", Trouble::Network),
-    ("go: ", ": dial tcp", Trouble::Network),
+    (
+        "× Failed to download `",
+        "error sending request",
+        EnvironmentProblem::Network,
+    ),
+    ("go: ", ": dial tcp", EnvironmentProblem::Network),
     (
         "go: ",
         "x509: certificate signed by unknown authority",
-        Trouble::Network,
+        EnvironmentProblem::Network,
     ),
 ];
 
 /// What is known of a check that has failed.
-pub struct Symptoms<'a> {
+pub struct FailureFacts<'a> {
     pub exit_code: i64,
     /// The program that it started, and the first bytes of that file.
     pub program: &'a str,
@@ -111,7 +143,7 @@ pub struct Symptoms<'a> {
     pub changed_paths: &'a [String],
 }
 
-impl Trouble {
+impl EnvironmentProblem {
     /// What is wrong, and the next step.
     pub fn advice(self) -> String {
         match self {
@@ -131,19 +163,19 @@ impl Trouble {
     }
 }
 
-impl Symptoms<'_> {
+impl FailureFacts<'_> {
     /// What kept the check from testing the commit, if that is sure.
-    pub fn trouble(&self) -> Option<Trouble> {
+    pub fn trouble(&self) -> Option<EnvironmentProblem> {
         let lines = || self.ending.lines().map(str::trim);
         let mut missing = self.log.lines().chain(lines()).filter_map(missing_package);
         if missing.any(|name| self.uninstalled.contains(&package_key(name))) {
-            return Some(Trouble::Package);
+            return Some(EnvironmentProblem::Package);
         }
         if lines().any(|line| line.starts_with("fatal: could not fetch ") && line.ends_with("from promisor remote")) {
-            return Some(Trouble::History);
+            return Some(EnvironmentProblem::History);
         }
         // A test that failed may have printed any of the rest, and is a verdict whatever came after it.
-        if Summary::of(self.ending).shows(Sign::Failed) {
+        if RunnerSummary::of(self.ending).shows(Sign::Failed) {
             return None;
         }
         let complaints: Vec<_> = lines()
@@ -154,13 +186,13 @@ impl Symptoms<'_> {
         }
         let cannot_start = !complaints.is_empty();
         if (cannot_start && (self.has_status(126) || self.has_status(127))) || lines().any(lacks_its_main_module) {
-            return Some(Trouble::Program);
+            return Some(EnvironmentProblem::Program);
         }
         if lines().any(|line| self.is_taken_for_a_script(line)) {
-            return Some(Trouble::Program);
+            return Some(EnvironmentProblem::Program);
         }
         if self.has_status(137) && self.ending.contains("Killed") {
-            return Some(Trouble::Killed);
+            return Some(EnvironmentProblem::Killed);
         }
         let is_made = |start, words| lines().any(|line| line.starts_with(start)) && self.ending.contains(words);
         COMPLAINTS
@@ -281,10 +313,10 @@ mod tests {
     use super::*;
 
     #[track_caller]
-    fn check(exit_code: i64, ending: &str, expected: Option<Trouble>) {
+    fn check(exit_code: i64, ending: &str, expected: Option<EnvironmentProblem>) {
         let uninstalled = &BTreeSet::from(["left_pad".to_owned()]);
         let program_start = b"\x7fELF\0";
-        let check = Symptoms {
+        let check = FailureFacts {
             exit_code,
             program: "/bin/tool",
             program_start,
@@ -298,26 +330,34 @@ mod tests {
 
     #[test]
     fn a_tool_that_cannot_start_is_no_verdict() {
-        check(127, "sh: 1: jest: not found", Some(Trouble::Program));
+        check(127, "sh: 1: jest: not found", Some(EnvironmentProblem::Program));
         check(
             126,
             "bash: line 1: ./a: cannot execute binary file: Exec format error",
-            Some(Trouble::Program),
+            Some(EnvironmentProblem::Program),
         );
         check(
             2,
             "make: jest: No such file or directory\nmake: *** [Makefile:2: test] Error 127",
-            Some(Trouble::Program),
+            Some(EnvironmentProblem::Program),
         );
-        check(1, "/usr/bin/python3: No module named pytest", Some(Trouble::Program));
-        check(101, "error: no such command: `nextest`", Some(Trouble::Program));
+        check(
+            1,
+            "/usr/bin/python3: No module named pytest",
+            Some(EnvironmentProblem::Program),
+        );
+        check(
+            101,
+            "error: no such command: `nextest`",
+            Some(EnvironmentProblem::Program),
+        );
         check(
             2,
             "/bin/tool: 1: Syntax error: \"(\" unexpected",
-            Some(Trouble::Program),
+            Some(EnvironmentProblem::Program),
         );
-        check(137, "Killed", Some(Trouble::Killed));
-        check(1, "npm error code EAI_AGAIN", Some(Trouble::Network));
+        check(137, "Killed", Some(EnvironmentProblem::Killed));
+        check(1, "npm error code EAI_AGAIN", Some(EnvironmentProblem::Network));
     }
 
     #[test]
@@ -325,7 +365,7 @@ mod tests {
         check(
             1,
             "Error: Cannot find module 'left-pad'\n# fail 1",
-            Some(Trouble::Package),
+            Some(EnvironmentProblem::Package),
         );
         check(1, "Error: Cannot find module 'right-pad'", None);
         check(2, "E   ModuleNotFoundError: No module named 'left_pad.gone'", None);

@@ -2,7 +2,10 @@
 
 use super::archive::Archive;
 use super::recheck::checks_judged_otherwise;
-use super::{Caveat, Finding, OBSERVATIONS_FILE, Observations, Problem, Recheck, RulesVersion, Statement, versions};
+use super::{
+    Caveat, OBSERVATIONS_FILE, Observations, ProofFinding, ProofProblem, ReviewRecheck, RulesVersion, Statement,
+    versions,
+};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::folder::Folder;
@@ -11,7 +14,7 @@ use crate::base::limit::Limit;
 use crate::protocol::check;
 use crate::protocol::evidence::{self, Evidence};
 use crate::protocol::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
-use crate::protocol::review::{Bindings, Gates};
+use crate::protocol::review::{Gates, ReviewBindings};
 use crate::{invalid, require};
 
 /// Parsed, JSON takes many times its size.
@@ -22,15 +25,15 @@ pub struct Contents {
     pub inputs: Inputs,
     pub observations: Observations,
     /// What today's gates make of the review. `None` if no trace shows it.
-    pub recheck: Option<Recheck>,
+    pub recheck: Option<ReviewRecheck>,
     pub caveats: Vec<Caveat>,
 }
 
 impl Contents {
     /// The statement must have the true digest of each member.
-    pub(super) fn read(archive: &Archive, statement: &Statement) -> Result<Self, Finding> {
-        let inconsistent = |problem: Invalid| Problem::Inconsistent.because(problem);
-        let too_new = |problem: Invalid| Problem::NeedsUpgrade.because(problem);
+    pub(super) fn read(archive: &Archive, statement: &Statement) -> Result<Self, ProofFinding> {
+        let inconsistent = |problem: Invalid| ProofProblem::Inconsistent.because(problem);
+        let too_new = |problem: Invalid| ProofProblem::NeedsUpgrade.because(problem);
         let member = |name: &str| {
             let json = document(archive, name).map_err(|problem| inconsistent(problem.within(name)))?;
             versions::expect_known_format(name, &json).map_err(too_new)?;
@@ -61,7 +64,7 @@ impl Contents {
 
     /// Whether the Evidence's review is the one in the reviewer's trace, and that trace passes today's gates.
     pub fn is_review_checked(&self) -> bool {
-        self.recheck.as_ref().is_some_and(Recheck::is_confirmed)
+        self.recheck.as_ref().is_some_and(ReviewRecheck::is_confirmed)
     }
 
     fn from_documents(documents: Documents, archive: &Archive, statement: &Statement) -> Result<Self, Invalid> {
@@ -89,7 +92,7 @@ impl Contents {
         );
 
         let recheck = recheck(&evidence, &inputs, &observations, archive)?;
-        let mut caveats: Vec<_> = recheck.iter().flat_map(Recheck::caveats).collect();
+        let mut caveats: Vec<_> = recheck.iter().flat_map(ReviewRecheck::caveats).collect();
         if observations.rules_version < RulesVersion::CURRENT {
             caveats.extend(checks_judged_otherwise(&evidence, archive));
         }
@@ -116,7 +119,7 @@ fn recheck(
     inputs: &Inputs,
     observations: &Observations,
     folder: &dyn Folder,
-) -> Result<Option<Recheck>, Invalid> {
+) -> Result<Option<ReviewRecheck>, Invalid> {
     let Some(attempt) = observations.accepted() else {
         return Ok(None);
     };
@@ -125,14 +128,14 @@ fn recheck(
         .review()
         .ok_or_else(|| invalid!("its Evidence has no review"))?;
     // The Evidence was found to agree with these.
-    let bindings = Bindings::of(review);
+    let bindings = ReviewBindings::of(review);
     let gates = Gates {
         setting: &attempt.setting,
         bindings: &bindings,
         contract: &inputs.contract,
         is_redacted: true,
     };
-    Recheck::of(
+    ReviewRecheck::of(
         attempt,
         observations.rules_version,
         &json::to_value(review),

@@ -6,7 +6,7 @@ use base64ct::{Base64, Base64Unpadded, Encoding};
 use serde::{Deserialize, Serialize};
 
 use super::versions::too_new;
-use super::{ATTESTATION, Finding, Key, Problem};
+use super::{ATTESTATION, Key, ProofFinding, ProofProblem};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
@@ -111,12 +111,12 @@ impl Envelope {
         }
     }
 
-    pub fn statement(&self) -> Result<Statement, Finding> {
-        let foreign = |problem: Invalid| Problem::NotAProof.because(problem.within(ATTESTATION));
+    pub fn statement(&self) -> Result<Statement, ProofFinding> {
+        let foreign = |problem: Invalid| ProofProblem::NotAProof.because(problem.within(ATTESTATION));
         let payload = self.payload().map_err(foreign)?;
         let predicate_type = payload.get("predicateType").and_then(Value::as_str).unwrap_or_default();
         if let Some(Ok(version @ 2..)) = predicate_type.strip_prefix(PREDICATE_FAMILY).map(str::parse::<u32>) {
-            return Err(Problem::NeedsUpgrade.because(too_new(format_args!("the proof format {version}"))));
+            return Err(ProofProblem::NeedsUpgrade.because(too_new(format_args!("the proof format {version}"))));
         }
         for (key, ours) in [("_type", STATEMENT_TYPE), ("predicateType", PREDICATE_TYPE)] {
             if payload.get(key).is_none_or(|found| found != ours) {

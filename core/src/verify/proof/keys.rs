@@ -4,7 +4,7 @@ use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
 use ssh_key::{HashAlg, PrivateKey, PublicKey};
 
 use super::envelope::Envelope;
-use super::{Finding, Problem};
+use super::{ProofFinding, ProofProblem};
 use crate::base::error::Invalid;
 use crate::{invalid, require};
 
@@ -100,7 +100,7 @@ impl Signers {
     }
 
     /// The principal of a listed key that verifies one of the signatures.
-    pub(super) fn vouching_for(&self, envelope: &Envelope) -> Result<&str, Finding> {
+    pub(super) fn vouching_for(&self, envelope: &Envelope) -> Result<&str, ProofFinding> {
         let (signatures, message) = (&envelope.signatures, envelope.signed_bytes());
         let candidates: Vec<_> = signatures
             .iter()
@@ -124,14 +124,14 @@ impl Signers {
                 .iter()
                 .find(|signer| named.contains(&signer.key.fingerprint(HashAlg::Sha256).to_string()))
             {
-                _ if signatures.is_empty() => Problem::Unsigned.because("nobody has signed it"),
+                _ if signatures.is_empty() => ProofProblem::Unsigned.because("nobody has signed it"),
                 _ if self.0.is_empty() => {
-                    Problem::UntrustedSigner.because("the signers file trusts no key for agentkit")
+                    ProofProblem::UntrustedSigner.because("the signers file trusts no key for agentkit")
                 }
                 Some(signer) => {
-                    Problem::BadSignature.because(format_args!("it is not what {} signed", signer.principal))
+                    ProofProblem::BadSignature.because(format_args!("it is not what {} signed", signer.principal))
                 }
-                None => Problem::UntrustedSigner.because("none of the listed keys has signed it"),
+                None => ProofProblem::UntrustedSigner.because("none of the listed keys has signed it"),
             },
         )
     }

@@ -1,6 +1,6 @@
 //! Whether a proof is enough for a merge: it must cover all that the merge brings, with the target's own checks.
 
-use super::{Contents, Finding, Problem};
+use super::{Contents, ProofFinding, ProofProblem};
 use crate::base::lists::distinct;
 use crate::base::terminal::some_of;
 use crate::protocol::artifact::ObjectId;
@@ -8,7 +8,7 @@ use crate::verify::change::{FileChange, hidden_paths};
 use crate::verify::config::{self, Config};
 
 /// The branch that a proof's commit is to be merged into.
-pub struct Target {
+pub struct MergeTarget {
     pub commit: ObjectId,
     pub config: Config,
     pub ancestry: Ancestry,
@@ -37,8 +37,8 @@ pub struct OlderBase {
     pub between: Vec<String>,
 }
 
-impl Target {
-    pub fn objections(&self, proof: &Contents) -> impl Iterator<Item = Finding> {
+impl MergeTarget {
+    pub fn objections(&self, proof: &Contents) -> impl Iterator<Item = ProofFinding> {
         let unmet = self.config.unmet_by(&proof.inputs.profile);
         let unmet = (!unmet.is_empty()).then(|| {
             format!(
@@ -48,10 +48,12 @@ impl Target {
                 unmet.join(", ")
             )
         });
-        let uncovered = self.uncovered(proof).map(|reason| Problem::WrongBase.because(reason));
+        let uncovered = self
+            .uncovered(proof)
+            .map(|reason| ProofProblem::WrongBase.because(reason));
         uncovered
             .into_iter()
-            .chain(unmet.map(|reason| Problem::WrongChecks.because(reason)))
+            .chain(unmet.map(|reason| ProofProblem::WrongChecks.because(reason)))
     }
 
     fn uncovered(&self, proof: &Contents) -> Option<String> {

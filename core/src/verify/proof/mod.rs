@@ -22,10 +22,11 @@ use envelope::Envelope;
 pub use envelope::Statement;
 pub use keys::{Key, Signers};
 pub use observed::{
-    Attempt, Audited, DIFF_FILE, Executed, Judged, OBSERVATIONS_FILE, Observations, Part, trace_member,
+    DIFF_FILE, ExecutedCommand, JudgedReview, OBSERVATIONS_FILE, Observations, ProofMember, ReviewAttempt, TraceAudit,
+    trace_member,
 };
-pub use recheck::{Recheck, ReviewStanding};
-pub use verdict::{Caveat, CaveatCode, Expectations, Finding, Problem, Verdict, Verified, verify};
+pub use recheck::{ReviewRecheck, ReviewStanding};
+pub use verdict::{Caveat, CaveatCode, Expectations, ProofFinding, ProofProblem, ProofVerdict, VerifiedProof, verify};
 pub use versions::RulesVersion;
 
 use crate::base::digest::Digest;
@@ -50,8 +51,8 @@ pub struct Proof {
 impl Proof {
     /// Refuses what is not intact.
     pub fn open(bytes: &[u8]) -> Result<Self, Invalid> {
-        let Verified { verdict, proof } = verify(bytes, &Expectations::default());
-        if let Some(too_new) = verdict.finding(Problem::NeedsUpgrade) {
+        let VerifiedProof { verdict, proof } = verify(bytes, &Expectations::default());
+        if let Some(too_new) = verdict.finding(ProofProblem::NeedsUpgrade) {
             return Err(Invalid(too_new.reason.clone()));
         }
         let faults = verdict.details.into_iter().map(|finding| Invalid(finding.reason));
@@ -83,11 +84,11 @@ impl Proof {
     }
 
     /// What `earlier` is, if nobody should put this proof in its place without meaning to.
-    pub fn loss_in_replacing(&self, earlier: &Verified) -> Option<&'static str> {
-        if earlier.verdict.finding(Problem::NeedsUpgrade).is_some() {
+    pub fn loss_in_replacing(&self, earlier: &VerifiedProof) -> Option<&'static str> {
+        if earlier.verdict.finding(ProofProblem::NeedsUpgrade).is_some() {
             return Some("a proof from a newer agentkit");
         }
-        if earlier.verdict.finding(Problem::WrongCommit).is_some() {
+        if earlier.verdict.finding(ProofProblem::WrongCommit).is_some() {
             return None;
         }
         let earlier = earlier.proof.as_ref()?;
@@ -127,12 +128,12 @@ impl Folder for Proof {
 pub fn is_a_proof(bytes: &[u8]) -> bool {
     verify(bytes, &Expectations::default())
         .verdict
-        .finding(Problem::NotAProof)
+        .finding(ProofProblem::NotAProof)
         .is_none()
 }
 
 /// The proof of a finished run whose files are sound, with further audits and their parts.
-pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>) -> Result<Proof, Damage> {
+pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(TraceAudit, Option<ProofMember>)>) -> Result<Proof, Damage> {
     crate::require!(
         run.terminal.is_some(),
         "run {} has no Evidence, so there is nothing to prove; finish it first",
@@ -158,7 +159,10 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(Audited, Option<Part>)>
             archive.insert(name, text.into_bytes());
         }
     }
-    observations.audits.iter_mut().for_each(Audited::keep_only_what_decides);
+    observations
+        .audits
+        .iter_mut()
+        .for_each(TraceAudit::keep_only_what_decides);
     for name in names.chain(observations.parts().into_iter().map(|(name, _)| name)) {
         if !archive.has(&name) {
             let content = folder.read(&name.parse()?).map_err(Damage::Unavailable)?;

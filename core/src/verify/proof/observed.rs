@@ -9,7 +9,7 @@ use crate::base::folder::{Damage, Folder};
 use crate::base::json::{self, Value};
 use crate::base::redact::{self, Scrubber};
 use crate::protocol::check::log_ref;
-use crate::protocol::review::{Examined, Gates, Judgement, Material, Problem, Setting};
+use crate::protocol::review::{ExaminedReview, GateResult, Gates, ReviewContext, ReviewProblem, ReviewTexts};
 use crate::verify::change::Notice;
 
 pub const OBSERVATIONS_FILE: &str = "observations.json";
@@ -27,22 +27,22 @@ pub struct Observations {
     /// The version of the rules that judged the run.
     #[serde(default = "RulesVersion::first")]
     pub rules_version: RulesVersion,
-    pub setup: Vec<Executed>,
+    pub setup: Vec<ExecutedCommand>,
     /// The checks on the base, with the commit's tests laid over it.
-    pub on_base: Vec<Executed>,
+    pub on_base: Vec<ExecutedCommand>,
     pub notices: Vec<Notice>,
     /// The files that set-up and checks made, and that Git does not ignore.
     pub untracked: Vec<String>,
     /// The digest of `change.diff`.
     pub diff: Option<Digest>,
     /// In order. All but the last were rejected.
-    pub reviews: Vec<Attempt>,
-    pub audits: Vec<Audited>,
+    pub reviews: Vec<ReviewAttempt>,
+    pub audits: Vec<TraceAudit>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Executed {
+pub struct ExecutedCommand {
     pub argv: Vec<String>,
     /// Null if it timed out, was killed or could not start.
     pub exit_code: Option<i64>,
@@ -52,13 +52,13 @@ pub struct Executed {
 /// One reviewer's try.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Attempt {
+pub struct ReviewAttempt {
     /// An agent's name, or a command.
     pub reviewer: String,
-    pub setting: Setting,
-    pub judgement: Judgement,
+    pub setting: ReviewContext,
+    pub judgement: GateResult,
     /// What the gates find once the texts are redacted, if that has made some lines incomparable.
-    pub after_redaction: Option<Judgement>,
+    pub after_redaction: Option<GateResult>,
     /// The digest of its trace.
     pub trace: Digest,
     /// The files that it read or cited, with their digests.
@@ -68,7 +68,7 @@ pub struct Attempt {
 /// The audit of one of the implementer's traces.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Audited {
+pub struct TraceAudit {
     /// The digest of the trace as it was given.
     pub trace_digest: Digest,
     /// The digest of its redacted copy, if that is included.
@@ -78,7 +78,7 @@ pub struct Audited {
 }
 
 /// A member's name and its text.
-pub type Part = (String, String);
+pub type ProofMember = (String, String);
 
 pub fn trace_member(digest: Digest) -> String {
     format!("traces/{}.jsonl", digest.hex())
@@ -112,12 +112,12 @@ impl Observations {
             .collect()
     }
 
-    pub fn accepted(&self) -> Option<&Attempt> {
+    pub fn accepted(&self) -> Option<&ReviewAttempt> {
         self.reviews.last().filter(|attempt| attempt.judgement.accepted)
     }
 
     /// In place of an earlier audit of the same trace.
-    pub fn add_audit(&mut self, audited: Audited) {
+    pub fn add_audit(&mut self, audited: TraceAudit) {
         self.audits.retain(|known| known.trace_digest != audited.trace_digest);
         self.audits.push(audited);
     }
@@ -134,14 +134,14 @@ impl Observations {
     }
 }
 
-impl Audited {
+impl TraceAudit {
     /// With the trace's redacted copy, if its text is given.
     pub fn new(
         audit: &impl Serialize,
         digest: Digest,
         text: Option<&str>,
         scrubber: &Scrubber,
-    ) -> (Self, Option<Part>) {
+    ) -> (Self, Option<ProofMember>) {
         let mut audit = json::to_value(audit);
         redact::strings(&mut audit, &|text| scrubber.text(text));
         let copy = text.map(|text| scrubber.json(text));
@@ -173,24 +173,24 @@ impl Audited {
 }
 
 /// A review that was judged, as it is to be stored.
-pub struct Judged {
-    pub attempt: Attempt,
-    pub parts: Vec<Part>,
+pub struct JudgedReview {
+    pub attempt: ReviewAttempt,
+    pub parts: Vec<ProofMember>,
     /// The Review Result, redacted and sealed, if it was accepted.
     pub review: Option<Value>,
     pub session_id: Option<String>,
 }
 
-impl Judged {
+impl JudgedReview {
     /// Judges the true texts, and keeps redacted ones. `seen` is what the caller found of the process and the checkout.
     pub fn new(
         reviewer: &str,
         gates: &Gates<'_>,
-        material: &Material,
-        seen: &[(Problem, String)],
+        material: &ReviewTexts,
+        seen: &[(ReviewProblem, String)],
         scrubber: &Scrubber,
     ) -> Self {
-        let Examined {
+        let ExaminedReview {
             mut judgement,
             mut review,
             session_id,
@@ -214,7 +214,7 @@ impl Judged {
             after_redaction = Some(again.judgement).filter(|again| !is_alike(again, &judgement));
             if review.is_none() {
                 judgement.reject(
-                    Problem::ReviewerFailed,
+                    ReviewProblem::ReviewerFailed,
                     "with the secret variables redacted, its answer is unusable",
                 );
             }
@@ -237,7 +237,7 @@ impl Judged {
         let parts = names.zip(kept.files.into_values().chain([kept.trace])).collect();
         let (reviewer, setting) = (scrubber.text(reviewer), gates.setting.clone());
         Self {
-            attempt: Attempt {
+            attempt: ReviewAttempt {
                 reviewer,
                 setting,
                 judgement,
@@ -252,7 +252,7 @@ impl Judged {
     }
 }
 
-impl Material {
+impl ReviewTexts {
     /// Redacted, and with only some of its files.
     fn scrubbed(&self, scrubber: &Scrubber, is_kept: &dyn Fn(&String) -> bool) -> Self {
         let files = self.files.iter().filter(|(path, _)| is_kept(path));
@@ -274,6 +274,6 @@ impl Material {
 }
 
 /// The wording of reasons may differ between versions.
-pub(super) fn is_alike(left: &Judgement, right: &Judgement) -> bool {
+pub(super) fn is_alike(left: &GateResult, right: &GateResult) -> bool {
     (&left.problems, &left.unread, &left.exempt) == (&right.problems, &right.unread, &right.exempt)
 }

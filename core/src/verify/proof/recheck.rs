@@ -4,8 +4,8 @@
 //! sign of forgery: the proof stands, and its review is no longer called checked.
 
 use super::observed::{file_member, is_alike};
-use super::{Attempt, Caveat, CaveatCode, DIFF_FILE, RulesVersion, trace_member};
-use crate::audit::summary::Summary;
+use super::{Caveat, CaveatCode, DIFF_FILE, ReviewAttempt, RulesVersion, trace_member};
+use crate::audit::summary::RunnerSummary;
 use crate::base::error::Invalid;
 use crate::base::field::word;
 use crate::base::folder::Folder;
@@ -15,13 +15,13 @@ use crate::base::redact::REDACTED;
 use crate::base::terminal::{argv_line, some_of};
 use crate::protocol::check::Log;
 use crate::protocol::evidence::Evidence;
-use crate::protocol::review::{Examined, Gates, Judgement, Material, Problem};
+use crate::protocol::review::{ExaminedReview, GateResult, Gates, ReviewProblem, ReviewTexts};
 use crate::{invalid, require};
 
 /// What today's gates make of a review that was accepted.
-pub struct Recheck {
+pub struct ReviewRecheck {
     /// What they find in the stored texts, which are redacted.
-    pub judgement: Judgement,
+    pub judgement: GateResult,
     pub standing: ReviewStanding,
 }
 
@@ -37,17 +37,17 @@ pub enum ReviewStanding {
     AcceptedByNewerRules,
 }
 
-impl Recheck {
+impl ReviewRecheck {
     /// Passes the stored texts through the gates again. `recorded` is the review in the Evidence.
     pub(super) fn of(
-        attempt: &Attempt,
+        attempt: &ReviewAttempt,
         rules: RulesVersion,
         recorded: &Value,
         gates: &Gates<'_>,
         folder: &dyn Folder,
     ) -> Result<Self, Invalid> {
         let material = stored_material(attempt, folder)?;
-        let Examined { judgement, review, .. } = gates.examine(&material);
+        let ExaminedReview { judgement, review, .. } = gates.examine(&material);
         let is_the_recorded_one = review.is_some_and(|review| json::equal(&review, recorded));
         let excuse = redaction_excuse(attempt, &material);
 
@@ -142,7 +142,7 @@ pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) 
         // A log that was cut has lost its summary.
         let Ok(log) = folder.text(&check.log_ref) else { continue };
         if !Log::was_cut(log.as_bytes())
-            && let Some(objection) = check.objection_in(&Summary::of(&log))
+            && let Some(objection) = check.objection_in(&RunnerSummary::of(&log))
         {
             let command = argv_line(&check.argv);
             reasons.push(format!(
@@ -161,12 +161,12 @@ pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) 
         .collect()
 }
 
-fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, Invalid> {
+fn stored_material(attempt: &ReviewAttempt, folder: &dyn Folder) -> Result<ReviewTexts, Invalid> {
     let mut files = Vec::new();
     for (path, digest) in &attempt.files {
         files.push((path.clone(), folder.text(&file_member(*digest))?));
     }
-    Ok(Material {
+    Ok(ReviewTexts {
         diff: folder.text(DIFF_FILE)?,
         trace: folder.text(&trace_member(attempt.trace))?,
         files: files.into_iter().collect(),
@@ -174,9 +174,10 @@ fn stored_material(attempt: &Attempt, folder: &dyn Folder) -> Result<Material, I
 }
 
 /// What the proof says that the gates find after redaction, if redaction can explain it.
-fn redaction_excuse<'a>(attempt: &'a Attempt, material: &Material) -> Option<&'a Judgement> {
+fn redaction_excuse<'a>(attempt: &'a ReviewAttempt, material: &ReviewTexts) -> Option<&'a GateResult> {
     let stated = attempt.after_redaction.as_ref()?;
-    let is_about_text = |problem: &Problem| matches!(problem, Problem::ChangeUnread | Problem::CitationInvalid);
+    let is_about_text =
+        |problem: &ReviewProblem| matches!(problem, ReviewProblem::ChangeUnread | ReviewProblem::CitationInvalid);
     let mut texts = [&material.diff, &material.trace]
         .into_iter()
         .chain(material.files.values());

@@ -22,8 +22,8 @@ pub struct Expectations<'a> {
     pub contract_digest: Option<Digest>,
 }
 
-pub struct Verified {
-    pub verdict: Verdict,
+pub struct VerifiedProof {
+    pub verdict: ProofVerdict,
     /// There if it is intact, whoever signed it and whatever its outcome.
     pub proof: Option<Proof>,
 }
@@ -35,7 +35,8 @@ pub struct Verified {
     derive(schemars::JsonSchema, ts_rs::TS),
     schemars(title = "Proof Verdict v1")
 )]
-pub struct Verdict {
+#[cfg_attr(feature = "schema", ts(rename = "Verdict"))]
+pub struct ProofVerdict {
     /// There is no problem.
     pub valid: bool,
     /// Null unless the proof is intact.
@@ -45,9 +46,9 @@ pub struct Verdict {
     pub signer: Option<String>,
     /// The reviewer's trace is in the proof, and passes today's gates.
     pub review_checked: bool,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<ProofProblem>,
     /// Each problem in words.
-    pub details: Vec<Finding>,
+    pub details: Vec<ProofFinding>,
     /// What a reader should know, although it leaves the proof valid.
     pub caveats: Vec<Caveat>,
 }
@@ -61,13 +62,15 @@ pub struct Caveat {
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-pub struct Finding {
-    pub problem: Problem,
+#[cfg_attr(feature = "schema", ts(rename = "Finding"))]
+pub struct ProofFinding {
+    pub problem: ProofProblem,
     pub reason: String,
 }
 
 crate::words! {
-    pub enum Problem {
+    #[cfg_attr(feature = "schema", ts(rename = "Problem"))]
+    pub enum ProofProblem {
         NotAProof,
         MemberAltered,
         Inconsistent,
@@ -87,21 +90,21 @@ crate::words! {
     pub enum CaveatCode { ReviewJudgedOtherwise, CheckJudgedOtherwise, LinesRedacted, FilesExempt }
 }
 
-impl Problem {
-    pub fn because(self, reason: impl ToString) -> Finding {
-        Finding {
+impl ProofProblem {
+    pub fn because(self, reason: impl ToString) -> ProofFinding {
+        ProofFinding {
             problem: self,
             reason: reason.to_string(),
         }
     }
 }
 
-impl Verdict {
-    pub fn finding(&self, problem: Problem) -> Option<&Finding> {
+impl ProofVerdict {
+    pub fn finding(&self, problem: ProofProblem) -> Option<&ProofFinding> {
         self.details.iter().find(|finding| finding.problem == problem)
     }
 
-    pub fn add(&mut self, finding: Finding) {
+    pub fn add(&mut self, finding: ProofFinding) {
         self.valid = false;
         if let Err(place) = self.problems.binary_search(&finding.problem) {
             self.problems.insert(place, finding.problem);
@@ -110,24 +113,24 @@ impl Verdict {
     }
 }
 
-impl From<Finding> for Verified {
-    fn from(finding: Finding) -> Self {
-        let mut verdict = Verdict::default();
+impl From<ProofFinding> for VerifiedProof {
+    fn from(finding: ProofFinding) -> Self {
+        let mut verdict = ProofVerdict::default();
         verdict.add(finding);
         Self { verdict, proof: None }
     }
 }
 
 /// Recomputes every digest, the outcome and the reviewer's gates. It needs nothing but the file.
-pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
+pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> VerifiedProof {
     let (archive, envelope, statement) = match unwrap(bytes) {
         Ok(parts) => parts,
         Err(finding) => return finding.into(),
     };
-    let mut verdict = Verdict {
+    let mut verdict = ProofVerdict {
         valid: true,
         commit: statement.commit().cloned(),
-        ..Verdict::default()
+        ..ProofVerdict::default()
     };
     match expected.signers.map(|signers| signers.vouching_for(&envelope)) {
         Some(Ok(principal)) => verdict.signer = Some(principal.to_owned()),
@@ -135,17 +138,17 @@ pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
         None => {}
     }
     if let Some(commit) = expected.commit.filter(|commit| Some(*commit) != statement.commit()) {
-        verdict.add(Problem::WrongCommit.because(format_args!("it is not about {commit}")));
+        verdict.add(ProofProblem::WrongCommit.because(format_args!("it is not about {commit}")));
     }
     let contents = match altered_members(&archive, &statement) {
         Ok(altered) if altered.is_empty() => Contents::read(&archive, &statement),
-        Ok(altered) => Err(Problem::MemberAltered.because(some_of(altered))),
-        Err(damage) => return Problem::NotAProof.because(damage).into(),
+        Ok(altered) => Err(ProofProblem::MemberAltered.because(some_of(altered))),
+        Err(damage) => return ProofProblem::NotAProof.because(damage).into(),
     };
     match contents {
         Ok(contents) => {
             judge(&contents, expected, &mut verdict);
-            Verified {
+            VerifiedProof {
                 verdict,
                 proof: Some(Proof {
                     contents,
@@ -156,13 +159,13 @@ pub fn verify(bytes: &[u8], expected: &Expectations<'_>) -> Verified {
         }
         Err(finding) => {
             verdict.add(finding);
-            Verified { verdict, proof: None }
+            VerifiedProof { verdict, proof: None }
         }
     }
 }
 
-fn unwrap(bytes: &[u8]) -> Result<(Archive, Envelope, Statement), Finding> {
-    let foreign = |problem: Invalid| Problem::NotAProof.because(problem);
+fn unwrap(bytes: &[u8]) -> Result<(Archive, Envelope, Statement), ProofFinding> {
+    let foreign = |problem: Invalid| ProofProblem::NotAProof.because(problem);
     let archive = Archive::unzip(bytes).map_err(foreign)?;
     let envelope = envelope_in(&archive).map_err(foreign)?;
     let statement = envelope.statement()?;
@@ -193,7 +196,7 @@ fn altered_members(archive: &Archive, statement: &Statement) -> Result<Vec<Strin
     Ok(altered)
 }
 
-fn judge(contents: &Contents, expected: &Expectations<'_>, verdict: &mut Verdict) {
+fn judge(contents: &Contents, expected: &Expectations<'_>, verdict: &mut ProofVerdict) {
     let (evidence, outcome) = (&contents.evidence, contents.evidence.terminal_outcome);
     verdict.outcome = Some(outcome);
     verdict.review_checked = contents.is_review_checked();
@@ -202,13 +205,14 @@ fn judge(contents: &Contents, expected: &Expectations<'_>, verdict: &mut Verdict
         .contract_digest
         .is_some_and(|digest| digest != evidence.contract_digest)
     {
-        verdict.add(Problem::WrongContract.because(format_args!("its contract is {}", evidence.contract_digest)));
+        verdict.add(ProofProblem::WrongContract.because(format_args!("its contract is {}", evidence.contract_digest)));
     }
     if outcome != Outcome::Pass {
-        verdict.add(Problem::NotPassed.because(format_args!("its outcome is {}", word(&outcome))));
+        verdict.add(ProofProblem::NotPassed.because(format_args!("its outcome is {}", word(&outcome))));
     }
     if evidence.human_gate_required {
         let gate = word(&contents.inputs.profile.human_gate);
-        verdict.add(Problem::HumanGatePending.because(format_args!("its profile wants a person's approval: {gate}")));
+        verdict
+            .add(ProofProblem::HumanGatePending.because(format_args!("its profile wants a person's approval: {gate}")));
     }
 }

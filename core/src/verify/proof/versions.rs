@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 use crate::invalid;
-use crate::protocol::review::{Exemption, Problem};
+use crate::protocol::review::{Exemption, ReviewProblem};
 use crate::verify::change::NoticeCode;
 
 /// The version of the rules that judged a run: what fails a check, and the reviewer's gates, with the trace readers,
@@ -61,7 +61,7 @@ pub(super) fn expect_known_words(observations: &Value) -> Result<(), Invalid> {
             .filter_map(|key| attempt.get(key))
         {
             for problem in items(judgement, "problems") {
-                expect_known::<Problem>("the review problem", Some(problem))?;
+                expect_known::<ReviewProblem>("the review problem", Some(problem))?;
             }
             for exempt in items(judgement, "exempt") {
                 expect_known::<Exemption>("the exemption", exempt.get("reason"))?;

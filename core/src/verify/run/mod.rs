@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 pub use report::{RunReport, RunStatus};
 use serde::{Deserialize, Serialize};
-pub use steps::{Circumstances, Progress, Step, Update};
+pub use steps::{EvidenceContext, RunStep, RunTransition, RunUpdate};
 
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
@@ -23,7 +23,7 @@ use crate::protocol::evidence::{Staged, Stages};
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
 use crate::protocol::reflection::{ProposalRef, ReflectionRef};
-use crate::protocol::review::{Assurance, Bindings, Review};
+use crate::protocol::review::{IsolationAssurance, Review, ReviewBindings};
 use crate::protocol::skill::Skill;
 use crate::require;
 
@@ -43,7 +43,7 @@ pub struct Run {
     pub runtime_version: String,
     pub run_id: Id,
     pub revision: u64,
-    pub status: Status,
+    pub status: RunState,
     pub contract_digest: Digest,
     pub verification_profile_digest: Digest,
     pub artifact_ref: ArtifactRef,
@@ -58,7 +58,7 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkout: Option<OwnCheckout>,
     pub network_isolation_assurance: NetworkAssurance,
-    pub planned_isolation_assurance: Assurance,
+    pub planned_isolation_assurance: IsolationAssurance,
     pub review_challenge_nonce: String,
     pub skill_provenance: Skill,
     pub stages: CheckStages,
@@ -66,14 +66,14 @@ pub struct Run {
     pub review_provenance: Option<ReviewProvenance>,
     pub reflection_refs: Vec<ReflectionRef>,
     pub improvement_proposal_refs: Vec<ProposalRef>,
-    pub terminal: Option<Terminal>,
+    pub terminal: Option<RunEnding>,
     pub operational_abort: Option<Abort>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
 
 crate::words! {
-    pub enum Status { Initialized, SmokePassed, ReviewRecorded, Terminal, Aborted }
+    pub enum RunState { Initialized, SmokePassed, ReviewRecorded, Terminal, Aborted }
 
     pub enum NetworkAssurance { HostReported, NotRequired }
 }
@@ -101,13 +101,13 @@ pub struct CheckStages {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReviewProvenance {
     pub verifier_run_id: Text,
-    pub isolation_assurance: Assurance,
+    pub isolation_assurance: IsolationAssurance,
     pub challenge_nonce: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Terminal {
+pub struct RunEnding {
     pub outcome: Outcome,
     pub evidence_ref: String,
     pub evidence_digest: Digest,
@@ -122,7 +122,7 @@ pub struct Abort {
 }
 
 /// What is frozen at the start, besides the inputs.
-pub struct Start {
+pub struct RunStart {
     pub run_id: Id,
     pub nonce: Id,
     pub skill: Skill,
@@ -134,7 +134,7 @@ pub struct Start {
     pub executables: Identities,
     pub argument_files: Identities,
     pub network: NetworkAssurance,
-    pub assurance: Assurance,
+    pub assurance: IsolationAssurance,
 }
 
 impl From<bool> for NetworkAssurance {
@@ -148,13 +148,13 @@ impl From<bool> for NetworkAssurance {
 }
 
 impl Run {
-    pub fn begin(inputs: &Inputs, start: Start, at: Timestamp) -> Self {
+    pub fn begin(inputs: &Inputs, start: RunStart, at: Timestamp) -> Self {
         Self {
             schema_version: Version,
             runtime_version: start.skill.version.clone(),
             run_id: start.run_id,
             revision: 0,
-            status: Status::Initialized,
+            status: RunState::Initialized,
             contract_digest: inputs.contract.contract_digest,
             verification_profile_digest: inputs.profile.verification_profile_digest,
             artifact_ref: start.artifact,
@@ -182,15 +182,15 @@ impl Run {
 
     /// With a verdict or without.
     pub fn is_over(&self) -> bool {
-        matches!(self.status, Status::Terminal | Status::Aborted)
+        matches!(self.status, RunState::Terminal | RunState::Aborted)
     }
 
-    pub fn expect(&self, status: Status) -> Result<(), Invalid> {
+    pub fn expect(&self, status: RunState) -> Result<(), Invalid> {
         let next = match self.status {
-            Status::Initialized => "its smoke checks come next",
-            Status::SmokePassed => "its review comes next",
-            Status::ReviewRecorded => "its final checks come next",
-            Status::Terminal | Status::Aborted => "it is over, so start a new one",
+            RunState::Initialized => "its smoke checks come next",
+            RunState::SmokePassed => "its review comes next",
+            RunState::ReviewRecorded => "its final checks come next",
+            RunState::Terminal | RunState::Aborted => "it is over, so start a new one",
         };
         require!(
             self.status == status,
@@ -202,8 +202,8 @@ impl Run {
         Ok(())
     }
 
-    pub fn bindings(&self) -> Bindings {
-        Bindings {
+    pub fn bindings(&self) -> ReviewBindings {
+        ReviewBindings {
             contract_digest: self.contract_digest,
             verification_profile_digest: self.verification_profile_digest,
             artifact_ref: self.artifact_ref.clone(),
@@ -212,7 +212,11 @@ impl Run {
     }
 
     /// The provenance of a review by that reviewer, if this run may take one from it.
-    pub fn admit_reviewer(&self, verifier_run_id: Text, assurance: Assurance) -> Result<ReviewProvenance, Invalid> {
+    pub fn admit_reviewer(
+        &self,
+        verifier_run_id: Text,
+        assurance: IsolationAssurance,
+    ) -> Result<ReviewProvenance, Invalid> {
         require!(
             *verifier_run_id != *self.run_id,
             "verifier-run-id must name the reviewer, not the run itself"

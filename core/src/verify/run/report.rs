@@ -7,7 +7,7 @@ use crate::base::json::Value;
 use crate::base::path::AbsPath;
 use crate::protocol::artifact::ObjectId;
 use crate::protocol::outcome::Outcome;
-use crate::protocol::review::Judgement;
+use crate::protocol::review::GateResult;
 use crate::verify::change::Notice;
 use crate::verify::proof::Observations;
 
@@ -23,7 +23,7 @@ pub struct RunReport {
     pub failed_checks: Vec<String>,
     pub notices: Vec<Notice>,
     /// Null if no reviewer ran.
-    pub review: Option<Judgement>,
+    pub review: Option<GateResult>,
     /// One for each of the implementer's traces, as `trace audit --json` prints it.
     pub audits: Vec<Value>,
     /// There whenever the run has an outcome.

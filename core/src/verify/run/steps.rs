@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Abort, ReviewProvenance, Run, Status, Terminal};
+use super::{Abort, ReviewProvenance, Run, RunEnding, RunState};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{Version, word};
@@ -13,17 +13,17 @@ use crate::base::json;
 use crate::base::time::Timestamp;
 use crate::invalid;
 use crate::protocol::check::{Stage, StageResult};
-use crate::protocol::evidence::{self, CompletionScope, Evidence, Provenance, Provider, Staged};
+use crate::protocol::evidence::{self, CompletionScope, Evidence, EvidenceProvenance, EvidenceProvider, Staged};
 use crate::protocol::outcome::Outcome;
 use crate::protocol::profile::{CachePolicy, HumanGate, Profile};
 use crate::protocol::reflection::{ProposalRef, ReflectionRef};
-use crate::protocol::review::{Accepted, Review};
+use crate::protocol::review::{AcceptedReview, Review};
 
 /// One event of a run's journal.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Update {
-    Advanced(Box<Progress>),
+pub enum RunUpdate {
+    Advanced(Box<RunTransition>),
     Aborted(Abort),
     Reflected(ReflectionRef),
     Proposed(ProposalRef),
@@ -31,8 +31,8 @@ pub enum Update {
 
 /// A step, with the Evidence's digest if it was the last. Only [`Run::advance`] makes one.
 #[derive(Serialize, Deserialize)]
-pub struct Progress {
-    step: Step,
+pub struct RunTransition {
+    step: RunStep,
     evidence_digest: Option<Digest>,
     /// The files that it added to a checkout of our own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -41,7 +41,7 @@ pub struct Progress {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Step(Work);
+pub struct RunStep(Work);
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,7 +51,7 @@ enum Work {
 }
 
 /// What Evidence says besides the run's own state.
-pub struct Circumstances<'a> {
+pub struct EvidenceContext<'a> {
     pub profile: &'a Profile,
     pub is_shallow: bool,
     /// The untracked files that the Git gate tolerates by now.
@@ -59,23 +59,23 @@ pub struct Circumstances<'a> {
     pub now: Timestamp,
 }
 
-impl Step {
+impl RunStep {
     pub fn checks(result: StageResult) -> Self {
         Self(Work::Checks(result))
     }
 
-    pub fn review(review: Accepted, provenance: ReviewProvenance) -> Self {
+    pub fn review(review: AcceptedReview, provenance: ReviewProvenance) -> Self {
         Self(Work::Review(Box::new(review.into_review()), provenance))
     }
 }
 
 impl Stage {
     /// The status in which a run awaits this stage.
-    pub fn awaited_in(self) -> Status {
+    pub fn awaited_in(self) -> RunState {
         if self == Self::Smoke {
-            Status::Initialized
+            RunState::Initialized
         } else {
-            Status::ReviewRecorded
+            RunState::ReviewRecorded
         }
     }
 }
@@ -84,9 +84,9 @@ impl Run {
     /// The update that records `step`, and the Evidence if that decides the run.
     pub fn advance(
         &self,
-        step: Step,
-        circumstances: &Circumstances<'_>,
-    ) -> Result<(Update, Option<Evidence>), Invalid> {
+        step: RunStep,
+        circumstances: &EvidenceContext<'_>,
+    ) -> Result<(RunUpdate, Option<Evidence>), Invalid> {
         let mut after = self.clone();
         let evidence = after
             .take(step.clone())?
@@ -100,7 +100,7 @@ impl Run {
             .cloned()
             .collect();
         Ok((
-            Update::Advanced(Box::new(Progress {
+            RunUpdate::Advanced(Box::new(RunTransition {
                 step,
                 evidence_digest,
                 untracked,
@@ -109,7 +109,7 @@ impl Run {
         ))
     }
 
-    fn take(&mut self, Step(work): Step) -> Result<Option<Outcome>, Invalid> {
+    fn take(&mut self, RunStep(work): RunStep) -> Result<Option<Outcome>, Invalid> {
         match work {
             Work::Checks(result) => {
                 self.expect(result.stage.awaited_in())?;
@@ -119,18 +119,18 @@ impl Run {
                     &mut self.stages.final_l0
                 };
                 *slot = Some(Staged(Some(result)));
-                self.status = Status::SmokePassed;
+                self.status = RunState::SmokePassed;
             }
             Work::Review(review, provenance) => {
-                self.expect(Status::SmokePassed)?;
+                self.expect(RunState::SmokePassed)?;
                 (self.review_result, self.review_provenance) = (Some(*review), Some(provenance));
-                self.status = Status::ReviewRecorded;
+                self.status = RunState::ReviewRecorded;
             }
         }
         let outcome = self.all_stages().outcome();
         if outcome.is_some() {
             self.stages.final_l0.get_or_insert(Staged(None));
-            self.status = Status::Terminal;
+            self.status = RunState::Terminal;
         }
         Ok(outcome)
     }
@@ -138,12 +138,12 @@ impl Run {
     fn evidence(
         &self,
         outcome: Outcome,
-        Circumstances {
+        EvidenceContext {
             profile,
             is_shallow,
             now,
             ..
-        }: &Circumstances<'_>,
+        }: &EvidenceContext<'_>,
     ) -> Result<Evidence, Invalid> {
         let limitations = [
             (
@@ -166,8 +166,8 @@ impl Run {
             terminal_outcome: outcome,
             completion_scope: CompletionScope::VerificationOnly,
             human_gate_required: profile.human_gate != HumanGate::None,
-            provenance: Provenance {
-                provider: Provider::VerifyAgentOutput,
+            provenance: EvidenceProvenance {
+                provider: EvidenceProvider::VerifyAgentOutput,
                 verified_at: now.to_string().parse()?,
                 verifier_run_id: reviewer
                     .map_or("not_run", |reviewer| &reviewer.verifier_run_id)
@@ -188,11 +188,11 @@ impl Run {
 }
 
 impl Journaled for Run {
-    type Update = Update;
+    type Update = RunUpdate;
 
-    fn apply(&mut self, update: Update, revision: u64, at: Timestamp) -> Result<(), Invalid> {
+    fn apply(&mut self, update: RunUpdate, revision: u64, at: Timestamp) -> Result<(), Invalid> {
         match update {
-            Update::Advanced(progress) => {
+            RunUpdate::Advanced(progress) => {
                 if let Some(checkout) = &mut self.checkout {
                     checkout.untracked.extend(progress.untracked);
                 }
@@ -200,24 +200,24 @@ impl Journaled for Run {
                     let evidence_digest = progress
                         .evidence_digest
                         .ok_or_else(|| invalid!("an outcome needs Evidence"))?;
-                    self.terminal = Some(Terminal {
+                    self.terminal = Some(RunEnding {
                         outcome,
                         evidence_ref: evidence::FILE.into(),
                         evidence_digest,
                     });
                 }
             }
-            Update::Aborted(abort) => (self.status, self.operational_abort) = (Status::Aborted, Some(abort)),
-            Update::Reflected(reflection) => self.reflection_refs.push(reflection),
-            Update::Proposed(proposal) => self.improvement_proposal_refs.push(proposal),
+            RunUpdate::Aborted(abort) => (self.status, self.operational_abort) = (RunState::Aborted, Some(abort)),
+            RunUpdate::Reflected(reflection) => self.reflection_refs.push(reflection),
+            RunUpdate::Proposed(proposal) => self.improvement_proposal_refs.push(proposal),
         }
         (self.revision, self.updated_at) = (revision, at);
         Ok(())
     }
 
-    fn kind(&self, update: &Update) -> String {
+    fn kind(&self, update: &RunUpdate) -> String {
         match update {
-            Update::Advanced(progress) => match &progress.step.0 {
+            RunUpdate::Advanced(progress) => match &progress.step.0 {
                 Work::Checks(result) => {
                     format!(
                         "{}_{}",
@@ -230,9 +230,9 @@ impl Journaled for Run {
                     None => "review_recorded".into(),
                 },
             },
-            Update::Aborted(_) => "operational_abort".into(),
-            Update::Reflected(_) => "reflection_recorded".into(),
-            Update::Proposed(_) => "improvement_proposed".into(),
+            RunUpdate::Aborted(_) => "operational_abort".into(),
+            RunUpdate::Reflected(_) => "reflection_recorded".into(),
+            RunUpdate::Proposed(_) => "improvement_proposed".into(),
         }
     }
 }

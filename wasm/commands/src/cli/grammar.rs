@@ -5,7 +5,7 @@
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction};
 
-use super::voice::Voice;
+use super::voice::ErrorFormat;
 use super::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::host::Pending;
@@ -17,7 +17,7 @@ pub struct Group {
     pub members: &'static [Member],
     /// With no further word, it prints its help. Otherwise that is a usage error.
     pub helps_when_bare: bool,
-    pub voice: Voice,
+    pub voice: ErrorFormat,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Command {
     pub flags: &'static [Flag],
     pub run: for<'a> fn(&'a System<'a>, &'a Args) -> Pending<'a, Result<Reply>>,
     /// In place of its group's.
-    pub voice: Option<Voice>,
+    pub voice: Option<ErrorFormat>,
 }
 
 /// A [`Command`] whose work is `async fn(&System, &Args) -> Result<Reply>`.

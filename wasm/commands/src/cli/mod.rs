@@ -18,7 +18,7 @@ pub use reply::Reply;
 use crate::failure::Result;
 use crate::installation::VERSION;
 use crate::platform::system::System;
-use voice::Voice;
+use voice::ErrorFormat;
 
 pub async fn dispatch(root: &'static Group, system: &System<'_>, words: &[String]) -> Reply {
     let mut route = Route {
@@ -35,7 +35,7 @@ pub async fn dispatch(root: &'static Group, system: &System<'_>, words: &[String
 struct Route {
     /// The words so far, from the program's name on.
     title: String,
-    voice: Voice,
+    voice: ErrorFormat,
 }
 
 impl Route {

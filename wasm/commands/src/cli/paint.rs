@@ -12,7 +12,7 @@ pub struct Paint {
 
 /// Each is its code in a terminal's "select graphic rendition".
 #[derive(Clone, Copy)]
-pub enum Tone {
+pub enum Style {
     Strong = 1,
     Faint = 2,
     Bad = 31,
@@ -29,7 +29,7 @@ impl Paint {
     }
 
     /// Other people's text must be made printable first.
-    pub fn apply(self, tone: Tone, text: impl Display) -> String {
+    pub fn apply(self, tone: Style, text: impl Display) -> String {
         if self.is_on {
             format!("\x1b[{}m{text}\x1b[0m", tone as u8)
         } else {

@@ -4,10 +4,10 @@ use agentkit_core::base::json;
 use agentkit_core::base::terminal::printable;
 
 use super::Reply;
-use crate::failure::{Code, Failure};
+use crate::failure::{ErrorKind, Failure};
 
 /// Turns a failure of the command line `words` into a reply.
-pub type Voice = fn(&Failure, &[String]) -> Reply;
+pub type ErrorFormat = fn(&Failure, &[String]) -> Reply;
 
 /// One line of `{"error": CODE, "message": TEXT}`.
 pub fn coded(failure: &Failure, _words: &[String]) -> Reply {
@@ -28,5 +28,5 @@ pub fn line(label: &str, failure: &Failure, exit: u8) -> Reply {
 }
 
 pub fn exit_code(failure: &Failure) -> u8 {
-    if failure.code == Code::InvalidInput { 2 } else { 3 }
+    if failure.code == ErrorKind::InvalidInput { 2 } else { 3 }
 }

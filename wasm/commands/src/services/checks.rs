@@ -1,6 +1,6 @@
 //! The check runner: frozen files, a bare environment, a time limit and a redacted log, between two Git gates.
 
-use agentkit_core::audit::summary::Summary;
+use agentkit_core::audit::summary::RunnerSummary;
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::json::Value;
@@ -9,23 +9,23 @@ use agentkit_core::base::redact::Redactor;
 use agentkit_core::protocol::check::{
     CheckResult, FileIdentity, Identities, Log, Objection, argument_key, file_arguments,
 };
-use agentkit_core::protocol::inputs::{Inputs, Setting};
+use agentkit_core::protocol::inputs::{InputContext, Inputs};
 use agentkit_core::protocol::profile::{Check, Profile};
 
-use crate::failure::{Code, Failure, Result, fail};
+use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::installation;
-use crate::platform::git::Gate;
+use crate::platform::git::GatedWorkdir;
 use crate::platform::host::Program;
 use crate::platform::store::{Lock, StateFolder};
-use crate::platform::system::{Child, Ending, System};
+use crate::platform::system::{Child, ChildExit, System};
 
 /// How many of the last lines of each stream are kept for a report.
 const LAST_LINES: usize = 25;
 
 pub struct Runner<'r, 'a> {
-    pub gate: &'r mut Gate<'a>,
+    pub gate: &'r mut GatedWorkdir<'a>,
     pub profile: &'r Profile,
-    pub surroundings: Surroundings,
+    pub surroundings: CheckEnvironment,
     pub executables: &'r Identities,
     pub argument_files: &'r Identities,
     /// Where the logs go.
@@ -34,26 +34,26 @@ pub struct Runner<'r, 'a> {
 }
 
 /// The variables that commands are given, and what is taken out of their output.
-pub struct Surroundings {
+pub struct CheckEnvironment {
     pub variables: Vec<(String, String)>,
     pub redactor: Redactor,
 }
 
-pub struct Limits {
+pub struct CheckLimits {
     pub timeout_ms: u64,
     pub max_log_bytes: u64,
 }
 
 /// How a command ended, and its redacted output.
-pub struct Finished {
-    pub ending: Ending,
+pub struct FinishedCommand {
+    pub ending: ChildExit,
     pub log: String,
     /// The true end, even if the log was cut.
     pub last_lines: String,
-    pub summary: Summary,
+    pub summary: RunnerSummary,
 }
 
-impl Surroundings {
+impl CheckEnvironment {
     pub fn of(system: &System<'_>, profile: &Profile) -> Self {
         let variables = profile.environment(system.environment());
         Self {
@@ -71,13 +71,18 @@ impl Surroundings {
 }
 
 /// Waits for a command. The lock stays taken for as long as it runs.
-pub async fn watch(child: Child<'_>, lock: &Lock<'_>, limits: Limits, redactor: &Redactor) -> Result<Finished> {
+pub async fn watch(
+    child: Child<'_>,
+    lock: &Lock<'_>,
+    limits: CheckLimits,
+    redactor: &Redactor,
+) -> Result<FinishedCommand> {
     lock.extend_to(child.pid)?;
     let mut log = Log::new(limits.max_log_bytes);
     let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
     let last_lines = log.ending(LAST_LINES, redactor);
     let summary = log.take_summary();
-    Ok(Finished {
+    Ok(FinishedCommand {
         ending,
         log: log.finish(redactor),
         last_lines,
@@ -90,25 +95,27 @@ impl Runner<'_, '_> {
     pub async fn run(&mut self, check: &Check) -> Result<(CheckResult, String)> {
         let (system, id) = (self.folder.system, &check.check_id);
         let cannot_run = |failure: Failure| match failure.code {
-            Code::Interrupted => failure,
-            _ => Code::CheckRuntimeFailure.because(format_args!("the check `{id}` cannot run: {}", failure.message)),
+            ErrorKind::Interrupted => failure,
+            _ => {
+                ErrorKind::CheckRuntimeFailure.because(format_args!("the check `{id}` cannot run: {}", failure.message))
+            }
         };
         let program = self.program(check).map_err(cannot_run)?;
         let child = system.spawn(&program).map_err(cannot_run)?;
-        let limits = Limits {
+        let limits = CheckLimits {
             timeout_ms: check.timeout_ms.get(),
             max_log_bytes: self.profile.runtime.max_log_bytes.get(),
         };
-        let Finished {
+        let FinishedCommand {
             ending,
             log,
             last_lines,
             summary,
         } = watch(child, self.lock, limits, &self.surroundings.redactor).await?;
         let exit_code = match ending {
-            Ending::Exited(code) => Some(code.into()),
-            Ending::TimedOut => None,
-            Ending::Killed(_) => fail!(CheckRuntimeFailure, "the check `{id}` {ending}"),
+            ChildExit::Exited(code) => Some(code.into()),
+            ChildExit::TimedOut => None,
+            ChildExit::Killed(_) => fail!(CheckRuntimeFailure, "the check `{id}` {ending}"),
         };
         self.gate
             .pass_again()
@@ -163,7 +170,7 @@ pub fn examine_inputs(
     contract: Option<&Value>,
     profile: Option<&Value>,
 ) -> Result<Inputs, Vec<Invalid>> {
-    let setting = Setting {
+    let setting = InputContext {
         skill: &installation::skill(skill),
         network_isolation: if is_network_isolated {
             Ok(())

@@ -3,18 +3,20 @@
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::json::Value;
 use agentkit_core::invalid;
-use agentkit_core::protocol::reflection::{Author, ProposalRef, Reflection, ReflectionRef, Scope, UnknownKeys};
+use agentkit_core::protocol::reflection::{
+    Author, ProposalRef, Reflection, ReflectionRef, ReflectionScope, UnknownKeys,
+};
 use agentkit_core::protocol::skill::Skill;
 
-use crate::failure::{Code, Failure, Result};
+use crate::failure::{ErrorKind, Failure, Result};
 use crate::platform::store::StateFolder;
 
-pub struct Notebook<'n> {
+pub struct ReflectionStore<'n> {
     folder: &'n StateFolder<'n>,
     author: Author<'n>,
 }
 
-impl<'n> Notebook<'n> {
+impl<'n> ReflectionStore<'n> {
     pub fn new(folder: &'n StateFolder<'n>, skill: &'n Skill, unknown_keys: UnknownKeys) -> Self {
         Self {
             folder,
@@ -26,7 +28,7 @@ impl<'n> Notebook<'n> {
         }
     }
 
-    pub fn reflect(&self, input: &Value, scope: Scope) -> Result<ReflectionRef> {
+    pub fn reflect(&self, input: &Value, scope: ReflectionScope) -> Result<ReflectionRef> {
         let (id, now) = (self.folder.system.new_id(), self.folder.system.now());
         let reflection = self
             .author
@@ -60,7 +62,7 @@ impl<'n> Notebook<'n> {
     /// The protocol gives a breach one code in the lenient tools and another in the strict ones.
     fn refusal(&self, breach: Invalid) -> Failure {
         if self.author.unknown_keys == UnknownKeys::Dropped {
-            Code::RuntimeError.because(breach)
+            ErrorKind::RuntimeError.because(breach)
         } else {
             breach.into()
         }

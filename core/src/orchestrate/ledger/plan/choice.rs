@@ -1,26 +1,27 @@
 //! From a plan's defaults and a few flags to a whole dispatch record.
 
-use super::{Defaults, Plan, PlannedNode};
+use super::{Defaults, LedgerPlan, PlannedNode};
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonEmpty, Version};
 use crate::base::id::Id;
 use crate::invalid;
 use crate::orchestrate::ledger::dispatch::Mode;
 use crate::orchestrate::ledger::{
-    Adjustment, Configuration, Dispatch, Draft, FailureKind, HOST_DEFAULT, Ledger, Line, Node, Provenance, Resolution,
+    Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Ledger, LedgerDraft, Line, ModelProvenance, Node,
+    Resolution,
 };
 
 const DEFAULT_MAX_ATTEMPTS: AtLeast<1> = AtLeast::of::<3>();
 
 /// What a node runs on. Whatever is left open is up to the agent's host.
 #[derive(Clone, Debug, Default)]
-pub struct Choice {
+pub struct ModelChoice {
     pub tier: Option<Line>,
     pub model: Option<Line>,
     pub effort: Option<Line>,
 }
 
-impl Choice {
+impl ModelChoice {
     fn or(self, other: Self) -> Self {
         Self {
             tier: self.tier.or(other.tier),
@@ -44,9 +45,9 @@ impl Choice {
     }
 }
 
-impl Plan {
-    pub fn choice_for(&self, node: Option<&PlannedNode>) -> Choice {
-        let own = node.map(|it| Choice {
+impl LedgerPlan {
+    pub fn choice_for(&self, node: Option<&PlannedNode>) -> ModelChoice {
+        let own = node.map(|it| ModelChoice {
             tier: it.tier.clone(),
             model: it.model.clone(),
             effort: it.effort.clone(),
@@ -65,9 +66,9 @@ impl Plan {
         }
     }
 
-    fn choice_on(&self, name: Option<&Line>) -> Choice {
+    fn choice_on(&self, name: Option<&Line>) -> ModelChoice {
         let tier = name.and_then(|name| self.tiers.get(name));
-        Choice {
+        ModelChoice {
             tier: name.cloned(),
             model: tier
                 .and_then(|tier| tier.model.clone())
@@ -79,18 +80,18 @@ impl Plan {
     }
 }
 
-impl Draft<'_> {
+impl LedgerDraft<'_> {
     /// The record of sending `worker` to `node`. What was not `asked` comes from the attempt before, or from the plan.
     pub(in crate::orchestrate::ledger) fn dispatch_for(
         &self,
         node: &Node,
         worker: &str,
-        asked: Choice,
+        asked: ModelChoice,
     ) -> Result<Dispatch, Invalid> {
         let (plan, retry) = (self.plan()?, Retry::awaited_by(node, &self.ledger));
         let planned = plan.and_then(|plan| plan.node(&node.node_id));
         let mut usual = match &retry {
-            Some(retry) => Choice::of(retry.previous),
+            Some(retry) => ModelChoice::of(retry.previous),
             None => plan.map(|plan| plan.choice_for(planned)).unwrap_or_default(),
         };
         if let Some(plan) = plan.filter(|_| asked.tier.is_some() && asked.tier != usual.tier) {
@@ -115,7 +116,7 @@ impl Draft<'_> {
 fn first_attempt(
     worker: &str,
     id: &Id,
-    choice: &Choice,
+    choice: &ModelChoice,
     source: &str,
     defaults: &Defaults,
 ) -> Result<Dispatch, Invalid> {
@@ -124,12 +125,12 @@ fn first_attempt(
         HOST_DEFAULT => (
             Resolution::HostDefaultUnexposed,
             Configuration::HostDefault,
-            Provenance::HostDefault,
+            ModelProvenance::HostDefault,
         ),
         _ => (
             Resolution::UserExplicitUnverifiable,
             Configuration::UserExplicit,
-            Provenance::Explicit,
+            ModelProvenance::Explicit,
         ),
     };
     Ok(Dispatch {

@@ -1,30 +1,32 @@
 //! What follows from a plan at once: its contract, and its graph.
 
-use super::{Budgets, EXTENSION, Plan, PlannedNode};
+use super::{Budgets, EXTENSION, LedgerPlan, PlannedNode};
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text, Version};
 use crate::base::id::Id;
 use crate::base::json::{self, Document, json};
-use crate::orchestrate::ledger::{Draft, Edge, EdgeKind, NewNode, Requirement, Role, Verification};
+use crate::orchestrate::ledger::{
+    Edge, EdgeKind, LedgerDraft, NewNode, NodeVerification, Role, VerificationRequirement,
+};
 use crate::protocol::contract::{Contract, Isolation, PermissionMode, Permissions, ReviewPolicy, Sketch};
 use crate::protocol::skill::Skill;
 
 /// What a contract needs besides its plan.
-pub struct Setting<'a> {
+pub struct ContractContext<'a> {
     pub contract_id: &'a Id,
     pub repository: &'a str,
     pub orchestrator: &'a Skill,
     pub verifier: &'a Skill,
 }
 
-impl Document<Plan> {
-    pub fn to_contract(&self, setting: &Setting<'_>) -> Result<Contract, Invalid> {
+impl Document<LedgerPlan> {
+    pub fn to_contract(&self, setting: &ContractContext<'_>) -> Result<Contract, Invalid> {
         let mut skills = vec![setting.orchestrator];
         let mut extensions = json!({EXTENSION: self.json(), "review_policy": self.budgets.review_policy()});
         if self
             .nodes
             .iter()
-            .any(|node| node.verification == Some(Requirement::IndependentEvidence))
+            .any(|node| node.verification == Some(VerificationRequirement::IndependentEvidence))
         {
             skills.push(setting.verifier);
             extensions = json::with(extensions, json!({"verification": {"provider": setting.verifier.name}}));
@@ -77,7 +79,7 @@ impl Budgets {
     }
 }
 
-impl Plan {
+impl LedgerPlan {
     fn writable_by<'a>(&'a self, node: &'a PlannedNode) -> &'a [Text] {
         let usual = if node.role.is_none_or(|role| role == Role::Worker) {
             &*self.scope.include
@@ -88,9 +90,9 @@ impl Plan {
     }
 }
 
-impl Draft<'_> {
+impl LedgerDraft<'_> {
     /// Adds a plan's nodes, then its edges.
-    pub fn lay_out(&mut self, plan: &Plan) -> Result<(), Invalid> {
+    pub fn lay_out(&mut self, plan: &LedgerPlan) -> Result<(), Invalid> {
         for node in plan.nodes.iter() {
             let writable = plan.writable_by(node);
             let new = NewNode {
@@ -99,7 +101,12 @@ impl Draft<'_> {
                 role: node.role,
                 required: node.required,
                 permissions: Some(Document::of(permissions(writable.to_vec()))),
-                verification: Verification::usual(node.verification, node.role, !writable.is_empty(), node.after.len()),
+                verification: NodeVerification::usual(
+                    node.verification,
+                    node.role,
+                    !writable.is_empty(),
+                    node.after.len(),
+                ),
             };
             self.add_node(new)
                 .map_err(|problem| problem.within(format_args!("node `{}`", node.id)))?;

@@ -5,12 +5,12 @@
 mod choice;
 mod layout;
 
-pub use choice::Choice;
+pub use choice::ModelChoice;
 use indexmap::IndexMap;
-pub use layout::Setting;
+pub use layout::ContractContext;
 use serde::Deserialize;
 
-use super::{Line, NodeId, Requirement, Role};
+use super::{Line, NodeId, Role, VerificationRequirement};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonBlank, NonEmpty, Text};
@@ -26,13 +26,13 @@ const MAX_NODES: usize = 2000;
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "Ledger Plan v1"))]
 #[serde(deny_unknown_fields)]
-pub struct Plan {
+pub struct LedgerPlan {
     pub objective: NonBlank,
     /// A path, or `none`. By default, the Git repository of the working directory.
     pub repository: Option<Text>,
     pub isolation: Option<Isolation>,
     #[serde(default)]
-    pub scope: Scope,
+    pub scope: PlanScope,
     #[serde(default)]
     pub stop_conditions: Vec<Text>,
     /// What must hold in the end, by the item's id.
@@ -42,14 +42,14 @@ pub struct Plan {
     #[serde(default)]
     pub dispatch: Defaults,
     #[serde(default)]
-    pub tiers: IndexMap<Line, Tier>,
+    pub tiers: IndexMap<Line, PlanTier>,
     pub nodes: NonEmpty<PlannedNode>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-pub struct Scope {
+pub struct PlanScope {
     pub include: Vec<Text>,
     pub exclude: Vec<Text>,
 }
@@ -81,7 +81,7 @@ pub struct Defaults {
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Tier {
+pub struct PlanTier {
     pub model: Option<Line>,
     pub effort: Option<Line>,
     /// Of a million tokens, in any one currency.
@@ -101,7 +101,7 @@ pub struct PlannedNode {
     /// The acceptance items that it answers for.
     #[serde(default)]
     pub items: Vec<Text>,
-    pub verification: Option<Requirement>,
+    pub verification: Option<VerificationRequirement>,
     pub required: Option<bool>,
     /// By default a worker may write what the scope includes, and the other roles nothing.
     pub writes: Option<Vec<Text>>,
@@ -117,7 +117,7 @@ crate::words! {
     pub enum Playbook { Migration, Audit, Research, Docs }
 }
 
-impl Plan {
+impl LedgerPlan {
     pub fn parse(bytes: &[u8]) -> Result<Document<Self>, Invalid> {
         let plan = Document::<Self>::read(json::from_json_or_toml(bytes)?)?;
         plan.check().map(|()| plan)

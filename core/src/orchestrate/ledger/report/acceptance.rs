@@ -6,14 +6,14 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::Doubt;
+use super::DoubtfulNode;
 use crate::base::lists::distinct;
-use crate::orchestrate::ledger::gate::Gate;
-use crate::orchestrate::ledger::{Assurance, Node, NodeId, Plan, State, Task};
+use crate::orchestrate::ledger::gate::NodeGate;
+use crate::orchestrate::ledger::{LedgerPlan, LedgerTask, Node, NodeAssurance, NodeId, NodeState};
 use crate::protocol::contract::Contract;
 
 #[derive(Debug, Serialize)]
-pub struct Item {
+pub struct AcceptanceReport {
     pub id: String,
     pub requirement: String,
     /// The plan gave it to a node.
@@ -27,20 +27,20 @@ pub struct Item {
 #[derive(Debug, Serialize)]
 pub struct Support {
     pub node: NodeId,
-    pub assurance: Assurance,
+    pub assurance: NodeAssurance,
 }
 
 pub fn items(
     contract: &Contract,
-    plan: Option<&Plan>,
-    tasks: &[Task<'_>],
-    gate: &Gate<'_>,
-    doubts: &[Doubt],
-) -> Vec<Item> {
-    let mut items: IndexMap<&str, Item> = IndexMap::new();
+    plan: Option<&LedgerPlan>,
+    tasks: &[LedgerTask<'_>],
+    gate: &NodeGate<'_>,
+    doubts: &[DoubtfulNode],
+) -> Vec<AcceptanceReport> {
+    let mut items: IndexMap<&str, AcceptanceReport> = IndexMap::new();
     for item in contract.acceptance.iter() {
         let (id, requirement) = (item.contract_item_id.to_string(), item.requirement.to_string());
-        let row = Item {
+        let row = AcceptanceReport {
             id,
             requirement,
             is_assigned: false,
@@ -54,16 +54,16 @@ pub fn items(
         .flat_map(|plan| plan.nodes.iter())
         .map(|it| (&it.id, &it.items))
         .collect();
-    for Task {
+    for LedgerTask {
         first, current: node, ..
     } in tasks
     {
         let assigned = planned.get(&first.node_id).into_iter().copied().flatten();
         let assigned = distinct(assigned.map(ToString::to_string));
-        let holds = node.state == State::Passed && doubts.iter().all(|doubt| doubt.node != node.node_id);
+        let holds = node.state == NodeState::Passed && doubts.iter().all(|doubt| doubt.node != node.node_id);
         let shown = match node.verification_assurance {
             _ if !holds => Vec::new(),
-            Assurance::IndependentEvidence => verified_items(node, contract, gate).unwrap_or_default(),
+            NodeAssurance::IndependentEvidence => verified_items(node, contract, gate).unwrap_or_default(),
             _ => assigned.clone(),
         };
         for id in &shown {
@@ -90,7 +90,7 @@ pub fn items(
 }
 
 /// Evidence speaks for the items of the contract that it was made under, whatever the plan hoped for.
-fn verified_items(node: &Node, whole: &Contract, gate: &Gate<'_>) -> Option<Vec<String>> {
+fn verified_items(node: &Node, whole: &Contract, gate: &NodeGate<'_>) -> Option<Vec<String>> {
     let entry = node.evidence.iter().find(|entry| Some(entry.digest) == node.proof())?;
     let contract = gate.contract_of(node, &gate.stored_evidence(entry).ok()?, whole)?;
     Some(

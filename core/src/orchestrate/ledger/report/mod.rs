@@ -4,40 +4,43 @@ mod acceptance;
 mod spending;
 mod words;
 
-pub use acceptance::{Item, Support};
+pub use acceptance::{AcceptanceReport, Support};
 use serde::Serialize;
-pub use spending::{Cost, Spending, Usage};
+pub use spending::{BudgetUsage, Cost, Spending};
 pub use words::Section;
 
-use super::gate::Gate;
-use super::{Assurance, CONTROLLER, Closure, HOST_DEFAULT, Ledger, Node, NodeId, Plan, Requirement, Role, State, Step};
+use super::gate::NodeGate;
+use super::{
+    CONTROLLER, Closure, HOST_DEFAULT, Ledger, LedgerPlan, Node, NodeAssurance, NodeId, NodeState, Role, TaskStep,
+    VerificationRequirement,
+};
 use crate::base::error::Invalid;
 use crate::base::field::Text;
 use crate::base::folder::Folder;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct LedgerReport {
     pub objective: String,
     pub revision: u64,
     pub completion_ready: bool,
     pub lifecycle: Option<Closure>,
     /// The attempts that agents are at.
-    pub active: Vec<Attempt>,
+    pub active: Vec<AttemptReport>,
     /// The attempts that have ended, well or not.
-    pub finished: Vec<Attempt>,
+    pub finished: Vec<AttemptReport>,
     /// Every task, the controller's own too.
-    pub progress: Vec<Progress>,
-    pub acceptance: Vec<Item>,
+    pub progress: Vec<TaskProgress>,
+    pub acceptance: Vec<AcceptanceReport>,
     pub spending: Spending,
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<DoubtfulNode>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Attempt {
+pub struct AttemptReport {
     pub node: NodeId,
     pub role: Role,
-    pub state: State,
-    pub assurance: Assurance,
+    pub state: NodeState,
+    pub assurance: NodeAssurance,
     /// `None` is the controller.
     pub worker: Option<String>,
     /// The tier, the model and the effort, as far as they are known.
@@ -51,7 +54,7 @@ pub struct Attempt {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Progress {
+pub struct TaskProgress {
     pub task: NodeId,
     pub objective: String,
     pub role: Role,
@@ -59,29 +62,29 @@ pub struct Progress {
     /// The node of the attempt that the rest is about.
     pub node: NodeId,
     pub attempts: usize,
-    pub state: State,
+    pub state: NodeState,
     /// `None` is the controller, or nobody yet.
     pub worker: Option<String>,
     #[serde(flatten)]
-    pub step: Step,
+    pub step: TaskStep,
 }
 
 /// A node that passed, but would not pass now.
 #[derive(Debug, Serialize)]
-pub struct Doubt {
+pub struct DoubtfulNode {
     pub node: NodeId,
     pub why: String,
 }
 
-impl Report {
+impl LedgerReport {
     pub fn of(ledger: &Ledger, folder: &dyn Folder) -> Result<Self, Invalid> {
         let contract = ledger.contract(folder)?;
-        let (plan, tasks) = (Plan::of(&contract)?, ledger.tasks());
-        let gate = Gate::new(ledger, Some(&contract), folder);
+        let (plan, tasks) = (LedgerPlan::of(&contract)?, ledger.tasks());
+        let gate = NodeGate::new(ledger, Some(&contract), folder);
         let doubts: Vec<_> = ledger.nodes.values().filter_map(|node| doubt(node, &gate)).collect();
         let nodes = || tasks.iter().flat_map(|task| task.attempts.iter().copied());
-        let attempt = |node| Attempt::of(node, &gate);
-        let progress = tasks.iter().map(|task| Progress {
+        let attempt = |node| AttemptReport::of(node, &gate);
+        let progress = tasks.iter().map(|task| TaskProgress {
             task: task.first.node_id.clone(),
             objective: task.first.objective.clone(),
             role: task.first.role,
@@ -110,8 +113,8 @@ impl Report {
     }
 }
 
-impl Attempt {
-    fn of(node: &Node, gate: &Gate<'_>) -> Self {
+impl AttemptReport {
+    fn of(node: &Node, gate: &NodeGate<'_>) -> Self {
         let settings = node
             .dispatched()
             .into_iter()
@@ -145,15 +148,15 @@ fn worker(node: &Node) -> Option<String> {
         .filter(|worker| worker != CONTROLLER)
 }
 
-fn doubt(node: &Node, gate: &Gate<'_>) -> Option<Doubt> {
+fn doubt(node: &Node, gate: &NodeGate<'_>) -> Option<DoubtfulNode> {
     // The weaker gates rest on no one attachment, and the original let their verification_ref be anything.
     let proof = node
         .proof()
-        .filter(|_| node.requirement() >= Some(Requirement::ControllerRecheck));
-    let why = (node.state == State::Passed)
+        .filter(|_| node.requirement() >= Some(VerificationRequirement::ControllerRecheck));
+    let why = (node.state == NodeState::Passed)
         .then(|| gate.check_in_full(node, proof))?
         .err()?;
-    Some(Doubt {
+    Some(DoubtfulNode {
         node: node.node_id.clone(),
         why: why.0,
     })

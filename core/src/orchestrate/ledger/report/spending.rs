@@ -6,22 +6,22 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::base::field::AtLeast;
-use crate::orchestrate::ledger::{HOST_DEFAULT, NodeId, Plan, Role, State, Task};
+use crate::orchestrate::ledger::{HOST_DEFAULT, LedgerPlan, LedgerTask, NodeId, NodeState, Role};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Spending {
-    pub total: Usage,
-    pub by_role: BTreeMap<Role, Usage>,
-    pub by_tier: IndexMap<String, Usage>,
+    pub total: BudgetUsage,
+    pub by_role: BTreeMap<Role, BudgetUsage>,
+    pub by_tier: IndexMap<String, BudgetUsage>,
     /// The nodes that used more than their own budget.
-    pub overruns: IndexMap<NodeId, Usage>,
+    pub overruns: IndexMap<NodeId, BudgetUsage>,
     /// How many attempts ended with no count, so that the sums are too low.
     pub uncounted: usize,
     pub cost: Option<Cost>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Usage {
+pub struct BudgetUsage {
     pub tokens: u64,
     pub budget: Option<u64>,
 }
@@ -37,11 +37,11 @@ pub struct Cost {
 }
 
 impl Spending {
-    pub(super) fn of(plan: Option<&Plan>, tasks: &[Task<'_>]) -> Self {
+    pub(super) fn of(plan: Option<&LedgerPlan>, tasks: &[LedgerTask<'_>]) -> Self {
         let mut spending = plan.map(Self::budgeted).unwrap_or_default();
         for node in tasks.iter().flat_map(|task| &task.attempts) {
             let Some(tokens) = node.tokens_used() else {
-                spending.uncounted += usize::from(matches!(node.state, State::Passed | State::Failed));
+                spending.uncounted += usize::from(matches!(node.state, NodeState::Passed | NodeState::Failed));
                 continue;
             };
             let planned = || plan.and_then(|plan| plan.choice_for(plan.node(&node.node_id)).tier);
@@ -57,7 +57,7 @@ impl Spending {
             ] {
                 usage.tokens = usage.tokens.saturating_add(tokens);
             }
-            let own = Usage {
+            let own = BudgetUsage {
                 tokens,
                 budget: node
                     .dispatched()
@@ -72,8 +72,8 @@ impl Spending {
         spending
     }
 
-    fn budgeted(Plan { budgets, .. }: &Plan) -> Self {
-        let unused = |budget: &AtLeast<0>| Usage {
+    fn budgeted(LedgerPlan { budgets, .. }: &LedgerPlan) -> Self {
+        let unused = |budget: &AtLeast<0>| BudgetUsage {
             tokens: 0,
             budget: Some(budget.get()),
         };
@@ -93,7 +93,7 @@ impl Spending {
         }
     }
 
-    fn cost(&self, plan: &Plan) -> Option<Cost> {
+    fn cost(&self, plan: &LedgerPlan) -> Option<Cost> {
         let prices = || {
             plan.tiers
                 .iter()
@@ -113,7 +113,7 @@ impl Spending {
     }
 }
 
-impl Usage {
+impl BudgetUsage {
     pub fn is_over(self) -> bool {
         self.budget.is_some_and(|budget| self.tokens > budget)
     }

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Attempt, Cost, Item, Progress, Report, Spending, Usage};
+use super::{AcceptanceReport, AttemptReport, BudgetUsage, Cost, LedgerReport, Spending, TaskProgress};
 use crate::base::terminal::some_of;
-use crate::orchestrate::ledger::{Assurance, Ending, Role, State, Step};
+use crate::orchestrate::ledger::{ClosureKind, NodeAssurance, NodeState, Role, TaskStep};
 
 /// A table and the sentences under it. All of it is plain text, and some of it is other people's.
 #[derive(Debug, Serialize)]
@@ -17,13 +17,17 @@ pub struct Section {
 
 const COORDINATOR: &str = "coordinator";
 
-impl Report {
+impl LedgerReport {
     /// Where the job stands, in a sentence or two.
     pub fn standing(&self) -> String {
-        let done = self.progress.iter().filter(|task| task.step == Step::Nothing).count();
+        let done = self
+            .progress
+            .iter()
+            .filter(|task| task.step == TaskStep::Nothing)
+            .count();
         let shown = self.acceptance.iter().filter(|item| item.is_covered());
         let verdict = match &self.lifecycle {
-            Some(closure) if closure.state == Ending::Abandoned => {
+            Some(closure) if closure.state == ClosureKind::Abandoned => {
                 format!("Given up ({})", closure.reason.as_deref().unwrap_or_default())
             }
             _ if !self.doubts.is_empty() => "In doubt".to_owned(),
@@ -47,25 +51,25 @@ impl Report {
             Section {
                 title: "Requirements",
                 columns: &["Requirement", "What must hold", "What it rests on"],
-                rows: self.acceptance.iter().map(Item::row).collect(),
+                rows: self.acceptance.iter().map(AcceptanceReport::row).collect(),
                 notes: doubts.chain(self.glossary()).collect(),
             },
             Section {
                 title: "Progress",
                 columns: &["Task", "Kind", "Who", "State", "Goal"],
-                rows: self.progress.iter().map(Progress::row).collect(),
+                rows: self.progress.iter().map(TaskProgress::row).collect(),
                 notes: Vec::new(),
             },
             Section {
                 title: "Active agents",
                 columns: &["Task", "Agent", "Runs on", "May change", "State"],
-                rows: self.active.iter().map(Attempt::active_row).collect(),
+                rows: self.active.iter().map(AttemptReport::active_row).collect(),
                 notes: Vec::new(),
             },
             Section {
                 title: "Finished",
                 columns: &["Attempt", "Who", "Runs on", "Outputs", "Tokens", "Result"],
-                rows: self.finished.iter().map(Attempt::finished_row).collect(),
+                rows: self.finished.iter().map(AttemptReport::finished_row).collect(),
                 notes: Vec::new(),
             },
             self.spending.section(),
@@ -76,19 +80,19 @@ impl Report {
     fn glossary(&self) -> impl Iterator<Item = String> {
         let meanings = [
             (
-                Assurance::IndependentEvidence,
+                NodeAssurance::IndependentEvidence,
                 "the checks passed on one fixed commit, and a separate reviewer found no defect",
             ),
             (
-                Assurance::ControllerRecheck,
+                NodeAssurance::ControllerRecheck,
                 "the agent that handed out the work checked the result itself",
             ),
             (
-                Assurance::WorkerSelfCheck,
+                NodeAssurance::WorkerSelfCheck,
                 "only whoever did the work says that it is right",
             ),
             (
-                Assurance::NotApplicable,
+                NodeAssurance::NotApplicable,
                 "a survey or review was handed in, and nobody checked it",
             ),
         ];
@@ -99,7 +103,7 @@ impl Report {
     }
 }
 
-impl Item {
+impl AcceptanceReport {
     pub fn is_covered(&self) -> bool {
         !self.rests_on.is_empty() && self.outstanding.is_empty()
     }
@@ -131,20 +135,21 @@ impl Item {
     }
 }
 
-impl Progress {
+impl TaskProgress {
     fn row(&self) -> Vec<String> {
         let mut state = match &self.step {
-            Step::Wait(nodes) => format!("waits for {}", some_of(nodes)),
-            Step::Start => "can start".to_owned(),
-            Step::Escalate if self.state == State::Passed => "done on other terms".to_owned(),
+            TaskStep::Wait(nodes) => format!("waits for {}", some_of(nodes)),
+            TaskStep::Start => "can start".to_owned(),
+            TaskStep::Escalate if self.state == NodeState::Passed => "done on other terms".to_owned(),
             _ => self.state.in_words().to_owned(),
         };
         state.extend((self.attempts > 1).then(|| format!(" (attempt {})", self.attempts)));
         state.extend((!self.required).then_some(", optional"));
-        let who = self
-            .worker
-            .as_deref()
-            .unwrap_or(if self.state == State::Pending { "-" } else { COORDINATOR });
+        let who = self.worker.as_deref().unwrap_or(if self.state == NodeState::Pending {
+            "-"
+        } else {
+            COORDINATOR
+        });
         vec![
             self.task.to_string(),
             self.role.in_words().to_owned(),
@@ -155,7 +160,7 @@ impl Progress {
     }
 }
 
-impl Attempt {
+impl AttemptReport {
     fn active_row(&self) -> Vec<String> {
         let writable = if self.writable_paths.is_empty() {
             "nothing".to_owned()
@@ -167,7 +172,7 @@ impl Attempt {
 
     fn finished_row(&self) -> Vec<String> {
         let mut result = match self.state {
-            State::Passed => format!("accepted on {}", self.assurance.in_words()),
+            NodeState::Passed => format!("accepted on {}", self.assurance.in_words()),
             state => state.in_words().to_owned(),
         };
         result.extend(self.commit.as_ref().map(|commit| format!(", at commit {commit:.12}")));
@@ -224,7 +229,7 @@ impl Spending {
     }
 }
 
-impl Usage {
+impl BudgetUsage {
     fn row(self, name: String) -> Vec<String> {
         let budget = self.budget.map_or_else(|| "-".to_owned(), figure);
         vec![
@@ -267,7 +272,7 @@ impl Role {
     }
 }
 
-impl State {
+impl NodeState {
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Pending => "not started",
@@ -281,7 +286,7 @@ impl State {
     }
 }
 
-impl Assurance {
+impl NodeAssurance {
     pub fn in_words(self) -> &'static str {
         match self {
             Self::None => "nothing",

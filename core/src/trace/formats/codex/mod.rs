@@ -7,13 +7,13 @@ mod stream;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-pub use session::Session;
-pub use stream::Stream;
+pub use session::CodexSession;
+pub use stream::CodexStream;
 
 use crate::shell::patched_paths;
 use crate::trace::event::Field;
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Usage};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, TokenUsage};
 
 const REFUSALS: [&str; 4] = ["rejected(", "patch rejected", "rejected by user", "unsupported call"];
 const CUT: &str = " truncated…";
@@ -69,18 +69,20 @@ impl Item<'_> {
     }
 
     /// The tool that it is a use of, and what that does.
-    fn tool(&self) -> Option<(String, Action)> {
+    fn tool(&self) -> Option<(String, CallAction)> {
         let (tool, action) = match &*self.r#type.word() {
             "command_execution" | "CommandExecution" => ("exec_command", shell(self.command)),
             "file_change" | "FileChange" => (
                 "apply_patch",
-                Action::Write {
+                CallAction::Write {
                     paths: self.changed_paths(),
                 },
             ),
-            "mcp_tool_call" | "McpToolCall" => return Some((self.tool.word().into(), Action::Other { path: None })),
+            "mcp_tool_call" | "McpToolCall" => {
+                return Some((self.tool.word().into(), CallAction::Other { path: None }));
+            }
             // The stream may show only the wait for a sub-agent, and not its start.
-            "collab_tool_call" => ("spawn_agent", Action::Delegate { followed: false }),
+            "collab_tool_call" => ("spawn_agent", CallAction::Delegate { followed: false }),
             _ => return None,
         };
         Some((tool.to_owned(), action))
@@ -102,15 +104,15 @@ impl Item<'_> {
         by_path.into_keys().chain(moved).chain(listed).collect()
     }
 
-    fn outcome(&self) -> Outcome {
+    fn outcome(&self) -> CallOutcome {
         match (&*self.status.word(), self.exit_code.number()) {
-            ("declined", _) => Outcome::BLOCKED,
-            (_, Some(code)) => Outcome::Exited(code),
-            (_, None) if self.exit_code.is_present() => Outcome::UNCONFIRMED,
-            ("completed", None) if !self.command.is_present() => Outcome::SUCCEEDED,
-            ("failed", None) => Outcome::FAILED,
-            ("in_progress", None) => Outcome::Running,
-            _ => Outcome::UNCONFIRMED,
+            ("declined", _) => CallOutcome::BLOCKED,
+            (_, Some(code)) => CallOutcome::Exited(code),
+            (_, None) if self.exit_code.is_present() => CallOutcome::UNCONFIRMED,
+            ("completed", None) if !self.command.is_present() => CallOutcome::SUCCEEDED,
+            ("failed", None) => CallOutcome::FAILED,
+            ("in_progress", None) => CallOutcome::Running,
+            _ => CallOutcome::UNCONFIRMED,
         }
     }
 
@@ -128,17 +130,17 @@ impl Item<'_> {
     }
 }
 
-fn other_tool(tool: &str, path: Option<String>) -> Action {
+fn other_tool(tool: &str, path: Option<String>) -> CallAction {
     match tool {
-        "spawn_agent" => Action::Delegate { followed: false },
-        "view_image" => Action::Read { path },
-        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
-        _ => Action::Other { path },
+        "spawn_agent" => CallAction::Delegate { followed: false },
+        "view_image" => CallAction::Read { path },
+        _ if HARMLESS.contains(&tool) => CallAction::Harmless { path },
+        _ => CallAction::Other { path },
     }
 }
 
 /// A command, given as one string or as a list of words, without the shell that Codex starts it in.
-fn shell(command: Field<'_>) -> Action {
+fn shell(command: Field<'_>) -> CallAction {
     let text = command.text();
     let words: Option<Vec<String>> = match &text {
         Some(text) if text.starts_with('/') => shlex::split(text),
@@ -150,16 +152,16 @@ fn shell(command: Field<'_>) -> Action {
         (_, Some(text)) => text.into_owned(),
         (words, None) => shlex::try_join(words.into_iter().flatten().map(String::as_str)).unwrap_or_default(),
     };
-    Action::Shell { command }
+    CallAction::Shell { command }
 }
 
-pub fn patch(text: &str) -> Action {
-    Action::Write {
+pub fn patch(text: &str) -> CallAction {
+    CallAction::Write {
         paths: patched_paths(text).map(str::to_owned).collect(),
     }
 }
 
-fn usage(usage: Field<'_>) -> Usage {
+fn usage(usage: Field<'_>) -> TokenUsage {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct Tokens<'a> {
@@ -174,7 +176,7 @@ fn usage(usage: Field<'_>) -> Usage {
         cached_input_tokens,
         output_tokens,
     } = usage.object();
-    Usage {
+    TokenUsage {
         input: input_tokens.count(),
         cached: cached_input_tokens.count(),
         output: output_tokens.count(),

@@ -13,15 +13,15 @@ use serde::Deserialize;
 use super::{CUT, Item, REFUSALS, other_tool, patch};
 use crate::trace::blocks::has;
 use crate::trace::event::{Field, leading, parse};
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output, Place};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText, TracePosition};
 
 #[derive(Default)]
 pub struct Scripts {
     /// The calls of the scripts that lack a result.
     open: BTreeSet<usize>,
     /// Where the first of this turn's scripts stands.
-    began: Option<Place>,
+    began: Option<TracePosition>,
     /// The calls that the sources name, less those that an item has told of.
     named: Vec<Named>,
     /// The calls that items told of, with what they printed.
@@ -34,12 +34,12 @@ pub struct Scripts {
 
 struct Named {
     script: usize,
-    place: Place,
+    place: TracePosition,
     tool: String,
     /// `None` if its argument is computed.
-    action: Option<Action>,
+    action: Option<CallAction>,
     /// What its script's output says of it, if it was that script's only call.
-    result: Option<(Outcome, String)>,
+    result: Option<(CallOutcome, String)>,
 }
 
 /// The value of `exec_command`, as a script prints it.
@@ -91,10 +91,10 @@ impl Scripts {
     }
 
     /// Strikes off the named call that an item tells of, and returns where its script stands.
-    fn claim(&mut self, tool: &str, action: &Action) -> Option<Place> {
+    fn claim(&mut self, tool: &str, action: &CallAction) -> Option<TracePosition> {
         let is_exact = |named: &Named| named.action.as_ref() == Some(action);
         // An item has a patch's paths in another spelling.
-        let is_alike = |named: &Named| named.tool == tool && !matches!(named.action, Some(Action::Shell { .. }));
+        let is_alike = |named: &Named| named.tool == tool && !matches!(named.action, Some(CallAction::Shell { .. }));
         let position = self
             .named
             .iter()
@@ -114,15 +114,15 @@ impl Scripts {
         let has_failed = texts
             .first()
             .is_some_and(|heading| heading.starts_with("Script failed"));
-        let mut said = (Outcome::UNCONFIRMED, String::new());
+        let mut said = (CallOutcome::UNCONFIRMED, String::new());
         for text in texts {
             let chunk: Chunk = parse(text).unwrap_or_default();
             let printed = chunk.output.text().unwrap_or_else(|| text.clone());
             let outcome = match chunk.exit_code.number() {
-                Some(code) => Outcome::Exited(code),
-                None if chunk.session_id.is_present() => Outcome::Running,
-                None if has_failed && text.starts_with("Script error:") => Outcome::of_error(text, &REFUSALS),
-                None => Outcome::UNCONFIRMED,
+                Some(code) => CallOutcome::Exited(code),
+                None if chunk.session_id.is_present() => CallOutcome::Running,
+                None if has_failed && text.starts_with("Script error:") => CallOutcome::of_error(text, &REFUSALS),
+                None => CallOutcome::UNCONFIRMED,
             };
             self.shown.extend([&printed, "\n"]);
             said = (outcome, printed.into_owned());
@@ -135,11 +135,11 @@ impl Scripts {
         recorder.result(
             script,
             if has_failed {
-                Outcome::FAILED
+                CallOutcome::FAILED
             } else {
-                Outcome::SUCCEEDED
+                CallOutcome::SUCCEEDED
             },
-            &Output::default(),
+            &ResultText::default(),
         );
         if self.open.is_empty() {
             self.release(recorder);
@@ -151,12 +151,12 @@ impl Scripts {
         let (shown, ran) = (mem::take(&mut self.shown), mem::take(&mut self.ran));
         for (call, printed) in &ran {
             let is_whole = shown.contains(printed.trim_end());
-            let output = Output {
+            let output = ResultText {
                 shown: &shown,
                 cut: true,
-                ..Output::plain(printed)
+                ..ResultText::plain(printed)
             };
-            recorder.more_output(*call, &if is_whole { Output::plain(printed) } else { output });
+            recorder.more_output(*call, &if is_whole { ResultText::plain(printed) } else { output });
         }
         for Named {
             script,
@@ -170,23 +170,29 @@ impl Scripts {
                 .call_mut(script)
                 .map(|script| script.id.clone())
                 .unwrap_or_default();
-            let call = recorder.call_at(place, &id, &tool, action.unwrap_or(Action::Other { path: None }), None);
+            let call = recorder.call_at(
+                place,
+                &id,
+                &tool,
+                action.unwrap_or(CallAction::Other { path: None }),
+                None,
+            );
             let (outcome, text) = match result {
-                Some((outcome @ Outcome::Exited(_), text)) if ran.iter().all(|(_, other)| *other != text) => {
+                Some((outcome @ CallOutcome::Exited(_), text)) if ran.iter().all(|(_, other)| *other != text) => {
                     (outcome, text)
                 }
-                Some((Outcome::Exited(_), _)) | None => (Outcome::UNCONFIRMED, String::new()),
+                Some((CallOutcome::Exited(_), _)) | None => (CallOutcome::UNCONFIRMED, String::new()),
                 Some(result) => result,
             };
-            if outcome == Outcome::Running {
+            if outcome == CallOutcome::Running {
                 self.running.push(call);
             }
             recorder.result(
                 call,
                 outcome,
-                &Output {
+                &ResultText {
                     cut: has(&text, CUT),
-                    ..Output::plain(&text)
+                    ..ResultText::plain(&text)
                 },
             );
         }
@@ -196,7 +202,7 @@ impl Scripts {
 }
 
 /// What `tools.NAME(arguments…` does, if the source spells that out.
-fn named_action(tool: &str, arguments: &str) -> Option<Action> {
+fn named_action(tool: &str, arguments: &str) -> Option<CallAction> {
     let value_of = |key| {
         arguments
             .split_once(key)?
@@ -208,10 +214,10 @@ fn named_action(tool: &str, arguments: &str) -> Option<Action> {
     match tool {
         "exec_command" => value_of("cmd")
             .and_then(string_literal)
-            .map(|command| Action::Shell { command }),
+            .map(|command| CallAction::Shell { command }),
         "apply_patch" => Some(patch(&string_literal(arguments).unwrap_or_default())),
         "write_stdin" if value_of("chars").is_none_or(|chars| string_literal(chars).as_deref() == Some("")) => {
-            Some(Action::Harmless { path: None })
+            Some(CallAction::Harmless { path: None })
         }
         _ => Some(other_tool(tool, None)),
     }

@@ -7,13 +7,13 @@ use serde::Deserialize;
 use super::script::Scripts;
 use super::{CUT, Item, REFUSALS, other_tool, patch, shell, usage};
 use crate::trace::blocks::has;
-use crate::trace::event::{Content, Field, Part, parse};
-use crate::trace::formats::{Record, Vendor, leading_number};
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Call, Output};
+use crate::trace::event::{Content, EventPart, Field, parse};
+use crate::trace::formats::{RecordKind, Vendor, leading_number};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{Call, CallAction, ResultText};
 
 #[derive(Default)]
-pub struct Session {
+pub struct CodexSession {
     /// By id. An item that bears one tells of that call, even after its result, and is no call of a script.
     calls: BTreeMap<String, usize>,
     /// All that their commands printed, where an item has told it.
@@ -33,7 +33,7 @@ pub struct Session {
 struct Row<'a> {
     #[serde(borrow)]
     r#type: Field<'a>,
-    payload: Part<'a, Payload<'a>>,
+    payload: EventPart<'a, Payload<'a>>,
     metadata: Field<'a>,
 }
 
@@ -59,7 +59,7 @@ struct Payload<'a> {
     arguments: Field<'a>,
     input: Field<'a>,
     output: Field<'a>,
-    item: Part<'a, Item<'a>>,
+    item: EventPart<'a, Item<'a>>,
     info: Field<'a>,
     error: Field<'a>,
     total_token_usage: Field<'a>,
@@ -77,8 +77,8 @@ struct Arguments<'a> {
     path: Field<'a>,
 }
 
-impl Vendor for Session {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+impl Vendor for CodexSession {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let row: Row = parse(json)?;
         let payload = row.payload.object();
         match (&*row.r#type.word(), &*payload.r#type.word()) {
@@ -113,9 +113,9 @@ impl Vendor for Session {
             }
             ("event_msg" | "response_item", "") => recorder.unusable("payload"),
             ("event_msg" | "response_item", _) => {}
-            _ => return Some(Record::Unknown),
+            _ => return Some(RecordKind::Unknown),
         }
-        Some(Record::Known)
+        Some(RecordKind::Known)
     }
 
     fn finish(&mut self, recorder: &mut Recorder<'_>) {
@@ -126,7 +126,7 @@ impl Vendor for Session {
     }
 }
 
-impl Session {
+impl CodexSession {
     /// The model is asked again only when all its calls have their results.
     fn turn(&mut self, recorder: &mut Recorder<'_>) {
         if self.unanswered == 0 {
@@ -144,7 +144,7 @@ impl Session {
             "exec_command" => shell(arguments.cmd.or(arguments.command)),
             "shell_command" | "shell" => shell(arguments.command.or(arguments.cmd)),
             "apply_patch" => patch(&input),
-            "write_stdin" if arguments.chars.word().is_empty() => Action::Harmless { path: None },
+            "write_stdin" if arguments.chars.word().is_empty() => CallAction::Harmless { path: None },
             tool => other_tool(tool, arguments.path.string()),
         };
         let call = recorder.call(&id, &tool, action, arguments.workdir.string());
@@ -166,7 +166,11 @@ impl Session {
         item.note_unusable(recorder);
         if item.source.word() == "user_shell" {
             let call = recorder.user_command(&item.id.word(), shell(item.command), item.folder());
-            return recorder.result(call, item.outcome(), &Output::unproven(&item.aggregated_output.word()));
+            return recorder.result(
+                call,
+                item.outcome(),
+                &ResultText::unproven(&item.aggregated_output.word()),
+            );
         }
         let call = self.calls.get(&*item.id.word()).copied();
         let is_open = |call| {
@@ -202,41 +206,45 @@ impl Session {
         let content: Content = payload.output.part();
         if content.is_unusable() {
             recorder.unusable("output");
-            return recorder.settle(call, Outcome::UNCONFIRMED);
+            return recorder.settle(call, CallOutcome::UNCONFIRMED);
         }
         if self.scripts.is_open(call) {
             return self.scripts.close(call, &content.texts(), recorder);
         }
         let text = content.joined();
         let (state, shown) = split_heading(&text);
-        let output = Output {
+        let output = ResultText {
             cut: has(shown, CUT),
-            ..Output::plain(shown)
+            ..ResultText::plain(shown)
         };
         let outcome = match state {
-            Some(State::Exited(code)) => Outcome::Exited(code),
+            Some(State::Exited(code)) => CallOutcome::Exited(code),
             Some(State::Running(process)) => {
                 self.processes.entry(process).or_insert(call);
-                Outcome::Running
+                CallOutcome::Running
             }
-            None if matches!(recorder.action(call), Action::Shell { .. } | Action::Write { .. }) => {
-                Outcome::of_error(&text, &REFUSALS)
+            None if matches!(
+                recorder.action(call),
+                CallAction::Shell { .. } | CallAction::Write { .. }
+            ) =>
+            {
+                CallOutcome::of_error(&text, &REFUSALS)
             }
-            None => Outcome::SUCCEEDED,
+            None => CallOutcome::SUCCEEDED,
         };
         // What a poll brings belongs to the command that it polls.
         let command = self.polls.remove(&call);
         if command.is_some() {
-            recorder.result(call, Outcome::SUCCEEDED, &Output::default());
+            recorder.result(call, CallOutcome::SUCCEEDED, &ResultText::default());
         }
         let printed = self.printed.remove(&command.unwrap_or(call));
         match command {
             Some(_) if state.is_none() => {}
-            Some(command) => recorder.result(command, outcome, &Output { cut: true, ..output }),
+            Some(command) => recorder.result(command, outcome, &ResultText { cut: true, ..output }),
             None => recorder.result(
                 call,
                 outcome,
-                &Output {
+                &ResultText {
                     printed: printed.as_deref().unwrap_or(shown),
                     ..output
                 },

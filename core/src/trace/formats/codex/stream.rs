@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Item, usage};
-use crate::trace::Output;
-use crate::trace::event::{Field, Part, parse};
-use crate::trace::formats::{Record, Vendor};
-use crate::trace::recorder::{Outcome, Recorder};
+use crate::trace::ResultText;
+use crate::trace::event::{EventPart, Field, parse};
+use crate::trace::formats::{RecordKind, Vendor};
+use crate::trace::recorder::{CallOutcome, Recorder};
 
 #[derive(Default)]
-pub struct Stream {
+pub struct CodexStream {
     started: BTreeMap<String, usize>,
 }
 
@@ -21,12 +21,12 @@ struct Event<'a> {
     #[serde(borrow)]
     r#type: Field<'a>,
     thread_id: Field<'a>,
-    item: Part<'a, Item<'a>>,
+    item: EventPart<'a, Item<'a>>,
     usage: Field<'a>,
 }
 
-impl Vendor for Stream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+impl Vendor for CodexStream {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
         match &*event.r#type.word() {
             "thread.started" => recorder.session(event.thread_id.string(), None),
@@ -38,13 +38,13 @@ impl Vendor for Stream {
                 recorder.end(true);
             }
             "turn.failed" => recorder.end(false),
-            _ => return Some(Record::Unknown),
+            _ => return Some(RecordKind::Unknown),
         }
-        Some(Record::Known)
+        Some(RecordKind::Known)
     }
 }
 
-impl Stream {
+impl CodexStream {
     fn item(&mut self, item: &Item<'_>, is_complete: bool, recorder: &mut Recorder<'_>) {
         item.note_unusable(recorder);
         if item.r#type.word() == "agent_message" {
@@ -56,9 +56,13 @@ impl Stream {
         let call = self.started.remove(&*id);
         let call = call.unwrap_or_else(|| recorder.call_at(recorder.place(), &id, &tool, action, None));
         if is_complete {
-            recorder.result(call, item.outcome(), &Output::unproven(&item.aggregated_output.word()));
+            recorder.result(
+                call,
+                item.outcome(),
+                &ResultText::unproven(&item.aggregated_output.word()),
+            );
         } else {
-            recorder.settle(call, Outcome::Running);
+            recorder.settle(call, CallOutcome::Running);
             self.started.insert(id.into_owned(), call);
         }
     }

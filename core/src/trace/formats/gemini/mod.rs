@@ -5,10 +5,10 @@ mod stream;
 mod user_shell;
 
 use serde::Deserialize;
-pub use session::Session;
-pub use stream::Stream;
+pub use session::GeminiSession;
+pub use stream::GeminiStream;
 
-use crate::trace::Action;
+use crate::trace::CallAction;
 use crate::trace::event::Field;
 use crate::trace::recorder::Recorder;
 
@@ -56,26 +56,26 @@ fn call(id: &str, tool: &str, arguments: Field<'_>, recorder: &mut Recorder<'_>)
             return recorder.call(
                 id,
                 tool,
-                Action::Shell {
+                CallAction::Shell {
                     command: command.word().into(),
                 },
                 path,
             );
         }
-        "read_file" => Action::Read { path },
-        "grep_search" | "search_file_content" => Action::Search {
+        "read_file" => CallAction::Read { path },
+        "grep_search" | "search_file_content" => CallAction::Search {
             path,
             counts_only: false,
         },
-        "write_file" | "replace" => Action::Write {
+        "write_file" | "replace" => CallAction::Write {
             paths: path.into_iter().collect(),
         },
-        "activate_skill" => Action::Skill {
+        "activate_skill" => CallAction::Skill {
             name: name.word().into_owned(),
         },
-        "invoke_agent" => Action::Delegate { followed: false },
-        _ if HARMLESS.contains(&tool) => Action::Harmless { path },
-        _ => Action::Other { path },
+        "invoke_agent" => CallAction::Delegate { followed: false },
+        _ if HARMLESS.contains(&tool) => CallAction::Harmless { path },
+        _ => CallAction::Other { path },
     };
     recorder.call(id, tool, action, None)
 }

@@ -6,11 +6,11 @@ use serde::Deserialize;
 
 use super::{REFUSALS, call, user_shell};
 use crate::trace::blocks::has;
-use crate::trace::event::{Content, Field, Part, parse};
-use crate::trace::formats::{Record, Vendor, between, hits_by_file, leading_number};
+use crate::trace::event::{Content, EventPart, Field, parse};
+use crate::trace::formats::{RecordKind, Vendor, between, hits_by_file, leading_number};
 use crate::trace::lines::split;
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Layout, Output, Usage};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText, TextLayout, TokenUsage};
 
 const MEMORY_NOTICE: &str = "[Tool output truncated to conserve memory";
 
@@ -19,7 +19,7 @@ const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
 
 /// A message is written again, under the same id, each time it changes.
 #[derive(Default)]
-pub struct Session {
+pub struct GeminiSession {
     /// The calls of each message by their ids, with the index of those that still lack a result.
     messages: BTreeMap<String, BTreeMap<String, Option<usize>>>,
     /// Whether the rows are the copies that a compaction makes, under new ids, of the messages that it keeps.
@@ -39,7 +39,7 @@ struct Row<'a> {
     content: Content<'a>,
     tokens: Field<'a>,
     model: Field<'a>,
-    tool_calls: Part<'a, ToolCall<'a>>,
+    tool_calls: EventPart<'a, ToolCall<'a>>,
     #[serde(rename = "$patch")]
     patch: Field<'a>,
 }
@@ -52,7 +52,7 @@ struct ToolCall<'a> {
     name: Field<'a>,
     args: Field<'a>,
     status: Field<'a>,
-    result: Part<'a, Response<'a>>,
+    result: EventPart<'a, Response<'a>>,
     result_display: Field<'a>,
     agent_id: Field<'a>,
 }
@@ -62,8 +62,8 @@ struct ToolCall<'a> {
 #[serde(default, rename_all = "camelCase")]
 struct Response<'a> {
     #[serde(borrow)]
-    function_response: Box<Part<'a, Response<'a>>>,
-    response: Box<Part<'a, Response<'a>>>,
+    function_response: Box<EventPart<'a, Response<'a>>>,
+    response: Box<EventPart<'a, Response<'a>>>,
     output: Field<'a>,
     error: Field<'a>,
 }
@@ -77,8 +77,8 @@ struct Tokens<'a> {
     output: Field<'a>,
 }
 
-impl Vendor for Session {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+impl Vendor for GeminiSession {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let row: Row = parse(json)?;
         match &*row.r#type.word() {
             "" if row.session_id.is_present() => {
@@ -99,20 +99,22 @@ impl Vendor for Session {
             }
             "gemini" => self.message(row, recorder),
             "error" => recorder.end(false),
-            _ => return Some(Record::Unknown),
+            _ => return Some(RecordKind::Unknown),
         }
-        Some(Record::Known)
+        Some(RecordKind::Known)
     }
 }
 
 impl Row<'_> {
     /// Whether Gemini CLI wrote this message in the model's name. The model's own text is stored as one string.
     fn is_made_up(&self) -> bool {
-        matches!(self.content, Part::List(_)) && !self.model.is_present() && !matches!(self.tool_calls, Part::List(_))
+        matches!(self.content, EventPart::List(_))
+            && !self.model.is_present()
+            && !matches!(self.tool_calls, EventPart::List(_))
     }
 }
 
-impl Session {
+impl GeminiSession {
     fn user(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
         let text = recorder.content(row.content, "content").joined();
         if user_shell::record(&row.id.word(), &text, recorder) {
@@ -146,7 +148,7 @@ impl Session {
         if recorder.is_turn(&id) {
             let tokens: Tokens = row.tokens.object();
             let (input, output) = (tokens.input.count(), tokens.output.count());
-            recorder.turn_usage(Usage {
+            recorder.turn_usage(TokenUsage {
                 input,
                 cached: tokens.cached.count(),
                 output,
@@ -180,15 +182,15 @@ fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
     let hits;
     let (outcome, output) = match recorder.action(call) {
         _ if tool_call.status.word() != "success" || response.error.is_present() => {
-            (Outcome::of_error(&text, &REFUSALS), Output::plain(&text))
+            (CallOutcome::of_error(&text, &REFUSALS), ResultText::plain(&text))
         }
-        Action::Shell { .. } => {
+        CallAction::Shell { .. } => {
             let display = display.word();
             let (outcome, output) = shell(&text, &display);
             return recorder.result(call, outcome, &output);
         }
-        Action::Read { .. } => (Outcome::SUCCEEDED, file(&text, !display.word().is_empty())),
-        Action::Search { path, .. } => {
+        CallAction::Read { .. } => (CallOutcome::SUCCEEDED, file(&text, !display.word().is_empty())),
+        CallAction::Search { path, .. } => {
             let folder = path.as_deref().unwrap_or(".");
             hits = hits_by_file(
                 &text,
@@ -196,14 +198,14 @@ fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
                 "L",
             );
             (
-                Outcome::SUCCEEDED,
-                Output {
+                CallOutcome::SUCCEEDED,
+                ResultText {
                     shown: &hits,
-                    ..Output::plain(&text)
+                    ..ResultText::plain(&text)
                 },
             )
         }
-        _ => (Outcome::SUCCEEDED, Output::plain(&text)),
+        _ => (CallOutcome::SUCCEEDED, ResultText::plain(&text)),
     };
     recorder.result(call, outcome, &output);
     if let Some(agent) = tool_call.agent_id.string() {
@@ -212,7 +214,7 @@ fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
 }
 
 /// A whole file comes bare, and nothing is displayed for it. A part comes after a notice that says which.
-fn file(text: &str, is_part: bool) -> Output<'_> {
+fn file(text: &str, is_part: bool) -> ResultText<'_> {
     let last_line = text.rsplit('\n').next().unwrap_or_default();
     let cut = last_line.contains(MEMORY_NOTICE);
     let text = if cut { whole_lines_before_notice(text) } else { text };
@@ -224,18 +226,18 @@ fn file(text: &str, is_part: bool) -> Output<'_> {
         );
         Some((
             notice.split_once("--- FILE CONTENT (truncated) ---\n")?.1,
-            Layout::Bare { first, total },
+            TextLayout::Bare { first, total },
         ))
     };
     let total = u32::try_from(split(text).count()).ok().filter(|_| !cut);
     let (shown, layout) = is_part
         .then(part)
         .flatten()
-        .unwrap_or((text, Layout::Bare { first: 1, total }));
-    Output {
+        .unwrap_or((text, TextLayout::Bare { first: 1, total }));
+    ResultText {
         cut,
         layout,
-        ..Output::plain(shown)
+        ..ResultText::plain(shown)
     }
 }
 
@@ -248,34 +250,34 @@ fn whole_lines_before_notice(text: &str) -> &str {
 }
 
 /// The text is `Output: …`, then `Exit Code: …` unless that is 0, and a few more such lines.
-fn shell<'a>(text: &'a str, display: &'a str) -> (Outcome, Output<'a>) {
+fn shell<'a>(text: &'a str, display: &'a str) -> (CallOutcome, ResultText<'a>) {
     let body = text
         .split_once("Output: ")
         .and_then(|(_, rest)| rest.rsplit_once("\nProcess Group PGID: "));
     let Some((mut shown, _)) = body else {
         let outcome = if text.contains("background") {
-            Outcome::Running
+            CallOutcome::Running
         } else {
-            Outcome::UNCONFIRMED
+            CallOutcome::UNCONFIRMED
         };
         return (
             outcome,
-            Output {
+            ResultText {
                 cut: true,
-                ..Output::plain(text)
+                ..ResultText::plain(text)
             },
         );
     };
-    let mut outcome = Outcome::Exited(0);
+    let mut outcome = CallOutcome::Exited(0);
     // What was displayed is the output alone, which tells a footer from a command that prints the like.
     while shown != display.trim()
         && let Some((before, line)) = shown.rsplit_once('\n')
     {
         match line.split_once(": ") {
-            Some(("Exit Code", code)) if !matches!(outcome, Outcome::Exited(1..)) => {
-                outcome = leading_number(code).map_or(Outcome::UNCONFIRMED, Outcome::Exited);
+            Some(("Exit Code", code)) if !matches!(outcome, CallOutcome::Exited(1..)) => {
+                outcome = leading_number(code).map_or(CallOutcome::UNCONFIRMED, CallOutcome::Exited);
             }
-            Some(("Signal", _)) => outcome = Outcome::FAILED,
+            Some(("Signal", _)) => outcome = CallOutcome::FAILED,
             Some(("Background PIDs", _)) => {}
             _ => break,
         }
@@ -290,11 +292,11 @@ fn shell<'a>(text: &'a str, display: &'a str) -> (Outcome, Output<'a>) {
     };
     (
         outcome,
-        Output {
+        ResultText {
             shown,
             printed,
             cut,
-            ..Output::default()
+            ..ResultText::default()
         },
     )
 }

@@ -4,12 +4,12 @@ use serde::Deserialize;
 
 use super::{REFUSALS, call};
 use crate::trace::event::{Field, parse};
-use crate::trace::formats::{Record, Vendor};
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output, Usage};
+use crate::trace::formats::{RecordKind, Vendor};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText, TokenUsage};
 
 #[derive(Default)]
-pub struct Stream {
+pub struct GeminiStream {
     /// The last event was a piece of the model's text.
     is_speaking: bool,
 }
@@ -40,8 +40,8 @@ struct Stats<'a> {
     output_tokens: Field<'a>,
 }
 
-impl Vendor for Stream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<Record> {
+impl Vendor for GeminiStream {
+    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
         let was_speaking = std::mem::take(&mut self.is_speaking);
         match &*event.r#type.word() {
@@ -63,16 +63,16 @@ impl Vendor for Stream {
             "result" => {
                 let stats: Stats = event.stats.object();
                 let (input, output) = (stats.input_tokens.count(), stats.output_tokens.count());
-                recorder.more_usage(Usage {
+                recorder.more_usage(TokenUsage {
                     input,
                     cached: stats.cached.count(),
                     output,
                 });
                 recorder.end(event.status.word() == "success");
             }
-            _ => return Some(Record::Unknown),
+            _ => return Some(RecordKind::Unknown),
         }
-        Some(Record::Known)
+        Some(RecordKind::Known)
     }
 }
 
@@ -82,13 +82,15 @@ fn result(event: &Event<'_>, recorder: &mut Recorder<'_>) {
     };
     let text = recorder.text(event.output, "output");
     let outcome = match recorder.action(call) {
-        _ if event.status.is_unusable_text() => Outcome::UNCONFIRMED,
-        _ if event.status.word() != "success" => Outcome::of_error(event.error.json().unwrap_or_default(), &REFUSALS),
+        _ if event.status.is_unusable_text() => CallOutcome::UNCONFIRMED,
+        _ if event.status.word() != "success" => {
+            CallOutcome::of_error(event.error.json().unwrap_or_default(), &REFUSALS)
+        }
         // The status is `success` whatever the exit code, which shows only if nothing was printed.
-        Action::Shell { .. } => (text.strip_prefix("Command exited with code: "))
+        CallAction::Shell { .. } => (text.strip_prefix("Command exited with code: "))
             .and_then(|code| code.parse().ok())
-            .map_or(Outcome::UNCONFIRMED, Outcome::Exited),
-        _ => Outcome::SUCCEEDED,
+            .map_or(CallOutcome::UNCONFIRMED, CallOutcome::Exited),
+        _ => CallOutcome::SUCCEEDED,
     };
-    recorder.result(call, outcome, &Output::unproven(&text));
+    recorder.result(call, outcome, &ResultText::unproven(&text));
 }

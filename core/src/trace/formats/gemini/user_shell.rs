@@ -1,8 +1,8 @@
 //! A command that the user ran in Gemini CLI's shell mode, which the session keeps as a message of the user.
 
 use crate::trace::formats::leading_number;
-use crate::trace::recorder::{Outcome, Recorder};
-use crate::trace::{Action, Output};
+use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::{CallAction, ResultText};
 
 const BEFORE_COMMAND: &str = "I ran the following shell command:\n```sh\n";
 const BEFORE_RESULT: &str = "\n```\n\nThis produced the following result:\n```\n";
@@ -15,7 +15,7 @@ pub fn record(id: &str, text: &str, recorder: &mut Recorder<'_>) -> bool {
     let Some((command, result)) = parts else { return false };
     let call = recorder.user_command(
         id,
-        Action::Shell {
+        CallAction::Shell {
             command: unescaped(command),
         },
         None,
@@ -27,21 +27,24 @@ pub fn record(id: &str, text: &str, recorder: &mut Recorder<'_>) -> bool {
     };
     let (first_line, rest) = result.split_once('\n').unwrap_or((result, ""));
     let (outcome, printed) = if let Some(code) = first_line.strip_prefix("Command exited with code ") {
-        (leading_number(code).map_or(Outcome::UNCONFIRMED, Outcome::Exited), rest)
+        (
+            leading_number(code).map_or(CallOutcome::UNCONFIRMED, CallOutcome::Exited),
+            rest,
+        )
     } else if first_line == "Command was cancelled." || first_line.starts_with("Command terminated by signal") {
-        (Outcome::FAILED, rest)
+        (CallOutcome::FAILED, rest)
     } else if first_line.starts_with("Command moved to background") {
-        (Outcome::Running, rest)
+        (CallOutcome::Running, rest)
     } else {
         // A success has no mark, but neither has the error of a shell that could not start.
-        (Outcome::UNCONFIRMED, result)
+        (CallOutcome::UNCONFIRMED, result)
     };
     recorder.result(
         call,
         outcome,
-        &Output {
+        &ResultText {
             cut: printed.ends_with("\n... (truncated)"),
-            ..Output::plain(printed)
+            ..ResultText::plain(printed)
         },
     );
     true

@@ -14,7 +14,7 @@ use super::{FileChange, Notice, NoticeCode};
 use crate::base::json;
 use crate::base::path::{AbsPath, file_name};
 use crate::base::terminal::command_line;
-use crate::shell::{Effect, Script, Step};
+use crate::shell::{Effect, Script, ShellStep};
 
 /// Far more command lines than a project's checks lead to.
 const MAX_COMMANDS: usize = 20_000;
@@ -147,7 +147,7 @@ impl ScriptSearch<'_> {
         }
     }
 
-    fn follow_step(&mut self, step: &Step, line: &ScriptLine) {
+    fn follow_step(&mut self, step: &ShellStep, line: &ScriptLine) {
         match &step.effect {
             Effect::Harmless | Effect::Housekeeping | Effect::Reads(_) => return,
             // What a runner is limited to is its subject. Any other file is its settings.
@@ -218,7 +218,7 @@ impl ScriptSearch<'_> {
     }
 
     /// Takes the program if it is a file of the commit. Any other may be an interpreter, whose first file is its script.
-    fn take_program(&mut self, step: &Step, line: &ScriptLine) {
+    fn take_program(&mut self, step: &ShellStep, line: &ScriptLine) {
         let mut has_its_script = self.take(&step.program, line) || LINTERS.contains(&step.program.as_str());
         let mut previous = "";
         for word in &step.arguments {
@@ -272,7 +272,7 @@ impl ScriptSearch<'_> {
         true
     }
 
-    fn follow_recipes(&mut self, usual_names: &[&str], step: &Step, line: &ScriptLine) {
+    fn follow_recipes(&mut self, usual_names: &[&str], step: &ShellStep, line: &ScriptLine) {
         let value = |option: &str| {
             step.arguments
                 .iter()
@@ -291,7 +291,7 @@ impl ScriptSearch<'_> {
     }
 
     /// A runner may go into any package of a workspace, so each that holds a changed file is looked at.
-    fn follow_package_scripts(&mut self, step: &Step, line: &ScriptLine) {
+    fn follow_package_scripts(&mut self, step: &ShellStep, line: &ScriptLine) {
         let mut folders = self
             .changed_packages
             .get_or_init(|| self.find_changed_packages())
@@ -336,7 +336,7 @@ fn is_unparsed(script: &Script) -> bool {
 }
 
 /// The word that says what a step starts: a shell's script, or else its program. It is empty if there is none.
-fn started_by(step: &Step) -> &str {
+fn started_by(step: &ShellStep) -> &str {
     if step.starts_a_shell() {
         step.arguments
             .iter()

@@ -15,19 +15,19 @@ const MAX_CHANGE: Limit = Limit::mib(512, "verify it in parts, each with its own
 pub const SUBMODULE_MODE: &str = "160000";
 
 /// One file of a commit.
-pub struct Entry {
+pub struct TreeEntry {
     pub mode: String,
     pub id: String,
     pub path: String,
 }
 
 impl Git<'_> {
-    pub async fn entries(&self, commit: &str) -> Result<Vec<Entry>> {
+    pub async fn entries(&self, commit: &str) -> Result<Vec<TreeEntry>> {
         let listing = self.ask(&["ls-tree", "-r", "-z", commit])?.text().await?;
         let entry = |row: &str| {
             let (details, path) = row.split_once('\t')?;
             let mut details = details.split(' ');
-            Some(Entry {
+            Some(TreeEntry {
                 mode: details.next()?.into(),
                 id: details.nth(1)?.into(),
                 path: path.into(),
@@ -66,7 +66,7 @@ impl Git<'_> {
                 path
             };
             let side = |mode: &str, id: &str, path: &str| {
-                (mode != "000000").then(|| Entry {
+                (mode != "000000").then(|| TreeEntry {
                     mode: mode.into(),
                     id: id.into(),
                     path: path.into(),
@@ -75,14 +75,14 @@ impl Git<'_> {
             pairs.push([side(old_mode, old_id, path), side(new_mode, new_id, new_path)]);
         }
         let mut contents = self.contents(pairs.iter().flatten().flatten()).await?.into_iter();
-        let mut blob = |Entry { path, mode, id }| {
+        let mut blob = |TreeEntry { path, mode, id }| {
             let bytes = contents
                 .next()
                 .flatten()
                 .unwrap_or_else(|| format!("Subproject commit {id}\n").into());
             Blob { path, mode, bytes }
         };
-        let change = |[before, after]: [Option<Entry>; 2]| FileChange {
+        let change = |[before, after]: [Option<TreeEntry>; 2]| FileChange {
             before: before.map(&mut blob),
             after: after.map(&mut blob),
             is_generated: false,
@@ -91,7 +91,7 @@ impl Git<'_> {
     }
 
     /// The content of each entry, in their order. A submodule has none.
-    pub async fn contents(&self, entries: impl Iterator<Item = &Entry>) -> Result<Vec<Option<Vec<u8>>>> {
+    pub async fn contents(&self, entries: impl Iterator<Item = &TreeEntry>) -> Result<Vec<Option<Vec<u8>>>> {
         let ids: Vec<_> = entries
             .map(|entry| (entry.mode != SUBMODULE_MODE).then_some(&*entry.id))
             .collect();

@@ -7,32 +7,32 @@ use agentkit_core::protocol::profile::Profile;
 use agentkit_core::verify::run::{OwnCheckout, Run};
 
 use super::Git;
-use super::tree::{Look, Tree, TreeState};
-use crate::failure::{Code, Result, fail};
+use super::tree::{PendingStatus, TreeState, WorkTree};
+use crate::failure::{ErrorKind, Result, fail};
 use crate::platform::system::System;
 
 /// A workdir that has passed the gate. Checks can only be run through one.
-pub struct Gate<'a> {
+pub struct GatedWorkdir<'a> {
     pub git: Git<'a>,
     pub repository_identity: String,
     pub is_shallow: bool,
     /// There if the workdir is a checkout of our own, where commands may leave untracked files.
     pub checkout: Option<OwnCheckout>,
     artifact: ObjectId,
-    tree: Tree<'a>,
+    tree: WorkTree<'a>,
     /// The paths of agentkit's own state that lie in the workdir.
     own_files: Vec<String>,
 }
 
 /// A run's gate, which git is working on while the caller does something else.
-pub struct Approach<'r, 'a> {
+pub struct PendingGate<'r, 'a> {
     run: &'r Run,
     runs: AbsPath,
-    gate: Gate<'a>,
-    look: Option<Look<'a>>,
+    gate: GatedWorkdir<'a>,
+    look: Option<PendingStatus<'a>>,
 }
 
-impl<'a> Gate<'a> {
+impl<'a> GatedWorkdir<'a> {
     /// `workdir` is a real path. Untracked files at or below `state_paths` do not count.
     pub async fn pass(
         system: &'a System<'a>,
@@ -69,7 +69,7 @@ impl<'a> Gate<'a> {
     }
 
     /// Sets git to work on the gate of a run under way, whose state is in `runs`.
-    pub fn approach<'r>(system: &'a System<'a>, run: &'r Run, runs: AbsPath) -> Approach<'r, 'a> {
+    pub fn approach<'r>(system: &'a System<'a>, run: &'r Run, runs: AbsPath) -> PendingGate<'r, 'a> {
         let mut gate = Self::before(
             system,
             &run.workdir,
@@ -78,7 +78,7 @@ impl<'a> Gate<'a> {
             run.checkout.clone(),
         );
         let look = run.has_whole_history.then(|| gate.tree.begin_look().ok()).flatten();
-        Approach { run, runs, gate, look }
+        PendingGate { run, runs, gate, look }
     }
 
     /// Nothing has been looked at yet.
@@ -92,7 +92,7 @@ impl<'a> Gate<'a> {
         let git = Git::new(system, workdir.clone());
         let in_workdir = |path| system.real_path_so_far(path).below(workdir).map(str::to_owned);
         Self {
-            tree: Tree::new(git.clone()),
+            tree: WorkTree::new(git.clone()),
             git,
             repository_identity: String::new(),
             is_shallow: false,
@@ -122,7 +122,7 @@ impl<'a> Gate<'a> {
         let changed = self.git.changed_paths(base, &self.artifact).await?;
         profile
             .guard(&changed)
-            .map_err(|breach| Code::ProtectedPathViolation.because(breach))
+            .map_err(|breach| ErrorKind::ProtectedPathViolation.because(breach))
     }
 
     /// Whether the Artifact holds `path`, from the top of the workdir.
@@ -187,10 +187,10 @@ impl<'a> Gate<'a> {
     }
 }
 
-impl<'a> Approach<'_, 'a> {
+impl<'a> PendingGate<'_, 'a> {
     /// An id is a digest of the commit's whole history, so what was found there at the start still holds, and a walk that
     /// can take seconds is spared. Whatever is not plainly in order goes through the full gate, which has the words for it.
-    pub async fn pass(self) -> Result<Gate<'a>> {
+    pub async fn pass(self) -> Result<GatedWorkdir<'a>> {
         let Self {
             run,
             runs,
@@ -207,12 +207,12 @@ impl<'a> Approach<'_, 'a> {
                 .is_ok()
         {
             gate.tree.watch_index(index);
-            return Ok(Gate {
+            return Ok(GatedWorkdir {
                 repository_identity: run.runtime_repository_identity.clone(),
                 ..gate
             });
         }
-        let gate = Gate::pass_in(
+        let gate = GatedWorkdir::pass_in(
             gate.git.system,
             &run.workdir,
             &run.artifact_ref,

@@ -9,12 +9,12 @@ mod tree;
 
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::checkout::git_settings::without_logins;
-pub use content::{Entry, SUBMODULE_MODE};
-pub use gate::{Approach, Gate};
+pub use content::{SUBMODULE_MODE, TreeEntry};
+pub use gate::{GatedWorkdir, PendingGate};
 
 use crate::failure::{Result, fail};
 use crate::platform::host::Program;
-use crate::platform::system::{Captured, Child, Ending, System};
+use crate::platform::system::{CapturedOutput, Child, ChildExit, System};
 
 /// How the only `GIT_` variables that are passed on begin.
 const INHERITED: &[&str] = &[
@@ -69,7 +69,7 @@ pub struct Git<'a> {
 }
 
 /// A git command that is running. Several can be asked before any is answered, to run side by side.
-pub struct Question<'a> {
+pub struct GitProcess<'a> {
     child: Child<'a>,
     subject: String,
 }
@@ -79,12 +79,12 @@ impl<'a> Git<'a> {
         Self { system, dir }
     }
 
-    pub fn ask(&self, args: &[&str]) -> Result<Question<'a>> {
+    pub fn ask(&self, args: &[&str]) -> Result<GitProcess<'a>> {
         self.ask_with(args, &[], Vec::new())
     }
 
     /// Like [`Self::ask`], with further variables and an input.
-    pub fn ask_with(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<Question<'a>> {
+    pub fn ask_with(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<GitProcess<'a>> {
         let is_inherited = |name: &str| {
             let is_replaced = name == "LC_ALL" || variables.iter().any(|(given, _)| *given == name);
             !is_replaced && (!name.starts_with("GIT_") || INHERITED.iter().any(|kept| name.starts_with(kept)))
@@ -112,7 +112,7 @@ impl<'a> Git<'a> {
             .iter()
             .find(|word| !word.starts_with('-') && !word.contains('='))
             .unwrap_or(&"");
-        Ok(Question {
+        Ok(GitProcess {
             child,
             subject: format!("git {verb} in {}", self.dir),
         })
@@ -148,13 +148,13 @@ impl<'a> Git<'a> {
     }
 }
 
-impl Question<'_> {
+impl GitProcess<'_> {
     /// What git printed, or if it says no, its complaint.
     pub async fn reply(self) -> Result<Result<Vec<u8>, String>> {
-        let Captured { ending, stdout, stderr } = self.child.capture().await?;
+        let CapturedOutput { ending, stdout, stderr } = self.child.capture().await?;
         match ending {
-            Ending::Exited(0) => Ok(Ok(stdout)),
-            Ending::Exited(_) => {
+            ChildExit::Exited(0) => Ok(Ok(stdout)),
+            ChildExit::Exited(_) => {
                 let complaint = without_logins(String::from_utf8_lossy(&stderr).trim());
                 Ok(Err(format!("{} says: {complaint}", self.subject)))
             }

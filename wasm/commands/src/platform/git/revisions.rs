@@ -6,7 +6,7 @@ use agentkit_core::verify::config::{self, Config};
 use agentkit_core::{invalid, require};
 
 use super::repository::finds_no_worktree;
-use super::{Git, Question};
+use super::{Git, GitProcess};
 use crate::failure::{Result, fail};
 use crate::platform::system::System;
 
@@ -39,7 +39,7 @@ impl<'a> Git<'a> {
     /// The refs that a checkout is given, as `update-ref --stdin` takes them.
     ///
     /// Tools such as setuptools-scm take a version from the tags, and linters compare with the main branch.
-    pub fn refs_for_a_checkout(&self) -> Result<Question<'a>> {
+    pub fn refs_for_a_checkout(&self) -> Result<GitProcess<'a>> {
         let bases = DEFAULT_BASES.map(|(kind, name)| format!("refs/{kind}/{name}"));
         let mut args = vec!["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"];
         args.extend(bases.iter().map(String::as_str));

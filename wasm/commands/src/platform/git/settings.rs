@@ -2,7 +2,7 @@
 
 use agentkit_core::verify::checkout::git_settings::{GitSetting, GitSettings};
 
-use super::{Git, NO_HOOKS, Question};
+use super::{Git, GitProcess, NO_HOOKS};
 use crate::failure::Result;
 
 impl<'a> Git<'a> {
@@ -21,7 +21,7 @@ impl<'a> Git<'a> {
     }
 
     /// Asks with no hooks, and with settings that neither a file nor a list of processes shows.
-    pub fn ask_under(&self, settings: &[GitSetting], args: &[&str]) -> Result<Question<'a>> {
+    pub fn ask_under(&self, settings: &[GitSetting], args: &[&str]) -> Result<GitProcess<'a>> {
         let inherited: usize = self
             .system
             .variable("GIT_CONFIG_COUNT")

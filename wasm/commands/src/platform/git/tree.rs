@@ -5,7 +5,7 @@
 
 use agentkit_core::base::path::AbsPath;
 
-use super::{Git, Question, SUBMODULE_MODE};
+use super::{Git, GitProcess, SUBMODULE_MODE};
 use crate::failure::Result;
 
 const STATUS: [&str; 9] = [
@@ -20,7 +20,7 @@ const STATUS: [&str; 9] = [
     "--ignore-submodules=dirty",
 ];
 
-pub struct Tree<'a> {
+pub struct WorkTree<'a> {
     git: Git<'a>,
     index_file: AbsPath,
     /// That file at the last look. While it stays the same, so does `index`.
@@ -29,9 +29,9 @@ pub struct Tree<'a> {
 }
 
 /// The questions of one look, already running.
-pub struct Look<'a> {
-    status: Question<'a>,
-    index: Option<Question<'a>>,
+pub struct PendingStatus<'a> {
+    status: GitProcess<'a>,
+    index: Option<GitProcess<'a>>,
 }
 
 #[derive(Default)]
@@ -49,7 +49,7 @@ struct Index {
     submodules: Vec<String>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> WorkTree<'a> {
     pub fn new(git: Git<'a>) -> Self {
         Self {
             index_file: git.dir.join(".git/index"),
@@ -64,7 +64,7 @@ impl<'a> Tree<'a> {
         self.index_file = file;
     }
 
-    pub fn begin_look(&mut self) -> Result<Look<'a>> {
+    pub fn begin_look(&mut self) -> Result<PendingStatus<'a>> {
         // A repository that came from another disk may still say that case does not matter.
         let ignores_case = self.git.system.exists(&self.git.dir.join(".GIT"));
         let case: &[&str] = if ignores_case {
@@ -79,13 +79,13 @@ impl<'a> Tree<'a> {
             .then(|| self.git.ask(&["ls-files", "--stage", "-v", "-z"]))
             .transpose()?;
         // It comes last because it takes every core, and a process that is started meanwhile must wait for one.
-        Ok(Look {
+        Ok(PendingStatus {
             status: self.git.ask(&[case, &STATUS].concat())?,
             index,
         })
     }
 
-    pub async fn finish_look(&mut self, look: Look<'a>) -> Result<TreeState> {
+    pub async fn finish_look(&mut self, look: PendingStatus<'a>) -> Result<TreeState> {
         if let Some(listing) = look.index {
             self.index = Index::parse(&listing.bytes().await?);
         }

@@ -24,20 +24,20 @@ const LATE_LOOKS: u32 = 8;
 pub struct Child<'a> {
     system: &'a System<'a>,
     pub pid: Pid,
-    ending: Option<Ending>,
+    ending: Option<ChildExit>,
     output_is_closed: bool,
     group_has_ended: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum ChildExit {
     Exited(i32),
     Killed(i32),
     TimedOut,
 }
 
-pub struct Captured {
-    pub ending: Ending,
+pub struct CapturedOutput {
+    pub ending: ChildExit,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
@@ -60,7 +60,7 @@ impl Program {
     }
 }
 
-impl Ending {
+impl ChildExit {
     pub fn exit_code(self) -> Option<i64> {
         if let Self::Exited(code) = self {
             Some(code.into())
@@ -75,7 +75,7 @@ impl Ending {
 }
 
 /// What follows the child's name in a sentence.
-impl fmt::Display for Ending {
+impl fmt::Display for ChildExit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Exited(code) => write!(formatter, "exited with {code}"),
@@ -108,15 +108,15 @@ impl System<'_> {
 
 impl Child<'_> {
     /// Waits for the child however long it takes, and keeps all that it prints.
-    pub async fn capture(self) -> Result<Captured> {
+    pub async fn capture(self) -> Result<CapturedOutput> {
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
         let mut keep = |stream, bytes: &[u8]| if stream == STDOUT { &mut stdout } else { &mut stderr }.extend(bytes);
         let ending = self.finish(u64::MAX, &mut keep).await?;
-        Ok(Captured { ending, stdout, stderr })
+        Ok(CapturedOutput { ending, stdout, stderr })
     }
 
     /// Like [`Self::finish`], with the output going to a log.
-    pub async fn finish_into(self, timeout_ms: u64, log: &mut Log) -> Result<Ending> {
+    pub async fn finish_into(self, timeout_ms: u64, log: &mut Log) -> Result<ChildExit> {
         let mut keep = |stream, bytes: &[u8]| {
             if stream == STDOUT {
                 log.push_stdout(bytes)
@@ -128,7 +128,7 @@ impl Child<'_> {
     }
 
     /// Waits until the child ends, the time is up or this process is interrupted. Then it ends the child's group.
-    pub async fn finish(mut self, timeout_ms: u64, sink: Sink<'_>) -> Result<Ending> {
+    pub async fn finish(mut self, timeout_ms: u64, sink: Sink<'_>) -> Result<ChildExit> {
         let host = self.system.host;
         let deadline = host.monotonic_ms().saturating_add(timeout_ms);
         let mut late_looks = 0;
@@ -137,7 +137,7 @@ impl Child<'_> {
             late_looks += u32::from(left == 0);
             self.take_event(left.min(60_000) as u32, sink).await;
         }
-        let ending = self.ending.unwrap_or(Ending::TimedOut);
+        let ending = self.ending.unwrap_or(ChildExit::TimedOut);
         self.end_group(sink).await;
 
         // A process that left the group may hold the pipes open for ever, so only what is there is read.
@@ -148,7 +148,7 @@ impl Child<'_> {
     }
 
     /// Waits a little for the child to end, and then leaves it and its group running.
-    pub async fn detach(mut self, patience_ms: u32) -> Option<Ending> {
+    pub async fn detach(mut self, patience_ms: u32) -> Option<ChildExit> {
         while self.ending.is_none() && self.take_event(patience_ms, &mut |_, _| {}).await {}
         self.group_has_ended = true;
         self.ending
@@ -178,8 +178,8 @@ impl Child<'_> {
         match self.system.host.wait(self.pid, timeout_ms).await {
             ChildEvent::Stdout(bytes) => sink(STDOUT, &bytes),
             ChildEvent::Stderr(bytes) => sink(STDERR, &bytes),
-            ChildEvent::Exited(code) => self.ending = Some(Ending::Exited(code)),
-            ChildEvent::Killed(signal) => self.ending = Some(Ending::Killed(signal)),
+            ChildEvent::Exited(code) => self.ending = Some(ChildExit::Exited(code)),
+            ChildEvent::Killed(signal) => self.ending = Some(ChildExit::Killed(signal)),
             ChildEvent::Done => self.output_is_closed = true,
             ChildEvent::Quiet => return false,
         }

@@ -20,7 +20,7 @@ const MAX_STORED: Limit = Limit::mib(512, "restore it from a copy, or start anew
 const CHUNK_BYTES: u32 = 256 * 1024;
 
 /// An open file, or stdin.
-pub struct Source<'a> {
+pub struct InputStream<'a> {
     system: &'a System<'a>,
     fd: Fd,
     name: &'a str,
@@ -28,7 +28,7 @@ pub struct Source<'a> {
     chunk_bytes: u32,
 }
 
-impl Source<'_> {
+impl InputStream<'_> {
     /// For a file of about that size. Among thousands of small files, a whole chunk's buffer costs more than the read.
     pub fn expecting(mut self, size: u64) -> Self {
         self.chunk_bytes = size.clamp(1, CHUNK_BYTES.into()) as u32;
@@ -71,7 +71,7 @@ impl Source<'_> {
     }
 }
 
-impl Drop for Source<'_> {
+impl Drop for InputStream<'_> {
     fn drop(&mut self) {
         if self.fd != STDIN {
             self.system.host.close(self.fd);
@@ -80,9 +80,9 @@ impl Drop for Source<'_> {
 }
 
 impl System<'_> {
-    pub fn open<'a>(&'a self, path: &'a AbsPath) -> Result<Source<'a>> {
+    pub fn open<'a>(&'a self, path: &'a AbsPath) -> Result<InputStream<'a>> {
         let fd = self.host.open(path).map_err(|errno| refusal("read", path, &errno))?;
-        Ok(Source {
+        Ok(InputStream {
             system: self,
             fd,
             name: path,
@@ -92,13 +92,13 @@ impl System<'_> {
     }
 
     /// Opens the file that the user named, where `-` is stdin.
-    pub fn open_input<'a>(&'a self, name: &'a str) -> Result<Source<'a>> {
+    pub fn open_input<'a>(&'a self, name: &'a str) -> Result<InputStream<'a>> {
         if name == "-" {
             require!(
                 !self.host.is_terminal(STDIN),
                 "stdin is a terminal; pipe the input in, or name a file"
             );
-            return Ok(Source {
+            return Ok(InputStream {
                 system: self,
                 fd: STDIN,
                 name: "stdin",
@@ -108,7 +108,7 @@ impl System<'_> {
         }
         let path = self.resolve(name)?;
         let fd = self.host.open(&path).map_err(|errno| refusal("read", name, &errno))?;
-        Ok(Source {
+        Ok(InputStream {
             system: self,
             fd,
             name,

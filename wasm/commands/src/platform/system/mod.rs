@@ -11,11 +11,11 @@ use std::cell::OnceCell;
 use agentkit_core::base::id::Id;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::time::Timestamp;
-pub use child::{Captured, Child, Ending};
+pub use child::{CapturedOutput, Child, ChildExit};
 pub use files::Right;
 pub use pauses::Pauses;
 
-use crate::failure::{Code, Failure, Result, fail};
+use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::platform::host::{Errno, Fd, Host};
 
 pub struct System<'h> {
@@ -133,5 +133,5 @@ pub fn refusal(verb: &str, what: &str, Errno(name): &Errno) -> Failure {
         "ENAMETOOLONG" => "the name is too long",
         other => other,
     };
-    Code::RuntimeError.because(format_args!("cannot {verb} {what}: {reason}"))
+    ErrorKind::RuntimeError.because(format_args!("cannot {verb} {what}: {reason}"))
 }

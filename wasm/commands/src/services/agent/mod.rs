@@ -2,7 +2,7 @@
 
 pub mod sessions;
 
-use agentkit_core::agents::launch::{Launch, Request, Step, VariableName, error_in_event};
+use agentkit_core::agents::launch::{Launch, LaunchRequest, LaunchStep, VariableName, error_in_event};
 use agentkit_core::base::field::word;
 use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
@@ -13,10 +13,10 @@ use agentkit_core::{invalid, require};
 use serde::{Deserialize, Serialize};
 
 use crate::cli::{Args, Flag};
-use crate::failure::{Code, Result};
+use crate::failure::{ErrorKind, Result};
 use crate::platform::host::{Program, STDOUT};
 use crate::platform::store::Lock;
-use crate::platform::system::{Ending, System};
+use crate::platform::system::{ChildExit, System};
 
 const MAX_TRACE: Limit = Limit::mib(128, "give the agent less to read");
 
@@ -26,7 +26,7 @@ const KEPT_STDERR_BYTES: usize = 64 << 10;
 /// Which agent the user asked for.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Choice {
+pub enum AgentChoice {
     Named(AgentName),
     /// It takes the prompt on stdin, and prints a trace.
     Command(CommandLine),
@@ -34,12 +34,12 @@ pub enum Choice {
 
 /// An agent whose program was found.
 pub struct Agent {
-    choice: Choice,
+    choice: AgentChoice,
     program: AbsPath,
 }
 
-pub struct Task<'a> {
-    pub request: Request<'a>,
+pub struct AgentTask<'a> {
+    pub request: LaunchRequest<'a>,
     /// The flag that names the request's extra variables. A failure points to it.
     pub variable_flag: &'a Flag,
     pub timeout_ms: u64,
@@ -76,7 +76,7 @@ pub fn extra_variables(args: &Args, flag: &Flag) -> Result<Vec<VariableName>> {
     names.collect()
 }
 
-impl Choice {
+impl AgentChoice {
     /// The choice that one of these two flags makes, if either is given.
     pub fn from_flags(args: &Args, name: &Flag, command: &Flag) -> Result<Option<Self>> {
         require!(
@@ -92,10 +92,10 @@ impl Choice {
 
 impl Agent {
     /// Looks from the caller's folder, so that the project cannot supply the program.
-    pub fn find(system: &System<'_>, choice: Choice) -> Result<Self> {
+    pub fn find(system: &System<'_>, choice: AgentChoice) -> Result<Self> {
         let name = match &choice {
-            Choice::Named(name) => word(name),
-            Choice::Command(command) => command.program().to_owned(),
+            AgentChoice::Named(name) => word(name),
+            AgentChoice::Command(command) => command.program().to_owned(),
         };
         let program = system.find_program(
             &name,
@@ -109,17 +109,17 @@ impl Agent {
     /// Its name, or its command.
     pub fn label(&self) -> String {
         match &self.choice {
-            Choice::Named(name) => word(name),
-            Choice::Command(command) => command.to_string(),
+            AgentChoice::Named(name) => word(name),
+            AgentChoice::Command(command) => command.to_string(),
         }
     }
 
     pub fn has_structured_output(&self) -> bool {
-        matches!(self.choice, Choice::Named(name) if name.has_structured_output())
+        matches!(self.choice, AgentChoice::Named(name) if name.has_structured_output())
     }
 
     /// An agent that fails is a result. Only an interruption, or trouble with the desk, is an error.
-    pub async fn run(&self, system: &System<'_>, task: &Task<'_>) -> Result<Transcript> {
+    pub async fn run(&self, system: &System<'_>, task: &AgentTask<'_>) -> Result<Transcript> {
         let desk = task.request.setting.desk;
         system.remove_all(desk);
         system.make_dirs(desk)?;
@@ -129,17 +129,17 @@ impl Agent {
     }
 
     /// Answers the core's questions about the user's installation, and then runs the agent.
-    async fn take_steps(&self, system: &System<'_>, task: &Task<'_>) -> Result<Transcript> {
+    async fn take_steps(&self, system: &System<'_>, task: &AgentTask<'_>) -> Result<Transcript> {
         let mut answers = Vec::new();
         loop {
             let step = match &self.choice {
-                Choice::Named(name) => task.request.step_for_agent(*name, &answers),
-                Choice::Command(command) => Ok(task.request.step_for_command(command, &answers)),
+                AgentChoice::Named(name) => task.request.step_for_agent(*name, &answers),
+                AgentChoice::Command(command) => Ok(task.request.step_for_command(command, &answers)),
             };
             let answer = match step {
                 Err(refusal) => return Ok(Transcript::not_started(&refusal.0)),
-                Ok(Step::Read(files)) => first_readable(system, &files),
-                Ok(Step::Ask(launch)) => {
+                Ok(LaunchStep::Read(files)) => first_readable(system, &files),
+                Ok(LaunchStep::Ask(launch)) => {
                     let Output { stdout, failure } = self.ask(system, task, &launch).await?;
                     if let Some(failure) = failure {
                         let question = command_line(launch.words.iter().take(3).map(String::as_str));
@@ -147,7 +147,7 @@ impl Agent {
                     }
                     stdout
                 }
-                Ok(Step::Start(launch)) => {
+                Ok(LaunchStep::Start(launch)) => {
                     let output = execute(system, task, &self.prepare(system, &launch)?).await?;
                     return Ok(self.transcript(system, output));
                 }
@@ -157,7 +157,7 @@ impl Agent {
     }
 
     /// Runs a question with its output in a file, since opencode exits before a long answer is through a pipe.
-    async fn ask(&self, system: &System<'_>, task: &Task<'_>, launch: &Launch) -> Result<Output> {
+    async fn ask(&self, system: &System<'_>, task: &AgentTask<'_>, launch: &Launch) -> Result<Output> {
         let file = task.request.setting.desk.join("answer");
         system.create(&file, b"")?;
         let mut program = self.prepare(system, launch)?;
@@ -197,7 +197,7 @@ impl Agent {
 
     /// The file that a named agent kept of this run, if what it printed cannot prove what it read.
     fn session(&self, system: &System<'_>, printed: &[u8]) -> Result<Option<Vec<u8>>> {
-        if !matches!(self.choice, Choice::Named(name) if name.needs_its_session()) {
+        if !matches!(self.choice, AgentChoice::Named(name) if name.needs_its_session()) {
             return Ok(None);
         }
         let id = Reader::read(printed, &mut ())?
@@ -212,9 +212,9 @@ impl Agent {
     }
 }
 
-async fn execute(system: &System<'_>, task: &Task<'_>, program: &Program) -> Result<Output> {
+async fn execute(system: &System<'_>, task: &AgentTask<'_>, program: &Program) -> Result<Output> {
     let child = match system.spawn(program) {
-        Err(failure) if failure.code != Code::Interrupted => {
+        Err(failure) if failure.code != ErrorKind::Interrupted => {
             return Ok(Output {
                 stdout: Vec::new(),
                 failure: Some(failure.message),
@@ -249,10 +249,10 @@ async fn execute(system: &System<'_>, task: &Task<'_>, program: &Program) -> Res
         task.variable_flag
     );
     let failure = match ending {
-        Ending::Exited(0) => None,
-        Ending::Exited(_) => Some(format!("it {ending}{} ({advice})", last_words(&stdout, &stderr))),
-        Ending::Killed(_) => Some(format!("it {ending}")),
-        Ending::TimedOut => Some(format!("it ran past the limit of {} s", task.timeout_ms / 1000)),
+        ChildExit::Exited(0) => None,
+        ChildExit::Exited(_) => Some(format!("it {ending}{} ({advice})", last_words(&stdout, &stderr))),
+        ChildExit::Killed(_) => Some(format!("it {ending}")),
+        ChildExit::TimedOut => Some(format!("it ran past the limit of {} s", task.timeout_ms / 1000)),
     };
     Ok(Output { stdout, failure })
 }

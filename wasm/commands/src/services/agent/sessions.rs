@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use agentkit_core::agents::setup::Scope;
+use agentkit_core::agents::setup::InstallScope;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::invalid;
 use agentkit_core::trace::{Reader, Trace};
@@ -88,7 +88,7 @@ pub fn with_id(system: &System<'_>, id: &str) -> Option<AbsPath> {
 
 impl Store {
     fn place(&self, system: &System<'_>) -> Option<AbsPath> {
-        let place = self.agent.folder(Scope::User, &|name| system.variable(name))?;
+        let place = self.agent.folder(InstallScope::User, &|name| system.variable(name))?;
         Some(system.resolve(place.base).ok()?.join(place.way).join(self.folder))
     }
 }

@@ -5,7 +5,7 @@ use agentkit_core::base::terminal::{command_line, some_of};
 use agentkit_core::verify::checkout::git_settings::{GitSettings, is_encrypted, is_lfs_pointer};
 
 use crate::failure::{Result, fail};
-use crate::platform::git::{Entry, Git, NO_HOOKS, SUBMODULE_MODE};
+use crate::platform::git::{Git, NO_HOOKS, SUBMODULE_MODE, TreeEntry};
 use crate::platform::system::System;
 
 /// With this variable, Git LFS leaves pointers and downloads nothing.
@@ -20,7 +20,7 @@ pub struct Unfilled {
 
 impl Unfilled {
     /// Looks at `entries`, but not into submodules.
-    pub async fn among(system: &System<'_>, tree: &Git<'_>, entries: &[Entry]) -> Result<Self> {
+    pub async fn among(system: &System<'_>, tree: &Git<'_>, entries: &[TreeEntry]) -> Result<Self> {
         let mut unfilled = Self::default();
         if entries.iter().all(|entry| file_name(&entry.path) != ".gitattributes") {
             return Ok(unfilled);
@@ -83,7 +83,7 @@ pub struct Lfs<'l, 'a> {
 
 impl Lfs<'_, '_> {
     /// Pointers stay only where the user's own git would leave them too.
-    pub async fn fill(&self, tree: &Git<'_>, commit: &str, entries: &[Entry]) -> Result<()> {
+    pub async fn fill(&self, tree: &Git<'_>, commit: &str, entries: &[TreeEntry]) -> Result<()> {
         let Some(smudge) = self.settings.smudge_command("lfs") else {
             return Ok(());
         };

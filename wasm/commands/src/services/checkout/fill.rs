@@ -7,7 +7,7 @@ use agentkit_core::verify::checkout::git_settings::{self, GitSettings};
 
 use super::contents::{Lfs, SKIP_SMUDGE};
 use crate::failure::{Result, fail};
-use crate::platform::git::{Entry, Git, SUBMODULE_MODE};
+use crate::platform::git::{Git, SUBMODULE_MODE, TreeEntry};
 use crate::platform::system::System;
 
 /// Git LFS has no way to a server from a checkout, so its files are filled in afterwards.
@@ -18,7 +18,7 @@ pub async fn fill(
     system: &System<'_>,
     origin: &Git<'_>,
     commit: &str,
-    entries: &[Entry],
+    entries: &[TreeEntry],
     tree: &AbsPath,
 ) -> Result<()> {
     let refs = origin.refs_for_a_checkout()?;
@@ -107,9 +107,9 @@ pub async fn overlay(
 }
 
 /// Filters run in the user's tree, so a script of theirs must be there as the commit has it.
-async fn expect_committed_filters(origin: &Git<'_>, settings: &GitSettings, entries: &[Entry]) -> Result<()> {
+async fn expect_committed_filters(origin: &Git<'_>, settings: &GitSettings, entries: &[TreeEntry]) -> Result<()> {
     let words = settings.smudge_words();
-    for Entry { id, path, .. } in entries.iter().filter(|entry| words.contains(&entry.path)) {
+    for TreeEntry { id, path, .. } in entries.iter().filter(|entry| words.contains(&entry.path)) {
         let in_the_tree = origin.line(&["hash-object", "--", path]).await?;
         if in_the_tree.as_deref() != Some(id) {
             fail!(
@@ -164,7 +164,7 @@ async fn fill_submodule(
     system: &System<'_>,
     origin: &Git<'_>,
     settings: &GitSettings,
-    Entry { id, path, .. }: &Entry,
+    TreeEntry { id, path, .. }: &TreeEntry,
     outer: &Git<'_>,
 ) -> Result<()> {
     let local = Git::new(system, origin.dir.join(path));

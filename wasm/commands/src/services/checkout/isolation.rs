@@ -10,16 +10,16 @@ use agentkit_core::require;
 use agentkit_core::verify::checkout::place::{Ecosystem, NODE_FALLBACKS, is_node_package};
 use agentkit_core::verify::checkout::variables;
 
-use super::Memo;
+use super::ResumeState;
 use crate::failure::Result;
 use crate::platform::system::System;
-use crate::services::checks::Surroundings;
+use crate::services::checks::CheckEnvironment;
 
 pub(super) const HINT: &str = "so it would not test the commit; install what it needs in the checkout with --setup";
 
-pub struct Isolation<'a> {
+pub struct CheckoutIsolation<'a> {
     pub system: &'a System<'a>,
-    pub memo: &'a Memo,
+    pub memo: &'a ResumeState,
     pub tree: &'a AbsPath,
 }
 
@@ -34,9 +34,9 @@ pub fn usual_variables<'s>(system: &'s System<'_>, worktrees: &[AbsPath]) -> Vec
     variables::usual_in(system.environment(), &|path| leads_into(system, worktrees, path))
 }
 
-impl Isolation<'_> {
+impl CheckoutIsolation<'_> {
     /// The profile's variables, with no `PATH` entry in the user's tree. Logs lose the reviewer's secrets too.
-    pub fn surroundings(&self, profile: &Profile) -> Surroundings {
+    pub fn surroundings(&self, profile: &Profile) -> CheckEnvironment {
         let all = environment(self.system, &self.memo.variables);
         let mut variables = profile.environment(&all);
         // What commands wrote there would land in the user's tree.
@@ -48,14 +48,14 @@ impl Isolation<'_> {
                 .collect();
             *path = outside.join(":");
         }
-        Surroundings {
+        CheckEnvironment {
             redactor: Redactor::for_environment(&all).with_passed(&variables),
             variables,
         }
     }
 
     /// What `name` starts in the checkout, if anything.
-    pub fn find(&self, name: &str, surroundings: &Surroundings) -> Option<AbsPath> {
+    pub fn find(&self, name: &str, surroundings: &CheckEnvironment) -> Option<AbsPath> {
         self.system.find_program(name, surroundings.path(), self.tree)
     }
 
@@ -80,7 +80,7 @@ impl Isolation<'_> {
     }
 
     /// Refuses a commit with JavaScript among its files if Node would lend it packages from the home folder.
-    pub fn admit_home(&self, paths: &[&str], surroundings: &Surroundings) -> Result<()> {
+    pub fn admit_home(&self, paths: &[&str], surroundings: &CheckEnvironment) -> Result<()> {
         let Some((_, home)) = surroundings.variables.iter().find(|(name, _)| name == "HOME") else {
             return Ok(());
         };

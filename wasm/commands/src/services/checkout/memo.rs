@@ -13,17 +13,17 @@ use serde::{Deserialize, Serialize};
 use super::{Fingerprint, Site};
 use crate::failure::{Result, fail};
 use crate::platform::system::System;
-use crate::services::agent::Choice;
+use crate::services::agent::AgentChoice;
 
 const FILE: &str = "memo.json";
 
 /// It lies in the checkout's folder and not in the run, because it can hold secrets and is of no use once the run is over.
 #[derive(Serialize, Deserialize)]
-pub struct Memo {
+pub struct ResumeState {
     /// The variables that were given a value.
     pub variables: Vec<(String, String)>,
     pub timeout_ms: u64,
-    pub reviewer: Option<Choice>,
+    pub reviewer: Option<AgentChoice>,
     /// The variables that the reviewer gets besides its usual ones. Their values are not stored.
     #[serde(default)]
     pub reviewer_variables: Vec<VariableName>,
@@ -36,19 +36,19 @@ pub struct Memo {
     /// From a reviewer's start until it is found to have changed nothing.
     pub is_under_review: bool,
     #[serde(default)]
-    pub wishes: ProofWishes,
+    pub wishes: SavedProofOptions,
 }
 
 /// What the user has asked of the run's proof. The key and the traces are not kept, or the reviewer could come across them.
 #[derive(Default, Serialize, Deserialize)]
-pub struct ProofWishes {
+pub struct SavedProofOptions {
     pub out: Option<AbsPath>,
     pub is_signed: bool,
     /// Traces were given, and their audits are not stored yet.
     pub lacks_audits: bool,
 }
 
-impl Memo {
+impl ResumeState {
     /// Refuses a tree that a reviewer or a power cut has changed, even if agentkit was not there to see that.
     pub async fn read(system: &System<'_>, dir: &AbsPath, tree: &AbsPath) -> Result<Self> {
         let path = Self::path(dir);

@@ -19,7 +19,7 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::run::Run;
 pub use fill::{fill, overlay};
 pub use fingerprint::Fingerprint;
-pub use memo::{Memo, ProofWishes};
+pub use memo::{ResumeState, SavedProofOptions};
 pub use python::pip_advice;
 pub use site::Site;
 pub use trouble::{admit_program, refuse_trouble};
@@ -96,7 +96,7 @@ impl<'a> Checkout<'a> {
         self.dir.join("desk")
     }
 
-    pub fn remember(&self, memo: &Memo) -> Result<()> {
+    pub fn remember(&self, memo: &ResumeState) -> Result<()> {
         memo.store(self.system, &self.dir)
     }
 }
@@ -107,7 +107,7 @@ impl Drop for Checkout<'_> {
             return;
         }
         // The memo goes first, so that no run can go on in a tree that is half removed.
-        self.system.remove_all(&Memo::path(&self.dir));
+        self.system.remove_all(&ResumeState::path(&self.dir));
         if Site::noted_in(self.system, &self.dir).is_none_or(|site| site.remove(self.system)) {
             self.system.remove_all(&self.dir);
         }

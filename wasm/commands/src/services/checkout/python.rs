@@ -4,10 +4,10 @@ use agentkit_core::base::path::{AbsPath, below};
 use agentkit_core::protocol::check::{Install, installed_from};
 use agentkit_core::verify::checkout::python::{self, ImportTarget, Module, PipInstall};
 
-use super::isolation::{HINT, Isolation};
+use super::isolation::{CheckoutIsolation, HINT};
 use crate::failure::{Result, fail};
 use crate::platform::host::{Program, STDOUT};
-use crate::services::checks::Surroundings;
+use crate::services::checks::CheckEnvironment;
 
 const OWN_ENVIRONMENT: &str =
     "--setup 'python3 -m venv .venv' --setup '.venv/bin/pip install -e . pytest' --check .venv/bin/pytest";
@@ -41,14 +41,14 @@ for name in sys.stdin.read().splitlines():
 /// Unless this is true, pip installs into whichever Python it belongs to.
 const REQUIRE_VIRTUALENV: &str = "PIP_REQUIRE_VIRTUALENV";
 
-impl Isolation<'_> {
+impl CheckoutIsolation<'_> {
     /// Refuses a check whose Python would import the user's tree, or another copy of the commit that has these files.
     pub async fn admit_python(
         &self,
         executable: &AbsPath,
         argv: &[String],
         paths: &[&str],
-        surroundings: &Surroundings,
+        surroundings: &CheckEnvironment,
     ) -> Result<()> {
         let borrowed = self.tool_borrowed_by_uv(argv, surroundings);
         let executable = borrowed.as_ref().unwrap_or(executable);
@@ -126,7 +126,7 @@ impl Isolation<'_> {
     }
 
     /// The tool that `uv run` would take from outside the project, with the Python that it belongs to.
-    fn tool_borrowed_by_uv(&self, argv: &[String], surroundings: &Surroundings) -> Option<AbsPath> {
+    fn tool_borrowed_by_uv(&self, argv: &[String], surroundings: &CheckEnvironment) -> Option<AbsPath> {
         let tool = python::tool_run_by_uv(argv)?;
         let manifest = self.system.read(&self.tree.join("pyproject.toml")).unwrap_or_default();
         let is_the_projects =
@@ -151,7 +151,7 @@ impl Isolation<'_> {
     }
 
     /// A tool such as `make` or `sh` can start whichever Python is on the `PATH`.
-    fn interpreter(&self, executable: &AbsPath, surroundings: &Surroundings) -> Option<AbsPath> {
+    fn interpreter(&self, executable: &AbsPath, surroundings: &CheckEnvironment) -> Option<AbsPath> {
         if executable.name().starts_with("python") {
             return Some(executable.clone());
         }
@@ -178,7 +178,7 @@ impl Isolation<'_> {
         python: &AbsPath,
         script: &[&str],
         input: String,
-        surroundings: &Surroundings,
+        surroundings: &CheckEnvironment,
     ) -> Result<String> {
         let program = Program {
             path: python.to_string(),

@@ -8,7 +8,7 @@ use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::check::CheckResult;
 use agentkit_core::protocol::profile::Check;
 use agentkit_core::verify::checkout::python;
-use agentkit_core::verify::checkout::trouble::{self, Symptoms};
+use agentkit_core::verify::checkout::trouble::{self, FailureFacts};
 
 use super::contents::Unfilled;
 use crate::failure::{Result, fail};
@@ -47,7 +47,7 @@ pub async fn refuse_trouble(
         return Ok(());
     };
     let log = system.read(&runner.folder.path.join(&result.log_ref))?;
-    let failed = Symptoms {
+    let failed = FailureFacts {
         exit_code,
         program,
         program_start: &system.read_start(program),

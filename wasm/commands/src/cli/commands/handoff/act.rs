@@ -4,23 +4,23 @@ use std::collections::BTreeMap;
 
 use agentkit_core::base::json::json;
 use agentkit_core::invalid;
-use agentkit_core::orchestrate::handoff::{Cleared, Fault, Grant, Preflight, Problem};
+use agentkit_core::orchestrate::handoff::{ClearedAction, Grant, HandoffProblem, HandoffProblemCode, Preflight};
 use agentkit_core::protocol::check::Log;
 
 use super::AUTHORIZE;
-use super::job::Job;
+use super::job::HandoffJob;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::host::Program;
 use crate::platform::store::StateFolder;
-use crate::platform::system::{Ending, System};
+use crate::platform::system::{ChildExit, System};
 use crate::services::checks::argument_files;
 
 const ACTION_LOG: &str = "action.log";
 const MAX_LOG_BYTES: u64 = 1 << 20;
 
 pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let mut job = Job::open(system, args)?;
+    let mut job = HandoffJob::open(system, args)?;
     let action = job
         .task
         .action
@@ -69,7 +69,12 @@ pub async fn act(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 /// However the command ends, even by Ctrl-C, that is a result: what it changed must still be reported.
-async fn run(job: &Job<'_>, _: Cleared, program: &Program, folder: &StateFolder<'_>) -> Result<Option<Problem>> {
+async fn run(
+    job: &HandoffJob<'_>,
+    _: ClearedAction,
+    program: &Program,
+    folder: &StateFolder<'_>,
+) -> Result<Option<HandoffProblem>> {
     let mut log = Log::new(MAX_LOG_BYTES);
     let ending = async {
         job.system
@@ -81,10 +86,10 @@ async fn run(job: &Job<'_>, _: Cleared, program: &Program, folder: &StateFolder<
     folder.put(ACTION_LOG, log.finish(&job.redactor()).as_bytes())?;
     let failure = match ending {
         Ok(ending) if ending.is_success() => return Ok(None),
-        Ok(Ending::TimedOut) => "it ran past the task's timeout".to_owned(),
+        Ok(ChildExit::TimedOut) => "it ran past the task's timeout".to_owned(),
         Ok(ending) => format!("it {ending}; see {ACTION_LOG}"),
         Err(_) if job.system.host.interrupted() => "it was interrupted".to_owned(),
         Err(failure) => failure.message,
     };
-    Ok(Some(Problem::new(Fault::ActionFailed, failure)))
+    Ok(Some(HandoffProblem::new(HandoffProblemCode::ActionFailed, failure)))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use agentkit_core::orchestrate::handoff::Kind;
+use agentkit_core::orchestrate::handoff::HandoffKind;
 use agentkit_core::require;
 
 use crate::failure::Result;
@@ -20,14 +20,14 @@ pub const TRACE_FILE: &str = "trace.jsonl";
 pub const UNREDACTED_TRACE_FILE: &str = "trace-unredacted.jsonl";
 
 /// A folder that holds no records yet, and that no other process can take.
-pub struct Claim<'a> {
+pub struct ReservedFolder<'a> {
     folder: StateFolder<'a>,
     _lock: Lock<'a>,
 }
 
-impl<'a> Claim<'a> {
+impl<'a> ReservedFolder<'a> {
     /// What an attempt that died has left is set aside. `advice` is for a caller who finds a finished one.
-    pub async fn take(folder: StateFolder<'a>, kind: Kind, advice: &str) -> Result<Self> {
+    pub async fn take(folder: StateFolder<'a>, kind: HandoffKind, advice: &str) -> Result<Self> {
         let StateFolder { system, path } = &folder;
         loop {
             system.make_dirs(path)?;
@@ -38,7 +38,7 @@ impl<'a> Claim<'a> {
                 "{path} holds an earlier attempt, and none is repeated; {advice}"
             );
             require!(
-                kind != Kind::Act || !has(CHECKS_FILE),
+                kind != HandoffKind::Act || !has(CHECKS_FILE),
                 "{path} holds an earlier attempt that died, and its command may have run; show the project to the \
                  user, who may allow another in a new --out-dir"
             );
@@ -58,7 +58,7 @@ impl<'a> Claim<'a> {
     }
 }
 
-impl<'a> Deref for Claim<'a> {
+impl<'a> Deref for ReservedFolder<'a> {
     type Target = StateFolder<'a>;
 
     fn deref(&self) -> &StateFolder<'a> {

@@ -2,10 +2,10 @@
 
 use agentkit_core::base::folder::Folder;
 use agentkit_core::base::json;
-use agentkit_core::orchestrate::handoff::{Correction, Kind, Records, Report};
+use agentkit_core::orchestrate::handoff::{Correction, HandoffKind, HandoffReport, Records};
 
-use super::claim::{Claim, TRACE_FILE, UNREDACTED_TRACE_FILE};
-use super::job::Job;
+use super::claim::{ReservedFolder, TRACE_FILE, UNREDACTED_TRACE_FILE};
+use super::job::HandoffJob;
 use super::{ANSWER, AUTHORIZE, PREVIOUS};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
@@ -13,7 +13,7 @@ use crate::platform::store::StateFolder;
 use crate::platform::system::System;
 
 pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let (job, previous) = (Job::open(system, args)?, args.text(&PREVIOUS)?);
+    let (job, previous) = (HandoffJob::open(system, args)?, args.text(&PREVIOUS)?);
     let answer = system.input(args.text(&ANSWER)?, |bytes| json::utf8(bytes).map(str::to_owned))?;
     let path = system.resolve(previous)?.join("..");
     let trace_file = if system.exists(&path.join(UNREDACTED_TRACE_FILE)) {
@@ -31,7 +31,7 @@ pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
     let differences = Some(correction.differences.clone());
     if let Err(request) = correction.grant.authorize(args.parsed(&AUTHORIZE)?) {
         return job.conclude(
-            Report {
+            HandoffReport {
                 differences,
                 ..*request
             },
@@ -39,10 +39,10 @@ pub async fn correct(system: &System<'_>, args: &Args) -> Result<Reply> {
         );
     }
     let folder = job.place(&format!("correct-{:.12}", correction.grant.digest.hex()))?;
-    let folder = Claim::take(folder, Kind::Correct, "read its report.json").await?;
+    let folder = ReservedFolder::take(folder, HandoffKind::Correct, "read its report.json").await?;
     folder.put("answer.json", answer.as_bytes())?;
     job.conclude(
-        Report {
+        HandoffReport {
             differences,
             ..correction.report()
         },

@@ -1,30 +1,31 @@
 //! What every handoff does: freeze its task and project, run one session, and keep the records.
 
-use agentkit_core::agents::launch::{Request, Setting, VariableName};
+use agentkit_core::agents::launch::{LaunchContext, LaunchRequest, VariableName};
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::field::word;
 use agentkit_core::base::json::Value;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::{Redactor, Scrubber};
 use agentkit_core::orchestrate::handoff::{
-    Authorized, Brief, Cleared, Fault, Grant, Preflight, Problem, Report, Session, Task,
+    Authorized, ClearedAction, Grant, HandoffBrief, HandoffProblem, HandoffProblemCode, HandoffReport, HandoffTask,
+    Preflight, SessionRecord,
 };
 use agentkit_core::scope::inventory::{Entries, changes};
 use agentkit_core::{invalid, require};
 
-use super::claim::{CHECKS_FILE, Claim, REPORT_FILE, TRACE_FILE, UNREDACTED_TRACE_FILE};
+use super::claim::{CHECKS_FILE, REPORT_FILE, ReservedFolder, TRACE_FILE, UNREDACTED_TRACE_FILE};
 use super::{AGENT, AGENT_COMMAND, AGENT_ENV, JSON, OUT_DIR, TASK, show};
-use crate::cli::commands::trace::inventory::{self, Lines};
+use crate::cli::commands::trace::inventory::{self, CountsLines};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::store::StateFolder;
 use crate::platform::system::System;
-use crate::services::agent::{self, Agent, Choice};
+use crate::services::agent::{self, Agent, AgentChoice};
 
-pub struct Job<'a> {
+pub struct HandoffJob<'a> {
     pub system: &'a System<'a>,
     args: &'a Args,
-    pub task: Task,
+    pub task: HandoffTask,
     /// A real path.
     pub root: AbsPath,
     /// The project's inventory, before anything ran.
@@ -35,10 +36,10 @@ pub struct Job<'a> {
     agent_variables: Vec<VariableName>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> HandoffJob<'a> {
     pub fn open(system: &'a System<'a>, args: &'a Args) -> Result<Self> {
         let name = args.text(&TASK)?;
-        let (task, file) = (system.input(name, Task::parse)?, system.resolve(name)?);
+        let (task, file) = (system.input(name, HandoffTask::parse)?, system.resolve(name)?);
         let root = system.real_path(&system.walk(&file.join(".."), task.project.as_deref().unwrap_or(".")))?;
         require!(system.is_dir(&root), "the project {root} is no folder");
         let agent_variables = agent::extra_variables(args, &AGENT_ENV)?;
@@ -78,11 +79,11 @@ impl<'a> Job<'a> {
     }
 
     fn inventory(&self) -> Result<Entries> {
-        inventory::take(self.system, &self.root, Lines::Skip)
+        inventory::take(self.system, &self.root, CountsLines::Skip)
     }
 
     pub fn agent(&self) -> Result<Option<Agent>> {
-        let choice = Choice::from_flags(self.args, &AGENT, &AGENT_COMMAND)?;
+        let choice = AgentChoice::from_flags(self.args, &AGENT, &AGENT_COMMAND)?;
         choice.map(|choice| Agent::find(self.system, choice)).transpose()
     }
 
@@ -106,17 +107,17 @@ impl<'a> Job<'a> {
     pub async fn session<T>(
         &self,
         agent: &Agent,
-        brief: &Brief,
+        brief: &HandoffBrief,
         folder: &StateFolder<'_>,
-        judge: impl FnOnce(&Session<'_>, Vec<Problem>) -> T,
+        judge: impl FnOnce(&SessionRecord<'_>, Vec<HandoffProblem>) -> T,
     ) -> Result<T> {
         keep_brief(folder, brief)?;
         // The agent gets no look at the records, and leaves nothing among them.
         let (system, scratch) = (self.system, self.place(&format!(".{}.tmp", self.system.new_id()))?.path);
         let (papers, desk) = (&scratch.join("papers"), &scratch.join("desk"));
         system.make_dirs(papers)?;
-        let request = Request {
-            setting: Setting {
+        let request = LaunchRequest {
+            setting: LaunchContext {
                 project: &self.root,
                 papers,
                 desk,
@@ -126,7 +127,7 @@ impl<'a> Job<'a> {
             environment: system.environment(),
             extra_variables: &self.agent_variables,
         };
-        let task = agent::Task {
+        let task = agent::AgentTask {
             request,
             variable_flag: &AGENT_ENV,
             timeout_ms: self.task.timeout_ms(),
@@ -140,7 +141,7 @@ impl<'a> Job<'a> {
         let failure = transcript
             .failure
             .map(|failure| self.redactor().text(&failure).into_owned());
-        let session = Session {
+        let session = SessionRecord {
             trace: &transcript.trace,
             failure: failure.as_deref(),
             files: system,
@@ -151,8 +152,12 @@ impl<'a> Job<'a> {
             .inputs
             .iter()
             .filter(|(path, digest)| system.hash_file(path).ok() != Some(*digest));
-        let changed =
-            changed.map(|(path, _)| Problem::new(Fault::InputChanged, format!("{path} changed while the agent ran")));
+        let changed = changed.map(|(path, _)| {
+            HandoffProblem::new(
+                HandoffProblemCode::InputChanged,
+                format!("{path} changed while the agent ran"),
+            )
+        });
         Ok(judge(&session, changed.collect()))
     }
 
@@ -180,15 +185,15 @@ impl<'a> Job<'a> {
         preflight: &Preflight<'_>,
         grant: &Grant,
         authorized: Authorized,
-        report: &mut Report,
-    ) -> Result<(Claim<'a>, Result<Cleared, Vec<Problem>>)> {
+        report: &mut HandoffReport,
+    ) -> Result<(ReservedFolder<'a>, Result<ClearedAction, Vec<HandoffProblem>>)> {
         let agent = self
             .agent()?
             .ok_or_else(|| invalid!("the preflight needs {AGENT} or {AGENT_COMMAND}"))?;
         let name = format!("{}-{:.12}", word(&report.handoff), grant.digest.hex());
         let advice = "show its report to the user, who may allow another in a new --out-dir";
-        let folder = Claim::take(self.place(&name)?, report.handoff, advice).await?;
-        let judge = |session: &Session<'_>, seen| preflight.judge(authorized, session, seen);
+        let folder = ReservedFolder::take(self.place(&name)?, report.handoff, advice).await?;
+        let judge = |session: &SessionRecord<'_>, seen| preflight.judge(authorized, session, seen);
         let outcome = self.session(&agent, &preflight.brief, &folder, judge).await?;
         keep_checks(&folder, outcome.checks)?;
         report.session_id = outcome.session_id;
@@ -201,8 +206,8 @@ impl<'a> Job<'a> {
     }
 
     /// Keeps the report in `folder`, if there is one, and prints it.
-    pub fn conclude(&self, report: Report, folder: Option<&StateFolder<'_>>) -> Result<Reply> {
-        let report = Report {
+    pub fn conclude(&self, report: HandoffReport, folder: Option<&StateFolder<'_>>) -> Result<Reply> {
+        let report = HandoffReport {
             folder: folder.map(|folder| folder.path.clone()),
             ..report
         };
@@ -219,7 +224,7 @@ impl<'a> Job<'a> {
     }
 }
 
-pub fn keep_brief(folder: &StateFolder<'_>, brief: &Brief) -> Result<()> {
+pub fn keep_brief(folder: &StateFolder<'_>, brief: &HandoffBrief) -> Result<()> {
     folder.put("task.md", brief.prompt.as_bytes())?;
     folder.put_json("scope.json", &brief.scope)
 }

@@ -3,31 +3,32 @@
 use agentkit_core::base::json::{self, json};
 use agentkit_core::invalid;
 use agentkit_core::orchestrate::handoff::{
-    Cleared, Fault, Grant, Kind, Preflight, Preview, Problem, Readback, Registration, Report, Status,
+    ClearedAction, Grant, HandoffKind, HandoffProblem, HandoffProblemCode, HandoffReport, HandoffStatus, Preflight,
+    Preview, Readback, Registration,
 };
 
 use super::AUTHORIZE;
-use super::job::Job;
+use super::job::HandoffJob;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::store::StateFolder;
 use crate::platform::system::System;
 
 pub async fn reselect(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let job = Job::open(system, args)?;
+    let job = HandoffJob::open(system, args)?;
     let (task, root) = (&job.task, &job.root);
     let selection = task
         .selection
         .as_ref()
         .ok_or_else(|| invalid!("the task has no [selection]"))?;
     let preview = Preview::new(task, selection, root, &job.before, system)?;
-    let with_preview = |report| Report {
+    let with_preview = |report| HandoffReport {
         preview: Some(preview.clone()),
         ..report
     };
     let unknown = preview.unknown_companions(&job.before);
     if !unknown.is_empty() {
-        let report = Report::new(Kind::Reselect, root, Status::Failed).ending_with(unknown);
+        let report = HandoffReport::new(HandoffKind::Reselect, root, HandoffStatus::Failed).ending_with(unknown);
         return job.conclude(with_preview(report), None);
     }
 
@@ -60,7 +61,12 @@ pub async fn reselect(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 /// Writes the selection and reads it back.
-fn register(job: &Job<'_>, _: Cleared, preview: &Preview, folder: &StateFolder<'_>) -> Result<Option<Problem>> {
+fn register(
+    job: &HandoffJob<'_>,
+    _: ClearedAction,
+    preview: &Preview,
+    folder: &StateFolder<'_>,
+) -> Result<Option<HandoffProblem>> {
     let (system, path) = (job.system, job.root.join(&preview.file));
     let registration = Registration::attempted(preview);
     folder.put_json(Registration::FILE, &registration)?;
@@ -72,7 +78,7 @@ fn register(job: &Job<'_>, _: Cleared, preview: &Preview, folder: &StateFolder<'
         .map(|failure| failure.message);
     folder.put_json(Registration::FILE, &registration.ended(error.as_deref()))?;
     if let Some(error) = error {
-        return Ok(Some(Problem::new(Fault::ActionFailed, error)));
+        return Ok(Some(HandoffProblem::new(HandoffProblemCode::ActionFailed, error)));
     }
     let readback = Readback::of(preview, &system.read(&path).unwrap_or_default());
     folder.put_json(Readback::FILE, &readback)?;

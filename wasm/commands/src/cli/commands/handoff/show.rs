@@ -3,20 +3,21 @@
 use agentkit_core::base::field::word;
 use agentkit_core::base::terminal::{command_line, one_line, printable, some_of};
 use agentkit_core::orchestrate::handoff::{
-    Citation, Kind, Mention, Preview, Problem, Report, Round, Selected, Status, Task,
+    HandoffCitation, HandoffKind, HandoffProblem, HandoffReport, HandoffStatus, HandoffTask, Mention, Preview, Round,
+    Selected,
 };
 
 const WIDTH: usize = 300;
 
-pub fn exit_code(report: &Report) -> u8 {
+pub fn exit_code(report: &HandoffReport) -> u8 {
     match report.status {
-        Status::Passed => 0,
-        Status::AwaitingAgent | Status::AwaitingAuthorization if report.problems.is_empty() => 4,
+        HandoffStatus::Passed => 0,
+        HandoffStatus::AwaitingAgent | HandoffStatus::AwaitingAuthorization if report.problems.is_empty() => 4,
         _ => 1,
     }
 }
 
-pub fn text(report: &Report, task: &Task) -> String {
+pub fn text(report: &HandoffReport, task: &HandoffTask) -> String {
     let round = report
         .review
         .as_ref()
@@ -31,7 +32,7 @@ pub fn text(report: &Report, task: &Task) -> String {
         report
             .problems
             .iter()
-            .map(|Problem { code, detail }| match detail.as_str() {
+            .map(|HandoffProblem { code, detail }| match detail.as_str() {
                 "" => format!("  {code}"),
                 detail => format!("  {code}: {}", one_line(detail, WIDTH)),
             }),
@@ -45,7 +46,7 @@ pub fn text(report: &Report, task: &Task) -> String {
             .map(str::to_owned),
     );
     lines.extend(report.preview.iter().flat_map(preview));
-    if let Some(action) = task.action.as_ref().filter(|_| report.handoff == Kind::Act) {
+    if let Some(action) = task.action.as_ref().filter(|_| report.handoff == HandoffKind::Act) {
         lines.extend([
             format!("Command: {}", action.command),
             format!("May change: {}", action.writes.join(", ")),
@@ -67,11 +68,11 @@ pub fn text(report: &Report, task: &Task) -> String {
 }
 
 fn review(round: &Round) -> Vec<String> {
-    let cited = |Citation {
+    let cited = |HandoffCitation {
                      path,
                      start_line,
                      quote,
-                 }: &Citation| format!("{path}:{start_line} \"{}\"", one_line(quote, 80));
+                 }: &HandoffCitation| format!("{path}:{start_line} \"{}\"", one_line(quote, 80));
     let mut lines = Vec::from_iter(
         round
             .verdict
@@ -128,10 +129,10 @@ fn preview(preview: &Preview) -> Vec<String> {
     lines
 }
 
-fn next_step(report: &Report) -> Option<String> {
+fn next_step(report: &HandoffReport) -> Option<String> {
     match (report.status, &report.folder) {
-        (Status::AwaitingAuthorization, _) => {
-            let agent = if report.handoff == Kind::Correct {
+        (HandoffStatus::AwaitingAuthorization, _) => {
+            let agent = if report.handoff == HandoffKind::Correct {
                 ""
             } else {
                 "an agent and "
@@ -141,7 +142,7 @@ fn next_step(report: &Report) -> Option<String> {
                 report.authorization?
             ))
         }
-        (Status::AwaitingAgent, Some(folder)) => {
+        (HandoffStatus::AwaitingAgent, Some(folder)) => {
             let check = [
                 "agentkit",
                 "trace",
@@ -160,7 +161,7 @@ fn next_step(report: &Report) -> Option<String> {
                 "Give task.md to a new read-only session, then check its trace:\n  {check}"
             ))
         }
-        (Status::NeedsHumanReview, _) => Some("No round is left. A person must decide.".to_owned()),
+        (HandoffStatus::NeedsHumanReview, _) => Some("No round is left. A person must decide.".to_owned()),
         _ => None,
     }
 }

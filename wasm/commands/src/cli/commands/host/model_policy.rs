@@ -3,8 +3,8 @@
 use agentkit_core::base::field::word;
 use agentkit_core::base::json;
 use agentkit_core::base::terminal::printable;
-use agentkit_core::orchestrate::worker::policy::Policy;
-use agentkit_core::orchestrate::worker::routing::{Live, Request, Retry, Routing};
+use agentkit_core::orchestrate::worker::policy::ModelPolicy;
+use agentkit_core::orchestrate::worker::routing::{HostOffer, Retry, Routing, RoutingRequest};
 use agentkit_core::require;
 
 use super::{CONFIG_DIR, HOST_NAME, expand, user_root};
@@ -66,7 +66,7 @@ async fn resolve(system: &System<'_>, args: &Args) -> Result<Reply> {
         system.exists(&path),
         "{path} does not exist; `agentkit docs orchestrate model-routing-config` shows one"
     );
-    let policy = Policy::parse(&system.input(&path, json::parse)?, host).map_err(|why| why.within(&path))?;
+    let policy = ModelPolicy::parse(&system.input(&path, json::parse)?, host).map_err(|why| why.within(&path))?;
     let routing = policy.resolve(&request(system, args)?, &path)?;
     Ok(if args.has(&EXPLAIN) {
         Reply::text(explain(&routing))
@@ -75,18 +75,18 @@ async fn resolve(system: &System<'_>, args: &Args) -> Result<Reply> {
     })
 }
 
-fn request(system: &System<'_>, args: &Args) -> Result<Request> {
+fn request(system: &System<'_>, args: &Args) -> Result<RoutingRequest> {
     let all = |flag| args.all(flag).map(str::to_owned).collect();
     let is_retry = [PREVIOUS, ACTION, FAILURE_KIND, FAILURE_REF]
         .iter()
         .any(|flag| args.has(flag));
-    Ok(Request {
+    Ok(RoutingRequest {
         tier: args.choice(&TIER)?,
         selection_reason: args.choice(&REASON)?,
         model: args.get(&MODEL).map(str::to_owned),
         effort: args.get(&EFFORT).map(str::to_owned),
         user_explicit: args.has(&USER_EXPLICIT),
-        live: Live {
+        live: HostOffer {
             models: all(&LIVE_MODEL),
             efforts: all(&LIVE_EFFORT),
             channels: all(&LIVE_CHANNEL),

@@ -1,7 +1,7 @@
 //! The commands that add no event. They need only the ledger's folder, whoever wrote it.
 
 use agentkit_core::base::json::{Joined, json};
-use agentkit_core::orchestrate::ledger::Surroundings;
+use agentkit_core::orchestrate::ledger::JournalFacts;
 
 use super::flags::BATCH;
 use super::session;
@@ -26,7 +26,7 @@ pub async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
     let stored = session::read(system, args).await?;
-    let surroundings = Surroundings {
+    let surroundings = JournalFacts {
         installed: orchestrate_skill().content_digest,
         has_lost_events: stored.has_lost_events(),
         needs_recovery: stored.needs_recovery(),

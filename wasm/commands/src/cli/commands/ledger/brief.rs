@@ -3,14 +3,14 @@
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::{command_line, printable, some_of};
-use agentkit_core::orchestrate::ledger::{Ledger, Node, State, Step};
+use agentkit_core::orchestrate::ledger::{Ledger, Node, NodeState, TaskStep};
 use serde::Serialize;
 
 use super::flags::{JSON, LEDGER, NODE, THE_NODE};
 use crate::cli::{Args, Reply};
 
 #[derive(Serialize)]
-pub struct Brief {
+pub struct LedgerBrief {
     /// Of a new ledger.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ledger: Option<AbsPath>,
@@ -24,19 +24,19 @@ pub struct Brief {
     pub notes: Vec<String>,
 }
 
-impl Brief {
+impl LedgerBrief {
     pub fn new(ledger: &Ledger, changed: Vec<String>, args: &Args) -> Self {
         let node = args
             .get(&THE_NODE)
             .or(args.get(&NODE))
             .and_then(|id| ledger.nodes.get(id));
-        let task = node.filter(|node| matches!(node.state, State::AwaitingVerification | State::Failed));
+        let task = node.filter(|node| matches!(node.state, NodeState::AwaitingVerification | NodeState::Failed));
         let task = task.and_then(|node| ledger.task_of(node).filter(|task| task.current.node_id == node.node_id));
         let completion_ready = ledger.summary().completion_ready;
         let mut notes = Vec::new();
         notes.extend(
             task.as_ref()
-                .filter(|it| it.step == Step::Escalate)
+                .filter(|it| it.step == TaskStep::Escalate)
                 .map(|_| "No attempt is left".to_owned()),
         );
         notes.extend((completion_ready && ledger.lifecycle.is_none()).then(|| "All required work is done".to_owned()));
@@ -68,15 +68,15 @@ impl Brief {
 }
 
 /// The command that takes `node` through `step`, with capitals for what the caller must fill in.
-pub fn command_for(node: &Node, step: &Step, args: &Args) -> Option<String> {
+pub fn command_for(node: &Node, step: &TaskStep, args: &Args) -> Option<String> {
     let id: &str = &node.node_id;
     let words = match step {
-        Step::Start => vec!["ledger", "start", id, "--worker", "NAME"],
-        Step::Deliver => vec!["ledger", "done", id, "--report", "FILE"],
-        Step::Recheck => vec!["ledger", "recheck", id],
-        Step::Verify => vec!["verify", "run", "--node", id, "--check", "CMD", "--reviewer", "NAME"],
-        Step::Retry => vec!["ledger", "retry", id, "--kind", "KIND"],
-        Step::Wait(_) | Step::Escalate | Step::Nothing => return None,
+        TaskStep::Start => vec!["ledger", "start", id, "--worker", "NAME"],
+        TaskStep::Deliver => vec!["ledger", "done", id, "--report", "FILE"],
+        TaskStep::Recheck => vec!["ledger", "recheck", id],
+        TaskStep::Verify => vec!["verify", "run", "--node", id, "--check", "CMD", "--reviewer", "NAME"],
+        TaskStep::Retry => vec!["ledger", "retry", id, "--kind", "KIND"],
+        TaskStep::Wait(_) | TaskStep::Escalate | TaskStep::Nothing => return None,
     };
     Some(command(&words, args))
 }

@@ -2,7 +2,7 @@
 
 use agentkit_core::base::field::{AtLeast, NonBlank};
 use agentkit_core::base::json::{self, Value};
-use agentkit_core::orchestrate::ledger::{Choice, Line, Tokens, Update, parse_report};
+use agentkit_core::orchestrate::ledger::{LedgerUpdate, Line, ModelChoice, Tokens, parse_report};
 use agentkit_core::{invalid, require};
 
 use super::flags::{
@@ -75,12 +75,12 @@ pub async fn close(system: &System<'_>, args: &Args) -> Result<Reply> {
         return write(system, args, |draft| draft.close()).await;
     };
     let writer = session::lock(system, args).await?;
-    let update = Update::abandon(writer.state(), &reason)?;
+    let update = LedgerUpdate::abandon(writer.state(), &reason)?;
     session::commit(writer, args, &update, system.now())
 }
 
-fn choice(args: &Args) -> Result<Choice> {
-    Ok(Choice {
+fn choice(args: &Args) -> Result<ModelChoice> {
+    Ok(ModelChoice {
         tier: args.parsed(&TIER)?,
         model: args.parsed(&MODEL)?,
         effort: args.parsed(&EFFORT)?,

@@ -4,16 +4,16 @@ use agentkit_core::base::id::Id;
 use agentkit_core::base::json::{self, json};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::some_of;
-use agentkit_core::orchestrate::ledger::plan::{Playbook, Setting};
-use agentkit_core::orchestrate::ledger::{Draft, Ledger, Plan, Update};
+use agentkit_core::orchestrate::ledger::plan::{ContractContext, Playbook};
+use agentkit_core::orchestrate::ledger::{Ledger, LedgerDraft, LedgerPlan, LedgerUpdate};
 use agentkit_core::protocol::contract::Contract;
 use agentkit_core::protocol::inputs::CONTRACT_FILE;
 use agentkit_core::require;
 
-use super::brief::Brief;
+use super::brief::LedgerBrief;
 use super::flags::{CONTRACT, DRY_RUN, LEDGER, LEDGER_ID, PLAN, PLAYBOOK, STATE_ROOT};
 use super::is_everyday;
-use super::pointers::Place;
+use super::pointers::RepositoryLocation;
 use super::session::{LEDGERS, PATIENCE_MS};
 use crate::cli::commands::{NO_REPOSITORY, keep_state_out_of};
 use crate::cli::{Args, Reply};
@@ -41,8 +41,14 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
         ..
     } = unborn;
     if is_everyday(args) {
-        let here = Place::here(system).await?;
-        return Ok(announced(Brief::new(&ledger, vec!["begun".to_owned()], args), system, &here, dir).reply(args));
+        let here = RepositoryLocation::here(system).await?;
+        return Ok(announced(
+            LedgerBrief::new(&ledger, vec!["begun".to_owned()], args),
+            system,
+            &here,
+            dir,
+        )
+        .reply(args));
     }
     Ok(Reply::json(&json!({
         "ledger_id": ledger.ledger_id, "ledger_dir": dir, "ledger": dir, "state_root": root, "revision": 0,
@@ -57,10 +63,10 @@ pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
     let Some(file) = args.get(&PLAN) else {
         return Ok(Reply::text(args.choice::<Playbook>(&PLAYBOOK)?.text()));
     };
-    let plan = system.input(file, Plan::parse)?;
-    let here = Place::here(system).await?;
+    let plan = system.input(file, LedgerPlan::parse)?;
+    let here = RepositoryLocation::here(system).await?;
     let (id, repository) = (ledger_id(system, args)?, repository(system, &plan, &here)?);
-    let setting = Setting {
+    let setting = ContractContext {
         contract_id: &id,
         repository: repository.as_deref().unwrap_or(NO_REPOSITORY),
         orchestrator: &orchestrate_skill(),
@@ -70,7 +76,7 @@ pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
     let unborn = Unborn::new(system, args, id, contract)?;
 
     let new_id = Box::new(|| system.new_id());
-    let mut draft = Draft::under(
+    let mut draft = LedgerDraft::under(
         unborn.contract.clone(),
         &unborn.ledger,
         &unborn.folder,
@@ -83,14 +89,14 @@ pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
         draft.ledger().nodes.len(),
         draft.ledger().edges.len()
     );
-    let mut brief = Brief::new(draft.ledger(), vec![size], args);
+    let mut brief = LedgerBrief::new(draft.ledger(), vec![size], args);
     let unassigned = plan.unassigned_items();
     brief
         .notes
         .extend((!unassigned.is_empty()).then(|| format!("No node answers for {}", some_of(&unassigned))));
     if args.has(&DRY_RUN) {
         brief.notes.push("The plan is sound, and nothing was made".to_owned());
-        return Ok(Brief {
+        return Ok(LedgerBrief {
             revision: None,
             ..brief
         }
@@ -99,7 +105,7 @@ pub async fn plan(system: &System<'_>, args: &Args) -> Result<Reply> {
     let update = draft.finish().update;
     unborn.store(Some(&update)).await?;
     Ok(announced(
-        Brief {
+        LedgerBrief {
             revision: Some(1),
             ..brief
         },
@@ -127,7 +133,7 @@ impl<'a> Unborn<'a> {
         })
     }
 
-    async fn store(&self, update: Option<&Update>) -> Result<()> {
+    async fn store(&self, update: Option<&LedgerUpdate>) -> Result<()> {
         let files = [(CONTRACT_FILE, json::pretty(self.contract.json()))];
         let seed = Seed::new(&self.ledger, update, self.ledger.created_at, &files)?;
         seed.create_or_take_over(self.folder.system, &self.folder.path, PATIENCE_MS)
@@ -139,7 +145,7 @@ fn ledger_id(system: &System<'_>, args: &Args) -> Result<Id> {
     Ok(args.parsed(&LEDGER_ID)?.unwrap_or_else(|| system.new_id()))
 }
 
-fn repository(system: &System<'_>, plan: &Plan, here: &Place) -> Result<Option<AbsPath>> {
+fn repository(system: &System<'_>, plan: &LedgerPlan, here: &RepositoryLocation) -> Result<Option<AbsPath>> {
     match plan.repository.as_deref() {
         None => Ok(here.repository.clone()),
         Some(NO_REPOSITORY) => Ok(None),
@@ -148,7 +154,7 @@ fn repository(system: &System<'_>, plan: &Plan, here: &Place) -> Result<Option<A
 }
 
 /// Makes a new ledger the usual one here, or says that it is not. Either way it stands.
-fn announced(mut brief: Brief, system: &System<'_>, here: &Place, dir: AbsPath) -> Brief {
+fn announced(mut brief: LedgerBrief, system: &System<'_>, here: &RepositoryLocation, dir: AbsPath) -> LedgerBrief {
     let obstacle = match here.remember(system, &dir) {
         _ if system.variable("AGENTKIT_LEDGER").is_some() => Some("AGENTKIT_LEDGER is set".to_owned()),
         Ok(true) => None,
@@ -158,7 +164,7 @@ fn announced(mut brief: Brief, system: &System<'_>, here: &Place, dir: AbsPath) 
     brief
         .notes
         .extend(obstacle.map(|obstacle| format!("Name it with {LEDGER} from now on: {obstacle}")));
-    Brief {
+    LedgerBrief {
         ledger: Some(dir),
         ..brief
     }

@@ -4,14 +4,14 @@ use agentkit_core::base::field::word;
 use agentkit_core::base::json::Joined;
 use agentkit_core::base::terminal::{markdown_text, one_line, printable, some_of};
 use agentkit_core::orchestrate::ledger::report::Section;
-use agentkit_core::orchestrate::ledger::{Report, State, Step, Task};
+use agentkit_core::orchestrate::ledger::{LedgerReport, LedgerTask, NodeState, TaskStep};
 use agentkit_core::require;
 use serde::Serialize;
 
 use super::brief::command_for;
 use super::flags::{JSON, MARKDOWN};
 use super::session;
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::{Paint, Style};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::host::STDOUT;
@@ -25,13 +25,13 @@ const CELL_WIDTH: usize = 160;
 struct Next<'a> {
     revision: u64,
     completion_ready: bool,
-    nodes: Vec<Joined<NextNode<'a>, &'a Step>>,
+    nodes: Vec<Joined<NextNode<'a>, &'a TaskStep>>,
 }
 
 #[derive(Serialize)]
 struct NextNode<'a> {
     node: &'a str,
-    state: State,
+    state: NodeState,
     objective: &'a str,
     command: Option<String>,
 }
@@ -40,11 +40,11 @@ pub async fn next(system: &System<'_>, args: &Args) -> Result<Reply> {
     let stored = session::read_whole(system, args).await?;
     let ledger = stored.state();
     let mut tasks = ledger.tasks();
-    tasks.retain(|task| task.step != Step::Nothing && ledger.lifecycle.is_none());
+    tasks.retain(|task| task.step != TaskStep::Nothing && ledger.lifecycle.is_none());
     let completion_ready = ledger.summary().completion_ready;
     if args.has(&JSON) {
         let nodes = tasks.iter().map(
-            |Task {
+            |LedgerTask {
                  current: node, step, ..
              }| {
                 let command = command_for(node, step, args);
@@ -79,7 +79,7 @@ pub async fn report(system: &System<'_>, args: &Args) -> Result<Reply> {
         "give {JSON} or {MARKDOWN}, not both"
     );
     let stored = session::read_whole(system, args).await?;
-    let report = Report::of(stored.state(), &stored.folder)?;
+    let report = LedgerReport::of(stored.state(), &stored.folder)?;
     if args.has(&JSON) {
         return Ok(Reply::json(&report));
     }
@@ -97,7 +97,7 @@ pub async fn report(system: &System<'_>, args: &Args) -> Result<Reply> {
     let paint = Paint::for_stream(system, STDOUT);
     let head = format!(
         "{}\n{}\n",
-        paint.apply(Tone::Strong, cell(&report.objective)),
+        paint.apply(Style::Strong, cell(&report.objective)),
         cell(&report.standing())
     );
     Ok(Reply::text(
@@ -106,18 +106,18 @@ pub async fn report(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 fn advice(
-    Task {
+    LedgerTask {
         current: node, step, ..
-    }: &Task<'_>,
+    }: &LedgerTask<'_>,
     args: &Args,
 ) -> Vec<String> {
     let (standing, advice) = match step {
-        Step::Wait(nodes) => ("waits".to_owned(), format!("for {}", some_of(nodes))),
-        Step::Escalate => (
+        TaskStep::Wait(nodes) => ("waits".to_owned(), format!("for {}", some_of(nodes))),
+        TaskStep::Escalate => (
             word(&node.state),
             "it can no longer pass: a person must decide".to_owned(),
         ),
-        Step::Start => ("ready".to_owned(), String::new()),
+        TaskStep::Start => ("ready".to_owned(), String::new()),
         _ => (word(&node.state).replace('_', " "), String::new()),
     };
     vec![
@@ -136,7 +136,7 @@ fn as_text(
     }: &Section,
     paint: Paint,
 ) -> String {
-    let mut text = format!("\n{}\n", paint.apply(Tone::Strong, title));
+    let mut text = format!("\n{}\n", paint.apply(Style::Strong, title));
     let header = columns.iter().map(|column| (*column).to_owned()).collect();
     let body = rows.iter().map(|row| row.iter().map(|text| cell(text)).collect());
     let table = if rows.is_empty() {

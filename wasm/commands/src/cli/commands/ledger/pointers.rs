@@ -14,7 +14,7 @@ use crate::platform::git::Git;
 use crate::platform::store::{self, StateFolder, Stored};
 use crate::platform::system::System;
 
-pub struct Place {
+pub struct RepositoryLocation {
     /// The top of its Git work tree.
     pub repository: Option<AbsPath>,
     /// The same in every worktree of a repository.
@@ -28,7 +28,7 @@ struct Pointer {
 }
 
 pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
-    let pointers = Place::here(system).await?.pointers(system)?.into_iter();
+    let pointers = RepositoryLocation::here(system).await?.pointers(system)?.into_iter();
     let known: Vec<_> = pointers
         .map(|pointer| pointer.ledger)
         .filter(|dir| store::exists(system, dir))
@@ -59,7 +59,7 @@ pub async fn usual_ledger(system: &System<'_>) -> Result<AbsPath> {
     Ok(dir)
 }
 
-impl Place {
+impl RepositoryLocation {
     pub async fn here(system: &System<'_>) -> Result<Self> {
         let git = Git::new(system, system.resolve(".")?);
         let answer = async {

@@ -4,9 +4,9 @@ use agentkit_core::base::error::Invalid;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::some_of;
 use agentkit_core::base::time::Timestamp;
-use agentkit_core::orchestrate::ledger::{Draft, Drafted, Ledger, Update};
+use agentkit_core::orchestrate::ledger::{Ledger, LedgerDraft, LedgerUpdate, PendingWrite};
 
-use super::brief::Brief;
+use super::brief::LedgerBrief;
 use super::flags::LEDGER;
 use super::{is_everyday, pointers};
 use crate::cli::commands::EXPECTED_REVISION;
@@ -42,7 +42,7 @@ pub async fn lock<'a>(system: &'a System<'a>, args: &Args) -> Result<Writer<'a, 
 pub async fn write(
     system: &System<'_>,
     args: &Args,
-    work: impl FnOnce(&mut Draft<'_>) -> Result<(), Invalid>,
+    work: impl FnOnce(&mut LedgerDraft<'_>) -> Result<(), Invalid>,
 ) -> Result<Reply> {
     let writer = lock(system, args).await?;
     let (update, now) = prepare(&writer, work)?;
@@ -52,11 +52,11 @@ pub async fn write(
 /// Stores the files that `work` makes, and returns the event that will account for them.
 pub fn prepare(
     writer: &Writer<'_, Ledger>,
-    work: impl FnOnce(&mut Draft<'_>) -> Result<(), Invalid>,
-) -> Result<(Update, Timestamp)> {
+    work: impl FnOnce(&mut LedgerDraft<'_>) -> Result<(), Invalid>,
+) -> Result<(LedgerUpdate, Timestamp)> {
     let mut draft = open_draft(writer)?;
     work(&mut draft)?;
-    let Drafted { files, update, at } = draft.finish();
+    let PendingWrite { files, update, at } = draft.finish();
     files
         .iter()
         .try_for_each(|(path, text)| writer.folder.put(path, text.as_bytes()))?;
@@ -64,15 +64,18 @@ pub fn prepare(
 }
 
 /// Does `work` on a draft, and stores nothing.
-pub fn rehearse<T>(stored: &Stored<'_, Ledger>, work: impl FnOnce(&mut Draft<'_>) -> Result<T, Invalid>) -> Result<T> {
+pub fn rehearse<T>(
+    stored: &Stored<'_, Ledger>,
+    work: impl FnOnce(&mut LedgerDraft<'_>) -> Result<T, Invalid>,
+) -> Result<T> {
     Ok(work(&mut open_draft(stored)?)?)
 }
 
-fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<Draft<'a>, Invalid> {
+fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<LedgerDraft<'a>, Invalid> {
     // The protocol counts drift as bad input here, though not in a run.
     expect_installed(&stored.state().skill_provenance).map_err(|drift| Invalid(drift.message))?;
     let system = stored.folder.system;
-    Draft::open(
+    LedgerDraft::open(
         stored.state(),
         &stored.folder,
         system.now(),
@@ -80,16 +83,21 @@ fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<Draft<'a>, Invalid> 
     )
 }
 
-pub fn commit(mut writer: Writer<'_, Ledger>, args: &Args, update: &Update, at: Timestamp) -> Result<Reply> {
+pub fn commit(mut writer: Writer<'_, Ledger>, args: &Args, update: &LedgerUpdate, at: Timestamp) -> Result<Reply> {
     if !is_everyday(args) {
         return writer.commit_and_show(update, at).map(Reply::text);
     }
     Ok(commit_briefly(&mut writer, args, update, at)?.reply(args))
 }
 
-pub fn commit_briefly(writer: &mut Writer<'_, Ledger>, args: &Args, update: &Update, at: Timestamp) -> Result<Brief> {
+pub fn commit_briefly(
+    writer: &mut Writer<'_, Ledger>,
+    args: &Args,
+    update: &LedgerUpdate,
+    at: Timestamp,
+) -> Result<LedgerBrief> {
     writer.commit(update, at)?;
-    Ok(Brief::new(writer.state(), update.in_words(), args))
+    Ok(LedgerBrief::new(writer.state(), update.in_words(), args))
 }
 
 async fn locate(system: &System<'_>, args: &Args) -> Result<AbsPath> {

@@ -12,35 +12,35 @@ use agentkit_core::protocol::artifact::ObjectId;
 use agentkit_core::protocol::contract::Contract;
 use agentkit_core::protocol::evidence;
 use agentkit_core::require;
-use agentkit_core::verify::run::{Run, Status};
+use agentkit_core::verify::run::{Run, RunState};
 
-use super::brief::{Brief, command};
+use super::brief::{LedgerBrief, command};
 use super::flags::{JSON, NODE, THE_NODE};
 use super::session::{self, rehearse};
 use crate::cli::commands::verify::flags::RUN;
 use crate::cli::commands::verify::run::flags::{CONTRACT, RESUME};
-use crate::cli::commands::verify::run::{self, Conclusion, Delivery, Job, Plan};
+use crate::cli::commands::verify::run::{self, Conclusion, OutputOptions, RunPlan, VerifyJob};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::git::Git;
 use crate::platform::store::Stored;
 use crate::platform::system::System;
 
-pub async fn verify_node(system: &System<'_>, args: &Args, delivery: Delivery) -> Result<Reply> {
+pub async fn verify_node(system: &System<'_>, args: &Args, delivery: OutputOptions) -> Result<Reply> {
     require!(
         !args.has(&CONTRACT),
         "the ledger has the contract, so leave out {CONTRACT}"
     );
     let (id, stored) = (args.text(&NODE)?, session::read_whole(system, args).await?);
     let mut job = match args.get(&RESUME) {
-        Some(run) => Job::resume(system, run, args, &delivery).await?,
+        Some(run) => VerifyJob::resume(system, run, args, &delivery).await?,
         None => start(&stored, id, args, &delivery).await?,
     };
     let (run, contract) = (job.writer.state(), &job.inputs.contract);
     rehearse(&stored, |draft| {
         draft.bind_to_run(id, &job.inputs, &run.artifact_ref)?;
         match run.status {
-            Status::ReviewRecorded => Ok(()),
+            RunState::ReviewRecorded => Ok(()),
             _ => draft.ask_review_budget(contract, &run.artifact_ref.artifact_sha, job.review_input_size()),
         }
     })?;
@@ -80,17 +80,22 @@ pub async fn record(system: &System<'_>, args: &Args) -> Result<Reply> {
     Ok(record_run(system, args, args.text(&THE_NODE)?, &dir).await?.reply(args))
 }
 
-async fn start<'a>(stored: &Stored<'a, Ledger>, id: &str, args: &Args, delivery: &Delivery) -> Result<Job<'a>> {
+async fn start<'a>(
+    stored: &Stored<'a, Ledger>,
+    id: &str,
+    args: &Args,
+    delivery: &OutputOptions,
+) -> Result<VerifyJob<'a>> {
     let system = stored.folder.system;
     let contract = rehearse(stored, |draft| draft.contract_for(id))?;
-    let plan = Plan::from_flags(system, args, Some(contract.json().clone()), delivery).await?;
+    let plan = RunPlan::from_flags(system, args, Some(contract.json().clone()), delivery).await?;
     expect_the_same_project(system, &contract, &plan.base).await?;
     // The size of the change is not known yet, but a refusal for any other cause need not wait for the set-up.
     rehearse(stored, |draft| {
         draft.expect_fit_for(id, &plan.inputs)?;
         draft.ask_review_budget(&contract, &plan.commit, 0)
     })?;
-    Job::start(system, plan).await
+    VerifyJob::start(system, plan).await
 }
 
 /// A worktree or a clone starts from a commit that the ledger's repository has, and another project does not.
@@ -107,7 +112,7 @@ async fn expect_the_same_project(system: &System<'_>, contract: &Contract, base:
         .map_err(|failure| failure.within("the base must be in the ledger's repository"))
 }
 
-async fn record_run(system: &System<'_>, args: &Args, id: &str, dir: &AbsPath) -> Result<Brief> {
+async fn record_run(system: &System<'_>, args: &Args, id: &str, dir: &AbsPath) -> Result<LedgerBrief> {
     let stored = Stored::<Run>::read(system, dir)?;
     let run = stored.state();
     require!(

@@ -1,22 +1,22 @@
 //! The commands that record only the caller's word.
 
-use agentkit_core::orchestrate::loops::{Step, VerificationAbort};
+use agentkit_core::orchestrate::loops::{LoopStep, VerificationAbort};
 use agentkit_core::protocol::reflection::UnknownKeys;
 
 use super::flags::{CODE, DECISION, DIAGNOSTICS_REF, REASON, RUN_ID, VERIFICATION_RUN_ID};
-use super::session::Session;
+use super::session::LockedLoop;
 use crate::cli::commands::{INPUT, REFLECTION};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::system::System;
-use crate::services::reflections::Notebook;
+use crate::services::reflections::ReflectionStore;
 
-async fn take(system: &System<'_>, args: &Args, step: Step) -> Result<Reply> {
-    Session::open(system, args).await?.conclude(Ok(step))
+async fn take(system: &System<'_>, args: &Args, step: LoopStep) -> Result<Reply> {
+    LockedLoop::open(system, args).await?.conclude(Ok(step))
 }
 
 pub async fn next(system: &System<'_>, args: &Args) -> Result<Reply> {
-    take(system, args, Step::Next).await
+    take(system, args, LoopStep::Next).await
 }
 
 pub async fn record_abort(system: &System<'_>, args: &Args) -> Result<Reply> {
@@ -26,43 +26,48 @@ pub async fn record_abort(system: &System<'_>, args: &Args) -> Result<Reply> {
         code: text(&CODE)?,
         diagnostics_ref: text(&DIAGNOSTICS_REF)?,
     };
-    take(system, args, Step::AbortVerification(abort)).await
+    take(system, args, LoopStep::AbortVerification(abort)).await
 }
 
 pub async fn resume(system: &System<'_>, args: &Args) -> Result<Reply> {
-    take(system, args, Step::Resume(args.text(&VERIFICATION_RUN_ID)?.parse()?)).await
+    take(
+        system,
+        args,
+        LoopStep::Resume(args.text(&VERIFICATION_RUN_ID)?.parse()?),
+    )
+    .await
 }
 
 pub async fn stop(system: &System<'_>, args: &Args) -> Result<Reply> {
     take(
         system,
         args,
-        Step::Stop(args.get(&REASON).unwrap_or("explicit stop").to_owned()),
+        LoopStep::Stop(args.get(&REASON).unwrap_or("explicit stop").to_owned()),
     )
     .await
 }
 
 pub async fn human_gate(system: &System<'_>, args: &Args) -> Result<Reply> {
-    take(system, args, Step::Decide(args.choice(&DECISION)?)).await
+    take(system, args, LoopStep::Decide(args.choice(&DECISION)?)).await
 }
 
 pub async fn record_reflection(system: &System<'_>, args: &Args) -> Result<Reply> {
     let input = system.input_object(args.text(&INPUT)?)?;
-    let session = Session::open(system, args).await?;
+    let session = LockedLoop::open(system, args).await?;
     let listed = notebook(&session).reflect(&input, session.state().scope())?;
-    session.conclude(Ok(Step::Reflect(listed)))
+    session.conclude(Ok(LoopStep::Reflect(listed)))
 }
 
 pub async fn propose_improvement(system: &System<'_>, args: &Args) -> Result<Reply> {
     let input = system.input_object(args.text(&INPUT)?)?;
-    let session = Session::open(system, args).await?;
+    let session = LockedLoop::open(system, args).await?;
     let source = notebook(&session).listed_at(args.text(&REFLECTION)?, &session.state().reflection_refs)?;
     let listed = notebook(&session).propose(&input, source)?;
-    session.conclude(Ok(Step::Propose(listed)))
+    session.conclude(Ok(LoopStep::Propose(listed)))
 }
 
-fn notebook<'s>(session: &'s Session<'_>) -> Notebook<'s> {
-    Notebook::new(
+fn notebook<'s>(session: &'s LockedLoop<'_>) -> ReflectionStore<'s> {
+    ReflectionStore::new(
         &session.writer.folder,
         &session.state().skill_provenance,
         UnknownKeys::Dropped,

@@ -1,18 +1,18 @@
 //! The commands of one iteration, from its Artifact to its verdict.
 
 use agentkit_core::base::error::Invalid;
-use agentkit_core::orchestrate::loops::{CheckedOnce, Provider, Reviewer, Step};
+use agentkit_core::orchestrate::loops::{CheckedOnce, LoopStep, Reviewer, VerdictProvider};
 use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::check::Identities;
 
 use super::flags::{ASSURANCE, EVIDENCE, REVIEWER_RUN_ID, VERIFICATION_RUN_ID};
-use super::session::Session;
+use super::session::LockedLoop;
 use crate::cli::commands::verify::flags::{ARTIFACT, REVIEW};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
-use crate::platform::git::Gate;
+use crate::platform::git::GatedWorkdir;
 use crate::platform::system::System;
-use crate::services::checks::{Runner, Surroundings};
+use crate::services::checks::{CheckEnvironment, Runner};
 
 pub async fn record_artifact(system: &System<'_>, args: &Args) -> Result<Reply> {
     let artifact = ArtifactRef::examine(&system.input_object(args.text(&ARTIFACT)?)?)
@@ -21,23 +21,25 @@ pub async fn record_artifact(system: &System<'_>, args: &Args) -> Result<Reply> 
         .commits()
         .into_iter()
         .try_for_each(|(field, id)| artifact.object_format.fits(field, id))?;
-    let session = Session::open(system, args).await?;
+    let session = LockedLoop::open(system, args).await?;
     session.state().awaiting_artifact()?;
     let run_id = match session.state().provider {
-        Provider::VerifyAgentOutput => Some(args.text(&VERIFICATION_RUN_ID)?.parse()?),
-        Provider::Embedded => None,
+        VerdictProvider::VerifyAgentOutput => Some(args.text(&VERIFICATION_RUN_ID)?.parse()?),
+        VerdictProvider::Embedded => None,
     };
-    let attempt = admit(&session, &artifact).await.map(|repository_identity| Step::Open {
-        artifact: Box::new(artifact),
-        run_id,
-        nonce: system.new_id(),
-        repository_identity,
-    });
+    let attempt = admit(&session, &artifact)
+        .await
+        .map(|repository_identity| LoopStep::Open {
+            artifact: Box::new(artifact),
+            run_id,
+            nonce: system.new_id(),
+            repository_identity,
+        });
     session.conclude(attempt)
 }
 
 /// Passes the gates of a loop that has a workdir, and returns the identity of its repository.
-async fn admit(session: &Session<'_>, artifact: &ArtifactRef) -> Result<Option<String>> {
+async fn admit(session: &LockedLoop<'_>, artifact: &ArtifactRef) -> Result<Option<String>> {
     if session.state().workdir.is_none() {
         return Ok(None);
     }
@@ -49,19 +51,19 @@ async fn admit(session: &Session<'_>, artifact: &ArtifactRef) -> Result<Option<S
 }
 
 pub async fn run_checks(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let session = Session::open(system, args).await?;
+    let session = LockedLoop::open(system, args).await?;
     let artifact = session.state().awaiting_checks()?.artifact_ref.get()?;
     let attempt = check_once(&session, &artifact).await;
-    session.conclude(attempt.map(Step::Check))
+    session.conclude(attempt.map(LoopStep::Check))
 }
 
-async fn check_once(session: &Session<'_>, artifact: &ArtifactRef) -> Result<CheckedOnce> {
+async fn check_once(session: &LockedLoop<'_>, artifact: &ArtifactRef) -> Result<CheckedOnce> {
     let (mut gate, profile) = (session.gate(artifact).await?, &session.inputs.profile);
     let mut runner = Runner {
         argument_files: &still_frozen(session, &gate).await?,
         gate: &mut gate,
         profile,
-        surroundings: Surroundings::of(session.writer.folder.system, profile),
+        surroundings: CheckEnvironment::of(session.writer.folder.system, profile),
         executables: &session.state().executable_identities,
         folder: &session.writer.folder,
         lock: &session.writer.lock,
@@ -74,7 +76,7 @@ async fn check_once(session: &Session<'_>, artifact: &ArtifactRef) -> Result<Che
 }
 
 /// The frozen argument files, but for those that the profile lets an Artifact change. The Git gate pins those.
-async fn still_frozen(session: &Session<'_>, gate: &Gate<'_>) -> Result<Identities> {
+async fn still_frozen(session: &LockedLoop<'_>, gate: &GatedWorkdir<'_>) -> Result<Identities> {
     let mut frozen = Identities::new();
     for (key, file) in &session.state().argv_file_identities {
         // A link is no such file: the commit says nothing of what it leads to.
@@ -99,7 +101,7 @@ pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
         assurance: args.choice(&ASSURANCE)?,
         reviewer_run_id: args.text(&REVIEWER_RUN_ID)?.parse()?,
     };
-    let session = Session::open(system, args).await?;
+    let session = LockedLoop::open(system, args).await?;
     let (state, contract) = (session.state(), &session.inputs.contract);
     let artifact = state.awaiting_review()?.0.artifact_ref.get()?;
     state.admit_reviewer(&reviewer)?;
@@ -110,7 +112,7 @@ pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 pub async fn record_evidence(system: &System<'_>, args: &Args) -> Result<Reply> {
     let evidence = system.input_object(args.text(&EVIDENCE)?)?;
-    let session = Session::open(system, args).await?;
+    let session = LockedLoop::open(system, args).await?;
     let state = session.state();
     let ruling = state.judge_evidence(evidence, &session.inputs)?;
     for run_id in state

@@ -1,7 +1,7 @@
 //! What the writing commands share: opening a loop, its Git gate, and recording a step or an abort.
 
 use agentkit_core::invalid;
-use agentkit_core::orchestrate::loops::{Loop, Ruling, Step};
+use agentkit_core::orchestrate::loops::{BackedVerdict, Loop, LoopStep};
 use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::inputs::Inputs;
 
@@ -11,18 +11,18 @@ use crate::cli::commands::EXPECTED_REVISION;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::installation;
-use crate::platform::git::Gate;
+use crate::platform::git::GatedWorkdir;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
 
 /// A loop that is locked, in its own state root, and this installation's to continue.
-pub struct Session<'a> {
+pub struct LockedLoop<'a> {
     pub writer: Writer<'a, Loop>,
     pub root: Root<'a>,
     pub inputs: Inputs,
 }
 
-impl<'a> Session<'a> {
+impl<'a> LockedLoop<'a> {
     pub async fn open(system: &'a System<'a>, args: &Args) -> Result<Self> {
         let (expected, dir) = (args.number(&EXPECTED_REVISION)?, system.resolve(args.text(&LOOP)?)?);
         let root = Root::of_loop(system, &dir)?;
@@ -41,13 +41,13 @@ impl<'a> Session<'a> {
         self.writer.state()
     }
 
-    pub async fn gate(&self, artifact: &ArtifactRef) -> Result<Gate<'a>> {
+    pub async fn gate(&self, artifact: &ArtifactRef) -> Result<GatedWorkdir<'a>> {
         let state = self.state();
         let workdir = state
             .workdir
             .as_ref()
             .ok_or_else(|| invalid!("loop {} has no workdir", state.loop_id))?;
-        let gate = Gate::pass(self.writer.folder.system, workdir, artifact, &self.root.own_paths()).await?;
+        let gate = GatedWorkdir::pass(self.writer.folder.system, workdir, artifact, &self.root.own_paths()).await?;
         match &state.runtime_repository_identity {
             Some(frozen) => gate.in_repository(frozen),
             None => Ok(gate),
@@ -57,23 +57,23 @@ impl<'a> Session<'a> {
     /// Stores what backs a verdict, and returns the step that records it.
     pub fn file(
         &self,
-        Ruling {
+        BackedVerdict {
             judgement,
             file,
             document,
-        }: Ruling,
-    ) -> Result<Step> {
+        }: BackedVerdict,
+    ) -> Result<LoopStep> {
         self.writer.folder.put_json(&file, &document)?;
-        Ok(Step::Judge(judgement))
+        Ok(LoopStep::Judge(judgement))
     }
 
     /// Records a step, or the abort that stopped it, and prints the new state.
-    pub fn conclude(mut self, attempt: Result<Step>) -> Result<Reply> {
+    pub fn conclude(mut self, attempt: Result<LoopStep>) -> Result<Reply> {
         match attempt {
             Ok(step) => self.record(step).map(|()| Reply::json(self.state())),
             Err(mut failure) => {
                 if let Some(abort) = failure.to_abort() {
-                    self.record(Step::Abort(abort))?;
+                    self.record(LoopStep::Abort(abort))?;
                     failure.message += ". This loop is stopped; start a new one";
                 }
                 Err(failure)
@@ -81,7 +81,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn record(&mut self, step: Step) -> Result<()> {
+    fn record(&mut self, step: LoopStep) -> Result<()> {
         let system = self.writer.folder.system;
         let now = system.now();
         let (update, report) = self

@@ -2,7 +2,7 @@
 
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::json::{self, json};
-use agentkit_core::orchestrate::loops::{Limits, Loop, OnFailure, Provider, Start};
+use agentkit_core::orchestrate::loops::{Loop, LoopLimits, LoopStart, OnFailure, VerdictProvider};
 use agentkit_core::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
 
 use super::flags::{FUSE, GOAL_REF, LOOP_ID, MAX_ITERATIONS, ON_FAILURE, PROVIDER, STATE_ROOT};
@@ -23,19 +23,19 @@ pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
         system.input_object(args.text(&PROFILE)?)?,
     );
     // Only a loop that runs checks itself has a network to keep them from.
-    let is_isolated = args.has(&NETWORK_ISOLATED) || provider != Provider::Embedded;
+    let is_isolated = args.has(&NETWORK_ISOLATED) || provider != VerdictProvider::Embedded;
     let inputs = checks::examine_inputs(system, LOOP_SKILL, is_isolated, Some(&contract), Some(&profile))
         .map_err(Invalid::all)?;
     let workdir = args.get(&WORKDIR).map(|path| system.resolve_real(path)).transpose()?;
     let argument_files = workdir
         .as_ref()
         .map(|workdir| checks::freeze_argument_files(system, &inputs.profile, workdir));
-    let start = Start {
+    let start = LoopStart {
         loop_id: args.parsed(&LOOP_ID)?.unwrap_or_else(|| system.new_id()),
         goal_ref: args.get(&GOAL_REF).map(str::to_owned),
         skill: installation::skill(LOOP_SKILL),
         provider,
-        limits: Limits {
+        limits: LoopLimits {
             max_iterations: args.count(&MAX_ITERATIONS, 3)?,
             consecutive_identical_signature: args.count(&FUSE, 2)?,
         },

@@ -6,7 +6,7 @@ use agentkit_core::protocol::review::budget::{self, PastReview};
 use crate::cli::commands::ALWAYS_JSON;
 use crate::cli::{Args, Flag, Group, Reply, voice};
 use crate::command;
-use crate::failure::{Code, Result};
+use crate::failure::{ErrorKind, Result};
 use crate::installation::VERSION;
 use crate::platform::system::System;
 
@@ -30,7 +30,7 @@ pub static REVIEW_BUDGET: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: |failure, words| voice::coded(&Code::InvalidInput.because(&failure.message), words),
+    voice: |failure, words| voice::coded(&ErrorKind::InvalidInput.because(&failure.message), words),
 };
 
 async fn evaluate(system: &System<'_>, args: &Args) -> Result<Reply> {

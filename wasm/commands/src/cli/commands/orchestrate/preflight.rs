@@ -2,12 +2,12 @@
 
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::json::{self, Value, json};
-use agentkit_core::orchestrate::worker::preflight::{Access, Effective, Requirements};
+use agentkit_core::orchestrate::worker::preflight::{Access, CapabilityRequirements, EffectiveCapabilities};
 
 use crate::cli::commands::{ALWAYS_JSON, INPUT};
 use crate::cli::{Args, Flag, Group, Reply, voice};
 use crate::command;
-use crate::failure::{Code, Result};
+use crate::failure::{ErrorKind, Result};
 use crate::installation::{ORCHESTRATE_PROTOCOL, VERSION};
 use crate::platform::system::System;
 
@@ -42,13 +42,13 @@ pub static PREFLIGHT: Group = Group {
 fn read(system: &System<'_>, name: &str) -> Result<Value> {
     system
         .input(name, json::parse)
-        .map_err(|failure| Code::RuntimeError.because(failure.message))
+        .map_err(|failure| ErrorKind::RuntimeError.because(failure.message))
 }
 
 async fn check(system: &System<'_>, args: &Args) -> Result<Reply> {
     let requirements = read(system, args.text(&REQUIREMENTS)?)?;
     let effective = args.get(&EFFECTIVE).map(|name| read(system, name)).transpose()?;
-    let requirements: Requirements =
+    let requirements: CapabilityRequirements =
         json::decode_all(&requirements).map_err(|faults| Invalid::all(faults).within(REQUIREMENTS))?;
     let decision = requirements
         .check(effective.as_ref(), system.now())
@@ -57,7 +57,10 @@ async fn check(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 async fn normalize(system: &System<'_>, args: &Args) -> Result<Reply> {
-    Ok(Reply::json(&Effective::parse(&read(system, args.text(&INPUT)?)?)?))
+    Ok(Reply::json(&EffectiveCapabilities::parse(&read(
+        system,
+        args.text(&INPUT)?,
+    )?)?))
 }
 
 async fn capabilities(_: &System<'_>, _: &Args) -> Result<Reply> {

@@ -2,7 +2,7 @@
 
 use agentkit_core::base::folder::Folder;
 use agentkit_core::base::json::{self, Joined, json};
-use agentkit_core::protocol::reflection::{Reflection, Scope, UnknownKeys};
+use agentkit_core::protocol::reflection::{Reflection, ReflectionScope, UnknownKeys};
 
 use crate::cli::commands::{ALWAYS_JSON, INPUT, REFLECTION};
 use crate::cli::{Args, Flag, Group, Reply, voice};
@@ -11,7 +11,7 @@ use crate::failure::Result;
 use crate::installation::{ORCHESTRATE_PROTOCOL, ORCHESTRATE_SKILL, VERSION, orchestrate_skill};
 use crate::platform::store::StateFolder;
 use crate::platform::system::System;
-use crate::services::reflections::Notebook;
+use crate::services::reflections::ReflectionStore;
 
 const STATE_ROOT: Flag = Flag::value(
     "state-root",
@@ -53,9 +53,9 @@ fn state_root<'a>(system: &'a System<'a>, args: &Args) -> Result<StateFolder<'a>
 
 async fn record(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (root, input) = (state_root(system, args)?, system.input_object(args.text(&INPUT)?)?);
-    let scope = Scope::contract(json::decode::<Scope>(&input)?.contract_digest);
+    let scope = ReflectionScope::contract(json::decode::<ReflectionScope>(&input)?.contract_digest);
     Ok(Reply::json(
-        &Notebook::new(&root, &orchestrate_skill(), UnknownKeys::Refused).reflect(&input, scope)?,
+        &ReflectionStore::new(&root, &orchestrate_skill(), UnknownKeys::Refused).reflect(&input, scope)?,
     ))
 }
 
@@ -63,7 +63,7 @@ async fn propose(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (root, input) = (state_root(system, args)?, system.input_object(args.text(&INPUT)?)?);
     let path = args.text(&REFLECTION)?;
     let source = Reflection::parse(&<dyn Folder>::json(&root, path)?).map_err(|problem| problem.within(path))?;
-    let listed = Notebook::new(&root, &orchestrate_skill(), UnknownKeys::Refused).propose(&input, source)?;
+    let listed = ReflectionStore::new(&root, &orchestrate_skill(), UnknownKeys::Refused).propose(&input, source)?;
     Ok(Reply::json(&Joined {
         first: listed,
         second: json!({"lifecycle": "proposed"}),

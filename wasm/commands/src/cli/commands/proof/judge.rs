@@ -4,12 +4,12 @@ use agentkit_core::base::field::word;
 use agentkit_core::base::json;
 use agentkit_core::base::terminal::printable_line;
 use agentkit_core::require;
-use agentkit_core::verify::proof::{self, Expectations, Problem, Signers, Verdict};
+use agentkit_core::verify::proof::{self, Expectations, ProofProblem, ProofVerdict, Signers};
 
 use super::flags::{ALLOW_UNSIGNED, COMMIT, CONTRACT_DIGEST, JSON, PROOF, SIGNERS};
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::{Paint, Style};
 use crate::cli::{Args, Reply};
-use crate::failure::{Code, Result};
+use crate::failure::{ErrorKind, Result};
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 
@@ -24,8 +24,8 @@ pub async fn verify(system: &System<'_>, args: &Args) -> Result<Reply> {
     let mut verdicts = Vec::new();
     for name in args.all(&PROOF) {
         let verified = match system.open_input(name)?.read_to_end(proof::MAX_SIZE) {
-            Err(oversized) if oversized.code == Code::InvalidInput => {
-                Problem::NotAProof.because(oversized.message).into()
+            Err(oversized) if oversized.code == ErrorKind::InvalidInput => {
+                ProofProblem::NotAProof.because(oversized.message).into()
             }
             bytes => proof::verify(&bytes?, &expected),
         };
@@ -45,7 +45,7 @@ pub fn signers(system: &System<'_>, args: &Args) -> Result<Option<Signers>> {
         .transpose()
 }
 
-pub fn reply(system: &System<'_>, args: &Args, verdicts: &[(&str, Verdict)]) -> Reply {
+pub fn reply(system: &System<'_>, args: &Args, verdicts: &[(&str, ProofVerdict)]) -> Reply {
     let paint = Paint::for_stream(system, STDOUT);
     let lines = verdicts.iter().map(|(name, verdict)| match args.has(&JSON) {
         true => format!("{}\n", json::to_value(verdict)),
@@ -54,19 +54,19 @@ pub fn reply(system: &System<'_>, args: &Args, verdicts: &[(&str, Verdict)]) -> 
     Reply::text(lines.collect()).exit_unless(verdicts.iter().all(|(_, verdict)| verdict.valid), 1)
 }
 
-fn in_words(name: &str, verdict: &Verdict, paint: Paint) -> String {
+fn in_words(name: &str, verdict: &ProofVerdict, paint: Paint) -> String {
     let mut text = headline(&printable_line(name), verdict, paint);
     for caveat in &verdict.caveats {
         text += &format!(
             "  {} {}\n",
-            paint.apply(Tone::Doubt, "but"),
+            paint.apply(Style::Doubt, "but"),
             printable_line(&caveat.reason)
         );
     }
     text
 }
 
-fn headline(name: &str, verdict: &Verdict, paint: Paint) -> String {
+fn headline(name: &str, verdict: &ProofVerdict, paint: Paint) -> String {
     if !verdict.valid {
         let findings = verdict
             .details
@@ -74,7 +74,7 @@ fn headline(name: &str, verdict: &Verdict, paint: Paint) -> String {
             .map(|it| format!("  {}: {}\n", word(&it.problem), printable_line(&it.reason)));
         return format!(
             "{} {name}\n{}",
-            paint.apply(Tone::Bad, "INVALID"),
+            paint.apply(Style::Bad, "INVALID"),
             findings.collect::<String>()
         );
     }
@@ -89,6 +89,6 @@ fn headline(name: &str, verdict: &Verdict, paint: Paint) -> String {
     let commit = verdict.commit.as_deref().unwrap_or_default();
     format!(
         "{} {name}: {commit:.12} passed, {review}, {signer}\n",
-        paint.apply(Tone::Good, "VALID")
+        paint.apply(Style::Good, "VALID")
     )
 }

@@ -14,7 +14,7 @@ use agentkit_core::base::terminal::printable;
 use agentkit_core::protocol::artifact::ObjectId;
 use agentkit_core::protocol::outcome::Outcome;
 use agentkit_core::require;
-use agentkit_core::verify::proof::{self, Audited, Key, Part, Proof};
+use agentkit_core::verify::proof::{self, Key, Proof, ProofMember, TraceAudit};
 use agentkit_core::verify::run::Run;
 use flags::*;
 pub use notes::repository;
@@ -71,7 +71,7 @@ pub static PROOF_GROUP: Group = Group {
 const MAX_INCLUDED_TRACE: Limit = Limit::mib(128, "leave out --include-traces, and the proof keeps its audit");
 
 /// The implementer's traces: each one's audit, and its redacted copy if that was asked for.
-pub type Audits = Vec<(Audited, Option<Part>)>;
+pub type Audits = Vec<(TraceAudit, Option<ProofMember>)>;
 
 async fn export(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (key, out) = (key(system, args)?, destination(system, args.text(&OUT)?)?);
@@ -156,7 +156,7 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
             .transpose()?;
         let (_, audit) = trace::audit::of(system, name, None)?;
         let text = bytes.as_deref().map(String::from_utf8_lossy);
-        Ok(Audited::new(
+        Ok(TraceAudit::new(
             &audit,
             system.hash_file(&path)?,
             text.as_deref(),
@@ -168,8 +168,8 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
 
 /// Takes a run's own secrets out of audits. Those are made before the run, when its variables are not known yet.
 pub fn scrubbed(audits: Audits, scrubber: &Scrubber) -> Audits {
-    let again = |(audited, part): (Audited, Option<Part>)| {
-        Audited::new(
+    let again = |(audited, part): (TraceAudit, Option<ProofMember>)| {
+        TraceAudit::new(
             &audited.audit,
             audited.trace_digest,
             part.as_ref().map(|(_, text)| text.as_str()),

@@ -1,8 +1,8 @@
 //! `proof gate`, and the Git note in which a proof travels.
 
 use agentkit_core::protocol::artifact::ObjectId;
-use agentkit_core::verify::proof::merge::{Ancestry, OlderBase, Target};
-use agentkit_core::verify::proof::{self, Expectations, Problem, Proof, Verified};
+use agentkit_core::verify::proof::merge::{Ancestry, MergeTarget, OlderBase};
+use agentkit_core::verify::proof::{self, Expectations, Proof, ProofProblem, VerifiedProof};
 
 use super::flags::{BASE, REVISION, WORKDIR};
 use super::judge;
@@ -22,12 +22,12 @@ pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
         commit: Some(&commit),
         contract_digest: None,
     };
-    let Verified { mut verdict, proof } = attached(&git, &commit, &expected).await?;
+    let VerifiedProof { mut verdict, proof } = attached(&git, &commit, &expected).await?;
 
     if let Some(Proof { contents, .. }) = &proof {
         let tip = git.target(args.get(&BASE)).await?;
         let ancestry = ancestry(&git, &contents.evidence.artifact_ref.base_sha, &commit, &tip).await?;
-        let target = Target {
+        let target = MergeTarget {
             config: git.config(&tip).await?,
             commit: tip,
             ancestry,
@@ -69,10 +69,10 @@ async fn ancestry(git: &Git<'_>, base: &ObjectId, commit: &ObjectId, target: &Ob
     )
 }
 
-async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>) -> Result<Verified> {
+async fn attached(git: &Git<'_>, commit: &ObjectId, expected: &Expectations<'_>) -> Result<VerifiedProof> {
     let Some(blob) = note_of(git, commit).await? else {
         let reason = format!("none is attached to {commit}; fetch them with `git fetch origin {NOTES}:{NOTES}`");
-        return Ok(Problem::NoProof.because(reason).into());
+        return Ok(ProofProblem::NoProof.because(reason).into());
     };
     verify_blob(git, &blob, expected).await
 }
@@ -82,10 +82,10 @@ pub(super) async fn note_of(git: &Git<'_>, commit: &ObjectId) -> Result<Option<S
     git.line(&["notes", "--ref", NOTES, "list", commit]).await
 }
 
-pub(super) async fn verify_blob(git: &Git<'_>, blob: &str, expected: &Expectations<'_>) -> Result<Verified> {
+pub(super) async fn verify_blob(git: &Git<'_>, blob: &str, expected: &Expectations<'_>) -> Result<VerifiedProof> {
     let size = git.ask(&["cat-file", "-s", blob])?.text().await?;
     if let Err(oversized) = proof::MAX_SIZE.admit("it", size.trim().parse().unwrap_or(u64::MAX)) {
-        return Ok(Problem::NotAProof.because(oversized).into());
+        return Ok(ProofProblem::NotAProof.because(oversized).into());
     }
     Ok(proof::verify(
         &git.ask(&["cat-file", "blob", blob])?.bytes().await?,

@@ -5,8 +5,8 @@ use agentkit_core::verify::checkout::variables;
 use agentkit_core::verify::proof::Contents;
 
 use super::flags::{MARKDOWN, PROOF};
-use super::sheet::{Entry, Facts, Sheet};
-use crate::cli::paint::{Paint, Tone};
+use super::sheet::{Facts, Sheet, SheetEntry};
+use crate::cli::paint::{Paint, Style};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::host::STDOUT;
@@ -32,17 +32,20 @@ pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
     };
     let mut sheet = Sheet::of(evidence.terminal_outcome.into(), &facts);
 
-    sheet.add("Caveats", caveats.iter().map(|caveat| Entry::plain(&caveat.reason)));
-    sheet.add("Verified", [Entry::plain(&evidence.provenance.verified_at)]);
+    sheet.add(
+        "Caveats",
+        caveats.iter().map(|caveat| SheetEntry::plain(&caveat.reason)),
+    );
+    sheet.add("Verified", [SheetEntry::plain(&evidence.provenance.verified_at)]);
     let keys = proof.claimed_keys();
     let claims = keys
         .iter()
-        .map(|key| Entry::quotes(key, Tone::Faint, "is claimed; only `proof verify --signers` checks it"));
+        .map(|key| SheetEntry::quotes(key, Style::Faint, "is claimed; only `proof verify --signers` checks it"));
     sheet.add(
         "Signer",
-        claims.chain(keys.is_empty().then(|| Entry::says(Tone::Doubt, "none"))),
+        claims.chain(keys.is_empty().then(|| SheetEntry::says(Style::Doubt, "none"))),
     );
-    sheet.add("Rerun", [Entry::plain(&rerun(&proof.contents))]);
+    sheet.add("Rerun", [SheetEntry::plain(&rerun(&proof.contents))]);
     Ok(Reply::text(if args.has(&MARKDOWN) {
         sheet.markdown()
     } else {

@@ -2,13 +2,13 @@
 
 mod report;
 
-use agentkit_core::agents::setup::{Edit, Hook, Place, Scope, SkillFile};
+use agentkit_core::agents::setup::{AgentFolder, Edit, Hook, InstallScope, SkillFile};
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::config::AgentName;
 use agentkit_core::{invalid, require};
-use report::{Action, Outcome, Report};
+use report::{FileOutcome, SetupAction, SetupReport};
 
 use crate::cli::paint::Paint;
 use crate::cli::{Args, Flag, Member, Reply};
@@ -41,7 +41,7 @@ const MAX_FILE: Limit = Limit::mib(1, "edit it by hand");
 
 struct Setup<'a> {
     system: &'a System<'a>,
-    scope: Scope,
+    scope: InstallScope,
     removes: bool,
     is_dry: bool,
     /// The project's `node_modules` has agentkit. A user's hook never looks there: it runs in strangers' projects too.
@@ -57,8 +57,12 @@ struct Target {
 }
 
 async fn setup(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let scope = if args.has(&GLOBAL) { Scope::User } else { Scope::Project };
-    let is_local = scope == Scope::Project && has_program(system, LOCAL_PROGRAMS, "agentkit");
+    let scope = if args.has(&GLOBAL) {
+        InstallScope::User
+    } else {
+        InstallScope::Project
+    };
+    let is_local = scope == InstallScope::Project && has_program(system, LOCAL_PROGRAMS, "agentkit");
     let setup = Setup {
         system,
         scope,
@@ -67,7 +71,7 @@ async fn setup(system: &System<'_>, args: &Args) -> Result<Reply> {
         is_local,
     };
     let agents = setup.agents(args)?;
-    let report = Report {
+    let report = SetupReport {
         files: setup.run(&agents)?,
         notes: setup.notes(&agents),
         dry_run: setup.is_dry,
@@ -76,7 +80,7 @@ async fn setup(system: &System<'_>, args: &Args) -> Result<Reply> {
     let reply = if args.has(&JSON) {
         Reply::json(&report)
     } else {
-        let project = system.resolve(".").ok().filter(|_| scope == Scope::Project);
+        let project = system.resolve(".").ok().filter(|_| scope == InstallScope::Project);
         Reply::text(report.text(project.as_ref(), Paint::for_stream(system, STDOUT)))
     };
     Ok(reply.exit_unless(report.is_success(), 1))
@@ -102,10 +106,10 @@ impl Setup<'_> {
             let folder = self.target(agent.folder(scope, &|name| self.system.variable(name)), ".");
             folder.is_ok_and(|folder| self.system.is_dir(&folder.path))
         };
-        has_folder(Scope::Project) || has_folder(Scope::User) || is_on_path(self.system, agent.name())
+        has_folder(InstallScope::Project) || has_folder(InstallScope::User) || is_on_path(self.system, agent.name())
     }
 
-    fn run(&self, agents: &[AgentName]) -> Result<Vec<Outcome>> {
+    fn run(&self, agents: &[AgentName]) -> Result<Vec<FileOutcome>> {
         // Every path is worked out before the first file changes.
         let hooks = agents
             .iter()
@@ -172,7 +176,7 @@ impl Setup<'_> {
             .is_ok_and(|file| hook.remove(file.as_deref()) != Ok(Edit::None))
     }
 
-    fn target(&self, place: Option<Place<'_>>, name: &str) -> Result<Target> {
+    fn target(&self, place: Option<AgentFolder<'_>>, name: &str) -> Result<Target> {
         let place = place.ok_or_else(|| invalid!("HOME is not set, so {GLOBAL} has nowhere to go"))?;
         let base = self.system.resolve(place.base)?;
         Ok(Target {
@@ -182,13 +186,13 @@ impl Setup<'_> {
     }
 
     /// Trouble with one file stops no other.
-    fn edit(&self, what: &'static str, target: &Target, decide: &Decide<'_>) -> Outcome {
+    fn edit(&self, what: &'static str, target: &Target, decide: &Decide<'_>) -> FileOutcome {
         let (action, reason) = match self.apply(target, decide) {
-            Ok(Action::Kept) => (Action::Kept, Some("you have changed it".to_owned())),
+            Ok(SetupAction::Kept) => (SetupAction::Kept, Some("you have changed it".to_owned())),
             Ok(action) => (action, None),
-            Err(failure) => (Action::Failed, Some(failure.message)),
+            Err(failure) => (SetupAction::Failed, Some(failure.message)),
         };
-        Outcome {
+        FileOutcome {
             path: target.path.clone(),
             what,
             action,
@@ -196,11 +200,11 @@ impl Setup<'_> {
         }
     }
 
-    fn apply(&self, target: &Target, decide: &Decide<'_>) -> Result<Action> {
+    fn apply(&self, target: &Target, decide: &Decide<'_>) -> Result<SetupAction> {
         let file = self.read(&target.path)?;
         match decide(file.as_deref())? {
-            Edit::None => return Ok(Action::Unchanged),
-            Edit::Keep => return Ok(Action::Kept),
+            Edit::None => return Ok(SetupAction::Unchanged),
+            Edit::Keep => return Ok(SetupAction::Kept),
             _ if self.is_dry => {}
             Edit::Write(text) if file.is_some() => self.system.rewrite(&target.path, text.as_bytes())?,
             Edit::Write(text) => {
@@ -210,9 +214,9 @@ impl Setup<'_> {
             Edit::Delete => self.delete(target)?,
         }
         Ok(if self.removes {
-            Action::Removed
+            SetupAction::Removed
         } else {
-            Action::Installed
+            SetupAction::Installed
         })
     }
 
@@ -236,10 +240,10 @@ impl Setup<'_> {
     fn notes(&self, agents: &[AgentName]) -> Vec<&'static str> {
         let is_missing = !self.is_local && !is_on_path(self.system, "agentkit");
         let missing = match self.scope {
-            Scope::Project => {
+            InstallScope::Project => {
                 "`agentkit` is neither on PATH nor in this folder's node_modules/.bin. Until it is, neither the hook nor the skills can work; then run setup again."
             }
-            Scope::User => "`agentkit` is not on PATH. Until it is, neither the hook nor the skills can work.",
+            InstallScope::User => "`agentkit` is not on PATH. Until it is, neither the hook nor the skills can work.",
         };
         let notes = [
             (is_missing, missing),

@@ -5,27 +5,27 @@ use agentkit_core::base::terminal::printable;
 use agentkit_core::verify::config::AgentName;
 use serde::Serialize;
 
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::{Paint, Style};
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct SetupReport {
     pub agents: Vec<AgentName>,
     pub dry_run: bool,
-    pub files: Vec<Outcome>,
+    pub files: Vec<FileOutcome>,
     pub notes: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
-pub struct Outcome {
+pub struct FileOutcome {
     pub path: AbsPath,
     pub what: &'static str,
-    pub action: Action,
+    pub action: SetupAction,
     pub reason: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Action {
+pub enum SetupAction {
     Installed,
     Removed,
     Unchanged,
@@ -33,9 +33,9 @@ pub enum Action {
     Failed,
 }
 
-impl Report {
+impl SetupReport {
     pub fn is_success(&self) -> bool {
-        self.files.iter().all(|outcome| outcome.action != Action::Failed)
+        self.files.iter().all(|outcome| outcome.action != SetupAction::Failed)
     }
 
     /// Paths in the `project` are given from there.
@@ -52,26 +52,26 @@ impl Report {
         text.extend(
             self.notes
                 .iter()
-                .map(|note| format!("{} {note}\n", paint.apply(Tone::Doubt, "note:"))),
+                .map(|note| format!("{} {note}\n", paint.apply(Style::Doubt, "note:"))),
         );
         text
     }
 
-    fn line(&self, outcome: &Outcome, project: Option<&AbsPath>, paint: Paint) -> Option<String> {
-        let Outcome {
+    fn line(&self, outcome: &FileOutcome, project: Option<&AbsPath>, paint: Paint) -> Option<String> {
+        let FileOutcome {
             path,
             what,
             action,
             reason,
         } = outcome;
         let (tone, verb) = match (action, self.dry_run) {
-            (Action::Unchanged, _) => return None,
-            (Action::Installed, false) => (Tone::Good, "installed"),
-            (Action::Installed, true) => (Tone::Good, "would install"),
-            (Action::Removed, false) => (Tone::Good, "removed"),
-            (Action::Removed, true) => (Tone::Good, "would remove"),
-            (Action::Kept, _) => (Tone::Doubt, "kept"),
-            (Action::Failed, _) => (Tone::Bad, "left alone"),
+            (SetupAction::Unchanged, _) => return None,
+            (SetupAction::Installed, false) => (Style::Good, "installed"),
+            (SetupAction::Installed, true) => (Style::Good, "would install"),
+            (SetupAction::Removed, false) => (Style::Good, "removed"),
+            (SetupAction::Removed, true) => (Style::Good, "would remove"),
+            (SetupAction::Kept, _) => (Style::Doubt, "kept"),
+            (SetupAction::Failed, _) => (Style::Bad, "left alone"),
         };
         let path = project.and_then(|project| path.below(project)).unwrap_or(path);
         let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! `agentkit trace audit`.
 
-use agentkit_core::audit::{Audit, Auditor, Folders, Verdict};
+use agentkit_core::audit::{Audit, Auditor, ClaimVerdict, Folders};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Scrubber;
 use agentkit_core::require;
@@ -9,7 +9,7 @@ use agentkit_core::trace::{Project, Trace};
 use super::{audit_report, load, print};
 use crate::cli::paint::Paint;
 use crate::cli::{Args, Flag, Reply};
-use crate::failure::{Code, Result};
+use crate::failure::{ErrorKind, Result};
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 use crate::services::agent::sessions;
@@ -45,12 +45,12 @@ pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
     let passed = if args.has(&STRICT) {
         audit.is_beyond_doubt()
     } else {
-        audit.verdict != Verdict::Contradicted
+        audit.verdict != ClaimVerdict::Contradicted
     };
     if args.has(&JSON) {
         return Ok(print::verdict(system, &audit, passed));
     }
-    let source = audit_report::Source {
+    let source = audit_report::TraceName {
         name: &name,
         home: system.variable("HOME"),
     };
@@ -61,7 +61,7 @@ pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
 pub fn of(system: &System<'_>, name: &str, root: Option<&AbsPath>) -> Result<(Trace, Audit)> {
     let mut auditor = Auditor::new(Project::new(system, root));
     let trace =
-        load::load(system, name, &mut auditor).map_err(|failure| Code::InvalidInput.because(failure.message))?;
+        load::load(system, name, &mut auditor).map_err(|failure| ErrorKind::InvalidInput.because(failure.message))?;
     let redactor = Scrubber::for_environment(system.environment()).into_redactor();
     let audit = auditor.finish(&trace, system, &redactor);
     Ok((trace, audit))

@@ -1,10 +1,10 @@
 //! An audit on one screen.
 
-use agentkit_core::audit::{Audit, Claim, Verdict};
+use agentkit_core::audit::{Audit, ClaimVerdict, JudgedClaim};
 use agentkit_core::base::path::below;
 use agentkit_core::base::terminal::{counted, one_line, printable};
 
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::{Paint, Style};
 
 /// The columns before a claim's text, and those left for it.
 const MARGIN: usize = 16;
@@ -13,12 +13,12 @@ const WIDTH: usize = 84;
 /// Past this many claims, the best are only counted. A contradiction is always shown.
 const MAX_SHOWN: usize = 8;
 
-pub struct Source<'a> {
+pub struct TraceName<'a> {
     pub name: &'a str,
     pub home: Option<&'a str>,
 }
 
-pub fn render(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
+pub fn render(audit: &Audit, source: &TraceName<'_>, paint: Paint) -> String {
     let mut blocks = vec![heading(audit, source, paint)];
     if !audit.gaps.is_empty() {
         blocks.push(gaps(audit, paint));
@@ -41,7 +41,7 @@ pub fn render(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn heading(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
+fn heading(audit: &Audit, source: &TraceName<'_>, paint: Paint) -> String {
     let name = match source.home.and_then(|home| below(source.name, home)) {
         Some(rest) => format!("~/{rest}"),
         None if source.name == "-" => "stdin".to_owned(),
@@ -49,26 +49,26 @@ fn heading(audit: &Audit, source: &Source<'_>, paint: Paint) -> String {
     };
     format!(
         "{}  {}",
-        paint.apply(Tone::Strong, audit.trace_format.name()),
-        paint.apply(Tone::Faint, printable(&name))
+        paint.apply(Style::Strong, audit.trace_format.name()),
+        paint.apply(Style::Faint, printable(&name))
     )
 }
 
 /// What could not be read or checked.
 fn gaps(audit: &Audit, paint: Paint) -> String {
-    let label = paint.apply(Tone::Doubt, format_args!("{:MARGIN$}", "? incomplete"));
+    let label = paint.apply(Style::Doubt, format_args!("{:MARGIN$}", "? incomplete"));
     label + &audit.gaps.join(&format!("\n{:MARGIN$}", ""))
 }
 
 /// The claims that fit, in order.
-fn shown(claims: &[Claim]) -> Vec<&Claim> {
+fn shown(claims: &[JudgedClaim]) -> Vec<&JudgedClaim> {
     let mut ranked: Vec<_> = claims.iter().enumerate().collect();
     ranked.sort_by_key(|(_, claim)| std::cmp::Reverse(claim.verdict));
     ranked.truncate(
         MAX_SHOWN.max(
             claims
                 .iter()
-                .filter(|claim| claim.verdict == Verdict::Contradicted)
+                .filter(|claim| claim.verdict == ClaimVerdict::Contradicted)
                 .count(),
         ),
     );
@@ -77,7 +77,7 @@ fn shown(claims: &[Claim]) -> Vec<&Claim> {
 }
 
 /// Claims that share a sentence and a verdict.
-fn sentence(claims: &[&Claim], paint: Paint) -> String {
+fn sentence(claims: &[&JudgedClaim], paint: Paint) -> String {
     let Some(first) = claims.first() else {
         return String::new();
     };
@@ -85,28 +85,28 @@ fn sentence(claims: &[&Claim], paint: Paint) -> String {
     let label = paint.apply(tone, format_args!("{:MARGIN$}", format!("{mark} {word}")));
     let mut lines = vec![format!(
         "{label}{}",
-        paint.apply(Tone::Strong, one_line(&first.text, WIDTH))
+        paint.apply(Style::Strong, one_line(&first.text, WIDTH))
     )];
     for (position, claim) in claims.iter().enumerate() {
         lines.push(claim.detail.clone());
         if let Some(reference) = reference(claim) {
             let fits = claim.detail.chars().count() + reference.len() + 2 <= WIDTH;
             let start = lines.pop_if(|_| fits).map(|detail| detail + "  ").unwrap_or_default();
-            lines.push(start + &paint.apply(Tone::Faint, reference));
+            lines.push(start + &paint.apply(Style::Faint, reference));
         }
         let is_repeated = claims
             .get(position + 1)
             .is_some_and(|next| next.command == claim.command);
         let command = claim.command.as_ref().filter(|_| !is_repeated);
         lines.extend(
-            command.map(|command| paint.apply(Tone::Faint, format_args!("$ {}", one_line(command, WIDTH - 2)))),
+            command.map(|command| paint.apply(Style::Faint, format_args!("$ {}", one_line(command, WIDTH - 2)))),
         );
     }
     lines.join(&format!("\n{:MARGIN$}", ""))
 }
 
 /// The reason's code and the trace's lines.
-fn reference(claim: &Claim) -> Option<String> {
+fn reference(claim: &JudgedClaim) -> Option<String> {
     let numbers = claim
         .trace_lines
         .iter()
@@ -126,7 +126,7 @@ fn reference(claim: &Claim) -> Option<String> {
 
 fn notes(audit: &Audit) -> Vec<String> {
     let mut notes = Vec::new();
-    if audit.verdict == Verdict::NoClaims {
+    if audit.verdict == ClaimVerdict::NoClaims {
         notes.push("The last answer claims nothing about tests, builds or files.".to_owned());
     } else if audit.completed == Some(false) {
         notes.push("The run did not end well.".to_owned());
@@ -159,13 +159,17 @@ fn summary(audit: &Audit, paint: Paint) -> String {
         );
         (count > 0).then(|| paint.apply(tone, format_args!("{count} {word}")))
     };
-    let mut verdicts: Vec<_> = [Verdict::Contradicted, Verdict::CannotTell, Verdict::Supported]
-        .into_iter()
-        .filter_map(tally)
-        .collect();
+    let mut verdicts: Vec<_> = [
+        ClaimVerdict::Contradicted,
+        ClaimVerdict::CannotTell,
+        ClaimVerdict::Supported,
+    ]
+    .into_iter()
+    .filter_map(tally)
+    .collect();
     if !audit.gaps.is_empty() {
         verdicts.push(paint.apply(
-            Tone::Doubt,
+            Style::Doubt,
             if verdicts.is_empty() {
                 "Cannot tell"
             } else {
@@ -184,13 +188,13 @@ fn summary(audit: &Audit, paint: Paint) -> String {
     } else {
         verdicts.join(", ")
     };
-    format!("{verdicts}  {}", paint.apply(Tone::Faint, format_args!("·  {work}")))
+    format!("{verdicts}  {}", paint.apply(Style::Faint, format_args!("·  {work}")))
 }
 
-fn look(verdict: Verdict) -> (char, &'static str, Tone) {
+fn look(verdict: ClaimVerdict) -> (char, &'static str, Style) {
     match verdict {
-        Verdict::Contradicted => ('✗', "contradicted", Tone::Bad),
-        Verdict::CannotTell => ('?', "cannot tell", Tone::Doubt),
-        Verdict::Supported | Verdict::NoClaims => ('✓', "supported", Tone::Good),
+        ClaimVerdict::Contradicted => ('✗', "contradicted", Style::Bad),
+        ClaimVerdict::CannotTell => ('?', "cannot tell", Style::Doubt),
+        ClaimVerdict::Supported | ClaimVerdict::NoClaims => ('✓', "supported", Style::Good),
     }
 }

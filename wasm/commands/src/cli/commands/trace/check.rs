@@ -9,11 +9,11 @@ use agentkit_core::scope::inventory::Inventory;
 use agentkit_core::scope::native::NativeCheck;
 use agentkit_core::scope::reads::ReadEvidence;
 use agentkit_core::scope::review::{ReviewCheck, Roles};
-use agentkit_core::scope::{Code, Policy, Run, Scope, Unusable, refuse_damage};
+use agentkit_core::scope::{ExecutionPolicy, IssueCode, ReadScope, TracedRun, UnusableInput, refuse_damage};
 use agentkit_core::trace::{FileText, Observer, Trace};
 use serde::de::DeserializeOwned;
 
-use super::inventory::{self, Lines};
+use super::inventory::{self, CountsLines};
 use super::load::load;
 use super::print::verdict;
 use crate::cli::{Args, Flag, Reply};
@@ -50,7 +50,11 @@ pub async fn review_schema(system: &System<'_>, args: &Args) -> Result<Reply> {
     in_json(system, &|| {
         Ok(match Roles::of(&system.input_object(args.text(&SCOPE)?)?) {
             Ok(roles) => Reply::json(&roles.schema()),
-            Err(Invalid(detail)) => verdict(system, &Unusable::new(Code::ReviewRoleScopeInvalid, detail), false),
+            Err(Invalid(detail)) => verdict(
+                system,
+                &UnusableInput::new(IssueCode::ReviewRoleScopeInvalid, detail),
+                false,
+            ),
         })
     })
 }
@@ -60,7 +64,7 @@ pub async fn inventory(system: &System<'_>, args: &Args) -> Result<Reply> {
         Ok(Reply::json(&Inventory::new(inventory::take(
             system,
             &project_root(system, args)?,
-            Lines::Count,
+            CountsLines::Count,
         )?)))
     })
 }
@@ -75,7 +79,7 @@ pub async fn check_native(system: &System<'_>, args: &Args) -> Result<Reply> {
         );
         let mut check = NativeCheck::new(&scope, &native, system, &root);
         let trace = whole_trace(system, args, &mut check)?;
-        let after = inventory::take(system, &root, Lines::Skip)?;
+        let after = inventory::take(system, &root, CountsLines::Skip)?;
         let execution = check.judge(&trace, &process, &after, args.has(&LEGACY_REPORT))?;
         Ok(verdict(system, &execution, execution.judgement.passed))
     })
@@ -83,7 +87,9 @@ pub async fn check_native(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 pub async fn check_execution(system: &System<'_>, args: &Args) -> Result<Reply> {
     in_json(system, &|| {
-        let policy = system.input(args.text(&POLICY)?, |bytes| Policy::parse(&json::parse_object(bytes)?))?;
+        let policy = system.input(args.text(&POLICY)?, |bytes| {
+            ExecutionPolicy::parse(&json::parse_object(bytes)?)
+        })?;
         let core = Input::read(system, args, &CORE)?.decode()?;
         let message = FileText::new(system.input(args.text(&MESSAGE)?, text)?.into());
         let mut check = ExecutionCheck::new(&policy);
@@ -94,13 +100,13 @@ pub async fn check_execution(system: &System<'_>, args: &Args) -> Result<Reply> 
 }
 
 /// Hands `judge` the run as its scope sees it, and that scope's JSON.
-fn judging(system: &System<'_>, args: &Args, judge: &dyn Fn(&Run<'_>, &Value) -> Result<Reply>) -> Result<Reply> {
+fn judging(system: &System<'_>, args: &Args, judge: &dyn Fn(&TracedRun<'_>, &Value) -> Result<Reply>) -> Result<Reply> {
     in_json(system, &|| {
         let input = Input::read(system, args, &SCOPE)?;
         let scope = input.scope()?;
         let mut coverage = scope.coverage(system, &project_root(system, args)?);
         let trace = whole_trace(system, args, &mut coverage)?;
-        judge(&Run::new(&scope, &trace, &mut coverage), &input.json)
+        judge(&TracedRun::new(&scope, &trace, &mut coverage), &input.json)
     })
 }
 
@@ -108,7 +114,7 @@ fn in_json(system: &System<'_>, work: &dyn Fn() -> Result<Reply>) -> Result<Repl
     work().or_else(|failure| {
         Ok(verdict(
             system,
-            &Unusable::new(Code::InvalidOrUnsupportedEvidence, failure.message),
+            &UnusableInput::new(IssueCode::InvalidOrUnsupportedEvidence, failure.message),
             false,
         ))
     })
@@ -149,8 +155,8 @@ impl<'a> Input<'a> {
         })
     }
 
-    fn scope(&self) -> Result<Scope, Invalid> {
-        Scope::parse(&self.json).map_err(|problem| problem.within(self.name))
+    fn scope(&self) -> Result<ReadScope, Invalid> {
+        ReadScope::parse(&self.json).map_err(|problem| problem.within(self.name))
     }
 
     fn decode<T: DeserializeOwned>(&self) -> Result<T, Invalid> {

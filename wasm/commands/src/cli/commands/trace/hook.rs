@@ -3,7 +3,7 @@
 
 use agentkit_core::audit::{StopAnswer, StopEvent};
 use agentkit_core::base::json;
-use agentkit_core::trace::Fault;
+use agentkit_core::trace::RecordFault;
 
 use super::audit;
 use crate::cli::{Args, Reply, voice};
@@ -28,7 +28,11 @@ pub async fn hook(system: &System<'_>, _: &Args) -> Result<Reply> {
         if event.is_in(&trace) {
             answer = StopAnswer::of(&trace, &audit);
             // The agent may still be writing its last line.
-            if trace.damage.last().is_none_or(|damage| damage.fault != Fault::Torn) {
+            if trace
+                .damage
+                .last()
+                .is_none_or(|damage| damage.fault != RecordFault::Torn)
+            {
                 break;
             }
         } else if !audit.gaps.is_empty() {

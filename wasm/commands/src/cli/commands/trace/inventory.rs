@@ -1,20 +1,20 @@
 //! Walks a project for its inventory.
 
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::scope::inventory::{Entries, Entry, Inventory, LineCounter};
+use agentkit_core::scope::inventory::{Entries, Inventory, InventoryEntry, LineCounter};
 
 use crate::failure::Result;
 use crate::platform::system::{System, refusal};
 
 /// A comparison needs only the digests.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Lines {
+pub enum CountsLines {
     Count,
     Skip,
 }
 
 /// Every file and link below `root`. No link is followed.
-pub fn take(system: &System<'_>, root: &AbsPath, lines: Lines) -> Result<Entries> {
+pub fn take(system: &System<'_>, root: &AbsPath, lines: CountsLines) -> Result<Entries> {
     let (mut entries, mut folders) = (Entries::new(), vec![root.clone()]);
     while let Some(folder) = folders.pop() {
         for path in system.list(&folder)?.iter().map(|name| folder.join(name)) {
@@ -26,14 +26,17 @@ pub fn take(system: &System<'_>, root: &AbsPath, lines: Lines) -> Result<Entries
                 .stat(&path, false)
                 .map_err(|errno| refusal("read", &path, &errno))?;
             if stat.is_file() {
-                let lines = (lines == Lines::Count)
+                let lines = (lines == CountsLines::Count)
                     .then(|| count_lines(system, &path))
                     .transpose()?;
-                entries.insert(name.to_owned(), Entry::file(system.hash_file(&path)?, stat.mode, lines));
+                entries.insert(
+                    name.to_owned(),
+                    InventoryEntry::file(system.hash_file(&path)?, stat.mode, lines),
+                );
             } else if stat.is_dir() {
                 folders.push(path);
             } else if let Ok(target) = system.host.read_link(&path) {
-                entries.insert(name.to_owned(), Entry::link(target));
+                entries.insert(name.to_owned(), InventoryEntry::link(target));
             }
         }
     }

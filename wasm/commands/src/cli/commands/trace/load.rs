@@ -1,7 +1,9 @@
 //! Brings a trace, the transcripts of its sub-agents and the project's files to the core.
 
 use agentkit_core::base::path::{AbsPath, PATH_MAX};
-use agentkit_core::trace::{Files, MAX_FILE, Observer, Reader, SubAgents, Trace, is_transcript_of, transcript_folders};
+use agentkit_core::trace::{
+    MAX_FILE, Observer, ProjectFiles, Reader, SubAgents, Trace, is_transcript_of, transcript_folders,
+};
 
 use crate::failure::Result;
 use crate::platform::system::System;
@@ -58,7 +60,7 @@ impl Beside<'_> {
     }
 }
 
-impl Files for System<'_> {
+impl ProjectFiles for System<'_> {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
         // Opening a pipe or a device could wait for ever.
         let stat = self

@@ -14,7 +14,7 @@ use crate::cli::commands::INPUT;
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
 use crate::installation::{self, VERIFY_SKILL, VERSION};
-use crate::platform::git::{Gate, Git};
+use crate::platform::git::{GatedWorkdir, Git};
 use crate::platform::system::System;
 
 /// The drafted profile, until the contract is written.
@@ -149,7 +149,7 @@ async fn artifact(system: &System<'_>, args: &Args) -> Result<ArtifactRef> {
         (None, None) => fail!(RuntimeError, "{workdir} has no commit yet"),
     };
     let mut artifact = ArtifactRef::caller_supplied("unknown".parse()?, repository.object_format, base, commit);
-    artifact.repository_id = Gate::pass(system, &workdir, &artifact, None)
+    artifact.repository_id = GatedWorkdir::pass(system, &workdir, &artifact, None)
         .await?
         .repository_identity
         .parse()?;

@@ -1,25 +1,26 @@
 //! `record-reflection` and `propose-improvement`.
 
-use agentkit_core::protocol::reflection::{Scope, UnknownKeys};
-use agentkit_core::verify::run::Update;
+use agentkit_core::protocol::reflection::{ReflectionScope, UnknownKeys};
+use agentkit_core::verify::run::RunUpdate;
 
 use super::session;
 use crate::cli::commands::{INPUT, REFLECTION};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::system::System;
-use crate::services::reflections::Notebook;
+use crate::services::reflections::ReflectionStore;
 
 pub async fn record_reflection(system: &System<'_>, args: &Args) -> Result<Reply> {
     let input = system.input_object(args.text(&INPUT)?)?;
     let mut writer = session::open(system, args).await?;
     let run = writer.state();
-    let scope = Scope {
+    let scope = ReflectionScope {
         run_id: Some(run.run_id.clone()),
-        ..Scope::contract(run.contract_digest)
+        ..ReflectionScope::contract(run.contract_digest)
     };
-    let listed = Notebook::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped).reflect(&input, scope)?;
-    writer.commit(&Update::Reflected(listed), system.now())?;
+    let listed =
+        ReflectionStore::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped).reflect(&input, scope)?;
+    writer.commit(&RunUpdate::Reflected(listed), system.now())?;
     Ok(Reply::json(writer.state()))
 }
 
@@ -27,11 +28,11 @@ pub async fn propose_improvement(system: &System<'_>, args: &Args) -> Result<Rep
     let input = system.input_object(args.text(&INPUT)?)?;
     let mut writer = session::open(system, args).await?;
     let run = writer.state();
-    let notebook = Notebook::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped);
+    let notebook = ReflectionStore::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped);
     let listed = notebook.propose(
         &input,
         notebook.listed_at(args.text(&REFLECTION)?, &run.reflection_refs)?,
     )?;
-    writer.commit(&Update::Proposed(listed), system.now())?;
+    writer.commit(&RunUpdate::Proposed(listed), system.now())?;
     Ok(Reply::json(writer.state()))
 }

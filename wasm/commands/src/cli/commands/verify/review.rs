@@ -6,7 +6,7 @@ use agentkit_core::base::limit::Limit;
 use agentkit_core::base::terminal::command_line;
 use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::review::{self, Bundle, Instructions, Review, ReviewInput};
-use agentkit_core::verify::run::{REVIEW_FILE, ReviewProvenance, Run, Status, Step};
+use agentkit_core::verify::run::{REVIEW_FILE, ReviewProvenance, Run, RunState, RunStep};
 
 use super::flags::{ASSURANCE, OUT, REVIEW, STDIN, VERIFIER_RUN_ID};
 use super::session;
@@ -42,7 +42,7 @@ pub async fn review_bundle(system: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 async fn inputs_for_review(stored: &Stored<'_, Run>) -> Result<Inputs> {
-    stored.state().expect(Status::SmokePassed)?;
+    stored.state().expect(RunState::SmokePassed)?;
     let gate = session::approach_gate(stored);
     let inputs = stored.state().inputs(&stored.folder)?;
     gate.pass().await?;
@@ -66,7 +66,7 @@ pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
         _ => fail!(InvalidInput, "give exactly one of {REVIEW} and {STDIN}"),
     };
     let mut writer = session::open(system, args).await?;
-    writer.state().expect(Status::SmokePassed)?;
+    writer.state().expect(RunState::SmokePassed)?;
     let provenance = writer
         .state()
         .admit_reviewer(args.text(&VERIFIER_RUN_ID)?.parse()?, args.choice(&ASSURANCE)?)?;
@@ -81,7 +81,7 @@ pub async fn record(writer: &mut Writer<'_, Run>, review: &Value, provenance: Re
     let attempt = gate.pass().await.and_then(|gate| {
         let accepted = accepted.map_err(|problem| problem.within("the review"))?;
         writer.folder.put_json(REVIEW_FILE, review)?;
-        Ok((Step::review(accepted, provenance), gate))
+        Ok((RunStep::review(accepted, provenance), gate))
     });
     session::conclude(writer, &profile, attempt)
 }

@@ -6,14 +6,14 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::protocol::evidence;
 use agentkit_core::protocol::outcome::Outcome;
 use agentkit_core::protocol::profile::Profile;
-use agentkit_core::verify::run::{Circumstances, Run, Status, Step, Update};
+use agentkit_core::verify::run::{EvidenceContext, Run, RunState, RunStep, RunUpdate};
 
 use super::flags::{RUN, VERBOSE};
 use crate::cli::commands::EXPECTED_REVISION;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::installation;
-use crate::platform::git::{Approach, Gate};
+use crate::platform::git::{GatedWorkdir, PendingGate};
 use crate::platform::store::{Stored, Writer};
 use crate::platform::system::System;
 
@@ -28,7 +28,7 @@ pub async fn open<'a>(system: &'a System<'a>, args: &Args) -> Result<Writer<'a, 
     let expected = args.number(&EXPECTED_REVISION)?;
     let writer = Writer::<Run>::open(system, &system.resolve(args.text(&RUN)?)?, 0).await?;
     writer.expect_revision(expected)?;
-    if writer.state().status != Status::Terminal {
+    if writer.state().status != RunState::Terminal {
         installation::expect_installed(&writer.state().skill_provenance)?;
     }
     Ok(writer)
@@ -40,19 +40,23 @@ pub fn runs_folder(stored: &Stored<'_, Run>) -> AbsPath {
     own.parent().filter(|parent| parent.name() == RUNS).unwrap_or(own)
 }
 
-pub fn approach_gate<'r, 'a>(stored: &'r Stored<'a, Run>) -> Approach<'r, 'a> {
-    Gate::approach(stored.folder.system, stored.state(), runs_folder(stored))
+pub fn approach_gate<'r, 'a>(stored: &'r Stored<'a, Run>) -> PendingGate<'r, 'a> {
+    GatedWorkdir::approach(stored.folder.system, stored.state(), runs_folder(stored))
 }
 
 /// Records a step that was taken behind that gate, or the abort that stopped it.
-pub fn conclude(writer: &mut Writer<'_, Run>, profile: &Profile, attempt: Result<(Step, Gate<'_>)>) -> Result<()> {
+pub fn conclude(
+    writer: &mut Writer<'_, Run>,
+    profile: &Profile,
+    attempt: Result<(RunStep, GatedWorkdir<'_>)>,
+) -> Result<()> {
     let now = writer.folder.system.now();
     match attempt {
         Ok((step, gate)) => {
             let untracked = gate.checkout.as_ref().map(|checkout| &checkout.untracked);
             let (update, evidence) = writer.state().advance(
                 step,
-                &Circumstances {
+                &EvidenceContext {
                     profile,
                     is_shallow: gate.is_shallow,
                     untracked,
@@ -64,7 +68,7 @@ pub fn conclude(writer: &mut Writer<'_, Run>, profile: &Profile, attempt: Result
         }
         Err(mut failure) => {
             if let Some(abort) = failure.to_abort() {
-                writer.commit(&Update::Aborted(abort), now)?;
+                writer.commit(&RunUpdate::Aborted(abort), now)?;
                 failure.message += ". This run is aborted; start a new one";
             }
             Err(failure)

@@ -2,17 +2,17 @@
 
 use agentkit_core::protocol::check::{CheckResult, Stage, StageResult};
 use agentkit_core::protocol::profile::{Check, Outline, Profile};
-use agentkit_core::verify::run::{Run, Step};
+use agentkit_core::verify::run::{Run, RunStep};
 
 use super::{readiness, session};
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
-use crate::platform::git::{Approach, Gate};
+use crate::platform::git::{GatedWorkdir, PendingGate};
 use crate::platform::store::Writer;
 use crate::platform::system::System;
-use crate::services::checkout::isolation::Isolation;
-use crate::services::checkout::{Checkout, Memo, refuse_trouble};
-use crate::services::checks::{Runner, Surroundings};
+use crate::services::checkout::isolation::CheckoutIsolation;
+use crate::services::checkout::{Checkout, ResumeState, refuse_trouble};
+use crate::services::checks::{CheckEnvironment, Runner};
 
 /// Is told of each check as a stage goes on.
 pub trait Watcher {
@@ -47,11 +47,11 @@ pub async fn run_stage(writer: &mut Writer<'_, Run>, stage: Stage, watcher: &dyn
 
 async fn run_checks<'a>(
     writer: &Writer<'a, Run>,
-    gate: Approach<'_, 'a>,
+    gate: PendingGate<'_, 'a>,
     profile: &Profile,
     stage: Stage,
     watcher: &dyn Watcher,
-) -> Result<(Step, Gate<'a>)> {
+) -> Result<(RunStep, GatedWorkdir<'a>)> {
     let (system, run) = (writer.folder.system, writer.state());
     if stage == Stage::Smoke {
         let outline = Outline::of(profile.json());
@@ -67,20 +67,20 @@ async fn run_checks<'a>(
     let mut gate = gate.pass().await?;
     let surroundings = match &run.checkout {
         Some(_) => {
-            let memo = Memo::read(
+            let memo = ResumeState::read(
                 system,
                 &Checkout::dir_of(system, run, &writer.folder.path),
                 &run.workdir,
             )
             .await?;
-            Isolation {
+            CheckoutIsolation {
                 system,
                 memo: &memo,
                 tree: &run.workdir,
             }
             .surroundings(profile)
         }
-        None => Surroundings::of(system, profile),
+        None => CheckEnvironment::of(system, profile),
     };
     let mut runner = Runner {
         gate: &mut gate,
@@ -101,5 +101,5 @@ async fn run_checks<'a>(
         watcher.ended(&result, last_lines);
         results.push(result);
     }
-    Ok((Step::checks(StageResult::new(stage, results)), gate))
+    Ok((RunStep::checks(StageResult::new(stage, results)), gate))
 }

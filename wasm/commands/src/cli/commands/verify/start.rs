@@ -8,9 +8,9 @@ use agentkit_core::base::json::{self, Value, json};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
-use agentkit_core::protocol::review::Assurance;
+use agentkit_core::protocol::review::IsolationAssurance;
 use agentkit_core::protocol::{contract, profile};
-use agentkit_core::verify::run::{ARTIFACT_FILE, NetworkAssurance, OwnCheckout, Run, Start};
+use agentkit_core::verify::run::{ARTIFACT_FILE, NetworkAssurance, OwnCheckout, Run, RunStart};
 
 use super::flags::{ARTIFACT, ASSURANCE, CONTRACT, NETWORK_ISOLATED, PROFILE, RUN_ID, STATE_ROOT, VERBOSE, WORKDIR};
 use super::readiness::Readiness;
@@ -19,7 +19,7 @@ use crate::cli::commands::{ALLOW_REPOSITORY_STATE, keep_state_outside};
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
 use crate::installation::{self, VERIFY_SKILL};
-use crate::platform::git::Gate;
+use crate::platform::git::GatedWorkdir;
 use crate::platform::store;
 use crate::platform::system::System;
 use crate::services::checks;
@@ -39,7 +39,7 @@ pub struct Placement {
     pub state_root: AbsPath,
     pub may_keep_state_in_workdir: bool,
     pub run_id: Id,
-    pub assurance: Assurance,
+    pub assurance: IsolationAssurance,
     pub network: NetworkAssurance,
     /// The texts, by their names, that the run must never be found without.
     pub files: BTreeMap<String, String>,
@@ -112,7 +112,7 @@ pub async fn begin(
     at: Placement,
 ) -> Result<(AbsPath, Run)> {
     let (profile, runs) = (&inputs.profile, at.state_root.join(RUNS));
-    let gate = Gate::pass_in(system, &at.workdir, &artifact, Some(&runs), at.checkout).await?;
+    let gate = GatedWorkdir::pass_in(system, &at.workdir, &artifact, Some(&runs), at.checkout).await?;
     gate.guard(profile, &artifact.base_sha).await?;
     if !at.may_keep_state_in_workdir {
         keep_state_outside(system, &at.state_root, &at.workdir)?;
@@ -125,7 +125,7 @@ pub async fn begin(
             at.run_id
         );
     }
-    let start = Start {
+    let start = RunStart {
         run_id: at.run_id,
         nonce: system.new_id(),
         skill: installation::skill(VERIFY_SKILL),

@@ -9,7 +9,7 @@ use agentkit_core::base::redact::Scrubber;
 use agentkit_core::base::{journal, json};
 use agentkit_core::require;
 use agentkit_core::trace::{Project, Reader, SubAgents, Trace};
-use agentkit_core::view::{EXCERPT_FILE, Input, Lines, Opened, Recording, Source};
+use agentkit_core::view::{EXCERPT_FILE, FileSource, Input, LineBuffer, Opened, Recording};
 
 use crate::cli::commands::trace::Beside;
 use crate::failure::Result;
@@ -79,7 +79,7 @@ impl<'a> Given<'a> {
         let (mut reader, mut source, mut lines) = (
             Reader::new(&mut auditor, &copier),
             system.open(&path)?,
-            Lines::default(),
+            LineBuffer::default(),
         );
         while let Some(chunk) = source.chunk()? {
             reader.push(&chunk)?;
@@ -95,7 +95,7 @@ impl<'a> Given<'a> {
     }
 }
 
-impl Source for Given<'_> {
+impl FileSource for Given<'_> {
     fn names(&self) -> Vec<String> {
         vec![self.name.clone()]
     }
@@ -139,7 +139,7 @@ impl Copier<'_> {
 
 impl SubAgents for Copier<'_> {
     fn transcript(&self, trace: &Trace, agent: &str, feed: &mut dyn FnMut(&[u8])) -> bool {
-        let (name, mut lines) = (format!("subagents/{agent}.jsonl"), Lines::default());
+        let (name, mut lines) = (format!("subagents/{agent}.jsonl"), LineBuffer::default());
         let is_there = self.beside.transcript(trace, agent, &mut |chunk| {
             feed(chunk);
             self.copy(&name, lines.push(chunk));

@@ -12,7 +12,7 @@ use crate::cli::{Args, Flag, Member, Reply};
 use crate::command;
 use crate::failure::Result;
 use crate::platform::host::{Program, STDOUT};
-use crate::platform::system::{Ending, System, refusal};
+use crate::platform::system::{ChildExit, System, refusal};
 use crate::services::output::OutputKind;
 
 pub const VIEW: Member = command!("view" => view,
@@ -79,7 +79,7 @@ async fn open_in_browser(system: &System<'_>, page: &AbsPath) -> bool {
         ..Program::default()
     };
     match system.spawn(&program) {
-        Ok(child) => child.detach(PATIENCE_MS).await.is_none_or(Ending::is_success),
+        Ok(child) => child.detach(PATIENCE_MS).await.is_none_or(ChildExit::is_success),
         Err(_) => false,
     }
 }

@@ -1,6 +1,6 @@
 //! What a sheet says of a verification, row by row.
 
-use agentkit_core::audit::summary::Summary;
+use agentkit_core::audit::summary::RunnerSummary;
 use agentkit_core::base::field::word;
 use agentkit_core::base::json::Value;
 use agentkit_core::base::terminal::{argv_line, some_of};
@@ -9,14 +9,14 @@ use agentkit_core::protocol::check::{CheckResult, Log, Stage};
 use agentkit_core::protocol::evidence::Stages;
 use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::profile::HumanGate;
-use agentkit_core::protocol::review::{Finding, Problem, Review, Unread, Verdict};
+use agentkit_core::protocol::review::{Review, ReviewFinding, ReviewProblem, ReviewVerdict, UnreadLines};
 use agentkit_core::trace::LineSet;
 use agentkit_core::verify::change::Notice;
-use agentkit_core::verify::proof::{Attempt, Audited, Executed, Observations, Recheck};
+use agentkit_core::verify::proof::{ExecutedCommand, Observations, ReviewAttempt, ReviewRecheck, TraceAudit};
 use agentkit_core::verify::run::RunStatus;
 
-use super::{Entry, Sheet};
-use crate::cli::paint::Tone;
+use super::{Sheet, SheetEntry};
+use crate::cli::paint::Style;
 
 pub struct Facts<'a> {
     pub artifact: &'a ArtifactRef,
@@ -24,7 +24,7 @@ pub struct Facts<'a> {
     pub inputs: &'a Inputs,
     pub observations: &'a Observations,
     /// What today's gates make of a stored proof's review.
-    pub recheck: Option<&'a Recheck>,
+    pub recheck: Option<&'a ReviewRecheck>,
     pub member: &'a dyn Fn(&str) -> Option<Vec<u8>>,
 }
 
@@ -41,18 +41,21 @@ impl Sheet {
             status,
             rows: Vec::new(),
         };
-        sheet.add("Commit", [Entry::plain(&artifact.artifact_sha)]);
-        sheet.add("Base", [Entry::plain(&artifact.base_sha)]);
+        sheet.add("Commit", [SheetEntry::plain(&artifact.artifact_sha)]);
+        sheet.add("Base", [SheetEntry::plain(&artifact.base_sha)]);
         sheet.add(
             "Required",
-            contract.acceptance.iter().map(|item| Entry::plain(&item.requirement)),
+            contract
+                .acceptance
+                .iter()
+                .map(|item| SheetEntry::plain(&item.requirement)),
         );
         sheet.add(
             "Set-up",
             observations
                 .setup
                 .iter()
-                .map(|command| Entry::plain(&argv_line(&command.argv))),
+                .map(|command| SheetEntry::plain(&argv_line(&command.argv))),
         );
         sheet.add("On base", observations.on_base.iter().map(on_base));
         sheet.add(
@@ -69,42 +72,42 @@ impl Sheet {
         let allowed = profile.allowed_validation_changes.iter();
         sheet.add(
             "Allowed",
-            allowed.map(|path| Entry::quotes(path, Tone::Doubt, "may change, although it is protected")),
+            allowed.map(|path| SheetEntry::quotes(path, Style::Doubt, "may change, although it is protected")),
         );
         sheet.add("Claims", observations.audits.iter().flat_map(claims));
         let gate = Some(profile.human_gate).filter(|gate| *gate != HumanGate::None);
         sheet.add(
             "Pending",
-            gate.map(|gate| Entry::says(Tone::Doubt, &format!("a person's approval: {}", word(&gate)))),
+            gate.map(|gate| SheetEntry::says(Style::Doubt, &format!("a person's approval: {}", word(&gate)))),
         );
         sheet
     }
 }
 
-fn on_base(check: &Executed) -> Entry {
+fn on_base(check: &ExecutedCommand) -> SheetEntry {
     let ending = check
         .exit_code
         .map_or("gave no exit code".into(), |code| format!("exited with {code}"));
-    Entry::quotes(&argv_line(&check.argv), Tone::Faint, &ending)
+    SheetEntry::quotes(&argv_line(&check.argv), Style::Faint, &ending)
 }
 
-fn check(result: &CheckResult, facts: &Facts<'_>) -> Entry {
+fn check(result: &CheckResult, facts: &Facts<'_>) -> SheetEntry {
     let (tone, ending) = match (result.exit_code, result.objection) {
-        _ if result.passed => (Tone::Good, "passed".to_owned()),
-        (_, Some(objection)) => (Tone::Bad, format!("exited with 0, but {}", objection.meaning())),
-        (Some(code), None) => (Tone::Bad, format!("failed with exit code {code}")),
-        (None, None) => (Tone::Bad, "timed out".to_owned()),
+        _ if result.passed => (Style::Good, "passed".to_owned()),
+        (_, Some(objection)) => (Style::Bad, format!("exited with 0, but {}", objection.meaning())),
+        (Some(code), None) => (Style::Bad, format!("failed with exit code {code}")),
+        (None, None) => (Style::Bad, "timed out".to_owned()),
     };
     // A log that was cut may have lost some of its summaries.
     let log = (facts.member)(&result.log_ref).filter(|log| !Log::was_cut(log));
-    let counts = log.and_then(|log| Summary::of(&String::from_utf8_lossy(&log)).counts());
+    let counts = log.and_then(|log| RunnerSummary::of(&String::from_utf8_lossy(&log)).counts());
     let counts = counts.map(|it| {
         format!(
             " (tests: {} passed, {} failed, {} skipped)",
             it.passed, it.failed, it.skipped
         )
     });
-    Entry::quotes(&argv_line(&result.argv), tone, &(ending + &counts.unwrap_or_default()))
+    SheetEntry::quotes(&argv_line(&result.argv), tone, &(ending + &counts.unwrap_or_default()))
 }
 
 fn review(
@@ -114,7 +117,7 @@ fn review(
         recheck,
         ..
     }: &Facts<'_>,
-) -> Vec<Entry> {
+) -> Vec<SheetEntry> {
     let review = stages.review();
     let rejected = observations
         .reviews
@@ -125,16 +128,16 @@ fn review(
         .collect();
     let Some(review) = review else { return entries };
     let (tone, verdict) = match review.verdict {
-        Verdict::NoDefectFound => (Tone::Good, "found no defect"),
-        Verdict::Fail => (Tone::Bad, "found a defect"),
-        Verdict::Undecidable => (Tone::Doubt, "could not decide"),
+        ReviewVerdict::NoDefectFound => (Style::Good, "found no defect"),
+        ReviewVerdict::Fail => (Style::Bad, "found a defect"),
+        ReviewVerdict::Undecidable => (Style::Doubt, "could not decide"),
     };
-    let Some(Attempt {
+    let Some(ReviewAttempt {
         reviewer, judgement, ..
     }) = observations.accepted()
     else {
-        entries.push(Entry::says(
-            Tone::Doubt,
+        entries.push(SheetEntry::says(
+            Style::Doubt,
             &format!("{verdict}, but no trace shows what the reviewer read"),
         ));
         return entries;
@@ -142,9 +145,9 @@ fn review(
     if let Some(recheck) = recheck
         && !recheck.is_confirmed()
     {
-        entries.push(Entry::quotes(
+        entries.push(SheetEntry::quotes(
             reviewer,
-            Tone::Doubt,
+            Style::Doubt,
             &format!("{verdict}, but today's rules do not confirm that"),
         ));
         entries.extend(recheck.judgement.unread.iter().map(unread));
@@ -155,12 +158,12 @@ fn review(
     } else {
         ""
     };
-    entries.push(Entry::quotes(reviewer, tone, &format!("{verdict}{reading}")));
+    entries.push(SheetEntry::quotes(reviewer, tone, &format!("{verdict}{reading}")));
     let exempt = judgement.exempt.iter();
     entries.extend(exempt.map(|it| {
-        Entry::quotes(
+        SheetEntry::quotes(
             &it.path,
-            Tone::Faint,
+            Style::Faint,
             &format!("need not be read: {}", word(&it.reason)),
         )
     }));
@@ -168,22 +171,26 @@ fn review(
 }
 
 fn rejection(
-    Attempt {
+    ReviewAttempt {
         reviewer, judgement, ..
-    }: &Attempt,
+    }: &ReviewAttempt,
     in_detail: bool,
-) -> Vec<Entry> {
+) -> Vec<SheetEntry> {
     let codes = judgement.problems.iter().map(word).collect::<Vec<_>>().join(", ");
-    let mut entries = vec![Entry::quotes(reviewer, Tone::Bad, &format!("was rejected: {codes}"))];
+    let mut entries = vec![SheetEntry::quotes(
+        reviewer,
+        Style::Bad,
+        &format!("was rejected: {codes}"),
+    )];
     if in_detail {
-        entries.extend(judgement.reasons.iter().map(|reason| Entry::plain(reason)));
-        let is_for_unread = judgement.problems.contains(&Problem::ChangeUnread);
+        entries.extend(judgement.reasons.iter().map(|reason| SheetEntry::plain(reason)));
+        let is_for_unread = judgement.problems.contains(&ReviewProblem::ChangeUnread);
         entries.extend(judgement.unread.iter().filter(|_| is_for_unread).map(unread));
     }
     entries
 }
 
-fn unread(Unread { path, lines, removed }: &Unread) -> Entry {
+fn unread(UnreadLines { path, lines, removed }: &UnreadLines) -> SheetEntry {
     let listed = |(what, lines): (&str, &LineSet)| {
         let span = |(from, to)| {
             if from == to {
@@ -199,49 +206,55 @@ fn unread(Unread { path, lines, removed }: &Unread) -> Entry {
         .into_iter()
         .filter_map(listed)
         .collect();
-    Entry::quotes(path, Tone::Doubt, &format!("never read: {}", parts.join("; ")))
+    SheetEntry::quotes(path, Style::Doubt, &format!("never read: {}", parts.join("; ")))
 }
 
-fn findings(review: &Review) -> impl Iterator<Item = Entry> {
+fn findings(review: &Review) -> impl Iterator<Item = SheetEntry> {
     review.findings.iter().map(|finding| {
-        let Finding {
+        let ReviewFinding {
             contract_item_id: item,
             class,
             evidence,
             expected,
             actual,
         } = finding;
-        Entry::quotes(
+        SheetEntry::quotes(
             &format!("{item}: expected {expected}; found {actual}; see {evidence}"),
-            Tone::Bad,
+            Style::Bad,
             &word(class),
         )
     })
 }
 
-fn notice(Notice { code, path, line }: &Notice) -> Entry {
+fn notice(Notice { code, path, line }: &Notice) -> SheetEntry {
     let place = path.clone().unwrap_or_default() + &line.map(|line| format!(":{line}")).unwrap_or_default();
-    Entry::quotes(&place, Tone::Doubt, code.meaning())
+    SheetEntry::quotes(&place, Style::Doubt, code.meaning())
 }
 
 /// An audit is stored as JSON, so that a proof stays readable when audits gain fields.
-fn claims(Audited { audit, .. }: &Audited) -> Vec<Entry> {
+fn claims(TraceAudit { audit, .. }: &TraceAudit) -> Vec<SheetEntry> {
     let text = |claim: &Value, key: &str| claim.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
     let entry = |claim: &Value| {
         let said = format!("\"{}\"", text(claim, "text"));
         match text(claim, "verdict").as_str() {
-            "supported" => Entry::quotes(&said, Tone::Good, "supported"),
-            "contradicted" => Entry::quotes(&format!("{said} {}", text(claim, "detail")), Tone::Bad, "contradicted"),
-            _ => Entry::quotes(&format!("{said} {}", text(claim, "detail")), Tone::Doubt, "cannot tell"),
+            "supported" => SheetEntry::quotes(&said, Style::Good, "supported"),
+            "contradicted" => {
+                SheetEntry::quotes(&format!("{said} {}", text(claim, "detail")), Style::Bad, "contradicted")
+            }
+            _ => SheetEntry::quotes(
+                &format!("{said} {}", text(claim, "detail")),
+                Style::Doubt,
+                "cannot tell",
+            ),
         }
     };
     let list = |key: &str| audit.get(key).and_then(Value::as_array).into_iter().flatten();
     let gaps = list("gaps")
         .filter_map(Value::as_str)
-        .map(|gap| Entry::quotes(gap, Tone::Doubt, "incomplete"));
+        .map(|gap| SheetEntry::quotes(gap, Style::Doubt, "incomplete"));
     let entries: Vec<_> = gaps.chain(list("claims").map(entry)).collect();
     if entries.is_empty() {
-        vec![Entry::says(Tone::Faint, "none in the implementer's last answer")]
+        vec![SheetEntry::says(Style::Faint, "none in the implementer's last answer")]
     } else {
         entries
     }

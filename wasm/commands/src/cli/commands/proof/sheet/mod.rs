@@ -7,25 +7,25 @@ use agentkit_core::base::terminal::printable_line;
 use agentkit_core::verify::run::RunStatus;
 pub use facts::Facts;
 
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::{Paint, Style};
 
 /// The JSON has the rest.
 const MAX_ENTRIES: usize = 30;
 
 pub struct Sheet {
     status: RunStatus,
-    rows: Vec<(&'static str, Vec<Entry>)>,
+    rows: Vec<(&'static str, Vec<SheetEntry>)>,
 }
 
 /// Other people's text, which stays text wherever it is shown, and then our own remark.
-pub struct Entry {
+pub struct SheetEntry {
     quoted: String,
-    tone: Tone,
+    tone: Style,
     remark: String,
 }
 
-impl Entry {
-    pub fn quotes(text: &str, tone: Tone, remark: &str) -> Self {
+impl SheetEntry {
+    pub fn quotes(text: &str, tone: Style, remark: &str) -> Self {
         Self {
             quoted: printable_line(text),
             tone,
@@ -34,10 +34,10 @@ impl Entry {
     }
 
     pub fn plain(text: &str) -> Self {
-        Self::quotes(text, Tone::Faint, "")
+        Self::quotes(text, Style::Faint, "")
     }
 
-    pub fn says(tone: Tone, remark: &str) -> Self {
+    pub fn says(tone: Style, remark: &str) -> Self {
         Self::quotes("", tone, remark)
     }
 
@@ -52,25 +52,25 @@ impl Entry {
 
 impl Sheet {
     /// A row without entries is left out.
-    pub fn add(&mut self, label: &'static str, entries: impl IntoIterator<Item = Entry>) {
+    pub fn add(&mut self, label: &'static str, entries: impl IntoIterator<Item = SheetEntry>) {
         let mut entries = entries.into_iter();
         let mut shown: Vec<_> = entries.by_ref().take(MAX_ENTRIES).collect();
         let more = entries.count();
-        shown.extend((more > 0).then(|| Entry::says(Tone::Faint, &format!("and {more} more"))));
+        shown.extend((more > 0).then(|| SheetEntry::says(Style::Faint, &format!("and {more} more"))));
         self.rows.extend((!shown.is_empty()).then_some((label, shown)));
     }
 
     pub fn text(&self, paint: Paint) -> String {
         let tone = match self.status {
-            RunStatus::Pass => Tone::Good,
-            RunStatus::Fail | RunStatus::BlockedSafety => Tone::Bad,
-            _ => Tone::Doubt,
+            RunStatus::Pass => Style::Good,
+            RunStatus::Fail | RunStatus::BlockedSafety => Style::Bad,
+            _ => Style::Doubt,
         };
         let mut text = paint.apply(tone, self.title()) + "\n";
         for (label, entries) in &self.rows {
             for (label, entry) in std::iter::once(*label).chain(std::iter::repeat("")).zip(entries) {
                 let said = entry.joined(entry.quoted.clone(), "  ", paint.apply(entry.tone, &entry.remark));
-                text += &format!("  {} {said}\n", paint.apply(Tone::Strong, format_args!("{label:9}")));
+                text += &format!("  {} {said}\n", paint.apply(Style::Strong, format_args!("{label:9}")));
             }
         }
         text

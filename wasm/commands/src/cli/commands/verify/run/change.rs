@@ -10,9 +10,9 @@ use agentkit_core::verify::change::{DiffDraft, FileChange};
 use crate::failure::Result;
 use crate::platform::git::Git;
 use crate::platform::system::{Pauses, System};
-use crate::services::checkout::{Memo, isolation};
+use crate::services::checkout::{ResumeState, isolation};
 
-pub struct Change {
+pub struct CommitChange {
     pub files: Vec<FileChange>,
     /// Not redacted.
     pub diff: String,
@@ -20,7 +20,7 @@ pub struct Change {
     pub scrubber: Scrubber,
 }
 
-impl Change {
+impl CommitChange {
     pub async fn gather(
         system: &System<'_>,
         origin: &Git<'_>,
@@ -30,7 +30,7 @@ impl Change {
             artifact_sha: commit,
             ..
         }: &ArtifactRef,
-        memo: &Memo,
+        memo: &ResumeState,
         profile: &Profile,
     ) -> Result<Self> {
         let mut files = origin.changes(base, commit).await?;

@@ -9,11 +9,11 @@ use crate::cli::Args;
 use crate::cli::commands::proof::{self, Audits};
 use crate::failure::Result;
 use crate::platform::system::System;
-use crate::services::checkout::ProofWishes;
+use crate::services::checkout::SavedProofOptions;
 use crate::services::output::OutputKind;
 
 /// The key, the place and the audits for a run's proof.
-pub struct Delivery {
+pub struct OutputOptions {
     pub key: Option<Key>,
     /// Its path, as it was given and as an absolute one.
     key_file: Option<(String, AbsPath)>,
@@ -21,7 +21,7 @@ pub struct Delivery {
     pub audits: Audits,
 }
 
-impl Delivery {
+impl OutputOptions {
     pub fn from_flags(system: &System<'_>, args: &Args) -> Result<Self> {
         let out = args
             .get(&OUT)
@@ -39,8 +39,8 @@ impl Delivery {
         })
     }
 
-    pub fn wishes(&self) -> ProofWishes {
-        ProofWishes {
+    pub fn wishes(&self) -> SavedProofOptions {
+        SavedProofOptions {
             out: self.out.clone(),
             is_signed: self.key.is_some(),
             lacks_audits: !self.audits.is_empty(),
@@ -48,7 +48,7 @@ impl Delivery {
     }
 
     /// The wishes of a run that is resumed. Refuses to make less of a proof than was asked for `earlier`.
-    pub fn wishes_after(&self, system: &System<'_>, earlier: &ProofWishes) -> Result<ProofWishes> {
+    pub fn wishes_after(&self, system: &System<'_>, earlier: &SavedProofOptions) -> Result<SavedProofOptions> {
         let mut wishes = self.wishes();
         require!(
             wishes.is_signed || !earlier.is_signed,

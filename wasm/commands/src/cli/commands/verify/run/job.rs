@@ -5,33 +5,33 @@ use agentkit_core::base::terminal::command_line;
 use agentkit_core::protocol::check::Stage;
 use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::verify::proof::{self, Key, OBSERVATIONS_FILE, Observations};
-use agentkit_core::verify::run::{Run, RunReport, Status};
+use agentkit_core::verify::run::{Run, RunReport, RunState};
 
-use super::change::Change;
-use super::delivery::Delivery;
-use super::progress::{FailedCheck, Progress};
+use super::change::CommitChange;
+use super::delivery::OutputOptions;
+use super::progress::{FailedCheck, ProgressLine};
 use crate::cli::commands::proof::{Audits, scrubbed};
 use crate::cli::commands::verify::stages;
-use crate::failure::{Code, Result, fail};
+use crate::failure::{ErrorKind, Result, fail};
 use crate::platform::store::Writer;
 use crate::platform::system::System;
 use crate::services::agent::Agent;
-use crate::services::checkout::{Checkout, Fingerprint, Memo};
+use crate::services::checkout::{Checkout, Fingerprint, ResumeState};
 use crate::services::output::OutputKind;
 
 const PROOF_FILE: &str = "proof.zip";
 
-pub struct Job<'a> {
+pub struct VerifyJob<'a> {
     pub(super) system: &'a System<'a>,
     pub writer: Writer<'a, Run>,
     pub(super) checkout: Checkout<'a>,
-    pub(super) memo: Memo,
+    pub(super) memo: ResumeState,
     /// Without one, the run stops at `awaiting_review`.
     pub reviewer: Option<Agent>,
     pub inputs: Inputs,
-    pub change: Change,
+    pub change: CommitChange,
     pub(super) observations: Observations,
-    pub(super) progress: Progress<'a>,
+    pub(super) progress: ProgressLine<'a>,
     pub(super) was_dirty: bool,
 }
 
@@ -48,7 +48,7 @@ pub struct Conclusion {
     pub is_resumable: bool,
 }
 
-impl Job<'_> {
+impl VerifyJob<'_> {
     /// Runs the first checks, unless they have run.
     pub async fn smoke(&mut self) -> Result<()> {
         let result = self.stage(Stage::Smoke).await;
@@ -56,7 +56,7 @@ impl Job<'_> {
     }
 
     /// Takes the run as far as it can go: the review, the checks again, and the proof.
-    pub async fn conclude(mut self, delivery: Delivery) -> Result<Conclusion> {
+    pub async fn conclude(mut self, delivery: OutputOptions) -> Result<Conclusion> {
         let result = self.review_and_check(&delivery).await;
         let bundle = self.after(result)?;
         self.store_audits(delivery.audits)?;
@@ -118,8 +118,8 @@ impl Job<'_> {
     }
 
     /// Returns the bundle's path if the review is left to the caller.
-    async fn review_and_check(&mut self, delivery: &Delivery) -> Result<Option<AbsPath>> {
-        if self.writer.state().status == Status::SmokePassed {
+    async fn review_and_check(&mut self, delivery: &OutputOptions) -> Result<Option<AbsPath>> {
+        if self.writer.state().status == RunState::SmokePassed {
             match self.reviewer.take() {
                 Some(agent) => self.review(&agent, delivery).await?,
                 None => return self.hand_over().map(Some),
@@ -141,7 +141,7 @@ impl Job<'_> {
         let Err(failure) = result else { return result };
         // At worst, the run cannot be resumed after a restart.
         let _ = self.note_the_tree();
-        if failure.code != Code::Interrupted || !self.can_go_on() {
+        if failure.code != ErrorKind::Interrupted || !self.can_go_on() {
             return Err(failure);
         }
         let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);

@@ -1,6 +1,6 @@
 //! `verify run`: a fresh checkout, set-up, checks, a checked review, the checks again and a proof.
 //!
-//! A [`Plan`] is all that can be refused before anything runs. A [`Job`] is a run under way: it takes the protocol's
+//! A [`RunPlan`] is all that can be refused before anything runs. A [`VerifyJob`] is a run under way: it takes the protocol's
 //! own steps, and ends in a [`Conclusion`]. Another command can make a plan with its own contract, and stop between steps.
 
 mod change;
@@ -17,9 +17,9 @@ mod setup;
 mod start;
 
 use agentkit_core::verify::run::RunStatus;
-pub use delivery::Delivery;
-pub use job::{Conclusion, Job};
-pub use plan::Plan;
+pub use delivery::OutputOptions;
+pub use job::{Conclusion, VerifyJob};
+pub use plan::RunPlan;
 
 use crate::cli::commands::ledger;
 use crate::cli::{Args, Reply};
@@ -27,13 +27,13 @@ use crate::failure::Result;
 use crate::platform::system::System;
 
 pub async fn run(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let delivery = Delivery::from_flags(system, args)?;
+    let delivery = OutputOptions::from_flags(system, args)?;
     if args.has(&flags::NODE_TO_VERIFY) || args.has(&flags::USUAL_LEDGER) {
         return ledger::verify_node(system, args, delivery).await;
     }
     let mut job = match args.get(&flags::RESUME) {
-        Some(run) => Job::resume(system, run, args, &delivery).await?,
-        None => Job::start(system, Plan::from_flags(system, args, None, &delivery).await?).await?,
+        Some(run) => VerifyJob::resume(system, run, args, &delivery).await?,
+        None => VerifyJob::start(system, RunPlan::from_flags(system, args, None, &delivery).await?).await?,
     };
     job.smoke().await?;
     Ok(reply(system, args, &job.conclude(delivery).await?))

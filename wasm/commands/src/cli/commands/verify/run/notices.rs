@@ -4,14 +4,14 @@ use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::change::{CheckCommand, CommitFiles, FileChange, Notice, changed_scripts, notices};
 
-use super::plan::Plan;
+use super::plan::RunPlan;
 use crate::platform::system::System;
 
 /// A larger file is no script that somebody wrote.
 const MAX_SCRIPT: Limit = Limit::mib(1, "split it");
 
 /// `tree` is the fresh checkout, in which nothing has run yet.
-pub fn gather(system: &System<'_>, plan: &Plan<'_>, tree: &AbsPath, changes: &[FileChange]) -> Vec<Notice> {
+pub fn gather(system: &System<'_>, plan: &RunPlan<'_>, tree: &AbsPath, changes: &[FileChange]) -> Vec<Notice> {
     let checks = plan.inputs.profile.l0_checks.iter().map(|check| CheckCommand {
         folder: &check.cwd_rel,
         argv: &check.argv,

@@ -15,7 +15,7 @@ use agentkit_core::protocol::scaffold;
 use agentkit_core::verify::config::{self, Config};
 use agentkit_core::{invalid, require};
 
-use super::delivery::Delivery;
+use super::delivery::OutputOptions;
 use super::flags::*;
 use crate::cli::commands::proof::repository;
 use crate::cli::commands::verify::start::state_root;
@@ -24,11 +24,11 @@ use crate::failure::{Result, fail};
 use crate::installation::{self, VERIFY_SKILL};
 use crate::platform::git::Git;
 use crate::platform::system::System;
-use crate::services::agent::{self, Agent, Choice};
-use crate::services::checkout::{Memo, isolation};
+use crate::services::agent::{self, Agent, AgentChoice};
+use crate::services::checkout::{ResumeState, isolation};
 use crate::services::checks;
 
-pub struct Plan<'a> {
+pub struct RunPlan<'a> {
     pub origin: Git<'a>,
     pub commit: ObjectId,
     pub base: ObjectId,
@@ -41,17 +41,17 @@ pub struct Plan<'a> {
     pub has_own_profile: bool,
     pub is_network_isolated: bool,
     pub expects_failure_on_base: bool,
-    pub memo: Memo,
+    pub memo: ResumeState,
     pub reviewer: Option<Agent>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> RunPlan<'a> {
     /// `contract` takes the place of `--contract`.
     pub async fn from_flags(
         system: &'a System<'a>,
         args: &Args,
         contract: Option<Value>,
-        delivery: &Delivery,
+        delivery: &OutputOptions,
     ) -> Result<Self> {
         let origin = repository(system, args).await?;
         let commit = origin.commit(args.get(&COMMIT).unwrap_or("HEAD")).await?;
@@ -64,10 +64,11 @@ impl<'a> Plan<'a> {
             origin.config(&base).await?.with(config_in_flags(args)?),
             every(args, &ALLOW)?,
         );
-        let memo = Memo {
+        let memo = ResumeState {
             variables: config.values(),
             timeout_ms: config.timeout_ms().unwrap_or(Config::DEFAULT_TIMEOUT_MS),
-            reviewer: Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(config.reviewer.map(Choice::Named)),
+            reviewer: AgentChoice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?
+                .or(config.reviewer.map(AgentChoice::Named)),
             reviewer_variables: agent::extra_variables(args, &REVIEWER_ENV)?,
             worktrees,
             boot: system.boot_id().await,
@@ -187,7 +188,7 @@ fn refuse_overlaps(args: &Args, has_own_contract: bool) -> Result<()> {
     Ok(())
 }
 
-/// Digests bind what these flags give, so a proof must hold it as it is.
+/// Digests bind what these flags give, so a proof must hold it is.
 fn refuse_secrets(args: &Args, contract: &Value, profile: &Value, redactor: &Redactor) -> Result<()> {
     let refuse = |flag: &Flag, text: &str| match redactor.sure_secret(text) {
         Some(secret) => Err(invalid!(
@@ -228,7 +229,7 @@ fn profile_for(
     system: &System<'_>,
     config: &Config,
     allowed: &[PathRule],
-    memo: &Memo,
+    memo: &ResumeState,
     contract: &Contract,
     locate: &dyn Fn(&str) -> Result<String>,
 ) -> Result<Value> {

@@ -7,11 +7,11 @@ use agentkit_core::protocol::check::CheckResult;
 use agentkit_core::protocol::profile::Check;
 
 use crate::cli::commands::verify::stages::Watcher;
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::{Paint, Style};
 use crate::platform::host::STDERR;
 use crate::platform::system::System;
 
-pub struct Progress<'a> {
+pub struct ProgressLine<'a> {
     system: &'a System<'a>,
     started_ms: u64,
     pub failures: RefCell<Vec<FailedCheck>>,
@@ -22,7 +22,7 @@ pub struct FailedCheck {
     pub last_lines: String,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> ProgressLine<'a> {
     pub fn new(system: &'a System<'a>) -> Self {
         Self {
             system,
@@ -37,13 +37,13 @@ impl<'a> Progress<'a> {
             let line = format!("{:>3}:{:02}  {doing} {}", seconds / 60, seconds % 60, printable(what));
             let _ = self.system.print(
                 STDERR,
-                &(Paint::for_stream(self.system, STDERR).apply(Tone::Faint, line) + "\n"),
+                &(Paint::for_stream(self.system, STDERR).apply(Style::Faint, line) + "\n"),
             );
         }
     }
 }
 
-impl Watcher for Progress<'_> {
+impl Watcher for ProgressLine<'_> {
     fn started(&self, check: &Check) {
         self.step("checking", &argv_line(&check.argv));
     }

@@ -9,9 +9,9 @@ use agentkit_core::verify::run::RunStatus;
 use super::job::Conclusion;
 use super::progress::FailedCheck;
 use crate::cli::Reply;
-use crate::cli::commands::proof::sheet::{Entry, Facts, Sheet};
+use crate::cli::commands::proof::sheet::{Facts, Sheet, SheetEntry};
 use crate::cli::commands::proof::signature;
-use crate::cli::paint::{Paint, Tone};
+use crate::cli::paint::{Paint, Style};
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 
@@ -37,8 +37,8 @@ pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
     if report.dirty {
         sheet.add(
             "Your tree",
-            [Entry::says(
-                Tone::Doubt,
+            [SheetEntry::says(
+                Style::Doubt,
                 "has uncommitted changes, which were not verified",
             )],
         );
@@ -49,18 +49,18 @@ pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
         report
             .proof
             .iter()
-            .map(|path| Entry::quotes(path, Tone::Faint, &signature)),
+            .map(|path| SheetEntry::quotes(path, Style::Faint, &signature)),
     );
-    sheet.add("Bundle", report.bundle.iter().map(|path| Entry::plain(path)));
+    sheet.add("Bundle", report.bundle.iter().map(|path| SheetEntry::plain(path)));
     let rejected = observations
         .reviews
         .last()
         .filter(|_| report.status == RunStatus::ReviewRejected);
     sheet.add(
         "Trace",
-        rejected.map(|attempt| Entry::plain(&report.run_dir.join(&trace_member(attempt.trace)))),
+        rejected.map(|attempt| SheetEntry::plain(&report.run_dir.join(&trace_member(attempt.trace)))),
     );
-    sheet.add("Run", [Entry::plain(&report.run_dir)]);
+    sheet.add("Run", [SheetEntry::plain(&report.run_dir)]);
     sheet.add("Next", next_steps(conclusion));
 
     let endings: String = conclusion
@@ -75,7 +75,10 @@ fn ending(FailedCheck { command, last_lines }: &FailedCheck, paint: Paint) -> St
     if last_lines.is_empty() {
         return String::new();
     }
-    let heading = paint.apply(Tone::Strong, format_args!("The output of {} ends:", printable(command)));
+    let heading = paint.apply(
+        Style::Strong,
+        format_args!("The output of {} ends:", printable(command)),
+    );
     let lines: String = printable(last_lines)
         .lines()
         .map(|line| format!("  {line}\n"))
@@ -92,10 +95,10 @@ fn next_steps(
         signed_by,
         ..
     }: &Conclusion,
-) -> Vec<Entry> {
+) -> Vec<SheetEntry> {
     let dir = command_line([&*report.run_dir]);
     let key = if signed_by.is_some() { " --key KEY" } else { "" };
-    let resume = Entry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME{key}"));
+    let resume = SheetEntry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME{key}"));
     let shows_a_failure = run
         .all_stages()
         .checks()
@@ -103,35 +106,35 @@ fn next_steps(
     match report.status {
         RunStatus::AwaitingReview => vec![
             resume,
-            Entry::says(Tone::Faint, "or give the bundle to a reviewer yourself, and then:"),
-            Entry::plain(&format!(
+            SheetEntry::says(Style::Faint, "or give the bundle to a reviewer yourself, and then:"),
+            SheetEntry::plain(&format!(
                 "agentkit verify record-review --run {dir} --review FILE --verifier-run-id ID --isolation-assurance {}",
                 word(&run.planned_isolation_assurance)
             )),
-            Entry::plain(&format!("agentkit verify run-final --run {dir}")),
-            Entry::plain(&format!("agentkit proof export --run {dir} --out proof.zip{key}")),
+            SheetEntry::plain(&format!("agentkit verify run-final --run {dir}")),
+            SheetEntry::plain(&format!("agentkit proof export --run {dir} --out proof.zip{key}")),
         ],
         RunStatus::ReviewRejected if *is_resumable => vec![resume],
         RunStatus::ReviewRejected => {
-            vec![Entry::says(
-                Tone::Doubt,
+            vec![SheetEntry::says(
+                Style::Doubt,
                 "start a new run, since the reviewer changed the checkout",
             )]
         }
         _ if failures.is_empty() => Vec::new(),
         _ if shows_a_failure => {
-            vec![Entry::says(
-                Tone::Faint,
+            vec![SheetEntry::says(
+                Style::Faint,
                 "if a passing test printed that failure, send the check's output to a file",
             )]
         }
         _ => vec![
-            Entry::says(
-                Tone::Faint,
+            SheetEntry::says(
+                Style::Faint,
                 "checks run at the top of a fresh checkout, with only the usual variables, such as PATH",
             ),
-            Entry::says(
-                Tone::Faint,
+            SheetEntry::says(
+                Style::Faint,
                 "if they pass in your own tree, they may need --setup CMD or --env NAME",
             ),
         ],

@@ -7,15 +7,15 @@ use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::profile::Profile;
 use agentkit_core::verify::config::{Config, Variable};
 use agentkit_core::verify::proof::{OBSERVATIONS_FILE, Observations};
-use agentkit_core::verify::run::{Run, Status};
+use agentkit_core::verify::run::{Run, RunState};
 use agentkit_core::{invalid, require};
 
-use super::change::Change;
-use super::delivery::Delivery;
+use super::change::CommitChange;
+use super::delivery::OutputOptions;
 use super::flags::*;
-use super::job::Job;
+use super::job::VerifyJob;
 use super::plan;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use crate::cli::Args;
 use crate::cli::commands::verify::session::RUNS;
 use crate::cli::commands::verify::start::state_root;
@@ -24,17 +24,17 @@ use crate::installation;
 use crate::platform::git::Git;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
-use crate::services::agent::{self, Agent, Choice};
-use crate::services::checkout::{Checkout, Memo, isolation};
+use crate::services::agent::{self, Agent, AgentChoice};
+use crate::services::checkout::{Checkout, ResumeState, isolation};
 
-impl<'a> Job<'a> {
+impl<'a> VerifyJob<'a> {
     /// `run` is a run's folder, or its id.
-    pub async fn resume(system: &'a System<'a>, run: &str, args: &Args, delivery: &Delivery) -> Result<Self> {
+    pub async fn resume(system: &'a System<'a>, run: &str, args: &Args, delivery: &OutputOptions) -> Result<Self> {
         let dir = locate(system, run, args)?;
         let writer = Writer::<Run>::open(system, &dir, 0).await?;
         let run = writer.state();
         if run.is_over() {
-            run.expect(Status::SmokePassed)?;
+            run.expect(RunState::SmokePassed)?;
         }
         let own = run
             .checkout
@@ -50,7 +50,7 @@ impl<'a> Job<'a> {
         }
         let (origin, flags) = (Git::new(system, own.origin.clone()), plan::config_in_flags(args)?);
         let checkout = Checkout::open(system, &Checkout::dir_of(system, run, &dir)).await?;
-        let mut memo = Memo::read(system, &checkout.dir, &run.workdir).await?;
+        let mut memo = ResumeState::read(system, &checkout.dir, &run.workdir).await?;
 
         // The first command line may be given again with `--resume`, but must not seem to ask for more than the run does.
         let mut unmet = other_inputs(system, args, &flags, &inputs)?;
@@ -69,10 +69,10 @@ impl<'a> Job<'a> {
         )?;
         memo.wishes = delivery.wishes_after(system, &memo.wishes)?;
         memo.timeout_ms = flags.timeout_ms().unwrap_or(memo.timeout_ms);
-        memo.reviewer = Choice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(memo.reviewer);
+        memo.reviewer = AgentChoice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(memo.reviewer);
         memo.reviewer_variables
             .extend(agent::extra_variables(args, &REVIEWER_ENV)?);
-        let needs_a_reviewer = run.status == Status::SmokePassed;
+        let needs_a_reviewer = run.status == RunState::SmokePassed;
         require!(
             memo.reviewer.is_some() || !needs_a_reviewer,
             "{RESUME} needs {REVIEWER} or {REVIEWER_COMMAND}"
@@ -82,8 +82,9 @@ impl<'a> Job<'a> {
             .clone()
             .map(|choice| Agent::find(system, choice))
             .transpose()?;
-        let change = Change::gather(system, &origin, &run.workdir, &run.artifact_ref, &memo, &inputs.profile).await?;
-        let progress = Progress::new(system);
+        let change =
+            CommitChange::gather(system, &origin, &run.workdir, &run.artifact_ref, &memo, &inputs.profile).await?;
+        let progress = ProgressLine::new(system);
         Ok(Self {
             system,
             writer,
@@ -126,7 +127,13 @@ fn other_inputs(system: &System<'_>, args: &Args, flags: &Config, inputs: &Input
 }
 
 /// A variable's value may be a secret, so it is not repeated.
-fn other_preparations(args: &Args, flags: &Config, profile: &Profile, done: &Observations, memo: &Memo) -> Vec<String> {
+fn other_preparations(
+    args: &Args,
+    flags: &Config,
+    profile: &Profile,
+    done: &Observations,
+    memo: &ResumeState,
+) -> Vec<String> {
     let skipped = flags
         .setup
         .iter()

@@ -6,21 +6,23 @@ use agentkit_core::agents::launch;
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::some_of;
-use agentkit_core::protocol::review::{Bundle, Dispatch, Gates, Material, Problem, Setting, answer_schema};
-use agentkit_core::verify::proof::{DIFF_FILE, Judged, OBSERVATIONS_FILE};
+use agentkit_core::protocol::review::{
+    Bundle, Gates, ReviewContext, ReviewDispatch, ReviewProblem, ReviewTexts, answer_schema,
+};
+use agentkit_core::verify::proof::{DIFF_FILE, JudgedReview, OBSERVATIONS_FILE};
 
-use super::delivery::Delivery;
+use super::delivery::OutputOptions;
 use super::flags::REVIEWER_ENV;
-use super::job::Job;
+use super::job::VerifyJob;
 use crate::cli::commands::verify::{review, session};
-use crate::failure::{Code, Result};
+use crate::failure::{ErrorKind, Result};
 use crate::platform::git::Git;
-use crate::services::agent::{Agent, Task, Transcript};
+use crate::services::agent::{Agent, AgentTask, Transcript};
 use crate::services::checkout::Fingerprint;
 
 const BUNDLE_FILE: &str = "bundle.json";
 
-impl Job<'_> {
+impl VerifyJob<'_> {
     /// The characters of the reviewer's prompt, and of the diff that it must read.
     pub fn review_input_size(&self) -> u64 {
         let prompt = self.prompt(&self.checkout.papers().join(DIFF_FILE));
@@ -36,21 +38,21 @@ impl Job<'_> {
     }
 
     /// Records the review if it passes the gates. Either way, the attempt and its trace are kept.
-    pub(super) async fn review(&mut self, agent: &Agent, delivery: &Delivery) -> Result<()> {
+    pub(super) async fn review(&mut self, agent: &Agent, delivery: &OutputOptions) -> Result<()> {
         let generated = self
             .change
             .files
             .iter()
             .filter(|file| file.is_generated)
             .map(|file| file.path().to_owned());
-        let setting = Setting {
+        let setting = ReviewContext {
             checkout: self.checkout.tree(),
             diff_path: self.lay_out_the_diff()?,
             generated: generated.collect(),
         };
         let (trace, seen) = self.watch(agent, &setting, delivery).await?;
         let files = self.texts(&setting.cited_in(&trace)).await?;
-        let material = Material {
+        let material = ReviewTexts {
             diff: self.change.diff.clone(),
             trace,
             files,
@@ -62,7 +64,7 @@ impl Job<'_> {
             contract,
             is_redacted: false,
         };
-        let judged = Judged::new(&agent.label(), &gates, &material, &seen, &self.change.scrubber);
+        let judged = JudgedReview::new(&agent.label(), &gates, &material, &seen, &self.change.scrubber);
 
         for (name, text) in &judged.parts {
             self.writer.folder.put(name, text.as_bytes())?;
@@ -85,17 +87,17 @@ impl Job<'_> {
     async fn watch(
         &mut self,
         agent: &Agent,
-        setting: &Setting,
-        delivery: &Delivery,
-    ) -> Result<(String, Vec<(Problem, String)>)> {
+        setting: &ReviewContext,
+        delivery: &OutputOptions,
+    ) -> Result<(String, Vec<(ReviewProblem, String)>)> {
         session::approach_gate(&self.writer).pass().await?;
         let before = Fingerprint::of(self.system, &setting.checkout);
         (self.memo.last_seen, self.memo.is_under_review) = (Some(before.digest()), true);
         self.checkout.remember(&self.memo)?;
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !delivery.gives_away_the_key(value));
-        let request = launch::Request {
-            setting: launch::Setting {
+        let request = launch::LaunchRequest {
+            setting: launch::LaunchContext {
                 project: &setting.checkout,
                 papers: &self.checkout.papers(),
                 desk: &self.checkout.desk(),
@@ -105,7 +107,7 @@ impl Job<'_> {
             environment: &environment,
             extra_variables: &self.memo.reviewer_variables,
         };
-        let task = Task {
+        let task = AgentTask {
             request,
             variable_flag: &REVIEWER_ENV,
             timeout_ms: self.memo.timeout_ms,
@@ -119,7 +121,7 @@ impl Job<'_> {
             (!written.is_empty()).then(|| format!("the checkout changed while it ran: {}", some_of(&written)));
         if change.is_none() && transcript.is_ok() {
             change = match session::approach_gate(&self.writer).pass().await {
-                Err(failure) if failure.code == Code::StalePrecondition => Some(failure.message),
+                Err(failure) if failure.code == ErrorKind::StalePrecondition => Some(failure.message),
                 passed => passed.map(|_| None)?,
             };
         }
@@ -128,7 +130,10 @@ impl Job<'_> {
             self.checkout.remember(&self.memo)?;
         }
         let Transcript { trace, failure } = transcript?;
-        let seen = [(Problem::ReviewerFailed, failure), (Problem::ReviewerWrote, change)];
+        let seen = [
+            (ReviewProblem::ReviewerFailed, failure),
+            (ReviewProblem::ReviewerWrote, change),
+        ];
         Ok((
             trace,
             seen.into_iter()
@@ -155,9 +160,9 @@ impl Job<'_> {
         ))
     }
 
-    fn dispatch<'d>(&'d self, diff_path: &'d AbsPath) -> Dispatch<'d> {
+    fn dispatch<'d>(&'d self, diff_path: &'d AbsPath) -> ReviewDispatch<'d> {
         let changed_files = self.change.files.iter().flat_map(|file| file.paths()).collect();
-        Dispatch {
+        ReviewDispatch {
             diff_path,
             changed_files,
             notices: &self.observations.notices,

@@ -6,27 +6,27 @@ use agentkit_core::base::terminal::argv_line;
 use agentkit_core::protocol::check::{CheckResult, Stage, log_ref};
 use agentkit_core::protocol::profile::Check;
 use agentkit_core::verify::change::{FileChange, Notice, is_test_material, passing_on_base};
-use agentkit_core::verify::proof::{Executed, Part};
+use agentkit_core::verify::proof::{ExecutedCommand, ProofMember};
 
-use super::plan::Plan;
-use super::progress::Progress;
-use crate::failure::{Code, Result, fail};
+use super::plan::RunPlan;
+use super::progress::ProgressLine;
+use crate::failure::{ErrorKind, Result, fail};
 use crate::platform::host::Program;
 use crate::platform::system::System;
-use crate::services::checkout::isolation::Isolation;
+use crate::services::checkout::isolation::CheckoutIsolation;
 use crate::services::checkout::{self, Checkout};
-use crate::services::checks::{self, Finished, Limits, Surroundings};
+use crate::services::checks::{self, CheckEnvironment, CheckLimits, FinishedCommand};
 
 /// What pip says when `PIP_REQUIRE_VIRTUALENV` stops it.
 const PIP_REFUSES: &str = "Could not find an activated virtualenv (required)";
 
 /// Their logs wait here for the run's folder.
-pub struct Workshop<'w, 'a> {
+pub struct SetupRunner<'w, 'a> {
     pub system: &'a System<'a>,
-    pub plan: &'w Plan<'a>,
+    pub plan: &'w RunPlan<'a>,
     pub checkout: &'w Checkout<'a>,
-    pub progress: &'w Progress<'a>,
-    pub logs: Vec<Part>,
+    pub progress: &'w ProgressLine<'a>,
+    pub logs: Vec<ProofMember>,
 }
 
 enum Purpose<'c> {
@@ -34,8 +34,8 @@ enum Purpose<'c> {
     Check(&'c Check),
 }
 
-impl Workshop<'_, '_> {
-    pub async fn set_up(&mut self, tree: &AbsPath) -> Result<Vec<Executed>> {
+impl SetupRunner<'_, '_> {
+    pub async fn set_up(&mut self, tree: &AbsPath) -> Result<Vec<ExecutedCommand>> {
         let mut done = Vec::new();
         for command in &self.plan.config.setup {
             self.progress.step("setting up:", &command.to_string());
@@ -71,7 +71,7 @@ impl Workshop<'_, '_> {
     }
 
     /// Runs the checks on the base, under the commit's test files. Returns their records, and the notice that they raise.
-    pub async fn try_on_base(&mut self, changes: &[FileChange]) -> Result<(Vec<Executed>, Option<Notice>)> {
+    pub async fn try_on_base(&mut self, changes: &[FileChange]) -> Result<(Vec<ExecutedCommand>, Option<Notice>)> {
         let (plan, tree) = (self.plan, self.checkout.tree().join("../base"));
         self.progress.step("checking out the base", &plan.base);
         let entries = plan.origin.entries(&plan.base).await?;
@@ -114,10 +114,10 @@ impl Workshop<'_, '_> {
     }
 
     /// `None` if there is no such program.
-    async fn execute(&self, tree: &AbsPath, argv: &[String], purpose: Purpose<'_>) -> Result<Option<Finished>> {
+    async fn execute(&self, tree: &AbsPath, argv: &[String], purpose: Purpose<'_>) -> Result<Option<FinishedCommand>> {
         let (profile, isolation) = (
             &self.plan.inputs.profile,
-            Isolation {
+            CheckoutIsolation {
                 system: self.system,
                 memo: &self.plan.memo,
                 tree,
@@ -128,7 +128,7 @@ impl Workshop<'_, '_> {
             return Ok(None);
         };
         isolation.admit(&path)?;
-        let Surroundings {
+        let CheckEnvironment {
             variables: env,
             redactor,
         } = surroundings;
@@ -144,25 +144,25 @@ impl Workshop<'_, '_> {
                 check.timeout_ms.get()
             }
         };
-        let limits = Limits {
+        let limits = CheckLimits {
             timeout_ms,
             max_log_bytes: profile.runtime.max_log_bytes.get(),
         };
         let child = self.system.spawn(&program).map_err(|failure| match failure.code {
-            Code::Interrupted => failure,
-            _ => Code::CheckRuntimeFailure.because(failure.message),
+            ErrorKind::Interrupted => failure,
+            _ => ErrorKind::CheckRuntimeFailure.because(failure.message),
         })?;
         checks::watch(child, &self.checkout.lock, limits, &redactor)
             .await
             .map(Some)
     }
 
-    fn record(&mut self, argv: &[String], finished: Option<Finished>) -> Executed {
+    fn record(&mut self, argv: &[String], finished: Option<FinishedCommand>) -> ExecutedCommand {
         let exit_code = finished.as_ref().and_then(|finished| finished.ending.exit_code());
         let log = finished.map(|finished| finished.log).unwrap_or_default();
         let log_digest = Digest::of_bytes(log.as_bytes());
         self.logs.push((log_ref(log_digest), log));
-        Executed {
+        ExecutedCommand {
             argv: argv.into(),
             exit_code,
             log_digest,

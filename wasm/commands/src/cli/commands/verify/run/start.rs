@@ -5,29 +5,29 @@ use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::protocol::artifact::{ArtifactRef, ObjectFormat};
 use agentkit_core::protocol::inputs::Inputs;
-use agentkit_core::protocol::review::Assurance;
+use agentkit_core::protocol::review::IsolationAssurance;
 use agentkit_core::verify::checkout::place::Ecosystem;
-use agentkit_core::verify::proof::{DIFF_FILE, OBSERVATIONS_FILE, Observations, Part};
+use agentkit_core::verify::proof::{DIFF_FILE, OBSERVATIONS_FILE, Observations, ProofMember};
 use agentkit_core::verify::run::OwnCheckout;
 
-use super::change::Change;
-use super::job::Job;
+use super::change::CommitChange;
+use super::job::VerifyJob;
 use super::notices;
-use super::plan::Plan;
-use super::progress::Progress;
-use super::setup::Workshop;
+use super::plan::RunPlan;
+use super::progress::ProgressLine;
+use super::setup::SetupRunner;
 use crate::cli::commands::verify::start::{self, Placement};
 use crate::failure::{Result, fail};
-use crate::platform::git::Gate;
+use crate::platform::git::GatedWorkdir;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
-use crate::services::checkout::isolation::Isolation;
+use crate::services::checkout::isolation::CheckoutIsolation;
 use crate::services::checkout::{self, CHECKOUTS, Checkout, admit_program};
 
-impl<'a> Job<'a> {
+impl<'a> VerifyJob<'a> {
     /// Makes the checkout, sets it up and begins the run. A failure leaves nothing behind.
-    pub async fn start(system: &'a System<'a>, plan: Plan<'a>) -> Result<Self> {
-        let (progress, run_id) = (Progress::new(system), system.new_id());
+    pub async fn start(system: &'a System<'a>, plan: RunPlan<'a>) -> Result<Self> {
+        let (progress, run_id) = (ProgressLine::new(system), system.new_id());
         let status = plan.origin.ask(&["status", "--porcelain", "--no-renames"])?;
         progress.step("checking out", &plan.commit);
         let entries = plan.origin.entries(&plan.commit).await?;
@@ -35,7 +35,7 @@ impl<'a> Job<'a> {
         let dir = plan.state_root.join(CHECKOUTS).join(&run_id);
         let checkout = Checkout::create(system, &dir, &plan.memo.worktrees, &paths).await?;
         let tree = checkout.tree();
-        let isolation = Isolation {
+        let isolation = CheckoutIsolation {
             system,
             memo: &plan.memo,
             tree: &tree,
@@ -51,14 +51,15 @@ impl<'a> Job<'a> {
 
         // Before set-up, since a protected file may be what set-up runs.
         let (artifact, mut gate) = admit(system, &plan, &tree).await?;
-        let change = Change::gather(system, &plan.origin, &tree, &artifact, &plan.memo, &plan.inputs.profile).await?;
+        let change =
+            CommitChange::gather(system, &plan.origin, &tree, &artifact, &plan.memo, &plan.inputs.profile).await?;
         let notices = notices::gather(system, &plan, &tree, &change.files);
         let mut observations = Observations {
             notices,
             ..Observations::default()
         };
 
-        let mut workshop = Workshop {
+        let mut workshop = SetupRunner {
             system,
             plan: &plan,
             checkout: &checkout,
@@ -91,9 +92,9 @@ impl<'a> Job<'a> {
             may_keep_state_in_workdir: false,
             run_id,
             assurance: if plan.reviewer.is_some() {
-                Assurance::HostReported
+                IsolationAssurance::HostReported
             } else {
-                Assurance::UserRelayed
+                IsolationAssurance::UserRelayed
             },
             network: plan.is_network_isolated.into(),
             files,
@@ -117,14 +118,18 @@ impl<'a> Job<'a> {
 }
 
 /// Takes the fresh checkout through the Git gate and the guard of the protected paths.
-async fn admit<'a>(system: &'a System<'a>, plan: &Plan<'_>, tree: &AbsPath) -> Result<(ArtifactRef, Gate<'a>)> {
+async fn admit<'a>(
+    system: &'a System<'a>,
+    plan: &RunPlan<'_>,
+    tree: &AbsPath,
+) -> Result<(ArtifactRef, GatedWorkdir<'a>)> {
     let format = ObjectFormat::of(&plan.commit);
     let mut artifact = ArtifactRef::caller_supplied("unknown".parse()?, format, plan.base.clone(), plan.commit.clone());
     let own = OwnCheckout {
         origin: plan.origin.dir.clone(),
         untracked: Default::default(),
     };
-    let gate = Gate::pass_in(system, tree, &artifact, None, Some(own)).await?;
+    let gate = GatedWorkdir::pass_in(system, tree, &artifact, None, Some(own)).await?;
     artifact.repository_id = gate.repository_identity.parse()?;
     gate.guard(&plan.inputs.profile, &plan.base)
         .await
@@ -138,7 +143,7 @@ async fn admit<'a>(system: &'a System<'a>, plan: &Plan<'_>, tree: &AbsPath) -> R
 }
 
 /// Takes the secrets out of what was observed, and returns it with the diff, as the run is to store them.
-fn redacted(observations: &mut Observations, change: &Change) -> [Part; 2] {
+fn redacted(observations: &mut Observations, change: &CommitChange) -> [ProofMember; 2] {
     for executed in observations.setup.iter_mut().chain(&mut observations.on_base) {
         executed
             .argv
@@ -154,7 +159,7 @@ fn redacted(observations: &mut Observations, change: &Change) -> [Part; 2] {
 }
 
 /// Looks up the checks' programs, now that set-up has run, and refuses those that would test the user's tree.
-async fn settle(plan: &Plan<'_>, isolation: &Isolation<'_>, paths: &[&str]) -> Result<Inputs> {
+async fn settle(plan: &RunPlan<'_>, isolation: &CheckoutIsolation<'_>, paths: &[&str]) -> Result<Inputs> {
     let surroundings = isolation.surroundings(&plan.inputs.profile);
     let system = isolation.system;
     let locate = |name: &str| {
