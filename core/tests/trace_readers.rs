@@ -163,7 +163,7 @@ fn a_large_file_of_something_else_is_refused_before_its_end() {
     let problem = Reader::new(&mut (), &())
         .push("prose\n".repeat(20_000).as_bytes())
         .unwrap_err();
-    assert!(problem.0.contains("not an agent's trace") && problem.0.contains("opencode-stream"));
+    assert!(problem.to_string().contains("not an agent's trace") && problem.to_string().contains("opencode-stream"));
 }
 
 #[test]

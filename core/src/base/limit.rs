@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::base::error::Invalid;
-use crate::require;
+use crate::base::error::{Invalid, InvalidKind};
+use crate::invalid;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -32,12 +32,11 @@ impl Limit {
 
     /// `what` is the subject of the refusal, such as a file's name.
     pub fn admit(self, what: &str, size: u64) -> Result<(), Invalid> {
-        require!(
-            size <= self.bytes as u64,
-            "{what} is larger than the limit of {self}; {}",
-            self.advice
-        );
-        Ok(())
+        if size <= self.bytes as u64 {
+            return Ok(());
+        }
+        let refusal = invalid!("{what} is larger than the limit of {self}");
+        Err(refusal.with_kind(InvalidKind::OverLimit).with_hint(self.advice))
     }
 }
 

@@ -355,7 +355,7 @@ mod tests {
             *package.pointer_mut(pointer).unwrap() = value.clone();
         }
         let evidence: Evidence<S> = Evidence::parse(&SEAL.applied(package)).unwrap();
-        evidence.check_alone().err().map(|problem| problem.0)
+        evidence.check_alone().err().map(|problem| problem.to_string())
     }
 
     #[test]

@@ -58,9 +58,9 @@ fn checked<S: Journaled>(
         Ok(view)
     };
     replayed().unwrap_or_else(|damage| match damage {
-        Damage::Altered(problem) => View::altered(kind, vec![problem.0]),
+        Damage::Altered(problem) => View::altered(kind, vec![problem.to_string()]),
         Damage::Unavailable(problem) => View {
-            alarms: vec![problem.0],
+            alarms: vec![problem.to_string()],
             ..View::new(kind, Tone::Bad.badge(&"incomplete", "Incomplete: it cannot be checked"))
         },
     })

@@ -27,7 +27,7 @@ pub(super) fn of_proof(bytes: &[u8], signers: Option<&Signers>) -> Result<(View,
         return Err(invalid!("it is no proof: {}", finding.reason));
     }
     if let Some(finding) = verdict.finding(ProofProblem::NeedsUpgrade) {
-        return Err(Invalid(finding.reason.clone()));
+        return Err(Invalid::new(finding.reason.clone()));
     }
     let Some(proof) = proof else {
         let alarms = verdict.details.into_iter().map(|finding| finding.reason).collect();
@@ -116,7 +116,7 @@ pub(super) fn of_evidence_file(bytes: &[u8]) -> Result<View, Invalid> {
     if evidence::SEAL.check(&json).is_ok() {
         json::decode::<Evidence>(&json)?;
     }
-    Ok(of_evidence(&json).unwrap_or_else(|problem| View::altered("Evidence", vec![problem.0])))
+    Ok(of_evidence(&json).unwrap_or_else(|problem| View::altered("Evidence", vec![problem.to_string()])))
 }
 
 pub(super) fn of_evidence(json: &Value) -> Result<View, Invalid> {

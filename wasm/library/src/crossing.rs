@@ -19,7 +19,7 @@ impl From<Invalid> for Refusal {
 }
 
 impl From<Refusal> for JsValue {
-    fn from(Refusal(Invalid(message)): Refusal) -> Self {
+    fn from(Refusal(message): Refusal) -> Self {
         message.into()
     }
 }

@@ -35,7 +35,7 @@ impl FileSource for Files {
         loop {
             let chunk = self
                 .read(name, offset)
-                .map_err(|error| Invalid(error.message().into()))?;
+                .map_err(|error| Invalid::new(error.message().into()))?;
             if chunk.is_empty() || !feed(&chunk) {
                 return Ok(());
             }

@@ -99,7 +99,7 @@ impl DecodeFault {
     }
 
     pub(super) fn to_invalid(&self) -> Invalid {
-        Invalid(self.to_string())
+        Invalid::new(self.to_string())
     }
 }
 

@@ -124,7 +124,7 @@ impl HandoffProblem {
     pub(super) fn of_unusable(session: &SessionRecord<'_>, why: Invalid) -> Self {
         let unusable = || Self {
             code: word(&IssueCode::InvalidOrUnsupportedEvidence),
-            detail: why.0,
+            detail: why.to_string(),
         };
         session.failure.map_or_else(unusable, |failure| {
             Self::new(HandoffProblemCode::ProcessFailed, failure)

@@ -76,10 +76,11 @@ impl Profile {
             .filter(|path| is_protected(path) && !self.allows_change(path))
             .cloned()
             .collect();
+        let paths = touched.join(", ");
         require!(
             touched.is_empty(),
-            "the commit changes protected paths: {}. Undo that, or list them in allowed_validation_changes",
-            touched.join(", ")
+            "the commit changes protected paths: {paths}",
+            hint = "undo that, or list them in allowed_validation_changes"
         );
         Ok(())
     }

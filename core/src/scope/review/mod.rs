@@ -181,10 +181,10 @@ impl ReviewCheck {
         };
         let roles = match Roles::of(scope) {
             Ok(roles) => roles,
-            Err(Invalid(detail)) => {
+            Err(detail) => {
                 return check.ending_with([Issue {
                     code: IssueCode::ReviewRoleScopeInvalid,
-                    detail,
+                    detail: detail.to_string(),
                 }]);
             }
         };

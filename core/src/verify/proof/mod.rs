@@ -53,9 +53,9 @@ impl Proof {
     pub fn open(bytes: &[u8]) -> Result<Self, Invalid> {
         let VerifiedProof { verdict, proof } = verify(bytes, &Expectations::default());
         if let Some(too_new) = verdict.finding(ProofProblem::NeedsUpgrade) {
-            return Err(Invalid(too_new.reason.clone()));
+            return Err(Invalid::new(too_new.reason.clone()));
         }
-        let faults = verdict.details.into_iter().map(|finding| Invalid(finding.reason));
+        let faults = verdict.details.into_iter().map(|finding| Invalid::new(finding.reason));
         proof.ok_or_else(|| Invalid::all(faults.collect()).within("it is no intact proof"))
     }
 
@@ -176,7 +176,7 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(TraceAudit, Option<Proo
         digests.insert(name.to_owned(), archive.digest_of(name)?);
     }
     let statement = Statement::new(run.artifact_ref.artifact_sha.clone(), digests);
-    let contents = Contents::read(&archive, &statement).map_err(|finding| Invalid(finding.reason))?;
+    let contents = Contents::read(&archive, &statement).map_err(|finding| Invalid::new(finding.reason))?;
     Ok(Proof {
         contents,
         envelope: Envelope::around(&statement),

@@ -5,7 +5,7 @@
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction};
 
-use super::voice::ErrorFormat;
+use super::error_format::ErrorFormat;
 use super::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::host::Pending;
@@ -17,7 +17,7 @@ pub struct Group {
     pub members: &'static [Member],
     /// With no further word, it prints its help. Otherwise that is a usage error.
     pub helps_when_bare: bool,
-    pub voice: ErrorFormat,
+    pub error_format: ErrorFormat,
 }
 
 #[derive(Clone, Copy)]
@@ -34,24 +34,24 @@ pub struct Command {
     pub flags: &'static [Flag],
     pub run: for<'a> fn(&'a System<'a>, &'a Args) -> Pending<'a, Result<Reply>>,
     /// In place of its group's.
-    pub voice: Option<ErrorFormat>,
+    pub error_format: Option<ErrorFormat>,
 }
 
 /// A [`Command`] whose work is `async fn(&System, &Args) -> Result<Reply>`.
 #[macro_export]
 macro_rules! command {
-    ($name:literal => $run:path, about: $about:expr, example: $example:expr, flags: $flags:expr $(, voice: $voice:expr)? $(,)?) => {
+    ($name:literal => $run:path, about: $about:expr, example: $example:expr, flags: $flags:expr $(, error_format: $error_format:expr)? $(,)?) => {
         $crate::cli::Member::Command(&$crate::cli::Command {
             name: $name,
             about: $about,
             example: $example,
             flags: &$flags,
             run: |system, args| Box::pin($run(system, args)),
-            voice: $crate::command!(@voice $($voice)?),
+            error_format: $crate::command!(@error_format $($error_format)?),
         })
     };
-    (@voice) => { None };
-    (@voice $voice:expr) => { Some($voice) };
+    (@error_format) => { None };
+    (@error_format $error_format:expr) => { Some($error_format) };
 }
 
 #[derive(Clone, Copy)]

@@ -2,13 +2,13 @@
 
 mod args;
 pub mod commands;
+pub mod error_format;
 mod grammar;
 mod help;
 pub mod paint;
 #[cfg(test)]
 mod reference;
 mod reply;
-pub mod voice;
 
 use agentkit_core::invalid;
 pub use args::Args;
@@ -18,24 +18,24 @@ pub use reply::Reply;
 use crate::failure::Result;
 use crate::installation::VERSION;
 use crate::platform::system::System;
-use voice::ErrorFormat;
+use error_format::ErrorFormat;
 
 pub async fn dispatch(root: &'static Group, system: &System<'_>, words: &[String]) -> Reply {
     let mut route = Route {
         title: root.name.to_owned(),
-        voice: root.voice,
+        error_format: root.error_format,
     };
     route
         .follow(root, system, words)
         .await
-        .unwrap_or_else(|failure| (route.voice)(&failure, words))
+        .unwrap_or_else(|failure| (route.error_format)(&failure, words))
 }
 
 /// How far the words have led.
 struct Route {
     /// The words so far, from the program's name on.
     title: String,
-    voice: ErrorFormat,
+    error_format: ErrorFormat,
 }
 
 impl Route {
@@ -61,9 +61,9 @@ impl Route {
             };
             self.title.extend([" ", member.name()]);
             match member {
-                Member::Group(inner) => (group, self.voice) = (inner, inner.voice),
+                Member::Group(inner) => (group, self.error_format) = (inner, inner.error_format),
                 Member::Command(command) => {
-                    self.voice = command.voice.unwrap_or(self.voice);
+                    self.error_format = command.error_format.unwrap_or(self.error_format);
                     let args = if wants_help {
                         None
                     } else {
@@ -84,7 +84,7 @@ impl Route {
         if self.title != group.name {
             return Err(failure);
         }
-        let line = voice::for_people(&failure, &[]);
+        let line = error_format::for_people(&failure, &[]);
         Ok(Reply {
             stderr: format!("{}\n{}", line.stderr, help::of_group(&self.title, group)),
             ..line

@@ -43,7 +43,7 @@ impl Reply {
         let complaint = printed
             .as_ref()
             .err()
-            .map(|failure| format!("error: {}\n", failure.message));
+            .map(|failure| format!("error: {}\n", failure.to_string()));
         // If stderr fails too, there is nobody left to tell.
         let _ = system.print(STDERR, &(self.stderr + &complaint.unwrap_or_default()));
         if printed.is_ok() { self.exit } else { 3 }

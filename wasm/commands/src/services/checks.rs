@@ -94,11 +94,10 @@ impl Runner<'_, '_> {
     /// Runs one check, and returns the end of its output too. The gate that follows it serves the next check too.
     pub async fn run(&mut self, check: &Check) -> Result<(CheckResult, String)> {
         let (system, id) = (self.folder.system, &check.check_id);
-        let cannot_run = |failure: Failure| match failure.code {
+        let cannot_run = |failure: Failure| match failure.kind {
             ErrorKind::Interrupted => failure,
-            _ => {
-                ErrorKind::CheckRuntimeFailure.because(format_args!("the check `{id}` cannot run: {}", failure.message))
-            }
+            _ => ErrorKind::CheckRuntimeFailure
+                .because(format_args!("the check `{id}` cannot run: {}", failure.to_string())),
         };
         let program = self.program(check).map_err(cannot_run)?;
         let child = system.spawn(&program).map_err(cannot_run)?;

@@ -158,6 +158,6 @@ fn doubt(node: &Node, gate: &NodeGate<'_>) -> Option<DoubtfulNode> {
         .err()?;
     Some(DoubtfulNode {
         node: node.node_id.clone(),
-        why: why.0,
+        why: why.to_string(),
     })
 }

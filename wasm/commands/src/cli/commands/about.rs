@@ -58,7 +58,7 @@ async fn capabilities(_: &System<'_>, args: &Args) -> Result<Reply> {
 }
 
 async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let git = git_version(system).await.map_err(|failure| failure.message);
+    let git = git_version(system).await.map_err(|failure| failure.to_string());
     let reply = if args.has(&JSON) {
         report(json!({
             "healthy": git.is_ok(),

@@ -56,12 +56,12 @@ pub static CONTRACT: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: invalid_contract,
+    error_format: invalid_contract,
 };
 
 fn invalid_contract(failure: &Failure, _words: &[String]) -> Reply {
     Reply::error(
-        &json!({"error": "invalid_contract", "message": failure.message}).to_string(),
+        &json!({"error": "invalid_contract", "message": failure.to_string()}).to_string(),
         2,
     )
 }

@@ -20,7 +20,7 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::require;
 pub use parts::Part;
 
-use crate::cli::{Args, Flag, Group, Member, voice};
+use crate::cli::{Args, Flag, Group, Member, error_format};
 use crate::failure::Result;
 use crate::platform::system::System;
 
@@ -46,7 +46,7 @@ pub static AGENTKIT: Group = Group {
         completions::COMPLETIONS,
     ],
     helps_when_bare: true,
-    voice: voice::for_people,
+    error_format: error_format::for_people,
 };
 
 const INPUT: Flag = Flag::value("input", "FILE", "The JSON input; `-` is stdin").required();

@@ -122,7 +122,7 @@ impl<'a> GatedWorkdir<'a> {
         let changed = self.git.changed_paths(base, &self.artifact).await?;
         profile
             .guard(&changed)
-            .map_err(|breach| ErrorKind::ProtectedPathViolation.because(breach))
+            .map_err(|breach| crate::failure::Failure::from(breach).with_kind(ErrorKind::ProtectedPathViolation))
     }
 
     /// Whether the Artifact holds `path`, from the top of the workdir.

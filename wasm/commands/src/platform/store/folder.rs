@@ -54,7 +54,7 @@ impl Folder for StateFolder<'_> {
     fn read(&self, name: &SafePath) -> Result<Vec<u8>, Invalid> {
         self.locate(name)
             .and_then(|path| self.system.read(&path))
-            .map_err(|failure| Invalid(failure.message))
+            .map_err(Invalid::from)
     }
 
     fn digest(&self, name: &SafePath) -> Result<Digest, Invalid> {
@@ -64,8 +64,6 @@ impl Folder for StateFolder<'_> {
             }
             _ => self.system.hash_file(&path),
         };
-        self.locate(name)
-            .and_then(digest)
-            .map_err(|failure| Invalid(failure.message))
+        self.locate(name).and_then(digest).map_err(Invalid::from)
     }
 }

@@ -32,7 +32,7 @@ impl Health {
             skill_drift: frozen != current,
             frozen_content_digest: frozen,
             current_content_digest: current,
-            damage: audit.err().map(|damage| Invalid::from(damage).0),
+            damage: audit.err().map(|damage| Invalid::from(damage).to_string()),
         }
     }
 }

@@ -128,14 +128,16 @@ async fn contend(
             }
             Some(Owner { pid, .. }) => {
                 fail!(
-                    InvalidInput,
-                    "process {pid}, or a check that it started, holds {folder}; try again when it ends"
+                    Busy,
+                    "process {pid}, or a check that it started, holds {folder}",
+                    hint = "try again when it ends"
                 )
             }
             None => {
                 fail!(
-                    InvalidInput,
-                    "another machine or container holds {folder}; if it is gone, remove that folder"
+                    Busy,
+                    "another machine or container holds {folder}",
+                    hint = "if it is gone, remove that folder"
                 )
             }
         }

@@ -186,10 +186,9 @@ impl System<'_> {
     pub fn staged(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
         let draft = path.join(&format!("../.{}.tmp", self.new_id()));
         let result = build(&draft).and_then(|()| doing("write", path, self.host.rename(&draft, path)));
-        result.map_err(|mut failure| {
+        result.map_err(|failure| {
             self.remove_all(&draft);
-            failure.message = failure.message.replace(&*draft, path);
-            failure
+            failure.kind.because(failure.to_string().replace(&*draft, path))
         })
     }
 

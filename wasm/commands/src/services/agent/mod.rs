@@ -137,7 +137,7 @@ impl Agent {
                 AgentChoice::Command(command) => Ok(task.request.step_for_command(command, &answers)),
             };
             let answer = match step {
-                Err(refusal) => return Ok(Transcript::not_started(&refusal.0)),
+                Err(refusal) => return Ok(Transcript::not_started(&refusal.to_string())),
                 Ok(LaunchStep::Read(files)) => first_readable(system, &files),
                 Ok(LaunchStep::Ask(launch)) => {
                     let Output { stdout, failure } = self.ask(system, task, &launch).await?;
@@ -187,7 +187,7 @@ impl Agent {
     fn transcript(&self, system: &System<'_>, Output { stdout, failure }: Output) -> Transcript {
         let (trace, failure) = match self.session(system, &stdout) {
             Ok(session) => (session.unwrap_or(stdout), failure),
-            Err(missing) => (stdout, failure.or(Some(missing.message))),
+            Err(missing) => (stdout, failure.or(Some(missing.to_string()))),
         };
         Transcript {
             trace: String::from_utf8_lossy(&trace).into_owned(),
@@ -214,10 +214,10 @@ impl Agent {
 
 async fn execute(system: &System<'_>, task: &AgentTask<'_>, program: &Program) -> Result<Output> {
     let child = match system.spawn(program) {
-        Err(failure) if failure.code != ErrorKind::Interrupted => {
+        Err(failure) if failure.kind != ErrorKind::Interrupted => {
             return Ok(Output {
                 stdout: Vec::new(),
-                failure: Some(failure.message),
+                failure: Some(failure.to_string()),
             });
         }
         child => child?,
@@ -241,7 +241,7 @@ async fn execute(system: &System<'_>, task: &AgentTask<'_>, program: &Program) -
     if let Err(oversized) = MAX_TRACE.admit("its trace", printed) {
         return Ok(Output {
             stdout: Vec::new(),
-            failure: Some(oversized.0),
+            failure: Some(oversized.to_string()),
         });
     }
     let advice = format!(

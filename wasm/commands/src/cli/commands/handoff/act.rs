@@ -89,7 +89,7 @@ async fn run(
         Ok(ChildExit::TimedOut) => "it ran past the task's timeout".to_owned(),
         Ok(ending) => format!("it {ending}; see {ACTION_LOG}"),
         Err(_) if job.system.host.interrupted() => "it was interrupted".to_owned(),
-        Err(failure) => failure.message,
+        Err(failure) => failure.to_string(),
     };
     Ok(Some(HandoffProblem::new(HandoffProblemCode::ActionFailed, failure)))
 }

@@ -8,7 +8,7 @@ mod reselect;
 mod review;
 mod show;
 
-use crate::cli::{Flag, Group, voice};
+use crate::cli::{Flag, Group, error_format};
 use crate::command;
 
 const TASK: Flag = Flag::positional("TASK", "The task file, in TOML or JSON").required();
@@ -66,5 +66,5 @@ pub static HANDOFF: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: voice::for_people,
+    error_format: error_format::for_people,
 };

@@ -75,7 +75,7 @@ fn register(
         .stop_if_interrupted()
         .and_then(|()| write())
         .err()
-        .map(|failure| failure.message);
+        .map(|failure| failure.to_string());
     folder.put_json(Registration::FILE, &registration.ended(error.as_deref()))?;
     if let Some(error) = error {
         return Ok(Some(HandoffProblem::new(HandoffProblemCode::ActionFailed, error)));

@@ -10,7 +10,7 @@ use agentkit_core::orchestrate::worker::descriptor::Descriptor;
 use serde::Serialize;
 
 use super::{CONFIG_DIR, HOST_NAME, expand, resolve, user_root};
-use crate::cli::{Args, Flag, Group, Reply, voice};
+use crate::cli::{Args, Flag, Group, Reply, error_format};
 use crate::command;
 use crate::failure::{Result, fail};
 use crate::installation::ORCHESTRATE_SKILL;
@@ -61,7 +61,7 @@ pub static CACHE: Group = Group {
         ),
     ],
     helps_when_bare: false,
-    voice: |failure, _| voice::line("host capability cache error", failure, 2),
+    error_format: |failure, _| error_format::line("host capability cache error", failure, 2),
 };
 
 struct Cache<'a> {
@@ -119,7 +119,7 @@ async fn refresh(system: &System<'_>, args: &Args) -> Result<Reply> {
         },
         Err(failure) => Answer::SnapshotBlocked {
             snapshot_path,
-            error: failure.message,
+            error: failure.to_string(),
             candidate_snapshot: snapshot,
         },
     }))
@@ -140,7 +140,7 @@ async fn observe(system: &System<'_>, args: &Args) -> Result<Reply> {
         },
         Err(failure) => Answer::RecordBlocked {
             observation_path,
-            error: failure.message,
+            error: failure.to_string(),
             candidate_record: record,
         },
     }))
@@ -187,7 +187,7 @@ impl<'a> Cache<'a> {
             let bytes = system
                 .open(&self.snapshot)
                 .and_then(|file| file.read_to_end(MAX_SNAPSHOT));
-            json::parse(&bytes.map_err(|failure| Invalid(failure.message))?)
+            json::parse(&bytes.map_err(Invalid::from)?)
         })
     }
 }

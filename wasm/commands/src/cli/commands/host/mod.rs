@@ -6,7 +6,7 @@ mod model_policy;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::invalid;
 
-use crate::cli::{Args, Flag, Group, Member, voice};
+use crate::cli::{Args, Flag, Group, Member, error_format};
 use crate::failure::Result;
 use crate::installation::ORCHESTRATE_SKILL;
 use crate::platform::system::System;
@@ -16,7 +16,7 @@ pub static HOST: Group = Group {
     about: "Remember an agent product's tools, and check a choice of model against your settings",
     members: &[Member::Group(&cache::CACHE), model_policy::MODEL_POLICY],
     helps_when_bare: false,
-    voice: voice::for_people,
+    error_format: error_format::for_people,
 };
 
 const HOST_NAME: Flag = Flag::value("host", "NAME", "The agent product, such as claude-code").required();

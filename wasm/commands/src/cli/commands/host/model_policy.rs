@@ -8,7 +8,7 @@ use agentkit_core::orchestrate::worker::routing::{HostOffer, Retry, Routing, Rou
 use agentkit_core::require;
 
 use super::{CONFIG_DIR, HOST_NAME, expand, user_root};
-use crate::cli::{Args, Flag, Member, Reply, voice};
+use crate::cli::{Args, Flag, Member, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
 use crate::platform::system::System;
@@ -52,7 +52,7 @@ pub const MODEL_POLICY: Member = command!("model-policy" => resolve,
         HOST_NAME, TIER, REASON, CONFIG_DIR, MODEL, EFFORT, USER_EXPLICIT, LIVE_MODEL, LIVE_EFFORT, LIVE_CHANNEL,
         ATTEMPT, ATTEMPT_ID, PREVIOUS, ACTION, FAILURE_KIND, FAILURE_REF, EXPLAIN,
     ],
-    voice: |failure, _| voice::line("model policy error", failure, 2),
+    error_format: |failure, _| error_format::line("model policy error", failure, 2),
 );
 
 async fn resolve(system: &System<'_>, args: &Args) -> Result<Reply> {

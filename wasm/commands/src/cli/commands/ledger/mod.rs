@@ -18,7 +18,7 @@ pub use verification::verify_node;
 
 use super::verify::flags::RUN;
 use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT};
-use crate::cli::{Args, Group, Reply, voice};
+use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
 use crate::installation::{ORCHESTRATE_PROTOCOL, ORCHESTRATE_SKILL, VERSION, orchestrate_skill};
@@ -121,7 +121,7 @@ pub static PROTOCOL: Group = Group {
     about: "Record a graph of work, whose nodes pass only on the proof that they were promised to have",
     members: with_the_protocol!([], LEDGER),
     helps_when_bare: true,
-    voice: voice::coded,
+    error_format: error_format::coded,
 };
 
 pub static EVERYDAY: Group = Group {
@@ -189,7 +189,7 @@ pub static EVERYDAY: Group = Group {
         JSON
     ),
     helps_when_bare: true,
-    voice: voice::for_people,
+    error_format: error_format::for_people,
 };
 
 /// Whether a command was called by its brief name.

@@ -159,7 +159,7 @@ fn announced(mut brief: LedgerBrief, system: &System<'_>, here: &RepositoryLocat
         _ if system.variable("AGENTKIT_LEDGER").is_some() => Some("AGENTKIT_LEDGER is set".to_owned()),
         Ok(true) => None,
         Ok(false) => Some("another is open here".to_owned()),
-        Err(failure) => Some(failure.message),
+        Err(failure) => Some(failure.to_string()),
     };
     brief
         .notes

@@ -73,7 +73,7 @@ pub fn rehearse<T>(
 
 fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<LedgerDraft<'a>, Invalid> {
     // The protocol counts drift as bad input here, though not in a run.
-    expect_installed(&stored.state().skill_provenance).map_err(|drift| Invalid(drift.message))?;
+    expect_installed(&stored.state().skill_provenance).map_err(Invalid::from)?;
     let system = stored.folder.system;
     LedgerDraft::open(
         stored.state(),

@@ -13,7 +13,7 @@ use flags::*;
 
 use super::verify::flags::{ARTIFACT, CONTRACT, NETWORK_ISOLATED, PROFILE, REVIEW, WORKDIR};
 use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT, REFLECTION};
-use crate::cli::{Args, Group, Reply, voice};
+use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
 use crate::installation::{self, LOOP_SKILL, VERSION};
@@ -115,7 +115,7 @@ pub static LOOPS: Group = Group {
         ),
     ],
     helps_when_bare: false,
-    voice: voice::coded,
+    error_format: error_format::coded,
 };
 
 pub fn capabilities() -> Value {

@@ -131,7 +131,7 @@ pub async fn adopt(system: &System<'_>, args: &Args) -> Result<Reply> {
     });
     let inspect = |name: &String| {
         root.inspect(name, args)
-            .map_err(|why| invalid!("{LOOPS}/{name}: {}", why.message))
+            .map_err(|why| invalid!("{LOOPS}/{name}: {}", why.to_string()))
     };
     let loops = root.loop_names().iter().map(inspect).collect::<Result<Vec<_>, _>>()?;
     require!(!loops.is_empty(), "{path} is no state root: it has no loop in {LOOPS}/");

@@ -74,7 +74,9 @@ impl<'a> LockedLoop<'a> {
             Err(mut failure) => {
                 if let Some(abort) = failure.to_abort() {
                     self.record(LoopStep::Abort(abort))?;
-                    failure.message += ". This loop is stopped; start a new one";
+                    failure = failure
+                        .with_consequence("This loop is stopped")
+                        .with_hint("start a new one");
                 }
                 Err(failure)
             }

@@ -4,7 +4,7 @@ use agentkit_core::base::json::json;
 use agentkit_core::protocol::review::budget::{self, PastReview};
 
 use crate::cli::commands::ALWAYS_JSON;
-use crate::cli::{Args, Flag, Group, Reply, voice};
+use crate::cli::{Args, Flag, Group, Reply, error_format};
 use crate::command;
 use crate::failure::{ErrorKind, Result};
 use crate::installation::VERSION;
@@ -30,7 +30,7 @@ pub static REVIEW_BUDGET: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: |failure, words| voice::coded(&ErrorKind::InvalidInput.because(&failure.message), words),
+    error_format: |failure, words| error_format::coded(&failure.clone().with_kind(ErrorKind::InvalidInput), words),
 };
 
 async fn evaluate(system: &System<'_>, args: &Args) -> Result<Reply> {

@@ -4,7 +4,7 @@ mod budget;
 mod preflight;
 mod reflection;
 
-use crate::cli::{Group, Member, voice};
+use crate::cli::{Group, Member, error_format};
 
 pub static ORCHESTRATE: Group = Group {
     name: "orchestrate",
@@ -16,5 +16,5 @@ pub static ORCHESTRATE: Group = Group {
         Member::Group(&reflection::REFLECTIONS),
     ],
     helps_when_bare: false,
-    voice: voice::for_people,
+    error_format: error_format::for_people,
 };

@@ -5,7 +5,7 @@ use agentkit_core::base::json::{self, Value, json};
 use agentkit_core::orchestrate::worker::preflight::{Access, CapabilityRequirements, EffectiveCapabilities};
 
 use crate::cli::commands::{ALWAYS_JSON, INPUT};
-use crate::cli::{Args, Flag, Group, Reply, voice};
+use crate::cli::{Args, Flag, Group, Reply, error_format};
 use crate::command;
 use crate::failure::{ErrorKind, Result};
 use crate::installation::{ORCHESTRATE_PROTOCOL, VERSION};
@@ -35,14 +35,20 @@ pub static PREFLIGHT: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: |failure, _| voice::line("worker capability preflight error", failure, voice::exit_code(failure)),
+    error_format: |failure, _| {
+        error_format::line(
+            "worker capability preflight error",
+            failure,
+            error_format::exit_code(failure),
+        )
+    },
 };
 
 /// In this tool, a file that is not JSON counts as one that cannot be read.
 fn read(system: &System<'_>, name: &str) -> Result<Value> {
     system
         .input(name, json::parse)
-        .map_err(|failure| ErrorKind::RuntimeError.because(failure.message))
+        .map_err(|failure| failure.with_kind(ErrorKind::RuntimeError))
 }
 
 async fn check(system: &System<'_>, args: &Args) -> Result<Reply> {

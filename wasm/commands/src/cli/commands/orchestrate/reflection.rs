@@ -5,7 +5,7 @@ use agentkit_core::base::json::{self, Joined, json};
 use agentkit_core::protocol::reflection::{Reflection, ReflectionScope, UnknownKeys};
 
 use crate::cli::commands::{ALWAYS_JSON, INPUT, REFLECTION};
-use crate::cli::{Args, Flag, Group, Reply, voice};
+use crate::cli::{Args, Flag, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
 use crate::installation::{ORCHESTRATE_PROTOCOL, ORCHESTRATE_SKILL, VERSION, orchestrate_skill};
@@ -41,7 +41,7 @@ pub static REFLECTIONS: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: |failure, _| voice::line("orchestration reflection error", failure, 2),
+    error_format: |failure, _| error_format::line("orchestration reflection error", failure, 2),
 };
 
 fn state_root<'a>(system: &'a System<'a>, args: &Args) -> Result<StateFolder<'a>> {

@@ -24,8 +24,8 @@ pub async fn verify(system: &System<'_>, args: &Args) -> Result<Reply> {
     let mut verdicts = Vec::new();
     for name in args.all(&PROOF) {
         let verified = match system.open_input(name)?.read_to_end(proof::MAX_SIZE) {
-            Err(oversized) if oversized.code == ErrorKind::InvalidInput => {
-                ProofProblem::NotAProof.because(oversized.message).into()
+            Err(oversized) if oversized.kind == ErrorKind::InvalidInput => {
+                ProofProblem::NotAProof.because(oversized.to_string()).into()
             }
             bytes => proof::verify(&bytes?, &expected),
         };

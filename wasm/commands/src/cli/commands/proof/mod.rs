@@ -22,7 +22,7 @@ use serde::Serialize;
 
 use super::trace;
 use super::verify::flags::RUN;
-use crate::cli::{Args, Group, Reply, voice};
+use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
 use crate::platform::store::Stored;
@@ -65,7 +65,7 @@ pub static PROOF_GROUP: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: voice::for_people,
+    error_format: error_format::for_people,
 };
 
 const MAX_INCLUDED_TRACE: Limit = Limit::mib(128, "leave out --include-traces, and the proof keeps its audit");

@@ -190,7 +190,7 @@ impl Setup<'_> {
         let (action, reason) = match self.apply(target, decide) {
             Ok(SetupAction::Kept) => (SetupAction::Kept, Some("you have changed it".to_owned())),
             Ok(action) => (action, None),
-            Err(failure) => (SetupAction::Failed, Some(failure.message)),
+            Err(failure) => (SetupAction::Failed, Some(failure.to_string())),
         };
         FileOutcome {
             path: target.path.clone(),

@@ -60,8 +60,7 @@ pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
 /// Reads and audits the trace that the user named.
 pub fn of(system: &System<'_>, name: &str, root: Option<&AbsPath>) -> Result<(Trace, Audit)> {
     let mut auditor = Auditor::new(Project::new(system, root));
-    let trace =
-        load::load(system, name, &mut auditor).map_err(|failure| ErrorKind::InvalidInput.because(failure.message))?;
+    let trace = load::load(system, name, &mut auditor).map_err(|failure| failure.with_kind(ErrorKind::InvalidInput))?;
     let redactor = Scrubber::for_environment(system.environment()).into_redactor();
     let audit = auditor.finish(&trace, system, &redactor);
     Ok((trace, audit))

@@ -50,9 +50,9 @@ pub async fn review_schema(system: &System<'_>, args: &Args) -> Result<Reply> {
     in_json(system, &|| {
         Ok(match Roles::of(&system.input_object(args.text(&SCOPE)?)?) {
             Ok(roles) => Reply::json(&roles.schema()),
-            Err(Invalid(detail)) => verdict(
+            Err(detail) => verdict(
                 system,
-                &UnusableInput::new(IssueCode::ReviewRoleScopeInvalid, detail),
+                &UnusableInput::new(IssueCode::ReviewRoleScopeInvalid, detail.to_string()),
                 false,
             ),
         })
@@ -114,7 +114,7 @@ fn in_json(system: &System<'_>, work: &dyn Fn() -> Result<Reply>) -> Result<Repl
     work().or_else(|failure| {
         Ok(verdict(
             system,
-            &UnusableInput::new(IssueCode::InvalidOrUnsupportedEvidence, failure.message),
+            &UnusableInput::new(IssueCode::InvalidOrUnsupportedEvidence, failure.to_string()),
             false,
         ))
     })

@@ -6,7 +6,7 @@ use agentkit_core::base::json;
 use agentkit_core::trace::RecordFault;
 
 use super::audit;
-use crate::cli::{Args, Reply, voice};
+use crate::cli::{Args, Reply, error_format};
 use crate::failure::{Failure, Result};
 use crate::platform::system::System;
 
@@ -45,7 +45,7 @@ pub async fn hook(system: &System<'_>, _: &Args) -> Result<Reply> {
 /// Says what went wrong, and exits 0: to an agent, exit 2 would mean "go on".
 pub fn let_go(failure: &Failure, _words: &[String]) -> Reply {
     Reply {
-        stderr: voice::for_people(failure, &[]).stderr,
-        ..Reply::json(&StopAnswer::unchecked(&failure.message))
+        stderr: error_format::for_people(failure, &[]).stderr,
+        ..Reply::json(&StopAnswer::unchecked(&failure.to_string()))
     }
 }

@@ -10,7 +10,7 @@ mod print;
 
 pub use load::Beside;
 
-use crate::cli::{Group, voice};
+use crate::cli::{Group, error_format};
 use crate::command;
 
 pub static TRACE: Group = Group {
@@ -26,7 +26,7 @@ pub static TRACE: Group = Group {
             about: "As an agent's stop hook, send it back when its answer is false",
             example: "< stop-event.json",
             flags: [],
-            voice: hook::let_go,
+            error_format: hook::let_go,
         ),
         command!("check-reads" => check::check_reads,
             about: "Check that a run read what it had to, and wrote only what it might",
@@ -60,5 +60,5 @@ pub static TRACE: Group = Group {
         ),
     ],
     helps_when_bare: true,
-    voice: voice::for_people,
+    error_format: error_format::for_people,
 };

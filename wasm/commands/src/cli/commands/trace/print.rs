@@ -30,7 +30,7 @@ impl Write for Stdout<'_> {
         self.0
             .print_bytes(STDOUT, bytes)
             .map(|()| bytes.len())
-            .map_err(|failure| io::Error::other(failure.message))
+            .map_err(|failure| io::Error::other(failure.to_string()))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -92,7 +92,7 @@ pub async fn clean(system: &System<'_>, args: &Args) -> Result<Reply> {
         report += &printable(&match removed {
             Ok(()) if system.exists(&own_dir) => format!("Could not remove all of {dir}; see who owns what is left\n"),
             Ok(()) => format!("Removed {dir}\n"),
-            Err(failure) => format!("Left {dir}: {}\n", failure.message),
+            Err(failure) => format!("Left {dir}: {}\n", failure.to_string()),
         });
     }
     Ok(Reply::text(if report.is_empty() {

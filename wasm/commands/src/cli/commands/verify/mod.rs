@@ -16,7 +16,7 @@ use agentkit_core::base::json::{Value, json};
 use flags::*;
 
 use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT, REFLECTION};
-use crate::cli::{Args, Group, Reply, voice};
+use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
 use crate::installation::{self, VERIFY_SKILL, VERSION};
@@ -30,19 +30,19 @@ pub static VERIFY: Group = Group {
             about: "Do it all in a fresh checkout, check the reviewer too, and write a proof",
             example: "--base main --check 'npm test' --require 'Coupons lower the total' --reviewer claude --out proof.zip",
             flags: run::flags::ALL,
-            voice: voice::for_people,
+            error_format: error_format::for_people,
         ),
         command!("checkouts" => checkouts::list,
             about: "List the checkouts that `verify run` has kept",
             example: "",
             flags: [STATE_ROOT, run::flags::JSON],
-            voice: voice::for_people,
+            error_format: error_format::for_people,
         ),
         command!("clean" => checkouts::clean,
             about: "Remove the kept checkouts of finished runs",
             example: "--all",
             flags: [checkouts::RUN_IDS, checkouts::ALL, STATE_ROOT],
-            voice: voice::for_people,
+            error_format: error_format::for_people,
         ),
         command!("prepare" => drafts::prepare,
             about: "Draft a contract and a profile to fill in",
@@ -139,7 +139,7 @@ pub static VERIFY: Group = Group {
         ),
     ],
     helps_when_bare: false,
-    voice: voice::coded,
+    error_format: error_format::coded,
 };
 
 const START_EXAMPLE: &str = "--contract contract.json --profile profile.json --artifact artifact.json --workdir . \

@@ -79,11 +79,11 @@ impl Readiness {
         }
 
         let unreadable = [("contract_readable", contract), ("profile_readable", profile)].into_iter();
-        let unreadable = unreadable.filter_map(|(id, input)| Some((id, &input.as_ref().err()?.message)));
+        let unreadable = unreadable.filter_map(|(id, input)| Some((id, input.as_ref().err()?.to_string())));
         let failed = checks
             .iter()
             .filter(|probe| !probe.ok)
-            .map(|probe| (probe.check_id.as_str(), &probe.detail));
+            .map(|probe| (probe.check_id.as_str(), probe.detail.clone()));
         let blocker = |(id, detail): (&str, &String)| Blocker {
             kind: "precondition",
             check_id: id.into(),
@@ -123,7 +123,7 @@ async fn git_root(system: &System<'_>, workdir: &AbsPath) -> Probe {
     let found = Git::new(system, workdir.clone()).repository(&[]).await;
     let probe = Probe::new("workdir_git_root", found.is_ok(), workdir, "the top of a Git worktree");
     Probe {
-        detail: found.map_or_else(|failure| failure.message, |_| probe.detail),
+        detail: found.map_or_else(|failure| failure.to_string(), |_| probe.detail),
         ..probe
     }
 }

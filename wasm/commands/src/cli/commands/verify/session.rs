@@ -69,7 +69,9 @@ pub fn conclude(
         Err(mut failure) => {
             if let Some(abort) = failure.to_abort() {
                 writer.commit(&RunUpdate::Aborted(abort), now)?;
-                failure.message += ". This run is aborted; start a new one";
+                failure = failure
+                    .with_consequence("This run is aborted")
+                    .with_hint("start a new one");
             }
             Err(failure)
         }

@@ -115,7 +115,7 @@ impl FileSource for Given<'_> {
             while source.chunk()?.is_some_and(|chunk| feed(&chunk)) {}
             Ok(())
         };
-        stream().map_err(|failure| Invalid(failure.message))
+        stream().map_err(Invalid::from)
     }
 }
 

@@ -141,7 +141,7 @@ impl VerifyJob<'_> {
         let Err(failure) = result else { return result };
         // At worst, the run cannot be resumed after a restart.
         let _ = self.note_the_tree();
-        if failure.code != ErrorKind::Interrupted || !self.can_go_on() {
+        if failure.kind != ErrorKind::Interrupted || !self.can_go_on() {
             return Err(failure);
         }
         let resume = command_line(["agentkit", "verify", "run", "--resume", &self.writer.folder.path]);

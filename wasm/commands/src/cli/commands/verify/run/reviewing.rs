@@ -121,7 +121,7 @@ impl VerifyJob<'_> {
             (!written.is_empty()).then(|| format!("the checkout changed while it ran: {}", some_of(&written)));
         if change.is_none() && transcript.is_ok() {
             change = match session::approach_gate(&self.writer).pass().await {
-                Err(failure) if failure.code == ErrorKind::StalePrecondition => Some(failure.message),
+                Err(failure) if failure.kind == ErrorKind::StalePrecondition => Some(failure.to_string()),
                 passed => passed.map(|_| None)?,
             };
         }

@@ -148,9 +148,9 @@ impl SetupRunner<'_, '_> {
             timeout_ms,
             max_log_bytes: profile.runtime.max_log_bytes.get(),
         };
-        let child = self.system.spawn(&program).map_err(|failure| match failure.code {
+        let child = self.system.spawn(&program).map_err(|failure| match failure.kind {
             ErrorKind::Interrupted => failure,
-            _ => ErrorKind::CheckRuntimeFailure.because(failure.message),
+            _ => failure.with_kind(ErrorKind::CheckRuntimeFailure),
         })?;
         checks::watch(child, &self.checkout.lock, limits, &redactor)
             .await

@@ -131,14 +131,12 @@ async fn admit<'a>(
     };
     let gate = GatedWorkdir::pass_in(system, tree, &artifact, None, Some(own)).await?;
     artifact.repository_id = gate.repository_identity.parse()?;
-    gate.guard(&plan.inputs.profile, &plan.base)
-        .await
-        .map_err(|mut failure| {
-            failure.message = failure
-                .message
-                .replace("list them in allowed_validation_changes", "give --allow PATH");
-            failure
-        })?;
+    gate.guard(&plan.inputs.profile, &plan.base).await.map_err(|failure| {
+        if failure.kind == crate::failure::ErrorKind::ProtectedPathViolation {
+            return failure.with_hint("undo that, or give --allow PATH");
+        }
+        failure
+    })?;
     Ok((artifact, gate))
 }
 
