@@ -6,10 +6,9 @@ use agentkit_core::base::error::Invalid;
 use agentkit_core::base::field::AtLeast;
 use agentkit_core::base::json::{self, Value};
 use agentkit_core::{invalid, require};
-use clap::error::ErrorKind;
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction};
 use serde::de::DeserializeOwned;
-
-use super::{Command, Flag};
 
 /// Asking for a flag that the command does not have is like asking for one that was not given.
 pub struct Args {
@@ -19,42 +18,21 @@ pub struct Args {
 }
 
 impl Args {
-    /// `None` if the words ask for help.
-    pub fn parse(title: &str, command: &Command, words: &[String]) -> Result<Option<Self>, Invalid> {
-        if matches!(words, [word] if word == "help") && !command.flags.iter().any(|flag| flag.positional) {
-            return Ok(None);
-        }
-        for flag in command
-            .flags
-            .iter()
-            .filter(|flag| flag.value.is_some() && !flag.positional)
-        {
-            let lacks_value = |pair: &[String]| matches!(pair, [word, next] if word.strip_prefix("--") == Some(flag.name) && next.starts_with("--"));
-            require!(
-                !words.windows(2).any(lacks_value),
-                "{flag} needs a value; write {flag}=--… for one that starts so"
-            );
-        }
-        let matches = match command.parser().try_get_matches_from(words) {
-            Ok(matches) => matches,
-            Err(error) if error.kind() == ErrorKind::DisplayHelp => return Ok(None),
-            Err(error) => return Err(invalid!("{}; see `{title} --help`", one_line(&error))),
-        };
+    pub fn from_matches(title: &str, flags: &[Flag], matches: &clap::ArgMatches) -> Self {
         let mut given = Vec::new();
-        for flag in command.flags {
+        for flag in flags {
             if flag.value.is_some() {
                 for value in matches.get_many::<String>(flag.name).into_iter().flatten() {
-                    require!(!value.is_empty(), "{flag} must not be empty");
                     given.push((flag.name, value.clone()));
                 }
             } else if matches.get_flag(flag.name) {
                 given.push((flag.name, String::new()));
             }
         }
-        Ok(Some(Self {
+        Self {
             title: title.to_owned(),
             given,
-        }))
+        }
     }
 
     pub fn has(&self, flag: &Flag) -> bool {
@@ -108,16 +86,105 @@ impl Args {
     }
 }
 
-/// clap's complaint and tips, without its usage text.
-fn one_line(error: &clap::Error) -> String {
-    let text = error.to_string();
-    let is_usage = |paragraph: &&str| paragraph.starts_with("Usage:") || paragraph.starts_with("For more");
-    let paragraphs = text
-        .trim_start_matches("error: ")
-        .split("\n\n")
-        .filter(|paragraph| !is_usage(paragraph));
-    paragraphs
-        .map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect::<Vec<_>>()
-        .join("; ")
+#[derive(Clone, Copy)]
+pub struct Flag {
+    pub name: &'static str,
+    /// What its value is called in help. A switch has none.
+    pub value: Option<&'static str>,
+    pub help: &'static str,
+    pub required: bool,
+    pub repeats: bool,
+    pub positional: bool,
+    /// The only values that it takes, if they are few.
+    pub choices: &'static [&'static str],
+}
+
+impl Flag {
+    /// `--name`
+    pub const fn switch(name: &'static str, help: &'static str) -> Self {
+        Self {
+            name,
+            value: None,
+            help,
+            required: false,
+            repeats: false,
+            positional: false,
+            choices: &[],
+        }
+    }
+
+    /// `--name VALUE`. If it is given twice, the last counts.
+    pub const fn value(name: &'static str, value: &'static str, help: &'static str) -> Self {
+        Self {
+            value: Some(value),
+            ..Self::switch(name, help)
+        }
+    }
+
+    /// A bare word.
+    pub const fn positional(name: &'static str, help: &'static str) -> Self {
+        Self {
+            positional: true,
+            ..Self::value(name, name, help)
+        }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    /// Every value counts.
+    pub const fn repeated(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
+    pub const fn one_of(self, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..self }
+    }
+
+    pub fn as_arg(&self) -> Arg {
+        let arg = Arg::new(self.name).help(self.help).required(self.required);
+        let arg = if self.positional { arg } else { arg.long(self.name) };
+        let arg = if self.choices.is_empty() {
+            arg
+        } else {
+            arg.value_parser(PossibleValuesParser::new(self.choices))
+        };
+        let may_be_a_flag = !self.positional;
+        match self.value {
+            None => arg.action(ArgAction::SetTrue),
+            Some(value) => arg
+                .value_name(value)
+                .allow_hyphen_values(may_be_a_flag)
+                .action(if self.repeats {
+                    ArgAction::Append
+                } else {
+                    ArgAction::Set
+                }),
+        }
+    }
+}
+
+impl std::fmt::Display for Flag {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}{}", if self.positional { "" } else { "--" }, self.name)
+    }
+}
+
+/// The table row of a command whose work is `async fn(&System, &Args) -> Result<Reply>`.
+#[macro_export]
+macro_rules! command {
+    ($name:literal => $run:path, about: $about:expr, example: $example:expr, flags: $flags:expr $(, error_format: $error_format:expr)? $(,)?) => {
+        $crate::cli::Member::Command($crate::cli::CommandEntry {
+            name: $name,
+            example: $example,
+            define: |parser| parser.about($about).args((&$flags as &[$crate::cli::Flag]).iter().map($crate::cli::Flag::as_arg)),
+            run: |system, matches, title| Box::pin(async move {
+                $run(system, &$crate::cli::Args::from_matches(title, &$flags, &matches)).await
+            }),
+            error_format: $crate::command!(@error_format $($error_format)?),
+        })
+    };
+    (@error_format) => { None };
+    (@error_format $error_format:expr) => { Some($error_format) };
 }

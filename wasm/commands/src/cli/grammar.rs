@@ -1,70 +1,72 @@
-//! The command grammar, as static tables.
+//! The command grammar: static tables of groups, whose leaves are clap structs.
 //!
-//! Tables cost nothing at start-up. Only the chosen command's flags are ever turned into a clap parser.
+//! The tables cost nothing at start-up. Only the chosen command's clap parser is ever built.
 
-use clap::builder::PossibleValuesParser;
-use clap::{Arg, ArgAction};
+use agentkit_core::invalid;
+use clap::ArgMatches;
 
+use super::Reply;
 use super::error_format::ErrorFormat;
-use super::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::host::Pending;
 use crate::platform::system::System;
 
+/// A command. The struct's fields are its flags, and its doc comment is its line in the help.
+pub trait Command: clap::Args + 'static {
+    const NAME: &'static str;
+
+    /// The words that follow the command's name in a typical call.
+    const EXAMPLE: &'static str;
+
+    /// How its failures are printed, if not as those of its group are.
+    const ERROR_FORMAT: Option<ErrorFormat> = None;
+
+    /// Builds a request from the flags, calls a service, and renders its report.
+    async fn run(self, system: &System<'_>) -> Result<Reply>;
+}
+
+/// A word that leads to further commands, such as `verify`.
 pub struct Group {
     pub name: &'static str,
     pub about: &'static str,
     pub members: &'static [Member],
-    /// With no further word, it prints its help. Otherwise that is a usage error.
+    /// Whether it prints its help when no word follows. Otherwise that is a usage error.
     pub helps_when_bare: bool,
     pub error_format: ErrorFormat,
 }
 
+/// One row of a group's table.
 #[derive(Clone, Copy)]
 pub enum Member {
     Group(&'static Group),
-    Command(&'static Command),
+    Command(CommandEntry),
 }
 
-pub struct Command {
-    pub name: &'static str,
-    pub about: &'static str,
-    /// The words that follow the command's name in a typical call.
-    pub example: &'static str,
-    pub flags: &'static [Flag],
-    pub run: for<'a> fn(&'a System<'a>, &'a Args) -> Pending<'a, Result<Reply>>,
-    /// In place of its group's.
-    pub error_format: Option<ErrorFormat>,
-}
-
-/// A [`Command`] whose work is `async fn(&System, &Args) -> Result<Reply>`.
-#[macro_export]
-macro_rules! command {
-    ($name:literal => $run:path, about: $about:expr, example: $example:expr, flags: $flags:expr $(, error_format: $error_format:expr)? $(,)?) => {
-        $crate::cli::Member::Command(&$crate::cli::Command {
-            name: $name,
-            about: $about,
-            example: $example,
-            flags: &$flags,
-            run: |system, args| Box::pin($run(system, args)),
-            error_format: $crate::command!(@error_format $($error_format)?),
-        })
-    };
-    (@error_format) => { None };
-    (@error_format $error_format:expr) => { Some($error_format) };
-}
-
+/// A [`Command`] without its type, so that a table can hold it.
 #[derive(Clone, Copy)]
-pub struct Flag {
+pub struct CommandEntry {
     pub name: &'static str,
-    /// What its value is called in help. A switch has none.
-    pub value: Option<&'static str>,
-    pub help: &'static str,
-    pub required: bool,
-    pub repeats: bool,
-    pub positional: bool,
-    /// The only values that it takes, if they are few.
-    pub choices: &'static [&'static str],
+    pub example: &'static str,
+    pub error_format: Option<ErrorFormat>,
+    /// Adds the command's description and flags to a parser.
+    pub define: fn(clap::Command) -> clap::Command,
+    pub run: for<'a> fn(&'a System<'a>, ArgMatches, &'a str) -> Pending<'a, Result<Reply>>,
+}
+
+/// The table row of the command `C`.
+pub const fn command<C: Command>() -> Member {
+    Member::Command(CommandEntry {
+        name: C::NAME,
+        example: C::EXAMPLE,
+        error_format: C::ERROR_FORMAT,
+        define: C::augment_args,
+        run: |system, matches, _title| Box::pin(run::<C>(system, matches)),
+    })
+}
+
+async fn run<C: Command>(system: &System<'_>, mut matches: ArgMatches) -> Result<Reply> {
+    let command = C::from_arg_matches_mut(&mut matches).map_err(|error| invalid!("{error}"))?;
+    command.run(system).await
 }
 
 impl Group {
@@ -98,94 +100,51 @@ impl Member {
         }
     }
 
-    pub fn about(&self) -> &'static str {
+    /// Its line in the help.
+    pub fn about(&self) -> String {
         match self {
-            Self::Group(group) => group.about,
-            Self::Command(command) => command.about,
+            Self::Group(group) => group.about.to_owned(),
+            Self::Command(command) => command.parser().get_about().unwrap_or_default().to_string(),
         }
     }
 }
 
-impl Command {
+impl CommandEntry {
+    /// The command's parser. If a flag is given twice the last counts, and a value may begin with a hyphen.
     pub fn parser(&self) -> clap::Command {
-        clap::Command::new(self.name)
+        let parser = clap::Command::new(self.name)
             .no_binary_name(true)
-            .args_override_self(true)
-            .args(self.flags.iter().map(Flag::as_arg))
+            .args_override_self(true);
+        (self.define)(parser).mut_args(|flag| {
+            if takes_value(&flag) && !flag.is_positional() {
+                flag.allow_hyphen_values(true)
+            } else {
+                flag
+            }
+        })
     }
 }
 
-impl Flag {
-    /// Takes any further words, flags too.
-    pub const IGNORED: Self = Self::positional("IGNORED", "Other words change nothing").repeated();
-
-    /// `--name`
-    pub const fn switch(name: &'static str, help: &'static str) -> Self {
-        Self {
-            name,
-            value: None,
-            help,
-            required: false,
-            repeats: false,
-            positional: false,
-            choices: &[],
-        }
-    }
-
-    /// `--name VALUE`. If it is given twice, the last counts.
-    pub const fn value(name: &'static str, value: &'static str, help: &'static str) -> Self {
-        Self {
-            value: Some(value),
-            ..Self::switch(name, help)
-        }
-    }
-
-    /// A bare word.
-    pub const fn positional(name: &'static str, help: &'static str) -> Self {
-        Self {
-            positional: true,
-            ..Self::value(name, name, help)
-        }
-    }
-
-    pub const fn required(self) -> Self {
-        Self { required: true, ..self }
-    }
-
-    /// Every value counts.
-    pub const fn repeated(self) -> Self {
-        Self { repeats: true, ..self }
-    }
-
-    pub const fn one_of(self, choices: &'static [&'static str]) -> Self {
-        Self { choices, ..self }
-    }
-
-    fn as_arg(&self) -> Arg {
-        let arg = Arg::new(self.name).help(self.help).required(self.required);
-        let arg = if self.positional { arg } else { arg.long(self.name) };
-        let arg = if self.choices.is_empty() {
-            arg
-        } else {
-            arg.value_parser(PossibleValuesParser::new(self.choices))
-        };
-        let may_be_a_flag = !self.positional || self.name == Self::IGNORED.name;
-        match self.value {
-            None => arg.action(ArgAction::SetTrue),
-            Some(value) => arg
-                .value_name(value)
-                .allow_hyphen_values(may_be_a_flag)
-                .action(if self.repeats {
-                    ArgAction::Append
-                } else {
-                    ArgAction::Set
-                }),
-        }
-    }
+/// Whether a flag is more than a switch.
+pub fn takes_value(flag: &clap::Arg) -> bool {
+    flag.get_action().takes_values()
 }
 
-impl std::fmt::Display for Flag {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}{}", if self.positional { "" } else { "--" }, self.name)
+/// Whether every value of a repeated flag counts.
+pub fn repeats(flag: &clap::Arg) -> bool {
+    matches!(flag.get_action(), clap::ArgAction::Append)
+}
+
+/// What a flag's value is called in the help, such as `FILE`.
+pub fn value_name(flag: &clap::Arg) -> &str {
+    let first = flag.get_value_names().and_then(<[_]>::first);
+    first.map_or(flag.get_id().as_str(), |name| name.as_str())
+}
+
+/// What a message calls a flag: `--name`, or the value's name for a bare word.
+pub fn flag_name(flag: &clap::Arg) -> String {
+    match flag.get_long() {
+        Some(name) => format!("--{name}"),
+        None => value_name(flag).to_owned(),
     }
 }

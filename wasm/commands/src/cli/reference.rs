@@ -1,10 +1,12 @@
 //! Keeps what is written about the commands true to the grammar. `make schemas` writes `docs/reference.md` anew.
 
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::{Args, Command, Flag, Group, Member, help};
+use super::grammar::repeats;
+use super::parse::{Invocation, parse};
+use super::{CommandEntry, Group, Member, help};
 use crate::cli::commands::AGENTKIT;
-use crate::installation::SKILL_FILES;
 
 const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs");
 const OPENING: &str = "# Command reference
@@ -41,45 +43,69 @@ fn every_example_parses() {
 
 #[test]
 fn every_command_line_of_the_skills_and_the_manual_parses() {
-    let pages = fs::read_dir(DOCS).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let pages = pages
-        .chain([format!("{DOCS}/../README.md").into()])
-        .map(|path| fs::read_to_string(path).unwrap());
-    for text in pages.chain(SKILL_FILES.iter().map(|skill| skill.text.to_owned())) {
-        let text = text.replace("\\\n", "");
-        let blocks = text
-            .split("```sh\n")
-            .skip(1)
-            .filter_map(|rest| rest.split("```").next());
-        let lines = blocks
-            .flat_map(str::lines)
-            .filter_map(|line| line.trim_start().split(" | ").next());
-        lines
-            .filter(|line| line.starts_with("agentkit ") && !line.contains(" --help"))
-            .for_each(assert_parses);
+    for page in pages() {
+        for line in agentkit_lines(&fs::read_to_string(page).unwrap()) {
+            assert_parses(&line);
+        }
     }
 }
 
+/// The README, the manual and the skills.
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(DOCS).join("..");
+    let mut pages = vec![root.join("README.md")];
+    for entry in fs::read_dir(DOCS).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "md") {
+            pages.push(path);
+        }
+    }
+    for entry in fs::read_dir(root.join("skills")).unwrap() {
+        pages.push(entry.unwrap().path().join("SKILL.md"));
+    }
+    pages
+}
+
+/// The calls of agentkit in a page's `sh` blocks, up to any pipe. Calls for help are left out.
+fn agentkit_lines(page: &str) -> Vec<String> {
+    let page = page.replace("\\\n", "");
+    let mut calls = Vec::new();
+    for rest in page.split("```sh\n").skip(1) {
+        let block = rest.split("```").next().unwrap();
+        for line in block.lines() {
+            let call = line.trim_start().split(" | ").next().unwrap();
+            if call.starts_with("agentkit ") && !call.contains(" --help") {
+                calls.push(call.to_owned());
+            }
+        }
+    }
+    calls
+}
+
 fn assert_parses(line: &str) {
-    let is_own = |word: &String| !["<", ">", "&&"].contains(&word.as_str());
-    let words: Vec<_> = shlex::split(line).unwrap().into_iter().take_while(is_own).collect();
-    let parsed = commands(AGENTKIT.name, &AGENTKIT)
+    let is_argument = |word: &String| !["<", ">", "&&"].contains(&word.as_str());
+    let words: Vec<String> = shlex::split(line)
+        .unwrap()
         .into_iter()
-        .find_map(|(title, command)| {
-            let rest = words.strip_prefix(shlex::split(&title)?.as_slice())?;
-            Some(Args::parse(&title, command, rest).map(|args| args.is_some()))
-        });
-    assert_eq!(parsed, Some(Ok(true)), "{line}");
+        .take_while(is_argument)
+        .collect();
+    for (title, command) in commands(AGENTKIT.name, &AGENTKIT) {
+        if let Some(rest) = words.strip_prefix(shlex::split(&title).unwrap().as_slice()) {
+            let parsed = parse(&title, command, rest);
+            assert!(matches!(parsed, Ok(Invocation::Run(_))), "{line}: {parsed:?}");
+            return;
+        }
+    }
+    panic!("{line} names no command");
 }
 
 /// Every command at or below a group, with its title.
-fn commands(title: &str, group: &'static Group) -> Vec<(String, &'static Command)> {
+fn commands(title: &str, group: &'static Group) -> Vec<(String, &'static CommandEntry)> {
     let below = |member: &'static Member| {
         let title = format!("{title} {}", member.name());
         match member {
             Member::Group(inner) => commands(&title, inner),
-            Member::Command(command) => vec![(title, *command)],
+            Member::Command(command) => vec![(title, command)],
         }
     };
     group.members.iter().flat_map(below).collect()
@@ -88,7 +114,7 @@ fn commands(title: &str, group: &'static Group) -> Vec<(String, &'static Command
 fn contents(title: &str, group: &Group) -> String {
     let row = |member: &Member| {
         let anchor = format!("{title} {}", member.name()).replace(' ', "-");
-        format!("| [`{}`](#{anchor}) | {} |\n", member.name(), cell(member.about()))
+        format!("| [`{}`](#{anchor}) | {} |\n", member.name(), cell(&member.about()))
     };
     format!(
         "| Command | Does |\n| --- | --- |\n{}",
@@ -111,31 +137,32 @@ fn section(parent: &str, member: &Member, level: &str) -> String {
         }
         Member::Command(command) => {
             text += &format!("```sh\n{}\n```\n", help::example(&title, command));
-            if help::flags(command).next().is_some() {
+            let flags = help::listed_flags(command);
+            if !flags.is_empty() {
                 text += "\n| Argument | Meaning |\n| --- | --- |\n";
-                text.extend(help::flags(command).map(row));
+                text.extend(flags.iter().map(row));
             }
         }
     }
     text
 }
 
-fn row(flag: &Flag) -> String {
-    let choices = if flag.choices.is_empty() {
-        String::new()
-    } else {
-        format!(": {}", flag.choices.join(", "))
-    };
-    let marks = [(flag.required, " (required)"), (flag.repeats, " (repeatable)")];
-    let marks: String = marks
-        .into_iter()
-        .filter_map(|(applies, mark)| applies.then_some(mark))
-        .collect();
-    format!(
-        "| `{}`{marks} | {}{choices} |\n",
-        cell(&help::spelling(flag)),
-        cell(flag.help)
-    )
+fn row(flag: &clap::Arg) -> String {
+    let mut argument = format!("`{}`", cell(&help::spelling(flag)));
+    if flag.is_required_set() {
+        argument += " (required)";
+    }
+    if repeats(flag) {
+        argument += " (repeatable)";
+    }
+
+    let mut meaning = cell(&flag.get_help().unwrap().to_string());
+    let values = flag.get_possible_values();
+    let choices: Vec<&str> = values.iter().map(|value| value.get_name()).collect();
+    if !choices.is_empty() {
+        meaning += &format!(": {}", choices.join(", "));
+    }
+    format!("| {argument} | {meaning} |\n")
 }
 
 fn cell(text: &str) -> String {

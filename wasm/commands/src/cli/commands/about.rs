@@ -1,118 +1,123 @@
 //! `capabilities` and `doctor`: what this installation is, and whether it can work here.
 
 use agentkit_core::base::json::{self, Object, Value, json};
-use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::printable;
 
-use super::{ledger, loops, verify};
-use crate::cli::{Args, Flag, Member, Reply};
-use crate::command;
+use crate::cli::{Command, Reply};
 use crate::failure::Result;
-use crate::installation::{self, LOOP_SKILL, ORCHESTRATE_SKILL, VERIFY_SKILL, VERSION};
-use crate::platform::git::Git;
+use crate::installation::{self, VERSION};
 use crate::platform::system::System;
+use crate::services::capabilities::{KnownSkill, SKILLS};
+use crate::services::installation_check::{self, InstallationReport};
 
 const NAME: &str = "agentkit";
-const JSON: Flag = Flag::switch("json", "Print all of it, as JSON");
 
-/// Each skill, with what its own `capabilities` prints if it is installed.
-const SKILLS: [(&str, Option<Capabilities>); 4] = [
-    (ORCHESTRATE_SKILL, Some(ledger::capabilities)),
-    ("manage-worktrees", None),
-    (VERIFY_SKILL, Some(verify::capabilities)),
-    (LOOP_SKILL, Some(loops::capabilities)),
-];
+/// Print each skill's version, features and content digest.
+#[derive(clap::Args)]
+pub struct AllCapabilities {
+    /// Print all of it, as JSON.
+    #[arg(long)]
+    json: bool,
 
-type Capabilities = fn() -> Value;
+    /// The protocol lets any other words follow, and they change nothing.
+    #[arg(hide = true, allow_hyphen_values = true)]
+    ignored: Vec<String>,
+}
 
-pub const CAPABILITIES: Member = command!("capabilities" => capabilities,
-    about: "Print each skill's version, features and content digest",
-    example: "--json",
-    flags: [JSON, Flag::IGNORED],
-);
+impl Command for AllCapabilities {
+    const NAME: &str = "capabilities";
+    const EXAMPLE: &str = "--json";
 
-pub const DOCTOR: Member = command!("doctor" => doctor,
-    about: "Check this installation, and that git runs",
-    example: "",
-    flags: [JSON],
-);
+    async fn run(self, _: &System<'_>) -> Result<Reply> {
+        let mut skills = Object::new();
+        for skill in SKILLS {
+            if let Some(capabilities) = skill.capabilities {
+                skills.insert(skill.name.to_owned(), capabilities());
+            }
+        }
 
-pub const WORKTREE: Member =
-    command!("worktree" => worktree, about: "Not built yet", example: "", flags: [Flag::IGNORED]);
+        if self.json || self.ignored.iter().any(|word| word == "--json") {
+            return Ok(json_report(json!({"skills": skills})));
+        }
+        let lines = skills.keys().map(|name| format!("{name} runtime {VERSION}\n"));
+        Ok(Reply::text(lines.collect()))
+    }
+}
 
-async fn capabilities(_: &System<'_>, args: &Args) -> Result<Reply> {
-    let installed = SKILLS
-        .into_iter()
-        .filter_map(|(name, capabilities)| Some((name.to_owned(), capabilities?)));
-    Ok(
-        if args.has(&JSON) || args.all(&Flag::IGNORED).any(|word| word == "--json") {
-            report(json!({"skills": installed.map(|(name, capabilities)| (name, capabilities())).collect::<Object>()}))
+/// Check this installation, and that git runs.
+#[derive(clap::Args)]
+pub struct Doctor {
+    /// Print all of it, as JSON.
+    #[arg(long)]
+    json: bool,
+}
+
+impl Command for Doctor {
+    const NAME: &str = "doctor";
+    const EXAMPLE: &str = "";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let report = installation_check::check(system).await;
+        let reply = if self.json {
+            doctor_json(&report)
         } else {
-            Reply::text(
-                installed
-                    .map(|(name, _)| format!("{name} runtime {VERSION}\n"))
-                    .collect(),
-            )
-        },
-    )
+            doctor_text(&report)
+        };
+        Ok(reply.exit_unless(report.is_healthy(), 1))
+    }
 }
 
-async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let git = git_version(system).await.map_err(|failure| failure.to_string());
-    let reply = if args.has(&JSON) {
-        report(json!({
-            "healthy": git.is_ok(),
-            "checks": {
-                "git": {"healthy": git.is_ok(), "version": git.as_ref().ok(), "error": git.as_ref().err()},
-                // All of the program is one module, so no part of it can be missing.
-                "manifest": {"healthy": true, "package_name": NAME, "package_version": VERSION, "error": null},
-            },
-            "skills": Object::from_iter(SKILLS.map(|(name, it)| (name.to_owned(), skill_report(name, it.is_some())))),
-        }))
-    } else {
-        let git = git
-            .as_ref()
-            .map_or_else(|why| format!("{why}. Install it, and put it on PATH"), String::clone);
-        let skills = SKILLS.map(|(name, it)| format!("{name}: {}\n", it.map_or("not built yet", |_| "installed")));
-        Reply::text(printable(&format!(
-            "{NAME}: {VERSION}\ngit: {git}\n{}",
-            skills.concat()
-        )))
+fn doctor_text(report: &InstallationReport) -> Reply {
+    let mut text = format!("{NAME}: {VERSION}\n");
+    text += &match &report.git_version {
+        Ok(version) => format!("git: {version}\n"),
+        Err(failure) => format!("git: {failure}. Install it, and put it on PATH\n"),
     };
-    Ok(reply.exit_unless(git.is_ok(), 1))
+    for skill in SKILLS {
+        let state = if skill.capabilities.is_some() {
+            "installed"
+        } else {
+            "not built yet"
+        };
+        text += &format!("{}: {state}\n", skill.name);
+    }
+    Reply::text(printable(&text))
 }
 
-async fn git_version(system: &System<'_>) -> Result<String> {
-    let answer = Git::new(system, AbsPath::root()).ask(&["version"])?.text().await?;
-    Ok(answer.trim().trim_start_matches("git version ").to_owned())
+fn doctor_json(report: &InstallationReport) -> Reply {
+    let git = match &report.git_version {
+        Ok(version) => json!({"healthy": true, "version": version, "error": null}),
+        Err(failure) => json!({"healthy": false, "version": null, "error": failure.to_string()}),
+    };
+    // All of the program is one module, so no part of it can be missing.
+    let manifest = json!({"healthy": true, "package_name": NAME, "package_version": VERSION, "error": null});
+    let skills: Object = SKILLS
+        .iter()
+        .map(|skill| (skill.name.to_owned(), skill_json(skill)))
+        .collect();
+    json_report(json!({
+        "healthy": report.is_healthy(),
+        "checks": {"git": git, "manifest": manifest},
+        "skills": skills,
+    }))
 }
 
-fn skill_report(name: &str, is_installed: bool) -> Value {
-    if !is_installed {
+fn skill_json(skill: &KnownSkill) -> Value {
+    if skill.capabilities.is_none() {
         return json!({"installed": false, "healthy": null, "state_doctor": "not_run"});
     }
     json!({
         "installed": true,
         "healthy": true,
         "runtime_version": VERSION,
-        "content_digest": installation::skill(name).content_digest,
+        "content_digest": installation::skill(skill.name).content_digest,
         "state_doctor": "requires_explicit_state",
     })
 }
 
-fn report(fields: Value) -> Reply {
+/// A report of `fields`, after the keys that both commands begin with.
+fn json_report(fields: Value) -> Reply {
     let bundle = installation::skill(NAME).content_digest;
-    Reply::json(&json::with(
-        json!({"cli": NAME, "cli_version": VERSION, "runtime_bundle_digest": bundle}),
-        fields,
-    ))
-}
-
-async fn worktree(_: &System<'_>, _: &Args) -> Result<Reply> {
-    Ok(not_built("worktree"))
-}
-
-pub fn not_built(tool: &str) -> Reply {
-    let advice = "`agentkit docs orchestrate isolation-fallback` shows how to do without";
-    Reply::error(&format!("error: `agentkit {tool}` is not built yet; {advice}"), 127)
+    let opening = json!({"cli": NAME, "cli_version": VERSION, "runtime_bundle_digest": bundle});
+    Reply::json(&json::with(opening, fields))
 }

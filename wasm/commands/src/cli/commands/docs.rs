@@ -90,7 +90,7 @@ async fn docs(_: &System<'_>, args: &Args) -> Result<Reply> {
         );
     };
     if topics.is_empty() {
-        return Ok(super::about::not_built(domain));
+        return Ok(Reply::not_built(domain));
     }
     let index = topics.iter().map(|Topic { name, .. }| format!("{name}\n")).collect();
     let Some(wanted) = args.get(&TOPIC) else {

@@ -15,12 +15,12 @@ mod setup;
 mod trace;
 mod verify;
 mod view;
+mod worktree;
 
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::require;
 pub use parts::Part;
 
-use crate::cli::{Args, Flag, Group, Member, error_format};
+use crate::cli::{Args, Flag, Group, Member, command, error_format};
 use crate::failure::Result;
 use crate::platform::system::System;
 
@@ -39,11 +39,11 @@ pub static AGENTKIT: Group = Group {
         Member::Group(&contract::CONTRACT),
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&host::HOST),
-        about::WORKTREE,
+        command::<worktree::Worktree>(),
         docs::DOCS,
-        about::DOCTOR,
-        about::CAPABILITIES,
-        completions::COMPLETIONS,
+        command::<about::Doctor>(),
+        command::<about::AllCapabilities>(),
+        command::<completions::Completions>(),
     ],
     helps_when_bare: true,
     error_format: error_format::for_people,
@@ -55,28 +55,9 @@ const EXPECTED_REVISION: Flag = Flag::value("expected-revision", "N", "Refuse un
 const REFLECTION: Flag = Flag::value("reflection", "REF", "The source reflection's `ref`").required();
 const ALLOW_REPOSITORY_STATE: Flag = Flag::switch("allow-repository-state", "Allow a state root inside the repository");
 
-/// Refuses a state root that the work under test could reach, whatever links lead there.
-fn keep_state_outside(system: &System<'_>, state_root: &AbsPath, repository: &AbsPath) -> Result<()> {
-    require!(
-        system
-            .real_path_so_far(state_root)
-            .below(&system.real_path_so_far(repository))
-            .is_none(),
-        "the state root {state_root} is inside {repository}; choose another --state-root, or give {ALLOW_REPOSITORY_STATE}"
-    );
-    Ok(())
-}
-
-/// What a contract names in place of a repository.
-const NO_REPOSITORY: &str = "none";
-
-/// The same for a repository as a contract names it, if there is one and the caller has not waived the rule.
 fn keep_state_out_of(system: &System<'_>, args: &Args, state_root: &AbsPath, repository: &str) -> Result<()> {
-    let path = system.resolve(repository)?;
-    let is_exempt = args.has(&ALLOW_REPOSITORY_STATE) || repository == NO_REPOSITORY || !system.exists(&path);
-    if is_exempt {
-        Ok(())
-    } else {
-        keep_state_outside(system, state_root, &path)
+    if args.has(&ALLOW_REPOSITORY_STATE) {
+        return Ok(());
     }
+    crate::services::state_root::expect_outside_named(system, state_root, repository)
 }

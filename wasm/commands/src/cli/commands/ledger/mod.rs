@@ -11,7 +11,6 @@ mod session;
 mod verification;
 mod writes;
 
-use agentkit_core::base::json::{Value, json};
 use flags::*;
 pub use flags::{NODE_TO_VERIFY, USUAL_LEDGER};
 pub use verification::verify_node;
@@ -21,7 +20,6 @@ use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT};
 use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
-use crate::installation::{ORCHESTRATE_PROTOCOL, ORCHESTRATE_SKILL, VERSION, orchestrate_skill};
 use crate::platform::system::System;
 
 /// A group's `own` commands, then the protocol's, which take that flag for the ledger and perhaps one for JSON.
@@ -197,27 +195,6 @@ fn is_everyday(args: &Args) -> bool {
     args.title.split(' ').nth(1) == Some(EVERYDAY.name)
 }
 
-pub fn capabilities() -> Value {
-    json!({
-        "skill": ORCHESTRATE_SKILL,
-        "protocol_version": ORCHESTRATE_PROTOCOL,
-        "runtime_version": VERSION,
-        "contracts": {
-            "task_contract": [1], "orchestration_ledger": [1], "dispatch_record": [2], "controller_recheck_record": [1],
-            "reflection_record": [1], "improvement_proposal": [1], "effective_worker_capability": [1],
-            "worker_capability_requirements": [1], "review_policy": [1],
-        },
-        "features": ([
-            "task-graph", "barriers", "revision-lock", "journal-rebuild", "stable-attachments",
-            "verification-obligations", "evidence-binding-gate", "contract-projection", "verification-assurance-audit",
-            "read-only-node-not-applicable-verification", "dispatch-audit", "local-tier-routing",
-            "evidence-bound-dynamic-reroute", "worker-capability-preflight", "lightweight-reflection", "batch-fuse",
-            "incident-reflection", "proposed-only-improvement", "token-accounting", "review-budget-gate",
-        ]),
-        "content_digest": orchestrate_skill().content_digest,
-    })
-}
-
 async fn print_capabilities(_: &System<'_>, _: &Args) -> Result<Reply> {
-    Ok(Reply::json(&capabilities()))
+    Ok(Reply::json(&crate::services::capabilities::orchestrate_capabilities()))
 }

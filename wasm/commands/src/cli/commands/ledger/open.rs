@@ -15,12 +15,13 @@ use super::flags::{CONTRACT, DRY_RUN, LEDGER, LEDGER_ID, PLAN, PLAYBOOK, STATE_R
 use super::is_everyday;
 use super::pointers::RepositoryLocation;
 use super::session::{LEDGERS, PATIENCE_MS};
-use crate::cli::commands::{NO_REPOSITORY, keep_state_out_of};
+use crate::cli::commands::keep_state_out_of;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::installation::{self, VERIFY_SKILL, VERSION, orchestrate_skill};
 use crate::platform::store::{Seed, StateFolder};
 use crate::platform::system::System;
+use crate::services::state_root::NO_REPOSITORY;
 
 /// A ledger that has passed every check, and is not stored yet.
 struct Unborn<'a> {

@@ -8,7 +8,6 @@ mod root;
 mod session;
 mod start;
 
-use agentkit_core::base::json::{Value, json};
 use flags::*;
 
 use super::verify::flags::{ARTIFACT, CONTRACT, NETWORK_ISOLATED, PROFILE, REVIEW, WORKDIR};
@@ -16,7 +15,6 @@ use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT, REFLE
 use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
-use crate::installation::{self, LOOP_SKILL, VERSION};
 use crate::platform::system::System;
 
 pub static LOOPS: Group = Group {
@@ -118,25 +116,6 @@ pub static LOOPS: Group = Group {
     error_format: error_format::coded,
 };
 
-pub fn capabilities() -> Value {
-    json!({
-        "skill": LOOP_SKILL,
-        "runtime_version": VERSION,
-        "providers": ["verify-agent-output", "embedded"],
-        "contracts": {
-            "task_contract": [1], "verification_profile": [1], "artifact_ref": [1], "review_result": [1],
-            "evidence_package": [1], "reflection_record": [1], "improvement_proposal": [1],
-            "embedded_verification_record": [1], "loop_state": [1], "convergence_report": [1],
-        },
-        "features": ([
-            "journal-recovery", "revision-lock", "failure-fuse", "state-root-unmodified-copy-detection",
-            "state-root-explicit-adoption", "skill-drift", "human-gate", "terminal-convergence-report",
-            "evidence-bound-reflection", "proposed-only-improvement",
-        ]),
-        "content_digest": installation::skill(LOOP_SKILL).content_digest,
-    })
-}
-
 async fn print_capabilities(_: &System<'_>, _: &Args) -> Result<Reply> {
-    Ok(Reply::json(&capabilities()))
+    Ok(Reply::json(&crate::services::capabilities::loop_capabilities()))
 }

@@ -12,14 +12,12 @@ mod session;
 mod stages;
 mod start;
 
-use agentkit_core::base::json::{Value, json};
 use flags::*;
 
 use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT, REFLECTION};
 use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
 use crate::failure::Result;
-use crate::installation::{self, VERIFY_SKILL, VERSION};
 use crate::platform::system::System;
 
 pub static VERIFY: Group = Group {
@@ -145,25 +143,6 @@ pub static VERIFY: Group = Group {
 const START_EXAMPLE: &str = "--contract contract.json --profile profile.json --artifact artifact.json --workdir . \
                              --isolation-assurance user_relayed";
 
-pub fn capabilities() -> Value {
-    json!({
-        "skill": VERIFY_SKILL,
-        "runtime_version": VERSION,
-        "protocol_versions": [1],
-        "contracts": {
-            "task_contract": [1], "verification_profile": [1], "artifact_ref": [1], "review_result": [1],
-            "evidence_package": [1], "reflection_record": [1], "improvement_proposal": [1],
-        },
-        "features": ([
-            "input-scaffold", "digest-helper", "aggregate-preflight", "prepare-scaffold-chain", "prepare-run",
-            "readiness-preconditions", "review-bundle", "review-stdin", "compact-cli-output", "command-help",
-            "git-artifact", "strict-json", "rfc8785-digest", "argv-l0", "immutable-evidence", "journal-recovery",
-            "skill-drift", "evidence-bound-reflection", "proposed-only-improvement",
-        ]),
-        "content_digest": installation::skill(VERIFY_SKILL).content_digest,
-    })
-}
-
 async fn print_capabilities(_: &System<'_>, _: &Args) -> Result<Reply> {
-    Ok(Reply::json(&capabilities()))
+    Ok(Reply::json(&crate::services::capabilities::verify_capabilities()))
 }

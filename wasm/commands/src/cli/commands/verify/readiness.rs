@@ -84,10 +84,10 @@ impl Readiness {
             .iter()
             .filter(|probe| !probe.ok)
             .map(|probe| (probe.check_id.as_str(), probe.detail.clone()));
-        let blocker = |(id, detail): (&str, &String)| Blocker {
+        let blocker = |(id, detail): (&str, String)| Blocker {
             kind: "precondition",
             check_id: id.into(),
-            detail: detail.clone(),
+            detail,
         };
         let blockers: Vec<_> = unreadable.chain(failed).map(blocker).collect();
         let elsewhere = contract

@@ -15,7 +15,7 @@ use agentkit_core::verify::run::{ARTIFACT_FILE, NetworkAssurance, OwnCheckout, R
 use super::flags::{ARTIFACT, ASSURANCE, CONTRACT, NETWORK_ISOLATED, PROFILE, RUN_ID, STATE_ROOT, VERBOSE, WORKDIR};
 use super::readiness::Readiness;
 use super::session::{self, RUNS};
-use crate::cli::commands::{ALLOW_REPOSITORY_STATE, keep_state_outside};
+use crate::cli::commands::ALLOW_REPOSITORY_STATE;
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
 use crate::installation::{self, VERIFY_SKILL};
@@ -23,6 +23,7 @@ use crate::platform::git::GatedWorkdir;
 use crate::platform::store;
 use crate::platform::system::System;
 use crate::services::checks;
+use crate::services::state_root;
 
 /// The three input files, as far as they could be read.
 struct Files {
@@ -115,7 +116,7 @@ pub async fn begin(
     let gate = GatedWorkdir::pass_in(system, &at.workdir, &artifact, Some(&runs), at.checkout).await?;
     gate.guard(profile, &artifact.base_sha).await?;
     if !at.may_keep_state_in_workdir {
-        keep_state_outside(system, &at.state_root, &at.workdir)?;
+        state_root::expect_outside(system, &at.state_root, &at.workdir)?;
     }
     let dir = runs.join(&at.run_id);
     if system.exists(&dir) {
