@@ -218,7 +218,7 @@ impl Files {
         let as_written = |file: &Result<Value>, key| file.as_ref().ok()?.get(key).cloned();
         json!({
             "valid": judged.is_ok(),
-            "errors": judged.as_ref().err().into_iter().flatten().map(|breach| &breach.to_string()).collect::<Vec<_>>(),
+            "errors": judged.as_ref().err().into_iter().flatten().map(|breach| breach.to_string()).collect::<Vec<_>>(),
             "content_digest": installation::skill(VERIFY_SKILL).content_digest,
             "contract_digest": as_written(&self.contract, contract::SEAL.0),
             "verification_profile_digest": as_written(&self.profile, profile::SEAL.0),
