@@ -16,7 +16,13 @@ export type Badge = { tone: Tone,
  */
 code: string, label: string, };
 
-export type Body = { "type": "verification" } & Verification | { "type": "trace" } & TraceView | { "type": "ledger" } & LedgerView;
+export type Body = { "type": "verification" } & VerificationView | { "type": "trace" } & TraceView | { "type": "ledger" } & LedgerView;
+
+export type CallFilter = {
+/**
+ * Looked for in the tool, the target and the output, in either case.
+ */
+text: string, kind: CallKind | null, onlyUnsuccessful: boolean, };
 
 export type CallKind = "read" | "search" | "write" | "shell" | "other";
 
@@ -56,7 +62,9 @@ number: number, text: string,
  */
 read: boolean | null, startsHunk: boolean, };
 
-export type EdgeView = { from: number, to: number, kind: Link, };
+export type EdgeStyle = "dependency" | "barrier" | "retry";
+
+export type EdgeView = { from: number, to: number, kind: EdgeStyle, };
 
 export type Fact = { label: string, value: string,
 /**
@@ -84,19 +92,9 @@ length: number | null, summary: string, written: boolean,
  */
 call: number | null, };
 
-export type Filter = {
-/**
- * Looked for in the tool, the target and the output, in either case.
- */
-text: string, kind: CallKind | null, onlyUnsuccessful: boolean, };
-
 export type FindingView = { class: string, expected: string, actual: string, evidence: string, };
 
-export type Ground = { topic: string, badge: Badge, detail: string, };
-
 export type LedgerView = { nodes: Array<NodeView>, edges: Array<EdgeView>, tokensByRole: Array<[string, number]>, tables: Array<Table>, };
-
-export type Link = "dependency" | "barrier" | "retry";
 
 export type Mark = { call: number, kind: CallKind, succeeded: boolean, };
 
@@ -124,7 +122,7 @@ file: number | null,
  */
 row: number | null, };
 
-export type Requirement = { id: string,
+export type RequirementView = { id: string,
 /**
  * Null without the contract.
  */
@@ -144,7 +142,9 @@ answer: string | null, files: Array<FileView>,
  */
 kinds: Array<[CallKind, number]>, overview: Array<Mark>, };
 
-export type Verification = { requirements: Array<Requirement>, checks: Array<CheckView>,
+export type VerdictBasis = { topic: string, badge: Badge, detail: string, };
+
+export type VerificationView = { requirements: Array<RequirementView>, checks: Array<CheckView>,
 /**
  * What the reviewer says that it did.
  */
@@ -170,7 +170,7 @@ subject: string,
 /**
  * Why it cannot be relied on, such as what was altered.
  */
-alarms: Array<string>, facts: Array<Fact>, grounds: Array<Ground>,
+alarms: Array<string>, facts: Array<Fact>, grounds: Array<VerdictBasis>,
 /**
  * Whether a signers file would have a say.
  */
