@@ -25,7 +25,7 @@ quick:
 	$(NPM_BUILD) guest-quick
 
 test: build node_modules chromium
-	cargo test --locked --package agentkit-core --package agentkit-commands
+	cargo test --locked --package agentkit-core --package agentkit-commands --features agentkit-core/schema
 	node --test --test-concurrency=2 tests/*.test.mjs
 
 # Needs `cargo install cargo-fuzz`. Stable Rust has no sanitizer, and the core no unsafe code.
@@ -55,7 +55,7 @@ demo: build
 	node examples/demo.mjs
 
 schemas:
-	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-core --test schemas --test typescript
+	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-core --features schema --test schemas --test typescript
 	UPDATE_SCHEMAS=1 cargo test --locked --package agentkit-commands --lib reference
 
 # The viewer's bundles. They are committed, so that cargo needs no Node.
