@@ -5,8 +5,10 @@
 pub mod agents;
 pub mod audit;
 pub mod base;
+pub mod languages;
 pub mod orchestrate;
 pub mod protocol;
+pub mod runners;
 pub mod scope;
 pub mod shell;
 pub mod trace;

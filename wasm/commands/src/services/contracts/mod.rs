@@ -1,0 +1,1 @@
+//! Drafts, seals and compares contracts.

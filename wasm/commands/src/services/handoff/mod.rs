@@ -1,0 +1,1 @@
+//! Hands a task to an agent, and has its work reviewed.

@@ -1,0 +1,1 @@
+//! Runs a bounded loop of attempts and verifications.

@@ -1,0 +1,1 @@
+//! Proves the commit of a ledger's node, and records the result there.

@@ -1,0 +1,1 @@
+//! Reads, signs, stores and judges proofs.

@@ -1,0 +1,1 @@
+//! Takes a commit from its checkout to a proof.

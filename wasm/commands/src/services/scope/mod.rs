@@ -1,0 +1,1 @@
+//! Checks a trace against a scope, and takes a folder's inventory.

@@ -1,0 +1,1 @@
+//! Installs the skills and the stop hook for an agent product.

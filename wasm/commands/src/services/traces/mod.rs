@@ -1,0 +1,1 @@
+//! Finds, reads and audits an agent's trace.

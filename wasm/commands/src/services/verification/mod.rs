@@ -1,0 +1,1 @@
+//! Verifies one commit, step by step.

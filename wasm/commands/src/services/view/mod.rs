@@ -1,0 +1,1 @@
+//! Gathers files into a page of the viewer.

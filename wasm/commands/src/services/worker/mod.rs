@@ -1,0 +1,1 @@
+//! Settles what a worker needs before its dispatch.
