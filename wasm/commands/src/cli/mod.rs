@@ -10,6 +10,7 @@ pub mod paint;
 mod parse;
 #[cfg(test)]
 mod reference;
+pub mod render;
 mod reply;
 mod router;
 

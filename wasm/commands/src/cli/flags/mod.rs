@@ -2,6 +2,11 @@
 //!
 //! A field whose type has `FromStr`, such as an id or a digest, needs no parser of its own.
 
+pub mod ledger;
+pub mod proofs;
+pub mod traces;
+pub mod verification;
+
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::field::AtLeast;
 use agentkit_core::base::json::{self, Value};

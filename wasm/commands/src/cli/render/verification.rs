@@ -1,0 +1,1 @@
+//! The shared printed forms of a verification.
