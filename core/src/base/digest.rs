@@ -135,7 +135,7 @@ mod tests {
         assert!(
             seal.check(&sealed)
                 .unwrap_err()
-                .0
+                .to_string()
                 .contains("changed after it was sealed")
         );
     }

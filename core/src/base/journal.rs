@@ -297,7 +297,7 @@ mod tests {
     #[test]
     fn an_edited_lost_or_repeated_event_is_found() {
         let [first, second, third] = lines_of(&[2, 3]).try_into().unwrap();
-        let refusal = |lines: &[&str]| read(&lines.concat()).err().unwrap().0;
+        let refusal = |lines: &[&str]| read(&lines.concat()).err().unwrap().to_string();
         assert!(
             refusal(&[&first, &second.replace("\"update\":2", "\"update\":9")]).starts_with("line 2: event_digest")
         );

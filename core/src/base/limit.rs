@@ -56,7 +56,7 @@ mod tests {
         let limit = Limit::kib(2, "shorten it");
         assert_eq!(limit.admit("a.json", 2048), Ok(()));
         assert_eq!(
-            limit.admit("a.json", 2049).unwrap_err().0,
+            limit.admit("a.json", 2049).unwrap_err().to_string(),
             "a.json is larger than the limit of 2 KiB; shorten it"
         );
     }

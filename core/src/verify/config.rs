@@ -181,7 +181,7 @@ mod tests {
             ("protect = ['tests/*']", "no pattern"),
             ("timeout = 0", "at least 1"),
         ] {
-            let problem = Config::parse(text.as_bytes()).unwrap_err().0;
+            let problem = Config::parse(text.as_bytes()).unwrap_err().to_string();
             assert!(problem.contains(cause), "{problem}");
         }
     }

@@ -179,7 +179,7 @@ mod tests {
         assert!(
             input(&[("a/events.ndjson", ""), ("b/events.ndjson", "")])
                 .unwrap_err()
-                .0
+                .to_string()
                 .contains("2 runs")
         );
     }

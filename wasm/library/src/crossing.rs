@@ -19,8 +19,8 @@ impl From<Invalid> for Refusal {
 }
 
 impl From<Refusal> for JsValue {
-    fn from(Refusal(message): Refusal) -> Self {
-        message.into()
+    fn from(Refusal(problem): Refusal) -> Self {
+        problem.to_string().into()
     }
 }
 

@@ -33,9 +33,7 @@ impl FileSource for Files {
     fn stream(&self, name: &str, feed: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Invalid> {
         let mut offset = 0.0;
         loop {
-            let chunk = self
-                .read(name, offset)
-                .map_err(|error| Invalid::new(error.message().into()))?;
+            let chunk = self.read(name, offset).map_err(|error| Invalid::new(error.message()))?;
             if chunk.is_empty() || !feed(&chunk) {
                 return Ok(());
             }

@@ -145,7 +145,7 @@ fn a_named_variable_is_passed_on_but_neither_loosens_a_launch_nor_points_at_a_re
 #[test]
 fn a_value_in_the_place_of_a_name_is_refused_and_not_repeated() {
     for text in ["KEY=hunter2", "sk-hunter2", ""] {
-        let problem = text.parse::<VariableName>().unwrap_err().0;
+        let problem = text.parse::<VariableName>().unwrap_err().to_string();
         assert!(
             problem.contains("export the variable") && !problem.contains("hunter2"),
             "{problem}"
@@ -251,7 +251,7 @@ fn codex_distrusts_the_project_and_starts_none_of_the_users_servers() {
     assert!(
         case.step(AgentName::Codex, &["Usage: codex"])
             .unwrap_err()
-            .0
+            .to_string()
             .contains("cannot be turned off")
     );
 }
@@ -363,7 +363,10 @@ fn opencode_2_has_a_server_of_its_own_and_keeps_the_users_inline_settings() {
 #[test]
 fn an_opencode_that_cannot_be_kept_to_reading_is_refused() {
     for version in ["opencode v3.0.0", "0.15.2", "local", ""] {
-        let problem = Case::default().step(AgentName::Opencode, &[version]).unwrap_err().0;
+        let problem = Case::default()
+            .step(AgentName::Opencode, &[version])
+            .unwrap_err()
+            .to_string();
         assert!(problem.contains("only opencode 1 and 2"), "{problem}");
     }
     let case = Case {
@@ -373,7 +376,7 @@ fn an_opencode_that_cannot_be_kept_to_reading_is_refused() {
     assert!(
         case.step(AgentName::Opencode, &["opencode v2.2.5"])
             .unwrap_err()
-            .0
+            .to_string()
             .contains("move it to a file")
     );
 }

@@ -288,7 +288,7 @@ mod tests {
                 .unwrap()
                 .install(Some(text.as_bytes()), false)
                 .unwrap_err()
-                .0
+                .to_string()
         };
         for (text, cause) in [
             ("{\n\"a\": 1,}", "line 2"),

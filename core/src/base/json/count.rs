@@ -80,7 +80,7 @@ mod tests {
         assert!(
             admit_json("[1,2,3]", 3)
                 .unwrap_err()
-                .0
+                .to_string()
                 .contains("the limit of 3 values")
         );
     }

@@ -352,7 +352,7 @@ mod tests {
         decode_all::<NonEmpty<Item>>(&value)
             .unwrap_err()
             .into_iter()
-            .map(|fault| fault.0)
+            .map(|fault| fault.to_string())
             .collect()
     }
 
@@ -385,7 +385,7 @@ mod tests {
     #[test]
     fn the_first_fault_names_a_missing_key() {
         assert_eq!(
-            decode::<Item>(&json!({"name": "a"})).unwrap_err().0,
+            decode::<Item>(&json!({"name": "a"})).unwrap_err().to_string(),
             "it lacks the key `size`"
         );
     }

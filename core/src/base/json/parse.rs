@@ -189,7 +189,7 @@ mod tests {
     use super::*;
 
     fn refusal(text: impl AsRef<[u8]>) -> String {
-        parse(text.as_ref()).unwrap_err().0
+        parse(text.as_ref()).unwrap_err().to_string()
     }
 
     #[test]

@@ -189,7 +189,7 @@ fn a_task_that_no_session_could_keep_to_is_refused() {
                 .and_then(|review| review.brief(false))
                 .err()
                 .unwrap()
-                .0,
+                .to_string(),
             refusal
         );
     }
@@ -300,7 +300,9 @@ fn a_recheck_of_other_targets_closes_nothing() {
         .err()
         .unwrap();
     assert!(
-        refusal.0.starts_with("the earlier finding a rests on rules.md"),
+        refusal
+            .to_string()
+            .starts_with("the earlier finding a rests on rules.md"),
         "{refusal}"
     );
 }
@@ -318,7 +320,10 @@ fn neither_a_later_task_nor_an_edited_report_adds_a_round() {
     let refusal = HandoffReview::new(&world.task, &world.root, &world.entries, Some(&edited))
         .err()
         .unwrap();
-    assert!(refusal.0.ends_with("it was changed after it was sealed"), "{refusal}");
+    assert!(
+        refusal.to_string().ends_with("it was changed after it was sealed"),
+        "{refusal}"
+    );
 }
 
 #[test]
@@ -481,5 +486,5 @@ fn a_new_selection_must_be_whole_and_shows_what_it_touches() {
         " companion_unknown"
     );
     let refusal = preview(json!({"design": "design.md", "rules": "rules.md"})).unwrap_err();
-    assert_eq!(refusal.0, "selected.json selects these documents already");
+    assert_eq!(refusal.to_string(), "selected.json selects these documents already");
 }

@@ -289,7 +289,7 @@ mod tests {
 
     #[test]
     fn an_outcome_needs_evidence_and_a_short_life() {
-        let refusal = |changes| check(changes, "08:30:00").unwrap_err().0;
+        let refusal = |changes| check(changes, "08:30:00").unwrap_err().to_string();
         assert!(refusal(json!({"evidence_refs": []})).starts_with("evidence_refs may be empty only"));
         assert!(refusal(json!({"expires_at": "2026-01-02T08:00:00.001Z"})).contains("at most 24 hours"));
         assert!(refusal(json!({"expires_at": "2026-01-01T08:00:00Z"})).contains("after observed_at"));

@@ -246,7 +246,7 @@ mod tests {
             assert!(
                 ruling(&[], changes)
                     .unwrap_err()
-                    .0
+                    .to_string()
                     .starts_with("escalation_trigger must be")
             );
         }
