@@ -70,7 +70,7 @@ impl Build {
             .args(faces.iter().map(|face| format!("--package=agentkit-{face}")))
             .arg("--lib")
             .args(parts.iter().map(|part| format!("--example={part}")))
-            .env("CARGO_ENCODED_RUSTFLAGS", rustflags(is_for_release).join("\x1f"));
+            .env("CARGO_ENCODED_RUSTFLAGS", rustflags().join("\x1f"));
         ensure!(
             cargo.status().context("cannot start cargo")?.success(),
             "cannot compile to WebAssembly"
@@ -142,17 +142,13 @@ fn part_names() -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn rustflags(is_for_release: bool) -> Vec<String> {
+fn rustflags() -> Vec<String> {
     let mut flags = vec![
         "-Ctarget-feature=+simd128".to_owned(),
         // With SIMD on, sha2 would choose a backend that is several times slower.
         "--cfg=sha2_backend=\"soft\"".to_owned(),
         format!("-Clink-arg=--max-memory={MAX_MEMORY_BYTES}"),
     ];
-    if is_for_release {
-        // Node compiles each function that is called, whole. Large functions that are inlined bring their unused code along.
-        flags.push("-Cllvm-args=-inline-max-stacksize=48".to_owned());
-    }
     // Panic messages hold the paths of sources, which should say nothing about whoever built the module.
     flags.extend(env::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display())));
     flags
