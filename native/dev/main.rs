@@ -36,7 +36,7 @@ fn main() {
         effects: RefCell::default(),
         started: Instant::now(),
     };
-    let mut command = pin!(agentkit_commands::Part::WHOLE.run(&host, &words));
+    let mut command = pin!(agentkit_commands::run(&host, &words));
     loop {
         if let Poll::Ready(exit) = command.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             host.effects.borrow().children.leave();
@@ -45,7 +45,7 @@ fn main() {
     }
 }
 
-/// The page that `make npm` or `make quick` last built.
+/// The page that `make npm` last built.
 fn viewer_page() -> io::Result<Vec<u8>> {
     fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../npm/dist/viewer.html"))
 }

@@ -4,10 +4,10 @@
 
 const fs = require('node:fs');
 
-/** @typedef {NonNullable<ReturnType<ReturnType<typeof import('../dist/parts/whole.js')>['start']>>} Command */
+const DIST = `${__dirname}/../dist`;
 
-/** The whole program, and smaller modules that are named for the first word of the commands that they hold. */
-const PARTS = `${__dirname}/../dist/parts`;
+/** The compiled commands. Each command line gets an instance of its own. @type {WebAssembly.Module | undefined} */
+let compiled;
 
 /** What files are read into. Its pages cost nothing until they are filled. */
 const CHUNK = Buffer.allocUnsafe(256 * 1024);
@@ -134,17 +134,13 @@ class NodeHost {
 
   /**
    * Runs a command line, and resolves to its exit code.
-   * @param {string[]} words @param {(file: string) => WebAssembly.Module} compile
+   * @param {string[]} words
    */
-  async run(words, compile) {
-    const start = (/** @type {string} */ part) => {
-      /** @type {typeof import('../dist/parts/whole.js')} */
-      const instantiate = require(`${PARTS}/${part}.js`);
-      return instantiate(compile(`${PARTS}/${part}.wasm`)).start(this, words);
-    };
-    const hasPart = fs.readdirSync(PARTS).includes(`${words[0]}.wasm`);
+  async run(words) {
     try {
-      const command = /** @type {Command} */ ((hasPart && start(words[0])) || start('whole'));
+      compiled ??= new WebAssembly.Module(fs.readFileSync(`${DIST}/commands.wasm`));
+      const { RunningCommand } = require('../dist/commands.js')(compiled);
+      const command = new RunningCommand(this, words);
       for (;; await this.awaited) {
         const exit = command.resume();
         if (exit !== undefined) return exit;

@@ -11,9 +11,6 @@ const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 /** How soon a command that waits for a child notices an abort. */
 const ABORT_POLL_MS = 50;
 
-/** By file. Each call gets an instance of its own. @type {Record<string, WebAssembly.Module>} */
-const compiled = {};
-
 class EmbeddedHost extends NodeHost {
   /** @type {NodeJS.Signals[]} */
   signals = [];
@@ -75,7 +72,7 @@ class EmbeddedHost extends NodeHost {
 
   /** @param {string[]} words */
   async capture(words) {
-    const exitCode = await this.run(words, (file) => (compiled[file] ??= new WebAssembly.Module(fs.readFileSync(file))));
+    const exitCode = await this.run(words);
     for (const file of this.#files) this.close(file);
     const [stdout, stderr] = [STDOUT, STDERR].map((stream) => Buffer.concat(this.#printed[stream]).toString());
     return { exitCode, stdout, stderr };

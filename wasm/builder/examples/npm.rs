@@ -15,15 +15,13 @@ fn main() -> Result<()> {
     let target_dir = program.ancestors().nth(3).context("run this through cargo")?;
     let build = Build::new(&["node", "library"], &profile, target_dir)?;
 
-    // The host takes whatever modules it finds, so none may be left from an earlier build.
+    // The whole folder is packed, so nothing may be left from an earlier build.
     let dist = workspace().join("npm/dist");
     if dist.exists() {
         fs::remove_dir_all(&dist)?;
     }
-    fs::create_dir_all(dist.join("parts"))?;
-    for (name, part) in build.parts() {
-        write_module(&dist.join("parts").join(name), &part?)?;
-    }
+    fs::create_dir_all(&dist)?;
+    write_module(&dist.join("commands"), &build.commands()?)?;
     write_library(&dist, &build.library()?)
 }
 

@@ -29,8 +29,6 @@ pub fn workspace() -> PathBuf {
 /// One set of modules, compiled side by side under `target_dir/wasm`.
 pub struct Build {
     modules: PathBuf,
-    /// The modules of the `bindgen` face.
-    parts: Vec<String>,
     /// The modules are for Node or a browser, and optimised.
     is_for_release: bool,
 }
@@ -49,11 +47,6 @@ impl Build {
     pub fn new(faces: &[&str], profile: &str, target_dir: &Path) -> Result<Self> {
         let target_dir = target_dir.join("wasm");
         let is_for_release = profile == "guest";
-        let parts = match (faces.contains(&"node"), is_for_release) {
-            (false, _) => Vec::new(),
-            (true, false) => vec!["whole".to_owned()],
-            (true, true) => part_names()?,
-        };
         let mut cargo = toolchain::cargo()?;
         cargo
             .current_dir(workspace())
@@ -69,7 +62,6 @@ impl Build {
             .arg(&target_dir)
             .args(faces.iter().map(|face| format!("--package=agentkit-{face}")))
             .arg("--lib")
-            .args(parts.iter().map(|part| format!("--example={part}")))
             .env("CARGO_ENCODED_RUSTFLAGS", rustflags().join("\x1f"));
         ensure!(
             cargo.status().context("cannot start cargo")?.success(),
@@ -77,7 +69,6 @@ impl Build {
         );
         Ok(Self {
             modules: target_dir.join(TARGET).join(profile),
-            parts,
             is_for_release,
         })
     }
@@ -95,13 +86,8 @@ impl Build {
         self.bind(self.module("library"))
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = (&str, Result<Bound>)> {
-        self.parts.iter().map(|name| {
-            (
-                name.as_str(),
-                self.bind(self.modules.join(format!("examples/{name}.wasm"))),
-            )
-        })
+    pub fn commands(&self) -> Result<Bound> {
+        self.bind(self.module("node"))
     }
 
     fn bind(&self, module: PathBuf) -> Result<Bound> {
@@ -126,20 +112,6 @@ impl Build {
     fn module(&self, face: &str) -> PathBuf {
         self.modules.join(format!("agentkit_{face}.wasm"))
     }
-}
-
-fn part_names() -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for entry in fs::read_dir(workspace().join("wasm/node/parts"))? {
-        names.extend(
-            entry?
-                .file_name()
-                .to_string_lossy()
-                .strip_suffix(".rs")
-                .map(str::to_owned),
-        );
-    }
-    Ok(names)
 }
 
 fn rustflags() -> Vec<String> {

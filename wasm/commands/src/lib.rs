@@ -8,5 +8,12 @@ mod installation;
 mod platform;
 mod services;
 
-pub use cli::commands::Part;
 pub use platform::host::{self, Host};
+use platform::system::System;
+
+/// Runs the command line `words`, which lacks the program's name, and returns its exit code.
+pub async fn run(host: &dyn Host, words: &[String]) -> u8 {
+    let system = System::new(host);
+    let reply = cli::dispatch(&cli::commands::AGENTKIT, &system, words).await;
+    reply.deliver(&system)
+}

@@ -21,7 +21,7 @@ pub struct Component;
 impl bindings::Guest for Component {
     fn run(words: Vec<String>) -> u8 {
         // Every import blocks until it has its answer, so one poll runs the whole command.
-        let mut command = pin!(agentkit_commands::Part::WHOLE.run(&Self, &words));
+        let mut command = pin!(agentkit_commands::run(&Self, &words));
         loop {
             if let Poll::Ready(exit) = command.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
                 return exit;

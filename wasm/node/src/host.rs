@@ -113,7 +113,8 @@ impl From<SystemError> for Errno {
     }
 }
 
-pub struct Node(pub JsHost);
+/// The effects of a [`JsHost`].
+pub struct NodeHost(pub JsHost);
 
 /// Defines methods that hand their arguments to the JavaScript method of the same name.
 macro_rules! forward {
@@ -124,7 +125,7 @@ macro_rules! forward {
     };
 }
 
-impl Host for Node {
+impl Host for NodeHost {
     agentkit_commands::plain_effects!(forward);
 
     fn environment(&self) -> Vec<(String, String)> {

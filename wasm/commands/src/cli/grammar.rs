@@ -73,23 +73,6 @@ impl Group {
     pub fn member(&self, name: &str) -> Option<&'static Member> {
         self.members.iter().find(|member| member.name() == name)
     }
-
-    /// Whether the first of `words` name a command, with nothing between them.
-    pub fn leads_to_command(&self, words: &[String]) -> bool {
-        let Some((first, rest)) = words.split_first() else {
-            return false;
-        };
-        match self.member(first) {
-            Some(Member::Group(inner)) => inner.leads_to_command(rest),
-            member => member.is_some(),
-        }
-    }
-
-    /// The last `N` members, as a table of their own. Where only that is used, the linker drops the others' code.
-    #[expect(clippy::expect_used, reason = "it is evaluated by the compiler")]
-    pub const fn last<const N: usize>(&self) -> [Member; N] {
-        *self.members.last_chunk().expect("the group has fewer members")
-    }
 }
 
 impl Member {

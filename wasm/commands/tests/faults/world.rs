@@ -172,8 +172,7 @@ impl World {
         self.next_pid += 1;
         let process = Process::new(self.disk.clone(), self.next_pid, fault);
         let words = shlex::split(line).unwrap();
-        let polled =
-            pin!(agentkit_commands::Part::WHOLE.run(&process, &words)).poll(&mut Context::from_waker(Waker::noop()));
+        let polled = pin!(agentkit_commands::run(&process, &words)).poll(&mut Context::from_waker(Waker::noop()));
         let Poll::Ready(exit) = polled else {
             panic!("nothing waits in memory")
         };

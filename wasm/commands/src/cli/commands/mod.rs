@@ -9,7 +9,6 @@ mod host;
 mod ledger;
 mod loops;
 mod orchestrate;
-mod parts;
 mod proof;
 mod setup;
 mod trace;
@@ -18,7 +17,6 @@ mod view;
 mod worktree;
 
 use agentkit_core::base::path::AbsPath;
-pub use parts::Part;
 
 use crate::cli::{Args, Flag, Group, Member, command, error_format};
 use crate::failure::Result;

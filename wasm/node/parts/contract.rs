@@ -1,1 +1,0 @@
-agentkit_node::export!(CONTRACT);
