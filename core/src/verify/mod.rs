@@ -4,4 +4,6 @@ pub mod change;
 pub mod checkout;
 pub mod config;
 pub mod proof;
+pub mod report;
+pub mod review;
 pub mod run;

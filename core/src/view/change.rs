@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::model::{Badge, Tone, in_words, models};
 use crate::base::error::Invalid;
 use crate::base::terminal::{counted, printable};
-use crate::protocol::review::{CitedQuote, Exemption, GateResult, UnreadLines};
 use crate::verify::change::{FilePatch, Line, LineKind, Notice, NoticeCode, parse_diff};
+use crate::verify::review::{CitedQuote, Exemption, GateResult, UnreadLines};
 
 models! {
     pub struct FileDiff {

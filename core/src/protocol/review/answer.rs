@@ -12,14 +12,14 @@ use crate::{invalid, require};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ReviewerAnswer {
+pub(crate) struct ReviewerAnswer {
     pub review: Value,
     pub citations: Vec<Citation>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Citation {
+pub(crate) struct Citation {
     pub path: String,
     pub start_line: i64,
     end_line: Option<i64>,
@@ -58,7 +58,7 @@ impl Citation {
 
 /// The schema of the answer, in the subset that every vendor's structured output takes: each key is required.
 pub fn answer_schema() -> Value {
-    let mut review = super::bundle::review_schema();
+    let mut review = review_schema();
     if let Some(required) = review.get_mut("required").and_then(Value::as_array_mut) {
         required.retain(|key| key != SEAL.0);
     }
@@ -74,6 +74,11 @@ pub fn answer_schema() -> Value {
     let citation =
         closed(json!({"path": {"type": "string"}, "startLine": {"type": "integer"}, "quote": {"type": "string"}}));
     closed(json!({"review": review, "citations": {"type": "array", "items": citation}}))
+}
+
+/// The schema of a Review Result.
+pub(crate) fn review_schema() -> Value {
+    json::parse(include_bytes!("../../../../schemas/review-result-v1.schema.json")).unwrap_or_default()
 }
 
 fn keep_what_is_required(schema: &mut Value) {

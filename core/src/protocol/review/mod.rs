@@ -2,15 +2,9 @@
 
 mod answer;
 pub mod budget;
-mod bundle;
-mod extended;
-mod gates;
-mod reading;
 
 pub use answer::answer_schema;
-pub use bundle::{Bundle, Instructions, ReviewDispatch, ReviewInput, is_a_bundle};
-pub use gates::{CitedQuote, ExaminedReview, GateResult, Gates, ReviewContext, ReviewProblem, ReviewTexts};
-pub use reading::{ExemptFile, Exemption, UnreadLines};
+pub(crate) use answer::{Citation, ReviewerAnswer, review_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::{Digest, Seal};

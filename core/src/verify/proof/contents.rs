@@ -14,7 +14,8 @@ use crate::base::limit::Limit;
 use crate::protocol::check;
 use crate::protocol::evidence::{self, Evidence};
 use crate::protocol::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
-use crate::protocol::review::{Gates, ReviewBindings};
+use crate::protocol::review::ReviewBindings;
+use crate::verify::review::Gates;
 use crate::{invalid, require};
 
 /// Parsed, JSON takes many times its size.

@@ -9,8 +9,8 @@ use crate::base::folder::{Damage, Folder};
 use crate::base::json::{self, Value};
 use crate::base::redact::{self, Scrubber};
 use crate::protocol::check::log_ref;
-use crate::protocol::review::{ExaminedReview, GateResult, Gates, ReviewContext, ReviewProblem, ReviewTexts};
 use crate::verify::change::Notice;
+use crate::verify::review::{ExaminedReview, GateResult, Gates, ReviewContext, ReviewProblem, ReviewTexts};
 
 pub const OBSERVATIONS_FILE: &str = "observations.json";
 pub const DIFF_FILE: &str = "change.diff";

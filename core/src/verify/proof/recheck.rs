@@ -15,7 +15,7 @@ use crate::base::redact::REDACTED;
 use crate::base::terminal::{argv_line, some_of};
 use crate::protocol::check::Log;
 use crate::protocol::evidence::Evidence;
-use crate::protocol::review::{ExaminedReview, GateResult, Gates, ReviewProblem, ReviewTexts};
+use crate::verify::review::{ExaminedReview, GateResult, Gates, ReviewProblem, ReviewTexts};
 use crate::{invalid, require};
 
 /// What today's gates make of a review that was accepted.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 use crate::invalid;
-use crate::protocol::review::{Exemption, ReviewProblem};
 use crate::verify::change::NoticeCode;
+use crate::verify::review::{Exemption, ReviewProblem};
 
 /// The version of the rules that judged a run: what fails a check, and the reviewer's gates, with the trace readers,
 /// shell tables and exemptions under them.

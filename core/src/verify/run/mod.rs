@@ -2,12 +2,10 @@
 
 mod audit;
 mod recipe;
-mod report;
 mod steps;
 
 use std::collections::BTreeSet;
 
-pub use report::{RunReport, RunStatus};
 use serde::{Deserialize, Serialize};
 pub use steps::{EvidenceContext, RunStep, RunTransition, RunUpdate};
 

@@ -2,8 +2,8 @@
 
 use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::protocol::review;
 use agentkit_core::verify::proof;
+use agentkit_core::verify::review;
 use agentkit_core::{require, view};
 
 use crate::failure::Result;

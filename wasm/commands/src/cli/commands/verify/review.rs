@@ -5,7 +5,8 @@ use agentkit_core::base::json::{self, Value, json};
 use agentkit_core::base::limit::Limit;
 use agentkit_core::base::terminal::command_line;
 use agentkit_core::protocol::inputs::Inputs;
-use agentkit_core::protocol::review::{self, Bundle, Instructions, Review, ReviewInput};
+use agentkit_core::protocol::review::{self, Review};
+use agentkit_core::verify::review::{Bundle, Instructions, ReviewInput};
 use agentkit_core::verify::run::{REVIEW_FILE, ReviewProvenance, Run, RunState, RunStep};
 
 use super::flags::{ASSURANCE, OUT, REVIEW, STDIN, VERIFIER_RUN_ID};

@@ -9,11 +9,12 @@ use agentkit_core::protocol::check::{CheckResult, Log, Stage};
 use agentkit_core::protocol::evidence::Stages;
 use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::profile::HumanGate;
-use agentkit_core::protocol::review::{Review, ReviewFinding, ReviewProblem, ReviewVerdict, UnreadLines};
+use agentkit_core::protocol::review::{Review, ReviewFinding, ReviewVerdict};
 use agentkit_core::trace::LineSet;
 use agentkit_core::verify::change::Notice;
 use agentkit_core::verify::proof::{ExecutedCommand, Observations, ReviewAttempt, ReviewRecheck, TraceAudit};
-use agentkit_core::verify::run::RunStatus;
+use agentkit_core::verify::report::RunStatus;
+use agentkit_core::verify::review::{ReviewProblem, UnreadLines};
 
 use super::{Sheet, SheetEntry};
 use crate::cli::paint::Style;

@@ -4,7 +4,7 @@ mod facts;
 
 use agentkit_core::base::field::word;
 use agentkit_core::base::terminal::printable_line;
-use agentkit_core::verify::run::RunStatus;
+use agentkit_core::verify::report::RunStatus;
 pub use facts::Facts;
 
 use crate::cli::paint::{Paint, Style};

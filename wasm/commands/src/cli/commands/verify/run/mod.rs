@@ -16,7 +16,7 @@ mod reviewing;
 mod setup;
 mod start;
 
-use agentkit_core::verify::run::RunStatus;
+use agentkit_core::verify::report::RunStatus;
 pub use delivery::OutputOptions;
 pub use job::{Conclusion, VerifyJob};
 pub use plan::RunPlan;

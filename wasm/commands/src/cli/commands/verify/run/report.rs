@@ -4,7 +4,7 @@ use agentkit_core::base::field::word;
 use agentkit_core::base::terminal::{command_line, printable};
 use agentkit_core::protocol::check::Objection;
 use agentkit_core::verify::proof::trace_member;
-use agentkit_core::verify::run::RunStatus;
+use agentkit_core::verify::report::RunStatus;
 
 use super::job::Conclusion;
 use super::progress::FailedCheck;

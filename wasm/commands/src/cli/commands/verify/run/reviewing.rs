@@ -6,10 +6,9 @@ use agentkit_core::agents::launch;
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::some_of;
-use agentkit_core::protocol::review::{
-    Bundle, Gates, ReviewContext, ReviewDispatch, ReviewProblem, ReviewTexts, answer_schema,
-};
+use agentkit_core::protocol::review::answer_schema;
 use agentkit_core::verify::proof::{DIFF_FILE, JudgedReview, OBSERVATIONS_FILE};
+use agentkit_core::verify::review::{Bundle, Gates, ReviewContext, ReviewDispatch, ReviewProblem, ReviewTexts};
 
 use super::delivery::OutputOptions;
 use super::flags::REVIEWER_ENV;

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::ReviewBindings;
 use crate::base::field::{Text, Version};
 use crate::base::id::Id;
 use crate::base::json::{self, Value};
@@ -11,6 +10,7 @@ use crate::protocol::artifact::ArtifactRef;
 use crate::protocol::contract::Permissions;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::profile::ReviewItem;
+use crate::protocol::review::{ReviewBindings, review_schema};
 use crate::verify::change::Notice;
 use crate::verify::run::Run;
 
@@ -193,10 +193,6 @@ impl<'a> Bundle<'a> {
             dispatch: None,
         }
     }
-}
-
-pub(super) fn review_schema() -> Value {
-    json::parse(include_bytes!("../../../../schemas/review-result-v1.schema.json")).unwrap_or_default()
 }
 
 fn prompt(run: &Run, is_projected: bool, change: &str, delivery: &str) -> String {

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Citation, ReviewerAnswer};
 use super::reading::{ExemptFile, ReadChange, UnreadLines};
-use super::{Review, ReviewBindings, ReviewVerdict, SEAL};
 use crate::base::error::Invalid;
 use crate::base::json::Value;
 use crate::base::path::AbsPath;
 use crate::base::terminal::some_of;
 use crate::protocol::contract::Contract;
+use crate::protocol::review::{Citation, Review, ReviewBindings, ReviewVerdict, ReviewerAnswer, SEAL};
 use crate::shell::Script;
 use crate::trace::{Call, CallAction, Coverage, Project, Reader, Trace};
 use crate::verify::change::parse_diff;

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::Run;
 use crate::base::json::Value;
 use crate::base::path::AbsPath;
 use crate::protocol::artifact::ObjectId;
 use crate::protocol::outcome::Outcome;
-use crate::protocol::review::GateResult;
 use crate::verify::change::Notice;
 use crate::verify::proof::Observations;
+use crate::verify::review::GateResult;
+use crate::verify::run::Run;
 
 /// What `verify run --json` prints.
 #[derive(Clone, Debug, Serialize)]
