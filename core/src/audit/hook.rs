@@ -54,7 +54,7 @@ pub struct StopAnswer {
 }
 
 impl StopAnswer {
-    pub fn of(trace: &Trace, audit: &Audit) -> Self {
+    pub fn new(trace: &Trace, audit: &Audit) -> Self {
         let reason = objection(trace, audit);
         let send_back = if trace.format == Format::GeminiSession {
             "deny"

@@ -1,1 +1,47 @@
-//! Finds, reads and audits an agent's trace.
+//! Loads a trace with the transcripts of its sub-agents, and audits it.
+
+mod project_files;
+mod stop_hook;
+mod subagents;
+
+use agentkit_core::audit::{Audit, Auditor};
+use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::redact::Scrubber;
+use agentkit_core::trace::{Observer, Project, Reader, Trace};
+pub use stop_hook::answer_stop_event;
+pub use subagents::SubagentFiles;
+
+use crate::failure::{ErrorKind, Result};
+use crate::platform::system::System;
+
+/// A trace, and the audit of its last answer.
+pub struct AuditedTrace {
+    pub trace: Trace,
+    pub audit: Audit,
+}
+
+/// Reads the trace in the file `name`, where `-` is stdin, and shows each tool's output to `observer` on the way.
+pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Result<Trace> {
+    let mut source = system.open_input(name)?;
+    let session_file = match name {
+        "-" => None,
+        _ => Some(system.resolve(name)?),
+    };
+    let subagents = SubagentFiles::new(system, session_file);
+
+    let mut reader = Reader::new(observer, &subagents);
+    while let Some(chunk) = source.chunk()? {
+        reader.push(&chunk).map_err(|problem| problem.within(name))?;
+    }
+    Ok(reader.finish().map_err(|problem| problem.within(name))?)
+}
+
+/// Loads the trace in the file `name` and audits it. By default the project is the folder that the trace names.
+pub fn audit(system: &System<'_>, name: &str, project_root: Option<&AbsPath>) -> Result<AuditedTrace> {
+    let mut auditor = Auditor::new(Project::new(system, project_root));
+    let trace = load(system, name, &mut auditor).map_err(|failure| failure.with_kind(ErrorKind::InvalidInput))?;
+
+    let redactor = Scrubber::for_environment(system.environment()).into_redactor();
+    let audit = auditor.finish(&trace, system, &redactor);
+    Ok(AuditedTrace { trace, audit })
+}

@@ -9,10 +9,10 @@ use super::flags::{
     ABANDON, EFFORT, KIND, MODEL, REASON, REPORT, SNAPSHOT, THE_NODE, TIER, TOKENS, TOKENS_FROM, WORKER,
 };
 use super::session::{self, write};
-use crate::cli::commands::trace::load::load;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::system::System;
+use crate::services::traces::load;
 
 pub async fn start(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (worker, choice) = (args.required::<Line>(&WORKER)?, choice(args)?);

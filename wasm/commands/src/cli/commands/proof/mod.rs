@@ -20,7 +20,6 @@ use flags::*;
 pub use notes::repository;
 use serde::Serialize;
 
-use super::trace;
 use super::verify::flags::RUN;
 use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;
@@ -154,7 +153,7 @@ pub fn audits(system: &System<'_>, args: &Args) -> Result<Audits> {
             .has(&INCLUDE_TRACES)
             .then(|| system.open(&path)?.read_to_end(MAX_INCLUDED_TRACE))
             .transpose()?;
-        let (_, audit) = trace::audit::of(system, name, None)?;
+        let audit = crate::services::traces::audit(system, name, None)?.audit;
         let text = bytes.as_deref().map(String::from_utf8_lossy);
         Ok(TraceAudit::new(
             &audit,

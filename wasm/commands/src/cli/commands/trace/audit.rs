@@ -1,76 +1,87 @@
-//! `agentkit trace audit`.
+//! `agentkit trace audit`: holds an agent's last answer against its trace.
 
-use agentkit_core::audit::{Audit, Auditor, ClaimVerdict, Folders};
+use agentkit_core::audit::ClaimVerdict;
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::base::redact::Scrubber;
 use agentkit_core::require;
-use agentkit_core::trace::{Project, Trace};
 
-use super::{audit_report, load, print};
+use super::audit_report::{self, TraceName};
 use crate::cli::paint::Paint;
-use crate::cli::{Args, Flag, Reply};
-use crate::failure::{ErrorKind, Result};
+use crate::cli::render::traces::print_verdict;
+use crate::cli::{Command, Reply};
+use crate::failure::Result;
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 use crate::services::agent::sessions;
+use crate::services::traces;
 
-pub const TRACE: Flag = Flag::positional(
-    "TRACE",
-    "A session or stream; `-` is stdin [default: this folder's newest session]",
-);
-pub const PROJECT_ROOT: Flag = Flag::value(
-    "project-root",
-    "DIR",
-    "The project's files [default: the folder of the run]",
-);
-pub const JSON: Flag = Flag::switch("json", "Print the whole audit as JSON");
-pub const STRICT: Flag = Flag::switch(
-    "strict",
-    "Exit 1 also when a claim cannot be decided, or the trace cannot be read in full",
-);
+/// Hold an agent's last answer against what it really did.
+#[derive(clap::Args)]
+pub struct AuditTrace {
+    /// A session or stream; `-` is stdin [default: this folder's newest session].
+    #[arg(value_name = "TRACE")]
+    trace: Option<String>,
 
-pub async fn audit(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let root = args.get(&PROJECT_ROOT).map(|root| system.resolve(root)).transpose()?;
-    if let Some(root) = &root {
+    /// The project's files [default: the folder of the run].
+    #[arg(long, value_name = "DIR")]
+    project_root: Option<String>,
+
+    /// Print the whole audit as JSON.
+    #[arg(long)]
+    json: bool,
+
+    /// Exit 1 also when a claim cannot be decided, or the trace cannot be read in full.
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Command for AuditTrace {
+    const NAME: &str = "audit";
+    const EXAMPLE: &str = "run.jsonl --strict";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let project_root = self.project_root(system)?;
+        let name = match self.trace {
+            Some(name) => name,
+            None => newest_session(system, project_root.as_ref())?.to_string(),
+        };
+
+        let audit = traces::audit(system, &name, project_root.as_ref())?.audit;
+        let passed = if self.strict {
+            audit.is_beyond_doubt()
+        } else {
+            audit.verdict != ClaimVerdict::Contradicted
+        };
+
+        if self.json {
+            return Ok(print_verdict(system, &audit, passed));
+        }
+        let source = TraceName {
+            name: &name,
+            home: system.variable("HOME"),
+        };
+        let text = audit_report::render(&audit, &source, Paint::for_stream(system, STDOUT));
+        Ok(Reply::text(text).exit_unless(passed, 1))
+    }
+}
+
+impl AuditTrace {
+    fn project_root(&self, system: &System<'_>) -> Result<Option<AbsPath>> {
+        let Some(folder) = &self.project_root else {
+            return Ok(None);
+        };
+        let root = system.resolve(folder)?;
         require!(
-            system.is_dir(root),
-            "{PROJECT_ROOT} must be a folder, and {root} is none"
+            system.is_dir(&root),
+            "--project-root must be a folder, and {root} is none"
         );
+        Ok(Some(root))
     }
-    let name = match args.get(&TRACE) {
-        Some(name) => name.to_owned(),
-        None => sessions::newest(system, &root.clone().map_or_else(|| system.resolve("."), Ok)?)?.to_string(),
-    };
-    let (_, audit) = of(system, &name, root.as_ref())?;
-    let passed = if args.has(&STRICT) {
-        audit.is_beyond_doubt()
-    } else {
-        audit.verdict != ClaimVerdict::Contradicted
-    };
-    if args.has(&JSON) {
-        return Ok(print::verdict(system, &audit, passed));
-    }
-    let source = audit_report::TraceName {
-        name: &name,
-        home: system.variable("HOME"),
-    };
-    Ok(Reply::text(audit_report::render(&audit, &source, Paint::for_stream(system, STDOUT))).exit_unless(passed, 1))
 }
 
-/// Reads and audits the trace that the user named.
-pub fn of(system: &System<'_>, name: &str, root: Option<&AbsPath>) -> Result<(Trace, Audit)> {
-    let mut auditor = Auditor::new(Project::new(system, root));
-    let trace = load::load(system, name, &mut auditor).map_err(|failure| failure.with_kind(ErrorKind::InvalidInput))?;
-    let redactor = Scrubber::for_environment(system.environment()).into_redactor();
-    let audit = auditor.finish(&trace, system, &redactor);
-    Ok((trace, audit))
-}
-
-impl Folders for System<'_> {
-    fn list(&self, folder: &AbsPath) -> Option<Vec<String>> {
-        self.host
-            .stat(folder, false)
-            .is_ok_and(|stat| stat.is_dir())
-            .then(|| System::list(self, folder).ok())?
+/// The newest session of the project, or else of the current folder.
+fn newest_session(system: &System<'_>, project_root: Option<&AbsPath>) -> Result<AbsPath> {
+    match project_root {
+        Some(root) => sessions::newest(system, root),
+        None => sessions::newest(system, &system.resolve(".")?),
     }
 }

@@ -14,11 +14,11 @@ use agentkit_core::trace::{FileText, Observer, Trace};
 use serde::de::DeserializeOwned;
 
 use super::inventory::{self, CountsLines};
-use super::load::load;
-use super::print::verdict;
+use crate::cli::render::traces::print_verdict as verdict;
 use crate::cli::{Args, Flag, Reply};
 use crate::failure::Result;
 use crate::platform::system::System;
+use crate::services::traces::load;
 
 pub const PROJECT_ROOT: Flag = Flag::value("project-root", "DIR", "The project that the run worked in").required();
 pub const SCOPE: Flag = Flag::value("scope", "FILE", "What the run was to read and might write").required();

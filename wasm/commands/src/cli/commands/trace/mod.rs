@@ -1,33 +1,20 @@
 //! `agentkit trace`: judges a finished run from its trace. It runs nothing and writes nothing.
 
-pub mod audit;
+mod audit;
 mod audit_report;
 mod check;
 mod hook;
 pub mod inventory;
-pub mod load;
-mod print;
 
-pub use load::Beside;
-
-use crate::cli::{Group, error_format};
+use crate::cli::{Group, command, error_format};
 use crate::command;
 
 pub static TRACE: Group = Group {
     name: "trace",
     about: "Check what an agent read, wrote and ran, from its trace",
     members: &[
-        command!("audit" => audit::audit,
-            about: "Hold an agent's last answer against what it really did",
-            example: "run.jsonl --strict",
-            flags: [audit::TRACE, audit::PROJECT_ROOT, audit::JSON, audit::STRICT],
-        ),
-        command!("hook" => hook::hook,
-            about: "As an agent's stop hook, send it back when its answer is false",
-            example: "< stop-event.json",
-            flags: [],
-            error_format: hook::let_go,
-        ),
+        command::<audit::AuditTrace>(),
+        command::<hook::StopHook>(),
         command!("check-reads" => check::check_reads,
             about: "Check that a run read what it had to, and wrote only what it might",
             example: "--project-root . --scope scope.json --trace run.jsonl",

@@ -11,10 +11,10 @@ use agentkit_core::require;
 use agentkit_core::trace::{Project, Reader, SubAgents, Trace};
 use agentkit_core::view::{EXCERPT_FILE, FileSource, Input, LineBuffer, Opened, Recording};
 
-use crate::cli::commands::trace::Beside;
 use crate::failure::Result;
 use crate::platform::store::{self, StateFolder};
 use crate::platform::system::System;
+use crate::services::traces::SubagentFiles;
 
 /// Adds bytes to the page, as the next part of the named file.
 pub type Add<'a> = &'a dyn Fn(&str, &[u8]) -> Result<()>;
@@ -68,10 +68,7 @@ impl<'a> Given<'a> {
         let copier = Copier {
             add,
             scrubber: Scrubber::for_environment(system.environment()).into(),
-            beside: Beside {
-                system,
-                trace: Some(path.clone()),
-            },
+            beside: SubagentFiles::new(system, Some(path.clone())),
             written: Ok(()).into(),
         };
         let project = Recording::new(system, &copier.scrubber);
@@ -123,7 +120,7 @@ impl FileSource for Given<'_> {
 struct Copier<'a> {
     add: Add<'a>,
     scrubber: RefCell<Scrubber>,
-    beside: Beside<'a>,
+    beside: SubagentFiles<'a>,
     written: RefCell<Result<()>>,
 }
 
