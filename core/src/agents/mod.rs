@@ -2,3 +2,7 @@
 
 pub mod launch;
 pub mod setup;
+
+crate::words! {
+    pub enum AgentName { Claude, Codex, Codebuddy, Gemini, Opencode }
+}

@@ -13,3 +13,4 @@ pub mod path;
 pub mod redact;
 pub mod terminal;
 pub mod time;
+pub mod variable;

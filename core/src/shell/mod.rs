@@ -5,6 +5,7 @@
 //! [`Effect::Opaque`], so a gap in them costs a doubt and never a wrong answer.
 
 mod arguments;
+mod command_line;
 mod git;
 mod parse;
 mod plain;
@@ -21,6 +22,7 @@ mod wrappers;
 mod writes;
 
 pub(crate) use arguments::listed;
+pub use command_line::CommandLine;
 pub use plain::{NotPlain, plain_words};
 pub use reads::{LineSelection, Read, Shape};
 pub use runners::RunnerInvocation;

@@ -2,8 +2,8 @@
 
 use super::environment::{BEDROCK, Names, VERTEX};
 use super::{Launch, LaunchRequest, LaunchStep};
+use crate::agents::AgentName;
 use crate::base::json::{self, Value};
-use crate::verify::config::AgentName;
 
 #[rustfmt::skip]
 const CLAUDE: Names = Names {
@@ -71,7 +71,7 @@ pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchSte
     let [settings, ..] = answers else {
         return read_settings(request);
     };
-    let mut launch = Launch::new("claude", request.setting.project, request, &logins(request, settings));
+    let mut launch = Launch::new("claude", request.project, request, &logins(request, settings));
     launch.args(&[
         "--print",
         "--output-format",
@@ -79,7 +79,7 @@ pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchSte
         "--verbose",
         "--no-session-persistence",
     ]);
-    if let Some(schema) = request.setting.answer_schema {
+    if let Some(schema) = request.answer_schema {
         launch.args(&["--json-schema", &schema.to_string()]);
     }
     launch.args(&[
@@ -95,7 +95,7 @@ pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchSte
         "--tools",
         "Read,Grep,Glob",
         "--add-dir",
-        request.setting.papers,
+        request.inputs_dir,
     ]);
     // Otherwise each `@word` in the prompt attaches the file of that name.
     launch.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");

@@ -21,7 +21,7 @@ pub(super) const LOGINS: &[&Names] = &[&Names {
 }];
 
 pub(super) fn launch(request: &LaunchRequest<'_>) -> Launch {
-    let mut launch = Launch::new("codebuddy", request.setting.desk, request, LOGINS);
+    let mut launch = Launch::new("codebuddy", request.scratch_dir, request, LOGINS);
     launch.args(&[
         "--print",
         "--output-format",
@@ -29,7 +29,7 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Launch {
         "--verbose",
         "--no-session-persistence",
     ]);
-    if let Some(schema) = request.setting.answer_schema {
+    if let Some(schema) = request.answer_schema {
         launch.args(&["--json-schema", &schema.to_string()]);
     }
     // With `--add-dir` for the project, it would load the project's instructions again.

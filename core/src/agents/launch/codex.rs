@@ -38,8 +38,8 @@ struct Server {
 }
 
 pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> Result<LaunchStep, Invalid> {
-    let LaunchRequest { setting, prompt, .. } = request;
-    let mut launch = Launch::new("codex", setting.project, request, LOGINS);
+    let prompt = request.prompt;
+    let mut launch = Launch::new("codex", request.project, request, LOGINS);
     let [servers, ..] = answers else {
         launch.args(&["mcp", "list", "--json"]);
         confine(&mut launch);
@@ -53,14 +53,14 @@ pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> Result<La
         "read-only",
         "--ignore-rules",
     ]);
-    if let Some(schema) = setting.answer_schema {
-        let path = setting.desk.join("schema.json");
+    if let Some(schema) = request.answer_schema {
+        let path = request.scratch_dir.join("schema.json");
         launch.args(&["--output-schema", &path]);
         launch.files.push((path, schema.to_string()));
     }
     confine(&mut launch);
     launch.args(&["-c", &servers_off(servers)?, "-c", &mentioned_skills_off(prompt), "-"]);
-    launch.stdin = (*prompt).to_owned();
+    launch.stdin = prompt.to_owned();
     Ok(LaunchStep::Start(launch))
 }
 

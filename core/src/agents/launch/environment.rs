@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::base::error::Invalid;
-use crate::verify::config::Variable;
+use crate::base::variable::Variable;
 use crate::{json_string, require};
 
 /// The name of a variable that the user passes on to an agent.

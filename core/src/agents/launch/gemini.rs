@@ -5,7 +5,7 @@
 
 use super::environment::{Names, VERTEX};
 use super::{Launch, LaunchRequest, LaunchStep};
-use crate::verify::config::AgentName;
+use crate::agents::AgentName;
 
 #[rustfmt::skip]
 const GEMINI: Names = Names {
@@ -46,8 +46,8 @@ pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchSte
             .filter_map(|name| request.user_file(AgentName::Gemini, name));
         return LaunchStep::Read(places.collect());
     };
-    let LaunchRequest { setting, prompt, .. } = request;
-    let mut launch = Launch::new("gemini", setting.desk, request, LOGINS);
+    let prompt = request.prompt;
+    let mut launch = Launch::new("gemini", request.scratch_dir, request, LOGINS);
     launch.args(&[
         "--prompt=",
         "--output-format",
@@ -58,9 +58,9 @@ pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchSte
     launch.args(&["--extensions", "none", "--allowed-mcp-server-names", "none"]);
     launch.args(&[
         "--include-directories",
-        setting.project,
+        request.project,
         "--include-directories",
-        setting.papers,
+        request.inputs_dir,
     ]);
     // The desk's `.env` hides the user's. The login is not copied there, since a search would show it to the model.
     for (name, value) in users_dotenv.lines().filter_map(assignment) {
@@ -71,7 +71,7 @@ pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchSte
     launch.set("GEMINI_CLI_TRUST_WORKSPACE", "true");
     // A value in the environment would outrank the desk's.
     launch.environment.retain(|(name, _)| name != RESTRICTED_MODE);
-    let own = setting.desk.join(".gemini");
+    let own = request.scratch_dir.join(".gemini");
     launch.files = vec![
         (own.join(".env"), format!("{RESTRICTED_MODE}=true\n")),
         (own.join("settings.json"), SETTINGS.to_owned()),

@@ -14,30 +14,25 @@ mod tests;
 
 pub use environment::VariableName;
 
+use crate::agents::AgentName;
 use crate::agents::setup::InstallScope;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 use crate::base::path::AbsPath;
-use crate::verify::config::{AgentName, CommandLine};
+use crate::shell::CommandLine;
 use environment::Names;
-
-/// Where an agent is to work, and in what form it is to answer.
-#[derive(Clone, Copy)]
-pub struct LaunchContext<'a> {
-    /// What it is to read. A named agent loads no instructions, hooks or servers from there.
-    pub project: &'a AbsPath,
-    /// A further folder that it may read.
-    pub papers: &'a AbsPath,
-    /// The launcher's own folder, which it makes anew. It must neither hold nor lie in those two.
-    pub desk: &'a AbsPath,
-    /// For the agents that have structured output.
-    pub answer_schema: Option<&'a Value>,
-}
 
 /// What the caller wants of an agent.
 #[derive(Clone, Copy)]
 pub struct LaunchRequest<'a> {
-    pub setting: LaunchContext<'a>,
+    /// The folder that the agent is to read. A named agent loads no instructions, hooks or servers from there.
+    pub project: &'a AbsPath,
+    /// A further folder that the agent may read, such as the one with the diff.
+    pub inputs_dir: &'a AbsPath,
+    /// The launcher's own folder, which it makes anew. It must neither hold nor lie in those two.
+    pub scratch_dir: &'a AbsPath,
+    /// The JSON Schema of the answer, for the agents that take one.
+    pub answer_schema: Option<&'a Value>,
     /// A JSON object, or Markdown that starts with a heading. So it never starts with a command's `/` or `!`.
     /// Some agents start at the desk, so it must give paths as absolute ones.
     pub prompt: &'a str,
@@ -92,7 +87,7 @@ impl LaunchRequest<'_> {
         for of_one_agent in [codebuddy::LOGINS, codex::LOGINS, gemini::LOGINS, opencode::LOGINS] {
             logins.extend(of_one_agent);
         }
-        let mut launch = Launch::new(command.program(), self.setting.project, self, &logins);
+        let mut launch = Launch::new(command.program(), self.project, self, &logins);
         launch.words = command.words().to_vec();
         launch.stdin = self.prompt.to_owned();
         LaunchStep::Start(launch)

@@ -53,7 +53,7 @@ const ALLOWED: &[&str] = &["read", "grep", "glob", "external_directory"];
 const INLINE_SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
 
 pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> Result<LaunchStep, Invalid> {
-    let mut launch = Launch::new("opencode", request.setting.desk, request, LOGINS);
+    let mut launch = Launch::new("opencode", request.scratch_dir, request, LOGINS);
     launch.set("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
     launch.set("OPENCODE_DISABLE_CLAUDE_CODE", "1");
     launch.set("OPENCODE_DISABLE_EXTERNAL_SKILLS", "1");

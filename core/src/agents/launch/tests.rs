@@ -26,14 +26,11 @@ impl Case<'_> {
             .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
             .collect();
         let extra_variables: Vec<_> = self.extra_variables.iter().map(|name| name.parse().unwrap()).collect();
-        let setting = LaunchContext {
-            project: &project,
-            papers: &papers,
-            desk: &desk,
-            answer_schema: None,
-        };
         body(&LaunchRequest {
-            setting,
+            project: &project,
+            inputs_dir: &papers,
+            scratch_dir: &desk,
+            answer_schema: None,
             prompt: self.prompt,
             environment: &environment,
             extra_variables: &extra_variables,

@@ -1,6 +1,6 @@
 //! Where each agent keeps its files.
 
-use crate::verify::config::AgentName;
+use crate::agents::AgentName;
 
 crate::words! {
     pub enum InstallScope {

@@ -4,9 +4,9 @@ use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp, CstRootNode
 use jsonc_parser::{ParseOptions, json};
 
 use super::Edit;
+use crate::agents::AgentName;
 use crate::base::error::Invalid;
 use crate::base::json::utf8;
-use crate::verify::config::AgentName;
 use crate::{invalid, require};
 
 const CALL: &str = "agentkit trace hook";

@@ -11,7 +11,7 @@ use crate::base::json::{self, Value, json};
 use crate::base::path::AbsPath;
 use crate::protocol::profile::PathRule;
 use crate::scope::inventory::{Entries, InventoryEntry};
-use crate::verify::config::CommandLine;
+use crate::shell::CommandLine;
 use crate::{checked_string, require};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 1800;

@@ -4,7 +4,8 @@ use crate::base::lists::distinct;
 use crate::protocol::contract::Contract;
 use crate::protocol::profile::PathRule;
 use crate::protocol::scaffold::Recipe;
-use crate::verify::config::{CommandLine, Config};
+use crate::shell::CommandLine;
+use crate::verify::config::Config;
 
 impl Config {
     pub const DEFAULT_TIMEOUT_MS: u64 = 1_800_000;

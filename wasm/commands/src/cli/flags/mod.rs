@@ -2,6 +2,7 @@
 //!
 //! A field whose type has `FromStr`, such as an id or a digest, needs no parser of its own.
 
+pub mod agents;
 pub mod ledger;
 pub mod proofs;
 pub mod traces;

@@ -2,17 +2,17 @@
 
 pub mod sessions;
 
+use agentkit_core::agents::AgentName;
 use agentkit_core::agents::launch::{Launch, LaunchRequest, LaunchStep, VariableName, error_in_event};
 use agentkit_core::base::field::word;
 use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::command_line;
+use agentkit_core::shell::CommandLine;
 use agentkit_core::trace::Reader;
-use agentkit_core::verify::config::{AgentName, CommandLine};
 use agentkit_core::{invalid, require};
 use serde::{Deserialize, Serialize};
 
-use crate::cli::{Args, Flag};
 use crate::failure::{ErrorKind, Result};
 use crate::platform::host::{Program, STDOUT};
 use crate::platform::store::Lock;
@@ -32,16 +32,27 @@ pub enum AgentChoice {
     Command(CommandLine),
 }
 
+/// What the user said of the agent to start.
+#[derive(Clone)]
+pub struct AgentOptions {
+    pub choice: Option<AgentChoice>,
+    /// The variables that the agent gets besides its usual login.
+    pub extra_variables: Vec<VariableName>,
+    /// What the user calls the option for those variables. The advice after a failure names it.
+    pub variable_option: &'static str,
+}
+
 /// An agent whose program was found.
 pub struct Agent {
     choice: AgentChoice,
     program: AbsPath,
 }
 
-pub struct AgentTask<'a> {
-    pub request: LaunchRequest<'a>,
-    /// The flag that names the request's extra variables. A failure points to it.
-    pub variable_flag: &'a Flag,
+/// One run of an agent.
+pub struct AgentRequest<'a> {
+    pub launch: LaunchRequest<'a>,
+    /// As in [`AgentOptions`].
+    pub variable_option: &'a str,
     pub timeout_ms: u64,
     /// It stays taken for as long as the agent runs.
     pub lock: Option<&'a Lock<'a>>,
@@ -65,28 +76,6 @@ impl Transcript {
             trace: String::new(),
             failure: Some(format!("it was not started: {reason}")),
         }
-    }
-}
-
-/// The variables that this flag passes on to an agent.
-pub fn extra_variables(args: &Args, flag: &Flag) -> Result<Vec<VariableName>> {
-    let names = args
-        .all(flag)
-        .map(|name| name.parse().map_err(|problem| invalid!("{flag} {problem}").into()));
-    names.collect()
-}
-
-impl AgentChoice {
-    /// The choice that one of these two flags makes, if either is given.
-    pub fn from_flags(args: &Args, name: &Flag, command: &Flag) -> Result<Option<Self>> {
-        require!(
-            !(args.has(name) && args.has(command)),
-            "give {name} or {command}, not both"
-        );
-        if args.has(name) {
-            return Ok(Some(Self::Named(args.choice(name)?)));
-        }
-        Ok(args.parsed(command)?.map(Self::Command))
     }
 }
 
@@ -119,8 +108,8 @@ impl Agent {
     }
 
     /// An agent that fails is a result. Only an interruption, or trouble with the desk, is an error.
-    pub async fn run(&self, system: &System<'_>, task: &AgentTask<'_>) -> Result<Transcript> {
-        let desk = task.request.setting.desk;
+    pub async fn run(&self, system: &System<'_>, task: &AgentRequest<'_>) -> Result<Transcript> {
+        let desk = task.launch.scratch_dir;
         system.remove_all(desk);
         system.make_dirs(desk)?;
         let transcript = self.take_steps(system, task).await;
@@ -129,12 +118,12 @@ impl Agent {
     }
 
     /// Answers the core's questions about the user's installation, and then runs the agent.
-    async fn take_steps(&self, system: &System<'_>, task: &AgentTask<'_>) -> Result<Transcript> {
+    async fn take_steps(&self, system: &System<'_>, task: &AgentRequest<'_>) -> Result<Transcript> {
         let mut answers = Vec::new();
         loop {
             let step = match &self.choice {
-                AgentChoice::Named(name) => task.request.step_for_agent(*name, &answers),
-                AgentChoice::Command(command) => Ok(task.request.step_for_command(command, &answers)),
+                AgentChoice::Named(name) => task.launch.step_for_agent(*name, &answers),
+                AgentChoice::Command(command) => Ok(task.launch.step_for_command(command, &answers)),
             };
             let answer = match step {
                 Err(refusal) => return Ok(Transcript::not_started(&refusal.to_string())),
@@ -157,8 +146,8 @@ impl Agent {
     }
 
     /// Runs a question with its output in a file, since opencode exits before a long answer is through a pipe.
-    async fn ask(&self, system: &System<'_>, task: &AgentTask<'_>, launch: &Launch) -> Result<Output> {
-        let file = task.request.setting.desk.join("answer");
+    async fn ask(&self, system: &System<'_>, task: &AgentRequest<'_>, launch: &Launch) -> Result<Output> {
+        let file = task.launch.scratch_dir.join("answer");
         system.create(&file, b"")?;
         let mut program = self.prepare(system, launch)?;
         let redirection = ["-c", r#"exec "$@" > "$0""#, &file, &self.program].map(str::to_owned);
@@ -212,7 +201,7 @@ impl Agent {
     }
 }
 
-async fn execute(system: &System<'_>, task: &AgentTask<'_>, program: &Program) -> Result<Output> {
+async fn execute(system: &System<'_>, task: &AgentRequest<'_>, program: &Program) -> Result<Output> {
     let child = match system.spawn(program) {
         Err(failure) if failure.kind != ErrorKind::Interrupted => {
             return Ok(Output {
@@ -246,7 +235,7 @@ async fn execute(system: &System<'_>, task: &AgentTask<'_>, program: &Program) -
     }
     let advice = format!(
         "if it lacks a variable, such as its key, pass that on with {} NAME",
-        task.variable_flag
+        task.variable_option
     );
     let failure = match ending {
         ChildExit::Exited(0) => None,

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
+use agentkit_core::agents::AgentName;
 use agentkit_core::agents::setup::InstallScope;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::invalid;
 use agentkit_core::trace::{Reader, Trace};
-use agentkit_core::verify::config::AgentName;
 
 use crate::failure::Result;
 use crate::platform::system::System;

@@ -1,6 +1,6 @@
 //! What every handoff does: freeze its task and project, run one session, and keep the records.
 
-use agentkit_core::agents::launch::{LaunchContext, LaunchRequest, VariableName};
+use agentkit_core::agents::launch::{LaunchRequest, VariableName};
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::field::word;
 use agentkit_core::base::json::Value;
@@ -42,7 +42,7 @@ impl<'a> HandoffJob<'a> {
         let (task, file) = (system.input(name, HandoffTask::parse)?, system.resolve(name)?);
         let root = system.real_path(&system.walk(&file.join(".."), task.project.as_deref().unwrap_or(".")))?;
         require!(system.is_dir(&root), "the project {root} is no folder");
-        let agent_variables = agent::extra_variables(args, &AGENT_ENV)?;
+        let agent_variables = crate::cli::flags::agents::extra_variables(args, &AGENT_ENV)?;
         let mut job = Self {
             system,
             args,
@@ -117,19 +117,17 @@ impl<'a> HandoffJob<'a> {
         let (papers, desk) = (&scratch.join("papers"), &scratch.join("desk"));
         system.make_dirs(papers)?;
         let request = LaunchRequest {
-            setting: LaunchContext {
-                project: &self.root,
-                papers,
-                desk,
-                answer_schema: brief.answer_schema.as_ref(),
-            },
+            project: &self.root,
+            inputs_dir: papers,
+            scratch_dir: desk,
+            answer_schema: brief.answer_schema.as_ref(),
             prompt: &brief.prompt,
             environment: system.environment(),
             extra_variables: &self.agent_variables,
         };
-        let task = agent::AgentTask {
-            request,
-            variable_flag: &AGENT_ENV,
+        let task = agent::AgentRequest {
+            launch: request,
+            variable_option: "--agent-env",
             timeout_ms: self.task.timeout_ms(),
             lock: None,
         };

@@ -2,11 +2,11 @@
 
 mod report;
 
+use agentkit_core::agents::AgentName;
 use agentkit_core::agents::setup::{AgentFolder, Edit, Hook, InstallScope, SkillFile};
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::verify::config::AgentName;
 use agentkit_core::{invalid, require};
 use report::{FileOutcome, SetupAction, SetupReport};
 

@@ -1,8 +1,8 @@
 //! What `setup` did to each file, and what is left for the user.
 
+use agentkit_core::agents::AgentName;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::printable;
-use agentkit_core::verify::config::AgentName;
 use serde::Serialize;
 
 use crate::cli::paint::{Paint, Style};

@@ -24,7 +24,7 @@ use crate::failure::{Result, fail};
 use crate::installation::{self, VERIFY_SKILL};
 use crate::platform::git::Git;
 use crate::platform::system::System;
-use crate::services::agent::{self, Agent, AgentChoice};
+use crate::services::agent::{Agent, AgentChoice};
 use crate::services::checkout::{ResumeState, isolation};
 use crate::services::checks;
 
@@ -69,7 +69,7 @@ impl<'a> RunPlan<'a> {
             timeout_ms: config.timeout_ms().unwrap_or(Config::DEFAULT_TIMEOUT_MS),
             reviewer: AgentChoice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?
                 .or(config.reviewer.map(AgentChoice::Named)),
-            reviewer_variables: agent::extra_variables(args, &REVIEWER_ENV)?,
+            reviewer_variables: crate::cli::flags::agents::extra_variables(args, &REVIEWER_ENV)?,
             worktrees,
             boot: system.boot_id().await,
             last_seen: None,

@@ -2,10 +2,11 @@
 
 use agentkit_core::base::json::Value;
 use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::variable::Variable;
 use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::profile::Profile;
-use agentkit_core::verify::config::{Config, Variable};
+use agentkit_core::verify::config::Config;
 use agentkit_core::verify::proof::{OBSERVATIONS_FILE, Observations};
 use agentkit_core::verify::run::{Run, RunState};
 use agentkit_core::{invalid, require};
@@ -24,7 +25,7 @@ use crate::installation;
 use crate::platform::git::Git;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
-use crate::services::agent::{self, Agent, AgentChoice};
+use crate::services::agent::{Agent, AgentChoice};
 use crate::services::checkout::{Checkout, ResumeState, isolation};
 
 impl<'a> VerifyJob<'a> {
@@ -71,7 +72,7 @@ impl<'a> VerifyJob<'a> {
         memo.timeout_ms = flags.timeout_ms().unwrap_or(memo.timeout_ms);
         memo.reviewer = AgentChoice::from_flags(args, &REVIEWER, &REVIEWER_COMMAND)?.or(memo.reviewer);
         memo.reviewer_variables
-            .extend(agent::extra_variables(args, &REVIEWER_ENV)?);
+            .extend(crate::cli::flags::agents::extra_variables(args, &REVIEWER_ENV)?);
         let needs_a_reviewer = run.status == RunState::SmokePassed;
         require!(
             memo.reviewer.is_some() || !needs_a_reviewer,

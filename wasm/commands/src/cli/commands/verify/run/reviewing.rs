@@ -11,12 +11,11 @@ use agentkit_core::verify::proof::{DIFF_FILE, JudgedReview, OBSERVATIONS_FILE};
 use agentkit_core::verify::review::{Bundle, Gates, ReviewContext, ReviewDispatch, ReviewProblem, ReviewTexts};
 
 use super::delivery::OutputOptions;
-use super::flags::REVIEWER_ENV;
 use super::job::VerifyJob;
 use crate::cli::commands::verify::{review, session};
 use crate::failure::{ErrorKind, Result};
 use crate::platform::git::Git;
-use crate::services::agent::{Agent, AgentTask, Transcript};
+use crate::services::agent::{Agent, AgentRequest, Transcript};
 use crate::services::checkout::Fingerprint;
 
 const BUNDLE_FILE: &str = "bundle.json";
@@ -96,19 +95,17 @@ impl VerifyJob<'_> {
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !delivery.gives_away_the_key(value));
         let request = launch::LaunchRequest {
-            setting: launch::LaunchContext {
-                project: &setting.checkout,
-                papers: &self.checkout.papers(),
-                desk: &self.checkout.desk(),
-                answer_schema: Some(&answer_schema()),
-            },
+            project: &setting.checkout,
+            inputs_dir: &self.checkout.papers(),
+            scratch_dir: &self.checkout.desk(),
+            answer_schema: Some(&answer_schema()),
             prompt: &self.prompt(&setting.diff_path),
             environment: &environment,
             extra_variables: &self.memo.reviewer_variables,
         };
-        let task = AgentTask {
-            request,
-            variable_flag: &REVIEWER_ENV,
+        let task = AgentRequest {
+            launch: request,
+            variable_option: "--reviewer-env",
             timeout_ms: self.memo.timeout_ms,
             lock: Some(&self.writer.lock),
         };
