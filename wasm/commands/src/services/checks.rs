@@ -17,7 +17,7 @@ use crate::installation;
 use crate::platform::git::GatedWorkdir;
 use crate::platform::host::Program;
 use crate::platform::store::{Lock, StateFolder};
-use crate::platform::system::{Child, ChildExit, System};
+use crate::platform::system::{Child, ChildExit, LaunchPurpose, System};
 
 /// How many of the last lines of each stream are kept for a report.
 const LAST_LINES: usize = 25;
@@ -100,7 +100,7 @@ impl Runner<'_, '_> {
                 .because(format_args!("the check `{id}` cannot run: {}", failure.to_string())),
         };
         let program = self.program(check).map_err(cannot_run)?;
-        let child = system.spawn(&program).map_err(cannot_run)?;
+        let child = system.launch(LaunchPurpose::Check, &program).map_err(cannot_run)?;
         let limits = CheckLimits {
             timeout_ms: check.timeout_ms.get(),
             max_log_bytes: self.profile.runtime.max_log_bytes.get(),

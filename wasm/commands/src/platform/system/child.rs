@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use agentkit_core::base::path::AbsPath;
 use agentkit_core::protocol::check::Log;
 
 use super::{System, refusal};
@@ -45,21 +44,6 @@ pub struct CapturedOutput {
 /// Takes output as it comes, with the stream that it came on.
 type Sink<'a> = &'a mut dyn FnMut(Fd, &[u8]);
 
-impl Program {
-    /// A command of the user's, whose first word has been found to mean `path`.
-    pub fn command(path: &AbsPath, words: &[String], cwd: &AbsPath, env: Vec<(String, String)>) -> Self {
-        let args = words.iter().skip(1).cloned().collect();
-        Self {
-            path: path.to_string(),
-            args,
-            cwd: cwd.to_string(),
-            env,
-            stdin: Vec::new(),
-            reopens_output: true,
-        }
-    }
-}
-
 impl ChildExit {
     pub fn exit_code(self) -> Option<i64> {
         if let Self::Exited(code) = self {
@@ -87,7 +71,8 @@ impl fmt::Display for ChildExit {
 }
 
 impl System<'_> {
-    pub fn spawn(&self, program: &Program) -> Result<Child<'_>> {
+    /// Starts one of agentkit's own helpers, such as Git. Any other program goes through [`Self::launch`].
+    pub(in crate::platform) fn spawn(&self, program: &Program) -> Result<Child<'_>> {
         self.stop_if_interrupted()?;
         let pid = self
             .host

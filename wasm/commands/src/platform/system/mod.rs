@@ -3,6 +3,7 @@
 mod child;
 mod files;
 mod input;
+mod launch;
 mod liveness;
 mod pauses;
 
@@ -13,6 +14,7 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::time::Timestamp;
 pub use child::{CapturedOutput, Child, ChildExit};
 pub use files::Right;
+pub use launch::LaunchPurpose;
 pub use pauses::Pauses;
 
 use crate::failure::{ErrorKind, Failure, Result, fail};

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::failure::{ErrorKind, Result};
 use crate::platform::host::{Program, STDOUT};
 use crate::platform::store::Lock;
-use crate::platform::system::{ChildExit, System};
+use crate::platform::system::{ChildExit, LaunchPurpose, System};
 
 const MAX_TRACE: Limit = Limit::mib(128, "give the agent less to read");
 
@@ -202,7 +202,7 @@ impl Agent {
 }
 
 async fn execute(system: &System<'_>, task: &AgentRequest<'_>, program: &Program) -> Result<Output> {
-    let child = match system.spawn(program) {
+    let child = match system.launch(LaunchPurpose::Agent, program) {
         Err(failure) if failure.kind != ErrorKind::Interrupted => {
             return Ok(Output {
                 stdout: Vec::new(),

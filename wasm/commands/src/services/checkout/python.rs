@@ -7,6 +7,7 @@ use agentkit_core::verify::checkout::python::{self, ImportTarget, Module, PipIns
 use super::isolation::{CheckoutIsolation, HINT};
 use crate::failure::{Result, fail};
 use crate::platform::host::{Program, STDOUT};
+use crate::platform::system::LaunchPurpose;
 use crate::services::checks::CheckEnvironment;
 
 const OWN_ENVIRONMENT: &str =
@@ -198,7 +199,7 @@ impl CheckoutIsolation<'_> {
                 printed.extend_from_slice(bytes);
             }
         };
-        if let Ok(child) = self.system.spawn(&program) {
+        if let Ok(child) = self.system.launch(LaunchPurpose::PythonProbe, &program) {
             child.finish(TIMEOUT_MS, &mut keep).await?;
         }
         Ok(String::from_utf8_lossy(&printed).into_owned())

@@ -13,7 +13,7 @@ use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::host::Program;
 use crate::platform::store::StateFolder;
-use crate::platform::system::{ChildExit, System};
+use crate::platform::system::{ChildExit, LaunchPurpose, System};
 use crate::services::checks::argument_files;
 
 const ACTION_LOG: &str = "action.log";
@@ -78,7 +78,7 @@ async fn run(
     let mut log = Log::new(MAX_LOG_BYTES);
     let ending = async {
         job.system
-            .spawn(program)?
+            .launch(LaunchPurpose::Action, program)?
             .finish_into(job.task.timeout_ms(), &mut log)
             .await
     }

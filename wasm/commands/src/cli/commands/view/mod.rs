@@ -12,7 +12,7 @@ use crate::cli::{Args, Flag, Member, Reply};
 use crate::command;
 use crate::failure::Result;
 use crate::platform::host::{Program, STDOUT};
-use crate::platform::system::{ChildExit, System, refusal};
+use crate::platform::system::{ChildExit, LaunchPurpose, System, refusal};
 use crate::services::output::OutputKind;
 
 pub const VIEW: Member = command!("view" => view,
@@ -78,7 +78,7 @@ async fn open_in_browser(system: &System<'_>, page: &AbsPath) -> bool {
         env: system.environment().to_vec(),
         ..Program::default()
     };
-    match system.spawn(&program) {
+    match system.launch(LaunchPurpose::Browser, &program) {
         Ok(child) => child.detach(PATIENCE_MS).await.is_none_or(ChildExit::is_success),
         Err(_) => false,
     }

@@ -12,7 +12,7 @@ use super::plan::RunPlan;
 use super::progress::ProgressLine;
 use crate::failure::{ErrorKind, Result, fail};
 use crate::platform::host::Program;
-use crate::platform::system::System;
+use crate::platform::system::{LaunchPurpose, System};
 use crate::services::checkout::isolation::CheckoutIsolation;
 use crate::services::checkout::{self, Checkout};
 use crate::services::checks::{self, CheckEnvironment, CheckLimits, FinishedCommand};
@@ -144,14 +144,21 @@ impl SetupRunner<'_, '_> {
                 check.timeout_ms.get()
             }
         };
+        let launch_purpose = match purpose {
+            Purpose::SetUp => LaunchPurpose::SetUp,
+            Purpose::Check(_) => LaunchPurpose::Check,
+        };
         let limits = CheckLimits {
             timeout_ms,
             max_log_bytes: profile.runtime.max_log_bytes.get(),
         };
-        let child = self.system.spawn(&program).map_err(|failure| match failure.kind {
-            ErrorKind::Interrupted => failure,
-            _ => failure.with_kind(ErrorKind::CheckRuntimeFailure),
-        })?;
+        let child = self
+            .system
+            .launch(launch_purpose, &program)
+            .map_err(|failure| match failure.kind {
+                ErrorKind::Interrupted => failure,
+                _ => failure.with_kind(ErrorKind::CheckRuntimeFailure),
+            })?;
         checks::watch(child, &self.checkout.lock, limits, &redactor)
             .await
             .map(Some)
