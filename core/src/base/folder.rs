@@ -4,8 +4,7 @@ use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 use crate::base::path::SafePath;
-use crate::protocol::check::{self, CheckResult};
-use crate::{invalid, require};
+use crate::require;
 
 /// The folder of a run, a ledger or a loop: on a disk, in an archive or in a browser's memory.
 pub trait Folder {
@@ -65,29 +64,5 @@ impl dyn Folder + '_ {
         let digest = seal.check(&json).map_err(|problem| problem.within(path))?;
         require!(digest == recorded, "{path} is not what the journal recorded");
         Ok(json)
-    }
-
-    /// Whether a check's log is there, as it was recorded.
-    pub fn check_log(
-        &self,
-        CheckResult {
-            check_id,
-            log_ref,
-            log_digest,
-            ..
-        }: &CheckResult,
-    ) -> Result<(), Invalid> {
-        require!(
-            *log_ref == check::log_ref(*log_digest),
-            "the log_ref of `{check_id}` does not name its log_digest"
-        );
-        let found = self
-            .digest(&log_ref.parse()?)
-            .map_err(|why| invalid!("the log of `{check_id}` is gone: {why}"))?;
-        require!(
-            found == *log_digest,
-            "{log_ref}, the log of `{check_id}`, was changed after it was recorded"
-        );
-        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Small types and formats that every other layer uses.
 
 pub mod digest;
+pub mod document;
 pub mod error;
 pub mod field;
 pub mod folder;
@@ -13,4 +14,6 @@ pub mod path;
 pub mod redact;
 pub mod terminal;
 pub mod time;
+pub mod url;
+pub mod usual_variables;
 pub mod variable;

@@ -10,10 +10,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::error::Invalid;
+use crate::base::json::{self, MAX_SAFE_INTEGER};
 use crate::{checked_string, json_schema, require};
-
-/// The largest integer that every JSON reader keeps exact.
-pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 checked_string!(
     /// A string that is not empty.
@@ -133,10 +131,7 @@ json_schema!([const N: i64] Version<N>, |_| { "type": "integer", "const": N });
 
 /// The word that stands for a variant of a plain enum in JSON.
 pub fn word(variant: &impl Serialize) -> String {
-    crate::base::json::to_value(variant)
-        .as_str()
-        .unwrap_or_default()
-        .to_owned()
+    json::to_value(variant).as_str().unwrap_or_default().to_owned()
 }
 
 /// The names that occur again, at each repeat.

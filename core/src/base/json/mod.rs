@@ -3,20 +3,21 @@
 mod canonical;
 mod count;
 mod decode;
-mod document;
 mod fault;
 mod parse;
 mod rewrite;
 
 pub use canonical::{canonical, canonical_without, equal, utf16_order};
 pub use decode::{decode, decode_all, decode_exactly, present};
-pub use document::Document;
 pub use parse::{MAX_DEPTH, check_syntax, parse, parse_object, parse_stored, utf8};
 pub use rewrite::canonical_of_text;
 use serde::Serialize;
 pub use serde_json::{Value, json};
 
 pub type Object = serde_json::Map<String, Value>;
+
+/// The largest integer that every JSON reader keeps exact.
+pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 const INFALLIBLE: &str = "our types have string keys and no failing serializer";
 

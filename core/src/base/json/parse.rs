@@ -7,9 +7,8 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 use serde_json::map::Entry;
 
 use super::count::{MAX_STORED_VALUES, MAX_VALUES, admit_json};
-use super::{Object, Value};
+use super::{MAX_SAFE_INTEGER, Object, Value};
 use crate::base::error::Invalid;
-use crate::base::field::MAX_SAFE_INTEGER;
 use crate::{invalid, require};
 
 /// The deepest nesting of an input. It leaves room below serde_json's 128 for the records that wrap one.

@@ -9,9 +9,8 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 
 use super::canonical::{write_number, write_string};
 use super::parse::refuse_rounded_integers;
-use super::{MAX_DEPTH, canonical, canonical_without, parse, parse_object, utf8, utf16_order};
+use super::{MAX_DEPTH, MAX_SAFE_INTEGER, canonical, canonical_without, parse, parse_object, utf8, utf16_order};
 use crate::base::error::Invalid;
-use crate::base::field::MAX_SAFE_INTEGER;
 
 /// The canonical form of what [`parse`] reads. With `left_out`, that is an object, and it loses that top-level key.
 pub fn canonical_of_text(bytes: &[u8], left_out: Option<&str>) -> Result<Vec<u8>, Invalid> {

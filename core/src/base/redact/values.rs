@@ -9,7 +9,7 @@ use super::cursor::Cursor;
 use super::pieces;
 use super::words::{has_random_piece, is_among, is_common, is_number, is_random, parts, words};
 use crate::base::json::Value;
-use crate::verify::checkout::variables::{describes_the_machine, proxy_secrets};
+use crate::base::usual_variables::{describes_the_machine, proxy_secrets};
 
 /// A variable may hold a secret if its name, in lower case and without `_` and `-`, holds one of these.
 const SECRET_WORDS: &[&str] = &[

@@ -14,9 +14,10 @@ use super::{
 };
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
-use crate::base::field::{AtLeast, MAX_SAFE_INTEGER, word};
+use crate::base::field::{AtLeast, word};
 use crate::base::folder::Folder;
 use crate::base::id::Id;
+use crate::base::json::MAX_SAFE_INTEGER;
 use crate::base::json::{self, Value};
 use crate::base::path::SafePath;
 use crate::base::time::Timestamp;

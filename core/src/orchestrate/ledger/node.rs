@@ -7,10 +7,11 @@ use super::{
     Attachment, AttachmentKind, Dispatch, NodeAssurance, NodeVerification, Recorded, Tokens, VerificationRequirement,
 };
 use crate::base::digest::Digest;
+use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text};
 use crate::base::id;
-use crate::base::json::{Document, Value};
+use crate::base::json::Value;
 use crate::base::terminal::some_of;
 use crate::base::time::Timestamp;
 use crate::protocol::contract::{Contract, PermissionMode, Permissions};

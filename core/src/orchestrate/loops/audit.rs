@@ -92,6 +92,6 @@ impl Iteration {
 
 impl CheckedOnce {
     fn audit(&self, folder: &dyn Folder) -> Result<(), Invalid> {
-        self.checks.iter().try_for_each(|check| folder.check_log(check))
+        self.checks.iter().try_for_each(|check| check.check_log(folder))
     }
 }

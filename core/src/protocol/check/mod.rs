@@ -13,8 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::summary::RunnerSummary;
 use crate::base::digest::Digest;
+use crate::base::error::Invalid;
 use crate::base::field::Text;
+use crate::base::folder::Folder;
 use crate::protocol::profile::Check;
+use crate::{invalid, require};
 
 crate::words! {
     pub enum Stage { Smoke, Final }
@@ -100,6 +103,25 @@ impl CheckResult {
         } else {
             None
         }
+    }
+
+    /// Refuses a log that is gone from `folder`, or is not as it was recorded.
+    pub fn check_log(&self, folder: &dyn Folder) -> Result<(), Invalid> {
+        let id = &self.check_id;
+        let path = &self.log_ref;
+        require!(
+            *path == log_ref(self.log_digest),
+            "the log_ref of `{id}` does not name its log_digest"
+        );
+
+        let found = folder
+            .digest(&path.parse()?)
+            .map_err(|why| invalid!("the log of `{id}` is gone: {why}"))?;
+        require!(
+            found == self.log_digest,
+            "{path}, the log of `{id}`, was changed after it was recorded"
+        );
+        Ok(())
     }
 
     pub fn ended_as_expected(&self) -> bool {

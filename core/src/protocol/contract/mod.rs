@@ -12,9 +12,10 @@ pub use sketch::Sketch;
 pub use terms::*;
 
 use crate::base::digest::Seal;
+use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::field::repeats;
-use crate::base::json::{self, Document, Value, json};
+use crate::base::json::{self, Value, json};
 use crate::protocol::skill::Skill;
 use crate::{invalid, require};
 

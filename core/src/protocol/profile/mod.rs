@@ -11,8 +11,9 @@ pub use path_rule::PathRule;
 pub use terms::*;
 
 use crate::base::digest::Seal;
+use crate::base::document::Document;
 use crate::base::error::Invalid;
-use crate::base::json::{Document, Value};
+use crate::base::json::Value;
 use crate::protocol::check::Stage;
 use crate::require;
 

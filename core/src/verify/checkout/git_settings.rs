@@ -1,9 +1,9 @@
 //! Which of the Git settings of the user's repository a checkout needs, and in what form.
 
-use super::url::UrlWithLogin;
 use crate::base::path::AbsPath;
 use crate::base::redact::REDACTED;
 use crate::base::terminal::command_line;
+use crate::base::url::UrlWithLogin;
 
 /// The name and the value of a setting.
 pub type GitSetting = (String, String);

@@ -4,5 +4,3 @@ pub mod git_settings;
 pub mod place;
 pub mod python;
 pub mod trouble;
-mod url;
-pub mod variables;

@@ -44,7 +44,7 @@ impl Run {
         Ok(self
             .all_stages()
             .checks()
-            .try_for_each(|check| folder.check_log(check))?)
+            .try_for_each(|check| check.check_log(folder))?)
     }
 
     fn check_evidence(&self, evidence: &Evidence, inputs: &Inputs) -> Result<(), Invalid> {

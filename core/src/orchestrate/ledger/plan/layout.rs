@@ -1,10 +1,11 @@
 //! What follows from a plan at once: its contract, and its graph.
 
 use super::{Budgets, EXTENSION, LedgerPlan, PlannedNode};
+use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text, Version};
 use crate::base::id::Id;
-use crate::base::json::{self, Document, json};
+use crate::base::json::{self, json};
 use crate::orchestrate::ledger::{
     Edge, EdgeKind, LedgerDraft, NewNode, NodeVerification, Role, VerificationRequirement,
 };

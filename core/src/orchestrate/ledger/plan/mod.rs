@@ -12,9 +12,10 @@ use serde::Deserialize;
 
 use super::{Line, NodeId, Role, VerificationRequirement};
 use crate::base::digest::Digest;
+use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonBlank, NonEmpty, Text};
-use crate::base::json::{self, Document};
+use crate::base::json;
 use crate::base::terminal::some_of;
 use crate::protocol::contract::{Contract, Isolation};
 use crate::{invalid, require};

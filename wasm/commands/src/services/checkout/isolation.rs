@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Redactor;
+use agentkit_core::base::usual_variables;
 use agentkit_core::protocol::check::absolute_paths;
 use agentkit_core::protocol::profile::Profile;
 use agentkit_core::require;
 use agentkit_core::verify::checkout::place::{Ecosystem, NODE_FALLBACKS, is_node_package};
-use agentkit_core::verify::checkout::variables;
 
 use super::ResumeState;
 use crate::failure::Result;
@@ -31,7 +31,7 @@ pub fn environment(system: &System<'_>, given: &[(String, String)]) -> Vec<(Stri
 
 /// The names of the caller's variables that commands get without being told to.
 pub fn usual_variables<'s>(system: &'s System<'_>, worktrees: &[AbsPath]) -> Vec<&'s str> {
-    variables::usual_in(system.environment(), &|path| leads_into(system, worktrees, path))
+    usual_variables::usual_in(system.environment(), &|path| leads_into(system, worktrees, path))
 }
 
 impl CheckoutIsolation<'_> {

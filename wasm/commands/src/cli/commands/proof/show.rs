@@ -1,7 +1,7 @@
 //! `proof show`.
 
 use agentkit_core::base::terminal::{argv_line, command_line};
-use agentkit_core::verify::checkout::variables;
+use agentkit_core::base::usual_variables;
 use agentkit_core::verify::proof::Contents;
 
 use super::flags::{MARKDOWN, PROOF};
@@ -62,7 +62,7 @@ fn rerun(
     }: &Contents,
 ) -> String {
     let (artifact, profile) = (&evidence.artifact_ref, &inputs.profile);
-    let is_unusual = |name: &str| !variables::is_usual(name);
+    let is_unusual = |name: &str| !usual_variables::is_usual(name);
     let flags = [
         ("--commit", artifact.artifact_sha.to_string()),
         ("--base", artifact.base_sha.to_string()),

@@ -5,9 +5,9 @@ use std::ops::Deref;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Value, decode, decode_all};
 use crate::base::digest::Seal;
 use crate::base::error::Invalid;
+use crate::base::json::{self, Value, decode, decode_all};
 
 /// For documents whose unknown keys must survive or be digested. It reads as `T`, and is written as it came.
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ impl<T: DeserializeOwned> Document<T> {
 impl<T: Serialize> Document<T> {
     pub fn of(typed: T) -> Self {
         Self {
-            json: super::to_value(&typed),
+            json: json::to_value(&typed),
             typed,
         }
     }
