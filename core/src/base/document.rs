@@ -49,7 +49,7 @@ impl<T: DeserializeOwned> Document<T> {
 }
 
 impl<T: Serialize> Document<T> {
-    pub fn of(typed: T) -> Self {
+    pub fn from_typed(typed: T) -> Self {
         Self {
             json: json::to_value(&typed),
             typed,

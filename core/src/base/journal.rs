@@ -147,7 +147,7 @@ impl<S: Journaled> Journal<S> {
     }
 
     /// A cache is written after its event, so one that is ahead shows that events were lost.
-    pub fn lags_behind(&self, cache: &[u8]) -> bool {
+    pub fn has_lost_events(&self, cache: &[u8]) -> bool {
         // Indented by two, only the top level's key begins a line so. That spares parsing the whole of a sound cache.
         let in_step = format!("\n  \"revision\": {},\n", self.revision);
         let is_in_step = cache.starts_with(b"{\n  \"") && memchr::memmem::find(cache, in_step.as_bytes()).is_some();
@@ -312,8 +312,8 @@ mod tests {
         let journal = read(&lines_of(&[2]).concat()).unwrap();
         assert!(!journal.needs_recovery(br#"{"total": 2.0, "revision": 1}"#));
         assert!(journal.needs_recovery(br#"{"total": 3, "revision": 1}"#));
-        assert!(journal.lags_behind(br#"{"revision": 2}"#));
-        assert!(!journal.lags_behind(br#"{"revision": 1}"#) && !journal.lags_behind(b"{"));
+        assert!(journal.has_lost_events(br#"{"revision": 2}"#));
+        assert!(!journal.has_lost_events(br#"{"revision": 1}"#) && !journal.has_lost_events(b"{"));
     }
 
     #[test]

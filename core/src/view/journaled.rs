@@ -42,7 +42,7 @@ fn checked<S: Journaled>(
         let journal = Journal::<S>::read(bytes).map_err(|problem| problem.within(journal::FILE))?;
         let cache = folder.file(journal::CACHE).unwrap_or_default();
         require!(
-            !journal.lags_behind(&cache),
+            !journal.has_lost_events(&cache),
             "{} has lost events: {} is ahead of it",
             journal::FILE,
             journal::CACHE

@@ -87,7 +87,7 @@ impl<const MIN: u64> AtLeast<MIN> {
     }
 
     /// A constant, which is checked as the program is compiled.
-    pub const fn of<const N: u64>() -> Self {
+    pub const fn constant<const N: u64>() -> Self {
         const { assert!(MIN <= N && N <= MAX_SAFE_INTEGER) };
         Self(N)
     }

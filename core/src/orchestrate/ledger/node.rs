@@ -86,7 +86,10 @@ impl Node {
             objective: new.objective.to_string(),
             required: new.required.unwrap_or(true),
             state: NodeState::Pending,
-            permissions: Recorded::Sound(new.permissions.unwrap_or_else(|| Document::of(Permissions::READ_ONLY))),
+            permissions: Recorded::Sound(
+                new.permissions
+                    .unwrap_or_else(|| Document::from_typed(Permissions::READ_ONLY)),
+            ),
             dependencies: Vec::new(),
             dispatch: None,
             stable_outputs: Vec::new(),

@@ -201,7 +201,7 @@ pub fn freeze_argument_files(system: &System<'_>, profile: &Profile, workdir: &A
 
 /// The arguments that name regular files, from the check's folder, with their indexes.
 pub fn argument_files(system: &System<'_>, folder: &AbsPath, argv: &[impl AsRef<str>]) -> Vec<(usize, AbsPath)> {
-    let paths = file_arguments(argv).map(|(index, word)| (index, system.walk(folder, word)));
+    let paths = file_arguments(argv).map(|(index, word)| (index, system.join_through_links(folder, word)));
     paths.filter(|(_, path)| system.is_file(path)).collect()
 }
 

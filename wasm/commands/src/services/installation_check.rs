@@ -26,6 +26,6 @@ pub async fn check(system: &System<'_>) -> InstallationReport {
 
 async fn git_version(system: &System<'_>) -> Result<String> {
     let git = Git::new(system, AbsPath::root());
-    let answer = git.ask(&["version"])?.text().await?;
+    let answer = git.start(&["version"])?.text().await?;
     Ok(answer.trim().trim_start_matches("git version ").to_owned())
 }

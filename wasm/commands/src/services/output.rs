@@ -7,7 +7,7 @@ use agentkit_core::verify::review;
 use agentkit_core::{require, view};
 
 use crate::failure::Result;
-use crate::platform::system::{Right, System};
+use crate::platform::system::{Access, System};
 
 /// No bundle comes near this size.
 const MAX_BUNDLE: Limit = Limit::mib(64, "name another --out");
@@ -23,7 +23,7 @@ impl OutputKind {
     /// Refuses a place that cannot be written, or that holds something of the user's.
     pub fn admit(self, system: &System<'_>, out: &AbsPath) -> Result<()> {
         let folder = out.join("..");
-        let is_writable = system.is_dir(&folder) && system.may(Right::Write, &folder) && !system.is_dir(out);
+        let is_writable = system.is_dir(&folder) && system.can_access(Access::Write, &folder) && !system.is_dir(out);
         require!(
             is_writable,
             "--out must name a file in a folder that exists and is writable, not {out}"

@@ -11,7 +11,7 @@ use crate::orchestrate::ledger::{
     Resolution,
 };
 
-const DEFAULT_MAX_ATTEMPTS: AtLeast<1> = AtLeast::of::<3>();
+const DEFAULT_MAX_ATTEMPTS: AtLeast<1> = AtLeast::constant::<3>();
 
 /// What a node runs on. Whatever is left open is up to the agent's host.
 #[derive(Clone, Debug, Default)]
@@ -142,7 +142,7 @@ fn first_attempt(
             Mode::Lightweight
         },
         attempt_id: id.parse()?,
-        attempt: AtLeast::of::<1>(),
+        attempt: AtLeast::constant::<1>(),
         previous_attempt_id: None,
         tier: tier.parse()?,
         model: model.parse()?,

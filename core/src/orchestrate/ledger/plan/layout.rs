@@ -71,9 +71,9 @@ impl Budgets {
     pub(in crate::orchestrate::ledger) fn review_policy(&self) -> ReviewPolicy {
         ReviewPolicy {
             schema_version: Version,
-            max_primary_reviews_per_artifact: self.reviews_per_commit.unwrap_or(AtLeast::of::<1>()),
-            max_escalation_reviews_per_artifact: AtLeast::of::<1>(),
-            max_review_input_tokens: self.review_input_tokens.unwrap_or(AtLeast::of::<200_000>()),
+            max_primary_reviews_per_artifact: self.reviews_per_commit.unwrap_or(AtLeast::constant::<1>()),
+            max_escalation_reviews_per_artifact: AtLeast::constant::<1>(),
+            max_review_input_tokens: self.review_input_tokens.unwrap_or(AtLeast::constant::<200_000>()),
             require_distinct_lens: true,
             review_only_after_smoke_pass: true,
         }
@@ -101,7 +101,7 @@ impl LedgerDraft<'_> {
                 objective: node.objective.clone(),
                 role: node.role,
                 required: node.required,
-                permissions: Some(Document::of(permissions(writable.to_vec()))),
+                permissions: Some(Document::from_typed(permissions(writable.to_vec()))),
                 verification: NodeVerification::usual(
                     node.verification,
                     node.role,

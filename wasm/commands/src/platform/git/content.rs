@@ -23,7 +23,7 @@ pub struct TreeEntry {
 
 impl Git<'_> {
     pub async fn entries(&self, commit: &str) -> Result<Vec<TreeEntry>> {
-        let listing = self.ask(&["ls-tree", "-r", "-z", commit])?.text().await?;
+        let listing = self.start(&["ls-tree", "-r", "-z", commit])?.text().await?;
         let entry = |row: &str| {
             let (details, path) = row.split_once('\t')?;
             let mut details = details.split(' ');
@@ -50,7 +50,7 @@ impl Git<'_> {
             base,
             commit,
         ];
-        let listing = self.ask(&args)?.text().await?;
+        let listing = self.start(&args)?.text().await?;
         let (mut fields, mut pairs) = (listing.split_terminator('\0'), Vec::new());
         while let Some((details, path)) = fields.next().zip(fields.next()) {
             let details: Vec<_> = details.trim_start_matches(':').split(' ').collect();
@@ -105,7 +105,7 @@ impl Git<'_> {
             return Ok(Vec::new());
         }
         let input: String = ids.iter().flat_map(|id| [id, "\n"]).collect();
-        let ask = |option| self.ask_with(&["cat-file", "--buffer", option], &[], input.clone().into());
+        let ask = |option| self.start_with(&["cat-file", "--buffer", option], &[], input.clone().into());
         let sizes = ask("--batch-check=%(objectsize)")?.text().await?;
         let Ok(sizes) = sizes.lines().map(str::parse).collect::<Result<Vec<u64>, _>>() else {
             fail!(RuntimeError, "{} lacks the content of a file; fetch it", self.dir);
@@ -130,7 +130,7 @@ impl Git<'_> {
     pub async fn generated(&self, commit: &ObjectId, paths: impl Iterator<Item = &str>) -> Result<BTreeSet<String>> {
         let index = self.dir.join(".git/attributes-index");
         let variables = [("GIT_INDEX_FILE", &*index), ("GIT_ATTR_NOSYSTEM", "1")];
-        self.ask_with(
+        self.start_with(
             &["-c", "core.hooksPath=/dev/null", "read-tree", commit],
             &variables,
             Vec::new(),
@@ -147,7 +147,7 @@ impl Git<'_> {
             "linguist-generated",
         ];
         let input: String = paths.flat_map(|path| [path, "\0"]).collect();
-        let answer = self.ask_with(&args, &variables, input.into())?.text().await?;
+        let answer = self.start_with(&args, &variables, input.into())?.text().await?;
         let fields: Vec<_> = answer.split_terminator('\0').collect();
         let marked = fields
             .as_chunks()

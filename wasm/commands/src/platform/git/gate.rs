@@ -55,7 +55,7 @@ impl<'a> GatedWorkdir<'a> {
         // The slow questions run while the first is answered. If that answer is no, their failures do not matter.
         let roots = gate
             .git
-            .ask(&["rev-list", "--max-parents=0", &artifact.artifact_sha, "--"]);
+            .start(&["rev-list", "--max-parents=0", &artifact.artifact_sha, "--"]);
         let look = gate.tree.begin_look();
         let repository = gate.git.repository_of(artifact).await?;
         gate.is_shallow = repository.is_shallow;
@@ -69,7 +69,7 @@ impl<'a> GatedWorkdir<'a> {
     }
 
     /// Sets git to work on the gate of a run under way, whose state is in `runs`.
-    pub fn approach<'r>(system: &'a System<'a>, run: &'r Run, runs: AbsPath) -> PendingGate<'r, 'a> {
+    pub fn begin<'r>(system: &'a System<'a>, run: &'r Run, runs: AbsPath) -> PendingGate<'r, 'a> {
         let mut gate = Self::before(
             system,
             &run.workdir,
@@ -115,7 +115,7 @@ impl<'a> GatedWorkdir<'a> {
     }
 
     /// Refuses an Artifact that differs from `base` in a path that the profile protects.
-    pub async fn guard(&self, profile: &Profile, base: &ObjectId) -> Result<()> {
+    pub async fn check_protected_paths(&self, profile: &Profile, base: &ObjectId) -> Result<()> {
         if profile.protected_verifier_paths.is_empty() {
             return Ok(());
         }
@@ -129,8 +129,8 @@ impl<'a> GatedWorkdir<'a> {
     pub async fn tracks(&self, path: &str) -> Result<bool> {
         Ok(self
             .git
-            .ask(&["cat-file", "-e", &format!("{}:{path}", self.artifact)])?
-            .reply()
+            .start(&["cat-file", "-e", &format!("{}:{path}", self.artifact)])?
+            .try_bytes()
             .await?
             .is_ok())
     }

@@ -79,12 +79,12 @@ impl<'a> Git<'a> {
         Self { system, dir }
     }
 
-    pub fn ask(&self, args: &[&str]) -> Result<GitProcess<'a>> {
-        self.ask_with(args, &[], Vec::new())
+    pub fn start(&self, args: &[&str]) -> Result<GitProcess<'a>> {
+        self.start_with(args, &[], Vec::new())
     }
 
-    /// Like [`Self::ask`], with further variables and an input.
-    pub fn ask_with(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<GitProcess<'a>> {
+    /// Like [`Self::start`], with further variables and an input.
+    pub fn start_with(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<GitProcess<'a>> {
         let is_inherited = |name: &str| {
             let is_replaced = name == "LC_ALL" || variables.iter().any(|(given, _)| *given == name);
             !is_replaced && (!name.starts_with("GIT_") || INHERITED.iter().any(|kept| name.starts_with(kept)))
@@ -120,7 +120,7 @@ impl<'a> Git<'a> {
 
     /// Runs a command that must succeed, for what it does.
     pub async fn run_without_hooks(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<()> {
-        self.ask_with(&[&NO_HOOKS, args].concat(), variables, stdin)?
+        self.start_with(&[&NO_HOOKS, args].concat(), variables, stdin)?
             .bytes()
             .await
             .map(drop)
@@ -139,7 +139,7 @@ impl<'a> Git<'a> {
             commit,
         ];
         Ok(self
-            .ask(&args)?
+            .start(&args)?
             .text()
             .await?
             .split_terminator('\0')
@@ -150,7 +150,7 @@ impl<'a> Git<'a> {
 
 impl GitProcess<'_> {
     /// What git printed, or if it says no, its complaint.
-    pub async fn reply(self) -> Result<Result<Vec<u8>, String>> {
+    pub async fn try_bytes(self) -> Result<Result<Vec<u8>, String>> {
         let CapturedOutput { ending, stdout, stderr } = self.child.capture().await?;
         match ending {
             ChildExit::Exited(0) => Ok(Ok(stdout)),
@@ -164,7 +164,7 @@ impl GitProcess<'_> {
 
     /// What git printed. It must succeed.
     pub async fn bytes(self) -> Result<Vec<u8>> {
-        self.reply()
+        self.try_bytes()
             .await?
             .or_else(|complaint| fail!(RuntimeError, "{complaint}"))
     }

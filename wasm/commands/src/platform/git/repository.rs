@@ -37,7 +37,7 @@ impl Git<'_> {
             revisions,
         ]
         .concat();
-        let answer = match self.ask(&args)?.reply().await? {
+        let answer = match self.start(&args)?.try_bytes().await? {
             Ok(answer) => String::from_utf8_lossy(&answer).into_owned(),
             Err(complaint) if finds_no_worktree(&complaint) => {
                 fail!(StalePrecondition, "the workdir {workdir} is no Git worktree")

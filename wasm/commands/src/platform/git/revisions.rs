@@ -21,9 +21,9 @@ const DEFAULT_BASES: [(&str, &str); 5] = [
 
 impl<'a> Git<'a> {
     /// The worktree that `folder` lies in, at its real path.
-    pub async fn around(system: &'a System<'a>, folder: &AbsPath) -> Result<Self> {
+    pub async fn discover(system: &'a System<'a>, folder: &AbsPath) -> Result<Self> {
         let git = Self::new(system, system.real_path(folder)?);
-        let top = match git.ask(&["rev-parse", "--show-toplevel"])?.reply().await? {
+        let top = match git.start(&["rev-parse", "--show-toplevel"])?.try_bytes().await? {
             Ok(top) => String::from_utf8_lossy(&top).trim_end_matches('\n').parse()?,
             Err(complaint) if finds_no_worktree(&complaint) => {
                 fail!(
@@ -43,18 +43,18 @@ impl<'a> Git<'a> {
         let bases = DEFAULT_BASES.map(|(kind, name)| format!("refs/{kind}/{name}"));
         let mut args = vec!["for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"];
         args.extend(bases.iter().map(String::as_str));
-        self.ask(&args)
+        self.start(&args)
     }
 
     /// The folder that all worktrees of the repository share. Git is asked at once, so other work can go on meanwhile.
     pub fn common_dir(&self) -> Result<impl Future<Output = Result<AbsPath>>> {
-        let question = self.ask(&["rev-parse", "--git-common-dir"])?;
+        let question = self.start(&["rev-parse", "--git-common-dir"])?;
         Ok(async move { Ok(self.dir.join(question.text().await?.trim_end_matches('\n'))) })
     }
 
     /// This worktree, and then all that its repository has, at their real paths.
     pub async fn worktrees(&self) -> Result<Vec<AbsPath>> {
-        let listing = self.ask(&["worktree", "list", "--porcelain"])?.text().await?;
+        let listing = self.start(&["worktree", "list", "--porcelain"])?.text().await?;
         let paths = listing
             .lines()
             .filter_map(|line| line.strip_prefix("worktree ")?.parse().ok());
@@ -65,7 +65,7 @@ impl<'a> Git<'a> {
 
     /// The one line that git prints, or `None` if it says no.
     pub async fn line(&self, args: &[&str]) -> Result<Option<String>> {
-        let printed = self.ask(args)?.reply().await?.ok();
+        let printed = self.start(args)?.try_bytes().await?.ok();
         Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).trim_end_matches('\n').to_owned()))
     }
 
@@ -80,7 +80,7 @@ impl<'a> Git<'a> {
     }
 
     /// The branch that work is to be merged into.
-    pub async fn target(&self, revision: Option<&str>) -> Result<ObjectId> {
+    pub async fn target_commit(&self, revision: Option<&str>) -> Result<ObjectId> {
         if let Some(revision) = revision {
             return self.commit(revision).await;
         }
@@ -121,11 +121,16 @@ impl<'a> Git<'a> {
 
     /// The `agentkit.toml` of that commit. One that cannot be read must not pass for none.
     pub async fn config(&self, commit: &ObjectId) -> Result<Config> {
-        if self.ask(&["ls-tree", commit, config::FILE])?.bytes().await?.is_empty() {
+        if self
+            .start(&["ls-tree", commit, config::FILE])?
+            .bytes()
+            .await?
+            .is_empty()
+        {
             return Ok(Config::default());
         }
         let name = format!("{commit}:{}", config::FILE);
-        Ok(Config::parse(&self.ask(&["cat-file", "blob", &name])?.bytes().await?).map_err(|it| it.within(&name))?)
+        Ok(Config::parse(&self.start(&["cat-file", "blob", &name])?.bytes().await?).map_err(|it| it.within(&name))?)
     }
 
     async fn find_commit(&self, revision: &str) -> Result<Option<ObjectId>> {

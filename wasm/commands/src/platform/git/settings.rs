@@ -8,20 +8,20 @@ use crate::failure::Result;
 impl<'a> Git<'a> {
     pub async fn settings(&self) -> Result<GitSettings> {
         Ok(GitSettings::parse(
-            &self.ask(&["config", "--list", "--show-scope", "-z"])?.text().await?,
+            &self.start(&["config", "--list", "--show-scope", "-z"])?.text().await?,
         ))
     }
 
     /// Stores settings in this repository, which must be one of our own.
     pub async fn configure(&self, settings: &[GitSetting]) -> Result<()> {
         for (name, value) in settings {
-            self.ask(&["config", "--", name, value])?.bytes().await?;
+            self.start(&["config", "--", name, value])?.bytes().await?;
         }
         Ok(())
     }
 
     /// Asks with no hooks, and with settings that neither a file nor a list of processes shows.
-    pub fn ask_under(&self, settings: &[GitSetting], args: &[&str]) -> Result<GitProcess<'a>> {
+    pub fn start_with_settings(&self, settings: &[GitSetting], args: &[&str]) -> Result<GitProcess<'a>> {
         let inherited: usize = self
             .system
             .variable("GIT_CONFIG_COUNT")
@@ -33,6 +33,6 @@ impl<'a> Git<'a> {
             variables.push((format!("GIT_CONFIG_VALUE_{index}"), value.clone()));
         }
         let variables: Vec<_> = variables.iter().map(|(name, value)| (&**name, &**value)).collect();
-        self.ask_with(&[&NO_HOOKS, args].concat(), &variables, Vec::new())
+        self.start_with(&[&NO_HOOKS, args].concat(), &variables, Vec::new())
     }
 }

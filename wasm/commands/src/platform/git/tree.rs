@@ -76,11 +76,11 @@ impl<'a> WorkTree<'a> {
         let is_known = bytes.is_some() && bytes == self.index_bytes;
         self.index_bytes = bytes;
         let index = (!is_known)
-            .then(|| self.git.ask(&["ls-files", "--stage", "-v", "-z"]))
+            .then(|| self.git.start(&["ls-files", "--stage", "-v", "-z"]))
             .transpose()?;
         // It comes last because it takes every core, and a process that is started meanwhile must wait for one.
         Ok(PendingStatus {
-            status: self.git.ask(&[case, &STATUS].concat())?,
+            status: self.git.start(&[case, &STATUS].concat())?,
             index,
         })
     }
@@ -109,7 +109,7 @@ impl<'a> WorkTree<'a> {
             return Ok(Vec::new());
         }
         let scratch = self.git.system.temporary_path()?;
-        let ask = |args, stdin| self.git.ask_with(args, &[("GIT_INDEX_FILE", &scratch)], stdin);
+        let ask = |args, stdin| self.git.start_with(args, &[("GIT_INDEX_FILE", &scratch)], stdin);
         let modified = async {
             ask(
                 &["update-index", "--no-split-index", "-z", "--index-info"],

@@ -22,7 +22,7 @@ pub struct Health {
 }
 
 impl Health {
-    pub fn of<S: Storable>(stored: &Stored<'_, S>, skill: &Skill, audit: Result<(), Damage>) -> Self {
+    pub fn new<S: Storable>(stored: &Stored<'_, S>, skill: &Skill, audit: Result<(), Damage>) -> Self {
         let (frozen, current) = (skill.content_digest, installation::skill(&skill.name).content_digest);
         let (needs_recovery, is_locked) = (stored.needs_recovery(), stored.is_locked());
         Self {

@@ -12,7 +12,7 @@ use agentkit_core::base::path::AbsPath;
 
 use crate::failure::{Result, fail};
 use crate::platform::host::Pid;
-use crate::platform::system::{System, refusal};
+use crate::platform::system::{System, io_failure};
 
 const LOCK_OF_THE_ORIGINAL: &str = ".lock";
 
@@ -44,7 +44,7 @@ impl<'a> Lock<'a> {
             system
                 .host
                 .make_dir(&prepared)
-                .map_err(|errno| refusal("write in", dir, &errno))?;
+                .map_err(|errno| io_failure("write in", dir, &errno))?;
             system.create(&prepared.join(&owner.to_string()), b"")?;
             contend(system, &prepared, &folder, &owner, patience_ms).await
         };
@@ -77,7 +77,7 @@ impl<'a> Lock<'a> {
         self.system
             .host
             .rename(&from, &to)
-            .map_err(|errno| refusal("keep the lock", &self.folder, &errno))?;
+            .map_err(|errno| io_failure("keep the lock", &self.folder, &errno))?;
         *owner = extended;
         Ok(())
     }
@@ -107,10 +107,10 @@ async fn contend(
         match host.rename(prepared, folder) {
             Ok(()) => return Ok(()),
             Err(errno) if matches!(errno.0.as_str(), "ENOTEMPTY" | "EEXIST") => {}
-            Err(errno) => return Err(refusal("take the lock", folder, &errno)),
+            Err(errno) => return Err(io_failure("take the lock", folder, &errno)),
         }
         let name = match host.list_dir(folder) {
-            Err(errno) if errno.0 != "ENOENT" => return Err(refusal("list", folder, &errno)),
+            Err(errno) if errno.0 != "ENOENT" => return Err(io_failure("list", folder, &errno)),
             names => names.unwrap_or_default().pop(),
         };
         let Some(name) = name else { continue };
@@ -118,7 +118,7 @@ async fn contend(
         match holder {
             Some(holder) if holder.boot != me.boot || !holder.is_alive(system) => {
                 match host.remove_file(&folder.join(&name)) {
-                    Err(errno) if errno.0 != "ENOENT" => return Err(refusal("take over the lock", folder, &errno)),
+                    Err(errno) if errno.0 != "ENOENT" => return Err(io_failure("take over the lock", folder, &errno)),
                     _ => {}
                 }
             }

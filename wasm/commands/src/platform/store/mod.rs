@@ -6,7 +6,7 @@
 mod folder;
 mod health;
 mod lock;
-mod seed;
+mod new_state;
 
 use std::ops::Deref;
 
@@ -21,7 +21,7 @@ use agentkit_core::{invalid, require};
 pub use folder::StateFolder;
 pub use health::Health;
 pub use lock::Lock;
-pub use seed::Seed;
+pub use new_state::NewState;
 use serde::Serialize;
 
 use crate::failure::{Result, fail};
@@ -66,7 +66,7 @@ pub fn create<S: Journaled>(
     at: Timestamp,
     files: &[(&str, String)],
 ) -> Result<()> {
-    Seed::new(state, None, at, files)?.create(system, dir)
+    NewState::new(state, None, at, files)?.create(system, dir)
 }
 
 /// Whether `dir` holds a journal.
@@ -130,7 +130,7 @@ impl<'a, S: Storable> Stored<'a, S> {
     }
 
     pub fn has_lost_events(&self) -> bool {
-        self.journal.lags_behind(&self.cache)
+        self.journal.has_lost_events(&self.cache)
     }
 
     /// Whether a crash left something that the next write will repair.
@@ -211,7 +211,7 @@ impl<'a, S: Storable> Writer<'a, S> {
     fn write_cache(&mut self) -> Result<()> {
         self.stored.cache = json::pretty(self.state()).into_bytes();
         let system = self.folder.system;
-        system.staged(&self.folder.path.join(CACHE), &|draft| {
+        system.build_then_rename(&self.folder.path.join(CACHE), &|draft| {
             system.create(draft, &self.cache)
         })
     }

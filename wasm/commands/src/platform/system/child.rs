@@ -4,7 +4,7 @@ use std::fmt;
 
 use agentkit_core::protocol::check::Log;
 
-use super::{System, refusal};
+use super::{System, io_failure};
 use crate::failure::Result;
 use crate::platform::host::{ChildEvent, Fd, Pid, Program, STDERR, STDOUT};
 
@@ -78,8 +78,8 @@ impl System<'_> {
             .host
             .spawn(program)
             .map_err(|errno| match self.host.stat(&program.cwd, true) {
-                Ok(_) => refusal("start", &program.path, &errno),
-                Err(errno) => refusal("enter", &program.cwd, &errno),
+                Ok(_) => io_failure("start", &program.path, &errno),
+                Err(errno) => io_failure("enter", &program.cwd, &errno),
             })?;
         Ok(Child {
             system: self,

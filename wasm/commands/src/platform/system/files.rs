@@ -3,7 +3,7 @@
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::path::AbsPath;
 
-use super::{System, refusal};
+use super::{System, io_failure};
 use crate::failure::Result;
 use crate::platform::host::{Io, Stat};
 
@@ -11,7 +11,7 @@ const PRIVATE: u32 = 0o600;
 const PRIVATE_FOLDER: u32 = 0o700;
 
 #[derive(Clone, Copy)]
-pub enum Right {
+pub enum Access {
     Read = 4,
     Write = 2,
     Execute = 1,
@@ -28,7 +28,7 @@ impl Stat {
 }
 
 fn doing<T>(verb: &str, path: &str, result: Io<T>) -> Result<T> {
-    result.map_err(|errno| refusal(verb, path, &errno))
+    result.map_err(|errno| io_failure(verb, path, &errno))
 }
 
 impl System<'_> {
@@ -54,7 +54,7 @@ impl System<'_> {
         self.stat(path).is_some_and(|stat| stat.is_dir())
     }
 
-    pub fn may(&self, right: Right, path: &AbsPath) -> bool {
+    pub fn can_access(&self, right: Access, path: &AbsPath) -> bool {
         self.host.access(path, right as u32).is_ok()
     }
 
@@ -71,7 +71,7 @@ impl System<'_> {
     }
 
     /// Where the system takes `path` from `folder`. Unlike in [`AbsPath::join`], `..` leaves the folder that a link leads to.
-    pub fn walk(&self, folder: &AbsPath, path: &str) -> AbsPath {
+    pub fn join_through_links(&self, folder: &AbsPath, path: &str) -> AbsPath {
         let start = if path.starts_with('/') {
             AbsPath::root()
         } else {
@@ -92,8 +92,8 @@ impl System<'_> {
         let places = if name.contains('/') { "." } else { path }
             .split(':')
             .filter(|place| !place.is_empty());
-        let mut candidates = places.map(|place| self.walk(&self.walk(folder, place), name));
-        candidates.find(|file| self.is_file(file) && self.may(Right::Execute, file))
+        let mut candidates = places.map(|place| self.join_through_links(&self.join_through_links(folder, place), name));
+        candidates.find(|file| self.is_file(file) && self.can_access(Access::Execute, file))
     }
 
     /// The names in a folder, sorted.
@@ -105,7 +105,7 @@ impl System<'_> {
 
     /// The first few hundred bytes of a file, which tell its kind. There are none if it cannot be read.
     pub fn read_start(&self, path: &AbsPath) -> Vec<u8> {
-        let start = self.open(path).and_then(|source| source.expecting(512).chunk());
+        let start = self.open(path).and_then(|source| source.with_size_hint(512).chunk());
         start.ok().flatten().unwrap_or_default()
     }
 
@@ -120,7 +120,7 @@ impl System<'_> {
         };
         self.make_dirs(&parent)?;
         match self.host.make_dir(folder) {
-            Err(errno) if !self.is_dir(folder) => Err(refusal("create the folder", folder, &errno)),
+            Err(errno) if !self.is_dir(folder) => Err(io_failure("create the folder", folder, &errno)),
             _ => self.sync(&parent),
         }
     }
@@ -129,7 +129,7 @@ impl System<'_> {
         doing("create the folder", folder, self.host.make_dir(folder))
     }
 
-    /// Writes a new private file, neither atomically nor durably: for use inside [`Self::staged`].
+    /// Writes a new private file, neither atomically nor durably: for use inside [`Self::build_then_rename`].
     pub fn create(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
         doing("write", path, self.host.create(path, bytes, PRIVATE))
     }
@@ -154,7 +154,7 @@ impl System<'_> {
     /// Like [`Self::write`] for a file of the user's: it keeps its mode, and a link to it stays a link.
     pub fn rewrite(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
         let path = self.real_path(path)?;
-        doing("write", &path, self.host.access(&path, Right::Write as u32))?;
+        doing("write", &path, self.host.access(&path, Access::Write as u32))?;
         let mode = doing("find", &path, self.host.stat(&path, true))?.mode & 0o7777;
         self.write_with(&path, &|draft| {
             self.create(draft, bytes)?;
@@ -164,7 +164,7 @@ impl System<'_> {
 
     /// Like [`Self::write`] for a file that `build` makes in several steps.
     pub fn write_with(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
-        self.staged(path, &|draft| build(draft).and_then(|()| self.sync(draft)))?;
+        self.build_then_rename(path, &|draft| build(draft).and_then(|()| self.sync(draft)))?;
         self.sync(&path.join(".."))
     }
 
@@ -172,7 +172,7 @@ impl System<'_> {
     pub fn create_folder(&self, folder: &AbsPath, fill: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
         let parent = folder.join("..");
         self.make_dirs(&parent)?;
-        self.staged(folder, &|draft| self.make_dir(draft).and_then(|()| fill(draft)))?;
+        self.build_then_rename(folder, &|draft| self.make_dir(draft).and_then(|()| fill(draft)))?;
         self.sync(&parent)
     }
 
@@ -183,7 +183,7 @@ impl System<'_> {
     }
 
     /// Has `build` make a file or folder beside `path`, then renames it there. A failure leaves nothing behind.
-    pub fn staged(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
+    pub fn build_then_rename(&self, path: &AbsPath, build: &dyn Fn(&AbsPath) -> Result<()>) -> Result<()> {
         let draft = path.join(&format!("../.{}.tmp", self.new_id()));
         let result = build(&draft).and_then(|()| doing("write", path, self.host.rename(&draft, path)));
         result.map_err(|failure| {

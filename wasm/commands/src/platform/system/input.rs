@@ -7,7 +7,7 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::require;
 use serde::de::DeserializeOwned;
 
-use super::{System, refusal};
+use super::{System, io_failure};
 use crate::failure::Result;
 use crate::platform::host::{Fd, STDIN};
 
@@ -30,7 +30,7 @@ pub struct InputStream<'a> {
 
 impl InputStream<'_> {
     /// For a file of about that size. Among thousands of small files, a whole chunk's buffer costs more than the read.
-    pub fn expecting(mut self, size: u64) -> Self {
+    pub fn with_size_hint(mut self, size: u64) -> Self {
         self.chunk_bytes = size.clamp(1, CHUNK_BYTES.into()) as u32;
         self
     }
@@ -41,7 +41,7 @@ impl InputStream<'_> {
             .system
             .host
             .read(self.fd, self.chunk_bytes)
-            .map_err(|errno| refusal("read", self.name, &errno))?;
+            .map_err(|errno| io_failure("read", self.name, &errno))?;
         Ok((!bytes.is_empty()).then_some(bytes))
     }
 
@@ -81,7 +81,7 @@ impl Drop for InputStream<'_> {
 
 impl System<'_> {
     pub fn open<'a>(&'a self, path: &'a AbsPath) -> Result<InputStream<'a>> {
-        let fd = self.host.open(path).map_err(|errno| refusal("read", path, &errno))?;
+        let fd = self.host.open(path).map_err(|errno| io_failure("read", path, &errno))?;
         Ok(InputStream {
             system: self,
             fd,
@@ -107,7 +107,10 @@ impl System<'_> {
             });
         }
         let path = self.resolve(name)?;
-        let fd = self.host.open(&path).map_err(|errno| refusal("read", name, &errno))?;
+        let fd = self
+            .host
+            .open(&path)
+            .map_err(|errno| io_failure("read", name, &errno))?;
         Ok(InputStream {
             system: self,
             fd,

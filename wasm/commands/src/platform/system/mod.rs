@@ -3,9 +3,9 @@
 mod child;
 mod files;
 mod input;
+mod interrupts;
 mod launch;
 mod liveness;
-mod pauses;
 
 use std::cell::OnceCell;
 
@@ -13,9 +13,9 @@ use agentkit_core::base::id::Id;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::time::Timestamp;
 pub use child::{CapturedOutput, Child, ChildExit};
-pub use files::Right;
+pub use files::Access;
+pub use interrupts::InterruptPoller;
 pub use launch::LaunchPurpose;
-pub use pauses::Pauses;
 
 use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::platform::host::{Errno, Fd, Host};
@@ -54,7 +54,7 @@ impl<'h> System<'h> {
         let here = self
             .host
             .current_dir()
-            .map_err(|errno| refusal("find", "the working directory", &errno))?;
+            .map_err(|errno| io_failure("find", "the working directory", &errno))?;
         Ok(AbsPath::root().join(&here).join(path))
     }
 
@@ -104,7 +104,7 @@ impl<'h> System<'h> {
     /// A reader that has gone, as `head` does, is no failure.
     pub fn print_bytes(&self, stream: Fd, bytes: &[u8]) -> Result<()> {
         match self.host.print(stream, bytes) {
-            Err(errno) if errno.0 != "EPIPE" => Err(refusal("write", "the output", &errno)),
+            Err(errno) if errno.0 != "EPIPE" => Err(io_failure("write", "the output", &errno)),
             _ => Ok(()),
         }
     }
@@ -121,7 +121,7 @@ impl<'h> System<'h> {
 }
 
 /// The system's refusal to `verb` `what`, in words.
-pub fn refusal(verb: &str, what: &str, Errno(name): &Errno) -> Failure {
+pub fn io_failure(verb: &str, what: &str, Errno(name): &Errno) -> Failure {
     let reason = match name.as_str() {
         "ENOENT" => "it does not exist",
         "EACCES" | "EPERM" => "permission denied",

@@ -27,7 +27,7 @@ impl Unfilled {
         }
         let paths: String = entries.iter().flat_map(|entry| [&entry.path, "\0"]).collect();
         let answer = tree
-            .ask_with(&["check-attr", "--stdin", "-z", "filter"], &[], paths.into())?
+            .start_with(&["check-attr", "--stdin", "-z", "filter"], &[], paths.into())?
             .text()
             .await?;
         let fields: Vec<_> = answer.split_terminator('\0').collect();
@@ -117,7 +117,12 @@ impl Lfs<'_, '_> {
             .await?
             .unwrap_or_default();
         let fetch = ["lfs", "fetch", "--", self.settings.lfs_remote(&branch), commit];
-        if let Err(complaint) = self.origin.ask(&[&NO_HOOKS[..], &fetch].concat())?.reply().await? {
+        if let Err(complaint) = self
+            .origin
+            .start(&[&NO_HOOKS[..], &fetch].concat())?
+            .try_bytes()
+            .await?
+        {
             let by_hand = command_line(["git", "-C", &self.origin.dir].into_iter().chain(fetch));
             fail!(
                 RuntimeError,

@@ -123,9 +123,9 @@ async fn expect_committed_filters(origin: &Git<'_>, settings: &GitSettings, entr
 
 /// A partial clone may lack them. Git fetches what a diff needs in one go.
 async fn fetch_contents(origin: &Git<'_>, commit: &str) -> Result<()> {
-    let nothing = origin.ask(&["hash-object", "-t", "tree", "--stdin"])?.text().await?;
+    let nothing = origin.start(&["hash-object", "-t", "tree", "--stdin"])?.text().await?;
     origin
-        .ask(&["diff-tree", "-r", "--shortstat", nothing.trim(), commit])?
+        .start(&["diff-tree", "-r", "--shortstat", nothing.trim(), commit])?
         .bytes()
         .await
         .map(drop)
@@ -134,7 +134,7 @@ async fn fetch_contents(origin: &Git<'_>, commit: &str) -> Result<()> {
 /// A file that was committed against its attributes, as with CRLF under `text`, looks changed as soon as it is checked
 /// out. It is checked out again, with no conversion.
 async fn keep_as_committed(system: &System<'_>, git: &Git<'_>) -> Result<()> {
-    let paths = git.ask(&["ls-files", "--modified", "-z"])?.text().await?;
+    let paths = git.start(&["ls-files", "--modified", "-z"])?.text().await?;
     if paths.is_empty() {
         return Ok(());
     }
@@ -196,8 +196,8 @@ async fn fill_submodule(
         path,
     ];
     if let Err(complaint) = outer
-        .ask_under(&settings.for_submodules(&origin.dir), &update)?
-        .reply()
+        .start_with_settings(&settings.for_submodules(&origin.dir), &update)?
+        .try_bytes()
         .await?
     {
         fail!(

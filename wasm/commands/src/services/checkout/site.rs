@@ -6,7 +6,7 @@ use agentkit_core::verify::checkout::place::Machine;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Result, fail};
-use crate::platform::system::{Right, System};
+use crate::platform::system::{Access, System};
 
 const FILE: &str = "site.json";
 
@@ -84,7 +84,7 @@ fn best_place(system: &System<'_>, dir: &AbsPath, worktrees: &[AbsPath], paths: 
         .chain(TEMPORARY_FOLDERS.iter().copied())
     {
         let place = system.real_path_so_far(&system.resolve(name)?);
-        if !system.is_dir(&place) || !system.may(Right::Write, &place) {
+        if !system.is_dir(&place) || !system.can_access(Access::Write, &place) {
             reasons += &format!("\n  {name}: it is no folder that you can write in");
             continue;
         }

@@ -40,7 +40,8 @@ impl<'a> HandoffJob<'a> {
     pub fn open(system: &'a System<'a>, args: &'a Args) -> Result<Self> {
         let name = args.text(&TASK)?;
         let (task, file) = (system.input(name, HandoffTask::parse)?, system.resolve(name)?);
-        let root = system.real_path(&system.walk(&file.join(".."), task.project.as_deref().unwrap_or(".")))?;
+        let root =
+            system.real_path(&system.join_through_links(&file.join(".."), task.project.as_deref().unwrap_or(".")))?;
         require!(system.is_dir(&root), "the project {root} is no folder");
         let agent_variables = crate::cli::flags::agents::extra_variables(args, &AGENT_ENV)?;
         let mut job = Self {

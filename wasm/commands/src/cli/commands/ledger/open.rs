@@ -19,7 +19,7 @@ use crate::cli::commands::keep_state_out_of;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::installation::{self, VERIFY_SKILL, VERSION, orchestrate_skill};
-use crate::platform::store::{Seed, StateFolder};
+use crate::platform::store::{NewState, StateFolder};
 use crate::platform::system::System;
 use crate::services::state_root::NO_REPOSITORY;
 
@@ -136,7 +136,7 @@ impl<'a> Unborn<'a> {
 
     async fn store(&self, update: Option<&LedgerUpdate>) -> Result<()> {
         let files = [(CONTRACT_FILE, json::pretty(self.contract.json()))];
-        let seed = Seed::new(&self.ledger, update, self.ledger.created_at, &files)?;
+        let seed = NewState::new(&self.ledger, update, self.ledger.created_at, &files)?;
         seed.create_or_take_over(self.folder.system, &self.folder.path, PATIENCE_MS)
             .await
     }

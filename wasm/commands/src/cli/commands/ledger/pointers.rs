@@ -63,12 +63,17 @@ impl RepositoryLocation {
     pub async fn here(system: &System<'_>) -> Result<Self> {
         let git = Git::new(system, system.resolve(".")?);
         let answer = async {
-            git.ask(&["rev-parse", "--show-toplevel", "--git-common-dir"])?
+            git.start(&["rev-parse", "--show-toplevel", "--git-common-dir"])?
                 .text()
                 .await
         };
         let answer = answer.await.unwrap_or_default();
-        let [repository, common] = [0, 1].map(|line| answer.lines().nth(line).map(|path| system.walk(&git.dir, path)));
+        let [repository, common] = [0, 1].map(|line| {
+            answer
+                .lines()
+                .nth(line)
+                .map(|path| system.join_through_links(&git.dir, path))
+        });
         Ok(Self {
             repository,
             identity: system.real_path_so_far(&common.unwrap_or(git.dir)),

@@ -103,7 +103,7 @@ async fn expect_the_same_project(system: &System<'_>, contract: &Contract, base:
     let Ok(repository) = contract.environment.repository.parse::<AbsPath>() else {
         return Ok(());
     };
-    let Ok(git) = Git::around(system, &repository).await else {
+    let Ok(git) = Git::discover(system, &repository).await else {
         return Ok(());
     };
     git.commit(base)

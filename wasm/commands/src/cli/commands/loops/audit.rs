@@ -59,7 +59,7 @@ pub async fn validate(system: &System<'_>, args: &Args) -> Result<Reply> {
 pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (stored, root) = read_anywhere(system, args)?;
     let (state, fault) = (stored.state(), root.check_identity().err().map(|why| why.to_string()));
-    let mut health = Health::of(&stored, &state.skill_provenance, state.audit(&stored.folder));
+    let mut health = Health::new(&stored, &state.skill_provenance, state.audit(&stored.folder));
     health.lock_present |= root.is_locked_by_the_original();
     health.healthy &= !health.lock_present && fault.is_none();
     let of_loop = RootHealth {

@@ -45,7 +45,7 @@ async fn admit(session: &LockedLoop<'_>, artifact: &ArtifactRef) -> Result<Optio
     }
     let (gate, profile) = (session.gate(artifact).await?, &session.inputs.profile);
     for base in session.state().guarded_bases(artifact)? {
-        gate.guard(profile, &base).await?;
+        gate.check_protected_paths(profile, &base).await?;
     }
     Ok(Some(gate.repository_identity))
 }

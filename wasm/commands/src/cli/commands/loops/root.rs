@@ -76,7 +76,7 @@ impl<'a> Root<'a> {
         let owner = state.consumer_name();
         system.make_dirs(&index)?;
         // No folder can be renamed onto one that holds a file, so at most one of two racing loops succeeds.
-        let attempt = system.staged(&entry, &|draft| {
+        let attempt = system.build_then_rename(&entry, &|draft| {
             system.make_dir(draft)?;
             system.create(&draft.join(&owner), b"")?;
             system.sync(draft)

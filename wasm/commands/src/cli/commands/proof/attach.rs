@@ -44,7 +44,7 @@ pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
     let git = repository(system, args).await?;
     let commit = git.commit(&proof.contents.evidence.artifact_ref.artifact_sha).await?;
     let store = ["-c", DURABLY, "hash-object", "-w", "--no-filters", "--stdin"];
-    let blob = git.ask_with(&store, &[], bytes)?.text().await?.trim().to_owned();
+    let blob = git.start_with(&store, &[], bytes)?.text().await?.trim().to_owned();
     let has_identity = git.line(&["var", "GIT_COMMITTER_IDENT"]).await?.is_some();
 
     let _lock = lock_notes(system, &git).await?;
@@ -66,7 +66,7 @@ pub async fn attach(system: &System<'_>, args: &Args) -> Result<Reply> {
         &blob,
         &commit,
     ];
-    git.ask_with(&add, if has_identity { &[] } else { &STAND_IN }, Vec::new())?
+    git.start_with(&add, if has_identity { &[] } else { &STAND_IN }, Vec::new())?
         .bytes()
         .await?;
 

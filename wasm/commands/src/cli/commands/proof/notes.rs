@@ -25,7 +25,7 @@ pub async fn gate(system: &System<'_>, args: &Args) -> Result<Reply> {
     let VerifiedProof { mut verdict, proof } = attached(&git, &commit, &expected).await?;
 
     if let Some(Proof { contents, .. }) = &proof {
-        let tip = git.target(args.get(&BASE)).await?;
+        let tip = git.target_commit(args.get(&BASE)).await?;
         let ancestry = ancestry(&git, &contents.evidence.artifact_ref.base_sha, &commit, &tip).await?;
         let target = MergeTarget {
             config: git.config(&tip).await?,
@@ -83,17 +83,17 @@ pub(super) async fn note_of(git: &Git<'_>, commit: &ObjectId) -> Result<Option<S
 }
 
 pub(super) async fn verify_blob(git: &Git<'_>, blob: &str, expected: &Expectations<'_>) -> Result<VerifiedProof> {
-    let size = git.ask(&["cat-file", "-s", blob])?.text().await?;
+    let size = git.start(&["cat-file", "-s", blob])?.text().await?;
     if let Err(oversized) = proof::MAX_SIZE.admit("it", size.trim().parse().unwrap_or(u64::MAX)) {
         return Ok(ProofProblem::NotAProof.because(oversized).into());
     }
     Ok(proof::verify(
-        &git.ask(&["cat-file", "blob", blob])?.bytes().await?,
+        &git.start(&["cat-file", "blob", blob])?.bytes().await?,
         expected,
     ))
 }
 
 /// The one that `--workdir` names, or this one.
 pub async fn repository<'a>(system: &'a System<'a>, args: &Args) -> Result<Git<'a>> {
-    Git::around(system, &system.resolve(args.get(&WORKDIR).unwrap_or("."))?).await
+    Git::discover(system, &system.resolve(args.get(&WORKDIR).unwrap_or("."))?).await
 }

@@ -4,7 +4,7 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::scope::inventory::{Entries, Inventory, InventoryEntry, LineCounter};
 
 use crate::failure::Result;
-use crate::platform::system::{System, refusal};
+use crate::platform::system::{System, io_failure};
 
 /// A comparison needs only the digests.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub fn take(system: &System<'_>, root: &AbsPath, lines: CountsLines) -> Result<E
             let stat = system
                 .host
                 .stat(&path, false)
-                .map_err(|errno| refusal("read", &path, &errno))?;
+                .map_err(|errno| io_failure("read", &path, &errno))?;
             if stat.is_file() {
                 let lines = (lines == CountsLines::Count)
                     .then(|| count_lines(system, &path))

@@ -11,7 +11,7 @@ use super::start::state_root;
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::git::Git;
-use crate::platform::system::{Right, System};
+use crate::platform::system::{Access, System};
 use crate::services::checks::argument_files;
 
 #[derive(Serialize)]
@@ -74,7 +74,12 @@ impl Readiness {
             checks.push(check_folder(system, &workdir, check));
             for (index, path) in argument_files(system, &workdir.join(check.directory), &check.argv) {
                 let id = format!("argv_file:{}", argument_key(check.id, index));
-                checks.push(Probe::new(id, system.may(Right::Read, &path), &path, "readable"));
+                checks.push(Probe::new(
+                    id,
+                    system.can_access(Access::Read, &path),
+                    &path,
+                    "readable",
+                ));
             }
         }
 
@@ -133,7 +138,7 @@ pub fn state_root_writable(system: &System<'_>, state_root: &AbsPath) -> Probe {
     let nearest = nearest.unwrap_or_else(AbsPath::root);
     Probe::new(
         "state_root_writable",
-        system.is_dir(&nearest) && system.may(Right::Write, &nearest),
+        system.is_dir(&nearest) && system.can_access(Access::Write, &nearest),
         &nearest,
         "a writable folder",
     )
@@ -142,7 +147,7 @@ pub fn state_root_writable(system: &System<'_>, state_root: &AbsPath) -> Probe {
 fn executable(system: &System<'_>, name: &str, path: &str) -> Probe {
     let ok = path
         .parse()
-        .is_ok_and(|path| system.is_file(&path) && system.may(Right::Execute, &path));
+        .is_ok_and(|path| system.is_file(&path) && system.can_access(Access::Execute, &path));
     Probe::new(
         format!("executable:{name}"),
         ok,

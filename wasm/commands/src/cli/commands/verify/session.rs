@@ -41,7 +41,7 @@ pub fn runs_folder(stored: &Stored<'_, Run>) -> AbsPath {
 }
 
 pub fn approach_gate<'r, 'a>(stored: &'r Stored<'a, Run>) -> PendingGate<'r, 'a> {
-    GatedWorkdir::approach(stored.folder.system, stored.state(), runs_folder(stored))
+    GatedWorkdir::begin(stored.folder.system, stored.state(), runs_folder(stored))
 }
 
 /// Records a step that was taken behind that gate, or the abort that stopped it.

@@ -114,7 +114,7 @@ pub async fn begin(
 ) -> Result<(AbsPath, Run)> {
     let (profile, runs) = (&inputs.profile, at.state_root.join(RUNS));
     let gate = GatedWorkdir::pass_in(system, &at.workdir, &artifact, Some(&runs), at.checkout).await?;
-    gate.guard(profile, &artifact.base_sha).await?;
+    gate.check_protected_paths(profile, &artifact.base_sha).await?;
     if !at.may_keep_state_in_workdir {
         state_root::expect_outside(system, &at.state_root, &at.workdir)?;
     }

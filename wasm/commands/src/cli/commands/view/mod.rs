@@ -12,7 +12,7 @@ use crate::cli::{Args, Flag, Member, Reply};
 use crate::command;
 use crate::failure::Result;
 use crate::platform::host::{Program, STDOUT};
-use crate::platform::system::{ChildExit, LaunchPurpose, System, refusal};
+use crate::platform::system::{ChildExit, LaunchPurpose, System, io_failure};
 use crate::services::output::OutputKind;
 
 pub const VIEW: Member = command!("view" => view,
@@ -47,7 +47,7 @@ async fn view(system: &System<'_>, args: &Args) -> Result<Reply> {
     let page = system
         .host
         .viewer_page()
-        .map_err(|errno| refusal("read", "this installation's viewer", &errno))?;
+        .map_err(|errno| io_failure("read", "this installation's viewer", &errno))?;
     system.write_with(&out, &|draft| {
         system.create(draft, &page)?;
         let add = |name: &str, bytes: &[u8]| system.append(draft, embed(name, bytes).as_bytes());

@@ -9,7 +9,7 @@ use agentkit_core::verify::change::{DiffDraft, FileChange};
 
 use crate::failure::Result;
 use crate::platform::git::Git;
-use crate::platform::system::{Pauses, System};
+use crate::platform::system::{InterruptPoller, System};
 use crate::services::checkout::{ResumeState, isolation};
 
 pub struct CommitChange {
@@ -41,7 +41,7 @@ impl CommitChange {
         let mut scrubber = Scrubber::for_environment(&environment)
             .with_passed(&profile.environment(&environment))
             .with_passed(&VariableName::select(&memo.reviewer_variables, system.environment()));
-        let mut pauses = Pauses::new(system);
+        let mut pauses = InterruptPoller::new(system);
         for file in &mut files {
             pauses.stop_if_interrupted().await?;
             let is_generated = file.paths().all(|path| generated.contains(path));

@@ -56,7 +56,7 @@ impl<'a> RunPlan<'a> {
         let origin = repository(system, args).await?;
         let commit = origin.commit(args.get(&COMMIT).unwrap_or("HEAD")).await?;
         let base = origin
-            .fork_point(&origin.target(args.get(&BASE)).await?, &commit)
+            .fork_point(&origin.target_commit(args.get(&BASE)).await?, &commit)
             .await?;
         let worktrees = origin.worktrees().await?;
         let state_root = state_root_outside(system, args, &worktrees)?;

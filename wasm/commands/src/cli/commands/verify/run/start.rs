@@ -28,7 +28,7 @@ impl<'a> VerifyJob<'a> {
     /// Makes the checkout, sets it up and begins the run. A failure leaves nothing behind.
     pub async fn start(system: &'a System<'a>, plan: RunPlan<'a>) -> Result<Self> {
         let (progress, run_id) = (ProgressLine::new(system), system.new_id());
-        let status = plan.origin.ask(&["status", "--porcelain", "--no-renames"])?;
+        let status = plan.origin.start(&["status", "--porcelain", "--no-renames"])?;
         progress.step("checking out", &plan.commit);
         let entries = plan.origin.entries(&plan.commit).await?;
         let paths: Vec<_> = entries.iter().map(|entry| &*entry.path).collect();
@@ -47,7 +47,7 @@ impl<'a> VerifyJob<'a> {
             .try_for_each(|check| isolation.admit_arguments(&check.argv))?;
         isolation.admit_home(&paths, &isolation.surroundings(&plan.inputs.profile))?;
         checkout::fill(system, &plan.origin, &plan.commit, &entries, &tree).await?;
-        let was_dirty = status.reply().await?.is_ok_and(|changes| !changes.is_empty());
+        let was_dirty = status.try_bytes().await?.is_ok_and(|changes| !changes.is_empty());
 
         // Before set-up, since a protected file may be what set-up runs.
         let (artifact, mut gate) = admit(system, &plan, &tree).await?;
@@ -131,12 +131,14 @@ async fn admit<'a>(
     };
     let gate = GatedWorkdir::pass_in(system, tree, &artifact, None, Some(own)).await?;
     artifact.repository_id = gate.repository_identity.parse()?;
-    gate.guard(&plan.inputs.profile, &plan.base).await.map_err(|failure| {
-        if failure.kind == crate::failure::ErrorKind::ProtectedPathViolation {
-            return failure.with_hint("undo that, or give --allow PATH");
-        }
-        failure
-    })?;
+    gate.check_protected_paths(&plan.inputs.profile, &plan.base)
+        .await
+        .map_err(|failure| {
+            if failure.kind == crate::failure::ErrorKind::ProtectedPathViolation {
+                return failure.with_hint("undo that, or give --allow PATH");
+            }
+            failure
+        })?;
     Ok((artifact, gate))
 }
 

@@ -12,13 +12,13 @@ use crate::failure::{Result, fail};
 use crate::platform::system::System;
 
 /// The first contents of a folder.
-pub struct Seed<'f> {
+pub struct NewState<'f> {
     files: &'f [(&'f str, String)],
     journal: Vec<u8>,
     cache: String,
 }
 
-impl<'f> Seed<'f> {
+impl<'f> NewState<'f> {
     /// `state` is the first event, and `update` the second.
     pub fn new<S: Journaled>(
         state: &S,

@@ -10,12 +10,12 @@ use crate::failure::Result;
 const INTERVAL_MS: u64 = 50;
 
 /// The pauses of one computation, which asks for one between its steps.
-pub struct Pauses<'a> {
+pub struct InterruptPoller<'a> {
     system: &'a System<'a>,
     last_ms: u64,
 }
 
-impl<'a> Pauses<'a> {
+impl<'a> InterruptPoller<'a> {
     pub fn new(system: &'a System<'a>) -> Self {
         Self {
             system,
