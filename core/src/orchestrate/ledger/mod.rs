@@ -149,6 +149,11 @@ impl Ledger {
             .filter(|attachment| attachment.node_id == node.node_id)
     }
 
+    /// Whether the ledger has been neither closed nor given up.
+    pub fn is_open(&self) -> bool {
+        self.lifecycle.is_none()
+    }
+
     pub fn expect_open(&self) -> Result<(), Invalid> {
         match &self.lifecycle {
             Some(closure) => Err(invalid!(

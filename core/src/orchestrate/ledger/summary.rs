@@ -45,12 +45,17 @@ impl Ledger {
             pending: count(&|node| node.state == NodeState::Pending),
             active: count(&|node| node.state.is_active()),
             terminal: count(&|node| node.state.is_terminal()),
-            completion_ready: count(&|node| node.required) > 0 && self.unfinished().is_empty(),
+            completion_ready: self.is_complete(),
             verification_assurance: levels
                 .map(|it| (it, count(&|node| node.verification_assurance == it)))
                 .into(),
             token_accounting: tokens,
         }
+    }
+
+    /// Whether there is a required node, and every required node is satisfied.
+    pub fn is_complete(&self) -> bool {
+        self.nodes.values().any(|node| node.required) && self.unfinished().is_empty()
     }
 
     /// The required nodes that are not satisfied.

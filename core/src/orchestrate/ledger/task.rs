@@ -97,6 +97,16 @@ impl Ledger {
             .find(|task| task.attempts.iter().any(|attempt| attempt.node_id == node.node_id))
     }
 
+    /// The step that a node needs after it was handed in unverified or has failed, unless it has been retried.
+    pub fn follow_up(&self, id: &str) -> Option<TaskStep> {
+        let node = self.nodes.get(id)?;
+        if !matches!(node.state, NodeState::AwaitingVerification | NodeState::Failed) {
+            return None;
+        }
+        let task = self.task_of(node)?;
+        (task.current.node_id == node.node_id).then_some(task.step)
+    }
+
     /// A node that has not ended. If it has, the refusal names the retry that was probably meant.
     pub fn live_node(&self, id: &str) -> Result<&Node, Invalid> {
         let node = self.node(id)?;

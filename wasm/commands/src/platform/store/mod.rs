@@ -121,6 +121,11 @@ impl<'a, S: Storable> Stored<'a, S> {
         &self.journal.state
     }
 
+    /// The state, for a caller that is done with its folder.
+    pub fn into_state(self) -> S {
+        self.journal.state
+    }
+
     /// The state, and whether it needs recovery.
     pub fn status(&self) -> impl Serialize {
         json::Joined {
@@ -206,6 +211,12 @@ impl<'a, S: Storable> Writer<'a, S> {
     pub fn commit_and_show(mut self, update: &S::Update, at: Timestamp) -> Result<String> {
         self.commit(update, at)?;
         Ok(String::from_utf8(self.stored.cache).unwrap_or_default())
+    }
+
+    /// Releases the lock after a commit, and returns the state with the indented JSON that was made for the cache.
+    pub fn into_state_and_json(self) -> (S, String) {
+        let json = String::from_utf8(self.stored.cache).unwrap_or_default();
+        (self.stored.journal.state, json)
     }
 
     fn write_cache(&mut self) -> Result<()> {
