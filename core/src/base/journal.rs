@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, json};
+use crate::base::state_protocol::StateProtocol;
 use crate::base::time::Timestamp;
 use crate::{invalid, require};
 
@@ -19,6 +20,7 @@ pub const CACHE: &str = "snapshot.json";
 
 const SEAL: Seal = Seal("event_digest");
 const FORMAT: u64 = 2;
+const FORMAT_OF_THE_ORIGINAL: u64 = 1;
 
 /// A state machine whose history is a journal.
 pub trait Journaled: Serialize + DeserializeOwned {
@@ -39,6 +41,9 @@ pub struct Journal<S> {
     last_event: Digest,
     length: usize,
     has_torn_tail: bool,
+    protocol: StateProtocol,
+    /// The content digest of the build that is writing, if another build began the journal.
+    continued_by: Option<Digest>,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +53,8 @@ struct Event<'a, U> {
     recorded_at: Timestamp,
     previous_event_digest: Option<Digest>,
     event_digest: Digest,
+    /// The protocol of the work. Only the first event has one.
+    state_protocol: Option<StateProtocol>,
     #[serde(borrow)]
     snapshot: Option<&'a RawValue>,
     update: Option<U>,
@@ -63,15 +70,20 @@ enum Replay<'a, S> {
 impl<S: Journaled> Journal<S> {
     /// The first line of a journal.
     pub fn begin(state: &S, at: Timestamp) -> Vec<u8> {
-        line(0, "initialized", at, None, json!({"snapshot": state}))
+        let content = json!({"state_protocol": StateProtocol::CURRENT, "snapshot": state});
+        line(0, "initialized", at, None, content)
     }
 
     /// Checks the chain and replays it. Whatever follows the last LF is a torn write, and is left out.
     pub fn read(bytes: &[u8]) -> Result<Self, Invalid> {
         let (mut replay, mut events, mut last_event) = (Replay::Nothing, 0, None);
+        let mut protocol = StateProtocol::ORIGINAL;
         for (index, line) in lines(bytes) {
             let at_line = |problem: Invalid| problem.within(format_args!("line {}", index + 1));
             let event = Event::read(line, events, last_event).map_err(at_line)?;
+            if events == 0 {
+                protocol = event.protocol();
+            }
             (events, last_event) = (events + 1, Some(event.event_digest));
             match (event.snapshot, event.update) {
                 (Some(snapshot), None) => replay = Replay::Snapshot(snapshot),
@@ -93,19 +105,19 @@ impl<S: Journaled> Journal<S> {
             last_event,
             length,
             has_torn_tail: bytes.len() > length,
+            protocol,
+            continued_by: None,
         })
     }
 
     /// Carries out `update`, and returns the line to append.
     pub fn record(&mut self, update: &S::Update, at: Timestamp) -> Result<Vec<u8>, Invalid> {
         let revision = self.revision + 1;
-        let line = line(
-            revision,
-            &self.state.kind(update),
-            at,
-            Some(self.last_event),
-            json!({"update": update}),
-        );
+        let content = match self.continued_by {
+            Some(build) => json!({"continued_by": build, "update": update}),
+            None => json!({"update": update}),
+        };
+        let line = line(revision, &self.state.kind(update), at, Some(self.last_event), content);
         // The state comes from the line itself, so that it is exactly what a replay will give.
         let event = Event::read(line.trim_ascii_end(), revision, Some(self.last_event))?;
         self.state.apply(
@@ -115,6 +127,16 @@ impl<S: Journaled> Journal<S> {
         )?;
         (self.revision, self.last_event, self.length) = (revision, event.event_digest, self.length + line.len());
         Ok(line)
+    }
+
+    /// Names `build` in each further event, because it is not the build that began the journal.
+    pub fn continue_by(&mut self, build: Digest) {
+        self.continued_by = Some(build);
+    }
+
+    /// The protocol under which the work was begun.
+    pub fn protocol(&self) -> StateProtocol {
+        self.protocol
     }
 
     pub fn revision(&self) -> u64 {
@@ -183,6 +205,15 @@ impl<'a, U: DeserializeOwned> Event<'a, U> {
             "it does not follow the line before it: events were removed, repeated or reordered"
         );
         Ok(event)
+    }
+
+    /// The protocol of the work that begins with this event.
+    fn protocol(&self) -> StateProtocol {
+        match self.state_protocol {
+            Some(protocol) => protocol,
+            None if self.schema_version <= FORMAT_OF_THE_ORIGINAL => StateProtocol::ORIGINAL,
+            None => StateProtocol::FIRST,
+        }
     }
 }
 

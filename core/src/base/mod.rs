@@ -12,6 +12,7 @@ pub mod limit;
 pub mod lists;
 pub mod path;
 pub mod redact;
+pub mod state_protocol;
 pub mod terminal;
 pub mod time;
 pub mod url;

@@ -16,6 +16,7 @@ use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::field::repeats;
 use crate::base::json::{self, Value, json};
+use crate::base::state_protocol::StateProtocol;
 use crate::protocol::skill::Skill;
 use crate::{invalid, require};
 
@@ -59,17 +60,19 @@ impl Contract {
         self.acceptance.iter().find(|item| *item.contract_item_id == *id)
     }
 
-    /// Whether the contract was frozen for this very installation of a skill.
-    pub fn binds(&self, skill: &Skill) -> Result<(), Invalid> {
-        let Skill {
-            name,
-            content_digest: installed,
-            ..
-        } = skill;
-        let entry = self.skill_set.iter().find(|entry| *entry.name == **name);
+    /// Refuses a contract that was not sealed for the `installed` skill, or for a build whose work it continues.
+    pub fn binds(&self, installed: &Skill) -> Result<(), Invalid> {
+        let entry = self.skill_set.iter().find(|entry| *entry.name == *installed.name);
+        let protocol = entry.and_then(|entry| {
+            let of_its_build = || installed.protocol_of_build(entry.content_digest);
+            entry.state_protocol.or_else(of_its_build)
+        });
         require!(
-            entry.is_some_and(|entry| entry.content_digest == *installed),
-            "skill_set needs an entry for {name} with the installed content_digest, {installed}"
+            protocol.is_some_and(StateProtocol::is_supported),
+            "skill_set needs an entry for {} with the installed content_digest, {}, or with state_protocol {}",
+            installed.name,
+            installed.content_digest,
+            StateProtocol::CURRENT
         );
         Ok(())
     }

@@ -4,6 +4,7 @@ use super::{Isolation, Permissions, ProviderMode, SEAL};
 use crate::base::field::Text;
 use crate::base::id::Id;
 use crate::base::json::{self, Value, json};
+use crate::base::state_protocol::StateProtocol;
 use crate::protocol::skill::Skill;
 
 pub struct Sketch<'a> {
@@ -28,7 +29,8 @@ impl Sketch<'_> {
             .acceptance
             .iter()
             .map(|(id, text)| json!({"contract_item_id": id, "requirement": text}));
-        let entry = |skill| json::with(json::to_value(skill), json!({"provider_mode": ProviderMode::Primary}));
+        let binding = json!({"state_protocol": StateProtocol::CURRENT, "provider_mode": ProviderMode::Primary});
+        let entry = |skill| json::with(json::to_value(skill), binding.clone());
         SEAL.applied(json!({
             "schema_version": 1,
             "contract_id": self.id,

@@ -6,6 +6,7 @@ use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonEmpty, Text, Version};
 use crate::base::json::{Value, present};
+use crate::base::state_protocol::StateProtocol;
 use crate::require;
 
 /// A task's goal, scope and acceptance items, frozen under a digest.
@@ -88,6 +89,10 @@ crate::words! {
 pub struct SkillEntry {
     pub name: Text,
     pub content_digest: Digest,
+    /// With it, every build that supports this protocol takes the contract. Without it, the digest pins one build.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
+    pub state_protocol: Option<StateProtocol>,
     pub provider_mode: ProviderMode,
 }
 

@@ -1,6 +1,7 @@
 //! What each installed skill says of itself: its versions, its features and its content digest.
 
 use agentkit_core::base::json::{Value, json};
+use agentkit_core::base::state_protocol::StateProtocol;
 
 use crate::installation::{self, LOOP_SKILL, ORCHESTRATE_PROTOCOL, ORCHESTRATE_SKILL, VERIFY_SKILL, VERSION};
 
@@ -49,6 +50,7 @@ pub fn orchestrate_capabilities() -> Value {
             "incident-reflection", "proposed-only-improvement", "token-accounting", "review-budget-gate",
         ],
         "content_digest": installation::skill(ORCHESTRATE_SKILL).content_digest,
+        "state_protocol": StateProtocol::CURRENT,
     })
 }
 
@@ -68,6 +70,7 @@ pub fn verify_capabilities() -> Value {
             "skill-drift", "evidence-bound-reflection", "proposed-only-improvement",
         ],
         "content_digest": installation::skill(VERIFY_SKILL).content_digest,
+        "state_protocol": StateProtocol::CURRENT,
     })
 }
 
@@ -87,5 +90,6 @@ pub fn loop_capabilities() -> Value {
             "evidence-bound-reflection", "proposed-only-improvement",
         ],
         "content_digest": installation::skill(LOOP_SKILL).content_digest,
+        "state_protocol": StateProtocol::CURRENT,
     })
 }

@@ -10,12 +10,14 @@ mod new_state;
 
 use std::ops::Deref;
 
+use agentkit_core::base::digest::Digest;
 use agentkit_core::base::journal::{self, CACHE, Journal, Journaled};
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::time::Timestamp;
 use agentkit_core::orchestrate::ledger::Ledger;
 use agentkit_core::orchestrate::loops::Loop;
+use agentkit_core::protocol::skill::Skill;
 use agentkit_core::verify::run::Run;
 use agentkit_core::{invalid, require};
 pub use folder::StateFolder;
@@ -24,25 +26,41 @@ pub use lock::Lock;
 pub use new_state::NewState;
 use serde::Serialize;
 
-use crate::failure::{Result, fail};
+use crate::failure::{ErrorKind, Failure, Result, fail};
+use crate::installation;
 use crate::platform::system::System;
 
 /// A kind of state that the store keeps.
 pub trait Storable: Journaled {
     /// What a message calls it.
     const NOUN: &'static str;
+
+    /// The skill of the build that began the work.
+    fn skill(&self) -> &Skill;
 }
 
 impl Storable for Run {
     const NOUN: &'static str = "run";
+
+    fn skill(&self) -> &Skill {
+        &self.skill_provenance
+    }
 }
 
 impl Storable for Ledger {
     const NOUN: &'static str = "ledger";
+
+    fn skill(&self) -> &Skill {
+        &self.skill_provenance
+    }
 }
 
 impl Storable for Loop {
     const NOUN: &'static str = "loop";
+
+    fn skill(&self) -> &Skill {
+        &self.skill_provenance
+    }
 }
 
 /// State as it was when it was read. Reading takes no lock and changes nothing.
@@ -143,6 +161,24 @@ impl<'a, S: Storable> Stored<'a, S> {
         self.journal.needs_recovery(&self.cache)
     }
 
+    /// Whether the work was begun under a protocol that this build cannot continue.
+    pub fn has_drifted(&self) -> bool {
+        !self.journal.protocol().is_supported()
+    }
+
+    /// Refuses work that has drifted, and names the build that can finish it.
+    pub fn expect_continuable(&self) -> Result<()> {
+        let verdict = self.state().skill().expect_continuable(self.journal.protocol());
+        verdict.map_err(|problem| Failure::from(problem).with_kind(ErrorKind::SkillDrift))
+    }
+
+    /// This build's content digest for the work's skill, if another build began the work.
+    pub fn continuing_build(&self) -> Option<Digest> {
+        let began = self.state().skill();
+        let installed = installation::skill(&began.name).content_digest;
+        (installed != began.content_digest).then_some(installed)
+    }
+
     pub fn is_locked(&self) -> bool {
         Lock::is_held(self.folder.system, &self.folder.path)
     }
@@ -172,6 +208,9 @@ impl<'a, S: Storable> Writer<'a, S> {
     pub fn commit(&mut self, update: &S::Update, at: Timestamp) -> Result<()> {
         let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
         system.stop_if_interrupted()?;
+        if let Some(build) = self.continuing_build() {
+            self.stored.journal.continue_by(build);
+        }
         let length = self.journal.length();
         let line = self.stored.journal.record(update, at)?;
         let cut_back = || system.truncate(&path, length);

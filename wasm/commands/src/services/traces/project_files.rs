@@ -13,7 +13,11 @@ impl ProjectFiles for System<'_> {
         if !stat.is_file() || stat.size > MAX_FILE.bytes as u64 {
             return None;
         }
-        self.open(path).ok()?.with_size_hint(stat.size).read_to_end(MAX_FILE).ok()
+        self.open(path)
+            .ok()?
+            .with_size_hint(stat.size)
+            .read_to_end(MAX_FILE)
+            .ok()
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {
