@@ -4,26 +4,10 @@ use serde::de::DeserializeOwned;
 
 use super::IssueCode;
 use crate::base::json;
+use crate::trace::json_blocks;
 
 pub const NATIVE_MARKER: &str = "i3-sop-native-execution-report";
 pub const EXECUTION_MARKER: &str = "agentkit-execution-report";
-
-/// The contents of the three-backtick blocks that are tagged `json`.
-pub fn fenced_json(text: &str) -> Vec<&str> {
-    let (mut blocks, mut rest) = (Vec::new(), text);
-    while let Some((_, after_tag)) = rest.split_once("```json") {
-        rest = after_tag.trim_start_matches([' ', '\t', '\r']);
-        let Some(inside) = rest.strip_prefix('\n') else {
-            continue;
-        };
-        let Some((block, after)) = inside.split_once("\n```") else {
-            break;
-        };
-        blocks.push(block.strip_suffix('\r').unwrap_or(block));
-        rest = after;
-    }
-    blocks
-}
 
 /// An answer, split at the markers `<!-- MARKER -->` and `<!-- /MARKER -->`.
 pub struct MarkedAnswer<'a> {
@@ -46,7 +30,7 @@ impl<'a> MarkedAnswer<'a> {
     /// An answer whose markers were lost on the way, so that any block may be the report.
     pub fn unmarked(text: &'a str) -> Self {
         Self {
-            blocks: fenced_json(text),
+            blocks: json_blocks(text),
             prose: text.to_owned(),
             has_other_kind: false,
         }
@@ -70,7 +54,7 @@ fn split<'a>(mut text: &'a str, marker: &str) -> (Vec<&'a str>, String) {
     while let Some((before, rest)) = text.split_once(&open)
         && let Some((inside, after)) = rest.split_once(&close)
     {
-        blocks.extend(fenced_json(inside));
+        blocks.extend(json_blocks(inside));
         prose.push_str(before);
         text = after;
     }

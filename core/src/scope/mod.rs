@@ -13,7 +13,7 @@ pub mod review;
 mod run;
 
 pub use attempts::ExecutionReport;
-pub use block::{NATIVE_MARKER, fenced_json};
+pub use block::NATIVE_MARKER;
 pub use policy::ExecutionPolicy;
 pub use read_scope::ReadScope;
 pub use run::{ReadCoverage, TracedRun};

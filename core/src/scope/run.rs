@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{IssueCode, ReadScope, codes};
-use crate::shell::{Script, ShellStep};
 use crate::trace::{
     Call, CallAction, CallStatus, Coverage, LineSet, Project, ProjectPath, ReadMethod, ShownLines, Trace,
+    TrustedCommands, WriteRules,
 };
 
 pub struct TracedRun<'a> {
@@ -98,28 +98,19 @@ impl<'a> TracedRun<'a> {
 
     /// Whether a call wrote something, or may have been meant to.
     pub fn is_write(&self, call: &Call) -> bool {
-        match &call.action {
-            CallAction::Write { .. } => true,
-            CallAction::Shell { command } => {
-                !(self.coverage.counts_commands(self.trace.format) && self.only_reads(&Script::of(command)))
-            }
-            CallAction::Skill { .. } | CallAction::Delegate { .. } | CallAction::Other { .. } => {
-                !self.scope.read_only_tools.contains(&call.tool)
-            }
-            CallAction::Read { .. }
-            | CallAction::Search { .. }
-            | CallAction::Report { .. }
-            | CallAction::Harmless { .. } => false,
-        }
-    }
-
-    /// A pattern or a variable could name a forbidden file, and git could show one without naming it.
-    fn only_reads(&self, script: &Script) -> bool {
-        let names_its_files = || {
-            script.reads().all(|read| read.path.path().is_some())
-                && !script.steps.iter().any(ShellStep::may_show_text_through_git)
+        let commands = if !self.coverage.counts_commands(self.trace.format) {
+            TrustedCommands::None
+        } else if self.scope.forbidden_access_prefixes.is_empty() {
+            TrustedCommands::Reads
+        } else {
+            TrustedCommands::ReadsOfNamedFiles
         };
-        script.is_read_only() && (self.scope.forbidden_access_prefixes.is_empty() || names_its_files())
+        let rules = WriteRules {
+            commands,
+            trusts_followed_subagents: false,
+            read_only_tools: &self.scope.read_only_tools,
+        };
+        rules.is_write(call)
     }
 
     pub(super) fn writes_only_targets(&self, call: &Call) -> bool {

@@ -3,6 +3,7 @@
 //! A [`Reader`] takes the bytes of any supported format and builds one [`Trace`]. The text of each result goes by an
 //! [`Observer`] and is then dropped. Nothing outside `formats` knows how a vendor writes its events.
 
+mod answer_json;
 pub(crate) mod blocks;
 mod coverage;
 mod encoding;
@@ -13,11 +14,14 @@ mod formats;
 mod lines;
 mod model;
 mod project;
+mod quotation;
 mod reader;
 mod recorder;
 mod salvage;
 mod subagents;
+mod write_rules;
 
+pub use answer_json::{BareJson, WrongBlockCount, json_blocks, json_in_answer};
 pub use coverage::{Coverage, ReadMethod, ShownLines};
 pub use formats::Format;
 pub(crate) use lines::split as split_lines;
@@ -27,5 +31,7 @@ pub use model::{
     TracePosition,
 };
 pub use project::{MAX_FILE, Project, ProjectFiles, ProjectPath};
+pub use quotation::{Quotation, QuoteMatching};
 pub use reader::{MAX_LINE_BYTES, Observer, Reader};
 pub use subagents::{SubAgents, is_transcript_of, transcript_folders};
+pub use write_rules::{TrustedCommands, WriteRules};

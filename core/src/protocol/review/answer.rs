@@ -4,11 +4,9 @@ use serde::Deserialize;
 
 use super::SEAL;
 use crate::base::error::Invalid;
-use crate::base::field::is_blank;
 use crate::base::json::{self, Value, json};
-use crate::scope::fenced_json;
-use crate::trace::{FileText, Trace};
-use crate::{invalid, require};
+use crate::invalid;
+use crate::trace::{BareJson, FileText, Quotation, QuoteMatching, Trace, WrongBlockCount, json_in_answer};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,28 +29,22 @@ impl ReviewerAnswer {
     pub fn of(trace: &Trace) -> Result<Self, Invalid> {
         let answer = trace.final_answer().ok_or_else(|| invalid!("there is none"))?;
         let text = answer.structured.as_deref().unwrap_or(&answer.text).trim();
-        let blocks = if text.starts_with('{') {
-            vec![text]
-        } else {
-            fenced_json(text)
-        };
-        require!(blocks.len() == 1, "it must hold one JSON block, not {}", blocks.len());
-        json::decode(&json::parse(blocks.concat().as_bytes())?)
+        let text = json_in_answer(text, BareJson::IfItBeginsWithBrace)
+            .map_err(|WrongBlockCount(count)| invalid!("it must hold one JSON block, not {count}"))?;
+        json::decode(&json::parse(text.as_bytes())?)
     }
 }
 
 impl Citation {
-    /// The cited lines, if they hold the quote.
+    /// The first and the last of the cited lines, if they hold the quote.
     pub fn lines_in(&self, file: &FileText) -> Option<(u32, u32)> {
-        let quote = self.quote.replace("\r\n", "\n");
-        let quote = quote.strip_suffix('\n').unwrap_or(&quote);
-        let from = u32::try_from(self.start_line).ok()?;
-        let to = u32::try_from(
-            self.end_line
-                .unwrap_or(self.start_line + quote.matches('\n').count() as i64),
-        )
-        .ok()?;
-        (!is_blank(quote) && file.lines(from, to)?.contains(quote)).then_some((from, to))
+        let quotation = Quotation {
+            text: &self.quote,
+            start_line: u32::try_from(self.start_line).ok()?,
+            end_line: self.end_line.map(u32::try_from).transpose().ok()?,
+        };
+        let lines = quotation.locate(file, QuoteMatching::Lenient)?;
+        Some(lines.into_inner())
     }
 }
 

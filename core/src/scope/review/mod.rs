@@ -10,13 +10,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use references::{References, ReportItem, ReportQuote};
 use serde::{Deserialize, Serialize};
 
-use super::{IssueCode, TracedRun, fenced_json};
+use super::{IssueCode, TracedRun};
 use crate::base::error::Invalid;
 use crate::base::field::{self, is_blank};
 use crate::base::json::{self, Value};
 use crate::require;
 use crate::trace::event::{parse, read, without_lone_surrogates};
-use crate::trace::{Call, CallAction, Trace};
+use crate::trace::{BareJson, Call, CallAction, Trace, json_in_answer};
 
 const CONTRACT: &str = "i3-enterprise-sop-review-output/v1";
 
@@ -277,10 +277,9 @@ fn carried_report<'a>(trace: &'a Trace, scope: &Value) -> Result<(Carrier, &'a s
     }
     let text = answer.map(|answer| answer.text.as_str()).filter(|text| !is_blank(text));
     let text = text.ok_or_else(|| issue(IssueCode::ReviewOutputMissing, "the run ended without an answer"))?;
-    match fenced_json(text).as_slice() {
-        [] => Ok((carrier, text)),
-        [block] => Ok((carrier, block)),
-        _ => Err(issue(
+    match json_in_answer(text, BareJson::IfThereIsNoBlock) {
+        Ok(report) => Ok((carrier, report)),
+        Err(_) => Err(issue(
             IssueCode::ReviewJsonAmbiguous,
             "the answer has more than one json block",
         )),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Issue, Roles};
 use crate::scope::{IssueCode, TracedRun};
 use crate::trace::event::Field;
-use crate::trace::{LineSet, ProjectPath};
+use crate::trace::{LineSet, ProjectPath, Quotation, QuoteMatching};
 
 /// A finding or a checked fact, in a report that fits the contract.
 #[derive(Default, Deserialize)]
@@ -92,11 +92,14 @@ impl<'a> References<'a> {
         let file = (path.is_inside() || self.required.contains(&path))
             .then(|| project.text(&path))
             .flatten();
-        let cited = file
-            .as_ref()
-            .zip(range)
-            .and_then(|(file, (from, to))| file.lines(from, to));
-        let quote_matches = cited.is_some_and(|text| text.contains(&reference.quote));
+        let quote_matches = file.zip(range).is_some_and(|(file, (start_line, end_line))| {
+            let quotation = Quotation {
+                text: &reference.quote,
+                start_line,
+                end_line: Some(end_line),
+            };
+            quotation.locate(&file, QuoteMatching::Exact).is_some()
+        });
         let read = self
             .lines_read
             .entry(path.clone())

@@ -11,8 +11,7 @@ use crate::base::path::AbsPath;
 use crate::base::terminal::some_of;
 use crate::protocol::contract::Contract;
 use crate::protocol::review::{Citation, Review, ReviewBindings, ReviewVerdict, ReviewerAnswer, SEAL};
-use crate::shell::Script;
-use crate::trace::{Call, CallAction, Coverage, Project, Reader, Trace};
+use crate::trace::{Call, CallAction, Coverage, Project, Reader, Trace, TrustedCommands, WriteRules};
 use crate::verify::change::parse_diff;
 use crate::{invalid, require};
 
@@ -243,22 +242,17 @@ fn why_unread(trace: &Trace) -> String {
 
 /// The call in a few words, if it wrote something or may have been meant to.
 fn as_a_write(call: &Call) -> Option<String> {
-    match &call.action {
-        CallAction::Shell { command } => (!Script::of(command).is_read_only()).then(|| format!("`{command}`")),
-        CallAction::Write { .. }
-        | CallAction::Other { .. }
-        | CallAction::Skill { .. }
-        | CallAction::Delegate { followed: false } => Some(
-            [&call.tool, call.path().unwrap_or_default()]
-                .join(" ")
-                .trim_end()
-                .to_owned(),
-        ),
-        CallAction::Read { .. }
-        | CallAction::Search { .. }
-        | CallAction::Report { .. }
-        | CallAction::Harmless { .. } => None,
-        // The sub-agent's own calls are in the trace, and are judged like any other.
-        CallAction::Delegate { followed: true } => None,
+    const RULES: WriteRules<'_> = WriteRules {
+        commands: TrustedCommands::Reads,
+        trusts_followed_subagents: true,
+        read_only_tools: &[],
+    };
+    if !RULES.is_write(call) {
+        return None;
     }
+    if let CallAction::Shell { command } = &call.action {
+        return Some(format!("`{command}`"));
+    }
+    let words = format!("{} {}", call.tool, call.path().unwrap_or_default());
+    Some(words.trim_end().to_owned())
 }
