@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { Loop } from './support/loop.mjs';
 import { assert, onEachHost, sealed, sha256, until } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
-import { writeSnapshots } from './support/snapshots.mjs';
+import { writeSnapshots } from './support/journals.mjs';
 import { check, finding, fixedSum } from './support/verification.mjs';
 
 const provider = 'verify-agent-output';

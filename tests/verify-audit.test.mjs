@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { assert, onEachHost, sealed } from './support/sandbox.mjs';
-import { writeSnapshots } from './support/snapshots.mjs';
+import { writeSnapshots } from './support/journals.mjs';
 import { check, Verification } from './support/verification.mjs';
 
 onEachHost('an audit needs only the run\'s folder, and finds each changed file', (s) => {
