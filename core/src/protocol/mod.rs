@@ -11,3 +11,4 @@ pub mod reflection;
 pub mod review;
 pub mod scaffold;
 pub mod skill;
+pub mod tree_gate;

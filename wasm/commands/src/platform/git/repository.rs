@@ -60,7 +60,7 @@ impl Git<'_> {
     }
 
     /// Refuses a repository that lacks the Artifact's commits, or in which the base is no ancestor.
-    pub(super) async fn repository_of(&self, artifact: &ArtifactRef) -> Result<Repository> {
+    pub(super) async fn repository_with(&self, artifact: &ArtifactRef) -> Result<Repository> {
         let (base, commit) = (&artifact.base_sha, &artifact.artifact_sha);
         let expected = [
             commit.to_string(),

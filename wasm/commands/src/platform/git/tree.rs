@@ -1,14 +1,15 @@
 //! How a worktree differs from its HEAD, with nothing hidden.
 //!
 //! `git status` passes over files marked assume-unchanged or skip-worktree, and obeys the `ignore` settings of nested
-//! submodules. So the index is listed too: marked files are compared apart, and each submodule gets a look of its own.
+//! submodules. So the index is listed too: marked files are compared apart, and each submodule gets a status of its own.
 
 use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::tree_gate::{ChangedPath, TreeStatus};
 
 use super::{Git, GitProcess, SUBMODULE_MODE};
 use crate::failure::Result;
 
-const STATUS: [&str; 9] = [
+const STATUS: &[&str] = &[
     "--work-tree=.",
     "status",
     "--porcelain=v2",
@@ -20,166 +21,203 @@ const STATUS: [&str; 9] = [
     "--ignore-submodules=dirty",
 ];
 
+/// A worktree whose status is taken, perhaps many times.
 pub struct WorkTree<'a> {
     git: Git<'a>,
     index_file: AbsPath,
-    /// That file at the last look. While it stays the same, so does `index`.
+    /// The bytes of that file when it was last listed. While they stay the same, so does `index`.
     index_bytes: Option<Vec<u8>>,
-    index: Index,
+    index: UntrustedEntries,
 }
 
-/// The questions of one look, already running.
+/// The Git commands for one status, already running.
 pub struct PendingStatus<'a> {
     status: GitProcess<'a>,
-    index: Option<GitProcess<'a>>,
+    /// Absent if the index has not changed since it was last listed.
+    index_listing: Option<GitProcess<'a>>,
 }
 
+/// The entries of an index that `git status` cannot be trusted with.
 #[derive(Default)]
-pub struct TreeState {
-    pub head: String,
-    pub changed: Vec<String>,
-    pub untracked: Vec<String>,
-}
-
-/// The entries that `git status` cannot be trusted with.
-#[derive(Default)]
-struct Index {
-    /// As `update-index --index-info` takes them.
+struct UntrustedEntries {
+    /// The files marked assume-unchanged or skip-worktree, as `update-index --index-info` takes them.
     marked: Vec<u8>,
     submodules: Vec<String>,
 }
 
 impl<'a> WorkTree<'a> {
+    /// The worktree whose top is the folder of `git`.
     pub fn new(git: Git<'a>) -> Self {
         Self {
             index_file: git.dir.join(".git/index"),
             git,
             index_bytes: None,
-            index: Index::default(),
+            index: UntrustedEntries::default(),
         }
     }
 
     /// Says where the index is, which in a linked worktree is not `.git/index`.
-    pub fn watch_index(&mut self, file: AbsPath) {
+    pub fn set_index_file(&mut self, file: AbsPath) {
         self.index_file = file;
     }
 
-    pub fn begin_look(&mut self) -> Result<PendingStatus<'a>> {
-        // A repository that came from another disk may still say that case does not matter.
-        let ignores_case = self.git.system.exists(&self.git.dir.join(".GIT"));
-        let case: &[&str] = if ignores_case {
-            &[]
-        } else {
-            &["-c", "core.ignoreCase=false"]
-        };
-        let bytes = self.git.system.read(&self.index_file).ok();
-        let is_known = bytes.is_some() && bytes == self.index_bytes;
-        self.index_bytes = bytes;
-        let index = (!is_known)
-            .then(|| self.git.start(&["ls-files", "--stage", "-v", "-z"]))
-            .transpose()?;
-        // It comes last because it takes every core, and a process that is started meanwhile must wait for one.
-        Ok(PendingStatus {
-            status: self.git.start(&[case, &STATUS].concat())?,
-            index,
-        })
+    /// How the worktree differs from its HEAD now.
+    pub async fn status(&mut self) -> Result<TreeStatus> {
+        let pending = self.start_status()?;
+        self.finish_status(pending).await
     }
 
-    pub async fn finish_look(&mut self, look: PendingStatus<'a>) -> Result<TreeState> {
-        if let Some(listing) = look.index {
-            self.index = Index::parse(&listing.bytes().await?);
+    /// The first half of [`Self::status`], for a caller that has other work to do meanwhile.
+    pub fn start_status(&mut self) -> Result<PendingStatus<'a>> {
+        let system = self.git.system;
+
+        // A repository that came from another disk may still say that case does not matter.
+        let mut args = Vec::new();
+        let disk_ignores_case = system.exists(&self.git.dir.join(".GIT"));
+        if !disk_ignores_case {
+            args.extend(["-c", "core.ignoreCase=false"]);
         }
-        let mut state = TreeState::parse(&look.status.text().await?);
-        state.changed.extend(self.changed_despite_marks().await?);
+        args.extend(STATUS);
+
+        let index_bytes = system.read(&self.index_file).ok();
+        let is_listed = index_bytes.is_some() && index_bytes == self.index_bytes;
+        self.index_bytes = index_bytes;
+        let mut index_listing = None;
+        if !is_listed {
+            index_listing = Some(self.git.start(&["ls-files", "--stage", "-v", "-z"])?);
+        }
+
+        // It comes last because it takes every core, and a process that is started meanwhile must wait for one.
+        let status = self.git.start(&args)?;
+        Ok(PendingStatus { status, index_listing })
+    }
+
+    /// The second half of [`Self::status`].
+    pub async fn finish_status(&mut self, pending: PendingStatus<'a>) -> Result<TreeStatus> {
+        if let Some(listing) = pending.index_listing {
+            self.index = UntrustedEntries::parse(&listing.bytes().await?);
+        }
+
+        let mut status = parse_status(&pending.status.text().await?);
+        status.changed.extend(self.hidden_changes().await?);
         for path in &self.index.submodules {
-            let inner = Box::pin(self.look_into_submodule(path)).await?;
-            state
-                .changed
-                .extend(inner.changed.iter().map(|inner| format!("{path}/{inner}")));
-            state
-                .untracked
-                .extend(inner.untracked.iter().map(|inner| format!("{path}/{inner}")));
+            let inner = Box::pin(self.submodule_status(path)).await?;
+            status.add_submodule(path, inner);
         }
-        Ok(state)
+        Ok(status)
     }
 
     /// Compares the marked files through a scratch index that has no marks, so that the real one keeps its own.
-    async fn changed_despite_marks(&self) -> Result<Vec<String>> {
+    async fn hidden_changes(&self) -> Result<Vec<ChangedPath>> {
         if self.index.marked.is_empty() {
             return Ok(Vec::new());
         }
-        let scratch = self.git.system.temporary_path()?;
-        let ask = |args, stdin| self.git.start_with(args, &[("GIT_INDEX_FILE", &scratch)], stdin);
-        let modified = async {
-            ask(
-                &["update-index", "--no-split-index", "-z", "--index-info"],
-                self.index.marked.clone(),
-            )?
-            .bytes()
-            .await?;
-            ask(&["--work-tree=.", "ls-files", "--modified", "-z"], Vec::new())?
-                .text()
-                .await
-        };
-        let modified = modified.await;
-        self.git.system.remove_all(&scratch);
-        Ok(modified?
-            .split_terminator('\0')
-            .map(|path| format!("{path} (hidden by assume-unchanged or skip-worktree)"))
-            .collect())
+        let scratch_index = self.git.system.temporary_path()?;
+        let listing = self.list_modified_through(&scratch_index).await;
+        self.git.system.remove_all(&scratch_index);
+        Ok(listing?.split_terminator('\0').map(ChangedPath::hidden).collect())
     }
 
-    async fn look_into_submodule(&self, path: &str) -> Result<TreeState> {
-        let (system, dir) = (self.git.system, self.git.dir.join(path));
+    async fn list_modified_through(&self, scratch_index: &str) -> Result<String> {
+        let variables = [("GIT_INDEX_FILE", scratch_index)];
+
+        let fill = ["update-index", "--no-split-index", "-z", "--index-info"];
+        let entries = self.index.marked.clone();
+        self.git.start_with(&fill, &variables, entries)?.bytes().await?;
+
+        let list = ["--work-tree=.", "ls-files", "--modified", "-z"];
+        self.git.start_with(&list, &variables, Vec::new())?.text().await
+    }
+
+    async fn submodule_status(&self, path: &str) -> Result<TreeStatus> {
+        let system = self.git.system;
+        let dir = self.git.dir.join(path);
         if !system.exists(&dir.join(".git")) {
             // Git does not look into a submodule that is not checked out, but a check would.
-            return Ok(TreeState {
+            return Ok(TreeStatus {
                 untracked: system.list(&dir).unwrap_or_default(),
-                ..TreeState::default()
+                ..TreeStatus::default()
             });
         }
-        let mut tree = Self::new(Git::new(system, dir));
-        let look = tree.begin_look()?;
-        tree.finish_look(look).await
+        Self::new(Git::new(system, dir)).status().await
     }
 }
 
-impl TreeState {
-    fn parse(status: &str) -> Self {
-        let mut state = Self::default();
-        for entry in status.split_terminator('\0') {
-            let after = |fields: usize| entry.splitn(fields + 1, ' ').last().unwrap_or(entry).to_owned();
-            match entry.as_bytes() {
-                _ if entry.starts_with("# branch.oid ") => state.head = after(2),
-                [b'#', ..] => {}
-                [b'?', ..] => state.untracked.push(after(1)),
-                [b'u', ..] => state.changed.push(after(10)),
-                _ => state.changed.push(after(8)),
-            }
+/// Reads the output of `git status --porcelain=v2 -z`. The first letter of an entry tells how many fields precede its path.
+fn parse_status(output: &str) -> TreeStatus {
+    let mut status = TreeStatus::default();
+    for entry in output.split_terminator('\0') {
+        if let Some(head) = entry.strip_prefix("# branch.oid ") {
+            status.head = head.to_owned();
+            continue;
         }
-        state
+        let path_after = |fields: usize| entry.splitn(fields + 1, ' ').last().unwrap_or(entry);
+        match entry.as_bytes().first() {
+            Some(b'#') => {}
+            Some(b'?') => status.untracked.push(path_after(1).to_owned()),
+            Some(b'u') => status.changed.push(ChangedPath::visible(path_after(10))),
+            _ => status.changed.push(ChangedPath::visible(path_after(8))),
+        }
     }
+    status
 }
 
-impl Index {
-    /// Each entry is `TAG MODE ID STAGE<tab>PATH`. The tag is `S` for skip-worktree, and lower case for assume-unchanged.
+impl UntrustedEntries {
+    /// Reads the output of `git ls-files --stage -v -z`, in which each line is `TAG MODE ID STAGE<tab>PATH`.
     fn parse(listing: &[u8]) -> Self {
-        let (mut index, mut start) = (Self::default(), 0);
+        let mut entries = Self::default();
+        let mut start = 0;
         for end in memchr::memchr_iter(0, listing) {
-            let Some([tag, _, entry @ ..]) = listing.get(std::mem::replace(&mut start, end + 1)..end) else {
-                continue;
-            };
-            if *tag == b'S' || tag.is_ascii_lowercase() {
-                index.marked.extend(entry.iter().chain(&[0]));
+            if let Some([tag, _space, entry @ ..]) = listing.get(start..end) {
+                entries.add_if_untrusted(*tag, entry);
             }
-            if entry.starts_with(SUBMODULE_MODE.as_bytes()) {
-                index.submodules.extend(
-                    String::from_utf8_lossy(entry)
-                        .split_once('\t')
-                        .map(|(_, path)| path.to_owned()),
-                );
-            }
+            start = end + 1;
         }
-        index
+        entries
+    }
+
+    fn add_if_untrusted(&mut self, tag: u8, entry: &[u8]) {
+        let is_skip_worktree = tag == b'S';
+        let is_assume_unchanged = tag.is_ascii_lowercase();
+        if is_skip_worktree || is_assume_unchanged {
+            self.marked.extend_from_slice(entry);
+            self.marked.push(0);
+        }
+
+        if entry.starts_with(SUBMODULE_MODE.as_bytes())
+            && let Some((_, path)) = String::from_utf8_lossy(entry).split_once('\t')
+        {
+            self.submodules.push(path.to_owned());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_keeps_its_spaces_in_every_kind_of_entry() {
+        let output = [
+            "# branch.oid abc\0",
+            "# branch.head main\0",
+            "1 .M N... 100644 100644 100644 111 111 my file.rs\0",
+            "u UU N... 100644 100644 100644 100644 111 222 333 in conflict.rs\0",
+            "? new file.rs\0",
+        ];
+        let expected = TreeStatus {
+            head: "abc".to_owned(),
+            changed: ["my file.rs", "in conflict.rs"].map(ChangedPath::visible).into(),
+            untracked: vec!["new file.rs".to_owned()],
+        };
+        assert_eq!(parse_status(&output.concat()), expected);
+    }
+
+    #[test]
+    fn marked_files_and_submodules_are_picked_from_the_index() {
+        let listing = b"H 100644 1 0\tplain\0S 100644 2 0\tskipped\0h 100644 3 0\tassumed\0H 160000 4 0\tlib\0";
+        let entries = UntrustedEntries::parse(listing);
+        assert_eq!(entries.marked, b"100644 2 0\tskipped\x00100644 3 0\tassumed\0");
+        assert_eq!(entries.submodules, ["lib"]);
     }
 }
