@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
+use crate::base::health::HealthFacts;
 use crate::base::json::{self, Value, json};
 use crate::base::state_protocol::StateProtocol;
 use crate::base::time::Timestamp;
@@ -156,6 +157,15 @@ impl<S: Journaled> Journal<S> {
     /// Notes that the file now ends with its whole lines.
     pub fn forget_torn_tail(&mut self) {
         self.has_torn_tail = false;
+    }
+
+    /// What the journal and the bytes of its cache tell of the state's health. The other facts are the caller's to add.
+    pub fn health_facts(&self, cache: &[u8]) -> HealthFacts {
+        HealthFacts {
+            has_lost_events: self.has_lost_events(cache),
+            needs_recovery: self.needs_recovery(cache),
+            ..HealthFacts::default()
+        }
     }
 
     /// Whether a crash left something that the next write will repair: a torn tail, or a cache of another state.

@@ -5,6 +5,7 @@ pub mod document;
 pub mod error;
 pub mod field;
 pub mod folder;
+pub mod health;
 pub mod id;
 pub mod journal;
 pub mod json;

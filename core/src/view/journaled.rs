@@ -41,14 +41,15 @@ fn checked<S: Journaled>(
     let replayed = || {
         let journal = Journal::<S>::read(bytes).map_err(|problem| problem.within(journal::FILE))?;
         let cache = folder.file(journal::CACHE).unwrap_or_default();
+        let health = journal.health_facts(&cache);
         require!(
-            !journal.has_lost_events(&cache),
+            !health.has_lost_events,
             "{} has lost events: {} is ahead of it",
             journal::FILE,
             journal::CACHE
         );
         let mut view = view(&journal.state, folder)?;
-        if journal.needs_recovery(&cache) {
+        if health.needs_recovery {
             view.verdict.tone = view.verdict.tone.max(Tone::Doubt);
             let (file, cache) = (journal::FILE, journal::CACHE);
             view.alarms.push(format!(

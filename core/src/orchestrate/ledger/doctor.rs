@@ -10,6 +10,7 @@ use super::gate::NodeGate;
 use super::{Ledger, Node, NodeId, NodeState, Recorded};
 use crate::base::digest::Digest;
 use crate::base::folder::Folder;
+use crate::base::health::HealthFacts;
 use crate::base::json;
 use crate::protocol::contract::Contract;
 use crate::protocol::reflection::{EvidenceRef, ReflectionRef};
@@ -63,10 +64,17 @@ impl Ledger {
         } = *surroundings;
         let frozen = self.skill_provenance.content_digest;
         let mut findings = self.audit(folder);
-        findings.extend((frozen != installed).then_some(LedgerFinding::SkillDrift));
+        let facts = HealthFacts {
+            has_lost_events,
+            needs_recovery,
+            is_locked,
+            has_drifted: frozen != installed,
+            is_damaged: !findings.is_empty(),
+        };
+        findings.extend(facts.has_drifted.then_some(LedgerFinding::SkillDrift));
         findings.extend(has_lost_events.then_some(LedgerFinding::JournalTruncated));
         LedgerHealth {
-            healthy: findings.is_empty() && !needs_recovery && !is_locked,
+            healthy: facts.is_healthy(),
             recovery_needed: needs_recovery,
             findings,
             frozen_content_digest: frozen,

@@ -1,15 +1,15 @@
-//! What `doctor` says of stored state.
+//! What `doctor` says of the stored state of a run or a loop.
 
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::folder::Damage;
+use agentkit_core::base::health::HealthFacts;
 use agentkit_core::protocol::skill::Skill;
 use serde::Serialize;
 
-use super::{Storable, Stored};
 use crate::installation;
 
-/// Whether the state is sound, free and this installation's. How the work itself went does not count.
+/// The documented report on whether stored state is healthy. [`HealthFacts`] has the rule.
 #[derive(Serialize)]
 pub struct Health {
     pub healthy: bool,
@@ -18,18 +18,23 @@ pub struct Health {
     pub skill_drift: bool,
     pub frozen_content_digest: Digest,
     pub current_content_digest: Digest,
+    /// What the audit found, if anything.
     pub damage: Option<String>,
 }
 
 impl Health {
-    pub fn new<S: Storable>(stored: &Stored<'_, S>, skill: &Skill, audit: Result<(), Damage>) -> Self {
-        let (frozen, current) = (skill.content_digest, installation::skill(&skill.name).content_digest);
-        let (needs_recovery, is_locked) = (stored.needs_recovery(), stored.is_locked());
+    /// Adds to `facts` whether the `skill` that began the work has drifted, and what the `audit` of its files found.
+    pub fn new(mut facts: HealthFacts, skill: &Skill, audit: Result<(), Damage>) -> Self {
+        let frozen = skill.content_digest;
+        let current = installation::skill(&skill.name).content_digest;
+        facts.has_drifted = frozen != current;
+        facts.is_damaged |= audit.is_err();
+
         Self {
-            healthy: !needs_recovery && !is_locked && frozen == current && audit.is_ok(),
-            snapshot_matches_journal: !needs_recovery,
-            lock_present: is_locked,
-            skill_drift: frozen != current,
+            healthy: facts.is_healthy(),
+            snapshot_matches_journal: !facts.needs_recovery,
+            lock_present: facts.is_locked,
+            skill_drift: facts.has_drifted,
             frozen_content_digest: frozen,
             current_content_digest: current,
             damage: audit.err().map(|damage| Invalid::from(damage).to_string()),

@@ -11,6 +11,7 @@ mod new_state;
 use std::ops::Deref;
 
 use agentkit_core::base::digest::Digest;
+use agentkit_core::base::health::HealthFacts;
 use agentkit_core::base::journal::{self, CACHE, Journal, Journaled};
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
@@ -149,6 +150,14 @@ impl<'a, S: Storable> Stored<'a, S> {
         json::Joined {
             first: self.state(),
             second: json::json!({"recovery_needed": self.needs_recovery()}),
+        }
+    }
+
+    /// What the journal, the cache and the lock tell of the state's health.
+    pub fn health_facts(&self) -> HealthFacts {
+        HealthFacts {
+            is_locked: self.is_locked(),
+            ..self.journal.health_facts(&self.cache)
         }
     }
 

@@ -59,9 +59,10 @@ pub async fn validate(system: &System<'_>, args: &Args) -> Result<Reply> {
 pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
     let (stored, root) = read_anywhere(system, args)?;
     let (state, fault) = (stored.state(), root.check_identity().err().map(|why| why.to_string()));
-    let mut health = Health::new(&stored, &state.skill_provenance, state.audit(&stored.folder));
-    health.lock_present |= root.is_locked_by_the_original();
-    health.healthy &= !health.lock_present && fault.is_none();
+    let mut facts = stored.health_facts();
+    facts.is_locked |= root.is_locked_by_the_original();
+    facts.is_damaged = fault.is_some();
+    let health = Health::new(facts, &state.skill_provenance, state.audit(&stored.folder));
     let of_loop = RootHealth {
         loop_id: &state.loop_id,
         revision: state.revision,

@@ -29,7 +29,7 @@ pub async fn validate(system: &System<'_>, args: &Args) -> Result<Reply> {
 pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
     let stored = session::read(system, args)?;
     let run = stored.state();
-    let health = Health::new(&stored, &run.skill_provenance, run.audit(&stored.folder));
+    let health = Health::new(stored.health_facts(), &run.skill_provenance, run.audit(&stored.folder));
     Ok(Reply::json(&Joined {
         first: json!({"run_id": run.run_id, "revision": run.revision}),
         second: health,
