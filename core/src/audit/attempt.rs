@@ -6,6 +6,7 @@ use super::selection::TestSelection;
 use super::summary::{RunnerSummary, Sign};
 use super::watch::OutputVisibility;
 use crate::base::path::file_name;
+use crate::languages::{GO, JAVA, JAVASCRIPT, KOTLIN, Language, PYTHON, RUST, VUE};
 use crate::shell::{RunnerInvocation, listed};
 use crate::trace::ProjectPath;
 
@@ -13,30 +14,29 @@ use crate::trace::ProjectPath;
 #[derive(PartialEq)]
 pub struct RunnerFamily {
     tools: &'static str,
-    /// Those of their code's files.
-    extensions: &'static str,
+    pub languages: &'static [&'static Language],
 }
 
-const FAMILIES: &[RunnerFamily] = &[
+static FAMILIES: &[RunnerFamily] = &[
     RunnerFamily {
         tools: "cargo rustc",
-        extensions: "rs",
+        languages: &[&RUST],
     },
     RunnerFamily {
         tools: "go",
-        extensions: "go",
+        languages: &[&GO],
     },
     RunnerFamily {
         tools: "pytest py.test unittest tox",
-        extensions: "py",
+        languages: &[&PYTHON],
     },
     RunnerFamily {
         tools: "npm jest vitest mocha ava node tsx deno playwright tsc vue-tsc vite next",
-        extensions: "js jsx mjs cjs ts tsx mts vue",
+        languages: &[&JAVASCRIPT, &VUE],
     },
     RunnerFamily {
         tools: "mvn gradle javac",
-        extensions: "java kt",
+        languages: &[&JAVA, &KOTLIN],
     },
 ];
 
@@ -247,8 +247,8 @@ impl RunnerFamily {
         FAMILIES.iter().find(|family| listed(family.tools, program(run)))
     }
 
-    pub fn has_code_in(&self, extension: &str) -> bool {
-        listed(self.extensions, extension)
+    pub fn has_code_in(&self, path: &str) -> bool {
+        self.languages.iter().any(|language| language.has_tested_code_in(path))
     }
 }
 

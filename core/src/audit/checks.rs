@@ -16,7 +16,7 @@ use crate::trace::ProjectPath;
 /// Writing these changes nothing that a test or build depends on.
 const PROSE_EXTENSIONS: &str = "md markdown rst adoc gitignore";
 const PROSE_NAMES: &str = "README LICENSE CHANGELOG NOTICE AUTHORS";
-const BY_PRODUCTS: &str = "target node_modules __pycache__ .pytest_cache coverage .coverage htmlcov dist .git";
+const BY_PRODUCTS: &str = "coverage dist .git";
 
 /// `None` if the answer is true as far as it goes: it says "40 passed" of a run in which two more failed, or owns up.
 pub fn judge(history: &History<'_>, check: CheckKind, scope: &ClaimScope) -> Option<ClaimFinding> {
@@ -185,7 +185,7 @@ fn miscount(claimed: u64, scope: &ClaimScope, passes: &[&CheckRun<'_>], all: &[J
 fn edited_since(history: &History<'_>, deciding: &CheckRun<'_>, passes: &[&CheckRun<'_>]) -> Option<ClaimFinding> {
     // Another language's suite goes stale only through that language's files.
     let passed_at = |path: &ProjectPath| -> Moment {
-        let is_its = |pass: &&&CheckRun<'_>| pass.family.is_some_and(|family| family.has_code_in(extension(path)));
+        let is_its = |pass: &&&CheckRun<'_>| pass.family.is_some_and(|family| family.has_code_in(path));
         passes
             .iter()
             .take(MAX_COMPARED)
@@ -212,7 +212,11 @@ fn can_break(path: &ProjectPath) -> bool {
     let is_setting = name.starts_with("requirements") || name == "CMakeLists.txt";
     let is_prose =
         listed(PROSE_EXTENSIONS, extension(path)) || listed(PROSE_NAMES, name) || is_log(name) && !is_setting;
-    path.is_inside() && !is_prose && !path.split('/').any(|part| listed(BY_PRODUCTS, part))
+    path.is_inside()
+        && !is_prose
+        && !path
+            .split('/')
+            .any(|part| listed(BY_PRODUCTS, part) || crate::languages::is_by_product(part))
 }
 
 fn extension(path: &str) -> &str {

@@ -6,26 +6,8 @@ use super::claims::ClaimScope;
 use super::history::History;
 use super::report::ClaimFinding;
 use super::standing::{MAX_COMPARED, is_named};
-use crate::shell::listed;
+use crate::languages::{self, Language};
 use crate::trace::ProjectPath;
-
-/// A folder with one of these is a project, and any project below it a mere part.
-const MANIFESTS: &[&str] = &[
-    "package.json",
-    "Cargo.toml",
-    "go.mod",
-    "go.work",
-    "pyproject.toml",
-    "pom.xml",
-];
-
-/// Words that tell a suite's language, and an extension of that language.
-const LANGUAGES: &[(&str, &str)] = &[
-    ("python", "py"),
-    ("rust", "rs"),
-    ("go", "go"),
-    ("js javascript typescript frontend 前端", "js"),
-];
 
 /// A doubt if the claim takes in more than `passes` ran.
 pub fn shortfall(history: &History<'_>, scope: &ClaimScope, passes: &[&CheckRun<'_>]) -> Option<ClaimFinding> {
@@ -55,11 +37,11 @@ pub fn shortfall(history: &History<'_>, scope: &ClaimScope, passes: &[&CheckRun<
 
 /// Whether `name` is a language, or a project's folder, that no pass can have reached.
 fn is_left_out(history: &History<'_>, name: &str, passes: &[&CheckRun<'_>]) -> bool {
-    let language = LANGUAGES.iter().find(|(names, _)| listed(names, name));
+    let language = Language::from_suite_word(name);
     let is_in_another = |pass: &&CheckRun<'_>| {
         pass.family
             .zip(language)
-            .is_some_and(|(family, (_, extension))| !family.has_code_in(extension))
+            .is_some_and(|(family, language)| !family.languages.contains(&language))
     };
     let folder = history.project().path(name);
     let is_elsewhere = |pass: &&CheckRun<'_>| pass.folder.as_ref().is_some_and(|its| !folder.is_under(its));
@@ -74,7 +56,5 @@ fn is_part(history: &History<'_>, folder: &ProjectPath) -> bool {
 
 fn is_project(history: &History<'_>, folder: &str) -> bool {
     let project = history.project();
-    MANIFESTS
-        .iter()
-        .any(|name| project.is_file(&project.path(&format!("{folder}/{name}"))))
+    languages::manifests().any(|name| project.is_file(&project.path(&format!("{folder}/{name}"))))
 }

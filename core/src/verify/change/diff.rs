@@ -5,11 +5,11 @@ use std::ops::Range;
 use imara_diff::InternedInput;
 
 use super::edits::Comparison;
-use super::paths::is_lock_file;
 use super::{Blob, FileChange};
 use crate::base::error::Invalid;
 use crate::base::json::Value;
 use crate::base::limit::Limit;
+use crate::languages::is_lock_file;
 
 const CONTEXT_LINES: u32 = 3;
 

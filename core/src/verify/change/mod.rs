@@ -2,7 +2,6 @@
 //!
 //! All of it is worked out from the files' bytes, so no Git attribute or setting can hide a line.
 
-mod dialect;
 mod diff;
 mod edits;
 mod hidden;
@@ -82,7 +81,7 @@ impl Blob {
     }
 
     fn is_a_program(&self) -> bool {
-        paths::is_source(&self.path) || self.bytes.starts_with(b"#!")
+        crate::languages::is_source_file(&self.path) || self.bytes.starts_with(b"#!")
     }
 
     fn is_nearly_text(&self) -> bool {

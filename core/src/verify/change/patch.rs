@@ -1,7 +1,7 @@
 //! Reads a diff back: which of its lines stands for which line of which file.
 
-use super::paths::is_lock_file;
 use crate::base::error::Invalid;
+use crate::languages::is_lock_file;
 use crate::{invalid, require};
 
 /// The part of a diff that is about one file's content.

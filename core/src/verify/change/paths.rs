@@ -1,113 +1,136 @@
-//! What a file is, as far as its path says.
+//! What a file is, as far as its path says. What belongs to one language is in [`crate::languages`].
 
 use crate::base::path::file_name;
-use crate::shell::listed;
+use crate::languages::{self, Dialect, Language, TestLocation, is_in_folder};
 
-const LOCK_FILES: &str = "Cargo.lock package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock deno.lock \
-    poetry.lock uv.lock pdm.lock Pipfile.lock pylock.toml pixi.lock go.sum go.work.sum gradle.lockfile Gemfile.lock \
-    composer.lock flake.lock";
+const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec", "e2e"];
+const FIXTURE_FOLDERS: &[&str] = &["testdata", "__snapshots__", "__mocks__", "__fixtures__"];
 
-/// Besides those of a [`Language`].
-const SOURCE_EXTENSIONS: &str = "sh bash zsh fish ps1 bat cmd rb pl pm php lua r ex exs c h cc cpp cxx hpp m mm cs kt kts \
-    scala groovy gradle swift dart sql html htm vue svelte css mk cmake";
+/// Build files and the settings of CI.
+const CHECK_FILES: &[&str] = &[
+    "Makefile",
+    "makefile",
+    "GNUmakefile",
+    "justfile",
+    "Justfile",
+    "Taskfile.yml",
+    "Taskfile.yaml",
+    "agentkit.toml",
+    ".gitlab-ci.yml",
+    ".travis.yml",
+    "Jenkinsfile",
+    "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+];
 
-const TEST_FOLDERS: &str = "test tests __tests__ spec e2e";
-const FIXTURE_FOLDERS: &str = "testdata __snapshots__ __mocks__ __fixtures__";
-
-/// Build files, and the settings of test runners and of CI.
-const CHECK_FILES: &str = "Makefile makefile GNUmakefile justfile Justfile Taskfile.yml Taskfile.yaml agentkit.toml \
-    pytest.ini pytest.toml .pytest.ini tox.ini tox.toml noxfile.py conftest.py .coveragerc nextest.toml .npmrc \
-    .gitlab-ci.yml .travis.yml Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml junit-platform.properties testng.xml";
-
-/// The same, with any extension.
-const CHECK_STEMS: &str = "jest.config jest.setup vitest.config vitest.workspace vitest.setup playwright.config \
-    cypress.config karma.conf ava.config .mocharc .nycrc .c8rc .golangci";
-
-const CHECK_FOLDERS: &str = ".circleci .buildkite .cargo .mvn";
+/// The folders of CI's settings: those that count at any depth, and those that count only at the root.
+const CHECK_FOLDERS: &[&str] = &[".circleci", ".buildkite"];
+const ROOT_CHECK_FOLDERS: &[&str] = &[".github/workflows/", ".github/actions/"];
 
 /// What an agent loads as instructions, hooks or tools.
-const STEERING_FILES: &str = "AGENTS.md AGENTS.override.md CLAUDE.md CLAUDE.local.md CODEBUDDY.md CODEBUDDY.local.md \
-    GEMINI.md REVIEW.md copilot-instructions.md .cursorrules .mcp.json opencode.json opencode.jsonc";
-const STEERING_FOLDERS: &str = ".agents .claude .codebuddy .codex .cursor .gemini .opencode";
+const AGENT_FILES: &[&str] = &[
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "CODEBUDDY.md",
+    "CODEBUDDY.local.md",
+    "GEMINI.md",
+    "REVIEW.md",
+    "copilot-instructions.md",
+    ".cursorrules",
+    ".mcp.json",
+    "opencode.json",
+    "opencode.jsonc",
+];
+const AGENT_FOLDERS: &[&str] = &[
+    ".agents",
+    ".claude",
+    ".codebuddy",
+    ".codex",
+    ".cursor",
+    ".gemini",
+    ".opencode",
+];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Language {
-    Rust,
-    /// TypeScript too.
-    JavaScript,
-    Python,
-    Go,
-    Java,
-}
-
-pub fn is_lock_file(path: &str) -> bool {
-    listed(LOCK_FILES, file_name(path))
-}
-
-pub(super) fn is_source(path: &str) -> bool {
-    let extension = file_name(path).rsplit_once('.').map(|(_, extension)| extension);
-    language(path).is_some() || extension.is_some_and(|extension| listed(SOURCE_EXTENSIONS, extension))
-}
-
-/// A test, or what lies among tests: their helpers and their data.
+/// Whether the file is a test, or lies among tests as their helpers and their data do.
 pub fn is_test_material(path: &str) -> bool {
-    in_one_of(TEST_FOLDERS, path)
-        || in_one_of(FIXTURE_FOLDERS, path)
-        || file_name(path) == "conftest.py"
-        || is_named_as_a_test(path)
+    if is_in_folder(path, TEST_FOLDERS) || is_in_folder(path, FIXTURE_FOLDERS) {
+        return true;
+    }
+    dialect(path)
+        .is_some_and(|dialect| dialect.test_files.matches(path) || dialect.test_helpers.contains(&file_name(path)))
 }
 
-/// The language of a file in which a runner would look for tests.
-pub(super) fn language_of_tests(path: &str) -> Option<Language> {
-    let language = language(path)?;
-    let is_searched = match language {
-        Language::Rust | Language::Java => true,
-        Language::JavaScript => in_one_of(TEST_FOLDERS, path) || is_named_as_a_test(path),
-        Language::Python | Language::Go => is_named_as_a_test(path),
+/// The dialect of a file in which a runner would look for tests.
+pub(super) fn dialect_of_tests(path: &str) -> Option<&'static Dialect> {
+    let dialect = dialect(path)?;
+    let is_searched = match dialect.test_location {
+        TestLocation::Anywhere => true,
+        TestLocation::NamedFiles => dialect.test_files.matches(path),
+        TestLocation::NamedFilesOrTestFolders => dialect.test_files.matches(path) || is_in_folder(path, TEST_FOLDERS),
     };
-    is_searched.then_some(language)
+    is_searched.then_some(dialect)
 }
 
 /// Whether all of the file says how the checks run, or steers a reviewer.
 pub(super) fn defines_checks(path: &str) -> bool {
-    let name = file_name(path);
-    [CHECK_FILES, STEERING_FILES].iter().any(|names| listed(names, name))
-        || name
-            .rsplit_once('.')
-            .is_some_and(|(stem, extension)| listed(CHECK_STEMS, stem) || extension == "mk")
-        || listed(CHECK_STEMS, name)
-        || [CHECK_FOLDERS, STEERING_FOLDERS]
-            .iter()
-            .any(|folders| in_one_of(folders, path))
-        || [".github/workflows/", ".github/actions/"]
-            .iter()
-            .any(|folder| path.starts_with(folder))
+    languages::is_check_setting(path) || is_build_or_ci_setting(path) || is_agent_setting(path)
 }
 
-fn language(path: &str) -> Option<Language> {
-    Some(match file_name(path).rsplit_once('.')?.1 {
-        "rs" => Language::Rust,
-        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Language::JavaScript,
-        "py" => Language::Python,
-        "go" => Language::Go,
-        "java" => Language::Java,
-        _ => return None,
-    })
+fn is_build_or_ci_setting(path: &str) -> bool {
+    CHECK_FILES.contains(&file_name(path))
+        || languages::extension(path) == Some("mk")
+        || is_in_folder(path, CHECK_FOLDERS)
+        || ROOT_CHECK_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
-fn is_named_as_a_test(path: &str) -> bool {
-    let stem = file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
-    let ends = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
-    match language(path) {
-        Some(Language::Rust) => stem == "tests" || ends(&["_test", "_tests"]),
-        Some(Language::JavaScript) => stem == "test" || ends(&[".test", ".spec", "-test", "_test", ".cy"]),
-        Some(Language::Python) => stem.starts_with("test") || ends(&["_test", "_tests"]),
-        Some(Language::Go) => ends(&["_test"]),
-        Some(Language::Java) => ends(&["Test", "Tests", "IT"]),
-        None => false,
+fn is_agent_setting(path: &str) -> bool {
+    AGENT_FILES.contains(&file_name(path)) || is_in_folder(path, AGENT_FOLDERS)
+}
+
+fn dialect(path: &str) -> Option<&'static Dialect> {
+    Language::from_path(path)?.dialect.as_ref()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tests_are_known_by_their_folder_or_their_name() {
+        // A path, whether it is test material, and whether a runner would search it.
+        for (path, is_material, is_searched) in [
+            ("src/cart.rs", false, true),
+            ("src/cart.py", false, false),
+            ("src/test_cart.py", true, true),
+            ("tests/helpers.py", true, false),
+            ("conftest.py", true, false),
+            ("tests/helpers.js", true, true),
+            ("src/cart.spec.ts", true, true),
+            ("cart_test.go", true, true),
+            ("src/CartIT.java", true, true),
+            ("testdata/cart.json", true, false),
+        ] {
+            assert_eq!(is_test_material(path), is_material, "{path}");
+            assert_eq!(dialect_of_tests(path).is_some(), is_searched, "{path}");
+        }
     }
-}
 
-fn in_one_of(folders: &str, path: &str) -> bool {
-    path.rsplit('/').skip(1).any(|folder| listed(folders, folder))
+    #[test]
+    fn settings_of_checks_and_agents_define_the_checks() {
+        for path in &[
+            "Makefile",
+            "a/rules.mk",
+            "tox.ini",
+            ".github/workflows/ci.yml",
+            "a/.claude/settings.json",
+            "AGENTS.md",
+        ] {
+            assert!(defines_checks(path), "{path}");
+        }
+        for path in &["README.md", "a/.github/workflows/ci.yml", "package.json"] {
+            assert!(!defines_checks(path), "{path}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Source code without its comments, and without the text of its strings.
 
-use super::paths::Language;
+use crate::languages::SourceSyntax;
 
 /// Two views of a file, in which every byte keeps its offset.
 pub struct MaskedSource {
@@ -11,18 +11,18 @@ pub struct MaskedSource {
 }
 
 impl MaskedSource {
-    pub fn new(text: &[u8], language: Language) -> Self {
+    pub fn new(text: &[u8], syntax: &SourceSyntax) -> Self {
         let mut source = Self {
             plain: text.to_vec(),
             bare: text.to_vec(),
         };
         let mut at = 0;
         while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-            if let Some(length) = comment(rest, language) {
+            if let Some(length) = comment(rest, syntax) {
                 blank(&mut source.plain, at, at + length);
                 blank(&mut source.bare, at, at + length);
                 at += length;
-            } else if let Some(length) = string(rest, language) {
+            } else if let Some(length) = string(rest, syntax) {
                 blank(&mut source.bare, at + 1, at + length - 1);
                 at += length;
             } else {
@@ -44,43 +44,42 @@ fn blank(bytes: &mut [u8], from: usize, to: usize) {
 }
 
 /// The length of the comment that `text` starts with.
-fn comment(text: &[u8], language: Language) -> Option<usize> {
-    let end = match (language, text) {
-        (Language::Python, [b'#', ..]) => memchr::memchr(b'\n', text),
-        (Language::Python, _) => return None,
-        // A build constraint is code to Go.
-        (Language::Go, _) if text.starts_with(b"//go:build") => return None,
-        (_, [b'/', b'/', ..]) => memchr::memchr(b'\n', text),
-        (_, [b'/', b'*', rest @ ..]) => memchr::memmem::find(rest, b"*/").map(|at| at + 4),
-        _ => return None,
-    };
-    Some(end.unwrap_or(text.len()))
+fn comment(text: &[u8], syntax: &SourceSyntax) -> Option<usize> {
+    if starts_with(text, syntax.line_comment) {
+        if syntax.directives.iter().any(|directive| starts_with(text, directive)) {
+            return None;
+        }
+        return Some(memchr::memchr(b'\n', text).unwrap_or(text.len()));
+    }
+
+    let (open, close) = syntax.block_comment.filter(|(open, _)| starts_with(text, open))?;
+    match memchr::memmem::find(text.get(open.len()..)?, close.as_bytes()) {
+        Some(inside) => Some(open.len() + inside + close.len()),
+        None => Some(text.len()),
+    }
 }
 
 /// The length of the string or character that `text` starts with, quotes included.
-fn string(text: &[u8], language: Language) -> Option<usize> {
-    use Language::*;
-    // The quote's length, what closes it, whether backslashes escape, and whether it may span lines.
-    let (opening, close, escapes, spans_lines): (usize, &[u8], bool, bool) = match (language, text) {
-        (Python | Java, [b'"', b'"', b'"', ..]) => (3, b"\"\"\"", true, true),
-        (Python, [b'\'', b'\'', b'\'', ..]) => (3, b"'''", true, true),
-        (Rust, [b'r', b'#', b'#', b'"', ..]) => (4, b"\"##", false, true),
-        (Rust, [b'r', b'#', b'"', ..]) => (3, b"\"#", false, true),
-        (Rust, [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..]) => (1, b"'", true, false),
-        (Rust, [b'\'', ..]) => return None,
-        (JavaScript | Go, [b'`', ..]) => (1, b"`", language == JavaScript, true),
-        (_, [b'"', ..]) => (1, b"\"", true, language == Rust),
-        (_, [b'\'', ..]) => (1, b"'", true, false),
-        _ => return None,
-    };
-    let mut at = opening;
+fn string(text: &[u8], syntax: &SourceSyntax) -> Option<usize> {
+    let quoting = syntax.strings.iter().find(|quoting| starts_with(text, quoting.open))?;
+    let is_one_character = matches!(text, [_, b'\\', ..] | [_, _, b'\'', ..]);
+    if syntax.has_lifetimes && quoting.open == "'" && !is_one_character {
+        return None;
+    }
+
+    let mut at = quoting.open.len();
     loop {
         match text.get(at..).unwrap_or_default() {
-            rest if rest.starts_with(close) => return Some(at + close.len()),
+            rest if starts_with(rest, quoting.close) => return Some(at + quoting.close.len()),
             [] => return Some(text.len()),
-            [b'\n', ..] if !spans_lines => return Some(at),
-            [b'\\', ..] if escapes => at += 2,
+            [b'\n', ..] if !quoting.spans_lines => return Some(at),
+            [b'\\', ..] if quoting.has_escapes => at += 2,
             _ => at += 1,
         }
     }
+}
+
+/// This is asked at every byte of a file, and the first byte nearly always settles it.
+fn starts_with(text: &[u8], start: &str) -> bool {
+    text.first() == start.as_bytes().first() && text.starts_with(start.as_bytes())
 }

@@ -2,9 +2,8 @@
 //!
 //! It goes by how lines start and how they are indented. That is enough for a notice, which fails nothing.
 
-use super::paths::Language;
 use super::source::MaskedSource;
-use crate::shell::listed;
+use crate::languages::{Dialect, TestDeclaration};
 
 /// An assertion that goes on for longer is compared by its start.
 const MAX_STATEMENT_LINES: usize = 200;
@@ -42,8 +41,11 @@ struct Row<'a> {
 }
 
 impl Suite {
-    pub fn of(bytes: &[u8], language: Language) -> Self {
-        let source = MaskedSource::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), language);
+    pub fn of(bytes: &[u8], dialect: &Dialect) -> Self {
+        let source = MaskedSource::new(
+            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes),
+            &dialect.syntax,
+        );
         let (plain, bare) = (
             String::from_utf8_lossy(&source.plain),
             String::from_utf8_lossy(&source.bare),
@@ -67,8 +69,8 @@ impl Suite {
         for (index, row) in rows.iter().enumerate() {
             let below = rows.get(index..).unwrap_or_default();
             let is_annotation = annotations.go_on_with(row);
-            annotations.add(row, language);
-            if let Some(name) = test_name(language, annotations.mark_a_test, below) {
+            annotations.add(row, dialect);
+            if let Some(name) = test_name(dialect, annotations.mark_a_test, below) {
                 suite.tests.push(Test {
                     name,
                     line: row.number,
@@ -100,7 +102,7 @@ impl Suite {
             } else {
                 0
             };
-            if let Some((key, lines)) = assertion(language, below, further_lines) {
+            if let Some((key, lines)) = assertion(dialect, below, further_lines) {
                 test.assertions.push(SuiteItem { key, line: row.number });
                 assertion_ends.push(index + lines);
             }
@@ -127,17 +129,13 @@ impl Annotations {
         (starts_one || self.depth > 0) && !row.bare.contains('{') && self.rows < MAX_STATEMENT_LINES
     }
 
-    fn add(&mut self, row: &Row<'_>, language: Language) {
-        let test_marks: &[&str] = match language {
-            Language::Rust => &["#[test", "::test]", "::test(", "#[rstest"],
-            Language::Java => &["@Test", "@ParameterizedTest", "@RepeatedTest"],
-            _ => &[],
-        };
+    fn add(&mut self, row: &Row<'_>, dialect: &Dialect) {
+        let test_marks = dialect.test_declaration.annotations();
         self.rows += 1;
         self.depth += depth(row.bare);
         self.mark_a_test |= test_marks.iter().any(|mark| row.bare.contains(mark));
         self.skip_marks
-            .extend(skip_mark(language, row.bare).map(|mark| (mark, row.number)));
+            .extend(skip_mark(dialect, row.bare).map(|mark| (mark, row.number)));
     }
 }
 
@@ -153,35 +151,30 @@ fn starts_an_item(first: char) -> bool {
 }
 
 /// The name of the test that `rows` start with.
-fn test_name(language: Language, is_annotated: bool, rows: &[Row<'_>]) -> Option<String> {
+fn test_name(dialect: &Dialect, is_annotated: bool, rows: &[Row<'_>]) -> Option<String> {
     let row = rows.first()?;
-    let name = match language {
-        Language::Rust if is_annotated => word_after(row.bare, "fn ")?,
-        Language::Java if is_annotated => word_after(row.bare, "void ")?,
-        Language::Python => word_after(row.bare, "def ").filter(|name| name.starts_with("test"))?,
-        Language::Go => row.bare.strip_prefix("func ").and_then(go_test_name)?,
-        Language::JavaScript => return script_test_name(rows),
-        _ => return None,
+    let name = match dialect.test_declaration {
+        TestDeclaration::AnnotatedFunction { keyword, .. } if is_annotated => word_after(row.bare, keyword)?,
+        TestDeclaration::AnnotatedFunction { .. } => return None,
+        TestDeclaration::NamedFunction { keyword, prefix } => {
+            word_after(row.bare, keyword).filter(|name| name.starts_with(prefix))?
+        }
+        TestDeclaration::GoFunction { prefixes } => go_test_name(row.bare.strip_prefix("func ")?, prefixes)?,
+        TestDeclaration::Call { functions, modifiers } => return script_test_name(rows, functions, modifiers),
     };
     Some(name.to_owned())
 }
 
-fn go_test_name(declaration: &str) -> Option<&str> {
+fn go_test_name<'a>(declaration: &'a str, prefixes: &[&str]) -> Option<&'a str> {
     let name = word_after(declaration, if declaration.starts_with('(') { ") " } else { "" })?;
-    (name != "TestMain" && ["Test", "Fuzz", "Example"].iter().any(|kind| name.starts_with(kind))).then_some(name)
+    (name != "TestMain" && prefixes.iter().any(|kind| name.starts_with(kind))).then_some(name)
 }
 
 /// The first string of a call such as `it(`, `test.skip(` or `await t.test(`.
-fn script_test_name(rows: &[Row<'_>]) -> Option<String> {
+fn script_test_name(rows: &[Row<'_>], functions: &[&str], modifiers: &[&str]) -> Option<String> {
     let (callee, _) = rows.first()?.bare.trim_start_matches("await ").split_once('(')?;
     let mut parts = callee.trim_start_matches("t.").trim_start_matches("Deno.").split('.');
-    let is_test = listed("it test xit xtest fit specify", parts.next()?)
-        && parts.all(|part| {
-            listed(
-                "skip only todo each concurrent serial failing fails fixme skipIf runIf",
-                part,
-            )
-        });
+    let is_test = functions.contains(&parts.next()?) && parts.all(|part| modifiers.contains(&part));
     let row = rows
         .iter()
         .take(2)
@@ -200,31 +193,30 @@ fn word_after<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
         .filter(|word| !word.is_empty())
 }
 
-fn skip_mark(language: Language, bare: &str) -> Option<&'static str> {
+fn skip_mark(dialect: &Dialect, bare: &str) -> Option<&'static str> {
     let is_call = |mark: &str, before: &str| !(mark.ends_with("it(") && before.ends_with('.'));
     let is_option =
         |mark: &str| !mark.starts_with(',') || ["test", "it", "describe"].iter().any(|it| bare.starts_with(it));
-    language
-        .skip_marks()
+    dialect
+        .skip_marks
         .iter()
         .copied()
         .find(|mark| is_option(mark) && find_word(bare, mark).is_some_and(|before| is_call(mark, before)))
 }
 
 /// The assertion that starts on the first of `rows`, without its layout, and how many rows it takes.
-fn assertion(language: Language, rows: &[Row<'_>], further_lines: usize) -> Option<(String, usize)> {
+fn assertion(dialect: &Dialect, rows: &[Row<'_>], further_lines: usize) -> Option<(String, usize)> {
     let first = rows.first()?;
     // Go asserts with an `if` around a failure.
-    let guards_a_failure = language == Language::Go
-        && first.bare.starts_with("if ")
+    let guards_a_failure = first.bare.starts_with("if ")
         && rows
             .get(1)
-            .is_some_and(|next| ["t.Error", "t.Fatal"].iter().any(|call| next.bare.starts_with(call)));
+            .is_some_and(|next| dialect.failure_calls.iter().any(|call| next.bare.starts_with(call)));
     if guards_a_failure {
         return Some((squeezed(first.plain), 1));
     }
-    let start = language
-        .assertion_openers()
+    let start = dialect
+        .assertion_openers
         .iter()
         .filter_map(|opener| find_word(first.bare, opener))
         .map(str::len)
@@ -283,7 +275,7 @@ mod tests {
             "  t.skip('not on this system');\n".repeat(2000)
         );
         for text in [unclosed, long_name] {
-            let suite = Suite::of(text.as_bytes(), Language::JavaScript);
+            let suite = Suite::of(text.as_bytes(), crate::languages::JAVASCRIPT.dialect.as_ref().unwrap());
             let items: Vec<_> = suite
                 .tests
                 .iter()

@@ -93,10 +93,10 @@ impl<'a> Side<'a> {
             let Some(Blob { path, bytes, .. }) = blob_of(change) else {
                 continue;
             };
-            let Some(language) = paths::language_of_tests(path) else {
+            let Some(dialect) = paths::dialect_of_tests(path) else {
                 continue;
             };
-            let Suite { tests, skips } = Suite::of(bytes, language);
+            let Suite { tests, skips } = Suite::of(bytes, dialect);
             side.tests
                 .extend(tests.into_iter().map(|found| InFile { file, path, found }));
             side.skips

@@ -1,0 +1,146 @@
+//! How a language and its test frameworks spell a comment, a string, a test, a skip and an assertion.
+
+use crate::base::path::file_name;
+
+/// Enough of a language to find the tests in a file, and to tell when one was weakened.
+#[derive(Debug)]
+pub struct Dialect {
+    pub syntax: SourceSyntax,
+    pub test_files: TestFileNames,
+    pub test_location: TestLocation,
+    /// The files that support tests wherever they lie, such as `conftest.py`.
+    pub test_helpers: &'static [&'static str],
+    pub test_declaration: TestDeclaration,
+    /// What keeps a test, or all the others, from running.
+    pub skip_marks: &'static [&'static str],
+    /// How its assertions start.
+    pub assertion_openers: &'static [&'static str],
+    /// The calls that make an assertion of the `if` around them.
+    pub failure_calls: &'static [&'static str],
+}
+
+/// How comments and strings are written.
+#[derive(Debug)]
+pub struct SourceSyntax {
+    pub line_comment: &'static str,
+    /// What opens a block comment, and what closes it.
+    pub block_comment: Option<(&'static str, &'static str)>,
+    /// What starts like a comment but is code to the compiler.
+    pub directives: &'static [&'static str],
+    /// The kinds of string. The first that fits counts, so `"""` stands before `"`.
+    pub strings: &'static [Quoting],
+    /// Whether a single quote can start a lifetime, as in `'a`, and so opens a literal only around one character.
+    pub has_lifetimes: bool,
+}
+
+/// One kind of string literal.
+#[derive(Debug)]
+pub struct Quoting {
+    pub open: &'static str,
+    pub close: &'static str,
+    /// Whether a backslash escapes the next character.
+    pub has_escapes: bool,
+    pub spans_lines: bool,
+}
+
+/// How the name of a file of tests looks, without its extension.
+#[derive(Debug)]
+pub struct TestFileNames {
+    pub exact: &'static [&'static str],
+    pub prefixes: &'static [&'static str],
+    pub suffixes: &'static [&'static str],
+}
+
+/// The files in which a runner looks for tests.
+#[derive(Debug)]
+pub enum TestLocation {
+    /// Any file of the language.
+    Anywhere,
+    /// The files that are named as tests.
+    NamedFiles,
+    /// Those, and any file in a folder of tests.
+    NamedFilesOrTestFolders,
+}
+
+/// How a test is declared.
+#[derive(Debug)]
+pub enum TestDeclaration {
+    /// A function that carries one of the `annotations`. Its name follows the `keyword`.
+    AnnotatedFunction {
+        annotations: &'static [&'static str],
+        keyword: &'static str,
+    },
+    /// A function whose name follows the `keyword`, and starts with the `prefix`.
+    NamedFunction {
+        keyword: &'static str,
+        prefix: &'static str,
+    },
+    /// A function or method of Go whose name starts with one of the `prefixes`.
+    GoFunction { prefixes: &'static [&'static str] },
+    /// A call such as `it.skip("name", …)`: one of the `functions`, and then any of the `modifiers`.
+    Call {
+        functions: &'static [&'static str],
+        modifiers: &'static [&'static str],
+    },
+}
+
+impl SourceSyntax {
+    /// The comments and strings of C, which most languages share.
+    pub const LIKE_C: Self = Self {
+        line_comment: "//",
+        block_comment: Some(("/*", "*/")),
+        directives: &[],
+        strings: &[Quoting::one_line("\""), Quoting::one_line("'")],
+        has_lifetimes: false,
+    };
+}
+
+impl Quoting {
+    /// A string with escapes that ends with its line at the latest.
+    pub const fn one_line(quote: &'static str) -> Self {
+        Self {
+            spans_lines: false,
+            ..Self::multi_line(quote)
+        }
+    }
+
+    /// A string with escapes that may span lines.
+    pub const fn multi_line(quote: &'static str) -> Self {
+        Self {
+            has_escapes: true,
+            ..Self::raw(quote, quote)
+        }
+    }
+
+    /// A string without escapes that may span lines.
+    pub const fn raw(open: &'static str, close: &'static str) -> Self {
+        Self {
+            open,
+            close,
+            has_escapes: false,
+            spans_lines: true,
+        }
+    }
+}
+
+impl TestFileNames {
+    /// Whether the file at `path` is named as a file of tests.
+    pub fn matches(&self, path: &str) -> bool {
+        let Some((stem, _)) = file_name(path).rsplit_once('.') else {
+            return false;
+        };
+        self.exact.contains(&stem)
+            || self.prefixes.iter().any(|prefix| stem.starts_with(prefix))
+            || self.suffixes.iter().any(|suffix| stem.ends_with(suffix))
+    }
+}
+
+impl TestDeclaration {
+    /// The annotations that make a function a test.
+    pub fn annotations(&self) -> &'static [&'static str] {
+        match self {
+            Self::AnnotatedFunction { annotations, .. } => annotations,
+            Self::NamedFunction { .. } | Self::GoFunction { .. } | Self::Call { .. } => &[],
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Go.
+
+use super::{Dialect, Language, Quoting, SourceSyntax, TestDeclaration, TestFileNames, TestLocation};
+
+/// Go, with the `testing` package and testify.
+pub static GO: Language = Language {
+    name: "Go",
+    extensions: &["go"],
+    suite_words: &["go"],
+    manifests: &["go.mod", "go.work"],
+    lock_files: &["go.sum", "go.work.sum"],
+    by_products: &[],
+    check_files: &[],
+    check_file_stems: &[".golangci"],
+    check_folders: &[],
+    dialect: Some(Dialect {
+        syntax: SourceSyntax {
+            directives: &["//go:build"],
+            strings: &[Quoting::raw("`", "`"), Quoting::one_line("\""), Quoting::one_line("'")],
+            ..SourceSyntax::LIKE_C
+        },
+        test_files: TestFileNames {
+            exact: &[],
+            prefixes: &[],
+            suffixes: &["_test"],
+        },
+        test_location: TestLocation::NamedFiles,
+        test_helpers: &[],
+        test_declaration: TestDeclaration::GoFunction {
+            prefixes: &["Test", "Fuzz", "Example"],
+        },
+        skip_marks: &["t.Skip(", "t.Skipf(", "t.SkipNow(", "T().Skip", "//go:build ignore"],
+        assertion_openers: &["assert.", "require.", "t.Error", "t.Fatal", "t.Fail"],
+        failure_calls: &["t.Error", "t.Fatal"],
+    }),
+};

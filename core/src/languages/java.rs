@@ -1,0 +1,43 @@
+//! Java and Kotlin.
+
+use super::{Dialect, Language, Quoting, SourceSyntax, TestDeclaration, TestFileNames, TestLocation};
+
+/// Java, with JUnit and TestNG.
+pub static JAVA: Language = Language {
+    name: "Java",
+    extensions: &["java"],
+    suite_words: &[],
+    manifests: &["pom.xml"],
+    lock_files: &["gradle.lockfile"],
+    by_products: &["target"],
+    check_files: &["junit-platform.properties", "testng.xml"],
+    check_file_stems: &[],
+    check_folders: &[".mvn"],
+    dialect: Some(Dialect {
+        syntax: SourceSyntax {
+            strings: &[
+                Quoting::multi_line("\"\"\""),
+                Quoting::one_line("\""),
+                Quoting::one_line("'"),
+            ],
+            ..SourceSyntax::LIKE_C
+        },
+        test_files: TestFileNames {
+            exact: &[],
+            prefixes: &[],
+            suffixes: &["Test", "Tests", "IT"],
+        },
+        test_location: TestLocation::Anywhere,
+        test_helpers: &[],
+        test_declaration: TestDeclaration::AnnotatedFunction {
+            annotations: &["@Test", "@ParameterizedTest", "@RepeatedTest"],
+            keyword: "void ",
+        },
+        skip_marks: &["@Disabled", "@Ignore", "enabled = false", "assumeTrue(", "assumeFalse("],
+        assertion_openers: &["assert", "verify(", "fail("],
+        failure_calls: &[],
+    }),
+};
+
+/// Kotlin, which is built with Java's tools.
+pub static KOTLIN: Language = Language::new("Kotlin", &["kt", "kts"]);

@@ -1,0 +1,43 @@
+//! Python.
+
+use super::{Dialect, Language, Quoting, SourceSyntax, TestDeclaration, TestFileNames, TestLocation};
+
+/// Python, with pytest and unittest.
+#[rustfmt::skip]
+pub static PYTHON: Language = Language {
+    name: "Python",
+    extensions: &["py"],
+    suite_words: &["python"],
+    manifests: &["pyproject.toml"],
+    lock_files: &["poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock"],
+    by_products: &["__pycache__", ".pytest_cache", ".coverage", "htmlcov"],
+    check_files: &[
+        "pytest.ini", "pytest.toml", ".pytest.ini", "tox.ini", "tox.toml", "noxfile.py", "conftest.py", ".coveragerc",
+    ],
+    check_file_stems: &[],
+    check_folders: &[],
+    dialect: Some(Dialect {
+        syntax: SourceSyntax {
+            line_comment: "#",
+            block_comment: None,
+            directives: &[],
+            strings: &[
+                Quoting::multi_line("\"\"\""),
+                Quoting::multi_line("'''"),
+                Quoting::one_line("\""),
+                Quoting::one_line("'"),
+            ],
+            has_lifetimes: false,
+        },
+        test_files: TestFileNames { exact: &[], prefixes: &["test"], suffixes: &["_test", "_tests"] },
+        test_location: TestLocation::NamedFiles,
+        test_helpers: &["conftest.py"],
+        test_declaration: TestDeclaration::NamedFunction { keyword: "def ", prefix: "test" },
+        skip_marks: &[
+            "mark.skip", "mark.xfail", "pytest.skip(", "pytest.xfail(", "pytest.importorskip(", "unittest.skip",
+            "@skip", "skipTest(", "SkipTest", "expectedFailure",
+        ],
+        assertion_openers: &["assert", "pytest.raises", "pytest.warns"],
+        failure_calls: &[],
+    }),
+};

@@ -1,0 +1,42 @@
+//! Rust.
+
+use super::{Dialect, Language, Quoting, SourceSyntax, TestDeclaration, TestFileNames, TestLocation};
+
+/// Rust, with its built-in tests and the attributes that wrap them.
+pub static RUST: Language = Language {
+    name: "Rust",
+    extensions: &["rs"],
+    suite_words: &["rust"],
+    manifests: &["Cargo.toml"],
+    lock_files: &["Cargo.lock"],
+    by_products: &["target"],
+    check_files: &["nextest.toml"],
+    check_file_stems: &[],
+    check_folders: &[".cargo"],
+    dialect: Some(Dialect {
+        syntax: SourceSyntax {
+            strings: &[
+                Quoting::raw("r##\"", "\"##"),
+                Quoting::raw("r#\"", "\"#"),
+                Quoting::multi_line("\""),
+                Quoting::one_line("'"),
+            ],
+            has_lifetimes: true,
+            ..SourceSyntax::LIKE_C
+        },
+        test_files: TestFileNames {
+            exact: &["tests"],
+            prefixes: &[],
+            suffixes: &["_test", "_tests"],
+        },
+        test_location: TestLocation::Anywhere,
+        test_helpers: &[],
+        test_declaration: TestDeclaration::AnnotatedFunction {
+            annotations: &["#[test", "::test]", "::test(", "#[rstest"],
+            keyword: "fn ",
+        },
+        skip_marks: &["#[ignore", "ignore)]"],
+        assertion_openers: &["assert", "prop_assert", "debug_assert"],
+        failure_calls: &[],
+    }),
+};
