@@ -7,6 +7,7 @@ pub mod evidence;
 pub mod inputs;
 pub mod outcome;
 pub mod profile;
+pub mod readiness;
 pub mod reflection;
 pub mod review;
 pub mod scaffold;

@@ -33,14 +33,19 @@ pub const VERIFICATION_RUN_ID: Flag = Flag::value(
     "ID",
     "Unless the loop is embedded: the verify run that will give the verdict",
 );
-pub const ASSURANCE: Flag = Flag {
-    name: "assurance",
-    ..crate::cli::commands::verify::flags::ASSURANCE
-};
-pub const REVIEWER_RUN_ID: Flag = Flag {
-    name: "reviewer-run-id",
-    ..crate::cli::commands::verify::flags::VERIFIER_RUN_ID
-};
+pub const ASSURANCE: Flag = Flag::value(
+    "assurance",
+    "WHO",
+    "Who vouches for the reviewer's fresh context: host_reported or user_relayed",
+)
+.required();
+pub const REVIEWER_RUN_ID: Flag = Flag::value("reviewer-run-id", "ID", "The reviewer's own id").required();
+pub const CONTRACT: Flag = Flag::value("contract", "FILE", "The Task Contract");
+pub const PROFILE: Flag = Flag::value("profile", "FILE", "The Verification Profile");
+pub const ARTIFACT: Flag = Flag::value("artifact", "FILE", "The Artifact Ref");
+pub const WORKDIR: Flag = Flag::value("workdir", "DIR", "The top of the Git worktree");
+pub const NETWORK_ISOLATED: Flag = Flag::switch("network-isolated", "You vouch that checks cannot reach the network");
+pub const REVIEW: Flag = Flag::value("review", "FILE", "The sealed Review Result");
 pub const EVIDENCE: Flag = Flag::value("evidence", "FILE", "The run's evidence.json").required();
 pub const RUN_ID: Flag = Flag::value("run-id", "ID", "The verify run that aborted").required();
 pub const CODE: Flag = Flag::value("code", "CODE", "Its error code").required();

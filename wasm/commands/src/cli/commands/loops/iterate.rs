@@ -5,9 +5,9 @@ use agentkit_core::orchestrate::loops::{CheckedOnce, LoopStep, Reviewer, Verdict
 use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::check::Identities;
 
+use super::flags::{ARTIFACT, REVIEW};
 use super::flags::{ASSURANCE, EVIDENCE, REVIEWER_RUN_ID, VERIFICATION_RUN_ID};
 use super::session::LockedLoop;
-use crate::cli::commands::verify::flags::{ARTIFACT, REVIEW};
 use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::git::GatedWorkdir;

@@ -10,7 +10,6 @@ mod start;
 
 use flags::*;
 
-use super::verify::flags::{ARTIFACT, CONTRACT, NETWORK_ISOLATED, PROFILE, REVIEW, WORKDIR};
 use super::{ALLOW_REPOSITORY_STATE, ALWAYS_JSON, EXPECTED_REVISION, INPUT, REFLECTION};
 use crate::cli::{Args, Group, Reply, error_format};
 use crate::command;

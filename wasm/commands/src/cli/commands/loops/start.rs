@@ -5,10 +5,10 @@ use agentkit_core::base::json::{self, json};
 use agentkit_core::orchestrate::loops::{Loop, LoopLimits, LoopStart, OnFailure, VerdictProvider};
 use agentkit_core::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
 
+use super::flags::{CONTRACT, NETWORK_ISOLATED, PROFILE, WORKDIR};
 use super::flags::{FUSE, GOAL_REF, LOOP_ID, MAX_ITERATIONS, ON_FAILURE, PROVIDER, STATE_ROOT};
 use super::root::{self, Root};
 use crate::cli::commands::keep_state_out_of;
-use crate::cli::commands::verify::flags::{CONTRACT, NETWORK_ISOLATED, PROFILE, WORKDIR};
 use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
 use crate::installation::{self, LOOP_SKILL};

@@ -1,37 +1,71 @@
-//! `status`, `validate` and `doctor`. They need only the run's folder, whoever wrote it.
+//! `status`, `inspect`, `validate` and `doctor`, which change nothing.
 
-use agentkit_core::base::json::{Joined, json};
-
-use super::session;
-use crate::cli::{Args, Reply};
+use crate::cli::flags::verification::RunFlag;
+use crate::cli::{Command, Reply};
 use crate::failure::Result;
-use crate::platform::store::Health;
 use crate::platform::system::System;
+use crate::services::verification::audit;
 
-pub async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
-    Ok(Reply::json(&session::read(system, args)?.status()))
+/// Print a run's whole state.
+#[derive(clap::Args)]
+pub struct PrintRunStatus {
+    #[command(flatten)]
+    run: RunFlag,
 }
 
-pub async fn validate(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let stored = session::read(system, args)?;
-    let run = stored.state();
-    run.audit(&stored.folder)?;
-    Ok(Reply::json(&json!({
-        "valid": true,
-        "run_id": run.run_id,
-        "revision": run.revision,
-        "status": run.status,
-        "evidence_digest": run.evidence_digest(),
-        "recovery_needed": stored.needs_recovery(),
-    })))
+impl Command for PrintRunStatus {
+    const NAME: &str = "status";
+    const EXAMPLE: &str = "--run $RUN";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        Ok(Reply::json(&audit::status(system, &self.run.resolve(system)?)?))
+    }
 }
 
-pub async fn doctor(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let stored = session::read(system, args)?;
-    let run = stored.state();
-    let health = Health::new(stored.health_facts(), &run.skill_provenance, run.audit(&stored.folder));
-    Ok(Reply::json(&Joined {
-        first: json!({"run_id": run.run_id, "revision": run.revision}),
-        second: health,
-    }))
+/// The same as status.
+#[derive(clap::Args)]
+pub struct InspectRun {
+    #[command(flatten)]
+    status: PrintRunStatus,
+}
+
+impl Command for InspectRun {
+    const NAME: &str = "inspect";
+    const EXAMPLE: &str = PrintRunStatus::EXAMPLE;
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        self.status.run(system).await
+    }
+}
+
+/// Check a run's files and Evidence against its journal.
+#[derive(clap::Args)]
+pub struct ValidateRun {
+    #[command(flatten)]
+    run: RunFlag,
+}
+
+impl Command for ValidateRun {
+    const NAME: &str = "validate";
+    const EXAMPLE: &str = "--run $RUN";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        Ok(Reply::json(&audit::validate(system, &self.run.resolve(system)?)?))
+    }
+}
+
+/// Say whether a run is sound, free and this installation's.
+#[derive(clap::Args)]
+pub struct DiagnoseRun {
+    #[command(flatten)]
+    run: RunFlag,
+}
+
+impl Command for DiagnoseRun {
+    const NAME: &str = "doctor";
+    const EXAMPLE: &str = "--run $RUN";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        Ok(Reply::json(&audit::doctor(system, &self.run.resolve(system)?)?))
+    }
 }

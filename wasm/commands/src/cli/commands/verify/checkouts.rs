@@ -6,14 +6,14 @@ use agentkit_core::require;
 use agentkit_core::verify::run::Run;
 use serde::Serialize;
 
-use super::session::RUNS;
-use super::start::state_root;
+use super::flags::state_root;
 use crate::cli::commands::proof::flags::JSON;
 use crate::cli::{Args, Flag, Reply};
 use crate::failure::Result;
 use crate::platform::store::{Lock, Stored};
 use crate::platform::system::System;
 use crate::services::checkout::{CHECKOUTS, Checkout, Site};
+use crate::services::verification::session::RUNS;
 
 pub const RUN_IDS: Flag =
     Flag::positional("RUN", "Remove the checkouts of these runs, which then cannot go on").repeated();

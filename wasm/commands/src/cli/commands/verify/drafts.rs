@@ -1,157 +1,204 @@
-//! `scaffold`, `prepare` and `digest`: help with the documents that a caller writes.
+//! `prepare`, `scaffold` and `digest`: help with the documents that a caller writes.
 
-use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::json::{self, Joined, Value, json};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::command_line;
+use agentkit_core::invalid;
 use agentkit_core::protocol::artifact::{ArtifactRef, ObjectId};
 use agentkit_core::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
 use agentkit_core::protocol::{contract, profile, review, scaffold};
-use agentkit_core::{invalid, require};
+use agentkit_core::verify::run::ARTIFACT_FILE;
 use serde::Deserialize;
 
-use super::flags::{ARTIFACT_SHA, BASE_SHA, DIGEST_KIND, OUT_DIR, REVIEW_INPUT, SCAFFOLD_KIND, WORKDIR};
-use crate::cli::commands::INPUT;
-use crate::cli::{Args, Reply};
-use crate::failure::{Result, fail};
-use crate::installation::{self, VERIFY_SKILL, VERSION};
-use crate::platform::git::{GatedWorkdir, Git};
+use crate::cli::flags::{InputFlag, json_word};
+use crate::cli::{Command, Reply};
+use crate::failure::Result;
+use crate::installation::VERSION;
 use crate::platform::system::System;
+use crate::services::contracts;
+use crate::services::verification::drafts::{self, DescribeCommitRequest};
 
-/// The drafted profile, until the contract is written.
-const WAITING_PROFILE: &str = ".profile.json.tmp";
+/// Draft a contract and a profile to fill in.
+#[derive(clap::Args)]
+pub struct PrepareDrafts {
+    /// The top of the Git worktree.
+    #[arg(long, value_name = "DIR")]
+    workdir: String,
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Draft {
-    Contract,
-    Profile,
-    Artifact,
-    Bundle,
-    Review,
+    /// Write contract.json and profile.json there.
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Sealed {
-    Contract,
-    Profile,
-    Review,
+impl Command for PrepareDrafts {
+    const NAME: &str = "prepare";
+    const EXAMPLE: &str = "--workdir . --out-dir ../task";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let workdir = system.resolve_real(&self.workdir)?;
+        let drafted = drafts::draft_inputs(system, &workdir);
+        let Some(out_dir) = self.out_dir else {
+            return Ok(Reply::json(&Joined {
+                first: guide(&workdir, None),
+                second: drafted,
+            }));
+        };
+
+        let written = drafts::write(system, &drafted, system.resolve(&out_dir)?)?;
+        Ok(Reply::json(&Joined {
+            first: guide(&workdir, Some(&written.out_dir)),
+            second: written,
+        }))
+    }
 }
 
-pub async fn digest(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let seal = match args.choice(&DIGEST_KIND)? {
-        Sealed::Contract => contract::SEAL,
-        Sealed::Profile => profile::SEAL,
-        Sealed::Review => review::SEAL,
+/// What is left to do with the drafts, and the commands that come next.
+fn guide(workdir: &AbsPath, out_dir: Option<&AbsPath>) -> Value {
+    let quoted_path = |name: &str| match out_dir {
+        Some(dir) => command_line([&*dir.join(name)]),
+        None => command_line([name]),
     };
-    Ok(Reply::json(&seal.applied(system.input_object(args.text(&INPUT)?)?)))
-}
+    let contract = quoted_path(CONTRACT_FILE);
+    let profile = quoted_path(PROFILE_FILE);
+    let artifact = quoted_path(ARTIFACT_FILE);
+    let quoted_workdir = command_line([&**workdir]);
 
-pub async fn scaffold(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let contract = || {
-        system
-            .resolve(args.get(&WORKDIR).unwrap_or("."))
-            .map(|workdir| draft_contract(system, &workdir))
-    };
-    let profile = || scaffold::profile(&system.new_id());
-    Ok(Reply::json(&match args.choice(&SCAFFOLD_KIND)? {
-        Draft::Contract => contract()?,
-        Draft::Profile => profile(),
-        Draft::Artifact => json::to_value(&artifact(system, args).await?),
-        Draft::Bundle => {
-            json!({"contract": contract()?, "profile": profile(), "artifact": artifact(system, args).await?})
-        }
-        Draft::Review => {
-            let file = args.text(&REVIEW_INPUT)?;
-            let given = system.input_object(file)?;
-            scaffold::review(&system.new_id(), given.get("review_input").unwrap_or(&given))
-                .map_err(|problem| problem.within(file))?
-        }
-    }))
-}
-
-pub async fn prepare(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let workdir = system.resolve_real(args.text(&WORKDIR)?)?;
-    let (contract, profile) = (draft_contract(system, &workdir), scaffold::profile(&system.new_id()));
-    let out_dir = args.get(&OUT_DIR).map(|dir| system.resolve(dir)).transpose()?;
-    let path = |name: &str| {
-        command_line([out_dir
-            .as_ref()
-            .map_or(name.to_owned(), |dir| dir.join(name).to_string())
-            .as_str()])
-    };
-    let (workdir_word, artifact_path) = (command_line([&*workdir]), path("artifact.json"));
-    let guide = json!({
+    json!({
         "schema_version": 1,
         "kind": "prepare_scaffold_chain",
         "runtime_version": VERSION,
         "workdir": workdir,
         "notice": "No test command is guessed: a verification is worth only the checks that you give it.",
-        "todo": ([
+        "todo": [
             "contract: write the objective, the scope and each acceptance item",
             "profile: replace the placeholder check, and give each argv[0] its path in runtime.executable_paths",
             "profile: list the variables that checks need, the items to review and the paths to protect",
-        ]),
+        ],
         "next_steps": [
-            format!("agentkit verify scaffold --kind artifact --workdir {workdir_word} --base-sha BASE_SHA > {artifact_path}"),
+            format!("agentkit verify scaffold --kind artifact --workdir {quoted_workdir} --base-sha BASE_SHA > {artifact}"),
             format!(
-                "agentkit verify prepare-run --contract {} --profile {} --artifact {artifact_path} --workdir {workdir_word} \
-                 --isolation-assurance user_relayed",
-                path(CONTRACT_FILE),
-                path(PROFILE_FILE),
+                "agentkit verify prepare-run --contract {contract} --profile {profile} --artifact {artifact} \
+                 --workdir {quoted_workdir} --isolation-assurance user_relayed"
             ),
         ],
-    });
-    let Some(out_dir) = out_dir else {
-        return Ok(Reply::json(&json::with(
-            guide,
-            json!({"contract": contract, "profile": profile}),
-        )));
-    };
-
-    let (contract_path, profile_path) = (out_dir.join(CONTRACT_FILE), out_dir.join(PROFILE_FILE));
-    write_drafts(system, &out_dir, &json::pretty(&contract), &json::pretty(&profile))?;
-    let paths = json!({"out_dir": out_dir, "contract_path": contract_path, "profile_path": profile_path});
-    Ok(Reply::json(&json::with(guide, paths)))
+    })
 }
 
-/// A new folder gets both drafts or none. In one that exists, the next try finishes what a crash left half done.
-fn write_drafts(system: &System<'_>, folder: &AbsPath, contract: &str, profile: &str) -> Result<()> {
-    if !system.exists(folder) {
-        return system.create_folder(folder, &|draft| write_drafts(system, draft, contract, profile));
-    }
-    let [contract_path, profile_path, waiting] =
-        [CONTRACT_FILE, PROFILE_FILE, WAITING_PROFILE].map(|name| folder.join(name));
-    let is_half_done = system.exists(&waiting) && system.exists(&contract_path);
-    for path in [&contract_path, &profile_path].into_iter().skip(is_half_done.into()) {
-        require!(!system.exists(path), "{path} exists already; choose another {OUT_DIR}");
-    }
-    if !is_half_done {
-        system.write(&waiting, profile.as_bytes())?;
-        system.write(&contract_path, contract.as_bytes())?;
-    }
-    system.rename(&waiting, &profile_path)
+/// Print one sealed draft, or the Artifact Ref of a commit.
+#[derive(clap::Args)]
+pub struct ScaffoldDocument {
+    /// contract, profile, artifact, bundle or review.
+    #[arg(long, value_name = "KIND", value_parser = json_word::<ScaffoldKind>)]
+    kind: ScaffoldKind,
+
+    /// The top of the Git worktree.
+    #[arg(long, value_name = "DIR")]
+    workdir: Option<String>,
+
+    /// For an artifact or bundle: the base commit's full id.
+    #[arg(long, value_name = "SHA")]
+    base_sha: Option<ObjectId>,
+
+    /// The commit to verify [default: HEAD].
+    #[arg(long, value_name = "SHA")]
+    artifact_sha: Option<ObjectId>,
+
+    /// For a review: the review input, or the bundle.
+    #[arg(long, value_name = "FILE")]
+    review_input: Option<String>,
 }
 
-fn draft_contract(system: &System<'_>, workdir: &str) -> Value {
-    scaffold::contract(&system.new_id(), workdir, &installation::skill(VERIFY_SKILL))
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ScaffoldKind {
+    Contract,
+    Profile,
+    Artifact,
+    /// The first three, in one object.
+    Bundle,
+    Review,
 }
 
-async fn artifact(system: &System<'_>, args: &Args) -> Result<ArtifactRef> {
-    let workdir = system.resolve_real(args.text(&WORKDIR)?)?;
-    let base = args
-        .parsed(&BASE_SHA)?
-        .ok_or_else(|| invalid!("{BASE_SHA} is required"))?;
-    let repository = Git::new(system, workdir.clone()).repository(&["HEAD"]).await?;
-    let commit: ObjectId = match (args.parsed(&ARTIFACT_SHA)?, repository.revisions.first()) {
-        (Some(commit), _) => commit,
-        (None, Some(head)) => head.parse()?,
-        (None, None) => fail!(RuntimeError, "{workdir} has no commit yet"),
-    };
-    let mut artifact = ArtifactRef::caller_supplied("unknown".parse()?, repository.object_format, base, commit);
-    artifact.repository_id = GatedWorkdir::pass(system, &workdir, &artifact, None)
-        .await?
-        .repository_identity
-        .parse()?;
-    Ok(artifact)
+impl Command for ScaffoldDocument {
+    const NAME: &str = "scaffold";
+    const EXAMPLE: &str = "--kind artifact --workdir . --base-sha \"$(git merge-base main HEAD)\"";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let document = match self.kind {
+            ScaffoldKind::Contract => contracts::draft(system, &self.repository(system)?),
+            ScaffoldKind::Profile => scaffold::profile(&system.new_id()),
+            ScaffoldKind::Artifact => json::to_value(&self.artifact(system).await?),
+            ScaffoldKind::Bundle => {
+                let drafted = drafts::draft_inputs(system, &self.repository(system)?);
+                let artifact = self.artifact(system).await?;
+                json!({"contract": drafted.contract, "profile": drafted.profile, "artifact": artifact})
+            }
+            ScaffoldKind::Review => self.review(system)?,
+        };
+        Ok(Reply::json(&document))
+    }
+}
+
+impl ScaffoldDocument {
+    /// The repository that a drafted contract names. It need not exist.
+    fn repository(&self, system: &System<'_>) -> Result<AbsPath> {
+        system.resolve(self.workdir.as_deref().unwrap_or("."))
+    }
+
+    async fn artifact(&self, system: &System<'_>) -> Result<ArtifactRef> {
+        let request = DescribeCommitRequest {
+            workdir: system.resolve_real(required("--workdir", &self.workdir)?)?,
+            base: required("--base-sha", &self.base_sha)?.clone(),
+            commit: self.artifact_sha.clone(),
+        };
+        drafts::describe_commit(system, request).await
+    }
+
+    fn review(&self, system: &System<'_>) -> Result<Value> {
+        let file = required("--review-input", &self.review_input)?;
+        let input_or_bundle = system.input_object(file)?;
+        let review_input = input_or_bundle.get("review_input").unwrap_or(&input_or_bundle);
+        let draft = scaffold::review(&system.new_id(), review_input).map_err(|problem| problem.within(file))?;
+        Ok(draft)
+    }
+}
+
+/// The value of a flag that only some kinds need.
+fn required<'v, T>(flag: &str, value: &'v Option<T>) -> Result<&'v T, Invalid> {
+    value.as_ref().ok_or_else(|| invalid!("{flag} is required"))
+}
+
+/// Print a document with its digest set, without judging it.
+#[derive(clap::Args)]
+pub struct SealDocument {
+    /// contract, profile or review.
+    #[arg(long, value_name = "KIND", value_parser = json_word::<SealedKind>)]
+    kind: SealedKind,
+
+    #[command(flatten)]
+    input: InputFlag,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SealedKind {
+    Contract,
+    Profile,
+    Review,
+}
+
+impl Command for SealDocument {
+    const NAME: &str = "digest";
+    const EXAMPLE: &str = "--kind review --input review.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let seal = match self.kind {
+            SealedKind::Contract => contract::SEAL,
+            SealedKind::Profile => profile::SEAL,
+            SealedKind::Review => review::SEAL,
+        };
+        let document = system.input_object(&self.input.file)?;
+        Ok(Reply::json(&seal.applied(document)))
+    }
 }

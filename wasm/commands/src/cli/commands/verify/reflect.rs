@@ -1,38 +1,61 @@
-//! `record-reflection` and `propose-improvement`.
+//! `record-reflection` and `propose-improvement`, for a run.
 
-use agentkit_core::protocol::reflection::{ReflectionScope, UnknownKeys};
-use agentkit_core::verify::run::RunUpdate;
-
-use super::session;
-use crate::cli::commands::{INPUT, REFLECTION};
-use crate::cli::{Args, Reply};
+use crate::cli::flags::verification::RunFlag;
+use crate::cli::flags::{ExpectedRevisionFlag, InputFlag, ReflectionFlag};
+use crate::cli::{Command, Reply};
 use crate::failure::Result;
 use crate::platform::system::System;
-use crate::services::reflections::ReflectionStore;
+use crate::services::verification::reflect;
 
-pub async fn record_reflection(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let input = system.input_object(args.text(&INPUT)?)?;
-    let mut writer = session::open(system, args).await?;
-    let run = writer.state();
-    let scope = ReflectionScope {
-        run_id: Some(run.run_id.clone()),
-        ..ReflectionScope::contract(run.contract_digest)
-    };
-    let listed =
-        ReflectionStore::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped).reflect(&input, scope)?;
-    writer.commit(&RunUpdate::Reflected(listed), system.now())?;
-    Ok(Reply::json(writer.state()))
+/// Record an observation about a run.
+#[derive(clap::Args)]
+pub struct RecordRunReflection {
+    #[command(flatten)]
+    run: RunFlag,
+
+    #[command(flatten)]
+    input: InputFlag,
+
+    #[command(flatten)]
+    expected_revision: ExpectedRevisionFlag,
 }
 
-pub async fn propose_improvement(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let input = system.input_object(args.text(&INPUT)?)?;
-    let mut writer = session::open(system, args).await?;
-    let run = writer.state();
-    let notebook = ReflectionStore::new(&writer.folder, &run.skill_provenance, UnknownKeys::Dropped);
-    let listed = notebook.propose(
-        &input,
-        notebook.listed_at(args.text(&REFLECTION)?, &run.reflection_refs)?,
-    )?;
-    writer.commit(&RunUpdate::Proposed(listed), system.now())?;
-    Ok(Reply::json(writer.state()))
+impl Command for RecordRunReflection {
+    const NAME: &str = "record-reflection";
+    const EXAMPLE: &str = "--run $RUN --input reflection.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let input = system.input_object(&self.input.file)?;
+        let target = self.run.target(system, &self.expected_revision)?;
+        let run = reflect::record_reflection(system, &target, &input).await?;
+        Ok(Reply::json(&run))
+    }
+}
+
+/// Record a proposal that rests on a reflection.
+#[derive(clap::Args)]
+pub struct ProposeRunImprovement {
+    #[command(flatten)]
+    run: RunFlag,
+
+    #[command(flatten)]
+    reflection: ReflectionFlag,
+
+    #[command(flatten)]
+    input: InputFlag,
+
+    #[command(flatten)]
+    expected_revision: ExpectedRevisionFlag,
+}
+
+impl Command for ProposeRunImprovement {
+    const NAME: &str = "propose-improvement";
+    const EXAMPLE: &str = "--run $RUN --reflection reflections/ID.json --input proposal.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let input = system.input_object(&self.input.file)?;
+        let target = self.run.target(system, &self.expected_revision)?;
+        let run = reflect::propose_improvement(system, &target, &self.reflection.reference, &input).await?;
+        Ok(Reply::json(&run))
+    }
 }

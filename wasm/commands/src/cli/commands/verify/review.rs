@@ -1,98 +1,118 @@
-//! `review-input`, `review-bundle` and `record-review`.
+//! `review-input`, `review-bundle` and `record-review`: out to the reviewer, and back.
 
-use agentkit_core::base::field::word;
-use agentkit_core::base::json::{self, Value, json};
+use agentkit_core::base::field::Text;
+use agentkit_core::base::json::{self, Value};
 use agentkit_core::base::limit::Limit;
-use agentkit_core::base::terminal::command_line;
-use agentkit_core::protocol::inputs::Inputs;
-use agentkit_core::protocol::review::{self, Review};
-use agentkit_core::verify::review::{Bundle, Instructions, ReviewInput};
-use agentkit_core::verify::run::{REVIEW_FILE, ReviewProvenance, Run, RunState, RunStep};
+use agentkit_core::protocol::review::{IsolationAssurance, SEAL};
 
-use super::flags::{ASSURANCE, OUT, REVIEW, STDIN, VERIFIER_RUN_ID};
-use super::session;
-use crate::cli::{Args, Reply};
+use crate::cli::flags::verification::{RunFlag, VerboseFlag};
+use crate::cli::flags::{ExpectedRevisionFlag, json_word};
+use crate::cli::render::verification::step_reply;
+use crate::cli::{Command, Reply};
 use crate::failure::{Result, fail};
-use crate::platform::store::{Stored, Writer};
 use crate::platform::system::System;
-use crate::services::output::OutputKind;
+use crate::services::verification::review::{self, RecordReviewRequest, ReviewableRun};
 
-const MAX_PIPED: Limit = Limit::mib(1, "give the review as a file, with --review");
+const MAX_PIPED_REVIEW: Limit = Limit::mib(1, "give the review as a file, with --review");
 
-pub async fn review_input(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let stored = session::read(system, args)?;
-    let inputs = inputs_for_review(&stored).await?;
-    Ok(Reply::json(&ReviewInput::new(stored.state(), &inputs)))
+/// Print what the reviewer is to judge.
+#[derive(clap::Args)]
+pub struct PrintReviewInput {
+    #[command(flatten)]
+    run: RunFlag,
 }
 
-pub async fn review_bundle(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let stored = session::read(system, args)?;
-    let inputs = inputs_for_review(&stored).await?;
-    let bundle = bundle(&stored, &inputs);
-    let text = json::pretty(&bundle);
-    let Some(out) = args.get(&OUT) else {
-        return Ok(Reply::text(text));
-    };
-    let out = system.resolve(out)?;
-    OutputKind::Bundle.admit(system, &out)?;
-    system.write(&out, text.as_bytes())?;
-    let run_id = &stored.state().run_id;
-    Ok(Reply::json(
-        &json!({"out": out, "bytes": text.len(), "run_id": run_id, "contract_kind": bundle.contract_kind}),
-    ))
+impl Command for PrintReviewInput {
+    const NAME: &str = "review-input";
+    const EXAMPLE: &str = "--run $RUN";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let run = ReviewableRun::read(system, &self.run.resolve(system)?).await?;
+        Ok(Reply::json(&run.input()))
+    }
 }
 
-async fn inputs_for_review(stored: &Stored<'_, Run>) -> Result<Inputs> {
-    stored.state().expect(RunState::SmokePassed)?;
-    let gate = session::approach_gate(stored);
-    let inputs = stored.state().inputs(&stored.folder)?;
-    gate.pass().await?;
-    Ok(inputs)
+/// Print all that a reviewer needs: prompt, input and schema.
+#[derive(clap::Args)]
+pub struct PrintReviewBundle {
+    #[command(flatten)]
+    run: RunFlag,
+
+    /// Write the bundle there, in place of an earlier one.
+    #[arg(long, value_name = "FILE")]
+    out: Option<String>,
 }
 
-pub fn bundle<'a>(stored: &'a Stored<'_, Run>, inputs: &'a Inputs) -> Bundle<'a> {
-    let record = format!(
-        "agentkit verify record-review --run {} --review REVIEW_FILE --verifier-run-id REVIEWER_ID --isolation-assurance {}",
-        command_line([&*stored.folder.path]),
-        word(&stored.state().planned_isolation_assurance),
-    );
-    let seal = "agentkit verify digest --kind review --input REVIEW_FILE";
-    Bundle::new(stored.state(), inputs, &Instructions { seal, record: &record })
+impl Command for PrintReviewBundle {
+    const NAME: &str = "review-bundle";
+    const EXAMPLE: &str = "--run $RUN --out bundle.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let run = ReviewableRun::read(system, &self.run.resolve(system)?).await?;
+        match self.out {
+            Some(out) => Ok(Reply::json(&run.write_bundle(system.resolve(&out)?)?)),
+            None => Ok(Reply::json(&run.bundle())),
+        }
+    }
 }
 
-pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let review = match (args.get(&REVIEW), args.has(&STDIN)) {
-        (Some(file), false) => system.input_object(file)?,
-        (None, true) => piped_review(system)?,
-        _ => fail!(InvalidInput, "give exactly one of {REVIEW} and {STDIN}"),
-    };
-    let mut writer = session::open(system, args).await?;
-    writer.state().expect(RunState::SmokePassed)?;
-    let provenance = writer
-        .state()
-        .admit_reviewer(args.text(&VERIFIER_RUN_ID)?.parse()?, args.choice(&ASSURANCE)?)?;
-    record(&mut writer, &review, provenance).await?;
-    Ok(session::reply(writer.state(), args))
+/// Check a reviewer's result and record it.
+#[derive(clap::Args)]
+pub struct RecordReview {
+    #[command(flatten)]
+    run: RunFlag,
+
+    /// The sealed Review Result.
+    #[arg(long, value_name = "FILE")]
+    review: Option<String>,
+
+    /// Read the Review Result from stdin, where it may lack its digest.
+    #[arg(long)]
+    stdin: bool,
+
+    /// The reviewer's own id.
+    #[arg(long, value_name = "ID")]
+    verifier_run_id: Text,
+
+    /// Who vouches for the reviewer's fresh context: host_reported or user_relayed.
+    #[arg(long, value_name = "WHO", value_parser = json_word::<IsolationAssurance>)]
+    isolation_assurance: IsolationAssurance,
+
+    #[command(flatten)]
+    expected_revision: ExpectedRevisionFlag,
+
+    #[command(flatten)]
+    verbose: VerboseFlag,
 }
 
-pub async fn record(writer: &mut Writer<'_, Run>, review: &Value, provenance: ReviewProvenance) -> Result<()> {
-    let gate = session::approach_gate(writer);
-    let Inputs { contract, profile } = writer.state().inputs(&writer.folder)?;
-    let accepted = Review::accept(review, &writer.state().bindings(), &contract);
-    let attempt = gate.pass().await.and_then(|gate| {
-        let accepted = accepted.map_err(|problem| problem.within("the review"))?;
-        writer.folder.put_json(REVIEW_FILE, review)?;
-        Ok((RunStep::review(accepted, provenance), gate))
-    });
-    session::conclude(writer, &profile, attempt)
+impl Command for RecordReview {
+    const NAME: &str = "record-review";
+    const EXAMPLE: &str =
+        "--run $RUN --review review.json --verifier-run-id reviewer-1 --isolation-assurance user_relayed";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let review = match (&self.review, self.stdin) {
+            (Some(file), false) => system.input_object(file)?,
+            (None, true) => read_piped_review(system)?,
+            _ => fail!(InvalidInput, "give exactly one of --review and --stdin"),
+        };
+        let request = RecordReviewRequest {
+            target: self.run.target(system, &self.expected_revision)?,
+            review,
+            verifier_run_id: self.verifier_run_id,
+            assurance: self.isolation_assurance,
+        };
+        let run = review::submit(system, request).await?;
+        Ok(step_reply(&run, &self.verbose))
+    }
 }
 
-fn piped_review(system: &System<'_>) -> Result<Value> {
-    let bytes = system.open_input("-")?.read_to_end(MAX_PIPED)?;
-    let review = json::parse_object(&bytes).map_err(|problem| problem.within("stdin"))?;
-    Ok(if review.get(review::SEAL.0).is_some() {
-        review
-    } else {
-        review::SEAL.applied(review)
-    })
+/// Seals a review that has no digest. One that has a digest keeps it, right or wrong.
+fn read_piped_review(system: &System<'_>) -> Result<Value> {
+    let bytes = system.open_input("-")?.read_to_end(MAX_PIPED_REVIEW)?;
+    let mut review = json::parse_object(&bytes).map_err(|problem| problem.within("stdin"))?;
+    if review.get(SEAL.0).is_none() {
+        SEAL.apply(&mut review);
+    }
+    Ok(review)
 }

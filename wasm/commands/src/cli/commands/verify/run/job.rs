@@ -12,13 +12,13 @@ use super::change::CommitChange;
 use super::delivery::OutputOptions;
 use super::progress::{FailedCheck, ProgressLine};
 use crate::cli::commands::proof::{Audits, scrubbed};
-use crate::cli::commands::verify::stages;
 use crate::failure::{ErrorKind, Result, fail};
 use crate::platform::store::Writer;
 use crate::platform::system::System;
 use crate::services::agent::Agent;
 use crate::services::checkout::{Checkout, Fingerprint, ResumeState};
 use crate::services::output::OutputKind;
+use crate::services::verification::stages;
 
 const PROOF_FILE: &str = "proof.zip";
 

@@ -18,7 +18,7 @@ use agentkit_core::{invalid, require};
 use super::delivery::OutputOptions;
 use super::flags::*;
 use crate::cli::commands::proof::repository;
-use crate::cli::commands::verify::start::state_root;
+use crate::cli::commands::verify::flags::state_root;
 use crate::cli::{Args, Flag};
 use crate::failure::{Result, fail};
 use crate::installation::{self, VERIFY_SKILL};

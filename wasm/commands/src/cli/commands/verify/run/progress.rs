@@ -6,10 +6,10 @@ use agentkit_core::base::terminal::{argv_line, printable};
 use agentkit_core::protocol::check::CheckResult;
 use agentkit_core::protocol::profile::Check;
 
-use crate::cli::commands::verify::stages::Watcher;
 use crate::cli::paint::{Paint, Style};
 use crate::platform::host::STDERR;
 use crate::platform::system::System;
+use crate::services::verification::stages::Watcher;
 
 pub struct ProgressLine<'a> {
     system: &'a System<'a>,

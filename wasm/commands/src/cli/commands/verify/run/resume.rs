@@ -18,8 +18,7 @@ use super::job::VerifyJob;
 use super::plan;
 use super::progress::ProgressLine;
 use crate::cli::Args;
-use crate::cli::commands::verify::session::RUNS;
-use crate::cli::commands::verify::start::state_root;
+use crate::cli::commands::verify::flags::state_root;
 use crate::failure::{Result, fail};
 use crate::installation;
 use crate::platform::git::Git;
@@ -27,6 +26,7 @@ use crate::platform::store::Writer;
 use crate::platform::system::System;
 use crate::services::agent::{Agent, AgentChoice};
 use crate::services::checkout::{Checkout, ResumeState, isolation};
+use crate::services::verification::session::RUNS;
 
 impl<'a> VerifyJob<'a> {
     /// `run` is a run's folder, or its id.

@@ -12,11 +12,11 @@ use agentkit_core::verify::review::{Bundle, Gates, ReviewContext, ReviewDispatch
 
 use super::delivery::OutputOptions;
 use super::job::VerifyJob;
-use crate::cli::commands::verify::{review, session};
 use crate::failure::{ErrorKind, Result};
 use crate::platform::git::Git;
 use crate::services::agent::{Agent, AgentRequest, Transcript};
 use crate::services::checkout::Fingerprint;
+use crate::services::verification::{review, session};
 
 const BUNDLE_FILE: &str = "bundle.json";
 

@@ -16,13 +16,13 @@ use super::notices;
 use super::plan::RunPlan;
 use super::progress::ProgressLine;
 use super::setup::SetupRunner;
-use crate::cli::commands::verify::start::{self, Placement};
 use crate::failure::{Result, fail};
 use crate::platform::git::GatedWorkdir;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
 use crate::services::checkout::isolation::CheckoutIsolation;
 use crate::services::checkout::{self, CHECKOUTS, Checkout, admit_program};
+use crate::services::verification::start::{self, Placement};
 
 impl<'a> VerifyJob<'a> {
     /// Makes the checkout, sets it up and begins the run. A failure leaves nothing behind.
@@ -99,7 +99,7 @@ impl<'a> VerifyJob<'a> {
             network: plan.is_network_isolated.into(),
             files,
         };
-        let (dir, _) = start::begin(system, &inputs, artifact, placement).await?;
+        let dir = start::begin(system, &inputs, artifact, placement).await?.dir;
         let writer = Writer::open(system, &dir, 0).await?;
         let (memo, reviewer) = (plan.memo, plan.reviewer);
         Ok(Self {

@@ -1,0 +1,112 @@
+//! Runs the checks of one stage: the smoke checks before the review, or the final ones after it.
+
+use agentkit_core::protocol::check::{CheckResult, Stage, StageResult};
+use agentkit_core::protocol::profile::{Check, Outline, Profile};
+use agentkit_core::verify::run::{Run, RunStep};
+
+use super::readiness;
+use super::session::{self, GatedStep, RunTarget};
+use crate::failure::{Result, fail};
+use crate::platform::git::PendingGate;
+use crate::platform::store::Writer;
+use crate::platform::system::System;
+use crate::services::checkout::isolation::CheckoutIsolation;
+use crate::services::checkout::{Checkout, ResumeState, refuse_trouble};
+use crate::services::checks::{CheckEnvironment, Runner};
+
+/// Follows the progress of a stage, check by check.
+pub trait Watcher {
+    /// Called just before a check starts.
+    fn started(&self, _: &Check) {}
+
+    /// Called when a check has a result, with the end of its output.
+    fn ended(&self, _: &CheckResult, _last_lines: String) {}
+}
+
+/// For a caller that shows no progress.
+struct Unwatched;
+
+impl Watcher for Unwatched {}
+
+/// Locks a run, runs one stage, and returns the new state.
+pub async fn run(system: &System<'_>, target: &RunTarget, stage: Stage) -> Result<Run> {
+    let mut writer = session::open(system, target).await?;
+    run_stage(&mut writer, stage, &Unwatched).await?;
+    Ok(writer.state().clone())
+}
+
+/// Runs one stage of a locked run, and records its result or the abort that stopped it.
+pub async fn run_stage(writer: &mut Writer<'_, Run>, stage: Stage, watcher: &dyn Watcher) -> Result<()> {
+    writer.state().expect(stage.awaited_in())?;
+    let gate = session::approach_gate(writer);
+    let profile = writer.state().inputs(&writer.folder)?.profile;
+    let attempt = run_checks(writer, gate, &profile, stage, watcher).await;
+    session::conclude(writer, &profile, attempt)
+}
+
+async fn run_checks<'a>(
+    writer: &Writer<'a, Run>,
+    gate: PendingGate<'_, 'a>,
+    profile: &Profile,
+    stage: Stage,
+    watcher: &dyn Watcher,
+) -> Result<GatedStep<'a>> {
+    if stage == Stage::Smoke {
+        expect_ready(writer, profile)?;
+    }
+    let mut gate = gate.pass().await?;
+
+    let run = writer.state();
+    let mut runner = Runner {
+        gate: &mut gate,
+        profile,
+        surroundings: check_environment(writer, profile).await?,
+        executables: &run.executable_identities,
+        argument_files: &run.argv_file_identities,
+        folder: &writer.folder,
+        lock: &writer.lock,
+    };
+    let mut results = Vec::new();
+    for check in profile.checks(stage) {
+        watcher.started(check);
+        let (result, last_lines) = runner.run(check).await?;
+        if run.checkout.is_some() {
+            refuse_trouble(&runner, &run.artifact_ref, check, &result, &last_lines).await?;
+        }
+        watcher.ended(&result, last_lines);
+        results.push(result);
+    }
+
+    let step = RunStep::checks(StageResult::new(stage, results));
+    Ok(GatedStep { step, gate })
+}
+
+/// Refuses to start if the logs cannot be stored or a check's folder is missing. Neither is a defect of the Artifact.
+fn expect_ready(writer: &Writer<'_, Run>, profile: &Profile) -> Result<()> {
+    let system = writer.folder.system;
+    let mut probes = vec![readiness::probe_state_root(system, &session::runs_folder(writer))];
+    for check in &Outline::of(profile.json()).checks {
+        probes.push(readiness::probe_check_folder(system, &writer.state().workdir, check));
+    }
+    if let Some(blocker) = probes.iter().find(|probe| !probe.ok) {
+        fail!(StalePrecondition, "{}: {}", blocker.check_id, blocker.detail);
+    }
+    Ok(())
+}
+
+/// In a checkout that agentkit made, the environment also keeps the checks away from the user's own tree.
+async fn check_environment(writer: &Writer<'_, Run>, profile: &Profile) -> Result<CheckEnvironment> {
+    let system = writer.folder.system;
+    let run = writer.state();
+    if run.checkout.is_none() {
+        return Ok(CheckEnvironment::of(system, profile));
+    }
+    let checkout_dir = Checkout::dir_of(system, run, &writer.folder.path);
+    let resume_state = ResumeState::read(system, &checkout_dir, &run.workdir).await?;
+    let isolation = CheckoutIsolation {
+        system,
+        memo: &resume_state,
+        tree: &run.workdir,
+    };
+    Ok(isolation.surroundings(profile))
+}
