@@ -7,7 +7,7 @@ use std::{env, fs};
 use agentkit_core::audit;
 use agentkit_core::base::json;
 use agentkit_core::orchestrate::{loops, worker};
-use agentkit_core::protocol::{artifact, contract, evidence, profile, reflection, review};
+use agentkit_core::protocol::{artifact, contract, evidence, profile, reflection, review, review_budget};
 use agentkit_core::verify::run;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -68,7 +68,7 @@ fn the_schemas_of_a_loop_are_current() {
 
 #[test]
 fn the_schemas_of_a_dispatch_are_current() {
-    assert_current::<review::budget::BudgetRequest>("review-budget-request-v1");
+    assert_current::<review_budget::BudgetRequest>("review-budget-request-v1");
     assert_current::<worker::preflight::CapabilityRequirements>("worker-capability-requirements-v1");
     assert_current::<worker::preflight::EffectiveCapabilities>("effective-worker-capability-v1");
     assert_current::<worker::descriptor::Descriptor>("host-descriptor-v1");

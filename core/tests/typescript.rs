@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use agentkit_core::orchestrate::{ledger, worker};
-use agentkit_core::protocol::{check, contract, review};
+use agentkit_core::protocol::{check, contract, review, review_budget};
 use agentkit_core::verify::proof;
 use agentkit_core::{audit, view};
 use ts_rs::{Config, TS, TypeVisitor};
@@ -49,13 +49,16 @@ fn assert_current(file: &str, types: &str) {
 
 #[test]
 fn the_types_of_the_library_are_current() {
-    use review::budget;
     use worker::preflight;
     let namespaces = [
         ("contract", declare!(contract::ContractTerms, contract::Diff)),
         (
             "budget",
-            declare!(budget::BudgetRequest, budget::PastReview, budget::BudgetDecision),
+            declare!(
+                review_budget::BudgetRequest,
+                review_budget::PastReview,
+                review_budget::BudgetDecision
+            ),
         ),
         (
             "preflight",

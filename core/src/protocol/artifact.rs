@@ -105,7 +105,7 @@ impl ArtifactRef {
 
 impl ObjectFormat {
     /// The format that a full id is in.
-    pub fn of(id: &str) -> Self {
+    pub fn from_id(id: &str) -> Self {
         if id.len() == 64 { Self::Sha256 } else { Self::Sha1 }
     }
 

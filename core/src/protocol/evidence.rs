@@ -9,10 +9,10 @@ use crate::base::field::{Text, Version, word};
 use crate::base::json::{self, Value, json};
 use crate::base::lists::distinct;
 use crate::protocol::artifact::ArtifactRef;
-use crate::protocol::check::{CheckResult, Stage, StageResult};
+use crate::protocol::check::{CheckResult, StageResult};
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
-use crate::protocol::profile::HumanGate;
+use crate::protocol::profile::{HumanGate, Stage};
 use crate::protocol::review::{IsolationAssurance, Review, ReviewBindings, ReviewFinding, ReviewVerdict};
 use crate::protocol::skill::Skill;
 use crate::{checked_string, invalid, json_schema, require};
@@ -160,7 +160,7 @@ impl<S: HasOutcome> Evidence<S> {
         let smoke = self.stages.has_passed(Stage::Smoke)?;
         let last = self.stages.has_passed(Stage::Final)?;
         let (verdict, findings) = self.stages.judgement()?;
-        let Some(outcome) = Outcome::of(&[smoke, last], verdict, &findings) else {
+        let Some(outcome) = Outcome::decide(&[smoke, last], verdict, &findings) else {
             return Err(invalid!(
                 "terminal_outcome is not what its stages give: the checks or the review did not run"
             ));
@@ -291,7 +291,7 @@ impl Stages {
 
     pub fn outcome(&self) -> Option<Outcome> {
         let passed = Stage::BOTH.map(|stage| self.result(stage).map(|result| result.passed));
-        Outcome::of(&passed, self.review().map(|review| review.verdict), self.findings())
+        Outcome::decide(&passed, self.review().map(|review| review.verdict), self.findings())
     }
 
     /// The ids of the failed checks, then `l1:ITEM` for each finding, without repeats.

@@ -5,7 +5,7 @@ use crate::base::error::Invalid;
 use crate::base::folder::{Damage, Folder};
 use crate::base::json::Value;
 use crate::protocol::contract::Contract;
-use crate::protocol::profile::{Outline, Profile};
+use crate::protocol::profile::{Profile, ProfileOutline};
 use crate::protocol::skill::Skill;
 use crate::{invalid, require};
 
@@ -53,7 +53,10 @@ impl Inputs {
         }
         let profile = profile.and_then(|json| {
             let profile = Profile::examine(json.clone()).map_err(|all| note("profile", all)).ok();
-            note("profile", misfits(&Outline::of(json), contract.as_ref(), setting));
+            note(
+                "profile",
+                misfits(&ProfileOutline::new(json), contract.as_ref(), setting),
+            );
             profile
         });
         match (contract, profile) {
@@ -103,7 +106,7 @@ fn placeholders(contract: &Contract) -> impl Iterator<Item = Invalid> {
 }
 
 /// Where a profile does not fit its contract or its setting.
-fn misfits(profile: &Outline<'_>, contract: Option<&Contract>, setting: &InputContext<'_>) -> Vec<Invalid> {
+fn misfits(profile: &ProfileOutline<'_>, contract: Option<&Contract>, setting: &InputContext<'_>) -> Vec<Invalid> {
     let unknown = profile
         .reviewed_items
         .iter()

@@ -10,6 +10,7 @@ pub mod profile;
 pub mod readiness;
 pub mod reflection;
 pub mod review;
+pub mod review_budget;
 pub mod scaffold;
 pub mod skill;
 pub mod tree_gate;

@@ -9,7 +9,7 @@ crate::words! {
 
 impl Outcome {
     /// `stages` says of each stage of checks whether it passed, if it ran. `None` means that nothing is decided yet.
-    pub fn of(stages: &[Option<bool>], verdict: Option<ReviewVerdict>, findings: &[ReviewFinding]) -> Option<Self> {
+    pub fn decide(stages: &[Option<bool>], verdict: Option<ReviewVerdict>, findings: &[ReviewFinding]) -> Option<Self> {
         if findings.iter().any(|finding| finding.class == Lens::Safety) {
             Some(Self::BlockedSafety)
         } else if verdict == Some(ReviewVerdict::Undecidable) {
@@ -47,7 +47,7 @@ mod tests {
                 .into_iter()
                 .flat_map(|it| [(it, vec![]), (it, vec![finding("scope")])])
             {
-                if Outcome::of(&stages, verdict, &findings) == Some(Outcome::Pass) {
+                if Outcome::decide(&stages, verdict, &findings) == Some(Outcome::Pass) {
                     passes.push((stages, verdict, findings.len()));
                 }
             }
@@ -59,7 +59,7 @@ mod tests {
     fn safety_outranks_the_verdict() {
         let findings = [finding("functional"), finding("safety")];
         assert_eq!(
-            Outcome::of(&[Some(true)], Some(ReviewVerdict::Undecidable), &findings),
+            Outcome::decide(&[Some(true)], Some(ReviewVerdict::Undecidable), &findings),
             Some(Outcome::BlockedSafety)
         );
     }

@@ -6,7 +6,7 @@ use crate::base::error::Invalid;
 use crate::base::field::NonEmpty;
 use crate::base::id::Id;
 use crate::base::json::{self, Value, json};
-use crate::protocol::contract::{AcceptanceItem, Isolation, Permissions, Sketch};
+use crate::protocol::contract::{AcceptanceItem, ContractDraft, Isolation, Permissions};
 use crate::protocol::inputs::PLACEHOLDER;
 use crate::protocol::profile::{Lens, PLACEHOLDER_CHECK, PathRule};
 use crate::protocol::review::ReviewBindings;
@@ -14,7 +14,7 @@ use crate::protocol::skill::Skill;
 use crate::protocol::{profile, review};
 
 /// What a profile is made from.
-pub struct Recipe<'a> {
+pub struct ProfileDraft<'a> {
     /// Each check's id and words. All run at both stages, from the top of the workdir.
     pub checks: Vec<(String, Vec<String>)>,
     pub timeout_ms: u64,
@@ -40,7 +40,7 @@ pub fn contract_for(
     scope: &str,
     requirements: &[&str],
 ) -> Value {
-    let sketch = Sketch {
+    let sketch = ContractDraft {
         id,
         objective,
         include: vec![scope],
@@ -62,7 +62,7 @@ fn item_id(number: usize) -> String {
 
 pub fn profile(id: &Id) -> Value {
     let words = ["sh", "-c", "echo put the real test command here; exit 1"].map(str::to_owned);
-    let recipe = Recipe {
+    let recipe = ProfileDraft {
         checks: vec![(PLACEHOLDER_CHECK.into(), words.into())],
         timeout_ms: 30_000,
         items: vec![item_id(1)],
@@ -74,7 +74,7 @@ pub fn profile(id: &Id) -> Value {
     profile_for(id, recipe)
 }
 
-pub fn profile_for(id: &Id, recipe: Recipe<'_>) -> Value {
+pub fn profile_for(id: &Id, recipe: ProfileDraft<'_>) -> Value {
     let check = |(id, argv): &(String, Vec<String>)| {
         json!({
             "check_id": id,

@@ -11,10 +11,11 @@ use crate::base::error::Invalid;
 use crate::base::folder::Folder;
 use crate::base::json;
 use crate::base::terminal::{argv_line, counted, printable};
-use crate::protocol::check::{CheckResult, Stage, log_ref};
+use crate::protocol::check::{CheckResult, log_ref};
 use crate::protocol::evidence::Stages;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
+use crate::protocol::profile::Stage;
 use crate::protocol::review::{ReviewFinding, ReviewVerdict};
 use crate::verify::proof::{
     DIFF_FILE, ExecutedCommand, Observations, ReviewRecheck, ReviewStanding, RulesVersion, TraceAudit, trace_member,

@@ -12,7 +12,7 @@ use agentkit_core::orchestrate::worker::preflight::{CapabilityRequirements, Effe
 use agentkit_core::protocol::check::CheckResult;
 use agentkit_core::protocol::contract::{self, Contract, ReviewPolicy};
 use agentkit_core::protocol::review::ReviewFinding;
-use agentkit_core::protocol::review::budget::{self, PastReview};
+use agentkit_core::protocol::review_budget::{self, PastReview};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -64,7 +64,7 @@ pub fn validate_review_policy(policy: &[u8]) -> Answer {
 #[wasm_bindgen(js_name = evaluateReviewBudget)]
 pub fn evaluate_review_budget(policy: &[u8], history: &[u8], request: &[u8]) -> Answer {
     let history: Vec<PastReview> = argument("history", history)?;
-    answer(&budget::evaluate(
+    answer(&review_budget::evaluate(
         &argument("policy", policy)?,
         &history,
         &argument("request", request)?,

@@ -5,7 +5,7 @@ use super::change::LedgerChange;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, json};
 use crate::invalid;
-use crate::protocol::reflection::{Author, EvidenceRef, ReflectionScope, UnknownKeys};
+use crate::protocol::reflection::{EvidenceRef, ReflectionAuthor, ReflectionScope, UnknownKeys};
 
 impl LedgerDraft<'_> {
     /// Records an observation, with the ledger's last event as its evidence.
@@ -53,8 +53,8 @@ impl LedgerDraft<'_> {
         self.make(LedgerChange::ImprovementProposed(listed))
     }
 
-    fn author(&self) -> Author<'_> {
-        Author {
+    fn author(&self) -> ReflectionAuthor<'_> {
+        ReflectionAuthor {
             folder: &self.files,
             skill: &self.ledger.skill_provenance,
             unknown_keys: UnknownKeys::Refused,

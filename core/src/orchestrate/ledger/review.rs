@@ -15,7 +15,7 @@ use crate::protocol::evidence::Evidence;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
 use crate::protocol::profile::HumanGate;
-use crate::protocol::review::budget::{self, BudgetRequest, PastReview, ReviewKind};
+use crate::protocol::review_budget::{self, BudgetRequest, PastReview, ReviewKind};
 use crate::{invalid, require};
 
 impl LedgerDraft<'_> {
@@ -63,7 +63,7 @@ impl LedgerDraft<'_> {
             estimated_input_tokens: AtLeast::new(input_tokens).ok_or_else(|| invalid!("the change is too large"))?,
             escalation_trigger: None,
         };
-        let decision = budget::evaluate(&policy, &self.past_reviews()?, &request)?;
+        let decision = review_budget::evaluate(&policy, &self.past_reviews()?, &request)?;
         require!(
             decision.allowed,
             "the review budget says {} ({}). Commit {commit:.12} has had {} of {} reviews, and each may take {} input \

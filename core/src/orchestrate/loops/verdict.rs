@@ -126,7 +126,7 @@ impl Loop {
         let review = Review::accept(json, &bindings, contract)
             .map_err(|it| it.within("the review"))?
             .into_review();
-        let outcome = Outcome::of(&[Some(checked.passed)], Some(review.verdict), &review.findings)
+        let outcome = Outcome::decide(&[Some(checked.passed)], Some(review.verdict), &review.findings)
             .ok_or_else(|| invalid!("the checks and the review decide nothing"))?;
         let signature = failure_signature(&checked.checks, &review.findings);
         let mut document = json::to_value(&EmbeddedRecord {

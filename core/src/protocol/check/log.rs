@@ -15,7 +15,7 @@ const WINDOW: usize = 2 * LONGEST_SECRET;
 const CUT_MARK: &str = "\n[TRUNCATED]\n";
 
 /// Takes any amount of output in bounded memory.
-pub struct Log {
+pub struct CheckLog {
     limit: usize,
     stdout: Stream,
     stderr: Stream,
@@ -30,7 +30,7 @@ struct Stream {
     summaries: SummaryStream,
 }
 
-impl Log {
+impl CheckLog {
     pub fn new(max_bytes: u64) -> Self {
         Self {
             limit: max_bytes.min(MAX_LOG_BYTES) as usize,
@@ -117,7 +117,7 @@ mod tests {
     use super::*;
 
     fn log(limit: u64, stdout: &[u8], stderr: &[u8], secret: &str) -> String {
-        let mut log = Log::new(limit);
+        let mut log = CheckLog::new(limit);
         stderr.chunks(7).for_each(|chunk| log.push_stderr(chunk));
         stdout.chunks(7).for_each(|chunk| log.push_stdout(chunk));
         log.finish(&Redactor::for_environment(&[("TOKEN".into(), secret.into())]))
@@ -139,7 +139,7 @@ mod tests {
     #[test]
     fn the_ending_is_the_true_one_after_any_cut() {
         for count in [3, 60_000, 75_000, 300_000] {
-            let mut log = Log::new(10);
+            let mut log = CheckLog::new(10);
             (1..=count).for_each(|number| log.push_stdout(format!("n {number}\n").as_bytes()));
             log.push_stderr(b"Bearer abc");
             assert_eq!(

@@ -7,7 +7,7 @@ mod objection;
 
 pub use arguments::absolute_paths;
 pub use identity::{FileIdentity, Identities, Install, argument_key, file_arguments, installed_from};
-pub use log::Log;
+pub use log::CheckLog;
 pub use objection::Objection;
 use serde::{Deserialize, Serialize};
 
@@ -16,12 +16,8 @@ use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::Text;
 use crate::base::folder::Folder;
-use crate::protocol::profile::Check;
+use crate::protocol::profile::{Check, Stage};
 use crate::{invalid, require};
-
-crate::words! {
-    pub enum Stage { Smoke, Final }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -49,10 +45,6 @@ pub struct CheckResult {
     pub log_digest: Digest,
     /// The log's path from the run's folder.
     pub log_ref: String,
-}
-
-impl Stage {
-    pub const BOTH: [Self; 2] = [Self::Smoke, Self::Final];
 }
 
 impl StageResult {
@@ -87,7 +79,7 @@ impl CheckResult {
     }
 
     /// This result, held against what the check's own output sums up.
-    pub fn held_against(self, summary: &RunnerSummary) -> Self {
+    pub fn with_objection_from(self, summary: &RunnerSummary) -> Self {
         let objection = self.objection_in(summary);
         Self {
             passed: self.passed && objection.is_none(),

@@ -1,14 +1,14 @@
 //! Task Contracts: a task's goal, scope and acceptance items, frozen under a digest.
 
 mod diff;
+mod draft;
 mod projection;
-mod sketch;
 mod terms;
 
 use std::ops::Deref;
 
 pub use diff::{Diff, diff};
-pub use sketch::Sketch;
+pub use draft::ContractDraft;
 pub use terms::*;
 
 use crate::base::digest::Seal;

@@ -2,19 +2,20 @@
 
 mod outline;
 mod path_rule;
+mod stage;
 mod terms;
 
 use std::ops::Deref;
 
-pub use outline::{CheckOutline, Outline};
+pub use outline::{CheckOutline, ProfileOutline};
 pub use path_rule::PathRule;
+pub use stage::Stage;
 pub use terms::*;
 
 use crate::base::digest::Seal;
 use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::json::Value;
-use crate::protocol::check::Stage;
 use crate::require;
 
 pub const SEAL: Seal = Seal("verification_profile_digest");
@@ -35,7 +36,7 @@ impl Profile {
 
     /// Reads a new profile, or names each breach.
     pub fn examine(json: Value) -> Result<Self, Vec<Invalid>> {
-        let breaches = Outline::of(&json).breaches();
+        let breaches = ProfileOutline::new(&json).breaches();
         Document::sealed(json, SEAL, |_| Vec::new(), breaches).map(Self)
     }
 
@@ -68,7 +69,7 @@ impl Profile {
     }
 
     /// Whether an Artifact may change these paths.
-    pub fn guard(&self, changed: &[String]) -> Result<(), Invalid> {
+    pub fn check_protected_paths(&self, changed: &[String]) -> Result<(), Invalid> {
         // A changed path above a rule is a submodule or a link, which may change all that lies behind it.
         let reaches = |rule: &PathRule, path: &str| rule.covers(path) || crate::base::path::below(rule, path).is_some();
         let is_protected = |path: &str| self.protected_verifier_paths.iter().any(|rule| reaches(rule, path));

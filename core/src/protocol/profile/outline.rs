@@ -8,7 +8,7 @@ use crate::base::field::repeats;
 use crate::base::json::{self, Value};
 use crate::invalid;
 
-pub struct Outline<'a> {
+pub struct ProfileOutline<'a> {
     pub checks: Vec<CheckOutline<'a>>,
     /// Names and paths, as written.
     pub executables: Vec<(&'a str, &'a str)>,
@@ -24,8 +24,8 @@ pub struct CheckOutline<'a> {
     when: Option<When>,
 }
 
-impl<'a> Outline<'a> {
-    pub fn of(profile: &'a Value) -> Self {
+impl<'a> ProfileOutline<'a> {
+    pub fn new(profile: &'a Value) -> Self {
         let executables = profile
             .pointer("/runtime/executable_paths")
             .and_then(Value::as_object)

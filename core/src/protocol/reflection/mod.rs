@@ -17,7 +17,7 @@ use crate::protocol::skill::Skill;
 use crate::require;
 
 /// Makes the records of one run, ledger or loop.
-pub struct Author<'a> {
+pub struct ReflectionAuthor<'a> {
     /// The evidence that they cite must hold there.
     pub folder: &'a dyn Folder,
     /// The one that they are about.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Author, EvidenceRef, Reflection};
+use super::{EvidenceRef, Reflection, ReflectionAuthor};
 use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::field::{NonBlank, Version};
@@ -108,7 +108,7 @@ const INPUT_KEYS: [&str; 6] = [
 ];
 const PLAN_KEYS: [&str; 4] = ["replay_cases", "regression_suites", "independent_review", "canary"];
 
-impl Author<'_> {
+impl ReflectionAuthor<'_> {
     /// Makes a sealed proposal from a caller's input. The evidence of its source must still hold.
     pub fn propose(&self, input: &Value, source: Reflection, id: &Id) -> Result<Proposal, Invalid> {
         let Self {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Author, EvidenceRef};
+use super::{EvidenceRef, ReflectionAuthor};
 use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::field::{NonBlank, Version};
@@ -112,7 +112,7 @@ impl ReflectionScope {
     }
 }
 
-impl Author<'_> {
+impl ReflectionAuthor<'_> {
     /// Makes a sealed record from a caller's input.
     pub fn reflect(
         &self,

@@ -1,7 +1,6 @@
 //! The independent review: what the reviewer is given, and what is accepted back.
 
 mod answer;
-pub mod budget;
 
 pub use answer::answer_schema;
 pub(crate) use answer::{Citation, ReviewerAnswer, review_schema};
@@ -73,7 +72,7 @@ pub struct ReviewBindings {
 
 impl ReviewBindings {
     /// Those that a review says it has.
-    pub fn of(review: &Review) -> Self {
+    pub fn claimed_by(review: &Review) -> Self {
         Self {
             contract_digest: review.contract_digest,
             verification_profile_digest: review.verification_profile_digest,

@@ -129,7 +129,7 @@ fn recheck(
         .review()
         .ok_or_else(|| invalid!("its Evidence has no review"))?;
     // The Evidence was found to agree with these.
-    let bindings = ReviewBindings::of(review);
+    let bindings = ReviewBindings::claimed_by(review);
     let gates = Gates {
         setting: &attempt.setting,
         bindings: &bindings,

@@ -13,7 +13,7 @@ use crate::base::json::{self, Value};
 use crate::base::lists::distinct;
 use crate::base::redact::REDACTED;
 use crate::base::terminal::{argv_line, some_of};
-use crate::protocol::check::Log;
+use crate::protocol::check::CheckLog;
 use crate::protocol::evidence::Evidence;
 use crate::verify::review::{ExaminedReview, GateResult, Gates, ReviewProblem, ReviewTexts};
 use crate::{invalid, require};
@@ -141,7 +141,7 @@ pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) 
     for check in evidence.stages.checks() {
         // A log that was cut has lost its summary.
         let Ok(log) = folder.text(&check.log_ref) else { continue };
-        if !Log::was_cut(log.as_bytes())
+        if !CheckLog::was_cut(log.as_bytes())
             && let Some(objection) = check.objection_in(&RunnerSummary::of(&log))
         {
             let command = argv_line(&check.argv);

@@ -3,7 +3,7 @@
 use crate::base::lists::distinct;
 use crate::protocol::contract::Contract;
 use crate::protocol::profile::PathRule;
-use crate::protocol::scaffold::Recipe;
+use crate::protocol::scaffold::ProfileDraft;
 use crate::shell::CommandLine;
 use crate::verify::config::Config;
 
@@ -46,7 +46,7 @@ impl Config {
         allowed: &'a [PathRule],
         usual_variables: Vec<&'a str>,
         locate: &dyn Fn(&str) -> Result<String, E>,
-    ) -> Result<Recipe<'a>, E> {
+    ) -> Result<ProfileDraft<'a>, E> {
         let mut variables = distinct(usual_variables.into_iter().chain(self.env.iter().map(|it| &*it.name)));
         variables.sort();
         let checks = (1..)
@@ -56,7 +56,7 @@ impl Config {
             .checks
             .iter()
             .map(|check| Ok((check.program(), locate(check.program())?)));
-        Ok(Recipe {
+        Ok(ProfileDraft {
             checks: checks.collect(),
             timeout_ms: self.timeout_ms().unwrap_or(Self::DEFAULT_TIMEOUT_MS),
             items: contract

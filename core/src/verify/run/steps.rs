@@ -12,10 +12,10 @@ use crate::base::journal::Journaled;
 use crate::base::json;
 use crate::base::time::Timestamp;
 use crate::invalid;
-use crate::protocol::check::{Stage, StageResult};
+use crate::protocol::check::StageResult;
 use crate::protocol::evidence::{self, CompletionScope, Evidence, EvidenceProvenance, EvidenceProvider, Staged};
 use crate::protocol::outcome::Outcome;
-use crate::protocol::profile::{CachePolicy, HumanGate, Profile};
+use crate::protocol::profile::{CachePolicy, HumanGate, Profile, Stage};
 use crate::protocol::reflection::{ProposalRef, ReflectionRef};
 use crate::protocol::review::{AcceptedReview, Review};
 
@@ -225,7 +225,7 @@ impl Journaled for Run {
                         if result.passed { "passed" } else { "failed" }
                     )
                 }
-                Work::Review(review, _) => match Outcome::of(&[None], Some(review.verdict), &review.findings) {
+                Work::Review(review, _) => match Outcome::decide(&[None], Some(review.verdict), &review.findings) {
                     Some(outcome) => format!("review_{}", word(&outcome)),
                     None => "review_recorded".into(),
                 },

@@ -7,7 +7,7 @@ use agentkit_core::base::json::Value;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Redactor;
 use agentkit_core::protocol::check::{
-    CheckResult, FileIdentity, Identities, Log, Objection, argument_key, file_arguments,
+    CheckLog, CheckResult, FileIdentity, Identities, Objection, argument_key, file_arguments,
 };
 use agentkit_core::protocol::inputs::{InputContext, Inputs};
 use agentkit_core::protocol::profile::{Check, Profile};
@@ -22,7 +22,7 @@ use crate::platform::system::{Child, ChildExit, LaunchPurpose, System};
 /// How many of the last lines of each stream are kept for a report.
 const LAST_LINES: usize = 25;
 
-pub struct Runner<'r, 'a> {
+pub struct CheckRunner<'r, 'a> {
     pub gate: &'r mut GatedWorkdir<'a>,
     pub profile: &'r Profile,
     pub surroundings: CheckEnvironment,
@@ -54,7 +54,7 @@ pub struct FinishedCommand {
 }
 
 impl CheckEnvironment {
-    pub fn of(system: &System<'_>, profile: &Profile) -> Self {
+    pub fn new(system: &System<'_>, profile: &Profile) -> Self {
         let variables = profile.environment(system.environment());
         Self {
             redactor: Redactor::for_environment(&variables),
@@ -78,7 +78,7 @@ pub async fn watch(
     redactor: &Redactor,
 ) -> Result<FinishedCommand> {
     lock.extend_to(child.pid)?;
-    let mut log = Log::new(limits.max_log_bytes);
+    let mut log = CheckLog::new(limits.max_log_bytes);
     let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
     let last_lines = log.ending(LAST_LINES, redactor);
     let summary = log.take_summary();
@@ -90,7 +90,7 @@ pub async fn watch(
     })
 }
 
-impl Runner<'_, '_> {
+impl CheckRunner<'_, '_> {
     /// Runs one check, and returns the end of its output too. The gate that follows it serves the next check too.
     pub async fn run(&mut self, check: &Check) -> Result<(CheckResult, String)> {
         let (system, id) = (self.folder.system, &check.check_id);
@@ -121,7 +121,7 @@ impl Runner<'_, '_> {
             .await
             .map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
 
-        let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes())).held_against(&summary);
+        let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes())).with_objection_from(&summary);
         if result.objection == Some(Objection::StatusHidden) {
             fail!(
                 CheckRuntimeFailure,

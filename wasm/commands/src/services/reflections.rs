@@ -4,7 +4,7 @@ use agentkit_core::base::error::Invalid;
 use agentkit_core::base::json::Value;
 use agentkit_core::invalid;
 use agentkit_core::protocol::reflection::{
-    Author, ProposalRef, Reflection, ReflectionRef, ReflectionScope, UnknownKeys,
+    ProposalRef, Reflection, ReflectionAuthor, ReflectionRef, ReflectionScope, UnknownKeys,
 };
 use agentkit_core::protocol::skill::Skill;
 
@@ -13,14 +13,14 @@ use crate::platform::store::StateFolder;
 
 pub struct ReflectionStore<'n> {
     folder: &'n StateFolder<'n>,
-    author: Author<'n>,
+    author: ReflectionAuthor<'n>,
 }
 
 impl<'n> ReflectionStore<'n> {
     pub fn new(folder: &'n StateFolder<'n>, skill: &'n Skill, unknown_keys: UnknownKeys) -> Self {
         Self {
             folder,
-            author: Author {
+            author: ReflectionAuthor {
                 folder,
                 skill,
                 unknown_keys,

@@ -9,7 +9,7 @@ use crate::base::json::{self, json};
 use crate::orchestrate::ledger::{
     Edge, EdgeKind, LedgerDraft, NewNode, NodeVerification, Role, VerificationRequirement,
 };
-use crate::protocol::contract::{Contract, Isolation, PermissionMode, Permissions, ReviewPolicy, Sketch};
+use crate::protocol::contract::{Contract, ContractDraft, Isolation, PermissionMode, Permissions, ReviewPolicy};
 use crate::protocol::skill::Skill;
 
 /// What a contract needs besides its plan.
@@ -41,7 +41,7 @@ impl Document<LedgerPlan> {
         writable.sort();
         writable.dedup();
         let included = &self.scope.include;
-        let sketch = Sketch {
+        let sketch = ContractDraft {
             id: setting.contract_id,
             objective: &self.objective,
             include: if included.is_empty() {

@@ -110,7 +110,7 @@ impl<'a> GatedWorkdir<'a> {
         }
         let changed = self.git.changed_paths(base, &self.artifact).await?;
         profile
-            .guard(&changed)
+            .check_protected_paths(&changed)
             .map_err(|breach| Failure::from(breach).with_kind(ErrorKind::ProtectedPathViolation))
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use agentkit_core::protocol::check::Log;
+use agentkit_core::protocol::check::CheckLog;
 
 use super::{System, io_failure};
 use crate::failure::Result;
@@ -101,7 +101,7 @@ impl Child<'_> {
     }
 
     /// Like [`Self::finish`], with the output going to a log.
-    pub async fn finish_into(self, timeout_ms: u64, log: &mut Log) -> Result<ChildExit> {
+    pub async fn finish_into(self, timeout_ms: u64, log: &mut CheckLog) -> Result<ChildExit> {
         let mut keep = |stream, bytes: &[u8]| {
             if stream == STDOUT {
                 log.push_stdout(bytes)

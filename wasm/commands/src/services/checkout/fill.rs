@@ -28,7 +28,7 @@ pub async fn fill(
 
     system.make_dirs(tree)?;
     let git = Git::new(system, tree.clone());
-    let format = format!("--object-format={}", word(&ObjectFormat::of(commit)));
+    let format = format!("--object-format={}", word(&ObjectFormat::from_id(commit)));
     git.run_without_hooks(&["init", "--quiet", "--template=", &format], &[], Vec::new())
         .await?;
     system.create(

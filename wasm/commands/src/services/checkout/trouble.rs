@@ -14,7 +14,7 @@ use super::contents::Unfilled;
 use crate::failure::{Result, fail};
 use crate::platform::git::Git;
 use crate::platform::system::System;
-use crate::services::checks::Runner;
+use crate::services::checks::CheckRunner;
 
 /// A disk that cannot take this much is full.
 const PROBE_BYTES: usize = 1 << 20;
@@ -35,7 +35,7 @@ pub fn admit_program(system: &System<'_>, program: &AbsPath) -> Result<()> {
 
 /// Refuses the result of a check that failed for want of something. `ending` is the end of its output.
 pub async fn refuse_trouble(
-    runner: &Runner<'_, '_>,
+    runner: &CheckRunner<'_, '_>,
     artifact: &ArtifactRef,
     check: &Check,
     result: &CheckResult,

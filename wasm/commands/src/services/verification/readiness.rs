@@ -2,7 +2,7 @@
 
 use agentkit_core::base::json::Value;
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::protocol::profile::{CheckOutline, Outline};
+use agentkit_core::protocol::profile::{CheckOutline, ProfileOutline};
 use agentkit_core::protocol::readiness::{Readiness, ReadinessFacts, ReadinessProbe};
 
 use crate::failure::{Failure, Result};
@@ -21,7 +21,7 @@ pub struct ReadinessRequest<'r> {
 /// Probes all that the checks depend on. It does not judge the inputs.
 pub async fn check(system: &System<'_>, request: ReadinessRequest<'_>) -> Readiness {
     let workdir = system.real_path(&request.workdir).unwrap_or(request.workdir);
-    let outline = Outline::of(request.profile.as_ref().unwrap_or(&Value::Null));
+    let outline = ProfileOutline::new(request.profile.as_ref().unwrap_or(&Value::Null));
 
     let mut probes = vec![
         probe_git_root(system, &workdir).await,

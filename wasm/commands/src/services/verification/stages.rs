@@ -1,7 +1,7 @@
 //! Runs the checks of one stage: the smoke checks before the review, or the final ones after it.
 
-use agentkit_core::protocol::check::{CheckResult, Stage, StageResult};
-use agentkit_core::protocol::profile::{Check, Outline, Profile};
+use agentkit_core::protocol::check::{CheckResult, StageResult};
+use agentkit_core::protocol::profile::{Check, Profile, ProfileOutline, Stage};
 use agentkit_core::verify::run::{Run, RunStep};
 
 use super::readiness;
@@ -12,7 +12,7 @@ use crate::platform::store::Writer;
 use crate::platform::system::System;
 use crate::services::checkout::isolation::CheckoutIsolation;
 use crate::services::checkout::{Checkout, ResumeState, refuse_trouble};
-use crate::services::checks::{CheckEnvironment, Runner};
+use crate::services::checks::{CheckEnvironment, CheckRunner};
 
 /// Follows the progress of a stage, check by check.
 pub trait Watcher {
@@ -57,7 +57,7 @@ async fn run_checks<'a>(
     let mut gate = gate.pass().await?;
 
     let run = writer.state();
-    let mut runner = Runner {
+    let mut runner = CheckRunner {
         gate: &mut gate,
         profile,
         surroundings: check_environment(writer, profile).await?,
@@ -85,7 +85,7 @@ async fn run_checks<'a>(
 fn expect_ready(writer: &Writer<'_, Run>, profile: &Profile) -> Result<()> {
     let system = writer.folder.system;
     let mut probes = vec![readiness::probe_state_root(system, &session::runs_folder(writer))];
-    for check in &Outline::of(profile.json()).checks {
+    for check in &ProfileOutline::new(profile.json()).checks {
         probes.push(readiness::probe_check_folder(system, &writer.state().workdir, check));
     }
     if let Some(blocker) = probes.iter().find(|probe| !probe.ok) {
@@ -99,7 +99,7 @@ async fn check_environment(writer: &Writer<'_, Run>, profile: &Profile) -> Resul
     let system = writer.folder.system;
     let run = writer.state();
     if run.checkout.is_none() {
-        return Ok(CheckEnvironment::of(system, profile));
+        return Ok(CheckEnvironment::new(system, profile));
     }
     let checkout_dir = Checkout::dir_of(system, run, &writer.folder.path);
     let resume_state = ResumeState::read(system, &checkout_dir, &run.workdir).await?;

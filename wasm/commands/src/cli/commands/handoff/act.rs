@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use agentkit_core::base::json::json;
 use agentkit_core::invalid;
 use agentkit_core::orchestrate::handoff::{ClearedAction, Grant, HandoffProblem, HandoffProblemCode, Preflight};
-use agentkit_core::protocol::check::Log;
+use agentkit_core::protocol::check::CheckLog;
 
 use super::AUTHORIZE;
 use super::job::HandoffJob;
@@ -75,7 +75,7 @@ async fn run(
     program: &Program,
     folder: &StateFolder<'_>,
 ) -> Result<Option<HandoffProblem>> {
-    let mut log = Log::new(MAX_LOG_BYTES);
+    let mut log = CheckLog::new(MAX_LOG_BYTES);
     let ending = async {
         job.system
             .launch(LaunchPurpose::Action, program)?

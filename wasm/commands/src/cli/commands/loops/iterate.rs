@@ -12,7 +12,7 @@ use crate::cli::{Args, Reply};
 use crate::failure::Result;
 use crate::platform::git::GatedWorkdir;
 use crate::platform::system::System;
-use crate::services::checks::{CheckEnvironment, Runner};
+use crate::services::checks::{CheckEnvironment, CheckRunner};
 
 pub async fn record_artifact(system: &System<'_>, args: &Args) -> Result<Reply> {
     let artifact = ArtifactRef::examine(&system.input_object(args.text(&ARTIFACT)?)?)
@@ -59,11 +59,11 @@ pub async fn run_checks(system: &System<'_>, args: &Args) -> Result<Reply> {
 
 async fn check_once(session: &LockedLoop<'_>, artifact: &ArtifactRef) -> Result<CheckedOnce> {
     let (mut gate, profile) = (session.gate(artifact).await?, &session.inputs.profile);
-    let mut runner = Runner {
+    let mut runner = CheckRunner {
         argument_files: &still_frozen(session, &gate).await?,
         gate: &mut gate,
         profile,
-        surroundings: CheckEnvironment::of(session.writer.folder.system, profile),
+        surroundings: CheckEnvironment::new(session.writer.folder.system, profile),
         executables: &session.state().executable_identities,
         folder: &session.writer.folder,
         lock: &session.writer.lock,

@@ -2,7 +2,7 @@
 
 use agentkit_core::base::json::json;
 use agentkit_core::protocol::contract::ReviewPolicy;
-use agentkit_core::protocol::review::budget::{self, BudgetRequest, PastReview};
+use agentkit_core::protocol::review_budget::{self, BudgetRequest, PastReview};
 
 use crate::cli::flags::AlwaysJsonFlag;
 use crate::cli::{Command, Group, Reply, command, error_format};
@@ -48,7 +48,7 @@ impl Command for EvaluateBudget {
         let history: Vec<PastReview> = system.input_as(&self.history)?;
         let request: BudgetRequest = system.input_as(&self.request)?;
 
-        let decision = budget::evaluate(&policy, &history, &request)?;
+        let decision = review_budget::evaluate(&policy, &history, &request)?;
         Ok(Reply::json(&decision).exit_unless(decision.allowed, 2))
     }
 }

@@ -1,6 +1,6 @@
 //! `run-smoke` and `run-final`: the checks before the review, and after it.
 
-use agentkit_core::protocol::check::Stage;
+use agentkit_core::protocol::profile::Stage;
 
 use crate::cli::flags::ExpectedRevisionFlag;
 use crate::cli::flags::verification::{RunFlag, VerboseFlag};

@@ -5,10 +5,10 @@ use agentkit_core::base::field::word;
 use agentkit_core::base::json::Value;
 use agentkit_core::base::terminal::{argv_line, some_of};
 use agentkit_core::protocol::artifact::ArtifactRef;
-use agentkit_core::protocol::check::{CheckResult, Log, Stage};
+use agentkit_core::protocol::check::{CheckLog, CheckResult};
 use agentkit_core::protocol::evidence::Stages;
 use agentkit_core::protocol::inputs::Inputs;
-use agentkit_core::protocol::profile::HumanGate;
+use agentkit_core::protocol::profile::{HumanGate, Stage};
 use agentkit_core::protocol::review::{Review, ReviewFinding, ReviewVerdict};
 use agentkit_core::trace::LineSet;
 use agentkit_core::verify::change::Notice;
@@ -100,7 +100,7 @@ fn check(result: &CheckResult, facts: &Facts<'_>) -> SheetEntry {
         (None, None) => (Style::Bad, "timed out".to_owned()),
     };
     // A log that was cut may have lost some of its summaries.
-    let log = (facts.member)(&result.log_ref).filter(|log| !Log::was_cut(log));
+    let log = (facts.member)(&result.log_ref).filter(|log| !CheckLog::was_cut(log));
     let counts = log.and_then(|log| RunnerSummary::of(&String::from_utf8_lossy(&log)).counts());
     let counts = counts.map(|it| {
         format!(

@@ -2,8 +2,8 @@
 
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::command_line;
-use agentkit_core::protocol::check::Stage;
 use agentkit_core::protocol::inputs::Inputs;
+use agentkit_core::protocol::profile::Stage;
 use agentkit_core::verify::proof::{self, Key, OBSERVATIONS_FILE, Observations};
 use agentkit_core::verify::report::RunReport;
 use agentkit_core::verify::run::{Run, RunState};

@@ -3,8 +3,8 @@
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::argv_line;
-use agentkit_core::protocol::check::{CheckResult, Stage, log_ref};
-use agentkit_core::protocol::profile::Check;
+use agentkit_core::protocol::check::{CheckResult, log_ref};
+use agentkit_core::protocol::profile::{Check, Stage};
 use agentkit_core::verify::change::{FileChange, Notice, is_test_material, passing_on_base};
 use agentkit_core::verify::proof::{ExecutedCommand, ProofMember};
 
@@ -96,7 +96,8 @@ impl SetupRunner<'_, '_> {
                 .map(|finished| finished.summary.clone())
                 .unwrap_or_default();
             let executed = self.record(&check.argv, finished);
-            results.push(CheckResult::new(check, executed.exit_code, executed.log_digest).held_against(&summary));
+            results
+                .push(CheckResult::new(check, executed.exit_code, executed.log_digest).with_objection_from(&summary));
             done.push(executed);
         }
         self.system.remove_all(&tree);

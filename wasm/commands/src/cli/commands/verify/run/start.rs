@@ -123,7 +123,7 @@ async fn admit<'a>(
     plan: &RunPlan<'_>,
     tree: &AbsPath,
 ) -> Result<(ArtifactRef, GatedWorkdir<'a>)> {
-    let format = ObjectFormat::of(&plan.commit);
+    let format = ObjectFormat::from_id(&plan.commit);
     let mut artifact = ArtifactRef::caller_supplied("unknown".parse()?, format, plan.base.clone(), plan.commit.clone());
     let own = OwnCheckout {
         origin: plan.origin.dir.clone(),

@@ -7,7 +7,7 @@ use crate::base::json::{self, Value, json};
 use crate::base::state_protocol::StateProtocol;
 use crate::protocol::skill::Skill;
 
-pub struct Sketch<'a> {
+pub struct ContractDraft<'a> {
     pub id: &'a Id,
     pub objective: &'a str,
     pub include: Vec<&'a str>,
@@ -22,7 +22,7 @@ pub struct Sketch<'a> {
     pub extensions: Value,
 }
 
-impl Sketch<'_> {
+impl ContractDraft<'_> {
     /// It has not been held to the rules yet.
     pub fn sealed(&self) -> Value {
         let items = self
