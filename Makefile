@@ -1,9 +1,7 @@
 CARGO_TARGET_DIR ?= target
 export CARGO_TARGET_DIR
 
-NPM_BUILD = cargo run --locked --release --package agentkit-builder --example npm --
-
-.PHONY: build native npm dev quick test fuzz test-installs bench lint demo schemas viewer chromium
+.PHONY: build native npm dev test fuzz test-installs bench lint demo schemas viewer chromium
 
 # Leaves target/release/agentkit and npm/bin/agentkit.js ready to run.
 build: native npm
@@ -14,15 +12,11 @@ native:
 	@[ $(CARGO_TARGET_DIR)/release/agentkit -ef target/release/agentkit ] || cp -f $(CARGO_TARGET_DIR)/release/agentkit target/release/
 
 npm:
-	$(NPM_BUILD) guest
+	cargo run --locked --package agentkit-builder --example npm
 
 # The commands without WebAssembly, in seconds and with backtraces. Try it with `HOSTS=dev node --test tests/`.
 dev:
 	cargo build --locked --package agentkit-dev --example dev
-
-# The Node host alone, unoptimised, in seconds. Try it with `HOSTS=node node --test tests/`.
-quick:
-	$(NPM_BUILD) guest-quick
 
 test: build node_modules chromium
 	cargo test --locked --package agentkit-core --package agentkit-commands --features agentkit-core/schema

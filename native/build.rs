@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use agentkit_builder::{Build, viewer_page};
+use agentkit_builder::{BoundModule, Builder, Module, viewer_page};
 use wasmtime::Result;
 use wasmtime::error::Context;
 
@@ -32,9 +32,14 @@ fn main() -> Result<()> {
         .ancestors()
         .nth(4)
         .context("OUT_DIR is not inside a target folder")?;
-    let component = Build::new(&["component"], "guest-native", target_dir).and_then(|build| build.component());
-    let component = component.map_err(wasmtime::Error::msg)?;
-    let page = Build::new(&["library"], "guest", target_dir).and_then(|build| viewer_page(&build.library()?));
+    let builder = Builder::new(target_dir);
+    let [module] = builder.compile([Module::Component]).map_err(wasmtime::Error::msg)?;
+    let component = wit_component::ComponentEncoder::default()
+        .module(&fs::read(module)?)
+        .and_then(|encoder| encoder.validate(true).encode())
+        .map_err(wasmtime::Error::msg)?;
+    let [library] = builder.compile([Module::Library]).map_err(wasmtime::Error::msg)?;
+    let page = BoundModule::from_file(&library).and_then(|library| viewer_page(&library));
     fs::write(page_file, page.map_err(wasmtime::Error::msg)?)?;
 
     let mut config = engine::config();

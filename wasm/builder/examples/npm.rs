@@ -1,63 +1,65 @@
-//! Writes the modules and their JavaScript into `npm/dist`. The one argument is the cargo profile.
+//! Writes what the npm package needs from Rust into `npm/dist`.
 //!
 //! This is an example because `cargo install --git` refuses a repository in which two packages have binaries.
 
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_builder::{Bound, Build, library_modules, viewer_page, workspace};
+use agentkit_builder::{BoundModule, Builder, Module, entry_points, viewer_page, workspace};
 use anyhow::{Context, Result};
 use base64ct::{Base64, Encoding};
 
 fn main() -> Result<()> {
-    let profile = env::args().nth(1).context("name a profile: guest or guest-quick")?;
+    // This program is TARGET/PROFILE/examples/npm.
     let program = env::current_exe()?;
     let target_dir = program.ancestors().nth(3).context("run this through cargo")?;
-    let build = Build::new(&["node", "library"], &profile, target_dir)?;
+    let [commands, library] = Builder::new(target_dir).compile([Module::Node, Module::Library])?;
+    let commands = BoundModule::from_file(&commands)?;
+    let library = BoundModule::from_file(&library)?;
 
     // The whole folder is packed, so nothing may be left from an earlier build.
     let dist = workspace().join("npm/dist");
     if dist.exists() {
         fs::remove_dir_all(&dist)?;
     }
-    fs::create_dir_all(&dist)?;
-    write_module(&dist.join("commands"), &build.commands()?)?;
-    write_library(&dist, &build.library()?)
+    write_module(&dist, "commands", &commands)?;
+    write_library(&dist, &library)?;
+    write(&dist.join("viewer.html"), viewer_page(&library)?)
 }
 
-fn write_module(
-    path: &Path,
-    Bound {
-        wasm,
-        instantiate,
-        types,
-    }: &Bound,
-) -> Result<()> {
-    let signature = "declare function instantiate(module: WebAssembly.Module): typeof wasm_bindgen;";
-    fs::write(path.with_extension("wasm"), wasm)?;
-    fs::write(
-        path.with_extension("js"),
-        format!("'use strict';\nmodule.exports = {instantiate};\n"),
-    )?;
-    Ok(fs::write(
-        path.with_extension("d.ts"),
-        format!("{types}\n{signature}\nexport = instantiate;\n"),
-    )?)
+fn write_module(dist: &Path, name: &str, module: &BoundModule) -> Result<()> {
+    let script = format!("'use strict';\nmodule.exports = {};\n", module.instantiate);
+    let types = format!(
+        "{}\ndeclare function instantiate(module: WebAssembly.Module): typeof wasm_bindgen;\nexport = instantiate;\n",
+        module.types
+    );
+    write(&dist.join(format!("{name}.wasm")), &module.wasm)?;
+    write(&dist.join(format!("{name}.js")), script)?;
+    write(&dist.join(format!("{name}.d.ts")), types)
 }
 
-fn write_library(dist: &Path, library: &Bound) -> Result<()> {
-    write_module(&dist.join("library"), library)?;
-    fs::write(dist.join("viewer.html"), viewer_page(library)?)?;
+fn write_library(dist: &Path, library: &BoundModule) -> Result<()> {
+    write_module(dist, "library", library)?;
+
     // The module as a script, for a bundler to inline.
     let inlined = Base64::encode_string(&library.wasm);
-    fs::write(
-        dist.join("library.base64.js"),
+    write(
+        &dist.join("library.base64.js"),
         format!("module.exports = '{inlined}';\n"),
     )?;
-    fs::create_dir_all(dist.join("modules"))?;
-    for (name, script, types) in library_modules() {
-        fs::write(dist.join(format!("modules/{name}.js")), script)?;
-        fs::write(dist.join(format!("modules/{name}.d.ts")), types)?;
+
+    for entry_point in entry_points() {
+        let name = entry_point.name;
+        write(&dist.join(format!("modules/{name}.js")), entry_point.script)?;
+        write(&dist.join(format!("modules/{name}.d.ts")), entry_point.types)?;
     }
     Ok(())
+}
+
+/// Writes a file, and the folders that it needs.
+fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
 }

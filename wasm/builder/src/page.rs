@@ -2,47 +2,58 @@
 
 use std::fs;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use base64ct::{Base64, Encoding};
 use sha2::{Digest, Sha256};
 
-use crate::{Bound, workspace};
+use crate::{BoundModule, workspace};
 
-/// The page for the `library` face. `agentkit view` appends files to it, so it has no closing tags.
-pub fn viewer_page(library: &Bound) -> Result<String> {
-    let source = |name: &str| fs::read_to_string(workspace().join("npm/viewer").join(name));
-    let (style, script) = (source("generated/page.css")?, source("generated/page.js")?);
+const DEFLATE_LEVEL: u8 = 6;
+
+/// The page around the library module. `agentkit view` appends files to it, so it has no closing tags.
+pub fn viewer_page(library: &BoundModule) -> Result<String> {
+    let style = read_source("generated/page.css")?;
+    let script = read_source("generated/page.js")?;
     ensure!(
         !script.contains("</script") && !script.contains("<!--"),
         "the viewer's script would end its element"
     );
-    let worker = format!(
-        "const instantiate = {};\n{}",
-        library.instantiate,
-        source("generated/worker.js")?
-    );
-    let policy = format!(
-        "default-src 'none'; script-src '{}' 'wasm-unsafe-eval'; style-src '{}'; worker-src blob:; img-src data:; \
-         base-uri 'none'; form-action 'none'",
-        hash(&script),
-        hash(&style),
-    );
-    let parts = [
-        ("{policy}", policy),
+    let worker = read_source("generated/worker.js")?;
+    let worker = format!("const instantiate = {};\n{worker}", library.instantiate);
+
+    let slots = [
+        ("{policy}", content_security_policy(&script, &style)),
         ("<!-- style -->", format!("<style>{style}</style>")),
         ("<!-- script -->", format!("<script>{script}</script>")),
-        ("{worker}", packed(worker.as_bytes())),
-        ("{core}", packed(&library.wasm)),
+        ("{worker}", deflated_base64(worker.as_bytes())),
+        ("{core}", deflated_base64(&library.wasm)),
     ];
-    Ok(parts
-        .iter()
-        .fold(source("page.html")?, |page, (slot, part)| page.replacen(slot, part, 1)))
+    let mut page = read_source("page.html")?;
+    for (slot, content) in slots {
+        page = page.replacen(slot, &content, 1);
+    }
+    Ok(page)
 }
 
-fn hash(text: &str) -> String {
+fn read_source(name: &str) -> Result<String> {
+    let path = workspace().join("npm/viewer").join(name);
+    fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// A policy under which only this script and this style apply, and nothing is fetched.
+fn content_security_policy(script: &str, style: &str) -> String {
+    format!(
+        "default-src 'none'; script-src '{}' 'wasm-unsafe-eval'; style-src '{}'; worker-src blob:; img-src data:; \
+         base-uri 'none'; form-action 'none'",
+        policy_hash(script),
+        policy_hash(style),
+    )
+}
+
+fn policy_hash(text: &str) -> String {
     format!("sha256-{}", Base64::encode_string(&Sha256::digest(text)))
 }
 
-fn packed(bytes: &[u8]) -> String {
-    Base64::encode_string(&miniz_oxide::deflate::compress_to_vec(bytes, 6))
+fn deflated_base64(bytes: &[u8]) -> String {
+    Base64::encode_string(&miniz_oxide::deflate::compress_to_vec(bytes, DEFLATE_LEVEL))
 }

@@ -1,65 +1,213 @@
 //! The npm library's entry points, such as `agentkit/contract`.
 //!
 //! One function throws different classes in different modules. Node finds a CommonJS module's names only where they are
-//! spelled out, and so does TypeScript, so each module is written out from this table.
+//! spelled out, and so does TypeScript, so each module is written out from the table here.
 
 use std::collections::BTreeMap;
 
-/// Each subpath, the class that it throws, and its functions from `npm/lib/functions.js`. Where two have one name, the
-/// package's root has that of the first.
-#[rustfmt::skip]
-const SUBPATHS: &[(&str, &str, &[&str])] = &[
-    ("contract", "ContractError", &[
-        "parseJsonStrict", "canonicalJson", "sha256", "contractDigest as envelopeDigest", "acceptanceItemDigest",
-        "validateContract", "normalizeContract", "projectContract", "contractDiff",
-    ]),
-    ("digest", "DigestError", &["sha256", "sha256 as digestBytes", "digestJsonText", "createDigestKit"]),
-    ("verify", "ValidationError", &["parseJsonStrict", "canonicalJson", "envelopeDigest"]),
-    ("loop", "LoopValidationError", &["parseJsonStrict", "canonicalJson", "envelopeDigest", "failureSignature"]),
-    ("ledger", "LedgerError", &["evaluateBatchFuse"]),
-    ("review-budget", "ReviewBudgetError", &["evaluateReviewBudget", "validateReviewPolicy"]),
-    ("preflight", "WorkerCapabilityError", &["normalizeEffective", "normalizeRequirements", "checkCapabilities"]),
-    ("host", "CapabilityCacheError", &["normalizeObserved", "capabilityFingerprint", "parseTime"]),
-    ("trace", "TraceError", &["auditTrace"]),
-    ("proof", "ProofError", &["verifyProof"]),
+use Export::{Function, Renamed};
+
+/// A generated module of `npm/dist/modules`.
+pub struct EntryPoint {
+    pub name: &'static str,
+    pub script: String,
+    pub types: String,
+}
+
+/// What `agentkit/NAME` exports.
+struct Subpath {
+    name: &'static str,
+    /// The class that its functions throw.
+    error_class: &'static str,
+    exports: &'static [Export],
+}
+
+/// A function of `npm/lib/functions.js`.
+#[derive(Clone, Copy)]
+enum Export {
+    Function(&'static str),
+    Renamed { from: &'static str, to: &'static str },
+}
+
+/// Where two subpaths export one name, the package's root has that of the first.
+const SUBPATHS: &[Subpath] = &[
+    Subpath {
+        name: "contract",
+        error_class: "ContractError",
+        exports: &[
+            Function("parseJsonStrict"),
+            Function("canonicalJson"),
+            Function("sha256"),
+            Renamed {
+                from: "contractDigest",
+                to: "envelopeDigest",
+            },
+            Function("acceptanceItemDigest"),
+            Function("validateContract"),
+            Function("normalizeContract"),
+            Function("projectContract"),
+            Function("contractDiff"),
+        ],
+    },
+    Subpath {
+        name: "digest",
+        error_class: "DigestError",
+        exports: &[
+            Function("sha256"),
+            Renamed {
+                from: "sha256",
+                to: "digestBytes",
+            },
+            Function("digestJsonText"),
+            Function("createDigestKit"),
+        ],
+    },
+    Subpath {
+        name: "verify",
+        error_class: "ValidationError",
+        exports: &[
+            Function("parseJsonStrict"),
+            Function("canonicalJson"),
+            Function("envelopeDigest"),
+        ],
+    },
+    Subpath {
+        name: "loop",
+        error_class: "LoopValidationError",
+        exports: &[
+            Function("parseJsonStrict"),
+            Function("canonicalJson"),
+            Function("envelopeDigest"),
+            Function("failureSignature"),
+        ],
+    },
+    Subpath {
+        name: "ledger",
+        error_class: "LedgerError",
+        exports: &[Function("evaluateBatchFuse")],
+    },
+    Subpath {
+        name: "review-budget",
+        error_class: "ReviewBudgetError",
+        exports: &[Function("evaluateReviewBudget"), Function("validateReviewPolicy")],
+    },
+    Subpath {
+        name: "preflight",
+        error_class: "WorkerCapabilityError",
+        exports: &[
+            Function("normalizeEffective"),
+            Function("normalizeRequirements"),
+            Function("checkCapabilities"),
+        ],
+    },
+    Subpath {
+        name: "host",
+        error_class: "CapabilityCacheError",
+        exports: &[
+            Function("normalizeObserved"),
+            Function("capabilityFingerprint"),
+            Function("parseTime"),
+        ],
+    },
+    Subpath {
+        name: "trace",
+        error_class: "TraceError",
+        exports: &[Function("auditTrace")],
+    },
+    Subpath {
+        name: "proof",
+        error_class: "ProofError",
+        exports: &[Function("verifyProof")],
+    },
 ];
 
-/// The JavaScript and the TypeScript of the root, `index`, and of each subpath, for `npm/dist/modules`.
-pub fn library_modules() -> Vec<(&'static str, String, String)> {
-    let mut modules = Vec::new();
-    let mut homes = BTreeMap::new();
-    for &(subpath, class, functions) in SUBPATHS {
+/// Each subpath's module, and the package's root, `index`.
+pub fn entry_points() -> Vec<EntryPoint> {
+    let mut entry_points: Vec<_> = SUBPATHS.iter().map(Subpath::entry_point).collect();
+    entry_points.push(root());
+    entry_points
+}
+
+impl Subpath {
+    fn entry_point(&self) -> EntryPoint {
+        let class = self.error_class;
+
         let mut script = format!(
-            "'use strict';\nconst {{ errorClass, throwing }} = require('../../lib/errors.js');\n\
-             const functions = require('../../lib/functions.js');\nexports.{class} = errorClass('{class}');\n"
+            "'use strict';\n\
+             const {{ errorClass, throwing }} = require('../../lib/errors.js');\n\
+             const functions = require('../../lib/functions.js');\n\
+             exports.{class} = errorClass('{class}');\n"
         );
-        homes.insert(class, subpath);
-        for entry in functions {
-            let (function, name) = entry.split_once(" as ").unwrap_or((entry, entry));
-            script += &format!("exports.{name} = throwing(exports.{class}, functions.{function});\n");
-            homes.entry(name).or_insert(subpath);
+        for export in self.exports {
+            script += &format!(
+                "exports.{} = throwing(exports.{class}, functions.{});\n",
+                export.name(),
+                export.function()
+            );
         }
+
+        let specifiers: Vec<_> = self.exports.iter().map(|export| export.specifier()).collect();
         let types = format!(
             "import {{ AgentkitError }} from '../../lib/root.js';\n\
              export class {class} extends AgentkitError {{ name: '{class}' }}\n\
              export {{ {} }} from '../../lib/signatures.js';\n",
-            functions.join(", ")
+            specifiers.join(", ")
         );
-        modules.push((subpath, script, types));
+        EntryPoint {
+            name: self.name,
+            script,
+            types,
+        }
     }
-    modules.push(root(&homes));
-    modules
 }
 
-/// `homes` says which subpath has each name.
-fn root(homes: &BTreeMap<&str, &str>) -> (&'static str, String, String) {
-    let mut script = "'use strict';\nexports.AgentkitError = require('../../lib/errors.js').AgentkitError;\n\
-                      exports.run = require('../../lib/node.js').run;\n"
-        .to_owned();
-    let mut types = "export * from '../../lib/root.js';\n".to_owned();
-    for (name, subpath) in homes {
+impl Export {
+    /// Its name in `npm/lib/functions.js`.
+    fn function(self) -> &'static str {
+        match self {
+            Function(name) | Renamed { from: name, .. } => name,
+        }
+    }
+
+    /// The name that users import.
+    fn name(self) -> &'static str {
+        match self {
+            Function(name) | Renamed { to: name, .. } => name,
+        }
+    }
+
+    /// How an `export { … }` statement lists it.
+    fn specifier(self) -> String {
+        match self {
+            Function(name) => name.to_owned(),
+            Renamed { from, to } => format!("{from} as {to}"),
+        }
+    }
+}
+
+/// The package's root, which exports everything that a subpath does.
+fn root() -> EntryPoint {
+    let mut subpath_by_export = BTreeMap::new();
+    for subpath in SUBPATHS {
+        subpath_by_export.insert(subpath.error_class, subpath.name);
+        for export in subpath.exports {
+            subpath_by_export.entry(export.name()).or_insert(subpath.name);
+        }
+    }
+
+    let mut script = String::from(
+        "'use strict';\n\
+         exports.AgentkitError = require('../../lib/errors.js').AgentkitError;\n\
+         exports.run = require('../../lib/node.js').run;\n",
+    );
+    let mut types = String::from("export * from '../../lib/root.js';\n");
+    for (name, subpath) in subpath_by_export {
         script += &format!("exports.{name} = require('./{subpath}.js').{name};\n");
         types += &format!("export {{ {name} }} from './{subpath}.js';\n");
     }
-    ("index", script, types)
+    EntryPoint {
+        name: "index",
+        script,
+        types,
+    }
 }

@@ -12,7 +12,7 @@ use crate::TARGET;
 const CONDA_RUST: &str = "1.96.0";
 
 /// What an outer cargo tells its build scripts, and would mislead an inner one.
-const INHERITED: &[&str] = &[
+const INHERITED_VARIABLES: &[&str] = &[
     "CARGO_BUILD_TARGET",
     "CARGO_MAKEFLAGS",
     "CLIPPY_ARGS",
@@ -21,60 +21,92 @@ const INHERITED: &[&str] = &[
     "RUSTFLAGS",
 ];
 
+/// A cargo command, with no arguments yet, that can compile to WebAssembly.
 pub fn cargo() -> Result<Command> {
-    let (cargo, rustc) = find()?;
-    let mut command = Command::new(cargo);
-    command.env("RUSTC", rustc);
-    for name in INHERITED {
+    let toolchain = find_or_fetch()?;
+    let mut command = Command::new(toolchain.cargo);
+    command.env("RUSTC", toolchain.rustc);
+    for name in INHERITED_VARIABLES {
         command.env_remove(name);
     }
     Ok(command)
 }
 
-fn find() -> Result<(PathBuf, PathBuf)> {
-    let current = |variable, name: &str| env::var_os(variable).map_or_else(|| name.into(), PathBuf::from);
-    let prefix = cache_dir()?.join(format!("rust-{CONDA_RUST}"));
-    let own = (current("CARGO", "cargo"), current("RUSTC", "rustc"));
-    let conda = (prefix.join("bin/cargo"), prefix.join("bin/rustc"));
-    let ready = || [&own, &conda].into_iter().find(|(_, rustc)| has_target(rustc)).cloned();
+struct Toolchain {
+    cargo: PathBuf,
+    rustc: PathBuf,
+}
 
-    let mut rustup = Command::new("rustup");
-    rustup.args(["target", "add", TARGET]);
-    let mut micromamba = Command::new("micromamba");
-    micromamba
-        .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"])
-        .arg(&prefix);
-    micromamba.args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")]);
-
-    let mut installers = [rustup, micromamba].into_iter();
-    loop {
-        if let Some(toolchain) = ready() {
-            return Ok(toolchain);
+impl Toolchain {
+    /// The toolchain that runs this build.
+    fn current() -> Self {
+        Self {
+            cargo: env::var_os("CARGO").unwrap_or_else(|| "cargo".into()).into(),
+            rustc: env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into(),
         }
-        let Some(mut installer) = installers.next() else {
-            bail!("Rust lacks the {TARGET} target. Run `rustup target add {TARGET}`, or install micromamba");
+    }
+
+    fn from_prefix(prefix: &Path) -> Self {
+        Self {
+            cargo: prefix.join("bin/cargo"),
+            rustc: prefix.join("bin/rustc"),
+        }
+    }
+
+    /// Whether it is installed, with the WebAssembly target.
+    fn has_target(&self) -> bool {
+        let mut rustc = Command::new(&self.rustc);
+        rustc.args(["--print", "target-libdir", "--target", TARGET]);
+        let Ok(answer) = rustc.output() else {
+            return false;
         };
-        eprintln!(
-            "Fetching the {TARGET} target with {}",
-            installer.get_program().display()
-        );
-        // Whether it worked shows in the next look.
-        let _ = installer.status();
+        Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir()
     }
 }
 
-fn has_target(rustc: &Path) -> bool {
-    let answer = Command::new(rustc)
-        .args(["--print", "target-libdir", "--target", TARGET])
-        .output();
-    answer.is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir())
+fn find_or_fetch() -> Result<Toolchain> {
+    let current = Toolchain::current();
+    if current.has_target() {
+        return Ok(current);
+    }
+    let conda_prefix = cache_dir()?.join(format!("rust-{CONDA_RUST}"));
+    let conda = Toolchain::from_prefix(&conda_prefix);
+    if conda.has_target() {
+        return Ok(conda);
+    }
+
+    try_installer(Command::new("rustup").args(["target", "add", TARGET]));
+    if current.has_target() {
+        return Ok(current);
+    }
+
+    let mut micromamba = Command::new("micromamba");
+    micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge"]);
+    micromamba.arg("--prefix").arg(&conda_prefix);
+    micromamba.args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")]);
+    try_installer(&mut micromamba);
+    if conda.has_target() {
+        return Ok(conda);
+    }
+
+    bail!("Rust lacks the {TARGET} target. Run `rustup target add {TARGET}`, or install micromamba")
+}
+
+/// Runs an installer that may be missing or fail. The caller looks for the target afterwards.
+fn try_installer(installer: &mut Command) {
+    eprintln!(
+        "Fetching the {TARGET} target with {}",
+        installer.get_program().display()
+    );
+    let _ = installer.status();
 }
 
 fn cache_dir() -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(env::home_dir()?.join(".cache")));
-    Ok(cache
-        .context("neither XDG_CACHE_HOME nor HOME is set")?
-        .join("agentkit"))
+    let cache = match env::var_os("XDG_CACHE_HOME") {
+        Some(cache) => PathBuf::from(cache),
+        None => env::home_dir()
+            .context("neither XDG_CACHE_HOME nor HOME is set")?
+            .join(".cache"),
+    };
+    Ok(cache.join("agentkit"))
 }
