@@ -2,60 +2,74 @@
 //!
 //! It does not link the core, and knows no command's name.
 
-mod children;
 mod code;
-mod effects;
 mod engine;
-mod errno;
-mod shortfall;
+mod imports;
+mod unsupported;
 mod wasi;
 
-use std::io::{self, Write};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::{env, process};
+mod bindings {
+    wasmtime::component::bindgen!({ path: "../wasm/component/wit" });
+}
 
-use effects::Effects;
-use shortfall::Shortfall;
+use std::io::{self, Write};
+use std::{mem, process};
+
+use agentkit_os::OsHost;
+use bindings::Agentkit;
+use imports::Imports;
+use unsupported::UnsupportedMachine;
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
 
-wasmtime::component::bindgen!({ path: "../wasm/component/wit" });
+/// The exit code of the protocol's `runtime_error`.
+const RUNTIME_ERROR_EXIT: u8 = 3;
 
 fn main() {
-    let words: Vec<String> = env::args_os()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
-    let exit = run(&words).unwrap_or_else(|error| {
-        let cause = error.root_cause().to_string().replace(['"', '\\', '\n'], " ");
-        let message = match error.downcast_ref::<Shortfall>() {
-            Some(shortfall) => shortfall.to_string(),
-            None => format!("agentkit ran out of memory or met a bug ({cause}); stored state is intact"),
-        };
-        let _ = writeln!(io::stderr(), r#"{{"error":"runtime_error","message":"{message}"}}"#);
-        3
-    });
+    let exit = match run(&agentkit_os::command_line()) {
+        Ok(exit) => exit,
+        Err(error) => {
+            report(&error);
+            RUNTIME_ERROR_EXIT
+        }
+    };
     process::exit(exit.into());
 }
 
+/// Runs a command line in the component, and returns its exit code.
 fn run(words: &[String]) -> wasmtime::Result<u8> {
-    // Past `ulimit -f` a write then fails, as under Node. Children would inherit an ignored signal, but not a handler.
-    signal_hook::flag::register(libc::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
-    let component = code::load().map_err(Shortfall::in_loading)?;
+    let host = OsHost::new(viewer_page)?;
+    let component = code::load().map_err(unsupported::explain_load_failure)?;
+
     let mut linker = Linker::new(component.engine());
-    Agentkit::add_to_linker::<_, HasSelf<_>>(&mut linker, |effects| effects)?;
+    Agentkit::add_to_linker::<_, HasSelf<_>>(&mut linker, |imports| imports)?;
     wasi::add_to_linker(&mut linker)?;
 
-    let mut store = Store::new(component.engine(), Effects::default());
+    let mut store = Store::new(component.engine(), Imports(host));
     // By default, one call traps if it hands over more than 128 MiB. A log or a proof may be larger.
     store.set_hostcall_fuel(usize::MAX);
-    let instance = Agentkit::instantiate(&mut store, &component, &linker).map_err(Shortfall::in_starting)?;
+    let instance =
+        Agentkit::instantiate(&mut store, &component, &linker).map_err(unsupported::explain_start_failure)?;
+
     let exit = instance.call_run(&mut store, words);
-    store.data_mut().children.leave();
+    store.data().0.finish();
     // The process is about to end, which frees everything faster.
-    std::mem::forget((store, linker, component));
+    mem::forget((store, linker, component));
     exit
+}
+
+/// Prints why the component did not start or did not finish, as the commands would print a `runtime_error`.
+fn report(error: &wasmtime::Error) {
+    let message = match error.downcast_ref::<UnsupportedMachine>() {
+        Some(reason) => reason.to_string(),
+        None => {
+            // Without these characters, the cause can stand in a JSON string.
+            let cause = error.root_cause().to_string().replace(['"', '\\', '\n'], " ");
+            format!("agentkit ran out of memory or met a bug ({cause}); stored state is intact")
+        }
+    };
+    // If stderr fails too, there is nobody left to tell.
+    let _ = writeln!(io::stderr(), r#"{{"error":"runtime_error","message":"{message}"}}"#);
 }
 
 /// The empty viewer, which the build put into this program.

@@ -1,4 +1,4 @@
-// The `Host` trait of wasm/commands/src/platform/host.rs, which documents each method.
+// The `Host` trait of wasm/host, which documents each method.
 // Only `fs` is loaded up front: every other module costs a millisecond or more that most commands can save.
 'use strict';
 

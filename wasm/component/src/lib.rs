@@ -1,9 +1,6 @@
-//! The commands as a component. This face only converts.
+//! The commands as a component. It only converts between the imports and the `Host` trait.
 
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
-
-use agentkit_commands::host::{ChildEvent, Errno, Fd, Host, Io, Pending, Pid, Program, Stat};
+use agentkit_host::{ChildEvent, Errno, Fd, Host, Io, Pending, Pid, Program, Stat, block_on};
 use bindings::agentkit::cli::host;
 
 #[allow(unsafe_code, clippy::all, clippy::restriction, reason = "generated")]
@@ -16,17 +13,13 @@ mod bindings {
     export!(Component with_types_in self);
 }
 
+/// The component's export, and the host that its imports make up.
 pub struct Component;
 
 impl bindings::Guest for Component {
     fn run(words: Vec<String>) -> u8 {
-        // Every import blocks until it has its answer, so one poll runs the whole command.
-        let mut command = pin!(agentkit_commands::run(&Self, &words));
-        loop {
-            if let Poll::Ready(exit) = command.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                return exit;
-            }
-        }
+        // Every import blocks until it has its answer.
+        block_on(agentkit_commands::run(&Self, &words))
     }
 }
 
@@ -40,7 +33,7 @@ macro_rules! forward {
 }
 
 impl Host for Component {
-    agentkit_commands::plain_effects!(forward);
+    agentkit_host::plain_effects!(forward);
     forward! {
         fn truncate(path: &str, size: u64) -> ();
     }
@@ -67,8 +60,9 @@ impl Host for Component {
     }
 
     fn random(&self) -> [u8; 16] {
-        let half = || u128::from(wasi::random::random::get_random_u64());
-        (half() << 64 | half()).to_le_bytes()
+        let high = u128::from(wasi::random::random::get_random_u64());
+        let low = u128::from(wasi::random::random::get_random_u64());
+        ((high << 64) | low).to_le_bytes()
     }
 
     fn is_terminal(&self, stream: Fd) -> bool {
@@ -80,53 +74,41 @@ impl Host for Component {
     }
 
     fn hash_file(&self, path: &str) -> Io<[u8; 32]> {
-        host::hash_file(path)
-            .map_err(Errno)?
-            .try_into()
-            .map_err(|_| Errno("EIO".into()))
+        let digest = host::hash_file(path).map_err(Errno)?;
+        digest.try_into().map_err(|_| Errno("EIO".into()))
     }
 
     fn stat(&self, path: &str, follow_links: bool) -> Io<Stat> {
-        let host::FileStat {
-            mode,
-            size,
-            modified_ms,
-        } = host::stat(path, follow_links).map_err(Errno)?;
+        let stat = host::stat(path, follow_links).map_err(Errno)?;
         Ok(Stat {
-            mode,
-            size,
-            modified_ms,
+            mode: stat.mode,
+            size: stat.size,
+            modified_ms: stat.modified_ms,
         })
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {
-        let Program {
-            path,
-            args,
-            cwd,
-            env,
-            stdin,
-            reopens_output: _always_possible,
-        } = program.clone();
-        host::spawn(&host::Program {
-            path,
-            args,
-            cwd,
-            env,
-            stdin,
-        })
-        .map_err(Errno)
+        // The native host always gives a child real pipes, so it need not know of `reopens_output`.
+        let program = host::Program {
+            path: program.path.clone(),
+            args: program.args.clone(),
+            cwd: program.cwd.clone(),
+            env: program.env.clone(),
+            stdin: program.stdin.clone(),
+        };
+        host::spawn(&program).map_err(Errno)
     }
 
     fn wait(&self, child: Pid, timeout_ms: u32) -> Pending<'_, ChildEvent> {
-        Box::pin(std::future::ready(match host::wait(child, timeout_ms) {
+        let event = match host::wait(child, timeout_ms) {
             host::ChildEvent::Stdout(bytes) => ChildEvent::Stdout(bytes),
             host::ChildEvent::Stderr(bytes) => ChildEvent::Stderr(bytes),
             host::ChildEvent::Exited(code) => ChildEvent::Exited(code),
             host::ChildEvent::Killed(signal) => ChildEvent::Killed(signal),
             host::ChildEvent::Done => ChildEvent::Done,
             host::ChildEvent::Quiet => ChildEvent::Quiet,
-        }))
+        };
+        Box::pin(std::future::ready(event))
     }
 
     fn release(&self, child: Pid) {

@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::task::Poll;
 
-use agentkit_commands::host::{ChildEvent, Errno, Fd, Host, Io, Pending, Pid, Program, Stat};
+use agentkit_host::{ChildEvent, Errno, Fd, Host, Io, Pending, Pid, Program, Stat};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
@@ -126,7 +126,7 @@ macro_rules! forward {
 }
 
 impl Host for NodeHost {
-    agentkit_commands::plain_effects!(forward);
+    agentkit_host::plain_effects!(forward);
 
     fn environment(&self) -> Vec<(String, String)> {
         let block = self.0.environment();

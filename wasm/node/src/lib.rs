@@ -4,7 +4,7 @@ mod host;
 
 use std::task::{Context, Poll, Waker};
 
-use agentkit_commands::host::Pending;
+use agentkit_host::Pending;
 use host::{JsHost, NodeHost};
 use wasm_bindgen::prelude::*;
 

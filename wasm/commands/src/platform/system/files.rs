@@ -17,16 +17,6 @@ pub enum Access {
     Execute = 1,
 }
 
-impl Stat {
-    pub fn is_file(&self) -> bool {
-        self.mode & 0o170_000 == 0o100_000
-    }
-
-    pub fn is_dir(&self) -> bool {
-        self.mode & 0o170_000 == 0o040_000
-    }
-}
-
 fn doing<T>(verb: &str, path: &str, result: Io<T>) -> Result<T> {
     result.map_err(|errno| io_failure(verb, path, &errno))
 }

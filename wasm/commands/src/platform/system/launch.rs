@@ -1,7 +1,5 @@
 //! The one way to start a program that is not agentkit's own helper, such as a check or a reviewer.
 
-use agentkit_core::base::path::AbsPath;
-
 use super::{Child, System};
 use crate::failure::Result;
 use crate::platform::host::Program;
@@ -36,20 +34,6 @@ impl System<'_> {
             | LaunchPurpose::Agent
             | LaunchPurpose::Action
             | LaunchPurpose::Browser => self.spawn(program),
-        }
-    }
-}
-
-impl Program {
-    /// A command of the user's, whose first word has been found to mean `path`.
-    pub fn command(path: &AbsPath, words: &[String], cwd: &AbsPath, env: Vec<(String, String)>) -> Self {
-        Self {
-            path: path.to_string(),
-            args: words.iter().skip(1).cloned().collect(),
-            cwd: cwd.to_string(),
-            env,
-            stdin: Vec::new(),
-            reopens_output: true,
         }
     }
 }

@@ -7,32 +7,32 @@ use rustix::process::{Resource, getrlimit};
 /// wasmtime reserves 4 GiB and two guards for the component's memory. With less, it would have to check each access.
 const ADDRESS_SPACE_BYTES: u64 = 5 << 30;
 
+/// Why agentkit cannot start on this machine. It prints as the reason and the remedy.
 #[derive(Debug)]
-pub enum Shortfall {
+pub enum UnsupportedMachine {
+    /// The processor lacks instructions that the precompiled code uses.
     Processor,
+    /// `ulimit -v` allows only `limit` bytes.
     AddressSpace { limit: u64 },
 }
 
-impl Shortfall {
-    /// Why the code could not be loaded: the processor, or else `error` itself.
-    pub fn in_loading(error: wasmtime::Error) -> wasmtime::Error {
-        if crate::engine::lacks_x86_64_v2() {
-            wasmtime::Error::new(Self::Processor)
-        } else {
-            error
-        }
+/// Why the code could not be loaded: the processor, or else `error` itself.
+pub fn explain_load_failure(error: wasmtime::Error) -> wasmtime::Error {
+    if crate::engine::lacks_x86_64_v2() {
+        return wasmtime::Error::new(UnsupportedMachine::Processor);
     }
+    error
+}
 
-    /// Why the component could not be given its memory: the address space, or else `error` itself.
-    pub fn in_starting(error: wasmtime::Error) -> wasmtime::Error {
-        match getrlimit(Resource::As).current {
-            Some(limit) if limit < ADDRESS_SPACE_BYTES => wasmtime::Error::new(Self::AddressSpace { limit }),
-            _ => error,
-        }
+/// Why the component could not be given its memory: the address space, or else `error` itself.
+pub fn explain_start_failure(error: wasmtime::Error) -> wasmtime::Error {
+    match getrlimit(Resource::As).current {
+        Some(limit) if limit < ADDRESS_SPACE_BYTES => wasmtime::Error::new(UnsupportedMachine::AddressSpace { limit }),
+        _ => error,
     }
 }
 
-impl fmt::Display for Shortfall {
+impl fmt::Display for UnsupportedMachine {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Processor => formatter.write_str(
@@ -50,4 +50,4 @@ impl fmt::Display for Shortfall {
     }
 }
 
-impl std::error::Error for Shortfall {}
+impl std::error::Error for UnsupportedMachine {}

@@ -1,16 +1,20 @@
 //! The effects that a host lends. Each is about one system call, and none holds a decision.
 //!
-//! `wit/agentkit.wit` says the same for the native host, and `npm/host` supplies it under Node.
+//! `native/os` implements them with system calls, and `npm/host` under Node. `wasm/component/wit/agentkit.wit` carries
+//! them between the native host and its component.
 
-use std::pin::Pin;
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll, Waker};
 
 /// The POSIX name of an error, such as `ENOENT`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Errno(pub String);
 
+/// The result of an effect.
 pub type Io<T> = Result<T, Errno>;
 
-/// Only waiting is asynchronous: Node cannot stream a child's output, or see Ctrl-C, while it is blocked.
+/// An effect that waits. Only those are asynchronous:
+/// Node cannot stream a child's output, or see Ctrl-C, while it is blocked.
 pub type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
 /// An open file. The standard streams are always open.
@@ -19,8 +23,10 @@ pub const STDIN: Fd = 0;
 pub const STDOUT: Fd = 1;
 pub const STDERR: Fd = 2;
 
+/// The id of a process.
 pub type Pid = i32;
 
+/// What `stat(2)` tells of a file.
 #[derive(Clone, Copy, Debug)]
 pub struct Stat {
     /// The whole `st_mode`.
@@ -29,6 +35,21 @@ pub struct Stat {
     pub modified_ms: i64,
 }
 
+impl Stat {
+    const TYPE_BITS: u32 = 0o170_000;
+    const REGULAR_FILE: u32 = 0o100_000;
+    const FOLDER: u32 = 0o040_000;
+
+    pub fn is_file(&self) -> bool {
+        self.mode & Self::TYPE_BITS == Self::REGULAR_FILE
+    }
+
+    pub fn is_dir(&self) -> bool {
+        self.mode & Self::TYPE_BITS == Self::FOLDER
+    }
+}
+
+/// A child process to start.
 #[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Program {
     /// A bare name is looked up in the `PATH` of `env`.
@@ -41,6 +62,20 @@ pub struct Program {
     pub stdin: Vec<u8>,
     /// It may open `/dev/stdout` or `/dev/stderr` by name, which works on a pipe but not on a socket.
     pub reopens_output: bool,
+}
+
+impl Program {
+    /// A command of the user's, whose first word has been found to mean `path`.
+    pub fn command(path: &str, words: &[String], cwd: &str, env: Vec<(String, String)>) -> Self {
+        Self {
+            path: path.to_owned(),
+            args: words.iter().skip(1).cloned().collect(),
+            cwd: cwd.to_owned(),
+            env,
+            stdin: Vec::new(),
+            reopens_output: true,
+        }
+    }
 }
 
 /// What became of a child.
@@ -56,7 +91,7 @@ pub enum ChildEvent {
     Quiet,
 }
 
-/// All paths are absolute.
+/// Everything that the commands can do to the world. All paths are absolute.
 pub trait Host {
     fn environment(&self) -> Vec<(String, String)>;
     fn current_dir(&self) -> Io<String>;
@@ -116,7 +151,17 @@ pub trait Host {
     fn sleep(&self, ms: u32) -> Pending<'_, ()>;
 }
 
-/// Hands a face's macro the methods of [`Host`] whose arguments and results need no converting.
+/// Runs a future to its end, on a host whose effects block until they have their answer.
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    let mut future = pin!(future);
+    loop {
+        if let Poll::Ready(value) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return value;
+        }
+    }
+}
+
+/// Hands the macro `$forward` the methods of [`Host`] whose arguments and results need no converting.
 #[macro_export]
 macro_rules! plain_effects {
     ($forward:ident) => {
