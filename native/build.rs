@@ -9,13 +9,24 @@ use wasmtime::error::Context;
 
 #[path = "src/engine.rs"]
 mod engine;
-#[path = "../wasm/commands/sources.rs"]
-mod sources;
 
-const PAGE_SOURCES: &[&str] = &["npm/viewer", "wasm/library"];
+/// What the component and the viewer are built from. The pages and the hosts are not among it.
+const SOURCES: &[&str] = &[
+    "Cargo.lock",
+    "Cargo.toml",
+    "core/Cargo.toml",
+    "core/src",
+    "npm/viewer",
+    "schemas/review-result-v1.schema.json",
+    "wasm/commands/Cargo.toml",
+    "wasm/commands/src",
+    "wasm/component",
+    "wasm/host",
+    "wasm/library",
+];
 
 fn main() -> Result<()> {
-    for source in sources::SOURCES.iter().chain(PAGE_SOURCES) {
+    for source in SOURCES {
         println!("cargo::rerun-if-changed=../{source}");
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);

@@ -20,6 +20,7 @@ pub struct Imports(pub OsHost);
 impl wit::Host for Imports {
     forward! {
         fn current_dir() -> String;
+        fn page(path: String => &path) -> String;
         fn viewer_page() -> Vec<u8>;
         fn print(stream: Fd => stream, bytes: Vec<u8> => &bytes) -> ();
         fn open(path: String => &path) -> Fd;
@@ -51,6 +52,10 @@ impl wit::Host for Imports {
 
     fn process_id(&mut self) -> Pid {
         self.0.pid()
+    }
+
+    fn sources_digest(&mut self) -> String {
+        self.0.sources_digest()
     }
 
     fn is_terminal(&mut self, stream: Fd) -> bool {

@@ -31,7 +31,12 @@ class NodeHost {
   currentDir() { return process.cwd(); }
   hostname() { return require('node:os').hostname(); }
   pid() { return process.pid; }
-  viewerPage() { return fs.readFileSync(`${__dirname}/../dist/viewer.html`); }
+  sourcesDigest() { return fs.readFileSync(`${DIST}/sources-digest.txt`, 'utf8'); }
+
+  /** @param {string} path */
+  page(path) { return fs.readFileSync(`${DIST}/pages/${path}`, 'utf8'); }
+
+  viewerPage() { return fs.readFileSync(`${DIST}/viewer.html`); }
   nowMs() { return Date.now(); }
   monotonicMs() { return process.uptime() * 1000; }
 

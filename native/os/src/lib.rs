@@ -97,6 +97,17 @@ impl Host for OsHost {
         process::id() as Pid
     }
 
+    fn sources_digest(&self) -> String {
+        agentkit_assets::SOURCES_DIGEST.to_owned()
+    }
+
+    fn page(&self, path: &str) -> Io<String> {
+        match agentkit_assets::PAGES.iter().find(|page| page.path == path) {
+            Some(page) => Ok(page.text.to_owned()),
+            None => Err(to_errno(rustix::io::Errno::NOENT)),
+        }
+    }
+
     fn viewer_page(&self) -> Io<Vec<u8>> {
         (self.viewer_page)().map_err(to_errno)
     }

@@ -24,6 +24,7 @@ fn main() -> Result<()> {
     }
     write_module(&dist, "commands", &commands)?;
     write_library(&dist, &library)?;
+    write_assets(&dist)?;
     write(&dist.join("viewer.html"), viewer_page(&library)?)
 }
 
@@ -54,6 +55,13 @@ fn write_library(dist: &Path, library: &BoundModule) -> Result<()> {
         write(&dist.join(format!("modules/{name}.d.ts")), entry_point.types)?;
     }
     Ok(())
+}
+
+fn write_assets(dist: &Path) -> Result<()> {
+    for page in agentkit_assets::PAGES {
+        write(&dist.join("pages").join(page.path), page.text)?;
+    }
+    write(&dist.join("sources-digest.txt"), agentkit_assets::SOURCES_DIGEST)
 }
 
 /// Writes a file, and the folders that it needs.

@@ -13,6 +13,7 @@ use platform::system::System;
 
 /// Runs the command line `words`, which lacks the program's name, and returns its exit code.
 pub async fn run(host: &dyn Host, words: &[String]) -> u8 {
+    installation::identify(host);
     let system = System::new(host);
     let reply = cli::dispatch(&cli::commands::AGENTKIT, &system, words).await;
     reply.deliver(&system)

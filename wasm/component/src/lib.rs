@@ -50,6 +50,10 @@ impl Host for Component {
         host::process_id()
     }
 
+    fn sources_digest(&self) -> String {
+        host::sources_digest()
+    }
+
     fn now_ms(&self) -> i64 {
         let now = wasi::clocks::wall_clock::now();
         now.seconds as i64 * 1000 + i64::from(now.nanoseconds / 1_000_000)

@@ -97,6 +97,11 @@ pub trait Host {
     fn current_dir(&self) -> Io<String>;
     fn hostname(&self) -> String;
     fn pid(&self) -> Pid;
+
+    /// The SHA-256, in hexadecimal, of the sources that this installation was built from.
+    fn sources_digest(&self) -> String;
+    /// A page of the manual or a skill, by its path in the repository. `wasm/assets` lists them.
+    fn page(&self, path: &str) -> Io<String>;
     /// The empty viewer. It holds a build of the core, which a module cannot embed in itself.
     fn viewer_page(&self) -> Io<Vec<u8>>;
 
@@ -167,6 +172,7 @@ macro_rules! plain_effects {
     ($forward:ident) => {
         $forward! {
             fn current_dir() -> String;
+            fn page(path: &str) -> String;
             fn viewer_page() -> Vec<u8>;
             fn print(stream: Fd, bytes: &[u8]) -> ();
             fn open(path: &str) -> Fd;

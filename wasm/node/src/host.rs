@@ -19,6 +19,10 @@ extern "C" {
     fn hostname(this: &JsHost) -> String;
     #[wasm_bindgen(method)]
     fn pid(this: &JsHost) -> Pid;
+    #[wasm_bindgen(method, js_name = sourcesDigest)]
+    fn sources_digest(this: &JsHost) -> String;
+    #[wasm_bindgen(method, catch)]
+    fn page(this: &JsHost, path: &str) -> Result<String, SystemError>;
     #[wasm_bindgen(method, catch, js_name = viewerPage)]
     fn viewer_page(this: &JsHost) -> Result<Vec<u8>, SystemError>;
     #[wasm_bindgen(method, js_name = nowMs)]
@@ -140,6 +144,10 @@ impl Host for NodeHost {
 
     fn pid(&self) -> Pid {
         self.0.pid()
+    }
+
+    fn sources_digest(&self) -> String {
+        self.0.sources_digest()
     }
 
     fn now_ms(&self) -> i64 {

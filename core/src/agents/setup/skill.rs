@@ -8,7 +8,7 @@ const STAMP: &str = "\n<!-- `agentkit setup` updates this file until you edit it
 
 pub struct SkillFile {
     pub name: &'static str,
-    pub text: &'static str,
+    pub text: String,
 }
 
 impl SkillFile {
@@ -16,7 +16,7 @@ impl SkillFile {
         match present.map(unedited) {
             Some(None) => Edit::Keep,
             Some(Some(text)) if text == self.text => Edit::None,
-            _ => Edit::Write(stamped(self.text)),
+            _ => Edit::Write(stamped(&self.text)),
         }
     }
 
@@ -44,37 +44,32 @@ fn unedited(file: &[u8]) -> Option<String> {
 mod tests {
     use super::*;
 
-    const SKILL: SkillFile = SkillFile {
-        name: "verify",
-        text: "# Verify\n",
-    };
+    const TEXT: &str = "# Verify\n";
 
     fn edits(file: &str) -> (Edit, Edit) {
+        let skill = SkillFile {
+            name: "verify",
+            text: TEXT.to_owned(),
+        };
         (
-            SKILL.install(Some(file.as_bytes())),
+            skill.install(Some(file.as_bytes())),
             SkillFile::remove(Some(file.as_bytes())),
         )
     }
 
     #[test]
     fn any_release_may_replace_or_remove_what_another_wrote() {
-        assert_eq!(
-            edits(&stamped("# Older\n")),
-            (Edit::Write(stamped(SKILL.text)), Edit::Delete)
-        );
-        assert_eq!(
-            edits(&stamped(SKILL.text).replace('\n', "\r\n")),
-            (Edit::None, Edit::Delete)
-        );
+        assert_eq!(edits(&stamped("# Older\n")), (Edit::Write(stamped(TEXT)), Edit::Delete));
+        assert_eq!(edits(&stamped(TEXT).replace('\n', "\r\n")), (Edit::None, Edit::Delete));
     }
 
     #[test]
     fn an_edit_anywhere_is_kept() {
-        let ours = stamped(SKILL.text);
+        let ours = stamped(TEXT);
         for file in [
             ours.replace("Verify", "Check"),
             ours + "More\n",
-            SKILL.text.to_owned(),
+            TEXT.to_owned(),
             String::new(),
         ] {
             assert_eq!(edits(&file), (Edit::Keep, Edit::Keep));

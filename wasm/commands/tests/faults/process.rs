@@ -88,6 +88,14 @@ impl Host for Process {
         self.pid
     }
 
+    fn sources_digest(&self) -> String {
+        "0".repeat(64)
+    }
+
+    fn page(&self, path: &str) -> Io<String> {
+        Ok(format!("The text of {path}.\n"))
+    }
+
     fn viewer_page(&self) -> Io<Vec<u8>> {
         Ok(b"<!doctype html><title>agentkit viewer</title>\n".to_vec())
     }

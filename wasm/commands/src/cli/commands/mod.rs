@@ -38,7 +38,7 @@ pub static AGENTKIT: Group = Group {
         Member::Group(&orchestrate::ORCHESTRATE),
         Member::Group(&host::HOST),
         command::<worktree::Worktree>(),
-        docs::DOCS,
+        command::<docs::Docs>(),
         command::<about::Doctor>(),
         command::<about::AllCapabilities>(),
         command::<completions::Completions>(),

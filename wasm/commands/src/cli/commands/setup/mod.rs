@@ -14,7 +14,7 @@ use crate::cli::paint::Paint;
 use crate::cli::{Args, Flag, Member, Reply};
 use crate::command;
 use crate::failure::Result;
-use crate::installation::SKILL_FILES;
+use crate::installation;
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 
@@ -135,7 +135,7 @@ impl Setup<'_> {
     }
 
     /// A folder that several agents share comes once, and stays while another of them has the hook.
-    fn skills_to_edit(&self, agents: &[AgentName]) -> Result<Vec<(&'static SkillFile, Target)>> {
+    fn skills_to_edit(&self, agents: &[AgentName]) -> Result<Vec<(SkillFile, Target)>> {
         let stays = |other: &AgentName| self.removes && !agents.contains(other) && self.has_hook(*other);
         let mut taken: Vec<_> = AgentName::ALL
             .into_iter()
@@ -154,11 +154,14 @@ impl Setup<'_> {
         Ok(taken.split_off(in_use))
     }
 
-    fn skills(&self, agent: AgentName) -> Result<Vec<(&'static SkillFile, Target)>> {
+    fn skills(&self, agent: AgentName) -> Result<Vec<(SkillFile, Target)>> {
         let place = || agent.skills_parent(self.scope, &|name| self.system.variable(name));
-        SKILL_FILES
-            .iter()
-            .map(|skill| Ok((skill, self.target(place(), &format!("skills/{}/SKILL.md", skill.name))?)))
+        installation::skill_files(self.system.host)?
+            .into_iter()
+            .map(|skill| {
+                let target = self.target(place(), &format!("skills/{}/SKILL.md", skill.name))?;
+                Ok((skill, target))
+            })
             .collect()
     }
 
