@@ -12,10 +12,11 @@ const fs = require('node:fs');
  * @typedef {{file: string, args: string[], env: Record<string, string | undefined>}} Launch
  */
 
+/** The descriptor on which a parent writes `exited CODE` or `killed SIGNAL`. */
 const REPORT_FD = 3;
 
 /** Put before the name of each variable that is meant for the command, so that none of them can affect its parent. */
-const VARIABLE_MARK = 'AGENTKIT_FOR_CHILD_';
+const VARIABLE_PREFIX = 'AGENTKIT_FOR_CHILD_';
 
 /** What Node itself may need in order to start. */
 const LOADER_VARIABLES = ['LD_LIBRARY_PATH', 'DYLD_LIBRARY_PATH'];
@@ -25,20 +26,23 @@ const DEFAULT_PATH = '/usr/bin:/bin';
 
 /**
  * What to start in order to run `program`. It throws, as the system would, if the program cannot be found or run.
- * @param {Program} program @returns {Launch}
+ * @param {Program} program
+ * @returns {Launch}
  */
-function launchOf(program) {
+function planLaunch(program) {
   const file = locate(program);
   return program.reopens_output ? underNode(file, program) : underShell(file, program);
 }
 
 /**
- * A user's command. Only `spawnSync` tells every signal from every exit code, and a shell would change the variables.
- * @param {string} file @param {Program} program @returns {Launch}
+ * The launch of a user's command. Only `spawnSync` tells every signal from every exit code, and a shell would change the variables.
+ * @param {string} file
+ * @param {Program} program
+ * @returns {Launch}
  */
 function underNode(file, { args, env }) {
   const forLoader = LOADER_VARIABLES.map((name) => [name, process.env[name]]);
-  const forCommand = env.map(([name, value]) => [VARIABLE_MARK + name, value]);
+  const forCommand = env.map(([name, value]) => [VARIABLE_PREFIX + name, value]);
   return {
     file: process.execPath,
     args: [`${__dirname}/parent.js`, file, ...args],
@@ -47,32 +51,43 @@ function underNode(file, { args, env }) {
 }
 
 /**
- * A tool that agentkit asks, such as git, which a command starts dozens of times. A shell starts far sooner than Node.
+ * The launch of a tool such as git, which one command starts dozens of times. A shell starts far sooner than Node.
  * It reports a signal as an exit code above 128, which is a failure of such a tool too.
- * @param {string} file @param {Program} program @returns {Launch}
+ * @param {string} file
+ * @param {Program} program
+ * @returns {Launch}
  */
 function underShell(file, { args, env }) {
   const script = `"$@" ${REPORT_FD}>&-; echo "exited $?" >&${REPORT_FD}`;
-  // Where `sh` is bash, this variable could make it stop early or print its commands.
-  return { file: '/bin/sh', args: ['-c', script, 'sh', file, ...args], env: { ...Object.fromEntries(env), SHELLOPTS: undefined } };
+  return {
+    file: '/bin/sh',
+    args: ['-c', script, 'sh', file, ...args],
+    // Where `sh` is bash, `SHELLOPTS` could make it stop early or print its commands.
+    env: { ...Object.fromEntries(env), SHELLOPTS: undefined },
+  };
 }
 
-/** The program's file. @param {Program} program */
+/**
+ * Finds the program's file, as `execvp` would.
+ * @param {Program} program
+ */
 function locate({ path, cwd, env }) {
   const searched = env.find(([name]) => name === 'PATH')?.[1] ?? DEFAULT_PATH;
-  const candidates = path.includes('/') ? [path] : searched.split(':').map((folder) => `${folder || '.'}/${path}`);
+  const folders = searched.split(':').map((folder) => folder || '.');
+  const candidates = path.includes('/') ? [path] : folders.map((folder) => `${folder}/${path}`);
+
   let code = 'ENOENT';
   for (const candidate of candidates) {
     const file = candidate.startsWith('/') ? candidate : `${cwd}/${candidate}`;
-    const stat = fs.existsSync(file) ? fs.statSync(file) : undefined;
-    if (stat?.isFile() && mayRun(file)) return file;
-    if (stat) code = 'EACCES';
+    if (!fs.existsSync(file)) continue;
+    if (fs.statSync(file).isFile() && isExecutable(file)) return file;
+    code = 'EACCES';
   }
   throw Object.assign(new Error('spawn'), { code });
 }
 
 /** @param {string} file */
-function mayRun(file) {
+function isExecutable(file) {
   try {
     fs.accessSync(file, fs.constants.X_OK);
     return true;
@@ -87,10 +102,10 @@ function mayRun(file) {
  * @param {NodeJS.Signals | null} parentSignal what killed its parent
  * @returns {import('./children.js').ChildEvent}
  */
-function endingOf(report, parentSignal) {
+function parseEnding(report, parentSignal) {
   const [, kind, number] = /^(exited|killed) (\d+)\n$/.exec(report) ?? [];
   if (kind) return { kind, number: Number(number) };
   return { kind: 'killed', number: parentSignal ? require('node:os').constants.signals[parentSignal] : 0 };
 }
 
-module.exports = { REPORT_FD, VARIABLE_MARK, endingOf, launchOf };
+module.exports = { REPORT_FD, VARIABLE_PREFIX, parseEnding, planLaunch };

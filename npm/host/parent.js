@@ -4,16 +4,16 @@
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
-const { REPORT_FD, VARIABLE_MARK } = require('./launch.js');
+const { REPORT_FD, VARIABLE_PREFIX } = require('./launch.js');
 
 /** A command may send these to its whole group and live on, and agentkit sends SIGTERM. Its report is still wanted. */
-const OUTLIVED = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'];
+const IGNORED_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'];
 
-for (const signal of OUTLIVED) process.on(signal, () => {});
+for (const signal of IGNORED_SIGNALS) process.on(signal, () => {});
 
 const [path, ...args] = process.argv.slice(2);
-const marked = Object.entries(process.env).filter(([name]) => name.startsWith(VARIABLE_MARK));
-const env = Object.fromEntries(marked.map(([name, value]) => [name.slice(VARIABLE_MARK.length), value]));
+const variables = Object.entries(process.env).filter(([name]) => name.startsWith(VARIABLE_PREFIX));
+const env = Object.fromEntries(variables.map(([name, value]) => [name.slice(VARIABLE_PREFIX.length), value]));
 const { error, signal, status } = spawnSync(path, args, { env, stdio: 'inherit' });
 
 if (error) {

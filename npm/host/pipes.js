@@ -5,32 +5,44 @@ const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { Socket } = require('node:net');
 
-/** Making any takes a process, so several are made at once. */
-const BATCH = 8;
+/** How many pipes are made at once, since making any takes a process. */
+const BATCH_SIZE = 8;
 
-/** @type {{reader: number, writer: number}[]} */
+/**
+ * The pipes that are open and not yet in use.
+ * @type {{reader: number, writer: number}[]}
+ */
 const spare = [];
 
-exports.realPipe = () => {
+/** A pipe for a child's output: the descriptor that the child writes to, and a stream that reads it. */
+function takeRealPipe() {
   if (spare.length === 0) makeBatch();
   const [{ reader, writer }] = spare.splice(0, 1);
   return { writer, reader: new Socket({ fd: reader, readable: true, writable: false }) };
-};
+}
 
-exports.closeSpare = () => spare.splice(0).flatMap(Object.values).forEach((file) => fs.closeSync(file));
+function closeSparePipes() {
+  for (const { reader, writer } of spare.splice(0)) {
+    fs.closeSync(reader);
+    fs.closeSync(writer);
+  }
+}
 
 function makeBatch() {
   const { TMPDIR = '' } = process.env;
   const folder = fs.mkdtempSync(`${fs.existsSync(TMPDIR) ? TMPDIR : '/tmp'}/agentkit-`);
   try {
-    const paths = Array.from({ length: BATCH }, (_, index) => `${folder}/${index}`);
+    const paths = Array.from({ length: BATCH_SIZE }, (_, index) => `${folder}/${index}`);
     spawnSync('mkfifo', paths, { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
     for (const path of paths) {
       const reader = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-      spare.push({ reader, writer: fs.openSync(path, fs.constants.O_WRONLY) });
+      const writer = fs.openSync(path, fs.constants.O_WRONLY);
+      spare.push({ reader, writer });
       fs.unlinkSync(path);
     }
   } finally {
     fs.rmdirSync(folder);
   }
 }
+
+module.exports = { closeSparePipes, takeRealPipe };

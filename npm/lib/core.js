@@ -12,11 +12,13 @@ let compiled;
 let instance;
 
 /**
+ * Calls the core. It refuses bad input by throwing a string, which becomes an `AgentkitError`.
  * @template T
  * @param {(core: ReturnType<typeof instantiate>) => T} use
  */
 exports.withCore = (use) => {
-  instance ??= instantiate(compiled ??= new WebAssembly.Module(coreBytes()));
+  compiled ??= new WebAssembly.Module(coreBytes());
+  instance ??= instantiate(compiled);
   try {
     return use(instance);
   } catch (thrown) {

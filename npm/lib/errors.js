@@ -5,14 +5,22 @@ class AgentkitError extends Error {
   name = 'AgentkitError';
 }
 
-/** @param {string} name */
+/**
+ * A subclass of `AgentkitError` with that name.
+ * @param {string} name
+ */
 function errorClass(name) {
-  return Object.defineProperty(class extends AgentkitError { name = name; }, 'name', { value: name });
+  const subclass = class extends AgentkitError {
+    name = name;
+  };
+  return Object.defineProperty(subclass, 'name', { value: name });
 }
 
 /**
+ * Wraps a function, so that it throws `Class` in place of an `AgentkitError`.
  * @template {unknown[]} Arguments, Result
- * @param {new (message: string) => Error} Class @param {(...args: Arguments) => Result} action
+ * @param {new (message: string) => Error} Class
+ * @param {(...args: Arguments) => Result} action
  */
 function throwing(Class, action) {
   return (/** @type {Arguments} */ ...args) => {

@@ -1,21 +1,168 @@
-// Each function converts its arguments, and asks the core. `signatures.d.ts` describes them.
+// The library's functions. Each converts its arguments and calls the core. `signatures.d.ts` describes them.
 'use strict';
 
 const { withCore } = require('./core.js');
-const { bytesOf, isPlain, jsonOf, jsonText, kindOf } = require('./crossing.js');
+const { isPlainObject, jsonTextToBytes, toBytes, toJson, typeTag } = require('./arguments.js');
 const { AgentkitError, throwing } = require('./errors.js');
 const { fastDigest } = require('./node.js');
 
 const decoder = new TextDecoder();
 
-/** @param {Parameters<typeof withCore<string>>[0]} use */
-const ask = (use) => JSON.parse(withCore(use));
+/** @type {typeof import('./signatures.js')} */
+const functions = {
+  sha256(input) {
+    return digest(toBytes(input, 'the input'));
+  },
+
+  canonicalJson(value) {
+    return decoder.decode(canonical(toJson(value)));
+  },
+
+  digestJsonText(text, field) {
+    const bytes = jsonTextToBytes(text);
+    const leftOut = field === undefined ? undefined : fieldName(field);
+    return digest(canonical(bytes, leftOut));
+  },
+
+  contractDigest(object, field = 'contract_digest') {
+    return functions.envelopeDigest(object, field);
+  },
+
+  acceptanceItemDigest(item) {
+    return digest(canonical(toJson(item, 'item')));
+  },
+
+  envelopeDigest(object, field) {
+    const leftOut = fieldName(field);
+    // The field is left out anyway, so it may hold what JSON cannot.
+    const envelope = isPlainObject(object) ? { ...object, [leftOut]: null } : object;
+    return digest(canonical(toJson(envelope), leftOut));
+  },
+
+  parseJsonStrict(text) {
+    const bytes = jsonTextToBytes(text);
+    // This throws unless the core's strict reader accepts the text.
+    canonical(bytes);
+    return JSON.parse(decoder.decode(bytes));
+  },
+
+  createDigestKit({ ValidationError = AgentkitError, defaultDigestField } = {}) {
+    return {
+      sha256: throwing(ValidationError, functions.sha256),
+      canonicalJson: throwing(ValidationError, functions.canonicalJson),
+      assertValidUnicode: throwing(ValidationError, (value) => {
+        canonical(toJson(value));
+      }),
+      envelopeDigest: throwing(ValidationError, (object, field) => {
+        return functions.envelopeDigest(object, fieldName(field ?? defaultDigestField));
+      }),
+    };
+  },
+
+  validateContract(contract, { requireDigest = true } = {}) {
+    const text = toJson(contract, 'contract');
+    withCore((core) => (requireDigest === false ? core.normalizeContract(text) : core.checkContract(text)));
+    return /** @type {any} */ (contract);
+  },
+
+  projectContract(parent, itemIds, { contractId = null } = {}) {
+    const parentJson = toJson(parent, 'parent');
+    const itemIdsJson = toJson(itemIds, 'itemIds');
+    const contractIdJson = toJson(contractId, 'contractId');
+    const random = crypto.getRandomValues(new Uint8Array(16));
+    return callForJson((core) => core.projectContract(parentJson, itemIdsJson, contractIdJson, random));
+  },
+
+  normalizeContract(draft) {
+    return callForJson((core) => core.normalizeContract(toJson(draft, 'contract')));
+  },
+
+  contractDiff(left, right) {
+    return callForJson((core) => core.contractDiff(toJson(left, 'left'), toJson(right, 'right')));
+  },
+
+  validateReviewPolicy(policy) {
+    return callForJson((core) => core.validateReviewPolicy(toJson(policy, 'policy')));
+  },
+
+  evaluateReviewBudget(policy, history, request) {
+    const policyJson = toJson(policy, 'policy');
+    const historyJson = toJson(history, 'history');
+    const requestJson = toJson(request, 'request');
+    return callForJson((core) => core.evaluateReviewBudget(policyJson, historyJson, requestJson));
+  },
+
+  normalizeEffective(value) {
+    return callForJson((core) => core.normalizeEffective(toJson(value, 'effective')));
+  },
+
+  normalizeRequirements(value) {
+    return callForJson((core) => core.normalizeRequirements(toJson(value, 'requirements')));
+  },
+
+  checkCapabilities(effective, requirements, now = new Date()) {
+    const effectiveJson = toJson(effective ?? null, 'effective');
+    const requirementsJson = toJson(requirements, 'requirements');
+    return callForJson((core) => core.checkCapabilities(effectiveJson, requirementsJson, dateToJson(now)));
+  },
+
+  normalizeObserved(value, host) {
+    return callForJson((core) => core.normalizeObserved(toJson(value, 'observed'), toJson(host, 'host')));
+  },
+
+  capabilityFingerprint(observed) {
+    return callForJson((core) => core.capabilityFingerprint(toJson(observed, 'observed')));
+  },
+
+  parseTime(value, label = 'time') {
+    const milliseconds = withCore((core) => core.parseTime(toJson(value, label), String(label)));
+    return new Date(milliseconds);
+  },
+
+  evaluateBatchFuse(batch) {
+    return callForJson((core) => core.evaluateBatchFuse(toJson(batch, 'batch')));
+  },
+
+  failureSignature(l0Result, reviewResult) {
+    const checksJson = toJson(l0Result ?? null, 'l0Result');
+    const reviewJson = toJson(reviewResult ?? null, 'reviewResult');
+    return callForJson((core) => core.failureSignature(checksJson, reviewJson));
+  },
+
+  auditTrace(trace, { readFile, readSubagent, ...options } = {}) {
+    const readers = { file: toReader(readFile, 'readFile'), subagent: toReader(readSubagent, 'readSubagent') };
+    return callForJson((core) => core.auditTrace(toBytes(trace, 'the trace'), readers, toJson(options, 'options')));
+  },
+
+  verifyProof(proof, trust) {
+    if (typeTag(proof) !== 'Uint8Array') throw new AgentkitError('the proof must be a Uint8Array: it is a zip file');
+    const { signers, ...options } = { ...trust };
+    const signersBytes = signers === undefined ? undefined : toBytes(signers, 'signers');
+    return callForJson((core) => core.verifyProof(proof, signersBytes, toJson(options, 'options')));
+  },
+};
+
+/**
+ * Calls the core, and parses the JSON that it returns.
+ * @param {Parameters<typeof withCore<string>>[0]} call
+ */
+function callForJson(call) {
+  return JSON.parse(withCore(call));
+}
 
 /** @param {Uint8Array} bytes */
-const digest = (bytes) => fastDigest?.(bytes) ?? withCore((core) => core.digestBytes(bytes));
+function digest(bytes) {
+  return fastDigest?.(bytes) ?? withCore((core) => core.digestBytes(bytes));
+}
 
-/** @param {Uint8Array} text @param {string} [leftOut] */
-const canonical = (text, leftOut) => withCore((core) => core.canonical(text, leftOut));
+/**
+ * The canonical form of JSON text, without the top-level key `leftOut`.
+ * @param {Uint8Array} text
+ * @param {string} [leftOut]
+ */
+function canonical(text, leftOut) {
+  return withCore((core) => core.canonical(text, leftOut));
+}
 
 /** @param {unknown} field */
 function fieldName(field) {
@@ -24,17 +171,18 @@ function fieldName(field) {
 }
 
 /** @param {unknown} now */
-function timeOf(now) {
-  const time = kindOf(now) === 'Date' && /** @type {Date} */ (now).toJSON();
+function dateToJson(now) {
+  const time = typeTag(now) === 'Date' ? /** @type {Date} */ (now).toJSON() : null;
   if (!time) throw new AgentkitError('now must be a valid Date');
-  return jsonOf(time);
+  return toJson(time);
 }
 
 /**
- * What cannot be read is not at hand, as for the command.
- * @param {import('./signatures.js').Reader | undefined} read @param {string} option
+ * Wraps a caller's reader for the core. A file that it fails to read counts as missing, as it does for the command.
+ * @param {import('./signatures.js').Reader | undefined} read
+ * @param {string} option
  */
-function lenient(read, option) {
+function toReader(read, option) {
   if (read !== undefined && typeof read !== 'function') throw new AgentkitError(`${option} must be a function`);
   return (/** @type {string} */ name) => {
     let content;
@@ -43,77 +191,8 @@ function lenient(read, option) {
     } catch {
       return undefined;
     }
-    return content === undefined || content === null ? undefined : bytesOf(content, `the result of ${option}`);
+    return content === undefined || content === null ? undefined : toBytes(content, `the result of ${option}`);
   };
 }
-
-/** @type {typeof import('./signatures.js')} */
-const functions = {
-  sha256: (input) => digest(bytesOf(input, 'the input')),
-  canonicalJson: (value) => decoder.decode(canonical(jsonOf(value))),
-  digestJsonText: (text, field) => digest(canonical(jsonText(text), field === undefined ? field : fieldName(field))),
-  contractDigest: (object, field = 'contract_digest') => functions.envelopeDigest(object, field),
-  acceptanceItemDigest: (item) => digest(canonical(jsonOf(item, 'item'))),
-
-  envelopeDigest(object, field) {
-    const leftOut = fieldName(field);
-    return digest(canonical(jsonOf(isPlain(object) ? { ...object, [leftOut]: null } : object), leftOut));
-  },
-
-  parseJsonStrict(text) {
-    const bytes = jsonText(text);
-    canonical(bytes);
-    return JSON.parse(decoder.decode(bytes));
-  },
-
-  createDigestKit: ({ ValidationError = AgentkitError, defaultDigestField } = {}) => ({
-    sha256: throwing(ValidationError, functions.sha256),
-    canonicalJson: throwing(ValidationError, functions.canonicalJson),
-    assertValidUnicode: throwing(ValidationError, (value) => void canonical(jsonOf(value))),
-    envelopeDigest: throwing(ValidationError, (object, field) => functions.envelopeDigest(object, fieldName(field ?? defaultDigestField))),
-  }),
-
-  validateContract(contract, { requireDigest = true } = {}) {
-    const text = jsonOf(contract, 'contract');
-    withCore((core) => (requireDigest === false ? core.normalizeContract(text) : core.checkContract(text)));
-    return /** @type {any} */ (contract);
-  },
-
-  projectContract(parent, itemIds, { contractId = null } = {}) {
-    const random = crypto.getRandomValues(new Uint8Array(16));
-    return ask((core) => core.projectContract(jsonOf(parent, 'parent'), jsonOf(itemIds, 'itemIds'), jsonOf(contractId, 'contractId'), random));
-  },
-
-  normalizeContract: (draft) => ask((core) => core.normalizeContract(jsonOf(draft, 'contract'))),
-  contractDiff: (left, right) => ask((core) => core.contractDiff(jsonOf(left, 'left'), jsonOf(right, 'right'))),
-
-  validateReviewPolicy: (policy) => ask((core) => core.validateReviewPolicy(jsonOf(policy, 'policy'))),
-  evaluateReviewBudget: (policy, history, request) =>
-    ask((core) => core.evaluateReviewBudget(jsonOf(policy, 'policy'), jsonOf(history, 'history'), jsonOf(request, 'request'))),
-
-  normalizeEffective: (value) => ask((core) => core.normalizeEffective(jsonOf(value, 'effective'))),
-  normalizeRequirements: (value) => ask((core) => core.normalizeRequirements(jsonOf(value, 'requirements'))),
-  checkCapabilities: (effective, requirements, now = new Date()) =>
-    ask((core) => core.checkCapabilities(jsonOf(effective ?? null, 'effective'), jsonOf(requirements, 'requirements'), timeOf(now))),
-
-  normalizeObserved: (value, host) => ask((core) => core.normalizeObserved(jsonOf(value, 'observed'), jsonOf(host, 'host'))),
-  capabilityFingerprint: (observed) => ask((core) => core.capabilityFingerprint(jsonOf(observed, 'observed'))),
-  parseTime: (value, label = 'time') => new Date(withCore((core) => core.parseTime(jsonOf(value, label), String(label)))),
-
-  evaluateBatchFuse: (batch) => ask((core) => core.evaluateBatchFuse(jsonOf(batch, 'batch'))),
-  failureSignature: (l0Result, reviewResult) =>
-    ask((core) => core.failureSignature(jsonOf(l0Result ?? null, 'l0Result'), jsonOf(reviewResult ?? null, 'reviewResult'))),
-
-  auditTrace(trace, { readFile, readSubagent, ...options } = {}) {
-    const around = { file: lenient(readFile, 'readFile'), subagent: lenient(readSubagent, 'readSubagent') };
-    return ask((core) => core.auditTrace(bytesOf(trace, 'the trace'), around, jsonOf(options, 'options')));
-  },
-
-  verifyProof(proof, trust) {
-    if (kindOf(proof) !== 'Uint8Array') throw new AgentkitError('the proof must be a Uint8Array: it is a zip file');
-    const { signers, ...options } = { ...trust };
-    return ask((core) => core.verifyProof(proof, signers === undefined ? signers : bytesOf(signers, 'signers'), jsonOf(options, 'options')));
-  },
-};
 
 module.exports = functions;

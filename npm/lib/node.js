@@ -7,7 +7,10 @@ const { readFileSync } = require('node:fs');
 /** @returns {Uint8Array<ArrayBuffer>} */
 exports.coreBytes = () => readFileSync(`${__dirname}/../dist/library.wasm`);
 
-/** OpenSSL hashes several times faster than the module. @type {((bytes: Uint8Array) => string) | undefined} */
+/**
+ * OpenSSL hashes several times faster than the module.
+ * @type {((bytes: Uint8Array) => string) | undefined}
+ */
 exports.fastDigest = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
 
 /** @type {typeof import('./root.js').run} */

@@ -3,22 +3,31 @@
 
 const fs = require('node:fs');
 const { NodeHost } = require('../host/index.js');
-const { bytesOf } = require('./crossing.js');
+const { toBytes } = require('./arguments.js');
 const { throwing } = require('./errors.js');
 
-const [STDIN, STDOUT, STDERR] = [0, 1, 2];
+const STDIN = 0;
+const STDOUT = 1;
+const STDERR = 2;
 
 /** How soon a command that waits for a child notices an abort. */
 const ABORT_POLL_MS = 50;
 
+/** A host that takes its input, folder and variables from the caller, and collects what the command prints. */
 class EmbeddedHost extends NodeHost {
-  /** @type {NodeJS.Signals[]} */
+  /**
+   * The process's signals are the caller's business.
+   * @type {NodeJS.Signals[]}
+   */
   signals = [];
 
   /** @type {Record<number, Buffer[]>} */
   #printed = { [STDOUT]: [], [STDERR]: [] };
 
-  /** A trap would leave them open. @type {Set<number>} */
+  /**
+   * The open files, which a trap would leave open.
+   * @type {Set<number>}
+   */
   #files = new Set();
 
   #stdin;
@@ -31,25 +40,44 @@ class EmbeddedHost extends NodeHost {
     const variables = Object.entries(env).filter(([, value]) => value !== undefined);
     expectWords(variables.flat(), 'env');
     this.variables = Object.fromEntries(variables);
-    this.#stdin = throwing(TypeError, bytesOf)(stdin, 'stdin');
+    this.#stdin = throwing(TypeError, toBytes)(stdin, 'stdin');
     this.#cwd = fs.realpathSync.native(cwd);
     this.#abort = signal;
   }
 
-  currentDir() { return this.#cwd; }
-  isTerminal() { return false; }
-  interrupted() { return this.#abort?.aborted === true; }
+  currentDir() {
+    return this.#cwd;
+  }
 
-  /** @param {number} child @param {number} timeoutMs */
-  wait(child, timeoutMs) { super.wait(child, this.#abort ? Math.min(timeoutMs, ABORT_POLL_MS) : timeoutMs); }
+  isTerminal() {
+    return false;
+  }
 
-  /** @param {number} stream @param {Uint8Array} bytes */
+  interrupted() {
+    return this.#abort?.aborted === true;
+  }
+
+  /**
+   * @param {number} child
+   * @param {number} timeoutMs
+   */
+  wait(child, timeoutMs) {
+    super.wait(child, this.#abort ? Math.min(timeoutMs, ABORT_POLL_MS) : timeoutMs);
+  }
+
+  /**
+   * @param {number} stream
+   * @param {Uint8Array} bytes
+   */
   print(stream, bytes) {
     if (stream in this.#printed) this.#printed[stream].push(Buffer.from(bytes));
     else super.print(stream, bytes);
   }
 
-  /** @param {number} file @param {number} limit */
+  /**
+   * @param {number} file
+   * @param {number} limit
+   */
   read(file, limit) {
     if (file !== STDIN) return super.read(file, limit);
     const chunk = this.#stdin.subarray(0, limit);
@@ -70,21 +98,35 @@ class EmbeddedHost extends NodeHost {
     super.close(file);
   }
 
-  /** @param {string[]} words */
+  /**
+   * Runs a command line, and resolves to its exit code and what it printed.
+   * @param {string[]} words
+   */
   async capture(words) {
     const exitCode = await this.run(words);
     for (const file of this.#files) this.close(file);
-    const [stdout, stderr] = [STDOUT, STDERR].map((stream) => Buffer.concat(this.#printed[stream]).toString());
-    return { exitCode, stdout, stderr };
+    return {
+      exitCode,
+      stdout: Buffer.concat(this.#printed[STDOUT]).toString(),
+      stderr: Buffer.concat(this.#printed[STDERR]).toString(),
+    };
   }
 }
 
-/** Refuses what no process could be given. @param {unknown} words @param {string} name */
+/**
+ * Refuses what no process could be given.
+ * @param {unknown} words
+ * @param {string} name
+ */
 function expectWords(words, name) {
-  const isWord = (/** @type {unknown} */ word) => typeof word === 'string' && word.isWellFormed() && !word.includes('\0');
   if (!Array.isArray(words) || ![...words].every(isWord)) {
     throw new TypeError(`${name} must hold only strings, with no NUL and no lone surrogate`);
   }
+}
+
+/** @param {unknown} word */
+function isWord(word) {
+  return typeof word === 'string' && word.isWellFormed() && !word.includes('\0');
 }
 
 /** @type {typeof import('./root.js').run} */
