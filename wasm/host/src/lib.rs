@@ -10,6 +10,13 @@ use std::task::{Context, Poll, Waker};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Errno(pub String);
 
+impl Errno {
+    /// Whether this is the error of that name.
+    pub fn is(&self, name: &str) -> bool {
+        self.0 == name
+    }
+}
+
 /// The result of an effect.
 pub type Io<T> = Result<T, Errno>;
 

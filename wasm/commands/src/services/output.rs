@@ -9,13 +9,16 @@ use agentkit_core::{require, view};
 use crate::failure::Result;
 use crate::platform::system::{Access, System};
 
-/// No bundle comes near this size.
+/// The most that is read to tell whether a file is a bundle. No bundle comes near this size.
 const MAX_BUNDLE: Limit = Limit::mib(64, "name another --out");
 
+/// What a command writes to the file that the user names.
 #[derive(Clone, Copy)]
 pub enum OutputKind {
     Proof,
+    /// A page of the viewer.
     Page,
+    /// What a reviewer is given.
     Bundle,
 }
 
@@ -28,19 +31,23 @@ impl OutputKind {
             is_writable,
             "--out must name a file in a folder that exists and is writable, not {out}"
         );
+
         // A link is looked at itself, because the new file would take the link's place.
-        let Ok(found) = system.host.stat(out, false) else {
+        let Some(found) = system.stat_no_follow(out) else {
             return Ok(());
         };
-        let is_replaceable = found.is_file() && (found.size == 0 || self.is_at(system, out).unwrap_or(false));
+        let is_of_this_kind = || self.is_at(system, out).unwrap_or(false);
+        let is_replaceable = found.is_file() && (found.size == 0 || is_of_this_kind());
+        let kind = self.name();
         require!(
             is_replaceable,
-            "--out would overwrite {out}, which is no {}; name another file",
-            self.name()
+            "--out would overwrite {out}, which is no {kind}",
+            hint = "name another file"
         );
         Ok(())
     }
 
+    /// Whether the file at `path` is an output of this kind.
     fn is_at(self, system: &System<'_>, path: &AbsPath) -> Result<bool> {
         let mut file = system.open(path)?;
         Ok(match self {

@@ -6,10 +6,10 @@ use super::{Git, GitProcess, NO_HOOKS};
 use crate::failure::Result;
 
 impl<'a> Git<'a> {
+    /// Every setting that holds in this repository, whichever file it comes from.
     pub async fn settings(&self) -> Result<GitSettings> {
-        Ok(GitSettings::parse(
-            &self.start(&["config", "--list", "--show-scope", "-z"])?.text().await?,
-        ))
+        let listing = self.start(&["config", "--list", "--show-scope", "-z"])?.text().await?;
+        Ok(GitSettings::parse(&listing))
     }
 
     /// Stores settings in this repository, which must be one of our own.
@@ -20,19 +20,22 @@ impl<'a> Git<'a> {
         Ok(())
     }
 
-    /// Asks with no hooks, and with settings that neither a file nor a list of processes shows.
+    /// Like [`Self::start`], with no hooks, and with settings that neither a file nor a list of processes shows.
     pub fn start_with_settings(&self, settings: &[GitSetting], args: &[&str]) -> Result<GitProcess<'a>> {
-        let inherited: usize = self
-            .system
-            .variable("GIT_CONFIG_COUNT")
-            .and_then(|it| it.parse().ok())
-            .unwrap_or(0);
-        let mut variables = vec![("GIT_CONFIG_COUNT".to_owned(), (inherited + settings.len()).to_string())];
-        for (index, (name, value)) in (inherited..).zip(settings) {
-            variables.push((format!("GIT_CONFIG_KEY_{index}"), name.clone()));
-            variables.push((format!("GIT_CONFIG_VALUE_{index}"), value.clone()));
+        // The user may have given settings in the same way, so ours are numbered after theirs.
+        let users_count = self.system.variable("GIT_CONFIG_COUNT");
+        let first: usize = users_count.and_then(|count| count.parse().ok()).unwrap_or(0);
+
+        let mut variables = vec![("GIT_CONFIG_COUNT".to_owned(), (first + settings.len()).to_string())];
+        for (number, (name, value)) in (first..).zip(settings) {
+            variables.push((format!("GIT_CONFIG_KEY_{number}"), name.clone()));
+            variables.push((format!("GIT_CONFIG_VALUE_{number}"), value.clone()));
         }
-        let variables: Vec<_> = variables.iter().map(|(name, value)| (&**name, &**value)).collect();
+
+        let variables: Vec<_> = variables
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+            .collect();
         self.start_with(&[&NO_HOOKS, args].concat(), &variables, Vec::new())
     }
 }

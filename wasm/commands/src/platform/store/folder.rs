@@ -11,9 +11,11 @@ use serde::Serialize;
 use crate::failure::Result;
 use crate::platform::system::System;
 
-/// The host hashes faster, but Node must first load a module, which takes as long as hashing a few files of this size.
+/// The largest file that is hashed here. The host is faster, but Node must first load a module, which takes as long as
+/// hashing a few files of this size.
 const SMALL_FILE_BYTES: u64 = 32 * 1024;
 
+/// The folder of a run, a ledger or a loop on this machine. The core's audits read it as a [`Folder`].
 #[derive(Clone)]
 pub struct StateFolder<'a> {
     pub system: &'a System<'a>,
@@ -33,6 +35,7 @@ impl StateFolder<'_> {
         self.system.write(&path, bytes)
     }
 
+    /// Like [`Self::put`], for a value as indented JSON.
     pub fn put_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.put(name, json::pretty(value).as_bytes())
     }
@@ -40,8 +43,9 @@ impl StateFolder<'_> {
     /// The regular file of that name, unless a link leads out of the folder.
     pub fn locate(&self, name: &str) -> Result<AbsPath> {
         let path = self.system.real_path(&self.path.join(name))?;
+        let real_folder = self.system.real_path(&self.path)?;
         require!(
-            path.below(&self.system.real_path(&self.path)?).is_some(),
+            path.below(&real_folder).is_some(),
             "{name} is a link out of {}",
             self.path
         );
@@ -52,18 +56,20 @@ impl StateFolder<'_> {
 
 impl Folder for StateFolder<'_> {
     fn read(&self, name: &SafePath) -> Result<Vec<u8>, Invalid> {
-        self.locate(name)
-            .and_then(|path| self.system.read(&path))
-            .map_err(Invalid::from)
+        let path = self.locate(name)?;
+        Ok(self.system.read(&path)?)
     }
 
     fn digest(&self, name: &SafePath) -> Result<Digest, Invalid> {
-        let digest = |path: AbsPath| match self.system.stat(&path) {
-            Some(stat) if stat.size <= SMALL_FILE_BYTES => {
-                self.system.read(&path).map(|bytes| Digest::of_bytes(&bytes))
-            }
-            _ => self.system.hash_file(&path),
-        };
-        self.locate(name).and_then(digest).map_err(Invalid::from)
+        let path = self.locate(name)?;
+        let is_small = self
+            .system
+            .stat(&path)
+            .is_some_and(|stat| stat.size <= SMALL_FILE_BYTES);
+        if is_small {
+            Ok(Digest::of_bytes(&self.system.read(&path)?))
+        } else {
+            Ok(self.system.hash_file(&path)?)
+        }
     }
 }

@@ -10,185 +10,220 @@ use std::fmt;
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::path::AbsPath;
 
-use crate::failure::{Result, fail};
+use crate::failure::{ErrorKind, Failure, Result};
 use crate::platform::host::Pid;
-use crate::platform::system::{System, io_failure};
+use crate::platform::system::{OrCannot, System};
 
+/// The lock file of `@cr1992/agentkit`.
 const LOCK_OF_THE_ORIGINAL: &str = ".lock";
 
+/// The lock of a folder, which is held until this is dropped.
 pub struct Lock<'a> {
     system: &'a System<'a>,
     folder: AbsPath,
-    owner: RefCell<Owner>,
-}
-
-#[derive(Clone)]
-struct Owner {
-    /// Pids mean the same wherever this is the same.
-    machine: String,
-    boot: String,
-    pid: Pid,
-    start_time: u64,
-    /// The process group of the check that it runs, or 0.
-    check: Pid,
+    owner: RefCell<LockOwner>,
 }
 
 impl<'a> Lock<'a> {
+    /// The name of the lock inside the folder that it guards.
     pub const FOLDER: &'static str = "lock";
 
     /// Takes the lock of `dir`, waiting up to `patience_ms` for a living owner.
     pub async fn acquire(system: &'a System<'a>, dir: &AbsPath, patience_ms: u64) -> Result<Self> {
-        let (folder, owner) = (dir.join(Self::FOLDER), Owner::this_process(system));
-        let prepared = dir.join(&format!(".{}.tmp", system.new_id()));
-        let attempt = async {
-            system
-                .host
-                .make_dir(&prepared)
-                .map_err(|errno| io_failure("write in", dir, &errno))?;
-            system.create(&prepared.join(&owner.to_string()), b"")?;
-            contend(system, &prepared, &folder, &owner, patience_ms).await
+        let attempt = LockAttempt {
+            system,
+            folder: dir.join(Self::FOLDER),
+            owner: LockOwner::this_process(system),
+            prepared: system.draft_path(dir),
         };
-        attempt.await.inspect_err(|_| system.remove_all(&prepared))?;
+        if let Err(failure) = attempt.take(dir, patience_ms).await {
+            system.remove_all(&attempt.prepared);
+            return Err(failure);
+        }
         Ok(Self {
             system,
-            folder,
-            owner: RefCell::new(owner),
+            folder: attempt.folder,
+            owner: RefCell::new(attempt.owner),
         })
     }
 
+    /// Whether anyone has the lock of `dir`, living or dead.
     pub fn is_held(system: &System<'_>, dir: &AbsPath) -> bool {
-        system
-            .list(&dir.join(Self::FOLDER))
-            .is_ok_and(|owners| !owners.is_empty())
-            || system.exists(&dir.join(LOCK_OF_THE_ORIGINAL))
+        let owners = system.list(&dir.join(Self::FOLDER)).unwrap_or_default();
+        !owners.is_empty() || system.exists(&dir.join(LOCK_OF_THE_ORIGINAL))
     }
 
     /// Keeps the lock taken for as long as that process group runs, even if this process is killed.
     pub fn extend_to(&self, group: Pid) -> Result<()> {
         let mut owner = self.owner.borrow_mut();
-        let extended = Owner {
-            check: group,
+        let extended = LockOwner {
+            child_group: group,
             ..owner.clone()
         };
-        let (from, to) = (
-            self.folder.join(&owner.to_string()),
-            self.folder.join(&extended.to_string()),
-        );
-        self.system
-            .host
-            .rename(&from, &to)
-            .map_err(|errno| io_failure("keep the lock", &self.folder, &errno))?;
+        let from = owner.file_in(&self.folder);
+        let to = extended.file_in(&self.folder);
+        let renamed = self.system.host.rename(&from, &to);
+        renamed.or_cannot("keep the lock", &self.folder)?;
         *owner = extended;
         Ok(())
     }
 }
 
 impl Drop for Lock<'_> {
-    /// If this fails, the lock is a dead process's as soon as this one ends.
     fn drop(&mut self) {
-        let _ = self
-            .system
-            .host
-            .remove_file(&self.folder.join(&self.owner.borrow().to_string()));
-        let _ = self.system.host.remove_dir(&self.folder);
+        // If this fails, the lock is a dead process's as soon as this one ends.
+        let host = self.system.host;
+        let _ = host.remove_file(&self.owner.borrow().file_in(&self.folder));
+        let _ = host.remove_dir(&self.folder);
     }
 }
 
-async fn contend(
-    system: &System<'_>,
-    prepared: &AbsPath,
-    folder: &AbsPath,
-    me: &Owner,
-    patience_ms: u64,
-) -> Result<()> {
-    let host = system.host;
-    let deadline = host.monotonic_ms() + patience_ms;
-    loop {
-        match host.rename(prepared, folder) {
-            Ok(()) => return Ok(()),
-            Err(errno) if matches!(errno.0.as_str(), "ENOTEMPTY" | "EEXIST") => {}
-            Err(errno) => return Err(io_failure("take the lock", folder, &errno)),
+/// A try at taking a lock.
+struct LockAttempt<'a> {
+    system: &'a System<'a>,
+    /// The lock itself.
+    folder: AbsPath,
+    owner: LockOwner,
+    /// The folder that will be renamed onto the lock.
+    prepared: AbsPath,
+}
+
+impl LockAttempt<'_> {
+    async fn take(&self, dir: &AbsPath, patience_ms: u64) -> Result<()> {
+        let host = self.system.host;
+        host.make_dir(&self.prepared).or_cannot("write in", dir)?;
+        self.system.create(&self.owner.file_in(&self.prepared), b"")?;
+
+        let deadline = host.monotonic_ms() + patience_ms;
+        while !self.try_rename()? {
+            let Some(name) = self.holder_name()? else {
+                // The lock was released a moment ago.
+                continue;
+            };
+            let local_holder = LockOwner::parse(&name).filter(|holder| holder.machine == self.owner.machine);
+
+            if local_holder.as_ref().is_some_and(|holder| self.is_dead(holder)) {
+                self.remove_holder(&name)?;
+            } else if host.monotonic_ms() < deadline {
+                self.system.stop_if_interrupted()?;
+                // Waiting writers that woke together would keep meeting.
+                let jitter_ms = u32::from(host.random()[0] % 16);
+                host.sleep(2 + jitter_ms).await;
+            } else {
+                return Err(self.busy(local_holder));
+            }
         }
-        let name = match host.list_dir(folder) {
-            Err(errno) if errno.0 != "ENOENT" => return Err(io_failure("list", folder, &errno)),
-            names => names.unwrap_or_default().pop(),
-        };
-        let Some(name) = name else { continue };
-        let holder = Owner::parse(&name).filter(|holder| holder.machine == me.machine);
-        match holder {
-            Some(holder) if holder.boot != me.boot || !holder.is_alive(system) => {
-                match host.remove_file(&folder.join(&name)) {
-                    Err(errno) if errno.0 != "ENOENT" => return Err(io_failure("take over the lock", folder, &errno)),
-                    _ => {}
-                }
-            }
-            _ if host.monotonic_ms() < deadline => {
-                system.stop_if_interrupted()?;
-                host.sleep(2 + u32::from(host.random()[0] % 16)).await;
-            }
-            Some(Owner { pid, .. }) => {
-                fail!(
-                    Busy,
-                    "process {pid}, or a check that it started, holds {folder}",
-                    hint = "try again when it ends"
-                )
-            }
-            None => {
-                fail!(
-                    Busy,
-                    "another machine or container holds {folder}",
-                    hint = "if it is gone, remove that folder"
-                )
-            }
+        Ok(())
+    }
+
+    /// Takes the lock if it is free, and returns whether it was.
+    fn try_rename(&self) -> Result<bool> {
+        match self.system.host.rename(&self.prepared, &self.folder) {
+            Err(errno) if errno.is("ENOTEMPTY") || errno.is("EEXIST") => Ok(false),
+            result => result.map(|()| true).or_cannot("take the lock", &self.folder),
+        }
+    }
+
+    fn holder_name(&self) -> Result<Option<String>> {
+        match self.system.host.list_dir(&self.folder) {
+            Err(errno) if errno.is("ENOENT") => Ok(None),
+            names => Ok(names.or_cannot("list", &self.folder)?.pop()),
+        }
+    }
+
+    /// Whether a holder on this machine has ended, and its child's group too.
+    fn is_dead(&self, holder: &LockOwner) -> bool {
+        if holder.boot != self.owner.boot {
+            return true;
+        }
+        if self.system.process_runs(holder.pid, holder.start_time) {
+            return false;
+        }
+        holder.child_group == NO_CHILD || !self.system.group_runs(holder.child_group)
+    }
+
+    fn remove_holder(&self, name: &str) -> Result<()> {
+        match self.system.host.remove_file(&self.folder.join(name)) {
+            // Another waiting writer was quicker.
+            Err(errno) if errno.is("ENOENT") => Ok(()),
+            result => result.or_cannot("take over the lock", &self.folder),
+        }
+    }
+
+    fn busy(&self, local_holder: Option<LockOwner>) -> Failure {
+        let folder = &self.folder;
+        match local_holder {
+            Some(LockOwner { pid, .. }) => ErrorKind::Busy
+                .because(format!("process {pid}, or a check that it started, holds {folder}"))
+                .with_hint("try again when it ends"),
+            None => ErrorKind::Busy
+                .because(format!("another machine or container holds {folder}"))
+                .with_hint("if it is gone, remove that folder"),
         }
     }
 }
 
-impl Owner {
+/// The `child_group` of an owner that has started no child.
+const NO_CHILD: Pid = 0;
+
+/// A process that holds a lock. It prints as the name of its file.
+#[derive(Clone)]
+struct LockOwner {
+    /// A short digest that is the same wherever pids mean the same.
+    machine: String,
+    /// A short digest that changes when the machine restarts.
+    boot: String,
+    pid: Pid,
+    start_time: u64,
+    /// The process group of the check or the agent that it runs.
+    child_group: Pid,
+}
+
+impl LockOwner {
     fn this_process(system: &System<'_>) -> Self {
-        let file = |path: &str| system.read(&AbsPath::root().join(path)).unwrap_or_default();
-        let short = |parts: &[&[u8]]| format!("{:.16}", Digest::of_parts(parts).hex());
-        let pid_namespace = system.host.read_link("/proc/self/ns/pid").unwrap_or_default();
-        let pid = system.host.pid();
+        let host = system.host;
+        let pid_namespace = host.read_link("/proc/self/ns/pid").unwrap_or_default();
+        let machine_id = system.read(&AbsPath::root().join("etc/machine-id")).unwrap_or_default();
+        let pid = host.pid();
         Self {
-            machine: short(&[
-                system.host.hostname().as_bytes(),
-                &file("etc/machine-id"),
-                pid_namespace.as_bytes(),
-            ]),
-            boot: short(&[&system.linux_boot_id()]),
+            machine: short_digest(&[host.hostname().as_bytes(), &machine_id, pid_namespace.as_bytes()]),
+            boot: short_digest(&[&system.linux_boot_id()]),
             pid,
             start_time: system.start_time(pid),
-            check: 0,
+            child_group: NO_CHILD,
         }
     }
 
     fn parse(name: &str) -> Option<Self> {
-        let [machine, boot, pid, start_time, check] = name.split('-').collect::<Vec<_>>().try_into().ok()?;
-        let (pid, start_time, check) = (pid.parse().ok()?, start_time.parse().ok()?, check.parse().ok()?);
+        let fields: Vec<&str> = name.split('-').collect();
+        let [machine, boot, pid, start_time, child_group] = fields.try_into().ok()?;
         Some(Self {
-            machine: machine.into(),
-            boot: boot.into(),
-            pid,
-            start_time,
-            check,
+            machine: machine.to_owned(),
+            boot: boot.to_owned(),
+            pid: pid.parse().ok()?,
+            start_time: start_time.parse().ok()?,
+            child_group: child_group.parse().ok()?,
         })
     }
 
-    fn is_alive(&self, system: &System<'_>) -> bool {
-        system.process_runs(self.pid, self.start_time) || self.check != 0 && system.group_runs(self.check)
+    fn file_in(&self, folder: &AbsPath) -> AbsPath {
+        folder.join(&self.to_string())
     }
 }
 
-impl fmt::Display for Owner {
+impl fmt::Display for LockOwner {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
             machine,
             boot,
             pid,
             start_time,
-            check,
+            child_group,
         } = self;
-        write!(formatter, "{machine}-{boot}-{pid}-{start_time}-{check}")
+        write!(formatter, "{machine}-{boot}-{pid}-{start_time}-{child_group}")
     }
+}
+
+fn short_digest(parts: &[&[u8]]) -> String {
+    format!("{:.16}", Digest::of_parts(parts).hex())
 }

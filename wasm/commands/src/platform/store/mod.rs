@@ -71,7 +71,7 @@ pub struct Stored<'a, S> {
     cache: Vec<u8>,
 }
 
-/// State that no one else can change.
+/// State that is locked, so that no one else can change it. It reads as a [`Stored`].
 pub struct Writer<'a, S> {
     stored: Stored<'a, S>,
     pub lock: Lock<'a>,
@@ -95,15 +95,16 @@ pub fn exists(system: &System<'_>, dir: &AbsPath) -> bool {
 
 /// Refuses a path that is not the folder of a `what`.
 fn expect_state(system: &System<'_>, dir: &AbsPath, what: &str) -> Result<()> {
-    if !exists(system, dir) {
-        system.real_path(dir)?;
-        fail!(
-            InvalidInput,
-            "{dir} is not the folder of a {what}: it has no {}",
-            journal::FILE
-        );
+    if exists(system, dir) {
+        return Ok(());
     }
-    Ok(())
+    // A path that leads nowhere gets the system's own error.
+    system.real_path(dir)?;
+    fail!(
+        InvalidInput,
+        "{dir} is not the folder of a {what}: it has no {}",
+        journal::FILE
+    )
 }
 
 impl<'a, S: Storable> Stored<'a, S> {
@@ -118,8 +119,10 @@ impl<'a, S: Storable> Stored<'a, S> {
         Ok(stored)
     }
 
+    /// Like [`Self::read`], for a caller that reports lost events itself.
     pub fn read_even_if_shortened(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
         expect_state(system, dir, S::NOUN)?;
+
         // The cache is read first, so that a write in between cannot make it look ahead of the journal.
         let cache = system.read(&dir.join(CACHE)).unwrap_or_default();
         let path = dir.join(journal::FILE);
@@ -136,6 +139,7 @@ impl<'a, S: Storable> Stored<'a, S> {
         })
     }
 
+    /// The state that the journal gives.
     pub fn state(&self) -> &S {
         &self.journal.state
     }
@@ -161,6 +165,7 @@ impl<'a, S: Storable> Stored<'a, S> {
         }
     }
 
+    /// Whether the cache is ahead of the journal.
     pub fn has_lost_events(&self) -> bool {
         self.journal.has_lost_events(&self.cache)
     }
@@ -188,15 +193,18 @@ impl<'a, S: Storable> Stored<'a, S> {
         (installed != began.content_digest).then_some(installed)
     }
 
+    /// Whether a writer has the lock now, living or dead.
     pub fn is_locked(&self) -> bool {
         Lock::is_held(self.folder.system, &self.folder.path)
     }
 
+    /// Refuses another revision than the `expected` one, if the user gave any.
     pub fn expect_revision(&self, expected: Option<u64>) -> Result<()> {
         let revision = self.journal.revision();
         require!(
             expected.is_none_or(|expected| expected == revision),
-            "the revision is {revision}, not the --expected-revision; read the status, then try again"
+            "the revision is {revision}, not the --expected-revision",
+            hint = "read the status, then try again"
         );
         Ok(())
     }
@@ -215,29 +223,19 @@ impl<'a, S: Storable> Writer<'a, S> {
 
     /// Appends one event, durably. After a failure the state may be asked for, but not written to again.
     pub fn commit(&mut self, update: &S::Update, at: Timestamp) -> Result<()> {
-        let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
-        system.stop_if_interrupted()?;
+        self.folder.system.stop_if_interrupted()?;
         if let Some(build) = self.continuing_build() {
             self.stored.journal.continue_by(build);
         }
+
         let length = self.journal.length();
         let line = self.stored.journal.record(update, at)?;
-        let cut_back = || system.truncate(&path, length);
-        let appended = (if self.journal.has_torn_tail() {
-            cut_back()
-        } else {
-            Ok(())
-        })
-        .and_then(|()| system.append(&path, &line))
-        .and_then(|()| system.sync(&path));
-        if let Err(failure) = appended {
-            let _ = cut_back();
-            if let Ok(stored) = Stored::read(system, &self.folder.path) {
-                self.stored = stored;
-            }
+        if let Err(failure) = self.append(length, &line) {
+            self.roll_back(length);
             return Err(failure);
         }
         self.stored.journal.forget_torn_tail();
+
         // The event stands whatever becomes of the cache, which any later write can rebuild.
         let _ = self.write_cache();
         Ok(())
@@ -245,7 +243,8 @@ impl<'a, S: Storable> Writer<'a, S> {
 
     /// Does without an event what any write does first: cuts off a torn tail, and makes the cache anew.
     pub fn repair(&mut self) -> Result<()> {
-        let (system, path) = (self.folder.system, self.folder.path.join(journal::FILE));
+        let system = self.folder.system;
+        let path = self.journal_path();
         if self.journal.has_torn_tail() {
             system.truncate(&path, self.journal.length())?;
             self.stored.journal.forget_torn_tail();
@@ -267,12 +266,36 @@ impl<'a, S: Storable> Writer<'a, S> {
         (self.stored.journal.state, json)
     }
 
+    /// Writes `line` durably after the first `length` bytes of the journal, which are its whole lines.
+    fn append(&self, length: usize, line: &[u8]) -> Result<()> {
+        let system = self.folder.system;
+        let path = self.journal_path();
+        if self.journal.has_torn_tail() {
+            system.truncate(&path, length)?;
+        }
+        system.append(&path, line)?;
+        system.sync(&path)
+    }
+
+    /// Undoes what it can of a failed append, on the disk and in the state.
+    fn roll_back(&mut self, length: usize) {
+        let system = self.folder.system;
+        let _ = system.truncate(&self.journal_path(), length);
+        if let Ok(stored) = Stored::read(system, &self.folder.path) {
+            self.stored = stored;
+        }
+    }
+
+    fn journal_path(&self) -> AbsPath {
+        self.folder.path.join(journal::FILE)
+    }
+
+    /// Replaces the cache atomically. It is not flushed, since the journal can give it again.
     fn write_cache(&mut self) -> Result<()> {
         self.stored.cache = json::pretty(self.state()).into_bytes();
         let system = self.folder.system;
-        system.build_then_rename(&self.folder.path.join(CACHE), &|draft| {
-            system.create(draft, &self.cache)
-        })
+        let path = self.folder.path.join(CACHE);
+        system.build_then_rename(&path, &|draft| system.create(draft, &self.cache))
     }
 }
 

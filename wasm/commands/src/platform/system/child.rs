@@ -13,30 +13,39 @@ const UNKNOWN_SIGNAL: i32 = 0;
 const SIGKILL: i32 = 9;
 const SIGTERM: i32 = 15;
 
-/// How long a group has to obey SIGTERM.
+/// How long a group has to obey a signal, and how long output is read after that.
 const GRACE_MS: u64 = 1500;
 const POLL_MS: u32 = 20;
+const LONGEST_WAIT_MS: u64 = 60_000;
 
-/// If this process was suspended, the child may have ended in time, and its end may wait behind some output.
-const LATE_LOOKS: u32 = 8;
+/// How many events are still taken once the time is up. If this process was suspended, the child may have ended in
+/// time, and its end may wait behind some output.
+const MAX_LATE_EVENTS: u32 = 8;
 
+/// A process that was started, with its process group. Dropping it kills the group.
 pub struct Child<'a> {
     system: &'a System<'a>,
+    /// The id of the process, and of its group.
     pub pid: Pid,
-    ending: Option<ChildExit>,
+    exit: Option<ChildExit>,
     output_is_closed: bool,
-    group_has_ended: bool,
+    /// Whether the group has ended, or is meant to go on.
+    is_done_with_group: bool,
 }
 
+/// How a child ended. It prints as what follows the child's name in a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChildExit {
+    /// By itself, with this exit code.
     Exited(i32),
+    /// By this signal.
     Killed(i32),
     TimedOut,
 }
 
+/// How a child ended, and all that it printed.
 pub struct CapturedOutput {
-    pub ending: ChildExit,
+    pub exit: ChildExit,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
@@ -44,127 +53,129 @@ pub struct CapturedOutput {
 /// Takes output as it comes, with the stream that it came on.
 type Sink<'a> = &'a mut dyn FnMut(Fd, &[u8]);
 
-impl ChildExit {
-    pub fn exit_code(self) -> Option<i64> {
-        if let Self::Exited(code) = self {
-            Some(code.into())
-        } else {
-            None
-        }
-    }
-
-    pub fn is_success(self) -> bool {
-        self == Self::Exited(0)
-    }
-}
-
-/// What follows the child's name in a sentence.
-impl fmt::Display for ChildExit {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exited(code) => write!(formatter, "exited with {code}"),
-            Self::Killed(UNKNOWN_SIGNAL) => write!(formatter, "was killed by a signal, or could not be started"),
-            Self::Killed(signal) => write!(formatter, "was killed by signal {signal}"),
-            Self::TimedOut => write!(formatter, "timed out"),
-        }
-    }
-}
-
 impl System<'_> {
     /// Starts one of agentkit's own helpers, such as Git. Any other program goes through [`Self::launch`].
     pub(in crate::platform) fn spawn(&self, program: &Program) -> Result<Child<'_>> {
         self.stop_if_interrupted()?;
-        let pid = self
-            .host
-            .spawn(program)
-            .map_err(|errno| match self.host.stat(&program.cwd, true) {
-                Ok(_) => io_failure("start", &program.path, &errno),
-                Err(errno) => io_failure("enter", &program.cwd, &errno),
-            })?;
-        Ok(Child {
-            system: self,
-            pid,
-            ending: None,
-            output_is_closed: false,
-            group_has_ended: false,
-        })
+        match self.host.spawn(program) {
+            Ok(pid) => Ok(Child {
+                system: self,
+                pid,
+                exit: None,
+                output_is_closed: false,
+                is_done_with_group: false,
+            }),
+            // A missing working directory gives the same error as a missing program.
+            Err(errno) => match self.host.stat(&program.cwd, true) {
+                Ok(_) => Err(io_failure("start", &program.path, &errno)),
+                Err(errno) => Err(io_failure("enter", &program.cwd, &errno)),
+            },
+        }
     }
 }
 
 impl Child<'_> {
     /// Waits for the child however long it takes, and keeps all that it prints.
     pub async fn capture(self) -> Result<CapturedOutput> {
-        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-        let mut keep = |stream, bytes: &[u8]| if stream == STDOUT { &mut stdout } else { &mut stderr }.extend(bytes);
-        let ending = self.finish(u64::MAX, &mut keep).await?;
-        Ok(CapturedOutput { ending, stdout, stderr })
+        let mut stdout = Vec::new();
+        let mut stderr = Vec::new();
+        let mut keep = |stream, bytes: &[u8]| match stream {
+            STDOUT => stdout.extend_from_slice(bytes),
+            _ => stderr.extend_from_slice(bytes),
+        };
+        let exit = self.finish(u64::MAX, &mut keep).await?;
+        Ok(CapturedOutput { exit, stdout, stderr })
     }
 
     /// Like [`Self::finish`], with the output going to a log.
     pub async fn finish_into(self, timeout_ms: u64, log: &mut CheckLog) -> Result<ChildExit> {
-        let mut keep = |stream, bytes: &[u8]| {
-            if stream == STDOUT {
-                log.push_stdout(bytes)
-            } else {
-                log.push_stderr(bytes)
-            }
+        let mut keep = |stream, bytes: &[u8]| match stream {
+            STDOUT => log.push_stdout(bytes),
+            _ => log.push_stderr(bytes),
         };
         self.finish(timeout_ms, &mut keep).await
     }
 
     /// Waits until the child ends, the time is up or this process is interrupted. Then it ends the child's group.
     pub async fn finish(mut self, timeout_ms: u64, sink: Sink<'_>) -> Result<ChildExit> {
-        let host = self.system.host;
-        let deadline = host.monotonic_ms().saturating_add(timeout_ms);
-        let mut late_looks = 0;
-        while self.ending.is_none() && !host.interrupted() && late_looks < LATE_LOOKS {
-            let left = deadline.saturating_sub(host.monotonic_ms());
-            late_looks += u32::from(left == 0);
-            self.take_event(left.min(60_000) as u32, sink).await;
-        }
-        let ending = self.ending.unwrap_or(ChildExit::TimedOut);
+        let exit = self.wait_for_exit(timeout_ms, sink).await;
         self.end_group(sink).await;
-
-        // A process that left the group may hold the pipes open for ever, so only what is there is read.
-        let deadline = host.monotonic_ms() + GRACE_MS;
-        while !self.output_is_closed && host.monotonic_ms() < deadline && self.take_event(POLL_MS, sink).await {}
+        self.drain_output(sink).await;
         self.system.stop_if_interrupted()?;
-        Ok(ending)
+        Ok(exit)
     }
 
     /// Waits a little for the child to end, and then leaves it and its group running.
     pub async fn detach(mut self, patience_ms: u32) -> Option<ChildExit> {
-        while self.ending.is_none() && self.take_event(patience_ms, &mut |_, _| {}).await {}
-        self.group_has_ended = true;
-        self.ending
-    }
-
-    async fn end_group(&mut self, sink: Sink<'_>) {
-        let host = self.system.host;
-        for signal in [SIGTERM, SIGKILL] {
-            if self.group_has_ended || host.signal(-self.pid, signal).is_err() {
+        while self.exit.is_none() {
+            if !self.take_event(patience_ms, &mut |_, _| {}).await {
                 break;
             }
-            let deadline = host.monotonic_ms() + GRACE_MS;
-            while !self.group_has_ended && host.monotonic_ms() < deadline {
-                if self.output_is_closed {
-                    host.sleep(POLL_MS).await;
-                } else if self.take_event(POLL_MS, sink).await {
-                    continue;
-                }
-                self.group_has_ended = !self.system.group_runs(self.pid);
-            }
         }
-        self.group_has_ended = true;
+        self.is_done_with_group = true;
+        self.exit
     }
 
-    /// Whether anything happened in time.
+    async fn wait_for_exit(&mut self, timeout_ms: u64, sink: Sink<'_>) -> ChildExit {
+        let host = self.system.host;
+        let deadline = host.monotonic_ms().saturating_add(timeout_ms);
+        let mut late_events = 0;
+        while self.exit.is_none() && !host.interrupted() && late_events < MAX_LATE_EVENTS {
+            let left_ms = deadline.saturating_sub(host.monotonic_ms());
+            if left_ms == 0 {
+                late_events += 1;
+            }
+            self.take_event(left_ms.min(LONGEST_WAIT_MS) as u32, sink).await;
+        }
+        self.exit.unwrap_or(ChildExit::TimedOut)
+    }
+
+    /// Asks what is left of the group to end, and then makes it.
+    async fn end_group(&mut self, sink: Sink<'_>) {
+        for signal in [SIGTERM, SIGKILL] {
+            let is_gone = self.system.host.signal(-self.pid, signal).is_err();
+            if is_gone || self.group_ends_in_time(sink).await {
+                break;
+            }
+        }
+        self.is_done_with_group = true;
+    }
+
+    /// Whether the group ends within [`GRACE_MS`]. Its output is read meanwhile, since a full pipe would stall it.
+    async fn group_ends_in_time(&mut self, sink: Sink<'_>) -> bool {
+        let host = self.system.host;
+        let deadline = host.monotonic_ms() + GRACE_MS;
+        while host.monotonic_ms() < deadline {
+            if self.output_is_closed {
+                host.sleep(POLL_MS).await;
+            } else if self.take_event(POLL_MS, sink).await {
+                continue;
+            }
+            if !self.system.group_runs(self.pid) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Reads the output that is there already. A process that left the group may hold the pipes open for ever.
+    async fn drain_output(&mut self, sink: Sink<'_>) {
+        let host = self.system.host;
+        let deadline = host.monotonic_ms() + GRACE_MS;
+        while !self.output_is_closed && host.monotonic_ms() < deadline {
+            if !self.take_event(POLL_MS, sink).await {
+                break;
+            }
+        }
+    }
+
+    /// Waits for the next event, and returns whether there was one in time.
     async fn take_event(&mut self, timeout_ms: u32, sink: Sink<'_>) -> bool {
         match self.system.host.wait(self.pid, timeout_ms).await {
             ChildEvent::Stdout(bytes) => sink(STDOUT, &bytes),
             ChildEvent::Stderr(bytes) => sink(STDERR, &bytes),
-            ChildEvent::Exited(code) => self.ending = Some(ChildExit::Exited(code)),
-            ChildEvent::Killed(signal) => self.ending = Some(ChildExit::Killed(signal)),
+            ChildEvent::Exited(code) => self.exit = Some(ChildExit::Exited(code)),
+            ChildEvent::Killed(signal) => self.exit = Some(ChildExit::Killed(signal)),
             ChildEvent::Done => self.output_is_closed = true,
             ChildEvent::Quiet => return false,
         }
@@ -174,9 +185,35 @@ impl Child<'_> {
 
 impl Drop for Child<'_> {
     fn drop(&mut self) {
-        if !self.group_has_ended {
+        if !self.is_done_with_group {
             let _ = self.system.host.signal(-self.pid, SIGKILL);
         }
         self.system.host.release(self.pid);
+    }
+}
+
+impl ChildExit {
+    /// The exit code, if the child ended by itself.
+    pub fn exit_code(self) -> Option<i64> {
+        match self {
+            Self::Exited(code) => Some(code.into()),
+            Self::Killed(_) | Self::TimedOut => None,
+        }
+    }
+
+    /// Whether the child exited with 0.
+    pub fn is_success(self) -> bool {
+        self == Self::Exited(0)
+    }
+}
+
+impl fmt::Display for ChildExit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(code) => write!(formatter, "exited with {code}"),
+            Self::Killed(UNKNOWN_SIGNAL) => write!(formatter, "was killed by a signal, or could not be started"),
+            Self::Killed(signal) => write!(formatter, "was killed by signal {signal}"),
+            Self::TimedOut => write!(formatter, "timed out"),
+        }
     }
 }

@@ -6,28 +6,30 @@
 use super::System;
 use crate::failure::Result;
 
-/// A pause takes Node a millisecond or two.
+/// The time between two pauses. One takes Node a millisecond or two.
 const INTERVAL_MS: u64 = 50;
 
-/// The pauses of one computation, which asks for one between its steps.
+/// Looks for an interrupt between the steps of one computation, and pauses now and then so that Node can note it.
 pub struct InterruptPoller<'a> {
     system: &'a System<'a>,
-    last_ms: u64,
+    last_pause_ms: u64,
 }
 
 impl<'a> InterruptPoller<'a> {
+    /// A poller whose first pause is one interval from now.
     pub fn new(system: &'a System<'a>) -> Self {
         Self {
             system,
-            last_ms: system.host.monotonic_ms(),
+            last_pause_ms: system.host.monotonic_ms(),
         }
     }
 
+    /// Like [`System::stop_if_interrupted`], after a pause if one is due.
     pub async fn stop_if_interrupted(&mut self) -> Result<()> {
         let host = self.system.host;
-        if host.monotonic_ms() >= self.last_ms + INTERVAL_MS {
+        if host.monotonic_ms() >= self.last_pause_ms + INTERVAL_MS {
             host.sleep(0).await;
-            self.last_ms = host.monotonic_ms();
+            self.last_pause_ms = host.monotonic_ms();
         }
         self.system.stop_if_interrupted()
     }

@@ -6,6 +6,7 @@ mod input;
 mod interrupts;
 mod launch;
 mod liveness;
+mod writes;
 
 use std::cell::OnceCell;
 
@@ -18,14 +19,17 @@ pub use interrupts::InterruptPoller;
 pub use launch::LaunchPurpose;
 
 use crate::failure::{ErrorKind, Failure, Result, fail};
-use crate::platform::host::{Errno, Fd, Host};
+use crate::platform::host::{Errno, Fd, Host, Io};
 
+/// The machine as one command sees it: its files, processes, variables and clock. Every service takes one.
 pub struct System<'h> {
+    /// The raw effects, for the few that need nothing added.
     pub host: &'h dyn Host,
     environment: OnceCell<Vec<(String, String)>>,
 }
 
 impl<'h> System<'h> {
+    /// The machine behind `host`. Nothing is asked of the host until it is needed.
     pub fn new(host: &'h dyn Host) -> Self {
         Self {
             host,
@@ -33,11 +37,12 @@ impl<'h> System<'h> {
         }
     }
 
+    /// The names and values of this process's environment variables.
     pub fn environment(&self) -> &[(String, String)] {
         self.environment.get_or_init(|| self.host.environment())
     }
 
-    /// An empty variable counts as unset.
+    /// The value of an environment variable. An empty one counts as unset.
     pub fn variable(&self, name: &str) -> Option<&str> {
         let (_, value) = self
             .environment()
@@ -51,64 +56,70 @@ impl<'h> System<'h> {
         if path.starts_with('/') {
             return Ok(AbsPath::root().join(path));
         }
-        let here = self
-            .host
-            .current_dir()
-            .map_err(|errno| io_failure("find", "the working directory", &errno))?;
+        let here = self.host.current_dir().or_cannot("find", "the working directory")?;
         Ok(AbsPath::root().join(&here).join(path))
     }
 
-    /// Like [`Self::resolve`], with links followed. It must exist.
+    /// Like [`Self::resolve`], with links followed. The path must exist.
     pub fn resolve_real(&self, path: &str) -> Result<AbsPath> {
         self.real_path(&self.resolve(path)?)
     }
 
     /// The state root that the user gave, or else the usual one of that tool.
     pub fn state_root(&self, given: Option<&str>, tool: &str) -> Result<AbsPath> {
-        given.map_or_else(|| Ok(self.state_home()?.join(tool)), |path| self.resolve(path))
+        match given {
+            Some(path) => self.resolve(path),
+            None => Ok(self.state_home()?.join(tool)),
+        }
     }
 
     /// The folder that holds the default state roots.
     pub fn state_home(&self) -> Result<AbsPath> {
-        match (self.variable("XDG_STATE_HOME"), self.variable("HOME")) {
-            (Some(state), _) => Ok(self.resolve(state)?.join("agentkit")),
-            (_, Some(home)) => Ok(self.resolve(home)?.join(".local/state/agentkit")),
-            _ => fail!(
-                InvalidInput,
-                "neither XDG_STATE_HOME nor HOME is set; set one, or give --state-root"
-            ),
+        if let Some(state) = self.variable("XDG_STATE_HOME") {
+            return Ok(self.resolve(state)?.join("agentkit"));
         }
+        if let Some(home) = self.variable("HOME") {
+            return Ok(self.resolve(home)?.join(".local/state/agentkit"));
+        }
+        fail!(
+            InvalidInput,
+            "neither XDG_STATE_HOME nor HOME is set",
+            hint = "set one, or give --state-root"
+        )
     }
 
-    /// One module serves every platform, so it cannot know at build time.
+    /// Whether this is macOS. One WebAssembly module serves every platform, so it cannot know at build time.
     pub fn is_macos(&self) -> bool {
         self.exists(&AbsPath::root().join("System/Library/CoreServices/SystemVersion.plist"))
     }
 
+    /// The time on the wall clock.
     pub fn now(&self) -> Timestamp {
         Timestamp::from_millis(self.host.now_ms())
     }
 
+    /// A random UUID.
     pub fn new_id(&self) -> Id {
         Id::uuid(self.host.random())
     }
 
+    /// Like [`Self::print_bytes`], for text.
     pub fn print(&self, stream: Fd, text: &str) -> Result<()> {
         if text.is_empty() {
-            Ok(())
-        } else {
-            self.print_bytes(stream, text.as_bytes())
+            return Ok(());
         }
+        self.print_bytes(stream, text.as_bytes())
     }
 
-    /// A reader that has gone, as `head` does, is no failure.
+    /// Writes to stdout or stderr. A reader that has gone, as `head` does, is no failure.
     pub fn print_bytes(&self, stream: Fd, bytes: &[u8]) -> Result<()> {
         match self.host.print(stream, bytes) {
-            Err(errno) if errno.0 != "EPIPE" => Err(io_failure("write", "the output", &errno)),
-            _ => Ok(()),
+            Err(errno) if errno.is("EPIPE") => Ok(()),
+            result => result.or_cannot("write", "the output"),
         }
     }
 
+    /// Fails if this process has been told to stop, as by Ctrl-C.
     pub fn stop_if_interrupted(&self) -> Result<()> {
         if self.host.interrupted() {
             fail!(
@@ -120,7 +131,7 @@ impl<'h> System<'h> {
     }
 }
 
-/// The system's refusal to `verb` `what`, in words.
+/// The failure `cannot VERB WHAT: REASON`, with the operating system's error in words.
 pub fn io_failure(verb: &str, what: &str, Errno(name): &Errno) -> Failure {
     let reason = match name.as_str() {
         "ENOENT" => "it does not exist",
@@ -136,4 +147,16 @@ pub fn io_failure(verb: &str, what: &str, Errno(name): &Errno) -> Failure {
         other => other,
     };
     ErrorKind::RuntimeError.because(format_args!("cannot {verb} {what}: {reason}"))
+}
+
+/// Lets the result of a host's effect say what was being tried.
+pub(super) trait OrCannot<T> {
+    /// Turns an error into an [`io_failure`].
+    fn or_cannot(self, verb: &str, what: &str) -> Result<T>;
+}
+
+impl<T> OrCannot<T> for Io<T> {
+    fn or_cannot(self, verb: &str, what: &str) -> Result<T> {
+        self.map_err(|errno| io_failure(verb, what, &errno))
+    }
 }
