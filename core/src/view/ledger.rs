@@ -70,7 +70,11 @@ models! {
 
 pub(super) fn view(ledger: &Ledger, folder: &dyn Folder) -> Result<View, Damage> {
     folder.json(CONTRACT_FILE)?;
-    let (findings, summary, report) = (ledger.audit(folder), ledger.summary(), LedgerReport::of(ledger, folder));
+    let (findings, summary, report) = (
+        ledger.audit(folder),
+        ledger.summary(),
+        LedgerReport::new(ledger, folder),
+    );
     let report = if findings.is_empty() {
         Some(report?)
     } else {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{
-    AttachmentKind, LedgerDraft, Line, ModelChoice, NewNode, NodeId, NodeState, NodeVerification, Role, Tokens,
+    AttachmentKind, LedgerDraft, ModelChoice, NewNode, NodeId, NodeState, NodeVerification, OneLine, Role, Tokens,
     Transition, VerificationRequirement,
 };
 use crate::base::error::Invalid;
@@ -49,10 +49,10 @@ pub struct AdoptedNode {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Receipt {
-    worker_id: Line,
-    tier: Option<Line>,
-    model: Option<Line>,
-    reasoning_effort: Option<Line>,
+    worker_id: OneLine,
+    tier: Option<OneLine>,
+    model: Option<OneLine>,
+    reasoning_effort: Option<OneLine>,
 }
 
 impl LedgerDraft<'_> {

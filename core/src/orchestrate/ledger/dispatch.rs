@@ -22,25 +22,25 @@ pub const HOST_DEFAULT: &str = "host-default";
 #[serde(deny_unknown_fields)]
 pub struct Dispatch {
     pub schema_version: Version<2>,
-    pub worker_id: Line,
+    pub worker_id: OneLine,
     pub orchestration_mode: Mode,
-    pub attempt_id: Line,
+    pub attempt_id: OneLine,
     pub attempt: AtLeast<1>,
     #[serde(deserialize_with = "Option::deserialize")]
     pub previous_attempt_id: Option<Text>,
-    pub tier: Line,
-    pub model: Line,
-    pub reasoning_effort: Line,
+    pub tier: OneLine,
+    pub model: OneLine,
+    pub reasoning_effort: OneLine,
     pub adjustment_action: Adjustment,
     #[serde(deserialize_with = "Option::deserialize")]
     pub failure_kind: Option<FailureKind>,
     #[serde(deserialize_with = "Option::deserialize")]
     pub failure_ref: Option<Digest>,
-    pub selection_reason: Line,
-    pub config_source: NonEmpty<Line>,
+    pub selection_reason: OneLine,
+    pub config_source: NonEmpty<OneLine>,
     pub configuration_state: Configuration,
     pub model_resolution_state: Resolution,
-    pub capability_source: Line,
+    pub capability_source: OneLine,
     #[serde(deserialize_with = "Option::deserialize")]
     pub capability_fingerprint: Option<Digest>,
     pub dispatch_provenance: ModelProvenance,
@@ -50,7 +50,7 @@ pub struct Dispatch {
 
 checked_string!(
     /// One line that is not blank.
-    Line, is_one_line, { "pattern": "^[^\\r\\n]*\\S[^\\r\\n]*$" }
+    OneLine, is_one_line, { "pattern": "^[^\\r\\n]*\\S[^\\r\\n]*$" }
 );
 
 fn is_one_line(text: &str) -> Result<(), Invalid> {

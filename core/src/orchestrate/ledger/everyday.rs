@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::change::LedgerChange;
 use super::task::AwaitedRetry;
 use super::{
-    AttachmentKind, Closure, ClosureKind, ControllerRecheck, Edge, FailureKind, LedgerDraft, LedgerReport, Line,
-    ModelChoice, NewNode, Node, NodeId, NodeState, Tokens, Transition, VerificationRequirement,
+    AttachmentKind, Closure, ClosureKind, ControllerRecheck, Edge, FailureKind, LedgerDraft, LedgerReport, ModelChoice,
+    NewNode, Node, NodeId, NodeState, OneLine, Tokens, Transition, VerificationRequirement,
 };
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
@@ -33,7 +33,7 @@ pub fn parse_report(bytes: &[u8]) -> Result<Value, Invalid> {
 }
 
 impl LedgerDraft<'_> {
-    pub fn start(&mut self, id: &str, worker: &Line, choice: ModelChoice) -> Result<(), Invalid> {
+    pub fn start(&mut self, id: &str, worker: &OneLine, choice: ModelChoice) -> Result<(), Invalid> {
         let dispatch = self.dispatch_for(self.ledger.live_node(id)?, worker, choice)?;
         self.dispatch(id, dispatch)
     }
@@ -140,7 +140,7 @@ impl LedgerDraft<'_> {
             self.ledger.summary().completion_ready,
             "the ledger has no required node, so nothing is complete"
         );
-        let report = LedgerReport::of(&self.ledger, &self.files)?;
+        let report = LedgerReport::new(&self.ledger, &self.files)?;
         if let Some(doubt) = report.doubts.first() {
             return Err(invalid!("the pass of `{}` no longer holds: {}", doubt.node, doubt.why));
         }

@@ -28,7 +28,9 @@ pub use adoption::Adoption;
 pub use attachment::{Attachment, AttachmentKind};
 pub use batch::{Batch, BatchState, Fuse, LoopResult, NewBatch};
 pub use change::LedgerUpdate;
-pub use dispatch::{Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Line, ModelProvenance, Resolution};
+pub use dispatch::{
+    Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, ModelProvenance, OneLine, Resolution,
+};
 pub use doctor::{JournalFacts, LedgerFinding, LedgerHealth};
 pub use draft::{LedgerDraft, PendingWrite, Transition};
 pub use everyday::{CONTROLLER, parse_report};

@@ -90,6 +90,16 @@ impl Ledger {
         tasks.collect()
     }
 
+    /// The tasks about which something is still to be done. A ledger that has ended has none.
+    pub fn open_tasks(&self) -> Vec<LedgerTask<'_>> {
+        if !self.is_open() {
+            return Vec::new();
+        }
+        let mut tasks = self.tasks();
+        tasks.retain(|task| task.step != TaskStep::Nothing);
+        tasks
+    }
+
     /// The task of which `node` is an attempt.
     pub fn task_of(&self, node: &Node) -> Option<LedgerTask<'_>> {
         self.tasks()

@@ -13,7 +13,7 @@ use crate::base::json::{self, Value, present};
 use crate::base::time::Timestamp;
 use crate::require;
 
-pub const DEFAULT_HOURS: u64 = 168;
+const DEFAULT_HOURS: u64 = 168;
 const HOURS: RangeInclusive<u64> = 1..=2160;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -95,30 +95,49 @@ struct EventInput {
     portable: Option<bool>,
 }
 
-impl Snapshot {
-    pub fn new(observed: Descriptor, hours: u64, now: Timestamp) -> Result<Self, Invalid> {
+/// How long a snapshot holds. By default that is a week.
+#[derive(Clone, Copy, Debug)]
+pub struct SnapshotLifetime {
+    hours: u64,
+}
+
+impl SnapshotLifetime {
+    /// A lifetime of one hour to 90 days.
+    pub fn from_hours(hours: u64) -> Result<Self, Invalid> {
         require!(
             HOURS.contains(&hours),
             "must be from {} to {}, not {hours}",
             HOURS.start(),
             HOURS.end()
         );
-        Ok(Self {
+        Ok(Self { hours })
+    }
+}
+
+impl Default for SnapshotLifetime {
+    fn default() -> Self {
+        Self { hours: DEFAULT_HOURS }
+    }
+}
+
+impl Snapshot {
+    pub fn new(observed: Descriptor, lifetime: SnapshotLifetime, now: Timestamp) -> Self {
+        Self {
             schema_version: Version,
             host: observed.host.clone(),
             host_version: observed.host_version.clone(),
             generated_at: now,
-            expires_at: Timestamp::from_millis(now.millis() + hours.cast_signed() * HOUR_MS),
+            expires_at: Timestamp::from_millis(now.millis() + lifetime.hours.cast_signed() * HOUR_MS),
             capability_fingerprint: observed.fingerprint(),
             source: DescriptorSource::LiveToolSchema,
             observed,
-        })
+        }
     }
 }
 
 impl Inspection {
     /// `stored` is `None` if there is no snapshot, and otherwise what came of reading it.
-    pub fn of(stored: Option<Result<Value, Invalid>>, live: &Descriptor, now: Timestamp) -> Self {
+    pub fn new(stored: Option<Result<Value, Invalid>>, live: &Descriptor, now: Timestamp) -> Self {
         let current_fingerprint = live.fingerprint();
         let judged = stored.map(|json| json.and_then(|json| Ok((changes(&json, live, now)?, json))));
         let (status, reasons, snapshot) = match judged {
@@ -217,9 +236,13 @@ mod tests {
 
     /// Of a snapshot that was taken at time 0, for an hour.
     fn reasons(edit: Value, live: Value, now_ms: i64) -> Vec<String> {
-        let snapshot = Snapshot::new(descriptor(json!({})), 1, Timestamp::from_millis(0)).unwrap();
+        let snapshot = Snapshot::new(
+            descriptor(json!({})),
+            SnapshotLifetime { hours: 1 },
+            Timestamp::from_millis(0),
+        );
         let stored = with(json::to_value(&snapshot), edit);
-        Inspection::of(Some(Ok(stored)), &descriptor(live), Timestamp::from_millis(now_ms)).reasons
+        Inspection::new(Some(Ok(stored)), &descriptor(live), Timestamp::from_millis(now_ms)).reasons
     }
 
     #[test]

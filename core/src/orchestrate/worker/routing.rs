@@ -6,14 +6,14 @@ use super::policy::{ModelPolicy, ModelTier};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text, Version, word};
-use crate::orchestrate::ledger::{Adjustment, Configuration, FailureKind, Line, ModelProvenance, Resolution};
+use crate::orchestrate::ledger::{Adjustment, Configuration, FailureKind, ModelProvenance, OneLine, Resolution};
 use crate::{invalid, require};
 
 /// What the controller asks for.
 #[derive(Clone, Debug, Deserialize)]
 pub struct RoutingRequest {
     pub tier: String,
-    pub selection_reason: Line,
+    pub selection_reason: OneLine,
     /// In place of the tier's.
     pub model: Option<String>,
     pub effort: Option<String>,
@@ -21,8 +21,8 @@ pub struct RoutingRequest {
     pub user_explicit: bool,
     pub live: HostOffer,
     pub attempt: AtLeast<1>,
-    pub attempt_id: Line,
-    pub retry: Option<Retry>,
+    pub attempt_id: OneLine,
+    pub retry: Option<RetryRequest>,
 }
 
 /// What the host offers now. An empty list is one that the host does not show.
@@ -34,7 +34,7 @@ pub struct HostOffer {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub struct Retry {
+pub struct RetryRequest {
     pub previous: PreviousRouting,
     pub action: Adjustment,
     pub failure_kind: FailureKind,
@@ -78,7 +78,7 @@ pub struct Patch {
     pub adjustment_action: Adjustment,
     pub failure_kind: Option<FailureKind>,
     pub failure_ref: Option<Digest>,
-    pub selection_reason: Line,
+    pub selection_reason: OneLine,
     pub config_source: [String; 1],
     pub configuration_state: Configuration,
     pub model_resolution_state: Resolution,
@@ -219,7 +219,11 @@ impl ModelPolicy {
         })
     }
 
-    fn check_retry(&self, Retry { previous, action, .. }: &Retry, new: &RoutedAttempt) -> Result<(), Invalid> {
+    fn check_retry(
+        &self,
+        RetryRequest { previous, action, .. }: &RetryRequest,
+        new: &RoutedAttempt,
+    ) -> Result<(), Invalid> {
         let (rules, old, name) = (&self.dynamic_adjustment, &previous.dispatch_record_patch, word(action));
         require!(
             rules.enabled,

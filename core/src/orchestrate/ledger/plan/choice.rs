@@ -7,8 +7,8 @@ use crate::base::id::Id;
 use crate::invalid;
 use crate::orchestrate::ledger::dispatch::Mode;
 use crate::orchestrate::ledger::{
-    Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Ledger, LedgerDraft, Line, ModelProvenance, Node,
-    Resolution,
+    Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, Ledger, LedgerDraft, ModelProvenance, Node,
+    OneLine, Resolution,
 };
 
 const DEFAULT_MAX_ATTEMPTS: AtLeast<1> = AtLeast::constant::<3>();
@@ -16,9 +16,9 @@ const DEFAULT_MAX_ATTEMPTS: AtLeast<1> = AtLeast::constant::<3>();
 /// What a node runs on. Whatever is left open is up to the agent's host.
 #[derive(Clone, Debug, Default)]
 pub struct ModelChoice {
-    pub tier: Option<Line>,
-    pub model: Option<Line>,
-    pub effort: Option<Line>,
+    pub tier: Option<OneLine>,
+    pub model: Option<OneLine>,
+    pub effort: Option<OneLine>,
 }
 
 impl ModelChoice {
@@ -31,7 +31,7 @@ impl ModelChoice {
     }
 
     fn of(dispatch: &Dispatch) -> Self {
-        let [tier, model, effort] = [&dispatch.tier, &dispatch.model, &dispatch.reasoning_effort].map(Line::clone);
+        let [tier, model, effort] = [&dispatch.tier, &dispatch.model, &dispatch.reasoning_effort].map(OneLine::clone);
         Self {
             tier: Some(tier),
             model: Some(model),
@@ -66,7 +66,7 @@ impl LedgerPlan {
         }
     }
 
-    fn choice_on(&self, name: Option<&Line>) -> ModelChoice {
+    fn choice_on(&self, name: Option<&OneLine>) -> ModelChoice {
         let tier = name.and_then(|name| self.tiers.get(name));
         ModelChoice {
             tier: name.cloned(),

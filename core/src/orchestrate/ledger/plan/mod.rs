@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 pub use layout::ContractContext;
 use serde::Deserialize;
 
-use super::{Line, NodeId, Role, VerificationRequirement};
+use super::{NodeId, OneLine, Role, VerificationRequirement};
 use crate::base::digest::Digest;
 use crate::base::document::Document;
 use crate::base::error::Invalid;
@@ -43,7 +43,7 @@ pub struct LedgerPlan {
     #[serde(default)]
     pub dispatch: Defaults,
     #[serde(default)]
-    pub tiers: IndexMap<Line, PlanTier>,
+    pub tiers: IndexMap<OneLine, PlanTier>,
     pub nodes: NonEmpty<PlannedNode>,
 }
 
@@ -61,7 +61,7 @@ pub struct PlanScope {
 pub struct Budgets {
     pub tokens: Option<AtLeast<0>>,
     pub by_role: IndexMap<Role, AtLeast<0>>,
-    pub by_tier: IndexMap<Line, AtLeast<0>>,
+    pub by_tier: IndexMap<OneLine, AtLeast<0>>,
     pub reviews_per_commit: Option<AtLeast<0>>,
     pub review_input_tokens: Option<AtLeast<1>>,
 }
@@ -70,9 +70,9 @@ pub struct Budgets {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Defaults {
-    pub tier: Option<Line>,
-    pub model: Option<Line>,
-    pub effort: Option<Line>,
+    pub tier: Option<OneLine>,
+    pub model: Option<OneLine>,
+    pub effort: Option<OneLine>,
     pub max_attempts: Option<AtLeast<1>>,
     pub token_budget: Option<AtLeast<0>>,
     /// As `host cache` gives it. With one, dispatches are recorded in `full` mode.
@@ -83,8 +83,8 @@ pub struct Defaults {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PlanTier {
-    pub model: Option<Line>,
-    pub effort: Option<Line>,
+    pub model: Option<OneLine>,
+    pub effort: Option<OneLine>,
     /// Of a million tokens, in any one currency.
     #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
     pub price: Option<f64>,
@@ -106,9 +106,9 @@ pub struct PlannedNode {
     pub required: Option<bool>,
     /// By default a worker may write what the scope includes, and the other roles nothing.
     pub writes: Option<Vec<Text>>,
-    pub tier: Option<Line>,
-    pub model: Option<Line>,
-    pub effort: Option<Line>,
+    pub tier: Option<OneLine>,
+    pub model: Option<OneLine>,
+    pub effort: Option<OneLine>,
     pub max_attempts: Option<AtLeast<1>>,
     pub token_budget: Option<AtLeast<0>>,
 }
@@ -182,7 +182,7 @@ impl LedgerPlan {
     }
 
     /// A plan that lists no tiers may use any name.
-    fn check_tier(&self, field: &str, tier: Option<&Line>) -> Result<(), Invalid> {
+    fn check_tier(&self, field: &str, tier: Option<&OneLine>) -> Result<(), Invalid> {
         match tier.filter(|tier| !self.tiers.is_empty() && !self.tiers.contains_key(*tier)) {
             Some(tier) => Err(invalid!(
                 "{field} names `{tier}`, but tiers has only {}",

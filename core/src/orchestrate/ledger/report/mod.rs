@@ -77,7 +77,7 @@ pub struct DoubtfulNode {
 }
 
 impl LedgerReport {
-    pub fn of(ledger: &Ledger, folder: &dyn Folder) -> Result<Self, Invalid> {
+    pub fn new(ledger: &Ledger, folder: &dyn Folder) -> Result<Self, Invalid> {
         let contract = ledger.contract(folder)?;
         let (plan, tasks) = (LedgerPlan::of(&contract)?, ledger.tasks());
         let gate = NodeGate::new(ledger, Some(&contract), folder);

@@ -19,7 +19,7 @@ const COORDINATOR: &str = "coordinator";
 
 impl LedgerReport {
     /// Where the job stands, in a sentence or two.
-    pub fn standing(&self) -> String {
+    pub fn headline(&self) -> String {
         let done = self
             .progress
             .iter()

@@ -35,7 +35,7 @@ pub static AGENTKIT: Group = Group {
         Member::Group(&ledger::EVERYDAY),
         Member::Group(&handoff::HANDOFF),
         Member::Group(&contract::CONTRACT),
-        Member::Group(&orchestrate::ORCHESTRATE),
+        Member::Group(&ORCHESTRATE),
         Member::Group(&host::HOST),
         command::<worktree::Worktree>(),
         command::<docs::Docs>(),
@@ -44,6 +44,20 @@ pub static AGENTKIT: Group = Group {
         command::<completions::Completions>(),
     ],
     helps_when_bare: true,
+    error_format: error_format::for_people,
+};
+
+/// `agentkit orchestrate`: the tools of a controller that shares work out among agents.
+static ORCHESTRATE: Group = Group {
+    name: "orchestrate",
+    about: "Keep the books and the gates of work that several agents share",
+    members: &[
+        Member::Group(&ledger::PROTOCOL),
+        Member::Group(&orchestrate::REVIEW_BUDGET),
+        Member::Group(&orchestrate::PREFLIGHT),
+        Member::Group(&orchestrate::REFLECTIONS),
+    ],
+    helps_when_bare: false,
     error_format: error_format::for_people,
 };
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::cli::Reply;
 use crate::cli::flags::ledger::LedgerWriteFlags;
-use crate::services::ledger::WriteReport;
+use crate::services::ledger::{DefaultObstacle, WriteReport};
 
 /// A short account of a write: what changed, and what can be done next. Its fields are the keys of `--json`.
 #[derive(Serialize)]
@@ -59,6 +59,18 @@ impl LedgerBrief {
             }
         }
         brief
+    }
+
+    /// Adds a new ledger's folder, and says if later commands must name it.
+    pub fn announce(&mut self, dir: AbsPath, obstacle: Option<DefaultObstacle>) {
+        self.ledger = Some(dir);
+        let reason = match obstacle {
+            None => return,
+            Some(DefaultObstacle::VariableIsSet) => "AGENTKIT_LEDGER is set".to_owned(),
+            Some(DefaultObstacle::AnotherIsOpen) => "another is open here".to_owned(),
+            Some(DefaultObstacle::NotRemembered(failure)) => failure.to_string(),
+        };
+        self.notes.push(format!("Name it with --ledger from now on: {reason}"));
     }
 
     /// One line of JSON if `as_json`, and otherwise one line of words.

@@ -6,12 +6,14 @@ mod create;
 mod locate;
 mod pointers;
 mod read;
+mod tokens;
 mod write;
 
 pub use create::{
     CreatedLedger, DefaultObstacle, InitRequest, NewLedgerOptions, PlanReport, PlanRequest, init, make_default, plan,
 };
-pub use read::{LedgerStatus, batch, doctor, read, report, status};
+pub use read::{batch, doctor, read, report, status};
+pub use tokens::tokens_in_trace;
 pub use write::{WriteReport, WriteTarget, abandon, rebuild, rehearse, write};
 
 /// The folder, in a state root, that holds the ledgers.

@@ -60,7 +60,7 @@ pub async fn batch(system: &System<'_>, named: Option<&str>, id: &str) -> Result
 /// What is done, on what proof and at what cost.
 pub async fn report(system: &System<'_>, named: Option<&str>) -> Result<LedgerReport> {
     let stored = read(system, named).await?;
-    Ok(LedgerReport::of(stored.state(), &stored.folder)?)
+    Ok(LedgerReport::new(stored.state(), &stored.folder)?)
 }
 
 async fn read_even_if_shortened<'a>(system: &'a System<'a>, named: Option<&str>) -> Result<Stored<'a, Ledger>> {

@@ -1,202 +1,154 @@
-//! `agentkit host cache`.
+//! `agentkit host cache`: keeps a dated snapshot of a host's tools.
 
 use agentkit_core::base::error::Invalid;
-use agentkit_core::base::json::{self, Joined, Value, json};
-use agentkit_core::base::limit::Limit;
-use agentkit_core::base::path::AbsPath;
+use agentkit_core::invalid;
 use agentkit_core::orchestrate::worker::HostName;
-use agentkit_core::orchestrate::worker::cache::{DEFAULT_HOURS, Inspection, Observation, Snapshot};
-use agentkit_core::orchestrate::worker::descriptor::Descriptor;
-use serde::Serialize;
+use agentkit_core::orchestrate::worker::cache::SnapshotLifetime;
 
-use super::{CONFIG_DIR, HOST_NAME, expand, resolve, user_root};
-use crate::cli::{Args, Flag, Group, Reply, error_format};
-use crate::command;
-use crate::failure::{Result, fail};
-use crate::installation::ORCHESTRATE_SKILL;
-use crate::platform::store::StateFolder;
+use super::ConfigDirFlag;
+use crate::cli::flags::whole_number;
+use crate::cli::{Command, Group, Reply, command, error_format};
+use crate::failure::{Failure, Result};
 use crate::platform::system::System;
-
-const MAX_INPUT: Limit = Limit::kib(256, "list only the names of the tools and their parameters");
-
-/// Indenting makes a snapshot several times larger than its descriptor.
-const MAX_SNAPSHOT: Limit = Limit::mib(4, "refresh it");
-
-const SCOPE: Flag = Flag::value(
-    "scope",
-    "SCOPE",
-    "global, or project for a cache in the repository [default: global]",
-);
-const REPO: Flag = Flag::value(
-    "repo",
-    "DIR",
-    "With --scope project: a folder in the repository [default: .]",
-);
-const OBSERVED: Flag = Flag::value("observed", "FILE", "The descriptor of the tools that the host has now").required();
-const TTL_HOURS: Flag = Flag::value(
-    "ttl-hours",
-    "N",
-    "How long the snapshot holds, at most 2160 [default: 168]",
-);
-const EVENT: Flag = Flag::value("event", "FILE", "What was seen").required();
+use crate::services::worker::cache::{self, CacheLocation, CacheScope};
 
 pub static CACHE: Group = Group {
     name: "cache",
     about: "Keep a dated snapshot of a host's tools",
-    members: &[
-        command!("status" => status,
-            about: "Say whether the snapshot still holds",
-            example: "--host claude-code --observed tools.json",
-            flags: [HOST_NAME, OBSERVED, SCOPE, REPO, CONFIG_DIR],
-        ),
-        command!("refresh" => refresh,
-            about: "Store a new snapshot",
-            example: "--host claude-code --observed tools.json",
-            flags: [HOST_NAME, OBSERVED, TTL_HOURS, SCOPE, REPO, CONFIG_DIR],
-        ),
-        command!("observe" => observe,
-            about: "Note a lead for the next refresh, and leave the snapshot alone",
-            example: "--host claude-code --event event.json",
-            flags: [HOST_NAME, EVENT, SCOPE, REPO, CONFIG_DIR],
-        ),
-    ],
+    members: &[command::<Status>(), command::<Refresh>(), command::<Observe>()],
     helps_when_bare: false,
-    error_format: |failure, _| error_format::line("host capability cache error", failure, 2),
+    error_format: as_cache_error,
 };
 
-struct Cache<'a> {
-    root: StateFolder<'a>,
-    host: HostName,
-    snapshot: AbsPath,
-    observations: AbsPath,
+fn as_cache_error(failure: &Failure, _words: &[String]) -> Reply {
+    error_format::line("host capability cache error", failure, 2)
 }
 
-/// A sandbox may forbid a write. The caller then gets the value back, and can go on with it.
-#[derive(Serialize)]
-#[serde(tag = "status", rename_all = "snake_case")]
-enum Answer<'a> {
-    Refreshed {
-        snapshot_path: &'a AbsPath,
-        snapshot: Snapshot,
-    },
-    Recorded {
-        observation_path: &'a AbsPath,
-        record: Observation,
-    },
-    #[serde(rename = "write-blocked")]
-    SnapshotBlocked {
-        snapshot_path: &'a AbsPath,
-        error: String,
-        candidate_snapshot: Snapshot,
-    },
-    #[serde(rename = "write-blocked")]
-    RecordBlocked {
-        observation_path: &'a AbsPath,
-        error: String,
-        candidate_record: Observation,
-    },
+/// Say whether the snapshot still holds.
+#[derive(clap::Args)]
+struct Status {
+    #[command(flatten)]
+    host: HostFlag,
+
+    #[command(flatten)]
+    observed: ObservedFlag,
+
+    #[command(flatten)]
+    location: LocationFlags,
 }
 
-async fn status(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let cache = Cache::open(system, args)?;
-    let inspection = Inspection::of(cache.stored(), &cache.observed(args)?, system.now());
-    let paths = json!({"snapshot_path": cache.snapshot, "observations_path": cache.observations});
-    Ok(Reply::json(&Joined {
-        first: paths,
-        second: inspection,
-    }))
-}
+impl Command for Status {
+    const NAME: &str = "status";
+    const EXAMPLE: &str = "--host claude-code --observed tools.json";
 
-async fn refresh(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let cache = Cache::open(system, args)?;
-    let hours = args.number(&TTL_HOURS)?.unwrap_or(DEFAULT_HOURS);
-    let snapshot = Snapshot::new(cache.observed(args)?, hours, system.now()).map_err(|why| why.within(TTL_HOURS))?;
-    let snapshot_path = &cache.snapshot;
-    Ok(Reply::json(&match cache.root.put_json(snapshot_path, &snapshot) {
-        Ok(()) => Answer::Refreshed {
-            snapshot_path,
-            snapshot,
-        },
-        Err(failure) => Answer::SnapshotBlocked {
-            snapshot_path,
-            error: failure.to_string(),
-            candidate_snapshot: snapshot,
-        },
-    }))
-}
-
-async fn observe(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let (cache, now) = (Cache::open(system, args)?, system.now());
-    let snapshot = cache.stored().and_then(Result::ok);
-    let record = cache.input(args, &EVENT, |event| {
-        Observation::new(event, cache.host.clone(), snapshot.as_ref(), now)
-    })?;
-    let name = format!("{}-{}.json", now.to_string().replace([':', '.'], ""), system.new_id());
-    let observation_path = &cache.observations.join(&name);
-    Ok(Reply::json(&match cache.root.put_json(observation_path, &record) {
-        Ok(()) => Answer::Recorded {
-            observation_path,
-            record,
-        },
-        Err(failure) => Answer::RecordBlocked {
-            observation_path,
-            error: failure.to_string(),
-            candidate_record: record,
-        },
-    }))
-}
-
-impl<'a> Cache<'a> {
-    fn open(system: &'a System<'a>, args: &Args) -> Result<Self> {
-        let host: HostName = args
-            .text(&HOST_NAME)?
-            .parse()
-            .map_err(|why: Invalid| why.within(HOST_NAME))?;
-        let path = match args.get(&SCOPE).unwrap_or("global") {
-            "project" if !args.has(&CONFIG_DIR) => project_root(system, args)?,
-            "project" | "global" => user_root(system, args)?,
-            other => fail!(InvalidInput, "{SCOPE} must be `global` or `project`, not `{other}`"),
-        };
-        let (snapshot, observations) = (
-            path.join(&format!("capabilities/{host}.json")),
-            path.join("observations").join(&host),
-        );
-        Ok(Self {
-            root: StateFolder { system, path },
-            host,
-            snapshot,
-            observations,
-        })
-    }
-
-    fn observed(&self, args: &Args) -> Result<Descriptor> {
-        self.input(args, &OBSERVED, |json| Descriptor::parse(json, &self.host))
-    }
-
-    fn input<T>(&self, args: &Args, flag: &Flag, parse: impl Fn(&Value) -> Result<T, Invalid>) -> Result<T> {
-        let name = expand(self.root.system, args.text(flag)?)?;
-        let bytes = self.root.system.open_input(&name)?.read_to_end(MAX_INPUT)?;
-        Ok(json::parse(&bytes)
-            .and_then(|json| parse(&json))
-            .map_err(|why| why.within(&name))?)
-    }
-
-    fn stored(&self) -> Option<Result<Value, Invalid>> {
-        let system = self.root.system;
-        system.exists(&self.snapshot).then(|| {
-            let bytes = system
-                .open(&self.snapshot)
-                .and_then(|file| file.read_to_end(MAX_SNAPSHOT));
-            json::parse(&bytes.map_err(Invalid::from)?)
-        })
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let location = self.location.of_host(self.host);
+        let status = cache::status(system, location, &self.observed.file)?;
+        Ok(Reply::json(&status))
     }
 }
 
-fn project_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {
-    let start = resolve(system, args.get(&REPO).unwrap_or("."))?;
-    let mut folders = std::iter::successors(Some(start.clone()), AbsPath::parent);
-    let top = folders
-        .find(|folder| system.exists(&folder.join(".git")))
-        .unwrap_or(start);
-    Ok(top.join(".agents").join(ORCHESTRATE_SKILL))
+/// Store a new snapshot.
+#[derive(clap::Args)]
+struct Refresh {
+    #[command(flatten)]
+    host: HostFlag,
+
+    #[command(flatten)]
+    observed: ObservedFlag,
+
+    /// How long the snapshot holds, at most 2160 [default: 168].
+    #[arg(long, value_name = "N", value_parser = lifetime)]
+    ttl_hours: Option<SnapshotLifetime>,
+
+    #[command(flatten)]
+    location: LocationFlags,
+}
+
+impl Command for Refresh {
+    const NAME: &str = "refresh";
+    const EXAMPLE: &str = "--host claude-code --observed tools.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let location = self.location.of_host(self.host);
+        let lifetime = self.ttl_hours.unwrap_or_default();
+        let report = cache::refresh(system, location, &self.observed.file, lifetime)?;
+        Ok(Reply::json(&report))
+    }
+}
+
+/// Note a lead for the next refresh, and leave the snapshot alone.
+#[derive(clap::Args)]
+struct Observe {
+    #[command(flatten)]
+    host: HostFlag,
+
+    /// What was seen.
+    #[arg(long, value_name = "FILE")]
+    event: String,
+
+    #[command(flatten)]
+    location: LocationFlags,
+}
+
+impl Command for Observe {
+    const NAME: &str = "observe";
+    const EXAMPLE: &str = "--host claude-code --event event.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let location = self.location.of_host(self.host);
+        let report = cache::observe(system, location, &self.event)?;
+        Ok(Reply::json(&report))
+    }
+}
+
+#[derive(clap::Args)]
+struct HostFlag {
+    /// The agent product, such as claude-code.
+    #[arg(id = "host", long, value_name = "NAME")]
+    name: HostName,
+}
+
+#[derive(clap::Args)]
+struct ObservedFlag {
+    /// The descriptor of the tools that the host has now.
+    #[arg(id = "observed", long, value_name = "FILE")]
+    file: String,
+}
+
+#[derive(clap::Args)]
+struct LocationFlags {
+    /// global, or project for a cache in the repository [default: global].
+    #[arg(long, value_name = "SCOPE", value_parser = scope)]
+    scope: Option<CacheScope>,
+
+    /// With --scope project: a folder in the repository [default: .].
+    #[arg(long, value_name = "DIR")]
+    repo: Option<String>,
+
+    #[command(flatten)]
+    config_dir: ConfigDirFlag,
+}
+
+impl LocationFlags {
+    fn of_host(self, host: HostFlag) -> CacheLocation {
+        CacheLocation {
+            host: host.name,
+            scope: self.scope.unwrap_or(CacheScope::Global),
+            repository: self.repo,
+            config_dir: self.config_dir.path,
+        }
+    }
+}
+
+fn scope(text: &str) -> Result<CacheScope, Invalid> {
+    match text {
+        "global" => Ok(CacheScope::Global),
+        "project" => Ok(CacheScope::Project),
+        _ => Err(invalid!("must be `global` or `project`, not `{text}`")),
+    }
+}
+
+fn lifetime(text: &str) -> Result<SnapshotLifetime, Invalid> {
+    SnapshotLifetime::from_hours(whole_number(text)?)
 }

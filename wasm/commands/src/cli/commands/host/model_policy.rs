@@ -1,114 +1,165 @@
-//! `agentkit host model-policy`.
+//! `agentkit host model-policy`: chooses a worker's model within the user's policy.
 
-use agentkit_core::base::field::word;
-use agentkit_core::base::json;
+use agentkit_core::base::digest::Digest;
+use agentkit_core::base::field::{AtLeast, word};
 use agentkit_core::base::terminal::printable;
-use agentkit_core::orchestrate::worker::policy::ModelPolicy;
-use agentkit_core::orchestrate::worker::routing::{HostOffer, Retry, Routing, RoutingRequest};
-use agentkit_core::require;
+use agentkit_core::invalid;
+use agentkit_core::orchestrate::ledger::{Adjustment, FailureKind, OneLine};
+use agentkit_core::orchestrate::worker::routing::{HostOffer, RetryRequest, Routing, RoutingRequest};
 
-use super::{CONFIG_DIR, HOST_NAME, expand, user_root};
-use crate::cli::{Args, Flag, Member, Reply, error_format};
-use crate::command;
-use crate::failure::Result;
+use super::ConfigDirFlag;
+use crate::cli::error_format::{self, ErrorFormat};
+use crate::cli::flags::{count, json_word};
+use crate::cli::{Command, Reply};
+use crate::failure::{Failure, Result};
 use crate::platform::system::System;
+use crate::services::worker::{config, model_policy};
 
-const TIER: Flag = Flag::value("tier", "NAME", "A tier of your policy").required();
-const REASON: Flag = Flag::value("selection-reason", "TEXT", "Why that tier, in one line").required();
-const MODEL: Flag = Flag::value("model", "NAME", "In place of the tier's first available model");
-const EFFORT: Flag = Flag::value("effort", "NAME", "In place of the tier's default effort");
-const USER_EXPLICIT: Flag = Flag::switch("user-explicit", "The user named the model and the effort just now");
-const LIVE_MODEL: Flag = Flag::value("available-model", "NAME", "A model that the host offers now").repeated();
-const LIVE_EFFORT: Flag = Flag::value("available-effort", "NAME", "An effort that the host offers now").repeated();
-const LIVE_CHANNEL: Flag = Flag::value("available-channel", "NAME", "A channel that the host offers now").repeated();
-const ATTEMPT: Flag = Flag::value("attempt", "N", "Which attempt this is [default: 1]");
-const ATTEMPT_ID: Flag = Flag::value("attempt-id", "ID", "Its id [default: a UUID]");
-const PREVIOUS: Flag = Flag::value(
-    "previous-dispatch",
-    "FILE",
-    "For a retry: what this printed for the last attempt",
-);
-const ACTION: Flag = Flag::value(
-    "action",
-    "ACTION",
-    "For a retry: retry_same, fresh_context, raise_effort, switch_model, promote_tier or change_strategy",
-);
-const FAILURE_KIND: Flag = Flag::value(
-    "failure-kind",
-    "KIND",
-    "For a retry: implementation_defect, reasoning_gap, context_gap or strategy_gap",
-);
-const FAILURE_REF: Flag = Flag::value(
-    "failure-ref",
-    "DIGEST",
-    "For a retry: the digest of the failure's report",
-);
-const EXPLAIN: Flag = Flag::switch("explain", "Print lines, not JSON");
+/// Choose a worker's model and effort within your policy, hosts/HOST.json.
+#[derive(clap::Args)]
+pub struct ChooseModel {
+    /// The agent product, such as claude-code.
+    #[arg(long, value_name = "NAME")]
+    host: String,
 
-pub const MODEL_POLICY: Member = command!("model-policy" => resolve,
-    about: "Choose a worker's model and effort within your policy, hosts/HOST.json",
-    example: "--host claude-code --tier small --selection-reason 'a rename' --available-model m1 --available-effort low",
-    flags: [
-        HOST_NAME, TIER, REASON, CONFIG_DIR, MODEL, EFFORT, USER_EXPLICIT, LIVE_MODEL, LIVE_EFFORT, LIVE_CHANNEL,
-        ATTEMPT, ATTEMPT_ID, PREVIOUS, ACTION, FAILURE_KIND, FAILURE_REF, EXPLAIN,
-    ],
-    error_format: |failure, _| error_format::line("model policy error", failure, 2),
-);
+    /// A tier of your policy.
+    #[arg(long, value_name = "NAME")]
+    tier: String,
 
-async fn resolve(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let host = args.text(&HOST_NAME)?;
-    require!(
-        !host.contains(['/', '\\']),
-        "{HOST_NAME} must be a name, with no `/` or `\\`"
-    );
-    let path = user_root(system, args)?.join(&format!("hosts/{host}.json"));
-    require!(
-        system.exists(&path),
-        "{path} does not exist; `agentkit docs orchestrate model-routing-config` shows one"
-    );
-    let policy = ModelPolicy::parse(&system.input(&path, json::parse)?, host).map_err(|why| why.within(&path))?;
-    let routing = policy.resolve(&request(system, args)?, &path)?;
-    Ok(if args.has(&EXPLAIN) {
-        Reply::text(explain(&routing))
-    } else {
-        Reply::json(&routing)
-    })
+    /// Why that tier, in one line.
+    #[arg(long, value_name = "TEXT")]
+    selection_reason: OneLine,
+
+    #[command(flatten)]
+    config_dir: ConfigDirFlag,
+
+    /// In place of the tier's first available model.
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+
+    /// In place of the tier's default effort.
+    #[arg(long, value_name = "NAME")]
+    effort: Option<String>,
+
+    /// The user named the model and the effort just now.
+    #[arg(long)]
+    user_explicit: bool,
+
+    /// A model that the host offers now.
+    #[arg(long, value_name = "NAME")]
+    available_model: Vec<String>,
+
+    /// An effort that the host offers now.
+    #[arg(long, value_name = "NAME")]
+    available_effort: Vec<String>,
+
+    /// A channel that the host offers now.
+    #[arg(long, value_name = "NAME")]
+    available_channel: Vec<String>,
+
+    /// Which attempt this is [default: 1].
+    #[arg(long, value_name = "N", value_parser = count)]
+    attempt: Option<AtLeast<1>>,
+
+    /// Its id [default: a UUID].
+    #[arg(long, value_name = "ID")]
+    attempt_id: Option<OneLine>,
+
+    #[command(flatten)]
+    retry: RetryFlags,
+
+    /// Print lines, not JSON.
+    #[arg(long)]
+    explain: bool,
 }
 
-fn request(system: &System<'_>, args: &Args) -> Result<RoutingRequest> {
-    let all = |flag| args.all(flag).map(str::to_owned).collect();
-    let is_retry = [PREVIOUS, ACTION, FAILURE_KIND, FAILURE_REF]
-        .iter()
-        .any(|flag| args.has(flag));
-    Ok(RoutingRequest {
-        tier: args.choice(&TIER)?,
-        selection_reason: args.choice(&REASON)?,
-        model: args.get(&MODEL).map(str::to_owned),
-        effort: args.get(&EFFORT).map(str::to_owned),
-        user_explicit: args.has(&USER_EXPLICIT),
-        live: HostOffer {
-            models: all(&LIVE_MODEL),
-            efforts: all(&LIVE_EFFORT),
-            channels: all(&LIVE_CHANNEL),
-        },
-        attempt: args.count(&ATTEMPT, 1)?,
-        attempt_id: args.parsed(&ATTEMPT_ID)?.map_or_else(|| system.new_id().parse(), Ok)?,
-        retry: is_retry.then(|| retry(system, args)).transpose()?,
-    })
+impl Command for ChooseModel {
+    const NAME: &str = "model-policy";
+    const EXAMPLE: &str =
+        "--host claude-code --tier small --selection-reason 'a rename' --available-model m1 --available-effort low";
+    const ERROR_FORMAT: Option<ErrorFormat> = Some(as_policy_error);
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let stored = model_policy::load(system, &self.host, self.config_dir.path.as_deref())?;
+        let attempt_id = match self.attempt_id {
+            Some(id) => id,
+            None => system.new_id().parse()?,
+        };
+        let request = RoutingRequest {
+            tier: self.tier,
+            selection_reason: self.selection_reason,
+            model: self.model,
+            effort: self.effort,
+            user_explicit: self.user_explicit,
+            live: HostOffer {
+                models: self.available_model,
+                efforts: self.available_effort,
+                channels: self.available_channel,
+            },
+            attempt: self.attempt.unwrap_or(AtLeast::constant::<1>()),
+            attempt_id,
+            retry: self.retry.into_request(system)?,
+        };
+
+        let routing = stored.policy.resolve(&request, &stored.path)?;
+        if self.explain {
+            return Ok(Reply::text(explain(&routing)));
+        }
+        Ok(Reply::json(&routing))
+    }
 }
 
-fn retry(system: &System<'_>, args: &Args) -> Result<Retry> {
-    Ok(Retry {
-        previous: system.input_as(&expand(system, args.text(&PREVIOUS)?)?)?,
-        action: args.choice(&ACTION)?,
-        failure_kind: args.choice(&FAILURE_KIND)?,
-        failure_ref: args.choice(&FAILURE_REF)?,
-    })
+fn as_policy_error(failure: &Failure, _words: &[String]) -> Reply {
+    error_format::line("model policy error", failure, 2)
+}
+
+/// The flags of a retry, of which all or none must be given.
+#[derive(clap::Args)]
+struct RetryFlags {
+    /// For a retry: what this printed for the last attempt.
+    #[arg(long, value_name = "FILE")]
+    previous_dispatch: Option<String>,
+
+    /// For a retry: retry_same, fresh_context, raise_effort, switch_model, promote_tier or change_strategy.
+    #[arg(long, value_name = "ACTION", value_parser = json_word::<Adjustment>)]
+    action: Option<Adjustment>,
+
+    /// For a retry: implementation_defect, reasoning_gap, context_gap or strategy_gap.
+    #[arg(long, value_name = "KIND", value_parser = json_word::<FailureKind>)]
+    failure_kind: Option<FailureKind>,
+
+    /// For a retry: the digest of the failure's report.
+    #[arg(long, value_name = "DIGEST")]
+    failure_ref: Option<Digest>,
+}
+
+impl RetryFlags {
+    fn into_request(self, system: &System<'_>) -> Result<Option<RetryRequest>> {
+        let is_retry = self.previous_dispatch.is_some()
+            || self.action.is_some()
+            || self.failure_kind.is_some()
+            || self.failure_ref.is_some();
+        if !is_retry {
+            return Ok(None);
+        }
+
+        let previous_file = required(self.previous_dispatch, "--previous-dispatch")?;
+        Ok(Some(RetryRequest {
+            previous: system.input_as(&config::expand_home(system, &previous_file)?)?,
+            action: required(self.action, "--action")?,
+            failure_kind: required(self.failure_kind, "--failure-kind")?,
+            failure_ref: required(self.failure_ref, "--failure-ref")?,
+        }))
+    }
+}
+
+fn required<T>(value: Option<T>, flag: &str) -> Result<T> {
+    value.ok_or_else(|| invalid!("{flag} is required").into())
 }
 
 fn explain(routing: &Routing) -> String {
     let patch = &routing.dispatch_record_patch;
-    let lines = [
+    let fields = [
         ("attempt", patch.choice.attempt.get().to_string()),
         ("tier", patch.choice.tier.to_string()),
         ("model", patch.choice.model.to_string()),
@@ -120,6 +171,11 @@ fn explain(routing: &Routing) -> String {
         ("model_resolution_state", word(&patch.model_resolution_state)),
         ("selection_reason", patch.selection_reason.to_string()),
     ];
-    let lines = lines.map(|(label, value)| format!("{label}: {value}\n")).concat();
-    printable(&format!("{lines}source:\n  - {}\n", patch.config_source.concat()))
+    let mut text = String::new();
+    for (label, value) in fields {
+        text += &format!("{label}: {value}\n");
+    }
+    let [source] = &patch.config_source;
+    text += &format!("source:\n  - {source}\n");
+    printable(&text)
 }

@@ -8,9 +8,9 @@ use agentkit_core::orchestrate::ledger::{Ledger, LedgerDraft, LedgerUpdate, Pend
 
 use super::brief::LedgerBrief;
 use super::flags::LEDGER;
-use super::{is_everyday, pointers};
+use super::pointers;
+use crate::cli::Args;
 use crate::cli::commands::EXPECTED_REVISION;
-use crate::cli::{Args, Reply};
 use crate::failure::{Result, fail};
 use crate::installation::expect_installed;
 use crate::platform::store::{self, Stored, Writer};
@@ -36,17 +36,6 @@ pub async fn lock<'a>(system: &'a System<'a>, args: &Args) -> Result<Writer<'a, 
     let writer = Writer::open(system, &locate(system, args).await?, PATIENCE_MS).await?;
     writer.expect_revision(expected)?;
     Ok(writer)
-}
-
-/// Has `work` change the ledger under its lock, and stores all of that or none.
-pub async fn write(
-    system: &System<'_>,
-    args: &Args,
-    work: impl FnOnce(&mut LedgerDraft<'_>) -> Result<(), Invalid>,
-) -> Result<Reply> {
-    let writer = lock(system, args).await?;
-    let (update, now) = prepare(&writer, work)?;
-    commit(writer, args, &update, now)
 }
 
 /// Stores the files that `work` makes, and returns the event that will account for them.
@@ -81,13 +70,6 @@ fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<LedgerDraft<'a>, Inv
         system.now(),
         Box::new(|| system.new_id()),
     )
-}
-
-pub fn commit(mut writer: Writer<'_, Ledger>, args: &Args, update: &LedgerUpdate, at: Timestamp) -> Result<Reply> {
-    if !is_everyday(args) {
-        return writer.commit_and_show(update, at).map(Reply::text);
-    }
-    Ok(commit_briefly(&mut writer, args, update, at)?.reply(args))
 }
 
 pub fn commit_briefly(

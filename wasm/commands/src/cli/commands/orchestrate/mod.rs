@@ -1,20 +1,9 @@
-//! `agentkit orchestrate`: the tools of a controller that shares work out among agents.
+//! The tools of `agentkit orchestrate` that need no ledger.
 
 mod budget;
 mod preflight;
 mod reflection;
 
-use crate::cli::{Group, Member, error_format};
-
-pub static ORCHESTRATE: Group = Group {
-    name: "orchestrate",
-    about: "Keep the books and the gates of work that several agents share",
-    members: &[
-        Member::Group(&super::ledger::PROTOCOL),
-        Member::Group(&budget::REVIEW_BUDGET),
-        Member::Group(&preflight::PREFLIGHT),
-        Member::Group(&reflection::REFLECTIONS),
-    ],
-    helps_when_bare: false,
-    error_format: error_format::for_people,
-};
+pub use budget::REVIEW_BUDGET;
+pub use preflight::PREFLIGHT;
+pub use reflection::REFLECTIONS;
