@@ -97,6 +97,14 @@ impl ArtifactRef {
         }
     }
 
+    /// Refuses a commit id that does not have the length of the Artifact's object format.
+    pub fn check_commit_ids(&self) -> Result<(), Invalid> {
+        for (field, id) in self.commits() {
+            self.object_format.fits(field, id)?;
+        }
+        Ok(())
+    }
+
     /// The two commits, each with the name of its field.
     pub fn commits(&self) -> [(&'static str, &ObjectId); 2] {
         [("base_sha", &self.base_sha), ("artifact_sha", &self.artifact_sha)]

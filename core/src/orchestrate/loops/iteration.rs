@@ -65,7 +65,7 @@ impl RecordedArtifact {
         Self(json::to_value(artifact))
     }
 
-    pub fn get(&self) -> Result<ArtifactRef, Invalid> {
+    pub fn decode(&self) -> Result<ArtifactRef, Invalid> {
         json::decode(&self.0)
     }
 }

@@ -10,6 +10,7 @@ mod root;
 mod steps;
 mod verdict;
 
+pub use admission::changeable_argument;
 pub use iteration::{CheckedOnce, Iteration, OpenIteration, RecordedArtifact, VerificationAbort};
 pub use report::{LoopReport, ReportRef};
 pub use root::RootIdentity;
@@ -83,12 +84,28 @@ crate::words! {
     pub enum VerdictProvider { VerifyAgentOutput, Embedded }
 }
 
+impl VerdictProvider {
+    /// Whether a loop with this provider runs the checks itself.
+    pub fn runs_checks(self) -> bool {
+        self == Self::Embedded
+    }
+}
+
+/// How many failures a loop puts up with.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LoopLimits {
     pub max_iterations: AtLeast<1>,
     /// So many failures in a row with one signature blow the fuse.
     pub consecutive_identical_signature: AtLeast<1>,
+}
+
+impl LoopLimits {
+    /// The limits of a loop that is given none.
+    pub const DEFAULT: Self = Self {
+        max_iterations: AtLeast::constant::<3>(),
+        consecutive_identical_signature: AtLeast::constant::<2>(),
+    };
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -248,7 +265,7 @@ impl Loop {
     }
 
     /// What a reflection that is recorded now is about.
-    pub fn scope(&self) -> ReflectionScope {
+    pub fn reflection_scope(&self) -> ReflectionScope {
         let open = self.current_iteration.as_ref().map(|open| open.index);
         let iteration = open.or(self.iterations.last().map(|last| last.index));
         ReflectionScope {

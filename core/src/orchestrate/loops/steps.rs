@@ -87,7 +87,7 @@ impl Loop {
                     ..self.awaiting_checks()?.clone()
                 });
             }
-            LoopStep::Judge(judgement) => self.close(&judgement, at)?,
+            LoopStep::Judge(verdict) => self.close(&verdict, at)?,
             LoopStep::Next => {
                 self.awaiting_artifact()?;
                 require!(
@@ -268,7 +268,7 @@ impl Journaled for Loop {
         match &update.step {
             LoopStep::Open { .. } => "artifact_recorded".into(),
             LoopStep::Check(_) => "embedded_l0_recorded".into(),
-            LoopStep::Judge(judgement) => format!("{source}_{}", word(&judgement.outcome)),
+            LoopStep::Judge(verdict) => format!("{source}_{}", word(&verdict.outcome)),
             LoopStep::Next => "next_iteration_ready".into(),
             LoopStep::AbortVerification(_) => "verification_abort".into(),
             LoopStep::Resume(_) => "verification_resumed".into(),

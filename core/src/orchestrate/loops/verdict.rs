@@ -22,7 +22,7 @@ pub(super) const RECORD_SEAL: Seal = Seal("record_digest");
 
 /// A verdict, and the document that backs it, which is to be stored before the verdict is recorded.
 pub struct BackedVerdict {
-    pub judgement: IterationVerdict,
+    pub verdict: IterationVerdict,
     pub file: String,
     pub document: Value,
 }
@@ -84,7 +84,7 @@ impl Loop {
                 "run_id `{run_id}` is not the open iteration's"
             );
             require!(
-                evidence.artifact_ref == open.artifact_ref.get()?,
+                evidence.artifact_ref == open.artifact_ref.decode()?,
                 "artifact_ref is not the open iteration's"
             );
             require!(
@@ -100,9 +100,9 @@ impl Loop {
             ..
         } = admit().map_err(|it| it.within("the Evidence"))?;
         let signature = failure_signature(stages.checks(), stages.findings());
-        let judgement = IterationVerdict::new(terminal_outcome, signature, evidence_digest);
+        let verdict = IterationVerdict::new(terminal_outcome, signature, evidence_digest);
         Ok(BackedVerdict {
-            judgement,
+            verdict,
             file: evidence_file(open.index),
             document: json,
         })
@@ -120,7 +120,7 @@ impl Loop {
         let bindings = ReviewBindings {
             contract_digest: self.contract_digest,
             verification_profile_digest: self.verification_profile_digest,
-            artifact_ref: open.artifact_ref.get()?,
+            artifact_ref: open.artifact_ref.decode()?,
             challenge_nonce: open.review_challenge_nonce.clone(),
         };
         let review = Review::accept(json, &bindings, contract)
@@ -144,9 +144,9 @@ impl Loop {
             outcome,
             record_digest: Digest::PENDING,
         });
-        let judgement = IterationVerdict::new(outcome, signature, RECORD_SEAL.apply(&mut document));
+        let verdict = IterationVerdict::new(outcome, signature, RECORD_SEAL.apply(&mut document));
         Ok(BackedVerdict {
-            judgement,
+            verdict,
             file: record_file(open.index),
             document,
         })

@@ -32,6 +32,7 @@ pub const SKILLS: [KnownSkill; 4] = [
     },
 ];
 
+/// What `ledger capabilities` prints.
 pub fn orchestrate_capabilities() -> Value {
     json!({
         "skill": ORCHESTRATE_SKILL,
@@ -54,6 +55,7 @@ pub fn orchestrate_capabilities() -> Value {
     })
 }
 
+/// What `verify capabilities` prints.
 pub fn verify_capabilities() -> Value {
     json!({
         "skill": VERIFY_SKILL,
@@ -74,6 +76,7 @@ pub fn verify_capabilities() -> Value {
     })
 }
 
+/// What `loop capabilities` prints.
 pub fn loop_capabilities() -> Value {
     json!({
         "skill": LOOP_SKILL,

@@ -22,15 +22,25 @@ use crate::platform::system::{Child, ChildExit, LaunchPurpose, System};
 /// How many of the last lines of each stream are kept for a report.
 const LAST_LINES: usize = 25;
 
+/// Runs the checks of one profile in a workdir that has passed the Git gate.
 pub struct CheckRunner<'r, 'a> {
     pub gate: &'r mut GatedWorkdir<'a>,
     pub profile: &'r Profile,
-    pub surroundings: CheckEnvironment,
+    pub environment: CheckEnvironment,
+    /// The programs, as they were frozen.
     pub executables: &'r Identities,
+    /// The files that the checks name as arguments, as they were frozen.
     pub argument_files: &'r Identities,
-    /// Where the logs go.
+    /// The folder that gets the logs.
     pub folder: &'r StateFolder<'a>,
     pub lock: &'r Lock<'a>,
+}
+
+/// A check that has given a result.
+pub struct FinishedCheck {
+    pub result: CheckResult,
+    /// The true end of its output, even if the log was cut.
+    pub last_lines: String,
 }
 
 /// The variables that commands are given, and what is taken out of their output.
@@ -39,6 +49,7 @@ pub struct CheckEnvironment {
     pub redactor: Redactor,
 }
 
+/// How long a command may run, and how much of its output is stored.
 pub struct CheckLimits {
     pub timeout_ms: u64,
     pub max_log_bytes: u64,
@@ -48,12 +59,88 @@ pub struct CheckLimits {
 pub struct FinishedCommand {
     pub ending: ChildExit,
     pub log: String,
-    /// The true end, even if the log was cut.
+    /// The true end of its output, even if the log was cut.
     pub last_lines: String,
     pub summary: RunnerSummary,
 }
 
+impl<'a> CheckRunner<'_, 'a> {
+    /// Runs one check and stores its log. The Git gate that follows it serves the next check too.
+    pub async fn run(&mut self, check: &Check) -> Result<FinishedCheck> {
+        let id = &check.check_id;
+        let child = self.launch(check).map_err(|failure| cannot_run(check, failure))?;
+        let limits = CheckLimits {
+            timeout_ms: check.timeout_ms.get(),
+            max_log_bytes: self.profile.runtime.max_log_bytes.get(),
+        };
+        let finished = watch(child, self.lock, limits, &self.environment.redactor).await?;
+        let exit_code = match finished.ending {
+            ChildExit::Exited(code) => Some(code.into()),
+            ChildExit::TimedOut => None,
+            ChildExit::Killed(_) => fail!(CheckRuntimeFailure, "the check `{id}` {}", finished.ending),
+        };
+
+        if let Err(failure) = self.gate.pass_again().await {
+            return Err(failure.within(format_args!("after the check `{id}`")));
+        }
+
+        let log = finished.log.as_bytes();
+        let result = CheckResult::new(check, exit_code, Digest::of_bytes(log)).with_objection_from(&finished.summary);
+        if result.objection == Some(Objection::StatusHidden) {
+            fail!(
+                CheckRuntimeFailure,
+                "the check `{id}` hides how its tests ended, so it gives no verdict",
+                hint = "keep their whole output and their status, as in \
+                        bash -c 'set -eo pipefail; npm test | tee test.log'"
+            );
+        }
+        self.folder.put(&result.log_ref, log)?;
+        Ok(FinishedCheck {
+            result,
+            last_lines: finished.last_lines,
+        })
+    }
+
+    /// Starts a check, if the files that it depends on are still the frozen ones.
+    fn launch(&self, check: &Check) -> Result<Child<'a>> {
+        let system = self.folder.system;
+        let name = check.argv.head();
+        let (Some(path), Some(executable)) = (
+            self.profile.runtime.executable_paths.get(name),
+            self.executables.get(name),
+        ) else {
+            fail!(CheckRuntimeFailure, "`{name}` was not frozen");
+        };
+        expect_unchanged(system, executable, path)?;
+        for index in 1..check.argv.len() {
+            if let Some(file) = self.argument_files.get(&argument_key(&check.check_id, index)) {
+                expect_unchanged(system, file, path)?;
+            }
+        }
+
+        let program = Program {
+            path: path.to_string(),
+            args: check.argv.iter().skip(1).cloned().collect(),
+            cwd: self.gate.git.dir.join(&check.cwd_rel).to_string(),
+            env: self.environment.variables.clone(),
+            stdin: Vec::new(),
+            reopens_output: true,
+        };
+        system.launch(LaunchPurpose::Check, &program)
+    }
+}
+
+/// An interruption changes nothing. Any other failure to start a check ends the run.
+fn cannot_run(check: &Check, failure: Failure) -> Failure {
+    if failure.kind == ErrorKind::Interrupted {
+        return failure;
+    }
+    let id = &check.check_id;
+    ErrorKind::CheckRuntimeFailure.because(format_args!("the check `{id}` cannot run: {failure}"))
+}
+
 impl CheckEnvironment {
+    /// The variables of this process that `profile` passes on.
     pub fn new(system: &System<'_>, profile: &Profile) -> Self {
         let variables = profile.environment(system.environment());
         Self {
@@ -62,15 +149,16 @@ impl CheckEnvironment {
         }
     }
 
+    /// The value of `PATH`, which is empty if commands are not given one.
     pub fn path(&self) -> &str {
-        self.variables
-            .iter()
-            .find(|(name, _)| name == "PATH")
-            .map_or("", |(_, path)| path)
+        match self.variables.iter().find(|(name, _)| name == "PATH") {
+            Some((_, path)) => path,
+            None => "",
+        }
     }
 }
 
-/// Waits for a command. The lock stays taken for as long as it runs.
+/// Waits for a command, and collects its output. The lock stays taken for as long as the command runs.
 pub async fn watch(
     child: Child<'_>,
     lock: &Lock<'_>,
@@ -80,6 +168,7 @@ pub async fn watch(
     lock.extend_to(child.pid)?;
     let mut log = CheckLog::new(limits.max_log_bytes);
     let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
+
     let last_lines = log.ending(LAST_LINES, redactor);
     let summary = log.take_summary();
     Ok(FinishedCommand {
@@ -90,78 +179,7 @@ pub async fn watch(
     })
 }
 
-impl CheckRunner<'_, '_> {
-    /// Runs one check, and returns the end of its output too. The gate that follows it serves the next check too.
-    pub async fn run(&mut self, check: &Check) -> Result<(CheckResult, String)> {
-        let (system, id) = (self.folder.system, &check.check_id);
-        let cannot_run = |failure: Failure| match failure.kind {
-            ErrorKind::Interrupted => failure,
-            _ => ErrorKind::CheckRuntimeFailure
-                .because(format_args!("the check `{id}` cannot run: {}", failure.to_string())),
-        };
-        let program = self.program(check).map_err(cannot_run)?;
-        let child = system.launch(LaunchPurpose::Check, &program).map_err(cannot_run)?;
-        let limits = CheckLimits {
-            timeout_ms: check.timeout_ms.get(),
-            max_log_bytes: self.profile.runtime.max_log_bytes.get(),
-        };
-        let FinishedCommand {
-            ending,
-            log,
-            last_lines,
-            summary,
-        } = watch(child, self.lock, limits, &self.surroundings.redactor).await?;
-        let exit_code = match ending {
-            ChildExit::Exited(code) => Some(code.into()),
-            ChildExit::TimedOut => None,
-            ChildExit::Killed(_) => fail!(CheckRuntimeFailure, "the check `{id}` {ending}"),
-        };
-        self.gate
-            .pass_again()
-            .await
-            .map_err(|failure| failure.within(format_args!("after the check `{id}`")))?;
-
-        let result = CheckResult::new(check, exit_code, Digest::of_bytes(log.as_bytes())).with_objection_from(&summary);
-        if result.objection == Some(Objection::StatusHidden) {
-            fail!(
-                CheckRuntimeFailure,
-                "the check `{id}` hides how its tests ended, so it gives no verdict; keep their whole output and their \
-                 status, as in bash -c 'set -eo pipefail; npm test | tee test.log'"
-            );
-        }
-        self.folder.put(&result.log_ref, log.as_bytes())?;
-        Ok((result, last_lines))
-    }
-
-    /// What to start, if the files that it depends on are still the frozen ones.
-    fn program(&self, check: &Check) -> Result<Program> {
-        let (system, name) = (self.folder.system, check.argv.head());
-        let (Some(path), Some(executable)) = (
-            self.profile.runtime.executable_paths.get(name),
-            self.executables.get(name),
-        ) else {
-            fail!(CheckRuntimeFailure, "`{name}` was not frozen");
-        };
-        let arguments =
-            (1..check.argv.len()).filter_map(|index| self.argument_files.get(&argument_key(&check.check_id, index)));
-        for frozen in std::iter::once(executable).chain(arguments) {
-            let path = frozen.argument_path.as_ref().unwrap_or(path);
-            if identify(system, path, frozen.argument_path.is_some())? != *frozen {
-                fail!(CheckRuntimeFailure, "{path} has changed since it was frozen");
-            }
-        }
-        Ok(Program {
-            path: path.to_string(),
-            args: check.argv.iter().skip(1).cloned().collect(),
-            cwd: self.gate.git.dir.join(&check.cwd_rel).to_string(),
-            env: self.surroundings.variables.clone(),
-            stdin: Vec::new(),
-            reopens_output: true,
-        })
-    }
-}
-
-/// Judges a contract and a profile for the installed `skill`, on this machine.
+/// Judges a contract and a profile for the installed `skill`, on this machine. One that could not be read is `None`.
 pub fn examine_inputs(
     system: &System<'_>,
     skill: &str,
@@ -169,7 +187,7 @@ pub fn examine_inputs(
     contract: Option<&Value>,
     profile: Option<&Value>,
 ) -> Result<Inputs, Vec<Invalid>> {
-    let setting = InputContext {
+    let context = InputContext {
         skill: &installation::skill(skill),
         network_isolation: if is_network_isolated {
             Ok(())
@@ -178,14 +196,16 @@ pub fn examine_inputs(
         },
         is_file: &|path| path.parse().is_ok_and(|path| system.is_file(&path)),
     };
-    Inputs::examine(contract, profile, &setting)
+    Inputs::examine(contract, profile, &context)
 }
 
+/// Freezes each of the profile's programs as it is at this moment.
 pub fn freeze_executables(system: &System<'_>, profile: &Profile) -> Result<Identities> {
-    let paths = profile.runtime.executable_paths.iter();
-    paths
-        .map(|(name, path)| Ok((name.clone(), identify(system, path, false)?)))
-        .collect()
+    let mut identities = Identities::new();
+    for (name, path) in &profile.runtime.executable_paths {
+        identities.insert(name.clone(), identify_file(system, path)?);
+    }
+    Ok(identities)
 }
 
 /// Freezes each argument that names a file at this moment.
@@ -193,7 +213,7 @@ pub fn freeze_argument_files(system: &System<'_>, profile: &Profile, workdir: &A
     let mut identities = Identities::new();
     for check in profile.l0_checks.iter() {
         for (index, path) in argument_files(system, &workdir.join(&check.cwd_rel), &check.argv) {
-            identities.insert(argument_key(&check.check_id, index), identify(system, &path, true)?);
+            identities.insert(argument_key(&check.check_id, index), identify_argument(system, &path)?);
         }
     }
     Ok(identities)
@@ -201,21 +221,45 @@ pub fn freeze_argument_files(system: &System<'_>, profile: &Profile, workdir: &A
 
 /// The arguments that name regular files, from the check's folder, with their indexes.
 pub fn argument_files(system: &System<'_>, folder: &AbsPath, argv: &[impl AsRef<str>]) -> Vec<(usize, AbsPath)> {
-    let paths = file_arguments(argv).map(|(index, word)| (index, system.join_through_links(folder, word)));
-    paths.filter(|(_, path)| system.is_file(path)).collect()
+    let mut files = Vec::new();
+    for (index, word) in file_arguments(argv) {
+        let path = system.join_through_links(folder, word);
+        if system.is_file(&path) {
+            files.push((index, path));
+        }
+    }
+    files
 }
 
-fn identify(system: &System<'_>, named: &AbsPath, is_argument: bool) -> Result<FileIdentity> {
+/// Refuses a file that is not as it was frozen. Unless it is an argument, it is the program at `program_path`.
+fn expect_unchanged(system: &System<'_>, frozen: &FileIdentity, program_path: &AbsPath) -> Result<()> {
+    let (path, found) = match &frozen.argument_path {
+        Some(path) => (path, identify_argument(system, path)?),
+        None => (program_path, identify_file(system, program_path)?),
+    };
+    if found != *frozen {
+        fail!(CheckRuntimeFailure, "{path} has changed since it was frozen");
+    }
+    Ok(())
+}
+
+fn identify_argument(system: &System<'_>, named: &AbsPath) -> Result<FileIdentity> {
+    Ok(FileIdentity {
+        argument_path: Some(named.clone()),
+        ..identify_file(system, named)?
+    })
+}
+
+fn identify_file(system: &System<'_>, named: &AbsPath) -> Result<FileIdentity> {
     let path = system.real_path(named)?;
     let Some(stat) = system.stat(&path).filter(|stat| stat.is_file()) else {
         fail!(RuntimeError, "{path} is no file")
     };
-    let digest = system.hash_file(&path)?;
     Ok(FileIdentity {
-        argument_path: is_argument.then(|| named.clone()),
-        path,
+        argument_path: None,
         size: stat.size,
         mode: stat.mode,
-        digest,
+        digest: system.hash_file(&path)?,
+        path,
     })
 }

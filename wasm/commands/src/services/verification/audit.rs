@@ -44,8 +44,8 @@ pub struct RunHealth {
 pub fn status(system: &System<'_>, dir: &AbsPath) -> Result<RunSnapshot> {
     let stored = Stored::<Run>::read(system, dir)?;
     Ok(RunSnapshot {
-        run: stored.state().clone(),
         recovery_needed: stored.needs_recovery(),
+        run: stored.into_state(),
     })
 }
 

@@ -12,7 +12,7 @@ use crate::platform::store::Writer;
 use crate::platform::system::System;
 use crate::services::checkout::isolation::CheckoutIsolation;
 use crate::services::checkout::{Checkout, ResumeState, refuse_trouble};
-use crate::services::checks::{CheckEnvironment, CheckRunner};
+use crate::services::checks::{CheckEnvironment, CheckRunner, FinishedCheck};
 
 /// Follows the progress of a stage, check by check.
 pub trait Watcher {
@@ -60,7 +60,7 @@ async fn run_checks<'a>(
     let mut runner = CheckRunner {
         gate: &mut gate,
         profile,
-        surroundings: check_environment(writer, profile).await?,
+        environment: check_environment(writer, profile).await?,
         executables: &run.executable_identities,
         argument_files: &run.argv_file_identities,
         folder: &writer.folder,
@@ -69,7 +69,7 @@ async fn run_checks<'a>(
     let mut results = Vec::new();
     for check in profile.checks(stage) {
         watcher.started(check);
-        let (result, last_lines) = runner.run(check).await?;
+        let FinishedCheck { result, last_lines } = runner.run(check).await?;
         if run.checkout.is_some() {
             refuse_trouble(&runner, &run.artifact_ref, check, &result, &last_lines).await?;
         }

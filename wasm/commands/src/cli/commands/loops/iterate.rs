@@ -1,127 +1,131 @@
 //! The commands of one iteration, from its Artifact to its verdict.
 
 use agentkit_core::base::error::Invalid;
-use agentkit_core::orchestrate::loops::{CheckedOnce, LoopStep, Reviewer, VerdictProvider};
+use agentkit_core::base::field::Text;
+use agentkit_core::orchestrate::loops::Reviewer;
 use agentkit_core::protocol::artifact::ArtifactRef;
-use agentkit_core::protocol::check::Identities;
+use agentkit_core::protocol::review::IsolationAssurance;
 
-use super::flags::{ARTIFACT, REVIEW};
-use super::flags::{ASSURANCE, EVIDENCE, REVIEWER_RUN_ID, VERIFICATION_RUN_ID};
-use super::session::LockedLoop;
-use crate::cli::{Args, Reply};
+use super::flags::LoopFlag;
+use crate::cli::flags::verification::ArtifactFlag;
+use crate::cli::flags::{ExpectedRevisionFlag, json_word};
+use crate::cli::{Command, Reply};
 use crate::failure::Result;
-use crate::platform::git::GatedWorkdir;
 use crate::platform::system::System;
-use crate::services::checks::{CheckEnvironment, CheckRunner};
+use crate::services::loops::iterate;
 
-pub async fn record_artifact(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let artifact = ArtifactRef::examine(&system.input_object(args.text(&ARTIFACT)?)?)
-        .map_err(|breaches| Invalid::all(breaches).within(ARTIFACT))?;
-    artifact
-        .commits()
-        .into_iter()
-        .try_for_each(|(field, id)| artifact.object_format.fits(field, id))?;
-    let session = LockedLoop::open(system, args).await?;
-    session.state().awaiting_artifact()?;
-    let run_id = match session.state().provider {
-        VerdictProvider::VerifyAgentOutput => Some(args.text(&VERIFICATION_RUN_ID)?.parse()?),
-        VerdictProvider::Embedded => None,
-    };
-    let attempt = admit(&session, &artifact)
-        .await
-        .map(|repository_identity| LoopStep::Open {
-            artifact: Box::new(artifact),
-            run_id,
-            nonce: system.new_id(),
-            repository_identity,
-        });
-    session.conclude(attempt)
+/// Open an iteration on one frozen commit.
+#[derive(clap::Args)]
+pub struct RecordArtifact {
+    #[command(flatten)]
+    folder: LoopFlag,
+
+    #[command(flatten)]
+    artifact: ArtifactFlag,
+
+    /// Unless the loop is embedded: the verify run that will give the verdict.
+    #[arg(long, value_name = "ID")]
+    verification_run_id: Option<Text>,
+
+    #[command(flatten)]
+    expected_revision: ExpectedRevisionFlag,
 }
 
-/// Passes the gates of a loop that has a workdir, and returns the identity of its repository.
-async fn admit(session: &LockedLoop<'_>, artifact: &ArtifactRef) -> Result<Option<String>> {
-    if session.state().workdir.is_none() {
-        return Ok(None);
+impl Command for RecordArtifact {
+    const NAME: &str = "record-artifact";
+    const EXAMPLE: &str = "--loop $LOOP --artifact artifact.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let document = self.artifact.read(system)?;
+        let artifact =
+            ArtifactRef::examine(&document).map_err(|breaches| Invalid::all(breaches).within("--artifact"))?;
+        let target = self.folder.target(system, &self.expected_revision)?;
+        let state = iterate::record_artifact(system, &target, artifact, self.verification_run_id).await?;
+        Ok(Reply::json(&state))
     }
-    let (gate, profile) = (session.gate(artifact).await?, &session.inputs.profile);
-    for base in session.state().guarded_bases(artifact)? {
-        gate.check_protected_paths(profile, &base).await?;
+}
+
+/// Embedded: run every check once.
+#[derive(clap::Args)]
+pub struct RunEmbeddedChecks {
+    #[command(flatten)]
+    folder: LoopFlag,
+
+    #[command(flatten)]
+    expected_revision: ExpectedRevisionFlag,
+}
+
+impl Command for RunEmbeddedChecks {
+    const NAME: &str = "run-embedded-l0";
+    const EXAMPLE: &str = "--loop $LOOP";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let target = self.folder.target(system, &self.expected_revision)?;
+        let state = iterate::run_checks(system, &target).await?;
+        Ok(Reply::json(&state))
     }
-    Ok(Some(gate.repository_identity))
 }
 
-pub async fn run_checks(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let session = LockedLoop::open(system, args).await?;
-    let artifact = session.state().awaiting_checks()?.artifact_ref.get()?;
-    let attempt = check_once(&session, &artifact).await;
-    session.conclude(attempt.map(LoopStep::Check))
+/// Embedded: close the iteration with an independent review.
+#[derive(clap::Args)]
+pub struct RecordEmbeddedReview {
+    #[command(flatten)]
+    folder: LoopFlag,
+
+    /// The sealed Review Result.
+    #[arg(long, value_name = "FILE")]
+    review: String,
+
+    /// Who vouches for the reviewer's fresh context: host_reported or user_relayed.
+    #[arg(long, value_name = "WHO", value_parser = json_word::<IsolationAssurance>)]
+    assurance: IsolationAssurance,
+
+    /// The reviewer's own id.
+    #[arg(long, value_name = "ID")]
+    reviewer_run_id: Text,
+
+    #[command(flatten)]
+    expected_revision: ExpectedRevisionFlag,
 }
 
-async fn check_once(session: &LockedLoop<'_>, artifact: &ArtifactRef) -> Result<CheckedOnce> {
-    let (mut gate, profile) = (session.gate(artifact).await?, &session.inputs.profile);
-    let mut runner = CheckRunner {
-        argument_files: &still_frozen(session, &gate).await?,
-        gate: &mut gate,
-        profile,
-        surroundings: CheckEnvironment::new(session.writer.folder.system, profile),
-        executables: &session.state().executable_identities,
-        folder: &session.writer.folder,
-        lock: &session.writer.lock,
-    };
-    let mut results = Vec::new();
-    for check in profile.l0_checks.iter() {
-        results.push(runner.run(check).await?.0);
-    }
-    Ok(CheckedOnce::new(results))
-}
+impl Command for RecordEmbeddedReview {
+    const NAME: &str = "record-embedded-review";
+    const EXAMPLE: &str = "--loop $LOOP --review review.json --assurance user_relayed --reviewer-run-id reviewer-1";
 
-/// The frozen argument files, but for those that the profile lets an Artifact change. The Git gate pins those.
-async fn still_frozen(session: &LockedLoop<'_>, gate: &GatedWorkdir<'_>) -> Result<Identities> {
-    let mut frozen = Identities::new();
-    for (key, file) in &session.state().argv_file_identities {
-        // A link is no such file: the commit says nothing of what it leads to.
-        let named = file
-            .argument_path
-            .as_ref()
-            .filter(|named| session.writer.folder.system.real_path_so_far(named) == **named);
-        let is_free = match named.and_then(|named| named.below(&gate.git.dir)) {
-            Some(path) => session.inputs.profile.allows_change(path) && gate.tracks(path).await?,
-            None => false,
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let review = system.input_object(&self.review)?;
+        let reviewer = Reviewer {
+            assurance: self.assurance,
+            reviewer_run_id: self.reviewer_run_id,
         };
-        if !is_free {
-            frozen.insert(key.clone(), file.clone());
-        }
+        let target = self.folder.target(system, &self.expected_revision)?;
+        let state = iterate::record_review(system, &target, &review, reviewer).await?;
+        Ok(Reply::json(&state))
     }
-    Ok(frozen)
 }
 
-pub async fn record_review(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let review = system.input_object(args.text(&REVIEW)?)?;
-    let reviewer = Reviewer {
-        assurance: args.choice(&ASSURANCE)?,
-        reviewer_run_id: args.text(&REVIEWER_RUN_ID)?.parse()?,
-    };
-    let session = LockedLoop::open(system, args).await?;
-    let (state, contract) = (session.state(), &session.inputs.contract);
-    let artifact = state.awaiting_review()?.0.artifact_ref.get()?;
-    state.admit_reviewer(&reviewer)?;
-    let gate = session.gate(&artifact).await;
-    let attempt = gate.and_then(|_| session.file(state.judge_review(&review, reviewer, contract, system.new_id())?));
-    session.conclude(attempt)
+/// Close the iteration with the Evidence of a verify run.
+#[derive(clap::Args)]
+pub struct RecordEvidence {
+    #[command(flatten)]
+    folder: LoopFlag,
+
+    /// The run's evidence.json.
+    #[arg(long, value_name = "FILE")]
+    evidence: String,
+
+    #[command(flatten)]
+    expected_revision: ExpectedRevisionFlag,
 }
 
-pub async fn record_evidence(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let evidence = system.input_object(args.text(&EVIDENCE)?)?;
-    let session = LockedLoop::open(system, args).await?;
-    let state = session.state();
-    let ruling = state.judge_evidence(evidence, &session.inputs)?;
-    for run_id in state
-        .current_iteration
-        .iter()
-        .flat_map(|open| &open.verification_run_id)
-    {
-        session.root.consume(run_id, state)?;
+impl Command for RecordEvidence {
+    const NAME: &str = "record-evidence";
+    const EXAMPLE: &str = "--loop $LOOP --evidence $RUN/evidence.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let evidence = system.input_object(&self.evidence)?;
+        let target = self.folder.target(system, &self.expected_revision)?;
+        let state = iterate::record_evidence(system, &target, evidence).await?;
+        Ok(Reply::json(&state))
     }
-    let attempt = session.file(ruling);
-    session.conclude(attempt)
 }

@@ -1,82 +1,112 @@
-//! `init`: from two files to a loop.
+//! `init` and `adopt-root`: a new loop, and a state root in a new place.
 
-use agentkit_core::base::error::Invalid;
-use agentkit_core::base::json::{self, json};
-use agentkit_core::orchestrate::loops::{Loop, LoopLimits, LoopStart, OnFailure, VerdictProvider};
-use agentkit_core::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
+use agentkit_core::base::field::AtLeast;
+use agentkit_core::base::id::Id;
+use agentkit_core::orchestrate::loops::{LoopLimits, OnFailure, VerdictProvider};
 
-use super::flags::{CONTRACT, NETWORK_ISOLATED, PROFILE, WORKDIR};
-use super::flags::{FUSE, GOAL_REF, LOOP_ID, MAX_ITERATIONS, ON_FAILURE, PROVIDER, STATE_ROOT};
-use super::root::{self, Root};
-use crate::cli::commands::keep_state_out_of;
-use crate::cli::{Args, Reply};
-use crate::failure::{Result, fail};
-use crate::installation::{self, LOOP_SKILL};
-use crate::platform::store;
+use crate::cli::flags::verification::{ContractAndProfileFlags, NetworkIsolatedFlag};
+use crate::cli::flags::{AllowRepositoryStateFlag, count, json_word};
+use crate::cli::{Command, Reply};
+use crate::failure::Result;
 use crate::platform::system::System;
-use crate::services::checks;
+use crate::services::loops::root::{self, AdoptRootRequest};
+use crate::services::loops::start::{self, InitLoopRequest};
 
-pub async fn init(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let provider = args.choice(&PROVIDER)?;
-    let (contract, profile) = (
-        system.input_object(args.text(&CONTRACT)?)?,
-        system.input_object(args.text(&PROFILE)?)?,
-    );
-    // Only a loop that runs checks itself has a network to keep them from.
-    let is_isolated = args.has(&NETWORK_ISOLATED) || provider != VerdictProvider::Embedded;
-    let inputs = checks::examine_inputs(system, LOOP_SKILL, is_isolated, Some(&contract), Some(&profile))
-        .map_err(Invalid::all)?;
-    let workdir = args.get(&WORKDIR).map(|path| system.resolve_real(path)).transpose()?;
-    let argument_files = workdir
-        .as_ref()
-        .map(|workdir| checks::freeze_argument_files(system, &inputs.profile, workdir));
-    let start = LoopStart {
-        loop_id: args.parsed(&LOOP_ID)?.unwrap_or_else(|| system.new_id()),
-        goal_ref: args.get(&GOAL_REF).map(str::to_owned),
-        skill: installation::skill(LOOP_SKILL),
-        provider,
-        limits: LoopLimits {
-            max_iterations: args.count(&MAX_ITERATIONS, 3)?,
-            consecutive_identical_signature: args.count(&FUSE, 2)?,
-        },
-        on_failure: if args.has(&ON_FAILURE) {
-            args.choice(&ON_FAILURE)?
-        } else {
-            OnFailure::Retry
-        },
-        network: args.has(&NETWORK_ISOLATED).into(),
-        executables: checks::freeze_executables(system, &inputs.profile)?,
-        argument_files: argument_files.transpose()?.unwrap_or_default(),
-        workdir,
-    };
-    let state = Loop::begin(&inputs, start, system.now())?;
+/// Freeze the sealed inputs and the limits, and start a loop.
+#[derive(clap::Args)]
+pub struct InitLoop {
+    #[command(flatten)]
+    inputs: ContractAndProfileFlags,
 
-    let path = system.state_root(args.get(&STATE_ROOT), "loop")?;
-    for repository in [state.workdir.as_deref(), Some(&inputs.contract.environment.repository)]
-        .into_iter()
-        .flatten()
-    {
-        keep_state_out_of(system, args, &path, repository)?;
+    /// Where verdicts come from: verify-agent-output or embedded.
+    #[arg(long, value_name = "NAME", value_parser = json_word::<VerdictProvider>)]
+    provider: VerdictProvider,
+
+    /// The top of the Git worktree.
+    #[arg(long, value_name = "DIR")]
+    workdir: Option<String>,
+
+    /// Where loops are kept [default: ~/.local/state/agentkit/loop].
+    #[arg(long, value_name = "DIR")]
+    state_root: Option<String>,
+
+    /// The loop's name [default: a UUID].
+    #[arg(long, value_name = "ID")]
+    loop_id: Option<Id>,
+
+    /// Stop after so many failures [default: 3].
+    #[arg(long, value_name = "N", value_parser = count)]
+    max_iterations: Option<AtLeast<1>>,
+
+    /// Stop after so many like failures in a row [default: 2].
+    #[arg(long, value_name = "N", value_parser = count)]
+    consecutive_identical_signature: Option<AtLeast<1>>,
+
+    /// retry, rollback, change_strategy or stop [default: retry].
+    #[arg(long, value_name = "ACTION", value_parser = json_word::<OnFailure>)]
+    on_failure: Option<OnFailure>,
+
+    /// Your own name for the goal.
+    #[arg(long, value_name = "TEXT")]
+    goal_ref: Option<String>,
+
+    #[command(flatten)]
+    network: NetworkIsolatedFlag,
+
+    #[command(flatten)]
+    allow_repository_state: AllowRepositoryStateFlag,
+}
+
+impl Command for InitLoop {
+    const NAME: &str = "init";
+    const EXAMPLE: &str = "--contract contract.json --profile profile.json --provider embedded --workdir .";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let mut limits = LoopLimits::DEFAULT;
+        if let Some(limit) = self.max_iterations {
+            limits.max_iterations = limit;
+        }
+        if let Some(limit) = self.consecutive_identical_signature {
+            limits.consecutive_identical_signature = limit;
+        }
+
+        let request = InitLoopRequest {
+            contract: self.inputs.read_contract(system)?,
+            profile: self.inputs.read_profile(system)?,
+            provider: self.provider,
+            workdir: self.workdir.map(|dir| system.resolve(&dir)).transpose()?,
+            state_root: system.state_root(self.state_root.as_deref(), "loop")?,
+            may_keep_state_in_repository: self.allow_repository_state.is_given,
+            loop_id: self.loop_id.unwrap_or_else(|| system.new_id()),
+            limits,
+            on_failure: self.on_failure.unwrap_or(OnFailure::Retry),
+            goal_ref: self.goal_ref,
+            network: self.network.assurance(),
+        };
+        Ok(Reply::json(&start::init(system, &request)?))
     }
-    let dir = path.join(root::LOOPS).join(&state.loop_id);
-    Root::establish(system, &path)?;
-    if system.exists(&dir) {
-        fail!(
-            RuntimeError,
-            "the loop id {} is taken: {dir} exists; choose another",
-            state.loop_id
-        );
+}
+
+/// Make a copied or moved state root valid where it now is.
+#[derive(clap::Args)]
+pub struct AdoptRoot {
+    /// Where loops are kept [default: ~/.local/state/agentkit/loop].
+    #[arg(long, value_name = "DIR")]
+    state_root: String,
+
+    #[command(flatten)]
+    allow_repository_state: AllowRepositoryStateFlag,
+}
+
+impl Command for AdoptRoot {
+    const NAME: &str = "adopt-root";
+    const EXAMPLE: &str = "--state-root /backup/loop";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let request = AdoptRootRequest {
+            state_root: system.resolve(&self.state_root)?,
+            may_keep_state_in_repository: self.allow_repository_state.is_given,
+        };
+        Ok(Reply::json(&root::adopt(system, &request)?))
     }
-    let files = [
-        (CONTRACT_FILE, json::pretty(&contract)),
-        (PROFILE_FILE, json::pretty(&profile)),
-    ];
-    store::create(system, &dir, &state, state.created_at, &files)?;
-    Ok(Reply::json(&json!({
-        "loop_id": state.loop_id,
-        "loop_dir": dir,
-        "revision": state.revision,
-        "state": state.state,
-        "provider": provider,
-    })))
 }
