@@ -13,11 +13,12 @@ use js_sys::Uint8Array;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::crossing::{Answer, answer, argument};
+use crate::convert::{JsResult, decode_argument, to_json};
 
-/// A trace is copied in by parts, so that memory follows the findings and not the file.
+/// How much of a trace is copied in at a time, so that memory follows the findings and not the file.
 const CHUNK_BYTES: u32 = 256 * 1024;
 
+/// The options of `auditTrace`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct AuditOptions {
@@ -25,7 +26,7 @@ struct AuditOptions {
     project_root: Option<AbsPath>,
 }
 
-/// A misspelt key must not leave a proof unchecked.
+/// The options of `verifyProof`. An unknown key is refused, so that a misspelt one cannot leave a proof unchecked.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct ProofOptions {
@@ -37,22 +38,23 @@ struct ProofOptions {
     contract_digest: Option<Digest>,
 }
 
+/// The verdict on a proof.
 #[wasm_bindgen(js_name = verifyProof)]
-pub fn verify_proof(bytes: &Uint8Array, signers: Option<Vec<u8>>, options: &[u8]) -> Answer {
+pub fn verify_proof(bytes: &Uint8Array, signers: Option<Vec<u8>>, options: &[u8]) -> JsResult<String> {
     let ProofOptions {
         allow_unsigned,
         commit,
         contract_digest,
-    } = argument("options", options)?;
+    } = decode_argument("options", options)?;
     require!(
         signers.is_some() != allow_unsigned,
         "say whom to trust: give either signers or allowUnsigned"
     );
-    let signers = signers
-        .as_deref()
-        .map(Signers::parse)
-        .transpose()
-        .map_err(|why| why.within("signers"))?;
+    let signers = match signers {
+        Some(file) => Some(Signers::parse(&file).map_err(|invalid| invalid.within("signers"))?),
+        None => None,
+    };
+
     let expected = Expectations {
         signers: signers.as_ref(),
         commit: commit.as_ref(),
@@ -62,22 +64,25 @@ pub fn verify_proof(bytes: &Uint8Array, signers: Option<Vec<u8>>, options: &[u8]
         Ok(()) => proof::verify(&bytes.to_vec(), &expected),
         Err(oversized) => ProofProblem::NotAProof.because(oversized).into(),
     };
-    answer(&verified.verdict)
+    to_json(&verified.verdict)
 }
 
+/// The audit of a trace.
 #[wasm_bindgen(js_name = auditTrace)]
 pub fn audit_trace(
     trace: &Uint8Array,
-    #[wasm_bindgen(unchecked_param_type = "object")] around: &Surroundings,
+    #[wasm_bindgen(unchecked_param_type = "object")] readers: &FileReaders,
     options: &[u8],
-) -> Answer {
-    let AuditOptions { project_root } = argument("options", options)?;
+) -> JsResult<String> {
+    let AuditOptions { project_root } = decode_argument("options", options)?;
     let root = project_root.map(|written| AbsPath::root().join(&written));
-    let mut auditor = Auditor::new(Project::new(around, root.as_ref()));
-    let mut reader = Reader::new(&mut auditor, around);
-    chunks(trace).try_for_each(|chunk| reader.push(&chunk))?;
+    let mut auditor = Auditor::new(Project::new(readers, root.as_ref()));
+    let mut reader = Reader::new(&mut auditor, readers);
+    for chunk in chunks(trace) {
+        reader.push(&chunk)?;
+    }
     let trace = reader.finish()?;
-    answer(&auditor.finish(&trace, &(), &Redactor::default()))
+    to_json(&auditor.finish(&trace, &(), &Redactor::default()))
 }
 
 fn chunks(bytes: &Uint8Array) -> impl Iterator<Item = Vec<u8>> {
@@ -87,20 +92,22 @@ fn chunks(bytes: &Uint8Array) -> impl Iterator<Item = Vec<u8>> {
 
 #[wasm_bindgen]
 extern "C" {
-    /// What the caller has besides the trace.
-    pub type Surroundings;
+    /// The caller's functions that read the project's files and the subagents' transcripts.
+    pub type FileReaders;
 
     #[wasm_bindgen(method)]
-    fn file(this: &Surroundings, path: &str) -> Option<Uint8Array>;
+    fn file(this: &FileReaders, path: &str) -> Option<Uint8Array>;
     #[wasm_bindgen(method)]
-    fn subagent(this: &Surroundings, id: &str) -> Option<Uint8Array>;
+    fn subagent(this: &FileReaders, id: &str) -> Option<Uint8Array>;
 }
 
-impl ProjectFiles for Surroundings {
+impl ProjectFiles for FileReaders {
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
-        self.file(path)
-            .filter(|bytes| bytes.length() as usize <= MAX_FILE.bytes)
-            .map(|bytes| bytes.to_vec())
+        let bytes = self.file(path)?;
+        if bytes.length() as usize > MAX_FILE.bytes {
+            return None;
+        }
+        Some(bytes.to_vec())
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {
@@ -108,10 +115,14 @@ impl ProjectFiles for Surroundings {
     }
 }
 
-impl SubAgents for Surroundings {
+impl SubAgents for FileReaders {
     fn transcript(&self, _: &Trace, agent: &str, feed: &mut dyn FnMut(&[u8])) -> bool {
-        self.subagent(agent)
-            .inspect(|bytes| chunks(bytes).for_each(|chunk| feed(&chunk)))
-            .is_some()
+        let Some(bytes) = self.subagent(agent) else {
+            return false;
+        };
+        for chunk in chunks(&bytes) {
+            feed(&chunk);
+        }
+        true
     }
 }

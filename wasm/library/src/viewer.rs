@@ -5,7 +5,7 @@ use agentkit_core::verify::proof::Signers;
 use agentkit_core::view::{FileSource, Opened};
 use wasm_bindgen::prelude::*;
 
-use crate::crossing::{Answer, answer, argument};
+use crate::convert::{JsResult, decode_argument, to_json};
 
 #[wasm_bindgen]
 extern "C" {
@@ -42,48 +42,57 @@ impl FileSource for Files {
     }
 }
 
+/// The files that the viewer has opened and checked.
 #[wasm_bindgen]
 pub struct Viewer(Opened);
 
 #[wasm_bindgen]
 impl Viewer {
+    /// Opens and checks `files`, trusting `signers` if they are given.
     #[wasm_bindgen(constructor)]
     pub fn new(
         #[wasm_bindgen(unchecked_param_type = "object")] files: &Files,
         signers: Option<Vec<u8>>,
-    ) -> Answer<Self> {
+    ) -> JsResult<Self> {
         let signers = signers.as_deref().map(Signers::parse).transpose()?;
         Ok(Self(Opened::new(files, signers.as_ref())?))
     }
 
     /// Throws unless this is an `allowed_signers` file.
     #[wasm_bindgen(js_name = checkSigners)]
-    pub fn check_signers(bytes: &[u8]) -> Answer<()> {
-        Ok(Signers::parse(bytes).map(drop)?)
+    pub fn check_signers(bytes: &[u8]) -> JsResult<()> {
+        Signers::parse(bytes)?;
+        Ok(())
     }
 
-    pub fn view(&self) -> Answer {
-        answer(&self.0.view)
+    /// All that the page shows at first.
+    pub fn view(&self) -> JsResult<String> {
+        to_json(&self.0.view)
     }
 
-    pub fn text(&self, name: &str) -> Answer {
+    /// The text of a log or an attachment.
+    pub fn text(&self, name: &str) -> JsResult<String> {
         Ok(self.0.text(name)?)
     }
 
+    /// The view of a trace inside a proof. The timeline then shows that trace.
     #[wasm_bindgen(js_name = openTrace)]
-    pub fn open_trace(&mut self, name: &str) -> Answer {
-        answer(&self.0.open_trace(name)?)
+    pub fn open_trace(&mut self, name: &str) -> JsResult<String> {
+        to_json(&self.0.open_trace(name)?)
     }
 
+    /// The indexes of the timeline's calls that match a filter.
     #[wasm_bindgen(js_name = findCalls)]
-    pub fn find_calls(&self, filter: &str) -> Answer<Vec<u32>> {
-        Ok(self.0.timeline.find(&argument("filter", filter.as_bytes())?))
+    pub fn find_calls(&self, filter: &str) -> JsResult<Vec<u32>> {
+        Ok(self.0.timeline.find(&decode_argument("filter", filter.as_bytes())?))
     }
 
-    pub fn call(&self, index: usize) -> Answer {
-        answer(&self.0.timeline.row(index))
+    /// One row of the timeline.
+    pub fn call(&self, index: usize) -> JsResult<String> {
+        to_json(&self.0.timeline.row(index))
     }
 
+    /// What one call of the timeline printed.
     pub fn output(&self, index: usize) -> String {
         self.0.timeline.output(index).to_owned()
     }
