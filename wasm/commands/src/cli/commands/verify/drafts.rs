@@ -98,11 +98,11 @@ pub struct ScaffoldDocument {
 
     /// For an artifact or bundle: the base commit's full id.
     #[arg(long, value_name = "SHA")]
-    base_sha: Option<ObjectId>,
+    base_sha: Option<String>,
 
     /// The commit to verify [default: HEAD].
     #[arg(long, value_name = "SHA")]
-    artifact_sha: Option<ObjectId>,
+    artifact_sha: Option<String>,
 
     /// For a review: the review input, or the bundle.
     #[arg(long, value_name = "FILE")]
@@ -147,11 +147,13 @@ impl ScaffoldDocument {
     }
 
     async fn artifact(&self, system: &System<'_>) -> Result<ArtifactRef> {
-        let request = DescribeCommitRequest {
-            workdir: system.resolve_real(required("--workdir", &self.workdir)?)?,
-            base: required("--base-sha", &self.base_sha)?.clone(),
-            commit: self.artifact_sha.clone(),
+        let workdir = system.resolve_real(required("--workdir", &self.workdir)?)?;
+        let base = commit_id("--base-sha", required("--base-sha", &self.base_sha)?)?;
+        let commit = match &self.artifact_sha {
+            Some(text) => Some(commit_id("--artifact-sha", text)?),
+            None => None,
         };
+        let request = DescribeCommitRequest { workdir, base, commit };
         drafts::describe_commit(system, request).await
     }
 
@@ -165,8 +167,13 @@ impl ScaffoldDocument {
 }
 
 /// The value of a flag that only some kinds need.
-fn required<'v, T>(flag: &str, value: &'v Option<T>) -> Result<&'v T, Invalid> {
-    value.as_ref().ok_or_else(|| invalid!("{flag} is required"))
+fn required<'v>(flag: &str, value: &'v Option<String>) -> Result<&'v str, Invalid> {
+    value.as_deref().ok_or_else(|| invalid!("{flag} is required"))
+}
+
+/// The kinds that need no commit ignore these flags, so the parser leaves them as text.
+fn commit_id(flag: &str, text: &str) -> Result<ObjectId, Invalid> {
+    text.parse().map_err(|problem| invalid!("{flag} {problem}"))
 }
 
 /// Print a document with its digest set, without judging it.
