@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use super::claims::is_path;
 use super::openings::PrefixFilter;
 use super::summary::{RunnerSummary, Scan, lines};
-use crate::trace::blocks::has;
+use crate::base::blocks::has;
 
 /// How the lines start that name a failing test or file.
 const BLAME: &[&str] = &[

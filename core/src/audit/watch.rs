@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::printout::Printout;
 use super::summary::{RunnerSummary, Sign};
+use crate::base::blocks::has;
 use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource, listed};
-use crate::trace::blocks::has;
 use crate::trace::{Call, CallAction, Project, ProjectPath, ResultText, TextLayout, Trace};
 
 /// Opaque programs that print what was run somewhere else, if they print a summary at all.

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use super::blocks::positions;
+use crate::base::blocks::positions;
+pub(crate) use crate::base::blocks::split_lines as split; // BRIDGE
 
 /// A file as lines: decoded as UTF-8, split at line feeds only, without a byte-order mark or the CR of a CRLF.
 #[derive(Debug)]
@@ -166,17 +167,6 @@ impl LineSetBuilder {
 /// Bad bytes become U+FFFD. `String::from_utf8_lossy` would take a fifth of the time that a trace takes.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
-}
-
-/// The lines of `text`, each without one trailing CR. A final line feed starts an empty line.
-pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    positions(text.as_bytes(), b'\n')
-        .chain([text.len()])
-        .filter_map(move |end| {
-            let line = text.get(std::mem::replace(&mut start, end + 1)..end)?;
-            Some(line.strip_suffix('\r').unwrap_or(line))
-        })
 }
 
 #[cfg(test)]

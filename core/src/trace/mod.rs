@@ -4,7 +4,6 @@
 //! [`Observer`] and is then dropped. Nothing outside `formats` knows how a vendor writes its events.
 
 mod answer_json;
-pub(crate) mod blocks;
 mod coverage;
 mod encoding;
 /// Public only for its fuzz target.
@@ -21,10 +20,10 @@ mod salvage;
 mod subagents;
 mod write_rules;
 
+pub(crate) use crate::base::blocks; // BRIDGE
 pub use answer_json::{BareJson, WrongBlockCount, json_blocks, json_in_answer};
 pub use coverage::{Coverage, ReadMethod, ShownLines};
 pub use formats::Format;
-pub(crate) use lines::split as split_lines;
 pub use lines::{FileText, LineSet};
 pub use model::{
     Call, CallAction, CallStatus, DamagedRecord, FinalAnswer, RecordFault, ResultText, TextLayout, TokenUsage, Trace,

@@ -12,7 +12,7 @@ pub use counts::TestCounts;
 pub(super) use scan::Scan;
 pub use stream::SummaryStream;
 
-use crate::trace::split_lines;
+use crate::base::blocks::split_lines;
 
 /// Everything in some output that sums up a run.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -61,6 +61,17 @@ impl Iterator for Positions<'_> {
     }
 }
 
+/// The lines of `text`, each without one trailing CR. A final line feed starts an empty line.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    positions(text.as_bytes(), b'\n')
+        .chain([text.len()])
+        .filter_map(move |end| {
+            let line = text.get(std::mem::replace(&mut start, end + 1)..end)?;
+            Some(line.strip_suffix('\r').unwrap_or(line))
+        })
+}
+
 /// Whether a long text has a short phrase. In WebAssembly, `str::contains` takes ten times as long.
 pub fn has(text: &str, phrase: &str) -> bool {
     split_at(text, phrase).is_some()
