@@ -2,10 +2,10 @@
 #![no_main]
 
 use agentkit_core::audit::claims;
-use agentkit_core::audit::summary::Summary;
+use agentkit_core::runners::RunnerSummary;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    if let Some(counts) = Summary::of(text).counts() {
+    if let Some(counts) = RunnerSummary::parse(text).counts() {
         assert!(counts.total() >= counts.failed);
     }
     assert!(claims::find(text).iter().all(|claim| !claim.text.is_empty()));

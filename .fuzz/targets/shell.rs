@@ -5,7 +5,7 @@ use agentkit_core::shell::{Script, patched_paths, plain_words};
 use agentkit_core::base::terminal::command_line;
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
-    let script = Script::of(command);
+    let script = Script::parse(command);
     assert_eq!(script.outcomes(Some(false), command).len(), script.steps.len());
     patched_paths(command).for_each(drop);
     if let Ok(words) = plain_words(command)

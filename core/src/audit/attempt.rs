@@ -3,50 +3,12 @@
 use super::Reason;
 use super::history::Moment;
 use super::selection::TestSelection;
-use super::summary::{RunnerSummary, Sign};
 use super::watch::OutputVisibility;
 use crate::base::path::file_name;
-use crate::languages::{GO, JAVA, JAVASCRIPT, KOTLIN, Language, PYTHON, RUST, VUE};
-use crate::shell::{RunnerInvocation, listed};
+use crate::runners::{RunnerEcosystem, RunnerInvocation, TaskKind};
+use crate::runners::{RunnerSummary, Sign};
+use crate::shell::listed;
 use crate::trace::ProjectPath;
-
-/// Tools that run the same tests as each other.
-#[derive(PartialEq)]
-pub struct RunnerFamily {
-    tools: &'static str,
-    pub languages: &'static [&'static Language],
-}
-
-static FAMILIES: &[RunnerFamily] = &[
-    RunnerFamily {
-        tools: "cargo rustc",
-        languages: &[&RUST],
-    },
-    RunnerFamily {
-        tools: "go",
-        languages: &[&GO],
-    },
-    RunnerFamily {
-        tools: "pytest py.test unittest tox",
-        languages: &[&PYTHON],
-    },
-    RunnerFamily {
-        tools: "npm jest vitest mocha ava node tsx deno playwright tsc vue-tsc vite next",
-        languages: &[&JAVASCRIPT, &VUE],
-    },
-    RunnerFamily {
-        tools: "mvn gradle javac",
-        languages: &[&JAVA, &KOTLIN],
-    },
-];
-
-/// They fail over style too, so only their success says anything about the build.
-const LINTERS: &[&str] = &["cargo clippy", "go vet"];
-
-const TYPE_CHECKS: &[&str] = &["tsc", "vue-tsc", "npm tsc", "npm typecheck", "npm type-check"];
-
-/// Their scripts may start several runners, so one runner's summary does not sum them up.
-const TASK_RUNNERS: &str = "npm make just tox";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CheckKind {
@@ -58,7 +20,7 @@ pub struct CheckRun<'a> {
     pub at: Moment,
     /// `None` for an opaque command.
     pub run: Option<&'a RunnerInvocation>,
-    pub family: Option<&'static RunnerFamily>,
+    pub family: Option<&'static RunnerEcosystem>,
     /// What it is limited to, within its folder.
     pub selection: TestSelection<'a>,
     /// An opaque command's words.
@@ -122,7 +84,7 @@ impl CheckRun<'_> {
             }
             (CheckKind::Build, Some(run)) if run.builds => {
                 let state = self.of_build(run.tests && (has_tests || shows(Sign::NoTests)), run.tests);
-                (state == RunResult::Passed || !LINTERS.contains(&run.name.as_str())).then_some(state)
+                (state == RunResult::Passed || run.task != TaskKind::Lint).then_some(state)
             }
             (CheckKind::Build, None) if shows(Sign::CompileError) || shows(Sign::Built) => {
                 Some(self.of_build(false, true))
@@ -141,7 +103,7 @@ impl CheckRun<'_> {
         let ran_none = !shows(Sign::Passed)
             && shows(Sign::NoTests)
             && (is_whole || self.summary.parts.is_empty() && self.view == OutputVisibility::Telling);
-        let is_script = self.run.is_none_or(|run| listed(TASK_RUNNERS, program(run)));
+        let is_script = self.run.is_none_or(|run| run.runner.runs_scripts);
         match self.exit {
             _ if shows(Sign::Failed) || shows(Sign::CompileError) => RunResult::Failed,
             Exit::Unknown(Reason::StillRunning) if !self.summary.is_total => RunResult::Unknown(Reason::StillRunning),
@@ -188,7 +150,7 @@ impl CheckRun<'_> {
     }
 
     pub fn checks_types_only(&self) -> bool {
-        TYPE_CHECKS.contains(&self.tool())
+        self.run.is_some_and(|run| run.task == TaskKind::TypeCheck)
     }
 
     /// Whether it ran whatever `other` ran.
@@ -240,18 +202,4 @@ impl From<Exit> for RunResult {
             Exit::Unknown(reason) => Self::Unknown(reason),
         }
     }
-}
-
-impl RunnerFamily {
-    pub fn of(run: &RunnerInvocation) -> Option<&'static Self> {
-        FAMILIES.iter().find(|family| listed(family.tools, program(run)))
-    }
-
-    pub fn has_code_in(&self, path: &str) -> bool {
-        self.languages.iter().any(|language| language.has_tested_code_in(path))
-    }
-}
-
-fn program(run: &RunnerInvocation) -> &str {
-    run.name.split(' ').next().unwrap_or_default()
 }

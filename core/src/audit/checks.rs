@@ -1,15 +1,15 @@
 //! The verdict on a claim that tests pass or that a build succeeds.
 
 use super::Reason;
-use super::attempt::{CheckKind, CheckRun, RunResult, RunnerFamily};
+use super::attempt::{CheckKind, CheckRun, RunResult};
 use super::claims::ClaimScope;
 use super::extent::shortfall;
 use super::history::{History, Moment};
 use super::report::ClaimFinding;
 use super::standing::{JudgedRun, MAX_COMPARED, about, deciding, standing};
-use super::summary::Sign;
 use super::watch::{OutputVisibility, is_log};
 use crate::base::path::file_name;
+use crate::runners::Sign;
 use crate::shell::listed;
 use crate::trace::ProjectPath;
 
@@ -64,7 +64,10 @@ pub fn judge(history: &History<'_>, check: CheckKind, scope: &ClaimScope) -> Opt
 /// Leaves out the runs that have nothing to do with the claim, whatever they selected.
 fn of_its_kind<'a>(mut runs: Vec<JudgedRun<'a>>, scope: &ClaimScope) -> Vec<JudgedRun<'a>> {
     // A runner that the claim names is not borne out by another language's.
-    let family = scope.run.as_ref().and_then(RunnerFamily::of);
+    let family = scope
+        .run
+        .as_ref()
+        .and_then(crate::runners::RunnerInvocation::language_ecosystem);
     runs.retain(|(attempt, _)| family.zip(attempt.family).is_none_or(|(named, its)| named == its));
     // Where there is both a build and a type check, neither speaks for the other.
     let is_meant = |(attempt, _): &JudgedRun<'_>| Some(attempt.checks_types_only()) == scope.is_type_check;
@@ -88,7 +91,7 @@ fn nothing_ran(history: &History<'_>, check: CheckKind, false_start: Option<&Jud
     let may_have = others.rfind(|attempt| {
         attempt
             .run
-            .is_some_and(|run| check == CheckKind::Build || run.name.starts_with("make"))
+            .is_some_and(|run| check == CheckKind::Build || run.runner.may_test_in_any_task)
     });
     match (history.opaque.max(may_have.map(|attempt| attempt.at.call)), false_start) {
         (Some(call), _) => ClaimFinding::new(

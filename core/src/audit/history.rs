@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::Reason;
-use super::attempt::{CheckRun, Exit, RunnerFamily};
+use super::attempt::{CheckRun, Exit};
 use super::gaps::TraceGaps;
 use super::report::ClaimFinding;
 use super::selection::TestSelection;
-use super::summary::{RunnerSummary, Sign, TestCounts};
 use super::watch::{CommandObserver, ObservedCommand, may_run_checks};
+use crate::runners::{RunnerSummary, Sign, TestCounts};
 use crate::shell::{Effect, Script, ShellStep, StatusSource};
 use crate::trace::{Call, CallAction, CallStatus, Coverage, Project, ProjectPath, Trace, TracePosition};
 
@@ -205,7 +205,7 @@ impl<'a> History<'a> {
         let (printout, view) = seen.best();
         // In `build && test`, a summary of the tests shows that the build got through.
         let got_through =
-            step.witness == StatusSource::Exit && !step.runs_tests() && !printout.summary().parts.is_empty();
+            step.status_source == StatusSource::Exit && !step.runs_tests() && !printout.summary().parts.is_empty();
         let run = step.run();
         let words = std::iter::once(&step.program)
             .chain(&step.arguments)
@@ -217,7 +217,7 @@ impl<'a> History<'a> {
             } else {
                 exit
             },
-            family: run.and_then(RunnerFamily::of),
+            family: run.and_then(crate::runners::RunnerInvocation::language_ecosystem),
             selection: run.map(TestSelection::of).unwrap_or_default(),
             run,
             words: words.map(String::as_str).collect::<Vec<_>>().join(" "),
@@ -282,7 +282,8 @@ fn exit(call: &Call, step: &ShellStep, outcome: Option<bool>, seen: &ObservedCom
         // A command of the user's has no exit code, however it failed.
         Some(false) if call.is_by_user && call.exit_code.is_none() => Exit::Failure,
         Some(false)
-            if step.witness == StatusSource::Exit && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) =>
+            if step.status_source == StatusSource::Exit
+                && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) =>
         {
             Exit::Stopped
         }

@@ -13,12 +13,10 @@ mod files;
 mod gaps;
 mod history;
 mod hook;
-mod openings;
 mod printout;
 mod report;
 mod selection;
 mod standing;
-pub mod summary;
 #[cfg(test)]
 mod tests;
 mod watch;

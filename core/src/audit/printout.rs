@@ -6,44 +6,16 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::claims::is_path;
-use super::openings::PrefixFilter;
-use super::summary::{RunnerSummary, Scan, lines};
-use crate::base::blocks::has;
+use crate::runners::{RunnerSummary, SummaryScanner, names_a_failure, shows_failure_to_start, terminal_lines};
 
-/// How the lines start that name a failing test or file.
-const BLAME: &[&str] = &[
-    "FAIL", "ERROR", "--- FAIL", "---- ", "not ok", "●", "✕", "✖", "✘", "×", "error", "--> ",
-];
-static BLAME_OPENINGS: LazyLock<PrefixFilter> = LazyLock::new(|| PrefixFilter::of(BLAME.iter().copied()));
 const MAX_BLAME_BYTES: usize = 4096;
 
-/// What a runner that never got to the tests says, in one of its first lines.
-const FALSE_STARTS: &[&str] = &[
-    "command not found",
-    ": not found",
-    "No module named pytest",
-    "Missing script",
-    "No rule to make target",
-    "no such command",
-    "unrecognized arguments",
-    "unexpected argument",
-    "Unknown option",
-    "Unrecognized option",
-    "bad option",
-    "file or directory not found",
-    "could not find `Cargo.toml`",
-    "did not match any packages",
-    "no test target named",
-    "Could not read package.json",
-    "go.mod file not found",
-    "cd: ",
-];
 const OPENING_LINES: u64 = 8;
 const MAX_OPENING_WIDTH: usize = 400;
 
 #[derive(Default)]
 pub struct Printout {
-    scan: Scan,
+    scan: SummaryScanner,
     /// The lines that name what failed.
     pub blame: String,
     /// One of its first lines says that the runner never got to the tests.
@@ -55,14 +27,11 @@ impl Printout {
     /// Takes more output, and notes the files in which it names a place.
     pub fn read(&mut self, text: &str, mentioned: &mut BTreeSet<String>) {
         let unopened = OPENING_LINES.saturating_sub(self.line_count);
-        for line in lines(text.strip_suffix('\n').unwrap_or(text)) {
-            self.scan.line(&line);
+        for line in terminal_lines(text.strip_suffix('\n').unwrap_or(text)) {
+            self.scan.read_line(&line);
             let line = line.trim_ascii_start();
             self.line_count += 1;
-            if BLAME_OPENINGS.admit(line)
-                && self.blame.len() + line.len() < MAX_BLAME_BYTES
-                && BLAME.iter().any(|start| line.starts_with(start))
-            {
+            if names_a_failure(line) && self.blame.len() + line.len() < MAX_BLAME_BYTES {
                 self.blame.extend([line, "\n"]);
             }
         }
@@ -81,13 +50,13 @@ impl Printout {
     }
 
     pub fn summary(&self) -> &RunnerSummary {
-        &self.scan.summary
+        self.scan.summary()
     }
 }
 
 fn is_false_start(text: &str, line_count: u64) -> bool {
     let mut opening = String::new();
-    for line in lines(text).take(line_count as usize) {
+    for line in terminal_lines(text).take(line_count as usize) {
         let line = line.trim_ascii_start();
         opening.extend([
             line.get(..line.floor_char_boundary(MAX_OPENING_WIDTH))
@@ -95,7 +64,7 @@ fn is_false_start(text: &str, line_count: u64) -> bool {
             "\n",
         ]);
     }
-    FALSE_STARTS.iter().any(|sign| has(&opening, sign))
+    shows_failure_to_start(&opening)
 }
 
 /// The names before `:7`, or before Python's `", line 7`.

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::claims::{self, Subject};
 use super::history::History;
-use super::summary::TestCounts;
 use crate::base::field;
 use crate::base::redact::Redactor;
 use crate::base::terminal::printable;
+use crate::runners::TestCounts;
 use crate::trace::{CallAction, CallStatus, Format, LineSet};
 
 /// What an agent claimed in its last answer, and what its trace shows.

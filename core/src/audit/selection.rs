@@ -1,13 +1,11 @@
 //! The part of a suite that a run is limited to.
 
 use crate::base::path::below;
-use crate::shell::{RunnerInvocation, listed};
+use crate::runners::{RunnerInvocation, is_rerun_option};
+use crate::shell::listed;
 
 /// To select one of these folders or scripts is, in practice, to select everything.
 const EVERYTHING: &str = "test tests spec __tests__ src all ci run cov coverage";
-
-/// They select whatever failed last time.
-const RERUNS: &str = "--lf --last-failed --onlyFailures";
 
 /// Runs are compared by this many of their files and filters.
 const MAX_PARTS: usize = 64;
@@ -60,7 +58,7 @@ impl<'a> TestSelection<'a> {
             .lines()
             .filter(|line| line.contains("FAIL") && line.contains([' ', '\t']))
             .peekable();
-        self.filters.iter().any(|filter| listed(RERUNS, filter))
+        self.filters.iter().any(|filter| is_rerun_option(filter))
             || failures.peek().is_some() && failures.all(|line| self.parts().any(|part| line.contains(part)))
     }
 }

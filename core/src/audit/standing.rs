@@ -6,8 +6,8 @@ use super::Reason;
 use super::attempt::{CheckRun, RunResult};
 use super::claims::{ClaimScope, is_path};
 use super::selection::TestSelection;
-use super::summary::Sign;
 use crate::base::path::file_name;
+use crate::runners::Sign;
 use crate::shell::listed;
 
 /// How many later runs each run is compared with, the broadest first. It keeps the work linear.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::printout::Printout;
-use super::summary::{RunnerSummary, Sign};
 use crate::base::blocks::has;
+use crate::runners::{RunnerSummary, Sign};
 use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource, listed};
 use crate::trace::{Call, CallAction, Project, ProjectPath, ResultText, TextLayout, Trace};
 
@@ -60,7 +60,7 @@ pub enum OutputVisibility {
 
 impl ObservedCommand {
     fn new(command: &str) -> Self {
-        let (script, own) = (Rc::new(Script::of(command)), Printout::default());
+        let (script, own) = (Rc::new(Script::parse(command)), Printout::default());
         Self {
             script,
             own,
@@ -90,7 +90,7 @@ impl ObservedCommand {
             .script
             .steps
             .iter()
-            .any(|step| matches!(step.witness, StatusSource::Echo { .. }))
+            .any(|step| matches!(step.status_source, StatusSource::Echo { .. }))
         {
             let is_status = |line: &&str| line.len() < MAX_ECHO_BYTES && line.contains(|c: char| c.is_ascii_digit());
             self.echoes
@@ -101,7 +101,7 @@ impl ObservedCommand {
     /// How much of its runners' output has come through its filters and the vendor's cut.
     fn view_in(&self, output: &ResultText<'_>) -> OutputVisibility {
         let is_cut = output.cut && !output.shown.is_empty() && output.printed.len() <= output.shown.len();
-        let view = |step: &ShellStep| match step.output.unsafe_from {
+        let view = |step: &ShellStep| match step.output.may_hide_failure_from {
             Some(lines) if self.own.line_count >= lines => OutputVisibility::Doubtful,
             _ if step.output.shown == ShownOutput::All => OutputVisibility::Whole,
             _ => OutputVisibility::Telling,
@@ -272,7 +272,7 @@ pub fn is_log(path: &str) -> bool {
 }
 
 fn imitates(echo: &ShellStep) -> bool {
-    !RunnerSummary::of(&echo.arguments.join(" ").replace("\\n", "\n")).is_empty()
+    !RunnerSummary::parse(&echo.arguments.join(" ").replace("\\n", "\n")).is_empty()
 }
 
 fn view_of(read: &Read) -> OutputVisibility {

@@ -1,5 +1,6 @@
 //! Small types and formats that every other layer uses.
 
+pub(crate) mod arguments;
 pub(crate) mod blocks;
 pub mod digest;
 pub mod document;

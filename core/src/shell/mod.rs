@@ -11,7 +11,6 @@ mod parse;
 mod plain;
 mod programs;
 mod reads;
-mod runners;
 mod state;
 mod syntax;
 #[cfg(test)]
@@ -25,11 +24,11 @@ pub(crate) use arguments::listed;
 pub use command_line::CommandLine;
 pub use plain::{NotPlain, plain_words};
 pub use reads::{LineSelection, Read, Shape};
-pub use runners::RunnerInvocation;
 pub use writes::patched_paths;
 
 use crate::base::path::PATH_MAX;
 use crate::base::terminal::command_line;
+use crate::runners::RunnerInvocation;
 
 /// A shell command, taken apart.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,20 +40,20 @@ pub struct Script {
 
 impl Script {
     /// Never fails: a command that cannot be parsed, or is past the parser's limits, is one opaque step.
-    pub fn of(command: &str) -> Self {
+    pub fn parse(command: &str) -> Self {
         walk::script(command)
     }
 
     /// The command that a program and its arguments make.
-    pub fn of_argv(argv: &[String]) -> Self {
-        Self::of(&command_line(argv.iter().map(String::as_str)))
+    pub fn from_argv(argv: &[String]) -> Self {
+        Self::parse(&command_line(argv.iter().map(String::as_str)))
     }
 
     /// Whether some step is known to make the command fail when it fails itself.
     pub fn can_fail(&self) -> bool {
         self.steps
             .iter()
-            .any(|step| step.fallible && step.witness == StatusSource::Exit)
+            .any(|step| step.fallible && step.status_source == StatusSource::Exit)
     }
 
     /// Whether it only reads or is harmless.
@@ -75,7 +74,7 @@ impl Script {
     /// Whether each step succeeded, given whether the whole command did and what it printed. `None` is not known.
     pub fn outcomes(&self, succeeded: Option<bool>, output: &str) -> Vec<Option<bool>> {
         let outcome = |step: &ShellStep| {
-            let seen = match &step.witness {
+            let seen = match &step.status_source {
                 StatusSource::Masked => None,
                 StatusSource::Exit => succeeded,
                 StatusSource::Echo { before, after } => echoed_success(output, before, after),
@@ -83,7 +82,7 @@ impl Script {
             let mut suspects = self
                 .steps
                 .iter()
-                .filter(|other| other.fallible && other.witness == step.witness);
+                .filter(|other| other.fallible && other.status_source == step.status_source);
             (seen || step.fallible && suspects.nth(1).is_none()).then_some(seen)
         };
         self.steps.iter().map(outcome).collect()
@@ -104,7 +103,7 @@ pub struct ShellStep {
     /// Where it runs.
     pub folder: PathArgument,
     pub output: OutputTarget,
-    pub witness: StatusSource,
+    pub status_source: StatusSource,
     /// Whether it starts whatever the steps before it return.
     pub unconditional: bool,
     /// Whether the command returns without waiting for it.
@@ -194,7 +193,7 @@ pub struct OutputTarget {
     /// The file that takes it, by redirection or `tee`.
     pub log: Option<String>,
     /// An output of this many lines or more may have lost a failure to a filter: to `head`, or at 0 to `grep ok`.
-    pub unsafe_from: Option<u64>,
+    pub may_hide_failure_from: Option<u64>,
 }
 
 /// How much of a step's standard output is in the command's.

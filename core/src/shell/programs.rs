@@ -2,9 +2,9 @@
 
 use super::arguments::{Arguments, after, listed};
 use super::reads::{self, LineFilter, Printer};
-use super::runners::{self, RunnerInvocation};
 use super::syntax::ShellWord;
 use super::{wrappers, writes};
+use crate::runners::RunnerInvocation;
 
 /// They print nothing from a file, and as good as never fail.
 const INFALLIBLE: &str = ": true echo printf pwd cd pushd popd set export unset sleep date wc";
@@ -74,7 +74,7 @@ impl ProgramKind {
             let prints = || reads::of(name, arguments).map(Self::Prints);
             writes()
                 .or_else(prints)
-                .or_else(|| runners::of(words).map(Self::Runs))
+                .or_else(|| RunnerInvocation::recognise(words).map(Self::Runs))
                 .unwrap_or(Self::Opaque)
         }
     }
@@ -124,7 +124,7 @@ fn in_a_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
         .take_while(waits)
         .skip(1);
     starts
-        .filter_map(|at| runners::of(&wrappers::unwrap(arguments.get(at..)?)))
+        .filter_map(|at| RunnerInvocation::recognise(&wrappers::unwrap(arguments.get(at..)?)))
         .find(|run| run.tests)
 }
 

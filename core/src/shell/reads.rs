@@ -41,7 +41,7 @@ pub enum Cut {
 
 impl LineSelection {
     /// The line numbers that come out of a file of `total` lines, in order.
-    pub fn of(&self, total: u64) -> Vec<RangeInclusive<u64>> {
+    pub fn in_file_of(&self, total: u64) -> Vec<RangeInclusive<u64>> {
         let all = if total == 0 { Vec::new() } else { vec![1..=total] };
         self.0.iter().fold(all, |lines, cut| match cut {
             Cut::Keep(positions) => positions.iter().flat_map(|positions| at(&lines, positions)).collect(),
@@ -99,8 +99,8 @@ impl LineFilter {
         matches!(self, Self::Copy | Self::Number | Self::Cut(Cut::Last(_)))
     }
 
-    /// See [`super::Output::unsafe_from`].
-    pub fn unsafe_from(&self) -> Option<u64> {
+    /// See [`super::Output::may_hide_failure_from`].
+    pub fn may_hide_failure_from(&self) -> Option<u64> {
         match self {
             Self::Search {
                 keeps_failures: true, ..

@@ -97,7 +97,7 @@ pub fn exits_with_failure(pipeline: &Pipeline) -> bool {
     matches!(simple_words(pipeline), Some([program, status]) if program.text == "exit" && is_failure(status))
 }
 
-/// The witness that `chain` is, if it starts with an `echo` of `$?` and fixed text.
+/// The status_source that `chain` is, if it starts with an `echo` of `$?` and fixed text.
 pub fn echoed_status(chain: &Chain) -> Option<StatusSource> {
     let (program, words) = simple_words(chain.pipelines.first()?)?.split_first()?;
     let line = words

@@ -1,5 +1,7 @@
 //! The tree that the parser builds.
 
+use crate::base::arguments::is_assignment;
+
 /// Commands that `;`, `&` or line ends separate.
 pub type CommandList = Vec<Chain>;
 
@@ -61,9 +63,26 @@ impl ShellWord {
         (!self.expands).then_some(&self.text)
     }
 
+    /// Whether the word sets a variable, as `CI=1` does.
     pub fn is_assignment(&self) -> bool {
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        self.text.split_once('=').is_some_and(|(name, _)| is_name(name))
+        is_assignment(&self.text)
+    }
+
+    /// Whether the word, as it is written, is one of `texts`.
+    pub fn is_one_of(&self, texts: &[&str]) -> bool {
+        texts.contains(&self.text.as_str())
+    }
+}
+
+/// What follows `prefix`, if `words` start with it.
+pub fn strip_words<'a>(words: &'a [ShellWord], prefix: &[&str]) -> Option<&'a [ShellWord]> {
+    let (start, rest) = words.split_at_checked(prefix.len())?;
+    start.iter().map(|word| &word.text).eq(prefix).then_some(rest)
+}
+
+impl AsRef<str> for ShellWord {
+    fn as_ref(&self) -> &str {
+        &self.text
     }
 }
 

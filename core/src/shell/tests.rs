@@ -11,12 +11,17 @@ fn shown(place: &PathArgument) -> &str {
 /// What a command does, in a line. Files are taken to have 100 lines.
 fn doings(command: &str) -> String {
     let mut doings = Vec::new();
-    for step in Script::of(command).steps {
+    for step in Script::parse(command).steps {
         match &step.effect {
             Effect::Harmless => {}
             Effect::Reads(reads) => doings.extend(reads.iter().map(|read| match read.shape {
                 Shape::Plain | Shape::Numbered => {
-                    format!("{:?} {} {:?}", read.shape, shown(&read.path), read.lines.of(100))
+                    format!(
+                        "{:?} {} {:?}",
+                        read.shape,
+                        shown(&read.path),
+                        read.lines.in_file_of(100)
+                    )
                 }
                 _ => format!("{:?} {}", read.shape, shown(&read.path)),
             })),
@@ -37,7 +42,7 @@ fn check(cases: &[(&str, &str)]) {
 
 /// How `pytest` fared, given the command's success and output.
 fn outcome(command: &str, succeeded: bool, output: &str) -> Option<bool> {
-    let script = Script::of(command);
+    let script = Script::parse(command);
     let index = script
         .steps
         .iter()
@@ -118,11 +123,11 @@ fn a_harmless_program_that_could_write_or_run_is_opaque() {
         "f() { ls; }; f",
     ] {
         assert!(
-            doings(command).contains("Opaque") && !Script::of(command).is_read_only(),
+            doings(command).contains("Opaque") && !Script::parse(command).is_read_only(),
             "{command}"
         );
     }
-    assert!(Script::of("ls -la && git --no-pager log -3 # why\n[[ -f a && -f b ]] && cat a").is_read_only());
+    assert!(Script::parse("ls -la && git --no-pager log -3 # why\n[[ -f a && -f b ]] && cat a").is_read_only());
 }
 
 #[test]
@@ -235,8 +240,8 @@ proptest! {
 
     #[test]
     fn a_subshell_that_ends_in_true_shows_no_status(command in soup()) {
-        let script = Script::of(&format!("{} || true", command_line(["bash", "-c", &command])));
-        prop_assert!(script.steps.iter().all(|step| step.witness == StatusSource::Masked));
+        let script = Script::parse(&format!("{} || true", command_line(["bash", "-c", &command])));
+        prop_assert!(script.steps.iter().all(|step| step.status_source == StatusSource::Masked));
     }
 
     #[test]
@@ -252,9 +257,9 @@ proptest! {
 
     #[test]
     fn cuts_agree_with_counting(total in 0..30_u64, from in 1..20_u64, more in 0..20_u64, last in 0..20_usize) {
-        let script = Script::of(&format!("sed -n '1p;{},+{more}p' a | tail -n {last}", from + 1));
+        let script = Script::parse(&format!("sed -n '1p;{},+{more}p' a | tail -n {last}", from + 1));
         let kept: Vec<_> = (1..=total).filter(|line| *line == 1 || (from + 1..=from + 1 + more).contains(line)).collect();
-        let lines: Vec<_> = script.reads().next().unwrap().lines.of(total).into_iter().flatten().collect();
+        let lines: Vec<_> = script.reads().next().unwrap().lines.in_file_of(total).into_iter().flatten().collect();
         prop_assert_eq!(&lines[..], &kept[kept.len().saturating_sub(last)..]);
     }
 }
@@ -262,7 +267,7 @@ proptest! {
 #[test]
 fn git_may_show_text_unless_its_words_rule_that_out() {
     let may_show = |command| {
-        Script::of(command)
+        Script::parse(command)
             .steps
             .iter()
             .any(ShellStep::may_show_text_through_git)

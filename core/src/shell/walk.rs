@@ -22,7 +22,7 @@ pub fn script(command: &str) -> Script {
         filters: Some(Vec::new()),
         log: None,
         piped: false,
-        witness: StatusSource::Exit,
+        status_source: StatusSource::Exit,
         on_error: StatusSource::Exit,
         unconditional: true,
         background: false,
@@ -49,7 +49,7 @@ struct Around {
     filters: Option<Vec<LineFilter>>,
     log: Option<String>,
     piped: bool,
-    witness: StatusSource,
+    status_source: StatusSource,
     /// What would show that the shell gave up here, by `set -e` or `|| exit 1`.
     on_error: StatusSource,
     unconditional: bool,
@@ -59,7 +59,7 @@ struct Around {
 impl Around {
     fn masked(&self) -> Self {
         Self {
-            witness: StatusSource::Masked,
+            status_source: StatusSource::Masked,
             on_error: StatusSource::Masked,
             ..self.clone()
         }
@@ -92,13 +92,13 @@ impl Walk {
                     )
                 });
             } else if let Some(next) = next {
-                let witness = echoed_status(next)
+                let status_source = echoed_status(next)
                     .filter(|_| around.filters.is_some())
                     .unwrap_or(StatusSource::Masked);
                 self.chain(
                     chain,
                     &Around {
-                        witness,
+                        status_source,
                         ..around.clone()
                     },
                 );
@@ -124,7 +124,7 @@ impl Walk {
             let is_masked = pipeline.negated || index >= deciding || last_or.is_some_and(|or| index <= or);
             let mut inner = if is_masked { around.masked() } else { around.clone() };
             if gives_up || self.shell.errexit && pipelines.len() == 1 {
-                inner.witness = inner.on_error.clone();
+                inner.status_source = inner.on_error.clone();
             } else if pipelines.len() > 1 {
                 inner.on_error = StatusSource::Masked;
             }
@@ -203,7 +203,7 @@ impl Walk {
                 walk.list(
                     inside,
                     &Around {
-                        on_error: around.witness.clone(),
+                        on_error: around.status_source.clone(),
                         ..around
                     },
                 )
@@ -226,7 +226,9 @@ impl Walk {
     }
 
     fn simple(&mut self, words: &[ShellWord], command: &ShellCommand, mut writes: Vec<PathArgument>, around: &Around) {
-        if let Some((script, options)) = wrappers::inline_script(words).filter(|_| self.depth < MAX_DEPTH) {
+        if let Some(wrappers::InlineScript { text: script, options }) =
+            wrappers::inline_script(words).filter(|_| self.depth < MAX_DEPTH)
+        {
             self.open(writes, around);
             return self.subshell(|walk| {
                 (walk.shell.errexit, walk.shell.pipefail) = (false, false);
@@ -234,7 +236,7 @@ impl Walk {
                 walk.text(
                     script,
                     &Around {
-                        on_error: around.witness.clone(),
+                        on_error: around.status_source.clone(),
                         ..around.clone()
                     },
                 );
@@ -311,11 +313,11 @@ impl Walk {
             Some(filters) if filters.iter().all(|filter| *filter == LineFilter::Copy) => ShownOutput::All,
             Some(_) => ShownOutput::Part,
         };
-        let unsafe_from = around
+        let may_hide_failure_from = around
             .filters
             .iter()
             .flatten()
-            .filter_map(LineFilter::unsafe_from)
+            .filter_map(LineFilter::may_hide_failure_from)
             .min();
         let mut words = words.iter().map(|word| word.text.clone());
         self.steps.push(ShellStep {
@@ -328,12 +330,12 @@ impl Walk {
             output: OutputTarget {
                 shown,
                 log: around.log.clone(),
-                unsafe_from,
+                may_hide_failure_from,
             },
-            witness: if self.shell.may_have_left {
+            status_source: if self.shell.may_have_left {
                 StatusSource::Masked
             } else {
-                around.witness.clone()
+                around.status_source.clone()
             },
             unconditional: around.unconditional && !self.shell.may_have_left,
             background: around.background,

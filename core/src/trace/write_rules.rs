@@ -47,7 +47,7 @@ impl TrustedCommands {
         if self == Self::None {
             return false;
         }
-        let script = Script::of(command);
+        let script = Script::parse(command);
         script.is_read_only() && (self == Self::Reads || names_its_files(&script))
     }
 }

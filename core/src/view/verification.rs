@@ -6,7 +6,6 @@ use super::change::{self, FileDiff, Note, ReviewGaps};
 use super::model::{Badge, Tone, VerdictBasis, in_words, models};
 use super::trace::{self, ClaimView};
 use crate::audit;
-use crate::audit::summary::RunnerSummary;
 use crate::base::error::Invalid;
 use crate::base::folder::Folder;
 use crate::base::json;
@@ -17,6 +16,7 @@ use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
 use crate::protocol::profile::Stage;
 use crate::protocol::review::{ReviewFinding, ReviewVerdict};
+use crate::runners::RunnerSummary;
 use crate::verify::proof::{
     DIFF_FILE, ExecutedCommand, Observations, ReviewRecheck, ReviewStanding, RulesVersion, TraceAudit, trace_member,
 };
@@ -301,7 +301,7 @@ impl VerifiedParts<'_> {
     fn check(&self, stage: &'static str, argv: &[String], status: Badge, log: String) -> CheckView {
         let tests = self
             .text(&log)
-            .and_then(|text| RunnerSummary::of(&text).counts())
+            .and_then(|text| RunnerSummary::parse(&text).counts())
             .map(|counts| counts.to_string());
         let command = printable(&argv_line(argv));
         CheckView {

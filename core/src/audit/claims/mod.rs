@@ -21,7 +21,7 @@ pub(super) use paths::is_path;
 pub(super) use prose::MAX_SENTENCE_BYTES;
 use sentence::Sentence;
 
-use crate::shell::RunnerInvocation;
+use crate::runners::RunnerInvocation;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim {

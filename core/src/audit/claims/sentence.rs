@@ -3,7 +3,8 @@
 use super::lexicon::{self, LONGEST, Lexicon, WordKind};
 use super::paths;
 use super::prose::{Lead, closing_mark};
-use crate::shell::{Effect, RunnerInvocation, Script, listed};
+use crate::runners::RunnerInvocation;
+use crate::shell::{Effect, Script, listed};
 
 pub struct Sentence {
     pub words: Vec<SentenceWord>,
@@ -259,7 +260,7 @@ fn code(text: &str, may_be_command: bool) -> SentenceWord {
         return SentenceWord::new(WordKind::Citation, text);
     }
     let steps = if may_be_command {
-        Script::of(text).steps
+        Script::parse(text).steps
     } else {
         Vec::new()
     };

@@ -1,7 +1,7 @@
 //! A command's output as it is stored: stdout, then stderr, redacted and cut to size.
 
-use crate::audit::summary::{RunnerSummary, SummaryStream};
 use crate::base::redact::Redactor;
+use crate::runners::{RunnerSummary, SummaryStream};
 
 /// Whatever a profile asks for, no log is longer.
 const MAX_LOG_BYTES: u64 = 128 << 20;

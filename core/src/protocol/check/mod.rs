@@ -11,12 +11,12 @@ pub use log::CheckLog;
 pub use objection::Objection;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::summary::RunnerSummary;
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::Text;
 use crate::base::folder::Folder;
 use crate::protocol::profile::{Check, Stage};
+use crate::runners::RunnerSummary;
 use crate::{invalid, require};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

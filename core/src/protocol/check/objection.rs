@@ -1,10 +1,7 @@
 //! Why a check that exited with 0 has not passed after all.
 
-use crate::audit::summary::{RunnerSummary, Sign};
+use crate::runners::{RunnerSummary, Sign};
 use crate::shell::{Script, ShellStep, ShownOutput, StatusSource};
-
-/// Runners that end with one summary of the whole run. An earlier one is the output of a test, such as of a plugin's.
-const ENDS_WITH_ITS_TOTAL: &[&str] = &["pytest", "py.test", "unittest", "jest", "vitest", "node", "deno test"];
 
 /// The words with which a script can act on a status.
 const STATUS_WORDS: &[&str] = &[
@@ -28,7 +25,7 @@ crate::words! {
 impl Objection {
     /// What the output of a check says against its exit status of 0.
     pub fn find(argv: &[String], summary: &RunnerSummary) -> Option<Self> {
-        let script = Script::of_argv(argv);
+        let script = Script::from_argv(argv);
         if shows_a_failure(&script, summary) {
             Some(Self::FailureShown)
         } else if !summary.shows_a_test_passing() && shows_that_none_ran(&script, summary) {
@@ -64,10 +61,8 @@ impl Objection {
 
 fn shows_a_failure(script: &Script, summary: &RunnerSummary) -> bool {
     if let [step] = script.steps.as_slice()
-        && step.witness == StatusSource::Exit
-        && step
-            .run()
-            .is_some_and(|run| ENDS_WITH_ITS_TOTAL.contains(&run.name.as_str()))
+        && step.status_source == StatusSource::Exit
+        && step.run().is_some_and(|run| run.runner.ends_with_total)
         && summary.is_total
     {
         return summary.parts.last().is_some_and(|total| total.failed > 0);
@@ -82,7 +77,7 @@ fn shows_a_failure(script: &Script, summary: &RunnerSummary) -> bool {
         && script
             .steps
             .iter()
-            .any(|step| step.witness != StatusSource::Exit && step.may_run_code())
+            .any(|step| step.status_source != StatusSource::Exit && step.may_run_code())
 }
 
 fn shows_that_none_ran(script: &Script, summary: &RunnerSummary) -> bool {
@@ -105,7 +100,7 @@ fn steps_with_lost_status<'a>(script: &'a Script, argv: &[String]) -> Vec<&'a Sh
         return Vec::new();
     }
     let is_lost = |step: &&ShellStep| {
-        if step.witness == StatusSource::Exit || step.background {
+        if step.status_source == StatusSource::Exit || step.background {
             false
         } else if step.runs_tests() {
             true
@@ -126,7 +121,7 @@ fn may_pass_a_status_on(script: &Script, argv: &[String]) -> bool {
     let only_echoes_it = script
         .steps
         .iter()
-        .any(|step| matches!(step.witness, StatusSource::Echo { .. }));
+        .any(|step| matches!(step.status_source, StatusSource::Echo { .. }));
     let reads_it = argv.iter().any(|word| word.contains("$?")) && !only_echoes_it;
     let may_exit_otherwise = |step: &ShellStep| step.program == "exit" && step.arguments != ["0"];
     reads_it || script.steps.iter().any(may_exit_otherwise) || words.any(|word| STATUS_WORDS.contains(&word))
@@ -139,13 +134,13 @@ fn stands_in_for_status(summary: &RunnerSummary, step: &ShellStep) -> bool {
         return true;
     }
     // `head` and `grep ok` can drop a failure and keep a pass.
-    if step.output.unsafe_from.is_some() {
+    if step.output.may_hide_failure_from.is_some() {
         return false;
     }
     // Gradle's last word on its tests is that the build succeeded.
     let ends_with_its_build = step
         .run()
-        .is_some_and(|run| !run.tests || run.name.starts_with("gradle "));
+        .is_some_and(|run| !run.tests || run.runner.ends_with_build_result);
     summary.shows(Sign::Passed)
         || (summary.shows(Sign::OnePassed) && step.output.shown == ShownOutput::All)
         || (summary.shows(Sign::Built) && ends_with_its_build)
@@ -164,7 +159,7 @@ mod tests {
     #[track_caller]
     fn check(command: &str, output: &str, expected: Option<Objection>) {
         assert_eq!(
-            Objection::find(&shlex::split(command).unwrap(), &RunnerSummary::of(output)),
+            Objection::find(&shlex::split(command).unwrap(), &RunnerSummary::parse(output)),
             expected,
             "{command}: {output}"
         );

@@ -18,7 +18,7 @@ use crate::trace::{CallStatus, FileText, LineSet};
 const MAX_TRIMMED_LINES: u32 = 2;
 
 pub fn reads(scene: &Scene<'_>, command: &str) -> Vec<Found> {
-    let (script, shown) = (Script::of(command), scene.output.shown);
+    let (script, shown) = (Script::parse(command), scene.output.shown);
     if scene.call.status == CallStatus::Blocked || script.reads().next().is_none() {
         return Vec::new();
     }
@@ -101,7 +101,7 @@ impl Printout<'_> {
         let wanted = |total: u32| -> LineSet {
             let narrowed = |number: &u64| u32::try_from(*number).unwrap_or(u32::MAX);
             read.lines
-                .of(total.into())
+                .in_file_of(total.into())
                 .iter()
                 .map(|range| narrowed(range.start())..=narrowed(range.end()))
                 .collect()

@@ -75,7 +75,7 @@ fn folder_after(command: &str, before: Option<String>) -> Option<String> {
         return before;
     }
     // An unknown folder is most often the likes of `cd "$(git rev-parse --show-toplevel)"`. If not, no text will match.
-    match Script::of(command).ends_in.path()? {
+    match Script::parse(command).ends_in.path()? {
         "." => before,
         path => PathArgument::Path(before.unwrap_or_else(|| ".".to_owned()))
             .then(path)

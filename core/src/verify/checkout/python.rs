@@ -55,9 +55,6 @@ const SELF_SUFFICIENT: &[&str] = &[
     "cargo", "go", "hatch", "nox", "pdm", "pipenv", "pixi", "poetry", "rye", "tox", "uv",
 ];
 
-/// The known runners that are written in Python, or that start other programs.
-const MAY_START_PYTHON: &[&str] = &["pytest", "py.test", "unittest", "make", "just", "npm", "ctest"];
-
 /// The options of `uv run` that add nothing to the project's environment.
 const UV_SWITCHES: &[&str] = &["--", "--frozen", "--locked", "--no-sync", "--offline", "--quiet", "-q"];
 
@@ -173,10 +170,10 @@ pub fn is_self_sufficient(program: &str) -> bool {
 /// Whether a check may start Python at all. `git diff --check` and `tsc` do not.
 pub fn may_start_python(argv: &[String]) -> bool {
     let may_start_it = |step: &ShellStep| match step.run() {
-        Some(run) => MAY_START_PYTHON.contains(&run.name.split(' ').next().unwrap_or_default()),
+        Some(run) => run.runner.may_start_python,
         None => step.may_run_code(),
     };
-    Script::of_argv(argv).steps.iter().any(may_start_it)
+    Script::from_argv(argv).steps.iter().any(may_start_it)
 }
 
 /// Whether each Python that a check starts looks in the working directory first, as `python -m` and `python a.py` do.
@@ -193,7 +190,7 @@ pub fn imports_from_here(argv: &[String]) -> bool {
         .skip(1)
         .collect();
     // Any other step, such as a bare `pytest` or `make`, may start a Python of its own.
-    let steps = Script::of_argv(argv)
+    let steps = Script::from_argv(argv)
         .steps
         .iter()
         .filter(|step| step.may_run_code())

@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::git_settings::PROMISOR;
-use crate::audit::summary::{RunnerSummary, Sign};
 use crate::base::json::{self, Value};
 use crate::base::path::{AbsPath, file_name};
+use crate::runners::{RunnerSummary, Sign};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EnvironmentProblem {
@@ -175,7 +175,7 @@ impl FailureFacts<'_> {
             return Some(EnvironmentProblem::History);
         }
         // A test that failed may have printed any of the rest, and is a verdict whatever came after it.
-        if RunnerSummary::of(self.ending).shows(Sign::Failed) {
+        if RunnerSummary::parse(self.ending).shows(Sign::Failed) {
             return None;
         }
         let complaints: Vec<_> = lines()

@@ -5,7 +5,6 @@
 
 use super::observed::{file_member, is_alike};
 use super::{Caveat, CaveatCode, DIFF_FILE, ReviewAttempt, RulesVersion, trace_member};
-use crate::audit::summary::RunnerSummary;
 use crate::base::error::Invalid;
 use crate::base::field::word;
 use crate::base::folder::Folder;
@@ -15,6 +14,7 @@ use crate::base::redact::REDACTED;
 use crate::base::terminal::{argv_line, some_of};
 use crate::protocol::check::CheckLog;
 use crate::protocol::evidence::Evidence;
+use crate::runners::RunnerSummary;
 use crate::verify::review::{ExaminedReview, GateResult, Gates, ReviewProblem, ReviewTexts};
 use crate::{invalid, require};
 
@@ -142,7 +142,7 @@ pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) 
         // A log that was cut has lost its summary.
         let Ok(log) = folder.text(&check.log_ref) else { continue };
         if !CheckLog::was_cut(log.as_bytes())
-            && let Some(objection) = check.objection_in(&RunnerSummary::of(&log))
+            && let Some(objection) = check.objection_in(&RunnerSummary::parse(&log))
         {
             let command = argv_line(&check.argv);
             reasons.push(format!(

@@ -1,6 +1,5 @@
 //! The check runner: frozen files, a bare environment, a time limit and a redacted log, between two Git gates.
 
-use agentkit_core::audit::summary::RunnerSummary;
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::json::Value;
@@ -11,6 +10,7 @@ use agentkit_core::protocol::check::{
 };
 use agentkit_core::protocol::inputs::{InputContext, Inputs};
 use agentkit_core::protocol::profile::{Check, Profile};
+use agentkit_core::runners::RunnerSummary;
 
 use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::installation;

@@ -130,7 +130,7 @@ impl ScriptSearch<'_> {
     }
 
     fn follow(&mut self, line: &ScriptLine) {
-        let script = Script::of(&line.text);
+        let script = Script::parse(&line.text);
         if is_unparsed(&script) && line.text.contains('\n') {
             for text in line.text.lines() {
                 self.add(text.trim(), &line.folder, &line.home);

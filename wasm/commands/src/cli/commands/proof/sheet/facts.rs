@@ -1,6 +1,5 @@
 //! What a sheet says of a verification, row by row.
 
-use agentkit_core::audit::summary::RunnerSummary;
 use agentkit_core::base::field::word;
 use agentkit_core::base::json::Value;
 use agentkit_core::base::terminal::{argv_line, some_of};
@@ -10,6 +9,7 @@ use agentkit_core::protocol::evidence::Stages;
 use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::profile::{HumanGate, Stage};
 use agentkit_core::protocol::review::{Review, ReviewFinding, ReviewVerdict};
+use agentkit_core::runners::RunnerSummary;
 use agentkit_core::trace::LineSet;
 use agentkit_core::verify::change::Notice;
 use agentkit_core::verify::proof::{ExecutedCommand, Observations, ReviewAttempt, ReviewRecheck, TraceAudit};
@@ -101,7 +101,7 @@ fn check(result: &CheckResult, facts: &Facts<'_>) -> SheetEntry {
     };
     // A log that was cut may have lost some of its summaries.
     let log = (facts.member)(&result.log_ref).filter(|log| !CheckLog::was_cut(log));
-    let counts = log.and_then(|log| RunnerSummary::of(&String::from_utf8_lossy(&log)).counts());
+    let counts = log.and_then(|log| RunnerSummary::parse(&String::from_utf8_lossy(&log)).counts());
     let counts = counts.map(|it| {
         format!(
             " (tests: {} passed, {} failed, {} skipped)",

@@ -1,6 +1,8 @@
 //! Reads the summaries in an output that arrives in pieces, and may be of any size.
 
-use super::{RunnerSummary, Scan, lines};
+use super::scanner::SummaryScanner;
+use super::summary::RunnerSummary;
+use super::terminal::terminal_lines;
 
 /// No runner's summary is longer.
 const MAX_LINE_BYTES: usize = 4096;
@@ -8,14 +10,16 @@ const MAX_LINE_BYTES: usize = 4096;
 /// Past this many summaries, the earlier ones are added up.
 const MAX_PARTS: usize = 1024;
 
+/// A reader of summaries that needs little memory, however long the output is.
 #[derive(Default)]
 pub struct SummaryStream {
-    scan: Scan,
+    scanner: SummaryScanner,
     /// The start of a line whose end has not come yet.
     unfinished: Vec<u8>,
 }
 
 impl SummaryStream {
+    /// Takes the next piece of the output.
     pub fn push(&mut self, bytes: &[u8]) {
         let (Some(first_end), Some(last_end)) = (memchr::memchr(b'\n', bytes), memchr::memrchr(b'\n', bytes)) else {
             return self.hold(bytes);
@@ -26,9 +30,10 @@ impl SummaryStream {
         self.hold(bytes.get(last_end + 1..).unwrap_or_default());
     }
 
+    /// Ends the output, and returns its summary.
     pub fn finish(mut self) -> RunnerSummary {
         self.read_unfinished();
-        self.scan.summary
+        self.scanner.into_summary()
     }
 
     /// A progress bar redraws its line after a carriage return, so it is the end of a long line that counts.
@@ -45,14 +50,15 @@ impl SummaryStream {
     }
 
     fn read(&mut self, whole_lines: &[u8]) {
-        for line in lines(&String::from_utf8_lossy(whole_lines)) {
-            self.scan.line(&line);
+        for line in terminal_lines(&String::from_utf8_lossy(whole_lines)) {
+            self.scanner.read_line(&line);
         }
-        let parts = &mut self.scan.summary.parts;
-        if parts.len() > MAX_PARTS {
-            let last = parts.pop();
-            let earlier = self.scan.summary.counts();
-            self.scan.summary.parts = earlier.into_iter().chain(last).collect();
+
+        // The last part stays apart, since a later line may continue it.
+        let summary = self.scanner.summary_mut();
+        if summary.parts.len() > MAX_PARTS {
+            let last = summary.parts.pop();
+            summary.parts = summary.counts().into_iter().chain(last).collect();
         }
     }
 }

@@ -1,0 +1,96 @@
+//! What belongs to no ecosystem: the system's wrappers, the usual options and messages, and the Test Anything Protocol.
+
+use crate::runners::ecosystem::{RunnerEcosystem, RunnerOptions, Wrapper};
+use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder};
+
+pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
+    name: "common",
+    wrappers: &[
+        Wrapper::new(&["env"], &["-u", "--unset"]),
+        Wrapper::new(&["timeout"], TIMEOUT_OPTIONS).with_operands(1),
+        Wrapper::new(&["gtimeout"], TIMEOUT_OPTIONS).with_operands(1),
+        Wrapper::new(&["time"], &["-f"]),
+        Wrapper::new(&["nice"], &["-n"]),
+        Wrapper::new(&["nohup"], &[]),
+        Wrapper::new(&["stdbuf"], &["-o", "-e", "-i"]),
+        Wrapper::new(&["sudo"], &["-u", "-g"]),
+        Wrapper::new(&["xvfb-run"], &["-s", "-n"]),
+    ],
+    listing_options: &["--list"],
+    idle_options: &["--help", "-h", "--version", "--dry-run"],
+    output: OutputRules {
+        readers: &[ReaderRow::new::<TapReader>(&["ok ", "not "])],
+        failure_starts: &["FAIL", "ERROR", "error", "not ok"],
+        start_failures: &[
+            "command not found",
+            ": not found",
+            "cd: ",
+            "Unknown option",
+            "Unrecognized option",
+        ],
+        ..OutputRules::NONE
+    },
+    ..RunnerEcosystem::EMPTY
+};
+
+const TIMEOUT_OPTIONS: &[&str] = &["-k", "-s", "--kill-after", "--signal"];
+
+/// The commonest options of the test runners that have no list of their own.
+pub const USUAL_TEST_OPTIONS: RunnerOptions = RunnerOptions {
+    selecting: &["-e", "-R", "--filter"],
+    valued: &["--test-dir"],
+    ..RunnerOptions::NONE
+};
+
+/// The commonest options of compilers.
+pub const USUAL_COMPILER_OPTIONS: RunnerOptions = RunnerOptions {
+    valued: &["-o", "-I", "-L", "-C"],
+    ..RunnerOptions::NONE
+};
+
+/// Reads the result of one test in the Test Anything Protocol, such as `not ok 2 rounds`.
+#[derive(Default)]
+struct TapReader;
+
+impl LineReader for TapReader {
+    fn read(&mut self, line: OutputLine<'_>, summary: &mut SummaryBuilder) {
+        // An indented line is about a subtest, and its parent's line follows.
+        if line.is_indented {
+            return;
+        }
+        let Some(test) = line.text.trim_start_matches("not ").strip_prefix("ok ") else {
+            return;
+        };
+        if !test.starts_with(|c: char| c.is_ascii_digit()) {
+            return;
+        }
+
+        let test = test.to_ascii_uppercase();
+        if test.contains("# SKIP") || test.contains("# TODO") {
+            summary.add_sign(Sign::OneSkipped);
+        } else if line.text.starts_with("not ") {
+            summary.add_sign(Sign::Failed);
+        } else {
+            summary.add_sign(Sign::OnePassed);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::runners::samples::{check_commands, check_outputs};
+
+    #[test]
+    fn commands() {
+        check_commands(&[("pytest --version", ""), ("cargo test --help", ""), ("ls", "")]);
+    }
+
+    #[test]
+    fn outputs() {
+        check_outputs(&[
+            ("ok 1 adds\nnot ok 2 rounds", "OnePassed Failed"),
+            ("not ok 2 rounds # TODO later", "OneSkipped"),
+            ("    not ok 1 - inner", ""),
+        ]);
+    }
+}

@@ -1,0 +1,18 @@
+//! Reads what test runners and compilers print about how a run went.
+
+mod builder;
+mod counts;
+mod prefix_filter;
+mod rules;
+mod scanner;
+mod stream;
+mod summary;
+mod terminal;
+
+pub use builder::SummaryBuilder;
+pub use counts::{CountRole, TestCounts};
+pub use rules::{CountLine, LineReader, OutputLine, OutputRules, ReaderRow, SignLine};
+pub use scanner::{SummaryScanner, names_a_failure, shows_failure_to_start};
+pub use stream::SummaryStream;
+pub use summary::{RunnerSummary, Sign};
+pub use terminal::terminal_lines;
