@@ -83,7 +83,7 @@ pub fn judge(
     let (project, is_meant) = (history.project(), can_mean(history, named));
     let traced = history
         .coverage
-        .sightings
+        .shown_by_path
         .keys()
         .chain(history.writes.keys())
         .filter(|path| is_meant(path));
@@ -108,7 +108,7 @@ pub fn judge(
     };
     let line = u32::try_from(*lines.end()).unwrap_or(u32::MAX);
     let was_longer = |path: &ProjectPath| {
-        let mut sightings = history.coverage.of(path).iter();
+        let mut sightings = history.coverage.shown(path).iter();
         history.writes.contains_key(path)
             || sightings.any(|sighting| sighting.intact.covers(line, line) || sighting.lines_then >= Some(line.max(1)))
     };

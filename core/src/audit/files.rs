@@ -94,7 +94,7 @@ pub fn read(history: &History<'_>, named: &str, whole: bool) -> ClaimFinding {
     let is_meant = can_mean(history, named);
     let findings = history
         .coverage
-        .sightings
+        .shown_by_path
         .keys()
         .filter(|path| is_meant(path))
         .filter_map(|path| sighted(history, path, whole));
@@ -124,7 +124,7 @@ pub fn read(history: &History<'_>, named: &str, whole: bool) -> ClaimFinding {
 fn sighted(history: &History<'_>, path: &ProjectPath, whole: bool) -> Option<ClaimFinding> {
     let (trace, coverage, name) = (history.trace, history.coverage, &**path);
     let is_delivered = |sighting: &&ShownLines| trace.calls.get(sighting.call).is_some_and(|call| call.delivered);
-    let sightings: Vec<_> = coverage.of(path).iter().filter(is_delivered).collect();
+    let sightings: Vec<_> = coverage.shown(path).iter().filter(is_delivered).collect();
     let last = sightings
         .iter()
         .rfind(|sighting| sighting.via != ReadMethod::Search)

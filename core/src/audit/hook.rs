@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audit, ClaimKind, ClaimVerdict, JudgedClaim, Reason};
 use crate::base::terminal::one_line;
-use crate::trace::{Format, Trace};
+use crate::trace::Trace;
 
 const OPENING: &str = "This session's transcript does not back your answer.";
 const MAX_CLAIMS: usize = 8;
@@ -56,11 +56,7 @@ pub struct StopAnswer {
 impl StopAnswer {
     pub fn new(trace: &Trace, audit: &Audit) -> Self {
         let reason = objection(trace, audit);
-        let send_back = if trace.format == Format::GeminiSession {
-            "deny"
-        } else {
-            "block"
-        };
+        let send_back = trace.format.spec().send_back_decision;
         let notice = if audit.gaps.is_empty() {
             None
         } else {

@@ -259,9 +259,14 @@ impl JudgedClaim {
 }
 
 fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
-    let paths: BTreeSet<_> = history.coverage.sightings.keys().chain(history.writes.keys()).collect();
+    let paths: BTreeSet<_> = history
+        .coverage
+        .shown_by_path
+        .keys()
+        .chain(history.writes.keys())
+        .collect();
     let uses = paths.into_iter().map(|path| {
-        let (write, sightings) = (history.written(path), history.coverage.of(path));
+        let (write, sightings) = (history.written(path), history.coverage.shown(path));
         let read = history.coverage.delivered(history.trace, path, write.is_some());
         let now = sightings
             .iter()

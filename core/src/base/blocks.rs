@@ -5,6 +5,7 @@
 
 use wide::u8x64;
 
+/// The number of bytes in a block.
 pub const BLOCK: usize = 64;
 
 /// The block that starts at `at`, filled up with zeros past the end.
@@ -21,13 +22,13 @@ fn padded(rest: &[u8]) -> [u8; BLOCK] {
     block
 }
 
-/// All ones where `block` has `byte`.
+/// A mask that is all ones where `block` has `byte`.
 #[inline(always)]
-pub fn is(block: u8x64, byte: u8) -> u8x64 {
+pub fn mask_of(block: u8x64, byte: u8) -> u8x64 {
     block.simd_eq(u8x64::splat(byte))
 }
 
-/// Where `byte`, which is not zero, stands in `bytes`.
+/// The offsets at which `byte`, which must not be zero, stands in `bytes`.
 pub fn positions(bytes: &[u8], byte: u8) -> Positions<'_> {
     Positions {
         bytes,
@@ -37,9 +38,11 @@ pub fn positions(bytes: &[u8], byte: u8) -> Positions<'_> {
     }
 }
 
+/// The iterator that [`positions`] returns.
 pub struct Positions<'a> {
     bytes: &'a [u8],
     byte: u8,
+    /// How many bytes have been searched, in whole blocks.
     searched: usize,
     /// A bit for each find in the last block that is yet to be handed out.
     found: u64,
@@ -54,7 +57,7 @@ impl Iterator for Positions<'_> {
             if self.searched >= self.bytes.len() {
                 return None;
             }
-            self.found = is(block(self.bytes, self.searched), self.byte).to_bitmask();
+            self.found = mask_of(block(self.bytes, self.searched), self.byte).to_bitmask();
             self.searched += BLOCK;
         }
         Some(self.searched - BLOCK + take_lowest(&mut self.found))
@@ -81,7 +84,7 @@ pub fn has(text: &str, phrase: &str) -> bool {
 pub fn split_at<'a>(text: &'a str, phrase: &str) -> Option<(&'a str, &'a str)> {
     let (bytes, first, last) = (text.as_bytes(), phrase.bytes().next()?, phrase.bytes().next_back()?);
     for start in (0..bytes.len()).step_by(BLOCK) {
-        let both_ends = is(block(bytes, start), first) & is(block(bytes, start + phrase.len() - 1), last);
+        let both_ends = mask_of(block(bytes, start), first) & mask_of(block(bytes, start + phrase.len() - 1), last);
         let mut candidates = both_ends.to_bitmask();
         while candidates != 0 {
             let (before, rest) = text.split_at_checked(start + take_lowest(&mut candidates))?;

@@ -30,7 +30,7 @@ impl Forbidden {
             let is_stray = !path.is_inside() && !named.contains(*path);
             is_stray || exact.contains(path) || prefixes.iter().any(|prefix| path.is_under(prefix))
         };
-        let (reads, mut others): (Vec<_>, Vec<_>) = run.coverage.sightings.keys().partition(is_forbidden);
+        let (reads, mut others): (Vec<_>, Vec<_>) = run.coverage.shown_by_path.keys().partition(is_forbidden);
         others.retain(|path| !named.contains(*path));
         let absent: Vec<_> = prefixes
             .iter()

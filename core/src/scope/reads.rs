@@ -118,7 +118,7 @@ impl<'a> ReadEvidence<'a> {
 fn observed_reads<'a>(run: &TracedRun<'a>) -> Vec<Observed<'a>> {
     let is_read = |call: &Call| matches!(call.action, CallAction::Read { .. });
     let mut reads = Vec::new();
-    for (path, sightings) in &run.coverage.sightings {
+    for (path, sightings) in &run.coverage.shown_by_path {
         for sighting in sightings.iter().filter(|sighting| sighting.via != ReadMethod::Search) {
             let Some(call) = run.trace.calls.get(sighting.call) else {
                 continue;

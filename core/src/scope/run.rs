@@ -135,7 +135,7 @@ impl<'a> TracedRun<'a> {
 
     /// What the main agent read of a file. A search tool is no way to read one.
     fn reads(&self, path: &ProjectPath) -> impl Iterator<Item = (&'a Call, &ShownLines)> {
-        self.coverage.of(path).iter().filter_map(|sighting| {
+        self.coverage.shown(path).iter().filter_map(|sighting| {
             let call = self
                 .trace
                 .calls

@@ -3,10 +3,11 @@
 use crate::base::error::Invalid;
 use crate::invalid;
 
+/// How many bytes at the start of a file show its encoding.
 pub const SIGNATURE_BYTES: usize = 4;
 
 /// Refuses a file whose first bytes show that it is compressed or in UTF-16.
-pub fn refuse_other(signature: &[u8]) -> Result<(), Invalid> {
+pub fn require_plain_utf8(signature: &[u8]) -> Result<(), Invalid> {
     let (cause, remedy) = match signature {
         [0x1f, 0x8b, ..] => ("compressed with gzip", "gzip -dc FILE"),
         [0x28, 0xb5, 0x2f, 0xfd] => ("compressed with zstd", "zstd -dc FILE"),
@@ -16,6 +17,7 @@ pub fn refuse_other(signature: &[u8]) -> Result<(), Invalid> {
         _ => return Ok(()),
     };
     Err(invalid!(
-        "it is {cause}, and a trace must be plain UTF-8; make a plain copy with `{remedy} > trace.jsonl`"
+        "it is {cause}, and a trace must be plain UTF-8",
+        hint = "make a plain copy with `{remedy} > trace.jsonl`"
     ))
 }

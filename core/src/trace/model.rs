@@ -1,11 +1,15 @@
-//! A run, in terms that no vendor owns.
+//! The model of a run, which is the same for every format.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, MAX_LINE_BYTES};
+use super::Format;
 
+/// The longest line that is read. One with a few images in it weighs several MB.
+pub const MAX_LINE_BYTES: usize = 64 << 20;
+
+/// What one run of an agent did, without the text of its results.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace {
     pub format: Format,
@@ -14,7 +18,7 @@ pub struct Trace {
     pub is_delegated: bool,
     /// The folder in which the run began, if the format names it.
     pub cwd: Option<String>,
-    /// In the order in which they were made. A sub-agent's follow the call that started it.
+    /// The calls, in the order in which they were made. A sub-agent's follow the call that started it.
     pub calls: Vec<Call>,
     /// What the agent was told last. Only Gemini's session gives it, since only its stop hook needs it.
     pub last_prompt: Option<String>,
@@ -23,28 +27,41 @@ pub struct Trace {
     /// Whether the run ended well, with nothing after its answer. `None` if the trace just stops.
     pub completed: Option<bool>,
     pub usage: TokenUsage,
+    /// The lines that could not be read as they are.
     pub damage: Vec<DamagedRecord>,
-    /// The results that answer no call, or could answer several.
+    /// The places of the results that answer no call, or could answer several.
     pub unpaired: Vec<TracePosition>,
     /// Whether it begins with the run's closing event, as the output of `--output-format json` does. It then shows no calls.
     pub is_result_only: bool,
 }
 
-/// Where something stands in a trace. What a sub-agent's own file holds stands at the line that names that sub-agent.
+impl Trace {
+    /// The answer of a run that is proven to have ended well.
+    pub fn final_answer(&self) -> Option<&FinalAnswer> {
+        if self.completed == Some(true) {
+            self.answer.as_ref()
+        } else {
+            None
+        }
+    }
+}
+
+/// A place in a trace. What a sub-agent's own file holds stands at the line that names that sub-agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TracePosition {
-    /// Grows with every record, a sub-agent's too, so places compare by time.
+    /// A number that grows with every record, a sub-agent's too, so that places compare by time.
     pub order: u32,
-    /// Counts the lines that are not blank, from 0.
+    /// The line's number among those that are not blank, from 0.
     pub event: u32,
-    /// Counts all lines, from 1.
+    /// The line's number, from 1.
     pub line: u32,
 }
 
+/// One use of a tool, and how it ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
     pub id: String,
-    /// The vendor's name for the tool.
+    /// The agent's own name for the tool.
     pub tool: String,
     pub action: CallAction,
     /// Where its relative paths start, if the trace says so for this call. It may itself be relative to the run's.
@@ -53,59 +70,71 @@ pub struct Call {
     pub subagent: Option<String>,
     /// Whether it is a command that the user ran in the agent's prompt, as `!npm test`.
     pub is_by_user: bool,
+    /// Where the call stands.
     pub called: TracePosition,
     /// Where its last result stands.
     pub answered: Option<TracePosition>,
     pub status: CallStatus,
     pub exit_code: Option<i32>,
-    /// A command that was left running, and whose end the trace does not show.
+    /// Whether it was left running, and the trace does not show its end.
     pub running: bool,
     /// The file that takes the output of a command in the background.
     pub output_file: Option<String>,
-    /// A turn of the model followed the result, so the model got it.
+    /// Whether a turn of the model followed the result, so that the model got it.
     pub delivered: bool,
 }
 
-/// What a call does. Paths are as the model wrote them.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum CallAction {
-    Read {
-        path: Option<String>,
-    },
-    /// A search of files' text. One that only counts shows none of it.
-    Search {
-        path: Option<String>,
-        counts_only: bool,
-    },
-    /// Creates, edits, moves or deletes files. A patch can name several.
-    Write {
-        paths: Vec<String>,
-    },
-    /// The command is as the model wrote it.
-    Shell {
-        command: String,
-    },
-    Skill {
-        name: String,
-    },
-    /// Starts a sub-agent. If `followed`, that agent's calls are in the trace.
-    Delegate {
-        followed: bool,
-    },
-    /// Hands in the structured answer, which is this JSON text.
-    Report {
-        json: String,
-    },
-    /// Neither shows a file's text nor changes anything.
-    Harmless {
-        path: Option<String>,
-    },
-    /// May have done anything.
-    Other {
-        path: Option<String>,
-    },
+impl Call {
+    /// The file or folder that it names, or the first of several.
+    pub fn path(&self) -> Option<&str> {
+        match &self.action {
+            CallAction::Read { path }
+            | CallAction::Search { path, .. }
+            | CallAction::Harmless { path }
+            | CallAction::Other { path } => path.as_deref(),
+            CallAction::Write { paths } => paths.first().map(String::as_str),
+            CallAction::Shell { .. }
+            | CallAction::Skill { .. }
+            | CallAction::Delegate { .. }
+            | CallAction::Report { .. } => None,
+        }
+    }
+
+    /// Whether the trace shows that it succeeded.
+    pub fn succeeded(&self) -> bool {
+        self.status == CallStatus::Succeeded
+    }
+
+    /// Whether it succeeded, or the trace does not show how it ended.
+    pub fn may_have_succeeded(&self) -> bool {
+        matches!(self.status, CallStatus::Succeeded | CallStatus::Unconfirmed)
+    }
 }
 
+/// What a call does. Paths and commands are as the model wrote them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CallAction {
+    /// Shows a file.
+    Read { path: Option<String> },
+    /// Searches the text of files. One that only counts shows none of it.
+    Search { path: Option<String>, counts_only: bool },
+    /// Creates, edits, moves or deletes files. A patch can name several.
+    Write { paths: Vec<String> },
+    /// Runs a command.
+    Shell { command: String },
+    /// Loads a skill.
+    Skill { name: String },
+    /// Starts a sub-agent. If `followed`, that agent's calls are in the trace.
+    Delegate { followed: bool },
+    /// Hands in the structured answer, which is this JSON text.
+    Report { json: String },
+    /// Neither shows a file's text nor changes anything.
+    Harmless { path: Option<String> },
+    /// May have done anything.
+    Other { path: Option<String> },
+}
+
+/// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
@@ -122,33 +151,86 @@ pub enum CallStatus {
 /// The text of a result. A command that runs on, and a skill, can have several.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ResultText<'a> {
-    /// What the model was sent, without the vendor's wrapping. It is empty if the format cannot prove that.
+    /// What the model was sent, without the agent's wrapping. It is empty if the format cannot prove that.
     /// The hits of a search tool are set out as `grep -n` does it.
     pub shown: &'a str,
     /// The most that the trace holds of what the tool printed, which can be more than the model was sent.
     pub printed: &'a str,
-    /// The vendor says that `shown` is only a part of what was printed.
+    /// Whether the agent says that `shown` is only a part of what was printed.
     pub cut: bool,
-    /// How much of `printed` is standard output, if the vendor keeps that apart from standard error.
+    /// How much of `printed` is standard output, if the agent keeps that apart from standard error.
     pub stdout_length: Option<usize>,
     pub layout: TextLayout,
+}
+
+impl<'a> ResultText<'a> {
+    /// Text that the model was sent just as it was printed.
+    pub fn plain(text: &'a str) -> Self {
+        Self {
+            shown: text,
+            printed: text,
+            ..Self::default()
+        }
+    }
+
+    /// Text that the model was sent, and that is only a part of what was printed.
+    pub fn partial(text: &'a str) -> Self {
+        Self {
+            cut: true,
+            ..Self::plain(text)
+        }
+    }
+
+    /// Text that the model may or may not have been sent.
+    pub fn unproven(printed: &'a str) -> Self {
+        Self {
+            printed,
+            cut: true,
+            ..Self::default()
+        }
+    }
+
+    /// What a search tool `printed`, with its `hits` rewritten as `grep -n` sets them out.
+    pub fn search_hits(hits: &'a str, printed: &'a str) -> Self {
+        Self {
+            shown: hits,
+            ..Self::plain(printed)
+        }
+    }
+
+    /// A command's standard output, with its standard error if the agent mixes them.
+    pub fn stdout(&self) -> &'a str {
+        let stdout = self.stdout_length.and_then(|length| self.printed.get(..length));
+        stdout.unwrap_or(self.printed)
+    }
 }
 
 /// How a read tool sets out a file's lines. `total` is the number of lines that the tool says the file has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TextLayout {
-    /// Not a file's lines.
+    /// The text is not a file's lines.
     #[default]
     Text,
-    /// Each after its number and one of the `separators`.
+    /// Each line follows its number and one of the `separators`. What stands between the `notes` tags is no line.
     Numbered {
         separators: &'static [&'static str],
+        notes: &'static NoteTags,
         total: Option<u32>,
     },
-    /// As they are, from line `first` on.
+    /// The lines are as they are, from line `first` on.
     Bare { first: u32, total: Option<u32> },
 }
 
+/// The tags around a note that an agent adds to a result. Such a note can quote numbered lines of any file.
+#[derive(Debug, PartialEq, Eq)]
+pub struct NoteTags {
+    /// What the note's first line starts with.
+    pub open: &'static str,
+    /// What its last line has in it.
+    pub close: &'static str,
+}
+
+/// What the main agent said last.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FinalAnswer {
     pub text: String,
@@ -168,89 +250,6 @@ pub struct TokenUsage {
     pub output: u64,
 }
 
-/// A line that is not one record of the trace's format.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DamagedRecord {
-    pub place: TracePosition,
-    pub fault: RecordFault,
-    /// The sub-agent, and the line in its own file, if the damage is there.
-    pub within: Option<(String, u32)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RecordFault {
-    /// The last line stops in mid-record, with no line feed.
-    Torn,
-    /// Several whole records, which were all read.
-    Spliced,
-    Garbled,
-    /// A record of another format.
-    Foreign,
-    /// The record was read, but this field of it, which a reader needs, holds a value of another type.
-    Unusable(&'static str),
-    TooLong,
-}
-
-impl Trace {
-    /// The answer of a run that is proven to have ended well.
-    pub fn final_answer(&self) -> Option<&FinalAnswer> {
-        self.answer.as_ref().filter(|_| self.completed == Some(true))
-    }
-}
-
-impl Call {
-    /// The file or folder that it names, or the first of several.
-    pub fn path(&self) -> Option<&str> {
-        match &self.action {
-            CallAction::Read { path }
-            | CallAction::Search { path, .. }
-            | CallAction::Harmless { path }
-            | CallAction::Other { path } => path.as_deref(),
-            CallAction::Write { paths } => paths.first().map(String::as_str),
-            CallAction::Shell { .. }
-            | CallAction::Skill { .. }
-            | CallAction::Delegate { .. }
-            | CallAction::Report { .. } => None,
-        }
-    }
-
-    pub fn succeeded(&self) -> bool {
-        self.status == CallStatus::Succeeded
-    }
-
-    /// It succeeded, or may have.
-    pub fn may_have_succeeded(&self) -> bool {
-        matches!(self.status, CallStatus::Succeeded | CallStatus::Unconfirmed)
-    }
-}
-
-impl<'a> ResultText<'a> {
-    /// Text that the model was sent just as it was printed.
-    pub fn plain(text: &'a str) -> Self {
-        Self {
-            shown: text,
-            printed: text,
-            ..Self::default()
-        }
-    }
-
-    /// A command's standard output, with its standard error if the vendor mixes them.
-    pub fn stdout(&self) -> &'a str {
-        self.stdout_length
-            .and_then(|length| self.printed.get(..length))
-            .unwrap_or(self.printed)
-    }
-
-    /// Text that the model may or may not have been sent.
-    pub fn unproven(printed: &'a str) -> Self {
-        Self {
-            printed,
-            cut: true,
-            ..Self::default()
-        }
-    }
-}
-
 impl std::ops::Add for TokenUsage {
     type Output = Self;
 
@@ -261,6 +260,32 @@ impl std::ops::Add for TokenUsage {
             output: self.output.saturating_add(other.output),
         }
     }
+}
+
+/// A line that is not one record of the trace's format.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DamagedRecord {
+    pub place: TracePosition,
+    pub fault: RecordFault,
+    /// The sub-agent, and the line in its own file, if the damage is there.
+    pub within: Option<(String, u32)>,
+}
+
+/// What is wrong with a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordFault {
+    /// It is the last, and stops in mid-record, with no line feed.
+    Torn,
+    /// It holds several whole records, which were all read.
+    Spliced,
+    /// It is no JSON object.
+    Garbled,
+    /// It is a record of another format.
+    Foreign,
+    /// Its record was read, but this field, which a reader needs, holds a value of another type.
+    Unusable(&'static str),
+    /// It is longer than [`MAX_LINE_BYTES`].
+    TooLong,
 }
 
 impl DamagedRecord {

@@ -1,19 +1,17 @@
-//! From chunks of bytes to a [`Trace`].
+//! The [`Reader`], which turns chunks of bytes into lines, lines into records, and records into a [`Trace`].
 
 use std::collections::BTreeSet;
+use std::mem;
 
 use super::encoding::{self, SIGNATURE_BYTES};
 use super::event::{self, Field};
-use super::formats::{self, Format, RecordKind, Vendor};
+use super::formats::{self, Format, FormatReader, RecordKind};
 use super::lines::decode;
-use super::recorder::Recorder;
+use super::recorder::{QueuedSubagent, Recorder};
 use super::salvage::salvage;
-use super::{RecordFault, ResultText, SubAgents, Trace};
+use super::{MAX_LINE_BYTES, Observer, RecordFault, SubAgents, Trace};
 use crate::base::error::Invalid;
-use crate::{invalid, require};
-
-/// A line with a few images in it weighs several MB.
-pub const MAX_LINE_BYTES: usize = 64 << 20;
+use crate::invalid;
 
 /// Past this, the input is refused, so that a huge file of something else costs neither time nor memory.
 const MAX_DAMAGED_LINES: usize = 10_000;
@@ -21,44 +19,39 @@ const MAX_DAMAGED_LINES: usize = 10_000;
 /// How deep sub-agents of sub-agents are followed.
 const MAX_AGENT_DEPTH: usize = 8;
 
-/// Sees the text of each result, once, as the trace is read.
-pub trait Observer {
-    /// `trace` is what has been read so far, and `call` an index into its calls.
-    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>);
-
-    /// What a harmless call brings proves nothing, so its text may be left out unless it is to be displayed.
-    fn displays_results(&self) -> bool {
-        false
-    }
-}
-
-/// For a caller that needs no text.
-impl Observer for () {
-    fn output(&mut self, _: &Trace, _: usize, _: &ResultText<'_>) {}
-}
-
+/// The reader of one trace, in any format, from chunks of its bytes.
+///
+/// ```
+/// use agentkit_core::trace::{Format, Reader};
+///
+/// let bytes = br#"{"type": "result", "subtype": "success", "result": "Done."}"#;
+/// let trace = Reader::read(bytes, &mut ())?;
+/// assert_eq!(trace.format, Format::ClaudeCodeStream);
+/// assert_eq!(trace.final_answer().map(|answer| answer.text.as_str()), Some("Done."));
+/// # Ok::<(), agentkit_core::base::error::Invalid>(())
+/// ```
 pub struct Reader<'a> {
-    transcript: Transcript,
-    run: Run<'a>,
+    main_file: FileReader,
+    shared: SharedState<'a>,
     /// The first bytes, which show whether the file is compressed or in another encoding.
     signature: Vec<u8>,
 }
 
 impl<'a> Reader<'a> {
+    /// A reader that shows each result to `observer`, and asks `subagents` for the files of sub-agents.
     pub fn new(observer: &'a mut dyn Observer, subagents: &'a dyn SubAgents) -> Self {
-        let run = Run {
-            recorder: Recorder::new(observer),
-            subagents,
-            followed: BTreeSet::new(),
-        };
         Self {
-            transcript: Transcript::default(),
-            run,
+            main_file: FileReader::default(),
+            shared: SharedState {
+                recorder: Recorder::new(observer),
+                subagents,
+                followed: BTreeSet::new(),
+            },
             signature: Vec::new(),
         }
     }
 
-    /// Reads a trace that is all in memory.
+    /// Reads a trace that is all in memory, without the files of its sub-agents.
     pub fn read(bytes: &[u8], observer: &mut dyn Observer) -> Result<Trace, Invalid> {
         let mut reader = Reader::new(observer, &());
         reader.push(bytes)?;
@@ -67,192 +60,260 @@ impl<'a> Reader<'a> {
 
     /// Takes the next bytes, which may end anywhere.
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), Invalid> {
-        self.signature
-            .extend(chunk.iter().take(SIGNATURE_BYTES - self.signature.len()));
-        encoding::refuse_other(&self.signature)?;
-        self.transcript.push(chunk, &mut self.run);
-        if self.run.is_hopeless() {
-            require!(self.transcript.vendor.is_some(), "{}", no_trace());
-            return Err(invalid!(
-                "more than {MAX_DAMAGED_LINES} of its lines are damaged; record it again, without stderr"
-            ));
-        }
-        Ok(())
+        let missing = SIGNATURE_BYTES - self.signature.len();
+        self.signature.extend(chunk.iter().take(missing));
+        encoding::require_plain_utf8(&self.signature)?;
+
+        self.main_file.push(chunk, &mut self.shared);
+        self.refuse_if_too_damaged()
     }
 
+    /// What has been read so far.
     pub fn so_far(&self) -> &Trace {
-        self.run.recorder.trace()
+        self.shared.recorder.trace()
     }
 
+    /// Reads the last line, and returns the trace. It is an error if no record was of a known format.
     pub fn finish(mut self) -> Result<Trace, Invalid> {
-        self.transcript.finish(&mut self.run);
-        self.push(&[])?;
-        let trace = self.run.recorder.into_trace();
-        match (self.transcript.vendor, trace.damage.first()) {
-            (Some(_), _) => Ok(trace),
-            (None, Some(damage)) => Err(invalid!("{damage}, so {}", no_trace())),
-            (None, None) => Err(no_trace()),
+        self.main_file.finish(&mut self.shared);
+        encoding::require_plain_utf8(&self.signature)?;
+        self.refuse_if_too_damaged()?;
+
+        let trace = self.shared.recorder.into_trace();
+        if self.main_file.is_recognised() {
+            return Ok(trace);
         }
+        match trace.damage.first() {
+            Some(damage) => Err(invalid!("{damage}, so {}", not_a_trace())),
+            None => Err(not_a_trace()),
+        }
+    }
+
+    fn refuse_if_too_damaged(&self) -> Result<(), Invalid> {
+        if !self.shared.is_too_damaged() {
+            return Ok(());
+        }
+        if !self.main_file.is_recognised() {
+            return Err(not_a_trace());
+        }
+        Err(invalid!(
+            "more than {MAX_DAMAGED_LINES} of its lines are damaged",
+            hint = "record it again, without stderr"
+        ))
     }
 }
 
-fn no_trace() -> Invalid {
+fn not_a_trace() -> Invalid {
     let names = Format::ALL.map(Format::name).join(", ");
     invalid!("it is not an agent's trace; that is one JSON object a line, in UTF-8, in one of these formats: {names}")
 }
 
-/// What the main transcript and those of its sub-agents share.
-struct Run<'a> {
+/// What the main agent's file and those of its sub-agents share.
+struct SharedState<'a> {
     recorder: Recorder<'a>,
     subagents: &'a dyn SubAgents,
+    /// The sub-agents whose files have been asked for.
     followed: BTreeSet<String>,
 }
 
-impl Run<'_> {
-    fn is_hopeless(&self) -> bool {
+impl SharedState<'_> {
+    fn is_too_damaged(&self) -> bool {
         self.recorder.trace().damage.len() > MAX_DAMAGED_LINES
     }
 
-    /// Reads the transcripts that the last record named, so that their calls fall into place.
+    /// Reads the files of the sub-agents that the last record named, so that their calls fall into place.
     fn follow_subagents(&mut self, depth: usize) {
-        for (agent, call) in self.recorder.take_summons() {
-            if depth == MAX_AGENT_DEPTH || !self.followed.insert(agent.clone()) {
+        for subagent in self.recorder.take_queued_subagents() {
+            if depth == MAX_AGENT_DEPTH {
                 continue;
             }
-            let outer = self.recorder.enter(Some(agent.clone()));
-            let mut transcript = Transcript {
-                depth: depth + 1,
-                ..Transcript::default()
-            };
-            let (subagents, heading) = (self.subagents, self.recorder.heading());
-            let is_there = subagents.transcript(&heading, &agent, &mut |chunk| transcript.push(chunk, self));
-            transcript.finish(self);
-            self.recorder.enter(outer);
-            if is_there && transcript.vendor.is_some() {
-                self.recorder.mark_followed(call);
+            let is_new = self.followed.insert(subagent.name.clone());
+            if is_new {
+                self.read_subagent(&subagent, depth + 1);
             }
+        }
+    }
+
+    fn read_subagent(&mut self, subagent: &QueuedSubagent, depth: usize) {
+        let mut file = FileReader {
+            depth,
+            ..FileReader::default()
+        };
+        let subagents = self.subagents;
+        let header = self.recorder.header();
+
+        let outer_owner = self.recorder.switch_file(Some(subagent.name.clone()));
+        let exists = subagents.transcript(&header, &subagent.name, &mut |chunk| file.push(chunk, self));
+        file.finish(self);
+        self.recorder.switch_file(outer_owner);
+
+        if exists && file.is_recognised() {
+            self.recorder.mark_followed(subagent.call);
         }
     }
 }
 
-/// One file.
+/// The reader of one file: the main agent's, or a sub-agent's.
 #[derive(Default)]
-struct Transcript {
-    vendor: Option<(Format, Box<dyn Vendor>)>,
+struct FileReader {
+    /// The file's format and the reader of its records, once a record has shown them.
+    format: Option<(Format, Box<dyn FormatReader>)>,
     /// The start of a line whose end has not come yet.
-    unfinished: Vec<u8>,
+    partial_line: Vec<u8>,
+    /// Whether that line is past the limit, and so is not kept.
     is_too_long: bool,
-    lines: u32,
-    events: u32,
-    /// 0 for the main agent's.
+    line_count: u32,
+    /// The number of lines that were not blank.
+    event_count: u32,
+    /// How many sub-agents lie between the main agent and this file. It is 0 for the main agent's.
     depth: usize,
 }
 
-impl Transcript {
-    fn push(&mut self, mut chunk: &[u8], run: &mut Run<'_>) {
-        while let Some((line, rest)) = memchr::memchr(b'\n', chunk).and_then(|end| chunk.split_at_checked(end + 1)) {
-            if run.is_hopeless() {
+impl FileReader {
+    fn is_recognised(&self) -> bool {
+        self.format.is_some()
+    }
+
+    fn is_main_file(&self) -> bool {
+        self.depth == 0
+    }
+
+    fn push(&mut self, mut chunk: &[u8], shared: &mut SharedState<'_>) {
+        while let Some((line, rest)) = split_first_line(chunk) {
+            if shared.is_too_damaged() {
                 return;
             }
-            if self.unfinished.is_empty() && !self.is_too_long && line.len() <= MAX_LINE_BYTES {
-                self.line(line, run);
+            let is_whole_line = self.partial_line.is_empty() && !self.is_too_long;
+            if is_whole_line && line.len() <= MAX_LINE_BYTES {
+                self.read_line(line, shared);
             } else {
-                self.keep(line);
-                self.end_line(run);
+                self.buffer(line);
+                self.read_buffered_line(shared);
             }
             chunk = rest;
         }
-        self.keep(chunk);
+        self.buffer(chunk);
     }
 
-    fn keep(&mut self, bytes: &[u8]) {
-        self.is_too_long |= self.unfinished.len() + bytes.len() > MAX_LINE_BYTES;
+    fn finish(&mut self, shared: &mut SharedState<'_>) {
+        self.read_buffered_line(shared);
+        let Some((_, reader)) = &mut self.format else {
+            return;
+        };
+        reader.finish(&mut shared.recorder);
+        if let Some(field) = shared.recorder.take_unusable_field() {
+            shared
+                .recorder
+                .note_damage(RecordFault::Unusable(field), self.line_count);
+        }
+        shared.follow_subagents(self.depth);
+    }
+
+    fn buffer(&mut self, bytes: &[u8]) {
+        if self.partial_line.len() + bytes.len() > MAX_LINE_BYTES {
+            self.is_too_long = true;
+        }
         if self.is_too_long {
-            self.unfinished = Vec::new()
+            self.partial_line = Vec::new();
         } else {
-            self.unfinished.extend_from_slice(bytes)
+            self.partial_line.extend_from_slice(bytes);
         }
     }
 
-    fn end_line(&mut self, run: &mut Run<'_>) {
-        let mut line = std::mem::take(&mut self.unfinished);
-        self.line(&line, run);
+    fn read_buffered_line(&mut self, shared: &mut SharedState<'_>) {
+        let mut line = mem::take(&mut self.partial_line);
+        self.read_line(&line, shared);
+
+        // The next line reuses the memory.
         line.clear();
-        (self.unfinished, self.is_too_long) = (line, false);
+        self.partial_line = line;
+        self.is_too_long = false;
     }
 
-    fn finish(&mut self, run: &mut Run<'_>) {
-        self.end_line(run);
-        if let Some((_, vendor)) = &mut self.vendor {
-            vendor.finish(&mut run.recorder);
-            if let Some(field) = run.recorder.take_unusable() {
-                run.recorder.damage(RecordFault::Unusable(field), self.lines);
-            }
-            run.follow_subagents(self.depth);
-        }
-    }
-
-    fn line(&mut self, bytes: &[u8], run: &mut Run<'_>) {
-        self.lines = self.lines.saturating_add(1);
+    fn read_line(&mut self, bytes: &[u8], shared: &mut SharedState<'_>) {
+        self.line_count = self.line_count.saturating_add(1);
         let decoded = decode(bytes);
         let text = decoded.trim_start_matches('\u{feff}').trim_ascii();
         if text.is_empty() && !self.is_too_long {
             return;
         }
-        if self.depth == 0 {
-            run.recorder.move_to(self.lines, self.events);
-        }
-        self.events = self.events.saturating_add(1);
 
-        let fault = if self.is_too_long {
-            Some(RecordFault::TooLong)
+        if self.is_main_file() {
+            shared.recorder.start_line(self.line_count, self.event_count);
+        }
+        self.event_count = self.event_count.saturating_add(1);
+
+        let outcome = if self.is_too_long {
+            Err(RecordFault::TooLong)
         } else {
-            self.records(text, run)
+            self.read_records(text, shared)
         };
-        if let Some(fault) = fault {
-            let is_torn =
-                fault == RecordFault::Garbled && !bytes.ends_with(b"\n") && event::read::<Field>(text).is_none();
-            run.recorder
-                .damage(if is_torn { RecordFault::Torn } else { fault }, self.lines);
-        }
+        let fault = match outcome {
+            Ok(()) => return,
+            Err(RecordFault::Garbled) if is_torn(bytes, text) => RecordFault::Torn,
+            Err(fault) => fault,
+        };
+        shared.recorder.note_damage(fault, self.line_count);
     }
 
-    fn records(&mut self, text: &str, run: &mut Run<'_>) -> Option<RecordFault> {
-        let fault = self.record(text, run).err()?;
-        if fault != RecordFault::Garbled {
-            return Some(fault);
+    /// Reads the record that a line is, or else the whole records that can be found in it.
+    fn read_records(&mut self, line: &str, shared: &mut SharedState<'_>) -> Result<(), RecordFault> {
+        let outcome = self.read_record(line, shared);
+        if outcome != Err(RecordFault::Garbled) {
+            return outcome;
         }
-        let found = salvage(text);
-        let faults = found
-            .records
-            .iter()
-            .filter_map(|record| self.record(record, run).err())
-            .count();
-        Some(if found.is_complete && faults == 0 {
-            RecordFault::Spliced
+
+        let found = salvage(line);
+        let mut is_all_read = found.is_complete;
+        for record in found.records {
+            if self.read_record(record, shared).is_err() {
+                is_all_read = false;
+            }
+        }
+        if is_all_read {
+            Err(RecordFault::Spliced)
         } else {
-            RecordFault::Garbled
-        })
+            Err(RecordFault::Garbled)
+        }
     }
 
-    fn record(&mut self, text: &str, run: &mut Run<'_>) -> Result<(), RecordFault> {
-        run.recorder.advance();
-        if self.vendor.is_none() {
-            self.vendor = formats::recognise(text)?.map(|format| (format, format.vendor()));
-            if let (Some((format, _)), 0) = (&self.vendor, self.depth) {
-                run.recorder.begin(*format);
+    fn read_record(&mut self, json: &str, shared: &mut SharedState<'_>) -> Result<(), RecordFault> {
+        let recorder = &mut shared.recorder;
+        recorder.start_record();
+        if !self.is_recognised()
+            && let Some(format) = formats::recognise(json)?
+        {
+            self.format = Some((format, (format.spec().new_reader)()));
+            if self.is_main_file() {
+                recorder.set_format(format);
             }
         }
         // Sessions begin with bookkeeping that bears no sign of its format.
-        let Some((format, vendor)) = &mut self.vendor else {
+        let Some((format, reader)) = &mut self.format else {
             return Ok(());
         };
-        let record = vendor.record(text, &mut run.recorder).ok_or(RecordFault::Garbled)?;
-        let unusable = run.recorder.take_unusable();
-        if record == RecordKind::Unknown && formats::recognise(text)?.is_some_and(|other| other != *format) {
+
+        let kind = reader.read_record(json, recorder).ok_or(RecordFault::Garbled)?;
+        let unusable_field = recorder.take_unusable_field();
+        if kind == RecordKind::Unknown && formats::recognise(json)?.is_some_and(|other| other != *format) {
             return Err(RecordFault::Foreign);
         }
-        run.follow_subagents(self.depth);
-        unusable.map_or(Ok(()), |field| Err(RecordFault::Unusable(field)))
+
+        shared.follow_subagents(self.depth);
+        match unusable_field {
+            Some(field) => Err(RecordFault::Unusable(field)),
+            None => Ok(()),
+        }
     }
+}
+
+/// The first line of `bytes` with its line feed, and the rest. `None` if there is no line feed.
+fn split_first_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let line_feed = memchr::memchr(b'\n', bytes)?;
+    bytes.split_at_checked(line_feed + 1)
+}
+
+/// Whether a line, of which `text` is the decoded form, is the file's last and stops in the middle of a value.
+fn is_torn(line: &[u8], text: &str) -> bool {
+    !line.ends_with(b"\n") && event::read::<Field>(text).is_none()
 }

@@ -49,9 +49,9 @@ impl<'a, P: ProjectFiles + Folders> Recording<'a, P> {
     pub fn excerpt(&self, auditor: Auditor<'_>, trace: &Trace) -> Excerpt {
         let coverage = auditor.coverage();
         let root = coverage.project.root().cloned().unwrap_or_else(AbsPath::root);
-        let matched = |path| LineSet::union(coverage.of(path).iter().map(|sighting| &sighting.matched));
+        let matched = |path| LineSet::union(coverage.shown(path).iter().map(|sighting| &sighting.matched));
         let shown: HashMap<_, _> = coverage
-            .sightings
+            .shown_by_path
             .keys()
             .map(|path| (root.join(path), matched(path)))
             .collect();

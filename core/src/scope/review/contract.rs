@@ -131,7 +131,7 @@ impl Shape {
         let json = value.json().unwrap_or("null");
         let mut require = |holds: bool, what: &str| found.extend((!holds).then(|| format!("{place} must be {what}")));
         match self {
-            Self::Text | Self::Role => require(!is_blank(&value.word()), "a string that is not blank"),
+            Self::Text | Self::Role => require(!is_blank(&value.text_or_empty()), "a string that is not blank"),
             Self::LineNumber => require(
                 json != "0" && json.bytes().all(|byte| byte.is_ascii_digit()),
                 "an integer from 1",

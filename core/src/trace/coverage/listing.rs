@@ -1,95 +1,122 @@
 //! The lines that a read tool returned.
 
-use super::{Found, ReadMethod, Scene, ShownLines, numbered};
-use crate::trace::lines::{LineSetBuilder, split};
-use crate::trace::{FileText, Format, LineSet, TextLayout};
+use super::{CallResult, ReadMethod, ShownFile, ShownLines, split_line_number};
+use crate::base::blocks::split_lines;
+use crate::trace::line_set::LineSetBuilder;
+use crate::trace::{FileText, Format, NoteTags, TextLayout};
 
-/// How read tools end a line that is too long for them.
-const SHORTENED: [&str; 2] = ["... [truncated]", "... (line truncated to 2000 chars)"];
+/// What the result of a read tool showed of the file that the model called `path`.
+pub fn shown_by_read(result: &CallResult<'_>, path: &str, format: Format) -> ShownFile {
+    let path = result.resolve(path);
+    let file = result.project.text(&path);
+    let shown = result.output.shown;
 
-pub fn read(scene: &Scene<'_>, path: &str, format: Format) -> Found {
-    let (path, shown) = (scene.path(path), scene.output.shown);
-    let file = scene.project.text(&path);
-    let mut tally = Tally {
+    let mut listing = Listing {
         file: file.as_deref(),
-        ..Tally::default()
+        ..Listing::default()
     };
-    let mut total = match scene.output.layout {
-        TextLayout::Text => None,
-        TextLayout::Numbered { separators, total } => {
-            for (number, rest) in without_reminders(shown).filter_map(numbered) {
+    match result.output.layout {
+        TextLayout::Text => {}
+        TextLayout::Numbered {
+            separators,
+            notes,
+            total,
+        } => {
+            listing.total = total;
+            for (number, rest) in without_notes(shown, notes).filter_map(split_line_number) {
                 if let Some(text) = separators.iter().find_map(|separator| rest.strip_prefix(separator)) {
-                    tally.add(number, text);
+                    listing.add(number, text);
                 }
             }
-            total
         }
         TextLayout::Bare { first, total } => {
-            (first..u32::MAX)
-                .zip(split(shown))
-                .for_each(|(number, text)| tally.add(number, text));
-            total
+            listing.total = total;
+            for (number, text) in (first..u32::MAX).zip(split_lines(shown)) {
+                listing.add(number, text);
+            }
         }
-    };
-    if let Some(last) = tally
-        .ends_empty_at
-        .filter(|&last| format.shows_line_past_end() && total.is_none_or(|it| it == last))
-    {
-        tally.not_intact.add(last, last);
-        total = total.map(|total| total.saturating_sub(1));
     }
-    let returned = tally.returned.finish();
-    let sighting = ShownLines {
-        via: ReadMethod::ReadTool,
-        intact: returned.without(&tally.not_intact.finish()),
-        returned,
-        matched: tally.matched.finish(),
-        asked: LineSet::default(),
-        lines_then: total,
-        lines_now: file.as_deref().map(FileText::line_count),
-        ..ShownLines::default()
-    };
-    (path, sighting)
+
+    if format.spec().read_tool.is_some_and(|tool| tool.shows_line_past_end) {
+        listing.discount_line_past_end();
+    }
+    (path, listing.finish())
 }
 
+/// The lines of one result so far, held against the file as it is now.
 #[derive(Default)]
-struct Tally<'a> {
+struct Listing<'a> {
     file: Option<&'a FileText>,
+    /// The number of lines that the tool says the file has.
+    total: Option<u32>,
     returned: LineSetBuilder,
     matched: LineSetBuilder,
     not_intact: LineSetBuilder,
     /// The number of the last line so far, if that is empty.
-    ends_empty_at: Option<u32>,
+    empty_last_line: Option<u32>,
 }
 
-impl Tally<'_> {
-    fn add(&mut self, number: u32, text: &str) {
-        let text = if number == 1 {
-            text.strip_prefix('\u{feff}').unwrap_or(text)
-        } else {
-            text
-        };
-        let is_just_past_the_end =
-            |file: &FileText| text.is_empty() && number.checked_sub(1) == Some(file.line_count());
-        if self
-            .file
-            .is_some_and(|file| file.has_line(number, text) || is_just_past_the_end(file))
-        {
-            self.matched.add(number, number);
-        } else if SHORTENED.iter().any(|mark| text.ends_with(mark)) {
-            self.not_intact.add(number, number);
+impl Listing<'_> {
+    fn add(&mut self, number: u32, mut text: &str) {
+        if number == 1 {
+            text = text.strip_prefix('\u{feff}').unwrap_or(text);
         }
-        self.returned.add(number, number);
-        self.ends_empty_at = text.is_empty().then_some(number);
+
+        if self.matches_file(number, text) {
+            self.matched.add_line(number);
+        } else if is_shortened(text) {
+            self.not_intact.add_line(number);
+        }
+        self.returned.add_line(number);
+        self.empty_last_line = text.is_empty().then_some(number);
+    }
+
+    fn matches_file(&self, number: u32, text: &str) -> bool {
+        let Some(file) = self.file else {
+            return false;
+        };
+        let is_just_past_the_end = text.is_empty() && number.checked_sub(1) == Some(file.line_count());
+        is_just_past_the_end || file.has_line(number, text)
+    }
+
+    /// Takes out the empty line that some tools show, and count, after a file's final line feed.
+    fn discount_line_past_end(&mut self) {
+        if let Some(last) = self.empty_last_line
+            && self.total.is_none_or(|total| total == last)
+        {
+            self.not_intact.add_line(last);
+            self.total = self.total.map(|total| total.saturating_sub(1));
+        }
+    }
+
+    fn finish(self) -> ShownLines {
+        let returned = self.returned.finish();
+        ShownLines {
+            via: ReadMethod::ReadTool,
+            intact: returned.without(&self.not_intact.finish()),
+            returned,
+            matched: self.matched.finish(),
+            lines_then: self.total,
+            lines_now: self.file.map(FileText::line_count),
+            ..ShownLines::default()
+        }
     }
 }
 
-/// A reminder that the agent adds to a result can quote numbered lines of any file.
-fn without_reminders(text: &str) -> impl Iterator<Item = &str> {
-    let mut is_open = false;
-    split(text).filter(move |line| {
-        let is_reminder = is_open || line.starts_with("<system-reminder");
-        is_open = is_reminder && !line.contains("</system-reminder>");
-        !is_reminder
+/// Whether a line ends as one does that a read tool has shortened. To be safe, the marks of every format count.
+fn is_shortened(line: &str) -> bool {
+    Format::ALL
+        .iter()
+        .filter_map(|format| format.spec().read_tool?.shortened_line_mark)
+        .any(|mark| line.ends_with(mark))
+}
+
+/// The lines of `text` that are in none of the agent's own notes.
+fn without_notes<'a>(text: &'a str, tags: &NoteTags) -> impl Iterator<Item = &'a str> {
+    let mut is_note_open = false;
+    split_lines(text).filter(move |line| {
+        let is_in_note = is_note_open || line.starts_with(tags.open);
+        is_note_open = is_in_note && !line.contains(tags.close);
+        !is_in_note
     })
 }

@@ -1,88 +1,102 @@
 //! The files and lines in the result of a search.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use super::{Found, ReadMethod, Scene, ShownLines, numbered};
-use crate::trace::lines::{LineSetBuilder, split};
+use super::{CallResult, ReadMethod, ShownFile, ShownLines, split_line_number};
+use crate::base::blocks::split_lines;
+use crate::trace::line_set::LineSetBuilder;
 use crate::trace::{FileText, ProjectPath};
 
 /// A path with more colons than this is not looked for.
 const MAX_COLONS: usize = 3;
+
+/// A path that is longer than this is not looked for.
 const MAX_PATH_BYTES: usize = 1024;
 
-pub fn by_tool(scene: &Scene<'_>, path: Option<&str>, counts_only: bool) -> Vec<Found> {
-    let named = path.map(|path| scene.path(path));
-    let mut found = if counts_only { Vec::new() } else { hits(scene, ".") };
-    found.extend(named.map(|path| within(scene, path)));
-    found
-}
-
-/// The lines `7:text` and `8-text` of a search of one file. For a folder, just that it was searched.
-pub fn within(scene: &Scene<'_>, path: ProjectPath) -> Found {
-    let mut hits = Hits {
-        file: scene.project.text(&path),
-        ..Hits::default()
+/// What the result of an agent's search tool showed. `path` is the file or folder that the call named.
+pub fn shown_by_search_tool(result: &CallResult<'_>, path: Option<&str>, counts_only: bool) -> Vec<ShownFile> {
+    let searched = path.map(|path| result.resolve(path));
+    let mut shown_files = if counts_only {
+        Vec::new()
+    } else {
+        hits_in_named_files(result, ".")
     };
-    if hits.file.is_some() {
-        split(scene.output.shown).for_each(|line| hits.add(line));
+    if let Some(path) = searched {
+        let hits = hits_in_one_file(result, &path);
+        shown_files.push((path, hits));
     }
-    (path, hits.finish())
+    shown_files
 }
 
-/// The existing files that start a line as `PATH:`, where relative paths start in `folder`.
-pub fn hits(scene: &Scene<'_>, folder: &str) -> Vec<Found> {
-    let mut by_name: BTreeMap<&str, Option<(ProjectPath, Hits)>> = BTreeMap::new();
-    for line in split(scene.output.shown) {
-        for (colon, _) in line
-            .match_indices(':')
-            .take(MAX_COLONS)
-            .take_while(|(at, _)| *at <= MAX_PATH_BYTES)
-        {
-            let Some((name, rest)) = line.split_at_checked(colon) else {
-                continue;
-            };
-            let known = by_name.entry(name).or_insert_with(|| {
-                let path = scene.path(&if name.starts_with('/') {
-                    name.to_owned()
-                } else {
-                    format!("{folder}/{name}")
-                });
-                scene.project.is_file(&path).then(|| (path, Hits::default()))
-            });
-            if let Some((path, hits)) = known {
-                // A search can name more files than fit in memory, so each is let go at once.
-                hits.file = scene.project.text(path);
-                hits.add(rest.strip_prefix(':').unwrap_or(rest));
-                hits.file = None;
-                break;
-            }
+/// The lines `7:text` and `8-text` of a search of one file. For a folder, it has no lines.
+pub fn hits_in_one_file(result: &CallResult<'_>, path: &ProjectPath) -> ShownLines {
+    let mut hits = Hits::default();
+    if let Some(file) = result.project.text(path) {
+        for line in split_lines(result.output.shown) {
+            hits.add(&file, line);
         }
     }
-    by_name
-        .into_values()
-        .flatten()
-        .map(|(path, hits)| (path, hits.finish()))
-        .collect()
+    hits.finish()
 }
 
+/// The hits of the existing files that start a line as `PATH:`, where relative paths start in `folder`.
+pub fn hits_in_named_files(result: &CallResult<'_>, folder: &str) -> Vec<ShownFile> {
+    // A name that is no file is kept as `None`, so that it is looked up only once.
+    let mut by_name: BTreeMap<&str, Option<(ProjectPath, Hits)>> = BTreeMap::new();
+    for line in split_lines(result.output.shown) {
+        for (name, hit) in possible_names(line) {
+            let known = by_name.entry(name).or_insert_with(|| {
+                let path = existing_file(result, folder, name)?;
+                Some((path, Hits::default()))
+            });
+            let Some((path, hits)) = known else {
+                continue;
+            };
+            // A search can name more files than fit in memory, so none is held on to.
+            if let Some(file) = result.project.text(path) {
+                hits.add(&file, hit);
+            }
+            break;
+        }
+    }
+
+    let files = by_name.into_values().flatten();
+    files.map(|(path, hits)| (path, hits.finish())).collect()
+}
+
+/// Each way of splitting `line` at a colon into a file's name and a hit, with the shortest name first.
+fn possible_names(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    line.match_indices(':')
+        .take(MAX_COLONS)
+        .take_while(|(colon, _)| *colon <= MAX_PATH_BYTES)
+        .filter_map(|(colon, _)| Some((line.get(..colon)?, line.get(colon + 1..)?)))
+}
+
+fn existing_file(result: &CallResult<'_>, folder: &str, name: &str) -> Option<ProjectPath> {
+    let path = if name.starts_with('/') {
+        result.resolve(name)
+    } else {
+        result.resolve(&format!("{folder}/{name}"))
+    };
+    result.project.is_file(&path).then_some(path)
+}
+
+/// The hits in one file so far.
 #[derive(Default)]
 struct Hits {
-    file: Option<Rc<FileText>>,
     lines_now: Option<u32>,
     matched: LineSetBuilder,
 }
 
 impl Hits {
-    fn add(&mut self, hit: &str) {
-        let Some(file) = &self.file else { return };
+    /// Takes a hit, `7:text`, or a line of its context, `8-text`.
+    fn add(&mut self, file: &FileText, hit: &str) {
         self.lines_now = Some(file.line_count());
-        if let Some((number, rest)) = numbered(hit)
-            && rest
-                .strip_prefix([':', '-'])
-                .is_some_and(|text| file.has_line(number, text))
+        if let Some((number, rest)) = split_line_number(hit)
+            && let Some(text) = rest.strip_prefix([':', '-'])
+            && file.has_line(number, text)
         {
-            self.matched.add(number, number);
+            self.matched.add_line(number);
         }
     }
 

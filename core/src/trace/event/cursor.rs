@@ -22,7 +22,7 @@ pub fn leading<'a, T: Deserialize<'a>>(text: &'a str) -> Option<(T, &'a str)> {
     let mut cursor = Cursor::new(text);
     let mut decoded = T::deserialize(&mut cursor);
     // Repeated keys are rare, so only a text that has one pays for the search.
-    if let Err(Refusal::RepeatedKey) = decoded {
+    if let Err(DecodeError::RepeatedKey) = decoded {
         cursor = Cursor {
             resolves_repeats: true,
             ..Cursor::new(text)
@@ -34,6 +34,7 @@ pub fn leading<'a, T: Deserialize<'a>>(text: &'a str) -> Option<(T, &'a str)> {
     Some((value, text.get(cursor.at..)?))
 }
 
+/// A position in a JSON text, which serde decodes from.
 struct Cursor<'a> {
     text: &'a str,
     at: usize,
@@ -45,13 +46,14 @@ struct Cursor<'a> {
 }
 
 #[derive(Debug)]
-enum Refusal {
+enum DecodeError {
     /// The text is not JSON, or not of the type that was asked for.
     Unexpected,
+    /// An object has a key twice, so the text must be read again with `resolves_repeats`.
     RepeatedKey,
 }
 
-type Result<T> = std::result::Result<T, Refusal>;
+type Result<T> = std::result::Result<T, DecodeError>;
 
 impl<'a> Cursor<'a> {
     fn new(text: &'a str) -> Self {
@@ -75,6 +77,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Passes `byte` if it comes next, and says whether it did.
     #[inline(always)]
     fn take(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == Some(byte);
@@ -87,7 +90,7 @@ impl<'a> Cursor<'a> {
         if self.take(byte) {
             Ok(())
         } else {
-            Err(Refusal::Unexpected)
+            Err(DecodeError::Unexpected)
         }
     }
 
@@ -100,10 +103,10 @@ impl<'a> Cursor<'a> {
         self.expect(b'"')?;
         let (start, end) = (
             self.at,
-            self.at + closing_quote(self.rest()).ok_or(Refusal::Unexpected)?,
+            self.at + closing_quote(self.rest()).ok_or(DecodeError::Unexpected)?,
         );
         self.at = end + 1;
-        self.text.get(start..end).ok_or(Refusal::Unexpected)
+        self.text.get(start..end).ok_or(DecodeError::Unexpected)
     }
 
     /// The text of the next value.
@@ -112,7 +115,7 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         loop {
             if !self.descend()? && !self.ascend()? {
-                return self.text.get(start..self.at).ok_or(Refusal::Unexpected);
+                return self.text.get(start..self.at).ok_or(DecodeError::Unexpected);
             }
             if self.closers.last() == Some(&b'}') {
                 self.string()?;
@@ -147,12 +150,13 @@ impl<'a> Cursor<'a> {
         Ok(false)
     }
 
+    /// Passes a number, `true`, `false` or `null`.
     fn scalar(&mut self) -> Result<()> {
         let after = match self.rest() {
             [b'n', b'u', b'l', b'l', after @ ..]
             | [b't', b'r', b'u', b'e', after @ ..]
             | [b'f', b'a', b'l', b's', b'e', after @ ..] => after,
-            [b'-', number @ ..] | number => after_number(number).ok_or(Refusal::Unexpected)?,
+            [b'-', number @ ..] | number => after_number(number).ok_or(DecodeError::Unexpected)?,
         };
         self.at = self.text.len() - after.len();
         Ok(())
@@ -174,7 +178,7 @@ impl<'a> Cursor<'a> {
     /// Enters the object that starts here.
     fn object(&mut self) -> Result<Members<'_, 'a>> {
         let resolved = if self.resolves_repeats {
-            Some(self.last_members()?)
+            Some(self.find_last_members()?)
         } else {
             None
         };
@@ -186,7 +190,7 @@ impl<'a> Cursor<'a> {
 
     /// Looks ahead through the object that starts here, for the last member with each key.
     #[cold]
-    fn last_members(&self) -> Result<LastMembers<'a>> {
+    fn find_last_members(&self) -> Result<LastMembers<'a>> {
         let mut ahead = Cursor {
             at: self.at,
             ..Cursor::new(self.text)
@@ -213,6 +217,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// What follows the JSON number, without a sign, that `bytes` start with.
 fn after_number(bytes: &[u8]) -> Option<&[u8]> {
     let mut rest = if let [b'0', rest @ ..] = bytes {
         rest
@@ -228,7 +233,7 @@ fn after_number(bytes: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// There must be at least one.
+/// What follows the digits that `bytes` start with, if there is at least one.
 fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
     let count = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
     bytes.get(count..).filter(|_| count > 0)
@@ -237,7 +242,7 @@ fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
 /// A type that asks for a string gets it decoded. Any other gets what is no list or object as its JSON text, and a
 /// newtype gets even those so.
 impl<'a> Deserializer<'a> for &mut Cursor<'a> {
-    type Error = Refusal;
+    type Error = DecodeError;
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self.peek() {
@@ -303,7 +308,7 @@ struct LastMember<'a> {
 impl Members<'_, '_> {
     /// Passes the members whose key comes again, and says whether another follows.
     #[cold]
-    fn has_more_that_count(&mut self) -> Result<bool> {
+    fn skip_to_counting_member(&mut self) -> Result<bool> {
         while self.has_more()? {
             let start = self.cursor.at;
             let key = unescape(self.cursor.string()?);
@@ -320,6 +325,7 @@ impl Members<'_, '_> {
         Ok(false)
     }
 
+    /// Passes the comma before the next member, or the closing bracket, and says whether a member follows.
     fn has_more(&mut self) -> Result<bool> {
         if self.cursor.take(self.closer) {
             self.cursor.depth -= 1;
@@ -333,7 +339,7 @@ impl Members<'_, '_> {
 }
 
 impl<'a> SeqAccess<'a> for Members<'_, 'a> {
-    type Error = Refusal;
+    type Error = DecodeError;
 
     fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         if self.has_more()? {
@@ -345,11 +351,11 @@ impl<'a> SeqAccess<'a> for Members<'_, 'a> {
 }
 
 impl<'a> MapAccess<'a> for Members<'_, 'a> {
-    type Error = Refusal;
+    type Error = DecodeError;
 
     fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let has_more = if self.resolved.is_some() {
-            self.has_more_that_count()?
+            self.skip_to_counting_member()?
         } else {
             self.has_more()?
         };
@@ -370,7 +376,7 @@ impl<'a> MapAccess<'a> for Members<'_, 'a> {
     }
 }
 
-impl de::Error for Refusal {
+impl de::Error for DecodeError {
     fn custom<T: fmt::Display>(_: T) -> Self {
         Self::Unexpected
     }
@@ -380,9 +386,9 @@ impl de::Error for Refusal {
     }
 }
 
-impl std::error::Error for Refusal {}
+impl std::error::Error for DecodeError {}
 
-impl fmt::Display for Refusal {
+impl fmt::Display for DecodeError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("not the JSON that was expected")
     }

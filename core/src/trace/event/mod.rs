@@ -1,6 +1,6 @@
 //! The parts of an event, borrowed from its line.
 //!
-//! Vendors change the type of a key from one kind of event to the next, and a model can garble a tool's input. So no
+//! Agents change the type of a key from one kind of event to the next, and a model can garble a tool's input. So no
 //! type here refuses a value: one of another type reads as absent, and a reader that needs it asks whether it is
 //! unusable. Of a repeated key the last value counts. Two spellings of a key are two fields, joined with [`Field::or`]:
 //! a serde alias would refuse a record that has both.
@@ -22,25 +22,26 @@ pub use strings::without_lone_surrogates;
 
 /// The JSON value that is all of `text`.
 pub fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
-    leading(text).and_then(|(value, rest)| rest.is_empty().then_some(value))
+    let (value, rest) = leading(text)?;
+    rest.is_empty().then_some(value)
 }
 
 /// The JSON object that is all of `text`.
 pub fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> Option<T> {
-    if let EventPart::Object(object) = read(text)? {
-        Some(object)
-    } else {
-        None
+    match read(text)? {
+        EventPart::Object(object) => Some(object),
+        EventPart::List(_) | EventPart::Other(_) => None,
     }
 }
 
-/// Any value, left undecoded until it is asked for. Only this module's reader can make one.
+/// A JSON value of any type, left undecoded until it is asked for. Only this module's reader can make one.
 #[derive(Clone, Copy, Default)]
 pub struct Field<'a>(Option<&'a str>);
 
 impl<'a> Field<'a> {
     fn new(json: &'a str) -> Self {
-        Self(Some(json).filter(|json| !json.starts_with('n')))
+        let is_null = json.starts_with('n');
+        if is_null { Self(None) } else { Self(Some(json)) }
     }
 
     /// Its JSON text, unless it is absent or null.
@@ -48,14 +49,17 @@ impl<'a> Field<'a> {
         self.0
     }
 
+    /// Whether it is there, and is not null.
     pub fn is_present(self) -> bool {
         self.0.is_some()
     }
 
+    /// This field if it is present, or else `other`.
     pub fn or(self, other: Self) -> Self {
         Self(self.0.or(other.0))
     }
 
+    /// Whether it is `true`.
     pub fn is_true(self) -> bool {
         self.json() == Some("true")
     }
@@ -70,24 +74,28 @@ impl<'a> Field<'a> {
         self.json().is_some_and(|json| !json.starts_with('"'))
     }
 
+    /// Its value, if it is a number of that type.
     pub fn number<N: std::str::FromStr>(self) -> Option<N> {
         self.json()?.parse().ok()
     }
 
-    /// A count of tokens, which is 0 if absent.
+    /// Its value as a count of tokens, which is 0 if it is none.
     pub fn count(self) -> u64 {
         self.number().unwrap_or_default()
     }
 
+    /// Its text, if it is a string.
     pub fn text(self) -> Option<Cow<'a, str>> {
-        Some(strings::unescape(self.json()?.strip_prefix('"')?.strip_suffix('"')?))
+        let between_quotes = self.json()?.strip_prefix('"')?.strip_suffix('"')?;
+        Some(strings::unescape(between_quotes))
     }
 
     /// Its text, which is empty if it is no string.
-    pub fn word(self) -> Cow<'a, str> {
+    pub fn text_or_empty(self) -> Cow<'a, str> {
         self.text().unwrap_or_default()
     }
 
+    /// A copy of its text, if it is a string.
     pub fn string(self) -> Option<String> {
         self.text().map(Cow::into_owned)
     }
@@ -97,10 +105,12 @@ impl<'a> Field<'a> {
         self.json().and_then(parse).unwrap_or_default()
     }
 
+    /// Its value as an object, a list of objects, or something else.
     pub fn part<T: Deserialize<'a> + Default>(self) -> EventPart<'a, T> {
         self.read().unwrap_or_default()
     }
 
+    /// Its value, if it is of that type.
     pub fn read<T: Deserialize<'a>>(self) -> Option<T> {
         read(self.json()?)
     }
@@ -114,6 +124,7 @@ pub enum EventPart<'a, T> {
     Object(T),
     /// The items of a list. One that is no object reads as an empty one, and so does all that is past [`MAX_ITEMS`].
     List(Vec<T>),
+    /// A value that is neither, or none.
     Other(Field<'a>),
 }
 
@@ -142,22 +153,22 @@ impl<T> EventPart<'_, T> {
         }
     }
 
+    /// The object that it is, or an empty one.
     pub fn object(self) -> T
     where
         T: Default,
     {
-        if let Self::Object(object) = self {
-            object
-        } else {
-            T::default()
+        match self {
+            Self::Object(object) => object,
+            Self::List(_) | Self::Other(_) => T::default(),
         }
     }
 
+    /// The items of the list that it is, or none.
     pub fn list(self) -> Vec<T> {
-        if let Self::List(items) = self {
-            items
-        } else {
-            Vec::new()
+        match self {
+            Self::List(items) => items,
+            Self::Object(_) | Self::Other(_) => Vec::new(),
         }
     }
 }
@@ -165,6 +176,7 @@ impl<T> EventPart<'_, T> {
 /// A string, or a list of parts that each have a `text`.
 pub type Content<'a> = EventPart<'a, TextPart<'a>>;
 
+/// One part of a [`Content`].
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TextPart<'a> {
@@ -177,7 +189,7 @@ pub struct TextPart<'a> {
 }
 
 impl TextPart<'_> {
-    /// A part without text must say what else it is. Gemini says so by a key, and the others by a `type`.
+    /// Whether its text cannot be read, or it has none and does not say what else it is, by a `type` or by a key.
     fn is_unusable(&self) -> bool {
         let other_kind = self
             .r#type
@@ -198,6 +210,7 @@ impl<'a> Content<'a> {
         }
     }
 
+    /// The text of each part that has one.
     pub fn texts(self) -> Vec<Cow<'a, str>> {
         match self {
             Self::Other(text) | Self::Object(TextPart { text, .. }) => text.text().into_iter().collect(),
@@ -211,22 +224,21 @@ impl<'a> Content<'a> {
             Self::Other(text) | Self::Object(TextPart { text, .. }) => text,
             Self::List(parts) => &parts.first()?.text,
         };
-        first
-            .json()?
-            .strip_prefix('"')?
-            .trim_start()
-            .chars()
-            .next()
-            .filter(|first| !matches!(first, '\\' | '"'))
+        let undecoded = first.json()?.strip_prefix('"')?;
+        match undecoded.trim_start().chars().next()? {
+            '\\' | '"' => None,
+            character => Some(character),
+        }
     }
 
+    /// Its texts, with a line feed between them.
     pub fn joined(self) -> Cow<'a, str> {
-        joined(self.texts().into_iter())
+        join_lines(self.texts().into_iter())
     }
 }
 
 /// The texts, with a line feed between them.
-pub fn joined<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
+pub fn join_lines<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
     texts
         .reduce(|all, text| (all.into_owned() + "\n" + &text).into())
         .unwrap_or_default()

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 use memchr::memmem;
 use wide::{u8x16, u8x64};
 
-use crate::trace::blocks::{BLOCK, block, is, positions, take_lowest};
+use crate::base::blocks::{BLOCK, block, mask_of, positions, take_lowest};
 use crate::trace::lines::decode;
 
 /// The length of `\u0041`.
-const UNIT: usize = 6;
+const UNICODE_ESCAPE_BYTES: usize = 6;
 
 /// For each character that can follow a backslash, but `u`, the byte that the two stand for. For any other, zero.
 static ESCAPES: [u8; 256] = {
@@ -41,15 +41,17 @@ pub fn closing_quote(bytes: &[u8]) -> Option<usize> {
     far_closing_quote(bytes)
 }
 
-/// The commonest escapes cost nothing here. The zeros past the end of `bytes` stop it, as any control character does.
+/// [`closing_quote`] for a string of any length. The commonest escapes cost nothing here.
+///
+/// The zeros past the end of `bytes` stop it, as any control character does.
 fn far_closing_quote(bytes: &[u8]) -> Option<usize> {
     let (mut start, mut carry) = (0, 0);
     loop {
         let block = block(bytes, start);
-        let (quotes, backslashes) = (is(block, b'"'), is(block, b'\\'));
+        let (quotes, backslashes) = (mask_of(block, b'"'), mask_of(block, b'\\'));
         let escaped = escaped(backslashes.to_bitmask(), &mut carry);
         let stops = (quotes | block.simd_lt(u8x64::splat(b' '))).to_bitmask() & !escaped;
-        let common = (quotes | backslashes | is(block, b'n') | is(block, b't')).to_bitmask();
+        let common = (quotes | backslashes | mask_of(block, b'n') | mask_of(block, b't')).to_bitmask();
         let up_to_first_stop = stops ^ stops.wrapping_sub(1);
         let mut rare = escaped & !common & up_to_first_stop;
         while rare != 0 {
@@ -87,6 +89,7 @@ pub fn unescape(inner: &str) -> Cow<'_, str> {
     }
 }
 
+/// [`unescape`] for a string that has a backslash.
 fn unescaped(source: &[u8]) -> String {
     let mut buffer = vec![0; source.len() + BLOCK];
     let (mut read, mut written) = (0, 0);
@@ -136,7 +139,7 @@ fn simple_escape(bytes: &[u8], at: usize) -> Option<u8> {
 
 /// The UTF-16 unit of the `\u` escape at `at`.
 fn code_unit(bytes: &[u8], at: usize) -> Option<u16> {
-    let [b'\\', b'u', digits @ ..] = bytes.get(at..)?.first_chunk::<UNIT>()? else {
+    let [b'\\', b'u', digits @ ..] = bytes.get(at..)?.first_chunk::<UNICODE_ESCAPE_BYTES>()? else {
         return None;
     };
     digits.iter().try_fold(0, |unit, digit| {
@@ -146,12 +149,14 @@ fn code_unit(bytes: &[u8], at: usize) -> Option<u16> {
 
 /// The character of the one or two `\u` escapes at `at`, and how many bytes they take.
 fn character(bytes: &[u8], at: usize) -> (char, usize) {
-    let units = [at, at + UNIT].into_iter().map_while(|at| code_unit(bytes, at));
+    let units = [at, at + UNICODE_ESCAPE_BYTES]
+        .into_iter()
+        .map_while(|at| code_unit(bytes, at));
     let character = char::decode_utf16(units)
         .next()
         .and_then(Result::ok)
         .unwrap_or(char::REPLACEMENT_CHARACTER);
-    (character, character.len_utf16() * UNIT)
+    (character, character.len_utf16() * UNICODE_ESCAPE_BYTES)
 }
 
 /// JSON text for a stricter reader: each escape of half a surrogate pair has become that of U+FFFD.

@@ -1,6 +1,25 @@
-//! The formats that agents write, and the signs by which they are told apart.
+//! The formats in which agents write their traces. Each is described by one [`FormatSpec`], in its own file.
 //!
-//! A new vendor needs a file here with a [`Vendor`], a [`Format`], and a sign in [`recognise`].
+//! # Adding a format
+//!
+//! 1. Make a file here, and declare it with a `mod` line below. `gemini/stream.rs` is a short one to copy.
+//! 2. In it, write a [`FormatReader`]. That decodes a record into a struct of [`Field`](super::event::Field)s, which
+//!    never refuses a value, and tells the [`Recorder`] what happened. Claim only what the record proves: an outcome
+//!    that it does not show is `Unconfirmed`, and text that the model may not have got is `ResultText::unproven`.
+//! 3. In it, write `pub static SPEC: FormatSpec`. The compiler asks for each field, and [`spec`] explains them.
+//! 4. Add a row to the `formats!` list below. The variant's name is the spec's `name` in camel case.
+//!
+//! # Testing it
+//!
+//! Add a run of a few records to `events` in `core/tests/trace_readers.rs`, which does not compile until you do. Put a
+//! trace that the real agent wrote in `tests/fixtures/sessions/`, as its README describes. Then:
+//!
+//! ```sh
+//! cargo test -p agentkit-core --test trace_readers --test trace_fields
+//! ```
+//!
+//! Those tests cut, splice and garble the records, and add, repeat and retype each field. They check that damage never
+//! adds to what a trace proves. The format's name also goes into the schemas, so regenerate those.
 
 mod claude;
 mod codebuddy;
@@ -8,206 +27,102 @@ mod codex;
 mod gemini;
 mod messages;
 mod opencode;
-mod tasks;
-mod tools;
-mod user_shell;
+mod recognition;
+pub mod spec;
+mod text;
 
-use serde::{Deserialize, Serialize};
+pub(super) use recognition::recognise;
+use serde::Serialize;
+use spec::{FormatKind, FormatSpec, LineProof};
 
-use super::RecordFault;
-use super::blocks::split_at;
-use super::event::{Field, parse};
 use super::recorder::Recorder;
 
-/// A *stream* is what a headless run prints. A *session* is the transcript that an agent keeps on disk.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(
-    feature = "schema",
-    derive(schemars::JsonSchema, ts_rs::TS),
-    schemars(rename = "TraceFormat")
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
+/// Declares [`Format`], with one variant for each row.
+macro_rules! formats {
+    ($($(#[$attribute:meta])* $variant:ident => $spec:path,)+) => {
+        /// A *stream* is what a headless run prints. A *session* is the transcript that an agent keeps on disk.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS), schemars(rename = "TraceFormat"))]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Format {
+            $($(#[$attribute])* $variant,)+
+        }
+
+        impl Format {
+            /// Every format, in the order in which messages list them.
+            pub const ALL: [Self; [$(Self::$variant),+].len()] = [$(Self::$variant),+];
+
+            /// All that is known of the format.
+            pub fn spec(self) -> &'static FormatSpec {
+                match self {
+                    $(Self::$variant => &$spec,)+
+                }
+            }
+        }
+    };
+}
+
+formats! {
     #[default]
-    ClaudeCodeStream,
-    ClaudeCodeSession,
-    CodebuddyStream,
-    CodebuddySession,
-    CodexStream,
-    CodexSession,
-    GeminiStream,
-    GeminiSession,
-    OpencodeStream,
+    ClaudeCodeStream => claude::stream::SPEC,
+    ClaudeCodeSession => claude::session::SPEC,
+    CodebuddyStream => codebuddy::stream::SPEC,
+    CodebuddySession => codebuddy::session::SPEC,
+    CodexStream => codex::stream::SPEC,
+    CodexSession => codex::session::SPEC,
+    GeminiStream => gemini::stream::SPEC,
+    GeminiSession => gemini::session::SPEC,
+    OpencodeStream => opencode::SPEC,
 }
 
 impl Format {
-    pub const ALL: [Self; 9] = [
-        Self::ClaudeCodeStream,
-        Self::ClaudeCodeSession,
-        Self::CodebuddyStream,
-        Self::CodebuddySession,
-        Self::CodexStream,
-        Self::CodexSession,
-        Self::GeminiStream,
-        Self::GeminiSession,
-        Self::OpencodeStream,
-    ];
-
+    /// The format's name in reports and messages, such as `codex-session`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCodeStream => "claude-code-stream",
-            Self::ClaudeCodeSession => "claude-code-session",
-            Self::CodebuddyStream => "codebuddy-stream",
-            Self::CodebuddySession => "codebuddy-session",
-            Self::CodexStream => "codex-stream",
-            Self::CodexSession => "codex-session",
-            Self::GeminiStream => "gemini-stream",
-            Self::GeminiSession => "gemini-session",
-            Self::OpencodeStream => "opencode-stream",
-        }
+        self.spec().name
     }
 
+    /// Whether it is what a headless run prints.
     pub fn is_stream(self) -> bool {
-        self.name().ends_with("-stream")
+        self.spec().kind == FormatKind::Stream
     }
 
-    /// If it cannot prove which lines the model was sent: the file that can.
-    pub fn better_source(self) -> Option<&'static str> {
-        match self {
-            Self::CodexStream => Some("the session's rollout, ~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl"),
-            Self::GeminiStream => Some("the session file, ~/.gemini/tmp/PROJECT/chats/session-*.jsonl"),
-            _ => None,
-        }
-    }
-
+    /// Whether it proves which lines the model was sent.
     pub fn proves_lines(self) -> bool {
         self.better_source().is_none()
     }
 
-    /// Gemini CLI takes the HTML comments out of an answer before it stores it.
-    pub fn keeps_comments(self) -> bool {
-        self != Self::GeminiSession
-    }
-
-    /// Without one, the agent reads through the shell.
-    pub fn has_read_tool(self) -> bool {
-        !matches!(self, Self::CodexStream | Self::CodexSession)
-    }
-
-    /// Its read tool shows an empty line after a file's final line feed.
-    pub(super) fn shows_line_past_end(self) -> bool {
-        matches!(
-            self,
-            Self::ClaudeCodeStream | Self::ClaudeCodeSession | Self::GeminiSession
-        )
-    }
-
-    pub(super) fn vendor(self) -> Box<dyn Vendor> {
-        match self {
-            Self::ClaudeCodeStream => Box::new(claude::stream()),
-            Self::ClaudeCodeSession => Box::new(claude::session()),
-            Self::CodebuddyStream => Box::new(codebuddy::stream()),
-            Self::CodebuddySession => Box::<codebuddy::CodeBuddySession>::default(),
-            Self::CodexStream => Box::<codex::CodexStream>::default(),
-            Self::CodexSession => Box::<codex::CodexSession>::default(),
-            Self::GeminiStream => Box::<gemini::GeminiStream>::default(),
-            Self::GeminiSession => Box::<gemini::GeminiSession>::default(),
-            Self::OpencodeStream => Box::<opencode::OpencodeStream>::default(),
+    /// The file that can prove which lines the model was sent, if this format cannot.
+    pub fn better_source(self) -> Option<&'static str> {
+        match self.spec().line_proof {
+            LineProof::Included => None,
+            LineProof::OnlyIn(source) => Some(source),
         }
+    }
+
+    /// Whether an answer is stored with its HTML comments.
+    pub fn keeps_comments(self) -> bool {
+        self.spec().keeps_comments
+    }
+
+    /// Whether the agent has a tool for reading files. Without one, it reads through the shell.
+    pub fn has_read_tool(self) -> bool {
+        self.spec().read_tool.is_some()
     }
 }
 
-/// Reads the records of one file.
-pub(super) trait Vendor {
+/// The reader of one file's records, in one format.
+pub(super) trait FormatReader {
     /// Tells the recorder what the record says. `None` if it is no JSON object.
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind>;
+    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind>;
 
+    /// Tells the recorder what is still open at the end of the file.
     fn finish(&mut self, _: &mut Recorder<'_>) {}
 }
 
+/// Whether a record is of a type that the format's reader knows.
 #[derive(PartialEq, Eq)]
 pub(super) enum RecordKind {
     Known,
-    /// Bookkeeping, or another format's.
+    /// It is bookkeeping, or another format's.
     Unknown,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Signs<'a> {
-    #[serde(borrow)]
-    r#type: Field<'a>,
-    subtype: Field<'a>,
-    claude_code_version: Field<'a>,
-    __timestamp: Field<'a>,
-    message: Field<'a>,
-    payload: Field<'a>,
-    item: Field<'a>,
-    session_id: Field<'a>,
-    tool_id: Field<'a>,
-    #[serde(rename = "sessionId")]
-    kept_session_id: Field<'a>,
-    #[serde(rename = "sessionID")]
-    opencode_session_id: Field<'a>,
-    #[serde(rename = "projectHash")]
-    project_hash: Field<'a>,
-}
-
-/// The format that a record shows signs of. Later records bear signs too, in case the first is damaged.
-pub(super) fn recognise(json: &str) -> Result<Option<Format>, RecordFault> {
-    let signs: Signs = parse(json).ok_or(RecordFault::Garbled)?;
-    if signs.r#type.is_unusable_text() {
-        return Err(RecordFault::Unusable("type"));
-    }
-    let is_kept = signs.kept_session_id.is_present();
-    let stream = if signs.__timestamp.is_present() {
-        Format::CodebuddyStream
-    } else {
-        Format::ClaudeCodeStream
-    };
-    Ok(Some(match &*signs.r#type.word() {
-        _ if signs.opencode_session_id.is_present() => Format::OpencodeStream,
-        "system" if signs.subtype.word() == "init" && signs.claude_code_version.is_present() => {
-            Format::ClaudeCodeStream
-        }
-        "system" if signs.subtype.word() == "init" => Format::CodebuddyStream,
-        "user" | "assistant" if signs.message.is_present() && is_kept => Format::ClaudeCodeSession,
-        "user" | "assistant" if signs.message.is_present() => stream,
-        "result" if signs.subtype.is_present() => stream,
-        "message" | "function_call" | "function_call_result" if is_kept => Format::CodebuddySession,
-        "thread.started" | "turn.started" => Format::CodexStream,
-        "item.started" | "item.completed" if signs.item.is_present() => Format::CodexStream,
-        "session_meta" | "response_item" | "event_msg" if signs.payload.is_present() => Format::CodexSession,
-        "init" if signs.session_id.is_present() => Format::GeminiStream,
-        "tool_use" | "tool_result" if signs.tool_id.is_present() => Format::GeminiStream,
-        "" if is_kept && signs.project_hash.is_present() => Format::GeminiSession,
-        "gemini" => Format::GeminiSession,
-        _ => return Ok(None),
-    }))
-}
-
-/// The text between the first `open` and the next `close`.
-fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
-    Some(split_at(split_at(text, open)?.1, close)?.0)
-}
-
-/// The hits of a search that lists them under a heading for each file, as `PATH:7:text`.
-fn hits_by_file(text: &str, file_of: impl Fn(&str) -> Option<String>, hit_prefix: &str) -> String {
-    let (mut hits, mut file) = (String::new(), String::new());
-    for line in text.split('\n') {
-        if let Some((number, text)) = line.strip_prefix(hit_prefix).and_then(|hit| hit.split_once(' ')) {
-            hits.extend([&file, ":", number.trim_end_matches([':', '-']), ":", text, "\n"]);
-        } else if let Some(next) = file_of(line) {
-            file = next;
-        }
-    }
-    hits
-}
-
-/// The whole number that `text` starts with.
-fn leading_number<N: std::str::FromStr>(text: &str) -> Option<N> {
-    text.split(|next: char| !next.is_ascii_digit() && next != '-')
-        .next()?
-        .parse()
-        .ok()
 }

@@ -1,12 +1,35 @@
-//! opencode's stream, of versions 1 and 2. It has one event for each finished call, and none at the end.
+//! opencode's stream, which `opencode run --format json` prints in versions 1 and 2.
+//!
+//! It has one event for each finished call, and none at the end.
 
 use serde::Deserialize;
 
-use super::{RecordKind, Vendor, hits_by_file};
+use super::recognition::Recognition;
+use super::spec::{FormatKind, FormatSpec, LineProof, LongestLine, ReadTool};
+use super::text::{SYSTEM_REMINDER, hits_by_file, patch_action};
+use super::{FormatReader, RecordKind};
 use crate::trace::event::{EventPart, Field, parse};
-use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
 use crate::trace::{CallAction, ResultText, TextLayout, TokenUsage, TracePosition};
 
+/// The description of opencode's stream.
+pub static SPEC: FormatSpec = FormatSpec {
+    name: "opencode-stream",
+    kind: FormatKind::Stream,
+    recognition: Recognition::ByKey("sessionID"),
+    new_reader: || Box::<StreamReader>::default(),
+    line_proof: LineProof::Included,
+    read_tool: Some(ReadTool {
+        shows_line_past_end: false,
+        shortened_line_mark: Some("... (line truncated to 2000 chars)"),
+    }),
+    longest_line: LongestLine::Utf16Units(2000),
+    keeps_comments: true,
+    subagent_folder: None,
+    send_back_decision: "block",
+};
+
+/// The phrases of an error which say that the call did not run.
 const REFUSALS: &[&str] = &[
     "specified a rule which prevents you",
     "rejected permission",
@@ -15,9 +38,10 @@ const REFUSALS: &[&str] = &[
 ];
 
 #[derive(Default)]
-pub struct OpencodeStream {
-    /// When the model's turn began. It made all the turn's calls before it saw any of their results.
-    step: Option<TracePosition>,
+struct StreamReader {
+    /// Where the model's turn began. It made all the turn's calls before it saw any of their results.
+    turn_start: Option<TracePosition>,
+    /// Whether the model has said something in this turn.
     has_spoken: bool,
 }
 
@@ -28,12 +52,13 @@ struct Event<'a> {
     r#type: Field<'a>,
     #[serde(rename = "sessionID")]
     session_id: Field<'a>,
-    part: EventPart<'a, Step<'a>>,
+    part: EventPart<'a, Part<'a>>,
 }
 
+/// An event's `part`: a call, some text, or the end of a step.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Step<'a> {
+struct Part<'a> {
     #[serde(borrow)]
     tool: Field<'a>,
     #[serde(rename = "callID")]
@@ -95,102 +120,111 @@ struct Tokens<'a> {
     write: Field<'a>,
 }
 
-impl Vendor for OpencodeStream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
+impl FormatReader for StreamReader {
+    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
-        let step = event.part.object();
-        recorder.session(event.session_id.string(), None);
-        match &*event.r#type.word() {
+        let part = event.part.object();
+        recorder.note_session(event.session_id.string(), None);
+
+        match &*event.r#type.text_or_empty() {
             "step_start" => {
-                (self.step, self.has_spoken) = (Some(recorder.place()), false);
-                recorder.turn(None);
-                recorder.went_on();
+                self.turn_start = Some(recorder.place());
+                self.has_spoken = false;
+                recorder.start_turn(None);
+                recorder.resume_run();
             }
-            "tool_use" => self.call(step, recorder),
-            "text" => recorder.say(
-                &step.text.word(),
-                std::mem::replace(&mut self.has_spoken, true).then_some("\n"),
-            ),
+            "tool_use" => self.read_call(part, recorder),
+            "text" if self.has_spoken => recorder.extend_answer("\n", &part.text.text_or_empty()),
+            "text" => {
+                self.has_spoken = true;
+                recorder.set_answer(&part.text.text_or_empty());
+            }
             "step_finish" => {
-                recorder.more_usage(usage(&step.tokens.object()));
-                if step.reason.word() == "stop" {
-                    recorder.end(true);
+                recorder.add_usage(usage(&part.tokens.object()));
+                if part.reason.text_or_empty() == "stop" {
+                    recorder.complete_run();
                 }
             }
-            "error" => recorder.end(false),
+            "error" => recorder.fail_run(),
             _ => return Some(RecordKind::Unknown),
         }
         Some(RecordKind::Known)
     }
 }
 
-impl OpencodeStream {
-    fn call(&self, step: Step<'_>, recorder: &mut Recorder<'_>) {
-        let state = step.state.object();
+impl StreamReader {
+    /// Records a finished call, with its result.
+    fn read_call(&self, part: Part<'_>, recorder: &mut Recorder<'_>) {
+        let state = part.state.object();
         let input: Input = state.input.object();
-        let mut metadata: Metadata = state.metadata.object();
-        if metadata.metadata.is_present() {
-            metadata = metadata.metadata.object();
-        }
+        let metadata = state.tool_metadata();
+        let text = state.output.text().unwrap_or_else(|| state.error.text_or_empty());
+
         // A call of a tool that was not offered shows as a completed call of `invalid`.
-        let is_invalid = step.tool.word() == "invalid";
-        let tool = if is_invalid {
-            input.tool.word()
-        } else {
-            step.tool.word()
-        };
+        let is_invalid = part.tool.text_or_empty() == "invalid";
+        let tool = if is_invalid { input.tool } else { part.tool }.text_or_empty();
         let action = action(&tool, &input);
-        let text = state.output.text().unwrap_or_else(|| state.error.word());
-        let outcome = match (&*state.status.word(), &action) {
-            _ if is_invalid => CallOutcome::BLOCKED,
-            ("completed", CallAction::Shell { .. }) => metadata
-                .exit
-                .number()
-                .map_or(CallOutcome::UNCONFIRMED, CallOutcome::Exited),
-            ("completed", _) => CallOutcome::SUCCEEDED,
-            ("error", _) => CallOutcome::of_error(&text, REFUSALS),
-            _ => CallOutcome::UNCONFIRMED,
+        let outcome = match (&*state.status.text_or_empty(), &action) {
+            _ if is_invalid => CallOutcome::Blocked,
+            ("completed", CallAction::Shell { .. }) => CallOutcome::from_exit_code(metadata.exit.number()),
+            ("completed", _) => CallOutcome::Succeeded,
+            ("error", _) => CallOutcome::from_error(&text, REFUSALS),
+            _ => CallOutcome::Unconfirmed,
         };
-        let hits;
-        let output = match action {
-            CallAction::Search { .. } => {
-                hits = hits_by_file(&text, |line| line.strip_suffix(':').map(str::to_owned), "  Line ");
-                ResultText {
-                    shown: &hits,
-                    ..ResultText::plain(&text)
-                }
-            }
-            CallAction::Read { .. } => {
-                let total = metadata.display.object::<Metadata>().total_lines.number();
-                let layout = TextLayout::Numbered {
-                    separators: &[": "],
-                    total,
-                };
-                ResultText {
-                    layout,
-                    ..ResultText::plain(text.rsplit_once("\n</content>").map_or(&text, |(file, _)| file))
-                }
-            }
-            _ => ResultText {
-                cut: metadata.truncated.is_true(),
-                ..ResultText::plain(&text)
-            },
+
+        let mut called = recorder.place();
+        if let Some(turn_start) = self.turn_start {
+            called.order = turn_start.order;
+        }
+        let call = NewCall {
+            id: &part.call_id.or(part.id).text_or_empty(),
+            tool: &tool,
+            action,
+            cwd: input.workdir.string(),
         };
-        let here = recorder.place();
-        let called = TracePosition {
-            order: self.step.unwrap_or(here).order,
-            ..here
-        };
-        let id = if step.call_id.is_present() {
-            step.call_id.word()
-        } else {
-            step.id.word()
-        };
-        let call = recorder.call_at(called, &id, &tool, action, input.workdir.string());
-        recorder.result(call, outcome, &output);
+        let call = recorder.add_call_at(called, call);
+        recorder.set_outcome(call, outcome);
+        record_output(call, &text, &metadata, recorder);
     }
 }
 
+impl<'a> State<'a> {
+    /// The tool's own metadata, which version 2 keeps one level deeper than version 1.
+    fn tool_metadata(&self) -> Metadata<'a> {
+        let outer: Metadata = self.metadata.object();
+        if outer.metadata.is_present() {
+            outer.metadata.object()
+        } else {
+            outer
+        }
+    }
+}
+
+fn record_output(call: usize, text: &str, metadata: &Metadata<'_>, recorder: &mut Recorder<'_>) {
+    match recorder.action(call) {
+        CallAction::Search { .. } => {
+            let hits = hits_by_file(text, "  Line ", |heading| heading.strip_suffix(':').map(str::to_owned));
+            recorder.add_output(call, &ResultText::search_hits(&hits, text));
+        }
+        CallAction::Read { .. } => {
+            let listing = text.rsplit_once("\n</content>").map_or(text, |(listing, _)| listing);
+            let display: Metadata = metadata.display.object();
+            let output = ResultText {
+                layout: TextLayout::Numbered {
+                    separators: &[": "],
+                    notes: &SYSTEM_REMINDER,
+                    total: display.total_lines.number(),
+                },
+                ..ResultText::plain(listing)
+            };
+            recorder.add_output(call, &output);
+        }
+        _ if metadata.truncated.is_true() => recorder.add_output(call, &ResultText::partial(text)),
+        _ => recorder.add_output(call, &ResultText::plain(text)),
+    }
+}
+
+/// What a tool does with `input`.
 fn action(tool: &str, input: &Input<'_>) -> CallAction {
     let path = input.file_path.string().or_else(|| input.path.string());
     match tool {
@@ -202,12 +236,12 @@ fn action(tool: &str, input: &Input<'_>) -> CallAction {
         "write" | "edit" | "multiedit" => CallAction::Write {
             paths: path.into_iter().collect(),
         },
-        "apply_patch" | "patch" => super::codex::patch(&input.patch_text.word()),
+        "apply_patch" | "patch" => patch_action(&input.patch_text.text_or_empty()),
         "bash" | "shell" => CallAction::Shell {
-            command: input.command.word().into_owned(),
+            command: input.command.text_or_empty().into_owned(),
         },
         "skill" => CallAction::Skill {
-            name: input.name.word().into_owned(),
+            name: input.name.text_or_empty().into_owned(),
         },
         "task" | "subagent" => CallAction::Delegate { followed: false },
         "glob" | "list" | "todowrite" | "todoread" | "webfetch" | "websearch" | "question" => {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ReviewContext;
 use super::extended::extended_lines;
-use crate::trace::{Coverage, FileText, Format, LineSet, ShownLines, Trace};
+use crate::trace::formats::spec::LongestLine;
+use crate::trace::{Coverage, FileText, LineSet, ShownLines, Trace};
 use crate::verify::change::{FilePatch, Line, LineKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,7 +126,7 @@ impl<'a> ReadChange<'a> {
                 .get(sighting.call)
                 .is_some_and(|call| call.delivered && call.subagent.is_none())
         };
-        let sightings = self.coverage.of(&self.coverage.project.path(path));
+        let sightings = self.coverage.shown(&self.coverage.project.path(path));
         LineSet::union(sightings.iter().filter(counts).map(|sighting| &sighting.matched))
     }
 
@@ -150,32 +151,10 @@ impl<'a> ReadChange<'a> {
         let text = line.text.trim_end_matches('\r');
         // A removed line is only in the diff, where it has a mark in front.
         let mark = usize::from(line.kind == LineKind::Removed);
-        match LongestLine::of(self.trace.format) {
+        match self.trace.format.spec().longest_line {
             LongestLine::Bytes(limit) => text.len() + mark > limit,
             // A text has no more units than bytes, so most lines need no counting.
             LongestLine::Utf16Units(limit) => text.len() + mark > limit && text.encode_utf16().count() + mark > limit,
-        }
-    }
-}
-
-/// The longest line that an agent's read tool shows whole, in the unit in which the tool measures it.
-enum LongestLine {
-    Bytes(usize),
-    Utf16Units(usize),
-}
-
-impl LongestLine {
-    fn of(format: Format) -> Self {
-        match format {
-            // It refuses a result of over 25,000 tokens, unless the call has `allow_large`. This allows two units a token.
-            Format::ClaudeCodeStream | Format::ClaudeCodeSession => Self::Utf16Units(50_000),
-            // It cuts a whole result at 40,000 bytes. The rest is room for a line's number and the like.
-            Format::CodexStream | Format::CodexSession => Self::Bytes(39_000),
-            Format::CodebuddyStream
-            | Format::CodebuddySession
-            | Format::GeminiStream
-            | Format::GeminiSession
-            | Format::OpencodeStream => Self::Utf16Units(2000),
         }
     }
 }

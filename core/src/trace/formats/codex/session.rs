@@ -1,31 +1,54 @@
-//! Codex's session, which holds what the model was sent.
+//! Codex's session, `~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl`, which holds what the model was sent.
 
 use std::collections::BTreeMap;
+use std::mem;
 
 use serde::Deserialize;
 
-use super::script::Scripts;
-use super::{CUT, Item, REFUSALS, other_tool, patch, shell, usage};
-use crate::trace::blocks::has;
+use super::code_mode::TurnScripts;
+use super::{Item, LONGEST_LINE, REFUSALS, other_action, sent_text, shell_action, usage};
 use crate::trace::event::{Content, EventPart, Field, parse};
-use crate::trace::formats::{RecordKind, Vendor, leading_number};
-use crate::trace::recorder::{CallOutcome, Recorder};
-use crate::trace::{Call, CallAction, ResultText};
+use crate::trace::formats::recognition::{Recognition, RecordOutline};
+use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof};
+use crate::trace::formats::text::{leading_number, patch_action};
+use crate::trace::formats::{FormatReader, RecordKind};
+use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
+use crate::trace::{CallAction, ResultText};
+
+/// The description of Codex's session.
+pub static SPEC: FormatSpec = FormatSpec {
+    name: "codex-session",
+    kind: FormatKind::Session,
+    recognition: Recognition::ByShape(recognises),
+    new_reader: || Box::<SessionReader>::default(),
+    line_proof: LineProof::Included,
+    read_tool: None,
+    longest_line: LONGEST_LINE,
+    keeps_comments: true,
+    // A sub-agent's session lies among the others of its day.
+    subagent_folder: Some(|folder, _| Some(folder.clone())),
+    send_back_decision: "block",
+};
+
+fn recognises(record: &RecordOutline<'_>) -> bool {
+    matches!(record.record_type(), "session_meta" | "response_item" | "event_msg") && record.has("payload")
+}
 
 #[derive(Default)]
-pub struct CodexSession {
-    /// By id. An item that bears one tells of that call, even after its result, and is no call of a script.
+struct SessionReader {
+    /// The model's calls by id. An item with such an id tells of that call, even after its result, and not of a script's.
     calls: BTreeMap<String, usize>,
-    /// All that their commands printed, where an item has told it.
-    printed: BTreeMap<usize, String>,
+    /// All that each command printed, where an item has told it.
+    full_outputs: BTreeMap<usize, String>,
     /// The commands that run on, by the number under which the model polls them.
-    processes: BTreeMap<u64, usize>,
-    /// For each poll that lacks a result, its command.
-    polls: BTreeMap<usize, usize>,
+    running_commands: BTreeMap<u64, usize>,
+    /// For each poll that lacks a result, the command that it polls.
+    polled_commands: BTreeMap<usize, usize>,
     /// The sub-agents that have not ended, with the calls that started them.
-    agents: BTreeMap<String, usize>,
-    scripts: Scripts,
-    unanswered: usize,
+    running_subagents: BTreeMap<String, usize>,
+    scripts: TurnScripts,
+    /// How many of the model's calls lack a result.
+    unanswered_count: usize,
 }
 
 #[derive(Default, Deserialize)]
@@ -77,202 +100,249 @@ struct Arguments<'a> {
     path: Field<'a>,
 }
 
-impl Vendor for CodexSession {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
+impl FormatReader for SessionReader {
+    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let row: Row = parse(json)?;
         let payload = row.payload.object();
-        match (&*row.r#type.word(), &*payload.r#type.word()) {
-            ("session_meta", _) => {
-                recorder.session(payload.id.string(), payload.cwd.string());
+        match &*row.r#type.text_or_empty() {
+            "session_meta" => {
+                recorder.note_session(payload.id.string(), payload.cwd.string());
                 if payload.parent_thread_id.text().is_some() {
-                    recorder.delegated();
+                    recorder.mark_delegated();
                 }
             }
-            ("response_item", "function_call" | "custom_tool_call") => self.call(&payload, recorder),
-            ("response_item", "function_call_output" | "custom_tool_call_output") => self.result(&payload, recorder),
-            // The model writes the summary of a compaction, but not as an answer.
-            ("response_item", "message") if row.metadata.object::<Metadata>().compaction_output.is_true() => {}
-            ("response_item", "message") if recorder.text(payload.role, "role") == "assistant" => {
-                self.turn(recorder);
-                let text = recorder.content(payload.content.part(), "content").joined();
-                recorder.say(&text, None);
-                // The stop hook runs before the closing event is written.
-                recorder.end(true);
-            }
-            ("event_msg", "item_completed") => self.item(&payload.item.object(), recorder),
-            ("event_msg", "token_count") if payload.info.is_present() => {
-                recorder.total_usage(usage(payload.info.object::<Payload>().total_token_usage));
-            }
-            ("event_msg", "task_complete") => recorder.end(!payload.error.is_present()),
-            ("event_msg", "turn_aborted") => recorder.end(false),
-            ("event_msg", "task_started") => {
-                self.scripts.release(recorder);
-                self.unanswered = 0;
-                recorder.user_acted();
-                recorder.went_on();
-            }
-            ("event_msg" | "response_item", "") => recorder.unusable("payload"),
-            ("event_msg" | "response_item", _) => {}
+            "response_item" => self.read_response_item(&payload, row.metadata, recorder),
+            "event_msg" => self.read_event(payload, recorder),
             _ => return Some(RecordKind::Unknown),
         }
         Some(RecordKind::Known)
     }
 
     fn finish(&mut self, recorder: &mut Recorder<'_>) {
-        self.scripts.release(recorder);
-        std::mem::take(&mut self.agents)
-            .into_iter()
-            .for_each(|(agent, call)| recorder.summon(agent, call));
+        self.scripts.end_turn(recorder);
+        for (name, call) in mem::take(&mut self.running_subagents) {
+            recorder.queue_subagent(name, call);
+        }
     }
 }
 
-impl CodexSession {
-    /// The model is asked again only when all its calls have their results.
-    fn turn(&mut self, recorder: &mut Recorder<'_>) {
-        if self.unanswered == 0 {
-            recorder.turn(None);
+impl SessionReader {
+    /// Reads something that the model said or was sent.
+    fn read_response_item(&mut self, payload: &Payload<'_>, metadata: Field<'_>, recorder: &mut Recorder<'_>) {
+        match &*payload.r#type.text_or_empty() {
+            "function_call" | "custom_tool_call" => self.read_call(payload, recorder),
+            "function_call_output" | "custom_tool_call_output" => self.read_result(payload, recorder),
+            // The model writes the summary of a compaction, but not as an answer.
+            "message" if metadata.object::<Metadata>().compaction_output.is_true() => {}
+            "message" => self.read_message(payload, recorder),
+            "" => recorder.note_unusable("payload"),
+            _ => {}
         }
     }
 
-    fn call(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
-        self.turn(recorder);
-        let id = payload.call_id.word();
-        let tool = payload.name.word();
-        let input = recorder.text(payload.arguments.or(payload.input), "arguments");
+    /// Reads something that Codex told its user.
+    fn read_event(&mut self, payload: Payload<'_>, recorder: &mut Recorder<'_>) {
+        match &*payload.r#type.text_or_empty() {
+            "item_completed" => self.read_item(&payload.item.object(), recorder),
+            "token_count" if payload.info.is_present() => {
+                let info: Payload = payload.info.object();
+                recorder.set_total_usage(usage(info.total_token_usage));
+            }
+            "task_started" => {
+                self.scripts.end_turn(recorder);
+                self.unanswered_count = 0;
+                recorder.note_user_action();
+                recorder.resume_run();
+            }
+            "task_complete" if !payload.error.is_present() => recorder.complete_run(),
+            "task_complete" | "turn_aborted" => recorder.fail_run(),
+            "" => recorder.note_unusable("payload"),
+            _ => {}
+        }
+    }
+
+    /// Notes that the model spoke. It is asked again only when all its calls have their results.
+    fn note_model_spoke(&self, recorder: &mut Recorder<'_>) {
+        if self.unanswered_count == 0 {
+            recorder.start_turn(None);
+        }
+    }
+
+    fn read_message(&self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+        if recorder.required_text(payload.role, "role") != "assistant" {
+            return;
+        }
+        self.note_model_spoke(recorder);
+        let text = recorder.required_content(payload.content.part(), "content").joined();
+        recorder.set_answer(&text);
+        // The stop hook runs before the closing event is written.
+        recorder.complete_run();
+    }
+
+    fn read_call(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+        self.note_model_spoke(recorder);
+        let id = payload.call_id.text_or_empty();
+        let tool = payload.name.text_or_empty();
+        let input = recorder.required_text(payload.arguments.or(payload.input), "arguments");
         let arguments: Arguments = parse(&input).unwrap_or_default();
+
         let action = match &*tool {
-            "exec_command" => shell(arguments.cmd.or(arguments.command)),
-            "shell_command" | "shell" => shell(arguments.command.or(arguments.cmd)),
-            "apply_patch" => patch(&input),
-            "write_stdin" if arguments.chars.word().is_empty() => CallAction::Harmless { path: None },
-            tool => other_tool(tool, arguments.path.string()),
+            "exec_command" => shell_action(arguments.cmd.or(arguments.command)),
+            "shell_command" | "shell" => shell_action(arguments.command.or(arguments.cmd)),
+            "apply_patch" => patch_action(&input),
+            "write_stdin" if arguments.chars.text_or_empty().is_empty() => CallAction::Harmless { path: None },
+            tool => other_action(tool, arguments.path.string()),
         };
-        let call = recorder.call(&id, &tool, action, arguments.workdir.string());
-        if let Some(&command) = arguments
-            .session_id
-            .number()
-            .and_then(|process| self.processes.get(&process))
+        let call = recorder.add_call(NewCall {
+            id: &id,
+            tool: &tool,
+            action,
+            cwd: arguments.workdir.string(),
+        });
+
+        if let Some(process) = arguments.session_id.number()
+            && let Some(&command) = self.running_commands.get(&process)
         {
-            self.polls.insert(call, command);
+            self.polled_commands.insert(call, command);
         }
         if matches!(&*tool, "exec" | "wait") {
             self.scripts.open(call, &input, recorder);
         }
         self.calls.insert(id.into_owned(), call);
-        self.unanswered += 1;
+        self.unanswered_count += 1;
     }
 
-    fn item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
-        item.note_unusable(recorder);
-        if item.source.word() == "user_shell" {
-            let call = recorder.user_command(&item.id.word(), shell(item.command), item.folder());
-            return recorder.result(
-                call,
-                item.outcome(),
-                &ResultText::unproven(&item.aggregated_output.word()),
-            );
+    fn read_item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) {
+        item.note_unusable_fields(recorder);
+        let id = item.id.text_or_empty();
+        if item.source.text_or_empty() == "user_shell" {
+            let call = recorder.add_user_command(&id, shell_action(item.command), item.folder());
+            item.record_unproven_result(call, recorder);
+            return;
         }
-        let call = self.calls.get(&*item.id.word()).copied();
-        let is_open = |call| {
-            recorder
-                .trace()
-                .calls
-                .get(call)
-                .is_some_and(|it: &Call| it.answered.is_none() || it.running)
-        };
-        match (item.agent_thread_id.string(), call) {
-            (Some(agent), Some(call)) if item.kind.word() == "started" => drop(self.agents.insert(agent, call)),
-            (Some(agent), _) if item.kind.word() == "completed" => {
-                self.agents
-                    .remove(&agent)
-                    .into_iter()
-                    .for_each(|call| recorder.summon(agent.clone(), call));
-            }
-            (Some(_), _) => {}
-            (None, Some(call)) if item.command.is_present() && is_open(call) => {
-                recorder.settle(call, item.outcome());
-                self.printed.insert(call, item.aggregated_output.word().into_owned());
-            }
-            (None, Some(_)) => {}
-            (None, None) => self.scripts.item(item, recorder),
-        }
-    }
 
-    fn result(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
-        let Some(call) = recorder.pair(&payload.call_id.word()) else {
+        let known_call = self.calls.get(&*id).copied();
+        if let Some(subagent) = item.agent_thread_id.string() {
+            self.read_subagent_item(item, subagent, known_call, recorder);
+            return;
+        }
+        let Some(call) = known_call else {
+            self.scripts.read_item(item, recorder);
             return;
         };
-        self.unanswered = self.unanswered.saturating_sub(1);
+
+        let is_open = recorder
+            .call(call)
+            .is_some_and(|call| call.answered.is_none() || call.running);
+        if is_open && item.command.is_present() {
+            recorder.set_outcome(call, item.outcome());
+            self.full_outputs
+                .insert(call, item.aggregated_output.text_or_empty().into_owned());
+        }
+    }
+
+    /// Reads an item that tells of the start or the end of a sub-agent. `call` is the one with the item's id.
+    fn read_subagent_item(&mut self, item: &Item<'_>, name: String, call: Option<usize>, recorder: &mut Recorder<'_>) {
+        match (&*item.kind.text_or_empty(), call) {
+            ("started", Some(call)) => {
+                self.running_subagents.insert(name, call);
+            }
+            ("completed", _) => {
+                if let Some(starting_call) = self.running_subagents.remove(&name) {
+                    recorder.queue_subagent(name, starting_call);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn read_result(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+        let Some(call) = recorder.pair_result(&payload.call_id.text_or_empty()) else {
+            return;
+        };
+        self.unanswered_count = self.unanswered_count.saturating_sub(1);
+
         let content: Content = payload.output.part();
         if content.is_unusable() {
-            recorder.unusable("output");
-            return recorder.settle(call, CallOutcome::UNCONFIRMED);
+            recorder.note_unusable("output");
+            recorder.set_outcome(call, CallOutcome::Unconfirmed);
+        } else if self.scripts.is_open(call) {
+            self.scripts.close(call, &content.texts(), recorder);
+        } else {
+            self.record_result(call, &content.joined(), recorder);
         }
-        if self.scripts.is_open(call) {
-            return self.scripts.close(call, &content.texts(), recorder);
+    }
+
+    /// Records the result of a call that is no script.
+    fn record_result(&mut self, call: usize, text: &str, recorder: &mut Recorder<'_>) {
+        let (state, shown) = split_heading(text);
+        if let Some(ProcessState::Running(process)) = state {
+            self.running_commands.entry(process).or_insert(call);
         }
-        let text = content.joined();
-        let (state, shown) = split_heading(&text);
-        let output = ResultText {
-            cut: has(shown, CUT),
-            ..ResultText::plain(shown)
-        };
-        let outcome = match state {
-            Some(State::Exited(code)) => CallOutcome::Exited(code),
-            Some(State::Running(process)) => {
-                self.processes.entry(process).or_insert(call);
-                CallOutcome::Running
-            }
-            None if matches!(
-                recorder.action(call),
-                CallAction::Shell { .. } | CallAction::Write { .. }
-            ) =>
-            {
-                CallOutcome::of_error(&text, &REFUSALS)
-            }
-            None => CallOutcome::SUCCEEDED,
-        };
+
         // What a poll brings belongs to the command that it polls.
-        let command = self.polls.remove(&call);
-        if command.is_some() {
-            recorder.result(call, CallOutcome::SUCCEEDED, &ResultText::default());
+        if let Some(command) = self.polled_commands.remove(&call) {
+            recorder.add_result(call, CallOutcome::Succeeded, &ResultText::default());
+            self.full_outputs.remove(&command);
+            if let Some(state) = state {
+                recorder.add_result(command, state.outcome(), &ResultText::partial(shown));
+            }
+            return;
         }
-        let printed = self.printed.remove(&command.unwrap_or(call));
-        match command {
-            Some(_) if state.is_none() => {}
-            Some(command) => recorder.result(command, outcome, &ResultText { cut: true, ..output }),
-            None => recorder.result(
-                call,
-                outcome,
-                &ResultText {
-                    printed: printed.as_deref().unwrap_or(shown),
-                    ..output
-                },
-            ),
-        }
+
+        let starts_a_process = matches!(
+            recorder.action(call),
+            CallAction::Shell { .. } | CallAction::Write { .. }
+        );
+        let outcome = match state {
+            Some(state) => state.outcome(),
+            None if starts_a_process => CallOutcome::from_error(text, REFUSALS),
+            None => CallOutcome::Succeeded,
+        };
+        let full_output = self.full_outputs.remove(&call);
+        let output = ResultText {
+            printed: full_output.as_deref().unwrap_or(shown),
+            ..sent_text(shown)
+        };
+        recorder.add_result(call, outcome, &output);
     }
 }
 
+/// What the heading of a result says of its process.
 #[derive(Clone, Copy)]
-enum State {
+enum ProcessState {
     Exited(i32),
+    /// It runs on, and the model polls it by this number.
     Running(u64),
 }
 
-/// What the heading of a result says of its process, and the text after that heading.
-fn split_heading(text: &str) -> (Option<State>, &str) {
-    let (heading, shown) = text.split_once("\nOutput:\n").unwrap_or(("", text));
-    let state = heading.lines().find_map(|line| {
+impl ProcessState {
+    /// The state that a line of a heading tells of, if it does.
+    fn parse(line: &str) -> Option<Self> {
+        if let Some(process) = line.strip_prefix("Process running with session ID ") {
+            return leading_number(process).map(Self::Running);
+        }
         let code = line
             .strip_prefix("Process exited with code ")
-            .or_else(|| line.strip_prefix("Exit code: "));
-        let process = || {
-            line.strip_prefix("Process running with session ID ")
-                .and_then(leading_number)
-        };
-        code.and_then(leading_number)
-            .map(State::Exited)
-            .or_else(|| process().map(State::Running))
-    });
-    (state, if state.is_some() { shown } else { text })
+            .or_else(|| line.strip_prefix("Exit code: "))?;
+        leading_number(code).map(Self::Exited)
+    }
+
+    fn outcome(self) -> CallOutcome {
+        match self {
+            Self::Exited(code) => CallOutcome::Exited(code),
+            Self::Running(_) => CallOutcome::Running,
+        }
+    }
+}
+
+/// What the heading of a result says of its process, and the text after that heading. Without one, the text is whole.
+fn split_heading(text: &str) -> (Option<ProcessState>, &str) {
+    if let Some((heading, output)) = text.split_once("\nOutput:\n")
+        && let Some(state) = heading.lines().find_map(ProcessState::parse)
+    {
+        (Some(state), output)
+    } else {
+        (None, text)
+    }
 }

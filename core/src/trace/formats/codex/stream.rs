@@ -1,18 +1,44 @@
-//! Codex's stream, which holds what commands printed, but not how much of that the model was sent.
+//! Codex's stream, which `codex exec --json` prints.
+//!
+//! It holds what commands printed, but not how much of that the model was sent.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Item, usage};
-use crate::trace::ResultText;
+use super::{Item, LONGEST_LINE, usage};
 use crate::trace::event::{EventPart, Field, parse};
-use crate::trace::formats::{RecordKind, Vendor};
-use crate::trace::recorder::{CallOutcome, Recorder};
+use crate::trace::formats::recognition::{Recognition, RecordOutline};
+use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof};
+use crate::trace::formats::{FormatReader, RecordKind};
+use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
+
+/// The description of Codex's stream.
+pub static SPEC: FormatSpec = FormatSpec {
+    name: "codex-stream",
+    kind: FormatKind::Stream,
+    recognition: Recognition::ByShape(recognises),
+    new_reader: || Box::<StreamReader>::default(),
+    line_proof: LineProof::OnlyIn("the session's rollout, ~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl"),
+    read_tool: None,
+    longest_line: LONGEST_LINE,
+    keeps_comments: true,
+    subagent_folder: None,
+    send_back_decision: "block",
+};
+
+fn recognises(record: &RecordOutline<'_>) -> bool {
+    match record.record_type() {
+        "thread.started" | "turn.started" => true,
+        "item.started" | "item.completed" => record.has("item"),
+        _ => false,
+    }
+}
 
 #[derive(Default)]
-pub struct CodexStream {
-    started: BTreeMap<String, usize>,
+struct StreamReader {
+    /// The calls that have started and not ended, by their item's id.
+    running_calls: BTreeMap<String, usize>,
 }
 
 #[derive(Default, Deserialize)]
@@ -25,45 +51,57 @@ struct Event<'a> {
     usage: Field<'a>,
 }
 
-impl Vendor for CodexStream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
+impl FormatReader for StreamReader {
+    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
-        match &*event.r#type.word() {
-            "thread.started" => recorder.session(event.thread_id.string(), None),
-            "turn.started" => recorder.went_on(),
-            "item.started" => self.item(&event.item.object(), false, recorder),
-            "item.completed" => self.item(&event.item.object(), true, recorder),
-            "turn.completed" => {
-                recorder.total_usage(usage(event.usage));
-                recorder.end(true);
+        match &*event.r#type.text_or_empty() {
+            "thread.started" => recorder.note_session(event.thread_id.string(), None),
+            "turn.started" => recorder.resume_run(),
+            "item.started" => {
+                let item = event.item.object();
+                if let Some(call) = self.read_item(&item, recorder) {
+                    recorder.set_outcome(call, CallOutcome::Running);
+                    self.running_calls.insert(item.id.text_or_empty().into_owned(), call);
+                }
             }
-            "turn.failed" => recorder.end(false),
+            "item.completed" => {
+                let item = event.item.object();
+                if let Some(call) = self.read_item(&item, recorder) {
+                    item.record_unproven_result(call, recorder);
+                }
+            }
+            "turn.completed" => {
+                recorder.set_total_usage(usage(event.usage));
+                recorder.complete_run();
+            }
+            "turn.failed" => recorder.fail_run(),
             _ => return Some(RecordKind::Unknown),
         }
         Some(RecordKind::Known)
     }
 }
 
-impl CodexStream {
-    fn item(&mut self, item: &Item<'_>, is_complete: bool, recorder: &mut Recorder<'_>) {
-        item.note_unusable(recorder);
-        if item.r#type.word() == "agent_message" {
-            recorder.turn(None);
-            return recorder.say(&item.text.word(), None);
+impl StreamReader {
+    /// Records the model's words or the call that an item tells of. Returns the index of the call, if it is one.
+    fn read_item(&mut self, item: &Item<'_>, recorder: &mut Recorder<'_>) -> Option<usize> {
+        item.note_unusable_fields(recorder);
+        if item.r#type.text_or_empty() == "agent_message" {
+            recorder.start_turn(None);
+            recorder.set_answer(&item.text.text_or_empty());
+            return None;
         }
-        let Some((tool, action)) = item.tool() else { return };
-        let id = item.id.word();
-        let call = self.started.remove(&*id);
-        let call = call.unwrap_or_else(|| recorder.call_at(recorder.place(), &id, &tool, action, None));
-        if is_complete {
-            recorder.result(
-                call,
-                item.outcome(),
-                &ResultText::unproven(&item.aggregated_output.word()),
-            );
-        } else {
-            recorder.settle(call, CallOutcome::Running);
-            self.started.insert(id.into_owned(), call);
+
+        let item_call = item.call()?;
+        let id = item.id.text_or_empty();
+        if let Some(call) = self.running_calls.remove(&*id) {
+            return Some(call);
         }
+        let call = NewCall {
+            id: &id,
+            tool: &item_call.tool,
+            action: item_call.action,
+            cwd: None,
+        };
+        Some(recorder.add_call_at(recorder.place(), call))
     }
 }

@@ -1,18 +1,23 @@
 //! What Gemini CLI's stream and its session share: the tools.
 
-mod session;
-mod stream;
+mod results;
+pub mod session;
+pub mod stream;
 mod user_shell;
 
 use serde::Deserialize;
-pub use session::GeminiSession;
-pub use stream::GeminiStream;
 
+use super::spec::LongestLine;
 use crate::trace::CallAction;
 use crate::trace::event::Field;
-use crate::trace::recorder::Recorder;
+use crate::trace::recorder::{NewCall, Recorder};
 
-const REFUSALS: [&str; 5] = [
+const LONGEST_LINE: LongestLine = LongestLine::Utf16Units(2000);
+
+const SHORTENED_LINE_MARK: &str = "... [truncated]";
+
+/// The phrases of an error which say that the call did not run.
+const REFUSALS: &[&str] = &[
     "denied by policy",
     "policy_violation",
     "tool_not_registered",
@@ -20,7 +25,8 @@ const REFUSALS: [&str; 5] = [
     "user denied",
 ];
 
-const HARMLESS: [&str; 10] = [
+/// The tools that neither show a file's text nor change anything.
+const HARMLESS_TOOLS: &[&str] = &[
     "glob",
     "list_directory",
     "write_todos",
@@ -33,35 +39,41 @@ const HARMLESS: [&str; 10] = [
     "complete_task",
 ];
 
-fn call(id: &str, tool: &str, arguments: Field<'_>, recorder: &mut Recorder<'_>) -> usize {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Arguments<'a> {
-        #[serde(borrow)]
-        file_path: Field<'a>,
-        dir_path: Field<'a>,
-        command: Field<'a>,
-        name: Field<'a>,
-    }
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Arguments<'a> {
+    #[serde(borrow)]
+    file_path: Field<'a>,
+    dir_path: Field<'a>,
+    command: Field<'a>,
+    name: Field<'a>,
+}
 
-    let Arguments {
-        file_path,
-        dir_path,
-        command,
-        name,
-    } = arguments.object();
-    let path = file_path.string().or_else(|| dir_path.string());
-    let action = match tool {
-        "run_shell_command" => {
-            return recorder.call(
-                id,
-                tool,
-                CallAction::Shell {
-                    command: command.word().into(),
-                },
-                path,
-            );
-        }
+impl Arguments<'_> {
+    fn path(&self) -> Option<String> {
+        self.file_path.string().or_else(|| self.dir_path.string())
+    }
+}
+
+/// Records a call of `tool`, which its result will name by `id`.
+fn add_call(id: &str, tool: &str, arguments: Field<'_>, recorder: &mut Recorder<'_>) {
+    let arguments: Arguments = arguments.object();
+    let action = action(tool, &arguments);
+    // The path of a command is the folder in which it runs.
+    let cwd = match action {
+        CallAction::Shell { .. } => arguments.path(),
+        _ => None,
+    };
+    recorder.add_call(NewCall { id, tool, action, cwd });
+}
+
+/// What a tool does with `arguments`.
+fn action(tool: &str, arguments: &Arguments<'_>) -> CallAction {
+    let path = arguments.path();
+    match tool {
+        "run_shell_command" => CallAction::Shell {
+            command: arguments.command.text_or_empty().into_owned(),
+        },
         "read_file" => CallAction::Read { path },
         "grep_search" | "search_file_content" => CallAction::Search {
             path,
@@ -71,11 +83,10 @@ fn call(id: &str, tool: &str, arguments: Field<'_>, recorder: &mut Recorder<'_>)
             paths: path.into_iter().collect(),
         },
         "activate_skill" => CallAction::Skill {
-            name: name.word().into_owned(),
+            name: arguments.name.text_or_empty().into_owned(),
         },
         "invoke_agent" => CallAction::Delegate { followed: false },
-        _ if HARMLESS.contains(&tool) => CallAction::Harmless { path },
+        _ if HARMLESS_TOOLS.contains(&tool) => CallAction::Harmless { path },
         _ => CallAction::Other { path },
-    };
-    recorder.call(id, tool, action, None)
+    }
 }

@@ -1,31 +1,74 @@
-//! Gemini CLI's session, which holds what the model was sent.
+//! Gemini CLI's session, `~/.gemini/tmp/PROJECT/chats/session-*.jsonl`, which holds what the model was sent.
+//!
+//! A message is written again, under the same id, each time it changes.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{REFUSALS, call, user_shell};
-use crate::trace::blocks::has;
+use super::{LONGEST_LINE, REFUSALS, SHORTENED_LINE_MARK, add_call, results, user_shell};
+use crate::base::path::AbsPath;
 use crate::trace::event::{Content, EventPart, Field, parse};
-use crate::trace::formats::{RecordKind, Vendor, between, hits_by_file, leading_number};
-use crate::trace::lines::split;
+use crate::trace::formats::recognition::{Recognition, RecordOutline};
+use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof, ReadTool};
+use crate::trace::formats::text::between;
+use crate::trace::formats::{FormatReader, RecordKind};
 use crate::trace::recorder::{CallOutcome, Recorder};
-use crate::trace::{CallAction, ResultText, TextLayout, TokenUsage};
+use crate::trace::{CallAction, ResultText, TokenUsage, Trace};
 
-const MEMORY_NOTICE: &str = "[Tool output truncated to conserve memory";
+/// The description of Gemini CLI's session.
+pub static SPEC: FormatSpec = FormatSpec {
+    name: "gemini-session",
+    kind: FormatKind::Session,
+    recognition: Recognition::ByShape(recognises),
+    new_reader: || Box::<SessionReader>::default(),
+    line_proof: LineProof::Included,
+    read_tool: Some(ReadTool {
+        shows_line_past_end: true,
+        shortened_line_mark: Some(SHORTENED_LINE_MARK),
+    }),
+    longest_line: LONGEST_LINE,
+    // Gemini CLI takes the HTML comments out of an answer before it stores it.
+    keeps_comments: false,
+    subagent_folder: Some(subagent_folder),
+    send_back_decision: "deny",
+};
 
 /// What Gemini CLI puts in the model's mouth after the summary of a compaction.
 const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
 
-/// A message is written again, under the same id, each time it changes.
+fn recognises(record: &RecordOutline<'_>) -> bool {
+    match record.record_type() {
+        "" => record.has("sessionId") && record.has("projectHash"),
+        "gemini" => true,
+        _ => false,
+    }
+}
+
+/// The folder beside the session's file that is named after the session.
+fn subagent_folder(folder: &AbsPath, trace: &Trace) -> Option<AbsPath> {
+    let session_id = trace.session_id.as_deref()?;
+    if session_id.contains('/') {
+        return None;
+    }
+    Some(folder.join(session_id))
+}
+
 #[derive(Default)]
-pub struct GeminiSession {
-    /// The calls of each message by their ids, with the index of those that still lack a result.
-    messages: BTreeMap<String, BTreeMap<String, Option<usize>>>,
+struct SessionReader {
+    /// For each of the model's messages, by its id, the states of its calls, by theirs.
+    messages: BTreeMap<String, BTreeMap<String, CallState>>,
     /// Whether the rows are the copies that a compaction makes, under new ids, of the messages that it keeps.
     is_copying: bool,
     /// The prompt before the last. The last may turn out to be a summary.
     earlier_prompt: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CallState {
+    Open,
+    Answered,
 }
 
 #[derive(Default, Deserialize)]
@@ -77,34 +120,6 @@ struct Tokens<'a> {
     output: Field<'a>,
 }
 
-impl Vendor for GeminiSession {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
-        let row: Row = parse(json)?;
-        match &*row.r#type.word() {
-            "" if row.session_id.is_present() => {
-                let folders: Option<Vec<String>> = row.directories.read();
-                recorder.session(
-                    row.session_id.string(),
-                    folders.and_then(|folders| folders.into_iter().next()),
-                );
-            }
-            "" if row.patch.is_present() => self.is_copying = false,
-            "user" if self.is_copying => {}
-            "user" => self.user(row, recorder),
-            "gemini" if row.is_made_up() => {
-                if row.content.joined() == AFTER_SUMMARY {
-                    self.is_copying = true;
-                    recorder.restore_prompt(self.earlier_prompt.clone());
-                }
-            }
-            "gemini" => self.message(row, recorder),
-            "error" => recorder.end(false),
-            _ => return Some(RecordKind::Unknown),
-        }
-        Some(RecordKind::Known)
-    }
-}
-
 impl Row<'_> {
     /// Whether Gemini CLI wrote this message in the model's name. The model's own text is stored as one string.
     fn is_made_up(&self) -> bool {
@@ -114,189 +129,135 @@ impl Row<'_> {
     }
 }
 
-impl GeminiSession {
-    fn user(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
-        let text = recorder.content(row.content, "content").joined();
-        if user_shell::record(&row.id.word(), &text, recorder) {
+impl FormatReader for SessionReader {
+    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
+        let row: Row = parse(json)?;
+        match &*row.r#type.text_or_empty() {
+            "" if row.session_id.is_present() => {
+                let folders: Vec<String> = row.directories.read().unwrap_or_default();
+                recorder.note_session(row.session_id.string(), folders.into_iter().next());
+            }
+            "" if row.patch.is_present() => self.is_copying = false,
+            "user" if self.is_copying => {}
+            "user" => self.read_user_message(row, recorder),
+            "gemini" if row.is_made_up() => {
+                if row.content.joined() == AFTER_SUMMARY {
+                    self.is_copying = true;
+                    recorder.restore_prompt(self.earlier_prompt.clone());
+                }
+            }
+            "gemini" => self.read_model_message(row, recorder),
+            "error" => recorder.fail_run(),
+            _ => return Some(RecordKind::Unknown),
+        }
+        Some(RecordKind::Known)
+    }
+}
+
+impl SessionReader {
+    fn read_user_message(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
+        let text = recorder.required_content(row.content, "content").joined();
+        let is_user_command = user_shell::read(&row.id.text_or_empty(), &text, recorder);
+        if is_user_command {
             return;
         }
+
         if self.messages.is_empty() {
+            // Before the model's first message, Gemini CLI tells it where it is.
             let folder = between(&text, "**Workspace Directories:**\n  - ", "\n");
-            recorder.session(None, folder.map(str::to_owned));
+            recorder.note_session(None, folder.map(str::to_owned));
         } else {
             self.earlier_prompt.clone_from(&recorder.trace().last_prompt);
-            recorder.prompted(text.into_owned());
+            recorder.note_prompt(text.into_owned());
         }
     }
 
-    fn message(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
+    fn read_model_message(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
         self.is_copying = false;
         if row.tool_calls.is_unusable_list() {
-            recorder.unusable("toolCalls");
+            recorder.note_unusable("toolCalls");
         }
-        let id = recorder.text(row.id, "id");
+        let id = recorder.required_text(row.id, "id");
         if !self.messages.contains_key(&*id) {
-            recorder.turn(Some(&id));
+            recorder.start_turn(Some(&id));
         }
+
         let tool_calls = row.tool_calls.list();
         // Beside calls, the content is no answer, and can be those calls in another form.
         let text = if tool_calls.is_empty() {
-            recorder.content(row.content, "content").joined()
+            recorder.required_content(row.content, "content").joined()
         } else {
-            "".into()
+            Cow::default()
         };
-        if recorder.is_turn(&id) {
-            let tokens: Tokens = row.tokens.object();
-            let (input, output) = (tokens.input.count(), tokens.output.count());
-            recorder.turn_usage(TokenUsage {
-                input,
-                cached: tokens.cached.count(),
-                output,
-            });
+        if recorder.is_current_turn(&id) {
+            recorder.set_turn_usage(usage(&row.tokens.object()));
             if !text.trim().is_empty() {
-                recorder.say(&text, None);
-                recorder.end(true);
+                recorder.set_answer(&text);
+                recorder.complete_run();
             }
         }
-        let known = self.messages.entry(id.into_owned()).or_default();
+
+        let states = self.messages.entry(id.into_owned()).or_default();
         for tool_call in tool_calls {
-            let id = tool_call.id.word();
-            let open = known
-                .entry(id.to_string())
-                .or_insert_with(|| Some(call(&id, &tool_call.name.word(), tool_call.args, recorder)));
-            if matches!(&*tool_call.status.word(), "success" | "error" | "cancelled")
-                && open.take().is_some()
-                && let Some(call) = recorder.pair(&id)
-            {
-                result(call, tool_call, recorder);
-            }
+            read_call(tool_call, states, recorder);
         }
     }
 }
 
-fn result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
+/// Records what is new about a call, given the `states` that its message's earlier rows left.
+fn read_call(tool_call: ToolCall<'_>, states: &mut BTreeMap<String, CallState>, recorder: &mut Recorder<'_>) {
+    let id = tool_call.id.text_or_empty();
+    if !states.contains_key(&*id) {
+        add_call(&id, &tool_call.name.text_or_empty(), tool_call.args, recorder);
+    }
+    let state = states.entry(id.to_string()).or_insert(CallState::Open);
+
+    let has_ended = matches!(&*tool_call.status.text_or_empty(), "success" | "error" | "cancelled");
+    if has_ended && *state == CallState::Open {
+        *state = CallState::Answered;
+        if let Some(call) = recorder.pair_result(&id) {
+            record_result(call, tool_call, recorder);
+        }
+    }
+}
+
+fn record_result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'_>) {
     let first_part = tool_call.result.list().into_iter().next().unwrap_or_default();
     let response = first_part.function_response.object().response.object();
-    let text = response.output.text().unwrap_or_else(|| response.error.word());
-    let display = tool_call.result_display;
-    let hits;
-    let (outcome, output) = match recorder.action(call) {
-        _ if tool_call.status.word() != "success" || response.error.is_present() => {
-            (CallOutcome::of_error(&text, &REFUSALS), ResultText::plain(&text))
+    let text = response.output.text().unwrap_or_else(|| response.error.text_or_empty());
+    let has_failed = tool_call.status.text_or_empty() != "success" || response.error.is_present();
+
+    match recorder.action(call) {
+        _ if has_failed => {
+            let outcome = CallOutcome::from_error(&text, REFUSALS);
+            recorder.add_result(call, outcome, &ResultText::plain(&text));
         }
         CallAction::Shell { .. } => {
-            let display = display.word();
-            let (outcome, output) = shell(&text, &display);
-            return recorder.result(call, outcome, &output);
+            let displayed = tool_call.result_display.text_or_empty();
+            let (outcome, output) = results::command(&text, &displayed);
+            recorder.add_result(call, outcome, &output);
+            return;
         }
-        CallAction::Read { .. } => (CallOutcome::SUCCEEDED, file(&text, !display.word().is_empty())),
+        CallAction::Read { .. } => {
+            let displayed = tool_call.result_display.text_or_empty();
+            recorder.add_result(call, CallOutcome::Succeeded, &results::file(&text, &displayed));
+        }
         CallAction::Search { path, .. } => {
-            let folder = path.as_deref().unwrap_or(".");
-            hits = hits_by_file(
-                &text,
-                |line| Some(format!("{folder}/{}", line.strip_prefix("File: ")?)),
-                "L",
-            );
-            (
-                CallOutcome::SUCCEEDED,
-                ResultText {
-                    shown: &hits,
-                    ..ResultText::plain(&text)
-                },
-            )
+            let hits = results::search_hits(&text, path.as_deref().unwrap_or("."));
+            recorder.add_result(call, CallOutcome::Succeeded, &ResultText::search_hits(&hits, &text));
         }
-        _ => (CallOutcome::SUCCEEDED, ResultText::plain(&text)),
-    };
-    recorder.result(call, outcome, &output);
-    if let Some(agent) = tool_call.agent_id.string() {
-        recorder.summon(agent, call);
+        _ => recorder.add_result(call, CallOutcome::Succeeded, &ResultText::plain(&text)),
+    }
+
+    if let Some(subagent) = tool_call.agent_id.string() {
+        recorder.queue_subagent(subagent, call);
     }
 }
 
-/// A whole file comes bare, and nothing is displayed for it. A part comes after a notice that says which.
-fn file(text: &str, is_part: bool) -> ResultText<'_> {
-    let last_line = text.rsplit('\n').next().unwrap_or_default();
-    let cut = last_line.contains(MEMORY_NOTICE);
-    let text = if cut { whole_lines_before_notice(text) } else { text };
-    let part = || {
-        let notice = text.strip_prefix("\nIMPORTANT: The file content has been truncated.\nStatus: Showing lines ")?;
-        let (first, total) = (
-            notice.split_once('-')?.0.parse().ok()?,
-            between(notice, " of ", " ")?.parse().ok(),
-        );
-        Some((
-            notice.split_once("--- FILE CONTENT (truncated) ---\n")?.1,
-            TextLayout::Bare { first, total },
-        ))
-    };
-    let total = u32::try_from(split(text).count()).ok().filter(|_| !cut);
-    let (shown, layout) = is_part
-        .then(part)
-        .flatten()
-        .unwrap_or((text, TextLayout::Bare { first: 1, total }));
-    ResultText {
-        cut,
-        layout,
-        ..ResultText::plain(shown)
+fn usage(tokens: &Tokens<'_>) -> TokenUsage {
+    TokenUsage {
+        input: tokens.input.count(),
+        cached: tokens.cached.count(),
+        output: tokens.output.count(),
     }
-}
-
-/// The line that the cut runs through goes with it.
-fn whole_lines_before_notice(text: &str) -> &str {
-    let kept = text.rsplit_once(MEMORY_NOTICE).map_or(text, |(kept, _)| kept);
-    kept.trim_end_matches(['.', ' ', '\n'])
-        .rsplit_once('\n')
-        .map_or("", |(whole, _)| whole)
-}
-
-/// The text is `Output: …`, then `Exit Code: …` unless that is 0, and a few more such lines.
-fn shell<'a>(text: &'a str, display: &'a str) -> (CallOutcome, ResultText<'a>) {
-    let body = text
-        .split_once("Output: ")
-        .and_then(|(_, rest)| rest.rsplit_once("\nProcess Group PGID: "));
-    let Some((mut shown, _)) = body else {
-        let outcome = if text.contains("background") {
-            CallOutcome::Running
-        } else {
-            CallOutcome::UNCONFIRMED
-        };
-        return (
-            outcome,
-            ResultText {
-                cut: true,
-                ..ResultText::plain(text)
-            },
-        );
-    };
-    let mut outcome = CallOutcome::Exited(0);
-    // What was displayed is the output alone, which tells a footer from a command that prints the like.
-    while shown != display.trim()
-        && let Some((before, line)) = shown.rsplit_once('\n')
-    {
-        match line.split_once(": ") {
-            Some(("Exit Code", code)) if !matches!(outcome, CallOutcome::Exited(1..)) => {
-                outcome = leading_number(code).map_or(CallOutcome::UNCONFIRMED, CallOutcome::Exited);
-            }
-            Some(("Signal", _)) => outcome = CallOutcome::FAILED,
-            Some(("Background PIDs", _)) => {}
-            _ => break,
-        }
-        shown = before;
-    }
-    let shown = if shown == "(empty)" { "" } else { shown };
-    let cut = text.starts_with("Output too large.") || has(text, "[Tool output truncated");
-    let printed = if cut && display.len() > shown.len() {
-        display
-    } else {
-        shown
-    };
-    (
-        outcome,
-        ResultText {
-            shown,
-            printed,
-            cut,
-            ..ResultText::default()
-        },
-    )
 }

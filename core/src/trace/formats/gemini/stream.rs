@@ -1,16 +1,45 @@
-//! Gemini CLI's stream, which holds only what was displayed.
+//! Gemini CLI's stream, which `gemini --output-format stream-json` prints. It holds only what was displayed.
+
+use std::mem;
 
 use serde::Deserialize;
 
-use super::{REFUSALS, call};
+use super::{LONGEST_LINE, REFUSALS, SHORTENED_LINE_MARK, add_call};
 use crate::trace::event::{Field, parse};
-use crate::trace::formats::{RecordKind, Vendor};
+use crate::trace::formats::recognition::{Recognition, RecordOutline};
+use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof, ReadTool};
+use crate::trace::formats::{FormatReader, RecordKind};
 use crate::trace::recorder::{CallOutcome, Recorder};
 use crate::trace::{CallAction, ResultText, TokenUsage};
 
+/// The description of Gemini CLI's stream.
+pub static SPEC: FormatSpec = FormatSpec {
+    name: "gemini-stream",
+    kind: FormatKind::Stream,
+    recognition: Recognition::ByShape(recognises),
+    new_reader: || Box::<StreamReader>::default(),
+    line_proof: LineProof::OnlyIn("the session file, ~/.gemini/tmp/PROJECT/chats/session-*.jsonl"),
+    read_tool: Some(ReadTool {
+        shows_line_past_end: false,
+        shortened_line_mark: Some(SHORTENED_LINE_MARK),
+    }),
+    longest_line: LONGEST_LINE,
+    keeps_comments: true,
+    subagent_folder: None,
+    send_back_decision: "block",
+};
+
+fn recognises(record: &RecordOutline<'_>) -> bool {
+    match record.record_type() {
+        "init" => record.has("session_id"),
+        "tool_use" | "tool_result" => record.has("tool_id"),
+        _ => false,
+    }
+}
+
 #[derive(Default)]
-pub struct GeminiStream {
-    /// The last event was a piece of the model's text.
+struct StreamReader {
+    /// Whether the last event was a piece of the model's text.
     is_speaking: bool,
 }
 
@@ -40,57 +69,69 @@ struct Stats<'a> {
     output_tokens: Field<'a>,
 }
 
-impl Vendor for GeminiStream {
-    fn record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
+impl FormatReader for StreamReader {
+    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
-        let was_speaking = std::mem::take(&mut self.is_speaking);
-        match &*event.r#type.word() {
-            "init" => recorder.session(event.session_id.string(), None),
-            "message" if recorder.text(event.role, "role") == "assistant" => {
-                self.is_speaking = true;
-                recorder.turn(None);
-                let text = recorder.text(event.content, "content");
-                recorder.say(&text, was_speaking.then_some(""));
+        let was_speaking = mem::take(&mut self.is_speaking);
+
+        match &*event.r#type.text_or_empty() {
+            "init" => recorder.note_session(event.session_id.string(), None),
+            "message" => {
+                if recorder.required_text(event.role, "role") == "assistant" {
+                    self.is_speaking = true;
+                    recorder.start_turn(None);
+                    let text = recorder.required_text(event.content, "content");
+                    if was_speaking {
+                        recorder.extend_answer("", &text);
+                    } else {
+                        recorder.set_answer(&text);
+                    }
+                }
             }
-            "message" | "error" => {}
-            "tool_use" => drop(call(
-                &event.tool_id.word(),
-                &event.tool_name.word(),
-                event.parameters,
-                recorder,
-            )),
-            "tool_result" => result(&event, recorder),
-            "result" => {
-                let stats: Stats = event.stats.object();
-                let (input, output) = (stats.input_tokens.count(), stats.output_tokens.count());
-                recorder.more_usage(TokenUsage {
-                    input,
-                    cached: stats.cached.count(),
-                    output,
-                });
-                recorder.end(event.status.word() == "success");
+            "tool_use" => {
+                let id = event.tool_id.text_or_empty();
+                add_call(&id, &event.tool_name.text_or_empty(), event.parameters, recorder);
             }
+            "tool_result" => read_result(&event, recorder),
+            "result" => read_closing_event(&event, recorder),
+            "error" => {}
             _ => return Some(RecordKind::Unknown),
         }
         Some(RecordKind::Known)
     }
 }
 
-fn result(event: &Event<'_>, recorder: &mut Recorder<'_>) {
-    let Some(call) = recorder.pair(&event.tool_id.word()) else {
+fn read_result(event: &Event<'_>, recorder: &mut Recorder<'_>) {
+    let Some(call) = recorder.pair_result(&event.tool_id.text_or_empty()) else {
         return;
     };
-    let text = recorder.text(event.output, "output");
-    let outcome = match recorder.action(call) {
-        _ if event.status.is_unusable_text() => CallOutcome::UNCONFIRMED,
-        _ if event.status.word() != "success" => {
-            CallOutcome::of_error(event.error.json().unwrap_or_default(), &REFUSALS)
-        }
+    let text = recorder.required_text(event.output, "output");
+
+    let outcome = if event.status.is_unusable_text() {
+        CallOutcome::Unconfirmed
+    } else if event.status.text_or_empty() != "success" {
+        CallOutcome::from_error(event.error.json().unwrap_or_default(), REFUSALS)
+    } else if let CallAction::Shell { .. } = recorder.action(call) {
         // The status is `success` whatever the exit code, which shows only if nothing was printed.
-        CallAction::Shell { .. } => (text.strip_prefix("Command exited with code: "))
-            .and_then(|code| code.parse().ok())
-            .map_or(CallOutcome::UNCONFIRMED, CallOutcome::Exited),
-        _ => CallOutcome::SUCCEEDED,
+        let code = text.strip_prefix("Command exited with code: ");
+        CallOutcome::from_exit_code(code.and_then(|code| code.parse().ok()))
+    } else {
+        CallOutcome::Succeeded
     };
-    recorder.result(call, outcome, &ResultText::unproven(&text));
+    recorder.add_result(call, outcome, &ResultText::unproven(&text));
+}
+
+fn read_closing_event(event: &Event<'_>, recorder: &mut Recorder<'_>) {
+    let stats: Stats = event.stats.object();
+    recorder.add_usage(TokenUsage {
+        input: stats.input_tokens.count(),
+        cached: stats.cached.count(),
+        output: stats.output_tokens.count(),
+    });
+
+    if event.status.text_or_empty() == "success" {
+        recorder.complete_run();
+    } else {
+        recorder.fail_run();
+    }
 }

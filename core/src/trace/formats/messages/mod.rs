@@ -1,0 +1,362 @@
+//! The events that Claude Code and CodeBuddy share: messages whose blocks are calls and results.
+
+pub mod events;
+pub mod tasks;
+pub mod tools;
+pub mod user_shell;
+
+use std::collections::BTreeMap;
+
+use events::{Attachment, Block, CachedTokens, Event, usage};
+use tasks::BackgroundTasks;
+use tools::{ErrorFlag, ToolResult};
+use user_shell::UserShell;
+
+use super::recognition::RecordOutline;
+use super::spec::FormatKind;
+use super::{FormatReader, RecordKind};
+use crate::trace::event::{EventPart, Field, join_lines, parse, without_lone_surrogates};
+use crate::trace::recorder::{NewCall, Recorder};
+use crate::trace::{CallAction, ResultText, TracePosition};
+
+/// How many results may wait for their calls at one time.
+const MAX_EARLY_RESULTS: usize = 16;
+
+/// What sets one format of these events apart from the others.
+pub struct MessageDialect {
+    pub kind: FormatKind,
+    pub details: DetailsPlace,
+    pub cached_tokens: CachedTokens,
+    pub on_result: OnResult,
+    /// What takes a message that has no call, if such a message need not be the model's own words.
+    pub on_message_without_call: Option<OnMessage>,
+}
+
+/// Where a format keeps what it notes of a result besides the text.
+#[derive(Clone, Copy)]
+pub enum DetailsPlace {
+    /// In the event's `tool_use_result`.
+    Event,
+    /// In the result block's `_meta`.
+    Block,
+}
+
+/// A function that records a result, and returns the id of the task that the call left running, if any.
+pub type OnResult = Box<dyn FnMut(ToolResult<'_>, &mut Recorder<'_>) -> Option<String>>;
+
+/// A function that takes a message's id and its text.
+pub type OnMessage = fn(&str, &str, &mut Recorder<'_>);
+
+/// Whether a record is a message of the user or of the model.
+pub fn is_message(record: &RecordOutline<'_>) -> bool {
+    matches!(record.record_type(), "user" | "assistant") && record.has("message")
+}
+
+/// Whether a record is the event that opens a stream.
+pub fn is_stream_start(record: &RecordOutline<'_>) -> bool {
+    record.record_type() == "system" && record.get("subtype").text_or_empty() == "init"
+}
+
+/// Whether a record is one of a stream's messages, or its closing event. A session's messages have a `sessionId`.
+pub fn is_later_stream_event(record: &RecordOutline<'_>) -> bool {
+    let is_closing_event = record.record_type() == "result" && record.has("subtype");
+    is_closing_event || (is_message(record) && !record.has("sessionId"))
+}
+
+/// The reader of these events.
+pub struct MessageReader {
+    dialect: MessageDialect,
+    tasks: BackgroundTasks,
+    user_shell: UserShell,
+    /// The call of the skill whose text may follow as a message of the user.
+    open_skill: Option<usize>,
+    /// Whether the first message was a sub-agent's, so that the whole file is.
+    is_sidechain_file: Option<bool>,
+    /// The results whose calls are still to come, by id. Claude Code can write a quick tool's result first.
+    early_results: BTreeMap<String, EarlyResult>,
+    /// Whether an event of a known type has been read.
+    has_begun: bool,
+}
+
+/// The record of a result that came before its call.
+struct EarlyResult {
+    place: TracePosition,
+    json: String,
+}
+
+impl FormatReader for MessageReader {
+    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
+        let event: Event = parse(json)?;
+        let event_type = event.r#type.text_or_empty();
+        let is_message = matches!(&*event_type, "user" | "assistant");
+        if is_message && event.message.is_unusable_object() {
+            recorder.note_unusable("message");
+        }
+        if event.parent_tool_use_id.is_unusable_text() {
+            recorder.note_unusable("parent_tool_use_id");
+        }
+
+        if let Some(parent) = event.parent_tool_use_id.string() {
+            recorder.attribute_to_subagent(parent);
+        } else if is_message {
+            self.attribute_sidechain(&event, recorder);
+        }
+        if recorder.trace().cwd.is_none() {
+            recorder.note_session(event.session_id().string(), event.cwd.string());
+        }
+
+        match &*event_type {
+            "assistant" => self.read_assistant_message(event, recorder),
+            "user" => self.read_user_message(event, json, recorder),
+            "result" => self.read_closing_event(&event, recorder),
+            "system" => self.read_system_event(&event, recorder),
+            "attachment" => self.read_attachment(&event.attachment.object(), recorder),
+            // Claude Code keeps a copy of what it sent to the model in these.
+            "api-request-blob" => return Some(RecordKind::Unknown),
+            // A row of an unknown type that holds the model's words may be a call or the answer.
+            _ if event.has_assistant_message() => recorder.note_unusable("type"),
+            _ => return Some(RecordKind::Unknown),
+        }
+        self.has_begun = true;
+        Some(RecordKind::Known)
+    }
+
+    fn finish(&mut self, recorder: &mut Recorder<'_>) {
+        for result in self.early_results.values() {
+            recorder.note_unpaired(result.place);
+        }
+        self.tasks.finish(recorder);
+    }
+}
+
+impl MessageReader {
+    /// A reader for one file in that dialect.
+    pub fn new(dialect: MessageDialect) -> Self {
+        Self {
+            dialect,
+            tasks: BackgroundTasks::default(),
+            user_shell: UserShell::default(),
+            open_skill: None,
+            is_sidechain_file: None,
+            early_results: BTreeMap::new(),
+            has_begun: false,
+        }
+    }
+
+    fn is_session(&self) -> bool {
+        self.dialect.kind == FormatKind::Session
+    }
+
+    /// Puts a sidechain's message down to a sub-agent, unless the whole file is that sub-agent's.
+    fn attribute_sidechain(&mut self, event: &Event<'_>, recorder: &mut Recorder<'_>) {
+        let is_sidechain = event.is_sidechain.is_true();
+        let is_sidechain_file = *self.is_sidechain_file.get_or_insert(is_sidechain);
+        if is_sidechain && !is_sidechain_file {
+            recorder.attribute_to_subagent("sidechain".to_owned());
+        }
+    }
+
+    fn read_assistant_message(&mut self, event: Event<'_>, recorder: &mut Recorder<'_>) {
+        self.open_skill = None;
+        if event.is_api_error() {
+            recorder.fail_run();
+            return;
+        }
+        let message = event.message.object();
+        if message.model.text_or_empty() == "<synthetic>" {
+            return;
+        }
+
+        let blocks = blocks(message.content, recorder);
+        if let Some(on_message) = self.dialect.on_message_without_call
+            && !blocks.iter().any(Block::is_call)
+        {
+            let text = blocks.first().and_then(|block| block.text.text()).unwrap_or_default();
+            on_message(&message.id.text_or_empty(), &text, recorder);
+            return;
+        }
+
+        let turn_id = event.turn_id.text().or_else(|| message.id.text());
+        let is_new_turn = recorder.start_turn(turn_id.as_deref());
+        if self.is_session() {
+            recorder.set_turn_usage(usage(message.usage, self.dialect.cached_tokens));
+        }
+
+        for (position, block) in blocks.iter().enumerate() {
+            if block.is_call() {
+                self.read_call(block, event.cwd, recorder);
+                continue;
+            }
+            let Some(text) = block.text.text() else {
+                continue;
+            };
+            if is_new_turn && position == 0 {
+                recorder.set_answer(&text);
+            } else {
+                recorder.extend_answer("\n", &text);
+            }
+            // A session has no closing event, so any text may be its end.
+            if self.is_session() {
+                recorder.complete_run();
+            }
+        }
+    }
+
+    fn read_call(&mut self, block: &Block<'_>, cwd: Field<'_>, recorder: &mut Recorder<'_>) {
+        let id = recorder.required_text(block.id, "id");
+        let tool = block.name.text_or_empty();
+        let call = recorder.add_call(NewCall {
+            id: &id,
+            tool: &tool,
+            action: tools::action(&tool, block.input.json()),
+            cwd: cwd.string(),
+        });
+        // A stream has the events of its sub-agents among its own.
+        if !self.is_session() {
+            recorder.mark_followed(call);
+        }
+        self.read_early_result(&id, recorder);
+    }
+
+    /// Records the result of the call that was just made, if its record came first.
+    fn read_early_result(&mut self, id: &str, recorder: &mut Recorder<'_>) {
+        let Some(result) = self.early_results.remove(id) else {
+            return;
+        };
+        let event: Event = parse(&result.json).unwrap_or_default();
+        let details = event.details();
+        let blocks = event.message.object().content.list();
+        if let Some(block) = blocks.into_iter().find(|block| block.tool_use_id.text_or_empty() == id) {
+            self.read_result(block, details, recorder);
+        }
+    }
+
+    /// Reads a message of the user, which holds results or text. `json` is the text of `event`.
+    fn read_user_message(&mut self, event: Event<'_>, json: &str, recorder: &mut Recorder<'_>) {
+        // A summary retells the session, and may quote its commands and notifications.
+        if event.is_compact_summary.is_true() {
+            return;
+        }
+        let details = event.details();
+        let blocks = blocks(event.message.object().content, recorder);
+        let (results, others): (Vec<_>, Vec<_>) = blocks.into_iter().partition(Block::is_result);
+
+        for block in results {
+            let id = block.tool_use_id.text_or_empty();
+            if self.should_wait_for_call(&id, recorder) {
+                let result = EarlyResult {
+                    place: recorder.place(),
+                    json: json.to_owned(),
+                };
+                self.early_results.insert(id.into_owned(), result);
+            } else {
+                self.read_result(block, details, recorder);
+            }
+        }
+
+        if others.is_empty() {
+            return;
+        }
+        let text = join_lines(others.iter().filter_map(|block| block.text.text()));
+        let is_user_command = self.is_session() && self.user_shell.read(&text, event.cwd, recorder);
+        if !is_user_command {
+            self.read_user_text(&text, recorder);
+        }
+    }
+
+    fn should_wait_for_call(&self, id: &str, recorder: &Recorder<'_>) -> bool {
+        self.is_session()
+            && self.early_results.len() < MAX_EARLY_RESULTS
+            && !recorder.awaits_result(id)
+            && !self.early_results.contains_key(id)
+    }
+
+    fn read_result(&mut self, block: Block<'_>, event_details: Field<'_>, recorder: &mut Recorder<'_>) {
+        let id = block.tool_use_id.text_or_empty();
+        let Some(call) = recorder.pair_result(&id) else {
+            return;
+        };
+        let details = match self.dialect.details {
+            DetailsPlace::Event => event_details,
+            DetailsPlace::Block => block.meta,
+        };
+        let flag = ErrorFlag::from_field(block.is_error);
+        let content = recorder.required_content(block.content, "content");
+        let result = ToolResult::new(call, content, flag, details, recorder);
+
+        if let Some(task) = (self.dialect.on_result)(result, recorder) {
+            self.tasks.start(task, call);
+            return;
+        }
+        match recorder.action(call) {
+            CallAction::Skill { .. } => self.open_skill = Some(call),
+            // A stream leaves out a sub-agent's last words, which are this result.
+            CallAction::Delegate { .. } if flag == ErrorFlag::Clear => recorder.deliver_results(&Some(id.into_owned())),
+            _ => {}
+        }
+    }
+
+    fn read_user_text(&mut self, text: &str, recorder: &mut Recorder<'_>) {
+        recorder.note_user_action();
+        if let Some(skill) = self.open_skill {
+            recorder.add_output(skill, &ResultText::plain(text));
+        }
+        self.tasks.read_notifications(text, recorder);
+    }
+
+    fn read_system_event(&mut self, event: &Event<'_>, recorder: &mut Recorder<'_>) {
+        if event.subtype.text_or_empty() == "task_notification" {
+            let task = event.task_id.text_or_empty();
+            let status = event.status.text_or_empty();
+            self.tasks.end(&task, &status, &event.summary.text_or_empty(), recorder);
+        }
+    }
+
+    fn read_attachment(&mut self, attachment: &Attachment<'_>, recorder: &mut Recorder<'_>) {
+        match &*attachment.r#type.text_or_empty() {
+            "max_turns_reached" => recorder.fail_run(),
+            "queued_command" => self.read_user_text(&attachment.prompt.text_or_empty(), recorder),
+            _ => {}
+        }
+    }
+
+    fn read_closing_event(&self, event: &Event<'_>, recorder: &mut Recorder<'_>) {
+        if !self.has_begun {
+            recorder.mark_result_only();
+        }
+        recorder.add_usage(usage(event.usage, self.dialect.cached_tokens));
+        if let Some(answer) = recorder.answer_mut() {
+            let structured = event.structured_output.json();
+            answer.text = event.result.text_or_empty().into_owned();
+            answer.structured = structured.map(|json| without_lone_surrogates(json).into_owned());
+        }
+
+        let is_success = !event.subtype.is_present() || event.subtype.text_or_empty() == "success";
+        if is_success && ErrorFlag::from_field(event.is_error) == ErrorFlag::Clear {
+            recorder.complete_run();
+        } else {
+            recorder.fail_run();
+        }
+    }
+}
+
+/// The blocks of a message. A string is one block of text.
+fn blocks<'a>(content: EventPart<'a, Block<'a>>, recorder: &mut Recorder<'_>) -> Vec<Block<'a>> {
+    match content {
+        EventPart::Other(text) if !text.is_present() => Vec::new(),
+        EventPart::Other(text) if !text.is_unusable_text() => vec![Block {
+            text,
+            ..Block::default()
+        }],
+        EventPart::List(blocks) => {
+            if blocks.iter().any(Block::is_unusable) {
+                recorder.note_unusable("content");
+            }
+            blocks
+        }
+        EventPart::Other(_) | EventPart::Object(_) => {
+            recorder.note_unusable("content");
+            Vec::new()
+        }
+    }
+}

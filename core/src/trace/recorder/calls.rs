@@ -1,0 +1,201 @@
+//! Recording calls and their results. A call is known by its index in [`Trace::calls`](crate::trace::Trace).
+
+use super::Recorder;
+use crate::base::blocks::has;
+use crate::trace::{Call, CallAction, CallStatus, ResultText, TracePosition};
+
+/// The name under which a command of the user's is listed among the calls.
+const USER_SHELL: &str = "user_shell";
+
+/// What is known of a call when it is made.
+pub struct NewCall<'a> {
+    pub id: &'a str,
+    /// The agent's own name for the tool.
+    pub tool: &'a str,
+    pub action: CallAction,
+    /// Where its relative paths start, if the record says so.
+    pub cwd: Option<String>,
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CallOutcome {
+    Succeeded,
+    Failed,
+    /// It was refused, so it did not run.
+    Blocked,
+    /// The record does not show how it ended.
+    Unconfirmed,
+    /// It is a command that ended with this exit code.
+    Exited(i32),
+    /// It was left running.
+    Running,
+}
+
+impl CallOutcome {
+    /// The outcome of an error with this text: a refusal if it has one of these lower-case phrases, or else a failure.
+    pub fn from_error(text: &str, refusals: &[&str]) -> Self {
+        let text = text.to_ascii_lowercase();
+        if refusals.iter().any(|phrase| has(&text, phrase)) {
+            Self::Blocked
+        } else {
+            Self::Failed
+        }
+    }
+
+    /// The outcome of a command that has ended, which is unconfirmed without its exit code.
+    pub fn from_exit_code(code: Option<i32>) -> Self {
+        code.map_or(Self::Unconfirmed, Self::Exited)
+    }
+
+    fn status(self) -> CallStatus {
+        match self {
+            Self::Succeeded | Self::Exited(0) => CallStatus::Succeeded,
+            Self::Failed | Self::Exited(_) => CallStatus::Failed,
+            Self::Blocked => CallStatus::Blocked,
+            Self::Unconfirmed | Self::Running => CallStatus::Unconfirmed,
+        }
+    }
+
+    fn exit_code(self) -> Option<i32> {
+        match self {
+            Self::Exited(code) => Some(code),
+            _ => None,
+        }
+    }
+}
+
+impl Recorder<'_> {
+    /// Records a call that its result will name by its id, and returns its index.
+    pub fn add_call(&mut self, call: NewCall<'_>) -> usize {
+        let key = (self.speaker.clone(), call.id.to_owned());
+        self.unanswered.entry(key).or_default().push(self.trace.calls.len());
+        self.add_call_at(self.place, call)
+    }
+
+    /// Records a call that was made at `called`, and whose result the format's reader pairs itself. Returns its index.
+    pub fn add_call_at(&mut self, called: TracePosition, call: NewCall<'_>) -> usize {
+        self.resume_run();
+        if self.is_main_agent() {
+            self.trace.answer = None;
+        }
+        if call.tool.is_empty() {
+            self.note_unusable("name");
+        }
+        self.push_call(called, call)
+    }
+
+    /// Records a command that the user ran, and returns its index. The agent's last answer still stands.
+    pub fn add_user_command(&mut self, id: &str, action: CallAction, cwd: Option<String>) -> usize {
+        self.note_user_action();
+        let tool = USER_SHELL;
+        let index = self.push_call(self.place, NewCall { id, tool, action, cwd });
+        if let Some(call) = self.call_mut(index) {
+            call.is_by_user = true;
+        }
+        index
+    }
+
+    /// The one unanswered call that a result with this id answers. If there is none, the result is noted as unpaired.
+    pub fn pair_result(&mut self, id: &str) -> Option<usize> {
+        self.resume_run();
+        let key = (self.speaker.clone(), id.to_owned());
+        if let Some(&[index]) = self.unanswered.get(&key).map(Vec::as_slice) {
+            self.unanswered.remove(&key);
+            return Some(index);
+        }
+        self.note_unpaired(self.place);
+        None
+    }
+
+    /// Whether a call with this id lacks its result.
+    pub fn awaits_result(&self, id: &str) -> bool {
+        self.unanswered.contains_key(&(self.speaker.clone(), id.to_owned()))
+    }
+
+    /// Notes that the result at `place` answers no call.
+    pub fn note_unpaired(&mut self, place: TracePosition) {
+        self.trace.unpaired.push(place);
+    }
+
+    /// Records how a call ended, and shows its text to the observer.
+    pub fn add_result(&mut self, index: usize, outcome: CallOutcome, output: &ResultText<'_>) {
+        self.set_outcome(index, outcome);
+        self.add_output(index, output);
+    }
+
+    /// Records how a call ended, in place of any earlier outcome.
+    pub fn set_outcome(&mut self, index: usize, outcome: CallOutcome) {
+        let Some(call) = self.trace.calls.get_mut(index) else {
+            return;
+        };
+        call.status = outcome.status();
+        call.exit_code = outcome.exit_code();
+        call.running = outcome == CallOutcome::Running;
+        call.answered = Some(self.place);
+    }
+
+    /// Shows some text of a call's result to the observer. The model has not got it until its next turn.
+    pub fn add_output(&mut self, index: usize, output: &ResultText<'_>) {
+        let Some(call) = self.trace.calls.get_mut(index) else {
+            return;
+        };
+        call.delivered = false;
+        let turn = self.turns.entry(call.subagent.clone()).or_default();
+        turn.undelivered.push(index);
+        self.observer.output(&self.trace, index, output);
+    }
+
+    /// Notes that the trace has the calls of the sub-agent that this call started, if it started one.
+    pub fn mark_followed(&mut self, index: usize) {
+        if let Some(call) = self.call_mut(index)
+            && let CallAction::Delegate { followed } = &mut call.action
+        {
+            *followed = true;
+        }
+    }
+
+    /// Whether the observer has a use for the text of that call's result.
+    pub fn wants_text(&self, index: usize) -> bool {
+        let is_harmless = matches!(self.action(index), CallAction::Harmless { .. });
+        !is_harmless || self.observer.displays_results()
+    }
+
+    /// What that call does.
+    pub fn action(&self, index: usize) -> &CallAction {
+        match self.call(index) {
+            Some(call) => &call.action,
+            None => &CallAction::Other { path: None },
+        }
+    }
+
+    /// The call with that index.
+    pub fn call(&self, index: usize) -> Option<&Call> {
+        self.trace.calls.get(index)
+    }
+
+    /// The call with that index, to add what only its result tells.
+    pub fn call_mut(&mut self, index: usize) -> Option<&mut Call> {
+        self.trace.calls.get_mut(index)
+    }
+
+    fn push_call(&mut self, called: TracePosition, call: NewCall<'_>) -> usize {
+        let index = self.trace.calls.len();
+        self.trace.calls.push(Call {
+            id: call.id.to_owned(),
+            tool: call.tool.to_owned(),
+            action: call.action,
+            cwd: call.cwd,
+            subagent: self.speaker.clone(),
+            is_by_user: false,
+            called,
+            answered: None,
+            status: CallStatus::Unconfirmed,
+            exit_code: None,
+            running: false,
+            output_file: None,
+            delivered: false,
+        });
+        index
+    }
+}
