@@ -21,6 +21,8 @@ pub mod report;
 mod review;
 mod summary;
 mod task;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod verification;
 
