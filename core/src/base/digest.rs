@@ -9,15 +9,26 @@ use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 use crate::{invalid, json_string};
 
-/// Written as `sha256:` and 64 lower-case hex digits.
+/// A SHA-256 digest. It is written as `sha256:` and 64 lower-case hex digits.
+///
+/// ```
+/// use agentkit_core::base::digest::Digest;
+/// use agentkit_core::base::json::json;
+///
+/// // The digest of JSON depends on its value, and not on the order of its keys.
+/// let digest = Digest::of_json(&json!({"b": 1, "a": 2}));
+/// assert_eq!(digest, Digest::of_bytes(br#"{"a":2,"b":1}"#));
+/// assert_eq!(digest.to_string().parse(), Ok(digest));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "schema", derive(ts_rs::TS), ts(type = "string"))]
 pub struct Digest(pub [u8; 32]);
 
 impl Digest {
-    /// Stands in a typed envelope's seal until its real digest is known.
+    /// A placeholder for the seal of a typed envelope whose real digest is not known yet.
     pub const PENDING: Self = Self([0; 32]);
 
+    /// The digest of these bytes.
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self::of_parts(&[bytes])
     }
@@ -26,10 +37,11 @@ impl Digest {
     pub fn of_parts(parts: &[&[u8]]) -> Self {
         let mut hasher = Sha256::new();
         // Node swaps in optimised code only between calls, so one long call would stay slow to its end.
-        parts
-            .iter()
-            .flat_map(|part| part.chunks(16 * 1024))
-            .for_each(|chunk| hasher.update(chunk));
+        for part in parts {
+            for chunk in part.chunks(16 * 1024) {
+                hasher.update(chunk);
+            }
+        }
         Self(hasher.finalize().into())
     }
 
@@ -38,6 +50,7 @@ impl Digest {
         Self::of_bytes(&json::canonical(value))
     }
 
+    /// The 64 hex digits, without `sha256:`.
     pub fn hex(&self) -> String {
         hex::encode(self.0)
     }
@@ -47,7 +60,8 @@ impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A ledger's state holds thousands of these, so it is spelled in place and written at once.
         let mut text = *b"sha256:0000000000000000000000000000000000000000000000000000000000000000";
-        hex::encode_to_slice(self.0, text.last_chunk_mut::<64>().ok_or(fmt::Error)?).map_err(|_| fmt::Error)?;
+        let digits = text.last_chunk_mut::<64>().ok_or(fmt::Error)?;
+        hex::encode_to_slice(self.0, digits).map_err(|_| fmt::Error)?;
         formatter.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
     }
 }
@@ -63,20 +77,36 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let mut bytes = [0; 32];
-        match text.strip_prefix("sha256:") {
-            Some(digits) if is_lower_hex(digits) && hex::decode_to_slice(digits, &mut bytes).is_ok() => Ok(Self(bytes)),
-            _ => Err(invalid!("must be `sha256:` and 64 lower-case hex digits")),
+        if let Some(digits) = text.strip_prefix("sha256:")
+            && is_lower_hex(digits)
+            && hex::decode_to_slice(digits, &mut bytes).is_ok()
+        {
+            return Ok(Self(bytes));
         }
+        Err(invalid!("must be `sha256:` and 64 lower-case hex digits"))
     }
 }
 
 json_string!(Digest, { "pattern": "^sha256:[0-9a-f]{64}$" });
 
+/// Whether `text` holds nothing but `0` to `9` and `a` to `f`.
 pub fn is_lower_hex(text: &str) -> bool {
     text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
-/// The key under which an object holds the digest of all its other keys.
+/// The key under which a JSON object, the *envelope*, holds the digest of all its other keys.
+///
+/// ```
+/// use agentkit_core::base::digest::Seal;
+/// use agentkit_core::base::json::json;
+///
+/// let seal = Seal("report_digest");
+/// let mut report = seal.applied(json!({"passed": false}));
+/// assert!(seal.check(&report).is_ok());
+///
+/// report["passed"] = json!(true);
+/// assert!(seal.check(&report).is_err());
+/// ```
 #[derive(Clone, Copy)]
 pub struct Seal(pub &'static str);
 
@@ -95,21 +125,22 @@ impl Seal {
         digest
     }
 
+    /// The envelope with the key set.
     pub fn applied(self, mut envelope: Value) -> Value {
         self.apply(&mut envelope);
         envelope
     }
 
-    /// The digest, if the key holds the right one.
+    /// The envelope's digest, if the key holds the right one.
     pub fn check(self, envelope: &Value) -> Result<Digest, Invalid> {
+        let key = self.0;
         let digest = self.digest(envelope);
-        match envelope.get(self.0) {
+        match envelope.get(key) {
             Some(Value::String(written)) if *written == digest.to_string() => Ok(digest),
             Some(_) => Err(invalid!(
-                "{} does not match the content: it was changed after it was sealed",
-                self.0
+                "{key} does not match the content: it was changed after it was sealed"
             )),
-            None => Err(invalid!("{} is missing: it has not been sealed", self.0)),
+            None => Err(invalid!("{key} is missing: it has not been sealed")),
         }
     }
 }

@@ -9,7 +9,24 @@ use crate::base::digest::Seal;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, decode, decode_all};
 
-/// For documents whose unknown keys must survive or be digested. It reads as `T`, and is written as it came.
+/// A typed value with the JSON that it came from, for documents whose unknown keys must survive or be digested.
+///
+/// It reads as `T`, and is written as it came.
+///
+/// ```
+/// use agentkit_core::base::document::Document;
+/// use agentkit_core::base::json::{self, json};
+///
+/// #[derive(serde::Deserialize)]
+/// struct Task {
+///     objective: String,
+/// }
+///
+/// let written = json!({"objective": "Add", "team": "billing"});
+/// let task = Document::<Task>::read(written.clone()).unwrap();
+/// assert_eq!(task.objective, "Add");
+/// assert_eq!(json::to_value(&task), written);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Document<T> {
     typed: T,
@@ -33,22 +50,36 @@ impl<T: DeserializeOwned> Document<T> {
         })
     }
 
-    /// Decodes `json` if it is rightly sealed, keeps `rules` and has no `known` breach. Otherwise names all that is wrong.
+    /// Decodes `json` if it keeps `rules`, the caller knows of no breach, and its seal, if it has one, is right.
+    /// Otherwise it names all that is wrong.
     pub fn sealed(
         json: Value,
         seal: Seal,
         rules: fn(&Self) -> Vec<Invalid>,
         known: Vec<Invalid>,
     ) -> Result<Self, Vec<Invalid>> {
-        let broken_seal = json.get(seal.0).and_then(|_| seal.check(&json).err());
-        let document = Self::new(json);
-        let mut breaches = document.as_ref().map_or_else(Vec::clone, rules);
-        breaches.extend(known.into_iter().chain(broken_seal));
-        document.ok().filter(|_| breaches.is_empty()).ok_or(breaches)
+        let broken_seal = match json.get(seal.0) {
+            Some(_) => seal.check(&json).err(),
+            None => None,
+        };
+        let other_breaches = known.into_iter().chain(broken_seal);
+
+        let document = match Self::new(json) {
+            Ok(document) => document,
+            Err(faults) => return Err(faults.into_iter().chain(other_breaches).collect()),
+        };
+        let mut breaches = rules(&document);
+        breaches.extend(other_breaches);
+        if breaches.is_empty() {
+            Ok(document)
+        } else {
+            Err(breaches)
+        }
     }
 }
 
 impl<T: Serialize> Document<T> {
+    /// The document that says just what `typed` does.
     pub fn from_typed(typed: T) -> Self {
         Self {
             json: json::to_value(&typed),
@@ -58,6 +89,7 @@ impl<T: Serialize> Document<T> {
 }
 
 impl<T> Document<T> {
+    /// The whole document as it was written.
     pub fn json(&self) -> &Value {
         &self.json
     }

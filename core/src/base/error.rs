@@ -22,6 +22,7 @@ pub enum InvalidKind {
 }
 
 impl Invalid {
+    /// An error of no particular kind, with no hint.
     pub fn new(message: impl fmt::Display) -> Self {
         Self {
             kind: InvalidKind::Other,
@@ -36,6 +37,7 @@ impl Invalid {
         Self::new(texts.join("; "))
     }
 
+    /// Sets the kind, in place of any earlier one.
     pub fn with_kind(mut self, kind: InvalidKind) -> Self {
         self.kind = kind;
         self
@@ -53,6 +55,7 @@ impl Invalid {
         self
     }
 
+    /// Which rule was broken.
     pub fn kind(&self) -> InvalidKind {
         self.kind
     }
@@ -62,6 +65,7 @@ impl Invalid {
         &self.message
     }
 
+    /// The next step, if one is known.
     pub fn hint(&self) -> Option<&str> {
         self.hint.as_deref()
     }

@@ -11,12 +11,13 @@ pub trait Folder {
     /// The bytes of a file that, with links followed, lies inside the folder.
     fn read(&self, path: &SafePath) -> Result<Vec<u8>, Invalid>;
 
+    /// The digest of a file, which a folder on a disk can compute without holding the file in memory.
     fn digest(&self, path: &SafePath) -> Result<Digest, Invalid> {
         Ok(Digest::of_bytes(&self.read(path)?))
     }
 }
 
-/// What an audit found.
+/// What an audit found to be wrong with a folder.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Damage {
     /// Something that should be there cannot be had.
@@ -32,16 +33,20 @@ impl From<Invalid> for Damage {
 }
 
 impl From<Damage> for Invalid {
-    fn from((Damage::Unavailable(problem) | Damage::Altered(problem)): Damage) -> Self {
-        problem
+    fn from(damage: Damage) -> Self {
+        match damage {
+            Damage::Unavailable(problem) | Damage::Altered(problem) => problem,
+        }
     }
 }
 
 impl dyn Folder + '_ {
+    /// Like [`Folder::read`], for a path that has not been checked yet.
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Invalid> {
         self.read(&path.parse()?)
     }
 
+    /// The text of a file. Bytes that are not UTF-8 become replacement characters.
     pub fn text(&self, path: &str) -> Result<String, Invalid> {
         // Text that is sound is not copied.
         match String::from_utf8(self.bytes(path)?) {
@@ -50,11 +55,11 @@ impl dyn Folder + '_ {
         }
     }
 
+    /// The JSON in a file.
     pub fn json(&self, path: &str) -> Result<Value, Damage> {
         let at_path = |problem: Invalid| problem.within(path);
-        let bytes = self
-            .read(&path.parse().map_err(at_path)?)
-            .map_err(Damage::Unavailable)?;
+        let safe_path = path.parse().map_err(at_path)?;
+        let bytes = self.read(&safe_path).map_err(Damage::Unavailable)?;
         Ok(json::parse_stored(&bytes).map_err(at_path)?)
     }
 

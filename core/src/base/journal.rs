@@ -15,11 +15,16 @@ use crate::base::state_protocol::StateProtocol;
 use crate::base::time::Timestamp;
 use crate::{invalid, require};
 
+/// The name of the journal in a state's folder.
 pub const FILE: &str = "events.ndjson";
-/// The last state, which the journal can always give again.
+/// The name of the file that holds the last state, which the journal can always give again.
 pub const CACHE: &str = "snapshot.json";
 
 const SEAL: Seal = Seal("event_digest");
+/// How much of a canonical line its seal takes, with the brace before it and the comma after it.
+const SEAL_BYTES: usize = r#"{"event_digest":"sha256:","#.len() + 64;
+
+/// The `schema_version` of the events that we write.
 const FORMAT: u64 = 2;
 const FORMAT_OF_THE_ORIGINAL: u64 = 1;
 
@@ -36,6 +41,35 @@ pub trait Journaled: Serialize + DeserializeOwned {
 }
 
 /// A sound journal, and the state that it gives.
+///
+/// ```
+/// use agentkit_core::base::error::Invalid;
+/// use agentkit_core::base::journal::{Journal, Journaled};
+/// use agentkit_core::base::time::Timestamp;
+///
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct Total(u64);
+///
+/// impl Journaled for Total {
+///     type Update = u64;
+///
+///     fn apply(&mut self, amount: u64, _revision: u64, _at: Timestamp) -> Result<(), Invalid> {
+///         self.0 += amount;
+///         Ok(())
+///     }
+///
+///     fn kind(&self, _amount: &u64) -> String {
+///         "added".into()
+///     }
+/// }
+///
+/// let now = Timestamp::from_millis(0);
+/// let mut file = Journal::begin(&Total(1), now);
+/// let line = Journal::<Total>::read(&file)?.record(&2, now)?;
+/// file.extend(line);
+/// assert_eq!(Journal::<Total>::read(&file)?.state.0, 3);
+/// # Ok::<(), Invalid>(())
+/// ```
 pub struct Journal<S> {
     pub state: S,
     revision: u64,
@@ -47,6 +81,7 @@ pub struct Journal<S> {
     continued_by: Option<Digest>,
 }
 
+/// One line of a journal.
 #[derive(Deserialize)]
 struct Event<'a, U> {
     schema_version: u64,
@@ -72,20 +107,24 @@ impl<S: Journaled> Journal<S> {
     /// The first line of a journal.
     pub fn begin(state: &S, at: Timestamp) -> Vec<u8> {
         let content = json!({"state_protocol": StateProtocol::CURRENT, "snapshot": state});
-        line(0, "initialized", at, None, content)
+        event_line(0, "initialized", at, None, content)
     }
 
     /// Checks the chain and replays it. Whatever follows the last LF is a torn write, and is left out.
     pub fn read(bytes: &[u8]) -> Result<Self, Invalid> {
-        let (mut replay, mut events, mut last_event) = (Replay::Nothing, 0, None);
+        let mut replay = Replay::Nothing;
+        let mut events = 0;
+        let mut last_event = None;
         let mut protocol = StateProtocol::ORIGINAL;
-        for (index, line) in lines(bytes) {
+        for (index, line) in whole_lines(bytes) {
             let at_line = |problem: Invalid| problem.within(format_args!("line {}", index + 1));
             let event = Event::read(line, events, last_event).map_err(at_line)?;
             if events == 0 {
                 protocol = event.protocol();
             }
-            (events, last_event) = (events + 1, Some(event.event_digest));
+            events += 1;
+            last_event = Some(event.event_digest);
+
             match (event.snapshot, event.update) {
                 (Some(snapshot), None) => replay = Replay::Snapshot(snapshot),
                 (None, Some(update)) => {
@@ -98,10 +137,11 @@ impl<S: Journaled> Journal<S> {
                 _ => return Err(at_line(invalid!("an event holds either a snapshot or an update"))),
             }
         }
+
         let last_event = last_event.ok_or_else(|| invalid!("it holds no event"))?;
-        let (state, length) = (replay.into_state()?, whole_length(bytes));
+        let length = length_of_whole_lines(bytes);
         Ok(Self {
-            state,
+            state: replay.into_state()?,
             revision: events - 1,
             last_event,
             length,
@@ -118,15 +158,16 @@ impl<S: Journaled> Journal<S> {
             Some(build) => json!({"continued_by": build, "update": update}),
             None => json!({"update": update}),
         };
-        let line = line(revision, &self.state.kind(update), at, Some(self.last_event), content);
+        let line = event_line(revision, &self.state.kind(update), at, Some(self.last_event), content);
+
         // The state comes from the line itself, so that it is exactly what a replay will give.
         let event = Event::read(line.trim_ascii_end(), revision, Some(self.last_event))?;
-        self.state.apply(
-            event.update.ok_or_else(|| invalid!("the update is empty"))?,
-            revision,
-            at,
-        )?;
-        (self.revision, self.last_event, self.length) = (revision, event.event_digest, self.length + line.len());
+        let stored_update = event.update.ok_or_else(|| invalid!("the update is empty"))?;
+        self.state.apply(stored_update, revision, at)?;
+
+        self.revision = revision;
+        self.last_event = event.event_digest;
+        self.length += line.len();
         Ok(line)
     }
 
@@ -140,6 +181,7 @@ impl<S: Journaled> Journal<S> {
         self.protocol
     }
 
+    /// The number of the last event. The first is 0.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -149,7 +191,7 @@ impl<S: Journaled> Journal<S> {
         self.length
     }
 
-    /// Whether a part of a line follows them. It must be cut off before another is appended.
+    /// Whether a part of a line follows the whole ones. It must be cut off before another is appended.
     pub fn has_torn_tail(&self) -> bool {
         self.has_torn_tail
     }
@@ -170,15 +212,18 @@ impl<S: Journaled> Journal<S> {
 
     /// Whether a crash left something that the next write will repair: a torn tail, or a cache of another state.
     pub fn needs_recovery(&self, cache: &[u8]) -> bool {
-        self.has_torn_tail || !self.matches(cache)
+        self.has_torn_tail || !self.agrees_with(cache)
     }
 
-    fn matches(&self, cache: &[u8]) -> bool {
-        cache == json::pretty(&self.state).as_bytes()
-            || json::parse_stored(cache).is_ok_and(|cache| json::equal(&cache, &json::to_value(&self.state)))
+    /// Whether the cache holds the state, in our own spelling or in any other.
+    fn agrees_with(&self, cache: &[u8]) -> bool {
+        if cache == json::pretty(&self.state).as_bytes() {
+            return true;
+        }
+        json::parse_stored(cache).is_ok_and(|cached| json::equal(&cached, &json::to_value(&self.state)))
     }
 
-    /// A cache is written after its event, so one that is ahead shows that events were lost.
+    /// Whether the cache is ahead of the journal. A cache is written after its event, so that shows a loss.
     pub fn has_lost_events(&self, cache: &[u8]) -> bool {
         // Indented by two, only the top level's key begins a line so. That spares parsing the whole of a sound cache.
         let in_step = format!("\n  \"revision\": {},\n", self.revision);
@@ -189,27 +234,32 @@ impl<S: Journaled> Journal<S> {
 
 /// The digest of a whole event, by which a reflection cites it.
 pub fn digest_of_event(journal: &[u8], revision: u64) -> Result<Digest, Invalid> {
-    let (_, line) = (lines(journal).skip(revision.try_into().unwrap_or(usize::MAX)))
+    // Each revision before it takes a line, so those lines need no parsing.
+    let earlier_lines = usize::try_from(revision).unwrap_or(usize::MAX);
+    let (_, line) = whole_lines(journal)
+        .skip(earlier_lines)
         .find(|(_, line)| revision_of(line) == Some(revision))
         .ok_or_else(|| invalid!("the journal has no revision {revision}"))?;
     Ok(Digest::of_json(&read_leniently(line)?))
 }
 
 impl<'a, U: DeserializeOwned> Event<'a, U> {
+    /// Reads a line, and refuses it unless it is rightly sealed, has this `revision` and follows the event `previous`.
     fn read(line: &'a [u8], revision: u64, previous: Option<Digest>) -> Result<Self, Invalid> {
         let text = simdutf8::basic::from_utf8(line).map_err(|_| invalid!("it is not UTF-8"))?;
         let event: Self = serde_json::from_str(text).map_err(|error| invalid!("it is no event: {error}"))?;
         require!(
             event.schema_version <= FORMAT,
-            "a later version of agentkit wrote it; upgrade to read it"
+            "a later version of agentkit wrote it",
+            hint = "upgrade to read it"
         );
-        // A canonical line starts with its seal, and the rest of it is what was digested.
-        let rest = line
-            .get(r#"{"event_digest":"sha256:","#.len() + 64..)
-            .unwrap_or_default();
-        if Digest::of_parts(&[b"{", rest]) != event.event_digest {
+
+        // A canonical line starts with its seal, and the rest of it is what was digested. Any other must be parsed.
+        let after_seal = line.get(SEAL_BYTES..).unwrap_or_default();
+        if Digest::of_parts(&[b"{", after_seal]) != event.event_digest {
             SEAL.check(&json::parse_stored(line)?)?;
         }
+
         require!(
             event.revision == revision && event.previous_event_digest == previous,
             "it does not follow the line before it: events were removed, repeated or reordered"
@@ -238,7 +288,8 @@ impl<S: DeserializeOwned> Replay<'_, S> {
     }
 }
 
-fn line(revision: u64, kind: &str, at: Timestamp, previous: Option<Digest>, content: Value) -> Vec<u8> {
+/// The sealed line of an event, with its LF.
+fn event_line(revision: u64, kind: &str, at: Timestamp, previous: Option<Digest>, content: Value) -> Vec<u8> {
     let header = json!({
         "schema_version": FORMAT,
         "revision": revision,
@@ -251,33 +302,32 @@ fn line(revision: u64, kind: &str, at: Timestamp, previous: Option<Digest>, cont
     line
 }
 
-fn whole_length(journal: &[u8]) -> usize {
+fn length_of_whole_lines(journal: &[u8]) -> usize {
     memchr::memrchr(b'\n', journal).map_or(0, |end| end + 1)
 }
 
 /// The whole lines that are not blank, with their indexes.
-fn lines(journal: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+fn whole_lines(journal: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut start = 0;
     let lines = memchr::memchr_iter(b'\n', journal).map(move |end| {
-        journal
-            .get(std::mem::replace(&mut start, end + 1)..end)
-            .unwrap_or_default()
-            .trim_ascii()
+        let line = journal.get(start..end).unwrap_or_default();
+        start = end + 1;
+        line.trim_ascii()
     });
     lines.enumerate().filter(|(_, line)| !line.is_empty())
 }
 
+/// The `revision` of an event or of a cache, if it has one.
 fn revision_of(json: &[u8]) -> Option<u64> {
     #[derive(Deserialize)]
-    struct Revised {
+    struct WithRevision {
         revision: u64,
     }
-    serde_json::from_slice::<Revised>(json)
-        .ok()
-        .map(|revised| revised.revision)
+    let found: WithRevision = serde_json::from_slice(json).ok()?;
+    Some(found.revision)
 }
 
-/// An event may nest deeper than an input may.
+/// Parses a line with no limit of our own, since an event may nest deeper than an input may.
 fn read_leniently(line: &[u8]) -> Result<Value, Invalid> {
     serde_json::from_slice(line).map_err(|error| invalid!("the journal holds a line that is not JSON: {error}"))
 }

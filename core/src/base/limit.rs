@@ -9,6 +9,14 @@ const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
 /// The most that something may weigh, and what to do about a larger one.
+///
+/// ```
+/// use agentkit_core::base::limit::Limit;
+///
+/// const MAX_NOTE: Limit = Limit::kib(2, "shorten it");
+/// let refusal = MAX_NOTE.admit("the note", 3000).unwrap_err();
+/// assert_eq!(refusal.to_string(), "the note is larger than the limit of 2 KiB; shorten it");
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
     pub bytes: usize,
@@ -16,6 +24,7 @@ pub struct Limit {
 }
 
 impl Limit {
+    /// A limit of `count` KiB. `advice` is the hint of a refusal.
     pub const fn kib(count: usize, advice: &'static str) -> Self {
         Self {
             bytes: count * KIB,
@@ -23,6 +32,7 @@ impl Limit {
         }
     }
 
+    /// A limit of `count` MiB. `advice` is the hint of a refusal.
     pub const fn mib(count: usize, advice: &'static str) -> Self {
         Self {
             bytes: count * MIB,
@@ -30,7 +40,7 @@ impl Limit {
         }
     }
 
-    /// `what` is the subject of the refusal, such as a file's name.
+    /// Refuses a `size` above the limit. `what` is the subject of the refusal, such as a file's name.
     pub fn admit(self, what: &str, size: u64) -> Result<(), Invalid> {
         if size <= self.bytes as u64 {
             return Ok(());
@@ -42,8 +52,11 @@ impl Limit {
 
 impl fmt::Display for Limit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (unit, name) = if self.bytes < MIB { (KIB, "KiB") } else { (MIB, "MiB") };
-        write!(formatter, "{} {name}", self.bytes / unit)
+        if self.bytes < MIB {
+            write!(formatter, "{} KiB", self.bytes / KIB)
+        } else {
+            write!(formatter, "{} MiB", self.bytes / MIB)
+        }
     }
 }
 

@@ -11,11 +11,21 @@ checked_string!(
 );
 
 impl AbsPath {
+    /// The path `/`.
     pub fn root() -> Self {
         Self("/".to_owned())
     }
 
     /// Where `path` leads from here. An absolute `path` starts over.
+    ///
+    /// ```
+    /// use agentkit_core::base::path::AbsPath;
+    ///
+    /// let repo = AbsPath::root().join("srv/repo");
+    /// let file = repo.join("tests/../src/a.rs");
+    /// assert_eq!(file.to_string(), "/srv/repo/src/a.rs");
+    /// assert_eq!(file.below(&repo), Some("src/a.rs"));
+    /// ```
     pub fn join(&self, path: &str) -> Self {
         Self(Utf8UnixPath::new(&self.0).join(path).normalize().into_string())
     }
@@ -43,7 +53,7 @@ fn is_absolute(text: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// No system takes a longer path, so work on one can stop here.
+/// The length of the longest path that any system takes. Work on a longer one can stop here.
 pub const PATH_MAX: usize = 4096;
 
 /// What follows the last `/`.
@@ -67,16 +77,25 @@ checked_string!(
 );
 
 fn stays_inside(text: &str) -> Result<(), Invalid> {
-    let depth = text.split('/').try_fold(0_usize, |depth, segment| match segment {
-        "" | "." => Some(depth),
-        ".." => depth.checked_sub(1),
-        _ => Some(depth + 1),
-    });
+    let is_relative = !text.is_empty() && !text.starts_with('/');
     require!(
-        depth.is_some() && !text.is_empty() && !text.starts_with('/') && !text.contains('\\'),
+        is_relative && !text.contains('\\') && !climbs_out(text),
         "must be a relative path with no `\\` that stays inside its folder, not `{text}`"
     );
     Ok(())
+}
+
+fn climbs_out(path: &str) -> bool {
+    let mut depth = 0_usize;
+    for segment in path.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." if depth == 0 => return true,
+            ".." => depth -= 1,
+            _ => depth += 1,
+        }
+    }
+    false
 }
 
 #[cfg(test)]

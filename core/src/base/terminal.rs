@@ -7,7 +7,8 @@ pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || character.is_control() && !matches!(character, '\n' | '\t') {
+        let steers = character.is_control() && !matches!(character, '\n' | '\t');
+        if reorders || steers {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
@@ -39,7 +40,9 @@ pub fn one_line(text: &str, width: usize) -> String {
 pub fn markdown_text(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in printable(&one_line(text, usize::MAX)).chars() {
-        escaped.extend(r"\`*_[]<>|&~#$".contains(character).then_some('\\'));
+        if r"\`*_[]<>|&~#$".contains(character) {
+            escaped.push('\\');
+        }
         escaped.push(character);
     }
     escaped
@@ -60,6 +63,7 @@ pub fn some_of(names: impl IntoIterator<Item: Display>) -> String {
     first_few(&mut names.into_iter().map(|name| name.to_string()))
 }
 
+/// The body of [`some_of`], which is compiled once and not for each type of name.
 fn first_few(names: &mut dyn Iterator<Item = String>) -> String {
     const SHOWN: usize = 10;
     let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
@@ -69,20 +73,20 @@ fn first_few(names: &mut dyn Iterator<Item = String>) -> String {
     }
 }
 
-/// `1 line`, or `2 lines`.
+/// A count with its noun, such as `1 line` or `2 lines`.
 pub fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {thing}{ending}")
 }
 
 /// ` (did you mean …?)` with the one of `known` that `word` is most like, or nothing if it is like none.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MIN_LIKENESS: f64 = 0.8;
     let likenesses = known.into_iter().map(|name| (strsim::jaro(word, name), name));
-    let nearest = likenesses
-        .max_by(|left, right| left.0.total_cmp(&right.0))
-        .filter(|(likeness, _)| *likeness > 0.8);
-    nearest
-        .map(|(_, name)| format!(" (did you mean `{name}`?)"))
-        .unwrap_or_default()
+    match likenesses.max_by(|(left, _), (right, _)| left.total_cmp(right)) {
+        Some((likeness, name)) if likeness > MIN_LIKENESS => format!(" (did you mean `{name}`?)"),
+        _ => String::new(),
+    }
 }
 
 #[cfg(test)]

@@ -8,17 +8,18 @@ use chrono::{DateTime, SecondsFormat, Timelike, Utc};
 use crate::base::error::Invalid;
 use crate::{invalid, json_string};
 
-/// Written in UTC, as `2026-01-01T00:00:00.000Z`.
+/// An instant, to the millisecond. It is written in UTC, as `2026-01-01T00:00:00.000Z`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "schema", derive(ts_rs::TS), ts(type = "string"))]
 pub struct Timestamp(DateTime<Utc>);
 
 impl Timestamp {
-    /// From milliseconds since 1970.
+    /// The instant that many milliseconds after the start of 1970.
     pub fn from_millis(millis: i64) -> Self {
         Self(DateTime::from_timestamp_millis(millis).unwrap_or_default())
     }
 
+    /// The milliseconds since the start of 1970.
     pub fn millis(self) -> i64 {
         self.0.timestamp_millis()
     }
@@ -33,17 +34,24 @@ impl fmt::Display for Timestamp {
 impl FromStr for Timestamp {
     type Err = Invalid;
 
-    /// RFC 3339 with upper-case letters and no leap second; the offset may lack its colon.
+    /// Reads RFC 3339 with upper-case letters and no leap second. The offset may lack its colon.
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let mut spelled = text.to_owned();
-        if matches!(text.as_bytes(), [.., b'+' | b'-', _, _, b'0'..=b'9', b'0'..=b'9']) {
-            spelled.insert(text.len() - 2, ':');
+        let refusal = || invalid!("must be a real time such as 2026-01-31T08:00:00Z, not `{text}`");
+        if !text.is_ascii() || text.contains([' ', 't', 'z']) {
+            return Err(refusal());
         }
-        let well_lettered = text.is_ascii() && !text.contains([' ', 't', 'z']);
-        (DateTime::parse_from_rfc3339(&spelled).ok())
-            .filter(|time| well_lettered && time.nanosecond() < 1_000_000_000)
-            .map(|time| Self::from_millis(time.timestamp_millis()))
-            .ok_or_else(|| invalid!("must be a real time such as 2026-01-31T08:00:00Z, not `{text}`"))
+
+        let mut with_colon = text.to_owned();
+        if matches!(text.as_bytes(), [.., b'+' | b'-', _, _, b'0'..=b'9', b'0'..=b'9']) {
+            with_colon.insert(text.len() - 2, ':');
+        }
+        let time = DateTime::parse_from_rfc3339(&with_colon).map_err(|_| refusal())?;
+
+        let is_leap_second = time.nanosecond() >= 1_000_000_000;
+        if is_leap_second {
+            return Err(refusal());
+        }
+        Ok(Self::from_millis(time.timestamp_millis()))
     }
 }
 

@@ -9,7 +9,7 @@ use base64ct::{Base64, Encoding};
 use super::url::UrlWithLogin;
 use crate::base::path::AbsPath;
 
-/// Every command is given these.
+/// The variables that every command is given.
 const ALWAYS: &[&str] = &["PATH", "HOME", "LANG", "TMPDIR"];
 
 /// Why honest commands need a variable.
@@ -147,7 +147,9 @@ pub fn usual_in<'a>(environment: &'a [(String, String)], is_the_users: &dyn Fn(&
         let is_passed = match need_for(name) {
             Some(Need::Proxy | Need::Locale | Need::User) => true,
             Some(Need::Mirror) if may_hold_a_token(value) => false,
-            Some(Need::Certificates | Need::Mirror | Need::Toolchain) => !paths_in(value).any(|it| is_the_users(&it)),
+            Some(Need::Certificates | Need::Mirror | Need::Toolchain) => {
+                !paths_in(value).any(|path| is_the_users(&path))
+            }
             None => false,
         };
         if is_passed {
@@ -159,14 +161,19 @@ pub fn usual_in<'a>(environment: &'a [(String, String)], is_the_users: &dyn Fn(&
 
 /// Whether a variable is a usual one, whose value as a whole is no secret.
 pub fn describes_the_machine(name: &str, value: &str) -> bool {
-    is_usual(name) && !(need_for(name) == Some(Need::Mirror) && may_hold_a_token(value))
+    let is_a_mirror_with_a_token = need_for(name) == Some(Need::Mirror) && may_hold_a_token(value);
+    is_usual(name) && !is_a_mirror_with_a_token
 }
 
 /// If the variable names a proxy, its password in each form in which a tool may print it.
 pub fn proxy_secrets(name: &str, value: &str) -> Vec<String> {
-    let (Some(url), Some(Need::Proxy)) = (UrlWithLogin::parse(value), need_for(name)) else {
+    if need_for(name) != Some(Need::Proxy) {
+        return Vec::new();
+    }
+    let Some(url) = UrlWithLogin::parse(value) else {
         return Vec::new();
     };
+
     let decoded = |text| {
         percent_encoding::percent_decode_str(text)
             .decode_utf8_lossy()
@@ -191,7 +198,7 @@ fn need_for(name: &str) -> Option<Need> {
         .map(|(need, _)| *need)
 }
 
-/// A value may be a list, and may hold `file:` URLs.
+/// The absolute paths in a value, which may be a list, and may hold `file:` URLs.
 fn paths_in(value: &str) -> impl Iterator<Item = AbsPath> {
     value
         .split([':', ','])

@@ -20,7 +20,7 @@ macro_rules! json_string {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_str($crate::base::field::Parsing(std::marker::PhantomData))
+                deserializer.deserialize_str($crate::base::field::FromStrVisitor(std::marker::PhantomData))
             }
         }
 
@@ -28,10 +28,10 @@ macro_rules! json_string {
     };
 }
 
-/// Parses a string where it lies, with no copy of it.
-pub struct Parsing<T>(pub PhantomData<T>);
+/// The visitor of [`json_string!`](crate::json_string). It parses a string where it lies, with no copy of it.
+pub struct FromStrVisitor<T>(pub PhantomData<T>);
 
-impl<T: FromStr<Err = Invalid>> Visitor<'_> for Parsing<T> {
+impl<T: FromStr<Err = Invalid>> Visitor<'_> for FromStrVisitor<T> {
     type Value = T;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,7 +5,7 @@ mod macros;
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-pub use macros::Parsing;
+pub use macros::FromStrVisitor;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -33,6 +33,7 @@ fn not_blank(text: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
+/// Whether `text` holds nothing but whitespace and byte-order marks.
 pub fn is_blank(text: &str) -> bool {
     text.chars()
         .all(|character| character.is_whitespace() || character == '\u{feff}')
@@ -44,14 +45,17 @@ pub fn is_blank(text: &str) -> bool {
 pub struct NonEmpty<T>(Vec<T>);
 
 impl<T> NonEmpty<T> {
+    /// The list, unless it is empty.
     pub fn new(items: Vec<T>) -> Option<Self> {
         (!items.is_empty()).then_some(Self(items))
     }
 
+    /// A list of one item.
     pub fn one(item: T) -> Self {
         Self(vec![item])
     }
 
+    /// The first item.
     #[expect(clippy::indexing_slicing, reason = "there is at least one item")]
     pub fn head(&self) -> &T {
         &self.0[0]
@@ -76,12 +80,13 @@ json_schema!([T: schemars::JsonSchema] NonEmpty<T>, |generator| {
     "type": "array", "minItems": 1, "items": generator.subschema_for::<T>()
 });
 
-/// A safe integer that is at least `MIN`.
+/// An integer that is at least `MIN`, and small enough for every JSON reader to keep exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "schema", derive(ts_rs::TS))]
 pub struct AtLeast<const MIN: u64>(u64);
 
 impl<const MIN: u64> AtLeast<MIN> {
+    /// The number, if it is in range.
     pub fn new(number: u64) -> Option<Self> {
         (MIN..=MAX_SAFE_INTEGER).contains(&number).then_some(Self(number))
     }
@@ -92,6 +97,7 @@ impl<const MIN: u64> AtLeast<MIN> {
         Self(N)
     }
 
+    /// The number itself.
     pub fn get(self) -> u64 {
         self.0
     }
@@ -100,8 +106,8 @@ impl<const MIN: u64> AtLeast<MIN> {
 impl<'de, const MIN: u64> Deserialize<'de> for AtLeast<MIN> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = i64::deserialize(deserializer)?;
-        (number.try_into().ok().and_then(Self::new))
-            .ok_or_else(|| D::Error::custom(format_args!("must be a safe integer of at least {MIN}, not {number}")))
+        let in_range = u64::try_from(number).ok().and_then(Self::new);
+        in_range.ok_or_else(|| D::Error::custom(format_args!("must be a safe integer of at least {MIN}, not {number}")))
     }
 }
 
@@ -129,7 +135,7 @@ impl<'de, const N: i64> Deserialize<'de> for Version<N> {
 
 json_schema!([const N: i64] Version<N>, |_| { "type": "integer", "const": N });
 
-/// The word that stands for a variant of a plain enum in JSON.
+/// The word that stands for a variant of a plain enum in JSON. See [`words!`](crate::words).
 pub fn word(variant: &impl Serialize) -> String {
     json::to_value(variant).as_str().unwrap_or_default().to_owned()
 }

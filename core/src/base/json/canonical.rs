@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::Value;
 
+/// The canonical form of a value: no whitespace, sorted keys, and numbers as JavaScript prints them.
 pub fn canonical(value: &Value) -> Vec<u8> {
     let mut out = Vec::new();
     write(&mut out, value, None);
@@ -66,7 +67,7 @@ pub(super) fn write_number(out: &mut Vec<u8>, number: f64) {
     out.extend_from_slice(ryu_js::Buffer::new().format_finite(number).as_bytes());
 }
 
-/// serde_json escapes exactly the characters that the RFC does, in the same way.
+/// Writes a string with its quotes. serde_json escapes exactly the characters that the RFC does, in the same way.
 #[expect(clippy::expect_used, reason = "writing to a Vec cannot fail")]
 pub(super) fn write_string(out: &mut Vec<u8>, text: &str) {
     serde_json::to_writer(out, text).expect("a Vec takes every write");

@@ -14,6 +14,7 @@ pub const MAX_STORED_VALUES: usize = 10_000_000;
 
 const ADVICE: &str = "check that it is the right file, or split it";
 
+/// Refuses JSON that holds more than `limit` values.
 pub fn admit_json(text: &str, limit: usize) -> Result<(), Invalid> {
     // Each value takes a byte at least, so most documents need no counting.
     require!(
@@ -23,7 +24,8 @@ pub fn admit_json(text: &str, limit: usize) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// The parser of TOML keeps a record of each token: each key, value, sign, comment and stretch of white space.
+/// Refuses TOML that holds too many tokens. Its parser keeps a record of each key, value, sign, comment and stretch of
+/// white space.
 pub fn admit_toml(text: &str) -> Result<(), Invalid> {
     let mut tokens = toml_parser::Source::new(text).lex();
     require!(
@@ -52,7 +54,9 @@ fn skip_string(bytes: &mut impl Iterator<Item = u8>) {
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => return,
-            b'\\' => drop(bytes.next()),
+            b'\\' => {
+                let _escaped = bytes.next();
+            }
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 
 use super::Value;
-use super::fault::{DecodeFault, KnownFaults, Name, one_of};
+use super::fault::{DecodeFault, KnownFaults, MemberName, one_of};
 use crate::base::error::Invalid;
 
 /// Each further fault takes another pass over the value, so their number is bounded.
@@ -23,37 +23,38 @@ pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
 
 /// Like [`decode`], but a key that `T` would ignore is a fault.
 pub fn decode_exactly<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
-    T::deserialize(Decoder {
+    let decoder = Decoder {
         is_exact: true,
         ..Decoder::new(value)
-    })
-    .map_err(|fault| fault.to_invalid())
+    };
+    T::deserialize(decoder).map_err(|fault| fault.to_invalid())
 }
 
 /// Decodes `value`, or names all its faults. Every key that `T` can do without must be an `Option`.
 pub fn decode_all<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<Invalid>> {
-    let mut found = KnownFaults::default();
+    let mut known = KnownFaults::default();
     let mut faults = Vec::new();
     loop {
-        match T::deserialize(Decoder {
-            found: Some(&found),
+        let decoder = Decoder {
+            known_faults: Some(&known),
             ..Decoder::new(value)
-        }) {
+        };
+        let fault = match T::deserialize(decoder) {
             Ok(decoded) if faults.is_empty() => return Ok(decoded),
             Ok(_) => return Err(faults),
-            Err(fault) => {
-                if found.note(&fault) {
-                    faults.push(fault.to_invalid());
-                }
-                if fault.is_of_the_whole() || faults.len() == MAX_FAULTS {
-                    return Err(faults);
-                }
-            }
+            Err(fault) => fault,
+        };
+
+        if known.add(&fault) {
+            faults.push(fault.to_invalid());
+        }
+        if fault.is_of_the_whole() || faults.len() == MAX_FAULTS {
+            return Err(faults);
         }
     }
 }
 
-/// For `#[serde(default, deserialize_with)]` on a key that may be absent, but not `null`.
+/// Decodes a key that may be absent, but not `null`. It is for `#[serde(default, deserialize_with)]`.
 pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     struct Present<T>(PhantomData<T>);
 
@@ -76,6 +77,7 @@ pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) 
     deserializer.deserialize_option(Present(PhantomData))
 }
 
+/// What kind of value it is, for a message.
 pub(super) fn describe(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
@@ -87,12 +89,14 @@ pub(super) fn describe(value: &Value) -> &'static str {
     }
 }
 
+/// A deserializer of one place in a value.
 #[derive(Clone, Copy)]
 struct Decoder<'a> {
     /// `None` stands for a key that is not there.
     value: Option<&'a Value>,
-    /// Given when all faults are sought.
-    found: Option<&'a KnownFaults>,
+    /// Present when all faults are sought.
+    known_faults: Option<&'a KnownFaults>,
+    /// Whether a key that the type would ignore is a fault.
     is_exact: bool,
 }
 
@@ -100,7 +104,7 @@ impl<'a> Decoder<'a> {
     fn new(value: &'a Value) -> Self {
         Self {
             value: Some(value),
-            found: None,
+            known_faults: None,
             is_exact: false,
         }
     }
@@ -118,13 +122,14 @@ impl<'a> Decoder<'a> {
         let Some(Value::Object(object)) = self.value else {
             return Err(self.mismatch("an object"));
         };
-        match object
-            .keys()
-            .find(|key| self.is_exact && !keys.is_empty() && !keys.contains(&key.as_str()))
+        // A map has no list of keys, and takes any.
+        if self.is_exact
+            && !keys.is_empty()
+            && let Some(unknown) = object.keys().find(|key| !keys.contains(&key.as_str()))
         {
-            Some(key) => Err(DecodeFault::unknown_field(key, keys).at(Name::Key(key))),
-            None => Ok(self.members(keys)),
+            return Err(DecodeFault::unknown_field(unknown, keys).at(MemberName::Key(unknown)));
         }
+        Ok(self.members(keys))
     }
 
     #[inline(never)]
@@ -139,26 +144,24 @@ impl<'a> Decoder<'a> {
         let mut members = Vec::new();
         match self.value {
             Some(Value::Array(items)) => {
-                members.extend(
-                    items
-                        .iter()
-                        .enumerate()
-                        .map(|(index, item)| (Name::Index(index), Some(item))),
-                );
+                let items = items.iter().enumerate();
+                members.extend(items.map(|(index, item)| (MemberName::Index(index), Some(item))));
             }
             Some(Value::Object(object)) => {
-                members.extend(object.iter().map(|(key, item)| (Name::Key(key), Some(item))));
-                let absent = keys
-                    .iter()
-                    .filter(|key| self.found.is_some() && !object.contains_key(**key));
-                members.extend(absent.map(|key| (Name::Key(key), None)));
+                members.extend(object.iter().map(|(key, item)| (MemberName::Key(key), Some(item))));
+                // Serde stops at the first key that is missing. To name them all, each is handed to it as a member.
+                if self.known_faults.is_some() {
+                    let absent = keys.iter().filter(|key| !object.contains_key(**key));
+                    members.extend(absent.map(|key| (MemberName::Key(key), None)));
+                }
             }
             _ => {}
         }
         Members {
             rest: members.into_iter(),
-            found: self.found,
-            current: (Name::Index(0), self),
+            known_faults: self.known_faults,
+            name: MemberName::Index(0),
+            decoder: self,
         }
     }
 }
@@ -192,30 +195,29 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
     }
 
     fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
-        visitor.visit_bool(
-            self.value
-                .and_then(Value::as_bool)
-                .ok_or_else(|| self.mismatch("true or false"))?,
-        )
+        match self.value {
+            Some(Value::Bool(value)) => visitor.visit_bool(*value),
+            _ => Err(self.mismatch("true or false")),
+        }
     }
 
     fn deserialize_i64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
-        match self.value {
-            Some(Value::Number(number)) => visitor.visit_i64(
-                number
-                    .as_i64()
-                    .ok_or_else(|| DecodeFault::custom(format_args!("must be a safe integer, not {number}")))?,
-            ),
-            _ => Err(self.mismatch("an integer")),
+        let Some(Value::Number(number)) = self.value else {
+            return Err(self.mismatch("an integer"));
+        };
+        match number.as_i64() {
+            Some(integer) => visitor.visit_i64(integer),
+            None => Err(DecodeFault::custom(format_args!(
+                "must be a safe integer, not {number}"
+            ))),
         }
     }
 
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
-        visitor.visit_borrowed_str(
-            self.value
-                .and_then(Value::as_str)
-                .ok_or_else(|| self.mismatch("a string"))?,
-        )
+        match self.value {
+            Some(Value::String(text)) => visitor.visit_borrowed_str(text),
+            _ => Err(self.mismatch("a string")),
+        }
     }
 
     fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DecodeFault> {
@@ -265,33 +267,32 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
     }
 }
 
+/// The members of a list or an object, as serde goes through them.
 struct Members<'a> {
-    rest: std::vec::IntoIter<(Name<'a>, Option<&'a Value>)>,
-    found: Option<&'a KnownFaults>,
-    current: (Name<'a>, Decoder<'a>),
+    rest: std::vec::IntoIter<(MemberName<'a>, Option<&'a Value>)>,
+    /// The known faults of the list or object itself.
+    known_faults: Option<&'a KnownFaults>,
+    /// The name of the current member.
+    name: MemberName<'a>,
+    /// The decoder of the current member.
+    decoder: Decoder<'a>,
 }
 
 impl<'a> Members<'a> {
-    fn advance(&mut self) -> Option<(Name<'a>, Decoder<'a>)> {
-        self.current = self.rest.find_map(|(name, value)| {
-            let found = match self.found {
-                Some(found) => Some(found.enter(name)?),
-                None => None,
-            };
-            Some((
-                name,
-                Decoder {
-                    value,
-                    found,
-                    ..self.current.1
-                },
-            ))
-        })?;
-        Some(self.current)
-    }
-
-    fn locate(&self, fault: DecodeFault) -> DecodeFault {
-        fault.at(self.current.0)
+    /// Moves to the next member that no earlier pass found at fault, and returns its name.
+    fn advance(&mut self) -> Option<MemberName<'a>> {
+        for (name, value) in self.rest.by_ref() {
+            if let Some(known) = self.known_faults {
+                let Some(inside) = known.enter(name) else {
+                    continue;
+                };
+                self.decoder.known_faults = Some(inside);
+            }
+            self.decoder.value = value;
+            self.name = name;
+            return Some(name);
+        }
+        None
     }
 }
 
@@ -299,10 +300,10 @@ impl<'a> de::SeqAccess<'a> for Members<'a> {
     type Error = DecodeFault;
 
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>, DecodeFault> {
-        let Some((_, item)) = self.advance() else {
+        let Some(name) = self.advance() else {
             return Ok(None);
         };
-        seed.deserialize(item).map(Some).map_err(|fault| self.locate(fault))
+        seed.deserialize(self.decoder).map(Some).map_err(|fault| fault.at(name))
     }
 }
 
@@ -310,16 +311,15 @@ impl<'a> de::MapAccess<'a> for Members<'a> {
     type Error = DecodeFault;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, DecodeFault> {
-        let Some((Name::Key(key), _)) = self.advance() else {
+        let Some(MemberName::Key(key)) = self.advance() else {
             return Ok(None);
         };
-        seed.deserialize(BorrowedStrDeserializer::new(key))
-            .map(Some)
-            .map_err(|fault| self.locate(fault))
+        let decoded = seed.deserialize(BorrowedStrDeserializer::<DecodeFault>::new(key));
+        decoded.map(Some).map_err(|fault| fault.at(self.name))
     }
 
     fn next_value_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<T::Value, DecodeFault> {
-        seed.deserialize(self.current.1).map_err(|fault| self.locate(fault))
+        seed.deserialize(self.decoder).map_err(|fault| fault.at(self.name))
     }
 }
 

@@ -7,13 +7,34 @@ use serde::de;
 use crate::base::error::Invalid;
 use crate::base::terminal::suggestion;
 
+/// A fault, and the way to it from the top of the value.
+///
+/// It is boxed because every field of every document passes one on, and a pointer takes the least code.
+#[derive(Debug)]
+pub(super) struct DecodeFault(Box<LocatedComplaint>);
+
+#[derive(Debug)]
+struct LocatedComplaint {
+    /// From the inside out.
+    path: Vec<Step>,
+    complaint: String,
+}
+
+/// What a member of an object or of a list is found by.
 #[derive(Clone, Copy)]
-pub(super) enum Name<'a> {
+pub(super) enum MemberName<'a> {
     Key(&'a str),
     Index(usize),
 }
 
-impl Name<'_> {
+/// A [`MemberName`] that owns its text.
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Key(String),
+    Index(usize),
+}
+
+impl MemberName<'_> {
     fn to_step(self) -> Step {
         match self {
             Self::Key(key) => Step::Key(key.to_owned()),
@@ -22,78 +43,66 @@ impl Name<'_> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-enum Step {
-    Key(String),
-    Index(usize),
-}
-
-/// The places of the faults that earlier passes found.
+/// The places of the faults that earlier passes found, as a tree. Later passes skip those places.
 #[derive(Default)]
 pub(super) struct KnownFaults {
-    stepped_around: bool,
+    is_skipped: bool,
     inside: Vec<(Step, KnownFaults)>,
 }
 
 impl KnownFaults {
-    const NOTHING: &Self = &Self {
-        stepped_around: false,
+    const NONE: &Self = &Self {
+        is_skipped: false,
         inside: Vec::new(),
     };
 
-    /// Has later passes leave out the place of `fault`. It is news unless it only follows from leaving out something
-    /// inside that place.
-    pub(super) fn note(&mut self, fault: &DecodeFault) -> bool {
-        self.step_around(&fault.0.path)
+    /// Has later passes skip the place of `fault`, and returns whether the fault is worth reporting. It is not if it
+    /// only follows from skipping something inside that place.
+    pub(super) fn add(&mut self, fault: &DecodeFault) -> bool {
+        self.skip(&fault.0.path)
     }
 
-    /// What was found in one member, or `None` if that is to be left out.
-    pub(super) fn enter(&self, name: Name<'_>) -> Option<&Self> {
-        let known = self.inside.iter().find(|(step, _)| *step == name.to_step());
-        Some(known.map_or(Self::NOTHING, |(_, inner)| inner)).filter(|inner| !inner.stepped_around)
+    /// The faults inside one member, or `None` if that member is to be skipped.
+    pub(super) fn enter(&self, name: MemberName<'_>) -> Option<&Self> {
+        match self.inside.iter().find(|(step, _)| *step == name.to_step()) {
+            Some((_, inner)) if inner.is_skipped => None,
+            Some((_, inner)) => Some(inner),
+            None => Some(Self::NONE),
+        }
     }
 
-    fn step_around(&mut self, path: &[Step]) -> bool {
-        let Some((step, rest)) = path.split_last() else {
-            self.stepped_around = true;
+    fn skip(&mut self, path: &[Step]) -> bool {
+        let Some((outermost, rest)) = path.split_last() else {
+            self.is_skipped = true;
             return self.inside.is_empty();
         };
-        if let Some((_, inner)) = self.inside.iter_mut().find(|(known, _)| known == step) {
-            return inner.step_around(rest);
+        if let Some((_, inner)) = self.inside.iter_mut().find(|(step, _)| step == outermost) {
+            return inner.skip(rest);
         }
-        self.inside.push((step.clone(), Self::default()));
-        self.step_around(path)
+        self.inside.push((outermost.clone(), Self::default()));
+        self.skip(path)
     }
-}
-
-/// It is boxed because every field of every document passes one on, and a pointer takes the least code.
-#[derive(Debug)]
-pub(super) struct DecodeFault(Box<Located>);
-
-#[derive(Debug)]
-struct Located {
-    /// From the inside out.
-    path: Vec<Step>,
-    complaint: String,
 }
 
 impl DecodeFault {
     #[cold]
     #[inline(never)]
     fn new(complaint: fmt::Arguments<'_>) -> Self {
-        Self(Box::new(Located {
+        Self(Box::new(LocatedComplaint {
             path: Vec::new(),
             complaint: complaint.to_string(),
         }))
     }
 
+    /// Says that the fault is inside this member.
     #[cold]
     #[inline(never)]
-    pub(super) fn at(mut self, name: Name<'_>) -> Self {
+    pub(super) fn at(mut self, name: MemberName<'_>) -> Self {
         self.0.path.push(name.to_step());
         self
     }
 
+    /// Whether the fault is in the value itself, and in none of its members.
     pub(super) fn is_of_the_whole(&self) -> bool {
         self.0.path.is_empty()
     }
@@ -162,6 +171,7 @@ impl de::Error for DecodeFault {
     }
 }
 
+/// The words in backticks, joined by `or`.
 pub(super) fn one_of(words: &[&str]) -> String {
     format!("`{}`", words.join("` or `"))
 }

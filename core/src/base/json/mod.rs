@@ -1,4 +1,18 @@
 //! JSON as agentkit reads, decodes, digests and writes it.
+//!
+//! [`parse()`] turns bytes into a [`Value`], [`decode()`] turns that into a type, and [`canonical()`] gives the bytes
+//! that are digested.
+//!
+//! ```
+//! use agentkit_core::base::json;
+//!
+//! let value = json::parse(br#"{"ports": [80.0, "443"], "host": "a"}"#)?;
+//! assert_eq!(json::canonical(&value), br#"{"host":"a","ports":[80,"443"]}"#);
+//!
+//! let refusal = json::decode::<Vec<i64>>(&value["ports"]).unwrap_err();
+//! assert_eq!(refusal.to_string(), "[1] must be an integer, not a string");
+//! # Ok::<(), agentkit_core::base::error::Invalid>(())
+//! ```
 
 mod canonical;
 mod count;
@@ -14,6 +28,10 @@ pub use rewrite::canonical_of_text;
 use serde::Serialize;
 pub use serde_json::{Value, json};
 
+use crate::base::error::Invalid;
+use crate::invalid;
+
+/// A JSON object, with its keys in the order in which they were set.
 pub type Object = serde_json::Map<String, Value>;
 
 /// The largest integer that every JSON reader keeps exact.
@@ -21,19 +39,20 @@ pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 const INFALLIBLE: &str = "our types have string keys and no failing serializer";
 
-/// Indented by two, with a final LF: the form of results and of stored files.
+/// A value as JSON that is indented by two, with a final LF: the form of results and of stored files.
 #[expect(clippy::expect_used, reason = "see INFALLIBLE")]
 pub fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect(INFALLIBLE) + "\n"
 }
 
+/// The JSON form of one of our own types.
 #[expect(clippy::expect_used, reason = "see INFALLIBLE")]
 pub fn to_value(value: &impl Serialize) -> Value {
     serde_json::to_value(value).expect(INFALLIBLE)
 }
 
-/// JSON, which begins with a brace, or else TOML, which cannot.
-pub fn from_json_or_toml(bytes: &[u8]) -> Result<Value, crate::base::error::Invalid> {
+/// Parses JSON, which begins with a brace, or else TOML, which cannot.
+pub fn from_json_or_toml(bytes: &[u8]) -> Result<Value, Invalid> {
     if utf8(bytes)?.trim_start().starts_with('{') {
         parse(bytes)
     } else {
@@ -42,16 +61,13 @@ pub fn from_json_or_toml(bytes: &[u8]) -> Result<Value, crate::base::error::Inva
 }
 
 /// A TOML document, as the JSON that says the same.
-pub fn from_toml(bytes: &[u8]) -> Result<Value, crate::base::error::Invalid> {
+pub fn from_toml(bytes: &[u8]) -> Result<Value, Invalid> {
     let text = utf8(bytes)?;
     count::admit_toml(text)?;
     toml::from_str(text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        crate::invalid!(
-            "it is not TOML: {}, on line {}",
-            error.message(),
-            before.matches('\n').count() + 1
-        )
+        let line = before.matches('\n').count() + 1;
+        invalid!("it is not TOML: {}, on line {line}", error.message())
     })
 }
 

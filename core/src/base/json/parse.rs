@@ -14,6 +14,9 @@ use crate::{invalid, require};
 /// The deepest nesting of an input. It leaves room below serde_json's 128 for the records that wrap one.
 pub const MAX_DEPTH: usize = 120;
 
+/// An integer of no more digits than this is exact as an `f64`.
+const ALWAYS_EXACT_DIGITS: usize = 15;
+
 /// Reads RFC 8259 JSON in UTF-8, after one optional byte-order mark. Whole numbers become integers, however written.
 pub fn parse(bytes: &[u8]) -> Result<Value, Invalid> {
     parse_within(MAX_VALUES, bytes)
@@ -47,17 +50,19 @@ pub fn utf8(bytes: &[u8]) -> Result<&str, Invalid> {
 /// Where `text` stops being strict JSON, for a caller that takes its numbers as they are written.
 pub fn check_syntax(text: &str) -> Result<(), serde_json::Error> {
     admit_json(text, MAX_VALUES).map_err(Error::custom)?;
-    read_strictly(text, &Cell::new(false)).map(drop)
+    read_strictly(text, &Cell::new(false))?;
+    Ok(())
 }
 
 fn read_strictly(text: &str, has_large_number: &Cell<bool>) -> Result<Value, serde_json::Error> {
     let mut reader = serde_json::Deserializer::from_str(text);
-    let value = Strict {
+    let outermost = StrictReader {
         depth: 0,
         has_large_number,
-    }
-    .deserialize(&mut reader)?;
-    reader.end().map(|()| value)
+    };
+    let value = outermost.deserialize(&mut reader)?;
+    reader.end()?;
+    Ok(value)
 }
 
 /// Like [`parse`], and the value is an object.
@@ -71,17 +76,22 @@ pub fn parse_object(bytes: &[u8]) -> Result<Value, Invalid> {
     Ok(value)
 }
 
-/// A visitor never sees how a number was written, so this looks at the text, which is known to be JSON.
+/// Refuses an integer that would be rounded. A visitor never sees how a number was written, so this looks at the
+/// text, which is known to be JSON.
 pub(super) fn refuse_rounded_integers(text: &str) -> Result<(), Invalid> {
-    let (mut in_string, mut escaped) = (false, false);
+    let mut in_string = false;
+    let mut is_escaped = false;
     let ends_a_number = |next: char| {
-        in_string ^= next == '"' && !escaped;
-        escaped = next == '\\' && !escaped;
+        if next == '"' && !is_escaped {
+            in_string = !in_string;
+        }
+        is_escaped = next == '\\' && !is_escaped;
         in_string || !matches!(next, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
     };
+
     for literal in text.split(ends_a_number) {
         let digits = literal.strip_prefix('-').unwrap_or(literal);
-        if digits.len() > 15 && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        if digits.len() > ALWAYS_EXACT_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit()) {
             let survives = digits.parse::<f64>().is_ok_and(|rounded| rounded.to_string() == digits);
             require!(survives, "the integer {literal} would be rounded; write it as a string");
         }
@@ -89,13 +99,14 @@ pub(super) fn refuse_rounded_integers(text: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
+/// Builds a [`Value`], and refuses a key that occurs twice or nesting that is too deep.
 #[derive(Clone, Copy)]
-struct Strict<'a> {
+struct StrictReader<'a> {
     depth: usize,
     has_large_number: &'a Cell<bool>,
 }
 
-impl Strict<'_> {
+impl StrictReader<'_> {
     fn deeper<E: Error>(self) -> Result<Self, E> {
         if self.depth == MAX_DEPTH {
             return Err(E::custom(format_args!(
@@ -109,7 +120,7 @@ impl Strict<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Strict<'_> {
+impl<'de> DeserializeSeed<'de> for StrictReader<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -117,7 +128,7 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Strict<'_> {
+impl<'de> Visitor<'de> for StrictReader<'_> {
     type Value = Value;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

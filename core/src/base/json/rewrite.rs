@@ -14,15 +14,17 @@ use crate::base::error::Invalid;
 
 /// The canonical form of what [`parse`] reads. With `left_out`, that is an object, and it loses that top-level key.
 pub fn canonical_of_text(bytes: &[u8], left_out: Option<&str>) -> Result<Vec<u8>, Invalid> {
+    if let Some(rewritten) = rewrite(utf8(bytes)?, left_out) {
+        return Ok(rewritten);
+    }
     // The strict reader has the words for whatever is wrong.
-    rewrite(utf8(bytes)?, left_out)
-        .map(Ok)
-        .unwrap_or_else(|| match left_out {
-            Some(key) => parse_object(bytes).map(|object| canonical_without(&object, key)),
-            None => parse(bytes).map(|value| canonical(&value)),
-        })
+    match left_out {
+        Some(key) => Ok(canonical_without(&parse_object(bytes)?, key)),
+        None => Ok(canonical(&parse(bytes)?)),
+    }
 }
 
+/// The canonical form, or `None` if anything is wrong with the text.
 fn rewrite<'t>(text: &'t str, left_out: Option<&'t str>) -> Option<Vec<u8>> {
     let mut rewriter = Rewriter {
         out: Vec::with_capacity(text.len()),
@@ -30,15 +32,23 @@ fn rewrite<'t>(text: &'t str, left_out: Option<&'t str>) -> Option<Vec<u8>> {
         ..Rewriter::default()
     };
     let mut reader = serde_json::Deserializer::from_str(text);
-    rewriter.deserialize(&mut reader).and_then(|()| reader.end()).ok()?;
-    let is_exact = !rewriter.has_large_number || refuse_rounded_integers(text).is_ok();
-    Some(rewriter.out).filter(|out| is_exact && (left_out.is_none() || out.starts_with(b"{")))
+    rewriter.deserialize(&mut reader).ok()?;
+    reader.end().ok()?;
+
+    if rewriter.has_large_number {
+        refuse_rounded_integers(text).ok()?;
+    }
+    if left_out.is_some() && !rewriter.out.starts_with(b"{") {
+        return None;
+    }
+    Some(rewriter.out)
 }
 
+/// Writes each value as it is read, and sorts the members of an object when it closes.
 #[derive(Default)]
 struct Rewriter<'t> {
     out: Vec<u8>,
-    /// Those of every object that is still open, the innermost last.
+    /// The members of every object that is still open, the innermost last.
     members: Vec<Member<'t>>,
     /// Where an object is put in order.
     sorted: Vec<u8>,
@@ -53,7 +63,7 @@ struct Member<'t> {
     span: Range<usize>,
 }
 
-/// It is borrowed unless it was written with an escape.
+/// The key of a member. It is borrowed unless it was written with an escape.
 #[derive(Deserialize)]
 struct Key<'t>(#[serde(borrow)] Cow<'t, str>);
 
@@ -68,14 +78,14 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Every item is written with a comma after it, and the last gives way to the bracket.
+    /// Ends a list or an object. Every item is written with a comma after it, and the last gives way to the bracket.
     fn close(&mut self, bracket: u8) {
         self.depth -= 1;
         self.out.pop_if(|last| *last == b',');
         self.out.push(bracket);
     }
 
-    /// Text that had no escape needs none.
+    /// Writes a string that was read with no escape, and so needs none.
     fn write_plain(&mut self, text: &str) {
         self.out.push(b'"');
         self.out.extend_from_slice(text.as_bytes());
@@ -89,15 +99,15 @@ impl Rewriter<'_> {
         if !members.is_sorted_by(|left, right| left.key != right.key) {
             return Err(E::custom("a key occurs twice"));
         }
-        let left_out = self.left_out.filter(|_| self.depth == 1);
+
+        let is_outermost = self.depth == 1;
         self.sorted.clear();
-        for member in self
-            .members
-            .drain(first..)
-            .filter(|member| Some(&*member.key) != left_out)
-        {
-            self.sorted
-                .extend_from_slice(self.out.get(member.span).unwrap_or_default());
+        for member in self.members.drain(first..) {
+            if is_outermost && self.left_out == Some(&member.key) {
+                continue;
+            }
+            let written = self.out.get(member.span).unwrap_or_default();
+            self.sorted.extend_from_slice(written);
         }
         self.out.truncate(start);
         self.out.extend_from_slice(&self.sorted);
@@ -168,7 +178,8 @@ impl<'t> Visitor<'t> for &mut Rewriter<'t> {
 
     fn visit_map<A: MapAccess<'t>>(self, mut access: A) -> Result<(), A::Error> {
         self.open(b'{')?;
-        let (first, start) = (self.members.len(), self.out.len());
+        let first = self.members.len();
+        let start = self.out.len();
         while let Some(Key(key)) = access.next_key()? {
             let from = self.out.len();
             match &key {
