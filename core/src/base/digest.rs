@@ -10,16 +10,6 @@ use crate::base::json::{self, Value};
 use crate::{invalid, json_string};
 
 /// A SHA-256 digest. It is written as `sha256:` and 64 lower-case hex digits.
-///
-/// ```
-/// use agentkit_core::base::digest::Digest;
-/// use agentkit_core::base::json::json;
-///
-/// // The digest of JSON depends on its value, and not on the order of its keys.
-/// let digest = Digest::of_json(&json!({"b": 1, "a": 2}));
-/// assert_eq!(digest, Digest::of_bytes(br#"{"a":2,"b":1}"#));
-/// assert_eq!(digest.to_string().parse(), Ok(digest));
-/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "schema", derive(ts_rs::TS), ts(type = "string"))]
 pub struct Digest(pub [u8; 32]);
@@ -46,6 +36,16 @@ impl Digest {
     }
 
     /// The digest of a value's canonical form.
+    ///
+    /// ```
+    /// use agentkit_core::base::digest::Digest;
+    /// use agentkit_core::base::json::json;
+    ///
+    /// // The digest of JSON depends on its value, and not on the order of its keys.
+    /// let digest = Digest::of_json(&json!({"b": 1, "a": 2}));
+    /// assert_eq!(digest, Digest::of_bytes(br#"{"a":2,"b":1}"#));
+    /// assert_eq!(digest.to_string().parse(), Ok(digest));
+    /// ```
     pub fn of_json(value: &Value) -> Self {
         Self::of_bytes(&json::canonical(value))
     }

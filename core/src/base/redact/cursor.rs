@@ -8,9 +8,17 @@ use std::ops::Range;
 /// How much of a word is read to judge it. Without a limit, one long word with many cues would take quadratic time.
 const MAX_JUDGED_BYTES: usize = 160;
 
+/// How far back a run of bytes is followed, for the same reason.
+const MAX_LOOK_BACK_BYTES: usize = 32;
+
+/// A place in a text.
+///
+/// Each step gives a new cursor. A step named `after…` gives `None` if the text is otherwise, and one named `skip…`
+/// then stays where it is.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     text: &'a [u8],
+    /// The offset in bytes.
     pub at: usize,
 }
 
@@ -24,6 +32,7 @@ pub struct TextSpan<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// The place `at` bytes into `text`.
     pub fn new(text: &'a str, at: usize) -> Self {
         Self {
             text: text.as_bytes(),
@@ -31,22 +40,27 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// All the text before this place.
     pub fn before(self) -> &'a [u8] {
         self.text.get(..self.at).unwrap_or_default()
     }
 
+    /// All the text from this place on.
     pub fn rest(self) -> &'a [u8] {
         self.text.get(self.at..).unwrap_or_default()
     }
 
+    /// The next byte.
     pub fn peek(self) -> Option<u8> {
         self.text.get(self.at).copied()
     }
 
+    /// Whether the next byte is one of `bytes`.
     pub fn is_at(self, bytes: &[u8]) -> bool {
         self.peek().is_some_and(|next| bytes.contains(&next))
     }
 
+    /// The place `count` bytes further on.
     pub fn forward(self, count: usize) -> Self {
         Self {
             at: self.at + count,
@@ -54,6 +68,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The place `count` bytes earlier, unless that is before the text.
     pub fn back(self, count: usize) -> Option<Self> {
         Some(Self {
             at: self.at.checked_sub(count)?,
@@ -61,12 +76,14 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// Steps over `expected`.
     pub fn after(self, expected: &str) -> Option<Self> {
         self.rest()
             .starts_with(expected.as_bytes())
             .then(|| self.forward(expected.len()))
     }
 
+    /// Steps over `expected`, in upper or lower case.
     pub fn after_any_case(self, expected: &str) -> Option<Self> {
         let found = self.rest().get(..expected.len())?;
         found
@@ -79,6 +96,7 @@ impl<'a> Cursor<'a> {
         self.after(expected).unwrap_or(self)
     }
 
+    /// Steps over the bytes that `belongs` accepts.
     pub fn skip_while(self, belongs: impl Fn(u8) -> bool) -> Self {
         self.forward(self.rest().iter().take_while(|byte| belongs(**byte)).count())
     }
@@ -91,16 +109,16 @@ impl<'a> Cursor<'a> {
     /// Steps over a quote of any kind, and tells which it was.
     pub fn after_quote(self) -> Option<(Self, u8)> {
         let quote = self.skip_while(|byte| byte == b'\\');
-        quote
-            .peek()
-            .filter(|byte| is_quote(*byte))
-            .map(|byte| (quote.forward(1), byte))
+        let byte = quote.peek()?;
+        is_quote(byte).then(|| (quote.forward(1), byte))
     }
 
+    /// Steps over a quote if there is one.
     pub fn skip_quote(self) -> Self {
         self.after_quote().map_or(self, |(after, _)| after)
     }
 
+    /// Steps over a terminal's colour codes.
     pub fn skip_colours(mut self) -> Self {
         while let Some(after) = self.after_colour() {
             self = after;
@@ -128,7 +146,8 @@ impl<'a> Cursor<'a> {
 
     /// Steps over blanks, of which there must be one.
     pub fn after_blanks(self) -> Option<Self> {
-        let (start, end) = (self.skip_colours(), self.skip_blanks());
+        let start = self.skip_colours();
+        let end = self.skip_blanks();
         (start.at < end.at).then_some(end)
     }
 
@@ -138,44 +157,53 @@ impl<'a> Cursor<'a> {
         next.peek().is_none() || next.is_at(b"\r\n\\\"'`")
     }
 
-    /// A colour code or an escape such as `\n` or `%20` ends in a letter or a digit, but a word starts after it.
+    /// Whether a word can start here. A colour code or an escape such as `\n` or `%20` ends in a letter or a digit, but
+    /// a word starts after it.
     pub fn starts_a_word(self) -> bool {
         match self.before() {
             [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'u', _, _, _, _] | [.., b'%', b'0'..=b'3', _] => true,
-            [before @ .., last] if is_in_a_name(*last) => {
-                let numbers = before
-                    .iter()
-                    .rev()
-                    .take(32)
-                    .take_while(|byte| matches!(byte, b'0'..=b'?'))
-                    .count();
-                let opening = before.get(..before.len() - numbers).unwrap_or_default();
-                matches!(opening, [.., 0x1b, b'[' | b'('] | [.., 0x1b]) || opening.ends_with(b"\\u001b[")
-            }
+            [.., last] if is_in_a_name(*last) => self.ends_a_terminal_escape(),
             _ => true,
         }
     }
 
+    /// Whether the byte before this place is the last of a terminal's escape sequence, such as `ESC [ 1 ; 31 m`.
+    fn ends_a_terminal_escape(self) -> bool {
+        let Some(last) = self.back(1) else {
+            return false;
+        };
+        let parameters = last.run_before(|byte| matches!(byte, b'0'..=b'?'));
+        let opening = last.before().get(..last.at - parameters.len()).unwrap_or_default();
+        matches!(opening, [.., 0x1b, b'[' | b'('] | [.., 0x1b]) || opening.ends_with(b"\\u001b[")
+    }
+
+    /// The bytes that end here and that `belongs` accepts, up to [`MAX_LOOK_BACK_BYTES`] of them.
+    pub fn run_before(self, belongs: impl Fn(u8) -> bool) -> &'a [u8] {
+        let before = self.before();
+        let backwards = before.iter().rev().take(MAX_LOOK_BACK_BYTES);
+        let length = backwards.take_while(|byte| belongs(**byte)).count();
+        before.get(before.len() - length..).unwrap_or_default()
+    }
+
     /// The letters that end here, without those of an escape.
     pub fn letters_before(self) -> &'a [u8] {
-        let length = self
-            .before()
-            .iter()
-            .rev()
-            .take(32)
-            .take_while(|byte| byte.is_ascii_alphabetic())
-            .count();
-        let start = (1..=length)
-            .filter_map(|count| self.back(count))
-            .find(|start| start.starts_a_word());
-        let start = start.map_or(self.at - length, |start| start.at);
         if self.starts_a_word() {
-            &[]
-        } else {
-            self.text.get(start..self.at).unwrap_or_default()
+            return &[];
+        }
+        let letters = self.run_before(|byte| byte.is_ascii_alphabetic());
+        let mut earlier = (1..=letters.len()).filter_map(|count| self.back(count));
+        match earlier.find(|place| place.starts_a_word()) {
+            Some(start) => start.text_until(self),
+            None => letters,
         }
     }
 
+    /// The text from here to `end`.
+    pub fn text_until(self, end: Self) -> &'a [u8] {
+        self.text.get(self.at..end.at).unwrap_or_default()
+    }
+
+    /// The bytes from here on that `belongs` accepts.
     pub fn word(self, belongs: fn(u8) -> bool) -> TextSpan<'a> {
         let length = self
             .rest()
@@ -197,6 +225,7 @@ impl<'a> TextSpan<'a> {
         self.start.forward(self.bytes.len())
     }
 
+    /// Its first `length` bytes.
     pub fn shortened(self, length: usize) -> Self {
         Self {
             bytes: self.bytes.get(..length).unwrap_or(self.bytes),
@@ -204,36 +233,44 @@ impl<'a> TextSpan<'a> {
         }
     }
 
-    /// Without those of `marks` that it ends in. A word that was not read to its end stays as it is.
+    /// The span without those of `marks` that it ends in. One that was not read to its end stays as it is.
     pub fn without_last(self, marks: &[u8]) -> Self {
-        if self.bytes.len() == MAX_JUDGED_BYTES {
+        if self.may_go_on() {
             return self;
         }
-        self.shortened(
-            self.bytes
-                .iter()
-                .rposition(|byte| !marks.contains(byte))
-                .map_or(0, |last| last + 1),
-        )
+        let last_kept = self.bytes.iter().rposition(|byte| !marks.contains(byte));
+        self.shortened(last_kept.map_or(0, |last| last + 1))
     }
 
-    /// All of it, however long.
+    /// Where all of it is, however long.
     pub fn range(self) -> Range<usize> {
-        let end = if self.bytes.len() == MAX_JUDGED_BYTES {
+        let end = if self.may_go_on() {
             self.end().skip_while(self.belongs)
         } else {
             self.end()
         };
         self.start.at..end.at
     }
+
+    /// Whether the reading stopped at the limit, and so perhaps before the end.
+    fn may_go_on(self) -> bool {
+        self.bytes.len() == MAX_JUDGED_BYTES
+    }
 }
 
+/// Whether a byte is a quote of any kind.
 pub fn is_quote(byte: u8) -> bool {
     matches!(byte, b'"' | b'\'' | b'`')
 }
 
+/// Whether a byte can be in the name of a variable.
 pub fn is_in_a_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// Whether a byte is one of Base64's, or its padding.
+pub fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
 
 /// Whether a byte can be in a word that no quotes hold. What is replaced has no quote or backslash, so JSON stays whole.

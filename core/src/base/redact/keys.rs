@@ -7,9 +7,10 @@
 use std::collections::BTreeSet;
 use std::ops::{Bound, Range};
 
-use super::pieces;
+use super::cursor::is_base64;
+use super::lines::lines_with_endings;
 
-/// Of PEM's and OpenPGP's lines, and of OpenSSH's.
+/// The widths of a key's lines: in PEM and OpenPGP, and in OpenSSH.
 const WIDTHS: [usize; 2] = [64, 70];
 
 /// Whoever wrapped a key, its lines are no shorter, but for the last.
@@ -21,10 +22,12 @@ const MIN_LAST_LINE_BYTES: usize = 8;
 /// A key's headers take a few lines. After more, its heading was only quoted, as in source code.
 const MAX_OTHER_LINES: usize = 8;
 
+/// The lines of Base64 that have been seen, by what they were seen to be.
 #[derive(Default)]
 pub struct KeyLines {
+    /// The lines of private keys.
     private: BTreeSet<String>,
-    /// Those of certificates and the like, which have the same shape.
+    /// The lines of certificates and the like, which have the same shape.
     public: BTreeSet<String>,
     /// Short lines that end a block with no marker. Its full lines are known by their shape.
     suspect: BTreeSet<String>,
@@ -37,6 +40,7 @@ enum Label {
     Public,
 }
 
+/// A line such as `-----BEGIN PRIVATE KEY-----`.
 enum Marker {
     Begin(Label),
     End(Label),
@@ -52,43 +56,39 @@ struct Block<'a> {
 }
 
 impl KeyLines {
-    pub fn of(text: &str) -> Self {
+    /// The lines of the keys and certificates in `text`.
+    pub fn from_text(text: &str) -> Self {
         let mut lines = Self::default();
         lines.learn(text);
         lines
     }
 
+    /// Adds the lines of the keys and certificates in `text`.
     pub fn learn(&mut self, text: &str) {
         let has_key_shape = || runs(text, WIDTHS[0]).any(|run| is_shaped_like_a_key(text, &run));
         if !(has_marker(text.as_bytes()) || has_key_shape()) {
             return;
         }
+
         let mut block = Block::default();
-        for (line, _) in pieces(text) {
-            let goes_on = block.take(line.split("-----").next().unwrap_or(line));
+        for (line, _) in lines_with_endings(text) {
+            let goes_on = block.read_line(line.split("-----").next().unwrap_or(line));
             match Marker::last_in(line) {
                 Some(Marker::Begin(label)) => {
-                    self.note(
-                        std::mem::replace(
-                            &mut block,
-                            Block {
-                                heading: Some(label),
-                                ..Block::default()
-                            },
-                        ),
-                        None,
-                    );
+                    self.add(std::mem::take(&mut block), None);
+                    block.heading = Some(label);
                 }
-                Some(Marker::End(label)) => self.note(std::mem::take(&mut block), Some(label)),
+                Some(Marker::End(label)) => self.add(std::mem::take(&mut block), Some(label)),
                 None if goes_on => {}
-                None => self.note(std::mem::take(&mut block), None),
+                None => self.add(std::mem::take(&mut block), None),
             }
         }
-        self.note(block, None);
+        self.add(block, None);
     }
 
-    fn note(&mut self, Block { heading, lines, .. }: Block<'_>, footing: Option<Label>) {
-        let (set, lines) = match ([heading, footing], lines.as_slice()) {
+    /// Adds the lines of a block that has ended, with the label of its `END` marker if it has one.
+    fn add(&mut self, block: Block<'_>, footing: Option<Label>) {
+        let (set, lines) = match ([block.heading, footing], block.lines.as_slice()) {
             (labels, all) if labels.contains(&Some(Label::Private)) => (&mut self.private, all),
             // It takes both markers, since a certificate that is cut short can be followed by anything.
             ([Some(Label::Public), Some(Label::Public)], all) => (&mut self.public, all),
@@ -117,6 +117,7 @@ impl KeyLines {
     }
 }
 
+/// Whether `last` could be the last line of a key whose line before it is `full`.
 fn is_short_end(full: &str, last: &str) -> bool {
     is_shaped_like_a_key(full, &(0..full.len())) && last.len() < full.len()
 }
@@ -137,8 +138,9 @@ pub fn find<'a>(text: &'a str, known: &'a [&KeyLines]) -> impl Iterator<Item = R
     runs(text, shortest).filter_map(move |run| {
         let body = body(text, &run);
         let is_suspect = is_shaped_like_a_key(text, &run) || known.iter().any(|lines| lines.suspect.contains(body));
-        let is_private = known.iter().any(|lines| lines.knows_as_private(body))
-            || is_suspect && !known.iter().any(|lines| lines.public.contains(body));
+        let is_known_private = known.iter().any(|lines| lines.knows_as_private(body));
+        let is_known_public = || known.iter().any(|lines| lines.public.contains(body));
+        let is_private = is_known_private || (is_suspect && !is_known_public());
         is_private.then(|| run.end - body.len()..run.end)
     })
 }
@@ -160,99 +162,112 @@ impl Marker {
 
 impl<'a> Block<'a> {
     /// Takes the Base64 in a line, and says whether the block may go on after it.
-    fn take(&mut self, line: &'a str) -> bool {
+    fn read_line(&mut self, line: &'a str) -> bool {
         let follows_a_line = self.other_lines == 0 && !self.lines.is_empty();
-        let belongs = |run: &Range<usize>| match body(line, run) {
-            // A long name or path may follow a heading that is only mentioned.
-            body if body.len() >= MIN_LINE_BYTES && !follows_a_line => looks_random(body),
-            body if body.len() >= MIN_LINE_BYTES => {
-                body.contains(char::is_uppercase) && body.contains(char::is_lowercase)
+        let count_before = self.lines.len();
+        for run in runs(line, MIN_LAST_LINE_BYTES) {
+            if could_be_in_a_key(line, &run, follows_a_line) {
+                self.lines.push(body(line, &run));
             }
-            body => {
-                let could_be_last = looks_random(body) || follows_a_line && body.contains(char::is_uppercase);
-                // A logger may put anything in front of each line, so there a last line is known by its length.
-                let ends_the_line = line.get(run.end..).is_some_and(|rest| rest.trim().is_empty());
-                let is_last = follows_a_line && ends_the_line && body.len() % 4 == 0 && looks_random(body);
-                body.len() >= MIN_LAST_LINE_BYTES && (is_last || could_be_last && stands_alone(line, run))
-            }
-        };
-        let before = self.lines.len();
-        self.lines.extend(
-            runs(line, MIN_LAST_LINE_BYTES)
-                .filter(belongs)
-                .map(|run| body(line, &run)),
-        );
-        if self.lines.len() > before {
+        }
+
+        if self.lines.len() > count_before {
             self.other_lines = 0;
         } else if line.contains(char::is_alphabetic) {
             // What has no letter, such as the number in front of a line, does not count.
             self.other_lines += 1;
         }
-        self.other_lines <= if self.heading.is_some() { MAX_OTHER_LINES } else { 0 }
+        let allowed = if self.heading.is_some() { MAX_OTHER_LINES } else { 0 };
+        self.other_lines <= allowed
     }
+}
+
+/// Whether a run of Base64 could be a line of a key. Less is asked of one that directly follows such a line.
+fn could_be_in_a_key(line: &str, run: &Range<usize>, follows_a_line: bool) -> bool {
+    let body = body(line, run);
+    if body.len() >= MIN_LINE_BYTES {
+        if follows_a_line {
+            return body.contains(char::is_uppercase) && body.contains(char::is_lowercase);
+        }
+        // A long name or path may follow a heading that is only mentioned.
+        return looks_random(body);
+    }
+    if body.len() < MIN_LAST_LINE_BYTES {
+        return false;
+    }
+
+    // A logger may put anything in front of each line, so there a last line is known by its length.
+    let ends_the_line = line.get(run.end..).is_some_and(|rest| rest.trim().is_empty());
+    if follows_a_line && ends_the_line && body.len().is_multiple_of(4) && looks_random(body) {
+        return true;
+    }
+    let could_be_last = looks_random(body) || (follows_a_line && body.contains(char::is_uppercase));
+    could_be_last && stands_alone(line, run)
 }
 
 /// The stretches of Base64's characters that have at least this length. It skips most of any other text.
 fn runs(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> {
-    let is_foreign = |byte: &u8| !(byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'='));
-    let (bytes, mut from) = (text.as_bytes(), 0);
+    let is_foreign = |byte: &u8| !is_base64(*byte);
+    let bytes = text.as_bytes();
+    let mut from = 0;
     std::iter::from_fn(move || {
         while let Some(foreign) = bytes.get(from..from + length)?.iter().rposition(is_foreign) {
             from += foreign + 1;
         }
-        let start = from;
-        from = bytes
-            .get(start..)?
-            .iter()
-            .position(is_foreign)
-            .map_or(bytes.len(), |length| start + length);
-        let opens_with_an_escape = start
-            .checked_sub(1)
-            .and_then(|at| bytes.get(at..=start))
-            .is_some_and(is_escape);
-        Some(start + usize::from(opens_with_an_escape)..from)
+        let mut start = from;
+        let length = bytes.get(start..)?.iter().position(is_foreign);
+        from = length.map_or(bytes.len(), |length| start + length);
+
+        // The letter of an escape such as `\n` is no part of the run.
+        if bytes.get(..=start).is_some_and(ends_in_an_escape) {
+            start += 1;
+        }
+        Some(start..from)
     })
 }
 
-fn is_escape(bytes: &[u8]) -> bool {
+fn ends_in_an_escape(bytes: &[u8]) -> bool {
     matches!(bytes, [.., b'\\', b'n' | b'r' | b't'])
 }
 
-/// A `+` in front is left out, and so left in place: it may be a diff's mark.
+/// The Base64 of a run. A `+` in front is left out, and so left in place: it may be a diff's mark.
 fn body<'a>(text: &'a str, run: &Range<usize>) -> &'a str {
     text.get(run.clone()).unwrap_or_default().trim_start_matches('+')
 }
 
 fn is_shaped_like_a_key(text: &str, run: &Range<usize>) -> bool {
     let body = body(text, run);
-    WIDTHS.iter().any(|width| (body.len()..=run.len()).contains(width)) && looks_random(body) && stands_alone(text, run)
+    let has_the_width = WIDTHS.iter().any(|width| (body.len()..=run.len()).contains(width));
+    has_the_width && looks_random(body) && stands_alone(text, run)
 }
 
-/// Four in ten of Base64's characters are capitals. Names and paths have far fewer, or nothing but letters, and
-/// an encoder's alphabet is in order.
+/// Whether Base64 looks random. Four in ten of its characters are then capitals. Names and paths have far fewer, or
+/// nothing but letters, and an encoder's alphabet is in order.
 fn looks_random(body: &str) -> bool {
     let count = |kind: fn(&u8) -> bool| body.bytes().filter(kind).count();
-    let (upper, lower) = (count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
+    let upper = count(u8::is_ascii_uppercase);
+    let lower = count(u8::is_ascii_lowercase);
     upper >= body.len() / 6 && upper.min(lower) > 1 && upper + lower < body.len() && !body.contains("ABCDEFGH")
 }
 
 /// Whether its line holds nothing else but quotes, and what tools put in front: a number, a file's name, a mark.
 fn stands_alone(text: &str, run: &Range<usize>) -> bool {
     const QUOTES: [char; 3] = ['"', '\'', '`'];
-    let (before, after) = (
-        text.get(..run.start).unwrap_or_default(),
-        text.get(run.end..).unwrap_or_default(),
-    );
+    let before = text.get(..run.start).unwrap_or_default();
+    let after = text.get(run.end..).unwrap_or_default();
+
     let margin = before.trim_end_matches(|last| " \t+-<>|:→#/*".contains(last) || QUOTES.contains(&last));
     let last_word = margin
         .rsplit(|last: char| !last.is_alphanumeric())
         .next()
         .unwrap_or_default();
+    let follows_a_number = !last_word.is_empty() && last_word.bytes().all(|byte| byte.is_ascii_digit());
     let starts_the_line = margin.is_empty()
         || margin.ends_with('\n')
-        || is_escape(margin.as_bytes())
-        || !last_word.is_empty() && last_word.bytes().all(|byte| byte.is_ascii_digit())
+        || ends_in_an_escape(margin.as_bytes())
+        || follows_a_number
         || before.ends_with(':');
+
     match after.trim_start_matches([' ', '\r']).chars().next() {
         None | Some('\n' | '\\') => starts_the_line || before.ends_with(QUOTES),
         Some(next) => starts_the_line && QUOTES.contains(&next),

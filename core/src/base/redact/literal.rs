@@ -3,24 +3,24 @@
 use memchr::memmem;
 
 use super::cursor::{Cursor, TextSpan, is_in_a_name, is_unquoted};
-use super::jumble::is_jumble;
-use super::shapes::FoundSecret;
+use super::found::FoundSecret;
+use super::symbol_passwords::is_symbol_password;
 use super::words::{has_common_word, is_among, is_common, is_number, is_random, parts, words};
 
 /// How much a name says about its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Strength {
+pub enum NameStrength {
     /// A person may have chosen it, so it can look like anything.
     Password,
     /// It has digits and letters, or looks generated.
     Token,
     /// Only a long value that looks generated is a secret.
-    Faint,
+    Weak,
 }
 
 /// Where a value stands. That tells where it ends, and whether a word without quotes could be code.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
+pub enum ValueSyntax {
     /// After `NAME=`, as in a shell or a dotenv file.
     Variable,
     /// In a command line.
@@ -35,16 +35,17 @@ pub enum Syntax {
     Expression,
 }
 
-pub struct Literal<'a> {
+/// The value after a name, without its quotes.
+pub struct NamedValue<'a> {
     word: TextSpan<'a>,
-    syntax: Syntax,
+    syntax: ValueSyntax,
     is_quoted: bool,
 }
 
 /// What stands in for a value that is filled in later, or was left out.
 const PLACEHOLDER_MARKS: &[&str] = &["${", "{{", "...", "…", "***", "xxxxx", "XXXXX"];
 
-/// These stand in for a value too, but a generated password holds one now and then.
+/// Marks that stand in for a value too, but that a generated password holds now and then.
 const FORMAT_MARKS: &[&str] = &["$(", "#{", "{}", "%s", "%("];
 
 #[rustfmt::skip]
@@ -53,77 +54,107 @@ const FILE_EXTENSIONS: &[&str] = &[
     "xml", "yaml", "yml",
 ];
 
-impl<'a> Literal<'a> {
-    pub fn read(start: Cursor<'a>, syntax: Syntax) -> Option<Self> {
-        if let Some((inside, quote)) = start.after_quote().or_else(|| start.after("b")?.after_quote()) {
-            let word = match quote {
-                b'"' => inside.word(|byte| byte >= b' ' && !b"\\\"".contains(&byte)),
-                b'\'' => inside.word(|byte| b" `".contains(&byte) || is_unquoted(byte)),
-                _ => inside.word(|byte| byte == b' ' || is_unquoted(byte)),
-            };
-            // The quote may instead have closed a string, as in `{"prompt": "password:", "next": 1}`.
-            let follows_a_string = inside.is_at(b" ,:;)]}>") || inside.is_at(b"+.") && !is_random(word.bytes);
-            let literal = Self {
-                word,
-                syntax,
-                is_quoted: true,
-            };
-            return (!follows_a_string || is_scrambled(word.bytes) || literal.is_a_whole_jumble()).then_some(literal);
+impl<'a> NamedValue<'a> {
+    /// The value that starts here, unless something else does.
+    pub fn read(start: Cursor<'a>, syntax: ValueSyntax) -> Option<Self> {
+        // A string of bytes has a `b` in front.
+        match start.skip("b").after_quote() {
+            Some((inside, quote)) => Self::read_quoted(inside, quote, syntax),
+            None => Self::read_bare(start, syntax),
         }
-        if matches!(syntax, Syntax::Variable | Syntax::Parameter) && jumble_fills_the_line(start) {
-            return Some(Self {
-                word: start.word(is_unquoted),
-                syntax,
-                is_quoted: false,
-            });
-        }
-        let word = match syntax {
-            Syntax::Variable | Syntax::Argument | Syntax::Field => before_next_setting(start.word(is_unquoted)),
-            Syntax::Element => start.word(|byte| is_unquoted(byte) && byte != b'<'),
-            Syntax::Parameter | Syntax::Expression => start.word(|byte| is_unquoted(byte) && !b",;&".contains(&byte)),
+    }
+
+    fn read_quoted(inside: Cursor<'a>, quote: u8, syntax: ValueSyntax) -> Option<Self> {
+        let word = match quote {
+            b'"' => inside.word(|byte| byte >= b' ' && !b"\\\"".contains(&byte)),
+            b'\'' => inside.word(|byte| b" `".contains(&byte) || is_unquoted(byte)),
+            _ => inside.word(|byte| byte == b' ' || is_unquoted(byte)),
         };
-        if syntax == Syntax::Element {
-            return word.end().after("</").map(|_| Self {
-                word,
-                syntax,
-                is_quoted: true,
-            });
+        let literal = Self::quoted(word, syntax);
+
+        // The quote may instead have closed a string, as in `{"prompt": "password:", "next": 1}`.
+        let follows_a_string = inside.is_at(b" ,:;)]}>") || (inside.is_at(b"+.") && !is_random(word.bytes));
+        if follows_a_string && !is_like_a_managed_password(word.bytes) && !literal.is_a_whole_symbol_password() {
+            return None;
         }
+        Some(literal)
+    }
+
+    fn read_bare(start: Cursor<'a>, syntax: ValueSyntax) -> Option<Self> {
+        let word = match syntax {
+            ValueSyntax::Element => {
+                let word = start.word(|byte| is_unquoted(byte) && byte != b'<');
+                // Tags hold a value as quotes do.
+                return word.end().after("</").map(|_| Self::quoted(word, syntax));
+            }
+            ValueSyntax::Variable | ValueSyntax::Parameter if symbol_password_fills_the_line(start) => {
+                return Some(Self::bare(start.word(is_unquoted), syntax));
+            }
+            ValueSyntax::Variable | ValueSyntax::Argument | ValueSyntax::Field => {
+                before_next_setting(start.word(is_unquoted))
+            }
+            ValueSyntax::Parameter | ValueSyntax::Expression => {
+                start.word(|byte| is_unquoted(byte) && !b",;&".contains(&byte))
+            }
+        };
+
         let word = word.without_last(b".,;:)]}>");
-        (!start.is_at(b"-:=") || is_random(word.bytes)).then_some(Self {
+        let is_a_flag_or_an_operator = start.is_at(b"-:=") && !is_random(word.bytes);
+        (!is_a_flag_or_an_operator).then(|| Self::bare(word, syntax))
+    }
+
+    fn quoted(word: TextSpan<'a>, syntax: ValueSyntax) -> Self {
+        Self {
+            word,
+            syntax,
+            is_quoted: true,
+        }
+    }
+
+    fn bare(word: TextSpan<'a>, syntax: ValueSyntax) -> Self {
+        Self {
             word,
             syntax,
             is_quoted: false,
-        })
+        }
     }
 
-    pub fn as_secret(&self, strength: Strength) -> Option<FoundSecret> {
+    /// Where this value is, if it is a secret after a name of that strength.
+    pub fn as_secret(&self, strength: NameStrength) -> Option<FoundSecret> {
+        self.is_secret(strength).then(|| FoundSecret::likely(self.word.range()))
+    }
+
+    fn is_secret(&self, strength: NameStrength) -> bool {
         let value = self.word.bytes;
-        if strength != Strength::Faint && self.is_a_whole_jumble() {
-            return Some(FoundSecret::likely(self.word.range()));
+
+        // A generated password can look like code or like a placeholder, so it is ruled in before they are ruled out.
+        if strength != NameStrength::Weak {
+            if self.is_a_whole_symbol_password() {
+                return true;
+            }
+            let is_data = !self.could_be_a_name() || (strength == NameStrength::Password && self.ends_a_field());
+            if is_data && is_like_a_managed_password(value) && !has_a_placeholder(value) {
+                return !is_a_locator(value);
+            }
         }
-        let is_data = !self.could_be_a_name() || strength == Strength::Password && self.ends_a_field();
-        if strength != Strength::Faint && is_data && is_scrambled(value) && !is_filled_in(value) {
-            return (!is_about_something(value)).then(|| FoundSecret::likely(self.word.range()));
+
+        if value.len() < 4 || is_placeholder(value) || is_a_locator(value) || self.is_code() {
+            return false;
         }
-        if value.len() < 4 || is_placeholder(value) || is_about_something(value) || self.is_code() {
-            return None;
+        match strength {
+            NameStrength::Password => self.is_a_password(),
+            NameStrength::Token => self.is_a_token(),
+            NameStrength::Weak => self.is_a_long_token(),
         }
-        let is_secret = match strength {
-            Strength::Password => self.is_a_password(),
-            Strength::Token => self.is_a_token(),
-            Strength::Faint => self.is_a_long_token(),
-        };
-        is_secret.then(|| FoundSecret::likely(self.word.range()))
     }
 
     /// Whether it is a generated password that fills a closed string, or all the rest of a `NAME=` line.
-    fn is_a_whole_jumble(&self) -> bool {
-        match self.syntax {
-            _ if self.is_quoted => self.word.end().after_quote().is_some() && is_a_jumbled_password(self.word.bytes),
-            Syntax::Variable | Syntax::Parameter => jumble_fills_the_line(self.word.start),
-            Syntax::Argument | Syntax::Field | Syntax::Element | Syntax::Expression => false,
+    fn is_a_whole_symbol_password(&self) -> bool {
+        if self.is_quoted {
+            return self.word.end().after_quote().is_some() && is_generated_with_symbols(self.word.bytes);
         }
+        matches!(self.syntax, ValueSyntax::Variable | ValueSyntax::Parameter)
+            && symbol_password_fills_the_line(self.word.start)
     }
 
     fn is_code(&self) -> bool {
@@ -136,23 +167,27 @@ impl<'a> Literal<'a> {
 
     /// Whether a word in this place could be the name of a variable or a type.
     fn could_be_a_name(&self) -> bool {
+        if self.is_quoted {
+            return false;
+        }
         match self.syntax {
-            _ if self.is_quoted => false,
-            Syntax::Variable | Syntax::Parameter => self.word.end().is_at(b",)"),
-            Syntax::Argument | Syntax::Element => false,
-            Syntax::Field | Syntax::Expression => true,
+            ValueSyntax::Variable | ValueSyntax::Parameter => self.word.end().is_at(b",)"),
+            ValueSyntax::Argument | ValueSyntax::Element => false,
+            ValueSyntax::Field | ValueSyntax::Expression => true,
         }
     }
 
     fn is_a_password(&self) -> bool {
         let value = self.word.bytes;
-        let is_a_setting = matches!(self.syntax, Syntax::Variable | Syntax::Argument) && !self.could_be_a_name();
+        let is_a_setting =
+            matches!(self.syntax, ValueSyntax::Variable | ValueSyntax::Argument) && !self.could_be_a_name();
         let has_a_common_word = has_common_word(value);
         if value.contains(&b' ') {
             return is_a_setting && !has_a_common_word;
         }
         if is_number(value) {
-            return value.len() >= 6 && (self.is_quoted || self.syntax != Syntax::Field && !self.could_be_a_name());
+            let is_text = self.is_quoted || (self.syntax != ValueSyntax::Field && !self.could_be_a_name());
+            return is_text && value.len() >= 6;
         }
         if !value.iter().any(u8::is_ascii_alphabetic) {
             return false;
@@ -160,21 +195,26 @@ impl<'a> Literal<'a> {
         if is_generated(value) {
             return true;
         }
-        let is_ordinary = |part: &[u8]| is_common(part) || is_number(part) && part.len() <= 2;
+
+        let is_ordinary = |part: &[u8]| is_common(part) || (is_number(part) && part.len() <= 2);
         let has_symbols = value.iter().any(|byte| b"!@#$%^&*+~?".contains(byte));
         let is_mixed = has_symbols || value.iter().any(u8::is_ascii_digit);
         if parts(value).all(is_ordinary) && !has_symbols {
-            false
-        } else if self.could_be_a_name() {
-            value.len() >= 6 && (has_symbols || !has_a_common_word && (is_mixed || self.is_a_word_in_yaml()))
-        } else if is_mixed || is_a_setting {
-            true
-        } else {
-            value.is_ascii() && !has_a_common_word && (self.is_quoted || value.len() >= 6 && !value.contains(&b'_'))
+            return false;
         }
+        if self.could_be_a_name() {
+            let is_an_odd_word = !has_a_common_word && (is_mixed || self.is_a_word_in_yaml());
+            return value.len() >= 6 && (has_symbols || is_an_odd_word);
+        }
+        if is_mixed || is_a_setting {
+            return true;
+        }
+        let is_one_long_word = value.len() >= 6 && !value.contains(&b'_');
+        value.is_ascii() && !has_a_common_word && (self.is_quoted || is_one_long_word)
     }
 
-    /// In code, a comma or a semicolon would follow, or it would have capitals, as a type has.
+    /// Whether it is a plain word of YAML. In code, a comma or a semicolon would follow, or it would have capitals, as a
+    /// type has.
     fn is_a_word_in_yaml(&self) -> bool {
         let is_lower_case = self
             .word
@@ -185,7 +225,7 @@ impl<'a> Literal<'a> {
     }
 
     fn ends_a_field(&self) -> bool {
-        self.syntax == Syntax::Field && self.word.end().ends_a_line()
+        self.syntax == ValueSyntax::Field && self.word.end().ends_a_line()
     }
 
     fn is_a_long_token(&self) -> bool {
@@ -205,7 +245,7 @@ impl<'a> Literal<'a> {
         if self.could_be_a_name() {
             return is_opaque(value);
         }
-        if self.syntax == Syntax::Variable && !self.is_quoted {
+        if self.syntax == ValueSyntax::Variable && !self.is_quoted {
             return self.is_a_password();
         }
         value.iter().any(u8::is_ascii_digit) && !value.contains(&b':') && !has_common_word(value)
@@ -213,16 +253,16 @@ impl<'a> Literal<'a> {
 }
 
 /// Whether a generated password is all that follows a `NAME=` on its line.
-pub fn jumble_fills_the_line(value: Cursor<'_>) -> bool {
+pub fn symbol_password_fills_the_line(value: Cursor<'_>) -> bool {
     let word = value.word(is_unquoted);
-    word.end().ends_a_line() && follows_a_lone_name(value) && is_a_jumbled_password(word.bytes)
+    word.end().ends_a_line() && follows_a_lone_name(value) && is_generated_with_symbols(word.bytes)
 }
 
-fn is_a_jumbled_password(value: &[u8]) -> bool {
+fn is_generated_with_symbols(value: &[u8]) -> bool {
     // It may begin like a path or a version by chance, but then has symbols that those have not.
     let has_odd_symbols = value.iter().any(|byte| b"!#&();?[]".contains(byte));
     let is_a_url = memmem::find(value, b"://").is_some();
-    is_jumble(value) && !is_a_url && (has_odd_symbols || !is_about_something(value))
+    is_symbol_password(value) && !is_a_url && (has_odd_symbols || !is_a_locator(value))
 }
 
 /// Whether the `NAME=` before a value opens a word, and so is not in a query, a connection string or a call.
@@ -259,53 +299,61 @@ fn is_in_a_token(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+/=_-.~%:".contains(byte)
 }
 
-/// A name of many short words, such as `TK_LT_EQ_GT`, is hard to pronounce too, but has one case and no digit.
+/// Whether a value that stands beside a secret's name looks generated.
 pub fn is_generated(value: &[u8]) -> bool {
     let has = |kind: fn(&u8) -> bool| value.iter().any(kind);
-    let is_mixed = has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+    let is_mixed = has(u8::is_ascii_digit) || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase));
+
     // Beside a secret's name, less is enough: parts of three characters or fewer, on average, and no common word.
-    let is_choppy = is_mixed && value.len() >= 12 && parts(value).count() * 3 >= value.len() && !has_common_word(value);
-    is_choppy && value.iter().all(u8::is_ascii_alphanumeric) || (is_mixed || !value.contains(&b'_')) && is_random(value)
+    let has_short_parts = value.len() >= 12 && parts(value).count() * 3 >= value.len();
+    if is_mixed && has_short_parts && value.iter().all(u8::is_ascii_alphanumeric) && !has_common_word(value) {
+        return true;
+    }
+
+    // A name of many short words, such as `TK_LT_EQ_GT`, is hard to pronounce too, but has one case and no digit.
+    let is_a_name = !is_mixed && value.contains(&b'_');
+    !is_a_name && is_random(value)
 }
 
 /// Whether it is long, has digits, and could hardly be a name in code, even if some of it can be pronounced.
 fn is_opaque(value: &[u8]) -> bool {
-    let is_no_name = value.len() >= 32 || value.len() >= 20 && !value.iter().copied().all(is_in_a_name);
+    let is_no_name = value.len() >= 32 || (value.len() >= 20 && !value.iter().copied().all(is_in_a_name));
     is_no_name && value.iter().all(is_in_a_token) && value.iter().any(u8::is_ascii_digit) && !has_common_word(value)
 }
 
 /// Whether it is like a password manager's passwords, whose symbols can spell anything.
-fn is_scrambled(value: &[u8]) -> bool {
+fn is_like_a_managed_password(value: &[u8]) -> bool {
     let kinds = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit];
     let has_every_kind = kinds.iter().all(|kind| value.iter().any(kind));
     has_every_kind && !value.contains(&b' ') && !has_common_word(value) && is_random(value)
 }
 
+/// Whether it stands in for a value, as `<token>`, `$TOKEN` and `your_key_here` do.
 pub fn is_placeholder(value: &[u8]) -> bool {
     let is_a_name = |name: &[u8]| {
         name.iter()
             .all(|byte| is_in_a_name(*byte) || b".:%->[]()".contains(byte))
     };
-    match value {
+    let is_a_reference = match value {
         [b'{' | b'<' | b'[' | b'(', ..] => true,
-        [b'$' | b'%' | b'&' | b'*' | b'@' | b':' | b'!' | b'#', name @ ..]
-            if is_a_name(name) && !is_generated(name) =>
-        {
-            true
-        }
-        _ if words(value).any(|word| is_among(word, &["your"])) && !is_random(value) => true,
-        _ => is_filled_in(value),
-    }
+        [b'$' | b'%' | b'&' | b'*' | b'@' | b':' | b'!' | b'#', name @ ..] => is_a_name(name) && !is_generated(name),
+        _ => false,
+    };
+    let addresses_the_reader = || words(value).any(|word| is_among(word, &["your"])) && !is_random(value);
+    is_a_reference || addresses_the_reader() || has_a_placeholder(value)
 }
 
-fn is_filled_in(value: &[u8]) -> bool {
+/// Whether a part of it is filled in later, or was left out.
+fn has_a_placeholder(value: &[u8]) -> bool {
     let holds = |mark: &&str| memmem::find(value, mark.as_bytes()).is_some();
-    PLACEHOLDER_MARKS.iter().any(holds)
-        || FORMAT_MARKS.iter().any(holds) && (has_common_word(value) || !is_random(value))
+    if PLACEHOLDER_MARKS.iter().any(holds) {
+        return true;
+    }
+    FORMAT_MARKS.iter().any(holds) && (has_common_word(value) || !is_random(value))
 }
 
 /// Whether it tells where or which a thing is: a path, a URL, a version or a digest.
-fn is_about_something(value: &[u8]) -> bool {
+fn is_a_locator(value: &[u8]) -> bool {
     let is_a_digest = ["sha256:", "sha256-", "sha512-", "arn:"]
         .iter()
         .any(|kind| value.starts_with(kind.as_bytes()));
@@ -343,13 +391,16 @@ pub fn is_code(value: &[u8]) -> bool {
     let mut names = path.split(|byte| *byte == b'.');
     let is_no_name = |name: &[u8]| {
         let has_digits_and_letters_only = name.iter().any(u8::is_ascii_digit) && !name.contains(&b'_');
-        let is_long = name.len() >= 20 || name.len() >= 16 && has_digits_and_letters_only;
-        name.first().is_some_and(u8::is_ascii_digit) && name.len() > 1 || is_long && is_random(name)
+        let is_long = name.len() >= 20 || (name.len() >= 16 && has_digits_and_letters_only);
+        let opens_with_a_digit = name.len() > 1 && name.first().is_some_and(u8::is_ascii_digit);
+        opens_with_a_digit || (is_long && is_random(name))
     };
     if names.any(is_no_name) {
         return false;
     }
+
     let operators = ["(", "[", "<", "{", "::", "->", "?.", "!.", "!(", "![", "||", "??"];
-    operators.iter().any(|operator| rest.starts_with(operator.as_bytes()))
-        || path.contains(&b'.') && (rest.is_empty() || rest == b"!" || rest == b"?" || rest.starts_with(b")"))
+    let has_an_operator = operators.iter().any(|operator| rest.starts_with(operator.as_bytes()));
+    let is_a_member = path.contains(&b'.') && matches!(rest, b"" | b"!" | b"?" | [b')', ..]);
+    has_an_operator || is_a_member
 }

@@ -1,16 +1,31 @@
 //! Takes secrets out of text before it is stored or shown.
+//!
+//! [`Redactor`] is for logs and messages. [`Scrubber`] is for files, diffs and traces, whose lines must stay in place.
+//! Both know a secret in three ways:
+//!
+//! - by its value, since a variable holds it (`values`);
+//! - by its shape (`shapes`): a vendor's token (`tokens`), a URL or a header (`web`), a command line (`commands`), or
+//!   a value after a telling name (`keywords`, `names`);
+//! - as a private key, whole (`pem`) or line by line (`keys`).
+//!
+//! To add a kind of secret, add a row to one of those tables, and a line to `samples.rs`.
 
 mod commands;
 mod cursor;
-mod jumble;
+mod found;
+mod harmless;
 mod keys;
+mod keywords;
+mod lines;
 mod literal;
 mod names;
 mod pem;
 #[cfg(test)]
 mod samples;
 mod scrub;
+mod separators;
 mod shapes;
+mod symbol_passwords;
 mod tokens;
 mod values;
 mod web;
@@ -19,25 +34,32 @@ mod words;
 use std::borrow::Cow;
 
 use cursor::Cursor;
+pub use found::REDACTED;
+use found::{FoundSecret, replace};
 use keys::KeyLines;
 pub use scrub::Scrubber;
-use shapes::FoundSecret;
-use values::Values;
+use values::KnownValues;
 
 use crate::base::json::Value;
 
-pub const REDACTED: &str = "[REDACTED]";
-
 /// Redacts logs and messages: the well-known shapes of secrets, and the values of the variables that it was given.
+///
+/// ```
+/// use agentkit_core::base::redact::Redactor;
+///
+/// let redactor = Redactor::for_environment(&[("DB_PASSWORD".into(), "walnut-4821".into())]);
+/// assert_eq!(redactor.text("denied: walnut-4821"), "denied: [REDACTED]");
+/// assert_eq!(redactor.text("amqp://app:quince@queue"), "amqp://app:[REDACTED]@queue");
+/// ```
 #[derive(Default)]
 pub struct Redactor {
-    values: Values,
+    values: KnownValues,
 }
 
 impl Redactor {
-    /// Knows the values of the variables whose names say that they are secret.
+    /// A redactor that knows the values of the variables whose names say that they are secret.
     pub fn for_environment(variables: &[(String, String)]) -> Self {
-        let mut values = Values::default();
+        let mut values = KnownValues::default();
         values.add_environment(variables);
         Self { values }
     }
@@ -48,10 +70,11 @@ impl Redactor {
         self
     }
 
+    /// `text` with its secrets replaced. A whole private key becomes one replacement, so lines may move.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut found = self.find(text);
         found.extend(pem::blocks(text).into_iter().map(FoundSecret::likely));
-        found.extend(keys::find(text, &[&KeyLines::of(text)]).map(FoundSecret::likely));
+        found.extend(keys::find(text, &[&KeyLines::from_text(text)]).map(FoundSecret::likely));
         replace(text, found)
     }
 
@@ -64,7 +87,8 @@ impl Redactor {
         has_one.then_some(SureSecret::Credential)
     }
 
-    /// All but private keys. Every rule sees the original: a short secret that went first could break up a longer one.
+    /// Every secret but private keys. Each rule sees the original: a short secret that went first could break up a
+    /// longer one.
     fn find(&self, text: &str) -> Vec<FoundSecret> {
         let mut found = shapes::find(text);
         found.extend(self.values.find(text).map(FoundSecret::likely));
@@ -72,7 +96,7 @@ impl Redactor {
     }
 }
 
-/// What a text holds. It can be shown, since it does not repeat the secret.
+/// The kind of secret that a text surely holds. It can be shown, since it does not repeat the secret.
 #[derive(Debug, PartialEq, Eq)]
 pub enum SureSecret<'a> {
     /// The value of the variable of this name.
@@ -120,46 +144,18 @@ fn home_paths(text: &str) -> Vec<FoundSecret> {
 pub fn strings(value: &mut Value, redact: &dyn Fn(&str) -> String) {
     match value {
         Value::String(text) => *text = redact(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| strings(item, redact)),
-        Value::Object(object) => object.values_mut().for_each(|item| strings(item, redact)),
+        Value::Array(items) => {
+            for item in items {
+                strings(item, redact);
+            }
+        }
+        Value::Object(object) => {
+            for item in object.values_mut() {
+                strings(item, redact);
+            }
+        }
         _ => {}
     }
-}
-
-/// Secrets that overlap share the first one's replacement.
-fn replace(text: &str, mut found: Vec<FoundSecret>) -> Cow<'_, str> {
-    found.sort_by_key(|secret| secret.range.start);
-    let (mut redacted, mut done) = (String::new(), 0);
-    for FoundSecret { range, replacement, .. } in found {
-        redacted.extend(
-            text.get(done..range.start)
-                .into_iter()
-                .flat_map(|kept| [kept, replacement]),
-        );
-        done = done.max(range.end);
-    }
-    if done == 0 {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(redacted + text.get(done..).unwrap_or_default())
-    }
-}
-
-/// Each line with what ends it. An escape ends one too, since a string can hold JSON in turn.
-fn pieces(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
-    std::iter::from_fn(move || {
-        let start = memchr::memchr2(b'\n', b'\\', text.as_bytes()).unwrap_or(text.len());
-        let (line, rest) = text.split_at_checked(start).filter(|_| !text.is_empty())?;
-        let backslashes = rest.bytes().take_while(|byte| *byte == b'\\').count();
-        let escaped = match rest.as_bytes().get(backslashes..)? {
-            [b'n' | b'r' | b't' | b'"' | b'\n', ..] => 1,
-            [b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => 5,
-            _ => 0,
-        };
-        let (end, rest) = rest.split_at_checked(backslashes + escaped)?;
-        text = rest;
-        Some((line, end))
-    })
 }
 
 #[cfg(test)]

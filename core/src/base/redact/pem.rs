@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, is_base64};
 
 /// The headers that may come before the body of an encrypted key, or of OpenPGP's.
 const HEADERS: &[&str] = &["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
@@ -20,11 +20,14 @@ pub fn blocks(text: &str) -> Vec<Range<usize>> {
     }
     for at in memmem::find_iter(text.as_bytes(), "-----BEGIN ") {
         let body = after_marker(Cursor::new(text, at), "-----BEGIN ");
-        blocks.extend(body.and_then(block_end).map(|end| at..end));
+        if let Some(end) = body.and_then(block_end) {
+            blocks.push(at..end);
+        }
     }
     blocks
 }
 
+/// Steps over a private key's marker that begins with `opening`.
 fn after_marker<'a>(start: Cursor<'a>, opening: &str) -> Option<Cursor<'a>> {
     let label = start
         .after(opening)?
@@ -33,21 +36,23 @@ fn after_marker<'a>(start: Cursor<'a>, opening: &str) -> Option<Cursor<'a>> {
     label.end().after("-----")
 }
 
+/// Where the key ends whose first marker is just before `body`, if any key follows it.
 fn block_end(body: Cursor<'_>) -> Option<usize> {
     let mut end = None;
     let mut next = skip_gap(body);
     while HEADERS.iter().any(|header| next.after(header).is_some()) {
         next = skip_gap(next.word(|byte| !b"\n\\\"".contains(&byte)).end());
     }
+
     let mut short_lines = 0;
     // Only the last line of the body is short, and OpenPGP's checksum.
     while short_lines <= 2 {
         if let Some(after) = after_marker(next, "-----END ") {
             // Between two markers that are only mentioned, there may be a word such as `and`, but no line end.
-            let between = body.rest().get(..next.at - body.at)?;
-            return (end.is_some() || short_lines > 0 && between.contains(&b'\n')).then_some(after.at);
+            let has_a_short_body = short_lines > 0 && body.text_until(next).contains(&b'\n');
+            return (end.is_some() || has_a_short_body).then_some(after.at);
         }
-        let line_end = next.skip_while(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+        let line_end = next.skip_while(is_base64);
         match line_end.at - next.at {
             0 => break,
             1..MIN_BODY_BYTES => short_lines += 1,

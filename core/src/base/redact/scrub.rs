@@ -4,11 +4,20 @@
 
 use std::borrow::Cow;
 
+use super::found::{FoundSecret, replace};
 use super::keys::{self, KeyLines, has_marker};
-use super::shapes::{self, FoundSecret};
-use super::{Redactor, pem, pieces, replace};
+use super::lines::lines_with_endings;
+use super::{Redactor, pem, shapes};
 use crate::base::json::Value;
 
+/// Redacts files, diffs and traces, and keeps each line in its place.
+///
+/// ```
+/// use agentkit_core::base::redact::Scrubber;
+///
+/// let record = r#"{"user": "app", "password": "walnut77"}"#;
+/// assert_eq!(Scrubber::default().json(record), r#"{"user": "app", "password": "[REDACTED]"}"#);
+/// ```
 #[derive(Default)]
 pub struct Scrubber {
     redactor: Redactor,
@@ -16,7 +25,7 @@ pub struct Scrubber {
 }
 
 impl Scrubber {
-    /// Knows the values of the variables whose names say that they are secret.
+    /// A scrubber that knows the values of the variables whose names say that they are secret.
     pub fn for_environment(variables: &[(String, String)]) -> Self {
         let mut redactor = Redactor::for_environment(variables);
         redactor.values.forget_short_words();
@@ -50,51 +59,54 @@ impl Scrubber {
         }
     }
 
+    /// `text` with its secrets replaced.
     pub fn text(&self, text: &str) -> String {
-        self.by_line(text, &KeyLines::of(text)).into_owned()
+        self.scrub(text, &KeyLines::from_text(text)).into_owned()
     }
 
-    /// For JSON, or lines of it: redacts each string as it reads once decoded.
+    /// JSON, or lines of it, with the secrets replaced that each string holds once it is decoded.
     pub fn json(&self, text: &str) -> String {
-        let (keys, mut clean) = (KeyLines::of(text), String::with_capacity(text.len()));
+        let keys = KeyLines::from_text(text);
+        let mut clean = String::with_capacity(text.len());
         for line in text.split_inclusive('\n') {
-            let mut rest = line;
-            let mut previous = "";
-            while let Some((before, literal, after)) = next_string(rest) {
-                let name = if before.trim() == ":" { previous } else { "" };
-                clean += before;
-                let is_a_label = after.starts_with(':') || matches!(name, "\"type\"" | "\"subtype\"" | "\"role\"");
-                // A trace could not be read without such a word, even if a variable happens to hold it too.
-                if is_a_label
-                    && literal
-                        .bytes()
-                        .all(|byte| byte.is_ascii_lowercase() || b"_\"".contains(&byte))
-                {
-                    clean += literal;
-                } else {
-                    clean += &self.json_string(name, literal, &keys);
-                }
-                previous = literal;
-                rest = after;
-            }
-            // After a record's last string come only numbers and brackets. Anything else is a stray or torn line.
-            let ends_a_record = rest.trim_end().ends_with('}') && rest != line;
-            clean += &if ends_a_record {
-                rest.into()
-            } else {
-                self.by_line(rest, &keys)
-            };
+            self.scrub_json_line(line, &keys, &mut clean);
         }
         clean
     }
 
-    /// It keeps its spelling unless it holds a secret. `name` is that of its member, with its quotes, or is empty.
-    fn json_string<'a>(&self, name: &str, literal: &'a str, keys: &KeyLines) -> Cow<'a, str> {
+    fn scrub_json_line(&self, line: &str, keys: &KeyLines, clean: &mut String) {
+        let mut rest = line;
+        let mut previous_literal = "";
+        while let Some((before, literal, after)) = next_string(rest) {
+            let is_a_value = before.trim() == ":";
+            let name = if is_a_value { previous_literal } else { "" };
+            clean.push_str(before);
+            if is_a_label(name, literal, after) {
+                clean.push_str(literal);
+            } else {
+                clean.push_str(&self.scrub_json_string(name, literal, keys));
+            }
+            previous_literal = literal;
+            rest = after;
+        }
+
+        // After a record's last string come only numbers and brackets. Anything else is a stray or torn line.
+        let ends_a_record = rest.trim_end().ends_with('}') && rest != line;
+        if ends_a_record {
+            clean.push_str(rest);
+        } else {
+            clean.push_str(&self.scrub(rest, keys));
+        }
+    }
+
+    /// A JSON string, which keeps its spelling unless it holds a secret. `name` is that of its member, with its quotes,
+    /// or is empty.
+    fn scrub_json_string<'a>(&self, name: &str, literal: &'a str, keys: &KeyLines) -> Cow<'a, str> {
         let decoded = match literal.get(1..literal.len() - 1) {
             Some(plain) if !plain.contains('\\') => Cow::Borrowed(plain),
             _ => match serde_json::from_str::<String>(literal) {
                 Ok(decoded) => Cow::Owned(decoded),
-                Err(_) => return self.by_line(literal, keys),
+                Err(_) => return self.scrub(literal, keys),
             },
         };
         let mut found = self.find(&decoded, keys);
@@ -107,17 +119,17 @@ impl Scrubber {
         Value::from(replace(&decoded, found)).to_string().into()
     }
 
-    fn by_line<'a>(&self, text: &'a str, keys: &KeyLines) -> Cow<'a, str> {
+    fn scrub<'a>(&self, text: &'a str, keys: &KeyLines) -> Cow<'a, str> {
         replace(text, self.find(text, keys))
     }
 
-    /// `keys` are those of the whole of which `text` is a part.
+    /// The secrets in `text`. `keys` are those of the whole of which it is a part.
     fn find(&self, text: &str, keys: &KeyLines) -> Vec<FoundSecret> {
         let mut found = self.redactor.find(text);
         let known = [&self.keys, keys];
         let has_markers = has_marker(text.as_bytes());
         let mut start = 0;
-        for (line, end) in pieces(text) {
+        for (line, end) in lines_with_endings(text) {
             let blocks = if has_markers { pem::blocks(line) } else { Vec::new() };
             let ranges = blocks.into_iter().chain(keys::find(line, &known));
             found.extend(ranges.map(|range| FoundSecret::likely(start + range.start..start + range.end)));
@@ -125,6 +137,14 @@ impl Scrubber {
         }
         found
     }
+}
+
+/// Whether a string is a plain word that names a member or the kind of a record. A trace could not be read without
+/// such a word, so it stays even if a variable happens to hold it too.
+fn is_a_label(name: &str, literal: &str, after: &str) -> bool {
+    let is_in_a_labels_place = after.starts_with(':') || matches!(name, r#""type""# | r#""subtype""# | r#""role""#);
+    let is_in_a_plain_word = |byte: u8| byte.is_ascii_lowercase() || matches!(byte, b'_' | b'"');
+    is_in_a_labels_place && literal.bytes().all(is_in_a_plain_word)
 }
 
 /// What the name of a member gives away in its value, as places in that value.
@@ -147,10 +167,10 @@ fn next_string(text: &str) -> Option<(&str, &str, &str)> {
     loop {
         end += memchr::memchr2(b'"', b'\\', rest.as_bytes().get(end..)?)?;
         if rest.as_bytes().get(end) == Some(&b'"') {
-            return rest
-                .split_at_checked(end + 1)
-                .map(|(literal, after)| (before, literal, after));
+            let (literal, after) = rest.split_at_checked(end + 1)?;
+            return Some((before, literal, after));
         }
+        // A backslash takes the next byte with it.
         end += 2;
     }
 }

@@ -4,37 +4,19 @@
 //! cues, and only runs the rules whose cue is there. A regular expression engine would make the module much larger,
 //! and would have to compile its patterns at each start.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::commands::{self, PROGRAMS, PasswordProgram};
 use super::cursor::Cursor;
-use super::names::{KEYWORDS, Keyword};
-use super::tokens::{self, MARKED, MarkedToken, TOKENS, Token, WEBHOOKS};
-use super::{REDACTED, web};
-
-/// A secret in a text.
-pub struct FoundSecret {
-    pub range: Range<usize>,
-    pub replacement: &'static str,
-    /// Whether nothing but a real credential looks like this.
-    pub is_sure: bool,
-}
-
-impl FoundSecret {
-    pub fn likely(range: Range<usize>) -> Self {
-        Self {
-            range,
-            replacement: REDACTED,
-            is_sure: false,
-        }
-    }
-}
+use super::found::FoundSecret;
+use super::keywords::{KEYWORDS, Keyword};
+use super::tokens::{self, MARKED, MarkedToken, TOKENS, TokenShape, WEBHOOKS};
+use super::{names, web};
 
 /// What to look for at a cue.
 #[derive(Clone, Copy)]
 enum Rule {
-    Token(&'static Token),
+    Token(&'static TokenShape),
     Marked(&'static MarkedToken),
     Webhook,
     Keyword(&'static Keyword),
@@ -43,7 +25,7 @@ enum Rule {
     Other(fn(Cursor<'_>, Cursor<'_>) -> Option<FoundSecret>),
 }
 
-/// Each cue has at least three bytes, and is found in any case.
+/// The rules that have no table of their own. Each cue has at least three bytes, and is found in any case.
 const OTHER_RULES: &[(&str, Rule)] = &[
     ("eyJ", Rule::Other(tokens::web_token)),
     (":AA", Rule::Other(tokens::telegram_token)),
@@ -63,6 +45,7 @@ const OTHER_RULES: &[(&str, Rule)] = &[
 
 const SLOT_BITS: u32 = 14;
 
+/// Every cue with its rule, grouped by a hash of its first three bytes.
 struct Index {
     /// For each hash of three bytes, the number of a group. Group 0 is empty.
     slots: Vec<u16>,
@@ -73,7 +56,8 @@ static INDEX: LazyLock<Index> = LazyLock::new(Index::new);
 
 /// The secrets in a text. None holds a line end, a double quote or a backslash, but for a colour code's.
 pub fn find(text: &str) -> Vec<FoundSecret> {
-    let (index, mut found) = (&*INDEX, Vec::new());
+    let index = &*INDEX;
+    let mut found = Vec::new();
     let mut from = 0;
     let mut plain_until = 0;
     while let Some((at, group)) = index.next_group(text.as_bytes(), from) {
@@ -83,6 +67,7 @@ pub fn find(text: &str) -> Vec<FoundSecret> {
                 rule.apply(cue, start, end, &mut plain_until, &mut found);
             }
         }
+
         // What lies between a cue and its secret may hold another, so only the secret itself is stepped over.
         from = at + 1;
         if let Some(inside) = found.iter().rev().take(4).find(|secret| secret.range.contains(&from)) {
@@ -109,6 +94,7 @@ pub fn has_keyword(name: &str) -> bool {
 }
 
 impl Rule {
+    /// Adds to `found` what this rule finds at its `cue`, which is between `start` and `end`.
     fn apply(
         self,
         cue: &str,
@@ -118,10 +104,15 @@ impl Rule {
         found: &mut Vec<FoundSecret>,
     ) {
         match self {
-            Self::Token(token) => found.extend(start.after(cue).and_then(|body| token.at(start, body, plain_until))),
+            Self::Token(token) => {
+                // Unlike other cues, a prefix only counts in its own case.
+                if let Some(body) = start.after(cue) {
+                    found.extend(token.at(start, body, plain_until));
+                }
+            }
             Self::Marked(marked) => found.extend(marked.around(start)),
             Self::Webhook => found.extend(tokens::webhook(end)),
-            Self::Keyword(keyword) => keyword.find(start, end, found),
+            Self::Keyword(keyword) => names::find(keyword, start, end, found),
             Self::Program(program) => found.extend(program.password(start, end)),
             Self::Other(rule) => found.extend(rule(start, end)),
         }
@@ -135,31 +126,31 @@ impl Index {
             groups: vec![Vec::new()],
         };
         for token in TOKENS {
-            token
-                .prefixes
-                .iter()
-                .for_each(|prefix| index.add(prefix, Rule::Token(token)));
+            for prefix in token.prefixes {
+                index.add(prefix, Rule::Token(token));
+            }
         }
-        MARKED
-            .iter()
-            .for_each(|marked| index.add(marked.mark, Rule::Marked(marked)));
-        WEBHOOKS.iter().for_each(|address| index.add(address, Rule::Webhook));
-        KEYWORDS
-            .iter()
-            .for_each(|keyword| index.add(keyword.word, Rule::Keyword(keyword)));
-        PROGRAMS
-            .iter()
-            .for_each(|program| index.add(program.name, Rule::Program(program)));
-        OTHER_RULES.iter().for_each(|(cue, rule)| index.add(cue, *rule));
+        for marked in MARKED {
+            index.add(marked.mark, Rule::Marked(marked));
+        }
+        for address in WEBHOOKS {
+            index.add(address, Rule::Webhook);
+        }
+        for keyword in KEYWORDS {
+            index.add(keyword.word, Rule::Keyword(keyword));
+        }
+        for program in PROGRAMS {
+            index.add(program.name, Rule::Program(program));
+        }
+        for (cue, rule) in OTHER_RULES {
+            index.add(cue, *rule);
+        }
         index
     }
 
     fn add(&mut self, cue: &'static str, rule: Rule) {
-        let Some(number) = cue
-            .as_bytes()
-            .first_chunk()
-            .and_then(|three| self.slots.get_mut(slot(three)))
-        else {
+        let first_three = cue.as_bytes().first_chunk();
+        let Some(number) = first_three.and_then(|three| self.slots.get_mut(slot(three))) else {
             return;
         };
         if *number == 0 {
@@ -173,13 +164,14 @@ impl Index {
 
     /// The next place at which a cue may start, and the cues that it could be.
     fn next_group(&self, text: &[u8], from: usize) -> Option<(usize, &[(&'static str, Rule)])> {
+        // With the length in the type, the search needs no check of bounds.
         let slots: &[u16; 1 << SLOT_BITS] = self.slots.first_chunk()?;
-        let number = |three: &[u8; 3]| slots.get(slot(three)).copied().unwrap_or_default();
-        let at = from + text.get(from..)?.array_windows().position(|three| number(three) != 0)?;
-        Some((
-            at,
-            self.groups.get(usize::from(number(text.get(at..)?.first_chunk()?)))?,
-        ))
+        let group_number = |three: &[u8; 3]| slots.get(slot(three)).copied().unwrap_or_default();
+
+        let mut windows = text.get(from..)?.array_windows();
+        let at = from + windows.position(|three| group_number(three) != 0)?;
+        let number = group_number(text.get(at..)?.first_chunk()?);
+        Some((at, self.groups.get(usize::from(number))?))
     }
 }
 

@@ -2,16 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use super::REDACTED;
 use super::cursor::{Cursor, is_in_a_name};
-use super::shapes::FoundSecret;
+use super::found::FoundSecret;
 use super::words::{has_random_piece, is_random};
 use Alphabet::{Alphanumeric, Base64, Base64Url, Capitals, Dotted, Hex};
 
 const MAX_HEADER_BYTES: usize = 512;
 
 /// The shape of a vendor's token: one of the prefixes, then a body.
-pub struct Token {
+pub struct TokenShape {
     pub prefixes: &'static [&'static str],
     alphabet: Alphabet,
     length: RangeInclusive<usize>,
@@ -19,6 +18,7 @@ pub struct Token {
     is_ambiguous: bool,
 }
 
+/// The characters of a token's body.
 #[derive(Clone, Copy)]
 enum Alphabet {
     Hex,
@@ -32,8 +32,9 @@ enum Alphabet {
     Dotted,
 }
 
-const fn token(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> Token {
-    Token {
+/// A token whose body has at least this length.
+const fn token(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> TokenShape {
+    TokenShape {
         prefixes,
         alphabet,
         length: shortest..=usize::MAX,
@@ -41,8 +42,9 @@ const fn token(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: 
     }
 }
 
-const fn ambiguous(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> Token {
-    Token {
+/// Like [`token`], for a prefix that ordinary names have too.
+const fn ambiguous(prefixes: &'static [&'static str], alphabet: Alphabet, shortest: usize) -> TokenShape {
+    TokenShape {
         prefixes,
         alphabet,
         length: shortest..=usize::MAX,
@@ -50,8 +52,9 @@ const fn ambiguous(prefixes: &'static [&'static str], alphabet: Alphabet, shorte
     }
 }
 
-const fn exact(prefixes: &'static [&'static str], alphabet: Alphabet, length: RangeInclusive<usize>) -> Token {
-    Token {
+/// A token whose body has a length in this range.
+const fn exact(prefixes: &'static [&'static str], alphabet: Alphabet, length: RangeInclusive<usize>) -> TokenShape {
+    TokenShape {
         prefixes,
         alphabet,
         length,
@@ -59,9 +62,9 @@ const fn exact(prefixes: &'static [&'static str], alphabet: Alphabet, length: Ra
     }
 }
 
-/// Most lengths are below the vendor's own, since vendors change them, and logs cut tokens short.
+/// The vendors' tokens. Most lengths are below the vendor's own, since vendors change them, and logs cut tokens short.
 #[rustfmt::skip]
-pub const TOKENS: &[Token] = &[
+pub const TOKENS: &[TokenShape] = &[
     // Code hosts and CI services.
     token(&["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], Alphanumeric, 20), // GitHub
     token(&["github_pat_"], Base64Url, 20),
@@ -78,7 +81,7 @@ pub const TOKENS: &[Token] = &[
     token(&["pypi-AgE"], Base64Url, 30),
     token(&["rubygems_", "CLOJARS_"], Hex, 40),
     exact(&["oy2"], Alphanumeric, 43..=43), // NuGet
-    Token { prefixes: &["cio"], alphabet: Alphanumeric, length: 32..=32, is_ambiguous: true }, // crates.io
+    TokenShape { prefixes: &["cio"], alphabet: Alphanumeric, length: 32..=32, is_ambiguous: true }, // crates.io
     token(&["dckr_pat_", "dckr_oat_"], Base64Url, 20), // Docker Hub
     exact(&["AKCp", "cmVmd"], Alphanumeric, 59..=69), // Artifactory
     // Clouds and hosting.
@@ -153,30 +156,16 @@ pub struct MarkedToken {
     shortest_tail: usize,
 }
 
+/// The tokens that have a mark in the middle.
+#[rustfmt::skip]
 pub const MARKED: &[MarkedToken] = &[
-    MarkedToken {
-        mark: "7Q~",
-        lead: 3,
-        shortest_tail: 30,
-    }, // Microsoft Entra
-    MarkedToken {
-        mark: "8Q~",
-        lead: 3,
-        shortest_tail: 30,
-    },
-    MarkedToken {
-        mark: "JQQJ99",
-        lead: 52,
-        shortest_tail: 20,
-    }, // Azure
-    MarkedToken {
-        mark: ".atlasv1.",
-        lead: 14,
-        shortest_tail: 50,
-    }, // Terraform Cloud
+    MarkedToken { mark: "7Q~", lead: 3, shortest_tail: 30 }, // Microsoft Entra
+    MarkedToken { mark: "8Q~", lead: 3, shortest_tail: 30 },
+    MarkedToken { mark: "JQQJ99", lead: 52, shortest_tail: 20 }, // Azure
+    MarkedToken { mark: ".atlasv1.", lead: 14, shortest_tail: 50 }, // Terraform Cloud
 ];
 
-/// Whoever has the rest of such an address can post to it.
+/// How the addresses of webhooks begin. Whoever has the rest of one can post to it.
 pub const WEBHOOKS: &[&str] = &[
     "hooks.slack.com/",
     "discord.com/api/webhooks/",
@@ -187,7 +176,7 @@ pub const WEBHOOKS: &[&str] = &[
 ];
 
 impl Alphabet {
-    fn test(self) -> fn(u8) -> bool {
+    fn predicate(self) -> fn(u8) -> bool {
         match self {
             Hex => |byte| byte.is_ascii_hexdigit(),
             Capitals => |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit(),
@@ -199,22 +188,21 @@ impl Alphabet {
     }
 }
 
-impl Token {
-    /// No token starts before `plain_until`. It moves on when a body proves to be a name, which is then not read again.
+impl TokenShape {
+    /// The token whose prefix is between `start` and `body`.
+    ///
+    /// No token starts before `plain_until`. That moves on when a body proves to be a name, which is then not read again.
     pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>, plain_until: &mut usize) -> Option<FoundSecret> {
         if start.at < *plain_until || !start.starts_a_word() || is_inside_base64(start) {
             return None;
         }
-        let body = body.word(self.alphabet.test()).without_last(b".");
+        let body = body.word(self.alphabet.predicate()).without_last(b".");
         if !self.length.contains(&body.bytes.len()) {
             return None;
         }
+
         let is_generated = is_random(body.bytes);
-        // Such as `sk-fading-circle`, or `sk_test_your_key_here`.
-        let is_a_name = body.bytes.iter().any(|byte| b"-_.".contains(byte)) && !has_random_run(body.bytes);
-        let has_capitals = body.bytes.iter().any(u8::is_ascii_uppercase);
-        let has_many_digits = body.bytes.iter().filter(|byte| byte.is_ascii_digit()).count() >= 10;
-        if is_a_name && !(is_generated && (has_capitals || has_many_digits)) {
+        if is_a_name(body.bytes) {
             // A token that starts in the second half may go on beyond what was read.
             *plain_until = body.start.at + body.bytes.len() / 2;
             return None;
@@ -222,69 +210,81 @@ impl Token {
         if self.is_ambiguous && !is_generated {
             return None;
         }
+
         let is_sure = is_generated && body.bytes.len() >= 16 && !body.bytes.ends_with(b"EXAMPLE");
         Some(FoundSecret {
-            range: start.at..body.range().end,
-            replacement: REDACTED,
             is_sure,
+            ..FoundSecret::likely(start.at..body.range().end)
         })
     }
 }
 
 impl MarkedToken {
+    /// The token that has its mark at this place.
     pub fn around(&self, mark: Cursor<'_>) -> Option<FoundSecret> {
         let belongs = |byte| is_base64_url(byte) || matches!(byte, b'.' | b'~');
         let tail = mark.after(self.mark)?.word(belongs);
         let start = mark.back(self.lead)?;
         let is_whole = start.word(belongs).bytes.len() > self.lead && tail.bytes.len() >= self.shortest_tail;
-        (is_whole && start.starts_a_word()).then(|| sure(start, tail.range().end))
+        (is_whole && start.starts_a_word()).then(|| FoundSecret::sure(start.at..tail.range().end))
     }
 }
 
+/// The rest of a webhook's address, if it looks generated.
 pub fn webhook(path: Cursor<'_>) -> Option<FoundSecret> {
     let path = path.word(|byte| is_base64_url(byte) || matches!(byte, b'/' | b'@'));
-    let is_generated = has_random_piece(path.bytes) || path.bytes.len() >= 12 && is_random(path.bytes);
+    let is_generated = has_random_piece(path.bytes) || (path.bytes.len() >= 12 && is_random(path.bytes));
     is_generated.then(|| FoundSecret::likely(path.range()))
 }
 
 /// A JSON Web Token: a header in Base64, and two or four more parts.
 pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
-    // A header has a limit, so that a long word with many cues is not read again for each of them.
-    let header = start
-        .after("eyJ")?
-        .rest()
-        .iter()
-        .take(MAX_HEADER_BYTES)
-        .take_while(|byte| is_base64_url(**byte));
     if !start.starts_a_word() {
         return None;
     }
-    let mut end = start.forward("eyJ".len() + header.count());
+
+    // A header has a limit, so that a long word with many cues is not read again for each of them.
+    let header = start.after("eyJ")?;
+    let within_the_limit = header.rest().iter().take(MAX_HEADER_BYTES);
+    let mut end = header.forward(within_the_limit.take_while(|byte| is_base64_url(**byte)).count());
+
     let mut parts = 1;
-    while parts < 5 && end.is_at(b".") && end.skip(".").skip(".").peek().is_some_and(is_base64_url) {
-        end = end.skip(".").skip(".").skip_while(is_base64_url);
+    while parts < 5
+        && let Some(after_dot) = end.after(".")
+    {
+        // A part may be empty, as the key of an encrypted token can be.
+        let part = after_dot.skip(".");
+        if !part.peek().is_some_and(is_base64_url) {
+            break;
+        }
+        end = part.skip_while(is_base64_url);
         parts += 1;
     }
     (parts >= 3 && end.at - start.at >= 40).then(|| FoundSecret::likely(start.at..end.at))
 }
 
-/// The number of a bot, a colon, and 35 characters.
+/// A Telegram bot's token: its number, a colon, and 35 characters.
 pub fn telegram_token(colon: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
     let body = colon.after(":AA")?.word(is_base64_url);
     let follows_a_number = colon.before().last_chunk::<8>()?.iter().all(u8::is_ascii_digit);
-    (follows_a_number && (32..=33).contains(&body.bytes.len())).then(|| sure(colon.forward(1), body.range().end))
-}
-
-fn sure(start: Cursor<'_>, end: usize) -> FoundSecret {
-    FoundSecret {
-        range: start.at..end,
-        replacement: REDACTED,
-        is_sure: true,
-    }
+    let has_the_length = (32..=33).contains(&body.bytes.len());
+    (follows_a_number && has_the_length).then(|| FoundSecret::sure(colon.at + 1..body.range().end))
 }
 
 fn is_base64_url(byte: u8) -> bool {
     is_in_a_name(byte) || byte == b'-'
+}
+
+/// Whether the body after a prefix only makes a name, as in `sk-fading-circle` or `sk_test_your_key_here`.
+fn is_a_name(body: &[u8]) -> bool {
+    let is_made_of_words = body.iter().any(|byte| b"-_.".contains(byte)) && !has_random_run(body);
+    if !is_made_of_words {
+        return false;
+    }
+    let has_capitals = body.iter().any(u8::is_ascii_uppercase);
+    let has_many_digits = body.iter().filter(|byte| byte.is_ascii_digit()).count() >= 10;
+    let is_generated = (has_capitals || has_many_digits) && is_random(body);
+    !is_generated
 }
 
 fn has_random_run(body: &[u8]) -> bool {
@@ -292,7 +292,8 @@ fn has_random_run(body: &[u8]) -> bool {
         .any(|run| run.len() >= 20 || is_random(run))
 }
 
-/// An image or an archive in Base64 holds every short prefix somewhere, after a `+`, a `/` or a `-`.
+/// Whether a prefix is in the middle of Base64. An image or an archive holds every short prefix somewhere, after a
+/// `+`, a `/` or a `-`.
 fn is_inside_base64(start: Cursor<'_>) -> bool {
     let Some(before) = start.before().last_chunk::<40>() else {
         return false;
@@ -307,6 +308,7 @@ fn is_inside_base64(start: Cursor<'_>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::redact::REDACTED;
     use crate::base::redact::tests::check;
 
     #[test]

@@ -2,38 +2,32 @@
 
 use base64ct::{Base64Unpadded, Encoding};
 
-use super::cursor::{Cursor, TextSpan, is_in_a_name, is_unquoted};
+use super::cursor::{Cursor, TextSpan, is_base64, is_in_a_name, is_unquoted};
+use super::found::FoundSecret;
 use super::literal::{is_code, is_generated, is_placeholder};
-use super::shapes::FoundSecret;
 use super::words::{has_common_word, is_among, is_common, is_number, is_random, words};
 
-/// More cookies than this are not read in one header.
+/// How many cookies of one header are read.
 const MAX_COOKIES: usize = 32;
 
 /// The password in `scheme://user:password@host`, or a token in the user's place.
 pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
     // A quote may be in a password, and an authority is read once, since it ends at the next cue's `/`.
     let in_authority = |byte| byte > b' ' && !b"/\\\"`<>".contains(&byte);
-    let user = start.skip_while(|byte| in_authority(byte) && !matches!(byte, b':' | b'@'));
-    let name = start.rest().get(..user.at - start.at)?;
+    let user_end = start.skip_while(|byte| in_authority(byte) && !matches!(byte, b':' | b'@'));
+    let name = start.text_until(user_end);
     let is_token = name.len() >= 20 && is_random(name) && !is_placeholder(name);
-    let Some(password) = user.after(":") else {
-        return (is_token && user.is_at(b"@")).then(|| FoundSecret::likely(start.at..user.at));
+    let Some(password) = user_end.after(":") else {
+        return (is_token && user_end.is_at(b"@")).then(|| FoundSecret::likely(start.at..user_end.at));
     };
+
     let mut end = password.skip_while(in_authority);
-    let authority = password.rest().get(..end.at - password.at)?;
+    let authority = password.text_until(end);
     if !is_number(authority) && !authority.iter().any(|byte| b"@]${".contains(byte)) {
         // A password in Base64 may hold a `/`, though a URL should not.
-        end = end
-            .word(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
-            .end()
-            .skip("@");
+        end = end.word(is_base64).end().skip("@");
     }
-    let length = password
-        .rest()
-        .get(..end.at - password.at)?
-        .iter()
-        .rposition(|byte| *byte == b'@')?;
+    let length = password.text_until(end).iter().rposition(|byte| *byte == b'@')?;
     if is_token {
         return Some(FoundSecret::likely(start.at..password.at + length));
     }
@@ -42,13 +36,13 @@ pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
 
 /// The password in `user:password@tcp(host)`, as Go's MySQL driver takes it.
 pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
-    let before = at_sign
+    let mut backwards = at_sign
         .before()
         .iter()
         .rev()
         .take(64)
         .take_while(|byte| is_unquoted(**byte));
-    let length = before.into_iter().position(|byte| *byte == b':')?;
+    let length = backwards.position(|byte| *byte == b':')?;
     password_before_host(at_sign.back(length)?, length)
 }
 
@@ -79,6 +73,7 @@ pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<FoundSecr
     password_before_host(start, length)
 }
 
+/// The `length` bytes at `start` as a password, unless they only say that one belongs there.
 fn password_before_host(start: Cursor<'_>, length: usize) -> Option<FoundSecret> {
     let password = start.rest().get(..length)?;
     let names_itself = is_among(
@@ -100,25 +95,7 @@ pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
         return None;
     }
     let token = credential(end.after_blanks()?)?;
-    let bytes = token.bytes;
-    let has_digits = bytes.iter().any(u8::is_ascii_digit);
-    let is_one_run = bytes.iter().all(u8::is_ascii_alphanumeric);
-    let is_a_name = if has_digits && is_one_run {
-        words(bytes).all(is_common) && bytes.len() > 3
-    } else {
-        has_common_word(bytes)
-    };
-    let is_prose = if bytes.iter().all(u8::is_ascii_alphabetic) {
-        start.is_at(b"b") || !token.end().ends_a_line()
-    } else if bytes
-        .iter()
-        .all(|byte| byte.is_ascii_alphabetic() || b"-/".contains(byte))
-    {
-        start.is_at(b"b")
-    } else {
-        is_number(bytes) && bytes.len() < 6
-    };
-    if !is_generated(bytes) && (is_a_name || is_prose) {
+    if !is_generated(token.bytes) && (is_a_name(token.bytes) || is_in_a_sentence(start, token)) {
         return None;
     }
     Some(FoundSecret {
@@ -127,9 +104,33 @@ pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
     })
 }
 
+/// Whether a word is a name such as `my_token` or `token123`.
+fn is_a_name(word: &[u8]) -> bool {
+    let has_digits = word.iter().any(u8::is_ascii_digit);
+    let is_one_run = word.iter().all(u8::is_ascii_alphanumeric);
+    if has_digits && is_one_run {
+        word.len() > 3 && words(word).all(is_common)
+    } else {
+        has_common_word(word)
+    }
+}
+
+/// Whether `bearer` and the `next` word read as a part of a sentence.
+fn is_in_a_sentence(bearer: Cursor<'_>, next: TextSpan<'_>) -> bool {
+    let is_in_lower_case = bearer.is_at(b"b");
+    if next.bytes.iter().all(u8::is_ascii_alphabetic) {
+        return is_in_lower_case || !next.end().ends_a_line();
+    }
+    let is_in_a_compound = |byte: &u8| byte.is_ascii_alphabetic() || b"-/".contains(byte);
+    if next.bytes.iter().all(is_in_a_compound) {
+        return is_in_lower_case;
+    }
+    is_number(next.bytes) && next.bytes.len() < 6
+}
+
 /// What follows `Basic`, if it is a user and a password in Base64.
 pub fn basic(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
-    let encoded = start.word(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+    let encoded = start.word(is_base64);
     let unpadded = encoded.without_last(b"=").bytes;
     let decoded = Base64Unpadded::decode_vec(str::from_utf8(unpadded).ok()?).ok()?;
     let is_a_pair = decoded.len() >= 6 && decoded.contains(&b':') && decoded.iter().all(u8::is_ascii_graphic);
@@ -144,14 +145,16 @@ pub fn after_scheme(value: Cursor<'_>) -> Option<FoundSecret> {
     }
     let token = credential(scheme.end().after(" ")?.skip_blanks())?;
     let is_mixed = token.bytes.iter().any(u8::is_ascii_digit) && token.bytes.iter().any(u8::is_ascii_alphabetic);
-    let is_secret = is_random(token.bytes) || token.bytes.len() >= 8 && is_mixed && !has_common_word(token.bytes);
+    let is_secret = is_random(token.bytes) || (token.bytes.len() >= 8 && is_mixed && !has_common_word(token.bytes));
     is_secret.then(|| FoundSecret::likely(token.range()))
 }
 
+/// The word after the name of a scheme, unless it is code, a placeholder or a parameter.
 fn credential(start: Cursor<'_>) -> Option<TextSpan<'_>> {
     let token = start.word(|byte| is_unquoted(byte) && byte.is_ascii() && !b"<>".contains(&byte));
     let token = token.without_last(b".,;:!?)]}*");
-    // Such as the `realm=` of a challenge.
+
+    // A challenge has parameters in this place, such as `realm=`.
     let is_a_parameter = token.bytes.ends_with(b"=")
         && token.bytes.len() < 20
         && !is_random(token.bytes)
@@ -162,7 +165,7 @@ fn credential(start: Cursor<'_>) -> Option<TextSpan<'_>> {
     (token.bytes.len() >= 3 && opens_a_word && is_literal && !is_a_parameter).then_some(token)
 }
 
-/// The generated values in a `Cookie` or `Set-Cookie` header.
+/// Adds the generated values in a `Cookie` or `Set-Cookie` header to `found`.
 pub fn cookies(value: Cursor<'_>, found: &mut Vec<FoundSecret>) {
     let mut next = value.skip_quote();
     for _ in 0..MAX_COOKIES {

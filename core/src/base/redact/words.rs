@@ -61,6 +61,7 @@ pub fn is_among(word: &[u8], table: &[&str]) -> bool {
     table.iter().any(|listed| listed.as_bytes().eq_ignore_ascii_case(word))
 }
 
+/// Whether a word is one of [`COMMON_WORDS`], in any case.
 pub fn is_common(word: &[u8]) -> bool {
     let mut buffer = [0; MAX_COMMON_BYTES];
     let Some(lower_case) = buffer.get_mut(..word.len()) else {
@@ -78,6 +79,7 @@ pub fn has_common_word(text: &[u8]) -> bool {
     words(text).any(|word| word.len() >= 3 && is_common(word))
 }
 
+/// Whether a text is one or more digits.
 pub fn is_number(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
@@ -92,20 +94,27 @@ pub fn is_random(text: &[u8]) -> bool {
     if text.split(|byte| !byte.is_ascii_alphanumeric()).any(has_strewn_digits) {
         return true;
     }
-    let mut letters = 0;
-    let mut spoken = 0;
-    let mut count = 0;
-    let mut odd = 0;
+    is_hard_to_pronounce(text)
+}
+
+/// Whether half of the words cannot be pronounced, or more than half of the letters are in such words.
+fn is_hard_to_pronounce(text: &[u8]) -> bool {
+    let mut all_words = 0;
+    let mut all_letters = 0;
+    let mut odd_words = 0;
+    let mut odd_letters = 0;
     for word in words(text) {
-        letters += word.len();
-        count += 1;
-        if can_be_spoken(word) {
-            spoken += word.len();
-        } else {
-            odd += 1;
+        all_words += 1;
+        all_letters += word.len();
+        if !can_be_pronounced(word) {
+            odd_words += 1;
+            odd_letters += word.len();
         }
     }
-    odd >= 4 && odd * 2 >= count || spoken * 2 < letters && (count >= 3 || letters >= 16)
+
+    let has_many_odd_words = odd_words >= 4 && odd_words * 2 >= all_words;
+    let is_long_enough_to_tell = all_words >= 3 || all_letters >= 16;
+    has_many_odd_words || (is_long_enough_to_tell && odd_letters * 2 > all_letters)
 }
 
 /// Whether any piece of a path, an address or a list of flags looks generated.
@@ -114,10 +123,10 @@ pub fn has_random_piece(text: &[u8]) -> bool {
     pieces.any(|piece| piece.len() >= 12 && is_random(piece))
 }
 
-fn can_be_spoken(word: &[u8]) -> bool {
+fn can_be_pronounced(word: &[u8]) -> bool {
     let is_vowel = |letter: &u8| b"aeiouy".contains(&letter.to_ascii_lowercase());
     let is_easy = word.len() >= 3 && word.iter().any(is_vowel) && word.split(is_vowel).all(|run| run.len() < 5);
-    is_easy || word.len() >= 2 && is_common(word)
+    is_easy || (word.len() >= 2 && is_common(word))
 }
 
 #[cfg(test)]
