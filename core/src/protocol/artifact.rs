@@ -134,3 +134,64 @@ impl ObjectFormat {
         format!("git:{}:{}", word(&self), Digest::of_json(&roots.into()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::json;
+    use crate::protocol::samples::{self, assert_answer};
+
+    /// Changes the sample Artifact Ref, and expects exactly these breaches.
+    #[track_caller]
+    fn check(changes: Value, expected: &[&str]) {
+        let examined = ArtifactRef::examine(&samples::artifact_json(changes));
+        assert_eq!(samples::breaches(examined), expected);
+    }
+
+    #[test]
+    fn a_commit_is_named_by_its_full_id() {
+        check(json!({"/artifact_sha": "c".repeat(64)}), &[]);
+        for id in ["HEAD", "bbbbbbb", &"B".repeat(40), &"b".repeat(41)] {
+            let refusal = format!("artifact_sha must be a full commit id, as `git rev-parse` prints it, not `{id}`");
+            check(json!({"/artifact_sha": id}), &[&refusal]);
+        }
+    }
+
+    #[test]
+    fn a_managed_worktree_names_its_owner() {
+        check(
+            json!({"/provider": "manage-worktrees", "/worktree_id": "w", "/ownership_epoch": 1}),
+            &[],
+        );
+        check(
+            json!({"/provider": "manage-worktrees"}),
+            &[
+                "worktree_id is required with manage-worktrees",
+                "ownership_epoch is required with manage-worktrees",
+            ],
+        );
+    }
+
+    #[test]
+    fn both_ids_are_in_the_object_format() {
+        for (changes, expected) in [
+            (json!({}), Ok(())),
+            (
+                json!({"/artifact_sha": "c".repeat(64)}),
+                Err("artifact_sha must have the 40 hex digits of sha1"),
+            ),
+            (
+                json!({"/object_format": "sha256"}),
+                Err("base_sha must have the 64 hex digits of sha256"),
+            ),
+        ] {
+            assert_answer(samples::artifact(changes).check_commit_ids(), expected);
+        }
+    }
+
+    #[test]
+    fn a_repository_is_known_by_its_root_commits_in_any_order() {
+        let expected = format!("git:sha1:{}", Digest::of_bytes(br#"["a","b"]"#));
+        assert_eq!(ObjectFormat::Sha1.repository_identity(vec!["b", "a"]), expected);
+    }
+}

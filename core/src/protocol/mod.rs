@@ -11,6 +11,8 @@ pub mod readiness;
 pub mod reflection;
 pub mod review;
 pub mod review_budget;
+#[cfg(test)]
+pub(crate) mod samples;
 pub mod scaffold;
 pub mod skill;
 pub mod tree_gate;

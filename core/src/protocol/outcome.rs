@@ -24,43 +24,73 @@ impl Outcome {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::base::json::{decode, json};
+    use ReviewVerdict::NoDefectFound;
 
-    fn finding(class: &str) -> ReviewFinding {
-        decode(&json!({"contract_item_id": "a", "class": class, "evidence": "e", "expected": "x", "actual": "y"}))
-            .unwrap()
+    use super::*;
+    use crate::base::json::decode;
+    use crate::protocol::samples;
+
+    const PASSED: Option<bool> = Some(true);
+    const FAILED: Option<bool> = Some(false);
+    const NOT_RUN: Option<bool> = None;
+
+    /// The outcome after a review whose findings are of these classes.
+    fn decide(stages: &[Option<bool>], verdict: Option<ReviewVerdict>, classes: &[&str]) -> Option<Outcome> {
+        let finding = |class: &&str| decode(&samples::finding(class)).unwrap();
+        let findings: Vec<ReviewFinding> = classes.iter().map(finding).collect();
+        Outcome::decide(stages, verdict, &findings)
+    }
+
+    #[test]
+    fn safety_outranks_doubt_and_doubt_outranks_failure() {
+        let clean = Some(NoDefectFound);
+        let fail = Some(ReviewVerdict::Fail);
+        let unsure = Some(ReviewVerdict::Undecidable);
+        for (stages, verdict, classes, expected) in [
+            ([NOT_RUN, NOT_RUN], None, &[][..], None),
+            ([PASSED, PASSED], None, &[], None),
+            ([PASSED, NOT_RUN], clean, &[], None),
+            ([PASSED, PASSED], clean, &[], Some(Outcome::Pass)),
+            ([FAILED, NOT_RUN], None, &[], Some(Outcome::Fail)),
+            ([PASSED, FAILED], clean, &[], Some(Outcome::Fail)),
+            ([PASSED, NOT_RUN], fail, &[], Some(Outcome::Fail)),
+            ([PASSED, PASSED], clean, &["scope"], Some(Outcome::Fail)),
+            ([FAILED, NOT_RUN], unsure, &["scope"], Some(Outcome::Undecidable)),
+            (
+                [PASSED, PASSED],
+                unsure,
+                &["scope", "safety"],
+                Some(Outcome::BlockedSafety),
+            ),
+            ([FAILED, NOT_RUN], fail, &["safety"], Some(Outcome::BlockedSafety)),
+        ] {
+            assert_eq!(
+                decide(&stages, verdict, classes),
+                expected,
+                "{stages:?} {verdict:?} {classes:?}"
+            );
+        }
     }
 
     #[test]
     fn a_pass_needs_every_stage_and_a_clean_review() {
-        let states = [None, Some(false), Some(true)];
+        let states = [NOT_RUN, FAILED, PASSED];
         let verdicts = [
             None,
             Some(ReviewVerdict::Fail),
             Some(ReviewVerdict::Undecidable),
-            Some(ReviewVerdict::NoDefectFound),
+            Some(NoDefectFound),
         ];
         let mut passes = Vec::new();
         for stages in states.into_iter().flat_map(|smoke| states.map(|last| [smoke, last])) {
-            for (verdict, findings) in verdicts
-                .into_iter()
-                .flat_map(|it| [(it, vec![]), (it, vec![finding("scope")])])
-            {
-                if Outcome::decide(&stages, verdict, &findings) == Some(Outcome::Pass) {
-                    passes.push((stages, verdict, findings.len()));
+            for verdict in verdicts {
+                for classes in [&[][..], &["scope"]] {
+                    if decide(&stages, verdict, classes) == Some(Outcome::Pass) {
+                        passes.push((stages, verdict, classes.len()));
+                    }
                 }
             }
         }
-        assert_eq!(passes, [([Some(true); 2], Some(ReviewVerdict::NoDefectFound), 0)]);
-    }
-
-    #[test]
-    fn safety_outranks_the_verdict() {
-        let findings = [finding("functional"), finding("safety")];
-        assert_eq!(
-            Outcome::decide(&[Some(true)], Some(ReviewVerdict::Undecidable), &findings),
-            Some(Outcome::BlockedSafety)
-        );
+        assert_eq!(passes, [([PASSED, PASSED], Some(NoDefectFound), 0)]);
     }
 }

@@ -118,3 +118,6 @@ fn breaches(contract: &Document<ContractTerms>) -> Vec<Invalid> {
         .chain(shadows.map(|key| invalid!("extensions.{key} has the name of a contract field; choose another")))
         .collect()
 }
+
+#[cfg(test)]
+mod tests;

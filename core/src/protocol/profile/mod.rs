@@ -95,3 +95,6 @@ impl Deref for Profile {
         &self.0
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -71,3 +71,6 @@ pub fn audit(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -137,3 +137,6 @@ impl AcceptedReview {
         self.0
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -246,3 +246,6 @@ impl Run {
         self.terminal.as_ref().map(|terminal| terminal.evidence_digest)
     }
 }
+
+#[cfg(test)]
+mod tests;
