@@ -31,7 +31,7 @@ onEachFixture('a ledger', (s) => {
   const ask = (command) => s.json(['orchestrate', 'ledger', command, '--ledger', 'ledger']);
   const status = ask('status');
   assertReplayed(s, status, 'ledger');
-  assert.deepEqual(ask('doctor').findings.filter((finding) => finding !== 'skill_drift'), []);
+  assert.deepEqual(ask('doctor').findings, []);
   assert.equal(status.nodes.coupons.verification_assurance, 'independent_evidence');
   assert.match(s.run(['ledger', 'report', '--ledger', 'ledger']).stdout, /Apply coupons/);
 });

@@ -184,11 +184,11 @@ onEachHost('validate finds any stored file that was changed, and forgives a torn
   assert.equal(loop.do('validate').recovery_needed, true);
 });
 
-onEachHost('another installation\'s loop can be audited, but not continued', (s) => {
+onEachHost('the original\'s loop can be audited, but not continued', (s) => {
   const loop = new Loop(s).init();
   const state = loop.round(5);
   writeSnapshots(s, loop.dir, [{ ...state, revision: 0, skill_provenance: { ...state.skill_provenance, content_digest: sha256('other') } }]);
-  for (const words of [['next'], ['stop'], ['record-artifact', '--artifact', loop.artifact]]) s.refused(loop.words(...words), 'skill_drift', /another installation/);
+  for (const words of [['next'], ['stop'], ['record-artifact', '--artifact', loop.artifact]]) s.refused(loop.words(...words), 'skill_drift', /@cr1992\/agentkit began this work/);
   const [{ valid, revision }, { healthy, skill_drift: hasDrifted }] = [loop.do('validate'), loop.do('doctor')];
   assert.deepEqual({ valid, revision, healthy, hasDrifted }, { valid: true, revision: 0, healthy: false, hasDrifted: true });
 });

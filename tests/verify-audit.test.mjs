@@ -52,7 +52,7 @@ onEachHost('a run in the original\'s layout can be audited, but not continued', 
   const first = foreign();
   writeSnapshots(s, run.smoke().dir, [first, foreign()]);
   assert.deepEqual(s.json(run.words('validate')), { valid: true, run_id: 'run', revision: 1, status: 'smoke_passed', evidence_digest: null, recovery_needed: false });
-  s.refused(run.recording(run.review()), 'skill_drift', /another installation/);
+  s.refused(run.recording(run.review()), 'skill_drift', /@cr1992\/agentkit began this work/);
   assert.deepEqual([run.status().revision, s.json(run.words('doctor')).skill_drift], [1, true]);
 });
 

@@ -17,7 +17,7 @@ pub struct HealthFacts {
     pub needs_recovery: bool,
     /// A writer holds the lock, or died with it.
     pub is_locked: bool,
-    /// The work was begun by an installation that this one cannot stand in for.
+    /// The work was begun under a protocol that this build cannot continue.
     pub has_drifted: bool,
     /// An audit found that the stored files do not bear out the journal.
     pub is_damaged: bool,

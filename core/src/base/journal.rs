@@ -206,6 +206,7 @@ impl<S: Journaled> Journal<S> {
         HealthFacts {
             has_lost_events: self.has_lost_events(cache),
             needs_recovery: self.needs_recovery(cache),
+            has_drifted: !self.protocol.is_supported(),
             ..HealthFacts::default()
         }
     }

@@ -66,19 +66,3 @@ pub fn orchestrate_skill() -> Skill {
         ..skill(ORCHESTRATE_SKILL)
     }
 }
-
-/// Refuses to continue what another installation of the skill began.
-pub fn expect_installed(frozen: &Skill) -> Result<()> {
-    let Skill {
-        name,
-        version,
-        content_digest,
-    } = frozen;
-    if *content_digest != skill(name).content_digest {
-        fail!(
-            SkillDrift,
-            "skill_drift: another installation of {name} ({version}) began this. Finish it with that one, or start anew"
-        );
-    }
-    Ok(())
-}

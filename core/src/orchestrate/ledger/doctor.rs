@@ -24,16 +24,6 @@ pub struct LedgerHealth {
     pub current_content_digest: Digest,
 }
 
-/// What whoever read the journal knows besides.
-pub struct JournalFacts {
-    /// The content digest of the skill as it is installed now.
-    pub installed: Digest,
-    /// The cache is ahead of the journal.
-    pub has_lost_events: bool,
-    pub needs_recovery: bool,
-    pub is_locked: bool,
-}
-
 /// Written as its name in `snake_case`, then `:` and the id that it is about, if any.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LedgerFinding {
@@ -55,29 +45,17 @@ pub enum LedgerFinding {
 }
 
 impl Ledger {
-    pub fn doctor(&self, folder: &dyn Folder, surroundings: &JournalFacts) -> LedgerHealth {
-        let JournalFacts {
-            installed,
-            has_lost_events,
-            needs_recovery,
-            is_locked,
-        } = *surroundings;
-        let frozen = self.skill_provenance.content_digest;
+    /// Adds an audit of the ledger's files to the `facts` of its journal. `installed` is this build's content digest.
+    pub fn doctor(&self, folder: &dyn Folder, mut facts: HealthFacts, installed: Digest) -> LedgerHealth {
         let mut findings = self.audit(folder);
-        let facts = HealthFacts {
-            has_lost_events,
-            needs_recovery,
-            is_locked,
-            has_drifted: frozen != installed,
-            is_damaged: !findings.is_empty(),
-        };
+        facts.is_damaged = !findings.is_empty();
         findings.extend(facts.has_drifted.then_some(LedgerFinding::SkillDrift));
-        findings.extend(has_lost_events.then_some(LedgerFinding::JournalTruncated));
+        findings.extend(facts.has_lost_events.then_some(LedgerFinding::JournalTruncated));
         LedgerHealth {
             healthy: facts.is_healthy(),
-            recovery_needed: needs_recovery,
+            recovery_needed: facts.needs_recovery,
             findings,
-            frozen_content_digest: frozen,
+            frozen_content_digest: self.skill_provenance.content_digest,
             current_content_digest: installed,
         }
     }

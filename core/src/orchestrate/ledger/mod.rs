@@ -33,7 +33,7 @@ pub use change::LedgerUpdate;
 pub use dispatch::{
     Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, ModelProvenance, OneLine, Resolution,
 };
-pub use doctor::{JournalFacts, LedgerFinding, LedgerHealth};
+pub use doctor::{LedgerFinding, LedgerHealth};
 pub use draft::{LedgerDraft, PendingWrite, Transition};
 pub use everyday::{CONTROLLER, parse_report};
 pub use graph::{Edge, EdgeKind};

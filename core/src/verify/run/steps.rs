@@ -54,6 +54,8 @@ enum Work {
 pub struct EvidenceContext<'a> {
     pub profile: &'a Profile,
     pub is_shallow: bool,
+    /// Whether the build that takes this step is not the one that began the run.
+    pub is_by_another_build: bool,
     /// The untracked files that the Git gate tolerates by now.
     pub untracked: Option<&'a BTreeSet<String>>,
     pub now: Timestamp,
@@ -141,6 +143,7 @@ impl Run {
         EvidenceContext {
             profile,
             is_shallow,
+            is_by_another_build,
             now,
             ..
         }: &EvidenceContext<'_>,
@@ -152,6 +155,7 @@ impl Run {
             ),
             ("l1_not_run", self.review_result.is_none()),
             ("shallow_repository", *is_shallow),
+            ("continued_by_another_build", *is_by_another_build),
         ];
         let reviewer = self.review_provenance.as_ref();
         let mut evidence = Evidence {

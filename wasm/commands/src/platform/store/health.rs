@@ -23,11 +23,10 @@ pub struct Health {
 }
 
 impl Health {
-    /// Adds to `facts` whether the `skill` that began the work has drifted, and what the `audit` of its files found.
+    /// Adds to `facts` what the `audit` of the files found. `skill` is the one that began the work.
     pub fn new(mut facts: HealthFacts, skill: &Skill, audit: Result<(), Damage>) -> Self {
         let frozen = skill.content_digest;
         let current = installation::skill(&skill.name).content_digest;
-        facts.has_drifted = frozen != current;
         facts.is_damaged |= audit.is_err();
 
         Self {

@@ -12,7 +12,7 @@ mod write;
 pub use create::{
     CreatedLedger, DefaultObstacle, InitRequest, NewLedgerOptions, PlanReport, PlanRequest, init, make_default, plan,
 };
-pub use read::{batch, doctor, read, report, status};
+pub use read::{batch, doctor, read, read_to_continue, report, status};
 pub use tokens::tokens_in_trace;
 pub use write::{WriteReport, WriteTarget, abandon, rebuild, rehearse, write};
 

@@ -1,6 +1,7 @@
 //! Reading a ledger. It takes no lock, and needs only the ledger's folder, whoever wrote it.
 
-use agentkit_core::orchestrate::ledger::{Batch, JournalFacts, Ledger, LedgerHealth, LedgerReport, LedgerSummary};
+use agentkit_core::base::error::Invalid;
+use agentkit_core::orchestrate::ledger::{Batch, Ledger, LedgerHealth, LedgerReport, LedgerSummary};
 use serde::Serialize;
 
 use super::locate::locate;
@@ -26,14 +27,29 @@ pub async fn read<'a>(system: &'a System<'a>, named: Option<&str>) -> Result<Sto
     Stored::read(system, &dir)
 }
 
+/// Like [`read`], but refuses an open ledger whose next steps this build would refuse.
+pub async fn read_to_continue<'a>(system: &'a System<'a>, named: Option<&str>) -> Result<Stored<'a, Ledger>> {
+    let stored = read(system, named).await?;
+    if stored.state().lifecycle.is_none() {
+        expect_continuable(&stored)?;
+    }
+    Ok(stored)
+}
+
+/// Refuses a ledger that has drifted. The protocol counts that as bad input here, though not in a run.
+pub(super) fn expect_continuable(stored: &Stored<'_, Ledger>) -> Result<(), Invalid> {
+    stored.expect_continuable().map_err(Invalid::from)
+}
+
 /// The ledger's state, even if its journal has lost events.
 pub async fn status(system: &System<'_>, named: Option<&str>) -> Result<LedgerStatus> {
     let stored = read_even_if_shortened(system, named).await?;
     let recovery_needed = stored.needs_recovery();
+    let skill_drift = stored.has_drifted();
     let ledger = stored.into_state();
     Ok(LedgerStatus {
         recovery_needed,
-        skill_drift: ledger.skill_provenance.content_digest != orchestrate_skill().content_digest,
+        skill_drift,
         summary: ledger.summary(),
         ledger,
     })
@@ -42,13 +58,8 @@ pub async fn status(system: &System<'_>, named: Option<&str>) -> Result<LedgerSt
 /// Checks every file and gate of the ledger against its journal.
 pub async fn doctor(system: &System<'_>, named: Option<&str>) -> Result<LedgerHealth> {
     let stored = read_even_if_shortened(system, named).await?;
-    let facts = JournalFacts {
-        installed: orchestrate_skill().content_digest,
-        has_lost_events: stored.has_lost_events(),
-        needs_recovery: stored.needs_recovery(),
-        is_locked: stored.is_locked(),
-    };
-    Ok(stored.state().doctor(&stored.folder, &facts))
+    let installed = orchestrate_skill().content_digest;
+    Ok(stored.state().doctor(&stored.folder, stored.health_facts(), installed))
 }
 
 /// The ledger's batch of that id.

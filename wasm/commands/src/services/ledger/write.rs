@@ -7,8 +7,8 @@ use agentkit_core::orchestrate::ledger::{Ledger, LedgerDraft, LedgerUpdate};
 
 use super::LOCK_WAIT_MS;
 use super::locate::locate;
+use super::read::expect_continuable;
 use crate::failure::Result;
-use crate::installation::expect_installed;
 use crate::platform::store::{Stored, Writer};
 use crate::platform::system::System;
 
@@ -79,8 +79,7 @@ async fn lock<'a>(system: &'a System<'a>, target: WriteTarget<'_>) -> Result<Wri
 }
 
 fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<LedgerDraft<'a>, Invalid> {
-    // The protocol counts drift as bad input here, though not in a run.
-    expect_installed(&stored.state().skill_provenance).map_err(Invalid::from)?;
+    expect_continuable(stored)?;
     let system = stored.folder.system;
     let new_id = Box::new(|| system.new_id());
     LedgerDraft::open(stored.state(), &stored.folder, system.now(), new_id)

@@ -8,7 +8,6 @@ use agentkit_core::protocol::inputs::Inputs;
 
 use super::root::LoopRoot;
 use crate::failure::{Failure, Result};
-use crate::installation;
 use crate::platform::git::GatedWorkdir;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
@@ -33,7 +32,7 @@ impl<'a> LockedLoop<'a> {
         let writer = Writer::<Loop>::open(system, &target.dir, 0).await?;
         root.check_identity()?;
         writer.expect_revision(target.expected_revision)?;
-        installation::expect_installed(&writer.state().skill_provenance)?;
+        writer.expect_continuable()?;
 
         let inputs = writer.state().inputs(&writer.folder)?;
         Ok(Self { writer, root, inputs })

@@ -6,7 +6,6 @@ use agentkit_core::protocol::profile::Profile;
 use agentkit_core::verify::run::{EvidenceContext, Run, RunState, RunStep, RunUpdate};
 
 use crate::failure::{Failure, Result};
-use crate::installation;
 use crate::platform::git::{GatedWorkdir, PendingGate};
 use crate::platform::store::{Stored, Writer};
 use crate::platform::system::System;
@@ -37,7 +36,7 @@ pub async fn open<'a>(system: &'a System<'a>, target: &RunTarget) -> Result<Writ
     let writer = Writer::<Run>::open(system, &target.dir, 0).await?;
     writer.expect_revision(target.expected_revision)?;
     if writer.state().status != RunState::Terminal {
-        installation::expect_installed(&writer.state().skill_provenance)?;
+        writer.expect_continuable()?;
     }
     Ok(writer)
 }
@@ -69,6 +68,7 @@ fn record_step(writer: &mut Writer<'_, Run>, profile: &Profile, GatedStep { step
     let context = EvidenceContext {
         profile,
         is_shallow: gate.is_shallow,
+        is_by_another_build: writer.continuing_build().is_some(),
         untracked: gate.checkout.as_ref().map(|checkout| &checkout.untracked),
         now,
     };

@@ -29,7 +29,7 @@ impl Command for Next {
 
     async fn run(self, system: &System<'_>) -> Result<Reply> {
         let named = self.ledger.named();
-        let stored = ledger::read(system, named).await?;
+        let stored = ledger::read_to_continue(system, named).await?;
         let ledger = stored.state();
 
         let tasks = ledger.open_tasks();

@@ -12,7 +12,6 @@ use super::pointers;
 use crate::cli::Args;
 use crate::cli::commands::EXPECTED_REVISION;
 use crate::failure::{Result, fail};
-use crate::installation::expect_installed;
 use crate::platform::store::{self, Stored, Writer};
 use crate::platform::system::System;
 
@@ -62,7 +61,7 @@ pub fn rehearse<T>(
 
 fn open_draft<'a>(stored: &'a Stored<'_, Ledger>) -> Result<LedgerDraft<'a>, Invalid> {
     // The protocol counts drift as bad input here, though not in a run.
-    expect_installed(&stored.state().skill_provenance).map_err(Invalid::from)?;
+    stored.expect_continuable().map_err(Invalid::from)?;
     let system = stored.folder.system;
     LedgerDraft::open(
         stored.state(),

@@ -20,7 +20,6 @@ use super::progress::ProgressLine;
 use crate::cli::Args;
 use crate::cli::commands::verify::flags::state_root;
 use crate::failure::{Result, fail};
-use crate::installation;
 use crate::platform::git::Git;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
@@ -41,7 +40,7 @@ impl<'a> VerifyJob<'a> {
             .checkout
             .as_ref()
             .ok_or_else(|| invalid!("`verify run` did not begin {dir}, so it cannot resume it"))?;
-        installation::expect_installed(&run.skill_provenance)?;
+        writer.expect_continuable()?;
         let (inputs, observations) = (run.inputs(&writer.folder)?, Observations::stored_in(&writer.folder)?);
         if observations.diff.is_none() {
             fail!(
