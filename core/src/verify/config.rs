@@ -8,9 +8,10 @@ use crate::base::field::AtLeast;
 use crate::base::json;
 use crate::base::limit::Limit;
 use crate::base::variable::Variable;
-use crate::protocol::profile::{PathRule, Profile, When};
+use crate::protocol::profile::{Check, PathRule, Profile, When};
 use crate::shell::CommandLine;
 
+/// The name of the file, at the top of a repository.
 pub const FILE: &str = "agentkit.toml";
 
 const MAX_FILE: Limit = Limit::mib(16, "shorten it");
@@ -20,9 +21,9 @@ const MAX_FILE: Limit = Limit::mib(16, "shorten it");
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "agentkit.toml"))]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// Run before the review, and again after it.
+    /// The commands that must pass before the review, and again after it.
     pub checks: Vec<CommandLine>,
-    /// Run once, before the checks.
+    /// The commands that run once, before the checks.
     pub setup: Vec<CommandLine>,
     /// What commands are given besides the usual variables, such as `PATH` and `HOME`.
     pub env: Vec<Variable>,
@@ -30,32 +31,40 @@ pub struct Config {
     pub protect: Vec<PathRule>,
     /// The limit for each command, in seconds.
     pub timeout: Option<AtLeast<1>>,
+    /// The agent that reviews the change.
     pub reviewer: Option<AgentName>,
 }
 
 impl Config {
+    /// Reads the bytes of an `agentkit.toml`.
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
         MAX_FILE.admit("it", bytes.len() as u64)?;
         json::decode(&json::from_toml(bytes)?)
     }
 
-    /// What it asks for and the profile lacks.
+    /// Each check and protected path that it asks for and the profile lacks, in a few words.
     pub fn unmet_by(&self, profile: &Profile) -> Vec<String> {
-        let is_run = |command: &CommandLine| {
-            let mut checks = profile.l0_checks.iter().filter(|check| *check.argv == *command.words());
-            checks.any(|it| it.stage == When::Both && &*it.cwd_rel == "." && *it.expected_exit_codes == [0])
-        };
-        let is_protected = |path: &PathRule| profile.protected_verifier_paths.iter().any(|rule| rule.covers(path));
-        let checks = self
-            .checks
-            .iter()
-            .filter(|check| !is_run(check))
-            .map(|check| format!("the check `{check}`"));
-        let paths = self.protect.iter().filter(|path| !is_protected(path));
-        checks
-            .chain(paths.map(|path| format!("the protection of {path}")))
-            .collect()
+        let mut unmet = Vec::new();
+        for command in &self.checks {
+            if !profile.l0_checks.iter().any(|check| is_plain_run_of(check, command)) {
+                unmet.push(format!("the check `{command}`"));
+            }
+        }
+        for path in &self.protect {
+            if !profile.protected_verifier_paths.iter().any(|rule| rule.covers(path)) {
+                unmet.push(format!("the protection of {path}"));
+            }
+        }
+        unmet
     }
+}
+
+/// Whether the check runs that command at both stages, from the top of the commit, and passes only on exit code 0.
+fn is_plain_run_of(check: &Check, command: &CommandLine) -> bool {
+    *check.argv == *command.words()
+        && check.stage == When::Both
+        && &*check.cwd_rel == "."
+        && *check.expected_exit_codes == [0]
 }
 
 #[cfg(test)]

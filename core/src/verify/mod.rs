@@ -5,5 +5,6 @@ pub mod checkout;
 pub mod config;
 pub mod proof;
 pub mod report;
+pub mod resume;
 pub mod review;
 pub mod run;

@@ -22,31 +22,33 @@ pub struct RunReport {
     /// The ids of the failed checks, then `l1:ITEM` for each finding.
     pub failed_checks: Vec<String>,
     pub notices: Vec<Notice>,
-    /// Null if no reviewer ran.
+    /// What the gates made of the last review, or null if no reviewer ran.
     pub review: Option<GateResult>,
-    /// One for each of the implementer's traces, as `trace audit --json` prints it.
+    /// The audit of each of the implementer's traces, as `trace audit --json` prints it.
     pub audits: Vec<Value>,
-    /// There whenever the run has an outcome.
+    /// The path of the proof, whenever the run has an outcome.
     pub proof: Option<AbsPath>,
-    /// There while the run awaits a review.
+    /// The path of the reviewer's bundle, while the run awaits a review.
     pub bundle: Option<AbsPath>,
-    /// The user's tree had uncommitted changes, which were not verified.
+    /// Whether the user's tree had uncommitted changes, which were not verified.
     pub dirty: bool,
 }
 
 crate::words! {
+    /// The outcome of a run, or why it has none yet.
     pub enum RunStatus { Pass, Fail, Undecidable, BlockedSafety, AwaitingReview, ReviewRejected }
 }
 
 impl RunReport {
-    /// Of a run that has gone as far as it can. With a `bundle`, its review is left to the caller.
-    pub fn of(run: &Run, run_dir: &AbsPath, observations: &Observations, bundle: Option<AbsPath>) -> Self {
+    /// The report of a run that has gone as far as it can. With a `bundle`, its review is left to the caller.
+    pub fn new(run: &Run, run_dir: &AbsPath, observations: &Observations, bundle: Option<AbsPath>) -> Self {
+        let status = match &run.terminal {
+            Some(terminal) => terminal.outcome.into(),
+            None if bundle.is_some() => RunStatus::AwaitingReview,
+            None => RunStatus::ReviewRejected,
+        };
         Self {
-            status: match &run.terminal {
-                Some(terminal) => terminal.outcome.into(),
-                None if bundle.is_some() => RunStatus::AwaitingReview,
-                None => RunStatus::ReviewRejected,
-            },
+            status,
             run_dir: run_dir.clone(),
             commit: run.artifact_ref.artifact_sha.clone(),
             base: run.artifact_ref.base_sha.clone(),

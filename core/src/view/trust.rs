@@ -70,7 +70,7 @@ pub(super) fn of_run(run: &Run, folder: &dyn Folder) -> Result<View, Damage> {
     }
     run.audit(folder)?;
     let (inputs, observations, stages) = (run.inputs(folder)?, Observations::stored_in(folder)?, run.all_stages());
-    for (name, digest) in observations.parts() {
+    for (name, digest) in observations.members() {
         require!(
             folder.digest(&name.parse()?).map_err(Damage::Unavailable)? == digest,
             "{name} was changed"

@@ -18,7 +18,7 @@ use crate::protocol::profile::Stage;
 use crate::protocol::review::{ReviewFinding, ReviewVerdict};
 use crate::runners::RunnerSummary;
 use crate::verify::proof::{
-    DIFF_FILE, ExecutedCommand, Observations, ReviewRecheck, ReviewStanding, RulesVersion, TraceAudit, trace_member,
+    DIFF_FILE, ExecutedCommand, Observations, RecheckResult, ReviewRecheck, RulesVersion, TraceAudit, trace_member,
 };
 
 models! {
@@ -86,7 +86,7 @@ impl VerificationView {
         let trace = reviewer_trace.as_deref().and_then(|name| parts.text(name));
         let cited = attempt
             .zip(trace)
-            .map(|(attempt, trace)| attempt.setting.quotes_in(&trace));
+            .map(|(attempt, trace)| attempt.context.quotes_in(&trace));
         let mut citations: Vec<_> = cited.into_iter().flatten().map(Note::citation).collect();
         let diff = observed.diff.and_then(|_| parts.text(DIFF_FILE));
         let rejected = observed.reviews.iter().filter(|attempt| !attempt.judgement.accepted);
@@ -147,7 +147,7 @@ impl VerifiedParts<'_> {
         let attempt = self.observations.reviews.last()?;
         let is_redacted = attempt.after_redaction.is_some();
         let judgement = match self.recheck {
-            Some(recheck) if recheck.standing == ReviewStanding::AcceptedByNewerRules => return None,
+            Some(recheck) if recheck.result == RecheckResult::AcceptedByNewerRules => return None,
             Some(recheck) => &recheck.judgement,
             None if self.observations.rules_version != RulesVersion::CURRENT => return None,
             None => attempt.after_redaction.as_ref().unwrap_or(&attempt.judgement),

@@ -14,10 +14,10 @@ use crate::languages::is_lock_file;
 const CONTEXT_LINES: u32 = 3;
 
 /// No reviewer could read more, and the proof must have room for it.
-const MAX_DIFF: Limit = Limit::mib(64, "verify the change in parts, each with its own --base");
+const MAX_DIFF: Limit = Limit::mib(64, "verify the change in parts, each from its own base");
 
 pub fn unified_diff(changes: &[FileChange]) -> Result<String, Invalid> {
-    let mut draft = DiffDraft::of(changes);
+    let mut draft = DiffDraft::new(changes);
     while draft.step()? {}
     Ok(draft.finish())
 }
@@ -33,7 +33,7 @@ pub struct DiffDraft<'a> {
 
 impl<'a> DiffDraft<'a> {
     /// What need not be read comes last, so that a reviewer can stop there.
-    pub fn of(changes: &'a [FileChange]) -> Self {
+    pub fn new(changes: &'a [FileChange]) -> Self {
         let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
         let (exempt, mut in_order): (Vec<_>, Vec<_>) = changes.iter().partition(is_exempt);
         in_order.extend(exempt);

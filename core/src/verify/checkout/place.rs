@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::path::AbsPath;
+use crate::base::path::{AbsPath, below};
 
 /// The tools of one language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,23 +93,21 @@ const FOUND_ABOVE: &[(Ecosystem, &[&str])] = &[
     (Ecosystem::Ruby, &["Gemfile", ".rubocop.yml"]),
 ];
 
-/// The folders of the home folder from which Node takes any package that it finds nowhere else.
-pub const NODE_FALLBACKS: &[&str] = &[".node_modules", ".node_libraries"];
-
-/// What npm keeps in its prefix, for which some people use `~/.node_modules`. None of it is a package.
-const IN_A_PREFIX: &[&str] = &["bin", "etc", "include", "lib", "man", "share"];
-
 /// A file system in memory that is smaller than this is soon filled by a build.
 const ROOMY_KIB: u64 = 2 << 20;
 
 /// What speaks against putting a checkout in some folder.
 #[derive(Debug, PartialEq)]
 pub enum Drawback {
-    /// Express, for one, serves no file below such a folder.
+    /// It lies below this hidden folder. Express, for one, serves no file from there.
     Hidden(AbsPath),
+    /// The tools of that ecosystem would find this file above the checkout.
     Lends(AbsPath, Ecosystem),
+    /// It lies in this worktree of the user's.
     InWorktree(AbsPath),
+    /// No program on its file system can be started.
     NoExec,
+    /// Its file system is in memory, and small.
     Small,
 }
 
@@ -166,9 +164,11 @@ impl fmt::Display for Drawback {
 
 /// What is known of the machine.
 pub struct Machine<'a> {
+    /// The real paths of the user's worktrees.
     pub worktrees: &'a [AbsPath],
     /// The text of Linux's `/proc/self/mounts`. It is empty elsewhere.
     pub mounts: &'a str,
+    /// Whether anything is at a path.
     pub exists: &'a dyn Fn(&AbsPath) -> bool,
 }
 
@@ -189,35 +189,45 @@ impl Machine<'_> {
             }
         }
         for option in self.mount_options(folder).split(',') {
-            let size_kib = option
-                .strip_prefix("size=")
-                .and_then(|size| size.strip_suffix('k')?.parse::<u64>().ok());
             if option == "noexec" {
                 drawbacks.push(Drawback::NoExec);
-            } else if size_kib.is_some_and(|size| (1..ROOMY_KIB).contains(&size)) {
+            } else if size_in_kib(option).is_some_and(|size| (1..ROOMY_KIB).contains(&size)) {
                 drawbacks.push(Drawback::Small);
             }
         }
         drawbacks
     }
 
-    /// Those of the deepest mount above `folder`. Of two at the same point, the later hides the earlier.
+    /// The options of the deepest mount above `folder`. Of two at the same point, the later hides the earlier.
     fn mount_options(&self, folder: &AbsPath) -> &str {
-        let mounts = self.mounts.lines().filter_map(|line| {
-            let mut fields = line.split(' ');
-            let point = fields.nth(1)?.replace(r"\040", " ");
-            crate::base::path::below(folder, &point)?;
-            Some((point.len(), fields.nth(1)?))
-        });
-        mounts
-            .max_by_key(|(depth, _)| *depth)
-            .map_or("", |(_, options)| options)
+        let mounts = self.mounts.lines().filter_map(Mount::parse);
+        let above = mounts.filter(|mount| below(folder, &mount.point).is_some());
+        match above.max_by_key(|mount| mount.point.len()) {
+            Some(mount) => mount.options,
+            None => "",
+        }
     }
 }
 
-/// Whether Node would take a name in one of the [`NODE_FALLBACKS`] for a package.
-pub fn is_node_package(name: &str) -> bool {
-    !name.starts_with('.') && !IN_A_PREFIX.contains(&name)
+/// One line of `/proc/self/mounts`.
+struct Mount<'a> {
+    point: String,
+    options: &'a str,
+}
+
+impl<'a> Mount<'a> {
+    /// Reads `DEVICE POINT TYPE OPTIONS …`.
+    fn parse(line: &'a str) -> Option<Self> {
+        let mut fields = line.split(' ');
+        let point = fields.nth(1)?.replace(r"\040", " ");
+        let options = fields.nth(1)?;
+        Some(Self { point, options })
+    }
+}
+
+/// The size that a mount option such as `size=65536k` gives.
+fn size_in_kib(option: &str) -> Option<u64> {
+    option.strip_prefix("size=")?.strip_suffix('k')?.parse().ok()
 }
 
 #[cfg(test)]

@@ -5,22 +5,33 @@
 
 use std::collections::BTreeSet;
 
-use super::git_settings::PROMISOR;
-use crate::base::json::{self, Value};
+use super::packages::package_key;
 use crate::base::path::{AbsPath, file_name};
 use crate::runners::{RunnerSummary, Sign};
 
+/// What the machine or the set-up lacked, so that a check could not test the commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EnvironmentProblem {
     /// A program is missing, or cannot run here.
     Program,
     /// A package that the commit declares, or the commit itself, is not installed.
     Package,
+    /// A download failed.
     Network,
     /// A partial clone could not get an object.
     History,
+    /// The system killed a part of the check.
     Killed,
 }
+
+/// A shell's status for a program that it found but could not start.
+const NOT_EXECUTABLE: i64 = 126;
+
+/// A shell's status for a program that it did not find.
+const NOT_FOUND: i64 = 127;
+
+/// A shell's status for a program that `SIGKILL` ended.
+const KILLED: i64 = 137;
 
 /// How a shell, `env` or the loader ends the line in which it says that it cannot start a program.
 const CANNOT_START: &[&str] = &[
@@ -46,92 +57,70 @@ const PASSED_ON: &[&str] = &[
     "Exit status ",
 ];
 
-/// A launcher's or a package manager's complaint: how its line starts, and what else the output holds.
-const COMPLAINTS: &[(&str, &str, EnvironmentProblem)] = &[
-    ("pyenv: version `", "is not installed", EnvironmentProblem::Program),
-    ("No version is set for command ", "", EnvironmentProblem::Program),
+/// A launcher's or a package manager's complaint.
+struct Complaint {
+    /// How its line starts.
+    start: &'static str,
+    /// What else the output holds.
+    also: &'static str,
+}
+
+const fn complaint(start: &'static str, also: &'static str) -> Complaint {
+    Complaint { start, also }
+}
+
+/// The complaints that show each problem.
+const COMPLAINTS: &[(EnvironmentProblem, &[Complaint])] = &[
     (
-        "error: rustup could not choose a version",
-        "",
         EnvironmentProblem::Program,
-    ),
-    ("error: toolchain '", "is not installed", EnvironmentProblem::Program),
-    (
-        "error: '",
-        "is not installed for the toolchain",
-        EnvironmentProblem::Program,
-    ),
-    ("error: no such command: `", "", EnvironmentProblem::Program),
-    ("error: linker `", "` not found", EnvironmentProblem::Program),
-    ("error: Failed to spawn: `", "", EnvironmentProblem::Program),
-    ("error: No interpreter found for ", "", EnvironmentProblem::Program),
-    (
-        "go: download go",
-        "toolchain not available",
-        EnvironmentProblem::Program,
-    ),
-    ("ERROR: JAVA_HOME is ", "", EnvironmentProblem::Program),
-    (
-        "The JAVA_HOME environment variable is not defined",
-        "",
-        EnvironmentProblem::Program,
-    ),
-    ("ERROR", "Refusing to run pnpm@", EnvironmentProblem::Program),
-    (
-        "xcrun: error: invalid active developer path",
-        "",
-        EnvironmentProblem::Program,
+        &[
+            complaint("pyenv: version `", "is not installed"),
+            complaint("No version is set for command ", ""),
+            complaint("error: rustup could not choose a version", ""),
+            complaint("error: toolchain '", "is not installed"),
+            complaint("error: '", "is not installed for the toolchain"),
+            complaint("error: no such command: `", ""),
+            complaint("error: linker `", "` not found"),
+            complaint("error: Failed to spawn: `", ""),
+            complaint("error: No interpreter found for ", ""),
+            complaint("go: download go", "toolchain not available"),
+            complaint("ERROR: JAVA_HOME is ", ""),
+            complaint("The JAVA_HOME environment variable is not defined", ""),
+            complaint("ERROR", "Refusing to run pnpm@"),
+            complaint("xcrun: error: invalid active developer path", ""),
+        ],
     ),
     (
-        "WARN",
-        "Local package.json exists, but node_modules missing",
         EnvironmentProblem::Package,
-    ),
-    ("npm error code ENOTFOUND", "", EnvironmentProblem::Network),
-    ("npm error code EAI_AGAIN", "", EnvironmentProblem::Network),
-    ("npm error code ECONNREFUSED", "", EnvironmentProblem::Network),
-    (
-        "npm error code SELF_SIGNED_CERT_IN_CHAIN",
-        "",
-        EnvironmentProblem::Network,
+        &[complaint("WARN", "Local package.json exists, but node_modules missing")],
     ),
     (
-        "npm error code UNABLE_TO_GET_ISSUER_CERT_LOCALLY",
-        "",
         EnvironmentProblem::Network,
-    ),
-    ("[5] Could", "resolve proxy", EnvironmentProblem::Network),
-    ("[6] Could", "resolve host", EnvironmentProblem::Network),
-    ("[7] Could", "connect to server", EnvironmentProblem::Network),
-    ("[60] SSL peer certificate", "", EnvironmentProblem::Network),
-    (
-        "error: Failed to fetch: `",
-        "error sending request",
-        EnvironmentProblem::Network,
-    ),
-    (
-        "error: Request failed after ",
-        "error sending request",
-        EnvironmentProblem::Network,
-    ),
-    (
-        "× Failed to download `",
-        "error sending request",
-        EnvironmentProblem::Network,
-    ),
-    ("go: ", ": dial tcp", EnvironmentProblem::Network),
-    (
-        "go: ",
-        "x509: certificate signed by unknown authority",
-        EnvironmentProblem::Network,
+        &[
+            complaint("npm error code ENOTFOUND", ""),
+            complaint("npm error code EAI_AGAIN", ""),
+            complaint("npm error code ECONNREFUSED", ""),
+            complaint("npm error code SELF_SIGNED_CERT_IN_CHAIN", ""),
+            complaint("npm error code UNABLE_TO_GET_ISSUER_CERT_LOCALLY", ""),
+            complaint("[5] Could", "resolve proxy"),
+            complaint("[6] Could", "resolve host"),
+            complaint("[7] Could", "connect to server"),
+            complaint("[60] SSL peer certificate", ""),
+            complaint("error: Failed to fetch: `", "error sending request"),
+            complaint("error: Request failed after ", "error sending request"),
+            complaint("× Failed to download `", "error sending request"),
+            complaint("go: ", ": dial tcp"),
+            complaint("go: ", "x509: certificate signed by unknown authority"),
+        ],
     ),
 ];
 
 /// What is known of a check that has failed.
 pub struct FailureFacts<'a> {
     pub exit_code: i64,
-    /// The program that it started, and the first bytes of that file.
+    /// The program that it started.
     pub program: &'a str,
+    /// The first bytes of that program's file.
     pub program_start: &'a [u8],
     /// Its output, which may have been cut.
     pub log: &'a str,
@@ -143,62 +132,66 @@ pub struct FailureFacts<'a> {
     pub changed_paths: &'a [String],
 }
 
-impl EnvironmentProblem {
-    /// What is wrong, and the next step.
-    pub fn advice(self) -> String {
-        match self {
-            Self::Program => {
-                "a program that it needs is missing or cannot run here; install it, or add it with --setup".into()
-            }
-            Self::Package => {
-                "the project or its dependencies are not installed in the checkout; install them with --setup".into()
-            }
-            Self::Network => "a download failed; check the network, and pass what it needs with --env".into(),
-            Self::History => format!(
-                "it reads history that your partial clone lacks and the remote `{PROMISOR}` could not get; pass what \
-                 your git needs with --env, such as SSH_AUTH_SOCK or GIT_SSH_COMMAND, or use a full clone"
-            ),
-            Self::Killed => "the system killed a part of it, as it does when memory runs out; free some".into(),
-        }
-    }
-}
-
 impl FailureFacts<'_> {
     /// What kept the check from testing the commit, if that is sure.
     pub fn trouble(&self) -> Option<EnvironmentProblem> {
-        let lines = || self.ending.lines().map(str::trim);
-        let mut missing = self.log.lines().chain(lines()).filter_map(missing_package);
-        if missing.any(|name| self.uninstalled.contains(&package_key(name))) {
+        if self.lacks_a_declared_package() {
             return Some(EnvironmentProblem::Package);
         }
-        if lines().any(|line| line.starts_with("fatal: could not fetch ") && line.ends_with("from promisor remote")) {
+        if self.last_lines().any(is_failed_promisor_fetch) {
             return Some(EnvironmentProblem::History);
         }
+
         // A test that failed may have printed any of the rest, and is a verdict whatever came after it.
         if RunnerSummary::parse(self.ending).shows(Sign::Failed) {
             return None;
         }
-        let complaints: Vec<_> = lines()
-            .filter(|line| CANNOT_START.iter().any(|words| line.contains(words)))
-            .collect();
-        if complaints.iter().any(|line| self.is_about_a_changed_file(line)) {
+        if self.failed_starts().any(|line| self.is_about_a_changed_file(line)) {
             return None;
         }
-        let cannot_start = !complaints.is_empty();
-        if (cannot_start && (self.has_status(126) || self.has_status(127))) || lines().any(lacks_its_main_module) {
+
+        if self.lacks_a_program() {
             return Some(EnvironmentProblem::Program);
         }
-        if lines().any(|line| self.is_taken_for_a_script(line)) {
-            return Some(EnvironmentProblem::Program);
-        }
-        if self.has_status(137) && self.ending.contains("Killed") {
+        if self.has_status(KILLED) && self.ending.contains("Killed") {
             return Some(EnvironmentProblem::Killed);
         }
-        let is_made = |start, words| lines().any(|line| line.starts_with(start)) && self.ending.contains(words);
-        COMPLAINTS
-            .iter()
-            .find(|(start, words, _)| is_made(*start, *words))
-            .map(|(_, _, trouble)| *trouble)
+        for (problem, complaints) in COMPLAINTS {
+            if complaints.iter().any(|complaint| self.shows(complaint)) {
+                return Some(*problem);
+            }
+        }
+        None
+    }
+
+    fn last_lines(&self) -> impl Iterator<Item = &str> {
+        self.ending.lines().map(str::trim)
+    }
+
+    /// The lines that say that a program could not be started.
+    fn failed_starts(&self) -> impl Iterator<Item = &str> {
+        self.last_lines()
+            .filter(|line| CANNOT_START.iter().any(|words| line.contains(words)))
+    }
+
+    fn lacks_a_declared_package(&self) -> bool {
+        let lines = self.log.lines().chain(self.last_lines());
+        lines
+            .filter_map(missing_package)
+            .any(|name| self.uninstalled.contains(&package_key(name)))
+    }
+
+    fn lacks_a_program(&self) -> bool {
+        let has_the_status = self.has_status(NOT_EXECUTABLE) || self.has_status(NOT_FOUND);
+        if has_the_status && self.failed_starts().next().is_some() {
+            return true;
+        }
+        self.last_lines()
+            .any(|line| lacks_its_main_module(line) || self.is_taken_for_a_script(line))
+    }
+
+    fn shows(&self, complaint: &Complaint) -> bool {
+        self.last_lines().any(|line| line.starts_with(complaint.start)) && self.ending.contains(complaint.also)
     }
 
     /// A shell names the program last, as in `run.sh: 2: ./gone.sh: not found`.
@@ -207,12 +200,14 @@ impl FailureFacts<'_> {
             return false;
         };
         let program = program.trim_start_matches("./");
-        let is_absent = !complaint.ends_with("Exec format error") && !complaint.contains("cannot execute");
-        is_absent
-            && self
-                .changed_paths
-                .iter()
-                .any(|path| path == program || path.ends_with(&format!("/{program}")))
+        let is_for_another_system = complaint.ends_with("Exec format error") || complaint.contains("cannot execute");
+        if is_for_another_system {
+            return false;
+        }
+        let ending = format!("/{program}");
+        self.changed_paths
+            .iter()
+            .any(|path| path == program || path.ends_with(&ending))
     }
 
     /// The system hands an executable that is made for another one to `sh`, which complains of its "lines".
@@ -228,77 +223,31 @@ impl FailureFacts<'_> {
     }
 
     fn has_status(&self, status: i64) -> bool {
-        self.exit_code == status
-            || PASSED_ON
-                .iter()
-                .any(|words| self.ending.contains(&format!("{words}{status}")))
+        let is_passed_on = |words: &&str| self.ending.contains(&format!("{words}{status}"));
+        self.exit_code == status || PASSED_ON.iter().any(is_passed_on)
     }
 }
 
 /// The program that the `#!` line at the start of a script names.
 pub fn interpreter(start: &[u8]) -> Option<AbsPath> {
     let line = String::from_utf8_lossy(start.strip_prefix(b"#!")?);
-    line.trim_start_matches([' ', '\t'])
-        .split([' ', '\t', '\n'])
-        .next()?
-        .parse()
-        .ok()
+    let command = line.trim_start_matches([' ', '\t']);
+    let program = command.split([' ', '\t', '\n']).next()?;
+    program.parse().ok()
 }
 
-/// The packages that a `package.json` depends on.
-pub fn node_dependencies(manifest: &[u8]) -> Vec<String> {
-    let manifest = json::parse(manifest).unwrap_or_default();
-    let tables = ["dependencies", "devDependencies"]
-        .into_iter()
-        .filter_map(|key| manifest.get(key)?.as_object());
-    tables
-        .flat_map(|table| table.keys())
-        .map(|name| package_key(name))
-        .collect()
-}
-
-/// The packages that a `pyproject.toml` depends on. Those of its extras do not count, since code must do without them.
-pub fn python_dependencies(manifest: &[u8]) -> Vec<String> {
-    let manifest = json::from_toml(manifest).unwrap_or_default();
-    let groups = manifest
-        .get("dependency-groups")
-        .and_then(Value::as_object)
-        .into_iter()
-        .flat_map(|it| it.values());
-    let lists = groups
-        .chain(manifest.pointer("/project/dependencies"))
-        .filter_map(Value::as_array);
-    lists
-        .flatten()
-        .filter_map(Value::as_str)
-        .map(required_package)
-        .collect()
-}
-
-/// The package of a requirement such as `requests[socks]>=2`.
-pub fn required_package(requirement: &str) -> String {
-    let is_in_a_name = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
-    package_key(
-        requirement
-            .split(|character| !is_in_a_name(character))
-            .next()
-            .unwrap_or_default(),
-    )
-}
-
-/// A package's name, the same whether it is installed or imported.
-pub fn package_key(name: &str) -> String {
-    name.to_ascii_lowercase().replace('-', "_")
+fn is_failed_promisor_fetch(line: &str) -> bool {
+    line.starts_with("fatal: could not fetch ") && line.ends_with("from promisor remote")
 }
 
 /// The package that Node or Python says it cannot import.
 fn missing_package(line: &str) -> Option<&str> {
-    let openings = [
+    let prefixes = [
         "Cannot find module '",
         "Cannot find package '",
         "ModuleNotFoundError: No module named '",
     ];
-    let (_, rest) = openings.into_iter().find_map(|opening| line.split_once(opening))?;
+    let (_, rest) = prefixes.into_iter().find_map(|prefix| line.split_once(prefix))?;
     rest.split('\'').next()
 }
 
@@ -381,13 +330,5 @@ mod tests {
             "sh: 1: tool: not found\nexit status 127\n=== 1 failed, 2 passed in 0.1s ===",
             None,
         );
-    }
-
-    #[test]
-    fn dependencies_are_read_from_every_group() {
-        let manifest =
-            b"project.dependencies = ['Left-Pad>=1']\ndependency-groups.dev = ['a[b]', {include-group = 'c'}]";
-        assert_eq!(python_dependencies(manifest), ["a", "left_pad"]);
-        assert_eq!(node_dependencies(br#"{"devDependencies": {"@a/b": "1"}}"#), ["@a/b"]);
     }
 }

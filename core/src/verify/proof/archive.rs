@@ -35,10 +35,11 @@ const CHUNK_BYTES: usize = 64 * 1024;
 /// The date of every member, in Unix time: 2 January 1980. Zip has no earlier year, in any time zone.
 const MEMBER_DATE: i64 = 315_619_200;
 
+/// The members of a zip file, by their names.
 #[derive(Clone, Default)]
 pub struct Archive {
     members: BTreeMap<String, Member>,
-    /// Zip readers differ in which of two members with one name they take.
+    /// The names that the file has twice. Zip readers differ in which of the two members they take.
     pub repeated: Vec<String>,
 }
 
@@ -62,16 +63,17 @@ impl Archive {
     /// Reads the list of members. Damage to a member is found when it is read or hashed.
     pub fn unzip(bytes: &[u8]) -> Result<Self, Invalid> {
         let zip = ZipArchive::from_slice(bytes).map_err(|_| invalid!("it is no zip file, or only a part of one"))?;
-        let (mut listing, mut entries) = (zip.entries(), Vec::new());
+        let mut listing = zip.entries();
+        let mut entries = Vec::new();
         while let Some(entry) = listing
             .next_entry()
             .map_err(|_| invalid!("its list of members is damaged"))?
         {
-            has_room_for(entries.len() + 1)?;
+            admit_member_count(entries.len() + 1)?;
             entries.push(entry);
         }
         // No member is unpacked past the size that it states, so a bomb is refused before any is.
-        fits(
+        admit_sizes(
             entries
                 .iter()
                 .map(|entry| entry.uncompressed_size_hint().max(entry.compressed_size_hint())),
@@ -79,10 +81,10 @@ impl Archive {
 
         let file = Rc::from(bytes);
         let mut archive = Self::default();
-        for entry in entries
-            .iter()
-            .filter(|entry| !(entry.is_dir() && entry.uncompressed_size_hint() == 0))
-        {
+        for entry in &entries {
+            if entry.is_dir() && entry.uncompressed_size_hint() == 0 {
+                continue;
+            }
             let name = String::from_utf8_lossy(entry.file_path().as_ref()).into_owned();
             let (start, end) = zip
                 .get_entry(entry.wayfinder())
@@ -107,10 +109,12 @@ impl Archive {
         self.members.insert(name, Member::Plain(content));
     }
 
+    /// Whether it has a member of that name.
     pub fn has(&self, name: &str) -> bool {
         self.members.contains_key(name)
     }
 
+    /// The names of its members, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.members.keys().map(String::as_str)
     }
@@ -120,6 +124,7 @@ impl Archive {
         Ok(self.member(name)?.size())
     }
 
+    /// The unpacked bytes of a member.
     pub fn content_of(&self, name: &str) -> Result<Cow<'_, [u8]>, Invalid> {
         match self.member(name)? {
             Member::Plain(content) => Ok(Cow::Borrowed(content)),
@@ -133,6 +138,7 @@ impl Archive {
         }
     }
 
+    /// The digest of a member, which is never held whole.
     pub fn digest_of(&self, name: &str) -> Result<Digest, Invalid> {
         match self.member(name)? {
             Member::Plain(content) => Ok(Digest::of_bytes(content)),
@@ -146,10 +152,10 @@ impl Archive {
         }
     }
 
-    /// The same members always give the same bytes.
+    /// Writes the zip file. The same members always give the same bytes.
     pub fn zip(&self) -> Result<Vec<u8>, Invalid> {
-        has_room_for(self.members.len())?;
-        fits(self.members.values().map(|member| member.size() as u64))?;
+        admit_member_count(self.members.len())?;
+        admit_sizes(self.members.values().map(|member| member.size() as u64))?;
         let cannot_pack = |problem: rawzip::Error| invalid!("it cannot be packed: {problem}");
         let mut bytes = Vec::new();
         let mut zip = ZipArchiveWriter::new(&mut bytes);
@@ -233,7 +239,7 @@ fn damaged(name: &str) -> Invalid {
     invalid!("its member {name} is damaged")
 }
 
-fn has_room_for(members: usize) -> Result<(), Invalid> {
+fn admit_member_count(members: usize) -> Result<(), Invalid> {
     require!(
         members <= MAX_MEMBERS,
         "it has more than the limit of {MAX_MEMBERS} members; verify a smaller change"
@@ -241,7 +247,7 @@ fn has_room_for(members: usize) -> Result<(), Invalid> {
     Ok(())
 }
 
-fn fits(sizes: impl Iterator<Item = u64>) -> Result<(), Invalid> {
+fn admit_sizes(sizes: impl Iterator<Item = u64>) -> Result<(), Invalid> {
     MAX_SIZE.admit("unpacked, it", sizes.fold(0, u64::saturating_add))
 }
 

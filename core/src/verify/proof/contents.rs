@@ -18,9 +18,10 @@ use crate::protocol::review::ReviewBindings;
 use crate::verify::review::Gates;
 use crate::{invalid, require};
 
-/// Parsed, JSON takes many times its size.
+/// The limit of a JSON member. Parsed, JSON takes many times its size.
 const MAX_DOCUMENT: Limit = Limit::mib(16, "verify a smaller change");
 
+/// What an intact proof says.
 pub struct Contents {
     pub evidence: Evidence,
     pub inputs: Inputs,
@@ -31,12 +32,12 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// The statement must have the true digest of each member.
+    /// Reads the members, and holds them against each other. The statement must have their true digests.
     pub(super) fn read(archive: &Archive, statement: &Statement) -> Result<Self, ProofFinding> {
         let inconsistent = |problem: Invalid| ProofProblem::Inconsistent.because(problem);
         let too_new = |problem: Invalid| ProofProblem::NeedsUpgrade.because(problem);
         let member = |name: &str| {
-            let json = document(archive, name).map_err(|problem| inconsistent(problem.within(name)))?;
+            let json = parse_document(archive, name).map_err(|problem| inconsistent(problem.within(name)))?;
             versions::expect_known_format(name, &json).map_err(too_new)?;
             Ok(json)
         };
@@ -48,19 +49,16 @@ impl Contents {
         };
         versions::expect_known_words(&documents.observations).map_err(too_new)?;
 
-        let rules = documents
-            .observations
-            .get("rules_version")
-            .and_then(|version| json::decode(version).ok());
-        Self::from_documents(documents, archive, statement).map_err(|problem| {
-            if rules > Some(RulesVersion::CURRENT) {
-                too_new(invalid!(
-                    "a newer agentkit made it; upgrade agentkit to read it. This one finds that {problem}"
-                ))
-            } else {
-                inconsistent(problem)
-            }
-        })
+        let rules = documents.observations.get("rules_version");
+        let rules: Option<RulesVersion> = rules.and_then(|version| json::decode(version).ok());
+        let has_newer_rules = rules.is_some_and(|rules| rules > RulesVersion::CURRENT);
+        match Self::from_documents(documents, archive, statement) {
+            Ok(contents) => Ok(contents),
+            Err(problem) if has_newer_rules => Err(too_new(invalid!(
+                "a newer agentkit made it; upgrade agentkit to read it. This one finds that {problem}"
+            ))),
+            Err(problem) => Err(inconsistent(problem)),
+        }
     }
 
     /// Whether the Evidence's review is the one in the reviewer's trace, and that trace passes today's gates.
@@ -81,12 +79,12 @@ impl Contents {
 
         let observations: Observations =
             json::decode(&documents.observations).map_err(|problem| problem.within(OBSERVATIONS_FILE))?;
-        let logs = evidence
-            .stages
-            .checks()
-            .map(|check| (check::log_ref(check.log_digest), check.log_digest));
-        logs.chain(observations.parts())
-            .try_for_each(|(name, digest)| is_listed(statement, &name, digest))?;
+        for check in evidence.stages.checks() {
+            expect_listed(statement, &check::log_ref(check.log_digest), check.log_digest)?;
+        }
+        for (name, digest) in observations.members() {
+            expect_listed(statement, &name, digest)?;
+        }
         require!(
             observations.setup.iter().all(|command| command.exit_code == Some(0)),
             "it has a result although its set-up failed"
@@ -115,6 +113,7 @@ struct Documents {
     observations: Value,
 }
 
+/// Passes the accepted review, if there is one, through today's gates.
 fn recheck(
     evidence: &Evidence,
     inputs: &Inputs,
@@ -131,27 +130,23 @@ fn recheck(
     // The Evidence was found to agree with these.
     let bindings = ReviewBindings::claimed_by(review);
     let gates = Gates {
-        setting: &attempt.setting,
+        context: &attempt.context,
         bindings: &bindings,
         contract: &inputs.contract,
         is_redacted: true,
     };
-    ReviewRecheck::of(
-        attempt,
-        observations.rules_version,
-        &json::to_value(review),
-        &gates,
-        folder,
-    )
-    .map(Some)
+    let recorded = json::to_value(review);
+    let recheck = ReviewRecheck::new(attempt, observations.rules_version, &recorded, &gates, folder)?;
+    Ok(Some(recheck))
 }
 
-pub(super) fn document(archive: &Archive, name: &str) -> Result<Value, Invalid> {
+/// Parses the member of that name as JSON.
+pub(super) fn parse_document(archive: &Archive, name: &str) -> Result<Value, Invalid> {
     MAX_DOCUMENT.admit("it", archive.size_of(name)? as u64)?;
     json::parse(&archive.content_of(name)?)
 }
 
-fn is_listed(statement: &Statement, name: &str, digest: Digest) -> Result<(), Invalid> {
+fn expect_listed(statement: &Statement, name: &str, digest: Digest) -> Result<(), Invalid> {
     require!(
         statement.members().get(name) == Some(&digest),
         "{name} is not what the run recorded"

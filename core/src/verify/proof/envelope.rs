@@ -19,6 +19,7 @@ const PREDICATE_TYPE: &str = "urn:agentkit:proof:v1";
 /// What comes before the version in a proof's predicate type.
 const PREDICATE_FAMILY: &str = "urn:agentkit:proof:v";
 
+/// A DSSE envelope: a payload in Base64, and the signatures of it.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Envelope {
@@ -27,9 +28,10 @@ pub struct Envelope {
     pub signatures: Vec<Signature>,
 }
 
+/// One signature of an envelope.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Signature {
-    /// Only a hint: nothing signs it.
+    /// The fingerprint of the key. It is only a hint, since nothing signs it.
     #[serde(default)]
     pub keyid: Option<String>,
     sig: String,
@@ -87,7 +89,7 @@ impl Statement {
         }
     }
 
-    /// `None` unless it has exactly one subject.
+    /// The commit that it is about, if it has exactly one subject.
     pub fn commit(&self) -> Option<&ObjectId> {
         if let [subject] = self.subject.as_slice() {
             Some(&subject.digest.git_commit)
@@ -96,12 +98,14 @@ impl Statement {
         }
     }
 
+    /// The digest of each member, by its name.
     pub fn members(&self) -> &BTreeMap<String, Digest> {
         &self.predicate.members
     }
 }
 
 impl Envelope {
+    /// An envelope that holds the statement, and that nobody has signed.
     pub fn around(statement: &Statement) -> Self {
         let payload = Base64::encode_string(&json::canonical(&json::to_value(statement)));
         Self {
@@ -111,19 +115,20 @@ impl Envelope {
         }
     }
 
+    /// The statement inside, if it is that of a proof which this release can read.
     pub fn statement(&self) -> Result<Statement, ProofFinding> {
-        let foreign = |problem: Invalid| ProofProblem::NotAProof.because(problem.within(ATTESTATION));
-        let payload = self.payload().map_err(foreign)?;
+        let not_a_proof = |problem: Invalid| ProofProblem::NotAProof.because(problem.within(ATTESTATION));
+        let payload = self.payload().map_err(not_a_proof)?;
         let predicate_type = payload.get("predicateType").and_then(Value::as_str).unwrap_or_default();
         if let Some(Ok(version @ 2..)) = predicate_type.strip_prefix(PREDICATE_FAMILY).map(str::parse::<u32>) {
             return Err(ProofProblem::NeedsUpgrade.because(too_new(format_args!("the proof format {version}"))));
         }
         for (key, ours) in [("_type", STATEMENT_TYPE), ("predicateType", PREDICATE_TYPE)] {
             if payload.get(key).is_none_or(|found| found != ours) {
-                return Err(foreign(invalid!("its {key} is not {ours}")));
+                return Err(not_a_proof(invalid!("its {key} is not {ours}")));
             }
         }
-        json::decode(&payload).map_err(foreign)
+        json::decode(&payload).map_err(not_a_proof)
     }
 
     fn payload(&self) -> Result<Value, Invalid> {
@@ -131,10 +136,10 @@ impl Envelope {
             self.payload_type == PAYLOAD_TYPE,
             "its payloadType is not {PAYLOAD_TYPE}"
         );
-        json::parse(&decode(&self.payload).ok_or_else(|| invalid!("its payload is not Base64"))?)
+        json::parse(&decode_base64(&self.payload).ok_or_else(|| invalid!("its payload is not Base64"))?)
     }
 
-    /// Ed25519 is deterministic, so signing twice with one key adds nothing.
+    /// Adds a signature. Ed25519 is deterministic, so signing twice with one key adds nothing.
     pub fn sign(&mut self, key: &Key) {
         let sig = Base64::encode_string(&key.sign(&self.signed_bytes()));
         let signature = Signature {
@@ -146,24 +151,25 @@ impl Envelope {
         }
     }
 
-    /// DSSE's pre-authentication encoding.
+    /// The bytes that are signed, in DSSE's pre-authentication encoding.
     pub fn signed_bytes(&self) -> Vec<u8> {
-        let (kind, payload) = (&self.payload_type, decode(&self.payload).unwrap_or_default());
-        [
-            format!("DSSEv1 {} {kind} {} ", kind.len(), payload.len()).into_bytes(),
-            payload,
-        ]
-        .concat()
+        let kind = &self.payload_type;
+        let payload = decode_base64(&self.payload).unwrap_or_default();
+        let mut bytes = format!("DSSEv1 {} {kind} {} ", kind.len(), payload.len()).into_bytes();
+        bytes.extend(payload);
+        bytes
     }
 }
 
 impl Signature {
+    /// The Ed25519 signature, if it has the form of one.
     pub fn bytes(&self) -> Option<[u8; 64]> {
-        decode(&self.sig)?.try_into().ok()
+        decode_base64(&self.sig)?.try_into().ok()
     }
 }
 
-/// DSSE allows both of Base64's alphabets.
-fn decode(text: &str) -> Option<Vec<u8>> {
-    Base64Unpadded::decode_vec(&text.trim_end_matches('=').replace('-', "+").replace('_', "/")).ok()
+/// Decodes either of Base64's alphabets, since DSSE allows both.
+fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    let standard = text.trim_end_matches('=').replace('-', "+").replace('_', "/");
+    Base64Unpadded::decode_vec(&standard).ok()
 }

@@ -3,13 +3,17 @@
 //! [`pack`] makes one, and [`verify`] judges one from its bytes alone.
 
 mod archive;
+mod audits;
 mod contents;
 mod envelope;
+mod judged;
 mod keys;
 pub mod merge;
 mod observed;
 mod recheck;
+mod signers;
 mod verdict;
+mod verifier;
 mod versions;
 
 use std::borrow::Cow;
@@ -17,16 +21,19 @@ use std::collections::BTreeMap;
 
 use archive::Archive;
 pub use archive::MAX_SIZE;
+pub use audits::{ScrubbedAudit, TraceAudit};
 pub use contents::Contents;
 use envelope::Envelope;
 pub use envelope::Statement;
-pub use keys::{Key, Signers};
+pub use judged::{JudgedReview, ReviewIncident};
+pub use keys::{Key, KeyFile};
 pub use observed::{
-    DIFF_FILE, ExecutedCommand, JudgedReview, OBSERVATIONS_FILE, Observations, ProofMember, ReviewAttempt, TraceAudit,
-    trace_member,
+    DIFF_FILE, ExecutedCommand, OBSERVATIONS_FILE, Observations, ProofMember, ReviewAttempt, trace_member,
 };
-pub use recheck::{ReviewRecheck, ReviewStanding};
-pub use verdict::{Caveat, CaveatCode, Expectations, ProofFinding, ProofProblem, ProofVerdict, VerifiedProof, verify};
+pub use recheck::{RecheckResult, ReviewRecheck};
+pub use signers::Signers;
+pub use verdict::{Caveat, CaveatCode, ProofFinding, ProofProblem, ProofVerdict};
+pub use verifier::{Expectations, VerifiedProof, verify};
 pub use versions::RulesVersion;
 
 use crate::base::digest::Digest;
@@ -37,8 +44,10 @@ use crate::base::path::SafePath;
 use crate::protocol::evidence;
 use crate::protocol::inputs::{CONTRACT_FILE, PROFILE_FILE};
 use crate::protocol::outcome::Outcome;
+use crate::require;
 use crate::verify::run::Run;
 
+/// The member that holds the signed statement.
 const ATTESTATION: &str = "attestation.json";
 
 /// A proof whose members are those of its statement, and give its stated result. Nobody need have signed it.
@@ -49,7 +58,7 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// Refuses what is not intact.
+    /// Opens the bytes of a proof, and refuses one that is not intact.
     pub fn open(bytes: &[u8]) -> Result<Self, Invalid> {
         let VerifiedProof { verdict, proof } = verify(bytes, &Expectations::default());
         if let Some(too_new) = verdict.finding(ProofProblem::NeedsUpgrade) {
@@ -59,10 +68,12 @@ impl Proof {
         proof.ok_or_else(|| Invalid::all(faults.collect()).within("it is no intact proof"))
     }
 
+    /// The unpacked bytes of one member.
     pub fn member(&self, name: &str) -> Option<Vec<u8>> {
         self.archive.content_of(name).ok().map(Cow::into_owned)
     }
 
+    /// The names of all members, in order.
     pub fn member_names(&self) -> impl Iterator<Item = &str> {
         self.archive.names()
     }
@@ -76,10 +87,9 @@ impl Proof {
 
     /// The keys that its signatures say they are from. Only [`verify`] shows whether they are.
     pub fn claimed_keys(&self) -> Vec<&str> {
-        self.envelope
-            .signatures
-            .iter()
-            .map(|it| it.keyid.as_deref().unwrap_or("an unnamed key"))
+        let signatures = self.envelope.signatures.iter();
+        signatures
+            .map(|signature| signature.keyid.as_deref().unwrap_or("an unnamed key"))
             .collect()
     }
 
@@ -92,11 +102,11 @@ impl Proof {
             return None;
         }
         let earlier = earlier.proof.as_ref()?;
-        let (signers, earlier_signers) = (self.claimed_keys(), earlier.claimed_keys());
-        let is_a_pass = |proof: &Self| proof.contents.evidence.terminal_outcome == Outcome::Pass;
+        let signers = self.claimed_keys();
+        let earlier_signers = earlier.claimed_keys();
         if earlier_signers.iter().any(|key| !signers.contains(key)) {
             Some("a proof with a signature that this one lacks")
-        } else if !earlier_signers.is_empty() && is_a_pass(earlier) && !is_a_pass(self) {
+        } else if !earlier_signers.is_empty() && earlier.is_a_pass() && !self.is_a_pass() {
             Some("a signed pass, and this proof is no pass")
         } else {
             None
@@ -112,6 +122,10 @@ impl Proof {
             .insert(ATTESTATION.into(), json::pretty(&self.envelope).into_bytes());
         self.archive.zip().map_err(|problem| problem.within("the proof"))
     }
+
+    fn is_a_pass(&self) -> bool {
+        self.contents.evidence.terminal_outcome == Outcome::Pass
+    }
 }
 
 impl Folder for Proof {
@@ -126,44 +140,37 @@ impl Folder for Proof {
 
 /// Whether a file is a proof, from any release and whether or not it is intact.
 pub fn is_a_proof(bytes: &[u8]) -> bool {
-    verify(bytes, &Expectations::default())
-        .verdict
-        .finding(ProofProblem::NotAProof)
-        .is_none()
+    let verdict = verify(bytes, &Expectations::default()).verdict;
+    verdict.finding(ProofProblem::NotAProof).is_none()
 }
 
-/// The proof of a finished run whose files are sound, with further audits and their parts.
-pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(TraceAudit, Option<ProofMember>)>) -> Result<Proof, Damage> {
-    crate::require!(
+/// Makes the proof of a finished run whose files are sound. The `audits` are added to those that the run has.
+pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<ScrubbedAudit>) -> Result<Proof, Damage> {
+    let run_id = &run.run_id;
+    require!(
         run.terminal.is_some(),
-        "run {} has no Evidence, so there is nothing to prove; finish it first",
-        run.run_id
+        "run {run_id} has no Evidence, so there is nothing to prove",
+        hint = "finish it first"
     );
     run.audit(folder)?;
-    let mut observations = Observations::stored_in(folder)?;
-    observations.untracked = run
-        .checkout
-        .iter()
-        .flat_map(|checkout| checkout.untracked.iter().cloned())
-        .collect();
 
-    let stages = run.all_stages();
-    let names = [evidence::FILE, CONTRACT_FILE, PROFILE_FILE]
-        .map(str::to_owned)
-        .into_iter();
-    let names = names.chain(stages.checks().map(|check| check.log_ref.clone()));
     let mut archive = Archive::default();
-    for (audited, part) in audits {
-        observations.add_audit(audited);
-        if let Some((name, text)) = part {
+    let mut observations = Observations::stored_in(folder)?;
+    observations.untracked = match &run.checkout {
+        Some(checkout) => checkout.untracked.iter().cloned().collect(),
+        None => Vec::new(),
+    };
+    for audit in audits {
+        observations.add_audit(audit.record);
+        if let Some((name, text)) = audit.trace {
             archive.insert(name, text.into_bytes());
         }
     }
-    observations
-        .audits
-        .iter_mut()
-        .for_each(TraceAudit::keep_only_what_decides);
-    for name in names.chain(observations.parts().into_iter().map(|(name, _)| name)) {
+    for audit in &mut observations.audits {
+        audit.keep_only_what_decides();
+    }
+
+    for name in stored_members(run, &observations) {
         if !archive.has(&name) {
             let content = folder.read(&name.parse()?).map_err(Damage::Unavailable)?;
             archive.insert(name, content);
@@ -182,4 +189,12 @@ pub fn pack(run: &Run, folder: &dyn Folder, audits: Vec<(TraceAudit, Option<Proo
         envelope: Envelope::around(&statement),
         archive,
     })
+}
+
+/// The names of the files of a run's folder that go into its proof as they are.
+fn stored_members(run: &Run, observations: &Observations) -> Vec<String> {
+    let mut names = Vec::from([evidence::FILE, CONTRACT_FILE, PROFILE_FILE].map(str::to_owned));
+    names.extend(run.all_stages().checks().map(|check| check.log_ref.clone()));
+    names.extend(observations.members().into_iter().map(|(name, _)| name));
+    names
 }

@@ -3,7 +3,9 @@
 //! Under the rules that judged it, the gates must find exactly what the proof states. Under other rules a difference is no
 //! sign of forgery: the proof stands, and its review is no longer called checked.
 
-use super::observed::{file_member, is_alike};
+use std::collections::BTreeMap;
+
+use super::observed::file_member;
 use super::{Caveat, CaveatCode, DIFF_FILE, ReviewAttempt, RulesVersion, trace_member};
 use crate::base::error::Invalid;
 use crate::base::field::word;
@@ -22,11 +24,12 @@ use crate::{invalid, require};
 pub struct ReviewRecheck {
     /// What they find in the stored texts, which are redacted.
     pub judgement: GateResult,
-    pub standing: ReviewStanding,
+    pub result: RecheckResult,
 }
 
+/// Whether today's gates confirm a review that was accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReviewStanding {
+pub enum RecheckResult {
     /// The stored trace passes the gates.
     Confirmed,
     /// It passes but for lines that redaction has made incomparable.
@@ -39,21 +42,22 @@ pub enum ReviewStanding {
 
 impl ReviewRecheck {
     /// Passes the stored texts through the gates again. `recorded` is the review in the Evidence.
-    pub(super) fn of(
+    pub(super) fn new(
         attempt: &ReviewAttempt,
         rules: RulesVersion,
         recorded: &Value,
         gates: &Gates<'_>,
         folder: &dyn Folder,
     ) -> Result<Self, Invalid> {
-        let material = stored_material(attempt, folder)?;
-        let ExaminedReview { judgement, review, .. } = gates.examine(&material);
+        let texts = stored_texts(attempt, folder)?;
+        let ExaminedReview { judgement, review, .. } = gates.examine(&texts);
         let is_the_recorded_one = review.is_some_and(|review| json::equal(&review, recorded));
-        let excuse = redaction_excuse(attempt, &material);
+        let excuse = redaction_excuse(attempt, &texts);
 
         if rules == RulesVersion::CURRENT {
             let stated = excuse.unwrap_or(&attempt.judgement);
-            if !is_alike(&judgement, stated) || !(judgement.accepted || excuse.is_some()) {
+            let is_acceptable = judgement.accepted || excuse.is_some();
+            if !judgement.finds_the_same_as(stated) || !is_acceptable {
                 let reasons: String = judgement.reasons.iter().map(|reason| format!("; {reason}")).collect();
                 return Err(invalid!(
                     "the reviewer's trace does not give the stated result{reasons}"
@@ -65,28 +69,29 @@ impl ReviewRecheck {
             );
         }
 
-        let standing = if is_the_recorded_one && judgement.accepted {
-            ReviewStanding::Confirmed
-        } else if is_the_recorded_one && excuse.is_some_and(|stated| is_alike(&judgement, stated)) {
-            ReviewStanding::ConfirmedButForRedaction
+        let result = if is_the_recorded_one && judgement.accepted {
+            RecheckResult::Confirmed
+        } else if is_the_recorded_one && excuse.is_some_and(|stated| judgement.finds_the_same_as(stated)) {
+            RecheckResult::ConfirmedButForRedaction
         } else if rules < RulesVersion::CURRENT {
-            ReviewStanding::AcceptedByOlderRules
+            RecheckResult::AcceptedByOlderRules
         } else {
-            ReviewStanding::AcceptedByNewerRules
+            RecheckResult::AcceptedByNewerRules
         };
-        Ok(Self { judgement, standing })
+        Ok(Self { judgement, result })
     }
 
+    /// Whether the stored trace passes today's gates, but for what redaction explains.
     pub fn is_confirmed(&self) -> bool {
         matches!(
-            self.standing,
-            ReviewStanding::Confirmed | ReviewStanding::ConfirmedButForRedaction
+            self.result,
+            RecheckResult::Confirmed | RecheckResult::ConfirmedButForRedaction
         )
     }
 
     /// What a reader should know of the review.
     pub fn caveats(&self) -> Vec<Caveat> {
-        self.caveat_on_standing()
+        self.caveat_on_result()
             .into_iter()
             .chain(self.caveat_on_exemptions())
             .collect()
@@ -98,7 +103,7 @@ impl ReviewRecheck {
             .judgement
             .exempt
             .iter()
-            .map(|it| format!("{} ({})", it.path, word(&it.reason)))
+            .map(|file| format!("{} ({})", file.path, word(&file.reason)))
             .collect();
         if exempt.is_empty() || !self.is_confirmed() {
             return None;
@@ -110,22 +115,22 @@ impl ReviewRecheck {
         })
     }
 
-    fn caveat_on_standing(&self) -> Option<Caveat> {
+    fn caveat_on_result(&self) -> Option<Caveat> {
         let why = match self.judgement.reasons.as_slice() {
             [] => "they find another review in the trace".to_owned(),
             reasons => reasons.join("; "),
         };
-        let (code, reason) = match self.standing {
-            ReviewStanding::Confirmed => return None,
-            ReviewStanding::ConfirmedButForRedaction => (
+        let (code, reason) = match self.result {
+            RecheckResult::Confirmed => return None,
+            RecheckResult::ConfirmedButForRedaction => (
                 CaveatCode::LinesRedacted,
                 "some lines were redacted, so only the signer's word shows that the reviewer read them".to_owned(),
             ),
-            ReviewStanding::AcceptedByOlderRules => (
+            RecheckResult::AcceptedByOlderRules => (
                 CaveatCode::ReviewJudgedOtherwise,
                 format!("an older agentkit accepted its review, and today's rules would not: {why}"),
             ),
-            ReviewStanding::AcceptedByNewerRules => (
+            RecheckResult::AcceptedByNewerRules => (
                 CaveatCode::ReviewJudgedOtherwise,
                 "a newer agentkit accepted its review, by rules that this one lacks; upgrade agentkit to check it"
                     .to_owned(),
@@ -161,26 +166,28 @@ pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) 
         .collect()
 }
 
-fn stored_material(attempt: &ReviewAttempt, folder: &dyn Folder) -> Result<ReviewTexts, Invalid> {
-    let mut files = Vec::new();
+fn stored_texts(attempt: &ReviewAttempt, folder: &dyn Folder) -> Result<ReviewTexts, Invalid> {
+    let mut files = BTreeMap::new();
     for (path, digest) in &attempt.files {
-        files.push((path.clone(), folder.text(&file_member(*digest))?));
+        files.insert(path.clone(), folder.text(&file_member(*digest))?);
     }
     Ok(ReviewTexts {
         diff: folder.text(DIFF_FILE)?,
         trace: folder.text(&trace_member(attempt.trace))?,
-        files: files.into_iter().collect(),
+        files,
     })
 }
 
 /// What the proof says that the gates find after redaction, if redaction can explain it.
-fn redaction_excuse<'a>(attempt: &'a ReviewAttempt, material: &ReviewTexts) -> Option<&'a GateResult> {
+fn redaction_excuse<'a>(attempt: &'a ReviewAttempt, texts: &ReviewTexts) -> Option<&'a GateResult> {
     let stated = attempt.after_redaction.as_ref()?;
     let is_about_text =
         |problem: &ReviewProblem| matches!(problem, ReviewProblem::ChangeUnread | ReviewProblem::CitationInvalid);
-    let mut texts = [&material.diff, &material.trace]
-        .into_iter()
-        .chain(material.files.values());
-    let is_explained = stated.problems.iter().all(is_about_text) && texts.any(|text| text.contains(REDACTED));
-    is_explained.then_some(stated)
+    if !stated.problems.iter().all(is_about_text) {
+        return None;
+    }
+
+    let mut all_texts = [&texts.diff, &texts.trace].into_iter().chain(texts.files.values());
+    let was_redacted = all_texts.any(|text| text.contains(REDACTED));
+    was_redacted.then_some(stated)
 }

@@ -16,6 +16,8 @@ use crate::verify::review::{Exemption, ReviewProblem};
 pub struct RulesVersion(u32);
 
 impl RulesVersion {
+    /// The rules of this release.
+    ///
     /// Raise this once for each release in which those rules judge some review otherwise. A proof of these very rules
     /// must give exactly its stated result, or it is called inconsistent.
     pub const CURRENT: Self = Self(2);
@@ -37,7 +39,10 @@ const FORMAT_KEYS: [&str; 2] = ["schema_version", "protocol_version"];
 
 /// The refusal of something that only a newer agentkit can have written.
 pub(super) fn too_new(what: impl std::fmt::Display) -> Invalid {
-    invalid!("it has {what}, which this agentkit does not know; upgrade agentkit to read it")
+    invalid!(
+        "it has {what}, which this agentkit does not know",
+        hint = "upgrade agentkit to read it"
+    )
 }
 
 /// Refuses a document whose format is newer than this release.
@@ -72,7 +77,10 @@ pub(super) fn expect_known_words(observations: &Value) -> Result<(), Invalid> {
 }
 
 fn items<'a>(object: &'a Value, key: &str) -> &'a [Value] {
-    object.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    match object.get(key) {
+        Some(Value::Array(items)) => items,
+        _ => &[],
+    }
 }
 
 /// What is not a string is no newer word, and is left for the decoder to refuse.

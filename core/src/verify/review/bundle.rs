@@ -16,6 +16,19 @@ use crate::verify::run::Run;
 
 const BUNDLE_KIND: &str = "reviewer_dispatch";
 
+/// The keys of the contract that a reviewer is shown.
+const CONTRACT_KEYS: &[&str] = &[
+    "contract_id",
+    "objective",
+    "scope",
+    "acceptance",
+    "permissions",
+    "contract_digest",
+];
+
+/// The keys of the profile that a reviewer is shown.
+const PROFILE_KEYS: &[&str] = &["l0_checks", "protected_verifier_paths", "allowed_validation_changes"];
+
 const FORBIDDEN: [&str; 7] = [
     "git commit",
     "git checkout",
@@ -31,6 +44,7 @@ const STOP_CONDITIONS: [&str; 2] = [
     "Fix nothing, do not rerun the L0 checks, and start no further round.",
 ];
 
+/// What the reviewer is to judge, and what binds its review to the run.
 #[derive(Serialize)]
 pub struct ReviewInput<'a> {
     schema_version: Version<1>,
@@ -50,6 +64,7 @@ struct ItemView<'a> {
     requirement: Option<&'a Text>,
 }
 
+/// All that a reviewer needs: its prompt, its input and the schema of its answer.
 #[derive(Serialize)]
 pub struct Bundle<'a> {
     schema_version: Version<1>,
@@ -95,14 +110,16 @@ pub struct ReviewDispatch<'a> {
 
 /// The command lines that a bundle quotes.
 pub struct Instructions<'a> {
-    /// Prints a review with its digest.
+    /// The command that prints a review with its digest.
     pub seal: &'a str,
-    /// Records the review in the run.
+    /// The command that records the review in the run.
     pub record: &'a str,
 }
 
 impl<'a> ReviewInput<'a> {
-    pub fn new(run: &'a Run, Inputs { contract, profile }: &'a Inputs) -> Self {
+    /// The review input of a run with these inputs.
+    pub fn new(run: &'a Run, inputs: &'a Inputs) -> Self {
+        let Inputs { contract, profile } = inputs;
         let pick = |json: &Value, keys: &[&str]| keys.iter().map(|key| (*key, json.get(key).cloned())).collect();
         let view = |item: &'a ReviewItem| ItemView {
             item,
@@ -112,21 +129,8 @@ impl<'a> ReviewInput<'a> {
             schema_version: Version,
             run_id: &run.run_id,
             bindings: run.bindings(),
-            contract: pick(
-                contract.json(),
-                &[
-                    "contract_id",
-                    "objective",
-                    "scope",
-                    "acceptance",
-                    "permissions",
-                    "contract_digest",
-                ],
-            ),
-            verification_entry: pick(
-                profile.json(),
-                &["l0_checks", "protected_verifier_paths", "allowed_validation_changes"],
-            ),
+            contract: pick(contract.json(), CONTRACT_KEYS),
+            verification_entry: pick(profile.json(), PROFILE_KEYS),
             reviewer_view: profile.l1_review.iter().map(view).collect(),
             required_output: "Review Result v1",
         }
@@ -134,7 +138,7 @@ impl<'a> ReviewInput<'a> {
 }
 
 impl<'a> Bundle<'a> {
-    /// For a reviewer that the caller starts, and whose sealed result the caller records.
+    /// The bundle for a reviewer that the caller starts, and whose sealed result the caller records.
     pub fn new(run: &'a Run, inputs: &'a Inputs, instructions: &Instructions<'_>) -> Self {
         let change = format!(
             "`git diff {} {}`",
@@ -153,16 +157,17 @@ impl<'a> Bundle<'a> {
                 command: instructions.record.to_owned(),
                 note: "For the controller, not the reviewer: record the sealed review, under the reviewer's own id.",
             }),
-            ..Self::worded(run, inputs, &change, &delivery)
+            ..Self::with_prompt(run, inputs, &change, &delivery)
         }
     }
 
-    /// For a reviewer whose trace will go through the gates. It is never told to write anything.
+    /// The bundle for a reviewer whose trace will go through the gates. It is never told to write anything.
     pub fn watched(run: &'a Run, inputs: &'a Inputs, dispatch: ReviewDispatch<'a>) -> Self {
         let change = format!("the unified diff in the file {}", dispatch.diff_path);
-        Self::worded(run, inputs, &change, include_str!("watched.md").trim_end()).with(dispatch)
+        Self::with_prompt(run, inputs, &change, include_str!("watched.md").trim_end()).with(dispatch)
     }
 
+    /// Adds what `verify run` knows of the change.
     pub fn with(self, dispatch: ReviewDispatch<'a>) -> Self {
         Self {
             dispatch: Some(dispatch),
@@ -170,7 +175,7 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    fn worded(run: &'a Run, inputs: &'a Inputs, change: &str, delivery: &str) -> Self {
+    fn with_prompt(run: &'a Run, inputs: &'a Inputs, change: &str, delivery: &str) -> Self {
         let is_projected = inputs.contract.extensions.projection.is_some();
         Self {
             schema_version: Version,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::reading::{ExemptFile, ReadChange, UnreadLines};
+use super::reading::{ChangeReading, ExemptFile, UnreadLines};
 use crate::base::error::Invalid;
 use crate::base::json::Value;
 use crate::base::path::AbsPath;
@@ -34,11 +34,12 @@ pub struct ReviewTexts {
     pub files: BTreeMap<String, String>,
 }
 
+/// The gates that a reviewer's trace must pass, for one run.
 pub struct Gates<'a> {
-    pub setting: &'a ReviewContext,
+    pub context: &'a ReviewContext,
     pub bindings: &'a ReviewBindings,
     pub contract: &'a Contract,
-    /// Redaction may have changed the review, so its own digest is not held against it.
+    /// Whether redaction may have changed the review. Then its own digest is not held against it.
     pub is_redacted: bool,
 }
 
@@ -55,10 +56,12 @@ pub struct GateResult {
 }
 
 crate::words! {
+    /// The kinds of reason for which a review is rejected.
     #[cfg_attr(feature = "schema", schemars(rename = "ReviewProblem"))]
     pub enum ReviewProblem { ReviewerFailed, ReviewInvalid, ReviewerWrote, CitationInvalid, ChangeUnread }
 }
 
+/// What the gates made of a review, and what they found in its trace.
 #[derive(Default)]
 pub struct ExaminedReview {
     pub judgement: GateResult,
@@ -77,6 +80,12 @@ pub struct CitedQuote {
 }
 
 impl GateResult {
+    /// Whether both have the same problems and gaps. The wording of their reasons may differ between versions.
+    pub fn finds_the_same_as(&self, other: &Self) -> bool {
+        self.problems == other.problems && self.unread == other.unread && self.exempt == other.exempt
+    }
+
+    /// Rejects the review for one more reason.
     pub fn reject(&mut self, problem: ReviewProblem, reason: impl ToString) {
         self.accepted = false;
         self.reasons.push(reason.to_string());
@@ -92,114 +101,128 @@ impl ReviewContext {
         self.quotes_in(trace).into_iter().map(|quote| quote.path).collect()
     }
 
+    /// What a trace's answer cites of the commit.
     pub fn quotes_in(&self, trace: &str) -> Vec<CitedQuote> {
         let answer = Reader::read(trace.as_bytes(), &mut ()).and_then(|trace| ReviewerAnswer::of(&trace));
-        let quote = |it: Citation| {
-            Some(CitedQuote {
-                path: self.in_commit(&it.path)?,
-                line: it.start_line.try_into().ok(),
-                text: it.quote,
-            })
+        let Ok(answer) = answer else {
+            return Vec::new();
         };
-        answer
-            .into_iter()
-            .flat_map(|answer| answer.citations)
-            .filter_map(quote)
-            .collect()
+
+        let mut quotes = Vec::new();
+        for citation in answer.citations {
+            if let Some(path) = self.in_commit(&citation.path) {
+                quotes.push(CitedQuote {
+                    path,
+                    line: citation.start_line.try_into().ok(),
+                    text: citation.quote,
+                });
+            }
+        }
+        quotes
     }
 
-    /// The texts, each where the reviewer had it.
-    fn files(&self, material: &ReviewTexts) -> BTreeMap<AbsPath, Vec<u8>> {
-        let texts = material
-            .files
-            .iter()
-            .map(|(path, text)| (self.checkout.join(path), text));
-        let texts = texts.chain([(self.diff_path.clone(), &material.diff)]);
-        texts.map(|(path, text)| (path, text.clone().into_bytes())).collect()
+    /// The texts, each at the path where the reviewer had it.
+    fn files(&self, texts: &ReviewTexts) -> BTreeMap<AbsPath, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        for (path, text) in &texts.files {
+            files.insert(self.checkout.join(path), text.clone().into_bytes());
+        }
+        files.insert(self.diff_path.clone(), texts.diff.clone().into_bytes());
+        files
     }
 
+    /// A path that the reviewer wrote, from the top of the commit. It is `None` outside the checkout.
     fn in_commit(&self, written: &str) -> Option<String> {
         self.checkout.join(written).below(&self.checkout).map(str::to_owned)
     }
 }
 
+/// A reviewer's answer that holds a valid Review Result for the run.
+struct ValidAnswer {
+    /// The Review Result, sealed.
+    review: Value,
+    verdict: ReviewVerdict,
+    citations: Vec<Citation>,
+}
+
 impl Gates<'_> {
-    pub fn examine(&self, material: &ReviewTexts) -> ExaminedReview {
+    /// Passes a review through all the gates.
+    pub fn examine(&self, texts: &ReviewTexts) -> ExaminedReview {
         let mut examined = ExaminedReview::default();
         examined.judgement.accepted = true;
-        if let Err(problem) = self.apply(material, &mut examined) {
+        if let Err(problem) = self.apply(texts, &mut examined) {
             examined.judgement.reject(ReviewProblem::ReviewerFailed, problem);
         }
         examined
     }
 
-    fn apply(&self, material: &ReviewTexts, examined: &mut ExaminedReview) -> Result<(), Invalid> {
-        let (
-            ReviewContext {
-                checkout, diff_path, ..
-            },
-            files,
-        ) = (self.setting, self.setting.files(material));
-        let mut coverage = Coverage::new(Project::new(&files, Some(checkout)).trusting(vec![diff_path.to_string()]));
-        let trace = Reader::read(material.trace.as_bytes(), &mut coverage).map_err(|it| it.within("its output"))?;
+    /// An error means that the trace itself is unusable.
+    fn apply(&self, texts: &ReviewTexts, examined: &mut ExaminedReview) -> Result<(), Invalid> {
+        let files = self.context.files(texts);
+        let project = Project::new(&files, Some(&self.context.checkout));
+        let mut coverage = Coverage::new(project.trusting(vec![self.context.diff_path.to_string()]));
+        let trace = Reader::read(texts.trace.as_bytes(), &mut coverage);
+        let trace = trace.map_err(|problem| problem.within("its output"))?;
         coverage.finish(&trace);
         examined.session_id.clone_from(&trace.session_id);
 
         let judgement = &mut examined.judgement;
-        let writes: Vec<_> = trace.calls.iter().filter_map(as_a_write).collect();
+        let writes: Vec<String> = trace.calls.iter().filter_map(as_a_write).collect();
         if !writes.is_empty() {
-            judgement.reject(
-                ReviewProblem::ReviewerWrote,
-                format!("it tried more than reading: {}", some_of(&writes)),
-            );
+            let reason = format!("it tried more than reading: {}", some_of(&writes));
+            judgement.reject(ReviewProblem::ReviewerWrote, reason);
         }
-        let patches = parse_diff(&material.diff)?;
-        let reading = ReadChange::new(&trace, &coverage, &patches, self.setting);
-        (judgement.unread, judgement.exempt) = reading.gaps();
-        ended_well(&trace)?;
 
-        let (review, verdict, citations) = match ReviewerAnswer::of(&trace).and_then(|answer| self.admit(answer)) {
-            Ok(parts) => parts,
+        let patches = parse_diff(&texts.diff)?;
+        let reading = ChangeReading::new(&trace, &coverage, &patches, self.context);
+        let gaps = reading.gaps();
+        judgement.unread = gaps.unread;
+        judgement.exempt = gaps.exempt;
+        expect_ended_well(&trace)?;
+
+        let answer = match self.valid_answer(&trace) {
+            Ok(answer) => answer,
             Err(problem) => {
                 judgement.reject(ReviewProblem::ReviewInvalid, problem.within("its answer"));
                 return Ok(());
             }
         };
-        for problem in citations
-            .iter()
-            .filter_map(|citation| self.check(citation, &reading).err())
-        {
-            judgement.reject(ReviewProblem::CitationInvalid, problem);
+        for citation in &answer.citations {
+            if let Err(problem) = self.check_citation(citation, &reading) {
+                judgement.reject(ReviewProblem::CitationInvalid, problem);
+            }
         }
-        if verdict == ReviewVerdict::NoDefectFound && !judgement.unread.is_empty() {
+        if answer.verdict == ReviewVerdict::NoDefectFound && !judgement.unread.is_empty() {
             judgement.reject(ReviewProblem::ChangeUnread, why_unread(&trace));
         }
-        let cited: Vec<_> = citations
-            .iter()
-            .filter_map(|it| self.setting.in_commit(&it.path))
+
+        let citations = answer.citations.iter();
+        let cited: Vec<String> = citations
+            .filter_map(|citation| self.context.in_commit(&citation.path))
             .collect();
-        let is_consulted = |path: &&String| cited.contains(path) || !reading.in_file(path).is_empty();
-        examined.consulted = material.files.keys().filter(is_consulted).cloned().collect();
-        examined.review = Some(review);
+        let is_consulted = |path: &&String| cited.contains(path) || !reading.read_in_file(path).is_empty();
+        examined.consulted = texts.files.keys().filter(is_consulted).cloned().collect();
+        examined.review = Some(answer.review);
         Ok(())
     }
 
-    fn admit(
-        &self,
-        ReviewerAnswer { review, citations }: ReviewerAnswer,
-    ) -> Result<(Value, ReviewVerdict, Vec<Citation>), Invalid> {
-        let review = if self.is_redacted || review.get(SEAL.0).is_none() {
-            SEAL.applied(review)
-        } else {
-            review
-        };
-        let Review { verdict, .. } = Review::accept(&review, self.bindings, self.contract)?.into_review();
-        Ok((review, verdict, citations))
+    fn valid_answer(&self, trace: &Trace) -> Result<ValidAnswer, Invalid> {
+        let ReviewerAnswer { mut review, citations } = ReviewerAnswer::of(trace)?;
+        if self.is_redacted || review.get(SEAL.0).is_none() {
+            review = SEAL.applied(review);
+        }
+        let accepted = Review::accept(&review, self.bindings, self.contract)?;
+        Ok(ValidAnswer {
+            verdict: accepted.into_review().verdict,
+            review,
+            citations,
+        })
     }
 
-    fn check(&self, citation: &Citation, reading: &ReadChange<'_>) -> Result<(), Invalid> {
+    /// Refuses a quote that is not where the citation says, or that the reviewer never read.
+    fn check_citation(&self, citation: &Citation, reading: &ChangeReading<'_>) -> Result<(), Invalid> {
         let place = format!("{}:{}", citation.path, citation.start_line);
-        let path = self.setting.in_commit(&citation.path).unwrap_or_default();
+        let path = self.context.in_commit(&citation.path).unwrap_or_default();
         let file = reading
             .text(&path)
             .ok_or_else(|| invalid!("it cites {place}, which is no file of the commit"))?;
@@ -214,30 +237,29 @@ impl Gates<'_> {
     }
 }
 
-/// A lost line could have held a write.
-fn ended_well(trace: &Trace) -> Result<(), Invalid> {
+/// Refuses a trace that did not end well, or that is damaged: a lost line could have held a write.
+fn expect_ended_well(trace: &Trace) -> Result<(), Invalid> {
     if let Some(damage) = trace.damage.iter().find(|damage| damage.lost_something()) {
         return Err(invalid!("its trace is damaged: {damage}"));
     }
     require!(trace.unpaired.is_empty(), "its trace has a result that answers no call");
-    let last_words = trace.answer.as_ref().and_then(|answer| answer.text.lines().next());
-    let last_words = last_words.map(|line| format!("; it said: {line}")).unwrap_or_default();
-    require!(
-        trace.completed == Some(true),
-        "its trace does not show that it ended well{last_words}"
-    );
-    Ok(())
+    if trace.completed == Some(true) {
+        return Ok(());
+    }
+
+    let mut reason = "its trace does not show that it ended well".to_owned();
+    if let Some(line) = trace.answer.as_ref().and_then(|answer| answer.text.lines().next()) {
+        reason += &format!("; it said: {line}");
+    }
+    Err(Invalid::new(reason))
 }
 
 fn why_unread(trace: &Trace) -> String {
-    let remedy = trace
-        .format
-        .better_source()
-        .map(|file| format!("; this format proves no read, so print {file}"));
-    format!(
-        "it found no defect in lines that never reached it{}",
-        remedy.unwrap_or_default()
-    )
+    let mut reason = "it found no defect in lines that never reached it".to_owned();
+    if let Some(file) = trace.format.better_source() {
+        reason += &format!("; this format proves no read, so print {file}");
+    }
+    reason
 }
 
 /// The call in a few words, if it wrote something or may have been meant to.

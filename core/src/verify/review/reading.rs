@@ -11,6 +11,7 @@ use crate::trace::formats::spec::LongestLine;
 use crate::trace::{Coverage, FileText, LineSet, ShownLines, Trace};
 use crate::verify::change::{FilePatch, Line, LineKind};
 
+/// The changed lines of one file that never reached the reviewer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct UnreadLines {
@@ -21,7 +22,7 @@ pub struct UnreadLines {
     pub removed: LineSet,
 }
 
-/// What need not be read.
+/// A file that the reviewer need not read, or not all of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ExemptFile {
@@ -30,25 +31,34 @@ pub struct ExemptFile {
 }
 
 crate::words! {
-    /// `long_line` exempts only the lines that the agent's read tool cannot show whole.
+    /// Why a file need not be read. `long_line` exempts only the lines that the agent's read tool cannot show whole.
     pub enum Exemption { Binary, LockFile, Generated, LongLine }
 }
 
-pub(super) struct ReadChange<'a> {
+/// What did not reach the reviewer, and what did not have to.
+#[derive(Default)]
+pub(super) struct ReadingGaps {
+    pub unread: Vec<UnreadLines>,
+    pub exempt: Vec<ExemptFile>,
+}
+
+/// A change, and what a reviewer's trace shows that it read of it.
+pub(super) struct ChangeReading<'a> {
     trace: &'a Trace,
     coverage: &'a Coverage<'a>,
-    /// In the order of their paths, which can be alike if they are not UTF-8.
+    /// The patches, in the order of their paths, which can be alike if they are not UTF-8.
     patches: Vec<&'a FilePatch<'a>>,
     generated: HashSet<&'a String>,
+    /// The lines of the diff file that were read.
     in_diff: LineSet,
 }
 
-impl<'a> ReadChange<'a> {
+impl<'a> ChangeReading<'a> {
     pub fn new(
         trace: &'a Trace,
         coverage: &'a Coverage<'a>,
         patches: &'a [FilePatch<'a>],
-        setting: &'a ReviewContext,
+        context: &'a ReviewContext,
     ) -> Self {
         let mut patches: Vec<_> = patches.iter().collect();
         patches.sort_by_key(|&patch| &patch.path);
@@ -56,58 +66,62 @@ impl<'a> ReadChange<'a> {
             trace,
             coverage,
             patches,
-            generated: setting.generated.iter().collect(),
+            generated: context.generated.iter().collect(),
             in_diff: LineSet::default(),
         };
-        reading.in_diff = reading.in_file(&setting.diff_path);
+        reading.in_diff = reading.read_in_file(&context.diff_path);
         reading
     }
 
-    /// What did not reach the reviewer, and what did not have to.
-    pub fn gaps(&self) -> (Vec<UnreadLines>, Vec<ExemptFile>) {
-        let (mut unread, mut exempt) = (Vec::new(), Vec::new());
+    /// The gaps in the reading of every file of the change.
+    pub fn gaps(&self) -> ReadingGaps {
+        let mut gaps = ReadingGaps::default();
         for patch in &self.patches {
-            let path = patch.path.as_str();
+            let exempt_for = |reason| ExemptFile {
+                path: patch.path.clone(),
+                reason,
+            };
             if let Some(reason) = self.exemption(patch) {
-                exempt.push(ExemptFile {
-                    path: path.to_owned(),
-                    reason,
-                });
+                gaps.exempt.push(exempt_for(reason));
                 continue;
             }
-            let is_due = |line: &&Line<'_>| matches!(line.kind, LineKind::Added | LineKind::Removed);
-            let (too_long, due): (Vec<_>, Vec<_>) =
-                patch.lines.iter().filter(is_due).partition(|it| self.is_too_long(it));
-            exempt.extend(too_long.first().map(|_| ExemptFile {
-                path: path.to_owned(),
-                reason: Exemption::LongLine,
-            }));
-            let missed = |kind| {
-                numbers(
-                    due.iter()
-                        .copied()
-                        .filter(|line| line.kind == kind && !self.was_in_diff(line)),
-                )
-            };
-            let in_file = self.in_file(path);
-            let was_read = |added: &Line<'_>| in_file.covers(added.number, added.number);
-            let living_on = extended_lines(patch)
-                .into_iter()
-                .filter(|(_, new)| was_read(new))
-                .map(|(old, _)| old);
-            let lines = missed(LineKind::Added).without(&in_file);
-            let removed = missed(LineKind::Removed).without(&numbers(living_on));
-            if !(lines.is_empty() && removed.is_empty()) {
-                unread.push(UnreadLines {
-                    path: path.to_owned(),
-                    lines,
-                    removed,
-                });
+
+            let changed = patch.lines.iter().filter(|line| line.kind != LineKind::Context);
+            let (too_long, due): (Vec<_>, Vec<_>) = changed.partition(|line| self.is_too_long(line));
+            if !too_long.is_empty() {
+                gaps.exempt.push(exempt_for(Exemption::LongLine));
             }
+            gaps.unread.extend(self.unread_among(&due, patch));
         }
-        (unread, exempt)
+        gaps
     }
 
+    /// Those of a patch's `due` lines that were read neither in the diff nor in the file, if there are any.
+    fn unread_among(&self, due: &[&Line<'_>], patch: &FilePatch<'_>) -> Option<UnreadLines> {
+        let missed_in_diff = |kind: LineKind| {
+            let missed = due.iter().filter(|line| line.kind == kind && !self.was_in_diff(line));
+            numbers(missed.copied())
+        };
+        let in_file = self.read_in_file(&patch.path);
+
+        // Whoever reads a line that only extends a removed one has read that one too.
+        let extensions = extended_lines(patch).into_iter();
+        let read_extensions = extensions.filter(|(_, new)| in_file.covers(new.number, new.number));
+        let removed_but_read = numbers(read_extensions.map(|(old, _)| old));
+
+        let lines = missed_in_diff(LineKind::Added).without(&in_file);
+        let removed = missed_in_diff(LineKind::Removed).without(&removed_but_read);
+        if lines.is_empty() && removed.is_empty() {
+            return None;
+        }
+        Some(UnreadLines {
+            path: patch.path.clone(),
+            lines,
+            removed,
+        })
+    }
+
+    /// Whether all those lines of a file reached the reviewer, from the file or from the diff.
     pub fn has_reached(&self, path: &str, from: u32, to: u32) -> bool {
         let lines = self
             .patches
@@ -115,21 +129,22 @@ impl<'a> ReadChange<'a> {
             .filter(|patch| patch.path == path)
             .flat_map(|patch| &patch.lines);
         let by_diff = numbers(lines.filter(|line| line.kind != LineKind::Removed && self.was_in_diff(line)));
-        LineSet::union([&by_diff, &self.in_file(path)]).covers(from, to)
+        LineSet::union([&by_diff, &self.read_in_file(path)]).covers(from, to)
     }
 
     /// The lines that the reviewer itself got, with the text that the commit has. What a sub-agent read, it did not.
-    pub fn in_file(&self, path: &str) -> LineSet {
-        let counts = |sighting: &&ShownLines| {
+    pub fn read_in_file(&self, path: &str) -> LineSet {
+        let counts = |showing: &&ShownLines| {
             self.trace
                 .calls
-                .get(sighting.call)
+                .get(showing.call)
                 .is_some_and(|call| call.delivered && call.subagent.is_none())
         };
-        let sightings = self.coverage.shown(&self.coverage.project.path(path));
-        LineSet::union(sightings.iter().filter(counts).map(|sighting| &sighting.matched))
+        let showings = self.coverage.shown(&self.coverage.project.path(path));
+        LineSet::union(showings.iter().filter(counts).map(|showing| &showing.matched))
     }
 
+    /// The text that the commit has at that path.
     pub fn text(&self, path: &str) -> Option<Rc<FileText>> {
         self.coverage.project.text(&self.coverage.project.path(path))
     }
@@ -139,12 +154,15 @@ impl<'a> ReadChange<'a> {
     }
 
     fn exemption(&self, patch: &FilePatch<'_>) -> Option<Exemption> {
-        let reasons = [
-            (Exemption::Binary, patch.is_binary),
-            (Exemption::LockFile, patch.is_lock_file),
-            (Exemption::Generated, self.generated.contains(&patch.path)),
-        ];
-        reasons.into_iter().find_map(|(reason, holds)| holds.then_some(reason))
+        if patch.is_binary {
+            Some(Exemption::Binary)
+        } else if patch.is_lock_file {
+            Some(Exemption::LockFile)
+        } else if self.generated.contains(&patch.path) {
+            Some(Exemption::Generated)
+        } else {
+            None
+        }
     }
 
     fn is_too_long(&self, line: &Line<'_>) -> bool {

@@ -5,12 +5,12 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::protocol::artifact::ObjectFormat;
 use agentkit_core::verify::checkout::git_settings::{self, GitSettings};
 
-use super::contents::{Lfs, SKIP_SMUDGE};
+use super::filtered::{LfsFiller, SKIP_SMUDGE};
 use crate::failure::{Result, fail};
 use crate::platform::git::{Git, SUBMODULE_MODE, TreeEntry};
 use crate::platform::system::System;
 
-/// Git LFS has no way to a server from a checkout, so its files are filled in afterwards.
+/// The variables of a first checkout. Git LFS has no way to a server from a checkout, so its files are filled in afterwards.
 const POINTERS_ONLY: &[(&str, &str)] = &[(SKIP_SMUDGE, "1")];
 
 /// Checks out `commit` of `origin` in `tree`, with its submodules. `entries` are its files.
@@ -21,29 +21,14 @@ pub async fn fill(
     entries: &[TreeEntry],
     tree: &AbsPath,
 ) -> Result<()> {
+    // These two questions run while the settings are read.
     let refs = origin.refs_for_a_checkout()?;
     let git_dir = origin.common_dir()?;
     let settings = origin.settings().await?;
     let git_dir = git_dir.await?;
 
-    system.make_dirs(tree)?;
-    let git = Git::new(system, tree.clone());
-    let format = format!("--object-format={}", word(&ObjectFormat::from_id(commit)));
-    git.run_without_hooks(&["init", "--quiet", "--template=", &format], &[], Vec::new())
-        .await?;
-    system.create(
-        &tree.join(".git/objects/info/alternates"),
-        format!("{git_dir}/objects\n").as_bytes(),
-    )?;
-    if let Ok(boundary) = system.read(&git_dir.join("shallow")) {
-        system.create(&tree.join(".git/shallow"), &boundary)?;
-    }
-    if system
-        .list(&git_dir.join("objects/pack"))
-        .unwrap_or_default()
-        .iter()
-        .any(|name| name.ends_with(".promisor"))
-    {
+    let git = init_borrowing(system, tree, commit, &git_dir).await?;
+    if is_partial_clone(system, &git_dir) {
         fetch_contents(origin, commit).await?;
         git.configure(&git_settings::promisor(&git_dir)).await?;
     }
@@ -54,25 +39,14 @@ pub async fn fill(
 
     expect_committed_filters(origin, &settings, entries).await?;
     git.configure(&settings.for_files(&origin.dir)).await?;
-    let strict_filters = settings.strict_filters();
-    let mut checkout: Vec<_> = strict_filters.iter().flat_map(|setting| ["-c", setting]).collect();
-    checkout.extend([
-        "checkout",
-        "--quiet",
-        "--no-recurse-submodules",
-        "--detach",
-        commit,
-        "--",
-    ]);
-    git.run_without_hooks(&checkout, POINTERS_ONLY, Vec::new()).await?;
-    Lfs {
+    check_out(&git, &settings, commit).await?;
+    let lfs = LfsFiller {
         system,
         origin,
         git_dir: &git_dir,
         settings: &settings,
-    }
-    .fill(&git, commit, entries)
-    .await?;
+    };
+    lfs.fill(&git, commit, entries).await?;
     keep_as_committed(system, &git).await?;
 
     for submodule in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
@@ -106,7 +80,42 @@ pub async fn overlay(
         .await
 }
 
-/// Filters run in the user's tree, so a script of theirs must be there as the commit has it.
+/// Makes an empty repository in `tree` that borrows the objects in `git_dir`.
+async fn init_borrowing<'a>(
+    system: &'a System<'a>,
+    tree: &AbsPath,
+    commit: &str,
+    git_dir: &AbsPath,
+) -> Result<Git<'a>> {
+    system.make_dirs(tree)?;
+    let git = Git::new(system, tree.clone());
+    let format = format!("--object-format={}", word(&ObjectFormat::from_id(commit)));
+    git.run_without_hooks(&["init", "--quiet", "--template=", &format], &[], Vec::new())
+        .await?;
+
+    let alternates = format!("{git_dir}/objects\n");
+    system.create(&tree.join(".git/objects/info/alternates"), alternates.as_bytes())?;
+    if let Ok(boundary) = system.read(&git_dir.join("shallow")) {
+        system.create(&tree.join(".git/shallow"), &boundary)?;
+    }
+    Ok(git)
+}
+
+fn is_partial_clone(system: &System<'_>, git_dir: &AbsPath) -> bool {
+    let packs = system.list(&git_dir.join("objects/pack")).unwrap_or_default();
+    packs.iter().any(|name| name.ends_with(".promisor"))
+}
+
+/// Writes the commit's files, and fails if a filter does.
+async fn check_out(git: &Git<'_>, settings: &GitSettings, commit: &str) -> Result<()> {
+    let strict_filters = settings.strict_filters();
+    let mut words: Vec<&str> = strict_filters.iter().flat_map(|setting| ["-c", setting]).collect();
+    words.extend(["checkout", "--quiet", "--no-recurse-submodules"]);
+    words.extend(["--detach", commit, "--"]);
+    git.run_without_hooks(&words, POINTERS_ONLY, Vec::new()).await
+}
+
+/// Refuses a filter's script that differs from the commit's. Filters run in the user's tree.
 async fn expect_committed_filters(origin: &Git<'_>, settings: &GitSettings, entries: &[TreeEntry]) -> Result<()> {
     let words = settings.smudge_words();
     for TreeEntry { id, path, .. } in entries.iter().filter(|entry| words.contains(&entry.path)) {
@@ -121,18 +130,17 @@ async fn expect_committed_filters(origin: &Git<'_>, settings: &GitSettings, entr
     Ok(())
 }
 
-/// A partial clone may lack them. Git fetches what a diff needs in one go.
+/// Fetches the commit's files, which a partial clone may lack. Git fetches what a diff needs in one go.
 async fn fetch_contents(origin: &Git<'_>, commit: &str) -> Result<()> {
-    let nothing = origin.start(&["hash-object", "-t", "tree", "--stdin"])?.text().await?;
-    origin
-        .start(&["diff-tree", "-r", "--shortstat", nothing.trim(), commit])?
-        .bytes()
-        .await
-        .map(drop)
+    let empty_tree = origin.start(&["hash-object", "-t", "tree", "--stdin"])?.text().await?;
+    let diff = ["diff-tree", "-r", "--shortstat", empty_tree.trim(), commit];
+    origin.start(&diff)?.bytes().await?;
+    Ok(())
 }
 
-/// A file that was committed against its attributes, as with CRLF under `text`, looks changed as soon as it is checked
-/// out. It is checked out again, with no conversion.
+/// Checks out again, with no conversion, each file that looks changed as soon as it is checked out.
+///
+/// Such a file was committed against its attributes, as with CRLF under `text`.
 async fn keep_as_committed(system: &System<'_>, git: &Git<'_>) -> Result<()> {
     let paths = git.start(&["ls-files", "--modified", "-z"])?.text().await?;
     if paths.is_empty() {
@@ -159,14 +167,15 @@ async fn keep_as_committed(system: &System<'_>, git: &Git<'_>) -> Result<()> {
     .await
 }
 
-/// From the user's own copy if that has the commit, which needs no network. Otherwise from where `.gitmodules` says.
+/// Fills in a submodule from the user's own copy if that has the commit, and otherwise from where `.gitmodules` says.
 async fn fill_submodule(
     system: &System<'_>,
     origin: &Git<'_>,
     settings: &GitSettings,
-    TreeEntry { id, path, .. }: &TreeEntry,
+    submodule: &TreeEntry,
     outer: &Git<'_>,
 ) -> Result<()> {
+    let TreeEntry { id, path, .. } = submodule;
     let local = Git::new(system, origin.dir.join(path));
     if system.exists(&local.dir.join(".git")) && local.line(&["cat-file", "-e", id]).await?.is_some() {
         return fill(system, &local, id, &local.entries(id).await?, &outer.dir.join(path)).await;
@@ -195,11 +204,8 @@ async fn fill_submodule(
         "--",
         path,
     ];
-    if let Err(complaint) = outer
-        .start_with_settings(&settings.for_submodules(&origin.dir), &update)?
-        .try_bytes()
-        .await?
-    {
+    let process = outer.start_with_settings(&settings.for_submodules(&origin.dir), &update)?;
+    if let Err(complaint) = process.try_bytes().await? {
         fail!(
             RuntimeError,
             "cannot fill in the submodule {path}; run `git submodule update --init` first. {complaint}"

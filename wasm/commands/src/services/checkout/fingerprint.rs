@@ -10,60 +10,58 @@ use serde::Serialize;
 use crate::platform::host::Stat;
 use crate::platform::system::System;
 
-/// Each file by its path, whether Git ignores it or not. Of one whose name is not UTF-8, only the name is known.
-pub struct Fingerprint(BTreeMap<String, Option<Stamp>>);
+/// The stamp of each file of a tree by its path, whether Git ignores it or not.
+///
+/// Of a file whose name is not UTF-8, only the name is known.
+pub struct TreeFingerprint(BTreeMap<String, Option<FileStamp>>);
 
+/// A file's size, time of change and mode. It is a tuple because stored digests cover its JSON.
 #[derive(PartialEq, Serialize)]
-struct Stamp(u64, i64, u32);
+struct FileStamp(u64, i64, u32);
 
-impl Fingerprint {
-    pub fn of(system: &System<'_>, tree: &AbsPath) -> Self {
-        let (mut files, mut folders) = (BTreeMap::new(), vec![String::new()]);
+impl TreeFingerprint {
+    /// Looks at every file below `tree`, but for Git's own.
+    pub fn take(system: &System<'_>, tree: &AbsPath) -> Self {
+        let mut files = BTreeMap::new();
+        let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
             let place = tree.join(&folder);
-            for name in system
-                .list(&place)
-                .unwrap_or_default()
-                .iter()
-                .filter(|name| *name != ".git")
-            {
+            for name in system.list(&place).unwrap_or_default() {
+                if name == ".git" {
+                    continue;
+                }
                 let stat = system.host.stat(&format!("{place}/{name}"), false).ok();
                 if stat.is_some_and(|stat| stat.is_dir()) {
                     folders.push(format!("{folder}{name}/"));
                 } else {
-                    files.insert(format!("{folder}{name}"), stat.map(Stamp::of));
+                    files.insert(format!("{folder}{name}"), stat.map(FileStamp::from));
                 }
             }
         }
         Self(files)
     }
 
+    /// The digest of all stamps, to be stored.
     pub fn digest(&self) -> Digest {
         Digest::of_bytes(json::pretty(&self.0).as_bytes())
     }
 
-    /// The files that were made, changed or removed in between.
+    /// The files that were made, changed or removed between this fingerprint and a `later` one.
     pub fn differences(&self, later: &Self) -> Vec<String> {
-        let changed = later
-            .0
-            .iter()
-            .filter(|(path, stamp)| self.0.get(*path) != Some(stamp))
-            .map(|(path, _)| path);
-        changed
-            .chain(self.0.keys().filter(|path| !later.0.contains_key(*path)))
-            .cloned()
-            .collect()
+        let mut paths = Vec::new();
+        for (path, stamp) in &later.0 {
+            if self.0.get(path) != Some(stamp) {
+                paths.push(path.clone());
+            }
+        }
+        let removed = self.0.keys().filter(|path| !later.0.contains_key(*path));
+        paths.extend(removed.cloned());
+        paths
     }
 }
 
-impl Stamp {
-    fn of(
-        Stat {
-            size,
-            modified_ms,
-            mode,
-        }: Stat,
-    ) -> Self {
-        Self(size, modified_ms, mode)
+impl From<Stat> for FileStamp {
+    fn from(stat: Stat) -> Self {
+        Self(stat.size, stat.modified_ms, stat.mode)
     }
 }

@@ -1,28 +1,27 @@
 //! A fresh checkout of one commit, outside the user's repository.
 //!
-//! `STATE_ROOT/checkouts/RUN_ID` holds the `papers` for the reviewer, the agent launcher's `desk`, and a memo of what a
-//! later command needs to go on with the run. The `tree` lies there too if that is a clean place, and otherwise in a
-//! [`Site`] of its own.
+//! `STATE_ROOT/checkouts/RUN_ID` holds the reviewer's inputs, the agent launcher's scratch folder, and the
+//! [`ResumeState`] that a later command needs to go on with the run. The tree lies there too if that is a clean place,
+//! and otherwise in a [`CheckoutTempDir`].
 
-mod contents;
 mod fill;
+mod filtered;
 mod fingerprint;
-pub mod isolation;
-mod memo;
+mod isolation;
 mod python;
-mod site;
+mod resume_state;
+mod temp_dir;
 mod trouble;
-
-use std::cell::Cell;
 
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::run::Run;
 pub use fill::{fill, overlay};
-pub use fingerprint::Fingerprint;
-pub use memo::{ResumeState, SavedProofOptions};
+pub use fingerprint::TreeFingerprint;
+pub use isolation::{CheckoutIsolation, usual_variables};
 pub use python::pip_advice;
-pub use site::Site;
-pub use trouble::{admit_program, refuse_trouble};
+pub use resume_state::ResumeState;
+pub use temp_dir::CheckoutTempDir;
+pub use trouble::{expect_interpreter, refuse_trouble};
 
 use crate::failure::{Result, fail};
 use crate::platform::store::Lock;
@@ -31,23 +30,44 @@ use crate::platform::system::System;
 /// The folder, in a state root, that holds the checkouts.
 pub const CHECKOUTS: &str = "checkouts";
 
-/// Held by one process at a time. When it is dropped, it is removed unless it is to be kept.
+/// A locked checkout. When it is dropped, it is removed unless it is to be kept.
 pub struct Checkout<'a> {
     system: &'a System<'a>,
+    /// Its own folder in the state root.
     pub dir: AbsPath,
     pub lock: Lock<'a>,
-    site: Option<Site>,
-    is_kept: Cell<bool>,
+    temp_dir: Option<CheckoutTempDir>,
+    /// Whether it stays on the disk when it is dropped.
+    pub is_kept: bool,
 }
 
 impl<'a> Checkout<'a> {
-    /// Makes an empty one for a commit with these `paths`, away from the user's `worktrees`.
+    /// Makes an empty one for a commit with these `paths`, away from the user's `worktrees`. It is not yet to be kept.
     pub async fn create(system: &'a System<'a>, dir: &AbsPath, worktrees: &[AbsPath], paths: &[&str]) -> Result<Self> {
         system.make_dirs(dir)?;
         let mut checkout = Self::open(system, &system.real_path(dir)?).await?;
-        checkout.keep(false);
-        checkout.site = Site::make(system, &checkout.dir, worktrees, paths)?;
+        checkout.is_kept = false;
+        checkout.temp_dir = CheckoutTempDir::create_if_needed(system, &checkout.dir, worktrees, paths)?;
         Ok(checkout)
+    }
+
+    /// Locks the one in `dir`. It is to be kept.
+    pub async fn open(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
+        if !system.is_dir(dir) {
+            fail!(
+                StalePrecondition,
+                "the checkout {dir} has been removed",
+                hint = "start a new run"
+            );
+        }
+        let lock = Lock::acquire(system, dir, 0).await?;
+        Ok(Self {
+            system,
+            dir: dir.clone(),
+            lock,
+            temp_dir: CheckoutTempDir::recorded_in(system, dir),
+            is_kept: true,
+        })
     }
 
     /// The folder of the checkout of `run`, which is stored in `run_dir`.
@@ -56,60 +76,53 @@ impl<'a> Checkout<'a> {
         if around_the_tree.name() == &*run.run_id {
             return around_the_tree;
         }
-        system
-            .real_path_so_far(run_dir)
-            .join("../..")
-            .join(CHECKOUTS)
-            .join(&run.run_id)
+        let state_root = system.real_path_so_far(run_dir).join("../..");
+        state_root.join(CHECKOUTS).join(&run.run_id)
     }
 
-    pub async fn open(system: &'a System<'a>, dir: &AbsPath) -> Result<Self> {
-        if !system.is_dir(dir) {
-            fail!(
-                StalePrecondition,
-                "the checkout {dir} has been removed; start a new run"
-            );
-        }
-        let lock = Lock::acquire(system, dir, 0).await?;
-        Ok(Self {
-            system,
-            dir: dir.clone(),
-            lock,
-            site: Site::noted_in(system, dir),
-            is_kept: Cell::new(true),
-        })
-    }
-
-    pub fn keep(&self, is_kept: bool) {
-        self.is_kept.set(is_kept);
-    }
-
+    /// The folder that holds the commit's files.
     pub fn tree(&self) -> AbsPath {
-        self.site.as_ref().map_or(&self.dir, |site| &site.folder).join("tree")
+        match &self.temp_dir {
+            Some(temp_dir) => temp_dir.folder.join("tree"),
+            None => self.dir.join("tree"),
+        }
     }
 
-    pub fn papers(&self) -> AbsPath {
+    /// The folder for what a reviewer must read besides the tree.
+    pub fn review_inputs_dir(&self) -> AbsPath {
         self.dir.join("papers")
     }
 
-    pub fn desk(&self) -> AbsPath {
+    /// The folder for the files that an agent needs only while it runs.
+    pub fn agent_scratch_dir(&self) -> AbsPath {
         self.dir.join("desk")
     }
 
-    pub fn remember(&self, memo: &ResumeState) -> Result<()> {
-        memo.store(self.system, &self.dir)
+    /// Stores what a later command needs to go on with the run.
+    pub fn save(&self, state: &ResumeState) -> Result<()> {
+        state.store(self.system, &self.dir)
+    }
+
+    /// Removes it from the disk, as far as that can be done.
+    pub fn remove(mut self) {
+        self.is_kept = false;
     }
 }
 
 impl Drop for Checkout<'_> {
     fn drop(&mut self) {
-        if self.is_kept.get() {
+        if self.is_kept {
             return;
         }
-        // The memo goes first, so that no run can go on in a tree that is half removed.
+        // The resume state goes first, so that no run can go on in a tree that is half removed.
         self.system.remove_all(&ResumeState::path(&self.dir));
-        if Site::noted_in(self.system, &self.dir).is_none_or(|site| site.remove(self.system)) {
-            self.system.remove_all(&self.dir);
+
+        // What is left of a temporary folder can be found again only by its record.
+        if let Some(temp_dir) = CheckoutTempDir::recorded_in(self.system, &self.dir)
+            && !temp_dir.remove(self.system)
+        {
+            return;
         }
+        self.system.remove_all(&self.dir);
     }
 }

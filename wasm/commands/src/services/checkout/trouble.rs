@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use agentkit_core::base::path::{AbsPath, file_name};
+use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::argv_line;
 use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::check::CheckResult;
 use agentkit_core::protocol::profile::Check;
+use agentkit_core::verify::checkout::git_settings::PROMISOR;
+use agentkit_core::verify::checkout::packages::{declared_packages, package_key};
 use agentkit_core::verify::checkout::python;
-use agentkit_core::verify::checkout::trouble::{self, FailureFacts};
+use agentkit_core::verify::checkout::trouble::{self, EnvironmentProblem, FailureFacts};
 
-use super::contents::Unfilled;
+use super::filtered::UnfilledFiles;
 use crate::failure::{Result, fail};
 use crate::platform::git::Git;
 use crate::platform::system::System;
@@ -20,7 +22,7 @@ use crate::services::checks::CheckRunner;
 const PROBE_BYTES: usize = 1 << 20;
 
 /// Refuses a script whose interpreter is missing. The system would only say that the script does not exist.
-pub fn admit_program(system: &System<'_>, program: &AbsPath) -> Result<()> {
+pub fn expect_interpreter(system: &System<'_>, program: &AbsPath) -> Result<()> {
     if let Some(interpreter) = trouble::interpreter(&system.read_start(program))
         && !system.is_file(&interpreter)
     {
@@ -41,39 +43,36 @@ pub async fn refuse_trouble(
     result: &CheckResult,
     ending: &str,
 ) -> Result<()> {
-    let (system, tree) = (runner.folder.system, &runner.gate.git.dir);
-    let program = runner.profile.runtime.executable_paths.get(check.argv.head());
-    let (false, Some(exit_code), Some(program)) = (result.passed, result.exit_code, program) else {
+    if result.passed {
+        return Ok(());
+    }
+    let Some(exit_code) = result.exit_code else {
         return Ok(());
     };
+    let Some(program) = runner.profile.runtime.executable_paths.get(check.argv.head()) else {
+        return Ok(());
+    };
+
+    let system = runner.folder.system;
+    let git = &runner.gate.git;
     let log = system.read(&runner.folder.path.join(&result.log_ref))?;
-    let failed = FailureFacts {
+    let facts = FailureFacts {
         exit_code,
         program,
         program_start: &system.read_start(program),
         log: &String::from_utf8_lossy(&log),
         ending,
-        uninstalled: &uninstalled_packages(system, tree).await?,
-        changed_paths: &runner
-            .gate
-            .git
-            .changed_paths(&artifact.base_sha, &artifact.artifact_sha)
-            .await?,
+        uninstalled: &uninstalled_packages(system, &git.dir).await?,
+        changed_paths: &git.changed_paths(&artifact.base_sha, &artifact.artifact_sha).await?,
     };
-    let advice = if let Some(trouble) = failed.trouble() {
-        trouble.advice()
-    } else if ending.to_ascii_lowercase().contains("no space left on device") && is_full(system, tree) {
-        format!("the disk of {tree} is full; make room, or set TMPDIR to a folder on another")
-    } else if let Some(advice) = Unfilled::advice(system, tree).await? {
-        advice
-    } else {
+    let Some(advice) = diagnose(system, &git.dir, &facts).await? else {
         return Ok(());
     };
+
     let command = argv_line(&result.argv);
-    let output = if ending.is_empty() {
-        " ".into()
-    } else {
-        format!(" Its output ends:\n{}\n", ending.trim_end())
+    let output = match ending {
+        "" => " ".to_owned(),
+        _ => format!(" Its output ends:\n{}\n", ending.trim_end()),
     };
     fail!(
         CheckRuntimeFailure,
@@ -81,32 +80,45 @@ pub async fn refuse_trouble(
     )
 }
 
-/// The packages that are for set-up to install, and that it has not.
-async fn uninstalled_packages(system: &System<'_>, tree: &AbsPath) -> Result<BTreeSet<String>> {
-    let entries = Git::new(system, tree.clone()).entries("HEAD").await?;
-    let paths: Vec<_> = entries.iter().map(|entry| &*entry.path).collect();
-    let mut packages: BTreeSet<_> = python::modules(&paths)
-        .keys()
-        .map(|name| trouble::package_key(name))
-        .collect();
-    let has_node_modules = system.exists(&tree.join("node_modules"));
-    for path in paths {
-        let manifest = || system.read(&tree.join(path)).unwrap_or_default();
-        match file_name(path) {
-            "package.json" if !has_node_modules && !system.exists(&tree.join(path).join("../node_modules")) => {
-                packages.extend(trouble::node_dependencies(&manifest()));
-            }
-            "pyproject.toml" => packages.extend(trouble::python_dependencies(&manifest())),
-            "requirements.txt" => {
-                packages.extend(
-                    String::from_utf8_lossy(&manifest())
-                        .lines()
-                        .map(trouble::required_package),
-                );
-            }
-            _ => {}
+/// What kept a failed check from testing the commit, and the next step, if anything did.
+async fn diagnose(system: &System<'_>, tree: &AbsPath, facts: &FailureFacts<'_>) -> Result<Option<String>> {
+    if let Some(problem) = facts.trouble() {
+        return Ok(Some(advice_for(problem)));
+    }
+    let says_disk_is_full = facts.ending.to_ascii_lowercase().contains("no space left on device");
+    if says_disk_is_full && is_full(system, tree) {
+        let advice = format!("the disk of {tree} is full; make room, or set TMPDIR to a folder on another");
+        return Ok(Some(advice));
+    }
+    UnfilledFiles::advice(system, tree).await
+}
+
+fn advice_for(problem: EnvironmentProblem) -> String {
+    match problem {
+        EnvironmentProblem::Program => {
+            "a program that it needs is missing or cannot run here; install it, or add it with --setup".into()
+        }
+        EnvironmentProblem::Package => {
+            "the project or its dependencies are not installed in the checkout; install them with --setup".into()
+        }
+        EnvironmentProblem::Network => "a download failed; check the network, and pass what it needs with --env".into(),
+        EnvironmentProblem::History => format!(
+            "it reads history that your partial clone lacks and the remote `{PROMISOR}` could not get; pass what your \
+             git needs with --env, such as SSH_AUTH_SOCK or GIT_SSH_COMMAND, or use a full clone"
+        ),
+        EnvironmentProblem::Killed => {
+            "the system killed a part of it, as it does when memory runs out; free some".into()
         }
     }
+}
+
+/// The packages that are for set-up to install: those that the commit declares, and its own Python modules.
+async fn uninstalled_packages(system: &System<'_>, tree: &AbsPath) -> Result<BTreeSet<String>> {
+    let entries = Git::new(system, tree.clone()).entries("HEAD").await?;
+    let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+
+    let mut packages = declared_packages(system, tree, &paths);
+    packages.extend(python::modules(&paths).keys().map(|name| package_key(name)));
     Ok(packages)
 }
 

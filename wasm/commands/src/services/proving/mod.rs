@@ -1,1 +1,45 @@
-//! Takes a commit from its checkout to a proof.
+//! A whole verification: a fresh checkout, set-up, checks, a checked review, the checks again and a proof.
+//!
+//! A [`RunPlan`] is all that can be refused before anything runs. A [`ProvingJob`] is a run under way: it takes the
+//! protocol's own steps, and ends in a [`ProvingReport`]. Another service can plan with its own contract, and stop
+//! between the steps.
+
+mod change;
+pub mod checkouts;
+mod job;
+mod notices;
+mod plan;
+mod progress;
+mod proof_options;
+mod request;
+mod resume;
+mod review;
+mod setup;
+mod start;
+
+pub use job::{ProvingJob, ProvingReport};
+pub use plan::RunPlan;
+pub use progress::{FailedCheck, ProvingProgress, ProvingStep};
+pub use proof_options::ProofOptions;
+pub use request::{GivenCommand, ProvingRequest};
+
+use crate::failure::Result;
+use crate::platform::system::System;
+
+/// Begins or resumes a run, and takes it as far as it can go.
+pub async fn run(
+    system: &System<'_>,
+    request: &ProvingRequest,
+    progress: &dyn ProvingProgress,
+) -> Result<ProvingReport> {
+    let options = ProofOptions::read(system, request)?;
+    let mut job = match &request.resume {
+        Some(run) => ProvingJob::resume(system, run, request, options, progress).await?,
+        None => {
+            let plan = RunPlan::new(system, request, None, &options).await?;
+            ProvingJob::start(system, plan, options, progress).await?
+        }
+    };
+    job.run_smoke_checks().await?;
+    job.finish().await
+}

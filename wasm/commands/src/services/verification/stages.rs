@@ -10,8 +10,7 @@ use crate::failure::{Result, fail};
 use crate::platform::git::PendingGate;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
-use crate::services::checkout::isolation::CheckoutIsolation;
-use crate::services::checkout::{Checkout, ResumeState, refuse_trouble};
+use crate::services::checkout::{Checkout, CheckoutIsolation, ResumeState, refuse_trouble};
 use crate::services::checks::{CheckEnvironment, CheckRunner, FinishedCheck};
 
 /// Follows the progress of a stage, check by check.
@@ -103,10 +102,5 @@ async fn check_environment(writer: &Writer<'_, Run>, profile: &Profile) -> Resul
     }
     let checkout_dir = Checkout::dir_of(system, run, &writer.folder.path);
     let resume_state = ResumeState::read(system, &checkout_dir, &run.workdir).await?;
-    let isolation = CheckoutIsolation {
-        system,
-        memo: &resume_state,
-        tree: &run.workdir,
-    };
-    Ok(isolation.surroundings(profile))
+    Ok(CheckoutIsolation::new(system, &resume_state, &run.workdir).environment(profile))
 }

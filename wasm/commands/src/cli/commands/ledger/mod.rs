@@ -12,14 +12,6 @@ mod style;
 mod table;
 mod verification;
 
-// BRIDGE
-mod brief;
-mod flags;
-mod pointers;
-mod session;
-pub use flags::{NODE_TO_VERIFY, USUAL_LEDGER};
-pub use verification::verify_node;
-
 use self::style::{EverydayStyle, LedgerStyle, ProtocolStyle};
 use crate::cli::{Group, Member, command, error_format};
 
@@ -47,20 +39,13 @@ const EVERYDAY_COMMANDS: &[Member] = &[
     command::<everyday::Start>(),
     command::<everyday::Done>(),
     command::<everyday::Recheck>(),
-    RECORD,
+    command::<verification::RecordNodeRun>(),
     command::<everyday::Fail>(),
     command::<everyday::Retry>(),
     command::<everyday::Adopt>(),
     command::<report::Report>(),
     command::<everyday::Close>(),
 ];
-
-// BRIDGE
-const RECORD: Member = crate::command!("record" => verification::record,
-    about: "Pass or fail a node by a verification run that has ended",
-    example: "merge --run $RUN",
-    flags: [flags::THE_NODE, super::verify::flags::RUN, USUAL_LEDGER, super::EXPECTED_REVISION, flags::JSON],
-);
 
 const PROTOCOL_COMMAND_COUNT: usize = 17;
 

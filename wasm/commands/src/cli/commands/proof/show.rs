@@ -1,114 +1,100 @@
-//! `proof show`.
+//! `proof show`: what a proof holds, on one page.
 
 use agentkit_core::base::terminal::{argv_line, command_line};
 use agentkit_core::base::usual_variables;
-use agentkit_core::verify::proof::Contents;
+use agentkit_core::verify::proof::{Contents, Proof};
 
-use super::flags::{MARKDOWN, PROOF};
-use super::sheet::{Facts, Sheet, SheetEntry};
+use super::ProofArgument;
 use crate::cli::paint::{Paint, Style};
-use crate::cli::{Args, Reply};
+use crate::cli::render::proofs::{ProofSummary, SummaryEntry, SummaryFacts};
+use crate::cli::{Command, Reply};
 use crate::failure::Result;
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
+use crate::services::proofs;
 
-pub async fn show(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let proof = super::open(system, args.text(&PROOF)?)?;
-    let Contents {
-        evidence,
-        inputs,
-        observations,
-        recheck,
-        caveats,
-    } = &proof.contents;
-    let member = |name: &str| proof.member(name);
-    let facts = Facts {
-        artifact: &evidence.artifact_ref,
-        stages: &evidence.stages,
-        inputs,
-        observations,
-        recheck: recheck.as_ref(),
-        member: &member,
-    };
-    let mut sheet = Sheet::of(evidence.terminal_outcome.into(), &facts);
+/// Say what a proof holds.
+#[derive(clap::Args)]
+pub struct ShowProof {
+    #[command(flatten)]
+    proof: ProofArgument,
 
-    sheet.add(
-        "Caveats",
-        caveats.iter().map(|caveat| SheetEntry::plain(&caveat.reason)),
-    );
-    sheet.add("Verified", [SheetEntry::plain(&evidence.provenance.verified_at)]);
-    let keys = proof.claimed_keys();
-    let claims = keys
-        .iter()
-        .map(|key| SheetEntry::quotes(key, Style::Faint, "is claimed; only `proof verify --signers` checks it"));
-    sheet.add(
-        "Signer",
-        claims.chain(keys.is_empty().then(|| SheetEntry::says(Style::Doubt, "none"))),
-    );
-    sheet.add("Rerun", [SheetEntry::plain(&rerun(&proof.contents))]);
-    Ok(Reply::text(if args.has(&MARKDOWN) {
-        sheet.markdown()
-    } else {
-        sheet.text(Paint::for_stream(system, STDOUT))
-    }))
+    /// For a pull request.
+    #[arg(long)]
+    markdown: bool,
 }
 
-fn rerun(
-    Contents {
-        evidence,
-        inputs,
-        observations,
-        ..
-    }: &Contents,
-) -> String {
-    let (artifact, profile) = (&evidence.artifact_ref, &inputs.profile);
-    let is_unusual = |name: &str| !usual_variables::is_usual(name);
-    let flags = [
-        ("--commit", artifact.artifact_sha.to_string()),
-        ("--base", artifact.base_sha.to_string()),
-    ]
-    .into_iter()
-    .chain(
-        observations
-            .setup
-            .iter()
-            .map(|command| ("--setup", argv_line(&command.argv))),
-    )
-    .chain(
-        profile
-            .l0_checks
-            .iter()
-            .map(|check| ("--check", argv_line(&check.argv))),
-    )
-    .chain(
-        profile
-            .runtime
-            .env_allowlist
-            .iter()
-            .filter(|it| is_unusual(it))
-            .map(|it| ("--env", it.to_string())),
-    )
-    .chain(
-        profile
-            .protected_verifier_paths
-            .iter()
-            .map(|path| ("--protect", path.to_string())),
-    )
-    .chain(
-        profile
-            .allowed_validation_changes
-            .iter()
-            .map(|path| ("--allow", path.to_string())),
-    )
-    .chain(
-        inputs
-            .contract
-            .acceptance
-            .iter()
-            .map(|item| ("--require", item.requirement.to_string())),
-    );
-    let flags: String = flags
-        .map(|(flag, value)| format!(" {flag} {}", command_line([&*value])))
-        .collect();
-    format!("agentkit verify run{flags} --reviewer NAME")
+impl Command for ShowProof {
+    const NAME: &str = "show";
+    const EXAMPLE: &str = "proof.zip --markdown";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let summary = summarize(&proofs::open(system, &self.proof.file)?);
+        if self.markdown {
+            return Ok(Reply::text(summary.markdown()));
+        }
+        Ok(Reply::text(summary.text(Paint::for_stream(system, STDOUT))))
+    }
+}
+
+fn summarize(proof: &Proof) -> ProofSummary {
+    let contents = &proof.contents;
+    let evidence = &contents.evidence;
+    let facts = SummaryFacts {
+        artifact: &evidence.artifact_ref,
+        stages: &evidence.stages,
+        inputs: &contents.inputs,
+        observations: &contents.observations,
+        recheck: contents.recheck.as_ref(),
+        read_log: &|name| proof.member(name),
+    };
+
+    let mut summary = ProofSummary::new(evidence.terminal_outcome.into(), &facts);
+    let caveats = contents.caveats.iter();
+    summary.add("Caveats", caveats.map(|caveat| SummaryEntry::plain(&caveat.reason)));
+    summary.add("Verified", [SummaryEntry::plain(&evidence.provenance.verified_at)]);
+    summary.add("Signer", signers(proof));
+    summary.add("Rerun", [SummaryEntry::plain(&rerun_command(contents))]);
+    summary
+}
+
+fn signers(proof: &Proof) -> Vec<SummaryEntry> {
+    let keys = proof.claimed_keys();
+    if keys.is_empty() {
+        return vec![SummaryEntry::remark(Style::Doubt, "none")];
+    }
+    let claimed = |key| SummaryEntry::new(key, Style::Faint, "is claimed; only `proof verify --signers` checks it");
+    keys.into_iter().map(claimed).collect()
+}
+
+/// The command line that verifies the same commit in the same way.
+fn rerun_command(contents: &Contents) -> String {
+    let artifact = &contents.evidence.artifact_ref;
+    let profile = &contents.inputs.profile;
+    let mut line = "agentkit verify run".to_owned();
+    let mut add = |flag: &str, value: &str| line += &format!(" {flag} {}", command_line([value]));
+
+    add("--commit", &artifact.artifact_sha);
+    add("--base", &artifact.base_sha);
+    for command in &contents.observations.setup {
+        add("--setup", &argv_line(&command.argv));
+    }
+    for check in profile.l0_checks.iter() {
+        add("--check", &argv_line(&check.argv));
+    }
+    for name in profile.runtime.env_allowlist.iter() {
+        if !usual_variables::is_usual(name) {
+            add("--env", name);
+        }
+    }
+    for path in profile.protected_verifier_paths.iter() {
+        add("--protect", path);
+    }
+    for path in profile.allowed_validation_changes.iter() {
+        add("--allow", path);
+    }
+    for item in contents.inputs.contract.acceptance.iter() {
+        add("--require", &item.requirement);
+    }
+    line + " --reviewer NAME"
 }

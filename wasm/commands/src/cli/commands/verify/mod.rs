@@ -3,15 +3,12 @@
 mod audit;
 mod checkouts;
 mod drafts;
-pub mod flags;
 mod readiness;
 mod reflect;
 mod review;
-pub mod run;
+mod run;
 mod stages;
 mod start;
-
-use flags::STATE_ROOT;
 
 use crate::cli::flags::AlwaysJsonFlag;
 use crate::cli::{Command, Group, Reply, command, error_format};
@@ -23,24 +20,9 @@ pub static VERIFY: Group = Group {
     name: "verify",
     about: "Take one frozen commit through checks, an independent review and the checks again",
     members: &[
-        crate::command!("run" => run::run,
-            about: "Do it all in a fresh checkout, check the reviewer too, and write a proof",
-            example: "--base main --check 'npm test' --require 'Coupons lower the total' --reviewer claude --out proof.zip",
-            flags: run::flags::ALL,
-            error_format: error_format::for_people,
-        ),
-        crate::command!("checkouts" => checkouts::list,
-            about: "List the checkouts that `verify run` has kept",
-            example: "",
-            flags: [STATE_ROOT, run::flags::JSON],
-            error_format: error_format::for_people,
-        ),
-        crate::command!("clean" => checkouts::clean,
-            about: "Remove the kept checkouts of finished runs",
-            example: "--all",
-            flags: [checkouts::RUN_IDS, checkouts::ALL, STATE_ROOT],
-            error_format: error_format::for_people,
-        ),
+        command::<run::VerifyCommit>(),
+        command::<checkouts::ListCheckouts>(),
+        command::<checkouts::CleanCheckouts>(),
         command::<drafts::PrepareDrafts>(),
         command::<drafts::ScaffoldDocument>(),
         command::<drafts::SealDocument>(),

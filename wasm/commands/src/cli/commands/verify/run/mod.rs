@@ -1,54 +1,170 @@
-//! `verify run`: a fresh checkout, set-up, checks, a checked review, the checks again and a proof.
-//!
-//! A [`RunPlan`] is all that can be refused before anything runs. A [`VerifyJob`] is a run under way: it takes the protocol's
-//! own steps, and ends in a [`Conclusion`]. Another command can make a plan with its own contract, and stop between steps.
+//! `verify run`: a whole verification in one command, alone or for a node of a ledger.
 
-mod change;
-mod delivery;
-pub mod flags;
-mod job;
-mod notices;
-mod plan;
 mod progress;
 mod report;
-mod resume;
-mod reviewing;
-mod setup;
-mod start;
 
-use agentkit_core::verify::report::RunStatus;
-pub use delivery::OutputOptions;
-pub use job::{Conclusion, VerifyJob};
-pub use plan::RunPlan;
+use agentkit_core::base::error::Invalid;
+use agentkit_core::base::field::{AtLeast, NonBlank};
+use agentkit_core::base::variable::Variable;
+use agentkit_core::invalid;
+use agentkit_core::orchestrate::ledger::NodeId;
+use agentkit_core::protocol::profile::PathRule;
+use progress::ProgressLines;
+use report::ReportPrinter;
 
-use crate::cli::commands::ledger;
-use crate::cli::{Args, Reply};
-use crate::failure::Result;
+use crate::cli::error_format::{self, ErrorFormat};
+use crate::cli::flags::agents::ReviewerFlags;
+use crate::cli::flags::ledger::LedgerFlag;
+use crate::cli::flags::proofs::{BaseFlag, ImplementerTraceFlags, JsonResultFlag, KeyFlag, RepositoryFlag};
+use crate::cli::flags::verification::{NetworkIsolatedFlag, RunStateRootFlag};
+use crate::cli::flags::whole_number;
+use crate::cli::{Command, Reply};
+use crate::failure::{Result, fail};
 use crate::platform::system::System;
+use crate::services::node_verification::{self, NodeVerificationRequest};
+use crate::services::proving::{self, GivenCommand, ProvingRequest};
 
-pub async fn run(system: &System<'_>, args: &Args) -> Result<Reply> {
-    let delivery = OutputOptions::from_flags(system, args)?;
-    if args.has(&flags::NODE_TO_VERIFY) || args.has(&flags::USUAL_LEDGER) {
-        return ledger::verify_node(system, args, delivery).await;
-    }
-    let mut job = match args.get(&flags::RESUME) {
-        Some(run) => VerifyJob::resume(system, run, args, &delivery).await?,
-        None => VerifyJob::start(system, RunPlan::from_flags(system, args, None, &delivery).await?).await?,
-    };
-    job.smoke().await?;
-    Ok(reply(system, args, &job.conclude(delivery).await?))
+/// Do it all in a fresh checkout, check the reviewer too, and write a proof.
+#[derive(clap::Args)]
+pub struct VerifyCommit {
+    /// Must pass before and after the review. No shell runs it.
+    #[arg(long, value_name = "CMD")]
+    check: Vec<GivenCommand>,
+
+    /// What must be true of the change, for the reviewer.
+    #[arg(long, value_name = "TEXT")]
+    require: Vec<NonBlank>,
+
+    #[command(flatten)]
+    reviewer: ReviewerFlags,
+
+    /// Run once before the checks, such as `npm ci`.
+    #[arg(long, value_name = "CMD")]
+    setup: Vec<GivenCommand>,
+
+    #[command(flatten)]
+    repository: RepositoryFlag,
+
+    /// The commit to verify [default: HEAD].
+    #[arg(long, value_name = "REV")]
+    commit: Option<String>,
+
+    #[command(flatten)]
+    base: BaseFlag,
+
+    /// Passed on besides the usual ones, such as PATH.
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<Variable>,
+
+    /// The limit for each command and the reviewer [default: 1800].
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<AtLeast<1>>,
+
+    /// A file or folder that the commit may not change.
+    #[arg(long, value_name = "PATH")]
+    protect: Vec<PathRule>,
+
+    /// A protected path that it may change after all.
+    #[arg(long, value_name = "PATH")]
+    allow: Vec<PathRule>,
+
+    /// First see whether the commit's tests fail without its change.
+    #[arg(long)]
+    expect_fail_on_base: bool,
+
+    /// A sealed Task Contract, in place of --require.
+    #[arg(long, value_name = "FILE")]
+    contract: Option<String>,
+
+    /// A sealed profile, in place of --check, --protect and --allow.
+    #[arg(long, value_name = "FILE")]
+    profile: Option<String>,
+
+    #[command(flatten)]
+    network_isolated: NetworkIsolatedFlag,
+
+    #[command(flatten)]
+    traces: ImplementerTraceFlags,
+
+    #[command(flatten)]
+    key: KeyFlag,
+
+    /// Where the proof goes [default: in the run's folder].
+    #[arg(long, value_name = "FILE")]
+    out: Option<String>,
+
+    /// Go on with an unfinished run, by its folder or id.
+    #[arg(long, value_name = "RUN")]
+    resume: Option<String>,
+
+    /// Take the contract from this node of a ledger, and pass or fail the node.
+    #[arg(long, value_name = "ID")]
+    node: Option<NodeId>,
+
+    #[command(flatten)]
+    ledger: LedgerFlag,
+
+    #[command(flatten)]
+    state_root: RunStateRootFlag,
+
+    #[command(flatten)]
+    json: JsonResultFlag,
 }
 
-pub fn reply(system: &System<'_>, args: &Args, conclusion: &Conclusion) -> Reply {
-    let exit = match conclusion.report.status {
-        RunStatus::Pass => 0,
-        RunStatus::Fail | RunStatus::Undecidable | RunStatus::BlockedSafety => 1,
-        RunStatus::AwaitingReview | RunStatus::ReviewRejected => 4,
-    };
-    let reply = if args.has(&flags::JSON) {
-        Reply::json(&conclusion.report)
-    } else {
-        report::render(system, conclusion)
-    };
-    Reply { exit, ..reply }
+impl Command for VerifyCommit {
+    const NAME: &str = "run";
+    const EXAMPLE: &str =
+        "--base main --check 'npm test' --require 'Coupons lower the total' --reviewer claude --out proof.zip";
+    const ERROR_FORMAT: Option<ErrorFormat> = Some(error_format::for_people);
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let request = ProvingRequest {
+            resume: self.resume,
+            workdir: self.repository.dir,
+            commit: self.commit,
+            base: self.base.revision,
+            state_root: self.state_root.dir,
+            requirements: self.require,
+            contract_file: self.contract,
+            checks: self.check,
+            protected: self.protect,
+            allowed: self.allow,
+            profile_file: self.profile,
+            setup: self.setup,
+            variables: self.env,
+            timeout_seconds: self.timeout,
+            expects_failure_on_base: self.expect_fail_on_base,
+            is_network_isolated: self.network_isolated.is_given,
+            reviewer: self.reviewer.into_options()?,
+            traces: self.traces.into_files(),
+            key_file: self.key.file,
+            out: self.out,
+        };
+        let progress = ProgressLines::new(system);
+        let printer = ReportPrinter {
+            system,
+            as_json: self.json.is_given,
+        };
+
+        match (&self.node, self.ledger.named()) {
+            (None, None) => {
+                let report = proving::run(system, &request, &progress).await?;
+                Ok(printer.run_reply(&report))
+            }
+            (Some(node), ledger) => {
+                let request = NodeVerificationRequest {
+                    node,
+                    ledger,
+                    run: &request,
+                };
+                let report = node_verification::verify(system, request, &progress).await?;
+                printer.node_reply(report, node, ledger)
+            }
+            (None, Some(_)) => fail!(InvalidInput, "--node is required"),
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<AtLeast<1>, Invalid> {
+    AtLeast::new(whole_number(text)?).ok_or_else(|| invalid!("must be at least 1 second"))
 }

@@ -1,142 +1,192 @@
-//! The result of `verify run`, for a person.
+//! The result of `verify run`, as JSON or for a person, and its exit code.
 
 use agentkit_core::base::field::word;
 use agentkit_core::base::terminal::{command_line, printable};
+use agentkit_core::orchestrate::ledger::NodeId;
 use agentkit_core::protocol::check::Objection;
 use agentkit_core::verify::proof::trace_member;
-use agentkit_core::verify::report::RunStatus;
+use agentkit_core::verify::report::{RunReport, RunStatus};
+use serde::Serialize;
 
-use super::job::Conclusion;
-use super::progress::FailedCheck;
 use crate::cli::Reply;
-use crate::cli::commands::proof::sheet::{Facts, Sheet, SheetEntry};
-use crate::cli::commands::proof::signature;
 use crate::cli::paint::{Paint, Style};
+use crate::cli::render::ledger::{LedgerBrief, suggested_command};
+use crate::cli::render::proofs::{ProofSummary, SummaryEntry, SummaryFacts, signature};
+use crate::failure::Result;
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
+use crate::services::node_verification::{NodeRecording, NodeVerificationReport};
+use crate::services::proving::{FailedCheck, ProvingReport};
 
-pub fn render(system: &System<'_>, conclusion: &Conclusion) -> Reply {
-    let Conclusion {
-        report,
-        run,
-        inputs,
-        observations,
-        ..
-    } = conclusion;
-    let paint = Paint::for_stream(system, STDOUT);
-    let log = |name: &str| system.read(&report.run_dir.join(name)).ok();
-    let facts = Facts {
-        artifact: &run.artifact_ref,
-        stages: &run.all_stages(),
-        inputs,
-        observations,
-        recheck: None,
-        member: &log,
-    };
-    let mut sheet = Sheet::of(report.status, &facts);
-    if report.dirty {
-        sheet.add(
-            "Your tree",
-            [SheetEntry::says(
-                Style::Doubt,
-                "has uncommitted changes, which were not verified",
-            )],
-        );
-    }
-    let signature = signature(conclusion.signed_by.as_deref());
-    sheet.add(
-        "Proof",
-        report
-            .proof
-            .iter()
-            .map(|path| SheetEntry::quotes(path, Style::Faint, &signature)),
-    );
-    sheet.add("Bundle", report.bundle.iter().map(|path| SheetEntry::plain(path)));
-    let rejected = observations
-        .reviews
-        .last()
-        .filter(|_| report.status == RunStatus::ReviewRejected);
-    sheet.add(
-        "Trace",
-        rejected.map(|attempt| SheetEntry::plain(&report.run_dir.join(&trace_member(attempt.trace)))),
-    );
-    sheet.add("Run", [SheetEntry::plain(&report.run_dir)]);
-    sheet.add("Next", next_steps(conclusion));
-
-    let endings: String = conclusion
-        .failures
-        .iter()
-        .map(|failure| ending(failure, paint))
-        .collect();
-    Reply::text(endings + &sheet.text(paint))
+/// Renders a report in the form that the user asked for.
+pub struct ReportPrinter<'a> {
+    pub system: &'a System<'a>,
+    pub as_json: bool,
 }
 
-fn ending(FailedCheck { command, last_lines }: &FailedCheck, paint: Paint) -> String {
-    if last_lines.is_empty() {
+/// What `verify run --node --json` prints.
+#[derive(Serialize)]
+struct NodeRunJson<'a> {
+    #[serde(flatten)]
+    run: &'a RunReport,
+    /// What the run changed in the ledger, or null while it has no outcome.
+    ledger: Option<LedgerBrief>,
+}
+
+impl ReportPrinter<'_> {
+    /// The reply for a run by itself.
+    pub fn run_reply(&self, report: &ProvingReport) -> Reply {
+        let mut reply = if self.as_json {
+            Reply::json(&report.summary)
+        } else {
+            Reply::text(self.text(report))
+        };
+        reply.exit = exit_code(report.summary.status);
+        reply
+    }
+
+    /// The reply for the run of a `node`. `ledger` is the value of `--ledger`, if that was given.
+    pub fn node_reply(&self, report: NodeVerificationReport, node: &NodeId, ledger: Option<&str>) -> Result<Reply> {
+        let run = &report.run.summary;
+        let record = printable(&suggested_command(
+            &["ledger", "record", node, "--run", &run.run_dir],
+            ledger,
+        ));
+        let brief = match report.recording {
+            NodeRecording::RunUnfinished => None,
+            NodeRecording::Recorded(written) => Some(LedgerBrief::of_write(&written, Some(node), ledger)),
+            NodeRecording::Failed(failure) => {
+                return Err(failure.within(format_args!("the run is over, but `{record}` failed")));
+            }
+        };
+
+        let mut reply = if self.as_json {
+            Reply::json(&NodeRunJson { run, ledger: brief })
+        } else {
+            let about_the_ledger = match brief {
+                Some(brief) => brief.line(),
+                None => format!(
+                    "The ledger is unchanged. Add --node {node} to --resume; or, once the run is over: {record}\n"
+                ),
+            };
+            Reply::text(self.text(&report.run) + &about_the_ledger)
+        };
+        reply.exit = exit_code(run.status);
+        Ok(reply)
+    }
+
+    /// The end of each failed check's output, and then the summary.
+    fn text(&self, report: &ProvingReport) -> String {
+        let paint = Paint::for_stream(self.system, STDOUT);
+        let mut text = String::new();
+        for failure in &report.failures {
+            text += &output_of(failure, paint);
+        }
+        text + &self.summarize(report).text(paint)
+    }
+
+    fn summarize(&self, report: &ProvingReport) -> ProofSummary {
+        let run = &report.summary;
+        let facts = SummaryFacts {
+            artifact: &report.run.artifact_ref,
+            stages: &report.run.all_stages(),
+            inputs: &report.inputs,
+            observations: &report.observations,
+            recheck: None,
+            read_log: &|name| self.system.read(&run.run_dir.join(name)).ok(),
+        };
+
+        let mut summary = ProofSummary::new(run.status, &facts);
+        if run.dirty {
+            let remark = "has uncommitted changes, which were not verified";
+            summary.add("Your tree", [SummaryEntry::remark(Style::Doubt, remark)]);
+        }
+        if let Some(path) = &run.proof {
+            let signature = signature(report.signed_by.as_deref());
+            summary.add("Proof", [SummaryEntry::new(path, Style::Faint, &signature)]);
+        }
+        if let Some(path) = &run.bundle {
+            summary.add("Bundle", [SummaryEntry::plain(path)]);
+        }
+        if run.status == RunStatus::ReviewRejected
+            && let Some(attempt) = report.observations.reviews.last()
+        {
+            let path = run.run_dir.join(&trace_member(attempt.trace));
+            summary.add("Trace", [SummaryEntry::plain(&path)]);
+        }
+        summary.add("Run", [SummaryEntry::plain(&run.run_dir)]);
+        summary.add("Next", next_steps(report));
+        summary
+    }
+}
+
+fn exit_code(status: RunStatus) -> u8 {
+    match status {
+        RunStatus::Pass => 0,
+        RunStatus::Fail | RunStatus::Undecidable | RunStatus::BlockedSafety => 1,
+        RunStatus::AwaitingReview | RunStatus::ReviewRejected => 4,
+    }
+}
+
+fn output_of(failure: &FailedCheck, paint: Paint) -> String {
+    if failure.last_lines.is_empty() {
         return String::new();
     }
-    let heading = paint.apply(
-        Style::Strong,
-        format_args!("The output of {} ends:", printable(command)),
-    );
-    let lines: String = printable(last_lines)
-        .lines()
-        .map(|line| format!("  {line}\n"))
-        .collect();
-    format!("{heading}\n{lines}\n")
+    let heading = format!("The output of {} ends:", printable(&failure.command));
+    let mut text = paint.apply(Style::Strong, heading) + "\n";
+    for line in printable(&failure.last_lines).lines() {
+        text += &format!("  {line}\n");
+    }
+    text + "\n"
 }
 
-fn next_steps(
-    Conclusion {
-        report,
-        run,
-        is_resumable,
-        failures,
-        signed_by,
-        ..
-    }: &Conclusion,
-) -> Vec<SheetEntry> {
-    let dir = command_line([&*report.run_dir]);
-    let key = if signed_by.is_some() { " --key KEY" } else { "" };
-    let resume = SheetEntry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME{key}"));
-    let shows_a_failure = run
-        .all_stages()
-        .checks()
-        .any(|check| check.objection == Some(Objection::FailureShown));
-    match report.status {
-        RunStatus::AwaitingReview => vec![
-            resume,
-            SheetEntry::says(Style::Faint, "or give the bundle to a reviewer yourself, and then:"),
-            SheetEntry::plain(&format!(
-                "agentkit verify record-review --run {dir} --review FILE --verifier-run-id ID --isolation-assurance {}",
-                word(&run.planned_isolation_assurance)
-            )),
-            SheetEntry::plain(&format!("agentkit verify run-final --run {dir}")),
-            SheetEntry::plain(&format!("agentkit proof export --run {dir} --out proof.zip{key}")),
-        ],
-        RunStatus::ReviewRejected if *is_resumable => vec![resume],
+fn next_steps(report: &ProvingReport) -> Vec<SummaryEntry> {
+    let dir = command_line([&*report.summary.run_dir]);
+    let key = if report.signed_by.is_some() { " --key KEY" } else { "" };
+    let resume = SummaryEntry::plain(&format!("agentkit verify run --resume {dir} --reviewer NAME{key}"));
+
+    match report.summary.status {
+        RunStatus::AwaitingReview => {
+            let assurance = word(&report.run.planned_isolation_assurance);
+            let review = format!("--review FILE --verifier-run-id ID --isolation-assurance {assurance}");
+            vec![
+                resume,
+                advice("or give the bundle to a reviewer yourself, and then:"),
+                SummaryEntry::plain(&format!("agentkit verify record-review --run {dir} {review}")),
+                SummaryEntry::plain(&format!("agentkit verify run-final --run {dir}")),
+                SummaryEntry::plain(&format!("agentkit proof export --run {dir} --out proof.zip{key}")),
+            ]
+        }
+        RunStatus::ReviewRejected if report.is_resumable => vec![resume],
         RunStatus::ReviewRejected => {
-            vec![SheetEntry::says(
-                Style::Doubt,
-                "start a new run, since the reviewer changed the checkout",
-            )]
+            let remark = "start a new run, since the reviewer changed the checkout";
+            vec![SummaryEntry::remark(Style::Doubt, remark)]
         }
-        _ if failures.is_empty() => Vec::new(),
-        _ if shows_a_failure => {
-            vec![SheetEntry::says(
-                Style::Faint,
-                "if a passing test printed that failure, send the check's output to a file",
-            )]
+        RunStatus::Pass | RunStatus::Fail | RunStatus::Undecidable | RunStatus::BlockedSafety => {
+            advice_on_failures(report)
         }
-        _ => vec![
-            SheetEntry::says(
-                Style::Faint,
-                "checks run at the top of a fresh checkout, with only the usual variables, such as PATH",
-            ),
-            SheetEntry::says(
-                Style::Faint,
-                "if they pass in your own tree, they may need --setup CMD or --env NAME",
-            ),
-        ],
     }
+}
+
+fn advice_on_failures(report: &ProvingReport) -> Vec<SummaryEntry> {
+    if report.failures.is_empty() {
+        return Vec::new();
+    }
+    let stages = report.run.all_stages();
+    if stages
+        .checks()
+        .any(|check| check.objection == Some(Objection::FailureShown))
+    {
+        return vec![advice(
+            "if a passing test printed that failure, send the check's output to a file",
+        )];
+    }
+    vec![
+        advice("checks run at the top of a fresh checkout, with only the usual variables, such as PATH"),
+        advice("if they pass in your own tree, they may need --setup CMD or --env NAME"),
+    ]
+}
+
+fn advice(text: &str) -> SummaryEntry {
+    SummaryEntry::remark(Style::Faint, text)
 }

@@ -4,13 +4,13 @@ use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::change::{CheckCommand, CommitFiles, FileChange, Notice, changed_scripts, notices};
 
-use super::plan::RunPlan;
+use super::RunPlan;
 use crate::platform::system::System;
 
-/// A larger file is no script that somebody wrote.
+/// The limit of a script that is read. A larger file is no script that somebody wrote.
 const MAX_SCRIPT: Limit = Limit::mib(1, "split it");
 
-/// `tree` is the fresh checkout, in which nothing has run yet.
+/// The notices that a change raises. `tree` is the fresh checkout, in which nothing has run yet.
 pub fn gather(system: &System<'_>, plan: &RunPlan<'_>, tree: &AbsPath, changes: &[FileChange]) -> Vec<Notice> {
     let checks = plan.inputs.profile.l0_checks.iter().map(|check| CheckCommand {
         folder: &check.cwd_rel,
@@ -22,7 +22,7 @@ pub fn gather(system: &System<'_>, plan: &RunPlan<'_>, tree: &AbsPath, changes: 
     });
     let commands: Vec<_> = checks.chain(setup).collect();
 
-    let scope = plan.has_own_contract.then_some(&plan.inputs.contract.scope);
+    let scope = plan.is_contract_given.then_some(&plan.inputs.contract.scope);
     let mut found = notices(changes, scope);
     found.extend(changed_scripts(&commands, changes, &CheckedOutFiles { system, tree }));
     found.sort();
@@ -30,6 +30,7 @@ pub fn gather(system: &System<'_>, plan: &RunPlan<'_>, tree: &AbsPath, changes: 
     found
 }
 
+/// The commit's files, as its checkout has them.
 struct CheckedOutFiles<'a> {
     system: &'a System<'a>,
     tree: &'a AbsPath,

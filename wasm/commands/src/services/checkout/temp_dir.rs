@@ -10,12 +10,12 @@ use crate::platform::system::{Access, System};
 
 const FILE: &str = "site.json";
 
-/// `/var/tmp` comes first because it is on a disk and outlasts a restart.
+/// The places to try after `TMPDIR`. `/var/tmp` comes first because it is on a disk and outlasts a restart.
 const TEMPORARY_FOLDERS: &[&str] = &["/var/tmp", "/tmp"];
 
-/// A folder that was made for one checkout in a temporary folder. It is noted in the checkout's own, private folder.
+/// A folder that was made for one checkout in a temporary folder. It is recorded in the checkout's own, private folder.
 #[derive(Serialize, Deserialize)]
-pub struct Site {
+pub struct CheckoutTempDir {
     pub folder: AbsPath,
     /// The random name of an empty file in it, which shows that the folder is still the one that was made.
     ///
@@ -24,41 +24,50 @@ pub struct Site {
     marker: String,
 }
 
-impl Site {
-    /// Finds the best place for a commit with these files, and makes a site there unless it is `dir` itself.
-    pub fn make(system: &System<'_>, dir: &AbsPath, worktrees: &[AbsPath], paths: &[&str]) -> Result<Option<Self>> {
+impl CheckoutTempDir {
+    /// Finds the best place for a commit with these files, and makes a folder there unless it is `dir` itself.
+    pub fn create_if_needed(
+        system: &System<'_>,
+        dir: &AbsPath,
+        worktrees: &[AbsPath],
+        paths: &[&str],
+    ) -> Result<Option<Self>> {
         let place = best_place(system, dir, worktrees, paths)?;
         if place == *dir {
             return Ok(None);
         }
-        let site = Self {
+        let temp_dir = Self {
             folder: place.join(&folder_name(dir)),
             marker: format!("marker-{}", system.new_id()),
         };
-        // The note comes first, so that `verify clean` finds whatever a crash leaves.
-        system.write(&dir.join(FILE), json::pretty(&site).as_bytes())?;
+        // The record comes first, so that `verify clean` finds whatever a crash leaves.
+        system.write(&dir.join(FILE), json::pretty(&temp_dir).as_bytes())?;
         // This fails if the name is taken, by a link too. So the folder is ours, and its mode is 0700.
-        system.make_dir(&site.folder)?;
-        system.create(&site.folder.join(&site.marker), b"")?;
-        Ok(Some(site))
+        system.make_dir(&temp_dir.folder)?;
+        system.create(&temp_dir.folder.join(&temp_dir.marker), b"")?;
+        Ok(Some(temp_dir))
     }
 
-    /// The site of the checkout whose own folder is `dir`, if it has one.
-    pub fn noted_in(system: &System<'_>, dir: &AbsPath) -> Option<Self> {
-        let site: Self = serde_json::from_slice(&system.read(&dir.join(FILE)).ok()?).ok()?;
-        // The folder will be removed, so a damaged note must not name any other.
-        (site.folder.name() == folder_name(dir)).then_some(site)
+    /// The temporary folder of the checkout whose own folder is `dir`, if it has one.
+    pub fn recorded_in(system: &System<'_>, dir: &AbsPath) -> Option<Self> {
+        let temp_dir: Self = serde_json::from_slice(&system.read(&dir.join(FILE)).ok()?).ok()?;
+        // The folder will be removed, so a damaged record must not name any other.
+        (temp_dir.folder.name() == folder_name(dir)).then_some(temp_dir)
     }
 
+    /// Whether it is still the folder that was made, and the system has not begun to clear it out.
     pub fn is_intact(&self, system: &System<'_>) -> bool {
         !system.is_link(&self.folder) && system.exists(&self.folder.join(&self.marker))
     }
 
-    /// Returns whether it is gone for good, so that its note may go too.
+    /// Removes it, and returns whether it is gone for good, so that its record may go too.
     pub fn remove(&self, system: &System<'_>) -> bool {
         system.remove_all(&self.folder);
+        if system.exists(&self.folder) {
+            return false;
+        }
         let place = self.folder.join("..");
-        !system.exists(&self.folder) && (!system.exists(&place) || system.sync(&place).is_ok())
+        !system.exists(&place) || system.sync(&place).is_ok()
     }
 }
 
@@ -76,13 +85,13 @@ fn best_place(system: &System<'_>, dir: &AbsPath, worktrees: &[AbsPath], paths: 
         mounts: &String::from_utf8_lossy(&mounts),
         exists: &|path| system.exists(path),
     };
+    let mut candidates: Vec<&str> = vec![dir];
+    candidates.extend(system.variable("TMPDIR"));
+    candidates.extend(TEMPORARY_FOLDERS);
+
     let mut second_best = None;
     let mut reasons = String::new();
-    for name in [&**dir]
-        .into_iter()
-        .chain(system.variable("TMPDIR"))
-        .chain(TEMPORARY_FOLDERS.iter().copied())
-    {
+    for name in candidates {
         let place = system.real_path_so_far(&system.resolve(name)?);
         if !system.is_dir(&place) || !system.can_access(Access::Write, &place) {
             reasons += &format!("\n  {name}: it is no folder that you can write in");
@@ -98,7 +107,8 @@ fn best_place(system: &System<'_>, dir: &AbsPath, worktrees: &[AbsPath], paths: 
     let Some(place) = second_best else {
         fail!(
             RuntimeError,
-            "there is no clean place for the checkout; set TMPDIR to another folder, or mend one of these:{reasons}"
+            "there is no clean place for the checkout",
+            hint = "set TMPDIR to another folder, or mend one of these:{reasons}"
         );
     };
     Ok(place)

@@ -13,13 +13,13 @@ pub const SKIP_SMUDGE: &str = "GIT_LFS_SKIP_SMUDGE";
 
 /// The files of a tree that are still as Git stores them.
 #[derive(Default)]
-pub struct Unfilled {
+pub struct UnfilledFiles {
     pointers: Vec<String>,
     encrypted: Vec<String>,
 }
 
-impl Unfilled {
-    /// Looks at `entries`, but not into submodules.
+impl UnfilledFiles {
+    /// Finds them among `entries`. It does not look into submodules.
     pub async fn among(system: &System<'_>, tree: &Git<'_>, entries: &[TreeEntry]) -> Result<Self> {
         let mut unfilled = Self::default();
         if entries.iter().all(|entry| file_name(&entry.path) != ".gitattributes") {
@@ -62,54 +62,57 @@ impl Unfilled {
                     "the checkout has only cipher text for {files}; run `git-crypt unlock` first"
                 )));
             }
-            let submodules = entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE);
-            trees.extend(
-                submodules
-                    .map(|entry| tree.dir.join(&entry.path))
-                    .filter(|it| system.exists(&it.join(".git"))),
-            );
+            for entry in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
+                let submodule = tree.dir.join(&entry.path);
+                if system.exists(&submodule.join(".git")) {
+                    trees.push(submodule);
+                }
+            }
         }
         Ok(None)
     }
 }
 
 /// What is needed to turn the pointers of a fresh tree into their contents.
-pub struct Lfs<'l, 'a> {
+pub struct LfsFiller<'l, 'a> {
     pub system: &'a System<'a>,
     pub origin: &'l Git<'a>,
+    /// The Git folder of the user's repository.
     pub git_dir: &'l AbsPath,
     pub settings: &'l GitSettings,
 }
 
-impl Lfs<'_, '_> {
-    /// Pointers stay only where the user's own git would leave them too.
+impl LfsFiller<'_, '_> {
+    /// Fills in the files of Git LFS. Pointers stay only where the user's own git would leave them too.
     pub async fn fill(&self, tree: &Git<'_>, commit: &str, entries: &[TreeEntry]) -> Result<()> {
         let Some(smudge) = self.settings.smudge_command("lfs") else {
             return Ok(());
         };
-        let has_pointers = async || {
-            Unfilled::among(self.system, tree, entries)
-                .await
-                .map(|it| !it.pointers.is_empty())
-        };
-        if !has_pointers().await? {
+        if !self.has_pointers(tree, entries).await? {
             return Ok(());
         }
         tree.configure(&self.settings.for_lfs(self.git_dir)).await?;
         tree.run_without_hooks(&["lfs", "checkout"], &[], Vec::new()).await?;
 
-        let is_skipped = self
-            .system
-            .variable(SKIP_SMUDGE)
-            .is_some_and(|value| !matches!(value, "0" | "false"));
-        if is_skipped || smudge.contains("--skip") || !has_pointers().await? {
+        if self.skips_downloads(smudge) || !self.has_pointers(tree, entries).await? {
             return Ok(());
         }
         self.fetch(commit).await?;
         tree.run_without_hooks(&["lfs", "checkout"], &[], Vec::new()).await
     }
 
-    /// It runs in the user's repository, which knows the server and the credentials.
+    async fn has_pointers(&self, tree: &Git<'_>, entries: &[TreeEntry]) -> Result<bool> {
+        let unfilled = UnfilledFiles::among(self.system, tree, entries).await?;
+        Ok(!unfilled.pointers.is_empty())
+    }
+
+    /// Whether the user has told Git LFS not to download, by its variable or in its `smudge` command.
+    fn skips_downloads(&self, smudge: &str) -> bool {
+        let variable = self.system.variable(SKIP_SMUDGE);
+        variable.is_some_and(|value| !matches!(value, "0" | "false")) || smudge.contains("--skip")
+    }
+
+    /// Downloads the commit's files. That runs in the user's repository, which knows the server and the credentials.
     async fn fetch(&self, commit: &str) -> Result<()> {
         let branch = self
             .origin
@@ -117,12 +120,8 @@ impl Lfs<'_, '_> {
             .await?
             .unwrap_or_default();
         let fetch = ["lfs", "fetch", "--", self.settings.lfs_remote(&branch), commit];
-        if let Err(complaint) = self
-            .origin
-            .start(&[&NO_HOOKS[..], &fetch].concat())?
-            .try_bytes()
-            .await?
-        {
+        let process = self.origin.start(&[&NO_HOOKS[..], &fetch].concat())?;
+        if let Err(complaint) = process.try_bytes().await? {
             let by_hand = command_line(["git", "-C", &self.origin.dir].into_iter().chain(fetch));
             fail!(
                 RuntimeError,

@@ -1,1 +1,0 @@
-//! The shared printed forms of a proof.
