@@ -121,6 +121,7 @@ impl Trial {
 
     fn advance(&mut self, step: RunStep) -> Result<RunUpdate, Invalid> {
         let context = EvidenceContext {
+            is_by_another_build: false,
             profile: &self.inputs.profile,
             is_shallow: self.is_shallow,
             untracked: None,
