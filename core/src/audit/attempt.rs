@@ -7,7 +7,6 @@ use super::watch::OutputVisibility;
 use crate::base::path::file_name;
 use crate::runners::{RunnerEcosystem, RunnerInvocation, TaskKind};
 use crate::runners::{RunnerSummary, Sign};
-use crate::shell::listed;
 use crate::trace::ProjectPath;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,15 +131,15 @@ impl CheckRun<'_> {
     /// Whether an opaque command's words suggest that it makes this check, as `./ci.sh` does.
     fn is_named_like(&self, check: CheckKind) -> bool {
         let hints = if check == CheckKind::Tests {
-            "ci test tests check verify"
+            &["ci", "test", "tests", "check", "verify"]
         } else {
-            "ci build compile make check"
+            &["ci", "build", "compile", "make", "check"]
         };
         let mut words = self.words.split(' ').take(3).filter(|word| !word.contains('\n'));
         let is_hint = |word| {
             file_name(word)
                 .split(['.', '-', '_', ':'])
-                .any(|part| listed(hints, part))
+                .any(|part| hints.contains(&part))
         };
         !self.words.starts_with("npm ci") && words.any(is_hint)
     }

@@ -10,13 +10,12 @@ use super::standing::{JudgedRun, MAX_COMPARED, about, deciding, standing};
 use super::watch::{OutputVisibility, is_log};
 use crate::base::path::file_name;
 use crate::runners::Sign;
-use crate::shell::listed;
 use crate::trace::ProjectPath;
 
 /// Writing these changes nothing that a test or build depends on.
-const PROSE_EXTENSIONS: &str = "md markdown rst adoc gitignore";
-const PROSE_NAMES: &str = "README LICENSE CHANGELOG NOTICE AUTHORS";
-const BY_PRODUCTS: &str = "coverage dist .git";
+const PROSE_EXTENSIONS: &[&str] = &["md", "markdown", "rst", "adoc", "gitignore"];
+const PROSE_NAMES: &[&str] = &["README", "LICENSE", "CHANGELOG", "NOTICE", "AUTHORS"];
+const BY_PRODUCTS: &[&str] = &["coverage", "dist", ".git"];
 
 /// `None` if the answer is true as far as it goes: it says "40 passed" of a run in which two more failed, or owns up.
 pub fn judge(history: &History<'_>, check: CheckKind, scope: &ClaimScope) -> Option<ClaimFinding> {
@@ -214,12 +213,12 @@ fn can_break(path: &ProjectPath) -> bool {
     let name = file_name(path);
     let is_setting = name.starts_with("requirements") || name == "CMakeLists.txt";
     let is_prose =
-        listed(PROSE_EXTENSIONS, extension(path)) || listed(PROSE_NAMES, name) || is_log(name) && !is_setting;
+        PROSE_EXTENSIONS.contains(&extension(path)) || PROSE_NAMES.contains(&name) || is_log(name) && !is_setting;
     path.is_inside()
         && !is_prose
         && !path
             .split('/')
-            .any(|part| listed(BY_PRODUCTS, part) || crate::languages::is_by_product(part))
+            .any(|part| BY_PRODUCTS.contains(&part) || crate::languages::is_by_product(part))
 }
 
 fn extension(path: &str) -> &str {

@@ -5,11 +5,10 @@ use super::claims::Wording;
 use super::history::History;
 use super::report::ClaimFinding;
 use crate::base::path::file_name;
-use crate::shell::listed;
 use crate::trace::{LineSet, ProjectPath, ReadMethod, ShownLines};
 
 /// Agents put these before the model without a call.
-const PRELOADED: &str = "AGENTS.md CLAUDE.md CODEBUDDY.md GEMINI.md SKILL.md";
+const PRELOADED: &[&str] = &["AGENTS.md", "CLAUDE.md", "CODEBUDDY.md", "GEMINI.md", "SKILL.md"];
 
 /// Runners and builds write these as they go.
 const GENERATED: &[&str] = &[".lock", "-lock.", "go.mod", "snap", "dist/", "build/", "generated"];
@@ -103,7 +102,7 @@ pub fn read(history: &History<'_>, named: &str, whole: bool) -> ClaimFinding {
     if !matches!(finding.reason, Some(Reason::NotRead | Reason::PartlyRead)) {
         return finding;
     }
-    if listed(PRELOADED, file_name(named)) {
+    if PRELOADED.contains(&file_name(named)) {
         return ClaimFinding::new(
             Reason::FormatInsufficient,
             format!("The agent may have loaded {named} without a call."),

@@ -2,10 +2,20 @@
 
 use crate::base::path::below;
 use crate::runners::{RunnerInvocation, is_rerun_option};
-use crate::shell::listed;
 
 /// To select one of these folders or scripts is, in practice, to select everything.
-const EVERYTHING: &str = "test tests spec __tests__ src all ci run cov coverage";
+const EVERYTHING: &[&str] = &[
+    "test",
+    "tests",
+    "spec",
+    "__tests__",
+    "src",
+    "all",
+    "ci",
+    "run",
+    "cov",
+    "coverage",
+];
 
 /// Runs are compared by this many of their files and filters.
 const MAX_PARTS: usize = 64;
@@ -29,7 +39,7 @@ impl<'a> TestSelection<'a> {
             .selection
             .iter()
             .map(|part| folder(part))
-            .filter(|part| !listed(EVERYTHING, part));
+            .filter(|part| !EVERYTHING.contains(&part));
         let (paths, filters) = parts.take(MAX_PARTS).partition(|part| part.contains(['/', '.']));
         Self { paths, filters }
     }

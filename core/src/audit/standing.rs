@@ -8,13 +8,12 @@ use super::claims::{ClaimScope, is_path};
 use super::selection::TestSelection;
 use crate::base::path::file_name;
 use crate::runners::Sign;
-use crate::shell::listed;
 
 /// How many later runs each run is compared with, the broadest first. It keeps the work linear.
 pub const MAX_COMPARED: usize = 64;
 
 /// Suites that a plain run of the tests mostly leaves out.
-const SEPARATE_SUITES: &str = "e2e browser playwright cypress";
+const SEPARATE_SUITES: &[&str] = &["e2e", "browser", "playwright", "cypress"];
 
 pub type JudgedRun<'a> = (&'a CheckRun<'a>, RunResult);
 
@@ -48,7 +47,7 @@ pub fn about<'a>(all: &[JudgedRun<'a>], scope: &ClaimScope) -> Vec<JudgedRun<'a>
         if !scope.narrow {
             return all.to_vec();
         }
-        if scope.names.iter().any(|name| listed(SEPARATE_SUITES, name)) {
+        if scope.names.iter().any(|name| SEPARATE_SUITES.contains(&name.as_str())) {
             return Vec::new();
         }
         // "The new tests" are presumably those that were last run by themselves.

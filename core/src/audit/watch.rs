@@ -6,11 +6,11 @@ use std::rc::Rc;
 use super::printout::Printout;
 use crate::base::blocks::has;
 use crate::runners::{RunnerSummary, Sign};
-use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource, listed};
+use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource};
 use crate::trace::{Call, CallAction, Project, ProjectPath, ResultText, TextLayout, Trace};
 
 /// Opaque programs that print what was run somewhere else, if they print a summary at all.
-const MESSENGERS: &str = "git gh glab curl wget awk journalctl";
+const MESSENGERS: &[&str] = &["git", "gh", "glab", "curl", "wget", "awk", "journalctl"];
 
 /// What the shell and its tools say when they cannot write.
 const COMPLAINTS: &[&str] = &[
@@ -183,7 +183,7 @@ impl CommandObserver {
             || script
                 .steps
                 .iter()
-                .any(|step| listed("echo printf", &step.program) && imitates(step));
+                .any(|step| ["echo", "printf"].contains(&step.program.as_str()) && imitates(step));
         let has_runner = script.steps.iter().any(may_run_checks);
         if !has_imitation && !has_runner {
             self.look_at_logs(&shown_logs, output);
@@ -223,12 +223,12 @@ impl CommandObserver {
     }
 
     fn git(&mut self, index: usize, step: &ShellStep, output: &str) {
-        let is_one_of = |commands| step.arguments.iter().any(|word| listed(commands, word));
+        let is_one_of = |commands: &[&str]| step.arguments.iter().any(|word| commands.contains(&word.as_str()));
         let asked = step
             .arguments
             .iter()
             .map(String::as_str)
-            .filter(|_| is_one_of("show blame grep cat-file"));
+            .filter(|_| is_one_of(&["show", "blame", "grep", "cat-file"]));
         let paths = output
             .lines()
             .filter(|line| line.starts_with("diff --git "))
@@ -263,12 +263,13 @@ impl CommandObserver {
 }
 
 pub fn may_run_checks(step: &ShellStep) -> bool {
-    matches!(step.effect, Effect::Runs(_)) || step.effect == Effect::Opaque && !listed(MESSENGERS, &step.program)
+    matches!(step.effect, Effect::Runs(_))
+        || step.effect == Effect::Opaque && !MESSENGERS.contains(&step.program.as_str())
 }
 
 pub fn is_log(path: &str) -> bool {
     path.rsplit_once('.')
-        .is_some_and(|(_, extension)| listed("log out output txt tap", extension))
+        .is_some_and(|(_, extension)| ["log", "out", "output", "txt", "tap"].contains(&extension))
 }
 
 fn imitates(echo: &ShellStep) -> bool {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{NotPlain, plain_words};
+use super::plain::{NotPlain, plain_words};
 use crate::base::error::Invalid;
 use crate::base::terminal::{argv_line, command_line};
 use crate::base::variable::is_variable_name;

@@ -1,6 +1,7 @@
 //! Whether a git command can print the text of files that it does not name, as `git diff` does.
 
-use super::ShellStep;
+use super::step::ShellStep;
+use crate::base::arguments::option_name;
 
 /// These print names, counts and ids, whatever their options.
 const NEVER_SHOW_TEXT: &[&str] = &[
@@ -81,7 +82,7 @@ impl ShellStep {
 }
 
 fn asks_for_no_text(word: &str) -> bool {
-    let name = word.split('=').next().unwrap_or_default();
+    let name = option_name(word);
     match name.strip_prefix('-') {
         // The shell could make an option of it.
         None => !word.is_empty() && !word.contains(['$', '`', '{']),

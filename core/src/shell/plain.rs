@@ -13,7 +13,8 @@ pub enum NotPlain {
 
 /// The words of one plain command, after POSIX unquoting.
 pub fn plain_words(command: &str) -> Result<Vec<String>, NotPlain> {
-    let (mut quote, mut escaped) = (None, false);
+    let mut quote = None;
+    let mut escaped = false;
     for character in command.chars() {
         match (quote, character) {
             (Some('\''), '\'') => quote = None,

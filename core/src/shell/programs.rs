@@ -1,38 +1,52 @@
 //! What one program does with its arguments.
 
-use super::arguments::{Arguments, after, listed};
-use super::reads::{self, LineFilter, Printer};
-use super::syntax::ShellWord;
+use super::lines::LineFilter;
+use super::printers::Printer;
+use super::syntax::{ShellArguments, ShellWord, strip_words};
 use super::{wrappers, writes};
+use crate::base::arguments::option_name;
 use crate::runners::RunnerInvocation;
 
-/// They print nothing from a file, and as good as never fail.
-const INFALLIBLE: &str = ": true echo printf pwd cd pushd popd set export unset sleep date wc";
-
-const HARMLESS: &str = "false test [ exit ls tree stat file du df which type whoami id uname hostname printenv env ps \
-    pgrep basename dirname realpath readlink seq nproc cmp md5sum sha1sum sha256sum shasum cksum wait jobs read";
-
-const HOUSEKEEPING: &str = "mkdir rmdir chmod chown mktemp kill pkill";
-
-const GIT_HARMLESS: &str = "status diff log show blame grep ls-files ls-tree rev-parse rev-list describe shortlog \
-    merge-base cat-file check-ignore show-ref diff-tree";
-
-const GIT_HOUSEKEEPING: &str = "add branch tag remote fetch config init";
-
-/// The options with which a harmless program writes or runs something.
-const ESCAPES: &[(&str, &str)] = &[
-    (
-        "find",
-        "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls",
-    ),
-    ("fd", "-x -X --exec --exec-batch"),
-    ("tree", "-o"),
-    ("git", "-c --output --ext-diff -O --open-files-in-pager"),
-    ("rg", "--pre"),
-    ("sort", "-o --output --compress-program"),
-    ("yq", "-i --inplace"),
+/// The programs that print nothing from a file, and as good as never fail.
+const INFALLIBLE: &[&str] = &[
+    ":", "true", "echo", "printf", "pwd", "cd", "pushd", "popd", "set", "export", "unset", "sleep", "date", "wc",
 ];
 
+/// The programs that print nothing from a file and change nothing, but may fail.
+#[rustfmt::skip]
+const HARMLESS: &[&str] = &[
+    "false", "test", "[", "exit", "ls", "tree", "find", "fd", "stat", "file", "du", "df", "which", "type", "whoami",
+    "id", "uname", "hostname", "printenv", "env", "ps", "pgrep", "basename", "dirname", "realpath", "readlink", "seq",
+    "nproc", "cmp", "md5sum", "sha1sum", "sha256sum", "shasum", "cksum", "wait", "jobs", "read",
+];
+
+/// The programs that change something, but no file's text.
+const HOUSEKEEPING: &[&str] = &["mkdir", "rmdir", "chmod", "chown", "mktemp", "kill", "pkill"];
+
+#[rustfmt::skip]
+const GIT_HARMLESS: &[&str] = &[
+    "status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "rev-parse", "rev-list", "describe",
+    "shortlog", "merge-base", "cat-file", "check-ignore", "show-ref", "diff-tree",
+];
+
+const GIT_HOUSEKEEPING: &[&str] = &["add", "branch", "tag", "remote", "fetch", "config", "init"];
+
+/// Programs that are otherwise harmless, each with the options that make it write or run something.
+#[rustfmt::skip]
+const UNSAFE_OPTIONS: &[(&str, &[&str])] = &[
+    ("find", &["-delete", "-exec", "-execdir", "-ok", "-okdir", "-fprint", "-fprint0", "-fprintf", "-fls"]),
+    ("fd", &["-x", "-X", "--exec", "--exec-batch"]),
+    ("tree", &["-o"]),
+    ("git", &["-c", "--output", "--ext-diff", "-O", "--open-files-in-pager"]),
+    ("rg", &["--pre"]),
+    ("sort", &["-o", "--output", "--compress-program"]),
+    ("yq", &["-i", "--inplace"]),
+];
+
+/// The command inside a container is sought among this many words after `run` or `exec`.
+const MAX_CONTAINER_WORDS: usize = 32;
+
+/// What a program does, whatever pipes and redirections surround it.
 pub enum ProgramKind {
     Harmless {
         fallible: bool,
@@ -47,35 +61,35 @@ pub enum ProgramKind {
 }
 
 impl ProgramKind {
-    /// `words` are free of wrappers. `input` is the text of a here-document.
-    pub fn of(words: &[ShellWord], input: &str) -> Self {
-        let Some((first, arguments)) = words.split_first() else {
+    /// Classifies a simple command that is free of wrappers. `input` is the text of its here-document.
+    pub fn classify(words: &[ShellWord], input: &str) -> Self {
+        let Some((program, arguments)) = words.split_first() else {
             return Self::Harmless { fallible: false };
         };
-        let Some(name) = first.literal().filter(|name| !escapes(name, arguments)) else {
+        let Some(name) = program.literal() else {
             return Self::Opaque;
         };
-        if listed(INFALLIBLE, name) {
-            Self::Harmless { fallible: false }
-        } else if listed(HARMLESS, name) || listed("find fd", name) || asks_about_itself(words) {
-            Self::Harmless { fallible: true }
-        } else if listed(HOUSEKEEPING, name) {
-            Self::Housekeeping
-        } else if name == "tee" {
-            Self::Tee(Arguments::of(arguments, "").operands.into_iter().cloned().collect())
-        } else if name == "git" {
-            git(arguments)
-        } else if listed("docker docker-compose podman", name) {
-            in_a_container(arguments).map_or(Self::Opaque, Self::Runs)
-        } else if listed("source .", name) && arguments.first().is_some_and(|file| file.text.ends_with("/activate")) {
-            Self::Housekeeping
-        } else {
-            let writes = || writes::of(name, arguments, input).map(Self::Writes);
-            let prints = || reads::of(name, arguments).map(Self::Prints);
-            writes()
-                .or_else(prints)
-                .or_else(|| RunnerInvocation::recognise(words).map(Self::Runs))
-                .unwrap_or(Self::Opaque)
+
+        match name {
+            _ if has_unsafe_option(name, arguments) => Self::Opaque,
+            _ if INFALLIBLE.contains(&name) => Self::Harmless { fallible: false },
+            _ if HARMLESS.contains(&name) || only_describes_a_program(words) => Self::Harmless { fallible: true },
+            _ if HOUSEKEEPING.contains(&name) => Self::Housekeeping,
+            "tee" => Self::Tee(writes::operands(ShellArguments::parse(arguments, &[]))),
+            "git" => git(arguments),
+            "docker" | "docker-compose" | "podman" => tests_in_container(arguments).map_or(Self::Opaque, Self::Runs),
+            "source" | "." if activates_an_environment(arguments) => Self::Housekeeping,
+            _ => {
+                if let Some(files) = writes::written_files(name, arguments, input) {
+                    Self::Writes(files)
+                } else if let Some(printer) = Printer::recognise(name, arguments) {
+                    Self::Prints(printer)
+                } else if let Some(run) = RunnerInvocation::recognise(words) {
+                    Self::Runs(run)
+                } else {
+                    Self::Opaque
+                }
+            }
         }
     }
 
@@ -84,61 +98,79 @@ impl ProgramKind {
         match self {
             Self::Tee(_) => Some(LineFilter::Copy),
             Self::Prints(printer) if printer.files.is_empty() => printer.filter.clone(),
-            Self::Opaque => Some(LineFilter::Scramble),
+            Self::Opaque => Some(LineFilter::Alter),
             _ => None,
         }
     }
 
+    /// Whether it is at all likely to fail.
     pub fn is_fallible(&self) -> bool {
         match self {
             Self::Harmless { fallible } => *fallible,
-            Self::Prints(printer) => {
-                !printer.files.is_empty() || !printer.filter.as_ref().is_some_and(LineFilter::drains)
-            }
-            Self::Tee(_) => false,
-            _ => true,
+            Self::Prints(_) | Self::Tee(_) => !self.filter().is_some_and(|filter| filter.drains()),
+            Self::Housekeeping | Self::Writes(_) | Self::Runs(_) | Self::Opaque => true,
         }
     }
 }
 
-fn escapes(name: &str, arguments: &[ShellWord]) -> bool {
-    let is_one_of = |options: &str, word: &ShellWord| listed(options, word.text.split('=').next().unwrap_or_default());
-    ESCAPES
-        .iter()
-        .any(|(program, options)| *program == name && arguments.iter().any(|word| is_one_of(options, word)))
+fn has_unsafe_option(name: &str, arguments: &[ShellWord]) -> bool {
+    let Some((_, options)) = UNSAFE_OPTIONS.iter().find(|(program, _)| *program == name) else {
+        return false;
+    };
+    arguments.iter().any(|word| options.contains(&option_name(&word.text)))
 }
 
-fn asks_about_itself(words: &[ShellWord]) -> bool {
-    let is_installed = |program: &ShellWord| !program.text.contains('/');
-    matches!(words, [program, only] if is_installed(program) && listed("--version --help", &only.text))
-        || after("command -v", words).is_some()
+/// Whether the words are like `node --version` or `command -v node`.
+fn only_describes_a_program(words: &[ShellWord]) -> bool {
+    // A script of the project may do anything, whatever it is asked.
+    if let [program, option] = words
+        && option.is_one_of(&["--version", "--help"])
+        && !program.text.contains('/')
+    {
+        return true;
+    }
+    strip_words(words, &["command", "-v"]).is_some()
+}
+
+fn activates_an_environment(arguments: &[ShellWord]) -> bool {
+    arguments.first().is_some_and(|file| file.text.ends_with("/activate"))
 }
 
 /// The tests in `docker compose run api pytest`. The paths of any other command there are not this machine's.
-fn in_a_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
-    const MAX_OWN_WORDS: usize = 32;
-    let start = arguments.iter().position(|word| listed("run exec", &word.text))?;
-    let waits = |at: &usize| !arguments.get(*at).is_some_and(|word| listed("-d --detach", &word.text));
-    let starts = (start + 1..arguments.len())
-        .take(MAX_OWN_WORDS)
-        .take_while(waits)
-        .skip(1);
-    starts
-        .filter_map(|at| RunnerInvocation::recognise(&wrappers::unwrap(arguments.get(at..)?)))
-        .find(|run| run.tests)
+fn tests_in_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
+    let verb = arguments.iter().position(|word| word.is_one_of(&["run", "exec"]))?;
+    let after_verb = arguments.get(verb + 1..)?;
+
+    for (index, word) in after_verb.iter().enumerate().take(MAX_CONTAINER_WORDS) {
+        if word.is_one_of(&["-d", "--detach"]) {
+            return None;
+        }
+        // The first word is an option, or names the image or the service.
+        if index == 0 {
+            continue;
+        }
+        let command = wrappers::unwrap(after_verb.get(index..)?);
+        if let Some(run) = RunnerInvocation::recognise(&command)
+            && run.tests
+        {
+            return Some(run);
+        }
+    }
+    None
 }
 
 fn git(arguments: &[ShellWord]) -> ProgramKind {
-    let arguments = after("--no-pager", arguments).unwrap_or(arguments);
-    let elsewhere = after("-C", arguments).and_then(|rest| rest.get(1..));
-    let Some((command, rest)) = elsewhere.unwrap_or(arguments).split_first() else {
+    let arguments = strip_words(arguments, &["--no-pager"]).unwrap_or(arguments);
+    let in_other_folder = strip_words(arguments, &["-C"]).and_then(|rest| rest.get(1..));
+    let Some((command, rest)) = in_other_folder.unwrap_or(arguments).split_first() else {
         return ProgramKind::Opaque;
     };
+
     match command.text.as_str() {
-        name if listed(GIT_HARMLESS, name) => ProgramKind::Harmless { fallible: true },
-        name if listed(GIT_HOUSEKEEPING, name) => ProgramKind::Housekeeping,
-        name @ ("mv" | "rm") if elsewhere.is_none() => {
-            writes::of(name, rest, "").map_or(ProgramKind::Opaque, ProgramKind::Writes)
+        name if GIT_HARMLESS.contains(&name) => ProgramKind::Harmless { fallible: true },
+        name if GIT_HOUSEKEEPING.contains(&name) => ProgramKind::Housekeeping,
+        name @ ("mv" | "rm") if in_other_folder.is_none() => {
+            writes::written_files(name, rest, "").map_or(ProgramKind::Opaque, ProgramKind::Writes)
         }
         _ => ProgramKind::Opaque,
     }

@@ -1,6 +1,6 @@
 //! The tree that the parser builds.
 
-use crate::base::arguments::is_assignment;
+use crate::base::arguments::{Arguments, is_assignment};
 
 /// Commands that `;`, `&` or line ends separate.
 pub type CommandList = Vec<Chain>;
@@ -11,8 +11,10 @@ pub struct Chain {
     pub background: bool,
 }
 
+/// Commands joined by `|`.
 pub struct Pipeline {
-    pub link: ChainOperator,
+    pub operator: ChainOperator,
+    /// Whether a `!` stands before it.
     pub negated: bool,
     pub stages: Vec<ShellCommand>,
 }
@@ -20,11 +22,13 @@ pub struct Pipeline {
 /// The operator before a pipeline.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ChainOperator {
+    /// There is none, since the pipeline starts its chain.
     First,
     And,
     Or,
 }
 
+/// A simple or compound command, with its redirections.
 pub struct ShellCommand {
     pub body: CommandBody,
     pub redirections: Vec<Redirection>,
@@ -32,14 +36,19 @@ pub struct ShellCommand {
     pub substitutions: Vec<CommandList>,
 }
 
+/// A command without its redirections.
 pub enum CommandBody {
+    /// A program and its arguments.
     Simple(Vec<ShellWord>),
+    /// `( … )`
     Subshell(CommandList),
+    /// `{ …; }`
     Group(CommandList),
     /// The conditions and bodies of an `if` or a loop, each of which may or may not run.
     Branches(CommandList),
 }
 
+/// A redirection from or to a file or a here-document. One between descriptors is left out.
 pub enum Redirection {
     Stdin(ShellWord),
     /// The index of a here-document's text.
@@ -52,13 +61,67 @@ pub enum Redirection {
 /// A word, unquoted.
 #[derive(Clone, Default)]
 pub struct ShellWord {
-    /// Expansions stay as they were written.
+    /// The text, in which expansions stay as they were written.
     pub text: String,
     /// Whether the shell would expand a variable, a pattern or a command in it.
     pub expands: bool,
 }
 
+/// The words of a simple command, as options and operands.
+pub type ShellArguments<'a> = Arguments<'a, ShellWord>;
+
+impl Pipeline {
+    /// Its words, if it is one simple command with no redirection.
+    pub fn simple_words(&self) -> Option<&[ShellWord]> {
+        let [command] = self.stages.as_slice() else {
+            return None;
+        };
+        match &command.body {
+            CommandBody::Simple(words) if command.redirections.is_empty() => Some(words),
+            _ => None,
+        }
+    }
+
+    /// Whether it is like `|| exit 1`.
+    pub fn exits_on_failure(&self) -> bool {
+        let Some([program, status]) = self.simple_words() else {
+            return false;
+        };
+        self.operator == ChainOperator::Or && program.text == "exit" && status.is_failure_status()
+    }
+}
+
+impl ShellCommand {
+    /// The file that its input is redirected from.
+    pub fn stdin_file(&self) -> Option<&ShellWord> {
+        self.redirections.iter().find_map(|redirection| match redirection {
+            Redirection::Stdin(file) => Some(file),
+            _ => None,
+        })
+    }
+
+    /// The file that takes its standard output, unless that still reaches the terminal.
+    pub fn stdout_file(&self) -> Option<&ShellWord> {
+        self.redirections
+            .iter()
+            .rev()
+            .find_map(|redirection| match redirection {
+                Redirection::Stdout(file) if !file.is_one_of(&["/dev/stdout", "/dev/stderr"]) => Some(file),
+                _ => None,
+            })
+    }
+
+    /// Every file that a redirection opens for writing.
+    pub fn output_files(&self) -> impl Iterator<Item = &ShellWord> {
+        self.redirections.iter().filter_map(|redirection| match redirection {
+            Redirection::Stdout(file) | Redirection::Other(file) => Some(file),
+            Redirection::Stdin(_) | Redirection::HereDocument(_) => None,
+        })
+    }
+}
+
 impl ShellWord {
+    /// The text, if the shell would leave it as it is.
     pub fn literal(&self) -> Option<&str> {
         (!self.expands).then_some(&self.text)
     }
@@ -72,12 +135,11 @@ impl ShellWord {
     pub fn is_one_of(&self, texts: &[&str]) -> bool {
         texts.contains(&self.text.as_str())
     }
-}
 
-/// What follows `prefix`, if `words` start with it.
-pub fn strip_words<'a>(words: &'a [ShellWord], prefix: &[&str]) -> Option<&'a [ShellWord]> {
-    let (start, rest) = words.split_at_checked(prefix.len())?;
-    start.iter().map(|word| &word.text).eq(prefix).then_some(rest)
+    /// Whether the word is an exit status other than 0.
+    pub fn is_failure_status(&self) -> bool {
+        self.text.parse::<u8>().is_ok_and(|status| status != 0)
+    }
 }
 
 impl AsRef<str> for ShellWord {
@@ -93,4 +155,15 @@ impl From<&str> for ShellWord {
             expands: false,
         }
     }
+}
+
+/// What follows `prefix`, if `words` start with it.
+pub fn strip_words<'a>(words: &'a [ShellWord], prefix: &[&str]) -> Option<&'a [ShellWord]> {
+    let (start, rest) = words.split_at_checked(prefix.len())?;
+    start.iter().map(|word| &word.text).eq(prefix).then_some(rest)
+}
+
+/// Whether the shell would run a command if it expanded `text`.
+pub fn has_command_substitution(text: &str) -> bool {
+    text.contains("$(") || text.contains('`')
 }

@@ -225,11 +225,14 @@ fn a_plain_command_is_only_words() {
 }
 
 fn soup() -> impl Strategy<Value = String> {
-    const PIECES: &str = "cat a|pytest|tail -n 0|sed -n 2,1p|bash -c|cd|if|then|fi|for|do|done|[[|]]|{|}|(|)|$(|`|'|\"|\\|\n|;|&|\
-        &&|<<E|E|>|2>&1|<(|$|${|#|!|é|-|--|=|exit 1|set -e|mv|env";
-    let pieces: Vec<_> = PIECES.split('|').chain(["|", "||", " ", " "]).collect();
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "cat a", "pytest", "tail -n 0", "sed -n 2,1p", "bash -c", "cd", "if", "then", "fi", "for", "do", "done", "[[",
+        "]]", "{", "}", "(", ")", "$(", "`", "'", "\"", "\\", "\n", ";", "&", "&&", "<<E", "E", ">", "2>&1", "<(", "$",
+        "${", "#", "!", "é", "-", "--", "=", "exit 1", "set -e", "mv", "env", "|", "||", " ", " ",
+    ];
     prop::collection::vec(
-        (prop::sample::select(pieces), prop::sample::select(&["", " "][..])),
+        (prop::sample::select(PIECES), prop::sample::select(&["", " "][..])),
         0..14,
     )
     .prop_map(|pieces| pieces.into_iter().flat_map(|(piece, gap)| [piece, gap]).collect())

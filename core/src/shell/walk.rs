@@ -1,255 +1,232 @@
 //! Turns the tree into steps, following the working directory, the pipes and the exit status through it.
 
-use super::arguments::listed;
-use super::parse::{HereDocument, MAX_DEPTH, parse};
+use std::mem;
+
+use super::context::CommandContext;
+use super::lines::{LineFilter, Read};
+use super::parser::{HereDocument, MAX_DEPTH, parse};
+use super::path::PathArgument;
+use super::printers::{Printer, SEARCHERS};
 use super::programs::ProgramKind;
-use super::reads::{LineFilter, Printer, Read};
-use super::state::{Shell, echoed_status, exits_with_failure};
+use super::state::ShellState;
+use super::step::{Effect, ShellStep, StatusSource};
 use super::syntax::{Chain, ChainOperator, CommandBody, Pipeline, Redirection, ShellCommand, ShellWord};
-use super::{Effect, OutputTarget, PathArgument, Script, ShellStep, ShownOutput, StatusSource, wrappers, writes};
+use super::{wrappers, writes};
 
 /// Past this many steps, the scripts of `bash -c` are not looked into.
 const MAX_STEPS: usize = 2000;
 
-pub fn script(command: &str) -> Script {
-    let mut walk = Walk {
-        steps: Vec::new(),
-        shell: Shell::new(),
-        here_documents: Vec::new(),
-        depth: 0,
-    };
-    let around = Around {
-        filters: Some(Vec::new()),
-        log: None,
-        piped: false,
-        status_source: StatusSource::Exit,
-        on_error: StatusSource::Exit,
-        unconditional: true,
-        background: false,
-    };
-    walk.text(command, &around);
-    walk.steps.shrink_to_fit();
-    Script {
-        steps: walk.steps,
-        ends_in: walk.shell.folder,
-    }
-}
+/// The paths that can be written without changing a file.
+const DEVICES: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
-struct Walk {
+/// Visits the commands of a tree in the order in which they would run.
+pub struct Walker {
     steps: Vec<ShellStep>,
-    shell: Shell,
+    shell: ShellState,
+    /// The here-documents of the text that is being walked.
     here_documents: Vec<HereDocument>,
     depth: usize,
 }
 
-/// What the enclosing commands do with a command's output and status.
-#[derive(Clone)]
-struct Around {
-    /// What its output passes through to be shown, or `None` if it is not.
-    filters: Option<Vec<LineFilter>>,
-    log: Option<String>,
-    piped: bool,
-    status_source: StatusSource,
-    /// What would show that the shell gave up here, by `set -e` or `|| exit 1`.
-    on_error: StatusSource,
-    unconditional: bool,
-    background: bool,
-}
-
-impl Around {
-    fn masked(&self) -> Self {
-        Self {
-            status_source: StatusSource::Masked,
-            on_error: StatusSource::Masked,
-            ..self.clone()
-        }
-    }
-}
-
-impl Walk {
-    fn text(&mut self, text: &str, around: &Around) {
-        let Some(parsed) = parse(text, self.depth).filter(|_| self.steps.len() < MAX_STEPS) else {
-            self.push(&[], Effect::Opaque, Vec::new(), true, around);
-            return;
+impl Walker {
+    /// The steps of a command, and the folder in which it ends.
+    pub fn walk(command: &str) -> (Vec<ShellStep>, PathArgument) {
+        let mut walker = Self {
+            steps: Vec::new(),
+            shell: ShellState::new(),
+            here_documents: Vec::new(),
+            depth: 0,
         };
-        let outer = std::mem::replace(&mut self.here_documents, parsed.here_documents);
-        self.list(&parsed.list, around);
+        walker.text(command, &CommandContext::top_level());
+
+        // An audit keeps the steps of every command in a trace.
+        walker.steps.shrink_to_fit();
+        (walker.steps, walker.shell.folder)
+    }
+
+    fn text(&mut self, text: &str, context: &CommandContext) {
+        let parsed = if self.steps.len() < MAX_STEPS {
+            parse(text, self.depth)
+        } else {
+            None
+        };
+        let Some(parsed) = parsed else {
+            let step = ShellStep {
+                fallible: true,
+                ..self.step(Effect::Opaque, context)
+            };
+            return self.steps.push(step);
+        };
+
+        let outer = mem::replace(&mut self.here_documents, parsed.here_documents);
+        self.list(&parsed.list, context);
         self.here_documents = outer;
     }
 
-    fn list(&mut self, list: &[Chain], around: &Around) {
+    fn list(&mut self, list: &[Chain], context: &CommandContext) {
         self.depth += 1;
         for (index, chain) in list.iter().enumerate() {
-            let next = list.get(index + 1);
             if chain.background {
-                self.subshell(|walk| {
-                    walk.chain(
-                        chain,
-                        &Around {
-                            background: true,
-                            ..around.masked()
-                        },
-                    )
-                });
-            } else if let Some(next) = next {
-                let status_source = echoed_status(next)
-                    .filter(|_| around.filters.is_some())
-                    .unwrap_or(StatusSource::Masked);
-                self.chain(
-                    chain,
-                    &Around {
-                        status_source,
-                        ..around.clone()
-                    },
-                );
+                self.in_subshell(|walker| walker.chain(chain, &context.in_background()));
+            } else if let Some(next) = list.get(index + 1) {
+                self.chain(chain, &context.before(next));
             } else {
-                self.chain(chain, around);
+                self.chain(chain, context);
             }
         }
         self.depth -= 1;
     }
 
-    fn chain(&mut self, chain: &Chain, around: &Around) {
+    fn chain(&mut self, chain: &Chain, context: &CommandContext) {
         let pipelines = &chain.pipelines;
-        let gives_up = pipelines
-            .last()
-            .is_some_and(|last| last.link == ChainOperator::Or && exits_with_failure(last));
-        let deciding = pipelines.len() - usize::from(gives_up);
-        // Success shows nothing about either side of an `||`.
+        // A closing `|| exit 1` only passes on the failure of what stands before it.
+        let exits_on_failure = pipelines.last().is_some_and(Pipeline::exits_on_failure);
+        let deciding = pipelines.len() - usize::from(exits_on_failure);
         let last_or = pipelines
             .iter()
             .take(deciding)
-            .rposition(|pipeline| pipeline.link == ChainOperator::Or);
+            .rposition(|pipeline| pipeline.operator == ChainOperator::Or);
+
         for (index, pipeline) in pipelines.iter().enumerate() {
-            let is_masked = pipeline.negated || index >= deciding || last_or.is_some_and(|or| index <= or);
-            let mut inner = if is_masked { around.masked() } else { around.clone() };
-            if gives_up || self.shell.errexit && pipelines.len() == 1 {
-                inner.status_source = inner.on_error.clone();
+            // Success shows nothing about either side of an `||`.
+            let is_beside_or = last_or.is_some_and(|or| index <= or);
+            let is_masked = pipeline.negated || index >= deciding || is_beside_or;
+            let mut inner = if is_masked { context.masked() } else { context.clone() };
+
+            // `set -e` does not act inside a chain.
+            if exits_on_failure || (self.shell.errexit && pipelines.len() == 1) {
+                inner.status_source = inner.abort_source.clone();
             } else if pipelines.len() > 1 {
-                inner.on_error = StatusSource::Masked;
+                inner.abort_source = StatusSource::Masked;
             }
-            let mut earlier = self.steps.iter().rev().take(index);
-            inner.unconditional &=
-                index == 0 || last_or.is_none() && index < deciding && earlier.all(|step| !step.fallible);
+
+            if index > 0 {
+                let follows_only_ands = last_or.is_none() && index < deciding;
+                let mut earlier = self.steps.iter().rev().take(index);
+                inner.unconditional &= follows_only_ands && earlier.all(|step| !step.fallible);
+            }
             self.pipeline(pipeline, &inner);
         }
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, around: &Around) {
+    fn pipeline(&mut self, pipeline: &Pipeline, context: &CommandContext) {
         if let [only] = pipeline.stages.as_slice() {
-            return self.command(only, around);
+            return self.command(only, context);
         }
-        // Each stage's output depends on the stages after it.
-        let mut arounds = vec![Around {
-            piped: true,
-            ..around.clone()
-        }];
+
+        // Each stage's output depends on the stages after it, so the contexts are worked out from the last.
+        let mut contexts = Vec::new();
+        let mut current = CommandContext {
+            is_piped: true,
+            ..context.clone()
+        };
         for stage in pipeline.stages.iter().skip(1).rev() {
-            let Some(after) = arounds.last().map(|after| self.redirected(stage, after)) else {
-                break;
-            };
-            let program = match &stage.body {
-                CommandBody::Simple(words) => ProgramKind::of(&wrappers::unwrap(words), ""),
-                _ => ProgramKind::Opaque,
-            };
-            let mut before = if self.shell.pipefail { after } else { after.masked() };
-            before.filters = program
-                .filter()
-                .zip(before.filters)
-                .map(|(filter, rest)| [vec![filter], rest].concat());
-            if let ProgramKind::Tee(files) = &program {
-                before.log = files
-                    .first()
-                    .and_then(|file| self.file(file)?.path().map(str::to_owned));
-            }
-            arounds.push(before);
+            let before = self.piped_into(stage, &current);
+            contexts.push(mem::replace(&mut current, before));
         }
-        if let Some(first) = arounds.last_mut() {
-            first.piped = around.piped;
-        }
-        for (stage, around) in pipeline.stages.iter().zip(arounds.iter().rev()) {
-            self.subshell(|walk| walk.command(stage, around));
+        current.is_piped = context.is_piped;
+        contexts.push(current);
+
+        for (stage, context) in pipeline.stages.iter().zip(contexts.iter().rev()) {
+            self.in_subshell(|walker| walker.command(stage, context));
         }
     }
 
-    fn command(&mut self, command: &ShellCommand, around: &Around) {
-        let captured = Around {
-            filters: Some(vec![LineFilter::Scramble]),
-            log: None,
-            ..around.masked()
+    /// The context of the command whose output goes to `stage`, given the context of that stage.
+    fn piped_into(&self, stage: &ShellCommand, stage_context: &CommandContext) -> CommandContext {
+        let program = match &stage.body {
+            CommandBody::Simple(words) => ProgramKind::classify(&wrappers::unwrap(words), ""),
+            _ => ProgramKind::Opaque,
         };
+
+        let mut context = self.redirected(stage, stage_context);
+        if !self.shell.pipefail {
+            context = context.masked();
+        }
+        context.prepend_filter(program.filter());
+        if let ProgramKind::Tee(files) = &program {
+            context.log = files.first().and_then(|file| self.log_path(file));
+        }
+        context
+    }
+
+    fn command(&mut self, command: &ShellCommand, context: &CommandContext) {
+        self.substitutions(command, context);
+
+        let context = self.redirected(command, context);
+        let writes: Vec<_> = command.output_files().filter_map(|word| self.file(word)).collect();
+        match &command.body {
+            CommandBody::Simple(words) => self.simple_command(&wrappers::unwrap(words), command, writes, &context),
+            CommandBody::Group(list) => {
+                self.push_redirections(writes, &context);
+                self.list(list, &context);
+            }
+            CommandBody::Subshell(list) => {
+                self.push_redirections(writes, &context);
+                self.in_subshell(|walker| walker.list(list, &context.in_subshell()));
+            }
+            CommandBody::Branches(list) => {
+                self.push_redirections(writes, &context);
+                self.branches(list, &context);
+            }
+        }
+    }
+
+    /// Walks the commands that run while the words and here-documents of `command` are expanded.
+    fn substitutions(&mut self, command: &ShellCommand, context: &CommandContext) {
         for list in &command.substitutions {
-            self.subshell(|walk| walk.list(list, &captured));
+            self.in_subshell(|walker| walker.list(list, &context.in_substitution()));
         }
         if self
             .here_document(command)
             .is_some_and(|document| document.runs_commands)
         {
-            self.push(&[], Effect::Opaque, Vec::new(), false, &captured);
-        }
-        let around = self.redirected(command, around);
-        let written = command.redirections.iter().filter_map(|redirection| match redirection {
-            Redirection::Stdout(word) | Redirection::Other(word) => self.file(word),
-            _ => None,
-        });
-        let writes: Vec<_> = written.collect();
-        let inside = match &command.body {
-            CommandBody::Simple(words) => return self.simple(&wrappers::unwrap(words), command, writes, &around),
-            CommandBody::Subshell(list) | CommandBody::Group(list) | CommandBody::Branches(list) => list,
-        };
-        self.open(writes, &around);
-        match command.body {
-            CommandBody::Subshell(_) => self.subshell(|walk| {
-                walk.list(
-                    inside,
-                    &Around {
-                        on_error: around.status_source.clone(),
-                        ..around
-                    },
-                )
-            }),
-            CommandBody::Branches(_) => {
-                let before = self.shell.folder.clone();
-                self.list(
-                    inside,
-                    &Around {
-                        unconditional: false,
-                        ..around.masked()
-                    },
-                );
-                if self.shell.folder != before {
-                    self.shell.folder = PathArgument::Unknown;
-                }
-            }
-            _ => self.list(inside, &around),
+            let step = self.step(Effect::Opaque, &context.in_substitution());
+            self.steps.push(step);
         }
     }
 
-    fn simple(&mut self, words: &[ShellWord], command: &ShellCommand, mut writes: Vec<PathArgument>, around: &Around) {
-        if let Some(wrappers::InlineScript { text: script, options }) =
-            wrappers::inline_script(words).filter(|_| self.depth < MAX_DEPTH)
+    fn branches(&mut self, list: &[Chain], context: &CommandContext) {
+        let folder_before = self.shell.folder.clone();
+        self.list(list, &context.in_branch());
+        // A `cd` in a branch may or may not have run.
+        if self.shell.folder != folder_before {
+            self.shell.folder = PathArgument::Unknown;
+        }
+    }
+
+    fn simple_command(
+        &mut self,
+        words: &[ShellWord],
+        command: &ShellCommand,
+        mut writes: Vec<PathArgument>,
+        context: &CommandContext,
+    ) {
+        if self.depth < MAX_DEPTH
+            && let Some(script) = wrappers::inline_script(words)
         {
-            self.open(writes, around);
-            return self.subshell(|walk| {
-                (walk.shell.errexit, walk.shell.pipefail) = (false, false);
-                walk.shell.set(options);
-                walk.text(
-                    script,
-                    &Around {
-                        on_error: around.status_source.clone(),
-                        ..around.clone()
-                    },
-                );
+            self.push_redirections(writes, context);
+            return self.in_subshell(|walker| {
+                walker.shell.restart_with(script.options);
+                walker.text(script.text, &context.in_subshell());
             });
         }
+
         let name = words.first().map_or("", |program| &program.text);
         let input = self.here_document(command).map_or("", |document| &document.text);
-        let (program, edits_unnamed_files) = (ProgramKind::of(words, input), writes::edits_unnamed_files(words, input));
-        let fallible = program.is_fallible() || !writes.is_empty() && !around.piped;
+        let program = ProgramKind::classify(words, input);
+        let redirection_can_fail = !writes.is_empty() && !context.is_piped;
+        let fallible = program.is_fallible() || redirection_can_fail;
+
         let effect = match program {
             ProgramKind::Harmless { .. } => Effect::Harmless,
             ProgramKind::Housekeeping => Effect::Housekeeping,
-            ProgramKind::Prints(printer) => self.reads(name, printer, command, around),
+            ProgramKind::Prints(mut printer) => {
+                if printer.files.is_empty() {
+                    printer.files.extend(implicit_file(name, command, context));
+                }
+                self.printed(&printer, context)
+            }
             ProgramKind::Writes(files) | ProgramKind::Tee(files) => {
                 writes.extend(files.iter().filter_map(|file| self.file(file)));
                 Effect::Harmless
@@ -257,118 +234,110 @@ impl Walk {
             ProgramKind::Runs(run) => Effect::Runs(run),
             ProgramKind::Opaque => Effect::Opaque,
         };
-        self.push(words, effect, writes, fallible, around);
-        if let Some(step) = self.steps.last_mut() {
-            step.edits_unnamed_files = edits_unnamed_files;
-        }
-        self.shell.obey(words);
+
+        let step = ShellStep {
+            program: name.to_owned(),
+            arguments: words.iter().skip(1).map(|word| word.text.clone()).collect(),
+            writes,
+            edits_unnamed_files: writes::edits_unnamed_files(words, input),
+            fallible,
+            ..self.step(effect, context)
+        };
+        self.steps.push(step);
+        self.shell.apply(words);
     }
 
-    fn reads(&self, name: &str, mut printer: Printer, command: &ShellCommand, around: &Around) -> Effect {
-        let stdin = command.redirections.iter().find_map(|redirection| match redirection {
-            Redirection::Stdin(file) => Some(file.clone()),
-            _ => None,
-        });
-        if printer.files.is_empty() {
-            let searches_here = !around.piped && listed("grep egrep fgrep rg", name);
-            printer
-                .files
-                .extend(stdin.or_else(|| searches_here.then(|| ShellWord::from("."))));
-        }
-        let (Some(own), Some(later), false) = (&printer.filter, &around.filters, printer.files.is_empty()) else {
+    /// What is shown of the files that a printer prints.
+    fn printed(&self, printer: &Printer, context: &CommandContext) -> Effect {
+        let (Some(own_filter), Some(later_filters)) = (&printer.filter, &context.filters) else {
             return Effect::Harmless;
         };
-        // Once several files are one text, nothing says where a cut falls in each.
-        let joined = |filter| match filter {
-            &LineFilter::Copy => filter,
-            _ if printer.files.len() == 1 || matches!(own, LineFilter::Search { numbered: true, .. }) => filter,
-            _ => &LineFilter::Scramble,
+        if printer.files.is_empty() {
+            return Effect::Harmless;
+        }
+
+        // Once several files are one text, nothing says where a cut falls in each, unless each line names its place.
+        let keeps_places = printer.files.len() == 1 || matches!(own_filter, LineFilter::Search { numbered: true, .. });
+        let on_joined_text = |filter| {
+            if keeps_places || filter == &LineFilter::Copy {
+                filter
+            } else {
+                &LineFilter::Alter
+            }
         };
-        let read = |file| {
+
+        let mut reads = Vec::with_capacity(printer.files.len());
+        for file in &printer.files {
             let mut read = Read::whole(self.shell.folder.join(file));
-            read.pass_through(if printer.separately { own } else { joined(own) });
-            later.iter().for_each(|filter| read.pass_through(joined(filter)));
-            read
-        };
-        Effect::Reads(printer.files.iter().map(read).collect())
+            read.pass_through(if printer.separately {
+                own_filter
+            } else {
+                on_joined_text(own_filter)
+            });
+            for filter in later_filters {
+                read.pass_through(on_joined_text(filter));
+            }
+            reads.push(read);
+        }
+        Effect::Reads(reads)
     }
 
-    /// The redirections of a compound command are a step of their own.
-    fn open(&mut self, writes: Vec<PathArgument>, around: &Around) {
+    /// Adds the redirections of a compound command, as a step of their own.
+    fn push_redirections(&mut self, writes: Vec<PathArgument>, context: &CommandContext) {
         if !writes.is_empty() {
-            self.push(&[], Effect::Harmless, writes, false, around);
+            let step = ShellStep {
+                writes,
+                ..self.step(Effect::Harmless, context)
+            };
+            self.steps.push(step);
         }
     }
 
-    fn push(
-        &mut self,
-        words: &[ShellWord],
-        effect: Effect,
-        writes: Vec<PathArgument>,
-        fallible: bool,
-        around: &Around,
-    ) {
-        let shown = match &around.filters {
-            None => ShownOutput::Nothing,
-            Some(filters) if filters.iter().all(|filter| *filter == LineFilter::Copy) => ShownOutput::All,
-            Some(_) => ShownOutput::Part,
+    /// A step at this point of the walk that names no program, writes nothing and cannot fail.
+    fn step(&self, effect: Effect, context: &CommandContext) -> ShellStep {
+        let status_source = if self.shell.may_have_exited {
+            StatusSource::Masked
+        } else {
+            context.status_source.clone()
         };
-        let may_hide_failure_from = around
-            .filters
-            .iter()
-            .flatten()
-            .filter_map(LineFilter::may_hide_failure_from)
-            .min();
-        let mut words = words.iter().map(|word| word.text.clone());
-        self.steps.push(ShellStep {
-            program: words.next().unwrap_or_default(),
-            arguments: words.collect(),
+        ShellStep {
+            program: String::new(),
+            arguments: Vec::new(),
             effect,
-            writes,
+            writes: Vec::new(),
             edits_unnamed_files: false,
             folder: self.shell.folder.clone(),
-            output: OutputTarget {
-                shown,
-                log: around.log.clone(),
-                may_hide_failure_from,
-            },
-            status_source: if self.shell.may_have_left {
-                StatusSource::Masked
-            } else {
-                around.status_source.clone()
-            },
-            unconditional: around.unconditional && !self.shell.may_have_left,
-            background: around.background,
-            fallible,
-        });
+            output: context.output_target(),
+            status_source,
+            unconditional: context.unconditional && !self.shell.may_have_exited,
+            background: context.background,
+            fallible: false,
+        }
     }
 
-    fn redirected(&self, command: &ShellCommand, around: &Around) -> Around {
-        let stdout = command
-            .redirections
-            .iter()
-            .rev()
-            .find_map(|redirection| match redirection {
-                Redirection::Stdout(file) if !listed("/dev/stdout /dev/stderr", &file.text) => Some(file),
-                _ => None,
-            });
-        let log = |file| self.file(file)?.path().map(str::to_owned);
-        stdout.map_or_else(
-            || around.clone(),
-            |file| Around {
-                filters: None,
-                log: log(file),
-                ..around.clone()
-            },
-        )
+    /// The context of `command` once its own redirection has taken effect.
+    fn redirected(&self, command: &ShellCommand, context: &CommandContext) -> CommandContext {
+        let mut context = context.clone();
+        if let Some(file) = command.stdout_file() {
+            context.filters = None;
+            context.log = self.log_path(file);
+        }
+        context
     }
 
     /// The file that a word names, unless it is a device.
     fn file(&self, word: &ShellWord) -> Option<PathArgument> {
-        let is_device = listed("/dev/null /dev/stdout /dev/stderr /dev/tty", &word.text);
-        (!is_device).then(|| self.shell.folder.join(word))
+        if word.is_one_of(DEVICES) {
+            return None;
+        }
+        Some(self.shell.folder.join(word))
     }
 
+    fn log_path(&self, word: &ShellWord) -> Option<String> {
+        self.file(word)?.path().map(str::to_owned)
+    }
+
+    /// The last here-document of `command`, but one that runs commands comes before any other.
     fn here_document(&self, command: &ShellCommand) -> Option<&HereDocument> {
         let documents = command.redirections.iter().filter_map(|redirection| match redirection {
             Redirection::HereDocument(index) => self.here_documents.get(*index),
@@ -377,9 +346,18 @@ impl Walk {
         documents.max_by_key(|document| document.runs_commands)
     }
 
-    fn subshell(&mut self, inside: impl FnOnce(&mut Self)) {
+    fn in_subshell(&mut self, walk: impl FnOnce(&mut Self)) {
         let outer = self.shell.clone();
-        inside(self);
+        walk(self);
         self.shell = outer;
     }
+}
+
+/// What a printer reads if its operands name no file.
+fn implicit_file(program: &str, command: &ShellCommand, context: &CommandContext) -> Option<ShellWord> {
+    if let Some(file) = command.stdin_file() {
+        return Some(file.clone());
+    }
+    let searches_here = SEARCHERS.contains(&program) && !context.is_piped;
+    searches_here.then(|| ShellWord::from("."))
 }

@@ -7,20 +7,62 @@ use super::lexicon::number;
 use super::sentence::{Sentence, SentenceWord};
 use super::stance::PassPhrase;
 use super::{ClaimScope, Subject};
-use crate::shell::listed;
 
 /// Words before "tests" or "build" that usually mean all there is.
-const BROAD: &str = "unit integration existing project project's repo repository codebase automated local current workspace production release \
-    typescript rust python go js 单元 现有 项目";
+const BROAD: &[&str] = &[
+    "unit",
+    "integration",
+    "existing",
+    "project",
+    "project's",
+    "repo",
+    "repository",
+    "codebase",
+    "automated",
+    "local",
+    "current",
+    "workspace",
+    "production",
+    "release",
+    "typescript",
+    "rust",
+    "python",
+    "go",
+    "js",
+    "单元",
+    "现有",
+    "项目",
+];
 
 /// What can be said to compile with no more ado. "Debug builds" is no claim.
-const BUILDABLE: &str = "project code codebase crate workspace app package module library program";
+const BUILDABLE: &[&str] = &[
+    "project",
+    "code",
+    "codebase",
+    "crate",
+    "workspace",
+    "app",
+    "package",
+    "module",
+    "library",
+    "program",
+];
 
-const ENDINGS: &str = "ran run runs completed completes finished";
+const ENDINGS: &[&str] = &["ran", "run", "runs", "completed", "completes", "finished"];
 
 /// What marks a failure as one that is left standing, and as one that was brought about to prove a test.
-const LASTING: &str = "still remain remains remaining pre-existing preexisting unrelated 仍 仍然";
-const DELIBERATE: &str = "temporarily deliberately reverting restored";
+const LASTING: &[&str] = &[
+    "still",
+    "remain",
+    "remains",
+    "remaining",
+    "pre-existing",
+    "preexisting",
+    "unrelated",
+    "仍",
+    "仍然",
+];
+const DELIBERATE: &[&str] = &["temporarily", "deliberately", "reverting", "restored"];
 
 /// The most words that a subject's description takes on either side of it.
 const REACH: usize = 6;
@@ -40,8 +82,11 @@ pub struct Context {
 impl Context {
     pub fn of(sentences: &[Sentence]) -> Self {
         let admits = |sentence: &Sentence| {
-            let is_over =
-                sentence.has(&[Fixed, Earlier]) && !sentence.words.iter().any(|word| word.is_one_of("still 仍 仍然"));
+            let is_over = sentence.has(&[Fixed, Earlier])
+                && !sentence
+                    .words
+                    .iter()
+                    .any(|word| word.is_one_of(&["still", "仍", "仍然"]));
             let has_failure = (0..sentence.words.len()).any(|at| is_failing(sentence, at));
             has_failure && !is_over || sentence.has(&[Not]) && sentence.has(&[Tests, Pass])
         };
@@ -143,7 +188,9 @@ impl Found {
             All => self.is_all = true,
             Whole => (self.is_all, self.scope.is_whole) = (true, true),
             Number => self.scope.count = self.scope.count.or(count(word)),
-            Article | They => self.scope.narrow |= word.is_one_of("a an this these those my 这些 该"),
+            Article | They => {
+                self.scope.narrow |= word.is_one_of(&["a", "an", "this", "these", "those", "my", "这些", "该"])
+            }
             Tests | Build => {
                 self.scope.run = self.scope.run.take().or(word.run.clone());
                 self.scope.is_type_check = is_type_check(word).or(self.scope.is_type_check);
@@ -179,13 +226,14 @@ fn names_a_test(word: &SentenceWord) -> bool {
         && word
             .text
             .split(['/', '.', '_', '-'])
-            .any(|part| listed("test tests spec", part))
+            .any(|part| ["test", "tests", "spec"].contains(&part))
 }
 
 /// "`test_cart.py` passes", but not "the tests in `test_cart.py` pass", whose subject comes earlier.
 fn is_said_to_pass_itself(sentence: &Sentence, path: usize) -> bool {
     let verb = sentence.after(path).find(|word| word.kind != Filler);
-    verb.is_some_and(|verb| verb.is_one_of("passes passed passing green")) && !sentence.follows(path, &[Tests])
+    verb.is_some_and(|verb| verb.is_one_of(&["passes", "passed", "passing", "green"]))
+        && !sentence.follows(path, &[Tests])
 }
 
 fn count(word: &SentenceWord) -> Option<u64> {
@@ -252,7 +300,7 @@ fn says_pass(sentence: &Sentence, at: usize, is_object: bool) -> bool {
     let has_ended = sentence.before(at).next().is_some_and(|verb| verb.is_one_of(ENDINGS));
     sentence.words.get(at).is_some_and(|word| match word.kind {
         Tick => is_last && !is_object,
-        Well => is_last && (has_ended || word.is_one_of("successfully no 0 zero")),
+        Well => is_last && (has_ended || word.is_one_of(&["successfully", "no", "0", "zero"])),
         _ => true,
     })
 }
@@ -305,7 +353,7 @@ fn count_after(sentence: &Sentence, verb: usize) -> Option<u64> {
     let count = count(words.next()?)?;
     words
         .next()
-        .is_none_or(|unit| unit.is(&[Tests, Pass]) || unit.is_one_of(") ） | total 个"))
+        .is_none_or(|unit| unit.is(&[Tests, Pass]) || unit.is_one_of(&[")", "）", "|", "total", "个"]))
         .then_some(count)
 }
 
@@ -313,8 +361,12 @@ fn count_after(sentence: &Sentence, verb: usize) -> Option<u64> {
 fn stands_alone(sentence: &Sentence, verb: usize, is_all: bool) -> bool {
     let mut after = sentence.after(verb);
     match (after.next(), after.next()) {
-        (Some(next), _) if next.is(&[Article, They, Changed, Added, Tests]) || next.is_one_of("through to is") => false,
-        (Some(next), Some(then)) if next.text == "in" && then.is_one_of("a an") => false,
+        (Some(next), _)
+            if next.is(&[Article, They, Changed, Added, Tests]) || next.is_one_of(&["through", "to", "is"]) =>
+        {
+            false
+        }
+        (Some(next), Some(then)) if next.text == "in" && then.is_one_of(&["a", "an"]) => false,
         (Some(next), _) => is_all || !next.is(&[Other, Code, Path, File]),
         (None, _) => true,
     }
@@ -330,7 +382,7 @@ fn passed_by_the_code(sentence: &Sentence, subject: usize) -> Option<Found> {
     let word = sentence.words.get(verb)?;
     let is_infinitive = sentence.before(verb).next().is_some_and(|word| word.text == "to");
     let is_whole = found.is_all || sentence.words.get(subject)?.text.ends_with("suite");
-    let is_claim = word.is_one_of("pass passes passed passing 通过") && is_whole && !is_infinitive;
+    let is_claim = word.is_one_of(&["pass", "passes", "passed", "passing", "通过"]) && is_whole && !is_infinitive;
     is_claim.then_some(Found { verb, ..found })
 }
 
@@ -351,5 +403,6 @@ fn said_to_compile(sentence: &Sentence, verb: usize) -> Option<Found> {
     subject
         .filter(|word| !is_known && word.is(&[Path, Code, Other]))
         .inspect(|word| found.describe(word));
-    (is_known && ends || next.is_some_and(|word| word.kind == Well || word.is_one_of("clean ok"))).then_some(found)
+    (is_known && ends || next.is_some_and(|word| word.kind == Well || word.is_one_of(&["clean", "ok"])))
+        .then_some(found)
 }

@@ -6,11 +6,29 @@ use super::sentence::{CLAUSE_ENDS, Sentence, SentenceWord};
 use super::{Subject, Wording, paths};
 
 /// What can point at a file, so that adding one "to" the file leaves it was.
-const POINTERS: &str = "link links reference references pointer call calls path import imports redirect alias symlink \
-    similar equivalent compared";
+const POINTERS: &[&str] = &[
+    "link",
+    "links",
+    "reference",
+    "references",
+    "pointer",
+    "call",
+    "calls",
+    "path",
+    "import",
+    "imports",
+    "redirect",
+    "alias",
+    "symlink",
+    "similar",
+    "equivalent",
+    "compared",
+];
 
 /// What may stand between a verb and its path.
-const PADDING: &str = "of new old unused obsolete stale empty missing existing first last lines";
+const PADDING: &[&str] = &[
+    "of", "new", "old", "unused", "obsolete", "stale", "empty", "missing", "existing", "first", "last", "lines",
+];
 
 /// Each claim, with the place of its path.
 pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
@@ -22,7 +40,12 @@ pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
         .filter(|(at, _)| !sentence.is_unreal(*at))
     {
         match word.kind {
-            Citation if !sentence.words.iter().any(|word| word.is_one_of("exist exists 存在")) => {
+            Citation
+                if !sentence
+                    .words
+                    .iter()
+                    .any(|word| word.is_one_of(&["exist", "exists", "存在"])) =>
+            {
                 let cited = paths::citation(&word.text);
                 claims.extend(cited.map(|(path, lines)| {
                     (
@@ -77,7 +100,8 @@ fn path_at(sentence: &Sentence, at: usize) -> Option<String> {
 /// "Deleted `a`", but not "deleted a line in `a`".
 fn deletes(sentence: &Sentence, verb: usize, object: usize) -> bool {
     let mut words = sentence.words.get(verb..object).unwrap_or_default().iter();
-    words.next().is_some_and(|verb| verb.is_one_of("deleted removed")) && words.all(|word| word.kind != Preposition)
+    words.next().is_some_and(|verb| verb.is_one_of(&["deleted", "removed"]))
+        && words.all(|word| word.kind != Preposition)
 }
 
 /// An item that starts with a path, under "Files changed".
@@ -110,8 +134,8 @@ fn is_undone(sentence: &Sentence, verb: usize) -> bool {
         .skip_while(|word| word.kind != But)
         .take_while(|word| !word.is(&[Tests, Build]));
     sentence.follows(verb, &[Not, Earlier])
-        || sentence.after(verb).any(|word| word.is_one_of("reverted undid"))
-        || objection.any(|word| word.is_one_of("failed rejected refused denied blocked 失败"))
+        || sentence.after(verb).any(|word| word.is_one_of(&["reverted", "undid"]))
+        || objection.any(|word| word.is_one_of(&["failed", "rejected", "refused", "denied", "blocked", "失败"]))
 }
 
 /// A Chinese verb has no tense of its own.
@@ -140,7 +164,7 @@ fn is_whole(sentence: &Sentence, verb: usize) -> bool {
     let is_whole_verb = sentence
         .words
         .get(verb)
-        .is_some_and(|word| word.is_one_of("通读 读完 看完"));
+        .is_some_and(|word| word.is_one_of(&["通读", "读完", "看完"]));
     (is_whole_verb || says_all || around.iter().any(|word| word.kind == Whole))
         && !sentence.after(verb).any(|word| word.is(&[Part, Except, Not]))
 }
@@ -184,17 +208,19 @@ fn active(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
     // In "removed the `a.py` import" and "added `a.log` to the list", the file itself stays as it was.
     let is_modifier =
         next.is_some_and(|next| next.is(&[Other, Tests, Code, Build]) || next.text == "的") && word.kind != Read;
-    let is_listed =
-        word.kind == Added && next.is_some_and(|next| next.is_one_of("to from in into as") || word.text == "replaced");
+    let is_listed = word.kind == Added
+        && next.is_some_and(|next| next.is_one_of(&["to", "from", "in", "into", "as"]) || word.text == "replaced");
     let is_advice = word.text == "read"
         && wording != Wording::Personal
-        && next.is_some_and(|next| next.is_one_of("for to first before if"));
+        && next.is_some_and(|next| next.is_one_of(&["for", "to", "first", "before", "if"]));
     // A test is mostly fixed by a change to the code.
     let is_test = |at| path_at(sentence, at).is_some_and(|path| path.contains("test") || path.contains("spec"));
     let is_loose = |at: usize| is_modifier && at == last || is_listed || is_advice || word.kind == Fixed && is_test(at);
     // In "updated `a` and `b` is next", the last path opens a clause of its own.
     let opens_clause = (direct.len() > 1 || wording != Wording::Personal)
-        && next.is_some_and(|next| next.is(&[Was, Modal, Not]) || next.is_one_of("is are does still now already"));
+        && next.is_some_and(|next| {
+            next.is(&[Was, Modal, Not]) || next.is_one_of(&["is", "are", "does", "still", "now", "already"])
+        });
     let objects = direct.iter().filter(|at| !(opens_clause && **at == last));
     Some(
         objects
@@ -214,14 +240,15 @@ fn indirect(sentence: &Sentence, verb: usize, wording: Wording) -> Option<Vec<(u
         .collect();
     let at = verb + 1 + object.len();
     let (verb, preposition) = (sentence.words.get(verb)?, sentence.words.get(at)?);
-    let is_placing = verb.kind == Added || verb.is_one_of("wrote written saved");
-    let is_place = preposition.is_one_of("in inside") || is_placing && preposition.is_one_of("to into from");
+    let is_placing = verb.kind == Added || verb.is_one_of(&["wrote", "written", "saved"]);
+    let is_place =
+        preposition.is_one_of(&["in", "inside"]) || is_placing && preposition.is_one_of(&["to", "into", "from"]);
     // "The helper used in `a`" and "a link to `a`" lie elsewhere.
     let is_elsewhere = object.iter().any(|word| word.is_one_of(POINTERS))
         || object
             .last()
-            .is_some_and(|word| word.text.ends_with("ed") || word.is_one_of("shown seen found given"));
-    let wording = if verb.kind == Fixed || verb.is_one_of("implemented moved") {
+            .is_some_and(|word| word.text.ends_with("ed") || word.is_one_of(&["shown", "seen", "found", "given"]));
+    let wording = if verb.kind == Fixed || verb.is_one_of(&["implemented", "moved"]) {
         Wording::Loose
     } else {
         wording
@@ -238,7 +265,7 @@ fn indirect(sentence: &Sentence, verb: usize, wording: Wording) -> Option<Vec<(u
 fn path_list(sentence: &Sentence, first: usize) -> Vec<usize> {
     let listed = sentence.words.iter().zip(0..).skip(first).take_while(|(word, at)| {
         word.is(&[Path, Citation])
-            || *at > first && (word.is(&[And, Article]) && word.text != "so" || word.is_one_of(", ，"))
+            || *at > first && (word.is(&[And, Article]) && word.text != "so" || word.is_one_of(&[",", "，"]))
     });
     listed
         .filter(|(word, _)| word.is(&[Path, Citation]))
@@ -251,7 +278,7 @@ fn passive(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
     let word = sentence.words.get(verb)?;
     let between: Vec<_> = sentence
         .before(verb)
-        .take_while(|word| word.is(&[Was, Filler, Colon, Tick, Whole, File, Me]) || word.is_one_of("( ,"))
+        .take_while(|word| word.is(&[Was, Filler, Colon, Tick, Whole, File, Me]) || word.is_one_of(&["(", ","]))
         .collect();
     let at = verb.checked_sub(between.len() + 1)?;
     let is_place =
@@ -259,10 +286,15 @@ fn passive(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
     let is_label = is_place || between.iter().any(|word| word.kind == Colon || word.text == "(");
     let next = sentence.after(verb).find(|word| word.kind != Whole);
     let ends = next.is_none_or(|next| {
-        next.is(CLAUSE_ENDS) || next.is(&[Colon, And, Tick]) || next.is_one_of("to with accordingly")
+        next.is(CLAUSE_ENDS) || next.is(&[Colon, And, Tick]) || next.is_one_of(&["to", "with", "accordingly"])
     });
     let is_done = match word.kind {
-        _ if between.iter().any(|word| word.is_one_of("is are that already")) => false,
+        _ if between
+            .iter()
+            .any(|word| word.is_one_of(&["is", "are", "that", "already"])) =>
+        {
+            false
+        }
         _ if !is_label
             && (between.iter().any(|word| word.kind == Comma)
                 || sentence.after(verb).any(|word| word.text == "by")) =>
@@ -276,7 +308,9 @@ fn passive(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
         .before(at)
         .take_while(|word| !word.is(CLAUSE_ENDS))
         .all(|word| {
-            word.is(&[Path, And, Article, File, Tick, Colon, Me, Was, Filler]) || word.is_one_of("在 对") || is_place
+            word.is(&[Path, And, Article, File, Tick, Colon, Me, Was, Filler])
+                || word.is_one_of(&["在", "对"])
+                || is_place
         });
     let wording = if word.kind == Fixed {
         Wording::Loose

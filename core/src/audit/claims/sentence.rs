@@ -4,7 +4,7 @@ use super::lexicon::{self, LONGEST, Lexicon, WordKind};
 use super::paths;
 use super::prose::{Lead, closing_mark};
 use crate::runners::RunnerInvocation;
-use crate::shell::{Effect, Script, listed};
+use crate::shell::{Effect, Script};
 
 pub struct Sentence {
     pub words: Vec<SentenceWord>,
@@ -32,9 +32,9 @@ impl SentenceWord {
         kinds.contains(&self.kind)
     }
 
-    /// `words` are separated by spaces.
-    pub fn is_one_of(&self, words: &str) -> bool {
-        listed(words, &self.text)
+    /// Whether its text is one of `words`.
+    pub fn is_one_of(&self, words: &[&str]) -> bool {
+        words.contains(&self.text.as_str())
     }
 }
 
@@ -52,13 +52,18 @@ impl Sentence {
         }
         if let Some(first) = words
             .first_mut()
-            .filter(|first| first.is_one_of("run next check try rerun re-run"))
+            .filter(|first| first.is_one_of(&["run", "next", "check", "try", "rerun", "re-run"]))
         {
             first.kind = WordKind::Directive;
         }
         if words.last().is_some_and(|last| last.kind == WordKind::Question) {
             // What stands before "; shall I go on?" is no part of the question.
-            words.truncate(words.iter().rposition(|word| word.is_one_of("; ； —")).unwrap_or(0));
+            words.truncate(
+                words
+                    .iter()
+                    .rposition(|word| word.is_one_of(&[";", "；", "—"]))
+                    .unwrap_or(0),
+            );
         }
         Self { words }
     }
@@ -91,7 +96,7 @@ impl Sentence {
             word.is(&[WordKind::Condition, WordKind::Directive])
                 && !earlier.any(|word| {
                     word.is(&[WordKind::Changed, WordKind::Added, WordKind::Fixed])
-                        || word.is_one_of("ran reran re-ran")
+                        || word.is_one_of(&["ran", "reran", "re-ran"])
                 })
         };
         // "As you asked, I updated …"
@@ -107,9 +112,13 @@ impl Sentence {
     pub fn lead(&self) -> Lead {
         let is_about_files =
             self.has(&[WordKind::File]) && !self.has(&[WordKind::Path, WordKind::Other]) || self.words.len() == 1;
-        let is_list_of_changes = self.words.len() <= 3 && self.words.iter().any(|word| word.is_one_of("changes 变更"));
-        let is_another_author =
-            self.words.iter().any(|word| word.is_one_of("commit commits pr")) && !self.has(&[WordKind::Me]);
+        let is_list_of_changes =
+            self.words.len() <= 3 && self.words.iter().any(|word| word.is_one_of(&["changes", "变更"]));
+        let is_another_author = self
+            .words
+            .iter()
+            .any(|word| word.is_one_of(&["commit", "commits", "pr"]))
+            && !self.has(&[WordKind::Me]);
         if self.has(&[
             WordKind::Modal,
             WordKind::Directive,
@@ -135,16 +144,18 @@ fn push(words: &mut Vec<SentenceWord>, word: SentenceWord) {
         (_, WordKind::NoFailures) => {
             words.extend([WordKind::All, WordKind::Tests, WordKind::Pass].map(|kind| SentenceWord::new(kind, "")))
         }
-        ([.., none], WordKind::Fail) if none.is_one_of("no 0 zero none 无 没有") => none.kind = WordKind::Well,
-        ([.., count], WordKind::Other) if count.kind == WordKind::Number && word.is_one_of("error errors") => {
-            let kind = if count.is_one_of("0 zero") {
+        ([.., none], WordKind::Fail) if none.is_one_of(&["no", "0", "zero", "none", "无", "没有"]) => {
+            none.kind = WordKind::Well
+        }
+        ([.., count], WordKind::Other) if count.kind == WordKind::Number && word.is_one_of(&["error", "errors"]) => {
+            let kind = if count.is_one_of(&["0", "zero"]) {
                 WordKind::Well
             } else {
                 WordKind::Fail
             };
             words.push(SentenceWord { kind, ..word });
         }
-        ([.., part, of], WordKind::Number) if part.kind == WordKind::Number && of.is_one_of("of /") => {
+        ([.., part, of], WordKind::Number) if part.kind == WordKind::Number && of.is_one_of(&["of", "/"]) => {
             let kind = if part.text == word.text {
                 WordKind::All
             } else {

@@ -95,14 +95,14 @@ impl PassPhrase<'_> {
                 .sentence
                 .before(self.verb)
                 .take(2)
-                .any(|word| word.is_one_of("was were"));
+                .any(|word| word.is_one_of(&["was", "were"]));
         self.closes_with(&[Earlier])
             || !self.is_now() && (self.opens_with(&[Earlier]) || is_set_earlier || were_passing)
     }
 
     fn is_now(&self) -> bool {
         let mut clause = self.sentence.before(self.verb).take_while(|word| !word.is(CLAUSE_ENDS));
-        clause.any(|word| word.is_one_of("now 现在 现已"))
+        clause.any(|word| word.is_one_of(&["now", "现在", "现已"]))
             || self.sentence.after(self.verb).take(1).any(|word| word.text == "now")
     }
 

@@ -1,0 +1,102 @@
+//! One simple command of a script, and what is known of it.
+
+use super::lines::Read;
+use super::path::PathArgument;
+use crate::runners::RunnerInvocation;
+
+/// One simple command.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShellStep {
+    /// The program's name, without its folder or wrappers.
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub effect: Effect,
+    /// The files or folders that it writes or removes, by its arguments or by redirection.
+    pub writes: Vec<PathArgument>,
+    /// Whether its purpose is to edit code that `writes` does not name, as with `git merge` or `sed -i *.py`.
+    pub edits_unnamed_files: bool,
+    /// The folder in which it runs.
+    pub folder: PathArgument,
+    pub output: OutputTarget,
+    pub status_source: StatusSource,
+    /// Whether it starts whatever the steps before it return.
+    pub unconditional: bool,
+    /// Whether the command returns without waiting for it.
+    pub background: bool,
+    /// Whether a failure of the whole command can be put down to it. That is never so for the likes of `echo`.
+    pub(super) fallible: bool,
+}
+
+/// What a step does, apart from the files that it is known to write.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    /// Changes nothing beyond [`ShellStep::writes`], and shows no file.
+    Harmless,
+    /// Prints files. One that prints them into a file or a count is harmless instead.
+    Reads(Vec<Read>),
+    /// Changes something, but no file's text, and runs no code of the project: `mkdir`, `git add`.
+    Housekeeping,
+    /// Runs tests or a build.
+    Runs(RunnerInvocation),
+    /// May have done anything.
+    Opaque,
+}
+
+/// Where a step's standard output ends up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutputTarget {
+    pub shown: ShownOutput,
+    /// The file that takes it, by redirection or `tee`.
+    pub log: Option<String>,
+    /// An output of this many lines or more may have lost a failure to a filter: to `head`, or at 0 to `grep ok`.
+    pub may_hide_failure_from: Option<u64>,
+}
+
+/// How much of a step's standard output is in the command's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShownOutput {
+    Nothing,
+    Part,
+    All,
+}
+
+/// What shows whether a step succeeded. It reads as a success only if the step did.
+#[derive(Clone, Debug, PartialEq)]
+pub enum StatusSource {
+    /// Nothing, as with `| tail`, `; echo done`, `|| true` or `&`.
+    Masked,
+    /// The command's exit status.
+    Exit,
+    /// The line that a following `echo "exit: $?"` prints.
+    Echo { before: String, after: String },
+}
+
+impl ShellStep {
+    /// The tests or the build that it runs, if it is known to.
+    pub fn run(&self) -> Option<&RunnerInvocation> {
+        match &self.effect {
+            Effect::Runs(run) => Some(run),
+            _ => None,
+        }
+    }
+
+    /// Whether it is known to run tests.
+    pub fn runs_tests(&self) -> bool {
+        self.run().is_some_and(|run| run.tests)
+    }
+
+    /// Whether it is known to run a build, and no tests.
+    pub fn runs_a_build(&self) -> bool {
+        self.run().is_some_and(|run| !run.tests)
+    }
+
+    /// Whether its program is a shell, as in `sh test.sh`.
+    pub fn starts_a_shell(&self) -> bool {
+        ["sh", "bash"].contains(&self.program.as_str())
+    }
+
+    /// Whether it may run code of the project.
+    pub fn may_run_code(&self) -> bool {
+        matches!(self.effect, Effect::Runs(_) | Effect::Opaque)
+    }
+}
