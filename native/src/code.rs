@@ -7,29 +7,38 @@
     reason = "wasmtime cannot know that these bytes are its own output, and executable"
 )]
 
+use std::arch::global_asm;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
 use wasmtime::component::Component;
 use wasmtime::{CustomCodeMemory, Engine};
 
-macro_rules! compiled {
+/// The file that `build.rs` wrote.
+macro_rules! code_file {
     () => {
-        include_bytes!(concat!(env!("OUT_DIR"), "/agentkit.cwasm"))
+        concat!(env!("OUT_DIR"), "/agentkit.cwasm")
     };
 }
 
-/// ARM code finds its constants by 4 KiB page.
-#[repr(C, align(4096))]
-struct Aligned<T>(T);
+// A static with a `link_section` would be marked as data, and some linkers, such as mold, then map it as data.
+// The alignment is 4 KiB, because ARM code finds its constants by page.
+global_asm!(
+    ".text",
+    ".p2align 12",
+    ".globl {code}",
+    "{code}:",
+    concat!(".incbin \"", code_file!(), "\""),
+    code = sym CODE,
+);
 
-#[cfg_attr(
-    target_os = "macos",
-    unsafe(link_section = "__TEXT,__wasm,regular,pure_instructions")
-)]
-#[cfg_attr(not(target_os = "macos"), unsafe(link_section = ".text.wasm"))]
-static CODE: Aligned<[u8; compiled!().len()]> = Aligned(*compiled!());
+unsafe extern "C" {
+    /// The component's machine code, which the assembly above defines.
+    #[link_name = "agentkit_component_code"]
+    safe static CODE: [u8; include_bytes!(code_file!()).len()];
+}
 
+/// Tells wasmtime that it need not make the code executable.
 struct AlreadyExecutable;
 
 impl CustomCodeMemory for AlreadyExecutable {
@@ -46,8 +55,11 @@ impl CustomCodeMemory for AlreadyExecutable {
     }
 }
 
+/// The component, ready to be instantiated.
 pub fn load() -> wasmtime::Result<Component> {
-    let engine = Engine::new(crate::engine::config().with_custom_code_memory(Some(Arc::new(AlreadyExecutable))))?;
+    let mut config = crate::engine::config();
+    config.with_custom_code_memory(Some(Arc::new(AlreadyExecutable)));
+    let engine = Engine::new(&config)?;
     // SAFETY: build.rs made these bytes with the same wasmtime and settings, and a static never changes or moves.
-    unsafe { Component::deserialize_raw(&engine, NonNull::from(CODE.0.as_slice())) }
+    unsafe { Component::deserialize_raw(&engine, NonNull::from(CODE.as_slice())) }
 }
