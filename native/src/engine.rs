@@ -1,12 +1,13 @@
 //! The settings that the build and the program must agree on.
 
+/// The settings of wasmtime's engine.
 pub fn config() -> wasmtime::Config {
     let mut config = wasmtime::Config::new();
     // One instance runs once, so a copy-on-write image of its memory would only be one more copy.
-    config
-        .memory_init_cow(false)
-        .generate_address_map(false)
-        .wasm_backtrace_max_frames(None);
+    config.memory_init_cow(false);
+    // Nothing reads a backtrace, so what would make one is left out of the program.
+    config.wasm_backtrace_max_frames(None);
+    config.generate_address_map(false);
     config.debug_symbols(false);
     config
 }
@@ -25,6 +26,7 @@ pub fn lacks_x86_64_v2() -> bool {
     features.contains(&false)
 }
 
+/// Whether this processor is an x86-64 one without the features of x86-64-v2, which no other kind is.
 #[cfg(not(target_arch = "x86_64"))]
 pub fn lacks_x86_64_v2() -> bool {
     false
