@@ -5,7 +5,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use agentkit_builder::{BoundModule, Builder, Module, entry_points, viewer_page, workspace};
+use agentkit_builder::{BoundModule, Builder, entry_points, viewer_page, workspace};
 use anyhow::{Context, Result};
 use base64ct::{Base64, Encoding};
 
@@ -13,9 +13,9 @@ fn main() -> Result<()> {
     // This program is TARGET/PROFILE/examples/npm.
     let program = env::current_exe()?;
     let target_dir = program.ancestors().nth(3).context("run this through cargo")?;
-    let [commands, library] = Builder::new(target_dir).compile([Module::Node, Module::Library])?;
-    let commands = BoundModule::from_file(&commands)?;
-    let library = BoundModule::from_file(&library)?;
+    let modules = Builder::new(target_dir)?.start_javascript_modules()?.finish()?;
+    let commands = BoundModule::from_file(&modules.file("agentkit-node"))?;
+    let library = BoundModule::from_file(&modules.file("agentkit-library"))?;
 
     // The whole folder is packed, so nothing may be left from an earlier build.
     let dist = workspace().join("npm/dist");

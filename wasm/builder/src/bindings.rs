@@ -15,7 +15,7 @@ pub struct BoundModule {
 }
 
 impl BoundModule {
-    /// Binds a module that [`Builder::compile`](crate::Builder::compile) left.
+    /// Binds a compiled module.
     pub fn from_file(module: &Path) -> Result<Self> {
         let mut output = Bindgen::new()
             .input_path(module)

@@ -9,78 +9,90 @@ mod toolchain;
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Child;
 
 use anyhow::{Context, Result, ensure};
 pub use bindings::BoundModule;
 pub use page::viewer_page;
 pub use subpaths::{EntryPoint, entry_points};
+use toolchain::Toolchain;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// The most memory that a module may take. It is linked in, so both hosts have the same cap.
 const MAX_MEMORY_BYTES: u64 = 2 << 30;
 
-/// A package in `wasm/` that becomes a WebAssembly module.
-#[derive(Clone, Copy)]
-pub enum Module {
-    /// The commands, for the native host.
-    Component,
-    /// The commands, for Node.
-    Node,
-    /// The core, for the npm library and the viewer.
-    Library,
-}
-
-impl Module {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Component => "component",
-            Self::Node => "node",
-            Self::Library => "library",
-        }
-    }
-
-    /// The cargo profile, which the workspace's `Cargo.toml` defines.
-    fn profile(self) -> &'static str {
-        match self {
-            Self::Component => "guest-native",
-            Self::Node | Self::Library => "guest",
-        }
-    }
-}
-
 /// Runs cargo for WebAssembly, in the folder `wasm` of a target folder.
 pub struct Builder {
+    toolchain: Toolchain,
     target_dir: PathBuf,
 }
 
+/// A cargo that is compiling modules. Builds of different profiles can run side by side.
+pub struct RunningBuild {
+    cargo: Child,
+    output_dir: PathBuf,
+}
+
+/// The modules of a build that has succeeded.
+pub struct CompiledModules {
+    folder: PathBuf,
+}
+
 impl Builder {
-    /// A builder that works inside the target folder of the cargo that runs it.
-    pub fn new(outer_target_dir: &Path) -> Self {
-        Self {
+    /// A builder that works inside the target folder of the cargo that runs it. It may have to fetch a toolchain.
+    pub fn new(outer_target_dir: &Path) -> Result<Self> {
+        Ok(Self {
+            toolchain: Toolchain::find_or_fetch()?,
             target_dir: outer_target_dir.join("wasm"),
-        }
+        })
     }
 
-    /// Compiles modules of one profile side by side, and returns their files.
-    pub fn compile<const N: usize>(&self, modules: [Module; N]) -> Result<[PathBuf; N]> {
-        let profile = modules.first().context("there is nothing to compile")?.profile();
-        ensure!(
-            modules.iter().all(|module| module.profile() == profile),
-            "the modules need different profiles"
-        );
+    /// Starts to compile `agentkit-component`, which the native host embeds.
+    pub fn start_component(&self) -> Result<RunningBuild> {
+        self.start("guest-native", &["agentkit-component"])
+    }
 
-        let mut cargo = toolchain::cargo()?;
+    /// Starts to compile `agentkit-node` and `agentkit-library`, which JavaScript loads.
+    ///
+    /// They are always built together. Alone, each could give the core's dependencies other features, and cargo would
+    /// compile the core once for each.
+    pub fn start_javascript_modules(&self) -> Result<RunningBuild> {
+        self.start("guest", &["agentkit-node", "agentkit-library"])
+    }
+
+    /// Starts cargo with a profile of the workspace's `Cargo.toml`.
+    fn start(&self, profile: &str, packages: &[&str]) -> Result<RunningBuild> {
+        let mut cargo = self.toolchain.cargo();
         cargo.current_dir(workspace());
         cargo.args(["build", "--locked", "--target", TARGET, "--profile", profile]);
         cargo.arg("--target-dir").arg(&self.target_dir);
-        cargo.args(modules.map(|module| format!("--package=agentkit-{}", module.name())));
+        for package in packages {
+            cargo.args(["--package", package]);
+        }
         cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags().join("\x1f"));
-        let status = cargo.status().context("cannot start cargo")?;
-        ensure!(status.success(), "cannot compile to WebAssembly");
 
-        let folder = self.target_dir.join(TARGET).join(profile);
-        Ok(modules.map(|module| folder.join(format!("agentkit_{}.wasm", module.name()))))
+        Ok(RunningBuild {
+            cargo: cargo.spawn().context("cannot start cargo")?,
+            output_dir: self.target_dir.join(TARGET).join(profile),
+        })
+    }
+}
+
+impl RunningBuild {
+    /// Waits for the build to end.
+    pub fn finish(mut self) -> Result<CompiledModules> {
+        ensure!(self.cargo.wait()?.success(), "cannot compile to WebAssembly");
+        Ok(CompiledModules {
+            folder: self.output_dir,
+        })
+    }
+}
+
+impl CompiledModules {
+    /// The module of a package.
+    pub fn file(&self, package: &str) -> PathBuf {
+        self.folder.join(package.replace('-', "_")).with_extension("wasm")
     }
 }
 

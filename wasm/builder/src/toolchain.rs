@@ -21,23 +21,52 @@ const INHERITED_VARIABLES: &[&str] = &[
     "RUSTFLAGS",
 ];
 
-/// A cargo command, with no arguments yet, that can compile to WebAssembly.
-pub fn cargo() -> Result<Command> {
-    let toolchain = find_or_fetch()?;
-    let mut command = Command::new(toolchain.cargo);
-    command.env("RUSTC", toolchain.rustc);
-    for name in INHERITED_VARIABLES {
-        command.env_remove(name);
-    }
-    Ok(command)
-}
-
-struct Toolchain {
+/// A cargo and a rustc.
+pub struct Toolchain {
     cargo: PathBuf,
     rustc: PathBuf,
 }
 
 impl Toolchain {
+    /// A toolchain that has the WebAssembly target. If none is installed, rustup or else micromamba fetches one.
+    pub fn find_or_fetch() -> Result<Self> {
+        let current = Self::current();
+        if current.has_target() {
+            return Ok(current);
+        }
+        let conda_prefix = cache_dir()?.join(format!("rust-{CONDA_RUST}"));
+        let conda = Self::from_prefix(&conda_prefix);
+        if conda.has_target() {
+            return Ok(conda);
+        }
+
+        try_installer(Command::new("rustup").args(["target", "add", TARGET]));
+        if current.has_target() {
+            return Ok(current);
+        }
+
+        let mut micromamba = Command::new("micromamba");
+        micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge"]);
+        micromamba.arg("--prefix").arg(&conda_prefix);
+        micromamba.args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")]);
+        try_installer(&mut micromamba);
+        if conda.has_target() {
+            return Ok(conda);
+        }
+
+        bail!("Rust lacks the {TARGET} target. Run `rustup target add {TARGET}`, or install micromamba")
+    }
+
+    /// A cargo command with no arguments yet.
+    pub fn cargo(&self) -> Command {
+        let mut command = Command::new(&self.cargo);
+        command.env("RUSTC", &self.rustc);
+        for name in INHERITED_VARIABLES {
+            command.env_remove(name);
+        }
+        command
+    }
+
     /// The toolchain that runs this build.
     fn current() -> Self {
         Self {
@@ -62,34 +91,6 @@ impl Toolchain {
         };
         Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir()
     }
-}
-
-fn find_or_fetch() -> Result<Toolchain> {
-    let current = Toolchain::current();
-    if current.has_target() {
-        return Ok(current);
-    }
-    let conda_prefix = cache_dir()?.join(format!("rust-{CONDA_RUST}"));
-    let conda = Toolchain::from_prefix(&conda_prefix);
-    if conda.has_target() {
-        return Ok(conda);
-    }
-
-    try_installer(Command::new("rustup").args(["target", "add", TARGET]));
-    if current.has_target() {
-        return Ok(current);
-    }
-
-    let mut micromamba = Command::new("micromamba");
-    micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge"]);
-    micromamba.arg("--prefix").arg(&conda_prefix);
-    micromamba.args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")]);
-    try_installer(&mut micromamba);
-    if conda.has_target() {
-        return Ok(conda);
-    }
-
-    bail!("Rust lacks the {TARGET} target. Run `rustup target add {TARGET}`, or install micromamba")
 }
 
 /// Runs an installer that may be missing or fail. The caller looks for the target afterwards.
