@@ -40,7 +40,9 @@ class NodeHost {
   variables = process.env;
 
   environment() {
-    return Object.entries(this.variables).map(([name, value]) => `${name}=${value}`).join('\0');
+    return Object.entries(this.variables)
+      .map(([name, value]) => `${name}=${value}`)
+      .join('\0');
   }
 
   currentDir() {
@@ -311,8 +313,10 @@ class NodeHost {
  */
 function explainTrap(trap) {
   if (String(trap).includes('Cannot allocate Wasm memory')) {
-    return 'Node could not reserve 10 GiB of address space, most of which it never uses; raise `ulimit -v`, '
-      + 'or set NODE_OPTIONS=--disable-wasm-trap-handler, with which Node 20.15 and later need far less';
+    return (
+      'Node could not reserve 10 GiB of address space, most of which it never uses; raise `ulimit -v`, ' +
+      'or set NODE_OPTIONS=--disable-wasm-trap-handler, with which Node 20.15 and later need far less'
+    );
   }
   return `agentkit ran out of memory or met a bug (${trap}); stored state is intact`;
 }

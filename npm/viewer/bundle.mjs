@@ -11,10 +11,20 @@ const ENTRIES = { 'page.js': 'page/main.tsx', 'worker.js': 'worker/main.ts', 'pa
 export function bundles() {
   return Object.entries(ENTRIES).map(([name, entry]) => {
     const { outputFiles, metafile } = buildSync({
-      absWorkingDir: HERE, entryPoints: [entry], bundle: true, minify: true, lineLimit: 500, legalComments: 'none',
-      target: ['chrome123', 'firefox120', 'safari17.5'], metafile: true, write: false,
+      absWorkingDir: HERE,
+      entryPoints: [entry],
+      bundle: true,
+      minify: true,
+      lineLimit: 500,
+      legalComments: 'none',
+      target: ['chrome123', 'firefox120', 'safari17.5'],
+      metafile: true,
+      write: false,
     });
-    const heading = ['Generated from npm/viewer by `make viewer`. Do not edit.', ...licences(Object.keys(metafile.inputs))];
+    const heading = [
+      'Generated from npm/viewer by `make viewer`. Do not edit.',
+      ...licences(Object.keys(metafile.inputs)),
+    ];
     return { path: join(HERE, 'generated', name), text: `/* ${heading.join('\n\n')} */\n${outputFiles[0]?.text}` };
   });
 }
@@ -25,7 +35,9 @@ function licences(inputs) {
   return [...folders].map((folder) => {
     const file = readdirSync(join(HERE, folder)).find((name) => /^licen[cs]e/i.test(name));
     if (!file) throw new Error(`${folder} has no licence file`);
-    return `${folder.split('node_modules/').at(-1)}: ${readFileSync(join(HERE, folder, file), 'utf8').replace(/\s+/g, ' ').trim()}`;
+    return `${folder.split('node_modules/').at(-1)}: ${readFileSync(join(HERE, folder, file), 'utf8')
+      .replace(/\s+/g, ' ')
+      .trim()}`;
   });
 }
 

@@ -2,7 +2,7 @@
 import { Virtualizer, elementScroll, observeElementOffset, observeElementRect } from '@tanstack/virtual-core';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
-import { type Engine, useAnswer } from './engine';
+import { type Engine, useWorkerQuery } from './engine';
 
 const PAGE_ROWS = 100;
 
@@ -27,7 +27,7 @@ export function List<T>({ label, count, rowHeight, rows, target, align = 'auto',
   const items = virtualizer.getVirtualItems();
   const from = Math.floor((items[0]?.index ?? 0) / PAGE_ROWS) * PAGE_ROWS;
   const to = Math.ceil(((items.at(-1)?.index ?? 0) + 1) / PAGE_ROWS) * PAGE_ROWS;
-  const { value: page } = useAnswer(
+  const { value: page } = useWorkerQuery(
     (engine) => (Array.isArray(rows) ? undefined : rows(engine, from, to).then((fetched) => ({ from, fetched }))),
     [rows, from, to],
   );
@@ -51,7 +51,16 @@ export function List<T>({ label, count, rowHeight, rows, target, align = 'auto',
         <div style={{ transform: `translateY(${items[0]?.start ?? 0}px)` }}>
           {items.map(({ index }) => {
             const row = rowAt(index);
-            return <div key={index} data-index={index} ref={virtualizer.measureElement} style={{ minHeight: `${rowHeight}px` }}>{row && children(row, index)}</div>;
+            return (
+              <div
+                key={index}
+                data-index={index}
+                ref={virtualizer.measureElement}
+                style={{ minHeight: `${rowHeight}px` }}
+              >
+                {row && children(row, index)}
+              </div>
+            );
           })}
         </div>
       </div>

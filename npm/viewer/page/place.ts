@@ -12,7 +12,7 @@ export interface Place {
 }
 
 /** The place of a trace's tab, and of a call in it. */
-export type Locate = (tab: string, call?: number) => Place;
+export type TracePlaceMaker = (tab: string, call?: number) => Place;
 
 export function link(place: Place) {
   const given = Object.entries(place).filter(([, value]) => value !== undefined);
@@ -25,7 +25,13 @@ export const moveTo = (place: Place) => location.replace(link(place));
 function current(): Place {
   const query = new URLSearchParams(location.hash.slice(1));
   const number = (key: string) => (/^[1-9]\d{0,8}$/.test(query.get(key) ?? '') ? Number(query.get(key)) : undefined);
-  return { tab: query.get('tab') ?? undefined, part: query.get('part') ?? undefined, item: number('item'), call: number('call'), line: number('line') };
+  return {
+    tab: query.get('tab') ?? undefined,
+    part: query.get('part') ?? undefined,
+    item: number('item'),
+    call: number('call'),
+    line: number('line'),
+  };
 }
 
 export function usePlace() {

@@ -1,7 +1,7 @@
 // What a reader should see in five seconds: the verdict, and what it rests on.
 import type { ComponentChildren } from 'preact';
 import type { View } from '../generated/models';
-import { Dot, Facts, Icon } from './parts';
+import { Dot, Facts, Icon } from './widgets';
 
 const MAX_ALARMS = 20;
 
@@ -10,12 +10,16 @@ export function Summary({ view, children }: { view: View; children?: ComponentCh
   return (
     <section class={`summary ${verdict.tone}`}>
       <div class="verdict">
-        <span class="seal"><Icon name={verdict.tone} /></span>
+        <span class="seal">
+          <Icon name={verdict.tone} />
+        </span>
         <div class="grow">
           <h1 data-code={verdict.code}>{verdict.label}</h1>
           {alarms.length > 0 && (
             <ul class="alarms">
-              {alarms.slice(0, MAX_ALARMS).map((alarm) => <li key={alarm}>{alarm}</li>)}
+              {alarms.slice(0, MAX_ALARMS).map((alarm) => (
+                <li key={alarm}>{alarm}</li>
+              ))}
               {alarms.length > MAX_ALARMS && <li>… and {alarms.length - MAX_ALARMS} more</li>}
             </ul>
           )}
@@ -29,7 +33,10 @@ export function Summary({ view, children }: { view: View; children?: ComponentCh
           {grounds.map(({ topic, badge, detail }) => (
             <li key={topic} data-topic={topic} data-code={badge.code}>
               <span class="topic">{topic}</span>
-              <strong><Dot badge={badge} />{badge.label}</strong>
+              <strong>
+                <Dot badge={badge} />
+                {badge.label}
+              </strong>
               <span class="hint">{detail}</span>
             </li>
           ))}

@@ -16,7 +16,9 @@ export class Files {
     this.#report = report;
   }
 
-  names() { return [...this.#contents.keys()]; }
+  names() {
+    return [...this.#contents.keys()];
+  }
 
   size(name: string) {
     const content = this.#contents.get(name) ?? [];

@@ -5,14 +5,30 @@ import type { EdgeView } from '../generated/models';
 /** Past this many nodes, the tidiest layout takes too long. */
 const MAX_TIDY_NODES = 120;
 
-export interface Point { x: number; y: number }
-export interface Size { width: number; height: number }
-export interface Layout extends Size { nodes: Point[]; edges: Point[][] }
+export interface Point {
+  x: number;
+  y: number;
+}
+export interface Size {
+  width: number;
+  height: number;
+}
+export interface Layout extends Size {
+  nodes: Point[];
+  edges: Point[][];
+}
 
 export function layout(count: number, edges: EdgeView[], node: Size): Layout {
   const isLarge = count > MAX_TIDY_NODES;
   const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: 18, ranksep: 56, marginx: 24, marginy: 24, ranker: isLarge ? 'tight-tree' : 'network-simplex' });
+  graph.setGraph({
+    rankdir: 'LR',
+    nodesep: 18,
+    ranksep: 56,
+    marginx: 24,
+    marginy: 24,
+    ranker: isLarge ? 'tight-tree' : 'network-simplex',
+  });
   const ids = Array.from({ length: count }, (_, index) => `n${index}`);
   for (const id of ids) graph.setNode(id, { ...node });
   edges.forEach(({ from, to }, index) => graph.setEdge(`n${from}`, `n${to}`, {}, `e${index}`));

@@ -6,7 +6,7 @@ import { type Content, Files } from './files';
 import { layout } from './layout';
 import { LongText } from './text';
 
-/** The builder puts it in front of this script. */
+/** Makes an instance of the core. The builder puts this function in front of the script. */
 declare const instantiate: typeof import('../../dist/library.js');
 
 type Core = ReturnType<typeof instantiate>;
@@ -30,7 +30,10 @@ function opened() {
 }
 
 function text(key: TextKey) {
-  if (lastText?.key !== key) lastText = { key, text: new LongText(typeof key === 'number' ? opened().output(key) : opened().text(key)) };
+  if (lastText?.key !== key) {
+    const content = typeof key === 'number' ? opened().output(key) : opened().text(key);
+    lastText = { key, text: new LongText(content) };
+  }
   return lastText.text;
 }
 
@@ -42,16 +45,21 @@ const api = {
   },
 
   async addPiece(name: string, piece: string) {
-    const bytes = await inflate(piece).catch(() => { throw new Error(`this page's copy of ${name} is damaged or cut short`); });
+    const bytes = await inflate(piece).catch(() => {
+      throw new Error(`this page's copy of ${name} is damaged or cut short`);
+    });
     const known = contents.get(name);
     contents.set(name, [...(Array.isArray(known) ? known : []), bytes]);
   },
 
-  replaceFiles(files: Map<string, Blob>) { contents = files; },
+  replaceFiles(files: Map<string, Blob>) {
+    contents = files;
+  },
 
   /** Takes `file` as the reader's list of signers, or throws. */
   async trust(file: Blob) {
-    if (file.size === 0 || file.size > MAX_SIGNERS_BYTES) throw new Error('it is empty, or too large for an allowed_signers file');
+    if (file.size === 0 || file.size > MAX_SIGNERS_BYTES)
+      throw new Error('it is empty, or too large for an allowed_signers file');
     const bytes = new Uint8Array(await file.arrayBuffer());
     core.Viewer.checkSigners(bytes);
     signers = bytes;
@@ -59,14 +67,16 @@ const api = {
 
   check(): View {
     viewer?.free();
-    viewer = lastText = undefined;
+    viewer = undefined;
+    lastText = undefined;
     try {
       viewer = new core.Viewer(new Files(contents, report), signers);
       return JSON.parse(viewer.view());
     } catch (thrown) {
       if (!(thrown instanceof WebAssembly.RuntimeError)) throw thrown;
       // A trap leaves the instance's memory unfit for the next file.
-      [core, viewer] = [instantiate(compiled), undefined];
+      core = instantiate(compiled);
+      viewer = undefined;
       throw new Error('the viewer ran out of memory or met a bug');
     }
   },
@@ -76,7 +86,8 @@ const api = {
     return JSON.parse(opened().openTrace(name));
   },
 
-  findCalls: (filter: CallFilter) => opened().findCalls(JSON.stringify({ ...filter, text: filter.text.toWellFormed() })),
+  findCalls: (filter: CallFilter) =>
+    opened().findCalls(JSON.stringify({ ...filter, text: filter.text.toWellFormed() })),
   calls: (indexes: number[]): (CallRow | null)[] => indexes.map((index) => JSON.parse(opened().call(index))),
 
   lineCount: (key: TextKey) => text(key).length,

@@ -1,7 +1,8 @@
 // Where files come from: the page itself, a drop, or a chooser.
 import type { Engine } from './engine';
 
-export type Given = Map<string, Blob>;
+/** Files by their names, or by their paths if they came in a folder. */
+export type InputFiles = Map<string, Blob>;
 
 const MAX_DROPPED_FILES = 100_000;
 
@@ -20,21 +21,26 @@ export async function sendEmbedded(engine: Engine, onProgress: (fraction: number
   return [...names];
 }
 
-export function chosen(files: FileList | null): Given {
+/** The files of an `<input type="file">`. */
+export function filesFromChooser(files: FileList | null): InputFiles {
   return new Map([...(files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]));
 }
 
-/** Folders too. Call it before the event is over. */
-export async function dropped({ items, files }: DataTransfer): Promise<Given> {
+/** The files and the folders of a drop. Call it before the event is over. */
+export async function filesFromDrop({ items, files }: DataTransfer): Promise<InputFiles> {
   const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (!entries.some((entry) => entry.isDirectory)) return chosen(files);
+  if (!entries.some((entry) => entry.isDirectory)) return filesFromChooser(files);
   // On a page that was opened from disk, Chromium reads a folder only by its handle. Other browsers have no handles.
   const handles = [...items].flatMap((item: ItemWithHandle) => item.getAsFileSystemHandle?.() ?? []);
-  const walks = handles.length > 0 ? (await Promise.all(handles)).map((handle) => byHandle(handle, handle.name)) : entries.map(byEntry);
-  const given: Given = new Map();
+  const walks =
+    handles.length > 0
+      ? (await Promise.all(handles)).map((handle) => walkHandle(handle, handle.name))
+      : entries.map(walkEntry);
+  const given: InputFiles = new Map();
   for (const walk of walks) {
     for await (const [name, file] of walk) {
-      if (given.set(name, file).size > MAX_DROPPED_FILES) throw new Error(`it holds more than ${MAX_DROPPED_FILES} files`);
+      given.set(name, file);
+      if (given.size > MAX_DROPPED_FILES) throw new Error(`it holds more than ${MAX_DROPPED_FILES} files`);
     }
   }
   return given;
@@ -43,18 +49,21 @@ export async function dropped({ items, files }: DataTransfer): Promise<Given> {
 type ItemWithHandle = DataTransferItem & { getAsFileSystemHandle?: () => Promise<FileSystemHandle> };
 type Walk = AsyncGenerator<[string, Blob]>;
 
-async function* byHandle(handle: FileSystemHandle, path: string): Walk {
+async function* walkHandle(handle: FileSystemHandle, path: string): Walk {
   if (handle instanceof FileSystemFileHandle) yield [path, await handle.getFile()];
   if (!(handle instanceof FileSystemDirectoryHandle)) return;
-  for await (const [name, inner] of handle.entries()) yield* byHandle(inner, `${path}/${name}`);
+  for await (const [name, inner] of handle.entries()) yield* walkHandle(inner, `${path}/${name}`);
 }
 
-async function* byEntry(entry: FileSystemEntry): Walk {
-  if (entry.isFile) yield [entry.fullPath.slice(1), await new Promise<File>((...settle) => (entry as FileSystemFileEntry).file(...settle))];
+async function* walkEntry(entry: FileSystemEntry): Walk {
+  if (entry.isFile) {
+    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    yield [entry.fullPath.slice(1), file];
+  }
   if (!entry.isDirectory) return;
   const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const next = () => new Promise<FileSystemEntry[]>((...settle) => reader.readEntries(...settle));
+  const next = () => new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
   for (let batch = await next(); batch.length > 0; batch = await next()) {
-    for (const inner of batch) yield* byEntry(inner);
+    for (const inner of batch) yield* walkEntry(inner);
   }
 }

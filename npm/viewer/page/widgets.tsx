@@ -2,7 +2,7 @@
 import { Component, type ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Badge, Fact } from '../generated/models';
-import { messageOf } from './engine';
+import { errorMessage } from './engine';
 
 const ICONS = {
   good: 'M5.5 12.5l4.5 4.5 8.5-9.5',
@@ -26,16 +26,28 @@ const ICONS = {
 export type IconName = keyof typeof ICONS;
 
 export function Icon({ name }: { name: IconName }) {
-  return <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d={ICONS[name]} /></svg>;
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={ICONS[name]} />
+    </svg>
+  );
 }
 
 /** A badge's sign without its words, which are there for a screen reader and on hover. */
 export function Dot({ badge }: { badge: Badge }) {
-  return <span class={`dot ${badge.tone}`} role="img" aria-label={badge.label} title={badge.label}><Icon name={badge.tone} /></span>;
+  return (
+    <span class={`dot ${badge.tone}`} role="img" aria-label={badge.label} title={badge.label}>
+      <Icon name={badge.tone} />
+    </span>
+  );
 }
 
 export function Pill({ badge }: { badge: Badge }) {
-  return <span class={`pill ${badge.tone}`} data-code={badge.code}>{badge.label}</span>;
+  return (
+    <span class={`pill ${badge.tone}`} data-code={badge.code}>
+      {badge.label}
+    </span>
+  );
 }
 
 export function Facts({ facts }: { facts: Fact[] }) {
@@ -44,7 +56,16 @@ export function Facts({ facts }: { facts: Fact[] }) {
       {facts.map(({ label, value, short }) => (
         <div key={label}>
           <dt>{label}</dt>
-          <dd>{short === null ? value : <details class="id"><summary title={value}>{short}</summary><code>{value}</code></details>}</dd>
+          <dd>
+            {short === null ? (
+              value
+            ) : (
+              <details class="id">
+                <summary title={value}>{short}</summary>
+                <code>{value}</code>
+              </details>
+            )}
+          </dd>
         </div>
       ))}
     </dl>
@@ -52,17 +73,36 @@ export function Facts({ facts }: { facts: Fact[] }) {
 }
 
 export function Section({ title, hint, children }: { title: string; hint?: string; children: ComponentChildren }) {
-  return <section class="section"><h2>{title}</h2>{hint && <p class="hint">{hint}</p>}{children}</section>;
+  return (
+    <section class="section">
+      <h2>{title}</h2>
+      {hint && <p class="hint">{hint}</p>}
+      {children}
+    </section>
+  );
 }
 
 export function Empty({ children }: { children: ComponentChildren }) {
   return <p class="empty">{children}</p>;
 }
 
-export interface Tab { id: string; label: string; count?: number; content: () => ComponentChildren }
+export interface Tab {
+  id: string;
+  label: string;
+  count?: number;
+  content: () => ComponentChildren;
+}
 
 /** Shows the tab `current`, or else the first. One that the address names is scrolled into view. */
-export function Tabs({ tabs, current, href }: { tabs: (Tab | false)[]; current?: string; href: (id: string) => string }) {
+export function Tabs({
+  tabs,
+  current,
+  href,
+}: {
+  tabs: (Tab | false)[];
+  current?: string;
+  href: (id: string) => string;
+}) {
   const offered = tabs.filter((tab) => tab !== false);
   const shown = offered.find((tab) => tab.id === current) ?? offered[0];
   const frame = useRef<HTMLDivElement>(null);
@@ -76,22 +116,27 @@ export function Tabs({ tabs, current, href }: { tabs: (Tab | false)[]; current?:
       <nav class="tabs">
         {offered.map(({ id, label, count }) => (
           <a key={id} href={href(id)} aria-current={id === shown?.id ? 'page' : undefined}>
-            {label}{count !== undefined && <span class="count">{figure(count)}</span>}
+            {label}
+            {count !== undefined && <span class="count">{formatCount(count)}</span>}
           </a>
         ))}
       </nav>
-      <Guard key={shown?.id}>{shown?.content()}</Guard>
+      <ErrorBoundary key={shown?.id}>{shown?.content()}</ErrorBoundary>
     </div>
   );
 }
 
 /** Shows a message in place of whatever cannot be drawn. */
-export class Guard extends Component<{ children: ComponentChildren }, { error?: string }> {
-  static getDerivedStateFromError(error: unknown) { return { error: messageOf(error) }; }
+export class ErrorBoundary extends Component<{ children: ComponentChildren }, { error?: string }> {
+  static getDerivedStateFromError(error: unknown) {
+    return { error: errorMessage(error) };
+  }
 
-  render() { return this.state.error ? <Empty>This cannot be shown: {this.state.error}</Empty> : this.props.children; }
+  render() {
+    return this.state.error ? <Empty>This cannot be shown: {this.state.error}</Empty> : this.props.children;
+  }
 }
 
 export const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(' ');
 
-export const figure = (count: number) => count.toLocaleString('en');
+export const formatCount = (count: number) => count.toLocaleString('en');
