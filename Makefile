@@ -1,7 +1,17 @@
 CARGO_TARGET_DIR ?= target
 export CARGO_TARGET_DIR
 
-.PHONY: build native npm dev test fuzz test-installs bench lint demo schemas viewer chromium
+.PHONY: build native npm dev test test-rust test-hosts test-dev test-installs fuzz bench lint demo schemas viewer chromium
+
+# Each step keeps every core busy by itself, and the quickest tests should fail first.
+.NOTPARALLEL:
+
+# The black-box tests to run. TESTS="setup cli" means tests/setup.test.mjs and tests/cli.test.mjs.
+TESTS ?= *
+TEST_FILES = $(TESTS:%=tests/%.test.mjs)
+
+# Node's default leaves a core idle, and the tests often wait for a child.
+TEST_JOBS ?= $(shell node -p 'os.availableParallelism() + 1')
 
 # Leaves target/release/agentkit and npm/bin/agentkit.js ready to run.
 build: native npm
@@ -14,13 +24,26 @@ native:
 npm:
 	cargo run --locked --package agentkit-builder --example npm
 
-# The commands without WebAssembly, in seconds and with backtraces. Try it with `HOSTS=dev node --test tests/`.
+# The commands without WebAssembly, in seconds and with backtraces. Leaves target/debug/examples/dev.
 dev:
 	cargo build --locked --package agentkit-dev --example dev
 
-test: build node_modules chromium
+test: test-rust test-hosts
+
+test-rust:
 	cargo test --locked --package agentkit-core --package agentkit-commands --features agentkit-core/schema
-	node --test --test-concurrency=2 tests/*.test.mjs
+
+# The black-box tests, on the native host and under Node.
+test-hosts: build node_modules chromium
+	node --test --test-concurrency=$(TEST_JOBS) $(TEST_FILES)
+
+# The black-box tests, on the development host.
+test-dev: dev node_modules
+	HOSTS=dev node --test --test-concurrency=$(TEST_JOBS) $(TEST_FILES)
+
+# Builds the last commit twice more, from its Git URL.
+test-installs: build node_modules
+	node --test tests/installs/installs.test.mjs
 
 # Needs `cargo install cargo-fuzz`. Stable Rust has no sanitizer, and the core no unsafe code.
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard .fuzz/targets/*.rs)))
@@ -30,17 +53,15 @@ fuzz:
 		cargo fuzz run --fuzz-dir .fuzz --sanitizer none $(FUZZ_FLAGS) $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
 	done
 
-# Builds the last commit twice more, from its Git URL.
-test-installs: build node_modules
-	node --test tests/installs/installs.test.mjs
-
 # PARTS="headline ledger" runs only those.
 bench: build node_modules chromium
 	node tests/bench/bench.mjs $(PARTS)
 
-lint: node_modules
+# The native host is linted apart, in the profile in which `make native` has built Cranelift for its build script.
+lint: node_modules npm/dist
 	cargo fmt --all --check
-	cargo clippy --locked --release --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --exclude agentkit --all-targets --features agentkit-core/schema -- -D warnings
+	cargo clippy --locked --release --package agentkit -- -D warnings
 	npx oxlint --deny-warnings
 	npx tsc
 	npx tsc --project npm/viewer
@@ -60,6 +81,10 @@ viewer: node_modules
 chromium:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { apt-get update && apt-get install --yes chromium; } \
 		|| { echo "Install Chromium, or set CHROMIUM to it or to Chrome" >&2; exit 1; }
+
+# TypeScript checks the hand-written JavaScript against the modules' declarations.
+npm/dist:
+	$(MAKE) npm
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
