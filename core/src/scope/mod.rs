@@ -137,3 +137,6 @@ fn advice(trace: &Trace) -> Option<String> {
         "a {format} does not show what the model was sent, nor every call; check {better}"
     ))
 }
+
+#[cfg(test)]
+mod tests;
