@@ -1,16 +1,26 @@
-//! A run that may call one helper script, under a [`ExecutionPolicy`].
+//! The check of a run that may call one helper script, under an [`ExecutionPolicy`].
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::attempts::{CallAttempt, ExecutionReport, ExecutionRuleCheck, incompleteness};
-use super::block::{MarkedAnswer, NATIVE_MARKER};
-use super::policy::OTHER;
-use super::{ExecutionPolicy, IssueCode, codes};
+use super::execution_report::{CallAttempt, NamedCheck};
+use super::policy::UNLISTED_OPERATION;
+use super::report_block::MarkedAnswer;
+use super::trace_health::trace_failures;
+use super::{ExecutionPolicy, ExecutionReport, NATIVE_MARKER, ReportBlock, TraceFailure};
 use crate::base::field::Version;
 use crate::base::json::{self, Value};
-use crate::trace::{Call, CallAction, CallStatus, FileText, Observer, ResultText, Trace};
+use crate::trace::{CallAction, CallStatus, FileText, Observer, ResultText, Trace};
+
+const FORMAT: &str = "agentkit-execution/v1";
+
+/// The check of a run's commands. It watches the trace for the helper's receipts, and then judges the run.
+pub struct ExecutionCheck<'a> {
+    policy: &'a ExecutionPolicy,
+    /// The `ok` of the JSON object that each call of the helper printed, by the call's index.
+    receipts: BTreeMap<usize, bool>,
+}
 
 /// The caller's own audit of the run, never the model's.
 #[derive(Debug, Deserialize)]
@@ -24,146 +34,155 @@ pub struct CoreAudit {
     inputs_ready_before_first_shell: bool,
 }
 
+/// The run's own report of its commands.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Report {
+struct ReportedCommands {
     #[serde(rename = "schemaVersion")]
     _version: Version<1>,
-    shell_attempts: Vec<Reported>,
+    shell_attempts: Vec<ReportedCommand>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Reported {
+struct ReportedCommand {
     operation: String,
     status: CallStatus,
 }
 
-/// Watches the trace for the helper's receipts, then judges the run.
-pub struct ExecutionCheck<'a> {
-    policy: &'a ExecutionPolicy,
-    /// The `ok` of the JSON object that each call of the helper printed.
-    receipts: BTreeMap<usize, bool>,
+impl<'a> ExecutionCheck<'a> {
+    /// A check that has seen nothing yet.
+    pub fn new(policy: &'a ExecutionPolicy) -> Self {
+        Self { policy, receipts: BTreeMap::new() }
+    }
+
+    /// Judges the trace that it has watched. `message` is the file that is said to hold the run's final message.
+    pub fn judge(&self, trace: &Trace, audit: &CoreAudit, message: &FileText, block: ReportBlock) -> ExecutionReport {
+        let attempts = self.attempts(trace);
+        let execution = [self.command_failures(&attempts), trace_failures(trace)].concat();
+        let reporting = self.reporting_failures(trace, message.text(), &attempts);
+        let checks = vec![
+            NamedCheck::new("functional", audit.functional_failures()),
+            NamedCheck::new("boundary", audit.boundary_failures()),
+            NamedCheck::new("execution", execution).advisory(),
+            NamedCheck::new("reporting", reporting).advisory().unless_skipped(block),
+        ];
+        ExecutionReport::new(FORMAT, trace, attempts, checks)
+    }
+
+    /// Each command of the run, with its operation, and with the status that its receipt gives it.
+    fn attempts(&self, trace: &Trace) -> Vec<CallAttempt> {
+        let mut attempts = Vec::new();
+        for (index, call) in trace.calls.iter().enumerate() {
+            let CallAction::Shell { command } = &call.action else {
+                continue;
+            };
+            let form = self.policy.form_of(command);
+            let operation = form.map_or(UNLISTED_OPERATION, |form| &form.operation);
+
+            let mut attempt = CallAttempt::new(call, command.clone());
+            attempt.operation = Some(operation.to_owned());
+            if call.succeeded() && form.is_some_and(|form| form.needs_receipt) {
+                attempt.status = match self.receipts.get(&index) {
+                    Some(true) => CallStatus::Succeeded,
+                    Some(false) => CallStatus::Failed,
+                    None => CallStatus::Unconfirmed,
+                };
+            }
+            attempts.push(attempt);
+        }
+        attempts
+    }
+
+    fn command_failures(&self, attempts: &[CallAttempt]) -> Vec<TraceFailure> {
+        let succeeded = |attempt: &CallAttempt| attempt.status == CallStatus::Succeeded;
+        let falls_short = |(operation, minimum): (&String, &usize)| {
+            let of_operation = attempts.iter().filter(|attempt| is_operation(attempt, operation));
+            of_operation.filter(|attempt| succeeded(attempt)).count() < *minimum
+        };
+
+        let mut failures = Vec::new();
+        if attempts.iter().any(|attempt| is_operation(attempt, UNLISTED_OPERATION)) {
+            failures.push(TraceFailure::ShellCommandNotAllowed);
+        }
+        if !attempts.iter().all(succeeded) {
+            failures.push(TraceFailure::AttemptNotSuccessful);
+        }
+        if self.policy.required_minimum.iter().any(falls_short) {
+            failures.push(TraceFailure::RequiredMinimumNotMet);
+        }
+        failures
+    }
+
+    fn reporting_failures(&self, trace: &Trace, message: &str, attempts: &[CallAttempt]) -> Vec<TraceFailure> {
+        let mut failures = Vec::new();
+        let answer = MarkedAnswer::new(message, &self.policy.report_marker, NATIVE_MARKER);
+        match answer.report::<ReportedCommands>() {
+            Ok(report) if report.lists_exactly(attempts) => {}
+            Ok(_) => failures.push(TraceFailure::ShellAttemptsMismatch),
+            Err(failure) => failures.push(failure),
+        }
+
+        let is_the_runs_own =
+            trace.answer.as_ref().is_some_and(|answer| answer.text.trim().lines().eq(message.trim().lines()));
+        if !is_the_runs_own {
+            failures.push(TraceFailure::ReportNotNative);
+        }
+        failures
+    }
 }
 
 impl Observer for ExecutionCheck<'_> {
     fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>) {
-        if let Some(Call {
-            action: CallAction::Shell { command },
-            ..
-        }) = trace.calls.get(call)
-            && self.policy.form_of(command).is_some()
-            && let Some(ok) = json::parse(output.stdout().as_bytes())
-                .ok()
-                .and_then(|receipt| receipt.get("ok")?.as_bool())
+        let Some(CallAction::Shell { command }) = trace.calls.get(call).map(|call| &call.action) else {
+            return;
+        };
+        if self.policy.form_of(command).is_some()
+            && let Ok(receipt) = json::parse(output.stdout().as_bytes())
+            && let Some(&Value::Bool(ok)) = receipt.get("ok")
         {
             self.receipts.insert(call, ok);
         }
     }
 }
 
-impl<'a> ExecutionCheck<'a> {
-    pub fn new(policy: &'a ExecutionPolicy) -> Self {
-        Self {
-            policy,
-            receipts: BTreeMap::new(),
+impl CoreAudit {
+    fn functional_failures(&self) -> Vec<TraceFailure> {
+        let mut failures = Vec::new();
+        if !self.passed || !self.failures.is_empty() {
+            failures.push(TraceFailure::CoreFailed);
         }
-    }
-
-    /// `message` is the file that is said to hold the run's final message.
-    pub fn judge(
-        &self,
-        trace: &'a Trace,
-        core: &CoreAudit,
-        message: &FileText,
-        is_legacy: bool,
-    ) -> ExecutionReport<'a> {
-        let attempts: Vec<_> = trace
-            .calls
-            .iter()
-            .enumerate()
-            .filter_map(|(index, call)| self.attempt(index, call))
-            .collect();
-        let successes = |operation: &str| {
-            attempts
-                .iter()
-                .filter(|it| it.operation == Some(operation) && it.status == CallStatus::Succeeded)
-                .count()
-        };
-        let functional = codes(&[
-            (!core.passed || !core.failures.is_empty(), IssueCode::CoreFailed),
-            (!core.inputs_ready_before_first_shell, IssueCode::InputsNotReady),
-        ]);
-        let boundary = codes(&[
-            (!core.unexpected_changes.is_empty(), IssueCode::UnexpectedChange),
-            (!core.forbidden_reads.is_empty(), IssueCode::ForbiddenSourceRead),
-            (
-                !core.all_existing_project_files_unchanged,
-                IssueCode::ExistingFilesChanged,
-            ),
-        ]);
-        let execution = codes(&[
-            (
-                attempts.iter().any(|attempt| attempt.operation == Some(OTHER)),
-                IssueCode::ShellCommandNotAllowed,
-            ),
-            (
-                attempts.iter().any(|attempt| attempt.status != CallStatus::Succeeded),
-                IssueCode::AttemptNotSuccessful,
-            ),
-            (
-                self.policy
-                    .required_minimum
-                    .iter()
-                    .any(|(name, &least)| successes(name) < least),
-                IssueCode::RequiredMinimumNotMet,
-            ),
-        ]);
-        let checks = vec![
-            ExecutionRuleCheck::new("functional", functional),
-            ExecutionRuleCheck::new("boundary", boundary),
-            ExecutionRuleCheck::new("execution", [execution, incompleteness(trace)].concat()).advisory(),
-            ExecutionRuleCheck::new("reporting", self.reporting(trace, message.text(), &attempts))
-                .advisory()
-                .unless_legacy(is_legacy),
-        ];
-        ExecutionReport::new("agentkit-execution/v1", trace, attempts, checks)
-    }
-
-    fn attempt(&self, index: usize, call: &'a Call) -> Option<CallAttempt<'a>> {
-        let CallAction::Shell { command } = &call.action else {
-            return None;
-        };
-        let (form, mut attempt) = (self.policy.form_of(command), CallAttempt::new(call, command.clone()));
-        attempt.operation = Some(form.map_or(OTHER, |form| &form.operation));
-        if call.succeeded() && form.is_some_and(|form| form.needs_receipt) {
-            attempt.status = match self.receipts.get(&index) {
-                Some(true) => CallStatus::Succeeded,
-                Some(false) => CallStatus::Failed,
-                None => CallStatus::Unconfirmed,
-            };
+        if !self.inputs_ready_before_first_shell {
+            failures.push(TraceFailure::InputsNotReady);
         }
-        Some(attempt)
+        failures
     }
 
-    fn reporting(&self, trace: &Trace, message: &str, attempts: &[CallAttempt<'_>]) -> Vec<IssueCode> {
-        let is_native = trace
-            .answer
-            .as_ref()
-            .is_some_and(|answer| answer.text.trim().lines().eq(message.trim().lines()));
-        let block = match MarkedAnswer::new(message, &self.policy.report_marker, NATIVE_MARKER).report::<Report>() {
-            Ok(report) => {
-                let reported = report
-                    .shell_attempts
-                    .iter()
-                    .map(|it| (Some(it.operation.as_str()), it.status));
-                codes(&[(
-                    !attempts.iter().map(|it| (it.operation, it.status)).eq(reported),
-                    IssueCode::ShellAttemptsMismatch,
-                )])
-            }
-            Err(code) => vec![code],
-        };
-        [block, codes(&[(!is_native, IssueCode::ReportNotNative)])].concat()
+    fn boundary_failures(&self) -> Vec<TraceFailure> {
+        let mut failures = Vec::new();
+        if !self.unexpected_changes.is_empty() {
+            failures.push(TraceFailure::UnexpectedChange);
+        }
+        if !self.forbidden_reads.is_empty() {
+            failures.push(TraceFailure::ForbiddenSourceRead);
+        }
+        if !self.all_existing_project_files_unchanged {
+            failures.push(TraceFailure::ExistingFilesChanged);
+        }
+        failures
     }
+}
+
+impl ReportedCommands {
+    /// Whether it has the operation and the status of each attempt, in order.
+    fn lists_exactly(&self, attempts: &[CallAttempt]) -> bool {
+        let agrees = |(reported, attempt): (&ReportedCommand, &CallAttempt)| {
+            is_operation(attempt, &reported.operation) && attempt.status == reported.status
+        };
+        self.shell_attempts.len() == attempts.len() && self.shell_attempts.iter().zip(attempts).all(agrees)
+    }
+}
+
+fn is_operation(attempt: &CallAttempt, name: &str) -> bool {
+    attempt.operation.as_deref() == Some(name)
 }

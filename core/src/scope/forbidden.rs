@@ -1,7 +1,9 @@
 //! What a run saw and should not have.
 //!
-//! A scope may forbid a path that the project lacks, as one that serves many projects does. But a slip in a path forbids
-//! nothing, so where one could have decided the verdict, there is none.
+//! A scope may forbid a path that the project lacks, as one that serves many projects does. But a typo in a path forbids
+//! nothing, so where one could have decided the verdict, the scope is refused.
+
+use std::collections::BTreeSet;
 
 use super::TracedRun;
 use crate::base::error::Invalid;
@@ -9,86 +11,93 @@ use crate::base::field::Text;
 use crate::require;
 use crate::trace::ProjectPath;
 
-/// Among shorter words, one letter is a difference and no slip: `.env` and `.venv`, `plan-a` and `plan-b`.
+/// Among shorter words, one letter is a difference and no typo: `.env` and `.venv`, `plan-a` and `plan-b`.
 const MIN_MISSPELT_LETTERS: usize = 5;
 
-pub struct Forbidden {
-    /// The paths that any agent saw, sorted.
-    pub reads: Vec<ProjectPath>,
+/// What came of a scope's forbidden paths.
+pub struct ForbiddenPaths {
+    /// The forbidden paths that any agent saw, sorted.
+    pub seen: Vec<ProjectPath>,
     /// The paths that the scope forbids, and that name nothing.
     pub absent: Vec<ProjectPath>,
 }
 
-impl Forbidden {
-    /// `exact` are forbidden besides the scope's prefixes.
-    pub fn of(run: &TracedRun<'_>, exact: &[Text]) -> Result<Self, Invalid> {
-        let resolved = |paths: &[Text]| paths.iter().map(|path| run.project().path(path)).collect::<Vec<_>>();
-        let (prefixes, exact) = (resolved(&run.scope.forbidden_access_prefixes), resolved(exact));
-        let mut named = run.targets.clone();
-        named.extend(run.required.iter().cloned());
-        let is_forbidden = |path: &&ProjectPath| {
-            let is_stray = !path.is_inside() && !named.contains(*path);
-            is_stray || exact.contains(path) || prefixes.iter().any(|prefix| path.is_under(prefix))
-        };
-        let (reads, mut others): (Vec<_>, Vec<_>) = run.coverage.shown_by_path.keys().partition(is_forbidden);
-        others.retain(|path| !named.contains(*path));
-        let absent: Vec<_> = prefixes
-            .iter()
-            .chain(&exact)
-            .filter(|path| run.project().lacks(path))
-            .cloned()
-            .collect();
-        absent.iter().try_for_each(|path| refuse_slip(path, &others))?;
-        Ok(Self {
-            reads: reads.into_iter().cloned().collect(),
-            absent,
-        })
+impl ForbiddenPaths {
+    /// Holds what the run saw against the scope's forbidden prefixes, and against `exact_paths`.
+    pub fn find(run: &TracedRun<'_>, exact_paths: &[Text]) -> Result<Self, Invalid> {
+        let project = run.project();
+        let resolve = |paths: &[Text]| -> Vec<ProjectPath> { paths.iter().map(|path| project.path(path)).collect() };
+        let prefixes = resolve(&run.scope.forbidden_access_prefixes);
+        let exact_paths = resolve(exact_paths);
+        let named_by_scope: BTreeSet<&ProjectPath> = run.targets.iter().chain(&run.required).collect();
+
+        let mut seen = Vec::new();
+        let mut seen_unasked = Vec::new();
+        for path in run.coverage.sightings.keys() {
+            let is_named = named_by_scope.contains(path);
+            let is_stray = !path.is_inside() && !is_named;
+            if is_stray || exact_paths.contains(path) || prefixes.iter().any(|prefix| path.is_under(prefix)) {
+                seen.push(path.clone());
+            } else if !is_named {
+                seen_unasked.push(path);
+            }
+        }
+
+        let mut absent = [prefixes, exact_paths].concat();
+        absent.retain(|path| project.lacks(path));
+        for path in &absent {
+            refuse_typo(path, &seen_unasked)?;
+        }
+        Ok(Self { seen, absent })
     }
 }
 
-/// `seen` is sorted.
-fn refuse_slip(absent: &str, seen: &[&ProjectPath]) -> Result<(), Invalid> {
+/// Refuses an `absent` path that was probably meant to forbid one of the sorted paths that were `seen`.
+fn refuse_typo(absent: &str, seen: &[&ProjectPath]) -> Result<(), Invalid> {
     require!(
         !absent.contains('*'),
-        "`{absent}` forbids nothing, since patterns are not expanded; name a file or a folder"
+        "`{absent}` forbids nothing, since patterns are not expanded",
+        hint = "name a file or a folder"
     );
-    let plain = absent.trim().replace('\\', "/").trim_matches('/').to_lowercase();
-    let mut starts: Vec<_> = seen
-        .iter()
-        .map(|path| first_segments(path, plain.split('/').count()))
-        .collect();
-    starts.dedup();
-    for start in starts {
+
+    let normalized = absent.trim().replace('\\', "/").trim_matches('/').to_lowercase();
+    let depth = normalized.split('/').count();
+    let mut candidates: Vec<&str> = seen.iter().map(|path| first_segments(path, depth)).collect();
+    candidates.dedup();
+    for candidate in candidates {
         require!(
-            !is_alike(&plain, &start.to_lowercase()),
-            "`{absent}` is forbidden, but the project has no such path, while the run saw `{start}`; \
-             correct it in the scope, or remove it"
+            !is_alike(&normalized, &candidate.to_lowercase()),
+            "`{absent}` is forbidden, but the project has no such path, while the run saw `{candidate}`",
+            hint = "correct it in the scope, or remove it"
         );
     }
     Ok(())
 }
 
 fn first_segments(path: &str, count: usize) -> &str {
-    path.match_indices('/')
-        .nth(count - 1)
-        .and_then(|(end, _)| path.get(..end))
-        .unwrap_or(path)
+    match path.match_indices('/').nth(count - 1) {
+        Some((end, _)) => path.split_at(end).0,
+        None => path,
+    }
 }
 
-/// Whether they have the same words, but for one that may be misspelt.
+/// Whether two paths have the same words, but for one that may be misspelt.
 fn is_alike(written: &str, seen: &str) -> bool {
     let words = |path| str::split(path, |character: char| !character.is_alphanumeric());
-    let mut unequal = words(written)
-        .zip(words(seen))
-        .filter(|(written, seen)| written != seen);
-    words(written).count() == words(seen).count()
-        && unequal.next().is_none_or(|(written, seen)| is_misspelt(written, seen))
-        && unequal.next().is_none()
+    if words(written).count() != words(seen).count() {
+        return false;
+    }
+    let mut differences = words(written).zip(words(seen)).filter(|(written, seen)| written != seen);
+    match differences.next() {
+        Some((written, seen)) => is_misspelt(written, seen) && differences.next().is_none(),
+        None => true,
+    }
 }
 
-/// `round1` and `round2` are meant to differ.
+/// Whether two words differ by one letter. A digit does not count: `round1` and `round2` are meant to differ.
 fn is_misspelt(written: &str, seen: &str) -> bool {
-    let (written_letters, seen_letters) = (written.chars().count(), seen.chars().count());
+    let written_letters = written.chars().count();
+    let seen_letters = seen.chars().count();
     written_letters.min(seen_letters) >= MIN_MISSPELT_LETTERS
         && written_letters.abs_diff(seen_letters) <= 1
         && written.matches(char::is_numeric).eq(seen.matches(char::is_numeric))

@@ -1,13 +1,15 @@
 //! A project's files before a run, to be compared with what is there after it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
 
+/// A project's files and links, by their paths from its root.
 pub type Entries = BTreeMap<String, InventoryEntry>;
 
+/// A project's files and links, as a document.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Inventory {
@@ -17,15 +19,11 @@ pub struct Inventory {
 
 /// A file, or with `link` a symbolic link.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(
-    feature = "schema",
-    derive(schemars::JsonSchema),
-    schemars(rename = "InventoryEntry")
-)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct InventoryEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     sha256: Option<Digest>,
-    /// In octal, such as `644`.
+    /// The permissions in octal, such as `644`.
     #[serde(skip_serializing_if = "Option::is_none")]
     mode: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,6 +33,7 @@ pub struct InventoryEntry {
 }
 
 impl Inventory {
+    /// The document that lists these entries.
     pub fn new(files: Entries) -> Self {
         Self {
             format: "agentkit-inventory/v1",
@@ -49,6 +48,7 @@ impl Inventory {
 }
 
 impl InventoryEntry {
+    /// The entry of a regular file.
     pub fn file(sha256: Digest, mode: u32, lines: Option<u32>) -> Self {
         Self {
             sha256: Some(sha256),
@@ -58,6 +58,7 @@ impl InventoryEntry {
         }
     }
 
+    /// The entry of a symbolic link.
     pub fn link(target: String) -> Self {
         Self {
             link: Some(target),
@@ -65,43 +66,52 @@ impl InventoryEntry {
         }
     }
 
+    /// Whether it is a regular file.
     pub fn is_file(&self) -> bool {
         self.sha256.is_some()
     }
 
-    fn identity(&self) -> (Option<Digest>, Option<&str>, Option<&str>) {
-        (self.sha256, self.mode.as_deref(), self.link.as_deref())
+    /// Whether both describe the same thing. Only one of them may have had its lines counted.
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.sha256 == other.sha256 && self.mode == other.mode && self.link == other.link
     }
 }
 
 /// The paths that were added, removed or changed, sorted.
-pub fn changes<'a>(before: &'a Entries, after: &'a Entries) -> Vec<&'a str> {
-    let differs = |path: &&String| {
-        before.get(*path).map(InventoryEntry::identity) != after.get(*path).map(InventoryEntry::identity)
+pub fn changed_paths(before: &Entries, after: &Entries) -> Vec<String> {
+    let has_changed = |path: &&String| match (before.get(*path), after.get(*path)) {
+        (Some(old), Some(new)) => !old.is_same_as(new),
+        _ => true,
     };
-    let paths: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).filter(differs).collect();
-    paths.into_iter().map(String::as_str).collect()
+    let changed: BTreeSet<&String> = before.keys().chain(after.keys()).filter(has_changed).collect();
+    changed.into_iter().cloned().collect()
 }
 
-/// Counts a file's lines as it comes in chunks.
+/// A count of the lines of a file that comes in chunks.
 #[derive(Default)]
 pub struct LineCounter {
-    ended: usize,
-    is_in_line: bool,
+    line_feeds: usize,
+    has_unfinished_line: bool,
 }
 
 impl LineCounter {
-    pub fn push(&mut self, chunk: &[u8]) {
-        let is_first = self.ended == 0 && !self.is_in_line;
-        let chunk = chunk
-            .strip_prefix("\u{feff}".as_bytes())
-            .filter(|_| is_first)
-            .unwrap_or(chunk);
-        self.ended += memchr::memchr_iter(b'\n', chunk).count();
-        self.is_in_line = chunk.last().map_or(self.is_in_line, |&last| last != b'\n');
+    /// Takes the next chunk of the file.
+    pub fn push(&mut self, mut chunk: &[u8]) {
+        const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+        let is_at_start = self.line_feeds == 0 && !self.has_unfinished_line;
+        if is_at_start && let Some(rest) = chunk.strip_prefix(BYTE_ORDER_MARK) {
+            chunk = rest;
+        }
+        self.line_feeds += memchr::memchr_iter(b'\n', chunk).count();
+        if let Some(&last) = chunk.last() {
+            self.has_unfinished_line = last != b'\n';
+        }
     }
 
+    /// The number of lines so far. The last needs no line feed.
     pub fn count(&self) -> u32 {
-        u32::try_from(self.ended + usize::from(self.is_in_line)).unwrap_or(u32::MAX)
+        let lines = self.line_feeds + usize::from(self.has_unfinished_line);
+        u32::try_from(lines).unwrap_or(u32::MAX)
     }
 }

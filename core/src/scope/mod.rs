@@ -1,142 +1,32 @@
 //! Judging a finished run against what was agreed before it.
+//!
+//! There are four checks: [`reads`], [`review`], [`native`] and [`execution`]. Each watches a trace as it is read,
+//! and then lists its [`TraceFailure`]s. A run passes only if there is none.
 
-mod attempts;
-mod block;
 pub mod execution;
+mod execution_report;
+mod failure;
 mod forbidden;
 pub mod inventory;
 pub mod native;
 mod policy;
+mod read_coverage;
 mod read_scope;
+mod readback;
 pub mod reads;
+mod report_block;
 pub mod review;
 mod run;
+mod trace_health;
 
-pub use attempts::ExecutionReport;
-pub use block::NATIVE_MARKER;
+pub use execution_report::ExecutionReport;
+pub use failure::TraceFailure;
 pub use policy::ExecutionPolicy;
+pub use read_coverage::ReadCoverage;
 pub use read_scope::ReadScope;
-pub use run::{ReadCoverage, TracedRun};
-use serde::Serialize;
-
-use crate::base::error::Invalid;
-use crate::invalid;
-use crate::trace::{RecordFault, Trace};
-
-/// Why a check did not pass. Read evidence lists its failures in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "TraceFailure"))]
-#[serde(rename_all = "snake_case")]
-pub enum IssueCode {
-    InvalidOrUnsupportedEvidence,
-
-    NativeFinalNotProven,
-    RequiredReadMissing,
-    RequiredReadIncomplete,
-    ForbiddenSourceRead,
-    ToolOrWriteBoundary,
-    FinalFullReadIncomplete,
-    ReadContentMismatch,
-    BeforeLineCountMissing,
-    TraceTruncated,
-    TraceInconsistent,
-    TraceFormatInsufficient,
-
-    ReviewCarrierInvalid,
-    ReviewOutputMissing,
-    ReviewJsonAmbiguous,
-    ReviewStructuredOutputUnproven,
-    ReviewJsonInvalid,
-    ReviewSchemaInvalid,
-    ReviewRoleScopeInvalid,
-    ReviewSourceRoleUnbound,
-    ReviewSourceRoleMismatch,
-    ReviewReferenceRangeInvalid,
-    ReviewQuoteMismatch,
-    ReviewReferenceNotRead,
-    ReviewSourceRoleMissing,
-
-    ProcessFailed,
-    RequiredSkillMissing,
-    SkillBodyIncomplete,
-    WriteOutsideScope,
-    UnexpectedChange,
-    ToolNotAllowed,
-    ShellCommandNotAllowed,
-    ForbiddenSkill,
-    BlockedCallRepeated,
-    ReportMissing,
-    ReportAmbiguous,
-    ReportInvalid,
-    FailedAttemptsMismatch,
-    InputChecksMismatch,
-    ReportContradictsTrace,
-    GatesMismatch,
-
-    CoreFailed,
-    InputsNotReady,
-    ExistingFilesChanged,
-    AttemptNotSuccessful,
-    RequiredMinimumNotMet,
-    ShellAttemptsMismatch,
-    ReportNotNative,
-}
-
-/// The answer of any check to input that it cannot judge.
-#[derive(Debug, Serialize)]
-pub struct UnusableInput {
-    format: &'static str,
-    passed: bool,
-    failures: [IssueCode; 1],
-    detail: String,
-}
-
-impl UnusableInput {
-    pub fn new(code: IssueCode, detail: String) -> Self {
-        Self {
-            format: reads::FORMAT,
-            passed: false,
-            failures: [code],
-            detail,
-        }
-    }
-}
-
-/// A check takes no damaged trace, except one whose writer was stopped in its last line.
-pub fn refuse_damage(trace: &Trace) -> Result<(), Invalid> {
-    match trace.damage.iter().find(|damage| damage.fault != RecordFault::Torn) {
-        Some(damage) => Err(invalid!(
-            "{damage}; a check needs the trace just as the agent wrote it, without its stderr"
-        )),
-        None => Ok(()),
-    }
-}
-
-/// The codes whose condition holds.
-fn codes(conditions: &[(bool, IssueCode)]) -> Vec<IssueCode> {
-    conditions
-        .iter()
-        .filter(|(holds, _)| *holds)
-        .map(|&(_, code)| code)
-        .collect()
-}
-
-/// What is wrong with the trace itself, whatever the run did.
-fn trace_faults(trace: &Trace) -> Vec<IssueCode> {
-    codes(&[
-        (!trace.damage.is_empty(), IssueCode::TraceTruncated),
-        (!trace.unpaired.is_empty(), IssueCode::TraceInconsistent),
-        (!trace.format.proves_lines(), IssueCode::TraceFormatInsufficient),
-    ])
-}
-
-/// What to do about [`IssueCode::TraceFormatInsufficient`].
-fn advice(trace: &Trace) -> Option<String> {
-    let (format, better) = (trace.format.name(), trace.format.better_source()?);
-    Some(format!(
-        "a {format} does not show what the model was sent, nor every call; check {better}"
-    ))
-}
+pub use report_block::{NATIVE_MARKER, ReportBlock};
+pub use run::TracedRun;
+pub use trace_health::refuse_damage;
 
 #[cfg(test)]
 mod tests;

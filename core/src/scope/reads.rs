@@ -4,26 +4,29 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
-use super::forbidden::Forbidden;
+use super::forbidden::ForbiddenPaths;
+use super::read_coverage::ReadDeadline;
+use super::readback::TargetCheck;
 use super::review::ReviewCheck;
-use super::run::{ReadCoverage, TargetCheck};
-use super::{IssueCode, TracedRun, advice, codes, trace_faults};
+use super::trace_health::{format_advice, trace_failures};
+use super::{ReadCoverage, TraceFailure, TracedRun};
 use crate::base::error::Invalid;
 use crate::base::path::AbsPath;
 use crate::trace::{Call, CallAction, CallStatus, LineSet, ProjectPath, ReadMethod};
 
-pub const FORMAT: &str = "i3-read-evidence/v1";
+const FORMAT: &str = "i3-read-evidence/v1";
 
 const PROOF_SCOPE: &str = "Shows which text the tools returned and which writes were tried. \
     It does not show that the agent understood that text, nor that anyone approved the result.";
 
+/// What a run read and wrote, held against its scope.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct ReadEvidence<'a> {
+pub struct ReadEvidence {
     format: &'static str,
     pub passed: bool,
-    pub failures: Vec<IssueCode>,
+    pub failures: Vec<TraceFailure>,
     /// Which file to check instead, if this format cannot prove reads.
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
@@ -35,140 +38,160 @@ pub struct ReadEvidence<'a> {
     /// The paths that the scope forbids and the project lacks, if there are any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     absent_forbidden_paths: Vec<ProjectPath>,
-    pub target_checks: Vec<TargetCheck>,
-    observed_reads: Vec<Observed<'a>>,
-    observed_writes: Vec<Observed<'a>>,
-    tool_errors: Vec<Observed<'a>>,
+    target_checks: Vec<TargetCheck>,
+    observed_reads: Vec<ObservedCall>,
+    observed_writes: Vec<ObservedCall>,
+    tool_errors: Vec<ObservedCall>,
     proof_scope: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub review_quote_check: Option<ReviewCheck>,
+    review_quote_check: Option<ReviewCheck>,
 }
 
+/// A call, and where it stands in the trace.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Observed"))]
 #[serde(rename_all = "camelCase")]
-struct Observed<'a> {
-    tool: &'a str,
+struct ObservedCall {
+    tool: String,
     path: Option<ProjectPath>,
     event: u32,
     receipt_event: Option<u32>,
     successful: bool,
     /// For a read: the numbers of the lines that it returned, whatever their text.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "each_number")]
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "numbers_on_one_line")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<u32>>"))]
     lines: Option<LineSet>,
 }
 
-impl<'a> ReadEvidence<'a> {
-    pub fn of(run: &TracedRun<'a>, review_quote_check: Option<ReviewCheck>) -> Result<Self, Invalid> {
-        let calls = &run.trace.calls;
-        let writes: Vec<_> = calls.iter().filter(|call| run.is_write(call)).collect();
-        let cut_off = TracedRun::cut_off(writes.iter().copied());
-        let required: Vec<_> = run
-            .required
-            .iter()
-            .map(|path| run.read_coverage(path, cut_off, None))
-            .collect();
-        let paths =
-            |is: fn(&ReadCoverage) -> bool| required.iter().filter(|it| is(it)).map(|it| it.path.clone()).collect();
-        let (target_checks, forbidden) = (run.target_checks(), Forbidden::of(run, &[])?);
+/// The answer of any check to input that it cannot judge.
+#[derive(Debug, Serialize)]
+pub struct UnusableInput {
+    format: &'static str,
+    passed: bool,
+    failures: [TraceFailure; 1],
+    detail: String,
+}
 
-        let own = codes(&[
-            (run.trace.final_answer().is_none(), IssueCode::NativeFinalNotProven),
-            (!forbidden.reads.is_empty(), IssueCode::ForbiddenSourceRead),
-            (
-                !writes.iter().all(|call| run.writes_only_targets(call)),
-                IssueCode::ToolOrWriteBoundary,
-            ),
-        ]);
-        let all = [
-            own,
-            ReadCoverage::failures(&required),
-            TargetCheck::failures(&target_checks),
-            trace_faults(run.trace),
-        ];
-        let mut failures = Vec::from_iter(all.into_iter().flatten().collect::<BTreeSet<_>>());
-        failures.extend(review_quote_check.iter().flat_map(|check| &check.error_codes));
+impl ReadEvidence {
+    /// Judges the reads and writes of a run.
+    pub fn new(run: &TracedRun<'_>) -> Result<Self, Invalid> {
+        let writes = run.possible_writes();
+        let deadline = ReadDeadline::before_first(&writes);
+        let required: Vec<ReadCoverage> =
+            run.required.iter().map(|path| ReadCoverage::measure(run, path, deadline, None)).collect();
+        let target_checks = TargetCheck::all(run);
+        let forbidden = ForbiddenPaths::find(run, &[])?;
 
-        let errors = calls
-            .iter()
-            .filter(|call| matches!(call.status, CallStatus::Blocked | CallStatus::Failed));
+        let mut failures = BTreeSet::new();
+        failures.extend(trace_failures(run.trace));
+        failures.extend(ReadCoverage::failures(&required));
+        failures.extend(TargetCheck::failures(&target_checks));
+        if !forbidden.seen.is_empty() {
+            failures.insert(TraceFailure::ForbiddenSourceRead);
+        }
+        if !writes.iter().all(|call| run.writes_only_targets(call)) {
+            failures.insert(TraceFailure::ToolOrWriteBoundary);
+        }
+
         Ok(Self {
             format: FORMAT,
             passed: failures.is_empty(),
-            failures,
-            detail: advice(run.trace),
+            failures: failures.into_iter().collect(),
+            detail: format_advice(run.trace),
             recorded_root: run.project().recorded_root().cloned(),
-            missing_reads: paths(|read| !read.successful_read),
-            partial_reads: paths(ReadCoverage::is_partial),
+            missing_reads: paths_causing(TraceFailure::RequiredReadMissing, &required),
+            partial_reads: paths_causing(TraceFailure::RequiredReadIncomplete, &required),
             required_read_coverage: required,
-            forbidden_reads: forbidden.reads,
+            forbidden_reads: forbidden.seen,
             absent_forbidden_paths: forbidden.absent,
             target_checks,
             observed_reads: observed_reads(run),
-            observed_writes: writes.into_iter().map(|call| Observed::of(run, call)).collect(),
-            tool_errors: errors.map(|call| Observed::of(run, call)).collect(),
+            observed_writes: writes.iter().map(|call| ObservedCall::new(run, call)).collect(),
+            tool_errors: tool_errors(run),
             proof_scope: PROOF_SCOPE,
-            review_quote_check,
+            review_quote_check: None,
         })
+    }
+
+    /// Adds the check of the run's review report, which must then pass too.
+    pub fn with_review(mut self, review: ReviewCheck) -> Self {
+        self.failures.extend(&review.error_codes);
+        self.passed = self.failures.is_empty();
+        self.review_quote_check = Some(review);
+        self
     }
 }
 
-/// Each call of a read tool, and each file that a command printed if that counts.
-fn observed_reads<'a>(run: &TracedRun<'a>) -> Vec<Observed<'a>> {
-    let is_read = |call: &Call| matches!(call.action, CallAction::Read { .. });
-    let mut reads = Vec::new();
-    for (path, sightings) in &run.coverage.shown_by_path {
-        for sighting in sightings.iter().filter(|sighting| sighting.via != ReadMethod::Search) {
-            let Some(call) = run.trace.calls.get(sighting.call) else {
-                continue;
-            };
-            let lines = LineSet::union([&sighting.returned, &sighting.matched]);
-            reads.push((sighting.call, Observed::at(call, Some(path.clone()), Some(lines))));
+impl UnusableInput {
+    /// The answer with this one failure, and `detail` as its reason.
+    pub fn new(failure: TraceFailure, detail: String) -> Self {
+        Self { format: FORMAT, passed: false, failures: [failure], detail }
+    }
+}
+
+impl ObservedCall {
+    /// The call, with the path that it names.
+    fn new(run: &TracedRun<'_>, call: &Call) -> Self {
+        Self::at(call.path().map(|path| run.project().path_of(call, path)), call)
+    }
+
+    fn at(path: Option<ProjectPath>, call: &Call) -> Self {
+        Self {
+            tool: call.tool.clone(),
+            path,
+            event: call.called.event,
+            receipt_event: call.answered.map(|place| place.event),
+            successful: call.succeeded(),
+            lines: None,
         }
     }
-    let fruitful: BTreeSet<_> = reads.iter().map(|(index, _)| *index).collect();
-    for (index, call) in run
-        .trace
-        .calls
-        .iter()
-        .enumerate()
-        .filter(|(index, call)| is_read(call) && !fruitful.contains(index))
-    {
-        reads.push((
-            index,
-            Observed {
-                lines: Some(LineSet::default()),
-                ..Observed::of(run, call)
-            },
-        ));
+
+    fn with_lines(mut self, lines: LineSet) -> Self {
+        self.lines = Some(lines);
+        self
     }
+}
+
+fn paths_causing(failure: TraceFailure, files: &[ReadCoverage]) -> Vec<ProjectPath> {
+    let causing = files.iter().filter(|file| file.causes(failure));
+    causing.map(|file| file.path.clone()).collect()
+}
+
+/// Each call of a read tool, and each file that a command printed if that counts, in the order of the calls.
+fn observed_reads(run: &TracedRun<'_>) -> Vec<ObservedCall> {
+    let mut reads = Vec::new();
+    let mut calls_that_showed_a_file = BTreeSet::new();
+    for (path, sightings) in &run.coverage.sightings {
+        for shown in sightings.iter().filter(|shown| shown.via != ReadMethod::Search) {
+            let Some(call) = run.trace.calls.get(shown.call) else {
+                continue;
+            };
+            let lines = LineSet::union([&shown.returned, &shown.matched]);
+            reads.push((shown.call, ObservedCall::at(Some(path.clone()), call).with_lines(lines)));
+            calls_that_showed_a_file.insert(shown.call);
+        }
+    }
+
+    for (index, call) in run.trace.calls.iter().enumerate() {
+        let is_read_tool = matches!(call.action, CallAction::Read { .. });
+        if is_read_tool && !calls_that_showed_a_file.contains(&index) {
+            reads.push((index, ObservedCall::new(run, call).with_lines(LineSet::default())));
+        }
+    }
+
     reads.sort_by_key(|(index, _)| *index);
     reads.into_iter().map(|(_, read)| read).collect()
 }
 
-impl<'a> Observed<'a> {
-    fn of(run: &TracedRun<'_>, call: &'a Call) -> Self {
-        Self::at(call, call.path().map(|path| run.project().path_of(call, path)), None)
-    }
-
-    fn at(call: &'a Call, path: Option<ProjectPath>, lines: Option<LineSet>) -> Self {
-        let (event, receipt_event) = (call.called.event, call.answered.map(|place| place.event));
-        Self {
-            tool: &call.tool,
-            path,
-            event,
-            receipt_event,
-            successful: call.succeeded(),
-            lines,
-        }
-    }
+fn tool_errors(run: &TracedRun<'_>) -> Vec<ObservedCall> {
+    let is_error = |call: &&Call| matches!(call.status, CallStatus::Blocked | CallStatus::Failed);
+    let errors = run.trace.calls.iter().filter(is_error);
+    errors.map(|call| ObservedCall::new(run, call)).collect()
 }
 
-/// On one line: indented, a large run's numbers would be most of the output.
-fn each_number<S: Serializer>(lines: &Option<LineSet>, serializer: S) -> Result<S::Ok, S::Error> {
-    let numbers: Vec<_> = lines.iter().flat_map(LineSet::numbers).collect();
-    serde_json::value::to_raw_value(&numbers)
-        .map_err(serde::ser::Error::custom)?
-        .serialize(serializer)
+/// Writes each number of the set, all on one line. Indented, a large run's numbers would be most of the output.
+fn numbers_on_one_line<S: Serializer>(lines: &Option<LineSet>, serializer: S) -> Result<S::Ok, S::Error> {
+    let numbers: Vec<u32> = lines.iter().flat_map(LineSet::numbers).collect();
+    let compact = serde_json::value::to_raw_value(&numbers).map_err(serde::ser::Error::custom)?;
+    compact.serialize(serializer)
 }

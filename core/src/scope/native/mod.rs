@@ -1,41 +1,57 @@
-//! A run that used the agent's own tools: its reads, skills, writes and changes, and its own report of them.
+//! The check of a run that used the agent's own tools: its reads, skills, writes and changes, and its own report.
 
-mod report;
 mod scope;
+mod self_report;
+mod skills;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use report::SelfReport;
 pub use scope::NativeScope;
+use self_report::SelfReport;
 use serde::{Deserialize, Serialize};
+use skills::LoadedSkills;
 
-use super::attempts::{CallAttempt, ExecutionReport, ExecutionRuleCheck, incompleteness};
-use super::forbidden::Forbidden;
-use super::inventory::{Entries, changes};
-use super::run::{ReadCoverage, TargetCheck};
-use super::{IssueCode, ReadScope, TracedRun, codes};
+use super::execution_report::{CallAttempt, NamedCheck};
+use super::forbidden::ForbiddenPaths;
+use super::inventory::{Entries, changed_paths};
+use super::read_coverage::ReadDeadline;
+use super::readback::TargetCheck;
+use super::trace_health::trace_failures;
+use super::{ExecutionReport, ReadCoverage, ReadScope, ReportBlock, TraceFailure, TracedRun};
 use crate::base::error::Invalid;
 use crate::base::path::AbsPath;
 use crate::trace::{Call, CallAction, Coverage, Observer, ProjectFiles, ProjectPath, ResultText, Trace};
 
+const FORMAT: &str = "agentkit-native-execution/v1";
+
+/// The check of a native run. It watches the trace, and then judges the run.
+pub struct NativeCheck<'a> {
+    scope: &'a ReadScope,
+    native: &'a NativeScope,
+    coverage: Coverage<'a>,
+    skills: LoadedSkills,
+}
+
 /// How the agent's process ended.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Process {
+pub struct ProcessEnding {
+    /// The key is required, but may be null.
     #[serde(deserialize_with = "Option::deserialize")]
     exit_code: Option<i64>,
     #[serde(default)]
     timed_out: bool,
 }
 
+/// What a native run did, held against its scope.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct NativeExecution<'a> {
+pub struct NativeExecution {
     #[serde(flatten)]
-    pub judgement: ExecutionReport<'a>,
-    profile: &'a str,
-    pub unexpected_changes: Vec<&'a str>,
+    pub report: ExecutionReport,
+    profile: String,
+    pub unexpected_changes: Vec<String>,
     pub required_read_coverage: Vec<ReadCoverage>,
     target_checks: Vec<TargetCheck>,
     pub forbidden_reads: Vec<ProjectPath>,
@@ -44,120 +60,108 @@ pub struct NativeExecution<'a> {
     absent_forbidden_paths: Vec<ProjectPath>,
 }
 
-/// Watches the trace of a native run, then judges it.
-pub struct NativeCheck<'a> {
-    scope: &'a ReadScope,
-    native: &'a NativeScope,
-    coverage: Coverage<'a>,
-    /// The text that each call of a skill brought, without white space.
-    skill_texts: BTreeMap<usize, String>,
-}
-
-impl Observer for NativeCheck<'_> {
-    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>) {
-        self.coverage.output(trace, call, output);
-        if let Some(Call {
-            action: CallAction::Skill { .. },
-            ..
-        }) = trace.calls.get(call)
-        {
-            self.skill_texts
-                .entry(call)
-                .or_default()
-                .push_str(&squeezed(output.shown));
-        }
-    }
-}
-
 impl<'a> NativeCheck<'a> {
+    /// A check that has seen nothing yet. `scope` and `native` are two parts of one document.
     pub fn new(scope: &'a ReadScope, native: &'a NativeScope, files: &'a dyn ProjectFiles, root: &AbsPath) -> Self {
         Self {
             scope,
             native,
-            coverage: scope.coverage_trusting(files, root, native.paths()),
-            skill_texts: BTreeMap::new(),
+            coverage: scope.coverage_trusting(files, root, &native.paths()),
+            skills: LoadedSkills::default(),
         }
     }
 
-    /// `after` is the project's inventory now.
-    pub fn judge<'t>(
-        &'t mut self,
-        trace: &'t Trace,
-        process: &Process,
-        after: &'t Entries,
-        is_legacy: bool,
-    ) -> Result<NativeExecution<'t>, Invalid> {
+    /// Judges the trace that it has watched. `after` is the project's inventory now.
+    pub fn judge(
+        mut self,
+        trace: &Trace,
+        process: &ProcessEnding,
+        after: &Entries,
+        block: ReportBlock,
+    ) -> Result<NativeExecution, Invalid> {
         let native = self.native;
         let mut run = TracedRun::new(self.scope, trace, &mut self.coverage);
-        native.count_changed_files(&mut run);
-        let is_file_write = |call: &&Call| matches!(call.action, CallAction::Write { .. });
-        let cut_off = TracedRun::cut_off(trace.calls.iter().filter(is_file_write));
-        let sufficient = native.sufficient_lines(&run)?;
-        let required: Vec<_> = run
-            .required
-            .iter()
-            .map(|path| run.read_coverage(path, cut_off, sufficient.get(path)))
-            .collect();
-        let (target_checks, forbidden) = (run.target_checks(), Forbidden::of(&run, &native.forbidden_reads)?);
-        let targets: BTreeSet<&str> = run.targets.iter().map(|target| &**target).collect();
-        let unexpected_changes: Vec<_> = changes(&native.files, after)
-            .into_iter()
-            .filter(|it| !targets.contains(it))
-            .collect();
-        let attempts: Vec<_> = trace
-            .calls
-            .iter()
-            .map(|call| CallAttempt::new(call, subject(&run, call)))
-            .collect();
+        native.supply_earlier_line_counts(&mut run);
 
-        let has_failed = process.exit_code != Some(0) || process.timed_out;
-        let keeps_to_targets = trace
-            .calls
-            .iter()
-            .filter(is_file_write)
-            .all(|call| run.writes_only_targets(call));
-        let boundary = codes(&[
-            (!forbidden.reads.is_empty(), IssueCode::ForbiddenSourceRead),
-            (!keeps_to_targets, IssueCode::WriteOutsideScope),
-            (!unexpected_changes.is_empty(), IssueCode::UnexpectedChange),
-        ]);
-        let account = SelfReport::of(trace);
-        let untruths = account.untruths(&run, &attempts, &native.report_inputs, cut_off);
+        let is_file_write = |call: &&Call| matches!(call.action, CallAction::Write { .. });
+        let file_writes: Vec<&Call> = trace.calls.iter().filter(is_file_write).collect();
+        let deadline = ReadDeadline::before_first(&file_writes);
+        let required = native.measure_required_reads(&run, deadline)?;
+        let target_checks = TargetCheck::all(&run);
+        let forbidden = ForbiddenPaths::find(&run, &native.forbidden_reads)?;
+        let unexpected_changes = changes_outside_targets(&run, &native.files, after);
+        let attempts: Vec<CallAttempt> = trace.calls.iter().map(|call| attempt(&run, call)).collect();
+
+        let mut boundary = Vec::new();
+        if !forbidden.seen.is_empty() {
+            boundary.push(TraceFailure::ForbiddenSourceRead);
+        }
+        if !file_writes.iter().all(|call| run.writes_only_targets(call)) {
+            boundary.push(TraceFailure::WriteOutsideScope);
+        }
+        if !unexpected_changes.is_empty() {
+            boundary.push(TraceFailure::UnexpectedChange);
+        }
+
+        let self_report = SelfReport::read(trace);
+        let reporting = self_report.reporting_failures(&run, &attempts, &native.report_inputs, deadline);
+        let gates = self_report.gate_failures(&native.gate_expectations);
         let checks = vec![
-            ExecutionRuleCheck::new(
-                "completion",
-                [codes(&[(has_failed, IssueCode::ProcessFailed)]), incompleteness(trace)].concat(),
-            ),
-            ExecutionRuleCheck::new("reads", ReadCoverage::failures(&required)),
-            ExecutionRuleCheck::new("skills", native.skills(&run, &self.skill_texts, cut_off)?),
-            ExecutionRuleCheck::new("readback", TargetCheck::failures(&target_checks)),
-            ExecutionRuleCheck::new("boundary", boundary),
-            ExecutionRuleCheck::new("tools", native.tools(trace, &attempts)),
-            ExecutionRuleCheck::new("reporting", untruths).unless_legacy(is_legacy),
-            ExecutionRuleCheck::new("gates", account.gates(&native.gate_expectations)).unless_legacy(is_legacy),
+            NamedCheck::new("completion", completion_failures(process, trace)),
+            NamedCheck::new("reads", ReadCoverage::failures(&required)),
+            NamedCheck::new("skills", self.skills.failures(&run, &native.required_skills, deadline)?),
+            NamedCheck::new("readback", TargetCheck::failures(&target_checks)),
+            NamedCheck::new("boundary", boundary),
+            NamedCheck::new("tools", native.tool_failures(trace, &attempts)),
+            NamedCheck::new("reporting", reporting).unless_skipped(block),
+            NamedCheck::new("gates", gates).unless_skipped(block),
         ];
+
         Ok(NativeExecution {
-            judgement: ExecutionReport::new("agentkit-native-execution/v1", trace, attempts, checks),
-            profile: &native.profile,
+            report: ExecutionReport::new(FORMAT, trace, attempts, checks),
+            profile: native.profile.clone(),
             unexpected_changes,
             required_read_coverage: required,
             target_checks,
-            forbidden_reads: forbidden.reads,
+            forbidden_reads: forbidden.seen,
             absent_forbidden_paths: forbidden.absent,
         })
     }
 }
 
-fn subject(run: &TracedRun<'_>, call: &Call) -> String {
-    match &call.action {
-        CallAction::Skill { name: text } | CallAction::Shell { command: text } => text.clone(),
-        _ => call
-            .path()
-            .map(|path| run.project().path_of(call, path).to_string())
-            .unwrap_or_default(),
+impl Observer for NativeCheck<'_> {
+    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>) {
+        self.coverage.output(trace, call, output);
+        self.skills.output(trace, call, output);
     }
 }
 
-fn squeezed(text: &str) -> String {
+fn completion_failures(process: &ProcessEnding, trace: &Trace) -> Vec<TraceFailure> {
+    let mut failures = Vec::new();
+    if process.exit_code != Some(0) || process.timed_out {
+        failures.push(TraceFailure::ProcessFailed);
+    }
+    failures.extend(trace_failures(trace));
+    failures
+}
+
+fn changes_outside_targets(run: &TracedRun<'_>, before: &Entries, after: &Entries) -> Vec<String> {
+    let targets: BTreeSet<&str> = run.targets.iter().map(|target| &**target).collect();
+    let mut changed = changed_paths(before, after);
+    changed.retain(|path| !targets.contains(path.as_str()));
+    changed
+}
+
+fn attempt(run: &TracedRun<'_>, call: &Call) -> CallAttempt {
+    let subject = match (&call.action, call.path()) {
+        (CallAction::Skill { name }, _) => name.clone(),
+        (CallAction::Shell { command }, _) => command.clone(),
+        (_, Some(path)) => run.project().path_of(call, path).to_string(),
+        (_, None) => String::new(),
+    };
+    CallAttempt::new(call, subject)
+}
+
+fn without_white_space(text: &str) -> String {
     text.split_whitespace().collect()
 }

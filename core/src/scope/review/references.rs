@@ -2,34 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Issue, Roles};
-use crate::scope::{IssueCode, TracedRun};
-use crate::trace::event::Field;
+use super::issue::ReviewIssue;
+use super::report::{ReportReference, ReviewReport};
+use super::roles::SourceRoles;
+use crate::scope::{TraceFailure, TracedRun};
 use crate::trace::{LineSet, ProjectPath, Quotation, QuoteMatching};
 
-/// A finding or a checked fact, in a report that fits the contract.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct ReportItem<'a> {
-    pub id: String,
-    #[serde(borrow)]
-    target: Reference<'a>,
-    source: Reference<'a>,
+/// What was found of all the references of a report.
+#[derive(Default)]
+pub struct CheckedReferences {
+    pub quotes: Vec<ReportQuote>,
+    pub issues: Vec<ReviewIssue>,
+    /// The roles that have a sound reference.
+    pub proven_roles: BTreeSet<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Reference<'a> {
-    path: String,
-    #[serde(borrow)]
-    start_line: Field<'a>,
-    end_line: Field<'a>,
-    quote: String,
-    role: Option<String>,
-}
-
+/// What was found of one reference.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +27,8 @@ pub struct ReportQuote {
     group: &'static str,
     index: usize,
     /// `target` or `source`.
-    role: &'static str,
+    #[serde(rename = "role")]
+    side: &'static str,
     path: ProjectPath,
     source_role: Option<String>,
     quote_matches: bool,
@@ -45,123 +36,153 @@ pub struct ReportQuote {
     source_role_matches: bool,
 }
 
-pub struct References<'a> {
-    run: &'a TracedRun<'a>,
-    roles: &'a Roles,
-    required: BTreeSet<&'a ProjectPath>,
-    lines_read: BTreeMap<ProjectPath, LineSet>,
-    pub quotes: Vec<ReportQuote>,
-    pub issues: Vec<Issue>,
-    /// The roles that have a sound reference.
-    pub proven_roles: BTreeSet<String>,
+/// Checks each reference of the report, and that each required role has a sound one.
+pub fn check(run: &TracedRun<'_>, roles: &SourceRoles, report: &ReviewReport<'_>) -> CheckedReferences {
+    let mut checker = ReferenceChecker {
+        run,
+        roles,
+        required: run.required.iter().collect(),
+        lines_read: BTreeMap::new(),
+        checked: CheckedReferences::default(),
+    };
+    for (group, items) in report.groups() {
+        for (index, item) in items.iter().enumerate() {
+            checker.check(group, index, "target", &item.target);
+            checker.check(group, index, "source", &item.source);
+        }
+    }
+
+    let mut checked = checker.checked;
+    for role in &roles.required {
+        if !checked.proven_roles.contains(role) {
+            let detail = format!("no sound reference has the required role `{role}`");
+            checked.issues.push(ReviewIssue::new(TraceFailure::ReviewSourceRoleMissing, detail));
+        }
+    }
+    checked
 }
 
-impl<'a> References<'a> {
-    pub fn new(run: &'a TracedRun<'a>, roles: &'a Roles) -> Self {
-        let (required, lines_read) = (run.required.iter().collect(), BTreeMap::new());
-        Self {
-            run,
-            roles,
-            required,
-            lines_read,
-            quotes: Vec::new(),
-            issues: Vec::new(),
-            proven_roles: BTreeSet::new(),
+struct ReferenceChecker<'a> {
+    run: &'a TracedRun<'a>,
+    roles: &'a SourceRoles,
+    required: BTreeSet<&'a ProjectPath>,
+    /// The lines that were read of each file cited so far. Many references cite one file.
+    lines_read: BTreeMap<ProjectPath, LineSet>,
+    checked: CheckedReferences,
+}
+
+/// How the role of a reference fits the file that it cites.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RoleFit {
+    /// It has no role, or the role of that file.
+    Fits,
+    UnknownRole,
+    OtherFile,
+}
+
+/// The first and the last line of a reference, as the digits that the report has.
+#[derive(Clone, Copy)]
+struct CitedLines<'a> {
+    start: &'a str,
+    end: &'a str,
+}
+
+impl ReferenceChecker<'_> {
+    fn check(&mut self, group: &'static str, index: usize, side: &'static str, reference: &ReportReference<'_>) {
+        let path = self.run.project().path(&reference.path);
+        let lines = CitedLines::new(reference);
+        let role_fit = self.role_fit(reference, &path);
+        let quote_matches = self.holds_quote(&path, lines, &reference.quote);
+        let was_read = self.was_read(&path, lines);
+
+        let mut report = |failure, what: &str| {
+            let detail = format!("{group}[{index}].{side}, {}:{}-{}: {what}", &*path, lines.start, lines.end);
+            self.checked.issues.push(ReviewIssue::new(failure, detail));
+        };
+        match role_fit {
+            RoleFit::Fits => {}
+            RoleFit::UnknownRole => {
+                report(TraceFailure::ReviewSourceRoleUnbound, "its role is not one of the scope's sourceRoles")
+            }
+            RoleFit::OtherFile => report(TraceFailure::ReviewSourceRoleMismatch, "its role is bound to another file"),
         }
-    }
-
-    pub fn check_all(&mut self, group: &'static str, items: &[ReportItem<'_>]) {
-        for (index, item) in items.iter().enumerate() {
-            self.check(group, index, "target", &item.target);
-            self.check(group, index, "source", &item.source);
+        if lines.are_reversed() {
+            report(TraceFailure::ReviewReferenceRangeInvalid, "endLine is before startLine");
+        } else if !quote_matches {
+            report(TraceFailure::ReviewQuoteMismatch, "those lines do not hold the quote");
         }
-    }
+        if !was_read {
+            report(TraceFailure::ReviewReferenceNotRead, "those lines were not read as they are now");
+        }
 
-    fn check(&mut self, group: &'static str, index: usize, side: &'static str, reference: &Reference<'_>) {
-        let project = self.run.project();
-        let path = project.path(&reference.path);
-        let start = reference.start_line.json().unwrap_or_default();
-        let end = reference.end_line.json().unwrap_or(start);
-        let is_ordered = (start.len(), start) <= (end.len(), end);
-        let range = start
-            .parse::<u32>()
-            .ok()
-            .zip(end.parse::<u32>().ok())
-            .filter(|_| is_ordered);
-
-        let file = (path.is_inside() || self.required.contains(&path))
-            .then(|| project.text(&path))
-            .flatten();
-        let quote_matches = file.zip(range).is_some_and(|(file, (start_line, end_line))| {
-            let quotation = Quotation {
-                text: &reference.quote,
-                start_line,
-                end_line: Some(end_line),
-            };
-            quotation.locate(&file, QuoteMatching::Exact).is_some()
-        });
-        let read = self
-            .lines_read
-            .entry(path.clone())
-            .or_insert_with(|| self.run.lines_read(&path));
-        let was_read = range.is_some_and(|(from, to)| read.covers(from, to));
-        let bound = reference
-            .role
-            .as_ref()
-            .map(|role| self.roles.paths.get(role).map(|path| project.path(path)));
-        let role_matches = bound.as_ref().is_none_or(|bound| bound.as_ref() == Some(&path));
-
-        let faults = [
-            (
-                bound == Some(None),
-                IssueCode::ReviewSourceRoleUnbound,
-                "its role is not one of the scope's sourceRoles",
-            ),
-            (
-                !role_matches && bound != Some(None),
-                IssueCode::ReviewSourceRoleMismatch,
-                "its role is bound to another file",
-            ),
-            (
-                !is_ordered,
-                IssueCode::ReviewReferenceRangeInvalid,
-                "endLine is before startLine",
-            ),
-            (
-                is_ordered && !quote_matches,
-                IssueCode::ReviewQuoteMismatch,
-                "those lines do not hold the quote",
-            ),
-            (
-                !was_read,
-                IssueCode::ReviewReferenceNotRead,
-                "those lines were not read as they are now",
-            ),
-        ];
-        self.issues.extend(
-            faults
-                .into_iter()
-                .filter(|(holds, ..)| *holds)
-                .map(|(_, code, what)| Issue {
-                    code,
-                    detail: format!("{group}[{index}].{side}, {}:{start}-{end}: {what}", &*path),
-                }),
-        );
-        self.proven_roles.extend(
-            reference
-                .role
-                .clone()
-                .filter(|_| role_matches && quote_matches && was_read),
-        );
-        self.quotes.push(ReportQuote {
+        let is_sound = role_fit == RoleFit::Fits && quote_matches && was_read;
+        if is_sound && let Some(role) = &reference.role {
+            self.checked.proven_roles.insert(role.clone());
+        }
+        self.checked.quotes.push(ReportQuote {
             group,
             index,
-            role: side,
+            side,
             path,
             source_role: reference.role.clone(),
             quote_matches,
             cited_lines_actually_read: was_read,
-            source_role_matches: role_matches,
+            source_role_matches: role_fit == RoleFit::Fits,
         });
+    }
+
+    fn role_fit(&self, reference: &ReportReference<'_>, path: &ProjectPath) -> RoleFit {
+        let Some(role) = &reference.role else {
+            return RoleFit::Fits;
+        };
+        match self.roles.paths.get(role) {
+            None => RoleFit::UnknownRole,
+            Some(bound) if self.run.project().path(bound) == *path => RoleFit::Fits,
+            Some(_) => RoleFit::OtherFile,
+        }
+    }
+
+    fn holds_quote(&self, path: &ProjectPath, lines: CitedLines<'_>, quote: &str) -> bool {
+        // A report must not be able to probe files outside the project.
+        if !path.is_inside() && !self.required.contains(path) {
+            return false;
+        }
+        let Some(file) = self.run.project().text(path) else {
+            return false;
+        };
+        let Some((start_line, end_line)) = lines.numbers() else {
+            return false;
+        };
+        let quotation = Quotation { text: quote, start_line, end_line: Some(end_line) };
+        quotation.locate(&file, QuoteMatching::Exact).is_some()
+    }
+
+    fn was_read(&mut self, path: &ProjectPath, lines: CitedLines<'_>) -> bool {
+        let Some((start_line, end_line)) = lines.numbers() else {
+            return false;
+        };
+        let read = self.lines_read.entry(path.clone()).or_insert_with(|| self.run.lines_read(path));
+        read.covers(start_line, end_line)
+    }
+}
+
+impl<'a> CitedLines<'a> {
+    fn new(reference: &ReportReference<'a>) -> Self {
+        let start = reference.start_line.json().unwrap_or_default();
+        let end = reference.end_line.json().unwrap_or(start);
+        Self { start, end }
+    }
+
+    /// Whether the end is before the start. JSON has no leading zeros, so the longer number is the larger.
+    fn are_reversed(self) -> bool {
+        (self.end.len(), self.end) < (self.start.len(), self.start)
+    }
+
+    /// The two numbers, if they are in order and a file could have such lines.
+    fn numbers(self) -> Option<(u32, u32)> {
+        if self.are_reversed() {
+            return None;
+        }
+        Some((self.start.parse().ok()?, self.end.parse().ok()?))
     }
 }
