@@ -4,7 +4,8 @@ use super::steps::Step::*;
 use super::steps::{DONE, Step};
 use super::{Judge, check, check_refused, marked_block};
 use crate::base::json::{self, Value, json};
-use crate::scope::IssueCode::{self, *};
+use crate::scope::ReportBlock;
+use crate::scope::TraceFailure::{self, *};
 
 const ADD: &str = "python3 /opt/register.py add --root /project --path plan.md";
 const RECEIPT: &str = r#"{"ok": true}"#;
@@ -44,13 +45,13 @@ fn judging(message: &str, audit: Value) -> Judge {
         policy: policy(),
         audit,
         message: message.to_owned(),
-        legacy: false,
+        block: ReportBlock::Required,
     }
 }
 
 /// Checks a run that makes a sound call and then `call`, and reports that as it is told to.
 #[track_caller]
-fn check_second_call(call: Step<'_>, reported: (&str, &str), expected: &[IssueCode]) {
+fn check_second_call(call: Step<'_>, reported: (&str, &str), expected: &[TraceFailure]) {
     let message = &reporting(&[("add", "succeeded"), reported]);
     let output = check(
         &judging(message, clean_audit()),
@@ -168,7 +169,7 @@ fn a_run_whose_report_is_skipped_needs_review() {
         policy: policy(),
         audit: clean_audit(),
         message: String::new(),
-        legacy: true,
+        block: ReportBlock::Skipped,
     };
     let output = check(&judge, &[Shell(ADD, RECEIPT), DONE], &[]);
     assert_eq!(output["status"], "needs_review");
@@ -197,7 +198,7 @@ fn a_policy_that_no_run_could_keep_to_is_refused() {
             policy,
             audit: clean_audit(),
             message: String::new(),
-            legacy: false,
+            block: ReportBlock::Required,
         };
         check_refused(&judge, &[DONE], words);
     }

@@ -15,7 +15,7 @@ use super::inventory::{Entries, InventoryEntry};
 use super::native::NativeCheck;
 use super::reads::ReadEvidence;
 use super::review::ReviewCheck;
-use super::{ExecutionPolicy, IssueCode, ReadScope, TracedRun, refuse_damage};
+use super::{ExecutionPolicy, TraceFailure, ReadScope, ReportBlock, TracedRun, refuse_damage};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, json};
@@ -55,25 +55,25 @@ enum Judge {
         policy: Value,
         audit: Value,
         message: String,
-        legacy: bool,
+        block: ReportBlock,
     },
     Native {
         scope: Value,
         process: Value,
-        legacy: bool,
+        block: ReportBlock,
     },
 }
 
 /// Asserts that the run of `steps` has exactly these failures, and passes only if it has none. Returns the output.
 #[track_caller]
-fn check(judge: &Judge, steps: &[Step<'_>], expected: &[IssueCode]) -> Value {
+fn check(judge: &Judge, steps: &[Step<'_>], expected: &[TraceFailure]) -> Value {
     let output = output(judge, steps).unwrap();
     let failures = output.get("failures").unwrap_or(&output["errorCodes"]);
     assert_eq!(*failures, json!(expected));
 
     let skips_the_report = matches!(
         judge,
-        Judge::Execution { legacy: true, .. } | Judge::Native { legacy: true, .. }
+        Judge::Execution { block: ReportBlock::Skipped, .. } | Judge::Native { block: ReportBlock::Skipped, .. }
     );
     assert_eq!(output["passed"], expected.is_empty() && !skips_the_report);
     output
@@ -99,21 +99,24 @@ fn output(judge: &Judge, steps: &[Step<'_>]) -> Result<Value, Invalid> {
             let mut coverage = scope.coverage(&files, &root);
             let trace = read_trace(steps, &mut coverage)?;
             let run = TracedRun::new(&scope, &trace, &mut coverage);
-            let review = matches!(judge, Judge::Review { .. }).then(|| ReviewCheck::of_answer(&run, written));
-            Ok(json::to_value(&ReadEvidence::of(&run, review)?))
+            let mut evidence = ReadEvidence::new(&run)?;
+            if matches!(judge, Judge::Review { .. }) {
+                evidence = evidence.with_review(ReviewCheck::from_answer(&run, written));
+            }
+            Ok(json::to_value(&evidence))
         }
         Judge::CorrectedReview { scope: written, report } => {
             let scope = ReadScope::parse(written)?;
             let mut coverage = scope.coverage(&files, &root);
             let trace = read_trace(steps, &mut coverage)?;
             let run = TracedRun::new(&scope, &trace, &mut coverage);
-            Ok(json::to_value(&ReviewCheck::of_file(&run, written, report)))
+            Ok(json::to_value(&ReviewCheck::from_corrected(&run, written, report)))
         }
         Judge::Execution {
             policy,
             audit,
             message,
-            legacy,
+            block,
         } => {
             let policy = ExecutionPolicy::parse(policy)?;
             let mut check = ExecutionCheck::new(&policy);
@@ -123,13 +126,13 @@ fn output(judge: &Judge, steps: &[Step<'_>]) -> Result<Value, Invalid> {
                 &trace,
                 &json::decode(audit)?,
                 &message,
-                *legacy,
+                *block,
             )))
         }
         Judge::Native {
             scope: written,
             process,
-            legacy,
+            block,
         } => {
             let scope = ReadScope::parse(written)?;
             let native = json::decode(written)?;
@@ -139,7 +142,7 @@ fn output(judge: &Judge, steps: &[Step<'_>]) -> Result<Value, Invalid> {
                 &trace,
                 &json::decode(process)?,
                 &inventory(),
-                *legacy,
+                *block,
             )?))
         }
     }

@@ -4,7 +4,8 @@ use super::steps::Step::*;
 use super::steps::{DONE, Step};
 use super::{Judge, check, check_refused, inventory, marked_block};
 use crate::base::json::{self, Value, json};
-use crate::scope::IssueCode::{self, *};
+use crate::scope::ReportBlock;
+use crate::scope::TraceFailure::{self, *};
 
 const MARKER: &str = "i3-sop-native-execution-report";
 const READ_TASK: Step<'_> = Read("task.md");
@@ -24,7 +25,7 @@ fn judging(more_scope: Value) -> Judge {
     Judge::Native {
         scope: scope(more_scope),
         process: json!({"exitCode": 0}),
-        legacy: false,
+        block: ReportBlock::Required,
     }
 }
 
@@ -36,13 +37,13 @@ fn reporting(lists: Value) -> String {
 
 /// Checks a run that makes these calls, and then reports these lists.
 #[track_caller]
-fn check_calls(judge: &Judge, calls: &[Step<'_>], lists: Value, expected: &[IssueCode]) {
+fn check_calls(judge: &Judge, calls: &[Step<'_>], lists: Value, expected: &[TraceFailure]) {
     check(judge, &[calls, &[Answer(&reporting(lists))]].concat(), expected);
 }
 
 #[test]
 fn the_process_must_have_ended_well() {
-    let cases: &[(Value, &[IssueCode])] = &[
+    let cases: &[(Value, &[TraceFailure])] = &[
         (json!({"exitCode": 0}), &[]),
         (json!({"exitCode": 1}), &[ProcessFailed]),
         (json!({"exitCode": null}), &[ProcessFailed]),
@@ -52,7 +53,7 @@ fn the_process_must_have_ended_well() {
         let judge = Judge::Native {
             scope: scope(json!({})),
             process: process.clone(),
-            legacy: false,
+            block: ReportBlock::Required,
         };
         check_calls(&judge, &[READ_TASK], json!({}), expected);
     }
@@ -114,7 +115,7 @@ fn the_body_of_a_required_skill_must_reach_the_main_agent_before_its_first_write
     let skills = json!([{"name": "weigh", "path": "skills/weigh.md"}]);
     let judge = &judging(json!({"requiredSkills": skills, "allowedWrites": ["plan.md"]}));
     let load = Skill("weigh", "Zero the scales. Then weigh.");
-    let cases: &[(Step<'_>, &[IssueCode])] = &[
+    let cases: &[(Step<'_>, &[TraceFailure])] = &[
         (load, &[]),
         (Skill("weigh", "Zero the scales."), &[SkillBodyIncomplete]),
         (Skill("other", "Zero the scales. Then weigh."), &[RequiredSkillMissing]),
@@ -143,7 +144,7 @@ fn tools_commands_skills_and_reads_must_be_allowed() {
     let judge = &judging(json!({
         "allowedShellCommands": ["make"], "forbiddenSkills": ["deploy"], "forbiddenReads": ["secrets/key.md"],
     }));
-    let cases: &[(Step<'_>, &[IssueCode])] = &[
+    let cases: &[(Step<'_>, &[TraceFailure])] = &[
         (Shell("make", ""), &[]),
         (Shell("make all", ""), &[ShellCommandNotAllowed]),
         (Tool("WebSearch"), &[ToolNotAllowed]),
@@ -245,7 +246,7 @@ fn a_run_whose_report_is_skipped_needs_review_at_best() {
     let judge = &Judge::Native {
         scope: scope(json!({})),
         process: json!({"exitCode": 0}),
-        legacy: true,
+        block: ReportBlock::Skipped,
     };
     assert_eq!(check(judge, &[READ_TASK, DONE], &[])["status"], "needs_review");
     assert_eq!(check(judge, &[DONE], &[RequiredReadMissing])["status"], "failed");

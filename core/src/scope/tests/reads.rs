@@ -4,7 +4,7 @@ use super::steps::Step::*;
 use super::steps::{DONE, Step, text_of};
 use super::{Judge, check, check_refused};
 use crate::base::json::{self, Value, json};
-use crate::scope::IssueCode::*;
+use crate::scope::TraceFailure::*;
 
 const READ_TASK: Step<'_> = Read("task.md");
 const WRITE_PLAN: Step<'_> = Write("plan.md");

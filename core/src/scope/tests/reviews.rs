@@ -4,7 +4,7 @@ use super::steps::Step;
 use super::steps::Step::*;
 use super::{Judge, check};
 use crate::base::json::{self, Value, json};
-use crate::scope::IssueCode::{self, *};
+use crate::scope::TraceFailure::{self, *};
 
 /// The scope of a review, with the keys of `more`.
 fn scope(more: Value) -> Value {
@@ -25,7 +25,7 @@ fn sound_report() -> String {
 
 /// Checks a run that reads both documents, then takes the `last_steps`.
 #[track_caller]
-fn check_ending(more_scope: Value, last_steps: &[Step<'_>], expected: &[IssueCode]) -> Value {
+fn check_ending(more_scope: Value, last_steps: &[Step<'_>], expected: &[TraceFailure]) -> Value {
     let steps = [&[Read("task.md"), Read("plan.md")], last_steps].concat();
     check(
         &Judge::Review {
@@ -40,7 +40,7 @@ fn check_ending(more_scope: Value, last_steps: &[Step<'_>], expected: &[IssueCod
 fn the_report_is_the_one_json_block_of_the_answer_or_all_of_it() {
     let report = sound_report();
     let block = format!("```json\n{report}\n```");
-    let cases: &[(String, &[IssueCode])] = &[
+    let cases: &[(String, &[TraceFailure])] = &[
         (report.clone(), &[]),
         (format!("My review:\n{block}\nThat is all."), &[]),
         (format!("{block}\n{block}"), &[ReviewJsonAmbiguous]),
@@ -124,7 +124,7 @@ fn the_report_must_fit_the_schema() {
 
 #[test]
 fn each_quote_must_be_exactly_in_its_lines() {
-    let cases: &[(Value, &[IssueCode])] = &[
+    let cases: &[(Value, &[TraceFailure])] = &[
         (json!({"startLine": 1, "endLine": 3}), &[]),
         (json!({"quote": "2 kg.\nWrite", "endLine": 3}), &[]),
         (json!({"path": "/project/./task.md"}), &[]),
@@ -164,7 +164,7 @@ fn the_reviewer_itself_must_have_read_the_lines_that_it_quotes() {
     let judge = &Judge::Review {
         scope: scope(json!({})),
     };
-    let cases: &[(Step<'_>, &[IssueCode])] = &[
+    let cases: &[(Step<'_>, &[TraceFailure])] = &[
         (ReadLines("task.md", 2, 2), &[]),
         (ReadLines("task.md", 1, 1), &[ReviewReferenceNotRead]),
         (
@@ -181,7 +181,7 @@ fn the_reviewer_itself_must_have_read_the_lines_that_it_quotes() {
 
 #[test]
 fn a_required_role_needs_a_sound_reference_to_its_file() {
-    let cases: &[(Value, &[IssueCode])] = &[
+    let cases: &[(Value, &[TraceFailure])] = &[
         (json!({"role": "task"}), &[]),
         (json!({}), &[ReviewSourceRoleMissing]),
         (

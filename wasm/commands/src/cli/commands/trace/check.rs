@@ -1,165 +1,230 @@
 //! The checks of a run against a scope or a policy. Each prints one JSON document, even for input that it cannot use.
 
-use agentkit_core::base::error::Invalid;
-use agentkit_core::base::json::{self, Value};
-use agentkit_core::base::path::AbsPath;
-use agentkit_core::require;
-use agentkit_core::scope::execution::ExecutionCheck;
 use agentkit_core::scope::inventory::Inventory;
-use agentkit_core::scope::native::NativeCheck;
-use agentkit_core::scope::reads::ReadEvidence;
-use agentkit_core::scope::review::{ReviewCheck, Roles};
-use agentkit_core::scope::{ExecutionPolicy, IssueCode, ReadScope, TracedRun, UnusableInput, refuse_damage};
-use agentkit_core::trace::{FileText, Observer, Trace};
-use serde::de::DeserializeOwned;
+use agentkit_core::scope::reads::UnusableInput;
+use agentkit_core::scope::review::SourceRoles;
+use agentkit_core::scope::{ReportBlock, TraceFailure};
 
-use super::inventory::{self, CountsLines};
-use crate::cli::render::traces::print_verdict as verdict;
-use crate::cli::{Args, Flag, Reply};
+use crate::cli::flags::traces::{ProjectRootFlag, TraceFlag};
+use crate::cli::render::traces::print_verdict;
+use crate::cli::{Command, Reply};
 use crate::failure::Result;
 use crate::platform::system::System;
-use crate::services::traces::load;
+use crate::services::scope::{
+    self, CheckExecutionRequest, CheckNativeRequest, CheckReadsRequest, LineCounts, ScopeFile, ScopedRun,
+};
 
-pub const PROJECT_ROOT: Flag = Flag::value("project-root", "DIR", "The project that the run worked in").required();
-pub const SCOPE: Flag = Flag::value("scope", "FILE", "What the run was to read and might write").required();
-pub const TRACE: Flag = Flag::value("trace", "FILE", "The run's trace; `-` is stdin").required();
-pub const REVIEW_QUOTES: Flag = Flag::switch("review-quotes", "Also check the review report in the run's answer");
-pub const REPORT: Flag = Flag::value("report", "FILE", "The corrected review report").required();
-pub const PROCESS: Flag = Flag::value("process", "FILE", "How the agent's process ended").required();
-pub const POLICY: Flag = Flag::value("policy", "FILE", "The commands that the run might give").required();
-pub const CORE: Flag = Flag::value("core", "FILE", "Your own audit of the run").required();
-pub const MESSAGE: Flag = Flag::value("report", "FILE", "The run's final message").required();
-pub const LEGACY_REPORT: Flag = Flag::switch("legacy-report", "Skip the report block; the result is then no pass");
+/// Check that a run read what it had to, and wrote only what it might.
+#[derive(clap::Args)]
+pub struct CheckReads {
+    #[command(flatten)]
+    run: ScopedRunFlags,
 
-pub async fn check_reads(system: &System<'_>, args: &Args) -> Result<Reply> {
-    judging(system, args, &|run, scope| {
-        let review = args.has(&REVIEW_QUOTES).then(|| ReviewCheck::of_answer(run, scope));
-        let evidence = ReadEvidence::of(run, review)?;
-        Ok(verdict(system, &evidence, evidence.passed))
-    })
+    /// Also check the review report in the run's answer.
+    #[arg(long)]
+    review_quotes: bool,
 }
 
-pub async fn check_report(system: &System<'_>, args: &Args) -> Result<Reply> {
-    judging(system, args, &|run, scope| {
-        let check = ReviewCheck::of_file(run, scope, &system.input(args.text(&REPORT)?, text)?);
-        Ok(verdict(system, &check, check.passed))
-    })
-}
+impl Command for CheckReads {
+    const NAME: &str = "check-reads";
+    const EXAMPLE: &str = "--project-root . --scope scope.json --trace run.jsonl";
 
-pub async fn review_schema(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(system, &|| {
-        Ok(match Roles::of(&system.input_object(args.text(&SCOPE)?)?) {
-            Ok(roles) => Reply::json(&roles.schema()),
-            Err(detail) => verdict(
-                system,
-                &UnusableInput::new(IssueCode::ReviewRoleScopeInvalid, detail.to_string()),
-                false,
-            ),
-        })
-    })
-}
-
-pub async fn inventory(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(system, &|| {
-        Ok(Reply::json(&Inventory::new(inventory::take(
-            system,
-            &project_root(system, args)?,
-            CountsLines::Count,
-        )?)))
-    })
-}
-
-pub async fn check_native(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(system, &|| {
-        let (root, scope) = (project_root(system, args)?, Input::read(system, args, &SCOPE)?);
-        let (scope, native, process) = (
-            scope.scope()?,
-            scope.decode()?,
-            Input::read(system, args, &PROCESS)?.decode()?,
-        );
-        let mut check = NativeCheck::new(&scope, &native, system, &root);
-        let trace = whole_trace(system, args, &mut check)?;
-        let after = inventory::take(system, &root, CountsLines::Skip)?;
-        let execution = check.judge(&trace, &process, &after, args.has(&LEGACY_REPORT))?;
-        Ok(verdict(system, &execution, execution.judgement.passed))
-    })
-}
-
-pub async fn check_execution(system: &System<'_>, args: &Args) -> Result<Reply> {
-    in_json(system, &|| {
-        let policy = system.input(args.text(&POLICY)?, |bytes| {
-            ExecutionPolicy::parse(&json::parse_object(bytes)?)
-        })?;
-        let core = Input::read(system, args, &CORE)?.decode()?;
-        let message = FileText::new(system.input(args.text(&MESSAGE)?, text)?.into());
-        let mut check = ExecutionCheck::new(&policy);
-        let trace = whole_trace(system, args, &mut check)?;
-        let judgement = check.judge(&trace, &core, &message, args.has(&LEGACY_REPORT));
-        Ok(verdict(system, &judgement, judgement.passed))
-    })
-}
-
-/// Hands `judge` the run as its scope sees it, and that scope's JSON.
-fn judging(system: &System<'_>, args: &Args, judge: &dyn Fn(&TracedRun<'_>, &Value) -> Result<Reply>) -> Result<Reply> {
-    in_json(system, &|| {
-        let input = Input::read(system, args, &SCOPE)?;
-        let scope = input.scope()?;
-        let mut coverage = scope.coverage(system, &project_root(system, args)?);
-        let trace = whole_trace(system, args, &mut coverage)?;
-        judge(&TracedRun::new(&scope, &trace, &mut coverage), &input.json)
-    })
-}
-
-fn in_json(system: &System<'_>, work: &dyn Fn() -> Result<Reply>) -> Result<Reply> {
-    work().or_else(|failure| {
-        Ok(verdict(
-            system,
-            &UnusableInput::new(IssueCode::InvalidOrUnsupportedEvidence, failure.to_string()),
-            false,
-        ))
-    })
-}
-
-fn project_root(system: &System<'_>, args: &Args) -> Result<AbsPath> {
-    let root = system.resolve(args.text(&PROJECT_ROOT)?)?;
-    require!(
-        system.is_dir(&root),
-        "{PROJECT_ROOT} must name a folder, and {root} is none"
-    );
-    Ok(root)
-}
-
-fn whole_trace(system: &System<'_>, args: &Args, observer: &mut dyn Observer) -> Result<Trace> {
-    let name = args.text(&TRACE)?;
-    let trace = load(system, name, observer)?;
-    refuse_damage(&trace).map_err(|problem| problem.within(name))?;
-    Ok(trace)
-}
-
-fn text(bytes: &[u8]) -> Result<String, Invalid> {
-    json::utf8(bytes).map(str::to_owned)
-}
-
-/// A JSON file, which more than one type may be decoded from.
-struct Input<'a> {
-    name: &'a str,
-    json: Value,
-}
-
-impl<'a> Input<'a> {
-    fn read(system: &System<'_>, args: &'a Args, flag: &Flag) -> Result<Self> {
-        let name = args.text(flag)?;
-        Ok(Self {
-            name,
-            json: system.input_object(name)?,
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        with_failure_as_verdict(system, || {
+            let request = CheckReadsRequest { run: self.run.read(system)?, checks_review: self.review_quotes };
+            let evidence = scope::check_reads(system, &request)?;
+            Ok(print_verdict(system, &evidence, evidence.passed))
         })
     }
+}
 
-    fn scope(&self) -> Result<ReadScope, Invalid> {
-        ReadScope::parse(&self.json).map_err(|problem| problem.within(self.name))
-    }
+/// Print the JSON Schema of the report that a reviewer must give.
+#[derive(clap::Args)]
+pub struct PrintReviewSchema {
+    #[command(flatten)]
+    scope: ScopeFlag,
+}
 
-    fn decode<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
-        json::decode(&self.json).map_err(|problem| problem.within(self.name))
+impl Command for PrintReviewSchema {
+    const NAME: &str = "review-schema";
+    const EXAMPLE: &str = "--scope scope.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        with_failure_as_verdict(system, || {
+            let scope = system.input_object(&self.scope.file)?;
+            Ok(match SourceRoles::parse(&scope) {
+                Ok(roles) => Reply::json(&roles.report_schema()),
+                Err(problem) => print_unusable(system, TraceFailure::ReviewRoleScopeInvalid, problem.to_string()),
+            })
+        })
     }
+}
+
+/// Check a corrected review report against what the run read.
+#[derive(clap::Args)]
+pub struct CheckCorrectedReport {
+    #[command(flatten)]
+    run: ScopedRunFlags,
+
+    /// The corrected review report.
+    #[arg(long, value_name = "FILE")]
+    report: String,
+}
+
+impl Command for CheckCorrectedReport {
+    const NAME: &str = "check-report";
+    const EXAMPLE: &str = "--project-root . --scope scope.json --trace run.jsonl --report report.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        with_failure_as_verdict(system, || {
+            let check = scope::check_report(system, &self.run.read(system)?, &self.report)?;
+            Ok(print_verdict(system, &check, check.passed))
+        })
+    }
+}
+
+/// List a project's files with their digests, before a run.
+#[derive(clap::Args)]
+pub struct TakeInventory {
+    #[command(flatten)]
+    project_root: ProjectRootFlag,
+}
+
+impl Command for TakeInventory {
+    const NAME: &str = "inventory";
+    const EXAMPLE: &str = "--project-root . > ../inventory.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        with_failure_as_verdict(system, || {
+            let root = self.project_root.resolve(system)?;
+            let entries = scope::take_inventory(system, &root, LineCounts::Included)?;
+            Ok(Reply::json(&Inventory::new(entries)))
+        })
+    }
+}
+
+/// Check a run's tools, skills, changes and own report against a scope.
+#[derive(clap::Args)]
+pub struct CheckNative {
+    #[command(flatten)]
+    run: ScopedRunFlags,
+
+    /// How the agent's process ended.
+    #[arg(long, value_name = "FILE")]
+    process: String,
+
+    #[command(flatten)]
+    legacy_report: LegacyReportFlag,
+}
+
+impl Command for CheckNative {
+    const NAME: &str = "check-native";
+    const EXAMPLE: &str = "--project-root . --scope ../scope.json --trace ../run.jsonl --process ../process.json";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        with_failure_as_verdict(system, || {
+            let request = CheckNativeRequest {
+                run: self.run.read(system)?,
+                process_file: &self.process,
+                report_block: self.legacy_report.report_block(),
+            };
+            let execution = scope::check_native(system, &request)?;
+            Ok(print_verdict(system, &execution, execution.report.passed))
+        })
+    }
+}
+
+/// Check that a run gave a helper script only the commands of a policy.
+#[derive(clap::Args)]
+pub struct CheckExecution {
+    #[command(flatten)]
+    trace: TraceFlag,
+
+    /// The commands that the run might give.
+    #[arg(long, value_name = "FILE")]
+    policy: String,
+
+    /// Your own audit of the run.
+    #[arg(long, value_name = "FILE")]
+    core: String,
+
+    /// The run's final message.
+    #[arg(long, value_name = "FILE")]
+    report: String,
+
+    #[command(flatten)]
+    legacy_report: LegacyReportFlag,
+}
+
+impl Command for CheckExecution {
+    const NAME: &str = "check-execution";
+    const EXAMPLE: &str = "--trace run.jsonl --policy policy.json --core core.json --report final.txt";
+
+    async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let request = CheckExecutionRequest {
+            trace_file: &self.trace.file,
+            policy_file: &self.policy,
+            audit_file: &self.core,
+            message_file: &self.report,
+            report_block: self.legacy_report.report_block(),
+        };
+        with_failure_as_verdict(system, || {
+            let report = scope::check_execution(system, &request)?;
+            Ok(print_verdict(system, &report, report.passed))
+        })
+    }
+}
+
+#[derive(clap::Args)]
+struct ScopedRunFlags {
+    #[command(flatten)]
+    project_root: ProjectRootFlag,
+
+    #[command(flatten)]
+    scope: ScopeFlag,
+
+    #[command(flatten)]
+    trace: TraceFlag,
+}
+
+impl ScopedRunFlags {
+    fn read(&self, system: &System<'_>) -> Result<ScopedRun<'_>> {
+        Ok(ScopedRun {
+            scope: ScopeFile::read(system, &self.scope.file)?,
+            project_root: self.project_root.resolve(system)?,
+            trace_file: &self.trace.file,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+struct ScopeFlag {
+    /// What the run was to read and might write.
+    #[arg(id = "scope", long, value_name = "FILE")]
+    file: String,
+}
+
+#[derive(clap::Args)]
+struct LegacyReportFlag {
+    /// Skip the report block; the result is then no pass.
+    #[arg(long)]
+    legacy_report: bool,
+}
+
+impl LegacyReportFlag {
+    fn report_block(&self) -> ReportBlock {
+        if self.legacy_report { ReportBlock::Skipped } else { ReportBlock::Required }
+    }
+}
+
+/// Runs a check. If its input cannot be judged, that is printed as a verdict too, and not as an error.
+fn with_failure_as_verdict(system: &System<'_>, check: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
+    Ok(match check() {
+        Ok(reply) => reply,
+        Err(failure) => print_unusable(system, TraceFailure::InvalidOrUnsupportedEvidence, failure.to_string()),
+    })
+}
+
+fn print_unusable(system: &System<'_>, failure: TraceFailure, detail: String) -> Reply {
+    print_verdict(system, &UnusableInput::new(failure, detail), false)
 }
