@@ -53,7 +53,10 @@ struct ReportedCommand {
 impl<'a> ExecutionCheck<'a> {
     /// A check that has seen nothing yet.
     pub fn new(policy: &'a ExecutionPolicy) -> Self {
-        Self { policy, receipts: BTreeMap::new() }
+        Self {
+            policy,
+            receipts: BTreeMap::new(),
+        }
     }
 
     /// Judges the trace that it has watched. `message` is the file that is said to hold the run's final message.
@@ -123,8 +126,10 @@ impl<'a> ExecutionCheck<'a> {
             Err(failure) => failures.push(failure),
         }
 
-        let is_the_runs_own =
-            trace.answer.as_ref().is_some_and(|answer| answer.text.trim().lines().eq(message.trim().lines()));
+        let is_the_runs_own = trace
+            .answer
+            .as_ref()
+            .is_some_and(|answer| answer.text.trim().lines().eq(message.trim().lines()));
         if !is_the_runs_own {
             failures.push(TraceFailure::ReportNotNative);
         }

@@ -23,7 +23,10 @@ pub struct ExecutionReport {
     human_approval: bool,
     attempts: Vec<CallAttempt>,
     #[serde(serialize_with = "by_name")]
-    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, NamedCheck>"))]
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "std::collections::BTreeMap<String, NamedCheck>")
+    )]
     checks: Vec<NamedCheck>,
 }
 
@@ -75,7 +78,12 @@ enum CheckStatus {
 }
 
 impl ExecutionReport {
-    pub(super) fn new(format: &'static str, trace: &Trace, attempts: Vec<CallAttempt>, checks: Vec<NamedCheck>) -> Self {
+    pub(super) fn new(
+        format: &'static str,
+        trace: &Trace,
+        attempts: Vec<CallAttempt>,
+        checks: Vec<NamedCheck>,
+    ) -> Self {
         let status = if checks.iter().any(NamedCheck::fails_the_run) {
             ExecutionStatus::Failed
         } else if checks.iter().all(|check| check.status == CheckStatus::Passed) {
@@ -113,8 +121,17 @@ impl CallAttempt {
 impl NamedCheck {
     /// A check that fails the run if it has any failure.
     pub fn new(name: &'static str, failures: Vec<TraceFailure>) -> Self {
-        let status = if failures.is_empty() { CheckStatus::Passed } else { CheckStatus::Failed };
-        Self { name, status, failures, is_advisory: false }
+        let status = if failures.is_empty() {
+            CheckStatus::Passed
+        } else {
+            CheckStatus::Failed
+        };
+        Self {
+            name,
+            status,
+            failures,
+            is_advisory: false,
+        }
     }
 
     /// Makes its failure ask for a person, and not fail the run.

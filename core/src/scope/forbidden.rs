@@ -87,7 +87,9 @@ fn is_alike(written: &str, seen: &str) -> bool {
     if words(written).count() != words(seen).count() {
         return false;
     }
-    let mut differences = words(written).zip(words(seen)).filter(|(written, seen)| written != seen);
+    let mut differences = words(written)
+        .zip(words(seen))
+        .filter(|(written, seen)| written != seen);
     match differences.next() {
         Some((written, seen)) => is_misspelt(written, seen) && differences.next().is_none(),
         None => true,

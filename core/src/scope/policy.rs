@@ -154,7 +154,12 @@ impl PolicyFile {
         Ok(forms)
     }
 
-    fn form(&self, operation: &str, template: &CommandTemplate, selection: &SelectionValues) -> Result<CommandForm, Invalid> {
+    fn form(
+        &self,
+        operation: &str,
+        template: &CommandTemplate,
+        selection: &SelectionValues,
+    ) -> Result<CommandForm, Invalid> {
         let interpreter = self.interpreter.as_deref().unwrap_or(DEFAULT_INTERPRETER);
         let mut leading_words = vec![interpreter.to_owned(), self.helper.to_string()];
         leading_words.extend_from_slice(&template.args);
@@ -184,7 +189,10 @@ impl PolicyFile {
             "work" => self.work.as_deref(),
             "capabilityId" => self.capability_id.as_deref(),
             "prdId" => self.prd_id.as_deref(),
-            _ => key.strip_prefix("selection.").and_then(|key| selection.get(key)).map(String::as_str),
+            _ => key
+                .strip_prefix("selection.")
+                .and_then(|key| selection.get(key))
+                .map(String::as_str),
         };
         filled.ok_or_else(|| invalid!("the policy gives no value for {value}"))
     }

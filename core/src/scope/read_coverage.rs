@@ -45,7 +45,11 @@ impl ReadCoverage {
         let is_changed = run.may_have_changed(path);
         let lines_before = run.earlier_line_counts.get(path).copied();
         let lines_now = run.project().line_count(path);
-        let expected_lines = if is_changed { lines_before } else { lines_before.max(lines_now) };
+        let expected_lines = if is_changed {
+            lines_before
+        } else {
+            lines_before.max(lines_now)
+        };
 
         // What a changed file held before is unknown, so there the numbers alone decide.
         let counted = if is_changed {

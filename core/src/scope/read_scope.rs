@@ -82,7 +82,11 @@ fn refuse_misspelt_restrictions(scope: &Object) -> Result<(), Invalid> {
         }
         for key in scope.keys() {
             let distance = strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase());
-            require!(distance > MAX_TYPO_DISTANCE, "`{key}` would be ignored", hint = "write `{meant}`");
+            require!(
+                distance > MAX_TYPO_DISTANCE,
+                "`{key}` would be ignored",
+                hint = "write `{meant}`"
+            );
         }
     }
     Ok(())

@@ -59,7 +59,9 @@ impl TargetCheck {
             last_write_event: last_write.map(|place| place.event),
             final_lines,
             full_read_after_last_edit: all_writes_ended && is_read_in_full,
-            has_mismatch: later_reads.iter().any(|read| !read.returned.shared_with(&missing).is_empty()),
+            has_mismatch: later_reads
+                .iter()
+                .any(|read| !read.returned.shared_with(&missing).is_empty()),
         }
     }
 }

@@ -77,8 +77,11 @@ impl ReadEvidence {
     pub fn new(run: &TracedRun<'_>) -> Result<Self, Invalid> {
         let writes = run.possible_writes();
         let deadline = ReadDeadline::before_first(&writes);
-        let required: Vec<ReadCoverage> =
-            run.required.iter().map(|path| ReadCoverage::measure(run, path, deadline, None)).collect();
+        let required: Vec<ReadCoverage> = run
+            .required
+            .iter()
+            .map(|path| ReadCoverage::measure(run, path, deadline, None))
+            .collect();
         let target_checks = TargetCheck::all(run);
         let forbidden = ForbiddenPaths::find(run, &[])?;
 
@@ -125,7 +128,12 @@ impl ReadEvidence {
 impl UnusableInput {
     /// The answer with this one failure, and `detail` as its reason.
     pub fn new(failure: TraceFailure, detail: String) -> Self {
-        Self { format: FORMAT, passed: false, failures: [failure], detail }
+        Self {
+            format: FORMAT,
+            passed: false,
+            failures: [failure],
+            detail,
+        }
     }
 }
 

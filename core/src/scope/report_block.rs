@@ -42,7 +42,11 @@ impl<'a> MarkedAnswer<'a> {
 
     /// An answer whose markers were lost on the way, so that any block may be the report.
     pub fn unmarked(text: &'a str) -> Self {
-        Self { blocks: json_blocks(text), has_rival_report: false, prose: text.to_owned() }
+        Self {
+            blocks: json_blocks(text),
+            has_rival_report: false,
+            prose: text.to_owned(),
+        }
     }
 
     /// The one report that the answer must hold.
@@ -72,6 +76,10 @@ impl<'a> MarkedAnswer<'a> {
         }
         prose.push_str(rest);
 
-        Self { blocks, has_rival_report: false, prose }
+        Self {
+            blocks,
+            has_rival_report: false,
+            prose,
+        }
     }
 }

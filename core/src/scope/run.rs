@@ -77,7 +77,11 @@ impl<'a> TracedRun<'a> {
         } else {
             TrustedCommands::ReadsOfNamedFiles
         };
-        let rules = WriteRules { commands, trusts_followed_subagents: false, read_only_tools: &self.scope.read_only_tools };
+        let rules = WriteRules {
+            commands,
+            trusts_followed_subagents: false,
+            read_only_tools: &self.scope.read_only_tools,
+        };
         self.trace.calls.iter().filter(|call| rules.is_write(call)).collect()
     }
 

@@ -38,5 +38,7 @@ pub(super) fn trace_failures(trace: &Trace) -> Vec<TraceFailure> {
 pub(super) fn format_advice(trace: &Trace) -> Option<String> {
     let better = trace.format.better_source()?;
     let format = trace.format.name();
-    Some(format!("a {format} does not show what the model was sent, nor every call; check {better}"))
+    Some(format!(
+        "a {format} does not show what the model was sent, nor every call; check {better}"
+    ))
 }

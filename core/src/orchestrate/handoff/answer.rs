@@ -4,78 +4,100 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::{HandoffFinding, HandoffProblem, HandoffProblemCode, Round};
+use super::problem::{HandoffProblem, HandoffProblemCode};
+use super::round::{HandoffFinding, HandoffRound};
 use crate::base::error::Invalid;
 use crate::base::json;
 use crate::scope::ReadScope;
 use crate::trace::Project;
 
-/// A report that fits the review contract. A checked fact has the shape of a finding.
+/// A review report that has passed its check. A checked fact has the shape of a finding.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct HandoffAnswer {
-    pub verdict: String,
-    pub findings: Vec<HandoffFinding>,
-    pub checked_facts: Vec<HandoffFinding>,
-    pub unread: Vec<String>,
+pub struct HandoffAnswer {
+    verdict: String,
+    findings: Vec<HandoffFinding>,
+    checked_facts: Vec<HandoffFinding>,
+    unread: Vec<String>,
 }
 
 impl HandoffAnswer {
-    /// Each path gets the spelling that the task has.
+    /// Reads a report, and gives each of its paths the spelling that the task has.
     pub fn parse(text: &str, project: &Project<'_>) -> Result<Self, Invalid> {
         let mut answer: Self = json::decode(&json::parse(text.as_bytes())?)?;
-        for HandoffFinding { target, source, .. } in answer.findings.iter_mut().chain(&mut answer.checked_facts) {
-            [target, source]
-                .into_iter()
-                .for_each(|citation| citation.path = project.path(&citation.path).to_string());
+        for item in answer.findings.iter_mut().chain(&mut answer.checked_facts) {
+            item.target.path = project.path(&item.target.path).to_string();
+            item.source.path = project.path(&item.source.path).to_string();
         }
         Ok(answer)
     }
 
-    /// The required reads of `scope` are the task's documents.
-    pub fn problems(&self, round: &Round, scope: &ReadScope) -> Vec<HandoffProblem> {
-        self.strays(round, scope).chain(self.unanswered(round)).collect()
+    /// How it departs from what the round asked. The required reads of `scope` are the task's documents.
+    pub fn problems(&self, round: &HandoffRound, scope: &ReadScope) -> Vec<HandoffProblem> {
+        [
+            self.references_outside_task(round, scope),
+            self.earlier_finding_mismatches(round),
+        ]
+        .concat()
     }
 
-    /// A true quote of some other file is no review of these.
-    fn strays(&self, round: &Round, scope: &ReadScope) -> impl Iterator<Item = HandoffProblem> {
-        self.findings.iter().chain(&self.checked_facts).filter_map(|item| {
-            let has_its_source = scope
-                .required_reads
-                .iter()
-                .any(|document| **document == item.source.path);
-            let (path, what) = match (round.is_in_range(item), has_its_source) {
-                (false, _) => (&item.target.path, "target"),
-                (_, false) => (&item.source.path, "source"),
-                _ => return None,
+    /// Records it in its round. Earlier findings about other targets stay open.
+    pub fn record_in(self, round: &mut HandoffRound) {
+        let earlier = std::mem::take(&mut round.findings);
+        let (rechecked, carried): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|finding| round.covers(finding));
+
+        let closed = ids(&self.checked_facts);
+        let rechecked_ids = rechecked.into_iter().map(|finding| finding.id);
+        round.resolved = rechecked_ids.filter(|id| closed.contains(id.as_str())).collect();
+        round.findings = [carried, self.findings].concat();
+        round.verdict = Some(self.verdict);
+        round.unread = self.unread;
+    }
+
+    /// A true quote of some other file is no review of the task's documents.
+    fn references_outside_task(&self, round: &HandoffRound, scope: &ReadScope) -> Vec<HandoffProblem> {
+        let is_document = |path: &str| scope.required_reads.iter().any(|document| **document == *path);
+        let mut problems = Vec::new();
+        for item in self.findings.iter().chain(&self.checked_facts) {
+            let HandoffFinding { id, target, source, .. } = item;
+            let detail = if !round.covers(item) {
+                format!("{id} cites {}, which is no target of the task", target.path)
+            } else if !is_document(&source.path) {
+                format!("{id} cites {}, which is no source of the task", source.path)
+            } else {
+                continue;
             };
-            let detail = format!("{} cites {path}, which is no {what} of the task", item.id);
-            Some(HandoffProblem::new(HandoffProblemCode::ReferenceOutsideTask, detail))
-        })
+            problems.push(HandoffProblem::new(HandoffProblemCode::ReferenceOutsideTask, detail));
+        }
+        problems
     }
 
-    /// Each earlier finding in range must be answered once. The id of any other must stay that one's alone.
-    fn unanswered(&self, round: &Round) -> impl Iterator<Item = HandoffProblem> {
-        let (open, closed) = (ids(&self.findings), ids(&self.checked_facts));
-        let earlier = round
-            .findings
-            .iter()
-            .map(|finding| (&*finding.id, round.is_in_range(finding)));
-        earlier
-            .chain(round.resolved.iter().map(|id| (&**id, true)))
-            .filter_map(move |(id, is_due)| {
-                let answers = usize::from(open.contains(id)) + usize::from(closed.contains(id));
-                let rule = if is_due {
-                    "must be in either findings or checkedFacts"
-                } else {
-                    "is out of this round's range"
-                };
-                (answers != usize::from(is_due))
-                    .then(|| HandoffProblem::new(HandoffProblemCode::EarlierFindingMismatch, format!("{id} {rule}")))
-            })
+    /// Each earlier finding about this round's targets must be answered once. The id of any other must not be used.
+    fn earlier_finding_mismatches(&self, round: &HandoffRound) -> Vec<HandoffProblem> {
+        let open = ids(&self.findings);
+        let closed = ids(&self.checked_facts);
+        let mismatch = |id: &str, is_due: bool| {
+            let answers = usize::from(open.contains(id)) + usize::from(closed.contains(id));
+            let detail = match (is_due, answers) {
+                (true, 1) | (false, 0) => return None,
+                (true, _) => format!("{id} must be in either findings or checkedFacts"),
+                (false, _) => format!("{id} is out of this round's range"),
+            };
+            Some(HandoffProblem::new(HandoffProblemCode::EarlierFindingMismatch, detail))
+        };
+
+        let mut problems = Vec::new();
+        for finding in &round.findings {
+            problems.extend(mismatch(&finding.id, round.covers(finding)));
+        }
+        // A round that has ended has resolved findings, and a corrected answer must speak of those too.
+        for id in &round.resolved {
+            problems.extend(mismatch(id, true));
+        }
+        problems
     }
 }
 
-pub(super) fn ids(items: &[HandoffFinding]) -> HashSet<&str> {
-    items.iter().map(|item| &*item.id).collect()
+fn ids(items: &[HandoffFinding]) -> HashSet<&str> {
+    items.iter().map(|item| item.id.as_str()).collect()
 }

@@ -3,10 +3,12 @@
 use serde::Deserialize;
 
 use super::answer::HandoffAnswer;
-use super::report::SEAL;
-use super::{Grant, HandoffProblem, HandoffProblemCode, HandoffReport, Round};
+use super::authorization::{Authorized, PendingAuthorization};
+use super::problem::HandoffProblem;
+use super::records::ANSWER_FILE;
+use super::report::{HandoffReport, SEAL};
+use super::round::HandoffRound;
 use crate::base::error::Invalid;
-use crate::base::field::word;
 use crate::base::json::{self, Value};
 use crate::base::path::AbsPath;
 use crate::scope::review::{ReviewCheck, report_text};
@@ -15,92 +17,97 @@ use crate::trace::{ProjectFiles, Reader};
 use crate::verify::change::{Blob, FileChange, unified_diff};
 use crate::{invalid, require};
 
-/// What a round left in its folder.
-pub struct Records<'a> {
-    pub report: &'a Value,
-    pub scope: &'a Value,
-    pub trace: &'a [u8],
-}
-
+/// A corrected answer that has been checked, and awaits the user's consent.
 pub struct Correction {
-    pub grant: Grant,
-    /// From the reviewer's answer to the corrected one, as a unified diff.
-    pub differences: String,
+    pub authorization: PendingAuthorization,
     problems: Vec<HandoffProblem>,
 }
 
+/// What a round left in its folder.
+pub struct RoundRecords {
+    pub report: Value,
+    pub scope: Value,
+    pub trace: Vec<u8>,
+}
+
+/// What a correction needs of the report of its round.
 #[derive(Deserialize)]
-struct Corrected {
+struct RoundReport {
     project: AbsPath,
     problems: Vec<HandoffProblem>,
-    review: Option<Round>,
+    review: Option<HandoffRound>,
 }
 
 impl Correction {
     /// Holds `answer` against what the reviewer of that round really read.
-    pub fn new(round: &Records<'_>, answer: &str, root: &AbsPath, files: &dyn ProjectFiles) -> Result<Self, Invalid> {
-        let report_digest = SEAL.check(round.report)?;
-        let Corrected {
-            project,
-            mut problems,
-            review,
-        } = json::decode(round.report)?;
-        require!(project == *root, "the previous report is about the project {project}");
-        let mut review = review.ok_or_else(|| invalid!("the previous report is not that of a review"))?;
-        // Those of a first round are its own, and no earlier ones.
-        review.findings.retain(|_| review.number > 1);
-
-        let scope: ReadScope = json::decode(round.scope)?;
-        let mut coverage = scope.coverage(files, root);
-        let trace = Reader::read(round.trace, &mut coverage)?;
-        refuse_damage(&trace)?;
-        let run = TracedRun::new(&scope, &trace, &mut coverage);
-        let check = ReviewCheck::of_file(&run, round.scope, answer);
-        // Other words mend what was wrong with the answer, but not a file that the reviewer never read.
-        problems.retain(|problem| !is_of_the_answer(problem));
-        problems.extend(check.issues.iter().map(HandoffProblem::of_issue));
-        if check.passed {
-            problems.extend(HandoffAnswer::parse(answer, run.project())?.problems(&review, &scope));
+    pub fn new(
+        records: &RoundRecords,
+        answer: &str,
+        root: &AbsPath,
+        files: &dyn ProjectFiles,
+    ) -> Result<Self, Invalid> {
+        let report_digest = SEAL.check(&records.report)?;
+        let report: RoundReport = json::decode(&records.report)?;
+        require!(
+            report.project == *root,
+            "the previous report is about the project {}",
+            report.project
+        );
+        let mut round = report
+            .review
+            .ok_or_else(|| invalid!("the previous report is not that of a review"))?;
+        if round.number <= 1 {
+            // The findings of a first round are its own, so there are no earlier ones to answer.
+            round.findings.clear();
         }
 
-        let last_words = trace.answer.as_ref().map_or("", |answer| &answer.text);
-        let (before, after) = (
-            laid_out(report_text(&trace, round.scope).unwrap_or(last_words)),
-            laid_out(answer),
-        );
-        let differences = unified_diff(&[FileChange {
-            before: Some(before),
-            after: Some(after),
-            is_generated: false,
-        }])?;
+        let scope: ReadScope = json::decode(&records.scope)?;
+        let mut coverage = scope.coverage(files, root);
+        let trace = Reader::read(&records.trace, &mut coverage)?;
+        refuse_damage(&trace)?;
+        let run = TracedRun::new(&scope, &trace, &mut coverage);
+        let check = ReviewCheck::from_corrected(&run, &records.scope, answer);
+
+        // Other words mend what was wrong with the answer, but not a file that the reviewer never read.
+        let mut problems = report.problems;
+        problems.retain(|problem| !problem.is_about_the_answer());
+        problems.extend(check.issues.iter().map(HandoffProblem::from_issue));
+        if check.passed {
+            problems.extend(HandoffAnswer::parse(answer, run.project())?.problems(&round, &scope));
+        }
+
+        let last_message = trace.answer.as_ref().map_or("", |answer| &answer.text);
+        let original = report_text(&trace, &records.scope).unwrap_or(last_message);
+        let differences = diff(original, answer)?;
         Ok(Self {
-            grant: Grant::to_correct(root, report_digest, answer),
-            differences,
+            authorization: PendingAuthorization::for_correction(root, report_digest, answer, differences),
             problems,
         })
     }
 
-    /// The report of an authorised correction.
-    pub fn report(&self) -> HandoffReport {
-        self.grant.report().ending_with(self.problems.clone())
+    /// The report of the correction, once the user has consented to it.
+    pub fn into_report(self, _: Authorized) -> HandoffReport {
+        self.authorization.report().ending_with(self.problems)
     }
 }
 
-fn is_of_the_answer(HandoffProblem { code, .. }: &HandoffProblem) -> bool {
-    code.starts_with("review_")
-        || [
-            HandoffProblemCode::ReferenceOutsideTask,
-            HandoffProblemCode::EarlierFindingMismatch,
-        ]
-        .iter()
-        .any(|fault| word(fault) == *code)
+/// A unified diff from the reviewer's answer to the corrected one.
+fn diff(original: &str, corrected: &str) -> Result<String, Invalid> {
+    unified_diff(&[FileChange {
+        before: Some(as_file(original)),
+        after: Some(as_file(corrected)),
+        is_generated: false,
+    }])
 }
 
-/// An answer with one value a line, if it is JSON, so that a diff shows only what differs.
-fn laid_out(answer: &str) -> Blob {
-    let text = json::parse(answer.as_bytes()).map_or_else(|_| answer.to_owned(), |value| json::pretty(&value));
+/// An answer as a file. JSON gets one value a line, so that a diff shows only what differs.
+fn as_file(answer: &str) -> Blob {
+    let text = match json::parse(answer.as_bytes()) {
+        Ok(value) => json::pretty(&value),
+        Err(_) => answer.to_owned(),
+    };
     Blob {
-        path: "answer.json".into(),
+        path: ANSWER_FILE.into(),
         mode: "100644".into(),
         bytes: text.into_bytes(),
     }

@@ -2,83 +2,88 @@
 
 use serde::Serialize;
 
-use super::{Document, HandoffProblem, HandoffProblemCode, Preview};
+use super::problem::{HandoffProblem, HandoffProblemCode};
+use super::selection::SelectionPreview;
+use super::task::DocumentPath;
 use crate::base::digest::Digest;
 use crate::base::json::{self, Value};
 
 const ACTOR: &str = "agentkit";
 
+/// The record of the write of a selection.
 #[derive(Serialize)]
-pub struct Registration<'a> {
+pub struct SelectionRegistration<'a> {
     actor: &'static str,
-    file: &'a Document,
+    file: &'a DocumentPath,
     selection: Value,
-    outcome: Progress,
-    error: Option<&'a str>,
+    outcome: WriteOutcome,
+    error: Option<String>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Progress {
+enum WriteOutcome {
     Attempted,
     Written,
     Failed,
 }
 
+/// The record of what a selection's file held after it was written.
 #[derive(Serialize)]
-pub struct Readback<'a> {
+pub struct SelectionReadback<'a> {
     actor: &'static str,
-    file: &'a Document,
+    file: &'a DocumentPath,
     /// Null if the file holds no JSON.
     selection: Option<Value>,
     digest: Digest,
     matches: bool,
 }
 
-impl<'a> Registration<'a> {
-    pub const FILE: &'static str = "selection-registration.json";
-
-    /// Stored before the write, so that none goes unrecorded.
-    pub fn attempted(preview: &'a Preview) -> Self {
+impl<'a> SelectionRegistration<'a> {
+    /// The record that is stored before the write, so that none goes unrecorded.
+    pub fn attempted(preview: &'a SelectionPreview) -> Self {
         Self {
             actor: ACTOR,
             file: &preview.file,
             selection: preview.content(),
-            outcome: Progress::Attempted,
+            outcome: WriteOutcome::Attempted,
             error: None,
         }
     }
 
-    pub fn ended(self, error: Option<&'a str>) -> Self {
-        Self {
-            outcome: if error.is_some() {
-                Progress::Failed
-            } else {
-                Progress::Written
-            },
-            error,
-            ..self
-        }
+    /// The record of a write that succeeded.
+    pub fn written(mut self) -> Self {
+        self.outcome = WriteOutcome::Written;
+        self
+    }
+
+    /// The record of a write that failed.
+    pub fn failed(mut self, error: impl ToString) -> Self {
+        self.outcome = WriteOutcome::Failed;
+        self.error = Some(error.to_string());
+        self
     }
 }
 
-impl<'a> Readback<'a> {
-    pub const FILE: &'static str = "selection-readback.json";
-
-    pub fn of(preview: &'a Preview, found: &[u8]) -> Self {
+impl<'a> SelectionReadback<'a> {
+    /// Holds the bytes that were `found` in the file against the selection.
+    pub fn new(preview: &'a SelectionPreview, found: &[u8]) -> Self {
         let selection = json::parse(found).ok();
-        let matches = selection == Some(preview.content());
         Self {
             actor: ACTOR,
             file: &preview.file,
+            matches: selection == Some(preview.content()),
             selection,
             digest: Digest::of_bytes(found),
-            matches,
         }
     }
 
+    /// The problem that the file does not hold the selection, if so.
     pub fn problem(&self) -> Option<HandoffProblem> {
+        if self.matches {
+            return None;
+        }
         let detail = format!("{} does not hold what was written", self.file);
-        (!self.matches).then(|| HandoffProblem::new(HandoffProblemCode::ReadbackMismatch, detail))
+        Some(HandoffProblem::new(HandoffProblemCode::ReadbackMismatch, detail))
     }
 }

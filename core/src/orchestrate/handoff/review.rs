@@ -1,107 +1,65 @@
 //! A review of documents, and its rechecks.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::answer::{HandoffAnswer, ids};
-use super::report::SEAL;
-use super::{
-    Document, Examined, HandoffBrief, HandoffKind, HandoffProblem, HandoffProblemCode, HandoffReport, HandoffStatus,
-    HandoffTask, SessionRecord, listed,
-};
+use super::answer::HandoffAnswer;
+use super::problem::{HandoffProblem, HandoffProblemCode};
+use super::report::{HandoffKind, HandoffReport, HandoffStatus, SEAL};
+use super::round::{HandoffFinding, HandoffRound};
+use super::session::{HandoffBrief, HandoffSession, SessionVerdict};
+use super::task::FrozenTask;
 use crate::base::error::Invalid;
 use crate::base::field::AtLeast;
 use crate::base::json::{self, Value, json};
 use crate::base::path::AbsPath;
-use crate::scope::inventory::{Entries, changes};
+use crate::scope::inventory::changed_paths;
 use crate::scope::reads::ReadEvidence;
-use crate::scope::review::{ReviewCheck, Roles, report_text};
+use crate::scope::review::{ReviewCheck, SourceRoles, report_text};
 use crate::scope::{ReadScope, TracedRun, refuse_damage};
-use crate::trace::Reader;
+use crate::trace::{ProjectFiles, Reader};
 use crate::{invalid, require};
 
 const DEFAULT_ROUNDS: u64 = 2;
 
-/// One round, from before its session starts.
+/// One round of a review, from before its session starts.
 pub struct HandoffReview<'a> {
-    task: &'a HandoffTask,
-    root: &'a AbsPath,
-    before: &'a Entries,
-    pub round: Round,
+    frozen: &'a FrozenTask,
+    round: HandoffRound,
 }
 
-/// Where a review stands after a round.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "HandoffRound"))]
-pub struct Round {
-    /// From 1.
-    pub number: u64,
-    /// The most that there may be. A recheck cannot raise it.
-    pub of: u64,
-    /// The documents that this round judged. It says nothing of any other.
-    pub targets: Vec<Document>,
-    /// The reviewer's own words, if the round passed.
-    pub verdict: Option<String>,
-    /// All that are open, those of earlier rounds too. A round that fails adds and closes none.
-    pub findings: Vec<HandoffFinding>,
-    /// The ids of the earlier findings that this round found mended.
-    pub resolved: Vec<String>,
-    /// What the reviewer says that it could not judge.
-    pub unread: Vec<String>,
-    /// Those of all rounds so far.
-    pub session_ids: Vec<String>,
+/// What came of a round.
+pub struct RoundOutcome {
+    pub report: HandoffReport,
+    /// What `trace check-reads` said.
+    pub checks: Option<Value>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(
-    feature = "schema",
-    derive(schemars::JsonSchema),
-    schemars(rename = "HandoffFinding")
-)]
-pub struct HandoffFinding {
-    pub id: String,
-    pub target: HandoffCitation,
-    pub source: HandoffCitation,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub conclusion: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(
-    feature = "schema",
-    derive(schemars::JsonSchema),
-    schemars(rename = "HandoffCitation")
-)]
-#[serde(rename_all = "camelCase")]
-pub struct HandoffCitation {
-    pub path: String,
-    pub start_line: u64,
-    pub quote: String,
-}
-
+/// What a recheck needs of the report of the round before.
 #[derive(Deserialize)]
-struct Previous {
+struct PreviousReport {
     project: AbsPath,
     status: HandoffStatus,
-    review: Option<Round>,
+    review: Option<HandoffRound>,
+}
+
+/// What the checks made of a round's session, and its answer if that passed them.
+struct CheckedRound {
+    verdict: SessionVerdict,
+    answer: Option<HandoffAnswer>,
 }
 
 impl<'a> HandoffReview<'a> {
-    /// With the sealed report of the `previous` round, it is a recheck.
-    pub fn new(
-        task: &'a HandoffTask,
-        root: &'a AbsPath,
-        before: &'a Entries,
-        previous: Option<&Value>,
-    ) -> Result<Self, Invalid> {
+    /// The first round. With the sealed report of the `previous` round, it is a recheck.
+    pub fn new(frozen: &'a FrozenTask, previous: Option<&Value>) -> Result<Self, Invalid> {
+        let task = &frozen.task;
         require!(
             !task.targets.is_empty(),
             "the task has no targets, so there is nothing to review"
         );
-        let mut round = Round {
+
+        let mut round = HandoffRound {
             number: 1,
-            of: task.rounds.map_or(DEFAULT_ROUNDS, AtLeast::get),
+            limit: task.rounds.map_or(DEFAULT_ROUNDS, AtLeast::get),
             targets: task.targets.clone(),
             verdict: None,
             findings: Vec::new(),
@@ -109,221 +67,208 @@ impl<'a> HandoffReview<'a> {
             unread: Vec::new(),
             session_ids: Vec::new(),
         };
-        if let Some(previous) = previous {
-            let Round {
-                number,
-                of,
-                findings,
-                session_ids,
-                ..
-            } = Previous::round(previous, root).map_err(|why| why.within("the previous report"))?;
-            round = Round {
-                number: number + 1,
-                of,
-                findings,
-                session_ids,
-                ..round
-            };
+        if let Some(report) = previous {
+            let previous =
+                previous_round(report, &frozen.root).map_err(|problem| problem.within("the previous report"))?;
+            round.number = previous.number + 1;
+            round.limit = previous.limit;
+            round.findings = previous.findings;
+            round.session_ids = previous.session_ids;
         }
-        let review = Self {
-            task,
-            root,
-            before,
-            round,
-        };
-        review.expect_earlier_sources().map(|()| review)
-    }
 
-    /// Without its source a finding could not be given again, and so would be closed unread.
-    fn expect_earlier_sources(&self) -> Result<(), Invalid> {
-        for HandoffFinding { id, source, .. } in self.round.findings.iter().filter(|it| self.round.is_in_range(it)) {
+        // Without its source a finding could not be given again, and so would be closed unread.
+        for HandoffFinding { id, source, .. } in round.findings.iter().filter(|finding| round.covers(finding)) {
+            let source = &source.path;
             require!(
-                self.task.has_document(&source.path),
-                "the earlier finding {id} rests on {}, which the task no longer has; list it among the sources",
-                source.path
+                task.has_document(source),
+                "the earlier finding {id} rests on {source}, which the task no longer has",
+                hint = "list it among the sources"
             );
         }
-        Ok(())
+        Ok(Self { frozen, round })
     }
 
-    pub fn report(&self, status: HandoffStatus) -> HandoffReport {
+    /// The name of the folder for this round's attempt.
+    pub fn attempt_folder(&self) -> String {
+        format!("round-{}", self.round.number)
+    }
+
+    /// The name of the folder for the brief of a session that the user starts by hand.
+    pub fn by_hand_folder(&self) -> String {
+        format!("{}-by-hand", self.attempt_folder())
+    }
+
+    /// The report of a round that has no agent yet.
+    pub fn awaiting_agent(&self) -> HandoffReport {
+        self.report(HandoffStatus::AwaitingAgent)
+    }
+
+    /// The report of a round that is one too many, and must not start.
+    pub fn refusal(&self) -> Option<HandoffReport> {
+        if self.round.number <= self.round.limit {
+            return None;
+        }
+        let detail = format!("the agreed rounds are over: {}", self.round.limit);
+        let mut report = self.report(HandoffStatus::NeedsHumanReview);
+        report
+            .problems
+            .push(HandoffProblem::new(HandoffProblemCode::RoundsExhausted, detail));
+        Some(report)
+    }
+
+    /// The scope and the prompt of this round, for an agent with or without a tool for structured output.
+    pub fn brief(&self, has_structured_output: bool) -> Result<HandoffBrief, Invalid> {
+        let task = &self.frozen.task;
+        let (carrier, how_to_answer) = if has_structured_output {
+            (
+                "structured_output",
+                "Hand in your answer as structured output, with this schema:",
+            )
+        } else {
+            (
+                "text",
+                "Give your answer as the one `json` block of your last message, with this schema:",
+            )
+        };
+
+        let documents = task.documents();
+        let role_names: Vec<_> = task.roles.keys().collect();
+        let review_keys =
+            json!({"sourceRoles": task.roles, "requiredSourceRoles": role_names, "reviewCarrier": carrier});
+        let scope = json::with(self.frozen.read_scope(&documents)?, review_keys);
+        let schema = SourceRoles::parse(&scope)?.report_schema();
+
+        let sources = documents
+            .into_iter()
+            .filter(|document| !task.targets.contains(document));
+        let request = format!(
+            include_str!("review.md"),
+            targets = self.frozen.list_for_prompt(&task.targets),
+            sources = self.frozen.list_for_prompt(sources),
+            roles = json!(task.roles),
+            earlier = self.earlier_findings_for_prompt(),
+            carrier = how_to_answer,
+            schema = schema,
+        );
+
+        Ok(HandoffBrief {
+            scope,
+            prompt: self.frozen.ground_rules() + &request,
+            answer_schema: has_structured_output.then_some(schema),
+        })
+    }
+
+    /// Judges the session that was given `brief`, and ends the round.
+    pub fn judge(mut self, brief: &HandoffBrief, session: &HandoffSession, files: &dyn ProjectFiles) -> RoundOutcome {
+        let CheckedRound { verdict, answer } = match self.check_trace(brief, session, files) {
+            Ok(checked) => checked,
+            Err(reason) => CheckedRound {
+                verdict: session.unusable(&reason),
+                answer: None,
+            },
+        };
+        let problems = [session.input_problems(), verdict.problems].concat();
+        if problems.is_empty()
+            && let Some(answer) = answer
+        {
+            answer.record_in(&mut self.round);
+        }
+        self.round.session_ids.extend(verdict.session_id.clone());
+
+        let status = if problems.is_empty() {
+            HandoffStatus::Passed
+        } else if self.round.number < self.round.limit {
+            HandoffStatus::Failed
+        } else {
+            HandoffStatus::NeedsHumanReview
+        };
+        let mut report = self.report(status);
+        report.problems = problems;
+        report.session_id = verdict.session_id;
+        RoundOutcome {
+            report,
+            checks: verdict.checks,
+        }
+    }
+
+    fn report(&self, status: HandoffStatus) -> HandoffReport {
         let kind = if self.round.number == 1 {
             HandoffKind::Review
         } else {
             HandoffKind::Recheck
         };
-        HandoffReport {
-            review: Some(self.round.clone()),
-            ..HandoffReport::new(kind, self.root, status)
-        }
+        let mut report = HandoffReport::new(kind, &self.frozen.root, status);
+        report.review = Some(self.round.clone());
+        report
     }
 
-    /// The report of a round that is one too many, and must not start.
-    pub fn refusal(&self) -> Option<HandoffReport> {
-        let problem = HandoffProblem::new(
-            HandoffProblemCode::RoundsExhausted,
-            format!("the agreed rounds are over: {}", self.round.of),
-        );
-        (self.round.number > self.round.of).then(|| HandoffReport {
-            problems: vec![problem],
-            ..self.report(HandoffStatus::NeedsHumanReview)
-        })
-    }
-
-    pub fn brief(&self, has_structured_output: bool) -> Result<HandoffBrief, Invalid> {
-        let (task, documents) = (self.task, self.task.documents());
-        let (carrier, how) = match has_structured_output {
-            true => (
-                "structured_output",
-                "Hand in your answer as structured output, with this schema:",
-            ),
-            false => (
-                "text",
-                "Give your answer as the one `json` block of your last message, with this schema:",
-            ),
-        };
-        let names: Vec<_> = task.roles.keys().collect();
-        let of_review = json!({"sourceRoles": task.roles, "requiredSourceRoles": names, "reviewCarrier": carrier});
-        let scope = json::with(task.scope(&documents, self.before)?, of_review);
-        let schema = Roles::of(&scope)?.schema();
-        let prompt = format!(
-            include_str!("review.md"),
-            targets = listed(self.root, &task.targets),
-            sources = listed(self.root, documents.into_iter().filter(|it| !task.targets.contains(it))),
-            roles = json::to_value(&task.roles),
-            earlier = self.reminder(),
-            carrier = how,
-            schema = schema,
-        );
-        let answer_schema = has_structured_output.then_some(schema);
-        Ok(HandoffBrief {
-            scope,
-            prompt: task.ground_rules(self.root) + &prompt,
-            answer_schema,
-        })
-    }
-
-    fn reminder(&self) -> String {
-        if self.round.findings.is_empty() {
+    fn earlier_findings_for_prompt(&self) -> String {
+        let findings = &self.round.findings;
+        if findings.is_empty() {
             return String::new();
         }
-        let (due, others): (Vec<_>, Vec<_>) = self.round.findings.iter().partition(|it| self.round.is_in_range(it));
+        let (due, others): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| self.round.covers(finding));
+        let other_ids: Value = others.iter().map(|finding| finding.id.as_str()).collect();
         format!(
             "An earlier review had the findings below. Give each again under its id: in `findings` if it still holds, and \
-             otherwise in `checkedFacts`. Quote the documents as they are now. These other ids are taken: {}.\n\n{}\n",
-            Value::from_iter(others.iter().map(|it| &*it.id)),
+             otherwise in `checkedFacts`. Quote the documents as they are now. These other ids are taken: {other_ids}.\n\n{}\n",
             json::pretty(&due)
         )
     }
 
-    /// The round's report, and what the trace checks said. `seen` is what the caller found wrong besides.
-    pub fn judge(
-        mut self,
-        brief: &HandoffBrief,
-        session: &SessionRecord<'_>,
-        seen: Vec<HandoffProblem>,
-    ) -> (HandoffReport, Option<Value>) {
-        let (
-            Examined {
-                problems,
-                session_id,
-                checks,
-            },
-            answer,
-        ) = self
-            .examine(brief, session)
-            .unwrap_or_else(|why| (Examined::unusable(session, why), None));
-        let problems = [seen, problems].concat();
-        if let Some(answer) = answer.filter(|_| problems.is_empty()) {
-            self.take(answer);
-        }
-        self.round.session_ids.extend(session_id.clone());
-        let mut report = HandoffReport {
-            session_id,
-            ..self.report(HandoffStatus::Failed)
-        }
-        .ending_with(problems);
-        if report.status == HandoffStatus::Failed && self.round.number >= self.round.of {
-            report.status = HandoffStatus::NeedsHumanReview;
-        }
-        (report, checks)
-    }
-
-    fn examine(
+    fn check_trace(
         &self,
         brief: &HandoffBrief,
-        session: &SessionRecord<'_>,
-    ) -> Result<(Examined, Option<HandoffAnswer>), Invalid> {
+        session: &HandoffSession,
+        files: &dyn ProjectFiles,
+    ) -> Result<CheckedRound, Invalid> {
         let scope: ReadScope = json::decode(&brief.scope)?;
-        let mut coverage = scope.coverage(session.files, self.root);
+        let mut coverage = scope.coverage(files, &self.frozen.root);
         let trace = Reader::read(session.trace.as_bytes(), &mut coverage)?;
         refuse_damage(&trace)?;
         let run = TracedRun::new(&scope, &trace, &mut coverage);
-        let (quotes, reads) = (
-            ReviewCheck::of_answer(&run, &brief.scope),
-            ReadEvidence::of(&run, None)?,
-        );
+        let review = ReviewCheck::from_answer(&run, &brief.scope);
+        let reads = ReadEvidence::new(&run)?;
 
-        let changed = changes(self.before, session.after);
-        let mut problems = HandoffProblem::of_session(session.failure, &trace, &self.round.session_ids, &changed);
-        let of_reads =
-            |code: &_| HandoffProblem::of_trace(*code, &reads.required_read_coverage, &reads.forbidden_reads);
-        problems.extend(reads.failures.iter().map(of_reads));
-        problems.extend(quotes.issues.iter().map(HandoffProblem::of_issue));
+        let changed = changed_paths(&self.frozen.inventory, &session.inventory);
+        let mut problems = session.problems(&trace, &self.round.session_ids, &changed);
+        for &failure in &reads.failures {
+            problems.push(HandoffProblem::with_paths(
+                failure,
+                &reads.required_read_coverage,
+                &reads.forbidden_reads,
+            ));
+        }
+        problems.extend(review.issues.iter().map(HandoffProblem::from_issue));
 
-        let text = report_text(&trace, &brief.scope).filter(|_| quotes.passed);
-        let answer = text.map(|text| HandoffAnswer::parse(text, run.project())).transpose()?;
-        problems.extend(answer.iter().flat_map(|answer| answer.problems(&self.round, &scope)));
-        let checks = Some(json::to_value(&ReadEvidence::of(&run, Some(quotes))?));
-        Ok((
-            Examined {
-                problems,
-                session_id: trace.session_id.clone(),
-                checks,
-            },
-            answer,
-        ))
-    }
+        let answer = match report_text(&trace, &brief.scope) {
+            Some(text) if review.passed => Some(HandoffAnswer::parse(text, run.project())?),
+            _ => None,
+        };
+        if let Some(answer) = &answer {
+            problems.extend(answer.problems(&self.round, &scope));
+        }
 
-    fn take(
-        &mut self,
-        HandoffAnswer {
-            verdict,
-            findings,
-            checked_facts,
-            unread,
-        }: HandoffAnswer,
-    ) {
-        let earlier = std::mem::take(&mut self.round.findings);
-        let (rechecked, carried): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|it| self.round.is_in_range(it));
-        let closed = ids(&checked_facts);
-        self.round.resolved = rechecked
-            .into_iter()
-            .map(|it| it.id)
-            .filter(|id| closed.contains(&**id))
-            .collect();
-        self.round.findings = [carried, findings].concat();
-        (self.round.verdict, self.round.unread) = (Some(verdict), unread);
+        let verdict = SessionVerdict {
+            problems,
+            session_id: trace.session_id.clone(),
+            checks: Some(json::to_value(&reads.with_review(review))),
+        };
+        Ok(CheckedRound { verdict, answer })
     }
 }
 
-impl Round {
-    pub(super) fn is_in_range(&self, finding: &HandoffFinding) -> bool {
-        self.targets.iter().any(|target| **target == finding.target.path)
-    }
-}
-
-impl Previous {
-    fn round(json: &Value, root: &AbsPath) -> Result<Round, Invalid> {
-        SEAL.check(json)?;
-        let Self {
-            project,
-            status,
-            review,
-        } = json::decode(json)?;
-        require!(project == *root, "it is about the project {project}");
-        review
-            .filter(|_| status != HandoffStatus::AwaitingAgent)
-            .ok_or_else(|| invalid!("it is not that of a review that ran"))
+/// The round in a sealed report, if that is of a review of this project that ran.
+fn previous_round(report: &Value, root: &AbsPath) -> Result<HandoffRound, Invalid> {
+    SEAL.check(report)?;
+    let PreviousReport {
+        project,
+        status,
+        review,
+    } = json::decode(report)?;
+    require!(project == *root, "it is about the project {project}");
+    match review {
+        Some(round) if status != HandoffStatus::AwaitingAgent => Ok(round),
+        _ => Err(invalid!("it is not that of a review that ran")),
     }
 }

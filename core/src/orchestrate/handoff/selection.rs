@@ -1,162 +1,192 @@
 //! Replacing a selection of documents, and what that would touch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::task::is_a_file;
-use super::{Document, HandoffProblem, HandoffProblemCode, HandoffTask, SelectionTask};
+use super::problem::{HandoffProblem, HandoffProblemCode};
+use super::task::{DocumentPath, FrozenTask, HandoffTask, SelectionTask};
 use crate::base::error::Invalid;
 use crate::base::json::{self, Object, Value};
-use crate::base::path::{AbsPath, file_name};
-use crate::scope::inventory::Entries;
+use crate::base::path::file_name;
 use crate::trace::ProjectFiles;
 use crate::{invalid, require};
 
 /// The whole new combination against the old, and where the project mentions what is replaced.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(
-    feature = "schema",
-    derive(schemars::JsonSchema),
-    schemars(rename = "SelectionPreview")
-)]
-pub struct Preview {
-    pub file: Document,
-    pub documents: Vec<Selected>,
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct SelectionPreview {
+    pub file: DocumentPath,
+    pub documents: Vec<SelectedDocument>,
     /// Hints, not proof: a file can depend on a document without naming it, and the other way round.
-    pub mentions: Vec<Mention>,
+    pub mentions: Vec<DocumentMention>,
 }
 
+/// One name of a selection, with its old and its new document.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Selected {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Selected"))]
+pub struct SelectedDocument {
     pub name: String,
     pub from: Option<String>,
     /// Null if the task does not say.
-    pub to: Option<Document>,
+    pub to: Option<DocumentPath>,
 }
 
 /// A file that holds the file name of a document that is replaced.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Mention {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Mention"))]
+pub struct DocumentMention {
     pub path: String,
     pub lines: Vec<usize>,
-    /// Its ticked checkboxes: work that may rest on the old document.
+    /// The number of its ticked checkboxes: work that may rest on the old document.
     pub ticked: usize,
 }
 
-impl Preview {
-    pub fn new(
-        task: &HandoffTask,
-        selection: &SelectionTask,
-        root: &AbsPath,
-        entries: &Entries,
-        files: &dyn ProjectFiles,
-    ) -> Result<Self, Invalid> {
-        let file = &selection.file;
-        let bytes = is_a_file(entries, file).then(|| files.read(&root.join(file))).flatten();
-        let bytes = bytes
-            .ok_or_else(|| invalid!("{file} is no file of the project; to begin a selection, write {{}} there"))?;
-        let json = json::parse_object(&bytes).map_err(|why| why.within(file))?;
-        let old: BTreeMap<String, String> = json::decode(&json).map_err(|why| why.within(file))?;
-        let in_order = json.as_object().into_iter().flat_map(Object::keys);
-        let names = in_order.chain(selection.documents.keys().filter(|name| !old.contains_key(*name)));
-        let selected = |name: &String| Selected {
-            name: name.clone(),
-            from: old.get(name).cloned(),
-            to: selection.documents.get(name).cloned(),
+impl SelectionPreview {
+    /// Holds the task's new selection against the one in the project.
+    pub fn new(frozen: &FrozenTask, files: &dyn ProjectFiles) -> Result<Self, Invalid> {
+        let Some(selection) = &frozen.task.selection else {
+            return Err(invalid!("the task has no [selection]"));
         };
-        let documents: Vec<_> = names.map(selected).collect();
+        let file = &selection.file;
+        let documents =
+            compare(selection, &read_selection(frozen, file, files)?).map_err(|problem| problem.within(file))?;
         require!(
-            documents.iter().any(Selected::changes),
+            documents.iter().any(SelectedDocument::changes),
             "{file} selects these documents already"
         );
 
-        let replaced = documents
+        let replaced_names: Vec<&str> = documents
             .iter()
-            .filter(|it| it.changes())
-            .filter_map(|it| it.from.as_deref().map(file_name));
-        let replaced: Vec<_> = replaced.filter(|name| !name.is_empty()).collect();
-        let searched = entries
-            .iter()
-            .filter(|(path, entry)| entry.is_file() && ***path != **file && !task.forbids(path));
-        let mentions = searched.filter_map(|(path, _)| Mention::of(path, &files.read(&root.join(path))?, &replaced));
+            .filter_map(SelectedDocument::replaced_file_name)
+            .collect();
+        let mut mentions = Vec::new();
+        for (path, entry) in &frozen.inventory {
+            if !entry.is_file() || *path == **file || frozen.task.forbids(path) {
+                continue;
+            }
+            if let Some(bytes) = files.read(&frozen.root.join(path)) {
+                mentions.extend(DocumentMention::find(path, &bytes, &replaced_names));
+            }
+        }
+
         Ok(Self {
             file: file.clone(),
-            mentions: mentions.collect(),
             documents,
+            mentions,
         })
-    }
-
-    /// Nobody can authorise a combination of which a part is not known.
-    pub fn unknown_companions(&self, entries: &Entries) -> Vec<HandoffProblem> {
-        let doubt = |Selected { name, to, .. }: &Selected| match to {
-            None => Some(format!(
-                "the task does not say which `{name}` goes with the others; list it, even if it stays"
-            )),
-            Some(path) => (!is_a_file(entries, path)).then(|| format!("`{name}` would be {path}, which is no file")),
-        };
-        self.documents
-            .iter()
-            .filter_map(doubt)
-            .map(|detail| HandoffProblem::new(HandoffProblemCode::CompanionUnknown, detail))
-            .collect()
     }
 
     /// What the selection's file is to hold.
     pub fn content(&self) -> Value {
-        Object::from_iter(
-            self.documents
-                .iter()
-                .map(|it| (it.name.clone(), json::to_value(&it.to))),
-        )
-        .into()
+        let entry = |document: &SelectedDocument| (document.name.clone(), json::to_value(&document.to));
+        Value::Object(self.documents.iter().map(entry).collect())
     }
 
     /// What is wrong if these paths have changed by the time that the selection is recorded.
     pub fn overreach(&self, changed: &[String]) -> Option<HandoffProblem> {
-        HandoffProblem::of_changes(
-            changed.iter().filter(|path| ***path != *self.file),
-            "besides the selection",
-        )
+        let mut unexpected = changed.to_vec();
+        unexpected.retain(|path| *path != *self.file);
+        HandoffProblem::unexpected_changes(&unexpected, "besides the selection")
+    }
+
+    /// One problem for each part of the new combination that is not known.
+    pub(super) fn unknown_companions(&self, frozen: &FrozenTask) -> Vec<HandoffProblem> {
+        let mut problems = Vec::new();
+        for SelectedDocument { name, to, .. } in &self.documents {
+            let detail = match to {
+                Some(path) if frozen.has_file(path) => continue,
+                Some(path) => format!("`{name}` would be {path}, which is no file"),
+                None => format!("the task does not say which `{name}` goes with the others; list it, even if it stays"),
+            };
+            problems.push(HandoffProblem::new(HandoffProblemCode::CompanionUnknown, detail));
+        }
+        problems
+    }
+
+    /// The documents that the preflight must read: the task's, and the whole new combination.
+    pub(super) fn documents_to_read<'a>(&'a self, task: &'a HandoffTask) -> BTreeSet<&'a DocumentPath> {
+        let mut documents = task.documents();
+        documents.extend(self.documents.iter().filter_map(|document| document.to.as_ref()));
+        documents
     }
 
     /// The files whose change makes this preview stale.
-    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
-        let old = self.documents.iter().filter_map(|it| it.from.as_deref());
-        old.chain(self.mentions.iter().map(|it| &*it.path)).chain([&*self.file])
+    pub(super) fn dependencies<'a>(&'a self, task: &'a HandoffTask) -> BTreeSet<&'a str> {
+        let mut paths = BTreeSet::from([&*self.file]);
+        paths.extend(self.documents_to_read(task).into_iter().map(|document| &**document));
+        paths.extend(self.documents.iter().filter_map(|document| document.from.as_deref()));
+        paths.extend(self.mentions.iter().map(|mention| mention.path.as_str()));
+        paths
     }
 }
 
-impl Selected {
+impl SelectedDocument {
+    /// Whether the name comes to stand for another document.
     pub fn changes(&self) -> bool {
         self.from.as_deref() != self.to.as_deref()
     }
+
+    /// The file name of the old document, if that is replaced.
+    fn replaced_file_name(&self) -> Option<&str> {
+        let name = file_name(self.from.as_deref()?);
+        (self.changes() && !name.is_empty()).then_some(name)
+    }
 }
 
-impl Mention {
-    fn of(path: &str, bytes: &[u8], names: &[&str]) -> Option<Self> {
-        let mentions = |text: &[u8]| {
+impl DocumentMention {
+    /// Where a text file has any of `names`. A binary file mentions nothing.
+    fn find(path: &str, bytes: &[u8], names: &[&str]) -> Option<Self> {
+        let has_a_name = |text: &[u8]| {
             names
                 .iter()
                 .any(|name| memchr::memmem::find(text, name.as_bytes()).is_some())
         };
-        let text = (mentions(bytes) && !bytes.contains(&0)).then(|| String::from_utf8_lossy(bytes))?;
-        let is_ticked = |line: &&str| {
-            matches!(
-                line.trim_start().as_bytes(),
-                [b'-' | b'*' | b'+', b' ', b'[', b'x' | b'X', b']', ..]
-            )
-        };
-        let lines = (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| mentions(line.as_bytes()))
-            .map(|(number, _)| number);
+        if !has_a_name(bytes) || bytes.contains(&0) {
+            return None;
+        }
+
+        let text = String::from_utf8_lossy(bytes);
+        let mentioning = (1..).zip(text.lines()).filter(|(_, line)| has_a_name(line.as_bytes()));
         Some(Self {
             path: path.to_owned(),
-            lines: lines.collect(),
-            ticked: text.lines().filter(is_ticked).count(),
+            lines: mentioning.map(|(number, _)| number).collect(),
+            ticked: text.lines().filter(|line| is_ticked_checkbox(line)).count(),
         })
     }
+}
+
+/// The JSON object that the selection's file holds now.
+fn read_selection(frozen: &FrozenTask, file: &DocumentPath, files: &dyn ProjectFiles) -> Result<Value, Invalid> {
+    if frozen.has_file(file)
+        && let Some(bytes) = files.read(&frozen.root.join(file))
+    {
+        return json::parse_object(&bytes).map_err(|problem| problem.within(file));
+    }
+    Err(invalid!(
+        "{file} is no file of the project",
+        hint = "to begin a selection, write {{}} there"
+    ))
+}
+
+/// Each name of the `old` selection in its order, and then each name that is new.
+fn compare(selection: &SelectionTask, old: &Value) -> Result<Vec<SelectedDocument>, Invalid> {
+    let old_paths: BTreeMap<String, String> = json::decode(old)?;
+    let old_names = old.as_object().into_iter().flat_map(Object::keys);
+    let new_names = selection.documents.keys().filter(|name| !old_paths.contains_key(*name));
+
+    let selected = |name: &String| SelectedDocument {
+        name: name.clone(),
+        from: old_paths.get(name).cloned(),
+        to: selection.documents.get(name).cloned(),
+    };
+    Ok(old_names.chain(new_names).map(selected).collect())
+}
+
+/// Whether a line of Markdown begins like `- [x]`.
+fn is_ticked_checkbox(line: &str) -> bool {
+    matches!(
+        line.trim_start().as_bytes(),
+        [b'-' | b'*' | b'+', b' ', b'[', b'x' | b'X', b']', ..]
+    )
 }

@@ -92,7 +92,10 @@ impl SelfReport {
         } else {
             MarkedAnswer::unmarked(text)
         };
-        Self { block: answer.report(), denies_a_call: denies_a_call(&answer.prose, trace) }
+        Self {
+            block: answer.report(),
+            denies_a_call: denies_a_call(&answer.prose, trace),
+        }
     }
 
     /// How it departs from the attempts, and from how far the `inputs` were read.
@@ -138,7 +141,10 @@ impl ReportedRun {
             .iter()
             .filter(|attempt| attempt.status != CallStatus::Succeeded)
             .map(|attempt| (&attempt.tool, &attempt.subject, attempt.status));
-        let admitted = self.failed_attempts.iter().map(|attempt| (&attempt.tool, &attempt.subject, attempt.status));
+        let admitted = self
+            .failed_attempts
+            .iter()
+            .map(|attempt| (&attempt.tool, &attempt.subject, attempt.status));
         failed.eq(admitted)
     }
 
@@ -146,7 +152,10 @@ impl ReportedRun {
         let project = run.project();
         let paths = inputs.iter().map(|path| project.path(path));
         let actual = paths.map(|path| (InputStatus::measure(run, &path, deadline), path));
-        let reported = self.input_checks.iter().map(|input| (input.status, project.path(&input.path)));
+        let reported = self
+            .input_checks
+            .iter()
+            .map(|input| (input.status, project.path(&input.path)));
         lists_each_once(reported, actual.collect())
     }
 
@@ -160,7 +169,11 @@ impl ReportedRun {
 impl InputStatus {
     fn measure(run: &TracedRun<'_>, path: &ProjectPath, deadline: ReadDeadline) -> Self {
         // A file that the run left as it was may have been read at any time.
-        let deadline = if run.may_have_changed(path) { deadline } else { ReadDeadline::NONE };
+        let deadline = if run.may_have_changed(path) {
+            deadline
+        } else {
+            ReadDeadline::NONE
+        };
         let coverage = ReadCoverage::measure(run, path, deadline, None);
         if coverage.full_read {
             Self::Full

@@ -84,7 +84,9 @@ impl RequiredSkill {
     fn body(&self, run: &TracedRun<'_>) -> Result<String, Invalid> {
         let Self { name, path } = self;
         let Some(file) = run.project().text(&run.project().path(path)) else {
-            return Err(invalid!("cannot read `{path}`, the file of the required skill `{name}`"));
+            return Err(invalid!(
+                "cannot read `{path}`, the file of the required skill `{name}`"
+            ));
         };
         Ok(without_white_space(after_front_matter(file.text())))
     }

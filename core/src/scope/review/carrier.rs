@@ -31,7 +31,11 @@ impl<'a> CarriedReport<'a> {
     /// Finds the report in the carrier that the scope names.
     pub fn find(trace: &'a Trace, scope: &Value) -> Result<Self, ReviewIssue> {
         let carrier = Carrier::from_scope(scope)?;
-        let text = if carrier == Carrier::StructuredOutput { structured_output(trace)? } else { json_in_last_message(trace)? };
+        let text = if carrier == Carrier::StructuredOutput {
+            structured_output(trace)?
+        } else {
+            json_in_last_message(trace)?
+        };
         Ok(Self { carrier, text })
     }
 }
@@ -51,7 +55,10 @@ impl Carrier {
             return Ok(Self::Text);
         };
         json::decode(named).map_err(|_| {
-            ReviewIssue::new(TraceFailure::ReviewCarrierInvalid, "reviewCarrier must be text or structured_output")
+            ReviewIssue::new(
+                TraceFailure::ReviewCarrierInvalid,
+                "reviewCarrier must be text or structured_output",
+            )
         })
     }
 }
@@ -59,15 +66,25 @@ impl Carrier {
 fn json_in_last_message(trace: &Trace) -> Result<&str, ReviewIssue> {
     let message = trace.answer.as_ref().map_or("", |answer| &answer.text);
     if is_blank(message) {
-        return Err(ReviewIssue::new(TraceFailure::ReviewOutputMissing, "the run ended without an answer"));
+        return Err(ReviewIssue::new(
+            TraceFailure::ReviewOutputMissing,
+            "the run ended without an answer",
+        ));
     }
-    json_in_answer(message, BareJson::IfThereIsNoBlock)
-        .map_err(|_| ReviewIssue::new(TraceFailure::ReviewJsonAmbiguous, "the answer has more than one json block"))
+    json_in_answer(message, BareJson::IfThereIsNoBlock).map_err(|_| {
+        ReviewIssue::new(
+            TraceFailure::ReviewJsonAmbiguous,
+            "the answer has more than one json block",
+        )
+    })
 }
 
 fn structured_output(trace: &Trace) -> Result<&str, ReviewIssue> {
     let Some(output) = trace.answer.as_ref().and_then(|answer| answer.structured.as_deref()) else {
-        return Err(ReviewIssue::new(TraceFailure::ReviewOutputMissing, "the run ended without structured output"));
+        return Err(ReviewIssue::new(
+            TraceFailure::ReviewOutputMissing,
+            "the run ended without structured output",
+        ));
     };
     if !was_handed_in(trace, output) {
         return Err(ReviewIssue::new(

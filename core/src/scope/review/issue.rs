@@ -14,6 +14,9 @@ pub struct ReviewIssue {
 
 impl ReviewIssue {
     pub(super) fn new(code: TraceFailure, detail: impl ToString) -> Self {
-        Self { code, detail: detail.to_string() }
+        Self {
+            code,
+            detail: detail.to_string(),
+        }
     }
 }

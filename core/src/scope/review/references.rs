@@ -56,7 +56,9 @@ pub fn check(run: &TracedRun<'_>, roles: &SourceRoles, report: &ReviewReport<'_>
     for role in &roles.required {
         if !checked.proven_roles.contains(role) {
             let detail = format!("no sound reference has the required role `{role}`");
-            checked.issues.push(ReviewIssue::new(TraceFailure::ReviewSourceRoleMissing, detail));
+            checked
+                .issues
+                .push(ReviewIssue::new(TraceFailure::ReviewSourceRoleMissing, detail));
         }
     }
     checked
@@ -96,15 +98,22 @@ impl ReferenceChecker<'_> {
         let was_read = self.was_read(&path, lines);
 
         let mut report = |failure, what: &str| {
-            let detail = format!("{group}[{index}].{side}, {}:{}-{}: {what}", &*path, lines.start, lines.end);
+            let detail = format!(
+                "{group}[{index}].{side}, {}:{}-{}: {what}",
+                &*path, lines.start, lines.end
+            );
             self.checked.issues.push(ReviewIssue::new(failure, detail));
         };
         match role_fit {
             RoleFit::Fits => {}
-            RoleFit::UnknownRole => {
-                report(TraceFailure::ReviewSourceRoleUnbound, "its role is not one of the scope's sourceRoles")
-            }
-            RoleFit::OtherFile => report(TraceFailure::ReviewSourceRoleMismatch, "its role is bound to another file"),
+            RoleFit::UnknownRole => report(
+                TraceFailure::ReviewSourceRoleUnbound,
+                "its role is not one of the scope's sourceRoles",
+            ),
+            RoleFit::OtherFile => report(
+                TraceFailure::ReviewSourceRoleMismatch,
+                "its role is bound to another file",
+            ),
         }
         if lines.are_reversed() {
             report(TraceFailure::ReviewReferenceRangeInvalid, "endLine is before startLine");
@@ -112,7 +121,10 @@ impl ReferenceChecker<'_> {
             report(TraceFailure::ReviewQuoteMismatch, "those lines do not hold the quote");
         }
         if !was_read {
-            report(TraceFailure::ReviewReferenceNotRead, "those lines were not read as they are now");
+            report(
+                TraceFailure::ReviewReferenceNotRead,
+                "those lines were not read as they are now",
+            );
         }
 
         let is_sound = role_fit == RoleFit::Fits && quote_matches && was_read;
@@ -153,7 +165,11 @@ impl ReferenceChecker<'_> {
         let Some((start_line, end_line)) = lines.numbers() else {
             return false;
         };
-        let quotation = Quotation { text: quote, start_line, end_line: Some(end_line) };
+        let quotation = Quotation {
+            text: quote,
+            start_line,
+            end_line: Some(end_line),
+        };
         quotation.locate(&file, QuoteMatching::Exact).is_some()
     }
 
@@ -161,7 +177,10 @@ impl ReferenceChecker<'_> {
         let Some((start_line, end_line)) = lines.numbers() else {
             return false;
         };
-        let read = self.lines_read.entry(path.clone()).or_insert_with(|| self.run.lines_read(path));
+        let read = self
+            .lines_read
+            .entry(path.clone())
+            .or_insert_with(|| self.run.lines_read(path));
         read.covers(start_line, end_line)
     }
 }

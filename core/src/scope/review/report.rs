@@ -93,6 +93,11 @@ impl ParseError {
         let up_to_error = line.char_indices().take_while(|(offset, _)| *offset < error.column());
         let column = up_to_error.count().max(1);
 
-        Self { message: error.to_string(), line: error.line(), column, position: characters_before_line + column - 1 }
+        Self {
+            message: error.to_string(),
+            line: error.line(),
+            column,
+            position: characters_before_line + column - 1,
+        }
     }
 }

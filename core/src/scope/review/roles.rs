@@ -26,7 +26,10 @@ impl SourceRoles {
     pub fn parse(scope: &Value) -> Result<Self, Invalid> {
         let roles: Self = json::decode(scope)?;
         for (name, path) in &roles.paths {
-            require!(!is_blank(name) && !is_blank(path), "sourceRoles has a blank name or path, at `{name}`");
+            require!(
+                !is_blank(name) && !is_blank(path),
+                "sourceRoles has a blank name or path, at `{name}`"
+            );
         }
         for name in &roles.required {
             require!(

@@ -73,11 +73,19 @@ struct Property {
 }
 
 const fn required(name: &'static str, shape: &'static Shape) -> Property {
-    Property { name, shape, is_required: true }
+    Property {
+        name,
+        shape,
+        is_required: true,
+    }
 }
 
 const fn optional(name: &'static str, shape: &'static Shape) -> Property {
-    Property { name, shape, is_required: false }
+    Property {
+        name,
+        shape,
+        is_required: false,
+    }
 }
 
 impl Shape {
@@ -125,7 +133,12 @@ impl Shape {
                     violations.push(format!("{place} must be an object"));
                     return;
                 };
-                for Property { name, shape, is_required } in *properties {
+                for Property {
+                    name,
+                    shape,
+                    is_required,
+                } in *properties
+                {
                     match members.remove(*name) {
                         Some(member) => shape.check(member, &format!("{place}.{name}"), violations),
                         None if *is_required => violations.push(format!("{place} lacks the key `{name}`")),
@@ -133,7 +146,11 @@ impl Shape {
                     }
                 }
                 if matches!(self, Self::ClosedObject(_)) {
-                    violations.extend(members.keys().map(|name| format!("{place} has the unknown key `{name}`")));
+                    violations.extend(
+                        members
+                            .keys()
+                            .map(|name| format!("{place} has the unknown key `{name}`")),
+                    );
                 }
             }
         }

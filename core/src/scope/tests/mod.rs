@@ -15,7 +15,7 @@ use super::inventory::{Entries, InventoryEntry};
 use super::native::NativeCheck;
 use super::reads::ReadEvidence;
 use super::review::ReviewCheck;
-use super::{ExecutionPolicy, TraceFailure, ReadScope, ReportBlock, TracedRun, refuse_damage};
+use super::{ExecutionPolicy, ReadScope, ReportBlock, TraceFailure, TracedRun, refuse_damage};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value, json};
@@ -73,7 +73,13 @@ fn check(judge: &Judge, steps: &[Step<'_>], expected: &[TraceFailure]) -> Value 
 
     let skips_the_report = matches!(
         judge,
-        Judge::Execution { block: ReportBlock::Skipped, .. } | Judge::Native { block: ReportBlock::Skipped, .. }
+        Judge::Execution {
+            block: ReportBlock::Skipped,
+            ..
+        } | Judge::Native {
+            block: ReportBlock::Skipped,
+            ..
+        }
     );
     assert_eq!(output["passed"], expected.is_empty() && !skips_the_report);
     output

@@ -24,7 +24,10 @@ pub fn take_inventory(system: &System<'_>, root: &AbsPath, line_counts: LineCoun
                 continue;
             };
 
-            let stat = system.host.stat(&path, false).map_err(|errno| io_failure("read", &path, &errno))?;
+            let stat = system
+                .host
+                .stat(&path, false)
+                .map_err(|errno| io_failure("read", &path, &errno))?;
             if stat.is_file() {
                 let lines = match line_counts {
                     LineCounts::Included => Some(count_lines(system, &path)?),

@@ -68,7 +68,11 @@ impl<'a> ScopeFile<'a> {
 
 /// Checks that a run read what it had to, and wrote only what it might.
 pub fn check_reads(system: &System<'_>, request: &CheckReadsRequest<'_>) -> Result<ReadEvidence> {
-    let ScopedRun { project_root, scope, trace_file } = &request.run;
+    let ScopedRun {
+        project_root,
+        scope,
+        trace_file,
+    } = &request.run;
     let mut coverage = scope.reads.coverage(system, project_root);
     let trace = load_undamaged(system, trace_file, &mut coverage)?;
     let run = TracedRun::new(&scope.reads, &trace, &mut coverage);
@@ -82,7 +86,11 @@ pub fn check_reads(system: &System<'_>, request: &CheckReadsRequest<'_>) -> Resu
 
 /// Checks the corrected review report in `report_file` against what the run read.
 pub fn check_report(system: &System<'_>, run: &ScopedRun<'_>, report_file: &str) -> Result<ReviewCheck> {
-    let ScopedRun { project_root, scope, trace_file } = run;
+    let ScopedRun {
+        project_root,
+        scope,
+        trace_file,
+    } = run;
     let mut coverage = scope.reads.coverage(system, project_root);
     let trace = load_undamaged(system, trace_file, &mut coverage)?;
     let run = TracedRun::new(&scope.reads, &trace, &mut coverage);
@@ -93,7 +101,11 @@ pub fn check_report(system: &System<'_>, run: &ScopedRun<'_>, report_file: &str)
 
 /// Checks a run's tools, skills, changes and own report.
 pub fn check_native(system: &System<'_>, request: &CheckNativeRequest<'_>) -> Result<NativeExecution> {
-    let ScopedRun { project_root, scope, trace_file } = &request.run;
+    let ScopedRun {
+        project_root,
+        scope,
+        trace_file,
+    } = &request.run;
     let native = json::decode(&scope.json).map_err(|problem| problem.within(scope.name))?;
     let process = read_object(system, request.process_file)?;
 
@@ -105,7 +117,9 @@ pub fn check_native(system: &System<'_>, request: &CheckNativeRequest<'_>) -> Re
 
 /// Checks that a run gave a helper script only the commands of a policy.
 pub fn check_execution(system: &System<'_>, request: &CheckExecutionRequest<'_>) -> Result<ExecutionReport> {
-    let policy = system.input(request.policy_file, |bytes| ExecutionPolicy::parse(&json::parse_object(bytes)?))?;
+    let policy = system.input(request.policy_file, |bytes| {
+        ExecutionPolicy::parse(&json::parse_object(bytes)?)
+    })?;
     let audit = read_object(system, request.audit_file)?;
     let message = FileText::new(read_text(system, request.message_file)?.into_bytes());
 

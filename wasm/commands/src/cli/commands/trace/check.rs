@@ -31,7 +31,10 @@ impl Command for CheckReads {
 
     async fn run(self, system: &System<'_>) -> Result<Reply> {
         with_failure_as_verdict(system, || {
-            let request = CheckReadsRequest { run: self.run.read(system)?, checks_review: self.review_quotes };
+            let request = CheckReadsRequest {
+                run: self.run.read(system)?,
+                checks_review: self.review_quotes,
+            };
             let evidence = scope::check_reads(system, &request)?;
             Ok(print_verdict(system, &evidence, evidence.passed))
         })
@@ -213,7 +216,11 @@ struct LegacyReportFlag {
 
 impl LegacyReportFlag {
     fn report_block(&self) -> ReportBlock {
-        if self.legacy_report { ReportBlock::Skipped } else { ReportBlock::Required }
+        if self.legacy_report {
+            ReportBlock::Skipped
+        } else {
+            ReportBlock::Required
+        }
     }
 }
 
