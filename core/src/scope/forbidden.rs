@@ -33,7 +33,7 @@ impl ForbiddenPaths {
 
         let mut seen = Vec::new();
         let mut seen_unasked = Vec::new();
-        for path in run.coverage.sightings.keys() {
+        for path in run.coverage.shown_by_path.keys() {
             let is_named = named_by_scope.contains(path);
             let is_stray = !path.is_inside() && !is_named;
             if is_stray || exact_paths.contains(path) || prefixes.iter().any(|prefix| path.is_under(prefix)) {

@@ -169,8 +169,8 @@ fn paths_causing(failure: TraceFailure, files: &[ReadCoverage]) -> Vec<ProjectPa
 fn observed_reads(run: &TracedRun<'_>) -> Vec<ObservedCall> {
     let mut reads = Vec::new();
     let mut calls_that_showed_a_file = BTreeSet::new();
-    for (path, sightings) in &run.coverage.sightings {
-        for shown in sightings.iter().filter(|shown| shown.via != ReadMethod::Search) {
+    for (path, results) in &run.coverage.shown_by_path {
+        for shown in results.iter().filter(|shown| shown.via != ReadMethod::Search) {
             let Some(call) = run.trace.calls.get(shown.call) else {
                 continue;
             };

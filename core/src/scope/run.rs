@@ -52,7 +52,7 @@ impl<'a> TracedRun<'a> {
 
     /// What the main agent read of a file. A search tool is no way to read one.
     pub(super) fn reads_of(&self, path: &ProjectPath) -> impl Iterator<Item = FileRead<'a>> {
-        self.coverage.of(path).iter().filter_map(|lines| {
+        self.coverage.shown(path).iter().filter_map(|lines| {
             let call = self.trace.calls.get(lines.call)?;
             let is_search_tool = matches!(call.action, CallAction::Search { .. });
             let shows_no_line = lines.via == ReadMethod::Search && lines.matched.is_empty();

@@ -107,7 +107,7 @@ impl Shape {
     fn check(&self, value: Field<'_>, place: &str, violations: &mut Vec<String>) {
         match self {
             Self::Text | Self::Role => {
-                if is_blank(&value.word()) {
+                if is_blank(&value.text_or_empty()) {
                     violations.push(format!("{place} must be a string that is not blank"));
                 }
             }
