@@ -84,7 +84,9 @@ fn agentkit_lines(page: &str) -> Vec<String> {
 
 fn assert_parses(line: &str) {
     let is_argument = |word: &String| !["<", ">", "&&"].contains(&word.as_str());
-    let words: Vec<String> = shlex::split(line)
+    // An example abridges a digest, which the parser takes only whole.
+    let line = line.replace("sha256:…", &format!("sha256:{}", "0".repeat(64)));
+    let words: Vec<String> = shlex::split(&line)
         .unwrap()
         .into_iter()
         .take_while(is_argument)
