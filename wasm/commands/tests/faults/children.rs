@@ -7,12 +7,16 @@ use agentkit_core::base::json::{self, Value, json};
 use crate::disk::Disk;
 use crate::documents;
 
+/// The repository's first commit.
 pub const BASE: &str = "1111111111111111111111111111111111111111";
+/// The repository's second commit, which is checked out.
 pub const COMMIT: &str = "2222222222222222222222222222222222222222";
 
+/// The folder in which Git stores an object.
 pub const OBJECTS: &str = "/repo/.git/objects";
-/// It holds the name of the object that is attached to the commit.
+/// The file that holds the name of the object that is attached to the commit.
 pub const NOTE: &str = "/repo/.git/note";
+/// The file that gets a mark each time that the action runs.
 pub const PUBLISHED: &str = "/published";
 
 /// Whether the program changes what the user has, so that it is an effect that can fail.
@@ -20,8 +24,8 @@ pub fn writes(program: &Program) -> bool {
     program.path == "git" && program.args.iter().any(|word| word == "hash-object" || word == "notes")
 }
 
-/// What the program prints, and its exit code.
-pub fn answer(program: &Program, disk: &mut Disk) -> (String, i32) {
+/// Plays the program, and returns what it prints and its exit code.
+pub fn run(program: &Program, disk: &mut Disk) -> (String, i32) {
     match program.path.as_str() {
         "git" => (git(program, disk), 0),
         "/reviewer" => (reviewer(program, disk), 0),
@@ -35,7 +39,8 @@ pub fn answer(program: &Program, disk: &mut Disk) -> (String, i32) {
     }
 }
 
-fn check(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> (String, i32) {
+fn check(program: &Program, disk: &mut Disk) -> (String, i32) {
+    let Program { args, cwd, .. } = program;
     let mut needs = args[1..]
         .iter()
         .map(|need| format!("{cwd}/{}", need.trim_start_matches("--needs=")));
@@ -44,36 +49,34 @@ fn check(Program { args, cwd, .. }: &Program, disk: &mut Disk) -> (String, i32) 
     (format!("exiting with {exit}\n"), exit)
 }
 
-/// The commit adds `sum.txt`, which holds 4.
-fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) -> String {
-    let has = |word: &str| args.iter().any(|it| it == word);
-    match args
-        .iter()
-        .find(|word| !word.starts_with('-') && !word.contains('='))
-        .unwrap()
-        .as_str()
-    {
+/// Git, in a repository whose second commit adds `sum.txt`, which holds 4.
+fn git(program: &Program, disk: &mut Disk) -> String {
+    let Program { args, cwd, stdin, .. } = program;
+    let has = |word: &str| args.iter().any(|arg| arg == word);
+    let subcommand = args.iter().find(|word| !word.starts_with('-') && !word.contains('='));
+    match subcommand.unwrap().as_str() {
         "rev-parse" if has("--show-toplevel") => format!("{cwd}\n"),
         "rev-parse" if has("--git-common-dir") => ".git\n".into(),
         "rev-parse" if has("--verify") => {
-            format!(
-                "{}\n",
-                if has("HEAD^{commit}") || has(&format!("{COMMIT}^{{commit}}")) {
-                    COMMIT
-                } else {
-                    BASE
-                }
-            )
+            let names_the_commit = has("HEAD^{commit}") || has(&format!("{COMMIT}^{{commit}}"));
+            let id = if names_the_commit { COMMIT } else { BASE };
+            format!("{id}\n")
         }
         "rev-parse" => format!("true\n\nsha1\nfalse\n.git/index\n{COMMIT}\n{COMMIT}\n{BASE}\n^{BASE}\n"),
         "rev-list" | "merge-base" => format!("{BASE}\n"),
         "worktree" => format!("worktree {cwd}\n"),
         "status" if has("--branch") => format!("# branch.oid {COMMIT}\0"),
         "diff-tree" if has("--raw") => ":000000 100644 none sum A\0sum.txt\0".into(),
-        "cat-file" => if has("--batch=") { "\n4\n\n" } else { "2\n" }.into(),
+        "cat-file" if has("--batch=") => "\n4\n\n".into(),
+        "cat-file" => "2\n".into(),
         "var" => "A committer\n".into(),
         "hash-object" => {
-            store(program, disk, &format!("{OBJECTS}/blob"), stdin, "loose-object");
+            // Git does not write an object that seems to be there.
+            let path = format!("{OBJECTS}/blob");
+            if disk.get(&path).is_err() {
+                disk.write(&path, stdin);
+            }
+            flush_if_asked(program, "loose-object", disk, &path);
             "blob\n".into()
         }
         "notes" if has("list") => disk
@@ -81,7 +84,9 @@ fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) ->
             .map(|blob| String::from_utf8_lossy(blob).into())
             .unwrap_or_default(),
         "notes" => {
-            store(program, disk, NOTE, args[args.len() - 2].as_bytes(), "reference");
+            let blob = &args[args.len() - 2];
+            disk.write(NOTE, blob.as_bytes());
+            flush_if_asked(program, "reference", disk, NOTE);
             String::new()
         }
         "init" => {
@@ -99,15 +104,11 @@ fn git(program @ Program { args, cwd, stdin, .. }: &Program, disk: &mut Disk) ->
 fn reviewer(program: &Program, disk: &mut Disk) -> String {
     let bundle = json::parse(&program.stdin).unwrap();
     let answer = json!({"review": documents::review(&bundle["review_input"]), "citations": []});
-    session(
-        program,
-        disk,
-        &[bundle["diff_path"].as_str().unwrap()],
-        &answer.to_string(),
-    )
+    let diff = bundle["diff_path"].as_str().unwrap();
+    session(program, disk, &[diff], &answer.to_string())
 }
 
-/// Its first argument is the file that holds its answer, and the others are the files that it reads.
+/// An agent whose first argument is the file that holds its answer. The others are the files that it reads.
 fn agent(program: &Program, disk: &mut Disk) -> String {
     let paths: Vec<_> = program.args.iter().skip(1).map(String::as_str).collect();
     let answer = text(disk, &program.args[0]);
@@ -115,7 +116,8 @@ fn agent(program: &Program, disk: &mut Disk) -> String {
 }
 
 /// A trace of Claude Code. The same command line gives the same session.
-fn session(Program { cwd, args, .. }: &Program, disk: &mut Disk, paths: &[&str], answer: &str) -> String {
+fn session(program: &Program, disk: &mut Disk, paths: &[&str], answer: &str) -> String {
+    let Program { cwd, args, .. } = program;
     let message = |role: &str, block: Value| json!({"type": role, "message": {"content": [block]}});
     let id = format!("session{}", args.concat());
     let mut events = vec![json!({"type": "system", "subtype": "init", "cwd": cwd, "session_id": id})];
@@ -142,15 +144,10 @@ fn publish(disk: &mut Disk) -> String {
     "published\n".into()
 }
 
-/// Git flushes what it stores only if it is asked to, and does not write an object that seems to be there.
-fn store(Program { args, .. }: &Program, disk: &mut Disk, path: &str, bytes: &[u8], kind: &str) {
-    if kind == "reference" || disk.get(path).is_err() {
-        disk.write(path, bytes);
-    }
-    if args
-        .iter()
-        .any(|word| word.starts_with("core.fsync=") && word.contains(kind))
-    {
+/// Git flushes what it stores only if `core.fsync` names that kind of thing.
+fn flush_if_asked(git: &Program, kind: &str, disk: &mut Disk, path: &str) {
+    let asks_for_it = |word: &String| word.starts_with("core.fsync=") && word.contains(kind);
+    if git.args.iter().any(asks_for_it) {
         disk.flush_path(path);
     }
 }

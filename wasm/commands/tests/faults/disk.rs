@@ -7,18 +7,23 @@ use agentkit_commands::host::{Errno, Io};
 
 type Inode = usize;
 
+const ROOT: Inode = 0;
+
+/// What a file or a folder holds.
 #[derive(Clone, PartialEq)]
 pub enum Content {
     File(Vec<u8>),
     Folder(BTreeMap<String, Inode>),
 }
 
+/// A file or a folder: what it holds now, and what it held when it was last flushed.
 #[derive(Clone)]
 struct Node {
     now: Content,
     flushed: Content,
 }
 
+/// Every node there has ever been, by its inode.
 #[derive(Clone)]
 pub struct Disk(Vec<Node>);
 
@@ -31,11 +36,13 @@ pub enum Loss {
     Everything,
 }
 
+/// The failure of an effect with the error of that name.
 pub fn errno<T>(name: &str) -> Io<T> {
     Err(Errno(name.into()))
 }
 
 impl Disk {
+    /// A disk with an empty root.
     pub fn new() -> Self {
         Self(vec![Node {
             now: Content::Folder(BTreeMap::new()),
@@ -43,11 +50,13 @@ impl Disk {
         }])
     }
 
+    /// What is at `path`.
     pub fn get(&mut self, path: &str) -> Io<&mut Content> {
         let inode = self.find(path)?;
         Ok(&mut self.0[inode].now)
     }
 
+    /// The bytes of the file at `path`.
     pub fn file(&mut self, path: &str) -> Io<&mut Vec<u8>> {
         if let Content::File(bytes) = self.get(path)? {
             Ok(bytes)
@@ -56,6 +65,7 @@ impl Disk {
         }
     }
 
+    /// The entries of the folder at `path`.
     pub fn folder(&mut self, path: &str) -> Io<&mut BTreeMap<String, Inode>> {
         if let Content::Folder(entries) = self.get(path)? {
             Ok(entries)
@@ -64,8 +74,10 @@ impl Disk {
         }
     }
 
+    /// Makes a file or a folder, which must not exist yet.
     pub fn add(&mut self, path: &str, empty: Content) -> Io<()> {
-        let ((parent, name), inode) = (split(path), self.0.len());
+        let (parent, name) = split(path);
+        let inode = self.0.len();
         if self.folder(parent)?.contains_key(name) {
             return errno("EEXIST");
         }
@@ -79,7 +91,7 @@ impl Disk {
 
     /// Makes or replaces a file, and flushes nothing.
     pub fn write(&mut self, path: &str, bytes: &[u8]) {
-        self.add_folders(split(path).0);
+        self.add_folders(parent_of(path));
         let _ = self.add(path, Content::File(Vec::new()));
         *self.file(path).unwrap() = bytes.to_vec();
     }
@@ -87,29 +99,37 @@ impl Disk {
     /// Makes a folder and those above it, unless they are there.
     pub fn add_folders(&mut self, path: &str) {
         if self.find(path).is_err() {
-            self.add_folders(split(path).0);
+            self.add_folders(parent_of(path));
             let _ = self.add(path, Content::Folder(BTreeMap::new()));
         }
     }
 
+    /// Removes a file or an empty folder.
     pub fn remove(&mut self, path: &str) -> Io<()> {
         if self.folder(path).is_ok_and(|entries| !entries.is_empty()) {
             return errno("ENOTEMPTY");
         }
         let (parent, name) = split(path);
-        self.folder(parent)?.remove(name).map_or(errno("ENOENT"), |_| Ok(()))
+        match self.folder(parent)?.remove(name) {
+            Some(_) => Ok(()),
+            None => errno("ENOENT"),
+        }
     }
 
+    /// Moves a file or a folder, in place of a file or an empty folder.
     pub fn rename(&mut self, from: &str, to: &str) -> Io<()> {
         let inode = self.find(from)?;
         if self.find(to).is_ok() {
             self.remove(to)?;
         }
-        self.folder(split(to).0)?.insert(split(to).1.into(), inode);
-        self.folder(split(from).0)?.remove(split(from).1);
+        let (new_parent, new_name) = split(to);
+        self.folder(new_parent)?.insert(new_name.into(), inode);
+        let (old_parent, old_name) = split(from);
+        self.folder(old_parent)?.remove(old_name);
         Ok(())
     }
 
+    /// Makes the bytes of a file, or the entries of a folder, outlast a power cut.
     pub fn flush(&mut self, path: &str) -> Io<()> {
         let inode = self.find(path)?;
         self.0[inode].flushed = self.0[inode].now.clone();
@@ -120,26 +140,35 @@ impl Disk {
     pub fn flush_path(&mut self, path: &str) {
         self.flush(path).unwrap();
         if !path.is_empty() {
-            self.flush_path(split(path).0);
+            self.flush_path(parent_of(path));
         }
     }
 
+    /// Flushes everything.
     pub fn flush_all(&mut self) {
-        self.0.iter_mut().for_each(|node| node.flushed = node.now.clone());
+        for node in &mut self.0 {
+            node.flushed = node.now.clone();
+        }
     }
 
+    /// Takes that much of the disk back to when it was last flushed.
     pub fn lose(&mut self, loss: Loss) {
         for node in &mut self.0 {
-            if let (Loss::Everything, _) | (Loss::Bytes, Content::File(_)) = (loss, &node.now) {
+            let is_lost = match loss {
+                Loss::Nothing => false,
+                Loss::Bytes => matches!(node.now, Content::File(_)),
+                Loss::Everything => true,
+            };
+            if is_lost {
                 node.now = node.flushed.clone();
             }
         }
     }
 
-    /// The same for two disks on which a command would find the same.
-    pub fn summary(&self) -> u64 {
+    /// A hash that is the same for two disks on which a command would find the same.
+    pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.hash_from(0, &mut hasher);
+        self.hash_from(ROOT, &mut hasher);
         hasher.finish()
     }
 
@@ -148,21 +177,33 @@ impl Disk {
             Content::File(bytes) => ("file", bytes).hash(hasher),
             Content::Folder(entries) => {
                 ("folder", entries.keys().collect::<Vec<_>>()).hash(hasher);
-                entries.values().for_each(|inode| self.hash_from(*inode, hasher));
+                for inode in entries.values() {
+                    self.hash_from(*inode, hasher);
+                }
             }
         }
     }
 
     fn find(&self, path: &str) -> Io<Inode> {
-        path.split('/')
-            .filter(|name| !name.is_empty())
-            .try_fold(0, |inode, name| match &self.0[inode].now {
-                Content::Folder(entries) => entries.get(name).copied().map_or(errno("ENOENT"), Ok),
-                Content::File(_) => errno("ENOTDIR"),
-            })
+        let mut inode = ROOT;
+        for name in path.split('/').filter(|name| !name.is_empty()) {
+            let Content::Folder(entries) = &self.0[inode].now else {
+                return errno("ENOTDIR");
+            };
+            match entries.get(name) {
+                Some(inner) => inode = *inner,
+                None => return errno("ENOENT"),
+            }
+        }
+        Ok(inode)
     }
 }
 
+fn parent_of(path: &str) -> &str {
+    split(path).0
+}
+
+/// The folder of a path, and its name there.
 fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap()
 }

@@ -33,6 +33,7 @@ pub fn put_inputs(world: &mut World, exit: &str) {
     world.put_json("/artifact", &artifact());
 }
 
+/// The Artifact that the repository's two commits make.
 pub fn artifact() -> Value {
     json!({
         "schema_version": 1, "provider": "caller-supplied", "repository_id": "adder", "object_format": "sha1",

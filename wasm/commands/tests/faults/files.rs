@@ -16,7 +16,8 @@ fn has_a_record(world: &mut World, folder: &str) -> Value {
 
 #[test]
 fn the_host_cache_survives_every_fault() {
-    let (mut world, place) = (World::new(), "--host agent --config-dir /cache");
+    let mut world = World::new();
+    let place = "--host agent --config-dir /cache";
     for version in ["1", "2"] {
         world.put_json(
             "/tools",

@@ -9,6 +9,7 @@ use crate::world::World;
 const DOCUMENTS: &str = "/shop/design.md /shop/needs.md";
 const SELECTION: &str = "/shop/selection.json";
 
+/// A project with `/task`, and the answers that an agent can give: `/first`, `/second`, `/misquoted` and `/consent`.
 fn with_a_task() -> World {
     let mut world = World::new();
     world.put("/shop/design.md", b"Coupons never expire.\n");
@@ -49,10 +50,12 @@ fn handoff(command: &str) -> String {
     format!("handoff {command} /task --out-dir /out --json")
 }
 
+/// A handoff whose agent reads both documents, and gives the answer in the file `answer`.
 fn answering(command: &str, answer: &str) -> String {
     format!("{} --agent-command '/agent {answer} {DOCUMENTS}'", handoff(command))
 }
 
+/// The command line with the authorization that it asks for.
 fn authorized(world: &World, line: &str) -> String {
     let request = json::parse(world.clone().run(line).stdout.as_bytes()).unwrap();
     format!("{line} --authorize {}", request["authorization"])
@@ -73,12 +76,10 @@ fn statuses(world: &mut World) -> Value {
             ("correct", _) => &["answer.json"],
             _ => &["task.md", "scope.json", "trace.jsonl", "process.json", "checks.json"],
         };
-        assert!(
-            records
-                .iter()
-                .all(|name| !world.read(&format!("{folder}/{name}")).is_empty()),
-            "{folder}"
-        );
+        for name in records {
+            let path = format!("{folder}/{name}");
+            assert!(!world.read(&path).is_empty(), "{path}");
+        }
         statuses.push(report["status"].clone());
     }
     statuses.into()
@@ -126,13 +127,11 @@ fn no_fault_loses_the_trace_of_a_session_that_ended() {
     world.disk.remove("/out/round-1/report.json").unwrap();
     world.survive(&answering("review", "/first"), &|world| {
         let folders = world.list("/out");
-        let kept = |folder: String| {
-            world
-                .disk
-                .file(&format!("{folder}/trace.jsonl"))
-                .is_ok_and(|it| *it == trace)
+        let has_the_trace = |folder: &String| {
+            let stored = world.disk.file(&format!("{folder}/trace.jsonl"));
+            stored.is_ok_and(|stored| *stored == trace)
         };
-        assert!(folders.into_iter().any(kept));
+        assert!(folders.iter().any(has_the_trace));
         statuses(world)
     });
 }
@@ -141,11 +140,11 @@ fn no_fault_loses_the_trace_of_a_session_that_ended() {
 fn no_fault_runs_an_action_twice() {
     let world = with_a_task();
     let line = authorized(&world, &answering("act", "/consent"));
-    world.after_each_fault(&line, &|world, ran| {
+    world.after_each_fault(&line, &|world, output| {
         let again = world.run(&line);
         let times = world.disk.file(PUBLISHED).map_or(0, |marks| marks.len());
         if again.stderr.contains("its command may have run") {
-            assert!(ran.exit != 0 && times <= 1);
+            assert!(output.exit != 0 && times <= 1);
         } else {
             assert_eq!((statuses(world), times), (json!(["passed"]), 1), "{}", again.stderr);
         }
@@ -158,9 +157,9 @@ fn an_action_that_left_no_log_is_not_run_again() {
     let line = authorized(&world, &answering("act", "/consent"));
     world.ok(&line);
     for folder in world.list("/out") {
-        ["report.json", "action.log"]
-            .iter()
-            .for_each(|name| world.disk.remove(&format!("{folder}/{name}")).unwrap());
+        for name in ["report.json", "action.log"] {
+            world.disk.remove(&format!("{folder}/{name}")).unwrap();
+        }
     }
     assert!(world.run(&line).stderr.contains("its command may have run"));
 }
@@ -169,18 +168,19 @@ fn an_action_that_left_no_log_is_not_run_again() {
 fn a_selection_is_the_old_or_the_new_one_after_every_fault() {
     let mut world = with_a_task();
     let line = authorized(&world, &answering("reselect", "/consent"));
-    let (old, new) = (world.json(SELECTION), json!({"design": "design.md"}));
-    world.after_each_fault(&line, &|world, ran| {
+    let old = world.json(SELECTION);
+    let new = json!({"design": "design.md"});
+    world.after_each_fault(&line, &|world, output| {
         let reported = statuses(world);
-        assert!(ran.exit != 0 || reported == json!(["passed"]));
+        assert!(output.exit != 0 || reported == json!(["passed"]));
         if world.json(SELECTION) == old {
             assert_ne!(reported, json!(["passed"]));
-            // A write that was refused is a result, and is tried again as any failure is.
-            world.ok(&if reported == json!([]) {
-                line.clone()
+            if reported == json!([]) {
+                world.ok(&line);
             } else {
-                line.replace("/out", "/again")
-            });
+                // A write that was refused is a result, and is tried again as any failure is.
+                world.ok(&line.replace("/out", "/again"));
+            }
         }
         assert_eq!(world.json(SELECTION), new);
     });

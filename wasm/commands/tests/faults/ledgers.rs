@@ -1,25 +1,24 @@
-//! Faults in the ledger, and random play against its gates.
-
-use std::cell::RefCell;
-use std::collections::BTreeSet;
+//! Faults in the ledger.
 
 use agentkit_core::base::digest::Digest;
-use agentkit_core::base::journal::Journal;
-use agentkit_core::base::json::{self, Value, json};
-use agentkit_core::orchestrate::ledger::Ledger;
-use agentkit_core::protocol::evidence;
-use proptest::prelude::*;
-use proptest::test_runner::{RngSeed, TestRunner};
+use agentkit_core::base::json::{Value, json};
 
-use crate::world::{PLAINLY, World, Write};
+use crate::world::{RunWrite, WITHOUT_FAULTS, World};
 use crate::{documents, tamper};
 
-const LEDGER: &str = "/state/ledgers/job";
+/// The folder of the ledger under test.
+pub const LEDGER: &str = "/state/ledgers/job";
+/// Begins that ledger from `/plan`.
 pub const PLAN: &str = "ledger plan /plan --state-root /state --ledger-id job";
 
-fn with_a_plan() -> World {
+/// A machine with `/plan`, which has one node for each kind of gate.
+pub fn with_a_plan() -> World {
     let mut world = World::new();
-    let node = |id, role, verification, after: &[&str]| json!({"id": id, "objective": "Do it", "role": role, "verification": verification, "after": after});
+    let node = |id, role, verification, after: &[&str]| {
+        json!({
+            "id": id, "objective": "Do it", "role": role, "verification": verification, "after": after,
+        })
+    };
     let nodes = [
         node("a", "scout", "not_applicable", &[]),
         node("b", "worker", "worker_self_check", &["a"]),
@@ -38,14 +37,17 @@ fn with_a_plan() -> World {
     world
 }
 
+/// The command line that runs `command` on the ledger.
 pub fn on_the_ledger(command: &str) -> String {
     format!("ledger {command} --ledger {LEDGER}")
 }
 
-fn stored(world: &mut World, file: &str) -> Value {
+/// The JSON in one of the ledger's files.
+pub fn stored(world: &mut World, file: &str) -> Value {
     world.json(&format!("{LEDGER}/{file}"))
 }
 
+/// How far the ledger has come. Its doctor must find nothing.
 pub fn progress(world: &mut World) -> Value {
     if world.disk.get(&format!("{LEDGER}/events.ndjson")).is_err() {
         return Value::Null;
@@ -60,7 +62,8 @@ pub fn progress(world: &mut World) -> Value {
     ])
 }
 
-fn everyday_job(write: Write) -> World {
+/// A job that uses each everyday command that writes.
+fn everyday_job(write: RunWrite) -> World {
     let mut world = with_a_plan();
     write(&mut world, PLAN);
     for command in [
@@ -84,7 +87,8 @@ fn every_everyday_write_is_whole_or_absent_after_every_fault() {
     assert_eq!(progress(&mut world)[0], 9);
 }
 
-fn protocol_job(write: Write) -> World {
+/// A job that uses each command of the protocol that writes.
+fn protocol_job(write: RunWrite) -> World {
     let mut world = World::new();
     documents::put_inputs(&mut world, "0");
     write(
@@ -155,7 +159,8 @@ fn an_everyday_ledger_is_begun_whole_or_not_at_all() {
 
 #[test]
 fn the_repair_of_a_torn_journal_survives_every_fault() {
-    let (mut world, journal) = (with_a_plan(), format!("{LEDGER}/events.ndjson"));
+    let mut world = with_a_plan();
+    let journal = format!("{LEDGER}/events.ndjson");
     world.ok(PLAN);
     world.disk.file(&journal).unwrap().extend(b"{\"torn");
     let observe = |world: &mut World| json!([progress(world), world.read(&journal).ends_with(b"\n")]);
@@ -165,169 +170,7 @@ fn the_repair_of_a_torn_journal_survives_every_fault() {
 
 #[test]
 fn every_changed_field_of_a_ledger_is_found() {
-    for world in [everyday_job(PLAINLY), protocol_job(PLAINLY)] {
+    for world in [everyday_job(WITHOUT_FAULTS), protocol_job(WITHOUT_FAULTS)] {
         tamper::each_field(&world, LEDGER, &|world| world.is_healthy(&on_the_ledger("doctor")));
     }
-}
-
-#[test]
-fn no_sequence_of_commands_passes_a_node_without_its_gate() {
-    let config = ProptestConfig {
-        cases: 40,
-        rng_seed: RngSeed::Fixed(5),
-        failure_persistence: None,
-        ..Default::default()
-    };
-    let games = prop::collection::vec((0..20_usize, 0..7_usize, 0..60_usize), 0..100);
-    let gates_passed = RefCell::new(BTreeSet::new());
-    let played = TestRunner::new(config).run(&games, |game| {
-        let mut world = with_a_plan();
-        world.ok(PLAN);
-        for (command, node, variant) in game {
-            gates_passed
-                .borrow_mut()
-                .extend(play(&mut world, command, node, variant));
-        }
-        assert_eq!(world.ok(&on_the_ledger("doctor"))["healthy"], true);
-        Ok(())
-    });
-    played.unwrap();
-    assert_eq!(
-        gates_passed.into_inner().len(),
-        4,
-        "the games must get through every kind of gate"
-    );
-}
-
-/// Makes one move and checks what it did. Returns the requirement of each node that it passed.
-fn play(world: &mut World, command: usize, node: usize, variant: usize) -> Vec<String> {
-    let before = stored(world, "snapshot.json");
-    let (line, input) = choose(&before, command, ["a", "b", "c", "d", "d", "c.2", "d.2"][node], variant);
-    world.put_json("/input", &input);
-    let exit = world.run(&on_the_ledger(&line)).exit;
-    let after = stored(world, "snapshot.json");
-    let replayed = Journal::<Ledger>::read(&world.read(&format!("{LEDGER}/events.ndjson")))
-        .unwrap()
-        .state;
-    assert_eq!(after, json::to_value(&replayed), "{line}");
-    match exit {
-        0 => assert_eq!(after["revision"], before["revision"].as_u64().unwrap() + 1, "{line}"),
-        _ => assert_eq!((exit, &after), (2, &before), "{line}"),
-    }
-    let mut passed = Vec::new();
-    for (id, node) in after["nodes"].as_object().unwrap() {
-        let (old, new) = (&before["nodes"][id]["state"], &node["state"]);
-        assert!(
-            old == new || !["passed", "failed", "cancelled"].iter().any(|end| old == end),
-            "{line} reopened {id}"
-        );
-        if new == "passed" && old != new {
-            assert!(deserves_to_pass(world, &after, node), "{line} passed {node:#}");
-            passed.push(node["verification_assurance"].to_string());
-        }
-    }
-    passed
-}
-
-fn choose(ledger: &Value, command: usize, id: &str, variant: usize) -> (String, Value) {
-    let pick = |words: &[&'static str]| words[variant % words.len()];
-    let artifact = documents::artifact();
-    let attach = |kind, value| (format!("attach --node {id} --type {kind} --input /input"), value);
-    let update = |input| (format!("update --node {id} --input /input"), input);
-    let plainly = |line: String| (line, Value::Null);
-    match command {
-        0 => plainly(format!("start {id} --worker w")),
-        1 | 2 => (format!("done {id} --report /input"), json!({"take": variant})),
-        3 | 4 => plainly(format!("recheck {id}")),
-        5 => plainly(format!("fail {id} --reason wrong")),
-        6 | 7 => plainly(format!("retry {id} --kind strategy_gap")),
-        8 => (
-            "add-edge --input /input".into(),
-            json!({"from": pick(&["a", "b", "c", "d"]), "to": id, "kind": "barrier"}),
-        ),
-        9 => attach(pick(&["loop", "worktree", "report"]), json!({"take": variant})),
-        10 | 11 => attach("artifact", artifact),
-        12..=14 => attach(
-            if variant == 0 { "report" } else { "evidence" },
-            some_evidence(ledger, artifact, variant),
-        ),
-        15 => update(json!({"state": pick(&["pending", "running", "blocked", "awaiting_verification", "cancelled"])})),
-        16 => (
-            "adopt /input".into(),
-            json!({"nodes": [{"node_id": id, "state": "passed"}]}),
-        ),
-        _ => {
-            let cited = ledger["attachments"].as_array().unwrap().iter().rev().nth(variant % 4);
-            update(json!({"state": "passed", "verification_ref": cited.map(|attachment| &attachment["digest"])}))
-        }
-    }
-}
-
-fn some_evidence(ledger: &Value, artifact: Value, variant: usize) -> Value {
-    let outcome = ["pass", "fail", "pass", "undecidable", "pass", "blocked_safety"][variant % 6];
-    evidence::SEAL.applied(json!({
-        "schema_version": 1, "protocol_version": 1, "run_id": "run", "runtime_version": "1.0.0",
-        "contract_digest": ledger["contract_digest"], "verification_profile_digest": ledger["contract_digest"],
-        "artifact_ref": artifact, "terminal_outcome": outcome, "completion_scope": "verification_only",
-        "stages": {
-            "smoke_l0": {"passed": true}, "l1_review": {"verdict": "pass"}, "final_l0": {"passed": variant % 5 != 1},
-        },
-        "human_gate_required": variant % 5 == 2,
-        "provenance": {
-            "provider": "verify-agent-output", "verifier_run_id": "r", "verified_at": "now",
-            "isolation_assurance": "user_relayed", "limitations": [],
-        },
-    }))
-}
-
-/// The gates once more, from the stored JSON alone.
-fn deserves_to_pass(world: &mut World, ledger: &Value, node: &Value) -> bool {
-    let mut load = |entries: &Value| -> Vec<(Value, Value)> {
-        let entries = entries.as_array().unwrap().iter();
-        entries
-            .map(|entry| (entry.clone(), stored(world, entry["ref"].as_str().unwrap())))
-            .collect()
-    };
-    let (outputs, all) = (load(&node["stable_outputs"]), load(&ledger["attachments"]));
-    let cited = |kind| {
-        outputs
-            .iter()
-            .find(|(it, _)| it["type"] == kind && it["digest"] == node["verification_ref"])
-    };
-    let requirement = &node["verification"]["requirement"];
-    let has_proof = match requirement.as_str().unwrap() {
-        "not_applicable" => outputs.iter().any(|(entry, _)| entry["type"] == "report"),
-        "worker_self_check" => !outputs.is_empty(),
-        "controller_recheck" => cited("report").is_some_and(|(_, record)| {
-            let covered = record["stable_output_digests"].as_array().cloned().unwrap_or_default();
-            outputs
-                .iter()
-                .all(|(it, value)| covered.contains(&it["digest"]) || value["outcome"] == "pass")
-        }),
-        _ => cited("evidence").is_some_and(|(_, it)| {
-            let is_stopped = all
-                .iter()
-                .any(|(it, value)| it["type"] == "evidence" && value["terminal_outcome"] == "blocked_safety");
-            let verdict = json!([
-                it["terminal_outcome"],
-                it["human_gate_required"],
-                it["stages"]["final_l0"]["passed"]
-            ]);
-            verdict == json!(["pass", false, true]) && !is_stopped
-        }),
-    };
-    let mut awaited = node["dependencies"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|id| &ledger["nodes"][id.as_str().unwrap()]);
-    has_proof && node["verification_assurance"] == *requirement && awaited.all(|node| is_satisfied(ledger, node))
-}
-
-fn is_satisfied(ledger: &Value, node: &Value) -> bool {
-    let retries = |retry: &&Value| {
-        !node["dispatch"].is_null() && retry["dispatch"]["previous_attempt_id"] == node["dispatch"]["attempt_id"]
-    };
-    let mut retries = ledger["nodes"].as_object().unwrap().values().filter(retries);
-    node["state"] == "passed" || node["state"] == "failed" && retries.any(|retry| is_satisfied(ledger, retry))
 }

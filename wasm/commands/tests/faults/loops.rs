@@ -3,7 +3,7 @@
 use agentkit_core::base::json::{self, Value, json};
 use agentkit_core::protocol::profile;
 
-use crate::world::{PLAINLY, World, Write};
+use crate::world::{RunWrite, WITHOUT_FAULTS, World};
 use crate::{documents, runs, tamper};
 
 const LOOP: &str = "/state/loops/loop";
@@ -13,8 +13,9 @@ fn on_the_loop(command: &str) -> String {
     format!("loop {command} --loop {LOOP}")
 }
 
+/// How far the loop has come. It must audit.
 fn progress(world: &mut World) -> Value {
-    if world.disk.get(LOOP).is_err() {
+    if !world.exists(LOOP) {
         return Value::Null;
     }
     let audit = world.ok(&on_the_loop("validate"));
@@ -22,7 +23,7 @@ fn progress(world: &mut World) -> Value {
 }
 
 /// Opens an iteration of an embedded loop, runs its check, and has it reviewed.
-fn iterate(world: &mut World, write: Write) {
+fn iterate(world: &mut World, write: RunWrite) {
     write(world, &on_the_loop("record-artifact --artifact /artifact"));
     write(world, &on_the_loop("run-embedded-l0"));
     let nonce = world.ok(&on_the_loop("status"))["current_iteration"]["review_challenge_nonce"].take();
@@ -31,8 +32,8 @@ fn iterate(world: &mut World, write: Write) {
     write(world, &on_the_loop(review));
 }
 
-/// It passes, a person approves, and it is reflected on.
-fn approved_loop(write: Write) -> World {
+/// A loop that passes, is approved by a person, and is reflected on.
+fn approved_loop(write: RunWrite) -> World {
     let mut world = World::new();
     documents::put_inputs(&mut world, "0");
     let gated = json::with(world.json("/profile"), json!({"human_gate": "release"}));
@@ -50,8 +51,8 @@ fn approved_loop(write: Write) -> World {
     world
 }
 
-/// Its check fails, and it is stopped.
-fn stopped_loop(write: Write) -> World {
+/// A loop whose check fails, and that is stopped.
+fn stopped_loop(write: RunWrite) -> World {
     let mut world = World::new();
     documents::put_inputs(&mut world, "1");
     world.ok(&format!("{INIT} --provider embedded --workdir /repo"));
@@ -61,9 +62,9 @@ fn stopped_loop(write: Write) -> World {
     world
 }
 
-/// Its first verify run aborts, and its second passes.
-fn loop_on_evidence(write: Write) -> World {
-    let mut world = runs::passing_run(PLAINLY);
+/// A loop whose first verify run aborts, and whose second passes.
+fn loop_on_evidence(write: RunWrite) -> World {
+    let mut world = runs::passing_run(WITHOUT_FAULTS);
     write(&mut world, &format!("{INIT} --provider verify-agent-output"));
     for command in [
         "record-artifact --artifact /artifact --verification-run-id first",
@@ -76,26 +77,29 @@ fn loop_on_evidence(write: Write) -> World {
     world
 }
 
-const SURVIVING: Write = |world, line| world.survive(line, &progress);
+const UNDER_EVERY_FAULT: RunWrite = |world, line| world.survive(line, &progress);
 
 #[test]
 fn every_write_of_an_embedded_loop_survives_every_fault() {
-    assert_eq!(progress(&mut approved_loop(SURVIVING)), json!([6, "completed"]));
+    assert_eq!(progress(&mut approved_loop(UNDER_EVERY_FAULT)), json!([6, "completed"]));
 }
 
 #[test]
 fn no_fault_completes_a_loop_whose_check_fails() {
-    assert_eq!(progress(&mut stopped_loop(SURVIVING)), json!([5, "stopped"]));
+    assert_eq!(progress(&mut stopped_loop(UNDER_EVERY_FAULT)), json!([5, "stopped"]));
 }
 
 #[test]
 fn every_write_of_a_loop_on_evidence_survives_every_fault() {
-    assert_eq!(progress(&mut loop_on_evidence(SURVIVING)), json!([4, "completed"]));
+    assert_eq!(
+        progress(&mut loop_on_evidence(UNDER_EVERY_FAULT)),
+        json!([4, "completed"])
+    );
 }
 
 #[test]
 fn a_moved_root_is_adopted_with_its_index_or_not_at_all() {
-    let mut world = loop_on_evidence(PLAINLY);
+    let mut world = loop_on_evidence(WITHOUT_FAULTS);
     world.disk.add_folders("/moved");
     world.disk.rename("/state/loops", "/moved/loops").unwrap();
     world.survive("loop adopt-root --state-root /moved", &|world| {
@@ -112,20 +116,14 @@ fn a_moved_root_is_adopted_with_its_index_or_not_at_all() {
 #[test]
 fn every_changed_field_of_a_loop_is_found() {
     for finish in [approved_loop, stopped_loop, loop_on_evidence] {
-        let mut world = finish(PLAINLY);
+        let mut world = finish(WITHOUT_FAULTS);
         // Nothing rests on the report of a stop that was resumed.
-        let current = format!(
-            "{LOOP}/{}",
-            world.ok(&on_the_loop("status"))["convergence_report_ref"]["ref"]
-                .as_str()
-                .unwrap()
-        );
-        for superseded in world
-            .list(LOOP)
-            .iter()
-            .filter(|path| path.contains("report") && **path != current)
-        {
-            world.disk.remove(superseded).unwrap();
+        let status = world.ok(&on_the_loop("status"));
+        let current = format!("{LOOP}/{}", status["convergence_report_ref"]["ref"].as_str().unwrap());
+        for path in world.list(LOOP) {
+            if path.contains("report") && path != current {
+                world.disk.remove(&path).unwrap();
+            }
         }
         tamper::each_field(&world, LOOP, &|world| world.is_healthy(&on_the_loop("doctor")));
     }

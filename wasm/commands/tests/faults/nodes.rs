@@ -25,29 +25,32 @@ fn state_of_the_node(world: &mut World) -> Value {
 
 #[test]
 fn after_every_fault_a_node_is_untouched_or_passed_and_its_run_can_still_pass_it() {
-    let (mut start, mut end) = (with_a_node(), with_a_node());
+    let mut start = with_a_node();
+    let mut end = with_a_node();
     end.ok(VERIFY);
-    let (old, new) = (progress(&mut start), progress(&mut end));
+    let old = progress(&mut start);
+    let new = progress(&mut end);
     assert_eq!(state_of_the_node(&mut end), "passed");
-    start.after_each_fault(VERIFY, &|world, ran| {
-        if ran.exit != 0 && progress(world) == old {
-            go_on(world);
+
+    start.after_each_fault(VERIFY, &|world, output| {
+        if output.exit != 0 && progress(world) == old {
+            recover(world);
         }
         assert_eq!(progress(world), new);
     });
 }
 
 /// What a user does whose command died before the ledger heard of it. The run must audit.
-fn go_on(world: &mut World) {
+fn recover(world: &mut World) {
     if let Some(run) = world.list("/state/runs").pop() {
-        let ran = match world.ok(&format!("verify validate --run {run}"))["status"].as_str() {
+        let output = match world.ok(&format!("verify validate --run {run}"))["status"].as_str() {
             Some("terminal") => world.run(&on_the_ledger(&format!("record a --run {run}"))),
             _ => world.run(&format!("{VERIFY} --resume {run}")),
         };
-        if ran.exit == 0 {
+        if output.exit == 0 {
             return;
         }
-        assert!(ran.stderr.contains("start a new"), "{}", ran.stderr);
+        assert!(output.stderr.contains("start a new"), "{}", output.stderr);
     }
     world.ok(VERIFY);
 }

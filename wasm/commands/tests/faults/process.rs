@@ -20,19 +20,32 @@ pub enum Fault {
     Refusal(usize),
 }
 
+/// What becomes of one effect that would change the disk.
+enum ChangeOutcome {
+    Whole,
+    CutShort,
+    /// The process has died. It changes nothing more, though its code runs on.
+    TooLate,
+}
+
+/// The host of one command.
 pub struct Process {
     pub disk: RefCell<Disk>,
     pub stdout: RefCell<Vec<u8>>,
     pub stderr: RefCell<Vec<u8>>,
+    /// How many effects have tried to change the disk.
     pub changes: Cell<usize>,
     pid: Pid,
     fault: Fault,
     ticks: Cell<u64>,
+    /// What is left to read of each open file, by its descriptor.
     open_files: RefCell<Vec<Vec<u8>>>,
+    /// The events that each child has yet to give, by its pid less one.
     children: RefCell<Vec<VecDeque<ChildEvent>>>,
 }
 
 impl Process {
+    /// A process with this pid, which also seeds its clock and its randomness.
     pub fn new(disk: Disk, pid: Pid, fault: Fault) -> Self {
         Self {
             disk: disk.into(),
@@ -47,23 +60,41 @@ impl Process {
         }
     }
 
-    fn change(&self, whole: impl FnOnce(&mut Disk) -> Io<()>) -> Io<()> {
-        self.write(&[], |disk, _, is_whole| if is_whole { whole(disk) } else { Ok(()) })
+    /// An effect that happens whole or not at all.
+    fn change(&self, effect: impl FnOnce(&mut Disk) -> Io<()>) -> Io<()> {
+        match self.next_change() {
+            ChangeOutcome::Whole => effect(&mut self.disk.borrow_mut()),
+            ChangeOutcome::CutShort => errno("ENOSPC"),
+            ChangeOutcome::TooLate => errno("EIO"),
+        }
     }
 
-    /// A dead process changes nothing more, though its code runs on.
-    fn write(&self, bytes: &[u8], write: impl FnOnce(&mut Disk, &[u8], bool) -> Io<()>) -> Io<()> {
-        let (number, disk) = (
-            self.changes.replace(self.changes.get() + 1),
-            &mut self.disk.borrow_mut(),
-        );
-        match self.fault {
-            Fault::Crash(at) if number > at => errno("EIO"),
-            Fault::Crash(at) | Fault::Refusal(at) if number == at => {
-                write(disk, &bytes[..bytes.len() / 2], false).and(errno("ENOSPC"))
+    /// An effect that writes `bytes`. A fault leaves the first half of them.
+    fn write(&self, bytes: &[u8], effect: impl FnOnce(&mut Disk, &[u8]) -> Io<()>) -> Io<()> {
+        let disk = &mut self.disk.borrow_mut();
+        match self.next_change() {
+            ChangeOutcome::Whole => effect(disk, bytes),
+            ChangeOutcome::CutShort => {
+                effect(disk, &bytes[..bytes.len() / 2])?;
+                errno("ENOSPC")
             }
-            _ => write(disk, bytes, true),
+            ChangeOutcome::TooLate => errno("EIO"),
         }
+    }
+
+    /// Counts an effect that changes the disk, and says what the planned fault does to it.
+    fn next_change(&self) -> ChangeOutcome {
+        let number = self.changes.get();
+        self.changes.set(number + 1);
+        match self.fault {
+            Fault::Crash(at) if number > at => ChangeOutcome::TooLate,
+            Fault::Crash(at) | Fault::Refusal(at) if number == at => ChangeOutcome::CutShort,
+            _ => ChangeOutcome::Whole,
+        }
+    }
+
+    fn has_crashed(&self) -> bool {
+        matches!(self.fault, Fault::Crash(at) if self.changes.get() > at)
     }
 
     fn tick(&self) -> u64 {
@@ -109,9 +140,8 @@ impl Host for Process {
     }
 
     fn random(&self) -> [u8; 16] {
-        Digest::of_parts(&[&self.pid.to_le_bytes(), &self.tick().to_le_bytes()]).0[..16]
-            .try_into()
-            .unwrap()
+        let Digest(bytes) = Digest::of_parts(&[&self.pid.to_le_bytes(), &self.tick().to_le_bytes()]);
+        *bytes.first_chunk().unwrap()
     }
 
     fn is_terminal(&self, _: Fd) -> bool {
@@ -119,9 +149,8 @@ impl Host for Process {
     }
 
     fn print(&self, stream: Fd, bytes: &[u8]) -> Io<()> {
-        if stream == STDOUT { &self.stdout } else { &self.stderr }
-            .borrow_mut()
-            .extend(bytes);
+        let printed = if stream == STDOUT { &self.stdout } else { &self.stderr };
+        printed.borrow_mut().extend(bytes);
         Ok(())
     }
 
@@ -144,14 +173,14 @@ impl Host for Process {
     }
 
     fn create(&self, path: &str, bytes: &[u8], _: u32) -> Io<()> {
-        self.write(bytes, |disk, bytes, _| {
+        self.write(bytes, |disk, bytes| {
             disk.add(path, Content::File(Vec::new()))?;
             disk.file(path).map(|file| file.extend(bytes))
         })
     }
 
     fn append(&self, path: &str, bytes: &[u8]) -> Io<()> {
-        self.write(bytes, |disk, bytes, _| disk.file(path).map(|file| file.extend(bytes)))
+        self.write(bytes, |disk, bytes| disk.file(path).map(|file| file.extend(bytes)))
     }
 
     fn truncate(&self, path: &str, size: u64) -> Io<()> {
@@ -171,7 +200,10 @@ impl Host for Process {
     }
 
     fn remove_file(&self, path: &str) -> Io<()> {
-        self.change(|disk| disk.file(path).map(drop).and_then(|()| disk.remove(path)))
+        self.change(|disk| {
+            disk.file(path)?;
+            disk.remove(path)
+        })
     }
 
     fn make_dir(&self, path: &str) -> Io<()> {
@@ -183,17 +215,20 @@ impl Host for Process {
     }
 
     fn remove_dir(&self, path: &str) -> Io<()> {
-        self.change(|disk| disk.folder(path).map(drop).and_then(|()| disk.remove(path)))
+        self.change(|disk| {
+            disk.folder(path)?;
+            disk.remove(path)
+        })
     }
 
     /// No order is promised, and backwards is the worst for a checkout.
     fn remove_tree(&self, path: &str) -> Io<()> {
         for inner in self.list_dir(path)?.iter().rev().map(|name| format!("{path}/{name}")) {
             if self.stat(&inner, false)?.is_dir() {
-                self.remove_tree(&inner)
+                self.remove_tree(&inner)?;
             } else {
-                self.remove_file(&inner)
-            }?;
+                self.remove_file(&inner)?;
+            }
         }
         self.remove_dir(path)
     }
@@ -226,7 +261,7 @@ impl Host for Process {
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {
-        if matches!(self.fault, Fault::Crash(at) if self.changes.get() > at) {
+        if self.has_crashed() {
             return errno("EIO");
         }
         if children::writes(program) {
@@ -234,18 +269,15 @@ impl Host for Process {
         }
         let mut disk = self.disk.borrow_mut();
         disk.folder(&program.cwd)?;
-        let (output, exit) = children::answer(program, &mut disk);
+        let (output, exit) = children::run(program, &mut disk);
         let mut children = self.children.borrow_mut();
         children.push([ChildEvent::Stdout(output.into_bytes()), ChildEvent::Exited(exit)].into());
         Ok(children.len() as Pid)
     }
 
     fn wait(&self, child: Pid, _: u32) -> Pending<'_, ChildEvent> {
-        Box::pin(ready(
-            self.children.borrow_mut()[child as usize - 1]
-                .pop_front()
-                .unwrap_or(ChildEvent::Done),
-        ))
+        let event = self.children.borrow_mut()[child as usize - 1].pop_front();
+        Box::pin(ready(event.unwrap_or(ChildEvent::Done)))
     }
 
     fn release(&self, _: Pid) {}

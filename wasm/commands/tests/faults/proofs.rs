@@ -1,13 +1,7 @@
-//! Faults in `verify run` and `agentkit proof`, and forgeries of a proof.
+//! Faults in `verify run` and `agentkit proof`.
 
-use std::collections::BTreeMap;
-use std::io::Write as _;
-
-use agentkit_core::base::digest::Digest;
 use agentkit_core::base::json::{self, Value, json};
-use agentkit_core::protocol::evidence;
 use agentkit_core::verify::proof::Proof;
-use base64ct::{Base64, Encoding};
 use ssh_key::private::{Ed25519Keypair, Ed25519PrivateKey};
 use ssh_key::public::Ed25519PublicKey;
 use ssh_key::{LineEnding, PrivateKey};
@@ -15,16 +9,14 @@ use ssh_key::{LineEnding, PrivateKey};
 use crate::children::{NOTE, OBJECTS};
 use crate::disk::Loss;
 use crate::runs::{self, RUN};
-use crate::tamper;
-use crate::world::{PLAINLY, World};
+use crate::world::{WITHOUT_FAULTS, World};
 
-const ATTESTATION: &str = "attestation.json";
-const TRUSTING: &str = "--signers /signers";
-const CREDULOUS: &str = "--allow-unsigned";
+/// The flags that accept only a proof signed with `/key`.
+pub const SIGNED_ONLY: &str = "--signers /signers";
+/// The flags that accept a proof whoever made it.
+pub const UNSIGNED_TOO: &str = "--allow-unsigned";
 const REVIEWER: &str = "--reviewer-command /reviewer";
-const DELIVERY: &str = "--state-root /state --out /proof";
-
-type Members = BTreeMap<String, Vec<u8>>;
+const DESTINATIONS: &str = "--state-root /state --out /proof";
 
 /// Adds `/key`, and `/signers`, which lists it.
 fn with_a_key(mut world: World) -> World {
@@ -42,31 +34,43 @@ fn with_a_key(mut world: World) -> World {
     world
 }
 
+/// A machine with a signed `/proof` of a commit whose check exits with `exit`.
+pub fn with_a_signed_proof(exit: &str) -> World {
+    let mut world = with_a_key(World::new());
+    let output = world.run(&format!("{} --key /key", verify_run(exit)));
+    assert_eq!(output.exit.to_string(), exit, "{}{}", output.stdout, output.stderr);
+    world
+}
+
+/// The command line that verifies the commit with a set-up, a reviewer, and a check that exits with `exit`.
 fn verify_run(exit: &str) -> String {
     let commands = format!("--setup '/install library' --check '/check {exit} --needs=library' {REVIEWER}");
-    format!("verify run --workdir /repo --require Adds {commands} {DELIVERY}")
+    format!("verify run --workdir /repo --require Adds {commands} {DESTINATIONS}")
 }
 
 /// What is wrong with `/proof`, or null if there is none.
-fn problems(world: &mut World, trust: &str) -> Value {
+pub fn problems(world: &mut World, trust: &str) -> Value {
     let verdict = world.run(&format!("proof verify /proof {trust} --json")).stdout;
-    json::parse(verdict.as_bytes()).map_or(Value::Null, |mut verdict| verdict["problems"].take())
+    match json::parse(verdict.as_bytes()) {
+        Ok(mut verdict) => verdict["problems"].take(),
+        Err(_) => Value::Null,
+    }
 }
 
 #[test]
 fn export_and_sign_survive_every_fault() {
-    let mut world = with_a_key(runs::passing_run(PLAINLY));
+    let mut world = with_a_key(runs::passing_run(WITHOUT_FAULTS));
     world.survive(&format!("proof export --run {RUN} --out /proof"), &|world| {
-        problems(world, TRUSTING)
+        problems(world, SIGNED_ONLY)
     });
-    assert_eq!(problems(&mut world, TRUSTING), json!(["unsigned"]));
-    world.survive("proof sign /proof --key /key", &|world| problems(world, TRUSTING));
-    assert_eq!(problems(&mut world, TRUSTING), json!([]));
+    assert_eq!(problems(&mut world, SIGNED_ONLY), json!(["unsigned"]));
+    world.survive("proof sign /proof --key /key", &|world| problems(world, SIGNED_ONLY));
+    assert_eq!(problems(&mut world, SIGNED_ONLY), json!([]));
 }
 
 #[test]
 fn a_proof_is_attached_whole_or_not_at_all() {
-    let (mut world, _) = proved("0");
+    let mut world = with_a_signed_proof("0");
     world.survive("proof attach /proof --workdir /repo", &|world| {
         let Ok(name) = world.disk.file(NOTE).cloned() else {
             return false.into();
@@ -91,19 +95,11 @@ fn no_fault_in_verify_run_gives_a_failing_commit_a_valid_proof() {
 
 fn ends_in_a_whole_proof(exit: &str, expected: &Value) {
     let line = verify_run(exit);
-    World::new().after_each_fault(&line, &|world, ran| {
-        if ran.exit != 0 && world.disk.get("/proof").is_err() {
-            let way_on = world.list("/state/runs").pop().map(|run| way_on(world, &run));
-            let refusal = way_on.map(|way_on| world.run(&way_on).stderr);
-            if world.disk.get("/proof").is_err() {
-                assert!(
-                    refusal.as_ref().is_none_or(|why| why.contains("start a new")),
-                    "{refusal:?}"
-                );
-                world.run(&line);
-            }
+    World::new().after_each_fault(&line, &|world, output| {
+        if output.exit != 0 && !world.exists("/proof") {
+            recover(world, &line);
         }
-        assert_eq!(&problems(world, CREDULOUS), expected);
+        assert_eq!(&problems(world, UNSIGNED_TOO), expected);
         let observed = Proof::open(&world.read("/proof")).unwrap().contents.observations;
         assert!(
             observed.diff.is_some() && observed.setup.len() == 1,
@@ -112,6 +108,19 @@ fn ends_in_a_whole_proof(exit: &str, expected: &Value) {
         world.ok("verify clean --all --state-root /state");
         assert_eq!(world.list("/state/checkouts"), [""; 0]);
     });
+}
+
+/// Does what a user would whose `line` died with no proof: goes on with its run, and starts anew only if told to.
+fn recover(world: &mut World, line: &str) {
+    if let Some(run) = world.list("/state/runs").pop() {
+        let recovery = recovery_command(world, &run);
+        let output = world.run(&recovery);
+        if world.exists("/proof") {
+            return;
+        }
+        assert!(output.stderr.contains("start a new"), "{}", output.stderr);
+    }
+    world.run(line);
 }
 
 #[test]
@@ -123,7 +132,7 @@ fn whatever_a_fault_leaves_in_the_temporary_folder_is_cleaned_and_gives_no_wrong
         if let Some(run) = world.list("/.state/runs").pop() {
             world.run(&format!("verify run --resume {run} --out /proof"));
         }
-        assert!([Value::Null, json!([])].contains(&problems(world, CREDULOUS)));
+        assert!([Value::Null, json!([])].contains(&problems(world, UNSIGNED_TOO)));
         world.ok("verify clean --all --state-root /.state");
         assert_eq!([world.list("/.state/checkouts"), world.list("/tmp")].concat(), [""; 0]);
     });
@@ -134,7 +143,7 @@ fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_
     let mut world = World::new();
     world.exits(4, &verify_run("0").replace(REVIEWER, ""));
     let resume = format!(
-        "verify run --resume {} {REVIEWER} {DELIVERY}",
+        "verify run --resume {} {REVIEWER} {DESTINATIONS}",
         world.list("/state/runs")[0]
     );
     for loss in [Loss::Bytes, Loss::Everything] {
@@ -143,17 +152,14 @@ fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_
         assert!(cut.run(&resume).stderr.contains("may have lost files"));
     }
     world.restart(Loss::Nothing);
-    world.after_each_fault(&resume, &|world, ran| {
-        if ran.exit != 0 && world.disk.get("/proof").is_err() {
+    world.after_each_fault(&resume, &|world, output| {
+        if output.exit != 0 && !world.exists("/proof") {
             let run = world.list("/state/runs").remove(0);
-            let way_on = way_on(world, &run);
-            world.ok(&if way_on.contains("--resume") {
-                resume.clone()
-            } else {
-                way_on
-            });
+            let recovery = recovery_command(world, &run);
+            let needs_the_reviewer = recovery.contains("--resume");
+            world.ok(if needs_the_reviewer { &resume } else { &recovery });
         }
-        assert_eq!(problems(world, CREDULOUS), json!([]));
+        assert_eq!(problems(world, UNSIGNED_TOO), json!([]));
     });
 }
 
@@ -161,132 +167,22 @@ fn a_run_that_awaits_its_review_outlasts_a_restart_unless_its_checkout_has_lost_
 fn a_checkout_that_is_half_cleaned_gives_no_verdict_and_can_be_cleaned_again() {
     let mut world = World::new();
     world.exits(4, &verify_run("0").replace(REVIEWER, ""));
-    let (run, line) = (
-        world.list("/state/runs").remove(0),
-        "verify clean --all --state-root /state",
-    );
+    let run = world.list("/state/runs").remove(0);
+    let line = "verify clean --all --state-root /state";
     world.after_each_fault(line, &|world, _| {
         world.ok(&format!("verify validate --run {run}"));
         let mut resumed = world.clone();
-        resumed.run(&format!("verify run --resume {run} {REVIEWER} {DELIVERY}"));
-        assert!([Value::Null, json!([])].contains(&problems(&mut resumed, CREDULOUS)));
+        resumed.run(&format!("verify run --resume {run} {REVIEWER} {DESTINATIONS}"));
+        assert!([Value::Null, json!([])].contains(&problems(&mut resumed, UNSIGNED_TOO)));
         world.ok(line);
         assert_eq!(world.list("/state/checkouts"), [""; 0]);
     });
 }
 
 /// What a user does with a run whose command died. The run must audit.
-fn way_on(world: &mut World, run: &str) -> String {
+fn recovery_command(world: &mut World, run: &str) -> String {
     match world.ok(&format!("verify validate --run {run}"))["status"].as_str() {
         Some("terminal") => format!("proof export --run {run} --out /proof"),
-        _ => format!("verify run --resume {run} {DELIVERY}"),
+        _ => format!("verify run --resume {run} {DESTINATIONS}"),
     }
-}
-
-#[test]
-fn every_changed_field_of_a_signed_proof_is_found() {
-    let (mut world, members) = proved("0");
-    assert_eq!(judge(&mut world, &members, TRUSTING), json!([]));
-    for (name, altered) in alterations(&members) {
-        let mut changed = members.clone();
-        changed.insert(name.clone(), altered.clone());
-        if name == ATTESTATION {
-            let is_only_the_hint = without_key_id(&altered) == without_key_id(&members[&name]);
-            assert_eq!(judge(&mut world, &changed, TRUSTING) == json!([]), is_only_the_hint);
-        } else {
-            assert_eq!(
-                judge(&mut world, &changed, CREDULOUS),
-                json!(["member_altered"]),
-                "{name}"
-            );
-            let found = judge(&mut world, &forged(&members, &name, altered), TRUSTING);
-            assert!(
-                found.as_array().unwrap().contains(&json!("bad_signature")),
-                "{name}: {found}"
-            );
-        }
-    }
-}
-
-#[test]
-fn no_changed_field_turns_a_failure_into_a_pass_even_if_signatures_are_disregarded() {
-    let (mut world, members) = proved("1");
-    let untouched = forged(&members, evidence::FILE, members[evidence::FILE].clone());
-    assert_eq!(judge(&mut world, &untouched, CREDULOUS), json!(["not_passed"]));
-    for (name, mut altered) in alterations(&members)
-        .into_iter()
-        .filter(|(name, _)| name != ATTESTATION)
-    {
-        if name == evidence::FILE {
-            altered = json::canonical(&evidence::SEAL.applied(json::parse(&altered).unwrap()));
-        }
-        let shown = String::from_utf8_lossy(&altered).into_owned();
-        assert_ne!(
-            judge(&mut world, &forged(&members, &name, altered), CREDULOUS),
-            json!([]),
-            "{name}: {shown}"
-        );
-    }
-}
-
-fn proved(exit: &str) -> (World, Members) {
-    let mut world = with_a_key(World::new());
-    let ran = world.run(&format!("{} --key /key", verify_run(exit)));
-    assert_eq!(ran.exit.to_string(), exit, "{}{}", ran.stdout, ran.stderr);
-    let proof = Proof::open(&world.read("/proof")).unwrap();
-    (
-        world,
-        proof
-            .member_names()
-            .map(|name| (name.to_owned(), proof.member(name).unwrap()))
-            .collect(),
-    )
-}
-
-fn alterations(members: &Members) -> Vec<(String, Vec<u8>)> {
-    let of_member = |(name, bytes): (&String, &Vec<u8>)| {
-        tamper::alterations(name, bytes)
-            .into_iter()
-            .map(|altered| (name.clone(), altered))
-            .collect::<Vec<_>>()
-    };
-    members
-        .iter()
-        .flat_map(of_member)
-        .inspect(|(name, _)| println!("alteration: {name}"))
-        .collect()
-}
-
-/// The members with one replaced, and the statement made to agree.
-fn forged(members: &Members, name: &str, content: Vec<u8>) -> Members {
-    let mut envelope = json::parse(&members[ATTESTATION]).unwrap();
-    let mut statement = json::parse(&Base64::decode_vec(envelope["payload"].as_str().unwrap()).unwrap()).unwrap();
-    statement["predicate"]["members"][name] = json!(Digest::of_bytes(&content));
-    envelope["payload"] = Base64::encode_string(&json::canonical(&statement)).into();
-    let changes = [
-        (name.to_owned(), content),
-        (ATTESTATION.to_owned(), json::canonical(&envelope)),
-    ];
-    members.clone().into_iter().chain(changes).collect()
-}
-
-fn without_key_id(attestation: &[u8]) -> Value {
-    let mut envelope = json::parse(attestation).unwrap();
-    envelope["signatures"][0]["keyid"].take();
-    envelope
-}
-
-fn judge(world: &mut World, members: &Members, trust: &str) -> Value {
-    let mut bytes = Vec::new();
-    let mut zip = rawzip::ZipArchiveWriter::new(&mut bytes);
-    for (name, content) in members {
-        let (mut entry, config) = zip.new_file(name.as_str()).start().unwrap();
-        let mut writer = config.wrap(&mut entry);
-        writer.write_all(content).unwrap();
-        let measured = writer.finish().unwrap().1;
-        entry.finish(measured).unwrap();
-    }
-    zip.finish().unwrap();
-    world.put("/proof", &bytes);
-    problems(world, trust)
 }

@@ -5,7 +5,7 @@ use agentkit_core::base::json::{self, Value};
 use crate::disk::Content;
 use crate::world::World;
 
-/// `is_sound` audits what is stored in `folder`.
+/// Makes each alteration to each file in `folder`, one at a time, and expects the audit `is_sound` to say no.
 pub fn each_field(world: &World, folder: &str, is_sound: &dyn Fn(&mut World) -> bool) {
     let mut world = world.clone();
     assert!(is_sound(&mut world));
@@ -34,60 +34,69 @@ fn files(world: &mut World, path: &str) -> Vec<String> {
     }
 }
 
+/// The file with one thing changed, for each thing that can be. Its name tells its format.
 pub fn alterations(name: &str, bytes: &[u8]) -> Vec<Vec<u8>> {
     if name.ends_with(".json") {
-        return variants(&json::parse(bytes).unwrap())
-            .iter()
-            .map(json::canonical)
-            .collect();
+        json_alterations(bytes)
+    } else if name.ends_with(".ndjson") {
+        journal_alterations(bytes)
+    } else {
+        vec![[bytes, b"more"].concat()]
     }
-    if !name.ends_with(".ndjson") {
-        return vec![[bytes, b"more"].concat()];
+}
+
+fn json_alterations(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let value = json::parse(bytes).unwrap();
+    variants(&value).iter().map(json::canonical).collect()
+}
+
+/// Each line is altered in each way, and then left out.
+fn journal_alterations(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
+    let mut journals = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let before = lines[..index].concat();
+        let after = lines[index + 1..].concat();
+        for altered in json_alterations(line) {
+            journals.push([before.as_slice(), &altered, b"\n", &after].concat());
+        }
+        journals.push([before, after].concat());
     }
-    let lines: Vec<_> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
-    let with_line = |index: usize, line: &[u8]| [&lines[..index].concat(), line, &lines[index + 1..].concat()].concat();
-    let altered = |(index, line): (usize, &&[u8])| {
-        let edits = alterations(".json", line)
-            .into_iter()
-            .map(move |line| with_line(index, &[&line[..], b"\n"].concat()));
-        edits.chain([with_line(index, b"")])
-    };
-    lines.iter().enumerate().flat_map(altered).collect()
+    journals
 }
 
 /// The value with one leaf changed, for each leaf.
 fn variants(value: &Value) -> Vec<Value> {
-    let replaced = |slot: &dyn Fn(&mut Value) -> &mut Value, inner: &Value| {
-        let with = |variant| {
-            let mut copy = value.clone();
-            *slot(&mut copy) = variant;
-            copy
-        };
-        variants(inner).into_iter().map(with).collect::<Vec<_>>()
-    };
     match value {
         Value::Null => vec![true.into()],
         Value::Bool(flag) => vec![(!flag).into()],
         Value::Number(_) if *value == 1 => vec![0.into(), 2.into()],
         Value::Number(number) => vec![(number.as_f64().unwrap() + 1.0).into()],
         Value::String(text) if text == "fail" => vec!["pass".into(), "no_defect_found".into()],
-        // A digest stays a digest, so that more than its shape is tested.
-        Value::String(text) => vec![match text.strip_suffix('0') {
-            Some(rest) => format!("{rest}1").into(),
-            None => text
-                .chars()
-                .take(text.chars().count().saturating_sub(1))
-                .chain(['0'])
-                .collect::<String>()
-                .into(),
-        }],
+        Value::String(text) => vec![with_another_last_digit(text).into()],
         Value::Array(items) if items.is_empty() => vec![vec!["more"].into()],
         Value::Array(items) => (0..items.len())
-            .flat_map(|index| replaced(&|copy| &mut copy[index], &items[index]))
+            .flat_map(|index| member_variants(value, index))
             .collect(),
-        Value::Object(object) => object
-            .iter()
-            .flat_map(|(key, item)| replaced(&|copy| &mut copy[key], item))
-            .collect(),
+        Value::Object(object) => object.keys().flat_map(|key| member_variants(value, key)).collect(),
     }
+}
+
+/// The list or object with each variant of one member.
+fn member_variants(whole: &Value, member: impl serde_json::value::Index) -> Vec<Value> {
+    let mut copies = Vec::new();
+    for variant in variants(&whole[&member]) {
+        let mut copy = whole.clone();
+        copy[&member] = variant;
+        copies.push(copy);
+    }
+    copies
+}
+
+/// A digest stays a digest, so that more than its shape is tested.
+fn with_another_last_digit(text: &str) -> String {
+    let mut altered = text.to_owned();
+    let digit = if altered.pop() == Some('0') { '1' } else { '0' };
+    altered.push(digit);
+    altered
 }

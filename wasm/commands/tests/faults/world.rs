@@ -11,16 +11,19 @@ use crate::process::{Fault, Process};
 
 const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 
+/// A machine between two commands. A clone is an independent copy, on which a fault can be tried.
 #[derive(Clone)]
 pub struct World {
     pub disk: Disk,
     next_pid: i32,
 }
 
-pub struct Ran {
+/// How a command ended, and what it printed.
+pub struct CommandOutput {
     pub exit: u8,
     pub stdout: String,
     pub stderr: String,
+    /// How many of its effects changed the disk. Each is a place for a fault.
     changes: usize,
 }
 
@@ -28,11 +31,15 @@ pub struct Ran {
 pub type Observer<'a> = &'a dyn Fn(&mut World) -> Value;
 
 /// Carries out a command line that writes: plainly, or under every fault.
-pub type Write = fn(&mut World, &str);
+pub type RunWrite = fn(&mut World, &str);
 
-pub const PLAINLY: Write = |world, line| drop(world.ok(line));
+/// Carries out a command that must succeed, with no fault.
+pub const WITHOUT_FAULTS: RunWrite = |world, line| {
+    world.ok(line);
+};
 
 impl World {
+    /// A machine with a home, a repository, and the programs that `children` plays.
     pub fn new() -> Self {
         let mut world = Self {
             disk: Disk::new(),
@@ -48,24 +55,33 @@ impl World {
         world
     }
 
+    /// Writes a file, durably.
     pub fn put(&mut self, path: &str, bytes: &[u8]) {
         self.disk.write(path, bytes);
         self.disk.flush_all();
     }
 
+    /// Like [`Self::put`], for JSON.
     pub fn put_json(&mut self, path: &str, value: &Value) {
         self.put(path, json::pretty(value).as_bytes());
     }
 
+    /// The bytes of a file that must exist.
     pub fn read(&mut self, path: &str) -> Vec<u8> {
         self.disk.file(path).unwrap().clone()
     }
 
-    /// Null if there is no such file.
+    /// The JSON in a file, or null if there is no such file.
     pub fn json(&mut self, path: &str) -> Value {
-        self.disk
-            .file(path)
-            .map_or(Value::Null, |bytes| json::parse(bytes).unwrap())
+        match self.disk.file(path) {
+            Ok(bytes) => json::parse(bytes).unwrap(),
+            Err(_) => Value::Null,
+        }
+    }
+
+    /// Whether there is a file or a folder at `path`.
+    pub fn exists(&mut self, path: &str) -> bool {
+        self.disk.get(path).is_ok()
     }
 
     /// The paths in a folder, without the drafts that a crash leaves.
@@ -77,13 +93,15 @@ impl World {
             .collect()
     }
 
+    /// Restarts the machine, which loses that much of what was not flushed.
     pub fn restart(&mut self, loss: Loss) {
         self.disk.lose(loss);
         let boot = format!("after process {}", self.next_pid);
         self.put(BOOT_ID, boot.as_bytes());
     }
 
-    pub fn run(&mut self, line: &str) -> Ran {
+    /// Runs a command line of agentkit, whatever comes of it.
+    pub fn run(&mut self, line: &str) -> CommandOutput {
         self.run_with(line, Fault::None)
     }
 
@@ -93,11 +111,12 @@ impl World {
         self.exits(0, line)
     }
 
+    /// Like [`Self::ok`], for a command that must exit with this code.
     #[track_caller]
     pub fn exits(&mut self, exit: u8, line: &str) -> Value {
-        let ran = self.run(line);
-        assert_eq!(ran.exit, exit, "{line}\n{}{}", ran.stdout, ran.stderr);
-        json::parse(ran.stdout.as_bytes()).unwrap_or_default()
+        let output = self.run(line);
+        assert_eq!(output.exit, exit, "{line}\n{}{}", output.stdout, output.stderr);
+        json::parse(output.stdout.as_bytes()).unwrap_or_default()
     }
 
     /// What a `doctor` command says. One that refuses says no.
@@ -125,11 +144,13 @@ impl World {
     fn survive_all(&mut self, exit: u8, line: &str, observe: &dyn Fn(&mut Self) -> Vec<Value>) {
         let start = self.clone();
         self.exits(exit, line);
-        let (old, new) = (observe(&mut start.clone()), observe(&mut self.clone()));
+        let old = observe(&mut start.clone());
+        let new = observe(&mut self.clone());
         assert_ne!(old, new, "{line} changes nothing that is observed");
-        start.after_each_fault(line, &|world, ran| {
+
+        start.after_each_fault(line, &|world, output| {
             // The host cache reports a refused write in its result.
-            let is_done = ran.exit == exit && !ran.stdout.contains("write-blocked");
+            let is_done = output.exit == exit && !output.stdout.contains("write-blocked");
             let found = observe(world);
             if !is_done && found != new {
                 let mut parts = found.iter().zip(old.iter().zip(&new));
@@ -145,30 +166,30 @@ impl World {
 
     /// Hands `check` each world that a fault in the command can leave, and what the command said.
     /// Many faults end alike, and are checked once.
-    pub fn after_each_fault(mut self, line: &str, check: &dyn Fn(&mut Self, &Ran)) {
+    pub fn after_each_fault(mut self, line: &str, check: &dyn Fn(&mut Self, &CommandOutput)) {
         self.disk.flush_all();
         let changes = self.clone().run(line).changes;
+        let faults = (0..changes).flat_map(|at| [Fault::Crash(at), Fault::Refusal(at)]);
+
         let mut checked = BTreeSet::new();
-        for fault in (0..changes)
-            .flat_map(|at| [Fault::Crash(at), Fault::Refusal(at)])
-            .chain([Fault::None])
-        {
-            let mut struck = self.clone();
-            let ran = struck.run_with(line, fault);
+        for fault in faults.chain([Fault::None]) {
+            let mut after_fault = self.clone();
+            let output = after_fault.run_with(line, fault);
             for loss in [Loss::Nothing, Loss::Bytes, Loss::Everything] {
                 println!("fault: {line}: {fault:?}, then losing {loss:?}");
-                let mut world = struck.clone();
+                let mut world = after_fault.clone();
                 if loss != Loss::Nothing {
                     world.restart(loss);
                 }
-                if checked.insert((world.disk.summary(), ran.exit, ran.stdout.clone())) {
-                    check(&mut world, &ran);
+                let is_new = checked.insert((world.disk.fingerprint(), output.exit, output.stdout.clone()));
+                if is_new {
+                    check(&mut world, &output);
                 }
             }
         }
     }
 
-    fn run_with(&mut self, line: &str, fault: Fault) -> Ran {
+    fn run_with(&mut self, line: &str, fault: Fault) -> CommandOutput {
         self.next_pid += 1;
         let process = Process::new(self.disk.clone(), self.next_pid, fault);
         let words = shlex::split(line).unwrap();
@@ -177,12 +198,10 @@ impl World {
             panic!("nothing waits in memory")
         };
         self.disk = process.disk.into_inner();
-        let [stdout, stderr] =
-            [process.stdout, process.stderr].map(|text| String::from_utf8(text.into_inner()).unwrap());
-        Ran {
+        CommandOutput {
             exit,
-            stdout,
-            stderr,
+            stdout: String::from_utf8(process.stdout.into_inner()).unwrap(),
+            stderr: String::from_utf8(process.stderr.into_inner()).unwrap(),
             changes: process.changes.get(),
         }
     }
