@@ -25,7 +25,6 @@ pub use folder::StateFolder;
 pub use health::Health;
 pub use lock::Lock;
 pub use new_state::NewState;
-use serde::Serialize;
 
 use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::installation;
@@ -149,14 +148,6 @@ impl<'a, S: Storable> Stored<'a, S> {
         self.journal.state
     }
 
-    /// The state, and whether it needs recovery.
-    pub fn status(&self) -> impl Serialize {
-        json::Joined {
-            first: self.state(),
-            second: json::json!({"recovery_needed": self.needs_recovery()}),
-        }
-    }
-
     /// What the journal, the cache and the lock tell of the state's health.
     pub fn health_facts(&self) -> HealthFacts {
         HealthFacts {
@@ -252,12 +243,6 @@ impl<'a, S: Storable> Writer<'a, S> {
         // A writer that died before its flush may have left an event that the cache must not outlive.
         system.sync(&path)?;
         self.write_cache()
-    }
-
-    /// Carries out a last update, and returns the new state as indented JSON, which the cache had to make anyway.
-    pub fn commit_and_show(mut self, update: &S::Update, at: Timestamp) -> Result<String> {
-        self.commit(update, at)?;
-        Ok(String::from_utf8(self.stored.cache).unwrap_or_default())
     }
 
     /// Releases the lock after a commit, and returns the state with the indented JSON that was made for the cache.
