@@ -73,6 +73,14 @@ fn first_few(names: &mut dyn Iterator<Item = String>) -> String {
     }
 }
 
+/// Names as a choice, such as `a, b or c`.
+pub fn alternatives(names: &[&str]) -> String {
+    match names {
+        [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 /// A count with its noun, such as `1 line` or `2 lines`.
 pub fn counted(count: usize, thing: &str) -> String {
     let ending = if count == 1 { "" } else { "s" };

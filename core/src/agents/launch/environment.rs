@@ -1,24 +1,25 @@
-//! Which of the caller's variables an agent gets. The names that only one agent reads are beside its launch.
+//! Which of the caller's variables an agent gets. The names that only one agent reads are in its own file.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::base::error::Invalid;
-use crate::base::variable::Variable;
+use crate::base::variable::is_variable_name;
 use crate::{json_string, require};
 
 /// The name of a variable that the user passes on to an agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VariableName(String);
 
-/// A set of variables.
-pub(super) struct Names {
+/// A set of variables, by their whole names and by how their names start.
+pub struct VariableSet {
     pub exact: &'static [&'static str],
     pub prefixes: &'static [&'static str],
 }
 
 /// What every agent gets: the user's identity and folders, and the way to the network and the keychain.
 #[rustfmt::skip]
-const USUAL: Names = Names {
+const USUAL: VariableSet = VariableSet {
     exact: &[
         "PATH", "HOME", "LANG", "LANGUAGE", "TMPDIR", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "CI", "DO_NOT_TRACK",
         // Settings folders, and the keychain of a Linux desktop.
@@ -37,7 +38,7 @@ const USUAL: Names = Names {
 
 /// The choice of an AWS profile and region, and the key that is good only for Bedrock.
 #[rustfmt::skip]
-pub(super) const BEDROCK: Names = Names {
+pub const BEDROCK: VariableSet = VariableSet {
     exact: &[
         "AWS_BEARER_TOKEN_BEDROCK", "AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_CONFIG_FILE",
         "AWS_SHARED_CREDENTIALS_FILE", "AWS_CA_BUNDLE", "AWS_USE_FIPS_ENDPOINT", "AWS_ENDPOINT_URL",
@@ -47,7 +48,7 @@ pub(super) const BEDROCK: Names = Names {
 
 /// The choice of a Google Cloud project, and the places of the files that hold its login.
 #[rustfmt::skip]
-pub(super) const VERTEX: Names = Names {
+pub const VERTEX: VariableSet = VariableSet {
     exact: &[
         "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GOOGLE_CLOUD_LOCATION",
         "GOOGLE_CLOUD_QUOTA_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CONFIG",
@@ -57,7 +58,7 @@ pub(super) const VERTEX: Names = Names {
 
 /// OpenAI's own service, and its models on Azure.
 #[rustfmt::skip]
-pub(super) const OPENAI: Names = Names {
+pub const OPENAI: VariableSet = VariableSet {
     exact: &[
         "OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "OPENAI_FEDERATION_RULE_ID",
         "OPENAI_IDENTITY_TOKEN_FILE", "OPENAI_IDENTITY_TOKEN_SOURCE",
@@ -65,18 +66,21 @@ pub(super) const OPENAI: Names = Names {
     prefixes: &["AZURE_OPENAI_"],
 };
 
-/// These would lead an agent's Git to the repository of the hook that started agentkit.
+/// The variables that no agent gets. They would lead an agent's Git to the repository of the hook that started agentkit.
 const NEVER: &[&str] = &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
-pub(super) fn is_passed_on(name: &str, logins: &[&Names], extra: &[VariableName]) -> bool {
+/// Whether an agent with these `logins` gets that variable, if the user has named the `extra` ones.
+pub(super) fn is_passed_on(name: &str, logins: &[&VariableSet], extra: &[VariableName]) -> bool {
     if NEVER.contains(&name) {
         return false;
     }
-    USUAL.holds(name) || logins.iter().any(|names| names.holds(name)) || extra.iter().any(|extra| extra.0 == name)
+    let is_login = logins.iter().any(|set| set.contains(name));
+    let is_named = extra.iter().any(|named| named.0 == name);
+    USUAL.contains(name) || is_login || is_named
 }
 
-impl Names {
-    fn holds(&self, name: &str) -> bool {
+impl VariableSet {
+    fn contains(&self, name: &str) -> bool {
         self.exact.contains(&name) || self.prefixes.iter().any(|prefix| name.starts_with(prefix))
     }
 }
@@ -97,17 +101,17 @@ impl FromStr for VariableName {
 
     /// The refusal does not repeat the text, which may be a key that was given in the place of its name.
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let is_a_name = Variable::from_str(text).is_ok_and(|variable| variable.value.is_none());
         require!(
-            is_a_name,
-            "takes only the name of a variable; export the variable, and give its name"
+            is_variable_name(text),
+            "takes only the name of a variable",
+            hint = "export the variable, and give its name"
         );
         Ok(Self(text.to_owned()))
     }
 }
 
-impl std::fmt::Display for VariableName {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for VariableName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)
     }
 }

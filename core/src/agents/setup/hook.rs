@@ -1,127 +1,122 @@
 //! The stop hook in a settings file. The file is edited as text, so its order, numbers, comments and layout stay.
 
-use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp, CstRootNode, CstStringLit};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstRootNode, CstStringLit};
 use jsonc_parser::{ParseOptions, json};
 
-use super::Edit;
-use crate::agents::AgentName;
+use super::FileEdit;
 use crate::base::error::Invalid;
 use crate::base::json::utf8;
 use crate::{invalid, require};
 
+/// What every form of the hook's command has in it.
 const CALL: &str = "agentkit trace hook";
+
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// How one agent takes a stop hook.
-pub struct Hook {
-    /// In the agent's folder.
+pub struct StopHook {
+    /// The name of the file that lists its hooks, in its settings folder.
     pub file: &'static str,
-    event: &'static str,
-    /// What makes a path in the hook's command start from the project, wherever the agent has gone since.
-    project: &'static str,
-    allows_comments: bool,
+    /// Its name for the event of wanting to stop.
+    pub event: &'static str,
+    /// The variable that tells a hook the project's folder, if the agent may have left that folder since.
+    pub project_variable: Option<&'static str>,
+    /// Whether it takes comments in that file.
+    pub allows_comments: bool,
 }
 
-/// A command among the settings that calls agentkit's hook.
-struct Entry {
+/// Where the hook is to find agentkit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProgramPlace {
+    OnPath,
+    /// In the project's `node_modules`, or else on `PATH`.
+    InProject,
+}
+
+/// A hook in the settings whose command calls agentkit's.
+struct HookEntry {
+    /// The group of hooks that it is in.
     group: CstObject,
     hook: CstObject,
+    /// The string of its command, as it stands in the file.
     literal: CstStringLit,
     command: String,
 }
 
-impl Hook {
-    /// opencode keeps no transcript that it could hand to one.
-    pub fn of(agent: AgentName) -> Option<Self> {
-        let usual = Self {
-            file: "settings.json",
-            event: "Stop",
-            project: "",
-            allows_comments: false,
-        };
-        match agent {
-            AgentName::Claude => Some(Self {
-                project: "$CLAUDE_PROJECT_DIR/",
-                ..usual
-            }),
-            AgentName::Codebuddy => Some(Self {
-                project: "$CODEBUDDY_PROJECT_DIR/",
-                ..usual
-            }),
-            AgentName::Codex => Some(Self {
-                file: "hooks.json",
-                ..usual
-            }),
-            AgentName::Gemini => Some(Self {
-                event: "AfterAgent",
-                allows_comments: true,
-                ..usual
-            }),
-            AgentName::Opencode => None,
-        }
-    }
-
-    /// Adds the hook, unless there is one. `is_local` says that agentkit is in the project's `node_modules`.
-    pub fn install(&self, settings: Option<&[u8]>, is_local: bool) -> Result<Edit, Invalid> {
+impl StopHook {
+    /// The edit that adds the hook to the file `settings`, unless it has one.
+    pub fn install(&self, settings: Option<&[u8]>, program: ProgramPlace) -> Result<FileEdit, Invalid> {
         let settings = settings.unwrap_or_default();
         let root = self.parse(settings)?;
         let groups = self.groups(&root)?;
-        let command = self.command(is_local);
-        match entries(&groups).first() {
-            None => drop(groups.append(json!({"hooks": [{"type": "command", "command": command}]}))),
-            Some(entry) if !self.is_ours(entry) => return Ok(Edit::Keep),
-            // The local command also finds a program on PATH, so it is never changed back.
-            Some(entry) if entry.command == command || entry.command == self.command(true) => return Ok(Edit::None),
-            Some(entry) => drop(entry.literal.clone().replace_with(command.into())),
+        let command = self.command(program);
+
+        if let Some(entry) = entries(&groups).first() {
+            if !self.is_ours(entry) {
+                return Ok(FileEdit::KeepUsersVersion);
+            }
+            // The project's command also finds a program on PATH, so it is never changed back.
+            if entry.command == command || entry.command == self.command(ProgramPlace::InProject) {
+                return Ok(FileEdit::Unneeded);
+            }
+            entry.literal.clone().replace_with(command.into());
+        } else {
+            groups.append(json!({"hooks": [{"type": "command", "command": command}]}));
         }
-        Ok(Edit::Write(print(&root, settings)))
+        Ok(FileEdit::Write(print(&root, settings)))
     }
 
-    /// Takes out the hook, and whatever held nothing else.
-    pub fn remove(&self, settings: Option<&[u8]>) -> Result<Edit, Invalid> {
-        let Some(settings) = settings.filter(|bytes| memchr::memmem::find(bytes, CALL.as_bytes()).is_some()) else {
-            return Ok(Edit::None);
-        };
-        let root = self.parse(settings)?;
-        let groups = self.groups(&root)?;
-        let (ours, theirs): (Vec<_>, Vec<_>) = entries(&groups).into_iter().partition(|entry| self.is_ours(entry));
-        if ours.is_empty() {
-            return Ok(if theirs.is_empty() { Edit::None } else { Edit::Keep });
+    /// The edit that takes the hook out of the file `settings`, with whatever held nothing else.
+    pub fn remove(&self, settings: Option<&[u8]>) -> Result<FileEdit, Invalid> {
+        let settings = settings.unwrap_or_default();
+        // A file without the hook need not even be valid.
+        if memchr::memmem::find(settings, CALL.as_bytes()).is_none() {
+            return Ok(FileEdit::Unneeded);
         }
-        for Entry { group, hook, .. } in ours {
-            hook.remove();
-            if group
-                .array_value("hooks")
-                .is_some_and(|hooks| hooks.elements().is_empty())
-            {
-                group.remove();
-            }
+        let root = self.parse(settings)?;
+        let mut entries = entries(&self.groups(&root)?);
+        if entries.is_empty() {
+            return Ok(FileEdit::Unneeded);
+        }
+        entries.retain(|entry| self.is_ours(entry));
+        if entries.is_empty() {
+            return Ok(FileEdit::KeepUsersVersion);
+        }
+
+        for entry in entries {
+            entry.remove();
         }
         let top = root.object_value_or_set();
-        remove_if_empty(top.object_value("hooks").and_then(|hooks| hooks.get(self.event)));
-        remove_if_empty(top.get("hooks"));
-        Ok(if is_empty(&root.to_string()) {
-            Edit::Delete
+        if let Some(hooks) = top.object_value("hooks") {
+            remove_if_empty(&hooks, self.event);
+        }
+        remove_if_empty(&top, "hooks");
+
+        if is_empty(&root.to_string()) {
+            Ok(FileEdit::Delete)
         } else {
-            Edit::Write(print(&root, settings))
-        })
+            Ok(FileEdit::Write(print(&root, settings)))
+        }
     }
 
-    /// It fetches nothing. Without the program it exits 1, since Gemini takes the shell's 127 for an objection.
-    fn command(&self, is_local: bool) -> String {
-        let path = if is_local {
-            format!("PATH=\"{}node_modules/.bin:$PATH\" ", self.project)
-        } else {
-            String::new()
+    /// The hook's command. Without the program it exits 1, since Gemini CLI takes the shell's 127 for an objection.
+    fn command(&self, program: ProgramPlace) -> String {
+        let path = match (program, self.project_variable) {
+            (ProgramPlace::OnPath, _) => String::new(),
+            (ProgramPlace::InProject, Some(project)) => format!("PATH=\"${project}/node_modules/.bin:$PATH\" "),
+            (ProgramPlace::InProject, None) => "PATH=\"node_modules/.bin:$PATH\" ".to_owned(),
         };
         format!("{path}{CALL} || exit 1")
     }
 
-    fn is_ours(&self, entry: &Entry) -> bool {
-        [CALL, &self.command(false), &self.command(true)].contains(&entry.command.as_str())
+    /// Whether the entry's command is as agentkit writes it, and so was not changed by the user.
+    fn is_ours(&self, entry: &HookEntry) -> bool {
+        entry.command == CALL
+            || entry.command == self.command(ProgramPlace::OnPath)
+            || entry.command == self.command(ProgramPlace::InProject)
     }
 
-    /// Reads no more than the agent would.
+    /// Parses the settings, and accepts no more than the agent would.
     fn parse(&self, settings: &[u8]) -> Result<CstRootNode, Invalid> {
         let options = ParseOptions {
             allow_comments: self.allows_comments,
@@ -140,90 +135,115 @@ impl Hook {
 
     /// The list of the event's groups of hooks, which is made if need be.
     fn groups(&self, root: &CstRootNode) -> Result<CstArray, Invalid> {
-        let top = root
-            .object_value_or_create()
-            .ok_or_else(|| invalid!("it must hold a JSON object"))?;
-        let hooks = once(&top, "hooks")?.object_value_or_create("hooks");
+        let top = root.object_value_or_create();
+        let top = top.ok_or_else(|| invalid!("it must hold a JSON object"))?;
+
+        refuse_repeated_key(&top, "hooks")?;
+        let hooks = top.object_value_or_create("hooks");
         let hooks = hooks.ok_or_else(|| invalid!("its `hooks` must be an object"))?;
-        let groups = once(&hooks, self.event)?.array_value_or_create(self.event);
+
+        refuse_repeated_key(&hooks, self.event)?;
+        let groups = hooks.array_value_or_create(self.event);
         groups.ok_or_else(|| invalid!("its `hooks.{}` must be a list", self.event))
     }
 }
 
-/// Of two equal keys we would edit the first, and the agent would read the last.
-fn once<'a>(object: &'a CstObject, key: &str) -> Result<&'a CstObject, Invalid> {
-    let uses = object
-        .properties()
-        .iter()
-        .filter(|property| property.decoded_name().as_deref() == Some(key))
-        .count();
-    require!(uses < 2, "the key `{key}` occurs twice in it");
-    Ok(object)
-}
-
-fn entries(groups: &CstArray) -> Vec<Entry> {
-    let objects = |list: &CstArray| {
-        list.elements()
-            .iter()
-            .filter_map(CstNode::as_object)
-            .collect::<Vec<_>>()
-    };
-    let entry = |group: &CstObject, hook: CstObject| {
+impl HookEntry {
+    /// The entry that `hook` is, if its command calls agentkit's hook.
+    fn new(group: &CstObject, hook: CstObject) -> Option<Self> {
         let literal = hook.get("command")?.value()?.as_string_lit()?;
-        let command = literal.decoded_value().ok().filter(|command| command.contains(CALL))?;
-        Some(Entry {
+        let command = literal.decoded_value().ok()?;
+        if !command.contains(CALL) {
+            return None;
+        }
+        Some(Self {
             group: group.clone(),
             hook,
             literal,
             command,
         })
-    };
+    }
+
+    /// Takes the hook out of the settings, and its group too if that has no other.
+    fn remove(self) {
+        self.hook.remove();
+        let others = self.group.array_value("hooks");
+        if others.is_some_and(|hooks| hooks.elements().is_empty()) {
+            self.group.remove();
+        }
+    }
+}
+
+/// Refuses an object that has `key` twice: we would edit the first, and the agent would read the last.
+fn refuse_repeated_key(object: &CstObject, key: &str) -> Result<(), Invalid> {
+    let properties = object.properties();
+    let uses = properties
+        .iter()
+        .filter(|property| property.decoded_name().as_deref() == Some(key));
+    require!(uses.count() < 2, "the key `{key}` occurs twice in it");
+    Ok(())
+}
+
+/// The hooks in `groups` that call agentkit's.
+fn entries(groups: &CstArray) -> Vec<HookEntry> {
     let mut found = Vec::new();
-    for group in objects(groups) {
-        let hooks = group.array_value("hooks").as_ref().map(objects).unwrap_or_default();
-        found.extend(hooks.into_iter().filter_map(|hook| entry(&group, hook)));
+    for group in objects_in(groups) {
+        let Some(hooks) = group.array_value("hooks") else {
+            continue;
+        };
+        for hook in objects_in(&hooks) {
+            found.extend(HookEntry::new(&group, hook));
+        }
     }
     found
 }
 
-fn remove_if_empty(property: Option<CstObjectProp>) {
-    let is_unused = |property: &CstObjectProp| property.value().is_some_and(|value| is_empty(&value.to_string()));
-    if let Some(property) = property.filter(is_unused) {
+fn objects_in(list: &CstArray) -> Vec<CstObject> {
+    list.elements().iter().filter_map(CstNode::as_object).collect()
+}
+
+fn remove_if_empty(object: &CstObject, key: &str) {
+    if let Some(property) = object.get(key)
+        && let Some(value) = property.value()
+        && is_empty(&value.to_string())
+    {
         property.remove();
     }
 }
 
-/// A list or object with nothing in it, not even a comment.
+/// Whether the text of a list or an object has nothing between its brackets, not even a comment.
 fn is_empty(json: &str) -> bool {
     json.chars().filter(|character| !character.is_whitespace()).count() == 2
 }
 
+/// The text of the edited settings, with a byte order mark if they had one `before`.
 fn print(root: &CstRootNode, before: &[u8]) -> String {
-    let mark = if before.starts_with(BYTE_ORDER_MARK.as_bytes()) {
-        BYTE_ORDER_MARK
+    if before.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+        format!("{BYTE_ORDER_MARK}{root}")
     } else {
-        ""
-    };
-    format!("{mark}{root}")
+        root.to_string()
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::ProgramPlace::{InProject, OnPath};
     use super::*;
+    use crate::agents::AgentName;
 
-    fn gemini() -> Hook {
-        Hook::of(AgentName::Gemini).unwrap()
+    fn hook_for(agent: AgentName) -> &'static StopHook {
+        agent.spec().stop_hook.as_ref().unwrap()
     }
 
-    fn installed(before: &str, is_local: bool) -> String {
-        match gemini().install(Some(before.as_bytes()), is_local) {
-            Ok(Edit::Write(after)) => after,
+    fn installed(before: &str, program: ProgramPlace) -> String {
+        match hook_for(AgentName::Gemini).install(Some(before.as_bytes()), program) {
+            Ok(FileEdit::Write(after)) => after,
             other => format!("{other:?}"),
         }
     }
 
-    fn removed(before: &str) -> Edit {
-        gemini().remove(Some(before.as_bytes())).unwrap()
+    fn removed(before: &str) -> FileEdit {
+        hook_for(AgentName::Gemini).remove(Some(before.as_bytes())).unwrap()
     }
 
     #[test]
@@ -235,40 +255,40 @@ mod tests {
             format!("{{\n    \"hooks\": {{\n        \"AfterAgent\": [\n            {other}\n        ]\n    }}\n}}\n"),
             format!("{{\n  \"hooks\": {{\n    \"BeforeTool\": [{other}]\n  }},\n  \"b\": null\n}}\n"),
         ] {
-            let after = installed(&before, false);
+            let after = installed(&before, OnPath);
             assert_eq!(after.matches(CALL).count(), 1, "{after}");
             assert_eq!(
                 after.contains('\r'),
                 !after.replace("\r\n", "").contains('\n'),
                 "{after}"
             );
-            assert_eq!(installed(&after, false), "Ok(None)");
-            assert_eq!(removed(&after), Edit::Write(before));
+            assert_eq!(installed(&after, OnPath), "Ok(Unneeded)");
+            assert_eq!(removed(&after), FileEdit::Write(before));
         }
     }
 
     #[test]
     fn a_file_that_holds_only_the_hook_goes_with_it() {
         for before in ["", " \n", "{}"] {
-            assert_eq!(removed(&installed(before, true)), Edit::Delete);
+            assert_eq!(removed(&installed(before, InProject)), FileEdit::Delete);
         }
         assert!(
-            matches!(removed(&installed("{\n  // mine\n}", true)), Edit::Write(after) if after.contains("// mine"))
+            matches!(removed(&installed("{\n  // mine\n}", InProject)), FileEdit::Write(after) if after.contains("// mine"))
         );
     }
 
     #[test]
     fn the_command_learns_of_a_local_program_and_never_forgets_it() {
-        let local = installed(&installed("", false), true);
-        assert_eq!(local, installed("", true));
-        assert_eq!(installed(&local, false), "Ok(None)");
+        let local = installed(&installed("", OnPath), InProject);
+        assert_eq!(local, installed("", InProject));
+        assert_eq!(installed(&local, OnPath), "Ok(Unneeded)");
     }
 
     #[test]
     fn a_command_that_the_user_changed_is_theirs() {
-        let theirs = installed("", false).replace(CALL, "/opt/agentkit trace hook");
-        assert_eq!(installed(&theirs, true), "Ok(Keep)");
-        assert_eq!(removed(&theirs), Edit::Keep);
+        let theirs = installed("", OnPath).replace(CALL, "/opt/agentkit trace hook");
+        assert_eq!(installed(&theirs, InProject), "Ok(KeepUsersVersion)");
+        assert_eq!(removed(&theirs), FileEdit::KeepUsersVersion);
     }
 
     #[test]
@@ -277,16 +297,15 @@ mod tests {
             r#"{"hooks": {"AfterAgent": [{"hooks": [{"command": "say"}, {"command": "agentkit trace hook"}]}]}}"#;
         assert_eq!(
             removed(both),
-            Edit::Write(both.replace(r#", {"command": "agentkit trace hook"}"#, ""))
+            FileEdit::Write(both.replace(r#", {"command": "agentkit trace hook"}"#, ""))
         );
     }
 
     #[test]
     fn what_the_agent_could_not_read_is_refused() {
         let refusal = |text: &str| {
-            Hook::of(AgentName::Claude)
-                .unwrap()
-                .install(Some(text.as_bytes()), false)
+            hook_for(AgentName::Claude)
+                .install(Some(text.as_bytes()), OnPath)
                 .unwrap_err()
                 .to_string()
         };

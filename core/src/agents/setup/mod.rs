@@ -1,21 +1,20 @@
 //! Putting the skills and the stop hook among an agent's files, and taking them out again.
 
-mod agent;
 mod hook;
 mod skill;
 
-pub use agent::{AgentFolder, InstallScope};
-pub use hook::Hook;
+pub use hook::{ProgramPlace, StopHook};
 pub use skill::SkillFile;
 
 /// What is to become of one file.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Edit {
-    /// It is as it should be.
-    None,
+pub enum FileEdit {
+    /// Nothing, since it is as it should be.
+    Unneeded,
+    /// It is to hold this text.
     Write(String),
-    /// Nothing of the user's is left in it.
+    /// It is to go, since nothing of the user's is left in it.
     Delete,
-    /// The user has made our part their own.
-    Keep,
+    /// Nothing, since the user has made our part their own.
+    KeepUsersVersion,
 }

@@ -1,30 +1,37 @@
 //! A `SKILL.md` as installed. Its last line is a stamp, by which an older release's text is told from a user's edit.
 
-use super::Edit;
+use super::FileEdit;
 use crate::base::digest::Digest;
 use crate::base::json::utf8;
 
+/// How the stamp begins. The digest of the text above it follows.
 const STAMP: &str = "\n<!-- `agentkit setup` updates this file until you edit it. ";
 
+/// One of agentkit's skills, as this release has it.
 pub struct SkillFile {
     pub name: &'static str,
     pub text: String,
 }
 
 impl SkillFile {
-    pub fn install(&self, present: Option<&[u8]>) -> Edit {
-        match present.map(unedited) {
-            Some(None) => Edit::Keep,
-            Some(Some(text)) if text == self.text => Edit::None,
-            _ => Edit::Write(stamped(&self.text)),
+    /// The edit that installs the skill, given the file that is `present` in its place.
+    pub fn install(&self, present: Option<&[u8]>) -> FileEdit {
+        let Some(file) = present else {
+            return FileEdit::Write(stamped(&self.text));
+        };
+        match unedited_text(file) {
+            None => FileEdit::KeepUsersVersion,
+            Some(text) if text == self.text => FileEdit::Unneeded,
+            Some(_) => FileEdit::Write(stamped(&self.text)),
         }
     }
 
-    pub fn remove(present: Option<&[u8]>) -> Edit {
-        match present.map(unedited) {
-            None => Edit::None,
-            Some(None) => Edit::Keep,
-            Some(Some(_)) => Edit::Delete,
+    /// The edit that removes a skill of any release, given the file that is `present` in its place.
+    pub fn remove(present: Option<&[u8]>) -> FileEdit {
+        match present {
+            None => FileEdit::Unneeded,
+            Some(file) if unedited_text(file).is_some() => FileEdit::Delete,
+            Some(_) => FileEdit::KeepUsersVersion,
         }
     }
 }
@@ -34,10 +41,11 @@ fn stamped(text: &str) -> String {
 }
 
 /// The text above the stamp, if it is the one that was stamped. Git may have changed its line ends since.
-fn unedited(file: &[u8]) -> Option<String> {
+fn unedited_text(file: &[u8]) -> Option<String> {
     let file = utf8(file).ok()?.replace("\r\n", "\n");
     let (text, _) = file.rsplit_once(STAMP)?;
-    (stamped(text).trim_end() == file.trim_end()).then(|| text.to_owned())
+    let is_unedited = stamped(text).trim_end() == file.trim_end();
+    is_unedited.then(|| text.to_owned())
 }
 
 #[cfg(test)]
@@ -46,7 +54,7 @@ mod tests {
 
     const TEXT: &str = "# Verify\n";
 
-    fn edits(file: &str) -> (Edit, Edit) {
+    fn edits(file: &str) -> (FileEdit, FileEdit) {
         let skill = SkillFile {
             name: "verify",
             text: TEXT.to_owned(),
@@ -59,8 +67,14 @@ mod tests {
 
     #[test]
     fn any_release_may_replace_or_remove_what_another_wrote() {
-        assert_eq!(edits(&stamped("# Older\n")), (Edit::Write(stamped(TEXT)), Edit::Delete));
-        assert_eq!(edits(&stamped(TEXT).replace('\n', "\r\n")), (Edit::None, Edit::Delete));
+        assert_eq!(
+            edits(&stamped("# Older\n")),
+            (FileEdit::Write(stamped(TEXT)), FileEdit::Delete)
+        );
+        assert_eq!(
+            edits(&stamped(TEXT).replace('\n', "\r\n")),
+            (FileEdit::Unneeded, FileEdit::Delete)
+        );
     }
 
     #[test]
@@ -72,7 +86,7 @@ mod tests {
             TEXT.to_owned(),
             String::new(),
         ] {
-            assert_eq!(edits(&file), (Edit::Keep, Edit::Keep));
+            assert_eq!(edits(&file), (FileEdit::KeepUsersVersion, FileEdit::KeepUsersVersion));
         }
     }
 }

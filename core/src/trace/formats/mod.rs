@@ -12,7 +12,7 @@
 //! # Testing it
 //!
 //! Add a run of a few records to `events` in `core/tests/trace_readers.rs`, which does not compile until you do. Put a
-//! trace that the real agent wrote in `tests/fixtures/sessions/`, as its README describes. Then:
+//! trace that the real agent wrote in `tests/fixtures/sessions/`, and describe it in that folder's README. Then:
 //!
 //! ```sh
 //! cargo test -p agentkit-core --test trace_readers --test trace_fields

@@ -30,7 +30,7 @@ pub static AGENTKIT: Group = Group {
         view::VIEW,
         Member::Group(&verify::VERIFY),
         Member::Group(&proof::PROOF_GROUP),
-        setup::SETUP,
+        command::<setup::Setup>(),
         Member::Group(&loops::LOOPS),
         Member::Group(&ledger::EVERYDAY),
         Member::Group(&handoff::HANDOFF),

@@ -2,19 +2,17 @@
 
 use agentkit_core::agents::AgentName;
 use agentkit_core::agents::launch::VariableName;
+use agentkit_core::base::terminal::alternatives;
+use agentkit_core::invalid;
 use agentkit_core::shell::CommandLine;
-use agentkit_core::{invalid, require};
 
-use super::json_word;
-use crate::cli::{Args, Flag};
 use crate::failure::Result;
 use crate::services::agent::{AgentChoice, AgentOptions};
 
 /// The flags that choose the agent of a handoff.
 #[derive(clap::Args)]
 pub struct AgentFlags {
-    /// claude, codex, codebuddy, gemini or opencode.
-    #[arg(id = "agent", long, value_name = "NAME", value_parser = json_word::<AgentName>)]
+    #[arg(id = "agent", long, value_name = "NAME", help = agent_names())]
     name: Option<AgentName>,
 
     /// A command that takes the prompt on stdin, and prints a trace.
@@ -40,8 +38,7 @@ impl AgentFlags {
 /// The flags that choose the reviewer of a commit.
 #[derive(clap::Args)]
 pub struct ReviewerFlags {
-    /// claude, codex, codebuddy, gemini or opencode.
-    #[arg(id = "reviewer", long, value_name = "NAME", value_parser = json_word::<AgentName>)]
+    #[arg(id = "reviewer", long, value_name = "NAME", help = agent_names())]
     name: Option<AgentName>,
 
     /// A reviewer that takes the bundle on stdin, and prints its trace.
@@ -64,6 +61,11 @@ impl ReviewerFlags {
     }
 }
 
+/// The help of a flag that takes the name of a product.
+fn agent_names() -> String {
+    alternatives(&AgentName::ALL.map(AgentName::name))
+}
+
 /// The choice that `flag` or its `-command` twin makes, if either is given.
 fn choose(flag: &str, name: Option<AgentName>, command: Option<CommandLine>) -> Result<Option<AgentChoice>> {
     match (name, command) {
@@ -71,27 +73,5 @@ fn choose(flag: &str, name: Option<AgentName>, command: Option<CommandLine>) -> 
         (Some(name), None) => Ok(Some(AgentChoice::Named(name))),
         (None, Some(command)) => Ok(Some(AgentChoice::Command(command))),
         (None, None) => Ok(None),
-    }
-}
-
-// BRIDGE
-pub fn extra_variables(args: &Args, flag: &Flag) -> Result<Vec<VariableName>> {
-    let names = args
-        .all(flag)
-        .map(|name| name.parse().map_err(|problem| invalid!("{flag} {problem}").into()));
-    names.collect()
-}
-
-// BRIDGE
-impl AgentChoice {
-    pub fn from_flags(args: &Args, name: &Flag, command: &Flag) -> Result<Option<Self>> {
-        require!(
-            !(args.has(name) && args.has(command)),
-            "give {name} or {command}, not both"
-        );
-        if args.has(name) {
-            return Ok(Some(Self::Named(args.choice(name)?)));
-        }
-        Ok(args.parsed(command)?.map(Self::Command))
     }
 }

@@ -1,12 +1,53 @@
-//! Claude Code starts in the project, in its safe mode.
+//! Claude Code. It starts in the project, in its safe mode.
 
-use super::environment::{BEDROCK, Names, VERTEX};
-use super::{Launch, LaunchRequest, LaunchStep};
-use crate::agents::AgentName;
+use crate::agents::folders::{SettingsFolder, SkillsFolder};
+use crate::agents::launch::environment::{BEDROCK, VERTEX, VariableSet};
+use crate::agents::launch::{Launch, LaunchRequest, LaunchStep, Logins};
+use crate::agents::sessions::{FolderLevel, SessionStore};
+use crate::agents::setup::StopHook;
+use crate::agents::spec::AgentSpec;
+use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 
+/// The description of Claude Code.
+pub static SPEC: AgentSpec = AgentSpec {
+    name: "claude",
+    title: "Claude Code",
+
+    next_step,
+    logins: Logins::BySettings {
+        file: SETTINGS_FILE,
+        select: logins,
+    },
+    has_structured_output: true,
+    needs_session_file: false,
+    error_pointer: None,
+
+    settings_folder: SettingsFolder {
+        in_project: ".claude",
+        in_home: ".claude",
+        override_variable: "CLAUDE_CONFIG_DIR",
+        in_override: ".",
+    },
+    skills_folder: SkillsFolder::Own,
+    stop_hook: Some(StopHook {
+        file: SETTINGS_FILE,
+        event: "Stop",
+        project_variable: Some("CLAUDE_PROJECT_DIR"),
+        allows_comments: false,
+    }),
+    setup_note: None,
+
+    sessions: Some(SessionStore {
+        folder: "projects",
+        levels: &[FolderLevel::Project],
+    }),
+};
+
+const SETTINGS_FILE: &str = "settings.json";
+
 #[rustfmt::skip]
-const CLAUDE: Names = Names {
+const CLAUDE: VariableSet = VariableSet {
     exact: &[
         // Logins.
         "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE", "ANTHROPIC_CONFIG_DIR",
@@ -40,14 +81,14 @@ const CLAUDE: Names = Names {
 struct Cloud {
     /// The variables that make Claude Code use it.
     switches: &'static [&'static str],
-    credentials: Names,
+    credentials: VariableSet,
 }
 
 #[rustfmt::skip]
 const CLOUDS: &[Cloud] = &[
     Cloud {
         switches: &["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS"],
-        credentials: Names {
+        credentials: VariableSet {
             exact: &[
                 "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_CREDENTIAL_EXPIRATION",
                 "AWS_ROLE_ARN", "AWS_ROLE_SESSION_NAME", "AWS_WEB_IDENTITY_TOKEN_FILE",
@@ -57,7 +98,7 @@ const CLOUDS: &[Cloud] = &[
     },
     Cloud {
         switches: &["CLAUDE_CODE_USE_FOUNDRY"],
-        credentials: Names {
+        credentials: VariableSet {
             exact: &[
                 "AZURE_TENANT_ID", "AZURE_AUTHORITY_HOST", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_TOKEN_CREDENTIALS",
                 "AZURE_CONFIG_DIR", "IDENTITY_ENDPOINT", "IDENTITY_HEADER",
@@ -67,59 +108,41 @@ const CLOUDS: &[Cloud] = &[
     },
 ];
 
-pub(super) fn step(request: &LaunchRequest<'_>, answers: &[String]) -> LaunchStep {
+fn next_step(request: &LaunchRequest<'_>, answers: &[String]) -> Result<LaunchStep, Invalid> {
     let [settings, ..] = answers else {
-        return read_settings(request);
+        return Ok(request.read_user_file(&SPEC.settings_folder, &[SETTINGS_FILE]));
     };
-    let mut launch = Launch::new("claude", request.project, request, &logins(request, settings));
-    launch.args(&[
-        "--print",
-        "--output-format",
-        "stream-json",
-        "--verbose",
-        "--no-session-persistence",
-    ]);
+
+    let mut launch = Launch::new(SPEC.name, request.project, request, &logins(request, settings));
+    launch.args(&["--print", "--output-format", "stream-json", "--verbose"]);
+    launch.args(&["--no-session-persistence"]);
     if let Some(schema) = request.answer_schema {
         launch.args(&["--json-schema", &schema.to_string()]);
     }
-    launch.args(&[
-        "--safe-mode",
-        "--setting-sources",
-        "user",
-        "--strict-mcp-config",
-        "--disable-slash-commands",
-    ]);
-    launch.args(&[
-        "--permission-mode",
-        "dontAsk",
-        "--tools",
-        "Read,Grep,Glob",
-        "--add-dir",
-        request.inputs_dir,
-    ]);
-    // Otherwise each `@word` in the prompt attaches the file of that name.
-    launch.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
-    launch.stdin = request.prompt.to_owned();
-    LaunchStep::Start(launch)
-}
 
-pub(super) fn read_settings(request: &LaunchRequest<'_>) -> LaunchStep {
-    LaunchStep::Read(
-        request
-            .user_file(AgentName::Claude, "settings.json")
-            .into_iter()
-            .collect(),
-    )
+    // It loads nothing from the project.
+    launch.args(&["--safe-mode", "--setting-sources", "user"]);
+    launch.args(&["--strict-mcp-config", "--disable-slash-commands"]);
+
+    // It can only read.
+    launch.args(&["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"]);
+    launch.args(&["--add-dir", request.inputs_dir]);
+
+    // Otherwise each `@word` in the prompt attaches the file of that name.
+    launch.set_variable("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
+    launch.stdin = request.prompt.to_owned();
+    Ok(LaunchStep::Start(launch))
 }
 
 /// The variables that it logs in with. A cloud is switched on in the environment, or by `env` in the user's settings.
-pub(super) fn logins(request: &LaunchRequest<'_>, settings: &str) -> Vec<&'static Names> {
+fn logins(request: &LaunchRequest<'_>, settings: &str) -> Vec<&'static VariableSet> {
     let settings = json::parse(settings.as_bytes()).unwrap_or_default();
     let is_switched_on = |switch: &&str| match settings.get("env").and_then(|variables| variables.get(switch)) {
         Some(Value::String(value)) => means_yes(value),
         Some(value) => means_yes(&value.to_string()),
         None => request.variable(switch).is_some_and(means_yes),
     };
+
     let mut logins = vec![&CLAUDE, &BEDROCK, &VERTEX];
     for cloud in CLOUDS {
         if cloud.switches.iter().any(is_switched_on) {

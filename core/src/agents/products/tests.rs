@@ -1,13 +1,11 @@
-use super::*;
-use crate::base::json::{self, json};
+//! What each product is started with, and where its files are.
 
-const AGENTS: [AgentName; 5] = [
-    AgentName::Claude,
-    AgentName::Codebuddy,
-    AgentName::Codex,
-    AgentName::Gemini,
-    AgentName::Opencode,
-];
+use super::*;
+use crate::agents::AgentChoice;
+use crate::agents::folders::{AgentFolder, InstallScope};
+use crate::agents::launch::{Launch, LaunchRequest, LaunchStep, VariableName};
+use crate::base::json::{self, Value, json};
+use crate::base::path::AbsPath;
 
 /// The parts of a request that a test chooses.
 #[derive(Default)]
@@ -19,7 +17,8 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn with_request<T>(&self, body: impl FnOnce(&LaunchRequest<'_>) -> T) -> T {
-        let [project, papers, desk] = ["/my \"shop\"", "/papers", "/desk"].map(|path| AbsPath::root().join(path));
+        let [project, inputs_dir, scratch_dir] =
+            ["/my \"shop\"", "/inputs", "/scratch"].map(|path| AbsPath::root().join(path));
         let environment: Vec<_> = self
             .environment
             .iter()
@@ -28,8 +27,8 @@ impl Case<'_> {
         let extra_variables: Vec<_> = self.extra_variables.iter().map(|name| name.parse().unwrap()).collect();
         body(&LaunchRequest {
             project: &project,
-            inputs_dir: &papers,
-            scratch_dir: &desk,
+            inputs_dir: &inputs_dir,
+            scratch_dir: &scratch_dir,
             answer_schema: None,
             prompt: self.prompt,
             environment: &environment,
@@ -39,7 +38,7 @@ impl Case<'_> {
 
     fn step(&self, name: AgentName, answers: &[&str]) -> Result<LaunchStep, Invalid> {
         let answers: Vec<_> = answers.iter().map(|answer| (*answer).to_owned()).collect();
-        self.with_request(|request| request.step_for_agent(name, &answers))
+        self.with_request(|request| AgentChoice::Named(name).next_step(request, &answers))
     }
 
     fn launch(&self, name: AgentName, answers: &[&str]) -> Launch {
@@ -90,6 +89,42 @@ fn has_word(launch: &Launch, word: &str) -> bool {
 }
 
 #[test]
+fn a_product_has_one_name_in_flags_in_json_and_for_its_program() {
+    for agent in AgentName::ALL {
+        assert_eq!(json!(agent), agent.name());
+        assert_eq!(agent.name().parse(), Ok(agent));
+        assert_eq!(Case::default().plain_launch(agent).words[0], agent.name());
+    }
+}
+
+#[test]
+fn a_variable_moves_the_users_settings_but_not_always_their_skills() {
+    let home_only = |name: &str| (name == "HOME").then_some("/home");
+    let all_moved = |name: &str| Some(if name == "HOME" { "/home" } else { "/moved" });
+    let path = |folder: Option<AgentFolder<'_>>| folder.map(|it| format!("{}/{}", it.base, it.relative_path)).unwrap();
+
+    for (agent, usual_settings, moved_settings, moved_skills) in [
+        (AgentName::Claude, "/home/.claude", "/moved/.", "/moved/."),
+        (AgentName::Codebuddy, "/home/.codebuddy", "/moved/.", "/moved/."),
+        (AgentName::Codex, "/home/.codex", "/moved/.", "/home/.agents"),
+        (AgentName::Gemini, "/home/.gemini", "/moved/.gemini", "/moved/.agents"),
+        (
+            AgentName::Opencode,
+            "/home/.config/opencode",
+            "/moved/opencode",
+            "/home/.agents",
+        ),
+    ] {
+        let spec = agent.spec();
+        let settings = &spec.settings_folder;
+        assert_eq!(path(settings.locate(InstallScope::User, &home_only)), usual_settings);
+        assert_eq!(path(settings.locate(InstallScope::User, &all_moved)), moved_settings);
+        assert_eq!(path(spec.skills_parent(InstallScope::User, &all_moved)), moved_skills);
+        assert!(settings.locate(InstallScope::User, &|_| None).is_none());
+    }
+}
+
+#[test]
 fn an_agent_gets_its_own_login_and_a_command_those_of_all() {
     let names = [
         "HTTPS_PROXY",
@@ -110,17 +145,18 @@ fn an_agent_gets_its_own_login_and_a_command_those_of_all() {
         environment: &names.map(|name| (name, "theirs")),
         ..Case::default()
     };
-    let logins = AGENTS.map(|name| inherited(&case.plain_launch(name)).join(" "));
+    let logins = AgentName::ALL.map(|name| inherited(&case.plain_launch(name)).join(" "));
     let expected = [
         "HTTPS_PROXY ANTHROPIC_API_KEY",
-        "HTTPS_PROXY CODEBUDDY_API_KEY",
         "HTTPS_PROXY CODEX_API_KEY",
+        "HTTPS_PROXY CODEBUDDY_API_KEY",
         "HTTPS_PROXY GEMINI_API_KEY",
         "HTTPS_PROXY ANTHROPIC_API_KEY GEMINI_API_KEY OPENROUTER_API_KEY",
     ];
     assert_eq!(logins, expected);
 
-    let step = case.with_request(|request| request.step_for_command(&"wrap it".parse().unwrap(), &[String::new()]));
+    let command = AgentChoice::Command("wrap it".parse().unwrap());
+    let step = case.with_request(|request| command.next_step(request, &[String::new()]).unwrap());
     let LaunchStep::Start(launch) = step else {
         panic!("{step:?}")
     };
@@ -193,7 +229,7 @@ fn a_mention_in_the_prompt_attaches_nothing() {
         prompt,
         ..Case::default()
     };
-    let [claude, codebuddy, codex, gemini, opencode] = AGENTS.map(|name| case.plain_launch(name));
+    let [claude, codex, codebuddy, gemini, opencode, ..] = AgentName::ALL.map(|name| case.plain_launch(name));
     assert_eq!([&claude.stdin, &codex.stdin, &opencode.stdin], [prompt; 3]);
     assert_eq!(variable(&claude, "CLAUDE_CODE_DISABLE_ATTACHMENTS"), "1");
     assert!(has_word(
@@ -209,7 +245,7 @@ fn a_mention_in_the_prompt_attaches_nothing() {
         gemini
             .files
             .iter()
-            .any(|(path, _)| &**path == "/desk/.gemini/commands/agentkit-task.toml")
+            .any(|(path, _)| &**path == "/scratch/.gemini/commands/agentkit-task.toml")
     );
 }
 
