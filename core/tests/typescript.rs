@@ -51,7 +51,7 @@ fn assert_current(file: &str, types: &str) {
 fn the_types_of_the_library_are_current() {
     use worker::preflight;
     let namespaces = [
-        ("contract", declare!(contract::ContractTerms, contract::Diff)),
+        ("contract", declare!(contract::ContractTerms, contract::ContractDiff)),
         (
             "budget",
             declare!(

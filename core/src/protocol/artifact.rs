@@ -42,10 +42,12 @@ pub struct ArtifactRef {
 crate::words! {
     in "kebab-case":
 
+    /// Who made the commit available.
     pub enum ArtifactProvider { ManageWorktrees, CallerSupplied }
 }
 
 crate::words! {
+    /// The hash by which a Git repository names its objects.
     pub enum ObjectFormat { Sha1, Sha256 }
 }
 
@@ -63,6 +65,7 @@ fn is_a_full_id(text: &str) -> Result<(), Invalid> {
 }
 
 impl ArtifactRef {
+    /// The Artifact Ref of a commit in a worktree that the caller manages.
     pub fn caller_supplied(repository_id: Text, object_format: ObjectFormat, base: ObjectId, commit: ObjectId) -> Self {
         Self {
             schema_version: Version,
@@ -83,13 +86,15 @@ impl ArtifactRef {
     /// Decodes an Artifact Ref, or names each breach.
     pub fn examine(json: &Value) -> Result<Self, Vec<Invalid>> {
         let artifact: Self = json::decode_all(json)?;
-        let is_managed = artifact.provider == ArtifactProvider::ManageWorktrees;
-        let lacking = ["worktree_id", "ownership_epoch"]
-            .into_iter()
-            .filter(|key| is_managed && json.get(key).is_none());
-        let breaches: Vec<_> = lacking
-            .map(|key| invalid!("{key} is required with manage-worktrees"))
-            .collect();
+
+        let mut breaches = Vec::new();
+        if artifact.provider == ArtifactProvider::ManageWorktrees {
+            for key in ["worktree_id", "ownership_epoch"] {
+                if json.get(key).is_none() {
+                    breaches.push(invalid!("{key} is required with manage-worktrees"));
+                }
+            }
+        }
         if breaches.is_empty() {
             Ok(artifact)
         } else {
@@ -117,9 +122,12 @@ impl ObjectFormat {
         if id.len() == 64 { Self::Sha256 } else { Self::Sha1 }
     }
 
-    /// Whether `id`, from the field `name`, has this format's length.
+    /// Refuses an `id`, from the field `name`, that does not have this format's length.
     pub fn fits(self, name: &str, id: &str) -> Result<(), Invalid> {
-        let digits = if self == Self::Sha1 { 40 } else { 64 };
+        let digits = match self {
+            Self::Sha1 => 40,
+            Self::Sha256 => 64,
+        };
         require!(
             id.len() == digits && is_lower_hex(id),
             "{name} must have the {digits} hex digits of {}",

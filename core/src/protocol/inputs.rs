@@ -9,117 +9,152 @@ use crate::protocol::profile::{Profile, ProfileOutline};
 use crate::protocol::skill::Skill;
 use crate::{invalid, require};
 
-/// How the scaffold's texts begin.
+/// The start of each text that a scaffold leaves for the caller to write.
 pub const PLACEHOLDER: &str = "TODO:";
 
+/// The contract's name in the folder of a run or a loop.
 pub const CONTRACT_FILE: &str = "contract.json";
+/// The profile's name in the folder of a run or a loop.
 pub const PROFILE_FILE: &str = "profile.json";
 
+/// The contract and the profile under which a run or a loop verifies.
 #[derive(Clone, Debug)]
 pub struct Inputs {
     pub contract: Contract,
     pub profile: Profile,
 }
 
-/// Where the inputs are to be used.
+/// The digests under which a contract and a profile were frozen.
+#[derive(Clone, Copy)]
+pub struct InputDigests {
+    pub contract: Digest,
+    pub profile: Digest,
+}
+
+/// The installation and the machine on which inputs are to be used.
 pub struct InputContext<'a> {
+    /// The installed skill, for which the contract must be sealed.
     pub skill: &'a Skill,
-    /// Whether the caller says that checks cannot reach the network, or else how to say so.
+    /// `Ok` if the caller vouches that checks cannot reach the network, and otherwise the way to do so.
     pub network_isolation: Result<(), &'a str>,
+    /// Says whether an absolute path names a regular file.
     pub is_file: &'a dyn Fn(&str) -> bool,
 }
 
 impl Inputs {
-    /// Names every breach in whichever inputs could be read.
+    /// Decodes both inputs, or names every breach. One that could not be read is `None`, and adds no breach.
     pub fn examine(
         contract: Option<&Value>,
         profile: Option<&Value>,
-        setting: &InputContext<'_>,
+        context: &InputContext<'_>,
     ) -> Result<Self, Vec<Invalid>> {
         let mut breaches = Vec::new();
-        let mut note = |input: &str, found: Vec<Invalid>| breaches.extend(found.into_iter().map(|it| it.within(input)));
-        let contract = contract.and_then(|json| {
-            Contract::examine(json.clone())
-                .map_err(|all| note("contract", all))
-                .ok()
-        });
-        if let Some(contract) = &contract {
-            note(
-                "contract",
-                placeholders(contract)
-                    .chain(contract.binds(setting.skill).err())
-                    .collect(),
-            );
+        let mut note = |input: &str, found: Vec<Invalid>| {
+            breaches.extend(found.into_iter().map(|breach| breach.within(input)));
+        };
+
+        let mut decoded_contract = None;
+        if let Some(json) = contract {
+            match Contract::examine(json.clone()) {
+                Ok(contract) => {
+                    note("contract", contract_misfits(&contract, context));
+                    decoded_contract = Some(contract);
+                }
+                Err(found) => note("contract", found),
+            }
         }
-        let profile = profile.and_then(|json| {
-            let profile = Profile::examine(json.clone()).map_err(|all| note("profile", all)).ok();
-            note(
-                "profile",
-                misfits(&ProfileOutline::new(json), contract.as_ref(), setting),
-            );
-            profile
-        });
-        match (contract, profile) {
+
+        let mut decoded_profile = None;
+        if let Some(json) = profile {
+            match Profile::examine(json.clone()) {
+                Ok(profile) => decoded_profile = Some(profile),
+                Err(found) => note("profile", found),
+            }
+            let outline = ProfileOutline::new(json);
+            note("profile", profile_misfits(&outline, decoded_contract.as_ref(), context));
+        }
+
+        match (decoded_contract, decoded_profile) {
             (Some(contract), Some(profile)) if breaches.is_empty() => Ok(Self { contract, profile }),
             _ => Err(breaches),
         }
     }
 
-    /// The copies in a run's or a loop's folder.
-    pub fn stored_in(folder: &dyn Folder, frozen: [Digest; 2]) -> Result<Self, Damage> {
-        Ok(Self::stored(
-            folder.json(CONTRACT_FILE)?,
-            folder.json(PROFILE_FILE)?,
-            frozen,
-        )?)
+    /// Reads the copies in the folder of a run or a loop, which must be the frozen ones.
+    pub fn stored_in(folder: &dyn Folder, frozen: InputDigests) -> Result<Self, Damage> {
+        let contract = folder.json(CONTRACT_FILE)?;
+        let profile = folder.json(PROFILE_FILE)?;
+        Ok(Self::stored(contract, profile, frozen)?)
     }
 
-    /// Reads stored copies, which must be the ones that were frozen under these digests.
-    pub fn stored(contract: Value, profile: Value, frozen: [Digest; 2]) -> Result<Self, Invalid> {
+    /// Decodes stored copies, which must be the frozen ones.
+    pub fn stored(contract: Value, profile: Value, frozen: InputDigests) -> Result<Self, Invalid> {
         let contract = Contract::parse(contract).map_err(|problem| problem.within(CONTRACT_FILE))?;
         let profile = Profile::stored(profile).map_err(|problem| problem.within(PROFILE_FILE))?;
-        let found = [
-            (CONTRACT_FILE, contract.contract_digest),
-            (PROFILE_FILE, profile.verification_profile_digest),
-        ];
-        for ((file, found), frozen) in found.into_iter().zip(frozen) {
+        for (file, is_frozen) in [
+            (CONTRACT_FILE, contract.contract_digest == frozen.contract),
+            (PROFILE_FILE, profile.verification_profile_digest == frozen.profile),
+        ] {
             require!(
-                found == frozen,
-                "{file} is not the one that was frozen; restore it, or start anew"
+                is_frozen,
+                "{file} is not the one that was frozen",
+                hint = "restore it, or start anew"
             );
         }
         Ok(Self { contract, profile })
     }
 }
 
-fn placeholders(contract: &Contract) -> impl Iterator<Item = Invalid> {
-    let requirements = contract.acceptance.iter();
-    let requirements = requirements.map(|item| {
-        (
-            format!("the requirement of `{}`", item.contract_item_id),
-            &item.requirement,
+/// Why a well-formed contract cannot be used here: it still has placeholders, or is sealed for another skill.
+fn contract_misfits(contract: &Contract, context: &InputContext<'_>) -> Vec<Invalid> {
+    let placeholder = |name: &str| {
+        invalid!(
+            "{name} is still a placeholder",
+            hint = "replace its `{PLACEHOLDER}` text"
         )
-    });
-    (std::iter::once(("objective".to_owned(), &contract.objective)).chain(requirements))
-        .filter(|(_, text)| text.starts_with(PLACEHOLDER))
-        .map(|(name, _)| invalid!("{name} is still a placeholder; replace its `{PLACEHOLDER}` text"))
+    };
+
+    let mut breaches = Vec::new();
+    if contract.objective.starts_with(PLACEHOLDER) {
+        breaches.push(placeholder("objective"));
+    }
+    for item in contract.acceptance.iter() {
+        if item.requirement.starts_with(PLACEHOLDER) {
+            breaches.push(placeholder(&format!("the requirement of `{}`", item.contract_item_id)));
+        }
+    }
+    breaches.extend(contract.binds(context.skill).err());
+    breaches
 }
 
-/// Where a profile does not fit its contract or its setting.
-fn misfits(profile: &ProfileOutline<'_>, contract: Option<&Contract>, setting: &InputContext<'_>) -> Vec<Invalid> {
-    let unknown = profile
-        .reviewed_items
-        .iter()
-        .filter(|id| contract.is_some_and(|contract| contract.item(id).is_none()));
-    let absent = profile
-        .executables
-        .iter()
-        .filter(|(_, path)| path.starts_with('/') && !(setting.is_file)(path));
-    let unassured = setting.network_isolation.err().filter(|_| profile.denies_network);
-    (unknown.map(|id| invalid!("l1_review names `{id}`, which is no acceptance item of the contract")))
-        .chain(absent.map(|(name, path)| invalid!("runtime.executable_paths.{name} is no file: {path}")))
-        .chain(unassured.map(|how| invalid!("runtime.network_policy is `denied`, which needs {how}")))
-        .collect()
+/// Where a profile does not fit its contract or this machine.
+fn profile_misfits(
+    profile: &ProfileOutline<'_>,
+    contract: Option<&Contract>,
+    context: &InputContext<'_>,
+) -> Vec<Invalid> {
+    let mut breaches = Vec::new();
+    if let Some(contract) = contract {
+        for id in &profile.reviewed_items {
+            if contract.item(id).is_none() {
+                breaches.push(invalid!(
+                    "l1_review names `{id}`, which is no acceptance item of the contract"
+                ));
+            }
+        }
+    }
+    for (name, path) in &profile.executables {
+        // A path that is not absolute has been named already, as a fault of the profile's shape.
+        if path.starts_with('/') && !(context.is_file)(path) {
+            breaches.push(invalid!("runtime.executable_paths.{name} is no file: {path}"));
+        }
+    }
+    if profile.denies_network
+        && let Err(how) = context.network_isolation
+    {
+        breaches.push(invalid!("runtime.network_policy is `denied`, which needs {how}"));
+    }
+    breaches
 }
 
 #[cfg(test)]
@@ -229,7 +264,10 @@ mod tests {
         folder.put_json(CONTRACT_FILE, &samples::contract_json(contract_changes));
         folder.put_json(PROFILE_FILE, &samples::profile_json(profile_changes));
         let Inputs { contract, profile } = samples::inputs(json!({}));
-        let frozen = [contract.contract_digest, profile.verification_profile_digest];
+        let frozen = InputDigests {
+            contract: contract.contract_digest,
+            profile: profile.verification_profile_digest,
+        };
         assert_answer(Inputs::stored_in(&folder, frozen), expected);
     }
 

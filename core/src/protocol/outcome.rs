@@ -4,21 +4,30 @@ use crate::protocol::profile::Lens;
 use crate::protocol::review::{ReviewFinding, ReviewVerdict};
 
 crate::words! {
+    /// The verdict of a verification.
     pub enum Outcome { Pass, Fail, Undecidable, BlockedSafety }
 }
 
 impl Outcome {
-    /// `stages` says of each stage of checks whether it passed, if it ran. `None` means that nothing is decided yet.
+    /// The outcome that checks and a review give, or `None` if they decide nothing yet.
+    ///
+    /// `stages` says of each stage of checks whether it passed, and has `None` for one that has not run.
     pub fn decide(stages: &[Option<bool>], verdict: Option<ReviewVerdict>, findings: &[ReviewFinding]) -> Option<Self> {
         if findings.iter().any(|finding| finding.class == Lens::Safety) {
-            Some(Self::BlockedSafety)
-        } else if verdict == Some(ReviewVerdict::Undecidable) {
-            Some(Self::Undecidable)
-        } else if verdict == Some(ReviewVerdict::Fail) || !findings.is_empty() || stages.contains(&Some(false)) {
-            Some(Self::Fail)
-        } else {
-            (verdict.is_some() && !stages.contains(&None)).then_some(Self::Pass)
+            return Some(Self::BlockedSafety);
         }
+        if verdict == Some(ReviewVerdict::Undecidable) {
+            return Some(Self::Undecidable);
+        }
+
+        let review_failed = verdict == Some(ReviewVerdict::Fail) || !findings.is_empty();
+        let a_stage_failed = stages.contains(&Some(false));
+        if review_failed || a_stage_failed {
+            return Some(Self::Fail);
+        }
+
+        let everything_ran = verdict.is_some() && !stages.contains(&None);
+        everything_ran.then_some(Self::Pass)
     }
 }
 

@@ -31,7 +31,7 @@ pub struct BudgetRequest {
     pub escalation_trigger: Option<EscalationTrigger>,
 }
 
-/// One entry of the history.
+/// A review that has taken place.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct PastReview {
@@ -42,6 +42,7 @@ pub struct PastReview {
     pub outcome: Outcome,
 }
 
+/// Whether a review may be started, and what to do next.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "Decision"))]
@@ -50,11 +51,12 @@ pub struct BudgetDecision {
     pub code: BudgetCode,
     pub next_action: &'static str,
     pub artifact_digest: Digest,
-    /// Of the earlier reviews of this Artifact.
+    /// How many reviews this Artifact has had.
     pub counts: ReviewCounts,
     pub remaining: Remaining,
 }
 
+/// How many reviews of each kind an Artifact has had.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "Counts"))]
@@ -64,6 +66,7 @@ pub struct ReviewCounts {
     pub total: u64,
 }
 
+/// How many more reviews of each kind an Artifact may have.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Remaining {
@@ -72,15 +75,18 @@ pub struct Remaining {
 }
 
 crate::words! {
+    /// Whether a review is the usual one, or a further one that needs a reason.
     #[cfg_attr(feature = "schema", ts(rename = "Kind"))]
     pub enum ReviewKind { Primary, Escalation }
 
+    /// The reason for a further review.
     pub enum EscalationTrigger { Undecidable, EvidenceConflict, ProtocolAmbiguity }
 }
 
 crate::words! {
     in "SCREAMING_SNAKE_CASE":
 
+    /// The rule that decided a request.
     #[cfg_attr(feature = "schema", ts(rename = "Ruling"))]
     pub enum BudgetCode {
         SmokeRequired, ReviewInputBudgetExceeded, SafetyStop, DuplicateReviewLens, PrimaryReviewLimit, AllowedPrimary,
@@ -88,6 +94,7 @@ crate::words! {
     }
 }
 
+/// Decides a request under `policy`. Only the reviews of the same Artifact count against it.
 pub fn evaluate(
     policy: &ReviewPolicy,
     history: &[PastReview],
@@ -100,20 +107,22 @@ pub fn evaluate(
         (request.kind == ReviewKind::Escalation) == request.escalation_trigger.is_some(),
         "escalation_trigger must be given for an escalation, and left out for a primary review"
     );
+
     let earlier: Vec<_> = history
         .iter()
         .filter(|review| review.artifact_digest == request.artifact_digest)
         .collect();
     let count = |kind| earlier.iter().filter(|review| review.kind == kind).count() as u64;
-    let (primary, escalation) = (count(ReviewKind::Primary), count(ReviewKind::Escalation));
+    let primary = count(ReviewKind::Primary);
+    let escalation = count(ReviewKind::Escalation);
+    let max_primary = policy.max_primary_reviews_per_artifact.get();
+    let max_escalation = policy.max_escalation_reviews_per_artifact.get();
     let remaining = Remaining {
-        primary: policy.max_primary_reviews_per_artifact.get().saturating_sub(primary),
-        escalation: policy
-            .max_escalation_reviews_per_artifact
-            .get()
-            .saturating_sub(escalation),
+        primary: max_primary.saturating_sub(primary),
+        escalation: max_escalation.saturating_sub(escalation),
     };
-    let code = BudgetCode::on(request, policy, &earlier, remaining);
+
+    let code = BudgetCode::decide(request, policy, &earlier, remaining);
     Ok(BudgetDecision {
         allowed: matches!(code, BudgetCode::AllowedPrimary | BudgetCode::AllowedEscalation),
         code,
@@ -129,31 +138,39 @@ pub fn evaluate(
 }
 
 impl BudgetCode {
-    fn on(request: &BudgetRequest, policy: &ReviewPolicy, earlier: &[&PastReview], remaining: Remaining) -> Self {
-        let ended = |outcome| earlier.iter().any(|review| review.outcome == outcome);
+    /// The first rule that applies decides.
+    fn decide(request: &BudgetRequest, policy: &ReviewPolicy, earlier: &[&PastReview], remaining: Remaining) -> Self {
         if policy.review_only_after_smoke_pass && !request.smoke_passed {
-            Self::SmokeRequired
-        } else if request.estimated_input_tokens.get() > policy.max_review_input_tokens.get() {
-            Self::ReviewInputBudgetExceeded
-        } else if ended(Outcome::BlockedSafety) {
-            Self::SafetyStop
-        } else if policy.require_distinct_lens && earlier.iter().any(|review| *review.lens == *request.lens) {
-            Self::DuplicateReviewLens
-        } else if request.kind == ReviewKind::Primary {
-            if remaining.primary == 0 {
-                Self::PrimaryReviewLimit
-            } else {
-                Self::AllowedPrimary
-            }
-        } else if !earlier.iter().any(|review| review.kind == ReviewKind::Primary) {
-            Self::PrimaryReviewMissing
-        } else if remaining.escalation == 0 {
-            Self::EscalationReviewLimit
-        } else if request.escalation_trigger == Some(EscalationTrigger::Undecidable) && !ended(Outcome::Undecidable) {
-            Self::UndecidableEvidenceMissing
-        } else {
-            Self::AllowedEscalation
+            return Self::SmokeRequired;
         }
+        if request.estimated_input_tokens.get() > policy.max_review_input_tokens.get() {
+            return Self::ReviewInputBudgetExceeded;
+        }
+        if earlier.iter().any(|review| review.outcome == Outcome::BlockedSafety) {
+            return Self::SafetyStop;
+        }
+        if policy.require_distinct_lens && earlier.iter().any(|review| *review.lens == *request.lens) {
+            return Self::DuplicateReviewLens;
+        }
+        match request.kind {
+            ReviewKind::Primary if remaining.primary == 0 => Self::PrimaryReviewLimit,
+            ReviewKind::Primary => Self::AllowedPrimary,
+            ReviewKind::Escalation => Self::decide_escalation(request, earlier, remaining),
+        }
+    }
+
+    fn decide_escalation(request: &BudgetRequest, earlier: &[&PastReview], remaining: Remaining) -> Self {
+        if !earlier.iter().any(|review| review.kind == ReviewKind::Primary) {
+            return Self::PrimaryReviewMissing;
+        }
+        if remaining.escalation == 0 {
+            return Self::EscalationReviewLimit;
+        }
+        let was_undecidable = earlier.iter().any(|review| review.outcome == Outcome::Undecidable);
+        if request.escalation_trigger == Some(EscalationTrigger::Undecidable) && !was_undecidable {
+            return Self::UndecidableEvidenceMissing;
+        }
+        Self::AllowedEscalation
     }
 
     fn next_action(self) -> &'static str {
@@ -179,13 +196,14 @@ mod tests {
     use crate::base::json::{Value, decode, json, with};
 
     /// Each earlier review is `KIND OUTCOME`, and its place in the list is its id and its lens.
-    fn ruling(earlier: &[&str], changes: Value) -> Result<BudgetCode, Invalid> {
+    fn decide(earlier: &[&str], changes: Value) -> Result<BudgetCode, Invalid> {
         let policy = json!({
             "schema_version": 1, "max_primary_reviews_per_artifact": 1, "max_escalation_reviews_per_artifact": 1,
             "max_review_input_tokens": 100, "require_distinct_lens": true, "review_only_after_smoke_pass": true,
         });
         let history = earlier.iter().enumerate().map(|(place, review)| {
-            let (id, (kind, outcome)) = (place.to_string(), review.split_once(' ').unwrap());
+            let id = place.to_string();
+            let (kind, outcome) = review.split_once(' ').unwrap();
             json!({"review_id": id, "lens": id, "artifact_digest": Digest::PENDING, "kind": kind, "outcome": outcome})
         });
         let request = json!({
@@ -233,7 +251,7 @@ mod tests {
             (&["primary undecidable"], escalation("undecidable"), AllowedEscalation),
             (&["primary pass"], escalation("protocol_ambiguity"), AllowedEscalation),
         ] {
-            assert_eq!(ruling(earlier, changes), Ok(expected));
+            assert_eq!(decide(earlier, changes), Ok(expected));
         }
     }
 
@@ -244,7 +262,7 @@ mod tests {
             json!({"escalation_trigger": "undecidable"}),
         ] {
             assert!(
-                ruling(&[], changes)
+                decide(&[], changes)
                     .unwrap_err()
                     .to_string()
                     .starts_with("escalation_trigger must be")

@@ -13,25 +13,31 @@ use crate::protocol::review::ReviewBindings;
 use crate::protocol::skill::Skill;
 use crate::protocol::{profile, review};
 
-/// What a profile is made from.
+/// The parts from which agentkit writes a profile.
 pub struct ProfileDraft<'a> {
     /// Each check's id and words. All run at both stages, from the top of the workdir.
     pub checks: Vec<(String, Vec<String>)>,
     pub timeout_ms: u64,
+    /// The ids of the acceptance items to review, each through every lens.
     pub items: Vec<String>,
+    /// The paths that the Artifact may not change.
     pub protected: &'a [PathRule],
+    /// The protected paths that it may change after all.
     pub allowed: &'a [PathRule],
+    /// The names of the variables that checks are given.
     pub variables: Vec<&'a str>,
+    /// Each program's name and absolute path.
     pub executables: Vec<(&'a str, String)>,
 }
 
+/// A contract whose objective and one requirement are placeholders.
 pub fn contract(id: &Id, repository: &str, skill: &Skill) -> Value {
     let objective = format!("{PLACEHOLDER} say what the change is for");
     let requirement = format!("{PLACEHOLDER} say what must be observably true");
     contract_for(id, repository, skill, &objective, "TODO", &[&requirement])
 }
 
-/// A contract whose items are `acceptance-1`, `acceptance-2` and so on.
+/// A read-only contract whose items are `acceptance-1`, `acceptance-2` and so on.
 pub fn contract_for(
     id: &Id,
     repository: &str,
@@ -40,7 +46,7 @@ pub fn contract_for(
     scope: &str,
     requirements: &[&str],
 ) -> Value {
-    let sketch = ContractDraft {
+    let draft = ContractDraft {
         id,
         objective,
         include: vec![scope],
@@ -53,16 +59,17 @@ pub fn contract_for(
         stop_conditions: &[],
         extensions: json!({}),
     };
-    sketch.sealed()
+    draft.sealed()
 }
 
 fn item_id(number: usize) -> String {
     format!("acceptance-{number}")
 }
 
+/// A profile whose one check is a placeholder, which always fails.
 pub fn profile(id: &Id) -> Value {
     let words = ["sh", "-c", "echo put the real test command here; exit 1"].map(str::to_owned);
-    let recipe = ProfileDraft {
+    let draft = ProfileDraft {
         checks: vec![(PLACEHOLDER_CHECK.into(), words.into())],
         timeout_ms: 30_000,
         items: vec![item_id(1)],
@@ -71,30 +78,35 @@ pub fn profile(id: &Id) -> Value {
         variables: vec!["PATH"],
         executables: vec![("sh", "/bin/sh".into())],
     };
-    profile_for(id, recipe)
+    profile_for(id, draft)
 }
 
-pub fn profile_for(id: &Id, recipe: ProfileDraft<'_>) -> Value {
-    let check = |(id, argv): &(String, Vec<String>)| {
-        json!({
-            "check_id": id,
+/// The sealed profile that `draft` describes. It has not been held to the rules yet.
+pub fn profile_for(id: &Id, draft: ProfileDraft<'_>) -> Value {
+    let mut checks = Vec::new();
+    for (check_id, argv) in &draft.checks {
+        checks.push(json!({
+            "check_id": check_id,
             "argv": argv,
             "cwd_rel": ".",
             "stage": "both",
-            "timeout_ms": recipe.timeout_ms,
+            "timeout_ms": draft.timeout_ms,
             "expected_exit_codes": [0],
-        })
-    };
+        }));
+    }
+    let review_item = |item_id| json!({"contract_item_id": item_id, "lenses": Lens::ALL});
+    let review_items: Vec<Value> = draft.items.iter().map(review_item).collect();
+
     profile::SEAL.applied(json!({
         "schema_version": 1,
         "profile_id": id,
-        "l0_checks": recipe.checks.iter().map(check).collect::<Value>(),
-        "l1_review": recipe.items.iter().map(|id| json!({"contract_item_id": id, "lenses": Lens::ALL})).collect::<Value>(),
-        "protected_verifier_paths": recipe.protected,
-        "allowed_validation_changes": recipe.allowed,
+        "l0_checks": checks,
+        "l1_review": review_items,
+        "protected_verifier_paths": draft.protected,
+        "allowed_validation_changes": draft.allowed,
         "runtime": {
-            "env_allowlist": recipe.variables,
-            "executable_paths": recipe.executables.into_iter().collect::<Value>(),
+            "env_allowlist": draft.variables,
+            "executable_paths": Value::from_iter(draft.executables),
             "cache_policy": "trusted_identity",
             "network_policy": "contract_authorized",
             "max_log_bytes": 1 << 20,
@@ -109,8 +121,11 @@ pub fn review(id: &Id, review_input: &Value) -> Result<Value, Invalid> {
     struct View {
         reviewer_view: NonEmpty<AcceptanceItem>,
     }
-    let (bindings, view): (ReviewBindings, View) = (json::decode(review_input)?, json::decode(review_input)?);
+
+    let bindings: ReviewBindings = json::decode(review_input)?;
+    let view: View = json::decode(review_input)?;
     let item = view.reviewer_view.head();
+
     let identity = json!({"schema_version": 1, "review_result_id": id});
     let verdict = json!({
         "verdict": "undecidable",
@@ -123,5 +138,6 @@ pub fn review(id: &Id, review_input: &Value) -> Result<Value, Invalid> {
         }],
         "forensics": [format!("{PLACEHOLDER} list what you really examined")],
     });
-    Ok(review::SEAL.applied(json::with(json::with(identity, json::to_value(&bindings)), verdict)))
+    let bound = json::with(identity, json::to_value(&bindings));
+    Ok(review::SEAL.applied(json::with(bound, verdict)))
 }

@@ -11,10 +11,11 @@ use crate::protocol::artifact::ArtifactRef;
 use crate::protocol::check::CheckResult;
 use crate::protocol::outcome::Outcome;
 
+/// An iteration that has its Artifact, and awaits its verdict.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct OpenIteration {
-    /// From 1.
+    /// The number of the iteration, counted from 1.
     pub index: u64,
     pub artifact_ref: RecordedArtifact,
     /// The run whose Evidence is awaited. An embedded loop has none.
@@ -24,6 +25,7 @@ pub struct OpenIteration {
     pub verification_abort: Option<VerificationAbort>,
 }
 
+/// An iteration that has its verdict.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Iteration {
@@ -31,7 +33,7 @@ pub struct Iteration {
     pub artifact_ref: RecordedArtifact,
     pub verification_run_id: Option<Text>,
     pub outcome: Outcome,
-    /// Only `fail` has one.
+    /// The digest of what failed. Only the outcome `fail` has one.
     pub failure_signature: Option<Digest>,
     pub evidence_digest: Option<Digest>,
     pub embedded_record_digest: Option<Digest>,
@@ -61,19 +63,24 @@ pub struct VerificationAbort {
 }
 
 impl RecordedArtifact {
+    /// Records a well-formed Artifact Ref.
     pub fn new(artifact: &ArtifactRef) -> Self {
         Self(json::to_value(artifact))
     }
 
+    /// The Artifact Ref, unless it is one that breaks the schema.
     pub fn decode(&self) -> Result<ArtifactRef, Invalid> {
         json::decode(&self.0)
     }
 }
 
 impl CheckedOnce {
+    /// The checks have passed if each of them has.
     pub fn new(mut checks: Vec<CheckResult>) -> Self {
         // The format leaves it to the frozen profile to say what each check ran.
-        checks.iter_mut().for_each(|check| check.argv.clear());
+        for check in &mut checks {
+            check.argv.clear();
+        }
         Self {
             passed: checks.iter().all(|check| check.passed),
             checks,
@@ -81,10 +88,12 @@ impl CheckedOnce {
     }
 }
 
+/// The name, in the loop's folder, of the Evidence of an iteration.
 pub(super) fn evidence_file(index: u64) -> String {
     format!("evidence-{index}.json")
 }
 
+/// The name, in the loop's folder, of the record of an embedded iteration.
 pub(super) fn record_file(index: u64) -> String {
     format!("embedded-{index}.json")
 }

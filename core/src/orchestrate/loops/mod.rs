@@ -28,7 +28,6 @@ use crate::base::time::Timestamp;
 use crate::protocol::check::Identities;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::outcome::Outcome;
-use crate::protocol::profile::HumanGate;
 use crate::protocol::reflection::{ProposalRef, ReflectionRef, ReflectionScope};
 use crate::protocol::skill::Skill;
 use crate::verify::run::{Abort, NetworkAssurance};
@@ -42,7 +41,7 @@ pub struct Loop {
     /// The version that began the loop.
     pub runtime_version: String,
     pub loop_id: Id,
-    /// Opaque.
+    /// The caller's own name for the goal.
     pub goal_ref: Option<String>,
     pub revision: u64,
     pub state: LoopState,
@@ -51,17 +50,17 @@ pub struct Loop {
     pub provider: VerdictProvider,
     pub limits: LoopLimits,
     pub policy: LoopPolicy,
-    /// Without one, Git is never consulted.
+    /// The Git worktree. Without one, Git is never consulted.
     pub workdir: Option<AbsPath>,
     pub network_isolation_assurance: NetworkAssurance,
-    /// Frozen with the first Artifact.
+    /// The repository's identity, frozen with the first Artifact.
     pub runtime_repository_identity: Option<String>,
     pub executable_identities: Identities,
     pub argv_file_identities: Identities,
     pub current_iteration: Option<OpenIteration>,
     pub iterations: Vec<Iteration>,
     pub consumed_verification_run_ids: Vec<String>,
-    /// All so far, whether resumed or not.
+    /// Every abort so far, whether the loop was resumed after it or not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub verification_aborts: Vec<VerificationAbort>,
     pub human_gate: LoopHumanGate,
@@ -95,8 +94,9 @@ impl VerdictProvider {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LoopLimits {
+    /// So many failures stop the loop.
     pub max_iterations: AtLeast<1>,
-    /// So many failures in a row with one signature blow the fuse.
+    /// So many failures in a row with one signature stop the loop.
     pub consecutive_identical_signature: AtLeast<1>,
 }
 
@@ -108,6 +108,7 @@ impl LoopLimits {
     };
 }
 
+/// What a loop does after a failure.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LoopPolicy {
@@ -116,6 +117,7 @@ pub struct LoopPolicy {
     pub escalation: Vec<Value>,
 }
 
+/// Whether a pass needs the approval of a person, and whether it has it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LoopHumanGate {
@@ -124,15 +126,19 @@ pub struct LoopHumanGate {
 }
 
 crate::words! {
+    /// How far a loop has come.
     pub enum LoopState { Active, WaitingHuman, Completed, Stopped }
 
-    /// All but `stop` are only advice to the caller.
+    /// What follows a failure. All but `stop` are only advice to the caller.
     pub enum OnFailure { Retry, Rollback, ChangeStrategy, Stop }
 
+    /// What the caller is to do next.
     pub enum NextAction { RecordArtifact, Verify, Retry, Rollback, ChangeStrategy }
 
+    /// What has become of the approval of a person.
     pub enum GateStatus { NotRequired, Pending, Approved, Rejected }
 
+    /// A person's answer to a pass that waits for one.
     pub enum HumanDecision { Approved, Rejected }
 }
 
@@ -183,12 +189,19 @@ pub struct LoopStart {
 }
 
 impl Loop {
+    /// A loop that awaits its first Artifact.
     pub fn begin(inputs: &Inputs, start: LoopStart, at: Timestamp) -> Result<Self, Invalid> {
         require!(
-            start.provider != VerdictProvider::Embedded || start.workdir.is_some(),
+            start.workdir.is_some() || !start.provider.runs_checks(),
             "the embedded provider needs a workdir to run its checks in"
         );
-        let required = inputs.profile.human_gate != HumanGate::None;
+        let required = inputs.profile.needs_human_approval();
+        let status = if required {
+            GateStatus::Pending
+        } else {
+            GateStatus::NotRequired
+        };
+
         Ok(Self {
             schema_version: Version,
             runtime_version: start.skill.version.clone(),
@@ -213,14 +226,7 @@ impl Loop {
             iterations: Vec::new(),
             consumed_verification_run_ids: Vec::new(),
             verification_aborts: Vec::new(),
-            human_gate: LoopHumanGate {
-                required,
-                status: if required {
-                    GateStatus::Pending
-                } else {
-                    GateStatus::NotRequired
-                },
-            },
+            human_gate: LoopHumanGate { required, status },
             skill_provenance: start.skill,
             reflection_refs: Vec::new(),
             improvement_proposal_refs: Vec::new(),
@@ -254,20 +260,24 @@ impl Loop {
         Ok(open)
     }
 
-    /// The open iteration, and what its embedded checks gave.
+    /// The open iteration and the results of its embedded checks, if only its review is missing.
     pub fn awaiting_review(&self) -> Result<(&OpenIteration, &CheckedOnce), Invalid> {
         let open = self.awaiting_verdict(VerdictProvider::Embedded)?;
-        let checked = open.embedded_l0.as_ref();
-        Ok((
-            open,
-            checked.ok_or_else(|| invalid!("the checks of iteration {} come before its review", open.index))?,
-        ))
+        match &open.embedded_l0 {
+            Some(checked) => Ok((open, checked)),
+            None => Err(invalid!(
+                "the checks of iteration {} come before its review",
+                open.index
+            )),
+        }
     }
 
     /// What a reflection that is recorded now is about.
     pub fn reflection_scope(&self) -> ReflectionScope {
-        let open = self.current_iteration.as_ref().map(|open| open.index);
-        let iteration = open.or(self.iterations.last().map(|last| last.index));
+        let iteration = match &self.current_iteration {
+            Some(open) => Some(open.index),
+            None => self.iterations.last().map(|last| last.index),
+        };
         ReflectionScope {
             loop_id: Some(self.loop_id.clone()),
             iteration: Some(iteration),
@@ -275,17 +285,20 @@ impl Loop {
         }
     }
 
+    /// The open iteration, if the loop is active and takes its verdicts from `provider`.
     fn awaiting_verdict(&self, provider: VerdictProvider) -> Result<&OpenIteration, Invalid> {
-        let (id, own) = (&self.loop_id, word(&self.provider));
+        let id = &self.loop_id;
         require!(
             self.provider == provider,
-            "loop {id} has the provider {own}, and this step is for {}",
+            "loop {id} has the provider {}, and this step is for {}",
+            word(&self.provider),
             word(&provider)
         );
         self.expect(LoopState::Active)?;
-        self.current_iteration
-            .as_ref()
-            .ok_or_else(|| invalid!("loop {id} has no open iteration; record an Artifact"))
+        let Some(open) = &self.current_iteration else {
+            return Err(invalid!("loop {id} has no open iteration", hint = "record an Artifact"));
+        };
+        Ok(open)
     }
 
     fn expect(&self, state: LoopState) -> Result<(), Invalid> {

@@ -28,13 +28,13 @@ pub struct LoopReport {
     pub report_id: Id,
     pub loop_id: Id,
     pub contract_digest: Digest,
-    /// The contract's, as written there.
+    /// The contract's `skill_set`, as written there.
     pub skill_set: Value,
     /// `completed` or `stopped`.
     pub outcome: LoopState,
-    /// How many were finished.
+    /// How many iterations have a verdict.
     pub iterations: usize,
-    /// The distinct ones, in order of first appearance.
+    /// The distinct signatures, in order of first appearance.
     pub failure_signatures: Vec<Digest>,
     pub strategy_changes: Vec<StrategyChange>,
     pub verification_aborts: Vec<VerificationAbort>,
@@ -61,6 +61,7 @@ pub struct Gap {
     pub outcome: Outcome,
 }
 
+/// How a loop lists its current report.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReportRef {
@@ -72,7 +73,10 @@ pub struct ReportRef {
 
 impl LoopReport {
     pub(super) fn new(ended: &Loop, contract: &Contract, report_id: Id, now: Timestamp) -> Self {
-        let undecided = ended.iterations.iter().filter(|it| it.outcome == Outcome::Undecidable);
+        let signatures = ended
+            .iterations
+            .iter()
+            .filter_map(|iteration| iteration.failure_signature);
         let mut report = Self {
             schema_version: Version,
             report_id,
@@ -81,20 +85,10 @@ impl LoopReport {
             skill_set: contract.field("skill_set").clone(),
             outcome: ended.state,
             iterations: ended.iterations.len(),
-            failure_signatures: distinct(
-                ended
-                    .iterations
-                    .iter()
-                    .filter_map(|iteration| iteration.failure_signature),
-            ),
+            failure_signatures: distinct(signatures),
             strategy_changes: strategy_changes(ended),
             verification_aborts: ended.verification_aborts.clone(),
-            verification_gaps: undecided
-                .map(|it| Gap {
-                    iteration: it.index,
-                    outcome: it.outcome,
-                })
-                .collect(),
+            verification_gaps: gaps(ended),
             reflection_refs: ended.reflection_refs.clone(),
             improvement_proposal_refs: ended.improvement_proposal_refs.clone(),
             generated_at: now,
@@ -104,14 +98,27 @@ impl LoopReport {
         report
     }
 
+    /// The entry that lists this report, with the path at which it is stored.
     pub fn to_ref(&self) -> ReportRef {
-        let (report_id, report_digest) = (self.report_id.clone(), self.report_digest);
         ReportRef {
-            path: format!("convergence-report-{report_id}.json"),
-            report_id,
-            report_digest,
+            path: format!("convergence-report-{}.json", self.report_id),
+            report_id: self.report_id.clone(),
+            report_digest: self.report_digest,
         }
     }
+}
+
+fn gaps(ended: &Loop) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for iteration in &ended.iterations {
+        if iteration.outcome == Outcome::Undecidable {
+            gaps.push(Gap {
+                iteration: iteration.index,
+                outcome: iteration.outcome,
+            });
+        }
+    }
+    gaps
 }
 
 fn strategy_changes(ended: &Loop) -> Vec<StrategyChange> {
@@ -119,18 +126,18 @@ fn strategy_changes(ended: &Loop) -> Vec<StrategyChange> {
     if !matches!(action, OnFailure::Rollback | OnFailure::ChangeStrategy) {
         return Vec::new();
     }
-    let failures = ended.iterations.iter().filter(|it| it.outcome == Outcome::Fail);
-    let mut changes: Vec<_> = failures
-        .map(|it| StrategyChange {
-            iteration: it.index,
-            action,
-        })
-        .collect();
-    if matches!(
-        ended.terminal,
-        Some(LoopEnding::MaxIterations { .. } | LoopEnding::IdenticalFailureFuse { .. })
-    ) {
-        // The failure that stopped the loop was followed by no advice.
+
+    let mut changes = Vec::new();
+    for iteration in &ended.iterations {
+        if iteration.outcome == Outcome::Fail {
+            changes.push(StrategyChange {
+                iteration: iteration.index,
+                action,
+            });
+        }
+    }
+    // The failure that stopped the loop was followed by no advice.
+    if let Some(LoopEnding::MaxIterations { .. } | LoopEnding::IdenticalFailureFuse { .. }) = ended.terminal {
         changes.pop();
     }
     changes

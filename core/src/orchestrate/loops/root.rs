@@ -6,13 +6,14 @@ use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::field::Version;
 use crate::base::id::Id;
-use crate::base::json::{self, Object, Value};
+use crate::base::json::{self, Value, json};
 use crate::base::path::AbsPath;
 use crate::base::time::Timestamp;
 use crate::require;
 
 const SEAL: Seal = Seal("identity_digest");
 
+/// The sealed note that ties a state root to its real path.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RootIdentity {
     pub schema_version: Version<1>,
@@ -27,38 +28,33 @@ pub struct RootIdentity {
 }
 
 impl RootIdentity {
+    /// The identity's name in the state root.
     pub const FILE: &str = ".state-root-identity.json";
 
-    /// `root` is a real path.
+    /// The identity of the state root whose real path is `root`.
     pub fn new(state_root_id: Id, root: &AbsPath) -> Self {
-        let (canonical_path, identity_digest) = (root.clone(), Digest::PENDING);
         Self {
             schema_version: Version,
             state_root_id,
-            canonical_path,
+            canonical_path: root.clone(),
             adopted_at: None,
             adopted_from: None,
-            identity_digest,
+            identity_digest: Digest::PENDING,
         }
         .sealed()
     }
 
-    /// Says that it takes the place of the file with these bytes, if there was one.
+    /// Notes that this identity takes the place of the file with the `previous` bytes, if there was one.
     pub fn adopted(self, previous: Option<&[u8]>, at: Timestamp) -> Self {
-        let summary = previous.map(|bytes| {
-            let old = json::parse(bytes).unwrap_or_default();
-            let field = |key: &str| (key.to_owned(), old.get(key).and_then(Value::as_str).into());
-            Object::from_iter(["state_root_id", "canonical_path", SEAL.0].map(field))
-        });
         Self {
             adopted_at: Some(at),
-            adopted_from: Some(summary.into()),
+            adopted_from: Some(previous.map_or(Value::Null, summarise_previous)),
             ..self
         }
         .sealed()
     }
 
-    /// Whether `json` is the identity of the folder whose real path is `root`.
+    /// Refuses `json` unless it is the identity of the folder whose real path is `root`.
     pub fn check(json: &Value, root: &AbsPath) -> Result<(), Invalid> {
         SEAL.check(json)?;
         let Self { canonical_path, .. } = json::decode(json)?;
@@ -72,4 +68,15 @@ impl RootIdentity {
             ..self
         }
     }
+}
+
+/// The fields of an earlier identity, each null unless it can be read as a string.
+fn summarise_previous(bytes: &[u8]) -> Value {
+    let previous = json::parse(bytes).unwrap_or_default();
+    let text = |key: &str| previous.get(key).and_then(Value::as_str);
+    json!({
+        "state_root_id": text("state_root_id"),
+        "canonical_path": text("canonical_path"),
+        "identity_digest": text("identity_digest"),
+    })
 }

@@ -27,24 +27,36 @@ pub struct LoopUpdate {
     report: Option<ReportRef>,
 }
 
+/// One thing that happens to a loop.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LoopStep {
+    /// Opens an iteration on an Artifact.
     Open {
         artifact: Box<ArtifactRef>,
         run_id: Option<Text>,
         nonce: Id,
         repository_identity: Option<String>,
     },
+    /// Records the embedded checks.
     Check(CheckedOnce),
+    /// Closes the open iteration with its verdict.
     Judge(IterationVerdict),
+    /// Says that the next Artifact is due.
     Next,
+    /// Stops the loop because its verification run gave no verdict.
     AbortVerification(VerificationAbort),
+    /// Awaits the run with this id, in place of the one that aborted.
     Resume(Text),
+    /// Ends the loop for this reason.
     Stop(String),
+    /// Records a person's decision on a pass.
     Decide(HumanDecision),
+    /// Ends the loop because one of its own steps could give no result.
     Abort(Abort),
+    /// Lists a reflection.
     Reflect(ReflectionRef),
+    /// Lists a proposal.
     Propose(ProposalRef),
 }
 
@@ -59,17 +71,17 @@ impl Loop {
     ) -> Result<(LoopUpdate, Option<LoopReport>), Invalid> {
         let mut after = self.clone();
         after.take(step.clone(), now)?;
-        let ends = self.terminal.is_none() && after.terminal.is_some();
-        let report = ends.then(|| LoopReport::new(&after, contract, report_id, now));
-        Ok((
-            LoopUpdate {
-                step,
-                report: report.as_ref().map(LoopReport::to_ref),
-            },
-            report,
-        ))
+
+        let is_the_end = self.terminal.is_none() && after.terminal.is_some();
+        let report = is_the_end.then(|| LoopReport::new(&after, contract, report_id, now));
+        let update = LoopUpdate {
+            step,
+            report: report.as_ref().map(LoopReport::to_ref),
+        };
+        Ok((update, report))
     }
 
+    /// Changes the state as `step` says, or refuses a step that is out of turn.
     fn take(&mut self, step: LoopStep, at: Timestamp) -> Result<(), Invalid> {
         match step {
             LoopStep::Open {
@@ -79,34 +91,16 @@ impl Loop {
                 repository_identity,
             } => {
                 self.open(&artifact, run_id, &nonce)?;
-                self.runtime_repository_identity = self.runtime_repository_identity.take().or(repository_identity);
+                if self.runtime_repository_identity.is_none() {
+                    self.runtime_repository_identity = repository_identity;
+                }
             }
-            LoopStep::Check(checked) => {
-                self.current_iteration = Some(OpenIteration {
-                    embedded_l0: Some(checked),
-                    ..self.awaiting_checks()?.clone()
-                });
-            }
+            LoopStep::Check(checked) => self.record_checks(checked)?,
             LoopStep::Judge(verdict) => self.close(&verdict, at)?,
-            LoopStep::Next => {
-                self.awaiting_artifact()?;
-                require!(
-                    !self.iterations.is_empty(),
-                    "no iteration has failed yet; record an Artifact"
-                );
-                self.next_action = Some(NextAction::RecordArtifact);
-            }
+            LoopStep::Next => self.ask_for_next_artifact()?,
             LoopStep::AbortVerification(abort) => self.abort_verification(abort)?,
             LoopStep::Resume(run_id) => self.resume(run_id)?,
-            LoopStep::Stop(reason) => {
-                require!(
-                    self.terminal.is_none(),
-                    "loop {} is {} already",
-                    self.loop_id,
-                    word(&self.state)
-                );
-                self.end(LoopEnding::ControllerStop { reason });
-            }
+            LoopStep::Stop(reason) => self.stop(reason)?,
             LoopStep::Decide(decision) => self.decide(decision)?,
             LoopStep::Abort(abort) => {
                 self.expect(LoopState::Active)?;
@@ -132,52 +126,53 @@ impl Loop {
         Ok(())
     }
 
-    fn close(
-        &mut self,
-        &IterationVerdict {
-            outcome,
-            failure_signature,
-            digest,
-        }: &IterationVerdict,
-        at: Timestamp,
-    ) -> Result<(), Invalid> {
-        let OpenIteration {
-            index,
-            artifact_ref,
-            verification_run_id,
-            ..
-        } = self.awaiting_verdict(self.provider)?.clone();
-        let is_embedded = self.provider == VerdictProvider::Embedded;
+    fn record_checks(&mut self, checked: CheckedOnce) -> Result<(), Invalid> {
+        let mut open = self.awaiting_checks()?.clone();
+        open.embedded_l0 = Some(checked);
+        self.current_iteration = Some(open);
+        Ok(())
+    }
+
+    fn close(&mut self, verdict: &IterationVerdict, at: Timestamp) -> Result<(), Invalid> {
+        let open = self.awaiting_verdict(self.provider)?.clone();
         self.current_iteration = None;
-        self.consumed_verification_run_ids
-            .extend(verification_run_id.as_ref().map(Text::to_string));
+        if let Some(run_id) = &open.verification_run_id {
+            self.consumed_verification_run_ids.push(run_id.to_string());
+        }
+
+        let outcome = verdict.outcome;
+        let is_embedded = self.provider == VerdictProvider::Embedded;
         self.iterations.push(Iteration {
-            index,
-            artifact_ref,
-            verification_run_id,
+            index: open.index,
+            artifact_ref: open.artifact_ref,
+            verification_run_id: open.verification_run_id,
             outcome,
-            failure_signature,
-            evidence_digest: (!is_embedded).then_some(digest),
-            embedded_record_digest: is_embedded.then_some(digest),
+            failure_signature: verdict.failure_signature,
+            evidence_digest: (!is_embedded).then_some(verdict.digest),
+            embedded_record_digest: is_embedded.then_some(verdict.digest),
             completed_at: at,
         });
+
         match outcome {
             Outcome::Pass if self.human_gate.required => self.state = LoopState::WaitingHuman,
             Outcome::Pass => self.end(LoopEnding::Completed { outcome }),
             Outcome::Undecidable => self.end(LoopEnding::Undecidable { outcome }),
             Outcome::BlockedSafety => self.end(LoopEnding::BlockedSafety { outcome }),
-            Outcome::Fail => self.fail(failure_signature.ok_or_else(|| invalid!("a failure needs a signature"))?),
+            Outcome::Fail => {
+                let Some(signature) = verdict.failure_signature else {
+                    return Err(invalid!("a failure needs a signature"));
+                };
+                self.follow_up_failure(signature);
+            }
         }
         Ok(())
     }
 
-    fn fail(&mut self, failure_signature: Digest) {
-        let streak = self
-            .iterations
-            .iter()
-            .rev()
-            .take_while(|it| it.failure_signature == Some(failure_signature));
-        let consecutive = streak.count() as u64;
+    /// Ends the loop if the last iteration has reached a limit, and otherwise does as the policy says.
+    fn follow_up_failure(&mut self, failure_signature: Digest) {
+        let is_alike = |iteration: &&Iteration| iteration.failure_signature == Some(failure_signature);
+        let consecutive = self.iterations.iter().rev().take_while(is_alike).count() as u64;
+
         if self.iterations.len() as u64 >= self.limits.max_iterations.get() {
             self.end(LoopEnding::MaxIterations { failure_signature });
         } else if consecutive >= self.limits.consecutive_identical_signature.get() {
@@ -195,17 +190,27 @@ impl Loop {
         }
     }
 
+    fn ask_for_next_artifact(&mut self) -> Result<(), Invalid> {
+        self.awaiting_artifact()?;
+        require!(
+            !self.iterations.is_empty(),
+            "no iteration has failed yet",
+            hint = "record an Artifact"
+        );
+        self.next_action = Some(NextAction::RecordArtifact);
+        Ok(())
+    }
+
     fn abort_verification(&mut self, abort: VerificationAbort) -> Result<(), Invalid> {
-        let open = self.awaiting_verdict(VerdictProvider::VerifyAgentOutput)?.clone();
+        let mut open = self.awaiting_verdict(VerdictProvider::VerifyAgentOutput)?.clone();
         let run_id = &abort.run_id;
         require!(
             open.verification_run_id.as_ref() == Some(run_id),
             "run `{run_id}` is not the open iteration's"
         );
-        self.current_iteration = Some(OpenIteration {
-            verification_abort: Some(abort.clone()),
-            ..open
-        });
+
+        open.verification_abort = Some(abort.clone());
+        self.current_iteration = Some(open);
         self.verification_aborts.push(abort.clone());
         self.end(LoopEnding::VerificationAbort(abort));
         Ok(())
@@ -221,31 +226,50 @@ impl Loop {
         };
         require!(
             run_id != abort.run_id,
-            "run `{run_id}` is the one that aborted; name a new one"
+            "run `{run_id}` is the one that aborted",
+            hint = "name a new one"
         );
-        (open.verification_run_id, open.verification_abort) = (Some(run_id), None);
-        (self.state, self.terminal, self.convergence_report_ref) = (LoopState::Active, None, None);
+
+        open.verification_run_id = Some(run_id);
+        open.verification_abort = None;
+        self.state = LoopState::Active;
+        self.terminal = None;
+        self.convergence_report_ref = None;
+        Ok(())
+    }
+
+    fn stop(&mut self, reason: String) -> Result<(), Invalid> {
+        require!(
+            self.terminal.is_none(),
+            "loop {} is {} already",
+            self.loop_id,
+            word(&self.state)
+        );
+        self.end(LoopEnding::ControllerStop { reason });
         Ok(())
     }
 
     fn decide(&mut self, decision: HumanDecision) -> Result<(), Invalid> {
         self.expect(LoopState::WaitingHuman)?;
-        let (status, terminal) = match decision {
-            HumanDecision::Approved => (GateStatus::Approved, LoopEnding::Completed { outcome: Outcome::Pass }),
-            HumanDecision::Rejected => (GateStatus::Rejected, LoopEnding::HumanGateRejected),
-        };
-        self.human_gate.status = status;
-        self.end(terminal);
+        match decision {
+            HumanDecision::Approved => {
+                self.human_gate.status = GateStatus::Approved;
+                self.end(LoopEnding::Completed { outcome: Outcome::Pass });
+            }
+            HumanDecision::Rejected => {
+                self.human_gate.status = GateStatus::Rejected;
+                self.end(LoopEnding::HumanGateRejected);
+            }
+        }
         Ok(())
     }
 
-    fn end(&mut self, terminal: LoopEnding) {
-        self.state = if matches!(terminal, LoopEnding::Completed { .. }) {
-            LoopState::Completed
-        } else {
-            LoopState::Stopped
+    fn end(&mut self, ending: LoopEnding) {
+        self.state = match ending {
+            LoopEnding::Completed { .. } => LoopState::Completed,
+            _ => LoopState::Stopped,
         };
-        self.terminal = Some(terminal);
+        self.terminal = Some(ending);
     }
 }
 
@@ -254,16 +278,18 @@ impl Journaled for Loop {
 
     fn apply(&mut self, LoopUpdate { step, report }: LoopUpdate, revision: u64, at: Timestamp) -> Result<(), Invalid> {
         self.take(step, at)?;
-        self.convergence_report_ref = report.or(self.convergence_report_ref.take());
-        (self.revision, self.updated_at) = (revision, at);
+        if report.is_some() {
+            self.convergence_report_ref = report;
+        }
+        self.revision = revision;
+        self.updated_at = at;
         Ok(())
     }
 
     fn kind(&self, update: &LoopUpdate) -> String {
-        let source = if self.provider == VerdictProvider::Embedded {
-            "embedded"
-        } else {
-            "evidence"
+        let source = match self.provider {
+            VerdictProvider::Embedded => "embedded",
+            VerdictProvider::VerifyAgentOutput => "evidence",
         };
         match &update.step {
             LoopStep::Open { .. } => "artifact_recorded".into(),

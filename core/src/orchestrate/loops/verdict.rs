@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::iteration::{evidence_file, record_file};
-use super::{CheckedOnce, Loop, VerdictProvider};
+use super::{CheckedOnce, Loop, OpenIteration, VerdictProvider};
 use crate::base::digest::{Digest, Seal};
 use crate::base::error::Invalid;
 use crate::base::field::{Text, Version};
@@ -23,16 +23,17 @@ pub(super) const RECORD_SEAL: Seal = Seal("record_digest");
 /// A verdict, and the document that backs it, which is to be stored before the verdict is recorded.
 pub struct BackedVerdict {
     pub verdict: IterationVerdict,
+    /// The document's name in the loop's folder.
     pub file: String,
     pub document: Value,
 }
 
-/// Only [`Loop::judge_evidence`] and [`Loop::judge_review`] make one.
+/// The verdict of one iteration. Only [`Loop::judge_evidence`] and [`Loop::judge_review`] make one.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct IterationVerdict {
     pub(super) outcome: Outcome,
     pub(super) failure_signature: Option<Digest>,
-    /// Of the Evidence or the record.
+    /// The digest of the Evidence or the record.
     pub(super) digest: Digest,
 }
 
@@ -60,6 +61,7 @@ pub struct EmbeddedRecord {
     pub record_digest: Digest,
 }
 
+/// Who reviewed an embedded iteration, and who vouches for the reviewer's fresh context.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -69,45 +71,48 @@ pub struct Reviewer {
 }
 
 crate::words! {
+    /// The mark that tells an embedded record from Evidence.
     pub enum EmbeddedRecordType { EmbeddedVerificationRecord }
 }
 
 impl Loop {
+    /// The verdict that a run's Evidence gives on the open iteration.
+    ///
     /// Whether another loop has consumed the same run is for the caller to find out.
     pub fn judge_evidence(&self, json: Value, inputs: &Inputs) -> Result<BackedVerdict, Invalid> {
         let open = self.awaiting_verdict(VerdictProvider::VerifyAgentOutput)?;
-        let admit = || {
-            let evidence: Evidence = Evidence::parse(&json)?;
-            let run_id = &evidence.run_id;
-            require!(
-                open.verification_run_id.as_ref() == Some(run_id),
-                "run_id `{run_id}` is not the open iteration's"
-            );
-            require!(
-                evidence.artifact_ref == open.artifact_ref.decode()?,
-                "artifact_ref is not the open iteration's"
-            );
-            require!(
-                !self.consumed_verification_run_ids.contains(&run_id.to_string()),
-                "run `{run_id}` has given its verdict on an earlier iteration"
-            );
-            evidence.check_against(inputs).map(|()| evidence)
-        };
-        let Evidence {
-            stages,
-            terminal_outcome,
-            evidence_digest,
-            ..
-        } = admit().map_err(|it| it.within("the Evidence"))?;
-        let signature = failure_signature(stages.checks(), stages.findings());
-        let verdict = IterationVerdict::new(terminal_outcome, signature, evidence_digest);
+        let evidence = self
+            .admit_evidence(&json, open, inputs)
+            .map_err(|problem| problem.within("the Evidence"))?;
+
+        let signature = failure_signature(evidence.stages.checks(), evidence.stages.findings());
         Ok(BackedVerdict {
-            verdict,
+            verdict: IterationVerdict::new(evidence.terminal_outcome, signature, evidence.evidence_digest),
             file: evidence_file(open.index),
             document: json,
         })
     }
 
+    fn admit_evidence(&self, json: &Value, open: &OpenIteration, inputs: &Inputs) -> Result<Evidence, Invalid> {
+        let evidence: Evidence = Evidence::parse(json)?;
+        let run_id = &evidence.run_id;
+        require!(
+            open.verification_run_id.as_ref() == Some(run_id),
+            "run_id `{run_id}` is not the open iteration's"
+        );
+        require!(
+            evidence.artifact_ref == open.artifact_ref.decode()?,
+            "artifact_ref is not the open iteration's"
+        );
+        require!(
+            !self.consumed_verification_run_ids.contains(&run_id.to_string()),
+            "run `{run_id}` has given its verdict on an earlier iteration"
+        );
+        evidence.check_against(inputs)?;
+        Ok(evidence)
+    }
+
+    /// The verdict that an embedded iteration's checks and a sealed review give, with the record that backs it.
     pub fn judge_review(
         &self,
         json: &Value,
@@ -123,12 +128,13 @@ impl Loop {
             artifact_ref: open.artifact_ref.decode()?,
             challenge_nonce: open.review_challenge_nonce.clone(),
         };
-        let review = Review::accept(json, &bindings, contract)
-            .map_err(|it| it.within("the review"))?
-            .into_review();
+        let accepted = Review::accept(json, &bindings, contract).map_err(|problem| problem.within("the review"))?;
+        let review = accepted.into_review();
+
         let outcome = Outcome::decide(&[Some(checked.passed)], Some(review.verdict), &review.findings)
             .ok_or_else(|| invalid!("the checks and the review decide nothing"))?;
         let signature = failure_signature(&checked.checks, &review.findings);
+
         let mut document = json::to_value(&EmbeddedRecord {
             schema_version: Version,
             record_type: EmbeddedRecordType::EmbeddedVerificationRecord,
@@ -144,14 +150,15 @@ impl Loop {
             outcome,
             record_digest: Digest::PENDING,
         });
-        let verdict = IterationVerdict::new(outcome, signature, RECORD_SEAL.apply(&mut document));
+        let digest = RECORD_SEAL.apply(&mut document);
         Ok(BackedVerdict {
-            verdict,
+            verdict: IterationVerdict::new(outcome, signature, digest),
             file: record_file(open.index),
             document,
         })
     }
 
+    /// Refuses a reviewer that goes by the loop's own id.
     pub fn admit_reviewer(&self, reviewer: &Reviewer) -> Result<(), Invalid> {
         require!(
             *reviewer.reviewer_run_id != *self.loop_id,
@@ -165,27 +172,30 @@ impl IterationVerdict {
     pub(super) fn new(outcome: Outcome, signature: Option<Digest>, digest: Digest) -> Self {
         Self {
             outcome,
-            failure_signature: signature.filter(|_| outcome == Outcome::Fail),
+            failure_signature: if outcome == Outcome::Fail { signature } else { None },
             digest,
         }
     }
 }
 
-/// What failed, whatever the order, the repeats and the wording. `None` if nothing did.
+/// The digest of what failed, whatever the order, the repeats and the wording. It is `None` if nothing failed.
 pub fn failure_signature<'a>(
     checks: impl IntoIterator<Item = &'a CheckResult>,
     findings: impl IntoIterator<Item = &'a ReviewFinding>,
 ) -> Option<Digest> {
-    let checks = checks
-        .into_iter()
-        .filter(|check| !check.passed)
-        .map(|it| json!({"kind": "l0", "check_id": it.check_id}));
-    let findings = findings
-        .into_iter()
-        .map(|it| json!({"kind": "l1", "contract_item_id": it.contract_item_id, "class": it.class}));
-    let mut failures: Vec<_> = checks.chain(findings).collect();
-    let spelled = |failure: &Value| String::from_utf8_lossy(&json::canonical(failure)).into_owned();
-    failures.sort_by(|left, right| json::utf16_order(&spelled(left), &spelled(right)));
+    let mut failures = Vec::new();
+    for check in checks.into_iter().filter(|check| !check.passed) {
+        failures.push(json!({"kind": "l0", "check_id": check.check_id}));
+    }
+    for finding in findings {
+        failures.push(json!({"kind": "l1", "contract_item_id": finding.contract_item_id, "class": finding.class}));
+    }
+    if failures.is_empty() {
+        return None;
+    }
+
+    let canonical = |failure: &Value| String::from_utf8_lossy(&json::canonical(failure)).into_owned();
+    failures.sort_by(|left, right| json::utf16_order(&canonical(left), &canonical(right)));
     failures.dedup();
-    (!failures.is_empty()).then(|| Digest::of_json(&failures.into()))
+    Some(Digest::of_json(&Value::Array(failures)))
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::digest::Digest;
 use crate::base::path::AbsPath;
 
+/// A file as it was when it was frozen.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FileIdentity {
@@ -20,14 +21,15 @@ pub struct FileIdentity {
     pub digest: Digest,
 }
 
-/// By an executable's name, or by an [`argument_key`].
+/// Frozen files, by an executable's name or by an [`argument_key`].
 pub type Identities = BTreeMap<String, FileIdentity>;
 
+/// The key under which the argument at `index` of a check is frozen.
 pub fn argument_key(check_id: &str, index: usize) -> String {
     format!("{check_id}:{index}")
 }
 
-/// Options whose value is a file that a check reads. That of another, such as `--junitxml=FILE`, may be one that it writes.
+/// The options whose value is a file that a check reads. Another, such as `--junitxml=FILE`, may name one that it writes.
 const INPUT_OPTIONS: &[&str] = &[
     "--config",
     "--config-file",

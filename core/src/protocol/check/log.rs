@@ -10,27 +10,30 @@ const MAX_LOG_BYTES: u64 = 128 << 20;
 const LONGEST_SECRET: usize = 128 << 10;
 
 /// How much of a stream is redacted to show its last lines.
-const WINDOW: usize = 2 * LONGEST_SECRET;
+const LAST_LINES_WINDOW: usize = 2 * LONGEST_SECRET;
 
+/// The end of a log that lacks the end of its output.
 const CUT_MARK: &str = "\n[TRUNCATED]\n";
 
-/// Takes any amount of output in bounded memory.
+/// Collects any amount of output in bounded memory.
 pub struct CheckLog {
     limit: usize,
     stdout: Stream,
     stderr: Stream,
 }
 
+/// One of stdout and stderr.
 #[derive(Default)]
 struct Stream {
     kept: Vec<u8>,
     overflowed: bool,
-    /// The last of what was not kept.
+    /// The last of the bytes that were not kept.
     tail: Vec<u8>,
     summaries: SummaryStream,
 }
 
 impl CheckLog {
+    /// An empty log that will be cut after `max_bytes`.
     pub fn new(max_bytes: u64) -> Self {
         Self {
             limit: max_bytes.min(MAX_LOG_BYTES) as usize,
@@ -44,43 +47,49 @@ impl CheckLog {
         stored.ends_with(CUT_MARK.as_bytes())
     }
 
+    /// Adds the next bytes of stdout.
     pub fn push_stdout(&mut self, bytes: &[u8]) {
         self.stdout.push(bytes, self.limit);
     }
 
+    /// Adds the next bytes of stderr.
     pub fn push_stderr(&mut self, bytes: &[u8]) {
         self.stderr.push(bytes, self.limit);
     }
 
     /// The last `count` lines of each stream, even if the log is cut long before them.
-    pub fn ending(&self, count: usize, redactor: &Redactor) -> String {
-        [&self.stdout, &self.stderr]
-            .map(|stream| stream.ending(count, redactor))
-            .concat()
+    pub fn last_lines(&self, count: usize, redactor: &Redactor) -> String {
+        self.stdout.last_lines(count, redactor) + &self.stderr.last_lines(count, redactor)
     }
 
-    /// What all of the output sums up, even the part that the log will lack. It can be taken once.
+    /// The test runners' summary of all the output, even of the part that the log will lack. It can be taken once.
     pub fn take_summary(&mut self) -> RunnerSummary {
         let stdout = std::mem::take(&mut self.stdout.summaries).finish();
         let stderr = std::mem::take(&mut self.stderr.summaries).finish();
         stdout.followed_by(stderr)
     }
 
+    /// The text to store.
     pub fn finish(self, redactor: &Redactor) -> String {
+        let has_dropped_output = self.stdout.overflowed || self.stderr.overflowed;
         let mut output = self.stdout.kept;
         if !self.stdout.overflowed && !self.stderr.kept.is_empty() {
-            output.extend((!output.is_empty()).then_some(b'\n'));
+            if !output.is_empty() {
+                output.push(b'\n');
+            }
             output.extend(self.stderr.kept);
         }
+
         let output = String::from_utf8_lossy(&output);
         let log = redactor.text(&output);
-        // Where output was dropped, what is kept may end in half a secret, which no rule would know.
-        let is_partial = self.stdout.overflowed || self.stderr.overflowed;
-        let safe_length = log.len().saturating_sub(if is_partial { LONGEST_SECRET } else { 0 });
-        if !is_partial && log.len() <= self.limit {
+        if !has_dropped_output && log.len() <= self.limit {
             return log.into_owned();
         }
-        let head = log.as_bytes().get(..safe_length.min(self.limit)).unwrap_or_default();
+
+        // Where output was dropped, what is kept may end in half a secret, which no rule would know.
+        let unsafe_length = if has_dropped_output { LONGEST_SECRET } else { 0 };
+        let length = log.len().saturating_sub(unsafe_length).min(self.limit);
+        let head = log.as_bytes().get(..length).unwrap_or_default();
         format!("{}{CUT_MARK}", String::from_utf8_lossy(head))
     }
 }
@@ -89,25 +98,29 @@ impl Stream {
     /// More than `limit` is kept, since redaction comes before the cut and may shorten the text.
     fn push(&mut self, bytes: &[u8], limit: usize) {
         self.summaries.push(bytes);
+
         let room = limit + 4 * LONGEST_SECRET - self.kept.len();
-        self.kept.extend_from_slice(bytes.get(..room).unwrap_or(bytes));
-        self.overflowed |= bytes.len() > room;
-        self.tail.extend_from_slice(bytes.get(room..).unwrap_or_default());
-        if self.tail.len() > 2 * WINDOW {
-            self.tail.drain(..self.tail.len() - WINDOW);
+        let (fitting, overflow) = bytes.split_at(room.min(bytes.len()));
+        self.kept.extend_from_slice(fitting);
+        self.overflowed |= !overflow.is_empty();
+
+        self.tail.extend_from_slice(overflow);
+        if self.tail.len() > 2 * LAST_LINES_WINDOW {
+            self.tail.drain(..self.tail.len() - LAST_LINES_WINDOW);
         }
     }
 
-    fn ending(&self, count: usize, redactor: &Redactor) -> String {
-        let before = self.kept.len().saturating_sub(WINDOW.saturating_sub(self.tail.len()));
-        let window = [self.kept.get(before..).unwrap_or_default(), &self.tail].concat();
+    fn last_lines(&self, count: usize, redactor: &Redactor) -> String {
+        let wanted_from_kept = LAST_LINES_WINDOW.saturating_sub(self.tail.len());
+        let start = self.kept.len().saturating_sub(wanted_from_kept);
+        let window = [self.kept.get(start..).unwrap_or_default(), &self.tail].concat();
         let window = String::from_utf8_lossy(&window);
         let text = redactor.text(&window);
+
         // A window may open in the middle of a secret.
-        let safe = text
-            .get(text.ceil_char_boundary(if before > 0 { LONGEST_SECRET } else { 0 })..)
-            .unwrap_or_default();
-        let lines: Vec<_> = safe.trim_end().lines().rev().take(count).collect();
+        let unsafe_length = if start > 0 { LONGEST_SECRET } else { 0 };
+        let safe = text.get(text.ceil_char_boundary(unsafe_length)..).unwrap_or_default();
+        let lines: Vec<&str> = safe.trim_end().lines().rev().take(count).collect();
         lines.iter().rev().flat_map(|line| [line, "\n"]).collect()
     }
 }
@@ -143,7 +156,7 @@ mod tests {
             (1..=count).for_each(|number| log.push_stdout(format!("n {number}\n").as_bytes()));
             log.push_stderr(b"Bearer abc");
             assert_eq!(
-                log.ending(2, &Redactor::default()),
+                log.last_lines(2, &Redactor::default()),
                 format!("n {}\nn {count}\nBearer [REDACTED]\n", count - 1)
             );
         }

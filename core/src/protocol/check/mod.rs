@@ -15,10 +15,11 @@ use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::Text;
 use crate::base::folder::Folder;
-use crate::protocol::profile::{Check, Stage};
+use crate::protocol::profile::{Check, Profile, Stage};
 use crate::runners::RunnerSummary;
 use crate::{invalid, require};
 
+/// The result of each check of one stage.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct StageResult {
@@ -27,6 +28,7 @@ pub struct StageResult {
     pub passed: bool,
 }
 
+/// How one check ended, and where its log is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct CheckResult {
@@ -48,6 +50,7 @@ pub struct CheckResult {
 }
 
 impl StageResult {
+    /// A stage passes if each of its checks does.
     pub fn new(stage: Stage, checks: Vec<CheckResult>) -> Self {
         Self {
             stage,
@@ -57,13 +60,22 @@ impl StageResult {
     }
 
     /// Whether `passed` is what its checks say.
-    pub fn adds_up(&self) -> bool {
+    pub fn agrees_with_its_checks(&self) -> bool {
         self.passed == self.checks.iter().all(|check| check.passed)
+    }
+
+    /// Whether this is a result of just the checks that `profile` has for `stage`, in their order.
+    pub fn follows_from(&self, profile: &Profile, stage: Stage) -> bool {
+        let mut pairs = self.checks.iter().zip(profile.checks(stage));
+        self.stage == stage
+            && self.agrees_with_its_checks()
+            && self.checks.len() == profile.checks(stage).count()
+            && pairs.all(|(result, check)| result.follows_from(check))
     }
 }
 
 impl CheckResult {
-    /// A check with no exit code has timed out.
+    /// The result of a check that ended with `exit_code`. A check with no exit code has timed out.
     pub fn new(check: &Check, exit_code: Option<i64>, log_digest: Digest) -> Self {
         Self {
             check_id: check.check_id.clone(),
@@ -78,7 +90,7 @@ impl CheckResult {
         }
     }
 
-    /// This result, held against what the check's own output sums up.
+    /// Takes the pass away if the `summary` of the check's own output speaks against it.
     pub fn with_objection_from(self, summary: &RunnerSummary) -> Self {
         let objection = self.objection_in(summary);
         Self {
@@ -116,17 +128,20 @@ impl CheckResult {
         Ok(())
     }
 
+    /// Whether the check ended in time, with one of the exit codes that this result says it expects.
     pub fn ended_as_expected(&self) -> bool {
-        !self.timed_out
-            && self
-                .exit_code
-                .is_some_and(|code| self.expected_exit_codes.contains(&code))
+        self.ended_with_one_of(&self.expected_exit_codes)
     }
 
-    /// Whether this is a result of `check`, and says `passed` only if it did.
-    pub fn answers(&self, check: &Check) -> bool {
-        let has_passed = Self::new(check, self.exit_code, self.log_digest).passed && !self.timed_out;
-        self.check_id == check.check_id && self.argv == *check.argv && (has_passed || !self.passed)
+    /// Whether this is a result of `check`, and says `passed` only if it ended as `check` expects.
+    fn follows_from(&self, check: &Check) -> bool {
+        let is_same_check = self.check_id == check.check_id && self.argv == *check.argv;
+        let is_false_pass = self.passed && !self.ended_with_one_of(&check.expected_exit_codes);
+        is_same_check && !is_false_pass
+    }
+
+    fn ended_with_one_of(&self, exit_codes: &[i64]) -> bool {
+        !self.timed_out && self.exit_code.is_some_and(|code| exit_codes.contains(&code))
     }
 }
 

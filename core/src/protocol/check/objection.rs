@@ -18,7 +18,7 @@ const STATUS_WORDS: &[&str] = &[
 ];
 
 crate::words! {
-    /// `status_hidden` is a doubt about the check, and so never part of a result.
+    /// Why a check that exited with 0 has not passed. `status_hidden` is a doubt, and so never part of a result.
     pub enum Objection { FailureShown, NoTestsRan, StatusHidden }
 }
 
@@ -27,29 +27,26 @@ impl Objection {
     pub fn find(argv: &[String], summary: &RunnerSummary) -> Option<Self> {
         let script = Script::from_argv(argv);
         if shows_a_failure(&script, summary) {
-            Some(Self::FailureShown)
-        } else if !summary.shows_a_test_passing() && shows_that_none_ran(&script, summary) {
-            // Behind `| tail`, the last package may be the only one with no test.
-            let is_filtered = script
-                .steps
-                .iter()
-                .any(|step| step.may_run_code() && step.output.shown == ShownOutput::Part);
-            Some(if is_filtered && !summary.is_total {
-                Self::StatusHidden
-            } else {
-                Self::NoTestsRan
-            })
-        } else if steps_with_lost_status(&script, argv)
-            .iter()
-            .any(|step| !stands_in_for_status(summary, step))
-        {
-            Some(Self::StatusHidden)
-        } else {
-            None
+            return Some(Self::FailureShown);
         }
+
+        if !summary.shows_a_test_passing() && shows_that_none_ran(&script, summary) {
+            // Behind `| tail`, the last package may be the only one with no test.
+            let is_filtered = |step: &ShellStep| step.may_run_code() && step.output.shown == ShownOutput::Part;
+            if script.steps.iter().any(is_filtered) && !summary.is_total {
+                return Some(Self::StatusHidden);
+            }
+            return Some(Self::NoTestsRan);
+        }
+
+        if may_pass_a_status_on(&script, argv) {
+            return None;
+        }
+        let is_hidden = |step: &ShellStep| loses_its_status(&script, step) && !stands_in_for_status(summary, step);
+        script.steps.iter().any(is_hidden).then_some(Self::StatusHidden)
     }
 
-    /// What follows "it exited with 0, but".
+    /// The objection in words, to follow "it exited with 0, but".
     pub fn meaning(self) -> &'static str {
         match self {
             Self::FailureShown => "its output shows a failure",
@@ -60,6 +57,7 @@ impl Objection {
 }
 
 fn shows_a_failure(script: &Script, summary: &RunnerSummary) -> bool {
+    // Where one runner ends with its total, an earlier summary is the output of a test, such as of a plugin's.
     if let [step] = script.steps.as_slice()
         && step.status_source == StatusSource::Exit
         && step.run().is_some_and(|run| run.runner.ends_with_total)
@@ -73,58 +71,49 @@ fn shows_a_failure(script: &Script, summary: &RunnerSummary) -> bool {
     // A passing test may print a compiler's error, so these count only where a status can have been lost.
     let has_crashed =
         summary.shows(Sign::ScriptFailed) || (summary.shows(Sign::CompileError) && !summary.shows(Sign::Passed));
-    has_crashed
-        && script
-            .steps
-            .iter()
-            .any(|step| step.status_source != StatusSource::Exit && step.may_run_code())
+    let may_lose_a_status = |step: &ShellStep| step.status_source != StatusSource::Exit && step.may_run_code();
+    has_crashed && script.steps.iter().any(may_lose_a_status)
 }
 
 fn shows_that_none_ran(script: &Script, summary: &RunnerSummary) -> bool {
     // `mvn package -DskipTests` says that it skips the tests, and was never meant to run them.
-    let only_builds = script.steps.iter().any(ShellStep::runs_a_build)
-        && script
-            .steps
-            .iter()
-            .filter(|step| step.may_run_code())
-            .all(ShellStep::runs_a_build);
+    let mut steps_with_code = script.steps.iter().filter(|step| step.may_run_code());
+    let only_builds = script.steps.iter().any(ShellStep::runs_a_build) && steps_with_code.all(ShellStep::runs_a_build);
     if only_builds {
         return summary.counts().is_some();
     }
     summary.shows(Sign::NoTests) || summary.shows(Sign::OneSkipped)
 }
 
-/// The tests and scripts whose failure would not fail the check, as in `npm test | head` and `./test.sh || true`.
-fn steps_with_lost_status<'a>(script: &'a Script, argv: &[String]) -> Vec<&'a ShellStep> {
-    if may_pass_a_status_on(script, argv) {
-        return Vec::new();
+/// Whether `step` is a test or a script whose failure would not fail the check, as in `npm test | head`.
+fn loses_its_status(script: &Script, step: &ShellStep) -> bool {
+    if step.status_source == StatusSource::Exit || step.background {
+        return false;
     }
-    let is_lost = |step: &&ShellStep| {
-        if step.status_source == StatusSource::Exit || step.background {
-            false
-        } else if step.runs_tests() {
-            true
-        } else {
-            // In `./render | diff - expected`, it is the last command that judges.
-            let is_a_script = step.program.starts_with("./") || step.starts_a_shell();
-            (is_a_script || step.run().is_some()) && !script.can_fail()
-        }
-    };
-    script.steps.iter().filter(is_lost).collect()
+    if step.runs_tests() {
+        return true;
+    }
+    // In `./render | diff - expected`, it is the last command that judges.
+    let is_a_script = step.program.starts_with("./") || step.starts_a_shell();
+    (is_a_script || step.run().is_some()) && !script.can_fail()
 }
 
 /// Whether the script handles a status in a way that is not followed here.
 fn may_pass_a_status_on(script: &Script, argv: &[String]) -> bool {
-    let mut words = argv
-        .iter()
-        .flat_map(|word| word.split(|c: char| c.is_whitespace() || ";&|(){}[]$\"".contains(c)));
-    let only_echoes_it = script
-        .steps
-        .iter()
-        .any(|step| matches!(step.status_source, StatusSource::Echo { .. }));
-    let reads_it = argv.iter().any(|word| word.contains("$?")) && !only_echoes_it;
-    let may_exit_otherwise = |step: &ShellStep| step.program == "exit" && step.arguments != ["0"];
-    reads_it || script.steps.iter().any(may_exit_otherwise) || words.any(|word| STATUS_WORDS.contains(&word))
+    let echoes_status = |step: &ShellStep| matches!(step.status_source, StatusSource::Echo { .. });
+    let names_status = argv.iter().any(|word| word.contains("$?"));
+    if names_status && !script.steps.iter().any(echoes_status) {
+        return true;
+    }
+
+    let may_exit_with_failure = |step: &ShellStep| step.program == "exit" && step.arguments != ["0"];
+    if script.steps.iter().any(may_exit_with_failure) {
+        return true;
+    }
+
+    let is_separator = |character: char| character.is_whitespace() || ";&|(){}[]$\"".contains(character);
+    let mut words = argv.iter().flat_map(|word| word.split(is_separator));
+    words.any(|word| STATUS_WORDS.contains(&word))
 }
 
 /// Whether the output shows how a step ended, as surely as its status would have.

@@ -7,6 +7,7 @@ use crate::base::json::{self, Value, json};
 use crate::base::state_protocol::StateProtocol;
 use crate::protocol::skill::Skill;
 
+/// The parts from which agentkit writes a contract.
 pub struct ContractDraft<'a> {
     pub id: &'a Id,
     pub objective: &'a str,
@@ -23,7 +24,7 @@ pub struct ContractDraft<'a> {
 }
 
 impl ContractDraft<'_> {
-    /// It has not been held to the rules yet.
+    /// The sealed contract. It has not been held to the rules yet.
     pub fn sealed(&self) -> Value {
         let items = self
             .acceptance
@@ -31,6 +32,7 @@ impl ContractDraft<'_> {
             .map(|(id, text)| json!({"contract_item_id": id, "requirement": text}));
         let binding = json!({"state_protocol": StateProtocol::CURRENT, "provider_mode": ProviderMode::Primary});
         let entry = |skill| json::with(json::to_value(skill), binding.clone());
+
         SEAL.applied(json!({
             "schema_version": 1,
             "contract_id": self.id,

@@ -7,7 +7,7 @@ mod terms;
 
 use std::ops::Deref;
 
-pub use diff::{Diff, diff};
+pub use diff::{ContractDiff, diff};
 pub use draft::ContractDraft;
 pub use terms::*;
 
@@ -15,14 +15,15 @@ use crate::base::digest::Seal;
 use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::field::repeats;
-use crate::base::json::{self, Value, json};
+use crate::base::json::{Value, json};
 use crate::base::state_protocol::StateProtocol;
 use crate::protocol::skill::Skill;
 use crate::{invalid, require};
 
+/// The key under which a contract holds its own digest.
 pub const SEAL: Seal = Seal("contract_digest");
 
-/// No extension may take one of these names.
+/// A contract's top-level keys. No extension may take one of these names.
 const FIELDS: [&str; 11] = [
     "schema_version",
     "contract_id",
@@ -42,6 +43,7 @@ const FIELDS: [&str; 11] = [
 pub struct Contract(Document<ContractTerms>);
 
 impl Contract {
+    /// Decodes a sealed contract. A refusal names every breach.
     pub fn parse(json: Value) -> Result<Self, Invalid> {
         Self::examine(json).map_err(Invalid::all)
     }
@@ -56,6 +58,7 @@ impl Contract {
         Document::sealed(json, SEAL, breaches, Vec::new()).map(Self)
     }
 
+    /// The acceptance item with that id.
     pub fn item(&self, id: &str) -> Option<&AcceptanceItem> {
         self.acceptance.iter().find(|item| *item.contract_item_id == *id)
     }
@@ -77,7 +80,7 @@ impl Contract {
         Ok(())
     }
 
-    /// What a reviewer may see.
+    /// The part of the contract that a reviewer may see.
     pub fn review_view(&self) -> Value {
         json!({
             "schema_version": 1,
@@ -101,22 +104,25 @@ impl Deref for Contract {
     }
 }
 
-/// The rules that span several fields.
+/// The breaches of the rules that span several fields.
 fn breaches(contract: &Document<ContractTerms>) -> Vec<Invalid> {
-    let items = repeats(contract.acceptance.iter().map(|item| &*item.contract_item_id));
-    let skills = repeats(contract.skill_set.iter().map(|skill| &*skill.name));
-    let extensions = contract
-        .json()
-        .get("extensions")
-        .and_then(Value::as_object)
-        .into_iter()
-        .flat_map(json::Object::keys);
-    let shadows = extensions.filter(|key| FIELDS.contains(&key.as_str()));
-    (items.map(|id| invalid!("acceptance has two items with the id `{id}`")))
-        .chain(contract.permissions.check().err())
-        .chain(skills.map(|name| invalid!("skill_set has two entries named `{name}`")))
-        .chain(shadows.map(|key| invalid!("extensions.{key} has the name of a contract field; choose another")))
-        .collect()
+    let mut breaches = Vec::new();
+    for id in repeats(contract.acceptance.iter().map(|item| &*item.contract_item_id)) {
+        breaches.push(invalid!("acceptance has two items with the id `{id}`"));
+    }
+    breaches.extend(contract.permissions.check().err());
+    for name in repeats(contract.skill_set.iter().map(|skill| &*skill.name)) {
+        breaches.push(invalid!("skill_set has two entries named `{name}`"));
+    }
+    if let Some(extensions) = contract.field("extensions").as_object() {
+        for key in extensions.keys().filter(|key| FIELDS.contains(&key.as_str())) {
+            breaches.push(invalid!(
+                "extensions.{key} has the name of a contract field",
+                hint = "choose another"
+            ));
+        }
+    }
+    breaches
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Cutting a contract down to the items that one node answers for.
+//! Cuts a contract down to the items that one node answers for.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use crate::base::terminal::some_of;
 use crate::{invalid, require};
 
 impl Contract {
-    /// An id for a projection that was given none.
+    /// Makes an id for a projection of this contract from a random one.
     pub fn projection_id(&self, random: &Id) -> String {
         format!("{}--proj-{random:.8}", self.contract_id)
     }
@@ -25,34 +25,27 @@ impl Contract {
         if let Some(id) = repeats(item_ids.iter().copied()).next() {
             return Err(invalid!("the item `{id}` is named twice"));
         }
-        let ids = || self.acceptance.iter().map(|item| &*item.contract_item_id);
-        let written: HashMap<_, _> = ids()
-            .zip(self.field("acceptance").as_array().into_iter().flatten())
-            .collect();
-        let unknown = |id| invalid!("acceptance has no item `{id}`; it has {}", some_of(ids()));
-        let item = |id| written.get(id).copied().cloned().ok_or_else(|| unknown(id));
-        let acceptance: Value = item_ids.iter().map(item).collect::<Result<_, _>>()?;
-        let projection = json!({"parent_contract_digest": self.contract_digest, "projected_item_ids": item_ids});
+        let acceptance = self.items_as_written(item_ids)?;
 
-        let extensions = json::with(self.field("extensions").clone(), json!({"projection": projection}));
+        let lineage = json!({"parent_contract_digest": self.contract_digest, "projected_item_ids": item_ids});
+        let extensions = json::with(self.field("extensions").clone(), json!({"projection": lineage}));
         let changes = json!({"contract_id": contract_id, "acceptance": acceptance, "extensions": extensions});
         Self::seal(json::with(self.json().clone(), changes))
     }
 
-    /// Whether this is `parent` with some of its items, and otherwise unchanged.
+    /// Refuses a contract that is not `parent` with some of its items, and otherwise unchanged.
     pub fn check_narrows(&self, parent: &Self) -> Result<(), Invalid> {
-        let lineage = self
-            .extensions
-            .projection
-            .as_ref()
-            .ok_or_else(|| invalid!("extensions.projection is missing"))?;
+        let Some(lineage) = &self.extensions.projection else {
+            return Err(invalid!("extensions.projection is missing"));
+        };
         let mut lineage: Lineage = json::decode(lineage).map_err(|problem| problem.within("extensions.projection"))?;
         require!(
             lineage.parent_contract_digest == parent.contract_digest,
             "extensions.projection.parent_contract_digest must be {}",
             parent.contract_digest
         );
-        let mut ids: Vec<_> = self.acceptance.iter().map(|item| &*item.contract_item_id).collect();
+
+        let mut ids: Vec<&str> = self.item_ids().collect();
         let expected = parent.project(&ids, &self.contract_id)?;
         ids.sort();
         lineage.projected_item_ids.sort();
@@ -61,15 +54,7 @@ impl Contract {
             "projected_item_ids must name each item of acceptance once"
         );
 
-        let [own, inherited] = [self, &expected].map(|contract| contract.field("extensions"));
-        let in_extensions = diff(own, inherited)
-            .changed_fields
-            .into_iter()
-            .filter(|key| key != "projection");
-        let at_the_top = diff(self.json(), expected.json()).changed_fields.into_iter();
-        let changed: Vec<_> = (at_the_top.filter(|key| key != "extensions" && key != SEAL.0))
-            .chain(in_extensions.map(|key| format!("extensions.{key}")))
-            .collect();
+        let changed = self.fields_changed_from(&expected);
         require!(
             changed.is_empty(),
             "it must keep the parent's {}; make it with `contract project`",
@@ -77,8 +62,42 @@ impl Contract {
         );
         Ok(())
     }
+
+    fn item_ids(&self) -> impl Iterator<Item = &str> {
+        self.acceptance.iter().map(|item| &*item.contract_item_id)
+    }
+
+    /// The JSON of the items with these ids, unknown keys included.
+    fn items_as_written(&self, item_ids: &[&str]) -> Result<Vec<&Value>, Invalid> {
+        let written = self.field("acceptance").as_array().into_iter().flatten();
+        let by_id: HashMap<&str, &Value> = self.item_ids().zip(written).collect();
+
+        let mut items = Vec::new();
+        for id in item_ids {
+            let Some(item) = by_id.get(id) else {
+                let known = some_of(self.item_ids());
+                return Err(invalid!("acceptance has no item `{id}`; it has {known}"));
+            };
+            items.push(*item);
+        }
+        Ok(items)
+    }
+
+    /// The fields and the extensions in which two projections differ, but for their digests and their lineage.
+    fn fields_changed_from(&self, expected: &Self) -> Vec<String> {
+        let mut changed = diff(self.json(), expected.json()).changed_fields;
+        changed.retain(|key| key != "extensions" && key != SEAL.0);
+
+        for key in diff(self.field("extensions"), expected.field("extensions")).changed_fields {
+            if key != "projection" {
+                changed.push(format!("extensions.{key}"));
+            }
+        }
+        changed
+    }
 }
 
+/// What `extensions.projection` says of where a contract came from.
 #[derive(Deserialize)]
 struct Lineage {
     parent_contract_digest: Digest,

@@ -31,6 +31,7 @@ pub struct ContractTerms {
     pub contract_digest: Digest,
 }
 
+/// What belongs to the task, and what does not.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "Scope"))]
@@ -39,6 +40,7 @@ pub struct ContractScope {
     pub exclude: Vec<Text>,
 }
 
+/// One thing that must be true of the finished work.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct AcceptanceItem {
@@ -46,6 +48,7 @@ pub struct AcceptanceItem {
     pub requirement: Text,
 }
 
+/// What may be changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Permissions {
@@ -54,11 +57,13 @@ pub struct Permissions {
 }
 
 impl Permissions {
+    /// The permissions of someone who may change nothing.
     pub const READ_ONLY: Self = Self {
         mode: PermissionMode::ReadOnly,
         writable_paths: Vec::new(),
     };
 
+    /// Refuses writable paths in the mode `read_only`.
     pub fn check(&self) -> Result<(), Invalid> {
         require!(
             self.mode == PermissionMode::Write || self.writable_paths.is_empty(),
@@ -69,9 +74,11 @@ impl Permissions {
 }
 
 crate::words! {
+    /// Whether anything may be written.
     pub enum PermissionMode { ReadOnly, Write }
 }
 
+/// Where the work is done.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Environment {
@@ -81,9 +88,11 @@ pub struct Environment {
 }
 
 crate::words! {
+    /// How the work is kept apart from other work in the same repository.
     pub enum Isolation { SharedTree, Worktree, CallerSupplied }
 }
 
+/// A skill for which the contract is sealed.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct SkillEntry {
@@ -97,9 +106,11 @@ pub struct SkillEntry {
 }
 
 crate::words! {
+    /// Whether the task needs a skill, or only may use it.
     pub enum ProviderMode { Primary, Optional }
 }
 
+/// The extensions that agentkit reads. Others are allowed, and are kept.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Extensions {
@@ -114,6 +125,7 @@ pub struct Extensions {
     pub projection: Option<Value>,
 }
 
+/// How the work is to be verified.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "Verification"))]
@@ -124,6 +136,7 @@ pub struct ContractVerification {
 crate::words! {
     in "kebab-case":
 
+    /// The skill that verifies the work, if any does.
     pub enum VerificationProvider { None, VerifyAgentOutput, RunAgentVerifyLoop }
 }
 

@@ -1,3 +1,4 @@
+use super::stages::not_run;
 use super::*;
 use crate::base::json::json;
 use crate::protocol::inputs::Inputs;
@@ -22,7 +23,8 @@ fn refusal<S: HasOutcome + DeserializeOwned>(changes: &[(&str, Value)]) -> Optio
 
 #[test]
 fn a_pass_must_follow_from_its_stages_for_every_reader() {
-    assert_eq!((refusal::<Stages>(&[]), refusal::<AnyStages>(&[])), (None, None));
+    assert_eq!(refusal::<Stages>(&[]), None);
+    assert_eq!(refusal::<AnyStages>(&[]), None);
     for (pointer, value, reason) in [
         ("/stages/smoke_l0", not_run(), "did not run"),
         ("/stages/l1_review", not_run(), "did not run"),

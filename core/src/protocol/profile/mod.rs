@@ -16,8 +16,10 @@ use crate::base::digest::Seal;
 use crate::base::document::Document;
 use crate::base::error::Invalid;
 use crate::base::json::Value;
+use crate::base::path;
 use crate::require;
 
+/// The key under which a profile holds its own digest.
 pub const SEAL: Seal = Seal("verification_profile_digest");
 
 /// The id of the scaffold's only check, which verifies nothing.
@@ -40,15 +42,9 @@ impl Profile {
         Document::sealed(json, SEAL, |_| Vec::new(), breaches).map(Self)
     }
 
+    /// The checks that run at `stage`, in the profile's order.
     pub fn checks(&self, stage: Stage) -> impl Iterator<Item = &Check> {
-        let own = if stage == Stage::Smoke {
-            When::Smoke
-        } else {
-            When::Final
-        };
-        self.l0_checks
-            .iter()
-            .filter(move |check| [own, When::Both].contains(&check.stage))
+        self.l0_checks.iter().filter(move |check| check.stage.includes(stage))
     }
 
     /// The variables of `environment` that checks are given.
@@ -60,31 +56,41 @@ impl Profile {
             .collect()
     }
 
+    /// Whether checks are given the variable of that name.
     pub fn passes_on(&self, variable: &str) -> bool {
         self.runtime.env_allowlist.iter().any(|allowed| **allowed == *variable)
     }
 
+    /// Whether a pass counts only once a person has approved it.
+    pub fn needs_human_approval(&self) -> bool {
+        self.human_gate != HumanGate::None
+    }
+
+    /// Whether an Artifact may change `path` even if it is protected.
     pub fn allows_change(&self, path: &str) -> bool {
         self.allowed_validation_changes.iter().any(|rule| rule.allows(path))
     }
 
-    /// Whether an Artifact may change these paths.
+    /// Refuses an Artifact whose `changed` paths include a protected one that is not allowed.
     pub fn check_protected_paths(&self, changed: &[String]) -> Result<(), Invalid> {
-        // A changed path above a rule is a submodule or a link, which may change all that lies behind it.
-        let reaches = |rule: &PathRule, path: &str| rule.covers(path) || crate::base::path::below(rule, path).is_some();
-        let is_protected = |path: &str| self.protected_verifier_paths.iter().any(|rule| reaches(rule, path));
-        let touched: Vec<_> = changed
-            .iter()
-            .filter(|path| is_protected(path) && !self.allows_change(path))
-            .cloned()
-            .collect();
-        let paths = touched.join(", ");
+        let mut refused: Vec<&str> = changed.iter().map(String::as_str).collect();
+        refused.retain(|path| self.protects(path) && !self.allows_change(path));
+
+        let paths = refused.join(", ");
         require!(
-            touched.is_empty(),
+            refused.is_empty(),
             "the commit changes protected paths: {paths}",
             hint = "undo that, or list them in allowed_validation_changes"
         );
         Ok(())
+    }
+
+    fn protects(&self, changed: &str) -> bool {
+        // A changed path above a rule is a submodule or a link, which may change all that lies behind it.
+        let is_above = |rule: &PathRule| path::below(rule, changed).is_some();
+        self.protected_verifier_paths
+            .iter()
+            .any(|rule| rule.covers(changed) || is_above(rule))
     }
 }
 

@@ -10,12 +10,12 @@ checked_string!(
 );
 
 impl PathRule {
-    /// As a protection: this path and everything below it, with or without the `/`.
+    /// Whether the rule, as a protection, reaches `path`: itself and everything below it, with or without the `/`.
     pub fn covers(&self, path: &str) -> bool {
         path::below(path, self).is_some()
     }
 
-    /// As an allowance: exactly this path, or with the `/` everything below it.
+    /// Whether the rule, as an allowance, reaches `path`: exactly itself, or with the `/` everything below it.
     pub fn allows(&self, path: &str) -> bool {
         if self.ends_with('/') {
             path.starts_with(&**self)
@@ -27,10 +27,10 @@ impl PathRule {
 
 fn is_literal(text: &str) -> Result<(), Invalid> {
     let mut segments = text.strip_suffix('/').unwrap_or(text).split('/');
+    let has_detour = segments.any(|part| matches!(part, "" | "." | ".."));
+    let is_pattern = text.contains(['\\', '*', '?']) || text.contains(":(");
     require!(
-        !text.contains(['\\', '*', '?'])
-            && !text.contains(":(")
-            && !segments.any(|part| matches!(part, "" | "." | "..")),
+        !has_detour && !is_pattern,
         "must be a plain relative path such as `tests/`, with no pattern, `.` or `..`, not `{text}`"
     );
     Ok(())
@@ -46,10 +46,16 @@ mod tests {
 
     #[test]
     fn a_protection_reaches_further_than_an_allowance() {
-        assert!(rule("tests").covers("tests/a") && rule("vendor/").covers("vendor") && !rule("test").covers("tests/a"));
-        assert!(
-            rule("tests/").allows("tests/a") && !rule("tests").allows("tests/a") && !rule("tests/").allows("tests")
-        );
+        for (text, path, covers, allows) in [
+            ("tests", "tests", true, true),
+            ("tests", "tests/a", true, false),
+            ("tests/", "tests", true, false),
+            ("tests/", "tests/a", true, true),
+            ("test", "tests/a", false, false),
+        ] {
+            assert_eq!(rule(text).covers(path), covers, "{text} covers {path}");
+            assert_eq!(rule(text).allows(path), allows, "{text} allows {path}");
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::PathRule;
+use super::{PathRule, Stage};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, NonEmpty, Text, Version};
@@ -32,6 +32,7 @@ pub struct ProfileTerms {
     pub verification_profile_digest: Digest,
 }
 
+/// A command whose exit code says whether the Artifact is sound.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -51,17 +52,32 @@ checked_string!(
 );
 
 fn stays_in_the_workdir(text: &str) -> Result<(), Invalid> {
+    let is_relative = !text.is_empty() && !text.starts_with('/');
+    let may_climb = text.contains('\\') || text.split('/').any(|part| part == "..");
     require!(
-        !text.is_empty() && !text.starts_with('/') && !text.contains('\\') && !text.split('/').any(|part| part == ".."),
+        is_relative && !may_climb,
         "must be a relative path with no `\\` or `..`, such as `.`, not `{text}`"
     );
     Ok(())
 }
 
 crate::words! {
+    /// The stage or stages at which a check runs.
     pub enum When { Smoke, Final, Both }
 }
 
+impl When {
+    /// Whether a check with this setting runs at `stage`.
+    pub fn includes(self, stage: Stage) -> bool {
+        match self {
+            Self::Smoke => stage == Stage::Smoke,
+            Self::Final => stage == Stage::Final,
+            Self::Both => true,
+        }
+    }
+}
+
+/// An acceptance item that the reviewer is to judge, and the ways of looking at it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -76,6 +92,7 @@ crate::words! {
 }
 
 impl Lens {
+    /// Every lens.
     pub const ALL: [Self; 4] = [
         Self::Functional,
         Self::Scope,
@@ -84,6 +101,7 @@ impl Lens {
     ];
 }
 
+/// The surroundings in which checks run.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Runtime {
@@ -98,9 +116,12 @@ pub struct Runtime {
 }
 
 crate::words! {
+    /// What the caller says of the caches that checks may use.
     pub enum CachePolicy { Disabled, Isolated, TrustedIdentity }
 
+    /// What the caller says of the network that checks may reach.
     pub enum NetworkPolicy { Denied, ContractAuthorized }
 
+    /// Why a pass needs the approval of a person, if it does.
     pub enum HumanGate { None, Release, Destructive, ExternalSideEffect }
 }

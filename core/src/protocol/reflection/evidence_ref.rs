@@ -21,6 +21,7 @@ pub struct EvidenceRef {
 }
 
 crate::words! {
+    /// What kind of thing a reflection cites.
     pub enum EvidenceKind { Artifact, Evidence, Event, Diagnostic }
 }
 
@@ -35,11 +36,14 @@ impl EvidenceRef {
         })
     }
 
-    /// Whether what it points at in `folder` has its digest.
+    /// Refuses a ref unless what it points at in `folder` has its digest.
     pub fn holds(&self, folder: &dyn Folder) -> Result<(), Invalid> {
         let found = match self.revision() {
             Some(revision) => Self::to_event(folder, revision)?.digest,
-            None => folder.digest(&self.id.parse().map_err(|problem| invalid!("an id {problem}"))?)?,
+            None => {
+                let path = self.id.parse().map_err(|problem| invalid!("an id {problem}"))?;
+                folder.digest(&path)?
+            }
         };
         require!(
             found == self.digest,
@@ -50,12 +54,12 @@ impl EvidenceRef {
         Ok(())
     }
 
-    /// That of the event that it points at, if it points at one.
+    /// The revision of the event that it points at, if it points at one.
     pub fn revision(&self) -> Option<u64> {
-        let digits = self
-            .id
-            .strip_prefix(EVENT_PREFIX)
-            .filter(|_| self.kind == EvidenceKind::Event)?;
-        digits.parse().ok().filter(|_| !digits.starts_with('+'))
+        let digits = self.id.strip_prefix(EVENT_PREFIX)?;
+        if self.kind != EvidenceKind::Event || digits.starts_with('+') {
+            return None;
+        }
+        digits.parse().ok()
     }
 }

@@ -18,9 +18,9 @@ use crate::require;
 
 /// Makes the records of one run, ledger or loop.
 pub struct ReflectionAuthor<'a> {
-    /// The evidence that they cite must hold there.
+    /// The folder in which the cited evidence must be.
     pub folder: &'a dyn Folder,
-    /// The one that they are about.
+    /// The skill that the records are about.
     pub skill: &'a Skill,
     pub unknown_keys: UnknownKeys,
 }
@@ -33,14 +33,17 @@ pub enum UnknownKeys {
 }
 
 impl UnknownKeys {
+    /// Refuses a key of `object` that is not `known`, unless such keys are dropped.
     fn check(self, object: Option<&Value>, known: &[&str]) -> Result<(), Invalid> {
-        for key in object
-            .and_then(Value::as_object)
-            .into_iter()
-            .flat_map(|object| object.keys())
-        {
+        if self == Self::Dropped {
+            return Ok(());
+        }
+        let Some(Value::Object(object)) = object else {
+            return Ok(());
+        };
+        for key in object.keys() {
             require!(
-                self == Self::Dropped || known.contains(&key.as_str()),
+                known.contains(&key.as_str()),
                 "{key} is not a known key (the keys are {})",
                 known.join(", ")
             );
@@ -49,7 +52,7 @@ impl UnknownKeys {
     }
 }
 
-/// Whether the listed records are in `folder` as they were written, for that skill.
+/// Refuses listed records that are not in `folder` as they were written, or are aimed at another skill.
 pub fn audit(
     folder: &dyn Folder,
     skill: &str,
@@ -57,14 +60,15 @@ pub fn audit(
     proposals: &[ProposalRef],
 ) -> Result<(), Damage> {
     for listed in reflections {
-        listed
-            .load(folder)?
-            .check_evidence(folder)
-            .map_err(|problem| Damage::Unavailable(problem.within(&listed.path)))?;
+        let reflection = listed.load(folder)?;
+        if let Err(problem) = reflection.check_evidence(folder) {
+            return Err(Damage::Unavailable(problem.within(&listed.path)));
+        }
     }
     for listed in proposals {
+        let proposal = listed.load(folder)?;
         require!(
-            listed.load(folder)?.target_skill.name == skill,
+            proposal.target_skill.name == skill,
             "{} is not aimed at {skill}",
             listed.path
         );

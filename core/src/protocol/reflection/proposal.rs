@@ -1,4 +1,4 @@
-//! Improvement Proposals.
+//! Improvement Proposals: changes to a skill that rest on a reflection.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,6 @@ use crate::base::folder::{Damage, Folder};
 use crate::base::id::Id;
 use crate::base::json::{self, Value, present};
 use crate::base::redact;
-use crate::protocol::skill::Skill;
 use crate::require;
 
 const SEAL: Seal = Seal("proposal_digest");
@@ -36,6 +35,7 @@ pub struct Proposal {
     pub proposal_digest: Digest,
 }
 
+/// The skill that a proposal would change, as it was then.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TargetSkill {
@@ -44,6 +44,7 @@ pub struct TargetSkill {
     pub based_on_digest: Digest,
 }
 
+/// A reflection on which a proposal rests.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProposalSource {
@@ -51,6 +52,7 @@ pub struct ProposalSource {
     pub reflection_digest: Digest,
 }
 
+/// The problem that a proposal would solve, and the evidence for it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProposalProblem {
@@ -59,6 +61,7 @@ pub struct ProposalProblem {
     pub evidence_refs: Vec<EvidenceRef>,
 }
 
+/// How the change is to be tried before it is adopted.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ValidationPlan {
@@ -80,15 +83,19 @@ pub struct ProposalRef {
 }
 
 crate::words! {
+    /// The kind of problem that a proposal would solve.
     pub enum ProblemKind { SkillGap, FalsePositive, FalseNegative, Inefficiency }
 
+    /// Whether someone else must review the change, which is always so.
     pub enum IndependentReview { Required }
 
+    /// How far a proposal has come. agentkit only ever proposes.
     pub enum Lifecycle { Proposed }
 }
 
+/// The part of a proposal that the caller writes.
 #[derive(Deserialize)]
-struct Input {
+struct ProposalInput {
     problem_type: ProblemKind,
     proposed_change: NonBlank,
     affected_scope: Option<Vec<NonBlank>>,
@@ -111,28 +118,9 @@ const PLAN_KEYS: [&str; 4] = ["replay_cases", "regression_suites", "independent_
 impl ReflectionAuthor<'_> {
     /// Makes a sealed proposal from a caller's input. The evidence of its source must still hold.
     pub fn propose(&self, input: &Value, source: Reflection, id: &Id) -> Result<Proposal, Invalid> {
-        let Self {
-            folder,
-            skill: Skill { name: skill, .. },
-            unknown_keys,
-        } = *self;
-        require!(
-            source.affected_skill.name == *skill,
-            "the reflection's affected_skill is not {skill}"
-        );
-        require!(
-            !source.evidence_refs.is_empty(),
-            "the reflection has no evidence_refs, and a proposal needs some"
-        );
-        source.check_evidence(folder)?;
-        unknown_keys.check(Some(input), &INPUT_KEYS)?;
-        unknown_keys
-            .check(input.get("validation_plan"), &PLAN_KEYS)
-            .map_err(|it| it.within("validation_plan"))?;
+        self.check_source(&source)?;
+        let input = self.decode_proposal_input(input)?;
 
-        let mut input = input.clone();
-        redact::strings(&mut input, &redact::prose);
-        let input: Input = json::decode_all(&input).map_err(Invalid::all)?;
         let texts = |list: Option<Vec<NonBlank>>| list.iter().flatten().map(NonBlank::to_string).collect();
         let mut proposal = Proposal {
             schema_version: Version,
@@ -160,20 +148,46 @@ impl ReflectionAuthor<'_> {
         proposal.proposal_digest = SEAL.digest(&json::to_value(&proposal));
         Ok(proposal)
     }
+
+    fn check_source(&self, source: &Reflection) -> Result<(), Invalid> {
+        let skill = &self.skill.name;
+        require!(
+            source.affected_skill.name == *skill,
+            "the reflection's affected_skill is not {skill}"
+        );
+        require!(
+            !source.evidence_refs.is_empty(),
+            "the reflection has no evidence_refs, and a proposal needs some"
+        );
+        source.check_evidence(self.folder)
+    }
+
+    /// Decodes the input, with the secrets taken out of each of its texts.
+    fn decode_proposal_input(&self, input: &Value) -> Result<ProposalInput, Invalid> {
+        self.unknown_keys.check(Some(input), &INPUT_KEYS)?;
+        self.unknown_keys
+            .check(input.get("validation_plan"), &PLAN_KEYS)
+            .map_err(|problem| problem.within("validation_plan"))?;
+
+        let mut input = input.clone();
+        redact::strings(&mut input, &redact::prose);
+        json::decode_all(&input).map_err(Invalid::all)
+    }
 }
 
 impl Proposal {
+    /// The entry that lists this proposal, with the path at which it is stored.
     pub fn to_ref(&self) -> ProposalRef {
-        let (proposal_id, proposal_digest) = (self.proposal_id.clone(), self.proposal_digest);
         ProposalRef {
-            path: format!("proposals/{proposal_id}.json"),
-            proposal_id,
-            proposal_digest,
+            proposal_id: self.proposal_id.clone(),
+            proposal_digest: self.proposal_digest,
+            path: format!("proposals/{}.json", self.proposal_id),
         }
     }
 }
 
 impl ProposalRef {
+    /// Reads the proposal from `folder`, if it is still the one that was listed.
     pub fn load(&self, folder: &dyn Folder) -> Result<Proposal, Damage> {
         let json = folder.sealed(&self.path, SEAL, self.proposal_digest)?;
         Ok(json::decode(&json).map_err(|problem| problem.within(&self.path))?)

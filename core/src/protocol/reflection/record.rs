@@ -1,4 +1,4 @@
-//! Reflection Records.
+//! Reflection Records: observations about the work, each tied to evidence.
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,7 @@ pub struct Reflection {
     pub reflection_digest: Digest,
 }
 
+/// The work that a reflection is about.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReflectionScope {
@@ -63,24 +64,30 @@ pub struct ReflectionRef {
 }
 
 crate::words! {
+    /// What led to a reflection.
     pub enum Trigger {
         RepeatedFailure, Undecidable, UserCorrection, RuntimeAbort, Workaround, ProtocolConflict, UnexpectedOutcome,
         TerminalRetrospective,
     }
 
+    /// Where the fault that was observed lies.
     pub enum Classification {
         ContractGap, SkillGap, VerificationGap, ToolGap, EnvironmentGap, FalsePositive, FalseNegative, Inefficiency,
     }
 
+    /// How much the observation matters.
     pub enum Impact { Low, Medium, High, Safety }
 
+    /// How sure the author is. Without evidence it can only be `low`.
     pub enum Confidence { Low, Medium, High }
 
+    /// What the author advises to do with the work.
     pub enum Disposition { Continue, Undecidable, Abort, ReContract, HumanGate }
 }
 
+/// The part of a reflection that the caller writes.
 #[derive(Deserialize)]
-struct Input {
+struct ReflectionInput {
     trigger: Trigger,
     classification: Classification,
     observation: NonBlank,
@@ -101,7 +108,11 @@ const INPUT_KEYS: [&str; 8] = [
     "contract_digest",
 ];
 
+/// The keys under which a model might hand in its private reasoning.
+const REASONING_KEYS: [&str; 3] = ["chain_of_thought", "reasoning", "scratchpad"];
+
 impl ReflectionScope {
+    /// The scope of a whole contract, and of no one run or loop.
     pub fn contract(contract_digest: Digest) -> Self {
         Self {
             contract_digest,
@@ -121,14 +132,16 @@ impl ReflectionAuthor<'_> {
         id: &Id,
         now: Timestamp,
     ) -> Result<Reflection, Invalid> {
-        for key in ["chain_of_thought", "reasoning", "scratchpad"] {
+        for key in REASONING_KEYS {
             require!(
                 input.get(key).is_none(),
-                "{key} is never stored; state what was observed in `observation`"
+                "{key} is never stored",
+                hint = "state what was observed in `observation`"
             );
         }
         self.unknown_keys.check(Some(input), &INPUT_KEYS)?;
-        let input: Input = json::decode_all(input).map_err(Invalid::all)?;
+        let input: ReflectionInput = json::decode_all(input).map_err(Invalid::all)?;
+
         let mut reflection = Reflection {
             schema_version: Version,
             reflection_id: id.to_string(),
@@ -161,24 +174,26 @@ impl Reflection {
         json::decode(json)
     }
 
+    /// Refuses a record whose evidence is no longer in `folder` as it was cited.
     pub fn check_evidence(&self, folder: &dyn Folder) -> Result<(), Invalid> {
-        self.evidence_refs
-            .iter()
-            .try_for_each(|cited| cited.holds(folder))
-            .map_err(|it| it.within("evidence_refs"))
+        for cited in &self.evidence_refs {
+            cited.holds(folder).map_err(|problem| problem.within("evidence_refs"))?;
+        }
+        Ok(())
     }
 
+    /// The entry that lists this record, with the path at which it is stored.
     pub fn to_ref(&self) -> ReflectionRef {
-        let (reflection_id, reflection_digest) = (self.reflection_id.clone(), self.reflection_digest);
         ReflectionRef {
-            path: format!("reflections/{reflection_id}.json"),
-            reflection_id,
-            reflection_digest,
+            reflection_id: self.reflection_id.clone(),
+            reflection_digest: self.reflection_digest,
+            path: format!("reflections/{}.json", self.reflection_id),
         }
     }
 }
 
 impl ReflectionRef {
+    /// Reads the reflection from `folder`, if it is still the one that was listed.
     pub fn load(&self, folder: &dyn Folder) -> Result<Reflection, Damage> {
         // The original reports a broken reflection like a missing one, and scripts rely on its exit code.
         let broken = |problem: Invalid| Damage::Unavailable(problem.within(&self.path));

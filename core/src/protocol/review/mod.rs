@@ -1,4 +1,4 @@
-//! The independent review: what the reviewer is given, and what is accepted back.
+//! The independent review: a Review Result, and the rules by which one is accepted.
 
 mod answer;
 
@@ -15,6 +15,7 @@ use crate::protocol::contract::Contract;
 use crate::protocol::profile::Lens;
 use crate::require;
 
+/// The key under which a review holds its own digest.
 pub const SEAL: Seal = Seal("review_result_digest");
 
 /// A reviewer's verdict on one Artifact, bound to one run.
@@ -41,9 +42,11 @@ pub struct Review {
 }
 
 crate::words! {
+    /// What the reviewer concludes.
     pub enum ReviewVerdict { Fail, NoDefectFound, Undecidable }
 }
 
+/// One way in which the Artifact misses an acceptance item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(deny_unknown_fields)]
@@ -71,7 +74,7 @@ pub struct ReviewBindings {
 }
 
 impl ReviewBindings {
-    /// Those that a review says it has.
+    /// The bindings that a review says it has.
     pub fn claimed_by(review: &Review) -> Self {
         Self {
             contract_digest: review.contract_digest,
@@ -86,53 +89,65 @@ impl ReviewBindings {
 pub struct AcceptedReview(Review);
 
 impl Review {
+    /// Accepts a review that is sealed, is bound as `bindings` say, and backs its verdict.
     pub fn accept(json: &Value, bindings: &ReviewBindings, contract: &Contract) -> Result<AcceptedReview, Invalid> {
         let review: Self = json::decode_all(json).map_err(Invalid::all)?;
-        for (name, is_bound) in [
-            ("contract_digest", review.contract_digest == bindings.contract_digest),
-            (
-                "verification_profile_digest",
-                review.verification_profile_digest == bindings.verification_profile_digest,
-            ),
-            ("artifact_ref", review.artifact_ref == bindings.artifact_ref),
-            ("challenge_nonce", *review.challenge_nonce == *bindings.challenge_nonce),
-        ] {
-            require!(
-                is_bound,
-                "{name} is not this run's; copy it unchanged from the review input"
-            );
-        }
+        review.check_bindings(bindings)?;
         SEAL.check(json)?;
-        for ReviewFinding {
-            contract_item_id: id, ..
-        } in &review.findings
-        {
+        for finding in &review.findings {
+            let id = &finding.contract_item_id;
             require!(
                 contract.item(id).is_some(),
                 "findings names `{id}`, which is no acceptance item of the contract"
             );
         }
-        if review.verdict == ReviewVerdict::NoDefectFound {
+        review.check_verdict_is_backed()?;
+        Ok(AcceptedReview(review))
+    }
+
+    fn check_bindings(&self, bindings: &ReviewBindings) -> Result<(), Invalid> {
+        let is_same_profile = self.verification_profile_digest == bindings.verification_profile_digest;
+        for (field, is_bound) in [
+            ("contract_digest", self.contract_digest == bindings.contract_digest),
+            ("verification_profile_digest", is_same_profile),
+            ("artifact_ref", self.artifact_ref == bindings.artifact_ref),
+            ("challenge_nonce", *self.challenge_nonce == *bindings.challenge_nonce),
+        ] {
             require!(
-                review.findings.is_empty(),
-                "findings must be empty when the verdict is no_defect_found"
-            );
-            require!(
-                !review.forensics.is_empty(),
-                "forensics must say what was examined when no defect was found"
-            );
-        } else {
-            require!(
-                !review.findings.is_empty(),
-                "findings must back the verdict {}",
-                word(&review.verdict)
+                is_bound,
+                "{field} is not this run's",
+                hint = "copy it unchanged from the review input"
             );
         }
-        Ok(AcceptedReview(review))
+        Ok(())
+    }
+
+    fn check_verdict_is_backed(&self) -> Result<(), Invalid> {
+        match self.verdict {
+            ReviewVerdict::NoDefectFound => {
+                require!(
+                    self.findings.is_empty(),
+                    "findings must be empty when the verdict is no_defect_found"
+                );
+                require!(
+                    !self.forensics.is_empty(),
+                    "forensics must say what was examined when no defect was found"
+                );
+            }
+            ReviewVerdict::Fail | ReviewVerdict::Undecidable => {
+                require!(
+                    !self.findings.is_empty(),
+                    "findings must back the verdict {}",
+                    word(&self.verdict)
+                );
+            }
+        }
+        Ok(())
     }
 }
 
 impl AcceptedReview {
+    /// The review itself.
     pub fn into_review(self) -> Review {
         self.0
     }

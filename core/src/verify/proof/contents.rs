@@ -13,7 +13,7 @@ use crate::base::json::{self, Value};
 use crate::base::limit::Limit;
 use crate::protocol::check;
 use crate::protocol::evidence::{self, Evidence};
-use crate::protocol::inputs::{CONTRACT_FILE, Inputs, PROFILE_FILE};
+use crate::protocol::inputs::{CONTRACT_FILE, InputDigests, Inputs, PROFILE_FILE};
 use crate::protocol::review::ReviewBindings;
 use crate::verify::review::Gates;
 use crate::{invalid, require};
@@ -73,7 +73,10 @@ impl Contents {
             statement.commit() == Some(&evidence.artifact_ref.artifact_sha),
             "its statement and its Evidence are about different commits"
         );
-        let frozen = [evidence.contract_digest, evidence.verification_profile_digest];
+        let frozen = InputDigests {
+            contract: evidence.contract_digest,
+            profile: evidence.verification_profile_digest,
+        };
         let inputs = Inputs::stored(documents.contract, documents.profile, frozen)?;
         evidence.check_against(&inputs).map_err(in_evidence)?;
 

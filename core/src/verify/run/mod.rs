@@ -25,7 +25,9 @@ use crate::protocol::review::{IsolationAssurance, Review, ReviewBindings};
 use crate::protocol::skill::Skill;
 use crate::require;
 
+/// The Artifact Ref's name in the folder of a run.
 pub const ARTIFACT_FILE: &str = "artifact.json";
+/// The Review Result's name in the folder of a run.
 pub const REVIEW_FILE: &str = "review-result.json";
 
 /// The whole state of a run.
@@ -46,13 +48,13 @@ pub struct Run {
     pub verification_profile_digest: Digest,
     pub artifact_ref: ArtifactRef,
     pub runtime_repository_identity: String,
-    /// The repository was not shallow at the start, so its identity follows from the Artifact's id.
+    /// Whether the repository was whole at the start. Its identity then follows from the Artifact's id.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_whole_history: bool,
     pub executable_identities: Identities,
     pub argv_file_identities: Identities,
     pub workdir: AbsPath,
-    /// There if the workdir is a checkout that `verify run` made.
+    /// Present if the workdir is a checkout that `verify run` made.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkout: Option<OwnCheckout>,
     pub network_isolation_assurance: NetworkAssurance,
@@ -71,11 +73,14 @@ pub struct Run {
 }
 
 crate::words! {
+    /// How far a run has come. `terminal` has a verdict, and `aborted` has none.
     pub enum RunState { Initialized, SmokePassed, ReviewRecorded, Terminal, Aborted }
 
+    /// Whether the caller vouched that checks cannot reach the network.
     pub enum NetworkAssurance { HostReported, NotRequired }
 }
 
+/// A workdir that agentkit checked out for one run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct OwnCheckout {
@@ -85,7 +90,7 @@ pub struct OwnCheckout {
     pub untracked: BTreeSet<String>,
 }
 
-/// A stage appears once it has run, or once the run has ended without it.
+/// The two stages of checks. Each appears once it has run, or once the run has ended without it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CheckStages {
@@ -95,6 +100,7 @@ pub struct CheckStages {
     pub final_l0: Option<Staged<StageResult>>,
 }
 
+/// Who reviewed, and who vouches for the reviewer's fresh context.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReviewProvenance {
@@ -103,6 +109,7 @@ pub struct ReviewProvenance {
     pub challenge_nonce: String,
 }
 
+/// The verdict of a run, and the Evidence for it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RunEnding {
@@ -122,6 +129,7 @@ pub struct Abort {
 /// What is frozen at the start, besides the inputs.
 pub struct RunStart {
     pub run_id: Id,
+    /// A random value that the review must repeat.
     pub nonce: Id,
     pub skill: Skill,
     pub artifact: ArtifactRef,
@@ -146,6 +154,7 @@ impl From<bool> for NetworkAssurance {
 }
 
 impl Run {
+    /// A run that awaits its smoke checks.
     pub fn begin(inputs: &Inputs, start: RunStart, at: Timestamp) -> Self {
         Self {
             schema_version: Version,
@@ -178,11 +187,12 @@ impl Run {
         }
     }
 
-    /// With a verdict or without.
+    /// Whether the run has ended, with or without a verdict.
     pub fn is_over(&self) -> bool {
         matches!(self.status, RunState::Terminal | RunState::Aborted)
     }
 
+    /// Refuses a step unless the run has that status. The refusal says what comes next.
     pub fn expect(&self, status: RunState) -> Result<(), Invalid> {
         let next = match self.status {
             RunState::Initialized => "its smoke checks come next",
@@ -200,6 +210,7 @@ impl Run {
         Ok(())
     }
 
+    /// What a review must repeat to count for this run.
     pub fn bindings(&self) -> ReviewBindings {
         ReviewBindings {
             contract_digest: self.contract_digest,
@@ -224,11 +235,10 @@ impl Run {
             "isolation-assurance must be {}, as planned when the run began",
             word(&self.planned_isolation_assurance)
         );
-        let challenge_nonce = self.review_challenge_nonce.clone();
         Ok(ReviewProvenance {
             verifier_run_id,
             isolation_assurance: assurance,
-            challenge_nonce,
+            challenge_nonce: self.review_challenge_nonce.clone(),
         })
     }
 
@@ -242,6 +252,7 @@ impl Run {
         }
     }
 
+    /// The digest of the Evidence, once the run has a verdict.
     pub fn evidence_digest(&self) -> Option<Digest> {
         self.terminal.as_ref().map(|terminal| terminal.evidence_digest)
     }

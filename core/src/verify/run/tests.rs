@@ -29,6 +29,7 @@ const PASSING: &[Step] = &[SmokePasses, ReviewIsClean, FinalPasses];
 struct Trial {
     inputs: Inputs,
     is_shallow: bool,
+    is_by_another_build: bool,
     journal: Journal<Run>,
     folder: SampleFolder,
     /// The kind of each event so far.
@@ -62,6 +63,7 @@ impl Trial {
         Self {
             inputs,
             is_shallow: false,
+            is_by_another_build: false,
             journal: Journal::read(&Journal::begin(&run, run.created_at)).unwrap(),
             folder,
             events: Vec::new(),
@@ -121,7 +123,7 @@ impl Trial {
 
     fn advance(&mut self, step: RunStep) -> Result<RunUpdate, Invalid> {
         let context = EvidenceContext {
-            is_by_another_build: false,
+            is_by_another_build: self.is_by_another_build,
             profile: &self.inputs.profile,
             is_shallow: self.is_shallow,
             untracked: None,
@@ -304,6 +306,7 @@ fn evidence_states_what_it_cannot_show() {
 
     let mut trial = Trial::new(json!({"/runtime/cache_policy": "disabled", "/human_gate": "release"}));
     trial.is_shallow = true;
+    trial.is_by_another_build = true;
     let limited = trial.after(&[SmokeFails]).evidence();
     assert_eq!(&*limited.provenance.verifier_run_id, "not_run");
     assert_eq!(
@@ -311,7 +314,8 @@ fn evidence_states_what_it_cannot_show() {
         [
             "generic_runtime_cannot_prove_all_tool_caches_disabled",
             "l1_not_run",
-            "shallow_repository"
+            "shallow_repository",
+            "continued_by_another_build"
         ]
     );
     assert!(limited.human_gate_required);

@@ -169,7 +169,7 @@ pub async fn watch(
     let mut log = CheckLog::new(limits.max_log_bytes);
     let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
 
-    let last_lines = log.ending(LAST_LINES, redactor);
+    let last_lines = log.last_lines(LAST_LINES, redactor);
     let summary = log.take_summary();
     Ok(FinishedCommand {
         ending,
