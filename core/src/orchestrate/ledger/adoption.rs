@@ -9,6 +9,7 @@ use super::{
 use crate::base::error::Invalid;
 use crate::base::field::{NonEmpty, Text, Version, is_blank};
 use crate::base::json::{self, Value};
+use crate::protocol::contract::PermissionMode;
 use crate::{invalid, require};
 
 /// What a controller keeps of a few read-only workers, when it keeps no ledger.
@@ -24,7 +25,7 @@ pub struct Adoption {
     pub nodes: NonEmpty<AdoptedNode>,
 }
 
-/// If the ledger has a node of this id, that one keeps its own objective, role and verification.
+/// One node of a snapshot. If the ledger has a node of this id, that one keeps its objective, role and verification.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -37,18 +38,19 @@ pub struct AdoptedNode {
     verification: Option<VerificationRequirement>,
     /// A whole dispatch record, or `{worker_id, tier?, model?, reasoning_effort?}`.
     dispatch: Option<Value>,
-    /// Each becomes a report.
+    /// The worker's outputs, each of which becomes a report.
     #[serde(default)]
     outputs: Vec<Value>,
-    /// `passed` is a claim, which the node's gate judges.
+    /// The node's state. `passed` is a claim, which the node's gate judges.
     state: Option<NodeState>,
     reason: Option<String>,
     tokens: Option<Tokens>,
 }
 
+/// The short form of a dispatch record.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Receipt {
+struct ShortDispatch {
     worker_id: OneLine,
     tier: Option<OneLine>,
     model: Option<OneLine>,
@@ -56,30 +58,22 @@ struct Receipt {
 }
 
 impl LedgerDraft<'_> {
+    /// Takes in a snapshot's nodes, through the same steps and gates as any other work.
     pub fn adopt(&mut self, adoption: &Adoption) -> Result<(), Invalid> {
-        let mut nodes = adoption.nodes.iter();
-        nodes.try_for_each(|node| {
+        for node in adoption.nodes.iter() {
             self.adopt_node(node)
-                .map_err(|it| it.within(format_args!("node `{}`", node.node_id)))
-        })
+                .map_err(|problem| problem.within(format_args!("node `{}`", node.node_id)))?;
+        }
+        Ok(())
     }
 
     fn adopt_node(&mut self, node: &AdoptedNode) -> Result<(), Invalid> {
         let id = &node.node_id;
         if !self.ledger.nodes.contains_key(id) {
-            self.add_node(NewNode {
-                node_id: id.clone(),
-                objective: node
-                    .objective
-                    .clone()
-                    .ok_or_else(|| invalid!("it is new, so it needs an objective"))?,
-                role: node.role,
-                required: node.required,
-                permissions: None,
-                verification: NodeVerification::usual(node.verification, node.role, false, 0),
-            })?;
+            self.add_node(node.to_new_node()?)?;
         }
         self.ledger.live_node(id)?;
+
         if let Some(dispatch) = &node.dispatch {
             self.adopt_dispatch(id, dispatch)
                 .map_err(|problem| problem.within("dispatch"))?;
@@ -88,32 +82,46 @@ impl LedgerDraft<'_> {
             require!(!output.as_str().is_some_and(is_blank), "outputs has an empty report");
             self.attach(id, AttachmentKind::Report, output)?;
         }
+
         let state = node.state.unwrap_or(self.ledger.node(id)?.state);
-        match state {
-            NodeState::Passed => return self.settle(id, node.tokens),
-            NodeState::Failed => self.take_up(id)?,
-            _ => {}
+        if state == NodeState::Passed {
+            return self.pass_or_await_verification(id, node.tokens);
         }
-        self.conclude(
-            id,
-            Transition {
-                reason: node.reason.clone().into(),
-                ..state.into()
-            },
-            node.tokens,
-        )
+        if state == NodeState::Failed {
+            self.ensure_dispatched(id)?;
+        }
+        let transition = Transition::to(state).because(node.reason.clone());
+        self.update_with_cost(id, transition, node.tokens)
     }
 
     fn adopt_dispatch(&mut self, id: &str, dispatch: &Value) -> Result<(), Invalid> {
         if dispatch.get("schema_version").is_some() {
             return self.dispatch(id, json::decode(dispatch)?);
         }
-        let Receipt {
-            worker_id,
-            tier,
-            model,
-            reasoning_effort: effort,
-        } = json::decode(dispatch)?;
-        self.start(id, &worker_id, ModelChoice { tier, model, effort })
+        let short: ShortDispatch = json::decode(dispatch)?;
+        let choice = ModelChoice {
+            tier: short.tier,
+            model: short.model,
+            effort: short.reasoning_effort,
+        };
+        self.start(id, &short.worker_id, choice)
+    }
+}
+
+impl AdoptedNode {
+    /// The node to add, which may only read.
+    fn to_new_node(&self) -> Result<NewNode, Invalid> {
+        let Some(objective) = self.objective.clone() else {
+            return Err(invalid!("it is new, so it needs an objective"));
+        };
+        let least = VerificationRequirement::least_for(self.role, PermissionMode::ReadOnly);
+        Ok(NewNode {
+            node_id: self.node_id.clone(),
+            objective,
+            role: self.role,
+            required: self.required,
+            permissions: None,
+            verification: NodeVerification::new(self.verification.unwrap_or(least)),
+        })
     }
 }

@@ -10,6 +10,7 @@ use crate::base::id::Id;
 use crate::base::json::Value;
 use crate::require;
 
+/// A ledger's entry for one stored JSON value.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Attachment {
@@ -17,13 +18,15 @@ pub struct Attachment {
     pub node_id: NodeId,
     #[serde(rename = "type")]
     pub kind: AttachmentKind,
-    /// Of the whole value, so for Evidence it is not the `evidence_digest`.
+    /// The digest of the whole value, so for Evidence it is not the `evidence_digest`.
     pub digest: Digest,
+    /// The file that holds the value, from the ledger's folder.
     #[serde(rename = "ref")]
     pub path: String,
 }
 
 crate::words! {
+    /// What an attachment holds.
     pub enum AttachmentKind { Worktree, Loop, Report, Artifact, Evidence, Contract }
 }
 
@@ -42,17 +45,18 @@ impl Attachment {
     /// The attached value, if its file still holds it.
     pub fn load(&self, folder: &dyn Folder) -> Result<Value, Invalid> {
         let value = folder.json(&self.path)?;
+        let Self { path, node_id, .. } = self;
         require!(
             Digest::of_json(&value) == self.digest,
-            "{} was changed after it was attached to `{}`; restore it",
-            self.path,
-            self.node_id
+            "{path} was changed after it was attached to `{node_id}`",
+            hint = "restore it"
         );
         Ok(value)
     }
 }
 
 impl AttachmentKind {
+    /// Whether such an attachment counts as a node's work.
     pub(super) fn is_stable_output(self) -> bool {
         !matches!(self, Self::Worktree | Self::Contract)
     }

@@ -10,12 +10,16 @@ use crate::base::terminal::some_of;
 use crate::base::time::Timestamp;
 use crate::require;
 
+/// How many failures with the same key, in a row, blow the fuse by default.
+const DEFAULT_IDENTICAL_FAILURES: u64 = 3;
+
+/// Several loops whose outcomes are counted together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Batch {
     pub batch_id: String,
     pub loop_ids: Vec<String>,
-    /// A label: no order is enforced.
+    /// A label for how the loops are run. No order is enforced.
     pub mode: String,
     pub limits: BatchLimits,
     pub records: Vec<BatchRecord>,
@@ -24,6 +28,7 @@ pub struct Batch {
     pub created_at: Timestamp,
 }
 
+/// How many failures, in all or alike in a row, blow a batch's fuse.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "Limits"))]
@@ -32,6 +37,7 @@ pub struct BatchLimits {
     pub consecutive_identical_signature: u64,
 }
 
+/// How one loop of a batch ended.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "LoopRecord"))]
@@ -43,6 +49,7 @@ pub struct BatchRecord {
     pub recorded_at: Timestamp,
 }
 
+/// The limit on failures that a batch has reached.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -52,12 +59,14 @@ pub enum Fuse {
 }
 
 crate::words! {
+    /// Where a batch stands.
     pub enum BatchState { Active, Fused, Completed }
 
+    /// Whether a loop of a batch succeeded. `stopped` counts as a failure.
     pub enum LoopEnd { Completed, Stopped }
 }
 
-/// The input of `batch-init`.
+/// A request for a batch: the input of `batch-init`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewBatch {
     pub(super) batch_id: Text,
@@ -72,7 +81,7 @@ struct NewLimits {
     consecutive_identical_signature: Option<AtLeast<1>>,
 }
 
-/// The input of `batch-record`.
+/// How a loop ended: the input of `batch-record`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LoopResult {
     pub(super) loop_id: String,
@@ -90,7 +99,9 @@ impl Batch {
             mode: new.mode.unwrap_or_else(|| "ordered".to_owned()),
             limits: BatchLimits {
                 max_failures: limits.max_failures.map_or(loop_ids.len() as u64, AtLeast::get),
-                consecutive_identical_signature: limits.consecutive_identical_signature.map_or(3, AtLeast::get),
+                consecutive_identical_signature: limits
+                    .consecutive_identical_signature
+                    .map_or(DEFAULT_IDENTICAL_FAILURES, AtLeast::get),
             },
             loop_ids,
             records: Vec::new(),
@@ -100,7 +111,9 @@ impl Batch {
         }
     }
 
-    pub(super) fn check(&self, LoopResult { loop_id, .. }: &LoopResult) -> Result<(), Invalid> {
+    /// Checks that the batch can take `result`.
+    pub(super) fn check(&self, result: &LoopResult) -> Result<(), Invalid> {
+        let loop_id = &result.loop_id;
         let batch = &self.batch_id;
         require!(
             self.state == BatchState::Active,
@@ -113,30 +126,26 @@ impl Batch {
             some_of(&self.loop_ids)
         );
         require!(
-            self.records.iter().all(|it| it.loop_id != *loop_id),
+            self.records.iter().all(|record| record.loop_id != *loop_id),
             "loop_id `{loop_id}` is recorded already"
         );
         Ok(())
     }
 
-    pub(super) fn record(
-        &mut self,
-        LoopResult {
-            loop_id,
-            state,
-            failure_key,
-            result_ref,
-        }: LoopResult,
-        at: Timestamp,
-    ) {
-        let failure_key = failure_key.filter(|_| state == LoopEnd::Stopped);
+    /// Adds `result`, and ends the batch if that blows its fuse or is its last loop.
+    pub(super) fn record(&mut self, result: LoopResult, at: Timestamp) {
+        let failure_key = match result.state {
+            LoopEnd::Stopped => result.failure_key,
+            LoopEnd::Completed => None,
+        };
         self.records.push(BatchRecord {
-            loop_id,
-            state,
+            loop_id: result.loop_id,
+            state: result.state,
             failure_key,
-            result_ref: result_ref.unwrap_or_default(),
+            result_ref: result.result_ref.unwrap_or_default(),
             recorded_at: at,
         });
+
         self.fuse = self.blown_fuse();
         if self.fuse.is_some() {
             self.state = BatchState::Fused;
@@ -145,30 +154,26 @@ impl Batch {
         }
     }
 
-    /// The fuse that its records blow, if any.
+    /// The fuse that the batch's records blow, if any.
     pub fn blown_fuse(&self) -> Option<Fuse> {
-        let failures = self
-            .records
-            .iter()
-            .filter(|record| record.state == LoopEnd::Stopped)
-            .count() as u64;
+        let stopped = self.records.iter().filter(|record| record.state == LoopEnd::Stopped);
+        let failures = stopped.count() as u64;
         if failures >= self.limits.max_failures {
             return Some(Fuse::MaxFailures { failures });
         }
-        let key = self
-            .records
-            .last()?
-            .failure_key
-            .as_ref()
-            .filter(|key| !key.is_empty())?;
-        let alike = self
-            .records
-            .iter()
-            .rev()
-            .take_while(|record| record.failure_key.as_ref() == Some(key));
+
+        let last_key = self.records.last()?.failure_key.as_ref()?;
+        if last_key.is_empty() {
+            return None;
+        }
+        let latest_first = self.records.iter().rev();
+        let alike = latest_first.take_while(|record| record.failure_key.as_ref() == Some(last_key));
         let consecutive = alike.count() as u64;
-        (consecutive >= self.limits.consecutive_identical_signature).then(|| Fuse::IdenticalFailureFuse {
-            failure_key: key.clone(),
+        if consecutive < self.limits.consecutive_identical_signature {
+            return None;
+        }
+        Some(Fuse::IdenticalFailureFuse {
+            failure_key: last_key.clone(),
             consecutive,
         })
     }

@@ -1,11 +1,13 @@
 //! The events of a ledger's journal. Each holds only what changed, and was checked before it was written.
+//!
+//! The serde form of these types is a stored format.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::gate::Admission;
-use super::recorded::given;
+use super::recorded::nullable;
 use super::{
     Attachment, AttachmentKind, Batch, Closure, ClosureKind, Dispatch, Edge, Ledger, LoopResult, NewBatch, NewNode,
     Node, NodeId, NodeState, Recorded, Tokens,
@@ -22,6 +24,7 @@ use crate::protocol::reflection::{ProposalRef, ReflectionRef};
 #[derive(Serialize, Deserialize)]
 pub struct LedgerUpdate(pub(super) Vec<LedgerChange>);
 
+/// One change to a ledger.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum LedgerChange {
@@ -37,6 +40,7 @@ pub(super) enum LedgerChange {
     Ended(Closure),
 }
 
+/// A [`Transition`](super::Transition) that has been allowed.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct StateChange {
     pub to: TargetState,
@@ -44,13 +48,13 @@ pub(super) struct StateChange {
     pub checkpoint: Value,
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub reason: Value,
-    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Option::is_none")]
     pub tokens: Option<Option<Tokens>>,
-    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<Option<AtLeast<0>>>,
 }
 
-/// A [`NodeState`], but for the one that cannot be named without the gate's leave.
+/// A [`NodeState`] to move to. `Passed` cannot be written without the gate's [`Admission`].
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum TargetState {
@@ -67,19 +71,23 @@ impl LedgerUpdate {
     /// Gives a ledger up. That claims nothing, so it needs neither the contract nor the installation that began it.
     pub fn abandon(ledger: &Ledger, reason: &NonBlank) -> Result<Self, Invalid> {
         ledger.expect_open()?;
-        Ok(Self(vec![LedgerChange::Ended(Closure {
+        let closure = Closure {
             state: ClosureKind::Abandoned,
             reason: Some(reason.to_string()),
-        })]))
+        };
+        Ok(Self(vec![LedgerChange::Ended(closure)]))
     }
 
     /// Each change in a few words, but for a move to `pending` that only prepares another change.
     pub fn in_words(&self) -> Vec<String> {
-        let is_news = |change: &&LedgerChange| match change {
-            LedgerChange::NodeMoved(_, step) => self.0.len() == 1 || step.to.state() != NodeState::Pending,
-            _ => true,
-        };
-        self.0.iter().filter(is_news).map(LedgerChange::to_string).collect()
+        let has_several_changes = self.0.len() > 1;
+        let mut words = Vec::new();
+        for change in &self.0 {
+            if !(has_several_changes && change.is_move_to_pending()) {
+                words.push(change.to_string());
+            }
+        }
+        words
     }
 }
 
@@ -87,8 +95,12 @@ impl Journaled for Ledger {
     type Update = LedgerUpdate;
 
     fn apply(&mut self, update: LedgerUpdate, revision: u64, at: Timestamp) -> Result<(), Invalid> {
-        (self.revision, self.updated_at) = (revision, at);
-        update.0.into_iter().try_for_each(|change| self.carry_out(change, at))
+        self.revision = revision;
+        self.updated_at = at;
+        for change in update.0 {
+            self.apply_change(change, at)?;
+        }
+        Ok(())
     }
 
     fn kind(&self, update: &LedgerUpdate) -> String {
@@ -98,7 +110,7 @@ impl Journaled for Ledger {
             Some(LedgerChange::EdgeAdded(_)) => "edge_added",
             Some(LedgerChange::NodeDispatched(..)) => "node_dispatched",
             Some(LedgerChange::AttachmentAdded(_)) => "attachment_added",
-            Some(LedgerChange::NodeMoved(_, step)) => return format!("node_{}", word(&step.to.state())),
+            Some(LedgerChange::NodeMoved(_, change)) => return format!("node_{}", word(&change.to.state())),
             Some(LedgerChange::BatchInitialized(_)) => "batch_initialized",
             Some(LedgerChange::BatchRecorded(..)) => "batch_recorded",
             Some(LedgerChange::ReflectionRecorded(_)) => "reflection_recorded",
@@ -110,9 +122,12 @@ impl Journaled for Ledger {
 }
 
 impl Ledger {
-    pub(super) fn carry_out(&mut self, change: LedgerChange, at: Timestamp) -> Result<(), Invalid> {
+    /// Carries out a change. It asks no rule: it fails only if the change names something that is not there.
+    pub(super) fn apply_change(&mut self, change: LedgerChange, at: Timestamp) -> Result<(), Invalid> {
         match change {
-            LedgerChange::NodeAdded(new) => drop(self.nodes.insert(new.node_id.clone(), Node::new(*new, at))),
+            LedgerChange::NodeAdded(new) => {
+                self.nodes.insert(new.node_id.clone(), Node::new(*new, at));
+            }
             LedgerChange::EdgeAdded(edge) => {
                 let dependencies = &mut self.node_mut(&edge.to)?.dependencies;
                 if !dependencies.contains(&edge.from) {
@@ -122,39 +137,39 @@ impl Ledger {
             }
             LedgerChange::NodeDispatched(id, dispatch) => {
                 let node = self.node_mut(&id)?;
-                (node.state, node.dispatch, node.updated_at) =
-                    (NodeState::Running, Some(Recorded::Sound(dispatch)), at);
+                node.state = NodeState::Running;
+                node.dispatch = Some(Recorded::Sound(dispatch));
+                node.updated_at = at;
             }
             LedgerChange::AttachmentAdded(attachment) => {
-                self.node_mut(&attachment.node_id)?.receive(&attachment);
+                self.node_mut(&attachment.node_id)?.list_attachment(&attachment);
                 self.attachments.push(attachment);
             }
-            LedgerChange::NodeMoved(id, step) => self.node_mut(&id)?.take(*step, at),
+            LedgerChange::NodeMoved(id, change) => self.node_mut(&id)?.change_state(*change, at),
             LedgerChange::BatchInitialized(new) => {
-                drop(self.batches.insert(new.batch_id.to_string(), Batch::new(new, at)))
+                self.batches.insert(new.batch_id.to_string(), Batch::new(new, at));
             }
-            LedgerChange::BatchRecorded(id, result) => {
-                self.batches
-                    .get_mut(&id)
-                    .ok_or_else(|| invalid!("there is no batch `{id}`"))?
-                    .record(*result, at);
-            }
-            LedgerChange::ReflectionRecorded(listed) => self.reflection_refs.push(listed),
-            LedgerChange::ImprovementProposed(listed) => self.improvement_proposal_refs.push(listed),
+            LedgerChange::BatchRecorded(id, result) => self.batch_mut(&id)?.record(*result, at),
+            LedgerChange::ReflectionRecorded(reflection) => self.reflection_refs.push(reflection),
+            LedgerChange::ImprovementProposed(proposal) => self.improvement_proposal_refs.push(proposal),
             LedgerChange::Ended(closure) => self.lifecycle = Some(closure),
         }
         Ok(())
     }
 
     fn node_mut(&mut self, id: &NodeId) -> Result<&mut Node, Invalid> {
-        self.nodes
-            .get_mut(id)
-            .ok_or_else(|| invalid!("there is no node `{id}`"))
+        let node = self.nodes.get_mut(id);
+        node.ok_or_else(|| invalid!("there is no node `{id}`"))
+    }
+
+    fn batch_mut(&mut self, id: &str) -> Result<&mut Batch, Invalid> {
+        let batch = self.batches.get_mut(id);
+        batch.ok_or_else(|| invalid!("there is no batch `{id}`"))
     }
 }
 
 impl Node {
-    fn receive(&mut self, attachment: &Attachment) {
+    fn list_attachment(&mut self, attachment: &Attachment) {
         if attachment.kind.is_stable_output() {
             self.stable_outputs.push(attachment.clone());
         }
@@ -163,17 +178,19 @@ impl Node {
         }
     }
 
-    fn take(&mut self, step: StateChange, at: Timestamp) {
-        (self.state, self.updated_at) = (step.to.state(), at);
-        (self.checkpoint, self.reason) = (Some(step.checkpoint), Some(step.reason));
-        if let TargetState::Passed(admission) = step.to {
-            let (requirement, proof) = admission.into_parts();
-            (self.verification_assurance, self.verification_ref) = (requirement.into(), proof.map(Recorded::Sound));
+    fn change_state(&mut self, change: StateChange, at: Timestamp) {
+        self.state = change.to.state();
+        self.updated_at = at;
+        self.checkpoint = Some(change.checkpoint);
+        self.reason = Some(change.reason);
+        if let TargetState::Passed(admission) = change.to {
+            self.verification_assurance = admission.assurance();
+            self.verification_ref = admission.proof().map(Recorded::Sound);
         }
-        if let Some(tokens) = step.tokens {
+        if let Some(tokens) = change.tokens {
             self.tokens = tokens.map(Recorded::Sound);
         }
-        if let Some(duration) = step.duration_ms {
+        if let Some(duration) = change.duration_ms {
             self.duration_ms = duration.map(Recorded::Sound);
         }
     }
@@ -193,14 +210,20 @@ impl TargetState {
     }
 }
 
+impl LedgerChange {
+    fn is_move_to_pending(&self) -> bool {
+        matches!(self, Self::NodeMoved(_, change) if change.to.state() == NodeState::Pending)
+    }
+}
+
 impl fmt::Display for LedgerChange {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NodeAdded(new) => write!(formatter, "{} added", new.node_id),
-            Self::EdgeAdded(Edge { from, to, .. }) => write!(formatter, "{to} waits for {from}"),
+            Self::EdgeAdded(edge) => write!(formatter, "{} waits for {}", edge.to, edge.from),
             Self::NodeDispatched(id, dispatch) => write!(formatter, "{id} started by {}", dispatch.worker_id),
-            Self::AttachmentAdded(it) => write!(formatter, "{} attached to {}", word(&it.kind), it.node_id),
-            Self::NodeMoved(id, step) => write!(formatter, "{id} {}", word(&step.to.state()).replace('_', " ")),
+            Self::AttachmentAdded(added) => write!(formatter, "{} attached to {}", word(&added.kind), added.node_id),
+            Self::NodeMoved(id, change) => write!(formatter, "{id} {}", word(&change.to.state()).replace('_', " ")),
             Self::BatchInitialized(new) => write!(formatter, "batch {} begun", new.batch_id),
             Self::BatchRecorded(id, result) => write!(formatter, "{} recorded in batch {id}", result.loop_id),
             Self::ReflectionRecorded(listed) => write!(formatter, "reflection {} recorded", listed.reflection_id),

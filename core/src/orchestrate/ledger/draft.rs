@@ -1,23 +1,23 @@
-//! The rules of every write. Each step sees the ones before it, and nothing is stored until all have been allowed.
+//! The draft through which every write goes, and the protocol's own steps.
+//!
+//! Each step sees the ones before it, and nothing is stored until all have been allowed.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::change::{LedgerChange, StateChange, TargetState};
+use super::change::LedgerChange;
 use super::gate::NodeGate;
-use super::recorded::given;
 use super::{
-    Attachment, AttachmentKind, Dispatch, Edge, Ledger, LedgerPlan, LedgerUpdate, LoopResult, NewBatch, NewNode, Node,
-    NodeState, Tokens,
+    Attachment, AttachmentKind, Dispatch, Edge, Ledger, LedgerPlan, LedgerUpdate, LoopResult, NewBatch, NewNode,
+    NodeState,
 };
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
-use crate::base::field::{AtLeast, word};
+use crate::base::field::word;
 use crate::base::folder::Folder;
 use crate::base::id::Id;
-use crate::base::json::MAX_SAFE_INTEGER;
 use crate::base::json::{self, Value};
 use crate::base::path::SafePath;
 use crate::base::time::Timestamp;
@@ -30,58 +30,43 @@ pub struct LedgerDraft<'a> {
     pub(super) contract: Contract,
     pub(super) files: DraftFolder<'a>,
     pub(super) now: Timestamp,
-    pub(super) new_id: NewId<'a>,
-    /// Decoded once, since one command may dispatch every node of it.
+    id_source: IdSource<'a>,
+    /// The contract's plan. It is decoded once, since one command may dispatch every node of it.
     plan: OnceCell<Result<Option<LedgerPlan>, Invalid>>,
     changes: Vec<LedgerChange>,
 }
 
-pub type NewId<'a> = Box<dyn Fn() -> Id + 'a>;
+/// A function that gives a new id at each call.
+pub type IdSource<'a> = Box<dyn Fn() -> Id + 'a>;
 
-/// What to store: first the files, by their paths in the ledger's folder, then the event.
+/// What to store for a finished draft: first the files, by their paths in the ledger's folder, then the event.
 pub struct PendingWrite {
     pub files: BTreeMap<String, String>,
     pub update: LedgerUpdate,
     pub at: Timestamp,
 }
 
-/// The input of `update`.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Transition {
-    pub state: NodeState,
-    /// Read only for `passed`.
-    #[serde(default)]
-    pub verification_ref: Value,
-    #[serde(default)]
-    pub checkpoint: Value,
-    #[serde(default)]
-    pub reason: Value,
-    /// If it is absent the old figure stays, and so for the duration.
-    #[serde(default, deserialize_with = "given")]
-    pub tokens: Option<Option<Tokens>>,
-    #[serde(default, deserialize_with = "given")]
-    pub duration_ms: Option<Option<AtLeast<0>>>,
-}
-
-/// The ledger's folder as it will be.
+/// The ledger's folder as it will be once the draft is stored.
 pub(super) struct DraftFolder<'a> {
     stored: &'a dyn Folder,
     added: BTreeMap<String, String>,
 }
 
 impl<'a> LedgerDraft<'a> {
-    pub fn open(ledger: &Ledger, folder: &'a dyn Folder, now: Timestamp, new_id: NewId<'a>) -> Result<Self, Invalid> {
+    /// A draft of a stored ledger, if the ledger is open and its contract is intact.
+    pub fn open(ledger: &Ledger, folder: &'a dyn Folder, now: Timestamp, ids: IdSource<'a>) -> Result<Self, Invalid> {
         ledger.expect_open()?;
-        Ok(Self::under(ledger.contract(folder)?, ledger, folder, now, new_id))
+        let contract = ledger.contract(folder)?;
+        Ok(Self::with_contract(contract, ledger, folder, now, ids))
     }
 
-    /// For a ledger that was begun under `contract` just now, and has no files yet.
-    pub fn under(
+    /// A draft of a ledger that was begun under `contract` just now, and has no files yet.
+    pub fn with_contract(
         contract: Contract,
         ledger: &Ledger,
         folder: &'a dyn Folder,
         now: Timestamp,
-        new_id: NewId<'a>,
+        ids: IdSource<'a>,
     ) -> Self {
         let files = DraftFolder {
             stored: folder,
@@ -92,103 +77,81 @@ impl<'a> LedgerDraft<'a> {
             contract,
             files,
             now,
-            new_id,
+            id_source: ids,
             plan: OnceCell::new(),
             changes: Vec::new(),
         }
     }
 
+    /// The ledger, with the changes so far.
     pub fn ledger(&self) -> &Ledger {
         &self.ledger
     }
 
+    /// Adds a pending node.
     pub fn add_node(&mut self, new: NewNode) -> Result<(), Invalid> {
+        let id = &new.node_id;
         require!(
-            !self.ledger.nodes.contains_key(&new.node_id),
-            "node_id `{}` is taken; choose another",
-            new.node_id
+            !self.ledger.nodes.contains_key(id),
+            "node_id `{id}` is taken",
+            hint = "choose another"
         );
         new.check(&self.contract)?;
-        self.make(LedgerChange::NodeAdded(Box::new(new)))
+        self.apply(LedgerChange::NodeAdded(Box::new(new)))
     }
 
+    /// Makes one node wait for another.
     pub fn add_edge(&mut self, edge: Edge) -> Result<(), Invalid> {
         self.ledger.check_edge(&edge)?;
-        self.make(LedgerChange::EdgeAdded(edge))
+        self.apply(LedgerChange::EdgeAdded(edge))
     }
 
+    /// Records who was sent to a pending node, which is then running.
     pub fn dispatch(&mut self, id: &str, dispatch: Dispatch) -> Result<(), Invalid> {
         let node = self.ledger.node(id)?;
         dispatch.check()?;
-        let worker = node
-            .dispatched()
-            .map(|it| format!(" ({} was sent to it)", it.worker_id))
-            .unwrap_or_default();
-        require!(
-            node.state == NodeState::Pending,
-            "`{id}` is {}{worker}; only a pending node can start",
-            word(&node.state)
-        );
+        if node.state != NodeState::Pending {
+            let mut state = word(&node.state);
+            if let Some(earlier) = node.dispatched() {
+                state += &format!(" ({} was sent to it)", earlier.worker_id);
+            }
+            return Err(invalid!("`{id}` is {state}; only a pending node can start"));
+        }
         self.ledger.expect_unblocked(node)?;
-        dispatch.check_lineage(&self.ledger)?;
-        self.make(LedgerChange::NodeDispatched(node.node_id.clone(), Box::new(dispatch)))
+        dispatch.check_earlier_attempts(&self.ledger)?;
+        self.apply(LedgerChange::NodeDispatched(node.node_id.clone(), Box::new(dispatch)))
     }
 
-    /// Returns the digest by which the attachment is cited.
+    /// Stores something that a node produced. Returns the digest by which it is cited.
     pub fn attach(&mut self, id: &str, kind: AttachmentKind, value: &Value) -> Result<Digest, Invalid> {
         let node = self.ledger.node(id)?;
         self.gate().check_attachment(node, kind, value)?;
-        let attachment = Attachment::new(&(self.new_id)(), node.node_id.clone(), kind, value);
+
+        let attachment = Attachment::new(&self.new_id(), node.node_id.clone(), kind, value);
         let digest = attachment.digest;
         self.files.add(&attachment.path, value);
-        self.make(LedgerChange::AttachmentAdded(attachment)).map(|()| digest)
+        self.apply(LedgerChange::AttachmentAdded(attachment))?;
+        Ok(digest)
     }
 
-    pub fn update(&mut self, id: &str, transition: Transition) -> Result<(), Invalid> {
-        let node = self.ledger.node(id)?;
-        let Transition {
-            state,
-            verification_ref,
-            checkpoint,
-            reason,
-            tokens,
-            duration_ms,
-        } = transition;
-        let to = self.target(node, state, &verification_ref)?;
-        if let Some(Some(tokens)) = tokens {
-            let others = self.ledger.nodes.values().filter(|other| other.node_id != node.node_id);
-            let total = others
-                .filter_map(Node::tokens_used)
-                .fold(tokens.total(), u64::saturating_add);
-            require!(
-                total <= MAX_SAFE_INTEGER,
-                "tokens would take the ledger's total past {MAX_SAFE_INTEGER}"
-            );
-        }
-        let step = StateChange {
-            to,
-            checkpoint,
-            reason,
-            tokens,
-            duration_ms,
-        };
-        self.make(LedgerChange::NodeMoved(node.node_id.clone(), Box::new(step)))
-    }
-
+    /// Adds a batch with no records.
     pub fn begin_batch(&mut self, new: NewBatch) -> Result<(), Invalid> {
         let id: &str = &new.batch_id;
         require!(
             !self.ledger.batches.contains_key(id),
-            "batch_id `{id}` is taken; choose another"
+            "batch_id `{id}` is taken",
+            hint = "choose another"
         );
-        self.make(LedgerChange::BatchInitialized(new))
+        self.apply(LedgerChange::BatchInitialized(new))
     }
 
+    /// Records how one loop of a batch ended.
     pub fn record_loop(&mut self, batch: &str, result: LoopResult) -> Result<(), Invalid> {
         self.ledger.batch(batch)?.check(&result)?;
-        self.make(LedgerChange::BatchRecorded(batch.to_owned(), Box::new(result)))
+        self.apply(LedgerChange::BatchRecorded(batch.to_owned(), Box::new(result)))
     }
 
+    /// Ends the draft, and returns what to store.
     pub fn finish(self) -> PendingWrite {
         PendingWrite {
             files: self.files.added,
@@ -199,66 +162,30 @@ impl<'a> LedgerDraft<'a> {
 
     /// The plan from which the contract was made, if there was one.
     pub(super) fn plan(&self) -> Result<Option<&LedgerPlan>, Invalid> {
-        self.plan
-            .get_or_init(|| LedgerPlan::of(&self.contract))
-            .as_ref()
-            .map(Option::as_ref)
-            .map_err(Invalid::clone)
+        match self.plan.get_or_init(|| LedgerPlan::from_contract(&self.contract)) {
+            Ok(plan) => Ok(plan.as_ref()),
+            Err(problem) => Err(problem.clone()),
+        }
     }
 
     pub(super) fn gate(&self) -> NodeGate<'_> {
         NodeGate::new(&self.ledger, Some(&self.contract), &self.files)
     }
 
-    pub(super) fn make(&mut self, change: LedgerChange) -> Result<(), Invalid> {
-        self.ledger.carry_out(change.clone(), self.now)?;
+    pub(super) fn new_id(&self) -> Id {
+        (self.id_source)()
+    }
+
+    /// Carries out a change that has been allowed, and keeps it for the journal.
+    pub(super) fn apply(&mut self, change: LedgerChange) -> Result<(), Invalid> {
+        self.ledger.apply_change(change.clone(), self.now)?;
         self.changes.push(change);
         Ok(())
-    }
-
-    fn target(&self, node: &Node, state: NodeState, proof: &Value) -> Result<TargetState, Invalid> {
-        let id = &node.node_id;
-        require!(
-            !node.state.is_terminal() || state == node.state,
-            "`{id}` is {}, and that state is final; further work needs a new node",
-            word(&node.state)
-        );
-        match state {
-            NodeState::Pending if node.dispatch.is_some() => {
-                Err(invalid!("state cannot be pending: `{id}` was dispatched"))
-            }
-            NodeState::Running if node.dispatch.is_none() => {
-                Err(invalid!("state cannot be running until `{id}` is dispatched"))
-            }
-            NodeState::Pending => Ok(TargetState::Pending),
-            NodeState::Running => Ok(TargetState::Running),
-            NodeState::Blocked => Ok(TargetState::Blocked),
-            NodeState::AwaitingVerification => Ok(TargetState::AwaitingVerification),
-            NodeState::Failed => Ok(TargetState::Failed),
-            NodeState::Cancelled => Ok(TargetState::Cancelled),
-            NodeState::Passed => {
-                let proof = json::decode(proof).map_err(|problem| problem.within("verification_ref"))?;
-                self.gate().admit(node, proof).map(TargetState::Passed)
-            }
-        }
-    }
-}
-
-impl From<NodeState> for Transition {
-    fn from(state: NodeState) -> Self {
-        let (verification_ref, checkpoint, reason) = Default::default();
-        Self {
-            state,
-            verification_ref,
-            checkpoint,
-            reason,
-            tokens: None,
-            duration_ms: None,
-        }
     }
 }
 
 impl DraftFolder<'_> {
+    /// Adds a file of indented JSON.
     pub fn add(&mut self, path: &str, value: &impl Serialize) {
         self.added.insert(path.to_owned(), json::pretty(value));
     }
@@ -266,8 +193,9 @@ impl DraftFolder<'_> {
 
 impl Folder for DraftFolder<'_> {
     fn read(&self, path: &SafePath) -> Result<Vec<u8>, Invalid> {
-        self.added
-            .get(&**path)
-            .map_or_else(|| self.stored.read(path), |text| Ok(text.clone().into_bytes()))
+        match self.added.get(&**path) {
+            Some(text) => Ok(text.clone().into_bytes()),
+            None => self.stored.read(path),
+        }
     }
 }

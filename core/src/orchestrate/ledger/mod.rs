@@ -1,11 +1,14 @@
 //! The ledger: a graph of work under one contract, who was sent to each node, and the proof on which it passed.
 //!
-//! A [`Ledger`] changes only by an [`LedgerUpdate`], which a [`LedgerDraft`] builds, and a node passes only with the gate's word.
+//! A [`Ledger`] changes only by a [`LedgerUpdate`], which a [`LedgerDraft`] builds step by step. The protocol's steps
+//! are in `draft` and `transition`. The everyday ones, in `everyday`, `retry`, `adoption`, `review` and `close`, are
+//! made of those. Whichever is used, a node passes only through `gate`.
 
 mod adoption;
 mod attachment;
 mod batch;
 mod change;
+mod close;
 mod dispatch;
 mod doctor;
 mod draft;
@@ -13,17 +16,19 @@ mod everyday;
 mod gate;
 mod graph;
 mod node;
-mod notes;
 pub mod plan;
 mod recheck;
 mod recorded;
+mod reflection;
 pub mod report;
+mod retry;
 mod review;
 mod summary;
 mod task;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod transition;
 mod verification;
 
 pub use adoption::Adoption;
@@ -31,10 +36,10 @@ pub use attachment::{Attachment, AttachmentKind};
 pub use batch::{Batch, BatchState, Fuse, LoopResult, NewBatch};
 pub use change::LedgerUpdate;
 pub use dispatch::{
-    Adjustment, Configuration, Dispatch, FailureKind, HOST_DEFAULT, ModelProvenance, OneLine, Resolution,
+    Adjustment, ConfigurationState, Dispatch, FailureKind, HOST_DEFAULT, ModelProvenance, ModelResolutionState, OneLine,
 };
 pub use doctor::{LedgerFinding, LedgerHealth};
-pub use draft::{LedgerDraft, PendingWrite, Transition};
+pub use draft::{LedgerDraft, PendingWrite};
 pub use everyday::{CONTROLLER, parse_report};
 pub use graph::{Edge, EdgeKind};
 use indexmap::IndexMap;
@@ -47,6 +52,7 @@ use serde::{Deserialize, Serialize};
 pub use summary::LedgerSummary;
 pub use task::{LedgerTask, TaskStep};
 pub use tokens::Tokens;
+pub use transition::Transition;
 pub use verification::{NodeAssurance, NodeVerification, VerificationRequirement};
 
 use crate::base::digest::Digest;
@@ -85,7 +91,7 @@ pub struct Ledger {
     pub skill_provenance: Skill,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
-    /// Absent while the ledger is open.
+    /// How the ledger ended. It is absent while the ledger is open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lifecycle: Option<Closure>,
 }
@@ -99,6 +105,7 @@ pub struct Closure {
 }
 
 crate::words! {
+    /// Whether a ledger ended with its work done, or was given up.
     pub enum ClosureKind { Closed, Abandoned }
 }
 
@@ -127,26 +134,30 @@ impl Ledger {
 
     /// The stored contract, if it is still the frozen one.
     pub fn contract(&self, folder: &dyn Folder) -> Result<Contract, Invalid> {
-        let contract = Contract::parse(folder.json(CONTRACT_FILE)?).map_err(|it| it.within(CONTRACT_FILE))?;
+        let contract = Contract::parse(folder.json(CONTRACT_FILE)?).map_err(|problem| problem.within(CONTRACT_FILE))?;
         require!(
             contract.contract_digest == self.contract_digest,
-            "{CONTRACT_FILE} is not the contract that this ledger froze; restore it, or start a new ledger"
+            "{CONTRACT_FILE} is not the contract that this ledger froze",
+            hint = "restore it, or start a new ledger"
         );
         Ok(contract)
     }
 
+    /// The node of that id.
     pub fn node(&self, id: &str) -> Result<&Node, Invalid> {
         self.nodes
             .get(id)
-            .ok_or_else(|| unknown("node", id, &some_of(self.nodes.keys())))
+            .ok_or_else(|| unknown_id("node", id, &some_of(self.nodes.keys())))
     }
 
+    /// The batch of that id.
     pub fn batch(&self, id: &str) -> Result<&Batch, Invalid> {
         self.batches
             .get(id)
-            .ok_or_else(|| unknown("batch", id, &some_of(self.batches.keys())))
+            .ok_or_else(|| unknown_id("batch", id, &some_of(self.batches.keys())))
     }
 
+    /// All the attachments of `node`, whether they are outputs or not.
     pub fn attachments_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Attachment> {
         self.attachments
             .iter()
@@ -158,20 +169,23 @@ impl Ledger {
         self.lifecycle.is_none()
     }
 
+    /// Refuses a ledger that has ended.
     pub fn expect_open(&self) -> Result<(), Invalid> {
-        match &self.lifecycle {
-            Some(closure) => Err(invalid!(
-                "this ledger is {}; new work needs a new one",
-                word(&closure.state)
-            )),
-            None => Ok(()),
-        }
+        let Some(closure) = &self.lifecycle else {
+            return Ok(());
+        };
+        let state = word(&closure.state);
+        Err(invalid!("this ledger is {state}", hint = "new work needs a new one"))
+    }
+
+    /// The Evidence attachments of every node.
+    fn all_evidence(&self) -> impl Iterator<Item = &Attachment> {
+        self.nodes.values().flat_map(|node| &node.evidence)
     }
 }
 
-fn unknown(what: &str, id: &str, known: &str) -> Invalid {
-    invalid!(
-        "the ledger has no {what} `{id}`; it has {}",
-        if known.is_empty() { "none yet" } else { known }
-    )
+/// The refusal of an id that no node or batch has. `known_ids` lists some that there are.
+fn unknown_id(what: &str, id: &str, known_ids: &str) -> Invalid {
+    let known = if known_ids.is_empty() { "none yet" } else { known_ids };
+    invalid!("the ledger has no {what} `{id}`", hint = "it has {known}")
 }

@@ -36,14 +36,15 @@ crate::words! {
 
 impl ControllerRecheck {
     /// A record of what `node` has produced so far.
-    pub fn of(node: &Node, contract_digest: Digest, folder: &dyn Folder, at: Timestamp) -> Result<Self, Invalid> {
-        let digests = NonEmpty::new(outputs_to_check(node, folder)?);
+    pub fn new(node: &Node, contract_digest: Digest, folder: &dyn Folder, at: Timestamp) -> Result<Self, Invalid> {
+        let Some(stable_output_digests) = NonEmpty::new(outputs_to_check(node, folder)?) else {
+            return Err(invalid!("`{}` has no output to recheck yet", node.node_id));
+        };
         Ok(Self {
             schema_version: Version,
             report_type: ReportType::ControllerRecheck,
             contract_digest,
-            stable_output_digests: digests
-                .ok_or_else(|| invalid!("`{}` has no output to recheck yet", node.node_id))?,
+            stable_output_digests,
             outcome: Passing::Pass,
             checked_at: at,
         })
@@ -56,30 +57,36 @@ impl ControllerRecheck {
             .is_some_and(|kind| json::decode::<ReportType>(kind).is_ok())
     }
 
-    /// Whether `report` is a record of the outputs that `node` has now.
+    /// Checks that `report` is a record of the outputs that `node` has now.
     pub(super) fn check(report: &Value, node: &Node, contract: Digest, folder: &dyn Folder) -> Result<(), Invalid> {
         let record: Self = json::decode(report).map_err(|problem| problem.within("the recheck record"))?;
         require!(
             record.contract_digest == contract,
             "the recheck record's contract_digest must be {contract}"
         );
-        let (mut listed, outputs) = (record.stable_output_digests.to_vec(), outputs_to_check(node, folder)?);
+
+        let outputs = outputs_to_check(node, folder)?;
+        let mut listed = record.stable_output_digests.to_vec();
         listed.sort();
-        require!(
-            listed == outputs,
-            "the recheck record's stable_output_digests must name each present output of `{}` once: {{{}}}",
-            node.node_id,
-            outputs.iter().map(Digest::to_string).collect::<Vec<_>>().join(", ")
-        );
+        if listed != outputs {
+            let expected: Vec<String> = outputs.iter().map(Digest::to_string).collect();
+            return Err(invalid!(
+                "the recheck record's stable_output_digests must name each present output of `{}` once: {{{}}}",
+                node.node_id,
+                expected.join(", ")
+            ));
+        }
         Ok(())
     }
 }
 
-/// Sorted, and without repeats.
+/// The digests of a node's outputs, sorted and without repeats. Recheck records are no outputs to check.
 fn outputs_to_check(node: &Node, folder: &dyn Folder) -> Result<Vec<Digest>, Invalid> {
     let mut digests = Vec::new();
     for output in &node.stable_outputs {
-        if output.kind != AttachmentKind::Report || !ControllerRecheck::is_claimed_by(&output.load(folder)?) {
+        let is_record =
+            output.kind == AttachmentKind::Report && ControllerRecheck::is_claimed_by(&output.load(folder)?);
+        if !is_record {
             digests.push(output.digest);
         }
     }

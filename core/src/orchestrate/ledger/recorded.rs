@@ -5,6 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::base::json::{self, Value};
 
+/// A stored value that should be a `T`.
+///
 /// Only a snapshot that another program wrote can hold an unsound value. It is kept as it is, for `doctor` to name.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(description = ""))]
@@ -16,6 +18,7 @@ pub enum Recorded<T> {
 }
 
 impl<T> Recorded<T> {
+    /// The value, if it is a `T`.
     pub fn sound(&self) -> Option<&T> {
         match self {
             Self::Sound(value) => Some(value),
@@ -27,11 +30,14 @@ impl<T> Recorded<T> {
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Recorded<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = Value::deserialize(deserializer)?;
-        Ok(json::decode(&json).map_or_else(|_| Self::Unsound(Box::new(json)), Self::Sound))
+        match json::decode(&json) {
+            Ok(value) => Ok(Self::Sound(value)),
+            Err(_) => Ok(Self::Unsound(Box::new(json))),
+        }
     }
 }
 
-/// For `#[serde(default, deserialize_with)]` on a key whose absence differs from its being `null`.
-pub fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+/// Deserializes an optional key whose absence differs from its being `null`. Use it with `#[serde(default)]`.
+pub fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }

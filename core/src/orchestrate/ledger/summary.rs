@@ -5,19 +5,22 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Ledger, Node, NodeAssurance, NodeState, Role};
+use super::{Ledger, NodeAssurance, NodeState, Role};
 
+/// The counts of a ledger's nodes, and of their tokens.
 #[derive(Debug, Serialize)]
 pub struct LedgerSummary {
     pub pending: usize,
     pub active: usize,
     pub terminal: usize,
-    /// There is a required node, and every required node is satisfied.
+    /// Whether there is a required node, and every required node is satisfied.
     pub completion_ready: bool,
+    /// How many nodes have each assurance, from the weakest to the strongest.
     pub verification_assurance: IndexMap<NodeAssurance, usize>,
     pub token_accounting: TokenAccounting,
 }
 
+/// The tokens that the nodes have used.
 #[derive(Debug, Default, Serialize)]
 pub struct TokenAccounting {
     pub total_tokens: u64,
@@ -25,56 +28,38 @@ pub struct TokenAccounting {
 }
 
 impl Ledger {
+    /// Counts the nodes by their state and their assurance, and adds up their tokens.
     pub fn summary(&self) -> LedgerSummary {
-        use NodeAssurance::{ControllerRecheck, IndependentEvidence, NotApplicable, WorkerSelfCheck};
-        let count = |counts: &dyn Fn(&Node) -> bool| self.nodes.values().filter(|node| counts(node)).count();
-        let levels = [
-            NodeAssurance::None,
-            NotApplicable,
-            WorkerSelfCheck,
-            ControllerRecheck,
-            IndependentEvidence,
-        ];
-        let mut tokens = TokenAccounting::default();
-        for node in self.nodes.values() {
-            for sum in [&mut tokens.total_tokens, tokens.by_role.entry(node.role).or_default()] {
-                *sum = sum.saturating_add(node.tokens_used().unwrap_or_default());
-            }
-        }
-        LedgerSummary {
-            pending: count(&|node| node.state == NodeState::Pending),
-            active: count(&|node| node.state.is_active()),
-            terminal: count(&|node| node.state.is_terminal()),
+        let mut summary = LedgerSummary {
+            pending: 0,
+            active: 0,
+            terminal: 0,
             completion_ready: self.is_complete(),
-            verification_assurance: levels
-                .map(|it| (it, count(&|node| node.verification_assurance == it)))
-                .into(),
-            token_accounting: tokens,
+            verification_assurance: NodeAssurance::ALL.map(|assurance| (assurance, 0)).into(),
+            token_accounting: TokenAccounting::default(),
+        };
+        for node in self.nodes.values() {
+            if node.state == NodeState::Pending {
+                summary.pending += 1;
+            } else if node.state.is_terminal() {
+                summary.terminal += 1;
+            } else {
+                summary.active += 1;
+            }
+            let assurances = &mut summary.verification_assurance;
+            *assurances.entry(node.verification_assurance).or_default() += 1;
+
+            let tokens = node.tokens_used().unwrap_or_default();
+            summary.token_accounting.add(node.role, tokens);
         }
+        summary
     }
+}
 
-    /// Whether there is a required node, and every required node is satisfied.
-    pub fn is_complete(&self) -> bool {
-        self.nodes.values().any(|node| node.required) && self.unfinished().is_empty()
-    }
-
-    /// The required nodes that are not satisfied.
-    pub fn unfinished(&self) -> Vec<&Node> {
-        let satisfied = self.satisfied();
-        self.nodes
-            .values()
-            .filter(|node| node.required && !satisfied.contains(&*node.node_id))
-            .collect()
-    }
-
-    /// The nodes that could start now.
-    pub fn ready(&self) -> Vec<&Node> {
-        let satisfied = self.satisfied();
-        let is_ready = |node: &&Node| node.state == NodeState::Pending && node.awaited(&satisfied).count() == 0;
-        self.nodes
-            .values()
-            .filter(|_| self.lifecycle.is_none())
-            .filter(is_ready)
-            .collect()
+impl TokenAccounting {
+    fn add(&mut self, role: Role, tokens: u64) {
+        self.total_tokens = self.total_tokens.saturating_add(tokens);
+        let of_role = self.by_role.entry(role).or_default();
+        *of_role = of_role.saturating_add(tokens);
     }
 }

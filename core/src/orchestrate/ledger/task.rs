@@ -1,21 +1,22 @@
 //! Pieces of work as a person counts them: a node and its retries are one task.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{FailureKind, Ledger, Node, NodeId, NodeState, VerificationRequirement};
+use super::{Ledger, Node, NodeId, NodeState};
 use crate::base::error::Invalid;
 use crate::base::field::word;
-use crate::base::json;
 use crate::invalid;
 
+/// A node and its retries.
 pub struct LedgerTask<'a> {
     /// The node that the task is named after.
     pub first: &'a Node,
-    /// The attempt that speaks for it: the one that made it good, or else the latest.
+    /// The attempt that speaks for the task: the one that made it good, or else the latest.
     pub current: &'a Node,
+    /// Every attempt, in order.
     pub attempts: Vec<&'a Node>,
     pub step: TaskStep,
 }
@@ -24,70 +25,46 @@ pub struct LedgerTask<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case", tag = "step", content = "waits_for")]
 pub enum TaskStep {
+    /// Wait until these nodes have passed.
     Wait(Vec<NodeId>),
+    /// Send a worker to it.
     Start,
     /// Hand in the worker's report.
     Deliver,
+    /// Have the controller check its outputs.
     Recheck,
+    /// Have it verified independently.
     Verify,
+    /// Add the next attempt.
     Retry,
-    /// It cannot pass any more: a person must decide.
+    /// Ask a person, since it cannot pass any more.
     Escalate,
+    /// Leave it, since it is done.
     Nothing,
 }
 
-/// A retry's `checkpoint` until it starts. From then on its dispatch says the same.
-#[derive(Serialize, Deserialize)]
-pub(super) struct AwaitedRetry {
-    pub retry_of: NodeId,
-    pub failure_kind: FailureKind,
-}
-
 impl Ledger {
-    /// In the order in which they were added.
+    /// The ledger's tasks, in the order in which they were added.
     pub fn tasks(&self) -> Vec<LedgerTask<'_>> {
-        let by_attempt: HashMap<&str, &Node> = self
-            .nodes
-            .values()
-            .filter_map(|node| Some((&*node.dispatched()?.attempt_id, node)))
-            .collect();
-        let before = |node: &&Node| match node.dispatched() {
-            Some(dispatch) => by_attempt.get(dispatch.previous_attempt_id.as_deref()?).copied(),
-            None => self.awaited_retry(node).map(|(failed, _)| failed),
-        };
-        let mut lineages = IndexMap::<&NodeId, (&Node, Vec<&Node>)>::new();
+        let mut by_attempt_id = HashMap::new();
         for node in self.nodes.values() {
-            // The limit matters only in a damaged ledger, whose retries could form a ring.
-            let first = std::iter::successors(Some(node), before)
-                .take(self.nodes.len())
-                .last()
-                .unwrap_or(node);
-            lineages
-                .entry(&first.node_id)
-                .or_insert((first, Vec::new()))
-                .1
-                .push(node);
-        }
-        let satisfied = self.satisfied();
-        let tasks = lineages.into_values().map(|(first, mut attempts)| {
-            attempts.sort_by_key(|node| node.dispatched().map_or(u64::MAX, |dispatch| dispatch.attempt.get()));
-            let is_good = satisfied.contains(&*first.node_id);
-            let speaks = |node: &&Node| !is_good || node.state == NodeState::Passed;
-            let current = attempts.iter().copied().rfind(speaks).unwrap_or(first);
-            let awaited: Vec<_> = current.awaited(&satisfied).cloned().collect();
-            let step = match current.state {
-                _ if is_good => TaskStep::Nothing,
-                state if !state.is_terminal() && !awaited.is_empty() => TaskStep::Wait(awaited),
-                _ => current.step(),
-            };
-            LedgerTask {
-                first,
-                current,
-                attempts,
-                step,
+            if let Some(dispatch) = node.dispatched() {
+                by_attempt_id.insert(&*dispatch.attempt_id, node);
             }
-        });
-        tasks.collect()
+        }
+
+        let mut by_first_node: IndexMap<&NodeId, (&Node, Vec<&Node>)> = IndexMap::new();
+        for node in self.nodes.values() {
+            let first = self.first_attempt(node, &by_attempt_id);
+            let (_, attempts) = by_first_node.entry(&first.node_id).or_insert((first, Vec::new()));
+            attempts.push(node);
+        }
+
+        let satisfied = self.satisfied();
+        by_first_node
+            .into_values()
+            .map(|(first, attempts)| LedgerTask::new(first, attempts, &satisfied))
+            .collect()
     }
 
     /// The tasks about which something is still to be done. A ledger that has ended has none.
@@ -102,9 +79,8 @@ impl Ledger {
 
     /// The task of which `node` is an attempt.
     pub fn task_of(&self, node: &Node) -> Option<LedgerTask<'_>> {
-        self.tasks()
-            .into_iter()
-            .find(|task| task.attempts.iter().any(|attempt| attempt.node_id == node.node_id))
+        let mut tasks = self.tasks().into_iter();
+        tasks.find(|task| task.attempts.iter().any(|attempt| attempt.node_id == node.node_id))
     }
 
     /// The step that a node needs after it was handed in unverified or has failed, unless it has been retried.
@@ -117,55 +93,84 @@ impl Ledger {
         (task.current.node_id == node.node_id).then_some(task.step)
     }
 
-    /// A node that has not ended. If it has, the refusal names the retry that was probably meant.
+    /// The node of that id, if it has not ended. If it has, the refusal names the retry that was probably meant.
     pub fn live_node(&self, id: &str) -> Result<&Node, Invalid> {
         let node = self.node(id)?;
         if !node.state.is_terminal() {
             return Ok(node);
         }
-        let retry = self
-            .task_of(node)
-            .map(|task| &task.current.node_id)
-            .filter(|current| ***current != *id);
-        let hint = retry
-            .map(|retry| format!("; its retry is `{retry}`"))
-            .unwrap_or_default();
-        Err(invalid!("`{id}` is {}, and that is final{hint}", word(&node.state)))
+        let refusal = invalid!("`{id}` is {}, and that is final", word(&node.state));
+        if let Some(task) = self.task_of(node)
+            && task.current.node_id != node.node_id
+        {
+            return Err(refusal.with_hint(format_args!("its retry is `{}`", task.current.node_id)));
+        }
+        Err(refusal)
     }
 
-    /// The failure that `node` was made to answer, if it has not started yet.
-    pub(super) fn awaited_retry(&self, node: &Node) -> Option<(&Node, FailureKind)> {
-        let checkpoint = node
-            .checkpoint
-            .as_ref()
-            .filter(|it| node.dispatch.is_none() && it.is_object())?;
-        let AwaitedRetry { retry_of, failure_kind } = json::decode(checkpoint).ok()?;
-        Some((
-            self.nodes
-                .get(&retry_of)
-                .filter(|failed| failed.state == NodeState::Failed)?,
-            failure_kind,
-        ))
+    /// Follows the retries back from `node` to the attempt with which they began.
+    fn first_attempt<'a>(&'a self, node: &'a Node, by_attempt_id: &HashMap<&str, &'a Node>) -> &'a Node {
+        let mut first = node;
+        // The limit matters only in a damaged ledger, whose retries could form a ring.
+        for _ in 1..self.nodes.len() {
+            match self.previous_attempt(first, by_attempt_id) {
+                Some(previous) => first = previous,
+                None => break,
+            }
+        }
+        first
+    }
+
+    fn previous_attempt<'a>(&'a self, node: &Node, by_attempt_id: &HashMap<&str, &'a Node>) -> Option<&'a Node> {
+        match node.dispatched() {
+            Some(dispatch) => by_attempt_id.get(dispatch.previous_attempt_id.as_deref()?).copied(),
+            None => self.unstarted_retry(node).map(|retry| retry.failed),
+        }
     }
 }
 
-impl Node {
-    pub(super) fn was_updated_since_dispatch(&self) -> bool {
-        self.checkpoint
-            .as_ref()
-            .is_some_and(|checkpoint| json::decode::<AwaitedRetry>(checkpoint).is_err())
-    }
+impl<'a> LedgerTask<'a> {
+    fn new(first: &'a Node, mut attempts: Vec<&'a Node>, satisfied: &HashSet<&str>) -> Self {
+        // A retry that has not started has no number yet, and comes last.
+        attempts.sort_by_key(|node| node.dispatched().map_or(u64::MAX, |dispatch| dispatch.attempt.get()));
 
-    /// What it needs next, if it waits for no other node.
-    pub fn step(&self) -> TaskStep {
-        let has_attempts_left = self.dispatched().is_some_and(|it| it.attempt < it.max_attempts);
-        match (self.state, self.requirement()) {
-            (NodeState::Pending, _) => TaskStep::Start,
-            (NodeState::AwaitingVerification, Some(VerificationRequirement::IndependentEvidence)) => TaskStep::Verify,
-            (NodeState::AwaitingVerification, _) if !self.stable_outputs.is_empty() => TaskStep::Recheck,
-            (NodeState::Running | NodeState::Blocked | NodeState::AwaitingVerification, _) => TaskStep::Deliver,
-            (NodeState::Failed, _) if has_attempts_left => TaskStep::Retry,
-            (NodeState::Passed | NodeState::Failed | NodeState::Cancelled, _) => TaskStep::Escalate,
+        let is_done = satisfied.contains(&*first.node_id);
+        let current = if is_done {
+            attempts.iter().rfind(|node| node.state == NodeState::Passed)
+        } else {
+            attempts.last()
+        };
+        let current = current.copied().unwrap_or(first);
+        let step = if is_done {
+            TaskStep::Nothing
+        } else {
+            next_step(current, satisfied)
+        };
+        Self {
+            first,
+            current,
+            attempts,
+            step,
         }
+    }
+}
+
+/// What the latest attempt at a task that is not done needs next.
+fn next_step(node: &Node, satisfied: &HashSet<&str>) -> TaskStep {
+    let awaited = node.awaited(satisfied);
+    if !node.state.is_terminal() && !awaited.is_empty() {
+        return TaskStep::Wait(awaited);
+    }
+    let has_attempts_left = node
+        .dispatched()
+        .is_some_and(|dispatch| dispatch.attempt < dispatch.max_attempts);
+    match node.state {
+        NodeState::Pending => TaskStep::Start,
+        NodeState::AwaitingVerification if node.needs_evidence() => TaskStep::Verify,
+        NodeState::AwaitingVerification if !node.stable_outputs.is_empty() => TaskStep::Recheck,
+        NodeState::Running | NodeState::Blocked | NodeState::AwaitingVerification => TaskStep::Deliver,
+        NodeState::Failed if has_attempts_left => TaskStep::Retry,
+        // A pass leaves its task undone if it was a retry that was promised another kind of proof.
+        NodeState::Passed | NodeState::Failed | NodeState::Cancelled => TaskStep::Escalate,
     }
 }

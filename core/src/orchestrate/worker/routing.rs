@@ -6,7 +6,9 @@ use super::policy::{ModelPolicy, ModelTier};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{AtLeast, Text, Version, word};
-use crate::orchestrate::ledger::{Adjustment, Configuration, FailureKind, ModelProvenance, OneLine, Resolution};
+use crate::orchestrate::ledger::{
+    Adjustment, ConfigurationState, FailureKind, ModelProvenance, ModelResolutionState, OneLine,
+};
 use crate::{invalid, require};
 
 /// What the controller asks for.
@@ -80,8 +82,8 @@ pub struct Patch {
     pub failure_ref: Option<Digest>,
     pub selection_reason: OneLine,
     pub config_source: [String; 1],
-    pub configuration_state: Configuration,
-    pub model_resolution_state: Resolution,
+    pub configuration_state: ConfigurationState,
+    pub model_resolution_state: ModelResolutionState,
     pub dispatch_provenance: ModelProvenance,
     pub max_attempts: AtLeast<1>,
 }
@@ -146,13 +148,13 @@ impl ModelPolicy {
                 selection_reason: request.selection_reason.clone(),
                 config_source: [source.to_owned()],
                 configuration_state: if *user_explicit {
-                    Configuration::UserExplicit
+                    ConfigurationState::UserExplicit
                 } else {
-                    Configuration::PersistedConfig
+                    ConfigurationState::PersistedConfig
                 },
                 model_resolution_state: match request.live.models.is_empty() {
-                    true => Resolution::UserExplicitUnverifiable,
-                    false => Resolution::DiscoveredAndValidated,
+                    true => ModelResolutionState::UserExplicitUnverifiable,
+                    false => ModelResolutionState::DiscoveredAndValidated,
                 },
                 dispatch_provenance: tier.dispatch,
                 max_attempts: self.dynamic_adjustment.max_attempts,

@@ -2,10 +2,10 @@
 //!
 //! The contract keeps the plan as an extension, so its digest freezes the plan too.
 
-mod choice;
+mod dispatch;
 mod layout;
 
-pub use choice::ModelChoice;
+pub use dispatch::ModelChoice;
 use indexmap::IndexMap;
 pub use layout::ContractContext;
 use serde::Deserialize;
@@ -18,9 +18,10 @@ use crate::base::field::{AtLeast, NonBlank, NonEmpty, Text};
 use crate::base::json;
 use crate::base::terminal::some_of;
 use crate::protocol::contract::{Contract, Isolation};
-use crate::{invalid, require};
+use crate::require;
 
-const EXTENSION: &str = "ledger_plan";
+/// The key of the plan in a contract's `extensions`.
+const EXTENSION_KEY: &str = "ledger_plan";
 const MAX_NODES: usize = 2000;
 
 /// A job for a team of agents.
@@ -41,12 +42,13 @@ pub struct LedgerPlan {
     #[serde(default)]
     pub budgets: Budgets,
     #[serde(default)]
-    pub dispatch: Defaults,
+    pub dispatch: DispatchDefaults,
     #[serde(default)]
     pub tiers: IndexMap<OneLine, PlanTier>,
     pub nodes: NonEmpty<PlannedNode>,
 }
 
+/// The paths that a job is about, and those that it is not.
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -55,6 +57,7 @@ pub struct PlanScope {
     pub exclude: Vec<Text>,
 }
 
+/// What a job may spend. Only the limits on reviews are enforced; the others are reported.
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -66,30 +69,33 @@ pub struct Budgets {
     pub review_input_tokens: Option<AtLeast<1>>,
 }
 
+/// The settings of every dispatch that a node or its tier does not make itself.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Defaults {
+pub struct DispatchDefaults {
     pub tier: Option<OneLine>,
     pub model: Option<OneLine>,
     pub effort: Option<OneLine>,
     pub max_attempts: Option<AtLeast<1>>,
     pub token_budget: Option<AtLeast<0>>,
-    /// As `host cache` gives it. With one, dispatches are recorded in `full` mode.
+    /// The host's fingerprint, as `host cache` gives it. With one, dispatches are recorded in `full` mode.
     pub capability_fingerprint: Option<Digest>,
 }
 
+/// A named choice of model and effort.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PlanTier {
     pub model: Option<OneLine>,
     pub effort: Option<OneLine>,
-    /// Of a million tokens, in any one currency.
+    /// The price of a million tokens, in any one currency.
     #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
     pub price: Option<f64>,
 }
 
+/// One task of a plan.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -97,6 +103,7 @@ pub struct PlannedNode {
     pub id: NodeId,
     pub objective: Text,
     pub role: Option<Role>,
+    /// The nodes that it waits for.
     #[serde(default)]
     pub after: Vec<NodeId>,
     /// The acceptance items that it answers for.
@@ -104,7 +111,7 @@ pub struct PlannedNode {
     pub items: Vec<Text>,
     pub verification: Option<VerificationRequirement>,
     pub required: Option<bool>,
-    /// By default a worker may write what the scope includes, and the other roles nothing.
+    /// The paths that it may write. By default a worker may write what the scope includes, and the other roles nothing.
     pub writes: Option<Vec<Text>>,
     pub tier: Option<OneLine>,
     pub model: Option<OneLine>,
@@ -119,21 +126,25 @@ crate::words! {
 }
 
 impl LedgerPlan {
+    /// Reads a plan in TOML or JSON, and checks that it agrees with itself.
     pub fn parse(bytes: &[u8]) -> Result<Document<Self>, Invalid> {
         let plan = Document::<Self>::read(json::from_json_or_toml(bytes)?)?;
-        plan.check().map(|()| plan)
+        plan.check()?;
+        Ok(plan)
     }
 
     /// The plan from which `contract` was made, if there was one.
-    pub fn of(contract: &Contract) -> Result<Option<Self>, Invalid> {
-        let plan = contract
-            .field("extensions")
-            .get(EXTENSION)
-            .map(json::decode)
-            .transpose();
-        plan.map_err(|problem| problem.within(format_args!("the contract's extensions.{EXTENSION}")))
+    pub fn from_contract(contract: &Contract) -> Result<Option<Self>, Invalid> {
+        let Some(json) = contract.field("extensions").get(EXTENSION_KEY) else {
+            return Ok(None);
+        };
+        match json::decode(json) {
+            Ok(plan) => Ok(Some(plan)),
+            Err(problem) => Err(problem.within(format_args!("the contract's extensions.{EXTENSION_KEY}"))),
+        }
     }
 
+    /// The planned node of that id.
     pub fn node(&self, id: &str) -> Option<&PlannedNode> {
         self.nodes.iter().find(|node| *node.id == *id)
     }
@@ -155,7 +166,8 @@ impl LedgerPlan {
         );
         require!(
             self.nodes.len() <= MAX_NODES,
-            "nodes has more than the limit of {MAX_NODES}; split the job"
+            "nodes has more than the limit of {MAX_NODES}",
+            hint = "split the job"
         );
         for (name, tier) in &self.tiers {
             require!(
@@ -163,33 +175,42 @@ impl LedgerPlan {
                 "tiers.{name}.price must not be negative"
             );
         }
-        self.check_tier("dispatch.tier", self.dispatch.tier.as_ref())?;
-        self.budgets
-            .by_tier
-            .keys()
-            .try_for_each(|tier| self.check_tier("budgets.by_tier", Some(tier)))?;
+
+        if let Some(tier) = &self.dispatch.tier {
+            self.check_tier("dispatch.tier", tier)?;
+        }
+        for tier in self.budgets.by_tier.keys() {
+            self.check_tier("budgets.by_tier", tier)?;
+        }
         for node in self.nodes.iter() {
-            self.check_tier(&format!("node `{}`: tier", node.id), node.tier.as_ref())?;
-            if let Some(item) = node.items.iter().find(|item| !self.acceptance.contains_key(*item)) {
-                let known = some_of(self.acceptance.keys());
-                return Err(invalid!(
-                    "node `{}`: items has `{item}`, but acceptance has only {known}",
-                    node.id
-                ));
-            }
+            self.check_node(node)
+                .map_err(|problem| problem.within(format_args!("node `{}`", node.id)))?;
         }
         Ok(())
     }
 
-    /// A plan that lists no tiers may use any name.
-    fn check_tier(&self, field: &str, tier: Option<&OneLine>) -> Result<(), Invalid> {
-        match tier.filter(|tier| !self.tiers.is_empty() && !self.tiers.contains_key(*tier)) {
-            Some(tier) => Err(invalid!(
-                "{field} names `{tier}`, but tiers has only {}",
-                some_of(self.tiers.keys())
-            )),
-            None => Ok(()),
+    fn check_node(&self, node: &PlannedNode) -> Result<(), Invalid> {
+        if let Some(tier) = &node.tier {
+            self.check_tier("tier", tier)?;
         }
+        for item in &node.items {
+            require!(
+                self.acceptance.contains_key(item),
+                "items has `{item}`, but acceptance has only {}",
+                some_of(self.acceptance.keys())
+            );
+        }
+        Ok(())
+    }
+
+    /// Checks that the plan has the `tier` that `field` names. A plan that lists no tiers may use any name.
+    fn check_tier(&self, field: &str, tier: &OneLine) -> Result<(), Invalid> {
+        require!(
+            self.tiers.is_empty() || self.tiers.contains_key(tier),
+            "{field} names `{tier}`, but tiers has only {}",
+            some_of(self.tiers.keys())
+        );
+        Ok(())
     }
 }
 

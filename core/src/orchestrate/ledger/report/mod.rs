@@ -1,23 +1,24 @@
 //! A ledger as it is told to a person: who is at work, what is done and on what proof, and what it cost.
 
 mod acceptance;
+mod sections;
 mod spending;
-mod words;
 
-pub use acceptance::{AcceptanceReport, Support};
+pub use acceptance::{AcceptanceReport, SupportingNode};
+pub use sections::Section;
 use serde::Serialize;
-pub use spending::{BudgetUsage, Cost, Spending};
-pub use words::Section;
+pub use spending::{BudgetUsage, Spending, TokenCost};
 
 use super::gate::NodeGate;
 use super::{
-    CONTROLLER, Closure, HOST_DEFAULT, Ledger, LedgerPlan, Node, NodeAssurance, NodeId, NodeState, Role, TaskStep,
-    VerificationRequirement,
+    CONTROLLER, Closure, Dispatch, HOST_DEFAULT, Ledger, LedgerPlan, LedgerTask, Node, NodeAssurance, NodeId,
+    NodeState, Role, TaskStep,
 };
 use crate::base::error::Invalid;
 use crate::base::field::Text;
 use crate::base::folder::Folder;
 
+/// Where a job stands. Every pass in it has been put through its gate again.
 #[derive(Debug, Serialize)]
 pub struct LedgerReport {
     pub objective: String,
@@ -32,16 +33,18 @@ pub struct LedgerReport {
     pub progress: Vec<TaskProgress>,
     pub acceptance: Vec<AcceptanceReport>,
     pub spending: Spending,
+    /// The nodes that passed, but would not pass now.
     pub doubts: Vec<DoubtfulNode>,
 }
 
+/// One attempt at a task.
 #[derive(Debug, Serialize)]
 pub struct AttemptReport {
     pub node: NodeId,
     pub role: Role,
     pub state: NodeState,
     pub assurance: NodeAssurance,
-    /// `None` is the controller.
+    /// The agent that was sent to the node, or `None` for the controller.
     pub worker: Option<String>,
     /// The tier, the model and the effort, as far as they are known.
     pub runs_on: Vec<String>,
@@ -53,6 +56,7 @@ pub struct AttemptReport {
     pub reason: Option<String>,
 }
 
+/// Where one task stands.
 #[derive(Debug, Serialize)]
 pub struct TaskProgress {
     pub task: NodeId,
@@ -63,7 +67,7 @@ pub struct TaskProgress {
     pub node: NodeId,
     pub attempts: usize,
     pub state: NodeState,
-    /// `None` is the controller, or nobody yet.
+    /// The agent that was sent to that node, or `None` for the controller or nobody yet.
     pub worker: Option<String>,
     #[serde(flatten)]
     pub step: TaskStep,
@@ -77,63 +81,55 @@ pub struct DoubtfulNode {
 }
 
 impl LedgerReport {
+    /// The report on `ledger`, whose files are in `folder`. It needs the stored contract to be intact.
     pub fn new(ledger: &Ledger, folder: &dyn Folder) -> Result<Self, Invalid> {
         let contract = ledger.contract(folder)?;
-        let (plan, tasks) = (LedgerPlan::of(&contract)?, ledger.tasks());
+        let plan = LedgerPlan::from_contract(&contract)?;
+        let tasks = ledger.tasks();
         let gate = NodeGate::new(ledger, Some(&contract), folder);
         let doubts: Vec<_> = ledger.nodes.values().filter_map(|node| doubt(node, &gate)).collect();
-        let nodes = || tasks.iter().flat_map(|task| task.attempts.iter().copied());
-        let attempt = |node| AttemptReport::of(node, &gate);
-        let progress = tasks.iter().map(|task| TaskProgress {
-            task: task.first.node_id.clone(),
-            objective: task.first.objective.clone(),
-            role: task.first.role,
-            required: task.attempts.iter().any(|attempt| attempt.required),
-            node: task.current.node_id.clone(),
-            attempts: task.attempts.len(),
-            state: task.current.state,
-            worker: worker(task.current),
-            step: task.step.clone(),
-        });
+
+        let mut active = Vec::new();
+        let mut finished = Vec::new();
+        for node in tasks.iter().flat_map(|task| &task.attempts) {
+            if node.state.is_terminal() {
+                finished.push(AttemptReport::new(node, &gate));
+            } else if node.state.is_active() && agent_of(node).is_some() {
+                active.push(AttemptReport::new(node, &gate));
+            }
+        }
+
         Ok(Self {
             objective: contract.objective.to_string(),
             revision: ledger.revision,
-            completion_ready: ledger.summary().completion_ready,
+            completion_ready: ledger.is_complete(),
             lifecycle: ledger.lifecycle.clone(),
-            active: nodes()
-                .filter(|node| node.state.is_active() && worker(node).is_some())
-                .map(attempt)
-                .collect(),
-            finished: nodes().filter(|node| node.state.is_terminal()).map(attempt).collect(),
-            progress: progress.collect(),
-            acceptance: acceptance::items(&contract, plan.as_ref(), &tasks, &gate, &doubts),
-            spending: Spending::of(plan.as_ref(), &tasks),
+            active,
+            finished,
+            progress: tasks.iter().map(TaskProgress::new).collect(),
+            acceptance: acceptance::report_items(&contract, plan.as_ref(), &tasks, &gate, &doubts),
+            spending: Spending::new(plan.as_ref(), &tasks),
             doubts,
         })
     }
 }
 
 impl AttemptReport {
-    fn of(node: &Node, gate: &NodeGate<'_>) -> Self {
-        let settings = node
-            .dispatched()
-            .into_iter()
-            .flat_map(|it| [(&it.tier, ""), (&it.model, ""), (&it.reasoning_effort, " effort")]);
-        let known = settings.filter(|(setting, _)| ***setting != *HOST_DEFAULT);
-        let writable = node
-            .permissions
-            .sound()
-            .into_iter()
-            .flat_map(|permissions| &permissions.writable_paths);
-        let evidence = node.evidence.last().and_then(|entry| gate.stored_evidence(entry).ok());
+    fn new(node: &Node, gate: &NodeGate<'_>) -> Self {
+        let writable_paths = match node.permissions.sound() {
+            Some(permissions) => permissions.writable_paths.iter().map(Text::to_string).collect(),
+            None => Vec::new(),
+        };
+        let last_evidence = node.evidence.last();
+        let evidence = last_evidence.and_then(|attachment| gate.stored_evidence(attachment).ok());
         Self {
             node: node.node_id.clone(),
             role: node.role,
             state: node.state,
             assurance: node.verification_assurance,
-            worker: worker(node),
-            runs_on: known.map(|(setting, noun)| format!("{setting}{noun}")).collect(),
-            writable_paths: writable.map(Text::to_string).collect(),
+            worker: agent_of(node),
+            runs_on: node.dispatched().map(known_settings).unwrap_or_default(),
+            writable_paths,
             outputs: node.stable_outputs.len(),
             commit: evidence.map(|evidence| evidence.artifact_ref.artifact_sha.to_string()),
             tokens: node.tokens_used(),
@@ -142,20 +138,50 @@ impl AttemptReport {
     }
 }
 
-fn worker(node: &Node) -> Option<String> {
-    node.dispatched()
-        .map(|dispatch| dispatch.worker_id.to_string())
-        .filter(|worker| worker != CONTROLLER)
+impl TaskProgress {
+    fn new(task: &LedgerTask<'_>) -> Self {
+        Self {
+            task: task.first.node_id.clone(),
+            objective: task.first.objective.clone(),
+            role: task.first.role,
+            required: task.attempts.iter().any(|attempt| attempt.required),
+            node: task.current.node_id.clone(),
+            attempts: task.attempts.len(),
+            state: task.current.state,
+            worker: agent_of(task.current),
+            step: task.step.clone(),
+        }
+    }
 }
 
+/// The worker that was sent to a node, unless that is the controller itself.
+fn agent_of(node: &Node) -> Option<String> {
+    let worker = node.dispatched()?.worker_id.to_string();
+    (worker != CONTROLLER).then_some(worker)
+}
+
+/// The tier, the model and the effort of a dispatch, but for those that were left to the host.
+fn known_settings(dispatch: &Dispatch) -> Vec<String> {
+    let mut settings = Vec::new();
+    for setting in [&dispatch.tier, &dispatch.model] {
+        if **setting != *HOST_DEFAULT {
+            settings.push(setting.to_string());
+        }
+    }
+    if *dispatch.reasoning_effort != *HOST_DEFAULT {
+        settings.push(format!("{} effort", dispatch.reasoning_effort));
+    }
+    settings
+}
+
+/// Why a node that has passed would not pass now, if it would not.
 fn doubt(node: &Node, gate: &NodeGate<'_>) -> Option<DoubtfulNode> {
+    if node.state != NodeState::Passed {
+        return None;
+    }
     // The weaker gates rest on no one attachment, and the original let their verification_ref be anything.
-    let proof = node
-        .proof()
-        .filter(|_| node.requirement() >= Some(VerificationRequirement::ControllerRecheck));
-    let why = (node.state == NodeState::Passed)
-        .then(|| gate.check_in_full(node, proof))?
-        .err()?;
+    let proof = if node.must_cite_proof() { node.proof() } else { None };
+    let why = gate.check_in_full(node, proof).err()?;
     Some(DoubtfulNode {
         node: node.node_id.clone(),
         why: why.to_string(),

@@ -99,7 +99,7 @@ pub async fn plan(system: &System<'_>, request: PlanRequest) -> Result<PlanRepor
     let new = NewLedger::check(system, id, contract, &request.options)?;
 
     let new_id = Box::new(|| system.new_id());
-    let mut draft = LedgerDraft::under(new.contract.clone(), &new.ledger, &new.folder, system.now(), new_id);
+    let mut draft = LedgerDraft::with_contract(new.contract.clone(), &new.ledger, &new.folder, system.now(), new_id);
     draft
         .lay_out(&request.plan)
         .map_err(|problem| problem.within(&request.plan_name))?;
