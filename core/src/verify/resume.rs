@@ -165,11 +165,13 @@ mod tests {
     use super::*;
     use crate::base::digest::Digest;
     use crate::base::json::json;
-    use crate::protocol::contract::Contract;
+    use crate::base::time::Timestamp;
+    use crate::protocol::check::Identities;
     use crate::protocol::profile::Profile;
-    use crate::protocol::scaffold;
-    use crate::protocol::skill::Skill;
+    use crate::protocol::review::IsolationAssurance;
+    use crate::protocol::{samples, scaffold};
     use crate::verify::proof::ExecutedCommand;
+    use crate::verify::run::{NetworkAssurance, RunStart};
 
     const BEGUN_WITH: &str = "checks = ['make test']\nprotect = ['tests']\nenv = ['CI', 'MODE=fast']";
 
@@ -179,19 +181,14 @@ mod tests {
 
     fn inputs() -> Inputs {
         let id = "id".parse().unwrap();
-        let skill = Skill {
-            name: "verify-agent-output".into(),
-            version: "1.0.0".into(),
-            content_digest: Digest::of_bytes(b""),
-        };
-        let contract = Contract::parse(scaffold::contract_for(&id, "/repo", &skill, "Adds", ".", &["Adds"])).unwrap();
+        let contract = samples::contract(json!({}));
         let config = config(BEGUN_WITH);
         let recipe = config.recipe::<()>(&contract, &[], Vec::new(), &|_| Ok("/bin/make".into()));
         let profile = Profile::stored(scaffold::profile_for(&id, recipe.unwrap())).unwrap();
         Inputs { contract, profile }
     }
 
-    /// What a run that was begun with `BEGUN_WITH`, `Adds` and the set-up `npm ci` lacks.
+    /// What a run that was begun with `BEGUN_WITH`, the sample contract and the set-up `npm ci` lacks.
     fn unmet(inputs: &Inputs, demands: &ResumeDemands<'_>) -> Vec<UnmetDemand> {
         let setup = ExecutedCommand {
             argv: vec!["npm".into(), "ci".into()],
@@ -215,6 +212,49 @@ mod tests {
             contract: None,
             profile: None,
             expects_failure_on_base: false,
+        }
+    }
+
+    fn run(status: RunState, checkout: Option<OwnCheckout>) -> Run {
+        let start = RunStart {
+            run_id: "one".parse().unwrap(),
+            nonce: "nonce".parse().unwrap(),
+            skill: samples::skill(),
+            artifact: samples::artifact(json!({})),
+            workdir: "/tree".parse().unwrap(),
+            checkout,
+            repository_identity: "shop".to_owned(),
+            is_shallow: false,
+            executables: Identities::new(),
+            argument_files: Identities::new(),
+            network: NetworkAssurance::NotRequired,
+            assurance: IsolationAssurance::UserRelayed,
+        };
+        Run {
+            status,
+            ..Run::begin(&inputs(), start, Timestamp::from_millis(0))
+        }
+    }
+
+    #[test]
+    fn only_an_unfinished_run_in_a_checkout_of_our_own_is_resumed() {
+        let own = Some(OwnCheckout {
+            origin: "/repo".parse().unwrap(),
+            untracked: Default::default(),
+        });
+        for (status, checkout, expected) in [
+            (RunState::Initialized, own.clone(), "/repo"),
+            (RunState::SmokePassed, own.clone(), "/repo"),
+            (RunState::ReviewRecorded, own.clone(), "/repo"),
+            (RunState::Terminal, own.clone(), "it is over"),
+            (RunState::Aborted, own.clone(), "it is over"),
+            (RunState::SmokePassed, None, "did not begin /runs/one"),
+        ] {
+            let answer = match checkout_to_resume(&run(status, checkout), &"/runs/one".parse().unwrap()) {
+                Ok(checkout) => checkout.origin.to_string(),
+                Err(refusal) => refusal.to_string(),
+            };
+            assert!(answer.contains(expected), "{status:?}: {answer}");
         }
     }
 
@@ -245,7 +285,7 @@ mod tests {
         let inputs = inputs();
         let with_a_variable = config("env = ['TOKEN']");
         let same = ResumeDemands {
-            requirements: &["Adds"],
+            requirements: &["It adds"],
             contract: Some(inputs.contract.json()),
             profile: Some(inputs.profile.json()),
             ..demanding(&with_a_variable)
@@ -254,14 +294,14 @@ mod tests {
 
         let other_document = json!({});
         let others = ResumeDemands {
-            requirements: &["Subtracts"],
+            requirements: &["It subtracts"],
             contract: Some(&other_document),
             profile: Some(&other_document),
             expects_failure_on_base: true,
             ..same
         };
         let expected = [
-            UnmetDemand::Described("the requirement `Subtracts`".into()),
+            UnmetDemand::Described("the requirement `It subtracts`".into()),
             UnmetDemand::Contract,
             UnmetDemand::Profile,
             UnmetDemand::ChecksOnBase,

@@ -278,3 +278,132 @@ fn as_a_write(call: &Call) -> Option<String> {
     let words = format!("{} {}", call.tool, call.path().unwrap_or_default());
     Some(words.trim_end().to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use ReviewProblem::*;
+    use Step::*;
+
+    use super::*;
+    use crate::base::json::json;
+    use crate::protocol::samples;
+    use crate::verify::change::{FileChange, unified_diff};
+
+    const AFTER: &str = "fn add() {\n    a + b\n}\n";
+
+    /// What a reviewer does.
+    #[derive(Clone, Copy, Debug)]
+    enum Step {
+        /// It runs a command, which prints this.
+        Runs(&'static str, &'static str),
+        ReadsTheDiff,
+        FindsNothing,
+        FindsADefect,
+        /// It finds nothing, and quotes this at that line of the changed file.
+        Cites(u32, &'static str),
+        Says(&'static str),
+    }
+
+    fn diff() -> String {
+        unified_diff(&[FileChange::of_texts("add.rs", "fn add() {\n    a - b\n}\n", AFTER)]).unwrap()
+    }
+
+    /// The trace of those steps, as Claude Code prints it.
+    fn trace(steps: &[Step]) -> String {
+        let inputs = samples::inputs(json!({}));
+        let says =
+            |text: &str| vec![json!({"type": "result", "subtype": "success", "is_error": false, "result": text})];
+        let answers = |changes: Value, citations: Value| {
+            says(&json!({"review": samples::review_json(&inputs, changes), "citations": citations}).to_string())
+        };
+
+        let mut events =
+            vec![json!({"type": "system", "subtype": "init", "cwd": "/tree", "claude_code_version": "2.1.0"})];
+        for (number, step) in steps.iter().enumerate() {
+            let runs = |command: &str, output: &str| {
+                let id = format!("call-{number}");
+                let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
+                let result = json!({"type": "tool_result", "tool_use_id": id, "content": output});
+                vec![
+                    json!({"type": "assistant", "message": {"id": id, "content": [call]}}),
+                    json!({"type": "user", "message": {"content": [result]}}),
+                ]
+            };
+            events.extend(match *step {
+                Runs(command, output) => runs(command, output),
+                ReadsTheDiff => runs("cat /inputs/change.diff", &diff()),
+                FindsNothing => answers(json!({}), json!([])),
+                FindsADefect => answers(
+                    json!({"/verdict": "fail", "/findings": [samples::finding("functional")]}),
+                    json!([]),
+                ),
+                Cites(line, quote) => answers(
+                    json!({}),
+                    json!([{"path": "add.rs", "startLine": line, "quote": quote}]),
+                ),
+                Says(text) => says(text),
+            });
+        }
+        events.iter().map(|event| format!("{event}\n")).collect()
+    }
+
+    #[track_caller]
+    fn check(steps: &[Step], expected: &[ReviewProblem]) {
+        let inputs = samples::inputs(json!({}));
+        let gates = Gates {
+            context: &ReviewContext {
+                checkout: "/tree".parse().unwrap(),
+                diff_path: "/inputs/change.diff".parse().unwrap(),
+                generated: Vec::new(),
+            },
+            bindings: &samples::bindings(&inputs),
+            contract: &inputs.contract,
+            is_redacted: false,
+        };
+        let texts = ReviewTexts {
+            diff: diff(),
+            trace: trace(steps),
+            files: BTreeMap::from([("add.rs".to_owned(), AFTER.to_owned())]),
+        };
+
+        let judgement = gates.examine(&texts).judgement;
+        assert_eq!(judgement.problems, expected, "{:?}", judgement.reasons);
+        assert_eq!(judgement.accepted, expected.is_empty());
+    }
+
+    #[test]
+    fn finding_nothing_needs_every_changed_line_to_be_read() {
+        check(&[ReadsTheDiff, FindsNothing], &[]);
+        check(&[FindsNothing], &[ChangeUnread]);
+        check(
+            &[Runs("cat /inputs/change.diff", "other text"), FindsNothing],
+            &[ChangeUnread],
+        );
+        // The file does not show the line that was removed.
+        check(&[Runs("cat /tree/add.rs", AFTER), FindsNothing], &[ChangeUnread]);
+        check(&[FindsADefect], &[]);
+    }
+
+    #[test]
+    fn a_reviewer_may_only_read() {
+        check(&[ReadsTheDiff, Runs("grep -r add /tree", ""), FindsNothing], &[]);
+        check(
+            &[ReadsTheDiff, Runs("touch /tree/a", ""), FindsNothing],
+            &[ReviewerWrote],
+        );
+    }
+
+    #[test]
+    fn a_quote_must_be_at_its_line_and_have_been_read() {
+        check(&[ReadsTheDiff, Cites(2, "a + b")], &[]);
+        check(&[ReadsTheDiff, Cites(1, "a + b")], &[CitationInvalid]);
+        check(&[ReadsTheDiff, Cites(2, "a - b")], &[CitationInvalid]);
+        check(&[Cites(2, "a + b")], &[CitationInvalid, ChangeUnread]);
+    }
+
+    #[test]
+    fn a_trace_must_end_in_a_review() {
+        check(&[ReadsTheDiff], &[ReviewerFailed]);
+        check(&[ReadsTheDiff, Says("Looks good to me.")], &[ReviewInvalid]);
+    }
+}
