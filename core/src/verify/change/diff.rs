@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use imara_diff::InternedInput;
+use imara_diff::{Hunk, InternedInput};
 
 use super::edits::Comparison;
 use super::{Blob, FileChange};
@@ -13,9 +13,10 @@ use crate::languages::is_lock_file;
 
 const CONTEXT_LINES: u32 = 3;
 
-/// No reviewer could read more, and the proof must have room for it.
+/// The limit of a diff. No reviewer could read more, and the proof must have room for it.
 const MAX_DIFF: Limit = Limit::mib(64, "verify the change in parts, each from its own base");
 
+/// Writes the whole diff at once. A caller that must stay interruptible uses a [`DiffDraft`].
 pub fn unified_diff(changes: &[FileChange]) -> Result<String, Invalid> {
     let mut draft = DiffDraft::new(changes);
     while draft.step()? {}
@@ -27,12 +28,12 @@ pub fn unified_diff(changes: &[FileChange]) -> Result<String, Invalid> {
 pub struct DiffDraft<'a> {
     text: String,
     waiting: std::vec::IntoIter<&'a FileChange>,
-    /// Of the file whose heading was written last.
+    /// The comparison of the file whose heading was written last.
     comparison: Option<Comparison<'a>>,
 }
 
 impl<'a> DiffDraft<'a> {
-    /// What need not be read comes last, so that a reviewer can stop there.
+    /// Begins a diff. What need not be read comes last, so that a reviewer can stop there.
     pub fn new(changes: &'a [FileChange]) -> Self {
         let is_exempt = |change: &&FileChange| change.is_generated || change.paths().all(is_lock_file);
         let (exempt, mut in_order): (Vec<_>, Vec<_>) = changes.iter().partition(is_exempt);
@@ -61,6 +62,7 @@ impl<'a> DiffDraft<'a> {
         Ok(true)
     }
 
+    /// The diff, which is whole once no step is left.
     pub fn finish(self) -> String {
         self.text
     }
@@ -70,20 +72,22 @@ impl<'a> DiffDraft<'a> {
         if !has_other_content(change) {
             return Ok(());
         }
-        let name = |side, blob: &Option<Blob>| blob.as_ref().map_or("/dev/null".into(), |it| quoted(side, &it.path));
-        let (old_name, new_name) = (name("a/", &change.before), name("b/", &change.after));
+        let old_name = side_name("a/", change.before.as_ref());
+        let new_name = side_name("b/", change.after.as_ref());
         self.add(&format!("--- {old_name}\n+++ {new_name}\n"))?;
         if change.is_binary() {
             return self.add(&format!("Binary files {old_name} and {new_name} differ\n"));
         }
         let (before, after) = change.texts();
-        self.has_room_for(before.len().abs_diff(after.len()))?;
+        self.expect_room_for(before.len().abs_diff(after.len()))?;
         self.comparison = Some(Comparison::begin(before, after));
         Ok(())
     }
 
-    fn add_hunks(&mut self, Comparison { input, edits, .. }: &Comparison<'_>) -> Result<(), Invalid> {
-        for group in edits.chunk_by(|edit, next| next.before.start - edit.before.end <= 2 * CONTEXT_LINES) {
+    fn add_hunks(&mut self, comparison: &Comparison<'_>) -> Result<(), Invalid> {
+        let input = &comparison.input;
+        let share_context = |edit: &Hunk, next: &Hunk| next.before.start - edit.before.end <= 2 * CONTEXT_LINES;
+        for group in comparison.edits.chunk_by(share_context) {
             let (Some(first), Some(last)) = (group.first(), group.last()) else {
                 continue;
             };
@@ -108,7 +112,7 @@ impl<'a> DiffDraft<'a> {
         let side = if mark == "+" { &input.after } else { &input.before };
         for token in side.get(range.start as usize..range.end as usize).unwrap_or_default() {
             let line = input.interner[*token];
-            self.has_room_for(line.len())?;
+            self.expect_room_for(line.len())?;
             self.add(mark)?;
             // An agent's read tool may refuse a whole file for one NUL.
             self.add(&String::from_utf8_lossy(line).replace('\0', "␀"))?;
@@ -120,23 +124,28 @@ impl<'a> DiffDraft<'a> {
     }
 
     fn add(&mut self, text: &str) -> Result<(), Invalid> {
-        self.has_room_for(text.len()).map(|()| self.text.push_str(text))
+        self.expect_room_for(text.len())?;
+        self.text.push_str(text);
+        Ok(())
     }
 
-    fn has_room_for(&self, bytes: usize) -> Result<(), Invalid> {
+    fn expect_room_for(&self, bytes: usize) -> Result<(), Invalid> {
         MAX_DIFF.admit("the diff", self.text.len() as u64 + bytes as u64)
     }
 }
 
-/// A binary file that is renamed to a program has lines that nobody has seen.
+/// Whether there is more to show than a new name or mode.
 fn has_other_content(change: &FileChange) -> bool {
-    let (before, after) = change.texts();
-    let stored = change.before.as_ref().map_or(before, |blob| &blob.bytes);
-    stored != after || before != after && !change.is_binary()
+    let (shown_before, after) = change.texts();
+    let stored_before = change.before.as_ref().map_or(shown_before, |blob| &blob.bytes);
+    // A binary file that is renamed to a program has lines that nobody has seen.
+    let has_become_text = shown_before != after && !change.is_binary();
+    stored_before != after || has_become_text
 }
 
 fn heading(change: &FileChange) -> String {
-    let (path, former) = (change.path(), change.paths().last().unwrap_or_default());
+    let path = change.path();
+    let former = change.former_path().unwrap_or(path);
     let mut text = format!("diff --git {} {}\n", quoted("a/", former), quoted("b/", path));
     text += &match (&change.before, &change.after) {
         (None, Some(new)) => format!("new file mode {}\n", new.mode),
@@ -150,13 +159,22 @@ fn heading(change: &FileChange) -> String {
     text
 }
 
+/// What a diff calls one side of a file.
+fn side_name(prefix: &str, blob: Option<&Blob>) -> String {
+    match blob {
+        Some(blob) => quoted(prefix, &blob.path),
+        None => "/dev/null".to_owned(),
+    }
+}
+
+/// A path after its prefix, in quotes if it holds a character that would break the diff's lines.
 fn quoted(prefix: &str, path: &str) -> String {
     let name = format!("{prefix}{path}");
     let is_plain = !name.contains(|character: char| character.is_control() || matches!(character, '"' | '\\'));
     if is_plain { name } else { Value::from(name).to_string() }
 }
 
-/// An empty span is named by the line before it.
+/// A range of lines as a hunk's header gives it. An empty one is named by the line before it.
 fn span(lines: &Range<u32>) -> String {
     format!("{},{}", lines.start + u32::from(!lines.is_empty()), lines.len())
 }

@@ -19,6 +19,7 @@ const BOUNDS: Bounds = Bounds {
 /// among few distinct lines. A single line does so even among dense edits.
 const ANCHOR_LENGTHS: [usize; 2] = [32, 1];
 
+/// The limits that keep a comparison from taking quadratic time.
 #[derive(Clone, Copy)]
 struct Bounds {
     /// A file with no more lines than this on either side is not cut.
@@ -34,13 +35,21 @@ pub(super) struct Comparison<'a> {
     pub input: InternedInput<&'a [u8]>,
     /// The edits so far, in order, with an unchanged line between any two.
     pub edits: Vec<Hunk>,
-    /// Some lines of each side that are yet to be compared, with the anchors that are yet to be tried. The last is next.
-    pieces: Vec<(Hunk, &'static [usize])>,
+    /// What is yet to be compared. The last piece is next.
+    pieces: Vec<WaitingPiece>,
     bounds: Bounds,
     edited_lines: usize,
 }
 
+/// Some lines of each side that are yet to be compared.
+struct WaitingPiece {
+    lines: Hunk,
+    /// The lengths of anchor at which it has not been tried to cut them.
+    anchor_lengths: &'static [usize],
+}
+
 impl<'a> Comparison<'a> {
+    /// Begins to compare two texts, line by line.
     pub fn begin(before: &'a [u8], after: &'a [u8]) -> Self {
         Self::within(BOUNDS, before, after)
     }
@@ -57,12 +66,16 @@ impl<'a> Comparison<'a> {
         Self {
             input,
             edits: Vec::new(),
-            pieces: vec![(whole, &ANCHOR_LENGTHS)],
+            pieces: vec![WaitingPiece {
+                lines: whole,
+                anchor_lengths: &ANCHOR_LENGTHS,
+            }],
             bounds,
             edited_lines: 0,
         }
     }
 
+    /// Takes all the steps that are left.
     pub fn finished(mut self) -> Self {
         while self.step() {}
         self
@@ -70,10 +83,14 @@ impl<'a> Comparison<'a> {
 
     /// Compares or cuts one piece. Returns false if none was left.
     pub fn step(&mut self) -> bool {
-        let Some((piece, anchor_lengths)) = self.pieces.pop() else {
+        let Some(WaitingPiece {
+            lines: piece,
+            anchor_lengths,
+        }) = self.pieces.pop()
+        else {
             return false;
         };
-        if self.is_small(&piece) && !self.is_spent() {
+        if self.is_small(&piece) && !self.is_over_budget() {
             for edit in self.myers(&piece) {
                 self.add(edit);
             }
@@ -83,10 +100,14 @@ impl<'a> Comparison<'a> {
         let is_one_sided = piece.before.is_empty() || piece.after.is_empty();
         match anchor_lengths.split_first() {
             Some((length, shorter)) if !is_one_sided && !self.is_small(&piece) => {
-                let parts = self.cut(&piece, *length);
-                self.pieces.extend(parts.into_iter().rev().map(|part| (part, shorter)));
+                for lines in self.cut(&piece, *length).into_iter().rev() {
+                    self.pieces.push(WaitingPiece {
+                        lines,
+                        anchor_lengths: shorter,
+                    });
+                }
             }
-            _ if is_one_sided || self.is_spent() => self.add(piece),
+            _ if is_one_sided || self.is_over_budget() => self.add(piece),
             _ => self.compare_start(piece),
         }
         true
@@ -148,9 +169,13 @@ impl<'a> Comparison<'a> {
             }
             self.add(edit);
         }
-        self.pieces.push((rest, &[]));
+        self.pieces.push(WaitingPiece {
+            lines: rest,
+            anchor_lengths: &[],
+        });
     }
 
+    /// The edits of a piece, by Myers' algorithm.
     fn myers(&self, piece: &Hunk) -> Vec<Hunk> {
         // The library's tables grow with the largest token, so the piece's lines are numbered anew.
         let (before, after) = self.sides(piece);
@@ -169,6 +194,7 @@ impl<'a> Comparison<'a> {
         diff.hunks().map(in_file).collect()
     }
 
+    /// Adds the next edit, and joins it to the last if no line lies between them.
     fn add(&mut self, edit: Hunk) {
         if edit.before.is_empty() && edit.after.is_empty() {
             return;
@@ -201,24 +227,19 @@ impl<'a> Comparison<'a> {
         piece
     }
 
-    fn sides(&self, Hunk { before, after }: &Hunk) -> (&[Token], &[Token]) {
-        (
-            self.input
-                .before
-                .get(before.start as usize..before.end as usize)
-                .unwrap_or_default(),
-            self.input
-                .after
-                .get(after.start as usize..after.end as usize)
-                .unwrap_or_default(),
-        )
+    /// The lines of a piece, before and after.
+    fn sides(&self, piece: &Hunk) -> (&[Token], &[Token]) {
+        let indices = |lines: &Range<u32>| lines.start as usize..lines.end as usize;
+        let before = self.input.before.get(indices(&piece.before)).unwrap_or_default();
+        let after = self.input.after.get(indices(&piece.after)).unwrap_or_default();
+        (before, after)
     }
 
     fn is_small(&self, piece: &Hunk) -> bool {
         piece.before.len().max(piece.after.len()) <= self.bounds.side_lines as usize
     }
 
-    fn is_spent(&self) -> bool {
+    fn is_over_budget(&self) -> bool {
         self.edited_lines > self.bounds.edited_lines
     }
 }
@@ -269,12 +290,8 @@ fn longest_ascending(pairs: &[(u32, u32)]) -> Vec<(u32, u32)> {
     let mut predecessors = Vec::with_capacity(pairs.len());
     for (index, (_, number)) in pairs.iter().enumerate() {
         let length = ends.partition_point(|(end, _)| end < number);
-        predecessors.push(
-            length
-                .checked_sub(1)
-                .and_then(|shorter| ends.get(shorter))
-                .map(|(_, index)| *index),
-        );
+        let shorter_chain = length.checked_sub(1).and_then(|shorter| ends.get(shorter));
+        predecessors.push(shorter_chain.map(|(_, index)| *index));
         match ends.get_mut(length) {
             Some(end) => *end = (*number, index),
             None => ends.push((*number, index)),

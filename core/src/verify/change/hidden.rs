@@ -18,18 +18,24 @@ pub fn hidden_paths(real: &[FileChange], shown: &[FileChange]) -> Vec<String> {
         .collect()
 }
 
+/// Whether the diff of `shown` has the names, the mode and the lines that `real` changes.
 fn covers(shown: &FileChange, real: &FileChange) -> bool {
     let shows_the_names = real.paths().all(|path| shown.paths().any(|known| known == path));
     let shows_the_mode = !changes_mode(real) || shown.before.is_none() || changes_mode(shown);
-    shows_the_names && shows_the_mode && (real.is_binary() || !shown.is_binary() && shows_the_lines(shown, real))
+    if !shows_the_names || !shows_the_mode {
+        return false;
+    }
+    if real.is_binary() {
+        return true;
+    }
+    !shown.is_binary() && shows_the_lines(shown, real)
 }
 
 fn changes_mode(change: &FileChange) -> bool {
-    change
-        .before
-        .as_ref()
-        .zip(change.after.as_ref())
-        .is_some_and(|(before, after)| before.mode != after.mode)
+    match (&change.before, &change.after) {
+        (Some(before), Some(after)) => before.mode != after.mode,
+        _ => false,
+    }
 }
 
 fn shows_the_lines(shown: &FileChange, real: &FileChange) -> bool {
@@ -42,14 +48,14 @@ fn shows_the_lines(shown: &FileChange, real: &FileChange) -> bool {
 
 /// Some lines in the place of others.
 struct Edit<'a> {
-    /// Without their ends, which the two bases may spell differently.
+    /// The removed lines without their ends, which the two bases may spell differently.
     removed: Vec<&'a [u8]>,
-    /// In the commit.
+    /// The numbers of the added lines in the commit.
     added: Range<u32>,
 }
 
 impl<'a> Edit<'a> {
-    /// In order.
+    /// The edits of a file, in order.
     fn all(change: &'a FileChange) -> Vec<Self> {
         let (before, after) = change.texts();
         let Comparison { input, edits, .. } = Comparison::begin(before, after).finished();

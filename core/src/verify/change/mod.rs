@@ -23,19 +23,25 @@ pub use patch::{FilePatch, Line, LineKind, parse_diff};
 pub use paths::is_test_material;
 pub use scripts::{CheckCommand, CommitFiles, changed_scripts};
 
+/// How many of a file's first bytes Git searches for a NUL, to tell whether it is binary.
+const SNIFFED_BYTES: usize = 8000;
+
 /// One file that differs between the base and the commit. A rename has two paths.
 #[derive(Clone, Debug)]
 pub struct FileChange {
+    /// The file in the base, unless it is new.
     pub before: Option<Blob>,
+    /// The file in the commit, unless it was deleted.
     pub after: Option<Blob>,
-    /// The base marks each of its paths `linguist-generated`.
+    /// Whether the base marks each of its paths `linguist-generated`.
     pub is_generated: bool,
 }
 
+/// A file as one commit has it.
 #[derive(Clone, Debug)]
 pub struct Blob {
     pub path: String,
-    /// As Git writes it, such as `100644`.
+    /// Its mode as Git writes it, such as `100644`.
     pub mode: String,
     pub bytes: Vec<u8>,
 }
@@ -43,41 +49,48 @@ pub struct Blob {
 impl FileChange {
     /// Its path in the commit, or in the base if it was deleted.
     pub fn path(&self) -> &str {
-        self.after
-            .as_ref()
-            .or(self.before.as_ref())
-            .map_or("", |blob| &blob.path)
+        match (&self.after, &self.before) {
+            (Some(blob), _) | (None, Some(blob)) => &blob.path,
+            (None, None) => "",
+        }
     }
 
     /// Its path, then its former one if it was renamed.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let former = self
-            .before
-            .as_ref()
-            .map(|blob| blob.path.as_str())
-            .filter(|former| *former != self.path());
-        std::iter::once(self.path()).chain(former)
+        std::iter::once(self.path()).chain(self.former_path())
     }
 
-    /// A text file does not become exempt by gaining a NUL.
+    /// Its path in the base, if it was renamed.
+    fn former_path(&self) -> Option<&str> {
+        let former = self.before.as_ref()?.path.as_str();
+        (former != self.path()).then_some(former)
+    }
+
+    /// Whether both sides are binary. A text file does not become exempt by gaining a NUL.
     pub fn is_binary(&self) -> bool {
         self.before.iter().chain(&self.after).all(Blob::is_binary)
     }
 
-    /// What a diff compares. Nobody can read the lines of a binary file that a text replaces.
+    /// The bytes that a diff compares, before and after.
     fn texts(&self) -> (&[u8], &[u8]) {
-        let before = self.before.as_ref().filter(|blob| !blob.is_binary());
-        (
-            before.map_or(&[], |blob| &blob.bytes),
-            self.after.as_ref().map_or(&[], |blob| &blob.bytes),
-        )
+        let before: &[u8] = match &self.before {
+            // Nobody can read the lines of a binary file that a text replaces.
+            Some(blob) if !blob.is_binary() => &blob.bytes,
+            _ => &[],
+        };
+        let after: &[u8] = match &self.after {
+            Some(blob) => &blob.bytes,
+            None => &[],
+        };
+        (before, after)
     }
 }
 
 impl Blob {
-    /// By Git's own rule, but for what can run or be read in spite of it: a NUL in a comment stops no interpreter.
+    /// Whether it is binary by Git's own rule, unless it can run or be read: a NUL in a comment stops no interpreter.
     fn is_binary(&self) -> bool {
-        self.bytes.iter().take(8000).any(|byte| *byte == 0) && !self.is_a_program() && !self.is_nearly_text()
+        let has_early_nul = self.bytes.iter().take(SNIFFED_BYTES).any(|byte| *byte == 0);
+        has_early_nul && !self.is_a_program() && !self.is_nearly_text()
     }
 
     fn is_a_program(&self) -> bool {
@@ -91,7 +104,7 @@ impl Blob {
 
 #[cfg(test)]
 impl FileChange {
-    /// An empty text stands for no file.
+    /// A change for a test. An empty text stands for no file.
     pub(crate) fn of_texts(path: &str, before: &str, after: &str) -> Self {
         let blob = |text: &str| {
             (!text.is_empty()).then(|| Blob {

@@ -9,17 +9,18 @@ use crate::base::field::Text;
 use crate::base::path::below;
 use crate::protocol::contract::ContractScope;
 
-/// It fails nothing by itself.
+/// A fact about a change that deserves a reviewer's look. It fails nothing by itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Notice {
     pub code: NoticeCode,
     pub path: Option<String>,
-    /// In the commit, or in the base for something that was removed.
+    /// The line in the commit, or in the base for something that was removed.
     pub line: Option<u32>,
 }
 
 crate::words! {
+    /// The kinds of notice.
     pub enum NoticeCode {
         TestDeleted,
         TestSkipped,
@@ -30,7 +31,27 @@ crate::words! {
     }
 }
 
+impl Notice {
+    /// A notice about a whole file.
+    pub(super) fn about_file(code: NoticeCode, path: &str) -> Self {
+        Self {
+            code,
+            path: Some(path.to_owned()),
+            line: None,
+        }
+    }
+
+    /// A notice about one line of a file.
+    pub(super) fn about_line(code: NoticeCode, path: &str, line: u32) -> Self {
+        Self {
+            line: Some(line),
+            ..Self::about_file(code, path)
+        }
+    }
+}
+
 impl NoticeCode {
+    /// What it means, in a few words.
     pub fn meaning(self) -> &'static str {
         match self {
             Self::TestDeleted => "a test was deleted",
@@ -43,23 +64,18 @@ impl NoticeCode {
     }
 }
 
-/// `scope` is that of a contract that the user gave.
+/// The notices that the changed files raise by themselves, in order. `scope` is that of a contract that the user gave.
 pub fn notices(changes: &[FileChange], scope: Option<&ContractScope>) -> Vec<Notice> {
     let mut notices = weakened_tests(changes);
-    let about = |code, path: &str| Notice {
-        code,
-        path: Some(path.to_owned()),
-        line: None,
-    };
     for change in changes {
-        let defining = change
-            .paths()
-            .filter(|path| paths::defines_checks(path) || changes_test_settings(change));
-        notices.extend(defining.map(|path| about(NoticeCode::CheckDefinitionChanged, path)));
-        let outside = change
-            .paths()
-            .filter(|path| scope.is_some_and(|scope| !is_within(scope, path)));
-        notices.extend(outside.map(|path| about(NoticeCode::OutsideScope, path)));
+        for path in change.paths() {
+            if paths::defines_checks(path) || changes_test_settings(change) {
+                notices.push(Notice::about_file(NoticeCode::CheckDefinitionChanged, path));
+            }
+            if scope.is_some_and(|scope| !is_within(scope, path)) {
+                notices.push(Notice::about_file(NoticeCode::OutsideScope, path));
+            }
+        }
     }
     notices.sort();
     notices.dedup();

@@ -1,30 +1,34 @@
 //! Reads a diff back: which of its lines stands for which line of which file.
 
+use std::ops::Range;
+
 use crate::base::error::Invalid;
+use crate::invalid;
 use crate::languages::is_lock_file;
-use crate::{invalid, require};
 
 /// The part of a diff that is about one file's content.
 #[derive(Debug)]
 pub struct FilePatch<'a> {
-    /// In the commit, or in the base if it was deleted.
+    /// Its path in the commit, or in the base if it was deleted.
     pub path: String,
     pub is_binary: bool,
-    /// Under its former name too, so that no rename can hide a file.
+    /// Whether it is a lock file, under its former name too, so that no rename can hide a file.
     pub is_lock_file: bool,
     pub lines: Vec<Line<'a>>,
 }
 
+/// One line of a hunk.
 #[derive(Debug)]
 pub struct Line<'a> {
     pub kind: LineKind,
-    /// In the base for a removed line, else in the commit.
+    /// Its number in the base for a removed line, and otherwise in the commit.
     pub number: u32,
     /// Its number in the diff.
     pub position: u32,
     pub text: &'a str,
 }
 
+/// What a change does to a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
     Context,
@@ -32,6 +36,7 @@ pub enum LineKind {
     Removed,
 }
 
+/// Reads a diff as [`unified_diff`](super::unified_diff) writes it.
 pub fn parse_diff(diff: &str) -> Result<Vec<FilePatch<'_>>, Invalid> {
     let mut files: Vec<FilePatch<'_>> = Vec::new();
     let mut rows = (1..)
@@ -56,15 +61,16 @@ pub fn parse_diff(diff: &str) -> Result<Vec<FilePatch<'_>>, Invalid> {
         } else if row.starts_with("Binary files ") {
             files.last_mut().ok_or_else(broken)?.is_binary = true;
         } else if let Some(header) = row.strip_prefix("@@ -") {
-            let lines = hunk(header, &mut rows).ok_or_else(broken)?;
+            let lines = parse_hunk(header, &mut rows).ok_or_else(broken)?;
             files.last_mut().ok_or_else(broken)?.lines.extend(lines);
-        } else {
-            require!(!row.starts_with([' ', '+', '-']), "{}", broken());
+        } else if row.starts_with([' ', '+', '-']) {
+            return Err(broken());
         }
     }
     Ok(files)
 }
 
+/// The path in a `---` or `+++` line, unless that side has no file.
 fn path_in(name: &str, side: &str) -> Option<String> {
     let name = if name.starts_with('"') {
         serde_json::from_str(name).ok()?
@@ -74,18 +80,20 @@ fn path_in(name: &str, side: &str) -> Option<String> {
     name.strip_prefix(side).map(str::to_owned)
 }
 
-fn hunk<'a>(header: &str, rows: &mut impl Iterator<Item = (u32, &'a str)>) -> Option<Vec<Line<'a>>> {
-    let span = |text: &str| {
-        let (start, count) = text.split_once(',')?;
-        let start: u32 = start.parse().ok()?;
-        Some(start..start.checked_add(count.parse().ok()?)?)
-    };
+/// Reads the lines of the hunk whose header, after `@@ -`, is given.
+fn parse_hunk<'a>(header: &str, rows: &mut impl Iterator<Item = (u32, &'a str)>) -> Option<Vec<Line<'a>>> {
     let (old, new) = header.strip_suffix(" @@")?.split_once(" +")?;
-    let (mut old, mut new, mut lines) = (span(old)?, span(new)?, Vec::new());
-    while !(old.is_empty() && new.is_empty()) {
+    let mut old = parse_span(old)?;
+    let mut new = parse_span(new)?;
+
+    let mut lines = Vec::new();
+    while !old.is_empty() || !new.is_empty() {
         let (position, row) = rows.next()?;
         let (kind, number) = match row.bytes().next()? {
-            b' ' => (LineKind::Context, old.next().and(new.next())?),
+            b' ' => {
+                old.next()?;
+                (LineKind::Context, new.next()?)
+            }
             b'+' => (LineKind::Added, new.next()?),
             b'-' => (LineKind::Removed, old.next()?),
             _ => return None,
@@ -98,4 +106,12 @@ fn hunk<'a>(header: &str, rows: &mut impl Iterator<Item = (u32, &'a str)>) -> Op
         });
     }
     Some(lines)
+}
+
+/// Reads `START,COUNT` as the numbers of the lines.
+fn parse_span(text: &str) -> Option<Range<u32>> {
+    let (start, count) = text.split_once(',')?;
+    let start: u32 = start.parse().ok()?;
+    let count: u32 = count.parse().ok()?;
+    Some(start..start.checked_add(count)?)
 }

@@ -4,26 +4,27 @@ use crate::languages::SourceSyntax;
 
 /// Two views of a file, in which every byte keeps its offset.
 pub struct MaskedSource {
-    /// Comments are blank.
-    pub plain: Vec<u8>,
-    /// Strings are blank between their quotes too.
-    pub bare: Vec<u8>,
+    /// The file with its comments blank.
+    pub code: Vec<u8>,
+    /// The same, with its strings blank between their quotes too.
+    pub masked: Vec<u8>,
 }
 
 impl MaskedSource {
+    /// Masks a file that has that syntax.
     pub fn new(text: &[u8], syntax: &SourceSyntax) -> Self {
         let mut source = Self {
-            plain: text.to_vec(),
-            bare: text.to_vec(),
+            code: text.to_vec(),
+            masked: text.to_vec(),
         };
         let mut at = 0;
         while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
             if let Some(length) = comment(rest, syntax) {
-                blank(&mut source.plain, at, at + length);
-                blank(&mut source.bare, at, at + length);
+                blank(&mut source.code, at, at + length);
+                blank(&mut source.masked, at, at + length);
                 at += length;
             } else if let Some(length) = string(rest, syntax) {
-                blank(&mut source.bare, at + 1, at + length - 1);
+                blank(&mut source.masked, at + 1, at + length - 1);
                 at += length;
             } else {
                 // Outside a string, a backslash is a regular expression's, and hides a quote or a slash.
@@ -34,13 +35,13 @@ impl MaskedSource {
     }
 }
 
+/// Overwrites those bytes with spaces, but keeps their line ends.
 fn blank(bytes: &mut [u8], from: usize, to: usize) {
-    bytes
-        .get_mut(from..to)
-        .unwrap_or_default()
-        .iter_mut()
-        .filter(|byte| **byte != b'\n')
-        .for_each(|byte| *byte = b' ');
+    for byte in bytes.get_mut(from..to).unwrap_or_default() {
+        if *byte != b'\n' {
+            *byte = b' ';
+        }
+    }
 }
 
 /// The length of the comment that `text` starts with.

@@ -5,6 +5,28 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use super::suite::{Suite, SuiteItem, Test};
 use super::{Blob, FileChange, Notice, NoticeCode, paths};
 
+/// A notice for each test that the change deletes or skips, and for each assertion that it alters or removes.
+pub fn weakened_tests(changes: &[FileChange]) -> Vec<Notice> {
+    let mut before = Side::default();
+    let mut after = Side::default();
+    for (file, change) in changes.iter().enumerate() {
+        before.add(file, change.before.as_ref());
+        after.add(file, change.after.as_ref());
+    }
+
+    let mut notices = Vec::new();
+    for mark in unmatched(&after.skips, &before.skips, |mark| &mark.found.key) {
+        notices.push(Notice::about_line(NoticeCode::TestSkipped, mark.path, mark.found.line));
+    }
+    for (old, successor) in before.tests.iter().zip(successors(&before.tests, &after.tests)) {
+        match successor {
+            Some(new) => notices.extend(changed_assertions(old, new)),
+            None => notices.push(Notice::about_line(NoticeCode::TestDeleted, old.path, old.found.line)),
+        }
+    }
+    notices
+}
+
 /// The tests and marks on one side of the change.
 #[derive(Default)]
 struct Side<'a> {
@@ -12,6 +34,7 @@ struct Side<'a> {
     skips: Vec<InFile<'a, SuiteItem>>,
 }
 
+/// Something that was found in one of the changed files.
 struct InFile<'a, T> {
     /// The file's place among the changes, which is the same on both sides even if it was renamed.
     file: usize,
@@ -19,137 +42,136 @@ struct InFile<'a, T> {
     found: T,
 }
 
-/// What two tests must share to be taken for one.
-struct Likeness {
-    file: bool,
-    name: bool,
-    assertions: bool,
+impl<'a> Side<'a> {
+    /// Adds the tests of one file, if this side has the file and it can hold tests.
+    fn add(&mut self, file: usize, blob: Option<&'a Blob>) {
+        let Some(Blob { path, bytes, .. }) = blob else {
+            return;
+        };
+        let Some(dialect) = paths::dialect_of_tests(path) else {
+            return;
+        };
+        let suite = Suite::parse(bytes, dialect);
+        for found in suite.tests {
+            self.tests.push(InFile { file, path, found });
+        }
+        for found in suite.skips {
+            self.skips.push(InFile { file, path, found });
+        }
+    }
 }
 
-/// The closest first, so that a test may be moved, edited or renamed.
-const LIKENESSES: [Likeness; 5] = [
-    Likeness {
-        file: true,
-        name: true,
-        assertions: true,
-    },
-    Likeness {
-        file: false,
-        name: true,
-        assertions: true,
-    },
-    Likeness {
-        file: true,
-        name: true,
-        assertions: false,
-    },
-    Likeness {
-        file: false,
-        name: true,
-        assertions: false,
-    },
-    Likeness {
-        file: false,
-        name: false,
-        assertions: true,
-    },
-];
+/// A notice for each assertion that the test has lost. It points at the replacement, if there is one.
+fn changed_assertions(old: &InFile<'_, Test>, new: &InFile<'_, Test>) -> Vec<Notice> {
+    let lost = unmatched(&old.found.assertions, &new.found.assertions, |item| &item.key);
+    let gained = unmatched(&new.found.assertions, &old.found.assertions, |item| &item.key);
 
-pub fn weakened_tests(changes: &[FileChange]) -> Vec<Notice> {
-    let (before, after) = (
-        Side::of(changes, |change| &change.before),
-        Side::of(changes, |change| &change.after),
-    );
-    let at = |code, path: &str, line| Notice {
-        code,
-        path: Some(path.to_owned()),
-        line: Some(line),
-    };
-    let new_marks = surplus(&after.skips, &before.skips, |mark| &mark.found.key);
-    let mut notices: Vec<_> = new_marks
-        .map(|mark| at(NoticeCode::TestSkipped, mark.path, mark.found.line))
-        .collect();
-
-    for (old, successor) in before.tests.iter().zip(successors(&before.tests, &after.tests)) {
-        let Some(new) = successor else {
-            notices.push(at(NoticeCode::TestDeleted, old.path, old.found.line));
-            continue;
-        };
-        let mut replacements = surplus(&new.found.assertions, &old.found.assertions, |item| &item.key);
-        for lost in surplus(&old.found.assertions, &new.found.assertions, |item| &item.key) {
-            let (path, line) = replacements
-                .next()
-                .map_or((old.path, lost.line), |item| (new.path, item.line));
-            notices.push(at(NoticeCode::AssertionChanged, path, line));
-        }
+    let mut notices = Vec::new();
+    for (index, assertion) in lost.into_iter().enumerate() {
+        notices.push(match gained.get(index) {
+            Some(replacement) => Notice::about_line(NoticeCode::AssertionChanged, new.path, replacement.line),
+            None => Notice::about_line(NoticeCode::AssertionChanged, old.path, assertion.line),
+        });
     }
     notices
 }
 
-impl<'a> Side<'a> {
-    fn of(changes: &'a [FileChange], blob_of: fn(&FileChange) -> &Option<Blob>) -> Self {
-        let mut side = Self::default();
-        for (file, change) in changes.iter().enumerate() {
-            let Some(Blob { path, bytes, .. }) = blob_of(change) else {
-                continue;
-            };
-            let Some(dialect) = paths::dialect_of_tests(path) else {
-                continue;
-            };
-            let Suite { tests, skips } = Suite::of(bytes, dialect);
-            side.tests
-                .extend(tests.into_iter().map(|found| InFile { file, path, found }));
-            side.skips
-                .extend(skips.into_iter().map(|found| InFile { file, path, found }));
-        }
-        side
+/// Those of `items` for which `others` have no counterpart left with the same key.
+fn unmatched<'a, T>(items: &'a [T], others: &'a [T], key: fn(&T) -> &str) -> Vec<&'a T> {
+    let mut counterparts: HashMap<&str, usize> = HashMap::new();
+    for other in others {
+        *counterparts.entry(key(other)).or_default() += 1;
     }
+
+    let mut unmatched = Vec::new();
+    for item in items {
+        match counterparts.get_mut(key(item)) {
+            Some(left) if *left > 0 => *left -= 1,
+            _ => unmatched.push(item),
+        }
+    }
+    unmatched
 }
 
-/// Those of `items` for which `others` have no counterpart left.
-fn surplus<'a, T>(items: &'a [T], others: &'a [T], key: fn(&T) -> &str) -> impl Iterator<Item = &'a T> {
-    let mut stock: HashMap<&str, usize> = HashMap::new();
-    others
-        .iter()
-        .for_each(|other| *stock.entry(key(other)).or_default() += 1);
-    items.iter().filter(move |item| {
-        stock
-            .get_mut(key(item))
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_none()
-    })
-}
-
-/// What became of each old test.
+/// For each old test, the new test that it became, if any.
 fn successors<'a, 'p>(old: &[InFile<'p, Test>], new: &'a [InFile<'p, Test>]) -> Vec<Option<&'a InFile<'p, Test>>> {
-    let (mut found, mut unclaimed) = (vec![None; old.len()], new.iter().collect::<Vec<_>>());
-    for likeness in LIKENESSES {
-        let mut waiting: BTreeMap<_, VecDeque<_>> = BTreeMap::new();
-        unclaimed
-            .into_iter()
-            .for_each(|test| waiting.entry(likeness.key(test)).or_default().push_back(test));
-        for (test, successor) in old.iter().zip(&mut found).filter(|(_, successor)| successor.is_none()) {
-            let key = Some(likeness.key(test)).filter(|(_, text)| !text.is_empty());
-            *successor = key.and_then(|key| waiting.get_mut(&key)?.pop_front());
+    let mut successors = vec![None; old.len()];
+    let mut unclaimed: Vec<_> = new.iter().collect();
+    for likeness in Likeness::CLOSEST_FIRST {
+        let mut candidates: BTreeMap<LikenessKey, VecDeque<_>> = BTreeMap::new();
+        for test in unclaimed {
+            candidates.entry(likeness.key(test)).or_default().push_back(test);
         }
-        unclaimed = waiting.into_values().flatten().collect();
+
+        for (test, successor) in old.iter().zip(&mut successors) {
+            if successor.is_some() {
+                continue;
+            }
+            let key = likeness.key(test);
+            // Two tests that have nothing to compare are not alike.
+            if !key.text.is_empty()
+                && let Some(alike) = candidates.get_mut(&key)
+            {
+                *successor = alike.pop_front();
+            }
+        }
+        unclaimed = candidates.into_values().flatten().collect();
     }
-    found
+    successors
+}
+
+/// A way in which a new test can be taken for an old one.
+#[derive(Clone, Copy)]
+enum Likeness {
+    /// It has the same file, name and assertions.
+    Untouched,
+    /// It has the same name and assertions.
+    Moved,
+    /// It has the same file and name.
+    Edited,
+    /// It has the same name.
+    MovedAndEdited,
+    /// It has the same assertions.
+    Renamed,
+}
+
+/// What two tests share if they are alike in some way.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct LikenessKey {
+    file: Option<usize>,
+    text: String,
 }
 
 impl Likeness {
-    /// Equal for tests that are alike in this way.
-    fn key(&self, InFile { file, found: test, .. }: &InFile<'_, Test>) -> (Option<usize>, String) {
-        let name = if self.name { test.name.as_str() } else { "" };
-        let assertions = test
-            .assertions
-            .iter()
-            .filter(|_| self.assertions)
-            .map(|item| item.key.as_str());
-        (
-            self.file.then_some(*file),
-            std::iter::once(name).chain(assertions).collect::<Vec<_>>().join("\n"),
-        )
+    const CLOSEST_FIRST: [Self; 5] = [
+        Self::Untouched,
+        Self::Moved,
+        Self::Edited,
+        Self::MovedAndEdited,
+        Self::Renamed,
+    ];
+
+    fn key(self, test: &InFile<'_, Test>) -> LikenessKey {
+        let file = match self {
+            Self::Untouched | Self::Edited => Some(test.file),
+            Self::Moved | Self::MovedAndEdited | Self::Renamed => None,
+        };
+        let name = &test.found.name;
+        let text = match self {
+            Self::Untouched | Self::Moved => with_assertions(name, &test.found),
+            Self::Edited | Self::MovedAndEdited => name.clone(),
+            Self::Renamed => with_assertions("", &test.found),
+        };
+        LikenessKey { file, text }
     }
+}
+
+/// The name, and then each of the test's assertions on a line of its own.
+fn with_assertions(name: &str, test: &Test) -> String {
+    let mut text = name.to_owned();
+    for assertion in &test.assertions {
+        text.push('\n');
+        text.push_str(&assertion.key);
+    }
+    text
 }

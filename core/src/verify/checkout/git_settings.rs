@@ -27,10 +27,10 @@ const TRANSPORT: &[&str] = &[
 pub const PROMISOR: &str = "agentkit";
 
 /// All settings that apply in the user's repository, in the order in which git reads them.
-pub struct GitSettings(Vec<Row>);
+pub struct GitSettings(Vec<SettingRow>);
 
-struct Row {
-    /// It is set for this repository only, and so does not apply in a checkout by itself.
+struct SettingRow {
+    /// Whether it is set for this repository only, and so does not apply in a checkout by itself.
     is_local: bool,
     name: String,
     value: String,
@@ -42,7 +42,7 @@ impl GitSettings {
         let fields: Vec<_> = listing.split_terminator('\0').collect();
         let row = |[scope, entry]: &[&str; 2]| {
             let (name, value) = entry.split_once('\n').unwrap_or((entry, "true"));
-            Row {
+            SettingRow {
                 is_local: matches!(*scope, "local" | "worktree"),
                 name: name.into(),
                 value: value.into(),
@@ -51,11 +51,12 @@ impl GitSettings {
         Self(fields.as_chunks().0.iter().map(row).collect())
     }
 
+    /// The value that counts for the setting of that name.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().rfind(|row| row.name == name).map(|row| &*row.value)
     }
 
-    /// What makes files come out as they do in `worktree`, but for Git LFS.
+    /// The settings that make files come out as they do in `worktree`, but for Git LFS.
     ///
     /// Each filter is run in that worktree, where it finds its keys and scripts. So none has to be copied.
     pub fn for_files(&self, worktree: &AbsPath) -> Vec<GitSetting> {
@@ -64,7 +65,7 @@ impl GitSettings {
             command_line(["cd", worktree])
         );
         let mut settings = Vec::new();
-        for Row { is_local, name, value } in &self.0 {
+        for SettingRow { is_local, name, value } in &self.0 {
             let value = match filter_field(name) {
                 Some(("lfs", _)) => continue,
                 Some((_, "process")) if !value.is_empty() => format!("{enter}{value}"),
@@ -81,7 +82,7 @@ impl GitSettings {
 
     /// The words of the commands that write files through a filter. Any of them may be a script in the user's tree.
     pub fn smudge_words(&self) -> Vec<String> {
-        let is_smudging = |row: &&Row| matches!(filter_field(&row.name), Some((_, "smudge" | "process")));
+        let is_smudging = |row: &&SettingRow| matches!(filter_field(&row.name), Some((_, "smudge" | "process")));
         let words = self
             .0
             .iter()
@@ -90,7 +91,9 @@ impl GitSettings {
         words.map(|word| word.trim_start_matches("./").to_owned()).collect()
     }
 
-    /// The values for `git -c` that make a filter's failure an error. Otherwise git would write the file as it is stored, and go on.
+    /// The values for `git -c` that make a filter's failure an error.
+    ///
+    /// Otherwise git would write the file as it is stored, and go on.
     pub fn strict_filters(&self) -> Vec<String> {
         let filters = self
             .0
@@ -107,14 +110,14 @@ impl GitSettings {
         commands.into_iter().flatten().find(|command| !command.is_empty())
     }
 
-    /// What makes Git LFS work on the user's own store, with no way to their server.
+    /// The settings that make Git LFS work on the user's own store, with no way to their server.
     pub fn for_lfs(&self, git_dir: &AbsPath) -> Vec<GitSetting> {
         let rows = self
             .0
             .iter()
             .filter(|row| row.name.starts_with("filter.lfs.") || row.name.starts_with("lfs.extension."));
         let storage = git_dir.join(self.get("lfs.storage").unwrap_or("lfs"));
-        rows.map(Row::setting)
+        rows.map(SettingRow::setting)
             .chain([("lfs.storage".into(), storage.to_string())])
             .collect()
     }
@@ -136,29 +139,27 @@ impl GitSettings {
         }
     }
 
-    /// What lets git clone a submodule as it would for the user. It is for one command, and must not be stored.
+    /// The settings that let git clone a submodule as for the user. They are for one command, and must not be stored.
     ///
     /// Git stores a submodule's URL as it is given, and rewrites it only to connect. So it is given without its login.
     pub fn for_submodules(&self, worktree: &AbsPath) -> Vec<GitSetting> {
-        let local = self.0.iter().filter(|row| row.is_local);
-        let transport = local
-            .clone()
-            .filter(|row| TRANSPORT.iter().any(|start| row.name.starts_with(start)));
-        let mut settings: Vec<_> = transport.map(Row::setting).collect();
-        let chosen = local.filter(|row| row.name.starts_with("submodule.") && row.name.ends_with(".url"));
-        let home = (
-            "remote.origin.url".into(),
-            self.get("remote.origin.url").unwrap_or(worktree).into(),
-        );
-        for (name, url) in chosen.map(Row::setting).chain([home]) {
+        let mut settings = Vec::new();
+        let mut urls = Vec::new();
+        for row in self.0.iter().filter(|row| row.is_local) {
+            if TRANSPORT.iter().any(|start| row.name.starts_with(start)) {
+                settings.push(row.setting());
+            } else if row.name.starts_with("submodule.") && row.name.ends_with(".url") {
+                urls.push(row.setting());
+            }
+        }
+        // A submodule's relative URL starts from this one.
+        let origin = self.get("remote.origin.url").unwrap_or(worktree);
+        urls.push(("remote.origin.url".into(), origin.into()));
+
+        for (name, url) in urls {
             match UrlWithLogin::parse(&url).filter(UrlWithLogin::is_secret) {
                 Some(url) => {
-                    let UrlWithLogin { scheme, login, rest } = url;
-                    let host = rest.split('/').next().unwrap_or(rest);
-                    settings.push((
-                        format!("url.{scheme}{login}@{host}/.insteadOf"),
-                        format!("{scheme}{host}/"),
-                    ));
+                    settings.push(rewrite_to_login(&url));
                     settings.push((name, url.without_login()));
                 }
                 None => settings.push((name, url)),
@@ -168,13 +169,21 @@ impl GitSettings {
     }
 }
 
-impl Row {
+impl SettingRow {
     fn setting(&self) -> GitSetting {
         (self.name.clone(), self.value.clone())
     }
 }
 
-/// What lets a checkout ask the user's partial clone for an object, which in turn asks its own remote.
+/// The setting that makes git add the URL's login whenever it connects to that host.
+fn rewrite_to_login(url: &UrlWithLogin<'_>) -> GitSetting {
+    let UrlWithLogin { scheme, login, rest } = url;
+    let host = rest.split('/').next().unwrap_or(rest);
+    let name = format!("url.{scheme}{login}@{host}/.insteadOf");
+    (name, format!("{scheme}{host}/"))
+}
+
+/// The settings that let a checkout ask the user's partial clone for an object, which in turn asks its own remote.
 ///
 /// So the checkout knows neither that remote nor its credentials. What git says on the way may name them, and is dropped.
 pub fn promisor(git_dir: &AbsPath) -> Vec<GitSetting> {
@@ -211,7 +220,7 @@ pub fn is_encrypted(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\0GITCRYPT\0")
 }
 
-/// `crypt` and `smudge` for `filter.crypt.smudge`.
+/// The filter and the field that a name sets: `crypt` and `smudge` for `filter.crypt.smudge`.
 fn filter_field(name: &str) -> Option<(&str, &str)> {
     name.strip_prefix("filter.")?.rsplit_once('.')
 }

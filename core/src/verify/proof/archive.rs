@@ -232,7 +232,9 @@ fn write_member(zip: &mut ZipArchiveWriter<&mut Vec<u8>>, name: &str, content: &
     entry.write_all(&compress_to_vec(content, COMPRESSION_LEVEL))?;
     let mut measure = config.wrap(io::sink());
     measure.write_all(content)?;
-    entry.finish(measure.finish()?.1).map(drop)
+    let (_, descriptor) = measure.finish()?;
+    entry.finish(descriptor)?;
+    Ok(())
 }
 
 fn damaged(name: &str) -> Invalid {
@@ -242,7 +244,8 @@ fn damaged(name: &str) -> Invalid {
 fn admit_member_count(members: usize) -> Result<(), Invalid> {
     require!(
         members <= MAX_MEMBERS,
-        "it has more than the limit of {MAX_MEMBERS} members; verify a smaller change"
+        "it has more than the limit of {MAX_MEMBERS} members",
+        hint = "verify a smaller change"
     );
     Ok(())
 }

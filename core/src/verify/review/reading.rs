@@ -134,14 +134,17 @@ impl<'a> ChangeReading<'a> {
 
     /// The lines that the reviewer itself got, with the text that the commit has. What a sub-agent read, it did not.
     pub fn read_in_file(&self, path: &str) -> LineSet {
-        let counts = |showing: &&ShownLines| {
-            self.trace
-                .calls
-                .get(showing.call)
-                .is_some_and(|call| call.delivered && call.subagent.is_none())
+        let reached_the_reviewer = |shown: &&ShownLines| match self.trace.calls.get(shown.call) {
+            Some(call) => call.delivered && call.subagent.is_none(),
+            None => false,
         };
-        let showings = self.coverage.shown(&self.coverage.project.path(path));
-        LineSet::union(showings.iter().filter(counts).map(|showing| &showing.matched))
+        let all_shown = self.coverage.shown(&self.coverage.project.path(path));
+        LineSet::union(
+            all_shown
+                .iter()
+                .filter(reached_the_reviewer)
+                .map(|shown| &shown.matched),
+        )
     }
 
     /// The text that the commit has at that path.

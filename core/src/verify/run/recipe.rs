@@ -8,25 +8,21 @@ use crate::shell::CommandLine;
 use crate::verify::config::Config;
 
 impl Config {
+    /// The limit for each command, if none is set.
     pub const DEFAULT_TIMEOUT_MS: u64 = 1_800_000;
 
-    /// The caller's lists add to these, and the rest takes their place.
+    /// Lays the caller's settings over these. Its lists add to these, and the rest takes their place.
     pub fn with(mut self, callers: Self) -> Self {
-        let add = |known: &mut Vec<CommandLine>, mut more: Vec<CommandLine>| {
-            more.retain(|command| !known.contains(command));
-            known.extend(more);
-        };
-        add(&mut self.checks, callers.checks);
-        add(&mut self.setup, callers.setup);
+        add_new(&mut self.checks, callers.checks);
+        add_new(&mut self.setup, callers.setup);
         self.env.extend(callers.env);
         self.protect.extend(callers.protect);
-        Self {
-            timeout: callers.timeout.or(self.timeout),
-            reviewer: callers.reviewer.or(self.reviewer),
-            ..self
-        }
+        self.timeout = callers.timeout.or(self.timeout);
+        self.reviewer = callers.reviewer.or(self.reviewer);
+        self
     }
 
+    /// The limit for each command, if one is set.
     pub fn timeout_ms(&self) -> Option<u64> {
         self.timeout.map(|seconds| seconds.get().min(u32::MAX.into()) * 1000)
     }
@@ -39,7 +35,9 @@ impl Config {
             .collect()
     }
 
-    /// Its checks are `check-1`, `check-2` and so on, and every item of `contract` is reviewed. `locate` finds a program.
+    /// What a profile with these settings is made of. `locate` finds a check's program.
+    ///
+    /// Its checks are `check-1`, `check-2` and so on, and every item of `contract` is reviewed.
     pub fn recipe<'a, E>(
         &'a self,
         contract: &Contract,
@@ -47,29 +45,34 @@ impl Config {
         usual_variables: Vec<&'a str>,
         locate: &dyn Fn(&str) -> Result<String, E>,
     ) -> Result<ProfileDraft<'a>, E> {
-        let mut variables = distinct(usual_variables.into_iter().chain(self.env.iter().map(|it| &*it.name)));
+        let named_variables = self.env.iter().map(|variable| variable.name.as_str());
+        let mut variables = distinct(usual_variables.into_iter().chain(named_variables));
         variables.sort();
-        let checks = (1..)
-            .zip(&self.checks)
-            .map(|(number, check)| (format!("check-{number}"), check.words().into()));
-        let executables = self
-            .checks
-            .iter()
-            .map(|check| Ok((check.program(), locate(check.program())?)));
+
+        let mut checks = Vec::new();
+        let mut executables = Vec::new();
+        for (number, check) in (1..).zip(&self.checks) {
+            checks.push((format!("check-{number}"), check.words().to_vec()));
+            executables.push((check.program(), locate(check.program())?));
+        }
+
+        let items = contract.acceptance.iter();
         Ok(ProfileDraft {
-            checks: checks.collect(),
+            checks,
             timeout_ms: self.timeout_ms().unwrap_or(Self::DEFAULT_TIMEOUT_MS),
-            items: contract
-                .acceptance
-                .iter()
-                .map(|item| item.contract_item_id.to_string())
-                .collect(),
+            items: items.map(|item| item.contract_item_id.to_string()).collect(),
             protected: &self.protect,
             allowed,
             variables,
-            executables: executables.collect::<Result<_, E>>()?,
+            executables,
         })
     }
+}
+
+/// Adds those of `more` that are not known yet.
+fn add_new(known: &mut Vec<CommandLine>, mut more: Vec<CommandLine>) {
+    more.retain(|command| !known.contains(command));
+    known.extend(more);
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use crate::base::path::{AbsPath, file_name};
 use crate::base::terminal::command_line;
 use crate::shell::{Effect, Script, ShellStep};
 
-/// Far more command lines than a project's checks lead to.
+/// The most command lines that are followed. It is far more than a project's checks lead to.
 const MAX_COMMANDS: usize = 20_000;
 
 /// Programs whose arguments name the `scripts` of a package.json.
@@ -60,11 +60,13 @@ pub trait CommitFiles {
     /// The path with its links followed, if it leads to a file of the commit.
     fn resolve(&self, path: &str) -> Option<String>;
 
+    /// The text of a file of the commit, if it can be read.
     fn text(&self, path: &str) -> Option<String>;
 }
 
-/// A check or a set-up.
+/// The command of a check or of a set-up.
 pub struct CheckCommand<'a> {
+    /// Where it runs, from the top of the commit.
     pub folder: &'a str,
     pub argv: &'a [String],
 }
@@ -89,24 +91,24 @@ pub fn changed_scripts(commands: &[CheckCommand<'_>], changes: &[FileChange], fi
     }
     let rewritten = search.changed.iter().filter(|path| search.scripts.contains(**path));
     rewritten
-        .map(|path| Notice {
-            code: NoticeCode::CheckDefinitionChanged,
-            path: Some((*path).to_owned()),
-            line: None,
-        })
+        .map(|path| Notice::about_file(NoticeCode::CheckDefinitionChanged, path))
         .collect()
 }
 
-/// In its absolute paths, the root stands for the top of the commit.
+/// The search for the scripts that some commands lead to. In its paths, the root stands for the top of the commit.
 struct ScriptSearch<'a> {
     files: &'a dyn CommitFiles,
+    /// The paths that the commit changes.
     changed: BTreeSet<&'a str>,
     changed_packages: OnceCell<BTreeSet<AbsPath>>,
+    /// The paths of the scripts that were found so far.
     scripts: BTreeSet<String>,
     seen: BTreeSet<ScriptLine>,
+    /// The lines that are yet to be followed.
     waiting: Vec<ScriptLine>,
 }
 
+/// Shell text that a check leads to.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct ScriptLine {
     /// One line, or a whole script.
@@ -124,7 +126,11 @@ impl ScriptSearch<'_> {
             folder: folder.clone(),
             home: home.clone(),
         };
-        if self.seen.len() < MAX_COMMANDS && self.seen.insert(line.clone()) {
+        if self.seen.len() >= MAX_COMMANDS {
+            return;
+        }
+        let is_new = self.seen.insert(line.clone());
+        if is_new {
             self.waiting.push(line);
         }
     }
@@ -139,10 +145,10 @@ impl ScriptSearch<'_> {
         }
         self.take_what_steps_hide(&script, line);
         for step in script.steps {
-            let folder = step
-                .folder
-                .path()
-                .map_or_else(|| line.folder.clone(), |path| line.folder.join(path));
+            let folder = match step.folder.path() {
+                Some(path) => line.folder.join(path),
+                None => line.folder.clone(),
+            };
             self.follow_step(&step, &ScriptLine { folder, ..line.clone() });
         }
     }
@@ -153,11 +159,8 @@ impl ScriptSearch<'_> {
             // What a runner is limited to is its subject. Any other file is its settings.
             Effect::Runs(run) => {
                 for word in step.arguments.iter().map(|word| value_of(word)) {
-                    if !run
-                        .selection
-                        .iter()
-                        .any(|selected| selected == word.trim_start_matches("./"))
-                    {
+                    let path = word.trim_start_matches("./");
+                    if !run.selection.iter().any(|selected| selected == path) {
                         self.take(word, line);
                     }
                 }
@@ -219,14 +222,16 @@ impl ScriptSearch<'_> {
 
     /// Takes the program if it is a file of the commit. Any other may be an interpreter, whose first file is its script.
     fn take_program(&mut self, step: &ShellStep, line: &ScriptLine) {
-        let mut has_its_script = self.take(&step.program, line) || LINTERS.contains(&step.program.as_str());
+        let is_own_script = self.take(&step.program, line);
+        let mut has_its_script = is_own_script || LINTERS.contains(&step.program.as_str());
         let mut previous = "";
         for word in &step.arguments {
             let may_be_a_value = previous.starts_with('-') && !previous.contains('=');
             if word.starts_with('-') || previous.starts_with("--config") {
                 self.take(value_of(word), line);
             } else if !has_its_script {
-                has_its_script = self.take(word, line) && !may_be_a_value;
+                let is_a_file = self.take(word, line);
+                has_its_script = is_a_file && !may_be_a_value;
             }
             previous = word;
         }
@@ -247,11 +252,15 @@ impl ScriptSearch<'_> {
         if word.contains('$') {
             folders.push(&top);
         }
-        folders
-            .into_iter()
-            .any(|folder| self.take_file(&folder.join(path), line))
+        for folder in folders {
+            if self.take_file(&folder.join(path), line) {
+                return true;
+            }
+        }
+        false
     }
 
+    /// Takes a file for a script, and says whether it is one of the commit's or the base's. A shell script is followed.
     fn take_file(&mut self, path: &AbsPath, line: &ScriptLine) -> bool {
         let named = in_commit(path);
         let Some(real) = self.files.resolve(named) else {
@@ -262,7 +271,8 @@ impl ScriptSearch<'_> {
             }
             return is_deleted;
         };
-        if self.scripts.insert(real.clone())
+        let is_new = self.scripts.insert(real.clone());
+        if is_new
             && let Some(text) = self.files.text(&real)
             && is_a_shell_script(&real, &text)
         {
@@ -272,16 +282,10 @@ impl ScriptSearch<'_> {
         true
     }
 
+    /// Follows what make or just would run. `usual_names` are those under which it looks for its file.
     fn follow_recipes(&mut self, usual_names: &[&str], step: &ShellStep, line: &ScriptLine) {
-        let value = |option: &str| {
-            step.arguments
-                .iter()
-                .skip_while(|word| *word != option)
-                .nth(1)
-                .map(String::as_str)
-        };
-        let folder = line.folder.join(value("-C").unwrap_or("."));
-        let mut names = value("-f").into_iter().chain(usual_names.iter().copied());
+        let folder = line.folder.join(option_value(step, "-C").unwrap_or("."));
+        let mut names = option_value(step, "-f").into_iter().chain(usual_names.iter().copied());
         let Some(text) = names.find_map(|name| self.files.text(in_commit(&folder.join(name)))) else {
             return;
         };
@@ -290,7 +294,9 @@ impl ScriptSearch<'_> {
         }
     }
 
-    /// A runner may go into any package of a workspace, so each that holds a changed file is looked at.
+    /// Follows the `scripts` that a package runner starts.
+    ///
+    /// It may go into any package of a workspace, so each that holds a changed file is looked at.
     fn follow_package_scripts(&mut self, step: &ShellStep, line: &ScriptLine) {
         let mut folders = self
             .changed_packages
@@ -345,6 +351,12 @@ fn started_by(step: &ShellStep) -> &str {
     } else {
         &step.program
     }
+}
+
+/// The argument that follows an option.
+fn option_value<'s>(step: &'s ShellStep, option: &str) -> Option<&'s str> {
+    let position = step.arguments.iter().position(|word| word == option)?;
+    step.arguments.get(position + 1).map(String::as_str)
 }
 
 fn words_of(text: &str) -> impl Iterator<Item = &str> {

@@ -2,79 +2,94 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The recipes of the targets among `arguments`, or else of the first rule, and of all that they depend on.
+pub fn commands_of(file: &str, arguments: &[String]) -> Vec<String> {
+    let makefile = Makefile::parse(file);
+    let rules = makefile.rules_by_target();
+
+    let mut waiting: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    waiting.retain(|word| rules.contains_key(word));
+    if waiting.is_empty() {
+        waiting.extend(makefile.default_target());
+    }
+
+    let mut done = BTreeSet::new();
+    let mut commands = Vec::new();
+    while let Some(target) = waiting.pop() {
+        let is_new = done.insert(target);
+        if !is_new {
+            continue;
+        }
+        for rule in rules.get(target).into_iter().flatten() {
+            waiting.extend(&rule.prerequisites);
+            for line in &rule.recipe {
+                commands.push(expanded(line.trim_start_matches(['@', '-', '+']), &makefile.variables));
+            }
+        }
+    }
+    commands
+}
+
+/// The plain rules and variables of a makefile or a justfile.
+struct Makefile<'a> {
+    rules: Vec<Rule<'a>>,
+    variables: BTreeMap<&'a str, &'a str>,
+}
+
 struct Rule<'a> {
     targets: Vec<&'a str>,
     prerequisites: Vec<&'a str>,
     recipe: Vec<&'a str>,
 }
 
-/// The recipes of the targets among `arguments`, or else of the first rule, and of all that they depend on.
-pub fn commands_of(file: &str, arguments: &[String]) -> Vec<String> {
-    let (rules, variables) = parse(file);
-    let mut by_target: BTreeMap<&str, Vec<&Rule<'_>>> = BTreeMap::new();
-    for rule in &rules {
-        for target in &rule.targets {
-            by_target.entry(target).or_default().push(rule);
-        }
-    }
-    let mut waiting: Vec<&str> = arguments
-        .iter()
-        .map(String::as_str)
-        .filter(|word| by_target.contains_key(word))
-        .collect();
-    if waiting.is_empty() {
-        waiting.extend(
-            rules
-                .iter()
-                .flat_map(|rule| &rule.targets)
-                .find(|target| !target.starts_with('.')),
-        );
-    }
-
-    let mut done = BTreeSet::new();
-    let mut commands = Vec::new();
-    while let Some(target) = waiting.pop() {
-        if !done.insert(target) {
-            continue;
-        }
-        for rule in by_target.get(target).into_iter().flatten() {
-            waiting.extend(&rule.prerequisites);
-            commands.extend(
-                rule.recipe
-                    .iter()
-                    .map(|line| expanded(line.trim_start_matches(['@', '-', '+']), &variables)),
-            );
-        }
-    }
-    commands
-}
-
-fn parse(file: &str) -> (Vec<Rule<'_>>, BTreeMap<&str, &str>) {
-    let mut rules: Vec<Rule<'_>> = Vec::new();
-    let mut variables = BTreeMap::from([("MAKE", "make")]);
-    for line in file.lines().filter(|line| !line.starts_with('#')) {
-        if line.starts_with([' ', '\t']) {
-            if let Some(rule) = rules.last_mut() {
-                rule.recipe.push(line.trim());
+impl<'a> Makefile<'a> {
+    fn parse(file: &'a str) -> Self {
+        let mut rules: Vec<Rule<'_>> = Vec::new();
+        let mut variables = BTreeMap::from([("MAKE", "make")]);
+        for line in file.lines().filter(|line| !line.starts_with('#')) {
+            if line.starts_with([' ', '\t']) {
+                if let Some(rule) = rules.last_mut() {
+                    rule.recipe.push(line.trim());
+                }
+            } else if let Some((name, value)) = assignment(line) {
+                variables.insert(name, value);
+            } else if let Some((targets, rest)) = line.split_once(':') {
+                let (prerequisites, command) = rest.split_once(';').unwrap_or((rest, ""));
+                rules.push(Rule {
+                    targets: targets.split_whitespace().collect(),
+                    prerequisites: prerequisites.split_whitespace().collect(),
+                    recipe: vec![command.trim()],
+                });
             }
-        } else if let Some((name, value)) = assignment(line) {
-            variables.insert(name, value);
-        } else if let Some((targets, rest)) = line.split_once(':') {
-            let (prerequisites, command) = rest.split_once(';').unwrap_or((rest, ""));
-            rules.push(Rule {
-                targets: targets.split_whitespace().collect(),
-                prerequisites: prerequisites.split_whitespace().collect(),
-                recipe: vec![command.trim()],
-            });
         }
+        Self { rules, variables }
     }
-    (rules, variables)
+
+    fn rules_by_target(&self) -> BTreeMap<&str, Vec<&Rule<'a>>> {
+        let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for rule in &self.rules {
+            for target in &rule.targets {
+                by_target.entry(*target).or_default().push(rule);
+            }
+        }
+        by_target
+    }
+
+    /// The first target, but for special ones such as `.PHONY`.
+    fn default_target(&self) -> Option<&'a str> {
+        let mut targets = self.rules.iter().flat_map(|rule| &rule.targets);
+        targets.find(|target| !target.starts_with('.')).copied()
+    }
 }
 
+/// The name and the value in a line such as `NAME := VALUE`.
 fn assignment(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.split_once('=')?;
     let name = name.trim_end_matches([':', '?', '+', ' ', '\t']);
-    (!name.contains([':', ' '])).then(|| (name, value.trim()))
+    if name.contains([':', ' ']) {
+        return None;
+    }
+    Some((name, value.trim()))
 }
 
 /// The line with each `$(NAME)` replaced, once.

@@ -39,12 +39,7 @@ impl CommitChange {
             .generated(base, files.iter().flat_map(FileChange::paths))
             .await?;
 
-        let mut scrubber = with_passed_values(
-            Scrubber::for_environment(&state.environment(system)),
-            system,
-            state,
-            profile,
-        );
+        let mut scrubber = new_scrubber(&state.environment(system), system, state, profile);
         let mut poller = InterruptPoller::new(system);
         for file in &mut files {
             poller.stop_if_interrupted().await?;
@@ -64,7 +59,7 @@ impl CommitChange {
     /// The scrubber for the implementer's traces. It also knows the caller's values that the run has replaced.
     pub fn audit_scrubber(&self, system: &System<'_>, state: &ResumeState, profile: &Profile) -> Scrubber {
         let variables = [system.environment(), &state.variables].concat();
-        let mut scrubber = with_passed_values(Scrubber::for_environment(&variables), system, state, profile);
+        let mut scrubber = new_scrubber(&variables, system, state, profile);
         for file in &self.files {
             learn_keys(&mut scrubber, file);
         }
@@ -72,11 +67,18 @@ impl CommitChange {
     }
 }
 
-/// Adds the values of the variables that are passed to the checks or to the reviewer.
-fn with_passed_values(scrubber: Scrubber, system: &System<'_>, state: &ResumeState, profile: &Profile) -> Scrubber {
+/// A scrubber that knows the secrets among `variables`, and the values that the checks and the reviewer are passed.
+fn new_scrubber(
+    variables: &[(String, String)],
+    system: &System<'_>,
+    state: &ResumeState,
+    profile: &Profile,
+) -> Scrubber {
     let to_checks = profile.environment(&state.environment(system));
     let to_reviewer = VariableName::select(&state.reviewer_variables, system.environment());
-    scrubber.with_passed(&to_checks).with_passed(&to_reviewer)
+    Scrubber::for_environment(variables)
+        .with_passed(&to_checks)
+        .with_passed(&to_reviewer)
 }
 
 fn learn_keys(scrubber: &mut Scrubber, file: &FileChange) {
