@@ -82,7 +82,9 @@ pub fn has(text: &str, phrase: &str) -> bool {
 
 /// Like `str::split_once`, for a long text and a short phrase that is not empty.
 pub fn split_at<'a>(text: &'a str, phrase: &str) -> Option<(&'a str, &'a str)> {
-    let (bytes, first, last) = (text.as_bytes(), phrase.bytes().next()?, phrase.bytes().next_back()?);
+    let bytes = text.as_bytes();
+    let first = phrase.bytes().next()?;
+    let last = phrase.bytes().next_back()?;
     for start in (0..bytes.len()).step_by(BLOCK) {
         let both_ends = mask_of(block(bytes, start), first) & mask_of(block(bytes, start + phrase.len() - 1), last);
         let mut candidates = both_ends.to_bitmask();

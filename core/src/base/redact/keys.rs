@@ -373,7 +373,9 @@ mod tests {
 
     #[test]
     fn code_hashes_lock_files_and_certificates_stay() {
-        let (hex, sha256, sha512) = (Digest::of_bytes(b"").hex(), line(4, 43) + "=", line(5, 86) + "==");
+        let hex = Digest::of_bytes(b"").hex();
+        let sha256 = line(4, 43) + "=";
+        let sha512 = line(5, 86) + "==";
         for text in [
             format!("checksum = \"{hex}\"\n{hex}\n{}\n{hex}  a.tar\n", hex.to_uppercase()),
             format!("  integrity sha512-{sha512}\n{sha512}\ngolang.org/x/text v0.3.0 h1:{sha256}\n{sha256}\n"),

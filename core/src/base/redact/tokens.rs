@@ -191,7 +191,8 @@ impl Alphabet {
 impl TokenShape {
     /// The token whose prefix is between `start` and `body`.
     ///
-    /// No token starts before `plain_until`. That moves on when a body proves to be a name, which is then not read again.
+    /// No token starts before `plain_until`. That moves on when a body proves to be a name, which is then not
+    /// read again.
     pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>, plain_until: &mut usize) -> Option<FoundSecret> {
         if start.at < *plain_until || !start.starts_a_word() || is_inside_base64(start) {
             return None;

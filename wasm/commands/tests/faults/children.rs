@@ -1,5 +1,6 @@
 //! Scripted children: git in a clean repository of two commits, a set-up that flushes nothing, a reviewer that reads
-//! the diff and finds no defect, and checks that exit as their first argument says, if the files in the others are whole.
+//! the diff and finds no defect, and checks that exit as their first argument says, if the files in the others are
+//! whole.
 
 use agentkit_commands::host::Program;
 use agentkit_core::base::json::{self, Value, json};

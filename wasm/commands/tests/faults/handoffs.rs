@@ -27,7 +27,8 @@ fn with_a_task() -> World {
         ("/misquoted", "always expire"),
     ] {
         let place = |path, quote| json!({"path": path, "startLine": 1, "quote": quote});
-        let (target, source) = (place("design.md", quote), place("needs.md", "30 days"));
+        let target = place("design.md", quote);
+        let source = place("needs.md", "30 days");
         let entry = |id| json!([{"id": id, "conclusion": "They disagree", "target": target, "source": source}]);
         world.put_json(
             name,

@@ -143,7 +143,8 @@ impl<'a> WorkTree<'a> {
     }
 }
 
-/// Reads the output of `git status --porcelain=v2 -z`. The first letter of an entry tells how many fields precede its path.
+/// Reads the output of `git status --porcelain=v2 -z`. The first letter of an entry tells how many fields precede its
+/// path.
 fn parse_status(output: &str) -> TreeStatus {
     let mut status = TreeStatus::default();
     for entry in output.split_terminator('\0') {
