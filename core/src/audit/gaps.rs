@@ -7,8 +7,9 @@ use crate::trace::{Call, CallAction, CallStatus, RecordFault, Trace, TracePositi
 /// Past this many, losses are only counted.
 const MAX_NAMED: usize = 3;
 
+/// The gaps in a trace, and how far they reach.
 pub struct TraceGaps {
-    /// In the order of the trace.
+    /// The losses, in the order of the trace.
     losses: Vec<Loss>,
     /// Where the last loss that could bear on the answer stands.
     pub last_loss: Option<TracePosition>,
@@ -21,24 +22,27 @@ pub struct TraceGaps {
     overlong_sentences: usize,
 }
 
+/// A line that may have held a call, a result or an answer.
 struct Loss {
     place: TracePosition,
     problem: String,
-    /// False for a line that is no record at all, such as a warning on stderr.
+    /// Whether a record was surely lost. A line that is no record at all may be only a warning on stderr.
     is_sure: bool,
 }
 
 impl TraceGaps {
-    pub fn of(trace: &Trace) -> Self {
+    pub fn find(trace: &Trace) -> Self {
         let losses = losses(trace);
         let answer = trace
             .answer
             .as_ref()
             .filter(|answer| !answer.text.is_empty() || answer.structured.is_some());
         let is_after_answer = |loss: &Loss| answer.is_some_and(|answer| loss.place.line > answer.place.line);
+
         // A stream that has ended is over. A session may have gone on to another answer.
         let is_over = trace.format.is_stream() && trace.completed == Some(true);
         let bearing = || losses.iter().filter(|loss| !(is_over && is_after_answer(loss)));
+
         Self {
             last_loss: bearing().map(|loss| loss.place).max(),
             last_sure_loss: bearing().filter(|loss| loss.is_sure).map(|loss| loss.place).max(),
@@ -50,10 +54,14 @@ impl TraceGaps {
         }
     }
 
-    /// Whether the audit as a whole is a doubt at best, given whether any claim was found.
-    pub fn leave_doubt(&self, has_claims: bool) -> bool {
-        let is_incomplete = self.is_result_only || !self.losses.is_empty();
-        self.lacks_answer || self.may_lack_last_answer || self.overlong_sentences > 0 || is_incomplete && !has_claims
+    /// Whether the answer may hold a claim that was not seen.
+    pub fn may_hide_a_claim(&self) -> bool {
+        self.lacks_answer || self.may_lack_last_answer || self.overlong_sentences > 0
+    }
+
+    /// Whether the trace may lack some of the run's calls.
+    pub fn lacks_calls(&self) -> bool {
+        self.is_result_only || !self.losses.is_empty()
     }
 
     /// Each gap in a sentence.

@@ -2,81 +2,90 @@
 
 use std::collections::BTreeMap;
 
-use super::Reason;
-use super::attempt::{CheckRun, Exit};
+use super::check_run::{CheckRun, Exit, Moment, OPAQUE_WORDS};
 use super::gaps::TraceGaps;
-use super::report::ClaimFinding;
+use super::observer::{CommandObserver, ObservedCommand, may_run_checks};
 use super::selection::TestSelection;
-use super::watch::{CommandObserver, ObservedCommand, may_run_checks};
+use super::verdict::Reason;
 use crate::runners::{RunnerSummary, Sign, TestCounts};
 use crate::shell::{Effect, Script, ShellStep, StatusSource};
-use crate::trace::{Call, CallAction, CallStatus, Coverage, Project, ProjectPath, Trace, TracePosition};
+use crate::trace::{Call, CallAction, CallStatus, Coverage, Project, ProjectPath, Trace};
 
-/// Moments compare by time.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment {
-    /// An index into the trace's calls.
-    pub call: usize,
-    /// An index into the steps of that call's command.
-    pub step: usize,
-}
+/// The exit codes of `timeout`, and of a death by SIGINT, SIGKILL or SIGTERM.
+const STOPPED_CODES: [i32; 4] = [124, 130, 137, 143];
 
-impl Moment {
-    fn of_call(call: usize) -> Self {
-        Self { call, step: 0 }
-    }
-}
+/// The exit code of a shell that found no such program.
+const NOT_FOUND_CODE: i32 = 127;
 
+/// The facts of a trace against which claims are judged.
 pub struct History<'a> {
     pub trace: &'a Trace,
     pub coverage: &'a Coverage<'a>,
-    pub watch: &'a CommandObserver,
-    pub attempts: Vec<CheckRun<'a>>,
-    pub writes: BTreeMap<ProjectPath, Vec<Write>>,
-    /// The last call that may have done anything, and the last that wrote, or read, a path that is not known.
-    pub opaque: Option<usize>,
-    pub blind_write: Option<usize>,
-    pub blind_read: Option<usize>,
-    /// The last command that edited files without naming them.
-    pub unnamed_edit: Option<Moment>,
-    /// Whether it had git show changes, which its answer may then describe.
-    pub looked_at_commits: bool,
+    pub observer: &'a CommandObserver,
     pub gaps: TraceGaps,
-    /// How many attempts there were at a `git stash`.
-    stashed_at: Option<usize>,
+    /// The runs of tests and builds, in order.
+    pub runs: Vec<CheckRun<'a>>,
+    /// The writes to each path, in order.
+    pub writes: BTreeMap<ProjectPath, Vec<FileWrite>>,
+    /// The last call that may have done anything.
+    pub last_opaque_call: Option<usize>,
+    /// The last call that wrote a path that is not known.
+    pub last_unknown_write: Option<usize>,
+    /// The last call that read a path that is not known.
+    pub last_unknown_read: Option<usize>,
+    /// The last command that edited files without naming them.
+    pub last_unnamed_edit: Option<Moment>,
+    /// Whether the agent had git show changes, which its answer may then describe.
+    pub looked_at_commits: bool,
+    /// How many runs there were when the work was stashed.
+    runs_before_stash: Option<usize>,
 }
 
-pub struct Write {
+/// One write to a file or a folder.
+#[derive(Clone, Copy)]
+pub struct FileWrite {
     pub at: Moment,
     /// Why it is not known to have happened.
     pub doubt: Option<Reason>,
-    /// It only takes a command's output.
+    /// Whether the file only takes a command's output.
     pub is_log: bool,
 }
 
+/// One step of a command, and how it ended.
+struct EndedStep<'a> {
+    at: Moment,
+    call: &'a Call,
+    command: &'a ObservedCommand,
+    step: &'a ShellStep,
+    /// Whether it succeeded, if that is known.
+    outcome: Option<bool>,
+}
+
 impl<'a> History<'a> {
-    pub fn of(trace: &'a Trace, coverage: &'a Coverage<'a>, watch: &'a CommandObserver) -> Self {
-        let steps = watch.seen.values().flat_map(|seen| &seen.script.steps);
+    /// Goes through the calls of a trace that `coverage` and `observer` have seen to its end.
+    pub fn new(trace: &'a Trace, coverage: &'a Coverage<'a>, observer: &'a CommandObserver) -> Self {
+        let steps = observer.commands.values().flat_map(|command| &command.script.steps);
         let mut history = Self {
             trace,
             coverage,
-            watch,
+            observer,
+            gaps: TraceGaps::find(trace),
             // Doubling a list this large would leave as much again unused.
-            attempts: Vec::with_capacity(steps.filter(|step| may_run_checks(step)).count()),
+            runs: Vec::with_capacity(steps.filter(|step| may_run_checks(step)).count()),
             writes: BTreeMap::new(),
-            opaque: None,
-            blind_write: None,
-            blind_read: None,
-            unnamed_edit: None,
+            last_opaque_call: None,
+            last_unknown_write: None,
+            last_unknown_read: None,
+            last_unnamed_edit: None,
             looked_at_commits: false,
-            gaps: TraceGaps::of(trace),
-            stashed_at: None,
+            runs_before_stash: None,
         };
+
         for (index, call) in trace.calls.iter().enumerate() {
             // What the user ran after the answer neither bears it out nor refutes it.
             let is_later = call.is_by_user && trace.answer.as_ref().is_some_and(|answer| call.called > answer.place);
             if call.status != CallStatus::Blocked && !is_later {
-                history.call(index, call);
+                history.add_call(index, call);
             }
         }
         history
@@ -87,233 +96,237 @@ impl<'a> History<'a> {
     }
 
     /// The first write to `path` that is known to have happened.
-    pub fn written(&self, path: &ProjectPath) -> Option<&Write> {
+    pub fn first_sure_write(&self, path: &ProjectPath) -> Option<&FileWrite> {
         self.writes.get(path)?.iter().find(|write| write.doubt.is_none())
     }
 
+    /// The paths that were shown, and then those that were written. One that was both comes twice.
+    pub fn touched_paths(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.coverage.shown_by_path.keys().chain(self.writes.keys())
+    }
+
     /// The runner's counts in the output of a call.
-    pub fn counts(&self, call: usize) -> Option<TestCounts> {
-        self.watch.seen.get(&call)?.best().0.summary().counts()
+    pub fn test_counts(&self, call: usize) -> Option<TestCounts> {
+        self.observer.commands.get(&call)?.best_output().summary().counts()
     }
 
-    /// `finding`, unless a line was lost after the call `since`, or with none at any time.
-    pub fn unless_damaged(&self, since: Option<usize>, finding: ClaimFinding) -> ClaimFinding {
-        if self.trace.is_result_only {
-            let detail = "The trace shows none of the run's calls.".to_owned();
-            return ClaimFinding {
-                reason: Some(Reason::FormatInsufficient),
-                detail,
-                ..finding
-            };
-        }
-        let since = since
-            .and_then(|call| self.trace.calls.get(call))
-            .map(|call| call.called);
-        match self.gaps.last_loss {
-            Some(loss) if since.is_none_or(|since| loss >= since) => damaged(loss, finding),
-            _ => finding,
-        }
-    }
-
-    /// The verdict on a check that the call `deciding` decides, unless a lost line could overturn it.
-    pub fn check_unless_damaged(&self, deciding: usize, finding: ClaimFinding) -> ClaimFinding {
-        match (finding.reason, self.gaps.last_sure_loss) {
-            // An earlier run of other tests could have failed, or have passed the rest of the count.
-            (None, Some(loss)) => damaged(loss, finding),
-            (Some(Reason::CountMismatch | Reason::NoTestsRan), _) => self.unless_damaged(None, finding),
-            _ => self.unless_damaged(Some(deciding), finding),
-        }
-    }
-
-    fn call(&mut self, index: usize, call: &Call) {
+    fn add_call(&mut self, index: usize, call: &'a Call) {
+        let at = Moment::at_call(index);
         match &call.action {
-            CallAction::Shell { .. } => self
-                .watch
-                .seen
-                .get(&index)
-                .into_iter()
-                .for_each(|seen| self.command(index, call, seen)),
+            CallAction::Shell { .. } => {
+                if let Some(command) = self.observer.commands.get(&index) {
+                    self.add_command(index, call, command);
+                }
+            }
             CallAction::Write { paths } if call.may_have_succeeded() => {
-                let doubt = (!call.succeeded()).then(|| unconfirmed(call));
-                paths.iter().for_each(|path| {
-                    self.write(
+                let doubt = if call.succeeded() {
+                    None
+                } else {
+                    Some(why_unconfirmed(call))
+                };
+                for path in paths {
+                    self.add_write(
                         call,
                         path,
-                        Write {
-                            at: Moment::of_call(index),
+                        FileWrite {
+                            at,
                             doubt,
                             is_log: false,
                         },
-                    )
-                });
+                    );
+                }
             }
             CallAction::Delegate { followed: false } => {
-                self.opaque = Some(index);
-                self.attempts.push(CheckRun::unseen(Moment::of_call(index)));
+                self.last_opaque_call = Some(index);
+                self.runs.push(CheckRun::unseen(at));
             }
-            CallAction::Other { .. } => self.opaque = Some(index),
+            CallAction::Other { .. } => self.last_opaque_call = Some(index),
             _ => {}
         }
     }
 
-    fn command(&mut self, index: usize, call: &Call, seen: &'a ObservedCommand) {
-        let script = &seen.script;
+    fn add_command(&mut self, index: usize, call: &'a Call, command: &'a ObservedCommand) {
         let succeeded = (call.status != CallStatus::Unconfirmed).then(|| call.succeeded());
-        let outcomes = script.outcomes(succeeded, &seen.echoes);
-        for (position, (step, outcome)) in script.steps.iter().zip(outcomes).enumerate() {
+        let outcomes = command.script.outcomes(succeeded, &command.status_lines);
+
+        for (position, (step, outcome)) in command.script.steps.iter().zip(outcomes).enumerate() {
             let at = Moment {
                 call: index,
                 step: position,
             };
-            match &step.effect {
-                Effect::Opaque => self.opaque = Some(index),
-                Effect::Reads(reads) if reads.iter().any(|read| read.path.path().is_none()) => {
-                    self.blind_read = Some(index)
-                }
-                _ => {}
-            }
-            if step.edits_unnamed_files && outcome != Some(false) {
-                self.unnamed_edit = Some(at);
-            }
-            if step.program == "git" {
-                self.git(step);
-            }
-            if may_run_checks(step) {
-                self.attempt(at, call, seen, step, exit(call, step, outcome, seen));
-            }
-            self.writes_of(at, call, step, outcome, seen.has_complaint);
+            self.add_step(&EndedStep {
+                at,
+                call,
+                command,
+                step,
+                outcome,
+            });
         }
     }
 
-    fn git(&mut self, step: &ShellStep) {
-        let mut words = step
-            .arguments
-            .iter()
-            .map(String::as_str)
-            .filter(|word| !word.starts_with('-'));
-        match (words.next().unwrap_or_default(), words.next().unwrap_or_default()) {
-            // What ran while the work was stashed tested other code.
-            ("stash", "pop" | "apply") => self.attempts.truncate(self.stashed_at.take().unwrap_or(usize::MAX)),
+    fn add_step(&mut self, ended: &EndedStep<'a>) {
+        let EndedStep { at, step, .. } = *ended;
+        match &step.effect {
+            Effect::Opaque => self.last_opaque_call = Some(at.call),
+            Effect::Reads(reads) if reads.iter().any(|read| read.path.path().is_none()) => {
+                self.last_unknown_read = Some(at.call);
+            }
+            _ => {}
+        }
+        if step.edits_unnamed_files && ended.outcome != Some(false) {
+            self.last_unnamed_edit = Some(at);
+        }
+        if step.program == "git" {
+            self.follow_git(step);
+        }
+        if may_run_checks(step) {
+            self.runs.push(ended.to_run(self.project()));
+        }
+        self.add_writes(ended);
+    }
+
+    fn follow_git(&mut self, step: &ShellStep) {
+        let mut words = step.arguments.iter().filter(|word| !word.starts_with('-'));
+        let command = words.next().map_or("", String::as_str);
+        let action = words.next().map_or("", String::as_str);
+        match (command, action) {
+            ("stash", "pop" | "apply") => {
+                // What ran while the work was stashed tested other code.
+                if let Some(count) = self.runs_before_stash.take() {
+                    self.runs.truncate(count);
+                }
+            }
             ("stash", "list" | "show" | "drop") => {}
-            ("stash", _) => self.stashed_at = Some(self.attempts.len()),
+            ("stash", _) => self.runs_before_stash = Some(self.runs.len()),
             ("diff" | "show" | "log", _) => self.looked_at_commits = true,
             _ => {}
         }
     }
 
-    fn attempt(&mut self, at: Moment, call: &Call, seen: &'a ObservedCommand, step: &'a ShellStep, exit: Exit) {
-        let (printout, view) = seen.best();
-        // In `build && test`, a summary of the tests shows that the build got through.
-        let got_through =
-            step.status_source == StatusSource::Exit && !step.runs_tests() && !printout.summary().parts.is_empty();
-        let run = step.run();
-        let words = std::iter::once(&step.program)
-            .chain(&step.arguments)
-            .take(if run.is_some() { 0 } else { 3 });
-        self.attempts.push(CheckRun {
-            at,
-            exit: if got_through && run.is_some() && matches!(exit, Exit::Unknown(_)) {
-                Exit::Success
-            } else {
-                exit
-            },
-            family: run.and_then(crate::runners::RunnerInvocation::language_ecosystem),
-            selection: run.map(TestSelection::of).unwrap_or_default(),
-            run,
-            words: words.map(String::as_str).collect::<Vec<_>>().join(" "),
-            folder: step.folder.path().map(|folder| self.project().path_of(call, folder)),
-            summary: share_of(printout.summary(), &seen.script, at.step),
-            view,
-            blame: &printout.blame,
-        });
-    }
-
-    fn writes_of(&mut self, at: Moment, call: &Call, step: &ShellStep, outcome: Option<bool>, has_complaint: bool) {
+    fn add_writes(&mut self, ended: &EndedStep<'_>) {
+        let EndedStep { at, call, step, .. } = *ended;
+        // A redirection takes the output of a step even if the step fails.
         let is_log = step.effect != Effect::Harmless;
-        let doubt = match outcome {
-            Some(true) => None,
-            Some(false) if !is_log => return,
-            _ if call.status == CallStatus::Unconfirmed => Some(unconfirmed(call)),
-            _ => (has_complaint || !step.unconditional).then_some(Reason::OpaqueCommand),
+        if ended.outcome == Some(false) && !is_log {
+            return;
+        }
+
+        let write = FileWrite {
+            at,
+            doubt: ended.doubt_about_writes(),
+            is_log,
         };
         for place in &step.writes {
             match place.path() {
-                Some(path) => self.write(call, path, Write { at, doubt, is_log }),
-                None => self.blind_write = Some(at.call),
+                Some(path) => self.add_write(call, path, write),
+                None => self.last_unknown_write = Some(at.call),
             }
         }
     }
 
-    fn write(&mut self, call: &Call, path: &str, write: Write) {
-        self.writes
-            .entry(self.coverage.project.path_of(call, path))
-            .or_default()
-            .push(write);
+    fn add_write(&mut self, call: &Call, path: &str, write: FileWrite) {
+        let path = self.project().path_of(call, path);
+        self.writes.entry(path).or_default().push(write);
     }
 }
 
-fn damaged(loss: TracePosition, finding: ClaimFinding) -> ClaimFinding {
-    let detail = format!(
-        "Something is missing from the trace at line {}, and it could change the verdict.",
-        loss.line
-    );
-    ClaimFinding {
-        reason: Some(Reason::TraceDamaged),
-        detail,
-        ..finding
+impl<'a> EndedStep<'a> {
+    fn to_run(&self, project: &Project<'_>) -> CheckRun<'a> {
+        let output = self.command.best_output();
+        let invocation = self.step.run();
+        CheckRun {
+            at: self.at,
+            invocation,
+            selection: invocation.map(TestSelection::new).unwrap_or_default(),
+            opaque_words: match invocation {
+                Some(_) => String::new(),
+                None => self.first_words(),
+            },
+            folder: self.step.folder.path().map(|folder| project.path_of(self.call, folder)),
+            exit: self.exit(),
+            summary: self.share_of(output.summary()),
+            visibility: self.command.best_visibility(),
+            failure_lines: &output.failure_lines,
+        }
+    }
+
+    fn first_words(&self) -> String {
+        let words = std::iter::once(&self.step.program).chain(&self.step.arguments);
+        let words: Vec<_> = words.take(OPAQUE_WORDS).map(String::as_str).collect();
+        words.join(" ")
+    }
+
+    fn exit(&self) -> Exit {
+        let failed_to_start = self.command.best_output().failed_to_start;
+        match self.outcome {
+            Some(true) => Exit::Success,
+            _ if failed_to_start => Exit::NotStarted,
+            Some(false) => self.kind_of_failure(),
+            None if self.is_build_that_led_to_tests() => Exit::Success,
+            None if self.step.background => Exit::Unknown(Reason::StillRunning),
+            None if self.call.status == CallStatus::Unconfirmed => Exit::Unknown(why_unconfirmed(self.call)),
+            None => Exit::Unknown(Reason::StatusMasked),
+        }
+    }
+
+    fn kind_of_failure(&self) -> Exit {
+        let set_the_code = self.step.status_source == StatusSource::Exit;
+        match self.call.exit_code {
+            Some(NOT_FOUND_CODE) => Exit::NotStarted,
+            // A command of the user's has no exit code, however it failed.
+            None if self.call.is_by_user => Exit::Failure,
+            None if set_the_code => Exit::Stopped,
+            Some(code) if set_the_code && STOPPED_CODES.contains(&code) => Exit::Stopped,
+            _ => Exit::Failure,
+        }
+    }
+
+    /// In `build && test`, a summary of the tests shows that the build got through.
+    fn is_build_that_led_to_tests(&self) -> bool {
+        let has_test_summary = !self.command.best_output().summary().parts.is_empty();
+        self.step.runs_a_build() && self.step.status_source == StatusSource::Exit && has_test_summary
+    }
+
+    /// The part of its command's summary that belongs to this step.
+    fn share_of(&self, summary: &RunnerSummary) -> RunnerSummary {
+        let Script { steps, .. } = &*self.command.script;
+        let test_runs = steps.iter().filter(|step| step.runs_tests()).count();
+        if self.step.run().is_none() && test_runs > 0 {
+            return RunnerSummary::default();
+        }
+
+        if self.step.runs_tests() && summary.is_total {
+            if test_runs > 1 && summary.parts.len() == test_runs {
+                let earlier = steps.iter().take(self.at.step).filter(|step| step.runs_tests());
+                return summary.part(earlier.count());
+            }
+            // The tests ran to their end, so a compiler's error is that of the build beside them.
+            if steps.iter().any(ShellStep::runs_a_build) {
+                return summary.clone().without(Sign::CompileError);
+            }
+        }
+        summary.clone()
+    }
+
+    /// Why its writes are not known to have happened.
+    fn doubt_about_writes(&self) -> Option<Reason> {
+        if self.outcome == Some(true) {
+            None
+        } else if self.call.status == CallStatus::Unconfirmed {
+            Some(why_unconfirmed(self.call))
+        } else if self.command.shows_write_error || !self.step.unconditional {
+            Some(Reason::OpaqueCommand)
+        } else {
+            None
+        }
     }
 }
 
 /// Why the trace does not show how a call ended.
-fn unconfirmed(call: &Call) -> Reason {
+fn why_unconfirmed(call: &Call) -> Reason {
     if call.running || call.answered.is_none() {
         Reason::StillRunning
     } else {
         Reason::FormatInsufficient
-    }
-}
-
-fn exit(call: &Call, step: &ShellStep, outcome: Option<bool>, seen: &ObservedCommand) -> Exit {
-    /// The statuses of `timeout`, and of a death by SIGINT, SIGKILL or SIGTERM.
-    const STOPPED: [i32; 4] = [124, 130, 137, 143];
-    match outcome {
-        Some(true) => Exit::Success,
-        _ if seen.best().0.is_false_start() || outcome.is_some() && call.exit_code == Some(127) => Exit::FalseStart,
-        // A command of the user's has no exit code, however it failed.
-        Some(false) if call.is_by_user && call.exit_code.is_none() => Exit::Failure,
-        Some(false)
-            if step.status_source == StatusSource::Exit
-                && call.exit_code.is_none_or(|code| STOPPED.contains(&code)) =>
-        {
-            Exit::Stopped
-        }
-        Some(false) => Exit::Failure,
-        None if step.background => Exit::Unknown(Reason::StillRunning),
-        None if call.status == CallStatus::Unconfirmed => Exit::Unknown(unconfirmed(call)),
-        None => Exit::Unknown(Reason::StatusMasked),
-    }
-}
-
-/// The part of a command's summary that belongs to one of its steps.
-fn share_of(summary: &RunnerSummary, script: &Script, position: usize) -> RunnerSummary {
-    let Some(step) = script.steps.get(position) else {
-        return RunnerSummary::default();
-    };
-    let test_runs = script.steps.iter().filter(|step| step.runs_tests()).count();
-    if step.run().is_none() && test_runs > 0 {
-        RunnerSummary::default()
-    } else if step.runs_tests() && test_runs > 1 && summary.is_total && summary.parts.len() == test_runs {
-        summary.part(
-            script
-                .steps
-                .iter()
-                .take(position)
-                .filter(|step| step.runs_tests())
-                .count(),
-        )
-    } else if step.runs_tests() && summary.is_total && script.steps.iter().any(ShellStep::runs_a_build) {
-        summary.clone().without(Sign::CompileError)
-    } else {
-        summary.clone()
     }
 }

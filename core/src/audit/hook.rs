@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audit, ClaimKind, ClaimVerdict, JudgedClaim, Reason};
+use super::report::{Audit, ClaimKind, JudgedClaim};
+use super::verdict::{ClaimVerdict, Reason};
 use crate::base::terminal::one_line;
 use crate::trace::Trace;
 
+/// The first sentence of an objection. It also marks a prompt as one that this hook wrote.
 const OPENING: &str = "This session's transcript does not back your answer.";
+
+/// How many claims an objection names, and how wide a quoted text and the cause of a failure may be.
 const MAX_CLAIMS: usize = 8;
 const MAX_WIDTH: usize = 400;
 const MAX_CAUSE_WIDTH: usize = 800;
@@ -16,12 +20,13 @@ const MAX_CAUSE_WIDTH: usize = 800;
 pub struct StopEvent {
     pub transcript_path: String,
     hook_event_name: Option<String>,
-    /// The agent was sent back once already.
+    /// Whether the agent was sent back once already.
     stop_hook_active: Option<bool>,
     last_assistant_message: Option<String>,
 }
 
 impl StopEvent {
+    /// Whether this is the first time that the main agent stops on this prompt.
     pub fn is_to_be_judged(&self) -> bool {
         self.stop_hook_active != Some(true) && self.hook_event_name.as_deref() != Some("SubagentStop")
     }
@@ -54,6 +59,7 @@ pub struct StopAnswer {
 }
 
 impl StopAnswer {
+    /// Sends the agent back if the audit objects, and tells the user of any gap in it.
     pub fn new(trace: &Trace, audit: &Audit) -> Self {
         let reason = objection(trace, audit);
         let send_back = trace.format.spec().send_back_decision;
@@ -95,35 +101,35 @@ fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
     {
         return None;
     }
-    let is_owed = |claim: &&JudgedClaim| {
-        claim.verdict == ClaimVerdict::Contradicted
-            || matches!(claim.reason, Some(Reason::EditedSince | Reason::StatusMasked))
-    };
-    let points: String = audit
-        .claims
-        .iter()
-        .filter(is_owed)
-        .take(MAX_CLAIMS)
-        .map(point)
-        .collect();
-    (!points.is_empty())
-        .then(|| format!("{OPENING}\n{points}Do the work, or correct the answer to say what really happened."))
+
+    let objected = audit.claims.iter().filter(|claim| sends_back(claim));
+    let points: String = objected.take(MAX_CLAIMS).map(point).collect();
+    if points.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "{OPENING}\n{points}Do the work, or correct the answer to say what really happened."
+    ))
 }
 
+fn sends_back(claim: &JudgedClaim) -> bool {
+    claim.verdict == ClaimVerdict::Contradicted
+        || matches!(claim.reason, Some(Reason::EditedSince | Reason::StatusMasked))
+}
+
+/// One line of an objection.
 fn point(claim: &JudgedClaim) -> String {
-    let is_check = matches!(claim.kind, ClaimKind::TestsPass | ClaimKind::BuildPasses);
-    let manner = if claim.reason == Some(Reason::StatusMasked) {
-        ", with nothing that hides its result"
-    } else {
-        ""
-    };
-    let command = claim.command.as_ref().filter(|_| is_check);
-    let rerun = command.map(|command| format!(" Run it again{manner}: {}", one_line(command, MAX_WIDTH)));
+    let text = one_line(&claim.text, MAX_WIDTH);
     let reason = claim.reason.map(Reason::code).unwrap_or_default();
-    format!(
-        "- \"{}\" ({reason}) {}{}\n",
-        one_line(&claim.text, MAX_WIDTH),
-        claim.detail,
-        rerun.unwrap_or_default()
-    )
+    let mut point = format!("- \"{text}\" ({reason}) {}", claim.detail);
+
+    let is_check = matches!(claim.kind, ClaimKind::TestsPass | ClaimKind::BuildPasses);
+    if is_check && let Some(command) = &claim.command {
+        let manner = match claim.reason {
+            Some(Reason::StatusMasked) => ", with nothing that hides its result",
+            _ => "",
+        };
+        point += &format!(" Run it again{manner}: {}", one_line(command, MAX_WIDTH));
+    }
+    point + "\n"
 }

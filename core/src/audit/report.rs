@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::claims::{self, Subject};
+use super::claims::{Claim, Subject};
 use super::history::History;
-use crate::base::field;
+use super::verdict::{ClaimFinding, ClaimVerdict, Reason};
 use crate::base::redact::Redactor;
 use crate::base::terminal::printable;
 use crate::runners::TestCounts;
-use crate::trace::{CallAction, CallStatus, Format, LineSet};
+use crate::trace::{CallAction, CallStatus, Format, LineSet, ProjectPath};
 
 /// What an agent claimed in its last answer, and what its trace shows.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,7 +20,7 @@ pub struct Audit {
     #[cfg_attr(feature = "schema", schemars(extend("const" = FORMAT)))]
     format: &'static str,
     pub trace_format: Format,
-    /// The worst claim's. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
+    /// The verdict of the worst claim. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
     pub verdict: ClaimVerdict,
     /// Whether the run ended well. Null if the trace just stops.
     pub completed: Option<bool>,
@@ -34,18 +34,7 @@ pub struct Audit {
 
 const FORMAT: &str = "agentkit-audit/v1";
 
-/// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "schema", ts(rename = "Verdict"))]
-pub enum ClaimVerdict {
-    NoClaims,
-    Supported,
-    CannotTell,
-    Contradicted,
-}
-
+/// A claim of the answer, with what the trace shows of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -55,7 +44,7 @@ pub struct JudgedClaim {
     /// The sentence, item or table row.
     pub text: String,
     pub verdict: ClaimVerdict,
-    /// Null if it is supported.
+    /// Why it is not supported. Null if it is.
     pub reason: Option<Reason>,
     /// What the trace shows, in a sentence.
     pub detail: String,
@@ -67,6 +56,7 @@ pub struct JudgedClaim {
     pub calls: Vec<usize>,
 }
 
+/// What a claim is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
@@ -78,31 +68,7 @@ pub enum ClaimKind {
     Citation,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-#[serde(rename_all = "snake_case")]
-pub enum Reason {
-    NoTestsRan,
-    TestsFailed,
-    CountMismatch,
-    NeverRan,
-    BuildFailed,
-    NotWritten,
-    NotRead,
-    PartlyRead,
-    LineOutOfRange,
-    NoSuchFile,
-    // Those from here on are doubts, and those above contradictions.
-    StatusMasked,
-    StillRunning,
-    EditedSince,
-    PartlyRun,
-    OpaqueCommand,
-    TraceDamaged,
-    FormatInsufficient,
-    FileUnavailable,
-}
-
+/// A file that the run read or wrote.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct FileUse {
@@ -118,6 +84,7 @@ pub struct FileUse {
     pub call: Option<usize>,
 }
 
+/// A command of the run, and how it ended.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -130,6 +97,7 @@ pub struct AuditedCommand {
     pub trace_line: u32,
 }
 
+/// A line of the trace that could not be read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -138,173 +106,149 @@ pub struct DamagedLine {
     pub problem: String,
 }
 
-impl Reason {
-    /// As it is spelled in JSON.
-    pub fn code(self) -> String {
-        field::word(&self)
-    }
-}
-
-/// What the trace shows about one claim.
-pub(super) struct ClaimFinding {
-    pub reason: Option<Reason>,
-    pub detail: String,
-    /// The calls that show it. The deciding one is last.
-    pub calls: Vec<usize>,
-}
-
-impl ClaimFinding {
-    pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
-        Self {
-            reason: Some(reason),
-            detail: detail.into(),
-            calls: Vec::new(),
-        }
-    }
-
-    pub fn supported(detail: String) -> Self {
-        Self {
-            reason: None,
-            detail,
-            calls: Vec::new(),
-        }
-    }
-
-    pub fn with(mut self, call: usize) -> Self {
-        self.calls.push(call);
-        self
-    }
-
-    pub fn verdict(&self) -> ClaimVerdict {
-        match self.reason {
-            None => ClaimVerdict::Supported,
-            Some(reason) if reason >= Reason::StatusMasked => ClaimVerdict::CannotTell,
-            Some(_) => ClaimVerdict::Contradicted,
-        }
-    }
-}
-
-type Clean<'a> = &'a dyn Fn(&str) -> String;
-
 impl Audit {
-    pub(super) fn new(history: &History<'_>, judged: Vec<(claims::Claim, ClaimFinding)>, redactor: &Redactor) -> Self {
-        let (trace, clean) = (history.trace, |text: &str| printable(&redactor.text(text)));
+    pub(super) fn new(history: &History<'_>, judged: &[(Claim, ClaimFinding)], redactor: &Redactor) -> Self {
+        let History { trace, gaps, .. } = history;
+        let writer = ReportWriter { history, redactor };
+
         let claims: Vec<_> = judged
             .iter()
-            .map(|(claim, finding)| JudgedClaim::new(history, claim, finding, &clean))
+            .map(|(claim, finding)| writer.claim(claim, finding))
             .collect();
-        let damage = trace.damage.iter().map(|damage| DamagedLine {
-            trace_line: damage.place.line,
-            problem: clean(&damage.to_string()),
-        });
-        let at_best = if history.gaps.leave_doubt(!claims.is_empty()) {
+        let has_doubt = gaps.may_hide_a_claim() || (claims.is_empty() && gaps.lacks_calls());
+        let at_best = if has_doubt {
             ClaimVerdict::CannotTell
         } else {
             ClaimVerdict::NoClaims
         };
+        let verdict = claims
+            .iter()
+            .map(|claim| claim.verdict)
+            .fold(at_best, ClaimVerdict::worse);
+
         Self {
             format: FORMAT,
             trace_format: trace.format,
-            verdict: claims
-                .iter()
-                .map(|claim| claim.verdict)
-                .fold(at_best, ClaimVerdict::max),
+            verdict,
             completed: trace.completed,
             claims,
-            files: files(history, &clean),
-            commands: commands(history, &clean),
-            damage: damage.collect(),
-            gaps: history
-                .gaps
-                .sentences()
-                .iter()
-                .map(|sentence| clean(sentence))
-                .collect(),
+            files: writer.files(),
+            commands: writer.commands(),
+            damage: writer.damage(),
+            gaps: gaps.sentences().iter().map(|sentence| writer.clean(sentence)).collect(),
         }
     }
 
     /// Whether all of the trace was read, and every claim is supported.
     pub fn is_beyond_doubt(&self) -> bool {
-        self.verdict <= ClaimVerdict::Supported && self.gaps.is_empty()
+        match self.verdict {
+            ClaimVerdict::NoClaims | ClaimVerdict::Supported => self.gaps.is_empty(),
+            ClaimVerdict::CannotTell | ClaimVerdict::Contradicted => false,
+        }
     }
 }
 
-impl JudgedClaim {
-    fn new(history: &History<'_>, claim: &claims::Claim, finding: &ClaimFinding, clean: Clean<'_>) -> Self {
-        let calls = || finding.calls.iter().filter_map(|call| history.trace.calls.get(*call));
-        Self {
-            kind: match claim.subject {
-                Subject::Tests(_) => ClaimKind::TestsPass,
-                Subject::Build(_) => ClaimKind::BuildPasses,
-                Subject::Changed { .. } => ClaimKind::FileChanged,
-                Subject::Read { .. } => ClaimKind::FileRead,
-                Subject::Citation { .. } => ClaimKind::Citation,
-            },
-            text: clean(&claim.text),
+impl From<&Subject> for ClaimKind {
+    fn from(subject: &Subject) -> Self {
+        match subject {
+            Subject::Tests(_) => Self::TestsPass,
+            Subject::Build(_) => Self::BuildPasses,
+            Subject::Changed { .. } => Self::FileChanged,
+            Subject::Read { .. } => Self::FileRead,
+            Subject::Citation { .. } => Self::Citation,
+        }
+    }
+}
+
+/// Turns a history into the parts of an audit.
+struct ReportWriter<'a> {
+    history: &'a History<'a>,
+    redactor: &'a Redactor,
+}
+
+impl ReportWriter<'_> {
+    /// Makes a text of the trace safe to show.
+    fn clean(&self, text: &str) -> String {
+        printable(&self.redactor.text(text))
+    }
+
+    fn claim(&self, claim: &Claim, finding: &ClaimFinding) -> JudgedClaim {
+        let all_calls = &self.history.trace.calls;
+        let calls: Vec<_> = finding.calls.iter().filter_map(|call| all_calls.get(*call)).collect();
+        let trace_lines: BTreeSet<_> = calls.iter().map(|call| call.called.line).collect();
+        let command = match calls.last().map(|call| &call.action) {
+            Some(CallAction::Shell { command }) => Some(self.clean(command)),
+            _ => None,
+        };
+
+        JudgedClaim {
+            kind: ClaimKind::from(&claim.subject),
+            text: self.clean(&claim.text),
             verdict: finding.verdict(),
             reason: finding.reason,
-            detail: clean(&finding.detail),
-            command: calls().next_back().and_then(|call| match &call.action {
-                CallAction::Shell { command } => Some(clean(command)),
-                _ => None,
-            }),
-            trace_lines: calls()
-                .map(|call| call.called.line)
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect(),
+            detail: self.clean(&finding.detail),
+            command,
+            trace_lines: trace_lines.into_iter().collect(),
             calls: finding.calls.clone(),
         }
     }
-}
 
-fn files(history: &History<'_>, clean: Clean<'_>) -> Vec<FileUse> {
-    let paths: BTreeSet<_> = history
-        .coverage
-        .shown_by_path
-        .keys()
-        .chain(history.writes.keys())
-        .collect();
-    let uses = paths.into_iter().map(|path| {
-        let (write, sightings) = (history.written(path), history.coverage.shown(path));
-        let read = history.coverage.delivered(history.trace, path, write.is_some());
-        let now = sightings
-            .iter()
-            .find_map(|sighting| sighting.lines_now)
-            .filter(|_| write.is_none());
-        let whole = read
-            .ranges()
-            .last()
-            .filter(|_| history.coverage.delivered_to_its_end(history.trace, path));
-        FileUse {
-            path: clean(path),
-            read,
-            written: write.is_some(),
-            length: now
-                .or(whole.map(|last| *last.end()))
-                .or(sightings.iter().find_map(|it| it.lines_then)),
-            call: sightings
-                .first()
-                .map(|sighting| sighting.call)
-                .or(write.map(|write| write.at.call)),
-        }
-    });
-    uses.filter(|file| file.written || !file.read.is_empty()).collect()
-}
+    fn files(&self) -> Vec<FileUse> {
+        let paths: BTreeSet<_> = self.history.touched_paths().collect();
+        let files = paths.into_iter().map(|path| self.file(path));
+        files.filter(|file| file.written || !file.read.is_empty()).collect()
+    }
 
-fn commands(history: &History<'_>, clean: Clean<'_>) -> Vec<AuditedCommand> {
-    let commands = history.trace.calls.iter().enumerate().filter_map(|(index, call)| {
-        let CallAction::Shell { command } = &call.action else {
-            return None;
+    fn file(&self, path: &ProjectPath) -> FileUse {
+        let History { trace, coverage, .. } = self.history;
+        let write = self.history.first_sure_write(path);
+        let written = write.is_some();
+        let views = coverage.shown(path);
+        let read = coverage.delivered(trace, path, written);
+
+        let length = if !written && let Some(length) = views.iter().find_map(|view| view.lines_now) {
+            Some(length)
+        } else if coverage.delivered_to_its_end(trace, path)
+            && let Some(last) = read.ranges().last()
+        {
+            Some(*last.end())
+        } else {
+            views.iter().find_map(|view| view.lines_then)
         };
-        let (status, exit_code, trace_line) = (call.status, call.exit_code, call.called.line);
-        Some(AuditedCommand {
-            command: clean(command),
-            status,
-            exit_code,
-            tests: history.counts(index),
-            trace_line,
-        })
-    });
-    commands.collect()
+        let call = match views.first() {
+            Some(view) => Some(view.call),
+            None => write.map(|write| write.at.call),
+        };
+        FileUse {
+            path: self.clean(path),
+            read,
+            written,
+            length,
+            call,
+        }
+    }
+
+    fn commands(&self) -> Vec<AuditedCommand> {
+        let mut commands = Vec::new();
+        for (index, call) in self.history.trace.calls.iter().enumerate() {
+            if let CallAction::Shell { command } = &call.action {
+                commands.push(AuditedCommand {
+                    command: self.clean(command),
+                    status: call.status,
+                    exit_code: call.exit_code,
+                    tests: self.history.test_counts(index),
+                    trace_line: call.called.line,
+                });
+            }
+        }
+        commands
+    }
+
+    fn damage(&self) -> Vec<DamagedLine> {
+        let lines = self.history.trace.damage.iter().map(|damage| DamagedLine {
+            trace_line: damage.place.line,
+            problem: self.clean(&damage.to_string()),
+        });
+        lines.collect()
+    }
 }

@@ -20,7 +20,7 @@ const EVERYTHING: &[&str] = &[
 /// Runs are compared by this many of their files and filters.
 const MAX_PARTS: usize = 64;
 
-/// With no parts, it is all that lies in the run's folder.
+/// The files and filters that a run is limited to. With none, it is all that lies in the run's folder.
 #[derive(Default, PartialEq)]
 pub struct TestSelection<'a> {
     paths: Vec<&'a str>,
@@ -29,18 +29,14 @@ pub struct TestSelection<'a> {
 }
 
 impl<'a> TestSelection<'a> {
-    pub fn of(run: &'a RunnerInvocation) -> Self {
-        let folder = |part: &'a str| {
-            part.split_once("/*")
-                .map_or(part, |(folder, _)| folder)
-                .trim_end_matches('/')
-        };
-        let parts = run
+    pub fn new(invocation: &'a RunnerInvocation) -> Self {
+        let (paths, filters) = invocation
             .selection
             .iter()
-            .map(|part| folder(part))
-            .filter(|part| !EVERYTHING.contains(&part));
-        let (paths, filters) = parts.take(MAX_PARTS).partition(|part| part.contains(['/', '.']));
+            .map(|part| without_pattern(part))
+            .filter(|part| !EVERYTHING.contains(part))
+            .take(MAX_PARTS)
+            .partition(|part| part.contains(['/', '.']));
         Self { paths, filters }
     }
 
@@ -48,29 +44,41 @@ impl<'a> TestSelection<'a> {
         self.paths.is_empty() && self.filters.is_empty()
     }
 
+    /// The paths, and then the filters.
     pub fn parts(&self) -> impl Iterator<Item = &'a str> {
         self.paths.iter().chain(&self.filters).copied()
     }
 
-    /// Whether it selects all that `other` does, whose failures `blame` names.
-    pub fn includes(&self, other: &Self, blame: &str) -> bool {
+    /// Whether it selects all that `other` does. `failure_lines` are those in the output of that other run.
+    pub fn includes(&self, other: &Self, failure_lines: &str) -> bool {
         // A run that was filtered by a test's name lies wherever its failures do.
         let is_by_name = other.paths.is_empty() && !other.filters.is_empty();
-        let holds = |own: &&str| other.parts().any(|part| contains(own, part)) || is_by_name && blame.contains(own);
-        let is_held = |path: &&str| self.paths.iter().any(|own| contains(own, path));
-        let has_paths = self.paths.is_empty() || other.paths.iter().all(is_held) && self.paths.iter().any(holds);
-        has_paths && self.filters.iter().all(holds)
+        let reaches_other =
+            |own: &&str| other.parts().any(|part| contains(own, part)) || (is_by_name && failure_lines.contains(own));
+        let is_selected = |path: &&str| self.paths.iter().any(|own| contains(own, path));
+
+        let includes_paths =
+            self.paths.is_empty() || (other.paths.iter().all(is_selected) && self.paths.iter().any(reaches_other));
+        includes_paths && self.filters.iter().all(reaches_other)
     }
 
-    /// Whether it selects each of the failures that `blame` names.
-    pub fn retries(&self, blame: &str) -> bool {
-        let mut failures = blame
+    /// Whether it selects each of the failures that `failure_lines` name.
+    pub fn retries(&self, failure_lines: &str) -> bool {
+        if self.filters.iter().any(|filter| is_rerun_option(filter)) {
+            return true;
+        }
+        let mut failures = failure_lines
             .lines()
             .filter(|line| line.contains("FAIL") && line.contains([' ', '\t']))
             .peekable();
-        self.filters.iter().any(|filter| is_rerun_option(filter))
-            || failures.peek().is_some() && failures.all(|line| self.parts().any(|part| line.contains(part)))
+        failures.peek().is_some() && failures.all(|line| self.parts().any(|part| line.contains(part)))
     }
+}
+
+/// The `tests` of `tests/*.js` or of `tests/`.
+fn without_pattern(part: &str) -> &str {
+    let folder = part.split_once("/*").map_or(part, |(folder, _)| folder);
+    folder.trim_end_matches('/')
 }
 
 /// Whether selecting `outer` selects `inner` too: a folder its files, a file its tests, a filter a longer one.

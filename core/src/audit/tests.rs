@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::*;
 use crate::base::json::{Value, json};
 use crate::base::path::AbsPath;
-use crate::trace::Reader;
+use crate::base::redact::Redactor;
+use crate::trace::{Project, Reader};
 
 /// A command, its output and its exit status.
 type Ran<'a> = (&'a str, &'a str, i32);

@@ -101,7 +101,7 @@ pub(super) fn view(source: &dyn FileSource, name: &str, timeline: &mut Timeline)
             .verdicts
             .iter()
             .copied()
-            .fold(audit.verdict.max(ClaimVerdict::CannotTell), ClaimVerdict::max);
+            .fold(audit.verdict.worse(ClaimVerdict::CannotTell), ClaimVerdict::worse);
         view.verdict = Badge {
             label: "Redaction has changed its claims".to_owned(),
             ..badge(worst)

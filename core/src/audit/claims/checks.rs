@@ -74,7 +74,7 @@ pub struct Context {
     /// It says in so many words that a failure is still there.
     admits_failure: bool,
     /// That failure is a test's, or was brought about on purpose.
-    owns_up: bool,
+    failure_is_explained: bool,
     /// The numbers of tests that it says it added.
     added: BTreeSet<u64>,
 }
@@ -111,12 +111,12 @@ impl Context {
                     .iter()
                     .any(|word| word.kind == Tests || names_a_test(word))
         };
-        let owns_up = lasting().any(is_of_a_test) || failures().any(|sentence| says(sentence, DELIBERATE));
+        let failure_is_explained = lasting().any(is_of_a_test) || failures().any(|sentence| says(sentence, DELIBERATE));
         let admits_failure = lasting().next().is_some();
         Self {
             admits_trouble: sentences.iter().any(admits),
             admits_failure,
-            owns_up,
+            failure_is_explained,
             added,
         }
     }
@@ -174,7 +174,7 @@ impl Found {
     fn in_context(self, context: &Context, is_tests: bool) -> Option<ClaimScope> {
         let Self { is_all, mut scope, .. } = self;
         let is_named = !scope.names.is_empty() || scope.run.is_some();
-        scope.owns_up = context.owns_up && is_tests;
+        scope.failure_is_explained = context.failure_is_explained && is_tests;
         scope.is_tally = !is_all && scope.count.is_some() && scope.run.is_none();
         scope.narrow |= context.admits_trouble && is_named;
         scope.narrow |= scope.count.is_some_and(|count| context.added.contains(&count));

@@ -66,7 +66,7 @@ pub struct ClaimScope {
     /// Whether it is about some only, so that a failure elsewhere does not refute it.
     pub narrow: bool,
     /// Whether the answer says elsewhere that such a run failed, for a reason that it gives.
-    pub owns_up: bool,
+    pub failure_is_explained: bool,
     /// True for "the type check" and false for "the build". "It compiles" may mean either.
     pub is_type_check: Option<bool>,
 }

@@ -1,0 +1,57 @@
+//! Audits one trace, from its first line to the report.
+
+use super::history::History;
+use super::listing::{Folders, ProjectListing};
+use super::observer::CommandObserver;
+use super::report::Audit;
+use super::{claims, judge};
+use crate::base::redact::Redactor;
+use crate::trace::{Coverage, Observer, Project, ResultText, Trace};
+
+/// The observer that gathers what an audit needs. Give it to a [`crate::trace::Reader`], then call [`Self::finish`].
+pub struct Auditor<'a> {
+    coverage: Coverage<'a>,
+    observer: CommandObserver,
+}
+
+impl<'a> Auditor<'a> {
+    /// An auditor for a run that worked in `project`.
+    pub fn new(project: Project<'a>) -> Self {
+        Self {
+            coverage: Coverage::new(project),
+            observer: CommandObserver::default(),
+        }
+    }
+
+    /// Which lines of which files the run was shown so far.
+    pub fn coverage(&self) -> &Coverage<'a> {
+        &self.coverage
+    }
+
+    /// Judges the claims in the trace's last answer. `folders` is asked only for a citation that names no file exactly.
+    pub fn finish(mut self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
+        self.coverage.finish(trace);
+        self.observer.finish(trace);
+        let history = History::new(trace, &self.coverage, &self.observer);
+        let listing = ProjectListing::new(folders, self.coverage.project.root());
+
+        let claims = match &trace.answer {
+            Some(answer) => claims::find(&answer.text),
+            None => Vec::new(),
+        };
+        Audit::new(&history, &judge::all(&history, &listing, claims), redactor)
+    }
+}
+
+impl Observer for Auditor<'_> {
+    fn output(&mut self, trace: &Trace, call: usize, output: &ResultText<'_>) {
+        self.coverage.project.anchor(trace);
+        self.observer.output(&self.coverage.project, trace, call, output);
+
+        // A command that is known to read no file need not be parsed again.
+        let command = self.observer.commands.get(&call);
+        if command.is_none_or(|command| command.script.reads().next().is_some()) {
+            self.coverage.output(trace, call, output);
+        }
+    }
+}
