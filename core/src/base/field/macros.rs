@@ -47,9 +47,9 @@ impl<T: FromStr<Err = Invalid>> Visitor<'_> for FromStrVisitor<T> {
 #[macro_export]
 macro_rules! checked_string {
     ($(#[$doc:meta])* $name:ident, $rule:expr, { $($constraints:tt)* }) => {
-        $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[cfg_attr(feature = "schema", derive(ts_rs::TS))]
+        $(#[$doc])*
         pub struct $name(String);
 
         impl std::str::FromStr for $name {

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::descriptor::{Descriptor, FlatMap};
-use super::{CLOCK_SKEW_MS, HOUR_MS, HostName, Key};
+use super::descriptor::{Descriptor, HostFacts};
+use super::{CLOCK_SKEW_MS, FactName, HOUR_MS, HostName};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::{NonBlank, Version};
@@ -14,8 +14,10 @@ use crate::base::time::Timestamp;
 use crate::require;
 
 const DEFAULT_HOURS: u64 = 168;
-const HOURS: RangeInclusive<u64> = 1..=2160;
+const ALLOWED_HOURS: RangeInclusive<u64> = 1..=2160;
+const MAX_SUMMARY_LENGTH: usize = 2000;
 
+/// A host's descriptor, and the time for which it may be relied on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -42,11 +44,12 @@ pub struct Inspection {
     pub status: Freshness,
     pub refresh_required: bool,
     pub reasons: Vec<String>,
-    /// As stored, if it is valid.
+    /// The snapshot as it is stored, if it is valid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<Value>,
 }
 
+/// A dated note about a host, which is a lead for the next refresh.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(
     feature = "schema",
@@ -57,18 +60,19 @@ pub struct Observation {
     pub schema_version: Version<1>,
     pub host: HostName,
     pub recorded_at: Timestamp,
-    /// That of the snapshot at the time.
+    /// The fingerprint of the snapshot at the time.
     pub capability_fingerprint: Option<Digest>,
-    pub event: Event,
+    pub event: ObservedEvent,
 }
 
+/// What was seen of a host.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Event {
-    pub category: Key,
+pub struct ObservedEvent {
+    pub category: FactName,
     pub summary: String,
     pub confidence: Certainty,
-    pub evidence: FlatMap,
+    pub evidence: HostFacts,
     /// Whether it should hold on other machines too.
     pub portable: bool,
 }
@@ -76,21 +80,25 @@ pub struct Event {
 crate::words! {
     in "kebab-case":
 
+    /// Where a snapshot's descriptor came from.
     pub enum DescriptorSource { LiveToolSchema }
 
+    /// Whether there is a snapshot, and whether it still holds.
     pub enum Freshness { Absent, Stale, Fresh }
 
+    /// How well an observation is established.
     pub enum Certainty { ObservedOnce, Reproduced, SchemaConfirmed }
 }
 
+/// An [`ObservedEvent`] as the user writes it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct EventInput {
     schema_version: Version<1>,
-    category: Key,
+    category: FactName,
     summary: NonBlank,
     confidence: Certainty,
-    evidence: Option<FlatMap>,
+    evidence: Option<HostFacts>,
     #[serde(default, deserialize_with = "present")]
     portable: Option<bool>,
 }
@@ -105,10 +113,10 @@ impl SnapshotLifetime {
     /// A lifetime of one hour to 90 days.
     pub fn from_hours(hours: u64) -> Result<Self, Invalid> {
         require!(
-            HOURS.contains(&hours),
+            ALLOWED_HOURS.contains(&hours),
             "must be from {} to {}, not {hours}",
-            HOURS.start(),
-            HOURS.end()
+            ALLOWED_HOURS.start(),
+            ALLOWED_HOURS.end()
         );
         Ok(Self { hours })
     }
@@ -121,6 +129,7 @@ impl Default for SnapshotLifetime {
 }
 
 impl Snapshot {
+    /// A snapshot of `observed`, taken `now`.
     pub fn new(observed: Descriptor, lifetime: SnapshotLifetime, now: Timestamp) -> Self {
         Self {
             schema_version: Version,
@@ -136,89 +145,101 @@ impl Snapshot {
 }
 
 impl Inspection {
-    /// `stored` is `None` if there is no snapshot, and otherwise what came of reading it.
+    /// Compares a snapshot with the `live` descriptor. `stored` is what came of reading it, or `None` if there is none.
     pub fn new(stored: Option<Result<Value, Invalid>>, live: &Descriptor, now: Timestamp) -> Self {
-        let current_fingerprint = live.fingerprint();
-        let judged = stored.map(|json| json.and_then(|json| Ok((changes(&json, live, now)?, json))));
-        let (status, reasons, snapshot) = match judged {
-            None => (Freshness::Absent, vec!["snapshot-missing".to_owned()], None),
-            Some(Err(why)) => (Freshness::Stale, vec![format!("snapshot-invalid: {why}")], None),
-            Some(Ok((reasons, json))) if reasons.is_empty() => (Freshness::Fresh, reasons, Some(json)),
-            Some(Ok((reasons, json))) => (Freshness::Stale, reasons, Some(json)),
+        let mut inspection = Self {
+            current_fingerprint: live.fingerprint(),
+            status: Freshness::Stale,
+            refresh_required: true,
+            reasons: Vec::new(),
+            snapshot: None,
         };
-        Self {
-            current_fingerprint,
-            status,
-            refresh_required: status != Freshness::Fresh,
-            reasons,
-            snapshot,
+        let Some(stored) = stored else {
+            inspection.status = Freshness::Absent;
+            inspection.reasons.push("snapshot-missing".to_owned());
+            return inspection;
+        };
+        if let Err(problem) = inspection.compare(stored, live, now) {
+            inspection.reasons.push(format!("snapshot-invalid: {problem}"));
         }
+        if inspection.reasons.is_empty() {
+            inspection.status = Freshness::Fresh;
+            inspection.refresh_required = false;
+        }
+        inspection
+    }
+
+    /// Notes what has changed since a snapshot was taken, if it is a valid one.
+    fn compare(&mut self, stored: Result<Value, Invalid>, live: &Descriptor, now: Timestamp) -> Result<(), Invalid> {
+        let json = stored?;
+        let snapshot: Snapshot<Value> = json::decode(&json)?;
+        snapshot.check(&live.host, now)?;
+
+        if snapshot.expires_at <= now {
+            self.reasons.push("snapshot-expired".to_owned());
+        }
+        if snapshot.host_version != live.host_version {
+            self.reasons.push("host-version-changed".to_owned());
+        }
+        if snapshot.capability_fingerprint != self.current_fingerprint {
+            self.reasons.push("live-capability-fingerprint-changed".to_owned());
+        }
+        self.snapshot = Some(json);
+        Ok(())
     }
 }
 
-/// What has changed since a snapshot was taken, if it is a valid one.
-fn changes(json: &Value, live: &Descriptor, now: Timestamp) -> Result<Vec<String>, Invalid> {
-    let stored: Snapshot<Value> = json::decode(json)?;
-    let observed = Descriptor::parse(&stored.observed, &live.host).map_err(|why| why.within("observed"))?;
-    let (from, until) = (stored.generated_at.millis(), stored.expires_at.millis());
-    require!(
-        stored.host == observed.host
-            && stored.host_version == observed.host_version
-            && stored.capability_fingerprint == observed.fingerprint(),
-        "host, host_version and capability_fingerprint must be those of `observed`"
-    );
-    require!(from <= now.millis() + CLOCK_SKEW_MS, "generated_at is in the future");
-    require!(
-        (1..=HOURS.end().cast_signed() * HOUR_MS).contains(&(until - from)),
-        "expires_at must be after generated_at, by at most {} hours",
-        HOURS.end()
-    );
-    let changes = [
-        (until <= now.millis(), "snapshot-expired"),
-        (stored.host_version != live.host_version, "host-version-changed"),
-        (
-            stored.capability_fingerprint != live.fingerprint(),
-            "live-capability-fingerprint-changed",
-        ),
-    ];
-    Ok(changes
-        .into_iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, reason)| reason.to_owned())
-        .collect())
+impl Snapshot<Value> {
+    /// Checks that a stored snapshot is about `host`, agrees with itself, and has dates that a refresh could give it.
+    fn check(&self, host: &HostName, now: Timestamp) -> Result<(), Invalid> {
+        let observed = Descriptor::parse(&self.observed, host).map_err(|problem| problem.within("observed"))?;
+        require!(
+            self.host == observed.host
+                && self.host_version == observed.host_version
+                && self.capability_fingerprint == observed.fingerprint(),
+            "host, host_version and capability_fingerprint must be those of `observed`"
+        );
+        require!(
+            self.generated_at.millis() <= now.millis() + CLOCK_SKEW_MS,
+            "generated_at is in the future"
+        );
+
+        let lifetime_ms = self.expires_at.millis() - self.generated_at.millis();
+        let max_hours = ALLOWED_HOURS.end().cast_signed();
+        require!(
+            (1..=max_hours * HOUR_MS).contains(&lifetime_ms),
+            "expires_at must be after generated_at, by at most {max_hours} hours"
+        );
+        Ok(())
+    }
 }
 
 impl Observation {
-    /// The snapshot need not be a valid one.
+    /// Records `event` with the fingerprint of the stored `snapshot`, which need not be a valid one.
     pub fn new(event: &Value, host: HostName, snapshot: Option<&Value>, now: Timestamp) -> Result<Self, Invalid> {
-        let EventInput {
-            schema_version,
-            category,
-            summary,
-            confidence,
-            evidence,
-            portable,
-        } = json::decode_all(event).map_err(Invalid::all)?;
+        let input: EventInput = json::decode_all(event).map_err(Invalid::all)?;
         require!(
-            summary.encode_utf16().count() <= 2000,
-            "summary must be at most 2000 characters"
+            input.summary.encode_utf16().count() <= MAX_SUMMARY_LENGTH,
+            "summary must be at most {MAX_SUMMARY_LENGTH} characters"
         );
-        let (summary, evidence) = (summary.trim().to_owned(), evidence.unwrap_or_default());
         Ok(Self {
-            schema_version,
+            schema_version: input.schema_version,
             host,
             recorded_at: now,
-            capability_fingerprint: snapshot
-                .and_then(|json| json.get("capability_fingerprint")?.as_str()?.parse().ok()),
-            event: Event {
-                category,
-                summary,
-                confidence,
-                evidence,
-                portable: portable.unwrap_or_default(),
+            capability_fingerprint: snapshot.and_then(stored_fingerprint),
+            event: ObservedEvent {
+                category: input.category,
+                summary: input.summary.trim().to_owned(),
+                confidence: input.confidence,
+                evidence: input.evidence.unwrap_or_default(),
+                portable: input.portable.unwrap_or_default(),
             },
         })
     }
+}
+
+fn stored_fingerprint(snapshot: &Value) -> Option<Digest> {
+    snapshot.get("capability_fingerprint")?.as_str()?.parse().ok()
 }
 
 #[cfg(test)]
@@ -234,7 +255,7 @@ mod tests {
         Descriptor::parse(&json, &"h".parse().unwrap()).unwrap()
     }
 
-    /// Of a snapshot that was taken at time 0, for an hour.
+    /// Why a snapshot that was taken at time 0, for an hour, is stale after an `edit`.
     fn reasons(edit: Value, live: Value, now_ms: i64) -> Vec<String> {
         let snapshot = Snapshot::new(
             descriptor(json!({})),

@@ -9,7 +9,7 @@ pub mod policy;
 pub mod preflight;
 pub mod routing;
 
-pub use names::{Binding, Capability, HostName, Key, ProfileName};
+pub use names::{Binding, Capability, FactName, HostName, ProfileName};
 
 /// How far ahead of this machine's clock another's may be.
 const CLOCK_SKEW_MS: i64 = 5 * 60 * 1000;

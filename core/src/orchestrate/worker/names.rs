@@ -27,10 +27,12 @@ checked_string!(
 
 checked_string!(
     /// The name of a fact about a host, such as `model.discovery`.
-    Key, is_a_key, { "pattern": "^[a-z][a-z0-9_.-]{0,63}$" }
+    #[cfg_attr(feature = "schema", ts(rename = "Key"))]
+    FactName, is_a_fact_name, { "pattern": "^[a-z][a-z0-9_.-]{0,63}$" }
 );
 
 impl Binding {
+    /// Whether the binding is to one session, and not to a configuration.
     pub fn is_session(&self) -> bool {
         self.starts_with("session:")
     }
@@ -41,6 +43,7 @@ fn is_name(text: &str, limit: usize, first: fn(&u8) -> bool) -> bool {
     text.len() <= limit && text.as_bytes().first().is_some_and(first) && id::is_plain(text)
 }
 
+/// Like [`is_name`], for at most 64 characters and no capital.
 fn is_lower_name(text: &str, first: fn(&u8) -> bool) -> bool {
     is_name(text, 64, first) && !text.bytes().any(|byte| byte.is_ascii_uppercase())
 }
@@ -61,7 +64,7 @@ fn is_a_profile(text: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
-fn is_a_key(text: &str) -> Result<(), Invalid> {
+fn is_a_fact_name(text: &str) -> Result<(), Invalid> {
     require!(
         is_lower_name(text, u8::is_ascii_alphabetic),
         "must be at most 64 of a-z, 0-9, `.`, `_` and `-`, starting with a letter, but is `{text}`"
@@ -71,7 +74,8 @@ fn is_a_key(text: &str) -> Result<(), Invalid> {
 
 fn is_a_capability(text: &str) -> Result<(), Invalid> {
     require!(
-        text.strip_prefix("worker.").is_some_and(|key| is_a_key(key).is_ok()),
+        text.strip_prefix("worker.")
+            .is_some_and(|name| is_a_fact_name(name).is_ok()),
         "must be `worker.` and a lower-case name, such as worker.read.cwd, but is `{text}`"
     );
     Ok(())

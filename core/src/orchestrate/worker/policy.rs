@@ -1,6 +1,6 @@
 //! The user's model policy for one host. It alone knows the names of models, and what "higher" means.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -21,89 +21,100 @@ use crate::{invalid, require};
 pub struct ModelPolicy {
     pub schema_version: Version<2>,
     pub host: String,
-    /// Lowest first.
+    /// The names of the efforts, lowest first.
     pub effort_order: NonEmpty<NonBlank>,
-    /// Lowest first.
+    /// The names of the tiers, lowest first.
     pub tier_order: NonEmpty<NonBlank>,
     pub tiers: BTreeMap<String, ModelTier>,
-    pub dynamic_adjustment: Retries,
+    pub dynamic_adjustment: RetryPolicy,
 }
 
+/// The models and efforts of one tier.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ModelTier {
-    /// By preference.
+    /// The tier's models, the preferred one first.
     pub models: NonEmpty<NonBlank>,
-    pub effort: Efforts,
+    pub effort: EffortRange,
     pub channel: NonBlank,
     pub dispatch: ModelProvenance,
 }
 
+/// The efforts that a tier allows, and its usual one.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Efforts {
+pub struct EffortRange {
     pub default: NonBlank,
     pub min: NonBlank,
     pub max: NonBlank,
 }
 
+/// Whether and how a failed attempt may be repeated.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Retries {
+pub struct RetryPolicy {
     pub enabled: bool,
-    /// It counts the first attempt.
+    /// The most attempts at one task, with the first.
     pub max_attempts: AtLeast<1>,
-    /// Any but `initial`.
+    /// What a retry may do differently. `initial` cannot be among them.
     pub allowed_actions: Vec<Adjustment>,
 }
 
 impl ModelPolicy {
+    /// Reads the policy for `host`, and checks that it agrees with itself.
     pub fn parse(json: &Value, host: &str) -> Result<Self, Invalid> {
         let policy: Self = json::decode_all(json).map_err(Invalid::all)?;
         require!(policy.host == host, "host must be {host}, not {}", policy.host);
-        distinct("effort_order", &policy.effort_order)?;
-        distinct("tier_order", &policy.tier_order)?;
+        expect_distinct("effort_order", &policy.effort_order)?;
+        expect_distinct("tier_order", &policy.tier_order)?;
         require!(
             policy.tiers.len() == policy.tier_order.len()
                 && policy.tier_order.iter().all(|name| policy.tiers.contains_key(&**name)),
             "tiers must have exactly the keys that tier_order lists"
         );
         for (name, tier) in &policy.tiers {
-            distinct(&format!("tiers.{name}.models"), &tier.models)?;
+            expect_distinct(&format!("tiers.{name}.models"), &tier.models)?;
             require!(
                 policy.allows(&tier.effort, &tier.effort.default),
                 "tiers.{name}.effort must have min, default and max from effort_order, and in that order"
             );
         }
-        let mut actions = policy.dynamic_adjustment.allowed_actions.clone();
-        actions.push(Adjustment::Initial);
-        actions.sort();
+
+        let actions = &policy.dynamic_adjustment.allowed_actions;
+        let distinct_actions: BTreeSet<_> = actions.iter().collect();
         require!(
-            actions.is_sorted_by(|left, right| left < right),
+            distinct_actions.len() == actions.len() && !actions.contains(&Adjustment::Initial),
             "dynamic_adjustment.allowed_actions must be distinct, and not `initial`"
         );
         Ok(policy)
     }
 
+    /// A tier's index in `tier_order`.
     pub(super) fn tier_rank(&self, tier: &str) -> Option<usize> {
         self.tier_order.iter().position(|name| **name == *tier)
     }
 
+    /// An effort's index in `effort_order`.
     pub(super) fn effort_rank(&self, effort: &str) -> Option<usize> {
         self.effort_order.iter().position(|name| **name == *effort)
     }
 
-    pub(super) fn allows(&self, range: &Efforts, effort: &str) -> bool {
+    /// Whether `effort` lies within `range`. An effort that `effort_order` lacks does not.
+    pub(super) fn allows(&self, range: &EffortRange, effort: &str) -> bool {
         let ranks = [&*range.min, effort, &*range.max].map(|name| self.effort_rank(name));
-        !ranks.contains(&None) && ranks.is_sorted()
+        let [Some(min), Some(rank), Some(max)] = ranks else {
+            return false;
+        };
+        (min..=max).contains(&rank)
     }
 }
 
-fn distinct(field: &str, names: &[NonBlank]) -> Result<(), Invalid> {
-    repeats(names.iter().map(|name| &**name))
-        .next()
-        .map_or(Ok(()), |name| Err(invalid!("{field} lists `{name}` twice")))
+fn expect_distinct(field: &str, names: &[NonBlank]) -> Result<(), Invalid> {
+    if let Some(name) = repeats(names.iter().map(|name| &**name)).next() {
+        return Err(invalid!("{field} lists `{name}` twice"));
+    }
+    Ok(())
 }

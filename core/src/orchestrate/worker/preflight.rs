@@ -12,6 +12,10 @@ use crate::base::json::{self, Value};
 use crate::base::time::Timestamp;
 use crate::require;
 
+/// The longest that a record may hold if it is bound to a session, and if it is bound to a configuration.
+const MAX_SESSION_HOURS: i64 = 24;
+const MAX_CONFIG_HOURS: i64 = 168;
+
 /// What a node needs of its worker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(
@@ -64,6 +68,7 @@ pub struct CapabilitySighting {
     pub digest: Digest,
 }
 
+/// Whether a worker may be dispatched, and what to do if not.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "Decision"))]
@@ -80,6 +85,7 @@ pub struct PreflightDecision {
     pub reasons: Vec<&'static str>,
 }
 
+/// A required capability that the worker was not seen to have.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[cfg_attr(feature = "schema", ts(rename = "Blocked"))]
@@ -89,11 +95,13 @@ pub struct BlockedCapability {
 }
 
 crate::words! {
+    /// What came of trying a capability.
     pub enum Access { Allowed, DeniedByPolicy, UnavailableOrUnproven, ApprovalChannelFault, ExecutionFault }
 
+    /// How an outcome was seen.
     pub enum SightingKind { Probe, Schema, Observation }
 
-    /// From the mildest to the gravest.
+    /// What the controller should do next, from the mildest to the gravest.
     #[cfg_attr(feature = "schema", ts(rename = "Action"))]
     pub enum PreflightAction {
         Dispatch, RefreshEffectiveProfile, ScopedProbeOrReplan, ReplanOrController, StopSameClassAndDiagnose,
@@ -110,6 +118,7 @@ crate::words! {
 }
 
 impl Access {
+    /// Every outcome, in the order in which `capabilities` lists them.
     pub const ALL: [Self; 5] = [
         Self::Allowed,
         Self::DeniedByPolicy,
@@ -117,6 +126,17 @@ impl Access {
         Self::ApprovalChannelFault,
         Self::ExecutionFault,
     ];
+
+    /// How grave the outcome is. The gravest one decides the action.
+    fn severity(self) -> u8 {
+        match self {
+            Self::Allowed => 0,
+            Self::UnavailableOrUnproven => 1,
+            Self::DeniedByPolicy => 2,
+            Self::ExecutionFault => 3,
+            Self::ApprovalChannelFault => 4,
+        }
+    }
 
     fn remedy(self) -> PreflightAction {
         match self {
@@ -130,90 +150,104 @@ impl Access {
 }
 
 impl EffectiveCapabilities {
+    /// Reads a record, and checks its lifetime and its evidence.
     pub fn parse(json: &Value) -> Result<Self, Invalid> {
         let effective: Self = json::decode_all(json).map_err(Invalid::all)?;
-        let hours = if effective.binding.is_session() { 24 } else { 168 };
+        let max_hours = if effective.binding.is_session() {
+            MAX_SESSION_HOURS
+        } else {
+            MAX_CONFIG_HOURS
+        };
+        let lifetime_ms = effective.expires_at.millis() - effective.observed_at.millis();
         require!(
-            (1..=hours * HOUR_MS).contains(&(effective.expires_at.millis() - effective.observed_at.millis())),
-            "expires_at must be after observed_at, by at most {hours} hours for this kind of binding"
+            (1..=max_hours * HOUR_MS).contains(&lifetime_ms),
+            "expires_at must be after observed_at, by at most {max_hours} hours for this kind of binding"
         );
+
+        let mut outcomes = effective.outcomes.values();
+        let claims_nothing = outcomes.all(|access| *access == Access::UnavailableOrUnproven);
         require!(
-            !effective.evidence_refs.is_empty()
-                || effective
-                    .outcomes
-                    .values()
-                    .all(|access| *access == Access::UnavailableOrUnproven),
+            claims_nothing || !effective.evidence_refs.is_empty(),
             "evidence_refs may be empty only if every outcome is unavailable_or_unproven"
         );
         Ok(effective)
     }
 
+    /// The fields in which the record is about another worker than the `wanted` one.
     fn mismatches(&self, wanted: &CapabilityRequirements) -> Vec<&'static str> {
-        let fields = [
-            (self.host != wanted.host, "host-mismatch"),
-            (self.worker_profile != wanted.worker_profile, "worker_profile-mismatch"),
-            (
-                self.capability_fingerprint != wanted.capability_fingerprint,
-                "capability_fingerprint-mismatch",
-            ),
-            (self.binding != wanted.binding, "binding-mismatch"),
-        ];
-        fields
-            .into_iter()
-            .filter_map(|(differs, reason)| differs.then_some(reason))
-            .collect()
+        let mut reasons = Vec::new();
+        if self.host != wanted.host {
+            reasons.push("host-mismatch");
+        }
+        if self.worker_profile != wanted.worker_profile {
+            reasons.push("worker_profile-mismatch");
+        }
+        if self.capability_fingerprint != wanted.capability_fingerprint {
+            reasons.push("capability_fingerprint-mismatch");
+        }
+        if self.binding != wanted.binding {
+            reasons.push("binding-mismatch");
+        }
+        reasons
+    }
+
+    fn holds_at(&self, now: Timestamp) -> bool {
+        self.observed_at.millis() <= now.millis() + CLOCK_SKEW_MS && now < self.expires_at
     }
 }
 
 impl CapabilityRequirements {
-    /// `effective` is still JSON, since it need not be valid when nothing is required.
+    /// Decides whether a worker with the `effective` record meets these requirements.
+    ///
+    /// The record is still JSON, since it need not be valid when nothing is required.
     pub fn check(&self, effective: Option<&Value>, now: Timestamp) -> Result<PreflightDecision, Invalid> {
-        let unproven = |standing| self.decide(standing, &BTreeMap::new());
-        let effective = match (effective.filter(|json| !json.is_null()), self.required.is_empty()) {
-            (None, true) => return Ok(unproven(EffectiveStatus::AbsentNotRequired)),
-            (Some(_), true) => return Ok(unproven(EffectiveStatus::NotRequired)),
-            (None, false) => return Ok(unproven(EffectiveStatus::Absent)),
+        let effective = effective.filter(|json| !json.is_null());
+        let effective = match (effective, self.required.is_empty()) {
+            (None, true) => return Ok(self.decide_unproven(EffectiveStatus::AbsentNotRequired)),
+            (Some(_), true) => return Ok(self.decide_unproven(EffectiveStatus::NotRequired)),
+            (None, false) => return Ok(self.decide_unproven(EffectiveStatus::Absent)),
             (Some(json), false) => EffectiveCapabilities::parse(json)?,
         };
-        let (reasons, action) = (effective.mismatches(self), PreflightAction::RefreshEffectiveProfile);
-        Ok(if !reasons.is_empty() {
-            PreflightDecision {
-                action,
-                reasons,
-                ..unproven(EffectiveStatus::BindingMismatch)
-            }
-        } else if effective.observed_at.millis() > now.millis() + CLOCK_SKEW_MS || effective.expires_at <= now {
-            PreflightDecision {
-                action,
-                ..unproven(EffectiveStatus::Stale)
-            }
+
+        let mismatches = effective.mismatches(self);
+        if mismatches.is_empty() && effective.holds_at(now) {
+            return Ok(self.decide(EffectiveStatus::Fresh, &effective.outcomes));
+        }
+        let status = if mismatches.is_empty() {
+            EffectiveStatus::Stale
         } else {
-            self.decide(EffectiveStatus::Fresh, &effective.outcomes)
-        })
+            EffectiveStatus::BindingMismatch
+        };
+        let mut decision = self.decide_unproven(status);
+        decision.action = PreflightAction::RefreshEffectiveProfile;
+        decision.reasons = mismatches;
+        Ok(decision)
+    }
+
+    /// The decision when nothing is known of the worker.
+    fn decide_unproven(&self, effective_status: EffectiveStatus) -> PreflightDecision {
+        self.decide(effective_status, &BTreeMap::new())
     }
 
     fn decide(&self, effective_status: EffectiveStatus, outcomes: &BTreeMap<Capability, Access>) -> PreflightDecision {
-        let (mut allowed, mut blocked) = (Vec::new(), Vec::new());
+        let mut allowed = Vec::new();
+        let mut blocked = Vec::new();
         for capability in self.required.iter().cloned() {
-            match outcomes
-                .get(&capability)
-                .copied()
-                .unwrap_or(Access::UnavailableOrUnproven)
-            {
+            let seen = outcomes.get(&capability).copied();
+            match seen.unwrap_or(Access::UnavailableOrUnproven) {
                 Access::Allowed => allowed.push(capability),
                 outcome => blocked.push(BlockedCapability { capability, outcome }),
             }
         }
+
+        let obstacles = blocked.iter().map(|blocked| blocked.outcome);
+        let gravest = obstacles.max_by_key(|outcome| outcome.severity());
         PreflightDecision {
             ready: blocked.is_empty(),
             required: self.required.clone(),
-            action: blocked
-                .iter()
-                .map(|blocked| blocked.outcome.remedy())
-                .max()
-                .unwrap_or(PreflightAction::Dispatch),
             allowed,
             blocked,
+            action: gravest.unwrap_or(Access::Allowed).remedy(),
             effective_status,
             reasons: Vec::new(),
         }

@@ -11,15 +11,16 @@ use crate::orchestrate::ledger::{
 };
 use crate::{invalid, require};
 
-/// What the controller asks for.
+/// The tier, and perhaps the model and the effort, that the controller asks for.
 #[derive(Clone, Debug, Deserialize)]
 pub struct RoutingRequest {
     pub tier: String,
     pub selection_reason: OneLine,
-    /// In place of the tier's.
+    /// A model in place of the tier's first available one.
     pub model: Option<String>,
+    /// An effort in place of the tier's default.
     pub effort: Option<String>,
-    /// The user named both the model and the effort just now.
+    /// Whether the user named both the model and the effort just now.
     pub user_explicit: bool,
     pub live: HostOffer,
     pub attempt: AtLeast<1>,
@@ -35,6 +36,7 @@ pub struct HostOffer {
     pub channels: Vec<String>,
 }
 
+/// The failure that an attempt answers, and what the attempt does differently.
 #[derive(Clone, Debug, Deserialize)]
 pub struct RetryRequest {
     pub previous: PreviousRouting,
@@ -67,13 +69,13 @@ pub struct Routing {
     pub tier_rank: usize,
     pub channel: String,
     pub selection_source: SelectionSource,
-    pub dispatch_record_patch: Patch,
+    pub dispatch_record_patch: DispatchPatch,
 }
 
 /// A part of a ledger's dispatch record.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Patch {
+pub struct DispatchPatch {
     #[serde(flatten)]
     pub choice: RoutedAttempt,
     pub previous_attempt_id: Option<Text>,
@@ -88,6 +90,7 @@ pub struct Patch {
     pub max_attempts: AtLeast<1>,
 }
 
+/// An attempt, and what it runs on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RoutedAttempt {
@@ -101,79 +104,58 @@ pub struct RoutedAttempt {
 crate::words! {
     in "kebab-case":
 
+    /// The word that marks a JSON object as a routing.
     pub enum RoutingRecordType { ModelPolicyResolution }
 
+    /// Who chose the model: the user, or the policy.
     pub enum SelectionSource { UserExplicit, LocalConfig }
 }
 
 impl ModelPolicy {
-    /// `source` says where the policy was read from.
+    /// Chooses a model and an effort for `request`, or says why it may not have them. `source` names the policy's file.
     pub fn resolve(&self, request: &RoutingRequest, source: &str) -> Result<Routing, Invalid> {
-        let RoutingRequest {
-            tier: name,
-            retry,
-            user_explicit,
-            ..
-        } = request;
-        let (tier_rank, tier) = self.tier_rank(name).zip(self.tiers.get(name)).ok_or_else(|| {
-            invalid!(
-                "the tier `{name}` is not configured; the tiers are {}",
-                self.tier_order.join(", ")
-            )
-        })?;
+        let name = &request.tier;
+        let (Some(tier_rank), Some(tier)) = (self.tier_rank(name), self.tiers.get(name)) else {
+            let tiers = self.tier_order.join(", ");
+            return Err(invalid!(
+                "the tier `{name}` is not configured",
+                hint = "the tiers are {tiers}"
+            ));
+        };
         let choice = self.choose(tier, request)?;
+
+        let is_first_attempt = request.attempt.get() == 1;
         require!(
-            retry.is_some() == (request.attempt.get() > 1),
+            request.retry.is_none() == is_first_attempt,
             "every attempt but the first needs the previous dispatch, an action, a failure kind and a failure ref"
         );
-        retry.iter().try_for_each(|retry| self.check_retry(retry, &choice))?;
-        let retry = retry.as_ref();
+        if let Some(retry) = &request.retry {
+            self.check_retry(retry, &choice)?;
+            self.check_action(retry.action, &retry.previous.dispatch_record_patch, &choice)?;
+        }
+
+        let selection_source = if request.user_explicit {
+            SelectionSource::UserExplicit
+        } else {
+            SelectionSource::LocalConfig
+        };
         Ok(Routing {
             schema_version: Version,
             record_type: RoutingRecordType::ModelPolicyResolution,
             host: self.host.clone(),
             tier_rank,
             channel: tier.channel.to_string(),
-            selection_source: if *user_explicit {
-                SelectionSource::UserExplicit
-            } else {
-                SelectionSource::LocalConfig
-            },
-            dispatch_record_patch: Patch {
-                choice,
-                previous_attempt_id: retry.map(|retry| retry.previous.dispatch_record_patch.attempt_id.clone()),
-                adjustment_action: retry.map_or(Adjustment::Initial, |retry| retry.action),
-                failure_kind: retry.map(|retry| retry.failure_kind),
-                failure_ref: retry.map(|retry| retry.failure_ref),
-                selection_reason: request.selection_reason.clone(),
-                config_source: [source.to_owned()],
-                configuration_state: if *user_explicit {
-                    ConfigurationState::UserExplicit
-                } else {
-                    ConfigurationState::PersistedConfig
-                },
-                model_resolution_state: match request.live.models.is_empty() {
-                    true => ModelResolutionState::UserExplicitUnverifiable,
-                    false => ModelResolutionState::DiscoveredAndValidated,
-                },
-                dispatch_provenance: tier.dispatch,
-                max_attempts: self.dynamic_adjustment.max_attempts,
-            },
+            selection_source,
+            dispatch_record_patch: self.patch(request, tier, choice, source),
         })
     }
 
     fn choose(&self, tier: &ModelTier, request: &RoutingRequest) -> Result<RoutedAttempt, Invalid> {
-        let RoutingRequest {
-            tier: name,
-            model,
-            effort,
-            user_explicit,
-            live,
-            ..
-        } = request;
-        if *user_explicit {
+        let name = &request.tier;
+        let live = &request.live;
+        if request.user_explicit {
             require!(
-                model.is_some() && effort.is_some(),
+                request.model.is_some() && request.effort.is_some(),
                 "a user's explicit choice needs both a model and an effort"
             );
         } else {
@@ -182,36 +164,24 @@ impl ModelPolicy {
                 "the available models and efforts are needed, unless the user named both explicitly"
             );
         }
-        let mut models = tier.models.iter().map(|model| &**model);
-        let model = match model {
-            Some(model) if *user_explicit => Some(&**model),
-            Some(model) => models.find(|known| known == model),
-            None => models.find(|known| live.models.iter().any(|offered| offered == known)),
+
+        let Some(model) = choose_model(tier, request) else {
+            let models = tier.models.join(", ");
+            return Err(invalid!(
+                "the model must be an available one of the tier `{name}`: {models}"
+            ));
         };
-        let model = model.ok_or_else(|| {
-            invalid!(
-                "the model must be an available one of the tier `{name}`: {}",
-                tier.models.join(", ")
-            )
-        })?;
-        let (effort, range) = (effort.as_deref().unwrap_or(&tier.effort.default), &tier.effort);
+        let effort = request.effort.as_deref().unwrap_or(&tier.effort.default);
         require!(
-            self.allows(range, effort),
+            self.allows(&tier.effort, effort),
             "the effort of `{name}` is {} to {}, not {effort}",
-            range.min,
-            range.max
+            tier.effort.min,
+            tier.effort.max
         );
-        for (what, chosen, offered) in [
-            ("model", model, &live.models),
-            ("effort", effort, &live.efforts),
-            ("channel", &tier.channel, &live.channels),
-        ] {
-            require!(
-                offered.is_empty() || offered.iter().any(|offered| offered == chosen),
-                "the {what} `{chosen}` is not among the available ones: {}",
-                offered.join(", ")
-            );
-        }
+
+        expect_offered("model", model, &live.models)?;
+        expect_offered("effort", effort, &live.efforts)?;
+        expect_offered("channel", &tier.channel, &live.channels)?;
         Ok(RoutedAttempt {
             attempt_id: request.attempt_id.parse()?,
             attempt: request.attempt,
@@ -221,29 +191,30 @@ impl ModelPolicy {
         })
     }
 
-    fn check_retry(
-        &self,
-        RetryRequest { previous, action, .. }: &RetryRequest,
-        new: &RoutedAttempt,
-    ) -> Result<(), Invalid> {
-        let (rules, old, name) = (&self.dynamic_adjustment, &previous.dispatch_record_patch, word(action));
+    /// Checks that the policy allows this retry, and that `new` is the attempt after the previous one.
+    fn check_retry(&self, retry: &RetryRequest, new: &RoutedAttempt) -> Result<(), Invalid> {
+        let rules = &self.dynamic_adjustment;
         require!(
             rules.enabled,
             "the policy allows no retry: dynamic_adjustment.enabled is false"
         );
+        let max_attempts = rules.max_attempts.get();
         require!(
-            new.attempt <= rules.max_attempts,
-            "max_attempts is {}; escalate to a person",
-            rules.max_attempts.get()
+            new.attempt.get() <= max_attempts,
+            "max_attempts is {max_attempts}",
+            hint = "escalate to a person"
         );
         require!(
-            rules.allowed_actions.contains(action),
-            "the action {name} is not among the policy's allowed_actions"
+            rules.allowed_actions.contains(&retry.action),
+            "the action {} is not among the policy's allowed_actions",
+            word(&retry.action)
         );
+
+        let old = &retry.previous.dispatch_record_patch;
         require!(
-            previous.host == self.host,
+            retry.previous.host == self.host,
             "the previous dispatch was for the host {}",
-            previous.host
+            retry.previous.host
         );
         require!(
             old.attempt.get() + 1 == new.attempt.get(),
@@ -255,38 +226,90 @@ impl ModelPolicy {
             "the attempt id `{}` is the previous attempt's",
             new.attempt_id
         );
+        Ok(())
+    }
 
-        let rises = |from: Option<usize>, to: Option<usize>| from.is_some() && from < to;
+    /// Checks that `new` differs from `old` as `action` says.
+    fn check_action(&self, action: Adjustment, old: &RoutedAttempt, new: &RoutedAttempt) -> Result<(), Invalid> {
         let keeps_model = old.tier == new.tier && old.model == new.model;
-        let (fits, need) = match action {
-            Adjustment::RetrySame | Adjustment::FreshContext => (
-                keeps_model && old.reasoning_effort == new.reasoning_effort,
-                "the same tier, model and effort as",
-            ),
-            Adjustment::RaiseEffort => (
-                keeps_model
-                    && rises(
-                        self.effort_rank(&old.reasoning_effort),
-                        self.effort_rank(&new.reasoning_effort),
-                    ),
-                "the same tier and model at a higher effort than",
-            ),
-            Adjustment::SwitchModel => (old.model != new.model, "another model than"),
-            Adjustment::PromoteTier => (
-                rises(self.tier_rank(&old.tier), self.tier_rank(&new.tier)),
-                "a higher tier than",
-            ),
-            Adjustment::ChangeStrategy | Adjustment::Initial => return Ok(()),
+        let keeps_effort = old.reasoning_effort == new.reasoning_effort;
+        let raises_effort = is_rise(
+            self.effort_rank(&old.reasoning_effort),
+            self.effort_rank(&new.reasoning_effort),
+        );
+        let raises_tier = is_rise(self.tier_rank(&old.tier), self.tier_rank(&new.tier));
+
+        let needed = match action {
+            Adjustment::RetrySame | Adjustment::FreshContext if !(keeps_model && keeps_effort) => {
+                "the same tier, model and effort as"
+            }
+            Adjustment::RaiseEffort if !(keeps_model && raises_effort) => {
+                "the same tier and model at a higher effort than"
+            }
+            Adjustment::SwitchModel if old.model == new.model => "another model than",
+            Adjustment::PromoteTier if !raises_tier => "a higher tier than",
+            _ => return Ok(()),
         };
-        require!(
-            fits,
-            "{name} needs {need} the previous attempt: {}, {}, {}",
+        Err(invalid!(
+            "{} needs {needed} the previous attempt: {}, {}, {}",
+            word(&action),
             old.tier,
             old.model,
             old.reasoning_effort
-        );
-        Ok(())
+        ))
     }
+
+    fn patch(&self, request: &RoutingRequest, tier: &ModelTier, choice: RoutedAttempt, source: &str) -> DispatchPatch {
+        let configuration_state = if request.user_explicit {
+            ConfigurationState::UserExplicit
+        } else {
+            ConfigurationState::PersistedConfig
+        };
+        let model_resolution_state = if request.live.models.is_empty() {
+            ModelResolutionState::UserExplicitUnverifiable
+        } else {
+            ModelResolutionState::DiscoveredAndValidated
+        };
+        let retry = request.retry.as_ref();
+        DispatchPatch {
+            choice,
+            previous_attempt_id: retry.map(|retry| retry.previous.dispatch_record_patch.attempt_id.clone()),
+            adjustment_action: retry.map_or(Adjustment::Initial, |retry| retry.action),
+            failure_kind: retry.map(|retry| retry.failure_kind),
+            failure_ref: retry.map(|retry| retry.failure_ref),
+            selection_reason: request.selection_reason.clone(),
+            config_source: [source.to_owned()],
+            configuration_state,
+            model_resolution_state,
+            dispatch_provenance: tier.dispatch,
+            max_attempts: self.dynamic_adjustment.max_attempts,
+        }
+    }
+}
+
+/// The model that was asked for, or else the tier's first available one. Only the user may choose outside the tier.
+fn choose_model<'a>(tier: &'a ModelTier, request: &'a RoutingRequest) -> Option<&'a str> {
+    let mut tier_models = tier.models.iter().map(|model| &**model);
+    match request.model.as_deref() {
+        Some(asked) if request.user_explicit => Some(asked),
+        Some(asked) => tier_models.find(|model| *model == asked),
+        None => tier_models.find(|model| request.live.models.iter().any(|offered| offered == model)),
+    }
+}
+
+/// Refuses a `chosen` model, effort or channel that is not `offered`, unless the host shows no such list.
+fn expect_offered(what: &str, chosen: &str, offered: &[String]) -> Result<(), Invalid> {
+    require!(
+        offered.is_empty() || offered.iter().any(|name| name == chosen),
+        "the {what} `{chosen}` is not among the available ones: {}",
+        offered.join(", ")
+    );
+    Ok(())
+}
+
+/// Whether both ranks are known, and the new one is higher.
+fn is_rise(old_rank: Option<usize>, new_rank: Option<usize>) -> bool {
+    matches!((old_rank, new_rank), (Some(old), Some(new)) if old < new)
 }
 
 #[cfg(test)]
@@ -317,7 +340,7 @@ mod tests {
         let model = |changes| {
             resolve(changes)
                 .ok()
-                .map(|it| it.dispatch_record_patch.choice.model.to_string())
+                .map(|routing| routing.dispatch_record_patch.choice.model.to_string())
         };
         assert_eq!(model(json!({})).as_deref(), Some("s1"));
         assert_eq!(

@@ -30,7 +30,7 @@ pub async fn read<'a>(system: &'a System<'a>, named: Option<&str>) -> Result<Sto
 /// Like [`read`], but refuses an open ledger whose next steps this build would refuse.
 pub async fn read_to_continue<'a>(system: &'a System<'a>, named: Option<&str>) -> Result<Stored<'a, Ledger>> {
     let stored = read(system, named).await?;
-    if stored.state().lifecycle.is_none() {
+    if stored.state().is_open() {
         expect_continuable(&stored)?;
     }
     Ok(stored)
