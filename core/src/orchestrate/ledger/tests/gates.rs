@@ -227,6 +227,49 @@ fn a_verification_is_held_to_the_items_of_its_node() {
 }
 
 #[test]
+fn a_run_passes_or_fails_its_node() {
+    check(
+        PLAN,
+        &[
+            ("record a 1", "artifact attached to a, evidence attached to a, a passed"),
+            (
+                "record b 1",
+                "contract attached to b, artifact attached to b, evidence attached to b, b passed",
+            ),
+            ("artifact a 1; record a 1", "evidence attached to a, a passed"),
+            (
+                "record a 1 {'exit_code': 1}; show /nodes/a/state reason",
+                "'failed', 'independent verification ended in fail (unit)'",
+            ),
+            (
+                "artifact a 2; record a 1",
+                "refused: `a` has its artifact already; another commit needs a retry on a new node",
+            ),
+            (
+                "record a 1 {'reviewed': ['one']}",
+                "refused: the profile's l1_review leaves out `two`, which `a` answers for",
+            ),
+            (
+                "record a 1 {'human_gate': 'release'}",
+                "refused: the profile has a human_gate, and such Evidence passes no node; give that decision a node \
+                 of its own",
+            ),
+            // A commit that failed gets no second review to pass on.
+            (
+                "record a 1 {'exit_code': 1}; retry a; record a.2 1",
+                "refused: the review budget says DUPLICATE_REVIEW_LENS \
+                 (reuse_existing_review_or_choose_decision_changing_lens). Commit 111111111111 has had 1 of 1 \
+                 reviews, and each may take 200000 input tokens",
+            ),
+            (
+                "record a 1 {'exit_code': 1}; retry a; record a.2 2; show /nodes/a.2/state",
+                "'passed'",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn a_commit_is_reviewed_once() {
     check(
         PLAN,

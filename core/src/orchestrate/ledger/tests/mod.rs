@@ -5,6 +5,7 @@
 mod attachments;
 mod audit;
 mod batches;
+mod documents;
 mod gates;
 mod graph;
 mod plans;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
+use super::documents::{artifact, first_attempt, new_node, profile, skill, stages_and_outcome};
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
 use crate::base::field::word;
@@ -19,8 +20,8 @@ use crate::orchestrate::ledger::{
     TaskStep, Tokens,
 };
 use crate::protocol::evidence;
-use crate::protocol::inputs::CONTRACT_FILE;
-use crate::protocol::skill::Skill;
+use crate::protocol::inputs::{CONTRACT_FILE, Inputs};
+use crate::protocol::profile::Profile;
 
 /// A ledger's journal and its other files. Its clock goes on by a second with each write.
 pub struct World {
@@ -115,6 +116,7 @@ impl World {
                 draft.retry(id, json::decode(&json!(kind))?)?;
                 Ok(())
             }),
+            ["record", id, commit] => self.record_run(id, commit, &input),
             ["adopt"] => self.write(|draft| draft.adopt(&json::decode(&json!({"nodes": [input]}))?)),
             ["close"] => self.write(|draft| draft.close()),
             ["abandon"] => self.commit(&LedgerUpdate::abandon(self.ledger(), &"No time".parse()?)?),
@@ -194,6 +196,20 @@ impl World {
             draft.attach(id, json::decode(&json!(kind))?, value)?;
             Ok(())
         })
+    }
+
+    /// Records a run on `commit` under the node's contract. `changes` may have `exit_code`, `reviewed` and `human_gate`.
+    fn record_run(&mut self, id: &str, commit: &str, changes: &Value) -> Result<String, Invalid> {
+        let defaults = json!({"exit_code": 0, "reviewed": ["one", "two"], "human_gate": "none"});
+        let run = json::with(defaults, changes.clone());
+        let inputs = Inputs {
+            contract: self.draft()?.contract_for(id)?,
+            profile: Profile::stored(profile(&run))?,
+        };
+        let mut evidence = stages_and_outcome(commit, &run["exit_code"]);
+        evidence["contract_digest"] = json!(inputs.contract.contract_digest);
+        let evidence = self.evidence(commit, evidence);
+        self.write(|draft| draft.record_evidence(id, &inputs, &evidence))
     }
 
     /// Sets keys of the object at `pointer` with no gate, as a snapshot of another program could.
@@ -322,48 +338,6 @@ fn pick(json: &Value, pointers: &[&str]) -> String {
         });
     }
     list(values)
-}
-
-fn skill(name: &str) -> Skill {
-    Skill {
-        name: name.to_owned(),
-        version: "1.0.0".to_owned(),
-        content_digest: Digest::of_bytes(name.as_bytes()),
-    }
-}
-
-/// The input of `add-node`, but for `changes`. A key of its verification is changed by its own name.
-fn new_node(changes: Value) -> Value {
-    let mut verification =
-        json!({"requirement": "worker_self_check", "provider": "none", "artifact_scope": "node_output"});
-    for (key, value) in verification.as_object_mut().unwrap() {
-        if let Some(changed) = changes.get(key) {
-            *value = changed.clone();
-        }
-    }
-    let node = json!({"node_id": "new", "objective": "New work", "verification": verification});
-    json::with(node, changes)
-}
-
-fn first_attempt(changes: Value) -> Value {
-    let dispatch = json!({
-        "schema_version": 2, "worker_id": "agent", "orchestration_mode": "lightweight", "attempt_id": "first",
-        "attempt": 1, "previous_attempt_id": null, "tier": "small", "model": "m", "reasoning_effort": "low",
-        "adjustment_action": "initial", "failure_kind": null, "failure_ref": null, "selection_reason": "Why not",
-        "config_source": ["test"], "configuration_state": "persisted-config",
-        "model_resolution_state": "discovered-and-validated", "capability_source": "test",
-        "capability_fingerprint": null, "dispatch_provenance": "explicit", "token_budget": "unsupported",
-        "max_attempts": 3,
-    });
-    json::with(dispatch, changes)
-}
-
-/// The Artifact Ref of the commit whose id is the digit `commit`, repeated.
-fn artifact(commit: &str) -> Value {
-    json!({
-        "schema_version": 1, "provider": "caller-supplied", "repository_id": "repository", "object_format": "sha1",
-        "base_sha": "0".repeat(40), "artifact_sha": commit.repeat(40),
-    })
 }
 
 fn model_choice(input: &Value) -> ModelChoice {
