@@ -49,27 +49,6 @@ pub fn file_arguments<W: AsRef<str>>(argv: &[W]) -> impl Iterator<Item = (usize,
     })
 }
 
-/// Where on this machine a Python package was installed from.
-pub struct Install {
-    pub source: AbsPath,
-    /// It is still imported from there.
-    pub is_editable: bool,
-}
-
-/// Reads a package's `direct_url.json`.
-pub fn installed_from(record: &[u8]) -> Option<Install> {
-    let record = crate::base::json::parse(record).ok()?;
-    let path = record.get("url")?.as_str()?.strip_prefix("file://")?;
-    let source = percent_encoding::percent_decode_str(path)
-        .decode_utf8_lossy()
-        .parse()
-        .ok()?;
-    Some(Install {
-        source,
-        is_editable: record.pointer("/dir_info/editable") == Some(&true.into()),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

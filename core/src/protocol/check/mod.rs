@@ -6,7 +6,7 @@ mod log;
 mod objection;
 
 pub use arguments::absolute_paths;
-pub use identity::{FileIdentity, Identities, Install, argument_key, file_arguments, installed_from};
+pub use identity::{FileIdentity, Identities, argument_key, file_arguments};
 pub use log::CheckLog;
 pub use objection::Objection;
 use serde::{Deserialize, Serialize};

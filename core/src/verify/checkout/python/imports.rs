@@ -1,9 +1,9 @@
 //! Which Python a check uses, and whether what that Python imports is the commit.
 
 use super::commands::{provides_tool, tool_run_by_uv};
+use super::install::LocalInstall;
 use super::modules::{ImportTarget, Module};
 use crate::base::path::AbsPath;
-use crate::protocol::check::{Install, installed_from};
 use crate::verify::checkout::isolation::Isolation;
 
 impl Isolation<'_> {
@@ -43,7 +43,7 @@ impl Isolation<'_> {
     ///
     /// That is one of the folders, or the record of an editable install in one of them.
     pub fn import_of_users_tree(&self, import_path: &str) -> Option<AbsPath> {
-        let is_editable_there = |install: &Install| install.is_editable && self.is_in_users_tree(&install.source);
+        let is_editable_there = |install: &LocalInstall| install.is_editable && self.is_in_users_tree(&install.source);
         for line in import_path.lines() {
             let Ok(folder) = line.parse::<AbsPath>() else {
                 continue;
@@ -72,18 +72,19 @@ impl Isolation<'_> {
 
         // A copy that set-up has installed from the checkout is the commit.
         let site_packages = name.split('.').fold(place.clone(), |inner, _| inner.join(".."));
-        let is_from_checkout = |install: &Install| !install.is_editable && install.source.below(self.tree).is_some();
+        let is_from_checkout =
+            |install: &LocalInstall| !install.is_editable && install.source.below(self.tree).is_some();
         self.install_record(&site_packages, is_from_checkout).is_none()
     }
 
     /// The record (PEP 610) of the first wanted install in `folder`.
-    fn install_record(&self, folder: &AbsPath, is_wanted: impl Fn(&Install) -> bool) -> Option<AbsPath> {
+    fn install_record(&self, folder: &AbsPath, is_wanted: impl Fn(&LocalInstall) -> bool) -> Option<AbsPath> {
         for name in self.files.list(folder) {
             if !name.ends_with(".dist-info") {
                 continue;
             }
             let record = folder.join(&name).join("direct_url.json");
-            let install = self.files.read(&record).and_then(|bytes| installed_from(&bytes));
+            let install = self.files.read(&record).and_then(|bytes| LocalInstall::parse(&bytes));
             if install.is_some_and(|install| is_wanted(&install)) {
                 return Some(record);
             }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod imports;
+mod install;
 mod modules;
 
 pub use commands::{PipGuard, REQUIRE_VIRTUALENV, imports_from_here, uses_surrounding_python};
