@@ -13,6 +13,7 @@ use crate::invalid;
 use crate::protocol::artifact::ArtifactRef;
 use crate::protocol::check::{CheckResult, StageResult};
 use crate::protocol::contract::{self, Contract};
+use crate::protocol::evidence;
 use crate::protocol::inputs::Inputs;
 use crate::protocol::profile::{self, Profile, Stage};
 use crate::protocol::review::{self, ReviewBindings};
@@ -166,6 +167,27 @@ pub fn finding(class: &str) -> Value {
 pub fn stage_result(profile: &Profile, stage: Stage, exit_code: i64) -> StageResult {
     let run = |check| CheckResult::new(check, Some(exit_code), Digest::of_bytes(LOG));
     StageResult::new(stage, profile.checks(stage).map(run).collect())
+}
+
+/// Evidence that the run `run-0` passed the sample Artifact under `inputs`, sealed after the changes.
+pub fn evidence_json(inputs: &Inputs, changes: Value) -> Value {
+    let draft = json!({
+        "schema_version": 1, "protocol_version": 1, "runtime_version": "1.0.0", "run_id": "run-0",
+        "contract_digest": inputs.contract.contract_digest,
+        "verification_profile_digest": inputs.profile.verification_profile_digest,
+        "artifact_ref": artifact_json(json!({})),
+        "stages": {
+            "smoke_l0": stage_result(&inputs.profile, Stage::Smoke, 0),
+            "l1_review": review_json(inputs, json!({})),
+            "final_l0": stage_result(&inputs.profile, Stage::Final, 0),
+        },
+        "terminal_outcome": "pass", "completion_scope": "verification_only", "human_gate_required": false,
+        "provenance": {
+            "provider": "verify-agent-output", "verified_at": "noon", "verifier_run_id": "reviewer",
+            "isolation_assurance": "user_relayed", "limitations": [],
+        },
+    });
+    evidence::SEAL.applied(changed(draft, changes))
 }
 
 /// A folder whose files are in memory, by their paths.

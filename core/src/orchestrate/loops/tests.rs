@@ -8,7 +8,9 @@ use crate::base::journal::Journal;
 use crate::base::json::{self, json};
 use crate::protocol::artifact::ArtifactRef;
 use crate::protocol::check::CheckResult;
-use crate::protocol::samples::{self, assert_answer};
+use crate::protocol::profile::Stage;
+use crate::protocol::review::IsolationAssurance;
+use crate::protocol::samples::{self, assert_answer, finding};
 
 /// What can happen to a loop that takes its verdicts from Evidence.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -222,6 +224,112 @@ fn a_signature_is_of_what_failed_and_nothing_else() {
     let signature = failure_signature(&[result(Some(1), b"one"), result(None, b"two")], []).unwrap();
     assert_eq!(signature, Digest::of_bytes(br#"[{"check_id":"lint","kind":"l0"}]"#));
     assert_eq!(failure_signature(&[result(Some(0), b"")], []), None);
+}
+
+/// Offers the sample Evidence, sealed after the changes, to `state`. Expects the verdict's outcome or a refusal.
+#[track_caller]
+fn check_evidence(state: &Loop, changes: Value, expected: Result<Outcome, &str>) {
+    let inputs = samples::inputs(json!({}));
+    assert_verdict(
+        state.judge_evidence(samples::evidence_json(&inputs, changes), &inputs),
+        expected,
+    );
+}
+
+#[track_caller]
+fn assert_verdict(judged: Result<BackedVerdict, Invalid>, expected: Result<Outcome, &str>) {
+    match judged {
+        Ok(BackedVerdict { verdict, .. }) => {
+            assert_eq!(Ok(verdict.outcome), expected);
+            assert_eq!(verdict.failure_signature.is_some(), verdict.outcome == Outcome::Fail);
+        }
+        Err(problem) => assert_eq!(Err(&*problem.to_string()), expected),
+    }
+}
+
+#[test]
+fn evidence_must_be_of_the_awaited_run_and_artifact_and_be_sound() {
+    let trial = Trial::usual().after(&[Open]);
+    let state = trial.state();
+    let failed = samples::stage_result(&trial.inputs.profile, Stage::Final, 1);
+    check_evidence(state, json!({}), Ok(Outcome::Pass));
+    check_evidence(
+        state,
+        json!({"/stages/final_l0": failed, "/terminal_outcome": "fail"}),
+        Ok(Outcome::Fail),
+    );
+    check_evidence(
+        state,
+        json!({"/stages/final_l0": failed}),
+        Err("the Evidence: terminal_outcome is not what its stages give: fail"),
+    );
+    check_evidence(
+        state,
+        json!({"/run_id": "other"}),
+        Err("the Evidence: run_id `other` is not the open iteration's"),
+    );
+    check_evidence(
+        state,
+        json!({"/artifact_ref/artifact_sha": "c".repeat(40)}),
+        Err("the Evidence: artifact_ref is not the open iteration's"),
+    );
+}
+
+#[test]
+fn a_run_gives_its_verdict_only_once() {
+    let mut state = Trial::usual().after(&[Open, FAIL_A, Open]).journal.state;
+    state.current_iteration.as_mut().unwrap().verification_run_id = "run-0".parse().ok();
+    check_evidence(
+        &state,
+        json!({}),
+        Err("the Evidence: run `run-0` has given its verdict on an earlier iteration"),
+    );
+}
+
+/// Offers the sample review, sealed after the changes, to an embedded loop whose checks ended with `exit_code`.
+#[track_caller]
+fn check_review(exit_code: Option<i64>, reviewer: &str, changes: Value, expected: Result<Outcome, &str>) {
+    let Trial { inputs, journal, .. } = Trial::usual().after(&[Open]);
+    let run_checks = |code| CheckedOnce::new(samples::stage_result(&inputs.profile, Stage::Smoke, code).checks);
+    let mut state = journal.state;
+    state.provider = VerdictProvider::Embedded;
+    state.current_iteration.as_mut().unwrap().embedded_l0 = exit_code.map(run_checks);
+
+    let review = samples::review_json(&inputs, changes);
+    let reviewer = Reviewer {
+        assurance: IsolationAssurance::UserRelayed,
+        reviewer_run_id: reviewer.parse().unwrap(),
+    };
+    assert_verdict(
+        state.judge_review(&review, reviewer, &inputs.contract, "record".parse().unwrap()),
+        expected,
+    );
+}
+
+#[test]
+fn an_embedded_pass_needs_green_checks_and_a_clean_review_by_someone_else() {
+    let dangerous = json!({"/verdict": "fail", "/findings": [finding("safety")]});
+    check_review(Some(0), "reviewer", json!({}), Ok(Outcome::Pass));
+    check_review(Some(1), "reviewer", json!({}), Ok(Outcome::Fail));
+    check_review(Some(0), "reviewer", dangerous, Ok(Outcome::BlockedSafety));
+    check_review(
+        None,
+        "reviewer",
+        json!({}),
+        Err("the checks of iteration 1 come before its review"),
+    );
+    check_review(
+        Some(0),
+        "one",
+        json!({}),
+        Err("reviewer-run-id must name the reviewer, not the loop"),
+    );
+    check_review(
+        Some(0),
+        "reviewer",
+        json!({"/challenge_nonce": "earlier"}),
+        Err("the review: challenge_nonce is not this run's; copy it unchanged from the review input"),
+    );
 }
 
 #[test]

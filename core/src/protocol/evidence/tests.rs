@@ -1,7 +1,6 @@
 use super::stages::not_run;
 use super::*;
 use crate::base::json::json;
-use crate::protocol::inputs::Inputs;
 use crate::protocol::profile::Stage;
 use crate::protocol::samples::{self, REMOVED, assert_answer, changed, finding};
 
@@ -79,26 +78,11 @@ fn of_all_other_shapes_only_the_short_form_can_pass() {
     }
 }
 
-/// Evidence of a pass under `inputs`, sealed after the changes.
-fn sample_evidence(inputs: &Inputs, changes: Value) -> Value {
-    let about_the_samples = json!({
-        "/contract_digest": inputs.contract.contract_digest,
-        "/verification_profile_digest": inputs.profile.verification_profile_digest,
-        "/artifact_ref": samples::artifact_json(json!({})),
-        "/stages": {
-            "smoke_l0": samples::stage_result(&inputs.profile, Stage::Smoke, 0),
-            "l1_review": samples::review_json(inputs, json!({})),
-            "final_l0": samples::stage_result(&inputs.profile, Stage::Final, 0),
-        },
-    });
-    SEAL.applied(changed(changed(passing(), about_the_samples), changes))
-}
-
 /// Seals the sample Evidence with these changes, as a forger could, and holds it against the sample inputs.
 #[track_caller]
 fn check(changes: Value, expected: Result<(), &str>) {
     let inputs = samples::inputs(json!({}));
-    let parsed = Evidence::<Stages>::parse(&sample_evidence(&inputs, changes));
+    let parsed = Evidence::<Stages>::parse(&samples::evidence_json(&inputs, changes));
     assert_answer(parsed.and_then(|evidence| evidence.check_against(&inputs)), expected);
 }
 
