@@ -6,11 +6,28 @@ import { pathToFileURL } from 'node:url';
 import { assert, HOSTS, inSandbox, ROOT } from '../support/sandbox.mjs';
 import { check, Verification } from '../support/verification.mjs';
 
+const TARGET_DIR = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target');
+
 // Apart from the checkout's own, whose sources may differ from the last commit's.
-const BUILD_ENV = { ...process.env, CARGO_TARGET_DIR: resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'installs') };
+const BUILD_ENV = { ...process.env, CARGO_TARGET_DIR: join(TARGET_DIR, 'installs') };
 const GIT_URL = pathToFileURL(ROOT).href;
 
 const tool = (name, args, cwd, env = BUILD_ENV) => execFileSync(name, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+
+/** Gives a build from Git the dependencies that `make build` has compiled, and nothing of agentkit's own. */
+function reuseDependencies() {
+  const folder = BUILD_ENV.CARGO_TARGET_DIR;
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  tool('cp', ['-Rp', join(TARGET_DIR, 'release'), join(TARGET_DIR, 'wasm'), folder]);
+
+  // Cargo goes by the times of files, so it could take the checkout's build for that of the commit.
+  const clean = (...flags) => tool('cargo', ['clean', '--workspace', ...flags], ROOT);
+  clean('--release');
+  for (const profile of ['guest', 'guest-native']) {
+    clean('--profile', profile, '--target', 'wasm32-unknown-unknown', '--target-dir', join(folder, 'wasm'));
+  }
+}
 
 /** Leaves only these programs on the sandbox's PATH. */
 function keepOnly(s, ...names) {
@@ -49,13 +66,12 @@ inSandbox('an npm tarball, on a machine with no Rust', [], (s) => {
 });
 
 inSandbox('npm install from a Git URL', [], (s) => {
+  reuseDependencies();
   verifiesAndShows(s, npmInstall(s, `git+${GIT_URL}`));
 });
 
 inSandbox('cargo install from a Git URL', [], (s) => {
-  // Cargo never looks at the files of a Git source again, so it would install an earlier commit's build.
-  rmSync(join(BUILD_ENV.CARGO_TARGET_DIR, 'wasm'), { recursive: true, force: true });
-  tool('cargo', ['clean', '--release', '--package', 'agentkit', '--package', 'agentkit-builder'], ROOT);
+  reuseDependencies();
   tool('cargo', ['install', '--locked', '--git', GIT_URL, '--root', s.path('installed')], s.dir);
   verifiesAndShows(s, join(s.path('installed'), 'bin/agentkit'));
 });
