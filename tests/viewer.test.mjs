@@ -231,8 +231,7 @@ onEachHost('the empty viewer takes dropped files and folders, and explains what 
 
 acrossHosts('the policy forbids the network, and the page is small', async (s) => {
   const address = pageOf(s);
-  // HOSTS is set for the unoptimised build.
-  if (!process.env.HOSTS) assert.ok(statSync(new URL(address)).size <= 2_500_000);
+  assert.ok(statSync(new URL(address)).size <= 2_500_000);
   const page = await browser.newPage();
   await page.goto(address);
   const blocked = page.evaluate(() => new Promise((resolve) => {

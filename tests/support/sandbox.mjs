@@ -21,8 +21,10 @@ const ALL_HOSTS = {
   dev: [resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/examples/dev')],
 };
 
-/** Name to command. `HOSTS=dev` chooses the build of `make dev`. */
-export const HOSTS = Object.fromEntries((process.env.HOSTS ?? 'native,node').split(',').map((name) => [name, ALL_HOSTS[name]]));
+const CHOSEN_HOSTS = (process.env.HOSTS ?? 'native,node').split(',');
+
+/** The command of each host that is tested, by its name. `HOSTS=dev` chooses the build of `make dev`. */
+export const HOSTS = Object.fromEntries(CHOSEN_HOSTS.map((name) => [name, ALL_HOSTS[name]]));
 
 /** Registers `body(sandbox)` as a test on each host. */
 export function onEachHost(name, body) {
