@@ -223,7 +223,8 @@ new file mode 100644
     #[test]
     fn a_nul_hides_no_program_and_nothing_that_is_nearly_text() {
         let is_shown = |change| unified_diff(&[change]).unwrap().contains("\n+run() # ␀");
-        let (few, many) = ("run() # \0\n".to_owned(), format!("run() # {}\n", "\0".repeat(99)));
+        let few = "run() # \0\n".to_owned();
+        let many = format!("run() # {}\n", "\0".repeat(99));
         let script = format!("#!/bin/sh\n{many}");
         for (path, text) in [("Makefile", &few), ("a.js", &many), ("a.sh", &many), ("a", &script)] {
             assert!(is_shown(FileChange::of_texts(path, "", text)), "{path}");

@@ -322,11 +322,13 @@ mod tests {
 
     /// The edits, once it is checked that they turn `before` into `after` and that no two touch.
     fn checked_edits(bounds: Bounds, before: &[u32], after: &[u32]) -> Vec<Hunk> {
-        let (old, new) = (text(before), text(after));
+        let old = text(before);
+        let new = text(after);
         let edits = Comparison::within(bounds, old.as_bytes(), new.as_bytes())
             .finished()
             .edits;
-        let (mut rebuilt, mut done) = (Vec::<u32>::new(), 0);
+        let mut rebuilt = Vec::<u32>::new();
+        let mut done = 0;
         for edit in &edits {
             rebuilt.extend(&before[done..edit.before.start as usize]);
             assert_eq!(rebuilt.len(), edit.after.start as usize);

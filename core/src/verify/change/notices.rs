@@ -100,7 +100,7 @@ mod tests {
         let found = notices(&[FileChange::of_texts(path, before, after)], None);
         let found: Vec<_> = found
             .iter()
-            .map(|it| format!("{}:{}", word(&it.code), it.line.unwrap_or(0)))
+            .map(|notice| format!("{}:{}", word(&notice.code), notice.line.unwrap_or(0)))
             .collect();
         assert_eq!(found.join(" "), expected, "{after}");
     }
@@ -194,7 +194,7 @@ mod tests {
             !notices(&[FileChange::of_texts("src/a.txt", "", "a")], Some(&scope)).is_empty()
         };
         assert_eq!(
-            [".", "./", "src", "./src/", "sr", "a.txt"].map(|it| outside(it, "x")),
+            [".", "./", "src", "./src/", "sr", "a.txt"].map(|include| outside(include, "x")),
             [false, false, false, false, true, true]
         );
         assert!(outside(".", "./src"));

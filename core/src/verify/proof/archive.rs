@@ -306,7 +306,7 @@ mod tests {
                     archive
                         .digest_of(name)
                         .ok()
-                        .is_none_or(|it| it == Digest::of_bytes(original)),
+                        .is_none_or(|digest| digest == Digest::of_bytes(original)),
                     "byte {at}"
                 );
             }

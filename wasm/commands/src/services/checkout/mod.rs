@@ -88,7 +88,7 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    /// The folder for what a reviewer must read besides the tree.
+    /// The folder for what a reviewer must read besides the tree. Open runs have it under this name.
     pub fn review_inputs_dir(&self) -> AbsPath {
         self.dir.join("papers")
     }
