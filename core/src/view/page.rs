@@ -1,10 +1,12 @@
 //! How files are written into a page: after its end, in pieces of deflated base64, in which no markup can occur.
 
 use base64ct::{Base64, Encoding};
+use miniz_oxide::deflate::compress_to_vec;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-/// A browser stays responsive between pieces of this size.
+/// The size of one piece. A browser stays responsive between pieces of this size.
 const PIECE_BYTES: usize = 4 << 20;
+
 const COMPRESSION_LEVEL: u8 = 1;
 
 /// Whether a file that begins with these bytes is a page of the viewer, from any release.
@@ -15,30 +17,47 @@ pub fn is_a_page(start: &[u8]) -> bool {
 /// The elements that add `bytes` to the file `name`.
 pub fn embed(name: &str, bytes: &[u8]) -> String {
     let name = utf8_percent_encode(name, NON_ALPHANUMERIC);
-    let pieces = bytes.chunks(PIECE_BYTES).chain(bytes.is_empty().then_some(bytes));
-    let encoded =
-        pieces.map(|piece| Base64::encode_string(&miniz_oxide::deflate::compress_to_vec(piece, COMPRESSION_LEVEL)));
-    encoded
-        .map(|piece| format!("<script type=\"text/plain\" data-file=\"{name}\">{piece}</script>\n"))
-        .collect()
+    let element = |piece: &[u8]| {
+        let encoded = Base64::encode_string(&compress_to_vec(piece, COMPRESSION_LEVEL));
+        format!("<script type=\"text/plain\" data-file=\"{name}\">{encoded}</script>\n")
+    };
+    // An empty file has no pieces, but must still be there.
+    if bytes.is_empty() {
+        return element(bytes);
+    }
+    bytes.chunks(PIECE_BYTES).map(element).collect()
 }
 
-/// Gathers chunks into pieces of whole lines, so that no secret is cut in two before it is redacted.
+/// A buffer that gathers chunks into pieces of whole lines, so that no secret is cut in two before it is redacted.
 #[derive(Default)]
-pub struct LineBuffer(Vec<u8>);
+pub struct LineBuffer {
+    bytes: Vec<u8>,
+}
 
 impl LineBuffer {
-    /// The next piece, once there is one.
+    /// Adds a chunk, and returns the next piece once there is one.
     pub fn push(&mut self, chunk: &[u8]) -> Option<String> {
-        self.0.extend_from_slice(chunk);
-        let unfinished = chunk.len() - 1 - memchr::memrchr(b'\n', chunk).filter(|_| self.0.len() >= PIECE_BYTES / 2)?;
-        let rest = self.0.split_off(self.0.len() - unfinished);
-        Some(std::mem::replace(self, Self(rest)).finish())
+        let chunk_start = self.bytes.len();
+        self.bytes.extend_from_slice(chunk);
+        if self.bytes.len() < PIECE_BYTES / 2 {
+            return None;
+        }
+
+        let last_line_feed = chunk_start + memchr::memrchr(b'\n', chunk)?;
+        let unfinished_line = self.bytes.split_off(last_line_feed + 1);
+        let whole_lines = std::mem::replace(&mut self.bytes, unfinished_line);
+        Some(into_text(whole_lines))
     }
 
+    /// The last piece.
     pub fn finish(self) -> String {
-        String::from_utf8(self.0).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        into_text(self.bytes)
     }
+}
+
+/// Bad bytes become U+FFFD. Sound text is not copied.
+fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 #[cfg(test)]
@@ -48,22 +67,23 @@ mod tests {
     #[test]
     fn neither_a_name_nor_a_text_can_leave_its_element() {
         let element = embed("\"><b>", b"</script><!--");
-        assert_eq!(
-            (element.matches(['<', '>']).count(), element.matches('"').count()),
-            (4, 4)
-        );
+        assert_eq!(element.matches(['<', '>']).count(), 4);
+        assert_eq!(element.matches('"').count(), 4);
     }
 
     #[test]
     fn pieces_end_where_lines_do() {
-        let (text, mut lines) = ("数".repeat(999) + "\n", LineBuffer::default());
-        let text = text.repeat(2000) + "torn";
-        let pieces: Vec<_> = text
+        let line = "数".repeat(999) + "\n";
+        let text = line.repeat(2000) + "torn";
+        let mut buffer = LineBuffer::default();
+        let pieces: Vec<String> = text
             .as_bytes()
             .chunks(100_000)
-            .filter_map(|chunk| lines.push(chunk))
+            .filter_map(|chunk| buffer.push(chunk))
             .collect();
-        assert!(pieces.len() == 2 && pieces.iter().all(|piece| piece.ends_with('\n')));
-        assert_eq!(pieces.concat() + &lines.finish(), text);
+
+        assert_eq!(pieces.len(), 2);
+        assert!(pieces.iter().all(|piece| piece.ends_with('\n')));
+        assert_eq!(pieces.concat() + &buffer.finish(), text);
     }
 }

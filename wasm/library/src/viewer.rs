@@ -2,7 +2,7 @@
 
 use agentkit_core::base::error::Invalid;
 use agentkit_core::verify::proof::Signers;
-use agentkit_core::view::{FileSource, Opened};
+use agentkit_core::view::{FileSource, OpenedInput};
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{JsResult, decode_argument, to_json};
@@ -44,7 +44,7 @@ impl FileSource for Files {
 
 /// The files that the viewer has opened and checked.
 #[wasm_bindgen]
-pub struct Viewer(Opened);
+pub struct Viewer(OpenedInput);
 
 #[wasm_bindgen]
 impl Viewer {
@@ -55,7 +55,7 @@ impl Viewer {
         signers: Option<Vec<u8>>,
     ) -> JsResult<Self> {
         let signers = signers.as_deref().map(Signers::parse).transpose()?;
-        Ok(Self(Opened::new(files, signers.as_ref())?))
+        Ok(Self(OpenedInput::new(files, signers.as_ref())?))
     }
 
     /// Throws unless this is an `allowed_signers` file.

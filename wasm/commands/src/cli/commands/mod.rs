@@ -27,7 +27,7 @@ pub static AGENTKIT: Group = Group {
     about: "agentkit: proof of what a coding agent did",
     members: &[
         Member::Group(&trace::TRACE),
-        view::VIEW,
+        command::<view::WritePage>(),
         Member::Group(&verify::VERIFY),
         Member::Group(&proof::PROOF_GROUP),
         command::<setup::Setup>(),
