@@ -4,10 +4,11 @@ use serde::Deserialize;
 
 use super::SEAL;
 use crate::base::error::Invalid;
-use crate::base::json::{self, Value, json};
+use crate::base::json::{self, Object, Value, json};
 use crate::invalid;
 use crate::trace::{BareJson, FileText, Quotation, QuoteMatching, Trace, WrongBlockCount, json_in_answer};
 
+/// The answer of a reviewer, before any of it is checked.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReviewerAnswer {
@@ -15,6 +16,7 @@ pub(crate) struct ReviewerAnswer {
     pub citations: Vec<Citation>,
 }
 
+/// A quote from the commit, and the lines that the reviewer says it is in.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Citation {
@@ -25,8 +27,8 @@ pub(crate) struct Citation {
 }
 
 impl ReviewerAnswer {
-    /// The structured output, or else the last message's one JSON block, or that message if it is all JSON.
-    pub fn of(trace: &Trace) -> Result<Self, Invalid> {
+    /// Reads the run's structured output, or else its last message: all of it if it is JSON, or its one `json` block.
+    pub fn from_trace(trace: &Trace) -> Result<Self, Invalid> {
         let answer = trace.final_answer().ok_or_else(|| invalid!("there is none"))?;
         let text = answer.structured.as_deref().unwrap_or(&answer.text).trim();
         let text = json_in_answer(text, BareJson::IfItBeginsWithBrace)
@@ -55,17 +57,16 @@ pub fn answer_schema() -> Value {
         required.retain(|key| key != SEAL.0);
     }
     keep_what_is_required(&mut review);
-    let closed = |properties: Value| {
-        let keys: Vec<_> = properties
-            .as_object()
-            .into_iter()
-            .flat_map(json::Object::keys)
-            .collect();
-        json!({"type": "object", "required": keys, "additionalProperties": false, "properties": properties})
-    };
-    let citation =
-        closed(json!({"path": {"type": "string"}, "startLine": {"type": "integer"}, "quote": {"type": "string"}}));
-    closed(json!({"review": review, "citations": {"type": "array", "items": citation}}))
+
+    let citation = closed_object(&[
+        ("path", json!({"type": "string"})),
+        ("startLine", json!({"type": "integer"})),
+        ("quote", json!({"type": "string"})),
+    ]);
+    closed_object(&[
+        ("review", review),
+        ("citations", json!({"type": "array", "items": citation})),
+    ])
 }
 
 /// The schema of a Review Result.
@@ -73,13 +74,28 @@ pub(crate) fn review_schema() -> Value {
     json::parse(include_bytes!("../../../../schemas/review-result-v1.schema.json")).unwrap_or_default()
 }
 
+/// The schema of an object that has all of these keys, and no other.
+fn closed_object(properties: &[(&str, Value)]) -> Value {
+    let keys: Vec<&str> = properties.iter().map(|(key, _)| *key).collect();
+    let schemas: Object = properties
+        .iter()
+        .map(|(key, schema)| (key.to_string(), schema.clone()))
+        .collect();
+    json!({"type": "object", "required": keys, "additionalProperties": false, "properties": schemas})
+}
+
+/// Takes the optional properties out of a schema, at every depth.
 fn keep_what_is_required(schema: &mut Value) {
-    let Some(schema) = schema.as_object_mut() else { return };
+    let Some(schema) = schema.as_object_mut() else {
+        return;
+    };
     schema.shift_remove("$schema");
-    if let (Some(Value::Array(required)), Some(Value::Object(properties))) =
-        (schema.get("required").cloned(), schema.get_mut("properties"))
+    if let Some(Value::Array(required)) = schema.get("required").cloned()
+        && let Some(Value::Object(properties)) = schema.get_mut("properties")
     {
         properties.retain(|key, _| required.iter().any(|name| name == key));
     }
-    schema.values_mut().for_each(keep_what_is_required);
+    for inner in schema.values_mut() {
+        keep_what_is_required(inner);
+    }
 }

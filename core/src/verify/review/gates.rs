@@ -103,7 +103,7 @@ impl ReviewContext {
 
     /// What a trace's answer cites of the commit.
     pub fn quotes_in(&self, trace: &str) -> Vec<CitedQuote> {
-        let answer = Reader::read(trace.as_bytes(), &mut ()).and_then(|trace| ReviewerAnswer::of(&trace));
+        let answer = Reader::read(trace.as_bytes(), &mut ()).and_then(|trace| ReviewerAnswer::from_trace(&trace));
         let Ok(answer) = answer else {
             return Vec::new();
         };
@@ -207,7 +207,7 @@ impl Gates<'_> {
     }
 
     fn valid_answer(&self, trace: &Trace) -> Result<ValidAnswer, Invalid> {
-        let ReviewerAnswer { mut review, citations } = ReviewerAnswer::of(trace)?;
+        let ReviewerAnswer { mut review, citations } = ReviewerAnswer::from_trace(trace)?;
         if self.is_redacted || review.get(SEAL.0).is_none() {
             review = SEAL.applied(review);
         }
