@@ -126,8 +126,13 @@ impl Command for CheckNative {
 
     async fn run(self, system: &System<'_>) -> Result<Reply> {
         with_failure_as_verdict(system, || {
+            let run = ScopedRun {
+                project_root: self.run.project_root.resolve(system)?,
+                scope: ScopeFile::read(system, &self.run.scope.file)?,
+                trace_file: &self.run.trace.file,
+            };
             let request = CheckNativeRequest {
-                run: self.run.read(system)?,
+                run,
                 process_file: &self.process,
                 report_block: self.legacy_report.report_block(),
             };
