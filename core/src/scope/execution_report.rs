@@ -9,7 +9,7 @@ use crate::trace::{Call, CallStatus, Trace};
 
 /// The calls of a run, and what each named check made of them.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Judgement"))]
 #[serde(rename_all = "camelCase")]
 pub struct ExecutionReport {
     format: &'static str,
