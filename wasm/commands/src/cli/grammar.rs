@@ -50,7 +50,7 @@ pub struct CommandEntry {
     pub error_format: Option<ErrorFormat>,
     /// Adds the command's description and flags to a parser.
     pub define: fn(clap::Command) -> clap::Command,
-    pub run: for<'a> fn(&'a System<'a>, ArgMatches, &'a str) -> Pending<'a, Result<Reply>>,
+    pub run: for<'a> fn(&'a System<'a>, ArgMatches) -> Pending<'a, Result<Reply>>,
 }
 
 /// The table row of the command `C`.
@@ -60,7 +60,7 @@ pub const fn command<C: Command>() -> Member {
         example: C::EXAMPLE,
         error_format: C::ERROR_FORMAT,
         define: C::augment_args,
-        run: |system, matches, _title| Box::pin(run::<C>(system, matches)),
+        run: |system, matches| Box::pin(run::<C>(system, matches)),
     })
 }
 

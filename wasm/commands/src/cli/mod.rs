@@ -1,6 +1,5 @@
 //! The command line: from its words to a typed request, and from a service's report to a reply.
 
-mod args;
 pub mod commands;
 pub mod error_format;
 pub mod flags;
@@ -14,7 +13,6 @@ pub mod render;
 mod reply;
 mod router;
 
-pub use args::{Args, Flag};
-pub use grammar::{Command, CommandEntry, Group, Member, command};
+pub use grammar::{Command, Group, Member, command};
 pub use reply::Reply;
 pub use router::dispatch;

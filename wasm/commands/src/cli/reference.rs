@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::grammar::repeats;
+use super::grammar::{CommandEntry, repeats, takes_value};
 use super::parse::{Invocation, parse};
-use super::{CommandEntry, Group, Member, help};
+use super::{Group, Member, help};
 use crate::cli::commands::AGENTKIT;
 
 const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs");
@@ -161,7 +161,7 @@ fn row(flag: &clap::Arg) -> String {
     let mut meaning = cell(&flag.get_help().unwrap().to_string());
     let values = flag.get_possible_values();
     let choices: Vec<&str> = values.iter().map(|value| value.get_name()).collect();
-    if !choices.is_empty() {
+    if takes_value(flag) && !choices.is_empty() {
         meaning += &format!(": {}", choices.join(", "));
     }
     format!("| {argument} | {meaning} |\n")

@@ -74,7 +74,7 @@ impl Route {
         if !self.wants_help
             && let Invocation::Run(matches) = parse(&self.title, command, words)?
         {
-            return (command.run)(system, matches, &self.title).await;
+            return (command.run)(system, matches).await;
         }
         Ok(Reply::text(help::command_help(&self.title, command)))
     }

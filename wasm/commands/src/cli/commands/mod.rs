@@ -1,4 +1,4 @@
-//! The top level of `agentkit`, and the flags that several tools share.
+//! The commands, with a module for each tool. This file has the top level of `agentkit`.
 
 mod about;
 mod completions;
@@ -16,12 +16,9 @@ mod verify;
 mod view;
 mod worktree;
 
-use agentkit_core::base::path::AbsPath;
+use crate::cli::{Group, Member, command, error_format};
 
-use crate::cli::{Args, Flag, Group, Member, command, error_format};
-use crate::failure::Result;
-use crate::platform::system::System;
-
+/// `agentkit` itself.
 pub static AGENTKIT: Group = Group {
     name: "agentkit",
     about: "agentkit: proof of what a coding agent did",
@@ -60,16 +57,3 @@ static ORCHESTRATE: Group = Group {
     helps_when_bare: false,
     error_format: error_format::for_people,
 };
-
-const INPUT: Flag = Flag::value("input", "FILE", "The JSON input; `-` is stdin").required();
-const ALWAYS_JSON: Flag = Flag::switch("json", "Changes nothing: the output is always JSON");
-const EXPECTED_REVISION: Flag = Flag::value("expected-revision", "N", "Refuse unless this is the current revision");
-const REFLECTION: Flag = Flag::value("reflection", "REF", "The source reflection's `ref`").required();
-const ALLOW_REPOSITORY_STATE: Flag = Flag::switch("allow-repository-state", "Allow a state root inside the repository");
-
-fn keep_state_out_of(system: &System<'_>, args: &Args, state_root: &AbsPath, repository: &str) -> Result<()> {
-    if args.has(&ALLOW_REPOSITORY_STATE) {
-        return Ok(());
-    }
-    crate::services::state_root::expect_outside_named(system, state_root, repository)
-}
