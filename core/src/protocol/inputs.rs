@@ -252,7 +252,8 @@ mod tests {
             [
                 "contract: objective is still a placeholder; replace its `TODO:` text",
                 "contract: the requirement of `acceptance-1` is still a placeholder; replace its `TODO:` text",
-                "profile: l0_checks still holds the placeholder `replace-with-real-check`; put in the project's real checks",
+                "profile: l0_checks still holds the placeholder `replace-with-real-check`; \
+                 put in the project's real checks",
             ]
         );
     }

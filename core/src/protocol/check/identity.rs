@@ -29,7 +29,9 @@ pub fn argument_key(check_id: &str, index: usize) -> String {
     format!("{check_id}:{index}")
 }
 
-/// The options whose value is a file that a check reads. Another, such as `--junitxml=FILE`, may name one that it writes.
+/// The options whose value is a file that a check reads.
+///
+/// Any other, such as `--junitxml=FILE`, may name a file that it writes.
 const INPUT_OPTIONS: &[&str] = &[
     "--config",
     "--config-file",

@@ -131,9 +131,8 @@ fn a_proposal_needs_evidence_about_its_skill_and_stays_a_proposal() {
     check_proposal(
         json!({}),
         json!({"/validation_plan/skip": true}),
-        Err(
-            "validation_plan: skip is not a known key (the keys are replay_cases, regression_suites, independent_review, canary)",
-        ),
+        Err("validation_plan: skip is not a known key \
+             (the keys are replay_cases, regression_suites, independent_review, canary)"),
     );
 }
 

@@ -76,7 +76,9 @@ fn guide(workdir: &AbsPath, out_dir: Option<&AbsPath>) -> Value {
             "profile: list the variables that checks need, the items to review and the paths to protect",
         ],
         "next_steps": [
-            format!("agentkit verify scaffold --kind artifact --workdir {quoted_workdir} --base-sha BASE_SHA > {artifact}"),
+            format!(
+                "agentkit verify scaffold --kind artifact --workdir {quoted_workdir} --base-sha BASE_SHA > {artifact}"
+            ),
             format!(
                 "agentkit verify prepare-run --contract {contract} --profile {profile} --artifact {artifact} \
                  --workdir {quoted_workdir} --isolation-assurance user_relayed"
