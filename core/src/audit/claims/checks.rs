@@ -9,58 +9,24 @@ use super::stance::PassPhrase;
 use super::{ClaimScope, Subject};
 
 /// Words before "tests" or "build" that usually mean all there is.
+#[rustfmt::skip]
 const BROAD: &[&str] = &[
-    "unit",
-    "integration",
-    "existing",
-    "project",
-    "project's",
-    "repo",
-    "repository",
-    "codebase",
-    "automated",
-    "local",
-    "current",
-    "workspace",
-    "production",
-    "release",
-    "typescript",
-    "rust",
-    "python",
-    "go",
-    "js",
-    "单元",
-    "现有",
-    "项目",
+    "unit", "integration", "existing", "project", "project's", "repo", "repository", "codebase", "automated", "local",
+    "current", "workspace", "production", "release", "typescript", "rust", "python", "go", "js", "单元", "现有", "项目",
 ];
 
 /// What can be said to compile with no more ado. "Debug builds" is no claim.
+#[rustfmt::skip]
 const BUILDABLE: &[&str] = &[
-    "project",
-    "code",
-    "codebase",
-    "crate",
-    "workspace",
-    "app",
-    "package",
-    "module",
-    "library",
-    "program",
+    "project", "code", "codebase", "crate", "workspace", "app", "package", "module", "library", "program",
 ];
 
 const ENDINGS: &[&str] = &["ran", "run", "runs", "completed", "completes", "finished"];
 
 /// What marks a failure as one that is left standing, and as one that was brought about to prove a test.
+#[rustfmt::skip]
 const LASTING: &[&str] = &[
-    "still",
-    "remain",
-    "remains",
-    "remaining",
-    "pre-existing",
-    "preexisting",
-    "unrelated",
-    "仍",
-    "仍然",
+    "still", "remain", "remains", "remaining", "pre-existing", "preexisting", "unrelated", "仍", "仍然",
 ];
 const DELIBERATE: &[&str] = &["temporarily", "deliberately", "reverting", "restored"];
 
@@ -68,8 +34,8 @@ const DELIBERATE: &[&str] = &["temporarily", "deliberately", "reverting", "resto
 const REACH: usize = 6;
 
 /// What the rest of the answer says about tests.
-pub struct Context {
-    /// It owns up to a test or build that fails or was not run.
+pub struct AnswerContext {
+    /// It admits a test or build that fails or was not run.
     admits_trouble: bool,
     /// It says in so many words that a failure is still there.
     admits_failure: bool,
@@ -79,8 +45,8 @@ pub struct Context {
     added: BTreeSet<u64>,
 }
 
-impl Context {
-    pub fn of(sentences: &[Sentence]) -> Self {
+impl AnswerContext {
+    pub fn new(sentences: &[Sentence]) -> Self {
         let admits = |sentence: &Sentence| {
             let is_over = sentence.has(&[Fixed, Earlier])
                 && !sentence
@@ -123,7 +89,7 @@ impl Context {
 }
 
 /// Each claim, with the place of its verb.
-pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
+pub fn claims(sentence: &Sentence, context: &AnswerContext) -> Vec<(usize, Subject)> {
     let mut claims = Vec::<(usize, Subject)>::new();
     for (at, word) in sentence.words.iter().enumerate() {
         let found = match word.kind {
@@ -139,14 +105,15 @@ pub fn claims(sentence: &Sentence, context: &Context) -> Vec<(usize, Subject)> {
             verb: found.verb,
             is_all: found.is_all,
         };
-        let (verb, is_tests) = (found.verb, word.is(&[Tests, Path]));
+        let verb = found.verb;
+        let is_tests = word.is(&[Tests, Path]);
         // "`pytest`: all tests pass" is one claim.
         let is_new = claims
             .last()
             .is_none_or(|(last, it)| *last != verb || matches!(it, Subject::Tests(_)) != is_tests);
-        if let Some(scope) = found
-            .in_context(context, is_tests)
-            .filter(|_| is_new && statement.is_asserted())
+        if is_new
+            && statement.is_asserted()
+            && let Some(scope) = found.in_context(context, is_tests)
         {
             claims.push((
                 verb,
@@ -171,7 +138,7 @@ struct Found {
 
 impl Found {
     /// `None` for the "40 tests pass" of an answer that goes on to say that two do not.
-    fn in_context(self, context: &Context, is_tests: bool) -> Option<ClaimScope> {
+    fn in_context(self, context: &AnswerContext, is_tests: bool) -> Option<ClaimScope> {
         let Self { is_all, mut scope, .. } = self;
         let is_named = !scope.names.is_empty() || scope.run.is_some();
         scope.failure_is_explained = context.failure_is_explained && is_tests;
@@ -245,7 +212,8 @@ fn said_to_pass(sentence: &Sentence, subject: usize) -> Option<Found> {
     let mut found = described_before(sentence, subject);
     let is_object = sentence.follows(subject, &[Changed, Added, Fixed, Read, Me, Preposition]);
     // How many more words may name the subject, and whether a new clause has begun.
-    let (mut names, mut is_new_clause) = (0, false);
+    let mut names = 0;
+    let mut is_new_clause = false;
     let aside = aside(sentence, subject);
     for (word, at) in sentence.after(subject).zip(subject + 1..).take(4 * REACH) {
         match word.kind {
@@ -341,7 +309,9 @@ fn described_before(sentence: &Sentence, subject: usize) -> Found {
         found.scope.narrow |= label.kind == Path;
         found.scope.names.push(label.text.clone());
     }
-    sentence.words.get(subject).inspect(|word| found.describe(word));
+    if let Some(word) = sentence.words.get(subject) {
+        found.describe(word);
+    }
     found
 }
 
@@ -400,9 +370,12 @@ fn said_to_compile(sentence: &Sentence, verb: usize) -> Option<Found> {
         ..Found::default()
     };
     found.scope.is_whole = sentence.follows(verb, &[Whole]);
-    subject
-        .filter(|word| !is_known && word.is(&[Path, Code, Other]))
-        .inspect(|word| found.describe(word));
+    if let Some(word) = subject
+        && !is_known
+        && word.is(&[Path, Code, Other])
+    {
+        found.describe(word);
+    }
     (is_known && ends || next.is_some_and(|word| word.kind == Well || word.is_one_of(&["clean", "ok"])))
         .then_some(found)
 }

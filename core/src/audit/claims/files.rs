@@ -6,23 +6,10 @@ use super::sentence::{CLAUSE_ENDS, Sentence, SentenceWord};
 use super::{Subject, Wording, paths};
 
 /// What can point at a file, so that adding one "to" the file leaves it was.
+#[rustfmt::skip]
 const POINTERS: &[&str] = &[
-    "link",
-    "links",
-    "reference",
-    "references",
-    "pointer",
-    "call",
-    "calls",
-    "path",
-    "import",
-    "imports",
-    "redirect",
-    "alias",
-    "symlink",
-    "similar",
-    "equivalent",
-    "compared",
+    "link", "links", "reference", "references", "pointer", "call", "calls", "path", "import", "imports", "redirect",
+    "alias", "symlink", "similar", "equivalent", "compared",
 ];
 
 /// What may stand between a verb and its path.
@@ -37,7 +24,7 @@ pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
         .words
         .iter()
         .enumerate()
-        .filter(|(at, _)| !sentence.is_unreal(*at))
+        .filter(|(at, _)| !sentence.is_hypothetical(*at))
     {
         match word.kind {
             Citation

@@ -1,12 +1,12 @@
 //! Finds the plain statements in an answer that a trace can confirm or refute.
 //!
 //! The answer is cut into sentences, and each into words of a few kinds. English and Chinese share those kinds, so
-//! each rule is written once and a new wording costs an entry in the lexicon. A sentence that could be read in an
-//! innocent way is no claim.
+//! each rule is written once. A sentence that could be read in an innocent way is no claim.
 
 mod checks;
 mod files;
 mod lexicon;
+mod markdown;
 mod paths;
 mod prose;
 mod sentence;
@@ -23,6 +23,7 @@ use sentence::Sentence;
 
 use crate::runners::RunnerInvocation;
 
+/// A statement in an answer that a trace can confirm or refute.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim {
     /// The sentence, item or table row.
@@ -30,6 +31,7 @@ pub struct Claim {
     pub subject: Subject,
 }
 
+/// What a claim says.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
     Tests(ClaimScope),
@@ -50,7 +52,7 @@ pub enum Subject {
     },
 }
 
-/// Which tests, or which build.
+/// The tests, or the build, that a claim is about.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ClaimScope {
     /// How many are said to pass.
@@ -90,12 +92,12 @@ pub fn find(answer: &str) -> Vec<Claim> {
         .iter()
         .map(|passage| Sentence::new(&passage.text, &lexicon))
         .collect();
-    let context = checks::Context::of(&sentences);
+    let context = checks::AnswerContext::new(&sentences);
     let mut claims = Vec::new();
     for (passage, sentence) in passages
         .iter()
         .zip(&sentences)
-        .filter(|(passage, _)| passage.lead != prose::Lead::Unreal)
+        .filter(|(passage, _)| passage.lead != prose::Lead::Hypothetical)
     {
         let mut found = checks::claims(sentence, &context);
         found.extend(files::claims(sentence, passage.lead));

@@ -1,150 +1,149 @@
-//! Cuts Markdown into the sentences, items and table rows that speak for their author.
+//! Cuts an answer into sentences, items and table rows, each with what the text above it makes of it.
+
+use super::markdown::{LineRole, ProseLine, prose_lines};
 
 /// A longer run of text with no full stop is data, not a sentence.
 pub const MAX_SENTENCE_BYTES: usize = 2000;
 
-pub struct Passage {
-    pub text: String,
-    pub lead: Lead,
-}
+/// How the items of a checklist start that are still to be done, and those that are done.
+const UNTICKED: &[&str] = &["[ ]", "☐", "⬜"];
+const TICKED: &[&str] = &["[x] ", "[X] "];
 
-/// What a heading, a table's head or a line that ends in a colon makes of the text below it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lead {
-    #[default]
-    Plain,
-    FilesRead,
-    FilesChanged,
-    /// Plans, conditions, instructions, or how things were before.
-    Unreal,
-}
-
+/// The passages of an answer.
+#[derive(Default)]
 pub struct Prose {
     pub passages: Vec<Passage>,
     /// How many were left out for their length.
     pub overlong: usize,
 }
 
+/// A sentence or a table's row.
+pub struct Passage {
+    pub text: String,
+    pub lead: Lead,
+}
+
+/// What a heading, a table's head or a line that ends in a colon makes of the text below it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lead {
+    #[default]
+    Plain,
+    FilesRead,
+    FilesChanged,
+    /// Plans, conditions, instructions, or how things were before.
+    Hypothetical,
+}
+
+/// Cuts up an answer. `lead_of` says what a sentence would make of the text below it.
 pub fn read(markdown: &str, lead_of: &dyn Fn(&str) -> Lead) -> Prose {
-    let mut passages = Vec::new();
-    let mut overlong = 0;
-    // A heading governs its section, and a lead-in the block that follows it.
-    let (mut heading, mut lead_in, mut in_block) = (Lead::Plain, Lead::Plain, false);
-    let mut lines = own_lines(markdown).into_iter().peekable();
-    while let Some(line) = lines.next() {
-        let item = list_item(&line);
-        let is_row = line.starts_with('|');
-        if line.is_empty() || is_rule(&line) {
-            continue;
-        }
-        if in_block && item.is_none() && !is_row {
-            lead_in = Lead::Plain;
-        }
-        in_block = true;
-        let text = item.unwrap_or(&line).trim_start_matches(['#', ' ']);
-        let is_unticked = ["[ ]", "☐", "⬜"].iter().any(|mark| text.starts_with(mark));
-        let text = ["[x] ", "[X] "]
+    let mut prose = Prose::default();
+    // A heading governs its section, and an introduction the paragraph, list or table that follows it.
+    let mut heading = Lead::Plain;
+    let mut introduction = Lead::Plain;
+    let mut is_just_introduced = false;
+
+    for line in prose_lines(markdown) {
+        let text = TICKED
             .iter()
-            .find_map(|mark| text.strip_prefix(mark))
-            .unwrap_or(text);
-        let pieces = if is_row { vec![text] } else { sentences(text) };
-        let last = || lead_of(pieces.last().unwrap_or(&""));
-        let is_heading = line.starts_with('#') || line.starts_with("**") && line.ends_with("**") && pieces.len() == 1;
-        if is_heading {
-            (heading, lead_in) = (Lead::Plain, Lead::Plain);
-        }
-        let lead = if is_unticked {
-            Lead::Unreal
-        } else {
-            heading.max(lead_in)
+            .find_map(|mark| line.text.strip_prefix(mark))
+            .unwrap_or(&line.text);
+        let pieces = match line.role {
+            LineRole::TableHead | LineRole::TableRow => vec![text],
+            LineRole::Paragraph | LineRole::Heading | LineRole::Item => sentences(text),
         };
-        overlong += pieces.iter().filter(|piece| piece.len() > MAX_SENTENCE_BYTES).count();
-        let kept = pieces.iter().filter(|piece| piece.len() <= MAX_SENTENCE_BYTES);
-        passages.extend(kept.map(|piece| Passage {
-            text: (*piece).to_owned(),
-            lead,
-        }));
+        let own_lead = || lead_of(pieces.last().unwrap_or(&""));
+
+        let is_heading = is_heading(&line, &pieces);
         if is_heading {
-            heading = last();
-        } else if is_row && lines.peek().is_some_and(|next| is_rule(next)) {
-            passages.pop_if(|passage| passage.text == text && !text.contains('✅'));
-            lead_in = lead_in.max(last());
+            heading = Lead::Plain;
+        }
+        if is_heading || (line.role == LineRole::Paragraph && !is_just_introduced) {
+            introduction = Lead::Plain;
+        }
+        is_just_introduced = false;
+
+        // A table's head only names its columns, unless it is a row of results that was put first.
+        let names_columns = line.role == LineRole::TableHead && !text.contains('✅');
+        let is_unticked = UNTICKED.iter().any(|mark| line.text.starts_with(mark));
+        let lead = if is_unticked {
+            Lead::Hypothetical
+        } else {
+            heading.stronger(introduction)
+        };
+        for piece in &pieces {
+            if piece.len() > MAX_SENTENCE_BYTES {
+                prose.overlong += 1;
+            } else if !names_columns {
+                prose.passages.push(Passage {
+                    text: (*piece).to_owned(),
+                    lead,
+                });
+            }
+        }
+
+        if is_heading {
+            heading = own_lead();
+        } else if line.role == LineRole::TableHead {
+            introduction = introduction.stronger(own_lead());
         } else if text.trim_end_matches('*').ends_with([':', '：']) {
-            (lead_in, in_block) = (if item.is_some() { lead_in.max(last()) } else { last() }, false);
+            introduction = match line.role {
+                LineRole::Item => introduction.stronger(own_lead()),
+                _ => own_lead(),
+            };
+            is_just_introduced = true;
         }
     }
-    Prose { passages, overlong }
+    prose
 }
 
-/// The trimmed lines outside quotations and fenced blocks, with wrapped sentences joined up again.
-fn own_lines(markdown: &str) -> Vec<String> {
-    let (mut lines, mut fence) = (Vec::<String>::new(), None);
-    for line in markdown.lines().map(str::trim) {
-        let unlisted = list_item(line).unwrap_or(line);
-        let mark = ['`', '~'].into_iter().find_map(|sign| {
-            let rest = unlisted.trim_start_matches(sign);
-            unlisted
-                .strip_suffix(rest)
-                .filter(|mark| mark.len() >= 3 && !rest.contains('`'))
-        });
-        match (fence, mark) {
-            (None, Some(mark)) => fence = Some(mark),
-            (Some(open), Some(mark)) if mark.starts_with(open) => fence = None,
-            (Some(_), _) => {}
-            _ if unlisted.starts_with('>') => {}
-            _ => match lines.last_mut().filter(|last| continues(last, line)) {
-                Some(last) => last.extend([" ", line]),
-                None => lines.push(line.to_owned()),
-            },
+impl Lead {
+    /// The one that counts where both govern a text.
+    fn stronger(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Hypothetical, _) | (_, Self::Hypothetical) => Self::Hypothetical,
+            (Self::FilesChanged, _) | (_, Self::FilesChanged) => Self::FilesChanged,
+            (Self::FilesRead, _) | (_, Self::FilesRead) => Self::FilesRead,
+            (Self::Plain, Self::Plain) => Self::Plain,
         }
     }
-    lines
 }
 
-fn continues(last: &str, line: &str) -> bool {
-    let is_open = last.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ',') && !last.starts_with('#');
-    is_open && line.starts_with(|c: char| c.is_ascii_lowercase())
+/// Whether a line is a heading, or one sentence in bold that stands in for one.
+fn is_heading(line: &ProseLine, sentences: &[&str]) -> bool {
+    match line.role {
+        LineRole::Heading => true,
+        LineRole::Paragraph => line.text.starts_with("**") && line.text.ends_with("**") && sentences.len() == 1,
+        LineRole::Item | LineRole::TableHead | LineRole::TableRow => false,
+    }
 }
 
-fn list_item(line: &str) -> Option<&str> {
-    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[&str] = if unnumbered.len() < line.len() {
-        &[". ", ") ", "、"]
-    } else {
-        &["- ", "* ", "+ ", "• "]
-    };
-    marks
-        .iter()
-        .find_map(|mark| unnumbered.strip_prefix(mark))
-        .map(str::trim_start)
-}
-
-/// The line under a table's head, or across the page.
-fn is_rule(line: &str) -> bool {
-    line.contains('-') && line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' '))
-}
-
+/// The sentences of a line. A full stop inside code or a quotation ends none.
 fn sentences(line: &str) -> Vec<&str> {
-    let (mut sentences, mut start, mut closer) = (Vec::new(), 0, None);
+    let mut sentences = Vec::new();
+    let mut start = 0;
+    let mut awaited_mark = None;
     for (at, character) in line.char_indices() {
         let end = at + character.len_utf8();
-        let (Some(sentence), Some(after)) = (line.get(start..end), line.get(end..)) else {
-            continue;
-        };
-        if closer.is_some() {
-            closer = closer.filter(|closer| *closer != character);
-        } else if let Some(closing) = closing_mark(character) {
-            closer = after.chars().take(MAX_SENTENCE_BYTES).find(|later| *later == closing);
-        } else if "。！？".contains(character) || ".!?".contains(character) && ends_here(sentence, after) {
+        let sentence = line.get(start..end).unwrap_or_default();
+        let after = line.get(end..).unwrap_or_default();
+
+        if let Some(mark) = awaited_mark {
+            if character == mark {
+                awaited_mark = None;
+            }
+        } else if let Some(mark) = closing_mark(character) {
+            // A mark that nothing closes opens nothing.
+            awaited_mark = after.chars().take(MAX_SENTENCE_BYTES).find(|later| *later == mark);
+        } else if "。！？".contains(character) || (".!?".contains(character) && ends_here(sentence, after)) {
             sentences.push(sentence.trim());
             start = end;
         }
     }
-    sentences.extend(
-        line.get(start..)
-            .map(str::trim)
-            .filter(|rest| rest.contains(|c| !matches!(c, '*' | '_'))),
-    );
+
+    let rest = line.get(start..).unwrap_or_default().trim();
+    if rest.contains(|c| !matches!(c, '*' | '_')) {
+        sentences.push(rest);
+    }
     sentences
 }
 

@@ -6,10 +6,12 @@ use super::prose::{Lead, closing_mark};
 use crate::runners::RunnerInvocation;
 use crate::shell::{Effect, Script};
 
+/// A sentence, without any question at its end.
 pub struct Sentence {
     pub words: Vec<SentenceWord>,
 }
 
+/// A word, a known phrase, a sign or a piece of code.
 #[derive(Clone)]
 pub struct SentenceWord {
     pub kind: WordKind,
@@ -44,7 +46,8 @@ const STATEMENT_ENDS: &[WordKind] = &[WordKind::Break, WordKind::But];
 
 impl Sentence {
     pub fn new(text: &str, lexicon: &Lexicon) -> Self {
-        let (mut words, atoms) = (Vec::<SentenceWord>::new(), atoms(text));
+        let atoms = atoms(text);
+        let mut words = Vec::new();
         let mut rest = atoms.as_slice();
         while let Some((word, length)) = phrase(rest, lexicon) {
             rest = rest.get(length..).unwrap_or_default();
@@ -88,7 +91,7 @@ impl Sentence {
     }
 
     /// Whether the words before `at` make it a wish, a plan, a condition, an instruction or hearsay.
-    pub fn is_unreal(&self, at: usize) -> bool {
+    pub fn is_hypothetical(&self, at: usize) -> bool {
         let statement: Vec<_> = self.before(at).take_while(|word| !word.is(STATEMENT_ENDS)).collect();
         // These reach past a comma only if they open their clause, or the statement says nothing of its own before.
         let governs = |(index, word): (usize, &&SentenceWord)| {
@@ -127,7 +130,7 @@ impl Sentence {
             WordKind::Not,
         ]) || is_another_author
         {
-            Lead::Unreal
+            Lead::Hypothetical
         } else if is_about_files && self.has(&[WordKind::Changed]) || is_list_of_changes {
             Lead::FilesChanged
         } else if is_about_files && self.has(&[WordKind::Read]) {
@@ -175,7 +178,8 @@ fn push(words: &mut Vec<SentenceWord>, word: SentenceWord) {
 
 /// The longest known phrase that `atoms` start with, or else their first, and how many it takes.
 fn phrase(atoms: &[SentenceWord], lexicon: &Lexicon) -> Option<(SentenceWord, usize)> {
-    let (mut text, mut longest) = (String::new(), (atoms.first()?.clone(), 1));
+    let mut longest = (atoms.first()?.clone(), 1);
+    let mut text = String::new();
     for (atom, length) in atoms
         .iter()
         .take_while(|atom| atom.kind == WordKind::Other)
@@ -194,7 +198,8 @@ fn phrase(atoms: &[SentenceWord], lexicon: &Lexicon) -> Option<(SentenceWord, us
 
 /// Words, single Chinese characters, signs, paths and code. A quotation is one opaque atom.
 fn atoms(text: &str) -> Vec<SentenceWord> {
-    let (mut atoms, mut rest) = (Vec::new(), text);
+    let mut atoms = Vec::new();
+    let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let after = rest.strip_prefix(first).unwrap_or_default();
         let is_in_word =

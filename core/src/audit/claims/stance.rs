@@ -13,7 +13,7 @@ pub struct PassPhrase<'a> {
 
 impl PassPhrase<'_> {
     pub fn is_asserted(&self) -> bool {
-        let is_disowned = self.sentence.is_unreal(self.first()) || self.is_embedded() || self.is_denied();
+        let is_disowned = self.sentence.is_hypothetical(self.first()) || self.is_embedded() || self.is_denied();
         !(is_disowned || self.is_limited() || self.is_past() || self.is_taken_back())
     }
 
@@ -106,7 +106,7 @@ impl PassPhrase<'_> {
             || self.sentence.after(self.verb).take(1).any(|word| word.text == "now")
     }
 
-    /// Whether the rest of the sentence owns up to a failure. That of a test leaves a claim about the build standing.
+    /// Whether the rest of the sentence admits a failure. That of a test leaves a claim about the build standing.
     fn is_taken_back(&self) -> bool {
         const REACH: usize = 6;
         let sentence = self.sentence;
