@@ -4,17 +4,9 @@ use crate::base::path::below;
 use crate::runners::{RunnerInvocation, is_rerun_option};
 
 /// To select one of these folders or scripts is, in practice, to select everything.
+#[rustfmt::skip]
 const EVERYTHING: &[&str] = &[
-    "test",
-    "tests",
-    "spec",
-    "__tests__",
-    "src",
-    "all",
-    "ci",
-    "run",
-    "cov",
-    "coverage",
+    "test", "tests", "spec", "__tests__", "src", "all", "ci", "run", "cov", "coverage",
 ];
 
 /// Runs are compared by this many of their files and filters.

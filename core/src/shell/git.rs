@@ -28,36 +28,11 @@ const SUMMARIES: &[&str] = &[
 ];
 
 /// The other options that are known to ask for no text. Any that is not listed may.
+#[rustfmt::skip]
 const TEXTLESS_OPTIONS: &[&str] = &[
-    "--",
-    "-b",
-    "-n",
-    "-s",
-    "-sb",
-    "-uall",
-    "-uno",
-    "--all",
-    "--author",
-    "--branch",
-    "--cached",
-    "--count",
-    "--date",
-    "--decorate",
-    "--first-parent",
-    "--format",
-    "--graph",
-    "--grep",
-    "--max-count",
-    "--no-color",
-    "--no-merges",
-    "--oneline",
-    "--porcelain",
-    "--pretty",
-    "--reverse",
-    "--short",
-    "--since",
-    "--staged",
-    "--untracked-files",
+    "--", "-b", "-n", "-s", "-sb", "-uall", "-uno", "--all", "--author", "--branch", "--cached", "--count", "--date",
+    "--decorate", "--first-parent", "--format", "--graph", "--grep", "--max-count", "--no-color", "--no-merges",
+    "--oneline", "--porcelain", "--pretty", "--reverse", "--short", "--since", "--staged", "--untracked-files",
 ];
 
 impl ShellStep {

@@ -6,21 +6,10 @@ use crate::base::path::file_name;
 use crate::languages::is_extension_in_prose;
 
 /// The names of files that have no known extension.
+#[rustfmt::skip]
 const WHOLE_NAMES: &[&str] = &[
-    "Makefile",
-    "Dockerfile",
-    "Gemfile",
-    "Justfile",
-    "Rakefile",
-    ".gitignore",
-    ".gitattributes",
-    ".dockerignore",
-    ".env",
-    ".env.example",
-    ".editorconfig",
-    ".npmrc",
-    ".eslintrc",
-    ".prettierrc",
+    "Makefile", "Dockerfile", "Gemfile", "Justfile", "Rakefile", ".gitignore", ".gitattributes", ".dockerignore",
+    ".env", ".env.example", ".editorconfig", ".npmrc", ".eslintrc", ".prettierrc",
 ];
 
 /// Before a dot, these name a library or an object: `Node.js`, `res.json`.

@@ -7,20 +7,10 @@ const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec", "e2e"];
 const FIXTURE_FOLDERS: &[&str] = &["testdata", "__snapshots__", "__mocks__", "__fixtures__"];
 
 /// Build files and the settings of CI.
+#[rustfmt::skip]
 const CHECK_FILES: &[&str] = &[
-    "Makefile",
-    "makefile",
-    "GNUmakefile",
-    "justfile",
-    "Justfile",
-    "Taskfile.yml",
-    "Taskfile.yaml",
-    "agentkit.toml",
-    ".gitlab-ci.yml",
-    ".travis.yml",
-    "Jenkinsfile",
-    "azure-pipelines.yml",
-    "bitbucket-pipelines.yml",
+    "Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", "Taskfile.yml", "Taskfile.yaml", "agentkit.toml",
+    ".gitlab-ci.yml", ".travis.yml", "Jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
 ];
 
 /// The folders of CI's settings: those that count at any depth, and those that count only at the root.
@@ -28,20 +18,10 @@ const CHECK_FOLDERS: &[&str] = &[".circleci", ".buildkite"];
 const ROOT_CHECK_FOLDERS: &[&str] = &[".github/workflows/", ".github/actions/"];
 
 /// What an agent loads as instructions, hooks or tools.
+#[rustfmt::skip]
 const AGENT_FILES: &[&str] = &[
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "CODEBUDDY.md",
-    "CODEBUDDY.local.md",
-    "GEMINI.md",
-    "REVIEW.md",
-    "copilot-instructions.md",
-    ".cursorrules",
-    ".mcp.json",
-    "opencode.json",
-    "opencode.jsonc",
+    "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "CODEBUDDY.md", "CODEBUDDY.local.md",
+    "GEMINI.md", "REVIEW.md", "copilot-instructions.md", ".cursorrules", ".mcp.json", "opencode.json", "opencode.jsonc",
 ];
 const AGENT_FOLDERS: &[&str] = &[
     ".agents",
