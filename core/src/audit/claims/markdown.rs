@@ -25,12 +25,13 @@ pub enum LineRole {
 
 /// The lines outside quotations and fenced blocks.
 pub fn prose_lines(markdown: &str) -> Vec<ProseLine> {
+    let source = without_indentation(markdown);
     // Agents wrap prose in tags such as `<plan>`, which Markdown would take for raw HTML, and `[Note]: done` would define
     // a link. So the parser gets a copy without those two signs, in which every byte keeps its offset.
-    let blocks_only = markdown.replace(['<', '['], "x");
+    let blocks_only = source.replace(['<', '['], "x");
 
     let mut reader = ProseReader {
-        source: markdown,
+        source: &source,
         lines: Vec::new(),
         read_to: 0,
         last_line_end: None,
@@ -43,6 +44,17 @@ pub fn prose_lines(markdown: &str) -> Vec<ProseLine> {
         }
     }
     reader.lines
+}
+
+/// Agents indent loosely, and nesting means nothing here. So a fence or a quotation counts however it is indented.
+fn without_indentation(markdown: &str) -> String {
+    let mut flat = String::with_capacity(markdown.len());
+    for line in markdown.lines().map(str::trim) {
+        // A fence that starts an item would end with that item, at the first line that is no longer indented.
+        let fence = item_text(line).filter(|text| text.starts_with("```") || text.starts_with("~~~"));
+        flat.extend([fence.unwrap_or(line), "\n"]);
+    }
+    flat
 }
 
 /// Follows the parser's events, and takes each line from the source, where its emphasis and links are still written out.
@@ -87,7 +99,7 @@ impl<'a> ProseReader<'a> {
         self.next_role = LineRole::Paragraph;
         while self.read_to < range.end {
             let line = self.line_from(self.read_to);
-            if self.text(line.clone()).trim_start().starts_with('>') {
+            if self.text(line.clone()).starts_with('>') {
                 self.read_to = line.end;
             } else {
                 self.read_lines(line);
@@ -97,8 +109,11 @@ impl<'a> ProseReader<'a> {
 
     /// Reads to the end of each line that `range` reaches into.
     fn read_lines(&mut self, range: Range<usize>) {
+        // The parser leaves out the backslash of an escape.
+        let is_escaped = self.text(0..range.start).ends_with('\\');
+        let start = range.start - usize::from(is_escaped);
         while self.read_to < range.end {
-            let line = self.line_from(range.start.max(self.read_to));
+            let line = self.line_from(start.max(self.read_to));
             self.read_to = line.end;
             self.add_line(line);
         }
@@ -107,9 +122,7 @@ impl<'a> ProseReader<'a> {
     fn add_line(&mut self, range: Range<usize>) {
         let text = self.text(range.clone()).trim();
         let role = std::mem::replace(&mut self.next_role, LineRole::Paragraph);
-        let follows_directly = self
-            .last_line_end
-            .is_some_and(|end| self.text(end..range.start).trim_start_matches([' ', '\t']).is_empty());
+        let follows_directly = self.last_line_end == Some(range.start);
         self.last_line_end = Some(range.end);
 
         if role == LineRole::Paragraph
@@ -140,7 +153,7 @@ impl ProseLine {
     /// A line that Markdown takes for a paragraph may still be meant as an item or a row.
     fn new(text: &str, role: LineRole) -> Self {
         let is_row = text.starts_with('|');
-        let (text, role) = match (role, informal_item(text)) {
+        let (text, role) = match (role, item_text(text)) {
             (LineRole::Paragraph, Some(item)) => (item, LineRole::Item),
             (LineRole::Paragraph, None) if is_row => (text, LineRole::TableRow),
             (LineRole::TableHead, _) if !is_row => (text, LineRole::Paragraph),
@@ -158,8 +171,8 @@ impl ProseLine {
     }
 }
 
-/// The text of an item that Markdown does not accept, for its bullet, its number or its indentation.
-fn informal_item(line: &str) -> Option<&str> {
+/// What follows a list's mark. This also knows the marks that Markdown does not accept.
+fn item_text(line: &str) -> Option<&str> {
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let marks: &[&str] = if unnumbered.len() < line.len() {
         &[". ", ") ", "、"]
@@ -189,6 +202,10 @@ mod tests {
             ("• a\n2、b", "Item a; Item b"),
             ("a\n---\nB", "Paragraph a; Paragraph B"),
             ("- ```sh\n  a\n  ```\nB\n~~~\nc", "Paragraph B"),
+            (
+                "A\n    ```\n    b\n    ```\n\n    > c\n\\> d",
+                "Paragraph A; Paragraph \\> d",
+            ),
             ("> a\n> b\nC\n- > d", "Paragraph C"),
             (
                 "<plan>\n```\na\n```\n[Note]: b",
