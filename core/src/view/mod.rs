@@ -89,3 +89,6 @@ impl OpenedInput {
         trace::view(source, name, &mut self.timeline)
     }
 }
+
+#[cfg(test)]
+mod tests;
