@@ -1,7 +1,7 @@
 //! What a run saw and should not have.
 //!
-//! A scope may forbid a path that the project lacks, as one that serves many projects does. But a typo in a path forbids
-//! nothing, so where one could have decided the verdict, the scope is refused.
+//! A scope may forbid a path that the project lacks, as one that serves many projects does. But a typo in a path
+//! forbids nothing, so where one could have decided the verdict, the scope is refused.
 
 use std::collections::BTreeSet;
 

@@ -15,7 +15,7 @@ use crate::scope::native::NativeCheck;
 use crate::scope::{NATIVE_MARKER, ReportBlock, TraceFailure, refuse_damage};
 use crate::trace::{ProjectFiles, Reader};
 
-/// What each agent calls its tools for reading and searching. Codex has only its shell, for the commands that are listed.
+/// What each agent calls its tools for reading and searching. Codex has only its shell, for the listed commands.
 const READ_ONLY_TOOLS: &[&str] = &[
     "Read",
     "Grep",

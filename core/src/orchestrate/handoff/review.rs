@@ -210,8 +210,9 @@ impl<'a> HandoffReview<'a> {
         let (due, others): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| self.round.covers(finding));
         let other_ids: Value = others.iter().map(|finding| finding.id.as_str()).collect();
         format!(
-            "An earlier review had the findings below. Give each again under its id: in `findings` if it still holds, and \
-             otherwise in `checkedFacts`. Quote the documents as they are now. These other ids are taken: {other_ids}.\n\n{}\n",
+            "An earlier review had the findings below. Give each again under its id: in `findings` if it still holds, \
+             and otherwise in `checkedFacts`. Quote the documents as they are now. These other ids are taken: \
+             {other_ids}.\n\n{}\n",
             json::pretty(&due)
         )
     }

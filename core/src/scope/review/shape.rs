@@ -40,7 +40,8 @@ const REFERENCE: Shape = Shape::ClosedObject(&[
 pub fn schema(roles: &[&str]) -> Value {
     let heading = json!({
         "title": "Review report",
-        "description": "The findings of a review and the facts that it checked. Each reference quotes its lines exactly.",
+        "description": "The findings of a review and the facts that it checked. \
+            Each reference quotes its lines exactly.",
     });
     json::with(heading, REPORT.schema(roles))
 }

@@ -91,7 +91,7 @@ fn attempts_by_node(ledger: &Ledger) -> HashMap<usize, Vec<AttemptView>> {
         let reason = &dispatch.selection_reason;
         let why = match dispatch.failure_kind {
             Some(failure) => {
-                let adjustment = in_words(&dispatch.adjustment_action).to_lowercase();
+                let adjustment = in_words(dispatch.adjustment_action).to_lowercase();
                 format!("{}, so: {adjustment}. {reason}", in_words(failure))
             }
             None => reason.to_string(),

@@ -75,7 +75,7 @@ impl<'a> ParsedDiff<'a> {
 /// Shows a notice. Its number can be of either side of the diff, and is that of a changed line.
 pub fn notice_note(notice: &Notice, diff: Option<&ParsedDiff<'_>>) -> Note {
     let mut note = Note {
-        badge: Badge::new(Tone::Doubt, &notice.code, "Notice"),
+        badge: Badge::new(Tone::Doubt, notice.code, "Notice"),
         text: in_words(notice.code.meaning()),
         path: notice.path.as_deref().map(printable),
         line: notice.line,

@@ -169,7 +169,7 @@ fn requirement(parts: &VerifiedParts<'_>, id: &str, text: Option<&str>) -> Requi
 
 fn finding_view(finding: &ReviewFinding) -> FindingView {
     FindingView {
-        class: in_words(&finding.class),
+        class: in_words(finding.class),
         expected: printable(&finding.expected),
         actual: printable(&finding.actual),
         evidence: printable(&finding.evidence),
