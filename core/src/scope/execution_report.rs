@@ -60,7 +60,7 @@ pub struct NamedCheck {
 
 /// What the named checks add up to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Overall"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 enum ExecutionStatus {
     ChecksPassed,

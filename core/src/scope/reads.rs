@@ -49,7 +49,7 @@ pub struct ReadEvidence {
 
 /// A call, and where it stands in the trace.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Observed"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct ObservedCall {
     tool: String,

@@ -8,7 +8,7 @@ use crate::verify::proof::Signers;
 
 const SIGNED_PROOF: &[u8] = include_bytes!("../../../tests/fixtures/0.1.0/proof.zip");
 const ITS_SIGNERS: &[u8] = include_bytes!("../../../tests/fixtures/0.1.0/allowed_signers");
-const UNSIGNED_PROOF: &[u8] = include_bytes!("../../../tests/fixtures/19705e0/proofs/claude-stream.zip");
+const STRANGERS_PROOF: &[u8] = include_bytes!("../../../tests/fixtures/19705e0/proofs/claude-stream.zip");
 const FAILED_PROOF: &[u8] = include_bytes!("../../../tests/fixtures/19705e0/proofs/failed.zip");
 const EVIDENCE: &str = include_str!("../../../tests/fixtures/0.1.0/run/evidence.json");
 
@@ -23,9 +23,8 @@ fn only_a_pass_that_a_trusted_key_has_signed_is_shown_as_good() {
     let cases = [
         (SIGNED_PROOF, Some(&signers), Tone::Good, "Passed, signed by"),
         (SIGNED_PROOF, None, Tone::Doubt, "Passed, but signer not checked"),
-        (UNSIGNED_PROOF, None, Tone::Doubt, "Passed, but unsigned"),
         (
-            UNSIGNED_PROOF,
+            STRANGERS_PROOF,
             Some(&signers),
             Tone::Bad,
             "Not signed by anyone you trust",

@@ -24,7 +24,7 @@ pub struct SelectionPreview {
 
 /// One name of a selection, with its old and its new document.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Selected"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SelectedDocument {
     pub name: String,
     pub from: Option<String>,
@@ -34,7 +34,7 @@ pub struct SelectedDocument {
 
 /// A file that holds the file name of a document that is replaced.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Mention"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct DocumentMention {
     pub path: String,
     pub lines: Vec<usize>,
