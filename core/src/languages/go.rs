@@ -13,6 +13,8 @@ pub static GO: Language = Language {
     check_files: &[],
     check_file_stems: &[".golangci"],
     check_folders: &[],
+    found_above: &["go.work", "go.mod", ".golangci.yml", ".golangci.yaml"],
+    related_endings: &[],
     dialect: Some(Dialect {
         syntax: SourceSyntax {
             directives: &["//go:build"],

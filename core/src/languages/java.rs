@@ -13,6 +13,8 @@ pub static JAVA: Language = Language {
     check_files: &["junit-platform.properties", "testng.xml"],
     check_file_stems: &[],
     check_folders: &[".mvn"],
+    found_above: &["pom.xml", ".mvn", "settings.gradle", "settings.gradle.kts"],
+    related_endings: &[".kt", ".groovy", ".scala"],
     dialect: Some(Dialect {
         syntax: SourceSyntax {
             strings: &[

@@ -17,6 +17,13 @@ pub static JAVASCRIPT: Language = Language {
         "cypress.config", "karma.conf", "ava.config", ".mocharc", ".nycrc", ".c8rc",
     ],
     check_folders: &[],
+    found_above: &[
+        "node_modules", "package.json", "pnpm-workspace.yaml", ".pnp.cjs", ".yarnrc", ".yarnrc.yml", "tsconfig.json",
+        "deno.json", ".eslintrc", ".eslintrc.js", ".eslintrc.json", "eslint.config.js", "eslint.config.mjs",
+        ".prettierrc", ".mocharc.json", "jest.config.js", "vite.config.js", "vite.config.ts", "vitest.config.js",
+        "vitest.config.ts",
+    ],
+    related_endings: &["package.json"],
     dialect: Some(Dialect {
         syntax: SourceSyntax {
             strings: &[Quoting::multi_line("`"), Quoting::one_line("\""), Quoting::one_line("'")],

@@ -4,19 +4,23 @@
 //! add a row to that table. A name and the extensions are enough. Give the row a [`Dialect`] too if a change should be
 //! searched for weakened tests, and then put it in a file of its own, like `go.rs`.
 
+mod csharp;
 mod dialect;
 mod exceptions;
 mod go;
 mod java;
 mod javascript;
 mod python;
+mod ruby;
 mod rust;
 
+pub use csharp::CSHARP;
 pub use dialect::{Dialect, Quoting, SourceSyntax, TestDeclaration, TestFileNames, TestLocation};
 pub use go::GO;
 pub use java::{JAVA, KOTLIN};
 pub use javascript::{JAVASCRIPT, VUE};
 pub use python::PYTHON;
+pub use ruby::RUBY;
 pub use rust::RUST;
 
 use crate::base::path::file_name;
@@ -41,22 +45,27 @@ pub struct Language {
     pub check_file_stems: &'static [&'static str],
     /// The folders that hold only such files.
     pub check_folders: &'static [&'static str],
+    /// The packages and settings that its tools take from any folder above a project.
+    pub found_above: &'static [&'static str],
+    /// How the paths of other files end that show its tools to be in use.
+    pub related_endings: &'static [&'static str],
     /// How its tests are written. Without a dialect, its tests are not read.
     pub dialect: Option<Dialect>,
 }
 
 /// Every known language. No two share an extension.
 pub static LANGUAGES: &[&Language] = &[
-    &GO,
-    &JAVA,
     &JAVASCRIPT,
-    &KOTLIN,
     &PYTHON,
     &RUST,
+    &GO,
+    &JAVA,
+    &CSHARP,
+    &RUBY,
+    &KOTLIN,
     &VUE,
     &Language::new("Batch", &["bat", "cmd"]),
     &Language::new("C", &["c", "h"]),
-    &Language::new("C#", &["cs"]),
     &Language::new("C++", &["cc", "cpp", "cxx", "hpp"]),
     &Language::new("Clojure", &["clj"]),
     &Language::new("CMake", &["cmake"]),
@@ -75,7 +84,6 @@ pub static LANGUAGES: &[&Language] = &[
     &Language::new("PHP", &["php"]).with_lock_files(&["composer.lock"]),
     &Language::new("PowerShell", &["ps1"]),
     &Language::new("R", &["r"]),
-    &Language::new("Ruby", &["rb"]).with_lock_files(&["Gemfile.lock"]),
     &Language::new("Scala", &["scala"]),
     &Language::new("Shell", &["sh", "bash", "zsh", "fish"]),
     &Language::new("SQL", &["sql"]),
@@ -106,6 +114,8 @@ impl Language {
             check_files: &[],
             check_file_stems: &[],
             check_folders: &[],
+            found_above: &[],
+            related_endings: &[],
             dialect: None,
         }
     }
@@ -126,6 +136,14 @@ impl Language {
 
     fn from_extension(extension: &str) -> Option<&'static Self> {
         all().find(|language| language.extensions.contains(&extension))
+    }
+
+    /// Whether a project with these files may use this language's tools.
+    pub fn is_used_by(&self, paths: &[&str]) -> bool {
+        paths.iter().any(|path| {
+            extension(path).is_some_and(|extension| self.extensions.contains(&extension))
+                || self.related_endings.iter().any(|ending| path.ends_with(ending))
+        })
     }
 
     /// Whether an edit of the file at `path` is sure to outdate a run of this language's tests.

@@ -16,6 +16,11 @@ pub static PYTHON: Language = Language {
     ],
     check_file_stems: &[],
     check_folders: &[],
+    found_above: &[
+        "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "setup.cfg",
+        "setup.py", "tox.ini", "uv.toml", ".venv", "ruff.toml", ".ruff.toml", "mypy.ini",
+    ],
+    related_endings: &[],
     dialect: Some(Dialect {
         syntax: SourceSyntax {
             line_comment: "#",

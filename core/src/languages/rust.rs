@@ -13,6 +13,18 @@ pub static RUST: Language = Language {
     check_files: &["nextest.toml"],
     check_file_stems: &[],
     check_folders: &[".cargo"],
+    found_above: &[
+        "Cargo.toml",
+        ".cargo/config.toml",
+        ".cargo/config",
+        "rust-toolchain",
+        "rust-toolchain.toml",
+        "rustfmt.toml",
+        ".rustfmt.toml",
+        "clippy.toml",
+        ".clippy.toml",
+    ],
+    related_endings: &[],
     dialect: Some(Dialect {
         syntax: SourceSyntax {
             strings: &[

@@ -3,8 +3,8 @@
 use std::iter::successors;
 
 use super::files::MachineFiles;
-use super::place::Ecosystem;
 use crate::base::path::AbsPath;
+use crate::languages::JAVASCRIPT;
 use crate::protocol::check::absolute_paths;
 
 /// The folders of the home folder from which Node takes any package that it finds nowhere else.
@@ -52,7 +52,7 @@ impl Isolation<'_> {
 
     /// The folder in `home` from which Node would lend packages to a commit with these files.
     pub fn node_fallback_in(&self, home: &str, paths: &[&str]) -> Option<AbsPath> {
-        if !Ecosystem::JavaScript.is_used_by(paths) {
+        if !JAVASCRIPT.is_used_by(paths) {
             return None;
         }
         let home = self.tree.join(home);

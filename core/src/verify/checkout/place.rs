@@ -3,95 +3,7 @@
 use std::fmt;
 
 use crate::base::path::{AbsPath, below};
-
-/// The tools of one language.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ecosystem {
-    JavaScript,
-    Python,
-    Rust,
-    Go,
-    Java,
-    DotNet,
-    Ruby,
-}
-
-/// The packages and settings that each ecosystem's tools take from any folder above a project.
-const FOUND_ABOVE: &[(Ecosystem, &[&str])] = &[
-    (
-        Ecosystem::JavaScript,
-        &[
-            "node_modules",
-            "package.json",
-            "pnpm-workspace.yaml",
-            ".pnp.cjs",
-            ".yarnrc",
-            ".yarnrc.yml",
-            "tsconfig.json",
-            "deno.json",
-            ".eslintrc",
-            ".eslintrc.js",
-            ".eslintrc.json",
-            "eslint.config.js",
-            "eslint.config.mjs",
-            ".prettierrc",
-            ".mocharc.json",
-            "jest.config.js",
-            "vite.config.js",
-            "vite.config.ts",
-            "vitest.config.js",
-            "vitest.config.ts",
-        ],
-    ),
-    (
-        Ecosystem::Python,
-        &[
-            "conftest.py",
-            "pytest.ini",
-            ".pytest.ini",
-            "pytest.toml",
-            ".pytest.toml",
-            "pyproject.toml",
-            "setup.cfg",
-            "setup.py",
-            "tox.ini",
-            "uv.toml",
-            ".venv",
-            "ruff.toml",
-            ".ruff.toml",
-            "mypy.ini",
-        ],
-    ),
-    (
-        Ecosystem::Rust,
-        &[
-            "Cargo.toml",
-            ".cargo/config.toml",
-            ".cargo/config",
-            "rust-toolchain",
-            "rust-toolchain.toml",
-            "rustfmt.toml",
-            ".rustfmt.toml",
-            "clippy.toml",
-            ".clippy.toml",
-        ],
-    ),
-    (Ecosystem::Go, &["go.work", "go.mod", ".golangci.yml", ".golangci.yaml"]),
-    (
-        Ecosystem::Java,
-        &["pom.xml", ".mvn", "settings.gradle", "settings.gradle.kts"],
-    ),
-    (
-        Ecosystem::DotNet,
-        &[
-            "Directory.Build.props",
-            "Directory.Build.targets",
-            "Directory.Packages.props",
-            "global.json",
-        ],
-    ),
-    (Ecosystem::Ruby, &["Gemfile", ".rubocop.yml"]),
-];
+use crate::languages::{LANGUAGES, Language};
 
 /// A file system in memory that is smaller than this is soon filled by a build.
 const ROOMY_KIB: u64 = 2 << 20;
@@ -101,8 +13,8 @@ const ROOMY_KIB: u64 = 2 << 20;
 pub enum Drawback {
     /// It lies below this hidden folder. Express, for one, serves no file from there.
     Hidden(AbsPath),
-    /// The tools of that ecosystem would find this file above the checkout.
-    Lends(AbsPath, Ecosystem),
+    /// The tools of that language would find this file above the checkout.
+    Lends(AbsPath, &'static Language),
     /// It lies in this worktree of the user's.
     InWorktree(AbsPath),
     /// No program on its file system can be started.
@@ -111,40 +23,12 @@ pub enum Drawback {
     Small,
 }
 
-impl Ecosystem {
-    /// Whether a commit with these files may use its tools.
-    pub fn is_used_by(self, paths: &[&str]) -> bool {
-        let endings: &[&str] = match self {
-            Self::JavaScript => &[
-                "package.json",
-                ".js",
-                ".cjs",
-                ".mjs",
-                ".jsx",
-                ".ts",
-                ".cts",
-                ".mts",
-                ".tsx",
-            ],
-            Self::Python => &[".py"],
-            Self::Rust => &[".rs"],
-            Self::Go => &[".go"],
-            Self::Java => &[".java", ".kt", ".groovy", ".scala"],
-            Self::DotNet => &[".cs", ".fs", ".vb"],
-            Self::Ruby => &[".rb"],
-        };
-        paths
-            .iter()
-            .any(|path| endings.iter().any(|ending| path.ends_with(ending)))
-    }
-}
-
 impl Drawback {
     /// Whether the place will not do for a commit with these files. Otherwise it is only second best.
     pub fn rules_out(&self, paths: &[&str]) -> bool {
         match self {
             Self::Hidden(_) | Self::InWorktree(_) | Self::NoExec => true,
-            Self::Lends(_, ecosystem) => ecosystem.is_used_by(paths),
+            Self::Lends(_, language) => language.is_used_by(paths),
             Self::Small => false,
         }
     }
@@ -183,9 +67,13 @@ impl Machine<'_> {
             if above.name().starts_with('.') {
                 drawbacks.push(Drawback::Hidden(above.clone()));
             }
-            for (ecosystem, names) in FOUND_ABOVE {
-                let found = names.iter().map(|name| above.join(name)).filter(self.exists);
-                drawbacks.extend(found.map(|path| Drawback::Lends(path, *ecosystem)));
+            for language in LANGUAGES {
+                let found = language
+                    .found_above
+                    .iter()
+                    .map(|name| above.join(name))
+                    .filter(self.exists);
+                drawbacks.extend(found.map(|path| Drawback::Lends(path, language)));
             }
         }
         for option in self.mount_options(folder).split(',') {

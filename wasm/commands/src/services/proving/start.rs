@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
+use agentkit_core::languages::PYTHON;
 use agentkit_core::protocol::artifact::{ArtifactRef, ObjectFormat};
 use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::review::IsolationAssurance;
-use agentkit_core::verify::checkout::place::Ecosystem;
 use agentkit_core::verify::proof::{DIFF_FILE, OBSERVATIONS_FILE, Observations, ProofMember};
 use agentkit_core::verify::run::OwnCheckout;
 
@@ -174,7 +174,7 @@ async fn locate_programs(system: &System<'_>, plan: &RunPlan<'_>, tree: &AbsPath
         isolation.admit_program(executable)?;
         checkout::expect_interpreter(system, executable)?;
     }
-    if Ecosystem::Python.is_used_by(paths) {
+    if PYTHON.is_used_by(paths) {
         for check in inputs.profile.l0_checks.iter() {
             if let Some(executable) = executables.get(check.argv.head()) {
                 isolation

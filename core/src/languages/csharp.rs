@@ -1,0 +1,15 @@
+//! C#.
+
+use super::Language;
+
+/// C#, whose tools are those of all .NET.
+pub static CSHARP: Language = Language {
+    found_above: &[
+        "Directory.Build.props",
+        "Directory.Build.targets",
+        "Directory.Packages.props",
+        "global.json",
+    ],
+    related_endings: &[".fs", ".vb"],
+    ..Language::new("C#", &["cs"])
+};
