@@ -9,7 +9,11 @@ export type Diff = {
 /**
  * The top-level keys that are unequal or on one side only, in canonical order.
  */
-changed_fields: Array<string>, requires_resign: boolean, old_digest: JsonValue | null, new_digest: JsonValue | null, };
+changed_fields: Array<string>,
+/**
+ * Whether anything but the digest has changed.
+ */
+requires_resign: boolean, old_digest: JsonValue | null, new_digest: JsonValue | null, };
 
 export type Digest = string;
 
@@ -41,7 +45,13 @@ export type ReviewPolicy = { schema_version: Version, max_primary_reviews_per_ar
 
 export type Scope = { include: Array<Text>, exclude: Array<Text>, };
 
-export type SkillEntry = { name: Text, content_digest: Digest, provider_mode: ProviderMode, };
+export type SkillEntry = { name: Text, content_digest: Digest,
+/**
+ * With it, every build that supports this protocol takes the contract. Without it, the digest pins one build.
+ */
+state_protocol?: StateProtocol, provider_mode: ProviderMode, };
+
+export type StateProtocol = number;
 
 export type Terms = { schema_version: Version, contract_id: Text, objective: Text, scope: Scope, acceptance: NonEmpty<AcceptanceItem>, permissions: Permissions, environment: Environment, skill_set: Array<SkillEntry>, stop_conditions: Array<JsonValue>, extensions: Extensions, contract_digest: Digest, };
 
@@ -61,7 +71,7 @@ export type Counts = { primary: number, escalation: number, total: number, };
 
 export type Decision = { allowed: boolean, code: Ruling, next_action: string, artifact_digest: Digest,
 /**
- * Of the earlier reviews of this Artifact.
+ * How many reviews this Artifact has had.
  */
 counts: Counts, remaining: Remaining, };
 
@@ -139,7 +149,7 @@ export type Version = number;
 export namespace host {
 export type Descriptor = { schema_version: Version, host: HostName, host_version: string, tools: Array<Tool>, capabilities: { [key in Key]: Fact }, limits: { [key in Key]: Fact },
 /**
- * What could not be found out.
+ * The names of the facts that could not be found out.
  */
 unknown: Set, };
 
@@ -163,7 +173,7 @@ export type Version = number;
 export namespace ledger {
 export type Batch = { batch_id: string, loop_ids: Array<string>,
 /**
- * A label: no order is enforced.
+ * A label for how the loops are run. No order is enforced.
  */
 mode: string, limits: Limits, records: Array<LoopRecord>, state: BatchState, fuse: Fuse | null, created_at: Timestamp, };
 
@@ -213,7 +223,7 @@ export type Text = string;
 export namespace trace {
 export type Audit = { format: string, traceFormat: Format,
 /**
- * The worst claim's. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
+ * The verdict of the worst claim. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
  */
 verdict: Verdict,
 /**
@@ -231,7 +241,7 @@ export type Claim = { kind: ClaimKind,
  */
 text: string, verdict: Verdict,
 /**
- * Null if it is supported.
+ * Why it is not supported. Null if it is.
  */
 reason: Reason | null,
 /**
@@ -249,11 +259,11 @@ export type Command = { command: string, status: Status, exitCode: number | null
 
 export type Counts = { passed: number,
 /**
- * Errors too.
+ * The tests that failed, or ended in an error.
  */
 failed: number,
 /**
- * Ignored, pending and expected failures too.
+ * The tests that were skipped, ignored or pending, or that failed as expected.
  */
 skipped: number, };
 
@@ -291,11 +301,11 @@ export type Problem = "not_a_proof" | "member_altered" | "inconsistent" | "unsig
 
 export type Verdict = {
 /**
- * There is no problem.
+ * Whether the proof has no problem.
  */
 valid: boolean,
 /**
- * Null unless the proof is intact.
+ * The outcome of the run, or null unless the proof is intact.
  */
 outcome: Outcome | null, commit: ObjectId | null,
 /**
@@ -303,7 +313,7 @@ outcome: Outcome | null, commit: ObjectId | null,
  */
 signer: string | null,
 /**
- * The reviewer's trace is in the proof, and passes today's gates.
+ * Whether the reviewer's trace is in the proof, and passes today's gates.
  */
 review_checked: boolean, problems: Array<Problem>,
 /**

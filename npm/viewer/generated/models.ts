@@ -20,7 +20,7 @@ export type Body = { "type": "verification" } & VerificationView | { "type": "tr
 
 export type CallFilter = {
 /**
- * Looked for in the tool, the target and the output, in either case.
+ * The text to look for in the tool, the target and the output, in either case.
  */
 text: string, kind: CallKind | null, onlyUnsuccessful: boolean, };
 
@@ -54,7 +54,7 @@ export type DiffLine = {
  */
 sign: string,
 /**
- * In the base for a `-`, else in the commit.
+ * Its number in the base for a `-`, and otherwise in the commit.
  */
 number: number, text: string,
 /**
@@ -108,7 +108,7 @@ assurance: string,
  */
 strength: number, facts: Array<Fact>,
 /**
- * Its own and those of the nodes that it retries or is retried by, in order.
+ * Its own attempt and those of the nodes that it retries or is retried by, in order.
  */
 attempts: Array<AttemptView>, attachments: Array<AttachmentView>, };
 
