@@ -18,6 +18,7 @@ onScreen('help-and-slips', (screen) => {
     'trace audit missing.jsonl',
     'ledger start',
     'ledger next',
+    'ledger retry api --kind typo',
     'loop status --loop missing',
     'proof verify missing.zip --allow-unsigned',
     'worktree',

@@ -21,6 +21,11 @@ pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
     T::deserialize(Decoder::new(value)).map_err(|fault| fault.to_invalid())
 }
 
+/// Decodes a variant of an enum from its word. The caller puts a subject before the message, which starts at `must be`.
+pub fn decode_word<T: DeserializeOwned>(word: &str) -> Result<T, Invalid> {
+    T::deserialize(Decoder::new(&Value::from(word))).map_err(|fault| fault.without_subject())
+}
+
 /// Like [`decode`], but a key that `T` would ignore is a fault.
 pub fn decode_exactly<T: DeserializeOwned>(value: &Value) -> Result<T, Invalid> {
     let decoder = Decoder {

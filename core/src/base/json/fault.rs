@@ -107,6 +107,11 @@ impl DecodeFault {
         self.0.path.is_empty()
     }
 
+    /// The complaint alone, such as `must be a string`.
+    pub(super) fn without_subject(&self) -> Invalid {
+        Invalid::new(&self.0.complaint)
+    }
+
     pub(super) fn to_invalid(&self) -> Invalid {
         Invalid::new(self.to_string())
     }

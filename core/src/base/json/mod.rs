@@ -22,7 +22,7 @@ mod parse;
 mod rewrite;
 
 pub use canonical::{canonical, canonical_without, equal, utf16_order};
-pub use decode::{decode, decode_all, decode_exactly, present};
+pub use decode::{decode, decode_all, decode_exactly, decode_word, present};
 pub use parse::{MAX_DEPTH, check_syntax, parse, parse_object, parse_stored, utf8};
 pub use rewrite::canonical_of_text;
 use serde::Serialize;

@@ -10,7 +10,7 @@ pub mod verification;
 
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::field::AtLeast;
-use agentkit_core::base::json::{self, Value};
+use agentkit_core::base::json;
 use agentkit_core::invalid;
 use serde::de::DeserializeOwned;
 
@@ -64,5 +64,5 @@ pub fn count(text: &str) -> Result<AtLeast<1>, Invalid> {
 
 /// Parses a variant of an enum, spelled as it is in JSON.
 pub fn json_word<T: DeserializeOwned>(text: &str) -> Result<T, Invalid> {
-    json::decode(&Value::from(text))
+    json::decode_word(text)
 }
