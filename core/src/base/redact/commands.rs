@@ -1,6 +1,6 @@
 //! Passwords in command lines whose flags do not say that they are passwords.
 
-use super::cursor::{Cursor, is_in_a_name, is_unquoted};
+use super::cursor::{TextCursor, is_in_a_name, is_unquoted};
 use super::found::FoundSecret;
 use super::literal::{NameStrength, NamedValue, ValueSyntax};
 use super::words::is_random;
@@ -38,7 +38,7 @@ pub const PROGRAMS: &[PasswordProgram] = &[
 
 impl PasswordProgram {
     /// The password among the arguments of this program, whose name is between `start` and `end`.
-    pub fn password(&self, start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
+    pub fn password(&self, start: TextCursor<'_>, end: TextCursor<'_>) -> Option<FoundSecret> {
         if !start.starts_a_word() {
             return None;
         }
@@ -72,7 +72,7 @@ impl PasswordProgram {
 }
 
 /// The password in curl's `-u user:password`, or a key in the user's place.
-pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
+pub fn user_and_password(start: TextCursor<'_>, end: TextCursor<'_>) -> Option<FoundSecret> {
     if !start.starts_a_word() {
         return None;
     }
@@ -94,7 +94,7 @@ pub fn user_and_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecr
 }
 
 /// The password in `echo password | docker login --password-stdin`.
-pub fn piped_password(flag: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
+pub fn piped_password(flag: TextCursor<'_>, _: TextCursor<'_>) -> Option<FoundSecret> {
     let earlier = (1..=MAX_PIPELINE_BYTES).map_while(|count| flag.back(count));
     let mut on_the_line = earlier.take_while(|place| !place.is_at(b"\n") && place.after("\\n").is_none());
     let value = on_the_line.find_map(|place| place.after("echo "))?.skip("-n ");
@@ -107,7 +107,7 @@ pub fn piped_password(flag: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
 }
 
 /// The password in `-passin pass:password`.
-pub fn openssl_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
+pub fn openssl_password(start: TextCursor<'_>, end: TextCursor<'_>) -> Option<FoundSecret> {
     let flags: [&[u8]; 4] = [b"-pass", b"-passin", b"-passout", b"-password"];
     if !flags.iter().any(|flag| start.before().ends_with(flag)) {
         return None;
@@ -116,7 +116,7 @@ pub fn openssl_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecre
 }
 
 /// The password in `IDENTIFIED BY 'password'`.
-pub fn sql_password(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
+pub fn sql_password(start: TextCursor<'_>, end: TextCursor<'_>) -> Option<FoundSecret> {
     // In small letters, these are words of a sentence.
     start.after("IDENTIFIED")?;
     let value = end.after_blanks()?;

@@ -16,7 +16,7 @@ const MAX_LOOK_BACK_BYTES: usize = 32;
 /// Each step gives a new cursor. A step named `after…` gives `None` if the text is otherwise, and one named `skip…`
 /// then stays where it is.
 #[derive(Clone, Copy)]
-pub struct Cursor<'a> {
+pub struct TextCursor<'a> {
     text: &'a [u8],
     /// The offset in bytes.
     pub at: usize,
@@ -25,13 +25,13 @@ pub struct Cursor<'a> {
 /// A stretch of text, of which only the beginning may have been read.
 #[derive(Clone, Copy)]
 pub struct TextSpan<'a> {
-    pub start: Cursor<'a>,
+    pub start: TextCursor<'a>,
     /// At most [`MAX_JUDGED_BYTES`] of it.
     pub bytes: &'a [u8],
     belongs: fn(u8) -> bool,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> TextCursor<'a> {
     /// The place `at` bytes into `text`.
     pub fn new(text: &'a str, at: usize) -> Self {
         Self {
@@ -221,7 +221,7 @@ impl<'a> Cursor<'a> {
 
 impl<'a> TextSpan<'a> {
     /// The place after what was read.
-    pub fn end(self) -> Cursor<'a> {
+    pub fn end(self) -> TextCursor<'a> {
         self.start.forward(self.bytes.len())
     }
 

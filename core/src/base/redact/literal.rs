@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::cursor::{Cursor, TextSpan, is_in_a_name, is_unquoted};
+use super::cursor::{TextCursor, TextSpan, is_in_a_name, is_unquoted};
 use super::found::FoundSecret;
 use super::symbol_passwords::is_symbol_password;
 use super::words::{has_common_word, is_among, is_common, is_number, is_random, parts, words};
@@ -56,7 +56,7 @@ const FILE_EXTENSIONS: &[&str] = &[
 
 impl<'a> NamedValue<'a> {
     /// The value that starts here, unless something else does.
-    pub fn read(start: Cursor<'a>, syntax: ValueSyntax) -> Option<Self> {
+    pub fn read(start: TextCursor<'a>, syntax: ValueSyntax) -> Option<Self> {
         // A string of bytes has a `b` in front.
         match start.skip("b").after_quote() {
             Some((inside, quote)) => Self::read_quoted(inside, quote, syntax),
@@ -64,7 +64,7 @@ impl<'a> NamedValue<'a> {
         }
     }
 
-    fn read_quoted(inside: Cursor<'a>, quote: u8, syntax: ValueSyntax) -> Option<Self> {
+    fn read_quoted(inside: TextCursor<'a>, quote: u8, syntax: ValueSyntax) -> Option<Self> {
         let word = match quote {
             b'"' => inside.word(|byte| byte >= b' ' && !b"\\\"".contains(&byte)),
             b'\'' => inside.word(|byte| b" `".contains(&byte) || is_unquoted(byte)),
@@ -80,7 +80,7 @@ impl<'a> NamedValue<'a> {
         Some(literal)
     }
 
-    fn read_bare(start: Cursor<'a>, syntax: ValueSyntax) -> Option<Self> {
+    fn read_bare(start: TextCursor<'a>, syntax: ValueSyntax) -> Option<Self> {
         let word = match syntax {
             ValueSyntax::Element => {
                 let word = start.word(|byte| is_unquoted(byte) && byte != b'<');
@@ -253,7 +253,7 @@ impl<'a> NamedValue<'a> {
 }
 
 /// Whether a generated password is all that follows a `NAME=` on its line.
-pub fn symbol_password_fills_the_line(value: Cursor<'_>) -> bool {
+pub fn symbol_password_fills_the_line(value: TextCursor<'_>) -> bool {
     let word = value.word(is_unquoted);
     word.end().ends_a_line() && follows_a_lone_name(value) && is_generated_with_symbols(word.bytes)
 }
@@ -266,14 +266,14 @@ fn is_generated_with_symbols(value: &[u8]) -> bool {
 }
 
 /// Whether the `NAME=` before a value opens a word, and so is not in a query, a connection string or a call.
-fn follows_a_lone_name(value: Cursor<'_>) -> bool {
+fn follows_a_lone_name(value: TextCursor<'_>) -> bool {
     let mut earlier = value.before().iter().rev().skip(1).take(80);
     let before_the_name = earlier.find(|byte| !is_in_a_name(**byte) && !b".-".contains(byte));
     !before_the_name.is_some_and(|byte| b"?&;,(){}=".contains(byte))
 }
 
 /// Twelve or more short words, from which a wallet makes its keys.
-pub fn seed_phrase(value: Cursor<'_>) -> Option<FoundSecret> {
+pub fn seed_phrase(value: TextCursor<'_>) -> Option<FoundSecret> {
     let phrase = value
         .skip_quote()
         .word(|byte| byte.is_ascii_lowercase() || byte == b' ')

@@ -33,7 +33,7 @@ mod words;
 
 use std::borrow::Cow;
 
-use cursor::Cursor;
+use cursor::TextCursor;
 pub use found::REDACTED;
 use found::{FoundSecret, replace};
 use keys::KeyLines;
@@ -122,7 +122,7 @@ pub fn prose(text: &str) -> String {
 
 fn home_paths(text: &str) -> Vec<FoundSecret> {
     let mut paths = Vec::new();
-    let mut next = Cursor::new(text, 0);
+    let mut next = TextCursor::new(text, 0);
     while next.peek().is_some() {
         let Some(user) = next.after("/Users/").or(next.after("/home/")) else {
             next = next.forward(1);

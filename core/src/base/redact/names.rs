@@ -1,6 +1,6 @@
 //! Values whose names say that they are secret: in settings, headers, queries, flags and source code.
 
-use super::cursor::{Cursor, is_in_a_name, is_unquoted};
+use super::cursor::{TextCursor, is_in_a_name, is_unquoted};
 use super::found::FoundSecret;
 use super::keywords::{
     HARMLESS_ENDINGS, HARMLESS_QUALIFIERS, Keyword, KeywordKind, LOGIN_QUALIFIERS, NEUTRAL_ENDINGS, SECRET_KEYS,
@@ -11,7 +11,7 @@ use super::web;
 use super::words::{is_among, words};
 
 /// Adds to `found` the value of the name that has `keyword` between `start` and `end`, if that value is a secret.
-pub fn find(keyword: &Keyword, start: Cursor<'_>, end: Cursor<'_>, found: &mut Vec<FoundSecret>) {
+pub fn find(keyword: &Keyword, start: TextCursor<'_>, end: TextCursor<'_>, found: &mut Vec<FoundSecret>) {
     let Some(name) = SecretName::around(keyword, start, end) else {
         return;
     };
@@ -41,9 +41,9 @@ pub fn find(keyword: &Keyword, start: Cursor<'_>, end: Cursor<'_>, found: &mut V
 struct SecretName<'a> {
     kind: KeywordKind,
     /// Where the keyword starts.
-    keyword: Cursor<'a>,
+    keyword: TextCursor<'a>,
     /// Where the whole name ends.
-    end: Cursor<'a>,
+    end: TextCursor<'a>,
     /// The word before the keyword.
     qualifier: &'a [u8],
     is_in_capitals: bool,
@@ -53,7 +53,7 @@ struct SecretName<'a> {
 
 impl<'a> SecretName<'a> {
     /// The name around a keyword, unless the keyword is only a part of another word, or its neighbours undo it.
-    fn around(keyword: &Keyword, start: Cursor<'a>, end: Cursor<'a>) -> Option<Self> {
+    fn around(keyword: &Keyword, start: TextCursor<'a>, end: TextCursor<'a>) -> Option<Self> {
         let is_in_capitals = end.before().last().is_some_and(u8::is_ascii_uppercase);
         let is_same_case = |byte: u8| byte.is_ascii_lowercase() || (is_in_capitals && byte.is_ascii_uppercase());
 
@@ -102,7 +102,7 @@ impl<'a> SecretName<'a> {
     }
 
     /// The value of this name, if it is a secret.
-    fn secret(&self, separator: Separator, value: Cursor<'_>) -> Option<FoundSecret> {
+    fn secret(&self, separator: Separator, value: TextCursor<'_>) -> Option<FoundSecret> {
         // A number in JSON cannot be replaced by a word.
         let is_a_json_number = self.end.after_quote().is_some() && value.is_at(b"-0123456789");
         if is_a_json_number || (separator == Separator::Colon && self.is_a_type()) {
@@ -124,7 +124,7 @@ impl<'a> SecretName<'a> {
     }
 
     /// Whether the value may only happen to follow the name, as the next word of a sentence does.
-    fn may_not_be_assigned(&self, separator: Separator, value: Cursor<'_>) -> bool {
+    fn may_not_be_assigned(&self, separator: Separator, value: TextCursor<'_>) -> bool {
         // SQL, Gradle and netrc files give a password after a space. In a sentence, more words would follow.
         let stands_alone = || opens_a_string(value) || value.word(is_unquoted).end().ends_a_line();
         match separator {
@@ -179,7 +179,7 @@ impl<'a> SecretName<'a> {
     }
 
     /// Whether it is an exported field, and the struct's end or its next field follows the value.
-    fn is_a_go_field(&self, value: Cursor<'_>) -> bool {
+    fn is_a_go_field(&self, value: TextCursor<'_>) -> bool {
         let Some(start) = self.keyword.back(self.keyword.letters_before().len()) else {
             return false;
         };

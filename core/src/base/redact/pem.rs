@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::cursor::{Cursor, is_base64};
+use super::cursor::{TextCursor, is_base64};
 
 /// The headers that may come before the body of an encrypted key, or of OpenPGP's.
 const HEADERS: &[&str] = &["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
@@ -19,7 +19,7 @@ pub fn blocks(text: &str) -> Vec<Range<usize>> {
         return blocks;
     }
     for at in memmem::find_iter(text.as_bytes(), "-----BEGIN ") {
-        let body = after_marker(Cursor::new(text, at), "-----BEGIN ");
+        let body = after_marker(TextCursor::new(text, at), "-----BEGIN ");
         if let Some(end) = body.and_then(block_end) {
             blocks.push(at..end);
         }
@@ -28,7 +28,7 @@ pub fn blocks(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Steps over a private key's marker that begins with `opening`.
-fn after_marker<'a>(start: Cursor<'a>, opening: &str) -> Option<Cursor<'a>> {
+fn after_marker<'a>(start: TextCursor<'a>, opening: &str) -> Option<TextCursor<'a>> {
     let label = start
         .after(opening)?
         .word(|byte| byte.is_ascii_alphanumeric() || byte == b' ');
@@ -37,7 +37,7 @@ fn after_marker<'a>(start: Cursor<'a>, opening: &str) -> Option<Cursor<'a>> {
 }
 
 /// Where the key ends whose first marker is just before `body`, if any key follows it.
-fn block_end(body: Cursor<'_>) -> Option<usize> {
+fn block_end(body: TextCursor<'_>) -> Option<usize> {
     let mut end = None;
     let mut next = skip_gap(body);
     while HEADERS.iter().any(|header| next.after(header).is_some()) {
@@ -65,7 +65,7 @@ fn block_end(body: Cursor<'_>) -> Option<usize> {
 }
 
 /// Steps over blanks and line ends, escaped or not.
-fn skip_gap(mut next: Cursor<'_>) -> Cursor<'_> {
+fn skip_gap(mut next: TextCursor<'_>) -> TextCursor<'_> {
     loop {
         next = next.skip_while(|byte| byte.is_ascii_whitespace());
         match next.after_escape("n").or_else(|| next.after_escape("r")) {

@@ -1,6 +1,6 @@
 //! What stands between a name and its value, in settings, headers, queries and source code.
 
-use super::cursor::{Cursor, is_in_a_name};
+use super::cursor::{TextCursor, is_in_a_name};
 use super::literal::symbol_password_fills_the_line;
 
 /// What a debug print or a constructor puts before a string.
@@ -38,7 +38,7 @@ pub enum Separator {
 }
 
 /// The separator after a name, and where the value begins.
-pub fn after_name(name_end: Cursor<'_>) -> Option<(Separator, Cursor<'_>)> {
+pub fn after_name(name_end: TextCursor<'_>) -> Option<(Separator, TextCursor<'_>)> {
     let closed = name_end.skip_quote();
     let is_quoted = closed.at > name_end.at;
     let end = closed.skip("[").skip("]").skip_colours();
@@ -80,7 +80,7 @@ pub fn after_name(name_end: Cursor<'_>) -> Option<(Separator, Cursor<'_>)> {
         return Some((Separator::Tag, after));
     }
     let argument = if is_quoted { sign.after(",") } else { sign.after("(") };
-    if let Some(value) = argument.map(Cursor::skip_blanks) {
+    if let Some(value) = argument.map(TextCursor::skip_blanks) {
         return opens_a_string(value).then_some((Separator::Loose, value));
     }
     if sign.at == end.at {
@@ -90,13 +90,13 @@ pub fn after_name(name_end: Cursor<'_>) -> Option<(Separator, Cursor<'_>)> {
 }
 
 /// The colon in `Unseal Key 1: …`.
-fn after_a_number(name_end: Cursor<'_>) -> Option<Cursor<'_>> {
+fn after_a_number(name_end: TextCursor<'_>) -> Option<TextCursor<'_>> {
     let number = name_end.after(" ")?.word(|byte| byte.is_ascii_digit());
     (number.bytes.len() == 1 && number.end().after(": ").is_some()).then(|| number.end())
 }
 
 /// Whether a value opens with its own `name=`. It is then passed over, since the last such name has the true value.
-pub fn repeats_its_name(value: Cursor<'_>) -> bool {
+pub fn repeats_its_name(value: TextCursor<'_>) -> bool {
     let name = value.word(is_in_a_name).bytes;
     let Some(earlier) = value.back(name.len() + 1) else {
         return false;
@@ -108,12 +108,12 @@ pub fn repeats_its_name(value: Cursor<'_>) -> bool {
 }
 
 /// Whether a string, or a string of bytes, opens here.
-pub fn opens_a_string(start: Cursor<'_>) -> bool {
+pub fn opens_a_string(start: TextCursor<'_>) -> bool {
     start.skip("b").after_quote().is_some()
 }
 
 /// Steps into `Some("…")` and its like, or into a list. A list is often one of messages or rules, so it says less.
-pub fn unwrap_value(separator: Separator, value: Cursor<'_>) -> (Separator, Cursor<'_>) {
+pub fn unwrap_value(separator: Separator, value: TextCursor<'_>) -> (Separator, TextCursor<'_>) {
     let mut inside = value;
     while let Some(next) = WRAPPERS.iter().find_map(|wrapper| inside.after(wrapper)) {
         inside = next;
@@ -130,7 +130,7 @@ pub fn unwrap_value(separator: Separator, value: Cursor<'_>) -> (Separator, Curs
 }
 
 /// The value in `name="password" value="…"` or `"name": "PASSWORD", "value": "…"`.
-fn value_of_a_pair(name_end: Cursor<'_>) -> Option<Cursor<'_>> {
+fn value_of_a_pair(name_end: TextCursor<'_>) -> Option<TextCursor<'_>> {
     let label = name_end
         .skip(",")
         .skip_blanks()
@@ -142,7 +142,7 @@ fn value_of_a_pair(name_end: Cursor<'_>) -> Option<Cursor<'_>> {
 }
 
 /// The value in `name: &str = "…"`.
-fn after_a_type(start: Cursor<'_>) -> Option<Cursor<'_>> {
+fn after_a_type(start: TextCursor<'_>) -> Option<TextCursor<'_>> {
     let end = start.word(|byte| is_in_a_name(byte) || b"&[]<>?".contains(&byte)).end();
     end.after(" = ")
 }

@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use super::commands::{self, PROGRAMS, PasswordProgram};
-use super::cursor::Cursor;
+use super::cursor::TextCursor;
 use super::found::FoundSecret;
 use super::keywords::{KEYWORDS, Keyword};
 use super::tokens::{self, MARKED, MarkedToken, TOKENS, TokenShape, WEBHOOKS};
@@ -22,7 +22,7 @@ enum Rule {
     Keyword(&'static Keyword),
     Program(&'static PasswordProgram),
     /// A rule of its own, which is given the places before and after its cue.
-    Other(fn(Cursor<'_>, Cursor<'_>) -> Option<FoundSecret>),
+    Other(fn(TextCursor<'_>, TextCursor<'_>) -> Option<FoundSecret>),
 }
 
 /// The rules that have no table of their own. Each cue has at least three bytes, and is found in any case.
@@ -61,7 +61,7 @@ pub fn find(text: &str) -> Vec<FoundSecret> {
     let mut from = 0;
     let mut plain_until = 0;
     while let Some((at, group)) = index.next_group(text.as_bytes(), from) {
-        let start = Cursor::new(text, at);
+        let start = TextCursor::new(text, at);
         for (cue, rule) in group {
             if let Some(end) = start.after_any_case(cue) {
                 rule.apply(cue, start, end, &mut plain_until, &mut found);
@@ -81,7 +81,7 @@ pub fn find(text: &str) -> Vec<FoundSecret> {
 pub fn has_keyword(name: &str) -> bool {
     let mut from = 0;
     while let Some((at, group)) = INDEX.next_group(name.as_bytes(), from) {
-        let is_here = |cue: &str| Cursor::new(name, at).after_any_case(cue).is_some();
+        let is_here = |cue: &str| TextCursor::new(name, at).after_any_case(cue).is_some();
         if group
             .iter()
             .any(|(cue, rule)| matches!(rule, Rule::Keyword(_)) && is_here(cue))
@@ -98,8 +98,8 @@ impl Rule {
     fn apply(
         self,
         cue: &str,
-        start: Cursor<'_>,
-        end: Cursor<'_>,
+        start: TextCursor<'_>,
+        end: TextCursor<'_>,
         plain_until: &mut usize,
         found: &mut Vec<FoundSecret>,
     ) {

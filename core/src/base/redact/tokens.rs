@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::cursor::{Cursor, is_in_a_name};
+use super::cursor::{TextCursor, is_in_a_name};
 use super::found::FoundSecret;
 use super::words::{has_random_piece, is_random};
 use Alphabet::{Alphanumeric, Base64, Base64Url, Capitals, Dotted, Hex};
@@ -193,7 +193,7 @@ impl TokenShape {
     ///
     /// No token starts before `plain_until`. That moves on when a body proves to be a name, which is then not
     /// read again.
-    pub fn at(&self, start: Cursor<'_>, body: Cursor<'_>, plain_until: &mut usize) -> Option<FoundSecret> {
+    pub fn at(&self, start: TextCursor<'_>, body: TextCursor<'_>, plain_until: &mut usize) -> Option<FoundSecret> {
         if start.at < *plain_until || !start.starts_a_word() || is_inside_base64(start) {
             return None;
         }
@@ -222,7 +222,7 @@ impl TokenShape {
 
 impl MarkedToken {
     /// The token that has its mark at this place.
-    pub fn around(&self, mark: Cursor<'_>) -> Option<FoundSecret> {
+    pub fn around(&self, mark: TextCursor<'_>) -> Option<FoundSecret> {
         let belongs = |byte| is_base64_url(byte) || matches!(byte, b'.' | b'~');
         let tail = mark.after(self.mark)?.word(belongs);
         let start = mark.back(self.lead)?;
@@ -232,14 +232,14 @@ impl MarkedToken {
 }
 
 /// The rest of a webhook's address, if it looks generated.
-pub fn webhook(path: Cursor<'_>) -> Option<FoundSecret> {
+pub fn webhook(path: TextCursor<'_>) -> Option<FoundSecret> {
     let path = path.word(|byte| is_base64_url(byte) || matches!(byte, b'/' | b'@'));
     let is_generated = has_random_piece(path.bytes) || (path.bytes.len() >= 12 && is_random(path.bytes));
     is_generated.then(|| FoundSecret::likely(path.range()))
 }
 
 /// A JSON Web Token: a header in Base64, and two or four more parts.
-pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
+pub fn web_token(start: TextCursor<'_>, _: TextCursor<'_>) -> Option<FoundSecret> {
     if !start.starts_a_word() {
         return None;
     }
@@ -265,7 +265,7 @@ pub fn web_token(start: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
 }
 
 /// A Telegram bot's token: its number, a colon, and 35 characters.
-pub fn telegram_token(colon: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
+pub fn telegram_token(colon: TextCursor<'_>, _: TextCursor<'_>) -> Option<FoundSecret> {
     let body = colon.after(":AA")?.word(is_base64_url);
     let follows_a_number = colon.before().last_chunk::<8>()?.iter().all(u8::is_ascii_digit);
     let has_the_length = (32..=33).contains(&body.bytes.len());
@@ -295,7 +295,7 @@ fn has_random_run(body: &[u8]) -> bool {
 
 /// Whether a prefix is in the middle of Base64. An image or an archive holds every short prefix somewhere, after a
 /// `+`, a `/` or a `-`.
-fn is_inside_base64(start: Cursor<'_>) -> bool {
+fn is_inside_base64(start: TextCursor<'_>) -> bool {
     let Some(before) = start.before().last_chunk::<40>() else {
         return false;
     };
@@ -315,7 +315,7 @@ mod tests {
     #[test]
     fn a_name_is_not_read_again_for_each_prefix_in_it() {
         let text = "sk-".repeat(100);
-        let start = Cursor::new(&text, 0);
+        let start = TextCursor::new(&text, 0);
         let token = TOKENS.iter().find(|token| token.prefixes == ["sk-"]).unwrap();
         let mut plain_until = 0;
         assert!(token.at(start, start.forward(3), &mut plain_until).is_none());

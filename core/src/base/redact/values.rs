@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 use percent_encoding::percent_decode_str;
 
-use super::cursor::Cursor;
+use super::cursor::TextCursor;
 use super::harmless::{MIN_LONG_BYTES, MIN_SECRET_DIGITS, Suspicion, is_harmless, is_too_plain, suspicion_by_name};
 use super::lines::lines_with_endings;
 use super::words::{has_random_piece, is_random, parts};
@@ -140,7 +140,7 @@ impl Secret {
     fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         let bytes = text.as_bytes();
         let is_a_word = move |range: &Range<usize>| {
-            Cursor::new(text, range.start).starts_a_word()
+            TextCursor::new(text, range.start).starts_a_word()
                 && !bytes.get(range.end).is_some_and(u8::is_ascii_alphanumeric)
         };
         let ranges = self
@@ -157,7 +157,7 @@ impl Secret {
 /// it is no copy of a variable, and a trace could not be read without it.
 fn is_in_a_label(text: &str, word: &Range<usize>) -> bool {
     let is_in_a_name = |byte: u8| byte.is_ascii_lowercase() || byte == b'_';
-    let start = Cursor::new(text, word.start);
+    let start = TextCursor::new(text, word.start);
     let name = start.word(is_in_a_name);
     let Some((after, b'"')) = name.end().after_quote() else {
         return false;

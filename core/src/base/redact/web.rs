@@ -2,7 +2,7 @@
 
 use base64ct::{Base64Unpadded, Encoding};
 
-use super::cursor::{Cursor, TextSpan, is_base64, is_in_a_name, is_unquoted};
+use super::cursor::{TextCursor, TextSpan, is_base64, is_in_a_name, is_unquoted};
 use super::found::FoundSecret;
 use super::literal::{is_code, is_generated, is_placeholder};
 use super::words::{has_common_word, is_among, is_common, is_number, is_random, words};
@@ -11,7 +11,7 @@ use super::words::{has_common_word, is_among, is_common, is_number, is_random, w
 const MAX_COOKIES: usize = 32;
 
 /// The password in `scheme://user:password@host`, or a token in the user's place.
-pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
+pub fn url_credential(_: TextCursor<'_>, start: TextCursor<'_>) -> Option<FoundSecret> {
     // A quote may be in a password, and an authority is read once, since it ends at the next cue's `/`.
     let in_authority = |byte| byte > b' ' && !b"/\\\"`<>".contains(&byte);
     let user_end = start.skip_while(|byte| in_authority(byte) && !matches!(byte, b':' | b'@'));
@@ -35,7 +35,7 @@ pub fn url_credential(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
 }
 
 /// The password in `user:password@tcp(host)`, as Go's MySQL driver takes it.
-pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSecret> {
+pub fn go_address_password(at_sign: TextCursor<'_>, _: TextCursor<'_>) -> Option<FoundSecret> {
     let mut backwards = at_sign
         .before()
         .iter()
@@ -47,7 +47,7 @@ pub fn go_address_password(at_sign: Cursor<'_>, _: Cursor<'_>) -> Option<FoundSe
 }
 
 /// The password in `jdbc:oracle:thin:user/password@host`.
-pub fn oracle_password(_: Cursor<'_>, driver: Cursor<'_>) -> Option<FoundSecret> {
+pub fn oracle_password(_: TextCursor<'_>, driver: TextCursor<'_>) -> Option<FoundSecret> {
     let user = driver.word(is_in_a_name).end().after(":")?;
     let password = user
         .word(is_in_a_name)
@@ -59,7 +59,7 @@ pub fn oracle_password(_: Cursor<'_>, driver: Cursor<'_>) -> Option<FoundSecret>
 }
 
 /// The password in a URL that is percent-encoded, as it is in another URL's query.
-pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<FoundSecret> {
+pub fn encoded_url_password(_: TextCursor<'_>, user: TextCursor<'_>) -> Option<FoundSecret> {
     let start = user
         .word(|byte| is_in_a_name(byte) || b"-.".contains(&byte))
         .end()
@@ -74,7 +74,7 @@ pub fn encoded_url_password(_: Cursor<'_>, user: Cursor<'_>) -> Option<FoundSecr
 }
 
 /// The `length` bytes at `start` as a password, unless they only say that one belongs there.
-fn password_before_host(start: Cursor<'_>, length: usize) -> Option<FoundSecret> {
+fn password_before_host(start: TextCursor<'_>, length: usize) -> Option<FoundSecret> {
     let password = start.rest().get(..length)?;
     let names_itself = is_among(
         password,
@@ -90,7 +90,7 @@ fn password_before_host(start: Cursor<'_>, length: usize) -> Option<FoundSecret>
 }
 
 /// What follows `Bearer`, unless it is the next word of a sentence.
-pub fn bearer(start: Cursor<'_>, end: Cursor<'_>) -> Option<FoundSecret> {
+pub fn bearer(start: TextCursor<'_>, end: TextCursor<'_>) -> Option<FoundSecret> {
     if !start.starts_a_word() {
         return None;
     }
@@ -116,7 +116,7 @@ fn is_a_name(word: &[u8]) -> bool {
 }
 
 /// Whether `bearer` and the `next` word read as a part of a sentence.
-fn is_in_a_sentence(bearer: Cursor<'_>, next: TextSpan<'_>) -> bool {
+fn is_in_a_sentence(bearer: TextCursor<'_>, next: TextSpan<'_>) -> bool {
     let is_in_lower_case = bearer.is_at(b"b");
     if next.bytes.iter().all(u8::is_ascii_alphabetic) {
         return is_in_lower_case || !next.end().ends_a_line();
@@ -129,7 +129,7 @@ fn is_in_a_sentence(bearer: Cursor<'_>, next: TextSpan<'_>) -> bool {
 }
 
 /// What follows `Basic`, if it is a user and a password in Base64.
-pub fn basic(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
+pub fn basic(_: TextCursor<'_>, start: TextCursor<'_>) -> Option<FoundSecret> {
     let encoded = start.word(is_base64);
     let unpadded = encoded.without_last(b"=").bytes;
     let decoded = Base64Unpadded::decode_vec(str::from_utf8(unpadded).ok()?).ok()?;
@@ -138,7 +138,7 @@ pub fn basic(_: Cursor<'_>, start: Cursor<'_>) -> Option<FoundSecret> {
 }
 
 /// The credential in the value of an `Authorization` header, after a scheme of any name.
-pub fn after_scheme(value: Cursor<'_>) -> Option<FoundSecret> {
+pub fn after_scheme(value: TextCursor<'_>) -> Option<FoundSecret> {
     let scheme = value.skip_quote().word(|byte| is_in_a_name(byte) || byte == b'-');
     if scheme.bytes.is_empty() || scheme.bytes.eq_ignore_ascii_case(b"bearer") {
         return None;
@@ -150,7 +150,7 @@ pub fn after_scheme(value: Cursor<'_>) -> Option<FoundSecret> {
 }
 
 /// The word after the name of a scheme, unless it is code, a placeholder or a parameter.
-fn credential(start: Cursor<'_>) -> Option<TextSpan<'_>> {
+fn credential(start: TextCursor<'_>) -> Option<TextSpan<'_>> {
     let token = start.word(|byte| is_unquoted(byte) && byte.is_ascii() && !b"<>".contains(&byte));
     let token = token.without_last(b".,;:!?)]}*");
 
@@ -166,7 +166,7 @@ fn credential(start: Cursor<'_>) -> Option<TextSpan<'_>> {
 }
 
 /// Adds the generated values in a `Cookie` or `Set-Cookie` header to `found`.
-pub fn cookies(value: Cursor<'_>, found: &mut Vec<FoundSecret>) {
+pub fn cookies(value: TextCursor<'_>, found: &mut Vec<FoundSecret>) {
     let mut next = value.skip_quote();
     for _ in 0..MAX_COOKIES {
         let name = next.word(|byte| is_in_a_name(byte) || matches!(byte, b'-' | b'.'));

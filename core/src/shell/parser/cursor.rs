@@ -2,11 +2,11 @@
 
 /// The text that is still to be read.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cursor<'a> {
+pub(super) struct CommandCursor<'a> {
     rest: &'a str,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> CommandCursor<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { rest: text }
     }

@@ -1,6 +1,6 @@
 //! Here-documents: the lines between `<<END` and `END`.
 
-use super::cursor::Cursor;
+use super::cursor::CommandCursor;
 use crate::shell::syntax::has_command_substitution;
 
 /// A here-document. Its text is empty until the line that announces it has ended.
@@ -17,7 +17,7 @@ pub struct HereDocument {
 
 impl HereDocument {
     /// Reads the text and the line that ends it.
-    pub(super) fn read_text(&mut self, input: &mut Cursor<'_>) {
+    pub(super) fn read_text(&mut self, input: &mut CommandCursor<'_>) {
         while !input.is_at_end() {
             let mut line = input.take_line();
             if self.strips_tabs {

@@ -7,7 +7,7 @@ mod words;
 
 use std::mem;
 
-use cursor::Cursor;
+use cursor::CommandCursor;
 pub use here_document::HereDocument;
 
 use super::syntax::{Chain, ChainOperator, CommandBody, CommandList, Pipeline, ShellCommand, ShellWord};
@@ -32,7 +32,7 @@ pub struct ParsedCommand {
 /// Parses a text that already stands `depth` lists deep.
 pub fn parse(text: &str, depth: usize) -> Option<ParsedCommand> {
     let mut parser = Parser {
-        input: Cursor::new(text),
+        input: CommandCursor::new(text),
         depth,
         ..Parser::default()
     };
@@ -48,7 +48,7 @@ pub fn parse(text: &str, depth: usize) -> Option<ParsedCommand> {
 
 #[derive(Default)]
 struct Parser<'a> {
-    input: Cursor<'a>,
+    input: CommandCursor<'a>,
     depth: usize,
     commands_read: usize,
     /// The substitutions in the words of the command that is being read.

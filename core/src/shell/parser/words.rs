@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::Parser;
-use super::cursor::Cursor;
+use super::cursor::CommandCursor;
 use crate::shell::syntax::{ShellWord, has_command_substitution};
 
 impl Parser<'_> {
@@ -81,7 +81,7 @@ impl Parser<'_> {
 
     fn backquoted(&mut self) -> Option<()> {
         let inside = self.input.take_until("`")?;
-        let after = mem::replace(&mut self.input, Cursor::new(inside));
+        let after = mem::replace(&mut self.input, CommandCursor::new(inside));
         self.substitution()?;
         if !self.input.is_at_end() {
             return None;

@@ -15,7 +15,7 @@ const IN_AN_NPM_PREFIX: &[&str] = &["bin", "etc", "include", "lib", "man", "shar
 
 /// A checkout, and the user's worktrees from which it must take nothing.
 #[derive(Clone, Copy)]
-pub struct Isolation<'a> {
+pub struct IsolationRules<'a> {
     pub files: &'a dyn MachineFiles,
     /// The real paths of all worktrees of the user's repository.
     pub worktrees: &'a [AbsPath],
@@ -23,7 +23,7 @@ pub struct Isolation<'a> {
     pub tree: &'a AbsPath,
 }
 
-impl Isolation<'_> {
+impl IsolationRules<'_> {
     /// Whether the path, or a link on the way to it, lies in one of the user's worktrees.
     pub fn is_in_users_tree(&self, path: &AbsPath) -> bool {
         leads_into(self.files, self.worktrees, path)
@@ -75,8 +75,8 @@ fn is_node_package(name: &str) -> bool {
 
 /// Runs `test` on a checkout at `/tree`, whose user works in `/repo`.
 #[cfg(test)]
-pub(super) fn with_fake_checkout<T>(files: &dyn MachineFiles, test: impl FnOnce(Isolation<'_>) -> T) -> T {
-    test(Isolation {
+pub(super) fn with_fake_checkout<T>(files: &dyn MachineFiles, test: impl FnOnce(IsolationRules<'_>) -> T) -> T {
+    test(IsolationRules {
         files,
         worktrees: &["/repo".parse().unwrap()],
         tree: &"/tree".parse().unwrap(),

@@ -111,7 +111,7 @@ impl Block<'_> {
 /// A row's `attachment`, which tells of something that happened between two messages.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Attachment<'a> {
+pub(super) struct AttachmentEvent<'a> {
     #[serde(borrow)]
     pub r#type: Field<'a>,
     pub prompt: Field<'a>,

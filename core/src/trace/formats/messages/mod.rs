@@ -7,7 +7,7 @@ pub mod user_shell;
 
 use std::collections::BTreeMap;
 
-use events::{Attachment, Block, CachedTokens, Event, usage};
+use events::{AttachmentEvent, Block, CachedTokens, Event, usage};
 use tasks::BackgroundTasks;
 use tools::{ErrorFlag, ToolResult};
 use user_shell::UserShell;
@@ -312,7 +312,7 @@ impl MessageReader {
         }
     }
 
-    fn read_attachment(&mut self, attachment: &Attachment<'_>, recorder: &mut Recorder<'_>) {
+    fn read_attachment(&mut self, attachment: &AttachmentEvent<'_>, recorder: &mut Recorder<'_>) {
         match &*attachment.r#type.text_or_empty() {
             "max_turns_reached" => recorder.fail_run(),
             "queued_command" => self.read_user_text(&attachment.prompt.text_or_empty(), recorder),

@@ -4,9 +4,9 @@ use super::commands::{provides_tool, tool_run_by_uv};
 use super::install::LocalInstall;
 use super::modules::{ImportTarget, Module};
 use crate::base::path::AbsPath;
-use crate::verify::checkout::isolation::Isolation;
+use crate::verify::checkout::isolation::IsolationRules;
 
-impl Isolation<'_> {
+impl IsolationRules<'_> {
     /// The name of the tool that `uv run` would take from `PATH`, because the project does not provide it.
     pub fn tool_borrowed_by_uv<'w>(&self, argv: &'w [String]) -> Option<&'w str> {
         let tool = tool_run_by_uv(argv)?;

@@ -5,7 +5,7 @@ use agentkit_core::base::redact::Redactor;
 use agentkit_core::base::usual_variables;
 use agentkit_core::protocol::profile::Profile;
 use agentkit_core::verify::checkout::files::MachineFiles;
-use agentkit_core::verify::checkout::isolation::{Isolation, leads_into};
+use agentkit_core::verify::checkout::isolation::{IsolationRules, leads_into};
 
 use super::ResumeState;
 use crate::failure::{Result, fail};
@@ -19,13 +19,13 @@ pub(super) const INSTALL_HINT: &str = "install what it needs in the checkout wit
 pub struct CheckoutIsolation<'a> {
     pub(super) system: &'a System<'a>,
     state: &'a ResumeState,
-    pub(super) rules: Isolation<'a>,
+    pub(super) rules: IsolationRules<'a>,
 }
 
 impl<'a> CheckoutIsolation<'a> {
     /// The isolation of `tree`, for a run with that state.
     pub fn new(system: &'a System<'a>, state: &'a ResumeState, tree: &'a AbsPath) -> Self {
-        let rules = Isolation {
+        let rules = IsolationRules {
             files: system,
             worktrees: &state.worktrees,
             tree,

@@ -95,13 +95,13 @@ pub async fn run_session(
 
     // The agent gets no look at the records, and leaves nothing among them.
     let temporary = job.folder(&format!(".{}.tmp", system.new_id()))?.path;
-    let inputs_dir = temporary.join("papers");
+    let inputs_dir = temporary.join("inputs");
     system.make_dirs(&inputs_dir)?;
     let request = AgentRequest {
         launch: LaunchRequest {
             project: &job.frozen.root,
             inputs_dir: &inputs_dir,
-            scratch_dir: &temporary.join("desk"),
+            scratch_dir: &temporary.join("scratch"),
             answer_schema: brief.answer_schema.as_ref(),
             prompt: &brief.prompt,
             environment: system.environment(),

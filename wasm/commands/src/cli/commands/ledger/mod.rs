@@ -65,7 +65,7 @@ const fn protocol_commands<S: LedgerStyle>() -> [Member; PROTOCOL_COMMAND_COUNT]
         command::<protocol_writes::ProposeImprovement<S>>(),
         command::<protocol_reads::Status<S>>(),
         command::<protocol_reads::Inspect<S>>(),
-        command::<protocol_reads::Doctor<S>>(),
+        command::<protocol_reads::LedgerDoctor<S>>(),
         command::<protocol_writes::Rebuild<S>>(),
         command::<protocol_reads::Capabilities>(),
     ]

@@ -47,7 +47,7 @@ impl<S: LedgerStyle> Command for Inspect<S> {
 
 /// Check every file and gate against the journal.
 #[derive(clap::Args)]
-pub struct Doctor<S: LedgerStyle> {
+pub struct LedgerDoctor<S: LedgerStyle> {
     #[command(flatten)]
     ledger: S::LedgerFlag,
 
@@ -55,7 +55,7 @@ pub struct Doctor<S: LedgerStyle> {
     json: S::JsonFlag,
 }
 
-impl<S: LedgerStyle> Command for Doctor<S> {
+impl<S: LedgerStyle> Command for LedgerDoctor<S> {
     const NAME: &str = "doctor";
     const EXAMPLE: &str = "--ledger $LEDGER";
 
