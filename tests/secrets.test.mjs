@@ -1,6 +1,6 @@
 // What keeps secrets out of proofs and records. The shapes themselves are tested in the core.
 import { DESIGN, entry, Handoff, previous } from './support/handoff.mjs';
-import { judged, NO_REVIEWER, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
+import { judged, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
 import { assert, onEachHost } from './support/sandbox.mjs';
 import { ClaudeStream } from './support/traces.mjs';
 
@@ -25,6 +25,15 @@ onEachHost("a value that is passed to the reviewer leaves the reviewer's trace",
   const telling = reviewer(({ run, diff, answer }) => { run.read(diff); answer({ forensics: [`used ${process.env.GATEWAY}`] }); });
   const { proof } = new Shop(sandbox).run('pass', { ...telling, 'reviewer-env': 'GATEWAY' }, { GATEWAY: 'walnut-river-stone' });
   assert.ok(everything(proof).includes('used [REDACTED]') && !everything(proof).includes('walnut-river-stone'));
+});
+
+onEachHost("the caller's secret stays one where --env gives the checks another value", (sandbox) => {
+  const real = 'walnut-river-stone';
+  const saved = sandbox.write('saved.txt', `saved ${real}\n`);
+  const shop = new Shop(sandbox, {}, { 'notes.txt': `noted ${real}\n` });
+  const { proof } = shop.run('pass', { check: quoted('cat', saved), env: 'API_TOKEN=a-dummy-value' }, { API_TOKEN: real });
+  const held = everything(proof);
+  assert.ok(held.includes('saved [REDACTED]') && held.includes('noted [REDACTED]') && !held.includes(real));
 });
 
 onEachHost('a passed value that is an ordinary name too leaves a proof that verifies', (sandbox) => {

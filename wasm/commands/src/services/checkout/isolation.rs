@@ -37,7 +37,8 @@ impl<'a> CheckoutIsolation<'a> {
     pub fn environment(&self, profile: &Profile) -> CheckEnvironment {
         let all = self.state.environment(self.system);
         let variables = self.rules.confined(profile.environment(&all));
-        let redactor = Redactor::for_environment(&all).with_passed(&variables);
+        let secrets = self.state.variables_to_redact(self.system);
+        let redactor = Redactor::for_environment(&secrets).with_passed(&variables);
         CheckEnvironment { variables, redactor }
     }
 

@@ -86,6 +86,11 @@ impl ResumeState {
         by_name.into_iter().collect()
     }
 
+    /// Every variable whose value may be a secret. A caller's value stays one even where the run has replaced it.
+    pub fn variables_to_redact(&self, system: &System<'_>) -> Vec<(String, String)> {
+        [system.environment(), &self.variables].concat()
+    }
+
     pub(super) fn store(&self, system: &System<'_>, dir: &AbsPath) -> Result<()> {
         system.write(&Self::path(dir), json::pretty(self).as_bytes())
     }

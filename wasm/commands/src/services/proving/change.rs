@@ -39,7 +39,7 @@ impl CommitChange {
             .generated(base, files.iter().flat_map(FileChange::paths))
             .await?;
 
-        let mut scrubber = new_scrubber(&state.environment(system), system, state, profile);
+        let mut scrubber = new_scrubber(system, state, profile);
         let mut poller = InterruptPoller::new(system);
         for file in &mut files {
             poller.stop_if_interrupted().await?;
@@ -55,28 +55,13 @@ impl CommitChange {
         let diff = draft.finish();
         Ok(Self { files, diff, scrubber })
     }
-
-    /// The scrubber for the implementer's traces. It also knows the caller's values that the run has replaced.
-    pub fn audit_scrubber(&self, system: &System<'_>, state: &ResumeState, profile: &Profile) -> Scrubber {
-        let variables = [system.environment(), &state.variables].concat();
-        let mut scrubber = new_scrubber(&variables, system, state, profile);
-        for file in &self.files {
-            learn_keys(&mut scrubber, file);
-        }
-        scrubber
-    }
 }
 
-/// A scrubber that knows the secrets among `variables`, and the values that the checks and the reviewer are passed.
-fn new_scrubber(
-    variables: &[(String, String)],
-    system: &System<'_>,
-    state: &ResumeState,
-    profile: &Profile,
-) -> Scrubber {
+/// A scrubber that knows the secrets among the variables, and the values that the checks and the reviewer are passed.
+fn new_scrubber(system: &System<'_>, state: &ResumeState, profile: &Profile) -> Scrubber {
     let to_checks = profile.environment(&state.environment(system));
     let to_reviewer = VariableName::select(&state.reviewer_variables, system.environment());
-    Scrubber::for_environment(variables)
+    Scrubber::for_environment(&state.variables_to_redact(system))
         .with_passed(&to_checks)
         .with_passed(&to_reviewer)
 }

@@ -155,17 +155,12 @@ impl ProvingJob<'_> {
 
     fn store_audits(&mut self) -> Result<()> {
         let folder = &self.writer.folder;
-        if !self.options.audits.is_empty() {
-            let scrubber = self
-                .change
-                .audit_scrubber(self.system, &self.state, &self.inputs.profile);
-            for audit in self.options.audits.drain(..) {
-                let audit = audit.scrub(&scrubber);
-                if let Some((name, text)) = audit.trace {
-                    folder.put(&name, text.as_bytes())?;
-                }
-                self.observations.add_audit(audit.record);
+        for audit in self.options.audits.drain(..) {
+            let audit = audit.scrub(&self.change.scrubber);
+            if let Some((name, text)) = audit.trace {
+                folder.put(&name, text.as_bytes())?;
             }
+            self.observations.add_audit(audit.record);
         }
         folder.put_json(OBSERVATIONS_FILE, &self.observations)?;
         self.state.proof.lacks_audits = false;
