@@ -6,9 +6,21 @@ use agentkit_core::verify::change::{Blob, FileChange, LineKind, notices, parse_d
 // The text is a path, the file before and the file after, parted by form feeds.
 libfuzzer_sys::fuzz_target!(|text: &str| {
     drop(parse_diff(text));
-    let Ok([path, before, after]) = <[&str; 3]>::try_from(text.splitn(3, '\x0c').collect::<Vec<_>>()) else { return };
-    let blob = |text: &str| Some(Blob { path: path.into(), mode: "100644".into(), bytes: text.into() });
-    let change = [FileChange { before: blob(before), after: blob(after), is_generated: false }];
+    let Ok([path, before, after]) = <[&str; 3]>::try_from(text.splitn(3, '\x0c').collect::<Vec<_>>()) else {
+        return;
+    };
+    let blob = |text: &str| {
+        Some(Blob {
+            path: path.into(),
+            mode: "100644".into(),
+            bytes: text.into(),
+        })
+    };
+    let change = [FileChange {
+        before: blob(before),
+        after: blob(after),
+        is_generated: false,
+    }];
     drop(notices(&change, None));
 
     let diff = unified_diff(&change).unwrap();

@@ -13,7 +13,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let spiked = format!("{before}{VALUE}{after} {TOKEN} {before}");
     let mut scrubber = Scrubber::for_environment(&environment);
     scrubber.learn(text);
-    for redacted in [Redactor::for_environment(&environment).text(&spiked).into_owned(), scrubber.text(&spiked)] {
+    for redacted in [
+        Redactor::for_environment(&environment).text(&spiked).into_owned(),
+        scrubber.text(&spiked),
+    ] {
         assert!(!redacted.contains(VALUE), "{redacted}");
         // The text may hold the token's letters inside a longer word, which is no token.
         assert!(!redacted.contains(TOKEN) || text.contains(TOKEN), "{redacted}");

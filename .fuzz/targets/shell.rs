@@ -1,8 +1,8 @@
 //! Any command is taken apart, and words that were quoted come back as they were.
 #![no_main]
 
-use agentkit_core::shell::{Script, patched_paths, plain_words};
 use agentkit_core::base::terminal::command_line;
+use agentkit_core::shell::{Script, patched_paths, plain_words};
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let script = Script::parse(command);
@@ -11,6 +11,9 @@ libfuzzer_sys::fuzz_target!(|command: &str| {
     if let Ok(words) = plain_words(command)
         && !command.contains('\0')
     {
-        assert_eq!(plain_words(&command_line(words.iter().map(String::as_str))).ok(), Some(words));
+        assert_eq!(
+            plain_words(&command_line(words.iter().map(String::as_str))).ok(),
+            Some(words)
+        );
     }
 });

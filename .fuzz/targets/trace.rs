@@ -7,13 +7,13 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Redactor;
 use agentkit_core::scope::reads::ReadEvidence;
 use agentkit_core::scope::review::ReviewCheck;
-use agentkit_core::scope::{Run, Scope};
-use agentkit_core::trace::{Files, Project, Reader};
+use agentkit_core::scope::{ReadScope, TracedRun};
+use agentkit_core::trace::{Project, ProjectFiles, Reader};
 
 /// Every path is a file of three lines, but for those that start with `no`.
 struct Anywhere;
 
-impl Files for Anywhere {
+impl ProjectFiles for Anywhere {
     fn read(&self, _: &AbsPath) -> Option<Vec<u8>> {
         Some("one\n\n三\n".into())
     }
@@ -36,18 +36,22 @@ impl Folders for Anywhere {
 fn audit(bytes: &[u8], chunk_bytes: usize) -> Option<Value> {
     let mut auditor = Auditor::new(Project::new(&Anywhere, None));
     let mut reader = Reader::new(&mut auditor, &());
-    bytes.chunks(chunk_bytes).try_for_each(|chunk| reader.push(chunk)).ok()?;
+    bytes
+        .chunks(chunk_bytes)
+        .try_for_each(|chunk| reader.push(chunk))
+        .ok()?;
     let trace = reader.finish().ok()?;
     Some(json::to_value(&auditor.finish(&trace, &Anywhere, &Redactor::default())))
 }
 
 fn check_reads(bytes: &[u8]) -> Option<Value> {
     let written = json!({"requiredReads": ["README.md"], "forbiddenAccessPrefixes": ["notes"], "shellReads": true});
-    let scope: Scope = json::decode(&written).unwrap();
+    let scope: ReadScope = json::decode(&written).unwrap();
     let mut coverage = scope.coverage(&Anywhere, &AbsPath::root().join("project"));
     let trace = Reader::read(bytes, &mut coverage).ok()?;
-    let run = Run::new(&scope, &trace, &mut coverage);
-    Some(json::to_value(&ReadEvidence::of(&run, Some(ReviewCheck::of_answer(&run, &written))).ok()?))
+    let run = TracedRun::new(&scope, &trace, &mut coverage);
+    let review = ReviewCheck::from_answer(&run, &written);
+    Some(json::to_value(&ReadEvidence::new(&run).ok()?.with_review(review)))
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
