@@ -4,7 +4,7 @@ import { editFirstEvent, readEvents } from './support/journals.mjs';
 import { Loop } from './support/loop.mjs';
 import { flags, READS_THE_DIFF, reviewer } from './support/proving.mjs';
 import { assert, onEachHost, ROOT, sealed, sha256 } from './support/sandbox.mjs';
-import { Verification } from './support/verification.mjs';
+import { check, Verification } from './support/verification.mjs';
 
 /** Unpacks the open work, and returns the Artifact Ref of its repository's last commit. */
 function unpack(s) {
@@ -57,6 +57,27 @@ onEachHost('a loop of the last release is finished, or stopped', (s) => {
   cpSync(s.path('copy'), failed.dir, { recursive: true });
   failed.open('third').do('run-embedded-l0');
   assert.equal(s.json(failed.reviewing()).state, 'completed');
+});
+
+onEachHost('no pass rests on a check that another build passed and this one would not', (s) => {
+  const artifact = unpack(s);
+  const showFailure = ({ dir }, [{ log_ref: log }]) => s.write(s.path(dir, log), '=== 1 failed, 2 passed in 0.1s ===\n');
+  const objection = /another build passed the check `.*`, and this one would not: its output shows a failure/;
+
+  const checks = [check('early', 'echo fine', { stage: 'smoke' }), check('late', 'true', { stage: 'final' })];
+  const run = new Verification(s, { artifact, l0_checks: checks }).init().smoke().record();
+  editFirstEvent(s, run.dir, ({ snapshot }) => Object.assign(snapshot.skill_provenance, { content_digest: sha256('another build') }));
+  showFailure(run, run.status().stages.smoke_l0.checks);
+  s.refused(run.words('run-final'), 'stale_precondition', objection);
+  assert.deepEqual([run.status().status, s.exists(s.path(run.dir, 'evidence.json'))], ['aborted', false]);
+
+  s.json(['loop', 'adopt-root', '--state-root', 'loop']);
+  const loop = takeOver(s, new Loop(s, { id: 'awaiting-review', artifact, stateRoot: 'loop' }));
+  const iteration = loop.do('status').current_iteration;
+  loop.nonce = iteration.review_challenge_nonce;
+  showFailure(loop, iteration.embedded_l0.checks);
+  s.refused(loop.reviewing(), 'stale_precondition', objection);
+  assert.equal(loop.do('status').state, 'stopped');
 });
 
 onEachHost('a ledger of the last release is finished, with a verification under its contract', (s) => {

@@ -169,6 +169,11 @@ impl Loop {
 }
 
 impl IterationVerdict {
+    /// Whether the iteration has passed.
+    pub fn is_pass(&self) -> bool {
+        self.outcome == Outcome::Pass
+    }
+
     pub(super) fn new(outcome: Outcome, signature: Option<Digest>, digest: Digest) -> Self {
         Self {
             outcome,

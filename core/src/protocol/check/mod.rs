@@ -2,11 +2,13 @@
 
 mod arguments;
 mod identity;
+mod inherited;
 mod log;
 mod objection;
 
 pub use arguments::absolute_paths;
 pub use identity::{FileIdentity, Identities, argument_key, file_arguments};
+pub use inherited::confirm_inherited_passes;
 pub use log::CheckLog;
 pub use objection::Objection;
 use serde::{Deserialize, Serialize};

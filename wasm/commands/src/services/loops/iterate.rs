@@ -4,11 +4,11 @@ use agentkit_core::base::field::Text;
 use agentkit_core::base::json::Value;
 use agentkit_core::orchestrate::loops::{CheckedOnce, Loop, LoopStep, Reviewer, VerdictProvider, changeable_argument};
 use agentkit_core::protocol::artifact::ArtifactRef;
-use agentkit_core::protocol::check::{FileIdentity, Identities};
+use agentkit_core::protocol::check::{FileIdentity, Identities, confirm_inherited_passes};
 use agentkit_core::require;
 
 use super::session::{LockedLoop, LoopTarget};
-use crate::failure::Result;
+use crate::failure::{ErrorKind, Result};
 use crate::platform::git::GatedWorkdir;
 use crate::platform::system::System;
 use crate::services::checks::{CheckEnvironment, CheckRunner};
@@ -124,10 +124,16 @@ async fn judge_review(
 ) -> Result<LoopStep> {
     locked.pass_gate(artifact).await?;
     let record_id = locked.system().new_id();
-    let verdict = locked
+    let backed = locked
         .state()
         .judge_review(review, reviewer, &locked.inputs.contract, record_id)?;
-    locked.store_verdict(verdict)
+
+    if backed.verdict.is_pass() && locked.writer.continuing_build().is_some() {
+        let (_, checked) = locked.state().awaiting_review()?;
+        confirm_inherited_passes(&checked.checks, &locked.inputs.profile, &locked.writer.folder)
+            .map_err(|problem| ErrorKind::StalePrecondition.because(problem))?;
+    }
+    locked.store_verdict(backed)
 }
 
 /// Closes the iteration with a run's Evidence, which no other loop of the state root may then use.

@@ -1,11 +1,13 @@
 //! What the steps of a run share: finding and locking it, its Git gate, and recording a step or an abort.
 
 use agentkit_core::base::path::AbsPath;
+use agentkit_core::protocol::check::confirm_inherited_passes;
 use agentkit_core::protocol::evidence;
-use agentkit_core::protocol::profile::Profile;
+use agentkit_core::protocol::outcome::Outcome;
+use agentkit_core::protocol::profile::{Profile, Stage};
 use agentkit_core::verify::run::{EvidenceContext, Run, RunState, RunStep, RunUpdate};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{ErrorKind, Failure, Result};
 use crate::platform::git::{GatedWorkdir, PendingGate};
 use crate::platform::store::{Stored, Writer};
 use crate::platform::system::System;
@@ -74,6 +76,13 @@ fn record_step(writer: &mut Writer<'_, Run>, profile: &Profile, GatedStep { step
     };
     let (update, evidence) = writer.state().advance(step, &context)?;
     if let Some(evidence) = evidence {
+        // The final checks have only just run, but the smoke checks may be another build's.
+        if context.is_by_another_build && evidence.terminal_outcome == Outcome::Pass {
+            let smoke_checks = evidence.stages.checks_of(Stage::Smoke);
+            if let Err(problem) = confirm_inherited_passes(smoke_checks, profile, &writer.folder) {
+                return abort_if_final(writer, ErrorKind::StalePrecondition.because(problem));
+            }
+        }
         writer.folder.put_json(evidence::FILE, &evidence)?;
     }
     writer.commit(&update, now)
