@@ -29,13 +29,11 @@ pub static SPEC: FormatSpec = FormatSpec {
     send_back_decision: "block",
 };
 
-/// The phrases of an error which say that the call did not run.
-const REFUSALS: &[&str] = &[
-    "specified a rule which prevents you",
-    "rejected permission",
-    "Permission denied: ",
-    "No tool named ",
-];
+/// The phrases of an error which say that the call did not run, wherever they stand in it.
+const REFUSALS: &[&str] = &["specified a rule which prevents you", "rejected permission"];
+
+/// The permissions that several tools ask for. Any other has the name of its tool.
+const SHARED_PERMISSIONS: &[&str] = &["edit", "external_directory"];
 
 #[derive(Default)]
 struct StreamReader {
@@ -168,6 +166,7 @@ impl StreamReader {
             _ if is_invalid => CallOutcome::Blocked,
             ("completed", CallAction::Shell { .. }) => CallOutcome::from_exit_code(metadata.exit.number()),
             ("completed", _) => CallOutcome::Succeeded,
+            ("error", _) if is_version_2_refusal(&text, &tool) => CallOutcome::Blocked,
             ("error", _) => CallOutcome::from_error(&text, REFUSALS),
             _ => CallOutcome::Unconfirmed,
         };
@@ -197,6 +196,16 @@ impl<'a> State<'a> {
         } else {
             outer
         }
+    }
+}
+
+/// Whether `error` is version 2's refusal of a call of `tool`.
+///
+/// The words alone prove nothing: the operating system also says "Permission denied", of a call that did run.
+fn is_version_2_refusal(error: &str, tool: &str) -> bool {
+    match error.trim_end().strip_prefix("Permission denied: ") {
+        Some(permission) => permission == tool || SHARED_PERMISSIONS.contains(&permission),
+        None => error.starts_with(&format!("No tool named \"{tool}\"")),
     }
 }
 
@@ -263,5 +272,51 @@ fn usage(tokens: &Tokens<'_>) -> TokenUsage {
         input,
         cached,
         output: tokens.output.count(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::trace::{CallStatus, Reader};
+
+    /// The status of a call of `tool` that ended with `error`.
+    fn status(tool: &str, error: &str) -> CallStatus {
+        let state = json!({"status": "error", "input": {}, "error": error});
+        let part = json!({"id": "call_1", "tool": tool, "state": state});
+        let event = json!({"type": "tool_use", "sessionID": "ses_1", "part": part});
+        let trace = Reader::read(format!("{event}\n").as_bytes(), &mut ()).unwrap();
+        trace.calls[0].status
+    }
+
+    #[test]
+    fn a_refused_call_is_blocked() {
+        for (tool, error) in [
+            ("bash", "The user rejected permission to use this specific tool call."),
+            ("bash", "The user has specified a rule which prevents you from using it"),
+            ("shell", "No tool named \"shell\" is currently available."),
+            ("shell", "Permission denied: shell"),
+            ("shell", "Permission denied: external_directory"),
+            ("write", "Permission denied: edit"),
+        ] {
+            assert_eq!(status(tool, error), CallStatus::Blocked, "{error}");
+        }
+    }
+
+    #[test]
+    fn a_call_that_ran_into_an_error_has_failed() {
+        for (tool, error) in [
+            ("write", "EACCES: permission denied, open '/etc/hosts'"),
+            ("read", "Permission denied: /etc/shadow"),
+            ("read", "Permission denied: Makefile"),
+            ("shell", "zsh: permission denied: shell"),
+            ("shell", "PermissionError: [Errno 13] Permission denied: 'out.txt'"),
+            ("shell", "Permission denied: edit\n1 test failed"),
+            ("shell", "KeyError: No tool named \"shell\""),
+            ("shell", "No tool named \"lint\""),
+        ] {
+            assert_eq!(status(tool, error), CallStatus::Failed, "{error}");
+        }
     }
 }

@@ -33,10 +33,12 @@ pub enum CallOutcome {
 }
 
 impl CallOutcome {
-    /// The outcome of an error with this text: a refusal if it has one of these lower-case phrases, or else a failure.
+    /// The outcome of an error with this text: a refusal if it has one of these phrases, or else a failure.
+    ///
+    /// The case of letters does not matter, in the text or in a phrase.
     pub fn from_error(text: &str, refusals: &[&str]) -> Self {
         let text = text.to_ascii_lowercase();
-        if refusals.iter().any(|phrase| has(&text, phrase)) {
+        if refusals.iter().any(|phrase| has(&text, &phrase.to_ascii_lowercase())) {
             Self::Blocked
         } else {
             Self::Failed
@@ -197,5 +199,18 @@ impl Recorder<'_> {
             delivered: false,
         });
         index
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_found_in_either_case() {
+        let status = |text, phrase| CallOutcome::from_error(text, &[phrase]).status();
+        assert_eq!(status("User denied it", "user denied"), CallStatus::Blocked);
+        assert_eq!(status("user denied it", "User denied"), CallStatus::Blocked);
+        assert_eq!(status("no such file", "User denied"), CallStatus::Failed);
     }
 }
