@@ -150,12 +150,15 @@ impl<'a> ProseReader<'a> {
 }
 
 impl ProseLine {
-    /// A line that Markdown takes for a paragraph may still be meant as an item or a row.
+    /// A line that Markdown takes for a paragraph may still be meant as an item, a row or a heading.
     fn new(text: &str, role: LineRole) -> Self {
         let is_row = text.starts_with('|');
         let (text, role) = match (role, item_text(text)) {
             (LineRole::Paragraph, Some(item)) => (item, LineRole::Item),
             (LineRole::Paragraph, None) if is_row => (text, LineRole::TableRow),
+            (LineRole::Paragraph, None) if is_unspaced_heading(text) => {
+                (text.trim_start_matches('#'), LineRole::Heading)
+            }
             (LineRole::TableHead, _) if !is_row => (text, LineRole::Paragraph),
             _ => (text, role),
         };
@@ -169,6 +172,11 @@ impl ProseLine {
         let is_unfinished = self.text.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ',');
         self.role != LineRole::Heading && is_unfinished && next.starts_with(|c: char| c.is_ascii_lowercase())
     }
+}
+
+/// Whether the line is a heading that lacks its space, as `##Summary` does. `#12` is the number of an issue.
+fn is_unspaced_heading(line: &str) -> bool {
+    line.starts_with('#') && line.trim_start_matches('#').starts_with(char::is_alphabetic)
 }
 
 /// What follows a list's mark. This also knows the marks that Markdown does not accept.
@@ -200,6 +208,10 @@ mod tests {
             ),
             ("| a |\n|---|\n| b |", "TableHead | a |; TableRow | b |"),
             ("• a\n2、b", "Item a; Item b"),
+            (
+                "##Next\na\n#总结\n#12",
+                "Heading Next; Paragraph a; Heading 总结; Paragraph #12",
+            ),
             ("a\n---\nB", "Paragraph a; Paragraph B"),
             ("- ```sh\n  a\n  ```\nB\n~~~\nc", "Paragraph B"),
             (
