@@ -95,7 +95,17 @@ test('no command uses another', () => {
   assert.deepEqual([...new Set(usesBetweenSiblings(COMMANDS, 'cli/commands').map(describe))], []);
 });
 
+/** The layers of the commands in which some file matches `pattern`. */
+function layersWith(pattern) {
+  const files = readdirSync(join(ROOT, COMMANDS), { recursive: true }).filter((file) => file.endsWith('.rs'));
+  const matching = files.filter((file) => pattern.test(readFileSync(join(ROOT, COMMANDS, file), 'utf8')));
+  return [...new Set(matching.map((file) => file.split('/')[0]))];
+}
+
 test('only the command line knows clap', () => {
-  const files = readdirSync(join(ROOT, COMMANDS), { recursive: true }).filter((file) => file.endsWith('.rs') && !file.startsWith('cli/'));
-  assert.deepEqual(files.filter((file) => /\bclap::/.test(readFileSync(join(ROOT, COMMANDS, file), 'utf8'))), []);
+  assert.deepEqual(layersWith(/\bclap::/), ['cli']);
+});
+
+test('above the platform, a child is started only by System::launch', () => {
+  assert.deepEqual(layersWith(/\.spawn\(/), ['platform']);
 });
