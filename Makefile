@@ -60,8 +60,10 @@ bench: build node_modules chromium
 # The native host is linted apart, in the profile in which `make native` has built Cranelift for its build script.
 lint: node_modules npm/dist
 	cargo fmt --all --check
+	cargo fmt --manifest-path .fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --exclude agentkit --all-targets --features agentkit-core/schema -- -D warnings
 	cargo clippy --locked --release --package agentkit -- -D warnings
+	cargo clippy --manifest-path .fuzz/Cargo.toml --no-default-features -- -D warnings
 	npx oxlint --deny-warnings
 	npx tsc
 	npx tsc --project npm/viewer
