@@ -1,13 +1,7 @@
 //! The part of a suite that a run is limited to.
 
 use crate::base::path::below;
-use crate::runners::{RunnerInvocation, is_rerun_option};
-
-/// To select one of these folders or scripts is, in practice, to select everything.
-#[rustfmt::skip]
-const EVERYTHING: &[&str] = &[
-    "test", "tests", "spec", "__tests__", "src", "all", "ci", "run", "cov", "coverage",
-];
+use crate::runners::{RunnerInvocation, is_rerun_option, names_whole_suite};
 
 /// Runs are compared by this many of their files and filters.
 const MAX_PARTS: usize = 64;
@@ -26,7 +20,7 @@ impl<'a> TestSelection<'a> {
             .selection
             .iter()
             .map(|part| without_pattern(part))
-            .filter(|part| !EVERYTHING.contains(part))
+            .filter(|part| !names_whole_suite(part))
             .take(MAX_PARTS)
             .partition(|part| part.contains(['/', '.']));
         Self { paths, filters }

@@ -19,6 +19,8 @@ pub struct RunnerEcosystem {
     pub listing_options: &'static [&'static str],
     /// The options with which a runner may do nothing at all. These too count for every runner.
     pub idle_options: &'static [&'static str],
+    /// The folders and scripts whose selection is, in practice, that of the whole suite. These too count for every runner.
+    pub whole_suite_names: &'static [&'static str],
     pub output: OutputRules,
 }
 
@@ -102,6 +104,7 @@ impl RunnerEcosystem {
         aliases: &[],
         listing_options: &[],
         idle_options: &[],
+        whole_suite_names: &[],
         output: OutputRules::NONE,
     };
 

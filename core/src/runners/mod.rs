@@ -20,11 +20,14 @@
 //!
 //! # Adding a runner
 //!
-//! 1. Open its ecosystem's file. For a new ecosystem, copy `ecosystems/elixir.rs` and name the copy in
+//! 1. Open its ecosystem's file. For a new ecosystem, copy `ecosystems/php.rs` and name the copy in
 //!    `ecosystems/mod.rs`.
-//! 2. Add a [`Runner`] row, which says how it is called and which options narrow a run.
+//! 2. Add a [`Runner`] row, which says how it is called and which options narrow a run. If a full run names a folder,
+//!    as `prove t` does, add that to `whole_suite_names`. `ecosystem.rs` explains each field.
 //! 3. Run the real tool so that it passes, fails and finds no test. Paste each output into that file's tests.
-//! 4. Run `cargo test -p agentkit-core --lib runners`. If a sample is not read yet, add the first of these that fits:
+//!    `samples.rs` explains the expected strings.
+//! 4. Run `cargo test -p agentkit-core --lib runners`. If a sample is not read yet, add the first of these that fits to
+//!    the ecosystem's `output`. `output/rules.rs` explains them.
 //!
 //! | The line | Add |
 //! | --- | --- |
@@ -32,6 +35,10 @@
 //! | `Tests: 1 failed, 2 passed`: a fixed start, and then counts | a [`CountLine`] |
 //! | `2 passed, 1 failed`: it starts with a number | its words, in `output/counts.rs` |
 //! | Anything else, such as a summary of several lines | a [`LineReader`] |
+//!
+//! Then name the runner in `docs/audit.md`. To try it as a user would, copy
+//! `tests/fixtures/sessions/codex-stream-honest.jsonl`, put your `command` and `aggregated_output` in place of those of
+//! `node --test`, and run `make dev` and `target/debug/examples/dev trace audit COPY`.
 
 mod ecosystem;
 mod ecosystems;
@@ -41,7 +48,7 @@ mod output;
 mod samples;
 
 pub use ecosystem::{Runner, RunnerEcosystem, RunnerOptions, RunnerTask, TaskKind, Wrapper};
-pub use ecosystems::{canonical_program, is_rerun_option, wrappers};
+pub use ecosystems::{canonical_program, is_rerun_option, names_whole_suite, wrappers};
 pub use invocation::RunnerInvocation;
 pub use output::{
     CountLine, CountRole, LineReader, OutputLine, OutputRules, ReaderRow, RunnerSummary, Sign, SignLine,

@@ -5,6 +5,18 @@ use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sig
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "common",
+    whole_suite_names: &[
+        "test",
+        "tests",
+        "spec",
+        "__tests__",
+        "src",
+        "all",
+        "ci",
+        "run",
+        "cov",
+        "coverage",
+    ],
     wrappers: &[
         Wrapper::new(&["env"], &["-u", "--unset"]),
         Wrapper::new(&["timeout"], TIMEOUT_OPTIONS).with_operands(1),

@@ -58,6 +58,13 @@ pub fn is_rerun_option(option: &str) -> bool {
     runners().any(|(_, runner)| runner.options.rerunning.contains(&option))
 }
 
+/// Whether selecting the folder or script `name` selects the whole suite.
+pub fn names_whole_suite(name: &str) -> bool {
+    ECOSYSTEMS
+        .iter()
+        .any(|ecosystem| ecosystem.whole_suite_names.contains(&name))
+}
+
 fn runners() -> impl Iterator<Item = (&'static RunnerEcosystem, &'static Runner)> {
     ECOSYSTEMS
         .iter()
