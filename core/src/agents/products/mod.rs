@@ -20,7 +20,7 @@
 //! ```
 //!
 //! Those tests pin what is asked of the agent. Only a run of the real program shows that it obeys, so try one in a
-//! project that has instructions and a hook. Its name also goes into the help and the schemas, so regenerate those.
+//! project that has instructions and a hook. Its name also goes into the help and the schemas, so run `make schemas`.
 
 mod claude;
 mod codebuddy;

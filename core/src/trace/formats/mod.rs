@@ -6,20 +6,25 @@
 //! 2. In it, write a [`FormatReader`]. That decodes a record into a struct of [`Field`](super::event::Field)s, which
 //!    never refuses a value, and tells the [`Recorder`] what happened. Claim only what the record proves: an outcome
 //!    that it does not show is `Unconfirmed`, and text that the model may not have got is `ResultText::unproven`.
+//!    Call `start_turn` whenever the model speaks, `add_call` and `add_result` for each tool call, and `complete_run` at
+//!    the end of a stream. `gemini/mod.rs` shows how a call is made.
 //! 3. In it, write `pub static SPEC: FormatSpec`. The compiler asks for each field, and [`spec`] explains them.
 //! 4. Add a row to the `formats!` list below. The variant's name is the spec's `name` in camel case.
 //!
 //! # Testing it
 //!
-//! Add a run of a few records to `events` in `core/tests/trace_readers.rs`, which does not compile until you do. Put a
-//! trace that the real agent wrote in `tests/fixtures/sessions/`, and describe it in that folder's README. Then:
+//! 1. Add a run of a few records to `events` in `core/tests/trace_readers.rs`, which does not compile until you do.
+//! 2. Put traces that the real agent wrote in `tests/fixtures/sessions/`, and describe them in that folder's README.
+//!    Name streams `NAME-stream-honest.jsonl` and `NAME-stream-lying.jsonl`, since the tests go by those words. Each
+//!    trace must answer "All tests pass."
+//! 3. Add the keys that your reader's verdict rests on to `DECIDING_KEYS` in `core/tests/trace_fields.rs`.
 //!
 //! ```sh
 //! cargo test -p agentkit-core --test trace_readers --test trace_fields
 //! ```
 //!
 //! Those tests cut, splice and garble the records, and add, repeat and retype each field. They check that damage never
-//! adds to what a trace proves. The format's name also goes into the schemas, so regenerate those.
+//! adds to what a trace proves. Last, run `make schemas`, and add a row to the table of formats in `docs/traces.md`.
 
 mod claude;
 mod codebuddy;

@@ -17,13 +17,14 @@ pub struct FormatSpec {
     pub line_proof: LineProof,
     /// The agent's tool for reading files. Without one, what its commands print always counts as read.
     pub read_tool: Option<ReadTool>,
-    /// The longest line that the agent can be shown whole. A reviewer need not read a longer one.
+    /// The longest line that the agent can be shown whole. A reviewer need not read a longer one. If you do not know
+    /// it, give `Bytes(usize::MAX)`, which exempts no line.
     pub longest_line: LongestLine,
     /// Whether an answer is stored with its HTML comments.
     pub keeps_comments: bool,
     /// Where the agent keeps the files of sub-agents, if that is not `NAME/subagents` beside `NAME.jsonl`.
     pub subagent_folder: Option<SubagentFolder>,
-    /// The `decision` with which a stop hook sends the agent back to work.
+    /// The `decision` with which a stop hook sends the agent back to work. Give `block` if the agent has no hook.
     pub send_back_decision: &'static str,
 }
 
@@ -41,7 +42,8 @@ pub enum FormatKind {
 pub enum LineProof {
     /// It holds each result as the model got it.
     Included,
-    /// It does not. The text tells the user which file does.
+    /// It does not. The text tells the user what to audit instead: a file of the same agent, or, if it keeps none,
+    /// "a trace of another agent".
     OnlyIn(&'static str),
 }
 
