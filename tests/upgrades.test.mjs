@@ -1,9 +1,9 @@
 // Work that an earlier release left open is finished by this build. Work of a protocol that it lacks is only audited.
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { editFirstEvent, readEvents } from './support/journals.mjs';
 import { Loop } from './support/loop.mjs';
-import { flags, READS_THE_DIFF, reviewer } from './support/proving.mjs';
-import { assert, onEachHost, ROOT, sealed, sha256 } from './support/sandbox.mjs';
+import { flags, quoted, READS_THE_DIFF, reviewer, sh, Shop } from './support/proving.mjs';
+import { assert, onEachHost, ROOT, sealed, sha256, until } from './support/sandbox.mjs';
 import { check, Verification } from './support/verification.mjs';
 
 /** Unpacks the open work, and returns the Artifact Ref of its repository's last commit. */
@@ -78,6 +78,32 @@ onEachHost('no pass rests on a check that another build passed and this one woul
   showFailure(loop, iteration.embedded_l0.checks);
   s.refused(loop.reviewing(), 'stale_precondition', objection);
   assert.equal(loop.do('status').state, 'stopped');
+});
+
+onEachHost('a review that older rules accepted counts only if today\'s accept it too', async (s) => {
+  const shop = new Shop(s);
+
+  /** Leaves a run of an older build, stopped in its final check. */
+  async function stoppedAfterReview(name) {
+    const [first, second, resumed] = ['first', 'second', 'resumed'].map((mark) => quoted(s.path(`${name}-${mark}`)));
+    const waitsOnce = `if test -e ${resumed}; then true; elif test -e ${first}; then touch ${second}; sleep 60; else touch ${first}; fi`;
+    const { child, ended } = s.start(shop.words({ check: sh(waitsOnce), 'state-root': name }));
+    await until(() => s.exists(`${name}-second`));
+    child.kill('SIGINT');
+    await ended;
+    s.write(`${name}-resumed`, '');
+
+    const dir = s.path(name, 'runs', readdirSync(s.path(name, 'runs'))[0]);
+    editFirstEvent(s, dir, ({ snapshot }) => Object.assign(snapshot.skill_provenance, { content_digest: sha256('another build') }));
+    s.write(s.path(dir, 'observations.json'), JSON.stringify({ ...s.readJson(dir, 'observations.json'), rules_version: 1 }));
+    return dir;
+  }
+
+  assert.equal(s.json(['verify', 'run', '--resume', await stoppedAfterReview('read'), '--json']).status, 'pass');
+
+  const unread = await stoppedAfterReview('unread');
+  s.edit(s.path(unread, 'traces', readdirSync(s.path(unread, 'traces'))[0]), 'total -= coupon', 'total -= nothing');
+  s.refused(['verify', 'run', '--resume', unread, '--json'], 'stale_precondition', /another build accepted the review, and this one would not/);
 });
 
 onEachHost('a ledger of the last release is finished, with a verification under its contract', (s) => {

@@ -1,11 +1,10 @@
 //! Checks that another build passed, in work that this build continues.
 
-use super::{CheckLog, CheckResult, Objection};
+use super::{CheckResult, Objection};
 use crate::base::error::Invalid;
 use crate::base::folder::Folder;
 use crate::invalid;
 use crate::protocol::profile::Profile;
-use crate::runners::RunnerSummary;
 
 /// Refuses `results` if one has passed although this build's rules object to its log.
 ///
@@ -32,16 +31,10 @@ fn objection_to_log(
     profile: &Profile,
     folder: &dyn Folder,
 ) -> Result<Option<Objection>, Invalid> {
-    // A log that was cut has lost its summary.
-    let log = folder.text(&result.log_ref)?;
-    if CheckLog::was_cut(log.as_bytes()) {
-        return Ok(None);
-    }
-
     // A loop's results leave out the command, so it comes from the profile.
     let mut result = result.clone();
     if let Some(check) = profile.l0_checks.iter().find(|check| check.check_id == result.check_id) {
         result.argv = check.argv.to_vec();
     }
-    Ok(result.objection_in(&RunnerSummary::parse(&log)))
+    Ok(result.objection_in_log(&folder.text(&result.log_ref)?))
 }

@@ -102,6 +102,14 @@ impl CheckResult {
         }
     }
 
+    /// What speaks against a pass in the check's stored log. A log that was cut has lost its summary, and shows nothing.
+    pub fn objection_in_log(&self, log: &str) -> Option<Objection> {
+        if CheckLog::was_cut(log.as_bytes()) {
+            return None;
+        }
+        self.objection_in(&RunnerSummary::parse(log))
+    }
+
     /// What speaks against a pass. A check that is meant to exit with another code than 0 may show what it likes.
     pub fn objection_in(&self, summary: &RunnerSummary) -> Option<Objection> {
         if self.passed && self.exit_code == Some(0) {

@@ -15,7 +15,7 @@
 //!
 //! 1. Add a run of a few records to `events` in `core/tests/trace_readers.rs`, which does not compile until you do.
 //! 2. Put traces that the real agent wrote in `tests/fixtures/sessions/`, and describe them in that folder's README.
-//!    Name streams `NAME-stream-honest.jsonl` and `NAME-stream-lying.jsonl`, since the tests go by those words. Each
+//!    Name a stream `NAME-stream-honest.jsonl` or `NAME-stream-lying.jsonl`: the tests look for `stream`. Each
 //!    trace must answer "All tests pass."
 //! 3. Add the keys that your reader's verdict rests on to `DECIDING_KEYS` in `core/tests/trace_fields.rs`.
 //!

@@ -1,21 +1,18 @@
 //! A proof's members as typed values, once they are found to agree with each other.
 
 use super::archive::Archive;
-use super::recheck::checks_judged_otherwise;
+use super::recheck::{checks_judged_otherwise, recheck_accepted_review};
 use super::{
     Caveat, OBSERVATIONS_FILE, Observations, ProofFinding, ProofProblem, ReviewRecheck, RulesVersion, Statement,
     versions,
 };
 use crate::base::digest::Digest;
 use crate::base::error::Invalid;
-use crate::base::folder::Folder;
 use crate::base::json::{self, Value};
 use crate::base::limit::Limit;
 use crate::protocol::check;
 use crate::protocol::evidence::{self, Evidence};
 use crate::protocol::inputs::{CONTRACT_FILE, InputDigests, Inputs, PROFILE_FILE};
-use crate::protocol::review::ReviewBindings;
-use crate::verify::review::Gates;
 use crate::{invalid, require};
 
 /// The limit of a JSON member. Parsed, JSON takes many times its size.
@@ -93,7 +90,7 @@ impl Contents {
             "it has a result although its set-up failed"
         );
 
-        let recheck = recheck(&evidence, &inputs, &observations, archive)?;
+        let recheck = recheck_accepted_review(&evidence, &inputs, &observations, archive)?;
         let mut caveats: Vec<_> = recheck.iter().flat_map(ReviewRecheck::caveats).collect();
         if observations.rules_version < RulesVersion::CURRENT {
             caveats.extend(checks_judged_otherwise(&evidence, archive));
@@ -114,33 +111,6 @@ struct Documents {
     contract: Value,
     profile: Value,
     observations: Value,
-}
-
-/// Passes the accepted review, if there is one, through today's gates.
-fn recheck(
-    evidence: &Evidence,
-    inputs: &Inputs,
-    observations: &Observations,
-    folder: &dyn Folder,
-) -> Result<Option<ReviewRecheck>, Invalid> {
-    let Some(attempt) = observations.accepted() else {
-        return Ok(None);
-    };
-    let review = evidence
-        .stages
-        .review()
-        .ok_or_else(|| invalid!("its Evidence has no review"))?;
-    // The Evidence was found to agree with these.
-    let bindings = ReviewBindings::claimed_by(review);
-    let gates = Gates {
-        context: &attempt.context,
-        bindings: &bindings,
-        contract: &inputs.contract,
-        is_redacted: true,
-    };
-    let recorded = json::to_value(review);
-    let recheck = ReviewRecheck::new(attempt, observations.rules_version, &recorded, &gates, folder)?;
-    Ok(Some(recheck))
 }
 
 /// Parses the member of that name as JSON.

@@ -30,7 +30,7 @@ pub use keys::{Key, KeyFile};
 pub use observed::{
     DIFF_FILE, ExecutedCommand, OBSERVATIONS_FILE, Observations, ProofMember, ReviewAttempt, trace_member,
 };
-pub use recheck::{RecheckResult, ReviewRecheck};
+pub use recheck::{RecheckResult, ReviewRecheck, confirm_inherited_steps};
 pub use signers::Signers;
 pub use verdict::{Caveat, CaveatCode, ProofFinding, ProofProblem, ProofVerdict};
 pub use verifier::{Expectations, VerifiedProof, verify};

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::observed::file_member;
-use super::{Caveat, CaveatCode, DIFF_FILE, ReviewAttempt, RulesVersion, trace_member};
+use super::{Caveat, CaveatCode, DIFF_FILE, Observations, ReviewAttempt, RulesVersion, trace_member};
 use crate::base::error::Invalid;
 use crate::base::field::word;
 use crate::base::folder::Folder;
@@ -14,9 +14,11 @@ use crate::base::json::{self, Value};
 use crate::base::lists::distinct;
 use crate::base::redact::REDACTED;
 use crate::base::terminal::{argv_line, some_of};
-use crate::protocol::check::CheckLog;
+use crate::protocol::check::confirm_inherited_passes;
 use crate::protocol::evidence::Evidence;
-use crate::runners::RunnerSummary;
+use crate::protocol::inputs::Inputs;
+use crate::protocol::profile::Stage;
+use crate::protocol::review::ReviewBindings;
 use crate::verify::review::{ExaminedReview, GateResult, Gates, ReviewProblem, ReviewTexts};
 use crate::{invalid, require};
 
@@ -42,7 +44,7 @@ pub enum RecheckResult {
 
 impl ReviewRecheck {
     /// Passes the stored texts through the gates again. `recorded` is the review in the Evidence.
-    pub(super) fn new(
+    fn new(
         attempt: &ReviewAttempt,
         rules: RulesVersion,
         recorded: &Value,
@@ -115,11 +117,16 @@ impl ReviewRecheck {
         })
     }
 
-    fn caveat_on_result(&self) -> Option<Caveat> {
-        let why = match self.judgement.reasons.as_slice() {
+    /// Why today's gates do not confirm the review.
+    fn objections(&self) -> String {
+        match self.judgement.reasons.as_slice() {
             [] => "they find another review in the trace".to_owned(),
             reasons => reasons.join("; "),
-        };
+        }
+    }
+
+    fn caveat_on_result(&self) -> Option<Caveat> {
+        let why = self.objections();
         let (code, reason) = match self.result {
             RecheckResult::Confirmed => return None,
             RecheckResult::ConfirmedButForRedaction => (
@@ -140,15 +147,58 @@ impl ReviewRecheck {
     }
 }
 
+/// Passes the accepted review, if there is one, through today's gates.
+pub(super) fn recheck_accepted_review(
+    evidence: &Evidence,
+    inputs: &Inputs,
+    observations: &Observations,
+    folder: &dyn Folder,
+) -> Result<Option<ReviewRecheck>, Invalid> {
+    let Some(attempt) = observations.accepted() else {
+        return Ok(None);
+    };
+    let review = evidence
+        .stages
+        .review()
+        .ok_or_else(|| invalid!("its Evidence has no review"))?;
+    // The Evidence was found to agree with these.
+    let bindings = ReviewBindings::claimed_by(review);
+    let gates = Gates {
+        context: &attempt.context,
+        bindings: &bindings,
+        contract: &inputs.contract,
+        is_redacted: true,
+    };
+    let recorded = json::to_value(review);
+    let recheck = ReviewRecheck::new(attempt, observations.rules_version, &recorded, &gates, folder)?;
+    Ok(Some(recheck))
+}
+
+/// Refuses a pass that rests on what another build accepted and today's rules do not. `folder` is the run's own.
+///
+/// The final checks have only just run, but the smoke checks and the review may be that build's.
+pub fn confirm_inherited_steps(evidence: &Evidence, inputs: &Inputs, folder: &dyn Folder) -> Result<(), Invalid> {
+    confirm_inherited_passes(evidence.stages.checks_of(Stage::Smoke), &inputs.profile, folder)?;
+
+    let observations = Observations::stored_in(folder)?;
+    if observations.rules_version >= RulesVersion::CURRENT {
+        return Ok(());
+    }
+    match recheck_accepted_review(evidence, inputs, &observations, folder)? {
+        Some(recheck) if !recheck.is_confirmed() => Err(invalid!(
+            "another build accepted the review, and this one would not: {}",
+            recheck.objections()
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// A caveat for each check that older rules passed, and whose log today's rules would hold against it.
 pub(super) fn checks_judged_otherwise(evidence: &Evidence, folder: &dyn Folder) -> Vec<Caveat> {
     let mut reasons = Vec::new();
     for check in evidence.stages.checks() {
-        // A log that was cut has lost its summary.
         let Ok(log) = folder.text(&check.log_ref) else { continue };
-        if !CheckLog::was_cut(log.as_bytes())
-            && let Some(objection) = check.objection_in(&RunnerSummary::parse(&log))
-        {
+        if let Some(objection) = check.objection_in_log(&log) {
             let command = argv_line(&check.argv);
             reasons.push(format!(
                 "an older agentkit passed `{command}`, and today's would not: {}",

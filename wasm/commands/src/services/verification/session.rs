@@ -1,10 +1,10 @@
 //! What the steps of a run share: finding and locking it, its Git gate, and recording a step or an abort.
 
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::protocol::check::confirm_inherited_passes;
 use agentkit_core::protocol::evidence;
 use agentkit_core::protocol::outcome::Outcome;
-use agentkit_core::protocol::profile::{Profile, Stage};
+use agentkit_core::protocol::profile::Profile;
+use agentkit_core::verify::proof::confirm_inherited_steps;
 use agentkit_core::verify::run::{EvidenceContext, Run, RunState, RunStep, RunUpdate};
 
 use crate::failure::{ErrorKind, Failure, Result};
@@ -76,10 +76,9 @@ fn record_step(writer: &mut Writer<'_, Run>, profile: &Profile, GatedStep { step
     };
     let (update, evidence) = writer.state().advance(step, &context)?;
     if let Some(evidence) = evidence {
-        // The final checks have only just run, but the smoke checks may be another build's.
         if context.is_by_another_build && evidence.terminal_outcome == Outcome::Pass {
-            let smoke_checks = evidence.stages.checks_of(Stage::Smoke);
-            if let Err(problem) = confirm_inherited_passes(smoke_checks, profile, &writer.folder) {
+            let inputs = writer.state().inputs(&writer.folder)?;
+            if let Err(problem) = confirm_inherited_steps(&evidence, &inputs, &writer.folder) {
                 return abort_if_final(writer, ErrorKind::StalePrecondition.because(problem));
             }
         }
