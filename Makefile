@@ -1,7 +1,7 @@
 CARGO_TARGET_DIR ?= target
 export CARGO_TARGET_DIR
 
-.PHONY: build native npm dev test test-rust test-hosts test-dev test-installs fuzz bench lint demo schemas viewer chromium
+.PHONY: build native npm dev test test-rust test-hosts test-dev test-installs test-git-installs fuzz bench lint demo schemas viewer chromium
 
 # Each step keeps every core busy by itself, and the quickest tests should fail first.
 .NOTPARALLEL:
@@ -41,9 +41,12 @@ test-hosts: build node_modules chromium
 test-dev: dev node_modules
 	HOSTS=dev node --test --test-concurrency=$(TEST_JOBS) $(TEST_FILES)
 
-# Builds the last commit twice more, from its Git URL.
 test-installs: build node_modules
-	node --test tests/installs/installs.test.mjs
+	node --test tests/installs/copied.test.mjs
+
+# Builds the last commit twice more, from its Git URL.
+test-git-installs: build node_modules
+	node --test tests/installs/from-git.test.mjs
 
 # Needs `cargo install cargo-fuzz`. Stable Rust has no sanitizer, and the core no unsafe code.
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard .fuzz/targets/*.rs)))
