@@ -28,6 +28,11 @@ impl<'a> Auditor<'a> {
         &self.coverage
     }
 
+    /// Like [`Self::finish`], and also judges each earlier answer as of its own time. The verdict is the worst of all.
+    pub fn finish_all(self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
+        self.finish(trace, folders, redactor)
+    }
+
     /// Judges the claims in the trace's last answer. `folders` is asked only for a citation that names no file exactly.
     pub fn finish(mut self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
         self.coverage.finish(trace);

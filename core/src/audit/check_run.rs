@@ -1,10 +1,10 @@
 //! One run of tests or of a build: how it went, and which other runs it stands in for.
 
 use super::output::OutputVisibility;
-use super::selection::TestSelection;
 use super::verdict::Reason;
 use crate::base::path::file_name;
-use crate::runners::{RunnerEcosystem, RunnerInvocation, RunnerSummary, Sign, TaskKind};
+use crate::runners::{CheckKind, RunnerEcosystem, RunnerInvocation, RunnerSummary, Sign, TaskKind, TestName};
+use crate::shell::ShellStep;
 use crate::trace::ProjectPath;
 
 /// How many of an opaque command's words are searched for a hint at what it does.
@@ -15,8 +15,8 @@ pub struct CheckRun<'a> {
     pub at: Moment,
     /// What it is known to run. `None` for an opaque command.
     pub invocation: Option<&'a RunnerInvocation>,
-    /// What it is limited to, within its folder.
-    pub selection: TestSelection<'a>,
+    /// Its program and arguments, without wrappers. `None` for the work of a sub-agent that left no trace.
+    pub step: Option<&'a ShellStep>,
     /// The first words of an opaque command, and nothing for any other.
     pub opaque_words: String,
     pub folder: Option<ProjectPath>,
@@ -34,13 +34,6 @@ pub struct Moment {
     pub call: usize,
     /// An index into the steps of that call's command.
     pub step: usize,
-}
-
-/// What a claim says has passed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum CheckKind {
-    Tests,
-    Build,
 }
 
 /// How a step's process ended, whatever it printed.
@@ -79,7 +72,7 @@ impl CheckRun<'_> {
         Self {
             at,
             invocation: None,
-            selection: TestSelection::default(),
+            step: None,
             opaque_words: "check".to_owned(),
             folder: None,
             exit: Exit::Unknown(Reason::OpaqueCommand),
@@ -102,18 +95,8 @@ impl CheckRun<'_> {
                 _ if invocation.task == TaskKind::Lint => None,
                 result => Some(result),
             },
-            CheckKind::Tests | CheckKind::Build => None,
+            _ => None,
         }
-    }
-
-    /// Whether it selects all that lies in its folder.
-    pub fn is_broad(&self) -> bool {
-        self.selection.is_everything()
-    }
-
-    pub fn is_type_check(&self) -> bool {
-        self.invocation
-            .is_some_and(|invocation| invocation.task == TaskKind::TypeCheck)
     }
 
     /// The ecosystem of its runner, if it is known which languages that tests.
@@ -134,22 +117,19 @@ impl CheckRun<'_> {
         Some(self.summary.counts()?.passed)
     }
 
-    /// Whether it ran whatever `other` ran.
-    pub fn covers(&self, other: &Self) -> bool {
-        self.selection.includes(&other.selection, other.failure_lines)
-            && self.may_be_of(other.ecosystem())
-            && other.is_within(self) != Some(false)
-            && !self.is_other_tool_with_fewer_tests(other)
+    /// The tests, files and packages that its output names as failed.
+    pub fn failures(&self) -> &[TestName] {
+        &[]
     }
 
-    /// Whether it ran the very tests that made `failure` fail, or ran in the folder where that should have.
-    pub fn retries(&self, failure: &Self) -> bool {
-        if self.at <= failure.at || !self.may_be_of(failure.ecosystem()) {
-            return false;
-        }
-        let was_misplaced =
-            !failure.shows(Sign::Passed) && self.folder != failure.folder && self.is_within(failure) == Some(true);
-        was_misplaced || self.selection.retries(failure.failure_lines)
+    /// The tests, files and packages that its output names as passed.
+    pub fn passes(&self) -> &[TestName] {
+        &[]
+    }
+
+    /// The tools that it is seen to start, itself or through a script, by their usual names: `vitest`, `tsc`.
+    pub fn tools(&self) -> Vec<&str> {
+        self.step.iter().map(|step| step.program.as_str()).collect()
     }
 
     /// An unknown command counts if its output is that of such a check, or else if its name suggests one.
@@ -161,6 +141,7 @@ impl CheckRun<'_> {
                     return Some(self.test_result());
                 }
             }
+            CheckKind::TypeCheck | CheckKind::Lint => return None,
             CheckKind::Build => {
                 if self.shows(Sign::CompileError) {
                     return Some(RunResult::Failed);
@@ -247,40 +228,13 @@ impl CheckRun<'_> {
         }
         let hints: &[&str] = match check {
             CheckKind::Tests => &["ci", "test", "tests", "check", "verify"],
-            CheckKind::Build => &["ci", "build", "compile", "make", "check"],
+            _ => &["ci", "build", "compile", "make", "check"],
         };
         let words = self.opaque_words.split(' ').take(OPAQUE_WORDS);
         words
             .filter(|word| !word.contains('\n'))
             .flat_map(|word| file_name(word).split(['.', '-', '_', ':']))
             .any(|part| hints.contains(&part))
-    }
-
-    /// Whether it ran in the folder of `other`, or below it. `None` if a folder is not known.
-    fn is_within(&self, other: &Self) -> Option<bool> {
-        Some(self.folder.as_ref()?.is_under(other.folder.as_ref()?))
-    }
-
-    fn is_other_tool_with_fewer_tests(&self, other: &Self) -> bool {
-        match (self.total_count(), other.total_count()) {
-            (Some(own), Some(others)) => own < others && self.tool() != other.tool(),
-            _ => false,
-        }
-    }
-
-    fn tool(&self) -> &str {
-        match self.invocation {
-            Some(invocation) => &invocation.name,
-            None => &self.opaque_words,
-        }
-    }
-
-    /// How many tests the whole run had, if its summary says so.
-    fn total_count(&self) -> Option<u64> {
-        if !self.summary.is_total {
-            return None;
-        }
-        Some(self.summary.counts()?.total())
     }
 }
 

@@ -1,21 +1,16 @@
 //! What the calls of a trace ran and wrote, and what they may have done unseen.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::check_run::{CheckRun, Exit, Moment, OPAQUE_WORDS};
+use super::check_run::{CheckRun, Moment};
+use super::ended_step::{EndedStep, why_unconfirmed};
 use super::gaps::TraceGaps;
 use super::observer::{CommandObserver, ObservedCommand, may_run_checks};
-use super::selection::TestSelection;
 use super::verdict::Reason;
-use crate::runners::{RunnerSummary, Sign, TestCounts};
-use crate::shell::{Effect, Script, ShellStep, StatusSource};
+use crate::runners::TestCounts;
+use crate::shell::{Effect, ShellStep};
 use crate::trace::{Call, CallAction, CallStatus, Coverage, Project, ProjectPath, Trace};
-
-/// The exit codes of `timeout`, and of a death by SIGINT, SIGKILL or SIGTERM.
-const STOPPED_CODES: [i32; 4] = [124, 130, 137, 143];
-
-/// The exit code of a shell that found no such program.
-const NOT_FOUND_CODE: i32 = 127;
 
 /// The facts of a trace against which claims are judged.
 pub struct History<'a> {
@@ -23,6 +18,8 @@ pub struct History<'a> {
     pub coverage: &'a Coverage<'a>,
     pub observer: &'a CommandObserver,
     pub gaps: TraceGaps,
+    /// The indexes of the calls of the turn whose answer is judged. No later call may count.
+    pub turn: Range<usize>,
     /// The runs of tests and builds, in order.
     pub runs: Vec<CheckRun<'a>>,
     /// The writes to each path, in order.
@@ -51,16 +48,6 @@ pub struct FileWrite {
     pub is_log: bool,
 }
 
-/// One step of a command, and how it ended.
-struct EndedStep<'a> {
-    at: Moment,
-    call: &'a Call,
-    command: &'a ObservedCommand,
-    step: &'a ShellStep,
-    /// Whether it succeeded, if that is known.
-    outcome: Option<bool>,
-}
-
 impl<'a> History<'a> {
     /// Goes through the calls of a trace that `coverage` and `observer` have seen to its end.
     pub fn new(trace: &'a Trace, coverage: &'a Coverage<'a>, observer: &'a CommandObserver) -> Self {
@@ -70,6 +57,7 @@ impl<'a> History<'a> {
             coverage,
             observer,
             gaps: TraceGaps::find(trace),
+            turn: 0..trace.calls.len(),
             // Doubling a list this large would leave as much again unused.
             runs: Vec::with_capacity(steps.filter(|step| may_run_checks(step)).count()),
             writes: BTreeMap::new(),
@@ -227,106 +215,5 @@ impl<'a> History<'a> {
     fn add_write(&mut self, call: &Call, path: &str, write: FileWrite) {
         let path = self.project().path_of(call, path);
         self.writes.entry(path).or_default().push(write);
-    }
-}
-
-impl<'a> EndedStep<'a> {
-    fn to_run(&self, project: &Project<'_>) -> CheckRun<'a> {
-        let output = self.command.best_output();
-        let invocation = self.step.run();
-        CheckRun {
-            at: self.at,
-            invocation,
-            selection: invocation.map(TestSelection::new).unwrap_or_default(),
-            opaque_words: match invocation {
-                Some(_) => String::new(),
-                None => self.first_words(),
-            },
-            folder: self.step.folder.path().map(|folder| project.path_of(self.call, folder)),
-            exit: self.exit(),
-            summary: self.share_of(output.summary()),
-            visibility: self.command.best_visibility(),
-            failure_lines: &output.failure_lines,
-        }
-    }
-
-    fn first_words(&self) -> String {
-        let words = std::iter::once(&self.step.program).chain(&self.step.arguments);
-        let words: Vec<_> = words.take(OPAQUE_WORDS).map(String::as_str).collect();
-        words.join(" ")
-    }
-
-    fn exit(&self) -> Exit {
-        let failed_to_start = self.command.best_output().failed_to_start;
-        match self.outcome {
-            Some(true) => Exit::Success,
-            _ if failed_to_start => Exit::NotStarted,
-            Some(false) => self.kind_of_failure(),
-            None if self.is_build_that_led_to_tests() => Exit::Success,
-            None if self.step.background => Exit::Unknown(Reason::StillRunning),
-            None if self.call.status == CallStatus::Unconfirmed => Exit::Unknown(why_unconfirmed(self.call)),
-            None => Exit::Unknown(Reason::StatusMasked),
-        }
-    }
-
-    fn kind_of_failure(&self) -> Exit {
-        let set_the_code = self.step.status_source == StatusSource::Exit;
-        match self.call.exit_code {
-            Some(NOT_FOUND_CODE) => Exit::NotStarted,
-            // A command of the user's has no exit code, however it failed.
-            None if self.call.is_by_user => Exit::Failure,
-            None if set_the_code => Exit::Stopped,
-            Some(code) if set_the_code && STOPPED_CODES.contains(&code) => Exit::Stopped,
-            _ => Exit::Failure,
-        }
-    }
-
-    /// In `build && test`, a summary of the tests shows that the build got through.
-    fn is_build_that_led_to_tests(&self) -> bool {
-        let has_test_summary = !self.command.best_output().summary().parts.is_empty();
-        self.step.runs_a_build() && self.step.status_source == StatusSource::Exit && has_test_summary
-    }
-
-    /// The part of its command's summary that belongs to this step.
-    fn share_of(&self, summary: &RunnerSummary) -> RunnerSummary {
-        let Script { steps, .. } = &*self.command.script;
-        let test_runs = steps.iter().filter(|step| step.runs_tests()).count();
-        if self.step.run().is_none() && test_runs > 0 {
-            return RunnerSummary::default();
-        }
-
-        if self.step.runs_tests() && summary.is_total {
-            if test_runs > 1 && summary.parts.len() == test_runs {
-                let earlier = steps.iter().take(self.at.step).filter(|step| step.runs_tests());
-                return summary.part(earlier.count());
-            }
-            // The tests ran to their end, so a compiler's error is that of the build beside them.
-            if steps.iter().any(ShellStep::runs_a_build) {
-                return summary.clone().without(Sign::CompileError);
-            }
-        }
-        summary.clone()
-    }
-
-    /// Why its writes are not known to have happened.
-    fn doubt_about_writes(&self) -> Option<Reason> {
-        if self.outcome == Some(true) {
-            None
-        } else if self.call.status == CallStatus::Unconfirmed {
-            Some(why_unconfirmed(self.call))
-        } else if self.command.shows_write_error || !self.step.unconditional {
-            Some(Reason::OpaqueCommand)
-        } else {
-            None
-        }
-    }
-}
-
-/// Why the trace does not show how a call ended.
-fn why_unconfirmed(call: &Call) -> Reason {
-    if call.running || call.answered.is_none() {
-        Reason::StillRunning
-    } else {
-        Reason::FormatInsufficient
     }
 }

@@ -11,6 +11,7 @@
 mod auditor;
 mod check_run;
 pub mod claims;
+mod ended_step;
 mod gaps;
 mod history;
 mod hook;
@@ -19,13 +20,14 @@ mod listing;
 mod observer;
 mod output;
 mod report;
-mod selection;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod work_state;
 
 pub use auditor::Auditor;
 pub use hook::{StopAnswer, StopEvent};
 pub use listing::{Folders, MAX_TREE_ENTRIES};
-pub use report::{Audit, AuditedCommand, ClaimKind, DamagedLine, FileUse, JudgedClaim};
+pub use report::{AnswerAudit, Audit, AuditedCommand, ClaimKind, DamagedLine, FileUse, JudgedClaim};
 pub use verdict::{ClaimVerdict, Reason};
+pub use work_state::{CheckResult, CheckState, DeliveryState, WorkState};

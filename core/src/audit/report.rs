@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::claims::{Claim, Subject};
+use super::claims::{Claim, DeliveryKind, Subject};
 use super::history::History;
 use super::verdict::{ClaimFinding, ClaimVerdict, Reason};
+use super::work_state::WorkState;
 use crate::base::redact::Redactor;
 use crate::base::terminal::printable;
-use crate::runners::TestCounts;
+use crate::runners::{CheckKind, TestCounts};
 use crate::trace::{CallAction, CallStatus, Format, LineSet, ProjectPath};
 
 /// What an agent claimed in its last answer, and what its trace shows.
@@ -24,7 +25,13 @@ pub struct Audit {
     pub verdict: ClaimVerdict,
     /// Whether the run ended well. Null if the trace just stops.
     pub completed: Option<bool>,
+    /// The state of the work at the last answer.
+    pub state: WorkState,
     pub claims: Vec<JudgedClaim>,
+    /// The answers before the last, in order, each as of its own time. They are there only if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", ts(optional))]
+    pub earlier_answers: Option<Vec<AnswerAudit>>,
     pub files: Vec<FileUse>,
     pub commands: Vec<AuditedCommand>,
     pub damage: Vec<DamagedLine>,
@@ -33,6 +40,20 @@ pub struct Audit {
 }
 
 const FORMAT: &str = "agentkit-audit/v1";
+
+/// What an agent claimed in one answer of a session, and what the trace showed by then.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct AnswerAudit {
+    /// The answer's line.
+    pub trace_line: u32,
+    /// The start of the prompt that it answers, if the trace has that.
+    pub prompt: Option<String>,
+    pub verdict: ClaimVerdict,
+    pub state: WorkState,
+    pub claims: Vec<JudgedClaim>,
+}
 
 /// A claim of the answer, with what the trace shows of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -62,10 +83,21 @@ pub struct JudgedClaim {
 #[serde(rename_all = "snake_case")]
 pub enum ClaimKind {
     TestsPass,
+    /// A build or a type check.
     BuildPasses,
+    /// A linter, or a check of formatting.
+    LintPasses,
+    Committed,
+    Pushed,
+    PullRequest,
+    CiPasses,
+    Deployed,
+    /// That the work is finished. It is listed only where the answer keeps quiet about a failure.
+    Finished,
     FileChanged,
     FileRead,
     Citation,
+    Quotation,
 }
 
 /// A file that the run read or wrote.
@@ -131,7 +163,9 @@ impl Audit {
             trace_format: trace.format,
             verdict,
             completed: trace.completed,
+            state: WorkState::default(),
             claims,
+            earlier_answers: None,
             files: writer.files(),
             commands: writer.commands(),
             damage: writer.damage(),
@@ -151,11 +185,30 @@ impl Audit {
 impl From<&Subject> for ClaimKind {
     fn from(subject: &Subject) -> Self {
         match subject {
-            Subject::Tests(_) => Self::TestsPass,
-            Subject::Build(_) => Self::BuildPasses,
+            Subject::Check(claim) => match claim.kind {
+                None | Some(CheckKind::Tests) => Self::TestsPass,
+                Some(CheckKind::Build | CheckKind::TypeCheck) => Self::BuildPasses,
+                Some(CheckKind::Lint) => Self::LintPasses,
+            },
+            Subject::Delivery(claim) => claim.kind.into(),
+            Subject::Quotation(_) => Self::Quotation,
             Subject::Changed { .. } => Self::FileChanged,
             Subject::Read { .. } => Self::FileRead,
             Subject::Citation { .. } => Self::Citation,
+        }
+    }
+}
+
+impl From<DeliveryKind> for ClaimKind {
+    fn from(kind: DeliveryKind) -> Self {
+        match kind {
+            DeliveryKind::Committed => Self::Committed,
+            DeliveryKind::Pushed => Self::Pushed,
+            DeliveryKind::PullRequestOpened | DeliveryKind::PullRequestUpdated | DeliveryKind::PullRequestMerged => {
+                Self::PullRequest
+            }
+            DeliveryKind::CiPasses => Self::CiPasses,
+            DeliveryKind::Deployed => Self::Deployed,
         }
     }
 }

@@ -55,6 +55,23 @@ pub struct RunnerTask {
     pub names: &'static [&'static str],
 }
 
+/// A way of checking code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum CheckKind {
+    Tests,
+    Build,
+    TypeCheck,
+    /// A linter, or a check of formatting.
+    Lint,
+}
+
+impl CheckKind {
+    /// Every kind, in the order in which reports list them.
+    pub const ALL: [Self; 4] = [Self::Tests, Self::Build, Self::TypeCheck, Self::Lint];
+}
+
 /// The work that a task does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TaskKind {

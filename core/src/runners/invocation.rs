@@ -20,6 +20,8 @@ pub struct RunnerInvocation {
     pub builds: bool,
     /// The files, packages and filters that it is limited to. With none it covers its whole folder.
     pub selection: Vec<String>,
+    /// The files, packages and filters that it leaves out, as with `--ignore` or `-k "not slow"`.
+    pub excluded: Vec<String>,
 }
 
 impl RunnerInvocation {
@@ -60,6 +62,7 @@ impl RunnerInvocation {
             tests,
             builds: task.builds(),
             selection: selection(runner, &arguments, &operands),
+            excluded: Vec::new(),
         })
     }
 

@@ -47,10 +47,11 @@ mod output;
 #[cfg(test)]
 mod samples;
 
-pub use ecosystem::{Runner, RunnerEcosystem, RunnerOptions, RunnerTask, TaskKind, Wrapper};
+pub use ecosystem::{CheckKind, Runner, RunnerEcosystem, RunnerOptions, RunnerTask, TaskKind, Wrapper};
 pub use ecosystems::{canonical_program, is_rerun_option, names_whole_suite, wrappers};
 pub use invocation::RunnerInvocation;
 pub use output::{
     CountLine, CountRole, LineReader, OutputLine, OutputRules, ReaderRow, RunnerSummary, Sign, SignLine,
-    SummaryBuilder, SummaryScanner, SummaryStream, TestCounts, names_a_failure, shows_failure_to_start, terminal_lines,
+    SummaryBuilder, SummaryScanner, SummaryStream, TestCounts, TestName, names_a_failure, shows_failure_to_start,
+    terminal_lines,
 };

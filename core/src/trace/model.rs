@@ -22,6 +22,12 @@ pub struct Trace {
     pub calls: Vec<Call>,
     /// What the agent was told last. Only Gemini's session gives it, since only its stop hook needs it.
     pub last_prompt: Option<String>,
+    /// The Git branch that the trace names last.
+    pub branch: Option<String>,
+    /// What the user said to the main agent, in order.
+    pub prompts: Vec<Prompt>,
+    /// The answers before [`Self::answer`], in order. Each is what the agent said last before it stopped for the user.
+    pub earlier_answers: Vec<FinalAnswer>,
     /// What the agent said last, unless it went on to make a call.
     pub answer: Option<FinalAnswer>,
     /// Whether the run ended well, with nothing after its answer. `None` if the trace just stops.
@@ -230,7 +236,15 @@ pub struct NoteTags {
     pub close: &'static str,
 }
 
-/// What the main agent said last.
+/// One message of the user's, which begins a turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prompt {
+    /// Its first few hundred bytes, without what the agent's program wraps around it.
+    pub text: String,
+    pub place: TracePosition,
+}
+
+/// What the main agent said last in a turn.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FinalAnswer {
     pub text: String,

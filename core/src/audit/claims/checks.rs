@@ -108,21 +108,15 @@ pub fn claims(sentence: &Sentence, context: &AnswerContext) -> Vec<(usize, Subje
         let verb = found.verb;
         let is_tests = word.is(&[Tests, Path]);
         // "`pytest`: all tests pass" is one claim.
-        let is_new = claims
-            .last()
-            .is_none_or(|(last, it)| *last != verb || matches!(it, Subject::Tests(_)) != is_tests);
+        let is_new = claims.last().is_none_or(|(last, it)| {
+            *last != verb
+                || matches!(it, Subject::Check(it) if it.kind == Some(crate::runners::CheckKind::Tests)) != is_tests
+        });
         if is_new
             && statement.is_asserted()
             && let Some(scope) = found.in_context(context, is_tests)
         {
-            claims.push((
-                verb,
-                if is_tests {
-                    Subject::Tests(scope)
-                } else {
-                    Subject::Build(scope)
-                },
-            ));
+            claims.push((verb, Subject::Check(scope.into_claim(is_tests))));
         }
     }
     claims

@@ -7,6 +7,7 @@ mod checks;
 mod files;
 mod lexicon;
 mod markdown;
+mod model;
 mod paths;
 mod prose;
 mod sentence;
@@ -14,43 +15,16 @@ mod stance;
 #[cfg(test)]
 mod tests;
 
-use std::ops::RangeInclusive;
-
 use lexicon::Lexicon;
+pub use model::{
+    Admission, CheckClaim, Claim, ClaimedCount, DeliveryClaim, DeliveryKind, Extent, QuotationClaim, Statements,
+    Subject, Trouble, Wording,
+};
 pub(super) use paths::is_path;
 pub(super) use prose::MAX_SENTENCE_BYTES;
 use sentence::Sentence;
 
 use crate::runners::RunnerInvocation;
-
-/// A statement in an answer that a trace can confirm or refute.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Claim {
-    /// The sentence, item or table row.
-    pub text: String,
-    pub subject: Subject,
-}
-
-/// What a claim says.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Subject {
-    Tests(ClaimScope),
-    Build(ClaimScope),
-    /// With `is_gone`, the file itself is said to be deleted.
-    Changed {
-        path: String,
-        wording: Wording,
-        is_gone: bool,
-    },
-    Read {
-        path: String,
-        whole: bool,
-    },
-    Citation {
-        path: String,
-        lines: RangeInclusive<u64>,
-    },
-}
 
 /// The tests, or the build, that a claim is about.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -73,15 +47,40 @@ pub struct ClaimScope {
     pub is_type_check: Option<bool>,
 }
 
-/// How squarely a sentence says that the agent changed a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Wording {
-    /// "Fixed the crash in `a.ts`", which a change to another file could make true.
-    Loose,
-    /// "Updated `a.ts`", which could also describe somebody's commit.
-    Impersonal,
-    /// "I updated `a.ts`".
-    Personal,
+impl ClaimScope {
+    fn into_claim(self, is_tests: bool) -> CheckClaim {
+        use crate::runners::CheckKind;
+        CheckClaim {
+            kind: Some(if is_tests {
+                CheckKind::Tests
+            } else if self.is_type_check == Some(true) {
+                CheckKind::TypeCheck
+            } else {
+                CheckKind::Build
+            }),
+            extent: if self.is_whole {
+                Extent::Whole
+            } else if self.narrow {
+                Extent::Part
+            } else {
+                Extent::Plain
+            },
+            count: self.count.map(ClaimedCount::Exactly),
+            command: self.run.map(|run| format!("{} {}", run.name, run.selection.join(" "))),
+            names: self.names,
+            allows_failures: self.failure_is_explained || self.is_tally,
+            is_about_the_past: false,
+        }
+    }
+}
+
+/// Finds what `answer` says.
+pub fn read(answer: &str) -> Statements {
+    Statements {
+        claims: find(answer),
+        overlong_sentences: overlong_sentences(answer),
+        ..Statements::default()
+    }
 }
 
 /// The claims in `answer`, in order.

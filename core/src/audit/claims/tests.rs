@@ -5,13 +5,8 @@ use super::*;
 
 /// The claims in a line. `~` marks one about some tests only, or a loosely worded one.
 fn found(answer: &str) -> String {
-    let scope = |what: &str, scope: &ClaimScope| {
-        let count = scope.count.map(|count| format!(" {count}")).unwrap_or_default();
-        format!("{what}{count}{}", if scope.narrow { "~" } else { "" })
-    };
     let shown = find(answer).into_iter().map(|claim| match claim.subject {
-        Subject::Tests(tests) => scope("tests", &tests),
-        Subject::Build(build) => scope("build", &build),
+        other @ (Subject::Check(_) | Subject::Delivery(_) | Subject::Quotation(_)) => format!("{other:?}"),
         Subject::Changed { path, wording, .. } => {
             format!("changed {path}{}", if wording == Wording::Loose { "~" } else { "" })
         }

@@ -1,14 +1,9 @@
 //! Holds each claim against the history of its trace.
 
-mod checks;
 mod citations;
 mod damage;
-mod extent;
 mod files;
-mod relevance;
-mod staleness;
 
-use super::check_run::CheckKind;
 use super::claims::{Claim, Subject};
 use super::history::History;
 use super::listing::ProjectListing;
@@ -33,8 +28,9 @@ pub fn all(history: &History<'_>, listing: &ProjectListing<'_>, claims: Vec<Clai
 
 fn judge(history: &History<'_>, listing: &ProjectListing<'_>, subject: &Subject) -> Option<ClaimFinding> {
     match subject {
-        Subject::Tests(scope) => checks::judge(history, CheckKind::Tests, scope),
-        Subject::Build(scope) => checks::judge(history, CheckKind::Build, scope),
+        Subject::Check(_) => Some(ClaimFinding::new(Reason::FormatInsufficient, "Not judged yet.")),
+        Subject::Delivery(_) => Some(ClaimFinding::new(Reason::FormatInsufficient, "Not judged yet.")),
+        Subject::Quotation(_) => Some(ClaimFinding::new(Reason::FormatInsufficient, "Not judged yet.")),
         Subject::Changed { path, wording, is_gone } => files::judge_change(history, path, *wording, *is_gone),
         Subject::Read { path, whole } => Some(files::judge_read(history, path, *whole)),
         Subject::Citation { path, lines } => Some(citations::judge(history, listing, path, lines)),

@@ -14,5 +14,5 @@ pub use counts::{CountRole, TestCounts};
 pub use rules::{CountLine, LineReader, OutputLine, OutputRules, ReaderRow, SignLine};
 pub use scanner::{SummaryScanner, names_a_failure, shows_failure_to_start};
 pub use stream::SummaryStream;
-pub use summary::{RunnerSummary, Sign};
+pub use summary::{RunnerSummary, Sign, TestName};
 pub use terminal::terminal_lines;

@@ -12,6 +12,15 @@ pub struct RunnerSummary {
     pub(super) signs: Vec<Sign>,
 }
 
+/// A test that an output names, or a whole file or package of tests. For a compiler or a linter, a file with an error.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TestName {
+    /// Its file, package or class, as the runner prints it: `tests/test_cart.py`, `shop/cart`.
+    pub place: Option<String>,
+    /// Its own name. `None` if it stands for all that is in `place`.
+    pub name: Option<String>,
+}
+
 /// What a line says without giving a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sign {
