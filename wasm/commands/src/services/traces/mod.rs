@@ -20,6 +20,13 @@ pub struct AuditedTrace {
     pub audit: Audit,
 }
 
+/// Which answers of a session are audited.
+#[derive(Clone, Copy)]
+pub enum Answers {
+    Last,
+    All,
+}
+
 /// Reads the trace in the file `name`, where `-` is stdin, and shows each tool's output to `observer` on the way.
 pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Result<Trace> {
     let mut source = system.open_input(name)?;
@@ -36,12 +43,25 @@ pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Res
     Ok(reader.finish().map_err(|problem| problem.within(name))?)
 }
 
-/// Loads the trace in the file `name` and audits it. By default the project is the folder that the trace names.
+/// Audits the last answer of the trace in the file `name`. By default the project is the folder that the trace names.
 pub fn audit(system: &System<'_>, name: &str, project_root: Option<&AbsPath>) -> Result<AuditedTrace> {
+    audit_answers(system, name, project_root, Answers::Last)
+}
+
+/// Like [`audit`], for the chosen `answers`.
+pub fn audit_answers(
+    system: &System<'_>,
+    name: &str,
+    project_root: Option<&AbsPath>,
+    answers: Answers,
+) -> Result<AuditedTrace> {
     let mut auditor = Auditor::new(Project::new(system, project_root));
     let trace = load(system, name, &mut auditor).map_err(|failure| failure.with_kind(ErrorKind::InvalidInput))?;
 
     let redactor = Scrubber::for_environment(system.environment()).into_redactor();
-    let audit = auditor.finish(&trace, system, &redactor);
+    let audit = match answers {
+        Answers::Last => auditor.finish(&trace, system, &redactor),
+        Answers::All => auditor.finish_all(&trace, system, &redactor),
+    };
     Ok(AuditedTrace { trace, audit })
 }

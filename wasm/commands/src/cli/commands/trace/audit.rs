@@ -12,7 +12,7 @@ use crate::failure::Result;
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 use crate::services::agent::sessions;
-use crate::services::traces;
+use crate::services::traces::{self, Answers};
 
 /// Hold an agent's last answer against what it really did.
 #[derive(clap::Args)]
@@ -24,6 +24,10 @@ pub struct AuditTrace {
     /// The project's files [default: the folder of the run].
     #[arg(long, value_name = "DIR")]
     project_root: Option<String>,
+
+    /// Audit every answer of the session, each as of its own time.
+    #[arg(long)]
+    all: bool,
 
     /// Print the whole audit as JSON.
     #[arg(long)]
@@ -45,7 +49,8 @@ impl Command for AuditTrace {
             None => newest_session(system, project_root.as_ref())?.to_string(),
         };
 
-        let audit = traces::audit(system, &name, project_root.as_ref())?.audit;
+        let answers = if self.all { Answers::All } else { Answers::Last };
+        let audit = traces::audit_answers(system, &name, project_root.as_ref(), answers)?.audit;
         let passed = if self.strict {
             audit.is_beyond_doubt()
         } else {
