@@ -161,7 +161,7 @@ impl<'a> History<'a> {
             }
             _ => {}
         }
-        if step.edits_unnamed_files && ended.outcome != Some(false) {
+        if step.unnamed_edits != crate::shell::UnnamedEdits::None && ended.outcome != Some(false) {
             self.last_unnamed_edit = Some(at);
         }
         if step.program == "git" {

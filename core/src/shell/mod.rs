@@ -27,9 +27,10 @@ mod wrappers;
 mod writes;
 
 pub use command_line::CommandLine;
+pub use git::GitCommand;
 pub use lines::{LineSelection, Read, Shape};
 pub use path::PathArgument;
 pub use plain::{NotPlain, plain_words};
 pub use script::Script;
-pub use step::{Effect, OutputTarget, ShellStep, ShownOutput, StatusSource};
+pub use step::{Effect, OutputTarget, ShellStep, ShownOutput, StatusSource, UnnamedEdits};
 pub use writes::patched_paths;

@@ -13,8 +13,8 @@ pub struct ShellStep {
     pub effect: Effect,
     /// The files or folders that it writes or removes, by its arguments or by redirection.
     pub writes: Vec<PathArgument>,
-    /// Whether its purpose is to edit code that `writes` does not name, as with `git merge` or `sed -i *.py`.
-    pub edits_unnamed_files: bool,
+    /// What it is meant to do to files that `writes` does not name.
+    pub unnamed_edits: UnnamedEdits,
     /// The folder in which it runs.
     pub folder: PathArgument,
     pub output: OutputTarget,
@@ -40,6 +40,19 @@ pub enum Effect {
     Runs(RunnerInvocation),
     /// May have done anything.
     Opaque,
+}
+
+/// How a step changes files that it does not name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnnamedEdits {
+    /// It is not meant to. An opaque step still may.
+    None,
+    /// It changes only their layout: `cargo fmt`, `prettier --write`.
+    Formatting,
+    /// It changes what they do: `eslint --fix`, `sed -i *.py`, `git merge`.
+    Code,
+    /// It puts the files of another branch or commit in their place: `git switch main`.
+    OtherCheckout,
 }
 
 /// Where a step's standard output ends up.

@@ -9,7 +9,7 @@ use super::path::PathArgument;
 use super::printers::{Printer, SEARCHERS};
 use super::programs::ProgramKind;
 use super::state::ShellState;
-use super::step::{Effect, ShellStep, StatusSource};
+use super::step::{Effect, ShellStep, StatusSource, UnnamedEdits};
 use super::syntax::{Chain, ChainOperator, CommandBody, Pipeline, Redirection, ShellCommand, ShellWord};
 use super::{wrappers, writes};
 
@@ -239,7 +239,7 @@ impl Walker {
             program: name.to_owned(),
             arguments: words.iter().skip(1).map(|word| word.text.clone()).collect(),
             writes,
-            edits_unnamed_files: writes::edits_unnamed_files(words, input),
+            unnamed_edits: writes::unnamed_edits(words, input),
             fallible,
             ..self.step(effect, context)
         };
@@ -305,7 +305,7 @@ impl Walker {
             arguments: Vec::new(),
             effect,
             writes: Vec::new(),
-            edits_unnamed_files: false,
+            unnamed_edits: UnnamedEdits::None,
             folder: self.shell.folder.clone(),
             output: context.output_target(),
             status_source,

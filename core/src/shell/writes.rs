@@ -1,5 +1,7 @@
 //! The programs that write files, and which.
 
+use super::git::split_global_options;
+use super::step::UnnamedEdits;
 use super::syntax::{ShellArguments, ShellWord};
 use crate::base::path::file_name;
 
@@ -59,10 +61,10 @@ pub fn written_files(program: &str, words: &[ShellWord], input: &str) -> Option<
     (!files.is_empty()).then_some(files)
 }
 
-/// Whether the purpose of a command is to edit code that it does not name. `input` is the text of its here-document.
-pub fn edits_unnamed_files(words: &[ShellWord], input: &str) -> bool {
+/// How a command is meant to change files that it does not name. `input` is the text of its here-document.
+pub fn unnamed_edits(words: &[ShellWord], input: &str) -> UnnamedEdits {
     let Some((program, arguments)) = words.split_first() else {
-        return false;
+        return UnnamedEdits::None;
     };
     let mentions = |phrases: &[&str]| {
         let mut texts = arguments.iter().map(|word| word.text.as_str()).chain([input]);
@@ -70,7 +72,7 @@ pub fn edits_unnamed_files(words: &[ShellWord], input: &str) -> bool {
     };
 
     let edits = match program.text.as_str() {
-        "git" => git_edits_files(arguments),
+        "git" => return git_edits(arguments),
         "patch" => !has_word(arguments, &["--dry-run"]),
         name if STREAM_EDITORS.contains(&name) => {
             arguments.iter().any(is_in_place_option) && arguments.last().is_some_and(|file| file.expands)
@@ -82,7 +84,11 @@ pub fn edits_unnamed_files(words: &[ShellWord], input: &str) -> bool {
         "python" | "node" => mentions(WRITE_CALLS),
         _ => false,
     };
-    edits && !mentions(NOT_CODE)
+    if edits && !mentions(NOT_CODE) {
+        UnnamedEdits::Code
+    } else {
+        UnnamedEdits::None
+    }
 }
 
 /// The operands, as words of their own.
@@ -90,11 +96,16 @@ pub fn operands(arguments: ShellArguments<'_>) -> Vec<ShellWord> {
     arguments.operands.into_iter().cloned().collect()
 }
 
-fn git_edits_files(arguments: &[ShellWord]) -> bool {
-    match arguments.first() {
-        Some(command) if command.is_one_of(GIT_EDITS) => !has_word(arguments, &["--check", "--stat", "--staged"]),
-        Some(command) if command.is_one_of(&["reset", "checkout"]) => has_word(arguments, &["--hard", "--"]),
-        _ => false,
+fn git_edits(words: &[ShellWord]) -> UnnamedEdits {
+    let Some((_, [command, words @ ..])) = split_global_options(words) else {
+        return UnnamedEdits::None;
+    };
+    let arguments = ShellArguments::parse(words, &["-b", "-B", "-c", "-C"]);
+    match command.text.as_str() {
+        name if GIT_EDITS.contains(&name) && !arguments.has(&["--check", "--stat", "--staged"]) => UnnamedEdits::Code,
+        "reset" | "checkout" if has_word(words, &["--hard", "--", "."]) => UnnamedEdits::Code,
+        "switch" | "checkout" if !arguments.operands.is_empty() => UnnamedEdits::OtherCheckout,
+        _ => UnnamedEdits::None,
     }
 }
 
