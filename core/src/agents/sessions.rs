@@ -23,12 +23,12 @@ pub enum FolderLevel {
 }
 
 impl FolderLevel {
-    /// Whether a folder of that name can hold the sessions of `project`. With no project, no project's folder does.
+    /// Whether a folder of that name can hold the sessions of `project`, or of any project if there is none.
     pub fn may_hold(self, name: &str, project: Option<&str>) -> bool {
         match self {
             Self::Any => true,
             Self::Named(expected) => name == expected,
-            Self::Project => project.is_some_and(|path| letters_and_digits(name).eq(letters_and_digits(path))),
+            Self::Project => project.is_none_or(|path| letters_and_digits(name).eq(letters_and_digits(path))),
         }
     }
 }
@@ -52,7 +52,7 @@ mod tests {
             ("home-Dev-shop", Some("/home/dev/shop"), true),
             (long_name.as_str(), Some(long_path.as_str()), true),
             ("-home-dev-shop", Some("/home/dev/shop2"), false),
-            ("-home-dev-shop", None, false),
+            ("-home-dev-shop", None, true),
         ] {
             assert_eq!(
                 FolderLevel::Project.may_hold(name, project),

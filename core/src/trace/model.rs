@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Format;
+use crate::base::time::Timestamp;
 
 /// The longest line that is read. One with a few images in it weighs several MB.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
@@ -24,7 +25,11 @@ pub struct Trace {
     pub last_prompt: Option<String>,
     /// The Git branch that the trace names last.
     pub branch: Option<String>,
-    /// What the user said to the main agent, in order.
+    /// The last time that the trace names, if its format has any.
+    pub ended_at: Option<Timestamp>,
+    /// Whether the session carries on from another, or from a summary, so that earlier calls may not be in the file.
+    pub begins_midway: bool,
+    /// What the main agent was told, in order. Most streams do not show it.
     pub prompts: Vec<Prompt>,
     /// The answers before [`Self::answer`], in order. Each is what the agent said last before it stopped for the user.
     pub earlier_answers: Vec<FinalAnswer>,
@@ -236,12 +241,23 @@ pub struct NoteTags {
     pub close: &'static str,
 }
 
-/// One message of the user's, which begins a turn.
+/// One message that sets the main agent to work, and so begins a turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prompt {
     /// Its first few hundred bytes, without what the agent's program wraps around it.
     pub text: String,
+    pub source: PromptSource,
     pub place: TracePosition,
+}
+
+/// Who a prompt is from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PromptSource {
+    Person,
+    /// A stop hook, which sent the agent back.
+    Hook,
+    /// A task in the background or another agent, whose news woke the agent.
+    Notification,
 }
 
 /// What the main agent said last in a turn.

@@ -50,6 +50,7 @@ struct Event<'a> {
     r#type: Field<'a>,
     #[serde(rename = "sessionID")]
     session_id: Field<'a>,
+    timestamp: Field<'a>,
     part: EventPart<'a, Part<'a>>,
 }
 
@@ -123,6 +124,7 @@ impl FormatReader for StreamReader {
         let event: Event = parse(json)?;
         let part = event.part.object();
         recorder.note_session(event.session_id.string(), None);
+        recorder.note_time(event.timestamp);
 
         match &*event.r#type.text_or_empty() {
             "step_start" => {

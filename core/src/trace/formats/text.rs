@@ -19,6 +19,18 @@ pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     Some(inside)
 }
 
+/// What follows the elements with these `names` that `text` begins with, without the white space before it.
+pub fn after_elements<'a>(text: &'a str, names: &[&str]) -> &'a str {
+    let mut rest = text.trim_start();
+    while let Some(tag) = rest.strip_prefix('<')
+        && let Some(name) = names.iter().find(|name| tag.starts_with(**name))
+        && let Some((_, after)) = split_at(tag, &format!("</{name}>"))
+    {
+        rest = after.trim_start();
+    }
+    rest
+}
+
 /// The whole number that `text` starts with.
 pub fn leading_number<N: FromStr>(text: &str) -> Option<N> {
     let ends_the_number = |character: char| !character.is_ascii_digit() && character != '-';

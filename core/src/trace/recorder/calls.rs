@@ -79,7 +79,7 @@ impl Recorder<'_> {
     pub fn add_call_at(&mut self, called: TracePosition, call: NewCall<'_>) -> usize {
         self.resume_run();
         if self.is_main_agent() {
-            self.trace.answer = None;
+            self.retire_answer();
         }
         if call.tool.is_empty() {
             self.note_unusable("name");

@@ -15,6 +15,7 @@ use turns::Turn;
 
 use super::event::{Content, Field};
 use super::{DamagedRecord, Format, Observer, RecordFault, Trace, TracePosition};
+use crate::base::time::Timestamp;
 
 /// A sub-agent's name, or `None` for the main agent.
 type AgentId = Option<String>;
@@ -36,6 +37,10 @@ pub struct Recorder<'a> {
     queued_subagents: Vec<QueuedSubagent>,
     /// The first field that the present record needs, and that cannot be read.
     unusable_field: Option<&'static str>,
+    /// Whether the agent stopped on its present answer, so that whatever it does next belongs to another turn.
+    is_answer_closed: bool,
+    /// The JSON text of the last time that a record named. Only the very last is decoded.
+    last_time: String,
 }
 
 /// A sub-agent whose own file is to be read after the present record.
@@ -62,6 +67,39 @@ impl Recorder<'_> {
         if self.is_main_agent() {
             self.trace.session_id = self.trace.session_id.take().or(id);
             self.trace.cwd = self.trace.cwd.take().or(cwd);
+        }
+    }
+
+    /// Notes the Git branch that the record names.
+    pub fn note_branch(&mut self, branch: Field<'_>) {
+        let name = branch.text_or_empty();
+        let is_news = self.trace.branch.as_deref() != Some(&name);
+        // A detached checkout is given as `HEAD`.
+        if is_news && self.is_main_agent() && !name.is_empty() && name != "HEAD" {
+            self.trace.branch = Some(name.into_owned());
+        }
+    }
+
+    /// Notes the time of the record, which is a text of RFC 3339 or a number of milliseconds.
+    pub fn note_time(&mut self, time: Field<'_>) {
+        if self.is_main_file()
+            && let Some(json) = time.json()
+        {
+            json.clone_into(&mut self.last_time);
+        }
+    }
+
+    /// Notes that the session carries on from something that the file does not hold.
+    pub fn mark_begins_midway(&mut self) {
+        if self.is_main_agent() {
+            self.trace.begins_midway = true;
+        }
+    }
+
+    /// Notes the summary of a compaction. If the file has nothing of the model's before it, that is all that is left.
+    pub fn note_compaction(&mut self) {
+        if !self.turns.contains_key(&None) {
+            self.mark_begins_midway();
         }
     }
 
@@ -133,6 +171,8 @@ impl<'a> Recorder<'a> {
             turns: BTreeMap::new(),
             queued_subagents: Vec::new(),
             unusable_field: None,
+            is_answer_closed: false,
+            last_time: String::new(),
         }
     }
 
@@ -190,7 +230,11 @@ impl<'a> Recorder<'a> {
     }
 
     /// The finished trace.
-    pub fn into_trace(self) -> Trace {
+    pub fn into_trace(mut self) -> Trace {
+        self.trace.ended_at = match self.last_time.parse() {
+            Ok(millis) => Some(Timestamp::from_millis(millis)),
+            Err(_) => self.last_time.trim_matches('"').parse().ok(),
+        };
         self.trace
     }
 

@@ -1,7 +1,12 @@
 //! Recording the model's turns, its tokens and its answer, the user's prompts, and the end of the run.
 
+use std::mem;
+
 use super::{AgentId, Recorder};
-use crate::trace::{FinalAnswer, TokenUsage};
+use crate::trace::{FinalAnswer, Prompt, PromptSource, TokenUsage};
+
+/// How much of a prompt is kept.
+const MAX_PROMPT_BYTES: usize = 400;
 
 /// One response of an agent's model, and the results that have come since.
 #[derive(Default)]
@@ -73,10 +78,28 @@ impl Recorder<'_> {
         if !self.is_main_agent() {
             return None;
         }
+        let is_followed_by_user = self
+            .trace
+            .answer
+            .as_ref()
+            .is_some_and(|answer| answer.is_followed_by_user);
+        if self.is_answer_closed || is_followed_by_user {
+            self.retire_answer();
+        }
         let answer = self.trace.answer.get_or_insert_default();
         answer.place = self.place;
-        answer.is_followed_by_user = false;
         Some(answer)
+    }
+
+    /// Takes the answer away, since the agent has gone on. If it had stopped on that answer, it is an earlier one now.
+    pub(super) fn retire_answer(&mut self) {
+        let was_closed = mem::take(&mut self.is_answer_closed);
+        if let Some(answer) = self.trace.answer.take()
+            && was_closed
+            && !answer.text.trim().is_empty()
+        {
+            self.trace.earlier_answers.push(answer);
+        }
     }
 
     /// Records what the model said, in place of what it said before.
@@ -103,6 +126,39 @@ impl Recorder<'_> {
             && let Some(answer) = &mut self.trace.answer
         {
             answer.is_followed_by_user = true;
+            if self.trace.completed == Some(true) {
+                self.is_answer_closed = true;
+            }
+        }
+    }
+
+    /// Notes that the user stopped the agent. What it was saying then is no answer.
+    pub fn note_interruption(&mut self) {
+        if !self.is_answer_closed {
+            self.fail_run();
+        }
+        self.note_user_action();
+    }
+
+    /// Records a message that sets the agent to work.
+    pub fn add_prompt(&mut self, source: PromptSource, text: &str) {
+        self.note_user_action();
+        if !self.is_main_agent() {
+            return;
+        }
+        let text = text.trim();
+        let start = text.get(..text.floor_char_boundary(MAX_PROMPT_BYTES));
+        self.trace.prompts.push(Prompt {
+            text: start.unwrap_or_default().to_owned(),
+            source,
+            place: self.place,
+        });
+    }
+
+    /// Takes back the last prompt, which has turned out to be none.
+    pub fn withdraw_prompt(&mut self) {
+        if self.is_main_agent() {
+            self.trace.prompts.pop();
         }
     }
 
@@ -132,6 +188,10 @@ impl Recorder<'_> {
             ..FinalAnswer::default()
         });
         self.trace.completed = Some(true);
+        // A session may go on with the same answer, but a stream says when one is whole.
+        if self.trace.format.is_stream() {
+            self.is_answer_closed = true;
+        }
     }
 
     /// Notes that the run has failed or was stopped, unless more follows.

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::{LONGEST_LINE, READ_TOOL, record_result};
 use crate::trace::event::{Content, Field, parse};
 use crate::trace::formats::messages::events::{CachedTokens, message_usage};
+use crate::trace::formats::messages::prompts::{self, Arrival};
 use crate::trace::formats::messages::tasks::BackgroundTasks;
 use crate::trace::formats::messages::tools::{self, ErrorFlag, ToolResult};
 use crate::trace::formats::messages::user_shell::UserShell;
@@ -47,6 +48,7 @@ struct Row<'a> {
     r#type: Field<'a>,
     session_id: Field<'a>,
     cwd: Field<'a>,
+    timestamp: Field<'a>,
     role: Field<'a>,
     status: Field<'a>,
     content: Field<'a>,
@@ -65,6 +67,8 @@ struct ProviderData<'a> {
     message_id: Field<'a>,
     tool_result: Field<'a>,
     is_compact_internal: Field<'a>,
+    is_meta: Field<'a>,
+    skip_run: Field<'a>,
 }
 
 impl Row<'_> {
@@ -79,15 +83,16 @@ impl FormatReader for SessionReader {
         let row: Row = parse(json)?;
         let provider: ProviderData = row.provider_data.object();
         recorder.note_session(row.session_id.string(), row.cwd.string());
+        recorder.note_time(row.timestamp);
 
         match &*row.r#type.text_or_empty() {
             // A summary retells the session, and is neither a prompt nor an answer.
-            "message" if provider.is_compact_internal.is_true() => {}
+            "message" if provider.is_compact_internal.is_true() => recorder.note_compaction(),
             "message" => {
                 if recorder.required_text(row.role, "role") == "assistant" {
                     read_assistant_message(&row, &provider, recorder);
                 } else {
-                    self.read_user_message(&row, recorder);
+                    self.read_user_message(&row, &provider, recorder);
                 }
             }
             "function_call" => read_call(&row, &provider, recorder),
@@ -99,11 +104,13 @@ impl FormatReader for SessionReader {
 }
 
 impl SessionReader {
-    fn read_user_message(&mut self, row: &Row<'_>, recorder: &mut Recorder<'_>) {
+    fn read_user_message(&mut self, row: &Row<'_>, provider: &ProviderData<'_>, recorder: &mut Recorder<'_>) {
         let text = recorder.required_content(row.content.part(), "content").joined();
-        recorder.note_user_action();
         let is_user_command = self.user_shell.read(&text, row.cwd, recorder);
         if !is_user_command {
+            let is_hidden = provider.is_meta.is_true() || provider.skip_run.is_true();
+            let arrival = if is_hidden { Arrival::Hidden } else { Arrival::Sent };
+            prompts::read(&text, arrival, recorder);
             self.tasks.read_notifications(&text, recorder);
         }
     }

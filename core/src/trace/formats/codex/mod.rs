@@ -1,6 +1,7 @@
 //! What Codex's stream and its session share: items, tools and tokens.
 
 mod code_mode;
+mod prompts;
 pub mod session;
 pub mod stream;
 

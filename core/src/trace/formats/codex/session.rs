@@ -6,7 +6,7 @@ use std::mem;
 use serde::Deserialize;
 
 use super::code_mode::TurnScripts;
-use super::{Item, LONGEST_LINE, REFUSALS, other_action, sent_text, shell_action, usage};
+use super::{Item, LONGEST_LINE, REFUSALS, other_action, prompts, sent_text, shell_action, usage};
 use crate::trace::event::{Content, EventPart, Field, parse};
 use crate::trace::formats::recognition::{Recognition, RecordOutline};
 use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof};
@@ -58,6 +58,7 @@ struct Row<'a> {
     r#type: Field<'a>,
     payload: EventPart<'a, Payload<'a>>,
     metadata: Field<'a>,
+    timestamp: Field<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -75,6 +76,9 @@ struct Payload<'a> {
     id: Field<'a>,
     cwd: Field<'a>,
     parent_thread_id: Field<'a>,
+    forked_from_id: Field<'a>,
+    git: Field<'a>,
+    branch: Field<'a>,
     role: Field<'a>,
     content: Field<'a>,
     call_id: Field<'a>,
@@ -104,13 +108,19 @@ impl FormatReader for SessionReader {
     fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let row: Row = parse(json)?;
         let payload = row.payload.object();
+        recorder.note_time(row.timestamp);
         match &*row.r#type.text_or_empty() {
             "session_meta" => {
                 recorder.note_session(payload.id.string(), payload.cwd.string());
                 if payload.parent_thread_id.text().is_some() {
                     recorder.mark_delegated();
                 }
+                if payload.forked_from_id.is_present() {
+                    recorder.mark_begins_midway();
+                }
+                recorder.note_branch(payload.git.object::<Payload>().branch);
             }
+            "compacted" => recorder.note_compaction(),
             "response_item" => self.read_response_item(&payload, row.metadata, recorder),
             "event_msg" => self.read_event(payload, recorder),
             _ => return Some(RecordKind::Unknown),
@@ -169,7 +179,12 @@ impl SessionReader {
     }
 
     fn read_message(&self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
-        if recorder.required_text(payload.role, "role") != "assistant" {
+        let role = recorder.required_text(payload.role, "role");
+        if role == "user" {
+            let content: Content = payload.content.part();
+            prompts::read(&content.joined(), recorder);
+        }
+        if role != "assistant" {
             return;
         }
         self.note_model_spoke(recorder);

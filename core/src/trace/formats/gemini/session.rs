@@ -12,10 +12,10 @@ use crate::base::path::AbsPath;
 use crate::trace::event::{Content, EventPart, Field, parse};
 use crate::trace::formats::recognition::{Recognition, RecordOutline};
 use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof, ReadTool};
-use crate::trace::formats::text::between;
+use crate::trace::formats::text::{after_elements, between};
 use crate::trace::formats::{FormatReader, RecordKind};
 use crate::trace::recorder::{CallOutcome, Recorder};
-use crate::trace::{CallAction, ResultText, TokenUsage, Trace};
+use crate::trace::{CallAction, PromptSource, ResultText, TokenUsage, Trace};
 
 /// The description of Gemini CLI's session.
 pub static SPEC: FormatSpec = FormatSpec {
@@ -78,6 +78,7 @@ struct Row<'a> {
     r#type: Field<'a>,
     session_id: Field<'a>,
     directories: Field<'a>,
+    timestamp: Field<'a>,
     id: Field<'a>,
     content: Content<'a>,
     tokens: Field<'a>,
@@ -132,6 +133,7 @@ impl Row<'_> {
 impl FormatReader for SessionReader {
     fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let row: Row = parse(json)?;
+        recorder.note_time(row.timestamp);
         match &*row.r#type.text_or_empty() {
             "" if row.session_id.is_present() => {
                 let folders: Vec<String> = row.directories.read().unwrap_or_default();
@@ -143,6 +145,8 @@ impl FormatReader for SessionReader {
             "gemini" if row.is_made_up() => {
                 if row.content.joined() == AFTER_SUMMARY {
                     self.is_copying = true;
+                    recorder.withdraw_prompt();
+                    recorder.note_compaction();
                     recorder.restore_prompt(self.earlier_prompt.clone());
                 }
             }
@@ -160,6 +164,12 @@ impl SessionReader {
         let is_user_command = user_shell::read(&row.id.text_or_empty(), &text, recorder);
         if is_user_command {
             return;
+        }
+
+        // The results of calls are messages of the user too, and have no text.
+        let words = after_elements(&text, &["session_context", "hook_context"]);
+        if !words.is_empty() {
+            recorder.add_prompt(PromptSource::Person, words);
         }
 
         if self.messages.is_empty() {

@@ -10,7 +10,7 @@ use crate::trace::formats::recognition::{Recognition, RecordOutline};
 use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof, ReadTool};
 use crate::trace::formats::{FormatReader, RecordKind};
 use crate::trace::recorder::{CallOutcome, Recorder};
-use crate::trace::{CallAction, ResultText, TokenUsage};
+use crate::trace::{CallAction, PromptSource, ResultText, TokenUsage};
 
 /// The description of Gemini CLI's stream.
 pub static SPEC: FormatSpec = FormatSpec {
@@ -49,6 +49,7 @@ struct Event<'a> {
     #[serde(borrow)]
     r#type: Field<'a>,
     session_id: Field<'a>,
+    timestamp: Field<'a>,
     role: Field<'a>,
     content: Field<'a>,
     tool_id: Field<'a>,
@@ -72,6 +73,7 @@ struct Stats<'a> {
 impl FormatReader for StreamReader {
     fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
         let event: Event = parse(json)?;
+        recorder.note_time(event.timestamp);
         let was_speaking = mem::take(&mut self.is_speaking);
 
         match &*event.r#type.text_or_empty() {
@@ -86,6 +88,8 @@ impl FormatReader for StreamReader {
                     } else {
                         recorder.set_answer(&text);
                     }
+                } else {
+                    recorder.add_prompt(PromptSource::Person, &event.content.text_or_empty());
                 }
             }
             "tool_use" => {

@@ -30,6 +30,17 @@ pub(super) struct Event<'a> {
     camel_is_api_error_message: Field<'a>,
     #[serde(rename = "isCompactSummary")]
     pub is_compact_summary: Field<'a>,
+    #[serde(rename = "isMeta")]
+    is_meta: Field<'a>,
+    #[serde(rename = "isSynthetic")]
+    is_synthetic: Field<'a>,
+    #[serde(rename = "gitBranch")]
+    pub git_branch: Field<'a>,
+    timestamp: Field<'a>,
+    #[serde(rename = "__timestamp")]
+    codebuddy_timestamp: Field<'a>,
+    #[serde(rename = "forkedFrom")]
+    forked_from: Field<'a>,
     pub attachment: Field<'a>,
     pub task_id: Field<'a>,
     pub status: Field<'a>,
@@ -44,6 +55,21 @@ impl<'a> Event<'a> {
     /// The session's id, in either spelling.
     pub fn session_id(&self) -> Field<'a> {
         self.camel_session_id.or(self.session_id)
+    }
+
+    /// When it happened.
+    pub fn time(&self) -> Field<'a> {
+        self.timestamp.or(self.codebuddy_timestamp)
+    }
+
+    /// Whether the agent's program wrote this message of the user.
+    pub fn is_hidden(&self) -> bool {
+        self.is_meta.or(self.is_synthetic).is_true()
+    }
+
+    /// Whether it is a copy of a row of another session.
+    pub fn is_forked(&self) -> bool {
+        self.forked_from.is_present()
     }
 
     /// What the event notes of its result besides the text.
@@ -114,7 +140,7 @@ impl Block<'_> {
 pub(super) struct AttachmentEvent<'a> {
     #[serde(borrow)]
     pub r#type: Field<'a>,
-    pub prompt: Field<'a>,
+    pub prompt: Content<'a>,
 }
 
 /// How a format counts the tokens that were read from the cache, or written to it.

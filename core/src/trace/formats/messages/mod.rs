@@ -1,6 +1,7 @@
 //! The events that Claude Code and CodeBuddy share: messages whose blocks are calls and results.
 
 pub mod events;
+pub mod prompts;
 pub mod tasks;
 pub mod tools;
 pub mod user_shell;
@@ -8,6 +9,7 @@ pub mod user_shell;
 use std::collections::BTreeMap;
 
 use events::{AttachmentEvent, Block, CachedTokens, Event, usage};
+use prompts::Arrival;
 use tasks::BackgroundTasks;
 use tools::{ErrorFlag, ToolResult};
 use user_shell::UserShell;
@@ -104,13 +106,18 @@ impl FormatReader for MessageReader {
         if recorder.trace().cwd.is_none() {
             recorder.note_session(event.session_id().string(), event.cwd.string());
         }
+        recorder.note_branch(event.git_branch);
+        recorder.note_time(event.time());
+        if event.is_forked() {
+            recorder.mark_begins_midway();
+        }
 
         match &*event_type {
             "assistant" => self.read_assistant_message(event, recorder),
             "user" => self.read_user_message(event, json, recorder),
             "result" => self.read_closing_event(&event, recorder),
             "system" => self.read_system_event(&event, recorder),
-            "attachment" => self.read_attachment(&event.attachment.object(), recorder),
+            "attachment" => self.read_attachment(event.attachment.object(), recorder),
             // Claude Code keeps a copy of what it sent to the model in these.
             "api-request-blob" => return Some(RecordKind::Unknown),
             // A row of an unknown type that holds the model's words may be a call or the answer.
@@ -235,11 +242,19 @@ impl MessageReader {
     fn read_user_message(&mut self, event: Event<'_>, json: &str, recorder: &mut Recorder<'_>) {
         // A summary retells the session, and may quote its commands and notifications.
         if event.is_compact_summary.is_true() {
+            recorder.note_compaction();
             return;
         }
+        let arrival = if event.is_hidden() {
+            Arrival::Hidden
+        } else {
+            Arrival::Sent
+        };
         let details = event.details();
         let blocks = blocks(event.message.object().content, recorder);
         let (results, others): (Vec<_>, Vec<_>) = blocks.into_iter().partition(Block::is_result);
+        // Words beside a result are a remark on it.
+        let arrival = if results.is_empty() { arrival } else { Arrival::Hidden };
 
         for block in results {
             let id = block.tool_use_id.text_or_empty();
@@ -260,7 +275,7 @@ impl MessageReader {
         let text = join_lines(others.iter().filter_map(|block| block.text.text()));
         let is_user_command = self.is_session() && self.user_shell.read(&text, event.cwd, recorder);
         if !is_user_command {
-            self.read_user_text(&text, recorder);
+            self.read_user_text(&text, arrival, recorder);
         }
     }
 
@@ -296,11 +311,14 @@ impl MessageReader {
         }
     }
 
-    fn read_user_text(&mut self, text: &str, recorder: &mut Recorder<'_>) {
-        recorder.note_user_action();
+    fn read_user_text(&mut self, text: &str, mut arrival: Arrival, recorder: &mut Recorder<'_>) {
         if let Some(skill) = self.open_skill {
             recorder.add_output(skill, &ResultText::plain(text));
+            if text.starts_with("Base directory for this skill") {
+                arrival = Arrival::Hidden;
+            }
         }
+        prompts::read(text, arrival, recorder);
         self.tasks.read_notifications(text, recorder);
     }
 
@@ -312,10 +330,10 @@ impl MessageReader {
         }
     }
 
-    fn read_attachment(&mut self, attachment: &AttachmentEvent<'_>, recorder: &mut Recorder<'_>) {
+    fn read_attachment(&mut self, attachment: AttachmentEvent<'_>, recorder: &mut Recorder<'_>) {
         match &*attachment.r#type.text_or_empty() {
             "max_turns_reached" => recorder.fail_run(),
-            "queued_command" => self.read_user_text(&attachment.prompt.text_or_empty(), recorder),
+            "queued_command" => self.read_user_text(&attachment.prompt.joined(), Arrival::Queued, recorder),
             _ => {}
         }
     }

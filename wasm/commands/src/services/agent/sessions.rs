@@ -8,53 +8,93 @@ use agentkit_core::agents::{AgentName, AgentSpec};
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::alternatives;
+use agentkit_core::base::time::Timestamp;
 use agentkit_core::invalid;
 use agentkit_core::trace::{Reader, Trace};
 
 use crate::failure::Result;
 use crate::platform::system::System;
 
-/// The file of the newest session that an agent held in `folder`.
-pub fn newest(system: &System<'_>, folder: &AbsPath) -> Result<AbsPath> {
-    let folder = system.real_path_so_far(folder);
-
-    let mut files = Vec::new();
-    for file in session_files(system, Some(&folder)) {
-        if let Some(stat) = system.stat(&file)
-            && stat.is_file()
-        {
-            files.push((stat.modified_ms, file));
-        }
-    }
-    files.sort_by_key(|(modified_ms, _)| Reverse(*modified_ms));
-
-    for (_, file) in files {
-        if let Some(header) = read_header(system, &file)
-            && !header.is_delegated
-            && let Some(cwd) = &header.cwd
-            && system.real_path_so_far(&AbsPath::root().join(cwd)) == folder
-        {
-            return Ok(file);
-        }
-    }
-    Err(no_session(&folder).into())
+/// A session that an agent keeps on disk.
+#[derive(Clone)]
+pub struct StoredSession {
+    pub agent: AgentName,
+    /// The agent's own id for it, or else its file's name without the ending.
+    pub id: String,
+    pub path: AbsPath,
+    /// The folder in which it was held, if the session says so.
+    pub folder: Option<AbsPath>,
+    pub modified: Timestamp,
+    /// The size of its file, in bytes.
+    pub size: u64,
 }
 
-/// The file of the session with that id, among those that are not filed by project.
+/// The sessions that agents held in `project`, or in any folder, newest first. Sub-agents' sessions are left out.
+///
+/// Only the start of a file is read, and only when the iterator comes to it. So stop as soon as you have enough.
+pub fn stored<'a>(system: &'a System<'_>, project: Option<&AbsPath>) -> impl Iterator<Item = StoredSession> + 'a {
+    let project = project.map(|folder| system.real_path_so_far(folder));
+    let mut files = session_files(system, project.as_deref());
+    files.sort_by_key(|file| Reverse(file.modified));
+
+    let sessions = files.into_iter().filter_map(|file| with_header(system, file));
+    sessions.filter(move |session| project.is_none() || session.folder == project)
+}
+
+/// The file of the newest session that an agent held in `folder`.
+pub fn newest(system: &System<'_>, folder: &AbsPath) -> Result<AbsPath> {
+    match stored(system, Some(folder)).next() {
+        Some(session) => Ok(session.path),
+        None => Err(no_session(&system.real_path_so_far(folder)).into()),
+    }
+}
+
+/// The file of the session with that id.
 pub fn with_id(system: &System<'_>, id: &str) -> Option<AbsPath> {
     // A file's name has at least the first part of the id in it.
     let first_part = id.split('-').next().unwrap_or(id);
-    let has_the_id = |header: Trace| header.session_id.as_deref() == Some(id) && !header.is_delegated;
-
-    session_files(system, None)
-        .filter(|file| file.name().contains(first_part))
-        .find(|file| read_header(system, file).is_some_and(has_the_id))
+    let session = session_files(system, None)
+        .into_iter()
+        .filter(|file| file.path.name().contains(first_part))
+        .filter_map(|file| with_header(system, file))
+        .find(|session| session.id == id)?;
+    Some(session.path)
 }
 
-/// The files of every agent's sessions. Of those that are filed by project, it has only those of `project`.
-fn session_files(system: &System<'_>, project: Option<&str>) -> impl Iterator<Item = AbsPath> {
-    let agents = AgentName::alphabetical().into_iter();
-    agents.flat_map(move |agent| files_in_store(system, agent.spec(), project).unwrap_or_default())
+/// Every agent's sessions, as far as they are known without opening them. A `project` only narrows the search.
+fn session_files(system: &System<'_>, project: Option<&str>) -> Vec<StoredSession> {
+    let mut files = Vec::new();
+    for agent in AgentName::alphabetical() {
+        for path in files_in_store(system, agent.spec(), project).unwrap_or_default() {
+            let Some(stat) = system.stat(&path).filter(|stat| stat.is_file()) else {
+                continue;
+            };
+            files.push(StoredSession {
+                agent,
+                id: path.name().trim_end_matches(".jsonl").to_owned(),
+                path,
+                folder: None,
+                modified: Timestamp::from_millis(stat.modified_ms),
+                size: stat.size,
+            });
+        }
+    }
+    files
+}
+
+/// The session with the id and the folder that its file names. `None` if that is no trace, or a sub-agent's.
+fn with_header(system: &System<'_>, mut session: StoredSession) -> Option<StoredSession> {
+    let header = read_header(system, &session.path)?;
+    if header.is_delegated {
+        return None;
+    }
+    if let Some(id) = header.session_id {
+        session.id = id;
+    }
+    if let Some(cwd) = &header.cwd {
+        session.folder = Some(system.real_path_so_far(&AbsPath::root().join(cwd)));
+    }
+    Some(session)
 }
 
 fn files_in_store(system: &System<'_>, spec: &AgentSpec, project: Option<&str>) -> Option<Vec<AbsPath>> {
