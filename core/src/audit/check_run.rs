@@ -3,7 +3,7 @@
 use super::output::OutputVisibility;
 use super::verdict::Reason;
 use crate::base::path::file_name;
-use crate::runners::{CheckKind, RunnerEcosystem, RunnerInvocation, RunnerSummary, Sign, TaskKind, TestName};
+use crate::runners::{CheckKind, RunnerEcosystem, RunnerInvocation, RunnerSummary, Sign, TestName};
 use crate::shell::ShellStep;
 use crate::trace::ProjectPath;
 
@@ -13,6 +13,8 @@ pub const OPAQUE_WORDS: usize = 3;
 /// A step of a command that ran tests or a build, or may have.
 pub struct CheckRun<'a> {
     pub at: Moment,
+    /// The index of the call at which its result became known. That is a later one if its log was read afterwards.
+    pub learnt_at: usize,
     /// What it is known to run. `None` for an opaque command.
     pub invocation: Option<&'a RunnerInvocation>,
     /// Its program and arguments, without wrappers. `None` for the work of a sub-agent that left no trace.
@@ -23,8 +25,6 @@ pub struct CheckRun<'a> {
     pub exit: Exit,
     pub summary: RunnerSummary,
     pub visibility: OutputVisibility,
-    /// The lines of its output that name what failed.
-    pub failure_lines: &'a str,
 }
 
 /// A point in a trace. An earlier moment is less than a later one.
@@ -71,6 +71,7 @@ impl CheckRun<'_> {
     pub fn unseen(at: Moment) -> Self {
         Self {
             at,
+            learnt_at: at.call,
             invocation: None,
             step: None,
             opaque_words: "check".to_owned(),
@@ -78,7 +79,6 @@ impl CheckRun<'_> {
             exit: Exit::Unknown(Reason::OpaqueCommand),
             summary: RunnerSummary::default(),
             visibility: OutputVisibility::Doubtful,
-            failure_lines: "",
         }
     }
 
@@ -88,13 +88,8 @@ impl CheckRun<'_> {
             return self.opaque_result(check);
         };
         match check {
-            CheckKind::Tests if invocation.tests => Some(self.test_result()),
-            CheckKind::Build if invocation.builds => match self.build_result() {
-                RunResult::Passed => Some(RunResult::Passed),
-                // A linter also fails over style.
-                _ if invocation.task == TaskKind::Lint => None,
-                result => Some(result),
-            },
+            CheckKind::Tests if invocation.tests() => Some(self.test_result()),
+            _ if invocation.kinds.has(check) => Some(self.build_result()),
             _ => None,
         }
     }
@@ -119,12 +114,12 @@ impl CheckRun<'_> {
 
     /// The tests, files and packages that its output names as failed.
     pub fn failures(&self) -> &[TestName] {
-        &[]
+        &self.summary.failures
     }
 
     /// The tests, files and packages that its output names as passed.
     pub fn passes(&self) -> &[TestName] {
-        &[]
+        &self.summary.passes
     }
 
     /// The tools that it is seen to start, itself or through a script, by their usual names: `vitest`, `tsc`.
@@ -187,7 +182,7 @@ impl CheckRun<'_> {
     }
 
     fn build_result(&self) -> RunResult {
-        let also_tests = self.invocation.is_some_and(|invocation| invocation.tests);
+        let also_tests = self.invocation.is_some_and(|invocation| invocation.tests());
         let reached_the_tests = also_tests && (self.shows_test_results() || self.shows(Sign::NoTests));
 
         if self.shows(Sign::CompileError) || (self.exit == Exit::Failure && !also_tests) {

@@ -29,6 +29,7 @@ impl<'a> EndedStep<'a> {
         let invocation = self.step.run();
         CheckRun {
             at: self.at,
+            learnt_at: self.at.call,
             invocation,
             step: Some(self.step),
             opaque_words: match invocation {
@@ -39,7 +40,6 @@ impl<'a> EndedStep<'a> {
             exit: self.exit(),
             summary: self.share_of(output.summary()),
             visibility: self.command.best_visibility(),
-            failure_lines: &output.failure_lines,
         }
     }
 

@@ -6,9 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::claims::is_path;
-use crate::runners::{RunnerSummary, SummaryScanner, names_a_failure, shows_failure_to_start, terminal_lines};
-
-const MAX_FAILURE_BYTES: usize = 4096;
+use crate::runners::{RunnerSummary, SummaryScanner, shows_failure_to_start, terminal_lines};
 
 /// A runner that cannot start says so within this many lines, and within this many bytes of a line's start.
 const FIRST_LINES: u64 = 8;
@@ -18,8 +16,6 @@ const FIRST_LINE_BYTES: usize = 400;
 #[derive(Default)]
 pub struct RunOutput {
     scanner: SummaryScanner,
-    /// The lines that name what failed.
-    pub failure_lines: String,
     /// Whether one of its first lines says that the runner never got to the tests.
     pub failed_to_start: bool,
     pub line_count: u64,
@@ -43,11 +39,6 @@ impl RunOutput {
         for line in terminal_lines(text.strip_suffix('\n').unwrap_or(text)) {
             self.line_count += 1;
             self.scanner.read_line(&line);
-
-            let line = line.trim_ascii_start();
-            if names_a_failure(line) && self.failure_lines.len() + line.len() < MAX_FAILURE_BYTES {
-                self.failure_lines.extend([line, "\n"]);
-            }
         }
 
         // A run with a summary has started, and most have one.

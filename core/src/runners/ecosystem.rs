@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use super::kinds::CheckKinds;
 use super::output::OutputRules;
+use super::selector::SelectorKind;
 use crate::languages::Language;
 
 /// The tools of one community, such as Python's, and what they print.
@@ -24,81 +26,89 @@ pub struct RunnerEcosystem {
     pub output: OutputRules,
 }
 
-/// A program that runs tests or builds.
+/// A program that checks code.
 #[derive(Debug, PartialEq)]
 pub struct Runner {
     /// Its names, without a folder or a wrapper.
     pub programs: &'static [&'static str],
     /// The one name for all of `programs`, if they run the same scripts.
     pub shared_name: Option<&'static str>,
-    /// Its subcommands. If it has any, its first operand is taken for one.
+    /// What it can be told to do. The first row that fits a command line counts.
     pub tasks: &'static [RunnerTask],
-    /// What it does when it is given no subcommand.
-    pub default_task: Option<TaskKind>,
+    pub task_words: TaskWords,
+    /// The words that may stand before a task and mean nothing, as the `run` of `npm run test`.
+    pub filler_words: &'static [&'static str],
+    /// What the operands after its task pick out. With [`SelectorKind::Folder`], having none picks out `.`.
+    pub operands: SelectorKind,
     pub options: RunnerOptions,
-    /// Whether it runs the project's scripts. They may start several runners, so one summary does not sum them up.
+    /// Whether it runs the project's scripts. A task that has no row is then judged by its name. A script may start
+    /// several runners, so one summary does not sum it up.
     pub runs_scripts: bool,
+    /// Whether a task may also be another runner with its arguments, as in `pnpm vitest run`.
+    pub starts_programs: bool,
     /// Whether any of its tasks may run tests, whatever the task is called.
     pub may_test_in_any_task: bool,
     /// Whether it is written in Python, or starts programs that may be.
     pub may_start_python: bool,
     /// Whether its last summary is that of the whole run. An earlier one is then the output of some test.
     pub ends_with_total: bool,
-    /// Whether its last word on its tests is that the build succeeded.
+    /// Whether its last word on all its tasks is that the build succeeded.
     pub ends_with_build_result: bool,
 }
 
-/// The subcommands of a runner that do one kind of work.
+/// The subcommands of a runner that make the same checks, as in `CheckKinds::LINT.named(&["fmt"]).only_with(&["--check"])`.
 #[derive(Debug, PartialEq)]
 pub struct RunnerTask {
-    pub kind: TaskKind,
+    pub kinds: CheckKinds,
+    /// A name may have several words, as `nextest run`, or one `*`, as `test*UnitTest`. With no names, the row is for
+    /// the bare program.
     pub names: &'static [&'static str],
+    /// The row fits only if one of these options is given, and not as `=false`.
+    pub required_options: &'static [&'static str],
+    /// Whether it prints nothing unless it finds something, so that its silence is a pass.
+    pub prints_only_errors: bool,
+    /// Whether it exits with 0 whatever it finds, as `gofmt -l` does.
+    pub always_succeeds: bool,
 }
 
-/// A way of checking code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
-#[serde(rename_all = "snake_case")]
-pub enum CheckKind {
-    Tests,
-    Build,
-    TypeCheck,
-    /// A linter, or a check of formatting.
-    Lint,
-}
-
-impl CheckKind {
-    /// Every kind, in the order in which reports list them.
-    pub const ALL: [Self; 4] = [Self::Tests, Self::Build, Self::TypeCheck, Self::Lint];
-}
-
-/// The work that a task does.
+/// How a runner's operands name its tasks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TaskKind {
-    Test,
-    Build,
-    BuildAndTest,
-    /// A build that fails over style too, so only its success says anything.
-    Lint,
-    /// A build that only checks types.
-    TypeCheck,
+pub enum TaskWords {
+    /// The first names the task, and the rest are what it works on.
+    First,
+    /// Each names a task, as in `mvn clean test`.
+    Each,
+    /// Each names a task, perhaps after its project and this character, as in `gradle :app:test`.
+    EachAfterProject(char),
 }
 
 /// The options of a runner that matter. Any other is taken for a switch that changes nothing.
 #[derive(Debug, PartialEq)]
 pub struct RunnerOptions {
-    /// Their value narrows the run, as in `-k bulk`.
-    pub selecting: &'static [&'static str],
+    /// Their value is a filter on the names of tests, as in `-k bulk`. One that starts with `not ` or `!` excludes.
+    pub names: &'static [&'static str],
+    /// Their value is the file or folder to check.
+    pub paths: &'static [&'static str],
+    /// Their value is a member of a workspace.
+    pub packages: &'static [&'static str],
+    /// Their value picks out some other part, as in `--shard 1/2`.
+    pub parts: &'static [&'static str],
+    /// Their value is left out, and is of that kind.
+    pub excluding: &'static [(&'static str, SelectorKind)],
+    /// Their value is a task to run, or several with commas between them.
+    pub tasks: &'static [&'static str],
+    /// Their value is a task to leave out, as in Gradle's `-x test`.
+    pub excluding_tasks: &'static [&'static str],
     /// They narrow the run by themselves, as `--lib` does.
     pub limiting: &'static [&'static str],
     /// They narrow the run to what failed last time.
     pub rerunning: &'static [&'static str],
-    /// They take a value that narrows nothing. If one is left out, its value is taken for a test's name.
+    /// They widen the run to every member of a workspace, as `--workspace` does.
+    pub widening: &'static [&'static str],
+    /// They take a value that narrows nothing. If one is left out, its value is taken for an operand.
     pub valued: &'static [&'static str],
     /// With one of these it only says what it would do.
     pub dry_run: &'static [&'static str],
-    /// Without this it is no runner, as `node` is none without `--test`.
-    pub required: Option<&'static str>,
 }
 
 /// A program that runs another, and passes on its output and exit status.
@@ -144,14 +154,17 @@ impl fmt::Debug for RunnerEcosystem {
 }
 
 impl Runner {
-    /// The defaults for a program whose subcommand says what it does.
+    /// The defaults for a program whose `tasks` say what it does.
     pub const WITH_TASKS: Self = Self {
         programs: &[],
         shared_name: None,
         tasks: &[],
-        default_task: None,
+        task_words: TaskWords::First,
+        filler_words: &[],
+        operands: SelectorKind::Path,
         options: RunnerOptions::NONE,
         runs_scripts: false,
+        starts_programs: false,
         may_test_in_any_task: false,
         may_start_python: false,
         ends_with_total: false,
@@ -160,43 +173,63 @@ impl Runner {
 
     /// The defaults for a program that always runs tests.
     pub const TESTS: Self = Self {
-        default_task: Some(TaskKind::Test),
+        tasks: &[CheckKinds::TESTS.by_default()],
         ..Self::WITH_TASKS
     };
 
     /// The defaults for a program that always builds.
     pub const BUILDS: Self = Self {
-        default_task: Some(TaskKind::Build),
+        tasks: &[CheckKinds::BUILD.by_default()],
         ..Self::WITH_TASKS
     };
 
-    /// The work that `task` does, or with `None` the bare program.
-    pub(super) fn kind_of(&self, task: Option<&str>) -> Option<TaskKind> {
-        let Some(name) = task else {
-            return self.default_task;
-        };
-        let task = self.tasks.iter().find(|task| task.names.contains(&name))?;
-        Some(task.kind)
-    }
+    /// The defaults for a linter that prints nothing unless it finds something.
+    pub const LINTS_SILENTLY: Self = Self {
+        tasks: &[CheckKinds::LINT.by_default().printing_only_errors()],
+        ..Self::WITH_TASKS
+    };
 }
 
-impl TaskKind {
-    /// The row for the subcommands `names`, which do this work.
+impl CheckKinds {
+    /// The row for the subcommands `names`, which make these checks.
     pub const fn named(self, names: &'static [&'static str]) -> RunnerTask {
-        RunnerTask { kind: self, names }
-    }
-
-    pub(super) fn tests(self) -> bool {
-        match self {
-            Self::Test | Self::BuildAndTest => true,
-            Self::Build | Self::Lint | Self::TypeCheck => false,
+        RunnerTask {
+            kinds: self,
+            names,
+            required_options: &[],
+            prints_only_errors: false,
+            always_succeeds: false,
         }
     }
 
-    pub(super) fn builds(self) -> bool {
-        match self {
-            Self::Build | Self::BuildAndTest | Self::Lint | Self::TypeCheck => true,
-            Self::Test => false,
+    /// The row for the bare program. Beside rows with names, it fits only a command line without operands.
+    pub const fn by_default(self) -> RunnerTask {
+        self.named(&[])
+    }
+}
+
+impl RunnerTask {
+    /// Sets [`Self::required_options`].
+    pub const fn only_with(self, required_options: &'static [&'static str]) -> Self {
+        Self {
+            required_options,
+            ..self
+        }
+    }
+
+    /// Sets [`Self::prints_only_errors`].
+    pub const fn printing_only_errors(self) -> Self {
+        Self {
+            prints_only_errors: true,
+            ..self
+        }
+    }
+
+    /// Sets [`Self::always_succeeds`].
+    pub const fn always_succeeding(self) -> Self {
+        Self {
+            always_succeeds: true,
+            ..self
         }
     }
 }
@@ -204,13 +237,35 @@ impl TaskKind {
 impl RunnerOptions {
     /// The defaults for the fields that a runner leaves out.
     pub const NONE: Self = Self {
-        selecting: &[],
+        names: &[],
+        paths: &[],
+        packages: &[],
+        parts: &[],
+        excluding: &[],
+        tasks: &[],
+        excluding_tasks: &[],
         limiting: &[],
         rerunning: &[],
+        widening: &[],
         valued: &[],
         dry_run: &[],
-        required: None,
     };
+
+    /// Every option that takes a value.
+    pub(super) fn all_valued(&self) -> Vec<&'static str> {
+        let lists = [
+            self.names,
+            self.paths,
+            self.packages,
+            self.parts,
+            self.tasks,
+            self.excluding_tasks,
+            self.valued,
+        ];
+        let mut options = lists.concat();
+        options.extend(self.excluding.iter().map(|(option, _)| option));
+        options
+    }
 }
 
 impl Wrapper {

@@ -1,69 +1,57 @@
-//! Recognises a command line that runs tests or a build.
+//! Recognises a command line that checks code.
 
-use super::ecosystem::{Runner, RunnerEcosystem, TaskKind};
+use super::ecosystem::{Runner, RunnerEcosystem};
 use super::ecosystems::{self, ECOSYSTEMS};
+use super::kinds::{CheckKind, CheckKinds};
+use super::selector::{Selector, SelectorKind};
+use super::tasks::{ChosenTasks, has_option};
 use crate::base::arguments::{Arguments, is_assignment, option_name};
 
-/// The operands that are neither a task nor a part of the suite.
-const NEUTRAL_OPERANDS: &[&str] = &[".", "./", "./...", "...", "run", "discover", "clean"];
+/// How many runners may stand in front of the one that does the work, as `pnpm` does in `pnpm turbo test`.
+const MAX_NESTING: usize = 3;
 
-/// A run of tests, a build, or both.
+/// A run of one check, or of several.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RunnerInvocation {
-    /// The tool and its task, as `cargo test`.
+    /// The tool and its tasks, as `cargo test`. A script's name is given without its part: `npm test` for `test:unit`.
     pub name: String,
     pub ecosystem: &'static RunnerEcosystem,
     pub runner: &'static Runner,
-    pub task: TaskKind,
-    /// Whether it runs tests. A task that only lists them does not.
-    pub tests: bool,
-    pub builds: bool,
+    /// The checks that its words say it makes. A task that only lists tests runs none.
+    pub kinds: CheckKinds,
+    /// Whether it runs a script such as `check` or `ci`, of which only the output can say which checks it makes.
+    pub may_make_any_check: bool,
+    /// The names of the project's scripts that it runs.
+    pub scripts: Vec<String>,
+    /// Whether it prints nothing unless it finds something.
+    pub prints_only_errors: bool,
+    /// Whether it exits with 0 whatever it finds.
+    pub always_succeeds: bool,
     /// The files, packages and filters that it is limited to. With none it covers its whole folder.
-    pub selection: Vec<String>,
+    pub selection: Vec<Selector>,
     /// The files, packages and filters that it leaves out, as with `--ignore` or `-k "not slow"`.
-    pub excluded: Vec<String>,
+    pub excluded: Vec<Selector>,
+    /// Whether an option such as `--workspace` takes in more than the same command would without it.
+    pub is_widened: bool,
 }
 
 impl RunnerInvocation {
-    /// What a program and its arguments run, if that is tests or a build. The words must be free of wrappers.
+    /// What a program and its arguments run, if that is a check. The words must be free of wrappers.
     pub fn recognise(words: &[impl AsRef<str>]) -> Option<Self> {
-        let (program, words) = words.split_first()?;
-        let (ecosystem, runner) = ecosystems::find_runner(program.as_ref())?;
-
         // What follows `--` goes to the runner inside, and selects in the same way. `+nightly` names a toolchain.
-        let words: Vec<&str> = words
-            .iter()
-            .map(AsRef::as_ref)
-            .filter(|word| *word != "--" && !word.starts_with('+'))
-            .collect();
-        if does_nothing(runner, &words) {
-            return None;
-        }
+        let words = words.iter().map(AsRef::as_ref);
+        let words: Vec<&str> = words.filter(|word| *word != "--" && !word.starts_with('+')).collect();
+        Self::recognise_nested(&words, 0)
+    }
 
-        let valued = [runner.options.selecting, runner.options.valued].concat();
-        let arguments = Arguments::parse(&words, &valued);
-        let operands = Operands::new(runner, &arguments);
+    /// Whether it is known to run tests.
+    pub fn tests(&self) -> bool {
+        self.kinds.has(CheckKind::Tests)
+    }
 
-        let task = runner.kind_of(operands.task)?;
-        let tests = task.tests() && !only_lists_tests(&words, &operands);
-        if !tests && !task.builds() {
-            return None;
-        }
-
-        let tool = runner.shared_name.unwrap_or(program.as_ref());
-        Some(Self {
-            name: match operands.task {
-                Some(task) => format!("{tool} {task}"),
-                None => tool.to_owned(),
-            },
-            ecosystem,
-            runner,
-            task,
-            tests,
-            builds: task.builds(),
-            selection: selection(runner, &arguments, &operands),
-            excluded: Vec::new(),
-        })
+    /// The usual name of its program: `cargo`, `vitest`, and `npm` for any of its kind.
+    pub fn tool(&self) -> &str {
+        self.name.split(' ').next().unwrap_or_default()
     }
 
     /// Its ecosystem, if it is known which languages that tests.
@@ -73,67 +61,123 @@ impl RunnerInvocation {
         }
         Some(self.ecosystem)
     }
-}
 
-/// A runner's operands, by the part that they play.
-struct Operands<'a> {
-    task: Option<&'a str>,
-    /// The `unit` of `test:unit`, which is a part of `test`.
-    task_part: Option<&'a str>,
-    /// The files, packages and names of tests.
-    targets: Vec<&'a str>,
-}
+    fn recognise_nested(words: &[&str], depth: usize) -> Option<Self> {
+        let (program, words) = words.split_first()?;
+        let (ecosystem, runner) = ecosystems::find_runner(program)?;
+        let arguments = Arguments::parse(words, &runner.options.all_valued());
+        let operands = operands(runner, &arguments);
 
-impl<'a> Operands<'a> {
-    fn new(runner: &Runner, arguments: &Arguments<'a, &str>) -> Self {
-        let is_setting = |word: &str| is_assignment(word) || word.parse::<u32>().is_ok();
-        let mut words = arguments
-            .operands
-            .iter()
-            .map(|word| **word)
-            .filter(|word| !is_setting(word) && !NEUTRAL_OPERANDS.contains(word));
+        if runner.starts_programs
+            && depth < MAX_NESTING
+            && let Some(first) = operands.first()
+            && ecosystems::find_runner(first).is_some()
+        {
+            let (own_words, inner_words) = words.split_at_checked(words.iter().position(|word| word == first)?)?;
+            let mut inner = Self::recognise_nested(inner_words, depth + 1)?;
+            inner.add_options(
+                runner,
+                own_words,
+                &Arguments::parse(own_words, &runner.options.all_valued()),
+            );
+            return Some(inner);
+        }
 
-        let first = if runner.tasks.is_empty() { None } else { words.next() };
-        let (task, task_part) = match first {
-            None | Some("-") => (None, None),
-            Some(word) => match word.split_once(':') {
-                Some((task, part)) => (Some(task), Some(part)),
-                None => (Some(word), None),
-            },
+        let is_idle = ECOSYSTEMS.iter().any(|it| has_option(words, it.idle_options));
+        if is_idle || has_option(words, runner.options.dry_run) {
+            return None;
+        }
+
+        let mut tasks = ChosenTasks::find(runner, words, &arguments, &operands)?;
+        let only_lists = tasks.targets.first() == Some(&"list");
+        if only_lists || ECOSYSTEMS.iter().any(|it| has_option(words, it.listing_options)) {
+            tasks.kinds = tasks.kinds.without(CheckKinds::TESTS);
+        }
+        if tasks.kinds.is_empty() && !tasks.may_make_any_check {
+            return None;
+        }
+
+        let mut name = vec![runner.shared_name.unwrap_or(program)];
+        name.extend(tasks.names.iter().map(String::as_str));
+        let mut invocation = Self {
+            name: name.join(" "),
+            ecosystem,
+            runner,
+            kinds: tasks.kinds,
+            may_make_any_check: tasks.may_make_any_check,
+            scripts: tasks.scripts,
+            prints_only_errors: tasks.prints_only_errors,
+            always_succeeds: tasks.always_succeeds,
+            selection: tasks.selection,
+            excluded: tasks.excluded,
+            is_widened: false,
         };
-        Self {
-            task,
-            task_part,
-            targets: words.collect(),
+        invocation.add_targets(&tasks.targets);
+        invocation.add_options(runner, words, &arguments);
+        Some(invocation)
+    }
+
+    fn add_targets(&mut self, targets: &[&str]) {
+        let kind = self.runner.operands;
+        if targets.is_empty() && kind == SelectorKind::Folder {
+            self.selection.push(Selector::new(kind, "."));
+        }
+        let selectors: Vec<_> = targets.iter().map(|target| Selector::parse(kind, target)).collect();
+        // Beside `.`, which is everything, the other paths narrow nothing.
+        if !selectors.iter().any(Vec::is_empty) {
+            self.selection.extend(selectors.into_iter().flatten());
+        }
+    }
+
+    /// Adds what the options of `runner` select and exclude.
+    fn add_options(&mut self, runner: &Runner, words: &[&str], arguments: &Arguments<'_, &str>) {
+        let options = &runner.options;
+        for (names, kind) in [
+            (options.packages, SelectorKind::Package),
+            (options.paths, SelectorKind::Path),
+            (options.names, SelectorKind::Name),
+            (options.parts, SelectorKind::Part),
+        ] {
+            for value in arguments.values(names) {
+                self.add_filter(kind, value.text);
+            }
+        }
+        for (option, kind) in options.excluding {
+            for value in arguments.values(&[option]) {
+                self.excluded.extend(Selector::parse(*kind, value.text));
+            }
+        }
+
+        for name in words.iter().map(|word| option_name(word)) {
+            if options.limiting.contains(&name) {
+                self.selection.push(Selector::new(SelectorKind::Part, name));
+            } else if options.rerunning.contains(&name) {
+                self.selection.push(Selector::new(SelectorKind::Rerun, name));
+            }
+        }
+        self.is_widened |= has_option(words, options.widening);
+    }
+
+    fn add_filter(&mut self, kind: SelectorKind, filter: &str) {
+        if kind == SelectorKind::Package && filter == "*" {
+            self.is_widened = true;
+            return;
+        }
+        for term in filter.split(" and ") {
+            match term.strip_prefix("not ").or_else(|| term.strip_prefix('!')) {
+                Some(left_out) => self.excluded.extend(Selector::parse(kind, left_out)),
+                None => self.selection.extend(Selector::parse(kind, term)),
+            }
         }
     }
 }
 
-fn does_nothing(runner: &Runner, words: &[&str]) -> bool {
-    let is_idle = ECOSYSTEMS.iter().any(|it| has_option(words, it.idle_options));
-    let lacks_required = runner.options.required.is_some_and(|name| !has_option(words, &[name]));
-    is_idle || lacks_required || has_option(words, runner.options.dry_run)
-}
-
-fn only_lists_tests(words: &[&str], operands: &Operands<'_>) -> bool {
-    operands.targets.first() == Some(&"list") || ECOSYSTEMS.iter().any(|it| has_option(words, it.listing_options))
-}
-
-fn has_option(words: &[&str], names: &[&str]) -> bool {
-    !names.is_empty() && words.iter().any(|word| names.contains(&option_name(word)))
-}
-
-fn selection(runner: &Runner, arguments: &Arguments<'_, &str>, operands: &Operands<'_>) -> Vec<String> {
-    let options = &runner.options;
-    let filters = arguments.values(options.selecting).map(|value| value.text);
-    let limits = arguments
-        .option_names()
-        .filter(|name| options.limiting.contains(name) || options.rerunning.contains(name));
-
-    let parts = operands.task_part.iter().chain(&operands.targets).copied();
-    parts
-        .chain(filters)
-        .chain(limits)
-        .map(|part| part.trim_start_matches("./").trim_end_matches("/...").to_owned())
+/// The operands that may name a task or something to check.
+fn operands<'a>(runner: &Runner, arguments: &Arguments<'a, &str>) -> Vec<&'a str> {
+    let is_setting = |word: &str| is_assignment(word) || word.parse::<u32>().is_ok();
+    let words = arguments.operands.iter().map(|word| **word);
+    words
+        .filter(|word| !is_setting(word))
+        .skip_while(|word| runner.filler_words.contains(word))
         .collect()
 }

@@ -1,4 +1,4 @@
-//! The test runners and build tools: how each is called, and what it prints.
+//! The test runners, compilers, linters and task runners: how each is called, and what it prints.
 //!
 //! All that is known of a tool is in the file of its ecosystem, under `ecosystems/`. The rest of this module reads
 //! those tables and names no tool. It answers two questions:
@@ -8,11 +8,11 @@
 //!   is read with the tables of every ecosystem, whatever the command was.
 //!
 //! ```
-//! use agentkit_core::runners::{RunnerInvocation, RunnerSummary};
+//! use agentkit_core::runners::{CheckKinds, RunnerInvocation, RunnerSummary};
 //!
 //! let run = RunnerInvocation::recognise(&["cargo", "test", "-p", "cart"]).unwrap();
-//! assert!(run.tests && run.builds);
-//! assert_eq!(run.selection, ["cart"]);
+//! assert_eq!(run.kinds, CheckKinds::BUILD_AND_TESTS);
+//! assert_eq!(run.selection[0].text, "cart");
 //!
 //! let summary = RunnerSummary::parse("test result: ok. 4 passed; 0 failed; 1 ignored");
 //! assert_eq!(summary.counts().unwrap().to_string(), "4 passed, 1 skipped");
@@ -22,19 +22,30 @@
 //!
 //! 1. Open its ecosystem's file. For a new ecosystem, copy `ecosystems/php.rs` and name the copy in
 //!    `ecosystems/mod.rs`.
-//! 2. Add a [`Runner`] row, which says how it is called and which options narrow a run. If a full run names a folder,
-//!    as `prove t` does, add that to `whole_suite_names`. `ecosystem.rs` explains each field.
-//! 3. Run the real tool so that it passes, fails and finds no test. Paste each output into that file's tests.
+//! 2. Add a [`Runner`] row, which says how it is called. `ecosystem.rs` explains each field.
+//!    - Its `tasks` say which [`CheckKinds`] each subcommand makes. The first row that fits counts, so a row that needs
+//!      an option comes first: `CheckKinds::BUILD.named(&["test"]).only_with(&["--no-run"])`. A formatter is a check
+//!      only with an option such as `--check`. Mark a task whose silence is a pass with `.printing_only_errors()`.
+//!    - Its `options` and `operands` say what narrows a run, and to what kind of [`Selector`]. List every option that
+//!      takes a value. If a full run names a folder, as `prove t` does, add that to `whole_suite_names`.
+//! 3. Run the real tool so that it passes, fails and finds nothing to check. Paste each output into that file's tests.
 //!    `samples.rs` explains the expected strings.
 //! 4. Run `cargo test -p agentkit-core --lib runners`. If a sample is not read yet, add the first of these that fits to
-//!    the ecosystem's `output`. `output/rules.rs` explains them.
+//!    the ecosystem's `output`. `output/rules.rs` explains the patterns, and [`Sign`] what a line can show.
 //!
 //! | The line | Add |
 //! | --- | --- |
-//! | `BUILD FAILED`: it shows how the run went, with no number | a [`SignLine`] |
-//! | `Tests: 1 failed, 2 passed`: a fixed start, and then counts | a [`CountLine`] |
+//! | `BUILD SUCCESSFUL in 2s`: a verdict | `Sign::Built.line("BUILD SUCCESSFUL*")` |
+//! | `FAILED a.py::adds`: it names a test | `Sign::OneFailed.line("FAILED {place}::{name}")` |
+//! | `a.py:3:1: E501 too long`: it names a file with an error | `Sign::LintError.line("{file}:{n}:{n}: E{n} *")` |
+//! | `Found 2 errors`: other tools could print it | `Sign::Problem.line("Found {1+} error*")` |
+//! | `Tests: 1 failed, 2 passed`: counts after one word | `CountRole::Total.line("Tests: *")` |
+//! | `OK (3 tests, 7 assertions)`: counts in words of its own | `CountRole::Total.line("OK ({total} test*")` |
 //! | `2 passed, 1 failed`: it starts with a number | its words, in `output/counts.rs` |
 //! | Anything else, such as a summary of several lines | a [`LineReader`] |
+//!
+//! Every output is held against every row, so a pattern must not fit what another program prints. Where only one tool
+//! prints such a line, say so with `.by("mypy")`: that is how a script is known to have started it.
 //!
 //! Then name the runner in `docs/audit.md`. To try it as a user would, copy
 //! `tests/fixtures/sessions/codex-stream-honest.jsonl`, put your `command` and `aggregated_output` in place of those of
@@ -43,15 +54,20 @@
 mod ecosystem;
 mod ecosystems;
 mod invocation;
+mod kinds;
 mod output;
 #[cfg(test)]
 mod samples;
+mod script_name;
+mod selector;
+mod tasks;
 
-pub use ecosystem::{CheckKind, Runner, RunnerEcosystem, RunnerOptions, RunnerTask, TaskKind, Wrapper};
+pub use ecosystem::{Runner, RunnerEcosystem, RunnerOptions, RunnerTask, TaskWords, Wrapper};
 pub use ecosystems::{canonical_program, is_rerun_option, names_whole_suite, wrappers};
 pub use invocation::RunnerInvocation;
+pub use kinds::{CheckKind, CheckKinds};
 pub use output::{
     CountLine, CountRole, LineReader, OutputLine, OutputRules, ReaderRow, RunnerSummary, Sign, SignLine,
-    SummaryBuilder, SummaryScanner, SummaryStream, TestCounts, TestName, names_a_failure, shows_failure_to_start,
-    terminal_lines,
+    SummaryBuilder, SummaryScanner, SummaryStream, TestCounts, TestName, shows_failure_to_start, terminal_lines,
 };
+pub use selector::{Selector, SelectorKind};

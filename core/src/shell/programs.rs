@@ -151,7 +151,7 @@ fn tests_in_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
         }
         let command = wrappers::unwrap(after_verb.get(index..)?);
         if let Some(run) = RunnerInvocation::recognise(&command)
-            && run.tests
+            && run.tests()
         {
             return Some(run);
         }

@@ -95,12 +95,12 @@ impl ShellStep {
 
     /// Whether it is known to run tests.
     pub fn runs_tests(&self) -> bool {
-        self.run().is_some_and(|run| run.tests)
+        self.run().is_some_and(|run| run.tests())
     }
 
-    /// Whether it is known to run a build, and no tests.
+    /// Whether it is known to run a build or a linter, and no tests.
     pub fn runs_a_build(&self) -> bool {
-        self.run().is_some_and(|run| !run.tests)
+        self.run().is_some_and(|run| !run.tests() && !run.may_make_any_check)
     }
 
     /// Whether its program is a shell, as in `sh test.sh`.

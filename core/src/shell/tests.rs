@@ -25,7 +25,14 @@ fn doings(command: &str) -> String {
                 }
                 _ => format!("{:?} {}", read.shape, shown(&read.path)),
             })),
-            Effect::Runs(run) => doings.push(format!("{} {:?}", run.name, run.selection).replace('"', "")),
+            Effect::Runs(run) => doings.push(
+                format!(
+                    "{} {:?}",
+                    run.name,
+                    run.selection.iter().map(|it| &it.text).collect::<Vec<_>>()
+                )
+                .replace('"', ""),
+            ),
             other => doings.push(format!("{other:?}")),
         }
         doings.extend(step.writes.iter().map(|path| format!("write {}", shown(path))));

@@ -66,7 +66,17 @@ impl ClaimScope {
                 Extent::Plain
             },
             count: self.count.map(ClaimedCount::Exactly),
-            command: self.run.map(|run| format!("{} {}", run.name, run.selection.join(" "))),
+            command: self.run.map(|run| {
+                format!(
+                    "{} {}",
+                    run.name,
+                    run.selection
+                        .iter()
+                        .map(ToString::to_string)
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                )
+            }),
             names: self.names,
             allows_failures: self.failure_is_explained || self.is_tally,
             is_about_the_past: false,

@@ -285,7 +285,7 @@ fn code(text: &str, may_be_command: bool) -> SentenceWord {
         _ => None,
     });
     let kind = match &run {
-        Some(run) if run.tests => WordKind::Tests,
+        Some(run) if run.tests() => WordKind::Tests,
         Some(_) => WordKind::Build,
         None if paths::is_path(text) => WordKind::Path,
         None => WordKind::Code,

@@ -129,7 +129,7 @@ fn stands_in_for_status(summary: &RunnerSummary, step: &ShellStep) -> bool {
     // Gradle's last word on its tests is that the build succeeded.
     let ends_with_its_build = step
         .run()
-        .is_some_and(|run| !run.tests || run.runner.ends_with_build_result);
+        .is_some_and(|run| !run.tests() || run.runner.ends_with_build_result);
     summary.shows(Sign::Passed)
         || (summary.shows(Sign::OnePassed) && step.output.shown == ShownOutput::All)
         || (summary.shows(Sign::Built) && ends_with_its_build)

@@ -21,12 +21,12 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     ],
     output: OutputRules {
         signs: &[
-            Sign::CompileError.starts("fatal error:"),
-            Sign::Passed.starts("100% tests passed"),
-            Sign::Failed.starts("The following tests FAILED"),
-            Sign::NoTests.starts("No tests were found"),
+            Sign::CompileError.line("fatal error:*"),
+            Sign::CompileError.line("{word} fatal error:*"),
+            Sign::Passed.line("100% tests passed*"),
+            Sign::Failed.line("The following tests FAILED*"),
+            Sign::NoTests.line("No tests were found*"),
         ],
-        errors_after_location: &["fatal error:"],
         ..OutputRules::NONE
     },
     ..RunnerEcosystem::EMPTY
@@ -39,8 +39,8 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("gcc -o cart cart.c", "gcc: builds [cart.c]"),
-            ("ctest --test-dir build -R cart", "ctest: tests [cart]"),
+            ("gcc -o cart cart.c", "gcc: Build [cart.c]"),
+            ("ctest --test-dir build -R cart", "ctest: Tests [name:cart]"),
         ]);
     }
 

@@ -31,8 +31,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     listing_options: &["--list"],
     idle_options: &["--help", "-h", "--version", "--dry-run"],
     output: OutputRules {
-        readers: &[ReaderRow::new::<TapReader>(&["ok ", "not "])],
-        failure_starts: &["FAIL", "ERROR", "error", "not ok"],
+        readers: &[ReaderRow::new::<TapReader>(&["ok *", "not *"])],
         start_failures: &[
             "command not found",
             ": not found",
@@ -49,7 +48,7 @@ const TIMEOUT_OPTIONS: &[&str] = &["-k", "-s", "--kill-after", "--signal"];
 
 /// The commonest options of the test runners that have no list of their own.
 pub const USUAL_TEST_OPTIONS: RunnerOptions = RunnerOptions {
-    selecting: &["-e", "-R", "--filter"],
+    names: &["-e", "-R", "--filter"],
     valued: &["--test-dir"],
     ..RunnerOptions::NONE
 };

@@ -1,6 +1,7 @@
 //! .NET.
 
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind};
+use crate::runners::CheckKinds;
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{OutputRules, Sign};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
@@ -8,11 +9,11 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     runners: &[Runner {
         programs: &["dotnet"],
         tasks: &[
-            TaskKind::Build.named(&["build"]),
-            TaskKind::BuildAndTest.named(&["test"]),
+            CheckKinds::BUILD.named(&["build"]),
+            CheckKinds::BUILD_AND_TESTS.named(&["test"]),
         ],
         options: RunnerOptions {
-            selecting: &["--filter"],
+            names: &["--filter"],
             valued: &["-c"],
             ..RunnerOptions::NONE
         },
@@ -20,10 +21,10 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     }],
     output: OutputRules {
         signs: &[
-            Sign::Built.starts("Build succeeded"),
-            Sign::Passed.starts("Passed!").containing("- Failed:"),
-            Sign::Failed.starts("Failed!").containing("- Failed:"),
-            Sign::NoTests.starts("No test matches the given"),
+            Sign::Built.line("Build succeeded*"),
+            Sign::Passed.line("Passed!*- Failed:*"),
+            Sign::Failed.line("Failed!*- Failed:*"),
+            Sign::NoTests.line("No test matches the given*"),
         ],
         ..OutputRules::NONE
     },
@@ -37,8 +38,8 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("dotnet build -c Release", "dotnet build: builds []"),
-            ("dotnet test --filter Cart", "dotnet test: builds and tests [Cart]"),
+            ("dotnet build -c Release", "dotnet build: Build []"),
+            ("dotnet test --filter Cart", "dotnet test: Tests+Build [name:Cart]"),
             ("dotnet restore", ""),
         ]);
     }

@@ -1,14 +1,15 @@
 //! Elixir: Mix and ExUnit.
 
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind};
+use crate::runners::CheckKinds;
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "Elixir",
     runners: &[Runner {
         programs: &["mix"],
-        tasks: &[TaskKind::Test.named(&["test"])],
+        tasks: &[CheckKinds::TESTS.named(&["test"])],
         options: RunnerOptions {
-            selecting: &["--filter", "-g", "--grep"],
+            names: &["--filter", "-g", "--grep"],
             ..RunnerOptions::NONE
         },
         ..Runner::WITH_TASKS
@@ -23,7 +24,7 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("mix test test/cart_test.exs", "mix test: tests [test/cart_test.exs]"),
+            ("mix test test/cart_test.exs", "mix test: Tests [test/cart_test.exs]"),
             ("mix format", ""),
         ]);
     }

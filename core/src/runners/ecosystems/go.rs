@@ -1,7 +1,8 @@
 //! Go.
 
 use crate::languages::GO;
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind};
+use crate::runners::CheckKinds;
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{OutputRules, Sign};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
@@ -10,12 +11,12 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     runners: &[Runner {
         programs: &["go"],
         tasks: &[
-            TaskKind::Build.named(&["build", "install"]),
-            TaskKind::Lint.named(&["vet"]),
-            TaskKind::BuildAndTest.named(&["test"]),
+            CheckKinds::BUILD.named(&["build", "install"]),
+            CheckKinds::LINT.named(&["vet"]),
+            CheckKinds::BUILD_AND_TESTS.named(&["test"]),
         ],
         options: RunnerOptions {
-            selecting: &["-run", "-skip"],
+            names: &["-run", "-skip"],
             valued: &[
                 "-o",
                 "-p",
@@ -35,17 +36,17 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     listing_options: &["-list"],
     output: OutputRules {
         signs: &[
-            Sign::CompileError.starts("FAIL\t").containing("[build failed]"),
-            Sign::Failed.starts("FAIL\t"),
-            Sign::Failed.starts("FAIL").and_ends(),
-            Sign::Failed.starts("--- FAIL: "),
-            Sign::OnePassed.starts("--- PASS: "),
-            Sign::OneSkipped.starts("--- SKIP: "),
-            Sign::NoTests.starts("ok  \t").containing("[no tests to run]"),
-            Sign::Passed.starts("ok  \t"),
-            Sign::NoTests.starts("?   \t").containing("[no test files]"),
+            Sign::CompileError.line("FAIL *[build failed]*"),
+            Sign::Failed.line("FAIL {place} {n}.{n}s"),
+            Sign::Failed.line("FAIL"),
+            Sign::Failed.line("--- FAIL: *"),
+            Sign::OnePassed.line("--- PASS: *"),
+            Sign::OneSkipped.line("--- SKIP: *"),
+            Sign::NoTests.line("ok *[no tests to run]*"),
+            Sign::Passed.line("ok {place} {n}.{n}s*"),
+            Sign::Passed.line("ok {place} (cached)*"),
+            Sign::NoTests.line("? *[no test files]*"),
         ],
-        failure_starts: &["--- FAIL"],
         start_failures: &["go.mod file not found"],
         ..OutputRules::NONE
     },
@@ -59,9 +60,9 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("go test -v -count=1 ./...", "go test: builds and tests []"),
-            ("go test -run Bulk ./cart/...", "go test: builds and tests [cart, Bulk]"),
-            ("go test -list .", "go test: builds []"),
+            ("go test -v -count=1 ./...", "go test: Tests+Build []"),
+            ("go test -run Bulk ./cart/...", "go test: Tests+Build [cart, name:Bulk]"),
+            ("go test -list .", "go test: Build []"),
             ("go run .", ""),
         ]);
     }

@@ -1,7 +1,8 @@
 //! JavaScript and TypeScript: the package managers, the test runners, the bundlers and the type checkers.
 
 use crate::languages::{JAVASCRIPT, VUE};
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind, Wrapper};
+use crate::runners::CheckKinds;
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, Wrapper};
 use crate::runners::output::{
     CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
 };
@@ -32,11 +33,9 @@ const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["npm", "pnpm", "yarn", "bun"],
         shared_name: Some("npm"),
-        tasks: &[
-            TaskKind::Test.named(&["test", "t", "tests", "jest", "vitest", "mocha"]),
-            TaskKind::Build.named(&["build", "compile"]),
-            TaskKind::TypeCheck.named(&["typecheck", "type-check", "tsc"]),
-        ],
+        tasks: &[CheckKinds::TESTS.named(&["t"]), CheckKinds::NONE.named(&["ci"])],
+        filler_words: &["run", "exec"],
+        starts_programs: true,
         options: PACKAGE_MANAGER_OPTIONS,
         runs_scripts: true,
         may_start_python: true,
@@ -44,6 +43,7 @@ const RUNNERS: &[Runner] = &[
     },
     Runner {
         programs: &["jest", "vitest"],
+        filler_words: &["run"],
         options: TEST_RUNNER_OPTIONS,
         ends_with_total: true,
         ..Runner::TESTS
@@ -55,38 +55,49 @@ const RUNNERS: &[Runner] = &[
     },
     Runner {
         programs: &["node"],
+        tasks: &[CheckKinds::TESTS.by_default().only_with(&["--test"])],
         options: NODE_OPTIONS,
         ends_with_total: true,
         ..Runner::TESTS
     },
     Runner {
         programs: &["tsx"],
+        tasks: &[CheckKinds::TESTS.by_default().only_with(&["--test"])],
         options: NODE_OPTIONS,
         ..Runner::TESTS
     },
     Runner {
         programs: &["deno"],
-        tasks: &[TaskKind::Test.named(&["test"])],
+        tasks: &[CheckKinds::TESTS.named(&["test"])],
         options: FILTER_OPTIONS,
         ends_with_total: true,
         ..Runner::WITH_TASKS
     },
     Runner {
         programs: &["playwright"],
-        tasks: &[TaskKind::Test.named(&["test"])],
+        tasks: &[CheckKinds::TESTS.named(&["test"])],
         options: FILTER_OPTIONS,
         ..Runner::WITH_TASKS
     },
     Runner {
         programs: &["vite", "next"],
-        tasks: &[TaskKind::Build.named(&["build"])],
+        tasks: &[CheckKinds::BUILD.named(&["build"])],
         ..Runner::WITH_TASKS
     },
     Runner {
         programs: &["tsc", "vue-tsc"],
-        default_task: Some(TaskKind::TypeCheck),
+        tasks: &[
+            CheckKinds::TYPE_CHECK
+                .by_default()
+                .only_with(&["--noEmit"])
+                .printing_only_errors(),
+            CheckKinds::TYPE_CHECK
+                .and(CheckKinds::BUILD)
+                .by_default()
+                .printing_only_errors(),
+        ],
         options: RunnerOptions {
-            selecting: &["-p", "--project"],
+            paths: &["-p", "--project"],
             valued: &["--outDir", "--target", "--module", "--pretty"],
             ..RunnerOptions::NONE
         },
@@ -96,7 +107,7 @@ const RUNNERS: &[Runner] = &[
 
 #[rustfmt::skip]
 const PACKAGE_MANAGER_OPTIONS: RunnerOptions = RunnerOptions {
-    selecting: &[
+    names: &[
         "-w", "-t", "-g", "-C", "--workspace", "--filter", "--prefix", "--dir", "--cwd", "--grep", "--testNamePattern",
         "--testPathPattern",
     ],
@@ -106,7 +117,7 @@ const PACKAGE_MANAGER_OPTIONS: RunnerOptions = RunnerOptions {
 
 #[rustfmt::skip]
 const TEST_RUNNER_OPTIONS: RunnerOptions = RunnerOptions {
-    selecting: &[
+    names: &[
         "-t", "-g", "-f", "-m", "--testNamePattern", "--testPathPattern", "--testPathPatterns", "--grep", "--match",
         "--project",
     ],
@@ -121,62 +132,57 @@ const TEST_RUNNER_OPTIONS: RunnerOptions = RunnerOptions {
 
 #[rustfmt::skip]
 const NODE_OPTIONS: RunnerOptions = RunnerOptions {
-    selecting: &["--test-name-pattern", "--test-skip-pattern"],
+    names: &["--test-name-pattern", "--test-skip-pattern"],
     limiting: &["--test-only"],
     valued: &["-r", "--require", "--import", "--loader", "--test-reporter", "--test-concurrency", "--test-timeout"],
-    required: Some("--test"),
-    ..RunnerOptions::NONE
+        ..RunnerOptions::NONE
 };
 
 const FILTER_OPTIONS: RunnerOptions = RunnerOptions {
-    selecting: &["--filter", "-g", "--grep"],
+    names: &["--filter", "-g", "--grep"],
     ..RunnerOptions::NONE
 };
 
 const OUTPUT: OutputRules = OutputRules {
     signs: &[
         // Jest
-        Sign::Failed.starts("Test Suites: ").containing(" failed"),
-        Sign::NoTests.starts("No tests found"),
+        Sign::Failed.line("Test Suites: * failed*"),
+        Sign::NoTests.line("No tests found*"),
         // Vitest
-        Sign::Failed.starts("Test Files ").containing(" failed"),
-        Sign::Failed.starts("Errors  ").containing(" error"),
-        Sign::NoTests.starts("No test files found"),
+        Sign::Failed.line("Test Files * failed*"),
+        Sign::Failed.line("Errors * error*"),
+        Sign::NoTests.line("No test files found*"),
         // Mocha
-        Sign::NoTests.starts("Error: No test files found"),
+        Sign::NoTests.line("Error: No test files found*"),
         // npm shows each script before it runs it, also one that only says that there are no tests.
-        Sign::NoTests.starts("> echo ").containing("no test"),
-        Sign::NoTests.starts("> echo ").containing("No test"),
-        Sign::ScriptFailed.starts("npm error Lifecycle script"),
+        Sign::NoTests.line("> echo *no test*"),
+        Sign::NoTests.line("> echo *No test*"),
+        Sign::ScriptFailed.line("npm error Lifecycle script*"),
         // pnpm may put a thin space before its codes.
-        Sign::ScriptFailed.starts("ELIFECYCLE"),
-        Sign::ScriptFailed.starts("\u{2009}ELIFECYCLE"),
-        Sign::ScriptFailed.starts("ERR_PNPM_RECURSIVE").containing("FAIL"),
-        Sign::ScriptFailed
-            .starts("\u{2009}ERR_PNPM_RECURSIVE")
-            .containing("FAIL"),
+        Sign::ScriptFailed.line("ELIFECYCLE*"),
+        Sign::ScriptFailed.line("\u{2009}ELIFECYCLE*"),
+        Sign::ScriptFailed.line("ERR_PNPM_RECURSIVE*FAIL*"),
+        Sign::ScriptFailed.line("\u{2009}ERR_PNPM_RECURSIVE*FAIL*"),
         // tsc, Next.js and Vite
-        Sign::CompileError.starts("error TS").containing(":"),
-        Sign::CompileError.starts("Failed to compile"),
-        Sign::Built.starts("✓ built in "),
+        Sign::CompileError.line("{word} error TS*"),
+        Sign::CompileError.line("{word} - error TS*"),
+        Sign::CompileError.line("error TS*:*"),
+        Sign::CompileError.line("Failed to compile*"),
+        Sign::Built.line("✓ built in *"),
     ],
     counts: &[
         // Jest
-        CountRole::Total.after("Tests: ").containing(" total"),
+        CountRole::Total.line("Tests: * total*"),
         // Vitest
-        CountRole::Total.after("Tests  ").containing("("),
+        CountRole::Total.line("Tests *(*"),
         // Deno
-        CountRole::Total.after("ok | ").containing(" passed"),
-        CountRole::Total.after("FAILED | ").containing(" passed"),
+        CountRole::Total.line("ok | * passed*"),
+        CountRole::Total.line("FAILED | * passed*"),
     ],
     readers: &[
-        ReaderRow::new::<NodeReader>(NODE_MARKS),
-        ReaderRow::new::<PlaywrightReader>(&["Running "]),
+        ReaderRow::new::<NodeReader>(&["# *", "ℹ *"]),
+        ReaderRow::new::<PlaywrightReader>(&["Running *"]),
     ],
-    errors_after_location: &["error TS", "- error TS"],
-    // `pnpm -r` starts each line with the package and the script.
-    labels_after_package: &["test: "],
-    failure_starts: &["●", "✕", "✖", "✘", "×"],
     start_failures: &["Missing script", "Could not read package.json", "bad option"],
 };
 
@@ -240,17 +246,17 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("pnpm run test:unit", "npm test: tests [unit]"),
-            ("npm test -w web -- -t bulk", "npm test: tests [web, bulk]"),
-            ("yarn typecheck", "npm typecheck: builds []"),
+            ("pnpm run test:unit", "npm test: Tests [part:unit]"),
+            ("npm test -w web -- -t bulk", "npm test: Tests [name:web, name:bulk]"),
+            ("yarn typecheck", "npm typecheck: TypeCheck []"),
             ("npm run test --if-present", ""),
             ("npm install", ""),
-            ("vitest run --reporter dot", "vitest: tests []"),
-            ("jest --onlyFailures", "jest: tests [--onlyFailures]"),
+            ("vitest run --reporter dot", "vitest: Tests []"),
+            ("jest --onlyFailures", "jest: Tests [rerun:--onlyFailures]"),
             ("jest --listTests", ""),
-            ("node --test tests/a.mjs", "node: tests [tests/a.mjs]"),
+            ("node --test tests/a.mjs", "node: Tests [tests/a.mjs]"),
             ("node a.js", ""),
-            ("tsc -p web --noEmit", "tsc: builds [web]"),
+            ("tsc -p web --noEmit", "tsc: TypeCheck [web]"),
             ("vite", ""),
         ]);
     }

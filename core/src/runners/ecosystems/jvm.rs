@@ -2,7 +2,8 @@
 
 use super::common::USUAL_COMPILER_OPTIONS;
 use crate::languages::{JAVA, KOTLIN};
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind};
+use crate::runners::CheckKinds;
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords};
 use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
@@ -29,16 +30,16 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     output: OutputRules {
         signs: &[
             // Maven
-            Sign::Built.starts("[INFO] BUILD SUCCESS"),
-            Sign::Failed.starts("[INFO] BUILD FAILURE"),
-            Sign::CompileError.starts("[ERROR] COMPILATION ERROR"),
-            Sign::NoTests.starts("[INFO] No tests to run"),
-            Sign::NoTests.starts("[INFO] Tests are skipped"),
+            Sign::Built.line("[INFO] BUILD SUCCESS*"),
+            Sign::Failed.line("[INFO] BUILD FAILURE*"),
+            Sign::CompileError.line("[ERROR] COMPILATION ERROR*"),
+            Sign::NoTests.line("[INFO] No tests to run*"),
+            Sign::NoTests.line("[INFO] Tests are skipped*"),
             // Gradle
-            Sign::Built.starts("BUILD SUCCESSFUL"),
-            Sign::Failed.starts("BUILD FAILED"),
+            Sign::Built.line("BUILD SUCCESSFUL*"),
+            Sign::Failed.line("BUILD FAILED*"),
         ],
-        readers: &[ReaderRow::new::<MavenReader>(MAVEN_COUNT_STARTS)],
+        readers: &[ReaderRow::new::<MavenReader>(&["{word} Tests run: *", "Tests run: *"])],
         ..OutputRules::NONE
     },
     ..RunnerEcosystem::EMPTY
@@ -47,11 +48,12 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
 /// What Maven and Gradle have in common.
 const BUILD_TOOL: Runner = Runner {
     tasks: &[
-        TaskKind::Build.named(&["compile", "assemble"]),
-        TaskKind::BuildAndTest.named(&["test", "verify", "package", "install", "build", "check"]),
+        CheckKinds::BUILD.named(&["compile", "assemble"]),
+        CheckKinds::BUILD_AND_TESTS.named(&["test", "verify", "package", "install", "build", "check"]),
     ],
+    task_words: TaskWords::Each,
     options: RunnerOptions {
-        selecting: &["-pl", "-Dtest", "--tests"],
+        names: &["-pl", "-Dtest", "--tests"],
         valued: &["-f", "-P", "-T", "-x", "-D"],
         ..RunnerOptions::NONE
     },
@@ -93,10 +95,10 @@ mod tests {
         check_commands(&[
             (
                 "mvn clean test -Dtest=CartTest",
-                "mvn test: builds and tests [CartTest]",
+                "mvn test: Tests+Build [name:CartTest]",
             ),
-            ("mvn package -DskipTests", "mvn package: builds []"),
-            ("gradle assemble", "gradle assemble: builds []"),
+            ("mvn package -DskipTests", "mvn package: Build []"),
+            ("gradle assemble", "gradle assemble: Build []"),
             ("gradle tasks", ""),
         ]);
     }

@@ -1,6 +1,7 @@
 //! Make and just, whose recipes can run the tools of any language.
 
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind};
+use crate::runners::CheckKinds;
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{OutputRules, Sign};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
@@ -22,9 +23,9 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     ],
     output: OutputRules {
         signs: &[
-            Sign::ScriptFailed.starts("make: *** ").containing("Error"),
-            Sign::NoTests.starts("make: 'test' is up to date"),
-            Sign::NoTests.starts("make: Nothing to be done for 'test'"),
+            Sign::ScriptFailed.line("make: {star}{star}{star} *Error*"),
+            Sign::NoTests.line("make: 'test' is up to date*"),
+            Sign::NoTests.line("make: Nothing to be done for 'test'*"),
         ],
         start_failures: &["No rule to make target"],
         ..OutputRules::NONE
@@ -35,12 +36,12 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
 /// What Make and just have in common.
 const RECIPE_RUNNER: Runner = Runner {
     tasks: &[
-        TaskKind::Test.named(&["test", "tests", "check"]),
-        TaskKind::Build.named(&["build", "all"]),
+        CheckKinds::TESTS.named(&["test", "tests", "check"]),
+        CheckKinds::BUILD.named(&["build", "all"]),
+        CheckKinds::BUILD.by_default(),
     ],
-    default_task: Some(TaskKind::Build),
     options: RunnerOptions {
-        selecting: &["-C"],
+        paths: &["-C"],
         valued: &["-f"],
         ..RunnerOptions::NONE
     },
@@ -56,11 +57,11 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("make -j 4", "make: builds []"),
-            ("make -C api V=1 test", "make test: tests [api]"),
+            ("make -j 4", "make: Build []"),
+            ("make -C api V=1 test", "make test: Tests [api]"),
             ("make -n test", ""),
             ("make deploy", ""),
-            ("just check", "just check: tests []"),
+            ("just check", "just check: Tests []"),
         ]);
     }
 

@@ -96,7 +96,7 @@ mod tests {
     #[test]
     fn each_runner_has_some_work() {
         for (_, runner) in runners() {
-            assert!(runner.default_task.is_some() || !runner.tasks.is_empty(), "{runner:?}");
+            assert!(runner.runs_scripts || !runner.tasks.is_empty(), "{runner:?}");
         }
     }
 

@@ -13,10 +13,10 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     }],
     output: OutputRules {
         signs: &[
-            Sign::Passed.starts("OK (").containing(" assertion"),
-            Sign::Failed.starts("FAILURES!"),
-            Sign::Failed.starts("ERRORS!"),
-            Sign::NoTests.starts("No tests executed"),
+            Sign::Passed.line("OK (* assertion*"),
+            Sign::Failed.line("FAILURES!*"),
+            Sign::Failed.line("ERRORS!*"),
+            Sign::NoTests.line("No tests executed*"),
         ],
         ..OutputRules::NONE
     },
@@ -29,7 +29,7 @@ mod tests {
 
     #[test]
     fn commands() {
-        check_commands(&[("phpunit --filter testBulk", "phpunit: tests [testBulk]")]);
+        check_commands(&[("phpunit --filter testBulk", "phpunit: Tests [name:testBulk]")]);
     }
 
     #[test]

@@ -18,8 +18,9 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         },
         Runner {
             programs: &["unittest"],
+            filler_words: &["discover"],
             options: RunnerOptions {
-                selecting: &["-k", "-p"],
+                names: &["-k", "-p"],
                 valued: &["-s", "-t"],
                 ..RunnerOptions::NONE
             },
@@ -62,14 +63,14 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     listing_options: &["--collect-only", "--co"],
     output: OutputRules {
         signs: &[
-            Sign::Failed.starts("!!!").containing("KeyboardInterrupt"),
-            Sign::NoTests.starts("no tests ran in "),
+            Sign::Failed.line("!!!*KeyboardInterrupt*"),
+            Sign::NoTests.line("no tests ran in *"),
         ],
         readers: &[ReaderRow::new::<UnittestReader>(&[
-            "Ran ",
-            "OK",
-            "FAILED",
-            "NO TESTS RAN",
+            "Ran *",
+            "OK*",
+            "FAILED*",
+            "NO TESTS RAN*",
         ])],
         start_failures: &[
             "No module named pytest",
@@ -83,7 +84,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
 
 #[rustfmt::skip]
 const PYTEST_OPTIONS: RunnerOptions = RunnerOptions {
-    selecting: &["-k", "-m", "--deselect", "--ignore"],
+    names: &["-k", "-m", "--deselect", "--ignore"],
     rerunning: &["--lf", "--last-failed"],
     valued: &[
         "-n", "-p", "-c", "-o", "-r", "-W", "--tb", "--maxfail", "--timeout", "--color", "--rootdir", "--cov",
@@ -138,14 +139,14 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("pytest -q --tb short", "pytest: tests []"),
+            ("pytest -q --tb short", "pytest: Tests []"),
             (
                 "pytest ./tests/a.py -k bulk --lf",
-                "pytest: tests [tests/a.py, bulk, --lf]",
+                "pytest: Tests [tests/a.py, name:bulk, rerun:--lf]",
             ),
             ("pytest --collect-only", ""),
-            ("unittest discover -s tests", "unittest: tests []"),
-            ("tox -e py312", "tox: tests [py312]"),
+            ("unittest discover -s tests", "unittest: Tests []"),
+            ("tox -e py312", "tox: Tests [name:py312]"),
         ]);
     }
 

@@ -22,7 +22,7 @@ mod tests {
     fn commands() {
         check_commands(&[(
             "rspec spec/cart_spec.rb -e bulk",
-            "rspec: tests [spec/cart_spec.rb, bulk]",
+            "rspec: Tests [spec/cart_spec.rb, name:bulk]",
         )]);
     }
 

@@ -2,10 +2,11 @@
 
 use super::common::USUAL_COMPILER_OPTIONS;
 use crate::languages::RUST;
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind};
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{
     CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
 };
+use crate::runners::{CheckKinds, SelectorKind};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "Rust",
@@ -14,10 +15,11 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         Runner {
             programs: &["cargo"],
             tasks: &[
-                TaskKind::Build.named(&["build", "b", "check", "c"]),
-                TaskKind::Lint.named(&["clippy"]),
-                TaskKind::BuildAndTest.named(&["test", "t", "nextest"]),
+                CheckKinds::BUILD.named(&["build", "b", "check", "c"]),
+                CheckKinds::LINT.named(&["clippy"]),
+                CheckKinds::BUILD_AND_TESTS.named(&["test", "t", "nextest run", "nextest"]),
             ],
+            operands: SelectorKind::Name,
             options: CARGO_OPTIONS,
             ..Runner::WITH_TASKS
         },
@@ -30,19 +32,18 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     listing_options: &["--no-run"],
     output: OutputRules {
         signs: &[
-            Sign::Built.starts("Finished ").containing(" target(s) in "),
-            Sign::CompileError.starts("error[E").containing("]"),
-            Sign::CompileError.starts("error: could not compile"),
-            Sign::Failed.starts("error: test failed"),
-            Sign::Failed.starts("error: doctest failed"),
-            Sign::Failed.starts("error: test run failed"),
-            Sign::Failed.starts("error: ").containing(" target failed"),
-            Sign::Failed.starts("error: ").containing(" targets failed"),
+            Sign::Built.line("Finished * target(s) in *"),
+            Sign::CompileError.line("error[E*]*"),
+            Sign::CompileError.line("error: could not compile*"),
+            Sign::Failed.line("error: test failed*"),
+            Sign::Failed.line("error: doctest failed*"),
+            Sign::Failed.line("error: test run failed*"),
+            Sign::Failed.line("error: * target failed*"),
+            Sign::Failed.line("error: * targets failed*"),
         ],
         // nextest
-        counts: &[CountRole::Total.after("Summary [").containing(" run: ")],
-        readers: &[ReaderRow::new::<CargoTestReader>(&["Starting ", "test result: "])],
-        failure_starts: &["---- ", "--> "],
+        counts: &[CountRole::Total.line("Summary [* run: *")],
+        readers: &[ReaderRow::new::<CargoTestReader>(&["Starting *", "test result: *"])],
         start_failures: &[
             "no such command",
             "unexpected argument",
@@ -57,7 +58,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
 
 #[rustfmt::skip]
 const CARGO_OPTIONS: RunnerOptions = RunnerOptions {
-    selecting: &[
+    names: &[
         "-p", "-E", "--package", "--test", "--bin", "--example", "--bench", "--manifest-path", "--exclude", "--skip",
     ],
     limiting: &["--lib", "--doc", "--bins", "--ignored"],
@@ -103,11 +104,11 @@ mod tests {
         check_commands(&[
             (
                 "cargo +nightly test -p core --lib -- --nocapture",
-                "cargo test: builds and tests [core, --lib]",
+                "cargo test: Tests+Build [name:core, part:--lib]",
             ),
-            ("cargo test --no-run", "cargo test: builds []"),
-            ("cargo nextest list", "cargo nextest: builds [list]"),
-            ("cargo clippy --features schema", "cargo clippy: builds []"),
+            ("cargo test --no-run", "cargo test: Build []"),
+            ("cargo nextest list", "cargo nextest: Build [name:list]"),
+            ("cargo clippy --features schema", "cargo clippy: Lint []"),
             ("cargo run", ""),
         ]);
     }

@@ -1,17 +1,18 @@
 //! Swift's package manager.
 
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskKind};
+use crate::runners::CheckKinds;
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "Swift",
     runners: &[Runner {
         programs: &["swift"],
         tasks: &[
-            TaskKind::Build.named(&["build"]),
-            TaskKind::BuildAndTest.named(&["test"]),
+            CheckKinds::BUILD.named(&["build"]),
+            CheckKinds::BUILD_AND_TESTS.named(&["test"]),
         ],
         options: RunnerOptions {
-            selecting: &["--filter"],
+            names: &["--filter"],
             valued: &["-c"],
             ..RunnerOptions::NONE
         },
@@ -27,10 +28,10 @@ mod tests {
     #[test]
     fn commands() {
         check_commands(&[
-            ("swift build -c release", "swift build: builds []"),
+            ("swift build -c release", "swift build: Build []"),
             (
                 "swift test --filter CartTests",
-                "swift test: builds and tests [CartTests]",
+                "swift test: Tests+Build [name:CartTests]",
             ),
         ]);
     }

@@ -1,7 +1,10 @@
 //! A summary while its output is still being read.
 
-use super::counts::TestCounts;
-use super::summary::{RunnerSummary, Sign};
+use super::counts::{CountRole, TestCounts};
+use super::summary::{RunnerSummary, Sign, TestName};
+
+/// How many failures, and how many passes, are kept by name.
+const MAX_NAMES: usize = 200;
 
 /// What the lines so far have shown. The tables and each [`LineReader`](super::LineReader) add to it.
 #[derive(Default)]
@@ -16,6 +19,26 @@ impl SummaryBuilder {
     pub fn add_sign(&mut self, sign: Sign) {
         if !self.summary.signs.contains(&sign) {
             self.summary.signs.push(sign);
+        }
+    }
+
+    /// Notes a sign, and the test or the file that it is about.
+    pub fn add_named(&mut self, sign: Sign, name: TestName) {
+        self.add_sign(sign);
+        let names = match sign {
+            Sign::Passed | Sign::OnePassed => &mut self.summary.passes,
+            _ if sign.is_failure() => &mut self.summary.failures,
+            _ => return,
+        };
+        if names.len() < MAX_NAMES && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+
+    /// Notes that the program `tool` printed the current line. Call it before adding what the line shows.
+    pub fn add_tool(&mut self, tool: &'static str) {
+        if !self.summary.tools.contains(&tool) {
+            self.summary.tools.push(tool);
         }
     }
 
@@ -48,8 +71,16 @@ impl SummaryBuilder {
         self.totals_read
     }
 
+    pub(super) fn add_counts(&mut self, role: CountRole, counts: TestCounts, line: &str) {
+        match role {
+            CountRole::Total => self.add_total(counts),
+            CountRole::Part => self.add_part(counts),
+            CountRole::Continuation => self.add_continuation(counts, line),
+        }
+    }
+
     /// Adds the counts in `line`, which usually continues a summary but may also be all there is of one.
-    pub(super) fn add_continuation(&mut self, counts: TestCounts, line: &str) {
+    fn add_continuation(&mut self, counts: TestCounts, line: &str) {
         if !self.summary.parts.is_empty() {
             self.add_to_last(counts);
         } else if counts.failed > 0 || line.contains("test") || self.trusts_lone_counts {

@@ -2,7 +2,8 @@
 
 mod builder;
 mod counts;
-mod prefix_filter;
+mod index;
+mod pattern;
 mod rules;
 mod scanner;
 mod stream;
@@ -12,7 +13,7 @@ mod terminal;
 pub use builder::SummaryBuilder;
 pub use counts::{CountRole, TestCounts};
 pub use rules::{CountLine, LineReader, OutputLine, OutputRules, ReaderRow, SignLine};
-pub use scanner::{SummaryScanner, names_a_failure, shows_failure_to_start};
+pub use scanner::{SummaryScanner, shows_failure_to_start};
 pub use stream::SummaryStream;
 pub use summary::{RunnerSummary, Sign, TestName};
 pub use terminal::terminal_lines;

@@ -1,52 +1,65 @@
 //! The rows in which an ecosystem describes the lines that its tools print.
 //!
-//! A line is matched without its colours, and without the spaces and `=` at its two ends. Each start must be at least
-//! two bytes long.
+//! A line is matched without its colours, without the spaces and `=` at its two ends, and without the label that a
+//! task runner has put before it. A pattern must fit all of it:
+//!
+//! | In a pattern | Fits |
+//! | --- | --- |
+//! | a space | one or more spaces or tabs |
+//! | `*` | any text, or none. `{star}` is a real `*` |
+//! | `{word}` | some text without a space |
+//! | `{n}`, `{1+}` | any number, and a number above 0 |
+//! | `{place}`, `{file}` | a word that names a test's file, package or class. A `{file}` must have an extension |
+//! | `{name}` | some text that names a test |
+//! | `{passed}`, `{failed}`, `{skipped}`, `{total}` | a number of tests, in a [`CountLine`] |
+//!
+//! A field ends where the text after it first fits. So that most lines are passed over quickly, a pattern's first or
+//! second word must start with two fixed bytes, or its first word must hold a number.
 
 use super::builder::SummaryBuilder;
-use super::counts::{CountRole, TestCounts};
+use super::counts::CountRole;
 use super::summary::Sign;
 
 /// The lines by which one ecosystem's tools say how a run went.
 pub struct OutputRules {
-    /// The first of these that fits a line counts, and no other rule then sees that line.
+    /// The first of these that fits a line counts, and no other rule then sees that line. A row with a vague sign
+    /// ([`Sign::Problem`], [`Sign::Warning`], [`Sign::Clean`]) comes after all others, of any ecosystem.
     pub signs: &'static [SignLine],
     pub counts: &'static [CountLine],
     pub readers: &'static [ReaderRow],
-    /// What follows the location in a compiler's error, as in `a.c:1:2: fatal error:`.
-    pub errors_after_location: &'static [&'static str],
-    /// What follows a package's name where a tool puts both before each line of that package's output.
-    pub labels_after_package: &'static [&'static str],
-    /// How the lines start that name a failing test or file.
-    pub failure_starts: &'static [&'static str],
-    /// What a tool says, in one of its first lines, if it never got to the tests.
+    /// What a tool says, in one of its first lines, if it never got to the check.
     pub start_failures: &'static [&'static str],
 }
 
-/// A line that shows a [`Sign`], as in `Sign::Failed.starts("Test Files ").containing(" failed")`.
+/// A line that shows a [`Sign`], as in `Sign::OneFailed.line("FAILED {place}::{name} - *").by("pytest")`.
+///
+/// What its fields name is noted as a failure or a pass, as the sign says.
 pub struct SignLine {
     pub(super) sign: Sign,
-    pub(super) start: &'static str,
-    /// What the rest of the line must contain. With `None` there must be no rest.
-    containing: Option<&'static str>,
+    pub(super) pattern: &'static str,
+    pub(super) tool: Option<&'static str>,
+    pub(super) is_at_margin: bool,
 }
 
-/// A line with a fixed start and then counts, as in `CountRole::Total.after("Tests: ").containing(" total")`.
+/// A line with counts, as in `CountRole::Total.line("OK ({total} test*")`.
+///
+/// If the pattern has no field for a count, the counts are read from all that follows its first word, in the words of
+/// `counts.rs`. Without `{passed}`, the tests of the `{total}` that neither failed nor were skipped have passed.
 pub struct CountLine {
     pub(super) role: CountRole,
-    pub(super) start: &'static str,
-    containing: &'static str,
+    pub(super) pattern: &'static str,
+    pub(super) tool: Option<&'static str>,
 }
 
 /// Reads the lines that no table can describe. One value reads one output, so it can remember earlier lines.
 pub trait LineReader {
-    /// Takes a line that has one of the starts in the reader's row.
+    /// Takes a line that fits one of the patterns in the reader's row.
     fn read(&mut self, line: OutputLine<'_>, summary: &mut SummaryBuilder);
 }
 
-/// A [`LineReader`], and how the lines start that it is given.
+/// A [`LineReader`], and the patterns of the lines that it is given.
 pub struct ReaderRow {
-    pub(super) starts: &'static [&'static str],
+    pub(super) patterns: &'static [&'static str],
     pub(super) create: fn() -> Box<dyn LineReader>,
 }
 
@@ -56,6 +69,8 @@ pub struct OutputLine<'a> {
     pub text: &'a str,
     /// Whether spaces or `=` were trimmed from its start.
     pub is_indented: bool,
+    /// The last line before it that was not empty, without its indentation. It is empty if that line was very long.
+    pub previous: &'a str,
 }
 
 impl OutputRules {
@@ -64,86 +79,68 @@ impl OutputRules {
         signs: &[],
         counts: &[],
         readers: &[],
-        errors_after_location: &[],
-        labels_after_package: &[],
-        failure_starts: &[],
         start_failures: &[],
     };
 }
 
 impl Sign {
-    /// The row for a line that shows this sign by its `start`.
-    pub const fn starts(self, start: &'static str) -> SignLine {
+    /// The row for the lines that show this sign.
+    pub const fn line(self, pattern: &'static str) -> SignLine {
         SignLine {
             sign: self,
-            start,
-            containing: Some(""),
+            pattern,
+            tool: None,
+            is_at_margin: false,
         }
     }
 }
 
 impl SignLine {
-    /// Requires `text` somewhere after the start.
-    pub const fn containing(self, text: &'static str) -> Self {
+    /// Says that only the program `tool` prints such a line.
+    pub const fn by(self, tool: &'static str) -> Self {
         Self {
-            containing: Some(text),
+            tool: Some(tool),
             ..self
         }
     }
 
-    /// Requires that the start is all of the line.
-    pub const fn and_ends(self) -> Self {
+    /// Requires that the line is not indented, as what a test logs often is.
+    pub const fn at_margin(self) -> Self {
         Self {
-            containing: None,
+            is_at_margin: true,
             ..self
         }
-    }
-
-    pub(super) fn matches(&self, line: OutputLine<'_>) -> bool {
-        line.after(self.start).is_some_and(|rest| match self.containing {
-            Some(text) => rest.contains(text),
-            None => rest.is_empty(),
-        })
     }
 }
 
 impl CountRole {
-    /// The row for a line that has counts with this role after its `start`.
-    pub const fn after(self, start: &'static str) -> CountLine {
+    /// The row for the lines that have counts with this role.
+    pub const fn line(self, pattern: &'static str) -> CountLine {
         CountLine {
             role: self,
-            start,
-            containing: "",
+            pattern,
+            tool: None,
         }
     }
 }
 
 impl CountLine {
-    /// Requires `text` somewhere after the start.
-    pub const fn containing(self, text: &'static str) -> Self {
+    /// Says that only the program `tool` prints such a line.
+    pub const fn by(self, tool: &'static str) -> Self {
         Self {
-            containing: text,
+            tool: Some(tool),
             ..self
         }
-    }
-
-    pub(super) fn counts_in(&self, line: OutputLine<'_>) -> Option<TestCounts> {
-        let rest = line.after(self.start).filter(|rest| rest.contains(self.containing))?;
-        TestCounts::from_numbers_first(rest)
     }
 }
 
 impl ReaderRow {
-    /// The row for the reader `R`, which is given the lines with one of the `starts`.
-    pub const fn new<R: LineReader + Default + 'static>(starts: &'static [&'static str]) -> Self {
+    /// The row for the reader `R`, which is given the lines that fit one of the `patterns`.
+    pub const fn new<R: LineReader + Default + 'static>(patterns: &'static [&'static str]) -> Self {
         Self {
-            starts,
+            patterns,
             create: || Box::new(R::default()),
         }
-    }
-
-    pub(super) fn takes(&self, line: OutputLine<'_>) -> bool {
-        self.starts.iter().any(|start| line.text.starts_with(start))
     }
 }
 

@@ -1,47 +1,43 @@
 //! Holds each line of an output against the rules of every ecosystem.
 
-use std::sync::LazyLock;
-
 use super::builder::SummaryBuilder;
 use super::counts::{CountRole, TestCounts};
-use super::prefix_filter::PrefixFilter;
-use super::rules::{CountLine, LineReader, OutputLine, OutputRules, ReaderRow, SignLine};
-use super::summary::{RunnerSummary, Sign};
+use super::index::{RULES, Row};
+use super::pattern::Captures;
+use super::rules::{CountLine, LineReader, OutputLine, SignLine};
+use super::summary::{RunnerSummary, TestName};
 use super::terminal::terminal_lines;
 use crate::base::blocks::has;
 use crate::runners::ecosystems::ECOSYSTEMS;
+
+/// Only this much of a line is read. What a runner has to say comes at the start.
+const MAX_LINE_BYTES: usize = 500;
 
 /// Reads an output line by line, and adds up its [`RunnerSummary`].
 #[derive(Default)]
 pub struct SummaryScanner {
     builder: SummaryBuilder,
-    /// One for each row of [`MergedRules::readers`]. They are made when a line first needs them.
+    /// One for each row of readers. They are made when a line first needs them.
     readers: Vec<Box<dyn LineReader>>,
+    previous: String,
+    /// The rules that the current line may fit. It is kept so that its memory is used again.
+    candidates: Vec<usize>,
 }
 
 impl SummaryScanner {
     /// Takes the next of the output's [`terminal_lines`].
     pub fn read_line(&mut self, raw: &str) {
-        let rules = &*RULES;
-        let indent = raw.bytes().take_while(|byte| matches!(byte, b' ' | b'=')).count();
-        let text = raw.get(indent..).unwrap_or_default();
-
-        let after_first_word = after_first_word(text);
-        if rules.second_word_filter.may_match(after_first_word) {
-            if strip_any(after_first_word, &rules.errors_after_location).is_some() {
-                return self.builder.add_sign(Sign::CompileError);
-            }
-            // An item of a list or a comment is no package's name.
-            if !text.starts_with(['-', '#'])
-                && let Some(unlabelled) = strip_any(after_first_word, &rules.labels_after_package)
-            {
-                self.read_text(rules, unlabelled.trim_ascii_start(), 0);
+        let labelled = raw
+            .split_once(" test: ")
+            .filter(|(package, _)| !package.contains([' ', '#']) && *package != "-");
+        match labelled {
+            Some((_, text)) => {
+                self.read_text(text.trim_ascii_start());
                 // No package's summary is that of all.
                 self.builder.summary.is_total = false;
-                return;
             }
+            None => self.read_text(raw),
         }
-        self.read_text(rules, text, indent);
     }
 
     /// What the lines so far have shown.
@@ -57,56 +53,63 @@ impl SummaryScanner {
         self.builder.summary
     }
 
-    fn read_text(&mut self, rules: &MergedRules, text: &str, indent: usize) {
-        let has_known_start = rules.start_filter.may_match(text);
-        let starts_with_number = text.starts_with(|c: char| c.is_ascii_digit());
-        if !has_known_start && !starts_with_number {
+    fn read_text(&mut self, raw: &str) {
+        let indent = raw
+            .bytes()
+            .take_while(|byte| matches!(byte, b' ' | b'\t' | b'='))
+            .count();
+        let text = raw.get(indent..).unwrap_or_default();
+        let text = text.get(..text.floor_char_boundary(MAX_LINE_BYTES)).unwrap_or_default();
+        let text = text.trim_end_matches([' ', '=']);
+        if text.is_empty() {
             return;
         }
 
-        let line = OutputLine {
-            text: text.trim_end_matches([' ', '=']),
+        let mut previous = std::mem::take(&mut self.previous);
+        self.apply_rules(OutputLine {
+            text,
             is_indented: indent > 0,
-        };
-        if has_known_start {
-            if let Some(row) = rules.signs.iter().find(|row| row.matches(line)) {
-                return self.builder.add_sign(row.sign);
+            previous: &previous,
+        });
+        previous.clear();
+        previous.push_str(text);
+        self.previous = previous;
+    }
+
+    fn apply_rules(&mut self, line: OutputLine<'_>) {
+        RULES.candidates(line.text, &mut self.candidates);
+        let mut last_reader = None;
+        for rule in self.candidates.iter().filter_map(|position| RULES.rule(*position)) {
+            let Some(captures) = rule.pattern().captures(line.text) else {
+                continue;
+            };
+            match rule.row {
+                Row::Sign(row) if row.is_at_margin && line.is_indented => {}
+                Row::Sign(row) => return add_sign(&mut self.builder, row, captures),
+                Row::Count(row) => {
+                    if let Some(counts) = counts_in(line, captures) {
+                        return add_counts(&mut self.builder, row, counts, line);
+                    }
+                }
+                Row::Reader(position) if last_reader != Some(position) => {
+                    last_reader = Some(position);
+                    if self.readers.is_empty() {
+                        self.readers = RULES.readers.iter().map(|row| (row.create)()).collect();
+                    }
+                    if let Some(reader) = self.readers.get_mut(position) {
+                        reader.read(line, &mut self.builder);
+                    }
+                }
+                Row::Reader(_) => {}
             }
-            if let Some((role, counts)) = rules
-                .counts
-                .iter()
-                .find_map(|row| Some((row.role, row.counts_in(line)?)))
-            {
-                return self.add_counts(role, counts, line);
-            }
-            self.ask_readers(rules, line);
         }
 
         // Most lines that start with a number are prose, which shows at their second word.
-        if starts_with_number
+        if line.text.starts_with(|c: char| c.is_ascii_digit())
             && let Some(counts) = TestCounts::from_numbers_first(line.text)
             && let Some(role) = CountRole::from_bare_line(line.text)
         {
-            self.add_counts(role, counts, line);
-        }
-    }
-
-    fn add_counts(&mut self, role: CountRole, counts: TestCounts, line: OutputLine<'_>) {
-        match role {
-            CountRole::Total => self.builder.add_total(counts),
-            CountRole::Part => self.builder.add_part(counts),
-            CountRole::Continuation => self.builder.add_continuation(counts, line.text),
-        }
-    }
-
-    fn ask_readers(&mut self, rules: &MergedRules, line: OutputLine<'_>) {
-        if self.readers.is_empty() {
-            self.readers = rules.readers.iter().map(|row| (row.create)()).collect();
-        }
-        for (row, reader) in rules.readers.iter().zip(&mut self.readers) {
-            if row.takes(line) {
-                reader.read(line, &mut self.builder);
-            }
+            self.builder.add_counts(role, counts, line.text);
         }
     }
 }
@@ -122,107 +125,49 @@ impl RunnerSummary {
     }
 }
 
-/// Whether a line, without its indentation, names a test or a file that failed.
-pub fn names_a_failure(line: &str) -> bool {
-    let rules = &*RULES;
-    rules.failure_filter.may_match(line) && strip_any(line, &rules.failure_starts).is_some()
-}
-
-/// Whether the first lines of an output say that the runner never got to the tests.
+/// Whether the first lines of an output say that the runner never got to its check.
 pub fn shows_failure_to_start(first_lines: &str) -> bool {
-    RULES.start_failures.iter().any(|message| has(first_lines, message))
+    let mut messages = ECOSYSTEMS.iter().flat_map(|ecosystem| ecosystem.output.start_failures);
+    messages.any(|message| has(first_lines, message))
 }
 
-static RULES: LazyLock<MergedRules> = LazyLock::new(MergedRules::new);
-
-/// The [`OutputRules`] of all ecosystems. Most lines of a log fit none, and the filters tell that from two bytes.
-struct MergedRules {
-    signs: Vec<&'static SignLine>,
-    counts: Vec<&'static CountLine>,
-    readers: Vec<&'static ReaderRow>,
-    start_filter: PrefixFilter,
-
-    errors_after_location: Vec<&'static str>,
-    labels_after_package: Vec<&'static str>,
-    second_word_filter: PrefixFilter,
-
-    failure_starts: Vec<&'static str>,
-    failure_filter: PrefixFilter,
-
-    start_failures: Vec<&'static str>,
-}
-
-impl MergedRules {
-    fn new() -> Self {
-        let signs = merged(|rules| rules.signs);
-        let counts = merged(|rules| rules.counts);
-        let readers = merged(|rules| rules.readers);
-        let errors_after_location = merged_texts(|rules| rules.errors_after_location);
-        let labels_after_package = merged_texts(|rules| rules.labels_after_package);
-        let failure_starts = merged_texts(|rules| rules.failure_starts);
-
-        let starts = (signs.iter().map(|row| row.start))
-            .chain(counts.iter().map(|row| row.start))
-            .chain(readers.iter().flat_map(|row| row.starts).copied());
-        let second_words = errors_after_location.iter().chain(&labels_after_package);
-        Self {
-            start_filter: PrefixFilter::new(starts),
-            second_word_filter: PrefixFilter::new(second_words.copied()),
-            failure_filter: PrefixFilter::new(failure_starts.iter().copied()),
-            signs,
-            counts,
-            readers,
-            errors_after_location,
-            labels_after_package,
-            failure_starts,
-            start_failures: merged_texts(|rules| rules.start_failures),
-        }
+fn add_sign(builder: &mut SummaryBuilder, row: &SignLine, captures: Captures<'_>) {
+    if let Some(tool) = row.tool {
+        builder.add_tool(tool);
+    }
+    if captures.place.is_some() || captures.name.is_some() {
+        builder.add_named(row.sign, TestName::new(captures.place, captures.name));
+    } else {
+        builder.add_sign(row.sign);
     }
 }
 
-/// The rows of one table, from every ecosystem.
-fn merged<Row>(table: fn(&OutputRules) -> &'static [Row]) -> Vec<&'static Row> {
-    ECOSYSTEMS
-        .iter()
-        .flat_map(|ecosystem| table(&ecosystem.output))
-        .collect()
+fn add_counts(builder: &mut SummaryBuilder, row: &CountLine, counts: TestCounts, line: OutputLine<'_>) {
+    if let Some(tool) = row.tool {
+        builder.add_tool(tool);
+    }
+    builder.add_counts(row.role, counts, line.text);
 }
 
-fn merged_texts(table: fn(&OutputRules) -> &'static [&'static str]) -> Vec<&'static str> {
-    merged(table).into_iter().copied().collect()
-}
-
-fn after_first_word(text: &str) -> &str {
-    // A first word is short, and a plain loop finds its end sooner than a searcher starts.
-    let space = text.bytes().position(|byte| byte == b' ');
-    space.and_then(|at| text.get(at + 1..)).unwrap_or_default()
-}
-
-fn strip_any<'a>(text: &'a str, starts: &[&str]) -> Option<&'a str> {
-    starts.iter().find_map(|start| text.strip_prefix(start))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_start_is_long_enough_for_the_filters() {
-        let starts = (RULES.signs.iter().map(|row| &row.start))
-            .chain(RULES.counts.iter().map(|row| &row.start))
-            .chain(RULES.readers.iter().flat_map(|row| row.starts))
-            .chain(&RULES.errors_after_location)
-            .chain(&RULES.labels_after_package)
-            .chain(&RULES.failure_starts);
-        for start in starts {
-            assert!(start.len() >= 2, "`{start}`");
-        }
+fn counts_in(line: OutputLine<'_>, captures: Captures<'_>) -> Option<TestCounts> {
+    let Captures {
+        passed,
+        failed,
+        skipped,
+        total,
+        ..
+    } = captures;
+    if passed.or(failed).or(skipped).or(total).is_none() {
+        return TestCounts::from_numbers_first(line.text.split_once(' ')?.1);
     }
 
-    #[test]
-    fn a_failure_is_named_at_the_start_of_a_line() {
-        assert!(names_a_failure("FAILED tests/test_price.py::test_bulk"));
-        assert!(names_a_failure("✕ rounds"));
-        assert!(!names_a_failure("it FAILED"));
+    let counts = TestCounts {
+        passed: passed.unwrap_or(0),
+        failed: failed.unwrap_or(0),
+        skipped: skipped.unwrap_or(0),
+    };
+    match (passed, total) {
+        (None, Some(total)) => Some(counts.out_of(total)),
+        _ => Some(counts),
     }
 }

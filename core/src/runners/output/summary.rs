@@ -1,5 +1,7 @@
 //! What an output says of a run.
 
+use std::fmt;
+
 use super::counts::TestCounts;
 
 /// Everything in some output that sums up a run.
@@ -9,6 +11,12 @@ pub struct RunnerSummary {
     pub parts: Vec<TestCounts>,
     /// Whether one line sums up the whole run, so that cutting the output can have hidden nothing.
     pub is_total: bool,
+    /// The first tests that it names as failed, and the first files that it names with an error.
+    pub failures: Vec<TestName>,
+    /// The first tests, files and packages that it names as passed.
+    pub passes: Vec<TestName>,
+    /// The programs that are known to have printed some of it.
+    pub tools: Vec<&'static str>,
     pub(super) signs: Vec<Sign>,
 }
 
@@ -24,17 +32,70 @@ pub struct TestName {
 /// What a line says without giving a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sign {
+    /// The tests passed, or those of one package.
     Passed,
+    /// The runner's own verdict that tests failed.
     Failed,
     NoTests,
+    /// The tests were broken off, so that those which passed are not all.
+    Interrupted,
+    /// Too little of the code was covered, which fails a run in which every test passed.
+    CoverageTooLow,
     Built,
     CompileError,
-    /// The script that started the runner ended in failure.
+    TypesPassed,
+    TypeError,
+    /// A linter's last word that it found no error. It may have found warnings.
+    LintPassed,
+    LintError,
+    /// An error in words that several tools use, as `Found 2 errors`. It fails whichever check was running, but no test.
+    Problem,
+    /// A warning. It fails nothing, but whether the tool takes it for a failure is not known.
+    Warning,
+    /// A last word that no error was found, in words that several tools use.
+    Clean,
+    /// The script or the build tool that started the runner ended in failure.
     ScriptFailed,
+    /// The task runner's last word that every task succeeded.
+    ScriptPassed,
+    /// A single test failed. A test can log such a line, so the runner's summary and its status outrank it.
+    OneFailed,
     /// A single test passed. This matters since Go calls a package ok even if all its tests were skipped.
     OnePassed,
     /// A single test was skipped.
     OneSkipped,
+}
+
+impl TestName {
+    /// The test `name` in `place`. A path loses the `./` before it.
+    pub fn new(place: Option<&str>, name: Option<&str>) -> Self {
+        Self {
+            place: place.map(|place| place.trim_start_matches("./").to_owned()),
+            name: name.map(|name| name.trim().to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for TestName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts: Vec<_> = self.place.iter().chain(&self.name).map(String::as_str).collect();
+        formatter.write_str(&parts.join(" "))
+    }
+}
+
+impl Sign {
+    /// Whether it does not say which kind of check it is about.
+    pub fn is_vague(self) -> bool {
+        matches!(self, Self::Problem | Self::Warning | Self::Clean)
+    }
+
+    /// Whether it says that a check failed.
+    pub fn is_failure(self) -> bool {
+        matches!(
+            self,
+            Self::Failed | Self::OneFailed | Self::CompileError | Self::TypeError | Self::LintError | Self::Problem
+        )
+    }
 }
 
 impl RunnerSummary {
@@ -65,7 +126,7 @@ impl RunnerSummary {
             Sign::Passed => counts.passed > 0,
             Sign::Failed => counts.failed > 0,
             Sign::NoTests => counts.passed == 0 && counts.failed == 0,
-            Sign::Built | Sign::CompileError | Sign::ScriptFailed | Sign::OnePassed | Sign::OneSkipped => false,
+            _ => false,
         }
     }
 
@@ -100,7 +161,7 @@ impl RunnerSummary {
         Self {
             parts: self.parts.get(index).copied().into_iter().collect(),
             is_total: self.is_total,
-            signs: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -160,7 +160,7 @@ impl ScriptSearch<'_> {
             Effect::Runs(run) => {
                 for word in step.arguments.iter().map(|word| value_of(word)) {
                     let path = word.trim_start_matches("./");
-                    if !run.selection.iter().any(|selected| selected == path) {
+                    if !run.selection.iter().any(|selected| selected.text == path) {
                         self.take(word, line);
                     }
                 }
