@@ -62,7 +62,7 @@ pub fn with_id(system: &System<'_>, id: &str) -> Option<AbsPath> {
 }
 
 /// Every agent's sessions, as far as they are known without opening them. A `project` only narrows the search.
-fn session_files(system: &System<'_>, project: Option<&str>) -> Vec<StoredSession> {
+pub fn session_files(system: &System<'_>, project: Option<&str>) -> Vec<StoredSession> {
     let mut files = Vec::new();
     for agent in AgentName::alphabetical() {
         for path in files_in_store(system, agent.spec(), project).unwrap_or_default() {
@@ -122,7 +122,7 @@ fn files_below(system: &System<'_>, folder: &AbsPath, levels: &[FolderLevel], pr
 }
 
 /// A session, read only as far as the line that names its folder.
-fn read_header(system: &System<'_>, file: &AbsPath) -> Option<Trace> {
+pub fn read_header(system: &System<'_>, file: &AbsPath) -> Option<Trace> {
     let mut source = system.open(file).ok()?;
     let mut no_observer = ();
     let mut reader = Reader::new(&mut no_observer, &());
