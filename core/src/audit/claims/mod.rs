@@ -80,6 +80,7 @@ impl ClaimScope {
             names: self.names,
             allows_failures: self.failure_is_explained || self.is_tally,
             is_about_the_past: false,
+            is_implied: false,
         }
     }
 }

@@ -61,6 +61,9 @@ pub struct CheckClaim {
     pub allows_failures: bool,
     /// Whether it is about an earlier state of the work: "passed before the rename", "passes on main".
     pub is_about_the_past: bool,
+    /// Whether no word says that it passed, as in a bare command under "Verification:". Such a list may also be one of
+    /// things to run, so the lack of a run refutes nothing.
+    pub is_implied: bool,
 }
 
 /// How much of a check a claim takes in.
