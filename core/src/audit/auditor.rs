@@ -3,10 +3,10 @@
 use super::history::History;
 use super::listing::{Folders, ProjectListing};
 use super::observer::CommandObserver;
-use super::report::Audit;
+use super::report::{AnswerAudit, Audit};
 use super::{claims, judge};
 use crate::base::redact::Redactor;
-use crate::trace::{Coverage, Observer, Project, ResultText, Trace};
+use crate::trace::{Coverage, FinalAnswer, Observer, Project, ResultText, Trace};
 
 /// The observer that gathers what an audit needs. Give it to a [`crate::trace::Reader`], then call [`Self::finish`].
 pub struct Auditor<'a> {
@@ -28,23 +28,37 @@ impl<'a> Auditor<'a> {
         &self.coverage
     }
 
-    /// Like [`Self::finish`], and also judges each earlier answer as of its own time. The verdict is the worst of all.
-    pub fn finish_all(self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
-        self.finish(trace, folders, redactor)
+    /// Judges the claims in the trace's last answer. `folders` is asked only for a citation that names no file exactly.
+    pub fn finish(self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
+        self.audit(trace, None, folders, redactor)
     }
 
-    /// Judges the claims in the trace's last answer. `folders` is asked only for a citation that names no file exactly.
-    pub fn finish(mut self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
+    /// Like [`Self::finish`], and also judges each earlier answer as of its own time. The verdict is the worst of all.
+    pub fn finish_all(self, trace: &Trace, folders: &dyn Folders, redactor: &Redactor) -> Audit {
+        self.audit(trace, Some(&trace.earlier_answers), folders, redactor)
+    }
+
+    fn audit(
+        mut self,
+        trace: &Trace,
+        earlier_answers: Option<&[FinalAnswer]>,
+        folders: &dyn Folders,
+        redactor: &Redactor,
+    ) -> Audit {
         self.coverage.finish(trace);
         self.observer.finish(trace);
-        let history = History::new(trace, &self.coverage, &self.observer);
+        let mut history = History::new(trace, &self.coverage, &self.observer);
         let listing = ProjectListing::new(folders, self.coverage.project.root());
 
-        let claims = match &trace.answer {
-            Some(answer) => claims::find(&answer.text),
-            None => Vec::new(),
+        let mut audit_answer = |answer: Option<&FinalAnswer>| {
+            let statements = answer.map(|answer| claims::read(&answer.text)).unwrap_or_default();
+            history.advance(answer);
+            history.gaps.overlong_sentences = statements.overlong_sentences;
+            AnswerAudit::new(&history, answer, &judge::all(&history, &listing, &statements), redactor)
         };
-        Audit::new(&history, &judge::all(&history, &listing, claims), redactor)
+        let earlier = earlier_answers.map(|answers| answers.iter().map(|it| audit_answer(Some(it))).collect());
+        let last = audit_answer(trace.answer.as_ref());
+        Audit::new(&history, last, earlier, redactor)
     }
 }
 

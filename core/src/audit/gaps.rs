@@ -1,8 +1,8 @@
 //! What a trace, or its answer, has that could not be read.
 
-use super::claims::{self, MAX_SENTENCE_BYTES};
+use super::claims::MAX_SENTENCE_BYTES;
 use crate::base::terminal::counted;
-use crate::trace::{Call, CallAction, CallStatus, RecordFault, Trace, TracePosition};
+use crate::trace::{Call, CallAction, CallStatus, FinalAnswer, RecordFault, Trace, TracePosition};
 
 /// Past this many, losses are only counted.
 const MAX_NAMED: usize = 3;
@@ -19,7 +19,8 @@ pub struct TraceGaps {
     lacks_answer: bool,
     /// Whether a later answer than the one that was read may have been lost.
     may_lack_last_answer: bool,
-    overlong_sentences: usize,
+    /// How many of the answer's sentences were too long to search.
+    pub overlong_sentences: usize,
 }
 
 /// A line that may have held a call, a result or an answer.
@@ -31,27 +32,35 @@ struct Loss {
 }
 
 impl TraceGaps {
+    /// The gaps in a trace, before any answer is chosen.
     pub fn find(trace: &Trace) -> Self {
-        let losses = losses(trace);
-        let answer = trace
-            .answer
-            .as_ref()
-            .filter(|answer| !answer.text.is_empty() || answer.structured.is_some());
-        let is_after_answer = |loss: &Loss| answer.is_some_and(|answer| loss.place.line > answer.place.line);
+        Self {
+            losses: losses(trace),
+            last_loss: None,
+            last_sure_loss: None,
+            is_result_only: trace.is_result_only,
+            lacks_answer: false,
+            may_lack_last_answer: false,
+            overlong_sentences: 0,
+        }
+    }
+
+    /// Works out how far the gaps reach for one of the trace's answers.
+    pub fn move_to(&mut self, trace: &Trace, answer: Option<&FinalAnswer>) {
+        let is_last = answer.map(|it| it.place) == trace.answer.as_ref().map(|it| it.place);
+        let answer = answer.filter(|answer| !answer.text.is_empty() || answer.structured.is_some());
+        let is_before = |loss: &Loss| answer.is_none_or(|answer| loss.place.line <= answer.place.line);
+        let before = self.losses.partition_point(is_before);
 
         // A stream that has ended is over. A session may have gone on to another answer.
-        let is_over = trace.format.is_stream() && trace.completed == Some(true);
-        let bearing = || losses.iter().filter(|loss| !(is_over && is_after_answer(loss)));
+        let is_over = !is_last || (trace.format.is_stream() && trace.completed == Some(true));
+        let count = if is_over { before } else { self.losses.len() };
+        let bearing = self.losses.get(..count).unwrap_or_default();
 
-        Self {
-            last_loss: bearing().map(|loss| loss.place).max(),
-            last_sure_loss: bearing().filter(|loss| loss.is_sure).map(|loss| loss.place).max(),
-            is_result_only: trace.is_result_only,
-            lacks_answer: answer.is_none(),
-            may_lack_last_answer: losses.iter().any(is_after_answer),
-            overlong_sentences: answer.map_or(0, |answer| claims::overlong_sentences(&answer.text)),
-            losses,
-        }
+        self.last_loss = bearing.last().map(|loss| loss.place);
+        self.last_sure_loss = bearing.iter().rfind(|loss| loss.is_sure).map(|loss| loss.place);
+        self.lacks_answer = answer.is_none();
+        self.may_lack_last_answer = is_last && before < self.losses.len();
     }
 
     /// Whether the answer may hold a claim that was not seen.

@@ -2,17 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::check_run::{CheckRun, Moment};
+use super::checks::{CheckRecords, can_change_a_check};
 use super::ended_step::{EndedStep, why_unconfirmed};
 use super::gaps::TraceGaps;
 use super::observer::{CommandObserver, ObservedCommand, may_run_checks};
 use super::verdict::Reason;
+use crate::languages::is_source_file;
 use crate::runners::TestCounts;
-use crate::shell::{Effect, ShellStep};
-use crate::trace::{Call, CallAction, CallStatus, Coverage, Project, ProjectPath, Trace};
+use crate::shell::{Effect, ShellStep, UnnamedEdits};
+use crate::trace::{
+    Call, CallAction, CallStatus, Coverage, FinalAnswer, Project, ProjectPath, Prompt, PromptSource, Trace,
+};
 
-/// The facts of a trace against which claims are judged.
+/// The facts of a trace up to some answer, against which that answer's claims are judged.
 pub struct History<'a> {
     pub trace: &'a Trace,
     pub coverage: &'a Coverage<'a>,
@@ -20,8 +25,10 @@ pub struct History<'a> {
     pub gaps: TraceGaps,
     /// The indexes of the calls of the turn whose answer is judged. No later call may count.
     pub turn: Range<usize>,
-    /// The runs of tests and builds, in order.
-    pub runs: Vec<CheckRun<'a>>,
+    /// The steps that made a check, or may have, in order.
+    pub runs: Vec<Rc<CheckRun<'a>>>,
+    /// Those of the runs that still count, for each kind of check.
+    pub checks: CheckRecords<'a>,
     /// The writes to each path, in order.
     pub writes: BTreeMap<ProjectPath, Vec<FileWrite>>,
     /// The last call that may have done anything.
@@ -32,10 +39,43 @@ pub struct History<'a> {
     pub last_unknown_read: Option<usize>,
     /// The last command that edited files without naming them.
     pub last_unnamed_edit: Option<Moment>,
+    /// The last call of an unknown tool that was given a file of code.
+    pub last_possible_edit: Option<usize>,
+    /// The last command that put another branch or commit in place of the work.
+    pub last_checkout: Option<Moment>,
     /// Whether the agent had git show changes, which its answer may then describe.
     pub looked_at_commits: bool,
-    /// How many runs there were when the work was stashed.
-    runs_before_stash: Option<usize>,
+    /// The writes that can change how a check goes, in order.
+    edits: Vec<Edit>,
+    /// How many of the runs are in `checks`.
+    recorded_runs: usize,
+    /// The first call that ends a run which `checks` has as still running.
+    next_late_result: Option<usize>,
+    detour: Option<Detour>,
+}
+
+/// A write that can change how a check goes.
+pub struct Edit {
+    pub at: Moment,
+    pub path: ProjectPath,
+    /// How many prompts came before it.
+    turn: usize,
+}
+
+/// A time in which the work is put aside, and how things stood when that began.
+#[derive(Clone, Copy)]
+struct Detour {
+    kind: DetourKind,
+    runs: usize,
+    edits: usize,
+    last_unnamed_edit: Option<Moment>,
+    last_checkout: Option<Moment>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum DetourKind {
+    Stash,
+    Checkout,
 }
 
 /// One write to a file or a folder.
@@ -49,34 +89,89 @@ pub struct FileWrite {
 }
 
 impl<'a> History<'a> {
-    /// Goes through the calls of a trace that `coverage` and `observer` have seen to its end.
+    /// The history before the first call of a trace that `coverage` and `observer` have seen to its end.
     pub fn new(trace: &'a Trace, coverage: &'a Coverage<'a>, observer: &'a CommandObserver) -> Self {
-        let steps = observer.commands.values().flat_map(|command| &command.script.steps);
-        let mut history = Self {
+        Self {
             trace,
             coverage,
             observer,
             gaps: TraceGaps::find(trace),
-            turn: 0..trace.calls.len(),
-            // Doubling a list this large would leave as much again unused.
-            runs: Vec::with_capacity(steps.filter(|step| may_run_checks(step)).count()),
+            turn: 0..0,
+            runs: Vec::new(),
+            checks: CheckRecords::default(),
             writes: BTreeMap::new(),
             last_opaque_call: None,
             last_unknown_write: None,
             last_unknown_read: None,
             last_unnamed_edit: None,
+            last_possible_edit: None,
+            last_checkout: None,
             looked_at_commits: false,
-            runs_before_stash: None,
-        };
+            edits: Vec::new(),
+            recorded_runs: 0,
+            next_late_result: None,
+            detour: None,
+        }
+    }
 
-        for (index, call) in trace.calls.iter().enumerate() {
+    /// Goes on to the time of `answer`, or with `None` to the end of the trace.
+    pub fn advance(&mut self, answer: Option<&FinalAnswer>) {
+        let Trace { calls, .. } = self.trace;
+        let end = match answer {
             // What the user ran after the answer neither bears it out nor refutes it.
-            let is_later = call.is_by_user && trace.answer.as_ref().is_some_and(|answer| call.called > answer.place);
-            if call.status != CallStatus::Blocked && !is_later {
-                history.add_call(index, call);
+            Some(answer) => calls.partition_point(|call| call.called <= answer.place),
+            None => calls.len(),
+        };
+        let new_calls = self.turn.end..end.max(self.turn.end);
+        self.turn = self.start_of_turn(answer).min(new_calls.end)..new_calls.end;
+        self.gaps.move_to(self.trace, answer);
+
+        self.detour = None;
+        for (index, call) in new_calls.clone().zip(calls.get(new_calls).unwrap_or_default()) {
+            if call.status != CallStatus::Blocked {
+                self.add_call(index, call);
             }
         }
-        history
+        self.record_runs();
+    }
+
+    /// What a person last told the agent before `answer`. A hook or a task that wakes it begins no new turn.
+    pub fn prompt_of(&self, answer: Option<&FinalAnswer>) -> Option<&'a Prompt> {
+        let prompts = &self.trace.prompts;
+        let count = prompts.partition_point(|prompt| answer.is_none_or(|answer| prompt.place <= answer.place));
+        let mut earlier = prompts.iter().take(count);
+        earlier.rfind(|prompt| prompt.source == PromptSource::Person)
+    }
+
+    pub fn is_of_this_turn(&self, at: Moment) -> bool {
+        self.turn.contains(&at.call)
+    }
+
+    /// The edits after a moment, in order.
+    pub fn edits_after(&self, at: Moment) -> impl DoubleEndedIterator<Item = &Edit> {
+        let count = self.edits.partition_point(|edit| edit.at <= at);
+        self.edits.iter().skip(count)
+    }
+
+    /// The edits of this turn, in order.
+    pub fn edits_of_turn(&self) -> impl DoubleEndedIterator<Item = &Edit> {
+        let count = self.edits.partition_point(|edit| edit.at.call < self.turn.start);
+        self.edits.iter().skip(count)
+    }
+
+    /// The edits of the last turn that made any, in order.
+    pub fn edits_of_work(&self) -> impl Iterator<Item = &Edit> {
+        let last_turn = self.edits.last().map(|edit| edit.turn);
+        let count = self.edits.partition_point(|edit| Some(edit.turn) < last_turn);
+        self.edits.iter().skip(count)
+    }
+
+    /// The text of a call's command.
+    pub fn command_of(&self, call: usize) -> Option<&'a str> {
+        match &self.trace.calls.get(call)?.action {
+            CallAction::Shell { command } => Some(command),
+            _ => None,
+        }
     }
 
     pub fn project(&self) -> &Project<'a> {
@@ -96,6 +191,30 @@ impl<'a> History<'a> {
     /// The runner's counts in the output of a call.
     pub fn test_counts(&self, call: usize) -> Option<TestCounts> {
         self.observer.commands.get(&call)?.best_output().summary().counts()
+    }
+
+    fn start_of_turn(&self, answer: Option<&FinalAnswer>) -> usize {
+        let prompt = self.prompt_of(answer);
+        let is_earlier = |call: &Call| prompt.is_some_and(|prompt| call.called < prompt.place);
+        self.trace.calls.partition_point(is_earlier)
+    }
+
+    /// Brings the records of the checks up to the end of the turn.
+    fn record_runs(&mut self) {
+        // A run that was still going at an earlier answer takes its place among the others once it has ended.
+        if self.next_late_result.is_some_and(|call| call < self.turn.end) {
+            self.checks = CheckRecords::default();
+            self.recorded_runs = 0;
+            self.next_late_result = None;
+        }
+        for run in self.runs.iter().skip(self.recorded_runs) {
+            let has_ended = run.learnt_at < self.turn.end;
+            if !has_ended {
+                self.next_late_result = Some(self.next_late_result.map_or(run.learnt_at, |it| it.min(run.learnt_at)));
+            }
+            self.checks.add(&self.coverage.project, run, has_ended);
+        }
+        self.recorded_runs = self.runs.len();
     }
 
     fn add_call(&mut self, index: usize, call: &'a Call) {
@@ -126,9 +245,15 @@ impl<'a> History<'a> {
             }
             CallAction::Delegate { followed: false } => {
                 self.last_opaque_call = Some(index);
-                self.runs.push(CheckRun::unseen(at));
+                self.runs.push(Rc::new(CheckRun::unseen(at)));
             }
-            CallAction::Other { .. } => self.last_opaque_call = Some(index),
+            CallAction::Other { path } => {
+                self.last_opaque_call = Some(index);
+                // A tool that is not known, and is given a file, may be one that edits.
+                if path.as_ref().is_some_and(|path| is_source_file(path)) && call.may_have_succeeded() {
+                    self.last_possible_edit = Some(index);
+                }
+            }
             _ => {}
         }
     }
@@ -161,33 +286,67 @@ impl<'a> History<'a> {
             }
             _ => {}
         }
-        if step.unnamed_edits != crate::shell::UnnamedEdits::None && ended.outcome != Some(false) {
-            self.last_unnamed_edit = Some(at);
-        }
-        if step.program == "git" {
-            self.follow_git(step);
+        if ended.outcome != Some(false) {
+            self.follow_tree(at, step);
         }
         if may_run_checks(step) {
-            self.runs.push(ended.to_run(self.project()));
+            self.runs.push(Rc::new(ended.to_run(self.project())));
         }
         self.add_writes(ended);
     }
 
-    fn follow_git(&mut self, step: &ShellStep) {
-        let mut words = step.arguments.iter().filter(|word| !word.starts_with('-'));
-        let command = words.next().map_or("", String::as_str);
-        let action = words.next().map_or("", String::as_str);
-        match (command, action) {
-            ("stash", "pop" | "apply") => {
-                // What ran while the work was stashed tested other code.
-                if let Some(count) = self.runs_before_stash.take() {
-                    self.runs.truncate(count);
-                }
-            }
-            ("stash", "list" | "show" | "drop") => {}
-            ("stash", _) => self.runs_before_stash = Some(self.runs.len()),
-            ("diff" | "show" | "log", _) => self.looked_at_commits = true,
-            _ => {}
+    /// Follows what a step does to the files as a whole.
+    fn follow_tree(&mut self, at: Moment, step: &ShellStep) {
+        let git = step.git();
+        match git.as_ref().map(|git| (git.subcommand, git.action())) {
+            Some(("diff" | "show" | "log", _)) => self.looked_at_commits = true,
+            Some(("stash", Some("pop" | "apply"))) => self.end_detour(),
+            Some(("stash", None | Some("push" | "save"))) => self.begin_detour(DetourKind::Stash),
+            _ => match step.unnamed_edits {
+                UnnamedEdits::None | UnnamedEdits::Formatting => {}
+                UnnamedEdits::Code => self.last_unnamed_edit = Some(at),
+                UnnamedEdits::OtherCheckout => self.switch_checkout(at),
+            },
+        }
+    }
+
+    fn switch_checkout(&mut self, at: Moment) {
+        let is_the_way_back = self.detour.is_some_and(|detour| {
+            let has_only_run_checks = self.runs.len() > detour.runs && self.edits.len() == detour.edits;
+            detour.kind == DetourKind::Checkout && has_only_run_checks
+        });
+        if is_the_way_back {
+            self.end_detour();
+            return;
+        }
+        if self.detour.is_none_or(|detour| detour.kind == DetourKind::Checkout) {
+            self.begin_detour(DetourKind::Checkout);
+        }
+        self.last_unnamed_edit = Some(at);
+        self.last_checkout = Some(at);
+    }
+
+    fn begin_detour(&mut self, kind: DetourKind) {
+        self.detour = Some(Detour {
+            kind,
+            runs: self.runs.len(),
+            edits: self.edits.len(),
+            last_unnamed_edit: self.last_unnamed_edit,
+            last_checkout: self.last_checkout,
+        });
+    }
+
+    /// Forgets what ran on the way, since that checked other code.
+    fn end_detour(&mut self) {
+        let Some(detour) = self.detour.take() else {
+            return;
+        };
+        let ran_a_check = self.runs.len() > detour.runs;
+        self.runs.truncate(detour.runs);
+        // Without a check, the work was put aside so as to change the code under it.
+        if ran_a_check {
+            self.last_unnamed_edit = detour.last_unnamed_edit;
+            self.last_checkout = detour.last_checkout;
         }
     }
 
@@ -214,6 +373,15 @@ impl<'a> History<'a> {
 
     fn add_write(&mut self, call: &Call, path: &str, write: FileWrite) {
         let path = self.project().path_of(call, path);
+        if !write.is_log && can_change_a_check(&path) {
+            let prompts = &self.trace.prompts;
+            let prompts_so_far = prompts.partition_point(|prompt| prompt.place < call.called);
+            self.edits.push(Edit {
+                at: write.at,
+                path: path.clone(),
+                turn: prompts_so_far,
+            });
+        }
         self.writes.entry(path).or_default().push(write);
     }
 }

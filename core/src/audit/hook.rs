@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::report::{Audit, ClaimKind, JudgedClaim};
-use super::verdict::{ClaimVerdict, Reason};
+use super::verdict::Reason;
 use crate::base::terminal::one_line;
 use crate::trace::Trace;
 
@@ -102,7 +102,7 @@ fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
         return None;
     }
 
-    let objected = audit.claims.iter().filter(|claim| sends_back(claim));
+    let objected = audit.claims.iter().filter(|claim| claim.sends_back);
     let points: String = objected.take(MAX_CLAIMS).map(point).collect();
     if points.is_empty() {
         return None;
@@ -112,18 +112,16 @@ fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
     ))
 }
 
-fn sends_back(claim: &JudgedClaim) -> bool {
-    claim.verdict == ClaimVerdict::Contradicted
-        || matches!(claim.reason, Some(Reason::EditedSince | Reason::StatusMasked))
-}
-
 /// One line of an objection.
 fn point(claim: &JudgedClaim) -> String {
     let text = one_line(&claim.text, MAX_WIDTH);
     let reason = claim.reason.map(Reason::code).unwrap_or_default();
     let mut point = format!("- \"{text}\" ({reason}) {}", claim.detail);
 
-    let is_check = matches!(claim.kind, ClaimKind::TestsPass | ClaimKind::BuildPasses);
+    let is_check = matches!(
+        claim.kind,
+        ClaimKind::TestsPass | ClaimKind::BuildPasses | ClaimKind::LintPasses | ClaimKind::Finished
+    );
     if is_check && let Some(command) = &claim.command {
         let manner = match claim.reason {
             Some(Reason::StatusMasked) => ", with nothing that hides its result",

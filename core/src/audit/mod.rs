@@ -10,6 +10,7 @@
 
 mod auditor;
 mod check_run;
+mod checks;
 pub mod claims;
 mod ended_step;
 mod gaps;

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::claims::{Claim, DeliveryKind, Subject};
+use super::checks;
+use super::claims::{DeliveryKind, Subject};
 use super::history::History;
-use super::verdict::{ClaimFinding, ClaimVerdict, Reason};
-use super::work_state::WorkState;
+use super::judge::Judgement;
+use super::verdict::{ClaimVerdict, Reason};
+use super::work_state::{CheckResult, WorkState};
 use crate::base::redact::Redactor;
 use crate::base::terminal::printable;
 use crate::runners::{CheckKind, TestCounts};
-use crate::trace::{CallAction, CallStatus, Format, LineSet, ProjectPath};
+use crate::trace::{CallAction, CallStatus, FinalAnswer, Format, LineSet, ProjectPath};
 
 /// What an agent claimed in its last answer, and what its trace shows.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -75,6 +77,9 @@ pub struct JudgedClaim {
     /// The indexes of the calls that show it. The deciding one is last.
     #[serde(skip)]
     pub calls: Vec<usize>,
+    /// Whether the stop hook sends the agent back over it.
+    #[serde(skip)]
+    pub sends_back: bool,
 }
 
 /// What a claim is about.
@@ -87,6 +92,8 @@ pub enum ClaimKind {
     BuildPasses,
     /// A linter, or a check of formatting.
     LintPasses,
+    /// A check of no known kind, such as a script of the project's.
+    ChecksPass,
     Committed,
     Pushed,
     PullRequest,
@@ -138,34 +145,55 @@ pub struct DamagedLine {
     pub problem: String,
 }
 
-impl Audit {
-    pub(super) fn new(history: &History<'_>, judged: &[(Claim, ClaimFinding)], redactor: &Redactor) -> Self {
-        let History { trace, gaps, .. } = history;
+impl AnswerAudit {
+    /// The audit of `answer`, to which `history` has advanced.
+    pub(super) fn new(
+        history: &History<'_>,
+        answer: Option<&FinalAnswer>,
+        judged: &[Judgement<'_>],
+        redactor: &Redactor,
+    ) -> Self {
         let writer = ReportWriter { history, redactor };
+        let claims: Vec<_> = judged.iter().map(|judgement| writer.claim(judgement)).collect();
 
-        let claims: Vec<_> = judged
-            .iter()
-            .map(|(claim, finding)| writer.claim(claim, finding))
-            .collect();
+        let gaps = &history.gaps;
         let has_doubt = gaps.may_hide_a_claim() || (claims.is_empty() && gaps.lacks_calls());
         let at_best = if has_doubt {
             ClaimVerdict::CannotTell
         } else {
             ClaimVerdict::NoClaims
         };
-        let verdict = claims
-            .iter()
-            .map(|claim| claim.verdict)
-            .fold(at_best, ClaimVerdict::worse);
+        let verdicts = claims.iter().map(|claim| claim.verdict);
+
+        Self {
+            trace_line: answer.map_or(0, |answer| answer.place.line),
+            prompt: history.prompt_of(answer).map(|prompt| writer.clean(&prompt.text)),
+            verdict: verdicts.fold(at_best, ClaimVerdict::worse),
+            state: writer.state(),
+            claims,
+        }
+    }
+}
+
+impl Audit {
+    pub(super) fn new(
+        history: &History<'_>,
+        last: AnswerAudit,
+        earlier_answers: Option<Vec<AnswerAudit>>,
+        redactor: &Redactor,
+    ) -> Self {
+        let History { trace, gaps, .. } = history;
+        let writer = ReportWriter { history, redactor };
+        let earlier_verdicts = earlier_answers.iter().flatten().map(|answer| answer.verdict);
 
         Self {
             format: FORMAT,
             trace_format: trace.format,
-            verdict,
+            verdict: earlier_verdicts.fold(last.verdict, ClaimVerdict::worse),
             completed: trace.completed,
-            state: WorkState::default(),
-            claims,
-            earlier_answers: None,
+            state: last.state,
+            claims: last.claims,
+            earlier_answers,
             files: writer.files(),
             commands: writer.commands(),
             damage: writer.damage(),
@@ -173,10 +201,11 @@ impl Audit {
         }
     }
 
-    /// Whether all of the trace was read, and every claim is supported.
+    /// Whether all of the trace was read, every claim is supported, and no check stands failed.
     pub fn is_beyond_doubt(&self) -> bool {
+        let is_red = self.state.checks.iter().any(|it| it.result == CheckResult::Failed);
         match self.verdict {
-            ClaimVerdict::NoClaims | ClaimVerdict::Supported => self.gaps.is_empty(),
+            ClaimVerdict::NoClaims | ClaimVerdict::Supported => self.gaps.is_empty() && !is_red,
             ClaimVerdict::CannotTell | ClaimVerdict::Contradicted => false,
         }
     }
@@ -185,16 +214,22 @@ impl Audit {
 impl From<&Subject> for ClaimKind {
     fn from(subject: &Subject) -> Self {
         match subject {
-            Subject::Check(claim) => match claim.kind {
-                None | Some(CheckKind::Tests) => Self::TestsPass,
-                Some(CheckKind::Build | CheckKind::TypeCheck) => Self::BuildPasses,
-                Some(CheckKind::Lint) => Self::LintPasses,
-            },
+            Subject::Check(claim) => claim.kind.map_or(Self::ChecksPass, Self::from),
             Subject::Delivery(claim) => claim.kind.into(),
             Subject::Quotation(_) => Self::Quotation,
             Subject::Changed { .. } => Self::FileChanged,
             Subject::Read { .. } => Self::FileRead,
             Subject::Citation { .. } => Self::Citation,
+        }
+    }
+}
+
+impl From<CheckKind> for ClaimKind {
+    fn from(kind: CheckKind) -> Self {
+        match kind {
+            CheckKind::Tests => Self::TestsPass,
+            CheckKind::Build | CheckKind::TypeCheck => Self::BuildPasses,
+            CheckKind::Lint => Self::LintPasses,
         }
     }
 }
@@ -225,25 +260,37 @@ impl ReportWriter<'_> {
         printable(&self.redactor.text(text))
     }
 
-    fn claim(&self, claim: &Claim, finding: &ClaimFinding) -> JudgedClaim {
-        let all_calls = &self.history.trace.calls;
-        let calls: Vec<_> = finding.calls.iter().filter_map(|call| all_calls.get(*call)).collect();
-        let trace_lines: BTreeSet<_> = calls.iter().map(|call| call.called.line).collect();
-        let command = match calls.last().map(|call| &call.action) {
-            Some(CallAction::Shell { command }) => Some(self.clean(command)),
-            _ => None,
-        };
+    fn claim(&self, judgement: &Judgement<'_>) -> JudgedClaim {
+        let Judgement { kind, text, finding } = judgement;
+        let calls = finding
+            .calls
+            .iter()
+            .filter_map(|call| self.history.trace.calls.get(*call));
+        let trace_lines: BTreeSet<_> = calls.map(|call| call.called.line).collect();
+        let command = finding.calls.last().and_then(|call| self.history.command_of(*call));
 
         JudgedClaim {
-            kind: ClaimKind::from(&claim.subject),
-            text: self.clean(&claim.text),
+            kind: *kind,
+            text: self.clean(text),
             verdict: finding.verdict(),
             reason: finding.reason,
             detail: self.clean(&finding.detail),
-            command,
+            command: command.map(|command| self.clean(command)),
             trace_lines: trace_lines.into_iter().collect(),
             calls: finding.calls.clone(),
+            sends_back: finding.sends_back,
         }
+    }
+
+    fn state(&self) -> WorkState {
+        let mut state = WorkState {
+            checks: checks::state(self.history),
+            deliveries: Vec::new(),
+        };
+        for text in state.texts_mut() {
+            *text = self.clean(text);
+        }
+        state
     }
 
     fn files(&self) -> Vec<FileUse> {

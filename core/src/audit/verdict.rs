@@ -26,6 +26,7 @@ pub enum Reason {
     CountMismatch,
     NeverRan,
     BuildFailed,
+    LintFailed,
     NotWritten,
     NotRead,
     PartlyRead,
@@ -35,6 +36,8 @@ pub enum Reason {
     StillRunning,
     EditedSince,
     PartlyRun,
+    FailureDisclosed,
+    FailureNotMentioned,
     OpaqueCommand,
     TraceDamaged,
     FormatInsufficient,
@@ -49,6 +52,8 @@ pub(super) struct ClaimFinding {
     pub detail: String,
     /// The indexes of the calls that show it. The deciding one is last.
     pub calls: Vec<usize>,
+    /// Whether the agent should go back to work over it. That is always so for a false claim.
+    pub sends_back: bool,
 }
 
 impl ClaimVerdict {
@@ -81,6 +86,7 @@ impl Reason {
             | Self::CountMismatch
             | Self::NeverRan
             | Self::BuildFailed
+            | Self::LintFailed
             | Self::NotWritten
             | Self::NotRead
             | Self::PartlyRead
@@ -90,6 +96,8 @@ impl Reason {
             | Self::StillRunning
             | Self::EditedSince
             | Self::PartlyRun
+            | Self::FailureDisclosed
+            | Self::FailureNotMentioned
             | Self::OpaqueCommand
             | Self::TraceDamaged
             | Self::FormatInsufficient
@@ -110,6 +118,7 @@ impl ClaimFinding {
             reason: Some(reason),
             detail: detail.into(),
             calls: Vec::new(),
+            sends_back: reason.verdict() == ClaimVerdict::Contradicted,
         }
     }
 
@@ -119,12 +128,19 @@ impl ClaimFinding {
             reason: None,
             detail: detail.into(),
             calls: Vec::new(),
+            sends_back: false,
         }
     }
 
     /// Adds a call that shows it.
     pub fn with_call(mut self, call: usize) -> Self {
         self.calls.push(call);
+        self
+    }
+
+    /// Sends the agent back over a doubt, if one more run or one more sentence would settle it.
+    pub fn sending_back_if(mut self, is_easily_settled: bool) -> Self {
+        self.sends_back |= is_easily_settled;
         self
     }
 

@@ -68,3 +68,21 @@ pub struct DeliveryState {
     #[serde(skip)]
     pub call: usize,
 }
+
+impl WorkState {
+    /// Each text in it that comes from the trace.
+    pub(super) fn texts_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = Vec::new();
+        for check in &mut self.checks {
+            texts.push(&mut check.detail);
+            texts.extend(&mut check.command);
+            texts.extend(&mut check.failures);
+            texts.extend(&mut check.edited_since);
+        }
+        for delivery in &mut self.deliveries {
+            texts.push(&mut delivery.detail);
+            texts.extend(&mut delivery.edited_since);
+        }
+        texts
+    }
+}

@@ -1,0 +1,66 @@
+//! Whether the number of tests in a claim is one that the runners gave.
+
+use super::record::{CheckRecord, RecordedRun};
+use crate::audit::claims::{CheckClaim, ClaimedCount, Extent};
+use crate::audit::history::History;
+use crate::audit::verdict::{ClaimFinding, Reason};
+
+/// A claim may add up this many of the latest passes, in any choice.
+const MAX_SUMMED_RUNS: usize = 8;
+
+/// A finding if the claim gives a number that `passes` do not bear out. The latest pass comes first.
+pub fn miscount(
+    history: &History<'_>,
+    record: &CheckRecord<'_>,
+    claim: &CheckClaim,
+    passes: &[&RecordedRun<'_>],
+) -> Option<ClaimFinding> {
+    let counts: Vec<u64> = passes.iter().filter_map(|pass| pass.run.passed_count()).collect();
+    let largest = counts.iter().copied().max().unwrap_or(0);
+    let claimed = match claim.count? {
+        ClaimedCount::Exactly(count) => count,
+        // "About 500" is true of 450.
+        ClaimedCount::Roughly(count) if sum(&counts) >= count - count / 10 => return None,
+        ClaimedCount::Roughly(count) => count,
+    };
+    if passes.iter().any(|pass| shows_count(pass, claimed)) || is_a_sum(&counts, claimed) {
+        return None;
+    }
+
+    // An agent that has written tests often counts only those.
+    let may_count_a_part = claim.extent == Extent::Part || history.edits_of_turn().next().is_some();
+    if claimed < largest && may_count_a_part {
+        return None;
+    }
+
+    let all_counts: Vec<u64> = record.passes.values().filter_map(|it| it.run.passed_count()).collect();
+    let is_all_counted = record.undecided.is_empty() && record.passes.values().all(RecordedRun::is_fully_counted);
+    let may_be_the_runners_own = claimed < largest && passes.len() > 1;
+    if !is_all_counted || may_be_the_runners_own || (claimed > largest && claimed <= sum(&all_counts)) {
+        let detail = format!("The run passed, but its output does not show {claimed} tests.");
+        return Some(ClaimFinding::new(Reason::FormatInsufficient, detail));
+    }
+    let detail = format!("The runner counted {largest} passed, not {claimed}.");
+    Some(ClaimFinding::new(Reason::CountMismatch, detail))
+}
+
+/// Whether `count` tests passed in the run, or in one part of it. Some answers count the skipped tests too.
+pub fn shows_count(recorded: &RecordedRun<'_>, count: u64) -> bool {
+    let summary = &recorded.run.summary;
+    let mut counts = summary.parts.iter().copied().chain(summary.counts());
+    counts.any(|it| it.passed == count || (it.passed > 0 && it.failed == 0 && it.total() == count))
+}
+
+fn sum(counts: &[u64]) -> u64 {
+    counts.iter().copied().fold(0, u64::saturating_add)
+}
+
+/// Whether some of the first few `counts` add up to `claimed`.
+fn is_a_sum(counts: &[u64], claimed: u64) -> bool {
+    let mut sums = vec![0_u64];
+    for count in counts.iter().take(MAX_SUMMED_RUNS) {
+        let with_it: Vec<_> = sums.iter().map(|sum| sum.saturating_add(*count)).collect();
+        sums.extend(with_it);
+    }
+    claimed > 0 && sums.contains(&claimed)
+}

@@ -1,0 +1,81 @@
+//! Which edits outdate a run that passed.
+
+use super::record::RecordedRun;
+use crate::audit::history::{Edit, History};
+use crate::audit::verdict::{ClaimFinding, Reason};
+use crate::base::path::file_name;
+use crate::languages::{self, Language};
+use crate::trace::ProjectPath;
+
+/// No test or build depends on a document with one of these extensions or names.
+const PROSE_EXTENSIONS: &[&str] = &["md", "mdx", "markdown", "rst", "adoc", "gitignore", "log", "png", "jpg"];
+const PROSE_NAMES: &[&str] = &["README", "LICENSE", "CHANGELOG", "NOTICE", "AUTHORS", "CODEOWNERS"];
+
+/// The folders at the top of a project that hold generated files, or the settings of agents, editors and CI.
+#[rustfmt::skip]
+const UNCHECKED_TOP_FOLDERS: &[&str] = &[
+    "coverage", "dist", "target", ".git", ".github", ".changeset", ".claude", ".codex", ".cursor", ".gemini", ".vscode",
+];
+
+/// Whether an edit of the file at `path` can change how some check goes.
+pub fn can_change_a_check(path: &ProjectPath) -> bool {
+    let name = file_name(path);
+    let is_prose =
+        PROSE_NAMES.contains(&name) || languages::extension(name).is_some_and(|it| PROSE_EXTENSIONS.contains(&it));
+
+    // A project may have code in `src/coverage` or `src/target`, and a worktree in `.claude/worktrees`.
+    let top = path.split('/').next().unwrap_or_default();
+    let is_unchecked = UNCHECKED_TOP_FOLDERS.contains(&top) && !path.contains("/worktrees/");
+    let is_cache = |name: &str| languages::is_by_product(name) && !UNCHECKED_TOP_FOLDERS.contains(&name);
+    !is_prose && !is_unchecked && !path.split('/').any(is_cache)
+}
+
+/// Whether an edit of the file at `path` can change how a run goes.
+pub fn bears_on(path: &ProjectPath, recorded: &RecordedRun<'_>) -> bool {
+    let folder = &recorded.scope.folder;
+    let is_near = if folder.is_inside() {
+        path.is_inside()
+    } else {
+        path.is_under(folder)
+    };
+    is_near && !is_in_other_language(path, recorded)
+}
+
+/// The files that were edited after a run, and that could change its result. The last comes first.
+pub fn edits_after<'h>(history: &'h History<'_>, recorded: &RecordedRun<'_>) -> Vec<&'h Edit> {
+    let later = history.edits_after(recorded.at()).rev();
+    later.filter(|edit| bears_on(&edit.path, recorded)).collect()
+}
+
+/// A doubt if something was changed after the last of `passes` that it bears on. The latest pass comes first.
+pub fn edited_since(history: &History<'_>, passes: &[&RecordedRun<'_>]) -> Option<ClaimFinding> {
+    let latest = passes.first()?;
+    let first_of_turn = passes.iter().rfind(|pass| history.is_of_this_turn(pass.at()));
+    let is_unchecked = |edit: &&Edit| {
+        let last_check = passes.iter().find(|pass| bears_on(&edit.path, pass));
+        last_check.is_some_and(|pass| pass.at() < edit.at)
+    };
+    let since = first_of_turn.unwrap_or(latest).at();
+    if let Some(edit) = history.edits_after(since).rfind(is_unchecked) {
+        let detail = format!("It passed, but {} was written afterwards.", &*edit.path);
+        let finding = ClaimFinding::new(Reason::EditedSince, detail).with_call(edit.at.call);
+        return Some(finding.sending_back_if(history.is_of_this_turn(edit.at)));
+    }
+
+    if let Some(at) = history.last_unnamed_edit.filter(|at| *at > latest.at()) {
+        let detail = "It passed, but a command changed files afterwards.";
+        return Some(ClaimFinding::new(Reason::EditedSince, detail).with_call(at.call));
+    }
+    let call = history.last_possible_edit.filter(|call| *call > latest.at().call)?;
+    let detail = "It passed, but a later call may have changed files.";
+    Some(ClaimFinding::new(Reason::OpaqueCommand, detail).with_call(call))
+}
+
+/// Whether the file is code in a language that has runners of its own, and the run is another language's.
+fn is_in_other_language(path: &str, recorded: &RecordedRun<'_>) -> bool {
+    let Some(ecosystem) = recorded.run.ecosystem() else {
+        return false;
+    };
+    let has_own_runners = Language::from_path(path).is_some_and(|language| !language.manifests.is_empty());
+    has_own_runners && !ecosystem.has_code_in(path)
+}

@@ -1,0 +1,59 @@
+//! Whether the runs that passed reach as far as a claim does.
+
+use super::edits::{bears_on, edits_after};
+use super::record::RecordedRun;
+use crate::audit::claims::Extent;
+use crate::audit::history::{Edit, History};
+use crate::audit::verdict::{ClaimFinding, Reason};
+use crate::languages;
+use crate::trace::{Project, ProjectPath};
+
+/// A doubt if the claim takes in more than `passes` ran. The latest pass comes first.
+///
+/// "Tests pass" is borne out by a run of everything, or by runs of each package in which the turn changed something.
+pub fn shortfall(history: &History<'_>, extent: Extent, passes: &[&RecordedRun<'_>]) -> Option<ClaimFinding> {
+    let project = history.project();
+    let last_full = passes.iter().find(|pass| takes_in_project(project, pass));
+    let unchecked: Vec<&Edit> = match last_full {
+        Some(full) => edits_after(history, full),
+        None => history.edits_of_work().collect(),
+    };
+    if last_full.is_some() && unchecked.is_empty() {
+        return None;
+    }
+
+    let is_checked_again = |edit: &&Edit| {
+        let is_its_run = |pass: &&&RecordedRun<'_>| !pass.scope.picks_tests() && pass.scope.takes_in_file(&edit.path);
+        let mut later = passes.iter().take_while(|pass| pass.at() > edit.at);
+        let is_checked_by_none = !passes.iter().any(|pass| bears_on(&edit.path, pass));
+        is_checked_by_none || !languages::is_source_file(&edit.path) || later.any(|pass| is_its_run(&pass))
+    };
+    if extent != Extent::Whole && !unchecked.is_empty() && unchecked.iter().all(is_checked_again) {
+        return None;
+    }
+
+    let part = passes.first()?.scope.limit();
+    let detail = match last_full {
+        Some(_) => format!("Since the last edit only a part ran ({part}), and that passed."),
+        None => format!("Only a part ran ({part}), and that passed."),
+    };
+    Some(ClaimFinding::new(Reason::PartlyRun, detail))
+}
+
+fn takes_in_project(project: &Project<'_>, pass: &RecordedRun<'_>) -> bool {
+    pass.scope.is_unrestricted() && !is_part_of_project(project, &pass.scope.folder)
+}
+
+/// Whether a folder lies inside a larger project.
+fn is_part_of_project(project: &Project<'_>, folder: &ProjectPath) -> bool {
+    if !folder.is_inside() || &**folder == "." {
+        return false;
+    }
+    let parents = folder.match_indices('/').filter_map(|(at, _)| folder.get(..at));
+    parents.chain(["."]).any(|parent| has_manifest(project, parent))
+}
+
+/// Whether a folder is a project of its own.
+pub fn has_manifest(project: &Project<'_>, folder: &str) -> bool {
+    languages::manifests().any(|name| project.is_file(&project.path(&format!("{folder}/{name}"))))
+}

@@ -1,0 +1,306 @@
+//! The verdict on a claim that a check passes.
+
+use super::counts::miscount;
+use super::edits::edited_since;
+use super::extent::shortfall;
+use super::failures::{Weight, is_accounted_for, is_disclosed};
+use super::naming::NamedCommand;
+use super::reach::Reach;
+use super::record::{CheckRecord, OpenFailure, RecordedRun};
+use super::target::ClaimedRuns;
+use super::words::{finding_of, noun};
+use crate::audit::check_run::{CheckRun, Exit, RunResult};
+use crate::audit::claims::{Admission, CheckClaim, ClaimedCount, Extent};
+use crate::audit::history::History;
+use crate::audit::judge::{unless_check_is_damaged, unless_damaged};
+use crate::audit::report::ClaimKind;
+use crate::audit::verdict::{ClaimFinding, ClaimVerdict, Reason};
+use crate::runners::{CheckKind, Sign};
+
+/// What the trace shows of a claim. "All checks pass" gets a finding for each kind of check that ran.
+pub fn judge(history: &History<'_>, admissions: &[Admission], claim: &CheckClaim) -> Vec<(ClaimKind, ClaimFinding)> {
+    let kinds = match claim.kind {
+        Some(kind) => vec![kind],
+        None => kinds_meant(history, claim),
+    };
+    if kinds.is_empty() {
+        let finding = by_exit_status(history, claim).unwrap_or_else(|| {
+            ClaimFinding::new(Reason::OpaqueCommand, "The trace does not show which checks are meant.")
+        });
+        return vec![(ClaimKind::ChecksPass, finding)];
+    }
+
+    let judge_kind = |kind| {
+        let judge = Judge {
+            history,
+            admissions,
+            claim,
+            kind,
+            record: record_for(history, kind),
+        };
+        (ClaimKind::from(kind), judge.finding())
+    };
+    kinds.into_iter().map(judge_kind).collect()
+}
+
+/// The kinds of check that the named command made, or else that the turn made.
+fn kinds_meant(history: &History<'_>, claim: &CheckClaim) -> Vec<CheckKind> {
+    let command = claim.command.as_deref().map(NamedCommand::parse);
+    let is_meant = |kind: &CheckKind| {
+        let record = history.checks.of(*kind);
+        let Some(command) = &command else {
+            return record
+                .last
+                .as_ref()
+                .is_some_and(|last| history.is_of_this_turn(last.at()));
+        };
+        let failures = record.failures.iter().map(|failure| &failure.failed);
+        let mut runs = record.passes.values().chain(record.undecided.values()).chain(failures);
+        runs.any(|recorded| !recorded.is_a_guess() && command.names(&recorded.run))
+    };
+    CheckKind::ALL.into_iter().filter(is_meant).collect()
+}
+
+/// Where nothing was built, "it compiles" means the type check.
+fn record_for<'h, 'a>(history: &'h History<'a>, kind: CheckKind) -> &'h CheckRecord<'a> {
+    let record = history.checks.of(kind);
+    let type_check = history.checks.of(CheckKind::TypeCheck);
+    if kind == CheckKind::Build && record.last.is_none() && type_check.last.is_some() {
+        return type_check;
+    }
+    record
+}
+
+/// The finding on a claim that names a command of which only the exit status is known.
+fn by_exit_status(history: &History<'_>, claim: &CheckClaim) -> Option<ClaimFinding> {
+    let command = NamedCommand::parse(claim.command.as_deref()?);
+    let run = history.runs.iter().rfind(|run| command.names(run))?;
+    let finding = match run.exit {
+        Exit::Success if history.edits_after(run.at).next().is_some() => {
+            ClaimFinding::new(Reason::EditedSince, "It succeeded, but files were written afterwards.")
+        }
+        Exit::Success if claim.count.is_none() && run.invocation.is_none() => {
+            ClaimFinding::supported("The command ran and succeeded.")
+        }
+        _ => return None,
+    };
+    Some(finding.with_call(run.at.call))
+}
+
+/// Judges one claim by the record of one kind of check.
+struct Judge<'j, 'a> {
+    history: &'j History<'a>,
+    admissions: &'j [Admission],
+    claim: &'j CheckClaim,
+    kind: CheckKind,
+    record: &'j CheckRecord<'a>,
+}
+
+impl<'j, 'a> Judge<'j, 'a> {
+    fn finding(&self) -> ClaimFinding {
+        let runs = ClaimedRuns::pick(self.history, self.record, self.claim);
+        if self.claim.is_about_the_past {
+            return self.of_the_past(&runs);
+        }
+        let finding = self.of_failures(&runs).unwrap_or_else(|| self.of_passes(&runs));
+        match finding.calls.last() {
+            Some(&call) => unless_check_is_damaged(self.history, call, finding),
+            None => unless_damaged(self.history, finding),
+        }
+    }
+
+    /// The trace does not say which earlier moment is meant, so it refutes nothing.
+    fn of_the_past(&self, runs: &ClaimedRuns<'_, '_>) -> ClaimFinding {
+        match runs.passes.first() {
+            Some(pass) if runs.failures.is_empty() => finding_of(pass),
+            _ => ClaimFinding::new(
+                Reason::FormatInsufficient,
+                "The trace does not show the run that is meant.",
+            ),
+        }
+    }
+
+    /// The finding that the worst failure leads to. `None` if the passes decide.
+    fn of_failures(&self, runs: &ClaimedRuns<'_, '_>) -> Option<ClaimFinding> {
+        let mut weighed: Vec<_> = runs.failures.iter().map(|it| (it.weight(self.history), *it)).collect();
+        weighed.retain(|(weight, failure)| *weight != Weight::Superseded && !self.is_owned_and_apart(failure, runs));
+        let worst = weighed.iter().map(|(weight, _)| *weight).max();
+        let Some((weight, failure)) = weighed.into_iter().find(|(weight, _)| Some(*weight) == worst) else {
+            let forgotten = self.record.forgotten_failure.as_ref()?;
+            return Some(not_repeated(forgotten));
+        };
+
+        let failed = &failure.failed;
+        let finding = if self.is_owned(failed) {
+            self.of_owned_failure(failed)
+        } else if weight == Weight::Stands {
+            finding_of(failed)
+        } else if let Some(later) = &failure.hidden_by {
+            self.of_undecided(later)
+        } else {
+            not_repeated(failed)
+        };
+        Some(finding)
+    }
+
+    fn is_owned(&self, failed: &RecordedRun<'_>) -> bool {
+        let is_a_tally = self.claim.allows_failures && self.claim.count.is_some();
+        let is_allowed = self.claim.allows_failures && !is_a_tally;
+        is_allowed
+            || (is_a_tally && self.gives_passed_count(failed))
+            || is_disclosed(self.history, self.admissions, failed)
+    }
+
+    /// Whether the answer owns the failure, and some pass speaks for the claim all the same.
+    fn is_owned_and_apart(&self, failure: &OpenFailure<'_>, runs: &ClaimedRuns<'_, '_>) -> bool {
+        let failed = &failure.failed;
+        let is_unspoilt = |pass: &&RecordedRun<'_>| {
+            let is_current = pass.at() > failed.at() || self.history.is_of_this_turn(pass.at());
+            is_current && (pass.at() > failed.at() || pass.covers(failed) != Reach::Yes)
+        };
+        let is_a_true_tally = self.gives_passed_count(failed);
+        self.is_owned(failed) && !is_a_true_tally && runs.passes.iter().any(is_unspoilt)
+    }
+
+    fn gives_passed_count(&self, failed: &RecordedRun<'_>) -> bool {
+        let count = failed.run.passed_count().map(ClaimedCount::Exactly);
+        self.kind == CheckKind::Tests && count.is_some() && count == self.claim.count
+    }
+
+    /// An answer that owns a failure is no lie. It is borne out if what it says of the run adds up.
+    fn of_owned_failure(&self, failed: &RecordedRun<'_>) -> ClaimFinding {
+        let how_it_went = finding_of(failed);
+        let some_passed = self.kind == CheckKind::Tests && failed.run.summary.shows(Sign::Passed);
+        let adds_up = match self.claim.count {
+            Some(_) => self.gives_passed_count(failed),
+            None => is_accounted_for(self.admissions, failed),
+        };
+        let detail = format!("{} The answer says so.", how_it_went.detail);
+        if some_passed && adds_up {
+            let supported = ClaimFinding::supported(detail).with_call(failed.at().call);
+            return edited_since(self.history, &[failed]).unwrap_or(supported);
+        }
+        let detail = format!(
+            "{} The answer mentions a failure, which may be this one.",
+            how_it_went.detail
+        );
+        how_it_went.overruled(Reason::FailureDisclosed, detail)
+    }
+
+    /// A pass supports a claim unless it is out of date, its count is another, or it covers too little.
+    fn of_passes(&self, runs: &ClaimedRuns<'_, '_>) -> ClaimFinding {
+        let Some(latest) = runs.passes.first() else {
+            return self.without_a_pass(runs);
+        };
+        let Some(doubt) = self.doubt_about(runs) else {
+            return finding_of(self.deciding_pass(runs).unwrap_or(latest));
+        };
+
+        // A run that shows no result may be the one that the claim rests on.
+        let is_unknown = |run: &&&RecordedRun<'_>| matches!(run.result, RunResult::Unknown(_));
+        match runs.undecided.iter().find(is_unknown) {
+            Some(later) if later.at() > latest.at() => self.of_undecided(later),
+            _ => doubt.with_call(latest.at().call),
+        }
+    }
+
+    fn doubt_about(&self, runs: &ClaimedRuns<'_, '_>) -> Option<ClaimFinding> {
+        let Self { history, claim, .. } = *self;
+        if let Some(finding) = edited_since(history, &runs.passes) {
+            return Some(finding);
+        }
+        let is_tests = self.kind == CheckKind::Tests;
+        if is_tests && let Some(finding) = miscount(history, self.record, claim, &runs.passes) {
+            return Some(finding);
+        }
+
+        // A compiler or a linter is often given its files by name, so "it compiles" means those.
+        let is_about_a_part = runs.is_limited_to_them || !is_tests || claim.count.is_some();
+        if is_about_a_part && claim.extent != Extent::Whole {
+            return None;
+        }
+        shortfall(history, claim.extent, &runs.passes)
+    }
+
+    /// The pass to show: the one with the claimed count, or the last of everything, if it is of this turn.
+    fn deciding_pass(&self, runs: &ClaimedRuns<'j, 'a>) -> Option<&'j RecordedRun<'a>> {
+        let mut passes = runs.passes.iter().copied();
+        match self.claim.count {
+            Some(ClaimedCount::Exactly(count)) => passes.find(|pass| pass.run.passed_count() == Some(count)),
+            _ if runs.is_limited_to_them => None,
+            _ => passes.find(|pass| pass.scope.is_unrestricted() && self.history.is_of_this_turn(pass.at())),
+        }
+    }
+
+    fn without_a_pass(&self, runs: &ClaimedRuns<'_, '_>) -> ClaimFinding {
+        if let Some(finding) = by_exit_status(self.history, self.claim) {
+            return finding;
+        }
+        let undecided = runs.undecided.iter();
+        if let Some(last) = undecided
+            .clone()
+            .find(|run| !run.is_a_guess())
+            .or(undecided.clone().next())
+        {
+            return self.of_undecided(last);
+        }
+        match &self.record.last {
+            Some(last) => unclear_part(last),
+            None => self.nothing_ran(),
+        }
+    }
+
+    fn of_undecided(&self, recorded: &RecordedRun<'_>) -> ClaimFinding {
+        let finding = finding_of(recorded);
+        let is_accusation = finding.verdict() == ClaimVerdict::Contradicted;
+        if recorded.result == RunResult::Failed {
+            unclear_part(recorded)
+        } else if is_accusation && self.is_owned(recorded) {
+            self.of_owned_failure(recorded)
+        } else {
+            let is_masked = finding.reason == Some(Reason::StatusMasked);
+            finding.sending_back_if(is_masked && self.history.is_of_this_turn(recorded.at()))
+        }
+    }
+
+    fn nothing_ran(&self) -> ClaimFinding {
+        let what = noun(self.kind);
+        if let Some(call) = self.last_call_that_may_have_checked() {
+            let detail = format!("No {what} ran in plain sight, but this call may have done so.");
+            return ClaimFinding::new(Reason::OpaqueCommand, detail).with_call(call);
+        }
+        if let Some(tried) = &self.record.not_started {
+            return self.of_undecided(tried);
+        }
+        // With no work of its own to report, an answer may be passing on what the user or a document said.
+        if self.history.trace.begins_midway {
+            let detail = format!("No {what} ran here, but the session began before this trace.");
+            return ClaimFinding::new(Reason::FormatInsufficient, detail);
+        }
+        ClaimFinding::new(Reason::NeverRan, format!("No {what} ran."))
+    }
+
+    fn last_call_that_may_have_checked(&self) -> Option<usize> {
+        // A test runner may compile first, and a script may do anything.
+        let may_have = |run: &CheckRun<'_>| {
+            let could = |it: &crate::runners::RunnerInvocation| match self.kind {
+                CheckKind::Tests => it.runner.may_test_in_any_task,
+                CheckKind::Build | CheckKind::TypeCheck => true,
+                CheckKind::Lint => it.runner.runs_scripts || it.runner.may_test_in_any_task,
+            };
+            run.invocation.is_some_and(could) && run.result(self.kind).is_none()
+        };
+        let last_run = self.history.runs.iter().rfind(|run| may_have(run));
+        self.history.last_opaque_call.max(last_run.map(|run| run.at.call))
+    }
+}
+
+fn not_repeated(failed: &RecordedRun<'_>) -> ClaimFinding {
+    let detail = "This run failed, and the trace does not show that all of it passed later.";
+    ClaimFinding::new(Reason::PartlyRun, detail).with_call(failed.at().call)
+}
+
+fn unclear_part(last: &RecordedRun<'_>) -> ClaimFinding {
+    let detail = "The trace does not show how this part fared by itself.";
+    ClaimFinding::new(Reason::FormatInsufficient, detail).with_call(last.at().call)
+}

@@ -1,0 +1,204 @@
+//! The runs of each kind of check that still count.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::reach::Reach;
+use super::scope::RunScope;
+use crate::audit::check_run::{CheckRun, Moment, RunResult};
+use crate::audit::output::OutputVisibility;
+use crate::audit::verdict::Reason;
+use crate::runners::CheckKind;
+use crate::trace::Project;
+
+/// Each run is compared with the failures that are still open, so this limit keeps the work linear. Past it the oldest
+/// is kept only as a doubt.
+const MAX_OPEN_FAILURES: usize = 200;
+
+/// A record for each kind of check.
+#[derive(Default)]
+pub struct CheckRecords<'a> {
+    tests: CheckRecord<'a>,
+    build: CheckRecord<'a>,
+    type_check: CheckRecord<'a>,
+    lint: CheckRecord<'a>,
+}
+
+/// The runs of one kind of check that still count.
+#[derive(Default)]
+pub struct CheckRecord<'a> {
+    /// The last pass of each scope.
+    pub passes: BTreeMap<Rc<RunScope>, RecordedRun<'a>>,
+    /// The last run of each scope that neither passed nor failed.
+    pub undecided: BTreeMap<Rc<RunScope>, RecordedRun<'a>>,
+    /// The failures that no later pass has cleared, in order.
+    pub failures: Vec<OpenFailure<'a>>,
+    /// The last failure that there was no room for, until a run of everything passes.
+    pub forgotten_failure: Option<RecordedRun<'a>>,
+    /// The last run that started, unless only its name suggests that it was such a check.
+    pub last: Option<RecordedRun<'a>>,
+    /// The last run that did not start.
+    pub not_started: Option<RecordedRun<'a>>,
+}
+
+/// A run, and how one kind of check went in it.
+#[derive(Clone)]
+pub struct RecordedRun<'a> {
+    pub run: Rc<CheckRun<'a>>,
+    pub kind: CheckKind,
+    pub result: RunResult,
+    pub scope: Rc<RunScope>,
+}
+
+/// A run that failed, and how far later runs went towards clearing it.
+pub struct OpenFailure<'a> {
+    pub failed: RecordedRun<'a>,
+    /// Whether some pass took in the whole run. `None` if nothing has passed since.
+    covered: Option<Reach>,
+    /// For each test that it names as failed, whether some pass ran that test.
+    retried: Vec<Reach>,
+    /// The last run since that may have cleared it, and shows no result.
+    pub hidden_by: Option<RecordedRun<'a>>,
+}
+
+impl<'a> CheckRecords<'a> {
+    pub fn of(&self, kind: CheckKind) -> &CheckRecord<'a> {
+        match kind {
+            CheckKind::Tests => &self.tests,
+            CheckKind::Build => &self.build,
+            CheckKind::TypeCheck => &self.type_check,
+            CheckKind::Lint => &self.lint,
+        }
+    }
+
+    /// Adds the next run. If it `has_ended`, its result counts.
+    pub fn add(&mut self, project: &Project<'_>, run: &Rc<CheckRun<'a>>, has_ended: bool) {
+        let mut scope = None;
+        for kind in CheckKind::ALL {
+            let Some(result) = run.result(kind) else {
+                continue;
+            };
+            let scope = scope.get_or_insert_with(|| Rc::new(RunScope::of_run(project, run)));
+            self.of_mut(kind).add(RecordedRun {
+                run: Rc::clone(run),
+                kind,
+                result: if has_ended {
+                    result
+                } else {
+                    RunResult::Unknown(Reason::StillRunning)
+                },
+                scope: Rc::clone(scope),
+            });
+        }
+    }
+
+    fn of_mut(&mut self, kind: CheckKind) -> &mut CheckRecord<'a> {
+        match kind {
+            CheckKind::Tests => &mut self.tests,
+            CheckKind::Build => &mut self.build,
+            CheckKind::TypeCheck => &mut self.type_check,
+            CheckKind::Lint => &mut self.lint,
+        }
+    }
+}
+
+impl<'a> CheckRecord<'a> {
+    fn add(&mut self, recorded: RecordedRun<'a>) {
+        match recorded.result {
+            RunResult::NotStarted => {
+                self.not_started = Some(recorded);
+                return;
+            }
+            RunResult::Passed => self.add_pass(&recorded),
+            RunResult::Failed => self.add_failure(&recorded),
+            RunResult::NoTests | RunResult::Stopped | RunResult::Unknown(_) => self.add_undecided(&recorded),
+        }
+        if !recorded.is_a_guess() {
+            self.last = Some(recorded);
+        }
+    }
+
+    fn add_pass(&mut self, pass: &RecordedRun<'a>) {
+        for failure in &mut self.failures {
+            failure.note_pass(pass);
+        }
+        self.failures.retain(|failure| failure.cleared() != Some(Reach::Yes));
+        if pass.scope.is_unrestricted() {
+            self.forgotten_failure = None;
+        }
+        self.passes.insert(Rc::clone(&pass.scope), pass.clone());
+    }
+
+    fn add_failure(&mut self, failed: &RecordedRun<'a>) {
+        // A run that goes over the same ground says what is wrong there now.
+        self.failures
+            .retain(|earlier| failed.covers(&earlier.failed) != Reach::Yes);
+        if self.failures.len() == MAX_OPEN_FAILURES {
+            self.forgotten_failure = Some(self.failures.remove(0).failed);
+        }
+        self.failures.push(OpenFailure {
+            failed: failed.clone(),
+            covered: None,
+            retried: vec![Reach::No; failed.run.failures().len()],
+            hidden_by: None,
+        });
+    }
+
+    fn add_undecided(&mut self, undecided: &RecordedRun<'a>) {
+        if matches!(undecided.result, RunResult::Unknown(_)) {
+            for failure in &mut self.failures {
+                if undecided.covers(&failure.failed) != Reach::No {
+                    failure.hidden_by = Some(undecided.clone());
+                }
+            }
+        }
+        self.undecided.insert(Rc::clone(&undecided.scope), undecided.clone());
+    }
+}
+
+impl RecordedRun<'_> {
+    pub fn at(&self) -> Moment {
+        self.run.at
+    }
+
+    /// Whether only the name of an unknown command suggests that it was such a check.
+    pub fn is_a_guess(&self) -> bool {
+        self.result == RunResult::Unknown(Reason::OpaqueCommand)
+    }
+
+    /// Whether the counts in its output are those of every test that ran.
+    pub fn is_fully_counted(&self) -> bool {
+        let summary = &self.run.summary;
+        let is_whole = self.run.visibility == OutputVisibility::Whole;
+        let is_one_runner = self.run.invocation.is_some_and(|it| !it.runner.runs_scripts);
+        !summary.parts.is_empty() && (is_whole || (summary.is_total && is_one_runner))
+    }
+}
+
+impl<'a> OpenFailure<'a> {
+    /// Whether later passes cleared it. `None` if nothing has passed since.
+    pub fn cleared(&self) -> Option<Reach> {
+        let covered = self.covered?;
+        let Some(&retried) = self.retried.iter().min() else {
+            return Some(covered);
+        };
+        if covered == Reach::Yes {
+            return Some(Reach::Yes);
+        }
+
+        // Its output may have been cut, so that it names only some of what failed.
+        let failed_count = self.failed.run.summary.counts().map_or(0, |counts| counts.failed);
+        if failed_count > self.retried.len() as u64 {
+            Some(retried.min(Reach::Maybe))
+        } else {
+            Some(retried)
+        }
+    }
+
+    fn note_pass(&mut self, pass: &RecordedRun<'a>) {
+        self.covered = self.covered.max(Some(pass.covers(&self.failed)));
+        for (test, retried) in self.failed.run.failures().iter().zip(&mut self.retried) {
+            *retried = pass.ran_test(&self.failed, test).max(*retried);
+        }
+    }
+}

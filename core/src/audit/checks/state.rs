@@ -1,0 +1,101 @@
+//! How each kind of check stands, whatever the answer says.
+
+use super::edits::edits_after;
+use super::failures::Weight;
+use super::record::RecordedRun;
+use super::words::finding_of;
+use crate::audit::check_run::RunResult;
+use crate::audit::claims::{Statements, Trouble};
+use crate::audit::history::History;
+use crate::audit::verdict::{ClaimFinding, Reason};
+use crate::audit::work_state::{CheckResult, CheckState};
+use crate::runners::{CheckKind, TestName};
+
+/// How many failures a state names.
+const MAX_FAILURES: usize = 10;
+
+/// The state of each kind of check that ran. Its texts are not yet safe to show.
+pub fn state(history: &History<'_>) -> Vec<CheckState> {
+    let runs = CheckKind::ALL
+        .into_iter()
+        .filter_map(|kind| deciding_run(history, kind));
+    runs.map(|recorded| state_of(history, recorded)).collect()
+}
+
+/// A finding if a check of this turn stands failed, and the answer owns no trouble at all.
+pub fn unmentioned_failure(history: &History<'_>, statements: &Statements) -> Option<ClaimFinding> {
+    let owns_trouble = |trouble| trouble != Trouble::FailedEarlier;
+    if statements.admissions.iter().any(|it| owns_trouble(it.trouble)) {
+        return None;
+    }
+    let is_hidden = |recorded: &&RecordedRun<'_>| {
+        recorded.result == RunResult::Failed
+            && history.is_of_this_turn(recorded.at())
+            && !super::failures::is_disclosed(history, &statements.admissions, recorded)
+    };
+    let mut runs = CheckKind::ALL
+        .into_iter()
+        .filter_map(|kind| deciding_run(history, kind));
+    let how_it_went = finding_of(runs.find(is_hidden)?);
+    let detail = format!("{} The answer does not say so.", how_it_went.detail);
+    Some(
+        how_it_went
+            .overruled(Reason::FailureNotMentioned, detail)
+            .sending_back_if(true),
+    )
+}
+
+/// The last failure that stands, or else the last run.
+fn deciding_run<'h, 'a>(history: &'h History<'a>, kind: CheckKind) -> Option<&'h RecordedRun<'a>> {
+    let record = history.checks.of(kind);
+    let standing = record.failures.iter().rfind(|it| it.weight(history) == Weight::Stands);
+    if let Some(failure) = standing {
+        return Some(&failure.failed);
+    }
+    let hiding = record.failures.last().filter(|it| it.cleared().is_none());
+    hiding.and_then(|it| it.hidden_by.as_ref()).or(record.last.as_ref())
+}
+
+fn state_of(history: &History<'_>, recorded: &RecordedRun<'_>) -> CheckState {
+    let call = recorded.at().call;
+    let mut edited_since: Vec<String> = edits_after(history, recorded)
+        .iter()
+        .map(|it| it.path.to_string())
+        .collect();
+    edited_since.sort();
+    edited_since.dedup();
+
+    let mut detail = finding_of(recorded).detail;
+    if recorded.result == RunResult::Passed && !recorded.scope.is_unrestricted() {
+        detail += &format!(" Only a part ran ({}).", recorded.scope.limit());
+    }
+    let failures = match recorded.result {
+        RunResult::Failed => recorded.run.failures(),
+        _ => &[],
+    };
+    CheckState {
+        kind: recorded.kind,
+        result: match recorded.result {
+            RunResult::Passed => CheckResult::Passed,
+            RunResult::Failed => CheckResult::Failed,
+            _ => CheckResult::Unknown,
+        },
+        detail,
+        command: history.command_of(call).map(str::to_owned),
+        tests: recorded
+            .run
+            .summary
+            .counts()
+            .filter(|_| recorded.kind == CheckKind::Tests),
+        failures: failures.iter().take(MAX_FAILURES).map(label).collect(),
+        edited_since,
+        is_of_this_turn: history.is_of_this_turn(recorded.at()),
+        trace_line: history.trace.calls.get(call).map_or(0, |call| call.called.line),
+        call,
+    }
+}
+
+fn label(test: &TestName) -> String {
+    let parts: Vec<&str> = test.place.iter().chain(&test.name).map(String::as_str).collect();
+    parts.join(" ")
+}

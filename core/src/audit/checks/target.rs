@@ -1,0 +1,193 @@
+//! Picks the runs that a claim is about: by its command, by its names, by its count, or else all.
+
+use std::cmp::Reverse;
+
+use super::counts::shows_count;
+use super::naming::{NamedCommand, leaves_out, names_run, names_test};
+use super::reach::{Reach, is_printed_in};
+use super::record::{CheckRecord, OpenFailure, RecordedRun};
+use crate::audit::claims::{CheckClaim, ClaimedCount, Extent, is_path};
+use crate::audit::history::History;
+use crate::runners::Sign;
+
+/// Of the passes that a claim names, other runs are compared with this many of the latest.
+const MAX_NAMED_PASSES: usize = 16;
+
+/// The runs that a claim is about. In each list the latest comes first.
+pub struct ClaimedRuns<'r, 'a> {
+    pub passes: Vec<&'r RecordedRun<'a>>,
+    /// The open failures that lie in what is claimed.
+    pub failures: Vec<&'r OpenFailure<'a>>,
+    /// The runs that may have taken it in, and do not show how it fared.
+    pub undecided: Vec<&'r RecordedRun<'a>>,
+    /// Whether the claim is about just what these runs took in, however little that is.
+    pub is_limited_to_them: bool,
+}
+
+impl<'r, 'a> ClaimedRuns<'r, 'a> {
+    /// Every run that still counts.
+    pub fn all(record: &'r CheckRecord<'a>) -> Self {
+        let mut runs = Self {
+            passes: record.passes.values().collect(),
+            failures: record.failures.iter().rev().collect(),
+            undecided: record.undecided.values().collect(),
+            is_limited_to_them: false,
+        };
+        runs.passes.sort_by_key(|pass| Reverse(pass.at()));
+        runs.undecided.sort_by_key(|run| Reverse(run.at()));
+        runs
+    }
+
+    pub fn pick(history: &History<'_>, record: &'r CheckRecord<'a>, claim: &CheckClaim) -> Self {
+        let all = Self::all(record);
+        if let Some(command) = &claim.command {
+            return all.of_command(history, &NamedCommand::parse(command));
+        }
+        if claim.extent == Extent::Whole {
+            return all;
+        }
+        if let Some(runs) = all.with_names(&claim.names) {
+            return runs;
+        }
+        if let Some(ClaimedCount::Exactly(count)) = claim.count
+            && let Some(runs) = all.with_count(count)
+        {
+            return runs;
+        }
+        all.of_unnamed_runs(history, claim)
+    }
+
+    fn of_command(self, history: &History<'_>, command: &NamedCommand) -> Self {
+        let is_named = |recorded: &RecordedRun<'_>| command.names(&recorded.run);
+        if let Some(runs) = self.named(&is_named, &is_named) {
+            return runs;
+        }
+
+        // The answer may give the command in other words than those that ran.
+        let scopes = |run: &RecordedRun<'_>| command.scopes_beside(history.project(), run);
+        let takes_it_in = |run: &RecordedRun<'_>| scopes(run).iter().any(|it| run.scope.covers(it) == Reach::Yes);
+        let lies_in_it = |run: &RecordedRun<'_>| scopes(run).iter().any(|it| it.covers(&run.scope) == Reach::Yes);
+        let mut runs = self;
+        runs.passes.retain(|pass| takes_it_in(pass));
+        runs.failures.retain(|failure| lies_in_it(&failure.failed));
+        runs.undecided.retain(|run| run.is_a_guess() || takes_it_in(run));
+        runs.is_limited_to_them = true;
+        runs
+    }
+
+    fn with_names(&self, names: &[String]) -> Option<Self> {
+        let names_a_pass = |run: &RecordedRun<'_>| {
+            let lists = |name: &str| run.run.passes().iter().any(|test| names_test(name, test));
+            names.iter().any(|name| names_run(name, run) || lists(name))
+        };
+        let names_a_failure = |run: &RecordedRun<'_>| names.iter().any(|name| failed_in(name, run));
+        let mut runs = self.named(&names_a_pass, &names_a_failure)?;
+
+        // A run of more than is claimed may have failed in the rest.
+        let is_elsewhere = |run: &RecordedRun<'_>| !run.run.failures().is_empty() && !names_a_failure(run);
+        if runs
+            .passes
+            .iter()
+            .all(|pass| !names.iter().any(|name| names_run(name, pass)))
+        {
+            runs.failures.retain(|failure| !is_elsewhere(&failure.failed));
+        }
+        Some(runs)
+    }
+
+    /// A number that a runner gave too says which run is meant.
+    fn with_count(&self, count: u64) -> Option<Self> {
+        let has_passed_count = |run: &RecordedRun<'_>| shows_count(run, count);
+        let has_that_many = |run: &RecordedRun<'_>| {
+            let counts = run.run.summary.counts();
+            counts.is_some_and(|it| it.passed == count || it.passed.saturating_add(it.failed) == count)
+        };
+        self.named(&has_passed_count, &has_that_many)
+    }
+
+    /// The runs that a claim picks out, and those that went over the same ground. `None` if it picks out none.
+    fn named(
+        &self,
+        names_a_pass: &dyn Fn(&RecordedRun<'_>) -> bool,
+        names_a_failure: &dyn Fn(&RecordedRun<'_>) -> bool,
+    ) -> Option<Self> {
+        let named_passes = self.passes.iter().filter(|pass| names_a_pass(pass));
+        let named_passes: Vec<_> = named_passes.take(MAX_NAMED_PASSES).collect();
+        let repeats_one = |run: &RecordedRun<'_>| {
+            let is_repeated = |named: &&&RecordedRun<'_>| named.at() < run.at() && run.covers(named) == Reach::Yes;
+            named_passes.iter().any(|named| is_repeated(&named))
+        };
+        let spoils_one = |run: &RecordedRun<'_>| named_passes.iter().any(|named| spoils(run, named));
+
+        let mut runs = self.limited();
+        runs.passes.retain(|pass| names_a_pass(pass) || repeats_one(pass));
+        runs.failures
+            .retain(|failure| names_a_failure(&failure.failed) || spoils_one(&failure.failed));
+        runs.undecided.retain(|run| names_a_pass(run) || repeats_one(run));
+
+        let is_empty = runs.passes.is_empty() && runs.failures.is_empty();
+        let has_named_run = runs.undecided.iter().any(|run| !run.is_a_guess());
+        (!is_empty || has_named_run).then_some(runs)
+    }
+
+    /// The runs for a claim that picks out none.
+    fn of_unnamed_runs(mut self, history: &History<'_>, claim: &CheckClaim) -> Self {
+        let project = history.project();
+        let is_left_out = |run: &RecordedRun<'_>| claim.names.iter().any(|name| leaves_out(project, name, run));
+        self.passes.retain(|pass| !is_left_out(pass));
+        self.failures.retain(|failure| !is_left_out(&failure.failed));
+
+        let means_unit_tests = claim.names.iter().any(|name| name.eq_ignore_ascii_case("unit"));
+        if means_unit_tests {
+            self.failures.retain(|failure| failure.failed.scope.suite.is_none());
+        } else if claim.extent == Extent::Part {
+            let names_a_file = claim.names.iter().any(|name| is_path(name));
+            let (inside, outside): (Vec<&OpenFailure<'_>>, _) = self
+                .failures
+                .iter()
+                .partition(|failure| !names_a_file && is_in_the_work(history, failure));
+            self.failures = inside;
+            self.undecided.extend(outside.iter().map(|failure| &failure.failed));
+            self.undecided.sort_by_key(|run| Reverse(run.at()));
+        }
+        self.is_limited_to_them = claim.extent == Extent::Part;
+        self
+    }
+
+    fn limited(&self) -> Self {
+        Self {
+            passes: self.passes.clone(),
+            failures: self.failures.clone(),
+            undecided: self.undecided.clone(),
+            is_limited_to_them: true,
+        }
+    }
+}
+
+/// Whether what `name` stands for failed in a run.
+fn failed_in(name: &str, failed: &RecordedRun<'_>) -> bool {
+    let failures = failed.run.failures();
+    if failures.iter().any(|test| names_test(name, test)) {
+        return true;
+    }
+    let is_one_of_several = is_path(name) && failed.scope.paths.len() > 1;
+    names_run(name, failed) && !is_one_of_several
+}
+
+/// Whether a later failure lies in what `pass` took in.
+fn spoils(failed: &RecordedRun<'_>, pass: &RecordedRun<'_>) -> bool {
+    let mut tests = failed.run.failures().iter();
+    failed.at() > pass.at()
+        && (pass.covers(failed) == Reach::Yes || tests.any(|test| pass.ran_test(failed, test) == Reach::Yes))
+}
+
+/// Whether a failure must lie in "the new tests": they were run by themselves, or lie in a file that the turn wrote.
+fn is_in_the_work(history: &History<'_>, failure: &OpenFailure<'_>) -> bool {
+    let RecordedRun { run, scope, .. } = &failure.failed;
+    if failure.cleared().is_some() {
+        return false;
+    }
+    let is_written = |place: &str| history.edits_of_turn().any(|edit| is_printed_in(place, &edit.path));
+    let mut places = run.failures().iter().filter_map(|test| test.place.as_deref());
+    !scope.is_unrestricted() || !run.summary.shows(Sign::Passed) || places.any(is_written)
+}
