@@ -272,7 +272,10 @@ impl<'j, 'a> Judge<'j, 'a> {
         if let Some(tried) = &self.record.not_started {
             return self.of_undecided(tried);
         }
-        // With no work of its own to report, an answer may be passing on what the user or a document said.
+        if self.claim.is_implied {
+            let detail = format!("No {what} ran, but the answer may only be saying what to run.");
+            return ClaimFinding::new(Reason::FormatInsufficient, detail);
+        }
         if self.history.trace.begins_midway {
             let detail = format!("No {what} ran here, but the session began before this trace.");
             return ClaimFinding::new(Reason::FormatInsufficient, detail);
