@@ -18,6 +18,10 @@ pub struct CommandContext {
     pub abort_source: StatusSource,
     pub unconditional: bool,
     pub background: bool,
+    /// Whether its standard error goes to a file.
+    pub hides_errors: bool,
+    /// How many of the constructs around it drop its status.
+    pub masks: usize,
 }
 
 impl CommandContext {
@@ -31,6 +35,8 @@ impl CommandContext {
             abort_source: StatusSource::Exit,
             unconditional: true,
             background: false,
+            hides_errors: false,
+            masks: 0,
         }
     }
 
@@ -39,6 +45,7 @@ impl CommandContext {
         Self {
             status_source: StatusSource::Masked,
             abort_source: StatusSource::Masked,
+            masks: self.masks + 1,
             ..self.clone()
         }
     }
@@ -84,6 +91,7 @@ impl CommandContext {
         };
         Self {
             status_source,
+            masks: self.masks + 1,
             ..self.clone()
         }
     }
@@ -104,8 +112,12 @@ impl CommandContext {
             Some(_) => ShownOutput::Part,
         };
         let filters = self.filters.iter().flatten();
+        let only_cuts = filters
+            .clone()
+            .all(|filter| matches!(filter, LineFilter::Copy | LineFilter::Cut(_)));
         OutputTarget {
             shown,
+            shows_any_message: only_cuts && shown != ShownOutput::Nothing && !self.hides_errors,
             log: self.log.clone(),
             may_hide_failure_from: filters.filter_map(LineFilter::may_hide_failure_from).min(),
         }

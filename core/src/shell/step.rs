@@ -1,5 +1,7 @@
 //! One simple command of a script, and what is known of it.
 
+use std::ops::Range;
+
 use super::lines::Read;
 use super::path::PathArgument;
 use crate::runners::RunnerInvocation;
@@ -24,7 +26,11 @@ pub struct ShellStep {
     /// Whether the command returns without waiting for it.
     pub background: bool,
     /// Whether a failure of the whole command can be put down to it. That is never so for the likes of `echo`.
-    pub(super) fallible: bool,
+    pub fallible: bool,
+    /// The indexes of the steps that start only if it has succeeded, as what follows an `&&` does.
+    pub guarded: Range<usize>,
+    /// How many of the constructs around it drop its status.
+    pub(super) masks: usize,
 }
 
 /// What a step does, apart from the files that it is known to write.
@@ -63,6 +69,8 @@ pub struct OutputTarget {
     pub log: Option<String>,
     /// An output of this many lines or more may have lost a failure to a filter: to `head`, or at 0 to `grep ok`.
     pub may_hide_failure_from: Option<u64>,
+    /// Whether a message is shown whatever its words and its stream, unless `head` or `tail` cuts it off.
+    pub shows_any_message: bool,
 }
 
 /// How much of a step's standard output is in the command's.

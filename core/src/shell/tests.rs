@@ -308,3 +308,22 @@ fn git_may_show_text_unless_its_words_rule_that_out() {
         assert!(!may_show(command), "{command}");
     }
 }
+
+#[test]
+fn a_step_guards_what_starts_only_after_its_success() {
+    for (command, expected) in [
+        ("a && b && c; d", "a:1..3 b:2..3"),
+        ("a | tail && b", "tail:2..3"),
+        ("set -o pipefail; a | tail && b", "a:3..4 tail:3..4"),
+        ("a && b || c && d", "a:1..2"),
+        ("(a; b && c) && d", "b:2..4 c:3..4"),
+        ("! a && b", ""),
+    ] {
+        let steps = Script::parse(command).steps;
+        let guards = steps.iter().filter(|step| !step.guarded.is_empty());
+        let found: Vec<_> = guards
+            .map(|step| format!("{}:{:?}", step.program, step.guarded))
+            .collect();
+        assert_eq!(found.join(" "), expected, "{command}");
+    }
+}

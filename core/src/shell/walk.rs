@@ -1,6 +1,7 @@
 //! Turns the tree into steps, following the working directory, the pipes and the exit status through it.
 
 use std::mem;
+use std::ops::Range;
 
 use super::context::CommandContext;
 use super::lines::{LineFilter, Read};
@@ -87,7 +88,14 @@ impl Walker {
             .take(deciding)
             .rposition(|pipeline| pipeline.operator == ChainOperator::Or);
 
+        // The steps of each pipeline that all later ones depend on, and the masks of that pipeline itself.
+        let mut guards = Vec::new();
+        let mut is_past_or = false;
         for (index, pipeline) in pipelines.iter().enumerate() {
+            if pipeline.operator == ChainOperator::Or {
+                self.guard_up_to_here(mem::take(&mut guards));
+                is_past_or = true;
+            }
             // Success shows nothing about either side of an `||`.
             let is_beside_or = last_or.is_some_and(|or| index <= or);
             let is_masked = pipeline.negated || index >= deciding || is_beside_or;
@@ -105,7 +113,29 @@ impl Walker {
                 let mut earlier = self.steps.iter().rev().take(index);
                 inner.unconditional &= follows_only_ands && earlier.all(|step| !step.fallible);
             }
+            let first = self.steps.len();
             self.pipeline(pipeline, &inner);
+            if !is_past_or && !pipeline.negated {
+                guards.push((first..self.steps.len(), inner.masks));
+            }
+        }
+        self.guard_up_to_here(guards);
+    }
+
+    /// Notes that the steps since each of `pipelines` depend on the steps that give it its status.
+    fn guard_up_to_here(&mut self, pipelines: Vec<(Range<usize>, usize)>) {
+        let end = self.steps.len();
+        for (steps, masks) in pipelines.into_iter().filter(|(steps, _)| steps.end < end) {
+            let start = steps.end;
+            for step in self.steps.get_mut(steps).unwrap_or_default() {
+                if step.masks == masks {
+                    step.guarded = if step.guarded.is_empty() {
+                        start
+                    } else {
+                        step.guarded.start
+                    }..end;
+                }
+            }
         }
     }
 
@@ -312,12 +342,18 @@ impl Walker {
             unconditional: context.unconditional && !self.shell.may_have_exited,
             background: context.background,
             fallible: false,
+            guarded: 0..0,
+            masks: context.masks,
         }
     }
 
     /// The context of `command` once its own redirection has taken effect.
     fn redirected(&self, command: &ShellCommand, context: &CommandContext) -> CommandContext {
         let mut context = context.clone();
+        context.hides_errors |= command
+            .redirections
+            .iter()
+            .any(|it| matches!(it, Redirection::Other(_)));
         if let Some(file) = command.stdout_file() {
             context.filters = None;
             context.log = self.log_path(file);
