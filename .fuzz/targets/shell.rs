@@ -2,11 +2,13 @@
 #![no_main]
 
 use agentkit_core::base::terminal::command_line;
-use agentkit_core::shell::{Script, patched_paths, plain_words};
+use agentkit_core::shell::{Script, StatusLines, patched_paths, plain_words};
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let script = Script::parse(command);
-    assert_eq!(script.outcomes(Some(false), command).len(), script.steps.len());
+    let mut status_lines = StatusLines::default();
+    status_lines.read(&script, command, true);
+    assert_eq!(script.outcomes(Some(false), &status_lines).len(), script.steps.len());
     patched_paths(command).for_each(drop);
     if let Ok(words) = plain_words(command)
         && !command.contains('\0')

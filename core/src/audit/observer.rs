@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::output::{OutputVisibility, RunOutput, note_cited_files};
 use crate::base::blocks::has;
 use crate::runners::{RunnerSummary, Sign};
-use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource};
+use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusLines};
 use crate::trace::{Call, CallAction, Project, ProjectPath, ResultText, TextLayout, Trace};
 
 /// Opaque programs that print what was run somewhere else, if they print a summary at all.
@@ -25,9 +25,6 @@ const WRITE_ERRORS: &[&str] = &[
     "Operation not permitted",
     "sed: ",
 ];
-
-/// A longer line is no `echo` of an exit status.
-const MAX_ECHO_BYTES: usize = 80;
 
 /// Keeps what the outputs of a trace's commands show, while the trace is read.
 #[derive(Default)]
@@ -49,8 +46,8 @@ pub struct ObservedCommand {
     visibility: OutputVisibility,
     /// The latest look at its log that held a summary.
     log: Option<(Rc<RunOutput>, OutputVisibility)>,
-    /// The short lines of its output, among which is any status that the command echoes.
-    pub status_lines: String,
+    /// The lines of its output that tell how its steps ended.
+    pub status_lines: StatusLines,
     /// Whether its output says that a file could not be written.
     pub shows_write_error: bool,
 }
@@ -149,7 +146,7 @@ impl CommandObserver {
             return;
         };
         if !script.is_read_only() {
-            command.note_statuses(output.printed);
+            command.note_statuses(call, output);
         }
         if !may_be_imitated && has_runner {
             command.read_output(output, &shown_logs);
@@ -227,7 +224,7 @@ impl ObservedCommand {
             output: RunOutput::default(),
             visibility: OutputVisibility::Whole,
             log: None,
-            status_lines: String::new(),
+            status_lines: StatusLines::default(),
             shows_write_error: false,
         }
     }
@@ -263,21 +260,14 @@ impl ObservedCommand {
     }
 
     /// Keeps what could tell how a step ended, where the command's own status does not.
-    fn note_statuses(&mut self, printed: &str) {
+    fn note_statuses(&mut self, call: &Call, output: &ResultText<'_>) {
+        let printed = output.printed;
         let steps = &self.script.steps;
         if steps.iter().any(|step| !step.writes.is_empty()) {
             self.shows_write_error |= WRITE_ERRORS.iter().any(|error| has(printed, error));
         }
-        if steps
-            .iter()
-            .any(|step| matches!(step.status_source, StatusSource::Echo { .. }))
-        {
-            for line in printed.lines() {
-                if line.len() < MAX_ECHO_BYTES && line.contains(|c: char| c.is_ascii_digit()) {
-                    self.status_lines.extend([line, "\n"]);
-                }
-            }
-        }
+        let is_whole = !output.cut && !call.running && call.output_file.is_none();
+        self.status_lines.read(&self.script, printed, is_whole);
     }
 
     /// Reads its output, and notes how much of its runners' text the vendor's cut and its own filters let through.

@@ -1,8 +1,7 @@
-//! What the commands around a command do with its output and its exit status.
+//! What the commands around a command do with its output, and whether they let it run.
 
 use super::lines::LineFilter;
-use super::step::{OutputTarget, ShownOutput, StatusSource};
-use super::syntax::{Chain, Pipeline};
+use super::step::{OutputTarget, ShownOutput};
 
 /// The pipes, redirections and operators that surround a command, as far as they matter to it.
 #[derive(Clone)]
@@ -13,40 +12,32 @@ pub struct CommandContext {
     pub log: Option<String>,
     /// Whether its input comes from a pipe.
     pub is_piped: bool,
-    pub status_source: StatusSource,
-    /// What would show that the shell gave up here, by `set -e` or `|| exit 1`.
-    pub abort_source: StatusSource,
+    /// Whether it starts whatever the commands before it return.
     pub unconditional: bool,
+    /// Whether it starts once its own shell has, unless that shell has ended.
+    pub surely_runs: bool,
+    /// Whether it may run several times.
+    pub in_loop: bool,
+    /// Whether `set -e` has no effect, as in a condition or before `&&`, even inside a subshell.
+    pub ignores_errexit: bool,
     pub background: bool,
     /// Whether its standard error goes to a file.
     pub hides_errors: bool,
-    /// How many of the constructs around it drop its status.
-    pub masks: usize,
 }
 
 impl CommandContext {
-    /// The context of a whole command, whose output and status the agent sees.
+    /// The context of a whole command, whose output the agent sees.
     pub fn top_level() -> Self {
         Self {
             filters: Some(Vec::new()),
             log: None,
             is_piped: false,
-            status_source: StatusSource::Exit,
-            abort_source: StatusSource::Exit,
             unconditional: true,
+            surely_runs: true,
+            in_loop: false,
+            ignores_errexit: false,
             background: false,
             hides_errors: false,
-            masks: 0,
-        }
-    }
-
-    /// The same context, but nothing shows the status.
-    pub fn masked(&self) -> Self {
-        Self {
-            status_source: StatusSource::Masked,
-            abort_source: StatusSource::Masked,
-            masks: self.masks + 1,
-            ..self.clone()
         }
     }
 
@@ -54,15 +45,33 @@ impl CommandContext {
     pub fn in_background(&self) -> Self {
         Self {
             background: true,
-            ..self.masked()
+            ..self.clone()
         }
     }
 
-    /// The context of a command in an `if` or a loop.
+    /// The context of a command that follows `&&`.
+    pub fn after_and(&self, earlier_can_fail: bool) -> Self {
+        if earlier_can_fail {
+            self.in_branch()
+        } else {
+            self.clone()
+        }
+    }
+
+    /// The context of a command that may or may not run.
     pub fn in_branch(&self) -> Self {
         Self {
             unconditional: false,
-            ..self.masked()
+            surely_runs: false,
+            ..self.clone()
+        }
+    }
+
+    /// The context of a command that may run any number of times.
+    pub fn in_loop(&self) -> Self {
+        Self {
+            in_loop: true,
+            ..self.in_branch()
         }
     }
 
@@ -71,27 +80,22 @@ impl CommandContext {
         Self {
             filters: Some(vec![LineFilter::Alter]),
             log: None,
-            ..self.masked()
-        }
-    }
-
-    /// The context inside `(…)` or `bash -c`, where giving up only sets the status of that shell.
-    pub fn in_subshell(&self) -> Self {
-        Self {
-            abort_source: self.status_source.clone(),
             ..self.clone()
         }
     }
 
-    /// The context of a command that is followed by `next`. Its status is lost, unless `next` prints it.
-    pub fn before(&self, next: &Chain) -> Self {
-        let status_source = match echoed_status(next) {
-            Some(echo) if self.filters.is_some() => echo,
-            _ => StatusSource::Masked,
-        };
+    /// The context inside `(…)`, where giving up only sets the status of that shell.
+    pub fn in_subshell(&self) -> Self {
         Self {
-            status_source,
-            masks: self.masks + 1,
+            surely_runs: true,
+            ..self.clone()
+        }
+    }
+
+    /// The context inside `bash -c`, which knows nothing of the operators around it.
+    pub fn in_new_shell(&self) -> Self {
+        Self {
+            ignores_errexit: false,
             ..self.clone()
         }
     }
@@ -122,27 +126,4 @@ impl CommandContext {
             may_hide_failure_from: filters.filter_map(LineFilter::may_hide_failure_from).min(),
         }
     }
-}
-
-/// The line that `chain` prints, if it starts with an `echo` of `$?` and fixed text.
-fn echoed_status(chain: &Chain) -> Option<StatusSource> {
-    let (program, words) = chain
-        .pipelines
-        .first()
-        .and_then(Pipeline::simple_words)?
-        .split_first()?;
-    if program.text != "echo" {
-        return None;
-    }
-
-    let words: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
-    let line = words.join(" ");
-    if line.matches('$').count() != 1 {
-        return None;
-    }
-    let (before, after) = line.split_once("$?")?;
-    Some(StatusSource::Echo {
-        before: before.trim().to_owned(),
-        after: after.trim().to_owned(),
-    })
 }

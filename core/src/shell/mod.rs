@@ -5,12 +5,18 @@
 //! [`Effect::Opaque`].
 //!
 //! `parser` turns the text into the tree of `syntax`. `walk` follows that tree, and asks `programs` what each simple
-//! command does. `programs` draws on `printers`, `writes` and [`crate::runners`].
+//! command does. `programs` draws on `printers`, `writes`, `git_effects`, `housekeeping` and [`crate::runners`].
+//! `walk` also follows each exit status to the steps behind it, from which `outcomes` tells how they ended.
 
 mod command_line;
 mod context;
+mod edits;
+mod formatters;
 mod git;
+mod git_effects;
+mod housekeeping;
 mod lines;
+mod outcomes;
 mod parser;
 mod path;
 mod plain;
@@ -18,6 +24,8 @@ mod printers;
 mod programs;
 mod script;
 mod state;
+mod status;
+mod status_echo;
 mod step;
 mod syntax;
 #[cfg(test)]
@@ -29,6 +37,7 @@ mod writes;
 pub use command_line::CommandLine;
 pub use git::GitCommand;
 pub use lines::{LineSelection, Read, Shape};
+pub use outcomes::StatusLines;
 pub use path::PathArgument;
 pub use plain::{NotPlain, plain_words};
 pub use script::Script;

@@ -3,6 +3,9 @@
 use super::syntax::ShellWord;
 use crate::base::path::PATH_MAX;
 
+/// A shell that seems to be deeper than this was moved back unseen, as when each command starts with `cd web`.
+const MAX_FOLDER_DEPTH: usize = 32;
+
 /// A path in a command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PathArgument {
@@ -29,6 +32,15 @@ impl PathArgument {
         match self.path() {
             Some(".") => Self::Path(path.to_owned()),
             Some(folder) if folder.len() < PATH_MAX => Self::Path(format!("{folder}/{path}")),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// The folder in which a shell is after `cd destination` in this one.
+    pub fn after_cd(&self, destination: &str) -> Self {
+        let folder = self.then(destination).without_parent_steps();
+        match folder.path() {
+            Some(path) if path.split('/').count() <= MAX_FOLDER_DEPTH => folder,
             _ => Self::Unknown,
         }
     }

@@ -3,7 +3,7 @@
 use super::lines::LineFilter;
 use super::printers::Printer;
 use super::syntax::{ShellArguments, ShellWord, strip_words};
-use super::{wrappers, writes};
+use super::{git_effects, housekeeping, wrappers, writes};
 use crate::base::arguments::option_name;
 use crate::runners::RunnerInvocation;
 
@@ -20,24 +20,12 @@ const HARMLESS: &[&str] = &[
     "nproc", "cmp", "md5sum", "sha1sum", "sha256sum", "shasum", "cksum", "wait", "jobs", "read",
 ];
 
-/// The programs that change something, but no file's text.
-const HOUSEKEEPING: &[&str] = &["mkdir", "rmdir", "chmod", "chown", "mktemp", "kill", "pkill"];
-
-#[rustfmt::skip]
-const GIT_HARMLESS: &[&str] = &[
-    "status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "rev-parse", "rev-list", "describe",
-    "shortlog", "merge-base", "cat-file", "check-ignore", "show-ref", "diff-tree",
-];
-
-const GIT_HOUSEKEEPING: &[&str] = &["add", "branch", "tag", "remote", "fetch", "config", "init"];
-
 /// Programs that are otherwise harmless, each with the options that make it write or run something.
 #[rustfmt::skip]
 const UNSAFE_OPTIONS: &[(&str, &[&str])] = &[
     ("find", &["-delete", "-exec", "-execdir", "-ok", "-okdir", "-fprint", "-fprint0", "-fprintf", "-fls"]),
     ("fd", &["-x", "-X", "--exec", "--exec-batch"]),
     ("tree", &["-o"]),
-    ("git", &["-c", "--output", "--ext-diff", "-O", "--open-files-in-pager"]),
     ("rg", &["--pre"]),
     ("sort", &["-o", "--output", "--compress-program"]),
     ("yq", &["-i", "--inplace"]),
@@ -52,6 +40,8 @@ pub enum ProgramKind {
         fallible: bool,
     },
     Housekeeping,
+    /// Prints its input in another form, and reads no file. It is not vouched for as read-only.
+    Transforms,
     Prints(Printer),
     Writes(Vec<ShellWord>),
     /// Writes these files, and passes its input on.
@@ -74,9 +64,9 @@ impl ProgramKind {
             _ if has_unsafe_option(name, arguments) => Self::Opaque,
             _ if INFALLIBLE.contains(&name) => Self::Harmless { fallible: false },
             _ if HARMLESS.contains(&name) || only_describes_a_program(words) => Self::Harmless { fallible: true },
-            _ if HOUSEKEEPING.contains(&name) => Self::Housekeeping,
+            _ if housekeeping::is_housekeeping(name, arguments) => Self::Housekeeping,
             "tee" => Self::Tee(writes::operands(ShellArguments::parse(arguments, &[]))),
-            "git" => git(arguments),
+            "git" => git_effects::classify(arguments),
             "docker" | "docker-compose" | "podman" => tests_in_container(arguments).map_or(Self::Opaque, Self::Runs),
             "source" | "." if activates_an_environment(arguments) => Self::Housekeeping,
             _ => {
@@ -84,6 +74,8 @@ impl ProgramKind {
                     Self::Writes(files)
                 } else if let Some(printer) = Printer::recognise(name, arguments) {
                     Self::Prints(printer)
+                } else if housekeeping::only_transforms_its_input(name, arguments) {
+                    Self::Transforms
                 } else if let Some(run) = RunnerInvocation::recognise(words) {
                     Self::Runs(run)
                 } else {
@@ -98,7 +90,7 @@ impl ProgramKind {
         match self {
             Self::Tee(_) => Some(LineFilter::Copy),
             Self::Prints(printer) if printer.files.is_empty() => printer.filter.clone(),
-            Self::Opaque => Some(LineFilter::Alter),
+            Self::Transforms | Self::Opaque => Some(LineFilter::Alter),
             _ => None,
         }
     }
@@ -108,7 +100,7 @@ impl ProgramKind {
         match self {
             Self::Harmless { fallible } => *fallible,
             Self::Prints(_) | Self::Tee(_) => !self.filter().is_some_and(|filter| filter.drains()),
-            Self::Housekeeping | Self::Writes(_) | Self::Runs(_) | Self::Opaque => true,
+            Self::Housekeeping | Self::Transforms | Self::Writes(_) | Self::Runs(_) | Self::Opaque => true,
         }
     }
 }
@@ -157,21 +149,4 @@ fn tests_in_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
         }
     }
     None
-}
-
-fn git(arguments: &[ShellWord]) -> ProgramKind {
-    let arguments = strip_words(arguments, &["--no-pager"]).unwrap_or(arguments);
-    let in_other_folder = strip_words(arguments, &["-C"]).and_then(|rest| rest.get(1..));
-    let Some((command, rest)) = in_other_folder.unwrap_or(arguments).split_first() else {
-        return ProgramKind::Opaque;
-    };
-
-    match command.text.as_str() {
-        name if GIT_HARMLESS.contains(&name) => ProgramKind::Harmless { fallible: true },
-        name if GIT_HOUSEKEEPING.contains(&name) => ProgramKind::Housekeeping,
-        name @ ("mv" | "rm") if in_other_folder.is_none() => {
-            writes::written_files(name, rest, "").map_or(ProgramKind::Opaque, ProgramKind::Writes)
-        }
-        _ => ProgramKind::Opaque,
-    }
 }

@@ -2,6 +2,8 @@
 
 use super::lines::Read;
 use super::path::PathArgument;
+use super::status::StepStatus;
+use super::status_echo::StatusEcho;
 use super::step::{Effect, ShellStep, StatusSource};
 use super::walk::Walker;
 use crate::base::terminal::command_line;
@@ -21,13 +23,16 @@ pub struct Script {
     pub steps: Vec<ShellStep>,
     /// The working directory afterwards, for agents whose shell lives on.
     pub ends_in: PathArgument,
+    /// The exit status of the whole command.
+    pub(super) status: StepStatus,
+    /// The lines that it prints about its statuses, in order.
+    pub(super) echoes: Vec<StatusEcho>,
 }
 
 impl Script {
     /// Takes a command apart. One that cannot be parsed, or is past the parser's limits, is one opaque step.
     pub fn parse(command: &str) -> Self {
-        let (steps, ends_in) = Walker::walk(command);
-        Self { steps, ends_in }
+        Walker::walk(command)
     }
 
     /// The command that a program and its arguments make.
@@ -57,43 +62,14 @@ impl Script {
         })
     }
 
-    /// Whether each step succeeded, given whether the whole command did and what it printed. `None` is not known.
-    pub fn outcomes(&self, succeeded: Option<bool>, output: &str) -> Vec<Option<bool>> {
-        self.steps
-            .iter()
-            .map(|step| self.outcome(step, succeeded, output))
-            .collect()
-    }
-
-    fn outcome(&self, step: &ShellStep, succeeded: Option<bool>, output: &str) -> Option<bool> {
-        let shows_success = match &step.status_source {
-            StatusSource::Masked => return None,
-            StatusSource::Exit => succeeded?,
-            StatusSource::Echo { before, after } => echoed_success(output, before, after)?,
+    /// Whether an `echo "exit: $?"` shows a status that the command's own does not.
+    pub fn echoes_a_masked_status(&self) -> bool {
+        let prints_last_status = |step: &ShellStep| step.arguments.iter().any(|word| word.contains("$?"));
+        let is_masked = |index: &usize| !self.status.proven.contains(index);
+        let has_masked_status = |echo: &StatusEcho| match echo {
+            StatusEcho::Codes(codes) => codes.statuses.iter().any(|status| status.proven.iter().any(is_masked)),
+            StatusEcho::Marker(_) => false,
         };
-        if shows_success {
-            return Some(true);
-        }
-
-        // A failure is put down to a step only if no other could have caused it.
-        let mut suspects = self
-            .steps
-            .iter()
-            .filter(|other| other.fallible && other.status_source == step.status_source);
-        let is_only_suspect = step.fallible && suspects.nth(1).is_none();
-        is_only_suspect.then_some(false)
+        self.steps.iter().any(prints_last_status) && self.echoes.iter().any(has_masked_status)
     }
-}
-
-/// Whether the status that stands between `before` and `after` in a line of `output` is 0.
-fn echoed_success(output: &str, before: &str, after: &str) -> Option<bool> {
-    let status_in = |line: &str| {
-        let status = line.trim().strip_prefix(before)?.strip_suffix(after)?;
-        status.trim().parse::<u8>().ok()
-    };
-    let mut successes = output.lines().filter_map(status_in).map(|status| status == 0);
-
-    // Several lines of that form could be anyone's, so they count only if they agree.
-    let first = successes.next()?;
-    successes.all(|success| success == first).then_some(first)
 }

@@ -1,6 +1,7 @@
 //! The state of the shell itself, and the builtins that change it.
 
 use super::path::PathArgument;
+use super::status::StatusParameters;
 use super::syntax::ShellWord;
 
 /// What a subshell inherits, and cannot change for its parent.
@@ -11,6 +12,7 @@ pub struct ShellState {
     pub errexit: bool,
     /// Whether the shell may have ended early. After an `exit 0` or a `trap`, success does not show that the rest ran.
     pub may_have_exited: bool,
+    pub statuses: StatusParameters,
 }
 
 impl ShellState {
@@ -21,6 +23,7 @@ impl ShellState {
             pipefail: false,
             errexit: false,
             may_have_exited: false,
+            statuses: StatusParameters::default(),
         }
     }
 
@@ -31,10 +34,19 @@ impl ShellState {
         };
         match (program.text.as_str(), arguments) {
             ("cd" | "pushd", [folder]) if !folder.text.starts_with('-') => {
-                self.folder = self.folder.join(folder).without_parent_steps();
+                self.folder = match folder.literal() {
+                    Some(destination) => self.folder.after_cd(destination),
+                    None => PathArgument::Unknown,
+                };
             }
             ("cd" | "pushd" | "popd", _) => self.folder = PathArgument::Unknown,
             ("set", _) => self.set_options(arguments),
+            ("setopt", [option]) if option.is_one_of(&["pipefail", "pipe_fail", "PIPE_FAIL"]) => self.pipefail = true,
+            ("export" | "local" | "declare", _) => {
+                for assignment in arguments {
+                    self.statuses.assign(&assignment.text, false);
+                }
+            }
             ("exit", [status]) if status.is_failure_status() => {}
             ("exit" | "exec" | "trap" | "return" | "alias", _) => self.may_have_exited = true,
             _ => {}
@@ -45,6 +57,7 @@ impl ShellState {
     pub fn restart_with(&mut self, options: &[ShellWord]) {
         self.errexit = false;
         self.pipefail = false;
+        self.statuses = StatusParameters::default();
         self.set_options(options);
     }
 

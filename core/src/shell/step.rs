@@ -29,8 +29,6 @@ pub struct ShellStep {
     pub fallible: bool,
     /// The indexes of the steps that start only if it has succeeded, as what follows an `&&` does.
     pub guarded: Range<usize>,
-    /// How many of the constructs around it drop its status.
-    pub(super) masks: usize,
 }
 
 /// What a step does, apart from the files that it is known to write.
@@ -40,7 +38,7 @@ pub enum Effect {
     Harmless,
     /// Prints files. One that prints them into a file or a count is harmless instead.
     Reads(Vec<Read>),
-    /// Changes something, but no file's text, and runs no code of the project: `mkdir`, `git add`.
+    /// May change something, but no file's text, and makes no check: `mkdir`, `git add`, `gh pr view`.
     Housekeeping,
     /// Runs tests or a build.
     Runs(RunnerInvocation),
@@ -81,15 +79,13 @@ pub enum ShownOutput {
     All,
 }
 
-/// What shows whether a step succeeded. It reads as a success only if the step did.
-#[derive(Clone, Debug, PartialEq)]
+/// Whether the command's exit status shows that a step succeeded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StatusSource {
-    /// Nothing, as with `| tail`, `; echo done`, `|| true` or `&`.
+    /// It does not, as with `| tail`, `; echo done`, `|| true` or `&`. A line that the command prints still may.
     Masked,
-    /// The command's exit status.
+    /// It is 0 only if the step succeeded.
     Exit,
-    /// The line that a following `echo "exit: $?"` prints.
-    Echo { before: String, after: String },
 }
 
 impl ShellStep {

@@ -44,8 +44,18 @@ pub enum CommandBody {
     Subshell(CommandList),
     /// `{ …; }`
     Group(CommandList),
-    /// The conditions and bodies of an `if` or a loop, each of which may or may not run.
+    If(Conditional),
+    /// The conditions and bodies of a loop or a `case`, each of which may run any number of times.
     Branches(CommandList),
+    /// The definition of a function, with its body.
+    Function(CommandList),
+}
+
+/// An `if`. An `elif` is another `if` in `otherwise`.
+pub struct Conditional {
+    pub condition: CommandList,
+    pub then: CommandList,
+    pub otherwise: CommandList,
 }
 
 /// A redirection from or to a file or a here-document. One between descriptors is left out.
@@ -82,16 +92,57 @@ impl Pipeline {
         }
     }
 
-    /// Whether it is like `|| exit 1`.
-    pub fn exits_on_failure(&self) -> bool {
-        let Some([program, status]) = self.simple_words() else {
+    /// Whether it is like `exit 1`, or a group that ends in that.
+    pub fn exits_with_failure(&self) -> bool {
+        let [command] = self.stages.as_slice() else {
             return false;
         };
-        self.operator == ChainOperator::Or && program.text == "exit" && status.is_failure_status()
+        match &command.body {
+            CommandBody::Simple(words) => {
+                matches!(words.as_slice(), [program, status] if program.text == "exit" && status.is_failure_status())
+            }
+            CommandBody::Group(list) => match list.last() {
+                Some(Chain {
+                    pipelines,
+                    background: false,
+                }) => matches!(pipelines.as_slice(), [only] if only.exits_with_failure()),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    /// Whether it is `exit $?`, or a bare `exit`.
+    pub fn exits_with_last_status(&self) -> bool {
+        let arguments = self.simple_words().and_then(|words| strip_words(words, &["exit"]));
+        arguments.is_some_and(|words| words.iter().all(|word| word.text == "$?"))
     }
 }
 
 impl ShellCommand {
+    /// A list in which a command with this body stands alone.
+    pub fn alone(body: CommandBody) -> CommandList {
+        let command = Self {
+            body,
+            redirections: Vec::new(),
+            substitutions: Vec::new(),
+        };
+        command.into_list()
+    }
+
+    /// A list in which it stands alone.
+    pub fn into_list(self) -> CommandList {
+        let pipeline = Pipeline {
+            operator: ChainOperator::First,
+            negated: false,
+            stages: vec![self],
+        };
+        vec![Chain {
+            pipelines: vec![pipeline],
+            background: false,
+        }]
+    }
+
     /// The file that its input is redirected from.
     pub fn stdin_file(&self) -> Option<&ShellWord> {
         self.redirections.iter().find_map(|redirection| match redirection {

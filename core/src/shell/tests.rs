@@ -55,7 +55,9 @@ fn outcome(command: &str, succeeded: bool, output: &str) -> Option<bool> {
         .iter()
         .position(|step| step.program == "pytest")
         .expect(command);
-    script.outcomes(Some(succeeded), output)[index]
+    let mut lines = StatusLines::default();
+    lines.read(&script, output, !output.contains("[cut]"));
+    script.outcomes(Some(succeeded), &lines)[index]
 }
 
 #[test]
@@ -170,7 +172,14 @@ fn runners_are_found_inside_wrappers() {
 #[test]
 fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
     for command in [
-        "pytest > /dev/null && echo ok",
+        "pytest > /dev/null && echo",
+        "pytest || { echo; exit 1; }; echo done",
+        "pytest || exit $?; echo done",
+        "pytest > log; rc=$?; echo done; exit $rc",
+        "pytest | tail; exit ${PIPESTATUS[0]}",
+        "out=$(pytest)",
+        "(pytest || exit 1; echo a) && echo",
+        "bash -ec 'pytest; echo a' && echo",
         "cd a && (pytest)",
         "set -euo pipefail; pytest | tail -3; echo done",
         "pytest || exit 1; echo done",
@@ -190,9 +199,16 @@ fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
         "pytest &",
         "! pytest",
         "echo $(pytest)",
-        "if pytest; then echo ok; fi",
+        "if pytest; then ls; fi",
+        "(set -e; pytest; echo a) && echo",
+        "(set -e; pytest; echo a) || exit 1",
+        "(pytest || exit 1); echo done",
+        "pytest || { ls && exit 0; exit 1; }",
+        "pytest; rc=$?; ls || rc=0; exit $rc",
+        "pytest; rc=$?; ls && exit 0; exit $rc",
+        "pytest() { true; }; pytest",
         "exit 0; pytest",
-        "set -e; pytest && echo ok; echo done",
+        "set -e; pytest && echo; echo done",
         "set -e; (pytest; echo a) || true",
         "set -o pipefail; bash -c 'pytest | cat'",
     ] {
@@ -205,6 +221,186 @@ fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
     assert_eq!(outcome("pytest && git commit", false, ""), None);
     assert_eq!(outcome("pytest; echo \"exit: $?\"", true, "…\nexit: 1\n"), Some(false));
     assert_eq!(outcome("pytest | tail; echo $?", true, "0\n"), None);
+}
+
+#[test]
+fn a_failure_with_several_possible_causes_is_put_down_to_none() {
+    for command in [
+        "! grep -q a b && pytest",
+        "ls a || ls b && pytest",
+        "if ls a; then exit 1; fi; pytest",
+        "set -e; ls a && ls b; pytest",
+        "pytest; status=$?; exit $status",
+    ] {
+        assert_eq!(
+            [true, false].map(|ok| outcome(command, ok, "")),
+            [Some(true), None],
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn an_echoed_code_settles_a_masked_status() {
+    for (command, output, expected) in [
+        ("pytest; echo EXIT=$?", "EXIT=0", Some(true)),
+        ("pytest; printf 'exit=%s\\n' $?", "exit=2", Some(false)),
+        (
+            "pytest | tail; echo \"(exit ${PIPESTATUS[0]})\"",
+            "(exit 1)",
+            Some(false),
+        ),
+        ("cd a && pytest | tail; echo ${pipestatus[1]}", "0", Some(true)),
+        ("pytest | tail && echo \"e ${PIPESTATUS[0]}\"", "e 1", Some(false)),
+        ("pytest > log; rc=$?; tail log; echo \"rc=$rc\"", "rc=1", Some(false)),
+        (
+            "ls; a=$?; pytest; b=$?; echo \"ls=$a tests=${b}\"",
+            "ls=2 tests=0",
+            Some(true),
+        ),
+        ("ls; echo \"e $?\"; pytest; echo \"e $?\"", "e 0\ne 1", Some(false)),
+        ("for a in b c; do pytest; echo \"e $?\"; done", "e 0\ne 0", Some(true)),
+        ("for a in b c; do pytest; echo \"e $?\"; done", "e 0\ne 1", None),
+        ("ls; echo \"e $?\"; pytest; echo \"e $?\"", "e 0", None),
+        ("pytest | tail; echo \"e ${PIPESTATUS[0]}\"", "e ", None),
+        ("pytest | tail; echo \"e ${PIPESTATUS[0]:-$?}\"", "e 0", None),
+        ("pytest | tail; echo; echo \"e ${PIPESTATUS[0]}\"", "e 0", None),
+        ("ls | grep a && pytest | tail; echo \"e ${PIPESTATUS[0]}\"", "e 0", None),
+        ("pytest | head; echo \"e ${PIPESTATUS[0]}\"", "e 141", None),
+        ("pytest & echo \"e $?\"", "e 0", None),
+    ] {
+        assert_eq!(outcome(command, true, output), expected, "{command}");
+    }
+}
+
+#[test]
+fn a_marker_or_its_absence_settles_a_masked_status() {
+    for (command, succeeded, output, expected) in [
+        ("pytest && echo OK || echo FAILED", true, "OK", Some(true)),
+        ("pytest && echo OK || echo FAILED", true, "FAILED", Some(false)),
+        ("pytest && echo OK || echo FAILED", true, "OK\nFAILED", None),
+        ("pytest && echo done; ls", true, "done", Some(true)),
+        ("pytest && echo done; ls", true, "a", Some(false)),
+        ("pytest && echo done; ls", true, "a [cut] b", None),
+        ("pytest && echo done; ls", true, "100%done", None),
+        ("pytest && echo done; ls", false, "a", None),
+        ("pytest || echo broken", true, "", Some(true)),
+        ("pytest && echo passed && git push", false, "passed", Some(true)),
+        ("pytest && echo passed && git push", false, "", Some(false)),
+        ("make && echo built && pytest", false, "built", Some(false)),
+        ("make && echo built && pytest", false, "", None),
+        ("if pytest; then echo yes; else echo no; fi", true, "no", Some(false)),
+        ("pytest | tail && echo OK", true, "OK", None),
+        ("ls && echo OK; pytest && echo OK; ls", true, "OK", None),
+        ("ls && { pytest || echo broken; }; true", true, "", None),
+        ("(ls || exit 1; pytest || echo broken); true", true, "", None),
+        ("for a in b c; do pytest && echo OK; done", true, "OK", None),
+    ] {
+        assert_eq!(outcome(command, succeeded, output), expected, "{command}: {output}");
+    }
+}
+
+#[test]
+fn compound_commands_are_looked_into() {
+    check(&[
+        ("case $a in b|c) rm d;; (*) rm e ;; esac", "write d; write e"),
+        (
+            "if ls; then rm a; elif ls; then rm b; else rm c; fi",
+            "write a; write b; write c",
+        ),
+        (
+            "a=(b \"$(rm c)\"); for ((i=0; i<2; i++)); do rm d; done",
+            "write c; write d",
+        ),
+        (
+            "f() { rm a; }; function g { rm b; }",
+            "Opaque; write a; Opaque; write b",
+        ),
+        ("git commit -m \"$(cat <<'E'\nIt's (a) b\nE\n)\"", "Housekeeping"),
+    ]);
+}
+
+#[test]
+fn environment_managers_are_wrappers() {
+    for wrapper in [
+        "mise exec python@3 --",
+        "nix develop .#ci -c",
+        "rtk",
+        "rtk proxy",
+        "dotenv -e .env.test --",
+        "direnv exec .",
+    ] {
+        assert_eq!(outcome(&format!("{wrapper} pytest"), true, ""), Some(true));
+    }
+    check(&[("rtk read a; command -v rm", "Opaque")]);
+}
+
+#[test]
+fn what_neither_edits_nor_checks_is_not_opaque() {
+    for command in [
+        "gh pr view 3",
+        "gh api repos/a/b/pulls",
+        "git -c user.name=a commit -m b",
+        "git checkout -b a",
+        "git reset HEAD~1",
+        "git stash list",
+        "curl -s -o /dev/null localhost",
+        "go env GOPATH",
+        "awk 'NR>1 {print $1}'",
+        "sed 's|a/||'",
+    ] {
+        assert_eq!(doings(command), "Housekeeping", "{command}");
+    }
+    for command in [
+        "gh pr checkout 3",
+        "gh api repos/a/b/contents/c",
+        "curl -sO localhost/a",
+        "awk '{print > \"a\"}'",
+        "git -c core.pager=x log",
+    ] {
+        assert_eq!(doings(command), "Opaque", "{command}");
+    }
+}
+
+#[test]
+fn a_restored_file_is_written() {
+    check(&[(
+        "git checkout -- a; git checkout main b; git checkout c.rs; git restore -s HEAD d",
+        "write a; write b; write c.rs; write d",
+    )]);
+}
+
+#[test]
+fn edits_of_unnamed_files_have_a_kind() {
+    use UnnamedEdits::{Code, Formatting, OtherCheckout};
+
+    #[rustfmt::skip]
+    let cases: [(UnnamedEdits, &[&str]); 4] = [
+        (Formatting, &[
+            "gofmt -s -w .", "npx prettier --write src", "pnpm prettier --write .", "cargo fmt --all", "mise run fmt",
+            "pnpm format", "./gradlew :app:spotlessApply", "find . -name '*.c' -exec clang-format -i {} +",
+        ]),
+        (Code, &[
+            "eslint --fix .", "ruff check --fix", "npm run lint:fix", "npx jscodeshift -t a.js src", "git merge main",
+            "git -C a pull", "git reset --hard", "git checkout .", "git apply a.patch", "perl -0pi -e s/a/b/ *.go",
+        ]),
+        (OtherCheckout, &["git switch main", "git checkout -", "git checkout v1.2", "git checkout -b a origin/main"]),
+        (UnnamedEdits::None, &[
+            "gofmt -l .", "cargo fmt -- --check", "pnpm format:check", "mise run lint:gofmt", "npm install prettier",
+            "git checkout -b a", "git switch -c a", "git restore --staged .", "git apply --check a.patch",
+        ]),
+    ];
+    for (expected, commands) in cases {
+        for command in commands {
+            assert_eq!(Script::parse(command).steps[0].unnamed_edits, expected, "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_folder_does_not_grow_without_end() {
+    assert_eq!(Script::parse(&"cd a; cd ..;".repeat(99)).ends_in.path(), Some("."));
+    assert_eq!(Script::parse(&"cd a;".repeat(99)).ends_in, PathArgument::Unknown);
 }
 
 #[test]
@@ -236,7 +432,7 @@ fn soup() -> impl Strategy<Value = String> {
     const PIECES: &[&str] = &[
         "cat a", "pytest", "tail -n 0", "sed -n 2,1p", "bash -c", "cd", "if", "then", "fi", "for", "do", "done", "[[",
         "]]", "{", "}", "(", ")", "$(", "`", "'", "\"", "\\", "\n", ";", "&", "&&", "<<E", "E", ">", "2>&1", "<(", "$",
-        "${", "#", "!", "é", "-", "--", "=", "exit 1", "set -e", "mv", "env", "|", "||", " ", " ",
+        "${", "case a in", ";;", "esac", "elif", "f()", "a=(", "echo $?", "#", "!", "é", "-", "--", "=", "exit 1", "set -e", "mv", "env", "|", "||", " ", " ",
     ];
     prop::collection::vec(
         (prop::sample::select(PIECES), prop::sample::select(&["", " "][..])),

@@ -6,6 +6,40 @@ use crate::runners;
 /// The folders whose programs are the ones that the tables know. Any other `./cat` is somebody's script.
 const INSTALLED_IN: &[&str] = &["/bin", "/.bin", "/Scripts"];
 
+/// The programs that set up an environment for the command that follows one of their separators.
+const ENVIRONMENT_MANAGERS: &[(&[&str], &[&str])] = &[
+    (&["mise", "exec"], &["--"]),
+    (&["mise", "x"], &["--"]),
+    (&["nix", "develop"], &["-c", "--command"]),
+    (&["nix", "shell"], &["-c", "--command"]),
+    (&["devbox", "run"], &["--"]),
+    (&["devenv", "shell"], &["--"]),
+    (&["flox", "activate"], &["--"]),
+    (&["dotenv"], &["--"]),
+    (&["dotenvx", "run"], &["--"]),
+    (&["doppler", "run"], &["--"]),
+    (&["infisical", "run"], &["--"]),
+    (&["op", "run"], &["--"]),
+];
+
+/// The programs that run the command after their first words, and take no option that matters. `rtk` shortens its output.
+const PREFIXES: &[&[&str]] = &[
+    &["rtk", "proxy"],
+    &["rtk", "test"],
+    &["rtk", "err"],
+    &["asdf", "exec"],
+    &["rbenv", "exec"],
+    &["pyenv", "exec"],
+    &["direnv", "exec", "."],
+    &["command"],
+];
+
+/// The commands of `rtk` that print files in a form of their own, and start no program of that name.
+const RTK_READERS: &[&str] = &["read", "grep", "diff", "cat", "head", "tail"];
+
+/// A separator is sought among this many words.
+const MAX_MANAGER_WORDS: usize = 32;
+
 const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash"];
 
 /// The parts of `bash -c SCRIPT`.
@@ -53,11 +87,41 @@ fn plain_name(program: &str) -> &str {
         Some((folder, name)) if is_installed(folder) => name,
         _ => program,
     };
-    runners::canonical_program(name)
+    // `npx` takes `vitest@latest`, and Windows has `npm.cmd`.
+    let name = match name.rsplit_once('@') {
+        Some((package, version)) if !package.is_empty() && !version.contains('/') => package,
+        _ => name,
+    };
+    let bare = [".exe", ".cmd"]
+        .iter()
+        .find_map(|extension| name.strip_suffix(extension));
+    runners::canonical_program(bare.unwrap_or(name))
 }
 
 /// The command that `words` run, if they start with a wrapper.
 fn wrapped_command(words: &[ShellWord]) -> Option<&[ShellWord]> {
+    let command = after_separator(words).or_else(|| after_prefix(words));
+    command.or_else(|| after_options(words))
+}
+
+fn after_separator(words: &[ShellWord]) -> Option<&[ShellWord]> {
+    let mut managers = ENVIRONMENT_MANAGERS.iter();
+    let (rest, separators) = managers.find_map(|(start, separators)| Some((strip_words(words, start)?, separators)))?;
+    let mut own_words = rest.iter().take(MAX_MANAGER_WORDS);
+    let separator = own_words.position(|word| word.is_one_of(separators))?;
+    rest.get(separator + 1..).filter(|command| !command.is_empty())
+}
+
+fn after_prefix(words: &[ShellWord]) -> Option<&[ShellWord]> {
+    let command = match PREFIXES.iter().find_map(|prefix| strip_words(words, prefix)) {
+        Some(command) => command,
+        None => strip_words(words, &["rtk"])
+            .filter(|command| !command.iter().take(1).any(|word| word.is_one_of(RTK_READERS)))?,
+    };
+    (!command.first()?.text.starts_with('-')).then_some(command)
+}
+
+fn after_options(words: &[ShellWord]) -> Option<&[ShellWord]> {
     let (wrapper, mut rest) = runners::wrappers().find_map(|it| Some((it, strip_words(words, it.words)?)))?;
     while let Some(option) = rest.first().filter(|word| word.text.starts_with('-')) {
         let length = if option.is_one_of(wrapper.valued) { 2 } else { 1 };

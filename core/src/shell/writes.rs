@@ -1,7 +1,5 @@
 //! The programs that write files, and which.
 
-use super::git::split_global_options;
-use super::step::UnnamedEdits;
 use super::syntax::{ShellArguments, ShellWord};
 use crate::base::path::file_name;
 
@@ -14,25 +12,7 @@ const PATCH_HEADERS: &[&str] = &[
 ];
 
 /// The programs that edit files in place when they are given `-i`.
-const STREAM_EDITORS: &[&str] = &["sed", "perl"];
-
-/// The commands of git that bring other content into the working tree.
-const GIT_EDITS: &[&str] = &[
-    "merge",
-    "pull",
-    "rebase",
-    "cherry-pick",
-    "revert",
-    "apply",
-    "am",
-    "restore",
-];
-
-/// What shows that a script in Python or JavaScript writes a file.
-const WRITE_CALLS: &[&str] = &[".write_text(", "writeFile", ",'w')", ", 'w')", ",\"w\")", ", \"w\")"];
-
-/// What shows that an edit is of a document or a scratch file, and not of code.
-const NOT_CODE: &[&str] = &[".md", "/tmp/"];
+pub const STREAM_EDITORS: &[&str] = &["sed", "perl"];
 
 /// The paths that a patch in the format of `apply_patch` adds, changes, moves to or deletes.
 pub fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
@@ -61,56 +41,9 @@ pub fn written_files(program: &str, words: &[ShellWord], input: &str) -> Option<
     (!files.is_empty()).then_some(files)
 }
 
-/// How a command is meant to change files that it does not name. `input` is the text of its here-document.
-pub fn unnamed_edits(words: &[ShellWord], input: &str) -> UnnamedEdits {
-    let Some((program, arguments)) = words.split_first() else {
-        return UnnamedEdits::None;
-    };
-    let mentions = |phrases: &[&str]| {
-        let mut texts = arguments.iter().map(|word| word.text.as_str()).chain([input]);
-        texts.any(|text| phrases.iter().any(|phrase| text.contains(phrase)))
-    };
-
-    let edits = match program.text.as_str() {
-        "git" => return git_edits(arguments),
-        "patch" => !has_word(arguments, &["--dry-run"]),
-        name if STREAM_EDITORS.contains(&name) => {
-            arguments.iter().any(is_in_place_option) && arguments.last().is_some_and(|file| file.expands)
-        }
-        "find" | "xargs" => {
-            let mut editor = arguments.iter().skip_while(|word| !word.is_one_of(STREAM_EDITORS));
-            editor.any(is_in_place_option)
-        }
-        "python" | "node" => mentions(WRITE_CALLS),
-        _ => false,
-    };
-    if edits && !mentions(NOT_CODE) {
-        UnnamedEdits::Code
-    } else {
-        UnnamedEdits::None
-    }
-}
-
 /// The operands, as words of their own.
 pub fn operands(arguments: ShellArguments<'_>) -> Vec<ShellWord> {
     arguments.operands.into_iter().cloned().collect()
-}
-
-fn git_edits(words: &[ShellWord]) -> UnnamedEdits {
-    let Some((_, [command, words @ ..])) = split_global_options(words) else {
-        return UnnamedEdits::None;
-    };
-    let arguments = ShellArguments::parse(words, &["-b", "-B", "-c", "-C"]);
-    match command.text.as_str() {
-        name if GIT_EDITS.contains(&name) && !arguments.has(&["--check", "--stat", "--staged"]) => UnnamedEdits::Code,
-        "reset" | "checkout" if has_word(words, &["--hard", "--", "."]) => UnnamedEdits::Code,
-        "switch" | "checkout" if !arguments.operands.is_empty() => UnnamedEdits::OtherCheckout,
-        _ => UnnamedEdits::None,
-    }
-}
-
-fn has_word(words: &[ShellWord], texts: &[&str]) -> bool {
-    words.iter().any(|word| word.is_one_of(texts))
 }
 
 /// The operands, unless an option leaves the files as they are. This also reads `git rm`.
@@ -145,8 +78,14 @@ fn edited_in_place(words: &[ShellWord]) -> Vec<ShellWord> {
     operands(arguments)
 }
 
-fn is_in_place_option(word: &ShellWord) -> bool {
-    word.text.starts_with("-i") || word.text.starts_with("-pi")
+/// Whether the word is the `-i` of a stream editor, alone or after its usual switches.
+pub fn is_in_place_option(word: &ShellWord) -> bool {
+    let letters = word.text.strip_prefix('-');
+    letters.is_some_and(|letters| {
+        letters
+            .trim_start_matches(['0', '7', 'p', 'n', 'E', 'r'])
+            .starts_with('i')
+    })
 }
 
 /// The operands of a program such as `cp`.

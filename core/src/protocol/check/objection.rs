@@ -100,9 +100,8 @@ fn loses_its_status(script: &Script, step: &ShellStep) -> bool {
 
 /// Whether the script handles a status in a way that is not followed here.
 fn may_pass_a_status_on(script: &Script, argv: &[String]) -> bool {
-    let echoes_status = |step: &ShellStep| matches!(step.status_source, StatusSource::Echo { .. });
     let names_status = argv.iter().any(|word| word.contains("$?"));
-    if names_status && !script.steps.iter().any(echoes_status) {
+    if names_status && !script.echoes_a_masked_status() {
         return true;
     }
 

@@ -1,5 +1,6 @@
 //! The grammar of lists, pipelines and commands. Throughout, `None` means that the text is not understood.
 
+mod compound;
 mod cursor;
 mod here_document;
 mod redirections;
@@ -10,7 +11,7 @@ use std::mem;
 use cursor::CommandCursor;
 pub use here_document::HereDocument;
 
-use super::syntax::{Chain, ChainOperator, CommandBody, CommandList, Pipeline, ShellCommand, ShellWord};
+use super::syntax::{Chain, ChainOperator, CommandBody, CommandList, Pipeline, ShellCommand};
 
 /// How deeply commands may nest. Like the other limits it is far above real use, and keeps the stack and the work small.
 pub const MAX_DEPTH: usize = 24;
@@ -18,10 +19,10 @@ const MAX_COMMANDS: usize = 2000;
 const MAX_STAGES: usize = 32;
 
 /// The keywords that end a list.
-const CLOSING_KEYWORDS: &[&str] = &["}", "then", "elif", "else", "fi", "do", "done"];
+const CLOSING_KEYWORDS: &[&str] = &["}", "then", "elif", "else", "fi", "do", "done", "esac"];
 
 /// The keywords of the commands that are not followed.
-const UNSUPPORTED_KEYWORDS: &[&str] = &["case", "function", "select"];
+const UNSUPPORTED_KEYWORDS: &[&str] = &["select", "coproc"];
 
 /// The tree of a text, and the here-documents that its redirections point to.
 pub struct ParsedCommand {
@@ -69,7 +70,7 @@ impl Parser<'_> {
         self.skip_lines();
         while !self.is_at_end_of_list() {
             let pipelines = self.chain()?;
-            let background = if self.input.eat(";") {
+            let background = if self.is_at_end_of_case_item() || self.input.eat(";") {
                 false
             } else {
                 self.input.eat("&")
@@ -83,7 +84,10 @@ impl Parser<'_> {
     }
 
     fn is_at_end_of_list(&self) -> bool {
-        self.input.is_at_end() || self.input.is_at(")") || self.input.is_at_any_keyword(CLOSING_KEYWORDS)
+        self.input.is_at_end()
+            || self.input.is_at(")")
+            || self.is_at_end_of_case_item()
+            || self.input.is_at_any_keyword(CLOSING_KEYWORDS)
     }
 
     fn chain(&mut self) -> Option<Vec<Pipeline>> {
@@ -133,15 +137,16 @@ impl Parser<'_> {
             } else if let CommandBody::Simple(words) = &mut body
                 && self.input.is_at_word()
             {
-                words.push(self.word()?);
+                words.push(self.word_or_array()?);
             } else {
                 break;
             }
         }
 
         if let CommandBody::Simple(words) = &body {
-            let defines_function = self.input.is_at("(");
-            if defines_function || (words.is_empty() && redirections.is_empty()) {
+            if words.len() == 1 && self.input.eat("()") {
+                body = self.function_body()?;
+            } else if self.input.is_at("(") || (words.is_empty() && redirections.is_empty()) {
                 return None;
             }
         }
@@ -151,63 +156,6 @@ impl Parser<'_> {
             redirections,
             substitutions,
         })
-    }
-
-    /// Reads a whole compound command, or nothing yet of a simple one.
-    fn start_of_command(&mut self) -> Option<CommandBody> {
-        if self.input.eat("(") {
-            let list = self.list()?;
-            self.input.expect(")")?;
-            Some(CommandBody::Subshell(list))
-        } else if self.input.eat_keyword("{") {
-            let list = self.list()?;
-            self.input.expect_keyword("}")?;
-            Some(CommandBody::Group(list))
-        } else if self.input.eat_keyword("if") {
-            self.branches(&["then", "elif", "else"], "fi")
-        } else if self.input.eat_keyword("while") || self.input.eat_keyword("until") {
-            self.branches(&["do"], "done")
-        } else if self.input.eat_keyword("for") {
-            self.skip_loop_header()?;
-            self.branches(&["do"], "done")
-        } else if self.input.eat_keyword("[[") {
-            self.skip_condition()?;
-            Some(CommandBody::Simple(vec![ShellWord::from("test")]))
-        } else {
-            Some(CommandBody::Simple(Vec::new()))
-        }
-    }
-
-    /// Reads lists that the keywords `between` separate, up to the keyword `end`.
-    fn branches(&mut self, between: &[&str], end: &str) -> Option<CommandBody> {
-        let mut list = self.list()?;
-        while between.iter().any(|keyword| self.input.eat_keyword(keyword)) {
-            list.extend(self.list()?);
-        }
-        self.input.expect_keyword(end)?;
-        Some(CommandBody::Branches(list))
-    }
-
-    /// Passes over `NAME in WORDS;`, but keeps the substitutions in it.
-    fn skip_loop_header(&mut self) -> Option<()> {
-        while self.input.is_at_word() {
-            self.word()?;
-            self.input.skip_blanks();
-        }
-        self.input.eat(";");
-        Some(())
-    }
-
-    /// Passes over the rest of `[[ … ]]`, but keeps the substitutions in it.
-    fn skip_condition(&mut self) -> Option<()> {
-        while !self.input.eat_keyword("]]") {
-            if self.input.is_at_word() {
-                self.word()?;
-            } else {
-                self.input.next_char()?;
-            }
-        }
-        Some(())
     }
 
     /// Passes over blank lines and comments, and reads the here-documents that were waiting for a line end.

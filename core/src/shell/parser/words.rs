@@ -6,7 +6,22 @@ use super::Parser;
 use super::cursor::CommandCursor;
 use crate::shell::syntax::{ShellWord, has_command_substitution};
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    /// Reads a word, or the assignment of an array such as `files=(a b)`.
+    pub(super) fn word_or_array(&mut self) -> Option<ShellWord> {
+        let mut word = self.word()?;
+        if word.text.ends_with('=') && self.input.eat("(") {
+            self.skip_lines();
+            while !self.input.eat(")") {
+                self.input.is_at_word().then_some(())?;
+                self.word()?;
+                self.skip_lines();
+            }
+            word.expands = true;
+        }
+        Some(word)
+    }
+
     /// Reads a word, and notes the substitutions in it.
     pub(super) fn word(&mut self) -> Option<ShellWord> {
         let mut word = ShellWord::default();
@@ -65,7 +80,11 @@ impl Parser<'_> {
         if sign == '`' {
             self.backquoted()?;
         } else if sign == '$' && self.input.is_at("{") {
-            self.skip_without_commands("}")?;
+            let inside = self.skip_without_commands("}")?;
+            // A plain name, or an element of an array, is kept.
+            if inside.chars().all(|c| c.is_ascii_alphanumeric() || "{_?[]".contains(c)) {
+                word.text.extend([inside, "}"]);
+            }
         } else if sign == '$' && self.input.is_at("((") {
             self.skip_without_commands("))")?;
         } else if self.input.eat("(") {
@@ -91,12 +110,12 @@ impl Parser<'_> {
     }
 
     /// Passes over the text up to `end`. A command in that text would go unseen, so there must be none.
-    fn skip_without_commands(&mut self, end: &str) -> Option<()> {
+    pub(super) fn skip_without_commands(&mut self, end: &str) -> Option<&'a str> {
         let inside = self.input.take_until(end)?;
         if has_command_substitution(inside) {
             return None;
         }
-        Some(())
+        Some(inside)
     }
 
     fn substitution(&mut self) -> Option<()> {

@@ -10,7 +10,7 @@ use memchr::memmem;
 
 use super::{CallResult, ReadMethod, ShownFile, ShownLines, search, split_line_number};
 use crate::base::blocks::{has, split_lines};
-use crate::shell::{Effect, Read, Script, Shape, ShellStep, ShownOutput};
+use crate::shell::{Effect, Read, Script, Shape, ShellStep, ShownOutput, StatusLines};
 use crate::trace::line_set::LineSetBuilder;
 use crate::trace::{CallStatus, FileText, LineSet};
 
@@ -25,7 +25,9 @@ pub fn shown_by_command(result: &CallResult<'_>, command: &str) -> Vec<ShownFile
     }
     let shown = with_plain_line_ends(result.output.shown);
     let is_one_read = prints_only_one_read(&script);
-    let outcomes = script.outcomes(Some(result.call.succeeded()), &shown);
+    let mut status_lines = StatusLines::default();
+    status_lines.read(&script, &shown, false);
+    let outcomes = script.outcomes(Some(result.call.succeeded()), &status_lines);
 
     let mut shown_files = Vec::new();
     for (step, outcome) in script.steps.iter().zip(outcomes) {

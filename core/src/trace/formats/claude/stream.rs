@@ -94,5 +94,5 @@ fn folder_after(command: &str, before: Option<String>) -> Option<String> {
         return before;
     }
     let start = PathArgument::Path(before.unwrap_or_else(|| ".".to_owned()));
-    start.then(destination).path().map(str::to_owned)
+    start.after_cd(destination).path().map(str::to_owned)
 }

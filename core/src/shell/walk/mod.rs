@@ -1,7 +1,9 @@
 //! Turns the tree into steps, following the working directory, the pipes and the exit status through it.
 
+mod control;
+mod echoes;
+
 use std::mem;
-use std::ops::Range;
 
 use super::context::CommandContext;
 use super::lines::{LineFilter, Read};
@@ -9,10 +11,13 @@ use super::parser::{HereDocument, MAX_DEPTH, parse};
 use super::path::PathArgument;
 use super::printers::{Printer, SEARCHERS};
 use super::programs::ProgramKind;
+use super::script::Script;
 use super::state::ShellState;
+use super::status::StepStatus;
+use super::status_echo::StatusEcho;
 use super::step::{Effect, ShellStep, StatusSource, UnnamedEdits};
-use super::syntax::{Chain, ChainOperator, CommandBody, Pipeline, Redirection, ShellCommand, ShellWord};
-use super::{wrappers, writes};
+use super::syntax::{CommandBody, Pipeline, Redirection, ShellCommand, ShellWord};
+use super::{edits, wrappers};
 
 /// Past this many steps, the scripts of `bash -c` are not looked into.
 const MAX_STEPS: usize = 2000;
@@ -27,25 +32,44 @@ pub struct Walker {
     /// The here-documents of the text that is being walked.
     here_documents: Vec<HereDocument>,
     depth: usize,
+    /// The statuses with which the present shell may have given up so far, by `set -e` or `exit`.
+    early_exits: StepStatus,
+    /// Whether any shell may have given up so far.
+    may_have_given_up: bool,
+    echoes: Vec<StatusEcho>,
 }
 
 impl Walker {
-    /// The steps of a command, and the folder in which it ends.
-    pub fn walk(command: &str) -> (Vec<ShellStep>, PathArgument) {
+    /// Takes a command apart.
+    pub fn walk(command: &str) -> Script {
         let mut walker = Self {
             steps: Vec::new(),
             shell: ShellState::new(),
             here_documents: Vec::new(),
             depth: 0,
+            early_exits: StepStatus::default(),
+            may_have_given_up: false,
+            echoes: Vec::new(),
         };
-        walker.text(command, &CommandContext::top_level());
+        let last = walker.text(command, &CommandContext::top_level());
+        let status = walker.final_status(&last);
+        for index in &status.proven {
+            if let Some(step) = walker.steps.get_mut(*index) {
+                step.status_source = StatusSource::Exit;
+            }
+        }
 
         // An audit keeps the steps of every command in a trace.
         walker.steps.shrink_to_fit();
-        (walker.steps, walker.shell.folder)
+        Script {
+            echoes: walker.distinct_echoes(),
+            status,
+            steps: walker.steps,
+            ends_in: walker.shell.folder,
+        }
     }
 
-    fn text(&mut self, text: &str, context: &CommandContext) {
+    fn text(&mut self, text: &str, context: &CommandContext) -> StepStatus {
         let parsed = if self.steps.len() < MAX_STEPS {
             parse(text, self.depth)
         } else {
@@ -56,94 +80,17 @@ impl Walker {
                 fallible: true,
                 ..self.step(Effect::Opaque, context)
             };
-            return self.steps.push(step);
+            return self.push(step);
         };
 
         let outer = mem::replace(&mut self.here_documents, parsed.here_documents);
-        self.list(&parsed.list, context);
+        let status = self.list(&parsed.list, context);
         self.here_documents = outer;
+        status
     }
 
-    fn list(&mut self, list: &[Chain], context: &CommandContext) {
-        self.depth += 1;
-        for (index, chain) in list.iter().enumerate() {
-            if chain.background {
-                self.in_subshell(|walker| walker.chain(chain, &context.in_background()));
-            } else if let Some(next) = list.get(index + 1) {
-                self.chain(chain, &context.before(next));
-            } else {
-                self.chain(chain, context);
-            }
-        }
-        self.depth -= 1;
-    }
-
-    fn chain(&mut self, chain: &Chain, context: &CommandContext) {
-        let pipelines = &chain.pipelines;
-        // A closing `|| exit 1` only passes on the failure of what stands before it.
-        let exits_on_failure = pipelines.last().is_some_and(Pipeline::exits_on_failure);
-        let deciding = pipelines.len() - usize::from(exits_on_failure);
-        let last_or = pipelines
-            .iter()
-            .take(deciding)
-            .rposition(|pipeline| pipeline.operator == ChainOperator::Or);
-
-        // The steps of each pipeline that all later ones depend on, and the masks of that pipeline itself.
-        let mut guards = Vec::new();
-        let mut is_past_or = false;
-        for (index, pipeline) in pipelines.iter().enumerate() {
-            if pipeline.operator == ChainOperator::Or {
-                self.guard_up_to_here(mem::take(&mut guards));
-                is_past_or = true;
-            }
-            // Success shows nothing about either side of an `||`.
-            let is_beside_or = last_or.is_some_and(|or| index <= or);
-            let is_masked = pipeline.negated || index >= deciding || is_beside_or;
-            let mut inner = if is_masked { context.masked() } else { context.clone() };
-
-            // `set -e` does not act inside a chain.
-            if exits_on_failure || (self.shell.errexit && pipelines.len() == 1) {
-                inner.status_source = inner.abort_source.clone();
-            } else if pipelines.len() > 1 {
-                inner.abort_source = StatusSource::Masked;
-            }
-
-            if index > 0 {
-                let follows_only_ands = last_or.is_none() && index < deciding;
-                let mut earlier = self.steps.iter().rev().take(index);
-                inner.unconditional &= follows_only_ands && earlier.all(|step| !step.fallible);
-            }
-            let first = self.steps.len();
-            self.pipeline(pipeline, &inner);
-            if !is_past_or && !pipeline.negated {
-                guards.push((first..self.steps.len(), inner.masks));
-            }
-        }
-        self.guard_up_to_here(guards);
-    }
-
-    /// Notes that the steps since each of `pipelines` depend on the steps that give it its status.
-    fn guard_up_to_here(&mut self, pipelines: Vec<(Range<usize>, usize)>) {
-        let end = self.steps.len();
-        for (steps, masks) in pipelines.into_iter().filter(|(steps, _)| steps.end < end) {
-            let start = steps.end;
-            for step in self.steps.get_mut(steps).unwrap_or_default() {
-                if step.masks == masks {
-                    step.guarded = if step.guarded.is_empty() {
-                        start
-                    } else {
-                        step.guarded.start
-                    }..end;
-                }
-            }
-        }
-    }
-
-    fn pipeline(&mut self, pipeline: &Pipeline, context: &CommandContext) {
-        if let [only] = pipeline.stages.as_slice() {
-            return self.command(only, context);
-        }
-
+    /// The context of each stage of a pipeline that has several.
+    fn stage_contexts(&self, pipeline: &Pipeline, context: &CommandContext) -> Vec<CommandContext> {
         // Each stage's output depends on the stages after it, so the contexts are worked out from the last.
         let mut contexts = Vec::new();
         let mut current = CommandContext {
@@ -156,10 +103,8 @@ impl Walker {
         }
         current.is_piped = context.is_piped;
         contexts.push(current);
-
-        for (stage, context) in pipeline.stages.iter().zip(contexts.iter().rev()) {
-            self.in_subshell(|walker| walker.command(stage, context));
-        }
+        contexts.reverse();
+        contexts
     }
 
     /// The context of the command whose output goes to `stage`, given the context of that stage.
@@ -170,9 +115,6 @@ impl Walker {
         };
 
         let mut context = self.redirected(stage, stage_context);
-        if !self.shell.pipefail {
-            context = context.masked();
-        }
         context.prepend_filter(program.filter());
         if let ProgramKind::Tee(files) = &program {
             context.log = files.first().and_then(|file| self.log_path(file));
@@ -180,49 +122,78 @@ impl Walker {
         context
     }
 
-    fn command(&mut self, command: &ShellCommand, context: &CommandContext) {
-        self.substitutions(command, context);
+    fn command(&mut self, command: &ShellCommand, context: &CommandContext) -> StepStatus {
+        let substituted = self.substitutions(command, context);
 
         let context = self.redirected(command, context);
         let writes: Vec<_> = command.output_files().filter_map(|word| self.file(word)).collect();
-        match &command.body {
-            CommandBody::Simple(words) => self.simple_command(&wrappers::unwrap(words), command, writes, &context),
-            CommandBody::Group(list) => {
-                self.push_redirections(writes, &context);
-                self.list(list, &context);
-            }
-            CommandBody::Subshell(list) => {
-                self.push_redirections(writes, &context);
-                self.in_subshell(|walker| walker.list(list, &context.in_subshell()));
-            }
-            CommandBody::Branches(list) => {
-                self.push_redirections(writes, &context);
-                self.branches(list, &context);
-            }
+        let mut status = StepStatus::default();
+        if !matches!(command.body, CommandBody::Simple(_)) {
+            status = self.push_redirections(writes.clone(), &context);
         }
+
+        status.add(&match &command.body {
+            CommandBody::Simple(words) if words.iter().all(ShellWord::is_assignment) => {
+                self.assignments(words, substituted, writes, &context)
+            }
+            CommandBody::Simple(words) => self.simple_command(&wrappers::unwrap(words), command, writes, &context),
+            CommandBody::Group(list) => self.list(list, &context),
+            CommandBody::Subshell(list) => self.in_subshell(&context, |walker, context| walker.list(list, context)),
+            CommandBody::If(conditional) => self.conditional(conditional, &context),
+            CommandBody::Branches(list) => self.branches(list, &context.in_loop()),
+            CommandBody::Function(list) => {
+                // It may take the place of any program, and end the shell.
+                self.shell.may_have_exited = true;
+                self.push(self.step(Effect::Opaque, &context));
+                self.branches(list, &context.in_loop())
+            }
+        });
+        status
     }
 
-    /// Walks the commands that run while the words and here-documents of `command` are expanded.
-    fn substitutions(&mut self, command: &ShellCommand, context: &CommandContext) {
+    /// Walks the commands that run while `command` is expanded, and returns the status of the last.
+    fn substitutions(&mut self, command: &ShellCommand, context: &CommandContext) -> StepStatus {
+        let mut status = StepStatus::default();
         for list in &command.substitutions {
-            self.in_subshell(|walker| walker.list(list, &context.in_substitution()));
+            status = self.in_subshell(&context.in_substitution(), |walker, context| {
+                // bash turns it off there.
+                walker.shell.errexit = false;
+                walker.list(list, context)
+            });
         }
         if self
             .here_document(command)
             .is_some_and(|document| document.runs_commands)
         {
-            let step = self.step(Effect::Opaque, &context.in_substitution());
-            self.steps.push(step);
+            self.push(self.step(Effect::Opaque, &context.in_substitution()));
         }
+        status
     }
 
-    fn branches(&mut self, list: &[Chain], context: &CommandContext) {
-        let folder_before = self.shell.folder.clone();
-        self.list(list, &context.in_branch());
-        // A `cd` in a branch may or may not have run.
-        if self.shell.folder != folder_before {
-            self.shell.folder = PathArgument::Unknown;
+    /// Walks a command that names no program. Its status is `substituted`, that of the last command inside it.
+    fn assignments(
+        &mut self,
+        words: &[ShellWord],
+        mut substituted: StepStatus,
+        writes: Vec<PathArgument>,
+        context: &CommandContext,
+    ) -> StepStatus {
+        for word in words {
+            self.shell.statuses.assign(&word.text, context.surely_runs);
         }
+        // zsh refuses to set this one.
+        let may_be_refused = words.iter().any(|word| word.text.starts_with("status="));
+        let step = ShellStep {
+            fallible: may_be_refused || !writes.is_empty(),
+            writes,
+            ..self.step(Effect::Harmless, context)
+        };
+        let own = self.push(step);
+        if may_be_refused {
+            self.early_exits.add(&own.unproven());
+        }
+        substituted.add(&own);
+        substituted
     }
 
     fn simple_command(
@@ -231,15 +202,16 @@ impl Walker {
         command: &ShellCommand,
         mut writes: Vec<PathArgument>,
         context: &CommandContext,
-    ) {
+    ) -> StepStatus {
         if self.depth < MAX_DEPTH
             && let Some(script) = wrappers::inline_script(words)
         {
-            self.push_redirections(writes, context);
-            return self.in_subshell(|walker| {
+            let mut status = self.push_redirections(writes, context);
+            status.add(&self.in_subshell(&context.in_new_shell(), |walker, context| {
                 walker.shell.restart_with(script.options);
-                walker.text(script.text, &context.in_subshell());
-            });
+                walker.text(script.text, context)
+            }));
+            return status;
         }
 
         let name = words.first().map_or("", |program| &program.text);
@@ -250,7 +222,7 @@ impl Walker {
 
         let effect = match program {
             ProgramKind::Harmless { .. } => Effect::Harmless,
-            ProgramKind::Housekeeping => Effect::Housekeeping,
+            ProgramKind::Housekeeping | ProgramKind::Transforms => Effect::Housekeeping,
             ProgramKind::Prints(mut printer) => {
                 if printer.files.is_empty() {
                     printer.files.extend(implicit_file(name, command, context));
@@ -269,12 +241,17 @@ impl Walker {
             program: name.to_owned(),
             arguments: words.iter().skip(1).map(|word| word.text.clone()).collect(),
             writes,
-            unnamed_edits: writes::unnamed_edits(words, input),
+            unnamed_edits: edits::unnamed_edits(words, input),
             fallible,
             ..self.step(effect, context)
         };
-        self.steps.push(step);
+        self.note_codes(&step, context);
+        let mut status = self.push(step);
+        if let ("exit", Some(arguments)) = (name, words.get(1..)) {
+            status = self.exit(arguments, status, context);
+        }
         self.shell.apply(words);
+        status
     }
 
     /// What is shown of the files that a printer prints.
@@ -313,23 +290,26 @@ impl Walker {
     }
 
     /// Adds the redirections of a compound command, as a step of their own.
-    fn push_redirections(&mut self, writes: Vec<PathArgument>, context: &CommandContext) {
-        if !writes.is_empty() {
-            let step = ShellStep {
-                writes,
-                ..self.step(Effect::Harmless, context)
-            };
-            self.steps.push(step);
+    fn push_redirections(&mut self, writes: Vec<PathArgument>, context: &CommandContext) -> StepStatus {
+        if writes.is_empty() {
+            return StepStatus::default();
         }
+        let step = ShellStep {
+            writes,
+            ..self.step(Effect::Harmless, context)
+        };
+        self.push(step)
+    }
+
+    /// Adds a step, and returns its status.
+    fn push(&mut self, step: ShellStep) -> StepStatus {
+        let status = StepStatus::of_step(self.steps.len(), step.fallible);
+        self.steps.push(step);
+        status
     }
 
     /// A step at this point of the walk that names no program, writes nothing and cannot fail.
     fn step(&self, effect: Effect, context: &CommandContext) -> ShellStep {
-        let status_source = if self.shell.may_have_exited {
-            StatusSource::Masked
-        } else {
-            context.status_source.clone()
-        };
         ShellStep {
             program: String::new(),
             arguments: Vec::new(),
@@ -338,12 +318,11 @@ impl Walker {
             unnamed_edits: UnnamedEdits::None,
             folder: self.shell.folder.clone(),
             output: context.output_target(),
-            status_source,
+            status_source: StatusSource::Masked,
             unconditional: context.unconditional && !self.shell.may_have_exited,
             background: context.background,
             fallible: false,
             guarded: 0..0,
-            masks: context.masks,
         }
     }
 
@@ -380,12 +359,6 @@ impl Walker {
             _ => None,
         });
         documents.max_by_key(|document| document.runs_commands)
-    }
-
-    fn in_subshell(&mut self, walk: impl FnOnce(&mut Self)) {
-        let outer = self.shell.clone();
-        walk(self);
-        self.shell = outer;
     }
 }
 
