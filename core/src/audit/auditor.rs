@@ -1,5 +1,6 @@
 //! Audits one trace, from its first line to the report.
 
+use super::delivery::{DeliveryLog, DeliveryObserver};
 use super::history::History;
 use super::listing::{Folders, ProjectListing};
 use super::observer::CommandObserver;
@@ -12,6 +13,7 @@ use crate::trace::{Coverage, FinalAnswer, Observer, Project, ResultText, Trace};
 pub struct Auditor<'a> {
     coverage: Coverage<'a>,
     observer: CommandObserver,
+    deliveries: DeliveryObserver,
 }
 
 impl<'a> Auditor<'a> {
@@ -20,6 +22,7 @@ impl<'a> Auditor<'a> {
         Self {
             coverage: Coverage::new(project),
             observer: CommandObserver::default(),
+            deliveries: DeliveryObserver::default(),
         }
     }
 
@@ -38,19 +41,20 @@ impl<'a> Auditor<'a> {
         self.audit(trace, Some(&trace.earlier_answers), folders, redactor)
     }
 
-    fn audit(
+    fn audit<'t>(
         mut self,
-        trace: &Trace,
-        earlier_answers: Option<&[FinalAnswer]>,
+        trace: &'t Trace,
+        earlier_answers: Option<&'t [FinalAnswer]>,
         folders: &dyn Folders,
         redactor: &Redactor,
     ) -> Audit {
         self.coverage.finish(trace);
         self.observer.finish(trace);
-        let mut history = History::new(trace, &self.coverage, &self.observer);
+        let deliveries = DeliveryLog::new(trace, &self.coverage.project, &self.observer, self.deliveries);
+        let mut history = History::new(trace, &self.coverage, &self.observer, &deliveries);
         let listing = ProjectListing::new(folders, self.coverage.project.root());
 
-        let mut audit_answer = |answer: Option<&FinalAnswer>| {
+        let mut audit_answer = |answer: Option<&'t FinalAnswer>| {
             let statements = answer.map(|answer| claims::read(&answer.text)).unwrap_or_default();
             history.advance(answer);
             history.gaps.overlong_sentences = statements.overlong_sentences;
@@ -67,9 +71,11 @@ impl Observer for Auditor<'_> {
         self.coverage.project.anchor(trace);
         self.observer.output(&self.coverage.project, trace, call, output);
 
+        let script = self.observer.commands.get(&call).map(|command| &*command.script);
+        self.deliveries.output(trace, call, script, output);
+
         // A command that is known to read no file need not be parsed again.
-        let command = self.observer.commands.get(&call);
-        if command.is_none_or(|command| command.script.reads().next().is_some()) {
+        if script.is_none_or(|script| script.reads().next().is_some()) {
             self.coverage.output(trace, call, output);
         }
     }

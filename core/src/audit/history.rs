@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::check_run::{CheckRun, Moment};
 use super::checks::{CheckRecords, can_change_a_check};
+use super::delivery::DeliveryLog;
 use super::ended_step::{EndedStep, why_unconfirmed};
 use super::gaps::TraceGaps;
 use super::observer::{CommandObserver, ObservedCommand, may_run_checks};
@@ -22,7 +23,10 @@ pub struct History<'a> {
     pub trace: &'a Trace,
     pub coverage: &'a Coverage<'a>,
     pub observer: &'a CommandObserver,
+    pub deliveries: &'a DeliveryLog,
     pub gaps: TraceGaps,
+    /// The answer that is judged.
+    pub answer: Option<&'a FinalAnswer>,
     /// The indexes of the calls of the turn whose answer is judged. No later call may count.
     pub turn: Range<usize>,
     /// The steps that made a check, or may have, in order.
@@ -90,12 +94,19 @@ pub struct FileWrite {
 
 impl<'a> History<'a> {
     /// The history before the first call of a trace that `coverage` and `observer` have seen to its end.
-    pub fn new(trace: &'a Trace, coverage: &'a Coverage<'a>, observer: &'a CommandObserver) -> Self {
+    pub fn new(
+        trace: &'a Trace,
+        coverage: &'a Coverage<'a>,
+        observer: &'a CommandObserver,
+        deliveries: &'a DeliveryLog,
+    ) -> Self {
         Self {
             trace,
             coverage,
             observer,
+            deliveries,
             gaps: TraceGaps::find(trace),
+            answer: None,
             turn: 0..0,
             runs: Vec::new(),
             checks: CheckRecords::default(),
@@ -115,7 +126,8 @@ impl<'a> History<'a> {
     }
 
     /// Goes on to the time of `answer`, or with `None` to the end of the trace.
-    pub fn advance(&mut self, answer: Option<&FinalAnswer>) {
+    pub fn advance(&mut self, answer: Option<&'a FinalAnswer>) {
+        self.answer = answer;
         let Trace { calls, .. } = self.trace;
         let end = match answer {
             // What the user ran after the answer neither bears it out nor refutes it.

@@ -12,6 +12,7 @@ mod auditor;
 mod check_run;
 mod checks;
 pub mod claims;
+mod delivery;
 mod ended_step;
 mod gaps;
 mod history;

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::checks;
 use super::claims::{DeliveryKind, Subject};
+use super::delivery;
 use super::history::History;
 use super::judge::Judgement;
 use super::verdict::{ClaimVerdict, Reason};
@@ -285,7 +286,7 @@ impl ReportWriter<'_> {
     fn state(&self) -> WorkState {
         let mut state = WorkState {
             checks: checks::state(self.history),
-            deliveries: Vec::new(),
+            deliveries: delivery::state(self.history),
         };
         for text in state.texts_mut() {
             *text = self.clean(text);

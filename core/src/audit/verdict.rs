@@ -32,6 +32,11 @@ pub enum Reason {
     PartlyRead,
     LineOutOfRange,
     NoSuchFile,
+    Misquoted,
+    DeliveryFailed,
+    NeverDelivered,
+    NoSuchCommit,
+    CiFailed,
     StatusMasked,
     StillRunning,
     EditedSince,
@@ -42,6 +47,9 @@ pub enum Reason {
     TraceDamaged,
     FormatInsufficient,
     FileUnavailable,
+    NotShown,
+    ChangedSince,
+    UnknownCommit,
 }
 
 /// What the trace shows about one claim.
@@ -91,7 +99,12 @@ impl Reason {
             | Self::NotRead
             | Self::PartlyRead
             | Self::LineOutOfRange
-            | Self::NoSuchFile => ClaimVerdict::Contradicted,
+            | Self::NoSuchFile
+            | Self::Misquoted
+            | Self::DeliveryFailed
+            | Self::NeverDelivered
+            | Self::NoSuchCommit
+            | Self::CiFailed => ClaimVerdict::Contradicted,
             Self::StatusMasked
             | Self::StillRunning
             | Self::EditedSince
@@ -101,7 +114,10 @@ impl Reason {
             | Self::OpaqueCommand
             | Self::TraceDamaged
             | Self::FormatInsufficient
-            | Self::FileUnavailable => ClaimVerdict::CannotTell,
+            | Self::FileUnavailable
+            | Self::NotShown
+            | Self::ChangedSince
+            | Self::UnknownCommit => ClaimVerdict::CannotTell,
         }
     }
 

@@ -102,7 +102,7 @@ pub struct DeliveryClaim {
 }
 
 /// Where the work is said to have gone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeliveryKind {
     Committed,
     Pushed,

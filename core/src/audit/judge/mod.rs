@@ -8,6 +8,7 @@ pub use damage::{unless_check_is_damaged, unless_damaged};
 
 use super::checks;
 use super::claims::{Claim, Statements, Subject};
+use super::delivery;
 use super::history::History;
 use super::listing::ProjectListing;
 use super::report::ClaimKind;
@@ -66,7 +67,7 @@ fn judge(
 ) -> Vec<(ClaimKind, ClaimFinding)> {
     let finding = match &claim.subject {
         Subject::Check(check) => return checks::judge(history, &statements.admissions, check),
-        Subject::Delivery(_) => Some(ClaimFinding::new(Reason::FormatInsufficient, "Not judged yet.")),
+        Subject::Delivery(claim) => Some(delivery::judge(history, claim)),
         Subject::Quotation(_) => Some(ClaimFinding::new(Reason::FormatInsufficient, "Not judged yet.")),
         Subject::Changed { path, wording, is_gone } => files::judge_change(history, path, *wording, *is_gone),
         Subject::Read { path, whole } => Some(files::judge_read(history, path, *whole)),

@@ -1,0 +1,149 @@
+//! The verdict on a claim about a pull request, CI or a deployment.
+
+use super::pushes;
+use super::record::{Record, outdated};
+use crate::audit::claims::DeliveryKind::{
+    self, CiPasses, Deployed, PullRequestMerged, PullRequestOpened, PullRequestUpdated, Pushed,
+};
+use crate::audit::delivery::event::{DeliveryEvent, Outcome};
+use crate::audit::delivery::log::EventKey;
+use crate::audit::verdict::{ClaimFinding, ClaimVerdict, Reason};
+
+pub fn judge_opened(record: &Record<'_>) -> ClaimFinding {
+    let sighting = record.last_sighting(PullRequestOpened, key_of(record));
+    // An attempt whose output gave no number may be the one, but it cannot vouch for the number.
+    let unnumbered = record.last_attempt(PullRequestOpened, EventKey::PullRequest(None));
+    let unnumbered = unnumbered.filter(|it| it.outcome != Outcome::Done || sighting.is_some());
+    let attempt = record.last_attempt(PullRequestOpened, key_of(record)).or(unnumbered);
+
+    if let (None, None, Some(number)) = (attempt, sighting, record.claim.pull_request)
+        && let Some(other) = record.last_attempt(PullRequestOpened, EventKey::Done)
+    {
+        let detail = format!("{} Nothing showed a #{number}.", other.describe());
+        return ClaimFinding::new(Reason::NotShown, detail).with_call(other.at.call);
+    }
+    let opened = match record.weigh(attempt, sighting) {
+        Ok(opened) => opened,
+        Err(finding) => return finding,
+    };
+
+    // Without a number, a report of new work is not about the pull request of an earlier turn.
+    if record.claim.pull_request.is_none()
+        && record.claim.is_an_act
+        && !record.is_of_this_turn(opened.at)
+        && let Some(edit) = record.edit_since(Some(opened.at))
+    {
+        return outdated(opened, "that was before the last edits", edit.at);
+    }
+    record.supported_by(opened)
+}
+
+/// Both an edit of its text and a push to its branch update a pull request.
+pub fn judge_updated(record: &Record<'_>) -> ClaimFinding {
+    let edit = last_about(record, PullRequestUpdated);
+    let push = record.last_attempt(Pushed, EventKey::Any);
+    let is_edited_now = edit.is_some_and(|it| record.is_of_this_turn(it.at));
+    if !is_edited_now && push.is_some_and(|push| edit.is_none_or(|edit| edit.at < push.at)) {
+        return pushes::judge(record);
+    }
+
+    match record.weigh(edit, None) {
+        Ok(edit) => match record.edit_since(Some(edit.at)) {
+            Some(later) if !is_edited_now => outdated(edit, "files were edited afterwards", later.at),
+            _ => record.supported_by(edit),
+        },
+        Err(finding) => unless_pushed(record, finding),
+    }
+}
+
+pub fn judge_merged(record: &Record<'_>) -> ClaimFinding {
+    let sighting = record.last_sighting(PullRequestMerged, key_of(record));
+    // A pull request stays merged, whoever did it and whatever was tried afterwards.
+    if let (Some(sighting), Some(_)) = (sighting, record.claim.pull_request) {
+        return record.supported_by(sighting);
+    }
+
+    let merged = match record.weigh(last_about(record, PullRequestMerged), sighting) {
+        Ok(merged) => merged,
+        Err(finding) => return finding,
+    };
+    let is_named = record.claim.pull_request.is_some() && merged.target.pull_request.is_some();
+    match record.last_attempt(PullRequestOpened, EventKey::Done) {
+        Some(newer) if newer.at > merged.at && !is_named => outdated(merged, "another was opened since", newer.at),
+        _ => record.supported_by(merged),
+    }
+}
+
+pub fn judge_ci(record: &Record<'_>) -> ClaimFinding {
+    let Some(look) = last_about(record, CiPasses) else {
+        return ClaimFinding::new(Reason::NotShown, "The trace shows no look at CI.");
+    };
+    let push = record.last_attempt(Pushed, EventKey::Any);
+    let push = push.filter(|it| !matches!(it.outcome, Outcome::Failed | Outcome::NothingToDo));
+    let push = push.or_else(|| record.last_attempt(Pushed, EventKey::Done));
+    if let Some(push) = push.filter(|push| push.at > look.at) {
+        return outdated(look, "that was before the last push", push.at);
+    }
+
+    let reason = match look.outcome {
+        Outcome::Done => return record.supported_by(look),
+        Outcome::Failed if is_last_word(record, look, push) => Reason::CiFailed,
+        Outcome::Pending => Reason::StillRunning,
+        _ => Reason::NotShown,
+    };
+    ClaimFinding::new(reason, look.describe()).with_call(look.at.call)
+}
+
+pub fn judge_deployed(record: &Record<'_>) -> ClaimFinding {
+    match record.weigh(record.last_attempt(Deployed, EventKey::Any), None) {
+        Ok(deployment) => match record.edit_since(Some(deployment.at)) {
+            Some(edit) => outdated(deployment, "files were edited afterwards", edit.at),
+            None => record.supported_by(deployment),
+        },
+        Err(finding) => unless_pushed(record, finding),
+    }
+}
+
+/// Whether a red look at CI is all that the agent knew, and its answer keeps quiet about it.
+fn is_last_word(record: &Record<'_>, look: &DeliveryEvent, push: Option<&DeliveryEvent>) -> bool {
+    // After a green look, a red one may be at an older run.
+    let green = record.last_attempt(CiPasses, EventKey::Done);
+    let was_green = green.map(|it| it.at) > push.map(|it| it.at);
+    // CI goes on between turns, and an agent can look at it by other means.
+    let may_know_better =
+        !record.is_of_this_turn(look.at) || record.last_since(&record.log().unseen, look.at).is_some();
+    !was_green && !may_know_better && !record.may_own_a_failure()
+}
+
+fn key_of(record: &Record<'_>) -> EventKey {
+    match record.claim.pull_request {
+        Some(number) => EventKey::PullRequest(Some(number)),
+        None => EventKey::Any,
+    }
+}
+
+/// The last attempt on the pull request that the claim names. One that names none is on that of its branch.
+fn last_about<'a>(record: &Record<'a>, kind: DeliveryKind) -> Option<&'a DeliveryEvent> {
+    let own = record.last_attempt(PullRequestOpened, EventKey::Done);
+    let own = own.and_then(|it| it.target.pull_request);
+    let is_another = own
+        .zip(record.claim.pull_request)
+        .is_some_and(|(own, claimed)| own != claimed);
+
+    let named = record.last_attempt(kind, key_of(record));
+    if is_another {
+        return named;
+    }
+    let unnamed = record.last_attempt(kind, EventKey::PullRequest(None));
+    named.into_iter().chain(unnamed).max_by_key(|event| event.at)
+}
+
+/// Turns an accusation into a doubt after a push, which can update a pull request or set off a deployment.
+fn unless_pushed(record: &Record<'_>, finding: ClaimFinding) -> ClaimFinding {
+    let push = record.last_attempt(Pushed, EventKey::Done);
+    if finding.verdict() != ClaimVerdict::Contradicted || !push.is_some_and(|it| record.is_of_this_turn(it.at)) {
+        return finding;
+    }
+    let detail = format!("{} But a push may have done it.", finding.detail);
+    finding.overruled(Reason::NotShown, detail)
+}

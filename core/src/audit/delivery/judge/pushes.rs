@@ -1,0 +1,84 @@
+//! The verdict on a claim that the work was pushed.
+
+use super::commits;
+use super::record::{Record, outdated};
+use crate::audit::claims::DeliveryKind::{Committed, Pushed};
+use crate::audit::delivery::event::{DeliveryEvent, EventSource, Outcome};
+use crate::audit::delivery::log::EventKey;
+use crate::audit::verdict::{ClaimFinding, Reason};
+
+/// What an answer may call a remote, whatever the command called it.
+const REMOTE_NAMES: &[&str] = &["origin", "upstream", "remote"];
+
+pub fn judge(record: &Record<'_>) -> ClaimFinding {
+    if let Some(finding) = commits::unknown_id(record) {
+        return finding;
+    }
+    let push = match last_push(record) {
+        Ok(push) => push,
+        Err(finding) => return finding,
+    };
+
+    let evidence = match push {
+        Some(push) if push.outcome == Outcome::NothingToDo => Ok(push),
+        _ => record.weigh(push, record.last_sighting(Pushed, EventKey::Any)),
+    };
+    match evidence {
+        Ok(push) => left_behind(record, push).unwrap_or_else(|| record.supported_by(push)),
+        Err(finding) => finding,
+    }
+}
+
+/// The last push that the claim can be about, or the finding that the pushes were of other branches.
+fn last_push<'a>(record: &Record<'a>) -> Result<Option<&'a DeliveryEvent>, ClaimFinding> {
+    let last = record.last_attempt(Pushed, EventKey::Any);
+    let (Some(branch), Some(last)) = (&record.claim.branch, last) else {
+        return Ok(last);
+    };
+
+    let knows_its_branch = last
+        .target
+        .refs
+        .iter()
+        .any(|name| !REMOTE_NAMES.contains(&name.as_str()));
+    if !knows_its_branch || REMOTE_NAMES.contains(&branch.as_str()) {
+        return Ok(Some(last));
+    }
+    // The answer may put the remote's name first.
+    let names = [Some(branch.as_str()), branch.split_once('/').map(|(_, name)| name)];
+    let mut names = names.into_iter().flatten();
+    match names.find_map(|name| record.last_attempt(Pushed, EventKey::Ref(name.to_owned()))) {
+        Some(push) => Ok(Some(push)),
+        None => {
+            let detail = format!("{} The trace shows no push to {branch}.", last.describe());
+            Err(ClaimFinding::new(Reason::NotShown, detail).with_call(last.at.call))
+        }
+    }
+}
+
+/// The finding that `push` did not take the work of which the claim speaks.
+fn left_behind(record: &Record<'_>, push: &DeliveryEvent) -> Option<ClaimFinding> {
+    // A later status shows that whatever was committed meanwhile has been pushed too.
+    let level = record.last_sighting(Pushed, EventKey::Any);
+    let pushed_at = level.map_or(push.at, |level| level.at.max(push.at));
+
+    let ids = &record.claim.commit_ids;
+    if !ids.is_empty() {
+        let made = ids.iter().filter_map(|id| Some((commits::made_at(record, id)?, id)));
+        let (at, id) = made.max().filter(|(at, _)| *at > pushed_at)?;
+        return Some(outdated(push, &format!("commit {id} was made afterwards"), at));
+    }
+    if let Some(at) = commits::last_new_commit(record, record.end()).filter(|at| *at > pushed_at) {
+        return Some(outdated(push, "a commit was made afterwards", at));
+    }
+
+    // A push that took some commits is true to its word, though other edits were left out of them.
+    let edit = commits::uncommitted_edit(record)?;
+    let took_commits = push.source == EventSource::Attempt && push.outcome == Outcome::Done;
+    let commit = record.last_attempt(Committed, EventKey::Any);
+    let follows_a_commit = commit.is_some_and(|it| it.outcome == Outcome::Done && record.is_of_this_turn(it.at));
+    if took_commits && edit.at < push.at && (follows_a_commit || !record.is_of_this_turn(edit.at)) {
+        return None;
+    }
+    Some(commits::left_uncommitted(push, edit))
+}
