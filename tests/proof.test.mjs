@@ -85,6 +85,8 @@ onEachHost('a proof shows the audit of a trace, and holds the trace only when as
   const commandsIn = (audit) => audit.commands.map(({ command }) => command);
   assert.deepEqual(commandsIn(audits[0]), ['echo Quince', 'pytest']);
   assert.deepEqual(commandsIn(JSON.parse(unzip(proof)['observations.json']).audits[0].audit), ['pytest']);
+  assert.deepEqual(Object.keys(audits[0]), ['format', 'traceFormat', 'verdict', 'completed', 'claims', 'files', 'commands', 'damage', 'gaps']);
+  assertFits('audit', audits[0]);
   const { stdout } = sandbox.run(['proof', 'show', proof, '--markdown']);
   for (const text of ['**Required:** `` `<img>` @everyone ``', 'tests: 3 passed', 'contradicted', `--commit ${shop.head}`]) assert.ok(stdout.includes(text), stdout);
   sandbox.json(['proof', 'export', '--run', run, '--out', 'whole.zip', '--trace', trace, '--include-traces', '--json']);

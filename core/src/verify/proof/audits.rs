@@ -7,6 +7,20 @@ use crate::base::digest::Digest;
 use crate::base::json::{self, Value};
 use crate::base::redact::{self, Scrubber};
 
+/// The keys of an audit that are stored. A proof is shared, so what an audit says besides, such as the user's prompts
+/// and the state of the work, stays on the user's machine.
+const STORED_KEYS: [&str; 9] = [
+    "format",
+    "traceFormat",
+    "verdict",
+    "completed",
+    "claims",
+    "files",
+    "commands",
+    "damage",
+    "gaps",
+];
+
 /// The audit of one of the implementer's traces.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -15,7 +29,7 @@ pub struct TraceAudit {
     pub trace_digest: Digest,
     /// The digest of its redacted copy, if that is included.
     pub trace: Option<Digest>,
-    /// As `trace audit --json` prints it. Without the trace, a proof lists no file, and only the commands that decide a claim.
+    /// As `trace audit --json` prints it, but for `state`. Without the trace, a proof lists no file, and only the commands that decide a claim.
     pub audit: Value,
 }
 
@@ -30,6 +44,9 @@ impl ScrubbedAudit {
     /// Scrubs the `audit` of the trace with that digest, and the trace's `text` if it is given.
     pub fn new(audit: &impl Serialize, trace_digest: Digest, text: Option<&str>, scrubber: &Scrubber) -> Self {
         let mut audit = json::to_value(audit);
+        if let Value::Object(members) = &mut audit {
+            members.retain(|key, _| STORED_KEYS.contains(&key.as_str()));
+        }
         redact::strings(&mut audit, &|text| scrubber.text(text));
         let mut record = TraceAudit {
             trace_digest,
