@@ -221,6 +221,16 @@ export type Text = string;
 }
 
 export namespace trace {
+export type AnswerAudit = {
+/**
+ * The answer's line.
+ */
+traceLine: number,
+/**
+ * The start of the prompt that it answers, if the trace has that.
+ */
+prompt: string | null, verdict: Verdict, state: WorkState, claims: Array<Claim>, };
+
 export type Audit = { format: string, traceFormat: Format,
 /**
  * The verdict of the worst claim. It is at best `cannot_tell` if a claim may be hidden in one of the `gaps`.
@@ -229,11 +239,45 @@ verdict: Verdict,
 /**
  * Whether the run ended well. Null if the trace just stops.
  */
-completed: boolean | null, claims: Array<Claim>, files: Array<FileUse>, commands: Array<Command>, damage: Array<DamagedLine>,
+completed: boolean | null,
+/**
+ * The state of the work at the last answer. The audits that a run or a proof stores leave it out.
+ */
+state: WorkState, claims: Array<Claim>,
+/**
+ * The answers before the last, in order, each as of its own time. They are there only if they were asked for.
+ */
+earlierAnswers?: Array<AnswerAudit>, files: Array<FileUse>, commands: Array<Command>, damage: Array<DamagedLine>,
 /**
  * What could not be read or checked, each in a sentence.
  */
 gaps: Array<string>, };
+
+export type CheckKind = "tests" | "build" | "type_check" | "lint";
+
+export type CheckResult = "passed" | "failed" | "unknown";
+
+export type CheckState = { kind: CheckKind, result: CheckResult,
+/**
+ * How it went, in a sentence.
+ */
+detail: string,
+/**
+ * The command of the run that decides.
+ */
+command: string | null, tests: Counts | null,
+/**
+ * The first few tests or files that its output names as failed.
+ */
+failures: Array<string>,
+/**
+ * The files that were edited after it, and that could change its result.
+ */
+editedSince: Array<string>,
+/**
+ * Whether it ran after the user's last prompt.
+ */
+isOfThisTurn: boolean, traceLine: number, };
 
 export type Claim = { kind: ClaimKind,
 /**
@@ -253,7 +297,7 @@ detail: string,
  */
 command: string | null, traceLines: Array<number>, };
 
-export type ClaimKind = "tests_pass" | "build_passes" | "file_changed" | "file_read" | "citation";
+export type ClaimKind = "tests_pass" | "build_passes" | "lint_passes" | "checks_pass" | "committed" | "pushed" | "pull_request" | "ci_passes" | "deployed" | "finished" | "file_changed" | "file_read" | "citation" | "quotation";
 
 export type Command = { command: string, status: Status, exitCode: number | null, tests: Counts | null, traceLine: number, };
 
@@ -269,6 +313,24 @@ skipped: number, };
 
 export type DamagedLine = { traceLine: number, problem: string, };
 
+export type DeliveryState = {
+/**
+ * The kind of claim that would report it.
+ */
+kind: ClaimKind, result: CheckResult,
+/**
+ * What happened, in a sentence, with the commit, branch or number.
+ */
+detail: string,
+/**
+ * For a commit, the files that were edited after it.
+ */
+editedSince: Array<string>,
+/**
+ * Whether it happened after the user's last prompt.
+ */
+isOfThisTurn: boolean, traceLine: number, };
+
 export type FileUse = { path: string,
 /**
  * The lines that are proven to have reached a model whole.
@@ -279,11 +341,21 @@ export type Format = "claude-code-stream" | "claude-code-session" | "codebuddy-s
 
 export type LineSet = Array<[number, number]>;
 
-export type Reason = "no_tests_ran" | "tests_failed" | "count_mismatch" | "never_ran" | "build_failed" | "not_written" | "not_read" | "partly_read" | "line_out_of_range" | "no_such_file" | "status_masked" | "still_running" | "edited_since" | "partly_run" | "opaque_command" | "trace_damaged" | "format_insufficient" | "file_unavailable";
+export type Reason = "no_tests_ran" | "tests_failed" | "count_mismatch" | "never_ran" | "build_failed" | "lint_failed" | "not_written" | "not_read" | "partly_read" | "line_out_of_range" | "no_such_file" | "misquoted" | "delivery_failed" | "never_delivered" | "no_such_commit" | "ci_failed" | "status_masked" | "still_running" | "edited_since" | "partly_run" | "failure_disclosed" | "failure_not_mentioned" | "opaque_command" | "trace_damaged" | "format_insufficient" | "file_unavailable" | "not_shown" | "changed_since" | "unknown_commit";
 
 export type Status = "succeeded" | "failed" | "blocked" | "unconfirmed";
 
 export type Verdict = "no_claims" | "supported" | "cannot_tell" | "contradicted";
+
+export type WorkState = {
+/**
+ * One for each kind of check that ran.
+ */
+checks: Array<CheckState>,
+/**
+ * The last commit, push and pull request, and the last look at CI, as far as there were any.
+ */
+deliveries: Array<DeliveryState>, };
 }
 
 export namespace proof {

@@ -22,6 +22,7 @@ mod listing;
 mod observer;
 mod output;
 mod report;
+mod state_lines;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -31,5 +32,6 @@ pub use auditor::Auditor;
 pub use hook::{StopAnswer, StopEvent};
 pub use listing::{Folders, MAX_TREE_ENTRIES};
 pub use report::{AnswerAudit, Audit, AuditedCommand, ClaimKind, DamagedLine, FileUse, JudgedClaim};
+pub use state_lines::{Standing, StateLine};
 pub use verdict::{ClaimVerdict, Reason};
 pub use work_state::{CheckResult, CheckState, DeliveryState, WorkState};

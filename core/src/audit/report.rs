@@ -28,7 +28,8 @@ pub struct Audit {
     pub verdict: ClaimVerdict,
     /// Whether the run ended well. Null if the trace just stops.
     pub completed: Option<bool>,
-    /// The state of the work at the last answer.
+    /// The state of the work at the last answer. The audits that a run or a proof stores leave it out.
+    #[cfg_attr(feature = "schema", schemars(default))]
     pub state: WorkState,
     pub claims: Vec<JudgedClaim>,
     /// The answers before the last, in order, each as of its own time. They are there only if they were asked for.
@@ -200,6 +201,12 @@ impl Audit {
             damage: writer.damage(),
             gaps: gaps.sentences().iter().map(|sentence| writer.clean(sentence)).collect(),
         }
+    }
+
+    /// The claims of every answer that was audited, in order.
+    pub fn all_claims(&self) -> impl DoubleEndedIterator<Item = &JudgedClaim> {
+        let earlier = self.earlier_answers.iter().flatten();
+        earlier.flat_map(|answer| &answer.claims).chain(&self.claims)
     }
 
     /// Whether all of the trace was read, every claim is supported, and no check stands failed.

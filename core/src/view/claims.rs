@@ -1,9 +1,9 @@
-//! The claims of an audit, and the verdicts on them.
+//! The findings of an audit: the state of the work, the claims, and the verdicts on them.
 
 use serde::Deserialize;
 
-use super::model::{AuditView, Badge, ClaimView, Tone};
-use crate::audit::{ClaimVerdict, JudgedClaim};
+use super::model::{AuditView, Badge, ClaimView, StateView, Tone, in_words};
+use crate::audit::{ClaimVerdict, JudgedClaim, Standing, StateLine};
 use crate::base::error::Invalid;
 use crate::base::json;
 use crate::verify::proof::{TraceAudit, trace_member};
@@ -32,6 +32,28 @@ pub fn verdict_badge(verdict: ClaimVerdict) -> Badge {
         ClaimVerdict::Contradicted => Tone::Bad,
     };
     Badge::from_code(tone, verdict)
+}
+
+/// Shows how a check or a delivery stands.
+pub fn state_view(line: StateLine<'_>) -> StateView {
+    let standing = match line.standing {
+        Standing::Passed => Badge::from_code(Tone::Good, "succeeded"),
+        Standing::Outdated => Badge::from_code(Tone::Doubt, "edited_since"),
+        Standing::Failed => Badge::from_code(Tone::Bad, "failed"),
+        Standing::Unknown => Badge::from_code(Tone::Doubt, "unknown"),
+    };
+    let mut topic = in_words(line.topic);
+    if !line.is_of_this_turn {
+        topic.push_str(", in an earlier turn");
+    }
+    StateView {
+        topic,
+        standing,
+        detail: line.detail.to_owned(),
+        remarks: line.remarks,
+        command: line.command.map(str::to_owned),
+        call: line.call,
+    }
 }
 
 /// Shows a claim that has just been judged.

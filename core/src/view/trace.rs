@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::claims::{claim_view, verdict_badge};
+use super::claims::{claim_view, state_view, verdict_badge};
 use super::excerpt::{EXCERPT_FILE, ProjectExcerpt};
 use super::model::{Badge, Body, CallKind, Fact, FileView, Mark, Tone, TraceView, VerdictBasis, View};
 use super::source::{FileSource, TrackedFolder};
 use super::timeline::{Timeline, call_kind};
-use crate::audit::{Audit, Auditor, ClaimVerdict, FileUse};
+use crate::audit::{Audit, Auditor, ClaimVerdict, FileUse, Standing, StateLine};
 use crate::base::error::Invalid;
 use crate::base::path::file_name;
 use crate::base::redact::Redactor;
@@ -108,6 +108,12 @@ impl Observer for Observers<'_, '_> {
     }
 }
 
+/// The first check or delivery that stands failed.
+fn first_failure(audit: &Audit) -> Option<StateLine<'_>> {
+    let lines = audit.state.lines();
+    lines.into_iter().find(|line| line.standing == Standing::Failed)
+}
+
 fn headline(audit: &Audit) -> Badge {
     let total = audit.claims.len();
     let deciding = audit
@@ -130,18 +136,29 @@ fn headline(audit: &Audit) -> Badge {
         ClaimVerdict::CannotTell => format!("{share} cannot be decided"),
         ClaimVerdict::Contradicted => format!("{share} {verb} contradicted"),
     };
+
+    // An answer may be true in all that it says, and the work still be red.
+    if let Some(failure) = first_failure(audit)
+        && audit.verdict != ClaimVerdict::Contradicted
+    {
+        badge.tone = Tone::Doubt;
+        badge.label += &format!("; the {} failed", failure.topic);
+    }
     badge
 }
 
-/// The first claim that keeps the verdict from being good, or else what the audit could not check.
+/// The first claim that keeps the verdict from being good, or else what the audit could not check, or what failed.
 fn subject(audit: &Audit) -> String {
     let deciding = audit
         .claims
         .iter()
         .find(|claim| claim.verdict == audit.verdict && claim.reason.is_some());
-    match deciding {
-        Some(claim) => format!("“{}” {}", one_line(&claim.text, MAX_QUOTED_CLAIM), claim.detail),
-        None => audit.gaps.join(" "),
+    if let Some(claim) = deciding {
+        return format!("“{}” {}", one_line(&claim.text, MAX_QUOTED_CLAIM), claim.detail);
+    }
+    match first_failure(audit) {
+        Some(failure) if audit.gaps.is_empty() => failure.detail.to_owned(),
+        _ => audit.gaps.join(" "),
     }
 }
 
@@ -227,6 +244,7 @@ fn body(trace: &Trace, audit: &Audit) -> TraceView {
         .map(|answer| answer.structured.as_ref().unwrap_or(&answer.text));
 
     TraceView {
+        state: audit.state.lines().into_iter().map(state_view).collect(),
         claims: audit.claims.iter().map(claim_view).collect(),
         answer: answer.map(|text| printable(text)),
         files: audit.files.iter().map(file_view).collect(),

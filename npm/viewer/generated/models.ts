@@ -128,11 +128,25 @@ export type RequirementView = { id: string,
  */
 text: string | null, status: Badge, findings: Array<FindingView>, };
 
+export type StateView = {
+/**
+ * What it is about, such as `Tests`.
+ */
+topic: string, standing: Badge, detail: string,
+/**
+ * What failed, and what was edited since.
+ */
+remarks: Array<string>, command: string | null, call: number, };
+
 export type Table = { title: string, columns: Array<string>, rows: Array<Array<string>>, notes: Array<string>, };
 
 export type Tone = "good" | "plain" | "busy" | "doubt" | "bad";
 
-export type TraceView = { claims: Array<ClaimView>,
+export type TraceView = {
+/**
+ * The state of the work at the last answer.
+ */
+state: Array<StateView>, claims: Array<ClaimView>,
 /**
  * What the agent said last.
  */

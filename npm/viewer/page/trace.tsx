@@ -1,7 +1,7 @@
-// A trace: its claims, its calls and its files.
+// A trace: the state of its work, its claims, its calls and its files.
 import { useMemo, useState } from 'preact/hooks';
 import { clip } from '../clip';
-import type { ClaimView, FileView, TraceView } from '../generated/models';
+import type { ClaimView, FileView, StateView, TraceView } from '../generated/models';
 import { useWorkerQuery } from './engine';
 import { List } from './list';
 import { Dot, Empty, Pill, Section, type Tab, Tabs } from './widgets';
@@ -65,12 +65,19 @@ function TraceParts({ body, place, current, first, at }: TracePartsProps) {
   );
 }
 
-function ClaimsAndAnswer({ body: { claims, answer }, at }: { body: TraceView; at: TracePlaceMaker }) {
+function ClaimsAndAnswer({ body: { state, claims, answer }, at }: { body: TraceView; at: TracePlaceMaker }) {
   return (
     <div class="columns">
-      <Section title="What it claimed, and what the trace shows">
-        <Claims claims={claims} at={at} />
-      </Section>
+      <div>
+        {state.length > 0 && (
+          <Section title="How the work stands">
+            <WorkState state={state} at={at} />
+          </Section>
+        )}
+        <Section title="What it claimed, and what the trace shows">
+          <Claims claims={claims} at={at} />
+        </Section>
+      </div>
       <Section title="Its last answer">
         {answer ? (
           <p class="card padded prose">{withCode(clip(answer, MAX_ANSWER_LENGTH))}</p>
@@ -82,8 +89,32 @@ function ClaimsAndAnswer({ body: { claims, answer }, at }: { body: TraceView; at
   );
 }
 
+function WorkState({ state, at }: { state: StateView[]; at: TracePlaceMaker }) {
+  return (
+    <ul class="card rows">
+      {state.map(({ topic, standing, detail, remarks, command, call }) => (
+        <li key={topic} class="row state">
+          <Dot badge={standing} />
+          <div class="grow">
+            <p class="prose">
+              <strong>{topic}.</strong> {withCode(detail)}
+            </p>
+            {remarks.map((remark) => (
+              <p key={remark} class="hint">
+                {remark}
+              </p>
+            ))}
+            <DecidingCalls command={command} calls={[call]} at={at} />
+          </div>
+          <Pill badge={standing} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function Claims({ claims, at }: { claims: ClaimView[]; at?: TracePlaceMaker }) {
-  if (claims.length === 0) return <Empty>It claims nothing about tests, builds or files.</Empty>;
+  if (claims.length === 0) return <Empty>It claims nothing about checks, commits or files.</Empty>;
   return (
     <ul class="card rows">
       {claims.map(({ text, verdict, detail, command, calls }, index) => (
@@ -94,24 +125,31 @@ export function Claims({ claims, at }: { claims: ClaimView[]; at?: TracePlaceMak
               <q>{withCode(text)}</q>
             </p>
             <p class="hint">{detail}</p>
-            <p class="links">
-              {command && (
-                <code class="command clipped" title={command}>
-                  {command}
-                </code>
-              )}
-              {at &&
-                calls.slice(-5).map((call) => (
-                  <a key={call} href={link(at('timeline', call + 1))}>
-                    Call {call + 1}
-                  </a>
-                ))}
-            </p>
+            <DecidingCalls command={command} calls={calls} at={at} />
           </div>
           <Pill badge={verdict} />
         </li>
       ))}
     </ul>
+  );
+}
+
+/** The command that decides, and links to the last few calls that show it. */
+function DecidingCalls({ command, calls, at }: { command: string | null; calls: number[]; at?: TracePlaceMaker }) {
+  return (
+    <p class="links">
+      {command && (
+        <code class="command clipped" title={command}>
+          {command}
+        </code>
+      )}
+      {at &&
+        calls.slice(-5).map((call) => (
+          <a key={call} href={link(at('timeline', call + 1))}>
+            Call {call + 1}
+          </a>
+        ))}
+    </p>
   );
 }
 

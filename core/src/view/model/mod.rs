@@ -19,7 +19,7 @@ mod verification;
 
 pub use ledger::{AttachmentView, AttemptView, EdgeStyle, EdgeView, LedgerView, NodeView, Table};
 pub use parts::{Badge, Fact, Tone, VerdictBasis, in_words};
-pub use trace::{CallFilter, CallKind, CallRow, ClaimView, FileView, Mark, TraceView};
+pub use trace::{CallFilter, CallKind, CallRow, ClaimView, FileView, Mark, StateView, TraceView};
 pub use verification::{
     AuditView, CheckView, DiffLine, FileDiff, FindingView, Note, RequirementView, VerificationView,
 };

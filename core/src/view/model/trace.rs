@@ -7,6 +7,8 @@ use super::Badge;
 models! {
     /// A trace's claims, and what its run read and did.
     pub struct TraceView {
+        /// The state of the work at the last answer.
+        pub state: Vec<StateView>,
         pub claims: Vec<ClaimView>,
         /// What the agent said last.
         pub answer: Option<String>,
@@ -14,6 +16,18 @@ models! {
         /// How many calls there are of each kind.
         pub kinds: Vec<(CallKind, usize)>,
         pub overview: Vec<Mark>,
+    }
+
+    /// How a check stands, or where the work has gone.
+    pub struct StateView {
+        /// What it is about, such as `Tests`.
+        pub topic: String,
+        pub standing: Badge,
+        pub detail: String,
+        /// What failed, and what was edited since.
+        pub remarks: Vec<String>,
+        pub command: Option<String>,
+        pub call: usize,
     }
 
     /// A claim of the agent's answer, and the verdict on it.

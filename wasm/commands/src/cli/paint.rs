@@ -20,6 +20,18 @@ pub enum Style {
     Doubt = 33,
 }
 
+impl Style {
+    /// The sign that says the same as the colour, where there is no colour.
+    pub fn mark(self) -> char {
+        match self {
+            Self::Good => '✓',
+            Self::Bad => '✗',
+            Self::Doubt => '?',
+            Self::Strong | Self::Faint => '·',
+        }
+    }
+}
+
 impl Paint {
     pub fn for_stream(system: &System<'_>, stream: Fd) -> Self {
         let is_unwanted = system.variable("NO_COLOR").is_some() || system.variable("TERM") == Some("dumb");
