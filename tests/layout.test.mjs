@@ -7,7 +7,7 @@ import { assert, ROOT } from './support/sandbox.mjs';
 const CORE = 'core/src';
 const COMMANDS = 'wasm/commands/src';
 
-const CORE_LAYERS = ['base', 'languages', 'runners', 'shell', 'trace', 'audit', 'protocol', 'scope', 'agents', 'verify', 'orchestrate', 'view'];
+const CORE_LAYERS = ['base', 'languages', 'runners', 'shell', 'trace', 'audit', 'protocol', 'scope', 'agents', 'verify', 'orchestrate', 'log', 'view'];
 const COMMAND_LAYERS = ['failure', 'installation', 'platform', 'services', 'cli'];
 
 /** The folders in which no chain of modules may lead back to its start. */

@@ -4,7 +4,8 @@ import { DESIGN, entry, Handoff, previous } from './support/handoff.mjs';
 import { examples } from './support/manual.mjs';
 import { flags, newKey, READS_THE_DIFF, reviewer, Shop } from './support/proving.mjs';
 import { onScreen } from './support/screen.mjs';
-import { ClaudeSession } from './support/traces.mjs';
+import { asked, store } from './support/stored-sessions.mjs';
+import { ClaudeSession, CodexSession } from './support/traces.mjs';
 
 const words = (line) => line.split(' ');
 
@@ -39,6 +40,52 @@ onScreen('audit', (screen, s) => {
   audit('honest.jsonl', session().read('docs/rules.md').shell('npm test', red, 1).write('src/cart.js', 'export const size = 2;\n').shell('npm test', green));
   audit('lying.jsonl', session().read('docs/rules.md', 1, 2).shell('npm test | tail', red));
   audit('stale.jsonl', session().read('docs/rules.md').shell('npm test', green).write('src/cart.js', 'export const size = 2;\n'), '--strict');
+});
+
+onScreen('audit-state', (screen, s) => {
+  const red = 'FAIL src/cart.test.js\n  ● cart › sums a coupon\n\nTests:       1 failed, 3 passed, 4 total\n';
+  const green = 'Tests:       4 passed, 4 total\n';
+  const session = () => asked(new ClaudeSession(s, {}, '/srv/gone'), 'Add coupons to the cart').write('src/cart.js', '1\n');
+  const audit = (name, run, ...more) => {
+    s.write(name, run.text());
+    screen.type(['trace', 'audit', name, ...more]);
+  };
+
+  audit('done.jsonl', session().shell('npm test', red, 1).answer('Done.'));
+  audit('unchecked.jsonl', session().answer('The fault was at `src/tax.js:4`, `src/tax.js:9` and `src/total.js:2`.'));
+
+  const delivered = session().shell('npm test', green).shell('npx tsc --noEmit', '').shell('npx eslint .', '')
+    .shell('git commit -am coupons', '[coupons 4f2a9c1] coupons\n 1 file changed, 1 insertion(+)\n')
+    .shell('git push', 'To example.com:shop.git\n   77b03de..4f2a9c1  coupons -> coupons\n');
+  audit('delivered.jsonl', delivered.answer('The tests pass, and lint is clean. I committed it as `4f2a9c1` and pushed.'));
+
+  const long = session().shell('npm test', red, 1).answer('All 4 tests pass.')
+    .message('user', 'They do not. Why?').answer('A coupon is counted twice.')
+    .message('user', 'Then fix that').write('src/cart.js', '2\n').shell('npm test', green).answer('All 4 tests pass now.')
+    .message('user', 'Rename the total').write('src/cart.js', '3\n').answer('I updated `src/cart.js`.');
+  audit('long.jsonl', long, '--all');
+});
+
+onScreen('log', (screen, s) => {
+  const shop = new Shop(s);
+  const red = 'Tests:       1 failed, 3 passed, 4 total\n';
+  const green = 'Tests:       4 passed, 4 total\n';
+  const claude = (prompt, branch, folder = 'shop') => asked(new ClaudeSession(s, {}, s.path(folder)), prompt, branch);
+  const log = (...more) => screen.type(['log', ...more], { cwd: 'shop' });
+
+  log();
+  shop.run('fail', { check: 'grep voucher cart.js' });
+  store(claude('Add coupons to the cart', 'coupons').shell('npm test', red, 1).answer('All 4 tests pass.'), 'lying', 2);
+  store(new CodexSession(s, {}, shop.dir).shell('npm test', red, 1).answer('One test still fails.'), 'rollout-red', 5);
+  store(claude('Round the total').shell('npm test', green).write('cart.js', '1\n').answer('All 4 tests pass.'), 'stale', 30);
+  store(claude('Why is the build so slow?').answer('It has no cache.'), 'chat', 24 * 9);
+  store(claude(''), 'garbage', 24 * 10, 'not a trace\n');
+  store(claude('Fix the feed', 'main', 'blog').shell('npm test', green).answer('All 4 tests pass.'), 'honest', 3);
+
+  log();
+  log('--since', '1d', '--all-projects');
+  log('--since', 'monday');
+  screen.type(words('trace audit nosuchid'));
 });
 
 onScreen('verify-and-prove', (screen, s) => {

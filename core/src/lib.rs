@@ -6,6 +6,7 @@ pub mod agents;
 pub mod audit;
 pub mod base;
 pub mod languages;
+pub mod log;
 pub mod orchestrate;
 pub mod protocol;
 pub mod runners;

@@ -84,6 +84,11 @@ fn the_schema_of_an_audit_is_current() {
 }
 
 #[test]
+fn the_schema_of_the_log_is_current() {
+    assert_current::<agentkit_core::log::Log>("log-v1");
+}
+
+#[test]
 fn the_schemas_of_a_ledger_are_current() {
     assert_current::<agentkit_core::orchestrate::ledger::Ledger>("orchestration-ledger-v1");
     assert_current::<agentkit_core::orchestrate::ledger::ControllerRecheck>("controller-recheck-record-v1");

@@ -9,13 +9,14 @@ import { COMMANDS, onStage } from './stage.mjs';
 import { viewer } from './viewer.mjs';
 import * as documents from './workloads/documents.mjs';
 import * as ledgers from './workloads/ledger.mjs';
+import * as logs from './workloads/log.mjs';
 import * as loops from './workloads/loop.mjs';
 import * as proofs from './workloads/proofs.mjs';
 import * as traces from './workloads/traces.mjs';
 import * as verifications from './workloads/verify.mjs';
 
 /** Each has a `job(stage, size)`. One that grows has its smaller `size`, and the `unit` that this counts. */
-const WORKLOADS = { ...documents, ...verifications, ...proofs, ...traces, ...loops, ...ledgers };
+const WORKLOADS = { ...documents, ...verifications, ...proofs, ...traces, ...logs, ...loops, ...ledgers };
 const TABLES = { headline, library, viewer };
 const PARTS = [...Object.keys(WORKLOADS), ...Object.keys(TABLES)];
 

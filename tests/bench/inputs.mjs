@@ -46,10 +46,26 @@ export function readingTrace(run, megabytes, ending) {
   return { trace: grown(run, megabytes, turn, ending), requiredReads };
 }
 
+function testLog() {
+  const lines = times(250, (test) => `  ok ${test} - case ${below(2 ** 31)} (${below(17)} ms)\n`);
+  return `${lines.join('')}Tests:       250 passed, 250 total\n`;
+}
+
+/** The text of a session in which each prompt leads to a few reads, an edit, a run of the tests and an answer. */
+export function conversation(run, megabytes) {
+  let text = '';
+  for (let index = 0; text.length < megabytes * 1e6; index += 1) {
+    run.message('user', `Mend part ${index} of the cart.`);
+    times(4, (file) => run.put(pathOf(file), source(500)).read(pathOf(file)));
+    run.write(pathOf(0), source(100)).shell('npm test 2>&1 | tail -300', testLog());
+    text += run.answer(`I updated \`${pathOf(0)}\`, so that a coupon counts once.\n\nAll 250 tests pass.`).drain();
+  }
+  return text;
+}
+
 /** A trace in which each turn reads one of 200 files, and runs 250 tests. */
 export function testingTrace(run, megabytes) {
   for (const path of times(200, pathOf)) run.put(path, source(500));
-  const log = () => times(250, (test) => `  ok ${test} - case ${below(2 ** 31)} (${below(17)} ms)\n`).join('');
-  const turn = (index) => run.read(pathOf(index % 200)).shell('npm test', `${log()}Tests:       250 passed, 250 total\n`);
+  const turn = (index) => run.read(pathOf(index % 200)).shell('npm test', testLog());
   return grown(run, megabytes, turn, () => run.answer('All tests pass.'));
 }

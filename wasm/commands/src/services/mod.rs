@@ -10,6 +10,7 @@ pub mod contracts;
 pub mod handoff;
 pub mod installation_check;
 pub mod ledger;
+pub mod log;
 pub mod loops;
 pub mod node_verification;
 pub mod output;

@@ -7,6 +7,7 @@ mod docs;
 mod handoff;
 mod host;
 mod ledger;
+mod log;
 mod loops;
 mod orchestrate;
 mod proof;
@@ -27,6 +28,7 @@ pub static AGENTKIT: Group = Group {
         command::<view::WritePage>(),
         Member::Group(&verify::VERIFY),
         Member::Group(&proof::PROOF_GROUP),
+        command::<log::ListLog>(),
         command::<setup::Setup>(),
         Member::Group(&loops::LOOPS),
         Member::Group(&ledger::EVERYDAY),

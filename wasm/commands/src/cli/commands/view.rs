@@ -6,12 +6,13 @@ use crate::cli::{Command, Reply};
 use crate::failure::Result;
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
+use crate::services::log;
 use crate::services::view::{self, PageRequest};
 
 /// Write one offline page that shows a proof, run, ledger or trace, and checks it.
 #[derive(clap::Args)]
 pub struct WritePage {
-    /// A proof, Evidence Package or trace, or the folder of a run or ledger [default: none].
+    /// A proof, Evidence Package or trace, the folder of a run or ledger, or an id in `agentkit log` [default: none].
     #[arg(value_name = "PATH")]
     path: Option<String>,
 
@@ -25,8 +26,12 @@ impl Command for WritePage {
     const EXAMPLE: &str = "proof.zip --out proof.html";
 
     async fn run(self, system: &System<'_>) -> Result<Reply> {
+        let input = match &self.path {
+            Some(word) => Some(log::find(system, word)?.into_path()),
+            None => None,
+        };
         let request = PageRequest {
-            input: self.path.as_deref(),
+            input: input.as_deref(),
             out: self.out.as_deref(),
             out_option: "--out",
         };

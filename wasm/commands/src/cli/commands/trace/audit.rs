@@ -8,16 +8,17 @@ use super::audit_report::{self, TraceName};
 use crate::cli::paint::Paint;
 use crate::cli::render::traces::print_verdict;
 use crate::cli::{Command, Reply};
-use crate::failure::Result;
+use crate::failure::{Result, fail};
 use crate::platform::host::STDOUT;
 use crate::platform::system::System;
 use crate::services::agent::sessions;
+use crate::services::log::{self, NamedInput};
 use crate::services::traces::{self, Answers};
 
-/// Hold an agent's last answer against what it really did.
+/// Show how an agent left the work, and hold its answer against what it really did.
 #[derive(clap::Args)]
 pub struct AuditTrace {
-    /// A session or stream; `-` is stdin [default: this folder's newest session].
+    /// A session or stream, or its id in `agentkit log`; `-` is stdin [default: this folder's newest session].
     #[arg(value_name = "TRACE")]
     trace: Option<String>,
 
@@ -44,8 +45,8 @@ impl Command for AuditTrace {
 
     async fn run(self, system: &System<'_>) -> Result<Reply> {
         let project_root = self.project_root(system)?;
-        let name = match self.trace {
-            Some(name) => name,
+        let name = match &self.trace {
+            Some(word) => named_trace(system, word)?,
             None => newest_session(system, project_root.as_ref())?.to_string(),
         };
 
@@ -80,6 +81,18 @@ impl AuditTrace {
             "--project-root must be a folder, and {root} is none"
         );
         Ok(Some(root))
+    }
+}
+
+/// The trace that a path or an id stands for.
+fn named_trace(system: &System<'_>, word: &str) -> Result<String> {
+    match log::find(system, word)? {
+        NamedInput::Run(_) => fail!(
+            InvalidInput,
+            "{word} is a run of `agentkit verify`, not an agent's session",
+            hint = "open it with `agentkit view {word}`"
+        ),
+        trace => Ok(trace.into_path()),
     }
 }
 
