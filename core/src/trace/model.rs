@@ -81,6 +81,9 @@ pub struct Call {
     pub subagent: Option<String>,
     /// Whether it is a command that the user ran in the agent's prompt, as `!npm test`.
     pub is_by_user: bool,
+    /// Whether it is known to change none of the project's files, although its action does not say so. That holds of
+    /// a tool that only looks something up or drives a browser, and of a sub-agent that can only explore.
+    pub leaves_files_alone: bool,
     /// Where the call stands.
     pub called: TracePosition,
     /// Where its last result stands.
@@ -122,7 +125,7 @@ impl Call {
     }
 }
 
-/// What a call does. Paths and commands are as the model wrote them.
+/// What a call does. Paths and commands are as the model wrote them, but that `C:\src` becomes `/c/src`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CallAction {
     /// Shows a file.

@@ -1,11 +1,19 @@
 //! Recording calls and their results. A call is known by its index in [`Trace::calls`](crate::trace::Trace).
 
-use super::Recorder;
+use super::{AgentId, Recorder, tool_names, windows};
 use crate::base::blocks::has;
 use crate::trace::{Call, CallAction, CallStatus, ResultText, TracePosition};
 
 /// The name under which a command of the user's is listed among the calls.
 const USER_SHELL: &str = "user_shell";
+
+/// What scanners for secrets write over a text that looks random, as an id does.
+const REDACTED: &str = "REDACTED";
+
+/// Whether a scanner for secrets has written over an id, so that it no longer tells one thing from another.
+pub fn is_redacted(id: &str) -> bool {
+    id.contains(REDACTED)
+}
 
 /// What is known of a call when it is made.
 pub struct NewCall<'a> {
@@ -24,7 +32,7 @@ pub enum CallOutcome {
     Failed,
     /// It was refused, so it did not run.
     Blocked,
-    /// The record does not show how it ended.
+    /// The record does not show how it ended, or someone stopped it before it could.
     Unconfirmed,
     /// It is a command that ended with this exit code.
     Exited(i32),
@@ -70,8 +78,11 @@ impl CallOutcome {
 impl Recorder<'_> {
     /// Records a call that its result will name by its id, and returns its index.
     pub fn add_call(&mut self, call: NewCall<'_>) -> usize {
-        let key = (self.speaker.clone(), call.id.to_owned());
-        self.unanswered.entry(key).or_default().push(self.trace.calls.len());
+        let key = self.call_key(call.id);
+        self.unanswered
+            .entry(key)
+            .or_default()
+            .push_back(self.trace.calls.len());
         self.add_call_at(self.place, call)
     }
 
@@ -101,18 +112,53 @@ impl Recorder<'_> {
     /// The one unanswered call that a result with this id answers. If there is none, the result is noted as unpaired.
     pub fn pair_result(&mut self, id: &str) -> Option<usize> {
         self.resume_run();
-        let key = (self.speaker.clone(), id.to_owned());
-        if let Some(&[index]) = self.unanswered.get(&key).map(Vec::as_slice) {
-            self.unanswered.remove(&key);
-            return Some(index);
+        let index = self.take_unanswered(id);
+        if index.is_none() {
+            self.note_unpaired(self.place);
         }
-        self.note_unpaired(self.place);
-        None
+        index
     }
 
     /// Whether a call with this id lacks its result.
     pub fn awaits_result(&self, id: &str) -> bool {
-        self.unanswered.contains_key(&(self.speaker.clone(), id.to_owned()))
+        self.awaited_key(id).is_some()
+    }
+
+    /// Stops waiting for the results of calls with redacted ids. One that never came would shift all later pairs.
+    pub(super) fn abandon_redacted_calls(&mut self) {
+        self.unanswered.remove(&self.call_key(REDACTED));
+    }
+
+    fn call_key(&self, id: &str) -> (AgentId, String) {
+        let id = if is_redacted(id) { REDACTED } else { id };
+        (self.speaker.clone(), id.to_owned())
+    }
+
+    /// The key of the calls that a result with this id can answer.
+    fn awaited_key(&self, id: &str) -> Option<(AgentId, String)> {
+        let key = self.call_key(id);
+        if self.unanswered.contains_key(&key) {
+            return Some(key);
+        }
+        // A scanner may have spared the id on one side. Then there must be no other call that it could be.
+        let (only_key, _) = self.unanswered.first_key_value()?;
+        let (agent, call_id) = only_key;
+        let fits = self.unanswered.len() == 1 && *agent == self.speaker && (is_redacted(id) || is_redacted(call_id));
+        fits.then(|| only_key.clone())
+    }
+
+    fn take_unanswered(&mut self, id: &str) -> Option<usize> {
+        let key = self.awaited_key(id)?;
+        let calls = self.unanswered.get_mut(&key)?;
+        // Calls whose ids were redacted are answered in order. Of calls that share a real id, nothing is known.
+        if calls.len() > 1 && !is_redacted(&key.1) {
+            return None;
+        }
+        let index = calls.pop_front();
+        if calls.is_empty() {
+            self.unanswered.remove(&key);
+        }
+        index
     }
 
     /// Notes that the result at `place` answers no call.
@@ -157,6 +203,13 @@ impl Recorder<'_> {
         }
     }
 
+    /// Notes that this call changes none of the project's files.
+    pub fn mark_leaves_files_alone(&mut self, index: usize) {
+        if let Some(call) = self.call_mut(index) {
+            call.leaves_files_alone = true;
+        }
+    }
+
     /// Whether the observer has a use for the text of that call's result.
     pub fn wants_text(&self, index: usize) -> bool {
         let is_harmless = matches!(self.action(index), CallAction::Harmless { .. });
@@ -183,13 +236,15 @@ impl Recorder<'_> {
 
     fn push_call(&mut self, called: TracePosition, call: NewCall<'_>) -> usize {
         let index = self.trace.calls.len();
-        self.trace.calls.push(Call {
+        let is_unknown_tool = matches!(call.action, CallAction::Other { .. });
+        let mut call = Call {
             id: call.id.to_owned(),
             tool: call.tool.to_owned(),
             action: call.action,
             cwd: call.cwd,
             subagent: self.speaker.clone(),
             is_by_user: false,
+            leaves_files_alone: is_unknown_tool && tool_names::leaves_files_alone(call.tool),
             called,
             answered: None,
             status: CallStatus::Unconfirmed,
@@ -197,7 +252,11 @@ impl Recorder<'_> {
             running: false,
             output_file: None,
             delivered: false,
-        });
+        };
+        if self.is_from_windows {
+            windows::respell_call(&mut call);
+        }
+        self.trace.calls.push(call);
         index
     }
 }

@@ -4,13 +4,15 @@
 //! and the user said, and this one for the session and for fields that cannot be read.
 
 mod calls;
+mod tool_names;
 mod turns;
+mod windows;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 
-pub use calls::{CallOutcome, NewCall};
+pub use calls::{CallOutcome, NewCall, is_redacted};
 use turns::Turn;
 
 use super::event::{Content, Field};
@@ -31,16 +33,20 @@ pub struct Recorder<'a> {
     /// The agent whose record is being read. In a stream, that can be a sub-agent.
     speaker: AgentId,
     /// The calls that lack a result, by their agent and their id.
-    unanswered: BTreeMap<(AgentId, String), Vec<usize>>,
+    unanswered: BTreeMap<(AgentId, String), VecDeque<usize>>,
     /// Each agent's present turn.
     turns: BTreeMap<AgentId, Turn>,
     queued_subagents: Vec<QueuedSubagent>,
+    /// The calls whose sub-agents' records are among their parent's, so that their own files would repeat them.
+    relayed_calls: BTreeSet<usize>,
     /// The first field that the present record needs, and that cannot be read.
     unusable_field: Option<&'static str>,
     /// Whether the agent stopped on its present answer, so that whatever it does next belongs to another turn.
     is_answer_closed: bool,
     /// The JSON text of the last time that a record named. Only the very last is decoded.
     last_time: String,
+    /// Whether the run began in a folder of Windows. Elsewhere, a backslash is a letter like any other.
+    is_from_windows: bool,
 }
 
 /// A sub-agent whose own file is to be read after the present record.
@@ -64,9 +70,18 @@ impl Recorder<'_> {
 
     /// Notes the session's id and folder. The first that the main agent names count.
     pub fn note_session(&mut self, id: Option<String>, cwd: Option<String>) {
-        if self.is_main_agent() {
-            self.trace.session_id = self.trace.session_id.take().or(id);
-            self.trace.cwd = self.trace.cwd.take().or(cwd);
+        if !self.is_main_agent() {
+            return;
+        }
+        self.trace.session_id = self.trace.session_id.take().or(id);
+        if self.trace.cwd.is_none()
+            && let Some(mut cwd) = cwd
+        {
+            self.is_from_windows = windows::has_drive(&cwd);
+            if self.is_from_windows {
+                windows::respell(&mut cwd);
+            }
+            self.trace.cwd = Some(cwd);
         }
     }
 
@@ -124,7 +139,14 @@ impl Recorder<'_> {
 
     /// Has the file of the sub-agent that `call` started read after the present record.
     pub fn queue_subagent(&mut self, name: String, call: usize) {
-        self.queued_subagents.push(QueuedSubagent { name, call });
+        if !self.relayed_calls.contains(&call) {
+            self.queued_subagents.push(QueuedSubagent { name, call });
+        }
+    }
+
+    /// Notes that the present file has calls of the sub-agent that `call` started, whose own file is then not read.
+    pub fn mark_relayed(&mut self, call: usize) {
+        self.relayed_calls.insert(call);
     }
 
     /// Notes that the present record needs the field `name`, and that it cannot be read.
@@ -170,9 +192,11 @@ impl<'a> Recorder<'a> {
             unanswered: BTreeMap::new(),
             turns: BTreeMap::new(),
             queued_subagents: Vec::new(),
+            relayed_calls: BTreeSet::new(),
             unusable_field: None,
             is_answer_closed: false,
             last_time: String::new(),
+            is_from_windows: false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{AgentId, Recorder};
+use super::{AgentId, Recorder, is_redacted};
 use crate::trace::{FinalAnswer, Prompt, PromptSource, TokenUsage};
 
 /// How much of a prompt is kept.
@@ -23,6 +23,7 @@ impl Recorder<'_> {
     ///
     /// Records with the same `id` are one turn.
     pub fn start_turn(&mut self, id: Option<&str>) -> bool {
+        let id = id.filter(|id| !is_redacted(id));
         let turn = self.turns.entry(self.speaker.clone()).or_default();
         if id.is_some() && turn.id.as_deref() == id {
             return false;
@@ -137,6 +138,7 @@ impl Recorder<'_> {
         if !self.is_answer_closed {
             self.fail_run();
         }
+        self.abandon_redacted_calls();
         self.note_user_action();
     }
 
@@ -146,6 +148,7 @@ impl Recorder<'_> {
         if !self.is_main_agent() {
             return;
         }
+        self.abandon_redacted_calls();
         let text = text.trim();
         let start = text.get(..text.floor_char_boundary(MAX_PROMPT_BYTES));
         self.trace.prompts.push(Prompt {
@@ -203,7 +206,9 @@ impl Recorder<'_> {
 
     /// Notes that the run is at work again, whatever end it had come to.
     pub fn resume_run(&mut self) {
-        if self.is_main_file() {
+        // In a session, the main agent may well stop while a sub-agent works on.
+        let is_in_main_stream = self.is_main_file() && self.trace.format.is_stream();
+        if self.is_main_agent() || is_in_main_stream {
             self.trace.completed = self.completion_so_far();
         }
     }

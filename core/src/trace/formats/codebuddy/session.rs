@@ -95,7 +95,7 @@ impl FormatReader for SessionReader {
                     self.read_user_message(&row, &provider, recorder);
                 }
             }
-            "function_call" => read_call(&row, &provider, recorder),
+            "function_call" => self.read_call(&row, &provider, recorder),
             "function_call_result" => self.read_result(row, &provider, recorder),
             _ => return Some(RecordKind::Unknown),
         }
@@ -115,6 +115,19 @@ impl SessionReader {
         }
     }
 
+    fn read_call(&mut self, row: &Row<'_>, provider: &ProviderData<'_>, recorder: &mut Recorder<'_>) {
+        start_turn(row, provider, recorder);
+        let tool = row.name.text_or_empty();
+        let input = row.arguments.text();
+        let call = recorder.add_call(NewCall {
+            id: &row.call_id.text_or_empty(),
+            tool: &tool,
+            action: tools::action(&tool, input.as_deref()),
+            cwd: None,
+        });
+        self.tasks.read_call(call, &tool, input.as_deref());
+    }
+
     fn read_result(&mut self, row: Row<'_>, provider: &ProviderData<'_>, recorder: &mut Recorder<'_>) {
         let Some(call) = recorder.pair_result(&row.call_id.text_or_empty()) else {
             return;
@@ -129,6 +142,7 @@ impl SessionReader {
         let output = recorder.required_content(row.output, "output");
 
         let result = ToolResult::new(call, output, flag, provider.tool_result, recorder);
+        self.tasks.read_result(&result, recorder);
         if let Some(task) = record_result(result, recorder) {
             self.tasks.start(task, call);
         }
@@ -144,17 +158,6 @@ fn read_assistant_message(row: &Row<'_>, provider: &ProviderData<'_>, recorder: 
     let text = recorder.required_content(row.content.part(), "content").joined();
     recorder.set_answer(&text);
     recorder.complete_run();
-}
-
-fn read_call(row: &Row<'_>, provider: &ProviderData<'_>, recorder: &mut Recorder<'_>) {
-    start_turn(row, provider, recorder);
-    let tool = row.name.text_or_empty();
-    recorder.add_call(NewCall {
-        id: &row.call_id.text_or_empty(),
-        tool: &tool,
-        action: tools::action(&tool, row.arguments.text().as_deref()),
-        cwd: None,
-    });
 }
 
 fn start_turn(row: &Row<'_>, provider: &ProviderData<'_>, recorder: &mut Recorder<'_>) {

@@ -1,7 +1,10 @@
 //! What Codex's stream and its session share: items, tools and tokens.
 
 mod code_mode;
+mod processes;
 mod prompts;
+mod results;
+mod rows;
 pub mod session;
 pub mod stream;
 
@@ -19,7 +22,14 @@ use crate::trace::{CallAction, ResultText, TokenUsage};
 const LONGEST_LINE: LongestLine = LongestLine::Bytes(39_000);
 
 /// The phrases of an error which say that the call did not run.
-const REFUSALS: &[&str] = &["rejected(", "patch rejected", "rejected by user", "unsupported call"];
+const REFUSALS: &[&str] = &[
+    "rejected(",
+    "patch rejected",
+    "rejected by user",
+    "unsupported call",
+    "failed to parse function arguments",
+    "blocked by pretooluse hook",
+];
 
 /// The tools that neither show a file's text nor change anything. The calls inside an `exec` are recorded apart.
 const HARMLESS_TOOLS: &[&str] = &[
@@ -30,6 +40,15 @@ const HARMLESS_TOOLS: &[&str] = &[
     "wait_agent",
     "list_agents",
     "close_agent",
+    "list_dir",
+    "list_mcp_resources",
+    "list_mcp_resource_templates",
+    "load_workspace_dependencies",
+    "request_permissions",
+    "tool_suggest",
+    "create_goal",
+    "get_goal",
+    "update_goal",
     "exec",
     "wait",
 ];
@@ -82,8 +101,10 @@ impl Item<'_> {
     /// The call that it tells of, if it is the use of a tool.
     fn call(&self) -> Option<ItemCall> {
         let (tool, action) = match &*self.r#type.text_or_empty() {
-            "command_execution" | "CommandExecution" => ("exec_command".into(), shell_action(self.command)),
-            "file_change" | "FileChange" => {
+            "command_execution" | "CommandExecution" | "exec_command_end" => {
+                ("exec_command".into(), shell_action(self.command))
+            }
+            "file_change" | "FileChange" | "patch_apply_end" => {
                 let paths = self.changed_paths();
                 ("apply_patch".into(), CallAction::Write { paths })
             }
@@ -169,13 +190,19 @@ fn shell_action(field: Field<'_>) -> CallAction {
 fn script_given_to_a_shell(words: &[String]) -> Option<String> {
     match words {
         [shell, flag, script] if shell.ends_with("sh") && matches!(flag.as_str(), "-lc" | "-c") => Some(script.clone()),
+        [shell, .., flag, script] if flag == "-Command" && is_powershell(shell) => Some(script.clone()),
         _ => None,
     }
 }
 
+fn is_powershell(program: &str) -> bool {
+    let name = program.trim_end_matches(".exe");
+    name.ends_with("powershell") || name.ends_with("pwsh")
+}
+
 /// A text that the model was sent, in which Codex marks the place where it left something out.
 fn sent_text(text: &str) -> ResultText<'_> {
-    if has(text, " truncated…") {
+    if has(text, " truncated…") || has(text, "\n[... omitted ") {
         ResultText::partial(text)
     } else {
         ResultText::plain(text)

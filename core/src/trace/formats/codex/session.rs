@@ -1,19 +1,19 @@
 //! Codex's session, `~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl`, which holds what the model was sent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use serde::Deserialize;
-
 use super::code_mode::TurnScripts;
-use super::{Item, LONGEST_LINE, REFUSALS, other_action, prompts, sent_text, shell_action, usage};
-use crate::trace::event::{Content, EventPart, Field, parse};
+use super::processes::Processes;
+use super::rows::{Arguments, Details, Payload, Row};
+use super::{Item, LONGEST_LINE, prompts, sent_text, shell_action, usage};
+use crate::trace::CallAction;
+use crate::trace::event::{Content, Field, parse};
 use crate::trace::formats::recognition::{Recognition, RecordOutline};
 use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof};
-use crate::trace::formats::text::{leading_number, patch_action};
+use crate::trace::formats::text::between;
 use crate::trace::formats::{FormatReader, RecordKind};
-use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
-use crate::trace::{CallAction, ResultText};
+use crate::trace::recorder::{CallOutcome, NewCall, Recorder, is_redacted};
 
 /// The description of Codex's session.
 pub static SPEC: FormatSpec = FormatSpec {
@@ -38,70 +38,20 @@ fn recognises(record: &RecordOutline<'_>) -> bool {
 struct SessionReader {
     /// The model's calls by id. An item with such an id tells of that call, even after its result, and not of a script's.
     calls: BTreeMap<String, usize>,
-    /// All that each command printed, where an item has told it.
-    full_outputs: BTreeMap<usize, String>,
-    /// The commands that run on, by the number under which the model polls them.
-    running_commands: BTreeMap<u64, usize>,
-    /// For each poll that lacks a result, the command that it polls.
-    polled_commands: BTreeMap<usize, usize>,
+    processes: Processes,
+    /// The calls of MCP tools that an event has said to have failed. Their results do not show it.
+    failed_calls: BTreeSet<usize>,
+    /// The calls whose sub-agents begin with a copy of this session, in which old calls would pass for new ones.
+    forking_calls: BTreeSet<usize>,
+    /// The folder of the present turn, if it is not that of the session.
+    turn_folder: Option<String>,
+    /// The session's folder as Codex wrote it, once its first row has been read.
+    session_folder: Option<String>,
     /// The sub-agents that have not ended, with the calls that started them.
     running_subagents: BTreeMap<String, usize>,
     scripts: TurnScripts,
     /// How many of the model's calls lack a result.
     unanswered_count: usize,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Row<'a> {
-    #[serde(borrow)]
-    r#type: Field<'a>,
-    payload: EventPart<'a, Payload<'a>>,
-    metadata: Field<'a>,
-    timestamp: Field<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Metadata<'a> {
-    #[serde(borrow)]
-    compaction_output: Field<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Payload<'a> {
-    #[serde(borrow)]
-    r#type: Field<'a>,
-    id: Field<'a>,
-    cwd: Field<'a>,
-    parent_thread_id: Field<'a>,
-    forked_from_id: Field<'a>,
-    git: Field<'a>,
-    branch: Field<'a>,
-    role: Field<'a>,
-    content: Field<'a>,
-    call_id: Field<'a>,
-    name: Field<'a>,
-    arguments: Field<'a>,
-    input: Field<'a>,
-    output: Field<'a>,
-    item: EventPart<'a, Item<'a>>,
-    info: Field<'a>,
-    error: Field<'a>,
-    total_token_usage: Field<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Arguments<'a> {
-    #[serde(borrow)]
-    cmd: Field<'a>,
-    command: Field<'a>,
-    workdir: Field<'a>,
-    session_id: Field<'a>,
-    chars: Field<'a>,
-    path: Field<'a>,
 }
 
 impl FormatReader for SessionReader {
@@ -110,15 +60,11 @@ impl FormatReader for SessionReader {
         let payload = row.payload.object();
         recorder.note_time(row.timestamp);
         match &*row.r#type.text_or_empty() {
-            "session_meta" => {
-                recorder.note_session(payload.id.string(), payload.cwd.string());
-                if payload.parent_thread_id.text().is_some() {
-                    recorder.mark_delegated();
-                }
-                if payload.forked_from_id.is_present() {
-                    recorder.mark_begins_midway();
-                }
-                recorder.note_branch(payload.git.object::<Payload>().branch);
+            "session_meta" => self.read_header(&payload, recorder),
+            "turn_context" => {
+                self.turn_folder = payload.cwd.string();
+                self.turn_folder
+                    .take_if(|folder| self.session_folder.as_ref() == Some(folder));
             }
             "compacted" => recorder.note_compaction(),
             "response_item" => self.read_response_item(&payload, row.metadata, recorder),
@@ -130,6 +76,7 @@ impl FormatReader for SessionReader {
 
     fn finish(&mut self, recorder: &mut Recorder<'_>) {
         self.scripts.end_turn(recorder);
+        self.processes.end_turn(recorder);
         for (name, call) in mem::take(&mut self.running_subagents) {
             recorder.queue_subagent(name, call);
         }
@@ -137,13 +84,29 @@ impl FormatReader for SessionReader {
 }
 
 impl SessionReader {
+    fn read_header(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+        // A fork repeats the header of its origin after its own.
+        if self.session_folder.is_some() {
+            return;
+        }
+        self.session_folder = payload.cwd.string();
+        recorder.note_session(payload.id.string(), payload.cwd.string());
+        recorder.note_branch(payload.git.object::<Details>().branch);
+        if payload.parent_thread_id.text().is_some() || payload.source.object::<Details>().subagent.is_present() {
+            recorder.mark_delegated();
+        }
+        if payload.forked_from_id.is_present() {
+            recorder.mark_begins_midway();
+        }
+    }
+
     /// Reads something that the model said or was sent.
     fn read_response_item(&mut self, payload: &Payload<'_>, metadata: Field<'_>, recorder: &mut Recorder<'_>) {
         match &*payload.r#type.text_or_empty() {
-            "function_call" | "custom_tool_call" => self.read_call(payload, recorder),
+            "function_call" | "custom_tool_call" | "local_shell_call" => self.read_call(payload, recorder),
             "function_call_output" | "custom_tool_call_output" => self.read_result(payload, recorder),
             // The model writes the summary of a compaction, but not as an answer.
-            "message" if metadata.object::<Metadata>().compaction_output.is_true() => {}
+            "message" if metadata.object::<Details>().compaction_output.is_true() => {}
             "message" => self.read_message(payload, recorder),
             "" => recorder.note_unusable("payload"),
             _ => {}
@@ -154,8 +117,10 @@ impl SessionReader {
     fn read_event(&mut self, payload: Payload<'_>, recorder: &mut Recorder<'_>) {
         match &*payload.r#type.text_or_empty() {
             "item_completed" => self.read_item(&payload.item.object(), recorder),
+            "exec_command_end" | "patch_apply_end" => self.read_item(&payload.as_item(), recorder),
+            "mcp_tool_call_end" => self.read_end_of_mcp_call(&payload),
             "token_count" if payload.info.is_present() => {
-                let info: Payload = payload.info.object();
+                let info: Details = payload.info.object();
                 recorder.set_total_usage(usage(info.total_token_usage));
             }
             "task_started" => {
@@ -165,7 +130,10 @@ impl SessionReader {
                 recorder.resume_run();
             }
             "task_complete" if !payload.error.is_present() => recorder.complete_run(),
-            "task_complete" | "turn_aborted" => recorder.fail_run(),
+            "task_complete" | "turn_aborted" => {
+                self.unanswered_count = 0;
+                recorder.fail_run();
+            }
             "" => recorder.note_unusable("payload"),
             _ => {}
         }
@@ -178,14 +146,19 @@ impl SessionReader {
         }
     }
 
-    fn read_message(&self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+    fn read_message(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
         let role = recorder.required_text(payload.role, "role");
         if role == "user" {
             let content: Content = payload.content.part();
-            prompts::read(&content.joined(), recorder);
+            let text = content.joined();
+            self.read_subagent_notification(&text, recorder);
+            prompts::read(&text, recorder);
         }
         if role != "assistant" {
             return;
+        }
+        if payload.phase.text_or_empty() != "commentary" {
+            self.processes.end_turn(recorder);
         }
         self.note_model_spoke(recorder);
         let text = recorder.required_content(payload.content.part(), "content").joined();
@@ -197,28 +170,25 @@ impl SessionReader {
     fn read_call(&mut self, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
         self.note_model_spoke(recorder);
         let id = payload.call_id.text_or_empty();
-        let tool = payload.name.text_or_empty();
         let input = recorder.required_text(payload.arguments.or(payload.input), "arguments");
-        let arguments: Arguments = parse(&input).unwrap_or_default();
-
-        let action = match &*tool {
-            "exec_command" => shell_action(arguments.cmd.or(arguments.command)),
-            "shell_command" | "shell" => shell_action(arguments.command.or(arguments.cmd)),
-            "apply_patch" => patch_action(&input),
-            "write_stdin" if arguments.chars.text_or_empty().is_empty() => CallAction::Harmless { path: None },
-            tool => other_action(tool, arguments.path.string()),
+        let (tool, arguments): (String, Arguments) = if payload.action.is_present() {
+            ("local_shell".to_owned(), payload.action.object())
+        } else {
+            (payload.tool(), parse(&input).unwrap_or_default())
         };
+        let folder = arguments.workdir.or(arguments.working_directory).string();
         let call = recorder.add_call(NewCall {
             id: &id,
             tool: &tool,
-            action,
-            cwd: arguments.workdir.string(),
+            action: arguments.action(&tool, &input),
+            cwd: folder.or_else(|| self.turn_folder.clone()),
         });
 
-        if let Some(process) = arguments.session_id.number()
-            && let Some(&command) = self.running_commands.get(&process)
-        {
-            self.polled_commands.insert(call, command);
+        if let Some(number) = arguments.session_id.number() {
+            self.processes.note_poll(call, number, &arguments.chars.text_or_empty());
+        }
+        if arguments.fork_context.is_true() {
+            self.forking_calls.insert(call);
         }
         if matches!(&*tool, "exec" | "wait") {
             self.scripts.open(call, &input, recorder);
@@ -236,6 +206,10 @@ impl SessionReader {
             return;
         }
 
+        // It could tell of any call, and that call's own result will do.
+        if is_redacted(&id) {
+            return;
+        }
         let known_call = self.calls.get(&*id).copied();
         if let Some(subagent) = item.agent_thread_id.string() {
             self.read_subagent_item(item, subagent, known_call, recorder);
@@ -246,13 +220,27 @@ impl SessionReader {
             return;
         };
 
-        let is_open = recorder
-            .call(call)
-            .is_some_and(|call| call.answered.is_none() || call.running);
-        if is_open && item.command.is_present() {
-            recorder.set_outcome(call, item.outcome());
-            self.full_outputs
-                .insert(call, item.aggregated_output.text_or_empty().into_owned());
+        if item.command.is_present() {
+            let printed = item.aggregated_output.text_or_empty().into_owned();
+            self.processes.end(call, item.outcome(), printed, recorder);
+        }
+    }
+
+    fn read_end_of_mcp_call(&mut self, payload: &Payload<'_>) {
+        let result: Details = payload.result.object();
+        if result.err.is_present() || result.ok.object::<Details>().is_error.is_true() {
+            self.failed_calls
+                .extend(self.calls.get(&*payload.call_id.text_or_empty()));
+        }
+    }
+
+    /// Has the file of a sub-agent read, if `text` says that it has ended.
+    fn read_subagent_notification(&mut self, text: &str, recorder: &mut Recorder<'_>) {
+        if let Some(notification) = text.strip_prefix("<subagent_notification>")
+            && let Some(name) = between(notification, "\":\"", "\"")
+            && let Some(call) = self.running_subagents.remove(name)
+        {
+            recorder.queue_subagent(name.to_owned(), call);
         }
     }
 
@@ -290,74 +278,29 @@ impl SessionReader {
 
     /// Records the result of a call that is no script.
     fn record_result(&mut self, call: usize, text: &str, recorder: &mut Recorder<'_>) {
-        let (state, shown) = split_heading(text);
-        if let Some(ProcessState::Running(process)) = state {
-            self.running_commands.entry(process).or_insert(call);
-        }
-
-        // What a poll brings belongs to the command that it polls.
-        if let Some(command) = self.polled_commands.remove(&call) {
-            recorder.add_result(call, CallOutcome::Succeeded, &ResultText::default());
-            self.full_outputs.remove(&command);
-            if let Some(state) = state {
-                recorder.add_result(command, state.outcome(), &ResultText::partial(shown));
-            }
+        if self.processes.read_poll(call, text, recorder) {
             return;
         }
-
-        let starts_a_process = matches!(
-            recorder.action(call),
-            CallAction::Shell { .. } | CallAction::Write { .. }
-        );
-        let outcome = match state {
-            Some(state) => state.outcome(),
-            None if starts_a_process => CallOutcome::from_error(text, REFUSALS),
-            None => CallOutcome::Succeeded,
-        };
-        let full_output = self.full_outputs.remove(&call);
-        let output = ResultText {
-            printed: full_output.as_deref().unwrap_or(shown),
-            ..sent_text(shown)
-        };
-        recorder.add_result(call, outcome, &output);
-    }
-}
-
-/// What the heading of a result says of its process.
-#[derive(Clone, Copy)]
-enum ProcessState {
-    Exited(i32),
-    /// It runs on, and the model polls it by this number.
-    Running(u64),
-}
-
-impl ProcessState {
-    /// The state that a line of a heading tells of, if it does.
-    fn parse(line: &str) -> Option<Self> {
-        if let Some(process) = line.strip_prefix("Process running with session ID ") {
-            return leading_number(process).map(Self::Running);
+        match recorder.action(call) {
+            CallAction::Shell { .. } | CallAction::Write { .. } => {
+                self.processes.read_result(call, text, recorder);
+                return;
+            }
+            CallAction::Delegate { .. } if !self.forking_calls.remove(&call) => {
+                if let Some(name) = parse::<Details>(text).and_then(|result| result.agent_id.string()) {
+                    self.running_subagents.insert(name, call);
+                }
+            }
+            _ => {}
         }
-        let code = line
-            .strip_prefix("Process exited with code ")
-            .or_else(|| line.strip_prefix("Exit code: "))?;
-        leading_number(code).map(Self::Exited)
-    }
 
-    fn outcome(self) -> CallOutcome {
-        match self {
-            Self::Exited(code) => CallOutcome::Exited(code),
-            Self::Running(_) => CallOutcome::Running,
-        }
-    }
-}
-
-/// What the heading of a result says of its process, and the text after that heading. Without one, the text is whole.
-fn split_heading(text: &str) -> (Option<ProcessState>, &str) {
-    if let Some((heading, output)) = text.split_once("\nOutput:\n")
-        && let Some(state) = heading.lines().find_map(ProcessState::parse)
-    {
-        (Some(state), output)
-    } else {
-        (None, text)
+        let outcome = if self.failed_calls.remove(&call) {
+            CallOutcome::Failed
+        } else if text.starts_with("aborted") {
+            CallOutcome::Unconfirmed
+        } else {
+            CallOutcome::Succeeded
+        };
+        recorder.add_result(call, outcome, &sent_text(text));
     }
 }

@@ -41,6 +41,10 @@ pub(super) struct Event<'a> {
     codebuddy_timestamp: Field<'a>,
     #[serde(rename = "forkedFrom")]
     forked_from: Field<'a>,
+    pub uuid: Field<'a>,
+    pub data: EventPart<'a, Progress<'a>>,
+    #[serde(rename = "parentToolUseID")]
+    pub progress_of: Field<'a>,
     pub attachment: Field<'a>,
     pub task_id: Field<'a>,
     pub status: Field<'a>,
@@ -85,6 +89,42 @@ impl<'a> Event<'a> {
     /// Whether it holds a message of the model.
     pub fn has_assistant_message(&self) -> bool {
         matches!(&self.message, EventPart::Object(message) if message.role.text_or_empty() == "assistant")
+    }
+}
+
+/// The `data` of a `progress` row.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Progress<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    message: EventPart<'a, RelayedEvent<'a>>,
+}
+
+/// A sub-agent's event, as a `progress` row repeats it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct RelayedEvent<'a> {
+    #[serde(borrow)]
+    r#type: Field<'a>,
+    message: EventPart<'a, Message<'a>>,
+    tool_use_result: Field<'a>,
+}
+
+impl<'a> Progress<'a> {
+    /// The sub-agent's event that it repeats, if it tells of a sub-agent. `cwd` is the folder that its row names.
+    pub fn into_event(self, cwd: Field<'a>) -> Option<Event<'a>> {
+        if !matches!(&*self.r#type.text_or_empty(), "agent_progress" | "skill_progress") {
+            return None;
+        }
+        let relayed = self.message.object();
+        Some(Event {
+            r#type: relayed.r#type,
+            message: relayed.message,
+            tool_use_result: relayed.tool_use_result,
+            cwd,
+            ..Event::default()
+        })
     }
 }
 

@@ -2,15 +2,17 @@
 
 pub mod events;
 pub mod prompts;
+mod subagents;
 pub mod tasks;
 pub mod tools;
 pub mod user_shell;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use events::{AttachmentEvent, Block, CachedTokens, Event, usage};
 use prompts::Arrival;
-use tasks::BackgroundTasks;
+use subagents::RelayedAgents;
+use tasks::{BackgroundTasks, exit_code_in};
 use tools::{ErrorFlag, ToolResult};
 use user_shell::UserShell;
 
@@ -23,6 +25,9 @@ use crate::trace::{CallAction, ResultText, TracePosition};
 
 /// How many results may wait for their calls at one time.
 const MAX_EARLY_RESULTS: usize = 16;
+
+/// How many hexadecimal digits a UUID has.
+const UUID_DIGITS: usize = 32;
 
 /// What sets one format of these events apart from the others.
 pub struct MessageDialect {
@@ -69,7 +74,10 @@ pub fn is_later_stream_event(record: &RecordOutline<'_>) -> bool {
 pub struct MessageReader {
     dialect: MessageDialect,
     tasks: BackgroundTasks,
+    relayed_agents: RelayedAgents,
     user_shell: UserShell,
+    /// The ids of the messages so far. After a change of folder, Claude Code can write old ones again.
+    message_ids: BTreeSet<u128>,
     /// The call of the skill whose text may follow as a message of the user.
     open_skill: Option<usize>,
     /// Whether the first message was a sub-agent's, so that the whole file is.
@@ -91,6 +99,9 @@ impl FormatReader for MessageReader {
         let event: Event = parse(json)?;
         let event_type = event.r#type.text_or_empty();
         let is_message = matches!(&*event_type, "user" | "assistant");
+        if is_message && self.is_repeated(&event) {
+            return Some(RecordKind::Known);
+        }
         if is_message && event.message.is_unusable_object() {
             recorder.note_unusable("message");
         }
@@ -114,10 +125,11 @@ impl FormatReader for MessageReader {
 
         match &*event_type {
             "assistant" => self.read_assistant_message(event, recorder),
-            "user" => self.read_user_message(event, json, recorder),
+            "user" => self.read_user_message(event, Some(json), recorder),
             "result" => self.read_closing_event(&event, recorder),
             "system" => self.read_system_event(&event, recorder),
             "attachment" => self.read_attachment(event.attachment.object(), recorder),
+            "progress" => self.read_progress(event, recorder),
             // Claude Code keeps a copy of what it sent to the model in these.
             "api-request-blob" => return Some(RecordKind::Unknown),
             // A row of an unknown type that holds the model's words may be a call or the answer.
@@ -142,7 +154,9 @@ impl MessageReader {
         Self {
             dialect,
             tasks: BackgroundTasks::default(),
+            relayed_agents: RelayedAgents::default(),
             user_shell: UserShell::default(),
+            message_ids: BTreeSet::new(),
             open_skill: None,
             is_sidechain_file: None,
             early_results: BTreeMap::new(),
@@ -152,6 +166,37 @@ impl MessageReader {
 
     fn is_session(&self) -> bool {
         self.dialect.kind == FormatKind::Session
+    }
+
+    /// Whether the session has had this message before.
+    fn is_repeated(&mut self, event: &Event<'_>) -> bool {
+        if !self.is_session() {
+            return false;
+        }
+        let digits = event.uuid.text_or_empty().replace('-', "");
+        let id = u128::from_str_radix(&digits, 16);
+        digits.len() == UUID_DIGITS && id.is_ok_and(|id| !self.message_ids.insert(id))
+    }
+
+    /// Reads a row that tells how a call is getting on, which may be by repeating an event of its sub-agent.
+    fn read_progress(&mut self, row: Event<'_>, recorder: &mut Recorder<'_>) {
+        let Some(event) = row.data.object().into_event(row.cwd) else {
+            return;
+        };
+        let parent = row.progress_of.text_or_empty();
+        if self.relayed_agents.was_read_from_file(&parent, recorder) {
+            return;
+        }
+
+        recorder.attribute_to_subagent(parent.to_string());
+        let calls_before = recorder.trace().calls.len();
+        match &*event.r#type.text_or_empty() {
+            "assistant" => self.read_assistant_message(event, recorder),
+            "user" => self.read_user_message(event, None, recorder),
+            _ => {}
+        }
+        let new_calls = recorder.trace().calls.len() - calls_before;
+        self.relayed_agents.count_calls(&parent, new_calls, recorder);
     }
 
     /// Puts a sidechain's message down to a sub-agent, unless the whole file is that sub-agent's.
@@ -218,6 +263,8 @@ impl MessageReader {
             action: tools::action(&tool, block.input.json()),
             cwd: cwd.string(),
         });
+        self.tasks.read_call(call, &tool, block.input.json());
+        self.relayed_agents.read_call(call, &id, block.input, recorder);
         // A stream has the events of its sub-agents among its own.
         if !self.is_session() {
             recorder.mark_followed(call);
@@ -238,8 +285,8 @@ impl MessageReader {
         }
     }
 
-    /// Reads a message of the user, which holds results or text. `json` is the text of `event`.
-    fn read_user_message(&mut self, event: Event<'_>, json: &str, recorder: &mut Recorder<'_>) {
+    /// Reads a message of the user, which holds results or text. `json` is the text of `event`, if that is a record.
+    fn read_user_message(&mut self, event: Event<'_>, json: Option<&str>, recorder: &mut Recorder<'_>) {
         // A summary retells the session, and may quote its commands and notifications.
         if event.is_compact_summary.is_true() {
             recorder.note_compaction();
@@ -258,7 +305,9 @@ impl MessageReader {
 
         for block in results {
             let id = block.tool_use_id.text_or_empty();
-            if self.should_wait_for_call(&id, recorder) {
+            if let Some(json) = json
+                && self.should_wait_for_call(&id, recorder)
+            {
                 let result = EarlyResult {
                     place: recorder.place(),
                     json: json.to_owned(),
@@ -299,6 +348,8 @@ impl MessageReader {
         let content = recorder.required_content(block.content, "content");
         let result = ToolResult::new(call, content, flag, details, recorder);
 
+        self.tasks.read_result(&result, recorder);
+        self.relayed_agents.read_result(&id, details, recorder);
         if let Some(task) = (self.dialect.on_result)(result, recorder) {
             self.tasks.start(task, call);
             return;
@@ -326,7 +377,8 @@ impl MessageReader {
         if event.subtype.text_or_empty() == "task_notification" {
             let task = event.task_id.text_or_empty();
             let status = event.status.text_or_empty();
-            self.tasks.end(&task, &status, &event.summary.text_or_empty(), recorder);
+            let exit_code = exit_code_in(&event.summary.text_or_empty());
+            self.tasks.end(&task, &status, exit_code, recorder);
         }
     }
 

@@ -23,6 +23,16 @@ const HARMLESS_TOOLS: &[&str] = &[
     "ExitPlanMode",
     "WebFetch",
     "WebSearch",
+    "TodoRead",
+    "TeamCreate",
+    "TeamDelete",
+    "ListAgents",
+    "ListMcpResourcesTool",
+    "ScheduleWakeup",
+    "CronCreate",
+    "CronDelete",
+    "CronList",
+    "PushNotification",
 ];
 
 /// The phrases of an error which say that the call did not run.
@@ -32,7 +42,23 @@ const REFUSALS: &[&str] = &[
     "doesn't want to proceed with this tool use",
     "requires approval",
     "no such tool available",
+    "doesn't want to take this action",
+    "permission for this action was denied",
+    "permission for this tool use was denied",
+    "denied this tool",
+    "pretooluse:",
+    "operation blocked by hook",
+    "<tool_use_error>blocked:",
+    "cancelled: parallel tool call",
+    "sibling tool call errored",
+    "re-issue your command",
 ];
+
+/// The tools that fetch the output of a task in the background. That output belongs to the call that started the task.
+pub const POLLING_TOOLS: &[&str] = &["TaskOutput", "BashOutput", "AgentOutputTool"];
+
+/// The tools that stop such a task.
+pub const STOPPING_TOOLS: &[&str] = &["TaskStop", "KillShell", "KillBash"];
 
 /// How the text of an error that lacks its flag begins.
 const ERROR_PREFIXES: &[&str] = &["Error:", "<tool_use_error>"];
@@ -42,7 +68,9 @@ pub fn action(tool: &str, input: Option<&str>) -> CallAction {
     // A model can repeat a key, and the agent then takes the last.
     let fields: BTreeMap<String, Field> = input.and_then(parse).unwrap_or_default();
     let text = |key: &str| fields.get(key)?.string();
-    let path = text("file_path").or_else(|| text("path"));
+    let path = text("file_path")
+        .or_else(|| text("path"))
+        .or_else(|| text("notebook_path"));
 
     match tool {
         "Read" => CallAction::Read { path },
@@ -50,19 +78,27 @@ pub fn action(tool: &str, input: Option<&str>) -> CallAction {
             path,
             counts_only: text("output_mode").is_some_and(|mode| mode == "count"),
         },
-        "Write" | "Edit" | "MultiEdit" => CallAction::Write {
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => CallAction::Write {
             paths: path.into_iter().collect(),
         },
         "Bash" | "PowerShell" => CallAction::Shell {
             command: text("command").unwrap_or_default(),
         },
-        "Skill" => CallAction::Skill {
+        "Monitor" if fields.contains_key("command") => CallAction::Shell {
+            command: text("command").unwrap_or_default(),
+        },
+        // Any other message sets an agent to work.
+        "SendMessage" if input.is_some_and(|input| input.contains(r#""type":"shutdown_request""#)) => {
+            CallAction::Harmless { path }
+        }
+        "Skill" | "SlashCommand" => CallAction::Skill {
             name: text("skill").or_else(|| text("command")).unwrap_or_default(),
         },
         "Agent" | "Task" => CallAction::Delegate { followed: false },
         "StructuredOutput" => CallAction::Report {
             json: without_lone_surrogates(input.unwrap_or_default()).into_owned(),
         },
+        _ if POLLING_TOOLS.contains(&tool) || STOPPING_TOOLS.contains(&tool) => CallAction::Harmless { path },
         _ if HARMLESS_TOOLS.contains(&tool) => CallAction::Harmless { path },
         _ => CallAction::Other { path },
     }
@@ -111,7 +147,11 @@ impl<'a> ToolResult<'a> {
         recorder: &Recorder<'_>,
     ) -> Self {
         let starts_an_error = |first: char| ERROR_PREFIXES.iter().any(|prefix| prefix.starts_with(first));
+        let is_poll = recorder
+            .call(call)
+            .is_some_and(|call| POLLING_TOOLS.contains(&call.tool.as_str()));
         let is_needed = recorder.wants_text(call)
+            || is_poll
             || flag == ErrorFlag::Set
             || content.first_character().is_none_or(starts_an_error);
         let text = if is_needed { content.joined() } else { Cow::default() };
