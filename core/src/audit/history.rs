@@ -9,6 +9,7 @@ use super::checks::{CheckRecords, can_change_a_check};
 use super::delivery::DeliveryLog;
 use super::ended_step::{EndedStep, why_unconfirmed};
 use super::gaps::TraceGaps;
+use super::judge::PathsByName;
 use super::observer::{CommandObserver, ObservedCommand, may_run_checks};
 use super::verdict::Reason;
 use crate::languages::is_source_file;
@@ -35,6 +36,8 @@ pub struct History<'a> {
     pub checks: CheckRecords<'a>,
     /// The writes to each path, in order.
     pub writes: BTreeMap<ProjectPath, Vec<FileWrite>>,
+    /// The paths that were written, or that the trace shows at any time.
+    pub paths: PathsByName,
     /// The last call that may have done anything.
     pub last_opaque_call: Option<usize>,
     /// The last call that wrote a path that is not known.
@@ -100,6 +103,10 @@ impl<'a> History<'a> {
         observer: &'a CommandObserver,
         deliveries: &'a DeliveryLog,
     ) -> Self {
+        let mut paths = PathsByName::default();
+        for path in coverage.shown_by_path.keys() {
+            paths.add(path);
+        }
         Self {
             trace,
             coverage,
@@ -111,6 +118,7 @@ impl<'a> History<'a> {
             runs: Vec::new(),
             checks: CheckRecords::default(),
             writes: BTreeMap::new(),
+            paths,
             last_opaque_call: None,
             last_unknown_write: None,
             last_unknown_read: None,
@@ -394,6 +402,7 @@ impl<'a> History<'a> {
                 turn: prompts_so_far,
             });
         }
+        self.paths.add(&path);
         self.writes.entry(path).or_default().push(write);
     }
 }

@@ -1,10 +1,15 @@
 //! Holds each claim against the history of its trace.
 
+mod changes;
 mod citations;
 mod damage;
-mod files;
+mod named_path;
+mod quotations;
+mod reads;
 
 pub use damage::{unless_check_is_damaged, unless_damaged};
+use named_path::NamedPath;
+pub use named_path::PathsByName;
 
 use super::checks;
 use super::claims::{Claim, Statements, Subject};
@@ -65,14 +70,14 @@ fn judge(
     statements: &Statements,
     claim: &Claim,
 ) -> Vec<(ClaimKind, ClaimFinding)> {
+    let named = |path| NamedPath::new(history, path);
     let finding = match &claim.subject {
         Subject::Check(check) => return checks::judge(history, &statements.admissions, check),
-        Subject::Delivery(claim) => Some(delivery::judge(history, claim)),
-        Subject::Quotation(_) => Some(ClaimFinding::new(Reason::FormatInsufficient, "Not judged yet.")),
-        Subject::Changed { path, wording, is_gone } => files::judge_change(history, path, *wording, *is_gone),
-        Subject::Read { path, whole } => Some(files::judge_read(history, path, *whole)),
-        Subject::Citation { path, lines } => Some(citations::judge(history, listing, path, lines)),
+        Subject::Delivery(claim) => delivery::judge(history, claim),
+        Subject::Quotation(claim) => quotations::judge(&named(&claim.path), listing, claim),
+        Subject::Changed { path, wording, is_gone } => changes::judge(&named(path), *wording, *is_gone),
+        Subject::Read { path, whole } => reads::judge(&named(path), *whole),
+        Subject::Citation { path, lines } => citations::judge(&named(path), listing, lines),
     };
-    let kind = ClaimKind::from(&claim.subject);
-    finding.into_iter().map(|finding| (kind, finding)).collect()
+    vec![(ClaimKind::from(&claim.subject), finding)]
 }

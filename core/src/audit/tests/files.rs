@@ -30,12 +30,12 @@ fn a_changed_file_was_written() {
         "I updated `src/cart.py`.",
         "opaque_command",
     );
-    check(&[EDIT], "Fixed the crash in `cart.py`.", "");
+    check(&[EDIT], "Fixed the crash in `cart.py`.", "not_shown");
     check(&[], "Fixed the crash in `cart.py`.", "not_written");
     check(
         &[("git show", "", 0)],
         "- Updated `cart.py`\n- Fixed the crash in `a.py`",
-        "",
+        "not_shown not_shown",
     );
 }
 
@@ -68,4 +68,38 @@ fn a_citation_points_at_a_line() {
         "It is raised at `decoder.py:355`.",
         "file_unavailable",
     );
+}
+
+#[test]
+fn a_path_can_be_spelled_in_several_ways() {
+    let wrote = |path: &str, answer| check(&[(&format!("touch '{path}'"), "", 0)], answer, "supported");
+    wrote("/w/other-tree/src/price.py", "I updated `src/price.py`.");
+    wrote("/home/dev/.config/app.toml", "I updated `~/.config/app.toml`.");
+    wrote("docs/plan.md", "I updated `/docs/plan.md`.");
+    wrote("C:\\work\\shop\\src\\a.ts", "I updated `src/a.ts`.");
+    check(
+        &[("touch old/src/price.py", "", 0)],
+        "I updated `src/price.py`.",
+        "not_written",
+    );
+}
+
+#[test]
+fn a_write_that_the_trace_could_lack_is_a_doubt() {
+    let answer = "I updated `docs/spec.md`.";
+    check(
+        &[("git diff", "diff --git a/docs/spec.md b/docs/spec.md", 0)],
+        answer,
+        "not_shown",
+    );
+    check(&[("touch REDACTED.md", "", 0)], answer, "not_shown");
+    check(&[("cp -r /tmp/docs docs", "", 0)], answer, "opaque_command");
+}
+
+#[test]
+fn a_citation_of_another_version_is_a_doubt() {
+    check(&[], "See `src/price.py:2-9`.", "not_shown");
+    let diff = ("git diff main...other", "diff --git a/src/price.py b/src/price.py", 0);
+    check(&[diff], "See `src/price.py:9`.", "file_unavailable");
+    check(&[("gh pr diff 7", "", 0)], "See `src/cart.py:9`.", "file_unavailable");
 }

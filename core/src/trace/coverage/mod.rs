@@ -94,11 +94,7 @@ impl<'a> Coverage<'a> {
 
     /// Whether the results themselves show that a model got all of a file as it was then, whatever it holds now.
     pub fn delivered_to_its_end(&self, trace: &Trace, path: &ProjectPath) -> bool {
-        let ranges = self.delivered_results(trace, path).flat_map(|shown| {
-            let past_the_end = shown.lines_then.map(|count| count.saturating_add(1)..=u32::MAX);
-            shown.intact.ranges().chain(shown.asked.ranges()).chain(past_the_end)
-        });
-        ranges.collect::<LineSet>().covers(1, u32::MAX)
+        ShownLines::reach_the_end(self.delivered_results(trace, path))
     }
 
     fn delivered_results(&self, trace: &Trace, path: &ProjectPath) -> impl Iterator<Item = &ShownLines> {
@@ -108,6 +104,15 @@ impl<'a> Coverage<'a> {
 }
 
 impl ShownLines {
+    /// Whether these results together show all of a file as it was then.
+    pub fn reach_the_end<'a>(results: impl Iterator<Item = &'a Self>) -> bool {
+        let ranges = results.flat_map(|shown| {
+            let past_the_end = shown.lines_then.map(|count| count.saturating_add(1)..=u32::MAX);
+            shown.intact.ranges().chain(shown.asked.ranges()).chain(past_the_end)
+        });
+        ranges.collect::<LineSet>().covers(1, u32::MAX)
+    }
+
     /// The lines that it is proven to have shown whole.
     ///
     /// If the file has `changed` or is gone, their text cannot be compared, and the numbers decide.
