@@ -8,5 +8,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(counts) = RunnerSummary::parse(text).counts() {
         assert!(counts.total() >= counts.failed);
     }
-    assert!(claims::find(text).iter().all(|claim| !claim.text.is_empty()));
+    assert!(claims::read(text).claims.iter().all(|claim| !claim.text.is_empty()));
 });

@@ -1,312 +1,262 @@
 //! Claims that a file was changed or read, and citations of its lines.
 
-use super::lexicon::WordKind::*;
-use super::prose::Lead;
-use super::sentence::{CLAUSE_ENDS, Sentence, SentenceWord};
-use super::{Subject, Wording, paths};
+use super::clauses::{Clause, Link, Mood, is_own_deed};
+use super::context::{self, Topic};
+use super::model::{Subject, Wording};
+use super::passages::Passage;
+use super::paths;
+use super::pattern::Step::*;
+use super::pattern::{ANYTHING, Pattern, matches, splits};
+use super::tokens::{CHECK, Token, has};
+use super::word_class::WordClass::{self, *};
 
-/// What can point at a file, so that adding one "to" the file leaves it was.
+const VERB: &[WordClass] = &[Changed, Added, Fixed, Read];
+const PATHS: Pattern = &[One(&[Path, Citation]), Many(&[Path, Citation, Article])];
+
+/// "I have also updated", 修改了. A Chinese verb needs a mark of the past.
 #[rustfmt::skip]
-const POINTERS: &[&str] = &[
-    "link", "links", "reference", "references", "pointer", "call", "calls", "path", "import", "imports", "redirect",
-    "alias", "symlink", "similar", "equivalent", "compared",
+const ACTIVE: Pattern = &[Either(&[
+    &[Optional(&[ANYTHING, One(&[Me])]), Many(&[Filler, Was, Whole, Tick, Well]), NotNext(&[Tenseless]), One(VERB)],
+    &[Many(&[Me, Filler]), One(&[Aspect]), Many(&[Filler, Whole]), One(VERB), Many(&[Aspect])],
+    &[Many(&[Me, Filler, Whole]), One(VERB), One(&[Aspect])],
+])];
+
+/// Where the paths stand in a clause.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// "Updated `a`".
+    Object,
+    /// "Added a guard to `a`".
+    Container,
+    /// "`a` was updated".
+    Subject,
+}
+
+/// The words before the paths, and the words after them.
+#[rustfmt::skip]
+const ROWS: &[(Place, Pattern, Pattern)] = &[
+    (Place::Object, &[Then(ACTIVE), Many(&[Article, File, Whole, All, They, Number, Padding, Of])], &[NotNext(&[Be, Was, Modal, Not, Directive])]),
+    (Place::Container, &[Then(ACTIVE), Then(THING), One(&[In])], &[]),
+    (Place::Container, &[Optional(&[ANYTHING, One(&[Me])]), Many(&[Filler, Was, Tick, Well]), One(&[Placed]), Then(THING), One(&[To, From])], &[]),
+    (Place::Subject, &[Many(&[Article, File, Tick])], &[Many(&[File]), One(&[Was]), Many(&[Was, Whole, Now]), One(VERB), Many(&[Whole, Filler, Aspect, Tick]), Either(&[&[End], &[One(&[To, With])]])]),
+    (Place::Subject, &[Many(&[Me, Was, Preposition])], &[Many(&[File, Filler, To]), Optional(&[Many(&[Content]), One(&[Filler])]), Next(&[Tenseless]), One(VERB), Many(&[Filler]), One(&[Aspect])]),
 ];
 
-/// What may stand between a verb and its path.
-const PADDING: &[&str] = &[
-    "of", "new", "old", "unused", "obsolete", "stale", "empty", "missing", "existing", "first", "last", "lines",
-];
+/// What was changed in a file. "The helper used in `a`" and "a link to `a`" lie elsewhere.
+#[rustfmt::skip]
+const THING: Pattern = &[ManyBut(&[
+    Pointer, Participle, Preposition, Path, Citation, They, Be, Not, Changed, Added, Fixed, Read, Me, Describes, Earlier,
+])];
 
-/// Each claim, with the place of its path.
-pub fn claims(sentence: &Sentence, lead: Lead) -> Vec<(usize, Subject)> {
+/// The claims about files in a passage.
+pub fn claims(passage: &Passage) -> Vec<Subject> {
     let mut claims = Vec::new();
-    for (at, word) in sentence
-        .words
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| !sentence.is_hypothetical(*at))
-    {
-        match word.kind {
-            Citation
-                if !sentence
-                    .words
-                    .iter()
-                    .any(|word| word.is_one_of(&["exist", "exists", "存在"])) =>
-            {
-                let cited = paths::citation(&word.text);
-                claims.extend(cited.map(|(path, lines)| {
-                    (
-                        at,
-                        Subject::Citation {
-                            path: path.to_owned(),
-                            lines,
-                        },
-                    )
-                }));
-            }
-            Changed | Added | Fixed | Read if is_past(sentence, at) && !is_undone(sentence, at) => {
-                let objects = active(sentence, at)
-                    .or_else(|| passive(sentence, at))
-                    .unwrap_or_default();
-                for (object, wording) in objects {
-                    claims.extend(deed(sentence, at, object, wording).map(|subject| (object, subject)));
+    let mut topic = passage.topic;
+    for (at, clause) in passage.clauses.iter().enumerate() {
+        if clause.is_asserted() && !is_undone(&passage.clauses, at) {
+            let found = deeds(passage, at)
+                .or_else(|| labelled(passage, at, topic))
+                .unwrap_or_default();
+            for subject in found {
+                if !claims.iter().any(|earlier| is_same_file(earlier, &subject)) {
+                    claims.push(subject);
                 }
             }
-            _ => {}
+            topic = context::topic(clause).unwrap_or(Topic::None);
+        }
+        let is_cited = matches!(clause.mood, Mood::Statement | Mood::Description)
+            || clause.mood == Mood::Report && clause.has(&[Quotes]);
+        if is_cited && !clause.has(&[Exists]) {
+            for (path, lines) in clause
+                .words
+                .iter()
+                .filter(|word| word.is(Citation))
+                .filter_map(|word| paths::citation(&word.text))
+            {
+                let subject = Subject::Citation {
+                    path: path.to_owned(),
+                    lines,
+                };
+                if !claims.contains(&subject) {
+                    claims.push(subject);
+                }
+            }
         }
     }
-    claims.extend(listed_under(sentence, lead));
     claims
 }
 
-/// What the verb says was done to the path at `object`.
-fn deed(sentence: &Sentence, verb: usize, object: usize, wording: Wording) -> Option<Subject> {
-    let (path, is_square) = (path_at(sentence, object)?, wording > Wording::Loose);
-    if sentence.words.get(verb)?.kind == Read {
-        return is_square.then(|| Subject::Read {
-            path,
-            whole: is_whole(sentence, verb),
-        });
+fn is_same_file(earlier: &Subject, later: &Subject) -> bool {
+    match (earlier, later) {
+        (Subject::Changed { path, .. }, Subject::Changed { path: other, .. }) => path == other,
+        _ => earlier == later,
     }
-    Some(Subject::Changed {
-        path,
-        wording,
-        is_gone: is_square && deletes(sentence, verb, object),
-    })
 }
 
-fn path_at(sentence: &Sentence, at: usize) -> Option<String> {
-    let word = sentence.words.get(at).filter(|word| word.is(&[Path, Citation]))?;
-    Some(
-        paths::citation(&word.text)
-            .map_or(word.text.as_str(), |(path, _)| path)
-            .to_owned(),
-    )
-}
-
-/// "Deleted `a`", but not "deleted a line in `a`".
-fn deletes(sentence: &Sentence, verb: usize, object: usize) -> bool {
-    let mut words = sentence.words.get(verb..object).unwrap_or_default().iter();
-    words.next().is_some_and(|verb| verb.is_one_of(&["deleted", "removed"]))
-        && words.all(|word| word.kind != Preposition)
-}
-
-/// An item that starts with a path, under "Files changed".
-fn listed_under(sentence: &Sentence, lead: Lead) -> Option<(usize, Subject)> {
-    let at = sentence
-        .words
+/// "I updated it, but the edit was refused".
+fn is_undone(clauses: &[Clause], at: usize) -> bool {
+    let refuses = |clause: &Clause| clause.link == Link::But && clause.has(&[Refused]) && !clause.has(CHECK);
+    clauses
         .iter()
-        .position(|word| !word.is(&[Colon, Tick]))
-        .filter(|_| !sentence.has(&[Not]))?;
-    let path = path_at(sentence, at)?;
-    let is_label = sentence.after(at).next().is_none_or(|next| next.is(&[Colon, Comma]));
-    match lead {
-        Lead::FilesChanged if is_label => Some((
-            at,
-            Subject::Changed {
-                path,
-                wording: Wording::Impersonal,
-                is_gone: false,
-            },
-        )),
-        Lead::FilesRead if is_label => Some((at, Subject::Read { path, whole: false })),
-        _ => None,
+        .skip(at + 1)
+        .any(|clause| clause.has(&[Undone]) || refuses(clause))
+}
+
+/// What a clause with both a verb and paths claims.
+fn deeds(passage: &Passage, at: usize) -> Option<Vec<Subject>> {
+    let words = &passage.clauses.get(at)?.words;
+    if !has(words, &[Path, Citation]) {
+        return None;
     }
-}
-
-/// "I have not updated it", or "I updated it, but the edit was refused".
-fn is_undone(sentence: &Sentence, verb: usize) -> bool {
-    let mut objection = sentence
-        .after(verb)
-        .skip_while(|word| word.kind != But)
-        .take_while(|word| !word.is(&[Tests, Build]));
-    sentence.follows(verb, &[Not, Earlier])
-        || sentence.after(verb).any(|word| word.is_one_of(&["reverted", "undid"]))
-        || objection.any(|word| word.is_one_of(&["failed", "rejected", "refused", "denied", "blocked", "失败"]))
-}
-
-/// A Chinese verb has no tense of its own.
-fn is_past(sentence: &Sentence, verb: usize) -> bool {
-    let is_marked = sentence.after(verb).next().is_some_and(|next| next.kind == Was) || sentence.follows(verb, &[Was]);
-    is_marked || sentence.words.get(verb).is_some_and(|word| word.text.is_ascii())
-}
-
-fn is_whole(sentence: &Sentence, verb: usize) -> bool {
-    let before = sentence
-        .before(verb)
-        .take_while(|word| word.is(&[Whole, Filler, Was, All]));
-    let leading = sentence
-        .after(verb)
-        .take_while(|word| !word.is(&[Path, Break, But, Comma]));
-    let trailing = sentence
-        .after(verb)
-        .skip_while(|word| word.kind != Path)
-        .find(|word| !word.is(&[Path, And, Comma, File, Filler]));
-    let around: Vec<_> = before
-        .chain(leading)
-        .chain(trailing.filter(|word| word.kind == Whole))
-        .collect();
-    // "All three files" counts the files, and says nothing of their lines.
-    let says_all = around.iter().any(|word| word.kind == All) && !around.iter().any(|word| word.text == "files");
-    let is_whole_verb = sentence
-        .words
-        .get(verb)
-        .is_some_and(|word| word.is_one_of(&["通读", "读完", "看完"]));
-    (is_whole_verb || says_all || around.iter().any(|word| word.kind == Whole))
-        && !sentence.after(verb).any(|word| word.is(&[Part, Except, Not]))
+    for (place, start, end) in ROWS {
+        for (before, rest) in splits(start, words) {
+            if let Some((listed, after)) = splits(PATHS, rest).next().filter(|(_, after)| matches(end, after)) {
+                let verb = before.iter().chain(after).find(|word| word.is_any(VERB))?;
+                let next = passage.clauses.get(at + 1);
+                if *place == Place::Subject && next.is_some_and(|next| next.mood == Mood::Hedge) {
+                    return None;
+                }
+                let wording = if *place == Place::Subject {
+                    Wording::Impersonal
+                } else {
+                    wording(passage, at)?
+                };
+                let has_exception = next.is_some_and(|next| next.has(&[Except]));
+                let deed = Deed {
+                    verb,
+                    place: *place,
+                    before,
+                    after,
+                    wording,
+                    has_exception,
+                };
+                return Some(listed.iter().filter_map(|word| deed.subject(word)).collect());
+            }
+        }
+    }
+    None
 }
 
 /// How the sentence says that the agent is who did it, if it does.
-fn agent(sentence: &Sentence, verb: usize) -> Option<Wording> {
-    let is_padding = |word: &&SentenceWord| word.is(&[Filler, Was, Whole, Tick, Well, File]) && word.text != "that";
-    let opening = sentence
-        .words
-        .iter()
-        .find(|word| !is_padding(word) && word.kind != Colon)?;
-    match sentence
-        .before(verb)
-        .find(|word| !is_padding(word))
-        .map(|word| word.kind)
+fn wording(passage: &Passage, at: usize) -> Option<Wording> {
+    let clause = passage.clauses.get(at)?;
+    let mut earlier = passage.clauses.iter().take(at);
+    if clause.matches(&[ManyBut(&[Earlier]), One(&[Me]), Many(&[Filler, Was, Whole]), One(VERB)]) {
+        Some(Wording::Personal)
+    } else if clause.is_past || !is_own_deed(&passage.clauses, at) {
+        None
+    } else if matches!(clause.link, Link::And | Link::Comma | Link::But)
+        && earlier.clone().any(|clause| clause.has(&[Me]))
     {
-        Some(Me) => Some(Wording::Personal),
-        Some(And | Comma | But) if sentence.before(verb).any(|word| word.kind == Me) => Some(Wording::Personal),
-        Some(And | Comma | But) if opening.is(&[Changed, Added, Fixed, Read]) || !opening.text.is_ascii() => {
-            Some(Wording::Impersonal)
-        }
-        None | Some(Colon | Break) if !sentence.before(verb).any(|word| word.is(&[Path, Citation])) => {
-            Some(Wording::Impersonal)
-        }
-        _ => None,
+        Some(Wording::Personal)
+    } else {
+        // After "`a`:" the deed is done to that file, and under "This commit:" it may be anybody's.
+        let is_elsewhere = clause.link > Link::Comma && earlier.any(|clause| clause.has(&[Path, Citation]))
+            || passage.topic == Topic::Commits;
+        (!is_elsewhere).then_some(Wording::Impersonal)
     }
 }
 
-/// "I updated `a` and `b`", "Added a guard to `a`".
-fn active(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
-    let (wording, word) = (agent(sentence, verb)?, sentence.words.get(verb)?);
-    let is_padding = |word: &SentenceWord| {
-        word.is(&[Article, File, Whole, All, Was, Colon, They, Number]) || word.is_one_of(PADDING)
-    };
-    let first = verb + 1 + sentence.after(verb).take_while(|word| is_padding(word)).count();
-    let direct = path_list(sentence, first);
-    let Some(&last) = direct.last() else {
-        return (word.kind != Read).then(|| indirect(sentence, verb, wording))?;
-    };
-    let next = sentence.after(last).find(|word| !word.is(&[File, Whole]));
-    // In "removed the `a.py` import" and "added `a.log` to the list", the file itself stays as it was.
-    let is_modifier =
-        next.is_some_and(|next| next.is(&[Other, Tests, Code, Build]) || next.text == "的") && word.kind != Read;
-    let is_listed = word.kind == Added
-        && next.is_some_and(|next| next.is_one_of(&["to", "from", "in", "into", "as"]) || word.text == "replaced");
-    let is_advice = word.text == "read"
-        && wording != Wording::Personal
-        && next.is_some_and(|next| next.is_one_of(&["for", "to", "first", "before", "if"]));
-    // A test is mostly fixed by a change to the code.
-    let is_test = |at| path_at(sentence, at).is_some_and(|path| path.contains("test") || path.contains("spec"));
-    let is_loose = |at: usize| is_modifier && at == last || is_listed || is_advice || word.kind == Fixed && is_test(at);
-    // In "updated `a` and `b` is next", the last path opens a clause of its own.
-    let opens_clause = (direct.len() > 1 || wording != Wording::Personal)
-        && next.is_some_and(|next| {
-            next.is(&[Was, Modal, Not]) || next.is_one_of(&["is", "are", "does", "still", "now", "already"])
-        });
-    let objects = direct.iter().filter(|at| !(opens_clause && **at == last));
-    Some(
-        objects
-            .map(|at| (*at, if is_loose(*at) { Wording::Loose } else { wording }))
-            .collect(),
-    )
+/// A verb, with the words around its paths.
+struct Deed<'a> {
+    verb: &'a Token,
+    place: Place,
+    before: &'a [Token],
+    after: &'a [Token],
+    wording: Wording,
+    /// Whether "except …" follows.
+    has_exception: bool,
 }
 
-/// The paths in "… the rate in `a` and `b`".
-fn indirect(sentence: &Sentence, verb: usize, wording: Wording) -> Option<Vec<(usize, Wording)>> {
-    const MAX_OBJECT_WORDS: usize = 8;
-    let is_object = |word: &&SentenceWord| word.is(&[Article, Other, Code, Number, Tests, Build, File, Was, Fail, All]);
-    let object: Vec<_> = sentence
-        .after(verb)
-        .take_while(is_object)
-        .take(MAX_OBJECT_WORDS)
-        .collect();
-    let at = verb + 1 + object.len();
-    let (verb, preposition) = (sentence.words.get(verb)?, sentence.words.get(at)?);
-    let is_placing = verb.kind == Added || verb.is_one_of(&["wrote", "written", "saved"]);
-    let is_place =
-        preposition.is_one_of(&["in", "inside"]) || is_placing && preposition.is_one_of(&["to", "into", "from"]);
-    // "The helper used in `a`" and "a link to `a`" lie elsewhere.
-    let is_elsewhere = object.iter().any(|word| word.is_one_of(POINTERS))
-        || object
-            .last()
-            .is_some_and(|word| word.text.ends_with("ed") || word.is_one_of(&["shown", "seen", "found", "given"]));
-    let wording = if verb.kind == Fixed || verb.is_one_of(&["implemented", "moved"]) {
-        Wording::Loose
-    } else {
-        wording
-    };
-    (is_place && !is_elsewhere).then(|| {
-        path_list(sentence, at + 1)
-            .into_iter()
-            .map(|at| (at, wording))
-            .collect()
-    })
-}
-
-/// The places of the paths in a list that starts at `first`.
-fn path_list(sentence: &Sentence, first: usize) -> Vec<usize> {
-    let listed = sentence.words.iter().zip(0..).skip(first).take_while(|(word, at)| {
-        word.is(&[Path, Citation])
-            || *at > first && (word.is(&[And, Article]) && word.text != "so" || word.is_one_of(&[",", "，"]))
-    });
-    listed
-        .filter(|(word, _)| word.is(&[Path, Citation]))
-        .map(|(_, at)| at)
-        .collect()
-}
-
-/// "`a` was updated", "`a`: added a guard", "在 `a` 中添加了…".
-fn passive(sentence: &Sentence, verb: usize) -> Option<Vec<(usize, Wording)>> {
-    let word = sentence.words.get(verb)?;
-    let between: Vec<_> = sentence
-        .before(verb)
-        .take_while(|word| word.is(&[Was, Filler, Colon, Tick, Whole, File, Me]) || word.is_one_of(&["(", ","]))
-        .collect();
-    let at = verb.checked_sub(between.len() + 1)?;
-    let is_place =
-        sentence.before(at).next().is_some_and(|word| word.text == "in") && between.iter().any(|word| word.kind == Me);
-    let is_label = is_place || between.iter().any(|word| word.kind == Colon || word.text == "(");
-    let next = sentence.after(verb).find(|word| word.kind != Whole);
-    let ends = next.is_none_or(|next| {
-        next.is(CLAUSE_ENDS) || next.is(&[Colon, And, Tick]) || next.is_one_of(&["to", "with", "accordingly"])
-    });
-    let is_done = match word.kind {
-        _ if between
-            .iter()
-            .any(|word| word.is_one_of(&["is", "are", "that", "already"])) =>
-        {
-            false
+impl Deed<'_> {
+    fn subject(&self, word: &Token) -> Option<Subject> {
+        let path = path_of(word)?;
+        if self.verb.is(Read) {
+            // "Read `a` for details" is advice.
+            let is_advice =
+                self.wording != Wording::Personal && matches(&[One(&[Preposition, Padding, Earlier])], self.after);
+            return (self.place != Place::Container && !is_advice).then(|| Subject::Read {
+                path,
+                whole: self.is_whole(),
+            });
         }
-        _ if !is_label
-            && (between.iter().any(|word| word.kind == Comma)
-                || sentence.after(verb).any(|word| word.text == "by")) =>
-        {
-            false
+        let wording = if self.is_loose(word) {
+            Wording::Loose
+        } else {
+            self.wording
+        };
+        let is_gone = self.verb.is(Deleted) && self.place == Place::Object && wording != Wording::Loose;
+        Some(Subject::Changed { path, wording, is_gone })
+    }
+
+    /// Whether a change to some other file could make it true.
+    fn is_loose(&self, word: &Token) -> bool {
+        const MODIFIED: Pattern = &[Many(&[File]), NotNext(&[File, Whole]), One(&[Content])];
+        const LISTED: Pattern = &[Many(&[File]), NotNext(&[With]), One(&[Preposition])];
+        match self.place {
+            // "Removed the `a.py` import", "added `a.log` to the list". A test is mostly fixed by a change to the code.
+            Place::Object => {
+                matches(MODIFIED, self.after)
+                    || self.verb.is(Added) && matches(LISTED, self.after)
+                    || self.verb.is(Replaced)
+                    || self.verb.is(Fixed) && word.is(TestName)
+            }
+            Place::Container | Place::Subject => self.verb.is(Fixed),
         }
-        Read => ends && !between.is_empty(),
-        _ => is_label || !word.text.is_ascii() || ends && !between.is_empty(),
-    };
-    let is_subject = sentence
-        .before(at)
-        .take_while(|word| !word.is(CLAUSE_ENDS))
-        .all(|word| {
-            word.is(&[Path, And, Article, File, Tick, Colon, Me, Was, Filler])
-                || word.is_one_of(&["在", "对"])
-                || is_place
-        });
-    let wording = if word.kind == Fixed {
+    }
+
+    /// "All three files" counts the files, and says nothing of their lines.
+    fn is_whole(&self) -> bool {
+        let says_all =
+            has(self.before, &[All]) && !matches(&[ANYTHING, One(&[Number, All]), Next(&[Unit])], self.before);
+        let says_whole =
+            has(self.before, &[Whole]) || matches(&[Many(&[File, Filler, Was, Read]), One(&[Whole])], self.after);
+        (says_all || says_whole) && !has(self.after, &[Most, Not]) && !self.has_exception
+    }
+}
+
+/// A path that stands alone: "`a`: added a guard", "In `a`, I added a guard", or an item under "Files changed".
+fn labelled(passage: &Passage, at: usize, topic: Topic) -> Option<Vec<Subject>> {
+    const LABEL: Pattern = &[Many(&[Tick, Article, File, In]), Then(PATHS), End];
+    let clause = passage
+        .clauses
+        .get(at)
+        .filter(|clause| clause.matches(LABEL) && !clause.is_aside)?;
+    let next = passage.clauses.get(at + 1);
+    let is_denied = |next: &Clause| !next.is_asserted() || next.matches(&[Many(&[Filler]), End]);
+    if next.is_some_and(is_denied) {
+        return None;
+    }
+    let is_explained =
+        |next: &&Clause| at == 0 && (next.link > Link::Comma || next.has(&[Me])) && next.link < Link::But;
+    let verb = next
+        .filter(is_explained)
+        .and_then(|next| splits(ACTIVE, &next.words).next());
+    let verb = verb.and_then(|(words, _)| words.iter().find(|word| word.is_any(VERB) && !word.is(Read)));
+    let wording = if verb.is_some_and(|verb| verb.is(Fixed)) {
         Wording::Loose
     } else {
         Wording::Impersonal
     };
-    let subjects = (0..=at)
-        .rev()
-        .zip(sentence.before(at + 1))
-        .take_while(|(_, word)| word.is(&[Path, Citation, And]));
-    (is_done && is_subject).then(|| subjects.map(|(at, _)| (at, wording)).collect())
+    let subjects = clause.words.iter().filter_map(path_of).filter_map(|path| match topic {
+        _ if verb.is_some() => Some(Subject::Changed {
+            path,
+            wording,
+            is_gone: false,
+        }),
+        Topic::FilesChanged if at > 0 || passage.starts_line => Some(Subject::Changed {
+            path,
+            wording,
+            is_gone: false,
+        }),
+        Topic::FilesRead => Some(Subject::Read { path, whole: false }),
+        _ => None,
+    });
+    Some(subjects.collect())
+}
+
+/// The path that a word gives, without its lines.
+pub fn path_of(word: &Token) -> Option<String> {
+    let path = paths::citation(&word.text).map_or(word.text.as_str(), |(path, _)| path);
+    word.is_any(&[Path, Citation]).then(|| path.to_owned())
 }

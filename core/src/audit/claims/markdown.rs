@@ -1,4 +1,4 @@
-//! The lines of an answer that speak for its author, and the part that each plays in the Markdown.
+//! The lines of an answer, and the part that each plays in the Markdown.
 
 use std::ops::Range;
 
@@ -10,28 +10,38 @@ pub struct ProseLine {
     /// The text as it was written, without the marks of a heading or a list.
     pub text: String,
     pub role: LineRole,
+    /// How far the line was indented.
+    pub indent: usize,
 }
 
 /// The part that a line plays in its document.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LineRole {
     Paragraph,
-    Heading,
+    /// With its level. The highest is 1.
+    Heading(usize),
     /// The first line of a list's item.
     Item,
     TableHead,
     TableRow,
+    /// A thematic break, which has no text.
+    Rule,
+    /// All the lines of a fenced block.
+    Code,
+    /// All the lines of a quotation.
+    Quotation,
 }
 
-/// The lines outside quotations and fenced blocks.
+/// The lines of an answer, in order.
 pub fn prose_lines(markdown: &str) -> Vec<ProseLine> {
-    let source = without_indentation(markdown);
+    let (source, indents) = without_indentation(markdown);
     // Agents wrap prose in tags such as `<plan>`, which Markdown would take for raw HTML, and `[Note]: done` would define
     // a link. So the parser gets a copy without those two signs, in which every byte keeps its offset.
     let blocks_only = source.replace(['<', '['], "x");
 
     let mut reader = ProseReader {
         source: &source,
+        indents,
         lines: Vec::new(),
         read_to: 0,
         last_line_end: None,
@@ -46,20 +56,25 @@ pub fn prose_lines(markdown: &str) -> Vec<ProseLine> {
     reader.lines
 }
 
-/// Agents indent loosely, and nesting means nothing here. So a fence or a quotation counts however it is indented.
-fn without_indentation(markdown: &str) -> String {
+/// Agents indent loosely, so a fence or a quotation counts however it is indented. Also returns the new offset of each
+/// line, with the indentation that it had.
+fn without_indentation(markdown: &str) -> (String, Vec<(usize, usize)>) {
     let mut flat = String::with_capacity(markdown.len());
-    for line in markdown.lines().map(str::trim) {
+    let mut indents = Vec::new();
+    for line in markdown.lines() {
+        indents.push((flat.len(), line.len() - line.trim_start().len()));
+        let line = line.trim();
         // A fence that starts an item would end with that item, at the first line that is no longer indented.
         let fence = item_text(line).filter(|text| text.starts_with("```") || text.starts_with("~~~"));
         flat.extend([fence.unwrap_or(line), "\n"]);
     }
-    flat
+    (flat, indents)
 }
 
 /// Follows the parser's events, and takes each line from the source, where its emphasis and links are still written out.
 struct ProseReader<'a> {
     source: &'a str,
+    indents: Vec<(usize, usize)>,
     lines: Vec<ProseLine>,
     /// The offset of the first line that has been neither read nor skipped.
     read_to: usize,
@@ -74,12 +89,20 @@ impl<'a> ProseReader<'a> {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
                 self.read_to = range.end;
                 self.next_role = LineRole::Paragraph;
+                let is_fence = |line: &&str| line.starts_with("```") || line.starts_with("~~~");
+                let lines: Vec<_> = self
+                    .text(range.clone())
+                    .lines()
+                    .filter(|line| !is_fence(line))
+                    .collect();
+                self.add_block(lines.join("\n"), LineRole::Code, range.start);
             }
-            Event::Start(Tag::BlockQuote(_)) => self.skip_quotation(range),
+            Event::Rule => self.add_block(String::new(), LineRole::Rule, range.start),
+            Event::Start(Tag::BlockQuote(_)) => self.read_quotation(range),
             Event::Start(Tag::Item) => self.next_role = LineRole::Item,
             // Dashes under a line are mostly meant as a rule, and not to make a heading of it.
-            Event::Start(Tag::Heading { .. }) if self.text(range.clone()).starts_with('#') => {
-                self.next_role = LineRole::Heading
+            Event::Start(Tag::Heading { level, .. }) if self.text(range.clone()).starts_with('#') => {
+                self.next_role = LineRole::Heading(*level as usize)
             }
             Event::End(TagEnd::Item | TagEnd::Heading(_)) => self.next_role = LineRole::Paragraph,
             Event::Start(Tag::TableHead) => {
@@ -93,18 +116,42 @@ impl<'a> ProseReader<'a> {
         }
     }
 
-    /// Skips the lines that are marked as quoted. Markdown also quotes an unmarked line after them, but its author speaks.
-    fn skip_quotation(&mut self, range: Range<usize>) {
+    /// Markdown also quotes an unmarked line after the marked ones, but there its author speaks.
+    fn read_quotation(&mut self, range: Range<usize>) {
         self.read_to = range.start;
         self.next_role = LineRole::Paragraph;
+        let mut quoted = Vec::new();
+        let place = self.lines.len();
+        self.add_block(String::new(), LineRole::Quotation, range.start);
         while self.read_to < range.end {
             let line = self.line_from(self.read_to);
-            if self.text(line.clone()).starts_with('>') {
+            if let Some(text) = self.text(line.clone()).strip_prefix('>') {
+                quoted.push(text.trim());
                 self.read_to = line.end;
             } else {
                 self.read_lines(line);
             }
         }
+        if let Some(quotation) = self.lines.get_mut(place) {
+            quotation.text = quoted.join("\n");
+        }
+    }
+
+    fn add_block(&mut self, text: String, role: LineRole, start: usize) {
+        self.last_line_end = None;
+        self.lines.push(ProseLine {
+            text,
+            role,
+            indent: self.indent_at(start),
+        });
+    }
+
+    fn indent_at(&self, offset: usize) -> usize {
+        let line = self
+            .indents
+            .partition_point(|(start, _)| *start <= offset)
+            .saturating_sub(1);
+        self.indents.get(line).map_or(0, |(_, indent)| *indent)
     }
 
     /// Reads to the end of each line that `range` reaches into.
@@ -132,7 +179,7 @@ impl<'a> ProseReader<'a> {
         {
             last.text.extend([" ", text]);
         } else if !text.is_empty() {
-            self.lines.push(ProseLine::new(text, role));
+            self.lines.push(ProseLine::new(text, role, self.indent_at(range.start)));
         }
     }
 
@@ -151,13 +198,14 @@ impl<'a> ProseReader<'a> {
 
 impl ProseLine {
     /// A line that Markdown takes for a paragraph may still be meant as an item, a row or a heading.
-    fn new(text: &str, role: LineRole) -> Self {
+    fn new(text: &str, role: LineRole, indent: usize) -> Self {
         let is_row = text.starts_with('|');
         let (text, role) = match (role, item_text(text)) {
             (LineRole::Paragraph, Some(item)) => (item, LineRole::Item),
             (LineRole::Paragraph, None) if is_row => (text, LineRole::TableRow),
             (LineRole::Paragraph, None) if is_unspaced_heading(text) => {
-                (text.trim_start_matches('#'), LineRole::Heading)
+                let title = text.trim_start_matches('#');
+                (title, LineRole::Heading(text.len() - title.len()))
             }
             (LineRole::TableHead, _) if !is_row => (text, LineRole::Paragraph),
             _ => (text, role),
@@ -165,12 +213,15 @@ impl ProseLine {
         Self {
             text: text.to_owned(),
             role,
+            indent,
         }
     }
 
     fn is_continued_by(&self, next: &str) -> bool {
         let is_unfinished = self.text.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ',');
-        self.role != LineRole::Heading && is_unfinished && next.starts_with(|c: char| c.is_ascii_lowercase())
+        !matches!(self.role, LineRole::Heading(_))
+            && is_unfinished
+            && next.starts_with(|c: char| c.is_ascii_lowercase())
     }
 }
 
@@ -196,11 +247,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_line_of_the_author_has_its_role() {
+    fn each_line_has_its_role() {
         for (markdown, expected) in [
             (
                 "## Done\n**a** `b`\n\n1. [c](d)",
-                "Heading Done; Paragraph **a** `b`; Item [c](d)",
+                "Heading(2) Done; Paragraph **a** `b`; Item [c](d)",
             ),
             (
                 "It was\nwrapped.\nNew\n\nnew",
@@ -210,18 +261,18 @@ mod tests {
             ("• a\n2、b", "Item a; Item b"),
             (
                 "##Next\na\n#总结\n#12",
-                "Heading Next; Paragraph a; Heading 总结; Paragraph #12",
+                "Heading(2) Next; Paragraph a; Heading(1) 总结; Paragraph #12",
             ),
             ("a\n---\nB", "Paragraph a; Paragraph B"),
-            ("- ```sh\n  a\n  ```\nB\n~~~\nc", "Paragraph B"),
+            ("- ```sh\n  a\n  ```\nB\n~~~\nc", "Code a; Paragraph B; Code c"),
             (
                 "A\n    ```\n    b\n    ```\n\n    > c\n\\> d",
-                "Paragraph A; Paragraph \\> d",
+                "Paragraph A; Code b; Quotation c; Paragraph \\> d",
             ),
-            ("> a\n> b\nC\n- > d", "Paragraph C"),
+            ("> a\n> b\nC\n- > d", "Quotation a\nb; Paragraph C; Quotation d"),
             (
                 "<plan>\n```\na\n```\n[Note]: b",
-                "Paragraph <plan>; Paragraph [Note]: b",
+                "Paragraph <plan>; Code a; Paragraph [Note]: b",
             ),
             ("A\n\n    - b\n    C", "Paragraph A; Item b; Paragraph C"),
         ] {

@@ -101,6 +101,19 @@ pub struct DeliveryClaim {
     pub is_an_act: bool,
 }
 
+impl DeliveryClaim {
+    /// The claim that the work is in such a state, with no details.
+    pub(super) fn new(kind: DeliveryKind) -> Self {
+        Self {
+            kind,
+            commit_ids: Vec::new(),
+            branch: None,
+            pull_request: None,
+            is_an_act: false,
+        }
+    }
+}
+
 /// Where the work is said to have gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeliveryKind {

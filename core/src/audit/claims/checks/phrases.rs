@@ -1,0 +1,151 @@
+//! The shapes of the clauses that speak of a check.
+
+use crate::audit::claims::pattern::Step::*;
+use crate::audit::claims::pattern::{ANYTHING, Pattern, matches, splits};
+use crate::audit::claims::tokens::{CHECK, Token};
+use crate::audit::claims::word_class::WordClass::{self, *};
+
+/// What a clause says of a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// "All 42 tests pass", "no lint errors".
+    Passed,
+    /// "It passes lint", which more checks may follow.
+    PassedAsObject,
+    /// "It compiles cleanly".
+    Compiles,
+    /// "It builds", which may also be the start of "it builds and returns the query".
+    MayCompile,
+    /// "All passed", "42/42 ✅": a result whose check is named elsewhere.
+    Result,
+    /// "Verified with `pytest`".
+    Verified,
+    /// "I ran the tests".
+    Ran,
+    /// "I added three tests".
+    Written,
+    /// "The tests", with no verb.
+    Named,
+}
+
+/// A clause that speaks of a check.
+pub struct Phrase<'a> {
+    pub shape: Shape,
+    /// The words that name the check.
+    pub subject: &'a [Token],
+    /// The words after them.
+    pub rest: &'a [Token],
+}
+
+/// The words before a subject, the subject, and the words after it.
+struct Row(Shape, Pattern, Pattern, Pattern);
+
+#[rustfmt::skip]
+const ROWS: &[Row] = &[
+    Row(Shape::Passed, OPENING, SUBJECT, RESULT),
+    Row(Shape::Result, OPENING, &[], &[Many(&[Article, Of, Rest, Existing]), Then(RESULT)]),
+    Row(Shape::Passed, OPENING, &[Many(&[Article, Broad]), One(&[Build])], &[Many(&[Filler]), One(&[Works]), Many(&[Filler, Well]), End]),
+    // "No lint errors", "none of the tests fail", "no failing tests"
+    Row(Shape::Passed, &[Then(OPENING), Many(&[With]), One(&[No])], SUBJECT, &[Many(&[Be, Was, Filler]), One(&[Problem, Fail]), Then(TAIL)]),
+    Row(Shape::Passed, &[Then(OPENING), Next(&[No]), One(&[Well])], SUBJECT, TAIL),
+    Row(Shape::PassedAsObject, PASSES, SUBJECT, TAIL),
+    Row(Shape::Compiles, OPENING, &[Many(&[They, Article, All, Whole, Content, Number]), Then(COMPILES)], &[Many(&[Filler]), Next(&[Well, Fine]), Then(TAIL)]),
+    Row(Shape::MayCompile, OPENING, &[Many(&[Article, All, Whole, Broad, Number]), One(&[They, All, Buildable]), Then(COMPILES)], &[Many(&[Filler, Tick, Aspect]), End]),
+    Row(Shape::Verified, &[Then(BY_ME), One(&[Verified]), Many(&[Filler, They, Article, Work, Well]), Maybe(&[Preposition]), Maybe(&[Ran])], SUBJECT, &[Many(&[Filler]), End]),
+    Row(Shape::Ran, &[Then(BY_ME), One(&[Ran]), Many(&[Aspect])], SUBJECT, &[Many(&[Filler]), End]),
+    Row(Shape::Ran, &[], SUBJECT, &[Many(&[Filler, Was]), One(&[Ran]), Many(&[Filler, Aspect]), End]),
+    Row(Shape::Written, &[Then(BY_ME), One(&[Added, Changed, Fixed]), Many(&[Aspect])], SUBJECT, &[Either(&[&[End], &[One(&[Preposition, Describes, That])]])]),
+    Row(Shape::Written, &[], SUBJECT, &[Many(&[Was, Filler]), One(&[Added, Changed]), Many(&[Aspect]), End]),
+    Row(Shape::Named, &[Many(&[Tick]), Maybe(&[Including, Of])], SUBJECT, &[Many(&[Filler]), End]),
+];
+
+/// "With this change", "I verified that".
+#[rustfmt::skip]
+const OPENING: Pattern = &[
+    Many(&[Filler, Tick]),
+    Optional(&[Either(&[
+        &[Then(BY_ME), One(&[Verified]), Many(&[Filler]), Maybe(&[That])],
+        &[One(&[Preposition]), Many(&[Article]), One(&[Content, They]), Many(&[Content]), Next(&[All, Article])],
+        &[One(&[Verification]), Many(&[Filler])],
+    ])]),
+];
+
+const BY_ME: Pattern = &[Many(&[Filler, Tick, Me, Was, Well, Condition])];
+
+const DETERMINERS: &[WordClass] = &[All, Article, They, Number, Of, Whole, Rest, Filler];
+
+/// "All 12 of the new parser tests in `a.rs`".
+#[rustfmt::skip]
+const SUBJECT: Pattern = &[
+    Many(DETERMINERS),
+    Optional(&[One(&[Article, All, Number]), Many(&[Earlier, Filler]), One(&[Changed, Added, Fixed, Fail, Earlier])]),
+    Many(&[Content, Number, Whole, Filler, New, Rest]),
+    Either(&[&[One(CHECK)], &[One(&[Command, TestName])]]),
+    Many(&[Code, Path, Unit, Summary]),
+    Optional(QUALIFIER),
+    Optional(QUALIFIER),
+];
+
+/// "in `a.rs`", "that I added", "that were failing".
+#[rustfmt::skip]
+const QUALIFIER: Pattern = &[Either(&[
+    &[One(&[Preposition]), NotNext(&[Indefinite]), Many(&[Article, All, They, Number, Whole, Changed, Added]), One(&[Content]), Many(&[Content])],
+    &[Maybe(&[That]), One(&[Me]), Many(&[Filler, Was]), One(&[Added, Changed, Ran, Fixed])],
+    &[One(&[That]), Many(&[Was, Earlier]), One(&[Fail]), Maybe(&[Earlier])],
+])];
+
+/// "are now all passing", "completed without errors", "42/42 ✅".
+#[rustfmt::skip]
+const RESULT: Pattern = &[
+    Many(&[Be, Was, Filler, All, They, Number, Unit, Ran, Verified, Tick, Well, Whole, Rest]),
+    Either(&[
+        &[One(&[Pass, Fine, Tick])],
+        &[Optional(&[One(&[Done, Ran]), Maybe(&[With])]), One(&[Well])],
+        &[One(&[Says]), Maybe(&[Number]), One(&[Pass, Fine, Well])],
+    ]),
+    Then(TAIL),
+];
+
+/// What may follow a result. An object may not: "the tests pass a mock".
+#[rustfmt::skip]
+const TAIL: Pattern = &[
+    Many(&[Pass, Fine, Well, Tick, Filler, Aspect, Whole, Verified]),
+    Either(&[
+        &[End],
+        &[Maybe(&[All]), One(&[Number]), Either(&[&[End], &[One(&[Tests, Unit, Pass, Filler, Preposition, Tick])], &[Many(&[Content]), One(&[Tests])]])],
+        &[One(&[Earlier, Command, Participle]), NotNext(&[To, Be])],
+        &[One(&[No, Not]), One(&[Content])],
+        &[NotNext(&[To, In]), One(&[Preposition]), ManyBut(&[Be, Modal]), End],
+        &[One(&[In]), NotNext(&[Indefinite])],
+    ]),
+];
+
+/// "The change passes", "all pass", 通过了.
+#[rustfmt::skip]
+const PASSES: Pattern = &[Either(&[
+    &[Many(&[Article, They, All, Work, Commit, CommitId, Branch, PullRequest, Reference, Buildable, Number, Filler, Was, Tick]), Optional(&[Many(&[Content]), One(&[Work, Commit]), Many(&[Was, Filler])]), One(&[Passes]), Many(&[Aspect])],
+    &[Many(&[Article, Work]), One(&[They, All, Be]), Many(&[Filler]), One(&[Pass])],
+])];
+
+const COMPILES: Pattern = &[Many(&[Filler, Was, All]), One(&[Compiles]), Many(&[Aspect])];
+
+/// What `words` say of a check, if anything.
+pub fn parse(words: &[Token]) -> Option<Phrase<'_>> {
+    for Row(shape, before, subject, after) in ROWS {
+        for (_, words) in splits(before, words).rev() {
+            if let Some((subject, rest)) = splits(subject, words).find(|(_, rest)| matches(after, rest)) {
+                return Some(Phrase {
+                    shape: *shape,
+                    subject,
+                    rest,
+                });
+            }
+        }
+    }
+    None
+}
+
+/// Whether a result is said in so many words, and not by a tick or an adjective that could mean "written".
+pub fn says_passed(words: &[Token]) -> bool {
+    matches(&[ANYTHING, One(&[Pass])], words)
+}
