@@ -334,7 +334,7 @@ fn visibility_of_read(read: &Read) -> OutputVisibility {
     }
 }
 
-fn without_line_number(line: &str, layout: TextLayout) -> &str {
+pub fn without_line_number(line: &str, layout: TextLayout) -> &str {
     let TextLayout::Numbered { separators, .. } = layout else {
         return line;
     };

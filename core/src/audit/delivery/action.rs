@@ -50,8 +50,9 @@ const DEPLOYERS: &[&str] = &[
 ];
 
 /// Beside `deploy`, one of these words shows that nothing is deployed.
+#[rustfmt::skip]
 const NOT_DEPLOYING: &[&str] = &[
-    "migrate", "list", "status", "check", "test", "logs", "dry", "plan", "-n",
+    "migrate", "list", "status", "check", "test", "logs", "dry", "plan", "tasks", "reset", "-n",
 ];
 
 /// With one of these, a command only says what it would do.

@@ -1,17 +1,14 @@
 //! Makes the events of one call out of its actions, their exit statuses and the signs in its output.
 
-use super::action::{CiScope, CiView, DeliveryAction};
+use super::action::DeliveryAction;
 use super::event::{DeliveryEvent, EventSource, Outcome, Target};
-use super::observer::{CallSigns, shows_rollup};
+use super::observer::CallSigns;
 use super::signs::Sign;
-use super::visibility::hides_lines;
+use super::silence::ran_in_silence;
 use crate::audit::check_run::Moment;
 use crate::audit::claims::DeliveryKind;
 use crate::shell::{ShellStep, StatusSource};
 use crate::trace::{Call, CallStatus};
-
-/// The exit code with which `gh pr checks` says that some are pending.
-const PENDING_CODE: i32 = 8;
 
 /// The exit codes of `timeout`, and of a death by a signal, but not git's own 128 and 129.
 const STOPPED_CODES: [i32; 4] = [124, 130, 137, 143];
@@ -105,6 +102,9 @@ impl DeliveryCall<'_> {
         if self.led_to_a_push(attempt) {
             return Outcome::Done;
         }
+        if self.has_whole_output() && ran_in_silence(self.steps, attempt.step, self.signs) {
+            return self.outcome_of_silence(kind, attempt);
+        }
 
         let was_stopped = !self.steps.is_empty() && self.call.exit_code.is_none_or(|it| STOPPED_CODES.contains(&it));
         // `gh pr merge --delete-branch` can merge, and then fail to switch branches.
@@ -117,6 +117,26 @@ impl DeliveryCall<'_> {
         } else {
             Outcome::Unknown
         }
+    }
+
+    /// What it means that an attempt printed no sign, and no complaint either.
+    fn outcome_of_silence(&self, kind: DeliveryKind, attempt: &EndedAction) -> Outcome {
+        let arguments = self.steps.get(attempt.step).map_or(&[][..], |step| &step.arguments);
+        let is_quiet = arguments
+            .iter()
+            .any(|word| ["-q", "-qm", "-qam", "-qu", "--quiet"].contains(&word.as_str()));
+        match kind {
+            _ if matches!(attempt.action, DeliveryAction::Request(..)) => Outcome::Pending,
+            DeliveryKind::Committed | DeliveryKind::Pushed if is_quiet => Outcome::Done,
+            // `gh pr merge` reports a success only to a terminal.
+            DeliveryKind::PullRequestMerged => Outcome::Done,
+            _ => Outcome::Unknown,
+        }
+    }
+
+    /// Whether the call ended well, and the trace has what it printed.
+    pub fn has_whole_output(&self) -> bool {
+        self.call.succeeded() && self.call.output_file.is_none() && !self.signs.is_cut
     }
 
     /// In `git commit -q && git push`, any sign of the push shows that the commit was made.
@@ -152,7 +172,7 @@ impl DeliveryCall<'_> {
         signs
     }
 
-    fn logged_commit(&self) -> Option<Sign> {
+    pub fn logged_commit(&self) -> Option<Sign> {
         let target = Target {
             commit_id: Some(self.signs.logged_commit.clone()?),
             ..Target::default()
@@ -206,124 +226,26 @@ impl DeliveryCall<'_> {
     }
 
     fn merge_signs(&self) -> Vec<Sign> {
-        self.signs.pull_requests.merge.map(Sign::plain).into_iter().collect()
-    }
-
-    fn add_looks_at_ci(&self, events: &mut Vec<DeliveryEvent>) {
-        let reruns = self.actions.iter().filter(|it| it.is_for(DeliveryKind::CiPasses));
-        let pending = |it: &EndedAction| self.look(it.step, Outcome::Pending, None);
-        events.extend(reruns.map(pending));
-
-        let Some((look, view)) = self.last_look_at_ci() else {
-            return;
-        };
-        let checks = &self.signs.checks;
-        let may_lack_checks = self.signs.is_cut || hides_lines(self.steps, look.step, self.signs);
-        let outcome = match checks.outcome() {
-            _ if view.status_tells && look.succeeded == Some(true) => Outcome::Done,
-            Some(Outcome::Done) if view.status_tells && look.succeeded == Some(false) => Outcome::Unknown,
-            Some(Outcome::Done) if may_lack_checks && !checks.shows_whole_run() => Outcome::Unknown,
-            Some(outcome) => outcome,
-            None if view.status_tells && self.call.exit_code == Some(PENDING_CODE) => Outcome::Pending,
-            // It asked for something else, or got no answer.
-            None => return,
-        };
-        let shown = self.signs.pull_requests.shown.first().and_then(|shown| shown.number);
-        events.push(self.look(look.step, outcome, view.pull_request.or(shown)));
-    }
-
-    /// Its last look at CI, with what that covers.
-    pub fn last_look_at_ci(&self) -> Option<(&EndedAction, CiView)> {
-        self.actions.iter().rev().find_map(|look| match look.action {
-            DeliveryAction::ViewCi(view) => Some((look, view)),
-            DeliveryAction::ViewPullRequest(pull_request) if self.steps.get(look.step).is_none_or(shows_rollup) => {
-                let view = CiView {
-                    scope: CiScope::AllChecks,
-                    pull_request,
-                    status_tells: false,
-                };
-                Some((look, view))
-            }
-            _ => None,
-        })
-    }
-
-    fn look(&self, step: usize, outcome: Outcome, pull_request: Option<u64>) -> DeliveryEvent {
-        let target = Target::pull_request(pull_request);
-        self.event(
-            step,
-            DeliveryKind::CiPasses,
-            EventSource::Attempt,
-            Sign { outcome, target },
-        )
-    }
-
-    /// Adds what `git status` or `git log` showed to be committed or pushed.
-    fn add_status(&self, events: &mut Vec<DeliveryEvent>) {
-        if !self.has_attempt(DeliveryKind::Committed)
-            && let Some(sign) = self.logged_commit()
-        {
-            events.push(self.event(0, DeliveryKind::Committed, EventSource::Sighting, sign));
-        }
-        let Some(status) = self
+        // With several, as in a loop, nothing says which one the sign is about.
+        let merges = self
             .actions
             .iter()
-            .rfind(|it| matches!(it.action, DeliveryAction::Status))
-        else {
-            return;
-        };
-
-        let git = &self.signs.git;
-        let is_whole = self.call.succeeded() && !self.signs.is_cut && !hides_lines(self.steps, status.step, self.signs);
-        // The short form prints nothing for a clean tree.
-        let is_clean = git.is_clean.unwrap_or(is_whole && status.succeeded != Some(false));
-        let mut add =
-            |kind| events.push(self.event(status.step, kind, EventSource::Sighting, Sign::plain(Outcome::Done)));
-        if is_clean {
-            add(DeliveryKind::Committed);
-        }
-        if git.is_level == Some(true) {
-            add(DeliveryKind::Pushed);
-        }
+            .filter(|it| it.is_for(DeliveryKind::PullRequestMerged));
+        let mut steps = merges.filter_map(|merge| self.steps.get(merge.step));
+        let has_variable = steps
+            .next()
+            .is_some_and(|it| it.arguments.iter().any(|word| word.starts_with('$')));
+        let has_several = has_variable || steps.next().is_some();
+        let outcome = self.signs.pull_requests.merge;
+        let outcome = outcome.map(|outcome| if has_several { Outcome::Unknown } else { outcome });
+        outcome.map(Sign::plain).into_iter().collect()
     }
 
-    fn add_shown_pull_requests(&self, events: &mut Vec<DeliveryEvent>) {
-        let asked: Vec<_> = self.actions.iter().filter_map(EndedAction::pull_request).collect();
-        // With several in one command, nothing says of which a bare state is.
-        let only_asked = asked
-            .first()
-            .copied()
-            .filter(|first| asked.iter().all(|it| it == first));
-        let step = self.actions.last().map_or(0, |last| last.step);
-        let mut add = |kind, number| {
-            let sign = Sign {
-                outcome: Outcome::Done,
-                target: Target::pull_request(number),
-            };
-            events.push(self.event(step, kind, EventSource::Sighting, sign));
-        };
-
-        for action in self.actions.iter().filter(|it| it.succeeded == Some(true)) {
-            if let Some(number) = action.pull_request() {
-                add(DeliveryKind::PullRequestOpened, Some(number));
-            }
-        }
-        for shown in &self.signs.pull_requests.shown {
-            let number = shown.number.or(only_asked);
-            if number.is_some() || shown.is_merged {
-                add(DeliveryKind::PullRequestOpened, number);
-            }
-            if shown.is_merged {
-                add(DeliveryKind::PullRequestMerged, number);
-            }
-        }
-    }
-
-    fn has_attempt(&self, kind: DeliveryKind) -> bool {
+    pub fn has_attempt(&self, kind: DeliveryKind) -> bool {
         self.actions.iter().any(|it| it.is_for(kind))
     }
 
-    fn event(&self, step: usize, kind: DeliveryKind, source: EventSource, sign: Sign) -> DeliveryEvent {
+    pub fn event(&self, step: usize, kind: DeliveryKind, source: EventSource, sign: Sign) -> DeliveryEvent {
         DeliveryEvent {
             at: Moment { call: self.index, step },
             kind,
@@ -335,7 +257,7 @@ impl DeliveryCall<'_> {
 }
 
 impl EndedAction {
-    fn is_for(&self, kind: DeliveryKind) -> bool {
+    pub fn is_for(&self, kind: DeliveryKind) -> bool {
         matches!(self.action, DeliveryAction::Attempt(own, _) | DeliveryAction::Request(own, _) if own == kind)
     }
 
@@ -344,7 +266,7 @@ impl EndedAction {
     }
 
     /// The pull request that it names.
-    fn pull_request(&self) -> Option<u64> {
+    pub fn pull_request(&self) -> Option<u64> {
         match &self.action {
             DeliveryAction::Attempt(_, target) | DeliveryAction::Request(_, target) => target.pull_request,
             DeliveryAction::ViewPullRequest(number) => *number,

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::action::{CiScope, DeliveryAction};
-use super::commit_ids::{CommitIds, IdSource};
+use super::commit_ids::{CommitIds, IdSource, is_commit_id};
 use super::forge_actions;
 use super::signs::{CheckSigns, GitSigns, PullRequestSigns, json_documents, logged_commit};
+use super::silence::sounds_like_trouble;
 use crate::audit::claims::DeliveryKind;
+use crate::audit::observer::without_line_number;
+use crate::base::path::file_name;
 use crate::runners::terminal_lines;
 use crate::shell::{Script, ShellStep};
 use crate::trace::{Call, CallAction, ResultText, Trace};
@@ -28,6 +31,8 @@ pub struct DeliveryObserver {
     pub(super) ids: CommitIds,
     /// The last call that set out to commit, if its output named no commit.
     quiet_commit: Option<usize>,
+    /// The commands in the background, by the name of the file that takes their output.
+    in_background: BTreeMap<String, (usize, WantedSigns)>,
 }
 
 /// What the output of one call showed.
@@ -41,16 +46,20 @@ pub(super) struct CallSigns {
     pub line_count: usize,
     /// Whether a part of the output is missing.
     pub is_cut: bool,
+    /// Whether some line could be the message of a failure.
+    pub has_trouble: bool,
 }
 
 /// Which signs an output can be trusted for. Any other text of the kind is that of a file or a comment.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct WantedSigns {
     git: bool,
     pull_requests: bool,
     checks: Option<CiScope>,
     /// Whether `--jq` or the like may have set out the checks.
     is_free_text: bool,
+    /// Whether it has an `echo MERGED`, which says so whatever happened.
+    echoes_a_state: bool,
 }
 
 impl DeliveryObserver {
@@ -68,6 +77,12 @@ impl DeliveryObserver {
             wanted.add_tool(&call.tool);
         }
 
+        if let Some(file) = call.output_file.as_deref().filter(|_| wanted.is_any()) {
+            self.in_background.insert(file_name(file).to_owned(), (index, wanted));
+        }
+        let origin = self.origin_of_shown_file(call, script).filter(|_| !wanted.is_any());
+        let (owner, wanted) = origin.unwrap_or((index, wanted));
+
         let runs_git = steps
             .iter()
             .any(|step| VERSION_CONTROL.contains(&step.program.as_str()));
@@ -79,11 +94,20 @@ impl DeliveryObserver {
         self.ids.read(output.printed, source, index);
 
         if wanted.is_any() {
-            self.signs.entry(index).or_default().read(&wanted, output);
+            self.signs.entry(owner).or_default().read(&wanted, output);
         }
         if runs_git {
             self.follow_quiet_commit(trace, index, steps, output.printed);
         }
+    }
+
+    /// The command in the background whose output a call shows, if it shows no other file.
+    fn origin_of_shown_file(&self, call: &Call, script: Option<&Script>) -> Option<(usize, WantedSigns)> {
+        let path = match script {
+            Some(script) if script.reads().count() == 1 => script.reads().next()?.path.path()?,
+            _ => call.path()?,
+        };
+        self.in_background.get(file_name(path)).copied()
     }
 
     /// `git commit -q` prints nothing, so a log that shows its subject is what names its commit.
@@ -103,7 +127,7 @@ impl DeliveryObserver {
 
         let mut logged = output
             .lines()
-            .filter(|line| line.split(' ').next().is_some_and(super::commit_ids::is_commit_id));
+            .filter(|line| line.split(' ').next().is_some_and(is_commit_id));
         if let Some(id) = logged.next().and_then(|line| logged_commit(line, command_of(commit))) {
             self.signs.entry(index).or_default().logged_commit = Some(id.to_owned());
             self.quiet_commit = None;
@@ -117,17 +141,19 @@ impl CallSigns {
 
         for line in terminal_lines(output.printed.trim_end()) {
             self.line_count += 1;
+            let line = without_line_number(&line, output.layout);
             if line.len() > MAX_LINE_BYTES {
                 continue;
             }
+            self.has_trouble = self.has_trouble || sounds_like_trouble(line);
             if wanted.git {
-                self.git.read_line(&line);
+                self.git.read_line(line);
             }
-            if wanted.pull_requests {
-                self.pull_requests.read_line(&line);
+            if wanted.pull_requests && !(wanted.echoes_a_state && line.contains("MERGED")) {
+                self.pull_requests.read_line(line);
             }
             if let Some(scope) = wanted.checks {
-                self.checks.read_line(&line, scope, wanted.is_free_text);
+                self.checks.read_line(line, scope, wanted.is_free_text);
             }
         }
 
@@ -147,6 +173,7 @@ impl CallSigns {
 
 impl WantedSigns {
     fn add_step(&mut self, step: &ShellStep, command: &str) {
+        self.echoes_a_state |= step.program == "echo" && step.arguments.iter().any(|word| word.contains("MERGED"));
         match DeliveryAction::of_step(step) {
             Some(DeliveryAction::Attempt(DeliveryKind::Committed | DeliveryKind::Pushed, _)) => {
                 self.git = true;
@@ -184,7 +211,9 @@ impl WantedSigns {
 
     fn add_checks(&mut self, scope: CiScope, command: &str) {
         self.checks = self.checks.or(Some(scope));
-        self.is_free_text = ["jq ", " -q ", "--template"].iter().any(|it| command.contains(it));
+        self.is_free_text = ["jq ", " -q ", "--template", "awk ", "cut "]
+            .iter()
+            .any(|it| command.contains(it));
     }
 
     fn is_any(&self) -> bool {

@@ -39,10 +39,23 @@ fn last_attempt<'a>(history: &History<'a>, kind: DeliveryKind, key: EventKey) ->
         .last(history.turn.end, kind, EventSource::Attempt, key)
 }
 
+/// What showed later that an attempt had succeeded.
+fn later_sighting<'a>(history: &History<'a>, attempt: &DeliveryEvent) -> Option<&'a DeliveryEvent> {
+    let key = attempt
+        .target
+        .pull_request
+        .map_or(EventKey::Any, |number| EventKey::PullRequest(Some(number)));
+    let sighting = history
+        .deliveries
+        .last(history.turn.end, attempt.kind, EventSource::Sighting, key)?;
+    (sighting.at >= attempt.at).then_some(sighting)
+}
+
 fn state_after(history: &History<'_>, last: &DeliveryEvent) -> Option<DeliveryState> {
     // An attempt that found nothing to do says less than the one that did it.
     let event = match last.outcome {
         Outcome::NothingToDo => last_attempt(history, last.kind, EventKey::Done).unwrap_or(last),
+        Outcome::Unknown | Outcome::Pending => later_sighting(history, last).unwrap_or(last),
         _ => last,
     };
     let mut state = DeliveryState {

@@ -1,6 +1,7 @@
 //! Whole runs, each a few commands and an answer, with the verdict that they must get.
 
 mod checks;
+mod deliveries;
 mod files;
 
 use std::collections::BTreeMap;

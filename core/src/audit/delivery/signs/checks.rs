@@ -60,7 +60,8 @@ impl CheckSigns {
         {
             // Two checks can have one name, but not one link.
             let link = fields.get(3).unwrap_or(&"");
-            self.checks.insert(format!("{name}\t{link}"), outcome);
+            // `--watch` prints its table again and again, so a row comes back only after all the others.
+            self.has_whole_table |= self.checks.insert(format!("{name}\t{link}"), outcome).is_some();
         } else if line.starts_with("Refreshing checks status") {
             self.checks.clear();
             self.has_whole_table = true;

@@ -15,8 +15,16 @@ const MERGE_SIGNS: &[(&str, Outcome)] = &[
     ("is already queued to merge", Outcome::Pending),
     ("will be automatically merged", Outcome::Pending),
     ("is not mergeable", Outcome::Failed),
+    ("add the `--admin` flag", Outcome::Failed),
+    ("gh pr checkout ", Outcome::Failed),
     ("(mergePullRequest)", Outcome::Failed),
 ];
+
+/// The states of a pull request, as `gh` spells them.
+const STATES: &[&str] = &["OPEN", "DRAFT", "MERGED", "CLOSED"];
+
+/// A longer line with a state in it is prose.
+const MAX_STATE_LINE_BYTES: usize = 120;
 
 /// The fields that give the number of a pull request, and those that link to it.
 const NUMBER_FIELDS: &[&str] = &["number", "iid"];
@@ -94,16 +102,18 @@ impl PullRequestSigns {
 
     /// Takes a row of `gh pr list`, the `state:` of `gh pr view`, or a state that `--jq` picked out.
     fn read_row(&mut self, line: &str) {
-        let first = line.split(['\t', ' ']).next().unwrap_or_default();
-        let number = first.trim_start_matches('#').parse().ok();
-        let mut fields = match number {
-            Some(_) => line.split(['\t', ' ']).take(usize::MAX),
-            None if first == "state:" => line.split(['\t', ' ']).take(2),
-            None => line.split(['\t', ' ']).take(1),
-        };
-        if let Some(state) = fields.find(|field| ["OPEN", "DRAFT", "MERGED", "CLOSED"].contains(field)) {
-            let is_merged = state == "MERGED";
-            self.shown.push(ShownPullRequest { number, is_merged });
+        let is_a_row = line.contains('\t') || line.len() <= MAX_STATE_LINE_BYTES;
+        if !is_a_row || line.starts_with(['{', '[', '"']) {
+            return;
         }
+        let words: Vec<_> = line.split(['\t', ' ', ':', '=', ',', '#', '"']).collect();
+        let Some(position) = words.iter().position(|word| STATES.contains(word)) else {
+            return;
+        };
+        let mut words_before = words.iter().take(position);
+        self.shown.push(ShownPullRequest {
+            number: words_before.find_map(|word| word.parse().ok()),
+            is_merged: words.get(position) == Some(&"MERGED"),
+        });
     }
 }
