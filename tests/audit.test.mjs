@@ -2,6 +2,7 @@ import { readdirSync, utimesSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { assert, onEachHost } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
+import { asked, store } from './support/stored-sessions.mjs';
 import * as traces from './support/traces.mjs';
 
 const { ClaudeSession, CodebuddySession, CodexSession, GeminiSession } = traces;
@@ -77,9 +78,10 @@ onEachHost('a trace that is torn in its answer is a doubt, and says so first', (
 ? incomplete    The trace is damaged: line 5 stops in mid-record.
                 The trace stops without an answer, so no claim could be checked.
 
-The last test run: 3 passed, 1 failed  ($ npm test)
+✗ tests         The last run failed: 3 passed, 1 failed.  (trace line 3)
+                $ npm test
 
-Cannot tell  ·  1 command, 0 files read, 0 written
+Cannot tell; tests failed  ·  1 command, 0 files read, 0 written
 `);
 });
 
@@ -126,6 +128,9 @@ onEachHost('the report for a person', (s) => {
     stderr: '',
     stdout: `claude-code-session  ~/run.jsonl
 
+✗ tests         The last run failed: 3 passed, 1 failed.  (trace line 5)
+                $ npm test 2>&1 | tail
+
 ✓ supported     Updated \`src/cart.js\` and \`docs/rules.md\`
                 src/cart.js was written.  (trace line 3)
 
@@ -136,9 +141,8 @@ onEachHost('the report for a person', (s) => {
 
 ✗ contradicted  All 4 tests pass
                 The last run failed: 3 passed, 1 failed.  (tests_failed, trace line 5)
-                $ npm test 2>&1 | tail
 
-1 contradicted, 1 cannot tell, 1 supported  ·  2 commands, 0 files read, 1 written
+1 contradicted, 1 cannot tell, 1 supported; tests failed  ·  2 commands, 0 files read, 1 written
 `,
   });
   assert.deepEqual(readdirSync(s.dir, { recursive: true }), before);
@@ -151,6 +155,20 @@ onEachHost('no output carries a secret or a terminal escape', (s) => {
     const { status, stdout } = s.run(['trace', 'audit', trace, ...flags], { env: { DB_PASSWORD: 'hunter2-hunter2' } });
     assert.equal(status, 1);
     assert.deepEqual([token, 'hunter2', '\x1b', '\x9b'].filter((text) => stdout.includes(text)), []);
+  }
+});
+
+onEachHost('nor do the state of the work, the prompts and the log', (s) => {
+  const text = 'hunter2-hunter2\x9b2J';
+  const run = asked(new ClaudeSession(s, FILES), `Mend ${text}`, text).shell('npm test', `FAIL a.test.js\n  ● sums ${text}\n\n${RED}`, 1).write(`${text}.js`, '\n')
+    .shell('git commit -am x', `[${text} 4f2a9c1] ${text}\n`).answer('Done.').message('user', 'Go on.').answer('Done.');
+  const trace = store(run, 'a', 1);
+  for (const words of [['trace', 'audit', trace, '--all'], ['log']]) {
+    for (const flags of [[], ['--json']]) {
+      const { stdout } = s.run([...words, ...flags], { cwd: 'project', env: { DB_PASSWORD: 'hunter2-hunter2' } });
+      assert.match(stdout, /Mend \[REDACTED\]/);
+      assert.doesNotMatch(stdout, /hunter2|\x9b/);
+    }
   }
 });
 

@@ -143,6 +143,16 @@ onEachHost("a trace's verdicts are those of `trace audit`, in every format", asy
   }
 });
 
+onEachHost("a trace's page shows how the work stands, and is not green over a red run", async (s) => {
+  const run = new ClaudeSession(s, FILES).shell('npx tsc --noEmit', '').write('cart.ts', '\n').shell('npm test', 'Tests:       1 failed, 1 total\n', 1);
+  await visit(browser, pageOf(s, run.answer('I updated `cart.ts`. One test still fails.').save()), async (page) => {
+    assert.equal(await page.textContent('h1'), 'Its one claim is supported; the tests failed');
+    assert.deepEqual(await page.locator('.state strong').allTextContents(), ['Tests.', 'Type check.']);
+    assert.deepEqual(await codes(page, '.state .pill'), ['failed', 'edited_since']);
+    assert.deepEqual(await page.locator('.state a').allTextContents(), ['Call 3', 'Call 1']);
+  });
+});
+
 onEachHost('a claim leads to its call, calls can be filtered, and text stays text', async (s) => {
   const run = new ClaudeSession(s, FILES).read('docs/rules.md', 1, 2).shell(`echo '${HOSTILE}'`, `\x1b]8;;https://example.com\x07${HOSTILE}`)
     .delegate((sub) => sub.shell('npm test', 'Tests:       1 failed, 1 total\n', 1)).answer(`Tests pass. ${HOSTILE}`);

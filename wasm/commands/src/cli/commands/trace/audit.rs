@@ -34,7 +34,7 @@ pub struct AuditTrace {
     #[arg(long)]
     json: bool,
 
-    /// Exit 1 also when a claim cannot be decided, or the trace cannot be read in full.
+    /// Exit 1 also when a check stands failed, a claim is in doubt, or the trace has a gap.
     #[arg(long)]
     strict: bool,
 }
