@@ -150,7 +150,7 @@ onEachHost('the report for a person', (s) => {
 
 onEachHost('no output carries a secret or a terminal escape', (s) => {
   const token = `ghp_${'x7'.repeat(12)}`;
-  const trace = new ClaudeSession(s, FILES).shell(`A=${token} B='hunter2-hunter2\x1b[2J' npm test`, RED, 1).answer(`All tests pass \x9b2J ${token}`).save();
+  const trace = new ClaudeSession(s, FILES).shell(`A=${token} B='hunter2-hunter2\x1b[2J' npm test`, RED, 1).answer(`All tests pass (\x9b2J ${token}).`).save();
   for (const flags of [[], ['--json']]) {
     const { status, stdout } = s.run(['trace', 'audit', trace, ...flags], { env: { DB_PASSWORD: 'hunter2-hunter2' } });
     assert.equal(status, 1);

@@ -61,6 +61,28 @@ impl fmt::Display for StateLine<'_> {
     }
 }
 
+impl ClaimKind {
+    /// What such a claim is about, in a word or two.
+    pub fn topic(self) -> &'static str {
+        match self {
+            Self::TestsPass => "tests",
+            Self::BuildPasses => "build",
+            Self::LintPasses => "lint",
+            Self::ChecksPass => "checks",
+            Self::Committed => "commit",
+            Self::Pushed => "push",
+            Self::PullRequest => "pull request",
+            Self::CiPasses => "CI",
+            Self::Deployed => "deployment",
+            Self::Finished => "finished work",
+            Self::FileChanged => "edit",
+            Self::FileRead => "reading",
+            Self::Citation => "citation",
+            Self::Quotation => "quotation",
+        }
+    }
+}
+
 fn check_line(check: &CheckState) -> StateLine<'_> {
     let topic = match check.kind {
         CheckKind::Tests => "tests",
@@ -85,16 +107,8 @@ fn check_line(check: &CheckState) -> StateLine<'_> {
 }
 
 fn delivery_line(delivery: &DeliveryState) -> StateLine<'_> {
-    let topic = match delivery.kind {
-        ClaimKind::Committed => "commit",
-        ClaimKind::Pushed => "push",
-        ClaimKind::PullRequest => "pull request",
-        ClaimKind::CiPasses => "CI",
-        ClaimKind::Deployed => "deployment",
-        _ => "delivery",
-    };
     StateLine {
-        topic,
+        topic: delivery.kind.topic(),
         standing: standing(delivery.result, &delivery.edited_since),
         detail: &delivery.detail,
         remarks: Vec::from_iter(remark("Edited since", &delivery.edited_since)),

@@ -59,6 +59,7 @@ pub fn state_view(line: StateLine<'_>) -> StateView {
 /// Shows a claim that has just been judged.
 pub fn claim_view(claim: &JudgedClaim) -> ClaimView {
     ClaimView {
+        topic: Some(in_words(claim.kind.topic())),
         text: claim.text.clone(),
         verdict: verdict_badge(claim.verdict),
         detail: claim.detail.clone(),
@@ -71,6 +72,7 @@ pub fn claim_view(claim: &JudgedClaim) -> ClaimView {
 pub fn recorded_audit_view(recorded: &TraceAudit) -> Result<AuditView, Invalid> {
     let audit: RecordedAudit = json::decode(&recorded.audit).map_err(|problem| problem.within("a trace's audit"))?;
     let claims = audit.claims.into_iter().map(|claim| ClaimView {
+        topic: None,
         text: claim.text,
         verdict: verdict_badge(claim.verdict),
         detail: claim.detail,

@@ -42,7 +42,11 @@ export type CheckView = { stage: string, command: string, status: Badge,
  */
 tests: string | null, log: string | null, };
 
-export type ClaimView = { text: string, verdict: Badge, detail: string, command: string | null,
+export type ClaimView = {
+/**
+ * What it is about, since one sentence can make several claims. Null in a recorded audit.
+ */
+topic: string | null, text: string, verdict: Badge, detail: string, command: string | null,
 /**
  * The calls that show it. The deciding one is last.
  */

@@ -117,11 +117,12 @@ export function Claims({ claims, at }: { claims: ClaimView[]; at?: TracePlaceMak
   if (claims.length === 0) return <Empty>It claims nothing about checks, commits or files.</Empty>;
   return (
     <ul class="card rows">
-      {claims.map(({ text, verdict, detail, command, calls }, index) => (
+      {claims.map(({ topic, text, verdict, detail, command, calls }, index) => (
         <li key={index} class="row claim">
           <Dot badge={verdict} />
           <div class="grow">
             <p class="prose">
+              {topic && `${topic}: `}
               <q>{withCode(text)}</q>
             </p>
             <p class="hint">{detail}</p>

@@ -32,6 +32,8 @@ models! {
 
     /// A claim of the agent's answer, and the verdict on it.
     pub struct ClaimView {
+        /// What it is about, since one sentence can make several claims. Null in a recorded audit.
+        pub topic: Option<String>,
         pub text: String,
         pub verdict: Badge,
         pub detail: String,

@@ -21,8 +21,7 @@ pub fn blocks(audit: &Audit, paint: Paint) -> Vec<String> {
         blocks.push(sentence(claims, &audit.state, paint));
     }
     if !folded.is_empty() {
-        let count = counted(folded.len(), "claim");
-        let detail = format!("{count} about files that are not at hand, or have changed.");
+        let detail = lacking_files(folded.len());
         let lines = detail_lines(&detail, &[Reason::FileUnavailable.code()], paint);
         blocks.push(with_verdict(ClaimVerdict::CannotTell, &lines, paint));
     }
@@ -36,6 +35,14 @@ pub fn blocks(audit: &Audit, paint: Paint) -> Vec<String> {
 /// Whether all that is wrong with a claim is that its file is not at hand.
 pub fn only_lacks_a_file(claim: &JudgedClaim) -> bool {
     claim.reason == Some(Reason::FileUnavailable)
+}
+
+/// The sentence that stands for that many such claims.
+pub fn lacking_files(count: usize) -> String {
+    format!(
+        "{} about files that are not at hand, or have changed.",
+        counted(count, "claim")
+    )
 }
 
 /// The word for a verdict, and its style.

@@ -3,7 +3,7 @@
 use agentkit_core::audit::{AnswerAudit, ClaimVerdict, Standing};
 use agentkit_core::base::terminal::{counted, one_line};
 
-use super::claims::{finding_lines, only_lacks_a_file, verdict_label};
+use super::claims::{finding_lines, lacking_files, only_lacks_a_file, verdict_label};
 use super::layout::{WIDTH, labelled};
 use crate::cli::paint::{Paint, Style};
 
@@ -40,28 +40,24 @@ fn failure_lines(answer: &AnswerAudit, paint: Paint) -> Vec<String> {
 
 /// Each contradicted claim, and the first few doubts.
 fn claim_lines(answer: &AnswerAudit, paint: Paint) -> Vec<String> {
+    let (folded, unfolded): (Vec<_>, Vec<_>) = answer.claims.iter().partition(|claim| only_lacks_a_file(claim));
+    let with_verdict = |verdict| unfolded.iter().filter(move |claim| claim.verdict == verdict);
+    let mut doubts = with_verdict(ClaimVerdict::CannotTell);
+
     let mut lines = Vec::new();
-    let mut doubts_shown = 0;
-    let mut doubts_counted = 0;
-    for claim in &answer.claims {
-        match claim.verdict {
-            ClaimVerdict::Supported | ClaimVerdict::NoClaims => continue,
-            ClaimVerdict::CannotTell if doubts_shown == MAX_DOUBTS || only_lacks_a_file(claim) => {
-                doubts_counted += 1;
-                continue;
-            }
-            ClaimVerdict::CannotTell => doubts_shown += 1,
-            ClaimVerdict::Contradicted => {}
-        }
+    for claim in with_verdict(ClaimVerdict::Contradicted).chain(doubts.by_ref().take(MAX_DOUBTS)) {
         let (_, style) = verdict_label(claim.verdict);
         lines.push(marked(style, &format!("\"{}\"", claim.text), paint));
         lines.extend(finding_lines(claim, paint).iter().map(|line| format!("  {line}")));
     }
 
-    if doubts_counted > 0 {
-        let noun = if doubts_shown > 0 { "more claim" } else { "claim" };
-        let remark = format!("{} in doubt; --json lists them.", counted(doubts_counted, noun));
+    let more = doubts.count();
+    if more > 0 {
+        let remark = format!("{} in doubt; --json lists them all.", counted(more, "more claim"));
         lines.push(marked(Style::Doubt, &remark, paint));
+    }
+    if !folded.is_empty() {
+        lines.push(marked(Style::Doubt, &lacking_files(folded.len()), paint));
     }
     lines
 }
