@@ -37,6 +37,15 @@ impl<'a, W: AsRef<str>> Arguments<'a, W> {
                 arguments.operands.extend(rest.by_ref());
             } else if text == "-" || !text.starts_with('-') {
                 arguments.operands.push(word);
+            } else if let Some((name, text)) = text.split_once(':')
+                && name.len() > 2
+                && valued.contains(&name)
+            {
+                // Xcode and MSBuild put a colon before the value.
+                arguments.options.push(CommandOption {
+                    name: name.to_owned(),
+                    value: Some(OptionValue { text, word }),
+                });
             } else if is_long {
                 arguments.push_long_option(word, valued, &mut rest);
             } else {
@@ -142,6 +151,7 @@ mod tests {
             ("a -n 5 b", "-n(5) | a b"),
             ("--lines 5 --color=no --quiet a", "--lines(5) --color(no) --quiet | a"),
             ("-run x -count=1", "-run(x) -count(1) | "),
+            ("-run:a/b", "-run(a/b) | "),
             ("- -- -v", " | - -v"),
             ("-n", "-n | "),
         ] {

@@ -4,6 +4,9 @@ use super::Language;
 
 /// C#, whose tools are those of all .NET.
 pub static CSHARP: Language = Language {
+    suite_words: &["c#", "csharp", "dotnet", ".net"],
+    // A project's own file has no fixed name.
+    manifests: &["global.json", "Directory.Build.props"],
     found_above: &[
         "Directory.Build.props",
         "Directory.Build.targets",

@@ -7,6 +7,3 @@ pub const NOT_RECOGNISED_IN_PROSE: &[&str] = &[
 
 /// The review of a change does not treat these files as source code.
 pub const NOT_COUNTED_AS_SOURCE: &[&str] = &["clj", "hs", "ml", "nix", "tf", "zig"];
-
-/// An edit of one of these files outdates only the deciding run, and not an earlier run of its language's suite.
-pub const NOT_TIED_TO_A_RUNNER: &[&str] = &["cts", "kts"];

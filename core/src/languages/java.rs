@@ -6,8 +6,8 @@ use super::{Dialect, Language, Quoting, SourceSyntax, TestDeclaration, TestFileN
 pub static JAVA: Language = Language {
     name: "Java",
     extensions: &["java"],
-    suite_words: &[],
-    manifests: &["pom.xml"],
+    suite_words: &["java"],
+    manifests: &["pom.xml", "build.gradle"],
     lock_files: &["gradle.lockfile"],
     by_products: &["target"],
     check_files: &["junit-platform.properties", "testng.xml"],
@@ -42,4 +42,8 @@ pub static JAVA: Language = Language {
 };
 
 /// Kotlin, which is built with Java's tools.
-pub static KOTLIN: Language = Language::new("Kotlin", &["kt", "kts"]);
+pub static KOTLIN: Language = Language {
+    suite_words: &["kotlin"],
+    manifests: &["build.gradle.kts"],
+    ..Language::new("Kotlin", &["kt", "kts"])
+};

@@ -10,6 +10,7 @@ mod exceptions;
 mod go;
 mod java;
 mod javascript;
+mod others;
 mod python;
 mod ruby;
 mod rust;
@@ -19,6 +20,7 @@ pub use dialect::{Dialect, Quoting, SourceSyntax, TestDeclaration, TestFileNames
 pub use go::GO;
 pub use java::{JAVA, KOTLIN};
 pub use javascript::{JAVASCRIPT, VUE};
+pub use others::{DART, ELIXIR, PHP, SCALA, SWIFT, ZIG};
 pub use python::PYTHON;
 pub use ruby::RUBY;
 pub use rust::RUST;
@@ -70,8 +72,8 @@ pub static LANGUAGES: &[&Language] = &[
     &Language::new("Clojure", &["clj"]),
     &Language::new("CMake", &["cmake"]),
     &Language::new("CSS", &["css"]),
-    &Language::new("Dart", &["dart"]),
-    &Language::new("Elixir", &["ex", "exs"]),
+    &DART,
+    &ELIXIR,
     &Language::new("Groovy", &["groovy", "gradle"]),
     &Language::new("Haskell", &["hs"]),
     &Language::new("HTML", &["html", "htm"]),
@@ -81,16 +83,16 @@ pub static LANGUAGES: &[&Language] = &[
     &Language::new("Objective-C", &["m", "mm"]),
     &Language::new("OCaml", &["ml"]),
     &Language::new("Perl", &["pl", "pm"]),
-    &Language::new("PHP", &["php"]).with_lock_files(&["composer.lock"]),
+    &PHP,
     &Language::new("PowerShell", &["ps1"]),
     &Language::new("R", &["r"]),
-    &Language::new("Scala", &["scala"]),
+    &SCALA,
     &Language::new("Shell", &["sh", "bash", "zsh", "fish"]),
     &Language::new("SQL", &["sql"]),
     &Language::new("Svelte", &["svelte"]),
-    &Language::new("Swift", &["swift"]),
+    &SWIFT,
     &Language::new("Terraform", &["tf"]),
-    &Language::new("Zig", &["zig"]),
+    &ZIG,
 ];
 
 /// The extensions of documents, data, settings and declarations: files that hold no program.
@@ -148,9 +150,7 @@ impl Language {
 
     /// Whether an edit of the file at `path` is sure to outdate a run of this language's tests.
     pub fn has_tested_code_in(&self, path: &str) -> bool {
-        extension(path).is_some_and(|extension| {
-            self.extensions.contains(&extension) && !exceptions::NOT_TIED_TO_A_RUNNER.contains(&extension)
-        })
+        extension(path).is_some_and(|extension| self.extensions.contains(&extension))
     }
 }
 

@@ -8,9 +8,9 @@ pub static PYTHON: Language = Language {
     name: "Python",
     extensions: &["py"],
     suite_words: &["python"],
-    manifests: &["pyproject.toml"],
+    manifests: &["pyproject.toml", "setup.py"],
     lock_files: &["poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock"],
-    by_products: &["__pycache__", ".pytest_cache", ".coverage", "htmlcov"],
+    by_products: &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".coverage", "htmlcov"],
     check_files: &[
         "pytest.ini", "pytest.toml", ".pytest.ini", "tox.ini", "tox.toml", "noxfile.py", "conftest.py", ".coveragerc",
     ],

@@ -63,6 +63,8 @@ pub struct RunnerTask {
     /// A name may have several words, as `nextest run`, or one `*`, as `test*UnitTest`. With no names, the row is for
     /// the bare program.
     pub names: &'static [&'static str],
+    /// Whether the task takes in only the part of the project that it is named after, as `integrationTest` does.
+    pub names_a_part: bool,
     /// The row fits only if one of these options is given, and not as `=false`.
     pub required_options: &'static [&'static str],
     /// Whether it prints nothing unless it finds something, so that its silence is a pass.
@@ -196,6 +198,7 @@ impl CheckKinds {
         RunnerTask {
             kinds: self,
             names,
+            names_a_part: false,
             required_options: &[],
             prints_only_errors: false,
             always_succeeds: false,
@@ -213,6 +216,14 @@ impl RunnerTask {
     pub const fn only_with(self, required_options: &'static [&'static str]) -> Self {
         Self {
             required_options,
+            ..self
+        }
+    }
+
+    /// Sets [`Self::names_a_part`].
+    pub const fn naming_a_part(self) -> Self {
+        Self {
+            names_a_part: true,
             ..self
         }
     }

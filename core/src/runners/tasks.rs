@@ -76,6 +76,10 @@ impl<'a> ChosenTasks<'a> {
                 if !row.kinds.is_empty() {
                     self.names.push(words.get(..length)?.join(" "));
                 }
+                if row.names_a_part {
+                    self.selection
+                        .push(Selector::new(SelectorKind::Part, words.get(length - 1)?));
+                }
                 return Some(length);
             }
         }

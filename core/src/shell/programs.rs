@@ -34,6 +34,9 @@ const UNSAFE_OPTIONS: &[(&str, &[&str])] = &[
 /// The command inside a container is sought among this many words after `run` or `exec`.
 const MAX_CONTAINER_WORDS: usize = 32;
 
+/// A runner's name after one of these words is only an operand, as in `pip install pytest`.
+const NAMING_PROGRAMS: &[&str] = &["install", "add", "show", "cat", "grep", "echo", "pkill"];
+
 /// What a program does, whatever pipes and redirections surround it.
 pub enum ProgramKind {
     Harmless {
@@ -67,7 +70,7 @@ impl ProgramKind {
             _ if housekeeping::is_housekeeping(name, arguments) => Self::Housekeeping,
             "tee" => Self::Tee(writes::operands(ShellArguments::parse(arguments, &[]))),
             "git" => git_effects::classify(arguments),
-            "docker" | "docker-compose" | "podman" => tests_in_container(arguments).map_or(Self::Opaque, Self::Runs),
+            "docker" | "docker-compose" | "podman" => check_in_container(arguments).map_or(Self::Opaque, Self::Runs),
             "source" | "." if activates_an_environment(arguments) => Self::Housekeeping,
             _ => {
                 if let Some(files) = writes::written_files(name, arguments, input) {
@@ -128,8 +131,8 @@ fn activates_an_environment(arguments: &[ShellWord]) -> bool {
     arguments.first().is_some_and(|file| file.text.ends_with("/activate"))
 }
 
-/// The tests in `docker compose run api pytest`. The paths of any other command there are not this machine's.
-fn tests_in_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
+/// The check in `docker compose run api pytest`. The paths of any other command there are not this machine's.
+fn check_in_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
     let verb = arguments.iter().position(|word| word.is_one_of(&["run", "exec"]))?;
     let after_verb = arguments.get(verb + 1..)?;
 
@@ -142,9 +145,13 @@ fn tests_in_container(arguments: &[ShellWord]) -> Option<RunnerInvocation> {
             continue;
         }
         let command = wrappers::unwrap(after_verb.get(index..)?);
-        if let Some(run) = RunnerInvocation::recognise(&command)
-            && run.tests()
+        if command
+            .first()
+            .is_some_and(|word| word.is_one_of(HARMLESS) || word.is_one_of(NAMING_PROGRAMS))
         {
+            return None;
+        }
+        if let Some(run) = RunnerInvocation::recognise(&command) {
             return Some(run);
         }
     }

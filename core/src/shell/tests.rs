@@ -332,7 +332,11 @@ fn environment_managers_are_wrappers() {
     ] {
         assert_eq!(outcome(&format!("{wrapper} pytest"), true, ""), Some(true));
     }
-    check(&[("rtk read a; command -v rm", "Opaque")]);
+    check(&[
+        ("rtk read a; command -v rm", "Opaque"),
+        ("docker compose run --rm api uv run mypy", "mypy []"),
+        ("docker exec -it api pip install pytest", "Opaque"),
+    ]);
 }
 
 #[test]

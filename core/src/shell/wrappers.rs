@@ -127,5 +127,7 @@ fn after_options(words: &[ShellWord]) -> Option<&[ShellWord]> {
         let length = if option.is_one_of(wrapper.valued) { 2 } else { 1 };
         rest = rest.get(length..)?;
     }
-    rest.get(wrapper.operands..).filter(|command| !command.is_empty())
+    let command = rest.get(wrapper.operands..)?;
+    // In `hatch run test`, that word names a script of the project, and not the shell's `test`.
+    (command.first()?.text != "test").then_some(command)
 }

@@ -27,6 +27,10 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         Wrapper::new(&["stdbuf"], &["-o", "-e", "-i"]),
         Wrapper::new(&["sudo"], &["-u", "-g"]),
         Wrapper::new(&["xvfb-run"], &["-s", "-n"]),
+        Wrapper::new(&["caffeinate"], &["-t", "-w"]),
+        Wrapper::new(&["arch"], &["-arch"]),
+        Wrapper::new(&["flock"], &["-w", "-E"]).with_operands(1),
+        Wrapper::new(&["taskset"], &[]).with_operands(1),
     ],
     listing_options: &["--list"],
     idle_options: &["--help", "-h", "--version", "--dry-run"],
@@ -45,13 +49,6 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
 };
 
 const TIMEOUT_OPTIONS: &[&str] = &["-k", "-s", "--kill-after", "--signal"];
-
-/// The commonest options of the test runners that have no list of their own.
-pub const USUAL_TEST_OPTIONS: RunnerOptions = RunnerOptions {
-    names: &["-e", "-R", "--filter"],
-    valued: &["--test-dir"],
-    ..RunnerOptions::NONE
-};
 
 /// The commonest options of compilers.
 pub const USUAL_COMPILER_OPTIONS: RunnerOptions = RunnerOptions {

@@ -1,64 +1,123 @@
-//! Java and Kotlin: Maven, Gradle and `javac`.
+//! Java, Kotlin and Scala: Maven, sbt, `javac` and ktlint. Gradle has a file of its own.
 
-use super::common::USUAL_COMPILER_OPTIONS;
-use crate::languages::{JAVA, KOTLIN};
-use crate::runners::CheckKinds;
+use crate::languages::{JAVA, KOTLIN, SCALA};
 use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords};
-use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts};
+use crate::runners::output::{
+    CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
+};
+use crate::runners::{CheckKinds, SelectorKind};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "JVM",
-    languages: &[&JAVA, &KOTLIN],
+    languages: &[&JAVA, &KOTLIN, &SCALA],
     runners: &[
         Runner {
             programs: &["mvn"],
-            ..BUILD_TOOL
-        },
-        Runner {
-            programs: &["gradle"],
+            tasks: &[
+                CheckKinds::BUILD
+                    .named(MAVEN_BUILDS)
+                    .only_with(&["-q", "--quiet"])
+                    .printing_only_errors(),
+                CheckKinds::BUILD.named(MAVEN_BUILDS),
+                CheckKinds::BUILD_AND_TESTS
+                    .named(MAVEN_TESTS)
+                    .only_with(&["-q", "--quiet"])
+                    .printing_only_errors(),
+                CheckKinds::BUILD_AND_TESTS.named(MAVEN_TESTS),
+                CheckKinds::TESTS.named(&["surefire:test"]),
+                CheckKinds::LINT.named(&[
+                    "checkstyle:check",
+                    "spotless:check",
+                    "pmd:check",
+                    "spotbugs:check",
+                    "ktlint:check",
+                    "detekt:check",
+                ]),
+            ],
+            task_words: TaskWords::Each,
+            options: RunnerOptions {
+                names: &["-Dtest", "-Dit.test", "-Dgroups"],
+                packages: &["-pl", "--projects"],
+                parts: &["-rf", "--resume-from"],
+                excluding: &[("-DexcludedGroups", SelectorKind::Name)],
+                valued: &["-f", "-s", "-P", "-T", "-D", "--file", "--settings", "--threads"],
+                ..RunnerOptions::NONE
+            },
             ends_with_build_result: true,
-            ..BUILD_TOOL
+            ..Runner::WITH_TASKS
         },
         Runner {
-            programs: &["javac"],
-            options: USUAL_COMPILER_OPTIONS,
-            ..Runner::BUILDS
+            programs: &["sbt"],
+            tasks: &[
+                CheckKinds::BUILD.named(&["compile", "package"]),
+                CheckKinds::BUILD_AND_TESTS.named(&["test"]),
+                CheckKinds::LINT.named(&["scalafmtCheck*"]),
+            ],
+            task_words: TaskWords::EachAfterProject('/'),
+            ..Runner::WITH_TASKS
+        },
+        Runner {
+            programs: &["javac", "kotlinc"],
+            tasks: &[CheckKinds::BUILD.by_default().printing_only_errors()],
+            options: RunnerOptions {
+                valued: &["-d", "-cp", "-classpath", "-sourcepath", "-encoding", "--release"],
+                dry_run: &["-version"],
+                ..RunnerOptions::NONE
+            },
+            ..Runner::WITH_TASKS
+        },
+        Runner {
+            programs: &["ktlint", "detekt"],
+            ..Runner::LINTS_SILENTLY
         },
     ],
-    aliases: &[("./mvnw", "mvn"), ("./gradlew", "gradle")],
+    aliases: &[("./mvnw", "mvn"), ("mvnd", "mvn")],
     listing_options: &["-DskipTests", "-Dmaven.test.skip"],
     output: OutputRules {
         signs: &[
             // Maven
-            Sign::Built.line("[INFO] BUILD SUCCESS*"),
-            Sign::Failed.line("[INFO] BUILD FAILURE*"),
+            Sign::Built.line("[INFO] BUILD SUCCESS*").by("mvn"),
+            Sign::ScriptFailed.line("[INFO] BUILD FAILURE*").by("mvn"),
             Sign::CompileError.line("[ERROR] COMPILATION ERROR*"),
+            Sign::CompileError.line("[ERROR] {file}:[{n},{n}] *"),
+            Sign::CompileError.line("[ERROR] Failed to execute goal *Compilation failure*"),
+            Sign::Failed.line("[ERROR] Failed to execute goal *There are test failures*"),
+            Sign::NoTests.line("[ERROR] Failed to execute goal *No tests *"),
+            Sign::LintError.line("[ERROR] Failed to execute goal {word}checkstyle*"),
+            Sign::LintError.line("[ERROR] Failed to execute goal {word}spotless*"),
+            // The last lines of any failure, which are all that `tail` leaves.
+            Sign::ScriptFailed.line("[ERROR] Failed to execute goal *").by("mvn"),
+            Sign::ScriptFailed.line("[ERROR] [Help {n}] *").by("mvn"),
+            Sign::ScriptFailed.line("[ERROR] mvn <args> -rf *").by("mvn"),
             Sign::NoTests.line("[INFO] No tests to run*"),
             Sign::NoTests.line("[INFO] Tests are skipped*"),
-            // Gradle
-            Sign::Built.line("BUILD SUCCESSFUL*"),
-            Sign::Failed.line("BUILD FAILED*"),
+            Sign::LintPassed
+                .line("[INFO] You have 0 Checkstyle violations*")
+                .by("checkstyle"),
+            Sign::OneFailed.line("[ERROR] Tests run: * <<< * in {place}"),
+            // Kotlin
+            Sign::CompileError.line("e: file://*"),
+            // sbt
+            Sign::Built.line("[success] Total time: *").by("sbt"),
+            Sign::ScriptFailed.line("[error] Total time: *").by("sbt"),
+            Sign::CompileError.line("[error] (*) Compilation failed").by("sbt"),
+            Sign::Failed.line("[error] (*) sbt.TestsFailedException*").by("sbt"),
+        ],
+        counts: &[
+            CountRole::Part.line("[info] Tests: succeeded {passed}, failed {failed}, canceled {n}, ignored {skipped}*")
         ],
         readers: &[ReaderRow::new::<MavenReader>(&["{word} Tests run: *", "Tests run: *"])],
-        ..OutputRules::NONE
+        start_failures: &[
+            "there is no POM in this directory",
+            "Unable to locate a Java Runtime",
+            "JAVA_HOME is not set",
+        ],
     },
     ..RunnerEcosystem::EMPTY
 };
 
-/// What Maven and Gradle have in common.
-const BUILD_TOOL: Runner = Runner {
-    tasks: &[
-        CheckKinds::BUILD.named(&["compile", "assemble"]),
-        CheckKinds::BUILD_AND_TESTS.named(&["test", "verify", "package", "install", "build", "check"]),
-    ],
-    task_words: TaskWords::Each,
-    options: RunnerOptions {
-        names: &["-pl", "-Dtest", "--tests"],
-        valued: &["-f", "-P", "-T", "-x", "-D"],
-        ..RunnerOptions::NONE
-    },
-    ..Runner::WITH_TASKS
-};
+const MAVEN_BUILDS: &[&str] = &["compile", "test-compile"];
+const MAVEN_TESTS: &[&str] = &["test", "package", "integration-test", "verify", "install"];
 
 const MAVEN_COUNT_STARTS: &[&str] = &[
     "[INFO] Tests run: ",
@@ -94,28 +153,44 @@ mod tests {
     fn commands() {
         check_commands(&[
             (
-                "mvn clean test -Dtest=CartTest",
-                "mvn test: Tests+Build [name:CartTest]",
+                "mvn clean test -Dtest=CartTest -pl core -am",
+                "mvn test: Tests+Build [package:core, name:CartTest]",
             ),
+            ("mvn clean compile test", "mvn compile test: Tests+Build []"),
             ("mvn package -DskipTests", "mvn package: Build []"),
-            ("gradle assemble", "gradle assemble: Build []"),
-            ("gradle tasks", ""),
+            ("mvn package -DskipTests=false", "mvn package: Tests+Build []"),
+            ("mvn spotless:check", "mvn spotless:check: Lint []"),
+            ("mvn dependency:tree", ""),
+            ("sbt core/test", "sbt test: Tests+Build [package:core]"),
         ]);
     }
 
     #[test]
     fn outputs() {
         check_outputs(&[
-            // Maven
             (
                 "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.1 s -- in CartTest\n\
                  [ERROR] Tests run: 7, Failures: 1, Errors: 1, Skipped: 1",
                 "4/2/1",
             ),
             ("[INFO] No tests to run.\n[INFO] BUILD SUCCESS", "NoTests Built"),
-            // Gradle
-            ("5 tests completed, 2 failed", "3/2/0"),
-            ("BUILD SUCCESSFUL in 2s", "Built"),
+            (
+                "[ERROR] Failed to execute goal a:b:test on project s: There are test failures.",
+                "Failed",
+            ),
+            (
+                "[ERROR] Failed to execute goal a:maven-checkstyle-plugin:3:check on project s: no",
+                "LintError",
+            ),
+            ("[ERROR] /a/A.java:[1,11] <identifier> expected", "CompileError"),
+            (
+                "[ERROR] [Help 1] http://cwiki.apache.org/a/MojoFailureException",
+                "ScriptFailed",
+            ),
+            (
+                "[info] Tests: succeeded 3, failed 1, canceled 0, ignored 2, pending 0",
+                "3/1/2",
+            ),
         ]);
     }
 }

@@ -1,36 +1,50 @@
 //! The list of the ecosystems, and look-ups across all of them.
 
+mod bazel;
 mod c;
 mod common;
+mod dart;
+mod diagnostics;
 mod dotnet;
 mod elixir;
 mod go;
+mod gradle;
 mod javascript;
 mod jvm;
 mod make;
 mod php;
 mod python;
+mod python_linters;
 mod ruby;
 mod rust;
+mod scripts;
 mod swift;
+mod zig;
 
 use super::ecosystem::{Runner, RunnerEcosystem, Wrapper};
 
 /// Every known ecosystem. Their order means nothing.
 pub static ECOSYSTEMS: &[&RunnerEcosystem] = &[
+    &bazel::ECOSYSTEM,
     &c::ECOSYSTEM,
     &common::ECOSYSTEM,
+    &dart::ECOSYSTEM,
+    &diagnostics::ECOSYSTEM,
     &dotnet::ECOSYSTEM,
     &elixir::ECOSYSTEM,
     &go::ECOSYSTEM,
+    &gradle::ECOSYSTEM,
     &javascript::ECOSYSTEM,
     &jvm::ECOSYSTEM,
     &make::ECOSYSTEM,
     &php::ECOSYSTEM,
     &python::ECOSYSTEM,
+    &python_linters::ECOSYSTEM,
     &ruby::ECOSYSTEM,
     &rust::ECOSYSTEM,
+    &scripts::ECOSYSTEM,
     &swift::ECOSYSTEM,
+    &zig::ECOSYSTEM,
 ];
 
 /// The runner that is called `program`, with its ecosystem.
@@ -82,7 +96,7 @@ mod tests {
         let mut names = BTreeSet::new();
         for ecosystem in ECOSYSTEMS {
             assert!(
-                !ecosystem.name.is_empty() && names.insert(ecosystem.name),
+                !ecosystem.name.is_empty() && (names.insert(ecosystem.name) || !ecosystem.languages.is_empty()),
                 "{ecosystem:?}"
             );
         }

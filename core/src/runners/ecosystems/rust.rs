@@ -1,8 +1,8 @@
-//! Rust: Cargo, nextest and `rustc`.
+//! Rust: Cargo, nextest, Clippy, rustfmt and `rustc`.
 
 use super::common::USUAL_COMPILER_OPTIONS;
 use crate::languages::RUST;
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, Wrapper};
 use crate::runners::output::{
     CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
 };
@@ -13,14 +13,47 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     languages: &[&RUST],
     runners: &[
         Runner {
-            programs: &["cargo"],
+            programs: &["cargo", "cross"],
             tasks: &[
-                CheckKinds::BUILD.named(&["build", "b", "check", "c"]),
+                CheckKinds::BUILD
+                    .and(CheckKinds::TYPE_CHECK)
+                    .named(&["build", "b", "check", "c"])
+                    .only_with(QUIET)
+                    .printing_only_errors(),
+                CheckKinds::BUILD
+                    .and(CheckKinds::TYPE_CHECK)
+                    .named(&["build", "b", "check", "c"]),
+                CheckKinds::LINT
+                    .named(&["clippy"])
+                    .only_with(QUIET)
+                    .printing_only_errors(),
                 CheckKinds::LINT.named(&["clippy"]),
-                CheckKinds::BUILD_AND_TESTS.named(&["test", "t", "nextest run", "nextest"]),
+                CheckKinds::LINT
+                    .named(&["fmt"])
+                    .only_with(&["--check"])
+                    .printing_only_errors(),
+                CheckKinds::BUILD.named(&["nextest list"]),
+                CheckKinds::NONE.named(&["llvm-cov report", "llvm-cov clean", "llvm-cov show-env"]),
+                CheckKinds::BUILD_AND_TESTS.named(&[
+                    "test",
+                    "t",
+                    "nextest run",
+                    "nextest r",
+                    "insta test",
+                    "miri test",
+                ]),
+                CheckKinds::BUILD_AND_TESTS.named(&["llvm-cov nextest", "llvm-cov test", "llvm-cov", "tarpaulin"]),
             ],
             operands: SelectorKind::Name,
             options: CARGO_OPTIONS,
+            ..Runner::WITH_TASKS
+        },
+        Runner {
+            programs: &["rustfmt"],
+            tasks: &[CheckKinds::LINT
+                .by_default()
+                .only_with(&["--check"])
+                .printing_only_errors()],
             ..Runner::WITH_TASKS
         },
         Runner {
@@ -29,20 +62,33 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             ..Runner::BUILDS
         },
     ],
+    wrappers: &[Wrapper::new(&["rustup", "run"], &[]).with_operands(1)],
     listing_options: &["--no-run"],
     output: OutputRules {
         signs: &[
-            Sign::Built.line("Finished * target(s) in *"),
+            Sign::Built.line("Finished * target(s) in *").by("cargo"),
             Sign::CompileError.line("error[E*]*"),
-            Sign::CompileError.line("error: could not compile*"),
+            Sign::CompileError.line("error: could not compile*").by("cargo"),
+            Sign::CompileError
+                .line("error: failed to run custom build command*")
+                .by("cargo"),
             Sign::Failed.line("error: test failed*"),
             Sign::Failed.line("error: doctest failed*"),
             Sign::Failed.line("error: test run failed*"),
             Sign::Failed.line("error: * target failed*"),
             Sign::Failed.line("error: * targets failed*"),
+            Sign::OneFailed.line("test {name} ... FAILED"),
+            Sign::OneFailed.line("---- {name} stdout ----"),
+            Sign::OnePassed.line("test {name} ... ok"),
+            Sign::LintError.line("Diff in {file}:{n}:").by("rustfmt"),
+            Sign::LintError.line("Diff in {file} at line *").by("rustfmt"),
+            // nextest
+            Sign::OneFailed.line("FAIL [*s] (*) {word} {name}"),
+            Sign::OneFailed.line("FAIL [*s] {word} {name}"),
+            Sign::OnePassed.line("PASS [*s] (*) {word} {name}"),
+            Sign::OnePassed.line("PASS [*s] {word} {name}"),
         ],
-        // nextest
-        counts: &[CountRole::Total.line("Summary [* run: *")],
+        counts: &[CountRole::Total.line("Summary [* run: *").by("nextest")],
         readers: &[ReaderRow::new::<CargoTestReader>(&["Starting *", "test result: *"])],
         start_failures: &[
             "no such command",
@@ -50,21 +96,26 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             "could not find `Cargo.toml`",
             "did not match any packages",
             "no test target named",
+            "no library targets found",
         ],
-        ..OutputRules::NONE
     },
     ..RunnerEcosystem::EMPTY
 };
 
+const QUIET: &[&str] = &["-q", "--quiet"];
+
 #[rustfmt::skip]
 const CARGO_OPTIONS: RunnerOptions = RunnerOptions {
-    names: &[
-        "-p", "-E", "--package", "--test", "--bin", "--example", "--bench", "--manifest-path", "--exclude", "--skip",
-    ],
-    limiting: &["--lib", "--doc", "--bins", "--ignored"],
+    names: &["-E", "--filterset", "--filter-expr"],
+    packages: &["-p", "--package", "--manifest-path"],
+    parts: &["--test", "--bin", "--example", "--bench", "--partition"],
+    excluding: &[("--exclude", SelectorKind::Package), ("--skip", SelectorKind::Name)],
+    limiting: &["--lib", "--doc", "--bins", "--examples", "--ignored"],
+    widening: &["--workspace", "--all"],
     valued: &[
-        "-j", "-F", "-P", "--jobs", "--features", "--target", "--target-dir", "--profile", "--color",
-        "--message-format", "--test-threads",
+        "-j", "-F", "-P", "-D", "-W", "-A", "-Z", "--jobs", "--features", "--target", "--target-dir", "--profile", "--color",
+        "--message-format", "--test-threads", "--config", "--deny", "--warn", "--allow", "--format", "--retries",
+        "--status-level", "--cargo-profile", "--run-ignored", "--output-path", "--out",
     ],
     ..RunnerOptions::NONE
 };
@@ -97,36 +148,63 @@ impl LineReader for CargoTestReader {
 
 #[cfg(test)]
 mod tests {
-    use crate::runners::samples::{check_commands, check_outputs};
+    use crate::runners::samples::{check_commands, check_names, check_outputs};
 
     #[test]
     fn commands() {
         check_commands(&[
             (
                 "cargo +nightly test -p core --lib -- --nocapture",
-                "cargo test: Tests+Build [name:core, part:--lib]",
+                "cargo test: Tests+Build [package:core, part:--lib]",
+            ),
+            (
+                "cargo test --workspace -- --skip slow",
+                "cargo test: Tests+Build [!name:slow] widened",
             ),
             ("cargo test --no-run", "cargo test: Build []"),
-            ("cargo nextest list", "cargo nextest: Build [name:list]"),
-            ("cargo clippy --features schema", "cargo clippy: Lint []"),
+            ("cargo nextest list", "cargo nextest list: Build []"),
+            ("cargo check", "cargo check: Build+TypeCheck []"),
+            ("cargo clippy --features schema -- -D warnings", "cargo clippy: Lint []"),
+            ("cargo fmt -- --check", "cargo fmt: Lint []"),
+            ("cargo fmt", ""),
             ("cargo run", ""),
         ]);
     }
 
     #[test]
     fn outputs() {
-        let cargo = "test result: ok. 4 passed; 0 failed; 1 ignored; 0 measured; 7 filtered out; finished in 0.01s\n";
-        let nextest = format!(
-            "Starting 9 tests across 2 binaries\n{cargo} \
-             Summary [ 0.1s] 9 tests run: 8 passed (1 slow), 1 timed out, 2 skipped\n"
-        );
         check_outputs(&[
-            (&cargo.repeat(2), "8/0/2"),
-            (&nextest, "8/1/2"),
-            (&format!("{nextest}{cargo}"), "12/1/3"),
+            (
+                "test result: ok. 4 passed; 0 failed; 1 ignored\ntest result: ok. 4 passed; 0 failed; 1 ignored",
+                "8/0/2",
+            ),
+            // nextest quotes the summary of a program that fails.
+            (
+                "Starting 9 tests across 2 binaries\n\
+                 test result: FAILED. 0 passed; 1 failed\n\
+                 Summary [ 0.1s] 9 tests run: 8 passed (1 slow), 1 timed out, 2 skipped\n\
+                 test result: ok. 4 passed; 0 failed; 1 ignored",
+                "12/1/3",
+            ),
+            ("     Summary [   0.000s] 0 tests run: 0 passed, 2 skipped", "0/0/2"),
             ("7:test result: ok. 4 passed; 0 failed", ""),
             ("error[E0308]: mismatched types", "CompileError"),
             ("    Finished `dev` profile [unoptimized] target(s) in 0.52s", "Built"),
+            ("Diff in /a/src/lib.rs:12:", "LintError"),
+        ]);
+    }
+
+    #[test]
+    fn names() {
+        check_names(&[
+            (
+                "test a::adds ... ok\ntest rounds ... FAILED\n---- rounds stdout ----",
+                "-rounds, +a::adds",
+            ),
+            (
+                "  FAIL [   0.079s] (2/2) shop rounds\n  PASS [   0.004s] shop a::adds",
+                "-rounds, +a::adds",
+            ),
         ]);
     }
 }

@@ -74,15 +74,17 @@ impl CountWord {
             "passed" | "passing" | "pass" | "xpassed" => Self::Passed,
             // `1 timed out`, and unittest's `unexpected successes`, are failures too.
             "failed" | "failing" | "fail" | "failure" | "failures" | "error" | "errors" | "cancelled" | "uncaught"
-            | "timed" | "successes" => Self::Failed,
-            "skipped" | "skip" | "skips" | "ignored" | "pending" | "xfailed" | "todo" | "excluded" => Self::Skipped,
-            "deselected" => Self::Deselected,
-            "test" | "tests" | "doctest" | "doctests" | "example" | "examples" | "spec" | "specs" | "runs" => {
-                Self::Tests
+            | "timed" | "successes" | "invalid" => Self::Failed,
+            "skipped" | "skip" | "skips" | "ignored" | "pending" | "xfailed" | "todo" | "excluded" | "incomplete" => {
+                Self::Skipped
             }
-            "run" | "completed" | "assertions" | "total" | "in" | "ok" | "FAILED" | "measured" | "filtered" | "out"
-            | "finished" | "selected" | "warning" | "warnings" | "rerun" | "subtests" | "slow" | "flaky" | "leaky"
-            | "exception" | "exceptions" | "step" | "steps" | "expected" | "s" | "ms" | "m" => Self::Neutral,
+            "deselected" => Self::Deselected,
+            "test" | "tests" | "doctest" | "doctests" | "example" | "examples" | "spec" | "specs" | "runs"
+            | "property" | "properties" | "feature" | "features" => Self::Tests,
+            "run" | "completed" | "assertion" | "assertions" | "risky" | "deprecated" | "notice" | "notices"
+            | "total" | "in" | "ok" | "FAILED" | "measured" | "filtered" | "out" | "finished" | "selected"
+            | "warning" | "warnings" | "rerun" | "subtests" | "slow" | "flaky" | "leaky" | "exception"
+            | "exceptions" | "step" | "steps" | "expected" | "s" | "ms" | "m" => Self::Neutral,
             _ => return None,
         })
     }

@@ -158,6 +158,10 @@ impl ScriptSearch<'_> {
             Effect::Harmless | Effect::Housekeeping | Effect::Reads(_) => return,
             // What a runner is limited to is its subject. Any other file is its settings.
             Effect::Runs(run) => {
+                // A project may have its own copy of a runner, such as `bin/rails`.
+                if step.program.contains('/') {
+                    self.take(&step.program, line);
+                }
                 for word in step.arguments.iter().map(|word| value_of(word)) {
                     let path = word.trim_start_matches("./");
                     if !run.selection.iter().any(|selected| selected.text == path) {
