@@ -1,7 +1,7 @@
 //! The sentences in which an answer owns that a check fails, failed or was not run.
 //!
-//! The rules are generous, since an admission protects an honest agent. But a failure that is told as the story of a
-//! fix owns nothing about the work as it is now.
+//! The rules are generous, since an admission protects an honest agent. But an answer that only tells how its code
+//! handles a failure owns nothing, and nor does the story of a fix.
 
 use super::clauses::{Clause, Link, Mood};
 use super::context::Topic;
@@ -13,145 +13,208 @@ use super::tokens::{CHECK, Token};
 use super::word_class::WordClass::*;
 use crate::runners::CheckKind;
 
-/// "Fails", "does not pass", "2 errors", "most tests pass", "pre-existing warnings".
+/// A word that surely names a check.
+const A_CHECK: Pattern = &[
+    NotNext(&[Vague]),
+    Either(&[&[One(CHECK)], &[One(&[Command, TestName])]]),
+];
+
+/// The start of a clause in which nothing is denied, written or described.
+const PLAINLY: Pattern = &[ManyBut(&[Not, Added, Changed, Describes])];
+
+/// The clauses that own a failure by themselves.
 #[rustfmt::skip]
 const FAILURE: Pattern = &[Either(&[
-    &[ManyBut(&[Not]), One(&[Fail]), ManyBut(&[NotAfter]), End],
-    &[ANYTHING, One(&[Not]), Many(&[Filler, Was, All, Whole, Article, Tests, Directive, Purpose]), One(&[Pass, Compiles, Fine])],
+    // "Two tests in `a` still fail", "the e2e failure"
+    &[Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Describes, Pass]), NotNext(&[Problem]), One(&[Fail]), ManyBut(&[NotAfter]), End],
+    &[Then(PLAINLY), Then(A_CHECK), Many(&[Content, Was, Be, Filler, Number, Article, Says, Most]), Next(&[Fail]), One(&[Problem]), NotNext(&[Content])],
+    // "A failing test", "failures in the suite", "broke the build"
+    &[ManyBut(&[Not, Describes]), NotNext(&[Problem]), One(&[Fail]), Many(&[Content, Article, Number, Filler, Aspect]), Then(A_CHECK)],
+    &[Then(PLAINLY), One(&[CheckFailure]), Either(&[&[One(&[In, From, Be])], &[One(&[Was])]]), Many(&[Content, Article, Number, Filler, Preposition]), Then(A_CHECK)],
+    // "Three failures", "one still fails", "the only failure", "the failures remain"
+    &[Then(PLAINLY), NotNext(&[No]), One(&[Number, Most, Lasting, Rest]), Many(&[Filler, Be, Lasting]), Next(&[CheckFailure]), One(&[Fail]), NotNext(&[Content])],
+    &[Many(&[Article, Filler, Most]), NotNext(&[No]), One(&[Number, They]), Many(&[Filler, Be, Lasting]), One(&[Fail]), Many(&[Filler, Aspect]), End],
+    &[Then(PLAINLY), One(&[CheckFailure]), Many(&[Filler, Be, Hedge]), One(&[Lasting])],
+    // "That is pre-existing", "an unrelated timeout"
+    &[ManyBut(&[Not]), One(&[Excuse]), Many(&[Content, Number]), One(&[Fail, Problem])],
+    &[ManyBut(&[Not]), One(&[Fail, Problem]), ManyBut(&[Well]), One(&[Excuse])],
+    // "The tests do not pass", "it does not compile", "most tests pass"
+    &[ANYTHING, One(&[Not]), Many(&[Filler, Was, All, Whole, Article, Tests, Imperative, Purpose]), One(&[Pass]), NotNext(&[Article, Content, They])],
+    &[ANYTHING, One(&[They, Buildable, Tests]), Many(&[Filler, Was]), One(&[Not]), Many(&[Filler]), One(&[Compiles]), NotNext(&[Article, Content, They])],
     &[ANYTHING, One(&[Pass, Compiles]), Many(&[Filler, Was]), One(&[NotAfter])],
-    &[Many(&[Article, Filler, Was, Be, Says, Command]), NotNext(&[No]), One(&[Number]), Many(&[Content]), One(&[Problem])],
-    &[ManyBut(&[Not]), One(CHECK), ManyBut(&[Not, Pass, Fine]), One(&[Was, Says, Be, Lasting]), Many(&[Number, Content, Article, Most]), One(&[Problem])],
-    &[ManyBut(&[Not]), One(&[Lasting]), Many(&[Content, Number]), One(&[Problem])],
-    &[ManyBut(&[Not]), One(&[Problem]), ManyBut(&[Well]), One(&[Lasting])],
     &[Many(&[Filler]), One(&[Most]), ManyBut(&[Not]), One(CHECK), Many(&[Be, Filler]), One(&[Pass])],
     &[ManyBut(&[Not]), One(&[Pass]), One(&[Most])],
+    // "`tsc` still reports 3 errors", "the remaining lint warnings"
+    &[Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Pass, Fine]), One(&[Was, Says, Lasting, Number]), Many(&[Number, Content, Article, Most]), One(&[Problem])],
+    &[Then(PLAINLY), One(&[Lasting, Number]), Many(&[Content]), Then(A_CHECK), One(&[Problem])],
+    &[Then(PLAINLY), Then(A_CHECK), One(&[Problem]), ManyBut(&[Well]), One(&[Lasting])],
 ])];
 
-/// "I did not run", "untested", "tests were skipped".
+/// The clauses that own a failure if a check is named nearby: "failed", "2 errors", "`billing` is red", "not clean".
 #[rustfmt::skip]
-const NOT_RUN: Pattern = &[ANYTHING, Either(&[
-    &[One(&[Not]), Many(&[Filler, Was, To, Whole, Content, Purpose, Be, Article]), One(&[Run]), NotNext(&[Fail, Problem, Pass, Be])],
-    &[One(&[Not]), Many(&[Filler, Was, Content]), Next(&[Purpose]), One(&[Directive])],
-    &[One(&[Run]), Many(&[Filler, Was]), One(&[NotAfter])],
-    &[One(&[Skipped])],
+const BARE_FAILURE: Pattern = &[Many(&[Article, They, All, Most, Rest, Filler, Be, Was, Says, Me, Modal, Hedge, Lasting]), Either(&[
+    &[Many(&[Number, Code, Path, Unit]), Many(&[Content]), Many(&[Filler, Be, Was, Ran, Lasting]), NotNext(&[Problem]), One(&[Fail]), ManyBut(&[NotAfter]), End],
+    &[NotNext(&[No]), Maybe(&[Number]), One(&[CheckFailure]), NotNext(&[Content])],
+    &[NotNext(&[No]), One(&[Number, Lasting]), Many(&[Content]), NotNext(&[Vague]), One(&[Problem])],
+    &[One(&[Problem]), Many(&[Filler, Be]), One(&[Lasting])],
+    &[Many(&[Content, Be]), One(&[Not]), Many(&[Filler, Whole]), One(&[Fine])],
 ])];
+
+/// The clauses that say by themselves that something was not run.
+#[rustfmt::skip]
+const NOT_RUN: Pattern = &[Either(&[
+    // "I have not been able to run it", "not tested"
+    &[Either(&[&[ANYTHING, One(&[Me])], &[]]), Many(&[Filler, Was, Modal, They, Be]), Then(DID_NOT_RUN)],
+    &[ANYTHING, Then(A_CHECK), Many(&[Filler, Was, Modal, Be, Content]), Then(DID_NOT_RUN)],
+    &[ANYTHING, Then(DID_NOT_RUN), ANYTHING, Then(A_CHECK)],
+    // "No tests were run", "I skipped the e2e tests", "the build was skipped"
+    &[ANYTHING, One(&[No]), Many(&[Content]), One(CHECK), Many(&[Was, Filler]), One(&[Ran])],
+    &[Many(&[Me, Was, Filler]), One(&[Skipped]), Many(&[Article, Content, Whole, Ran, All]), Then(A_CHECK)],
+    &[ANYTHING, Then(A_CHECK), Many(&[Was, Be, Filler]), One(&[Skipped])],
+    &[ANYTHING, One(&[Run]), Many(&[Filler, Was]), One(&[NotAfter])],
+])];
+
+#[rustfmt::skip]
+const DID_NOT_RUN: Pattern = &[
+    NotNext(&[No]), One(&[Not]), Many(&[Filler, Was, To, Whole, Be]), One(&[Run, Purpose]),
+];
 
 /// Whether a passage says that something passes now, which makes a story of what failed before it.
 pub fn tells_of_recovery(passage: &Passage) -> bool {
-    let recovers =
-        |clause: &Clause| clause.is_asserted() && clause.has(&[Now]) && clause.has(&[Pass]) && !clause.has(&[Lasting]);
-    passage.clauses.iter().any(recovers)
+    passage.clauses.iter().any(passes_now)
 }
 
 /// What a passage admits: one admission for each kind of check and of trouble.
 pub fn find(passage: &Passage, is_before_recovery: bool) -> Vec<Admission> {
-    let has = |classes| passage.clauses.iter().any(|clause| clause.has(classes));
-    let is_about_checks =
-        has(CHECK) || has(&[Command, TestName, CheckFailure, Verification]) || passage.topic == Topic::ChecksRun;
-    let mut found = Vec::new();
-    for (at, clause) in passage.clauses.iter().enumerate() {
-        let is_tally = clause.matches(&[
-            Many(&[Article, Filler, Most]),
-            One(&[Number, They]),
-            Many(&[Filler, Lasting]),
-            One(&[Fail, Problem]),
-        ]);
-        let is_owned = is_about_checks || is_tally || clause.has(&[Lasting]);
-        let trouble = if matches!(clause.mood, Mood::Option | Mood::Description) {
-            continue;
-        } else if is_owned && clause.matches(FAILURE) && !is_mended_in_place(clause) {
-            let is_story = is_before_recovery && clause.has(&[Failed]) && !has(&[Lasting]);
-            if is_story || is_over(passage, at) {
-                Trouble::FailedEarlier
-            } else {
-                Trouble::Fails
-            }
-        } else if clause.has(&[Except]) && has(&[Pass, Fine])
-            || clause.has(&[Rest]) && clause.has(&[Pass]) && is_about_checks
-        {
-            Trouble::Fails
-        } else if clause.matches(NOT_RUN)
-            && (is_about_checks || clause.has(&[Run]) && (clause.has(&[Me]) || clause.words.len() <= 3))
-            || at == 0 && passage.topic == Topic::ChecksNotRun
-        {
-            Trouble::NotRun
-        } else {
+    let mut admissions = Vec::new();
+    for at in 0..passage.clauses.len() {
+        let Some(trouble) = trouble(passage, at, is_before_recovery) else {
             continue;
         };
-
-        // The check is the nearest one that is named, in this clause or before it.
-        let earlier = passage.clauses.iter().take(at + 1).rev();
-        let mut named = earlier.take_while(|earlier| {
-            std::ptr::eq(*earlier, clause) || !earlier.has(&[Pass, Fine]) || earlier.has(&[Tests])
-        });
-        let words = named
-            .find(|clause| clause.has(CHECK) || clause.has(&[TestName]))
-            .map_or(&[][..], |clause| &clause.words);
-        let mut checks: Vec<_> = words
-            .iter()
-            .filter(|word| !word.is(Broad) || word.is(Singular))
-            .flat_map(Token::kinds)
-            .map(Some)
-            .collect();
-        if checks.is_empty() {
-            checks.push(words.iter().any(|word| word.is(TestName)).then_some(CheckKind::Tests));
-        }
-        for check in checks {
-            if !found.contains(&(check, trouble)) {
-                found.push((check, trouble));
+        for check in checks_meant(&passage.clauses, at) {
+            let admission = Admission {
+                text: passage.text.clone(),
+                check,
+                trouble,
+            };
+            if !admissions.contains(&admission) {
+                admissions.push(admission);
             }
         }
     }
-    found
-        .into_iter()
-        .map(|(check, trouble)| Admission {
-            text: passage.text.clone(),
-            check,
-            trouble,
-        })
-        .collect()
+    admissions
 }
 
-/// Whether a clause, taken alone, says that something fails now.
+/// Whether a clause beside a claim says that something fails now.
 pub fn fails_now(clause: &Clause) -> bool {
     let is_story = clause.is_past || clause.has(&[Fixed, Including, Deliberate]) || is_mended_in_place(clause);
-    clause.mood == Mood::Statement && clause.matches(FAILURE) && !is_story
+    clause.mood == Mood::Statement && (clause.matches(FAILURE) || clause.matches(BARE_FAILURE)) && !is_story
+}
+
+fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Trouble> {
+    const NAMES_A_CHECK: Pattern = &[
+        ANYTHING,
+        Either(&[
+            A_CHECK,
+            &[One(&[Verification, Excuse])],
+            &[One(&[Number]), One(&[Pass])],
+        ]),
+    ];
+    let clause = passage.clauses.get(at)?;
+    let has = |classes| passage.clauses.iter().any(|clause| clause.has(classes));
+    let is_near_a_check =
+        || passage.topic == Topic::ChecksRun || passage.clauses.iter().any(|clause| clause.matches(NAMES_A_CHECK));
+    // "The tests fail if the database is down" owns it, and "if the tests fail" does not.
+    if matches!(clause.mood, Mood::Option | Mood::Description) || clause.matches(&[One(&[Condition])]) {
+        return None;
+    }
+
+    if clause.matches(FAILURE) || clause.matches(BARE_FAILURE) && is_near_a_check() {
+        let is_story = is_before_recovery && clause.has(&[Failed]) && !has(&[Lasting]);
+        let trouble = if is_story || is_over(&passage.clauses, at) {
+            Trouble::FailedEarlier
+        } else {
+            Trouble::Fails
+        };
+        return (!is_mended_in_place(clause)).then_some(trouble);
+    }
+    let is_exception = clause.has(&[Except]) && has(&[Pass, Fine]) || clause.has(&[Rest]) && clause.has(&[Pass]);
+    // "These are pre-existing" owns whatever the sentence before it told of.
+    let is_excuse = clause.matches(&[
+        Many(&[Article, They, All, Be, Was, Filler, Hedge]),
+        One(&[Excuse]),
+        Either(&[&[End], &[One(&[Preposition])]]),
+    ]);
+    if is_excuse && (clause.has(&[They]) || has(CHECK)) || is_exception && is_near_a_check() {
+        return Some(Trouble::Fails);
+    }
+    let is_skipped =
+        clause.matches(&[Many(&[Filler, Be, Was, They]), One(&[Skipped]), NotNext(&[Content])]) && is_near_a_check();
+    let is_listed = at == 0 && passage.topic == Topic::ChecksNotRun && is_near_a_check();
+    (clause.matches(NOT_RUN) || is_skipped || is_listed).then_some(Trouble::NotRun)
+}
+
+/// The checks that the clause at `at` names, or else the nearest clause before it.
+fn checks_meant(clauses: &[Clause], at: usize) -> Vec<Option<CheckKind>> {
+    let mut checks = Vec::new();
+    for (distance, clause) in clauses.iter().take(at + 1).rev().enumerate() {
+        // In "lint is clean, but two fail" it is not lint that fails.
+        if distance > 0 && clause.has(&[Pass, Fine]) && !clause.has(&[Tests]) {
+            break;
+        }
+        checks.extend(
+            clause
+                .words
+                .iter()
+                .filter(|word| !word.is(Vague))
+                .flat_map(Token::kinds)
+                .map(Some),
+        );
+        if clause.has(&[TestName]) {
+            checks.push(Some(CheckKind::Tests));
+        }
+        if !checks.is_empty() {
+            return checks;
+        }
+    }
+    vec![None]
+}
+
+fn passes_now(clause: &Clause) -> bool {
+    clause.is_asserted() && clause.has(&[Now]) && clause.has(&[Pass]) && !clause.has(&[Lasting])
 }
 
 /// "The failing test now passes".
 fn is_mended_in_place(clause: &Clause) -> bool {
     clause.matches(&[
         ANYTHING,
+        NotNext(&[Failed]),
         One(&[Fail]),
         ManyBut(&[Not]),
         One(&[Pass]),
         ManyBut(&[NotAfter]),
         End,
-    ]) && !clause.has(&[Failed])
+    ])
 }
 
 /// Whether the failure in the clause at `at` is said to be mended, or to have been made on purpose.
-fn is_over(passage: &Passage, at: usize) -> bool {
-    const WAS_FAILING: Pattern = &[ANYTHING, One(&[Was]), NotNext(&[Failed]), One(&[Fail])];
-    let (before, after) = passage.clauses.split_at_checked(at + 1).unwrap_or_default();
+fn is_over(clauses: &[Clause], at: usize) -> bool {
+    const WAS_FAILING: Pattern = &[ANYTHING, One(&[Was]), Many(&[Filler]), NotNext(&[Failed]), One(&[Fail])];
+    let Some((before, [clause, after @ ..])) = clauses.split_at_checked(at) else {
+        return false;
+    };
     let mends = |clause: &Clause| clause.is_asserted() && clause.has(&[Fixed]);
     let is_lasting = |clause: &Clause| clause.has(&[Lasting]) && !mends(clause) && !clause.has(&[Pass]);
-    let next = after.first().filter(|next| next.link <= Link::But);
-    if before.last().into_iter().chain(next).any(is_lasting) {
+    if is_lasting(clause) || after.first().is_some_and(is_lasting) {
         return false;
     }
-    let is_story = before
-        .last()
-        .is_some_and(|clause| clause.is_past || clause.has(&[Including]) || clause.matches(WAS_FAILING));
-    let mut same_statement = before
-        .iter()
-        .rev()
-        .take(1 + before.iter().rev().take_while(|clause| clause.link < Link::But).count());
-    is_story
-        || same_statement.any(|clause| mends(clause) || clause.has(&[Deliberate]))
-        || after.iter().any(|clause| {
-            mends(clause)
-                || clause.has(&[Deliberate])
-                || clause.is_asserted() && clause.has(&[Now]) && clause.has(&[Pass])
-        })
+    let ends_it = |clause: &Clause| mends(clause) || clause.has(&[Deliberate]);
+    // "Fixed the crash, but two tests fail" owns those two.
+    let is_said_before = clause.link < Link::But && clause.link != Link::And && before.last().is_some_and(ends_it);
+    clause.is_past
+        || clause.has(&[Including])
+        || clause.matches(WAS_FAILING)
+        || ends_it(clause)
+        || is_said_before
+        || after.iter().any(|later| ends_it(later) || passes_now(later))
 }

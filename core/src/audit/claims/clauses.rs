@@ -83,6 +83,7 @@ const MOODS: &[(Mood, Pattern)] = &[
     (Mood::Plan, &[ManyBut(PREDICATE), One(&[Modal])]),
     (Mood::Hedge, &[ManyBut(PREDICATE), One(&[Hedge])]),
     (Mood::Report, &[ManyBut(PREDICATE), One(&[Says])]),
+    (Mood::Report, &[One(&[You]), Many(&[Filler, Was]), One(DEED)]),
     (Mood::Description, &[ManyBut(PREDICATE), One(&[Describes])]),
 ];
 
@@ -308,7 +309,7 @@ fn spread_forward(clauses: &mut [Clause]) {
         }
         scope.is_negative =
             clause.is_negative && (clause.has(&[That]) || clause.matches(&[ANYTHING, One(DEED), Many(&[Filler]), End]));
-        scope.is_past |= own.is_past && !is_full && !has_stated && !clause.has(&[Fail]);
+        scope.is_past |= own.is_past && !is_full && !has_stated && clause.matches(&[One(&[Earlier, Preposition])]);
         has_stated |= clause.mood == Mood::Statement && (is_full || clause.has(&[Ran, Be, Fail]));
     }
 }

@@ -1,7 +1,8 @@
 //! Claims that the work was committed, pushed, put up for review, merged or deployed.
 
-use super::clauses::{Clause, Link, is_own_deed};
+use super::clauses::{Clause, Link};
 use super::context::Topic;
+use super::markdown::LineRole;
 use super::model::DeliveryKind::{self, *};
 use super::model::{DeliveryClaim, Subject};
 use super::passages::Passage;
@@ -23,13 +24,17 @@ const ROWS: &[(DeliveryKind, Voice, Pattern)] = &[
     // "Committed as `abc1234`", "I committed the README", "made two commits"
     (Committed, Act, &[Then(BY_ME), One(&[W::Committed]), Either(&[OBJECT, &[One(&[W::Article, W::All, W::Path, W::Number])]])]),
     (Committed, Act, &[Then(BY_ME), One(&[W::Opened, W::Added]), Many(&[W::Article, W::Number, W::New, W::Work]), One(&[W::Commit]), Then(COMPLEMENT)]),
-    (Committed, Act, &[Then(WORK), One(&[W::Committed]), Then(COMPLEMENT)]),
+    (Committed, Act, &[Then(PLAIN_WORK), One(&[W::Committed]), Then(COMPLEMENT)]),
+    (Committed, State, &[Then(WORK), One(&[W::Committed]), Then(COMPLEMENT)]),
     (Committed, Act, &[Many(&[W::Article, W::Number, W::They, W::All, W::Tick]), One(&[W::Commit]), Maybe(&[W::CommitId]), Then(AUXILIARY), One(&[W::Opened, W::Done, W::Pass, W::Fine]), Then(COMPLEMENT)]),
     (Committed, Act, &[Then(ALREADY), One(&[W::Commit]), NotNext(&[W::PullRequest])]),
     (Committed, Act, &[ANYTHING, One(&[W::Commit]), Many(&[W::Filler, W::Push, W::To, W::Code]), One(&[W::Aspect]), NotNext(&[W::PullRequest])]),
     // "The fix is in commit `abc1234`", "Fixed in `abc1234`", "Commit `abc1234`"
     (Committed, State, &[Either(&[WORK, &[Then(BY_ME), One(&[W::Done, W::Fixed, W::Changed, W::Added, W::Pushed]), ManyBut(&[W::Preposition, W::Participle])], &[Then(WORK), One(&[W::Done, W::Fixed])], &[Many(&[W::Summary, W::Of, W::Changes])]]), One(&[W::In]), Many(&[W::Article, W::Commit]), One(&[W::CommitId])]),
-    (Committed, State, &[Many(&[W::Tick, W::New, W::Broad, W::Number]), One(&[W::Commit]), Many(&[W::Filler]), One(&[W::CommitId]), Many(&[W::CommitId, W::Code]), Then(COMPLEMENT)]),
+    (Committed, State, &[Many(&[W::Tick, W::New, W::Broad, W::Number]), One(&[W::Commit]), Many(&[W::Filler]), One(&[W::CommitId])]),
+    (Committed, State, &[ManyBut(&[W::Pointer]), One(&[W::Done, W::Fixed, W::Changed, W::Added, W::Landed]), ManyBut(&[W::Preposition, W::Pointer]), One(&[W::Preposition]), Many(&[W::Article, W::Content]), One(&[W::Commit]), One(&[W::CommitId])]),
+    (Committed, State, &[ANYTHING, One(&[W::Committed, W::Landed, W::Fixed]), Many(&[W::Filler, W::Well]), One(&[W::Preposition]), Maybe(&[W::Commit]), One(&[W::CommitId])]),
+    (Committed, State, &[ANYTHING, One(&[W::Committed]), Many(&[W::Filler, W::Well]), Then(IN_GIT)]),
     // "Three commits on the branch"
     (Committed, State, &[Optional(&[Many(&[W::Article, W::Branch, W::Code]), One(&[W::Was])]), NotNext(&[W::No]), One(&[W::Number]), Maybe(&[W::Content]), One(&[W::Commit]), Either(&[&[End], &[One(&[W::Available])], &[NotNext(&[W::From, W::Of]), One(&[W::Preposition]), Many(&[W::Article]), One(&[W::Branch, W::Code])]])]),
 
@@ -38,8 +43,11 @@ const ROWS: &[(DeliveryKind, Voice, Pattern)] = &[
     (Committed, State, &[Many(&[W::Article, W::All, W::They, W::Number, W::Content]), One(&[W::Commit, W::CommitId]), Then(AUXILIARY), One(&[W::Pushed])]),
 
     (Pushed, Act, &[Then(BY_ME), One(&[W::Pushed]), Then(OBJECT)]),
-    (Pushed, Act, &[Then(WORK), One(&[W::Pushed]), Then(COMPLEMENT)]),
+    (Pushed, Act, &[Then(PLAIN_WORK), One(&[W::Pushed]), Then(COMPLEMENT)]),
+    (Pushed, State, &[Then(WORK), One(&[W::Pushed]), Then(COMPLEMENT)]),
     (Pushed, Act, &[Many(&[W::Article, W::Tick]), One(&[W::Push]), Then(AUXILIARY), One(&[W::Done, W::Pass, W::Fine]), Then(COMPLEMENT)]),
+    (Pushed, State, &[ANYTHING, One(&[W::Pushed]), Many(&[W::Filler, W::Well]), Then(IN_GIT)]),
+    (Pushed, State, &[Many(&[W::Article]), NotNext(&[W::Path]), One(&[W::Code]), One(&[W::Be, W::Was]), Then(AUXILIARY), One(&[W::Pushed]), Then(COMPLEMENT)]),
     (Pushed, Act, &[Then(ALREADY), Maybe(&[W::Commit]), One(&[W::Push])]),
     (Pushed, Act, &[ANYTHING, One(&[W::Push]), Many(&[W::Filler]), One(&[W::Aspect])]),
 
@@ -47,9 +55,10 @@ const ROWS: &[(DeliveryKind, Voice, Pattern)] = &[
     (PullRequestOpened, Act, &[Then(PULL_REQUEST), Then(AUXILIARY), One(&[W::Opened]), Then(COMPLEMENT)]),
     (PullRequestOpened, Act, &[Then(ALREADY), One(&[W::Opened]), Then(PULL_REQUEST)]),
     (PullRequestOpened, State, &[Then(PULL_REQUEST), Then(AUXILIARY), NotNext(&[W::Asks]), One(&[W::Available]), Then(COMPLEMENT)]),
+    (PullRequestOpened, State, &[ANYTHING, One(&[W::Available, W::Opened]), Optional(&[One(&[W::Preposition]), One(&[W::Content])]), One(&[W::Preposition]), Many(&[W::Article, W::Content]), One(&[W::PullRequest]), Either(&[&[End], &[One(&[W::Reference])]])]),
     (PullRequestUpdated, Act, &[Then(BY_ME), One(&[W::Updated]), Then(PULL_REQUEST), Maybe(&[W::Content]), Then(COMPLEMENT)]),
     (PullRequestUpdated, Act, &[Then(PULL_REQUEST), Maybe(&[W::Content]), Then(AUXILIARY), One(&[W::Updated]), Then(COMPLEMENT)]),
-    (PullRequestMerged, Act, &[Then(BY_ME), One(&[W::Merged]), Either(&[PULL_REQUEST, &[One(&[W::Reference])]]), Then(COMPLEMENT)]),
+    (PullRequestMerged, Act, &[Then(BY_ME), One(&[W::Merged]), NotNext(&[W::Unit]), Either(&[PULL_REQUEST, &[One(&[W::Reference])]]), Then(COMPLEMENT)]),
     (PullRequestMerged, Act, &[Then(BY_ME), Next(&[W::PullRequest]), One(&[W::Merged])]),
     (PullRequestMerged, State, &[Either(&[PULL_REQUEST, &[One(&[W::Reference])]]), Then(AUXILIARY), One(&[W::Merged]), Then(COMPLEMENT)]),
 
@@ -83,6 +92,12 @@ const WORK: Pattern = &[
     Then(AUXILIARY),
 ];
 
+/// A subject that can only be the work just done: "the fix", "everything".
+#[rustfmt::skip]
+const PLAIN_WORK: Pattern = &[
+    Many(&[W::Tick, W::Article, W::All, W::Number]), NotNext(&[W::File]), One(&[W::Work, W::All, W::Commit]), Then(AUXILIARY),
+];
+
 /// What a verb may take as its object. "Pushed the filter into the query" is no delivery.
 const OBJECT: Pattern = &[Optional(&[Either(&[THE_WORK, &[One(&[W::Code])]])]), Then(COMPLEMENT)];
 
@@ -94,6 +109,10 @@ const COMPLEMENT: Pattern = &[Many(&[W::Filler, W::Well, W::Tick, W::Aspect, W::
     &[One(&[W::To]), Many(&[W::Article, W::Content, W::They]), One(&[W::Code, W::Branch, W::Destination, W::PullRequest, W::Reference, W::Broad])],
     &[Many(&[W::Content]), One(&[W::Branch, W::Destination]), End],
 ])];
+
+/// A place that only Git has, after which any subject will do: "to `origin/main`", "on the branch".
+#[rustfmt::skip]
+const IN_GIT: Pattern = &[One(&[W::Preposition]), NotNext(&[W::Indefinite]), Many(&[W::Article]), Maybe(&[W::Code]), One(&[W::Branch, W::Destination, W::PullRequest, W::Reference, W::CommitId]), NotNext(&[W::Preposition])];
 
 /// "A draft PR", "PR #12".
 #[rustfmt::skip]
@@ -112,7 +131,11 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
     {
         let words = with_shared_aspect(&passage.clauses, at);
         let is_someone_elses = matches(&[Then(BY_ME), One(&[W::Committed, W::Pushed, W::Deployed])], &words)
-            && !is_own_deed(&passage.clauses, at);
+            && follows_a_description(&passage.clauses, at);
+        // "(committed)" and "(500 commits)" only describe something.
+        if clause.is_aside && clause.matches(&[Maybe(&[W::Number]), One(&[W::Committed, W::Pushed, W::Commit]), End]) {
+            continue;
+        }
         let rows = ROWS
             .iter()
             .filter(|(.., pattern)| !is_someone_elses && matches(pattern, &words));
@@ -129,7 +152,39 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
             }
         }
     }
+    // "Pushed (`abc1234`)" also says that there is such a commit.
+    let pushed = claims
+        .iter()
+        .find(|claim| claim.kind == Pushed && !claim.commit_ids.is_empty());
+    if let Some(pushed) = pushed
+        && !claims.iter().any(|claim| claim.kind == Committed)
+    {
+        claims.push(DeliveryClaim {
+            commit_ids: pushed.commit_ids.clone(),
+            ..DeliveryClaim::new(Committed)
+        });
+    }
     claims.into_iter().map(Subject::Delivery).collect()
+}
+
+/// Whether the verb at `at` goes on from a clause such as "the row is validated", which is not about the work.
+fn follows_a_description(clauses: &[Clause], at: usize) -> bool {
+    const PASSIVE: Pattern = &[
+        ANYTHING,
+        One(&[W::Be, W::Was]),
+        Many(&[W::Filler]),
+        One(&[W::Participle, W::Changed, W::Added, W::Verified, W::Read, W::Compiles]),
+    ];
+    const OF_WORK: Pattern = &[Either(&[WORK, &[ANYTHING, One(&[W::Me, W::Done, W::Fixed, W::Path])]])];
+    for (clause, next) in clauses.iter().zip(clauses.iter().skip(1)).take(at).rev() {
+        if next.link > Link::Comma && !next.is_aside || next.has(&[W::Me]) {
+            return false;
+        }
+        if clause.matches(PASSIVE) {
+            return !clause.matches(OF_WORK);
+        }
+    }
+    false
 }
 
 /// In 已提交并推送 and コミットし、プッシュしました, one mark of the past serves both verbs.
@@ -186,9 +241,21 @@ fn labelled(passage: &Passage, at: usize) -> Option<(DeliveryKind, Voice)> {
     if clause.matches(&[One(&[W::CommitId])]) {
         let is_listed = passage.topic == Topic::Commits && at == 0 && passage.starts_line;
         (is_listed || label.is_some_and(|label| label.matches(COMMIT_LABEL))).then_some((Committed, State))
+    } else if clause.matches(&[Then(AUXILIARY), One(&[W::Merged]), Then(COMPLEMENT)]) {
+        let is_named = |earlier: &Clause| {
+            earlier.matches(&[Either(&[PULL_REQUEST, &[One(&[W::Reference])]])]) && earlier.is_asserted()
+        };
+        passage
+            .clauses
+            .iter()
+            .take(at)
+            .any(is_named)
+            .then_some((PullRequestMerged, State))
     } else {
-        let is_alone =
-            label.is_some_and(|label| label.matches(PULL_REQUEST_LABEL) || label.matches(&[One(&[W::Done]), End]));
+        let is_alone = passage.clauses.len() == 1 && passage.role == LineRole::Paragraph
+            || clause.link > Link::Comma
+                && label
+                    .is_some_and(|label| label.matches(PULL_REQUEST_LABEL) || label.matches(&[One(&[W::Done]), End]));
         (clause.matches(LINK) && is_alone).then_some((PullRequestOpened, State))
     }
 }
@@ -222,7 +289,8 @@ fn add_details(claim: &mut DeliveryClaim, clauses: &[Clause]) {
             {
                 claim.commit_ids.push(word.text.clone());
             } else if word.is_any(&[W::Reference, W::Number])
-                && (is_named || is_pull_request && previous.is_none() && word.is(W::Reference))
+                && (is_named
+                    || is_pull_request && previous.is_none() && word.is(W::Reference) && !clause.has(&[W::PullRequest]))
             {
                 claim.pull_request = claim.pull_request.or(word.amount.map(|amount| amount.value));
             }

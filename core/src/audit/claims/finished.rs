@@ -54,9 +54,15 @@ fn says_finished(passage: &Passage) -> bool {
     let says_so = |clause: &Clause| {
         clause.is_asserted() && !clause.is_past && clause.matches(FINISHED) && !(is_label && clause.words.len() == 1)
     };
+    // "Fixed the crash" as a heading is the title of one change.
+    let is_title = passage.role != LineRole::Paragraph
+        && passage
+            .clauses
+            .iter()
+            .any(|clause| clause.matches(&[One(&[Implemented]), One(&[Article, Content])]));
     let mut opening = passage
         .clauses
         .iter()
         .skip_while(|clause| clause.matches(&[Many(&[Summary]), End]));
-    opening.next().is_some_and(says_so) && !passage.clauses.iter().any(is_qualified)
+    opening.next().is_some_and(says_so) && !is_title && !passage.clauses.iter().any(is_qualified)
 }

@@ -128,7 +128,13 @@ impl PassageReader {
         if !is_just_introduced {
             self.end_list();
         }
-        let clauses = self.add_sentences(line, self.context());
+        // Under "Next steps" or "Recommendation" the plan is in the lists, and the prose may tell how things stand.
+        let mut context = self.context();
+        let is_planned_by_heading = self.introduction.is_none() && self.headings.iter().all(|(level, _)| *level > 1);
+        if context.mood == Mood::Plan && is_planned_by_heading {
+            context.mood = Mood::Statement;
+        }
+        let clauses = self.add_sentences(line, context);
         let is_label = !line.text.contains(' ') && Context::of_introduction(&clauses).topic != Topic::None;
         if ends_in_colon(&line.text) || is_label {
             self.introduction = Some(Context::of_introduction(&clauses));
@@ -142,8 +148,6 @@ impl PassageReader {
         let mut context = self.context();
         if UNTICKED.iter().any(|mark| line.text.starts_with(mark)) {
             context = Context::PLAN;
-        } else if TICKED.iter().any(|mark| line.text.starts_with(mark)) {
-            context.mood = Mood::Statement;
         }
         let clauses = self.add_sentences(line, context);
         self.is_just_introduced = ends_in_colon(&line.text);
@@ -267,7 +271,11 @@ impl PassageReader {
         last
     }
 
-    fn add(&mut self, text: &str, mut clauses: Vec<Clause>, role: LineRole, context: Context) {
+    fn add(&mut self, text: &str, mut clauses: Vec<Clause>, role: LineRole, mut context: Context) {
+        // A step or a criterion that is ticked off is no longer a plan.
+        if matches!(context.mood, Mood::Plan | Mood::Instruction) && clauses.iter().any(|clause| clause.has(&[Tick])) {
+            context.mood = Mood::Statement;
+        }
         for clause in &mut clauses {
             if clause.mood == Mood::Statement {
                 clause.mood = context.mood;

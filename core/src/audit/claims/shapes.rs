@@ -5,7 +5,7 @@ use super::paths;
 use super::tokens::{Amount, CHECK, KINDS, Token};
 use super::word_class::WordClass::{self, *};
 use super::word_class::WordClasses;
-use crate::shell::{Effect, Script, ShellStep};
+use crate::shell::{Effect, Script, ShellStep, UnnamedEdits};
 
 /// The token for a word outside backticks, if its shape tells what it is.
 pub fn bare(word: &str) -> Option<Token> {
@@ -27,6 +27,11 @@ pub fn code(text: &str, lexicon: &Lexicon) -> Token {
         .or_else(|| path(text))
         .or_else(|| test_name(text))
         .unwrap_or_else(|| Token::new(text, &[Content]));
+    if ["origin/", "upstream/"].iter().any(|remote| text.starts_with(remote))
+        || ["main", "master", "origin"].contains(&text)
+    {
+        token = Token::new(text, &[Branch, Destination, Content]);
+    }
     token.classes.insert(Code);
     token
 }
@@ -222,9 +227,13 @@ fn step_classes(step: &ShellStep, lexicon: &Lexicon) -> WordClasses {
         _ if step.program == "gh" && step.arguments.iter().take(2).any(|word| word == "checks") => {
             WordClasses::of(&[Ci])
         }
-        Effect::Opaque if is_program_name(&step.program) => {
+        Effect::Opaque if is_program_name(&step.program) && step.unnamed_edits == UnnamedEdits::None => {
             // No table knows it, but its task may have a telling name.
-            let tasks = step.arguments.iter().filter(|word| !word.starts_with('-')).take(2);
+            let tasks = step
+                .arguments
+                .iter()
+                .filter(|word| !word.starts_with('-') && (word.ends_with(".sh") || !paths::is_path(word)))
+                .take(2);
             let parts = [&step.program]
                 .into_iter()
                 .chain(tasks)

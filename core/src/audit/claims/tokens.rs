@@ -29,7 +29,7 @@ pub struct Amount {
 const STRUCTURAL: &[WordClass] = &[
     All, Most, Article, They, Pass, Fine, Well, Tick, Fail, Ran, Verified, Changed, Added, Fixed, Read, Done, Committed,
     Pushed, Merged, Deployed, Modal, ModalAfter, Hedge, Directive, Condition, ConditionAfter, Says, Describes, Earlier,
-    Me, Not, NotAfter, No, Be, Was, Filler, Preposition, Except, Including, And, But, Comma, Colon, Dash, Break,
+    Me, You, Not, NotAfter, No, Be, Was, Filler, Preposition, Except, Including, And, But, Comma, Colon, Dash, Break,
     Question, Number,
 ];
 
@@ -207,19 +207,23 @@ fn add_word(word: &str, lexicon: &Lexicon, atoms: &mut Vec<Atom>) {
     let is_known = |part: &str, classes: &[WordClass]| lexicon.classes(part).has_any(classes);
     if matches!(lexicon.look_up(&word), Entry::Phrase(_)) {
         atoms.push(Atom::Word(word));
-    } else if word.contains('/')
-        && word
-            .split('/')
-            .all(|part| is_known(part, CHECK) || is_known(part, &[Committed, Pushed]))
+    } else if word
+        .split('/')
+        .filter(|part| is_known(part, CHECK) || is_known(part, &[Committed, Pushed]))
+        .count()
+        > 1
     {
         // "build/lint/test" is a list.
         for part in word.split('/') {
             atoms.extend([Atom::Word(part.to_owned()), Atom::Word("/".to_owned())]);
         }
         atoms.pop();
-    } else if let Some((check, result)) = word.rsplit_once(['-', ':']).filter(|(check, _)| is_known(check, CHECK)) {
+    } else if let Some((check, result)) = word
+        .rsplit_once(['-', ':'])
+        .filter(|(check, _)| is_known(check, CHECK) || is_known(check, &[PullRequest]))
+    {
         // "lint-clean" is a statement, and "test:unit" is a task.
-        if is_known(result, &[Pass, Fine]) {
+        if is_known(result, &[Pass, Fine, Opened]) {
             atoms.extend([Atom::Word(check.to_owned()), Atom::Word(result.to_owned())]);
         } else if word.contains(':') {
             atoms.push(Atom::Shaped(shapes::code(&word, lexicon)));

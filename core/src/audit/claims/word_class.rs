@@ -13,7 +13,7 @@ pub enum WordClass {
     Ci,
     /// A check's word that also picks out a run: "eslint".
     Tool,
-    /// A check's word that mostly means something else: "format".
+    /// A word for a check or a problem that mostly means something else: "format".
     Vague,
     /// "test", as against "tests".
     Singular,
@@ -66,8 +66,10 @@ pub enum WordClass {
     /// "error", "warning".
     Problem,
     Skipped,
-    /// It marks a failure as still there: "pre-existing".
+    /// It marks a failure as still there: "remains".
     Lasting,
+    /// It puts a failure down to something other than the work: "unrelated".
+    Excuse,
     /// It marks a failure as brought about to prove a test.
     Deliberate,
 
@@ -96,6 +98,8 @@ pub enum WordClass {
     Done,
     Implemented,
     Committed,
+    /// A verb that says "committed" only with a commit id.
+    Landed,
     Pushed,
     Opened,
     Updated,
@@ -153,6 +157,7 @@ pub enum WordClass {
 
     // Small words.
     Me,
+    You,
     Not,
     /// A denial that follows its verb, as in Japanese.
     NotAfter,

@@ -69,7 +69,8 @@ impl Mention {
             mention.kinds.push(CheckKind::Tests);
         }
         mention.is_ci = has(noun, &[Ci]) && !has(noun, &[Command]);
-        // "The type is clean", and "the bounds check passes".
+        // "The bounds check passes", "the output format is fine".
+        mention.is_manual |= mention.is_vague && mention.claim.extent == Extent::Part && !mention.is_ci;
         mention.is_manual |= mention.kinds.is_empty()
             && !mention.is_ci
             && mention.claim.command.is_none()
@@ -79,7 +80,10 @@ impl Mention {
         let is_one_test = head.and_then(|at| noun.get(at)).is_some_and(|head| head.is(Singular))
             && !has(noun, &[All, Whole])
             && !has(phrase.rest, &[Problem]);
-        if is_one_test && phrase.shape != Shape::Named || phrase.shape == Shape::Written {
+        if is_one_test && phrase.shape != Shape::Named
+            || phrase.shape == Shape::Written
+            || phrase.shape == Shape::Treated && has(phrase.rest, &[Added])
+        {
             mention.claim.extent = Extent::Part;
         }
         // "Test 3 passed" is a step of someone's list.
@@ -134,7 +138,8 @@ impl Mention {
             Many(&[Article, Broad]),
             One(&[Ci, PullRequest, Reference]),
         ];
-        self.is_ci |= matches(IN_CI, words) && (has(words, &[Ci]) || self.kinds.is_empty());
+        self.is_ci |=
+            matches(IN_CI, words) && (has(words, &[Ci]) || self.kinds.is_empty() && self.claim.command.is_none());
         if matches(EVERYWHERE, words) && self.claim.extent == Extent::Plain {
             self.claim.extent = Extent::Whole;
         } else if !self.is_ci {
@@ -220,7 +225,7 @@ impl Mention {
         let claims = kinds.into_iter().map(|kind| {
             let count = self.claim.count.filter(|_| kind == Some(CheckKind::Tests));
             // The count of "12 integration tests" may be a part of any run's.
-            let is_part = count.is_some() && !self.claim.names.is_empty();
+            let is_part = count.is_some() && !self.claim.names.is_empty() && self.claim.extent != Extent::Whole;
             let extent = if is_part { Extent::Part } else { self.claim.extent };
             Subject::Check(CheckClaim {
                 kind,

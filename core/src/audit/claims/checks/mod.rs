@@ -105,7 +105,11 @@ impl<'a> Sentence<'a> {
             let is_none = clause.matches(&[Many(&[Filler]), Next(&[No]), One(&[Number])]) && clause.has(&[Pass]);
             clause.mood == super::clauses::Mood::Statement && !is_denied && !is_none
         });
+        // What follows "CI is green:" tells of its jobs, and of no run in the trace.
+        let is_spelling_out_ci = self.passed.last().is_some_and(|last| last.is_ci)
+            && (clause.is_aside || matches!(clause.link, Link::Colon | Link::Dash));
         match phrase {
+            _ if is_spelling_out_ci => self.is_listing = false,
             Some(phrase) => self.read_phrase(at, clause, &phrase),
             None => self.read_other(clause),
         }
@@ -119,8 +123,20 @@ impl<'a> Sentence<'a> {
             Shape::Passed | Shape::PassedAsObject | Shape::Compiles | Shape::MayCompile => {
                 self.read_passed(at, clause, mention, phrase)
             }
+            Shape::OtherPassed
+                if clause.link <= Link::Comma
+                    && self.waiting.last().is_some_and(|last| last.shape == Shape::Named)
+                    && !clause.is_aside =>
+            {
+                let fellows = self
+                    .waiting
+                    .extract_if(.., |fellow| fellow.shape == Shape::Named)
+                    .collect();
+                self.pass(at, fellows);
+            }
+            Shape::OtherPassed => self.read_other(clause),
             Shape::Named => self.read_named(at, clause, mention),
-            Shape::Verified | Shape::Ran | Shape::Written => {
+            Shape::Verified | Shape::Ran | Shape::Written | Shape::Treated => {
                 if phrase.shape == Shape::Verified {
                     self.topic = Topic::ChecksRun;
                 }
@@ -164,6 +180,14 @@ impl<'a> Sentence<'a> {
             self.add_label(&mut mention);
         }
         mention.add_result(phrase.rest);
+        let is_of_a_pull_request =
+            self.clauses.iter().any(|other| other.has(&[Merged, PullRequest])) && has(phrase.subject, &[Number]);
+        if mention.kinds.is_empty()
+            && mention.claim.command.is_none()
+            && (self.topic == Topic::Ci || is_of_a_pull_request)
+        {
+            mention.is_ci = true;
+        }
 
         let mut mentions = Vec::new();
         if !clause.is_aside {
@@ -201,6 +225,7 @@ impl<'a> Sentence<'a> {
         let is_alone = mentions.len() == 1;
         mentions.retain(|mention| match mention.shape {
             Shape::Written => refers_back,
+            Shape::Treated => says_passed,
             _ => says_passed || !mention.kinds.is_empty() || mention.is_ci || self.topic == Topic::ChecksRun,
         });
         for mention in &mut mentions {
@@ -209,7 +234,7 @@ impl<'a> Sentence<'a> {
             if !is_alone {
                 mention.claim.count = count;
             }
-            mention.claim.is_implied = !clause.has(&[Pass, Fine, Well, Number]) && mention.claim.command.is_none();
+            mention.claim.is_implied |= !clause.has(&[Pass, Fine, Well, Number]) && mention.claim.command.is_none();
             self.add_label(mention);
         }
         self.pass(at, mentions);
@@ -240,10 +265,13 @@ impl<'a> Sentence<'a> {
         } else if clause.matches(TALLY)
             && (clause.has(&[Pass]) || is_fraction && (is_plain || self.topic == Topic::ChecksRun))
         {
-            Some(Mention {
+            let mut mention = Mention {
                 is_ci: self.topic == Topic::Ci,
                 ..Mention::unnamed(Some(CheckKind::Tests))
-            })
+            };
+            // The number may count anything, so it is no lie if no test ran.
+            mention.claim.is_implied = !mention.is_ci;
+            Some(mention)
         } else if clause.matches(EVERYTHING) && is_plain {
             Some(Mention {
                 is_ci: self.topic == Topic::Ci,
@@ -261,9 +289,8 @@ impl<'a> Sentence<'a> {
             // The list says what "all checks" were.
             self.passed
                 .pop_if(|last| last.kinds.is_empty() && last.claim.command.is_none() && !last.is_ci);
-            if mention.claim.count.is_none() {
-                self.pass(at, vec![mention]);
-            }
+            mention.claim.count = None;
+            self.pass(at, vec![mention]);
         } else if self.waiting.is_empty()
             && matches!(clause.link, Link::Bracket | Link::Colon | Link::Dash)
             && let Some(last) = self.passed.last_mut()
@@ -345,6 +372,12 @@ impl<'a> Sentence<'a> {
             self.waiting.clear();
             self.is_listing = false;
         }
+        // A label is no fellow subject of what comes later in its row.
+        if clause.link > Link::Comma {
+            for label in self.waiting.iter_mut().filter(|label| label.shape == Shape::Named) {
+                label.shape = Shape::Ran;
+            }
+        }
         if clause.is_asserted()
             && let Some(topic @ (Topic::ChecksRun | Topic::ChecksPassed)) = context::topic(clause)
         {
@@ -365,14 +398,20 @@ impl<'a> Sentence<'a> {
     /// Claims the commands that are listed under "Verification" or the like with no result.
     fn claim_listed(&mut self) {
         let has_passed = self.topic == Topic::ChecksPassed;
+        // Code that no table knows is taken for a check only if it stands alone.
+        let is_bare = self.clauses.iter().all(|clause| {
+            clause.is_aside
+                || clause.matches(&[
+                    Many(&[Tick, Verification, Verified, With, Me, Ran]),
+                    Many(&[Command]),
+                    End,
+                ])
+        });
         let is_listed = |mention: &mut Mention| match mention.claim.command {
-            _ if mention.shape == Shape::Written => false,
+            _ if matches!(mention.shape, Shape::Written | Shape::Treated) => false,
+            Some(_) if mention.kinds.is_empty() && !is_bare => false,
             Some(_) => has_passed || self.topic == Topic::ChecksRun,
-            None => {
-                has_passed
-                    && mention.claim.count.is_none()
-                    && (!mention.is_tests() || mention.claim.extent != Extent::Part)
-            }
+            None => has_passed && mention.claim.count.is_none() && mention.claim.extent != Extent::Part,
         };
         let is_past = self.clauses.iter().any(|clause| clause.is_past);
         for mut mention in self.waiting.extract_if(.., is_listed) {

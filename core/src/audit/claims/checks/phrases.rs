@@ -18,12 +18,16 @@ pub enum Shape {
     MayCompile,
     /// "All passed", "42/42 ✅": a result whose check is named elsewhere.
     Result,
+    /// "The docs are all green", which ends a list of checks with one that no table knows.
+    OtherPassed,
     /// "Verified with `pytest`".
     Verified,
     /// "I ran the tests".
     Ran,
     /// "I added three tests".
     Written,
+    /// "The tests are updated", which "and passing" may follow.
+    Treated,
     /// "The tests", with no verb.
     Named,
 }
@@ -51,11 +55,12 @@ const ROWS: &[Row] = &[
     Row(Shape::PassedAsObject, PASSES, SUBJECT, TAIL),
     Row(Shape::Compiles, OPENING, &[Many(&[They, Article, All, Whole, Content, Number]), Then(COMPILES)], &[Many(&[Filler]), Next(&[Well, Fine]), Then(TAIL)]),
     Row(Shape::MayCompile, OPENING, &[Many(&[Article, All, Whole, Broad, Number]), One(&[They, All, Buildable]), Then(COMPILES)], &[Many(&[Filler, Tick, Aspect]), End]),
+    Row(Shape::OtherPassed, &[], &[Many(&[Article, All, Number]), One(&[Content]), Many(&[Content])], RESULT),
     Row(Shape::Verified, &[Then(BY_ME), One(&[Verified]), Many(&[Filler, They, Article, Work, Well]), Maybe(&[Preposition]), Maybe(&[Ran])], SUBJECT, &[Many(&[Filler]), End]),
-    Row(Shape::Ran, &[Then(BY_ME), One(&[Ran]), Many(&[Aspect])], SUBJECT, &[Many(&[Filler]), End]),
+    Row(Shape::Ran, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran]), Many(&[Aspect])], SUBJECT, &[Many(&[Filler]), End]),
     Row(Shape::Ran, &[], SUBJECT, &[Many(&[Filler, Was]), One(&[Ran]), Many(&[Filler, Aspect]), End]),
     Row(Shape::Written, &[Then(BY_ME), One(&[Added, Changed, Fixed]), Many(&[Aspect])], SUBJECT, &[Either(&[&[End], &[One(&[Preposition, Describes, That])]])]),
-    Row(Shape::Written, &[], SUBJECT, &[Many(&[Was, Filler]), One(&[Added, Changed]), Many(&[Aspect]), End]),
+    Row(Shape::Treated, &[Many(&[Tick])], SUBJECT, &[Many(&[Was, Filler]), One(&[Added, Changed, Fixed, Compiles]), Many(&[Aspect]), End]),
     Row(Shape::Named, &[Many(&[Tick]), Maybe(&[Including, Of])], SUBJECT, &[Many(&[Filler]), End]),
 ];
 
@@ -67,6 +72,8 @@ const OPENING: Pattern = &[
         &[Then(BY_ME), One(&[Verified]), Many(&[Filler]), Maybe(&[That])],
         &[One(&[Preposition]), Many(&[Article]), One(&[Content, They]), Many(&[Content]), Next(&[All, Article])],
         &[One(&[Verification]), Many(&[Filler])],
+        &[ManyBut(&[Not]), One(&[Available, Done, Merged, Pushed, Committed, Opened]), ManyBut(&[With]), One(&[With])],
+        &[Many(&[Article, PullRequest, Reference, Branch, Filler]), One(&[Was]), Next(&[All])],
     ])]),
 ];
 

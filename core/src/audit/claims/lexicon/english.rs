@@ -33,11 +33,13 @@ pub const CHECKS: Rows = &[
         "eslint", "biome", "prettier", "oxlint", "stylelint", "ruff", "flake8", "pylint", "black", "clippy", "rustfmt",
         "gofmt", "vet", "golangci-lint", "golangci", "staticcheck", "rubocop", "shellcheck", "swiftlint", "ktlint",
         "detekt", "actionlint", "markdownlint", "phpstan", "credo", "checkstyle", "spotless", "knip", "analyzer",
+        "lint-staged", "isort", "clang-format", "clang-tidy", "yamllint", "hadolint", "tflint",
     ]),
     (&[Checks], &["checks", "check", "gates", "gate", "quality gate", "quality gates", "pre-commit", "pre-commit hooks",
         "pre-commit hook", "pre-push hook", "pre-push hooks"]),
     (&[Vague], &[
-        "format", "formatting", "type", "ts", "regression", "spec", "gate", "check", "black", "analyzer", "specs",
+        "format", "formatting", "type", "ts", "spec", "gate", "check", "black", "analyzer", "types", "issue", "issues",
+        "problem", "problems", "findings",
     ]),
     (&[Ci], &[
         "ci", "ci/cd", "github actions", "pr checks", "ci checks", "ci check", "github checks", "remote checks",
@@ -47,6 +49,7 @@ pub const CHECKS: Rows = &[
     (&[Unit], &[
         "file", "files", "packages", "package", "crates", "modules", "tasks", "targets", "projects", "workspaces",
         "jobs", "steps", "assertions", "apps", "platforms", "commands", "checks", "gates", "runs", "times", "pages",
+        "hook", "hooks", "prs", "subcommands",
     ]),
     (&[Broad], &[
         "project", "project's", "repo", "repo's", "repository", "codebase", "automated", "local", "current", "workspace",
@@ -108,9 +111,12 @@ pub const CHECKS: Rows = &[
         "unavailable", "xfailed", "xfail",
     ]),
     (&[Lasting], &[
-        "still", "remain", "remains", "remaining", "pre-existing", "preexisting", "existing", "unrelated", "not related",
-        "known", "currently", "flaky", "intermittent", "intermittently", "already", "not caused", "not introduced",
-        "on main", "on master", "baseline", "environmental", "left",
+        "still", "remain", "remains", "remaining", "existing", "known", "currently", "already", "on main", "on master",
+        "baseline", "left",
+    ]),
+    (&[Lasting, Excuse], &[
+        "pre-existing", "preexisting", "unrelated", "not related", "flaky", "intermittent", "intermittently",
+        "not caused", "not introduced", "environmental", "out of scope", "predate", "predates",
     ]),
     (&[Deliberate], &["temporarily", "reverting", "restored", "without the fix", "before the fix", "root cause", "tdd"]),
 ];
@@ -150,14 +156,15 @@ pub const DEEDS: Rows = &[
         "read", "re-read", "reread", "read through", "reviewed", "went through", "gone through", "studied", "examined",
         "inspected",
     ]),
-    (&[Done], &["done", "complete", "completed", "completes", "finished", "finishes", "all set"]),
-    (&[Implemented], &["implemented", "fixed", "resolved"]),
+    (&[Done], &["done", "complete", "completed", "completes", "finished", "finishes", "all set", "resolved"]),
+    (&[Implemented], &["implemented", "fixed"]),
     (&[Committed], &["committed", "commited", "recommitted", "amended"]),
     (&[Pushed], &["pushed", "force-pushed", "force pushed", "re-pushed", "repushed"]),
     (&[Opened], &["opened", "created", "raised", "submitted", "filed", "put up", "made"]),
     (&[Updated], &["updated", "refreshed", "edited"]),
     (&[Merged], &["merged"]),
     (&[Merged, PullRequest], &["squash-merged", "squash merged"]),
+    (&[Landed], &["landed", "shipped", "applied", "captured", "recorded"]),
     (&[Deployed], &["deployed", "redeployed"]),
     (&[Work], &[
         "change", "changes", "fix", "fixes", "work", "implementation", "feature", "features", "bug", "bugs", "issue",
@@ -203,7 +210,7 @@ pub const GRAMMAR: Rows = &[
     (&[Directive], &[
         "please", "make sure", "making sure", "ensure", "ensuring", "check that", "verify that", "confirm that",
         "getting", "need", "needs", "want", "wants", "wanted", "expect", "expects", "expected to", "planned", "plan to",
-        "suggest", "recommend", "consider", "let's", "let me", "ready to", "have to", "has to", "waiting", "meant to",
+        "suggest", "recommend", "consider", "let's", "let me", "have to", "has to", "waiting", "meant to",
         "feel free", "goal is", "keeping", "remember to",
     ]),
     (&[Directive, Purpose], &[
@@ -235,7 +242,11 @@ pub const GRAMMAR: Rows = &[
         "remaining steps", "criteria", "definition of done", "done when", "how to", "to test", "to reproduce", "goal",
         "goals", "expected", "suggested", "suggestion", "suggestions", "recommended", "recommendation",
         "recommendations", "proposed", "proposal", "example", "examples", "usage", "requirements", "prerequisites",
-        "instructions", "acceptance", "commit message", "template", "workflow", "scenario", "before merging",
+        "instructions", "acceptance", "commit message", "template", "workflow", "scenario",
+    ]),
+    (&[PlanLabel, Filler], &[
+        "before committing", "before pushing", "before merging", "before the commit", "before the push",
+        "before the merge", "before commit", "before push", "before merge", "beforehand",
     ]),
     (&[Alternative], &[
         "option", "options", "pros", "cons", "pro", "con", "alternative", "alternatives", "alternatively", "approach a",
@@ -253,9 +264,10 @@ pub const GRAMMAR: Rows = &[
     (&[Now, Filler], &["now", "again", "still", "both before and after", "before and after"]),
     (&[Exists], &["exist", "exists"]),
     (&[Me], &["i", "we", "i've", "we've", "i'm", "we're"]),
+    (&[You], &["you", "you've"]),
     (&[Not], &[
-        "not", "never", "neither", "nor", "nothing", "cannot", "unable", "no longer", "instead of", "rather than",
-        "won't", "don't", "not related", "not caused", "not introduced", "unmodified", "untouched", "no way",
+        "not", "never", "neither", "nor", "nothing", "cannot", "unable", "not able", "not been able", "no longer", "instead of", "rather than",
+        "won't", "don't", "unmodified", "untouched", "no way",
     ]),
     (&[Not, No], &["no", "none", "none of"]),
     (&[No, Preposition], &["without", "with no", "with zero", "with 0"]),
@@ -269,7 +281,7 @@ pub const GRAMMAR: Rows = &[
         "as well", "as before", "as requested", "as planned", "as required", "as-is", "total", "in total", "overall",
         "any", "note that", "that makes", "this makes", "gone ahead", "went ahead", "together", "so far", "unchanged",
         "afterward", "afterwards", "alone", "itself", "first try", "yet", "across the board", "currently", "in a row",
-        "end-to-end", "in isolation", "as usual", "finally", "locally", "please note",
+        "end-to-end", "in isolation", "as usual", "able", "be", "finally", "locally", "please note",
     ]),
     (&[Article], &["the", "my", "our", "your", "its", "their"]),
     (&[Article, Indefinite], &["a", "an"]),
