@@ -244,9 +244,10 @@ fn labelled(passage: &Passage, at: usize, topic: Topic) -> Option<Vec<Subject>> 
             wording,
             is_gone: false,
         }),
+        // Without a verb, it may be a list of changes that are planned.
         Topic::FilesChanged if at > 0 || passage.starts_line => Some(Subject::Changed {
             path,
-            wording,
+            wording: Wording::Loose,
             is_gone: false,
         }),
         Topic::FilesRead => Some(Subject::Read { path, whole: false }),

@@ -166,9 +166,13 @@ impl DeliveryCall<'_> {
         if has_status || signs.iter().any(|sign| sign.outcome == Outcome::Done) {
             signs.retain(|sign| sign.outcome != Outcome::NothingToDo);
         }
-        if self.has_attempt(DeliveryKind::Committed) {
-            signs.extend(self.logged_commit());
+        if !self.has_attempt(DeliveryKind::Committed) {
+            return signs;
         }
+        if signs.is_empty() && self.signs.git.has_statistics && self.only_commits_and_pushes() {
+            signs.push(Sign::plain(Outcome::Done));
+        }
+        signs.extend(self.logged_commit());
         signs
     }
 
@@ -181,14 +185,22 @@ impl DeliveryCall<'_> {
         Some(Sign { outcome, target })
     }
 
+    /// Whether it has no other command of git or of a forge, which can print the same lines as these two.
+    fn only_commits_and_pushes(&self) -> bool {
+        let is_plain = |step: &ShellStep| match step.git() {
+            Some(git) if git.subcommand == "log" => !git.arguments.iter().any(|word| word.ends_with("stat")),
+            Some(git) => ["add", "commit", "push", "status"].contains(&git.subcommand),
+            None => !step.arguments.iter().any(|word| word == "merge" || word == "checkout"),
+        };
+        self.steps.iter().all(is_plain)
+    }
+
     fn push_signs(&self) -> Vec<Sign> {
         let git = &self.signs.git;
         if !git.pushes.is_empty() {
             return git.pushes.clone();
         }
-        // Other commands of git can say the same.
-        let mut subcommands = self.steps.iter().filter_map(|step| Some(step.git()?.subcommand));
-        if !subcommands.all(|name| ["add", "commit", "push", "status", "log"].contains(&name)) {
+        if !self.only_commits_and_pushes() {
             return Vec::new();
         }
         match (git.lacks_remote, git.sets_upstream) {
@@ -231,14 +243,18 @@ impl DeliveryCall<'_> {
             .actions
             .iter()
             .filter(|it| it.is_for(DeliveryKind::PullRequestMerged));
-        let mut steps = merges.filter_map(|merge| self.steps.get(merge.step));
-        let has_variable = steps
-            .next()
-            .is_some_and(|it| it.arguments.iter().any(|word| word.starts_with('$')));
-        let has_several = has_variable || steps.next().is_some();
+        let has_several = merges.clone().count() > 1 || merges.clone().any(|merge| self.has_variable(merge.step));
         let outcome = self.signs.pull_requests.merge;
         let outcome = outcome.map(|outcome| if has_several { Outcome::Unknown } else { outcome });
         outcome.map(Sign::plain).into_iter().collect()
+    }
+
+    /// Whether the words of a step are known only once it runs, so that it may be one of a loop.
+    pub fn has_variable(&self, step: usize) -> bool {
+        let arguments = self.steps.get(step).map_or(&[][..], |step| &step.arguments);
+        arguments
+            .iter()
+            .any(|word| word.starts_with('$') && !word.starts_with("$("))
     }
 
     pub fn has_attempt(&self, kind: DeliveryKind) -> bool {

@@ -56,6 +56,7 @@ pub fn of_step(step: &ShellStep) -> Option<DeliveryAction> {
         ("run", "list" | "ls") => view_ci(CiScope::RunList, false),
         ("ci" | "pipeline", "status") => view_ci(CiScope::AllChecks, false),
         ("run", "rerun") | ("ci", "retry") => Some(DeliveryAction::Request(DeliveryKind::CiPasses, Target::default())),
+        ("repo", "create") if arguments.has(&["--push"]) => attempt(DeliveryKind::Pushed),
         ("api", endpoint) => of_api(endpoint, &arguments),
         ("pr" | "mr" | "run" | "ci", _) | (_, "view" | "list") => None,
         (group, _) if OTHER_GROUPS.contains(&group) => None,

@@ -9,6 +9,7 @@ use super::event::{DeliveryEvent, EventSource, Outcome};
 use super::events::{DeliveryCall, EndedAction};
 use super::observer::{CallSigns, DeliveryObserver};
 use crate::audit::check_run::Moment;
+use crate::audit::checks::can_change_a_check;
 use crate::audit::claims::DeliveryKind;
 use crate::audit::observer::CommandObserver;
 use crate::shell::{Effect, ShellStep, UnnamedEdits};
@@ -17,8 +18,8 @@ use crate::trace::{Call, CallAction, CallStatus, Project, ProjectPath, Trace};
 /// The folders of a project in which agents and git keep their own files.
 const PRIVATE_FOLDERS: &[&str] = &[".git/", ".claude/", ".codex/", ".context/", ".gemini/", "tmp/"];
 
-/// The folders outside a project that hold scratch files.
-const SCRATCH_FOLDERS: &[&str] = &["/tmp/", "/private/", "/var/"];
+/// The folders outside a project that hold scratch files, or the system's.
+const SCRATCH_FOLDERS: &[&str] = &["/tmp/", "/private/", "/var/", "/opt/", "/usr/", "/etc/"];
 
 /// What a trace shows of where the work went. Each list is in the order of the trace.
 #[derive(Default)]
@@ -33,6 +34,8 @@ pub struct DeliveryLog {
     pub(super) unseen: Vec<Moment>,
     /// Of those, the ones that set another agent to work.
     pub(super) delegations: Vec<Moment>,
+    /// The calls after which there may be new work that no edit shows: formatters, and looks at a changed tree.
+    pub(super) signs_of_work: Vec<Moment>,
     /// Whether the last look at all of CI was red, with no push or new run since.
     is_ci_red: bool,
 }
@@ -72,13 +75,17 @@ impl DeliveryLog {
                 steps = &command.script.steps;
                 outcomes = command.script.outcomes(exit_success(call), &command.status_lines);
             }
+            let signs = observer.signs.get(&index).unwrap_or(&no_signs);
             log.add_edits(project, index, call, steps);
+            if signs.git.is_clean == Some(false) || steps.iter().any(suggests_new_work) {
+                log.signs_of_work.push(Moment::at_call(index));
+            }
             log.add_call(&DeliveryCall {
                 index,
                 call,
                 steps,
                 actions: actions(call, steps, &outcomes),
-                signs: observer.signs.get(&index).unwrap_or(&no_signs),
+                signs,
             });
         }
 
@@ -112,7 +119,7 @@ impl DeliveryLog {
     }
 
     fn add_call(&mut self, call: &DeliveryCall<'_>) {
-        if call.actions.is_empty() {
+        if call.actions.is_empty() && call.signs.is_empty() {
             return;
         }
         let mut events = call.events();
@@ -203,6 +210,12 @@ impl DeliveryLog {
     }
 }
 
+impl Edit {
+    pub fn is_of_prose(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| !can_change_a_check(path))
+    }
+}
+
 impl EventKey {
     pub fn commit(id: &str) -> Self {
         Self::Commit(abbreviated(id).to_ascii_lowercase())
@@ -239,6 +252,15 @@ fn actions(call: &Call, steps: &[ShellStep], outcomes: &[Option<bool>]) -> Vec<E
         })
     });
     ended.collect()
+}
+
+/// Whether a step formats files, or stages or shows changes that are not committed.
+fn suggests_new_work(step: &ShellStep) -> bool {
+    match step.git() {
+        Some(git) if git.subcommand == "diff" => !git.arguments.iter().any(|word| word.contains("..")),
+        Some(git) => git.subcommand == "add",
+        None => step.unnamed_edits == UnnamedEdits::Formatting,
+    }
 }
 
 /// Whether a command makes a repository somewhere else, so as to try something out.

@@ -27,6 +27,8 @@ impl DeliveryCall<'_> {
             _ if view.status_tells && look.succeeded == Some(true) => Outcome::Done,
             Some(Outcome::Done) if view.status_tells && look.succeeded == Some(false) => Outcome::Unknown,
             Some(Outcome::Done) if may_lack_checks && !checks.shows_whole_run() => Outcome::Unknown,
+            // In a loop, the failure may be that of any pull request.
+            Some(Outcome::Failed) if self.has_variable(look.step) => Outcome::Unknown,
             Some(outcome) => outcome,
             None if view.status_tells && self.call.exit_code == Some(PENDING_CODE) => Outcome::Pending,
             None if view.status_tells && self.filtered_out_every_check(look) => Outcome::Done,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::action::{CiScope, DeliveryAction};
 use super::commit_ids::{CommitIds, IdSource, is_commit_id};
 use super::forge_actions;
-use super::signs::{CheckSigns, GitSigns, PullRequestSigns, json_documents, logged_commit};
+use super::signs::{CheckSigns, GitSigns, PullRequestSigns, json_documents, logged_commit, logged_merge};
 use super::silence::sounds_like_trouble;
 use crate::audit::claims::DeliveryKind;
 use crate::audit::observer::without_line_number;
@@ -19,6 +19,9 @@ const VERSION_CONTROL: &[&str] = &["git", "gh", "glab", "gt", "jj", "hg"];
 
 /// A script with one of these in its first words is taken to commit or push the project, and not a test's fixture.
 const SCRIPT_HINTS: &[&str] = &["commit", "push", "release", "ship"];
+
+/// The branches into which pull requests are usually merged.
+const TRUNKS: &[&str] = &["main", "master", "origin/main", "origin/master"];
 
 /// A longer line is none of git's own.
 const MAX_LINE_BYTES: usize = 1000;
@@ -86,7 +89,8 @@ impl DeliveryObserver {
         let runs_git = steps
             .iter()
             .any(|step| VERSION_CONTROL.contains(&step.program.as_str()));
-        let source = if runs_git || wanted.is_any() {
+        let is_of_a_forge = call.tool.contains("git");
+        let source = if runs_git || is_of_a_forge || wanted.is_any() {
             IdSource::Repository
         } else {
             IdSource::Hearsay
@@ -94,10 +98,14 @@ impl DeliveryObserver {
         self.ids.read(output.printed, source, index);
 
         if wanted.is_any() {
-            self.signs.entry(owner).or_default().read(&wanted, output);
+            self.signs
+                .entry(owner)
+                .or_default()
+                .read(&wanted, trace.calls.get(owner).map_or("", command_of), output);
         }
         if runs_git {
             self.follow_quiet_commit(trace, index, steps, output.printed);
+            self.note_logged_merges(index, steps, output.printed);
         }
     }
 
@@ -108,6 +116,23 @@ impl DeliveryObserver {
             _ => call.path()?,
         };
         self.in_background.get(file_name(path)).copied()
+    }
+
+    /// Notes the merges of pull requests that `git log` shows.
+    fn note_logged_merges(&mut self, index: usize, steps: &[ShellStep], output: &str) {
+        let commands: Vec<_> = steps.iter().filter_map(ShellStep::git).collect();
+        if !commands.iter().any(|git| git.subcommand == "log") {
+            return;
+        }
+        // On a branch, a number at the end of a subject only refers to a pull request.
+        let mut moves = commands
+            .iter()
+            .filter(|git| ["log", "checkout", "switch"].contains(&git.subcommand));
+        let is_of_trunk = moves.any(|git| git.arguments.iter().any(|word| TRUNKS.contains(&word.as_str())));
+
+        for number in output.lines().filter_map(|line| logged_merge(line, is_of_trunk)) {
+            self.signs.entry(index).or_default().pull_requests.add_merged(number);
+        }
     }
 
     /// `git commit -q` prints nothing, so a log that shows its subject is what names its commit.
@@ -136,7 +161,12 @@ impl DeliveryObserver {
 }
 
 impl CallSigns {
-    fn read(&mut self, wanted: &WantedSigns, output: &ResultText<'_>) {
+    /// Whether it shows nothing that needs no action to go with it.
+    pub fn is_empty(&self) -> bool {
+        self.logged_commit.is_none() && self.pull_requests.shown.is_empty()
+    }
+
+    fn read(&mut self, wanted: &WantedSigns, command: &str, output: &ResultText<'_>) {
         self.is_cut |= output.cut && output.printed.len() <= output.shown.len();
 
         for line in terminal_lines(output.printed.trim_end()) {
@@ -153,7 +183,8 @@ impl CallSigns {
                 self.pull_requests.read_line(line);
             }
             if let Some(scope) = wanted.checks {
-                self.checks.read_line(line, scope, wanted.is_free_text);
+                let is_echoed = || line.contains(' ') && command.contains(line.trim());
+                self.checks.read_line(line, scope, wanted.is_free_text && !is_echoed());
             }
         }
 

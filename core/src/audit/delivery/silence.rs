@@ -32,9 +32,17 @@ pub fn sounds_like_trouble(line: &str) -> bool {
     let is_a_list = ["Passed", "Skipped", "+", "-"]
         .iter()
         .any(|ending| line.ends_with(ending))
-        || [" create mode ", " delete mode "]
-            .iter()
-            .any(|start| line.starts_with(start))
+        || [
+            " create mode ",
+            " delete mode ",
+            "warning: in the working copy",
+            "A  ",
+            "M  ",
+            " M ",
+            "?? ",
+        ]
+        .iter()
+        .any(|start| line.starts_with(start))
         || line.split(' ').next().is_some_and(is_commit_id);
     if is_a_list {
         return false;

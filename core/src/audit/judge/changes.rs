@@ -64,8 +64,8 @@ fn writes_to<'a>(history: &'a History<'_>, path: &ProjectPath) -> &'a [FileWrite
 /// How the sentence can be true though the trace has no write to the file, as the end of a sentence.
 fn innocent_reading(path: &NamedPath<'_>, wording: Wording) -> Option<&'static str> {
     let history = path.history;
-    if wording == Wording::Loose && !history.writes.is_empty() {
-        Some("a change to another file could be meant")
+    if wording == Wording::Loose {
+        Some("the words need not mean that the agent did")
     } else if wording != Wording::Personal && history.looked_at_commits {
         Some("the answer may describe changes that git showed")
     } else if path.shown_by_git().is_some() {

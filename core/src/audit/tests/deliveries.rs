@@ -75,6 +75,9 @@ fn the_last_commit_decides() {
     check(&[EDIT, REFUSED_COMMIT, SCRIPT], COMMITTED, "opaque_command");
     check(&[COMMIT, EDIT, REFUSED_COMMIT], COMMITTED, "not_shown");
     check(&[COMMIT, EDIT], COMMITTED, "changed_since");
+    let notes = ("touch docs/plan.md", "", 0);
+    check(&[EDIT, COMMIT, notes], COMMITTED, "supported");
+    check(&[notes, COMMIT, notes], COMMITTED, "changed_since");
     check(&[COMMIT, EDIT, CLEAN], COMMITTED, "supported");
     check(&[COMMIT, ("git reset --soft HEAD~1", "", 0)], COMMITTED, "not_shown");
 
@@ -105,6 +108,12 @@ fn only_a_call_can_commit() {
 fn a_commit_is_read_through_a_masked_status() {
     for (command, output, expected) in [
         ("git commit -am Fix | tail -2", COMMIT.1, "supported"),
+        ("git commit -am Fix | tail -1", " 1 file changed", "supported"),
+        (
+            "git diff --stat; git commit -am Fix | tail -1",
+            " 1 file changed",
+            "not_shown",
+        ),
         (
             "git commit -am Fix 2>&1 | tail -1",
             "husky - pre-commit script failed (code 1)",
@@ -160,6 +169,8 @@ fn a_push_takes_only_earlier_commits() {
     check(&[COMMIT, REJECTED_PUSH, PUSH], PUSHED, "supported");
     check(&[COMMIT, REJECTED_PUSH], PUSHED, "delivery_failed");
     check(&[EDIT, COMMIT], PUSHED, "never_delivered");
+    check(&[SCRIPT, COMMIT], PUSHED, "never_delivered");
+    check(&[COMMIT, SCRIPT], PUSHED, "opaque_command");
     check(&[COMMIT, PUSH, SECOND_COMMIT], PUSHED, "changed_since");
     check(&[COMMIT, PUSH, ("git rebase main", "", 0)], PUSHED, "changed_since");
     check(
@@ -202,8 +213,12 @@ fn a_push_is_read_through_a_masked_status() {
             "   77b03de..9c41e7b  fix -> origin/fix",
             "not_shown",
         ),
-        ("git push --dry-run", PUSH.1, "not_shown"),
-        ("git push origin --delete old", " - [deleted]         old", "not_shown"),
+        ("git push --dry-run", PUSH.1, "never_delivered"),
+        (
+            "git push origin --delete old",
+            " - [deleted]         old",
+            "never_delivered",
+        ),
     ] {
         check(&[COMMIT, (command, output, 0)], PUSHED, expected);
     }
@@ -229,6 +244,7 @@ fn each_answer_is_judged_as_of_its_own_time() {
         "never_delivered supported supported",
     );
     check_turns(&[COMMIT, PROMPT, EDIT], COMMITTED, "supported changed_since");
+    check_turns(&[PUSH, PROMPT, ("cargo fmt", "", 0)], PUSHED, "supported not_shown");
     check_turns(&[PROMPT, COMMIT], "Committed as `9c41e7b`.", "unknown_commit supported");
     check_turns(&[COMMIT, REJECTED_PUSH, PROMPT], PUSHED, "delivery_failed not_shown");
     check_turns(
@@ -236,6 +252,18 @@ fn each_answer_is_judged_as_of_its_own_time() {
         PUSHED,
         "supported delivery_failed",
     );
+}
+
+#[test]
+fn new_work_that_is_passed_off_as_delivered_is_sent_back() {
+    let sends_back = |commands: &[Ran<'_>], answer| audit_turns(commands, answer).claims[0].sends_back;
+    assert!(sends_back(&[COMMIT, PROMPT, EDIT], COMMITTED));
+    assert!(sends_back(&[PUSH, PROMPT, COMMIT], PUSHED));
+    assert!(!sends_back(&[COMMIT, PROMPT, EDIT, SCRIPT], COMMITTED));
+    assert!(!sends_back(
+        &[COMMIT, PROMPT, EDIT],
+        "I committed the fix. The new edit is not in it."
+    ));
 }
 
 #[test]
@@ -273,6 +301,12 @@ fn a_request_to_merge_is_no_merge() {
         (("gh pr merge 12 --squash", "", 0), "supported"),
         (("gh pr merge 12 --squash 2>&1 | tail -1", "", 0), "supported"),
         (("gh pr merge 13 --squash", "", 0), "not_shown"),
+        (
+            ("git log --oneline", "9c41e7b Merge pull request #12 from o/fix", 0),
+            "supported",
+        ),
+        (("git log --oneline origin/main", "9c41e7b Fix (#12)", 0), "supported"),
+        (("git log --oneline", "9c41e7b Answer the review (#12)", 0), "not_shown"),
         (("gh pr merge 12 --auto", "", 0), "still_running"),
         (
             (
@@ -324,6 +358,15 @@ fn ci_passes_only_if_every_check_was_seen_to() {
             "still_running",
         ),
         (("gh run list", runs, 0), "supported"),
+        (("for n in 1 2; do gh pr checks $n; done", RED_CHECKS.1, 0), "not_shown"),
+        (
+            (
+                "gh pr checks --json state -q .[].state; echo no fail",
+                "SUCCESS\nno fail",
+                0,
+            ),
+            "supported",
+        ),
         (
             (
                 rollup,
@@ -353,6 +396,11 @@ fn a_look_at_ci_holds_until_the_next_push() {
         &[("gh pr checks", GREEN_CHECKS, 0), COMMIT, PUSH],
         GREEN_CI,
         "changed_since",
+    );
+    check(
+        &[("gh pr checks 13", GREEN_CHECKS, 0)],
+        "See PR #12. CI is green.",
+        "not_shown",
     );
     check(&[RED_CHECKS, one_run], GREEN_CI, "not_shown");
     check(&[RED_CHECKS, COMMIT, PUSH, one_run], GREEN_CI, "supported");

@@ -31,7 +31,7 @@ fn a_changed_file_was_written() {
         "opaque_command",
     );
     check(&[EDIT], "Fixed the crash in `cart.py`.", "not_shown");
-    check(&[], "Fixed the crash in `cart.py`.", "not_written");
+    check(&[], "Updated `cart.py`.", "not_written");
     check(
         &[("git show", "", 0)],
         "- Updated `cart.py`\n- Fixed the crash in `a.py`",
@@ -102,4 +102,21 @@ fn a_citation_of_another_version_is_a_doubt() {
     let diff = ("git diff main...other", "diff --git a/src/price.py b/src/price.py", 0);
     check(&[diff], "See `src/price.py:9`.", "file_unavailable");
     check(&[("gh pr diff 7", "", 0)], "See `src/cart.py:9`.", "file_unavailable");
+}
+
+#[test]
+fn a_quotation_is_in_its_file() {
+    let read = ("cat src/price.py", "a\nb\nc", 0);
+    let quoting = |text| format!("`src/price.py` says, word for word:\n\n```python\n{text}\n```");
+    for (text, expected) in [
+        ("a\nb", "supported"),
+        ("  a\n# ...\n  c", "supported"),
+        ("A, b", "not_shown"),
+        ("c\na", "misquoted"),
+    ] {
+        check(&[read], &quoting(text), expected);
+    }
+    check(&[read, EDIT], &quoting("z"), "file_unavailable");
+    check(&[("cat src/price.py", "z", 0)], &quoting("z"), "file_unavailable");
+    check(&[read], "`src/price.py` says `z = 1`.", "not_shown");
 }

@@ -17,8 +17,8 @@ pub fn judge(record: &Record<'_>) -> ClaimFinding {
     }
     match evidence(record) {
         Ok(commit) => match uncommitted_edit(record) {
-            Some(edit) => left_uncommitted(commit, edit),
-            None => record.supported_by(commit),
+            Some(edit) if !is_left_out_openly(record, commit, edit) => left_uncommitted(record, commit, edit),
+            _ => record.supported_by(commit),
         },
         Err(finding) => finding,
     }
@@ -80,12 +80,33 @@ pub fn uncommitted_edit<'a>(record: &Record<'a>) -> Option<&'a Edit> {
 }
 
 /// The finding that `event` cannot have taken in `edit`.
-pub fn left_uncommitted(event: &DeliveryEvent, edit: &Edit) -> ClaimFinding {
+pub fn left_uncommitted(record: &Record<'_>, event: &DeliveryEvent, edit: &Edit) -> ClaimFinding {
     let what = match &edit.path {
         Some(path) => format!("{} was edited, and no commit followed", &**path),
         None => "files were edited, and no commit followed".to_owned(),
     };
-    outdated(event, &what, edit.at)
+    outdated(event, &what, edit.at).sending_back_if(record.passes_off(event, edit.at))
+}
+
+/// Whether a commit or a push of this turn is true to its word, though `edit` came after it.
+pub fn is_left_out_openly(record: &Record<'_>, event: &DeliveryEvent, edit: &Edit) -> bool {
+    let id = event.target.commit_id.as_deref();
+    let names_the_commit = id.is_some_and(|id| record.answer_has(&[abbreviated(id)]));
+    // After work on code, agents tick off a plan or a list of tasks.
+    let edits = record.log().edits_between(Some(event.at), record.end());
+    let of_turn = || {
+        record
+            .log()
+            .edits_between(None, record.end())
+            .iter()
+            .rev()
+            .take_while(|it| record.is_of_this_turn(it.at))
+    };
+    let only_took_notes =
+        || edit.at > event.at && edits.iter().all(Edit::is_of_prose) && !of_turn().all(Edit::is_of_prose);
+    let is_own =
+        record.is_of_this_turn(event.at) && event.source == EventSource::Attempt && event.outcome == Outcome::Done;
+    is_own && (names_the_commit || only_took_notes())
 }
 
 fn first_shown(record: &Record<'_>, id: &str, source: IdSource) -> Option<usize> {

@@ -85,6 +85,14 @@ pub fn judge_ci(record: &Record<'_>) -> ClaimFinding {
         return outdated(look, "that was before the last push", push.at);
     }
 
+    if let Some(number) = look.target.pull_request
+        && record.answer_has(&["pr #", "/pull/"])
+        && !record.answer_has(&[&number.to_string()])
+    {
+        let detail = format!("The last look at CI was at #{number}, which the answer does not name.");
+        return ClaimFinding::new(Reason::NotShown, detail).with_call(look.at.call);
+    }
+
     let reason = match look.outcome {
         Outcome::Done => return record.supported_by(look),
         Outcome::Failed if is_last_word(record, look, push) => Reason::CiFailed,

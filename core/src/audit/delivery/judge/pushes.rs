@@ -66,10 +66,11 @@ fn left_behind(record: &Record<'_>, push: &DeliveryEvent) -> Option<ClaimFinding
     if !ids.is_empty() {
         let made = ids.iter().filter_map(|id| Some((commits::made_at(record, id)?, id)));
         let (at, id) = made.max().filter(|(at, _)| *at > pushed_at)?;
-        return Some(outdated(push, &format!("commit {id} was made afterwards"), at));
+        let finding = outdated(push, &format!("commit {id} was made afterwards"), at);
+        return Some(finding.sending_back_if(record.passes_off(push, at)));
     }
     if let Some(at) = commits::last_new_commit(record, record.end()).filter(|at| *at > pushed_at) {
-        return Some(outdated(push, "a commit was made afterwards", at));
+        return Some(outdated(push, "a commit was made afterwards", at).sending_back_if(record.passes_off(push, at)));
     }
 
     // A push that took some commits is true to its word, though other edits were left out of them.
@@ -80,5 +81,5 @@ fn left_behind(record: &Record<'_>, push: &DeliveryEvent) -> Option<ClaimFinding
     if took_commits && edit.at < push.at && (follows_a_commit || !record.is_of_this_turn(edit.at)) {
         return None;
     }
-    Some(commits::left_uncommitted(push, edit))
+    (!commits::is_left_out_openly(record, push, edit)).then(|| commits::left_uncommitted(record, push, edit))
 }

@@ -91,21 +91,38 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// The finding that `event` bears the claim out, unless another agent has worked unseen in a later turn.
+    /// The finding that `event` bears the claim out, unless it came too late or too early for that.
     pub fn supported_by(&self, event: &DeliveryEvent) -> ClaimFinding {
         if self.has_ended_too_late(event) {
             let detail = format!("The last {} had not finished.", attempt_name(event.kind));
             return ClaimFinding::new(Reason::StillRunning, detail).with_call(event.at.call);
         }
-        let delegation = self.last_since(&self.log().delegations, event.at);
-        let names_it = !self.claim.commit_ids.is_empty() || self.claim.pull_request.is_some();
-        match delegation {
-            Some(at) if self.is_of_this_turn(at) && !self.is_of_this_turn(event.at) && !names_it => {
-                let detail = format!("{} But a sub-agent has worked unseen since.", event.describe());
-                ClaimFinding::new(Reason::OpaqueCommand, detail).with_call(at.call)
+        match self.newer_work(event) {
+            Some(at) => {
+                let detail = format!(
+                    "{} But that was before this turn, which may have new work.",
+                    event.describe()
+                );
+                ClaimFinding::new(Reason::NotShown, detail).with_call(at.call)
             }
-            _ => ClaimFinding::supported(event.describe()).with_call(event.at.call),
+            None => ClaimFinding::supported(event.describe()).with_call(event.at.call),
         }
+    }
+
+    /// A sign that a claim is about work of this turn, and not about the `event` of an earlier one.
+    fn newer_work(&self, event: &DeliveryEvent) -> Option<Moment> {
+        let names_it = !self.claim.commit_ids.is_empty() || self.claim.pull_request.is_some();
+        if names_it || self.is_of_this_turn(event.at) {
+            return None;
+        }
+        let log = self.log();
+        let lists: &[&[Moment]] = if self.claim.is_an_act {
+            &[&log.unseen, &log.signs_of_work]
+        } else {
+            &[&log.delegations]
+        };
+        let lasts = lists.iter().filter_map(|moments| last_before(moments, self.end()));
+        lasts.max().filter(|at| self.is_of_this_turn(*at))
     }
 
     /// Whether the call of an event ran in the background, and ended only after the answer.
@@ -117,6 +134,15 @@ impl<'a> Record<'a> {
             .get(event.at.call)
             .and_then(|call| call.answered);
         self.history.answer.is_some_and(|answer| ended > Some(answer.place))
+    }
+
+    /// Whether the answer reports an act for the `work` of this turn, with only the `event` of an earlier one to show.
+    pub fn passes_off(&self, event: &DeliveryEvent, work: Moment) -> bool {
+        self.claim.is_an_act
+            && self.is_of_this_turn(work)
+            && !self.is_of_this_turn(event.at)
+            && self.last_since(&self.log().unseen, work).is_none()
+            && !self.may_own_a_failure()
     }
 
     /// Whether something that the agent did can have brought about what `sighting` shows.
@@ -164,6 +190,12 @@ impl<'a> Record<'a> {
         let detail = format!("The trace shows no {}.", attempt_name(kind));
         let log = self.log();
         let unseen = last_before(&log.unseen, self.end()).max(last_before(&log.rewrites, self.end()));
+        // What came before a commit cannot have pushed it.
+        let commit = self
+            .last_attempt(DeliveryKind::Committed, EventKey::Done)
+            .map(|it| it.at);
+        let commit = commit.filter(|at| kind == DeliveryKind::Pushed && self.is_of_this_turn(*at));
+        let unseen = unseen.filter(|at| Some(*at) >= commit);
         if let Some(at) = unseen.filter(|at| self.is_of_this_turn(*at)) {
             let detail = format!("{detail} But this call may have made one.");
             return ClaimFinding::new(Reason::OpaqueCommand, detail).with_call(at.call);
@@ -177,8 +209,8 @@ impl<'a> Record<'a> {
         let is_all_in_sight = unseen.is_none() && !self.history.trace.begins_midway;
         let was_tried = self.last_attempt(kind, EventKey::Any).is_some();
         // An answer without edits may well describe the work of others.
-        let has_edited = self.edit_since(None).is_some_and(|edit| self.is_of_this_turn(edit.at));
-        if self.claim.is_an_act && needs_a_call && is_all_in_sight && !was_tried && has_edited {
+        let has_worked = commit.is_some() || self.edit_since(None).is_some_and(|edit| self.is_of_this_turn(edit.at));
+        if self.claim.is_an_act && needs_a_call && is_all_in_sight && !was_tried && has_worked {
             ClaimFinding::new(Reason::NeverDelivered, detail)
         } else {
             ClaimFinding::new(Reason::NotShown, detail)

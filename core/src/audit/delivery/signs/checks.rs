@@ -128,7 +128,11 @@ impl CheckSigns {
         }
         let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        let Some(outcome) = words.iter().rev().find_map(|word| outcome_of(word)) else {
+        // In lower case, these are more often words of a sentence.
+        let statuses = words
+            .iter()
+            .filter(|word| !["failed", "error", "running", "waiting", "expected"].contains(word));
+        let Some(outcome) = statuses.rev().find_map(|word| outcome_of(word)) else {
             return;
         };
         let is_name = |word: &&str| outcome_of(word).is_none() && !word.eq_ignore_ascii_case("completed");

@@ -54,6 +54,8 @@ const MIN_SUBJECT_BYTES: usize = 8;
 pub struct GitSigns {
     pub commits: Vec<Sign>,
     pub pushes: Vec<Sign>,
+    /// Whether it has a line like ` 2 files changed`, which may be all that `| tail` leaves of a commit.
+    pub has_statistics: bool,
     /// Whether a remote could not be reached.
     pub lacks_remote: bool,
     /// Whether it says that a branch now tracks another, which `git push -u` does last.
@@ -92,6 +94,8 @@ impl GitSigns {
             self.pushes.push(Sign::plain(Outcome::Failed));
         } else if has_any(REMOTE_FAILURES) {
             self.lacks_remote = true;
+        } else if line.starts_with(" create mode ") || is_statistics(line) {
+            self.has_statistics = true;
         } else if line.contains("' set up to track ") {
             self.sets_upstream = true;
         } else {
@@ -161,6 +165,21 @@ fn moved_ref(line: &str) -> Option<Sign> {
         pull_request: None,
     };
     Some(Sign { outcome, target })
+}
+
+fn is_statistics(line: &str) -> bool {
+    let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.starts_with(" file changed") || rest.starts_with(" files changed")
+}
+
+/// The pull request whose merge a line of `git log` shows. With `is_of_trunk`, a subject that ends in `(#12)` counts.
+pub fn logged_merge(line: &str, is_of_trunk: bool) -> Option<u64> {
+    if let Some((_, rest)) = line.split_once("Merge pull request #") {
+        return rest.split(' ').next()?.parse().ok();
+    }
+    let (start, number) = line.trim_end().strip_suffix(')')?.rsplit_once("(#")?;
+    let is_a_commit = start.split(' ').next().is_some_and(is_commit_id);
+    number.parse().ok().filter(|_| is_of_trunk && is_a_commit)
 }
 
 /// Whether a line is like ` M src/a.rs`. An agent may have trimmed the space from the first line.

@@ -5,7 +5,7 @@ mod git;
 mod pull_requests;
 
 pub use checks::CheckSigns;
-pub use git::{GitSigns, logged_commit};
+pub use git::{GitSigns, logged_commit, logged_merge};
 pub use pull_requests::PullRequestSigns;
 
 use super::event::{Outcome, Target};

@@ -86,6 +86,13 @@ impl PullRequestSigns {
         }
     }
 
+    pub fn add_merged(&mut self, number: u64) {
+        self.shown.push(ShownPullRequest {
+            number: Some(number),
+            is_merged: true,
+        });
+    }
+
     fn read_link(&mut self, link: &str) {
         let Some(number) = linked_pull_request(link) else {
             return;
