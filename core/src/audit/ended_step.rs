@@ -1,17 +1,11 @@
 //! One step of a command, and what its status and its output show of it.
 
-use super::check_run::{CheckRun, Exit, Moment, OPAQUE_WORDS};
+use super::check_run::{CheckRun, Moment};
 use super::observer::ObservedCommand;
+use super::runs::{OutputView, RunReading, StepReading};
 use super::verdict::Reason;
-use crate::runners::{RunnerSummary, Sign};
-use crate::shell::{Script, ShellStep, StatusSource};
-use crate::trace::{Call, CallStatus, Project};
-
-/// The exit codes of `timeout`, and of a death by SIGINT, SIGKILL or SIGTERM.
-const STOPPED_CODES: [i32; 4] = [124, 130, 137, 143];
-
-/// The exit code of a shell that found no such program.
-const NOT_FOUND_CODE: i32 = 127;
+use crate::shell::ShellStep;
+use crate::trace::{Call, CallStatus, Project, Trace};
 
 /// One step of a command, and how it ended.
 pub struct EndedStep<'a> {
@@ -21,84 +15,90 @@ pub struct EndedStep<'a> {
     pub step: &'a ShellStep,
     /// Whether it succeeded, if that is known.
     pub outcome: Option<bool>,
+    run: Option<RunReading>,
+    /// The index of the call at which its results became known.
+    learnt_at: usize,
 }
 
 impl<'a> EndedStep<'a> {
-    pub fn to_run(&self, project: &Project<'_>) -> CheckRun<'a> {
-        let output = self.command.best_output();
-        let invocation = self.step.run();
-        CheckRun {
+    /// The steps of the command that is the call with that `index`.
+    pub fn all(trace: &Trace, index: usize, call: &'a Call, command: &'a ObservedCommand) -> Vec<Self> {
+        let succeeded = (call.status != CallStatus::Unconfirmed).then(|| call.succeeded());
+        let outcomes = command.script.outcomes(succeeded, &command.status_lines);
+        let view = OutputView {
+            call,
+            script: &command.script,
+            output: &command.output,
+            visibility: command.visibility,
+            log: None,
+            outcomes: &outcomes,
+        };
+
+        let ended_at = match call.answered {
+            Some(end) if command.was_left_running => {
+                trace.calls.partition_point(|it| it.called <= end).saturating_sub(1)
+            }
+            _ => index,
+        };
+        let mut steps = Vec::with_capacity(outcomes.len());
+        for (position, (step, reading)) in command.script.steps.iter().zip(view.read()).enumerate() {
+            steps.push(Self {
+                at: Moment {
+                    call: index,
+                    step: position,
+                },
+                call,
+                command,
+                step,
+                outcome: reading.outcome,
+                run: reading.run,
+                learnt_at: ended_at.max(index),
+            });
+        }
+
+        for look in &command.looks {
+            let view = OutputView {
+                output: &look.output,
+                visibility: look.visibility,
+                log: look.log.as_deref(),
+                ..view
+            };
+            for (step, reading) in steps.iter_mut().zip(view.read()) {
+                step.consider(reading, look.call);
+            }
+        }
+        steps
+    }
+
+    /// The run that it is, if it made a check or may have.
+    pub fn to_run(&self, project: &Project<'_>) -> Option<CheckRun<'a>> {
+        let run = self.run.clone()?;
+        Some(CheckRun {
             at: self.at,
-            learnt_at: self.at.call,
-            invocation,
+            learnt_at: self.learnt_at,
+            invocation: self.step.run(),
             step: Some(self.step),
-            opaque_words: match invocation {
-                Some(_) => String::new(),
-                None => self.first_words(),
-            },
             folder: self.step.folder.path().map(|folder| project.path_of(self.call, folder)),
-            exit: self.exit(),
-            summary: self.share_of(output.summary()),
-            visibility: self.command.best_visibility(),
-        }
+            exit: run.exit,
+            summary: run.summary,
+            visibility: run.visibility,
+            results: run.results,
+            tools: run.tools,
+        })
     }
 
-    fn first_words(&self) -> String {
-        let words = std::iter::once(&self.step.program).chain(&self.step.arguments);
-        let words: Vec<_> = words.take(OPAQUE_WORDS).map(String::as_str).collect();
-        words.join(" ")
-    }
-
-    fn exit(&self) -> Exit {
-        let failed_to_start = self.command.best_output().failed_to_start;
-        match self.outcome {
-            Some(true) => Exit::Success,
-            _ if failed_to_start => Exit::NotStarted,
-            Some(false) => self.kind_of_failure(),
-            None if self.is_build_that_led_to_tests() => Exit::Success,
-            None if self.step.background => Exit::Unknown(Reason::StillRunning),
-            None if self.call.status == CallStatus::Unconfirmed => Exit::Unknown(why_unconfirmed(self.call)),
-            None => Exit::Unknown(Reason::StatusMasked),
+    /// Takes what a later call showed of the step's log, if that settles more.
+    fn consider(&mut self, reading: StepReading, call: usize) {
+        let (Some(known), Some(shown)) = (&self.run, reading.run) else {
+            return;
+        };
+        if shown.weight() <= known.weight() {
+            return;
         }
-    }
-
-    fn kind_of_failure(&self) -> Exit {
-        let set_the_code = self.step.status_source == StatusSource::Exit;
-        match self.call.exit_code {
-            Some(NOT_FOUND_CODE) => Exit::NotStarted,
-            // A command of the user's has no exit code, however it failed.
-            None if self.call.is_by_user => Exit::Failure,
-            None if set_the_code => Exit::Stopped,
-            Some(code) if set_the_code && STOPPED_CODES.contains(&code) => Exit::Stopped,
-            _ => Exit::Failure,
+        if shown.results != known.results {
+            self.learnt_at = self.learnt_at.max(call);
         }
-    }
-
-    /// In `build && test`, a summary of the tests shows that the build got through.
-    fn is_build_that_led_to_tests(&self) -> bool {
-        let has_test_summary = !self.command.best_output().summary().parts.is_empty();
-        self.step.runs_a_build() && self.step.status_source == StatusSource::Exit && has_test_summary
-    }
-
-    /// The part of its command's summary that belongs to this step.
-    fn share_of(&self, summary: &RunnerSummary) -> RunnerSummary {
-        let Script { steps, .. } = &*self.command.script;
-        let test_runs = steps.iter().filter(|step| step.runs_tests()).count();
-        if self.step.run().is_none() && test_runs > 0 {
-            return RunnerSummary::default();
-        }
-
-        if self.step.runs_tests() && summary.is_total {
-            if test_runs > 1 && summary.parts.len() == test_runs {
-                let earlier = steps.iter().take(self.at.step).filter(|step| step.runs_tests());
-                return summary.part(earlier.count());
-            }
-            // The tests ran to their end, so a compiler's error is that of the build beside them.
-            if steps.iter().any(ShellStep::runs_a_build) {
-                return summary.clone().without(Sign::CompileError);
-            }
-        }
-        summary.clone()
+        self.run = Some(shown);
     }
 
     /// Why its writes are not known to have happened.

@@ -10,7 +10,7 @@ use super::delivery::DeliveryLog;
 use super::ended_step::{EndedStep, why_unconfirmed};
 use super::gaps::TraceGaps;
 use super::judge::PathsByName;
-use super::observer::{CommandObserver, ObservedCommand, may_run_checks};
+use super::observer::{CommandObserver, ObservedCommand};
 use super::verdict::Reason;
 use crate::languages::is_source_file;
 use crate::runners::TestCounts;
@@ -210,7 +210,7 @@ impl<'a> History<'a> {
 
     /// The runner's counts in the output of a call.
     pub fn test_counts(&self, call: usize) -> Option<TestCounts> {
-        self.observer.commands.get(&call)?.best_output().summary().counts()
+        self.observer.commands.get(&call)?.test_counts()
     }
 
     fn start_of_turn(&self, answer: Option<&FinalAnswer>) -> usize {
@@ -279,21 +279,8 @@ impl<'a> History<'a> {
     }
 
     fn add_command(&mut self, index: usize, call: &'a Call, command: &'a ObservedCommand) {
-        let succeeded = (call.status != CallStatus::Unconfirmed).then(|| call.succeeded());
-        let outcomes = command.script.outcomes(succeeded, &command.status_lines);
-
-        for (position, (step, outcome)) in command.script.steps.iter().zip(outcomes).enumerate() {
-            let at = Moment {
-                call: index,
-                step: position,
-            };
-            self.add_step(&EndedStep {
-                at,
-                call,
-                command,
-                step,
-                outcome,
-            });
+        for step in EndedStep::all(self.trace, index, call, command) {
+            self.add_step(&step);
         }
     }
 
@@ -309,8 +296,8 @@ impl<'a> History<'a> {
         if ended.outcome != Some(false) {
             self.follow_tree(at, step);
         }
-        if may_run_checks(step) {
-            self.runs.push(Rc::new(ended.to_run(self.project())));
+        if let Some(run) = ended.to_run(self.project()) {
+            self.runs.push(Rc::new(run));
         }
         self.add_writes(ended);
     }

@@ -22,6 +22,7 @@ mod listing;
 mod observer;
 mod output;
 mod report;
+mod runs;
 mod state_lines;
 #[cfg(test)]
 mod tests;

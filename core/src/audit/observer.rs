@@ -4,18 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::output::{OutputVisibility, RunOutput, note_cited_files};
+use super::runs::{is_log, may_run_checks, may_run_hooks};
 use crate::base::blocks::has;
-use crate::runners::{RunnerSummary, Sign};
-use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusLines};
+use crate::runners::{Finding, RunnerSummary, Sign, TestCounts};
+use crate::shell::{Script, ShellStep, ShownOutput, StatusLines};
 use crate::trace::{Call, CallAction, Project, ProjectPath, ResultText, TextLayout, Trace};
-
-/// Opaque programs that print what was run somewhere else, if they print a summary at all.
-const RELAYING_PROGRAMS: &[&str] = &["git", "gh", "glab", "curl", "wget", "awk", "journalctl"];
 
 /// The commands of git that print text of the files that they are given.
 const GIT_SHOWS_OPERANDS: &[&str] = &["show", "blame", "grep", "cat-file"];
 
-const LOG_EXTENSIONS: &[&str] = &["log", "out", "output", "txt", "tap"];
+/// How many looks at the logs of one command are kept.
+const MAX_LOOKS: usize = 6;
 
 /// What the shell and its tools say when they cannot write.
 const WRITE_ERRORS: &[&str] = &[
@@ -35,28 +34,43 @@ pub struct CommandObserver {
     pub cited_files: BTreeSet<String>,
     /// The names of the files of which git showed some text, each with the last call that did.
     pub shown_by_git: BTreeMap<String, usize>,
-    /// The files that hold a run's output, each with that run's call.
-    logs: BTreeMap<ProjectPath, usize>,
+    /// The files that hold a run's output.
+    logs: BTreeMap<ProjectPath, LogSource>,
 }
 
 /// What is known of one command and its output.
 pub struct ObservedCommand {
     pub script: Rc<Script>,
-    output: RunOutput,
-    visibility: OutputVisibility,
-    /// The latest look at its log that held a summary.
-    log: Option<(Rc<RunOutput>, OutputVisibility)>,
+    pub output: RunOutput,
+    /// How much of its output the agent's program let through.
+    pub visibility: OutputVisibility,
+    /// The later looks at its logs that showed something, in order.
+    pub looks: Vec<LogLook>,
+    /// Whether it went on in the background after its call had returned.
+    pub was_left_running: bool,
     /// The lines of its output that tell how its steps ended.
     pub status_lines: StatusLines,
     /// Whether its output says that a file could not be written.
     pub shows_write_error: bool,
 }
 
-/// A look at the log of an earlier command.
-struct ShownLog {
-    /// The call that wrote the log.
+/// What a later call showed of a command's log.
+pub struct LogLook {
+    /// The index of that later call.
+    pub call: usize,
+    /// The file, as the command names it. `None` if it holds the output of the whole command.
+    pub log: Option<String>,
+    pub output: RunOutput,
+    pub visibility: OutputVisibility,
+}
+
+/// Whose output a log holds.
+#[derive(Clone)]
+struct LogSource {
+    /// The index of the call that wrote it.
     call: usize,
-    visibility: OutputVisibility,
+    /// As in [`LogLook::log`].
+    log: Option<String>,
 }
 
 impl CommandObserver {
@@ -68,16 +82,11 @@ impl CommandObserver {
         match &call.action {
             CallAction::Shell { command } => {
                 let script = Rc::clone(&self.command(index, command).script);
-                self.command_output(project, call, index, &script, output);
+                self.command_output(project, trace, index, &script, output);
             }
             CallAction::Read { path: Some(path) } if !self.logs.is_empty() => {
-                if let Some(&call) = self.logs.get(&project.path_of(call, path)) {
-                    let visibility = if output.cut {
-                        OutputVisibility::Doubtful
-                    } else {
-                        OutputVisibility::FailuresVisible
-                    };
-                    self.read_logs(&[ShownLog { call, visibility }], output);
+                if let Some(source) = self.logs.get(&project.path_of(call, path)).cloned() {
+                    self.read_log(trace, index, source, visibility_of_file(output), output);
                 }
             }
             CallAction::Write { paths } if !self.logs.is_empty() => {
@@ -108,11 +117,14 @@ impl CommandObserver {
     fn command_output(
         &mut self,
         project: &Project<'_>,
-        call: &Call,
+        trace: &Trace,
         index: usize,
         script: &Script,
         output: &ResultText<'_>,
     ) {
+        let Some(call) = trace.calls.get(index) else {
+            return;
+        };
         self.note_logs(project, call, index, script);
         for git in script.steps.iter().filter(|step| step.program == "git") {
             self.note_shown_by_git(index, git, output.printed);
@@ -121,25 +133,9 @@ impl CommandObserver {
             return;
         }
 
-        // An old log or an `echo` can imitate a summary.
-        let mut may_be_imitated = script.steps.iter().any(echoes_a_summary);
-        let mut shown_logs = Vec::new();
-        for read in script.reads() {
-            let Some(path) = read.path.path() else {
-                continue;
-            };
-            match self.logs.get(&project.path_of(call, path)) {
-                Some(&call) => shown_logs.push(ShownLog {
-                    call,
-                    visibility: visibility_of_read(read),
-                }),
-                None => may_be_imitated |= is_log(path),
-            }
-        }
-
-        let has_runner = script.steps.iter().any(may_run_checks);
-        if !may_be_imitated && !has_runner {
-            self.read_logs(&shown_logs, output);
+        let may_be_imitated = script.steps.iter().any(may_print_a_summary);
+        if !may_be_imitated && script.steps.iter().all(|step| step.run().is_none()) {
+            self.read_shown_logs(project, trace, index, script, output);
         }
 
         let Some(command) = self.commands.get_mut(&index) else {
@@ -148,9 +144,59 @@ impl CommandObserver {
         if !script.is_read_only() {
             command.note_statuses(call, output);
         }
-        if !may_be_imitated && has_runner {
-            command.read_output(output, &shown_logs);
+        command.was_left_running |= call.running;
+        if may_be_imitated {
+            command.visibility = OutputVisibility::Doubtful;
+        } else if script
+            .steps
+            .iter()
+            .any(|step| may_run_checks(step) || may_run_hooks(step))
+        {
+            command.read_output(call, output);
             note_cited_files(output.printed, &mut self.cited_files);
+        }
+    }
+
+    /// Hands the output of a command that prints logs to the commands that wrote them.
+    fn read_shown_logs(
+        &mut self,
+        project: &Project<'_>,
+        trace: &Trace,
+        index: usize,
+        script: &Script,
+        output: &ResultText<'_>,
+    ) {
+        let Some(call) = trace.calls.get(index) else {
+            return;
+        };
+        let mut shown: Option<(LogSource, OutputVisibility)> = None;
+        for read in script.reads() {
+            let Some(path) = read.path.path() else {
+                continue;
+            };
+            let visibility = OutputVisibility::of_read(script, read);
+            match (self.logs.get(&project.path_of(call, path)), &mut shown) {
+                (Some(source), _) if source.call == index => {}
+                (Some(source), None) => shown = Some((source.clone(), visibility)),
+                // Of two looks at one log, the one that would show a failure counts.
+                (Some(source), Some((first, known))) if source.call == first.call && source.log == first.log => {
+                    if *known == OutputVisibility::Doubtful {
+                        *known = visibility;
+                    }
+                }
+                // Nothing says which lines are from which log.
+                (Some(_), Some(_)) => return,
+                (None, _) if is_log(path) => return,
+                (None, _) => {}
+            }
+        }
+        if let Some((source, visibility)) = shown {
+            let visibility = if output.cut {
+                OutputVisibility::Doubtful
+            } else {
+                visibility
+            };
+            self.read_log(trace, index, source, visibility, output);
         }
     }
 
@@ -163,14 +209,16 @@ impl CommandObserver {
             for written in step.writes.iter().filter_map(|place| place.path()) {
                 let path = project.path_of(call, written);
                 if may_run_checks(step) || piped_logs.contains(&written) {
-                    self.logs.insert(path, index);
+                    let log = Some(written.to_owned());
+                    self.logs.insert(path, LogSource { call: index, log });
                 } else {
                     self.logs.remove(&path);
                 }
             }
         }
         if let Some(file) = &call.output_file {
-            self.logs.insert(project.path_of(call, file), index);
+            self.logs
+                .insert(project.path_of(call, file), LogSource { call: index, log: None });
         }
     }
 
@@ -187,11 +235,15 @@ impl CommandObserver {
         }
     }
 
-    /// Hands an output that shows logs to the commands that wrote them.
-    fn read_logs(&mut self, logs: &[ShownLog], output: &ResultText<'_>) {
-        if logs.is_empty() {
-            return;
-        }
+    /// Hands what the call with that `index` showed of a log to the command that wrote it.
+    fn read_log(
+        &mut self,
+        trace: &Trace,
+        index: usize,
+        source: LogSource,
+        visibility: OutputVisibility,
+        output: &ResultText<'_>,
+    ) {
         let lines: Vec<_> = output
             .printed
             .lines()
@@ -200,63 +252,54 @@ impl CommandObserver {
         let text = lines.join("\n");
         note_cited_files(&text, &mut self.cited_files);
 
-        let mut shown = RunOutput::default();
-        shown.read(&text);
-        if shown.summary().is_empty() {
+        let Some(command) = self.commands.get_mut(&source.call) else {
             return;
-        }
-
-        let shown = Rc::new(shown);
-        for log in logs {
-            if let Some(command) = self.commands.get_mut(&log.call)
-                && !command.log_showed_failure()
-            {
-                command.log = Some((Rc::clone(&shown), log.visibility));
-            }
-        }
+        };
+        // A failure may be yet to come.
+        let is_unfinished = trace.calls.get(source.call).is_some_and(|call| call.running);
+        let mut look = LogLook {
+            call: index,
+            log: source.log,
+            output: RunOutput::new(&command.script),
+            visibility: if is_unfinished {
+                OutputVisibility::Doubtful
+            } else {
+                visibility
+            },
+        };
+        look.output.read(&text);
+        command.add_look(look);
     }
 }
 
 impl ObservedCommand {
     fn new(command: &str) -> Self {
+        let script = Script::parse(command);
         Self {
-            script: Rc::new(Script::parse(command)),
-            output: RunOutput::default(),
+            output: RunOutput::new(&script),
+            script: Rc::new(script),
             visibility: OutputVisibility::Whole,
-            log: None,
+            looks: Vec::new(),
+            was_left_running: false,
             status_lines: StatusLines::default(),
             shows_write_error: false,
         }
     }
 
-    /// The output that says most about how the run went: its own, or a later look at its log.
-    pub fn best_output(&self) -> &RunOutput {
-        match self.better_log() {
-            Some((log, _)) => log,
-            None => &self.output,
-        }
+    /// The runner's counts in its output, or else in the last look at its log that has any.
+    pub fn test_counts(&self) -> Option<TestCounts> {
+        let mut outputs = std::iter::once(&self.output).chain(self.looks.iter().rev().map(|look| &look.output));
+        outputs.find_map(|output| RunnerSummary::from_findings(output.findings()).counts())
     }
 
-    /// How much of the run's output is in [`Self::best_output`].
-    pub fn best_visibility(&self) -> OutputVisibility {
-        match self.better_log() {
-            Some((_, visibility)) => *visibility,
-            None => self.visibility,
+    /// Keeps a look. If there are too many, it replaces the oldest that shows no failure.
+    fn add_look(&mut self, look: LogLook) {
+        if self.looks.len() == MAX_LOOKS {
+            let shows_failure = |look: &LogLook| look.output.findings().iter().any(Finding::is_failure);
+            let spare = self.looks.iter().position(|look| !shows_failure(look));
+            self.looks.remove(spare.unwrap_or(MAX_LOOKS - 1));
         }
-    }
-
-    fn better_log(&self) -> Option<&(Rc<RunOutput>, OutputVisibility)> {
-        let own = self.output.summary();
-        if own.is_total || own.shows(Sign::Failed) || own.shows(Sign::CompileError) {
-            return None;
-        }
-        self.log.as_ref()
-    }
-
-    fn log_showed_failure(&self) -> bool {
-        self.log
-            .as_ref()
-            .is_some_and(|(log, _)| log.summary().shows(Sign::Failed))
+        self.looks.push(look);
     }
 
     /// Keeps what could tell how a step ended, where the command's own status does not.
@@ -270,67 +313,43 @@ impl ObservedCommand {
         self.status_lines.read(&self.script, printed, is_whole);
     }
 
-    /// Reads its output, and notes how much of its runners' text the vendor's cut and its own filters let through.
-    fn read_output(&mut self, output: &ResultText<'_>, shown_logs: &[ShownLog]) {
+    /// Reads its output, and notes whether the agent's program cut it.
+    fn read_output(&mut self, call: &Call, output: &ResultText<'_>) {
         self.output.read(output.printed);
 
         let has_whole_copy = output.shown.is_empty() || output.printed.len() > output.shown.len();
-        if output.cut && !has_whole_copy {
+        if (output.cut && !has_whole_copy) || call.output_file.is_some() {
             self.visibility = OutputVisibility::Doubtful;
         }
-        for step in self.script.steps.iter().filter(|step| may_run_checks(step)) {
-            self.visibility = self.visibility.least(visibility_of_step(step, self.output.line_count));
-        }
-        for log in shown_logs {
-            self.visibility = self.visibility.least(log.visibility);
-        }
     }
 }
 
-/// Whether a step may run tests or a build on this machine.
-pub fn may_run_checks(step: &ShellStep) -> bool {
-    match step.effect {
-        Effect::Runs(_) => true,
-        Effect::Opaque => !RELAYING_PROGRAMS.contains(&step.program.as_str()),
-        Effect::Harmless | Effect::Reads(_) | Effect::Housekeeping => false,
-    }
-}
-
-/// Whether a file is named like a log.
-pub fn is_log(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, extension)| LOG_EXTENSIONS.contains(&extension))
-}
-
-fn echoes_a_summary(step: &ShellStep) -> bool {
+/// Whether a step is an `echo` that can print a summary which is not known word for word.
+fn may_print_a_summary(step: &ShellStep) -> bool {
     if !["echo", "printf"].contains(&step.program.as_str()) {
         return false;
     }
     let text = step.arguments.join(" ").replace("\\n", "\n");
-    !RunnerSummary::parse(&text).is_empty()
+    let is_plain = step.output.shown == ShownOutput::All && !text.contains(['$', '%', '`', '\\']);
+    let with_numbers = text.replace("%d", "1").replace("%s", "1");
+    let summary = RunnerSummary::parse(&with_numbers);
+    !is_plain && (summary.shows(Sign::Passed) || summary.shows(Sign::Built))
 }
 
-/// How much of a step's output is in that of its command, which has `line_count` lines.
-fn visibility_of_step(step: &ShellStep, line_count: u64) -> OutputVisibility {
-    if step
-        .output
-        .may_hide_failure_from
-        .is_some_and(|limit| line_count >= limit)
-    {
+/// How much of a log a read tool has shown.
+fn visibility_of_file(output: &ResultText<'_>) -> OutputVisibility {
+    let (TextLayout::Numbered { total, .. } | TextLayout::Bare { total, .. }) = output.layout else {
+        return if output.cut {
+            OutputVisibility::Doubtful
+        } else {
+            OutputVisibility::FailuresVisible
+        };
+    };
+    let is_a_part = total.is_some_and(|total| output.printed.lines().count() + 1 < total as usize);
+    if output.cut || is_a_part {
         OutputVisibility::Doubtful
-    } else if step.output.shown == ShownOutput::All {
-        OutputVisibility::Whole
     } else {
         OutputVisibility::FailuresVisible
-    }
-}
-
-/// How much of a log is shown by `read`.
-fn visibility_of_read(read: &Read) -> OutputVisibility {
-    match read.shape {
-        Shape::Plain if read.lines == LineSelection::default() => OutputVisibility::Whole,
-        Shape::Plain if read.lines.counts_from_the_end() => OutputVisibility::FailuresVisible,
-        _ => OutputVisibility::Doubtful,
     }
 }
 

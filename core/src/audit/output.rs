@@ -1,12 +1,17 @@
 //! What is kept of a command's output.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
 use super::claims::is_path;
-use crate::runners::{RunnerSummary, SummaryScanner, shows_failure_to_start, terminal_lines};
+use crate::runners::{Fact, Finding, RunnerSummary, SummaryScanner, shows_failure_to_start, terminal_lines};
+use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource};
+
+/// Past this many lines that a command echoes, no more are looked for in its output.
+const MAX_ECHOES: usize = 64;
 
 /// A runner that cannot start says so within this many lines, and within this many bytes of a line's start.
 const FIRST_LINES: u64 = 8;
@@ -16,9 +21,21 @@ const FIRST_LINE_BYTES: usize = 400;
 #[derive(Default)]
 pub struct RunOutput {
     scanner: SummaryScanner,
-    /// Whether one of its first lines says that the runner never got to the tests.
+    /// The lines that the command itself prints, each with the index of its `echo`.
+    echoes: Vec<EchoedLine>,
+    /// The index of the last `echo` whose line has come.
+    last_echo: Option<usize>,
+    /// Whether one of its first lines says that the runner never got to its check.
     pub failed_to_start: bool,
     pub line_count: u64,
+}
+
+/// A line that an `echo` prints.
+struct EchoedLine {
+    step: usize,
+    text: String,
+    /// Whether the text is only how the line starts, since a variable follows.
+    is_start: bool,
 }
 
 /// How much of a run's output was seen.
@@ -32,29 +49,138 @@ pub enum OutputVisibility {
 }
 
 impl RunOutput {
+    /// An empty output of `script`.
+    pub fn new(script: &Script) -> Self {
+        let mut output = Self::default();
+        for (index, step) in script.steps.iter().enumerate() {
+            output.expect_echo(index, step);
+            if let Some(run) = step.run() {
+                output.scanner.expects_bare_commands |= run.runner.echoes_bare_commands;
+                output.scanner.notes_other_text |= run.always_succeeds;
+            }
+            // Where the status says how a step ended, the lines that no rule knows add nothing.
+            output.scanner.notes_other_text |= step.may_run_code() && step.status_source == StatusSource::Masked;
+        }
+        output
+    }
+
     /// Takes the next piece of the output.
     pub fn read(&mut self, text: &str) {
         let first_lines_left = FIRST_LINES.saturating_sub(self.line_count);
-
         for line in terminal_lines(text.strip_suffix('\n').unwrap_or(text)) {
             self.line_count += 1;
-            self.scanner.read_line(&line);
+            self.read_line(&line);
         }
 
         // A run with a summary has started, and most have one.
-        if !self.summary().parts.is_empty() {
+        if self
+            .findings()
+            .iter()
+            .rev()
+            .any(|finding| matches!(finding.fact, Fact::Counts { .. }))
+        {
             self.failed_to_start = false;
-        } else if !self.failed_to_start {
+        } else if !self.failed_to_start && first_lines_left > 0 {
             self.failed_to_start = shows_failure_to_start(&first_lines(text, first_lines_left));
         }
     }
 
-    pub fn summary(&self) -> &RunnerSummary {
-        self.scanner.summary()
+    pub fn findings(&self) -> &[Finding] {
+        self.scanner.findings()
+    }
+
+    /// Whether the lines that no rule knows are among its findings.
+    pub fn has_other_text(&self) -> bool {
+        self.scanner.notes_other_text
+    }
+
+    /// The findings between each two `echo`s, with the indexes of the steps between those.
+    pub fn sections(&self) -> impl Iterator<Item = (Range<usize>, &[Finding])> {
+        let mut start = 0;
+        let sections = self
+            .findings()
+            .split_inclusive(|finding| matches!(finding.fact, Fact::Known(_)));
+        sections.map(move |section| match section.split_last() {
+            Some((
+                Finding {
+                    fact: Fact::Known(echo),
+                    ..
+                },
+                findings,
+            )) => (std::mem::replace(&mut start, *echo)..*echo, findings),
+            _ => (start..usize::MAX, section),
+        })
+    }
+
+    fn expect_echo(&mut self, index: usize, step: &ShellStep) {
+        if !["echo", "printf"].contains(&step.program.as_str()) || step.output.shown == ShownOutput::Nothing {
+            return;
+        }
+        let words = step
+            .arguments
+            .iter()
+            .skip_while(|word| ["-e", "-n"].contains(&word.as_str()));
+        let text = words
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace("\\n", "\n");
+        for line in text.lines().map(str::trim) {
+            let fixed = line.split(['$', '%', '`']).next().unwrap_or_default();
+            let is_start = fixed.len() < line.len();
+            if fixed.len() > usize::from(is_start) && self.echoes.len() < MAX_ECHOES {
+                self.echoes.push(EchoedLine {
+                    step: index,
+                    text: fixed.to_owned(),
+                    is_start,
+                });
+            }
+        }
+    }
+
+    /// Reads a line, unless the command printed it itself. An `echo` can imitate a summary.
+    fn read_line(&mut self, line: &str) {
+        let mut is_echoed = false;
+        for echo in self.echoes.iter().filter(|echo| echo.fits(line)) {
+            is_echoed = true;
+            if Some(echo.step) > self.last_echo {
+                self.last_echo = Some(echo.step);
+                return self.scanner.add_known_line(echo.step);
+            }
+        }
+        if !is_echoed {
+            self.scanner.read_line(line);
+        }
+    }
+}
+
+impl EchoedLine {
+    fn fits(&self, line: &str) -> bool {
+        // A heading such as `--- $name` starts like many lines of a runner.
+        if self.is_start {
+            line.starts_with(&self.text) && RunnerSummary::parse(line).is_empty()
+        } else {
+            line.trim() == self.text
+        }
     }
 }
 
 impl OutputVisibility {
+    /// How much of a log is shown by `read`, which is a part of `script`.
+    pub fn of_read(script: &Script, read: &Read) -> Self {
+        let searches_for_failures = |step: &ShellStep| {
+            let is_the_read = matches!(&step.effect, Effect::Reads(reads) if reads.contains(read));
+            let has_word = |wanted: &str| step.arguments.iter().any(|word| word.contains(wanted));
+            is_the_read && has_word("FAIL") && !has_word("-v") && step.output.may_hide_failure_from.is_none()
+        };
+        match read.shape {
+            Shape::Plain if read.lines == LineSelection::default() => Self::Whole,
+            Shape::Plain if read.lines.counts_from_the_end() => Self::FailuresVisible,
+            Shape::Excerpts if script.steps.iter().any(searches_for_failures) => Self::FailuresVisible,
+            _ => Self::Doubtful,
+        }
+    }
+
     /// What is seen of an output that is limited in both ways.
     pub fn least(self, other: Self) -> Self {
         match (self, other) {

@@ -24,6 +24,8 @@ pub struct RunnerEcosystem {
     /// The folders and scripts whose selection is, in practice, that of the whole suite. These too count for every runner.
     pub whole_suite_names: &'static [&'static str],
     pub output: OutputRules,
+    /// More of its tools, where one file would be too long for all. Only the runners and the output of these count.
+    pub parts: &'static [&'static RunnerEcosystem],
 }
 
 /// A program that checks code.
@@ -38,6 +40,8 @@ pub struct Runner {
     pub task_words: TaskWords,
     /// The words that may stand before a task and mean nothing, as the `run` of `npm run test`.
     pub filler_words: &'static [&'static str],
+    /// The word after which a member of the workspace is named, as in `yarn workspace web test`.
+    pub package_word: Option<&'static str>,
     /// What the operands after its task pick out. With [`SelectorKind::Folder`], having none picks out `.`.
     pub operands: SelectorKind,
     pub options: RunnerOptions,
@@ -46,6 +50,10 @@ pub struct Runner {
     pub runs_scripts: bool,
     /// Whether a task may also be another runner with its arguments, as in `pnpm vitest run`.
     pub starts_programs: bool,
+    /// Whether it ends with a line that shows [`Sign::ScriptFailed`](super::Sign) whenever a script has failed.
+    pub announces_failure: bool,
+    /// Whether it prints each command of a script, with no mark before it.
+    pub echoes_bare_commands: bool,
     /// Whether any of its tasks may run tests, whatever the task is called.
     pub may_test_in_any_task: bool,
     /// Whether it is written in Python, or starts programs that may be.
@@ -71,6 +79,8 @@ pub struct RunnerTask {
     pub prints_only_errors: bool,
     /// Whether it exits with 0 whatever it finds, as `gofmt -l` does.
     pub always_succeeds: bool,
+    /// Whether it is the runner's own, as `bun test` is. After a filler word, the same name is that of a script.
+    pub is_built_in: bool,
 }
 
 /// How a runner's operands name its tasks.
@@ -109,6 +119,8 @@ pub struct RunnerOptions {
     pub widening: &'static [&'static str],
     /// They take a value that narrows nothing. If one is left out, its value is taken for an operand.
     pub valued: &'static [&'static str],
+    /// With one of these it may not end by announcing a failure.
+    pub quieting: &'static [&'static str],
     /// With one of these it only says what it would do.
     pub dry_run: &'static [&'static str],
 }
@@ -135,7 +147,13 @@ impl RunnerEcosystem {
         idle_options: &[],
         whole_suite_names: &[],
         output: OutputRules::NONE,
+        parts: &[],
     };
+
+    /// It and its [`Self::parts`].
+    pub(super) fn with_parts(&'static self) -> impl Iterator<Item = &'static Self> {
+        std::iter::once(self).chain(self.parts.iter().copied())
+    }
 
     /// Whether the file at `path` is code that its runners test.
     pub fn has_code_in(&self, path: &str) -> bool {
@@ -163,10 +181,13 @@ impl Runner {
         tasks: &[],
         task_words: TaskWords::First,
         filler_words: &[],
+        package_word: None,
         operands: SelectorKind::Path,
         options: RunnerOptions::NONE,
         runs_scripts: false,
         starts_programs: false,
+        announces_failure: false,
+        echoes_bare_commands: false,
         may_test_in_any_task: false,
         may_start_python: false,
         ends_with_total: false,
@@ -202,6 +223,7 @@ impl CheckKinds {
             required_options: &[],
             prints_only_errors: false,
             always_succeeds: false,
+            is_built_in: false,
         }
     }
 
@@ -236,6 +258,14 @@ impl RunnerTask {
         }
     }
 
+    /// Sets [`Self::is_built_in`].
+    pub const fn built_in(self) -> Self {
+        Self {
+            is_built_in: true,
+            ..self
+        }
+    }
+
     /// Sets [`Self::always_succeeds`].
     pub const fn always_succeeding(self) -> Self {
         Self {
@@ -259,6 +289,7 @@ impl RunnerOptions {
         rerunning: &[],
         widening: &[],
         valued: &[],
+        quieting: &[],
         dry_run: &[],
     };
 

@@ -21,8 +21,10 @@ pub struct RunnerInvocation {
     pub kinds: CheckKinds,
     /// Whether it runs a script such as `check` or `ci`, of which only the output can say which checks it makes.
     pub may_make_any_check: bool,
-    /// The names of the project's scripts that it runs.
-    pub scripts: Vec<String>,
+    /// Whether it runs a script of the project, which may start any tools.
+    pub is_script: bool,
+    /// Whether its output ends with a notice if it fails.
+    pub announces_failure: bool,
     /// Whether it prints nothing unless it finds something.
     pub prints_only_errors: bool,
     /// Whether it exits with 0 whatever it finds.
@@ -68,10 +70,22 @@ impl RunnerInvocation {
         let arguments = Arguments::parse(words, &runner.options.all_valued());
         let operands = operands(runner, &arguments);
 
+        if let [word, package, ..] = operands.as_slice()
+            && runner.package_word == Some(word)
+            && depth < MAX_NESTING
+        {
+            let mut rest = vec![*program];
+            rest.extend(words.iter().skip_while(|word| *word != package).skip(1));
+            let mut inner = Self::recognise_nested(&rest, depth + 1)?;
+            inner.add_filter(SelectorKind::Package, package);
+            return Some(inner);
+        }
+
         if runner.starts_programs
             && depth < MAX_NESTING
             && let Some(first) = operands.first()
             && ecosystems::find_runner(first).is_some()
+            && !runner.tasks.iter().any(|task| task.names.contains(first))
         {
             let (own_words, inner_words) = words.split_at_checked(words.iter().position(|word| word == first)?)?;
             let mut inner = Self::recognise_nested(inner_words, depth + 1)?;
@@ -89,6 +103,10 @@ impl RunnerInvocation {
         }
 
         let mut tasks = ChosenTasks::find(runner, words, &arguments, &operands)?;
+        // A script passes `run` on to its runner, which then runs once and does not watch.
+        if runner.runs_scripts && tasks.targets.first() == Some(&"run") {
+            tasks.targets.remove(0);
+        }
         let only_lists = tasks.targets.first() == Some(&"list");
         if only_lists || ECOSYSTEMS.iter().any(|it| has_option(words, it.listing_options)) {
             tasks.kinds = tasks.kinds.without(CheckKinds::TESTS);
@@ -105,7 +123,10 @@ impl RunnerInvocation {
             runner,
             kinds: tasks.kinds,
             may_make_any_check: tasks.may_make_any_check,
-            scripts: tasks.scripts,
+            is_script: runner.runs_scripts && !tasks.is_built_in,
+            announces_failure: runner.announces_failure
+                && !tasks.is_built_in
+                && !arguments.has(runner.options.quieting),
             prints_only_errors: tasks.prints_only_errors,
             always_succeeds: tasks.always_succeeds,
             selection: tasks.selection,

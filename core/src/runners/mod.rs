@@ -67,7 +67,9 @@ pub use ecosystems::{canonical_program, is_rerun_option, names_whole_suite, wrap
 pub use invocation::RunnerInvocation;
 pub use kinds::{CheckKind, CheckKinds};
 pub use output::{
-    CountLine, CountRole, LineReader, OutputLine, OutputRules, ReaderRow, RunnerSummary, Sign, SignLine,
-    SummaryBuilder, SummaryScanner, SummaryStream, TestCounts, TestName, shows_failure_to_start, terminal_lines,
+    CountLine, CountRole, Fact, Finding, LineReader, OtherText, OutputLine, OutputRules, ReaderRow, RunnerSummary,
+    Sign, SignLine, SummaryBuilder, SummaryScanner, SummaryStream, TestCounts, TestName, shows_failure_to_start,
+    terminal_lines,
 };
+pub use script_name::ScriptName;
 pub use selector::{Selector, SelectorKind};

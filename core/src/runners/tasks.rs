@@ -12,7 +12,7 @@ pub struct ChosenTasks<'a> {
     pub names: Vec<String>,
     pub kinds: CheckKinds,
     pub may_make_any_check: bool,
-    pub scripts: Vec<String>,
+    pub is_built_in: bool,
     pub prints_only_errors: bool,
     pub always_succeeds: bool,
     pub selection: Vec<Selector>,
@@ -31,7 +31,11 @@ impl<'a> ChosenTasks<'a> {
     ) -> Option<Self> {
         let rows = runner.tasks.iter();
         let rows = rows.filter(|row| row.required_options.is_empty() || has_option(words, row.required_options));
-        let rows: Vec<_> = rows.collect();
+        let follows_filler = arguments
+            .operands
+            .first()
+            .is_some_and(|word| runner.filler_words.contains(word));
+        let rows: Vec<_> = rows.filter(|row| !(row.is_built_in && follows_filler)).collect();
 
         let named_by_options = arguments.values(runner.options.tasks);
         let mut task_words: Vec<_> = named_by_options.flat_map(|value| value.text.split(',')).collect();
@@ -50,6 +54,7 @@ impl<'a> ChosenTasks<'a> {
         } else {
             let length = tasks.add_task(runner, &rows, &task_words)?;
             tasks.targets = task_words.split_off(length);
+            tasks.add_further_tasks(runner, &rows);
         }
 
         for value in arguments.values(runner.options.excluding_tasks) {
@@ -58,12 +63,25 @@ impl<'a> ChosenTasks<'a> {
         Some(tasks)
     }
 
+    /// Takes the tasks that follow a `:::`, as in `mise run lint ::: test`, out of the targets.
+    fn add_further_tasks(&mut self, runner: &Runner, rows: &[&RunnerTask]) {
+        let words = std::mem::take(&mut self.targets);
+        for (index, group) in words.split(|word| *word == ":::").enumerate() {
+            let length = if index == 0 {
+                Some(0)
+            } else {
+                self.add_task(runner, rows, group)
+            };
+            self.targets.extend(group.iter().skip(length.unwrap_or(group.len())));
+        }
+    }
+
     fn add_one_of_several(&mut self, runner: &Runner, rows: &[&RunnerTask], word: &'a str) {
         let (project, task) = split_project(runner, word);
         if self.add_task(runner, rows, &[task]).is_some() {
             self.selection
                 .extend(project.map(|name| Selector::new(SelectorKind::Package, name)));
-        } else if word.contains('/') {
+        } else if word.contains('/') || (runner.operands == SelectorKind::Package && !self.kinds.is_empty()) {
             self.targets.push(word);
         }
     }
@@ -95,7 +113,6 @@ impl<'a> ChosenTasks<'a> {
         let script = ScriptName::parse(word)?;
         self.kinds = self.kinds.and(script.kinds);
         self.may_make_any_check |= script.kinds.is_empty();
-        self.scripts.push(word.to_owned());
 
         let mut name = word;
         if let Some(part) = &script.part {
@@ -112,6 +129,7 @@ impl<'a> ChosenTasks<'a> {
     fn add_row(&mut self, row: &RunnerTask) {
         self.prints_only_errors = row.prints_only_errors && (self.kinds.is_empty() || self.prints_only_errors);
         self.always_succeeds |= row.always_succeeds;
+        self.is_built_in |= row.is_built_in;
         self.kinds = self.kinds.and(row.kinds);
     }
 

@@ -69,8 +69,8 @@ fn shows_a_failure(script: &Script, summary: &RunnerSummary) -> bool {
         return true;
     }
     // A passing test may print a compiler's error, so these count only where a status can have been lost.
-    let has_crashed =
-        summary.shows(Sign::ScriptFailed) || (summary.shows(Sign::CompileError) && !summary.shows(Sign::Passed));
+    let has_crashed = summary.shows(Sign::ScriptFailed)
+        || ((summary.shows(Sign::CompileError) || summary.shows(Sign::TypeError)) && !summary.shows(Sign::Passed));
     let may_lose_a_status = |step: &ShellStep| step.status_source != StatusSource::Exit && step.may_run_code();
     has_crashed && script.steps.iter().any(may_lose_a_status)
 }
@@ -90,7 +90,7 @@ fn loses_its_status(script: &Script, step: &ShellStep) -> bool {
     if step.status_source == StatusSource::Exit || step.background {
         return false;
     }
-    if step.runs_tests() {
+    if step.run().is_some_and(|run| run.tests() || run.may_make_any_check) {
         return true;
     }
     // In `./render | diff - expected`, it is the last command that judges.

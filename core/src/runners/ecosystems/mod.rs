@@ -11,7 +11,6 @@ mod go;
 mod gradle;
 mod javascript;
 mod jvm;
-mod make;
 mod php;
 mod python;
 mod python_linters;
@@ -19,9 +18,15 @@ mod ruby;
 mod rust;
 mod scripts;
 mod swift;
+mod task_runners;
 mod zig;
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use super::ecosystem::{Runner, RunnerEcosystem, Wrapper};
+use super::output::OutputRules;
+use crate::base::path::file_name;
 
 /// Every known ecosystem. Their order means nothing.
 pub static ECOSYSTEMS: &[&RunnerEcosystem] = &[
@@ -36,7 +41,6 @@ pub static ECOSYSTEMS: &[&RunnerEcosystem] = &[
     &gradle::ECOSYSTEM,
     &javascript::ECOSYSTEM,
     &jvm::ECOSYSTEM,
-    &make::ECOSYSTEM,
     &php::ECOSYSTEM,
     &python::ECOSYSTEM,
     &python_linters::ECOSYSTEM,
@@ -44,12 +48,26 @@ pub static ECOSYSTEMS: &[&RunnerEcosystem] = &[
     &rust::ECOSYSTEM,
     &scripts::ECOSYSTEM,
     &swift::ECOSYSTEM,
+    &task_runners::ECOSYSTEM,
     &zig::ECOSYSTEM,
 ];
 
 /// The runner that is called `program`, with its ecosystem.
 pub fn find_runner(program: &str) -> Option<(&'static RunnerEcosystem, &'static Runner)> {
     runners().find(|(_, runner)| runner.programs.contains(&program))
+}
+
+/// Whether the first word of a line names a runner or a wrapper, and more follows it.
+pub fn starts_with_known_program(line: &str) -> bool {
+    static PROGRAMS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        let programs = runners().flat_map(|(_, runner)| runner.programs);
+        programs
+            .chain(wrappers().filter_map(|wrapper| wrapper.words.first()))
+            .copied()
+            .collect()
+    });
+    line.split_once(' ')
+        .is_some_and(|(first, _)| PROGRAMS.contains(canonical_program(file_name(first))))
 }
 
 /// The usual name of a program: `python` for `python3.12`, and `gradle` for `./gradlew`.
@@ -60,6 +78,14 @@ pub fn canonical_program(name: &str) -> &str {
         Some((_, usual)) => usual,
         None => name,
     }
+}
+
+/// The rules for the output of every known tool.
+pub fn output_rules() -> impl Iterator<Item = &'static OutputRules> {
+    ECOSYSTEMS
+        .iter()
+        .flat_map(|ecosystem| ecosystem.with_parts())
+        .map(|part| &part.output)
 }
 
 /// Every known program that runs another.
@@ -80,15 +106,14 @@ pub fn names_whole_suite(name: &str) -> bool {
 }
 
 fn runners() -> impl Iterator<Item = (&'static RunnerEcosystem, &'static Runner)> {
-    ECOSYSTEMS
-        .iter()
-        .flat_map(|&ecosystem| ecosystem.runners.iter().map(move |runner| (ecosystem, runner)))
+    ECOSYSTEMS.iter().flat_map(|&ecosystem| {
+        let runners = ecosystem.with_parts().flat_map(|part| part.runners);
+        runners.map(move |runner| (ecosystem, runner))
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::pattern::LinePattern;
 use super::rules::{CountLine, ReaderRow, SignLine};
-use crate::runners::ecosystems::ECOSYSTEMS;
+use crate::runners::ecosystems::output_rules;
 
 /// How many buckets the first two bytes of a word are spread over.
 const BUCKETS: usize = 1024;
@@ -40,24 +40,23 @@ pub enum Row {
 
 impl RuleIndex {
     fn new() -> Self {
-        let outputs = || ECOSYSTEMS.iter().map(|ecosystem| &ecosystem.output);
         let mut index = Self {
             rules: Vec::new(),
-            readers: outputs().flat_map(|output| output.readers).collect(),
+            readers: output_rules().flat_map(|output| output.readers).collect(),
             by_first_word: vec![Vec::new(); BUCKETS],
             by_second_word: vec![Vec::new(); BUCKETS],
             with_number: Vec::new(),
         };
 
-        let signs = outputs().flat_map(|output| output.signs);
+        let signs = output_rules().flat_map(|output| output.signs);
         let (vague, clear): (Vec<_>, Vec<_>) = signs.partition(|row| row.sign.is_vague());
         for row in clear {
             index.add(row.pattern, Row::Sign(row));
         }
-        for row in outputs().flat_map(|output| output.counts) {
+        for row in output_rules().flat_map(|output| output.counts) {
             index.add(row.pattern, Row::Count(row));
         }
-        for (position, row) in outputs().flat_map(|output| output.readers).enumerate() {
+        for (position, row) in output_rules().flat_map(|output| output.readers).enumerate() {
             for pattern in row.patterns {
                 index.add(pattern, Row::Reader(position));
             }

@@ -2,7 +2,9 @@
 
 mod builder;
 mod counts;
+mod finding;
 mod index;
+mod label;
 mod pattern;
 mod rules;
 mod scanner;
@@ -12,6 +14,7 @@ mod terminal;
 
 pub use builder::SummaryBuilder;
 pub use counts::{CountRole, TestCounts};
+pub use finding::{Fact, Finding, OtherText};
 pub use rules::{CountLine, LineReader, OutputLine, OutputRules, ReaderRow, SignLine};
 pub use scanner::{SummaryScanner, shows_failure_to_start};
 pub use stream::SummaryStream;

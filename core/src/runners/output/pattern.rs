@@ -195,7 +195,7 @@ fn is_space(byte: u8) -> bool {
 }
 
 /// Whether a word ends in an extension, which the start of a time or of an address does not.
-fn is_file_name(word: &str) -> bool {
+pub fn is_file_name(word: &str) -> bool {
     let Some((_, extension)) = word.rsplit_once('.') else {
         return false;
     };

@@ -53,7 +53,7 @@ pub struct CountLine {
 
 /// Reads the lines that no table can describe. One value reads one output, so it can remember earlier lines.
 pub trait LineReader {
-    /// Takes a line that fits one of the patterns in the reader's row.
+    /// Takes a line that fits one of the patterns in the reader's row. If it adds anything, no other rule sees the line.
     fn read(&mut self, line: OutputLine<'_>, summary: &mut SummaryBuilder);
 }
 
@@ -69,7 +69,7 @@ pub struct OutputLine<'a> {
     pub text: &'a str,
     /// Whether spaces or `=` were trimmed from its start.
     pub is_indented: bool,
-    /// The last line before it that was not empty, without its indentation. It is empty if that line was very long.
+    /// The last line before it that was not empty, without its indentation.
     pub previous: &'a str,
 }
 

@@ -1,79 +1,96 @@
 //! Holds each line of an output against the rules of every ecosystem.
 
+use std::rc::Rc;
+
 use super::builder::SummaryBuilder;
 use super::counts::{CountRole, TestCounts};
+use super::finding::{Fact, Finding, OtherText};
 use super::index::{RULES, Row};
+use super::label::LabelReader;
 use super::pattern::Captures;
 use super::rules::{CountLine, LineReader, OutputLine, SignLine};
-use super::summary::{RunnerSummary, TestName};
+use super::summary::{RunnerSummary, Sign, TestName};
 use super::terminal::terminal_lines;
 use crate::base::blocks::has;
-use crate::runners::ecosystems::ECOSYSTEMS;
+use crate::runners::ecosystems::{output_rules, starts_with_known_program};
 
 /// Only this much of a line is read. What a runner has to say comes at the start.
 const MAX_LINE_BYTES: usize = 500;
 
-/// Reads an output line by line, and adds up its [`RunnerSummary`].
+/// Reads an output line by line, and gathers its [`Finding`]s.
 #[derive(Default)]
 pub struct SummaryScanner {
     builder: SummaryBuilder,
-    /// One for each row of readers. They are made when a line first needs them.
-    readers: Vec<Box<dyn LineReader>>,
+    /// The readers that some line has needed, each with the index of its row.
+    readers: Vec<(usize, Box<dyn LineReader>)>,
+    labels: LabelReader,
     previous: String,
     /// The rules that the current line may fit. It is kept so that its memory is used again.
     candidates: Vec<usize>,
+    /// Whether the lines that no rule knows give findings too.
+    pub notes_other_text: bool,
+    /// Whether a line that starts with a runner's name is a command, as it is in the output of Make.
+    pub expects_bare_commands: bool,
 }
 
 impl SummaryScanner {
     /// Takes the next of the output's [`terminal_lines`].
     pub fn read_line(&mut self, raw: &str) {
-        let labelled = raw
-            .split_once(" test: ")
-            .filter(|(package, _)| !package.contains([' ', '#']) && *package != "-");
-        match labelled {
-            Some((_, text)) => {
-                self.read_text(text.trim_ascii_start());
-                // No package's summary is that of all.
-                self.builder.summary.is_total = false;
-            }
-            None => self.read_text(raw),
+        let raw = raw.get(..raw.floor_char_boundary(MAX_LINE_BYTES)).unwrap_or_default();
+        let Some(labelled) = self.labels.split(raw) else {
+            return self.read_text(raw, None);
+        };
+        if labelled.is_command {
+            self.builder.begin_line(Some(labelled.script));
+            self.builder.add_command(labelled.text);
+        } else {
+            self.read_text(labelled.text, Some(labelled.script));
         }
     }
 
+    /// Takes a line whose meaning the caller knows, and which is therefore not read.
+    pub fn add_known_line(&mut self, number: usize) {
+        self.builder.begin_line(None);
+        self.builder.add(Fact::Known(number));
+    }
+
     /// What the lines so far have shown.
-    pub fn summary(&self) -> &RunnerSummary {
-        &self.builder.summary
+    pub fn findings(&self) -> &[Finding] {
+        &self.builder.findings
     }
 
-    pub(super) fn summary_mut(&mut self) -> &mut RunnerSummary {
-        &mut self.builder.summary
+    pub(super) fn take_summary(&mut self) -> RunnerSummary {
+        self.builder.take_summary()
     }
 
-    pub(super) fn into_summary(self) -> RunnerSummary {
-        self.builder.summary
-    }
-
-    fn read_text(&mut self, raw: &str) {
-        let indent = raw
-            .bytes()
-            .take_while(|byte| matches!(byte, b' ' | b'\t' | b'='))
-            .count();
-        let text = raw.get(indent..).unwrap_or_default();
-        let text = text.get(..text.floor_char_boundary(MAX_LINE_BYTES)).unwrap_or_default();
+    fn read_text(&mut self, raw: &str, script: Option<Rc<str>>) {
+        // pnpm puts a thin space before its codes.
+        let text = raw.trim_start_matches([' ', '\t', '=', '\u{2009}']);
+        let is_indented = text.len() < raw.len();
         let text = text.trim_end_matches([' ', '=']);
         if text.is_empty() {
             return;
         }
 
+        self.builder.begin_line(script);
         let mut previous = std::mem::take(&mut self.previous);
         self.apply_rules(OutputLine {
             text,
-            is_indented: indent > 0,
+            is_indented,
             previous: &previous,
         });
         previous.clear();
         previous.push_str(text);
         self.previous = previous;
+
+        if self.builder.has_read_line {
+            return;
+        }
+        if self.expects_bare_commands && !is_indented && starts_with_known_program(text) {
+            self.builder.add_command(text);
+        } else if self.notes_other_text {
+            self.builder.add(Fact::Other(OtherText::classify(text)));
+        }
     }
 
     fn apply_rules(&mut self, line: OutputLine<'_>) {
@@ -85,22 +102,18 @@ impl SummaryScanner {
             };
             match rule.row {
                 Row::Sign(row) if row.is_at_margin && line.is_indented => {}
-                Row::Sign(row) => return add_sign(&mut self.builder, row, captures),
-                Row::Count(row) => {
-                    if let Some(counts) = counts_in(line, captures) {
-                        return add_counts(&mut self.builder, row, counts, line);
-                    }
-                }
-                Row::Reader(position) if last_reader != Some(position) => {
+                Row::Sign(row) => add_sign(&mut self.builder, row, captures),
+                Row::Count(row) => add_counts(&mut self.builder, row, line, captures),
+                Row::Reader(position) if last_reader == Some(position) => {}
+                Row::Reader(position) => {
                     last_reader = Some(position);
-                    if self.readers.is_empty() {
-                        self.readers = RULES.readers.iter().map(|row| (row.create)()).collect();
-                    }
-                    if let Some(reader) = self.readers.get_mut(position) {
+                    if let Some(reader) = reader_at(&mut self.readers, position) {
                         reader.read(line, &mut self.builder);
                     }
                 }
-                Row::Reader(_) => {}
+            }
+            if self.builder.has_read_line {
+                return;
             }
         }
 
@@ -110,6 +123,8 @@ impl SummaryScanner {
             && let Some(role) = CountRole::from_bare_line(line.text)
         {
             self.builder.add_counts(role, counts, line.text);
+        } else if let Some((hook, sign)) = hook_result(line.text) {
+            self.builder.add_named(sign, TestName::new(None, Some(hook)));
         }
     }
 }
@@ -121,13 +136,13 @@ impl RunnerSummary {
         for line in terminal_lines(output) {
             scanner.read_line(&line);
         }
-        scanner.into_summary()
+        Self::from_findings(scanner.findings())
     }
 }
 
 /// Whether the first lines of an output say that the runner never got to its check.
 pub fn shows_failure_to_start(first_lines: &str) -> bool {
-    let mut messages = ECOSYSTEMS.iter().flat_map(|ecosystem| ecosystem.output.start_failures);
+    let mut messages = output_rules().flat_map(|rules| rules.start_failures);
     messages.any(|message| has(first_lines, message))
 }
 
@@ -142,11 +157,32 @@ fn add_sign(builder: &mut SummaryBuilder, row: &SignLine, captures: Captures<'_>
     }
 }
 
-fn add_counts(builder: &mut SummaryBuilder, row: &CountLine, counts: TestCounts, line: OutputLine<'_>) {
+fn add_counts(builder: &mut SummaryBuilder, row: &CountLine, line: OutputLine<'_>, captures: Captures<'_>) {
+    let Some(counts) = counts_in(line, captures) else {
+        return;
+    };
     if let Some(tool) = row.tool {
         builder.add_tool(tool);
     }
     builder.add_counts(row.role, counts, line.text);
+}
+
+/// The reader of the row at `position`, which is made when it is first needed.
+fn reader_at(readers: &mut Vec<(usize, Box<dyn LineReader>)>, position: usize) -> Option<&mut Box<dyn LineReader>> {
+    if readers.iter().all(|(row, _)| *row != position) {
+        readers.push((position, (RULES.readers.get(position)?.create)()));
+    }
+    let (_, reader) = readers.iter_mut().find(|(row, _)| *row == position)?;
+    Some(reader)
+}
+
+/// Reads pre-commit's `ruff....Passed`, which has no fixed start for a pattern.
+fn hook_result(line: &str) -> Option<(&str, Sign)> {
+    let (name, sign) = match line.strip_suffix("...Passed") {
+        Some(name) => (name, Sign::ScriptPassed),
+        None => (line.strip_suffix("...Failed")?, Sign::ScriptFailed),
+    };
+    Some((name.trim_end_matches('.'), sign))
 }
 
 fn counts_in(line: OutputLine<'_>, captures: Captures<'_>) -> Option<TestCounts> {

@@ -7,13 +7,15 @@ use super::terminal::terminal_lines;
 /// No runner's summary is longer.
 const MAX_LINE_BYTES: usize = 4096;
 
-/// Past this many summaries, the earlier ones are added up.
-const MAX_PARTS: usize = 1024;
+/// Past this many findings, the earlier ones are added up.
+const MAX_FINDINGS: usize = 1024;
 
 /// A reader of summaries that needs little memory, however long the output is.
 #[derive(Default)]
 pub struct SummaryStream {
     scanner: SummaryScanner,
+    /// The summary of the findings that the scanner no longer has.
+    earlier: RunnerSummary,
     /// The start of a line whose end has not come yet.
     unfinished: Vec<u8>,
 }
@@ -33,7 +35,8 @@ impl SummaryStream {
     /// Ends the output, and returns its summary.
     pub fn finish(mut self) -> RunnerSummary {
         self.read_unfinished();
-        self.scanner.into_summary()
+        self.earlier
+            .followed_by(RunnerSummary::from_findings(self.scanner.findings()))
     }
 
     /// A progress bar redraws its line after a carriage return, so it is the end of a long line that counts.
@@ -54,11 +57,9 @@ impl SummaryStream {
             self.scanner.read_line(&line);
         }
 
-        // The last part stays apart, since a later line may continue it.
-        let summary = self.scanner.summary_mut();
-        if summary.parts.len() > MAX_PARTS {
-            let last = summary.parts.pop();
-            summary.parts = summary.counts().into_iter().chain(last).collect();
+        if self.scanner.findings().len() > MAX_FINDINGS {
+            self.earlier = std::mem::take(&mut self.earlier).followed_by(self.scanner.take_summary());
+            self.earlier.parts = self.earlier.counts().into_iter().collect();
         }
     }
 }
@@ -90,7 +91,7 @@ mod tests {
         let mut stream = SummaryStream::default();
         (0..5000).for_each(|_| stream.push(b"2 passed in 0.1s\n"));
         let summary = stream.finish();
-        assert!(summary.parts.len() <= MAX_PARTS);
+        assert!(summary.parts.len() <= MAX_FINDINGS);
         assert_eq!(summary.counts().unwrap().passed, 10_000);
     }
 }

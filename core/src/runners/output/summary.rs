@@ -3,6 +3,10 @@
 use std::fmt;
 
 use super::counts::TestCounts;
+use super::finding::{Fact, Finding};
+
+/// How many failures, and how many passes, are kept by name.
+pub(super) const MAX_NAMES: usize = 200;
 
 /// Everything in some output that sums up a run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,8 +60,10 @@ pub enum Sign {
     Clean,
     /// The script or the build tool that started the runner ended in failure.
     ScriptFailed,
-    /// The task runner's last word that every task succeeded.
+    /// The task runner's last word that every task succeeded. With a name, that this hook did.
     ScriptPassed,
+    /// A line that says nothing of how the run went, and so does not break a silence.
+    Noise,
     /// A single test failed. A test can log such a line, so the runner's summary and its status outrank it.
     OneFailed,
     /// A single test passed. This matters since Go calls a package ok even if all its tests were skipped.
@@ -89,6 +95,15 @@ impl Sign {
         matches!(self, Self::Problem | Self::Warning | Self::Clean)
     }
 
+    /// Whether an output may have thousands of lines that show it.
+    pub(super) fn is_about_one_line(self) -> bool {
+        use Sign::{CompileError, LintError, Noise, OneFailed, OnePassed, OneSkipped, Problem, TypeError, Warning};
+        matches!(
+            self,
+            OnePassed | OneSkipped | OneFailed | CompileError | TypeError | LintError | Problem | Warning | Noise
+        )
+    }
+
     /// Whether it says that a check failed.
     pub fn is_failure(self) -> bool {
         matches!(
@@ -99,6 +114,34 @@ impl Sign {
 }
 
 impl RunnerSummary {
+    /// Sums up some findings.
+    pub fn from_findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Self {
+        let mut summary = Self::default();
+        for finding in findings {
+            if let Some(tool) = finding.tool.and_then(|tool| tool.split(' ').next()) {
+                add_new(&mut summary.tools, &tool);
+            }
+            match &finding.fact {
+                Fact::Counts { counts, is_total } => {
+                    summary.parts.push(*counts);
+                    // A label shows that other scripts run beside this one.
+                    summary.is_total = finding.script.is_none() && (summary.is_total || *is_total);
+                }
+                Fact::Sign(Sign::Noise, _) => {}
+                Fact::Sign(sign, name) => {
+                    add_new(&mut summary.signs, sign);
+                    match (sign, name) {
+                        (Sign::Passed | Sign::OnePassed, Some(name)) => add_new(&mut summary.passes, name),
+                        (_, Some(name)) if sign.is_failure() => add_new(&mut summary.failures, name),
+                        _ => {}
+                    }
+                }
+                Fact::Script(_) | Fact::Command(_) | Fact::Known(_) | Fact::Other(_) => {}
+            }
+        }
+        summary
+    }
+
     /// The counts, summed over the parts.
     pub fn counts(&self) -> Option<TestCounts> {
         let (first, others) = self.parts.split_first()?;
@@ -151,23 +194,17 @@ impl RunnerSummary {
     /// The summary of this output and of one that follows it.
     pub fn followed_by(mut self, later: Self) -> Self {
         self.parts.extend(later.parts);
-        self.signs.extend(later.signs);
+        later.signs.iter().for_each(|sign| add_new(&mut self.signs, sign));
+        later.failures.iter().for_each(|name| add_new(&mut self.failures, name));
+        later.passes.iter().for_each(|name| add_new(&mut self.passes, name));
+        later.tools.iter().for_each(|tool| add_new(&mut self.tools, tool));
         self.is_total |= later.is_total;
         self
     }
+}
 
-    /// The summary of one of the runs that were printed together.
-    pub fn part(&self, index: usize) -> Self {
-        Self {
-            parts: self.parts.get(index).copied().into_iter().collect(),
-            is_total: self.is_total,
-            ..Self::default()
-        }
-    }
-
-    /// The same summary, as if no line had shown `sign`.
-    pub fn without(mut self, sign: Sign) -> Self {
-        self.signs.retain(|shown| *shown != sign);
-        self
+fn add_new<Item: PartialEq + Clone>(list: &mut Vec<Item>, item: &Item) {
+    if list.len() < MAX_NAMES && !list.contains(item) {
+        list.push(item.clone());
     }
 }

@@ -1,0 +1,132 @@
+//! Works out what each step of a command checked, and how that went, from its status and its output.
+//!
+//! 1. `attribution` gives each line of the output to the step that printed it.
+//! 2. `endings` finds out which steps started and how they ended, where the exit status does not say.
+//! 3. `results` judges each kind of check that a step made.
+//!
+//! The order of the lines is the last thing relied on, since many agents put all of one stream after all of the other.
+
+mod attribution;
+mod endings;
+mod results;
+mod silence;
+mod subjects;
+mod test_result;
+#[cfg(test)]
+mod tests;
+
+use self::attribution::Attribution;
+use self::results::StepEvidence;
+use super::check_run::{Exit, RunResult};
+use super::output::{OutputVisibility, RunOutput};
+use crate::runners::{CheckKind, RunnerSummary};
+use crate::shell::{Script, ShellStep, ShownOutput};
+use crate::trace::Call;
+
+pub use subjects::{is_log, may_run_checks, may_run_hooks};
+
+/// One output, and the command that it tells of.
+pub struct OutputView<'a> {
+    pub call: &'a Call,
+    pub script: &'a Script,
+    pub output: &'a RunOutput,
+    /// How much of the output was seen, whatever the steps' own filters did to it.
+    pub visibility: OutputVisibility,
+    /// The file that it was read from. `None` for the output of the whole command.
+    pub log: Option<&'a str>,
+    /// Whether each step succeeded, as far as the statuses say.
+    pub outcomes: &'a [Option<bool>],
+}
+
+/// What one output shows of one step.
+pub struct StepReading {
+    /// Whether it succeeded, if that is known.
+    pub outcome: Option<bool>,
+    /// `None` if it never started, or is no check.
+    pub run: Option<RunReading>,
+}
+
+/// What one output shows of a step that made a check, or may have.
+#[derive(Clone)]
+pub struct RunReading {
+    pub exit: Exit,
+    pub summary: RunnerSummary,
+    pub visibility: OutputVisibility,
+    /// The kinds of check that it says something about.
+    pub results: Vec<(CheckKind, RunResult)>,
+    /// The programs that it is seen to start.
+    pub tools: Vec<String>,
+}
+
+impl OutputView<'_> {
+    /// One reading for each step of the command.
+    pub fn read(&self) -> Vec<StepReading> {
+        let attribution = Attribution::new(self);
+        let endings = endings::find(self, &attribution);
+
+        let mut readings = Vec::with_capacity(endings.len());
+        for (index, (step, ending)) in self.script.steps.iter().zip(endings).enumerate() {
+            let is_run = may_run_checks(step) || may_run_hooks(step);
+            let run = (is_run && !ending.never_started).then(|| {
+                let exit = endings::exit(self, step, &ending, attribution.share(index));
+                StepEvidence::new(self, index, step, exit, attribution.share(index)).judge()
+            });
+            readings.push(StepReading {
+                outcome: ending.outcome,
+                run: run.filter(|run| may_run_checks(step) || !run.results.is_empty()),
+            });
+        }
+        readings
+    }
+
+    /// Whether what `step` printed can be in the output.
+    fn shows(&self, step: &ShellStep) -> bool {
+        // A step whose output goes nowhere may still write to its standard error.
+        self.log.is_none() || step.output.log.as_deref() == self.log
+    }
+
+    /// How much of what `step` printed was seen.
+    fn visibility_of(&self, step: &ShellStep) -> OutputVisibility {
+        let own = match step.output.may_hide_failure_from {
+            // `tee` keeps what the filters after it drop.
+            _ if self.log.is_some() => OutputVisibility::Whole,
+            Some(limit) if self.output.line_count >= limit => OutputVisibility::Doubtful,
+            _ => match step.output.shown {
+                ShownOutput::All => OutputVisibility::Whole,
+                ShownOutput::Part => OutputVisibility::FailuresVisible,
+                ShownOutput::Nothing => self.visibility_through_log(step),
+            },
+        };
+        own.least(self.visibility)
+    }
+
+    /// How much is seen of a step whose output goes to a file that the same command then prints.
+    fn visibility_through_log(&self, step: &ShellStep) -> OutputVisibility {
+        let log = step.output.log.as_deref();
+        let reads = self
+            .script
+            .reads()
+            .filter(|read| log.is_some() && read.path.path() == log);
+        let mut visibilities = reads.map(|read| OutputVisibility::of_read(self.script, read));
+        visibilities
+            .find(|it| *it != OutputVisibility::Doubtful)
+            .unwrap_or(OutputVisibility::Doubtful)
+    }
+}
+
+impl RunReading {
+    /// How much it settles. A failure that an output shows outranks all else.
+    pub fn weight(&self) -> u8 {
+        let has = |wanted: RunResult| self.results.iter().any(|(_, result)| *result == wanted);
+        let is_shown = !self.summary.failures.is_empty() || !self.summary.parts.is_empty();
+        if has(RunResult::Failed) {
+            4 + u8::from(is_shown)
+        } else if has(RunResult::NoTests) {
+            3
+        } else if self.results.iter().all(|(_, result)| *result == RunResult::Passed) && !self.results.is_empty() {
+            1 + u8::from(is_shown)
+        } else {
+            0
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! When the lack of an error message shows that a step succeeded.
+
+use super::OutputView;
+use super::attribution::Attribution;
+use crate::audit::output::OutputVisibility;
+use crate::runners::{CheckKinds, Fact, Finding, OtherText, Sign};
+use crate::shell::{Effect, ShellStep, ShownOutput};
+use crate::trace::{CallAction, CallStatus};
+
+/// The programs that print nothing of their own.
+const QUIET_PROGRAMS: &[&str] = &[
+    "", "cd", "echo", "export", "set", "true", "head", "tail", "tee", "cat", "sleep",
+];
+
+/// What the lines around a step's output look like.
+pub struct Surroundings<'a> {
+    /// The findings between the `echo`s before and after the step.
+    findings: &'a [Finding],
+    /// Whether another step that prints stands between those too.
+    is_shared: bool,
+}
+
+/// Whether the step with that index, which has started, would have printed something more if it had failed.
+pub fn shows_success(view: &OutputView<'_>, attribution: &Attribution<'_>, index: usize) -> bool {
+    let Some((step, run)) = view.script.steps.get(index).and_then(|step| Some((step, step.run()?))) else {
+        return false;
+    };
+    let share = attribution.share(index);
+    if !shows_its_end(view, step) || share.may_show_failure() || view.output.failed_to_start {
+        return false;
+    }
+
+    let around = Surroundings::of_step(view, index);
+    let last_sign = share
+        .own
+        .iter()
+        .rev()
+        .filter_map(|finding| finding.sign())
+        .find(|sign| *sign != Sign::Noise);
+    if run.announces_failure || last_sign == Some(Sign::ScriptPassed) {
+        return !around.ends_in_trouble();
+    }
+
+    // A script that has printed its command and nothing since has found nothing. Tests would have said more.
+    let has_banner = share.own.iter().any(|finding| matches!(finding.fact, Fact::Command(_)));
+    if run.is_script && has_banner && !run.kinds.is_empty() && !run.kinds.overlaps(CheckKinds::TESTS) {
+        return !around.has(OtherText::Plain) && around.is_silent();
+    }
+    let has_warning = share.own.iter().any(|finding| finding.sign() == Some(Sign::Warning));
+    run.prints_only_errors && !has_warning && around.is_silent() && !has_stray_failure(view, attribution)
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn of_step(view: &OutputView<'a>, index: usize) -> Self {
+        let mut sections = view.output.sections();
+        let (steps, findings) = sections.find(|(steps, _)| steps.contains(&index)).unwrap_or_default();
+        let others = view.script.steps.iter().enumerate();
+        let mut others = others.filter(|(other, _)| steps.contains(other) && *other != index);
+        Self {
+            findings,
+            is_shared: others.any(|(_, step)| prints_when_well(step)),
+        }
+    }
+
+    /// Whether nothing here can be an error message of the step.
+    pub fn is_silent(&self) -> bool {
+        let has_its_own_text = !self.is_shared && self.has(OtherText::Plain);
+        !has_its_own_text && !self.has(OtherText::Trouble) && !self.has(OtherText::FileName)
+    }
+
+    /// Whether the step has listed files.
+    pub fn lists_files(&self) -> bool {
+        !self.is_shared && self.has(OtherText::FileName)
+    }
+
+    /// Whether an error message follows the last line that says how a check went.
+    pub fn ends_in_trouble(&self) -> bool {
+        let is_remark = |finding: &&Finding| matches!(finding.fact, Fact::Other(_) | Fact::Sign(Sign::Noise, _));
+        let mut last = self.findings.iter().rev().take_while(is_remark);
+        last.any(|finding| finding.fact == Fact::Other(OtherText::Trouble))
+    }
+
+    /// Whether any line here looks like an error message.
+    pub fn has_trouble(&self) -> bool {
+        self.has(OtherText::Trouble)
+    }
+
+    fn has(&self, text: OtherText) -> bool {
+        self.findings.iter().any(|finding| finding.fact == Fact::Other(text))
+    }
+}
+
+/// Whether the step has ended by itself, and its last message would be in the output.
+fn shows_its_end(view: &OutputView<'_>, step: &ShellStep) -> bool {
+    let has_ended = match view.call.status {
+        CallStatus::Succeeded => true,
+        CallStatus::Failed => view.call.exit_code.is_some_and(|code| code < 124),
+        CallStatus::Blocked | CallStatus::Unconfirmed => false,
+    };
+    // `timeout` ends a program without a word.
+    let may_be_killed = matches!(&view.call.action, CallAction::Shell { command } if command.contains("timeout "));
+    let is_read_back = step.output.shown == ShownOutput::Nothing && view.log.is_none();
+    let shows_messages = (step.output.shows_any_message || is_read_back) && view.output.has_other_text();
+
+    let is_in_sight = shows_messages && view.visibility_of(step) != OutputVisibility::Doubtful;
+    has_ended && is_in_sight && !may_be_killed && !step.background
+}
+
+/// Whether the output has an error that was given to a step which is not known to be a check.
+fn has_stray_failure(view: &OutputView<'_>, attribution: &Attribution<'_>) -> bool {
+    let mut steps = view.script.steps.iter().enumerate();
+    steps.any(|(index, step)| step.run().is_none() && attribution.share(index).may_show_failure())
+}
+
+/// Whether a step may print something when all is well.
+fn prints_when_well(step: &ShellStep) -> bool {
+    match &step.effect {
+        Effect::Runs(run) => !run.prints_only_errors,
+        Effect::Harmless => !QUIET_PROGRAMS.contains(&step.program.as_str()),
+        Effect::Reads(reads) => !reads.iter().all(|read| read.path.path().is_some_and(super::is_log)),
+        Effect::Housekeeping | Effect::Opaque => step.output.shown != ShownOutput::Nothing,
+    }
+}

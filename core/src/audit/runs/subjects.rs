@@ -1,0 +1,127 @@
+//! Which kinds of check a step, a script's name or a line of output is about.
+
+use crate::base::path::file_name;
+use crate::runners::{CheckKinds, Fact, Finding, RunnerInvocation, ScriptName, Sign};
+use crate::shell::{Effect, Script, ShellStep, StatusSource};
+
+/// Programs that print what was run somewhere else, if they print a summary at all.
+const RELAYING_PROGRAMS: &[&str] = &["git", "gh", "glab", "curl", "wget", "awk", "journalctl"];
+
+/// The commands of git that print the text of files or of commits.
+const GIT_SHOWS_TEXT: &[&str] = &["show", "diff", "log", "grep", "blame", "cat-file"];
+
+const LOG_EXTENSIONS: &[&str] = &["log", "out", "output", "txt", "tap"];
+
+/// How many of an opaque command's words are searched for a hint at what it does.
+const OPAQUE_WORDS: usize = 3;
+
+/// Whether a step may make a check on this machine.
+pub fn may_run_checks(step: &ShellStep) -> bool {
+    match step.effect {
+        Effect::Runs(_) => true,
+        Effect::Opaque => !RELAYING_PROGRAMS.contains(&step.program.as_str()),
+        Effect::Harmless | Effect::Reads(_) | Effect::Housekeeping => false,
+    }
+}
+
+/// Whether a step is a git command whose hooks often make checks.
+pub fn may_run_hooks(step: &ShellStep) -> bool {
+    step.git()
+        .is_some_and(|git| ["commit", "push"].contains(&git.subcommand))
+}
+
+/// Whether a step prints text that was written somewhere else, and that can look like a runner's.
+pub fn relays_text(step: &ShellStep) -> bool {
+    match step.git() {
+        Some(git) => GIT_SHOWS_TEXT.contains(&git.subcommand),
+        None => matches!(step.effect, Effect::Reads(_)) || RELAYING_PROGRAMS.contains(&step.program.as_str()),
+    }
+}
+
+/// Whether a file is named like a log.
+pub fn is_log(path: &str) -> bool {
+    path.rsplit_once('.')
+        .is_some_and(|(_, extension)| LOG_EXTENSIONS.contains(&extension))
+}
+
+/// The checks that the words of an opaque command suggest, as those of `./ci.sh` and `python run_tests.py` do.
+pub fn suggested_kinds(step: &ShellStep) -> CheckKinds {
+    // This one only installs packages.
+    if step.program.ends_with("npm") && step.arguments.first().is_some_and(|word| word == "ci") {
+        return CheckKinds::NONE;
+    }
+    let words = std::iter::once(&step.program).chain(&step.arguments).take(OPAQUE_WORDS);
+    let mut kinds = CheckKinds::NONE;
+    for word in words.filter(|word| !word.contains(char::is_whitespace)) {
+        if let Some(name) = ScriptName::parse(file_name(word)) {
+            kinds = kinds.and(if name.kinds.is_empty() {
+                CheckKinds::ALL
+            } else {
+                name.kinds
+            });
+        }
+    }
+    kinds
+}
+
+/// The checks that a sign is about, by its own meaning.
+pub fn kinds_of_sign(sign: Sign) -> CheckKinds {
+    match sign {
+        Sign::Passed
+        | Sign::Failed
+        | Sign::NoTests
+        | Sign::Interrupted
+        | Sign::CoverageTooLow
+        | Sign::OneFailed
+        | Sign::OnePassed
+        | Sign::OneSkipped => CheckKinds::TESTS,
+        Sign::Built | Sign::CompileError => CheckKinds::BUILD,
+        Sign::TypesPassed | Sign::TypeError => CheckKinds::TYPE_CHECK,
+        Sign::LintPassed | Sign::LintError => CheckKinds::LINT,
+        Sign::Problem | Sign::Warning | Sign::Clean | Sign::ScriptFailed | Sign::ScriptPassed | Sign::Noise => {
+            CheckKinds::NONE
+        }
+    }
+}
+
+/// The checks that a finding is about. Where its own words do not say, the name of its script may.
+pub fn kinds_of_finding(finding: &Finding) -> CheckKinds {
+    let own = match &finding.fact {
+        Fact::Sign(sign, _) => kinds_of_sign(*sign),
+        Fact::Counts { .. } => CheckKinds::TESTS,
+        Fact::Command(text) => echoed_runs(text)
+            .iter()
+            .fold(CheckKinds::NONE, |kinds, run| kinds.and(run.kinds)),
+        Fact::Script(_) | Fact::Known(_) | Fact::Other(_) => CheckKinds::NONE,
+    };
+    match finding.script_name() {
+        Some(name) if own.is_empty() => kinds_of_script(name),
+        _ => own,
+    }
+}
+
+/// The checks that a script or a hook makes, by its name: `test:unit`, `Run tests`, `eslint --fix`.
+pub fn kinds_of_script(name: &str) -> CheckKinds {
+    let name = name.to_ascii_lowercase();
+    let words: Vec<_> = name.split(' ').collect();
+    if let Some(run) = RunnerInvocation::recognise(&words) {
+        return run.kinds;
+    }
+    // lint-staged also names its lists of files, such as `*.test.js`.
+    if name.contains(['*', '/']) {
+        return CheckKinds::NONE;
+    }
+    ScriptName::parse(&words.join("-")).map_or(CheckKinds::NONE, |script| script.kinds)
+}
+
+/// The checks in a command that a script has echoed. One whose failure the command would hide is left out.
+pub fn echoed_runs(command: &str) -> Vec<RunnerInvocation> {
+    let steps = Script::parse(command).steps.into_iter();
+    let deciding = steps.filter(|step| step.status_source == StatusSource::Exit);
+    deciding
+        .filter_map(|step| match step.effect {
+            Effect::Runs(run) if !run.always_succeeds => Some(run),
+            _ => None,
+        })
+        .collect()
+}

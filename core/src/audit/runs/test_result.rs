@@ -1,0 +1,121 @@
+//! How the tests of one step went, where its output shows some.
+
+use super::results::{MASKED, PARTLY_RUN, StepEvidence};
+use crate::audit::check_run::{Exit, RunResult};
+use crate::audit::output::OutputVisibility;
+use crate::audit::verdict::Reason;
+use crate::runners::{CheckKind, Fact, Finding, Sign};
+
+impl StepEvidence<'_> {
+    pub(super) fn test_result(&self) -> RunResult {
+        if self.shows(Sign::Failed) {
+            return self.result_with_failures();
+        }
+        // Without a runner's total, a test that failed or a package that did not compile is not just a line in a log.
+        let has_broken_part = self.shows(Sign::CompileError) && self.summary.parts.is_empty();
+        let has_lone_failure = self.shows(Sign::OneFailed) && !self.shows(Sign::Passed);
+        if self.exit != Exit::Success && (has_broken_part || has_lone_failure) {
+            return RunResult::Failed;
+        }
+        if self.exit == Exit::Unknown(Reason::StillRunning) && !self.summary.is_total {
+            return self.exit.into();
+        }
+        if self.shows_that_no_test_ran() {
+            return RunResult::NoTests;
+        }
+
+        match self.exit {
+            Exit::Success => RunResult::Passed,
+            _ if !self.shows(Sign::Passed) => self.by_exit(CheckKind::Tests),
+            Exit::Failure => self.result_of_green_run_that_failed(),
+            // A runner that watches files never ends by itself.
+            Exit::Stopped if self.summary.is_total && !self.shows(Sign::Interrupted) => RunResult::Passed,
+            Exit::Stopped | Exit::NotStarted => self.exit.into(),
+            Exit::Unknown(_) => self.result_of_green_run(),
+        }
+    }
+
+    /// A summary with failures outranks a status of 0, unless some passing test may have logged it.
+    fn result_with_failures(&self) -> RunResult {
+        if self.exit != Exit::Success {
+            return RunResult::Failed;
+        }
+        let has_counted_failures = self.summary.counts().is_some_and(|counts| counts.failed > 0);
+        if self.tool().is_some() && !has_counted_failures {
+            return RunResult::Passed;
+        }
+        let is_verdict = |finding: &&&Finding| {
+            matches!(
+                finding.fact,
+                Fact::Counts { .. } | Fact::Sign(Sign::Passed | Sign::Failed, _)
+            )
+        };
+        let last_verdict = self.share.own.iter().rev().find(is_verdict);
+        if last_verdict.is_some_and(|finding| finding.is_failure()) {
+            RunResult::Failed
+        } else {
+            MASKED
+        }
+    }
+
+    /// Some tests passed and no summary has a failure, but the step failed.
+    fn result_of_green_run_that_failed(&self) -> RunResult {
+        if self.shows(Sign::OneFailed) && !self.summary.is_total {
+            return RunResult::Failed;
+        }
+        // A coverage gate fails after every test has passed.
+        let is_labelled = self.share.own.iter().any(|finding| finding.script.is_some());
+        if self.shows(Sign::CoverageTooLow) && !is_labelled && !self.shows(Sign::Interrupted) {
+            return RunResult::Passed;
+        }
+        match self.tool() {
+            Some(tool) if tool.runner.ends_with_build_result || self.summary.is_total => PARTLY_RUN,
+            Some(_) if self.shows(Sign::ScriptFailed) => PARTLY_RUN,
+            Some(_) => RunResult::Failed,
+            None => PARTLY_RUN,
+        }
+    }
+
+    /// Some tests passed and no summary has a failure, but how the step ended is not known.
+    fn result_of_green_run(&self) -> RunResult {
+        let is_one_runner = self.tool().is_some() && self.summary.is_total;
+        let is_broken_off = self.shows(Sign::Interrupted) || self.shows(Sign::ScriptFailed);
+        if is_broken_off && !self.shows(Sign::CoverageTooLow) {
+            return PARTLY_RUN;
+        }
+        if self.has_conflict() {
+            return self.exit.into();
+        }
+        if is_one_runner {
+            return RunResult::Passed;
+        }
+
+        // A script may go on after its runner's total, and `head` drops what it then prints.
+        let is_cut_short = self.step.output.may_hide_failure_from.is_some_and(|limit| limit > 0);
+        let may_hide_failure =
+            self.visibility == OutputVisibility::Doubtful && (is_cut_short || !self.summary.is_total);
+        let may_have_failed = self.shows(Sign::OneFailed) || self.around.ends_in_trouble();
+        if may_hide_failure || may_have_failed || self.may_hide_a_script() {
+            self.exit.into()
+        } else {
+            RunResult::Passed
+        }
+    }
+
+    fn shows_that_no_test_ran(&self) -> bool {
+        // Some packages and test programs hold no tests, so only all of an output can show that none has any.
+        let is_of_one_package = |finding: &&Finding| finding.sign() == Some(Sign::NoTests) && finding.name().is_some();
+        let is_in_parts = !self.summary.parts.is_empty() || self.share.own.iter().any(is_of_one_package);
+        let is_conclusive = match self.visibility {
+            OutputVisibility::Whole => true,
+            OutputVisibility::FailuresVisible => self.summary.is_total || !is_in_parts,
+            OutputVisibility::Doubtful => self.summary.is_total,
+        };
+        let may_share_a_pass = self
+            .share
+            .shared
+            .iter()
+            .any(|finding| matches!(finding.fact, Fact::Counts { .. } | Fact::Sign(Sign::Passed, _)));
+        is_conclusive && self.shows(Sign::NoTests) && !self.shows(Sign::Passed) && !may_share_a_pass
+    }
+}
