@@ -331,7 +331,8 @@ fn may_print_a_summary(step: &ShellStep) -> bool {
     }
     let text = step.arguments.join(" ").replace("\\n", "\n");
     let is_plain = step.output.shown == ShownOutput::All && !text.contains(['$', '%', '`', '\\']);
-    let with_numbers = text.replace("%d", "1").replace("%s", "1");
+    let with_numbers = step.arguments.join("\n").replace("\\n", "\n") + "\n" + &text;
+    let with_numbers = with_numbers.replace("%d", "1").replace("%s", "1");
     let summary = RunnerSummary::parse(&with_numbers);
     !is_plain && (summary.shows(Sign::Passed) || summary.shows(Sign::Built))
 }

@@ -33,6 +33,8 @@ pub struct StepShare<'a> {
 struct Claimed<'a> {
     finding: &'a Finding,
     steps: Vec<usize>,
+    /// The steps that may have printed the same, though it is put down to others.
+    suspects: Vec<usize>,
     fit: Fit,
 }
 
@@ -73,7 +75,7 @@ impl<'a> Attribution<'a> {
         if printers.len() > 1 {
             follow_banners(view, &mut claims);
             deal_out_runs(view, &mut claims);
-            give_failures_to_the_failed(&mut claims);
+            give_failures_to_the_failed(view, &mut claims);
         }
         for claim in claims {
             attribution.add(view, &claim);
@@ -88,6 +90,9 @@ impl<'a> Attribution<'a> {
 
     fn add(&mut self, view: &OutputView<'_>, claim: &Claimed<'a>) {
         let step_at = |index: &usize| view.script.steps.get(*index);
+        for index in &claim.suspects {
+            self.shares.entry(*index).or_default().shared.push(claim.finding);
+        }
         if let [only] = claim.steps.as_slice() {
             let share = self.shares.entry(*only).or_default();
             share.own.push(claim.finding);
@@ -116,6 +121,14 @@ impl StepShare<'_> {
 }
 
 impl Claimed<'_> {
+    /// The step that printed it, if only one can have.
+    fn owner(&self) -> Option<usize> {
+        match self.steps.as_slice() {
+            [only] => Some(*only),
+            _ => None,
+        }
+    }
+
     /// Keeps the steps that pass a test, unless none does.
     fn prefer(&mut self, is_preferred: impl Fn(usize) -> bool) {
         if self.steps.len() > 1 && self.steps.iter().any(|step| is_preferred(*step)) {
@@ -146,6 +159,7 @@ fn claim_all<'a>(view: &OutputView<'a>, printers: &[(usize, &ShellStep)]) -> Vec
             let mut claim = Claimed {
                 finding,
                 steps: suited.map(|((index, _), _)| *index).collect(),
+                suspects: Vec::new(),
                 fit: best,
             };
 
@@ -294,6 +308,7 @@ fn follow_banners(view: &OutputView<'_>, claims: &mut [Claimed<'_>]) {
 
 /// Where several steps could each have printed several runs, gives them one run each, if the numbers agree.
 fn deal_out_runs(view: &OutputView<'_>, claims: &mut [Claimed<'_>]) {
+    let have_printed: BTreeSet<_> = claims.iter().filter_map(Claimed::owner).collect();
     let mut groups: BTreeMap<Vec<usize>, Vec<&mut Claimed<'_>>> = BTreeMap::new();
     for claim in claims.iter_mut().filter(|claim| claim.steps.len() > 1) {
         groups.entry(claim.steps.clone()).or_default().push(claim);
@@ -316,7 +331,9 @@ fn deal_out_runs(view: &OutputView<'_>, claims: &mut [Claimed<'_>]) {
         let stops_the_rest = steps.get(last_run).and_then(step_at).is_some_and(|failed| {
             let mut rest = steps.iter().skip(last_run + 1);
             let shows_that_it_ran = |index: &usize| step_at(index).is_some_and(ShellStep::runs_tests);
-            rest.all(|index| failed.guarded.contains(index) && shows_that_it_ran(index))
+            rest.all(|index| {
+                failed.guarded.contains(index) && shows_that_it_ran(index) && !have_printed.contains(index)
+            })
         });
         let shows_each_run =
             group.iter().any(is_of_tests) && steps.iter().filter_map(step_at).all(ShellStep::runs_tests);
@@ -369,12 +386,28 @@ fn number_runs(claims: &[&mut Claimed<'_>]) -> Vec<usize> {
 }
 
 /// Gives a failure that several steps share to the one among them that is known to have failed.
-fn give_failures_to_the_failed(claims: &mut [Claimed<'_>]) {
-    let own_failures = claims
-        .iter()
-        .filter(|claim| claim.steps.len() == 1 && claim.finding.is_failure());
-    let failed: BTreeSet<_> = own_failures.flat_map(|claim| claim.steps.clone()).collect();
+fn give_failures_to_the_failed(view: &OutputView<'_>, claims: &mut [Claimed<'_>]) {
+    let failures = claims.iter().filter(|claim| claim.finding.is_failure());
+    let failed: BTreeSet<_> = failures.filter_map(Claimed::owner).collect();
+    let guards = |first: usize, second: usize| {
+        view.script
+            .steps
+            .get(first)
+            .is_some_and(|step| step.guarded.contains(&second))
+    };
+
     for claim in claims.iter_mut().filter(|claim| claim.finding.is_failure()) {
+        let mut others = claim.steps.clone();
         claim.prefer(|index| failed.contains(&index));
+        // Only one step of an `&&` can fail. Go's bare `FAIL` says nothing that other lines have not.
+        if claim.finding.fact != Fact::Sign(Sign::Failed, None) {
+            others.retain(|other| {
+                !claim
+                    .steps
+                    .iter()
+                    .any(|step| step == other || guards(*step, *other) || guards(*other, *step))
+            });
+            claim.suspects = others;
+        }
     }
 }

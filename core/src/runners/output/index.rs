@@ -95,7 +95,9 @@ impl RuleIndex {
 
     fn add(&mut self, text: &'static str, row: Row) {
         let (first, second) = text.split_once(' ').unwrap_or((text, ""));
-        let list = if has_fixed_start(text) {
+        let list = if let Some(rest) = text.strip_prefix("{star}") {
+            key(&format!("*{rest}")).and_then(|key| self.by_first_word.get_mut(key))
+        } else if has_fixed_start(text) {
             key(text).and_then(|key| self.by_first_word.get_mut(key))
         } else if has_fixed_start(second) && !first.contains('*') && !first.contains("{name}") {
             key(second).and_then(|key| self.by_second_word.get_mut(key))

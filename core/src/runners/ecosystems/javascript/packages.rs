@@ -60,7 +60,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
         Runner {
             programs: &["nx"],
             task_words: TaskWords::EachAfterProject(':'),
-            filler_words: &["run", "run-many"],
+            filler_words: &["run", "run-many", "affected"],
             operands: SelectorKind::Package,
             options: RunnerOptions {
                 tasks: &["-t", "--target", "--targets"],
