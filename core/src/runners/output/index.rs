@@ -95,12 +95,10 @@ impl RuleIndex {
 
     fn add(&mut self, text: &'static str, row: Row) {
         let (first, second) = text.split_once(' ').unwrap_or((text, ""));
-        let list = if let Some(rest) = text.strip_prefix("{star}") {
-            key(&format!("*{rest}")).and_then(|key| self.by_first_word.get_mut(key))
-        } else if has_fixed_start(text) {
-            key(text).and_then(|key| self.by_first_word.get_mut(key))
-        } else if has_fixed_start(second) && !first.contains('*') && !first.contains("{name}") {
-            key(second).and_then(|key| self.by_second_word.get_mut(key))
+        let list = if let Some(key) = fixed_key(text) {
+            self.by_first_word.get_mut(key)
+        } else if let Some(key) = fixed_key(second).filter(|_| !first.contains('*') && !first.contains("{name}")) {
+            self.by_second_word.get_mut(key)
         } else {
             Some(&mut self.with_number)
         };
@@ -121,8 +119,10 @@ impl Rule {
     }
 }
 
-fn has_fixed_start(pattern: &str) -> bool {
-    matches!(pattern.as_bytes(), [first, second, ..] if !b"*{".contains(first) && !b"*{".contains(second))
+/// The bucket of the lines that fit `pattern`, if that starts with two fixed bytes.
+fn fixed_key(pattern: &str) -> Option<usize> {
+    let fixed = pattern.split('*').next()?.replace("{star}", "*");
+    key(fixed.split('{').next()?)
 }
 
 fn bucket<'a>(buckets: &'a [Vec<usize>], text: &str) -> &'a [usize] {
