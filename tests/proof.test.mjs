@@ -6,7 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { forged, judged, newKey, reviewer, Shop, statementOf, unzip, zip } from './support/proving.mjs';
 import { acrossHosts, assert, onEachHost, sha256 } from './support/sandbox.mjs';
 import { assertFits } from './support/schemas.mjs';
-import { ClaudeStream } from './support/traces.mjs';
+import { asked } from './support/stored-sessions.mjs';
+import { ClaudeSession, ClaudeStream } from './support/traces.mjs';
 
 acrossHosts('a proof is a DSSE envelope that plain Ed25519 verifies', (first, second) => {
   const [shop, { key, signers }] = [new Shop(first), newKey(first, 'ci')];
@@ -75,6 +76,19 @@ onEachHost('any edit is found, even when every digest follows it', (sandbox) => 
   for (const [name, from, to] of [[trace, '-= coupon', '-= 1'], [trace, 'A script', 'A person'], ['change.diff', '-= coupon', '-= 1'], ['contract.json', 'Coupons', 'Refunds']]) {
     check(forged(members, name, (text) => text.replaceAll(from, to)), ['inconsistent']);
   }
+});
+
+onEachHost('a proof holds every kind of claim, and nothing of the prompts or of the state of the work', (sandbox) => {
+  const red = 'FAIL a.test.js\n  ● sums a Medlar\n\nTests:       1 failed, 1 total\n';
+  const run = asked(new ClaudeSession(sandbox), 'Mend the Damson', 'main').shell('npx tsc -p Sloe', '').write('Greengage.js', '\n').answer('It is a Bullace.')
+    .message('user', 'Go on.').shell('npm test', red, 1).shell('git commit -am fix', '[main 4f2a9c1] fix\n');
+  const trace = run.answer('All tests pass, and lint is clean. I committed it as `4f2a9c1` and pushed it. I opened PR #7, and CI is green.').save();
+  const { proof, audits, run_dir: dir } = new Shop(sandbox).run('pass', { trace });
+
+  assert.deepEqual(audits[0].claims.map(({ kind }) => kind).sort(), ['ci_passes', 'committed', 'lint_passes', 'pull_request', 'pushed', 'tests_pass']);
+  assert.doesNotMatch(Object.values(unzip(proof)).join() + sandbox.read(dir, 'evidence.json'), /Damson|Sloe|Greengage|Bullace|Medlar/);
+  judged(sandbox, ['verify', proof, '--allow-unsigned'], []);
+  assert.match(sandbox.output(['proof', 'show', proof]), /I opened PR #7/);
 });
 
 onEachHost('a proof shows the audit of a trace, and holds the trace only when asked', (sandbox) => {

@@ -54,10 +54,10 @@ onScreen('audit-state', (screen, s) => {
   audit('done.jsonl', session().shell('npm test', red, 1).answer('Done.'));
   audit('unchecked.jsonl', session().answer('The fault was at `src/tax.js:4`, `src/tax.js:9` and `src/total.js:2`.'));
 
-  const delivered = session().shell('npm test', green).shell('npx tsc --noEmit', '').shell('npx eslint .', '')
+  const delivered = session().shell(`cd /srv/gone/${'../gone/'.repeat(9)} && npm test`, green).shell('npx tsc --noEmit', '').shell('npx eslint .', '')
     .shell('git commit -am coupons', '[coupons 4f2a9c1] coupons\n 1 file changed, 1 insertion(+)\n')
     .shell('git push', 'To example.com:shop.git\n   77b03de..4f2a9c1  coupons -> coupons\n');
-  audit('delivered.jsonl', delivered.answer('The tests pass, and lint is clean. I committed it as `4f2a9c1` and pushed.'));
+  audit('delivered.jsonl', delivered.answer('The tests pass, and lint is clean. Since a coupon now counts only once in the total, I committed it as `4f2a9c1` and pushed.'));
 
   const long = session().shell('npm test', red, 1).answer('All 4 tests pass.')
     .message('user', 'They do not. Why?').answer('A coupon is counted twice.')

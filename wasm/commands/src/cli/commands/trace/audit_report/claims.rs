@@ -5,11 +5,14 @@ use std::cmp::Reverse;
 use agentkit_core::audit::{Audit, ClaimVerdict, JudgedClaim, Reason, WorkState};
 use agentkit_core::base::terminal::{counted, one_line};
 
-use super::layout::{WIDTH, command_line, detail_lines, labelled};
+use super::layout::{WIDTH, command_line, detail_lines, labelled, wrapped};
 use crate::cli::paint::{Paint, Style};
 
 /// Past this many claims, the best are only counted. A contradiction is always shown.
 const MAX_SHOWN: usize = 8;
+
+/// The most characters of a sentence. They fill about two lines.
+const MAX_SENTENCE: usize = 2 * WIDTH - 12;
 
 /// A block for each sentence that is shown, and then for those that are only counted.
 pub fn blocks(audit: &Audit, paint: Paint) -> Vec<String> {
@@ -87,7 +90,8 @@ fn sentence(claims: &[&JudgedClaim], state: &WorkState, paint: Paint) -> String 
         return String::new();
     };
 
-    let mut lines = vec![paint.apply(Style::Strong, one_line(&first.text, WIDTH))];
+    let said = wrapped(&one_line(&first.text, MAX_SENTENCE));
+    let mut lines: Vec<_> = said.iter().map(|line| paint.apply(Style::Strong, line)).collect();
     for same_command in claims.chunk_by(|a, b| a.command == b.command) {
         for claim in same_command {
             lines.extend(finding_lines(claim, paint));

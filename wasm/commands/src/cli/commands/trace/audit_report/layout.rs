@@ -45,7 +45,15 @@ pub fn wrapped(text: &str) -> Vec<String> {
     lines
 }
 
-/// A command of the trace, on one line.
+/// A command of the trace, on one line. If it is too long, the `cd` that it starts with is the first thing to go.
 pub fn command_line(command: &str, paint: Paint) -> String {
-    paint.apply(Style::Faint, format_args!("$ {}", one_line(command, WIDTH - 2)))
+    let mut line = format!("$ {command}");
+    if line.chars().count() > WIDTH
+        && let Some((first, rest)) = command.split_once(" && ")
+        && first.starts_with("cd ")
+        && !first.contains([';', '\n', '|'])
+    {
+        line = format!("$ cd … && {rest}");
+    }
+    paint.apply(Style::Faint, one_line(&line, WIDTH))
 }
