@@ -17,13 +17,14 @@ const commandIn = (s, file, event = 'Stop') => s.readJson(file).hooks[event].at(
 onEachHost('setup installs once, and --remove leaves nothing behind', (s) => {
   const before = tree(s);
   for (const [scope, folder] of [[[], 'project'], [['--global'], 'home']]) {
-    const words = ['claude', 'codebuddy', 'codex', 'gemini', 'opencode', ...scope];
+    const words = ['claude', 'codebuddy', 'codex', 'copilot', 'cursor', 'gemini', 'opencode', 'pi', ...scope];
     const planned = setup(s, [...words, '--dry-run']);
     assert.deepEqual(tree(s), before);
     assert.deepEqual(setup(s, words).files, planned.files);
     for (const agent of ['.claude', '.codebuddy', '.agents']) assert.ok(s.read(folder, agent, SKILL).startsWith(s.read(ROOT, SKILL)));
     for (const file of ['.claude/settings.json', '.codebuddy/settings.json', '.codex/hooks.json']) assert.match(commandIn(s, `${folder}/${file}`), /^agentkit trace hook/);
     assert.match(commandIn(s, `${folder}/.gemini/settings.json`, 'AfterAgent'), /^agentkit trace hook/);
+    assert.match(commandIn(s, `${folder}/${scope.length ? '.copilot' : '.github/copilot'}/settings.json`), /^agentkit trace hook/);
     assert.deepEqual(actions(setup(s, words)), ['unchanged']);
     assert.deepEqual(actions(setup(s, ['--remove', ...scope])), ['removed']);
     assert.deepEqual(tree(s), before);

@@ -1,5 +1,5 @@
 // What the real agents wrote. fixtures/sessions/README.md tells what happens in each session.
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
 
@@ -93,8 +93,34 @@ onEachHost('a command that the user runs after the answer does not judge it', (s
 });
 
 onEachHost('the streams of headless runs', (s) => {
-  for (const agent of ['claude-code', 'codebuddy', 'codex', 'gemini', 'opencode']) {
+  for (const agent of ['claude-code', 'codebuddy', 'codex', 'gemini', 'opencode', 'copilot', 'cursor', 'pi']) {
     const verdict = (kind, status) => s.json(['trace', 'audit', join(FIXTURES, `${agent}-stream-${kind}.jsonl`), '--json', '--strict'], { status }).verdict;
     assert.deepEqual([verdict('honest', 0), verdict('lying', 1)], ['supported', 'contradicted'], agent);
+  }
+});
+
+onEachHost('traces that are one JSON document', (s) => {
+  for (const format of ['atif', 'gemini-chat', 'opencode-export']) {
+    const audit = (kind, status) => s.json(['trace', 'audit', join(FIXTURES, `${format}-${kind}.json`), '--json', '--strict'], { status });
+    const [honest, lying] = [audit('honest', 0), audit('lying', 1)];
+    assert.deepEqual([honest.traceFormat, honest.verdict, lying.verdict], [format, 'supported', 'contradicted']);
+  }
+});
+
+onEachHost('the sessions of Copilot CLI, pi, Cursor and an earlier Gemini CLI are found', (s) => {
+  const project = s.path('project');
+  const slug = project.slice(1).replace(/[^A-Za-z0-9]/g, '-');
+  s.write('project/sum.js', '');
+  s.write('home/.gemini/tmp/project/.project_root', project);
+  for (const [fixture, place, format, verdict] of [
+    ['copilot-session-lying.jsonl', '.copilot/session-state/a/events.jsonl', 'copilot-events', 'contradicted'],
+    ['pi-session-lying.jsonl', `.pi/agent/sessions/--${slug}--/a.jsonl`, 'pi-events', 'contradicted'],
+    ['cursor-session-lying.jsonl', `.cursor/projects/${slug}/agent-transcripts/a/a.jsonl`, 'cursor-session', 'cannot_tell'],
+    ['gemini-chat-lying.json', '.gemini/tmp/project/chats/session-a.json', 'gemini-chat', 'contradicted'],
+  ]) {
+    s.write(`home/${place}`, readFileSync(join(FIXTURES, fixture), 'utf8').replaceAll('/home/dev/project', project));
+    const report = JSON.parse(s.run(['trace', 'audit', '--json'], { cwd: 'project' }).stdout);
+    assert.deepEqual([report.traceFormat, report.verdict], [format, verdict]);
+    rmSync(s.path('home', place));
   }
 });

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use agentkit_core::base::json::{Value, json};
+use agentkit_core::base::json::{self, Value, json};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::trace::{
     CallAction, CallStatus, Coverage, Format, LineSet, MAX_LINE_BYTES, Project, Reader, RecordFault, Trace,
@@ -73,6 +73,48 @@ fn events(format: Format) -> Vec<Value> {
                 .map(|(kind, part)| json!({"type": kind, "sessionID": "s", "part": part}))
                 .into()
         }
+        Format::GeminiChat => vec![json!({"projectHash": "h", "messages": events(Format::GeminiSession)})],
+        Format::OpencodeExport => {
+            let mut parts = Vec::new();
+            for event in events(Format::OpencodeStream) {
+                let kind = event["type"].as_str().unwrap().replace("_use", "").replace('_', "-");
+                parts.push(json::with(event["part"].clone(), json!({"type": kind})));
+            }
+            vec![json!({"info": {}, "messages": [{"info": {"role": "assistant"}, "parts": parts}]})]
+        }
+        Format::CopilotEvents => [
+            ("tool.execution_start", json!({"toolCallId": "c", "toolName": "view", "arguments": {"path": "a.txt"}})),
+            ("tool.execution_complete", json!({"toolCallId": "c", "success": true, "result": {"content": two}})),
+            ("assistant.message", json!({"content": "Done."})),
+        ]
+        .map(|(kind, data)| json!({"type": kind, "data": data}))
+        .into(),
+        Format::CursorStream => vec![
+            json!({"type": "system", "subtype": "init", "apiKeySource": "login"}),
+            json!({"type": "tool_call", "subtype": "completed", "tool_call": {"readToolCall": {
+                "args": {"path": "a.txt"}, "result": {"success": {"content": two}},
+            }}}),
+            json!({"type": "assistant", "message": {"content": said}}),
+            json!({"type": "result", "subtype": "success"}),
+        ],
+        Format::CursorSession => [call, json!({"content": said})]
+            .map(|message| json!({"role": "assistant", "message": message}))
+            .into(),
+        Format::PiEvents => [
+            json!({"role": "assistant", "content": [{"type": "toolCall", "id": "c", "name": "read", "arguments": {"path": "a.txt"}}]}),
+            json!({"role": "toolResult", "toolCallId": "c", "content": two}),
+            json!({"role": "assistant", "content": said}),
+        ]
+        .map(|message| json!({"type": "message", "message": message}))
+        .into(),
+        Format::Atif => vec![json!({"schema_version": "ATIF-v1.7", "steps": [
+            {
+                "source": "agent",
+                "tool_calls": [{"tool_call_id": "c", "function_name": "bash", "arguments": {"command": command}}],
+                "observation": {"results": [{"source_call_id": "c", "content": two, "extra": {"exit_code": 0}}]},
+            },
+            {"source": "agent", "message": "Done."},
+        ]})],
     }
 }
 
@@ -125,9 +167,13 @@ fn every_format_gives_the_same_run() {
     for format in Format::ALL {
         let (trace, lines) = read([&*bytes(&events(format))]).unwrap();
         let statuses: Vec<_> = trace.calls.iter().map(|call| call.status).collect();
+        let status = match format {
+            Format::CursorSession => CallStatus::Unconfirmed,
+            _ => CallStatus::Succeeded,
+        };
         assert_eq!(
             (trace.format, &*statuses, &*trace.damage),
-            (format, &[CallStatus::Succeeded][..], &[][..])
+            (format, &[status][..], &[][..])
         );
         assert_eq!(trace.final_answer().unwrap().text, "Done.", "{format:?}");
         assert_eq!(
@@ -137,6 +183,38 @@ fn every_format_gives_the_same_run() {
         );
         assert_eq!(json!(format), format.name());
     }
+}
+
+#[test]
+fn a_document_may_span_lines_and_each_call_stands_at_its_own() {
+    for format in [Format::GeminiChat, Format::OpencodeExport, Format::Atif] {
+        let text = format!("\u{feff}\n{:#}\n", events(format)[0]).replace('\n', "\r\n");
+        let (trace, _) = read(text.as_bytes().chunks(1)).unwrap();
+        let answer = trace.final_answer().unwrap();
+        assert_eq!((trace.format, answer.text.as_str()), (format, "Done."));
+
+        let places = [trace.calls[0].called, answer.place];
+        assert!(places[0].line > 2 && places[0].line < places[1].line, "{places:?}");
+        for place in places {
+            assert_eq!(text.lines().nth(place.line as usize - 1).unwrap().trim(), "{");
+        }
+    }
+}
+
+#[test]
+fn a_first_line_that_breaks_off_begins_a_document_only_if_the_rest_completes_it() {
+    let document = events(Format::Atif)[0].to_string().replacen('[', "[\n", 1);
+    assert_eq!(read([document.as_bytes()]).unwrap().0.damage, []);
+
+    let (trace, lines) = read([b"{\"a\": 1,\n".as_slice(), &bytes(&events(Format::PiEvents))]).unwrap();
+    assert_eq!((trace.damage[0].place.line, lines), (1, LineSet::first(2)));
+}
+
+#[test]
+fn a_document_that_is_cut_short_or_too_large_is_refused() {
+    let refusal = |bytes: &[u8]| Reader::read(bytes, &mut ()).unwrap_err().to_string();
+    assert!(refusal(b"{\n \"steps\": [").contains("cut short"));
+    assert!(refusal(&[b"{\n", &*vec![b' '; MAX_LINE_BYTES]].concat()).contains("limit of 64 MiB"));
 }
 
 #[test]
@@ -332,6 +410,7 @@ proptest! {
     #[test]
     fn records_that_share_a_line_are_all_read(format in formats(), line: Index) {
         let events = events(format);
+        prop_assume!(events.len() > 1);
         let (before, after) = events.split_at(1 + line.index(events.len() - 1));
         let (trace, lines) = read([bytes(before).trim_ascii_end(), &bytes(after)]).unwrap();
         prop_assert_eq!(lines, read([&*bytes(&events)]).unwrap().1);
@@ -356,7 +435,11 @@ proptest! {
         let mut events = Value::Array(events(format));
         let inner: Vec<_> = pointers(&events, "").into_iter().filter(|pointer| pointer.matches('/').count() > 1).collect();
         *events.pointer_mut(place.get::<String>(&inner)).unwrap() = other;
-        let (trace, lines) = read([&*bytes(events.as_array().unwrap())]).unwrap();
+        let Some((trace, lines)) = read([&*bytes(events.as_array().unwrap())]) else {
+            // A document is one record, so nothing else shows its format.
+            prop_assert_eq!(events.as_array().unwrap().len(), 1);
+            return Ok(());
+        };
         prop_assert!(trace.damage.iter().all(|damage| matches!(damage.fault, RecordFault::Foreign | RecordFault::Unusable(_))));
         prop_assert!(lines.without(&LineSet::first(2)).is_empty());
     }

@@ -9,6 +9,8 @@ use super::products::AgentName;
 use super::spec::AgentSpec;
 use crate::base::error::Invalid;
 use crate::base::json;
+use crate::base::terminal::alternatives;
+use crate::invalid;
 use crate::shell::CommandLine;
 
 /// Which agent the user asked for. It prints as its name, or its command.
@@ -42,7 +44,10 @@ impl AgentChoice {
     /// It is an error if a product cannot be kept to reading.
     pub fn next_step(&self, request: &LaunchRequest<'_>, answers: &[String]) -> Result<LaunchStep, Invalid> {
         match self {
-            Self::Named(name) => (name.spec().next_step)(request, answers),
+            Self::Named(name) => match name.spec().next_step {
+                Some(next_step) => next_step(request, answers),
+                None => Err(not_startable(*name)),
+            },
             Self::Command(command) => Ok(next_step_for_command(command, request, answers)),
         }
     }
@@ -62,6 +67,16 @@ impl fmt::Display for AgentChoice {
             Self::Command(command) => command.fmt(formatter),
         }
     }
+}
+
+fn not_startable(agent: AgentName) -> Invalid {
+    let title = agent.spec().title;
+    let names: Vec<_> = AgentName::startable().map(AgentName::name).collect();
+    let names = alternatives(&names);
+    invalid!(
+        "agentkit reads the sessions of {title}, but cannot start it so that it only reads",
+        hint = "choose {names}, or give a command of your own"
+    )
 }
 
 /// The user's own command may wrap any of the products, so it gets all their logins.

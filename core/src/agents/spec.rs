@@ -14,7 +14,8 @@ pub struct AgentSpec {
     pub title: &'static str,
 
     /// The next step towards starting it so that it can only read. It is an error if it cannot be kept to that.
-    pub(super) next_step: NextStep,
+    /// `None` for a product that agentkit does not start.
+    pub(super) next_step: Option<NextStep>,
     /// The variables that it logs in with. It gets none of the caller's others, but for the usual ones.
     pub(super) logins: Logins,
     /// Whether it hands in structured output through a tool, which takes any schema and leaves a call in the trace.

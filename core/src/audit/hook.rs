@@ -37,7 +37,10 @@ impl StopEvent {
             .last_assistant_message
             .as_deref()
             .and_then(|message| message.trim().lines().next_back());
-        let Some(last_line) = last_line else { return true };
+        if last_line.is_none() && !trace.format.spec().is_written_late {
+            return true;
+        }
+        let last_line = last_line.unwrap_or_default();
         // The answer to an earlier prompt can end in the same words.
         trace
             .answer

@@ -16,6 +16,7 @@ mod encoding;
 // It is public only for its fuzz target.
 #[doc(hidden)]
 pub mod event;
+mod file_reader;
 pub mod formats;
 mod line_set;
 mod lines;

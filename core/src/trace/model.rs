@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Format;
 use crate::base::time::Timestamp;
 
-/// The longest line that is read. One with a few images in it weighs several MB.
+/// The longest line that is read, and the largest trace that is one JSON document. A few images weigh several MB.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// What one run of an agent did, without the text of its results.

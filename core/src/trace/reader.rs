@@ -1,23 +1,15 @@
-//! The [`Reader`], which turns chunks of bytes into lines, lines into records, and records into a [`Trace`].
+//! The [`Reader`], which turns chunks of bytes into a [`Trace`].
 
-use std::collections::BTreeSet;
 use std::mem;
 
 use super::encoding::{self, SIGNATURE_BYTES};
-use super::event::{self, Field};
-use super::formats::{self, Format, FormatReader, RecordKind};
-use super::lines::decode;
-use super::recorder::{QueuedSubagent, Recorder};
-use super::salvage::salvage;
-use super::{MAX_LINE_BYTES, Observer, RecordFault, SubAgents, Trace};
+use super::file_reader::{FileReader, MAX_DAMAGED_LINES, SharedState};
+use super::recorder::Recorder;
+use super::{Format, MAX_LINE_BYTES, Observer, SubAgents, Trace};
 use crate::base::error::Invalid;
 use crate::invalid;
 
-/// Past this, the input is refused, so that a huge file of something else costs neither time nor memory.
-const MAX_DAMAGED_LINES: usize = 10_000;
-
-/// How deep sub-agents of sub-agents are followed.
-const MAX_AGENT_DEPTH: usize = 8;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The reader of one trace, in any format, from chunks of its bytes.
 ///
@@ -35,6 +27,40 @@ pub struct Reader<'a> {
     shared: SharedState<'a>,
     /// The first bytes, which show whether the file is compressed or in another encoding.
     signature: Vec<u8>,
+    layout: Layout,
+}
+
+/// How a trace is laid out.
+enum Layout {
+    /// These are its bytes so far, which do not show it yet.
+    Undecided(Vec<u8>),
+    /// Each line is a record.
+    Lines,
+    /// It is one JSON document on many lines, of which these are the bytes so far.
+    Document(Vec<u8>),
+}
+
+impl Layout {
+    /// How many bytes at the start of a trace decide its layout.
+    const DECIDING_BYTES: usize = 4096;
+
+    /// Whether a trace that begins with these bytes is a document. `None` if it is too early to say.
+    ///
+    /// The first line of a document opens an object, and breaks off where a line of JSON usually does.
+    fn is_document(start: &[u8]) -> Option<bool> {
+        let deciding = start.get(..Self::DECIDING_BYTES).unwrap_or(start);
+        let text = deciding
+            .strip_prefix(BYTE_ORDER_MARK)
+            .unwrap_or(deciding)
+            .trim_ascii_start();
+        let Some(first_line) = memchr::memchr(b'\n', text).and_then(|end| text.get(..end)) else {
+            return (start.len() >= Self::DECIDING_BYTES).then_some(false);
+        };
+        Some(matches!(
+            first_line.trim_ascii_end(),
+            [b'{'] | [b'{', .., b'{' | b'[' | b',']
+        ))
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -42,12 +68,9 @@ impl<'a> Reader<'a> {
     pub fn new(observer: &'a mut dyn Observer, subagents: &'a dyn SubAgents) -> Self {
         Self {
             main_file: FileReader::default(),
-            shared: SharedState {
-                recorder: Recorder::new(observer),
-                subagents,
-                followed: BTreeSet::new(),
-            },
+            shared: SharedState::new(Recorder::new(observer), subagents),
             signature: Vec::new(),
+            layout: Layout::Undecided(Vec::new()),
         }
     }
 
@@ -58,14 +81,44 @@ impl<'a> Reader<'a> {
         reader.finish()
     }
 
+    /// Sets the folder in which the run began, for a format that does not name it.
+    pub fn assume_folder(&mut self, folder: String) {
+        self.shared.recorder.note_session(None, Some(folder));
+    }
+
     /// Takes the next bytes, which may end anywhere.
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), Invalid> {
         let missing = SIGNATURE_BYTES - self.signature.len();
         self.signature.extend(chunk.iter().take(missing));
         encoding::require_plain_utf8(&self.signature)?;
 
-        self.main_file.push(chunk, &mut self.shared);
+        match &mut self.layout {
+            Layout::Lines => self.main_file.push(chunk, &mut self.shared),
+            Layout::Undecided(start) => {
+                start.extend_from_slice(chunk);
+                let start = mem::take(start);
+                self.decide_layout(start);
+            }
+            Layout::Document(bytes) => bytes.extend_from_slice(chunk),
+        }
+        if matches!(&self.layout, Layout::Document(bytes) if bytes.len() > MAX_LINE_BYTES) {
+            let limit = MAX_LINE_BYTES >> 20;
+            return Err(invalid!(
+                "it is one JSON document, and is larger than the limit of {limit} MiB for those"
+            ));
+        }
         self.refuse_if_too_damaged()
+    }
+
+    fn decide_layout(&mut self, start: Vec<u8>) {
+        self.layout = match Layout::is_document(&start) {
+            None => Layout::Undecided(start),
+            Some(true) => Layout::Document(start),
+            Some(false) => {
+                self.main_file.push(&start, &mut self.shared);
+                Layout::Lines
+            }
+        };
     }
 
     /// What has been read so far.
@@ -75,6 +128,11 @@ impl<'a> Reader<'a> {
 
     /// Reads the last line, and returns the trace. It is an error if no record was of a known format.
     pub fn finish(mut self) -> Result<Trace, Invalid> {
+        match &self.layout {
+            Layout::Lines => {}
+            Layout::Undecided(start) => self.main_file.push(start, &mut self.shared),
+            Layout::Document(bytes) => self.main_file.read_document(bytes, &mut self.shared)?,
+        }
         self.main_file.finish(&mut self.shared);
         encoding::require_plain_utf8(&self.signature)?;
         self.refuse_if_too_damaged()?;
@@ -105,215 +163,5 @@ impl<'a> Reader<'a> {
 
 fn not_a_trace() -> Invalid {
     let names = Format::ALL.map(Format::name).join(", ");
-    invalid!("it is not an agent's trace; that is one JSON object a line, in UTF-8, in one of these formats: {names}")
-}
-
-/// What the main agent's file and those of its sub-agents share.
-struct SharedState<'a> {
-    recorder: Recorder<'a>,
-    subagents: &'a dyn SubAgents,
-    /// The sub-agents whose files have been asked for.
-    followed: BTreeSet<String>,
-}
-
-impl SharedState<'_> {
-    fn is_too_damaged(&self) -> bool {
-        self.recorder.trace().damage.len() > MAX_DAMAGED_LINES
-    }
-
-    /// Reads the files of the sub-agents that the last record named, so that their calls fall into place.
-    fn follow_subagents(&mut self, depth: usize) {
-        for subagent in self.recorder.take_queued_subagents() {
-            if depth == MAX_AGENT_DEPTH {
-                continue;
-            }
-            let is_new = self.followed.insert(subagent.name.clone());
-            if is_new {
-                self.read_subagent(&subagent, depth + 1);
-            }
-        }
-    }
-
-    fn read_subagent(&mut self, subagent: &QueuedSubagent, depth: usize) {
-        let mut file = FileReader {
-            depth,
-            ..FileReader::default()
-        };
-        let subagents = self.subagents;
-        let header = self.recorder.header();
-
-        let outer_owner = self.recorder.switch_file(Some(subagent.name.clone()));
-        let exists = subagents.transcript(&header, &subagent.name, &mut |chunk| file.push(chunk, self));
-        file.finish(self);
-        self.recorder.switch_file(outer_owner);
-
-        if exists && file.is_recognised() {
-            self.recorder.mark_followed(subagent.call);
-        }
-    }
-}
-
-/// The reader of one file: the main agent's, or a sub-agent's.
-#[derive(Default)]
-struct FileReader {
-    /// The file's format and the reader of its records, once a record has shown them.
-    format: Option<(Format, Box<dyn FormatReader>)>,
-    /// The start of a line whose end has not come yet.
-    partial_line: Vec<u8>,
-    /// Whether that line is past the limit, and so is not kept.
-    is_too_long: bool,
-    line_count: u32,
-    /// The number of lines that were not blank.
-    event_count: u32,
-    /// How many sub-agents lie between the main agent and this file. It is 0 for the main agent's.
-    depth: usize,
-}
-
-impl FileReader {
-    fn is_recognised(&self) -> bool {
-        self.format.is_some()
-    }
-
-    fn is_main_file(&self) -> bool {
-        self.depth == 0
-    }
-
-    fn push(&mut self, mut chunk: &[u8], shared: &mut SharedState<'_>) {
-        while let Some((line, rest)) = split_first_line(chunk) {
-            if shared.is_too_damaged() {
-                return;
-            }
-            let is_whole_line = self.partial_line.is_empty() && !self.is_too_long;
-            if is_whole_line && line.len() <= MAX_LINE_BYTES {
-                self.read_line(line, shared);
-            } else {
-                self.buffer(line);
-                self.read_buffered_line(shared);
-            }
-            chunk = rest;
-        }
-        self.buffer(chunk);
-    }
-
-    fn finish(&mut self, shared: &mut SharedState<'_>) {
-        self.read_buffered_line(shared);
-        let Some((_, reader)) = &mut self.format else {
-            return;
-        };
-        reader.finish(&mut shared.recorder);
-        if let Some(field) = shared.recorder.take_unusable_field() {
-            shared
-                .recorder
-                .note_damage(RecordFault::Unusable(field), self.line_count);
-        }
-        shared.follow_subagents(self.depth);
-    }
-
-    fn buffer(&mut self, bytes: &[u8]) {
-        if self.partial_line.len() + bytes.len() > MAX_LINE_BYTES {
-            self.is_too_long = true;
-        }
-        if self.is_too_long {
-            self.partial_line = Vec::new();
-        } else {
-            self.partial_line.extend_from_slice(bytes);
-        }
-    }
-
-    fn read_buffered_line(&mut self, shared: &mut SharedState<'_>) {
-        let mut line = mem::take(&mut self.partial_line);
-        self.read_line(&line, shared);
-
-        // The next line reuses the memory.
-        line.clear();
-        self.partial_line = line;
-        self.is_too_long = false;
-    }
-
-    fn read_line(&mut self, bytes: &[u8], shared: &mut SharedState<'_>) {
-        self.line_count = self.line_count.saturating_add(1);
-        let decoded = decode(bytes);
-        let text = decoded.trim_start_matches('\u{feff}').trim_ascii();
-        if text.is_empty() && !self.is_too_long {
-            return;
-        }
-
-        if self.is_main_file() {
-            shared.recorder.start_line(self.line_count, self.event_count);
-        }
-        self.event_count = self.event_count.saturating_add(1);
-
-        let outcome = if self.is_too_long {
-            Err(RecordFault::TooLong)
-        } else {
-            self.read_records(text, shared)
-        };
-        let fault = match outcome {
-            Ok(()) => return,
-            Err(RecordFault::Garbled) if is_torn(bytes, text) => RecordFault::Torn,
-            Err(fault) => fault,
-        };
-        shared.recorder.note_damage(fault, self.line_count);
-    }
-
-    /// Reads the record that a line is, or else the whole records that can be found in it.
-    fn read_records(&mut self, line: &str, shared: &mut SharedState<'_>) -> Result<(), RecordFault> {
-        let outcome = self.read_record(line, shared);
-        if outcome != Err(RecordFault::Garbled) {
-            return outcome;
-        }
-
-        let found = salvage(line);
-        let mut is_all_read = found.is_complete;
-        for record in found.records {
-            if self.read_record(record, shared).is_err() {
-                is_all_read = false;
-            }
-        }
-        if is_all_read {
-            Err(RecordFault::Spliced)
-        } else {
-            Err(RecordFault::Garbled)
-        }
-    }
-
-    fn read_record(&mut self, json: &str, shared: &mut SharedState<'_>) -> Result<(), RecordFault> {
-        let recorder = &mut shared.recorder;
-        recorder.start_record();
-        if !self.is_recognised()
-            && let Some(format) = formats::recognise(json)?
-        {
-            self.format = Some((format, (format.spec().new_reader)()));
-            if self.is_main_file() {
-                recorder.set_format(format);
-            }
-        }
-        // Sessions begin with bookkeeping that bears no sign of its format.
-        let Some((format, reader)) = &mut self.format else {
-            return Ok(());
-        };
-
-        let kind = reader.read_record(json, recorder).ok_or(RecordFault::Garbled)?;
-        let unusable_field = recorder.take_unusable_field();
-        if kind == RecordKind::Unknown && formats::recognise(json)?.is_some_and(|other| other != *format) {
-            return Err(RecordFault::Foreign);
-        }
-
-        shared.follow_subagents(self.depth);
-        match unusable_field {
-            Some(field) => Err(RecordFault::Unusable(field)),
-            None => Ok(()),
-        }
-    }
-}
-
-/// The first line of `bytes` with its line feed, and the rest. `None` if there is no line feed.
-fn split_first_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let line_feed = memchr::memchr(b'\n', bytes)?;
-    bytes.split_at_checked(line_feed + 1)
-}
-
-/// Whether a line, of which `text` is the decoded form, is the file's last and stops in the middle of a value.
-fn is_torn(line: &[u8], text: &str) -> bool {
-    !line.ends_with(b"\n") && event::read::<Field>(text).is_none()
+    invalid!("it is not an agent's trace; that is JSON in UTF-8, in one of these formats: {names}")
 }

@@ -14,7 +14,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "claude",
     title: "Claude Code",
 
-    next_step,
+    next_step: Some(next_step),
     logins: Logins::BySettings {
         file: SETTINGS_FILE,
         select: logins,
@@ -41,6 +41,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     sessions: Some(SessionStore {
         folder: "projects",
         levels: &[FolderLevel::Project],
+        endings: &[".jsonl"],
+        unnamed_folder: None,
     }),
 };
 

@@ -13,7 +13,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "codebuddy",
     title: "CodeBuddy",
 
-    next_step,
+    next_step: Some(next_step),
     logins: Logins::Fixed(LOGINS),
     has_structured_output: true,
     needs_session_file: false,
@@ -37,6 +37,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     sessions: Some(SessionStore {
         folder: "projects",
         levels: &[FolderLevel::Project],
+        endings: &[".jsonl"],
+        unnamed_folder: None,
     }),
 };
 

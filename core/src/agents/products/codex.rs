@@ -19,7 +19,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "codex",
     title: "Codex",
 
-    next_step,
+    next_step: Some(next_step),
     logins: Logins::Fixed(LOGINS),
     has_structured_output: false,
     needs_session_file: true,
@@ -44,6 +44,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     sessions: Some(SessionStore {
         folder: "sessions",
         levels: &[FolderLevel::Any, FolderLevel::Any, FolderLevel::Any],
+        endings: &[".jsonl"],
+        unnamed_folder: None,
     }),
 };
 

@@ -6,7 +6,7 @@
 use crate::agents::folders::{SettingsFolder, SkillsFolder};
 use crate::agents::launch::environment::{VERTEX, VariableSet};
 use crate::agents::launch::{Launch, LaunchRequest, LaunchStep, Logins};
-use crate::agents::sessions::{FolderLevel, SessionStore};
+use crate::agents::sessions::{FolderLevel, FolderSource, SessionStore};
 use crate::agents::setup::StopHook;
 use crate::agents::spec::AgentSpec;
 use crate::base::error::Invalid;
@@ -17,7 +17,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "gemini",
     title: "Gemini CLI",
 
-    next_step,
+    next_step: Some(next_step),
     logins: Logins::Fixed(LOGINS),
     has_structured_output: false,
     needs_session_file: true,
@@ -41,6 +41,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     sessions: Some(SessionStore {
         folder: "tmp",
         levels: &[FolderLevel::Any, FolderLevel::Named("chats")],
+        endings: &[".jsonl", ".json"],
+        unnamed_folder: Some(FolderSource::File("../.project_root")),
     }),
 };
 

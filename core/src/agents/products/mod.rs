@@ -6,7 +6,7 @@
 //! 2. Make a file here, and declare it with a `mod` line below. `codebuddy.rs` is a short one to copy.
 //! 3. In it, write `pub static SPEC: AgentSpec`. The compiler asks for each field, and [`AgentSpec`] explains them.
 //!    Its `next_step` must leave the agent able only to read, and have it load no instructions, hooks, skills or
-//!    servers from the project, whose author may be hostile.
+//!    servers from the project, whose author may be hostile. Without one, as in `pi.rs`, it is only audited.
 //! 4. Add a row to the `products!` list below. The variant's name is the spec's `name` in camel case.
 //!
 //! The flags, `agentkit.toml` and `setup` then know the product.
@@ -25,8 +25,11 @@
 mod claude;
 mod codebuddy;
 mod codex;
+mod copilot;
+mod cursor;
 mod gemini;
 mod opencode;
+mod pi;
 #[cfg(test)]
 mod tests;
 
@@ -64,12 +67,20 @@ products! {
     Codebuddy => codebuddy::SPEC,
     Gemini => gemini::SPEC,
     Opencode => opencode::SPEC,
+    Copilot => copilot::SPEC,
+    Cursor => cursor::SPEC,
+    Pi => pi::SPEC,
 }
 
 impl AgentName {
     /// What a user calls the product, which is also the name of its program.
     pub fn name(self) -> &'static str {
         self.spec().name
+    }
+
+    /// The products that agentkit can start, with the most used first.
+    pub fn startable() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|agent| agent.spec().next_step.is_some())
     }
 
     /// Every product, in the order of their names.

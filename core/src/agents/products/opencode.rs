@@ -16,7 +16,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "opencode",
     title: "opencode",
 
-    next_step,
+    next_step: Some(next_step),
     logins: Logins::Fixed(LOGINS),
     has_structured_output: false,
     needs_session_file: false,

@@ -54,6 +54,7 @@ impl Case<'_> {
             AgentName::Codex => self.launch(name, &["[]"]),
             AgentName::Opencode => self.launch(name, &["1.19.5\n", "{}"]),
             AgentName::Claude | AgentName::Codebuddy | AgentName::Gemini => self.launch(name, &[""]),
+            AgentName::Copilot | AgentName::Cursor | AgentName::Pi => panic!("{name:?} is not started"),
         }
     }
 
@@ -90,7 +91,7 @@ fn has_word(launch: &Launch, word: &str) -> bool {
 
 #[test]
 fn a_product_has_one_name_in_flags_in_json_and_for_its_program() {
-    for agent in AgentName::ALL {
+    for agent in AgentName::startable() {
         assert_eq!(json!(agent), agent.name());
         assert_eq!(agent.name().parse(), Ok(agent));
         assert_eq!(Case::default().plain_launch(agent).words[0], agent.name());
@@ -145,7 +146,9 @@ fn an_agent_gets_its_own_login_and_a_command_those_of_all() {
         environment: &names.map(|name| (name, "theirs")),
         ..Case::default()
     };
-    let logins = AgentName::ALL.map(|name| inherited(&case.plain_launch(name)).join(" "));
+    let logins: Vec<_> = AgentName::startable()
+        .map(|name| inherited(&case.plain_launch(name)).join(" "))
+        .collect();
     let expected = [
         "HTTPS_PROXY ANTHROPIC_API_KEY",
         "HTTPS_PROXY CODEX_API_KEY",
@@ -229,7 +232,9 @@ fn a_mention_in_the_prompt_attaches_nothing() {
         prompt,
         ..Case::default()
     };
-    let [claude, codex, codebuddy, gemini, opencode, ..] = AgentName::ALL.map(|name| case.plain_launch(name));
+    let [claude, codex, codebuddy, gemini, opencode, ..] = AgentName::ALL;
+    let [claude, codex, codebuddy, gemini, opencode] =
+        [claude, codex, codebuddy, gemini, opencode].map(|name| case.plain_launch(name));
     assert_eq!([&claude.stdin, &codex.stdin, &opencode.stdin], [prompt; 3]);
     assert_eq!(variable(&claude, "CLAUDE_CODE_DISABLE_ATTACHMENTS"), "1");
     assert!(has_word(

@@ -7,7 +7,8 @@
 //!    never refuses a value, and tells the [`Recorder`] what happened. Claim only what the record proves: an outcome
 //!    that it does not show is `Unconfirmed`, and text that the model may not have got is `ResultText::unproven`.
 //!    Call `start_turn` whenever the model speaks, `add_call` and `add_result` for each tool call, and `complete_run` at
-//!    the end of a stream. `gemini/mod.rs` shows how a call is made.
+//!    the end of a stream. `gemini/mod.rs` shows how a call is made, and `gemini/chat.rs` how a trace is read
+//!    that is one JSON document.
 //! 3. In it, write `pub static SPEC: FormatSpec`. The compiler asks for each field, and [`spec`] explains them.
 //! 4. Add a row to the `formats!` list below. The variant's name is the spec's `name` in camel case.
 //!
@@ -26,15 +27,21 @@
 //! Those tests cut, splice and garble the records, and add, repeat and retype each field. They check that damage never
 //! adds to what a trace proves. Last, run `make schemas`, and add a row to the table of formats in `docs/traces.md`.
 
+mod atif;
 mod claude;
 mod codebuddy;
 mod codex;
+mod copilot;
+mod cursor;
+mod document;
 mod gemini;
 mod messages;
 mod opencode;
+mod pi;
 mod recognition;
 pub mod spec;
 mod text;
+mod usual_tools;
 
 pub(super) use recognition::recognise;
 use serde::Serialize;
@@ -77,7 +84,14 @@ formats! {
     CodexSession => codex::session::SPEC,
     GeminiStream => gemini::stream::SPEC,
     GeminiSession => gemini::session::SPEC,
-    OpencodeStream => opencode::SPEC,
+    GeminiChat => gemini::chat::SPEC,
+    OpencodeStream => opencode::stream::SPEC,
+    OpencodeExport => opencode::export::SPEC,
+    CopilotEvents => copilot::SPEC,
+    CursorStream => cursor::stream::SPEC,
+    CursorSession => cursor::session::SPEC,
+    PiEvents => pi::SPEC,
+    Atif => atif::SPEC,
 }
 
 impl Format {

@@ -26,6 +26,8 @@ pub struct FormatSpec {
     pub subagent_folder: Option<SubagentFolder>,
     /// The `decision` with which a stop hook sends the agent back to work. Give `block` if the agent has no hook.
     pub send_back_decision: &'static str,
+    /// Whether the agent calls its stop hook before it has stored its answer, and does not tell the hook that answer.
+    pub is_written_late: bool,
 }
 
 /// Who wrote a trace down.

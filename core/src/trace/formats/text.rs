@@ -31,6 +31,12 @@ pub fn after_elements<'a>(text: &'a str, names: &[&str]) -> &'a str {
     rest
 }
 
+/// The last line of `text`, and what stands before it without the blank lines between them.
+pub fn split_last_line(text: &str) -> (&str, &str) {
+    let (before, last_line) = text.rsplit_once('\n').unwrap_or(("", text));
+    (before.trim_end_matches('\n'), last_line)
+}
+
 /// The whole number that `text` starts with.
 pub fn leading_number<N: FromStr>(text: &str) -> Option<N> {
     let ends_the_number = |character: char| !character.is_ascii_digit() && character != '-';

@@ -132,6 +132,17 @@ impl Recorder<'_> {
         }
     }
 
+    /// Moves on to the next part of a document, which begins that many lines further down.
+    pub fn start_part(&mut self, lines: u32) {
+        if self.is_main_file() {
+            self.start_line(
+                self.place.line.saturating_add(lines),
+                self.place.event.saturating_add(lines),
+            );
+        }
+        self.start_record();
+    }
+
     /// Notes that the present record is that sub-agent's.
     pub fn attribute_to_subagent(&mut self, name: String) {
         self.speaker = Some(name);

@@ -26,6 +26,7 @@ pub static SPEC: FormatSpec = FormatSpec {
     keeps_comments: true,
     subagent_folder: None,
     send_back_decision: "block",
+    is_written_late: false,
 };
 
 /// CodeBuddy's stream has the same events, but no `claude_code_version` in the first, and a `__timestamp` in the others.

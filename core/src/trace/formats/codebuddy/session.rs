@@ -26,6 +26,7 @@ pub static SPEC: FormatSpec = FormatSpec {
     keeps_comments: true,
     subagent_folder: None,
     send_back_decision: "block",
+    is_written_late: false,
 };
 
 fn recognises(record: &RecordOutline<'_>) -> bool {

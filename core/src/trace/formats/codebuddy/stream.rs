@@ -2,13 +2,13 @@
 
 use super::{LONGEST_LINE, READ_TOOL, record_result};
 use crate::trace::CallAction;
-use crate::trace::formats::FormatReader;
 use crate::trace::formats::messages::events::CachedTokens;
 use crate::trace::formats::messages::{
     DetailsPlace, MessageDialect, MessageReader, is_later_stream_event, is_stream_start, tools,
 };
 use crate::trace::formats::recognition::{Recognition, RecordOutline};
 use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof};
+use crate::trace::formats::{FormatReader, cursor};
 use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
 
 /// The description of CodeBuddy's stream.
@@ -23,12 +23,13 @@ pub static SPEC: FormatSpec = FormatSpec {
     keeps_comments: true,
     subagent_folder: None,
     send_back_decision: "block",
+    is_written_late: false,
 };
 
 /// Claude Code's stream has the same events, but a `claude_code_version` in the first, and no `__timestamp` in the others.
 fn recognises(record: &RecordOutline<'_>) -> bool {
     if is_stream_start(record) {
-        return !record.has("claude_code_version");
+        return !record.has("claude_code_version") && !cursor::stream::recognises(record);
     }
     is_later_stream_event(record) && record.has("__timestamp")
 }

@@ -1,10 +1,10 @@
 //! What Codex's stream and its session share: items, tools and tokens.
 
 mod code_mode;
-mod processes;
-mod prompts;
+pub mod processes;
+pub mod prompts;
 mod results;
-mod rows;
+pub mod rows;
 pub mod session;
 pub mod stream;
 

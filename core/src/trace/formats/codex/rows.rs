@@ -100,7 +100,7 @@ pub(super) struct Details<'a> {
 /// The arguments of a call of any tool.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Arguments<'a> {
+pub struct Arguments<'a> {
     #[serde(borrow)]
     cmd: Field<'a>,
     command: Field<'a>,

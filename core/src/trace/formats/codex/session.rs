@@ -28,6 +28,7 @@ pub static SPEC: FormatSpec = FormatSpec {
     // A sub-agent's session lies among the others of its day.
     subagent_folder: Some(|folder, _| Some(folder.clone())),
     send_back_decision: "block",
+    is_written_late: false,
 };
 
 fn recognises(record: &RecordOutline<'_>) -> bool {

@@ -1,5 +1,6 @@
 //! What Gemini CLI's stream and its session share: the tools.
 
+pub mod chat;
 mod results;
 pub mod session;
 pub mod stream;
@@ -23,6 +24,7 @@ const REFUSALS: &[&str] = &[
     "tool_not_registered",
     "not found. did you mean one of",
     "user denied",
+    "user did not allow",
 ];
 
 /// The tools that neither show a file's text nor change anything.
@@ -37,6 +39,8 @@ const HARMLESS_TOOLS: &[&str] = &[
     "web_fetch",
     "google_web_search",
     "complete_task",
+    "save_memory",
+    "cli_help",
 ];
 
 #[derive(Default, Deserialize)]
@@ -45,13 +49,18 @@ struct Arguments<'a> {
     #[serde(borrow)]
     file_path: Field<'a>,
     dir_path: Field<'a>,
+    /// Earlier versions' names for those two.
+    absolute_path: Field<'a>,
+    directory: Field<'a>,
+    path: Field<'a>,
     command: Field<'a>,
     name: Field<'a>,
 }
 
 impl Arguments<'_> {
     fn path(&self) -> Option<String> {
-        self.file_path.string().or_else(|| self.dir_path.string())
+        let earlier = self.absolute_path.or(self.directory).or(self.path);
+        self.file_path.or(self.dir_path).or(earlier).string()
     }
 }
 
@@ -85,7 +94,9 @@ fn action(tool: &str, arguments: &Arguments<'_>) -> CallAction {
         "activate_skill" => CallAction::Skill {
             name: arguments.name.text_or_empty().into_owned(),
         },
-        "invoke_agent" => CallAction::Delegate { followed: false },
+        "invoke_agent" | "delegate_to_agent" | "codebase_investigator" | "generalist" => {
+            CallAction::Delegate { followed: false }
+        }
         _ if HARMLESS_TOOLS.contains(&tool) => CallAction::Harmless { path },
         _ => CallAction::Other { path },
     }

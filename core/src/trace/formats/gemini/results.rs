@@ -93,7 +93,11 @@ pub fn command<'a>(text: &'a str, displayed: &'a str) -> (CallOutcome, ResultTex
 
 /// The output of a command that has ended, with the lines of the footer that tell how.
 fn command_body(text: &str) -> Option<&str> {
-    let (_, rest) = text.split_once("Output: ")?;
+    // Earlier versions first repeat the command and its folder.
+    let after_command = text
+        .strip_prefix("Command: ")
+        .and_then(|rest| rest.split_once("\nDirectory: "));
+    let (_, rest) = after_command.map_or(text, |(_, rest)| rest).split_once("Output: ")?;
     let (body, _) = rest.rsplit_once("\nProcess Group PGID: ")?;
     Some(body)
 }
@@ -111,6 +115,8 @@ fn split_footer<'a>(body: &'a str, displayed: &str) -> (CallOutcome, &'a str) {
             Some(("Exit Code", code)) if !has_failure_code => {
                 outcome = CallOutcome::from_exit_code(leading_number(code))
             }
+            // Earlier versions have each line, even with nothing to tell.
+            Some(("Signal", "0" | "(none)") | ("Error", "(none)")) => {}
             Some(("Signal", _)) => outcome = CallOutcome::Failed,
             Some(("Background PIDs", _)) => {}
             _ => break,

@@ -33,6 +33,7 @@ pub static SPEC: FormatSpec = FormatSpec {
     keeps_comments: false,
     subagent_folder: Some(subagent_folder),
     send_back_decision: "deny",
+    is_written_late: false,
 };
 
 /// What Gemini CLI puts in the model's mouth after the summary of a compaction.
@@ -40,7 +41,7 @@ const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
 
 fn recognises(record: &RecordOutline<'_>) -> bool {
     match record.record_type() {
-        "" => record.has("sessionId") && record.has("projectHash"),
+        "" => record.has("sessionId") && record.has("projectHash") && !record.has("messages"),
         "gemini" => true,
         _ => false,
     }
@@ -56,7 +57,7 @@ fn subagent_folder(folder: &AbsPath, trace: &Trace) -> Option<AbsPath> {
 }
 
 #[derive(Default)]
-struct SessionReader {
+pub(super) struct SessionReader {
     /// For each of the model's messages, by its id, the states of its calls, by theirs.
     messages: BTreeMap<String, BTreeMap<String, CallState>>,
     /// Whether the rows are the copies that a compaction makes, under new ids, of the messages that it keeps.
@@ -152,6 +153,7 @@ impl FormatReader for SessionReader {
             }
             "gemini" => self.read_model_message(row, recorder),
             "error" => recorder.fail_run(),
+            "" if row.r#type.is_present() => recorder.note_unusable("type"),
             _ => return Some(RecordKind::Unknown),
         }
         Some(RecordKind::Known)
@@ -235,11 +237,15 @@ fn record_result(call: usize, tool_call: ToolCall<'_>, recorder: &mut Recorder<'
     let first_part = tool_call.result.list().into_iter().next().unwrap_or_default();
     let response = first_part.function_response.object().response.object();
     let text = response.output.text().unwrap_or_else(|| response.error.text_or_empty());
+    let is_cancelled = tool_call.status.text_or_empty() == "cancelled";
     let has_failed = tool_call.status.text_or_empty() != "success" || response.error.is_present();
 
     match recorder.action(call) {
         _ if has_failed => {
-            let outcome = CallOutcome::from_error(&text, REFUSALS);
+            let outcome = match CallOutcome::from_error(&text, REFUSALS) {
+                CallOutcome::Failed if is_cancelled => CallOutcome::Unconfirmed,
+                outcome => outcome,
+            };
             recorder.add_result(call, outcome, &ResultText::plain(&text));
         }
         CallAction::Shell { .. } => {

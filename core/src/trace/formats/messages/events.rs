@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::trace::TokenUsage;
 use crate::trace::event::{Content, EventPart, Field};
+use crate::trace::recorder::Recorder;
 
 /// A stream's event, or a session's row. The `camel_` fields are a session's spellings, and a row can have both.
 #[derive(Default, Deserialize)]
@@ -143,13 +144,15 @@ pub(super) struct Message<'a> {
 /// One part of a message: some text, a call or a result.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Block<'a> {
+pub struct Block<'a> {
     #[serde(borrow)]
     pub r#type: Field<'a>,
     pub text: Field<'a>,
     pub id: Field<'a>,
     pub name: Field<'a>,
     pub input: Field<'a>,
+    /// pi's name for the `input`.
+    pub arguments: Field<'a>,
     pub tool_use_id: Field<'a>,
     pub content: Content<'a>,
     pub is_error: Field<'a>,
@@ -171,6 +174,27 @@ impl Block<'_> {
     /// Whether its type or its text cannot be read.
     pub fn is_unusable(&self) -> bool {
         self.r#type.text().is_none() || self.text.is_unusable_text()
+    }
+}
+
+/// The blocks of a message. A string is one block of text.
+pub fn blocks<'a>(content: EventPart<'a, Block<'a>>, recorder: &mut Recorder<'_>) -> Vec<Block<'a>> {
+    match content {
+        EventPart::Other(text) if !text.is_present() => Vec::new(),
+        EventPart::Other(text) if !text.is_unusable_text() => vec![Block {
+            text,
+            ..Block::default()
+        }],
+        EventPart::List(blocks) => {
+            if blocks.iter().any(Block::is_unusable) {
+                recorder.note_unusable("content");
+            }
+            blocks
+        }
+        EventPart::Other(_) | EventPart::Object(_) => {
+            recorder.note_unusable("content");
+            Vec::new()
+        }
     }
 }
 

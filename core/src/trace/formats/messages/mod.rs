@@ -9,7 +9,7 @@ pub mod user_shell;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use events::{AttachmentEvent, Block, CachedTokens, Event, usage};
+use events::{AttachmentEvent, Block, CachedTokens, Event, blocks, usage};
 use prompts::Arrival;
 use subagents::RelayedAgents;
 use tasks::{BackgroundTasks, exit_code_in};
@@ -19,7 +19,7 @@ use user_shell::UserShell;
 use super::recognition::RecordOutline;
 use super::spec::FormatKind;
 use super::{FormatReader, RecordKind};
-use crate::trace::event::{EventPart, Field, join_lines, parse, without_lone_surrogates};
+use crate::trace::event::{Field, join_lines, parse, without_lone_surrogates};
 use crate::trace::recorder::{NewCall, Recorder};
 use crate::trace::{CallAction, ResultText, TracePosition};
 
@@ -406,27 +406,6 @@ impl MessageReader {
             recorder.complete_run();
         } else {
             recorder.fail_run();
-        }
-    }
-}
-
-/// The blocks of a message. A string is one block of text.
-fn blocks<'a>(content: EventPart<'a, Block<'a>>, recorder: &mut Recorder<'_>) -> Vec<Block<'a>> {
-    match content {
-        EventPart::Other(text) if !text.is_present() => Vec::new(),
-        EventPart::Other(text) if !text.is_unusable_text() => vec![Block {
-            text,
-            ..Block::default()
-        }],
-        EventPart::List(blocks) => {
-            if blocks.iter().any(Block::is_unusable) {
-                recorder.note_unusable("content");
-            }
-            blocks
-        }
-        EventPart::Other(_) | EventPart::Object(_) => {
-            recorder.note_unusable("content");
-            Vec::new()
         }
     }
 }

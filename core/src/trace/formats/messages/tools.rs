@@ -36,7 +36,7 @@ const HARMLESS_TOOLS: &[&str] = &[
 ];
 
 /// The phrases of an error which say that the call did not run.
-const REFUSALS: &[&str] = &[
+pub const REFUSALS: &[&str] = &[
     "permission to use",
     "requested permissions",
     "doesn't want to proceed with this tool use",

@@ -63,7 +63,8 @@ impl ReviewerFlags {
 
 /// The help of a flag that takes the name of a product.
 fn agent_names() -> String {
-    alternatives(&AgentName::ALL.map(AgentName::name))
+    let names: Vec<_> = AgentName::startable().map(AgentName::name).collect();
+    alternatives(&names)
 }
 
 /// The choice that `flag` or its `-command` twin makes, if either is given.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use agentkit_core::agents::folders::InstallScope;
-use agentkit_core::agents::sessions::FolderLevel;
+use agentkit_core::agents::sessions::{FolderLevel, FolderSource, folder_named_by};
 use agentkit_core::agents::{AgentName, AgentSpec};
 use agentkit_core::base::error::Invalid;
 use agentkit_core::base::path::AbsPath;
@@ -51,11 +51,11 @@ pub fn newest(system: &System<'_>, folder: &AbsPath) -> Result<AbsPath> {
 
 /// The file of the session with that id.
 pub fn with_id(system: &System<'_>, id: &str) -> Option<AbsPath> {
-    // A file's name has at least the first part of the id in it.
+    // A file's path has at least the first part of the id in it.
     let first_part = id.split('-').next().unwrap_or(id);
     let session = session_files(system, None)
         .into_iter()
-        .filter(|file| file.path.name().contains(first_part))
+        .filter(|file| file.path.contains(first_part))
         .filter_map(|file| with_header(system, file))
         .find(|session| session.id == id)?;
     Some(session.path)
@@ -71,7 +71,7 @@ pub fn session_files(system: &System<'_>, project: Option<&str>) -> Vec<StoredSe
             };
             files.push(StoredSession {
                 agent,
-                id: path.name().trim_end_matches(".jsonl").to_owned(),
+                id: file_stem(&path).to_owned(),
                 path,
                 folder: None,
                 modified: Timestamp::from_millis(stat.modified_ms),
@@ -99,19 +99,24 @@ fn with_header(system: &System<'_>, mut session: StoredSession) -> Option<Stored
 
 fn files_in_store(system: &System<'_>, spec: &AgentSpec, project: Option<&str>) -> Option<Vec<AbsPath>> {
     let store = spec.sessions.as_ref()?;
+    let mut files = files_below(system, &store_folder(system, spec)?, store.levels, project);
+    files.retain(|file| store.endings.iter().any(|ending| file.name().ends_with(ending)));
+    Some(files)
+}
+
+fn store_folder(system: &System<'_>, spec: &AgentSpec) -> Option<AbsPath> {
     let settings = spec
         .settings_folder
         .locate(InstallScope::User, &|name| system.variable(name))?;
     let base = system.resolve(settings.base).ok()?;
-    let folder = base.join(settings.relative_path).join(store.folder);
-    Some(files_below(system, &folder, store.levels, project))
+    Some(base.join(settings.relative_path).join(spec.sessions.as_ref()?.folder))
 }
 
 fn files_below(system: &System<'_>, folder: &AbsPath, levels: &[FolderLevel], project: Option<&str>) -> Vec<AbsPath> {
     let mut files = Vec::new();
     for name in system.list(folder).unwrap_or_default() {
         match levels {
-            [] if name.ends_with(".jsonl") => files.push(folder.join(&name)),
+            [] => files.push(folder.join(&name)),
             [level, deeper @ ..] if level.may_hold(&name, project) => {
                 files.extend(files_below(system, &folder.join(&name), deeper, project));
             }
@@ -121,8 +126,41 @@ fn files_below(system: &System<'_>, folder: &AbsPath, levels: &[FolderLevel], pr
     files
 }
 
+/// The folder in which a session was held, if it is one that does not say so, and its place in a store does.
+pub fn folder_by_place(system: &System<'_>, file: &AbsPath) -> Option<String> {
+    AgentName::ALL.into_iter().find_map(|agent| {
+        let source = agent.spec().sessions.as_ref()?.unnamed_folder?;
+        let store = store_folder(system, agent.spec())?;
+        let path_in_store = file.below(&store)?;
+        match source {
+            FolderSource::File(name) => {
+                let marker = file.parent()?.join(name);
+                if !file.name().ends_with(".json") || !system.is_file(&marker) {
+                    return None;
+                }
+                let text = String::from_utf8(system.read(&marker).ok()?).ok()?;
+                Some(text.trim_end().to_owned())
+            }
+            FolderSource::ProjectLevel => {
+                let name = path_in_store.split('/').next()?;
+                let folder = folder_named_by(name, &|folder| system.list(folder).unwrap_or_default())?;
+                Some(folder.to_string())
+            }
+        }
+    })
+}
+
 /// A session, read only as far as the line that names its folder.
 pub fn read_header(system: &System<'_>, file: &AbsPath) -> Option<Trace> {
+    // Such a session has no header, and would be read to its end.
+    if let Some(folder) = folder_by_place(system, file) {
+        return Some(Trace {
+            session_id: Some(file_stem(file).to_owned()),
+            cwd: Some(folder),
+            ..Trace::default()
+        });
+    }
+
     let mut source = system.open(file).ok()?;
     let mut no_observer = ();
     let mut reader = Reader::new(&mut no_observer, &());
@@ -136,6 +174,10 @@ pub fn read_header(system: &System<'_>, file: &AbsPath) -> Option<Trace> {
         }
     }
     reader.finish().ok()
+}
+
+fn file_stem(file: &AbsPath) -> &str {
+    file.name().rsplit_once('.').map_or(file.name(), |(stem, _)| stem)
 }
 
 fn no_session(folder: &AbsPath) -> Invalid {

@@ -13,6 +13,7 @@ pub use subagents::SubagentFiles;
 
 use crate::failure::{ErrorKind, Result};
 use crate::platform::system::System;
+use crate::services::agent::sessions;
 
 /// A trace, and the audit of its last answer.
 pub struct AuditedTrace {
@@ -34,9 +35,15 @@ pub fn load(system: &System<'_>, name: &str, observer: &mut dyn Observer) -> Res
         "-" => None,
         _ => Some(system.resolve(name)?),
     };
+    let folder = session_file
+        .as_ref()
+        .and_then(|file| sessions::folder_by_place(system, file));
     let subagents = SubagentFiles::new(system, session_file);
 
     let mut reader = Reader::new(observer, &subagents);
+    if let Some(folder) = folder {
+        reader.assume_folder(folder);
+    }
     while let Some(chunk) = source.chunk()? {
         reader.push(&chunk).map_err(|problem| problem.within(name))?;
     }

@@ -1,33 +1,14 @@
-//! opencode's stream, which `opencode run --format json` prints in versions 1 and 2.
-//!
-//! It has one event for each finished call, and none at the end.
+//! What opencode's stream and its export share: the parts of a message.
+
+pub mod export;
+pub mod stream;
 
 use serde::Deserialize;
 
-use super::recognition::Recognition;
-use super::spec::{FormatKind, FormatSpec, LineProof, LongestLine, ReadTool};
 use super::text::{SYSTEM_REMINDER, hits_by_file, patch_action};
-use super::{FormatReader, RecordKind};
-use crate::trace::event::{EventPart, Field, parse};
+use crate::trace::event::{EventPart, Field};
 use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
 use crate::trace::{CallAction, ResultText, TextLayout, TokenUsage, TracePosition};
-
-/// The description of opencode's stream.
-pub static SPEC: FormatSpec = FormatSpec {
-    name: "opencode-stream",
-    kind: FormatKind::Stream,
-    recognition: Recognition::ByKey("sessionID"),
-    new_reader: || Box::<StreamReader>::default(),
-    line_proof: LineProof::Included,
-    read_tool: Some(ReadTool {
-        shows_line_past_end: false,
-        shortened_line_mark: Some("... (line truncated to 2000 chars)"),
-    }),
-    longest_line: LongestLine::Utf16Units(2000),
-    keeps_comments: true,
-    subagent_folder: None,
-    send_back_decision: "block",
-};
 
 /// The phrases of an error which say that the call did not run, wherever they stand in it.
 const REFUSALS: &[&str] = &["specified a rule which prevents you", "rejected permission"];
@@ -35,30 +16,21 @@ const REFUSALS: &[&str] = &["specified a rule which prevents you", "rejected per
 /// The permissions that several tools ask for. Any other has the name of its tool.
 const SHARED_PERMISSIONS: &[&str] = &["edit", "external_directory"];
 
+/// The reader of the parts of the model's messages.
 #[derive(Default)]
-struct StreamReader {
+struct PartReader {
     /// Where the model's turn began. It made all the turn's calls before it saw any of their results.
     turn_start: Option<TracePosition>,
     /// Whether the model has said something in this turn.
     has_spoken: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Event<'a> {
-    #[serde(borrow)]
-    r#type: Field<'a>,
-    #[serde(rename = "sessionID")]
-    session_id: Field<'a>,
-    timestamp: Field<'a>,
-    part: EventPart<'a, Part<'a>>,
-}
-
-/// An event's `part`: a call, some text, or the end of a step.
+/// One part of a message: a call, some text, or the end of a step.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Part<'a> {
     #[serde(borrow)]
+    r#type: Field<'a>,
     tool: Field<'a>,
     #[serde(rename = "callID")]
     call_id: Field<'a>,
@@ -66,6 +38,8 @@ struct Part<'a> {
     id: Field<'a>,
     state: EventPart<'a, State<'a>>,
     text: Field<'a>,
+    /// Whether opencode wrote the text itself.
+    synthetic: Field<'a>,
     reason: Field<'a>,
     tokens: Field<'a>,
 }
@@ -119,40 +93,31 @@ struct Tokens<'a> {
     write: Field<'a>,
 }
 
-impl FormatReader for StreamReader {
-    fn read_record(&mut self, json: &str, recorder: &mut Recorder<'_>) -> Option<RecordKind> {
-        let event: Event = parse(json)?;
-        let part = event.part.object();
-        recorder.note_session(event.session_id.string(), None);
-        recorder.note_time(event.timestamp);
-
-        match &*event.r#type.text_or_empty() {
-            "step_start" => {
-                self.turn_start = Some(recorder.place());
-                self.has_spoken = false;
-                recorder.start_turn(None);
-                recorder.resume_run();
-            }
-            "tool_use" => self.read_call(part, recorder),
-            "text" if self.has_spoken => recorder.extend_answer("\n", &part.text.text_or_empty()),
-            "text" => {
-                self.has_spoken = true;
-                recorder.set_answer(&part.text.text_or_empty());
-            }
-            "step_finish" => {
-                recorder.add_usage(usage(&part.tokens.object()));
-                if part.reason.text_or_empty() == "stop" {
-                    recorder.complete_run();
-                }
-            }
-            "error" => recorder.fail_run(),
-            _ => return Some(RecordKind::Unknown),
-        }
-        Some(RecordKind::Known)
+impl PartReader {
+    fn start_step(&mut self, recorder: &mut Recorder<'_>) {
+        self.turn_start = Some(recorder.place());
+        self.has_spoken = false;
+        recorder.start_turn(None);
+        recorder.resume_run();
     }
-}
 
-impl StreamReader {
+    fn read_text(&mut self, part: &Part<'_>, recorder: &mut Recorder<'_>) {
+        let text = recorder.required_text(part.text, "text");
+        if self.has_spoken {
+            recorder.extend_answer("\n", &text);
+        } else {
+            recorder.set_answer(&text);
+        }
+        self.has_spoken = true;
+    }
+
+    fn finish_step(part: &Part<'_>, recorder: &mut Recorder<'_>) {
+        recorder.add_usage(usage(&part.tokens.object()));
+        if part.reason.text_or_empty() == "stop" {
+            recorder.complete_run();
+        }
+    }
+
     /// Records a finished call, with its result.
     fn read_call(&self, part: Part<'_>, recorder: &mut Recorder<'_>) {
         let state = part.state.object();
@@ -168,6 +133,7 @@ impl StreamReader {
             _ if is_invalid => CallOutcome::Blocked,
             ("completed", CallAction::Shell { .. }) => CallOutcome::from_exit_code(metadata.exit.number()),
             ("completed", _) => CallOutcome::Succeeded,
+            ("error", _) if text == "Tool execution aborted" => CallOutcome::Unconfirmed,
             ("error", _) if is_version_2_refusal(&text, &tool) => CallOutcome::Blocked,
             ("error", _) => CallOutcome::from_error(&text, REFUSALS),
             _ => CallOutcome::Unconfirmed,
@@ -222,7 +188,7 @@ fn record_output(call: usize, text: &str, metadata: &Metadata<'_>, recorder: &mu
             let display: Metadata = metadata.display.object();
             let output = ResultText {
                 layout: TextLayout::Numbered {
-                    separators: &[": "],
+                    separators: &[": ", "| "],
                     notes: &SYSTEM_REMINDER,
                     total: display.total_lines.number(),
                 },
@@ -230,6 +196,7 @@ fn record_output(call: usize, text: &str, metadata: &Metadata<'_>, recorder: &mu
             };
             recorder.add_output(call, &output);
         }
+        _ if text == "(no output)" => recorder.add_output(call, &ResultText::plain("")),
         _ if metadata.truncated.is_true() => recorder.add_output(call, &ResultText::partial(text)),
         _ => recorder.add_output(call, &ResultText::plain(text)),
     }
