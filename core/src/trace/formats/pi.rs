@@ -127,8 +127,8 @@ impl EventReader {
             "assistant" => self.read_model_message(&message, &blocks, &text, recorder),
             "toolResult" => self.read_result(&message, &text, recorder),
             "bashExecution" => read_user_command(&message, recorder),
-            "" => recorder.note_unusable("role"),
-            _ => {}
+            "custom" | "hookMessage" | "branchSummary" | "compactionSummary" | "system" => {}
+            _ => recorder.note_unusable("role"),
         }
     }
 

@@ -138,7 +138,8 @@ impl TrajectoryReader {
             "agent" => self.read_agent_step(step, &text, walk, recorder),
             "user" if self.source == Source::Codex => codex::prompts::read(&text, recorder),
             "user" => prompts::read(&text, Arrival::Sent, recorder),
-            _ => {}
+            "system" => {}
+            _ => recorder.note_unusable("source"),
         }
     }
 

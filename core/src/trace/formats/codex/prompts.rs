@@ -25,7 +25,7 @@ const REQUEST_HEADING: &str = "## My request for Codex:";
 /// Records `text` if it is a prompt.
 pub fn read(text: &str, recorder: &mut Recorder<'_>) {
     let words = after_elements(text, &["image", "system_instruction"]);
-    if CONTEXT.iter().any(|start| words.starts_with(start)) {
+    if text.is_empty() || CONTEXT.iter().any(|start| words.starts_with(start)) {
         return;
     }
     if words.starts_with("<hook_prompt") {

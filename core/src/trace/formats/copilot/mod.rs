@@ -51,6 +51,8 @@ struct EventReader {
     delegations: BTreeMap<String, usize>,
     /// The commands of the user that lack their result, by id.
     user_commands: BTreeMap<String, usize>,
+    /// Who the next message of the user is from, if it is not a person.
+    next_prompt_source: Option<PromptSource>,
 }
 
 #[derive(Default, Deserialize)]
@@ -86,6 +88,8 @@ struct Data<'a> {
     error: Field<'a>,
     kind: Field<'a>,
     usage: Field<'a>,
+    hook_type: Field<'a>,
+    output: Field<'a>,
 }
 
 /// Any of the small objects inside [`Data`].
@@ -98,6 +102,7 @@ struct Details<'a> {
     content: Field<'a>,
     message: Field<'a>,
     code: Field<'a>,
+    decision: Field<'a>,
     shell_id: Field<'a>,
     exit_code: Field<'a>,
     #[serde(rename = "view_range")]
@@ -126,7 +131,10 @@ impl FormatReader for EventReader {
             "session.compaction_complete" => recorder.note_compaction(),
             "session.usage_record" => recorder.add_usage(usage(&data.usage.object())),
             "user.message" if data.source.text_or_empty().starts_with("skill") => {}
-            "user.message" => recorder.add_prompt(PromptSource::Person, &data.content.text_or_empty()),
+            "user.message" => {
+                let source = self.next_prompt_source.take().unwrap_or(PromptSource::Person);
+                recorder.add_prompt(source, &data.content.text_or_empty());
+            }
             "assistant.message" => read_model_message(&data, recorder),
             "session.task_complete" if data.summary.is_present() => answer(&data.summary.text_or_empty(), recorder),
             "tool.user_requested" => self.read_user_command(&data, recorder),
@@ -149,6 +157,10 @@ impl FormatReader for EventReader {
                 if event.exit_code.number() != Some(0) {
                     recorder.fail_run();
                 }
+            }
+            "hook.end" if data.hook_type.text_or_empty() == "agentStop" => {
+                let sends_back = data.output.object::<Details>().decision.text_or_empty() == "block";
+                self.next_prompt_source = sends_back.then_some(PromptSource::Hook);
             }
             // They repeat a call's result, and need no second look.
             "hook.start" | "hook.end" => {}

@@ -60,7 +60,11 @@ impl FormatReader for SessionReader {
 
         let blocks = blocks(row.message.object().content, recorder);
         let text = join_lines(blocks.iter().filter_map(|block| block.text.text()));
-        if recorder.required_text(row.role, "role") != "assistant" {
+        let role = row.role.text_or_empty();
+        if role != "assistant" && role != "user" {
+            recorder.note_unusable("role");
+        }
+        if role != "assistant" {
             let words = between(&text, "<user_query>", "</user_query>").unwrap_or(&text);
             recorder.add_prompt(PromptSource::Person, words);
             return Some(RecordKind::Known);

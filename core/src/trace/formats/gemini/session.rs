@@ -154,6 +154,7 @@ impl FormatReader for SessionReader {
             "gemini" => self.read_model_message(row, recorder),
             "error" => recorder.fail_run(),
             "" if row.r#type.is_present() => recorder.note_unusable("type"),
+            _ if matches!(row.tool_calls, EventPart::List(_)) => recorder.note_unusable("type"),
             _ => return Some(RecordKind::Unknown),
         }
         Some(RecordKind::Known)

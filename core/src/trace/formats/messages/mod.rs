@@ -130,8 +130,8 @@ impl FormatReader for MessageReader {
             "system" => self.read_system_event(&event, recorder),
             "attachment" => self.read_attachment(event.attachment.object(), recorder),
             "progress" => self.read_progress(event, recorder),
-            // Claude Code keeps a copy of what it sent to the model in these.
-            "api-request-blob" => return Some(RecordKind::Unknown),
+            // This bookkeeping is large, and a row of an unknown type would be read again to tell its format.
+            "api-request-blob" | "file-history-snapshot" | "queue-operation" => return Some(RecordKind::Known),
             // A row of an unknown type that holds the model's words may be a call or the answer.
             _ if event.has_assistant_message() => recorder.note_unusable("type"),
             _ => return Some(RecordKind::Unknown),
