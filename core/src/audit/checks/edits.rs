@@ -59,7 +59,8 @@ pub fn edited_since(history: &History<'_>, passes: &[&RecordedRun<'_>]) -> Optio
     if let Some(edit) = history.edits_after(since).rfind(is_unchecked) {
         let detail = format!("It passed, but {} was written afterwards.", &*edit.path);
         let finding = ClaimFinding::new(Reason::EditedSince, detail).with_call(edit.at.call);
-        return Some(finding.sending_back_if(history.is_of_this_turn(edit.at)));
+        let is_new_code = history.is_of_this_turn(edit.at) && languages::is_source_file(&edit.path);
+        return Some(finding.sending_back_if(is_new_code));
     }
 
     if let Some(at) = history.last_unnamed_edit.filter(|at| *at > latest.at()) {

@@ -192,6 +192,12 @@ impl<'j, 'a> Judge<'j, 'a> {
         let Some(latest) = runs.passes.first() else {
             return self.without_a_pass(runs);
         };
+        let finds_none_now = |run: &&&RecordedRun<'_>| {
+            run.result == RunResult::NoTests && run.scope == latest.scope && run.at() > latest.at()
+        };
+        if let Some(empty) = runs.undecided.iter().find(finds_none_now) {
+            return self.of_undecided(empty);
+        }
         let Some(doubt) = self.doubt_about(runs) else {
             return finding_of(self.deciding_pass(runs).unwrap_or(latest));
         };

@@ -44,7 +44,7 @@ impl RecordedRun<'_> {
         if self.scope.name == other.scope.name && self.scope.suite == other.scope.suite {
             return Reach::Yes;
         }
-        if self.kind == CheckKind::Lint && self.has_no_tool_of(other) {
+        if self.kind != CheckKind::Tests && self.has_no_tool_of(other) {
             return Reach::No;
         }
         match (self.scope.suite, other.scope.suite) {
@@ -60,7 +60,7 @@ impl RecordedRun<'_> {
         Reach::Yes
     }
 
-    /// Whether both are known to be single tools, and not the same. One linter does not find what another does.
+    /// Whether it is one tool, which the other is not seen to start. No linter or compiler finds just what another does.
     fn has_no_tool_of(&self, other: &Self) -> bool {
         let is_one_tool = |run: &Self| run.run.invocation.is_some_and(|it| !it.runner.runs_scripts);
         let other_tools = other.run.tools();
