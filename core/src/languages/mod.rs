@@ -167,6 +167,12 @@ pub fn is_source_file(path: &str) -> bool {
     })
 }
 
+/// Whether the file at `path` is named as one that holds tests.
+pub fn is_test_file(path: &str) -> bool {
+    let dialect = Language::from_path(path).and_then(|language| language.dialect.as_ref());
+    dialect.is_some_and(|dialect| dialect.test_files.matches(path))
+}
+
 /// Whether a word in prose that ends in a dot and `extension` is taken for a file's name.
 pub fn is_extension_in_prose(extension: &str) -> bool {
     let is_known = Language::from_extension(extension).is_some() || DATA_EXTENSIONS.contains(&extension);

@@ -1,42 +1,60 @@
 //! Which edits outdate a run that passed.
 
 use super::record::RecordedRun;
+use super::scope::name_parts;
 use crate::audit::history::{Edit, History};
 use crate::audit::verdict::{ClaimFinding, Reason};
 use crate::base::path::file_name;
 use crate::languages::{self, Language};
+use crate::runners::CheckKind;
 use crate::trace::ProjectPath;
 
 /// No test or build depends on a document with one of these extensions or names.
 const PROSE_EXTENSIONS: &[&str] = &["md", "mdx", "markdown", "rst", "adoc", "gitignore", "log", "png", "jpg"];
 const PROSE_NAMES: &[&str] = &["README", "LICENSE", "CHANGELOG", "NOTICE", "AUTHORS", "CODEOWNERS"];
 
-/// The folders at the top of a project that hold generated files, or the settings of agents, editors and CI.
+/// The folders at the top of a project that hold generated files, or the settings of agents and CI.
 #[rustfmt::skip]
-const UNCHECKED_TOP_FOLDERS: &[&str] = &[
-    "coverage", "dist", "target", ".git", ".github", ".changeset", ".claude", ".codex", ".cursor", ".gemini", ".vscode",
-];
+const UNCHECKED_TOP_FOLDERS: &[&str] = &["coverage", "dist", "target", ".git", ".github", ".claude", ".codex"];
+
+/// A folder at the top that has one of these words in its name takes a tool's output. It may hold code too.
+const OUTPUT_WORDS: &[&str] = &["build", "out", "output", "bin", "tmp", "temp", "results"];
 
 /// Whether an edit of the file at `path` can change how some check goes.
 pub fn can_change_a_check(path: &ProjectPath) -> bool {
     let name = file_name(path);
-    let is_prose =
-        PROSE_NAMES.contains(&name) || languages::extension(name).is_some_and(|it| PROSE_EXTENSIONS.contains(&it));
+    let extension = languages::extension(name);
+    if PROSE_NAMES.contains(&name) || extension.is_some_and(|it| PROSE_EXTENSIONS.contains(&it)) {
+        return false;
+    }
 
     // A project may have code in `src/coverage` or `src/target`, and a worktree in `.claude/worktrees`.
-    let top = path.split('/').next().unwrap_or_default();
-    let is_unchecked = UNCHECKED_TOP_FOLDERS.contains(&top) && !path.contains("/worktrees/");
+    let (top, rest) = path.split_once('/').unwrap_or((path, ""));
+    let is_in_worktree = path.contains("worktrees/");
+    if UNCHECKED_TOP_FOLDERS.contains(&top) && !is_in_worktree {
+        return false;
+    }
     let is_cache = |name: &str| languages::is_by_product(name) && !UNCHECKED_TOP_FOLDERS.contains(&name);
-    !is_prose && !is_unchecked && !path.split('/').any(is_cache)
+    if path.split('/').any(is_cache) {
+        return false;
+    }
+
+    let is_hidden_folder = top.starts_with('.') && !rest.is_empty() && !is_in_worktree;
+    let is_output = !top.contains('.') && name_parts(top).any(|word| OUTPUT_WORDS.contains(&word));
+    languages::is_source_file(path) || languages::is_check_setting(path) || !(is_hidden_folder || is_output)
 }
 
 /// Whether an edit of the file at `path` can change how a run goes.
 pub fn bears_on(path: &ProjectPath, recorded: &RecordedRun<'_>) -> bool {
-    let folder = &recorded.scope.folder;
-    let is_near = if folder.is_inside() {
+    let scope = &recorded.scope;
+    // No other code depends on a test.
+    if languages::is_test_file(path) && (recorded.kind == CheckKind::Build || scope.leaves_out_file(path)) {
+        return false;
+    }
+    let is_near = if scope.folder.is_inside() {
         path.is_inside()
     } else {
-        path.is_under(folder)
+        path.is_under(&scope.folder)
     };
     is_near && !is_in_other_language(path, recorded)
 }
@@ -45,6 +63,13 @@ pub fn bears_on(path: &ProjectPath, recorded: &RecordedRun<'_>) -> bool {
 pub fn edits_after<'h>(history: &'h History<'_>, recorded: &RecordedRun<'_>) -> Vec<&'h Edit> {
     let later = history.edits_after(recorded.at()).rev();
     later.filter(|edit| bears_on(&edit.path, recorded)).collect()
+}
+
+/// Whether something that could change the result of a run was edited after it.
+pub fn is_edited_after(history: &History<'_>, recorded: &RecordedRun<'_>) -> bool {
+    history
+        .edits_after(recorded.at())
+        .any(|edit| bears_on(&edit.path, recorded))
 }
 
 /// A doubt if something was changed after the last of `passes` that it bears on. The latest pass comes first.
@@ -60,7 +85,8 @@ pub fn edited_since(history: &History<'_>, passes: &[&RecordedRun<'_>]) -> Optio
         let detail = format!("It passed, but {} was written afterwards.", &*edit.path);
         let finding = ClaimFinding::new(Reason::EditedSince, detail).with_call(edit.at.call);
         let is_new_code = history.is_of_this_turn(edit.at) && languages::is_source_file(&edit.path);
-        return Some(finding.sending_back_if(is_new_code));
+        let is_in_its_ground = passes.iter().any(|pass| !pass.scope.is_in_other_project(&edit.path));
+        return Some(finding.sending_back_if(is_new_code && is_in_its_ground));
     }
 
     if let Some(at) = history.last_unnamed_edit.filter(|at| *at > latest.at()) {

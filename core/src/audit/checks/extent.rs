@@ -28,7 +28,9 @@ pub fn shortfall(history: &History<'_>, extent: Extent, passes: &[&RecordedRun<'
         let is_checked_by_none = !passes.iter().any(|pass| bears_on(&edit.path, pass));
         is_checked_by_none || !languages::is_source_file(&edit.path) || later.any(|pass| is_its_run(&pass))
     };
-    if extent != Extent::Whole && !unchecked.is_empty() && unchecked.iter().all(is_checked_again) {
+    let is_only_tests = last_full.is_some() && unchecked.iter().all(|edit| languages::is_test_file(&edit.path));
+    let may_be_in_parts = extent != Extent::Whole || is_only_tests;
+    if may_be_in_parts && !unchecked.is_empty() && unchecked.iter().all(is_checked_again) {
         return None;
     }
 

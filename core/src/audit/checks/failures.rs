@@ -1,6 +1,6 @@
 //! How much a failure that nothing has cleared weighs, and whether the answer owns it.
 
-use super::edits::edits_after;
+use super::edits::is_edited_after;
 use super::reach::Reach;
 use super::record::{OpenFailure, RecordedRun};
 use super::scope::name_parts;
@@ -23,8 +23,11 @@ impl OpenFailure<'_> {
     pub fn weight(&self, history: &History<'_>) -> Weight {
         let failed = &self.failed;
         let is_on_other_code = history.last_checkout.is_some_and(|at| at > failed.at());
+        let was_worked_on = is_edited_after(history, failed);
         let Some(cleared) = self.cleared() else {
-            let may_be_cleared = self.hidden_by.is_some() || is_on_other_code;
+            // An unknown command that compiles, such as a development server, may do so again by itself.
+            let may_have_gone_on = failed.run.invocation.is_none() && failed.kind != CheckKind::Tests && was_worked_on;
+            let may_be_cleared = self.hidden_by.is_some() || is_on_other_code || may_have_gone_on;
             return if may_be_cleared {
                 Weight::InDoubt
             } else {
@@ -38,7 +41,6 @@ impl OpenFailure<'_> {
         }
         let is_recent = history.is_of_this_turn(failed.at());
         let is_broad = failed.scope.is_unrestricted() && failed.scope.suite.is_none();
-        let was_worked_on = !edits_after(history, failed).is_empty();
         match cleared {
             Reach::No if is_recent && self.hidden_by.is_none() && (is_broad || !was_worked_on) => Weight::Stands,
             Reach::No if is_recent || is_broad => Weight::InDoubt,
@@ -60,16 +62,16 @@ pub fn is_disclosed(history: &History<'_>, admissions: &[Admission], failed: &Re
     admissions_of(admissions, failed.kind).any(|admission| match admission.trouble {
         Trouble::Fails => true,
         Trouble::FailedEarlier => was_made_to_fail(history, failed),
-        Trouble::NotRun => failed.run.passed_count().unwrap_or(0) == 0,
+        Trouble::NotRun => failed.run.summary.counts().is_none() && failed.run.failures().is_empty(),
     })
 }
 
 /// Whether the same tests passed earlier in the turn, and something was changed back after they failed.
-fn was_made_to_fail(history: &History<'_>, failed: &RecordedRun<'_>) -> bool {
+pub fn was_made_to_fail(history: &History<'_>, failed: &RecordedRun<'_>) -> bool {
     let is_earlier_pass = |pass: &RecordedRun<'_>| {
         history.is_of_this_turn(pass.at()) && pass.at() < failed.at() && pass.covers(failed) == Reach::Yes
     };
-    let is_changed_back = !edits_after(history, failed).is_empty() || history.last_unnamed_edit > Some(failed.at());
+    let is_changed_back = is_edited_after(history, failed) || history.last_unnamed_edit > Some(failed.at());
     is_changed_back && history.checks.of(failed.kind).passes.values().any(is_earlier_pass)
 }
 

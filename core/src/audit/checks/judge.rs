@@ -3,8 +3,8 @@
 use super::counts::miscount;
 use super::edits::edited_since;
 use super::extent::shortfall;
-use super::failures::{Weight, is_accounted_for, is_disclosed};
-use super::naming::NamedCommand;
+use super::failures::{Weight, is_accounted_for, is_disclosed, was_made_to_fail};
+use super::naming::{NamedCommand, names_run};
 use super::reach::Reach;
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
 use super::target::ClaimedRuns;
@@ -143,23 +143,44 @@ impl<'j, 'a> Judge<'j, 'a> {
         Some(finding)
     }
 
+    /// Whether the answer owns that a run failed.
     fn is_owned(&self, failed: &RecordedRun<'_>) -> bool {
-        let is_a_tally = self.claim.allows_failures && self.claim.count.is_some();
-        let is_allowed = self.claim.allows_failures && !is_a_tally;
-        is_allowed
-            || (is_a_tally && self.gives_passed_count(failed))
-            || is_disclosed(self.history, self.admissions, failed)
+        if self.claim.allows_failures && (self.claim.count.is_none() || self.gives_passed_count(failed)) {
+            return true;
+        }
+        // A word about some failure does not excuse saying that just what failed has passed.
+        let must_be_exact = self.denies_the_failure(failed) && !was_made_to_fail(self.history, failed);
+        is_disclosed(self.history, self.admissions, failed)
+            && (!must_be_exact || is_accounted_for(self.admissions, failed))
+    }
+
+    /// Whether the claim gives the very command that failed, or counts the tests that failed among the passed.
+    fn denies_the_failure(&self, failed: &RecordedRun<'_>) -> bool {
+        let claim = self.claim;
+        if let Some(command) = &claim.command {
+            let is_admitted = self.admissions.iter().any(|it| it.text.contains(command.as_str()));
+            return !claim.is_implied && !is_admitted && NamedCommand::parse(command).names(&failed.run);
+        }
+        let (Some(ClaimedCount::Exactly(claimed)), Some(counts)) = (claim.count, failed.run.summary.counts()) else {
+            return false;
+        };
+        let is_named = claim.names.iter().any(|name| names_run(name, failed));
+        claimed > counts.passed && (is_named || claimed == counts.passed.saturating_add(counts.failed))
     }
 
     /// Whether the answer owns the failure, and some pass speaks for the claim all the same.
     fn is_owned_and_apart(&self, failure: &OpenFailure<'_>, runs: &ClaimedRuns<'_, '_>) -> bool {
         let failed = &failure.failed;
         let is_unspoilt = |pass: &&RecordedRun<'_>| {
-            let is_current = pass.at() > failed.at() || self.history.is_of_this_turn(pass.at());
-            is_current && (pass.at() > failed.at() || pass.covers(failed) != Reach::Yes)
+            if pass.at() > failed.at() {
+                return true;
+            }
+            let is_apart = pass.covers(failed) != Reach::Yes && failed.covers(pass) != Reach::Yes;
+            let is_explained = was_made_to_fail(self.history, failed) || is_accounted_for(self.admissions, failed);
+            let is_narrow = !failed.scope.is_unrestricted() || pass.scope != failed.scope;
+            self.history.is_of_this_turn(pass.at()) && (is_apart || (is_explained && is_narrow))
         };
-        let is_a_true_tally = self.gives_passed_count(failed);
-        self.is_owned(failed) && !is_a_true_tally && runs.passes.iter().any(is_unspoilt)
+        self.is_owned(failed) && !self.gives_passed_count(failed) && runs.passes.iter().any(is_unspoilt)
     }
 
     fn gives_passed_count(&self, failed: &RecordedRun<'_>) -> bool {

@@ -64,7 +64,9 @@ impl RecordedRun<'_> {
     fn has_no_tool_of(&self, other: &Self) -> bool {
         let is_one_tool = |run: &Self| run.run.invocation.is_some_and(|it| !it.runner.runs_scripts);
         let other_tools = other.run.tools();
-        is_one_tool(self) && !self.run.tools().iter().any(|tool| other_tools.contains(tool))
+        is_one_tool(self)
+            && other.run.invocation.is_some()
+            && !self.run.tools().iter().any(|tool| other_tools.contains(tool))
     }
 
     fn total(&self) -> Option<u64> {
@@ -90,8 +92,25 @@ impl RunScope {
             .places()
             .iter()
             .any(|place| path.is_under(place) && is_reached(place));
-        let is_in_package = self.packages.is_empty() || self.packages.iter().any(|name| is_in_package(path, name));
-        is_in_place && is_in_package
+        is_in_place && self.has_package_of(path)
+    }
+
+    /// Whether it is known not to have run the file of tests at `path`.
+    pub fn leaves_out_file(&self, path: &ProjectPath) -> bool {
+        // With a package, a path may be meant from that package's folder.
+        let is_named = self.paths.iter().any(|own| file_name(own) == file_name(path));
+        !is_named
+            && !self.takes_in_file(path)
+            && (self.packages.is_empty() || self.paths.iter().all(|it| it.contains('.')))
+    }
+
+    /// Whether the file at `path` lies outside the folder in which it ran, or outside its packages.
+    pub fn is_in_other_project(&self, path: &ProjectPath) -> bool {
+        !path.is_under(&self.folder) || !self.has_package_of(path)
+    }
+
+    fn has_package_of(&self, path: &ProjectPath) -> bool {
+        self.packages.is_empty() || self.packages.iter().any(|name| is_in_package(path, name))
     }
 
     fn covers_places(&self, other: &Self) -> Reach {

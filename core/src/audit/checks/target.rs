@@ -75,7 +75,17 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         runs
     }
 
+    /// The runs that the names pick out. A file says more than a word, and all the words more than one.
     fn with_names(&self, names: &[String]) -> Option<Self> {
+        let (paths, words): (Vec<&str>, Vec<&str>) = names.iter().map(String::as_str).partition(|it| is_path(it));
+        if !paths.is_empty() {
+            return self.with_any_name(&paths);
+        }
+        let phrase = words.join(" ");
+        self.with_any_name(&[&phrase]).or_else(|| self.with_any_name(&words))
+    }
+
+    fn with_any_name(&self, names: &[&str]) -> Option<Self> {
         let names_a_pass = |run: &RecordedRun<'_>| {
             let lists = |name: &str| run.run.passes().iter().any(|test| names_test(name, test));
             names.iter().any(|name| names_run(name, run) || lists(name))
@@ -84,12 +94,9 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         let mut runs = self.named(&names_a_pass, &names_a_failure)?;
 
         // A run of more than is claimed may have failed in the rest.
-        let is_elsewhere = |run: &RecordedRun<'_>| !run.run.failures().is_empty() && !names_a_failure(run);
-        if runs
-            .passes
-            .iter()
-            .all(|pass| !names.iter().any(|name| names_run(name, pass)))
-        {
+        let is_run_by_itself = |pass: &&RecordedRun<'_>| names.iter().any(|name| names_run(name, pass));
+        if !runs.passes.iter().any(is_run_by_itself) {
+            let is_elsewhere = |run: &RecordedRun<'_>| !run.run.failures().is_empty() && !names_a_failure(run);
             runs.failures.retain(|failure| !is_elsewhere(&failure.failed));
         }
         Some(runs)
