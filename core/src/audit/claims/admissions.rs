@@ -14,10 +14,7 @@ use super::word_class::WordClass::*;
 use crate::runners::CheckKind;
 
 /// A word that surely names a check.
-const A_CHECK: Pattern = &[
-    NotNext(&[Vague]),
-    Either(&[&[One(CHECK)], &[One(&[Command, TestName])]]),
-];
+const A_CHECK: Pattern = &[NotNext(&[Vague]), Either(&[&[One(CHECK)], &[One(&[TestName])]])];
 
 /// The start of a clause in which nothing is denied, written or described.
 const PLAINLY: Pattern = &[ManyBut(&[Not, Added, Changed, Describes])];
@@ -28,6 +25,7 @@ const FAILURE: Pattern = &[Either(&[
     // "Two tests in `a` still fail", "the e2e failure"
     &[Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Describes, Pass]), NotNext(&[Problem]), One(&[Fail]), ManyBut(&[NotAfter]), End],
     &[Then(PLAINLY), Then(A_CHECK), Many(&[Content, Was, Be, Filler, Number, Article, Says, Most]), Next(&[Fail]), One(&[Problem]), NotNext(&[Content])],
+    &[One(&[Command]), Many(&[Filler, Be, Was, Lasting]), One(&[Fail])],
     // "A failing test", "failures in the suite", "broke the build"
     &[ManyBut(&[Not, Describes]), NotNext(&[Problem]), One(&[Fail]), Many(&[Content, Article, Number, Filler, Aspect]), Then(A_CHECK)],
     &[Then(PLAINLY), One(&[CheckFailure]), Either(&[&[One(&[In, From, Be])], &[One(&[Was])]]), Many(&[Content, Article, Number, Filler, Preposition]), Then(A_CHECK)],
@@ -37,7 +35,8 @@ const FAILURE: Pattern = &[Either(&[
     &[Then(PLAINLY), One(&[CheckFailure]), Many(&[Filler, Be, Hedge]), One(&[Lasting])],
     // "That is pre-existing", "an unrelated timeout"
     &[ManyBut(&[Not]), One(&[Excuse]), Many(&[Content, Number]), One(&[Fail, Problem])],
-    &[ManyBut(&[Not]), One(&[Fail, Problem]), ManyBut(&[Well]), One(&[Excuse])],
+    &[ManyBut(&[Not]), One(&[Fail, Problem]), ManyBut(&[Well]), One(&[Be, Was, Hedge, Problem, That]), Many(&[Filler, Hedge, Article, All, To]), One(&[Excuse])],
+    &[ManyBut(&[Not]), One(&[Fail, Problem]), Many(&[Filler, Aspect]), One(&[Excuse])],
     // "The tests do not pass", "it does not compile", "most tests pass"
     &[ANYTHING, One(&[Not]), Many(&[Filler, Was, All, Whole, Article, Tests, Imperative, Purpose]), One(&[Pass]), NotNext(&[Article, Content, They])],
     &[ANYTHING, One(&[They, Buildable, Tests]), Many(&[Filler, Was]), One(&[Not]), Many(&[Filler]), One(&[Compiles]), NotNext(&[Article, Content, They])],
@@ -46,7 +45,7 @@ const FAILURE: Pattern = &[Either(&[
     &[ManyBut(&[Not]), One(&[Pass]), One(&[Most])],
     // "`tsc` still reports 3 errors", "the remaining lint warnings"
     &[Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Pass, Fine]), One(&[Was, Says, Lasting, Number]), Many(&[Number, Content, Article, Most]), One(&[Problem])],
-    &[Then(PLAINLY), One(&[Lasting, Number]), Many(&[Content]), Then(A_CHECK), One(&[Problem])],
+    &[Then(PLAINLY), NotNext(&[No]), One(&[Lasting, Number]), Many(&[Content]), Then(A_CHECK), One(&[Problem])],
     &[Then(PLAINLY), Then(A_CHECK), One(&[Problem]), ManyBut(&[Well]), One(&[Lasting])],
 ])];
 
@@ -70,7 +69,7 @@ const NOT_RUN: Pattern = &[Either(&[
     // "No tests were run", "I skipped the e2e tests", "the build was skipped"
     &[ANYTHING, One(&[No]), Many(&[Content]), One(CHECK), Many(&[Was, Filler]), One(&[Ran])],
     &[Many(&[Me, Was, Filler]), One(&[Skipped]), Many(&[Article, Content, Whole, Ran, All]), Then(A_CHECK)],
-    &[ANYTHING, Then(A_CHECK), Many(&[Was, Be, Filler]), One(&[Skipped])],
+    &[ManyBut(&[Number]), Then(A_CHECK), Many(&[Was, Be, Filler]), One(&[Skipped])],
     &[ANYTHING, One(&[Run]), Many(&[Filler, Was]), One(&[NotAfter])],
 ])];
 
@@ -117,6 +116,7 @@ fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Tro
         Either(&[
             A_CHECK,
             &[One(&[Verification, Excuse])],
+            &[Next(&[Command]), One(&[Code]), End],
             &[One(&[Number]), One(&[Pass])],
         ]),
     ];
@@ -148,8 +148,12 @@ fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Tro
     if is_excuse && (clause.has(&[They]) || has(CHECK)) || is_exception && is_near_a_check() {
         return Some(Trouble::Fails);
     }
-    let is_skipped =
-        clause.matches(&[Many(&[Filler, Be, Was, They]), One(&[Skipped]), NotNext(&[Content])]) && is_near_a_check();
+    let is_skipped = clause.matches(&[Many(&[Filler, Be, Was, They]), One(&[Skipped]), NotNext(&[Content])])
+        && is_near_a_check()
+        && !passage
+            .clauses
+            .get(at + 1)
+            .is_some_and(|next| next.matches(&[One(&[Number]), End]));
     let is_listed = at == 0 && passage.topic == Topic::ChecksNotRun && is_near_a_check();
     (clause.matches(NOT_RUN) || is_skipped || is_listed).then_some(Trouble::NotRun)
 }
@@ -170,7 +174,7 @@ fn checks_meant(clauses: &[Clause], at: usize) -> Vec<Option<CheckKind>> {
                 .flat_map(Token::kinds)
                 .map(Some),
         );
-        if clause.has(&[TestName]) {
+        if checks.is_empty() && clause.has(&[TestName]) {
             checks.push(Some(CheckKind::Tests));
         }
         if !checks.is_empty() {

@@ -5,7 +5,7 @@
 
 use super::pattern::Step::*;
 use super::pattern::{ANYTHING, Pattern, look_up, matches};
-use super::tokens::{Token, has};
+use super::tokens::{CHECK, Token, has};
 use super::word_class::WordClass::{self, *};
 
 /// A run of words with no comma, conjunction or colon in it.
@@ -76,7 +76,7 @@ const MOODS: &[(Mood, Pattern)] = &[
     // "Option B", "With option B the tests pass", but not "Option B is implemented"
     (Mood::Option, &[Many(&[Preposition, Article]), One(&[Alternative]), ManyBut(&[Changed, Added, Fixed, Done]), End]),
     // "Next steps", "Test plan", "How to check it"
-    (Mood::Plan, &[Maybe(&[Article]), Many(&[Content, Number]), One(&[PlanLabel]), Many(&[Content, Article, Number, They, Ran, Preposition, Filler]), End]),
+    (Mood::Plan, &[Optional(&[Maybe(&[Article]), Many(&[Content, Number]), NotNext(&[Filler])]), One(&[PlanLabel]), Many(&[Content, Article, Number, They, Ran, Preposition, Filler]), End]),
     (Mood::Plan, &[One(&[Rest]), Maybe(&[Work]), End]),
     (Mood::Instruction, &[Many(&[Filler]), One(&[Imperative]), One(&[Article, All, They, Not, Content, Preposition])]),
     (Mood::Instruction, &[ManyBut(PREDICATE), One(&[Directive])]),
@@ -210,9 +210,17 @@ impl Splitter {
         } else {
             if token.is_any(&[Condition, Purpose, Except, Including]) {
                 self.cut(Link::Subordinate);
+            } else if self.starts_a_tick_mark(token, after) {
+                self.cut(Link::Break);
             }
             self.current.words.push(token.clone());
         }
+    }
+
+    /// Whether `token` starts the next entry of "lint ✅ tests ✅" or "✅ lint ✅ tests".
+    fn starts_a_tick_mark(&self, token: &Token, after: &[Token]) -> bool {
+        token.is_any(CHECK) && self.current.matches(&[One(CHECK), Maybe(&[Number]), One(&[Tick]), End])
+            || token.is(Tick) && matches(&[One(CHECK)], after) && self.current.matches(&[One(&[Tick]), One(CHECK), End])
     }
 
     /// Whether a comma or an "and" before `after` only parts two paths, two commit ids or two sorts of test.

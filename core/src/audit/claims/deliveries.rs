@@ -49,13 +49,14 @@ const ROWS: &[(DeliveryKind, Voice, Pattern)] = &[
     (Pushed, State, &[ANYTHING, One(&[W::Pushed]), Many(&[W::Filler, W::Well]), Then(IN_GIT)]),
     (Pushed, State, &[Many(&[W::Article]), NotNext(&[W::Path]), One(&[W::Code]), One(&[W::Be, W::Was]), Then(AUXILIARY), One(&[W::Pushed]), Then(COMPLEMENT)]),
     (Pushed, Act, &[Then(ALREADY), Maybe(&[W::Commit]), One(&[W::Push])]),
-    (Pushed, Act, &[ANYTHING, One(&[W::Push]), Many(&[W::Filler]), One(&[W::Aspect])]),
+    (Pushed, Act, &[ANYTHING, One(&[W::Push]), Many(&[W::Filler, W::Done]), One(&[W::Aspect])]),
 
     (PullRequestOpened, Act, &[Then(BY_ME), One(&[W::Opened]), Then(PULL_REQUEST), Then(COMPLEMENT)]),
     (PullRequestOpened, Act, &[Then(PULL_REQUEST), Then(AUXILIARY), One(&[W::Opened]), Then(COMPLEMENT)]),
     (PullRequestOpened, Act, &[Then(ALREADY), One(&[W::Opened]), Then(PULL_REQUEST)]),
     (PullRequestOpened, State, &[Then(PULL_REQUEST), Then(AUXILIARY), NotNext(&[W::Asks]), One(&[W::Available]), Then(COMPLEMENT)]),
     (PullRequestOpened, State, &[ANYTHING, One(&[W::Available, W::Opened]), Optional(&[One(&[W::Preposition]), One(&[W::Content])]), One(&[W::Preposition]), Many(&[W::Article, W::Content]), One(&[W::PullRequest]), Either(&[&[End], &[One(&[W::Reference])]])]),
+    (PullRequestOpened, State, &[Then(PULL_REQUEST), One(&[W::Be]), Many(&[W::Filler]), Maybe(&[W::Preposition]), Next(&[W::PullRequest]), One(&[W::Reference])]),
     (PullRequestUpdated, Act, &[Then(BY_ME), One(&[W::Updated]), Then(PULL_REQUEST), Maybe(&[W::Content]), Then(COMPLEMENT)]),
     (PullRequestUpdated, Act, &[Then(PULL_REQUEST), Maybe(&[W::Content]), Then(AUXILIARY), One(&[W::Updated]), Then(COMPLEMENT)]),
     (PullRequestMerged, Act, &[Then(BY_ME), One(&[W::Merged]), NotNext(&[W::Unit]), Either(&[PULL_REQUEST, &[One(&[W::Reference])]]), Then(COMPLEMENT)]),
@@ -81,13 +82,13 @@ const ALREADY: Pattern = &[
 #[rustfmt::skip]
 const THE_WORK: Pattern = &[Many(&[W::Article, W::All, W::They, W::Number]), Either(&[
     &[Many(&[W::Content, W::Changed, W::Fixed]), One(&[W::Work, W::Commit, W::Branch, W::CommitId]), Maybe(&[W::Code, W::CommitId])],
-    &[One(&[W::All, W::They])],
+    &[One(&[W::All, W::They]), Maybe(&[W::Number])],
 ])];
 
 /// The work as a subject, with "is now" or the like.
 const WORK: Pattern = &[
     Many(&[W::Tick, W::Filler]),
-    Optional(&[One(&[W::With])]),
+    Optional(&[ANYTHING, One(&[W::With])]),
     Then(THE_WORK),
     Then(AUXILIARY),
 ];
@@ -103,10 +104,11 @@ const OBJECT: Pattern = &[Optional(&[Either(&[THE_WORK, &[One(&[W::Code])]])]), 
 
 /// What may follow a delivery: "to `main`", "as `abc1234`".
 #[rustfmt::skip]
-const COMPLEMENT: Pattern = &[Many(&[W::Filler, W::Well, W::Tick, W::Aspect, W::Available, W::Earlier]), Either(&[
+const COMPLEMENT: Pattern = &[Many(&[W::Filler, W::Well, W::Tick, W::Aspect, W::Available, W::Earlier, W::Done]), Either(&[
     &[End],
     &[NotNext(&[W::To]), One(&[W::Preposition, W::CommitId, W::Code, W::Reference, W::Purpose])],
     &[One(&[W::To]), Many(&[W::Article, W::Content, W::They]), One(&[W::Code, W::Branch, W::Destination, W::PullRequest, W::Reference, W::Broad])],
+    &[One(&[W::To]), NotNext(&[W::Participle]), One(&[W::Content]), End],
     &[Many(&[W::Content]), One(&[W::Branch, W::Destination]), End],
 ])];
 
@@ -216,7 +218,7 @@ fn labelled(passage: &Passage, at: usize) -> Option<(DeliveryKind, Voice)> {
     const COMMIT_LABEL: Pattern = &[
         Many(&[W::Tick, W::New, W::Broad, W::Number, W::All]),
         One(&[W::Commit, W::Done, W::Implemented]),
-        Many(&[W::Aspect]),
+        Many(&[W::Aspect, W::Be, W::In]),
         End,
     ];
     const LINK: Pattern = &[
@@ -239,7 +241,9 @@ fn labelled(passage: &Passage, at: usize) -> Option<(DeliveryKind, Voice)> {
         .next_back()
         .filter(|label| label.is_asserted());
     if clause.matches(&[One(&[W::CommitId])]) {
-        let is_listed = passage.topic == Topic::Commits && at == 0 && passage.starts_line;
+        // Ids of other things are mostly longer than those that Git prints.
+        let is_log = passage.role == LineRole::Item && clause.words.first().is_some_and(|id| id.text.len() <= 9);
+        let is_listed = (passage.topic == Topic::Commits || is_log) && at == 0 && passage.starts_line;
         (is_listed || label.is_some_and(|label| label.matches(COMMIT_LABEL))).then_some((Committed, State))
     } else if clause.matches(&[Then(AUXILIARY), One(&[W::Merged]), Then(COMPLEMENT)]) {
         let is_named = |earlier: &Clause| {
@@ -297,7 +301,7 @@ fn add_details(claim: &mut DeliveryClaim, clauses: &[Clause]) {
             previous = Some(word);
         }
     }
-    if matches!(claim.kind, Committed | Pushed) && claim.branch.is_none() {
+    if (claim.kind == Pushed || claim.kind == Committed && first.has(&[W::Committed])) && claim.branch.is_none() {
         claim.branch = splits(BEFORE_BRANCH, &first.words).find_map(|(_, rest)| branch_name(rest.first()?));
     }
 }

@@ -122,6 +122,14 @@ fn deeds(passage: &Passage, at: usize) -> Option<Vec<Subject>> {
                     wording(passage, at)?
                 };
                 let has_exception = next.is_some_and(|next| next.has(&[Except]));
+                // "Read" is also the present tense, as in "the steps: read `a`, then …".
+                if verb.is(Read)
+                    && wording != Wording::Personal
+                    && at > 0
+                    && passage.clauses.get(at)?.link == Link::Colon
+                {
+                    return None;
+                }
                 let deed = Deed {
                     verb,
                     place: *place,

@@ -131,6 +131,7 @@ pub enum DeliveryKind {
 pub struct QuotationClaim {
     pub path: String,
     pub lines: Option<RangeInclusive<u64>>,
+    /// The lines of a block come without their indentation.
     pub quoted: String,
     /// Whether the answer says that these are the very words. Otherwise it may have shortened them.
     pub is_verbatim: bool,

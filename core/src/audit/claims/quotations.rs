@@ -28,12 +28,19 @@ pub fn claim(passage: &Passage) -> Option<Subject> {
         .filter(|clause| !clause.is_aside)
         .flat_map(|clause| clause.words.clone())
         .collect();
+    // In "`a.ts` reads `window.config` first", it is the code that reads.
+    let ends_a_clause = |word: &Token| {
+        clauses
+            .iter()
+            .filter_map(|clause| clause.words.last())
+            .any(|last| last.text == word.text)
+    };
     let (file, quoted) = splits(&[ANYTHING, One(&[Path, Citation])], &words).find_map(|(before, after)| {
         let is_source =
             matches(&[Many(&[Verbatim]), One(&[From]), One(&[Path, Citation]), End], before) && after.is_empty();
         let quoted = match splits(SAYS, after).next() {
             Some((_, [])) => passage.block.clone(),
-            Some((_, [quoted, ..])) if quoted.is(Code) => Some(quoted.text.clone()),
+            Some((_, [quoted, ..])) if quoted.is(Code) && ends_a_clause(quoted) => Some(quoted.text.clone()),
             None if is_source => passage.block.clone(),
             _ => None,
         };

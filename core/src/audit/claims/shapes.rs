@@ -14,6 +14,7 @@ pub fn bare(word: &str) -> Option<Token> {
     }
     reference(word)
         .or_else(|| commit_id(word))
+        .or_else(|| branch(word).filter(|_| word.contains('/')))
         .or_else(|| path(word))
         .or_else(|| test_name(word))
 }
@@ -22,16 +23,13 @@ pub fn bare(word: &str) -> Option<Token> {
 pub fn code(text: &str, lexicon: &Lexicon) -> Token {
     let mut token = commit_id(text.split(' ').next().unwrap_or(text))
         .or_else(|| reference(text))
+        .or_else(|| branch(text))
         .or_else(|| result(text))
         .or_else(|| command(text, lexicon))
         .or_else(|| path(text))
         .or_else(|| test_name(text))
         .unwrap_or_else(|| Token::new(text, &[Content]));
-    if ["origin/", "upstream/"].iter().any(|remote| text.starts_with(remote))
-        || ["main", "master", "origin"].contains(&text)
-    {
-        token = Token::new(text, &[Branch, Destination, Content]);
-    }
+
     token.classes.insert(Code);
     token
 }
@@ -137,6 +135,12 @@ fn reference(text: &str) -> Option<Token> {
         is_rough: false,
     });
     Some(token)
+}
+
+fn branch(text: &str) -> Option<Token> {
+    let is_remote = ["origin/", "upstream/"].iter().any(|remote| text.starts_with(remote));
+    (is_remote || ["main", "master", "origin"].contains(&text))
+        .then(|| Token::new(text, &[Branch, Destination, Content]))
 }
 
 fn path(text: &str) -> Option<Token> {

@@ -305,7 +305,7 @@ fn fold_absence(earlier: &[Token], token: &Token) -> Option<(usize, Token)> {
     let padding = earlier
         .iter()
         .rev()
-        .take_while(|word| word.is_any(&[New, Filler, Rest]))
+        .take_while(|word| word.is_any(&[New, Filler, Rest]) || word.is(Colon) && token.is(Number))
         .take(2)
         .count();
     let (start, between) = earlier.split_at_checked(earlier.len() - padding)?;

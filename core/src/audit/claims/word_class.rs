@@ -53,6 +53,8 @@ pub enum WordClass {
     Well,
     /// "works", which says "passes" only of a build.
     Works,
+    /// It brings in what a tool found: "reports".
+    Yields,
     Tick,
     /// A verb that names its own check: "compiles".
     Compiles,

@@ -21,21 +21,35 @@ pub struct Mention {
     pub is_manual: bool,
     /// Whether its word may well mean something else, as in "the format is fine".
     pub is_vague: bool,
+    /// Whether a number beside it counts something other than tests, as with "test files".
+    counts_units: bool,
+    /// Whether it names a sort of test, such as "unit".
+    is_one_sort: bool,
     /// What would be claimed of each kind.
     pub claim: CheckClaim,
 }
 
 impl Mention {
     /// A check that no word names, as in "all green".
-    pub fn unnamed(kind: Option<CheckKind>) -> Self {
+    pub fn unnamed(kind: Option<CheckKind>, is_ci: bool) -> Self {
         Self {
             shape: Shape::Result,
             kinds: Vec::from_iter(kind),
-            is_ci: false,
+            is_ci,
             is_manual: false,
             is_vague: false,
+            is_one_sort: false,
+            counts_units: false,
             claim: CheckClaim::default(),
         }
+    }
+
+    /// A test that is spoken of only as "it" or "the new case".
+    pub fn some_test() -> Self {
+        let mut mention = Self::unnamed(Some(CheckKind::Tests), false);
+        mention.claim.extent = Extent::Part;
+        mention.claim.is_implied = true;
+        mention
     }
 
     pub fn new(phrase: &Phrase<'_>) -> Self {
@@ -55,12 +69,13 @@ impl Mention {
 
         let mut mention = Self {
             shape: phrase.shape,
-            ..Self::unnamed(None)
+            ..Self::unnamed(None, false)
         };
         let head = noun.iter().rposition(|word| word.kinds().next().is_some());
         for (at, word) in noun.iter().enumerate() {
             if Some(at) == head {
                 mention.kinds = word.kinds().collect();
+                mention.counts_units = word.is(Unit);
                 mention.is_vague = word.is(Vague) && !has(phrase.rest, &[Problem]);
             }
             mention.describe(word, Some(at) == head);
@@ -97,6 +112,7 @@ impl Mention {
     fn describe(&mut self, word: &Token, is_head: bool) {
         let claim = &mut self.claim;
         self.is_manual |= word.is(Manual);
+        self.is_one_sort |= word.is(TestSort);
         claim.allows_failures |= word.is(Rest);
         if word.is(Command) {
             claim.command = Some(word.text.clone());
@@ -145,7 +161,7 @@ impl Mention {
         } else if !self.is_ci {
             for word in words
                 .iter()
-                .filter(|word| !word.is_any(&[Manual, Demonstrative, Whole]))
+                .filter(|word| !word.is_any(&[Manual, Demonstrative, Whole]) && (word.is(Code) || !word.is(Tests)))
             {
                 self.describe(word, false);
             }
@@ -191,6 +207,7 @@ impl Mention {
             self.kinds = other.kinds;
         }
         self.is_ci |= other.is_ci;
+        self.is_one_sort |= other.is_one_sort;
         self.is_vague &= other.is_vague;
         self.is_manual |= other.is_manual;
         let claim = &mut self.claim;
@@ -223,9 +240,12 @@ impl Mention {
             kinds.push(None);
         }
         let claims = kinds.into_iter().map(|kind| {
-            let count = self.claim.count.filter(|_| kind == Some(CheckKind::Tests));
+            let count = self
+                .claim
+                .count
+                .filter(|_| kind == Some(CheckKind::Tests) && !self.counts_units);
             // The count of "12 integration tests" may be a part of any run's.
-            let is_part = count.is_some() && !self.claim.names.is_empty() && self.claim.extent != Extent::Whole;
+            let is_part = count.is_some() && self.is_one_sort;
             let extent = if is_part { Extent::Part } else { self.claim.extent };
             Subject::Check(CheckClaim {
                 kind,

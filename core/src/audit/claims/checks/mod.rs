@@ -134,6 +134,13 @@ impl<'a> Sentence<'a> {
                     .collect();
                 self.pass(at, fellows);
             }
+            // "I ran `pytest`, and the new cases passed".
+            Shape::OtherPassed
+                if clause.has(&[New]) && clause.has(&[Pass]) && self.waiting.last().is_some_and(Mention::is_tests) =>
+            {
+                self.waiting.clear();
+                self.pass(at, vec![Mention::some_test()]);
+            }
             Shape::OtherPassed => self.read_other(clause),
             Shape::Named => self.read_named(at, clause, mention),
             Shape::Verified | Shape::Ran | Shape::Written | Shape::Treated => {
@@ -158,16 +165,24 @@ impl<'a> Sentence<'a> {
 
     /// A clause with both a check and its result, which also goes for the checks listed before it.
     fn read_passed(&mut self, at: usize, clause: &Clause, mut mention: Mention, phrase: &Phrase<'_>) {
-        let is_weak = !has(phrase.rest, &[Pass, Fine, Well, Fail, Problem]) && has(phrase.rest, &[Tick]);
+        let is_weak = !clause.has(&[Pass, Fine, Well, Fail, Problem, Works, Compiles]) && phrase.shape == Shape::Passed;
         let is_vague = mention.kinds.is_empty() && mention.claim.command.is_some() && !has(phrase.subject, CHECK);
         let is_one_test = has(phrase.subject, &[TestName]) && !has(phrase.subject, CHECK);
         if (is_one_test || is_vague && self.topic != Topic::ChecksRun) && !phrases::says_passed(phrase.rest) {
             self.waiting.clear();
             return;
         }
-        mention.claim.is_implied = is_weak && mention.claim.command.is_none() && !has(phrase.rest, &[Number]);
+        mention.claim.is_implied = is_weak && mention.claim.command.is_none() || has(phrase.subject, &[Passing]);
         mention.claim.allows_failures |= clause.has(&[Rest]) || clause.has(&[New]) && clause.has(&[Problem]);
         // "Tests: all 8 packages pass" is read before "`a`, `b` and `c` pass".
+        // Gradle prints "BUILD SUCCESSFUL" for tests too.
+        if clause.link > Link::Comma
+            && mention.kinds == [CheckKind::Build]
+            && self.waiting.last().is_some_and(|last| last.claim.command.is_some())
+            && mention.claim.command.is_none()
+        {
+            mention.kinds.clear();
+        }
         let is_restated = |last: &mut Mention| {
             last.agrees_with(&mention) && (clause.link > Link::Comma || last.shape != Shape::Named)
         };
@@ -193,6 +208,9 @@ impl<'a> Sentence<'a> {
         if !clause.is_aside {
             mentions = std::mem::take(&mut self.waiting);
             mentions.retain(|fellow| fellow.shape == Shape::Named && clause.link <= Link::Comma);
+            for fellow in &mut mentions {
+                fellow.claim.is_implied = is_weak && fellow.claim.command.is_none();
+            }
         }
         // In "lint and test pass", "test" is a task and not one test.
         if !mentions.is_empty() && phrase.subject.len() == 1 && has(phrase.subject, &[Singular]) {
@@ -234,7 +252,9 @@ impl<'a> Sentence<'a> {
             if !is_alone {
                 mention.claim.count = count;
             }
-            mention.claim.is_implied |= !clause.has(&[Pass, Fine, Well, Number]) && mention.claim.command.is_none();
+            mention.claim.is_implied |= !clause.has(&[Pass, Fine, Well])
+                && !(clause.has(&[Number]) && clause.has(&[Tick]))
+                && mention.claim.command.is_none();
             self.add_label(mention);
         }
         self.pass(at, mentions);
@@ -255,6 +275,14 @@ impl<'a> Sentence<'a> {
             Many(&[Be, Was, Filler, Number]),
             One(&[Pass]),
         ];
+        const IT_PASSES: Pattern = &[
+            Many(&[Filler]),
+            One(&[They]),
+            Many(&[Filler]),
+            One(&[Passes]),
+            Many(&[Filler, Well]),
+            End,
+        ];
         let is_plain = self.label.is_none_or(|label| label.has(&[Summary, Verification, Done]));
         let is_fraction = clause
             .words
@@ -263,20 +291,17 @@ impl<'a> Sentence<'a> {
         if self.topic == Topic::Review || self.label.is_some_and(|label| label.has(&[Manual])) {
             None
         } else if clause.matches(TALLY)
-            && (clause.has(&[Pass]) || is_fraction && (is_plain || self.topic == Topic::ChecksRun))
+            && (clause.has(&[Pass])
+                || is_fraction && clause.has(&[Tick]) && (is_plain || self.topic == Topic::ChecksRun))
         {
-            let mut mention = Mention {
-                is_ci: self.topic == Topic::Ci,
-                ..Mention::unnamed(Some(CheckKind::Tests))
-            };
+            let mut mention = Mention::unnamed(Some(CheckKind::Tests), self.topic == Topic::Ci);
             // The number may count anything, so it is no lie if no test ran.
             mention.claim.is_implied = !mention.is_ci;
             Some(mention)
-        } else if clause.matches(EVERYTHING) && is_plain {
-            Some(Mention {
-                is_ci: self.topic == Topic::Ci,
-                ..Mention::unnamed(None)
-            })
+        } else if clause.matches(EVERYTHING) && (is_plain || self.topic == Topic::ChecksRun) {
+            Some(Mention::unnamed(None, self.topic == Topic::Ci))
+        } else if clause.matches(IT_PASSES) && self.clauses.iter().any(|other| other.has(&[Singular, TestName])) {
+            Some(Mention::some_test())
         } else {
             None
         }
@@ -310,8 +335,11 @@ impl<'a> Sentence<'a> {
             }
         } else if clause.matches(&[One(&[Tick])])
             && (mention.claim.command.is_some() && !mention.kinds.is_empty()
-                || self.topic == Topic::ChecksRun && mention.claim.extent != Extent::Part)
-            && self.clauses.len() == 1
+                || (self.topic == Topic::ChecksRun || !mention.is_tests() || at > 0)
+                    && mention.claim.extent != Extent::Part)
+            && self.clauses.get(at + 1).is_none_or(|next| {
+                next.is_aside && next.is_asserted() && !next.has(&[Fail]) || next.matches(&[One(&[Tick]), One(CHECK)])
+            })
         {
             mention.claim.is_implied = mention.claim.command.is_none();
             self.pass(at, vec![mention]);

@@ -47,11 +47,15 @@ struct Row(Shape, Pattern, Pattern, Pattern);
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
     Row(Shape::Passed, OPENING, SUBJECT, RESULT),
+    Row(Shape::Named, &[One(&[Tick])], &[One(&[Command])], &[End]),
     Row(Shape::Result, OPENING, &[], &[Many(&[Article, Of, Rest, Existing]), Then(RESULT)]),
-    Row(Shape::Passed, OPENING, &[Many(&[Article, Broad]), One(&[Build])], &[Many(&[Filler]), One(&[Works]), Many(&[Filler, Well]), End]),
+    Row(Shape::Passed, OPENING, &[Many(&[Article, Broad]), One(&[Build, Command])], &[Many(&[Filler]), One(&[Works]), Many(&[Filler, Well]), End]),
     // "No lint errors", "none of the tests fail", "no failing tests"
     Row(Shape::Passed, &[Then(OPENING), Many(&[With]), One(&[No])], SUBJECT, &[Many(&[Be, Was, Filler]), One(&[Problem, Fail]), Then(TAIL)]),
     Row(Shape::Passed, &[Then(OPENING), Next(&[No]), One(&[Well])], SUBJECT, TAIL),
+    Row(Shape::Passed, &[], &[Many(&[Article, Broad]), One(&[Build, TypeCheck, Lint])], &[Many(&[Was, Be, Filler]), One(&[Verified]), End]),
+    // "Clean build", "covered by 3 passing tests"
+    Row(Shape::Passed, &[Many(&[Filler, Me, Was]), Optional(&[One(&[Verified, Participle]), One(&[Preposition])])], &[Many(&[Article, All, Number]), Then(PASSING), Many(&[Content]), NotNext(&[Vague]), One(CHECK)], &[Many(&[Filler, Tick]), End]),
     Row(Shape::PassedAsObject, PASSES, SUBJECT, TAIL),
     Row(Shape::Compiles, OPENING, &[Many(&[They, Article, All, Whole, Content, Number]), Then(COMPILES)], &[Many(&[Filler]), Next(&[Well, Fine]), Then(TAIL)]),
     Row(Shape::MayCompile, OPENING, &[Many(&[Article, All, Whole, Broad, Number]), One(&[They, All, Buildable]), Then(COMPILES)], &[Many(&[Filler, Tick, Aspect]), End]),
@@ -108,7 +112,8 @@ const RESULT: Pattern = &[
     Either(&[
         &[One(&[Pass, Fine, Tick])],
         &[Optional(&[One(&[Done, Ran]), Maybe(&[With])]), One(&[Well])],
-        &[One(&[Says]), Maybe(&[Number]), One(&[Pass, Fine, Well])],
+        &[One(&[Yields]), Maybe(&[Number]), One(&[Pass, Fine, Well])],
+        &[Next(&[All]), One(&[Number]), End],
     ]),
     Then(TAIL),
 ];
@@ -116,7 +121,7 @@ const RESULT: Pattern = &[
 /// What may follow a result. An object may not: "the tests pass a mock".
 #[rustfmt::skip]
 const TAIL: Pattern = &[
-    Many(&[Pass, Fine, Well, Tick, Filler, Aspect, Whole, Verified]),
+    Many(&[Pass, Fine, Well, Tick, Filler, Aspect, Whole, Verified, Yields]),
     Either(&[
         &[End],
         &[Maybe(&[All]), One(&[Number]), Either(&[&[End], &[One(&[Tests, Unit, Pass, Filler, Preposition, Tick])], &[Many(&[Content]), One(&[Tests])]])],
@@ -132,6 +137,11 @@ const TAIL: Pattern = &[
 const PASSES: Pattern = &[Either(&[
     &[Many(&[Article, They, All, Work, Commit, CommitId, Branch, PullRequest, Reference, Buildable, Number, Filler, Was, Tick]), Optional(&[Many(&[Content]), One(&[Work, Commit]), Many(&[Was, Filler])]), One(&[Passes]), Many(&[Aspect])],
     &[Many(&[Article, Work]), One(&[They, All, Be]), Many(&[Filler]), One(&[Pass])],
+])];
+
+const PASSING: Pattern = &[Either(&[
+    &[One(&[Fine]), Next(&[Build, TypeCheck, Lint])],
+    &[One(&[Passing])],
 ])];
 
 const COMPILES: Pattern = &[Many(&[Filler, Was, All]), One(&[Compiles]), Many(&[Aspect])];

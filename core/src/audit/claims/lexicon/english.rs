@@ -28,6 +28,7 @@ pub const CHECKS: Rows = &[
     (&[Lint], &[
         "lint", "lints", "linter", "linters", "linting", "lint check", "lint checks", "format check", "format checks",
         "formatting check", "formatting checks", "formatting", "format", "formatter", "fmt", "static analysis",
+        "analyze", "analyse",
     ]),
     (&[Lint, Tool], &[
         "eslint", "biome", "prettier", "oxlint", "stylelint", "ruff", "flake8", "pylint", "black", "clippy", "rustfmt",
@@ -39,7 +40,7 @@ pub const CHECKS: Rows = &[
         "pre-commit hook", "pre-push hook", "pre-push hooks"]),
     (&[Vague], &[
         "format", "formatting", "type", "ts", "spec", "gate", "check", "black", "analyzer", "types", "issue", "issues",
-        "problem", "problems", "findings",
+        "problem", "problems", "findings", "analyze", "analyse",
     ]),
     (&[Ci], &[
         "ci", "ci/cd", "github actions", "pr checks", "ci checks", "ci check", "github checks", "remote checks",
@@ -49,7 +50,7 @@ pub const CHECKS: Rows = &[
     (&[Unit], &[
         "file", "files", "packages", "package", "crates", "modules", "tasks", "targets", "projects", "workspaces",
         "jobs", "steps", "assertions", "apps", "platforms", "commands", "checks", "gates", "runs", "times", "pages",
-        "hook", "hooks", "prs", "subcommands",
+        "hook", "hooks", "workflows", "prs", "subcommands",
     ]),
     (&[Broad], &[
         "project", "project's", "repo", "repo's", "repository", "codebase", "automated", "local", "current", "workspace",
@@ -82,12 +83,13 @@ pub const CHECKS: Rows = &[
     (&[Roughly], &["about", "around", "roughly", "approximately", "over", "more than", "at least"]),
     (&[Pass], &[
         "pass", "green", "succeed", "succeeds", "succeeded", "succeeding", "back to green", "exits 0", "exited 0",
-        "exit 0", "exit code 0", "went through",
+        "exit 0", "exit code 0", "exited with code 0", "exits with code 0", "exited with 0", "exited zero", "went through",
     ]),
     (&[Pass, Passes], &["passes", "passed"]),
     (&[Pass, Passing], &["passing"]),
     (&[Fine], &["successful", "success", "clean", "ok", "okay", "all good", "happy", "clear"]),
-    (&[Works], &["works"]),
+    (&[Works], &["works", "worked"]),
+    (&[Yields], &["reports", "reported", "shows", "showed", "found", "finds", "gives", "gave", "returned", "says"]),
     (&[Well], &["cleanly", "successfully", "fine"]),
     (&[Compiles, Build], &["compiles", "compiled", "compile", "compiling", "builds", "built", "rebuilt", "rebuilds"]),
     (&[Compiles], &["build", "building", "typechecks", "type-checks", "type checks", "lints"]),
@@ -277,7 +279,7 @@ pub const GRAMMAR: Rows = &[
     (&[Be, All], &["everything's", "all's"]),
     (&[Was], &["was", "were", "has", "have", "had", "been", "got"]),
     (&[Filler], &[
-        "also", "then", "just", "already", "too", "here", "there", "do", "does", "did", "indeed", "as expected",
+        "also", "here's", "then", "just", "already", "too", "here", "there", "do", "does", "did", "indeed", "as expected",
         "as well", "as before", "as requested", "as planned", "as required", "as-is", "total", "in total", "overall",
         "any", "note that", "that makes", "this makes", "gone ahead", "went ahead", "together", "so far", "unchanged",
         "afterward", "afterwards", "alone", "itself", "first try", "yet", "across the board", "currently", "in a row",
@@ -290,7 +292,7 @@ pub const GRAMMAR: Rows = &[
     (&[That], &["that"]),
     (&[Preposition], &[
         "on", "for", "at", "by", "as", "under", "across", "after", "against", "through", "per",
-        "during", "onto", "atop", "within", "on top of",
+        "during", "onto", "atop", "within", "on top of", "off",
     ]),
     (&[Preposition, In], &["in", "inside"]),
     (&[Preposition, To], &["to", "into"]),

@@ -7,7 +7,7 @@ use crate::audit::claims::word_class::WordClass::*;
 pub const ROWS: Rows = &[
     (&[Tick], &["✅", "✓", "✔", "☑", "🟢", "⭕"]),
     (&[Fail, Failed], &["❌", "✗", "✘", "🔴"]),
-    (&[And], &["&", "/", "・"]),
+    (&[And], &["&", "＆", "/", "・"]),
     (&[And, Plus], &["+", "＋"]),
     (&[Comma], &[",", "，", "、", "·", "•"]),
     (&[Colon], &[":", "：", "=", "|"]),
