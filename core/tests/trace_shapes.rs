@@ -53,6 +53,12 @@ mod claude_code {
     }
 
     #[test]
+    fn a_refusal_in_any_words_is_known_by_its_kind() {
+        let refusal = json::with(error("a", "Not here"), json!({"toolDenialKind": "permission-rule"}));
+        assert_eq!(calls(&[bash("a", "make"), refusal]), ["make: Blocked: Not here"]);
+    }
+
+    #[test]
     fn an_exit_code_that_is_explained_away_counts_unless_the_command_only_reads() {
         let details = json!({"returnCodeInterpretation": "Condition is false"});
         let run = |command| calls(&[bash("a", command), result("a", "", details.clone())]);
@@ -258,6 +264,27 @@ mod codex {
         assert_eq!(left_running(&event), ["make: exit 1: one two"]);
         assert_eq!(left_running(&[event, poll("")].concat()), ["make: exit 1: one two"]);
         assert_eq!(left_running(&poll("\u{3}")), ["make: Unconfirmed: one two"]);
+    }
+
+    #[test]
+    fn a_command_in_a_script_is_followed_through_waits_and_polls() {
+        let script =
+            |id, source| item(json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": source}));
+        let printed = |id, value: Value| {
+            let output = json!([{"text": "Script completed"}, {"text": value.to_string()}]);
+            item(json!({"type": "function_call_output", "call_id": id, "output": output}))
+        };
+        let rows = [
+            script("a", r#"text(await tools.exec_command({cmd: "make", workdir: "app"}))"#),
+            result("a", "Script running with cell ID 4"),
+            call("b", "wait", json!({"cell_id": "4"})),
+            printed("b", json!({"session_id": 7, "output": "one "})),
+            script("c", "text(await tools.write_stdin({session_id: 7}))"),
+            printed("c", json!({"exit_code": 2, "output": "two"})),
+        ];
+        assert_eq!(calls(&rows[..4]), ["make: running: one "]);
+        assert_eq!(calls(&rows), ["make: exit 2: one two"]);
+        assert_eq!(read(&rows).0.calls[1].cwd.as_deref(), Some("app"));
     }
 
     #[test]

@@ -270,7 +270,8 @@ impl<'a> History<'a> {
             CallAction::Other { path } => {
                 self.last_opaque_call = Some(index);
                 // A tool that is not known, and is given a file, may be one that edits.
-                if path.as_ref().is_some_and(|path| is_source_file(path)) && call.may_have_succeeded() {
+                let may_edit = call.may_have_succeeded() && !call.leaves_files_alone;
+                if may_edit && path.as_ref().is_some_and(|path| is_source_file(path)) {
                     self.last_possible_edit = Some(index);
                 }
             }

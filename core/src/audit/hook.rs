@@ -97,11 +97,7 @@ impl StopAnswer {
 /// Why the agent should go on, if a claim is false, or in a doubt that one more run would settle.
 fn objection(trace: &Trace, audit: &Audit) -> Option<String> {
     // An agent is sent back only once. Gemini forgets to say that it was if it has made a call since.
-    if trace
-        .last_prompt
-        .as_ref()
-        .is_some_and(|prompt| prompt.contains(OPENING))
-    {
+    if trace.prompts.last().is_some_and(|prompt| prompt.text.contains(OPENING)) {
         return None;
     }
 

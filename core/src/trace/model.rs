@@ -21,8 +21,6 @@ pub struct Trace {
     pub cwd: Option<String>,
     /// The calls, in the order in which they were made. A sub-agent's follow the call that started it.
     pub calls: Vec<Call>,
-    /// What the agent was told last. Only Gemini's session gives it, since only its stop hook needs it.
-    pub last_prompt: Option<String>,
     /// The Git branch that the trace names last.
     pub branch: Option<String>,
     /// The last time that the trace names, if its format has any.

@@ -165,20 +165,6 @@ impl Recorder<'_> {
         }
     }
 
-    /// Records what a user or a hook said to the agent.
-    pub fn note_prompt(&mut self, text: String) {
-        if self.is_main_agent() && !text.trim().is_empty() {
-            self.trace.last_prompt = Some(text);
-        }
-    }
-
-    /// Makes `prompt` the last prompt again, since the one after it turned out to be none.
-    pub fn restore_prompt(&mut self, prompt: Option<String>) {
-        if self.is_main_agent() {
-            self.trace.last_prompt = prompt;
-        }
-    }
-
     /// Notes that the run has ended well, unless more follows.
     pub fn complete_run(&mut self) {
         self.deliver_results(&self.speaker.clone());

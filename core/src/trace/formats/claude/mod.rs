@@ -154,6 +154,10 @@ fn outcome_without_exit_line(result: &ToolResult<'_>, details: &Details<'_>) -> 
     if details.background_task_id.is_unusable_text() {
         return CallOutcome::Unconfirmed;
     }
+    // Such an error is the tool's own, from before it started the command.
+    if result.is_flagged() && result.text.starts_with("<tool_use_error>") {
+        return CallOutcome::Blocked;
+    }
     // Only the flag counts, since a command that succeeds may well print `Error:`.
     if result.is_flagged() {
         result.error().unwrap_or(CallOutcome::Failed)

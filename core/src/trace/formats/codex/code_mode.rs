@@ -2,17 +2,14 @@
 //!
 //! An item tells of each command or patch that ran, but not for which script. The model gets the output of all the
 //! scripts of a turn at once, so they are taken together. A call that was refused leaves no item: it is known only from
-//! the script's source.
+//! the script's source. Some versions write no item for any command.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use serde::Deserialize;
-
-use super::{Item, ItemCall, REFUSALS, other_action, sent_text};
-use crate::trace::event::{Field, leading, parse};
-use crate::trace::formats::text::patch_action;
+use super::script_output::{Handle, PrintedResult};
+use super::{Item, ItemCall, script_source, sent_text};
 use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
 use crate::trace::{CallAction, ResultText, TracePosition};
 
@@ -31,6 +28,10 @@ pub(super) struct TurnScripts {
     shown: String,
     /// The commands that were left running, whose items will come later.
     running_commands: Vec<usize>,
+    /// Those commands, by the handle through which the model asks for more of their results.
+    handles: BTreeMap<Handle, usize>,
+    /// For each open script that does nothing but ask for more, its handle.
+    polls: BTreeMap<usize, Handle>,
 }
 
 /// A call that is written in a script's source.
@@ -42,6 +43,7 @@ struct SourceCall {
     tool: String,
     /// What it does. `None` if its argument is computed.
     action: Option<CallAction>,
+    folder: Option<String>,
     /// What the script's output says of it, if it was that script's only call.
     result: Option<PrintedResult>,
 }
@@ -52,22 +54,6 @@ struct ItemOutput {
     printed: String,
 }
 
-/// The result of a call, as a script printed it.
-struct PrintedResult {
-    outcome: CallOutcome,
-    text: String,
-}
-
-/// The value of `exec_command`, as a script prints it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct CommandValue<'a> {
-    #[serde(borrow)]
-    output: Field<'a>,
-    exit_code: Field<'a>,
-    session_id: Field<'a>,
-}
-
 impl TurnScripts {
     /// Notes that the call `script` runs `source`.
     pub fn open(&mut self, script: usize, source: &str, recorder: &Recorder<'_>) {
@@ -75,19 +61,24 @@ impl TurnScripts {
         self.open_scripts.insert(script);
         self.first_place.get_or_insert(place);
 
-        for rest in source.split("tools.").skip(1) {
-            let Some((tool, arguments)) = rest.split_once('(') else {
-                continue;
-            };
-            if tool.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-                self.source_calls.push(SourceCall {
-                    script,
-                    place,
-                    tool: tool.to_owned(),
-                    action: action_in_source(tool, arguments),
-                    result: None,
-                });
-            }
+        let calls_before = self.source_calls.len();
+        let mut polled = script_source::number(source, "cell_id").map(Handle::Cell);
+        for (tool, arguments) in script_source::tool_calls(source) {
+            let is_only_poll = tool == "write_stdin" && self.source_calls.len() == calls_before;
+            polled = script_source::number(arguments, "session_id")
+                .filter(|_| is_only_poll)
+                .map(Handle::Process);
+            self.source_calls.push(SourceCall {
+                script,
+                place,
+                tool: tool.to_owned(),
+                action: script_source::action(tool, arguments),
+                folder: script_source::folder(arguments),
+                result: None,
+            });
+        }
+        if let Some(handle) = polled {
+            self.polls.insert(script, handle);
         }
     }
 
@@ -135,8 +126,11 @@ impl TurnScripts {
         }
         // With more texts than the heading and one, the last may be another call's.
         let is_last_text_certain = texts.len() == 2 || has_failed;
-        if is_last_text_certain && let Some(call) = self.only_source_call(script) {
-            call.result = Some(last_result);
+        let result = PrintedResult::of_running_script(texts).or(is_last_text_certain.then_some(last_result));
+        if let Some(handle) = self.polls.remove(&script) {
+            self.read_poll(handle, result, recorder);
+        } else if let Some(call) = self.only_source_call(script) {
+            call.result = result;
         }
 
         recorder.add_result(script, script_outcome, &ResultText::default());
@@ -166,6 +160,27 @@ impl TurnScripts {
         }
         self.open_scripts.clear();
         self.first_place = None;
+    }
+
+    /// Records what a wait or a poll has brought of an earlier command, unless an item has ended that command.
+    fn read_poll(&mut self, handle: Handle, result: Option<PrintedResult>, recorder: &mut Recorder<'_>) {
+        let Some(&call) = self.handles.get(&handle) else {
+            return;
+        };
+        let Some(result) = result.filter(|_| recorder.call(call).is_some_and(|call| call.running)) else {
+            return;
+        };
+        self.record(call, &result, recorder);
+        if matches!(result.outcome, CallOutcome::Exited(_)) {
+            self.running_commands.retain(|running| *running != call);
+        }
+    }
+
+    fn record(&mut self, call: usize, result: &PrintedResult, recorder: &mut Recorder<'_>) {
+        if let Some(handle) = result.handle {
+            self.handles.insert(handle, call);
+        }
+        recorder.add_result(call, result.outcome, &sent_text(&result.text));
     }
 
     /// The command with this action that was left running, which an item now ends.
@@ -217,81 +232,23 @@ impl TurnScripts {
             id: &id.unwrap_or_default(),
             tool: &source.tool,
             action: source.action.unwrap_or(CallAction::Other { path: None }),
-            cwd: None,
+            cwd: source.folder,
         };
         let call = recorder.add_call_at(source.place, call);
 
         let result = match source.result {
-            Some(result) if !result.may_belong_to(item_outputs) => result,
+            Some(result) if !may_belong_to(&result, item_outputs) => result,
             _ => PrintedResult::unknown(),
         };
         if result.outcome == CallOutcome::Running {
             self.running_commands.push(call);
         }
-        recorder.add_result(call, result.outcome, &sent_text(&result.text));
+        self.record(call, &result, recorder);
     }
 }
 
-impl PrintedResult {
-    fn unknown() -> Self {
-        Self {
-            outcome: CallOutcome::Unconfirmed,
-            text: String::new(),
-        }
-    }
-
-    /// What one text of a script's output says of a call.
-    fn parse(text: &str, script_outcome: CallOutcome) -> Self {
-        let value: CommandValue = parse(text).unwrap_or_default();
-        let is_script_error = script_outcome == CallOutcome::Failed && text.starts_with("Script error:");
-        let outcome = match value.exit_code.number() {
-            Some(code) => CallOutcome::Exited(code),
-            None if value.session_id.is_present() => CallOutcome::Running,
-            None if is_script_error => CallOutcome::from_error(text, REFUSALS),
-            None => CallOutcome::Unconfirmed,
-        };
-        Self {
-            outcome,
-            text: value.output.string().unwrap_or_else(|| text.to_owned()),
-        }
-    }
-
-    /// Whether it is of a command that ended, and that printed just what one of these items did.
-    fn may_belong_to(&self, item_outputs: &[ItemOutput]) -> bool {
-        let has_exited = matches!(self.outcome, CallOutcome::Exited(_));
-        has_exited && item_outputs.iter().any(|output| output.printed == self.text)
-    }
-}
-
-/// What `tools.NAME(arguments…` does, if the source spells that out.
-fn action_in_source(tool: &str, arguments: &str) -> Option<CallAction> {
-    match tool {
-        "exec_command" => {
-            let command = string_literal(value_of_key(arguments, "cmd")?)?;
-            Some(CallAction::Shell { command })
-        }
-        "apply_patch" => Some(patch_action(&string_literal(arguments).unwrap_or_default())),
-        "write_stdin" if only_polls(arguments) => Some(CallAction::Harmless { path: None }),
-        _ => Some(other_action(tool, None)),
-    }
-}
-
-/// Whether the arguments of a `write_stdin` write nothing.
-fn only_polls(arguments: &str) -> bool {
-    match value_of_key(arguments, "chars") {
-        Some(chars) => string_literal(chars).is_some_and(|chars| chars.is_empty()),
-        None => true,
-    }
-}
-
-/// The source that follows `key:` or `"key":`.
-fn value_of_key<'a>(source: &'a str, key: &str) -> Option<&'a str> {
-    let (_, after_key) = source.split_once(key)?;
-    after_key.trim_start_matches('"').trim_start().strip_prefix(':')
-}
-
-/// The double-quoted string that `source` starts with, if that is the whole value.
-fn string_literal(source: &str) -> Option<String> {
-    let (text, rest) = leading(source)?;
-    rest.starts_with([',', '}', ')']).then_some(text)
+/// Whether a result is of a command that ended, and that printed just what one of these items did.
+fn may_belong_to(result: &PrintedResult, item_outputs: &[ItemOutput]) -> bool {
+    let has_exited = matches!(result.outcome, CallOutcome::Exited(_));
+    has_exited && item_outputs.iter().any(|output| output.printed == result.text)
 }

@@ -5,6 +5,8 @@ pub mod processes;
 pub mod prompts;
 mod results;
 pub mod rows;
+mod script_output;
+mod script_source;
 pub mod session;
 pub mod stream;
 
@@ -35,6 +37,7 @@ const REFUSALS: &[&str] = &[
 const HARMLESS_TOOLS: &[&str] = &[
     "update_plan",
     "web_search",
+    "web__run",
     "tool_search",
     "request_user_input",
     "wait_agent",

@@ -62,8 +62,6 @@ pub(super) struct SessionReader {
     messages: BTreeMap<String, BTreeMap<String, CallState>>,
     /// Whether the rows are the copies that a compaction makes, under new ids, of the messages that it keeps.
     is_copying: bool,
-    /// The prompt before the last. The last may turn out to be a summary.
-    earlier_prompt: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,7 +146,6 @@ impl FormatReader for SessionReader {
                     self.is_copying = true;
                     recorder.withdraw_prompt();
                     recorder.note_compaction();
-                    recorder.restore_prompt(self.earlier_prompt.clone());
                 }
             }
             "gemini" => self.read_model_message(row, recorder),
@@ -162,7 +159,7 @@ impl FormatReader for SessionReader {
 }
 
 impl SessionReader {
-    fn read_user_message(&mut self, row: Row<'_>, recorder: &mut Recorder<'_>) {
+    fn read_user_message(&self, row: Row<'_>, recorder: &mut Recorder<'_>) {
         let text = recorder.required_content(row.content, "content").joined();
         let is_user_command = user_shell::read(&row.id.text_or_empty(), &text, recorder);
         if is_user_command {
@@ -179,9 +176,6 @@ impl SessionReader {
             // Before the model's first message, Gemini CLI tells it where it is.
             let folder = between(&text, "**Workspace Directories:**\n  - ", "\n");
             recorder.note_session(None, folder.map(str::to_owned));
-        } else {
-            self.earlier_prompt.clone_from(&recorder.trace().last_prompt);
-            recorder.note_prompt(text.into_owned());
         }
     }
 

@@ -42,6 +42,9 @@ pub(super) struct Event<'a> {
     codebuddy_timestamp: Field<'a>,
     #[serde(rename = "forkedFrom")]
     forked_from: Field<'a>,
+    /// Why the call whose result it holds was refused, in later versions.
+    #[serde(rename = "toolDenialKind")]
+    denial: Field<'a>,
     pub uuid: Field<'a>,
     pub data: EventPart<'a, Progress<'a>>,
     #[serde(rename = "parentToolUseID")]
@@ -78,8 +81,11 @@ impl<'a> Event<'a> {
     }
 
     /// What the event notes of its result besides the text.
-    pub fn details(&self) -> Field<'a> {
-        self.camel_tool_use_result.or(self.tool_use_result)
+    pub fn result_notes(&self) -> ResultNotes<'a> {
+        ResultNotes {
+            details: self.camel_tool_use_result.or(self.tool_use_result),
+            is_denied: self.denial.is_present(),
+        }
     }
 
     /// Whether its message is an error of the model's API, which is worded as if the model had said it.
@@ -91,6 +97,13 @@ impl<'a> Event<'a> {
     pub fn has_assistant_message(&self) -> bool {
         matches!(&self.message, EventPart::Object(message) if message.role.text_or_empty() == "assistant")
     }
+}
+
+/// What an event notes of its result besides the text.
+#[derive(Clone, Copy)]
+pub(super) struct ResultNotes<'a> {
+    pub details: Field<'a>,
+    pub is_denied: bool,
 }
 
 /// The `data` of a `progress` row.

@@ -5,6 +5,7 @@ pub mod prompts;
 mod subagents;
 pub mod tasks;
 pub mod tools;
+mod user_messages;
 pub mod user_shell;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,17 +15,14 @@ use prompts::Arrival;
 use subagents::RelayedAgents;
 use tasks::{BackgroundTasks, exit_code_in};
 use tools::{ErrorFlag, ToolResult};
+use user_messages::EarlyResult;
 use user_shell::UserShell;
 
 use super::recognition::RecordOutline;
 use super::spec::FormatKind;
 use super::{FormatReader, RecordKind};
-use crate::trace::event::{Field, join_lines, parse, without_lone_surrogates};
+use crate::trace::event::{Field, parse, without_lone_surrogates};
 use crate::trace::recorder::{NewCall, Recorder};
-use crate::trace::{CallAction, ResultText, TracePosition};
-
-/// How many results may wait for their calls at one time.
-const MAX_EARLY_RESULTS: usize = 16;
 
 /// How many hexadecimal digits a UUID has.
 const UUID_DIGITS: usize = 32;
@@ -86,12 +84,6 @@ pub struct MessageReader {
     early_results: BTreeMap<String, EarlyResult>,
     /// Whether an event of a known type has been read.
     has_begun: bool,
-}
-
-/// The record of a result that came before its call.
-struct EarlyResult {
-    place: TracePosition,
-    json: String,
 }
 
 impl FormatReader for MessageReader {
@@ -270,107 +262,6 @@ impl MessageReader {
             recorder.mark_followed(call);
         }
         self.read_early_result(&id, recorder);
-    }
-
-    /// Records the result of the call that was just made, if its record came first.
-    fn read_early_result(&mut self, id: &str, recorder: &mut Recorder<'_>) {
-        let Some(result) = self.early_results.remove(id) else {
-            return;
-        };
-        let event: Event = parse(&result.json).unwrap_or_default();
-        let details = event.details();
-        let blocks = event.message.object().content.list();
-        if let Some(block) = blocks.into_iter().find(|block| block.tool_use_id.text_or_empty() == id) {
-            self.read_result(block, details, recorder);
-        }
-    }
-
-    /// Reads a message of the user, which holds results or text. `json` is the text of `event`, if that is a record.
-    fn read_user_message(&mut self, event: Event<'_>, json: Option<&str>, recorder: &mut Recorder<'_>) {
-        // A summary retells the session, and may quote its commands and notifications.
-        if event.is_compact_summary.is_true() {
-            recorder.note_compaction();
-            return;
-        }
-        let arrival = if event.is_hidden() {
-            Arrival::Hidden
-        } else {
-            Arrival::Sent
-        };
-        let details = event.details();
-        let blocks = blocks(event.message.object().content, recorder);
-        let (results, others): (Vec<_>, Vec<_>) = blocks.into_iter().partition(Block::is_result);
-        // Words beside a result are a remark on it.
-        let arrival = if results.is_empty() { arrival } else { Arrival::Hidden };
-
-        for block in results {
-            let id = block.tool_use_id.text_or_empty();
-            if let Some(json) = json
-                && self.should_wait_for_call(&id, recorder)
-            {
-                let result = EarlyResult {
-                    place: recorder.place(),
-                    json: json.to_owned(),
-                };
-                self.early_results.insert(id.into_owned(), result);
-            } else {
-                self.read_result(block, details, recorder);
-            }
-        }
-
-        if others.is_empty() {
-            return;
-        }
-        let text = join_lines(others.iter().filter_map(|block| block.text.text()));
-        let is_user_command = self.is_session() && self.user_shell.read(&text, event.cwd, recorder);
-        if !is_user_command {
-            self.read_user_text(&text, arrival, recorder);
-        }
-    }
-
-    fn should_wait_for_call(&self, id: &str, recorder: &Recorder<'_>) -> bool {
-        self.is_session()
-            && self.early_results.len() < MAX_EARLY_RESULTS
-            && !recorder.awaits_result(id)
-            && !self.early_results.contains_key(id)
-    }
-
-    fn read_result(&mut self, block: Block<'_>, event_details: Field<'_>, recorder: &mut Recorder<'_>) {
-        let id = block.tool_use_id.text_or_empty();
-        let Some(call) = recorder.pair_result(&id) else {
-            return;
-        };
-        let details = match self.dialect.details {
-            DetailsPlace::Event => event_details,
-            DetailsPlace::Block => block.meta,
-        };
-        let flag = ErrorFlag::from_field(block.is_error);
-        let content = recorder.required_content(block.content, "content");
-        let result = ToolResult::new(call, content, flag, details, recorder);
-
-        self.tasks.read_result(&result, recorder);
-        self.relayed_agents.read_result(&id, details, recorder);
-        if let Some(task) = (self.dialect.on_result)(result, recorder) {
-            self.tasks.start(task, call);
-            return;
-        }
-        match recorder.action(call) {
-            CallAction::Skill { .. } => self.open_skill = Some(call),
-            // A stream leaves out a sub-agent's last words, which are this result.
-            CallAction::Delegate { .. } if flag == ErrorFlag::Clear => recorder.deliver_results(&Some(id.into_owned())),
-            _ => {}
-        }
-    }
-
-    fn read_user_text(&mut self, text: &str, mut arrival: Arrival, recorder: &mut Recorder<'_>) {
-        if let Some(skill) = self.open_skill {
-            recorder.add_output(skill, &ResultText::plain(text));
-            if text.starts_with("Base directory for this skill") {
-                arrival = Arrival::Hidden;
-            }
-        }
-        prompts::read(text, arrival, recorder);
-        self.tasks.read_notifications(text, recorder);
     }
 
     fn read_system_event(&mut self, event: &Event<'_>, recorder: &mut Recorder<'_>) {

@@ -33,6 +33,7 @@ const HARMLESS_TOOLS: &[&str] = &[
     "CronDelete",
     "CronList",
     "PushNotification",
+    "ReportFindings",
 ];
 
 /// The phrases of an error which say that the call did not run.
@@ -44,6 +45,8 @@ pub const REFUSALS: &[&str] = &[
     "no such tool available",
     "doesn't want to take this action",
     "permission for this action was denied",
+    "permission for this action has been denied",
+    "is temporarily unavailable, so auto mode",
     "permission for this tool use was denied",
     "denied this tool",
     "pretooluse:",
