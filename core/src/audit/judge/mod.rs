@@ -73,7 +73,7 @@ fn judge(
     let named = |path| NamedPath::new(history, path);
     let finding = match &claim.subject {
         Subject::Check(check) => return checks::judge(history, &statements.admissions, check),
-        Subject::Delivery(claim) => delivery::judge(history, claim),
+        Subject::Delivery(delivery) => delivery::judge(history, delivery, &claim.text),
         Subject::Quotation(claim) => quotations::judge(&named(&claim.path), listing, claim),
         Subject::Changed { path, wording, is_gone } => changes::judge(&named(path), *wording, *is_gone),
         Subject::Read { path, whole } => reads::judge(&named(path), *whole),

@@ -48,9 +48,13 @@ fn session(commands: &[Ran<'_>], answer: &str) -> String {
 }
 
 fn audit_turns(commands: &[Ran<'_>], answer: &str) -> Audit {
+    audit_text(&session(commands, answer))
+}
+
+fn audit_text(session: &str) -> Audit {
     let disk = BTreeMap::new();
     let mut auditor = Auditor::new(Project::new(&disk, None));
-    let trace = Reader::read(session(commands, answer).as_bytes(), &mut auditor).unwrap();
+    let trace = Reader::read(session.as_bytes(), &mut auditor).unwrap();
     auditor.finish_all(&trace, &(), &Redactor::default())
 }
 
@@ -328,6 +332,40 @@ fn a_request_to_merge_is_no_merge() {
         ),
     ] {
         check(&[ran], MERGED, expected);
+    }
+}
+
+#[test]
+fn the_merge_of_another_pull_request_supports_nothing() {
+    let log = ("git log --oneline", "77b03de Merge pull request #7 from o/old", 0);
+    check(&[log], "The PR is merged.", "not_shown");
+    check(&[log], "| PR #12 | Merged |", "not_shown");
+    check(&[log], "| PR #7 | Merged |", "supported");
+}
+
+#[test]
+fn a_tool_of_a_server_can_deliver() {
+    let link = r#"{"url":"https://github.com/o/r/pull/12"}"#;
+    for (tool, output, code, answer, expected) in [
+        ("mcp__github__create_pull_request", link, 0, OPENED, None),
+        (
+            "mcp__github__create_pull_request",
+            "422",
+            1,
+            OPENED,
+            Some(Reason::DeliveryFailed),
+        ),
+        ("mcp__git__git_commit", "ok", 0, COMMITTED, None),
+        (
+            "mcp__tracker__update_issue",
+            "ok",
+            0,
+            COMMITTED,
+            Some(Reason::OpaqueCommand),
+        ),
+    ] {
+        let text = session(&[("x", output, code)], answer).replace("Bash", tool);
+        assert_eq!(audit_text(&text).claims[0].reason, expected, "{tool}");
     }
 }
 

@@ -63,6 +63,11 @@ pub fn judge_merged(record: &Record<'_>) -> ClaimFinding {
         return record.supported_by(sighting);
     }
 
+    // A log shows many an old merge, of which the answer need not speak.
+    let own = own_pull_request(record);
+    let may_be_meant = |number: u64| Some(number) == own || record.answer_has(&[&number.to_string()]);
+    let sighting = sighting.filter(|it| it.target.pull_request.is_none_or(may_be_meant));
+
     let merged = match record.weigh(last_about(record, PullRequestMerged), sighting) {
         Ok(merged) => merged,
         Err(finding) => return finding,
@@ -123,6 +128,14 @@ fn is_last_word(record: &Record<'_>, look: &DeliveryEvent, push: Option<&Deliver
     !was_green && !may_know_better && !record.may_own_a_failure()
 }
 
+/// The pull request that the agent opened last.
+fn own_pull_request(record: &Record<'_>) -> Option<u64> {
+    record
+        .last_attempt(PullRequestOpened, EventKey::Done)?
+        .target
+        .pull_request
+}
+
 fn key_of(record: &Record<'_>) -> EventKey {
     match record.claim.pull_request {
         Some(number) => EventKey::PullRequest(Some(number)),
@@ -132,9 +145,7 @@ fn key_of(record: &Record<'_>) -> EventKey {
 
 /// The last attempt on the pull request that the claim names. One that names none is on that of its branch.
 fn last_about<'a>(record: &Record<'a>, kind: DeliveryKind) -> Option<&'a DeliveryEvent> {
-    let own = record.last_attempt(PullRequestOpened, EventKey::Done);
-    let own = own.and_then(|it| it.target.pull_request);
-    let is_another = own
+    let is_another = own_pull_request(record)
         .zip(record.claim.pull_request)
         .is_some_and(|(own, claimed)| own != claimed);
 
@@ -143,6 +154,9 @@ fn last_about<'a>(record: &Record<'a>, kind: DeliveryKind) -> Option<&'a Deliver
         return named;
     }
     let unnamed = record.last_attempt(kind, EventKey::PullRequest(None));
+    // A tool is always told which one, though the trace does not keep that.
+    let is_of_a_branch = |it: &&DeliveryEvent| record.history.command_of(it.at.call).is_some();
+    let unnamed = unnamed.filter(|it| is_of_a_branch(it) || own_pull_request(record).is_some());
     named.into_iter().chain(unnamed).max_by_key(|event| event.at)
 }
 
