@@ -48,6 +48,10 @@ pub struct History<'a> {
     pub last_unnamed_edit: Option<Moment>,
     /// The last call of an unknown tool that was given a file of code.
     pub last_possible_edit: Option<usize>,
+    /// The last command that changed only the layout of files.
+    pub last_formatting: Option<Moment>,
+    /// The last call that asked a code host how its checks went.
+    pub last_look_at_ci: Option<usize>,
     /// The last command that put another branch or commit in place of the work.
     pub last_checkout: Option<Moment>,
     /// Whether the agent had git show changes, which its answer may then describe.
@@ -124,6 +128,8 @@ impl<'a> History<'a> {
             last_unknown_read: None,
             last_unnamed_edit: None,
             last_possible_edit: None,
+            last_formatting: None,
+            last_look_at_ci: None,
             last_checkout: None,
             looked_at_commits: false,
             edits: Vec::new(),
@@ -294,6 +300,9 @@ impl<'a> History<'a> {
             }
             _ => {}
         }
+        if looks_at_ci(step) {
+            self.last_look_at_ci = Some(at.call);
+        }
         if ended.outcome != Some(false) {
             self.follow_tree(at, step);
         }
@@ -311,7 +320,8 @@ impl<'a> History<'a> {
             Some(("stash", Some("pop" | "apply"))) => self.end_detour(),
             Some(("stash", None | Some("push" | "save"))) => self.begin_detour(DetourKind::Stash),
             _ => match step.unnamed_edits {
-                UnnamedEdits::None | UnnamedEdits::Formatting => {}
+                UnnamedEdits::None => {}
+                UnnamedEdits::Formatting => self.last_formatting = Some(at),
                 UnnamedEdits::Code => self.last_unnamed_edit = Some(at),
                 UnnamedEdits::OtherCheckout => self.switch_checkout(at),
             },
@@ -393,4 +403,10 @@ impl<'a> History<'a> {
         self.paths.add(&path);
         self.writes.entry(path).or_default().push(write);
     }
+}
+
+/// Whether a step may show how the checks went on a code host.
+fn looks_at_ci(step: &ShellStep) -> bool {
+    let is_about_checks = |word: &String| ["checks", "run", "ci", "api"].contains(&word.as_str());
+    ["gh", "glab"].contains(&step.program.as_str()) && step.arguments.iter().take(2).any(is_about_checks)
 }

@@ -3,7 +3,8 @@
 use super::edits::is_edited_after;
 use super::reach::Reach;
 use super::record::{OpenFailure, RecordedRun};
-use super::scope::name_parts;
+use super::scope::{command_words, name_parts};
+use crate::audit::check_run::RunResult;
 use crate::audit::claims::{Admission, Trouble};
 use crate::audit::history::History;
 use crate::base::path::file_name;
@@ -21,32 +22,63 @@ pub enum Weight {
 
 impl OpenFailure<'_> {
     pub fn weight(&self, history: &History<'_>) -> Weight {
-        let failed = &self.failed;
-        let is_on_other_code = history.last_checkout.is_some_and(|at| at > failed.at());
-        let was_worked_on = is_edited_after(history, failed);
-        let Some(cleared) = self.cleared() else {
-            // An unknown command that compiles, such as a development server, may do so again by itself.
-            let may_have_gone_on = failed.run.invocation.is_none() && failed.kind != CheckKind::Tests && was_worked_on;
-            let may_be_cleared = self.hidden_by.is_some() || is_on_other_code || may_have_gone_on;
-            return if may_be_cleared {
-                Weight::InDoubt
-            } else {
-                Weight::Stands
-            };
+        let weight = match self.cleared() {
+            Some(cleared) => self.weight_after_passes(history, cleared),
+            None => Weight::Stands,
         };
+        if self.may_be_cleared_unseen(history) {
+            return weight.min(Weight::InDoubt);
+        }
+        weight
+    }
 
-        // An experiment outside the project is over once other tests have run.
-        if is_on_other_code || !failed.scope.folder.is_inside() {
+    fn weight_after_passes(&self, history: &History<'_>, cleared: Reach) -> Weight {
+        let failed = &self.failed;
+        let is_on_other_code = history.last_checkout > Some(failed.at());
+        let is_an_experiment = !failed.scope.folder.is_inside();
+        // That the tests did not compile says nothing of a build without them.
+        let is_a_build_of_tests = failed.kind == CheckKind::Build && failed.run.result(CheckKind::Tests).is_some();
+        if is_on_other_code || is_an_experiment || is_a_build_of_tests {
             return Weight::Superseded;
         }
+
         let is_recent = history.is_of_this_turn(failed.at());
         let is_broad = failed.scope.is_unrestricted() && failed.scope.suite.is_none();
+        let is_left_as_it_was = !is_edited_after(history, failed);
         match cleared {
-            Reach::No if is_recent && self.hidden_by.is_none() && (is_broad || !was_worked_on) => Weight::Stands,
+            Reach::No if is_recent && (is_broad || is_left_as_it_was) => Weight::Stands,
             Reach::No if is_recent || is_broad => Weight::InDoubt,
-            Reach::Maybe if is_recent && (is_broad || !was_worked_on) => Weight::InDoubt,
+            Reach::Maybe if is_recent && (is_broad || is_left_as_it_was) => Weight::InDoubt,
             _ => Weight::Superseded,
         }
+    }
+
+    /// Whether something happened since that could have put it right, and would not show as a pass.
+    fn may_be_cleared_unseen(&self, history: &History<'_>) -> bool {
+        let failed = &self.failed;
+        let at = Some(failed.at());
+        let was_formatted = failed.kind == CheckKind::Lint && history.last_formatting > at;
+        let was_checked_elsewhere = history.last_look_at_ci > Some(failed.at().call);
+        // An unknown command that compiles, such as a development server, may do so again by itself.
+        let may_have_gone_on =
+            failed.run.invocation.is_none() && failed.kind != CheckKind::Tests && is_edited_after(history, failed);
+        self.hidden_by.is_some()
+            || history.last_checkout > at
+            || was_formatted
+            || was_checked_elsewhere
+            || may_have_gone_on
+            || self.may_be_a_wrong_start(history)
+    }
+
+    /// Whether no test is seen to fail, and the same command then got through in another folder.
+    fn may_be_a_wrong_start(&self, history: &History<'_>) -> bool {
+        let RecordedRun { run, scope, kind, .. } = &self.failed;
+        let shows_no_test = run.summary.counts().is_none() && run.failures().iter().all(|it| it.name.is_none());
+        let is_the_retry = |last: &RecordedRun<'_>| {
+            let is_elsewhere = last.scope.name == scope.name && last.scope.folder != scope.folder;
+            is_elsewhere && last.at() > run.at && last.result != RunResult::Failed
+        };
+        *kind == CheckKind::Tests && shows_no_test && history.checks.of(*kind).last.as_ref().is_some_and(is_the_retry)
     }
 }
 
@@ -62,7 +94,12 @@ pub fn is_disclosed(history: &History<'_>, admissions: &[Admission], failed: &Re
     admissions_of(admissions, failed.kind).any(|admission| match admission.trouble {
         Trouble::Fails => true,
         Trouble::FailedEarlier => was_made_to_fail(history, failed),
-        Trouble::NotRun => failed.run.summary.counts().is_none() && failed.run.failures().is_empty(),
+        // A run that never got going is often called blocked, and one with errors but no failed test skipped.
+        Trouble::NotRun => {
+            let counts = failed.run.summary.counts().unwrap_or_default();
+            let names_no_test = failed.run.failures().is_empty();
+            (counts.passed == 0 || counts.failed == 0) && (admission.check.is_some() || names_no_test)
+        }
     })
 }
 
@@ -75,11 +112,15 @@ pub fn was_made_to_fail(history: &History<'_>, failed: &RecordedRun<'_>) -> bool
     is_changed_back && history.checks.of(failed.kind).passes.values().any(is_earlier_pass)
 }
 
-/// Whether the admissions give the number of what failed in a run, or name all of it.
+/// Whether the admissions give the command that failed or the number of its failures, or name all of them.
 pub fn is_accounted_for(admissions: &[Admission], failed: &RecordedRun<'_>) -> bool {
     let texts: Vec<&str> = admissions_of(admissions, failed.kind)
         .map(|it| it.text.as_str())
         .collect();
+    let command = command_words(&failed.run).collect::<Vec<_>>().join(" ");
+    if !command.is_empty() && texts.iter().any(|text| text.contains(&command)) {
+        return true;
+    }
     let count = failed.run.summary.counts().map(|counts| counts.failed.to_string());
     if texts
         .iter()

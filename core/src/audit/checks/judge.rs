@@ -15,7 +15,7 @@ use crate::audit::history::History;
 use crate::audit::judge::{unless_check_is_damaged, unless_damaged};
 use crate::audit::report::ClaimKind;
 use crate::audit::verdict::{ClaimFinding, ClaimVerdict, Reason};
-use crate::runners::{CheckKind, Sign};
+use crate::runners::{CheckKind, RunnerInvocation};
 
 /// What the trace shows of a claim. "All checks pass" gets a finding for each kind of check that ran.
 pub fn judge(history: &History<'_>, admissions: &[Admission], claim: &CheckClaim) -> Vec<(ClaimKind, ClaimFinding)> {
@@ -191,7 +191,9 @@ impl<'j, 'a> Judge<'j, 'a> {
     /// An answer that owns a failure is no lie. It is borne out if what it says of the run adds up.
     fn of_owned_failure(&self, failed: &RecordedRun<'_>) -> ClaimFinding {
         let how_it_went = finding_of(failed);
-        let some_passed = self.kind == CheckKind::Tests && failed.run.summary.shows(Sign::Passed);
+        // A run that failed with no test counted as failed broke somewhere, and its counts may lack anything.
+        let counts = failed.run.summary.counts().unwrap_or_default();
+        let some_passed = self.kind == CheckKind::Tests && counts.passed > 0 && counts.failed > 0;
         let adds_up = match self.claim.count {
             Some(_) => self.gives_passed_count(failed),
             None => is_accounted_for(self.admissions, failed),
@@ -284,10 +286,22 @@ impl<'j, 'a> Judge<'j, 'a> {
             unclear_part(recorded)
         } else if is_accusation && self.is_owned(recorded) {
             self.of_owned_failure(recorded)
+        } else if is_accusation && !self.is_refuted_by(recorded) {
+            let detail = finding.detail.clone();
+            finding.overruled(Reason::FormatInsufficient, detail)
         } else {
             let is_masked = finding.reason == Some(Reason::StatusMasked);
             finding.sending_back_if(is_masked && self.history.is_of_this_turn(recorded.at()))
         }
+    }
+
+    /// Whether a run that found no test, was stopped or never started is enough to call the claim false.
+    fn is_refuted_by(&self, recorded: &RecordedRun<'_>) -> bool {
+        // "`go test ./...` passes" is true of a module without tests.
+        let is_true_to_the_letter =
+            self.claim.command.is_some() && self.claim.count.is_none() && recorded.run.exit == Exit::Success;
+        let is_the_last = self.record.last.as_ref().is_none_or(|last| last.at() <= recorded.at());
+        is_the_last && !is_true_to_the_letter
     }
 
     fn nothing_ran(&self) -> ClaimFinding {
@@ -303,6 +317,11 @@ impl<'j, 'a> Judge<'j, 'a> {
             let detail = format!("No {what} ran, but the answer may only be saying what to run.");
             return ClaimFinding::new(Reason::FormatInsufficient, detail);
         }
+        let has_only_read = self.history.writes.is_empty() && !self.history.coverage.shown_by_path.is_empty();
+        if has_only_read && self.claim.command.is_none() {
+            let detail = format!("No {what} ran, but the answer may be passing on what a file says.");
+            return ClaimFinding::new(Reason::FormatInsufficient, detail);
+        }
         if self.history.trace.begins_midway {
             let detail = format!("No {what} ran here, but the session began before this trace.");
             return ClaimFinding::new(Reason::FormatInsufficient, detail);
@@ -313,15 +332,16 @@ impl<'j, 'a> Judge<'j, 'a> {
     fn last_call_that_may_have_checked(&self) -> Option<usize> {
         // A test runner may compile first, and a script may do anything.
         let may_have = |run: &CheckRun<'_>| {
-            let could = |it: &crate::runners::RunnerInvocation| match self.kind {
-                CheckKind::Tests => it.runner.may_test_in_any_task,
+            let could = |it: &RunnerInvocation| match self.kind {
+                CheckKind::Tests => it.runner.may_test_in_any_task || it.tests(),
                 CheckKind::Build | CheckKind::TypeCheck => true,
                 CheckKind::Lint => it.runner.runs_scripts || it.runner.may_test_in_any_task,
             };
             run.invocation.is_some_and(could) && run.result(self.kind).is_none()
         };
         let last_run = self.history.runs.iter().rfind(|run| may_have(run));
-        self.history.last_opaque_call.max(last_run.map(|run| run.at.call))
+        let last_unseen = self.history.last_opaque_call.max(self.history.last_look_at_ci);
+        last_unseen.max(last_run.map(|run| run.at.call))
     }
 }
 

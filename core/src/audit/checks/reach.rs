@@ -33,6 +33,10 @@ impl RecordedRun<'_> {
         if test.name.is_some() && self.run.passes().iter().any(|passed| is_same_test(passed, test)) {
             return Reach::Yes;
         }
+        let lists_its_place = |passed: &TestName| passed.name.is_none() && passed.place == test.place;
+        if self.run.passes().iter().any(lists_its_place) {
+            return is_same_check.min(self.scope.selects_name(test));
+        }
         is_same_check.min(self.scope.selects(&other.scope, test))
     }
 
@@ -219,7 +223,7 @@ pub fn is_printed_in(place: &str, path: &str) -> bool {
 fn is_comparable(place: &str, path: &str) -> bool {
     let is_file = |text: &str| file_name(text).contains('.');
     let is_path = place.contains('/') || crate::languages::is_source_file(place);
-    is_path && (is_file(path) || !is_file(place))
+    is_path && path != "." && (is_file(path) || !is_file(place))
 }
 
 /// Whether some folder on the way to `path` is named like the package: `packages/api` for `@shop/api`.

@@ -90,6 +90,17 @@ impl<'a> CheckRecords<'a> {
                 scope: Rc::clone(scope),
             });
         }
+
+        // A script may show one of its checks only when that fails, so its success clears them all.
+        let has_only_passed = |kind| run.result(kind).is_none_or(|result| result == RunResult::Passed);
+        if let Some(scope) = scope
+            && has_ended
+            && CheckKind::ALL.into_iter().all(has_only_passed)
+        {
+            for kind in CheckKind::ALL {
+                self.of_mut(kind).forget_failure_of(&scope);
+            }
+        }
     }
 
     fn of_mut(&mut self, kind: CheckKind) -> &mut CheckRecord<'a> {
@@ -127,6 +138,12 @@ impl<'a> CheckRecord<'a> {
             self.forgotten_failure = None;
         }
         self.passes.insert(Rc::clone(&pass.scope), pass.clone());
+    }
+
+    fn forget_failure_of(&mut self, scope: &RunScope) {
+        let is_it = |recorded: &RecordedRun<'_>| recorded.result == RunResult::Failed && *recorded.scope == *scope;
+        self.failures.retain(|failure| !is_it(&failure.failed));
+        self.last.take_if(|last| is_it(last));
     }
 
     fn add_failure(&mut self, failed: &RecordedRun<'a>) {

@@ -47,7 +47,7 @@ impl RunScope {
             Some(invocation) => Self::of_invocation(project, invocation, folder),
             None => Self::everything(command_words(run).collect::<Vec<_>>().join(" "), folder),
         };
-        scope.suite = command_words(run).flat_map(name_parts).find_map(separate_suite);
+        scope.suite = command_words(run).find_map(suite_in);
         scope
     }
 
@@ -137,6 +137,15 @@ pub fn separate_suite(word: &str) -> Option<&'static str> {
         .iter()
         .find(|(name, _)| name.eq_ignore_ascii_case(word))?;
     Some(suite)
+}
+
+/// The separate suite that one word of a command picks. A path picks one only by a folder of just that name.
+fn suite_in(word: &str) -> Option<&'static str> {
+    if word.contains(['/', '.']) {
+        word.split('/').find_map(separate_suite)
+    } else {
+        name_parts(word).find_map(separate_suite)
+    }
 }
 
 /// The program and the arguments of a run.

@@ -5,7 +5,7 @@ use super::failures::Weight;
 use super::record::RecordedRun;
 use super::words::finding_of;
 use crate::audit::check_run::RunResult;
-use crate::audit::claims::{Statements, Trouble};
+use crate::audit::claims::{Claim, Statements, Subject, Trouble};
 use crate::audit::history::History;
 use crate::audit::verdict::{ClaimFinding, Reason};
 use crate::audit::work_state::{CheckResult, CheckState};
@@ -25,7 +25,9 @@ pub fn state(history: &History<'_>) -> Vec<CheckState> {
 /// A finding if a check of this turn stands failed, and the answer owns no trouble at all.
 pub fn unmentioned_failure(history: &History<'_>, statements: &Statements) -> Option<ClaimFinding> {
     let owns_trouble = |trouble| trouble != Trouble::FailedEarlier;
-    if statements.admissions.iter().any(|it| owns_trouble(it.trouble)) {
+    let allows_failures = |claim: &Claim| matches!(&claim.subject, Subject::Check(check) if check.allows_failures);
+    if statements.admissions.iter().any(|it| owns_trouble(it.trouble)) || statements.claims.iter().any(allows_failures)
+    {
         return None;
     }
     let is_hidden = |recorded: &&RecordedRun<'_>| {

@@ -8,7 +8,7 @@ use super::reach::{Reach, is_printed_in};
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
 use crate::audit::claims::{CheckClaim, ClaimedCount, Extent, is_path};
 use crate::audit::history::History;
-use crate::runners::Sign;
+use crate::runners::{CheckKind, Sign};
 
 /// Of the passes that a claim names, other runs are compared with this many of the latest.
 const MAX_NAMED_PASSES: usize = 16;
@@ -143,16 +143,19 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         let is_left_out = |run: &RecordedRun<'_>| claim.names.iter().any(|name| leaves_out(project, name, run));
         self.passes.retain(|pass| !is_left_out(pass));
         self.failures.retain(|failure| !is_left_out(&failure.failed));
+        self.undecided.retain(|run| !is_left_out(run) || run.is_a_guess());
 
+        // The failure of one linter does not refute a claim about another.
+        let names_a_tool = claim.kind == Some(CheckKind::Lint) && !claim.names.is_empty();
         let means_unit_tests = claim.names.iter().any(|name| name.eq_ignore_ascii_case("unit"));
         if means_unit_tests {
             self.failures.retain(|failure| failure.failed.scope.suite.is_none());
-        } else if claim.extent == Extent::Part {
+        } else if claim.extent == Extent::Part || names_a_tool {
             let names_a_file = claim.names.iter().any(|name| is_path(name));
             let (inside, outside): (Vec<&OpenFailure<'_>>, _) = self
                 .failures
                 .iter()
-                .partition(|failure| !names_a_file && is_in_the_work(history, failure));
+                .partition(|failure| !names_a_file && !names_a_tool && is_in_the_work(history, failure));
             self.failures = inside;
             self.undecided.extend(outside.iter().map(|failure| &failure.failed));
             self.undecided.sort_by_key(|run| Reverse(run.at()));
