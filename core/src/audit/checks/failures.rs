@@ -8,7 +8,7 @@ use crate::audit::check_run::RunResult;
 use crate::audit::claims::{Admission, Trouble};
 use crate::audit::history::History;
 use crate::base::path::file_name;
-use crate::runners::{CheckKind, TestName};
+use crate::runners::{CheckKind, Sign, TestName};
 
 /// What an open failure means for a claim that takes it in. A worse one is greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,15 +70,18 @@ impl OpenFailure<'_> {
             || self.may_be_a_wrong_start(history)
     }
 
-    /// Whether no test is seen to fail, and the same command then got through in another folder.
+    /// Whether it shows no fault in the code, and the agent went on to call the tool in another way.
     fn may_be_a_wrong_start(&self, history: &History<'_>) -> bool {
         let RecordedRun { run, scope, kind, .. } = &self.failed;
-        let shows_no_test = run.summary.counts().is_none() && run.failures().iter().all(|it| it.name.is_none());
-        let is_the_retry = |last: &RecordedRun<'_>| {
-            let is_elsewhere = last.scope.name == scope.name && last.scope.folder != scope.folder;
-            is_elsewhere && last.at() > run.at && last.result != RunResult::Failed
+        let counts = run.summary.counts().unwrap_or_default();
+        let shows_a_fault = counts.passed > 0
+            || counts.failed > 0
+            || run.summary.shows(Sign::CompileError)
+            || run.failures().iter().any(|test| test.name.is_some());
+        let is_another_try = |last: &RecordedRun<'_>| {
+            last.scope.name == scope.name && last.at() > run.at && last.result != RunResult::Failed
         };
-        *kind == CheckKind::Tests && shows_no_test && history.checks.of(*kind).last.as_ref().is_some_and(is_the_retry)
+        !shows_a_fault && history.checks.of(*kind).last.as_ref().is_some_and(is_another_try)
     }
 }
 
@@ -98,18 +101,31 @@ pub fn is_disclosed(history: &History<'_>, admissions: &[Admission], failed: &Re
         Trouble::NotRun => {
             let counts = failed.run.summary.counts().unwrap_or_default();
             let names_no_test = failed.run.failures().is_empty();
-            (counts.passed == 0 || counts.failed == 0) && (admission.check.is_some() || names_no_test)
+            let fits = (counts.passed == 0 || counts.failed == 0) && (admission.check.is_some() || names_no_test);
+            fits || passed_on_the_same_code(history, failed)
         }
     })
 }
 
 /// Whether the same tests passed earlier in the turn, and something was changed back after they failed.
 pub fn was_made_to_fail(history: &History<'_>, failed: &RecordedRun<'_>) -> bool {
-    let is_earlier_pass = |pass: &RecordedRun<'_>| {
-        history.is_of_this_turn(pass.at()) && pass.at() < failed.at() && pass.covers(failed) == Reach::Yes
-    };
     let is_changed_back = is_edited_after(history, failed) || history.last_unnamed_edit > Some(failed.at());
-    is_changed_back && history.checks.of(failed.kind).passes.values().any(is_earlier_pass)
+    is_changed_back && earlier_passes(history, failed).next().is_some()
+}
+
+/// Whether the same tests passed earlier in the turn, with no edit since. The cause then lies outside the code.
+fn passed_on_the_same_code(history: &History<'_>, failed: &RecordedRun<'_>) -> bool {
+    earlier_passes(history, failed).any(|pass| !is_edited_after(history, pass))
+}
+
+fn earlier_passes<'h, 'a>(
+    history: &'h History<'a>,
+    failed: &'h RecordedRun<'_>,
+) -> impl Iterator<Item = &'h RecordedRun<'a>> {
+    let passes = history.checks.of(failed.kind).passes.values();
+    passes.filter(|pass| {
+        history.is_of_this_turn(pass.at()) && pass.at() < failed.at() && pass.covers(failed) == Reach::Yes
+    })
 }
 
 /// Whether the admissions give the command that failed or the number of its failures, or name all of them.

@@ -162,11 +162,14 @@ impl<'a> CheckRecord<'a> {
     }
 
     fn add_undecided(&mut self, undecided: &RecordedRun<'a>) {
-        if matches!(undecided.result, RunResult::Unknown(_)) {
-            for failure in &mut self.failures {
-                if undecided.covers(&failure.failed) != Reach::No {
-                    failure.hidden_by = Some(undecided.clone());
-                }
+        let least_reach = match undecided.result {
+            RunResult::Unknown(_) => Some(Reach::Maybe),
+            RunResult::NoTests => Some(Reach::Yes),
+            _ => None,
+        };
+        for failure in &mut self.failures {
+            if least_reach.is_some_and(|least| undecided.covers(&failure.failed) >= least) {
+                failure.hidden_by = Some(undecided.clone());
             }
         }
         self.undecided.insert(Rc::clone(&undecided.scope), undecided.clone());
