@@ -1,13 +1,10 @@
 //! Gradle, with the tasks of Android, ktlint, detekt and Spotless.
 
-use crate::languages::{JAVA, KOTLIN, SCALA};
 use crate::runners::CheckKinds;
 use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords};
 use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder};
 
-pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
-    name: "JVM",
-    languages: &[&JAVA, &KOTLIN, &SCALA],
+pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
     runners: &[Runner {
         programs: &["gradle"],
         tasks: &[
@@ -44,12 +41,6 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         ends_with_build_result: true,
         ..Runner::WITH_TASKS
     }],
-    aliases: &[
-        ("./gradlew", "gradle"),
-        ("../gradlew", "gradle"),
-        ("gradlew", "gradle"),
-        ("./gradlew.bat", "gradle"),
-    ],
     output: OutputRules {
         signs: &[
             Sign::ScriptFailed.line("BUILD FAILED*").by("gradle"),

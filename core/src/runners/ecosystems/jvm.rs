@@ -1,5 +1,6 @@
 //! Java, Kotlin and Scala: Maven, sbt, `javac` and ktlint. Gradle has a file of its own.
 
+use super::gradle;
 use crate::languages::{JAVA, KOTLIN, SCALA};
 use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords};
 use crate::runners::output::{
@@ -10,6 +11,7 @@ use crate::runners::{CheckKinds, SelectorKind};
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "JVM",
     languages: &[&JAVA, &KOTLIN, &SCALA],
+    parts: &[&gradle::TOOLS],
     runners: &[
         Runner {
             programs: &["mvn"],
@@ -71,7 +73,14 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             ..Runner::LINTS_SILENTLY
         },
     ],
-    aliases: &[("./mvnw", "mvn"), ("mvnd", "mvn")],
+    aliases: &[
+        ("./mvnw", "mvn"),
+        ("mvnd", "mvn"),
+        ("./gradlew", "gradle"),
+        ("../gradlew", "gradle"),
+        ("gradlew", "gradle"),
+        ("./gradlew.bat", "gradle"),
+    ],
     listing_options: &["-DskipTests", "-Dmaven.test.skip"],
     output: OutputRules {
         signs: &[

@@ -38,12 +38,10 @@ pub static ECOSYSTEMS: &[&RunnerEcosystem] = &[
     &dotnet::ECOSYSTEM,
     &elixir::ECOSYSTEM,
     &go::ECOSYSTEM,
-    &gradle::ECOSYSTEM,
     &javascript::ECOSYSTEM,
     &jvm::ECOSYSTEM,
     &php::ECOSYSTEM,
     &python::ECOSYSTEM,
-    &python_linters::ECOSYSTEM,
     &ruby::ECOSYSTEM,
     &rust::ECOSYSTEM,
     &scripts::ECOSYSTEM,
@@ -121,7 +119,7 @@ mod tests {
         let mut names = BTreeSet::new();
         for ecosystem in ECOSYSTEMS {
             assert!(
-                !ecosystem.name.is_empty() && (names.insert(ecosystem.name) || !ecosystem.languages.is_empty()),
+                !ecosystem.name.is_empty() && names.insert(ecosystem.name),
                 "{ecosystem:?}"
             );
         }

@@ -1,5 +1,6 @@
 //! Python: its test runners, and the tools that provide their environments.
 
+use super::python_linters;
 use crate::languages::PYTHON;
 use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords, Wrapper};
 use crate::runners::output::{
@@ -10,6 +11,7 @@ use crate::runners::{CheckKinds, SelectorKind};
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "Python",
     languages: &[&PYTHON],
+    parts: &[&python_linters::TOOLS],
     runners: &[
         Runner {
             programs: &["pytest", "py.test"],

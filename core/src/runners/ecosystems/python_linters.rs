@@ -1,13 +1,10 @@
 //! Python's linters, formatters and type checkers.
 
-use crate::languages::PYTHON;
 use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestName};
 use crate::runners::{CheckKinds, SelectorKind};
 
-pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
-    name: "Python",
-    languages: &[&PYTHON],
+pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
     runners: &[
         Runner {
             programs: &["ruff"],
