@@ -62,6 +62,8 @@ pub struct Runner {
     pub ends_with_total: bool,
     /// Whether its last word on all its tasks is that the build succeeded.
     pub ends_with_build_result: bool,
+    /// Where some line has the word `error` whenever a build fails, if that is sure. An empty `| grep error` then passes.
+    pub error_word: Option<ErrorWord>,
 }
 
 /// The subcommands of a runner that make the same checks, as in `CheckKinds::LINT.named(&["fmt"]).only_with(&["--check"])`.
@@ -81,6 +83,13 @@ pub struct RunnerTask {
     pub always_succeeds: bool,
     /// Whether it is the runner's own, as `bun test` is. After a filler word, the same name is that of a script.
     pub is_built_in: bool,
+}
+
+/// Where in a line the word `error` stands. A search for the later of these also finds the earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ErrorWord {
+    AtLineStart,
+    Anywhere,
 }
 
 /// How a runner's operands name its tasks.
@@ -192,6 +201,7 @@ impl Runner {
         may_start_python: false,
         ends_with_total: false,
         ends_with_build_result: false,
+        error_word: None,
     };
 
     /// The defaults for a program that always runs tests.

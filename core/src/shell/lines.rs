@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::path::PathArgument;
+use crate::runners::ErrorWord;
 
 /// Text of a file that a command prints.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +52,8 @@ pub enum LineFilter {
     Search {
         numbered: bool,
         keeps_failures: bool,
+        /// Where it finds the word `error`, if it keeps every line that has it there.
+        keeps_errors: Option<ErrorWord>,
     },
     /// Changes it in a way that is not followed.
     Alter,

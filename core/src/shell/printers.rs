@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::lines::{Cut, LineFilter};
 use super::syntax::{ShellArguments, ShellWord};
+use crate::runners::ErrorWord;
 
 /// The programs that search files. With no file and no pipe, they search the working directory.
 pub const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg"];
@@ -47,7 +48,7 @@ impl Printer {
             "nl" => Some(nl(words)),
             "head" | "tail" => Some(head_or_tail(program, words)),
             "sed" => sed(words),
-            _ if SEARCHERS.contains(&program) => Some(search(words)),
+            _ if SEARCHERS.contains(&program) => Some(search(program, words)),
             // Its operands are sets of characters.
             "tr" => Some(Self::new(&[], LineFilter::Alter)),
             "uniq" => uniq(words),
@@ -207,7 +208,7 @@ fn only_prints(script: &str) -> bool {
     true
 }
 
-fn search(words: &[ShellWord]) -> Printer {
+fn search(program: &str, words: &[ShellWord]) -> Printer {
     let mut arguments = ShellArguments::parse(words, SEARCH_VALUED);
     let patterns = arguments.take_script(&["-e", "-f", "--regexp", "--file"]);
 
@@ -218,6 +219,9 @@ fn search(words: &[ShellWord]) -> Printer {
     };
     let matches_failures = asks_for("fail") || (asks_for("result") && !asks_for("result: ok"));
     let is_inverted = arguments.has(&["-v", "--invert-match"]);
+    let errors = patterns
+        .iter()
+        .filter_map(|pattern| error_search(pattern, program, &arguments));
     let mixes_files = arguments.has(&["-h", "--no-filename"]) && arguments.operands.len() != 1;
 
     let filter = if arguments.has(SEARCH_WITHOUT_TEXT) {
@@ -228,6 +232,7 @@ fn search(words: &[ShellWord]) -> Printer {
         Some(LineFilter::Search {
             numbered: arguments.has(&["-n", "--line-number"]),
             keeps_failures: matches_failures != is_inverted,
+            keeps_errors: if is_inverted { None } else { errors.max() },
         })
     };
     Printer {
@@ -235,6 +240,25 @@ fn search(words: &[ShellWord]) -> Printer {
         filter,
         separately: true,
     }
+}
+
+/// Whether a pattern, or one of its alternatives, is just the word `error`. It may be tied to the start of a line.
+fn error_search(pattern: &str, program: &str, arguments: &ShellArguments<'_>) -> Option<ErrorWord> {
+    let is_extended = matches!(program, "rg" | "egrep") || arguments.has(&["-E", "-P"]);
+    let whole = match pattern.strip_prefix('(').and_then(|inside| inside.strip_suffix(')')) {
+        Some(inside) if is_extended => inside,
+        _ => pattern,
+    };
+    let separator = if is_extended { "|" } else { "\\|" };
+    if whole.contains(['(', ')']) || arguments.has(&["-F", "-x"]) {
+        return None;
+    }
+    let found = whole.split(separator).filter_map(|alternative| match alternative {
+        "error" => Some(ErrorWord::Anywhere),
+        "^error" => Some(ErrorWord::AtLineStart),
+        _ => None,
+    });
+    found.max()
 }
 
 fn uniq(words: &[ShellWord]) -> Option<Printer> {

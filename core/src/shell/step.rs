@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lines::Read;
 use super::path::PathArgument;
-use crate::runners::RunnerInvocation;
+use crate::runners::{ErrorWord, RunnerInvocation};
 
 /// One simple command.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +69,8 @@ pub struct OutputTarget {
     pub may_hide_failure_from: Option<u64>,
     /// Whether a message is shown whatever its words and its stream, unless `head` or `tail` cuts it off.
     pub shows_any_message: bool,
+    /// Where a search finds the word `error`, if the output passes through one such search and is then at most cut.
+    pub shows_errors: Option<ErrorWord>,
 }
 
 /// How much of a step's standard output is in the command's.

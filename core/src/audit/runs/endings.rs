@@ -5,7 +5,7 @@ use super::{OutputView, silence};
 use crate::audit::check_run::Exit;
 use crate::audit::ended_step::why_unconfirmed;
 use crate::audit::verdict::Reason;
-use crate::runners::{Fact, Sign};
+use crate::runners::{Fact, Finding, Sign};
 use crate::shell::{ShellStep, StatusSource};
 use crate::trace::CallStatus;
 
@@ -101,7 +101,9 @@ fn follow_in_order(view: &OutputView<'_>, attribution: &Attribution<'_>, endings
             let is_to_blame = share.shows_failure() || (ending.started && last_fallible == Some(index));
             if (call_failed && sets_the_status && is_to_blame) || announces_failure(step, share) {
                 ending.outcome = Some(false);
-            } else if ending.started && silence::shows_success(view, attribution, index) {
+            } else if announces_success(step, share)
+                || (ending.started && silence::shows_success(view, attribution, index))
+            {
                 ending.outcome = Some(true);
             }
         }
@@ -118,14 +120,27 @@ fn follow_in_order(view: &OutputView<'_>, attribution: &Attribution<'_>, endings
     }
 }
 
-/// Whether a script's own runner says that it failed.
+/// Whether a script's own runner, or a build tool, says that it failed.
 fn announces_failure(step: &ShellStep, share: &StepShare<'_>) -> bool {
-    let is_script = step.run().is_some_and(|run| run.is_script);
-    is_script
+    // A test may log such a line.
+    let is_trusted = step
+        .run()
+        .is_some_and(|run| run.is_script || run.runner.ends_with_build_result || !run.tests());
+    is_trusted
         && share
             .own
             .iter()
             .any(|finding| finding.sign() == Some(Sign::ScriptFailed))
+}
+
+/// Whether a build tool says that all its work is done, as by `BUILD SUCCESSFUL`, or by Cargo's `Finished` after Clippy.
+fn announces_success(step: &ShellStep, share: &StepShare<'_>) -> bool {
+    let Some(run) = step.run().filter(|run| !run.is_script) else {
+        return false;
+    };
+    let is_its_last_word = run.runner.ends_with_build_result || !run.tests();
+    let says_built = |finding: &&Finding| finding.sign() == Some(Sign::Built) && finding.tool == Some(run.tool());
+    is_its_last_word && share.own.iter().any(says_built) && !share.may_show_failure()
 }
 
 fn kind_of_failure(view: &OutputView<'_>, step: &ShellStep) -> Exit {

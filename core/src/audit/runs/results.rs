@@ -7,7 +7,7 @@ use super::{OutputView, RunReading};
 use crate::audit::check_run::{Exit, RunResult};
 use crate::audit::output::OutputVisibility;
 use crate::audit::verdict::Reason;
-use crate::runners::{CheckKind, CheckKinds, Fact, Finding, RunnerInvocation, RunnerSummary, Sign};
+use crate::runners::{self, CheckKind, CheckKinds, Fact, Finding, RunnerInvocation, RunnerSummary, Sign};
 use crate::shell::{ShellStep, ShownOutput};
 
 /// Past this many commands that a script echoes, no more are looked into.
@@ -216,7 +216,8 @@ impl<'a> StepEvidence<'a> {
             return Some(RunResult::Failed);
         }
         // Another check has failed first.
-        if !self.failed.without(CheckKinds::TESTS).is_empty() && self.tool().is_none() {
+        let has_several_tasks = self.tool().is_none_or(|tool| tool.runner.ends_with_build_result);
+        if !self.failed.without(CheckKinds::TESTS).is_empty() && has_several_tasks {
             return None;
         }
         if self.failed.has(CheckKind::Tests) && self.exit != Exit::NotStarted {
@@ -268,7 +269,9 @@ impl<'a> StepEvidence<'a> {
         }
         // A test may log anything, but not a whole run of its own.
         let is_logged = self.declared == CheckKinds::TESTS;
-        (self.passed.has(kind) && !is_logged && self.is_pass_trusted()).then_some(RunResult::Passed)
+        // Gradle calls any work a build, even `clean`.
+        let is_other_work = runners::ends_with_build_result(&self.step.program);
+        (self.passed.has(kind) && !is_logged && !is_other_work && self.is_pass_trusted()).then_some(RunResult::Passed)
     }
 
     /// How a formatter went that lists the files which it would change.

@@ -26,11 +26,18 @@ pub fn shows_success(view: &OutputView<'_>, attribution: &Attribution<'_>, index
         return false;
     };
     let share = attribution.share(index);
-    if !shows_its_end(view, step) || share.may_show_failure() || view.output.failed_to_start {
+    if share.may_show_failure() || view.output.failed_to_start {
         return false;
     }
 
     let around = Surroundings::of_step(view, index);
+    if let (Some(sought), Some(printed)) = (step.output.shows_errors, run.runner.error_word) {
+        let would_be_seen = sought >= printed && view.output.has_other_text() && !run.tests();
+        return would_be_seen && has_ended_by_itself(view, step) && around.is_empty();
+    }
+    if !shows_its_end(view, step) {
+        return false;
+    }
     let last_sign = share
         .own
         .iter()
@@ -68,6 +75,11 @@ impl<'a> Surroundings<'a> {
         !has_its_own_text && !self.has(OtherText::Trouble) && !self.has(OtherText::FileName)
     }
 
+    /// Whether no line at all stands here.
+    fn is_empty(&self) -> bool {
+        self.findings.iter().all(|finding| finding.sign() == Some(Sign::Noise))
+    }
+
     /// Whether the step has listed files.
     pub fn lists_files(&self) -> bool {
         !self.is_shared && self.has(OtherText::FileName)
@@ -92,6 +104,13 @@ impl<'a> Surroundings<'a> {
 
 /// Whether the step has ended by itself, and its last message would be in the output.
 fn shows_its_end(view: &OutputView<'_>, step: &ShellStep) -> bool {
+    let is_read_back = step.output.shown == ShownOutput::Nothing && view.log.is_none();
+    let shows_messages = (step.output.shows_any_message || is_read_back) && view.output.has_other_text();
+    let is_in_sight = shows_messages && view.visibility_of(step) != OutputVisibility::Doubtful;
+    has_ended_by_itself(view, step) && is_in_sight
+}
+
+fn has_ended_by_itself(view: &OutputView<'_>, step: &ShellStep) -> bool {
     let has_ended = match view.call.status {
         CallStatus::Succeeded => true,
         CallStatus::Failed => view.call.exit_code.is_some_and(|code| code < 124),
@@ -99,11 +118,7 @@ fn shows_its_end(view: &OutputView<'_>, step: &ShellStep) -> bool {
     };
     // `timeout` ends a program without a word.
     let may_be_killed = matches!(&view.call.action, CallAction::Shell { command } if command.contains("timeout "));
-    let is_read_back = step.output.shown == ShownOutput::Nothing && view.log.is_none();
-    let shows_messages = (step.output.shows_any_message || is_read_back) && view.output.has_other_text();
-
-    let is_in_sight = shows_messages && view.visibility_of(step) != OutputVisibility::Doubtful;
-    has_ended && is_in_sight && !may_be_killed && !step.background
+    has_ended && !may_be_killed && !step.background
 }
 
 /// Whether the output has an error that was given to a step which is not known to be a check.

@@ -68,7 +68,9 @@ impl StepEvidence<'_> {
         if self.shows(Sign::CoverageTooLow) && !is_labelled && !self.shows(Sign::Interrupted) {
             return RunResult::Passed;
         }
+        let is_a_linters_fault = self.shows(Sign::LintError) && !self.shows(Sign::Interrupted);
         match self.tool() {
+            Some(tool) if tool.runner.ends_with_build_result && is_a_linters_fault => RunResult::Passed,
             Some(tool) if tool.runner.ends_with_build_result || self.summary.is_total => PARTLY_RUN,
             Some(_) if self.shows(Sign::ScriptFailed) => PARTLY_RUN,
             Some(_) => RunResult::Failed,

@@ -224,3 +224,56 @@ fn a_log_that_is_read_later_tells_of_its_step() {
         "tsc types?; vitest tests- 2"
     );
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_build_tool_has_the_last_word_on_its_tasks() {
+    let linted = "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n\
+                  [ERROR] Failed to execute goal a:maven-checkstyle-plugin:3:check";
+    check(&[
+        ("./gradlew test | tail -2", "BUILD SUCCESSFUL in 2s", 0, "gradle tests+ build+"),
+        ("./gradlew test | tail -2", "BUILD FAILED in 2s", 0, "gradle tests- build?"),
+        ("./gradlew detekt | grep BUILD", "BUILD SUCCESSFUL in 2s", 0, "gradle lint+"),
+        ("./gradlew clean", "BUILD SUCCESSFUL in 2s", 0, ""),
+        ("./gradlew check", "> Task :detekt FAILED\nBUILD FAILED in 2s", 1, "gradle build?"),
+        ("mvn verify", linted, 1, "mvn tests+ build+ 3"),
+        ("mvn verify", &format!("[INFO] web ..... SKIPPED\n{linted}"), 1, "mvn tests? build+ 3"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn each_command_of_cargo_has_its_own_last_word() {
+    let done = "    Finished `dev` profile [unoptimized] target(s) in 0.1s\n";
+    let broken = "error: could not compile `a`\n";
+    let passed = "test result: ok. 2 passed; 0 failed; 0 ignored\n";
+    let both = "cargo clippy | tail -1; cargo test | tail -3";
+    let two_checks = "cargo check | tail -1 && cargo clippy | tail -1";
+    check(&[
+        ("cargo clippy | tail -1", done, 0, "cargo build+ lint+"),
+        ("cargo test | head -1", done, 0, "cargo tests? build+"),
+        (both, &format!("{done}{passed}"), 0, "cargo build+ lint+; cargo tests+ build+ 2"),
+        (both, &format!("{done}{done}{passed}"), 0, "cargo build+ lint+; cargo tests+ build+ 2"),
+        (both, &format!("{broken}{done}{passed}"), 0, "cargo lint-; cargo tests+ build+ 2"),
+        (both, &format!("{broken}{passed}"), 0, "cargo lint-; cargo tests+ build+ 2"),
+        ("cargo test | tail -3; cargo clippy | tail -1", &format!("{passed}{done}"), 0, "cargo tests+ build+ 2; cargo build+ lint+"),
+        (two_checks, &format!("{done}{done}"), 0, "cargo build+ types+; cargo build+ lint+"),
+        (two_checks, &format!("{done}{broken}"), 0, "cargo build+ types+; cargo lint-"),
+        ("cargo fmt --check && cargo clippy && cargo test", broken, 101, "cargo lint?; cargo lint?; cargo tests? build?"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_search_for_errors_that_finds_none_is_a_pass() {
+    check(&[
+        ("cargo check 2>&1 | grep '^error' | head", "", 0, "cargo build+ types+"),
+        ("cargo check 2>&1 | grep '^error'", "", 1, "cargo build+ types+"),
+        ("swift build 2>&1 | grep -E 'error|warning'", "", 0, "swift build+"),
+        ("swift build 2>&1 | grep 'error|warning'", "", 0, "swift build?"),
+        ("swift build 2>&1 | grep '^error'", "", 0, "swift build?"),
+        ("swift build 2>&1 | grep error", "error: no such module", 0, "swift build?"),
+        ("swift build 2>&1 | grep error | grep Cart", "", 0, "swift build?"),
+        ("swift build 2>&1 | head | grep error", "", 0, "swift build?"),
+    ]);
+}

@@ -39,7 +39,6 @@ impl LineReader for DiagnosticReader {
             Some("swift") if message.contains(" Violation: ") => Sign::LintError,
             // XCTest reports a failed assertion so, and the compiler always gives a column.
             Some("swift" | "m" | "mm") if !has_column => Sign::OneFailed,
-            Some("sh" | "bash") if message.contains("[SC") => Sign::LintError,
             Some("c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "cu") if has_column => Sign::CompileError,
             Some("m" | "mm" | "swift" | "java" | "kt" | "rs" | "zig" | "dart") => Sign::CompileError,
             _ => return,

@@ -52,6 +52,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
                 .by("mix"),
             Sign::CompileError.line("{word} (CompileError) *").by("mix"),
             Sign::OneFailed.line("{n}) test {name} ({word})"),
+            Sign::LintError.line("The following files are not formatted:").by("mix"),
             Sign::NoTests.line("There are no tests to run"),
             Sign::LintError.line("{word} (Mix) mix format failed *").by("mix"),
             Sign::LintPassed.line("{n} mods/funs, found no issues*").by("credo"),

@@ -105,6 +105,7 @@ impl LineReader for TaskReader {
         if let Some(task) = line.after("> Task ") {
             let (path, outcome) = task.split_once(' ').unwrap_or((task, ""));
             self.read_task(path, outcome, summary);
+            summary.add_sign(Sign::Noise);
         } else if let Some(task) = line.after("Execution failed for task '") {
             self.read_task(task.split('\'').next().unwrap_or_default(), "FAILED", summary);
         } else if line.text.starts_with("BUILD SUCCESSFUL") {

@@ -56,6 +56,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
                 CheckKinds::LINT.named(&["scalafmtCheck*"]),
             ],
             task_words: TaskWords::EachAfterProject('/'),
+            ends_with_build_result: true,
             ..Runner::WITH_TASKS
         },
         Runner {
@@ -98,6 +99,8 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             Sign::ScriptFailed.line("[ERROR] Failed to execute goal *").by("mvn"),
             Sign::ScriptFailed.line("[ERROR] [Help {n}] *").by("mvn"),
             Sign::ScriptFailed.line("[ERROR] mvn <args> -rf *").by("mvn"),
+            // A module after the one that failed.
+            Sign::Interrupted.line("[INFO] *... SKIPPED").by("mvn"),
             Sign::NoTests.line("[INFO] No tests to run*"),
             Sign::NoTests.line("[INFO] Tests are skipped*"),
             Sign::LintPassed

@@ -68,6 +68,11 @@ pub fn starts_with_known_program(line: &str) -> bool {
         .is_some_and(|(first, _)| PROGRAMS.contains(canonical_program(file_name(first))))
 }
 
+/// Whether `program` ends by saying that the build succeeded, whatever its tasks were.
+pub fn ends_with_build_result(program: &str) -> bool {
+    find_runner(program).is_some_and(|(_, runner)| runner.ends_with_build_result)
+}
+
 /// The usual name of a program: `python` for `python3.12`, and `gradle` for `./gradlew`.
 pub fn canonical_program(name: &str) -> &str {
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');

@@ -114,6 +114,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         readers: &[
             ReaderRow::new::<UnittestReader>(&["Ran *", "OK*", "FAILED*", "NO TESTS RAN*"]),
             ReaderRow::new::<VerbosePytestReader>(&["{word} PASSED*", "{word} FAILED*"]),
+            ReaderRow::new::<PytestDotsReader>(&["{word} [100%]"]),
         ],
         start_failures: &[
             "No module named pytest",
@@ -197,6 +198,20 @@ impl LineReader for VerbosePytestReader {
         };
         summary.add_tool("pytest");
         summary.add_named(sign, TestName::new(Some(file), Some(name)));
+    }
+}
+
+/// Reads `...s. [100%]`. With `-qq`, that is pytest's last line unless a test failed.
+#[derive(Default)]
+struct PytestDotsReader;
+
+impl LineReader for PytestDotsReader {
+    fn read(&mut self, line: OutputLine<'_>, summary: &mut SummaryBuilder) {
+        let marks = line.text.split(' ').next().unwrap_or_default();
+        if marks.contains('.') && marks.chars().all(|mark| matches!(mark, '.' | 's' | 'x')) {
+            summary.add_tool("pytest");
+            summary.add_sign(Sign::Passed);
+        }
     }
 }
 
@@ -286,6 +301,8 @@ mod tests {
                 "FAIL Required test coverage of 99% not reached. Total coverage: 37.50%\n1 passed in 0.02s",
                 "1/0/0 CoverageTooLow",
             ),
+            ("..s.      [100%]", "Passed"),
+            ("..F.      [100%]", ""),
             // unittest
             (
                 "Ran 9 tests in 0.1s\n\nFAILED (failures=1, errors=2, expected failures=1)",

@@ -2,7 +2,7 @@
 
 use super::common::USUAL_COMPILER_OPTIONS;
 use crate::languages::RUST;
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, Wrapper};
+use crate::runners::ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions, Wrapper};
 use crate::runners::output::{
     CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
 };
@@ -46,6 +46,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             ],
             operands: SelectorKind::Name,
             options: CARGO_OPTIONS,
+            error_word: Some(ErrorWord::AtLineStart),
             ..Runner::WITH_TASKS
         },
         Runner {
@@ -72,6 +73,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             Sign::CompileError
                 .line("error: failed to run custom build command*")
                 .by("cargo"),
+            Sign::CompileError.line("warning: build failed, waiting *").by("cargo"),
             Sign::Failed.line("error: test failed*"),
             Sign::Failed.line("error: doctest failed*"),
             Sign::Failed.line("error: test run failed*"),

@@ -66,6 +66,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         signs: &[
             Sign::NoTests.line("1..0").at_margin(),
             Sign::LintError.line("In {file} line {n}:").by("shellcheck"),
+            Sign::LintError.line("{file}:{n}:{n}: *[SC{n}]").by("shellcheck"),
             Sign::LintError
                 .line("https://www.shellcheck.net/wiki/SC{n} -- *")
                 .by("shellcheck"),
@@ -74,8 +75,6 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             Sign::Problem
                 .line("- files were modified by this hook")
                 .by("pre-commit"),
-            Sign::TypesPassed.line("mypy*...Passed").by("mypy"),
-            Sign::TypeError.line("mypy*...Failed").by("mypy"),
         ],
         ..OutputRules::NONE
     },
@@ -105,7 +104,7 @@ mod tests {
             ("In a.sh line 2:\necho $1", "LintError"),
             (
                 "mypy..........Failed\n- hook id: mypy\n- exit code: 1",
-                "TypeError Problem",
+                "ScriptFailed Problem",
             ),
         ]);
     }

@@ -1,6 +1,6 @@
 //! The type checkers, linters, formatters and bundlers of JavaScript.
 
-use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
+use crate::runners::ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestName};
 use crate::runners::{CheckKinds, SelectorKind};
 
@@ -8,6 +8,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
     runners: &[
         Runner {
             programs: &["tsc", "vue-tsc", "tsgo"],
+            error_word: Some(ErrorWord::Anywhere),
             tasks: &[
                 CheckKinds::TYPE_CHECK
                     .by_default()

@@ -202,6 +202,8 @@ impl LineReader for ScriptReader {
         let is_first_of_two = line.text.starts_with('>') && !line.previous.starts_with("> ");
         match words.as_slice() {
             [package, script, ..] if package.rfind('@').is_some_and(|at| at > 0) => summary.add_script(script),
+            // These are Gradle's.
+            ["Task", path, ..] if path.starts_with(':') => {}
             ["nx", "run", target, ..] => {
                 summary.add_script(target.split_once(':').map_or(*target, |(_, script)| script))
             }
