@@ -44,7 +44,9 @@ impl Selector {
             None if kind == SelectorKind::Folder && text.ends_with(".go") => (SelectorKind::Path, plain_path(text)),
             None => (kind, plain_path(text)),
         };
-        if kind == SelectorKind::Path && path == "." {
+        // A solution of .NET lists all its projects.
+        let is_everything = path == "." || path.ends_with(".sln") || path.ends_with(".slnx");
+        if kind == SelectorKind::Path && is_everything {
             return Vec::new();
         }
         vec![Self::new(kind, path)]

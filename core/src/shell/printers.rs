@@ -48,6 +48,7 @@ impl Printer {
             "nl" => Some(nl(words)),
             "head" | "tail" => Some(head_or_tail(program, words)),
             "sed" => sed(words),
+            "Select-Object" => select_object(words),
             _ if SEARCHERS.contains(&program) => Some(search(program, words)),
             // Its operands are sets of characters.
             "tr" => Some(Self::new(&[], LineFilter::Alter)),
@@ -142,6 +143,20 @@ fn end_cut(program: &str, arguments: &ShellArguments<'_>) -> Option<Cut> {
         (_, Some(from)) => Cut::Keep(vec![from.parse().ok()?..=u64::MAX]),
         (_, None) => Cut::Last(count.parse().ok()?),
     })
+}
+
+/// PowerShell's `head` and `tail`.
+fn select_object(words: &[ShellWord]) -> Option<Printer> {
+    let [option, count] = words else {
+        return None;
+    };
+    let count = count.text.parse().ok()?;
+    let cut = match option.text.as_str() {
+        "-First" => Cut::Keep(vec![1..=count]),
+        "-Last" => Cut::Last(count),
+        _ => return None,
+    };
+    Some(Printer::new(&[], LineFilter::Cut(cut)))
 }
 
 fn sed(words: &[ShellWord]) -> Option<Printer> {

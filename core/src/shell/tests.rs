@@ -70,6 +70,7 @@ fn reads_know_their_lines() {
         ),
         ("sed -n '9,$p;1,2p' a", "Plain a [1..=2, 9..=100]"),
         ("head -n 50 a | tail -10", "Plain a [41..=50]"),
+        ("cat a | Select-Object -Last 2", "Plain a [99..=100]"),
         ("cd docs && nl -ba a | sed -n '4,6p'", "Numbered docs/a [4..=6]"),
         (
             "cd a/b; cd ..; cat ../c; cd ./../../d; cat e",

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::OutputView;
 use super::subjects::{is_log, kinds_of_finding, may_run_checks, may_run_hooks, relays_text, suggested_kinds};
+use super::{OutputView, builds};
 use crate::runners::{CheckKinds, Fact, Finding, SelectorKind, Sign};
 use crate::shell::{Effect, ShellStep, ShownOutput};
 
@@ -30,9 +30,9 @@ pub struct StepShare<'a> {
 }
 
 /// A finding, and the indexes of the steps that may have printed it.
-struct Claimed<'a> {
-    finding: &'a Finding,
-    steps: Vec<usize>,
+pub(super) struct Claimed<'a> {
+    pub finding: &'a Finding,
+    pub steps: Vec<usize>,
     /// The steps that may have printed the same, though it is put down to others.
     suspects: Vec<usize>,
     fit: Fit,
@@ -74,6 +74,7 @@ impl<'a> Attribution<'a> {
         let mut claims = claim_all(view, &printers);
         if printers.len() > 1 {
             follow_banners(view, &mut claims);
+            builds::deal_out(view, &mut claims);
             deal_out_runs(view, &mut claims);
             give_failures_to_the_failed(view, &mut claims);
         }
@@ -122,7 +123,7 @@ impl StepShare<'_> {
 
 impl Claimed<'_> {
     /// The step that printed it, if only one can have.
-    fn owner(&self) -> Option<usize> {
+    pub fn owner(&self) -> Option<usize> {
         match self.steps.as_slice() {
             [only] => Some(*only),
             _ => None,
@@ -130,7 +131,7 @@ impl Claimed<'_> {
     }
 
     /// Keeps the steps that pass a test, unless none does.
-    fn prefer(&mut self, is_preferred: impl Fn(usize) -> bool) {
+    pub fn prefer(&mut self, is_preferred: impl Fn(usize) -> bool) {
         if self.steps.len() > 1 && self.steps.iter().any(|step| is_preferred(*step)) {
             self.steps.retain(|step| is_preferred(*step));
         }

@@ -7,6 +7,7 @@
 //! The order of the lines is the last thing relied on, since many agents put all of one stream after all of the other.
 
 mod attribution;
+mod builds;
 mod endings;
 mod results;
 mod silence;

@@ -259,6 +259,12 @@ fn each_command_of_cargo_has_its_own_last_word() {
         ("cargo test | tail -3; cargo clippy | tail -1", &format!("{passed}{done}"), 0, "cargo tests+ build+ 2; cargo build+ lint+"),
         (two_checks, &format!("{done}{done}"), 0, "cargo build+ types+; cargo build+ lint+"),
         (two_checks, &format!("{done}{broken}"), 0, "cargo build+ types+; cargo lint-"),
+        (both, &format!("error: no such command: `clippy`\n{done}{passed}"), 0, "cargo lint?; cargo tests+ build+ 2"),
+        ("cargo clippy | grep cart; cargo test | tail -3", &format!("{done}{passed}"), 0, "cargo lint?; cargo tests+ build+ 2"),
+        (
+            "cargo fmt --check && cargo clippy | tail -1 && cargo test | tail -1",
+            &format!("{done}{passed}"), 0, "cargo lint+; cargo build+ lint+; cargo tests+ build+ 2",
+        ),
         ("cargo fmt --check && cargo clippy && cargo test", broken, 101, "cargo lint?; cargo lint?; cargo tests? build?"),
     ]);
 }

@@ -126,6 +126,7 @@ mod tests {
             ),
             ("dotnet test --list-tests", "dotnet test: Build []"),
             ("dotnet format --verify-no-changes", "dotnet format: Lint []"),
+            ("dotnet test Shop.sln", "dotnet test: Tests+Build []"),
             ("dotnet restore", ""),
         ]);
     }

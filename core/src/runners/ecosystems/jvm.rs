@@ -81,6 +81,9 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         ("../gradlew", "gradle"),
         ("gradlew", "gradle"),
         ("./gradlew.bat", "gradle"),
+        // PowerShell's `.\gradlew` has lost its backslash to POSIX quoting.
+        (".gradlew", "gradle"),
+        (".gradlew.bat", "gradle"),
     ],
     listing_options: &["-DskipTests", "-Dmaven.test.skip"],
     output: OutputRules {
