@@ -57,6 +57,7 @@ fn only_what_sets_claude_code_to_work_is_a_prompt() {
         says("2", "They are running."),
         user("<task-notification><summary>The tests ended</summary></task-notification>"),
         says("3", "They pass."),
+        user("<agent-message from=\"a\">Reviewed</agent-message>"),
         user("<ide_opened_file>a.rs</ide_opened_file>\nThanks"),
     ];
     let expected = [
@@ -66,6 +67,7 @@ fn only_what_sets_claude_code_to_work_is_a_prompt() {
         "Agent: They are running.",
         "Notification: The tests ended",
         "Agent: They pass.",
+        "Notification: Reviewed",
         "Person: Thanks",
     ];
     assert_eq!(turns(&rows), expected);

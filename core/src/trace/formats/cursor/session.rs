@@ -12,7 +12,7 @@ use crate::trace::formats::recognition::{Recognition, RecordOutline};
 use crate::trace::formats::spec::{FormatKind, FormatSpec, LineProof, LongestLine};
 use crate::trace::formats::text::between;
 use crate::trace::formats::{FormatReader, RecordKind, usual_tools};
-use crate::trace::recorder::Recorder;
+use crate::trace::recorder::{CallOutcome, Recorder};
 
 /// The description of Cursor's transcript.
 pub static SPEC: FormatSpec = FormatSpec {
@@ -77,7 +77,9 @@ impl FormatReader for SessionReader {
         }
         for block in blocks.iter().filter(|block| block.is_call()) {
             let tool = block.name.text_or_empty();
-            recorder.add_call_at(recorder.place(), usual_tools::call("", &tool, block.input));
+            let call = recorder.add_call_at(recorder.place(), usual_tools::call("", &tool, block.input));
+            // It is not waiting for its result, which is never stored.
+            recorder.set_outcome(call, CallOutcome::Unconfirmed);
         }
         Some(RecordKind::Known)
     }

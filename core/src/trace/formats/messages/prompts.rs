@@ -16,6 +16,9 @@ const WRAPPERS: &[&str] = &[
 /// How the messages begin that tell of a command which the agent's program carried out itself, such as `/model`.
 const LOCAL_COMMANDS: &[&str] = &["<command-name>", "<local-command-", "<user-memory-input>"];
 
+/// The elements that hold a message from another agent, or from a program that watches something.
+const MESSAGES_OF_PROGRAMS: &[&str] = &["teammate-message", "agent-message", "ci-monitor-event"];
+
 /// How the summary of a compaction begins. Not every version flags it.
 const SUMMARY: &str = "This session is being continued from a previous conversation";
 
@@ -67,8 +70,10 @@ fn notification(text: &str) -> Option<&str> {
     if text.starts_with("<task-notification>") {
         return Some(between(text, "<summary>", "</summary>").unwrap_or_default());
     }
-    let (_, message) = text.strip_prefix("<teammate-message")?.split_once('>')?;
-    Some(message.trim_end().trim_end_matches("</teammate-message>"))
+    let tag = text.strip_prefix('<')?;
+    let name = MESSAGES_OF_PROGRAMS.iter().find(|name| tag.starts_with(**name))?;
+    let (_, message) = tag.split_once('>')?;
+    Some(message.trim_end().trim_end_matches(&format!("</{name}>")))
 }
 
 /// The command that the user typed, such as `/review 12`, if `text` tells of one that the model is to carry out.
