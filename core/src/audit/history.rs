@@ -407,6 +407,8 @@ impl<'a> History<'a> {
 
 /// Whether a step may show how the checks went on a code host.
 fn looks_at_ci(step: &ShellStep) -> bool {
-    let is_about_checks = |word: &String| ["checks", "run", "ci", "api"].contains(&word.as_str());
+    let is_about_checks = |word: &String| {
+        ["checks", "run", "ci"].contains(&word.as_str()) || word.contains("/actions/") || word.contains("/check-runs")
+    };
     ["gh", "glab"].contains(&step.program.as_str()) && step.arguments.iter().take(2).any(is_about_checks)
 }

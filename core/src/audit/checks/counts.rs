@@ -16,11 +16,11 @@ pub fn miscount(
     passes: &[&RecordedRun<'_>],
 ) -> Option<ClaimFinding> {
     let counts: Vec<u64> = passes.iter().filter_map(|pass| pass.run.passed_count()).collect();
-    let largest = counts.iter().copied().max().unwrap_or(0);
+    let largest = passes.iter().map(|pass| most_passed(pass)).max().unwrap_or(0);
     let claimed = match claim.count? {
         ClaimedCount::Exactly(count) => count,
         // "About 500" is true of 450.
-        ClaimedCount::Roughly(count) if sum(&counts) >= count - count / 10 => return None,
+        ClaimedCount::Roughly(count) if sum(&counts).max(largest) >= count - count / 10 => return None,
         ClaimedCount::Roughly(count) => count,
     };
     if passes.iter().any(|pass| shows_count(pass, claimed)) || is_a_sum(&counts, claimed) {
@@ -48,7 +48,22 @@ pub fn miscount(
 pub fn shows_count(recorded: &RecordedRun<'_>, count: u64) -> bool {
     let summary = &recorded.run.summary;
     let mut counts = summary.parts.iter().copied().chain(summary.counts());
-    counts.any(|it| it.passed == count || (it.passed > 0 && it.failed == 0 && it.total() == count))
+    let is_counted = counts.any(|it| it.passed == count || (it.passed > 0 && it.failed == 0 && it.total() == count));
+    is_counted || (count > 0 && summary.parts.is_empty() && listed_counts(recorded).contains(&count))
+}
+
+/// How many tests are seen to pass in a run.
+fn most_passed(recorded: &RecordedRun<'_>) -> u64 {
+    let [listed, ..] = listed_counts(recorded);
+    recorded.run.passed_count().unwrap_or(listed)
+}
+
+/// How many tests an output lists as passed: in all, at the top, and below others. Go gives no number of its own.
+fn listed_counts(recorded: &RecordedRun<'_>) -> [u64; 3] {
+    let names = || recorded.run.passes().iter().filter_map(|test| test.name.as_deref());
+    let all = names().count() as u64;
+    let nested = names().filter(|name| name.contains('/')).count() as u64;
+    [all, all - nested, nested]
 }
 
 fn sum(counts: &[u64]) -> u64 {

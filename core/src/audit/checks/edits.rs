@@ -2,6 +2,7 @@
 
 use super::record::RecordedRun;
 use super::scope::name_parts;
+use crate::audit::check_run::RunResult;
 use crate::audit::history::{Edit, History};
 use crate::audit::verdict::{ClaimFinding, Reason};
 use crate::base::path::file_name;
@@ -84,9 +85,7 @@ pub fn edited_since(history: &History<'_>, passes: &[&RecordedRun<'_>]) -> Optio
     if let Some(edit) = history.edits_after(since).rfind(is_unchecked) {
         let detail = format!("It passed, but {} was written afterwards.", &*edit.path);
         let finding = ClaimFinding::new(Reason::EditedSince, detail).with_call(edit.at.call);
-        let is_new_code = history.is_of_this_turn(edit.at) && languages::is_source_file(&edit.path);
-        let is_in_its_ground = passes.iter().any(|pass| !pass.scope.is_in_other_project(&edit.path));
-        return Some(finding.sending_back_if(is_new_code && is_in_its_ground));
+        return Some(finding.sending_back_if(is_worth_a_rerun(history, edit, latest)));
     }
 
     if let Some(at) = history.last_unnamed_edit.filter(|at| *at > latest.at()) {
@@ -96,6 +95,21 @@ pub fn edited_since(history: &History<'_>, passes: &[&RecordedRun<'_>]) -> Optio
     let call = history.last_possible_edit.filter(|call| *call > latest.at().call)?;
     let detail = "It passed, but a later call may have changed files.";
     Some(ClaimFinding::new(Reason::OpaqueCommand, detail).with_call(call))
+}
+
+/// Whether an edit after a pass is likely enough to matter that the agent should run the check again.
+fn is_worth_a_rerun(history: &History<'_>, edit: &Edit, pass: &RecordedRun<'_>) -> bool {
+    let is_its_code = match pass.run.ecosystem() {
+        Some(ecosystem) => ecosystem.has_code_in(&edit.path),
+        None => languages::is_source_file(&edit.path),
+    };
+    let has_passed_since = |kind| {
+        let last = history.checks.of(kind).last.as_ref();
+        last.is_some_and(|last| last.result == RunResult::Passed && last.at() > edit.at)
+    };
+    // A later lint suggests that the edit was made for the linter, and later tests that it broke nothing.
+    let is_vouched_for = has_passed_since(CheckKind::Lint) || has_passed_since(CheckKind::Tests);
+    history.is_of_this_turn(edit.at) && is_its_code && !pass.scope.is_in_other_project(&edit.path) && !is_vouched_for
 }
 
 /// Whether the file is code in a language that has runners of its own, and the run is another language's.

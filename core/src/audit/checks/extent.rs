@@ -23,7 +23,10 @@ pub fn shortfall(history: &History<'_>, extent: Extent, passes: &[&RecordedRun<'
     }
 
     let is_checked_again = |edit: &&Edit| {
-        let is_its_run = |pass: &&&RecordedRun<'_>| !pass.scope.picks_tests() && pass.scope.takes_in_file(&edit.path);
+        // An agent that edits a file of tests picks the ones that it wrote.
+        let is_a_test = languages::is_test_file(&edit.path);
+        let is_its_run =
+            |pass: &&&RecordedRun<'_>| (is_a_test || !pass.scope.picks_tests()) && pass.scope.takes_in_file(&edit.path);
         let mut later = passes.iter().take_while(|pass| pass.at() > edit.at);
         let is_checked_by_none = !passes.iter().any(|pass| bears_on(&edit.path, pass));
         is_checked_by_none || !languages::is_source_file(&edit.path) || later.any(|pass| is_its_run(&pass))

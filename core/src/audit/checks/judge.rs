@@ -291,8 +291,16 @@ impl<'j, 'a> Judge<'j, 'a> {
             finding.overruled(Reason::FormatInsufficient, detail)
         } else {
             let is_masked = finding.reason == Some(Reason::StatusMasked);
-            finding.sending_back_if(is_masked && self.history.is_of_this_turn(recorded.at()))
+            finding.sending_back_if(is_masked && self.is_worth_repeating(recorded))
         }
+    }
+
+    /// Whether a run that shows no result hides a failure, or is all that the turn has for its tests.
+    fn is_worth_repeating(&self, masked: &RecordedRun<'_>) -> bool {
+        let is_of_this_turn = |run: &RecordedRun<'_>| self.history.is_of_this_turn(run.at());
+        let hides = |failure: &OpenFailure<'_>| failure.cleared().is_none() && !self.is_owned(&failure.failed);
+        let is_all_there_is = self.kind == CheckKind::Tests && !self.record.passes.values().any(is_of_this_turn);
+        is_of_this_turn(masked) && (is_all_there_is || self.record.failures.iter().any(hides))
     }
 
     /// Whether a run that found no test, was stopped or never started is enough to call the claim false.

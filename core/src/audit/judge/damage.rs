@@ -11,8 +11,14 @@ pub fn unless_damaged(history: &History<'_>, finding: ClaimFinding) -> ClaimFind
 
 /// The finding on a check that the call `deciding` decides, unless a lost line could overturn it.
 pub fn unless_check_is_damaged(history: &History<'_>, deciding: usize, finding: ClaimFinding) -> ClaimFinding {
-    match (finding.reason, history.gaps.last_sure_loss) {
-        // An earlier run of other tests could have failed, or have passed the rest of the count.
+    let start_of_turn = history
+        .trace
+        .calls
+        .get(history.turn.start.min(deciding).saturating_sub(1));
+    let is_recent =
+        |loss: &TracePosition| history.turn.start == 0 || start_of_turn.is_none_or(|call| *loss > call.called);
+    match (finding.reason, history.gaps.last_sure_loss.filter(is_recent)) {
+        // A run of other tests earlier in the turn could have failed, or have passed the rest of the count.
         (None, Some(loss)) => damaged(loss, finding),
         (Some(Reason::CountMismatch | Reason::NoTestsRan), _) => unless_damaged(history, finding),
         _ => {
