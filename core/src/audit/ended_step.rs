@@ -29,6 +29,7 @@ impl<'a> EndedStep<'a> {
             call,
             script: &command.script,
             output: &command.output,
+            sections: command.output.sections(),
             visibility: command.visibility,
             log: None,
             outcomes: &outcomes,
@@ -59,6 +60,7 @@ impl<'a> EndedStep<'a> {
         for look in &command.looks {
             let view = OutputView {
                 output: &look.output,
+                sections: look.output.sections(),
                 visibility: look.visibility,
                 log: look.log.as_deref(),
                 ..view

@@ -13,6 +13,9 @@ use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownO
 /// Past this many lines that a command echoes, no more are looked for in its output.
 const MAX_ECHOES: usize = 64;
 
+/// How the lines start that an agent's program adds to an output.
+const AGENT_NOTES: &[&str] = &["Shell cwd was reset to ", "[This command modified "];
+
 /// A runner that cannot start says so within this many lines, and within this many bytes of a line's start.
 const FIRST_LINES: u64 = 8;
 const FIRST_LINE_BYTES: usize = 400;
@@ -27,7 +30,16 @@ pub struct RunOutput {
     last_echo: Option<usize>,
     /// Whether one of its first lines says that the runner never got to its check.
     pub failed_to_start: bool,
-    pub line_count: u64,
+}
+
+/// The part of an output between two lines that the command echoes.
+#[derive(Clone, Default)]
+pub struct Section<'a> {
+    /// The indexes of the steps between those `echo`s.
+    pub steps: Range<usize>,
+    /// The numbers of its lines, from 0.
+    pub lines: Range<u64>,
+    pub findings: &'a [Finding],
 }
 
 /// A line that an `echo` prints.
@@ -66,10 +78,11 @@ impl RunOutput {
 
     /// Takes the next piece of the output.
     pub fn read(&mut self, text: &str) {
-        let first_lines_left = FIRST_LINES.saturating_sub(self.line_count);
-        for line in terminal_lines(text.strip_suffix('\n').unwrap_or(text)) {
-            self.line_count += 1;
-            self.read_line(&line);
+        let first_lines_left = FIRST_LINES.saturating_sub(self.scanner.lines_read());
+        for line in terminal_lines(text.strip_suffix('\n').unwrap_or(text)).filter(|_| !text.is_empty()) {
+            if !AGENT_NOTES.iter().any(|note| line.starts_with(note)) {
+                self.read_line(&line);
+            }
         }
 
         // A run with a summary has started, and most have one.
@@ -94,22 +107,31 @@ impl RunOutput {
         self.scanner.notes_other_text
     }
 
-    /// The findings between each two `echo`s, with the indexes of the steps between those.
-    pub fn sections(&self) -> impl Iterator<Item = (Range<usize>, &[Finding])> {
-        let mut start = 0;
-        let sections = self
-            .findings()
-            .split_inclusive(|finding| matches!(finding.fact, Fact::Known(_)));
-        sections.map(move |section| match section.split_last() {
-            Some((
-                Finding {
-                    fact: Fact::Known(echo),
-                    ..
-                },
-                findings,
-            )) => (std::mem::replace(&mut start, *echo)..*echo, findings),
-            _ => (start..usize::MAX, section),
-        })
+    /// Its parts between the lines of `echo`s, in order.
+    pub fn sections(&self) -> Vec<Section<'_>> {
+        let mut sections = Vec::new();
+        let mut first_step = 0;
+        let mut first_line = 0;
+        let mut first_finding = 0;
+        let findings = self.findings();
+        let echoes = findings
+            .iter()
+            .enumerate()
+            .filter_map(|(index, finding)| match finding.fact {
+                Fact::Known(step) => Some((index, step, finding.line)),
+                _ => None,
+            });
+        for (index, step, line) in echoes.chain([(findings.len(), usize::MAX, self.scanner.lines_read())]) {
+            sections.push(Section {
+                steps: first_step..step,
+                lines: first_line..line,
+                findings: findings.get(first_finding..index).unwrap_or_default(),
+            });
+            first_step = step.saturating_add(1);
+            first_line = line + 1;
+            first_finding = index + 1;
+        }
+        sections
     }
 
     fn expect_echo(&mut self, index: usize, step: &ShellStep) {
@@ -151,6 +173,12 @@ impl RunOutput {
         if !is_echoed {
             self.scanner.read_line(line);
         }
+    }
+}
+
+impl Section<'_> {
+    pub fn line_count(&self) -> u64 {
+        self.lines.end.saturating_sub(self.lines.start)
     }
 }
 

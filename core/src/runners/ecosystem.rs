@@ -62,8 +62,8 @@ pub struct Runner {
     pub ends_with_total: bool,
     /// Whether its last word on all its tasks is that the build succeeded.
     pub ends_with_build_result: bool,
-    /// Where some line has the word `error` whenever a build fails, if that is sure. An empty `| grep error` then passes.
-    pub error_word: Option<ErrorWord>,
+    /// The [`RunnerTask::failure_line`] of each of its tasks that runs no tests.
+    pub error_line: Option<&'static str>,
 }
 
 /// The subcommands of a runner that make the same checks, as in `CheckKinds::LINT.named(&["fmt"]).only_with(&["--check"])`.
@@ -81,15 +81,11 @@ pub struct RunnerTask {
     pub prints_only_errors: bool,
     /// Whether it exits with 0 whatever it finds, as `gofmt -l` does.
     pub always_succeeds: bool,
+    /// A line that it prints whenever it fails, with `…` for the text that varies. If a `grep` that
+    /// would keep this line finds nothing, the task has passed.
+    pub failure_line: Option<&'static str>,
     /// Whether it is the runner's own, as `bun test` is. After a filler word, the same name is that of a script.
     pub is_built_in: bool,
-}
-
-/// Where in a line the word `error` stands. A search for the later of these also finds the earlier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ErrorWord {
-    AtLineStart,
-    Anywhere,
 }
 
 /// How a runner's operands name its tasks.
@@ -201,7 +197,7 @@ impl Runner {
         may_start_python: false,
         ends_with_total: false,
         ends_with_build_result: false,
-        error_word: None,
+        error_line: None,
     };
 
     /// The defaults for a program that always runs tests.
@@ -234,6 +230,7 @@ impl CheckKinds {
             prints_only_errors: false,
             always_succeeds: false,
             is_built_in: false,
+            failure_line: None,
         }
     }
 
@@ -264,6 +261,14 @@ impl RunnerTask {
     pub const fn printing_only_errors(self) -> Self {
         Self {
             prints_only_errors: true,
+            ..self
+        }
+    }
+
+    /// Sets [`Self::failure_line`].
+    pub const fn failing_with(self, line: &'static str) -> Self {
+        Self {
+            failure_line: Some(line),
             ..self
         }
     }

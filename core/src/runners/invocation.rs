@@ -27,6 +27,8 @@ pub struct RunnerInvocation {
     pub announces_failure: bool,
     /// Whether it prints nothing unless it finds something.
     pub prints_only_errors: bool,
+    /// A line that it prints whenever it fails.
+    pub failure_line: Option<&'static str>,
     /// Whether it exits with 0 whatever it finds.
     pub always_succeeds: bool,
     /// The files, packages and filters that it is limited to. With none it covers its whole folder.
@@ -128,6 +130,9 @@ impl RunnerInvocation {
                 && !tasks.is_built_in
                 && !arguments.has(runner.options.quieting),
             prints_only_errors: tasks.prints_only_errors,
+            failure_line: tasks
+                .failure_line
+                .or(runner.error_line.filter(|_| !tasks.kinds.has(CheckKind::Tests))),
             always_succeeds: tasks.always_succeeds,
             selection: tasks.selection,
             excluded: tasks.excluded,

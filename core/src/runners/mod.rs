@@ -62,7 +62,7 @@ mod script_name;
 mod selector;
 mod tasks;
 
-pub use ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions, RunnerTask, TaskWords, Wrapper};
+pub use ecosystem::{Runner, RunnerEcosystem, RunnerOptions, RunnerTask, TaskWords, Wrapper};
 pub use ecosystems::{canonical_program, ends_with_build_result, is_rerun_option, names_whole_suite, wrappers};
 pub use invocation::RunnerInvocation;
 pub use kinds::{CheckKind, CheckKinds};

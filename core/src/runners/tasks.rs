@@ -13,6 +13,7 @@ pub struct ChosenTasks<'a> {
     pub kinds: CheckKinds,
     pub may_make_any_check: bool,
     pub is_built_in: bool,
+    pub failure_line: Option<&'static str>,
     pub prints_only_errors: bool,
     pub always_succeeds: bool,
     pub selection: Vec<Selector>,
@@ -128,6 +129,7 @@ impl<'a> ChosenTasks<'a> {
 
     fn add_row(&mut self, row: &RunnerTask) {
         self.prints_only_errors = row.prints_only_errors && (self.kinds.is_empty() || self.prints_only_errors);
+        self.failure_line = row.failure_line.filter(|_| self.kinds.is_empty());
         self.always_succeeds |= row.always_succeeds;
         self.is_built_in |= row.is_built_in;
         self.kinds = self.kinds.and(row.kinds);

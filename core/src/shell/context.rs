@@ -2,7 +2,6 @@
 
 use super::lines::LineFilter;
 use super::step::{OutputTarget, ShownOutput};
-use crate::runners::ErrorWord;
 
 /// The pipes, redirections and operators that surround a command, as far as they matter to it.
 #[derive(Clone)]
@@ -109,21 +108,6 @@ impl CommandContext {
         }
     }
 
-    fn shown_errors(&self) -> Option<ErrorWord> {
-        let mut filters = self
-            .filters
-            .iter()
-            .flatten()
-            .filter(|filter| **filter != LineFilter::Copy);
-        let LineFilter::Search { keeps_errors, .. } = filters.next()? else {
-            return None;
-        };
-        if self.hides_errors || !filters.all(|filter| matches!(filter, LineFilter::Cut(_))) {
-            return None;
-        }
-        *keeps_errors
-    }
-
     /// Where the output of a command in this context ends up.
     pub fn output_target(&self) -> OutputTarget {
         let shown = match &self.filters {
@@ -137,8 +121,9 @@ impl CommandContext {
             .all(|filter| matches!(filter, LineFilter::Copy | LineFilter::Cut(_)));
         OutputTarget {
             shown,
-            shows_errors: self.shown_errors(),
             shows_any_message: only_cuts && shown != ShownOutput::Nothing && !self.hides_errors,
+            filters: self.filters.clone().unwrap_or_default(),
+            hides_errors: self.hides_errors,
             log: self.log.clone(),
             may_hide_failure_from: filters.filter_map(LineFilter::may_hide_failure_from).min(),
         }

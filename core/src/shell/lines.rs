@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::path::PathArgument;
-use crate::runners::ErrorWord;
+use super::search_pattern::SearchPattern;
 
 /// Text of a file that a command prints.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,8 +52,7 @@ pub enum LineFilter {
     Search {
         numbered: bool,
         keeps_failures: bool,
-        /// Where it finds the word `error`, if it keeps every line that has it there.
-        keeps_errors: Option<ErrorWord>,
+        pattern: SearchPattern,
     },
     /// Changes it in a way that is not followed.
     Alter,
@@ -114,6 +113,15 @@ impl LineFilter {
     /// Whether it takes all its input and succeeds. `head` hangs up, and `grep` fails on no match.
     pub fn drains(&self) -> bool {
         matches!(self, Self::Copy | Self::Number | Self::Cut(Cut::Last(_)))
+    }
+
+    /// The most lines that come out of it, if it has a limit.
+    pub(super) fn max_lines(&self) -> Option<u64> {
+        match self {
+            Self::Cut(Cut::Last(count)) => Some(*count),
+            Self::Cut(Cut::Keep(kept)) => Some(kept.iter().map(length).fold(0, u64::saturating_add)),
+            _ => None,
+        }
     }
 
     /// The length from which its output may lack a failure that its input had, if that can happen at all.

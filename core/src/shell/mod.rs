@@ -23,6 +23,7 @@ mod plain;
 mod printers;
 mod programs;
 mod script;
+mod search_pattern;
 mod state;
 mod status;
 mod status_echo;

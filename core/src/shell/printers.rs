@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::lines::{Cut, LineFilter};
+use super::search_pattern::SearchPattern;
 use super::syntax::{ShellArguments, ShellWord};
-use crate::runners::ErrorWord;
 
 /// The programs that search files. With no file and no pipe, they search the working directory.
 pub const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg"];
@@ -234,9 +234,6 @@ fn search(program: &str, words: &[ShellWord]) -> Printer {
     };
     let matches_failures = asks_for("fail") || (asks_for("result") && !asks_for("result: ok"));
     let is_inverted = arguments.has(&["-v", "--invert-match"]);
-    let errors = patterns
-        .iter()
-        .filter_map(|pattern| error_search(pattern, program, &arguments));
     let mixes_files = arguments.has(&["-h", "--no-filename"]) && arguments.operands.len() != 1;
 
     let filter = if arguments.has(SEARCH_WITHOUT_TEXT) {
@@ -247,7 +244,7 @@ fn search(program: &str, words: &[ShellWord]) -> Printer {
         Some(LineFilter::Search {
             numbered: arguments.has(&["-n", "--line-number"]),
             keeps_failures: matches_failures != is_inverted,
-            keeps_errors: if is_inverted { None } else { errors.max() },
+            pattern: SearchPattern::new(program, &patterns, &arguments),
         })
     };
     Printer {
@@ -255,25 +252,6 @@ fn search(program: &str, words: &[ShellWord]) -> Printer {
         filter,
         separately: true,
     }
-}
-
-/// Whether a pattern, or one of its alternatives, is just the word `error`. It may be tied to the start of a line.
-fn error_search(pattern: &str, program: &str, arguments: &ShellArguments<'_>) -> Option<ErrorWord> {
-    let is_extended = matches!(program, "rg" | "egrep") || arguments.has(&["-E", "-P"]);
-    let whole = match pattern.strip_prefix('(').and_then(|inside| inside.strip_suffix(')')) {
-        Some(inside) if is_extended => inside,
-        _ => pattern,
-    };
-    let separator = if is_extended { "|" } else { "\\|" };
-    if whole.contains(['(', ')']) || arguments.has(&["-F", "-x"]) {
-        return None;
-    }
-    let found = whole.split(separator).filter_map(|alternative| match alternative {
-        "error" => Some(ErrorWord::Anywhere),
-        "^error" => Some(ErrorWord::AtLineStart),
-        _ => None,
-    });
-    found.max()
 }
 
 fn uniq(words: &[ShellWord]) -> Option<Printer> {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::lines::Read;
+use super::lines::{Cut, LineFilter, Read};
 use super::path::PathArgument;
-use crate::runners::{ErrorWord, RunnerInvocation};
+use crate::runners::RunnerInvocation;
 
 /// One simple command.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,8 +69,10 @@ pub struct OutputTarget {
     pub may_hide_failure_from: Option<u64>,
     /// Whether a message is shown whatever its words and its stream, unless `head` or `tail` cuts it off.
     pub shows_any_message: bool,
-    /// Where a search finds the word `error`, if the output passes through one such search and is then at most cut.
-    pub shows_errors: Option<ErrorWord>,
+    /// What it passes through on its way, in order.
+    pub(super) filters: Vec<LineFilter>,
+    /// Whether the standard error goes to a file.
+    pub(super) hides_errors: bool,
 }
 
 /// How much of a step's standard output is in the command's.
@@ -88,6 +90,35 @@ pub enum StatusSource {
     Masked,
     /// It is 0 only if the step succeeded.
     Exit,
+}
+
+impl OutputTarget {
+    /// The most lines that can come out, if `head` or `tail` sets a limit.
+    pub fn max_lines(&self) -> Option<u64> {
+        match self.shown {
+            ShownOutput::Nothing => Some(0),
+            ShownOutput::Part | ShownOutput::All => self.filters.iter().filter_map(LineFilter::max_lines).min(),
+        }
+    }
+
+    /// Whether `line` would be among the `line_count` lines that came out, had the step ended with it.
+    pub fn lets_through(&self, line: &str, line_count: u64) -> bool {
+        let mut is_searched_later = false;
+        for filter in self.filters.iter().rev() {
+            let passes = match filter {
+                LineFilter::Copy | LineFilter::Cut(Cut::Last(_)) => true,
+                // A later search may have dropped the lines that filled `head`.
+                LineFilter::Cut(_) => !is_searched_later && filter.may_hide_failure_from() > Some(line_count),
+                LineFilter::Search { pattern, .. } => pattern.lets_through(line),
+                LineFilter::Number | LineFilter::Alter => false,
+            };
+            if !passes {
+                return false;
+            }
+            is_searched_later |= matches!(filter, LineFilter::Search { .. });
+        }
+        self.shown != ShownOutput::Nothing && !self.hides_errors
+    }
 }
 
 impl ShellStep {

@@ -95,5 +95,7 @@ fn has_ended_well(view: &OutputView<'_>) -> bool {
 
 fn shows_its_end(view: &OutputView<'_>, index: usize) -> bool {
     let step = view.script.steps.get(index);
-    step.is_some_and(|step| step.output.shows_any_message && view.visibility_of(step) != OutputVisibility::Doubtful)
+    step.is_some_and(|step| {
+        step.output.shows_any_message && view.visibility_of(index, step) != OutputVisibility::Doubtful
+    })
 }

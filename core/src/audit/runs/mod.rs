@@ -2,14 +2,18 @@
 //!
 //! 1. `attribution` gives each line of the output to the step that printed it.
 //! 2. `endings` finds out which steps started and how they ended, where the exit status does not say.
-//! 3. `results` judges each kind of check that a step made.
+//! 3. `evidence` gathers which checks a step made. `test_result` judges its tests, and `code_result` the other kinds.
 //!
 //! The order of the lines is the last thing relied on, since many agents put all of one stream after all of the other.
 
 mod attribution;
 mod builds;
+mod code_result;
+mod dealing;
 mod endings;
-mod results;
+mod evidence;
+mod fit;
+mod positions;
 mod silence;
 mod subjects;
 mod test_result;
@@ -17,9 +21,9 @@ mod test_result;
 mod tests;
 
 use self::attribution::Attribution;
-use self::results::StepEvidence;
+use self::evidence::StepEvidence;
 use super::check_run::{Exit, RunResult};
-use super::output::{OutputVisibility, RunOutput};
+use super::output::{OutputVisibility, RunOutput, Section};
 use crate::runners::{CheckKind, RunnerSummary};
 use crate::shell::{Script, ShellStep, ShownOutput};
 use crate::trace::Call;
@@ -31,6 +35,8 @@ pub struct OutputView<'a> {
     pub call: &'a Call,
     pub script: &'a Script,
     pub output: &'a RunOutput,
+    /// The [`RunOutput::sections`] of that output.
+    pub sections: Vec<Section<'a>>,
     /// How much of the output was seen, whatever the steps' own filters did to it.
     pub visibility: OutputVisibility,
     /// The file that it was read from. `None` for the output of the whole command.
@@ -59,7 +65,7 @@ pub struct RunReading {
     pub tools: Vec<String>,
 }
 
-impl OutputView<'_> {
+impl<'a> OutputView<'a> {
     /// One reading for each step of the command.
     pub fn read(&self) -> Vec<StepReading> {
         let attribution = Attribution::new(self);
@@ -86,14 +92,24 @@ impl OutputView<'_> {
         self.log.is_none() || step.output.log.as_deref() == self.log
     }
 
+    /// The part of the output in which the lines of the step with that index should be.
+    fn section_of(&self, index: usize) -> Section<'a> {
+        let position = self.sections.partition_point(|section| section.steps.end <= index);
+        self.sections.get(position).cloned().unwrap_or_default()
+    }
+
     /// How much of what `step` printed was seen.
-    fn visibility_of(&self, step: &ShellStep) -> OutputVisibility {
+    fn visibility_of(&self, index: usize, step: &ShellStep) -> OutputVisibility {
+        // An agent's program may have trimmed an empty line from each end.
+        let is_short = |limit: u64| self.section_of(index).line_count() + 2 < limit;
+        let is_uncut = step.output.shows_any_message && step.output.max_lines().is_some_and(is_short);
         let own = match step.output.may_hide_failure_from {
             // `tee` keeps what the filters after it drop.
             _ if self.log.is_some() => OutputVisibility::Whole,
-            Some(limit) if self.output.line_count >= limit => OutputVisibility::Doubtful,
+            Some(limit) if self.section_of(index).line_count() >= limit => OutputVisibility::Doubtful,
             _ => match step.output.shown {
                 ShownOutput::All => OutputVisibility::Whole,
+                ShownOutput::Part if is_uncut => OutputVisibility::Whole,
                 ShownOutput::Part => OutputVisibility::FailuresVisible,
                 ShownOutput::Nothing => self.visibility_through_log(step),
             },

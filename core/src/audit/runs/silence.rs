@@ -3,13 +3,13 @@
 use super::OutputView;
 use super::attribution::Attribution;
 use crate::audit::output::OutputVisibility;
-use crate::runners::{CheckKinds, Fact, Finding, OtherText, Sign};
+use crate::runners::{CheckKinds, Fact, Finding, OtherText, SelectorKind, Sign};
 use crate::shell::{Effect, ShellStep, ShownOutput};
 use crate::trace::{CallAction, CallStatus};
 
 /// The programs that print nothing of their own.
 const QUIET_PROGRAMS: &[&str] = &[
-    "", "cd", "echo", "export", "set", "true", "head", "tail", "tee", "cat", "sleep",
+    "", "cd", "echo", "export", "set", "true", "head", "tail", "tee", "cat", "sleep", "grep", "sort", "uniq",
 ];
 
 /// What the lines around a step's output look like.
@@ -18,6 +18,8 @@ pub struct Surroundings<'a> {
     findings: &'a [Finding],
     /// Whether another step that prints stands between those too.
     is_shared: bool,
+    /// How many lines stand between them.
+    pub line_count: u64,
 }
 
 /// Whether the step with that index, which has started, would have printed something more if it had failed.
@@ -26,18 +28,27 @@ pub fn shows_success(view: &OutputView<'_>, attribution: &Attribution<'_>, index
         return false;
     };
     let share = attribution.share(index);
-    if share.may_show_failure() || view.output.failed_to_start {
+    if !has_ended(view, step) || share.may_show_failure() || view.output.failed_to_start {
         return false;
     }
 
     let around = Surroundings::of_step(view, index);
-    if let (Some(sought), Some(printed)) = (step.output.shows_errors, run.runner.error_word) {
-        let would_be_seen = sought >= printed && view.output.has_other_text() && !run.tests();
-        return would_be_seen && has_ended_by_itself(view, step) && around.is_empty();
+    // A filter on the names of tests may have matched none, and that would not show.
+    let picks_tests = run.selection.iter().any(|selector| selector.kind == SelectorKind::Name);
+    let would_show_failure = run
+        .failure_line
+        .is_some_and(|line| step.output.lets_through(line, around.line_count));
+    if would_show_failure
+        && !step.output.shows_any_message
+        && !picks_tests
+        && view.visibility != OutputVisibility::Doubtful
+    {
+        return !around.has_trouble() && !has_stray_failure(view, attribution);
     }
-    if !shows_its_end(view, step) {
+    if !shows_its_end(view, index, step) {
         return false;
     }
+
     let last_sign = share
         .own
         .iter()
@@ -59,12 +70,12 @@ pub fn shows_success(view: &OutputView<'_>, attribution: &Attribution<'_>, index
 
 impl<'a> Surroundings<'a> {
     pub fn of_step(view: &OutputView<'a>, index: usize) -> Self {
-        let mut sections = view.output.sections();
-        let (steps, findings) = sections.find(|(steps, _)| steps.contains(&index)).unwrap_or_default();
+        let section = view.section_of(index);
         let others = view.script.steps.iter().enumerate();
-        let mut others = others.filter(|(other, _)| steps.contains(other) && *other != index);
+        let mut others = others.filter(|(other, _)| section.steps.contains(other) && *other != index);
         Self {
-            findings,
+            findings: section.findings,
+            line_count: section.line_count(),
             is_shared: others.any(|(_, step)| prints_when_well(step)),
         }
     }
@@ -73,11 +84,6 @@ impl<'a> Surroundings<'a> {
     pub fn is_silent(&self) -> bool {
         let has_its_own_text = !self.is_shared && self.has(OtherText::Plain);
         !has_its_own_text && !self.has(OtherText::Trouble) && !self.has(OtherText::FileName)
-    }
-
-    /// Whether no line at all stands here.
-    fn is_empty(&self) -> bool {
-        self.findings.iter().all(|finding| finding.sign() == Some(Sign::Noise))
     }
 
     /// Whether the step has listed files.
@@ -102,23 +108,23 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-/// Whether the step has ended by itself, and its last message would be in the output.
-fn shows_its_end(view: &OutputView<'_>, step: &ShellStep) -> bool {
-    let is_read_back = step.output.shown == ShownOutput::Nothing && view.log.is_none();
-    let shows_messages = (step.output.shows_any_message || is_read_back) && view.output.has_other_text();
-    let is_in_sight = shows_messages && view.visibility_of(step) != OutputVisibility::Doubtful;
-    has_ended_by_itself(view, step) && is_in_sight
-}
-
-fn has_ended_by_itself(view: &OutputView<'_>, step: &ShellStep) -> bool {
-    let has_ended = match view.call.status {
+/// Whether the step has ended by itself.
+fn has_ended(view: &OutputView<'_>, step: &ShellStep) -> bool {
+    let has_exited = match view.call.status {
         CallStatus::Succeeded => true,
         CallStatus::Failed => view.call.exit_code.is_some_and(|code| code < 124),
         CallStatus::Blocked | CallStatus::Unconfirmed => false,
     };
     // `timeout` ends a program without a word.
-    let may_be_killed = matches!(&view.call.action, CallAction::Shell { command } if command.contains("timeout "));
-    has_ended && !may_be_killed && !step.background
+    let is_timeout = |word: &str| word == "timeout" || word == "gtimeout";
+    let may_be_killed = matches!(&view.call.action, CallAction::Shell { command } if command.split([' ', '\n', '(', ';']).any(is_timeout));
+    has_exited && !may_be_killed && !step.background && view.output.has_other_text()
+}
+
+/// Whether a step's last message would be in the output, whatever its words.
+fn shows_its_end(view: &OutputView<'_>, index: usize, step: &ShellStep) -> bool {
+    let is_read_back = step.output.shown == ShownOutput::Nothing && view.log.is_none();
+    (step.output.shows_any_message || is_read_back) && view.visibility_of(index, step) != OutputVisibility::Doubtful
 }
 
 /// Whether the output has an error that was given to a step which is not known to be a check.
@@ -128,7 +134,7 @@ fn has_stray_failure(view: &OutputView<'_>, attribution: &Attribution<'_>) -> bo
 }
 
 /// Whether a step may print something when all is well.
-fn prints_when_well(step: &ShellStep) -> bool {
+pub fn prints_when_well(step: &ShellStep) -> bool {
     match &step.effect {
         Effect::Runs(run) => !run.prints_only_errors,
         Effect::Harmless => !QUIET_PROGRAMS.contains(&step.program.as_str()),

@@ -12,6 +12,12 @@ const GIT_SHOWS_TEXT: &[&str] = &["show", "diff", "log", "grep", "blame", "cat-f
 
 const LOG_EXTENSIONS: &[&str] = &["log", "out", "output", "txt", "tap"];
 
+/// Programs whose operand is a script to run.
+const INTERPRETERS: &[&str] = &[
+    "sh", "bash", "zsh", "python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "php", "perl", "pwsh", "npm",
+    "pnpm", "yarn", "make", "just", "mise", "task",
+];
+
 /// How many of an opaque command's words are searched for a hint at what it does.
 const OPAQUE_WORDS: usize = 3;
 
@@ -46,20 +52,37 @@ pub fn is_log(path: &str) -> bool {
 
 /// The checks that the words of an opaque command suggest, as those of `./ci.sh` and `python run_tests.py` do.
 pub fn suggested_kinds(step: &ShellStep) -> CheckKinds {
-    // This one only installs packages.
-    if step.program.ends_with("npm") && step.arguments.first().is_some_and(|word| word == "ci") {
+    let only_asks = step
+        .arguments
+        .iter()
+        .any(|word| ["--help", "--version", "--collect-only"].contains(&word.as_str()));
+    let installs_packages = step.program.ends_with("npm") && step.arguments.first().is_some_and(|word| word == "ci");
+    if only_asks || installs_packages {
         return CheckKinds::NONE;
     }
-    let words = std::iter::once(&step.program).chain(&step.arguments).take(OPAQUE_WORDS);
+
+    // What most programs are given is what they work on, unless it is a plain word.
+    let runs_its_operand = INTERPRETERS.contains(&step.program.as_str());
+    let is_a_name = |word: &&String| {
+        let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || c == ':');
+        is_plain || (runs_its_operand && !word.contains(char::is_whitespace))
+    };
+    let arguments = step.arguments.iter().take(OPAQUE_WORDS - 1).filter(is_a_name);
+    let program = Some(&step.program).filter(|_| step.program.contains(['/', '.']) || step.arguments.len() != 1);
+
     let mut kinds = CheckKinds::NONE;
-    for word in words.filter(|word| !word.contains(char::is_whitespace)) {
-        if let Some(name) = ScriptName::parse(file_name(word)) {
-            kinds = kinds.and(if name.kinds.is_empty() {
-                CheckKinds::ALL
-            } else {
-                name.kinds
-            });
-        }
+    for name in program
+        .into_iter()
+        .chain(arguments)
+        .filter_map(|word| ScriptName::parse(file_name(word)))
+    {
+        // `check.sh` may make any check, and `check-links-of-docs.sh` is unlikely to.
+        let is_general = name.part.is_none_or(|part| part.matches(':').count() < 2);
+        kinds = kinds.and(if name.kinds.is_empty() && is_general {
+            CheckKinds::ALL
+        } else {
+            name.kinds
+        });
     }
     kinds
 }
@@ -71,6 +94,7 @@ pub fn kinds_of_sign(sign: Sign) -> CheckKinds {
         | Sign::Failed
         | Sign::NoTests
         | Sign::Interrupted
+        | Sign::FailuresMayPrecede
         | Sign::CoverageTooLow
         | Sign::OneFailed
         | Sign::OnePassed
@@ -94,9 +118,11 @@ pub fn kinds_of_finding(finding: &Finding) -> CheckKinds {
             .fold(CheckKinds::NONE, |kinds, run| kinds.and(run.kinds)),
         Fact::Script(_) | Fact::Known(_) | Fact::Other(_) => CheckKinds::NONE,
     };
-    match finding.script_name() {
-        Some(name) if own.is_empty() => kinds_of_script(name),
-        _ => own,
+    match (finding.tool, finding.script_name()) {
+        _ if !own.is_empty() => own,
+        (Some(tool), _) if finding.sign() == Some(Sign::Clean) => kinds_of_script(tool),
+        (_, Some(name)) => kinds_of_script(name),
+        (_, None) => own,
     }
 }
 

@@ -1,13 +1,59 @@
-//! How the tests of one step went, where its output shows some.
+//! How the tests of one step went.
 
-use super::results::{MASKED, PARTLY_RUN, StepEvidence};
+use super::evidence::{MASKED, PARTLY_RUN, StepEvidence};
 use crate::audit::check_run::{Exit, RunResult};
 use crate::audit::output::OutputVisibility;
 use crate::audit::verdict::Reason;
-use crate::runners::{CheckKind, Fact, Finding, Sign};
+use crate::runners::{CheckKind, CheckKinds, Fact, Finding, Sign};
 
 impl StepEvidence<'_> {
-    pub(super) fn test_result(&self) -> RunResult {
+    /// Whether its output says how some tests went.
+    pub fn shows_test_results(&self) -> bool {
+        let has_verdict = self.shows(Sign::Passed) || self.shows(Sign::Failed) || self.summary.is_total;
+        match self.step.run() {
+            Some(run) if run.tests() => has_verdict || self.shows(Sign::OneFailed) || self.shows(Sign::NoTests),
+            // A linter counts its errors in the words of a test runner.
+            Some(run) if !run.is_script => self.summary.shows_a_test_passing() && self.summary.is_total,
+            _ if self
+                .declared
+                .and(self.started)
+                .and(self.suggested())
+                .has(CheckKind::Tests) =>
+            {
+                has_verdict
+            }
+            // Any program may print a lone `FAIL` or `1 failed`.
+            _ => {
+                self.shows(Sign::Passed) || self.summary.is_total || (has_verdict && !self.summary.failures.is_empty())
+            }
+        }
+    }
+
+    /// How the tests went, in a step that was to run them and shows none.
+    pub fn result_without_tests(&self) -> Option<RunResult> {
+        let cannot_compile = self.shows(Sign::CompileError) || self.shows(Sign::TypeError);
+        if self.exit == Exit::Success {
+            return Some(if cannot_compile { MASKED } else { RunResult::Passed });
+        }
+        if cannot_compile && self.declared.has(CheckKind::Tests) {
+            return Some(RunResult::Failed);
+        }
+        // Another check has failed first.
+        let has_several_tasks = self.tool().is_none_or(|tool| tool.runner.ends_with_build_result);
+        if !self.failed.without(CheckKinds::TESTS).is_empty() && has_several_tasks {
+            return None;
+        }
+        if self.failed.has(CheckKind::Tests) && self.exit != Exit::NotStarted {
+            return Some(RunResult::Failed);
+        }
+        if self.shares_a_pass() {
+            return Some(RunResult::Passed);
+        }
+        Some(self.by_exit(CheckKind::Tests))
+    }
+
+    /// How the tests went, where the output says something of them.
+    pub fn test_result(&self) -> RunResult {
         if self.shows(Sign::Failed) {
             return self.result_with_failures();
         }
@@ -16,6 +62,9 @@ impl StepEvidence<'_> {
         let has_lone_failure = self.shows(Sign::OneFailed) && !self.shows(Sign::Passed);
         if self.exit != Exit::Success && (has_broken_part || has_lone_failure) {
             return RunResult::Failed;
+        }
+        if has_broken_part && !self.shows(Sign::Passed) {
+            return MASKED;
         }
         if self.exit == Exit::Unknown(Reason::StillRunning) && !self.summary.is_total {
             return self.exit.into();
@@ -41,9 +90,6 @@ impl StepEvidence<'_> {
             return RunResult::Failed;
         }
         let has_counted_failures = self.summary.counts().is_some_and(|counts| counts.failed > 0);
-        if self.tool().is_some() && !has_counted_failures {
-            return RunResult::Passed;
-        }
         let is_verdict = |finding: &&&Finding| {
             matches!(
                 finding.fact,
@@ -53,6 +99,8 @@ impl StepEvidence<'_> {
         let last_verdict = self.share.own.iter().rev().find(is_verdict);
         if last_verdict.is_some_and(|finding| finding.is_failure()) {
             RunResult::Failed
+        } else if self.tool().is_some() && !has_counted_failures && self.summary.failures.is_empty() {
+            RunResult::Passed
         } else {
             MASKED
         }
@@ -85,7 +133,13 @@ impl StepEvidence<'_> {
         if is_broken_off && !self.shows(Sign::CoverageTooLow) {
             return PARTLY_RUN;
         }
-        if self.has_conflict() {
+        let lacks_its_start = self.shows(Sign::FailuresMayPrecede)
+            && self
+                .step
+                .output
+                .max_lines()
+                .is_some_and(|limit| limit <= self.around.line_count);
+        if self.has_conflict() || lacks_its_start {
             return self.exit.into();
         }
         if is_one_runner {
@@ -102,6 +156,15 @@ impl StepEvidence<'_> {
         } else {
             RunResult::Passed
         }
+    }
+
+    /// Whether it is one of several runs of Go, which print nothing between them and no failure.
+    fn shares_a_pass(&self) -> bool {
+        let is_pass = |finding: &&Finding| finding.sign() == Some(Sign::Passed);
+        let is_in_sight =
+            self.exit == Exit::Unknown(Reason::StatusMasked) && self.visibility != OutputVisibility::Doubtful;
+        let is_clean = !self.share.may_show_failure() && !self.share.may_be_imitated && !self.around.has_trouble();
+        is_in_sight && is_clean && self.step.unconditional && self.share.shared.iter().any(is_pass)
     }
 
     fn shows_that_no_test_ran(&self) -> bool {

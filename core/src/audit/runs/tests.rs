@@ -106,6 +106,9 @@ fn a_failure_belongs_to_the_step_that_printed_it() {
         ("go test ./cart && go test ./tax", &format!("{GO_GREEN}\n{GO_RED}"), 1, "go tests+ build+; go tests- build+"),
         ("vitest run a | tail; vitest run b | tail", &format!("{RED}\n{GREEN}"), 0, "vitest tests- 2; vitest tests+ 3"),
         ("vitest run a && vitest run b", RED, 1, "vitest tests- 2"),
+        ("pnpm lint | tail -1; pnpm format:check | tail -1", "> eslint .\n[ELIFECYCLE] Command failed.", 0, "pnpm lint+; pnpm lint-"),
+        ("vitest run | grep x; vitest run | tail -9", RED, 0, "vitest tests?; vitest tests- 2"),
+        ("go build ./... | head; echo vet; go vet ./... | head", "vet\n# shop\n./a.go:1:2: no", 0, "go build?; go lint-"),
         // One of the two has crashed.
         ("vitest run a | tail; vitest run b | tail", GREEN, 0, "vitest tests?; vitest tests?"),
         ("vitest run a | tail; echo ---; vitest run b | tail", &format!("---\n{GREEN}"), 0, "vitest tests?; vitest tests+ 3"),
@@ -151,6 +154,10 @@ fn silence_is_a_pass_only_if_an_error_would_have_shown() {
         ("timeout 5 tsc --noEmit | head", "", 0, "tsc types?"),
         ("eslint . | tail; ls", "Error: Cannot find module 'x'\na b", 0, "eslint lint?"),
         ("test -d web && tsc --noEmit | head; echo done", "done", 0, "tsc types?"),
+        ("tsc --noEmit | grep 'error TS'", "", 1, "tsc types+"),
+        ("go test ./... 2>&1 | grep -v '^ok' | head", "", 0, "go tests+ build+"),
+        ("go test ./... 2>&1 | head | grep FAIL", "", 1, "go tests? build?"),
+        ("go test -run Tax ./... 2>&1 | grep FAIL", "", 1, "go tests? build?"),
         ("gofmt -l .", "", 0, "gofmt lint+"),
         ("gofmt -l .", "cart/a.go", 0, "gofmt lint-"),
     ]);
@@ -167,6 +174,8 @@ fn a_task_runner_that_announces_no_failure_has_had_none() {
         ("make -j8 2>&1 | tail -1", "linking", 0, "make build?"),
         ("npm test --workspaces | tail -2", GREEN, 0, "npm tests? 3"),
         ("npm test | tail", &format!("{GREEN}\nTypeError: no"), 0, "npm tests? 3"),
+        ("playwright test | tail -1", "  2 passed (1.4s)", 0, "playwright tests? 2"),
+        ("playwright test | grep -E 'passed|failed'", "  2 passed (1.4s)", 0, "playwright tests+ 2"),
         ("npm test | grep Tests", "      Tests  3 passed (3)", 0, "npm tests+ 3"),
     ]);
 }
@@ -195,6 +204,7 @@ fn what_a_test_logs_or_an_echo_prints_is_no_result() {
     check(&[
         ("vitest run | tail", &format!("Failed to compile\n{RED}\n{GREEN}").replace("Files  1 failed", ""), 0, "vitest tests+ 3"),
         ("npm test", &format!("{TS_ERROR}\n✕ logged\n{GREEN}"), 0, "npm tests+ 3"),
+        ("go test ./...", GO_RED, 0, "go tests- build+"),
         ("go test ./...", &format!("FAIL\n{GO_GREEN}"), 0, "go tests+ build+"),
         ("vitest run >/dev/null; echo 'Tests  3 passed (3)'", "Tests  3 passed (3)", 0, "vitest tests?"),
         ("vitest run >/dev/null; printf 'Tests  %d passed (3)' 3", "Tests  3 passed (3)", 0, "vitest tests?"),

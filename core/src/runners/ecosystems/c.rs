@@ -1,7 +1,7 @@
 //! C and C++: the compilers, CMake, Ninja, Meson and the usual test frameworks.
 
 use super::common::USUAL_COMPILER_OPTIONS;
-use crate::runners::ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions, TaskWords};
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords};
 use crate::runners::output::{
     CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
 };
@@ -15,7 +15,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             programs: &["gcc", "g++", "cc", "c++", "clang", "clang++"],
             tasks: &[CheckKinds::BUILD.by_default().printing_only_errors()],
             options: USUAL_COMPILER_OPTIONS,
-            error_word: Some(ErrorWord::Anywhere),
+            error_line: Some("…error:"),
             ..Runner::WITH_TASKS
         },
         Runner {

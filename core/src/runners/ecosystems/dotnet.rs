@@ -2,7 +2,7 @@
 
 use crate::languages::CSHARP;
 use crate::runners::CheckKinds;
-use crate::runners::ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions};
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{
     CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
 };
@@ -24,7 +24,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             CheckKinds::LINT.named(&["csharpier check"]),
         ],
         options: OPTIONS,
-        error_word: Some(ErrorWord::Anywhere),
+        error_line: Some("…error…"),
         ..Runner::WITH_TASKS
     }],
     output: OutputRules {

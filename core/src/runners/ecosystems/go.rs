@@ -16,8 +16,12 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             tasks: &[
                 CheckKinds::BUILD.named(&["build"]).printing_only_errors(),
                 CheckKinds::LINT.named(&["vet"]).printing_only_errors(),
-                CheckKinds::BUILD.named(&["test"]).only_with(&["-c", "-run=^$"]),
-                CheckKinds::BUILD_AND_TESTS.named(&["test"]),
+                CheckKinds::BUILD
+                    .named(&["test"])
+                    .only_with(&["-c"])
+                    .printing_only_errors(),
+                CheckKinds::BUILD.named(&["test"]).only_with(&["-run=^$"]),
+                CheckKinds::BUILD_AND_TESTS.named(&["test"]).failing_with("FAIL"),
             ],
             operands: SelectorKind::Folder,
             options: GO_OPTIONS,
@@ -86,6 +90,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             Sign::NoTests.line("? {place} [no test files]").by("go test"),
             Sign::Problem.line("vet: {file}:{n}:{n}: *").by("go vet"),
             Sign::Noise.line("go: downloading *"),
+            Sign::LintError.line("diff {word}.orig {file}").by("gofmt"),
             // gotestsum
             Sign::OneFailed.line("FAIL: {place} {name} ({n}.{n}s)").by("gotestsum"),
             // golangci-lint
@@ -113,6 +118,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         ],
         start_failures: &[
             "go.mod file not found",
+            "named files must all be",
             "unknown flag",
             "flag provided but not defined",
             ": directory not found",

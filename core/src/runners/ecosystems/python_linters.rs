@@ -55,7 +55,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
     output: OutputRules {
         signs: &[
             // Ruff and ty, and many a script
-            Sign::Clean.line("All checks passed!"),
+            Sign::Clean.line("All checks passed!").by("ruff check"),
             // Ruff
             Sign::LintPassed
                 .line("Found {n} error* ({n} fixed, 0 remaining).")

@@ -2,7 +2,7 @@
 
 use super::common::USUAL_COMPILER_OPTIONS;
 use crate::languages::RUST;
-use crate::runners::ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions, Wrapper};
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, Wrapper};
 use crate::runners::output::{
     CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts,
 };
@@ -46,7 +46,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             ],
             operands: SelectorKind::Name,
             options: CARGO_OPTIONS,
-            error_word: Some(ErrorWord::AtLineStart),
+            error_line: Some("error: …"),
             ..Runner::WITH_TASKS
         },
         Runner {

@@ -1,7 +1,7 @@
 //! Swift: its package manager, Xcode, XCTest, Swift Testing and SwiftLint.
 
 use crate::languages::SWIFT;
-use crate::runners::ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions, TaskWords, Wrapper};
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords, Wrapper};
 use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestCounts};
 use crate::runners::{CheckKinds, SelectorKind};
 
@@ -35,7 +35,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
                 dry_run: &["--show-bin-path", "--list-tests", "-l"],
                 ..RunnerOptions::NONE
             },
-            error_word: Some(ErrorWord::Anywhere),
+            error_line: Some("…error:"),
             ..Runner::WITH_TASKS
         },
         Runner {
@@ -52,7 +52,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             ],
             task_words: TaskWords::Each,
             options: XCODE_OPTIONS,
-            error_word: Some(ErrorWord::Anywhere),
+            error_line: Some("…error:"),
             ..Runner::WITH_TASKS
         },
         Runner {

@@ -2,7 +2,7 @@
 
 use crate::runners::CheckKinds;
 use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions, TaskWords, Wrapper};
-use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder};
+use crate::runners::output::{CountRole, LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder};
 
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "Task runners",
@@ -97,6 +97,11 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             Sign::ScriptPassed.line("[COMPLETED] {name}"),
             Sign::ScriptFailed.line("[FAILED] {name} [*]"),
             Sign::ScriptFailed.line("husky - * failed *"),
+        ],
+        // What the scripts of a project often end with.
+        counts: &[
+            CountRole::Part.line("Results: {passed} passed, {failed} failed*"),
+            CountRole::Part.line("Summary: {passed} passed, {failed} failed*"),
         ],
         readers: &[ReaderRow::new::<TaskReader>(&["task: [*] *"])],
         start_failures: &[

@@ -9,6 +9,9 @@ use super::summary::{MAX_NAMES, RunnerSummary, Sign, TestName};
 /// A finding that is the same as one of this many before it is left out, unless counts stand between them.
 const REPEAT_WINDOW: usize = 4;
 
+/// Among this many findings a repeated one is kept, since it may be that of another step.
+const FEW_FINDINGS: usize = 64;
+
 /// The lines of one summary are no further apart than this, not counting empty ones.
 const SUMMARY_WINDOW: u64 = 4;
 
@@ -18,6 +21,8 @@ pub struct SummaryBuilder {
     pub(super) findings: Vec<Finding>,
     /// How many lines that were not empty have been begun.
     line: u64,
+    /// How many lines have been read, empty ones too.
+    pub(super) lines_read: u64,
     tool: Option<&'static str>,
     script: Option<Rc<str>>,
     /// Whether something was made of the current line.
@@ -149,15 +154,18 @@ impl SummaryBuilder {
         self.has_read_line = true;
         let finding = Finding {
             fact,
+            line: self.lines_read,
             tool: self.tool,
             script: self.script.clone(),
         };
         let is_repeated = match finding.fact {
-            Fact::Sign(sign, _) if sign.is_about_one_line() => {
+            Fact::Sign(sign, _) if sign.is_about_one_line() && self.findings.len() > FEW_FINDINGS => {
                 let is_about_one_line =
                     |it: &&Finding| matches!(it.fact, Fact::Other(_)) || it.sign().is_some_and(Sign::is_about_one_line);
                 let recent = self.findings.iter().rev().take(REPEAT_WINDOW);
-                recent.take_while(is_about_one_line).any(|it| *it == finding)
+                recent
+                    .take_while(is_about_one_line)
+                    .any(|it| it.fact == finding.fact && it.script == finding.script)
             }
             Fact::Other(_) => {
                 let recent = self

@@ -9,6 +9,8 @@ use super::summary::{Sign, TestName};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub fact: Fact,
+    /// How many lines come before it.
+    pub line: u64,
     /// The program that is known to have printed it, perhaps with its task: `vitest`, `go vet`.
     pub tool: Option<&'static str>,
     /// The script that a task runner names before the line.
@@ -45,6 +47,7 @@ pub enum OtherText {
 /// How the lines start that tell of an error, in lower case.
 const TROUBLE_STARTS: &[&str] = &[
     "error ",
+    "error\u{2009}",
     "error[",
     "traceback",
     "panic",

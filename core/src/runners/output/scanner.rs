@@ -37,21 +37,27 @@ impl SummaryScanner {
     /// Takes the next of the output's [`terminal_lines`].
     pub fn read_line(&mut self, raw: &str) {
         let raw = raw.get(..raw.floor_char_boundary(MAX_LINE_BYTES)).unwrap_or_default();
-        let Some(labelled) = self.labels.split(raw) else {
-            return self.read_text(raw, None);
-        };
-        if labelled.is_command {
-            self.builder.begin_line(Some(labelled.script));
-            self.builder.add_command(labelled.text);
-        } else {
-            self.read_text(labelled.text, Some(labelled.script));
+        match self.labels.split(raw) {
+            None => self.read_text(raw, None),
+            Some(labelled) if labelled.is_command => {
+                self.builder.begin_line(Some(labelled.script));
+                self.builder.add_command(labelled.text);
+            }
+            Some(labelled) => self.read_text(labelled.text, Some(labelled.script)),
         }
+        self.builder.lines_read += 1;
+    }
+
+    /// How many lines it has taken.
+    pub fn lines_read(&self) -> u64 {
+        self.builder.lines_read
     }
 
     /// Takes a line whose meaning the caller knows, and which is therefore not read.
     pub fn add_known_line(&mut self, number: usize) {
         self.builder.begin_line(None);
         self.builder.add(Fact::Known(number));
+        self.builder.lines_read += 1;
     }
 
     /// What the lines so far have shown.

@@ -43,6 +43,8 @@ pub enum Sign {
     NoTests,
     /// The tests were broken off, so that those which passed are not all.
     Interrupted,
+    /// The output starts with a count of passes, before which its runner would have listed any failures.
+    FailuresMayPrecede,
     /// Too little of the code was covered, which fails a run in which every test passed.
     CoverageTooLow,
     Built,

@@ -1,6 +1,6 @@
 //! The type checkers, linters, formatters and bundlers of JavaScript.
 
-use crate::runners::ecosystem::{ErrorWord, Runner, RunnerEcosystem, RunnerOptions};
+use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
 use crate::runners::output::{LineReader, OutputLine, OutputRules, ReaderRow, Sign, SummaryBuilder, TestName};
 use crate::runners::{CheckKinds, SelectorKind};
 
@@ -8,7 +8,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
     runners: &[
         Runner {
             programs: &["tsc", "vue-tsc", "tsgo"],
-            error_word: Some(ErrorWord::Anywhere),
+            error_line: Some("…error TS…"),
             tasks: &[
                 CheckKinds::TYPE_CHECK
                     .by_default()
@@ -58,7 +58,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             ..Runner::WITH_TASKS
         },
         Runner {
-            programs: &["prettier"],
+            programs: &["prettier", "oxfmt"],
             tasks: &[
                 CheckKinds::LINT.by_default().only_with(&["--check", "-c"]),
                 CheckKinds::LINT
@@ -116,18 +116,18 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
                 .line("svelte-check found {1+} error*")
                 .by("svelte-check"),
             // ESLint and Stylelint
-            Sign::LintPassed.line("✖ {n} problem* (0 errors, *"),
-            Sign::LintError.line("✖ {n} problem* ({1+} error*"),
+            Sign::LintPassed.line("✖ {n} problem* (0 errors, *").by("eslint"),
+            Sign::LintError.line("✖ {n} problem* ({1+} error*").by("eslint"),
             Sign::LintError.line("{1+} error* and {n} warning* potentially fixable *"),
             Sign::LintError.line("ESLint found too many warnings*").by("eslint"),
             Sign::LintPassed.line("✔ No ESLint warnings or errors"),
             // Biome counts its errors in the line after this one.
-            Sign::LintPassed
+            Sign::Clean
                 .line("Checked {1+} file* in *. No fixes applied.")
-                .by("biome"),
-            Sign::LintPassed
+                .by("biome check"),
+            Sign::Clean
                 .line("Checked {1+} file* in *. Fixed {n} file*")
-                .by("biome"),
+                .by("biome check"),
             Sign::LintError.line("× Some errors were emitted while *").by("biome"),
             Sign::LintError.line("× Some warnings were emitted while *").by("biome"),
             Sign::Problem.line("Found {1+} error*."),
@@ -142,6 +142,9 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
                 .by("prettier"),
             Sign::LintError.line("[warn] Code style issues found *").by("prettier"),
             Sign::LintError.line("[warn] {file}").by("prettier"),
+            Sign::LintPassed
+                .line("All matched files use the correct format.")
+                .by("oxfmt"),
             // The bundlers
             Sign::Built.line("✓ built in *"),
             Sign::Built.line("{word} ⚡️ Build success in *"),
@@ -236,13 +239,10 @@ mod tests {
                 "  1:7  warning  'a' is unused  no-unused-vars\n✖ 1 problem (0 errors, 1 warning)",
                 "Warning LintPassed",
             ),
-            (
-                "Checked 1 file in 2ms. No fixes applied.\nFound 1 warning.",
-                "LintPassed",
-            ),
+            ("Checked 1 file in 2ms. No fixes applied.\nFound 1 warning.", "Clean"),
             (
                 "Checked 1 file in 16ms. No fixes applied.\nFound 2 errors.",
-                "LintPassed Problem",
+                "Clean Problem",
             ),
             ("Found 2 warnings and 0 errors.", "LintPassed"),
             ("Found 0 warnings and 2 errors.", "LintError"),

@@ -263,9 +263,8 @@ impl LineReader for PlaywrightReader {
             self.lists_flaky_tests = line.text.ends_with(" flaky");
         } else if let Some(counts) = TestCounts::from_numbers_first(line.text) {
             summary.add_tool("playwright");
-            // With nothing before it, the failures may have been cut off.
             if line.previous.is_empty() {
-                summary.add_sign(Sign::Interrupted);
+                summary.add_sign(Sign::FailuresMayPrecede);
             }
             if summary.follows_counts() && line.previous.ends_with(" skipped") {
                 summary.add_to_last(counts);
@@ -359,7 +358,7 @@ mod tests {
             ),
             ("  1 flaky\n    a.spec.js:3:1 › adds\n  2 passed (1.4s)", "2/0/0"),
             ("Running 3 tests using 1 worker\n  3 skipped", "0/0/3"),
-            ("  2 passed (1.4s)", "2/0/0 Interrupted"),
+            ("  2 passed (1.4s)", "2/0/0 FailuresMayPrecede"),
         ]);
     }
 
