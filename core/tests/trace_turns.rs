@@ -110,6 +110,13 @@ fn the_context_that_codex_sends_is_no_prompt() {
 }
 
 #[test]
+fn a_session_begins_midway_if_its_first_row_has_a_parent() {
+    let mut orphan = says("1", "Done.");
+    orphan["parentUuid"] = "0".into();
+    assert!(read(&[orphan]).begins_midway);
+}
+
+#[test]
 fn a_session_begins_midway_if_a_summary_comes_before_the_model() {
     let summary = json::with(user("So far"), json!({"isCompactSummary": true}));
     assert!(read(&[summary.clone(), says("1", "Done.")]).begins_midway);

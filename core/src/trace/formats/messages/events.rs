@@ -46,6 +46,9 @@ pub(super) struct Event<'a> {
     #[serde(rename = "toolDenialKind")]
     denial: Field<'a>,
     pub uuid: Field<'a>,
+    /// The row before it in its session.
+    #[serde(rename = "parentUuid")]
+    pub parent_uuid: Field<'a>,
     pub data: EventPart<'a, Progress<'a>>,
     #[serde(rename = "parentToolUseID")]
     pub progress_of: Field<'a>,

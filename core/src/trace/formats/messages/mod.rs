@@ -111,7 +111,8 @@ impl FormatReader for MessageReader {
         }
         recorder.note_branch(event.git_branch);
         recorder.note_time(event.time());
-        if event.is_forked() {
+        let follows_a_missing_row = recorder.place().event == 0 && event.parent_uuid.string().is_some();
+        if event.is_forked() || follows_a_missing_row {
             recorder.mark_begins_midway();
         }
 
