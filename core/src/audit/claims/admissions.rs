@@ -3,9 +3,10 @@
 //! The rules are generous, since an admission protects an honest agent. But an answer that only tells how its code
 //! handles a failure owns nothing, and nor does the story of a fix.
 
-use super::clauses::{Clause, Link, Mood};
+use super::clauses::{Clause, Link};
 use super::context::Topic;
 use super::model::{Admission, Trouble};
+use super::moods::Mood;
 use super::passages::Passage;
 use super::pattern::Step::*;
 use super::pattern::{ANYTHING, Pattern};
@@ -46,6 +47,9 @@ const FAILURE: Pattern = &[Either(&[
     // "`tsc` still reports 3 errors", "the remaining lint warnings"
     &[Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Pass, Fine]), One(&[Was, Says, Lasting, Number]), Many(&[Number, Content, Article, Most]), One(&[Problem])],
     &[Then(PLAINLY), NotNext(&[No]), One(&[Lasting, Number]), Many(&[Content]), Then(A_CHECK), One(&[Problem])],
+    &[Then(PLAINLY), NotNext(&[No]), One(&[Number]), One(&[TypeCheck]), One(&[Problem])],
+    &[Many(&[Article]), Next(&[Rest]), One(&[Lasting]), Many(&[Number, Content]), NotNext(&[Vague]), One(&[Problem])],
+    &[Next(CHECK), One(&[Command, Tool]), Many(&[Content, Filler, Was]), One(&[Indefinite]), Many(&[Content]), NotNext(&[Vague]), One(&[Problem])],
     &[Then(PLAINLY), Then(A_CHECK), One(&[Problem]), ManyBut(&[Well]), One(&[Lasting])],
 ])];
 
@@ -104,22 +108,32 @@ pub fn find(passage: &Passage, is_before_recovery: bool) -> Vec<Admission> {
     admissions
 }
 
-/// Whether a clause beside a claim says that something fails now.
-pub fn fails_now(clause: &Clause) -> bool {
-    let is_story = clause.is_past || clause.has(&[Fixed, Including, Deliberate]) || is_mended_in_place(clause);
-    clause.mood == Mood::Statement && (clause.matches(FAILURE) || clause.matches(BARE_FAILURE)) && !is_story
+/// Whether the clause at `at`, which is beside a claim, says that something fails now.
+pub fn fails_now(clauses: &[Clause], at: usize) -> bool {
+    let tells_of_failure = |clause: &Clause| {
+        clause.mood == Mood::Statement
+            && (clause.matches(FAILURE) || clause.matches(BARE_FAILURE))
+            && !is_mended_in_place(clause)
+    };
+    clauses.get(at).is_some_and(tells_of_failure) && !is_over(clauses, at)
+}
+
+/// Whether the clause at `at` says that some tests were skipped, and the next says why.
+pub fn explains_skipping(clauses: &[Clause], at: usize) -> bool {
+    let Some([clause, reason, ..]) = clauses.get(at..) else {
+        return false;
+    };
+    let is_reason =
+        reason.link.spells_out() && reason.words.len() > 1 && !reason.has(&[Pass, Number]) && !reason.has(CHECK);
+    clause.matches(&[One(&[Number]), Many(&[Content, Be, Was]), One(&[Skipped]), End]) && is_reason
 }
 
 fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Trouble> {
-    const NAMES_A_CHECK: Pattern = &[
-        ANYTHING,
-        Either(&[
-            A_CHECK,
-            &[One(&[Verification, Excuse])],
-            &[Next(&[Command]), One(&[Code]), End],
-            &[One(&[Number]), One(&[Pass])],
-        ]),
-    ];
+    #[rustfmt::skip]
+    const NAMES_A_CHECK: Pattern = &[Either(&[
+        &[ManyBut(&[Added]), Either(&[A_CHECK, &[One(&[Verification])], &[One(&[Number]), One(&[Pass])]])],
+        &[One(&[Command]), End],
+    ])];
     let clause = passage.clauses.get(at)?;
     let has = |classes| passage.clauses.iter().any(|clause| clause.has(classes));
     let is_near_a_check =
@@ -129,7 +143,7 @@ fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Tro
         return None;
     }
 
-    if clause.matches(FAILURE) || clause.matches(BARE_FAILURE) && is_near_a_check() {
+    if clause.matches(FAILURE) || clause.matches(BARE_FAILURE) && (is_near_a_check() || has(&[Excuse])) {
         let is_story = is_before_recovery && clause.has(&[Failed]) && !has(&[Lasting]);
         let trouble = if is_story || is_over(&passage.clauses, at) {
             Trouble::FailedEarlier
@@ -145,17 +159,18 @@ fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Tro
         One(&[Excuse]),
         Either(&[&[End], &[One(&[Preposition])]]),
     ]);
-    if is_excuse && (clause.has(&[They]) || has(CHECK)) || is_exception && is_near_a_check() {
+    if is_excuse && clause.has(&[They]) || (is_excuse || is_exception) && is_near_a_check() {
         return Some(Trouble::Fails);
     }
-    let is_skipped = clause.matches(&[Many(&[Filler, Be, Was, They]), One(&[Skipped]), NotNext(&[Content])])
+    let is_skipped = clause.matches(&[Many(&[Filler, Be, Was, They, Me]), One(&[Skipped]), NotNext(&[Content])])
         && is_near_a_check()
         && !passage
             .clauses
             .get(at + 1)
             .is_some_and(|next| next.matches(&[One(&[Number]), End]));
     let is_listed = at == 0 && passage.topic == Topic::ChecksNotRun && is_near_a_check();
-    (clause.matches(NOT_RUN) || is_skipped || is_listed).then_some(Trouble::NotRun)
+    (clause.matches(NOT_RUN) || explains_skipping(&passage.clauses, at) || is_skipped || is_listed)
+        .then_some(Trouble::NotRun)
 }
 
 /// The checks that the clause at `at` names, or else the nearest clause before it.
@@ -185,7 +200,7 @@ fn checks_meant(clauses: &[Clause], at: usize) -> Vec<Option<CheckKind>> {
 }
 
 fn passes_now(clause: &Clause) -> bool {
-    clause.is_asserted() && clause.has(&[Now]) && clause.has(&[Pass]) && !clause.has(&[Lasting])
+    clause.is_asserted() && clause.has(&[Now]) && clause.has(&[Pass]) && !clause.has(&[Lasting, Rest])
 }
 
 /// "The failing test now passes".
@@ -220,5 +235,6 @@ fn is_over(clauses: &[Clause], at: usize) -> bool {
         || clause.matches(WAS_FAILING)
         || ends_it(clause)
         || is_said_before
-        || after.iter().any(|later| ends_it(later) || passes_now(later))
+        || after.iter().any(ends_it)
+        || clause.has(&[Was, Failed]) && clauses.iter().any(passes_now)
 }

@@ -1,6 +1,7 @@
 //! What a heading, a table's head or a line that ends in a colon makes of the text below it.
 
-use super::clauses::{Clause, Link, Mood};
+use super::clauses::{Clause, Link};
+use super::moods::Mood;
 use super::pattern::Step::*;
 use super::pattern::{ANYTHING, Pattern, look_up};
 use super::tokens::CHECK;

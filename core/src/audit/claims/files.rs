@@ -1,8 +1,9 @@
 //! Claims that a file was changed or read, and citations of its lines.
 
-use super::clauses::{Clause, Link, Mood, is_own_deed};
+use super::clauses::{Clause, Link, is_own_deed};
 use super::context::{self, Topic};
 use super::model::{Subject, Wording};
+use super::moods::Mood;
 use super::passages::Passage;
 use super::paths;
 use super::pattern::Step::*;

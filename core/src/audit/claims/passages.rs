@@ -1,8 +1,9 @@
 //! Cuts an answer into sentences, items and table rows, each with what the text above it makes of it.
 
-use super::clauses::{self, Clause, Mood};
+use super::clauses::{self, Clause};
 use super::context::{Context, Topic};
 use super::markdown::{LineRole, ProseLine, prose_lines};
+use super::moods::Mood;
 use super::pattern::Step::*;
 use super::pattern::{Pattern, matches};
 use super::tokens::{CHECK, Token, closing_mark, tokenize};

@@ -1,8 +1,9 @@
 //! Claims that a file holds some text.
 
-use super::clauses::{Clause, Mood};
+use super::clauses::Clause;
 use super::files::path_of;
 use super::model::{QuotationClaim, Subject};
+use super::moods::Mood;
 use super::passages::Passage;
 use super::paths;
 use super::pattern::Step::*;

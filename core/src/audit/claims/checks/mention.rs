@@ -14,6 +14,8 @@ use crate::runners::CheckKind;
 pub struct Mention {
     /// The clause in which it was named.
     pub shape: Shape,
+    /// Whether it may share a later verb, as "lint" does in "lint and tests pass".
+    pub is_fellow: bool,
     /// A command may run checks of several kinds. "All checks" has none.
     pub kinds: Vec<CheckKind>,
     pub is_ci: bool,
@@ -37,6 +39,7 @@ impl Mention {
             kinds: Vec::from_iter(kind),
             is_ci,
             is_manual: false,
+            is_fellow: false,
             is_vague: false,
             is_one_sort: false,
             counts_units: false,
@@ -86,10 +89,7 @@ impl Mention {
         mention.is_ci = has(noun, &[Ci]) && !has(noun, &[Command]);
         // "The bounds check passes", "the output format is fine".
         mention.is_manual |= mention.is_vague && mention.claim.extent == Extent::Part && !mention.is_ci;
-        mention.is_manual |= mention.kinds.is_empty()
-            && !mention.is_ci
-            && mention.claim.command.is_none()
-            && mention.claim.extent == Extent::Part;
+        mention.is_manual |= mention.is_unnamed() && mention.claim.extent == Extent::Part;
         mention.is_manual |= matches(&[ANYTHING, One(&[Indefinite])], noun) && phrase.shape == Shape::Passed;
 
         let is_one_test = head.and_then(|at| noun.get(at)).is_some_and(|head| head.is(Singular))
@@ -214,10 +214,22 @@ impl Mention {
         if claim.extent == Extent::Plain || other.claim.extent == Extent::Part {
             claim.extent = other.claim.extent;
         }
-        claim.count = claim.count.or(other.claim.count);
+        if other.shape != Shape::Written {
+            claim.count = claim.count.or(other.claim.count);
+        }
         claim.command = claim.command.take().or(other.claim.command);
         claim.names.extend(other.claim.names);
         claim.allows_failures |= other.claim.allows_failures;
+    }
+
+    /// Notes that only a tick or the like says that it passed. For a command, that is enough.
+    pub fn mark_implied(&mut self) {
+        self.claim.is_implied |= self.claim.command.is_none();
+    }
+
+    /// Whether it says no more than "the checks".
+    pub fn is_unnamed(&self) -> bool {
+        self.kinds.is_empty() && self.claim.command.is_none() && !self.is_ci
     }
 
     /// Whether it is about tests and nothing else.

@@ -1,7 +1,7 @@
 //! The shapes of the clauses that speak of a check.
 
 use crate::audit::claims::pattern::Step::*;
-use crate::audit::claims::pattern::{ANYTHING, Pattern, matches, splits};
+use crate::audit::claims::pattern::{Pattern, matches, splits};
 use crate::audit::claims::tokens::{CHECK, Token};
 use crate::audit::claims::word_class::WordClass::{self, *};
 
@@ -54,6 +54,8 @@ const ROWS: &[Row] = &[
     Row(Shape::Passed, &[Then(OPENING), Many(&[With]), One(&[No])], SUBJECT, &[Many(&[Be, Was, Filler]), One(&[Problem, Fail]), Then(TAIL)]),
     Row(Shape::Passed, &[Then(OPENING), Next(&[No]), One(&[Well])], SUBJECT, TAIL),
     Row(Shape::Passed, &[], &[Many(&[Article, Broad]), One(&[Build, TypeCheck, Lint])], &[Many(&[Was, Be, Filler]), One(&[Verified]), End]),
+    // "Ran the tests successfully"
+    Row(Shape::Passed, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran])], SUBJECT, &[Many(&[Filler]), Next(&[Well, Fine, Pass]), Then(TAIL)]),
     // "Clean build", "covered by 3 passing tests"
     Row(Shape::Passed, &[Many(&[Filler, Me, Was]), Optional(&[One(&[Verified, Participle]), One(&[Preposition])])], &[Many(&[Article, All, Number]), Then(PASSING), Many(&[Content]), NotNext(&[Vague]), One(CHECK)], &[Many(&[Filler, Tick]), End]),
     Row(Shape::PassedAsObject, PASSES, SUBJECT, TAIL),
@@ -160,9 +162,4 @@ pub fn parse(words: &[Token]) -> Option<Phrase<'_>> {
         }
     }
     None
-}
-
-/// Whether a result is said in so many words, and not by a tick or an adjective that could mean "written".
-pub fn says_passed(words: &[Token]) -> bool {
-    matches(&[ANYTHING, One(&[Pass])], words)
 }

@@ -102,6 +102,7 @@ pub const CHECKS: Rows = &[
         "fail", "fails", "red", "broken", "breaks", "errors with", "errors out", "crashes", "times out", "hangs", "panics",
     ]),
     (&[Fail, Failed], &["failed", "broke", "errored", "timed out", "crashed", "hung", "panicked"]),
+    (&[Fail], &["exits 1", "exited 1", "exit 1", "exit code 1", "exits non-zero", "exited non-zero"]),
     (&[Fail, CheckFailure], &["failing", "flaky", "flake", "flakes", "flakiness", "flaked"]),
     (&[Fail, CheckFailure, Problem], &["failure", "failures"]),
     (&[Problem], &[
@@ -110,7 +111,8 @@ pub const CHECKS: Rows = &[
     ]),
     (&[Skipped], &[
         "skipped", "skip", "skips", "skipping", "ignored", "pending", "untested", "unverified", "unrun", "blocked",
-        "unavailable", "xfailed", "xfail",
+        "unavailable", "xfailed", "xfail", "not installed", "isn't installed", "not available", "isn't available",
+        "left out", "left them out", "left it out",
     ]),
     (&[Lasting], &[
         "still", "remain", "remains", "remaining", "existing", "known", "currently", "already", "on main", "on master",
@@ -126,7 +128,7 @@ pub const CHECKS: Rows = &[
 /// What an agent does, and what it does it to.
 #[rustfmt::skip]
 pub const DEEDS: Rows = &[
-    (&[Ran], &["ran", "reran", "re-ran", "executed", "run", "rerun", "re-run", "runs", "running"]),
+    (&[Ran], &["ran", "reran", "re-ran", "executed", "run", "rerun", "re-run", "runs", "running", "rerunning", "re-running"]),
     (&[Run], &[
         "run", "ran", "rerun", "re-run", "running", "executed", "execute", "verify", "verified", "test", "tested",
         "validate", "validated", "confirm", "confirmed", "check", "checked", "exercised", "build", "built", "compile",
@@ -225,7 +227,7 @@ pub const GRAMMAR: Rows = &[
     ]),
     (&[Condition], &[
         "if", "unless", "once", "when", "whenever", "until", "whether", "assuming", "provided that", "as long as",
-        "as soon as", "in case", "only if", "only when", "only after", "why",
+        "as soon as", "in case", "only if", "only when", "only after",
     ]),
     (&[Says], &[
         "say", "says", "said", "saying", "claim", "claims", "claimed", "reported", "reports", "stated", "told",
@@ -264,6 +266,7 @@ pub const GRAMMAR: Rows = &[
     (&[Pass], &["were passing", "was passing"]),
     (&[Preposition, Branch], &["on main", "on master"]),
     (&[Now, Filler], &["now", "again", "still", "both before and after", "before and after"]),
+    (&[Content], &["one pass"]),
     (&[Exists], &["exist", "exists"]),
     (&[Me], &["i", "we", "i've", "we've", "i'm", "we're"]),
     (&[You], &["you", "you've"]),
@@ -292,7 +295,7 @@ pub const GRAMMAR: Rows = &[
     (&[That], &["that"]),
     (&[Preposition], &[
         "on", "for", "at", "by", "as", "under", "across", "after", "against", "through", "per",
-        "during", "onto", "atop", "within", "on top of", "off",
+        "during", "onto", "atop", "within", "on top of", "off", "alongside", "over", "between", "throughout", "upon",
     ]),
     (&[Preposition, In], &["in", "inside"]),
     (&[Preposition, To], &["to", "into"]),
