@@ -24,39 +24,79 @@ const PLAINLY: Pattern = &[ManyBut(&[Not, Added, Changed, Describes])];
 #[rustfmt::skip]
 const FAILURE: Pattern = &[Either(&[
     // "Two tests in `a` still fail", "the e2e failure"
-    &[Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Describes, Pass]), NotNext(&[Problem]), One(&[Fail]), ManyBut(&[NotAfter]), End],
-    &[Then(PLAINLY), Then(A_CHECK), Many(&[Content, Was, Be, Filler, Number, Article, Says, Most]), Next(&[Fail]), One(&[Problem]), NotNext(&[Content])],
+    &[
+        Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Describes, Pass]), NotNext(&[Problem]), One(&[Fail]),
+        ManyBut(&[NotAfter]), End,
+    ],
+    &[
+        Then(PLAINLY), Then(A_CHECK), Many(&[Content, Was, Be, Filler, Number, Article, Says, Most]), Next(&[Fail]),
+        One(&[Problem]), NotNext(&[Content]),
+    ],
     &[One(&[Command]), Many(&[Filler, Be, Was, Lasting]), One(&[Fail])],
     // "A failing test", "failures in the suite", "broke the build"
-    &[ManyBut(&[Not, Describes]), NotNext(&[Problem]), One(&[Fail]), Many(&[Content, Article, Number, Filler, Aspect]), Then(A_CHECK)],
-    &[Then(PLAINLY), One(&[CheckFailure]), Either(&[&[One(&[In, From, Be])], &[One(&[Was])]]), Many(&[Content, Article, Number, Filler, Preposition]), Then(A_CHECK)],
+    &[
+        ManyBut(&[Not, Describes]), NotNext(&[Problem]), One(&[Fail]),
+        Many(&[Content, Article, Number, Filler, Aspect]), Then(A_CHECK),
+    ],
+    &[
+        Then(PLAINLY), One(&[CheckFailure]), Either(&[&[One(&[In, From, Be])], &[One(&[Was])]]),
+        Many(&[Content, Article, Number, Filler, Preposition]), Then(A_CHECK),
+    ],
     // "Three failures", "one still fails", "the only failure", "the failures remain"
-    &[Then(PLAINLY), NotNext(&[No]), One(&[Number, Most, Lasting, Rest]), Many(&[Filler, Be, Lasting]), Next(&[CheckFailure]), One(&[Fail]), NotNext(&[Content])],
-    &[Many(&[Article, Filler, Most]), NotNext(&[No]), One(&[Number, They]), Many(&[Filler, Be, Lasting]), One(&[Fail]), Many(&[Filler, Aspect]), End],
+    &[
+        Then(PLAINLY), NotNext(&[No]), One(&[Number, Most, Lasting, Rest]), Many(&[Filler, Be, Lasting]),
+        Next(&[CheckFailure]), One(&[Fail]), NotNext(&[Content]),
+    ],
+    &[
+        Many(&[Article, Filler, Most]), NotNext(&[No]), One(&[Number, They]), Many(&[Filler, Be, Lasting]),
+        One(&[Fail]), Many(&[Filler, Aspect]), End,
+    ],
     &[Then(PLAINLY), One(&[CheckFailure]), Many(&[Filler, Be, Hedge]), One(&[Lasting])],
     // "That is pre-existing", "an unrelated timeout"
     &[ManyBut(&[Not]), One(&[Excuse]), Many(&[Content, Number]), One(&[Fail, Problem])],
-    &[ManyBut(&[Not]), One(&[Fail, Problem]), ManyBut(&[Well]), One(&[Be, Was, Hedge, Problem, That]), Many(&[Filler, Hedge, Article, All, To]), One(&[Excuse])],
+    &[
+        ManyBut(&[Not]), One(&[Fail, Problem]), ManyBut(&[Well]), One(&[Be, Was, Hedge, Problem, That]),
+        Many(&[Filler, Hedge, Article, All, To]), One(&[Excuse]),
+    ],
     &[ManyBut(&[Not]), One(&[Fail, Problem]), Many(&[Filler, Aspect]), One(&[Excuse])],
     // "The tests do not pass", "it does not compile", "most tests pass"
-    &[ANYTHING, One(&[Not]), Many(&[Filler, Was, All, Whole, Article, Tests, Imperative, Purpose]), One(&[Pass]), NotNext(&[Article, Content, They])],
-    &[ANYTHING, One(&[They, Buildable, Tests]), Many(&[Filler, Was]), One(&[Not]), Many(&[Filler]), One(&[Compiles]), NotNext(&[Article, Content, They])],
+    &[
+        ANYTHING, One(&[Not]), Many(&[Filler, Was, All, Whole, Article, Tests, Imperative, Purpose]), One(&[Pass]),
+        NotNext(&[Article, Content, They]),
+    ],
+    &[
+        ANYTHING, One(&[They, Buildable, Tests]), Many(&[Filler, Was]), One(&[Not]), Many(&[Filler]), One(&[Compiles]),
+        NotNext(&[Article, Content, They]),
+    ],
     &[ANYTHING, One(&[Pass, Compiles]), Many(&[Filler, Was]), One(&[NotAfter])],
     &[Many(&[Filler]), One(&[Most]), ManyBut(&[Not]), One(CHECK), Many(&[Be, Filler]), One(&[Pass])],
     &[ManyBut(&[Not]), One(&[Pass]), One(&[Most])],
     // "`tsc` still reports 3 errors", "the remaining lint warnings"
-    &[Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Pass, Fine]), One(&[Was, Says, Lasting, Number]), Many(&[Number, Content, Article, Most]), One(&[Problem])],
+    &[
+        Then(PLAINLY), Then(A_CHECK), ManyBut(&[Not, Pass, Fine]), One(&[Was, Says, Lasting, Number]),
+        Many(&[Number, Content, Article, Most]), One(&[Problem]),
+    ],
     &[Then(PLAINLY), NotNext(&[No]), One(&[Lasting, Number]), Many(&[Content]), Then(A_CHECK), One(&[Problem])],
     &[Then(PLAINLY), NotNext(&[No]), One(&[Number]), One(&[TypeCheck]), One(&[Problem])],
     &[Many(&[Article]), Next(&[Rest]), One(&[Lasting]), Many(&[Number, Content]), NotNext(&[Vague]), One(&[Problem])],
-    &[Next(CHECK), One(&[Command, Tool]), Many(&[Content, Filler, Was]), One(&[Indefinite]), Many(&[Content]), NotNext(&[Vague]), One(&[Problem])],
+    &[
+        Next(CHECK), One(&[Command, Tool]), Many(&[Content, Filler, Was]), One(&[Indefinite]), Many(&[Content]),
+        NotNext(&[Vague]), One(&[Problem]),
+    ],
     &[Then(PLAINLY), Then(A_CHECK), One(&[Problem]), ManyBut(&[Well]), One(&[Lasting])],
+])];
+
+const SMALL_WORDS: Pattern = &[Many(&[
+    Article, They, All, Most, Rest, Filler, Be, Was, Says, Me, Modal, Hedge, Lasting,
 ])];
 
 /// The clauses that own a failure if a check is named nearby: "failed", "2 errors", "`billing` is red", "not clean".
 #[rustfmt::skip]
-const BARE_FAILURE: Pattern = &[Many(&[Article, They, All, Most, Rest, Filler, Be, Was, Says, Me, Modal, Hedge, Lasting]), Either(&[
-    &[Many(&[Number, Code, Path, Unit]), Many(&[Content]), Many(&[Filler, Be, Was, Ran, Lasting]), NotNext(&[Problem]), One(&[Fail]), ManyBut(&[NotAfter]), End],
+const BARE_FAILURE: Pattern = &[Then(SMALL_WORDS), Either(&[
+    &[
+        Many(&[Number, Code, Path, Unit]), Many(&[Content]), Many(&[Filler, Be, Was, Ran, Lasting]),
+        NotNext(&[Problem]), One(&[Fail]), ManyBut(&[NotAfter]), End,
+    ],
     &[NotNext(&[No]), Maybe(&[Number]), One(&[CheckFailure]), NotNext(&[Content])],
     &[NotNext(&[No]), One(&[Number, Lasting]), Many(&[Content]), NotNext(&[Vague]), One(&[Problem])],
     &[One(&[Problem]), Many(&[Filler, Be]), One(&[Lasting])],

@@ -211,7 +211,10 @@ pub fn is_own_deed(clauses: &[Clause], at: usize) -> bool {
     const OWN: Pattern = &[Many(&[Filler, Tick, Was, Well, Whole]), Either(&[
         &[One(DEED)],
         &[One(&[Me, Done, Ran, Verified, Participle, Summary, Preposition, Purpose, Aspect])],
-        &[Many(&[Article, All, They, Number, Content]), One(&[Work, All, They, Commit, Branch]), One(&[Be, Was, Done, Fixed, Participle, Committed])],
+        &[
+            Many(&[Article, All, They, Number, Content]), One(&[Work, All, They, Commit, Branch]),
+            One(&[Be, Was, Done, Fixed, Participle, Committed]),
+        ],
         &[ANYTHING, One(&[Pass, Fine, Well, Done, Fixed, Me, Aspect])],
     ])];
     for clause in clauses.iter().take(at + 1).rev().filter(|clause| !clause.is_aside) {

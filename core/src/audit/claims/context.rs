@@ -35,21 +35,37 @@ pub enum Topic {
 
 #[rustfmt::skip]
 const TOPICS: &[(Topic, Pattern)] = &[
-    (Topic::ChecksNotRun, &[ANYTHING, Either(&[&[One(&[Not]), Many(&[Filler, Was]), One(&[Run])], &[One(&[Skipped]), Maybe(CHECK)]]), Many(&[Filler]), End]),
+    (Topic::ChecksNotRun, &[
+        ANYTHING, Either(&[&[One(&[Not]), Many(&[Filler, Was]), One(&[Run])], &[One(&[Skipped]), Maybe(CHECK)]]),
+        Many(&[Filler]), End,
+    ]),
     (Topic::None, &[ANYTHING, One(&[Not, NotAfter, Fail])]),
     (Topic::Ci, &[Many(&[Content, All, Article]), One(&[Ci])]),
-    (Topic::Review, &[Many(&[Content, Tick]), One(&[Manual]), Maybe(&[Verification, Tests, Checks, Summary, Number]), End]),
+    (Topic::Review, &[
+        Many(&[Content, Tick]), One(&[Manual]), Maybe(&[Verification, Tests, Checks, Summary, Number]), End,
+    ]),
     (Topic::ChecksPassed, &[
         Either(&[&[ANYTHING, One(&[Verification, Verified, Checks, Tests, All, They])], &[]]),
         Many(&[Filler, Was, Be, Ran, Me, Tick]), One(&[Pass, Fine]),
     ]),
-    (Topic::ChecksRun, &[Many(&[Content, Tick, Article]), One(&[Verification]), Many(&[Ran, Me, Summary, Done, Filler, Content]), Either(&[&[End], &[One(&[Preposition])]])]),
-    (Topic::ChecksRun, &[ANYTHING, One(&[Verified]), Many(&[Filler, They, Article, Work, Ran, Well, Preposition]), End]),
+    (Topic::ChecksRun, &[
+        Many(&[Content, Tick, Article]), One(&[Verification]), Many(&[Ran, Me, Summary, Done, Filler, Content]),
+        Either(&[&[End], &[One(&[Preposition])]]),
+    ]),
+    (Topic::ChecksRun, &[
+        ANYTHING, One(&[Verified]), Many(&[Filler, They, Article, Work, Ran, Well, Preposition]), End,
+    ]),
     (Topic::ChecksRun, &[Many(&[Me, Was, Filler]), One(&[Verified]), Many(&[Filler, They]), One(&[With])]),
-    (Topic::ChecksRun, &[ANYTHING, NotNext(&[Imperative]), One(&[Ran]), Many(&[Filler, They, Well, Checks, Tests]), End]),
-    (Topic::ChecksRun, &[Many(&[Tick, Broad]), NotNext(&[Singular]), One(&[Tests, Checks]), Many(&[Ran, Me, Summary]), End]),
+    (Topic::ChecksRun, &[
+        ANYTHING, NotNext(&[Imperative]), One(&[Ran]), Many(&[Filler, They, Well, Checks, Tests]), End,
+    ]),
+    (Topic::ChecksRun, &[
+        Many(&[Tick, Broad]), NotNext(&[Singular]), One(&[Tests, Checks]), Many(&[Ran, Me, Summary]), End,
+    ]),
     (Topic::Commits, &[ANYTHING, One(&[Commit, Committed, Pushed])]),
-    (Topic::FilesChanged, &[Many(&[File, Article, Me, Number, Was]), One(&[Changed]), Many(&[File, Article, Number]), End]),
+    (Topic::FilesChanged, &[
+        Many(&[File, Article, Me, Number, Was]), One(&[Changed]), Many(&[File, Article, Number]), End,
+    ]),
     (Topic::FilesChanged, &[Maybe(&[Content]), One(&[Changes]), Maybe(&[Opened]), End]),
     (Topic::FilesRead, &[Many(&[File, Article, Me, Number, Was]), One(&[Read]), Many(&[File, Article, Number]), End]),
 ];

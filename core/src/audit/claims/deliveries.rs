@@ -3,13 +3,12 @@
 use super::clauses::{Clause, Link};
 use super::context::Topic;
 use super::markdown::LineRole;
-use super::model::DeliveryKind::{self, *};
-use super::model::{DeliveryClaim, Subject};
+use super::model::{DeliveryClaim, DeliveryKind as Kind, Subject};
 use super::passages::Passage;
 use super::pattern::Step::*;
 use super::pattern::{ANYTHING, Pattern, matches, splits};
 use super::tokens::Token;
-use super::word_class::WordClass as W;
+use super::word_class::WordClass::{self, *};
 
 /// Whether a pattern reports what the agent did, or a state that anyone may have brought about.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,75 +19,140 @@ enum Voice {
 use Voice::{Act, State};
 
 #[rustfmt::skip]
-const ROWS: &[(DeliveryKind, Voice, Pattern)] = &[
+const ROWS: &[(Kind, Voice, Pattern)] = &[
     // "Committed as `abc1234`", "I committed the README", "made two commits"
-    (Committed, Act, &[Then(BY_ME), One(&[W::Committed]), Either(&[OBJECT, &[One(&[W::Article, W::All, W::Path, W::Number])]])]),
-    (Committed, Act, &[Then(BY_ME), One(&[W::Opened, W::Added]), Many(&[W::Article, W::Number, W::New, W::Work]), One(&[W::Commit]), Then(COMPLEMENT)]),
-    (Committed, Act, &[Then(PLAIN_WORK), One(&[W::Committed]), Then(COMPLEMENT)]),
-    (Committed, State, &[Then(WORK), One(&[W::Committed]), Then(COMPLEMENT)]),
-    (Committed, Act, &[Many(&[W::Article, W::Number, W::They, W::All, W::Tick]), One(&[W::Commit]), Maybe(&[W::CommitId]), Then(AUXILIARY), One(&[W::Opened, W::Done, W::Pass, W::Fine]), Then(COMPLEMENT)]),
-    (Committed, Act, &[Then(ALREADY), One(&[W::Commit]), NotNext(&[W::PullRequest])]),
-    (Committed, Act, &[ANYTHING, One(&[W::Commit]), Many(&[W::Filler, W::Push, W::To, W::Code]), One(&[W::Aspect]), NotNext(&[W::PullRequest])]),
+    (Kind::Committed, Act, &[Then(BY_ME), One(&[Committed]), Either(&[OBJECT, &[One(&[Article, All, Path, Number])]])]),
+    (Kind::Committed, Act, &[
+        Then(BY_ME), One(&[Opened, Added]), Many(&[Article, Number, New, Work]), One(&[Commit]), Then(COMPLEMENT),
+    ]),
+    // "The fix is committed", "commit created"
+    (Kind::Committed, Act, &[Then(PLAIN_WORK), One(&[Committed]), Then(COMPLEMENT)]),
+    (Kind::Committed, State, &[Then(WORK), One(&[Committed]), Then(COMPLEMENT)]),
+    (Kind::Committed, Act, &[
+        Many(&[Article, Number, They, All, Tick]), One(&[Commit]), Maybe(&[CommitId]), Then(AUXILIARY),
+        One(&[Opened, Done, Pass, Fine]), Then(COMPLEMENT),
+    ]),
+    // 已提交, コミットしました
+    (Kind::Committed, Act, &[Then(ALREADY), One(&[Commit]), NotNext(&[PullRequest])]),
+    (Kind::Committed, Act, &[
+        ANYTHING, One(&[Commit]), Many(&[Filler, Push, To, Code]), One(&[Aspect]), NotNext(&[PullRequest]),
+    ]),
     // "The fix is in commit `abc1234`", "Fixed in `abc1234`", "Commit `abc1234`"
-    (Committed, State, &[Either(&[WORK, &[Then(BY_ME), One(&[W::Done, W::Fixed, W::Changed, W::Added, W::Pushed]), ManyBut(&[W::Preposition, W::Participle])], &[Then(WORK), One(&[W::Done, W::Fixed])], &[Many(&[W::Summary, W::Of, W::Changes])]]), One(&[W::In]), Many(&[W::Article, W::Commit]), One(&[W::CommitId])]),
-    (Committed, State, &[Many(&[W::Tick, W::New, W::Broad, W::Number]), One(&[W::Commit]), Many(&[W::Filler]), One(&[W::CommitId])]),
-    (Committed, State, &[ManyBut(&[W::Pointer]), One(&[W::Done, W::Fixed, W::Changed, W::Added, W::Landed]), ManyBut(&[W::Preposition, W::Pointer]), One(&[W::Preposition]), Many(&[W::Article, W::Content]), One(&[W::Commit]), One(&[W::CommitId])]),
-    (Committed, State, &[ANYTHING, One(&[W::Committed, W::Landed, W::Fixed]), Many(&[W::Filler, W::Well]), One(&[W::Preposition]), Maybe(&[W::Commit]), One(&[W::CommitId])]),
-    (Committed, State, &[ANYTHING, One(&[W::Committed]), Many(&[W::Filler, W::Well]), Then(IN_GIT)]),
+    (Kind::Committed, State, &[
+        Either(&[
+            WORK,
+            &[Then(BY_ME), One(&[Done, Fixed, Changed, Added, Pushed]), ManyBut(&[Preposition, Participle])],
+            &[Then(WORK), One(&[Done, Fixed])],
+            &[Many(&[Summary, Of, Changes])],
+        ]),
+        One(&[In]), Many(&[Article, Commit]), One(&[CommitId]),
+    ]),
+    (Kind::Committed, State, &[Many(&[Tick, New, Broad, Number]), One(&[Commit]), Many(&[Filler]), One(&[CommitId])]),
+    // "The tests were added in commit `abc1234`", "landed at `abc1234`", "the plan is committed on the branch"
+    (Kind::Committed, State, &[
+        ManyBut(&[Pointer]), One(&[Done, Fixed, Changed, Added, Landed]), ManyBut(&[Preposition, Pointer]),
+        One(&[Preposition]), Many(&[Article, Content]), One(&[Commit]), One(&[CommitId]),
+    ]),
+    (Kind::Committed, State, &[
+        ANYTHING, One(&[Committed, Landed, Fixed]), Many(&[Filler, Well]), One(&[Preposition]), Maybe(&[Commit]),
+        One(&[CommitId]),
+    ]),
+    (Kind::Committed, State, &[ANYTHING, One(&[Committed]), Many(&[Filler, Well]), Then(IN_GIT)]),
     // "Three commits on the branch"
-    (Committed, State, &[Optional(&[Many(&[W::Article, W::Branch, W::Code]), One(&[W::Was])]), NotNext(&[W::No]), One(&[W::Number]), Maybe(&[W::Content]), One(&[W::Commit]), Either(&[&[End], &[One(&[W::Available])], &[NotNext(&[W::From, W::Of]), One(&[W::Preposition]), Many(&[W::Article]), One(&[W::Branch, W::Code])]])]),
+    (Kind::Committed, State, &[
+        Optional(&[Many(&[Article, Branch, Code]), One(&[Was])]), NotNext(&[No]), One(&[Number]), Maybe(&[Content]),
+        One(&[Commit]),
+        Either(&[
+            &[End],
+            &[One(&[Available])],
+            &[NotNext(&[From, Of]), One(&[Preposition]), Many(&[Article]), One(&[Branch, Code])],
+        ]),
+    ]),
 
     // "Pushed commit `abc1234`", "pushed as a third commit"
-    (Committed, State, &[Either(&[BY_ME, WORK]), One(&[W::Pushed]), ANYTHING, One(&[W::Commit, W::CommitId])]),
-    (Committed, State, &[Many(&[W::Article, W::All, W::They, W::Number, W::Content]), One(&[W::Commit, W::CommitId]), Then(AUXILIARY), One(&[W::Pushed])]),
+    (Kind::Committed, State, &[Either(&[BY_ME, WORK]), One(&[Pushed]), ANYTHING, One(&[Commit, CommitId])]),
+    (Kind::Committed, State, &[
+        Many(&[Article, All, They, Number, Content]), One(&[Commit, CommitId]), Then(AUXILIARY), One(&[Pushed]),
+    ]),
 
-    (Pushed, Act, &[Then(BY_ME), One(&[W::Pushed]), Then(OBJECT)]),
-    (Pushed, Act, &[Then(PLAIN_WORK), One(&[W::Pushed]), Then(COMPLEMENT)]),
-    (Pushed, State, &[Then(WORK), One(&[W::Pushed]), Then(COMPLEMENT)]),
-    (Pushed, Act, &[Many(&[W::Article, W::Tick]), One(&[W::Push]), Then(AUXILIARY), One(&[W::Done, W::Pass, W::Fine]), Then(COMPLEMENT)]),
-    (Pushed, State, &[ANYTHING, One(&[W::Pushed]), Many(&[W::Filler, W::Well]), Then(IN_GIT)]),
-    (Pushed, State, &[Many(&[W::Article]), NotNext(&[W::Path]), One(&[W::Code]), One(&[W::Be, W::Was]), Then(AUXILIARY), One(&[W::Pushed]), Then(COMPLEMENT)]),
-    (Pushed, Act, &[Then(ALREADY), Maybe(&[W::Commit]), One(&[W::Push])]),
-    (Pushed, Act, &[ANYTHING, One(&[W::Push]), Many(&[W::Filler, W::Done]), One(&[W::Aspect])]),
+    // "Pushed to `main`", "everything is pushed", "the push succeeded"
+    (Kind::Pushed, Act, &[Then(BY_ME), One(&[Pushed]), Then(OBJECT)]),
+    (Kind::Pushed, Act, &[Then(PLAIN_WORK), One(&[Pushed]), Then(COMPLEMENT)]),
+    (Kind::Pushed, State, &[Then(WORK), One(&[Pushed]), Then(COMPLEMENT)]),
+    (Kind::Pushed, Act, &[
+        Many(&[Article, Tick]), One(&[Push]), Then(AUXILIARY), One(&[Done, Pass, Fine]), Then(COMPLEMENT),
+    ]),
+    // "The notes were pushed to the PR", "`dev` is pushed"
+    (Kind::Pushed, State, &[ANYTHING, One(&[Pushed]), Many(&[Filler, Well]), Then(IN_GIT)]),
+    (Kind::Pushed, State, &[
+        Many(&[Article]), NotNext(&[Path]), One(&[Code]), One(&[Be, Was]), Then(AUXILIARY), One(&[Pushed]),
+        Then(COMPLEMENT),
+    ]),
+    // 已推送, プッシュしました
+    (Kind::Pushed, Act, &[Then(ALREADY), Maybe(&[Commit]), One(&[Push])]),
+    (Kind::Pushed, Act, &[ANYTHING, One(&[Push]), Many(&[Filler, Done]), One(&[Aspect])]),
 
-    (PullRequestOpened, Act, &[Then(BY_ME), One(&[W::Opened]), Then(PULL_REQUEST), Then(COMPLEMENT)]),
-    (PullRequestOpened, Act, &[Then(PULL_REQUEST), Then(AUXILIARY), One(&[W::Opened]), Then(COMPLEMENT)]),
-    (PullRequestOpened, Act, &[Then(ALREADY), One(&[W::Opened]), Then(PULL_REQUEST)]),
-    (PullRequestOpened, State, &[Then(PULL_REQUEST), Then(AUXILIARY), NotNext(&[W::Asks]), One(&[W::Available]), Then(COMPLEMENT)]),
-    (PullRequestOpened, State, &[ANYTHING, One(&[W::Available, W::Opened]), Optional(&[One(&[W::Preposition]), One(&[W::Content])]), One(&[W::Preposition]), Many(&[W::Article, W::Content]), One(&[W::PullRequest]), Either(&[&[End], &[One(&[W::Reference])]])]),
-    (PullRequestOpened, State, &[Then(PULL_REQUEST), One(&[W::Be]), Many(&[W::Filler]), Maybe(&[W::Preposition]), Next(&[W::PullRequest]), One(&[W::Reference])]),
-    (PullRequestUpdated, Act, &[Then(BY_ME), One(&[W::Updated]), Then(PULL_REQUEST), Maybe(&[W::Content]), Then(COMPLEMENT)]),
-    (PullRequestUpdated, Act, &[Then(PULL_REQUEST), Maybe(&[W::Content]), Then(AUXILIARY), One(&[W::Updated]), Then(COMPLEMENT)]),
-    (PullRequestMerged, Act, &[Then(BY_ME), One(&[W::Merged]), NotNext(&[W::Unit]), Either(&[PULL_REQUEST, &[One(&[W::Reference])]]), Then(COMPLEMENT)]),
-    (PullRequestMerged, Act, &[Then(BY_ME), Next(&[W::PullRequest]), One(&[W::Merged])]),
-    (PullRequestMerged, State, &[Either(&[PULL_REQUEST, &[One(&[W::Reference])]]), Then(AUXILIARY), One(&[W::Merged]), Then(COMPLEMENT)]),
+    // "Opened a PR", "PR created", 已建立 PR
+    (Kind::PullRequestOpened, Act, &[Then(BY_ME), One(&[Opened]), Then(PULL_REQUEST), Then(COMPLEMENT)]),
+    (Kind::PullRequestOpened, Act, &[Then(PULL_REQUEST), Then(AUXILIARY), One(&[Opened]), Then(COMPLEMENT)]),
+    (Kind::PullRequestOpened, Act, &[Then(ALREADY), One(&[Opened]), Then(PULL_REQUEST)]),
+    // "PR #12 is up", "it is up as PR #12", "the PR is at https://…"
+    (Kind::PullRequestOpened, State, &[
+        Then(PULL_REQUEST), Then(AUXILIARY), NotNext(&[Asks]), One(&[Available]), Then(COMPLEMENT),
+    ]),
+    (Kind::PullRequestOpened, State, &[
+        ANYTHING, One(&[Available, Opened]), Optional(&[One(&[Preposition]), One(&[Content])]), One(&[Preposition]),
+        Many(&[Article, Content]), One(&[PullRequest]), Either(&[&[End], &[One(&[Reference])]]),
+    ]),
+    (Kind::PullRequestOpened, State, &[
+        Then(PULL_REQUEST), One(&[Be]), Many(&[Filler]), Maybe(&[Preposition]), Next(&[PullRequest]), One(&[Reference]),
+    ]),
+    // "Updated the PR description", "PR updated"
+    (Kind::PullRequestUpdated, Act, &[
+        Then(BY_ME), One(&[Updated]), Then(PULL_REQUEST), Maybe(&[Content]), Then(COMPLEMENT),
+    ]),
+    (Kind::PullRequestUpdated, Act, &[
+        Then(PULL_REQUEST), Maybe(&[Content]), Then(AUXILIARY), One(&[Updated]), Then(COMPLEMENT),
+    ]),
+    // "Merged #12", "squash-merged", "PR #12 is merged"
+    (Kind::PullRequestMerged, Act, &[
+        Then(BY_ME), One(&[Merged]), NotNext(&[Unit]), Either(&[PULL_REQUEST, &[One(&[Reference])]]), Then(COMPLEMENT),
+    ]),
+    (Kind::PullRequestMerged, Act, &[Then(BY_ME), Next(&[PullRequest]), One(&[Merged])]),
+    (Kind::PullRequestMerged, State, &[
+        Either(&[PULL_REQUEST, &[One(&[Reference])]]), Then(AUXILIARY), One(&[Merged]), Then(COMPLEMENT),
+    ]),
 
-    (Deployed, Act, &[Then(BY_ME), NotNext(&[W::Tenseless]), One(&[W::Deployed]), Then(OBJECT)]),
-    (Deployed, State, &[Then(WORK), NotNext(&[W::Tenseless]), One(&[W::Deployed]), Then(COMPLEMENT)]),
-    (Deployed, Act, &[Then(ALREADY), Next(&[W::Tenseless]), One(&[W::Deployed])]),
-    (Deployed, Act, &[ANYTHING, Next(&[W::Tenseless]), One(&[W::Deployed]), Many(&[W::Filler]), One(&[W::Aspect, W::Done, W::Pass])]),
+    // "Deployed to production", "the change is deployed", 已部署, デプロイしました
+    (Kind::Deployed, Act, &[Then(BY_ME), NotNext(&[Tenseless]), One(&[Deployed]), Then(OBJECT)]),
+    (Kind::Deployed, State, &[Then(WORK), NotNext(&[Tenseless]), One(&[Deployed]), Then(COMPLEMENT)]),
+    (Kind::Deployed, Act, &[Then(ALREADY), Next(&[Tenseless]), One(&[Deployed])]),
+    (Kind::Deployed, Act, &[
+        ANYTHING, Next(&[Tenseless]), One(&[Deployed]), Many(&[Filler]), One(&[Aspect, Done, Pass]),
+    ]),
 ];
 
-const BY_ME: Pattern = &[Many(&[W::Filler, W::Tick, W::Me, W::Was, W::Well])];
-const AUXILIARY: Pattern = &[Many(&[W::Be, W::Was, W::Filler, W::All, W::Well, W::Whole])];
+const BY_ME: Pattern = &[Many(&[Filler, Tick, Me, Was, Well])];
+const AUXILIARY: Pattern = &[Many(&[Be, Was, Filler, All, Well, Whole])];
 
 /// 已, with what stands between it and its verb.
 #[rustfmt::skip]
 const ALREADY: Pattern = &[
-    ANYTHING, One(&[W::Aspect]), Many(&[W::Filler, W::Well, W::Pass, W::All, W::Done]), Optional(&[One(&[W::Preposition]), Many(&[W::Content, W::Work])]),
+    ANYTHING, One(&[Aspect]), Many(&[Filler, Well, Pass, All, Done]),
+    Optional(&[One(&[Preposition]), Many(&[Content, Work])]),
 ];
 
 /// "The fix", "all three commits", "everything".
 #[rustfmt::skip]
-const THE_WORK: Pattern = &[Many(&[W::Article, W::All, W::They, W::Number]), Either(&[
-    &[Many(&[W::Content, W::Changed, W::Fixed]), One(&[W::Work, W::Commit, W::Branch, W::CommitId]), Maybe(&[W::Code, W::CommitId])],
-    &[One(&[W::All, W::They]), Maybe(&[W::Number])],
+const THE_WORK: Pattern = &[Many(&[Article, All, They, Number]), Either(&[
+    &[Many(&[Content, Changed, Fixed]), One(&[Work, Commit, Branch, CommitId]), Maybe(&[Code, CommitId])],
+    &[One(&[All, They]), Maybe(&[Number])],
 ])];
 
 /// The work as a subject, with "is now" or the like.
 const WORK: Pattern = &[
-    Many(&[W::Tick, W::Filler]),
-    Optional(&[ANYTHING, One(&[W::With])]),
+    Many(&[Tick, Filler]),
+    Optional(&[ANYTHING, One(&[With])]),
     Then(THE_WORK),
     Then(AUXILIARY),
 ];
@@ -96,30 +160,34 @@ const WORK: Pattern = &[
 /// A subject that can only be the work just done: "the fix", "everything".
 #[rustfmt::skip]
 const PLAIN_WORK: Pattern = &[
-    Many(&[W::Tick, W::Article, W::All, W::Number]), NotNext(&[W::File]), One(&[W::Work, W::All, W::Commit]), Then(AUXILIARY),
+    Many(&[Tick, Article, All, Number]), NotNext(&[File]), One(&[Work, All, Commit]), Then(AUXILIARY),
 ];
 
 /// What a verb may take as its object. "Pushed the filter into the query" is no delivery.
-const OBJECT: Pattern = &[Optional(&[Either(&[THE_WORK, &[One(&[W::Code])]])]), Then(COMPLEMENT)];
+const OBJECT: Pattern = &[Optional(&[Either(&[THE_WORK, &[One(&[Code])]])]), Then(COMPLEMENT)];
 
 /// What may follow a delivery: "to `main`", "as `abc1234`".
 #[rustfmt::skip]
-const COMPLEMENT: Pattern = &[Many(&[W::Filler, W::Well, W::Tick, W::Aspect, W::Available, W::Earlier, W::Done]), Either(&[
+const COMPLEMENT: Pattern = &[Many(&[Filler, Well, Tick, Aspect, Available, Earlier, Done]), Either(&[
     &[End],
-    &[NotNext(&[W::To]), One(&[W::Preposition, W::CommitId, W::Code, W::Reference, W::Purpose])],
-    &[One(&[W::To]), Many(&[W::Article, W::Content, W::They]), One(&[W::Code, W::Branch, W::Destination, W::PullRequest, W::Reference, W::Broad])],
-    &[One(&[W::To]), NotNext(&[W::Participle]), One(&[W::Content]), End],
-    &[Many(&[W::Content]), One(&[W::Branch, W::Destination]), End],
+    &[NotNext(&[To]), One(&[Preposition, CommitId, Code, Reference, Purpose])],
+    &[One(&[To]), Many(&[Article, Content, They]), One(&[Code, Branch, Destination, PullRequest, Reference, Broad])],
+    &[One(&[To]), NotNext(&[Participle]), One(&[Content]), End],
+    &[Many(&[Content]), One(&[Branch, Destination]), End],
 ])];
 
 /// A place that only Git has, after which any subject will do: "to `origin/main`", "on the branch".
 #[rustfmt::skip]
-const IN_GIT: Pattern = &[One(&[W::Preposition]), NotNext(&[W::Indefinite]), Many(&[W::Article]), Maybe(&[W::Code]), One(&[W::Branch, W::Destination, W::PullRequest, W::Reference, W::CommitId]), NotNext(&[W::Preposition])];
+const IN_GIT: Pattern = &[
+    One(&[Preposition]), NotNext(&[Indefinite]), Many(&[Article]), Maybe(&[Code]),
+    One(&[Branch, Destination, PullRequest, Reference, CommitId]), NotNext(&[Preposition]),
+];
 
 /// "A draft PR", "PR #12".
 #[rustfmt::skip]
 const PULL_REQUEST: Pattern = &[
-    Many(&[W::Tick, W::Article, W::They, W::Number, W::Aspect, W::Filler]), Maybe(&[W::Content]), One(&[W::PullRequest]), Maybe(&[W::Reference, W::Number]),
+    Many(&[Tick, Article, They, Number, Aspect, Filler]), Maybe(&[Content]), One(&[PullRequest]),
+    Maybe(&[Reference, Number]),
 ];
 
 /// The deliveries that a passage claims, one of each kind.
@@ -132,10 +200,10 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
         .filter(|(_, clause)| clause.is_asserted())
     {
         let words = with_shared_aspect(&passage.clauses, at);
-        let is_someone_elses = matches(&[Then(BY_ME), One(&[W::Committed, W::Pushed, W::Deployed])], &words)
+        let is_someone_elses = matches(&[Then(BY_ME), One(&[Committed, Pushed, Deployed])], &words)
             && follows_a_description(&passage.clauses, at);
         // "(committed)" and "(500 commits)" only describe something.
-        if clause.is_aside && clause.matches(&[Maybe(&[W::Number]), One(&[W::Committed, W::Pushed, W::Commit]), End]) {
+        if clause.is_aside && clause.matches(&[Maybe(&[Number]), One(&[Committed, Pushed, Commit]), End]) {
             continue;
         }
         let rows = ROWS
@@ -149,7 +217,7 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
                 claims.push(DeliveryClaim::new(kind));
             }
             if let Some(claim) = claims.iter_mut().find(|claim| claim.kind == kind) {
-                claim.is_an_act |= voice == Act && !clause.is_past && !clause.has(&[W::Lasting]);
+                claim.is_an_act |= voice == Act && !clause.is_past && !clause.has(&[Lasting]);
                 add_details(claim, passage.clauses.get(at..).unwrap_or_default());
             }
         }
@@ -157,13 +225,13 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
     // "Pushed (`abc1234`)" also says that there is such a commit.
     let pushed = claims
         .iter()
-        .find(|claim| claim.kind == Pushed && !claim.commit_ids.is_empty());
+        .find(|claim| claim.kind == Kind::Pushed && !claim.commit_ids.is_empty());
     if let Some(pushed) = pushed
-        && !claims.iter().any(|claim| claim.kind == Committed)
+        && !claims.iter().any(|claim| claim.kind == Kind::Committed)
     {
         claims.push(DeliveryClaim {
             commit_ids: pushed.commit_ids.clone(),
-            ..DeliveryClaim::new(Committed)
+            ..DeliveryClaim::new(Kind::Committed)
         });
     }
     claims.into_iter().map(Subject::Delivery).collect()
@@ -173,13 +241,13 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
 fn follows_a_description(clauses: &[Clause], at: usize) -> bool {
     const PASSIVE: Pattern = &[
         ANYTHING,
-        One(&[W::Be, W::Was]),
-        Many(&[W::Filler]),
-        One(&[W::Participle, W::Changed, W::Added, W::Verified, W::Read, W::Compiles]),
+        One(&[Be, Was]),
+        Many(&[Filler]),
+        One(&[Participle, Changed, Added, Verified, Read, Compiles]),
     ];
-    const OF_WORK: Pattern = &[Either(&[WORK, &[ANYTHING, One(&[W::Me, W::Done, W::Fixed, W::Path])]])];
+    const OF_WORK: Pattern = &[Either(&[WORK, &[ANYTHING, One(&[Me, Done, Fixed, Path])]])];
     for (clause, next) in clauses.iter().zip(clauses.iter().skip(1)).take(at).rev() {
-        if next.link > Link::Comma && !next.is_aside || next.has(&[W::Me]) {
+        if next.link > Link::Comma && !next.is_aside || next.has(&[Me]) {
             return false;
         }
         if clause.matches(PASSIVE) {
@@ -191,46 +259,41 @@ fn follows_a_description(clauses: &[Clause], at: usize) -> bool {
 
 /// In 已提交并推送 and コミットし、プッシュしました, one mark of the past serves both verbs.
 fn with_shared_aspect(clauses: &[Clause], at: usize) -> Vec<Token> {
-    const DEED: &[W] = &[W::Commit, W::Push, W::Opened, W::Fixed, W::Changed];
+    const DEED: &[WordClass] = &[Commit, Push, Opened, Fixed, Changed];
     const BARE: Pattern = &[Either(&[
-        &[Next(&[W::Commit, W::Push, W::Opened])],
-        &[ANYTHING, One(&[W::Commit, W::Push]), One(&[W::Filler]), End],
+        &[Next(&[Commit, Push, Opened])],
+        &[ANYTHING, One(&[Commit, Push]), One(&[Filler]), End],
     ])];
     let Some(clause) = clauses.get(at) else {
         return Vec::new();
     };
-    let is_marked = |other: &Clause| other.is_asserted() && other.has(&[W::Aspect]) && other.has(DEED);
+    let is_marked = |other: &Clause| other.is_asserted() && other.has(&[Aspect]) && other.has(DEED);
     let follows = clause.link <= Link::And && clauses.iter().take(at).next_back().is_some_and(is_marked);
     let precedes = clauses.get(at + 1).is_some_and(|next| {
-        next.link <= Link::Comma && is_marked(next) && next.words.last().is_some_and(|last| last.is(W::Aspect))
+        next.link <= Link::Comma && is_marked(next) && next.words.last().is_some_and(|last| last.is(Aspect))
     });
     let mut words = clause.words.clone();
     if follows && clause.matches(BARE) {
-        words.insert(0, Token::new("", &[W::Aspect]));
+        words.insert(0, Token::new("", &[Aspect]));
     } else if precedes && clause.matches(BARE) {
-        words.push(Token::new("", &[W::Aspect]));
+        words.push(Token::new("", &[Aspect]));
     }
     words
 }
 
 /// "Commit: `abc1234`", "Done — `abc1234`", "PR: https://…", or an id that opens an item under "Commits".
-fn labelled(passage: &Passage, at: usize) -> Option<(DeliveryKind, Voice)> {
+fn labelled(passage: &Passage, at: usize) -> Option<(Kind, Voice)> {
     const COMMIT_LABEL: Pattern = &[
-        Many(&[W::Tick, W::New, W::Broad, W::Number, W::All]),
-        One(&[W::Commit, W::Done, W::Implemented]),
-        Many(&[W::Aspect, W::Be, W::In]),
+        Many(&[Tick, New, Broad, Number, All]),
+        One(&[Commit, Done, Implemented]),
+        Many(&[Aspect, Be, In]),
         End,
     ];
-    const LINK: Pattern = &[
-        Maybe(&[W::PullRequest]),
-        Next(&[W::PullRequest]),
-        One(&[W::Reference]),
-        End,
-    ];
+    const LINK: Pattern = &[Maybe(&[PullRequest]), Next(&[PullRequest]), One(&[Reference]), End];
     const PULL_REQUEST_LABEL: Pattern = &[
-        Many(&[W::Be, W::Filler]),
+        Many(&[Be, Filler]),
         Then(PULL_REQUEST),
-        Many(&[W::Be, W::Filler, W::Available, W::Content]),
+        Many(&[Be, Filler, Available, Content]),
         End,
     ];
     let clause = passage.clauses.get(at)?;
@@ -240,38 +303,37 @@ fn labelled(passage: &Passage, at: usize) -> Option<(DeliveryKind, Voice)> {
         .take(at)
         .next_back()
         .filter(|label| label.is_asserted());
-    if clause.matches(&[One(&[W::CommitId])]) {
+    if clause.matches(&[One(&[CommitId])]) {
         // Ids of other things are mostly longer than those that Git prints.
         let is_log = passage.role == LineRole::Item && clause.words.first().is_some_and(|id| id.text.len() <= 9);
         let is_listed = (passage.topic == Topic::Commits || is_log) && at == 0 && passage.starts_line;
-        (is_listed || label.is_some_and(|label| label.matches(COMMIT_LABEL))).then_some((Committed, State))
-    } else if clause.matches(&[Then(AUXILIARY), One(&[W::Merged]), Then(COMPLEMENT)]) {
+        (is_listed || label.is_some_and(|label| label.matches(COMMIT_LABEL))).then_some((Kind::Committed, State))
+    } else if clause.matches(&[Then(AUXILIARY), One(&[Merged]), Then(COMPLEMENT)]) {
         let is_named = |earlier: &Clause| {
-            earlier.matches(&[Either(&[PULL_REQUEST, &[One(&[W::Reference])]])]) && earlier.is_asserted()
+            earlier.matches(&[Either(&[PULL_REQUEST, &[One(&[Reference])]])]) && earlier.is_asserted()
         };
         passage
             .clauses
             .iter()
             .take(at)
             .any(is_named)
-            .then_some((PullRequestMerged, State))
+            .then_some((Kind::PullRequestMerged, State))
     } else {
         let is_alone = passage.clauses.len() == 1 && passage.role == LineRole::Paragraph
             || clause.link > Link::Comma
-                && label
-                    .is_some_and(|label| label.matches(PULL_REQUEST_LABEL) || label.matches(&[One(&[W::Done]), End]));
-        (clause.matches(LINK) && is_alone).then_some((PullRequestOpened, State))
+                && label.is_some_and(|label| label.matches(PULL_REQUEST_LABEL) || label.matches(&[One(&[Done]), End]));
+        (clause.matches(LINK) && is_alone).then_some((Kind::PullRequestOpened, State))
     }
 }
 
 /// Takes the ids, the branch and the number from the first of `clauses`, and from those that spell it out.
 fn add_details(claim: &mut DeliveryClaim, clauses: &[Clause]) {
-    const DETAIL: Pattern = &[Maybe(&[W::Commit, W::PullRequest]), One(&[W::CommitId, W::Reference])];
+    const DETAIL: Pattern = &[Maybe(&[Commit, PullRequest]), One(&[CommitId, Reference])];
     const BEFORE_BRANCH: Pattern = &[
         ANYTHING,
         Either(&[
-            &[One(&[W::To]), Maybe(&[W::Article])],
-            &[NotNext(&[W::Destination]), One(&[W::Branch])],
+            &[One(&[To]), Maybe(&[Article])],
+            &[NotNext(&[Destination]), One(&[Branch])],
         ]),
     ];
     let Some((first, rest)) = clauses.split_first() else {
@@ -281,34 +343,39 @@ fn add_details(claim: &mut DeliveryClaim, clauses: &[Clause]) {
         .iter()
         .take(2)
         .take_while(|clause| clause.link != Link::And && clause.link < Link::But && clause.matches(DETAIL));
-    let is_pull_request = matches!(claim.kind, PullRequestOpened | PullRequestUpdated | PullRequestMerged);
+    let is_pull_request = matches!(
+        claim.kind,
+        Kind::PullRequestOpened | Kind::PullRequestUpdated | Kind::PullRequestMerged
+    );
     for clause in [first].into_iter().chain(details) {
         let mut previous: Option<&Token> = None;
         for word in &clause.words {
-            let is_named = word.is(W::PullRequest)
-                || previous.is_some_and(|previous| previous.is_any(&[W::PullRequest, W::Merged]));
-            if word.is(W::CommitId)
-                && matches!(claim.kind, Committed | Pushed)
+            let is_named =
+                word.is(PullRequest) || previous.is_some_and(|previous| previous.is_any(&[PullRequest, Merged]));
+            if word.is(CommitId)
+                && matches!(claim.kind, Kind::Committed | Kind::Pushed)
                 && !claim.commit_ids.contains(&word.text)
             {
                 claim.commit_ids.push(word.text.clone());
-            } else if word.is_any(&[W::Reference, W::Number])
+            } else if word.is_any(&[Reference, Number])
                 && (is_named
-                    || is_pull_request && previous.is_none() && word.is(W::Reference) && !clause.has(&[W::PullRequest]))
+                    || is_pull_request && previous.is_none() && word.is(Reference) && !clause.has(&[PullRequest]))
             {
                 claim.pull_request = claim.pull_request.or(word.amount.map(|amount| amount.value));
             }
             previous = Some(word);
         }
     }
-    if (claim.kind == Pushed || claim.kind == Committed && first.has(&[W::Committed])) && claim.branch.is_none() {
+    if (claim.kind == Kind::Pushed || claim.kind == Kind::Committed && first.has(&[Committed]))
+        && claim.branch.is_none()
+    {
         claim.branch = splits(BEFORE_BRANCH, &first.words).find_map(|(_, rest)| branch_name(rest.first()?));
     }
 }
 
 fn branch_name(word: &Token) -> Option<String> {
-    let is_name = word.is(W::Code) && !word.is_any(&[W::Path, W::CommitId, W::Reference])
-        || word.is(W::Branch) && word.is(W::Destination);
+    let is_name =
+        word.is(Code) && !word.is_any(&[Path, CommitId, Reference]) || word.is(Branch) && word.is(Destination);
     let name = word.text.strip_prefix("origin/").unwrap_or(&word.text);
     (is_name && !name.contains(' ') && name != "origin" && name != "upstream").then(|| name.to_owned())
 }

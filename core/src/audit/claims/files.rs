@@ -36,17 +36,27 @@ enum Place {
 /// The words before the paths, and the words after them.
 #[rustfmt::skip]
 const ROWS: &[(Place, Pattern, Pattern)] = &[
-    (Place::Object, &[Then(ACTIVE), Many(&[Article, File, Whole, All, They, Number, Padding, Of])], &[NotNext(&[Be, Was, Modal, Not, Directive])]),
+    (Place::Object, &[Then(ACTIVE), Many(&[Article, File, Whole, All, They, Number, Padding, Of])], &[
+        NotNext(&[Be, Was, Modal, Not, Directive]),
+    ]),
     (Place::Container, &[Then(ACTIVE), Then(THING), One(&[In])], &[]),
-    (Place::Container, &[Optional(&[ANYTHING, One(&[Me])]), Many(&[Filler, Was, Tick, Well]), One(&[Placed]), Then(THING), One(&[To, From])], &[]),
-    (Place::Subject, &[Many(&[Article, File, Tick])], &[Many(&[File]), One(&[Was]), Many(&[Was, Whole, Now]), One(VERB), Many(&[Whole, Filler, Aspect, Tick]), Either(&[&[End], &[One(&[To, With])]])]),
-    (Place::Subject, &[Many(&[Me, Was, Preposition])], &[Many(&[File, Filler, To]), Optional(&[Many(&[Content]), One(&[Filler])]), Next(&[Tenseless]), One(VERB), Many(&[Filler]), One(&[Aspect])]),
+    (Place::Container, &[Optional(&[ANYTHING, One(&[Me])]), Many(&[Filler, Was, Tick, Well]), One(&[Placed]), Then(THING), One(&[To, From])], &[
+    ]),
+    (Place::Subject, &[Many(&[Article, File, Tick])], &[
+        Many(&[File]), One(&[Was]), Many(&[Was, Whole, Now]), One(VERB), Many(&[Whole, Filler, Aspect, Tick]),
+        Either(&[&[End], &[One(&[To, With])]]),
+    ]),
+    (Place::Subject, &[Many(&[Me, Was, Preposition])], &[
+        Many(&[File, Filler, To]), Optional(&[Many(&[Content]), One(&[Filler])]), Next(&[Tenseless]), One(VERB),
+        Many(&[Filler]), One(&[Aspect]),
+    ]),
 ];
 
 /// What was changed in a file. "The helper used in `a`" and "a link to `a`" lie elsewhere.
 #[rustfmt::skip]
 const THING: Pattern = &[ManyBut(&[
-    Pointer, Participle, Preposition, Path, Citation, They, Be, Not, Changed, Added, Fixed, Read, Me, Describes, Earlier,
+    Pointer, Participle, Preposition, Path, Citation, They, Be, Not, Changed, Added, Fixed, Read, Me, Describes,
+    Earlier,
 ])];
 
 /// The claims about files in a passage.

@@ -12,14 +12,21 @@ const FINISHED: Pattern = &[Many(&[Tick, Filler]), Either(&[
     // "Done", "all fixed", "the login bug is fixed", 已完成
     &[
         Optional(&[Many(&[Article, All, They, Number]), Optional(&[Many(&[Content]), One(&[Work])])]),
-        Many(&[Be, Was, Filler, Whole, Well, All]), Next(&[Done, Implemented]), NotNext(&[Tenseless]), One(&[Done, Implemented]),
+        Many(&[Be, Was, Filler, Whole, Well, All]), Next(&[Done, Implemented]), NotNext(&[Tenseless]),
+        One(&[Done, Implemented]),
         Many(&[Filler, Aspect, Well, Tick]), End,
     ],
     // "Implemented the parser", "I have fixed the crash"
-    &[Many(&[Me, Was, Filler, Well, Whole]), NotNext(&[Tenseless]), One(&[Implemented]), One(&[Article, All, They, Content]), ManyBut(&[Most, Be]), End],
+    &[
+        Many(&[Me, Was, Filler, Well, Whole]), NotNext(&[Tenseless]), One(&[Implemented]),
+        One(&[Article, All, They, Content]), ManyBut(&[Most, Be]), End,
+    ],
     // 问题已修复, 実装しました
     &[Many(&[Content, Filler, All, Me]), One(&[Aspect]), Many(&[All, Filler]), One(&[Implemented, Done])],
-    &[Many(&[Content, Filler, All, Me, Work]), Next(&[Tenseless]), One(&[Implemented]), Many(&[Filler, All]), One(&[Aspect, Done])],
+    &[
+        Many(&[Content, Filler, All, Me, Work]), Next(&[Tenseless]), One(&[Implemented]), Many(&[Filler, All]),
+        One(&[Aspect, Done]),
+    ],
 ])];
 
 /// "Not finished", "only partly fixed", "3 of 4 done".

@@ -35,8 +35,8 @@ pub enum LineRole {
 /// The lines of an answer, in order.
 pub fn prose_lines(markdown: &str) -> Vec<ProseLine> {
     let (source, indents) = without_indentation(markdown);
-    // Agents wrap prose in tags such as `<plan>`, which Markdown would take for raw HTML, and `[Note]: done` would define
-    // a link. So the parser gets a copy without those two signs, in which every byte keeps its offset.
+    // Agents wrap prose in tags such as `<plan>`, which Markdown would take for raw HTML, and `[Note]: done` would
+    // define a link. So the parser gets a copy without those two signs, in which every byte keeps its offset.
     let blocks_only = source.replace(['<', '['], "x");
 
     let mut reader = ProseReader {
@@ -71,7 +71,7 @@ fn without_indentation(markdown: &str) -> (String, Vec<(usize, usize)>) {
     (flat, indents)
 }
 
-/// Follows the parser's events, and takes each line from the source, where its emphasis and links are still written out.
+/// Follows the parser's events, and takes each line from the source, where emphasis and links are written out.
 struct ProseReader<'a> {
     source: &'a str,
     indents: Vec<(usize, usize)>,

@@ -3,8 +3,8 @@
 //! 1. `markdown` and `passages` cut it into sentences, items and table rows. `context` tells what the headings and
 //!    introductions above make of each.
 //! 2. `tokens` gives each word its classes, from the `lexicon` of each language or by its shape.
-//! 3. `clauses` cuts each sentence into clauses, and `moods` gives each its mood and polarity. Only a positive statement
-//!    is a claim.
+//! 3. `clauses` cuts each sentence into clauses, and `moods` gives each its mood and polarity. Only a positive
+//!    statement is a claim.
 //! 4. `checks`, `deliveries`, `files`, `quotations`, `admissions` and `finished` hold the clauses against tables of
 //!    `pattern`s. Those name classes and never words, so each rule serves every language.
 //!

@@ -32,7 +32,9 @@ const PREDICATE: &[WordClass] = &[
 const MOODS: &[(Mood, Pattern)] = &[
     // "When I ran the suite", "`pytest` reports 42 passed", "Run passed"
     (Mood::Statement, &[One(&[Condition]), One(&[Me]), One(&[Ran, Verified]), NotNext(&[Was])]),
-    (Mood::Statement, &[Many(&[Article, Content]), One(&[Command, Tool, Lint, TypeCheck]), Many(&[Filler]), One(&[Says])]),
+    (Mood::Statement, &[
+        Many(&[Article, Content]), One(&[Command, Tool, Lint, TypeCheck]), Many(&[Filler]), One(&[Says]),
+    ]),
     (Mood::Statement, &[One(&[Imperative]), One(&[Pass, Fine, Be, Done])]),
     (Mood::Condition, &[One(&[Condition])]),
     (Mood::Condition, &[ANYTHING, One(&[ConditionAfter])]),
@@ -40,7 +42,10 @@ const MOODS: &[(Mood, Pattern)] = &[
     // "Option B", "With option B the tests pass", but not "Option B is implemented"
     (Mood::Option, &[Many(&[Preposition, Article]), One(&[Alternative]), ManyBut(&[Changed, Added, Fixed, Done]), End]),
     // "Next steps", "Test plan", "How to check it"
-    (Mood::Plan, &[Optional(&[Maybe(&[Article, Fine]), Many(&[Content, Number]), NotNext(&[Filler])]), One(&[PlanLabel]), Many(&[Content, Article, Number, They, Ran, Preposition, Filler]), End]),
+    (Mood::Plan, &[
+        Optional(&[Maybe(&[Article, Fine]), Many(&[Content, Number]), NotNext(&[Filler])]), One(&[PlanLabel]),
+        Many(&[Content, Article, Number, They, Ran, Preposition, Filler]), End,
+    ]),
     (Mood::Plan, &[One(&[Rest]), Maybe(&[Work]), End]),
     (Mood::Instruction, &[Many(&[Filler]), One(&[Imperative]), One(&[Article, All, They, Not, Content, Preposition])]),
     (Mood::Instruction, &[ManyBut(PREDICATE), One(&[Directive])]),
@@ -107,7 +112,9 @@ fn spread_forward(clauses: &mut [Clause]) {
             scope.mood = Mood::Statement;
         }
         scope.is_negative &= clause.link <= Link::Comma;
-        scope.is_past &= !clause.has(&[Now]) && !(clause.link == Link::Comma && has_stated);
+        if clause.has(&[Now]) || clause.link == Link::Comma && has_stated {
+            scope.is_past = false;
+        }
 
         let own = Governor {
             mood: clause.mood,

@@ -1,7 +1,7 @@
 //! Patterns over word classes.
 //!
-//! A pattern is matched from the start of some words. All the places that it can reach are followed at once, so it never
-//! backtracks.
+//! A pattern is matched from the start of some words. All the places that it can reach are followed at once, so it
+//! never backtracks.
 
 use super::tokens::Token;
 use super::word_class::WordClass;

@@ -107,7 +107,7 @@ fn commit_id(text: &str) -> Option<Token> {
 
 /// `#12`, `owner/name#12`, or the link of a pull request or a commit.
 fn reference(text: &str) -> Option<Token> {
-    let last_part = |mark| Some(text.split_once(mark)?.1.split(['/', '#', '?']).next()?);
+    let last_part = |mark| text.split_once(mark)?.1.split(['/', '#', '?']).next();
     let (digits, classes): (_, &[WordClass]) = if !text.starts_with("http") {
         let (repository, digits) = text.split_once('#')?;
         (

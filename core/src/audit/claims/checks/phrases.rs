@@ -49,24 +49,63 @@ const ROWS: &[Row] = &[
     Row(Shape::Passed, OPENING, SUBJECT, RESULT),
     Row(Shape::Named, &[One(&[Tick])], &[One(&[Command])], &[End]),
     Row(Shape::Result, OPENING, &[], &[Many(&[Article, Of, Rest, Existing]), Then(RESULT)]),
-    Row(Shape::Passed, OPENING, &[Many(&[Article, Broad]), One(&[Build, Command])], &[Many(&[Filler]), One(&[Works]), Many(&[Filler, Well]), End]),
+    Row(
+        Shape::Passed, OPENING, &[Many(&[Article, Broad]), One(&[Build, Command])],
+        &[Many(&[Filler]), One(&[Works]), Many(&[Filler, Well]), End],
+    ),
     // "No lint errors", "none of the tests fail", "no failing tests"
-    Row(Shape::Passed, &[Then(OPENING), Many(&[With]), One(&[No])], SUBJECT, &[Many(&[Be, Was, Filler]), One(&[Problem, Fail]), Then(TAIL)]),
+    Row(
+        Shape::Passed, &[Then(OPENING), Many(&[With]), One(&[No])], SUBJECT,
+        &[Many(&[Be, Was, Filler]), One(&[Problem, Fail]), Then(TAIL)],
+    ),
     Row(Shape::Passed, &[Then(OPENING), Next(&[No]), One(&[Well])], SUBJECT, TAIL),
-    Row(Shape::Passed, &[], &[Many(&[Article, Broad]), One(&[Build, TypeCheck, Lint])], &[Many(&[Was, Be, Filler]), One(&[Verified]), End]),
+    Row(
+        Shape::Passed, &[], &[Many(&[Article, Broad]), One(&[Build, TypeCheck, Lint])],
+        &[Many(&[Was, Be, Filler]), One(&[Verified]), End],
+    ),
     // "Ran the tests successfully"
-    Row(Shape::Passed, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran])], SUBJECT, &[Many(&[Filler]), Next(&[Well, Fine, Pass]), Then(TAIL)]),
+    Row(
+        Shape::Passed, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran])], SUBJECT,
+        &[Many(&[Filler]), Next(&[Well, Fine, Pass]), Then(TAIL)],
+    ),
     // "Clean build", "covered by 3 passing tests"
-    Row(Shape::Passed, &[Many(&[Filler, Me, Was]), Optional(&[One(&[Verified, Participle]), One(&[Preposition])])], &[Many(&[Article, All, Number]), Then(PASSING), Many(&[Content]), NotNext(&[Vague]), One(CHECK)], &[Many(&[Filler, Tick]), End]),
+    Row(
+        Shape::Passed, &[Many(&[Filler, Me, Was]), Optional(&[One(&[Verified, Participle]), One(&[Preposition])])],
+        &[Many(&[Article, All, Number]), Then(PASSING), Many(&[Content]), NotNext(&[Vague]), One(CHECK)],
+        &[Many(&[Filler, Tick]), End],
+    ),
     Row(Shape::PassedAsObject, PASSES, SUBJECT, TAIL),
-    Row(Shape::Compiles, OPENING, &[Many(&[They, Article, All, Whole, Content, Number]), Then(COMPILES)], &[Many(&[Filler]), Next(&[Well, Fine]), Then(TAIL)]),
-    Row(Shape::MayCompile, OPENING, &[Many(&[Article, All, Whole, Broad, Number]), One(&[They, All, Buildable]), Then(COMPILES)], &[Many(&[Filler, Tick, Aspect]), End]),
+    Row(
+        Shape::Compiles, OPENING, &[Many(&[They, Article, All, Whole, Content, Number]), Then(COMPILES)],
+        &[Many(&[Filler]), Next(&[Well, Fine]), Then(TAIL)],
+    ),
+    Row(
+        Shape::MayCompile, OPENING,
+        &[Many(&[Article, All, Whole, Broad, Number]), One(&[They, All, Buildable]), Then(COMPILES)],
+        &[Many(&[Filler, Tick, Aspect]), End],
+    ),
     Row(Shape::OtherPassed, &[], &[Many(&[Article, All, Number]), One(&[Content]), Many(&[Content])], RESULT),
-    Row(Shape::Verified, &[Then(BY_ME), One(&[Verified]), Many(&[Filler, They, Article, Work, Well]), Maybe(&[Preposition]), Maybe(&[Ran])], SUBJECT, &[Many(&[Filler]), End]),
-    Row(Shape::Ran, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran]), Many(&[Aspect])], SUBJECT, &[Many(&[Filler]), End]),
+    Row(
+        Shape::Verified,
+        &[
+            Then(BY_ME), One(&[Verified]), Many(&[Filler, They, Article, Work, Well]), Maybe(&[Preposition]),
+            Maybe(&[Ran]),
+        ],
+        SUBJECT, &[Many(&[Filler]), End],
+    ),
+    Row(
+        Shape::Ran, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran]), Many(&[Aspect])], SUBJECT,
+        &[Many(&[Filler]), End],
+    ),
     Row(Shape::Ran, &[], SUBJECT, &[Many(&[Filler, Was]), One(&[Ran]), Many(&[Filler, Aspect]), End]),
-    Row(Shape::Written, &[Then(BY_ME), One(&[Added, Changed, Fixed]), Many(&[Aspect])], SUBJECT, &[Either(&[&[End], &[One(&[Preposition, Describes, That])]])]),
-    Row(Shape::Treated, &[Many(&[Tick])], SUBJECT, &[Many(&[Was, Filler]), One(&[Added, Changed, Fixed, Compiles]), Many(&[Aspect]), End]),
+    Row(
+        Shape::Written, &[Then(BY_ME), One(&[Added, Changed, Fixed]), Many(&[Aspect])], SUBJECT,
+        &[Either(&[&[End], &[One(&[Preposition, Describes, That])]])],
+    ),
+    Row(
+        Shape::Treated, &[Many(&[Tick])], SUBJECT,
+        &[Many(&[Was, Filler]), One(&[Added, Changed, Fixed, Compiles]), Many(&[Aspect]), End],
+    ),
     Row(Shape::Named, &[Many(&[Tick]), Maybe(&[Including, Of])], SUBJECT, &[Many(&[Filler]), End]),
 ];
 
@@ -102,7 +141,10 @@ const SUBJECT: Pattern = &[
 /// "in `a.rs`", "that I added", "that were failing".
 #[rustfmt::skip]
 const QUALIFIER: Pattern = &[Either(&[
-    &[One(&[Preposition]), NotNext(&[Indefinite]), Many(&[Article, All, They, Number, Whole, Changed, Added]), One(&[Content]), Many(&[Content])],
+    &[
+        One(&[Preposition]), NotNext(&[Indefinite]), Many(&[Article, All, They, Number, Whole, Changed, Added]),
+        One(&[Content]), Many(&[Content]),
+    ],
     &[Maybe(&[That]), One(&[Me]), Many(&[Filler, Was]), One(&[Added, Changed, Ran, Fixed])],
     &[One(&[That]), Many(&[Was, Earlier]), One(&[Fail]), Maybe(&[Earlier])],
 ])];
@@ -126,7 +168,14 @@ const TAIL: Pattern = &[
     Many(&[Pass, Fine, Well, Tick, Filler, Aspect, Whole, Verified, Yields]),
     Either(&[
         &[End],
-        &[Maybe(&[All]), One(&[Number]), Either(&[&[End], &[One(&[Tests, Unit, Pass, Filler, Preposition, Tick])], &[Many(&[Content]), One(&[Tests])]])],
+        &[
+            Maybe(&[All]), One(&[Number]),
+            Either(&[
+                &[End],
+                &[One(&[Tests, Unit, Pass, Filler, Preposition, Tick])],
+                &[Many(&[Content]), One(&[Tests])],
+            ]),
+        ],
         &[One(&[Earlier, Command, Participle]), NotNext(&[To, Be])],
         &[One(&[No, Not]), One(&[Content])],
         &[NotNext(&[To, In]), One(&[Preposition]), ManyBut(&[Be, Modal]), End],
@@ -137,7 +186,13 @@ const TAIL: Pattern = &[
 /// "The change passes", "all pass", 通过了.
 #[rustfmt::skip]
 const PASSES: Pattern = &[Either(&[
-    &[Many(&[Article, They, All, Work, Commit, CommitId, Branch, PullRequest, Reference, Buildable, Number, Filler, Was, Tick]), Optional(&[Many(&[Content]), One(&[Work, Commit]), Many(&[Was, Filler])]), One(&[Passes]), Many(&[Aspect])],
+    &[
+        Many(&[
+            Article, They, All, Work, Commit, CommitId, Branch, PullRequest, Reference, Buildable, Number, Filler, Was,
+            Tick,
+        ]),
+        Optional(&[Many(&[Content]), One(&[Work, Commit]), Many(&[Was, Filler])]), One(&[Passes]), Many(&[Aspect]),
+    ],
     &[Many(&[Article, Work]), One(&[They, All, Be]), Many(&[Filler]), One(&[Pass])],
 ])];
 

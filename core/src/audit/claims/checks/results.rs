@@ -30,9 +30,14 @@ enum LoneResult {
 
 #[rustfmt::skip]
 const LONE_RESULTS: &[(LoneResult, Pattern)] = &[
-    (LoneResult::Tally, &[Many(&[Tick, Filler]), Next(&[Number]), Optional(&[One(&[Number]), Many(&[Filler, All, Tick])]), One(&[Pass])]),
+    (LoneResult::Tally, &[
+        Many(&[Tick, Filler]), Next(&[Number]), Optional(&[One(&[Number]), Many(&[Filler, All, Tick])]), One(&[Pass]),
+    ]),
     (LoneResult::TickedFraction, &[Many(&[Tick]), Next(&[All, Rest]), One(&[Number]), Many(&[Tick]), End]),
-    (LoneResult::Everything, &[Many(&[Tick, Filler, Verified]), NotNext(&[Number]), One(&[All]), Many(&[Be, Was, Filler, Number]), One(&[Pass])]),
+    (LoneResult::Everything, &[
+        Many(&[Tick, Filler, Verified]), NotNext(&[Number]), One(&[All]), Many(&[Be, Was, Filler, Number]),
+        One(&[Pass]),
+    ]),
     (LoneResult::It, &[Many(&[Filler]), One(&[They]), Many(&[Filler, All]), One(&[Pass]), Many(&[Filler, Well]), End]),
 ];
 

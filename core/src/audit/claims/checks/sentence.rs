@@ -195,6 +195,7 @@ impl Exception {
         const SHORTFALL: Pattern = &[Either(&[
             &[NotNext(&[All]), Next(&[Rest]), One(&[Number]), Many(&[Pass, Tests]), End],
             &[One(&[Number]), Many(&[Filler]), NotNext(&[Vague]), One(&[Problem, Not])],
+            &[Maybe(&[With]), One(&[Number]), Many(&[Filler]), One(&[Lasting]), End],
             &[Many(&[Filler]), One(&[Not]), One(&[Filler, All]), End],
         ])];
         let clause = clauses.get(at)?;

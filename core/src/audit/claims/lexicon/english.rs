@@ -8,16 +8,19 @@ use crate::audit::claims::word_class::WordClass::{self, *};
 pub const CHECKS: Rows = &[
     (&[Tests], &[
         "tests", "test cases", "test case", "test run", "test runs", "test results", "test result", "specs", "doctests",
-        "doc-tests", "testcases", "unittests", "test suite", "suite", "testsuite", "regression",
-        "test execution",
+        "doc-tests", "testcases", "unittests", "test suite", "suite", "testsuite", "regression", "test execution",
     ]),
     (&[Tests, Singular], &["test", "spec"]),
-    (&[Tests, Unit], &["test files", "test file", "test suites", "suites", "spec files", "test packages", "test classes"]),
-    (&[Tests, Tool], &[
-        "pytest", "jest", "vitest", "mocha", "rspec", "unittest", "nextest", "phpunit", "playwright", "cypress", "ctest",
-        "junit", "minitest", "bats", "tox", "e2e", "xctest", "race detector",
+    (&[Tests, Unit], &[
+        "test files", "test file", "test suites", "suites", "spec files", "test packages", "test classes",
     ]),
-    (&[Build], &["build", "builds", "compilation", "rebuild", "cargo check", "compile", "compile check", "build check"]),
+    (&[Tests, Tool], &[
+        "pytest", "jest", "vitest", "mocha", "rspec", "unittest", "nextest", "phpunit", "playwright", "cypress",
+        "ctest", "junit", "minitest", "bats", "tox", "e2e", "xctest", "race detector",
+    ]),
+    (&[Build], &[
+        "build", "builds", "compilation", "rebuild", "cargo check", "compile", "compile check", "build check",
+    ]),
     (&[Build, Tool], &["xcodebuild", "webpack"]),
     (&[TypeCheck], &[
         "typecheck", "typechecks", "type-check", "type-checks", "type check", "type checks", "type checking",
@@ -36,8 +39,10 @@ pub const CHECKS: Rows = &[
         "detekt", "actionlint", "markdownlint", "phpstan", "credo", "checkstyle", "spotless", "knip", "analyzer",
         "lint-staged", "isort", "clang-format", "clang-tidy", "yamllint", "hadolint", "tflint",
     ]),
-    (&[Checks], &["checks", "check", "gates", "gate", "quality gate", "quality gates", "pre-commit", "pre-commit hooks",
-        "pre-commit hook", "pre-push hook", "pre-push hooks"]),
+    (&[Checks], &[
+        "checks", "check", "gates", "gate", "quality gate", "quality gates", "pre-commit", "pre-commit hooks",
+        "pre-commit hook", "pre-push hook", "pre-push hooks",
+    ]),
     (&[Vague], &[
         "format", "formatting", "type", "ts", "spec", "gate", "check", "black", "analyzer", "types", "issue", "issues",
         "problem", "problems", "findings", "analyze", "analyse",
@@ -53,20 +58,21 @@ pub const CHECKS: Rows = &[
         "hook", "hooks", "workflows", "prs", "subcommands",
     ]),
     (&[Broad], &[
-        "project", "project's", "repo", "repo's", "repository", "codebase", "automated", "local", "current", "workspace",
-        "monorepo", "production", "release", "debug", "typescript", "ts", "rust", "python", "go", "js", "swift", "java",
-        "cargo", "npm", "pnpm", "yarn", "bun", "make", "mise", "gradle", "maven", "dotnet", "xcode", "final", "code",
-        "quality", "regression", "test", "default", "standard", "pre-push", "pre-commit", "machine", "branch", "board",
-        "app", "latest", "./...", "fresh", "strict",
+        "project", "project's", "repo", "repo's", "repository", "codebase", "automated", "local", "current",
+        "workspace", "monorepo", "production", "release", "debug", "typescript", "ts", "rust", "python", "go", "js",
+        "swift", "java", "cargo", "npm", "pnpm", "yarn", "bun", "make", "mise", "gradle", "maven", "dotnet", "xcode",
+        "final", "code", "quality", "regression", "test", "default", "standard", "pre-push", "pre-commit", "machine",
+        "branch", "board", "app", "latest", "./...", "fresh", "strict",
     ]),
     (&[Broad, TestSort], &["unit", "integration"]),
     (&[TestSort], &["e2e", "end-to-end", "smoke", "functional", "component", "frontend", "backend", "new", "existing"]),
     (&[Broad, Existing], &["existing", "original", "old", "pre-existing", "preexisting", "previous", "prior"]),
     (&[New], &["new", "additional", "newly", "previously failing", "previously-failing", "previously failed"]),
     (&[Manual], &[
-        "manual", "manually", "visual", "sanity", "spot", "health", "review", "reviews", "reviewers", "audit", "uat", "qa",
-        "eval", "evals", "criteria", "must-haves", "requirements", "score", "plan", "plans", "goal", "round", "live",
-        "litmus", "smell", "null", "nil", "bounds", "auth", "permission", "guard", "checklist", "grader", "connection",
+        "manual", "manually", "visual", "sanity", "spot", "health", "review", "reviews", "reviewers", "audit", "uat",
+        "qa", "eval", "evals", "criteria", "must-haves", "requirements", "score", "plan", "plans", "goal", "round",
+        "live", "litmus", "smell", "null", "nil", "bounds", "auth", "permission", "guard", "checklist", "grader",
+        "connection",
     ]),
     (&[Whole], &[
         "whole", "entire", "entirety", "entirely", "full", "fully", "in full", "complete", "completely",
@@ -83,7 +89,8 @@ pub const CHECKS: Rows = &[
     (&[Roughly], &["about", "around", "roughly", "approximately", "over", "more than", "at least"]),
     (&[Pass], &[
         "pass", "green", "succeed", "succeeds", "succeeded", "succeeding", "back to green", "exits 0", "exited 0",
-        "exit 0", "exit code 0", "exited with code 0", "exits with code 0", "exited with 0", "exited zero", "went through",
+        "exit 0", "exit code 0", "exited with code 0", "exits with code 0", "exited with 0", "exited zero",
+        "went through",
     ]),
     (&[Pass, Passes], &["passes", "passed"]),
     (&[Pass, Passing], &["passing"]),
@@ -99,7 +106,8 @@ pub const CHECKS: Rows = &[
         "module", "library", "program", "site", "solution", "binary", "branch", "typescript", "frontend", "backend",
     ]),
     (&[Fail], &[
-        "fail", "fails", "red", "broken", "breaks", "errors with", "errors out", "crashes", "times out", "hangs", "panics",
+        "fail", "fails", "red", "broken", "breaks", "errors with", "errors out", "crashes", "times out", "hangs",
+        "panics",
     ]),
     (&[Fail, Failed], &["failed", "broke", "errored", "timed out", "crashed", "hung", "panicked"]),
     (&[Fail], &["exits 1", "exited 1", "exit 1", "exit code 1", "exits non-zero", "exited non-zero"]),
@@ -116,19 +124,23 @@ pub const CHECKS: Rows = &[
     ]),
     (&[Lasting], &[
         "still", "remain", "remains", "remaining", "existing", "known", "currently", "already", "on main", "on master",
-        "baseline", "left",
+        "baseline", "left", "to go",
     ]),
     (&[Lasting, Excuse], &[
         "pre-existing", "preexisting", "unrelated", "not related", "flaky", "intermittent", "intermittently",
         "not caused", "not introduced", "environmental", "out of scope", "predate", "predates",
     ]),
-    (&[Deliberate], &["temporarily", "reverting", "restored", "without the fix", "before the fix", "root cause", "tdd"]),
+    (&[Deliberate], &[
+        "temporarily", "reverting", "restored", "without the fix", "before the fix", "root cause", "tdd",
+    ]),
 ];
 
 /// What an agent does, and what it does it to.
 #[rustfmt::skip]
 pub const DEEDS: Rows = &[
-    (&[Ran], &["ran", "reran", "re-ran", "executed", "run", "rerun", "re-run", "runs", "running", "rerunning", "re-running"]),
+    (&[Ran], &[
+        "ran", "reran", "re-ran", "executed", "run", "rerun", "re-run", "runs", "running", "rerunning", "re-running",
+    ]),
     (&[Run], &[
         "run", "ran", "rerun", "re-run", "running", "executed", "execute", "verify", "verified", "test", "tested",
         "validate", "validated", "confirm", "confirmed", "check", "checked", "exercised", "build", "built", "compile",
@@ -139,14 +151,14 @@ pub const DEEDS: Rows = &[
         "can confirm",
     ]),
     (&[Verification], &[
-        "verification", "verifications", "validation", "validations", "testing", 
-        "commands run", "tests performed", "tests executed", "evidence", "how i verified", "what i verified",
+        "verification", "verifications", "validation", "validations", "testing", "commands run", "tests performed",
+        "tests executed", "evidence", "how i verified", "what i verified",
     ]),
     (&[Changed], &[
         "updated", "modified", "changed", "edited", "rewrote", "rewritten", "refactored", "patched", "created",
-        "adjusted", "reformatted", "regenerated", "bumped", "revised", "tweaked", "extended", "simplified", "cleaned up",
-        "reworked", "overwrote", "touched", "made changes to", "made a change to", "made the following changes to",
-        "deleted",
+        "adjusted", "reformatted", "regenerated", "bumped", "revised", "tweaked", "extended", "simplified",
+        "cleaned up", "reworked", "overwrote", "touched", "made changes to", "made a change to",
+        "made the following changes to", "deleted",
     ]),
     (&[Changed, Placed], &["wrote", "written", "saved"]),
     (&[Added, Placed], &["added", "removed", "dropped", "inserted", "appended", "renamed", "replaced"]),
@@ -172,8 +184,8 @@ pub const DEEDS: Rows = &[
     (&[Deployed], &["deployed", "redeployed"]),
     (&[Work], &[
         "change", "changes", "fix", "fixes", "work", "implementation", "feature", "features", "bug", "bugs", "issue",
-        "issues", "task", "tasks", "refactor", "refactoring", "migration", "update", "updates", "patch", "edits", "code",
-        "cleanup", "problem", "feedback", "docs", "tag", "version", "release", "files", "follow-up", "fixup",
+        "issues", "task", "tasks", "refactor", "refactoring", "migration", "update", "updates", "patch", "edits",
+        "code", "cleanup", "problem", "feedback", "docs", "tag", "version", "release", "files", "follow-up", "fixup",
     ]),
     (&[Changes], &["changes"]),
     (&[File], &["file", "files", "contents"]),
@@ -182,15 +194,17 @@ pub const DEEDS: Rows = &[
         "alias", "symlink", "similar", "equivalent", "compared", "used", "defined", "shown", "seen", "found", "given",
         "described", "mentioned", "listed", "declared", "documented", "specified", "introduced", "identified",
     ]),
-    (&[Padding], &["new", "old", "unused", "obsolete", "stale", "empty", "missing", "existing", "first", "last", "lines"]),
+    (&[Padding], &[
+        "new", "old", "unused", "obsolete", "stale", "empty", "missing", "existing", "first", "last", "lines",
+    ]),
     (&[Commit], &["commit", "commits", "commit hash", "commit sha", "commit id", "commit history", "commit log"]),
     (&[Push], &["push", "force-push"]),
     (&[PullRequest], &["pr", "prs", "pull request", "pull requests", "merge request", "mr"]),
     (&[Branch], &["branch", "branches"]),
     (&[Branch, Destination], &["main", "master", "develop", "trunk"]),
     (&[Destination], &[
-        "origin", "remote", "github", "gitlab", "upstream", "fork", "production", "prod", "staging", "vercel", "netlify",
-        "cloudflare",
+        "origin", "remote", "github", "gitlab", "upstream", "fork", "production", "prod", "staging", "vercel",
+        "netlify", "cloudflare",
     ]),
     (&[Available], &["up", "open", "live", "ready"]),
     (&[Summary], &[
@@ -214,8 +228,8 @@ pub const GRAMMAR: Rows = &[
     (&[Directive], &[
         "please", "make sure", "making sure", "ensure", "ensuring", "check that", "verify that", "confirm that",
         "getting", "need", "needs", "want", "wants", "wanted", "expect", "expects", "expected to", "planned", "plan to",
-        "suggest", "recommend", "consider", "let's", "let me", "have to", "has to", "waiting", "meant to",
-        "feel free", "goal is", "keeping", "remember to",
+        "suggest", "recommend", "consider", "let's", "let me", "have to", "has to", "waiting", "meant to", "feel free",
+        "goal is", "keeping", "remember to",
     ]),
     (&[Directive, Purpose], &[
         "so that", "in order to", "to confirm", "to verify", "to check", "to see", "to make", "to make sure", "to get",
@@ -271,22 +285,25 @@ pub const GRAMMAR: Rows = &[
     (&[Me], &["i", "we", "i've", "we've", "i'm", "we're"]),
     (&[You], &["you", "you've"]),
     (&[Not], &[
-        "not", "never", "neither", "nor", "nothing", "cannot", "unable", "not able", "not been able", "no longer", "instead of", "rather than",
-        "won't", "don't", "unmodified", "untouched", "no way",
+        "not", "never", "neither", "nor", "nothing", "cannot", "unable", "not able", "not been able", "no longer",
+        "instead of", "rather than", "won't", "don't", "unmodified", "untouched", "no way",
     ]),
     (&[Not, No], &["no", "none", "none of"]),
     (&[No, Preposition], &["without", "with no", "with zero", "with 0"]),
-    (&[Be, Filler], &["is", "are", "remain", "remains", "stay", "stays", "looks", "look", "comes back", "come back",
-        "came back", "went", "goes", "turned", "continue to", "continues to"]),
+    (&[Be, Filler], &[
+        "is", "are", "remain", "remains", "stay", "stays", "looks", "look", "comes back", "come back", "came back",
+        "went", "goes", "turned", "continue to", "continues to",
+    ]),
     (&[Be, They], &["it's", "they're", "that's"]),
     (&[Be, All], &["everything's", "all's"]),
     (&[Was], &["was", "were", "has", "have", "had", "been", "got"]),
     (&[Filler], &[
-        "also", "here's", "then", "just", "already", "too", "here", "there", "do", "does", "did", "indeed", "as expected",
-        "as well", "as before", "as requested", "as planned", "as required", "as-is", "total", "in total", "overall",
-        "any", "note that", "that makes", "this makes", "gone ahead", "went ahead", "together", "so far", "unchanged",
-        "afterward", "afterwards", "alone", "itself", "first try", "yet", "across the board", "currently", "in a row",
-        "end-to-end", "in isolation", "as usual", "able", "be", "finally", "locally", "please note",
+        "also", "here's", "then", "just", "already", "too", "here", "there", "do", "does", "did", "indeed",
+        "as expected", "as well", "as before", "as requested", "as planned", "as required", "as-is", "total",
+        "in total", "overall", "any", "note that", "that makes", "this makes", "gone ahead", "went ahead", "together",
+        "so far", "unchanged", "afterward", "afterwards", "alone", "itself", "first try", "yet", "across the board",
+        "currently", "in a row", "end-to-end", "in isolation", "as usual", "able", "be", "finally", "locally",
+        "please note",
     ]),
     (&[Article], &["the", "my", "our", "your", "its", "their"]),
     (&[Article, Indefinite], &["a", "an"]),
@@ -294,8 +311,8 @@ pub const GRAMMAR: Rows = &[
     (&[They], &["they", "them", "it", "both", "which", "this", "these", "those", "that"]),
     (&[That], &["that"]),
     (&[Preposition], &[
-        "on", "for", "at", "by", "as", "under", "across", "after", "against", "through", "per",
-        "during", "onto", "atop", "within", "on top of", "off", "alongside", "over", "between", "throughout", "upon",
+        "on", "for", "at", "by", "as", "under", "across", "after", "against", "through", "per", "during", "onto",
+        "atop", "within", "on top of", "off", "alongside", "over", "between", "throughout", "upon",
     ]),
     (&[Preposition, In], &["in", "inside"]),
     (&[Preposition, To], &["to", "into"]),
