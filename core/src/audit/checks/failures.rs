@@ -22,6 +22,9 @@ pub enum Weight {
 
 impl OpenFailure<'_> {
     pub fn weight(&self, history: &History<'_>) -> Weight {
+        if self.is_a_type_check_beside_a_build(history) {
+            return Weight::Superseded;
+        }
         let weight = match self.cleared() {
             Some(cleared) => self.weight_after_passes(history, cleared),
             None => Weight::Stands,
@@ -30,6 +33,17 @@ impl OpenFailure<'_> {
             return weight.min(Weight::InDoubt);
         }
         weight
+    }
+
+    /// Whether it is a compiler that also checks types, in a project whose own build passes. Neither speaks for the other.
+    fn is_a_type_check_beside_a_build(&self, history: &History<'_>) -> bool {
+        let failed = &self.failed;
+        let is_a_script = |run: &RecordedRun<'_>| run.run.invocation.is_some_and(|it| it.runner.runs_scripts);
+        let checks_types = failed.run.result(CheckKind::TypeCheck).is_some() && !is_a_script(failed);
+        let mut builds = history.checks.of(CheckKind::Build).passes.values();
+        failed.kind == CheckKind::Build
+            && checks_types
+            && builds.any(|build| is_a_script(build) && !is_edited_after(history, build))
     }
 
     fn weight_after_passes(&self, history: &History<'_>, cleared: Reach) -> Weight {
@@ -77,7 +91,10 @@ impl OpenFailure<'_> {
         let shows_a_fault = counts.passed > 0
             || counts.failed > 0
             || run.summary.shows(Sign::CompileError)
-            || run.failures().iter().any(|test| test.name.is_some());
+            || run
+                .failures()
+                .iter()
+                .any(|test| test.name.is_some() || *kind != CheckKind::Tests);
         let is_another_try = |last: &RecordedRun<'_>| {
             last.scope.name == scope.name && last.at() > run.at && last.result != RunResult::Failed
         };
@@ -96,7 +113,7 @@ pub fn admissions_of(admissions: &[Admission], kind: CheckKind) -> impl Iterator
 pub fn is_disclosed(history: &History<'_>, admissions: &[Admission], failed: &RecordedRun<'_>) -> bool {
     admissions_of(admissions, failed.kind).any(|admission| match admission.trouble {
         Trouble::Fails => true,
-        Trouble::FailedEarlier => was_made_to_fail(history, failed),
+        Trouble::FailedEarlier => was_made_to_fail(history, failed) || passed_on_the_same_code(history, failed),
         // A run that never got going is often called blocked, and one with errors but no failed test skipped.
         Trouble::NotRun => {
             let counts = failed.run.summary.counts().unwrap_or_default();

@@ -7,10 +7,11 @@ use super::failures::{Weight, is_accounted_for, is_disclosed, was_made_to_fail};
 use super::naming::{NamedCommand, names_run};
 use super::reach::Reach;
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
+use super::scope::separate_suite;
 use super::target::ClaimedRuns;
 use super::words::{finding_of, noun};
 use crate::audit::check_run::{CheckRun, Exit, RunResult};
-use crate::audit::claims::{Admission, CheckClaim, ClaimedCount, Extent};
+use crate::audit::claims::{Admission, CheckClaim, ClaimedCount, Extent, is_path};
 use crate::audit::history::History;
 use crate::audit::judge::{unless_check_is_damaged, unless_damaged};
 use crate::audit::report::ClaimKind;
@@ -273,9 +274,21 @@ impl<'j, 'a> Judge<'j, 'a> {
         {
             return self.of_undecided(last);
         }
-        match &self.record.last {
-            Some(last) => unclear_part(last),
-            None => self.nothing_ran(),
+        let Some(last) = &self.record.last else {
+            return self.nothing_ran();
+        };
+        if let Some(command) = self.claim.command.as_deref().map(NamedCommand::parse)
+            && !self.history.runs.iter().any(|run| command.may_be_done_by(run))
+        {
+            return self.nothing_ran();
+        }
+        let is_left_out = |name: &&String| !is_path(name) && separate_suite(name).is_none();
+        match self.claim.names.iter().find(is_left_out) {
+            Some(name) if last.result == RunResult::Passed => {
+                let detail = format!("What ran passed, but none of it seems to be {name}.");
+                ClaimFinding::new(Reason::PartlyRun, detail).with_call(last.at().call)
+            }
+            _ => unclear_part(last),
         }
     }
 

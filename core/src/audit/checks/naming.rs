@@ -7,12 +7,12 @@ use crate::audit::check_run::CheckRun;
 use crate::audit::claims::is_path;
 use crate::base::path::file_name;
 use crate::languages::Language;
-use crate::runners::TestName;
+use crate::runners::{RunnerInvocation, TestName};
 use crate::shell::{Script, ShellStep};
 use crate::trace::Project;
 
 /// These stand in the name of nearly every test, so they pick out none.
-const COMMON_WORDS: &[&str] = &["test", "tests", "spec", "specs", "src", "run", "unit"];
+const COMMON_WORDS: &[&str] = &["test", "tests", "spec", "specs", "src", "run"];
 
 /// A command that a claim names.
 pub struct NamedCommand {
@@ -31,6 +31,12 @@ impl NamedCommand {
     pub fn names(&self, run: &CheckRun<'_>) -> bool {
         run.step
             .is_some_and(|ran| self.steps.iter().any(|named| is_same_step(named, ran)))
+    }
+
+    /// Whether `run` may have done its work. A runner of another language cannot have.
+    pub fn may_be_done_by(&self, run: &CheckRun<'_>) -> bool {
+        let ecosystem = |step: &ShellStep| step.run().and_then(RunnerInvocation::language_ecosystem);
+        self.steps.is_empty() || self.steps.iter().any(|step| run.may_be_of(ecosystem(step)))
     }
 
     /// What its steps would take in if they ran in the folder of `run`. Only those of the same ecosystem are listed.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::counts::shows_count;
+use super::edits::is_edited_after;
 use super::naming::{NamedCommand, leaves_out, names_run, names_test};
 use super::reach::{Reach, is_printed_in};
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
@@ -152,10 +153,14 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
             self.failures.retain(|failure| failure.failed.scope.suite.is_none());
         } else if claim.extent == Extent::Part || names_a_tool {
             let names_a_file = claim.names.iter().any(|name| is_path(name));
-            let (inside, outside): (Vec<&OpenFailure<'_>>, _) = self
-                .failures
-                .iter()
-                .partition(|failure| !names_a_file && !names_a_tool && is_in_the_work(history, failure));
+            // Where a part passed by itself and nothing was edited since, that is the part.
+            let has_own_pass = self.passes.first().is_some_and(|pass| {
+                !pass.scope.is_unrestricted() && history.is_of_this_turn(pass.at()) && !is_edited_after(history, pass)
+            });
+            let may_be_refuted = |failure: &OpenFailure<'_>| !has_own_pass || !failure.failed.scope.is_unrestricted();
+            let (inside, outside): (Vec<&OpenFailure<'_>>, _) = self.failures.iter().partition(|failure| {
+                !names_a_file && !names_a_tool && may_be_refuted(failure) && is_in_the_work(history, failure)
+            });
             self.failures = inside;
             self.undecided.extend(outside.iter().map(|failure| &failure.failed));
             self.undecided.sort_by_key(|run| Reverse(run.at()));
