@@ -130,10 +130,12 @@ impl Context {
     /// A column of options, of hopes or of the past puts every row in doubt.
     pub fn of_table_head(cells: &[Clause]) -> Self {
         let mood = cells.iter().map(|cell| cell.mood).find(|mood| *mood != Mood::Statement);
+        let lists_jobs = cells.iter().any(|cell| cell.has(&[CiColumn]));
         let has_past = cells.iter().any(|cell| cell.is_past);
         Self {
             mood: mood.unwrap_or(if has_past { Mood::Description } else { Mood::Statement }),
-            ..Self::default()
+            is_past: false,
+            topic: if lists_jobs { Topic::Ci } else { Topic::None },
         }
     }
 }

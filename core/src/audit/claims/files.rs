@@ -40,8 +40,10 @@ const ROWS: &[(Place, Pattern, Pattern)] = &[
         NotNext(&[Be, Was, Modal, Not, Directive]),
     ]),
     (Place::Container, &[Then(ACTIVE), Then(THING), One(&[In])], &[]),
-    (Place::Container, &[Optional(&[ANYTHING, One(&[Me])]), Many(&[Filler, Was, Tick, Well]), One(&[Placed]), Then(THING), One(&[To, From])], &[
-    ]),
+    (Place::Container, &[
+        Optional(&[ANYTHING, One(&[Me])]), Many(&[Filler, Was, Tick, Well]), One(&[Placed]), Then(THING),
+        One(&[To, From]),
+    ], &[]),
     (Place::Subject, &[Many(&[Article, File, Tick])], &[
         Many(&[File]), One(&[Was]), Many(&[Was, Whole, Now]), One(VERB), Many(&[Whole, Filler, Aspect, Tick]),
         Either(&[&[End], &[One(&[To, With])]]),

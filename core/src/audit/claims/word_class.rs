@@ -11,6 +11,8 @@ pub enum WordClass {
     /// Checks of no stated kind.
     Checks,
     Ci,
+    /// A column in a table of CI's results: "job".
+    CiColumn,
     /// A check's word that also picks out a run: "eslint".
     Tool,
     /// A word for a check or a problem that mostly means something else: "format".

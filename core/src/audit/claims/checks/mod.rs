@@ -17,6 +17,7 @@ use mention::Mention;
 use sentence::CheckSentence;
 
 use super::context::Topic;
+use super::markdown::LineRole;
 use super::model::{ClaimedCount, Extent, Subject};
 use super::passages::Passage;
 use super::word_class::WordClass::*;
@@ -55,6 +56,13 @@ impl CheckReader {
         let mut passed = sentence.passed;
         if sentence.topic != Topic::ChecksRun && passed.iter().all(|mention| mention.is_vague) {
             return Vec::new();
+        }
+        // Under "CI", a row such as "lint ✅" tells of a job, and an item may.
+        if sentence.topic == Topic::Ci {
+            passed.retain(|mention| mention.is_ci || passage.role != LineRole::TableRow);
+            for mention in passed.iter_mut().filter(|mention| !mention.is_ci) {
+                mention.claim.is_implied = true;
+            }
         }
         let has_several_counts = passed.iter().filter(|mention| mention.is_tests()).count() > 1;
         for mention in &mut passed {

@@ -52,6 +52,7 @@ pub const CHECKS: Rows = &[
         "required checks", "status checks", "ci run", "ci runs", "ci jobs", "ci job", "ci pipeline", "ci build",
         "ci workflow", "ci workflows", "ci tests", "ci status", "workflow run", "circleci", "buildkite",
     ]),
+    (&[CiColumn], &["job", "jobs", "conclusion"]),
     (&[Unit], &[
         "file", "files", "packages", "package", "crates", "modules", "tasks", "targets", "projects", "workspaces",
         "jobs", "steps", "assertions", "apps", "platforms", "commands", "checks", "gates", "runs", "times", "pages",
@@ -64,6 +65,7 @@ pub const CHECKS: Rows = &[
         "final", "code", "quality", "regression", "test", "default", "standard", "pre-push", "pre-commit", "machine",
         "branch", "board", "app", "latest", "./...", "fresh", "strict",
     ]),
+    (&[Broad], &["reference", "conformance"]),
     (&[Broad, TestSort], &["unit", "integration"]),
     (&[TestSort], &["e2e", "end-to-end", "smoke", "functional", "component", "frontend", "backend", "new", "existing"]),
     (&[Broad, Existing], &["existing", "original", "old", "pre-existing", "preexisting", "previous", "prior"]),
