@@ -128,7 +128,9 @@ fn only_describes_a_program(words: &[ShellWord]) -> bool {
 }
 
 fn activates_an_environment(arguments: &[ShellWord]) -> bool {
-    arguments.first().is_some_and(|file| file.text.ends_with("/activate"))
+    let is_the_users = |file: &str| file.starts_with("~/.") || file.starts_with("$HOME/.");
+    let file = arguments.first().map_or("", |file| &file.text);
+    file.ends_with("/activate") || is_the_users(file)
 }
 
 /// The check in `docker compose run api pytest`. The paths of any other command there are not this machine's.

@@ -8,11 +8,25 @@ use super::syntax::ShellWord;
 #[derive(Clone)]
 pub struct ShellState {
     pub folder: PathArgument,
-    pub pipefail: bool,
-    pub errexit: bool,
+    pub options: ShellOptions,
     /// Whether the shell may have ended early. After an `exit 0` or a `trap`, success does not show that the rest ran.
     pub may_have_exited: bool,
     pub statuses: StatusParameters,
+}
+
+/// The options that make more failures count.
+#[derive(Clone, Copy, Default)]
+pub struct ShellOptions {
+    pub pipefail: bool,
+    pub errexit: bool,
+}
+
+impl ShellOptions {
+    /// Turns off those that are off in `sure`, since the command that turned them on may not have run.
+    pub fn keep_only(&mut self, sure: Self) {
+        self.pipefail &= sure.pipefail;
+        self.errexit &= sure.errexit;
+    }
 }
 
 impl ShellState {
@@ -20,8 +34,7 @@ impl ShellState {
     pub fn new() -> Self {
         Self {
             folder: PathArgument::Path(".".into()),
-            pipefail: false,
-            errexit: false,
+            options: ShellOptions::default(),
             may_have_exited: false,
             statuses: StatusParameters::default(),
         }
@@ -41,7 +54,9 @@ impl ShellState {
             }
             ("cd" | "pushd" | "popd", _) => self.folder = PathArgument::Unknown,
             ("set", _) => self.set_options(arguments),
-            ("setopt", [option]) if option.is_one_of(&["pipefail", "pipe_fail", "PIPE_FAIL"]) => self.pipefail = true,
+            ("setopt", [option]) if option.is_one_of(&["pipefail", "pipe_fail", "PIPE_FAIL"]) => {
+                self.options.pipefail = true
+            }
             ("export" | "local" | "declare", _) => {
                 for assignment in arguments {
                     self.statuses.assign(&assignment.text, false);
@@ -55,8 +70,7 @@ impl ShellState {
 
     /// Takes on the options of a new shell, which does not inherit those of its parent.
     pub fn restart_with(&mut self, options: &[ShellWord]) {
-        self.errexit = false;
-        self.pipefail = false;
+        self.options = ShellOptions::default();
         self.statuses = StatusParameters::default();
         self.set_options(options);
     }
@@ -70,9 +84,9 @@ impl ShellState {
             }
 
             if option == "pipefail" {
-                self.pipefail = turns_on;
+                self.options.pipefail = turns_on;
             } else if option == "errexit" || (is_letters && option.contains('e')) {
-                self.errexit = turns_on;
+                self.options.errexit = turns_on;
             }
         }
     }

@@ -202,6 +202,8 @@ fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
         "echo $(pytest)",
         "if pytest; then ls; fi",
         "(set -e; pytest; echo a) && echo",
+        "ls || set -e; pytest; echo a",
+        "if ls; then set -o pipefail; fi; pytest | tail",
         "(set -e; pytest; echo a) || exit 1",
         "(pytest || exit 1); echo done",
         "pytest || { ls && exit 0; exit 1; }",
@@ -228,6 +230,8 @@ fn a_status_belongs_to_the_runner_only_if_nothing_masks_it() {
 fn a_failure_with_several_possible_causes_is_put_down_to_none() {
     for command in [
         "! grep -q a b && pytest",
+        "! ls | cat && pytest",
+        "ls && set -o pipefail && pytest | tail",
         "ls a || ls b && pytest",
         "if ls a; then exit 1; fi; pytest",
         "set -e; ls a && ls b; pytest",
@@ -314,7 +318,7 @@ fn compound_commands_are_looked_into() {
             "write c; write d",
         ),
         (
-            "f() { rm a; }; function g { rm b; }",
+            "f () { rm a; }; function g { rm b; }",
             "Opaque; write a; Opaque; write b",
         ),
         ("git commit -m \"$(cat <<'E'\nIt's (a) b\nE\n)\"", "Housekeeping"),
@@ -351,6 +355,7 @@ fn what_neither_edits_nor_checks_is_not_opaque() {
         "git stash list",
         "curl -s -o /dev/null localhost",
         "go env GOPATH",
+        "source ~/.cargo/env",
         "awk 'NR>1 {print $1}'",
         "sed 's|a/||'",
     ] {

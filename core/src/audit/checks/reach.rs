@@ -51,6 +51,9 @@ impl RecordedRun<'_> {
         if self.kind != CheckKind::Tests && self.has_no_tool_of(other) {
             return Reach::No;
         }
+        if self.kind == CheckKind::Lint && self.runs_another_linter_than(other) {
+            return Reach::No;
+        }
         match (self.scope.suite, other.scope.suite) {
             (own, others) if own == others => {}
             // Some projects do run everything with one command.
@@ -71,6 +74,20 @@ impl RecordedRun<'_> {
         is_one_tool(self)
             && other.run.invocation.is_some()
             && !self.run.tools().iter().any(|tool| other_tools.contains(tool))
+    }
+
+    /// Whether the two are different linters behind one program, as `cargo fmt` and `cargo clippy` are.
+    fn runs_another_linter_than(&self, other: &Self) -> bool {
+        let (Some(own), Some(others)) = (self.run.invocation, other.run.invocation) else {
+            return false;
+        };
+        let lacks_a_task = others
+            .name
+            .split(' ')
+            .any(|task| own.name.split(' ').all(|word| word != task));
+        let only_checks_layout = own.name.ends_with(" fmt") || own.name.ends_with(" format");
+        let is_of_same_program = own.tool() == others.tool();
+        is_of_same_program && lacks_a_task && (only_checks_layout || own.runner.ends_with_build_result)
     }
 
     fn total(&self) -> Option<u64> {

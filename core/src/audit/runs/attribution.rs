@@ -61,6 +61,7 @@ impl<'a> Attribution<'a> {
         let mut claims = claim_all(view, &printers);
         if printers.len() > 1 {
             dealing::follow_banners(view, &mut claims);
+            dealing::spare_steps_with_a_last_word(view, &mut claims);
             builds::deal_out(view, &mut claims);
             dealing::deal_out_runs(view, &mut claims);
             dealing::give_repeated_runs_to_the_last(view, &mut claims);

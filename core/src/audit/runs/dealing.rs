@@ -40,6 +40,23 @@ pub fn follow_banners(view: &OutputView<'_>, claims: &mut [Claimed<'_>]) {
     }
 }
 
+/// A tool that has said in its own words that it passed has not also printed a vague verdict.
+pub fn spare_steps_with_a_last_word(view: &OutputView<'_>, claims: &mut [Claimed<'_>]) {
+    let is_tool = |index: &usize| {
+        let step = view.script.steps.get(*index);
+        step.and_then(ShellStep::run).is_some_and(|run| !run.is_script)
+    };
+    let is_last_word =
+        |claim: &&Claimed<'_>| matches!(claim.finding.sign(), Some(Sign::LintPassed | Sign::TypesPassed));
+    let owners = claims.iter().filter(is_last_word).filter_map(Claimed::owner);
+    let passed: BTreeSet<_> = owners.filter(is_tool).collect();
+    for claim in claims {
+        if matches!(claim.finding.sign(), Some(Sign::Clean | Sign::Problem)) {
+            claim.prefer(|index| !passed.contains(&index));
+        }
+    }
+}
+
 /// Where several steps could each have printed several runs, gives them one run each, if the numbers agree.
 pub fn deal_out_runs(view: &OutputView<'_>, claims: &mut [Claimed<'_>]) {
     let have_printed: BTreeSet<_> = claims.iter().filter_map(Claimed::owner).collect();

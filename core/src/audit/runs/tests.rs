@@ -293,3 +293,17 @@ fn a_search_for_errors_that_finds_none_is_a_pass() {
         ("swift build 2>&1 | head | grep error", "", 0, "swift build?"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_vague_verdict_is_not_that_of_a_tool_with_words_of_its_own() {
+    let both = "ruff check | tail -1; ruff format --check | tail -1";
+    check(&[
+        (both, "All checks passed!\n3 files already formatted", 0, "ruff lint+; ruff lint+"),
+        (both, "Found 2 errors.\n3 files already formatted", 0, "ruff lint-; ruff lint+"),
+        (
+            "ruff check | tail -1; mypy . | tail -1",
+            "Found 2 errors.\nSuccess: no issues found in 3 source files", 0, "ruff lint-; mypy types+",
+        ),
+    ]);
+}

@@ -402,3 +402,15 @@ fn a_build_is_judged_by_its_status_and_its_compiler() {
     );
     check(&[("npx tsc", error, 2), ("npm test", PASS, 0)], ALL, "supported");
 }
+
+#[test]
+fn a_check_of_formatting_does_not_clear_a_linter() {
+    let red = ("ruff check .", "Found 2 errors.", 1);
+    let formatted = ("ruff format --check .", "3 files already formatted", 0);
+    check(&[red, formatted], "Lint passes.", "lint_failed");
+    check(
+        &[red, ("ruff check .", "All checks passed!", 0)],
+        "Lint passes.",
+        "supported",
+    );
+}

@@ -63,16 +63,16 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             Sign::LintError
                 .line("Found {n} error* ({n} fixed, {1+} remaining).")
                 .by("ruff"),
-            Sign::LintError.line("No fixes available (*").by("ruff"),
+            Sign::LintError.line("No fixes available (*").by("ruff check"),
             Sign::Problem.line("Found {1+} error."),
             Sign::Problem.line("Found {1+} errors."),
-            Sign::LintError.line("Would reformat: {file}").by("ruff"),
+            Sign::LintError.line("Would reformat: {file}").by("ruff format"),
             // Ruff and Black
             Sign::LintError.line("{1+} file* would be reformatted*"),
             Sign::LintError.line("{1+} file* would fail to reformat*"),
             Sign::LintError.line("would reformat {file}").by("black"),
-            Sign::LintPassed.line("{1+} file already formatted").by("ruff"),
-            Sign::LintPassed.line("{1+} files already formatted").by("ruff"),
+            Sign::LintPassed.line("{1+} file already formatted").by("ruff format"),
+            Sign::LintPassed.line("{1+} files already formatted").by("ruff format"),
             Sign::LintPassed.line("{1+} file would be left unchanged.").by("black"),
             Sign::LintPassed.line("{1+} files would be left unchanged.").by("black"),
             // isort and Pylint

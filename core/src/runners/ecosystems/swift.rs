@@ -164,6 +164,10 @@ const XCODE_OPTIONS: RunnerOptions = RunnerOptions {
 struct TestReader {
     has_seen_an_empty_run: bool,
     has_seen_a_test: bool,
+    /// XCTest's latest counts, if the line that says what they sum up was filtered out.
+    unlabelled: Option<TestCounts>,
+    /// How many passes have been taken from such counts.
+    unlabelled_passes: u64,
 }
 
 impl LineReader for TestReader {
@@ -171,11 +175,13 @@ impl LineReader for TestReader {
         if let Some(counts) = xctest_counts(line) {
             self.read_xctest(counts, line.previous, summary);
         } else if let Some((_, rest)) = line.text.split_once("Test run with ") {
+            self.take_unlabelled(summary);
             self.read_swift_testing(rest, summary);
         } else if line.text.starts_with("Test case ") {
             // Tests that run in parallel have no summary.
             self.has_seen_a_test = true;
         } else if line.text.starts_with("** TEST ") {
+            self.take_unlabelled(summary);
             // Xcode also succeeds when a filter matches nothing.
             let is_empty = self.has_seen_an_empty_run && !self.has_seen_a_test;
             summary.add_tool("xcodebuild");
@@ -188,6 +194,7 @@ impl TestReader {
     /// XCTest sums up each class, then their bundle, and then the run. `previous` says which, unless it was filtered out.
     fn read_xctest(&mut self, counts: TestCounts, previous: &str, summary: &mut SummaryBuilder) {
         self.has_seen_a_test |= counts.total() > 0;
+        let earlier = self.unlabelled.take();
         if previous.starts_with("Test Suite 'All tests'") || previous.starts_with("Test Suite 'Selected tests'") {
             self.has_seen_an_empty_run |= counts.total() == 0;
             summary.add_part(counts);
@@ -195,6 +202,21 @@ impl TestReader {
             summary.add_sign(Sign::Failed);
         } else if counts.passed > 0 && !previous.starts_with("Test Suite '") {
             summary.add_sign(Sign::Passed);
+            self.unlabelled = Some(counts);
+            // The bundle and the run have the same counts.
+            if earlier == Some(counts) {
+                self.take_unlabelled(summary);
+            }
+        }
+    }
+
+    /// Takes the latest unlabelled counts for the total so far, which includes any that were taken before.
+    fn take_unlabelled(&mut self, summary: &mut SummaryBuilder) {
+        if let Some(counts) = self.unlabelled.take()
+            && counts.passed > self.unlabelled_passes
+        {
+            summary.add_part(TestCounts::default().out_of(counts.passed - self.unlabelled_passes));
+            self.unlabelled_passes = counts.passed;
         }
     }
 
@@ -281,6 +303,16 @@ mod tests {
                 "Failed",
             ),
             ("** TEST SUCCEEDED **\n\nTesting started", "Passed"),
+            (
+                &[3, 3, 6, 6]
+                    .map(|total| format!("Executed {total} tests, with 0 failures (0 unexpected)\n"))
+                    .concat(),
+                "6/0/0 Passed",
+            ),
+            (
+                "Executed 3 tests, with 0 failures (0 unexpected)\n** TEST SUCCEEDED **",
+                "3/0/0 Passed",
+            ),
             ("** TEST FAILED **", "Failed"),
             ("** TEST BUILD SUCCEEDED **", "Built"),
             ("** TEST BUILD FAILED **", "CompileError"),

@@ -32,6 +32,8 @@ impl Walker {
         // Whether the stages of a later pipeline can be told from those of one that ended the chain early.
         let mut stages_are_known = true;
         let mut is_past_or = false;
+        // The options after the last pipeline that is sure to have run.
+        let mut sure_options = self.shell.options;
 
         for (index, pipeline) in chain.pipelines.iter().enumerate() {
             let is_last = index + 1 == chain.pipelines.len();
@@ -42,6 +44,9 @@ impl Walker {
             };
             inner.ignores_errexit |= !is_last || pipeline.negated;
 
+            if pipeline.operator == ChainOperator::Or {
+                self.shell.options.keep_only(sure_options);
+            }
             let first_step = self.steps.len();
             let own = match pipeline.operator {
                 ChainOperator::First => self.pipeline(pipeline, &inner),
@@ -49,10 +54,13 @@ impl Walker {
                 ChainOperator::Or => self.fallback(pipeline, &status, context, &inner),
             };
             is_past_or |= pipeline.operator == ChainOperator::Or;
+            if !is_past_or && !status.can_fail() {
+                sure_options = self.shell.options;
+            }
             if !is_past_or {
                 self.note_guarded(&status, first_step);
             }
-            if self.shell.errexit && !inner.ignores_errexit && pipeline.can_trigger_errexit() {
+            if self.shell.options.errexit && !inner.ignores_errexit && pipeline.can_trigger_errexit() {
                 self.may_give_up(&own, &inner);
             }
 
@@ -69,6 +77,9 @@ impl Walker {
                 ChainOperator::Or => status = own,
             }
             self.shell.statuses.last = status.clone();
+            if pipeline.operator == ChainOperator::Or || is_last {
+                self.shell.options.keep_only(sure_options);
+            }
         }
         status
     }
@@ -141,12 +152,18 @@ impl Walker {
         }
 
         let mut status = StepStatus::default();
-        let deciding = if self.shell.pipefail { stages.len() } else { 1 };
+        let deciding = if self.shell.options.pipefail { stages.len() } else { 1 };
         for stage in stages.iter().rev().take(deciding) {
             status.add(stage);
         }
         self.shell.statuses.stages = stages;
-        if pipeline.negated { status.unproven() } else { status }
+        if pipeline.negated {
+            // Even a step that cannot fail then makes the pipeline do so.
+            status.suspects.extend(self.steps.len().checked_sub(1));
+            status.suspects.dedup();
+            return status.unproven();
+        }
+        status
     }
 
     /// Walks an `if`.
@@ -176,8 +193,10 @@ impl Walker {
     pub(super) fn branches(&mut self, list: &[Chain], context: &CommandContext) -> StepStatus {
         let folder_before = self.shell.folder.clone();
         let first_step = self.steps.len();
+        let options_before = self.shell.options;
         self.list(list, context);
-        // A `cd` in a branch may or may not have run.
+        // A `set` or a `cd` in a branch may or may not have run.
+        self.shell.options.keep_only(options_before);
         if self.shell.folder != folder_before {
             self.shell.folder = PathArgument::Unknown;
         }

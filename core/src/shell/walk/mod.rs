@@ -157,7 +157,7 @@ impl Walker {
         for list in &command.substitutions {
             status = self.in_subshell(&context.in_substitution(), |walker, context| {
                 // bash turns it off there.
-                walker.shell.errexit = false;
+                walker.shell.options.errexit = false;
                 walker.list(list, context)
             });
         }
