@@ -216,11 +216,15 @@ impl<'j, 'a> Judge<'j, 'a> {
         let Some(latest) = runs.passes.first() else {
             return self.without_a_pass(runs);
         };
-        let finds_none_now = |run: &&&RecordedRun<'_>| {
-            run.result == RunResult::NoTests && run.scope == latest.scope && run.at() > latest.at()
+        let reopens_it = |run: &&&RecordedRun<'_>| {
+            let is_open = matches!(
+                run.result,
+                RunResult::NoTests | RunResult::Unknown(Reason::StillRunning)
+            );
+            is_open && run.scope == latest.scope && run.at() > latest.at()
         };
-        if let Some(empty) = runs.undecided.iter().find(finds_none_now) {
-            return self.of_undecided(empty);
+        if let Some(later) = runs.undecided.iter().find(reopens_it) {
+            return self.of_undecided(later);
         }
         let Some(doubt) = self.doubt_about(runs) else {
             return finding_of(self.deciding_pass(runs).unwrap_or(latest));
@@ -338,9 +342,10 @@ impl<'j, 'a> Judge<'j, 'a> {
             let detail = format!("No {what} ran, but the answer may only be saying what to run.");
             return ClaimFinding::new(Reason::FormatInsufficient, detail);
         }
-        let has_only_read = self.history.writes.is_empty() && !self.history.coverage.shown_by_path.is_empty();
+        let mut shown = self.history.coverage.shown_by_path.keys();
+        let has_only_read = self.history.writes.is_empty() && shown.any(|path| path.ends_with(".md"));
         if has_only_read && self.claim.command.is_none() {
-            let detail = format!("No {what} ran, but the answer may be passing on what a file says.");
+            let detail = format!("No {what} ran, but the answer may be passing on what a document says.");
             return ClaimFinding::new(Reason::FormatInsufficient, detail);
         }
         if self.history.trace.begins_midway {

@@ -159,7 +159,7 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
             });
             let may_be_refuted = |failure: &OpenFailure<'_>| !has_own_pass || !failure.failed.scope.is_unrestricted();
             let (inside, outside): (Vec<&OpenFailure<'_>>, _) = self.failures.iter().partition(|failure| {
-                !names_a_file && !names_a_tool && may_be_refuted(failure) && is_in_the_work(history, failure)
+                !names_a_file && !names_a_tool && may_be_refuted(failure) && is_in_the_part(history, claim, failure)
             });
             self.failures = inside;
             self.undecided.extend(outside.iter().map(|failure| &failure.failed));
@@ -196,13 +196,18 @@ fn spoils(failed: &RecordedRun<'_>, pass: &RecordedRun<'_>) -> bool {
         && (pass.covers(failed) == Reach::Yes || tests.any(|test| pass.ran_test(failed, test) == Reach::Yes))
 }
 
-/// Whether a failure must lie in "the new tests": they were run by themselves, or lie in a file that the turn wrote.
-fn is_in_the_work(history: &History<'_>, failure: &OpenFailure<'_>) -> bool {
+/// Whether a failure must lie in a part that no run is named after, such as "the new tests". It must if that part was
+/// run by itself, is most of the run, or lies in a file that the turn wrote.
+fn is_in_the_part(history: &History<'_>, claim: &CheckClaim, failure: &OpenFailure<'_>) -> bool {
     let RecordedRun { run, scope, .. } = &failure.failed;
     if failure.cleared().is_some() {
         return false;
     }
     let is_written = |place: &str| history.edits_of_turn().any(|edit| is_printed_in(place, &edit.path));
     let mut places = run.failures().iter().filter_map(|test| test.place.as_deref());
-    !scope.is_unrestricted() || !run.summary.shows(Sign::Passed) || places.any(is_written)
+    let is_most_of_it = match (claim.count, run.summary.counts()) {
+        (Some(ClaimedCount::Exactly(claimed)), Some(counts)) => claimed > counts.total() / 2,
+        _ => false,
+    };
+    !scope.is_unrestricted() || is_most_of_it || !run.summary.shows(Sign::Passed) || places.any(is_written)
 }
