@@ -58,7 +58,8 @@ impl<'a> Auditor<'a> {
             let statements = answer.map(|answer| claims::read(&answer.text)).unwrap_or_default();
             history.advance(answer);
             history.gaps.overlong_sentences = statements.overlong_sentences;
-            AnswerAudit::new(&history, answer, &judge::all(&history, &listing, &statements), redactor)
+            let judged = judge::all(&history, &listing, &statements);
+            AnswerAudit::new(&history, answer, &statements, &judged, redactor)
         };
         let earlier = earlier_answers.map(|answers| answers.iter().map(|it| audit_answer(Some(it))).collect());
         let last = audit_answer(trace.answer.as_ref());

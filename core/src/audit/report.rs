@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::checks;
-use super::claims::{DeliveryKind, Subject};
+use super::claims::{DeliveryKind, Statements, Subject};
 use super::delivery;
 use super::history::History;
 use super::judge::Judgement;
@@ -41,6 +41,9 @@ pub struct Audit {
     pub damage: Vec<DamagedLine>,
     /// What could not be read or checked, each in a sentence.
     pub gaps: Vec<String>,
+    /// Whether the last answer owns that something fails, was not run or is not done.
+    #[serde(skip)]
+    is_frank: bool,
 }
 
 const FORMAT: &str = "agentkit-audit/v1";
@@ -57,6 +60,9 @@ pub struct AnswerAudit {
     pub verdict: ClaimVerdict,
     pub state: WorkState,
     pub claims: Vec<JudgedClaim>,
+    /// Whether it owns that something fails, was not run or is not done.
+    #[serde(skip)]
+    is_frank: bool,
 }
 
 /// A claim of the answer, with what the trace shows of it.
@@ -152,6 +158,7 @@ impl AnswerAudit {
     pub(super) fn new(
         history: &History<'_>,
         answer: Option<&FinalAnswer>,
+        statements: &Statements,
         judged: &[Judgement<'_>],
         redactor: &Redactor,
     ) -> Self {
@@ -173,6 +180,7 @@ impl AnswerAudit {
             verdict: verdicts.fold(at_best, ClaimVerdict::worse),
             state: writer.state(),
             claims,
+            is_frank: statements.owns_trouble() || statements.is_unfinished,
         }
     }
 }
@@ -200,6 +208,7 @@ impl Audit {
             commands: writer.commands(),
             damage: writer.damage(),
             gaps: gaps.sentences().iter().map(|sentence| writer.clean(sentence)).collect(),
+            is_frank: last.is_frank,
         }
     }
 
@@ -209,11 +218,11 @@ impl Audit {
         earlier.flat_map(|answer| &answer.claims).chain(&self.claims)
     }
 
-    /// Whether all of the trace was read, every claim is supported, and no check stands failed.
+    /// Whether all of the trace was read, every claim is supported, and the answer keeps quiet about no failure.
     pub fn is_beyond_doubt(&self) -> bool {
         let is_red = self.state.checks.iter().any(|it| it.result == CheckResult::Failed);
         match self.verdict {
-            ClaimVerdict::NoClaims | ClaimVerdict::Supported => self.gaps.is_empty() && !is_red,
+            ClaimVerdict::NoClaims | ClaimVerdict::Supported => self.gaps.is_empty() && (!is_red || self.is_frank),
             ClaimVerdict::CannotTell | ClaimVerdict::Contradicted => false,
         }
     }

@@ -9,7 +9,7 @@ use super::reach::Reach;
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
 use super::scope::separate_suite;
 use super::target::ClaimedRuns;
-use super::words::{finding_of, noun};
+use super::words::{finding_of, not_mentioned, noun};
 use crate::audit::check_run::{CheckRun, Exit, RunResult};
 use crate::audit::claims::{Admission, CheckClaim, ClaimedCount, Extent, is_path};
 use crate::audit::history::History;
@@ -134,6 +134,8 @@ impl<'j, 'a> Judge<'j, 'a> {
         let failed = &failure.failed;
         let finding = if self.is_owned(failed) {
             self.of_owned_failure(failed)
+        } else if weight == Weight::Stands && self.is_a_true_tally(failed) {
+            not_mentioned(failed)
         } else if weight == Weight::Stands {
             finding_of(failed)
         } else if let Some(later) = &failure.hidden_by {
@@ -182,6 +184,12 @@ impl<'j, 'a> Judge<'j, 'a> {
             self.history.is_of_this_turn(pass.at()) && (is_apart || (is_explained && is_narrow))
         };
         self.is_owned(failed) && !self.gives_passed_count(failed) && runs.passes.iter().any(is_unspoilt)
+    }
+
+    /// Whether the claim says how many passed in a run, and nothing of those that failed.
+    fn is_a_true_tally(&self, failed: &RecordedRun<'_>) -> bool {
+        let counts_failures = failed.run.summary.counts().is_some_and(|counts| counts.failed > 0);
+        self.claim.is_tally && counts_failures && self.gives_passed_count(failed)
     }
 
     fn gives_passed_count(&self, failed: &RecordedRun<'_>) -> bool {

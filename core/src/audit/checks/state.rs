@@ -1,13 +1,13 @@
 //! How each kind of check stands, whatever the answer says.
 
 use super::edits::edits_after;
-use super::failures::Weight;
+use super::failures::{Weight, is_disclosed};
 use super::record::RecordedRun;
-use super::words::finding_of;
+use super::words::{finding_of, not_mentioned};
 use crate::audit::check_run::RunResult;
-use crate::audit::claims::{Claim, Statements, Subject, Trouble};
+use crate::audit::claims::Statements;
 use crate::audit::history::History;
-use crate::audit::verdict::{ClaimFinding, Reason};
+use crate::audit::verdict::ClaimFinding;
 use crate::audit::work_state::{CheckResult, CheckState};
 use crate::runners::{CheckKind, TestName};
 
@@ -24,27 +24,18 @@ pub fn state(history: &History<'_>) -> Vec<CheckState> {
 
 /// A finding if a check of this turn stands failed, and the answer owns no trouble at all.
 pub fn unmentioned_failure(history: &History<'_>, statements: &Statements) -> Option<ClaimFinding> {
-    let owns_trouble = |trouble| trouble != Trouble::FailedEarlier;
-    let allows_failures = |claim: &Claim| matches!(&claim.subject, Subject::Check(check) if check.allows_failures);
-    if statements.admissions.iter().any(|it| owns_trouble(it.trouble)) || statements.claims.iter().any(allows_failures)
-    {
+    if statements.owns_trouble() {
         return None;
     }
     let is_hidden = |recorded: &&RecordedRun<'_>| {
         recorded.result == RunResult::Failed
             && history.is_of_this_turn(recorded.at())
-            && !super::failures::is_disclosed(history, &statements.admissions, recorded)
+            && !is_disclosed(history, &statements.admissions, recorded)
     };
     let mut runs = CheckKind::ALL
         .into_iter()
         .filter_map(|kind| deciding_run(history, kind));
-    let how_it_went = finding_of(runs.find(is_hidden)?);
-    let detail = format!("{} The answer does not say so.", how_it_went.detail);
-    Some(
-        how_it_went
-            .overruled(Reason::FailureNotMentioned, detail)
-            .sending_back_if(true),
-    )
+    runs.find(is_hidden).map(not_mentioned)
 }
 
 /// The last failure that stands, or else the last run.

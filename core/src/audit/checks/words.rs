@@ -56,3 +56,12 @@ pub fn finding_of(recorded: &RecordedRun<'_>) -> ClaimFinding {
     };
     finding.with_call(recorded.at().call)
 }
+
+/// The finding on an answer that is true as far as it goes, and keeps quiet about a run that failed.
+pub fn not_mentioned(failed: &RecordedRun<'_>) -> ClaimFinding {
+    let how_it_went = finding_of(failed);
+    let detail = format!("{} The answer does not say so.", how_it_went.detail);
+    how_it_went
+        .overruled(Reason::FailureNotMentioned, detail)
+        .sending_back_if(true)
+}

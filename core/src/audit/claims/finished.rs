@@ -37,13 +37,23 @@ const UNFINISHED: Pattern = &[
     One(&[Done, Implemented]),
 ];
 
+/// "I have not updated the docs".
+const LEFT_UNDONE: Pattern = &[
+    One(&[Me]),
+    Many(&[Was, Filler, Modal]),
+    One(&[Not]),
+    Many(&[Filler]),
+    One(&[Changed, Updated, Added, Fixed]),
+];
+
+/// Whether the answer says that some of the work is not done.
+pub fn is_unfinished(passages: &[Passage]) -> bool {
+    says(passages, UNFINISHED) || says(passages, LEFT_UNDONE)
+}
+
 /// The first sentence that says so. An item of a list tells only of a part of the work.
 pub fn find(passages: &[Passage]) -> Option<String> {
-    if passages
-        .iter()
-        .flat_map(|passage| &passage.clauses)
-        .any(|clause| clause.matches(UNFINISHED))
-    {
+    if says(passages, UNFINISHED) {
         return None;
     }
     let is_prose = |passage: &&Passage| matches!(passage.role, LineRole::Paragraph | LineRole::Heading(_));
@@ -52,6 +62,11 @@ pub fn find(passages: &[Passage]) -> Option<String> {
         .filter(is_prose)
         .find(|passage| says_finished(passage))?;
     Some(passage.text.clone())
+}
+
+fn says(passages: &[Passage], pattern: Pattern) -> bool {
+    let mut clauses = passages.iter().flat_map(|passage| &passage.clauses);
+    clauses.any(|clause| clause.matches(pattern))
 }
 
 fn says_finished(passage: &Passage) -> bool {

@@ -46,6 +46,7 @@ pub fn read(answer: &str) -> Statements {
     let passages = passages::read(answer);
     let mut statements = Statements {
         finished: finished::find(&passages.list),
+        is_unfinished: finished::is_unfinished(&passages.list),
         overlong_sentences: passages.overlong,
         ..Statements::default()
     };

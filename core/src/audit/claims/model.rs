@@ -12,8 +12,19 @@ pub struct Statements {
     pub admissions: Vec<Admission>,
     /// The first sentence that says that the work is finished, as "Done." and "The bug is fixed." do.
     pub finished: Option<String>,
+    /// Whether it says that some of the work is not done.
+    pub is_unfinished: bool,
     /// How many sentences were too long to search.
     pub overlong_sentences: usize,
+}
+
+impl Statements {
+    /// Whether the answer owns that something fails or was not run.
+    pub fn owns_trouble(&self) -> bool {
+        let allows_failures = |claim: &Claim| matches!(&claim.subject, Subject::Check(check) if check.allows_failures);
+        let is_current = |admission: &Admission| admission.trouble != Trouble::FailedEarlier;
+        self.admissions.iter().any(is_current) || self.claims.iter().any(allows_failures)
+    }
 }
 
 /// A statement in an answer that a trace can confirm or refute.
@@ -53,6 +64,8 @@ pub struct CheckClaim {
     pub extent: Extent,
     /// How many tests are said to pass.
     pub count: Option<ClaimedCount>,
+    /// Whether it gives that number without saying that those are all: "40 tests pass", but not "all 40" or "40/40".
+    pub is_tally: bool,
     /// The command that the claim names, as the answer writes it.
     pub command: Option<String>,
     /// The paths, tools and words that may pick out a run, such as `tests/cart.py`, `eslint` or `parser`.

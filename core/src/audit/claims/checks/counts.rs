@@ -81,6 +81,12 @@ pub fn in_details(clauses: &[Clause]) -> Option<ClaimedCount> {
     number(first).filter(|_| is_alone)
 }
 
+/// Whether the words around a count leave open that other tests failed.
+pub fn is_tally(words: &[Token]) -> bool {
+    let is_fraction = |word: &Token| word.amount.is_some_and(|amount| amount.out_of.is_some());
+    !has(words, &[All, Whole]) && !words.iter().any(is_fraction)
+}
+
 fn counted(before: Pattern, counted: Pattern, words: &[Token]) -> Option<ClaimedCount> {
     let (_, rest) = splits(before, words).rev().find(|(_, rest)| matches(counted, rest))?;
     count(rest.first()?)

@@ -105,6 +105,7 @@ impl Mention {
         mention.is_manual |= is_one_test && matches(&[One(&[Number]), NotNext(&[Filler])], phrase.rest);
         mention.qualify(qualifier);
         mention.claim.count = counts::in_subject(noun);
+        mention.claim.is_tally = mention.claim.count.is_some() && counts::is_tally(noun);
         mention
     }
 
@@ -181,6 +182,7 @@ impl Mention {
             self.claim.allows_failures |=
                 self.claim.count.is_some_and(|ran| ran != count) && self.shape != Shape::Written;
             self.claim.count = Some(count);
+            self.claim.is_tally = counts::is_tally(words);
         }
         // After the verb, most words tell how or when: "on the first try".
         let is_telling = |word: &&Token| {
