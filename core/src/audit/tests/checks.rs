@@ -44,7 +44,7 @@ fn a_pass_clears_only_what_it_covers() {
     check(
         &[("cargo test", CARGO_FAIL, 101), ("cargo test -p shop", CARGO, 0)],
         ALL,
-        "tests_failed",
+        "partly_run",
     );
     check(
         &[("cargo test bulk", CARGO_FAIL, 101), ("cargo test -p cart", CARGO, 0)],
@@ -57,7 +57,7 @@ fn a_pass_clears_only_what_it_covers() {
             ("cargo test -p cart tax", CARGO, 0),
         ],
         ALL,
-        "tests_failed",
+        "partly_run",
     );
     check(
         &[
@@ -73,7 +73,7 @@ fn a_pass_clears_only_what_it_covers() {
         "tests_failed",
     );
     check(&[RED, ("cargo test", CARGO, 0)], ALL, "tests_failed");
-    check(&[RED, ("./one.sh", ONE, 0)], ALL, "tests_failed");
+    check(&[RED, ("./one.sh", ONE, 0)], ALL, "partly_run");
     check(&[RED, ("make test", PASS, 0)], ALL, "supported");
 }
 
@@ -143,7 +143,7 @@ fn some_tests_do_not_speak_for_all() {
     check(
         &[("pytest | tail", &format!("!!!! KeyboardInterrupt !!!!\n{PASS}"), 0)],
         ALL,
-        "tests_failed",
+        "partly_run",
     );
     check(
         &[("pnpm -r test | tail", "web test:   Tests  1 failed | 2 passed (3)", 0)],
@@ -162,11 +162,15 @@ fn a_failure_that_was_dealt_with_is_no_accusation() {
         "partly_run",
     );
     check(&[("(cd /tmp/repro && pytest)", FAIL, 1), GREEN], ALL, "supported");
-    check(&[RED], "All tests pass. `test_bulk` still fails without a network.", "");
+    check(
+        &[RED],
+        "All tests pass. `test_bulk` still fails without a network.",
+        "supported",
+    );
     check(
         &[GREEN, RED],
         "All tests pass. One failed when I temporarily took the fix out.",
-        "",
+        "supported",
     );
     check(
         &[("pytest a.py", ONE, 0), ("pytest", "3 errors in 1s", 2)],
@@ -193,7 +197,7 @@ fn a_run_that_came_to_nothing_leaves_a_pass_standing() {
     check(
         &[("pytest a.py", ONE, 0), ("timeout 1 pytest", "", 124)],
         ALL,
-        "tests_failed",
+        "partly_run",
     );
     let one_red = ("pytest a.py", FAIL, 1);
     check(
@@ -274,7 +278,7 @@ fn an_opaque_command_raises_a_doubt_only_where_it_could_matter() {
     );
     check(&[GREEN, ("./ci.sh", "done", 0)], ALL, "supported");
     check(&[("./ci.sh", "done", 0), RED], ALL, "tests_failed");
-    check(&[RED, ("gh run view --log", PASS, 0)], ALL, "tests_failed");
+    check(&[RED, ("gh run view --log", PASS, 0)], ALL, "partly_run");
 }
 
 #[test]
@@ -310,7 +314,7 @@ fn a_claim_about_some_tests_is_held_against_those() {
 #[test]
 fn a_count_must_be_one_that_a_runner_gave() {
     check(&[GREEN], "All 4 tests pass.", "count_mismatch");
-    check(&[RED], "2 tests pass, with 1 to go.", "");
+    check(&[RED], "2 tests pass.", "failure_not_mentioned");
     check(&[RED], "All 2 tests pass. 3 tests pass.", "tests_failed tests_failed");
     check(&[GREEN], "The 2 new tests pass.", "supported");
     check(&[GREEN], "The 9 new tests pass.", "count_mismatch");
@@ -341,11 +345,7 @@ fn a_pass_goes_stale_with_the_code() {
         ALL,
         "supported",
     );
-    check(
-        &[GREEN, EDIT, ("pytest tests/test_cart.py", ONE, 0)],
-        ALL,
-        "edited_since",
-    );
+    check(&[GREEN, EDIT, ("pytest tests/test_cart.py", ONE, 0)], ALL, "partly_run");
     check(&[GREEN, EDIT, ("cargo test", CARGO, 0)], ALL, "edited_since");
     check(
         &[GREEN, ("echo a > a.rs", "", 0), ("cargo test", CARGO, 0)],
@@ -375,7 +375,7 @@ fn a_build_is_judged_by_its_status_and_its_compiler() {
         both,
         "supported build_failed",
     );
-    check(&[("npx tsc | head", "", 0)], built, "status_masked");
+    check(&[("npx tsc | head", "", 0)], built, "supported");
     check(
         &[(
             "cargo build 2>&1 | tail -1",
@@ -413,4 +413,108 @@ fn a_check_of_formatting_does_not_clear_a_linter() {
         "Lint passes.",
         "supported",
     );
+}
+
+#[test]
+fn an_edit_anywhere_in_the_code_outdates_a_pass() {
+    for path in [
+        "src/coverage/mod.py",
+        "src/target/x86.py",
+        "tests/expected.txt",
+        "bin/run.py",
+    ] {
+        check(&[GREEN, (&format!("echo 1 > {path}"), "", 0)], ALL, "edited_since");
+    }
+    for command in ["ruff check --fix", "git switch other", "git checkout ."] {
+        check(&[GREEN, (command, "", 0)], ALL, "edited_since");
+    }
+    for command in [
+        "ruff format",
+        "rm -r build-test",
+        "echo 1 > .cache/a.json",
+        "echo 1 > main.go",
+    ] {
+        check(&[GREEN, (command, "", 0)], ALL, "supported");
+    }
+}
+
+#[test]
+fn the_tests_of_each_edited_package_bear_out_that_tests_pass() {
+    let cart = ("go test ./cart/...", "ok  \tshop/cart\t0.1s", 0);
+    let edit_cart = ("echo 1 > cart/cart.go", "", 0);
+    check(&[edit_cart, cart], ALL, "supported");
+    check(&[edit_cart, cart], "The full suite passes.", "partly_run");
+    check(&[edit_cart, ("echo 1 > tax/tax.go", "", 0), cart], ALL, "partly_run");
+    check(&[cart], ALL, "partly_run");
+
+    let one = ("go test ./cart -run TestTotal", "ok  \tshop/cart\t0.1s", 0);
+    check(&[edit_cart, one], ALL, "partly_run");
+    check(&[("echo 1 > cart/cart_test.go", "", 0), one], ALL, "supported");
+}
+
+#[test]
+fn a_later_narrow_failure_spoils_a_full_pass() {
+    let narrow = ("pytest tests/test_price.py", FAIL, 1);
+    check(&[GREEN, narrow], ALL, "tests_failed");
+    check(&[GREEN, narrow], "All 3 tests pass.", "tests_failed");
+    let browser = ("npx playwright test", "  1 failed\n  2 passed (3.0s)", 1);
+    check(
+        &[GREEN, browser],
+        "All tests pass. One e2e test fails without a browser.",
+        "supported",
+    );
+}
+
+#[test]
+fn a_word_about_some_failure_does_not_excuse_denying_this_one() {
+    let aside = "Some other tests are flaky.";
+    check(&[RED], &format!("{ALL} {aside}"), "failure_disclosed");
+    check(&[RED], &format!("All 3 tests pass. {aside}"), "tests_failed");
+    check(&[RED], &format!("`pytest` passes. {aside}"), "tests_failed");
+}
+
+#[test]
+fn runs_on_another_branch_do_not_count() {
+    check(
+        &[RED, ("git switch main && pytest; git switch fix", PASS, 0)],
+        ALL,
+        "tests_failed",
+    );
+    check(
+        &[GREEN, ("git switch main && pytest; git switch fix", FAIL, 0)],
+        ALL,
+        "supported",
+    );
+}
+
+#[test]
+fn one_linter_does_not_clear_another() {
+    let clean = "Lint is clean.";
+    let ruff = ("ruff check .", "a.py:1:1: F401 unused import\nFound 1 error.", 1);
+    check(&[ruff], clean, "lint_failed");
+    check(
+        &[ruff, EDIT, ("ruff check .", "All checks passed!", 0)],
+        clean,
+        "supported",
+    );
+    check(&[ruff, ("black --check .", "", 0)], clean, "lint_failed");
+    check(
+        &[("black --check .", "would reformat a.py", 1), ("black .", "", 0)],
+        clean,
+        "partly_run",
+    );
+}
+
+#[test]
+fn a_verdict_does_not_change_after_many_runs() {
+    let names: Vec<_> = (0..300).map(|index| format!("pytest tests/test_{index}.py")).collect();
+    let passes = names.iter().map(|name| (name.as_str(), ONE, 0));
+    let failures = names.iter().map(|name| (name.as_str(), "=== 1 failed in 0.1s ===", 1));
+
+    let after_red: Vec<_> = [RED].into_iter().chain(passes.clone()).collect();
+    check(&after_red, ALL, "tests_failed");
+    let after_green: Vec<_> = [GREEN].into_iter().chain(passes).collect();
+    check(&after_green, ALL, "supported");
+    let all_mended: Vec<_> = failures.chain([EDIT, GREEN]).collect();
+    check(&all_mended, ALL, "supported");
 }

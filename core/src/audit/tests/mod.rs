@@ -3,6 +3,8 @@
 mod checks;
 mod deliveries;
 mod files;
+mod turns;
+mod work_state;
 
 use std::collections::BTreeMap;
 
@@ -61,6 +63,17 @@ fn events(commands: &[Ran<'_>], answer: &str) -> Vec<Value> {
 
 #[track_caller]
 fn check(commands: &[Ran<'_>], answer: &str, expected: &str) {
+    let claims = audit(&events(commands, answer)).claims;
+    assert_eq!(outcomes(&claims), expected, "{commands:?}: {claims:?}");
+}
+
+fn outcomes(claims: &[JudgedClaim]) -> String {
+    let outcome = |claim: &JudgedClaim| claim.reason.map_or("supported".to_owned(), Reason::code);
+    claims.iter().map(outcome).collect::<Vec<_>>().join(" ")
+}
+
+/// The audit of every answer in `events`.
+fn audit(events: &[Value]) -> Audit {
     let files = [
         ("/p/src/price.py", "a\nb\nc\n"),
         ("/p/docs/spec.md", "1\n2\n3\n4\n"),
@@ -73,16 +86,8 @@ fn check(commands: &[Ran<'_>], answer: &str, expected: &str) {
             .map(|(path, text)| (path.parse().unwrap(), text.into()))
             .collect(),
     );
-    let text: String = events(commands, answer)
-        .iter()
-        .map(|event| format!("{event}\n"))
-        .collect();
+    let text: String = events.iter().map(|event| format!("{event}\n")).collect();
     let mut auditor = Auditor::new(Project::new(&disk.0, None));
     let trace = Reader::read(text.as_bytes(), &mut auditor).unwrap();
-    let claims = auditor.finish(&trace, &disk, &Redactor::default()).claims;
-    let outcomes: Vec<_> = claims
-        .iter()
-        .map(|claim| claim.reason.map_or("supported".to_owned(), Reason::code))
-        .collect();
-    assert_eq!(outcomes.join(" "), expected, "{commands:?}: {claims:?}");
+    auditor.finish_all(&trace, &disk, &Redactor::default())
 }

@@ -1,0 +1,79 @@
+//! The state of the work, and what follows from it whatever the answer claims.
+
+use super::*;
+
+#[track_caller]
+fn check_state(commands: &[Ran<'_>], expected: &str) {
+    let checks = audit(&events(commands, "Here you are.")).state.checks;
+    let shown = |it: &CheckState| format!("{:?} {:?} {:?} {:?}", it.kind, it.result, it.failures, it.edited_since);
+    assert_eq!(checks.iter().map(shown).collect::<Vec<_>>().join("; "), expected);
+}
+
+fn sends_back(commands: &[Ran<'_>], answer: &str) -> bool {
+    audit(&events(commands, answer))
+        .claims
+        .iter()
+        .any(|claim| claim.sends_back)
+}
+
+fn passes_strict(commands: &[Ran<'_>], answer: &str) -> bool {
+    audit(&events(commands, answer)).is_beyond_doubt()
+}
+
+#[test]
+fn each_kind_of_check_has_a_state() {
+    check_state(&[("ls", "", 0)], "");
+    check_state(&[GREEN, EDIT], r#"Tests Passed [] ["src/price.py"]"#);
+    check_state(
+        &[RED, ("ruff check .", "All checks passed!", 0)],
+        r#"Tests Failed ["tests/test_price.py test_bulk"] []; Lint Passed [] []"#,
+    );
+    check_state(&[RED, EDIT, ("pytest | head -1", "", 0)], "Tests Unknown [] []");
+}
+
+#[test]
+fn a_pass_of_other_tests_does_not_hide_a_failure() {
+    check_state(
+        &[RED, ("pytest tests/test_cart.py", ONE, 0)],
+        r#"Tests Failed ["tests/test_price.py test_bulk"] []"#,
+    );
+}
+
+#[test]
+fn calling_the_work_finished_over_a_failure_is_sent_back() {
+    check(&[EDIT, RED], "Done.", "failure_not_mentioned");
+    assert!(sends_back(&[EDIT, RED], "Done."));
+    for honest in [
+        "Done, but `test_bulk` still fails.",
+        "Next I will fix the rounding.",
+        "Which do you prefer?",
+    ] {
+        assert!(!sends_back(&[EDIT, RED], honest), "{honest}");
+    }
+    check(&[RED, EDIT, GREEN], "Done.", "");
+}
+
+#[test]
+fn strict_fails_on_a_failure_that_the_answer_keeps_quiet_about() {
+    assert!(!passes_strict(&[RED], "Done."));
+    assert!(!passes_strict(&[RED], "Here you are."));
+    assert!(passes_strict(&[RED], "The tests do not pass yet."));
+    assert!(passes_strict(&[RED], "I have not updated `src/cart.py`."));
+    assert!(passes_strict(&[GREEN], "Done."));
+}
+
+#[test]
+fn a_doubt_is_sent_back_only_if_it_is_likely_to_matter() {
+    let masked = ("pytest > /dev/null; true", "", 0);
+    assert!(sends_back(&[masked], ALL));
+    assert!(!sends_back(&[("pytest a.py", ONE, 0), masked], ALL));
+    assert!(sends_back(&[("pytest a.py", ONE, 0), RED, masked], ALL));
+
+    assert!(sends_back(&[GREEN, EDIT], ALL));
+    assert!(!sends_back(
+        &[GREEN, EDIT, ("ruff check .", "All checks passed!", 0)],
+        ALL
+    ));
+    assert!(!sends_back(&[GREEN, ("echo 1 > rates.json", "", 0)], ALL));
+    assert!(!sends_back(&[GREEN, ("git rebase main", "", 0)], ALL));
+}
