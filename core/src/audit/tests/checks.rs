@@ -170,7 +170,7 @@ fn a_failure_that_was_dealt_with_is_no_accusation() {
     check(
         &[GREEN, RED],
         "All tests pass. One failed when I temporarily took the fix out.",
-        "supported",
+        "failure_disclosed",
     );
     check(
         &[("pytest a.py", ONE, 0), ("pytest", "3 errors in 1s", 2)],
