@@ -337,7 +337,7 @@ export type FileUse = { path: string,
  */
 read: LineSet, written: boolean, };
 
-export type Format = "claude-code-stream" | "claude-code-session" | "codebuddy-stream" | "codebuddy-session" | "codex-stream" | "codex-session" | "gemini-stream" | "gemini-session" | "opencode-stream";
+export type Format = "claude-code-stream" | "claude-code-session" | "codebuddy-stream" | "codebuddy-session" | "codex-stream" | "codex-session" | "gemini-stream" | "gemini-session" | "gemini-chat" | "opencode-stream" | "opencode-export" | "copilot-events" | "cursor-stream" | "cursor-session" | "pi-events" | "atif";
 
 export type LineSet = Array<[number, number]>;
 
