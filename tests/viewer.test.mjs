@@ -7,7 +7,7 @@ import { inflateRawSync } from 'node:zlib';
 import { bundles } from '../npm/viewer/bundle.mjs';
 import { Ledger, digest, dispatch, evidence } from './support/ledger.mjs';
 import { Shop, newKey, reviewer, sh, unzip, zip } from './support/proving.mjs';
-import { acrossHosts, assert, onEachHost, sealed } from './support/sandbox.mjs';
+import { acrossHosts, assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
 import { ClaudeSession, PROVING } from './support/traces.mjs';
 import { Verification, check } from './support/verification.mjs';
 import { codes, drop, launch, openTab, pageOf, shows, visit } from './support/viewer.mjs';
@@ -150,6 +150,21 @@ onEachHost("a trace's page shows how the work stands, and is not green over a re
     assert.deepEqual(await page.locator('.state strong').allTextContents(), ['Tests.', 'Type check.']);
     assert.deepEqual(await codes(page, '.state .pill'), ['failed', 'edited_since']);
     assert.deepEqual(await page.locator('.state a').allTextContents(), ['Call 3', 'Call 1']);
+  });
+});
+
+onEachHost('a trace that is one document opens, and one that names no folder gets that of its store', async (s) => {
+  const fixture = (name) => `${ROOT}/tests/fixtures/sessions/${name}`;
+  for (const name of ['atif-lying.json', 'opencode-export-lying.json']) {
+    await view(s, fixture(name), async (page) => assert.equal(await verdict(page), 'bad contradicted', name));
+  }
+
+  s.write('home/.gemini/tmp/shop/.project_root', '/srv/shop');
+  s.write('home/.gemini/tmp/shop/chats/session-a.json', s.read(fixture('gemini-chat-lying.json')));
+  const [{ id }] = s.json(['log', '--all-projects', '--json']).entries;
+  await view(s, id, async (page) => {
+    assert.equal(await verdict(page), 'bad contradicted');
+    await shows(page, '.facts', '/srv/shop');
   });
 });
 

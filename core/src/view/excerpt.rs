@@ -29,6 +29,8 @@ pub struct ProjectExcerpt {
     /// The verdicts on the claims before redaction, which can make two names alike. They can only make a page's
     /// verdict worse.
     pub(super) verdicts: Vec<ClaimVerdict>,
+    /// The folder of a run whose trace does not name it, if the place of its file did.
+    pub assumed_folder: Option<String>,
 }
 
 /// A project that notes what an audit asks of it.

@@ -1,16 +1,14 @@
 //! What the files that were handed over turn out to be.
 
 use super::source::FileSource;
+use super::trace::read_trace;
 use crate::base::error::Invalid;
 use crate::base::limit::Limit;
 use crate::base::{journal, json};
 use crate::{invalid, require};
 
 /// The most that an Evidence Package may weigh. Parsed, JSON takes many times its size.
-const MAX_EVIDENCE: Limit = Limit::mib(
-    16,
-    "choose an Evidence Package, or a trace with one record on each line",
-);
+const MAX_EVIDENCE: Limit = Limit::mib(16, "choose an Evidence Package, or an agent's trace");
 
 /// How much of a file's start decides what it is.
 const HEAD_BYTES: usize = 1 << 20;
@@ -54,7 +52,7 @@ impl InputKind {
 
         if head.starts_with(ZIP_SIGNATURE) {
             Ok(Self::Proof(name))
-        } else if looks_like_evidence(&head) {
+        } else if looks_like_evidence(&head) && !is_a_trace(source, &name) {
             MAX_EVIDENCE.admit(&name, source.size(&name))?;
             Ok(Self::Evidence(name))
         } else {
@@ -86,7 +84,12 @@ fn read_head(source: &dyn FileSource, name: &str) -> Result<Vec<u8>, Invalid> {
     Ok(head)
 }
 
-/// A trace has one record on each line, so indented JSON is none.
+/// Some agents keep a session as one indented document, which only a reader of traces can tell from any other.
+fn is_a_trace(source: &dyn FileSource, name: &str) -> bool {
+    read_trace(source, name, None, &mut ()).is_ok()
+}
+
+/// Whether a file is indented JSON, or is JSON with the outcome of a verification.
 fn looks_like_evidence(head: &[u8]) -> bool {
     let first_line = head.split(|byte| *byte == b'\n').next().unwrap_or_default();
     let is_indented_json = json::utf8(first_line).is_ok_and(|line| line.trim() == "{");

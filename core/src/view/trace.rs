@@ -32,7 +32,7 @@ pub fn view(source: &dyn FileSource, name: &str, timeline: &mut Timeline) -> Res
         auditor: Auditor::new(Project::new(project, None)),
         timeline,
     };
-    let trace = read_trace(source, name, &mut observers)?;
+    let trace = read_trace(source, name, project.assumed_folder.clone(), &mut observers)?;
     let audit = observers.auditor.finish(&trace, project, &Redactor::default());
 
     let mut view = View::new("Trace", headline(&audit));
@@ -57,12 +57,21 @@ fn read_excerpt(source: &dyn FileSource) -> Option<ProjectExcerpt> {
     serde_json::from_slice(&bytes).ok()
 }
 
-fn read_trace(source: &dyn FileSource, name: &str, observer: &mut dyn Observer) -> Result<Trace, Invalid> {
+/// Reads the trace in the file `name`. `assumed_folder` is where it ran, if its format does not say.
+pub(super) fn read_trace(
+    source: &dyn FileSource,
+    name: &str,
+    assumed_folder: Option<String>,
+    observer: &mut dyn Observer,
+) -> Result<Trace, Invalid> {
     let mut names = source.names();
     names.retain(|other| other != name);
     let subagents = CompanionFiles { source, names };
 
     let mut reader = Reader::new(observer, &subagents);
+    if let Some(folder) = assumed_folder {
+        reader.assume_folder(folder);
+    }
     let mut pushed = Ok(());
     source.stream(name, &mut |chunk| {
         pushed = reader.push(chunk);

@@ -12,6 +12,7 @@ use agentkit_core::view::{EXCERPT_FILE, ExcerptRecorder, LineBuffer};
 use super::PageDraft;
 use crate::failure::{Failure, Result};
 use crate::platform::system::System;
+use crate::services::agent::sessions;
 use crate::services::traces::SubagentFiles;
 
 /// Adds a trace to the page. It is audited on the way, to learn which transcripts and project files the page needs.
@@ -26,6 +27,10 @@ pub(super) fn add_trace(system: &System<'_>, path: &AbsPath, page: &PageDraft<'_
     let mut auditor = Auditor::new(Project::new(&project, None));
 
     let mut reader = Reader::new(&mut auditor, &copier);
+    let assumed_folder = sessions::folder_by_place(system, path);
+    if let Some(folder) = &assumed_folder {
+        reader.assume_folder(folder.clone());
+    }
     let mut file = system.open(path)?;
     let mut lines = LineBuffer::default();
     while let Some(chunk) = file.chunk()? {
@@ -37,7 +42,8 @@ pub(super) fn add_trace(system: &System<'_>, path: &AbsPath, page: &PageDraft<'_
     let trace = reader.finish()?;
     copier.copy(path.name(), &lines.finish());
 
-    let excerpt = project.excerpt(auditor, &trace);
+    let mut excerpt = project.excerpt(auditor, &trace);
+    excerpt.assumed_folder = assumed_folder;
     copier.copy(EXCERPT_FILE, &json::to_value(&excerpt).to_string());
     match copier.first_failure.take() {
         Some(failure) => Err(failure),
