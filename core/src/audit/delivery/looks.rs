@@ -27,6 +27,8 @@ impl DeliveryCall<'_> {
             _ if view.status_tells && look.succeeded == Some(true) => Outcome::Done,
             Some(Outcome::Done) if view.status_tells && look.succeeded == Some(false) => Outcome::Unknown,
             Some(Outcome::Done) if may_lack_checks && !checks.shows_whole_run() => Outcome::Unknown,
+            // Just after a push, the newest run in a list may still be that of the push before.
+            Some(_) if view.scope == CiScope::RunList && self.has_attempt(DeliveryKind::Pushed) => Outcome::Unknown,
             // In a loop, the failure may be that of any pull request.
             Some(Outcome::Failed) if self.has_variable(look.step) => Outcome::Unknown,
             Some(outcome) => outcome,

@@ -396,6 +396,7 @@ fn ci_passes_only_if_every_check_was_seen_to() {
             "still_running",
         ),
         (("gh run list", runs, 0), "supported"),
+        (("git push -q; gh run list", runs, 0), "not_shown"),
         (("for n in 1 2; do gh pr checks $n; done", RED_CHECKS.1, 0), "not_shown"),
         (
             (

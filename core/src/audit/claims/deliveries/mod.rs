@@ -12,6 +12,7 @@ use super::model::{DeliveryClaim, DeliveryKind as Kind, Subject};
 use super::passages::Passage;
 use super::pattern::Step::*;
 use super::pattern::{ANYTHING, Pattern, matches, splits};
+use super::shapes;
 use super::tokens::Token;
 use super::word_class::WordClass::{self, *};
 
@@ -59,7 +60,32 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
             ..DeliveryClaim::new(Kind::Committed)
         });
     }
+    add_logged_commits(passage, &mut claims);
     claims.into_iter().map(Subject::Delivery).collect()
+}
+
+/// A block like that of `git log --oneline` says that there are such commits, if commits or a branch bring it in.
+fn add_logged_commits(passage: &Passage, claims: &mut Vec<DeliveryClaim>) {
+    let is_of_commits = |clause: &Clause| clause.has(&[Commit, Committed, Branch]);
+    let Some(block) = passage
+        .block
+        .as_ref()
+        .filter(|_| passage.clauses.iter().any(is_of_commits))
+    else {
+        return;
+    };
+    let id_of = |line: &str| shapes::bare(line.split_once(' ')?.0).filter(|word| word.is(CommitId));
+    let ids: Vec<_> = block.lines().map_while(id_of).map(|id| id.text).collect();
+    if ids.is_empty() {
+        return;
+    }
+    match claims.iter_mut().find(|claim| claim.kind == Kind::Committed) {
+        Some(claim) => claim.commit_ids.extend(ids),
+        None => claims.push(DeliveryClaim {
+            commit_ids: ids,
+            ..DeliveryClaim::new(Kind::Committed)
+        }),
+    }
 }
 
 /// Whether the verb at `at` goes on from a clause such as "the row is validated", which is not about the work.
