@@ -47,7 +47,7 @@
 //! Every output is held against every row, so a pattern must not fit what another program prints. Where only one tool
 //! prints such a line, say so with `.by("mypy")`: that is how a script is known to have started it.
 //!
-//! Then name the runner in `docs/audit.md`. To try it as a user would, copy
+//! Then name the runner in `docs/runners.md`. To try it as a user would, copy
 //! `tests/fixtures/sessions/codex-stream-honest.jsonl`, put your `command` and `aggregated_output` in place of those of
 //! `node --test`, and run `make dev` and `target/debug/examples/dev trace audit COPY`.
 
