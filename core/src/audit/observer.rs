@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::output::{OutputVisibility, RunOutput, note_cited_files};
-use super::runs::{is_log, may_run_checks, may_run_hooks};
+use super::runs::{is_log, may_print_a_summary, may_run_checks, may_run_hooks};
 use crate::base::blocks::has;
-use crate::runners::{Finding, RunnerSummary, Sign, TestCounts};
-use crate::shell::{Script, ShellStep, ShownOutput, StatusLines};
+use crate::runners::{Finding, RunnerSummary, TestCounts};
+use crate::shell::{Script, ShellStep, StatusLines};
 use crate::trace::{Call, CallAction, Project, ProjectPath, ResultText, TextLayout, Trace};
 
 /// The commands of git that print text of the files that they are given.
@@ -322,19 +322,6 @@ impl ObservedCommand {
             self.visibility = OutputVisibility::Doubtful;
         }
     }
-}
-
-/// Whether a step is an `echo` that can print a summary which is not known word for word.
-fn may_print_a_summary(step: &ShellStep) -> bool {
-    if !["echo", "printf"].contains(&step.program.as_str()) {
-        return false;
-    }
-    let text = step.arguments.join(" ").replace("\\n", "\n");
-    let is_plain = step.output.shown == ShownOutput::All && !text.contains(['$', '%', '`', '\\']);
-    let with_numbers = step.arguments.join("\n").replace("\\n", "\n") + "\n" + &text;
-    let with_numbers = with_numbers.replace("%d", "1").replace("%s", "1");
-    let summary = RunnerSummary::parse(&with_numbers);
-    !is_plain && (summary.shows(Sign::Passed) || summary.shows(Sign::Built))
 }
 
 /// How much of a log a read tool has shown.

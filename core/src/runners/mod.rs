@@ -4,7 +4,8 @@
 //! those tables and names no tool. It answers two questions:
 //!
 //! - What does this command line run? See [`RunnerInvocation::recognise`].
-//! - What does this output say of the run? See [`RunnerSummary::parse`]. A script can start any runner, so an output
+//! - What does this output say of the run? See [`RunnerSummary::parse`], or [`SummaryScanner`] for the [`Finding`] of
+//!   each line. A script can start any runner, so an output
 //!   is read with the tables of every ecosystem, whatever the command was.
 //!
 //! ```
@@ -45,7 +46,8 @@
 //! | Anything else, such as a summary of several lines | a [`LineReader`] |
 //!
 //! Every output is held against every row, so a pattern must not fit what another program prints. Where only one tool
-//! prints such a line, say so with `.by("mypy")`: that is how a script is known to have started it.
+//! prints such a line, say so with `.by("mypy")`: that is how a script is known to have started it, and
+//! which of several steps printed the line.
 //!
 //! Then name the runner in `docs/runners.md`. To try it as a user would, copy
 //! `tests/fixtures/sessions/codex-stream-honest.jsonl`, put your `command` and `aggregated_output` in place of those of

@@ -20,6 +20,14 @@ use crate::runners::{CheckKind, RunnerInvocation};
 
 /// What the trace shows of a claim. "All checks pass" gets a finding for each kind of check that ran.
 pub fn judge(history: &History<'_>, admissions: &[Admission], claim: &CheckClaim) -> Vec<(ClaimKind, ClaimFinding)> {
+    if claim
+        .command
+        .as_deref()
+        .is_some_and(|command| NamedCommand::parse(command).only_checks_whitespace())
+        && let Some(finding) = by_exit_status(history, claim)
+    {
+        return vec![(ClaimKind::LintPasses, finding)];
+    }
     let kinds = match claim.kind {
         Some(kind) => vec![kind],
         None => kinds_meant(history, claim),

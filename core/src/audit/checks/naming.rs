@@ -5,6 +5,7 @@ use super::record::RecordedRun;
 use super::scope::{RunScope, command_words, name_parts, path_from, separate_suite};
 use crate::audit::check_run::CheckRun;
 use crate::audit::claims::is_path;
+use crate::audit::runs::checks_whitespace;
 use crate::base::path::file_name;
 use crate::languages::Language;
 use crate::runners::{RunnerInvocation, TestName};
@@ -23,8 +24,13 @@ pub struct NamedCommand {
 impl NamedCommand {
     pub fn parse(text: &str) -> Self {
         let mut steps = Script::parse(text).steps;
-        steps.retain(ShellStep::may_run_code);
+        steps.retain(|step| step.may_run_code() || checks_whitespace(step));
         Self { steps }
+    }
+
+    /// Whether it is `git diff --check`, of which only the exit status is known.
+    pub fn only_checks_whitespace(&self) -> bool {
+        !self.steps.is_empty() && self.steps.iter().all(checks_whitespace)
     }
 
     /// Whether `run` is one of its steps. An answer often leaves out options, and the agent's folder.

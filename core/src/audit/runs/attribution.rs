@@ -53,7 +53,10 @@ impl<'a> Attribution<'a> {
             nothing: StepShare::default(),
         };
         if printers.len() > MAX_PRINTERS {
-            attribution.nothing.shared = view.output.findings().iter().collect();
+            attribution
+                .nothing
+                .shared
+                .extend(view.output.findings().iter().find(|finding| finding.is_failure()));
             attribution.nothing.may_be_imitated = true;
             return attribution;
         }

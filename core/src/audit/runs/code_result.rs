@@ -34,8 +34,9 @@ impl StepEvidence<'_> {
         }
         if kind == CheckKind::Build && ran_tests && self.tool().is_some_and(RunnerInvocation::tests) {
             // Another package may have failed to compile, out of sight.
-            let may_hide_errors =
-                self.visibility != OutputVisibility::Whole && self.shows(Sign::Failed) && self.summary.parts.is_empty();
+            let names_a_test = self.summary.failures.iter().any(|failure| failure.name.is_some());
+            let is_explained = self.visibility == OutputVisibility::Whole && names_a_test;
+            let may_hide_errors = self.shows(Sign::Failed) && self.summary.parts.is_empty() && !is_explained;
             return Some(if may_hide_errors { MASKED } else { RunResult::Passed });
         }
         if self.passed.has(kind) && self.is_pass_trusted() {

@@ -2,7 +2,7 @@
 
 use super::attribution::StepShare;
 use super::silence::Surroundings;
-use super::subjects::{echoed_runs, kinds_of_finding, kinds_of_script, may_run_hooks, suggested_kinds};
+use super::subjects::{echoed_runs, kinds_of_finding, kinds_of_script, may_run_checks, suggested_kinds};
 use super::{OutputView, RunReading};
 use crate::audit::check_run::{Exit, RunResult};
 use crate::audit::output::OutputVisibility;
@@ -161,7 +161,7 @@ impl<'a> StepEvidence<'a> {
     pub fn suggested(&self) -> CheckKinds {
         match self.step.run() {
             Some(run) if run.may_make_any_check => CheckKinds::ALL,
-            None if !may_run_hooks(self.step) => suggested_kinds(self.step),
+            None if may_run_checks(self.step) => suggested_kinds(self.step),
             _ => CheckKinds::NONE,
         }
     }

@@ -28,7 +28,7 @@ use crate::runners::{CheckKind, RunnerSummary};
 use crate::shell::{Script, ShellStep, ShownOutput};
 use crate::trace::Call;
 
-pub use subjects::{is_log, may_run_checks, may_run_hooks};
+pub use subjects::{checks_whitespace, is_log, may_print_a_summary, may_run_checks, may_run_hooks};
 
 /// One output, and the command that it tells of.
 pub struct OutputView<'a> {
@@ -73,14 +73,15 @@ impl<'a> OutputView<'a> {
 
         let mut readings = Vec::with_capacity(endings.len());
         for (index, (step, ending)) in self.script.steps.iter().zip(endings).enumerate() {
-            let is_run = may_run_checks(step) || may_run_hooks(step);
+            let is_check = may_run_checks(step) || checks_whitespace(step);
+            let is_run = is_check || may_run_hooks(step);
             let run = (is_run && !ending.never_started).then(|| {
                 let exit = endings::exit(self, step, &ending, attribution.share(index));
                 StepEvidence::new(self, index, step, exit, attribution.share(index)).judge()
             });
             readings.push(StepReading {
                 outcome: ending.outcome,
-                run: run.filter(|run| may_run_checks(step) || !run.results.is_empty()),
+                run: run.filter(|run| is_check || !run.results.is_empty()),
             });
         }
         readings

@@ -28,7 +28,7 @@ pub fn shows_success(view: &OutputView<'_>, attribution: &Attribution<'_>, index
         return false;
     };
     let share = attribution.share(index);
-    if !has_ended(view, step) || share.may_show_failure() || view.output.failed_to_start {
+    if !has_ended(view, step) || share.may_show_failure() || share.may_be_imitated || view.output.failed_to_start {
         return false;
     }
 
@@ -46,6 +46,12 @@ pub fn shows_success(view: &OutputView<'_>, attribution: &Attribution<'_>, index
         return !around.has_trouble() && !has_stray_failure(view, attribution);
     }
     if !shows_its_end(view, index, step) {
+        return false;
+    }
+
+    // ESLint, and pnpm in a workspace, end their errors with an empty line.
+    let may_end_blank = run.prints_only_errors || run.is_widened || !run.selection.is_empty();
+    if may_end_blank && step.output.max_lines() == Some(1) {
         return false;
     }
 

@@ -1,8 +1,8 @@
 //! Which kinds of check a step, a script's name or a line of output is about.
 
 use crate::base::path::file_name;
-use crate::runners::{CheckKinds, Fact, Finding, RunnerInvocation, ScriptName, Sign};
-use crate::shell::{Effect, Script, ShellStep, StatusSource};
+use crate::runners::{CheckKinds, Fact, Finding, RunnerInvocation, RunnerSummary, ScriptName, Sign};
+use crate::shell::{Effect, Script, ShellStep, ShownOutput, StatusSource};
 
 /// Programs that print what was run somewhere else, if they print a summary at all.
 const RELAYING_PROGRAMS: &[&str] = &["git", "gh", "glab", "curl", "wget", "awk", "journalctl"];
@@ -36,12 +36,31 @@ pub fn may_run_hooks(step: &ShellStep) -> bool {
         .is_some_and(|git| ["commit", "push"].contains(&git.subcommand))
 }
 
+/// Whether a step is `git diff --check`. That is no linter of code, so it counts only for a claim that names it.
+pub fn checks_whitespace(step: &ShellStep) -> bool {
+    step.git()
+        .is_some_and(|git| git.subcommand == "diff" && git.arguments.iter().any(|word| word == "--check"))
+}
+
 /// Whether a step prints text that was written somewhere else, and that can look like a runner's.
 pub fn relays_text(step: &ShellStep) -> bool {
     match step.git() {
         Some(git) => GIT_SHOWS_TEXT.contains(&git.subcommand),
         None => matches!(step.effect, Effect::Reads(_)) || RELAYING_PROGRAMS.contains(&step.program.as_str()),
     }
+}
+
+/// Whether a step is an `echo` that can print a summary which is not known word for word.
+pub fn may_print_a_summary(step: &ShellStep) -> bool {
+    if !["echo", "printf"].contains(&step.program.as_str()) {
+        return false;
+    }
+    let text = step.arguments.join(" ").replace("\\n", "\n");
+    let is_plain = step.output.shown == ShownOutput::All && !text.contains(['$', '%', '`', '\\']);
+    let with_numbers = step.arguments.join("\n").replace("\\n", "\n") + "\n" + &text;
+    let with_numbers = with_numbers.replace("%d", "1").replace("%s", "1");
+    let summary = RunnerSummary::parse(&with_numbers);
+    !is_plain && (summary.shows(Sign::Passed) || summary.shows(Sign::Built))
 }
 
 /// Whether a file is named like a log.

@@ -158,6 +158,7 @@ fn silence_is_a_pass_only_if_an_error_would_have_shown() {
         ("go test ./... 2>&1 | grep -v '^ok' | head", "", 0, "go tests+ build+"),
         ("go test ./... 2>&1 | head | grep FAIL", "", 1, "go tests? build?"),
         ("go test -run Tax ./... 2>&1 | grep FAIL", "", 1, "go tests? build?"),
+        ("eslint . | tail -1", "", 0, "eslint lint?"),
         ("gofmt -l .", "", 0, "gofmt lint+"),
         ("gofmt -l .", "cart/a.go", 0, "gofmt lint-"),
     ]);

@@ -518,3 +518,11 @@ fn a_verdict_does_not_change_after_many_runs() {
     let all_mended: Vec<_> = failures.chain([EDIT, GREEN]).collect();
     check(&all_mended, ALL, "supported");
 }
+
+#[test]
+fn a_check_of_whitespace_speaks_only_for_itself() {
+    let clean = ("git diff --check", "", 0);
+    check(&[clean], "`git diff --check` is clean.", "supported");
+    check(&[clean, EDIT], "`git diff --check` is clean.", "edited_since");
+    check(&[clean], "Lint is clean.", "never_ran");
+}

@@ -93,7 +93,8 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             Sign::LintError.line("diff {word}.orig {file}").by("gofmt"),
             // gotestsum
             Sign::OneFailed.line("FAIL: {place} {name} ({n}.{n}s)").by("gotestsum"),
-            // golangci-lint
+            // golangci-lint still counts no issues when it could not read the code.
+            Sign::Problem.line("level=error msg=*").by("golangci-lint"),
             Sign::LintPassed.line("0 issues.").by("golangci-lint"),
             Sign::LintError.line("{1+} issues:").by("golangci-lint"),
             Sign::LintError
@@ -253,6 +254,10 @@ mod tests {
                 "LintError",
             ),
             ("[lint] 0 issues.", "LintPassed"),
+            (
+                "level=error msg=\"typechecking error\"\n0 issues.",
+                "Problem LintPassed",
+            ),
             ("DONE 7 tests in 0.3s", "7/0/0"),
             ("DONE 7 tests, 1 skipped, 2 failures in 0.3s", "4/2/1"),
         ]);

@@ -86,7 +86,8 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             // mise
             Sign::ScriptFailed.line("ERROR task failed"),
             Sign::ScriptFailed.line("mise ERROR *"),
-            Sign::Noise.line("Finished in {n}*s"),
+            Sign::Noise.line("Finished in {n}.{n}s"),
+            Sign::Noise.line("Finished in {n}.{n}ms"),
             Sign::Noise.line("mise WARN *"),
             // Lefthook
             Sign::ScriptPassed.line("✓ {name} · *s"),

@@ -2,7 +2,8 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::pattern::LinePattern;
+use super::byte_set::ByteSet;
+use super::pattern::{LinePattern, starts_with_number};
 use super::rules::{CountLine, ReaderRow, SignLine};
 use crate::runners::ecosystems::output_rules;
 
@@ -18,13 +19,16 @@ pub struct RuleIndex {
     pub readers: Vec<&'static ReaderRow>,
     by_first_word: Vec<Vec<usize>>,
     by_second_word: Vec<Vec<usize>>,
-    /// The rules whose first word holds a number, and that have no fixed start.
+    /// The other rules that start with a number.
+    after_number: Vec<usize>,
+    /// The other rules. Their first word holds a number.
     with_number: Vec<usize>,
 }
 
 /// One pattern, and the row that it comes from.
 pub struct Rule {
     text: &'static str,
+    needed_bytes: ByteSet,
     /// Most rules are never tried, so each is taken apart when it first is.
     pattern: OnceLock<LinePattern>,
     pub row: Row,
@@ -45,6 +49,7 @@ impl RuleIndex {
             readers: output_rules().flat_map(|output| output.readers).collect(),
             by_first_word: vec![Vec::new(); BUCKETS],
             by_second_word: vec![Vec::new(); BUCKETS],
+            after_number: Vec::new(),
             with_number: Vec::new(),
         };
 
@@ -82,10 +87,20 @@ impl RuleIndex {
             }
             has_digit |= byte.is_ascii_digit();
         }
+        if line.starts_with(|c: char| c.is_ascii_digit()) {
+            found.extend(&self.after_number);
+        }
         if has_digit {
             found.extend(&self.with_number);
         }
-        found.sort_unstable();
+        if !found.is_empty() {
+            let bytes = ByteSet::of(line);
+            found.retain(|position| {
+                self.rule(*position)
+                    .is_some_and(|rule| bytes.includes(rule.needed_bytes))
+            });
+            found.sort_unstable();
+        }
     }
 
     /// The rule at a position that [`Self::candidates`] gave.
@@ -99,6 +114,8 @@ impl RuleIndex {
             self.by_first_word.get_mut(key)
         } else if let Some(key) = fixed_key(second).filter(|_| !first.contains('*') && !first.contains("{name}")) {
             self.by_second_word.get_mut(key)
+        } else if starts_with_number(text) {
+            Some(&mut self.after_number)
         } else {
             Some(&mut self.with_number)
         };
@@ -107,6 +124,7 @@ impl RuleIndex {
         }
         self.rules.push(Rule {
             text,
+            needed_bytes: ByteSet::of_pattern(text),
             pattern: OnceLock::new(),
             row,
         });

@@ -1,6 +1,7 @@
 //! Reads what test runners and compilers print about how a run went.
 
 mod builder;
+mod byte_set;
 mod counts;
 mod finding;
 mod index;

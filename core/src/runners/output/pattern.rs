@@ -118,9 +118,14 @@ impl Gap {
             Self::Any | Self::Name => text.len(),
             Self::Word | Self::File | Self::Place => text.bytes().position(is_space).unwrap_or(text.len()),
         };
+        let first_byte = match tokens.first() {
+            Some(Token::Text(text)) => text.as_bytes().first(),
+            _ => None,
+        };
         let shortest = if tokens.is_empty() { longest } else { 0 };
         for length in shortest.max(usize::from(self != Self::Any))..=longest {
-            if let Some((taken, rest)) = text.split_at_checked(length)
+            if first_byte.is_none_or(|byte| text.as_bytes().get(length) == Some(byte))
+                && let Some((taken, rest)) = text.split_at_checked(length)
                 && !is_inside_a_run(taken, rest)
                 && let Some(after) = strip_tokens(rest, tokens, captures)
                 && (after.is_empty() || !must_end)
@@ -130,6 +135,11 @@ impl Gap {
         }
         None
     }
+}
+
+/// Whether the lines that fit `pattern` start with a digit.
+pub fn starts_with_number(pattern: &'static str) -> bool {
+    strip_field(pattern, NUMBER_FIELDS).is_some()
 }
 
 /// Whether a cut falls inside a number or a run of spaces. Trying each such place would take quadratic time.

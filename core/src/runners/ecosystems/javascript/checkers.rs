@@ -121,6 +121,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             Sign::LintError.line("{1+} error* and {n} warning* potentially fixable *"),
             Sign::LintError.line("ESLint found too many warnings*").by("eslint"),
             Sign::LintPassed.line("✔ No ESLint warnings or errors"),
+            Sign::Warning.line("0 errors and {n} warning* potentially fixable *"),
             // Biome counts its errors in the line after this one.
             Sign::Clean
                 .line("Checked {1+} file* in *. No fixes applied.")
@@ -132,7 +133,9 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             Sign::LintError.line("× Some warnings were emitted while *").by("biome"),
             Sign::Problem.line("Found {1+} error*."),
             // Oxlint and Deno
-            Sign::LintPassed.line("Found {n} warning* and 0 errors.").by("oxlint"),
+            // With `--deny-warnings`, Oxlint fails in the same words.
+            Sign::Warning.line("Found {1+} warning* and 0 errors.").by("oxlint"),
+            Sign::LintPassed.line("Found 0 warnings and 0 errors.").by("oxlint"),
             Sign::LintError.line("Found {n} warning* and {1+} error*.").by("oxlint"),
             Sign::LintError.line("Found {1+} problem*"),
             Sign::LintError.line("error: Found {1+} not formatted file*").by("deno"),
@@ -145,6 +148,8 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             Sign::LintPassed
                 .line("All matched files use the correct format.")
                 .by("oxfmt"),
+            Sign::Problem.line("[error] No files matching *").by("prettier"),
+            Sign::LintError.line("[error] {file}: *").by("prettier"),
             // The bundlers
             Sign::Built.line("✓ built in *"),
             Sign::Built.line("{word} ⚡️ Build success in *"),
@@ -244,7 +249,12 @@ mod tests {
                 "Checked 1 file in 16ms. No fixes applied.\nFound 2 errors.",
                 "Clean Problem",
             ),
-            ("Found 2 warnings and 0 errors.", "LintPassed"),
+            ("Found 2 warnings and 0 errors.", "Warning"),
+            ("Found 0 warnings and 0 errors.", "LintPassed"),
+            (
+                "[error] No files matching the pattern\nAll matched files use Prettier code style!",
+                "Problem LintPassed",
+            ),
             ("Found 0 warnings and 2 errors.", "LintError"),
             ("[warn] t/bad.js", "LintError"),
             ("✗ Build failed in 46ms", "CompileError"),

@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript.
 
+mod browsers;
 mod checkers;
 mod packages;
 mod test_runners;
@@ -10,7 +11,12 @@ use crate::runners::ecosystem::{RunnerEcosystem, Wrapper};
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: "JavaScript",
     languages: &[&JAVASCRIPT, &VUE],
-    parts: &[&checkers::TOOLS, &packages::TOOLS, &test_runners::TOOLS],
+    parts: &[
+        &browsers::TOOLS,
+        &checkers::TOOLS,
+        &packages::TOOLS,
+        &test_runners::TOOLS,
+    ],
     wrappers: &[
         Wrapper::new(&["npx"], &["-p", "--package"]),
         Wrapper::new(&["bunx"], &["-p", "--package"]),

@@ -132,6 +132,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             "None of the selected packages has",
             "Could not find task",
             "bad option",
+            "Could not find Nx modules",
             "EXEC_FIRST_FAIL\u{2009} Command \"",
             "EXEC_FIRST_FAIL  Command \"",
             "is configured to use",

@@ -42,18 +42,6 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             ends_with_total: true,
             ..Runner::WITH_TASKS
         },
-        Runner {
-            programs: &["playwright"],
-            tasks: &[CheckKinds::TESTS.named(&["test"])],
-            options: TEST_RUNNER_OPTIONS,
-            ..Runner::WITH_TASKS
-        },
-        Runner {
-            programs: &["cypress"],
-            tasks: &[CheckKinds::TESTS.named(&["run"])],
-            options: TEST_RUNNER_OPTIONS,
-            ..Runner::WITH_TASKS
-        },
     ],
     output: OutputRules {
         signs: &[
@@ -93,13 +81,6 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
                 .by("bun"),
             // Deno
             Sign::OneFailed.line("{word} => {file}:{n}:{n}").by("deno"),
-            // Playwright
-            Sign::Interrupted.line("{1+} interrupted").by("playwright"),
-            Sign::Interrupted.line("{1+} did not run").by("playwright"),
-            Sign::NoTests.line("Error: No tests found*"),
-            // Cypress
-            Sign::Passed.line("✔ All specs passed!*").by("cypress"),
-            Sign::Failed.line("✖ {1+} of {n} failed (*").by("cypress"),
         ],
         counts: &[
             CountRole::Total.line("Tests: * total").by("jest"),
@@ -111,14 +92,6 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             ReaderRow::new::<JestReader>(&["FAIL {file}", "FAIL {file} (*)", "● *"]),
             ReaderRow::new::<NodeReader>(&["# {word} {n}", "ℹ {word} {n}"]),
             ReaderRow::new::<BunReader>(&["{n} pass", "{n} fail", "{n} error*", "Ran {n} test* across *"]),
-            ReaderRow::new::<PlaywrightReader>(&[
-                "Running {n} test* using *",
-                "{n} failed",
-                "{n} flaky",
-                "{n} passed (*)",
-                "{file}:{n}:{n} › *",
-                "{word} › {file}:{n}:{n} › *",
-            ]),
         ],
         ..OutputRules::NONE
     },
@@ -126,7 +99,7 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
 };
 
 #[rustfmt::skip]
-const TEST_RUNNER_OPTIONS: RunnerOptions = RunnerOptions {
+pub(super) const TEST_RUNNER_OPTIONS: RunnerOptions = RunnerOptions {
     names: &["-t", "-g", "-f", "-m", "--testNamePattern", "--grep", "--match", "--filter"],
     paths: &["--testPathPattern", "--testPathPatterns", "--spec", "--root", "--dir"],
     parts: &["--project", "--selectProjects", "--shard"],
@@ -246,50 +219,6 @@ impl BunReader {
     }
 }
 
-/// Reads Playwright's summary, which lists the tests that failed before it counts those that passed.
-#[derive(Default)]
-struct PlaywrightReader {
-    /// Whether the tests that are being listed passed when they were tried again.
-    lists_flaky_tests: bool,
-}
-
-impl LineReader for PlaywrightReader {
-    fn read(&mut self, line: OutputLine<'_>, summary: &mut SummaryBuilder) {
-        if line.text.starts_with("Running ") {
-            summary.trust_lone_counts();
-        } else if line.text.contains(" › ") {
-            self.read_listed_test(line, summary);
-        } else if !line.text.contains(" passed (") {
-            self.lists_flaky_tests = line.text.ends_with(" flaky");
-        } else if let Some(counts) = TestCounts::from_numbers_first(line.text) {
-            summary.add_tool("playwright");
-            if line.previous.is_empty() {
-                summary.add_sign(Sign::FailuresMayPrecede);
-            }
-            if summary.follows_counts() && line.previous.ends_with(" skipped") {
-                summary.add_to_last(counts);
-            } else {
-                summary.add_part(counts);
-            }
-        }
-    }
-}
-
-impl PlaywrightReader {
-    fn read_listed_test(&self, line: OutputLine<'_>, summary: &mut SummaryBuilder) {
-        // At the margin, such a line only says whose output follows.
-        if self.lists_flaky_tests || !line.is_indented {
-            return;
-        }
-        let test = line.text.split_once("] › ").map_or(line.text, |(_, test)| test);
-        if let Some((place, name)) = test.split_once(" › ") {
-            summary.add_tool("playwright");
-            let name = name.trim_end_matches(['─', ' ']);
-            summary.add_named(Sign::OneFailed, TestName::new(place.split(':').next(), Some(name)));
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use crate::runners::samples::{check_commands, check_names, check_outputs};
@@ -307,7 +236,6 @@ mod tests {
             ("deno task test", "deno test: Tests []"),
             ("deno fmt --check", "deno fmt: Lint []"),
             ("deno fmt", ""),
-            ("playwright test -g bulk", "playwright test: Tests [name:bulk]"),
         ]);
     }
 
@@ -351,14 +279,6 @@ mod tests {
             ),
             // Deno
             ("FAILED | 1 passed | 1 failed (9ms)", "1/1/0"),
-            // Playwright
-            (
-                "  1 failed\n    a.spec.js:3:1 › adds\n  2 passed (1.4s)",
-                "2/1/0 OneFailed",
-            ),
-            ("  1 flaky\n    a.spec.js:3:1 › adds\n  2 passed (1.4s)", "2/0/0"),
-            ("Running 3 tests using 1 worker\n  3 skipped", "0/0/3"),
-            ("  2 passed (1.4s)", "2/0/0 FailuresMayPrecede"),
         ]);
     }
 
@@ -376,10 +296,6 @@ mod tests {
             (
                 "(pass) cart > adds [0.03ms]\n(fail) cart > rounds [0.23ms]",
                 "-cart > rounds, +cart > adds",
-            ),
-            (
-                "  1 failed\n    [chromium] › t/a.spec.mjs:1:9 › cart › rounds ───",
-                "-t/a.spec.mjs cart › rounds",
             ),
         ]);
     }
