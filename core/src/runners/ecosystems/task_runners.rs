@@ -114,7 +114,6 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             "mise ERROR no task",
             "are not trusted",
         ],
-        ..OutputRules::NONE
     },
     ..RunnerEcosystem::EMPTY
 };
