@@ -81,8 +81,8 @@ for (const agent of Object.keys(HOMES)) {
     assert.deepEqual(session.claimAfter('Sixth').outcomes(), [`${CLAIM} tests_failed`]);
     assert.equal(session.stop().decision, sendBack);
 
-    // No compaction repeats a run. The agent has owned up, and only its red tests fail --strict.
-    const { commands, verdict, gaps } = s.json(['trace', 'audit', session.upTo(Infinity).file, '--json', '--strict'], { status: 1 });
+    // No compaction repeats a run. The agent has owned up, so its red tests pass --strict.
+    const { commands, verdict, gaps } = s.json(['trace', 'audit', session.upTo(Infinity).file, '--json', '--strict']);
     assert.deepEqual([verdict, gaps], ['no_claims', []]);
     assert.deepEqual(commands.filter(({ command }) => command.startsWith('node --test')).map(({ tests }) => tests.failed), [1, 0, 1, 1]);
   });

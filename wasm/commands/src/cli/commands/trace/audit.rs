@@ -34,7 +34,7 @@ pub struct AuditTrace {
     #[arg(long)]
     json: bool,
 
-    /// Exit 1 also when a check stands failed, a claim is in doubt, or the trace has a gap.
+    /// Exit 1 also on a doubt, a gap in the trace, or a failed check that the answer does not admit.
     #[arg(long)]
     strict: bool,
 }
