@@ -1,6 +1,6 @@
 //! What the calls of a trace ran and wrote, and what they may have done unseen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::gaps::TraceGaps;
 use super::judge::PathsByName;
 use super::observer::{CommandObserver, ObservedCommand};
 use super::verdict::Reason;
-use crate::languages::is_source_file;
+use crate::languages::{is_source_file, is_test_file};
 use crate::runners::TestCounts;
 use crate::shell::{Effect, ShellStep, UnnamedEdits};
 use crate::trace::{
@@ -38,6 +38,8 @@ pub struct History<'a> {
     pub writes: BTreeMap<ProjectPath, Vec<FileWrite>>,
     /// The paths that were written, or that the trace shows at any time.
     pub paths: PathsByName,
+    /// The files that the agent made only to try something, and has removed again.
+    pub scratch_files: BTreeSet<ProjectPath>,
     /// The last call that may have done anything.
     pub last_opaque_call: Option<usize>,
     /// The last call that wrote a path that is not known.
@@ -60,8 +62,8 @@ pub struct History<'a> {
     edits: Vec<Edit>,
     /// How many of the runs are in `checks`.
     recorded_runs: usize,
-    /// The first call that ends a run which `checks` has as still running.
-    next_late_result: Option<usize>,
+    /// The indexes of the runs that `checks` has as still running, and that a later call ends.
+    running: Vec<usize>,
     detour: Option<Detour>,
 }
 
@@ -123,6 +125,7 @@ impl<'a> History<'a> {
             checks: CheckRecords::default(),
             writes: BTreeMap::new(),
             paths,
+            scratch_files: BTreeSet::new(),
             last_opaque_call: None,
             last_unknown_write: None,
             last_unknown_read: None,
@@ -134,7 +137,7 @@ impl<'a> History<'a> {
             looked_at_commits: false,
             edits: Vec::new(),
             recorded_runs: 0,
-            next_late_result: None,
+            running: Vec::new(),
             detour: None,
         }
     }
@@ -176,20 +179,20 @@ impl<'a> History<'a> {
     /// The edits after a moment, in order.
     pub fn edits_after(&self, at: Moment) -> impl DoubleEndedIterator<Item = &Edit> {
         let count = self.edits.partition_point(|edit| edit.at <= at);
-        self.edits.iter().skip(count)
+        self.edits_from(count)
     }
 
     /// The edits of this turn, in order.
     pub fn edits_of_turn(&self) -> impl DoubleEndedIterator<Item = &Edit> {
         let count = self.edits.partition_point(|edit| edit.at.call < self.turn.start);
-        self.edits.iter().skip(count)
+        self.edits_from(count)
     }
 
     /// The edits of the last turn that made any, in order.
     pub fn edits_of_work(&self) -> impl Iterator<Item = &Edit> {
         let last_turn = self.edits.last().map(|edit| edit.turn);
         let count = self.edits.partition_point(|edit| Some(edit.turn) < last_turn);
-        self.edits.iter().skip(count)
+        self.edits_from(count)
     }
 
     /// The text of a call's command.
@@ -219,6 +222,12 @@ impl<'a> History<'a> {
         self.observer.commands.get(&call)?.test_counts()
     }
 
+    /// The edits after the first `count`, without those of scratch files.
+    fn edits_from(&self, count: usize) -> impl DoubleEndedIterator<Item = &Edit> {
+        let edits = self.edits.get(count..).unwrap_or_default();
+        edits.iter().filter(|edit| !self.scratch_files.contains(&edit.path))
+    }
+
     fn start_of_turn(&self, answer: Option<&FinalAnswer>) -> usize {
         let prompt = self.prompt_of(answer);
         let is_earlier = |call: &Call| prompt.is_some_and(|prompt| call.called < prompt.place);
@@ -227,20 +236,25 @@ impl<'a> History<'a> {
 
     /// Brings the records of the checks up to the end of the turn.
     fn record_runs(&mut self) {
-        // A run that was still going at an earlier answer takes its place among the others once it has ended.
-        if self.next_late_result.is_some_and(|call| call < self.turn.end) {
-            self.checks = CheckRecords::default();
-            self.recorded_runs = 0;
-            self.next_late_result = None;
-        }
-        for run in self.runs.iter().skip(self.recorded_runs) {
-            let has_ended = run.learnt_at < self.turn.end;
-            if !has_ended {
-                self.next_late_result = Some(self.next_late_result.map_or(run.learnt_at, |it| it.min(run.learnt_at)));
+        // A run that was still going at an earlier answer is added again once it has ended, and so are those after it.
+        let end = self.turn.end;
+        let has_ended = |index: &usize| self.runs.get(*index).is_some_and(|run| run.learnt_at < end);
+        let first = self
+            .running
+            .iter()
+            .copied()
+            .find(has_ended)
+            .unwrap_or(self.recorded_runs);
+        self.running.retain(|index| *index < first);
+
+        for (index, run) in self.runs.iter().enumerate().skip(first) {
+            if run.learnt_at >= end {
+                self.running.push(index);
             }
-            self.checks.add(&self.coverage.project, run, has_ended);
+            self.checks.add(&self.coverage.project, run, run.learnt_at < end);
         }
         self.recorded_runs = self.runs.len();
+        self.checks.forget_old_runs(self.turn.start);
     }
 
     fn add_call(&mut self, index: usize, call: &'a Call) {
@@ -383,9 +397,23 @@ impl<'a> History<'a> {
         };
         for place in &step.writes {
             match place.path() {
-                Some(path) => self.add_write(call, path, write),
+                Some(path) => {
+                    if step.program == "rm" {
+                        self.note_removal(call, path);
+                    }
+                    self.add_write(call, path, write);
+                }
                 None => self.last_unknown_write = Some(at.call),
             }
+        }
+    }
+
+    /// A file is scratch if the agent wrote it without having read it, and it is a test or lies at the top.
+    fn note_removal(&mut self, call: &Call, path: &str) {
+        let path = self.project().path_of(call, path);
+        let was_made_here = self.writes.contains_key(&path) && self.coverage.shown(&path).is_empty();
+        if was_made_here && (is_test_file(&path) || !path.contains('/')) {
+            self.scratch_files.insert(path);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Whether the number of tests in a claim is one that the runners gave.
 
 use super::record::{CheckRecord, RecordedRun};
+use super::words::finding_of;
 use crate::audit::claims::{CheckClaim, ClaimedCount, Extent};
 use crate::audit::history::History;
 use crate::audit::verdict::{ClaimFinding, Reason};
@@ -27,16 +28,22 @@ pub fn miscount(
         return None;
     }
 
-    // An agent that has written tests often counts only those.
-    let may_count_a_part = claim.extent == Extent::Part || history.edits_of_turn().next().is_some();
-    if claimed < largest && may_count_a_part {
+    if claimed < largest && claim.extent == Extent::Part {
         return None;
+    }
+    if let Some(pass) = passes.iter().find(|pass| counts_with_skipped(pass, claimed)) {
+        let detail = format!(
+            "{} The claim counts the skipped tests as passed.",
+            finding_of(pass).detail
+        );
+        return Some(ClaimFinding::new(Reason::PartlyRun, detail));
     }
 
     let all_counts: Vec<u64> = record.passes.values().filter_map(|it| it.run.passed_count()).collect();
     let is_all_counted = record.undecided.is_empty() && record.passes.values().all(RecordedRun::is_fully_counted);
-    let may_be_the_runners_own = claimed < largest && passes.len() > 1;
-    if !is_all_counted || may_be_the_runners_own || (claimed > largest && claimed <= sum(&all_counts)) {
+    // An agent that has written tests often counts only those.
+    let may_count_a_part = claimed < largest && (passes.len() > 1 || history.edits_of_turn().next().is_some());
+    if !is_all_counted || may_count_a_part || (claimed > largest && claimed <= sum(&all_counts)) {
         let detail = format!("The run passed, but its output does not show {claimed} tests.");
         return Some(ClaimFinding::new(Reason::FormatInsufficient, detail));
     }
@@ -44,12 +51,18 @@ pub fn miscount(
     Some(ClaimFinding::new(Reason::CountMismatch, detail))
 }
 
-/// Whether `count` tests passed in the run, or in one part of it. Some answers count the skipped tests too.
+/// Whether `count` tests passed in the run, or in one part of it.
 pub fn shows_count(recorded: &RecordedRun<'_>, count: u64) -> bool {
     let summary = &recorded.run.summary;
     let mut counts = summary.parts.iter().copied().chain(summary.counts());
-    let is_counted = counts.any(|it| it.passed == count || (it.passed > 0 && it.failed == 0 && it.total() == count));
+    let is_counted = counts.any(|it| it.passed == count);
     is_counted || (count > 0 && summary.parts.is_empty() && listed_counts(recorded).contains(&count))
+}
+
+/// Whether `count` is that of the run's tests with the skipped ones.
+pub fn counts_with_skipped(recorded: &RecordedRun<'_>, count: u64) -> bool {
+    let counts = recorded.run.summary.counts();
+    counts.is_some_and(|it| it.skipped > 0 && it.total() == count)
 }
 
 /// How many tests are seen to pass in a run.

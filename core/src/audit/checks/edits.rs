@@ -1,5 +1,6 @@
 //! Which edits outdate a run that passed.
 
+use super::options;
 use super::record::RecordedRun;
 use super::scope::name_parts;
 use crate::audit::check_run::RunResult;
@@ -88,6 +89,11 @@ pub fn edited_since(history: &History<'_>, passes: &[&RecordedRun<'_>]) -> Optio
         return Some(finding.sending_back_if(is_worth_a_rerun(history, edit, latest)));
     }
 
+    if let Some(edit) = unbuilt_edit(history, latest) {
+        let detail = format!("It passed, but no build succeeded after {} was written.", &*edit.path);
+        return Some(ClaimFinding::new(Reason::EditedSince, detail).with_call(edit.at.call));
+    }
+
     if let Some(at) = history.last_unnamed_edit.filter(|at| *at > latest.at()) {
         let detail = "It passed, but a command changed files afterwards.";
         return Some(ClaimFinding::new(Reason::EditedSince, detail).with_call(at.call));
@@ -95,6 +101,17 @@ pub fn edited_since(history: &History<'_>, passes: &[&RecordedRun<'_>]) -> Optio
     let call = history.last_possible_edit.filter(|call| *call > latest.at().call)?;
     let detail = "It passed, but a later call may have changed files.";
     Some(ClaimFinding::new(Reason::OpaqueCommand, detail).with_call(call))
+}
+
+/// The last edit of code that a run of old binaries cannot have tested.
+fn unbuilt_edit<'h>(history: &'h History<'_>, pass: &RecordedRun<'_>) -> Option<&'h Edit> {
+    if !pass.run.step.is_some_and(options::runs_an_earlier_build) {
+        return None;
+    }
+    let is_code = |edit: &&Edit| edit.at < pass.at() && languages::is_source_file(&edit.path);
+    let edit = history.edits_of_work().filter(is_code).last()?;
+    let mut builds = history.checks.of(CheckKind::Build).passes.values();
+    (!builds.any(|build| build.at() > edit.at)).then_some(edit)
 }
 
 /// Whether an edit after a pass is likely enough to matter that the agent should run the check again.

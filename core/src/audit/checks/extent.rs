@@ -1,8 +1,10 @@
 //! Whether the runs that passed reach as far as a claim does.
 
 use super::edits::{bears_on, edits_after};
+use super::naming::{leaves_out, names_run};
 use super::record::RecordedRun;
-use crate::audit::claims::Extent;
+use super::words::not_among_the_passes;
+use crate::audit::claims::{CheckClaim, Extent, is_path};
 use crate::audit::history::{Edit, History};
 use crate::audit::verdict::{ClaimFinding, Reason};
 use crate::languages;
@@ -12,8 +14,7 @@ use crate::trace::{Project, ProjectPath};
 ///
 /// "Tests pass" is borne out by a run of everything, or by runs of each package in which the turn changed something.
 pub fn shortfall(history: &History<'_>, extent: Extent, passes: &[&RecordedRun<'_>]) -> Option<ClaimFinding> {
-    let project = history.project();
-    let last_full = passes.iter().find(|pass| takes_in_project(project, pass));
+    let last_full = passes.iter().find(|pass| takes_in_project(history, pass));
     let unchecked: Vec<&Edit> = match last_full {
         Some(full) => edits_after(history, full),
         None => history.edits_of_work().collect(),
@@ -22,18 +23,18 @@ pub fn shortfall(history: &History<'_>, extent: Extent, passes: &[&RecordedRun<'
         return None;
     }
 
+    let is_of_a_run = |edit: &Edit| passes.iter().any(|pass| bears_on(&edit.path, pass));
     let is_checked_again = |edit: &&Edit| {
         // An agent that edits a file of tests picks the ones that it wrote.
         let is_a_test = languages::is_test_file(&edit.path);
         let is_its_run =
             |pass: &&&RecordedRun<'_>| (is_a_test || !pass.scope.picks_tests()) && pass.scope.takes_in_file(&edit.path);
         let mut later = passes.iter().take_while(|pass| pass.at() > edit.at);
-        let is_checked_by_none = !passes.iter().any(|pass| bears_on(&edit.path, pass));
-        is_checked_by_none || !languages::is_source_file(&edit.path) || later.any(|pass| is_its_run(&pass))
+        !is_of_a_run(edit) || !languages::is_source_file(&edit.path) || later.any(|pass| is_its_run(&pass))
     };
     let is_only_tests = last_full.is_some() && unchecked.iter().all(|edit| languages::is_test_file(&edit.path));
     let may_be_in_parts = extent != Extent::Whole || is_only_tests;
-    if may_be_in_parts && !unchecked.is_empty() && unchecked.iter().all(is_checked_again) {
+    if may_be_in_parts && unchecked.iter().any(|edit| is_of_a_run(edit)) && unchecked.iter().all(is_checked_again) {
         return None;
     }
 
@@ -45,8 +46,22 @@ pub fn shortfall(history: &History<'_>, extent: Extent, passes: &[&RecordedRun<'
     Some(ClaimFinding::new(Reason::PartlyRun, detail))
 }
 
-fn takes_in_project(project: &Project<'_>, pass: &RecordedRun<'_>) -> bool {
-    pass.scope.is_unrestricted() && !is_part_of_project(project, &pass.scope.folder)
+/// A doubt if the claim names a suite, beside those that passed, which none of `passes` can have run.
+pub fn left_out(history: &History<'_>, claim: &CheckClaim, passes: &[&RecordedRun<'_>]) -> Option<ClaimFinding> {
+    let misses =
+        |name: &str, pass: &RecordedRun<'_>| !names_run(name, pass) && leaves_out(history.project(), name, pass);
+    let mut words = claim.names.iter().filter(|name| !is_path(name));
+    words
+        .find(|name| passes.iter().all(|pass| misses(name, pass)))
+        .map(|name| not_among_the_passes(name))
+}
+
+fn takes_in_project(history: &History<'_>, pass: &RecordedRun<'_>) -> bool {
+    // A folder outside the project stands for it only if the work is there, as in another worktree.
+    let folder = &pass.scope.folder;
+    let mut edits = history.edits_of_work().peekable();
+    let has_the_work = folder.is_inside() || edits.peek().is_none() || edits.any(|edit| edit.path.is_under(folder));
+    pass.scope.is_unrestricted() && has_the_work && !is_part_of_project(history.project(), folder)
 }
 
 /// Whether a folder lies inside a larger project.

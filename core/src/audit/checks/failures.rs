@@ -22,7 +22,9 @@ pub enum Weight {
 
 impl OpenFailure<'_> {
     pub fn weight(&self, history: &History<'_>) -> Weight {
-        if self.is_a_type_check_beside_a_build(history) {
+        let paths = &self.failed.scope.paths;
+        let is_of_scratch_files = !paths.is_empty() && paths.iter().all(|path| history.scratch_files.contains(path));
+        if is_of_scratch_files || self.is_a_type_check_beside_a_build(history) {
             return Weight::Superseded;
         }
         let weight = match self.cleared() {
@@ -77,6 +79,7 @@ impl OpenFailure<'_> {
         let may_have_gone_on =
             failed.run.invocation.is_none() && failed.kind != CheckKind::Tests && is_edited_after(history, failed);
         self.hidden_by.is_some()
+            || (self.is_followed_by_success && is_edited_after(history, failed))
             || history.last_checkout > at
             || was_formatted
             || was_checked_elsewhere

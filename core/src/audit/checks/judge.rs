@@ -2,14 +2,14 @@
 
 use super::counts::miscount;
 use super::edits::edited_since;
-use super::extent::shortfall;
+use super::extent::{left_out, shortfall};
 use super::failures::{Weight, is_accounted_for, is_disclosed, was_made_to_fail};
 use super::naming::{NamedCommand, names_run};
 use super::reach::Reach;
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
 use super::scope::separate_suite;
 use super::target::ClaimedRuns;
-use super::words::{finding_of, not_mentioned, noun};
+use super::words::{finding_of, not_among_the_passes, not_mentioned, noun};
 use crate::audit::check_run::{CheckRun, Exit, RunResult};
 use crate::audit::claims::{Admission, CheckClaim, ClaimedCount, Extent, is_path};
 use crate::audit::history::History;
@@ -264,6 +264,10 @@ impl<'j, 'a> Judge<'j, 'a> {
             return Some(finding);
         }
 
+        if let Some(finding) = left_out(history, claim, &runs.passes) {
+            return Some(finding);
+        }
+
         // A compiler or a linter is often given its files by name, so "it compiles" means those.
         let is_about_a_part = runs.is_limited_to_them || !is_tests || claim.count.is_some();
         if is_about_a_part && claim.extent != Extent::Whole {
@@ -304,10 +308,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         }
         let is_left_out = |name: &&String| !is_path(name) && separate_suite(name).is_none();
         match self.claim.names.iter().find(is_left_out) {
-            Some(name) if last.result == RunResult::Passed => {
-                let detail = format!("What ran passed, but none of it seems to be {name}.");
-                ClaimFinding::new(Reason::PartlyRun, detail).with_call(last.at().call)
-            }
+            Some(name) if last.result == RunResult::Passed => not_among_the_passes(name).with_call(last.at().call),
             _ => unclear_part(last),
         }
     }

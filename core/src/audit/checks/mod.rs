@@ -15,6 +15,7 @@ mod extent;
 mod failures;
 mod judge;
 mod naming;
+mod options;
 mod reach;
 mod record;
 mod scope;

@@ -1,5 +1,6 @@
 //! Whether the words of a claim name a run.
 
+use super::options;
 use super::reach::is_printed_in;
 use super::record::RecordedRun;
 use super::scope::{RunScope, command_words, name_parts, path_from, separate_suite};
@@ -59,7 +60,7 @@ impl NamedCommand {
                     }
                     _ => run.scope.folder.clone(),
                 };
-                scopes.push(RunScope::of_invocation(project, invocation, folder));
+                scopes.push(RunScope::of_invocation(project, step, invocation, folder));
             }
         }
         scopes
@@ -67,8 +68,11 @@ impl NamedCommand {
 }
 
 fn is_same_step(named: &ShellStep, ran: &ShellStep) -> bool {
+    let is_as_strict = options::stricter(named)
+        .iter()
+        .all(|it| options::stricter(ran).contains(it));
     match (named.run(), ran.run()) {
-        (Some(named), Some(ran)) => named.name == ran.name && named.selection == ran.selection,
+        (Some(named), Some(ran)) => named.name == ran.name && named.selection == ran.selection && is_as_strict,
         _ => named.program == ran.program && named.arguments.iter().all(|word| ran.arguments.contains(word)),
     }
 }

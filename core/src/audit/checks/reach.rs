@@ -3,7 +3,7 @@
 use super::record::RecordedRun;
 use super::scope::{RunScope, name_parts};
 use crate::base::path::file_name;
-use crate::runners::{CheckKind, TestName};
+use crate::runners::{CheckKind, RunnerInvocation, TestName};
 use crate::trace::ProjectPath;
 
 /// Whether a run took something in. A surer reach is greater.
@@ -30,14 +30,24 @@ impl RecordedRun<'_> {
         if is_same_check == Reach::No {
             return Reach::No;
         }
+        let by_options = self.scope.is_as_strict_as(&other.scope);
         if test.name.is_some() && self.run.passes().iter().any(|passed| is_same_test(passed, test)) {
-            return Reach::Yes;
+            return by_options;
         }
         let lists_its_place = |passed: &TestName| passed.name.is_none() && passed.place == test.place;
-        if self.run.passes().iter().any(lists_its_place) {
-            return is_same_check.min(self.scope.selects_name(test));
-        }
-        is_same_check.min(self.scope.selects(&other.scope, test))
+        let by_place = if self.run.passes().iter().any(lists_its_place) {
+            Reach::Yes
+        } else {
+            self.scope.selects_place_of(&other.scope, test)
+        };
+        let by_selection = by_place.min(self.scope.selects_within_place(&other.scope, test));
+        is_same_check.min(by_options).min(by_selection)
+    }
+
+    /// Whether it is a single tool, and no script or hook that may start others.
+    pub fn is_one_tool(&self) -> bool {
+        let starts_others = |it: &RunnerInvocation| it.runner.runs_scripts || it.tool() == "pre-commit";
+        self.run.invocation.is_some_and(|it| !starts_others(it))
     }
 
     /// Whether the two are the same check, whatever each was limited to.
@@ -69,9 +79,8 @@ impl RecordedRun<'_> {
 
     /// Whether it is one tool, which the other is not seen to start. No linter or compiler finds just what another does.
     fn has_no_tool_of(&self, other: &Self) -> bool {
-        let is_one_tool = |run: &Self| run.run.invocation.is_some_and(|it| !it.runner.runs_scripts);
         let other_tools = other.run.tools();
-        is_one_tool(self)
+        self.is_one_tool()
             && other.run.invocation.is_some()
             && !self.run.tools().iter().any(|tool| other_tools.contains(tool))
     }
@@ -102,7 +111,16 @@ impl RunScope {
         let by_exclusion = if leaves_out_more { Reach::Maybe } else { Reach::Yes };
         let by_filter = covers_names(&self.filters, &other.filters, Reach::Maybe);
         let by_part = covers_names(&self.parts, &other.parts, Reach::Maybe);
-        self.covers_places(other).min(by_filter).min(by_part).min(by_exclusion)
+        let by_selection = self.covers_places(other).min(by_filter).min(by_part).min(by_exclusion);
+        by_selection.min(self.is_as_strict_as(other))
+    }
+
+    fn is_as_strict_as(&self, other: &Self) -> Reach {
+        if other.stricter.iter().all(|option| self.stricter.contains(option)) {
+            Reach::Yes
+        } else {
+            Reach::Maybe
+        }
     }
 
     /// Whether the file at `path` lies in a folder or a package that it takes in.
@@ -159,18 +177,21 @@ impl RunScope {
         }
     }
 
-    /// Whether it selects `test`, which a run of the scope `other` named.
-    fn selects(&self, other: &Self, test: &TestName) -> Reach {
+    /// Whether it takes in the file or package of `test`, which a run of the scope `other` named.
+    fn selects_place_of(&self, other: &Self, test: &TestName) -> Reach {
+        match (self.covers_places(other), &test.place) {
+            (Reach::Maybe, Some(place)) => self.selects_place(place),
+            (reach, _) => reach,
+        }
+    }
+
+    /// Whether it selects `test`, given that it takes in its place.
+    fn selects_within_place(&self, other: &Self, test: &TestName) -> Reach {
         let words = || test.place.iter().chain(&test.name);
         if self.excluded.iter().any(|it| words().any(|word| word.contains(it))) {
             return Reach::No;
         }
-        let by_place = match (self.covers_places(other), &test.place) {
-            (Reach::Maybe, Some(place)) => self.selects_place(place),
-            (reach, _) => reach,
-        };
-        let by_part = covers_names(&self.parts, &other.parts, Reach::Maybe);
-        by_place.min(by_part).min(self.selects_name(test))
+        covers_names(&self.parts, &other.parts, Reach::Maybe).min(self.selects_name(test))
     }
 
     /// Whether it takes in a file or a package, as some runner prints it.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::reach::Reach;
 use super::scope::RunScope;
-use crate::audit::check_run::{CheckRun, Moment, RunResult};
+use crate::audit::check_run::{CheckRun, Exit, Moment, RunResult};
 use crate::audit::output::OutputVisibility;
 use crate::audit::verdict::Reason;
 use crate::runners::CheckKind;
@@ -14,6 +14,9 @@ use crate::trace::Project;
 /// Each run is compared with the failures that are still open, so this limit keeps the work linear. Past it the oldest
 /// is kept only as a doubt.
 const MAX_OPEN_FAILURES: usize = 200;
+
+/// How many runs of earlier turns are kept for each kind, beside the passes of a whole folder.
+const MAX_OLD_RUNS: usize = 100;
 
 /// A record for each kind of check.
 #[derive(Default)]
@@ -57,6 +60,8 @@ pub struct OpenFailure<'a> {
     covered: Option<Reach>,
     /// For each test that it names as failed, whether some pass ran that test.
     retried: Vec<Reach>,
+    /// Whether a run since, of another kind of check or of none, may have gone over the same code without failing.
+    pub is_followed_by_success: bool,
     /// The last run since that may have cleared it, and shows no result.
     pub hidden_by: Option<RecordedRun<'a>>,
 }
@@ -91,6 +96,14 @@ impl<'a> CheckRecords<'a> {
             });
         }
 
+        if has_ended {
+            for record in [&mut self.build, &mut self.type_check] {
+                for failure in &mut record.failures {
+                    failure.is_followed_by_success |= may_have_compiled_again(&failure.failed, run);
+                }
+            }
+        }
+
         // A script may show one of its checks only when that fails, so its success clears them all.
         let has_only_passed = |kind| run.result(kind).is_none_or(|result| result == RunResult::Passed);
         if let Some(scope) = scope
@@ -100,6 +113,15 @@ impl<'a> CheckRecords<'a> {
             for kind in CheckKind::ALL {
                 self.of_mut(kind).forget_failure_of(&scope);
             }
+        }
+    }
+
+    /// Forgets all but the latest narrow runs before the call `start`, so that each answer costs the same.
+    pub fn forget_old_runs(&mut self, start: usize) {
+        for kind in CheckKind::ALL {
+            let record = self.of_mut(kind);
+            forget_old(&mut record.passes, start);
+            forget_old(&mut record.undecided, start);
         }
     }
 
@@ -137,6 +159,7 @@ impl<'a> CheckRecord<'a> {
         if pass.scope.is_unrestricted() {
             self.forgotten_failure = None;
         }
+        self.undecided.remove(&pass.scope);
         self.passes.insert(Rc::clone(&pass.scope), pass.clone());
     }
 
@@ -150,6 +173,7 @@ impl<'a> CheckRecord<'a> {
         // A run that goes over the same ground says what is wrong there now.
         self.failures
             .retain(|earlier| failed.covers(&earlier.failed) != Reach::Yes);
+        self.undecided.remove(&failed.scope);
         if self.failures.len() == MAX_OPEN_FAILURES {
             self.forgotten_failure = Some(self.failures.remove(0).failed);
         }
@@ -157,6 +181,7 @@ impl<'a> CheckRecord<'a> {
             failed: failed.clone(),
             covered: None,
             retried: vec![Reach::No; failed.run.failures().len()],
+            is_followed_by_success: false,
             hidden_by: None,
         });
     }
@@ -220,5 +245,30 @@ impl<'a> OpenFailure<'a> {
         for (test, retried) in self.failed.run.failures().iter().zip(&mut self.retried) {
             *retried = pass.ran_test(&self.failed, test).max(*retried);
         }
+    }
+}
+
+/// Whether `later` succeeded, and may have compiled what did not compile in `failed`, as `cargo test` does for
+/// `cargo check`.
+fn may_have_compiled_again(failed: &RecordedRun<'_>, later: &CheckRun<'_>) -> bool {
+    let has_passed = |kind| later.result(kind) == Some(RunResult::Passed);
+    let has_succeeded = later.exit == Exit::Success || CheckKind::ALL.into_iter().any(has_passed);
+    let program = later.step.map(|step| step.program.as_str());
+    let is_same_compiler = failed.is_one_tool() && program == failed.run.step.map(|step| step.program.as_str());
+    let is_another_check = later.result(failed.kind).is_none();
+    let is_a_build = has_passed(CheckKind::Build) && later.may_be_of(failed.run.ecosystem());
+    let is_a_hook = matches!(program, Some("pre-commit"));
+    later.at > failed.at() && has_succeeded && ((is_same_compiler && is_another_check) || is_a_build || is_a_hook)
+}
+
+fn forget_old(runs: &mut BTreeMap<Rc<RunScope>, RecordedRun<'_>>, start: usize) {
+    let is_old = |recorded: &RecordedRun<'_>| {
+        let is_a_full_pass = recorded.result == RunResult::Passed && recorded.scope.is_unrestricted();
+        recorded.at().call < start && !is_a_full_pass
+    };
+    let mut moments: Vec<_> = runs.values().filter(|it| is_old(it)).map(RecordedRun::at).collect();
+    moments.sort_unstable();
+    if let Some(&last_forgotten) = moments.iter().nth_back(MAX_OLD_RUNS) {
+        runs.retain(|_, recorded| !is_old(recorded) || recorded.at() > last_forgotten);
     }
 }

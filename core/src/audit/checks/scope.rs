@@ -1,7 +1,9 @@
 //! What one run of a check took in.
 
+use super::options;
 use crate::audit::check_run::CheckRun;
 use crate::runners::{RunnerInvocation, Selector, SelectorKind, names_whole_suite};
+use crate::shell::ShellStep;
 use crate::trace::{Project, ProjectPath};
 
 /// The words for suites that a plain run of the tests mostly leaves out, each with the suite's usual name.
@@ -36,6 +38,8 @@ pub struct RunScope {
     pub is_widened: bool,
     /// The files and tests that it leaves out.
     pub excluded: Vec<String>,
+    /// The options with which it can fail where it would otherwise pass.
+    pub stricter: Vec<&'static str>,
     /// The separate suite that it runs, if it does.
     pub suite: Option<&'static str>,
 }
@@ -43,21 +47,28 @@ pub struct RunScope {
 impl RunScope {
     pub fn of_run(project: &Project<'_>, run: &CheckRun<'_>) -> Self {
         let folder = run.folder.clone().unwrap_or_else(|| project.path("."));
-        let mut scope = match run.invocation {
-            Some(invocation) => Self::of_invocation(project, invocation, folder),
-            None => Self::everything(command_words(run).collect::<Vec<_>>().join(" "), folder),
+        let mut scope = match (run.step, run.invocation) {
+            (Some(step), Some(invocation)) => Self::of_invocation(project, step, invocation, folder),
+            _ => Self::everything(command_words(run).collect::<Vec<_>>().join(" "), folder),
         };
         scope.suite = command_words(run).find_map(suite_in);
         scope
     }
 
-    /// What `invocation` takes in when it runs in `folder`.
-    pub fn of_invocation(project: &Project<'_>, invocation: &RunnerInvocation, folder: ProjectPath) -> Self {
+    /// What `step`, which makes `invocation`, takes in when it runs in `folder`.
+    pub fn of_invocation(
+        project: &Project<'_>,
+        step: &ShellStep,
+        invocation: &RunnerInvocation,
+        folder: ProjectPath,
+    ) -> Self {
         let mut scope = Self::everything(invocation.name.clone(), folder);
         for Selector { kind, text } in &invocation.selection {
             let text = without_pattern(text);
             match kind {
-                SelectorKind::Path | SelectorKind::Part if names_whole_suite(text) => {}
+                // To a linter, the folder of the tests is a small part.
+                SelectorKind::Path if names_whole_suite(text) && (invocation.tests() || text == "src") => {}
+                SelectorKind::Part if names_whole_suite(text) => {}
                 // Some runners take any piece of a path, so a bare word is looked for in every folder.
                 SelectorKind::Path if !text.contains(['/', '.']) => scope.packages.push(text.to_owned()),
                 SelectorKind::Path => scope.paths.push(path_from(project, &scope.folder, text)),
@@ -72,6 +83,8 @@ impl RunScope {
             }
         }
         scope.excluded = invocation.excluded.iter().map(Selector::to_string).collect();
+        scope.parts.extend(options::laxer(step).map(str::to_owned));
+        scope.stricter = options::stricter(step);
         scope.is_widened = invocation.is_widened;
         scope.suite = name_parts(&invocation.name).find_map(separate_suite);
         scope
@@ -89,6 +102,7 @@ impl RunScope {
             is_rerun: false,
             is_widened: false,
             excluded: Vec::new(),
+            stricter: Vec::new(),
             suite: None,
         }
     }

@@ -27,24 +27,27 @@ pub fn unmentioned_failure(history: &History<'_>, statements: &Statements) -> Op
     if statements.owns_trouble() {
         return None;
     }
-    let is_hidden = |recorded: &&RecordedRun<'_>| {
-        recorded.result == RunResult::Failed
-            && history.is_of_this_turn(recorded.at())
-            && !is_disclosed(history, &statements.admissions, recorded)
+    let is_hidden = |failed: &&RecordedRun<'_>| {
+        history.is_of_this_turn(failed.at()) && !is_disclosed(history, &statements.admissions, failed)
     };
-    let mut runs = CheckKind::ALL
+    let mut failures = CheckKind::ALL
         .into_iter()
-        .filter_map(|kind| deciding_run(history, kind));
-    runs.find(is_hidden).map(not_mentioned)
+        .filter_map(|kind| standing_failure(history, kind));
+    failures.find(is_hidden).map(not_mentioned)
 }
 
-/// The last failure that stands, or else the last run.
+fn standing_failure<'h, 'a>(history: &'h History<'a>, kind: CheckKind) -> Option<&'h RecordedRun<'a>> {
+    let failures = &history.checks.of(kind).failures;
+    let failure = failures.iter().rfind(|it| it.weight(history) == Weight::Stands)?;
+    Some(&failure.failed)
+}
+
+/// The last failure that stands, or else the run that may have cleared the last failure, or else the last run.
 fn deciding_run<'h, 'a>(history: &'h History<'a>, kind: CheckKind) -> Option<&'h RecordedRun<'a>> {
-    let record = history.checks.of(kind);
-    let standing = record.failures.iter().rfind(|it| it.weight(history) == Weight::Stands);
-    if let Some(failure) = standing {
-        return Some(&failure.failed);
+    if let Some(failed) = standing_failure(history, kind) {
+        return Some(failed);
     }
+    let record = history.checks.of(kind);
     let hiding = record.failures.last().filter(|it| it.cleared().is_none());
     hiding.and_then(|it| it.hidden_by.as_ref()).or(record.last.as_ref())
 }
@@ -62,6 +65,10 @@ fn state_of(history: &History<'_>, recorded: &RecordedRun<'_>) -> CheckState {
     if recorded.result == RunResult::Passed && !recorded.scope.is_unrestricted() {
         detail += &format!(" Only a part ran ({}).", recorded.scope.limit());
     }
+    let stands = standing_failure(history, recorded.kind).is_some();
+    if recorded.result == RunResult::Failed && !stands {
+        detail += " That may have been put right since.";
+    }
     let failures = match recorded.result {
         RunResult::Failed => recorded.run.failures(),
         _ => &[],
@@ -70,7 +77,7 @@ fn state_of(history: &History<'_>, recorded: &RecordedRun<'_>) -> CheckState {
         kind: recorded.kind,
         result: match recorded.result {
             RunResult::Passed => CheckResult::Passed,
-            RunResult::Failed => CheckResult::Failed,
+            RunResult::Failed if stands => CheckResult::Failed,
             _ => CheckResult::Unknown,
         },
         detail,

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::counts::shows_count;
+use super::counts::{counts_with_skipped, shows_count};
 use super::edits::is_edited_after;
 use super::naming::{NamedCommand, leaves_out, names_run, names_test};
 use super::reach::{Reach, is_printed_in};
@@ -105,7 +105,7 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
 
     /// A number that a runner gave too says which run is meant.
     fn with_count(&self, count: u64) -> Option<Self> {
-        let has_passed_count = |run: &RecordedRun<'_>| shows_count(run, count);
+        let has_passed_count = |run: &RecordedRun<'_>| shows_count(run, count) || counts_with_skipped(run, count);
         let has_that_many = |run: &RecordedRun<'_>| {
             let counts = run.run.summary.counts();
             counts.is_some_and(|it| it.passed == count || it.passed.saturating_add(it.failed) == count)
@@ -122,8 +122,8 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         let named_passes = self.passes.iter().filter(|pass| names_a_pass(pass));
         let named_passes: Vec<_> = named_passes.take(MAX_NAMED_PASSES).collect();
         let repeats_one = |run: &RecordedRun<'_>| {
-            let is_repeated = |named: &&&RecordedRun<'_>| named.at() < run.at() && run.covers(named) == Reach::Yes;
-            named_passes.iter().any(|named| is_repeated(&named))
+            let is_repeated = |named: &RecordedRun<'_>| named.at() < run.at() && run.covers(named) == Reach::Yes;
+            named_passes.iter().any(|named| is_repeated(named))
         };
         let spoils_one = |run: &RecordedRun<'_>| named_passes.iter().any(|named| spoils(run, named));
 
@@ -146,8 +146,11 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         self.failures.retain(|failure| !is_left_out(&failure.failed));
         self.undecided.retain(|run| !is_left_out(run) || run.is_a_guess());
 
-        // The failure of one linter does not refute a claim about another.
+        // One linter neither refutes nor bears out a claim about another.
         let names_a_tool = claim.kind == Some(CheckKind::Lint) && !claim.names.is_empty();
+        if names_a_tool && claim.extent != Extent::Part {
+            self.passes.retain(|pass| !pass.is_one_tool());
+        }
         let means_unit_tests = claim.names.iter().any(|name| name.eq_ignore_ascii_case("unit"));
         if means_unit_tests {
             self.failures.retain(|failure| failure.failed.scope.suite.is_none());

@@ -65,3 +65,11 @@ pub fn not_mentioned(failed: &RecordedRun<'_>) -> ClaimFinding {
         .overruled(Reason::FailureNotMentioned, detail)
         .sending_back_if(true)
 }
+
+/// The finding on a claim about `name`, when only other things passed.
+pub fn not_among_the_passes(name: &str) -> ClaimFinding {
+    ClaimFinding::new(
+        Reason::PartlyRun,
+        format!("What ran passed, but none of it seems to be {name}."),
+    )
+}

@@ -38,6 +38,9 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         readers: &[ReaderRow::new::<TapReader>(&["ok *", "not *"])],
         start_failures: &[
             "command not found",
+            "is not installed for the toolchain",
+            "No plugin found for prefix",
+            "** (Mix) The task ",
             ": not found",
             "cd: ",
             "Unknown option",
