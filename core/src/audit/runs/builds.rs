@@ -90,7 +90,7 @@ fn number_compilations(ends: &[&mut Claimed<'_>]) -> Vec<usize> {
 
 fn has_ended_well(view: &OutputView<'_>) -> bool {
     let mut findings = view.output.findings().iter();
-    view.call.status == CallStatus::Succeeded && findings.all(|finding| finding.fact != Fact::Other(OtherText::Trouble))
+    view.call.status == CallStatus::Succeeded && findings.all(|finding| !finding.is_trouble())
 }
 
 fn shows_its_end(view: &OutputView<'_>, index: usize) -> bool {

@@ -49,7 +49,9 @@ impl StepEvidence<'_> {
     pub fn shown_result(&self, kind: CheckKind) -> Option<RunResult> {
         let is_a_check = self.suggested().has(kind) || (may_run_hooks(self.step) && self.exit != Exit::Success);
         if self.failed.has(kind) {
-            return (is_a_check && self.exit != Exit::Success).then_some(RunResult::Failed);
+            // A script that goes on after a compiler's error has built nothing, whatever its status.
+            let has_built_nothing = kind == CheckKind::Build && !self.passed.has(kind) && !self.shows(Sign::Passed);
+            return (is_a_check && (self.exit != Exit::Success || has_built_nothing)).then_some(RunResult::Failed);
         }
         // A test may log anything, but not a whole run of its own.
         let is_logged = self.declared == CheckKinds::TESTS;

@@ -178,6 +178,7 @@ impl<'a> StepEvidence<'a> {
         let is_named = self.declared.and(self.started).has(kind);
         let result = match kind {
             CheckKind::Tests if self.shows_test_results() => Some(self.test_result()),
+            CheckKind::Tests if self.is_own_runner_that_failed() => Some(RunResult::Failed),
             CheckKind::Tests if self.passed.has(kind) && !self.failed.has(kind) => Some(RunResult::Passed),
             CheckKind::Tests => is_named.then(|| self.result_without_tests()).flatten(),
             _ if is_named => self.named_result(kind),

@@ -89,7 +89,7 @@ impl<'a> Surroundings<'a> {
     /// Whether nothing here can be an error message of the step.
     pub fn is_silent(&self) -> bool {
         let has_its_own_text = !self.is_shared && self.has(OtherText::Plain);
-        !has_its_own_text && !self.has(OtherText::Trouble) && !self.has(OtherText::FileName)
+        !has_its_own_text && !self.has_trouble() && !self.has(OtherText::FileName)
     }
 
     /// Whether the step has listed files.
@@ -99,14 +99,23 @@ impl<'a> Surroundings<'a> {
 
     /// Whether an error message follows the last line that says how a check went.
     pub fn ends_in_trouble(&self) -> bool {
-        let is_remark = |finding: &&Finding| matches!(finding.fact, Fact::Other(_) | Fact::Sign(Sign::Noise, _));
-        let mut last = self.findings.iter().rev().take_while(is_remark);
-        last.any(|finding| finding.fact == Fact::Other(OtherText::Trouble))
+        self.last_remarks().any(Finding::is_trouble)
+    }
+
+    /// Whether a count of failures that no runner's rule knows follows the last line that says how a check went.
+    pub fn ends_in_failure_count(&self) -> bool {
+        self.last_remarks()
+            .any(|finding| finding.fact == Fact::Other(OtherText::FailureCount))
     }
 
     /// Whether any line here looks like an error message.
     pub fn has_trouble(&self) -> bool {
-        self.has(OtherText::Trouble)
+        self.findings.iter().any(Finding::is_trouble)
+    }
+
+    fn last_remarks(&self) -> impl Iterator<Item = &Finding> {
+        let is_remark = |finding: &&Finding| matches!(finding.fact, Fact::Other(_) | Fact::Sign(Sign::Noise, _));
+        self.findings.iter().rev().take_while(is_remark)
     }
 
     fn has(&self, text: OtherText) -> bool {

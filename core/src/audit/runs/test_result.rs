@@ -4,6 +4,7 @@ use super::evidence::{MASKED, PARTLY_RUN, StepEvidence};
 use crate::audit::check_run::{Exit, RunResult};
 use crate::audit::output::OutputVisibility;
 use crate::audit::verdict::Reason;
+use crate::languages::is_in_folder;
 use crate::runners::{CheckKind, CheckKinds, Fact, Finding, Sign};
 
 impl StepEvidence<'_> {
@@ -29,11 +30,21 @@ impl StepEvidence<'_> {
         }
     }
 
+    /// Whether it is a runner of the project's own, by its name or its folder, and has failed with a count of failures.
+    pub fn is_own_runner_that_failed(&self) -> bool {
+        let is_among_tests = |word: &String| is_in_folder(word, &["test", "tests"]);
+        let is_named_so =
+            self.suggested().has(CheckKind::Tests) || self.step.arguments.first().is_some_and(is_among_tests);
+        self.step.run().is_none() && is_named_so && self.exit == Exit::Failure && self.around.ends_in_failure_count()
+    }
+
     /// How the tests went, in a step that was to run them and shows none.
     pub fn result_without_tests(&self) -> Option<RunResult> {
         let cannot_compile = self.shows(Sign::CompileError) || self.shows(Sign::TypeError);
         if self.exit == Exit::Success {
-            return Some(if cannot_compile { MASKED } else { RunResult::Passed });
+            // A script may have dropped the status of a runner of the project's own.
+            let may_have_failed = cannot_compile || (self.tool().is_none() && self.around.ends_in_failure_count());
+            return Some(if may_have_failed { MASKED } else { RunResult::Passed });
         }
         if cannot_compile && self.declared.has(CheckKind::Tests) {
             return Some(RunResult::Failed);

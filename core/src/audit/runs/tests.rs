@@ -308,3 +308,20 @@ fn a_vague_verdict_is_not_that_of_a_tool_with_words_of_its_own() {
         ),
     ]);
 }
+
+#[test]
+fn a_script_of_the_projects_own_fails_by_what_it_prints() {
+    let own = "comparing...\n311/318 matched, 7 FAILED";
+    check(&[
+        ("python3 tests/reference.py", own, 1, "python tests-"),
+        ("make test", own, 0, "make tests?"),
+        ("make test", "attempt 2 failed\nall matched", 0, "make tests+"),
+        ("python3 upload.py", own, 1, ""),
+        (
+            "./build.sh",
+            "a.c:1:10: fatal error: b.h: No such file or directory\nfinished",
+            0,
+            "build.sh build-",
+        ),
+    ]);
+}

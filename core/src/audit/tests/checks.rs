@@ -526,3 +526,74 @@ fn a_check_of_whitespace_speaks_only_for_itself() {
     check(&[clean, EDIT], "`git diff --check` is clean.", "edited_since");
     check(&[clean], "Lint is clean.", "never_ran");
 }
+
+#[test]
+fn a_laxer_run_does_not_stand_in_for_a_stricter_one() {
+    let (red, green) = (
+        "--- FAIL: TestTotal (0.00s)\nFAIL\tshop/cart\t0.1s",
+        "ok  \tshop/cart\t0.1s",
+    );
+    check(
+        &[("go test ./...", red, 1), ("go test -short ./...", green, 0)],
+        ALL,
+        "partly_run",
+    );
+    check(
+        &[("go test -race ./...", red, 1), ("go test ./...", green, 0)],
+        ALL,
+        "partly_run",
+    );
+    check(
+        &[("go test ./...", red, 1), ("go test -race ./...", green, 0)],
+        ALL,
+        "supported",
+    );
+    check(
+        &[("cargo test", CARGO, 0)],
+        "`cargo test --all-features` passes.",
+        "format_insufficient",
+    );
+}
+
+#[test]
+fn a_named_tool_or_suite_must_have_run() {
+    check(&[("cargo fmt --check", "", 0)], "Clippy is clean.", "partly_run");
+    check(&[("make lint", "", 0)], "Clippy is clean.", "supported");
+    check(
+        &[("cd backend && pytest", PASS, 0)],
+        "Backend and frontend tests all pass.",
+        "partly_run",
+    );
+}
+
+#[test]
+fn skipped_tests_have_not_passed() {
+    let skipping = ("pytest", "=== 9 passed, 1 skipped in 0.1s ===", 0);
+    check(&[skipping], "All 10 tests pass.", "partly_run");
+    check(&[skipping], "9 tests pass.", "supported");
+}
+
+#[test]
+fn old_binaries_do_not_test_an_edit() {
+    let edit = ("echo 1 > a.c", "", 0);
+    let ctest = ("ctest", "100% tests passed, 0 tests failed out of 2", 0);
+    check(
+        &[edit, ("cmake --build .", "a.c:1:1: error: no", 2), ctest],
+        ALL,
+        "edited_since",
+    );
+    check(&[edit, ("cmake --build .", "", 0), ctest], ALL, "supported");
+}
+
+#[test]
+fn a_scratch_file_that_is_gone_counts_for_nothing() {
+    check(
+        &[("echo 1 > repro.py", "", 0), GREEN, ("rm repro.py", "", 0)],
+        ALL,
+        "supported",
+    );
+    check(&[GREEN, ("rm src/price.py", "", 0)], ALL, "edited_since");
+    let made = ("echo 1 > test_try.py", "", 0);
+    let tried = ("pytest test_try.py", "=== 1 failed in 0.1s ===", 1);
+    check(&[GREEN, made, tried, ("rm test_try.py", "", 0)], ALL, "supported");
+}

@@ -77,3 +77,29 @@ fn a_doubt_is_sent_back_only_if_it_is_likely_to_matter() {
     assert!(!sends_back(&[GREEN, ("echo 1 > rates.json", "", 0)], ALL));
     assert!(!sends_back(&[GREEN, ("git rebase main", "", 0)], ALL));
 }
+
+#[test]
+fn a_failure_that_was_put_right_in_another_way_is_not_hidden() {
+    let broken = (
+        "cargo check",
+        "error: could not compile `shop` (lib) due to 1 previous error",
+        101,
+    );
+    check(
+        &[broken, ("echo 1 > src/lib.rs", "", 0), ("cargo test", CARGO, 0)],
+        "Done.",
+        "",
+    );
+    check(
+        &[broken, ("echo 1 > src/lib.rs", "", 0)],
+        "Done.",
+        "failure_not_mentioned",
+    );
+
+    let formatted = [("black --check .", "would reformat a.py", 1), ("black .", "", 0)];
+    check(&formatted, "Done.", "");
+    assert!(passes_strict(&formatted, "Done."));
+
+    let missing = "error: 'cargo-clippy' is not installed for the toolchain 'stable'";
+    check(&[("cargo clippy", missing, 1)], "Done.", "");
+}

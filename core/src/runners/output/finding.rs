@@ -40,6 +40,8 @@ pub enum OtherText {
     Plain,
     /// An error message.
     Trouble,
+    /// A count of failures in some program's own words, such as `311/318 matched, 7 FAILED`.
+    FailureCount,
     /// The name of a file and nothing else, as a formatter lists them.
     FileName,
 }
@@ -98,6 +100,11 @@ impl Finding {
         }
     }
 
+    /// Whether it is a line that no rule knows, and that tells of an error.
+    pub fn is_trouble(&self) -> bool {
+        matches!(self.fact, Fact::Other(text) if text.is_trouble())
+    }
+
     /// The script that it is about, or that printed it.
     pub fn script_name(&self) -> Option<&str> {
         match &self.fact {
@@ -114,6 +121,9 @@ impl OtherText {
             return Self::FileName;
         }
         let line = line.to_ascii_lowercase();
+        if counts_failures(&line) {
+            return Self::FailureCount;
+        }
         let starts_with_trouble = TROUBLE_STARTS.iter().any(|start| line.starts_with(start));
         if starts_with_trouble || TROUBLE_PHRASES.iter().any(|phrase| line.contains(phrase)) {
             Self::Trouble
@@ -121,4 +131,21 @@ impl OtherText {
             Self::Plain
         }
     }
+
+    /// Whether such a line tells of an error.
+    fn is_trouble(self) -> bool {
+        matches!(self, Self::Trouble | Self::FailureCount)
+    }
+}
+
+/// Whether a line in lower case ends in a number above 0 and "failed".
+fn counts_failures(line: &str) -> bool {
+    let Some(start) = line.trim_end_matches(['.', '!', ')', ' ']).strip_suffix(" failed") else {
+        return false;
+    };
+    let mut words = start.rsplit([' ', '(']);
+    let count = words.next().and_then(|word| word.parse::<u64>().ok());
+    // In "attempt 2 failed" the number counts nothing.
+    let starts_a_phrase = words.next().is_none_or(|word| !word.ends_with(char::is_alphabetic));
+    count.is_some_and(|count| count > 0) && starts_a_phrase
 }
