@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::claims::is_path;
+use super::runs::may_start_own_runner;
 use crate::runners::{Fact, Finding, RunnerSummary, SummaryScanner, shows_failure_to_start, terminal_lines};
 use crate::shell::{Effect, LineSelection, Read, Script, Shape, ShellStep, ShownOutput, StatusSource};
 
@@ -72,6 +73,7 @@ impl RunOutput {
             }
             // Where the status says how a step ended, the lines that no rule knows add nothing.
             output.scanner.notes_other_text |= step.may_run_code() && step.status_source == StatusSource::Masked;
+            output.scanner.notes_other_text |= may_start_own_runner(step);
         }
         output
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::OutputView;
 use super::attribution::Claimed;
 use crate::audit::output::OutputVisibility;
-use crate::runners::{Fact, OtherText, Sign};
+use crate::runners::{Fact, Sign};
 use crate::trace::CallStatus;
 
 /// Gives the lines that end a compilation to the steps that printed them, where their number or their kind shows which.

@@ -28,7 +28,9 @@ use crate::runners::{CheckKind, RunnerSummary};
 use crate::shell::{Script, ShellStep, ShownOutput};
 use crate::trace::Call;
 
-pub use subjects::{checks_whitespace, is_log, may_print_a_summary, may_run_checks, may_run_hooks};
+pub use subjects::{
+    checks_whitespace, is_log, may_print_a_summary, may_run_checks, may_run_hooks, may_start_own_runner,
+};
 
 /// One output, and the command that it tells of.
 pub struct OutputView<'a> {

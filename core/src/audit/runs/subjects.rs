@@ -1,7 +1,8 @@
 //! Which kinds of check a step, a script's name or a line of output is about.
 
 use crate::base::path::file_name;
-use crate::runners::{CheckKinds, Fact, Finding, RunnerInvocation, RunnerSummary, ScriptName, Sign};
+use crate::languages::is_in_folder;
+use crate::runners::{CheckKind, CheckKinds, Fact, Finding, RunnerInvocation, RunnerSummary, ScriptName, Sign};
 use crate::shell::{Effect, Script, ShellStep, ShownOutput, StatusSource};
 
 /// Programs that print what was run somewhere else, if they print a summary at all.
@@ -28,6 +29,17 @@ pub fn may_run_checks(step: &ShellStep) -> bool {
         Effect::Opaque => !RELAYING_PROGRAMS.contains(&step.program.as_str()),
         Effect::Harmless | Effect::Reads(_) | Effect::Housekeeping => false,
     }
+}
+
+/// Whether a step may start a test runner of the project's own, by the name or the folder of its script.
+pub fn may_start_own_runner(step: &ShellStep) -> bool {
+    if let Some(run) = step.run() {
+        return run.is_script && run.tests();
+    }
+    let is_among_tests = |word: &String| is_in_folder(word, &["test", "tests"]);
+    let runs_a_file_of_tests =
+        INTERPRETERS.contains(&step.program.as_str()) && step.arguments.first().is_some_and(is_among_tests);
+    may_run_checks(step) && (runs_a_file_of_tests || suggested_kinds(step).has(CheckKind::Tests))
 }
 
 /// Whether a step is a git command whose hooks often make checks.

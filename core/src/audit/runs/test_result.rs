@@ -1,10 +1,10 @@
 //! How the tests of one step went.
 
 use super::evidence::{MASKED, PARTLY_RUN, StepEvidence};
+use super::subjects::may_start_own_runner;
 use crate::audit::check_run::{Exit, RunResult};
 use crate::audit::output::OutputVisibility;
 use crate::audit::verdict::Reason;
-use crate::languages::is_in_folder;
 use crate::runners::{CheckKind, CheckKinds, Fact, Finding, Sign};
 
 impl StepEvidence<'_> {
@@ -30,12 +30,10 @@ impl StepEvidence<'_> {
         }
     }
 
-    /// Whether it is a runner of the project's own, by its name or its folder, and has failed with a count of failures.
+    /// Whether it is a runner of the project's own, and has failed with a count of failures.
     pub fn is_own_runner_that_failed(&self) -> bool {
-        let is_among_tests = |word: &String| is_in_folder(word, &["test", "tests"]);
-        let is_named_so =
-            self.suggested().has(CheckKind::Tests) || self.step.arguments.first().is_some_and(is_among_tests);
-        self.step.run().is_none() && is_named_so && self.exit == Exit::Failure && self.around.ends_in_failure_count()
+        let has_failed = self.exit == Exit::Failure && self.around.ends_in_failure_count();
+        has_failed && self.step.run().is_none() && may_start_own_runner(self.step)
     }
 
     /// How the tests went, in a step that was to run them and shows none.
