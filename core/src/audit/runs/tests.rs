@@ -321,7 +321,7 @@ fn a_script_of_the_projects_own_fails_by_what_it_prints() {
             "./build.sh",
             "a.c:1:10: fatal error: b.h: No such file or directory\nfinished",
             0,
-            "build.sh build-",
+            "./build.sh build-",
         ),
     ]);
 }
