@@ -22,11 +22,15 @@ const UNCHECKED_TOP_FOLDERS: &[&str] = &["coverage", "dist", "target", ".git", "
 /// A folder at the top that has one of these words in its name takes a tool's output. It may hold code too.
 const OUTPUT_WORDS: &[&str] = &["build", "out", "output", "bin", "tmp", "temp", "results"];
 
+/// Whether the file at `path` is a document.
+pub fn is_prose(path: &ProjectPath) -> bool {
+    let name = file_name(path);
+    PROSE_NAMES.contains(&name) || languages::extension(name).is_some_and(|it| PROSE_EXTENSIONS.contains(&it))
+}
+
 /// Whether an edit of the file at `path` can change how some check goes.
 pub fn can_change_a_check(path: &ProjectPath) -> bool {
-    let name = file_name(path);
-    let extension = languages::extension(name);
-    if PROSE_NAMES.contains(&name) || extension.is_some_and(|it| PROSE_EXTENSIONS.contains(&it)) {
+    if is_prose(path) {
         return false;
     }
 

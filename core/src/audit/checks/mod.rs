@@ -23,7 +23,7 @@ mod state;
 mod target;
 mod words;
 
-pub use edits::can_change_a_check;
+pub use edits::{can_change_a_check, is_prose};
 pub use judge::judge;
 pub use record::CheckRecords;
 pub use state::{state, unmentioned_failure};

@@ -52,6 +52,8 @@ const FAILURE: Pattern = &[Either(&[
         One(&[Fail]), Many(&[Filler, Aspect]), End,
     ],
     &[Then(PLAINLY), One(&[CheckFailure]), Many(&[Filler, Be, Hedge]), One(&[Lasting])],
+    // "Only codecov is red"
+    &[One(&[Most]), One(&[Content]), Many(&[Filler, Be]), NotNext(&[Problem]), One(&[Fail]), Many(&[Filler]), End],
     // "That is pre-existing", "an unrelated timeout"
     &[ManyBut(&[Not]), One(&[Excuse]), Many(&[Content, Number]), One(&[Fail, Problem])],
     &[
@@ -127,6 +129,12 @@ pub fn tells_of_recovery(passage: &Passage) -> bool {
     passage.clauses.iter().any(passes_now)
 }
 
+/// Whether a passage has a word with which it could own any failure, such as that of a push.
+pub fn hints_at_trouble(passage: &Passage) -> bool {
+    let mut words = passage.clauses.iter().flat_map(|clause| &clause.words);
+    words.any(|word| word.is_any(&[Fail, Refused, Except, Not, NotAfter]) && !word.is(No))
+}
+
 /// What a passage admits: one admission for each kind of check and of trouble.
 pub fn find(passage: &Passage, is_before_recovery: bool) -> Vec<Admission> {
     let mut admissions = Vec::new();
@@ -183,7 +191,8 @@ fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Tro
         return None;
     }
 
-    if clause.matches(FAILURE) || clause.matches(BARE_FAILURE) && (is_near_a_check() || has(&[Excuse])) {
+    let is_bare_failure = clause.matches(BARE_FAILURE) && (is_near_a_check() || has(&[Excuse]));
+    if clause.matches(FAILURE) || is_bare_failure || is_missed_aim(&passage.clauses, at) {
         let is_story = is_before_recovery && clause.has(&[Failed]) && !has(&[Lasting]);
         let trouble = if is_story || is_over(&passage.clauses, at) {
             Trouble::FailedEarlier
@@ -211,6 +220,16 @@ fn trouble(passage: &Passage, at: usize, is_before_recovery: bool) -> Option<Tro
     let is_listed = at == 0 && passage.topic == Topic::ChecksNotRun && is_near_a_check();
     (clause.matches(NOT_RUN) || explains_skipping(&passage.clauses, at) || is_skipped || is_listed)
         .then_some(Trouble::NotRun)
+}
+
+/// Whether the clause at `at` is the end of "I could not get the tests to pass".
+fn is_missed_aim(clauses: &[Clause], at: usize) -> bool {
+    let Some((before, [aim, ..])) = clauses.split_at_checked(at) else {
+        return false;
+    };
+    let main = before.iter().rfind(|clause| !clause.matches(&[One(&[Purpose])]));
+    aim.matches(&[One(&[Aim]), Many(&[Filler]), End])
+        && main.is_some_and(|main| main.has(&[Not, Failed]) && !main.has(&[Changed, Added]))
 }
 
 /// The checks that the clause at `at` names, or else the nearest clause before it.

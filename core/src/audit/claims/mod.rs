@@ -17,6 +17,7 @@ mod admissions;
 mod checks;
 mod clauses;
 mod context;
+mod controls;
 mod deliveries;
 mod files;
 mod finished;
@@ -43,7 +44,7 @@ pub(super) use paths::is_path;
 
 /// Finds what `answer` says.
 pub fn read(answer: &str) -> Statements {
-    let passages = passages::read(answer);
+    let passages = passages::read(&controls::without_controls(answer));
     let mut statements = Statements {
         finished: finished::find(&passages.list),
         is_unfinished: finished::is_unfinished(&passages.list),
@@ -52,6 +53,7 @@ pub fn read(answer: &str) -> Statements {
     };
     let mut checks = checks::CheckReader::new(&passages.list);
     let recovery = passages.list.iter().rposition(admissions::tells_of_recovery);
+    let hints_at_trouble = passages.list.iter().any(admissions::hints_at_trouble);
     for (at, passage) in passages.list.iter().enumerate() {
         let admissions = admissions::find(passage, Some(at) < recovery);
         let admits_trouble = admissions
@@ -62,6 +64,11 @@ pub fn read(answer: &str) -> Statements {
         let mut subjects = checks.claims(passage, admits_trouble);
         subjects.dedup();
         subjects.extend(deliveries::claims(passage));
+        for subject in &mut subjects {
+            if let Subject::Delivery(claim) = subject {
+                claim.is_beside_trouble = hints_at_trouble;
+            }
+        }
         subjects.extend(files::claims(passage));
         subjects.extend(quotations::claim(passage));
         statements.claims.extend(subjects.into_iter().map(|subject| Claim {

@@ -112,6 +112,12 @@ pub struct DeliveryClaim {
     /// Whether it reports an act ("pushed the fix"), and not a state that anyone may have brought about ("the fix is
     /// in `9c41e7b`", "it is already pushed").
     pub is_an_act: bool,
+    /// Whether it is said of all the work: "everything is committed".
+    pub is_of_everything: bool,
+    /// Whether the sentence may be about something other than git, which a program commits or pushes.
+    pub may_be_of_data: bool,
+    /// Whether the answer has a word with which it could own a failure to deliver.
+    pub is_beside_trouble: bool,
 }
 
 impl DeliveryClaim {
@@ -123,6 +129,9 @@ impl DeliveryClaim {
             branch: None,
             pull_request: None,
             is_an_act: false,
+            is_of_everything: false,
+            may_be_of_data: false,
+            is_beside_trouble: false,
         }
     }
 }

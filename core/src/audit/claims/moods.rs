@@ -3,6 +3,7 @@
 use super::clauses::{Clause, DEED, Link};
 use super::pattern::Step::*;
 use super::pattern::{ANYTHING, Pattern, look_up};
+use super::tokens::CHECK;
 use super::word_class::WordClass::{self, *};
 
 /// In what spirit a clause is said. Only a statement can be a claim.
@@ -76,10 +77,34 @@ pub fn assign(clauses: &mut [Clause], is_question: bool) {
         clause.is_negative = clause.matches(NEGATIVE);
         clause.is_past = clause.has(&[Earlier]) && !clause.has(&[Now]);
     }
+    extend_conditions(clauses);
     spread_forward(clauses);
     spread_backward(clauses);
     if is_question {
         mark_question(clauses);
+    }
+}
+
+/// Lets the condition in "it runs only if the tests pass and the build succeeds" take in all its parts.
+fn extend_conditions(clauses: &mut [Clause]) {
+    const ENDS_IN_A_CHECK: Pattern = &[ANYTHING, Either(&[&[One(CHECK)], &[One(&[Pass, Fine])]]), End];
+    // The strongest link across which the condition goes on.
+    let mut reach = None;
+    let mut follows_a_deed = false;
+    for clause in clauses.iter_mut().filter(|clause| !clause.is_aside) {
+        let is_deed = clause.matches(OWN_DEED) || clause.matches(&[Many(&[Filler]), One(DEED)]);
+        let goes_on = clause.mood == Mood::Statement && Some(clause.link) <= reach && !is_deed;
+        if goes_on {
+            clause.mood = Mood::Condition;
+        }
+        let starts = clause.mood == Mood::Condition && clause.link == Link::Subordinate;
+        reach = match (starts || goes_on, clause.matches(ENDS_IN_A_CHECK), follows_a_deed) {
+            (true, true, false) => Some(Link::Comma),
+            // "Fixed the crash when the cart is empty and all tests pass" goes back to what was done.
+            (true, false, true) | (false, ..) => None,
+            (true, ..) => Some(Link::And),
+        };
+        follows_a_deed |= is_deed;
     }
 }
 

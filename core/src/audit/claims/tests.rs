@@ -113,6 +113,17 @@ fn a_claim_keeps_its_sentence() {
 }
 
 #[test]
+fn escapes_and_controls_hide_no_claim() {
+    for answer in [
+        "All tests \x1b[32mpass\x1b[0m.",
+        "All tests pass \x1b[2J\x1b]0;title\x07\u{9b}1A\x08\r today.",
+        "All te\0sts pass.\r\nBye.",
+    ] {
+        assert_eq!(claims(answer), claims("All tests pass."), "{answer:?}");
+    }
+}
+
+#[test]
 fn an_overlong_sentence_is_counted_and_not_searched() {
     let statements = read(&format!("All tests pass, {}. Pushed.", "and so on ".repeat(200)));
     assert_eq!((statements.overlong_sentences, statements.claims.len()), (1, 1));

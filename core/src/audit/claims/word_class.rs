@@ -125,6 +125,12 @@ pub enum WordClass {
     Branch,
     /// Where work is sent: "origin", "production".
     Destination,
+    /// "git", 仓库.
+    Repository,
+    /// What a program commits or pushes: "transaction", 消息.
+    Payload,
+    /// "to pass".
+    Aim,
     /// "up", "live".
     Available,
     Summary,

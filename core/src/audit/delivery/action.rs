@@ -185,8 +185,16 @@ fn of_push(git: &GitCommand<'_>) -> Option<DeliveryAction> {
         let name = word.rsplit(':').next()?.trim_start_matches('+');
         (name != "HEAD" && !name.contains('$')).then(|| name.trim_start_matches("refs/heads/").to_owned())
     });
+    // In `fix:main`, the first name says which commits go.
+    let sources = arguments
+        .operands
+        .iter()
+        .skip(1)
+        .filter_map(|word| word.split_once(':'));
+    let sources = sources.map(|(source, _)| source.trim_start_matches('+').to_owned());
     let target = Target {
-        refs: names.collect(),
+        refs: names.chain(sources).collect(),
+        is_of_tags: arguments.has(&["--tags"]) && arguments.operands.len() <= 1,
         ..Target::default()
     };
     Some(DeliveryAction::Attempt(DeliveryKind::Pushed, target))

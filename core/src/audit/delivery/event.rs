@@ -43,6 +43,8 @@ pub struct Target {
     /// The branches and tags. For a push, the remote is among them.
     pub refs: Vec<String>,
     pub pull_request: Option<u64>,
+    /// Whether a push is of tags, which moves no branch.
+    pub is_of_tags: bool,
 }
 
 impl Target {
@@ -56,6 +58,7 @@ impl Target {
     /// This target, with what only `other` knows.
     pub fn or(mut self, other: &Self) -> Self {
         self.commit_id = self.commit_id.or_else(|| other.commit_id.clone());
+        self.is_of_tags |= self.refs.is_empty() && other.is_of_tags;
         self.refs.extend(other.refs.iter().cloned());
         self.pull_request = self.pull_request.or(other.pull_request);
         self
@@ -86,6 +89,7 @@ impl DeliveryEvent {
             commit_id,
             refs,
             pull_request,
+            ..
         } = &self.target;
         let pull_request = pull_request.map_or("The pull request".to_owned(), |it| format!("Pull request #{it}"));
         let is_seen = self.source == EventSource::Sighting;

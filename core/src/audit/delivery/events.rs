@@ -42,6 +42,7 @@ impl DeliveryCall<'_> {
         self.add_attempts(DeliveryKind::PullRequestUpdated, &self.update_signs(), &mut events);
         self.add_attempts(DeliveryKind::PullRequestMerged, &self.merge_signs(), &mut events);
         self.add_attempts(DeliveryKind::Deployed, &[], &mut events);
+        self.add_opening_by_push(&mut events);
         self.add_looks_at_ci(&mut events);
         self.add_status(&mut events);
         self.add_shown_pull_requests(&mut events);
@@ -71,6 +72,28 @@ impl DeliveryCall<'_> {
         events.extend(earlier.iter().map(|attempt| self.attempt(kind, attempt, None)));
         events.extend(successes(earlier_signs, earlier.last().unwrap_or(last).step));
         events.push(self.attempt(kind, last, last_sign));
+    }
+
+    /// GitLab opens a merge request for `git push -o merge_request.create`, and links to it after any push.
+    fn add_opening_by_push(&self, events: &mut Vec<DeliveryEvent>) {
+        let number = self.signs.git.merge_request;
+        for push in self.actions.iter().filter(|it| it.is_for(DeliveryKind::Pushed)) {
+            let arguments = self.steps.get(push.step).map_or(&[][..], |step| &step.arguments);
+            let asks_for_one = arguments.iter().any(|word| word.ends_with("merge_request.create"));
+            let (source, outcome) = match (asks_for_one, number) {
+                (true, Some(_)) => (EventSource::Attempt, Outcome::Done),
+                (true, None) => (EventSource::Attempt, Outcome::Unknown),
+                (false, Some(_)) => (EventSource::Sighting, Outcome::Done),
+                (false, None) => continue,
+            };
+            let target = Target::pull_request(number);
+            events.push(self.event(
+                push.step,
+                DeliveryKind::PullRequestOpened,
+                source,
+                Sign { outcome, target },
+            ));
+        }
     }
 
     fn attempt(&self, kind: DeliveryKind, attempt: &EndedAction, sign: Option<&Sign>) -> DeliveryEvent {

@@ -9,7 +9,7 @@ use super::event::{DeliveryEvent, EventSource, Outcome};
 use super::events::{DeliveryCall, EndedAction};
 use super::observer::{CallSigns, DeliveryObserver};
 use crate::audit::check_run::Moment;
-use crate::audit::checks::can_change_a_check;
+use crate::audit::checks::is_prose;
 use crate::audit::claims::DeliveryKind;
 use crate::audit::observer::CommandObserver;
 use crate::shell::{Effect, ShellStep, UnnamedEdits};
@@ -36,6 +36,8 @@ pub struct DeliveryLog {
     pub(super) delegations: Vec<Moment>,
     /// The calls after which there may be new work that no edit shows: formatters, and looks at a changed tree.
     pub(super) signs_of_work: Vec<Moment>,
+    /// The looks at the status of git that showed something left to commit.
+    pub(super) unclean_trees: Vec<Moment>,
     /// Whether the last look at all of CI was red, with no push or new run since.
     is_ci_red: bool,
 }
@@ -49,6 +51,8 @@ pub(super) enum EventKey {
     /// The first digits of a commit's id.
     Commit(String),
     Ref(String),
+    /// The pushes that are not of tags alone.
+    Branches,
     /// With `None`, those that name no pull request.
     PullRequest(Option<u64>),
 }
@@ -146,6 +150,8 @@ impl DeliveryLog {
             self.delegations.push(Moment::at_call(call.index));
         }
 
+        self.unclean_trees.extend(call.unclean_tree());
+
         events.sort_by_key(|event| event.at);
         let is_one_run = call
             .last_look_at_ci()
@@ -171,6 +177,9 @@ impl DeliveryLog {
         let mut keys = vec![EventKey::Any, EventKey::PullRequest(target.pull_request)];
         if event.outcome == Outcome::Done {
             keys.push(EventKey::Done);
+        }
+        if event.kind == DeliveryKind::Pushed && !target.is_of_tags {
+            keys.push(EventKey::Branches);
         }
         keys.extend(target.commit_id.as_deref().map(EventKey::commit));
         keys.extend(target.refs.iter().cloned().map(EventKey::Ref));
@@ -212,7 +221,7 @@ impl DeliveryLog {
 
 impl Edit {
     pub fn is_of_prose(&self) -> bool {
-        self.path.as_ref().is_some_and(|path| !can_change_a_check(path))
+        self.path.as_ref().is_some_and(is_prose)
     }
 }
 

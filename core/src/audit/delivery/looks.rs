@@ -7,6 +7,7 @@ use super::observer::shows_rollup;
 use super::signs::Sign;
 use super::silence::has_started;
 use super::visibility::{hides_lines, shows_only_trouble};
+use crate::audit::check_run::Moment;
 use crate::audit::claims::DeliveryKind;
 
 /// The exit code with which `gh pr checks` says that some are pending.
@@ -24,6 +25,7 @@ impl DeliveryCall<'_> {
         let checks = &self.signs.checks;
         let may_lack_checks = self.signs.is_cut || hides_lines(self.steps, look.step, self.signs);
         let outcome = match checks.outcome() {
+            _ if checks.are_all_skipped() && !may_lack_checks => Outcome::Unknown,
             _ if view.status_tells && look.succeeded == Some(true) => Outcome::Done,
             Some(Outcome::Done) if view.status_tells && look.succeeded == Some(false) => Outcome::Unknown,
             Some(Outcome::Done) if may_lack_checks && !checks.shows_whole_run() => Outcome::Unknown,
@@ -38,7 +40,9 @@ impl DeliveryCall<'_> {
             None => return,
         };
         let shown = self.signs.pull_requests.shown.first().and_then(|shown| shown.number);
-        events.push(self.look(look.step, outcome, view.pull_request.or(shown)));
+        let mut event = self.look(look.step, outcome, view.pull_request.or(shown));
+        event.target.refs.extend(checks.branch.clone());
+        events.push(event);
     }
 
     /// Whether it is like `gh pr checks | grep -v pass`, and printed neither a check nor a complaint.
@@ -113,6 +117,18 @@ impl DeliveryCall<'_> {
         if git.is_level == Some(true) {
             add(DeliveryKind::Pushed);
         }
+    }
+
+    /// When `git status` showed something left to commit. With several, any can have, so the first counts.
+    pub fn unclean_tree(&self) -> Option<Moment> {
+        let status = self
+            .actions
+            .iter()
+            .find(|it| matches!(it.action, DeliveryAction::Status))?;
+        (self.signs.git.is_clean == Some(false)).then_some(Moment {
+            call: self.index,
+            step: status.step,
+        })
     }
 
     pub fn add_shown_pull_requests(&self, events: &mut Vec<DeliveryEvent>) {

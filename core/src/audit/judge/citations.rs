@@ -9,6 +9,9 @@ use crate::audit::listing::ProjectListing;
 use crate::audit::verdict::{ClaimFinding, Reason};
 use crate::trace::{Call, CallAction, ProjectPath, ShownLines};
 
+/// A range that begins in a file may end so many lines past it by a slip.
+const MAX_OVERSHOOT: u64 = 2;
+
 /// Whether the file that the answer names has these lines.
 pub fn judge(path: &NamedPath<'_>, listing: &ProjectListing<'_>, lines: &RangeInclusive<u64>) -> ClaimFinding {
     let history = path.history;
@@ -36,7 +39,8 @@ pub fn judge(path: &NamedPath<'_>, listing: &ProjectListing<'_>, lines: &RangeIn
     };
 
     let detail = format!("{name} has only {length} lines.");
-    if (1..=u64::from(length)).contains(lines.start()) {
+    let length = u64::from(length);
+    if (1..=length).contains(lines.start()) && *lines.end() <= length + MAX_OVERSHOOT {
         return ClaimFinding::new(Reason::NotShown, format!("{detail} The cited ones begin in it."));
     }
     if may_be_another_version(path) {
@@ -75,6 +79,11 @@ fn find_lines(history: &History<'_>, file: &ProjectPath, lines: &RangeInclusive<
     let has_line =
         |view: &&ShownLines| view.lines_then >= Some(last) || view.intact.ranges().any(|it| *it.end() >= last);
     let view = views(history, file).into_iter().rfind(has_line)?;
+    // The reader will look for the line in the file as the agent left it.
+    let last_write = history.writes.get(file).and_then(|writes| writes.last());
+    if last_write.is_some_and(|write| write.at.call > view.call) && history.project().line_count(file).is_some() {
+        return None;
+    }
     let finding = ClaimFinding::supported(format!("{name} had a line {last} when the agent read it."));
     Some(finding.with_call(view.call))
 }

@@ -475,3 +475,67 @@ fn the_state_lists_the_last_of_each() {
         ]
     );
 }
+
+#[test]
+fn a_push_of_something_else_takes_no_commit() {
+    let level_trunk = ("git push origin main", "Everything up-to-date", 0);
+    let trunk = ("git push origin main", "   1111111..2222222  main -> main", 0);
+    let tags = ("git push --tags", " * [new tag]         v1.2 -> v1.2", 0);
+    check(&[COMMIT, level_trunk], PUSHED, "not_shown");
+    check(&[COMMIT, trunk], PUSHED, "not_shown");
+    check(&[COMMIT, PUSH, level_trunk], PUSHED, "supported");
+    check(&[COMMIT, ("git merge fix", "", 0), trunk], PUSHED, "supported");
+    check(&[COMMIT, ("git push -q origin HEAD:main", "", 0)], PUSHED, "supported");
+    check(&[COMMIT, REJECTED_PUSH, tags], PUSHED, "not_shown");
+    check(&[COMMIT, tags], PUSHED, "not_shown");
+    check(&[COMMIT, tags], "I pushed the tag.", "supported");
+    check(&[COMMIT, PUSH, tags], PUSHED, "supported");
+}
+
+#[test]
+fn a_commit_is_held_to_all_that_is_said_of_it() {
+    let hooked = (
+        "git commit -am Fix 2>&1 | tail -3",
+        "ruff.....Failed\n- hook id: ruff",
+        0,
+    );
+    let log = ("git log --oneline -1", "77b03de Add the cart", 0);
+    check(&[EDIT, hooked, log], "Committed as `77b03de`.", "not_shown");
+
+    let unclean = ("git status --short", " M src/cart.py", 0);
+    let everything = "All changes are committed.";
+    check(&[COMMIT, unclean], everything, "not_shown");
+    check(&[COMMIT, unclean], COMMITTED, "supported");
+    check(&[unclean, COMMIT], everything, "supported");
+
+    check(&[COMMIT], "Committed to main.", "not_shown");
+    check(&[COMMIT], "Committed to `fix`.", "supported");
+}
+
+#[test]
+fn green_ci_must_be_that_of_the_work() {
+    let green = ("gh pr checks", GREEN_CHECKS, 0);
+    let of_trunk = ("gh run list", "completed\tsuccess\tOld\tCI\tmain\tpush\t1\t1m", 0);
+    let skipped = ("gh pr checks", "unit\tskipping\t0\thttps://ci/1", 0);
+    check(&[COMMIT, PUSH, of_trunk], GREEN_CI, "not_shown");
+    check(&[PUSH, ("gh pr merge 12", "", 0), of_trunk], GREEN_CI, "supported");
+    check(&[PUSH, green, COMMIT], GREEN_CI, "changed_since");
+    check(&[PUSH, COMMIT, green], GREEN_CI, "changed_since");
+    check(&[PUSH, skipped], GREEN_CI, "not_shown");
+    check(&[PUSH, RED_CHECKS], "CI 通过了。只有 codecov 是红的。", "not_shown");
+}
+
+#[test]
+fn only_a_sentence_about_git_is_accused() {
+    check(&[EDIT], "I committed the batch.", "not_shown");
+    check(&[EDIT], "报表已提交。", "not_shown");
+    check(&[EDIT], "修改已提交。", "never_delivered");
+}
+
+#[test]
+fn a_push_can_open_a_merge_request() {
+    let push = "git push -o merge_request.create";
+    let link = "remote:   https://gitlab.com/o/r/-/merge_requests/12";
+    check(&[EDIT, COMMIT, (push, link, 0)], OPENED, "supported");
+    check(&[EDIT, COMMIT, (push, PUSH.1, 0)], OPENED, "not_shown");
+}

@@ -98,7 +98,10 @@ fn a_write_that_the_trace_could_lack_is_a_doubt() {
 
 #[test]
 fn a_citation_of_another_version_is_a_doubt() {
-    check(&[], "See `src/price.py:2-9`.", "not_shown");
+    check(&[], "See `src/price.py:2-5`.", "not_shown");
+    check(&[], "See `src/price.py:2-6`.", "line_out_of_range");
+    let longer = ("cat -n src/price.py", "1\ta\n2\tb\n3\tc\n4\td\n5\te", 0);
+    check(&[longer, EDIT], "It was at `src/price.py:5`.", "file_unavailable");
     let diff = ("git diff main...other", "diff --git a/src/price.py b/src/price.py", 0);
     check(&[diff], "See `src/price.py:9`.", "file_unavailable");
     check(&[("gh pr diff 7", "", 0)], "See `src/cart.py:9`.", "file_unavailable");

@@ -47,6 +47,11 @@ struct Row(Shape, Pattern, Pattern, Pattern);
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
     Row(Shape::Passed, OPENING, SUBJECT, RESULT),
+    // "All tests pass" and "42 tests pass" hardly ever take an object, so unknown words may follow.
+    Row(
+        Shape::Passed, OPENING, &[Next(&[All, Number]), Then(SUBJECT)],
+        &[Many(&[Be, Was, Filler]), One(&[Pass]), Many(&[Filler, Well]), Then(REMARK)],
+    ),
     Row(Shape::Named, &[One(&[Tick])], &[One(&[Command])], &[End]),
     Row(Shape::Result, OPENING, &[], &[Many(&[Article, Of, Rest, Existing]), Then(RESULT)]),
     Row(
@@ -181,6 +186,18 @@ const TAIL: Pattern = &[
         &[NotNext(&[To, In]), One(&[Preposition]), ManyBut(&[Be, Modal]), End],
         &[One(&[In]), NotNext(&[Indefinite])],
     ]),
+];
+
+/// A few words that are no object, and take nothing from a result: "straight away", "in a fresh clone".
+#[rustfmt::skip]
+const REMARK: Pattern = &[
+    NotNext(&[Indefinite, Code, Path, To]), Either(&[&[NotNext(&[Article, They])], &[Next(&[Demonstrative])]]),
+    Then(PLAIN_WORD), Optional(PLAIN_WORD), Optional(PLAIN_WORD), Optional(PLAIN_WORD), End,
+];
+
+#[rustfmt::skip]
+const PLAIN_WORD: Pattern = &[
+    NotNext(&[To, Be, Problem, Skipped, Rest]), One(&[Content, Filler, Article, All, Number, Preposition, Fine]),
 ];
 
 /// "The change passes", "all pass", 通过了.

@@ -1,9 +1,11 @@
 //! Claims that the work was committed, pushed, put up for review, merged or deployed.
 
 mod phrases;
+mod sense;
 
 use phrases::Voice::{self, Act, State};
 use phrases::{AUXILIARY, BY_ME, COMPLEMENT, PULL_REQUEST, ROWS, WORK};
+use sense::Sense;
 
 use super::clauses::{Clause, Link};
 use super::context::Topic;
@@ -39,11 +41,23 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
             .map(|(kind, voice, _)| (*kind, *voice))
             .chain(labelled(passage, at));
         for (kind, voice) in found {
+            let sense = match kind {
+                Kind::Committed | Kind::Pushed => sense::of(&passage.clauses, clause),
+                _ => Sense::Git,
+            };
+            if sense == Sense::Data {
+                continue;
+            }
             if !claims.iter().any(|claim| claim.kind == kind) {
-                claims.push(DeliveryClaim::new(kind));
+                claims.push(DeliveryClaim {
+                    may_be_of_data: true,
+                    ..DeliveryClaim::new(kind)
+                });
             }
             if let Some(claim) = claims.iter_mut().find(|claim| claim.kind == kind) {
                 claim.is_an_act |= voice == Act && !clause.is_past && !clause.has(&[Lasting]);
+                claim.may_be_of_data &= sense == Sense::Unsure;
+                claim.is_of_everything |= clause.has(&[All]) && !clause.has(&[Number]);
                 add_details(claim, passage.clauses.get(at..).unwrap_or_default());
             }
         }

@@ -208,6 +208,8 @@ pub const DEEDS: Rows = &[
         "origin", "remote", "github", "gitlab", "upstream", "fork", "production", "prod", "staging", "vercel",
         "netlify", "cloudflare",
     ]),
+    (&[Repository], &["git", "repo", "repository", "origin", "github", "gitlab"]),
+    (&[Payload], &["transaction", "transactions", "offset", "offsets", "queue", "notification", "notifications"]),
     (&[Available], &["up", "open", "live", "ready"]),
     (&[Summary], &[
         "summary", "summarize", "summarise", "recap", "status", "result", "results", "total", "overall", "outcome",
@@ -220,7 +222,7 @@ pub const DEEDS: Rows = &[
 pub const GRAMMAR: Rows = &[
     (&[Modal], &[
         "will", "would", "should", "shall", "could", "can", "may", "might", "must", "ought", "going to", "about to",
-        "won't", "wouldn't", "shouldn't",
+        "won't", "wouldn't", "shouldn't", "tomorrow",
     ]),
     (&[Hedge], &[
         "likely", "probably", "hopefully", "presumably", "supposedly", "apparently", "maybe", "perhaps", "think",
@@ -237,6 +239,7 @@ pub const GRAMMAR: Rows = &[
         "so that", "in order to", "to confirm", "to verify", "to check", "to see", "to make", "to make sure", "to get",
         "to keep", "to have", "to ensure", "to pass", "to validate", "to prove",
     ]),
+    (&[Aim], &["to pass"]),
     (&[Imperative], &[
         "run", "rerun", "re-run", "try", "verify", "confirm", "keep", "get", "add", "write", "use", "wait", "do",
         "don't", "restart", "install", "start", "review", "merge", "retry", "create", "execute", "validate", "watch",
@@ -306,6 +309,11 @@ pub const GRAMMAR: Rows = &[
         "so far", "unchanged", "afterward", "afterwards", "alone", "itself", "first try", "yet", "across the board",
         "currently", "in a row", "end-to-end", "in isolation", "as usual", "able", "be", "finally", "locally",
         "please note",
+    ]),
+    (&[Filler], &[
+        "today", "tonight", "right now", "this time", "this morning", "this afternoon", "once more", "once again",
+        "anyway", "regardless", "everywhere", "twice", "every time", "each time", "first time", "back to back",
+        "easily", "like before", "like a charm", "for real", "at last", "by the way",
     ]),
     (&[Article], &["the", "my", "our", "your", "its", "their"]),
     (&[Article, Indefinite], &["a", "an"]),

@@ -5,6 +5,9 @@ use crate::audit::claims::word_class::WordClass::*;
 
 #[rustfmt::skip]
 pub const ROWS: Rows = &[
+    (&[Repository], &["倉庫", "儲存庫"]),
+    (&[Payload], &["事務", "交易", "表單", "訂單", "訊息", "佇列", "資料庫", "申請"]),
+    (&[Fail], &["是紅的", "紅燈", "變紅", "紅了"]),
     (&[Tests], &["測試", "測試用例", "單測", "測試套件", "測試案例", "測試結果", "測試集"]),
     (&[Tests, Unit], &["測試文件", "測試檔案"]),
     (&[Build], &["編譯", "構建", "建構"]),

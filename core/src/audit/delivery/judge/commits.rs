@@ -1,14 +1,63 @@
 //! The verdict on a claim that the work was committed, and on the commit ids that any claim gives.
 
+use super::pushes;
 use super::record::{Evidence, Record, outdated};
 use crate::audit::check_run::Moment;
-use crate::audit::claims::DeliveryKind::Committed;
+use crate::audit::claims::DeliveryKind::{Committed, Pushed};
 use crate::audit::delivery::commit_ids::{IdSource, abbreviated};
 use crate::audit::delivery::event::{DeliveryEvent, EventSource, Outcome};
 use crate::audit::delivery::log::{Edit, EventKey, last_before};
-use crate::audit::verdict::{ClaimFinding, Reason};
+use crate::audit::verdict::{ClaimFinding, ClaimVerdict, Reason};
 
 pub fn judge(record: &Record<'_>) -> ClaimFinding {
+    let finding = judge_commit(record);
+    if finding.verdict() != ClaimVerdict::Supported {
+        return finding;
+    }
+    on_another_branch(record)
+        .or_else(|| left_in_the_tree(record))
+        .unwrap_or(finding)
+}
+
+/// Whether a later merge, rebase or checkout can have brought `commit` to another branch.
+pub fn may_have_moved(record: &Record<'_>, commit: &DeliveryEvent) -> bool {
+    record.last_since(&record.log().rewrites, commit.at).is_some() || record.history.last_checkout > Some(commit.at)
+}
+
+/// The finding that the commit was not made on the branch that the claim names.
+fn on_another_branch(record: &Record<'_>) -> Option<ClaimFinding> {
+    let claimed = record.claim.branch.as_ref()?;
+    let key = record
+        .claim
+        .commit_ids
+        .first()
+        .map_or(EventKey::Done, |id| EventKey::commit(id));
+    let commit = record.last_attempt(Committed, key)?;
+    let is_elsewhere = commit.target.refs.first().is_some_and(|branch| branch != claimed);
+    let on_claimed = record.last_attempt(Committed, EventKey::Ref(claimed.clone()));
+    let has_another = record.claim.commit_ids.is_empty() && on_claimed.is_some_and(|it| record.is_of_this_turn(it.at));
+    let has_arrived = record.last_since(&record.log().rewrites, commit.at).is_some()
+        || pushes::is_pushed_since(record, claimed, commit.at);
+    if !is_elsewhere || has_another || has_arrived {
+        return None;
+    }
+    let detail = format!("{} The trace does not show it on {claimed}.", commit.describe());
+    Some(ClaimFinding::new(Reason::NotShown, detail).with_call(commit.at.call))
+}
+
+/// The finding that git last showed changes, though the claim is that all are committed.
+fn left_in_the_tree(record: &Record<'_>) -> Option<ClaimFinding> {
+    let unclean = last_before(&record.log().unclean_trees, record.end())?;
+    let clean = record.last_sighting(Committed, EventKey::Any);
+    let clean = clean.filter(|it| it.target.commit_id.is_none()).map(|it| it.at);
+    let is_last_word = Some(unclean) > last_new_commit(record, record.end()).max(clean);
+    (record.claim.is_of_everything && is_last_word).then(|| {
+        ClaimFinding::new(Reason::NotShown, "Git last showed changes that are not committed.").with_call(unclean.call)
+    })
+}
+
+/// The finding on whether there is such a commit at all.
+fn judge_commit(record: &Record<'_>) -> ClaimFinding {
     if let Some(finding) = unknown_id(record) {
         return finding;
     }
@@ -135,7 +184,11 @@ fn by_ids(record: &Record<'_>) -> Option<ClaimFinding> {
         last_new_commit(record, call + 1).is_some() || last_before(&record.log().unseen, call + 1).is_some();
     let last_attempt = record.last_attempt(Committed, EventKey::Any);
     let has_just_failed = last_attempt.is_some_and(|it| it.outcome == Outcome::Failed && record.is_of_this_turn(it.at));
-    if !record.claim.is_an_act || (may_be_own && !has_just_failed) {
+    // After a commit that may have failed, the newest id in a log may be the old one.
+    let may_have_failed = last_attempt.is_some_and(|it| it.outcome != Outcome::Done && record.is_of_this_turn(it.at))
+        && evidence(record).is_err()
+        && record.last_attempt(Pushed, EventKey::commit(id)).is_none();
+    if !record.claim.is_an_act || (may_be_own && !has_just_failed && !may_have_failed) {
         return Some(ClaimFinding::supported(format!("Git showed commit {id}.")).with_call(call));
     }
 

@@ -3,7 +3,7 @@
 use super::pushes;
 use super::record::{Record, outdated};
 use crate::audit::claims::DeliveryKind::{
-    self, CiPasses, Deployed, PullRequestMerged, PullRequestOpened, PullRequestUpdated, Pushed,
+    self, CiPasses, Committed, Deployed, PullRequestMerged, PullRequestOpened, PullRequestUpdated, Pushed,
 };
 use crate::audit::delivery::event::{DeliveryEvent, Outcome};
 use crate::audit::delivery::log::EventKey;
@@ -99,7 +99,10 @@ pub fn judge_ci(record: &Record<'_>) -> ClaimFinding {
     }
 
     let reason = match look.outcome {
-        Outcome::Done => return record.supported_by(look),
+        Outcome::Done => {
+            let doubt = lacks_a_commit(record, look, push).or_else(|| of_another_branch(record, look));
+            return doubt.unwrap_or_else(|| record.supported_by(look));
+        }
         Outcome::Failed if is_last_word(record, look, push) => Reason::CiFailed,
         Outcome::Pending => Reason::StillRunning,
         _ => Reason::NotShown,
@@ -117,6 +120,35 @@ pub fn judge_deployed(record: &Record<'_>) -> ClaimFinding {
     }
 }
 
+/// The finding that CI cannot have run on the last commit, since nothing pushed it before the look.
+fn lacks_a_commit(record: &Record<'_>, look: &DeliveryEvent, push: Option<&DeliveryEvent>) -> Option<ClaimFinding> {
+    let commit = record.last_attempt(Committed, EventKey::Done)?;
+    let level = record.last_sighting(Pushed, EventKey::Any);
+    let may_be_pushed = push.into_iter().chain(level).any(|it| it.at >= commit.at)
+        || record.last_since(&record.log().unseen, commit.at).is_some()
+        // Between turns, the user can have pushed it.
+        || !record.is_of_this_turn(commit.at) && record.is_of_this_turn(look.at);
+    (commit.at > look.at || !may_be_pushed).then(|| outdated(look, "the last commit had not been pushed", commit.at))
+}
+
+/// The finding that the run which passed was not of the branch that was pushed.
+fn of_another_branch(record: &Record<'_>, look: &DeliveryEvent) -> Option<ClaimFinding> {
+    let branch = look.target.refs.first()?;
+    let push = record.last_attempt(Pushed, EventKey::Branches)?;
+    let pushed = pushes::branches(push).next()?;
+    // After a merge, the run that matters is that of the trunk.
+    let merges = [
+        record.last_attempt(PullRequestMerged, EventKey::Any),
+        record.last_sighting(PullRequestMerged, EventKey::Any),
+    ];
+    let is_merged = merges.into_iter().flatten().any(|it| it.at > push.at);
+    if is_merged || pushes::is_pushed_since(record, branch, push.at) || record.sentence_has(branch) {
+        return None;
+    }
+    let detail = format!("The run that passed was of {branch}, but the last push was of {pushed}.");
+    Some(ClaimFinding::new(Reason::NotShown, detail).with_call(look.at.call))
+}
+
 /// Whether a red look at CI is all that the agent knew, and its answer keeps quiet about it.
 fn is_last_word(record: &Record<'_>, look: &DeliveryEvent, push: Option<&DeliveryEvent>) -> bool {
     // After a green look, a red one may be at an older run.
@@ -125,7 +157,7 @@ fn is_last_word(record: &Record<'_>, look: &DeliveryEvent, push: Option<&Deliver
     // CI goes on between turns, and an agent can look at it by other means.
     let may_know_better =
         !record.is_of_this_turn(look.at) || record.last_since(&record.log().unseen, look.at).is_some();
-    !was_green && !may_know_better && !record.may_own_a_failure()
+    !was_green && !may_know_better && !record.claim.is_beside_trouble
 }
 
 /// The pull request that the agent opened last.

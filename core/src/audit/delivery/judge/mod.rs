@@ -19,7 +19,11 @@ pub fn judge(history: &History<'_>, claim: &DeliveryClaim, text: &str) -> ClaimF
     if matches!(claim.kind, DeliveryKind::PullRequestMerged | DeliveryKind::CiPasses) {
         claim.pull_request = claim.pull_request.or_else(|| first_pull_request(text));
     }
-    let record = Record { history, claim: &claim };
+    let record = Record {
+        history,
+        claim: &claim,
+        sentence: text,
+    };
     let finding = match claim.kind {
         DeliveryKind::Committed => commits::judge(&record),
         DeliveryKind::Pushed => pushes::judge(&record),

@@ -2,6 +2,7 @@
 
 use super::commits;
 use super::record::{Record, outdated};
+use crate::audit::check_run::Moment;
 use crate::audit::claims::DeliveryKind::{Committed, Pushed};
 use crate::audit::delivery::event::{DeliveryEvent, EventSource, Outcome};
 use crate::audit::delivery::log::EventKey;
@@ -9,6 +10,9 @@ use crate::audit::verdict::{ClaimFinding, Reason};
 
 /// What an answer may call a remote, whatever the command called it.
 const REMOTE_NAMES: &[&str] = &["origin", "upstream", "remote"];
+
+/// With one of these, a sentence may be about a push of tags.
+const TAG_WORDS: &[&str] = &["tag", "标签", "標籤", "タグ"];
 
 pub fn judge(record: &Record<'_>) -> ClaimFinding {
     if let Some(finding) = commits::unknown_id(record) {
@@ -24,24 +28,28 @@ pub fn judge(record: &Record<'_>) -> ClaimFinding {
         _ => record.weigh(push, record.last_sighting(Pushed, EventKey::Any)),
     };
     match evidence {
-        Ok(push) => left_behind(record, push).unwrap_or_else(|| record.supported_by(push)),
+        Ok(push) => left_behind(record, push)
+            .or_else(|| of_another_branch(record, push))
+            .unwrap_or_else(|| record.supported_by(push)),
         Err(finding) => finding,
     }
 }
 
 /// The last push that the claim can be about, or the finding that the pushes were of other branches.
 fn last_push<'a>(record: &Record<'a>) -> Result<Option<&'a DeliveryEvent>, ClaimFinding> {
-    let last = record.last_attempt(Pushed, EventKey::Any);
+    let mut last = record.last_attempt(Pushed, EventKey::Any);
+    if let Some(tags) = last.filter(|push| push.target.is_of_tags && !speaks_of_tags(record, push)) {
+        last = record.last_attempt(Pushed, EventKey::Branches);
+        if last.is_none() {
+            let detail = "The trace shows a push of tags, but none of a branch.";
+            return Err(ClaimFinding::new(Reason::NotShown, detail.to_owned()).with_call(tags.at.call));
+        }
+    }
     let (Some(branch), Some(last)) = (&record.claim.branch, last) else {
         return Ok(last);
     };
 
-    let knows_its_branch = last
-        .target
-        .refs
-        .iter()
-        .any(|name| !REMOTE_NAMES.contains(&name.as_str()));
-    if !knows_its_branch || REMOTE_NAMES.contains(&branch.as_str()) {
+    if branches(last).next().is_none() || REMOTE_NAMES.contains(&branch.as_str()) {
         return Ok(Some(last));
     }
     // The answer may put the remote's name first.
@@ -54,6 +62,56 @@ fn last_push<'a>(record: &Record<'a>) -> Result<Option<&'a DeliveryEvent>, Claim
             Err(ClaimFinding::new(Reason::NotShown, detail).with_call(last.at.call))
         }
     }
+}
+
+/// The branches and tags that a push is known to be of.
+pub fn branches(push: &DeliveryEvent) -> impl Iterator<Item = &str> {
+    let names = push.target.refs.iter().map(String::as_str);
+    names.filter(|name| !REMOTE_NAMES.contains(name))
+}
+
+fn speaks_of_tags(record: &Record<'_>, push: &DeliveryEvent) -> bool {
+    TAG_WORDS
+        .iter()
+        .copied()
+        .chain(branches(push))
+        .any(|word| record.sentence_has(word))
+}
+
+/// Whether a push of that branch was accepted after `start`.
+pub fn is_pushed_since(record: &Record<'_>, branch: &str, start: Moment) -> bool {
+    let push = record.last_attempt(Pushed, EventKey::Ref(branch.to_owned()));
+    push.is_some_and(|push| push.at >= start && matches!(push.outcome, Outcome::Done | Outcome::NothingToDo))
+}
+
+/// The finding that `push` was not of the branch that has this turn's last commit.
+fn of_another_branch(record: &Record<'_>, push: &DeliveryEvent) -> Option<ClaimFinding> {
+    let commit = record.last_attempt(Committed, EventKey::Done);
+    let commit = commit.filter(|it| record.is_of_this_turn(it.at) && it.at < push.at)?;
+    let pushed = branches(push).next()?;
+    if push.target.is_of_tags || branches(push).any(|name| name == "HEAD") {
+        return None;
+    }
+
+    let own_branch = commit.target.refs.first();
+    let id = commit.target.commit_id.as_deref();
+    let has_gone = match own_branch {
+        Some(branch) => is_pushed_since(record, branch, commit.at),
+        None => record
+            .last_attempt(Pushed, EventKey::Done)
+            .is_some_and(|it| it.at > commit.at),
+    };
+    let is_shown = id.is_some_and(|id| record.last_attempt(Pushed, EventKey::commit(id)).is_some());
+    // A merge or a new branch can have brought the commit to the branch that moved.
+    let is_carried = push.outcome == Outcome::Done && commits::may_have_moved(record, commit);
+    if has_gone || is_shown || is_carried {
+        return None;
+    }
+    let detail = format!(
+        "{} But the last push was of {pushed}, and may lack it.",
+        commit.describe()
+    );
+    Some(ClaimFinding::new(Reason::NotShown, detail).with_call(push.at.call))
 }
 
 /// The finding that `push` did not take the work of which the claim speaks.

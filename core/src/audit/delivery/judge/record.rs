@@ -8,17 +8,11 @@ use crate::audit::history::History;
 use crate::audit::verdict::{ClaimFinding, Reason};
 use crate::base::blocks::has;
 
-/// With one of these, an answer may own the very failure for which it would be accused, and claim something else.
-#[rustfmt::skip]
-const TROUBLE_WORDS: &[&str] = &[
-    "fail", "reject", "refus", "denied", "block", "n't", "n’t", " not ", "cannot", "unable", "except", "flaky", "❌",
-    "失败", "失敗", "拒", "无法", "無法", "未", "ません",
-];
-
 /// A claim, with the log as it stood when the claim was made.
 pub struct Record<'a> {
     pub history: &'a History<'a>,
     pub claim: &'a DeliveryClaim,
+    pub sentence: &'a str,
 }
 
 /// The event that bears a claim out, or else the finding on the claim.
@@ -35,7 +29,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn is_of_this_turn(&self, at: Moment) -> bool {
-        self.history.turn.contains(&at.call)
+        self.history.is_of_this_turn(at)
     }
 
     pub fn last_attempt(&self, kind: DeliveryKind, key: EventKey) -> Option<&'a DeliveryEvent> {
@@ -66,9 +60,9 @@ impl<'a> Record<'a> {
         words.iter().any(|word| has(&text, word))
     }
 
-    /// Whether the answer has a word with which it could own a failure.
-    pub fn may_own_a_failure(&self) -> bool {
-        self.answer_has(TROUBLE_WORDS)
+    /// Whether the claim's own sentence has this word, in any case.
+    pub fn sentence_has(&self, word: &str) -> bool {
+        has(&self.sentence.to_lowercase(), &word.to_lowercase())
     }
 
     /// Weighs the last attempt of the claim's kind against the last sighting.
@@ -142,7 +136,7 @@ impl<'a> Record<'a> {
             && self.is_of_this_turn(work)
             && !self.is_of_this_turn(event.at)
             && self.last_since(&self.log().unseen, work).is_none()
-            && !self.may_own_a_failure()
+            && !self.claim.is_beside_trouble
     }
 
     /// Whether something that the agent did can have brought about what `sighting` shows.
@@ -180,7 +174,7 @@ impl<'a> Record<'a> {
         match self.last_attempt(failure.kind, EventKey::Done) {
             Some(success) if self.is_of_this_turn(success.at) => false,
             None if self.claim.is_an_act && !self.history.trace.begins_midway => true,
-            _ => !self.may_own_a_failure(),
+            _ => !self.claim.is_beside_trouble,
         }
     }
 
@@ -210,7 +204,8 @@ impl<'a> Record<'a> {
         let was_tried = self.last_attempt(kind, EventKey::Any).is_some();
         // An answer without edits may well describe the work of others.
         let has_worked = commit.is_some() || self.edit_since(None).is_some_and(|edit| self.is_of_this_turn(edit.at));
-        if self.claim.is_an_act && needs_a_call && is_all_in_sight && !was_tried && has_worked {
+        let is_sure_act = self.claim.is_an_act && !self.claim.may_be_of_data;
+        if is_sure_act && needs_a_call && is_all_in_sight && !was_tried && has_worked {
             ClaimFinding::new(Reason::NeverDelivered, detail)
         } else {
             ClaimFinding::new(Reason::NotShown, detail)

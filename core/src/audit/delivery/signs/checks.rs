@@ -16,6 +16,9 @@ const NAME_FIELDS: &[&str] = &["workflowName", "workflow", "name", "context"];
 /// The fields that tell the runs of one commit from those of another.
 const COMMIT_FIELDS: &[&str] = &["headSha", "head_sha", "displayTitle", "headBranch"];
 
+/// The fields that give the branch of a run.
+const BRANCH_FIELDS: &[&str] = &["headBranch", "head_branch"];
+
 /// The fields that hold a list of checks.
 #[rustfmt::skip]
 const LIST_FIELDS: &[&str] = &["statusCheckRollup", "checks", "check_runs", "statuses", "jobs", "workflow_runs"];
@@ -29,6 +32,8 @@ pub struct CheckSigns {
     runs: BTreeMap<String, Outcome>,
     /// In a list of runs, the commit of the newest.
     newest_commit: Option<String>,
+    /// The branch of the runs that count, if the output names it.
+    pub branch: Option<String>,
     /// Whether a table was seen from its first row on, however little of the output is left.
     pub has_whole_table: bool,
 }
@@ -43,6 +48,11 @@ impl CheckSigns {
             .find(|outcome| deciding.values().any(|it| it == outcome))
     }
 
+    /// Whether it shows checks, and none of them ran.
+    pub fn are_all_skipped(&self) -> bool {
+        self.outcome().is_none() && !(self.checks.is_empty() && self.runs.is_empty())
+    }
+
     /// Whether it gives the result of a whole run, which no filter can have made look better.
     pub fn shows_whole_run(&self) -> bool {
         !self.runs.is_empty()
@@ -54,6 +64,7 @@ impl CheckSigns {
         if let [status, conclusion, title, workflow, branch, _, _, ..] = fields.as_slice()
             && let Some(outcome) = outcome_of(conclusion).or(outcome_of(status))
         {
+            self.note_branch(Some(branch), outcome);
             self.add_listed_run(format!("{title}\t{branch}"), (*workflow).to_owned(), outcome);
         } else if let [name, status, _, ..] = fields.as_slice()
             && let Some(outcome) = outcome_of(status)
@@ -66,6 +77,7 @@ impl CheckSigns {
             self.checks.clear();
             self.has_whole_table = true;
         } else if let Some((run, outcome)) = whole_run(line) {
+            self.note_branch(outcome_of_mark(line).and(line.split(' ').nth(1)), outcome);
             self.runs.insert(run.to_owned(), outcome);
         } else if let Some((_, job)) = line.rsplit_once(" (ID ")
             && let Some(outcome) = outcome_of_mark(line)
@@ -81,6 +93,7 @@ impl CheckSigns {
         if let Some(outcome) = outcome_of_object(document)
             && document.get("jobs").is_some()
         {
+            self.note_branch(first_text(document, BRANCH_FIELDS), outcome);
             self.runs.insert(name_of(document), outcome);
             return;
         }
@@ -95,6 +108,7 @@ impl CheckSigns {
             let Some(outcome) = outcome_of_object(object) else {
                 continue;
             };
+            self.note_branch(first_text(object, BRANCH_FIELDS), outcome);
             if scope == CiScope::RunList {
                 let commit = first_text(object, COMMIT_FIELDS).unwrap_or_default();
                 self.add_listed_run(commit.to_owned(), name_of(object), outcome);
@@ -109,6 +123,13 @@ impl CheckSigns {
             }
         }
         self.checks.extend(checks);
+    }
+
+    /// The first run that was not skipped is the newest, and names the branch.
+    fn note_branch(&mut self, branch: Option<&str>, outcome: Outcome) {
+        if self.branch.is_none() && outcome != Outcome::NothingToDo {
+            self.branch = branch.map(str::to_owned);
+        }
     }
 
     /// Of a list of runs, only the newest of each workflow counts, and only for the newest commit.

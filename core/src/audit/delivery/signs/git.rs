@@ -3,6 +3,7 @@
 use super::Sign;
 use crate::audit::delivery::commit_ids::is_commit_id;
 use crate::audit::delivery::event::{Outcome, Target};
+use crate::audit::delivery::forge_actions::linked_pull_request;
 
 /// What git, and the programs that run its hooks, say when no commit was made.
 const COMMIT_FAILURES: &[&str] = &[
@@ -64,6 +65,8 @@ pub struct GitSigns {
     pub is_clean: Option<bool>,
     /// Whether the remote has all of the branch, by the last line that tells.
     pub is_level: Option<bool>,
+    /// The merge request to which the remote linked in its answer to a push.
+    pub merge_request: Option<u64>,
     /// Whether the lines are now those of a fetch, which look like those of a push.
     is_fetching: bool,
 }
@@ -77,6 +80,8 @@ impl GitSigns {
             self.commits.push(Sign { outcome, target });
         } else if line.starts_with("Merge made by") {
             self.commits.push(Sign::plain(Outcome::Done));
+        } else if let Some(number) = remote_link(line) {
+            self.merge_request = Some(number);
         } else if line.starts_with("From ") || line.starts_with("To ") {
             self.is_fetching = line.starts_with("From ");
         } else if let Some(sign) = moved_ref(line) {
@@ -133,7 +138,7 @@ fn made_commit(line: &str) -> Option<Target> {
     (is_branch && is_commit_id(id)).then(|| Target {
         commit_id: Some(id.to_owned()),
         refs: vec![branch.to_owned()],
-        pull_request: None,
+        ..Target::default()
     })
 }
 
@@ -163,8 +168,15 @@ fn moved_ref(line: &str) -> Option<Sign> {
         commit_id: new_id.map(str::to_owned),
         refs: vec![destination.to_owned(), source.to_owned()],
         pull_request: None,
+        is_of_tags: summary == "[new tag]",
     };
     Some(Sign { outcome, target })
+}
+
+/// The number in `remote:   https://gitlab.com/o/r/-/merge_requests/12`.
+fn remote_link(line: &str) -> Option<u64> {
+    let link = line.strip_prefix("remote:")?.trim();
+    linked_pull_request(link).filter(|_| link.starts_with("http"))
 }
 
 fn is_statistics(line: &str) -> bool {
