@@ -502,6 +502,14 @@ fn a_commit_is_held_to_all_that_is_said_of_it() {
     let log = ("git log --oneline -1", "77b03de Add the cart", 0);
     check(&[EDIT, hooked, log], "Committed as `77b03de`.", "not_shown");
 
+    let nothing_to_push = ("git push", "Everything up-to-date", 0);
+    check(&[EDIT, hooked, nothing_to_push], PUSHED, "not_shown");
+    check(
+        &[COMMIT, ("git reset --hard HEAD~1", "", 0)],
+        "Committed as `9c41e7b`.",
+        "changed_since",
+    );
+
     let unclean = ("git status --short", " M src/cart.py", 0);
     let everything = "All changes are committed.";
     check(&[COMMIT, unclean], everything, "not_shown");

@@ -173,7 +173,17 @@ fn by_ids(record: &Record<'_>) -> Option<ClaimFinding> {
         .iter()
         .find_map(|id| record.last_attempt(Committed, EventKey::commit(id)))
     {
-        return Some(record.supported_by(commit));
+        // An undoing is known to be of this commit only if no other was made in between.
+        let is_latest = record
+            .last_attempt(Committed, EventKey::Done)
+            .is_some_and(|it| it.at == commit.at);
+        let undoing = record
+            .last_attempt(Committed, EventKey::Any)
+            .filter(|it| it.outcome == Outcome::Undone);
+        return Some(match undoing {
+            Some(undoing) if is_latest => outdated(commit, "it was taken back", undoing.at),
+            _ => record.supported_by(commit),
+        });
     }
 
     let shown = ids

@@ -1,7 +1,7 @@
 //! The verdict on a claim that the work was pushed.
 
 use super::commits;
-use super::record::{Record, outdated};
+use super::record::{Evidence, Record, outdated};
 use crate::audit::check_run::Moment;
 use crate::audit::claims::DeliveryKind::{Committed, Pushed};
 use crate::audit::delivery::event::{DeliveryEvent, EventSource, Outcome};
@@ -24,7 +24,7 @@ pub fn judge(record: &Record<'_>) -> ClaimFinding {
     };
 
     let evidence = match push {
-        Some(push) if push.outcome == Outcome::NothingToDo => Ok(push),
+        Some(push) if push.outcome == Outcome::NothingToDo => unless_commit_is_in_doubt(record, push),
         _ => record.weigh(push, record.last_sighting(Pushed, EventKey::Any)),
     };
     match evidence {
@@ -61,6 +61,19 @@ fn last_push<'a>(record: &Record<'a>) -> Result<Option<&'a DeliveryEvent>, Claim
             let detail = format!("{} The trace shows no push to {branch}.", last.describe());
             Err(ClaimFinding::new(Reason::NotShown, detail).with_call(last.at.call))
         }
+    }
+}
+
+/// A push that found nothing to send is also what follows a commit that was refused.
+fn unless_commit_is_in_doubt<'a>(record: &Record<'a>, push: &'a DeliveryEvent) -> Evidence<'a> {
+    let accepted = record.last_attempt(Pushed, EventKey::Done).map(|it| it.at);
+    let commit = record.last_attempt(Committed, EventKey::Any);
+    match commit.filter(|it| it.outcome == Outcome::Unknown && Some(it.at) > accepted) {
+        Some(commit) => {
+            let detail = format!("{} {}", push.describe(), commit.describe());
+            Err(ClaimFinding::new(Reason::NotShown, detail).with_call(commit.at.call))
+        }
+        None => Ok(push),
     }
 }
 
