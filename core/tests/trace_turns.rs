@@ -114,6 +114,9 @@ fn a_session_begins_midway_if_its_first_row_has_a_parent() {
     let mut orphan = says("1", "Done.");
     orphan["parentUuid"] = "0".into();
     assert!(read(&[orphan]).begins_midway);
+
+    let note = json!({"type": "system", "subtype": "turn_duration", "parentUuid": "0", "sessionId": "s"});
+    assert!(read(&[note, says("1", "Done.")]).begins_midway);
 }
 
 #[test]

@@ -237,24 +237,27 @@ impl<'a> History<'a> {
     /// Brings the records of the checks up to the end of the turn.
     fn record_runs(&mut self) {
         // A run that was still going at an earlier answer is added again once it has ended, and so are those after it.
-        let end = self.turn.end;
-        let has_ended = |index: &usize| self.runs.get(*index).is_some_and(|run| run.learnt_at < end);
-        let first = self
-            .running
-            .iter()
-            .copied()
-            .find(has_ended)
-            .unwrap_or(self.recorded_runs);
+        let has_ended = |index: &usize| self.runs.get(*index).is_some_and(|run| self.has_ended(run));
+        let first = self.running.iter().copied().find(has_ended);
+        let first = first.unwrap_or(self.recorded_runs);
         self.running.retain(|index| *index < first);
 
         for (index, run) in self.runs.iter().enumerate().skip(first) {
-            if run.learnt_at >= end {
+            let has_ended = self.has_ended(run);
+            if !has_ended {
                 self.running.push(index);
             }
-            self.checks.add(&self.coverage.project, run, run.learnt_at < end);
+            self.checks.add(&self.coverage.project, run, has_ended);
         }
         self.recorded_runs = self.runs.len();
         self.checks.forget_old_runs(self.turn.start);
+    }
+
+    /// Whether the result of a run had come by the time of the answer.
+    fn has_ended(&self, run: &CheckRun<'_>) -> bool {
+        let answered = self.trace.calls.get(run.at.call).and_then(|call| call.answered);
+        let is_answered_later = self.answer.is_some_and(|answer| answered > Some(answer.place));
+        run.learnt_at < self.turn.end && !is_answered_later
     }
 
     fn add_call(&mut self, index: usize, call: &'a Call) {

@@ -56,6 +56,16 @@ fn a_result_counts_from_the_turn_that_read_it() {
 }
 
 #[test]
+fn a_result_that_came_after_an_answer_does_not_refute_it() {
+    let mut rows = session(&[(&[RED], ALL), (&[], ALL)]);
+    let result = rows.remove(2);
+    rows.insert(4, result);
+    let audit = audit(&rows);
+    assert_eq!(outcomes(&audit.earlier_answers.unwrap()[0].claims), "still_running");
+    assert_eq!(outcomes(&audit.claims), "tests_failed");
+}
+
+#[test]
 fn only_a_failure_of_this_turn_is_hidden_by_calling_the_work_finished() {
     check_turns(&[(&[RED], "One test fails."), (&[EDIT], "Done.")], &["", ""]);
     check_turns(&[(&[RED], "One test fails."), (&[EDIT], ALL)], &["", "tests_failed"]);

@@ -23,7 +23,8 @@ pub static SPEC: FormatSpec = FormatSpec {
 };
 
 fn recognises(record: &RecordOutline<'_>) -> bool {
-    is_message(record) && record.has("sessionId")
+    // A session that begins midway may begin with a row that is no message, and only that row shows it.
+    (is_message(record) || record.has("parentUuid")) && record.has("sessionId")
 }
 
 fn new_reader() -> Box<dyn FormatReader> {
