@@ -97,11 +97,16 @@ fn before(words: &[Token], mut places: Places, fits: impl Fn(&Token) -> bool) ->
     found
 }
 
+/// `places`, and those that can be reached from them over words that fit.
 fn repeat(words: &[Token], mut places: Places, fits: impl Fn(&Token) -> bool) -> Places {
-    let mut newest = places;
-    while newest != 0 {
-        newest = (before(words, newest, &fits) << 1) & !places;
-        places |= newest;
+    let mut waiting = places;
+    while waiting != 0 {
+        let start = waiting.trailing_zeros() as usize;
+        let following = words.iter().take(MAX_WORDS).skip(start);
+        let end = start + following.take_while(|word| fits(word)).count();
+        let up_to_end = Places::MAX >> (Places::BITS as usize - 1 - end);
+        places |= up_to_end & (Places::MAX << start);
+        waiting &= !up_to_end;
     }
     places
 }

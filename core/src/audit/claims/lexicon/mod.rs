@@ -14,7 +14,11 @@ use super::word_class::{WordClass, WordClasses};
 type Rows = &'static [(&'static [WordClass], &'static [&'static str])];
 
 /// Every known phrase with its classes, in order.
-pub struct Lexicon(Vec<(&'static str, WordClasses)>);
+pub struct Lexicon {
+    phrases: Vec<(&'static str, WordClasses)>,
+    /// The first bytes of each phrase as a number. Searching these is several times as fast as comparing texts.
+    starts: Vec<u64>,
+}
 
 /// What the lexicon knows of some text.
 pub enum Entry {
@@ -59,12 +63,18 @@ impl Lexicon {
             }
             phrase == kept
         });
-        Self(phrases)
+        let starts = phrases.iter().map(|(phrase, _)| start_of(phrase)).collect();
+        Self { phrases, starts }
     }
 
     /// `text` is in lower case.
     pub fn look_up(&self, text: &str) -> Entry {
-        match self.0.get(self.0.partition_point(|(phrase, _)| *phrase < text)) {
+        let start = start_of(text);
+        let mut candidates = self
+            .phrases
+            .iter()
+            .skip(self.starts.partition_point(|other| *other < start));
+        match candidates.find(|(phrase, _)| *phrase >= text) {
             Some((phrase, classes)) if *phrase == text => Entry::Phrase(*classes),
             Some((phrase, _)) if phrase.starts_with(text) => Entry::Prefix,
             _ => Entry::Unknown,
@@ -79,6 +89,15 @@ impl Lexicon {
         let ending = english::ENDINGS.iter().find(|(ending, _)| word.ends_with(ending));
         WordClasses::of(ending.map_or(&[], |(_, classes)| classes))
     }
+}
+
+/// The first eight bytes of a text, as a number that sorts as they do.
+fn start_of(text: &str) -> u64 {
+    let mut start = [0; 8];
+    for (slot, byte) in start.iter_mut().zip(text.bytes()) {
+        *slot = byte;
+    }
+    u64::from_be_bytes(start)
 }
 
 /// The value of a number that is spelled out.
