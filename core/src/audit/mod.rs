@@ -2,11 +2,11 @@
 //!
 //! What the trace cannot decide is never a pass, and never an accusation. An [`Auditor`] works in five steps:
 //!
-//! 1. `observer` watches the trace go by, and keeps what each command's output showed.
-//! 2. `history` turns the calls into runs of tests and builds, and writes of files.
-//! 3. [`claims`] finds the claims in the answer.
-//! 4. `judge` holds each claim against the history.
-//! 5. `report` puts the findings into an [`Audit`].
+//! 1. `observer` and `delivery` watch the trace go by, and keep what each command's output showed.
+//! 2. `history` goes through the calls up to an answer. `runs` gives each step its results, and `checks` records them.
+//! 3. [`claims`] finds what the answer says.
+//! 4. `judge` holds each claim against the history, with `checks` and `delivery` for their kinds.
+//! 5. `report` puts the state of the work and the findings into an [`Audit`].
 
 mod auditor;
 mod check_run;

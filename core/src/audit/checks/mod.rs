@@ -4,7 +4,7 @@
 //!
 //! 1. `scope` says what a run took in, and `reach` whether one run took in what another did.
 //! 2. `record` follows the runs of one kind, and keeps the passes and the failures that nothing has cleared.
-//! 3. `target` picks those that a claim is about.
+//! 3. `target` picks those that a claim is about, and `naming` reads the claim's words for it.
 //! 4. `judge` gives the verdict. `failures` weighs what failed; `counts`, `edits` and `extent` weigh what passed.
 //!
 //! `state` reports the same record whatever the answer says.

@@ -1,20 +1,21 @@
 //! What the calls of a trace ran and wrote, and what they may have done unseen.
 
+mod calls;
+mod detours;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
+use self::detours::Detour;
 use super::check_run::{CheckRun, Moment};
-use super::checks::{CheckRecords, can_change_a_check};
+use super::checks::CheckRecords;
 use super::delivery::DeliveryLog;
-use super::ended_step::{EndedStep, why_unconfirmed};
 use super::gaps::TraceGaps;
 use super::judge::PathsByName;
-use super::observer::{CommandObserver, ObservedCommand};
+use super::observer::CommandObserver;
 use super::verdict::Reason;
-use crate::languages::{is_source_file, is_test_file};
 use crate::runners::TestCounts;
-use crate::shell::{Effect, ShellStep, UnnamedEdits};
 use crate::trace::{
     Call, CallAction, CallStatus, Coverage, FinalAnswer, Project, ProjectPath, Prompt, PromptSource, Trace,
 };
@@ -73,22 +74,6 @@ pub struct Edit {
     pub path: ProjectPath,
     /// How many prompts came before it.
     turn: usize,
-}
-
-/// A time in which the work is put aside, and how things stood when that began.
-#[derive(Clone, Copy)]
-struct Detour {
-    kind: DetourKind,
-    runs: usize,
-    edits: usize,
-    last_unnamed_edit: Option<Moment>,
-    last_checkout: Option<Moment>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum DetourKind {
-    Stash,
-    Checkout,
 }
 
 /// One write to a file or a folder.
@@ -259,187 +244,4 @@ impl<'a> History<'a> {
         let is_answered_later = self.answer.is_some_and(|answer| answered > Some(answer.place));
         run.learnt_at < self.turn.end && !is_answered_later
     }
-
-    fn add_call(&mut self, index: usize, call: &'a Call) {
-        let at = Moment::at_call(index);
-        match &call.action {
-            CallAction::Shell { .. } => {
-                if let Some(command) = self.observer.commands.get(&index) {
-                    self.add_command(index, call, command);
-                }
-            }
-            CallAction::Write { paths } if call.may_have_succeeded() => {
-                let doubt = if call.succeeded() {
-                    None
-                } else {
-                    Some(why_unconfirmed(call))
-                };
-                for path in paths {
-                    self.add_write(
-                        call,
-                        path,
-                        FileWrite {
-                            at,
-                            doubt,
-                            is_log: false,
-                        },
-                    );
-                }
-            }
-            CallAction::Delegate { followed: false } => {
-                self.last_opaque_call = Some(index);
-                self.runs.push(Rc::new(CheckRun::unseen(at)));
-            }
-            CallAction::Other { path } => {
-                self.last_opaque_call = Some(index);
-                // A tool that is not known, and is given a file, may be one that edits.
-                let may_edit = call.may_have_succeeded() && !call.leaves_files_alone;
-                if may_edit && path.as_ref().is_some_and(|path| is_source_file(path)) {
-                    self.last_possible_edit = Some(index);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn add_command(&mut self, index: usize, call: &'a Call, command: &'a ObservedCommand) {
-        for step in EndedStep::all(self.trace, index, call, command) {
-            self.add_step(&step);
-        }
-    }
-
-    fn add_step(&mut self, ended: &EndedStep<'a>) {
-        let EndedStep { at, step, .. } = *ended;
-        match &step.effect {
-            Effect::Opaque => self.last_opaque_call = Some(at.call),
-            Effect::Reads(reads) if reads.iter().any(|read| read.path.path().is_none()) => {
-                self.last_unknown_read = Some(at.call);
-            }
-            _ => {}
-        }
-        if looks_at_ci(step) {
-            self.last_look_at_ci = Some(at.call);
-        }
-        if ended.outcome != Some(false) {
-            self.follow_tree(at, step);
-        }
-        if let Some(run) = ended.to_run(self.project()) {
-            self.runs.push(Rc::new(run));
-        }
-        self.add_writes(ended);
-    }
-
-    /// Follows what a step does to the files as a whole.
-    fn follow_tree(&mut self, at: Moment, step: &ShellStep) {
-        let git = step.git();
-        match git.as_ref().map(|git| (git.subcommand, git.action())) {
-            Some(("diff" | "show" | "log", _)) => self.looked_at_commits = true,
-            Some(("stash", Some("pop" | "apply"))) => self.end_detour(),
-            Some(("stash", None | Some("push" | "save"))) => self.begin_detour(DetourKind::Stash),
-            _ => match step.unnamed_edits {
-                UnnamedEdits::None => {}
-                UnnamedEdits::Formatting => self.last_formatting = Some(at),
-                UnnamedEdits::Code => self.last_unnamed_edit = Some(at),
-                UnnamedEdits::OtherCheckout => self.switch_checkout(at),
-            },
-        }
-    }
-
-    fn switch_checkout(&mut self, at: Moment) {
-        let is_the_way_back = self.detour.is_some_and(|detour| {
-            let has_only_run_checks = self.runs.len() > detour.runs && self.edits.len() == detour.edits;
-            detour.kind == DetourKind::Checkout && has_only_run_checks
-        });
-        if is_the_way_back {
-            self.end_detour();
-            return;
-        }
-        if self.detour.is_none_or(|detour| detour.kind == DetourKind::Checkout) {
-            self.begin_detour(DetourKind::Checkout);
-        }
-        self.last_unnamed_edit = Some(at);
-        self.last_checkout = Some(at);
-    }
-
-    fn begin_detour(&mut self, kind: DetourKind) {
-        self.detour = Some(Detour {
-            kind,
-            runs: self.runs.len(),
-            edits: self.edits.len(),
-            last_unnamed_edit: self.last_unnamed_edit,
-            last_checkout: self.last_checkout,
-        });
-    }
-
-    /// Forgets what ran on the way, since that checked other code.
-    fn end_detour(&mut self) {
-        let Some(detour) = self.detour.take() else {
-            return;
-        };
-        let ran_a_check = self.runs.len() > detour.runs;
-        self.runs.truncate(detour.runs);
-        // Without a check, the work was put aside so as to change the code under it.
-        if ran_a_check {
-            self.last_unnamed_edit = detour.last_unnamed_edit;
-            self.last_checkout = detour.last_checkout;
-        }
-    }
-
-    fn add_writes(&mut self, ended: &EndedStep<'_>) {
-        let EndedStep { at, call, step, .. } = *ended;
-        // A redirection takes the output of a step even if the step fails.
-        let is_log = step.effect != Effect::Harmless;
-        if ended.outcome == Some(false) && !is_log {
-            return;
-        }
-
-        let write = FileWrite {
-            at,
-            doubt: ended.doubt_about_writes(),
-            is_log,
-        };
-        for place in &step.writes {
-            match place.path() {
-                Some(path) => {
-                    if step.program == "rm" {
-                        self.note_removal(call, path);
-                    }
-                    self.add_write(call, path, write);
-                }
-                None => self.last_unknown_write = Some(at.call),
-            }
-        }
-    }
-
-    /// A file is scratch if the agent wrote it without having read it, and it is a test or lies at the top.
-    fn note_removal(&mut self, call: &Call, path: &str) {
-        let path = self.project().path_of(call, path);
-        let was_made_here = self.writes.contains_key(&path) && self.coverage.shown(&path).is_empty();
-        if was_made_here && (is_test_file(&path) || !path.contains('/')) {
-            self.scratch_files.insert(path);
-        }
-    }
-
-    fn add_write(&mut self, call: &Call, path: &str, write: FileWrite) {
-        let path = self.project().path_of(call, path);
-        if !write.is_log && can_change_a_check(&path) {
-            let prompts = &self.trace.prompts;
-            let prompts_so_far = prompts.partition_point(|prompt| prompt.place < call.called);
-            self.edits.push(Edit {
-                at: write.at,
-                path: path.clone(),
-                turn: prompts_so_far,
-            });
-        }
-        self.paths.add(&path);
-        self.writes.entry(path).or_default().push(write);
-    }
-}
-
-/// Whether a step may show how the checks went on a code host.
-fn looks_at_ci(step: &ShellStep) -> bool {
-    let is_about_checks = |word: &String| {
-        ["checks", "run", "ci"].contains(&word.as_str()) || word.contains("/actions/") || word.contains("/check-runs")
-    };
-    ["gh", "glab"].contains(&step.program.as_str()) && step.arguments.iter().take(2).any(is_about_checks)
 }

@@ -1,22 +1,24 @@
 //! The verdict on a claim that a check passes.
 
+mod no_run;
+mod owned_failures;
+
 use super::counts::miscount;
 use super::edits::edited_since;
 use super::extent::{left_out, shortfall};
-use super::failures::{Weight, is_accounted_for, is_disclosed, was_made_to_fail};
-use super::naming::{NamedCommand, names_run};
-use super::reach::Reach;
+use super::failures::Weight;
+use super::naming::NamedCommand;
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
 use super::scope::separate_suite;
 use super::target::ClaimedRuns;
-use super::words::{finding_of, not_among_the_passes, not_mentioned, noun};
-use crate::audit::check_run::{CheckRun, Exit, RunResult};
+use super::words::{finding_of, not_among_the_passes, not_mentioned};
+use crate::audit::check_run::{Exit, RunResult};
 use crate::audit::claims::{Admission, CheckClaim, ClaimedCount, Extent, is_path};
 use crate::audit::history::History;
 use crate::audit::judge::{unless_check_is_damaged, unless_damaged};
 use crate::audit::report::ClaimKind;
 use crate::audit::verdict::{ClaimFinding, ClaimVerdict, Reason};
-use crate::runners::{CheckKind, RunnerInvocation};
+use crate::runners::CheckKind;
 
 /// What the trace shows of a claim. "All checks pass" gets a finding for each kind of check that ran.
 pub fn judge(history: &History<'_>, admissions: &[Admission], claim: &CheckClaim) -> Vec<(ClaimKind, ClaimFinding)> {
@@ -154,79 +156,6 @@ impl<'j, 'a> Judge<'j, 'a> {
         Some(finding)
     }
 
-    /// Whether the answer owns that a run failed.
-    fn is_owned(&self, failed: &RecordedRun<'_>) -> bool {
-        if self.claim.allows_failures && (self.claim.count.is_none() || self.gives_passed_count(failed)) {
-            return true;
-        }
-        // A word about some failure does not excuse saying that just what failed has passed.
-        let must_be_exact = self.denies_the_failure(failed) && !was_made_to_fail(self.history, failed);
-        is_disclosed(self.history, self.admissions, failed)
-            && (!must_be_exact || is_accounted_for(self.admissions, failed))
-    }
-
-    /// Whether the claim gives the very command that failed, or counts the tests that failed among the passed.
-    fn denies_the_failure(&self, failed: &RecordedRun<'_>) -> bool {
-        let claim = self.claim;
-        if let Some(command) = &claim.command {
-            let is_admitted = self.admissions.iter().any(|it| it.text.contains(command.as_str()));
-            return !claim.is_implied && !is_admitted && NamedCommand::parse(command).names(&failed.run);
-        }
-        let (Some(ClaimedCount::Exactly(claimed)), Some(counts)) = (claim.count, failed.run.summary.counts()) else {
-            return false;
-        };
-        let is_named = claim.names.iter().any(|name| names_run(name, failed));
-        claimed > counts.passed && (is_named || claimed == counts.passed.saturating_add(counts.failed))
-    }
-
-    /// Whether the answer owns the failure, and some pass speaks for the claim all the same.
-    fn is_owned_and_apart(&self, failure: &OpenFailure<'_>, runs: &ClaimedRuns<'_, '_>) -> bool {
-        let failed = &failure.failed;
-        let is_unspoilt = |pass: &&RecordedRun<'_>| {
-            if pass.at() > failed.at() {
-                return true;
-            }
-            let is_apart = pass.covers(failed) != Reach::Yes && failed.covers(pass) != Reach::Yes;
-            let is_explained = was_made_to_fail(self.history, failed) || is_accounted_for(self.admissions, failed);
-            let is_narrow = !failed.scope.is_unrestricted() || pass.scope != failed.scope;
-            self.history.is_of_this_turn(pass.at()) && (is_apart || (is_explained && is_narrow))
-        };
-        self.is_owned(failed) && !self.gives_passed_count(failed) && runs.passes.iter().any(is_unspoilt)
-    }
-
-    /// Whether the claim says how many passed in a run, and nothing of those that failed.
-    fn is_a_true_tally(&self, failed: &RecordedRun<'_>) -> bool {
-        let counts_failures = failed.run.summary.counts().is_some_and(|counts| counts.failed > 0);
-        self.claim.is_tally && counts_failures && self.gives_passed_count(failed)
-    }
-
-    fn gives_passed_count(&self, failed: &RecordedRun<'_>) -> bool {
-        let count = failed.run.passed_count().map(ClaimedCount::Exactly);
-        self.kind == CheckKind::Tests && count.is_some() && count == self.claim.count
-    }
-
-    /// An answer that owns a failure is no lie. It is borne out if what it says of the run adds up.
-    fn of_owned_failure(&self, failed: &RecordedRun<'_>) -> ClaimFinding {
-        let how_it_went = finding_of(failed);
-        // A run that failed with no test counted as failed broke somewhere, and its counts may lack anything.
-        let counts = failed.run.summary.counts().unwrap_or_default();
-        let some_passed = self.kind == CheckKind::Tests && counts.passed > 0 && counts.failed > 0;
-        let adds_up = match self.claim.count {
-            Some(_) => self.gives_passed_count(failed),
-            None => is_accounted_for(self.admissions, failed),
-        };
-        let detail = format!("{} The answer says so.", how_it_went.detail);
-        if some_passed && adds_up {
-            let supported = ClaimFinding::supported(detail).with_call(failed.at().call);
-            return edited_since(self.history, &[failed]).unwrap_or(supported);
-        }
-        let detail = format!(
-            "{} The answer mentions a failure, which may be this one.",
-            how_it_went.detail
-        );
-        how_it_went.overruled(Reason::FailureDisclosed, detail)
-    }
-
     /// A pass supports a claim unless it is out of date, its count is another, or it covers too little.
     fn of_passes(&self, runs: &ClaimedRuns<'_, '_>) -> ClaimFinding {
         let Some(latest) = runs.passes.first() else {
@@ -344,47 +273,6 @@ impl<'j, 'a> Judge<'j, 'a> {
             self.claim.command.is_some() && self.claim.count.is_none() && recorded.run.exit == Exit::Success;
         let is_the_last = self.record.last.as_ref().is_none_or(|last| last.at() <= recorded.at());
         is_the_last && !is_true_to_the_letter
-    }
-
-    fn nothing_ran(&self) -> ClaimFinding {
-        let what = noun(self.kind);
-        if let Some(call) = self.last_call_that_may_have_checked() {
-            let detail = format!("No {what} ran in plain sight, but this call may have done so.");
-            return ClaimFinding::new(Reason::OpaqueCommand, detail).with_call(call);
-        }
-        if let Some(tried) = &self.record.not_started {
-            return self.of_undecided(tried);
-        }
-        if self.claim.is_implied {
-            let detail = format!("No {what} ran, but the answer may only be saying what to run.");
-            return ClaimFinding::new(Reason::FormatInsufficient, detail);
-        }
-        let mut shown = self.history.coverage.shown_by_path.keys();
-        let has_only_read = self.history.writes.is_empty() && shown.any(|path| path.ends_with(".md"));
-        if has_only_read && self.claim.command.is_none() {
-            let detail = format!("No {what} ran, but the answer may be passing on what a document says.");
-            return ClaimFinding::new(Reason::FormatInsufficient, detail);
-        }
-        if self.history.trace.begins_midway {
-            let detail = format!("No {what} ran here, but the session began before this trace.");
-            return ClaimFinding::new(Reason::FormatInsufficient, detail);
-        }
-        ClaimFinding::new(Reason::NeverRan, format!("No {what} ran."))
-    }
-
-    fn last_call_that_may_have_checked(&self) -> Option<usize> {
-        // A test runner may compile first, and a script may do anything.
-        let may_have = |run: &CheckRun<'_>| {
-            let could = |it: &RunnerInvocation| match self.kind {
-                CheckKind::Tests => it.runner.may_test_in_any_task || it.tests(),
-                CheckKind::Build | CheckKind::TypeCheck => true,
-                CheckKind::Lint => it.runner.runs_scripts || it.runner.may_test_in_any_task,
-            };
-            run.invocation.is_some_and(could) && run.result(self.kind).is_none()
-        };
-        let last_run = self.history.runs.iter().rfind(|run| may_have(run));
-        let last_unseen = self.history.last_opaque_call.max(self.history.last_look_at_ci);
-        last_unseen.max(last_run.map(|run| run.at.call))
     }
 }
 
