@@ -73,7 +73,7 @@ impl RunOutput {
             }
             // Where the status says how a step ended, the lines that no rule knows add nothing.
             output.scanner.notes_other_text |= step.may_run_code() && step.status_source == StatusSource::Masked;
-            output.scanner.notes_other_text |= may_start_own_runner(step);
+            output.scanner.notes_failure_counts |= may_start_own_runner(step);
         }
         output
     }

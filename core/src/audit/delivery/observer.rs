@@ -95,7 +95,11 @@ impl DeliveryObserver {
         } else {
             IdSource::Hearsay
         };
-        self.ids.read(output.printed, source, index);
+        // The log of a check is long and full of numbers, and no agent learns of a commit from it.
+        let is_log_of_a_check = source == IdSource::Hearsay && steps.iter().any(|step| step.run().is_some());
+        if !is_log_of_a_check {
+            self.ids.read(output.printed, source, index);
+        }
 
         if wanted.is_any() {
             self.signs

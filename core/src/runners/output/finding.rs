@@ -138,9 +138,10 @@ impl OtherText {
     }
 }
 
-/// Whether a line in lower case ends in a number above 0 and "failed".
-fn counts_failures(line: &str) -> bool {
-    let Some(start) = line.trim_end_matches(['.', '!', ')', ' ']).strip_suffix(" failed") else {
+/// Whether a line ends in a number above 0 and "failed".
+pub(super) fn counts_failures(line: &str) -> bool {
+    let line = line.trim_end_matches(['.', '!', ')', ' ']);
+    let Some(start) = line.strip_suffix(" failed").or_else(|| line.strip_suffix(" FAILED")) else {
         return false;
     };
     let mut words = start.rsplit([' ', '(']);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builder::SummaryBuilder;
 use super::counts::{CountRole, TestCounts};
-use super::finding::{Fact, Finding, OtherText};
+use super::finding::{Fact, Finding, OtherText, counts_failures};
 use super::index::{RULES, Row};
 use super::label::LabelReader;
 use super::pattern::Captures;
@@ -29,6 +29,8 @@ pub struct SummaryScanner {
     candidates: Vec<usize>,
     /// Whether the lines that no rule knows give findings too.
     pub notes_other_text: bool,
+    /// Whether at least those of them do that count failures, which is much quicker to tell.
+    pub notes_failure_counts: bool,
     /// Whether a line that starts with a runner's name is a command, as it is in the output of Make.
     pub expects_bare_commands: bool,
 }
@@ -96,6 +98,8 @@ impl SummaryScanner {
             self.builder.add_command(text);
         } else if self.notes_other_text {
             self.builder.add(Fact::Other(OtherText::classify(text)));
+        } else if self.notes_failure_counts && counts_failures(text) {
+            self.builder.add(Fact::Other(OtherText::FailureCount));
         }
     }
 
