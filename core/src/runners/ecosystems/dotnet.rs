@@ -1,5 +1,6 @@
 //! .NET: the `dotnet` program, with VSTest or Microsoft.Testing.Platform.
 
+use super::dotnet_translations;
 use crate::languages::CSHARP;
 use crate::runners::CheckKinds;
 use crate::runners::ecosystem::{Runner, RunnerEcosystem, RunnerOptions};
@@ -10,6 +11,7 @@ use crate::runners::output::{
 pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
     name: ".NET",
     languages: &[&CSHARP],
+    parts: &[&dotnet_translations::TOOLS],
     runners: &[Runner {
         programs: &["dotnet"],
         tasks: &[
@@ -41,6 +43,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             Sign::Passed.line("Test Run Successful."),
             Sign::Failed.line("Test Run Failed."),
             Sign::Interrupted.line("Test Run Aborted*"),
+            Sign::Interrupted.line("Test Run Canceled."),
             Sign::Interrupted.line("The active test run was aborted*"),
             Sign::NoTests.line("No test matches the given*"),
             Sign::NoTests.line("No test is available in *"),
@@ -153,6 +156,7 @@ mod tests {
             ("Test Run Successful.\nTotal tests: 3\n     Passed: 3", "3/0/0 Passed"),
             ("    0 Warning(s)\n    0 Error(s)\nTime Elapsed 00:00:02.28", "Built"),
             ("    1 Error(s)\nTime Elapsed 00:00:01.10", "CompileError"),
+            ("Test Run Canceled.", "Interrupted"),
         ]);
     }
 

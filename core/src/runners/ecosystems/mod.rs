@@ -6,6 +6,7 @@ mod common;
 mod dart;
 mod diagnostics;
 mod dotnet;
+mod dotnet_translations;
 mod elixir;
 mod go;
 mod gradle;
