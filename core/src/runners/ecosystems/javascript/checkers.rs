@@ -157,6 +157,9 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
             Sign::Built.line("{n}:{n}:{n} [build] Complete!"),
             Sign::Built.line("webpack * compiled successfully*"),
             Sign::Built.line("Bundled {n} module* in *"),
+            // Docusaurus reports a success for each locale, and gives this hint only after the last.
+            Sign::Built.line("[INFO] Use `npm run serve` command to test your build locally."),
+            Sign::CompileError.line("[ERROR] *Unable to build website for locale *"),
             // Next.js checks types after it has compiled, and ends with the legend of its routes.
             Sign::Built.line("{word} (Static) prerendered as *"),
             Sign::Built.line("{word} (Dynamic) server-rendered on demand*"),
@@ -259,6 +262,14 @@ mod tests {
             ("[warn] t/bad.js", "LintError"),
             ("✗ Build failed in 46ms", "CompileError"),
             ("CJS ⚡️ Build success in 21ms", "Built"),
+            (
+                "[INFO] Use `npm run serve` command to test your build locally.",
+                "Built",
+            ),
+            (
+                "[SUCCESS] Generated static files in \"out\".\n[ERROR] Error: Unable to build website for locale fr.",
+                "CompileError",
+            ),
         ]);
     }
 
