@@ -39,6 +39,8 @@ impl wit::Host for Imports {
         fn access(path: String => &path, rights: u32 => rights) -> ();
         fn real_path(path: String => &path) -> String;
         fn read_link(path: String => &path) -> String;
+        fn make_link(target: String => &target, path: String => &path) -> ();
+        fn landlock_launcher() -> Vec<String>;
         fn signal(target: Pid => target, signal: i32 => signal) -> ();
     }
 

@@ -236,6 +236,19 @@ class NodeHost {
   }
 
   /**
+   * @param {string} target
+   * @param {string} path
+   */
+  makeLink(target, path) {
+    fs.symlinkSync(target, path);
+  }
+
+  /** Node cannot make Landlock's system calls. */
+  landlockLauncher() {
+    throw Object.assign(new Error('landlock'), { code: 'ENOSYS' });
+  }
+
+  /**
    * @param {import('./children.js').Program} program
    * @param {Uint8Array} stdin
    */

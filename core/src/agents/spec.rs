@@ -22,6 +22,8 @@ pub struct AgentSpec {
     pub has_structured_output: bool,
     /// Whether only the file that it keeps of a session, and not what it prints, can prove what it read.
     pub needs_session_file: bool,
+    /// Whether it sets up a sandbox of the system's for its own commands, which not every engine lets it do.
+    pub has_own_sandbox: bool,
     /// The JSON pointer of the message in its last event, if it says there why it failed, and not on stderr.
     pub(super) error_pointer: Option<&'static str>,
 

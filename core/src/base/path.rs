@@ -37,6 +37,11 @@ impl AbsPath {
             .map(|parent| Self(parent.to_string()))
     }
 
+    /// This path, and then each folder above it up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::parent)
+    }
+
     /// The last segment, which is empty for the root.
     pub fn name(&self) -> &str {
         Utf8UnixPath::new(&self.0).file_name().unwrap_or_default()

@@ -10,6 +10,7 @@ use crate::base::limit::Limit;
 use crate::base::variable::Variable;
 use crate::protocol::profile::{Check, PathRule, Profile, When};
 use crate::shell::CommandLine;
+use crate::verify::sandbox::SandboxConfig;
 
 /// The name of the file, at the top of a repository.
 pub const FILE: &str = "agentkit.toml";
@@ -33,6 +34,8 @@ pub struct Config {
     pub timeout: Option<AtLeast<1>>,
     /// The agent that reviews the change.
     pub reviewer: Option<AgentName>,
+    /// What commands may reach besides their checkout, the system and the toolchains.
+    pub sandbox: SandboxConfig,
 }
 
 impl Config {
@@ -87,6 +90,8 @@ mod tests {
             ("reviewer = 'nobody'", "codex"),
             ("protect = ['tests/*']", "no pattern"),
             ("timeout = 0", "at least 1"),
+            ("[sandbox]\nread = ['data']", "must start with `/` or `~/`"),
+            ("[sandbox]\nnetwork = 'off'", "sandbox.network"),
         ] {
             let problem = Config::parse(text.as_bytes()).unwrap_err().to_string();
             assert!(problem.contains(cause), "{problem}");

@@ -8,3 +8,4 @@ pub mod report;
 pub mod resume;
 pub mod review;
 pub mod run;
+pub mod sandbox;

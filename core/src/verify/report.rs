@@ -10,6 +10,7 @@ use crate::verify::change::Notice;
 use crate::verify::proof::Observations;
 use crate::verify::review::GateResult;
 use crate::verify::run::Run;
+use crate::verify::sandbox::SandboxRecord;
 
 /// What `verify run --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -19,6 +20,8 @@ pub struct RunReport {
     pub run_dir: AbsPath,
     pub commit: ObjectId,
     pub base: ObjectId,
+    /// How the commands were confined.
+    pub sandbox: SandboxRecord,
     /// The ids of the failed checks, then `l1:ITEM` for each finding.
     pub failed_checks: Vec<String>,
     pub notices: Vec<Notice>,
@@ -52,6 +55,7 @@ impl RunReport {
             run_dir: run_dir.clone(),
             commit: run.artifact_ref.artifact_sha.clone(),
             base: run.artifact_ref.base_sha.clone(),
+            sandbox: observations.sandbox.clone(),
             failed_checks: run.all_stages().failures(),
             notices: observations.notices.clone(),
             review: observations.reviews.last().map(|attempt| attempt.judgement.clone()),

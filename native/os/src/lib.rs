@@ -4,6 +4,8 @@
 
 mod children;
 mod errno;
+#[cfg(target_os = "linux")]
+mod landlock;
 mod signals;
 mod streams;
 
@@ -13,7 +15,7 @@ use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, IsTerminal, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, future, process, thread};
 
@@ -42,8 +44,10 @@ pub fn command_line() -> Vec<String> {
 }
 
 impl OsHost {
-    /// Prepares this process to run a command.
+    /// Prepares this process to run a command. If it was started as the Landlock launcher, it does that work and ends.
     pub fn new(viewer_page: ViewerPageSource) -> io::Result<Self> {
+        #[cfg(target_os = "linux")]
+        landlock::serve_if_asked(&command_line());
         signals::survive_file_size_limit()?;
         Ok(Self {
             viewer_page,
@@ -249,6 +253,17 @@ impl Host for OsHost {
 
     fn read_link(&self, path: &str) -> Io<String> {
         fs::read_link(path).map(lossy_text).map_err(to_errno)
+    }
+
+    fn make_link(&self, target: &str, path: &str) -> Io<()> {
+        symlink(target, path).map_err(to_errno)
+    }
+
+    fn landlock_launcher(&self) -> Io<Vec<String>> {
+        #[cfg(target_os = "linux")]
+        return landlock::launcher().map_err(to_errno);
+        #[cfg(not(target_os = "linux"))]
+        return Err(to_errno(rustix::io::Errno::NOSYS));
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {

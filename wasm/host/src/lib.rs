@@ -83,6 +83,11 @@ impl Program {
             reopens_output: true,
         }
     }
+
+    /// Its path, and then its arguments.
+    pub fn words(&self) -> Vec<String> {
+        [&self.path].into_iter().chain(&self.args).cloned().collect()
+    }
 }
 
 /// What became of a child.
@@ -150,7 +155,11 @@ pub trait Host {
     fn access(&self, path: &str, rights: u32) -> Io<()>;
     fn real_path(&self, path: &str) -> Io<String>;
     fn read_link(&self, path: &str) -> Io<String>;
+    /// Makes a symbolic link at `path`.
+    fn make_link(&self, target: &str, path: &str) -> Io<()>;
 
+    /// The words that start a program which runs a command under Landlock. Only the native host on Linux has one.
+    fn landlock_launcher(&self) -> Io<Vec<String>>;
     /// Starts a child in a session of its own. From the first one on, the host catches SIGINT, SIGTERM and SIGHUP.
     fn spawn(&self, program: &Program) -> Io<Pid>;
     fn wait(&self, child: Pid, timeout_ms: u32) -> Pending<'_, ChildEvent>;
@@ -197,6 +206,8 @@ macro_rules! plain_effects {
             fn access(path: &str, rights: u32) -> ();
             fn real_path(path: &str) -> String;
             fn read_link(path: &str) -> String;
+            fn make_link(target: &str, path: &str) -> ();
+            fn landlock_launcher() -> Vec<String>;
             fn signal(target: Pid, signal: i32) -> ();
         }
     };

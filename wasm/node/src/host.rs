@@ -74,7 +74,11 @@ extern "C" {
     fn real_path(this: &JsHost, path: &str) -> Result<String, SystemError>;
     #[wasm_bindgen(method, catch, js_name = readLink)]
     fn read_link(this: &JsHost, path: &str) -> Result<String, SystemError>;
+    #[wasm_bindgen(method, catch, js_name = makeLink)]
+    fn make_link(this: &JsHost, target: &str, path: &str) -> Result<(), SystemError>;
 
+    #[wasm_bindgen(method, catch, js_name = landlockLauncher)]
+    fn landlock_launcher(this: &JsHost) -> Result<Vec<String>, SystemError>;
     #[wasm_bindgen(method, catch)]
     fn spawn(this: &JsHost, program: JsValue, stdin: Vec<u8>) -> Result<Pid, SystemError>;
     #[wasm_bindgen(method)]

@@ -17,6 +17,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     logins: Logins::Fixed(LOGINS),
     has_structured_output: true,
     needs_session_file: false,
+    has_own_sandbox: false,
     error_pointer: None,
 
     settings_folder: SettingsFolder {

@@ -23,6 +23,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     logins: Logins::Fixed(LOGINS),
     has_structured_output: false,
     needs_session_file: true,
+    has_own_sandbox: true,
     error_pointer: Some("/error/message"),
 
     settings_folder: SettingsFolder {

@@ -21,6 +21,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     logins: Logins::Fixed(LOGINS),
     has_structured_output: false,
     needs_session_file: true,
+    has_own_sandbox: false,
     error_pointer: None,
 
     settings_folder: SettingsFolder {

@@ -20,6 +20,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     logins: Logins::Fixed(LOGINS),
     has_structured_output: false,
     needs_session_file: false,
+    has_own_sandbox: false,
     error_pointer: Some("/error/data/message"),
 
     settings_folder: SettingsFolder {

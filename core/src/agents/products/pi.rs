@@ -14,6 +14,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     logins: Logins::Fixed(&[]),
     has_structured_output: false,
     needs_session_file: false,
+    has_own_sandbox: false,
     error_pointer: None,
 
     settings_folder: SettingsFolder {

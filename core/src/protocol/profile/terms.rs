@@ -110,7 +110,7 @@ pub struct Runtime {
     pub executable_paths: BTreeMap<String, AbsPath>,
     /// Recorded, not enforced.
     pub cache_policy: CachePolicy,
-    /// Recorded, not enforced.
+    /// `verify run` enforces a denial. The protocol's own steps take the caller's word for it.
     pub network_policy: NetworkPolicy,
     pub max_log_bytes: AtLeast<1>,
 }

@@ -13,6 +13,18 @@ pub trait MachineFiles {
     /// Whether a regular file is at that path.
     fn is_file(&self, path: &AbsPath) -> bool;
 
+    /// Whether the path leads to a folder.
+    fn is_folder(&self, path: &AbsPath) -> bool;
+
+    /// Whether the user may read what the path leads to.
+    fn is_readable(&self, path: &AbsPath) -> bool;
+
+    /// Whether the user may change what the path leads to.
+    fn is_writable(&self, path: &AbsPath) -> bool;
+
+    /// The target of the symbolic link at that path, if one is there.
+    fn read_link(&self, path: &AbsPath) -> Option<String>;
+
     /// The names in a folder. A folder that cannot be listed has none.
     fn list(&self, folder: &AbsPath) -> Vec<String>;
 
@@ -23,7 +35,7 @@ pub trait MachineFiles {
 /// A machine for tests: files with their texts, and links with their targets.
 #[cfg(test)]
 #[derive(Default)]
-pub(super) struct FakeFiles<'a> {
+pub(in crate::verify) struct FakeFiles<'a> {
     pub files: &'a [(&'a str, &'a str)],
     pub links: &'a [(&'a str, &'a str)],
 }
@@ -40,21 +52,43 @@ impl MachineFiles for FakeFiles<'_> {
     }
 
     fn exists(&self, path: &AbsPath) -> bool {
-        self.is_file(path) || !self.list(path).is_empty()
+        self.is_file(path) || self.is_folder(path) || self.read_link(path).is_some()
     }
 
     fn is_file(&self, path: &AbsPath) -> bool {
         self.read(path).is_some()
     }
 
+    fn is_folder(&self, path: &AbsPath) -> bool {
+        !self.list(path).is_empty()
+    }
+
+    fn is_readable(&self, path: &AbsPath) -> bool {
+        self.exists(path)
+    }
+
+    fn is_writable(&self, path: &AbsPath) -> bool {
+        self.exists(path)
+    }
+
+    fn read_link(&self, path: &AbsPath) -> Option<String> {
+        let (_, target) = self.links.iter().find(|(link, _)| **link == **path)?;
+        Some((*target).to_owned())
+    }
+
     fn list(&self, folder: &AbsPath) -> Vec<String> {
-        let prefix = format!("{folder}/");
-        let inside = self.files.iter().filter_map(|(path, _)| path.strip_prefix(&prefix));
-        inside.map(|rest| rest.split('/').next().unwrap().to_owned()).collect()
+        let prefix = format!("{}/", self.real_path(folder).trim_end_matches('/'));
+        let all = self.files.iter().chain(self.links);
+        let inside = all.filter_map(|(path, _)| path.strip_prefix(&prefix));
+        crate::base::lists::distinct(inside.map(|rest| rest.split('/').next().unwrap().to_owned()))
     }
 
     fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
-        let (_, text) = self.files.iter().find(|(name, _)| **name == **path)?;
+        let real = self.real_path(path);
+        let (_, text) = self
+            .files
+            .iter()
+            .find(|(name, _)| **name == *real || **name == **path)?;
         Some(text.as_bytes().to_vec())
     }
 }

@@ -1,7 +1,5 @@
 //! What may not stand in for the commit. Checks must test it, so nothing that they use may come from the user's tree.
 
-use std::iter::successors;
-
 use super::files::MachineFiles;
 use crate::base::path::AbsPath;
 use crate::languages::JAVASCRIPT;
@@ -63,7 +61,7 @@ impl IsolationRules<'_> {
 
 /// Whether the path, or a link on the way to it, lies in one of the `worktrees`.
 pub fn leads_into(files: &dyn MachineFiles, worktrees: &[AbsPath], path: &AbsPath) -> bool {
-    successors(Some(path.clone()), AbsPath::parent).any(|step| {
+    path.ancestors().any(|step| {
         let real_step = files.real_path(&step);
         worktrees.iter().any(|worktree| real_step.below(worktree).is_some())
     })

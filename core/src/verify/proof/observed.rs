@@ -11,6 +11,7 @@ use crate::base::json;
 use crate::protocol::check::log_ref;
 use crate::verify::change::Notice;
 use crate::verify::review::{GateResult, ReviewContext};
+use crate::verify::sandbox::SandboxRecord;
 
 /// The member that holds the [`Observations`].
 pub const OBSERVATIONS_FILE: &str = "observations.json";
@@ -30,6 +31,9 @@ pub struct Observations {
     /// The version of the rules that judged the run.
     #[serde(default = "RulesVersion::first")]
     pub rules_version: RulesVersion,
+    /// How set-up, the checks and the reviewer were confined.
+    #[serde(default)]
+    pub sandbox: SandboxRecord,
     pub setup: Vec<ExecutedCommand>,
     /// The checks on the base, with the commit's tests laid over it.
     pub on_base: Vec<ExecutedCommand>,

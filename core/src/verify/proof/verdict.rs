@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::protocol::artifact::ObjectId;
 use crate::protocol::outcome::Outcome;
+use crate::verify::sandbox::SandboxRecord;
 
 /// What `proof verify` and `proof gate` make of one proof.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -23,6 +24,8 @@ pub struct ProofVerdict {
     pub signer: Option<String>,
     /// Whether the reviewer's trace is in the proof, and passes today's gates.
     pub review_checked: bool,
+    /// How the commit's code was confined, or null unless the proof is intact.
+    pub sandbox: Option<SandboxRecord>,
     pub problems: Vec<ProofProblem>,
     /// Each problem in words.
     pub details: Vec<ProofFinding>,

@@ -127,6 +127,7 @@ fn judge_contents(contents: &Contents, expected: &Expectations<'_>, verdict: &mu
     let outcome = evidence.terminal_outcome;
     verdict.outcome = Some(outcome);
     verdict.review_checked = contents.is_review_checked();
+    verdict.sandbox = Some(contents.observations.sandbox.clone());
     verdict.caveats.clone_from(&contents.caveats);
 
     let contract = evidence.contract_digest;

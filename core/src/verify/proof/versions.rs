@@ -8,6 +8,7 @@ use crate::base::json::{self, Value};
 use crate::invalid;
 use crate::verify::change::NoticeCode;
 use crate::verify::review::{Exemption, ReviewProblem};
+use crate::verify::sandbox::{EngineName, SandboxGap};
 
 /// The version of the rules that judged a run: what fails a check, and the reviewer's gates, with the trace readers,
 /// shell tables and exemptions under them.
@@ -59,6 +60,12 @@ pub(super) fn expect_known_format(name: &str, document: &Value) -> Result<(), In
 pub(super) fn expect_known_words(observations: &Value) -> Result<(), Invalid> {
     for notice in items(observations, "notices") {
         expect_known::<NoticeCode>("the notice", notice.get("code"))?;
+    }
+    if let Some(sandbox) = observations.get("sandbox") {
+        expect_known::<EngineName>("the sandbox", sandbox.get("engine"))?;
+        for gap in items(sandbox, "unenforced") {
+            expect_known::<SandboxGap>("the gap in the sandbox", Some(gap))?;
+        }
     }
     for attempt in items(observations, "reviews") {
         for judgement in ["judgement", "after_redaction"]

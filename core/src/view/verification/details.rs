@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::change::{self, ParsedDiff, ReviewGaps};
-use super::grounds::{cautions_basis, checks_basis, review_basis};
+use super::grounds::{cautions_basis, checks_basis, review_basis, sandbox_basis};
 use super::parts::{TrustBasis, VerifiedParts};
 use crate::base::error::Invalid;
 use crate::base::terminal::{argv_line, counted, printable};
@@ -31,6 +31,7 @@ pub fn view(kind: &'static str, verdict: Badge, parts: &VerifiedParts<'_>, trust
         review_basis(parts),
         trust.integrity,
         trust.signature,
+        sandbox_basis(parts),
     ];
     view.grounds.extend(cautions_basis(&verification));
     view.body = Some(Body::Verification(Box::new(verification)));

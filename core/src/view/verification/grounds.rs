@@ -5,6 +5,7 @@ use crate::base::terminal::{counted, printable};
 use crate::protocol::profile::Stage;
 use crate::protocol::review::ReviewVerdict;
 use crate::verify::proof::Observations;
+use crate::verify::sandbox::Network;
 use crate::view::model::{Badge, Tone, VerdictBasis, VerificationView};
 
 /// How many checks passed, and when they ran.
@@ -54,6 +55,27 @@ pub fn review_basis(parts: &VerifiedParts<'_>) -> VerdictBasis {
         Some(_) => "Its trace shows that it left lines of the change unread.",
     };
     VerdictBasis::new("Review", badge, detail)
+}
+
+/// How the commit's code was confined.
+pub fn sandbox_basis(parts: &VerifiedParts<'_>) -> VerdictBasis {
+    let record = &parts.observations.sandbox;
+    if !record.is_confined() {
+        let detail = "Nothing shows that the commit's code was confined.";
+        return VerdictBasis::new("Sandbox", Badge::from_code(Tone::Plain, record.engine), detail);
+    }
+
+    let mut detail = match record.network {
+        Network::Allowed => "The checks had the network.".to_owned(),
+        Network::Denied => "The checks had no network.".to_owned(),
+    };
+    let mut tone = Tone::Good;
+    if !record.unenforced.is_empty() {
+        let gaps: Vec<&str> = record.unenforced.iter().map(|gap| gap.meaning()).collect();
+        detail += &format!(" But {}.", gaps.join("; "));
+        tone = Tone::Doubt;
+    }
+    VerdictBasis::new("Sandbox", Badge::from_code(tone, record.engine), detail)
 }
 
 /// What decides nothing but should not be overlooked, if there is any such thing.

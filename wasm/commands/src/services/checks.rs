@@ -5,19 +5,22 @@ use agentkit_core::base::error::Invalid;
 use agentkit_core::base::json::Value;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Redactor;
+use agentkit_core::base::terminal::argv_line;
 use agentkit_core::protocol::check::{
     CheckLog, CheckResult, FileIdentity, Identities, Objection, argument_key, file_arguments,
 };
 use agentkit_core::protocol::inputs::{InputContext, Inputs};
 use agentkit_core::protocol::profile::{Check, Profile};
 use agentkit_core::runners::RunnerSummary;
+use agentkit_core::verify::sandbox::Sandbox;
 
 use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::installation;
 use crate::platform::git::GatedWorkdir;
 use crate::platform::host::Program;
 use crate::platform::store::{Lock, StateFolder};
-use crate::platform::system::{Child, ChildExit, LaunchPurpose, System};
+use crate::platform::system::{Child, ChildExit, System};
+use crate::services::sandbox;
 
 /// How many of the last lines of each stream are kept for a report.
 const LAST_LINES: usize = 25;
@@ -43,10 +46,12 @@ pub struct FinishedCheck {
     pub last_lines: String,
 }
 
-/// The variables that commands are given, and what is taken out of their output.
+/// The variables that commands are given, what they may reach, and what is taken out of their output.
 pub struct CheckEnvironment {
     pub variables: Vec<(String, String)>,
     pub redactor: Redactor,
+    /// Absent in the user's own tree, and in a run with the sandbox turned off.
+    pub sandbox: Option<Sandbox>,
 }
 
 /// How long a command may run, and how much of its output is stored.
@@ -64,16 +69,19 @@ pub struct FinishedCommand {
     pub summary: RunnerSummary,
 }
 
-impl<'a> CheckRunner<'_, 'a> {
+impl CheckRunner<'_, '_> {
     /// Runs one check and stores its log. The Git gate that follows it serves the next check too.
     pub async fn run(&mut self, check: &Check) -> Result<FinishedCheck> {
         let id = &check.check_id;
-        let child = self.launch(check).map_err(|failure| cannot_run(check, failure))?;
+        let system = self.folder.system;
+        let program = self.program_of(check).map_err(|failure| cannot_run(check, failure))?;
+        let launched = system.launch(&program, self.environment.sandbox.as_ref());
+        let child = launched.map_err(|failure| cannot_run(check, failure))?;
         let limits = CheckLimits {
             timeout_ms: check.timeout_ms.get(),
             max_log_bytes: self.profile.runtime.max_log_bytes.get(),
         };
-        let finished = watch(child, self.lock, limits, &self.environment.redactor).await?;
+        let finished = watch(child, self.lock, limits, &self.environment).await?;
         let exit_code = match finished.ending {
             ChildExit::Exited(code) => Some(code.into()),
             ChildExit::TimedOut => None,
@@ -95,14 +103,19 @@ impl<'a> CheckRunner<'_, 'a> {
             );
         }
         self.folder.put(&result.log_ref, log)?;
+        if !result.passed
+            && let Some(advice) = self.environment.blame_sandbox(system, &program, &finished)
+        {
+            return Err(no_verdict(&result.argv, &finished.last_lines, &advice));
+        }
         Ok(FinishedCheck {
             result,
             last_lines: finished.last_lines,
         })
     }
 
-    /// Starts a check, if the files that it depends on are still the frozen ones.
-    fn launch(&self, check: &Check) -> Result<Child<'a>> {
+    /// What starts a check, if the files that it depends on are still the frozen ones.
+    fn program_of(&self, check: &Check) -> Result<Program> {
         let system = self.folder.system;
         let name = check.argv.head();
         let (Some(path), Some(executable)) = (
@@ -118,16 +131,27 @@ impl<'a> CheckRunner<'_, 'a> {
             }
         }
 
-        let program = Program {
+        Ok(Program {
             path: path.to_string(),
             args: check.argv.iter().skip(1).cloned().collect(),
             cwd: self.gate.git.dir.join(&check.cwd_rel).to_string(),
             env: self.environment.variables.clone(),
             stdin: Vec::new(),
             reopens_output: true,
-        };
-        system.launch(LaunchPurpose::Check, &program)
+        })
     }
+}
+
+/// The error for a check that failed through no fault of the commit. `ending` is the end of its output.
+pub fn no_verdict(argv: &[String], ending: &str, advice: &str) -> Failure {
+    let command = argv_line(argv);
+    let output = match ending {
+        "" => " ".to_owned(),
+        _ => format!(" Its output ends:\n{}\n", ending.trim_end()),
+    };
+    ErrorKind::CheckRuntimeFailure.because(format_args!(
+        "the check `{command}` failed.{output}That is no verdict on the commit: {advice}"
+    ))
 }
 
 /// An interruption changes nothing. Any other failure to start a check ends the run.
@@ -146,7 +170,16 @@ impl CheckEnvironment {
         Self {
             redactor: Redactor::for_environment(&variables),
             variables,
+            sandbox: None,
         }
+    }
+
+    /// Why the sandbox is the likely cause that a command has failed, and the next step, if it is.
+    pub fn blame_sandbox(&self, system: &System<'_>, program: &Program, finished: &FinishedCommand) -> Option<String> {
+        let sandbox = self.sandbox.as_ref()?;
+        // The end of the output is the likeliest to hold the cause.
+        let output = format!("{}\n{}", finished.last_lines, finished.log);
+        sandbox::blame(system, sandbox, program, &output)
     }
 
     /// The value of `PATH`, which is empty if commands are not given one.
@@ -163,13 +196,24 @@ pub async fn watch(
     child: Child<'_>,
     lock: &Lock<'_>,
     limits: CheckLimits,
-    redactor: &Redactor,
+    environment: &CheckEnvironment,
 ) -> Result<FinishedCommand> {
+    let redactor = &environment.redactor;
     lock.extend_to(child.pid)?;
     let mut log = CheckLog::new(limits.max_log_bytes);
     let ending = child.finish_into(limits.timeout_ms, &mut log).await?;
 
     let last_lines = log.last_lines(LAST_LINES, redactor);
+    // The engine's own status is one that a profile may even expect of a check.
+    if let Some(sandbox) = &environment.sandbox
+        && !ending.is_success()
+        && let Some(complaint) = sandbox.settings.engine.complaint_in(&last_lines)
+    {
+        fail!(
+            CheckRuntimeFailure,
+            "the sandbox could not start a command: {complaint}"
+        );
+    }
     let summary = log.take_summary();
     Ok(FinishedCommand {
         ending,

@@ -17,6 +17,7 @@ pub mod output;
 pub mod proofs;
 pub mod proving;
 pub mod reflections;
+pub mod sandbox;
 pub mod scope;
 pub mod setup;
 pub mod state_root;

@@ -104,7 +104,11 @@ impl Process {
 
 impl Host for Process {
     fn environment(&self) -> Vec<(String, String)> {
-        vec![("HOME".into(), "/home".into())]
+        // The scripted children are no processes, so no engine could confine them.
+        vec![
+            ("HOME".into(), "/home".into()),
+            ("AGENTKIT_SANDBOX".into(), "off".into()),
+        ]
     }
 
     fn current_dir(&self) -> Io<String> {
@@ -258,6 +262,14 @@ impl Host for Process {
 
     fn read_link(&self, _: &str) -> Io<String> {
         errno("EINVAL")
+    }
+
+    fn make_link(&self, _: &str, _: &str) -> Io<()> {
+        errno("ENOSYS")
+    }
+
+    fn landlock_launcher(&self) -> Io<Vec<String>> {
+        errno("ENOSYS")
     }
 
     fn spawn(&self, program: &Program) -> Io<Pid> {

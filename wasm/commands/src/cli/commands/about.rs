@@ -1,7 +1,9 @@
 //! `capabilities` and `doctor`: what this installation is, and whether it can work here.
 
+use agentkit_core::base::field::word;
 use agentkit_core::base::json::{self, Object, Value, json};
 use agentkit_core::base::terminal::printable;
+use agentkit_core::verify::sandbox::{Engine, EngineName};
 
 use crate::cli::{Command, Reply};
 use crate::failure::Result;
@@ -44,7 +46,7 @@ impl Command for AllCapabilities {
     }
 }
 
-/// Check this installation, and that git runs.
+/// Check this installation, that git runs, and which sandbox works.
 #[derive(clap::Args)]
 pub struct Doctor {
     /// Print all of it, as JSON.
@@ -73,6 +75,11 @@ fn doctor_text(report: &InstallationReport) -> Reply {
         Ok(version) => format!("git: {version}\n"),
         Err(failure) => format!("git: {failure}. Install it, and put it on PATH\n"),
     };
+    text += &match &report.sandbox {
+        Ok(Some(engine)) => format!("sandbox: {}\n", describe_engine(engine)),
+        Ok(None) => "sandbox: turned off by AGENTKIT_SANDBOX\n".to_owned(),
+        Err(failure) => format!("sandbox: {failure}\n"),
+    };
     for skill in SKILLS {
         let state = if skill.capabilities.is_some() {
             "installed"
@@ -84,10 +91,28 @@ fn doctor_text(report: &InstallationReport) -> Reply {
     Reply::text(printable(&text))
 }
 
+fn describe_engine(engine: &Engine) -> String {
+    let mut text = word(&engine.name());
+    if !engine.has_overlays() {
+        text += "; with no overlays, so some caches start empty";
+    }
+    for gap in engine.gaps() {
+        text += &format!("; {}", gap.meaning());
+    }
+    text
+}
+
 fn doctor_json(report: &InstallationReport) -> Reply {
     let git = match &report.git_version {
         Ok(version) => json!({"healthy": true, "version": version, "error": null}),
         Err(failure) => json!({"healthy": false, "version": null, "error": failure.to_string()}),
+    };
+    let sandbox = match &report.sandbox {
+        Ok(Some(engine)) => {
+            json!({"healthy": true, "engine": engine.name(), "unenforced": engine.gaps(), "error": null})
+        }
+        Ok(None) => json!({"healthy": true, "engine": EngineName::None, "unenforced": [], "error": null}),
+        Err(failure) => json!({"healthy": false, "engine": null, "unenforced": [], "error": failure.to_string()}),
     };
     // All of the program is one module, so no part of it can be missing.
     let manifest = json!({"healthy": true, "package_name": NAME, "package_version": VERSION, "error": null});
@@ -97,7 +122,7 @@ fn doctor_json(report: &InstallationReport) -> Reply {
         .collect();
     json_report(json!({
         "healthy": report.is_healthy(),
-        "checks": {"git": git, "manifest": manifest},
+        "checks": {"git": git, "manifest": manifest, "sandbox": sandbox},
         "skills": skills,
     }))
 }

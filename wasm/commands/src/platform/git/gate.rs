@@ -143,7 +143,10 @@ impl<'a> GatedWorkdir<'a> {
         state_paths: impl IntoIterator<Item = &'p AbsPath>,
         checkout: Option<OwnCheckout>,
     ) -> Self {
-        let git = Git::new(system, workdir.clone());
+        let git = match checkout {
+            Some(_) => Git::in_checkout(system, workdir),
+            None => Git::new(system, workdir.clone()),
+        };
         let in_workdir = |path| system.real_path_so_far(path).below(workdir).map(str::to_owned);
         Self {
             tree: WorkTree::new(git.clone()),

@@ -2,6 +2,7 @@
 
 mod content;
 mod gate;
+mod own_folders;
 mod process;
 mod repository;
 mod revisions;
@@ -21,11 +22,17 @@ pub struct Git<'a> {
     system: &'a System<'a>,
     /// The working directory of every command.
     pub dir: AbsPath,
+    /// In a checkout, the folder that holds the Git folders which no command can change.
+    own_folders: Option<AbsPath>,
 }
 
 impl<'a> Git<'a> {
     /// Git in `dir`, which is not looked at yet. [`Self::discover`] finds the top of a worktree.
     pub fn new(system: &'a System<'a>, dir: AbsPath) -> Self {
-        Self { system, dir }
+        Self {
+            system,
+            dir,
+            own_folders: None,
+        }
     }
 }

@@ -70,9 +70,11 @@ impl<'a> Git<'a> {
     /// Like [`Self::start`], with further variables and an input.
     pub fn start_with(&self, args: &[&str], variables: &[(&str, &str)], stdin: Vec<u8>) -> Result<GitProcess<'a>> {
         let settings = IMPOSED_SETTINGS.iter().flat_map(|setting| ["-c", setting]);
+        let mut words = self.location_options();
+        words.extend(settings.chain(args.iter().copied()).map(str::to_owned));
         let program = Program {
             path: "git".into(),
-            args: settings.chain(args.iter().copied()).map(str::to_owned).collect(),
+            args: words,
             cwd: self.dir.to_string(),
             env: environment(self.system.environment(), variables),
             stdin,

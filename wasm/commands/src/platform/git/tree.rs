@@ -49,7 +49,7 @@ impl<'a> WorkTree<'a> {
     /// The worktree whose top is the folder of `git`.
     pub fn new(git: Git<'a>) -> Self {
         Self {
-            index_file: git.dir.join(".git/index"),
+            index_file: git.git_dir().join("index"),
             git,
             index_bytes: None,
             index: UntrustedEntries::default(),
@@ -130,16 +130,14 @@ impl<'a> WorkTree<'a> {
     }
 
     async fn submodule_status(&self, path: &str) -> Result<TreeStatus> {
-        let system = self.git.system;
-        let dir = self.git.dir.join(path);
-        if !system.exists(&dir.join(".git")) {
+        let Some(submodule) = self.git.submodule(path) else {
             // Git does not look into a submodule that is not checked out, but a check would.
             return Ok(TreeStatus {
-                untracked: system.list(&dir).unwrap_or_default(),
+                untracked: self.git.system.list(&self.git.dir.join(path)).unwrap_or_default(),
                 ..TreeStatus::default()
             });
-        }
-        Self::new(Git::new(system, dir)).status().await
+        };
+        Self::new(submodule).status().await
     }
 }
 

@@ -13,6 +13,12 @@ const UNKNOWN_SIGNAL: i32 = 0;
 const SIGKILL: i32 = 9;
 const SIGTERM: i32 = 15;
 
+/// bubblewrap reports a death by a signal as this plus the signal's number, as a shell does.
+const SIGNAL_BASE: i32 = 128;
+
+/// The signals that say that something stopped a command, and not that it crashed. They must not become a verdict.
+const STOP_SIGNALS: [i32; 2] = [SIGKILL, SIGTERM];
+
 /// How long a group has to obey a signal, and how long output is read after that.
 const GRACE_MS: u64 = 1500;
 const POLL_MS: u32 = 20;
@@ -31,6 +37,8 @@ pub struct Child<'a> {
     output_is_closed: bool,
     /// Whether the group has ended, or is meant to go on.
     is_done_with_group: bool,
+    /// Whether the process is `bwrap`, whose end is that of every process in it.
+    pub(super) is_in_bubblewrap: bool,
 }
 
 /// How a child ended. It prints as what follows the child's name in a sentence.
@@ -64,6 +72,7 @@ impl System<'_> {
                 exit: None,
                 output_is_closed: false,
                 is_done_with_group: false,
+                is_in_bubblewrap: false,
             }),
             // A missing working directory gives the same error as a missing program.
             Err(errno) => match self.host.stat(&program.cwd, true) {
@@ -132,6 +141,12 @@ impl Child<'_> {
 
     /// Asks what is left of the group to end, and then makes it.
     async fn end_group(&mut self, sink: Sink<'_>) {
+        // Its last process flushes the whole disk as the overlays are unmounted, which is not worth waiting for.
+        if self.is_in_bubblewrap {
+            let _ = self.system.host.signal(-self.pid, SIGKILL);
+            self.is_done_with_group = true;
+            return;
+        }
         for signal in [SIGTERM, SIGKILL] {
             let is_gone = self.system.host.signal(-self.pid, signal).is_err();
             if is_gone || self.group_ends_in_time(sink).await {
@@ -174,6 +189,9 @@ impl Child<'_> {
         match self.system.host.wait(self.pid, timeout_ms).await {
             ChildEvent::Stdout(bytes) => sink(STDOUT, &bytes),
             ChildEvent::Stderr(bytes) => sink(STDERR, &bytes),
+            ChildEvent::Exited(code) if self.is_in_bubblewrap && STOP_SIGNALS.contains(&(code - SIGNAL_BASE)) => {
+                self.exit = Some(ChildExit::Killed(code - SIGNAL_BASE));
+            }
             ChildEvent::Exited(code) => self.exit = Some(ChildExit::Exited(code)),
             ChildEvent::Killed(signal) => self.exit = Some(ChildExit::Killed(signal)),
             ChildEvent::Done => self.output_is_closed = true,

@@ -6,6 +6,7 @@ mod input;
 mod interrupts;
 mod launch;
 mod liveness;
+mod machine_files;
 mod writes;
 
 use std::cell::OnceCell;
@@ -16,7 +17,6 @@ use agentkit_core::base::time::Timestamp;
 pub use child::{CapturedOutput, Child, ChildExit};
 pub use files::Access;
 pub use interrupts::InterruptPoller;
-pub use launch::LaunchPurpose;
 
 use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::platform::host::{Errno, Fd, Host, Io};

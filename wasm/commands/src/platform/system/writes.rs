@@ -105,6 +105,22 @@ impl System<'_> {
         self.host.make_dir(folder).or_cannot("create the folder", folder)
     }
 
+    /// Makes a folder and those above it, unless they are there. They are not durable.
+    pub fn make_scratch_dirs(&self, folder: &AbsPath) -> Result<()> {
+        let missing: Vec<AbsPath> = folder.ancestors().take_while(|path| !self.is_dir(path)).collect();
+        missing.iter().rev().try_for_each(|path| self.make_dir(path))
+    }
+
+    /// Makes a symbolic link at `path`. It is not durable.
+    pub fn make_link(&self, target: &AbsPath, path: &AbsPath) -> Result<()> {
+        self.host.make_link(target, path).or_cannot("write", path)
+    }
+
+    /// Moves a file or a folder on its disk. It is not durable.
+    pub fn move_to(&self, from: &AbsPath, to: &AbsPath) -> Result<()> {
+        self.host.rename(from, to).or_cannot("write", to)
+    }
+
     /// Writes a new private file, neither atomically nor durably: for use inside [`Self::build_then_rename`].
     pub fn create(&self, path: &AbsPath, bytes: &[u8]) -> Result<()> {
         self.host
@@ -130,7 +146,7 @@ impl System<'_> {
     /// Removes a file durably, and then the folders between it and `base` that are left empty.
     pub fn remove_and_prune(&self, path: &AbsPath, base: &AbsPath) -> Result<()> {
         self.host.remove_file(path).or_cannot("remove", path)?;
-        for folder in std::iter::successors(path.parent(), AbsPath::parent) {
+        for folder in path.ancestors().skip(1) {
             if folder == *base || self.host.remove_dir(&folder).is_err() {
                 return self.sync(&folder);
             }

@@ -4,11 +4,13 @@ mod process;
 pub mod sessions;
 
 pub use agentkit_core::agents::AgentChoice;
+use agentkit_core::agents::AgentSpec;
 use agentkit_core::agents::launch::{Launch, LaunchRequest, LaunchStep, VariableName};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::terminal::command_line;
 use agentkit_core::invalid;
 use agentkit_core::trace::Reader;
+use agentkit_core::verify::sandbox::Sandbox;
 use process::{MAX_TRACE, ProcessOutput};
 
 use crate::failure::Result;
@@ -41,6 +43,7 @@ pub struct AgentRequest<'a> {
     pub timeout_ms: u64,
     /// A lock that is to stay taken for as long as the agent runs.
     pub lock: Option<&'a Lock<'a>>,
+    pub sandbox: Option<&'a Sandbox>,
 }
 
 /// What came of an agent's run.
@@ -64,6 +67,11 @@ impl Agent {
     /// The agent's name, or its command.
     pub fn label(&self) -> String {
         self.choice.to_string()
+    }
+
+    /// The product's description, unless the agent is a command.
+    pub fn spec(&self) -> Option<&'static AgentSpec> {
+        self.choice.spec()
     }
 
     /// Whether the agent hands in structured output through a tool, which leaves a call in the trace.

@@ -2,11 +2,13 @@
 
 use agentkit_core::agents::AgentChoice;
 use agentkit_core::base::limit::Limit;
+use agentkit_core::verify::sandbox::Role;
 
 use super::AgentRequest;
 use crate::failure::{ErrorKind, Result};
 use crate::platform::host::{Program, STDOUT};
-use crate::platform::system::{ChildExit, LaunchPurpose, System};
+use crate::platform::system::{ChildExit, System};
+use crate::services::sandbox;
 
 /// The largest trace that is taken from an agent.
 pub const MAX_TRACE: Limit = Limit::mib(128, "give the agent less to read");
@@ -31,7 +33,7 @@ impl ProcessOutput {
 
 /// Runs `program` under the request's lock and time limit. A program that cannot start, or that fails, is no error.
 pub async fn run(system: &System<'_>, request: &AgentRequest<'_>, program: &Program) -> Result<ProcessOutput> {
-    let child = match system.launch(LaunchPurpose::Agent, program) {
+    let child = match system.launch(program, request.sandbox) {
         Ok(child) => child,
         Err(failure) if failure.kind == ErrorKind::Interrupted => return Err(failure),
         Err(failure) => return Ok(ProcessOutput::failed(failure.to_string())),
@@ -55,11 +57,10 @@ pub async fn run(system: &System<'_>, request: &AgentRequest<'_>, program: &Prog
 
     let failure = match exit {
         ChildExit::Exited(0) => None,
-        ChildExit::Exited(_) => Some(format!(
-            "it {exit}{} (if it lacks a variable, such as its key, pass that on with {} NAME)",
-            streams.quoted_reason(),
-            request.variable_option
-        )),
+        ChildExit::Exited(_) => {
+            let advice = advice(system, request, program, &String::from_utf8_lossy(&streams.stderr_end));
+            Some(format!("it {exit}{} ({advice})", streams.quoted_reason()))
+        }
         ChildExit::Killed(_) => Some(format!("it {exit}")),
         ChildExit::TimedOut => Some(format!("it ran past the limit of {} s", request.timeout_ms / 1000)),
     };
@@ -67,6 +68,19 @@ pub async fn run(system: &System<'_>, request: &AgentRequest<'_>, program: &Prog
         stdout: streams.stdout,
         failure,
     })
+}
+
+/// The next step after a process has failed, and printed `stderr`.
+fn advice(system: &System<'_>, request: &AgentRequest<'_>, program: &Program, stderr: &str) -> String {
+    let option = request.variable_option;
+    let about_variables = format!("if it lacks a variable, such as its key, pass that on with {option} NAME");
+
+    // A named agent has all that `agentkit.toml` could lend it.
+    let Some(confined) = request.sandbox.filter(|sandbox| sandbox.role == Role::ReviewerCommand) else {
+        return about_variables;
+    };
+    let about_the_login = || format!("{about_variables}; the sandbox hides any login in your home folder");
+    sandbox::blame(system, confined, program, stderr).unwrap_or_else(about_the_login)
 }
 
 /// As much of a process's output as is kept.

@@ -21,6 +21,31 @@ pub async fn fill(
     entries: &[TreeEntry],
     tree: &AbsPath,
 ) -> Result<()> {
+    fill_worktree(system, origin, commit, entries, tree).await?;
+    let mut worktrees = Vec::new();
+    list_worktrees(&Git::new(system, tree.clone()), entries, &mut worktrees).await?;
+    Git::move_out_of(system, tree, &worktrees)
+}
+
+/// Adds the worktree that has these `entries`, and then those of its submodules.
+async fn list_worktrees(git: &Git<'_>, entries: &[TreeEntry], worktrees: &mut Vec<AbsPath>) -> Result<()> {
+    worktrees.push(git.dir.clone());
+    for entry in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
+        if let Some(submodule) = git.submodule(&entry.path) {
+            let entries = submodule.entries("HEAD").await?;
+            Box::pin(list_worktrees(&submodule, &entries, worktrees)).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn fill_worktree(
+    system: &System<'_>,
+    origin: &Git<'_>,
+    commit: &str,
+    entries: &[TreeEntry],
+    tree: &AbsPath,
+) -> Result<()> {
     // These two questions run while the settings are read.
     let refs = origin.refs_for_a_checkout()?;
     let git_dir = origin.common_dir()?;
@@ -75,7 +100,7 @@ pub async fn overlay(
     ];
     // An object that the commit's own checkout lacks stays a pointer here too.
     let variables = [("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1")];
-    Git::new(system, tree.clone())
+    Git::in_checkout(system, tree)
         .run_without_hooks(&restore, &variables, paths.into())
         .await
 }
@@ -178,7 +203,7 @@ async fn fill_submodule(
     let TreeEntry { id, path, .. } = submodule;
     let local = Git::new(system, origin.dir.join(path));
     if system.exists(&local.dir.join(".git")) && local.line(&["cat-file", "-e", id]).await?.is_some() {
-        return fill(system, &local, id, &local.entries(id).await?, &outer.dir.join(path)).await;
+        return fill_worktree(system, &local, id, &local.entries(id).await?, &outer.dir.join(path)).await;
     }
     let listed = outer
         .line(&[

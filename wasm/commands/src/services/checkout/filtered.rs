@@ -44,9 +44,8 @@ impl UnfilledFiles {
 
     /// What the tree at `dir` or one of its submodules lacks, and the next step.
     pub async fn advice(system: &System<'_>, dir: &AbsPath) -> Result<Option<String>> {
-        let mut trees = vec![dir.clone()];
-        while let Some(dir) = trees.pop() {
-            let tree = Git::new(system, dir);
+        let mut trees = vec![Git::in_checkout(system, dir)];
+        while let Some(tree) = trees.pop() {
             let entries = tree.entries("HEAD").await?;
             let Self { pointers, encrypted } = Self::among(system, &tree, &entries).await?;
             if !pointers.is_empty() {
@@ -62,12 +61,8 @@ impl UnfilledFiles {
                     "the checkout has only cipher text for {files}; run `git-crypt unlock` first"
                 )));
             }
-            for entry in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
-                let submodule = tree.dir.join(&entry.path);
-                if system.exists(&submodule.join(".git")) {
-                    trees.push(submodule);
-                }
-            }
+            let submodules = entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE);
+            trees.extend(submodules.filter_map(|entry| tree.submodule(&entry.path)));
         }
         Ok(None)
     }

@@ -4,13 +4,14 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::base::redact::Redactor;
 use agentkit_core::base::usual_variables;
 use agentkit_core::protocol::profile::Profile;
-use agentkit_core::verify::checkout::files::MachineFiles;
 use agentkit_core::verify::checkout::isolation::{IsolationRules, leads_into};
+use agentkit_core::verify::sandbox::Role;
 
 use super::ResumeState;
 use crate::failure::{Result, fail};
 use crate::platform::system::System;
 use crate::services::checks::CheckEnvironment;
+use crate::services::sandbox;
 
 /// The next step for a check that would use something of the user's own.
 pub(super) const INSTALL_HINT: &str = "install what it needs in the checkout with --setup";
@@ -33,13 +34,27 @@ impl<'a> CheckoutIsolation<'a> {
         Self { system, state, rules }
     }
 
-    /// The profile's variables, kept out of the user's tree. Logs lose the reviewer's secrets too.
+    /// The profile's variables, kept out of the user's tree, and the checks' sandbox. Logs lose the reviewer's secrets too.
     pub fn environment(&self, profile: &Profile) -> CheckEnvironment {
         let all = self.state.environment(self.system);
         let variables = self.rules.confined(profile.environment(&all));
         let secrets = self.state.variables_to_redact(self.system);
         let redactor = Redactor::for_environment(&secrets).with_passed(&variables);
-        CheckEnvironment { variables, redactor }
+        let settings = self.state.sandbox.as_ref();
+        CheckEnvironment {
+            variables,
+            redactor,
+            sandbox: settings.map(|settings| sandbox::around(self.system, settings, self.rules.tree, Role::Check)),
+        }
+    }
+
+    /// Makes the sandbox's private folders, before the first command of a commit with these `paths`.
+    pub fn furnish_sandbox(&self, profile: &Profile, paths: &[&str]) -> Result<()> {
+        let environment = self.environment(profile);
+        match &environment.sandbox {
+            Some(sandbox) => sandbox::furnish(self.system, sandbox, &environment.variables, paths),
+            None => Ok(()),
+        }
     }
 
     /// The program that `name` starts in the checkout, if any.
@@ -90,26 +105,4 @@ impl<'a> CheckoutIsolation<'a> {
 /// The names of the caller's variables that commands get without being told to.
 pub fn usual_variables<'s>(system: &'s System<'_>, worktrees: &[AbsPath]) -> Vec<&'s str> {
     usual_variables::usual_in(system.environment(), &|path| leads_into(system, worktrees, path))
-}
-
-impl MachineFiles for System<'_> {
-    fn real_path(&self, path: &AbsPath) -> AbsPath {
-        self.real_path_so_far(path)
-    }
-
-    fn exists(&self, path: &AbsPath) -> bool {
-        System::exists(self, path)
-    }
-
-    fn is_file(&self, path: &AbsPath) -> bool {
-        System::is_file(self, path)
-    }
-
-    fn list(&self, folder: &AbsPath) -> Vec<String> {
-        System::list(self, folder).unwrap_or_default()
-    }
-
-    fn read(&self, path: &AbsPath) -> Option<Vec<u8>> {
-        System::read(self, path).ok()
-    }
 }

@@ -6,7 +6,7 @@ use agentkit_core::verify::checkout::python::{self, PipGuard, REQUIRE_VIRTUALENV
 use super::isolation::{CheckoutIsolation, INSTALL_HINT};
 use crate::failure::{Result, fail};
 use crate::platform::host::{Program, STDOUT};
-use crate::platform::system::{LaunchPurpose, System};
+use crate::platform::system::System;
 use crate::services::checks::CheckEnvironment;
 
 /// The flags that give a checkout a Python environment of its own.
@@ -139,7 +139,7 @@ impl PythonProbe<'_> {
             stdin: input.into(),
             ..Program::default()
         };
-        let Ok(child) = self.system.launch(LaunchPurpose::PythonProbe, &program) else {
+        let Ok(child) = self.system.launch(&program, self.environment.sandbox.as_ref()) else {
             return Ok(String::new());
         };
 

@@ -11,10 +11,11 @@ use agentkit_core::base::digest::Digest;
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::resume::{SavedProofOptions, TreeDoubt};
+use agentkit_core::verify::sandbox::{EngineName, SandboxSettings};
 use serde::{Deserialize, Serialize};
 
 use super::{CheckoutTempDir, TreeFingerprint};
-use crate::failure::{ErrorKind, Failure, Result};
+use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::platform::system::System;
 use crate::services::agent::AgentChoice;
 
@@ -35,6 +36,8 @@ pub struct ResumeState {
     pub reviewer_variables: Vec<VariableName>,
     /// The real paths of all worktrees of the user's repository.
     pub worktrees: Vec<AbsPath>,
+    /// How its commands are confined, unless they are not.
+    pub sandbox: Option<SandboxSettings>,
     /// The machine's boot in which the tree was last known to be whole.
     pub boot: String,
     /// The tree's fingerprint when a reviewer last started, or a command last left the run unfinished.
@@ -60,6 +63,15 @@ impl ResumeState {
         if is_cleared(system, dir, tree) {
             let reason = format!("the temporary folder has been cleared of all or part of {tree}");
             return Err(cannot_go_on(&reason));
+        }
+
+        let engine = state.sandbox.as_ref().map(|sandbox| sandbox.engine.name());
+        if engine == Some(EngineName::Landlock) && system.host.landlock_launcher().is_err() {
+            fail!(
+                InvalidInput,
+                "this run is confined by Landlock, which only the native program can use",
+                hint = "go on with that"
+            );
         }
 
         let boot = system.boot_id().await;

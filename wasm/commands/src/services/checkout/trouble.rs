@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use agentkit_core::base::path::AbsPath;
-use agentkit_core::base::terminal::argv_line;
 use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::protocol::check::CheckResult;
 use agentkit_core::protocol::profile::Check;
@@ -16,7 +15,7 @@ use super::filtered::UnfilledFiles;
 use crate::failure::{Result, fail};
 use crate::platform::git::Git;
 use crate::platform::system::System;
-use crate::services::checks::CheckRunner;
+use crate::services::checks::{CheckRunner, no_verdict};
 
 /// A disk that cannot take this much is full.
 const PROBE_BYTES: usize = 1 << 20;
@@ -65,19 +64,10 @@ pub async fn refuse_trouble(
         uninstalled: &uninstalled_packages(system, &git.dir).await?,
         changed_paths: &git.changed_paths(&artifact.base_sha, &artifact.artifact_sha).await?,
     };
-    let Some(advice) = diagnose(system, &git.dir, &facts).await? else {
-        return Ok(());
-    };
-
-    let command = argv_line(&result.argv);
-    let output = match ending {
-        "" => " ".to_owned(),
-        _ => format!(" Its output ends:\n{}\n", ending.trim_end()),
-    };
-    fail!(
-        CheckRuntimeFailure,
-        "the check `{command}` failed.{output}That is no verdict on the commit: {advice}"
-    )
+    match diagnose(system, &git.dir, &facts).await? {
+        Some(advice) => Err(no_verdict(&result.argv, ending, &advice)),
+        None => Ok(()),
+    }
 }
 
 /// What kept a failed check from testing the commit, and the next step, if anything did.
@@ -103,8 +93,8 @@ fn advice_for(problem: EnvironmentProblem) -> String {
         }
         EnvironmentProblem::Network => "a download failed; check the network, and pass what it needs with --env".into(),
         EnvironmentProblem::History => format!(
-            "it reads history that your partial clone lacks and the remote `{PROMISOR}` could not get; pass what your \
-             git needs with --env, such as SSH_AUTH_SOCK or GIT_SSH_COMMAND, or use a full clone"
+            "it reads history that your partial clone lacks and the remote `{PROMISOR}` could not get; use a full clone, \
+             or give --no-sandbox and pass what your git needs with --env, such as SSH_AUTH_SOCK or GIT_SSH_COMMAND"
         ),
         EnvironmentProblem::Killed => {
             "the system killed a part of it, as it does when memory runs out; free some".into()
@@ -114,7 +104,7 @@ fn advice_for(problem: EnvironmentProblem) -> String {
 
 /// The packages that are for set-up to install: those that the commit declares, and its own Python modules.
 async fn uninstalled_packages(system: &System<'_>, tree: &AbsPath) -> Result<BTreeSet<String>> {
-    let entries = Git::new(system, tree.clone()).entries("HEAD").await?;
+    let entries = Git::in_checkout(system, tree).entries("HEAD").await?;
     let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
 
     let mut packages = declared_packages(system, tree, &paths);

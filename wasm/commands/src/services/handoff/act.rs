@@ -15,7 +15,7 @@ use super::job::{HandoffJob, HandoffOutcome, HandoffRequest};
 use super::session::{FinishedPreflight, HandoffAgent, run_preflight};
 use crate::failure::Result;
 use crate::platform::host::Program;
-use crate::platform::system::{ChildExit, LaunchPurpose, System};
+use crate::platform::system::{ChildExit, System};
 use crate::services::checks::argument_files;
 
 const MAX_LOG_BYTES: u64 = 1 << 20;
@@ -99,7 +99,7 @@ async fn run_command(
 ) -> Result<ChildExit> {
     let environment = job.system.environment().to_vec();
     let program = Program::command(executable, action.command.words(), &job.frozen.root, environment);
-    let child = job.system.launch(LaunchPurpose::Action, &program)?;
+    let child = job.system.launch(&program, None)?;
     child.finish_into(job.frozen.task.timeout_ms(), log).await
 }
 

@@ -110,6 +110,7 @@ pub async fn run_session(
         variable_option: agent.options.variable_option,
         timeout_ms: job.frozen.task.timeout_ms(),
         lock: None,
+        sandbox: None,
     };
     let ending = program.run(system, &request).await;
     system.remove_all(&temporary);

@@ -34,7 +34,7 @@ impl CommitChange {
     ) -> Result<Self> {
         let base = &artifact.base_sha;
         let mut files = origin.changes(base, &artifact.artifact_sha).await?;
-        let checkout = Git::new(system, tree.clone());
+        let checkout = Git::in_checkout(system, tree);
         let generated = checkout
             .generated(base, files.iter().flat_map(FileChange::paths))
             .await?;

@@ -12,6 +12,7 @@ use super::change::CommitChange;
 use super::progress::StageWatcher;
 use super::{FailedCheck, ProofOptions, ProvingProgress};
 use crate::failure::{ErrorKind, Result, fail};
+use crate::platform::git::Git;
 use crate::platform::store::Writer;
 use crate::platform::system::System;
 use crate::services::agent::Agent;
@@ -100,6 +101,8 @@ impl ProvingJob<'_> {
     /// Returns the bundle's path if the review is left to the caller.
     async fn review_and_check(&mut self) -> Result<Option<AbsPath>> {
         if self.run().status == RunState::SmokePassed {
+            // A reviewer's Git would obey what the checks have written there.
+            Git::in_checkout(self.system, &self.checkout.tree()).renew_copies()?;
             let Some(agent) = self.reviewer.take() else {
                 return Ok(Some(self.write_bundle()?));
             };

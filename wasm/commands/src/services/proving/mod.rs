@@ -6,6 +6,7 @@
 
 mod change;
 pub mod checkouts;
+mod confining;
 mod job;
 mod notices;
 mod plan;

@@ -10,9 +10,10 @@ use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::scaffold;
 use agentkit_core::require;
 use agentkit_core::verify::config::{self, Config};
+use agentkit_core::verify::sandbox::SandboxChoice;
 
 use super::request::read_document;
-use super::{ProofOptions, ProvingRequest};
+use super::{ProofOptions, ProvingRequest, confining};
 use crate::failure::{Result, fail};
 use crate::installation::{self, VERIFY_SKILL};
 use crate::platform::git::Git;
@@ -45,6 +46,7 @@ pub struct RunPlan<'a> {
     pub(super) is_contract_given: bool,
     pub(super) state: ResumeState,
     pub(super) reviewer: Option<Agent>,
+    pub(super) sandbox_choice: SandboxChoice,
 }
 
 impl<'a> RunPlan<'a> {
@@ -73,6 +75,7 @@ impl<'a> RunPlan<'a> {
                 .or(config.reviewer.map(AgentChoice::Named)),
             reviewer_variables: request.reviewer.extra_variables.clone(),
             worktrees,
+            sandbox: None,
             boot: system.boot_id().await,
             last_seen: None,
             is_under_review: false,
@@ -99,7 +102,7 @@ impl<'a> RunPlan<'a> {
                 make_profile(system, request, &config, &state, &contract, &placeholder)?
             }
         };
-        let inputs = examine(system, request, &contract, &profile)?;
+        let inputs = examine(system, &contract, &profile)?;
 
         let environment = state.environment(system);
         let passed = inputs.profile.environment(&environment);
@@ -107,8 +110,9 @@ impl<'a> RunPlan<'a> {
         let redactor = Redactor::for_environment(&environment).with_passed(&passed);
         refuse_secrets(request, &contract, &profile, &redactor)?;
 
-        Ok(Self {
+        let plan = Self {
             reviewer: find_reviewer(system, &state)?,
+            sandbox_choice: confining::choice(system, request)?,
             request,
             origin,
             commit,
@@ -118,7 +122,9 @@ impl<'a> RunPlan<'a> {
             inputs,
             is_contract_given,
             state,
-        })
+        };
+        plan.expect_enforceable()?;
+        Ok(plan)
     }
 
     /// Whether the profile was given, and so says where its programs are.
@@ -133,7 +139,7 @@ impl<'a> RunPlan<'a> {
         }
         let contract = &self.inputs.contract;
         let profile = make_profile(system, self.request, &self.config, &self.state, contract, locate)?;
-        examine(system, self.request, contract.json(), &profile)
+        examine(system, contract.json(), &profile)
     }
 }
 
@@ -258,8 +264,9 @@ fn make_profile(
     Ok(scaffold::profile_for(&id, recipe))
 }
 
-fn examine(system: &System<'_>, request: &ProvingRequest, contract: &Value, profile: &Value) -> Result<Inputs> {
-    let is_isolated = request.is_network_isolated;
+fn examine(system: &System<'_>, contract: &Value, profile: &Value) -> Result<Inputs> {
+    // The sandbox denies the network if the profile asks for that, and a plan with no sandbox is refused.
+    let is_isolated = true;
     let inputs = checks::examine_inputs(system, VERIFY_SKILL, is_isolated, Some(contract), Some(profile));
     Ok(inputs.map_err(Invalid::all)?)
 }

@@ -45,6 +45,11 @@ impl ProofOptions {
         })
     }
 
+    /// The file that the key was read from, if it has one.
+    pub(super) fn key_path(&self) -> Option<AbsPath> {
+        Some(self.key_file.as_ref()?.path.clone())
+    }
+
     /// What a new run remembers of them.
     pub(super) fn to_saved(&self) -> SavedProofOptions {
         SavedProofOptions {

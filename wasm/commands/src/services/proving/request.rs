@@ -50,8 +50,10 @@ pub struct ProvingRequest {
     pub timeout_seconds: Option<AtLeast<1>>,
     /// Whether to see first that the commit's tests fail without its change.
     pub expects_failure_on_base: bool,
-    /// Whether the caller vouches that checks cannot reach the network.
-    pub is_network_isolated: bool,
+    /// Whether the checks are to have no network, whatever the profile and `agentkit.toml` say.
+    pub denies_network: bool,
+    /// Whether commands are to have all the rights of the user.
+    pub turns_sandbox_off: bool,
     pub reviewer: AgentOptions,
 
     pub traces: TraceFiles,
@@ -89,7 +91,7 @@ impl ProvingRequest {
             env: self.variables.clone(),
             protect: self.protected.clone(),
             timeout: self.timeout_seconds,
-            reviewer: None,
+            ..Config::default()
         }
     }
 

@@ -5,6 +5,7 @@ use agentkit_core::protocol::artifact::ArtifactRef;
 use agentkit_core::verify::proof::{OBSERVATIONS_FILE, Observations};
 use agentkit_core::verify::resume::{ResumeDemands, RunBeginnings, UnmetDemand, checkout_to_resume};
 use agentkit_core::verify::run::{Run, RunState};
+use agentkit_core::verify::sandbox::Network;
 
 use super::change::CommitChange;
 use super::plan::find_reviewer;
@@ -51,6 +52,12 @@ impl<'a> ProvingJob<'a> {
         };
         let mut unmet = unmet_demands(system, request, &begun)?;
         unmet.extend(unmet_commits(&origin, request, &run.artifact_ref).await?);
+        if request.denies_network && observations.sandbox.network == Network::Allowed {
+            unmet.push("--network-isolated".to_owned());
+        }
+        if request.turns_sandbox_off && state.sandbox.is_some() {
+            unmet.push("--no-sandbox".to_owned());
+        }
         if !unmet.is_empty() {
             let id = &run.run_id;
             let unmet = unmet.join(", ");
@@ -63,6 +70,11 @@ impl<'a> ProvingJob<'a> {
 
         options.keep_the_key_from(&inputs.profile.environment(&state.environment(system)))?;
         state.proof = options.to_saved_after(system, &state.proof)?;
+        if let (Some(sandbox), Some(key)) = (&mut state.sandbox, options.key_path()) {
+            // The checks take their sandbox from the stored state.
+            sandbox.secrets.push(key);
+            checkout.save(&state)?;
+        }
         take_reviewer_options(&mut state, request);
         if run.status == RunState::SmokePassed && state.reviewer.is_none() {
             fail!(InvalidInput, "--resume needs --reviewer or --reviewer-command");

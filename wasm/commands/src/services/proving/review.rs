@@ -10,6 +10,7 @@ use agentkit_core::protocol::review::answer_schema;
 use agentkit_core::verify::change::FileChange;
 use agentkit_core::verify::proof::{DIFF_FILE, JudgedReview, OBSERVATIONS_FILE, ReviewIncident};
 use agentkit_core::verify::review::{Bundle, Gates, ReviewContext, ReviewDispatch, ReviewProblem, ReviewTexts};
+use agentkit_core::verify::sandbox::Sandbox;
 
 use super::{ProvingJob, ProvingStep};
 use crate::failure::{ErrorKind, Result};
@@ -90,13 +91,14 @@ impl ProvingJob<'_> {
     /// Runs the agent, and looks at the checkout before and after it.
     async fn watch_reviewer(&mut self, agent: &Agent, context: &ReviewContext) -> Result<WatchedReviewer> {
         session::approach_gate(&self.writer).pass().await?;
+        let sandbox = self.sandbox_for(agent)?;
         let before = TreeFingerprint::take(self.system, &context.checkout);
         self.state.last_seen = Some(before.digest());
         self.state.is_under_review = true;
         self.checkout.save(&self.state)?;
 
         // Even after an interruption, a tree that is found unchanged is marked as fit to go on with.
-        let transcript = self.run_reviewer(agent, context).await;
+        let transcript = self.run_reviewer(agent, context, sandbox.as_ref()).await;
 
         let mut tree_change = self.files_changed_since(&before);
         if tree_change.is_none() && transcript.is_ok() {
@@ -120,7 +122,12 @@ impl ProvingJob<'_> {
         Ok(WatchedReviewer { trace, incidents })
     }
 
-    async fn run_reviewer(&self, agent: &Agent, context: &ReviewContext) -> Result<Transcript> {
+    async fn run_reviewer(
+        &self,
+        agent: &Agent,
+        context: &ReviewContext,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Transcript> {
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !self.options.gives_away_the_key(value));
         let launch = LaunchRequest {
@@ -137,6 +144,7 @@ impl ProvingJob<'_> {
             variable_option: self.reviewer_variable_option,
             timeout_ms: self.state.timeout_ms,
             lock: Some(&self.writer.lock),
+            sandbox,
         };
 
         self.progress.starting(ProvingStep::Review(&agent.label()));

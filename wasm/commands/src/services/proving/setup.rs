@@ -2,16 +2,18 @@
 
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::path::AbsPath;
+use agentkit_core::base::terminal::argv_line;
 use agentkit_core::protocol::check::{CheckResult, log_ref};
 use agentkit_core::protocol::profile::{Check, Stage};
-use agentkit_core::shell::CommandLine;
 use agentkit_core::verify::change::{FileChange, Notice, is_test_material, passing_on_base};
 use agentkit_core::verify::proof::{ExecutedCommand, ProofMember};
+use agentkit_core::verify::sandbox::Role;
 
+use super::start::paths_of;
 use super::{ProvingProgress, ProvingStep, RunPlan};
 use crate::failure::{ErrorKind, Failure, Result, fail};
 use crate::platform::host::Program;
-use crate::platform::system::{LaunchPurpose, System};
+use crate::platform::system::System;
 use crate::services::checkout::{self, Checkout, CheckoutIsolation};
 use crate::services::checks::{self, CheckLimits, FinishedCommand};
 
@@ -35,6 +37,7 @@ pub struct BaseTrial {
 }
 
 /// Why a command is run.
+#[derive(Clone, Copy)]
 enum CommandRole<'c> {
     SetUp,
     Check(&'c Check),
@@ -69,9 +72,6 @@ impl<'r, 'a> SetupRunner<'r, 'a> {
                     "the set-up `{command}` cannot run: found no program `{program}`"
                 );
             };
-            if !finished.ending.is_success() {
-                return Err(setup_failure(command, &finished));
-            }
             done.push(self.record(command.words(), Some(finished)));
         }
         Ok(done)
@@ -118,6 +118,10 @@ impl<'r, 'a> SetupRunner<'r, 'a> {
         let changed_paths = changes.iter().flat_map(FileChange::paths);
         let tests = changed_paths.filter(|path| is_test_material(path));
         checkout::overlay(self.system, &tree, &plan.commit, tests).await?;
+
+        // The base has private folders of its own, so that nothing built from it can serve the commit.
+        let isolation = CheckoutIsolation::new(self.system, &plan.state, &tree);
+        isolation.furnish_sandbox(&plan.inputs.profile, &paths_of(&entries))?;
         Ok(tree)
     }
 
@@ -135,30 +139,33 @@ impl<'r, 'a> SetupRunner<'r, 'a> {
         words
     }
 
-    /// Runs a command in `tree`. Returns `None` if there is no such program.
+    /// Runs a command in `tree`. Returns `None` if there is no such program. A set-up that fails is an error.
     async fn execute(&self, tree: &AbsPath, argv: &[String], role: CommandRole<'_>) -> Result<Option<FinishedCommand>> {
         let profile = &self.plan.inputs.profile;
         let isolation = CheckoutIsolation::new(self.system, &self.plan.state, tree);
-        let environment = isolation.environment(profile);
+        let mut environment = isolation.environment(profile);
         let Some(path) = argv.first().and_then(|name| isolation.find_program(name, &environment)) else {
             return Ok(None);
         };
         isolation.admit_program(&path)?;
 
-        let mut program = Program::command(&path, argv, tree, environment.variables);
-        let (purpose, timeout_ms) = match role {
+        let mut program = Program::command(&path, argv, tree, environment.variables.clone());
+        let timeout_ms = match role {
             CommandRole::SetUp => {
                 checkout::expect_interpreter(self.system, &path)?;
                 isolation.confine_pip(&mut program, argv)?;
-                (LaunchPurpose::SetUp, self.plan.state.timeout_ms)
+                if let Some(sandbox) = &mut environment.sandbox {
+                    sandbox.role = Role::SetUp;
+                }
+                self.plan.state.timeout_ms
             }
             CommandRole::Check(check) => {
                 program.cwd = tree.join(&check.cwd_rel).to_string();
-                (LaunchPurpose::Check, check.timeout_ms.get())
+                check.timeout_ms.get()
             }
         };
 
-        let child = match self.system.launch(purpose, &program) {
+        let child = match self.system.launch(&program, environment.sandbox.as_ref()) {
             Ok(child) => child,
             Err(failure) if failure.kind == ErrorKind::Interrupted => return Err(failure),
             Err(failure) => return Err(failure.with_kind(ErrorKind::CheckRuntimeFailure)),
@@ -167,7 +174,11 @@ impl<'r, 'a> SetupRunner<'r, 'a> {
             timeout_ms,
             max_log_bytes: profile.runtime.max_log_bytes.get(),
         };
-        let finished = checks::watch(child, &self.checkout.lock, limits, &environment.redactor).await?;
+        let finished = checks::watch(child, &self.checkout.lock, limits, &environment).await?;
+        if matches!(role, CommandRole::SetUp) && !finished.ending.is_success() {
+            let advice = environment.blame_sandbox(self.system, &program, &finished);
+            return Err(setup_failure(&argv_line(argv), &finished, advice));
+        }
         Ok(Some(finished))
     }
 
@@ -185,7 +196,7 @@ impl<'r, 'a> SetupRunner<'r, 'a> {
     }
 }
 
-fn setup_failure(command: &CommandLine, finished: &FinishedCommand) -> Failure {
+fn setup_failure(command: &str, finished: &FinishedCommand, advice: Option<String>) -> Failure {
     let output = finished.last_lines.trim_end();
     if output.contains(PIP_REFUSES) {
         let message = format!("the set-up `{command}` installs with pip. {}", checkout::pip_advice());
@@ -196,6 +207,9 @@ fn setup_failure(command: &CommandLine, finished: &FinishedCommand) -> Failure {
     let mut message = format!("the set-up `{command}` {ending}, which is no verdict on the commit");
     if !output.is_empty() {
         message += &format!(". Its output ends:\n{output}");
+    }
+    if let Some(advice) = advice {
+        message += &format!("\nThe likely cause: {advice}");
     }
     ErrorKind::CheckRuntimeFailure.because(message)
 }

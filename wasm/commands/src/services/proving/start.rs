@@ -11,6 +11,7 @@ use agentkit_core::protocol::inputs::Inputs;
 use agentkit_core::protocol::review::IsolationAssurance;
 use agentkit_core::verify::proof::{DIFF_FILE, OBSERVATIONS_FILE, Observations, ProofMember};
 use agentkit_core::verify::run::OwnCheckout;
+use agentkit_core::verify::sandbox::{Network, SandboxSettings};
 
 use super::change::CommitChange;
 use super::setup::SetupRunner;
@@ -26,7 +27,7 @@ impl<'a> ProvingJob<'a> {
     /// Makes the checkout, sets it up and begins the run. A failure leaves nothing behind.
     pub async fn start(
         system: &'a System<'a>,
-        plan: RunPlan<'a>,
+        mut plan: RunPlan<'a>,
         options: ProofOptions,
         progress: &'a dyn ProvingProgress,
     ) -> Result<Self> {
@@ -39,11 +40,21 @@ impl<'a> ProvingJob<'a> {
         let tree = checkout.tree();
         let was_dirty = status.try_bytes().await?.is_ok_and(|changes| !changes.is_empty());
 
+        plan.state.sandbox = plan.find_sandbox(system, &tree, &options).await?;
+        let sandbox = plan
+            .state
+            .sandbox
+            .as_ref()
+            .map(SandboxSettings::record)
+            .unwrap_or_default();
+        let profile = &plan.inputs.profile;
+        CheckoutIsolation::new(system, &plan.state, &tree).furnish_sandbox(profile, &paths_of(&entries))?;
+
         // This comes before set-up, since a protected file may be what set-up runs.
         let (artifact, mut gate) = pass_gate(system, &plan, &tree).await?;
-        let profile = &plan.inputs.profile;
         let change = CommitChange::gather(system, &plan.origin, &tree, &artifact, &plan.state, profile).await?;
         let mut observations = Observations {
+            sandbox,
             notices: notices::gather(system, &plan, &tree, &change.files),
             ..Observations::default()
         };
@@ -74,7 +85,7 @@ impl<'a> ProvingJob<'a> {
                 Some(_) => IsolationAssurance::HostReported,
                 None => IsolationAssurance::UserRelayed,
             },
-            network: plan.request.is_network_isolated.into(),
+            network: (observations.sandbox.network == Network::Denied).into(),
             files,
         };
         let started = start::begin(system, &inputs, artifact, placement).await?;
@@ -97,7 +108,7 @@ impl<'a> ProvingJob<'a> {
     }
 }
 
-fn paths_of(entries: &[TreeEntry]) -> Vec<&str> {
+pub(super) fn paths_of(entries: &[TreeEntry]) -> Vec<&str> {
     entries.iter().map(|entry| entry.path.as_str()).collect()
 }
 

@@ -3,7 +3,7 @@
 use agentkit_core::base::path::AbsPath;
 
 use crate::platform::host::Program;
-use crate::platform::system::{ChildExit, LaunchPurpose, System};
+use crate::platform::system::{ChildExit, System};
 
 /// How long to wait for an opener to fail. One that still runs by then is the browser itself.
 const PATIENCE_MS: u32 = 1000;
@@ -24,7 +24,7 @@ pub async fn open_in_browser(system: &System<'_>, page: &AbsPath) -> bool {
         ..Program::default()
     };
 
-    let Ok(child) = system.launch(LaunchPurpose::Browser, &program) else {
+    let Ok(child) = system.launch(&program, None) else {
         return false;
     };
     child.detach(PATIENCE_MS).await.is_none_or(ChildExit::is_success)

@@ -15,6 +15,7 @@ use agentkit_core::verify::change::Notice;
 use agentkit_core::verify::proof::{ExecutedCommand, Observations, ReviewAttempt, ReviewRecheck, TraceAudit};
 use agentkit_core::verify::report::RunStatus;
 use agentkit_core::verify::review::{ReviewProblem, UnreadLines};
+use agentkit_core::verify::sandbox::SandboxRecord;
 
 use super::{ProofSummary, SummaryEntry};
 use crate::cli::paint::Style;
@@ -47,6 +48,7 @@ impl ProofSummary {
         summary.add("Commit", [SummaryEntry::plain(&facts.artifact.artifact_sha)]);
         summary.add("Base", [SummaryEntry::plain(&facts.artifact.base_sha)]);
         summary.add("Required", requirements.map(|text| SummaryEntry::plain(text)));
+        summary.add("Sandbox", sandbox(&observations.sandbox));
         summary.add("Set-up", observations.setup.iter().map(setup_command));
         summary.add("On base", observations.on_base.iter().map(check_on_base));
         summary.add("Checks", checks_of(Stage::Smoke));
@@ -65,6 +67,19 @@ impl ProofSummary {
         }
         summary
     }
+}
+
+fn sandbox(record: &SandboxRecord) -> Vec<SummaryEntry> {
+    let style = if record.is_confined() {
+        Style::Faint
+    } else {
+        Style::Doubt
+    };
+    let mut entries = vec![SummaryEntry::remark(style, &record.to_string())];
+    for gap in &record.unenforced {
+        entries.push(SummaryEntry::remark(Style::Doubt, &format!("but {}", gap.meaning())));
+    }
+    entries
 }
 
 fn setup_command(command: &ExecutedCommand) -> SummaryEntry {

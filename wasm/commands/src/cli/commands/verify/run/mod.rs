@@ -16,7 +16,7 @@ use crate::cli::error_format::{self, ErrorFormat};
 use crate::cli::flags::agents::ReviewerFlags;
 use crate::cli::flags::ledger::LedgerFlag;
 use crate::cli::flags::proofs::{BaseFlag, ImplementerTraceFlags, JsonResultFlag, KeyFlag, RepositoryFlag};
-use crate::cli::flags::verification::{NetworkIsolatedFlag, RunStateRootFlag};
+use crate::cli::flags::verification::RunStateRootFlag;
 use crate::cli::flags::whole_number;
 use crate::cli::{Command, Reply};
 use crate::failure::{Result, fail};
@@ -80,8 +80,13 @@ pub struct VerifyCommit {
     #[arg(long, value_name = "FILE")]
     profile: Option<String>,
 
-    #[command(flatten)]
-    network_isolated: NetworkIsolatedFlag,
+    /// Deny the checks the network. Set-up keeps it.
+    #[arg(long)]
+    network_isolated: bool,
+
+    /// Give the commit's code all your rights. The proof says so.
+    #[arg(long)]
+    no_sandbox: bool,
 
     #[command(flatten)]
     traces: ImplementerTraceFlags,
@@ -134,7 +139,8 @@ impl Command for VerifyCommit {
             variables: self.env,
             timeout_seconds: self.timeout,
             expects_failure_on_base: self.expect_fail_on_base,
-            is_network_isolated: self.network_isolated.is_given,
+            denies_network: self.network_isolated,
+            turns_sandbox_off: self.no_sandbox,
             reviewer: self.reviewer.into_options()?,
             traces: self.traces.into_files(),
             key_file: self.key.file,

@@ -1,0 +1,360 @@
+//! From a run's settings and one command to that command's policy.
+
+use serde::{Deserialize, Serialize};
+
+use super::engines::Engine;
+use super::policy::{Access, Policy};
+use super::private_folders::PrivateFolders;
+use super::programs::ProgramLender;
+use super::record::{Network, SandboxRecord};
+use super::system_paths::{self, hide_logins_in, is_too_broad};
+use super::toolchains::{PartKind, parts_for};
+use crate::base::path::AbsPath;
+use crate::verify::checkout::files::MachineFiles;
+
+/// How all commands of one run are confined. It is settled when the run begins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SandboxSettings {
+    pub engine: Engine,
+    /// Whether the checks have the network.
+    pub network: Network,
+    pub home: Option<AbsPath>,
+    /// What `agentkit.toml` lends.
+    pub read: Vec<AbsPath>,
+    pub write: Vec<AbsPath>,
+    /// The user's worktrees, and their Git folder.
+    pub repository: Vec<AbsPath>,
+    /// The sockets of the user's agents, such as ssh-agent. Only `agentkit.toml` can lend one.
+    pub sockets: Vec<AbsPath>,
+    /// The signing key and agentkit's state. Nothing lends them.
+    pub secrets: Vec<AbsPath>,
+}
+
+/// The sandbox for the commands of one role, in one tree.
+#[derive(Clone, Debug)]
+pub struct Sandbox {
+    pub settings: SandboxSettings,
+    pub role: Role,
+    /// The real path of the checkout's top.
+    pub tree: AbsPath,
+    /// The further folders of the run that the commands read, such as Git's objects.
+    pub inputs: Vec<AbsPath>,
+    /// The further folders of the run that they write in.
+    pub outputs: Vec<AbsPath>,
+}
+
+/// Whose code a command runs, and what for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The commit's, before the checks. It always has the network.
+    SetUp,
+    Check,
+    /// A reviewer's command. It is confined as set-up is, but has private folders of its own.
+    ReviewerCommand,
+    /// A named agent. It keeps the user's login, and so all files but the secrets, and cannot change the work.
+    Agent,
+}
+
+/// A command as it would be started with no sandbox.
+pub struct CommandToConfine<'a> {
+    /// The program's path, and then its arguments.
+    pub words: &'a [String],
+    pub variables: &'a [(String, String)],
+}
+
+/// What one command may reach, and what it needs for that.
+pub struct Confinement {
+    pub policy: Policy,
+    /// The command's whole environment.
+    pub variables: Vec<(String, String)>,
+    /// The private folders that must exist before it starts.
+    pub folders: Vec<AbsPath>,
+}
+
+impl SandboxSettings {
+    /// The settings for a user with that `home`, who has the network, and lends and hides nothing further.
+    pub fn new(engine: Engine, home: Option<AbsPath>) -> Self {
+        Self {
+            engine,
+            network: Network::Allowed,
+            home,
+            read: Vec::new(),
+            write: Vec::new(),
+            repository: Vec::new(),
+            sockets: Vec::new(),
+            secrets: Vec::new(),
+        }
+    }
+
+    /// What a report and a proof say of them.
+    pub fn record(&self) -> SandboxRecord {
+        SandboxRecord {
+            engine: self.engine.name(),
+            network: self.network,
+            unenforced: self.engine.gaps(),
+        }
+    }
+}
+
+impl Sandbox {
+    /// The folder, beside the tree, that holds the private folders of this role.
+    pub fn folder(&self) -> AbsPath {
+        let ending = match self.role {
+            Role::SetUp | Role::Check => "run",
+            Role::ReviewerCommand | Role::Agent => "review",
+        };
+        self.tree.join(&format!("../{}-{ending}", self.tree.name()))
+    }
+
+    /// Works out what a command may reach. Each step overrules those before it.
+    pub fn confine(&self, files: &dyn MachineFiles, command: &CommandToConfine<'_>) -> Confinement {
+        let variables = self.with_home(command.variables);
+        let mut builder = ConfinementBuilder {
+            sandbox: self,
+            files,
+            private: self.private_folders(&variables),
+            writable: Vec::new(),
+            confinement: Confinement {
+                policy: Policy::default(),
+                variables: command.variables.to_vec(),
+                folders: Vec::new(),
+            },
+        };
+
+        if self.role == Role::Agent {
+            builder.lend_all_but_the_work();
+        } else {
+            builder.lend_the_system();
+            builder.add_private_folders(&variables);
+            builder.lend_toolchains(&variables);
+            builder.cover_the_repository();
+            builder.lend_programs(command);
+            // An installation that was lent with a program may hold it too.
+            builder.cover_the_repository();
+            builder.hide_tokens(&variables);
+            builder.lend_what_the_user_lends();
+        }
+        builder.hide_secrets();
+        builder.lend_the_checkout();
+
+        if self.role == Role::Check {
+            builder.confinement.policy.network = self.settings.network;
+        }
+        builder.confinement
+    }
+
+    pub(super) fn private_folders(&self, variables: &[(String, String)]) -> PrivateFolders {
+        PrivateFolders::new(self.folder(), self.home(), variables)
+    }
+
+    /// The variables, with the user's home. A tool that is not told of it finds it by itself.
+    pub(super) fn with_home(&self, variables: &[(String, String)]) -> Vec<(String, String)> {
+        let mut variables = variables.to_vec();
+        variables.retain(|(name, _)| name != "HOME");
+        variables.extend(self.home().map(|home| ("HOME".to_owned(), home.to_string())));
+        variables
+    }
+
+    /// The user's home, unless it is a folder that all share, as `/` is in some containers.
+    pub(super) fn home(&self) -> Option<&AbsPath> {
+        self.settings.home.as_ref().filter(|home| !is_too_broad(home, None))
+    }
+}
+
+struct ConfinementBuilder<'a> {
+    sandbox: &'a Sandbox,
+    files: &'a dyn MachineFiles,
+    private: PrivateFolders,
+    /// The private folders that the command finds at their own paths. They may lie in the state, so they are lent last.
+    writable: Vec<AbsPath>,
+    confinement: Confinement,
+}
+
+impl ConfinementBuilder<'_> {
+    fn lend_all_but_the_work(&mut self) {
+        let settings = &self.sandbox.settings;
+        let policy = &mut self.confinement.policy;
+        policy.set(self.files, &AbsPath::root(), Access::Write);
+        for path in settings.repository.iter().chain([&self.sandbox.tree.join("..")]) {
+            policy.set(self.files, path, Access::Read);
+        }
+        for socket in &settings.sockets {
+            policy.hide(self.files, socket);
+        }
+
+        // With no mounts, nothing new can be made in a folder that holds the work, as `/tmp` may.
+        if !settings.engine.has_mounts() {
+            self.add_temporary_folder();
+        }
+    }
+
+    fn lend_the_system(&mut self) {
+        let policy = &mut self.confinement.policy;
+        system_paths::lend(policy, self.files);
+        for stand_in in &self.private.stand_ins {
+            policy.cover(self.files, &stand_in.real);
+        }
+    }
+
+    /// The repository may lie in a folder that is lent, as `/usr/src/app` does.
+    fn cover_the_repository(&mut self) {
+        for path in &self.sandbox.settings.repository {
+            self.confinement.policy.cover(self.files, path);
+        }
+    }
+
+    fn add_private_folders(&mut self, variables: &[(String, String)]) {
+        let engine = &self.sandbox.settings.engine;
+        self.add_temporary_folder();
+
+        if engine.has_overlays() && self.sandbox.home().is_some() {
+            for stand_in in &self.private.stand_ins {
+                self.confinement.folders.push(stand_in.private.clone());
+                self.confinement
+                    .policy
+                    .replace(self.files, &stand_in.real, &stand_in.private);
+            }
+            return;
+        }
+
+        let stand_ins = self.private.stand_ins.iter().map(|stand_in| stand_in.private.clone());
+        for folder in stand_ins.chain([self.private.home()]).collect::<Vec<_>>() {
+            self.add_writable(folder);
+        }
+        for (name, value) in self.private.redirections(variables) {
+            self.set_variable(&name, value);
+        }
+        self.redirect_java();
+    }
+
+    fn add_temporary_folder(&mut self) {
+        let temporary = self.private.temporary();
+        if !self.sandbox.settings.engine.has_mounts() {
+            self.set_variable("TMPDIR", temporary.to_string());
+            return self.add_writable(temporary);
+        }
+        self.confinement
+            .policy
+            .replace(self.files, &AbsPath::root().join("tmp"), &temporary);
+        self.confinement.folders.push(temporary);
+        if self.variable("TMPDIR").is_some() {
+            self.set_variable("TMPDIR", "/tmp".to_owned());
+        }
+    }
+
+    /// Java takes neither its home nor its temporary folder from the usual variables.
+    fn redirect_java(&mut self) {
+        const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+        let home = self.private.home();
+        let temporary = self.variable("TMPDIR").unwrap_or("/tmp");
+        let users = self.variable(OPTIONS).unwrap_or_default();
+        let options = format!("-Duser.home=\"{home}\" -Djava.io.tmpdir=\"{temporary}\" {users}");
+        self.set_variable(OPTIONS, options.trim_end().to_owned());
+    }
+
+    fn lend_toolchains(&mut self, variables: &[(String, String)]) {
+        let has_overlays = self.sandbox.settings.engine.has_overlays();
+        for (path, kind) in parts_for(variables) {
+            if !self.files.exists(&path) || is_too_broad(&self.files.real_path(&path), self.sandbox.home()) {
+                continue;
+            }
+            let policy = &mut self.confinement.policy;
+            match kind {
+                PartKind::Cache { .. } if has_overlays && self.files.is_folder(&path) => {
+                    let overlay = self.private.overlay_for(&self.files.real_path(&path));
+                    if let Access::CopyOnWrite { changes, work } = &overlay {
+                        self.confinement.folders.extend([changes.clone(), work.clone()]);
+                    }
+                    policy.set(self.files, &path, overlay);
+                }
+                PartKind::Cache { .. } => policy.lend(self.files, &path),
+                PartKind::Installed => {
+                    policy.lend(self.files, &path);
+                    hide_logins_in(policy, self.files, &path);
+                }
+                PartKind::Settings { .. } | PartKind::Secret => {}
+            }
+        }
+    }
+
+    fn lend_programs(&mut self, command: &CommandToConfine<'_>) {
+        let search_path = self.variable("PATH").unwrap_or_default().to_owned();
+        let mut lender = ProgramLender {
+            policy: &mut self.confinement.policy,
+            files: self.files,
+            home: self.sandbox.home(),
+            untrusted: &[self.sandbox.tree.join("..")],
+        };
+        lender.lend_search_path(&search_path);
+        if let Some(program) = command.words.first() {
+            lender.lend_program(&AbsPath::root().join(program));
+        }
+        lender.lend_arguments(command.words);
+    }
+
+    fn hide_tokens(&mut self, variables: &[(String, String)]) {
+        let policy = &mut self.confinement.policy;
+        for (path, kind) in parts_for(variables) {
+            if matches!(kind, PartKind::Secret) {
+                policy.hide(self.files, &path);
+            }
+        }
+        for socket in &self.sandbox.settings.sockets {
+            policy.hide(self.files, socket);
+        }
+    }
+
+    fn lend_what_the_user_lends(&mut self) {
+        let settings = &self.sandbox.settings;
+        let policy = &mut self.confinement.policy;
+        for path in &settings.read {
+            policy.overrule(self.files, path, Access::Read, |below| *below == Access::Read);
+        }
+        for path in &settings.write {
+            policy.overrule(self.files, path, Access::Write, |below| *below != Access::Hidden);
+        }
+    }
+
+    fn hide_secrets(&mut self) {
+        for path in &self.sandbox.settings.secrets {
+            self.confinement.policy.hide(self.files, path);
+        }
+    }
+
+    fn lend_the_checkout(&mut self) {
+        let sandbox = self.sandbox;
+        let policy = &mut self.confinement.policy;
+        let around_the_tree = sandbox.tree.join("..");
+        // A folder that the user lends may hold the checkout, and agentkit's own files there must stay as they are.
+        if *policy.access(&around_the_tree) == Access::Write {
+            policy.set(self.files, &around_the_tree, Access::Read);
+        }
+        for path in &sandbox.inputs {
+            policy.set(self.files, path, Access::Read);
+        }
+        for folder in sandbox.outputs.iter().chain(&self.writable) {
+            policy.add_private(folder);
+        }
+        let access = match sandbox.role {
+            Role::Agent => Access::Read,
+            Role::SetUp | Role::Check | Role::ReviewerCommand => Access::Write,
+        };
+        policy.set(self.files, &sandbox.tree, access);
+    }
+
+    fn add_writable(&mut self, folder: AbsPath) {
+        self.confinement.folders.push(folder.clone());
+        self.writable.push(folder);
+    }
+
+    fn variable(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.confinement.variables.iter().find(|(known, _)| known == name)?;
+        Some(value)
+    }
+
+    fn set_variable(&mut self, name: &str, value: String) {
+        let variables = &mut self.confinement.variables;
+        variables.retain(|(known, _)| known != name);
+        variables.push((name.to_owned(), value));
+    }
+}

@@ -1,0 +1,90 @@
+//! The programs and files that a command names, or can start from its `PATH`.
+
+use super::policy::Policy;
+use super::system_paths::{hide_logins_in, is_too_broad};
+use crate::base::path::AbsPath;
+use crate::protocol::check::file_arguments;
+use crate::verify::checkout::files::MachineFiles;
+use crate::verify::checkout::isolation::leads_into;
+
+/// The names of the folders in which an installation keeps its programs.
+const PROGRAM_FOLDERS: &[&str] = &["bin", "sbin", "condabin"];
+
+/// An installation has one of these beside its programs.
+const IN_AN_INSTALLATION: &[&str] = &["lib", "libexec", "pkg", "pyvenv.cfg", "conda-meta"];
+
+/// Lends programs, each with the installation that it belongs to.
+pub(super) struct ProgramLender<'a> {
+    pub policy: &'a mut Policy,
+    pub files: &'a dyn MachineFiles,
+    pub home: Option<&'a AbsPath>,
+    /// The real folders that commands write in. A link there is the commit's, and must lend nothing.
+    pub untrusted: &'a [AbsPath],
+}
+
+impl ProgramLender<'_> {
+    /// Lends each folder of a `PATH`, and what the links in it lead to.
+    pub fn lend_search_path(&mut self, search_path: &str) {
+        for entry in search_path.split(':').filter(|entry| entry.starts_with('/')) {
+            let folder = AbsPath::root().join(entry);
+            if self.is_untrusted(&folder) || is_too_broad(&self.files.real_path(&folder), self.home) {
+                continue;
+            }
+            let was_visible = self.is_visible(&folder);
+            self.policy.lend(self.files, &folder);
+            if was_visible {
+                continue;
+            }
+
+            self.lend_installation(&self.files.real_path(&folder));
+            for name in self.files.list(&folder) {
+                let path = folder.join(&name);
+                if self.files.read_link(&path).is_some() {
+                    self.lend_program(&path);
+                }
+            }
+        }
+    }
+
+    /// Lends a program, with its installation.
+    pub fn lend_program(&mut self, program: &AbsPath) {
+        if self.is_untrusted(program) || !self.files.is_file(program) {
+            return;
+        }
+        // A virtual environment's `python` is a link, and needs what lies around both of its ends.
+        self.lend_installation(&self.files.real_path(&program.join("..")));
+        self.lend_installation(&self.files.real_path(program).join(".."));
+        self.policy.lend(self.files, program);
+    }
+
+    /// Lends the files that the words of a command name by their absolute paths.
+    pub fn lend_arguments(&mut self, words: &[String]) {
+        for (_, word) in file_arguments(words) {
+            let path = AbsPath::root().join(word);
+            if word.starts_with('/') && !self.is_untrusted(&path) && self.files.is_file(&path) {
+                self.policy.lend(self.files, &path);
+            }
+        }
+    }
+
+    /// Lends the folder above that of some programs, if that is an installation and not somebody's project.
+    fn lend_installation(&mut self, programs: &AbsPath) {
+        let prefix = programs.join("..");
+        let has = |name: &&str| self.files.exists(&prefix.join(name));
+        if !PROGRAM_FOLDERS.contains(&programs.name()) || is_too_broad(&prefix, self.home) {
+            return;
+        }
+        if IN_AN_INSTALLATION.iter().any(has) && !has(&".git") {
+            self.policy.lend(self.files, &prefix);
+            hide_logins_in(self.policy, self.files, &prefix);
+        }
+    }
+
+    fn is_visible(&self, path: &AbsPath) -> bool {
+        self.policy.access(&self.files.real_path(path)).shows_real_files()
+    }
+
+    fn is_untrusted(&self, path: &AbsPath) -> bool {
+        leads_into(self.files, self.untrusted, path)
+    }
+}
