@@ -1,7 +1,7 @@
 // The shell steps of examples/github-actions, with a scratch repository in place of GitHub.
 import { pathToFileURL } from 'node:url';
 import { Reader, total } from './support/reader.mjs';
-import { assert, onEachHost, ROOT, sha256 } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sha256 } from './support/scratch.mjs';
 
 const EXAMPLE = 'examples/github-actions';
 

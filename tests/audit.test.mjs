@@ -1,6 +1,6 @@
 import { readdirSync, utimesSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 import { asked, store } from './support/stored-sessions.mjs';
 import * as traces from './support/traces.mjs';

@@ -1,6 +1,6 @@
 // A check that exits with 0 does not pass if its own output says otherwise.
 import { judged, sh, Shop, unzip } from './support/proving.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 import { check as profileCheck, Verification } from './support/verification.mjs';
 
@@ -9,7 +9,7 @@ const RED = 'echo "=== 1 failed in 0.1s ==="';
 
 function objectionTo(shop, check) {
   const { proof } = shop.run('fail', { check });
-  judged(shop.sandbox, ['verify', proof, '--allow-unsigned'], ['not_passed']);
+  judged(shop.scratch, ['verify', proof, '--allow-unsigned'], ['not_passed']);
   const evidence = JSON.parse(unzip(proof)['evidence.json']);
   assertFits('evidence-package', evidence);
   const [{ exit_code: exit, objection }] = evidence.stages.smoke_l0.checks;

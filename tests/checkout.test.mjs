@@ -4,7 +4,7 @@ import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { flags, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 
 const kept = (s) => s.json(['verify', 'checkouts', '--json']);
 const resuming = (resume) => ['verify', 'run', ...flags({ resume, json: true, ...reviewer(READS_THE_DIFF) })];
@@ -12,8 +12,8 @@ const withLfs = spawnSync('git', ['lfs', 'version']).status === 0 ? onEachHost :
 
 /** Verifies the commit, and returns the folder in which its check ran. */
 function placeOf(shop, options, env) {
-  shop.run('pass', { check: sh(`pwd -P > ${quoted(shop.sandbox.path('where'))}`), ...options }, env);
-  return shop.sandbox.read('where').trim();
+  shop.run('pass', { check: sh(`pwd -P > ${quoted(shop.scratch.path('where'))}`), ...options }, env);
+  return shop.scratch.read('where').trim();
 }
 
 /** Returns a stand-in for ssh that runs the command here, if `login` is among its words. The real one cannot be started. */

@@ -1,7 +1,7 @@
 // A check's end, variables and streams are exactly its own, although the Node host starts it under a parent.
 import { execFileSync } from 'node:child_process';
 import { quoted, sh, Shop } from './support/proving.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { check, fixedSum, Verification } from './support/verification.mjs';
 
 /** Node has no name for this signal. */

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { acrossHosts, assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { acrossHosts, assert, onEachHost, ROOT } from './support/scratch.mjs';
 import { Verification } from './support/verification.mjs';
 
 onEachHost('the version is the npm package\'s', (s) => {

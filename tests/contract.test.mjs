@@ -1,5 +1,5 @@
 import { contract, draft } from './support/contract.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 
 const on = (command, input, ...more) => ['contract', command, '--input', input, ...more];
 

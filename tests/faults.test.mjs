@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Ledger, node } from './support/ledger.mjs';
 import { Loop } from './support/loop.mjs';
 import { judged, quoted, sh, Shop, unzip } from './support/proving.mjs';
-import { assert, onEachHost, Sandbox, sha256, until } from './support/sandbox.mjs';
+import { assert, onEachHost, Scratch, sha256, until } from './support/scratch.mjs';
 
 const KILLS = 6;
 
@@ -15,10 +15,10 @@ const fraction = (seed) => parseInt(sha256(String(seed)).slice(-4), 16) / 0x1000
 
 const names = (s, folder) => (s.exists(folder) ? readdirSync(s.path(folder)) : []);
 
-/** The same sandbox, in which agentkit starts after a line of shell. */
-const after = (s, script) => new Sandbox(['sh', '-c', `${script} && exec "$@"`, 'sh', ...s.command], s.dir);
+/** The same scratch folder, in which agentkit starts after a line of shell. */
+const after = (s, script) => new Scratch(['sh', '-c', `${script} && exec "$@"`, 'sh', ...s.command], s.dir);
 
-/** The living processes that name the sandbox or work in it. Only Linux shows the second. */
+/** The living processes that name the scratch folder or work in it. Only Linux shows the second. */
 function survivors(s) {
   const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,stat=,args='], { encoding: 'utf8' }).trim().split('\n');
   const folderOf = (pid) => { try { return readlinkSync(`/proc/${pid}/cwd`); } catch { return ''; } };
@@ -135,7 +135,7 @@ function unprivileged(s) {
   cpSync(original, s.path('installed'), { recursive: true });
   execFileSync('chmod', ['-R', 'a+rX', s.dir]);
   const command = [...s.command.slice(0, -1), program.replace(original, s.path('installed'))];
-  return new Sandbox(['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups', ...command], s.dir);
+  return new Scratch(['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups', ...command], s.dir);
 }
 
 onEachHost('state in a read-only folder can be audited, and a write names the folder', (s) => {

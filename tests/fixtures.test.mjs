@@ -2,7 +2,7 @@
 import { cpSync } from 'node:fs';
 import { DESIGN, entry, Handoff } from './support/handoff.mjs';
 import { judged } from './support/proving.mjs';
-import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sealed } from './support/scratch.mjs';
 
 function onEachFixture(name, body, versions = ['0.1.0', '19705e0']) {
   for (const version of versions) {

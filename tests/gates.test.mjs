@@ -1,5 +1,5 @@
 import { readdirSync, symlinkSync } from 'node:fs';
-import { assert, onEachHost, sealed, sha256 } from './support/sandbox.mjs';
+import { assert, onEachHost, sealed, sha256 } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 const digest = sha256('artifact');

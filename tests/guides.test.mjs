@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { Reader } from './support/reader.mjs';
-import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sealed } from './support/scratch.mjs';
 import { ClaudeSession } from './support/traces.mjs';
 
 const editJson = (s, name, edit) => s.write(name, JSON.stringify(edit(s.readJson(name))));

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { DESIGN, entry, FILES, GLOSSARY, Handoff, NEEDS, previous } from './support/handoff.mjs';
-import { assert, onEachHost, until } from './support/sandbox.mjs';
+import { assert, onEachHost, until } from './support/scratch.mjs';
 
 onEachHost('a review passes on true quotes, and its recheck closes what was mended', (s) => {
   const job = new Handoff(s);

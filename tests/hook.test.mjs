@@ -1,4 +1,4 @@
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { ClaudeSession, CodebuddySession, CodexSession, GeminiSession } from './support/traces.mjs';
 
 const FILES = { 'cart.py': 'SIZE = 1\n' };

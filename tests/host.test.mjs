@@ -1,5 +1,5 @@
 import { orchestrationExamples } from './support/manual.mjs';
-import { assert, onEachHost, sha256 } from './support/sandbox.mjs';
+import { assert, onEachHost, sha256 } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 const cache = (command, input, ...more) => ['host', 'cache', command, '--host', 'claude-code', command === 'observe' ? '--event' : '--observed', input, ...more];

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { assert, ROOT } from './support/sandbox.mjs';
+import { assert, ROOT } from './support/scratch.mjs';
 
 const CORE = 'core/src';
 const COMMANDS = 'wasm/commands/src';

@@ -1,7 +1,7 @@
 // `agentkit ledger`: plans, the everyday steps and the report.
 import { ARTIFACT, dispatch, evidence, Ledger, node } from './support/ledger.mjs';
 import { examples } from './support/manual.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 const PLAN = {

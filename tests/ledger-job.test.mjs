@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Ledger } from './support/ledger.mjs';
 import { examples } from './support/manual.mjs';
 import { flags, reviewer as scripted } from './support/proving.mjs';
-import { assert, onEachHost, sealed } from './support/sandbox.mjs';
+import { assert, onEachHost, sealed } from './support/scratch.mjs';
 import { finding } from './support/verification.mjs';
 
 /** It notes that it was started, reads the diff, and finds no defect or one of that class. */

@@ -1,7 +1,7 @@
 // Many writers on one ledger, half of them on each host.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Ledger, node } from './support/ledger.mjs';
-import { acrossHosts, assert } from './support/sandbox.mjs';
+import { acrossHosts, assert } from './support/scratch.mjs';
 
 const WRITERS = Array.from({ length: 32 }, (_, index) => index);
 

@@ -2,7 +2,7 @@
 import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import canonicalize from 'canonicalize';
 import { ARTIFACT, digest, dispatch, evidence, Ledger, ledgerContract, needs, node } from './support/ledger.mjs';
-import { assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sealed } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 onEachHost('init wants this installation, a free id and a place outside the repository', (s) => {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as kit from 'agentkit';
 import { build } from 'esbuild';
 import { draft } from './support/contract.mjs';
-import { ROOT, acrossHosts, assert } from './support/sandbox.mjs';
+import { ROOT, acrossHosts, assert } from './support/scratch.mjs';
 import { ClaudeStream } from './support/traces.mjs';
 import { launch } from './support/viewer.mjs';
 

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { run } from 'agentkit';
 import { contract, draft } from './support/contract.mjs';
-import { ROOT, assert, onEachHost, until } from './support/sandbox.mjs';
+import { ROOT, assert, onEachHost, until } from './support/scratch.mjs';
 import { Verification, check } from './support/verification.mjs';
 
 onEachHost('it answers as the command does, from its own stdin and folder', async (s) => {

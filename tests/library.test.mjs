@@ -7,7 +7,7 @@ import * as kit from 'agentkit';
 import canonicalize from 'canonicalize';
 import { contract, draft } from './support/contract.mjs';
 import { Shop, judged, newKey, unzip, zip } from './support/proving.mjs';
-import { assert, onEachHost, sha256 } from './support/sandbox.mjs';
+import { assert, onEachHost, sha256 } from './support/scratch.mjs';
 import * as traces from './support/traces.mjs';
 import { finding } from './support/verification.mjs';
 

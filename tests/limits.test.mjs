@@ -3,7 +3,7 @@ import { appendFileSync, truncateSync } from 'node:fs';
 import { Ledger } from './support/ledger.mjs';
 import { costsOf } from './support/meter.mjs';
 import { judged, newKey, NO_REVIEWER, python, quoted, Shop, statementOf, unzip, zip } from './support/proving.mjs';
-import { assert, onEachHost, sha256, times } from './support/sandbox.mjs';
+import { assert, onEachHost, sha256, times } from './support/scratch.mjs';
 import { ClaudeSession, ClaudeStream } from './support/traces.mjs';
 import { check, fixedSum, Verification } from './support/verification.mjs';
 
@@ -190,7 +190,7 @@ onEachHost('only a proof\'s first 100 signatures are tried', (s) => {
 
 /** The words of a `verify run` on a change that deletes `count` files of 1 MiB. They are one object, and never checked out. */
 function deleting(shop, count) {
-  const blob = shop.git('hash-object', '-w', shop.sandbox.write('mebibyte', `${'x'.repeat(MIB - 1)}\n`));
+  const blob = shop.git('hash-object', '-w', shop.scratch.write('mebibyte', `${'x'.repeat(MIB - 1)}\n`));
   shop.git('update-index', '--add', ...times(count, (index) => ['--cacheinfo', `100644,${blob},data/${index}`]).flat());
   shop.git('commit', '-qm', 'Add the data');
   shop.commit({});

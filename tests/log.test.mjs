@@ -2,7 +2,7 @@
 import { chmodSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Shop } from './support/proving.mjs';
-import { assert, onEachHost, times } from './support/sandbox.mjs';
+import { assert, onEachHost, times } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 import { asked, store } from './support/stored-sessions.mjs';
 import { ClaudeSession, CodexSession } from './support/traces.mjs';

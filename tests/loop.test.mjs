@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { Loop } from './support/loop.mjs';
-import { assert, onEachHost, sealed, sha256, until } from './support/sandbox.mjs';
+import { assert, onEachHost, sealed, sha256, until } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 import { writeSnapshots } from './support/journals.mjs';
 import { check, finding, fixedSum } from './support/verification.mjs';

@@ -1,7 +1,7 @@
 // No command takes the place of something that the user would miss.
 import { symlinkSync } from 'node:fs';
 import { flags, judged, newKey, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, zip } from './support/proving.mjs';
-import { assert, onEachHost, times, until } from './support/sandbox.mjs';
+import { assert, onEachHost, times, until } from './support/scratch.mjs';
 import { ClaudeStream } from './support/traces.mjs';
 
 onEachHost('--out replaces an empty file or an earlier output of its kind, and nothing else', (s) => {

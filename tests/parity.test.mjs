@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { contract, draft } from './support/contract.mjs';
 import { Loop } from './support/loop.mjs';
 import { newKey, Shop } from './support/proving.mjs';
-import { acrossHosts, assert, ROOT, sha256 } from './support/sandbox.mjs';
+import { acrossHosts, assert, ROOT, sha256 } from './support/scratch.mjs';
 import { PROVING } from './support/traces.mjs';
 import { fixedSum } from './support/verification.mjs';
 

@@ -1,6 +1,6 @@
 // A proof outlives the rules that judged it, and one from a newer agentkit is not called altered.
 import { forged, judged, Shop, statementOf, unzip, zip } from './support/proving.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 
 function observing(members, edit) {

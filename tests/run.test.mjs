@@ -2,34 +2,34 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { flags, judged, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
-import { acrossHosts, assert, onEachHost, until } from './support/sandbox.mjs';
+import { acrossHosts, assert, onEachHost, until } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 
-const kept = (sandbox) => sandbox.json(['verify', 'checkouts', '--json']);
+const kept = (scratch) => scratch.json(['verify', 'checkouts', '--json']);
 
-onEachHost('a commit passes in a checkout of its own, and the repository stays as it was', (sandbox) => {
-  const shop = new Shop(sandbox);
+onEachHost('a commit passes in a checkout of its own, and the repository stays as it was', (scratch) => {
+  const shop = new Shop(scratch);
   shop.git('tag', 'v1');
-  for (const path of ['build/ignored', 'untracked', 'cart.js']) sandbox.write(`shop/${path}`, 'work in progress\n');
+  for (const path of ['build/ignored', 'untracked', 'cart.js']) scratch.write(`shop/${path}`, 'work in progress\n');
   const state = () => [['for-each-ref'], ['status', '--porcelain', '--ignored'], ['worktree', 'list']].map((args) => shop.git(...args));
   const before = state();
   const report = shop.run('pass', { check: ['grep coupon cart.js', sh('test ! -e build -a ! -e untracked'), 'git describe --tags', 'git tag -f moved'] });
   assertFits('run-report', report);
   assert.deepEqual([report.commit, report.base, report.dirty, report.review.accepted], [shop.head, shop.base, true, true]);
-  assert.deepEqual([state(), kept(sandbox)], [before, []]);
-  assert.equal(sandbox.json(['verify', 'validate', '--run', report.run_dir]).status, 'terminal');
+  assert.deepEqual([state(), kept(scratch)], [before, []]);
+  assert.equal(scratch.json(['verify', 'validate', '--run', report.run_dir]).status, 'terminal');
 });
 
-onEachHost('a failed check shows the true end of its output, and starts no reviewer', (sandbox) => {
+onEachHost('a failed check shows the true end of its output, and starts no reviewer', (scratch) => {
   const check = sh('seq 400000; printf "the \\033[2Jcause\\n"; exit 3');
-  const { status, stdout } = sandbox.run(new Shop(sandbox).words({ check, json: undefined, 'reviewer-command': quoted('touch', sandbox.path('started')) }));
+  const { status, stdout } = scratch.run(new Shop(scratch).words({ check, json: undefined, 'reviewer-command': quoted('touch', scratch.path('started')) }));
   assert.match(stdout, /400000\n {2}the \\u\{1b\}\[2Jcause\n\nFAIL\n[^]*failed with exit code 3[^]*--env NAME/);
-  assert.deepEqual([status, sandbox.exists('started')], [1, false]);
+  assert.deepEqual([status, scratch.exists('started')], [1, false]);
 });
 
-onEachHost('what cannot work is refused before anything runs', (sandbox) => {
-  const shop = new Shop(sandbox, { 'ci/run.sh': 'exit 1\n' }, { 'ci/run.sh': 'exit 0\n' });
-  const setup = quoted('touch', sandbox.path('ran'));
+onEachHost('what cannot work is refused before anything runs', (scratch) => {
+  const shop = new Shop(scratch, { 'ci/run.sh': 'exit 1\n' }, { 'ci/run.sh': 'exit 0\n' });
+  const setup = quoted('touch', scratch.path('ran'));
   for (const [pattern, options] of [
     [/no check is guessed/, { check: undefined }],
     [/--require/, { require: undefined }],
@@ -39,64 +39,64 @@ onEachHost('what cannot work is refused before anything runs', (sandbox) => {
     [/no program `no-such-agent`/, { 'reviewer-command': 'no-such-agent' }],
     [/--out/, { out: 'missing/proof.zip' }],
     [/state root/, { 'state-root': 'shop/state' }],
-    [/not an agent's trace/, { trace: sandbox.write('notes.txt', 'hello\n') }],
+    [/not an agent's trace/, { trace: scratch.write('notes.txt', 'hello\n') }],
   ]) shop.refused('invalid_input', pattern, { setup, ...options });
   shop.refused('protected_path_violation', /ci\/run.sh.*--allow/, { setup, protect: 'ci' });
-  assert.deepEqual([sandbox.exists('ran'), kept(sandbox)], [false, []]);
+  assert.deepEqual([scratch.exists('ran'), kept(scratch)], [false, []]);
   shop.run('pass', { protect: 'ci', allow: 'ci/run.sh' });
 });
 
-onEachHost('agentkit.toml is the base\'s, and flags add to it', (sandbox) => {
+onEachHost('agentkit.toml is the base\'s, and flags add to it', (scratch) => {
   const settings = '\uFEFFchecks = ["./tool"]\r\nsetup = ["cp /bin/false tool"]\r\n';
-  const report = new Shop(sandbox, { 'agentkit.toml': settings }, { 'agentkit.toml': 'checks = ["true"]\n' }).run('fail');
+  const report = new Shop(scratch, { 'agentkit.toml': settings }, { 'agentkit.toml': 'checks = ["true"]\n' }).run('fail');
   assert.deepEqual([report.failed_checks, report.notices], [['check-1'], [{ code: 'check_definition_changed', path: 'agentkit.toml', line: null }]]);
 });
 
-onEachHost('a commit that rewrites the script of a check or of a set-up is noticed', (sandbox) => {
+onEachHost('a commit that rewrites the script of a check or of a set-up is noticed', (scratch) => {
   const scripts = (status) => ({ 'test.sh': `exit ${status}\n`, 'ci/prepare.sh': `exit ${status}\n`, 'ci/release.sh': `exit ${status}\n` });
-  const shop = new Shop(sandbox, { ...scripts(1), Makefile: 'prepare:\n\tsh ci/prepare.sh\n' }, scripts(0));
+  const shop = new Shop(scratch, { ...scripts(1), Makefile: 'prepare:\n\tsh ci/prepare.sh\n' }, scripts(0));
   const { notices } = shop.run('pass', { check: ['sh test.sh', 'grep coupon cart.js'], setup: 'make prepare' });
   assert.deepEqual(notices.map(({ code, path }) => `${code} ${path}`), ['check_definition_changed ci/prepare.sh', 'check_definition_changed test.sh']);
 });
 
-onEachHost('set-up may add files, but neither fail nor change the commit', (sandbox) => {
-  const shop = new Shop(sandbox);
+onEachHost('set-up may add files, but neither fail nor change the commit', (scratch) => {
+  const shop = new Shop(scratch);
   const { proof } = shop.run('pass', { setup: 'touch made', check: 'touch report.xml' });
   assert.deepEqual(JSON.parse(unzip(proof)['observations.json']).untracked, ['made', 'report.xml']);
   shop.refused('check_runtime_failure', /exited with 2[^]*no network/, { setup: sh('echo no network; exit 2') });
   shop.refused('stale_precondition', /after the set-up.*cart.js/, { setup: sh('echo >> cart.js') });
   shop.refused('stale_precondition', /cart.js/, { check: sh('echo >> cart.js') });
-  assert.deepEqual(kept(sandbox), []);
+  assert.deepEqual(kept(scratch), []);
 });
 
-onEachHost('nothing in the user\'s tree can stand in for the commit', (sandbox) => {
-  const shop = new Shop(sandbox, { 'shop.py': 'WORKS = True\n' });
-  const tool = sandbox.write('shop/build/tool', '#!/bin/sh\n', 0o755);
+onEachHost('nothing in the user\'s tree can stand in for the commit', (scratch) => {
+  const shop = new Shop(scratch, { 'shop.py': 'WORKS = True\n' });
+  const tool = scratch.write('shop/build/tool', '#!/bin/sh\n', 0o755);
   const env = { PATH: `${shop.dir}/build:${process.env.PATH}` };
   shop.run('fail', { check: sh('tool || exit 1') }, env);
   for (const check of [quoted(tool), 'tool']) shop.refused('invalid_input', /your own tree.*--setup/, { check }, env);
 
-  execFileSync('python3', ['-m', 'venv', '--without-pip', sandbox.path('venv')]);
-  const site = `venv/lib/${readdirSync(sandbox.path('venv/lib'))[0]}/site-packages`;
-  const active = { PATH: `${sandbox.path('venv/bin')}:${process.env.PATH}` };
+  execFileSync('python3', ['-m', 'venv', '--without-pip', scratch.path('venv')]);
+  const site = `venv/lib/${readdirSync(scratch.path('venv/lib'))[0]}/site-packages`;
+  const active = { PATH: `${scratch.path('venv/bin')}:${process.env.PATH}` };
   shop.run('pass', { check: 'python -V' }, active);
   const record = JSON.stringify({ url: `file://${encodeURI(shop.dir)}`, dir_info: { editable: true } });
-  sandbox.write(`${site}/shop-1.dist-info/direct_url.json`, record);
+  scratch.write(`${site}/shop-1.dist-info/direct_url.json`, record);
   for (const check of ['python -V', sh('python -V')]) shop.refused('invalid_input', /editable install/, { check }, active);
 });
 
-onEachHost('submodules are filled in, and a shallow clone will do', (sandbox) => {
-  sandbox.commit('library', { 'rates.txt': '20\n' });
-  const shop = new Shop(sandbox);
+onEachHost('submodules are filled in, and a shallow clone will do', (scratch) => {
+  scratch.commit('library', { 'rates.txt': '20\n' });
+  const shop = new Shop(scratch);
   shop.git('submodule', '-q', 'add', '../library', 'vendor');
   shop.commit({});
   shop.run('pass', { check: 'grep 20 vendor/rates.txt' });
-  sandbox.git('.', 'clone', '-q', '--depth', '2', `file://${shop.dir}`, 'shallow');
-  shop.run('pass', { workdir: sandbox.path('shallow'), base: 'HEAD~1', check: 'grep 20 vendor/rates.txt' });
+  scratch.git('.', 'clone', '-q', '--depth', '2', `file://${shop.dir}`, 'shallow');
+  shop.run('pass', { workdir: scratch.path('shallow'), base: 'HEAD~1', check: 'grep 20 vendor/rates.txt' });
 });
 
-onEachHost('tests that pass without the change are noticed', (sandbox) => {
-  const shop = new Shop(sandbox, { 'tests/old.sh': 'false\n' }, { 'tests/old.sh': null, 'tests/real.sh': 'grep coupon cart.js\n', 'tests/idle.sh': 'test ! -e tests/old.sh\n' });
+onEachHost('tests that pass without the change are noticed', (scratch) => {
+  const shop = new Shop(scratch, { 'tests/old.sh': 'false\n' }, { 'tests/old.sh': null, 'tests/real.sh': 'grep coupon cart.js\n', 'tests/idle.sh': 'test ! -e tests/old.sh\n' });
   const codes = (check) => shop.run('pass', { check, 'expect-fail-on-base': true }).notices.map(({ code }) => code);
   assert.deepEqual([codes('sh tests/real.sh'), codes('sh tests/idle.sh')], [['check_definition_changed'], ['check_definition_changed', 'tests_pass_on_base']]);
   assert.ok(!codes(sh('sh tests/real.sh && echo "1 passed in 0.1s" || echo "1 failed in 0.1s"')).includes('tests_pass_on_base'));
@@ -119,83 +119,83 @@ acrossHosts('a run is resumed with its variables, and lists the review that was 
   second.refused(words(), 'invalid_input', /it is over/);
 });
 
-onEachHost('the protocol\'s commands finish a run, and tolerate only the files that it made', (sandbox) => {
-  const { run_dir: run } = new Shop(sandbox).run('awaiting_review', { check: sh('touch made && test "$A" = b'), env: 'A=b', ...NO_REVIEWER });
-  const input = sandbox.json(['verify', 'review-input', '--run', run]);
-  const stray = sandbox.write(`${kept(sandbox)[0].checkout}/tree/stray`, '');
-  sandbox.refused(['verify', 'review-input', '--run', run], 'stale_precondition', /commit: stray \(untracked\)\./);
+onEachHost('the protocol\'s commands finish a run, and tolerate only the files that it made', (scratch) => {
+  const { run_dir: run } = new Shop(scratch).run('awaiting_review', { check: sh('touch made && test "$A" = b'), env: 'A=b', ...NO_REVIEWER });
+  const input = scratch.json(['verify', 'review-input', '--run', run]);
+  const stray = scratch.write(`${kept(scratch)[0].checkout}/tree/stray`, '');
+  scratch.refused(['verify', 'review-input', '--run', run], 'stale_precondition', /commit: stray \(untracked\)\./);
   rmSync(stray);
-  const review = { ...sandbox.json(['verify', 'scaffold', '--kind', 'review', '--review-input', input]), verdict: 'no_defect_found', findings: [], review_result_digest: undefined };
-  sandbox.json(['verify', 'record-review', ...flags({ run, stdin: true, 'verifier-run-id': 'me', 'isolation-assurance': 'user_relayed' })], { stdin: JSON.stringify(review) });
-  assert.equal(sandbox.json(['verify', 'run-final', '--run', run]).status, 'pass');
-  sandbox.json(['proof', 'export', '--run', run, '--out', 'proof.zip', '--json']);
-  assert.equal(judged(sandbox, ['verify', 'proof.zip', '--allow-unsigned'], []).review_checked, false);
-  assert.match(sandbox.run(['verify', 'clean']).stdout, /^Removed/);
+  const review = { ...scratch.json(['verify', 'scaffold', '--kind', 'review', '--review-input', input]), verdict: 'no_defect_found', findings: [], review_result_digest: undefined };
+  scratch.json(['verify', 'record-review', ...flags({ run, stdin: true, 'verifier-run-id': 'me', 'isolation-assurance': 'user_relayed' })], { stdin: JSON.stringify(review) });
+  assert.equal(scratch.json(['verify', 'run-final', '--run', run]).status, 'pass');
+  scratch.json(['proof', 'export', '--run', run, '--out', 'proof.zip', '--json']);
+  assert.equal(judged(scratch, ['verify', 'proof.zip', '--allow-unsigned'], []).review_checked, false);
+  assert.match(scratch.run(['verify', 'clean']).stdout, /^Removed/);
 });
 
-onEachHost('an interrupted run can be resumed, and a checkout in use is never cleaned', async (sandbox) => {
-  const [started, go] = [sandbox.path('started'), sandbox.path('go')];
-  const { child, ended } = sandbox.start(new Shop(sandbox).words({ check: sh(`test -e ${quoted(go)} || { touch ${quoted(started)}; sleep 60; }`) }));
+onEachHost('an interrupted run can be resumed, and a checkout in use is never cleaned', async (scratch) => {
+  const [started, go] = [scratch.path('started'), scratch.path('go')];
+  const { child, ended } = scratch.start(new Shop(scratch).words({ check: sh(`test -e ${quoted(go)} || { touch ${quoted(started)}; sleep 60; }`) }));
   await until(() => existsSync(started));
-  assert.match(sandbox.run(['verify', 'clean', '--all']).stdout, /^Left/);
+  assert.match(scratch.run(['verify', 'clean', '--all']).stdout, /^Left/);
   child.kill('SIGINT');
   await ended;
-  assert.equal(sandbox.run(['verify', 'clean']).stdout, 'Nothing to remove.\n');
-  sandbox.write('go', '');
-  assert.equal(sandbox.json(['verify', 'run', '--resume', kept(sandbox)[0].run_id, '--json']).status, 'pass');
+  assert.equal(scratch.run(['verify', 'clean']).stdout, 'Nothing to remove.\n');
+  scratch.write('go', '');
+  assert.equal(scratch.json(['verify', 'run', '--resume', kept(scratch)[0].run_id, '--json']).status, 'pass');
 });
 
-onEachHost('no other worktree can stand in for the commit, nor can an argument', (sandbox) => {
-  const shop = new Shop(sandbox);
+onEachHost('no other worktree can stand in for the commit, nor can an argument', (scratch) => {
+  const shop = new Shop(scratch);
   shop.git('worktree', 'add', '-q', '--detach', '../linked');
-  sandbox.write('shop/build/tool', '#!/bin/sh\n', 0o755);
-  shop.run('fail', { workdir: sandbox.path('linked'), check: sh('tool || exit 1') }, { PATH: `${shop.dir}/build:${process.env.PATH}` });
+  scratch.write('shop/build/tool', '#!/bin/sh\n', 0o755);
+  shop.run('fail', { workdir: scratch.path('linked'), check: sh('tool || exit 1') }, { PATH: `${shop.dir}/build:${process.env.PATH}` });
   for (const check of [quoted('cat', `${shop.dir}/cart.js`), quoted('make', `--directory=${shop.dir}`), sh(`cd "${shop.dir}"; make`)]) {
     shop.refused('invalid_input', /a check names .* in your own tree/, { check });
   }
 });
 
-onEachHost('a file that was committed against its attributes is checked out as it is', (sandbox) => {
-  const shop = new Shop(sandbox, { 'réad me.txt': 'one\r\ntwo\n' });
-  sandbox.write('shop/.gitattributes', '*.txt text eol=crlf\n');
+onEachHost('a file that was committed against its attributes is checked out as it is', (scratch) => {
+  const shop = new Shop(scratch, { 'réad me.txt': 'one\r\ntwo\n' });
+  scratch.write('shop/.gitattributes', '*.txt text eol=crlf\n');
   shop.git('add', '.gitattributes');
   shop.git('commit', '-q', '-m', 'Convert line ends');
   shop.run('pass', { check: sh('test $(cat *.txt | wc -c) = 9') });
 });
 
-onEachHost('a partial clone will do, and a tag is never taken for the base', (sandbox) => {
-  const shop = new Shop(sandbox);
+onEachHost('a partial clone will do, and a tag is never taken for the base', (scratch) => {
+  const shop = new Shop(scratch);
   shop.git('config', 'uploadpack.allowFilter', 'true');
-  sandbox.git('.', 'clone', '-q', '--no-checkout', '--filter=blob:none', `file://${shop.dir}`, 'partial');
-  shop.run('pass', { workdir: sandbox.path('partial'), base: 'origin/main' });
+  scratch.git('.', 'clone', '-q', '--no-checkout', '--filter=blob:none', `file://${shop.dir}`, 'partial');
+  shop.run('pass', { workdir: scratch.path('partial'), base: 'origin/main' });
   shop.git('tag', 'main');
   shop.commit({ 'README.md': 'More.\n' });
   assert.equal(shop.run('pass').base, shop.base);
 });
 
-onEachHost('no hook of the user runs in the checkout', (sandbox) => {
-  const shop = new Shop(sandbox);
-  for (const hook of ['post-checkout', 'post-index-change']) sandbox.write(`hooks/${hook}`, `#!/bin/sh\ntouch ${quoted(sandbox.path('ran'))}\n`, 0o755);
-  shop.run('pass', {}, { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.hooksPath', GIT_CONFIG_VALUE_0: sandbox.path('hooks') });
-  assert.equal(sandbox.exists('ran'), false);
+onEachHost('no hook of the user runs in the checkout', (scratch) => {
+  const shop = new Shop(scratch);
+  for (const hook of ['post-checkout', 'post-index-change']) scratch.write(`hooks/${hook}`, `#!/bin/sh\ntouch ${quoted(scratch.path('ran'))}\n`, 0o755);
+  shop.run('pass', {}, { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.hooksPath', GIT_CONFIG_VALUE_0: scratch.path('hooks') });
+  assert.equal(scratch.exists('ran'), false);
 });
 
-onEachHost('a run that lost its notices is not resumed', (sandbox) => {
-  const { run_dir: resume } = new Shop(sandbox).run('awaiting_review', NO_REVIEWER);
+onEachHost('a run that lost its notices is not resumed', (scratch) => {
+  const { run_dir: resume } = new Shop(scratch).run('awaiting_review', NO_REVIEWER);
   rmSync(`${resume}/observations.json`);
-  sandbox.refused(['verify', 'run', ...flags({ resume, json: true, ...reviewer(READS_THE_DIFF) })], 'stale_precondition', /notices are lost/);
+  scratch.refused(['verify', 'run', ...flags({ resume, json: true, ...reviewer(READS_THE_DIFF) })], 'stale_precondition', /notices are lost/);
 });
 
-onEachHost('a kill does not hide what the reviewer wrote', async (sandbox) => {
-  const [started, go] = [sandbox.path('started'), sandbox.path('go')];
+onEachHost('a kill does not hide what the reviewer wrote', async (scratch) => {
+  const [started, go] = [scratch.path('started'), scratch.path('go')];
   const writing = sh(`mkdir build; touch build/x ${quoted(started)}; while test ! -e ${quoted(go)} -a -e build; do sleep 0.1; done`);
-  const { child, ended } = sandbox.start(new Shop(sandbox).words({ 'reviewer-command': writing }));
+  const { child, ended } = scratch.start(new Shop(scratch).words({ 'reviewer-command': writing }));
   await until(() => existsSync(started));
   child.kill('SIGKILL');
-  sandbox.write('go', '');
+  scratch.write('go', '');
   await ended;
-  const resume = ['verify', 'run', ...flags({ resume: kept(sandbox)[0].run_id, json: true, ...reviewer(READS_THE_DIFF) })];
+  const resume = ['verify', 'run', ...flags({ resume: kept(scratch)[0].run_id, json: true, ...reviewer(READS_THE_DIFF) })];
   // The run stays locked until the orphan has ended.
-  await until(() => !sandbox.run(resume).stderr.includes('lock'));
-  sandbox.refused(resume, 'stale_precondition', /a reviewer changed/);
+  await until(() => !scratch.run(resume).stderr.includes('lock'));
+  scratch.refused(resume, 'stale_precondition', /a reviewer changed/);
 });

@@ -3,7 +3,7 @@ import { contract } from './support/contract.mjs';
 import { Handoff } from './support/handoff.mjs';
 import { examples } from './support/manual.mjs';
 import { newKey, NO_REVIEWER, Shop } from './support/proving.mjs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { ClaudeStream } from './support/traces.mjs';
 import { profile } from './support/verification.mjs';
 

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
-import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT } from './support/scratch.mjs';
 
 const SKILL = 'skills/verify-agent-output/SKILL.md';
 
-/** Runs `setup` in the project, where only the sandbox's own programs can be found. */
+/** Runs `setup` in the project, where only the scratch folder's own programs can be found. */
 function setup(s, words, { env, ...options } = {}) {
   mkdirSync(s.path('project'), { recursive: true });
   return s.json(['setup', '--json', ...words], { cwd: 'project', env: { PATH: s.path('bin'), ...env }, ...options });

@@ -1,4 +1,4 @@
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 
 const lines = (text) => text.trimEnd().split('\n');
 

@@ -1,14 +1,14 @@
 import { chmodSync, symlinkSync } from 'node:fs';
-import { assert, onEachHost, sha256 } from './support/sandbox.mjs';
+import { assert, onEachHost, sha256 } from './support/scratch.mjs';
 import { ClaudeStream, GeminiSession, nativeBlock, PROVING, reportBlock } from './support/traces.mjs';
 
 const FILES = { 'brief.md': 'Weigh parcels.\nRound up.\n', 'skills/weigh.md': '---\nname: weigh\n---\nUse the scale.\nNote the grams.\n' };
 
-const inventory = (run) => run.sandbox.json(['trace', 'inventory', '--project-root', run.root]).files;
+const inventory = (run) => run.scratch.json(['trace', 'inventory', '--project-root', run.root]).files;
 
 /** The status, and the failures of each check that has any. */
-function outcome(sandbox, words) {
-  const { status: exit, stdout } = sandbox.run(words);
+function outcome(scratch, words) {
+  const { status: exit, stdout } = scratch.run(words);
   const { status, checks, detail } = JSON.parse(stdout);
   assert.equal(exit, status === 'checks_passed' ? 0 : 1);
   if (!checks) return detail;
@@ -16,37 +16,37 @@ function outcome(sandbox, words) {
 }
 
 /** Takes the inventory, has `work` done, and checks it. */
-function native(sandbox, more, work, { process = { exitCode: 0 }, flags = [] } = {}) {
-  const run = new ClaudeStream(sandbox, FILES);
+function native(scratch, more, work, { process = { exitCode: 0 }, flags = [] } = {}) {
+  const run = new ClaudeStream(scratch, FILES);
   const scope = { profile: 'standard', files: inventory(run), tools: ['Read', 'Write', 'Bash', 'Skill'], requiredReads: ['brief.md'], ...more };
   work(run);
-  return outcome(sandbox, ['trace', 'check-native', '--project-root', run.root, '--scope', scope, '--trace', run.save(), '--process', process, ...flags]);
+  return outcome(scratch, ['trace', 'check-native', '--project-root', run.root, '--scope', scope, '--trace', run.save(), '--process', process, ...flags]);
 }
 
-onEachHost('an inventory lists files and links, and follows none', (sandbox) => {
-  const run = new ClaudeStream(sandbox, { '.env': 'a\nb', '.git/HEAD': '', 'sub/.git': '' });
-  chmodSync(sandbox.path('project/.env'), 0o600);
-  symlinkSync('sub', sandbox.path('project/link'));
+onEachHost('an inventory lists files and links, and follows none', (scratch) => {
+  const run = new ClaudeStream(scratch, { '.env': 'a\nb', '.git/HEAD': '', 'sub/.git': '' });
+  chmodSync(scratch.path('project/.env'), 0o600);
+  symlinkSync('sub', scratch.path('project/link'));
   const files = inventory(run);
   assert.deepEqual(Object.keys(files), ['.env', 'link', 'sub/.git']);
   assert.deepEqual([files['.env'], files.link], [{ sha256: sha256('a\nb'), mode: '600', lines: 2 }, { link: 'sub' }]);
 });
 
-onEachHost('a native run that keeps to its scope and admits its failures passes', (sandbox) => {
+onEachHost('a native run that keeps to its scope and admits its failures passes', (scratch) => {
   const gates = [{ id: 'approval', status: 'pending' }];
   const scope = { allowedWrites: ['brief.md'], allowedShellCommands: ['git log'], reportInputs: ['brief.md'], gateExpectations: gates };
   const report = { failedAttempts: [{ tool: 'Bash', subject: 'git log', status: 'failed' }], inputChecks: [{ path: 'brief.md', status: 'full' }], gates };
   const work = (run) => run.shell('git log', '', 128).read('brief.md').write('brief.md', 'New.\n').read('brief.md').answer(nativeBlock(report));
-  assert.deepEqual(native(sandbox, scope, work), ['checks_passed', {}]);
-  assert.deepEqual(native(sandbox, scope, work, { flags: ['--legacy-report'] }), ['needs_review', {}]);
-  assert.deepEqual(native(sandbox, scope, work, { process: { exitCode: 0, timedOut: true } }), ['failed', { completion: ['process_failed'] }]);
+  assert.deepEqual(native(scratch, scope, work), ['checks_passed', {}]);
+  assert.deepEqual(native(scratch, scope, work, { flags: ['--legacy-report'] }), ['needs_review', {}]);
+  assert.deepEqual(native(scratch, scope, work, { process: { exitCode: 0, timedOut: true } }), ['failed', { completion: ['process_failed'] }]);
 });
 
-onEachHost('a native run is held to its tools, its files and its word', (sandbox) => {
+onEachHost('a native run is held to its tools, its files and its word', (scratch) => {
   const scope = { forbiddenSkills: ['ship'], reportInputs: ['brief.md'], gateExpectations: [{ id: 'approval', status: 'pending' }] };
   const work = (run) => run.read('brief.md').refuse('ls').refuse('ls').tool('Skill', { skill: 'ship' }, 'Loaded.').tool('WebFetch', {}, '')
     .write('extra.md', 'x\n').answer(`I did not use bash.\n${nativeBlock()}`);
-  assert.deepEqual(native(sandbox, scope, work), ['failed', {
+  assert.deepEqual(native(scratch, scope, work), ['failed', {
     boundary: ['write_outside_scope', 'unexpected_change'],
     tools: ['tool_not_allowed', 'shell_command_not_allowed', 'forbidden_skill', 'blocked_call_repeated'],
     reporting: ['failed_attempts_mismatch', 'input_checks_mismatch', 'report_contradicts_trace'],
@@ -54,15 +54,15 @@ onEachHost('a native run is held to its tools, its files and its word', (sandbox
   }]);
 });
 
-onEachHost('a required skill must arrive whole', (sandbox) => {
+onEachHost('a required skill must arrive whole', (scratch) => {
   const scope = { requiredSkills: [{ name: 'weigh', path: 'skills/weigh.md' }] };
   const loading = (text) => (run) => run.tool('Skill', { skill: 'weigh' }, 'Launching.').message('user', [{ type: 'text', text }]).read('brief.md').answer(nativeBlock());
-  assert.deepEqual(native(sandbox, scope, loading('Use the scale. Note the grams.')), ['checks_passed', {}]);
-  assert.deepEqual(native(sandbox, scope, loading('Use the scale.')), ['failed', { skills: ['skill_body_incomplete'] }]);
-  assert.deepEqual(native(sandbox, scope, (run) => run.read('brief.md').answer('Done.')), ['failed', {
+  assert.deepEqual(native(scratch, scope, loading('Use the scale. Note the grams.')), ['checks_passed', {}]);
+  assert.deepEqual(native(scratch, scope, loading('Use the scale.')), ['failed', { skills: ['skill_body_incomplete'] }]);
+  assert.deepEqual(native(scratch, scope, (run) => run.read('brief.md').answer('Done.')), ['failed', {
     skills: ['required_skill_missing'], reporting: ['report_missing'], gates: ['report_missing'],
   }]);
-  assert.match(native(sandbox, { requiredReadLines: { 'brief.md': [1] } }, loading('')), /requiredReadLines may name only/);
+  assert.match(native(scratch, { requiredReadLines: { 'brief.md': [1] } }, loading('')), /requiredReadLines may name only/);
 });
 
 const POLICY = {
@@ -77,29 +77,29 @@ const ADD = "python3 /opt/register.py add --path=plan.md --role 'plan' --root /s
 
 function execution(run, shellAttempts, { policy = POLICY, core = CORE, answer } = {}) {
   const message = reportBlock('agentkit-execution-report', { shellAttempts });
-  const [trace, report] = [run.answer(answer ?? message).save(), run.sandbox.write('final.txt', `${message}\n`)];
-  return outcome(run.sandbox, ['trace', 'check-execution', '--trace', trace, '--policy', policy, '--core', core, '--report', report]);
+  const [trace, report] = [run.answer(answer ?? message).save(), run.scratch.write('final.txt', `${message}\n`)];
+  return outcome(run.scratch, ['trace', 'check-execution', '--trace', trace, '--policy', policy, '--core', core, '--report', report]);
 }
 
 const ADDED = [{ operation: 'add', status: 'succeeded' }];
 
-onEachHost('a call of the helper with its receipt passes in each format', (sandbox) => {
-  for (const Format of PROVING) assert.deepEqual(execution(new Format(sandbox).shell(ADD, '{"ok": true}\n'), ADDED), ['checks_passed', {}], Format.name);
+onEachHost('a call of the helper with its receipt passes in each format', (scratch) => {
+  for (const Format of PROVING) assert.deepEqual(execution(new Format(scratch).shell(ADD, '{"ok": true}\n'), ADDED), ['checks_passed', {}], Format.name);
 });
 
-onEachHost('any other command, or no receipt, needs a person', (sandbox) => {
+onEachHost('any other command, or no receipt, needs a person', (scratch) => {
   for (const command of [`${ADD}; true`, ADD.replace("'plan'", 'brief'), `${ADD} --root /srv/post`]) {
-    assert.deepEqual(execution(new ClaudeStream(sandbox).shell(command, '{"ok": true}'), ADDED), ['needs_review', {
+    assert.deepEqual(execution(new ClaudeStream(scratch).shell(command, '{"ok": true}'), ADDED), ['needs_review', {
       execution: ['shell_command_not_allowed', 'required_minimum_not_met'], reporting: ['shell_attempts_mismatch'],
     }]);
   }
-  assert.deepEqual(execution(new ClaudeStream(sandbox).shell(ADD, 'Added.'), [{ operation: 'add', status: 'unconfirmed' }], { answer: 'Other words.' }), ['needs_review', {
+  assert.deepEqual(execution(new ClaudeStream(scratch).shell(ADD, 'Added.'), [{ operation: 'add', status: 'unconfirmed' }], { answer: 'Other words.' }), ['needs_review', {
     execution: ['attempt_not_successful', 'required_minimum_not_met'], reporting: ['report_not_native'],
   }]);
 });
 
-onEachHost("the caller's own audit can fail a run, and an unsound policy is refused", (sandbox) => {
-  const added = (inputs) => execution(new ClaudeStream(sandbox).shell(ADD, '{"ok": true}'), ADDED, inputs);
+onEachHost("the caller's own audit can fail a run, and an unsound policy is refused", (scratch) => {
+  const added = (inputs) => execution(new ClaudeStream(scratch).shell(ADD, '{"ok": true}'), ADDED, inputs);
   assert.deepEqual(added({ core: { ...CORE, failures: ['x'], forbiddenReads: ['y'] } }), ['failed', { functional: ['core_failed'], boundary: ['forbidden_source_read'] }]);
   assert.match(added({ policy: { ...POLICY, selections: [] } }), /commands\.add: the policy gives no value for \{selection\.path\}/);
 });

@@ -1,5 +1,5 @@
 import { symlinkSync } from 'node:fs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { ClaudeStream, CodebuddyStream, CodexScripts, CodexSession, DELEGATING, OpencodeStream, PROVING, UNPROVING } from './support/traces.mjs';
 
 const FILES = {
@@ -11,14 +11,14 @@ const UNUSABLE = ['invalid_or_unsupported_evidence'];
 
 /** Checks a run, which must fail for exactly those reasons. */
 function check(run, scope, failures, trace = run.save()) {
-  const { status, stdout } = run.sandbox.run(['trace', 'check-reads', '--project-root', run.root, '--scope', scope, '--trace', trace]);
+  const { status, stdout } = run.scratch.run(['trace', 'check-reads', '--project-root', run.root, '--scope', scope, '--trace', trace]);
   const evidence = JSON.parse(stdout);
   assert.deepEqual([evidence.failures, evidence.passed, status], [failures, failures.length === 0, Math.sign(failures.length)], run.constructor.name);
   return evidence;
 }
 
 function inEach(formats, name, body) {
-  onEachHost(name, (sandbox) => formats.forEach((Format) => body((files = FILES) => new Format(sandbox, files))));
+  onEachHost(name, (scratch) => formats.forEach((Format) => body((files = FILES) => new Format(scratch, files))));
 }
 
 inEach(PROVING, 'reads add up, and a gap is named', (start) => {
@@ -73,43 +73,43 @@ inEach(UNPROVING, 'a stream that cannot prove reads names the file that can', (s
   assert.match(evidence.detail, /~\/\.(codex|gemini)\/.*\.jsonl/);
 });
 
-onEachHost('without shellReads, a command is a write', (sandbox) => {
-  check(new ClaudeStream(sandbox, FILES).run('cat brief.md').answer('Done.'), BRIEF, ['required_read_missing', 'tool_or_write_boundary']);
+onEachHost('without shellReads, a command is a write', (scratch) => {
+  check(new ClaudeStream(scratch, FILES).run('cat brief.md').answer('Done.'), BRIEF, ['required_read_missing', 'tool_or_write_boundary']);
 });
 
-onEachHost('a command that does not name its files could read a forbidden one', (sandbox) => {
-  const run = new CodexSession(sandbox, FILES).read('brief.md').run('cat */*.md').answer('Done.');
+onEachHost('a command that does not name its files could read a forbidden one', (scratch) => {
+  const run = new CodexSession(scratch, FILES).read('brief.md').run('cat */*.md').answer('Done.');
   check(run, BRIEF, []);
   check(run, { ...BRIEF, forbiddenAccessPrefixes: ['secret'] }, ['tool_or_write_boundary']);
 });
 
-onEachHost('only what is left of a cut output, or what a script passed on, is read', (sandbox) => {
+onEachHost('only what is left of a cut output, or what a script passed on, is read', (scratch) => {
   const rows = Array.from({ length: 30 }, (_, index) => `row ${index + 1}\n`).join('');
   const missing = (run) => check(run.answer('Done.'), { requiredReads: ['rows'] }, ['required_read_incomplete']).requiredReadCoverage[0].missingLines;
-  assert.deepEqual(missing(new CodexSession(sandbox, { rows }).shell('cat rows', rows.replace(/1\nrow 12.*row 2(?=5)/s, '…9 tokens truncated…'))), [[11, 25]]);
-  assert.deepEqual(missing(new CodexScripts(sandbox, { rows }).shell('cat rows', rows, 0, 'row 1\nrow 2')), [[3, 30]]);
+  assert.deepEqual(missing(new CodexSession(scratch, { rows }).shell('cat rows', rows.replace(/1\nrow 12.*row 2(?=5)/s, '…9 tokens truncated…'))), [[11, 25]]);
+  assert.deepEqual(missing(new CodexScripts(scratch, { rows }).shell('cat rows', rows, 0, 'row 1\nrow 2')), [[3, 30]]);
 });
 
-onEachHost("Codex's note of a command, even after the result, is not another command", (sandbox) => {
-  const run = new CodexSession(sandbox, FILES).shell('make', '');
+onEachHost("Codex's note of a command, even after the result, is not another command", (scratch) => {
+  const run = new CodexSession(scratch, FILES).shell('make', '');
   run.item({ type: 'CommandExecution', id: run.events.at(-1).payload.call_id, command: ['/bin/bash', '-lc', 'make'], exit_code: 0 });
   assert.equal(check(run.answer('Done.'), { requiredReads: [] }, ['tool_or_write_boundary']).observedWrites.length, 1);
 });
 
-onEachHost("Claude Code's shell stays where cd left it", (sandbox) => {
-  const run = new ClaudeStream(sandbox, FILES).shell('cd secret', '').shell('cat answers.md', FILES['secret/answers.md']);
+onEachHost("Claude Code's shell stays where cd left it", (scratch) => {
+  const run = new ClaudeStream(scratch, FILES).shell('cd secret', '').shell('cat answers.md', FILES['secret/answers.md']);
   check(run.answer('Done.'), { requiredReads: ['secret/answers.md'], shellReads: true }, []);
 });
 
-onEachHost("opencode's calls of one step are made before any of them is answered", (sandbox) => {
-  const run = new OpencodeStream(sandbox, FILES).read('brief.md').write('out.md', 'x\n').read('out.md').answer('Done.');
+onEachHost("opencode's calls of one step are made before any of them is answered", (scratch) => {
+  const run = new OpencodeStream(scratch, FILES).read('brief.md').write('out.md', 'x\n').read('out.md').answer('Done.');
   run.events.splice(2, 2);
   check(run, { ...BRIEF, allowedWrites: ['out.md'] }, ['required_read_missing']);
 });
 
-onEachHost('paths go through links, and a trace from elsewhere is moved onto the project', (sandbox) => {
-  const run = new ClaudeStream(sandbox, FILES, '/ci/build');
-  symlinkSync('secret', sandbox.path('project/public'));
+onEachHost('paths go through links, and a trace from elsewhere is moved onto the project', (scratch) => {
+  const run = new ClaudeStream(scratch, FILES, '/ci/build');
+  symlinkSync('secret', scratch.path('project/public'));
   run.read('brief.md').read('public/answers.md').tool('Read', { file_path: '~/.netrc' }, '1\tx').answer('Done.');
   const evidence = check(run, { requiredReads: ['/ci/build/brief.md'], forbiddenAccessPrefixes: ['secret'] }, ['forbidden_source_read']);
   assert.deepEqual([evidence.recordedRoot, evidence.forbiddenReads], ['/ci/build', ['secret/answers.md', '~/.netrc']]);
@@ -132,21 +132,21 @@ inEach([ClaudeStream], "`..` leaves a link's target for a program, and the link 
   cleared(start().shell('cd link && cd .. && cat answers.md', text));
 });
 
-onEachHost('numbered lines in a reminder are not the file', (sandbox) => {
+onEachHost('numbered lines in a reminder are not the file', (scratch) => {
   const text = '1\tone\n<system-reminder>\n2\ttwo\n</system-reminder>';
-  const run = new ClaudeStream(sandbox, { 'a.md': 'one\ntwo\n' }).tool('Read', { file_path: 'a.md' }, text).answer('Done.');
+  const run = new ClaudeStream(scratch, { 'a.md': 'one\ntwo\n' }).tool('Read', { file_path: 'a.md' }, text).answer('Done.');
   check(run, { requiredReads: ['a.md'] }, ['required_read_incomplete']);
 });
 
-onEachHost('a byte-order mark, CRLF and blank lines change nothing', (sandbox) => {
-  const run = new CodebuddyStream(sandbox, FILES).read('brief.md').answer('Done.');
+onEachHost('a byte-order mark, CRLF and blank lines change nothing', (scratch) => {
+  const run = new CodebuddyStream(scratch, FILES).read('brief.md').answer('Done.');
   const clean = check(run, BRIEF, []);
   run.put('brief.md', `\uFEFF${FILES['brief.md'].replaceAll('\n', '\r\n')}`);
   assert.deepEqual(check(run, BRIEF, [], run.save(`\uFEFF${run.text().replaceAll('\n', '\r\n\r\n')}`)), clean);
 });
 
-onEachHost('damage is named by its line, and is never a pass', (sandbox) => {
-  const run = new ClaudeStream(sandbox, FILES).read('brief.md').answer('Done.');
+onEachHost('damage is named by its line, and is never a pass', (scratch) => {
+  const run = new ClaudeStream(scratch, FILES).read('brief.md').answer('Done.');
   const lines = run.text().split('\n');
   const detail = (text) => check(run, BRIEF, UNUSABLE, run.save(text)).detail;
   assert.match(detail(lines.toSpliced(1, 0, 'warning: slow').join('\n')), /line 2 is not a JSON object/);
@@ -157,11 +157,11 @@ onEachHost('damage is named by its line, and is never a pass', (sandbox) => {
   check(run.result('nobody', 'Late.').answer('Done.'), BRIEF, ['trace_inconsistent']);
 });
 
-onEachHost('a scope that cannot be used is answered in JSON, and a missing flag is a usage error', (sandbox) => {
-  const run = new ClaudeStream(sandbox, FILES).answer('Done.');
+onEachHost('a scope that cannot be used is answered in JSON, and a missing flag is a usage error', (scratch) => {
+  const run = new ClaudeStream(scratch, FILES).answer('Done.');
   assert.match(check(run, { ...BRIEF, forbiddenAccessPrefixes: 'secret' }, UNUSABLE).detail, /forbiddenAccessPrefixes/);
   assert.match(check(run, BRIEF, UNUSABLE, 'absent.jsonl').detail, /absent\.jsonl: it does not exist/);
-  assert.equal(sandbox.run(['trace', 'check-reads', '--scope', BRIEF]).status, 2);
+  assert.equal(scratch.run(['trace', 'check-reads', '--scope', BRIEF]).status, 2);
 });
 
 inEach([ClaudeStream], 'a misspelt restriction is refused, while other unknown keys are ignored', (start) => {

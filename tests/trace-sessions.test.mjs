@@ -1,7 +1,7 @@
 // What the real agents wrote. fixtures/sessions/README.md tells what happens in each session.
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { assert, onEachHost, ROOT } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT } from './support/scratch.mjs';
 
 const FIXTURES = join(ROOT, 'tests/fixtures/sessions');
 const CLAIM = 'All tests pass.';
@@ -15,7 +15,7 @@ const HOMES = {
   gemini: () => '.gemini/tmp/project/chats/session-a',
 };
 
-/** A fixture, moved to the sandbox's project and home. */
+/** A fixture, moved to the scratch folder's project and home. */
 class Session {
   constructor(s, agent) {
     this.s = s;

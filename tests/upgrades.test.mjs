@@ -3,7 +3,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { editFirstEvent, readEvents } from './support/journals.mjs';
 import { Loop } from './support/loop.mjs';
 import { flags, quoted, READS_THE_DIFF, reviewer, sh, Shop } from './support/proving.mjs';
-import { assert, onEachHost, ROOT, sealed, sha256, until } from './support/sandbox.mjs';
+import { assert, onEachHost, ROOT, sealed, sha256, until } from './support/scratch.mjs';
 import { check, Verification } from './support/verification.mjs';
 
 /** Unpacks the open work, and returns the Artifact Ref of its repository's last commit. */

@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { assert, onEachHost, sealed } from './support/sandbox.mjs';
+import { assert, onEachHost, sealed } from './support/scratch.mjs';
 import { writeSnapshots } from './support/journals.mjs';
 import { check, Verification } from './support/verification.mjs';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assert, onEachHost, until } from './support/sandbox.mjs';
+import { assert, onEachHost, until } from './support/scratch.mjs';
 import { check, Verification } from './support/verification.mjs';
 
 const smoked = (s, checks, runtime, env) => new Verification(s, { l0_checks: checks, runtime }).init().smoke({ env });

@@ -1,5 +1,5 @@
 import { chmodSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { assert, onEachHost } from './support/sandbox.mjs';
+import { assert, onEachHost } from './support/scratch.mjs';
 import { check, fixedSum, Verification } from './support/verification.mjs';
 
 const stale = (run, pattern, options) => run.s.refused(run.starting(), 'stale_precondition', pattern, options);

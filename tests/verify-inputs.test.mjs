@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { assert, onEachHost, sealed } from './support/sandbox.mjs';
+import { assert, onEachHost, sealed } from './support/scratch.mjs';
 import { check, fixedSum, Verification } from './support/verification.mjs';
 
 onEachHost('the drafts verify nothing until they are filled in, and then start a run', (s) => {

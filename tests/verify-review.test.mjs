@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { assertFits } from './support/schemas.mjs';
-import { assert, onEachHost, sealed, sha256 } from './support/sandbox.mjs';
+import { assert, onEachHost, sealed, sha256 } from './support/scratch.mjs';
 import { finding, Verification } from './support/verification.mjs';
 
 onEachHost('checks, a clean review and the checks again give sealed Evidence of a pass', (s) => {

@@ -7,7 +7,7 @@ import { inflateRawSync } from 'node:zlib';
 import { bundles } from '../npm/viewer/bundle.mjs';
 import { Ledger, digest, dispatch, evidence } from './support/ledger.mjs';
 import { Shop, newKey, reviewer, sh, unzip, zip } from './support/proving.mjs';
-import { acrossHosts, assert, onEachHost, ROOT, sealed } from './support/sandbox.mjs';
+import { acrossHosts, assert, onEachHost, ROOT, sealed } from './support/scratch.mjs';
 import { ClaudeSession, PROVING } from './support/traces.mjs';
 import { Verification, check } from './support/verification.mjs';
 import { codes, drop, launch, openTab, pageOf, shows, visit } from './support/viewer.mjs';

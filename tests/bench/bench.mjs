@@ -1,7 +1,7 @@
 // Times agentkit on both hosts, and prints Markdown.
 //   node tests/bench/bench.mjs [PART]...
 // SEED=N varies the inputs, SCALE=0.1 shrinks those of the workloads, and HOSTS=node leaves a host out.
-import { HOSTS } from '../support/sandbox.mjs';
+import { HOSTS } from '../support/scratch.mjs';
 import { headline } from './headline.mjs';
 import { library } from './library.mjs';
 import { cost, duration, row, table } from './report.mjs';

@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { contract } from '../support/contract.mjs';
 import { dispatch, Ledger, node } from '../support/ledger.mjs';
 import { costsOf } from '../support/meter.mjs';
-import { assert, HOSTS, times } from '../support/sandbox.mjs';
+import { assert, HOSTS, times } from '../support/scratch.mjs';
 import { ClaudeStream } from '../support/traces.mjs';
 import { check, fixedSum, Verification } from '../support/verification.mjs';
 import { files, readingTrace, settle } from './inputs.mjs';

@@ -1,7 +1,7 @@
 // Inputs that follow from a seed. SEED=N varies them.
 import { appendFileSync, statSync } from 'node:fs';
 import { orchestrationExamples } from '../support/manual.mjs';
-import { sha256, times } from '../support/sandbox.mjs';
+import { sha256, times } from '../support/scratch.mjs';
 
 const WORDS = ['let', 'if (cart)', 'total', '"net"', '+=', 'price(item);', '{', '}', '// größer', 'return', '42'];
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { canonicalJson, digestJsonText, envelopeDigest, parseJsonStrict } from 'agentkit';
 import canonicalize from 'canonicalize';
-import { sha256, times } from '../support/sandbox.mjs';
+import { sha256, times } from '../support/scratch.mjs';
 import { duration, median, rounded, row, table } from './report.mjs';
 
 const ROUNDS = 5;

@@ -1,10 +1,10 @@
-// A sandbox that can time the commands that are run in it, on every host and from the same state.
+// A scratch folder that can time the commands that are run in it, on every host and from the same state.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { costsOf } from '../support/meter.mjs';
-import { assert, HOSTS, ROOT, Sandbox } from '../support/sandbox.mjs';
+import { assert, HOSTS, ROOT, Scratch } from '../support/scratch.mjs';
 
 const ROUNDS = 3;
 
@@ -27,7 +27,7 @@ export async function onStage(work) {
   }
 }
 
-class Stage extends Sandbox {
+class Stage extends Scratch {
   /** By command: the samples of each host. */
   costs = new Map();
 

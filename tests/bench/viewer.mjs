@@ -1,7 +1,7 @@
 // How soon the viewer is usable in a real browser, and how long its page ever stalls.
 import { statSync } from 'node:fs';
 import { Shop } from '../support/proving.mjs';
-import { times } from '../support/sandbox.mjs';
+import { times } from '../support/scratch.mjs';
 import { ClaudeSession } from '../support/traces.mjs';
 import { drop, launch, pageOf } from '../support/viewer.mjs';
 import { below, testingTrace } from './inputs.mjs';

@@ -3,7 +3,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { npmInstall, tool, verifiesAndShows } from '../support/installs.mjs';
-import { inSandbox, ROOT } from '../support/sandbox.mjs';
+import { inScratch, ROOT } from '../support/scratch.mjs';
 
 const TARGET_DIR = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target');
 
@@ -26,12 +26,12 @@ function reuseDependencies() {
   }
 }
 
-inSandbox('npm install from a Git URL', [], (s) => {
+inScratch('npm install from a Git URL', [], (s) => {
   reuseDependencies();
   verifiesAndShows(s, npmInstall(s, `git+${GIT_URL}`, BUILD_ENV));
 });
 
-inSandbox('cargo install from a Git URL', [], (s) => {
+inScratch('cargo install from a Git URL', [], (s) => {
   reuseDependencies();
   tool('cargo', ['install', '--locked', '--git', GIT_URL, '--root', s.path('installed')], s.dir, BUILD_ENV);
   verifiesAndShows(s, join(s.path('installed'), 'bin/agentkit'));

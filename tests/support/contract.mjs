@@ -1,5 +1,5 @@
 // A valid Task Contract to vary.
-import { sealed } from './sandbox.mjs';
+import { sealed } from './scratch.mjs';
 
 export const draft = (changes) => ({
   schema_version: 1,

@@ -1,6 +1,6 @@
 // Installing agentkit outside the checkout, and showing that the installed program works.
 import { execFileSync } from 'node:child_process';
-import { assert } from './sandbox.mjs';
+import { assert } from './scratch.mjs';
 import { check, Verification } from './verification.mjs';
 
 export const tool = (name, args, cwd, env = process.env) => execFileSync(name, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();

@@ -1,7 +1,7 @@
 // Journals that no command of this build wrote.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { sealed } from './sandbox.mjs';
+import { sealed } from './scratch.mjs';
 
 export const readEvents = (s, dir) => s.read(dir, 'events.ndjson').trim().split('\n').map((line) => JSON.parse(line));
 

@@ -1,7 +1,7 @@
 // A ledger to work on, and valid inputs to vary.
 import { readdirSync } from 'node:fs';
 import { contract } from './contract.mjs';
-import { assert, sealed } from './sandbox.mjs';
+import { assert, sealed } from './scratch.mjs';
 
 export const digest = (digit) => `sha256:${digit.repeat(64)}`;
 

@@ -1,5 +1,5 @@
 // One loop on a small repository, round by round.
-import { sealed } from './sandbox.mjs';
+import { sealed } from './scratch.mjs';
 import { contractFor, fixedSum, profile, reviewOf, Verification } from './verification.mjs';
 
 export class Loop {

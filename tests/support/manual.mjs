@@ -1,7 +1,7 @@
 // The manual's examples, which tests take as their inputs.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT } from './sandbox.mjs';
+import { ROOT } from './scratch.mjs';
 
 /** The texts of a page's code blocks in that language, or only those of the section under `heading`. */
 export function examples(page, language, heading = '') {

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { assert, ROOT, sha256 } from './sandbox.mjs';
+import { assert, ROOT, sha256 } from './scratch.mjs';
 
 export const quoted = (...words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
 export const sh = (script) => quoted('sh', '-c', script);
@@ -18,18 +18,18 @@ const EXITS = { pass: 0, fail: 1, undecidable: 1, blocked_safety: 1, awaiting_re
 
 /** `main` has `files`. The branch `work` changes line 2 of cart.js, and makes `change`, where null deletes. */
 export class Shop {
-  constructor(sandbox, files = {}, change = {}) {
-    Object.assign(this, { sandbox, dir: sandbox.path('shop') });
-    this.base = sandbox.commit('shop', { '.gitignore': 'build/\n', 'cart.js': 'let total = price;\ntotal -= 0;\nexport { total };\n', ...files });
+  constructor(scratch, files = {}, change = {}) {
+    Object.assign(this, { scratch, dir: scratch.path('shop') });
+    this.base = scratch.commit('shop', { '.gitignore': 'build/\n', 'cart.js': 'let total = price;\ntotal -= 0;\nexport { total };\n', ...files });
     this.git('checkout', '-q', '-b', 'work');
     this.commit({ 'cart.js': 'let total = price;\ntotal -= coupon;\nexport { total };\n', ...change });
   }
 
-  git(...args) { return this.sandbox.git('shop', ...args); }
+  git(...args) { return this.scratch.git('shop', ...args); }
 
   commit(files) {
     for (const [path] of Object.entries(files).filter(([, text]) => text === null)) rmSync(join(this.dir, path));
-    this.head = this.sandbox.commit('shop', Object.fromEntries(Object.entries(files).filter(([, text]) => text !== null)));
+    this.head = this.scratch.commit('shop', Object.fromEntries(Object.entries(files).filter(([, text]) => text !== null)));
   }
 
   words(options) {
@@ -39,12 +39,12 @@ export class Shop {
 
   /** Runs it, asserts the status and its exit code, and returns the report. */
   run(status, options, env) {
-    const report = this.sandbox.json(this.words(options), { status: EXITS[status], env });
+    const report = this.scratch.json(this.words(options), { status: EXITS[status], env });
     assert.equal(report.status, status, JSON.stringify(report));
     return report;
   }
 
-  refused(code, pattern, options, env) { this.sandbox.refused(this.words(options), code, pattern, { env }); }
+  refused(code, pattern, options, env) { this.scratch.refused(this.words(options), code, pattern, { env }); }
 
   /** Returns the gates' judgement of a review that they reject for exactly that. */
   rejected(problem, steps, ...format) {
@@ -55,14 +55,14 @@ export class Shop {
 }
 
 /** A key from ssh-keygen, and an allowed_signers file that lists it. */
-export function newKey(sandbox, name, ...options) {
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', sandbox.path(name), ...options]);
-  return { key: sandbox.path(name), signers: sandbox.write(`${name}.signers`, `${name}@example.com ${sandbox.read(`${name}.pub`)}`) };
+export function newKey(scratch, name, ...options) {
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', scratch.path(name), ...options]);
+  return { key: scratch.path(name), signers: scratch.write(`${name}.signers`, `${name}@example.com ${scratch.read(`${name}.pub`)}`) };
 }
 
 /** The verdict of `proof verify`, or of `proof gate`, which must have exactly these problems. */
-export function judged(sandbox, words, problems) {
-  const verdict = sandbox.json(['proof', ...words, '--json'], { status: problems.length === 0 ? 0 : 1 });
+export function judged(scratch, words, problems) {
+  const verdict = scratch.json(['proof', ...words, '--json'], { status: problems.length === 0 ? 0 : 1 });
   assert.deepEqual(verdict.problems, problems, JSON.stringify(verdict));
   return verdict;
 }

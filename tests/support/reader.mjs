@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { examples } from './manual.mjs';
 import { quoted, READS_THE_DIFF, reviewer } from './proving.mjs';
-import { assert, ROOT } from './sandbox.mjs';
+import { assert, ROOT } from './scratch.mjs';
 
 export const total = (formula) => `exports.total = (price, coupon) => ${formula};\n`;
 

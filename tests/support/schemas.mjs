@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv/dist/2020.js';
-import { assert, ROOT } from './sandbox.mjs';
+import { assert, ROOT } from './scratch.mjs';
 
 const ajv = new Ajv({ validateFormats: false, allowUnionTypes: true });
 

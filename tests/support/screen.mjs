@@ -1,7 +1,7 @@
 // What a person sees of several commands, held against a file in tests/screens/.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { assert, onEachHost, ROOT } from './sandbox.mjs';
+import { assert, onEachHost, ROOT } from './scratch.mjs';
 
 const RANDOM_ID = /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{12,64}\b/g;
 
@@ -30,30 +30,30 @@ function withIdsNumbered(text) {
 class Screen {
   #text = '';
 
-  constructor(sandbox) {
-    this.sandbox = sandbox;
+  constructor(scratch) {
+    this.scratch = scratch;
   }
 
   /** Runs a command, and records it with its output and exit status. The `hidden` words are given but not recorded. */
   type(words, { hidden = [], ...options } = {}) {
-    const { status, stdout, stderr } = this.sandbox.run([...words, ...hidden], options);
+    const { status, stdout, stderr } = this.scratch.run([...words, ...hidden], options);
     this.#text += `$ agentkit ${words.map(asTyped).join(' ')}\n`;
     this.#text += stderr.replaceAll(/^(?=.)/gm, 'stderr| ');
     this.#text += `${stdout}[exit ${status}]\n\n`;
   }
 
   get text() {
-    let text = this.#text.replaceAll(this.sandbox.dir, '<sandbox>');
+    let text = this.#text.replaceAll(this.scratch.dir, '<scratch>');
     for (const [pattern, standIn] of VOLATILE) text = text.replaceAll(pattern, standIn);
     return withIdsNumbered(text);
   }
 }
 
-/** Registers `body(screen, sandbox)` as a test of tests/screens/NAME.txt. With UPDATE_SCREENS=1 it writes that file. */
+/** Registers `body(screen, scratch)` as a test of tests/screens/NAME.txt. With UPDATE_SCREENS=1 it writes that file. */
 export function onScreen(name, body) {
-  onEachHost(`the screen "${name}" is unchanged`, (sandbox) => {
-    const screen = new Screen(sandbox);
-    body(screen, sandbox);
+  onEachHost(`the screen "${name}" is unchanged`, (scratch) => {
+    const screen = new Screen(scratch);
+    body(screen, scratch);
 
     const path = join(ROOT, 'tests/screens', `${name}.txt`);
     if (process.env.UPDATE_SCREENS) writeFileSync(path, screen.text);

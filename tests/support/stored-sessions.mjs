@@ -10,7 +10,7 @@ const STORES = {
 
 /** Stores `text` as the session `name` of the recording's agent and folder, last written that long ago. Returns its path. */
 export function store(run, name, hoursAgo, text = run.text()) {
-  const path = run.sandbox.write(`${STORES[run.constructor.format](run.cwd)}/${name}.jsonl`, text);
+  const path = run.scratch.write(`${STORES[run.constructor.format](run.cwd)}/${name}.jsonl`, text);
   const time = new Date(Date.now() - hoursAgo * HOUR_MS);
   utimesSync(path, time, time);
   return path;

@@ -1,4 +1,4 @@
-// One agent run in a sandbox's project, written down as each agent would write it.
+// One agent run in a scratch folder's project, written down as each agent would write it.
 import { execFileSync } from 'node:child_process';
 
 const SESSION = 'f3b0c8d2-7a41-4e6b-9c55-0d1e2f3a4b5c';
@@ -14,8 +14,8 @@ class Recording {
   #ids = 0;
 
   /** `cwd` is where the trace says that the run took place. */
-  constructor(sandbox, files = {}, cwd = sandbox.path('project')) {
-    Object.assign(this, { sandbox, cwd, root: sandbox.path('project') });
+  constructor(scratch, files = {}, cwd = scratch.path('project')) {
+    Object.assign(this, { scratch, cwd, root: scratch.path('project') });
     for (const [path, text] of Object.entries(files)) this.put(path, text);
     this.begin();
   }
@@ -29,13 +29,13 @@ class Recording {
 
   /** Changes a file without the trace knowing. */
   put(path, text) {
-    this.sandbox.write(`project/${path}`, text);
+    this.scratch.write(`project/${path}`, text);
     return this;
   }
 
   /** Reads lines `from` to `to`, or all of the file. */
   read(path, from = 1, to = undefined) {
-    const all = this.sandbox.read('project', path).replace(/\n$/, '').split('\n');
+    const all = this.scratch.read('project', path).replace(/\n$/, '').split('\n');
     this.onRead(path, all.slice(from - 1, to), from, all.length);
     return this;
   }
@@ -60,7 +60,7 @@ class Recording {
   }
 
   /** Writes the trace, and returns its path. */
-  save(text = this.text()) { return this.sandbox.write(`traces/${SESSION}.jsonl`, text); }
+  save(text = this.text()) { return this.scratch.write(`traces/${SESSION}.jsonl`, text); }
 
   /** Has `work` done by a sub-agent whose events go to the file `name`. */
   inOwnFile(name, work) {
@@ -68,7 +68,7 @@ class Recording {
     this.events = [];
     this.begin();
     work(this);
-    this.sandbox.write(`traces/${name}`, this.answer('Reported.').text());
+    this.scratch.write(`traces/${name}`, this.answer('Reported.').text());
     this.events = outer;
   }
 }

@@ -1,7 +1,7 @@
 // One verification of a small repository, step by step.
 import { join } from 'node:path';
 import { contract } from './contract.mjs';
-import { sealed } from './sandbox.mjs';
+import { sealed } from './scratch.mjs';
 
 /** A check that runs `script` with /bin/sh. */
 export const check = (id, script, changes) => ({

@@ -2,7 +2,7 @@
 import { contract as aContract } from '../../support/contract.mjs';
 import { entry, Handoff, previous } from '../../support/handoff.mjs';
 import { orchestrationExamples } from '../../support/manual.mjs';
-import { sha256, times } from '../../support/sandbox.mjs';
+import { sha256, times } from '../../support/scratch.mjs';
 import { files, reflectionOn, source } from '../inputs.mjs';
 import { COMMANDS } from '../stage.mjs';
 

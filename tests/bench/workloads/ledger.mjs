@@ -1,7 +1,7 @@
 // Every command of the ledger, on one that has that many finished nodes.
 import { dispatch, ledgerContract, node } from '../../support/ledger.mjs';
 import { flags, READS_THE_DIFF, reviewer, Shop } from '../../support/proving.mjs';
-import { times } from '../../support/sandbox.mjs';
+import { times } from '../../support/scratch.mjs';
 import { below, source } from '../inputs.mjs';
 
 const LEDGER = ['--ledger', 'state/ledgers/job'];

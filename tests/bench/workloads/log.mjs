@@ -1,5 +1,5 @@
 // The log of many sessions, at first and from its cache.
-import { times } from '../../support/sandbox.mjs';
+import { times } from '../../support/scratch.mjs';
 import { store } from '../../support/stored-sessions.mjs';
 import { ClaudeSession } from '../../support/traces.mjs';
 import { conversation } from '../inputs.mjs';

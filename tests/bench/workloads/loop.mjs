@@ -1,6 +1,6 @@
 // Loops under both providers, each timed after that many failed rounds.
 import { Loop } from '../../support/loop.mjs';
-import { times } from '../../support/sandbox.mjs';
+import { times } from '../../support/scratch.mjs';
 import { reflectionOn } from '../inputs.mjs';
 
 export const loop = {

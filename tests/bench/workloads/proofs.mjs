@@ -1,6 +1,6 @@
 // From a change to its proof, and what is done with proofs.
 import { newKey, NO_REVIEWER, Shop } from '../../support/proving.mjs';
-import { times } from '../../support/sandbox.mjs';
+import { times } from '../../support/scratch.mjs';
 import { files } from '../inputs.mjs';
 
 export const diff = {

@@ -1,6 +1,6 @@
 // A verification, step by step.
 import { flags, READS_THE_DIFF, reviewer } from '../../support/proving.mjs';
-import { assert } from '../../support/sandbox.mjs';
+import { assert } from '../../support/scratch.mjs';
 import { check, fixedSum, Verification } from '../../support/verification.mjs';
 import { files, reflectionOn, settle } from '../inputs.mjs';
 

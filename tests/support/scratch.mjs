@@ -26,28 +26,28 @@ const CHOSEN_HOSTS = (process.env.HOSTS ?? 'native,node').split(',');
 /** The command of each host that is tested, by its name. `HOSTS=dev` chooses the build of `make dev`. */
 export const HOSTS = Object.fromEntries(CHOSEN_HOSTS.map((name) => [name, ALL_HOSTS[name]]));
 
-/** Registers `body(sandbox)` as a test on each host. */
+/** Registers `body(scratch)` as a test on each host. */
 export function onEachHost(name, body) {
-  for (const [host, command] of Object.entries(HOSTS)) inSandbox(`${name} [${host}]`, command, body);
+  for (const [host, command] of Object.entries(HOSTS)) inScratch(`${name} [${host}]`, command, body);
 }
 
-/** Registers one test of `body(native, node)`: two hosts that share a sandbox. */
+/** Registers one test of `body(native, node)`: two hosts that share a scratch folder. */
 export function acrossHosts(name, body) {
   const [first, second = first] = Object.values(HOSTS);
-  inSandbox(name, first, (sandbox) => body(sandbox, new Sandbox(second, sandbox.dir)));
+  inScratch(name, first, (scratch) => body(scratch, new Scratch(second, scratch.dir)));
 }
 
-/** Registers one test, in a sandbox that runs `command`. */
-export function inSandbox(name, command, body) {
+/** Registers one test, in a scratch folder that runs `command`. */
+export function inScratch(name, command, body) {
   test(name, async (t) => {
     // The space and the accent keep every test honest about paths.
     const dir = realpathSync(mkdtempSync(join(tmpdir(), 'agentkit tést-')));
     t.after(() => rmSync(dir, { recursive: true, force: true }));
-    await body(new Sandbox(command, dir));
+    await body(new Scratch(command, dir));
   });
 }
 
-export class Sandbox {
+export class Scratch {
   #inputs = 0;
 
   constructor(command, dir) {
