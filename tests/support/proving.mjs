@@ -7,8 +7,11 @@ import { assert, ROOT, sha256 } from './scratch.mjs';
 export const quoted = (...words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
 export const sh = (script) => quoted('sh', '-c', script);
 
+/** The sandbox lets a command read the files that its words name, so they name both modules. */
+const SCRIPTED_REVIEWER = [process.execPath, join(ROOT, 'tests/support/reviewer.mjs'), join(ROOT, 'tests/support/traces.mjs')];
+
 /** `steps` runs in another process, so it can use no outer variable. */
-export const reviewer = (steps, ...format) => ({ 'reviewer-command': quoted(process.execPath, join(ROOT, 'tests/support/reviewer.mjs'), String(steps), ...format) });
+export const reviewer = (steps, ...format) => ({ 'reviewer-command': quoted(...SCRIPTED_REVIEWER, String(steps), ...format) });
 export const READS_THE_DIFF = ({ run, diff, answer }) => { run.read(diff); answer(); };
 export const NO_REVIEWER = { 'reviewer-command': undefined };
 

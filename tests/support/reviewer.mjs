@@ -1,11 +1,11 @@
-// A scripted reviewer for `--reviewer-command`: `node reviewer.mjs STEPS [FORMAT]`.
+// A scripted reviewer for `--reviewer-command`: `node reviewer.mjs traces.mjs STEPS [FORMAT]`.
 // STEPS is the source of a function of `{ run, bundle, diff, answer }`. It reads the real files, and prints a trace.
 import fs from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { runInThisContext } from 'node:vm';
 import * as recordings from './traces.mjs';
 
-const [steps, format = 'ClaudeStream'] = process.argv.slice(2);
+const [, steps, format = 'ClaudeStream'] = process.argv.slice(2);
 const bundle = JSON.parse(fs.readFileSync(0, 'utf8'));
 const checkout = { path: () => bundle.workdir, read: (_, path) => fs.readFileSync(resolve(bundle.workdir, path), 'utf8') };
 const run = new recordings[format](checkout);
