@@ -5,6 +5,7 @@
 //!
 //! To let another tool work unconfigured, add its row to `toolchains.rs`.
 
+mod complaints;
 mod config;
 mod confinement;
 mod engines;

@@ -146,6 +146,11 @@ impl Policy {
         }
     }
 
+    /// Whether `folder`, or anything below it, has a rule of its own.
+    pub(super) fn has_rule_within(&self, folder: &AbsPath) -> bool {
+        self.rules.keys().any(|path| path.below(folder).is_some())
+    }
+
     /// The rules for what lies below `folder`, without its own.
     pub(super) fn rules_below<'a>(&'a self, folder: &'a AbsPath) -> impl Iterator<Item = (&'a AbsPath, &'a Rule)> {
         let is_below = |path: &AbsPath| path.below(folder).is_some_and(|rest| !rest.is_empty());

@@ -1,6 +1,7 @@
 //! bubblewrap: a command gets an empty file system of its own, into which the policy's paths are mounted.
 
 use crate::base::path::AbsPath;
+use crate::verify::checkout::files::MachineFiles;
 use crate::verify::sandbox::policy::{Access, Policy};
 use crate::verify::sandbox::record::Network;
 
@@ -17,7 +18,7 @@ const ALWAYS: &[&str] = &[
 ];
 
 /// The options of `bwrap` for a command that runs in `folder`.
-pub(super) fn options(policy: &Policy, folder: &str) -> Vec<String> {
+pub(super) fn options(files: &dyn MachineFiles, policy: &Policy, folder: &str) -> Vec<String> {
     let mut options: Vec<&str> = ALWAYS.to_vec();
     if policy.network == Network::Denied {
         options.push("--unshare-net");
@@ -30,6 +31,10 @@ pub(super) fn options(policy: &Policy, folder: &str) -> Vec<String> {
         _ => options.extend(["--dir", "/var/tmp"]),
     }
     options.extend(["--dev", "/dev", "--proc", "/proc"]);
+    // Root needs no capability to change the kernel's settings, and one of them names a program for the kernel to run.
+    if files.is_writable(&root.join("proc/sys/kernel/core_pattern")) {
+        options.extend(["--ro-bind", "/proc/sys", "/proc/sys"]);
+    }
 
     for (path, rule) in policy.rules_below(&root) {
         match &rule.access {

@@ -58,7 +58,7 @@ impl Engine {
     /// Seatbelt's program has no option for the folder, and must be started there.
     pub fn arguments(&self, files: &dyn MachineFiles, policy: &Policy, folder: &str, words: &[String]) -> Vec<String> {
         let mut arguments = match self {
-            Self::Bubblewrap { .. } => bubblewrap::options(policy, folder),
+            Self::Bubblewrap { .. } => bubblewrap::options(files, policy, folder),
             Self::Landlock { .. } => landlock::options(files, policy, folder),
             Self::Seatbelt => seatbelt::options(policy),
         };

@@ -181,10 +181,16 @@ fn advice_on_failures(report: &ProvingReport) -> Vec<SummaryEntry> {
             "if a passing test printed that failure, send the check's output to a file",
         )];
     }
-    vec![
+    let mut entries = vec![
         advice("checks run at the top of a fresh checkout, with only the usual variables, such as PATH"),
         advice("if they pass in your own tree, they may need --setup CMD or --env NAME"),
-    ]
+    ];
+    if report.observations.sandbox.is_confined() {
+        entries.push(advice(
+            "or a path that `read` or `write` lends, under [sandbox] in agentkit.toml",
+        ));
+    }
+    entries
 }
 
 fn advice(text: &str) -> SummaryEntry {

@@ -1,0 +1,106 @@
+//! The lines of an output in which a program says that it lacked a file or the network.
+
+use crate::base::path::AbsPath;
+use crate::verify::checkout::files::MachineFiles;
+
+/// How programs say that a file is not there, in lower case.
+#[rustfmt::skip]
+const MISSING: &[&str] = &[
+    "no such file", "enoent", "not found", "notfound", "cannot find", "could not find", "does not exist", "nosuchfile",
+];
+
+/// How they say that they may not use one.
+#[rustfmt::skip]
+const REFUSED: &[&str] = &[
+    "permission denied", "eacces", "read-only file system", "erofs", "operation not permitted", "eperm", "accessdenied",
+];
+
+/// How they say that there is no network.
+#[rustfmt::skip]
+const OFFLINE: &[&str] = &[
+    "network is unreachable", "enetunreach", "eai_again", "enotfound", "temporary failure in name resolution",
+    "could not resolve host", "couldn't resolve host", "unknownhostexception", "dial tcp: lookup", "dns error",
+    "nodename nor servname",
+];
+
+/// What may stand right before or after a path in a message.
+const AROUND_A_PATH: &[char] = &[' ', '\t', '\'', '"', '`', '‘', '’', ':', ',', '(', ')', '[', ']', '='];
+
+/// How many lines with such words are looked at, how much of each, and how many ways of ending one path in it.
+const MAX_LINES: usize = 200;
+const MAX_LINE_BYTES: usize = 1000;
+const MAX_ENDINGS: usize = 8;
+
+/// A line in which a program says that it lacked something.
+pub(super) enum Complaint<'a> {
+    Offline,
+    AboutAFile { line: &'a str, was_refused: bool },
+}
+
+impl<'a> Complaint<'a> {
+    /// The first complaints in an output.
+    pub fn all_in(output: &'a str) -> impl Iterator<Item = Self> {
+        output.lines().filter_map(Self::in_line).take(MAX_LINES)
+    }
+
+    fn in_line(line: &'a str) -> Option<Self> {
+        let line = line.get(..line.floor_char_boundary(MAX_LINE_BYTES))?;
+        let lower_case = line.to_ascii_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower_case.contains(phrase));
+        if says(OFFLINE) {
+            return Some(Self::Offline);
+        }
+        // A program that only warns has gone on without the file.
+        if lower_case.contains("warn") || !line.contains('/') {
+            return None;
+        }
+        let was_refused = says(REFUSED);
+        (was_refused || says(MISSING)).then_some(Self::AboutAFile { line, was_refused })
+    }
+}
+
+/// The absolute paths in a line that exist, or whose folder does, each as `to_users_path` gives it.
+pub(super) fn paths_in(
+    line: &str,
+    to_users_path: &dyn Fn(AbsPath) -> AbsPath,
+    files: &dyn MachineFiles,
+) -> Vec<AbsPath> {
+    let mut paths = Vec::new();
+    for (start, _) in line.match_indices('/') {
+        let Some((before, rest)) = line.split_at_checked(start) else {
+            continue;
+        };
+        let starts_a_path = before.is_empty() || before.ends_with(AROUND_A_PATH);
+        if starts_a_path && !rest.starts_with("//") {
+            paths.extend(path_at_start(rest, to_users_path, files));
+        }
+    }
+    paths
+}
+
+/// A path may hold spaces, so it is taken to be the one that leads deepest into what exists.
+fn path_at_start(text: &str, to_users_path: &dyn Fn(AbsPath) -> AbsPath, files: &dyn MachineFiles) -> Option<AbsPath> {
+    let ends = text
+        .match_indices(AROUND_A_PATH)
+        .map(|(end, _)| end)
+        .chain([text.len()]);
+    let mut best = None;
+    let mut best_length = "/".len();
+    for spelling in ends.take(MAX_ENDINGS).filter_map(|end| text.get(..end)) {
+        let path = to_users_path(AbsPath::root().join(spelling));
+        let folder = path.join("..");
+        // The root counts for nothing, or `/api` in "GET /api: not found" would be a file.
+        let existing_length = if files.exists(&path) {
+            path.len()
+        } else if files.is_folder(&folder) {
+            folder.len()
+        } else {
+            0
+        };
+        if existing_length > best_length {
+            best_length = existing_length;
+            best = Some(path);
+        }
+    }
+    best
+}
