@@ -1,7 +1,7 @@
 CARGO_TARGET_DIR ?= target
 export CARGO_TARGET_DIR
 
-.PHONY: build native npm dev test test-rust test-hosts test-dev test-installs test-git-installs fuzz bench lint demo schemas viewer chromium
+.PHONY: build native npm dev test test-rust test-hosts test-dev test-installs test-git-installs fuzz bench lint demo schemas viewer chromium bubblewrap
 
 # Each step keeps every core busy by itself, and the quickest tests should fail first.
 .NOTPARALLEL:
@@ -34,18 +34,18 @@ test-rust:
 	cargo test --locked --package agentkit-core --package agentkit-commands --features agentkit-core/schema
 
 # The black-box tests, on the native host and under Node.
-test-hosts: build node_modules chromium
+test-hosts: build node_modules chromium bubblewrap
 	node --test --test-concurrency=$(TEST_JOBS) $(TEST_FILES)
 
 # The black-box tests, on the development host.
 test-dev: dev node_modules
 	HOSTS=dev node --test --test-concurrency=$(TEST_JOBS) $(TEST_FILES)
 
-test-installs: build node_modules
+test-installs: build node_modules bubblewrap
 	node --test tests/installs/copied.test.mjs
 
 # Builds the last commit twice more, from its Git URL.
-test-git-installs: build node_modules
+test-git-installs: build node_modules bubblewrap
 	node --test tests/installs/from-git.test.mjs
 
 # Needs `cargo install cargo-fuzz`. Stable Rust has no sanitizer, and the core no unsafe code.
@@ -57,7 +57,7 @@ fuzz:
 	done
 
 # PARTS="headline ledger" runs only those.
-bench: build node_modules chromium
+bench: build node_modules chromium bubblewrap
 	node tests/bench/bench.mjs $(PARTS)
 
 # The native host is linted apart, in the profile in which `make native` has built Cranelift for its build script.
@@ -86,6 +86,11 @@ viewer: node_modules
 chromium:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { apt-get update && apt-get install --yes chromium; } \
 		|| { echo "Install Chromium, or set CHROMIUM to it or to Chrome" >&2; exit 1; }
+
+# On Linux, the Node host has no other sandbox.
+bubblewrap:
+	@[ "$$(uname)" != Linux ] || command -v bwrap >/dev/null || { apt-get update && apt-get install --yes bubblewrap; } \
+		|| { echo "Install bubblewrap" >&2; exit 1; }
 
 # TypeScript checks the hand-written JavaScript against the modules' declarations.
 npm/dist:

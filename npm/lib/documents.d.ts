@@ -363,13 +363,29 @@ export type Caveat = { code: CaveatCode, reason: string, };
 
 export type CaveatCode = "review_judged_otherwise" | "check_judged_otherwise" | "lines_redacted" | "files_exempt";
 
+export type EngineName = "bubblewrap" | "landlock" | "seatbelt" | "none";
+
 export type Finding = { problem: Problem, reason: string, };
+
+export type Network = "allowed" | "denied";
 
 export type ObjectId = string;
 
 export type Outcome = "pass" | "fail" | "undecidable" | "blocked_safety";
 
 export type Problem = "not_a_proof" | "member_altered" | "inconsistent" | "unsigned" | "untrusted_signer" | "bad_signature" | "wrong_commit" | "wrong_base" | "wrong_checks" | "wrong_contract" | "not_passed" | "human_gate_pending" | "no_proof" | "needs_upgrade";
+
+export type SandboxGap = "file_modes" | "signals" | "sockets" | "survivors" | "reviewer";
+
+export type SandboxRecord = { engine: EngineName,
+/**
+ * Whether the checks could reach the network. Set-up and the reviewer always can.
+ */
+network: Network,
+/**
+ * What this engine could not enforce on that machine.
+ */
+unenforced?: Array<SandboxGap>, };
 
 export type Verdict = {
 /**
@@ -387,7 +403,11 @@ signer: string | null,
 /**
  * Whether the reviewer's trace is in the proof, and passes today's gates.
  */
-review_checked: boolean, problems: Array<Problem>,
+review_checked: boolean,
+/**
+ * How the commit's code was confined, or null unless the proof is intact.
+ */
+sandbox: SandboxRecord | null, problems: Array<Problem>,
 /**
  * Each problem in words.
  */
