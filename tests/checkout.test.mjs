@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
-import { flags, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
+import { flags, lendingMarks, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sandboxWith, sh, Shop, unzip } from './support/proving.mjs';
 import { assert, onEachHost } from './support/scratch.mjs';
 
 const kept = (s) => s.json(['verify', 'checkouts', '--json']);
@@ -12,8 +12,8 @@ const withLfs = spawnSync('git', ['lfs', 'version']).status === 0 ? onEachHost :
 
 /** Verifies the commit, and returns the folder in which its check ran. */
 function placeOf(shop, options, env) {
-  shop.run('pass', { check: sh(`pwd -P > ${quoted(shop.scratch.path('where'))}`), ...options }, env);
-  return shop.scratch.read('where').trim();
+  const { proof } = shop.run('pass', { check: sh('pwd -P'), ...options }, env);
+  return Object.entries(unzip(proof)).find(([name]) => name.startsWith('logs/'))[1].trim();
 }
 
 /** Returns a stand-in for ssh that runs the command here, if `login` is among its words. The real one cannot be started. */
@@ -60,8 +60,10 @@ onEachHost('nothing above the checkout lends it a package', (s) => {
   const shop = new Shop(s, { 'uses.cjs': 'require("leftpad");\n' });
   const check = sh('node uses.cjs');
   for (const folder of ['home', 'tmp', 'state']) s.write(`${folder}/node_modules/leftpad/index.js`, '');
-  shop.run('fail', { check });
-  shop.run('fail', { check, 'state-root': 'state' });
+  // The sandbox would hide them wherever the checkout lay.
+  const unconfined = { check, 'no-sandbox': true };
+  shop.run('fail', unconfined);
+  shop.run('fail', { ...unconfined, 'state-root': 'state' });
   s.write('home/.node_modules/bin/tool', '');
   shop.run('fail', { check });
   s.write('home/.node_modules/leftpad/index.js', '');
@@ -72,12 +74,13 @@ onEachHost('a TMPDIR in the worktree gets neither the checkout nor the files of 
   const shop = new Shop(s);
   const env = { TMPDIR: dirname(s.write('shop/build/file', '')) };
   assert.ok(!placeOf(shop, {}, env).startsWith(shop.dir));
-  shop.run('pass', { check: sh('test -z "$TMPDIR"') }, env);
+  shop.run('pass', { check: sh('case $TMPDIR in */shop/*) exit 1; esac') }, env);
+  shop.run('pass', { check: sh('test -z "$TMPDIR"'), 'no-sandbox': true }, env);
 });
 
 onEachHost('commands get what describes the machine, and nothing that changes what is tested', (s) => {
   const shop = new Shop(s);
-  const passed = { SSL_CERT_FILE: '/etc/company/roots.pem', RUSTUP_HOME: '/opt/rustup', LC_ALL: 'C', USER: 'someone', NO_PROXY: 'localhost' };
+  const passed = { SSL_CERT_FILE: '/etc/company/roots.pem', JAVA_HOME: '/opt/java', LC_ALL: 'C', USER: 'someone', NO_PROXY: 'localhost' };
   const withheld = { PYTHONPATH: '/lib', NODE_PATH: '/lib', PYTEST_ADDOPTS: '-x', CARGO_HOME: `${shop.dir}/build`, PIP_INDEX_URL: 'https://token@mirror.invalid' };
   const proxies = { HTTPS_PROXY: 'http://me:first-password@proxy.invalid', http_proxy: 'me:second-password@proxy.invalid:3128' };
   const { proof } = shop.run('pass', { check: 'env' }, { ...passed, ...withheld, ...proxies });
@@ -138,8 +141,8 @@ onEachHost('a partial clone is completed over the user\'s ssh command, for a che
   const partial = { workdir: s.path('partial'), base: 'origin/main' };
   shop.run('pass', { ...partial, check: ['git diff --stat origin/main', sh('! grep -r host.invalid .git')] }, env);
   const check = sh('git show HEAD~2:cart.js');
-  shop.refused('check_runtime_failure', /partial clone lacks.*--env/, { ...partial, check }, env);
-  shop.run('pass', { ...partial, check, env: 'GIT_SSH_COMMAND' }, env);
+  shop.refused('check_runtime_failure', /partial clone lacks.*--no-sandbox.*--env/, { ...partial, check }, env);
+  shop.run('pass', { ...partial, check, env: 'GIT_SSH_COMMAND', 'no-sandbox': true }, env);
 });
 
 onEachHost('a submodule is cloned with the user\'s login, which the checkout does not keep', (s) => {
@@ -174,7 +177,8 @@ onEachHost('git\'s own complaint about a repository is shown, with its remedy', 
 
 onEachHost('no other copy of a Python project stands in for the commit, and another project is no obstacle', (s) => {
   const site = activatePython(s);
-  const shop = new Shop(s, { 'src/shop/__init__.py': 'RATE = 2\n', 'utils/__init__.py': 'OURS = 1\n', 'flat.py': '' });
+  const lent = sandboxWith({ read: [s.path('other'), s.path('clone')] });
+  const shop = new Shop(s, { ...lent, 'src/shop/__init__.py': 'RATE = 2\n', 'utils/__init__.py': 'OURS = 1\n', 'flat.py': '' });
   const check = 'python -c "import shop"';
   shop.refused('check_runtime_failure', /not installed in the checkout.*--setup/, { check });
 
@@ -198,13 +202,14 @@ onEachHost('no other copy of a Python project stands in for the commit, and anot
 });
 
 onEachHost('set-up does not install into the user\'s own Python', (s) => {
-  const shop = new Shop(s);
+  const shop = new Shop(s, lendingMarks(s));
   const refusal = 'test "$PIP_REQUIRE_VIRTUALENV" != true || { echo "ERROR: Could not find an activated virtualenv (required)."; exit 3; }';
-  const env = { PATH: `${dirname(s.write('bin/pip', `#!/bin/sh\n${refusal}\ntouch ${quoted(s.path('installed'))}\n`, 0o755))}:${s.env.PATH}` };
+  const env = { PATH: `${dirname(s.write('bin/pip', `#!/bin/sh\n${refusal}\ntouch ${quoted(s.path('marks/installed'))}\n`, 0o755))}:${s.env.PATH}` };
   for (const setup of ['pip install six', sh('pip install six')]) shop.refused('check_runtime_failure', /your own Python.*python3 -m venv/, { setup }, env);
-  assert.equal(s.exists('installed'), false);
+  assert.equal(s.exists('marks/installed'), false);
   shop.run('pass', { setup: 'pip install --target vendor six' }, env);
   shop.run('pass', { setup: 'pip install six', env: 'PIP_REQUIRE_VIRTUALENV=0' }, env);
+  assert.equal(s.exists('marks/installed'), true);
 });
 
 onEachHost('what the machine or the set-up lacks is an error, and no proof of a failure', (s) => {

@@ -47,9 +47,10 @@ onEachHost('a check whose interpreter is missing is an error, and no exit code 1
 onEachHost('a set-up or a git that dies of a signal has not succeeded', (s) => {
   const shop = new Shop(s);
   const dies = `sleep 30 & kill -${UNNAMED} $$`;
-  const afterSetUp = s.run(shop.words({ setup: sh(dies) }));
-  assert.notEqual(afterSetUp.status, 0);
-  assert.match(afterSetUp.stdout + afterSetUp.stderr, /killed by/);
+  shop.refused('check_runtime_failure', /killed by/, { setup: sh(dies), 'no-sandbox': true });
+  // bubblewrap turns a signal into an exit code, as a shell does.
+  shop.refused('check_runtime_failure', new RegExp(`killed by|exited with ${128 + UNNAMED}`), { setup: sh(dies) });
+  shop.refused('check_runtime_failure', /killed by/, { setup: sh('sleep 30 & kill -KILL $$') });
 
   const git = quoted(execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim());
   s.write('bin/git', `#!/bin/sh\ncase " $* " in *" diff-tree "*) ${dies} ;; esac\nexec ${git} "$@"\n`, 0o755);

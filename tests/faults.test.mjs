@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Ledger, node } from './support/ledger.mjs';
 import { Loop } from './support/loop.mjs';
-import { judged, quoted, sh, Shop, unzip } from './support/proving.mjs';
+import { judged, lendingMarks, quoted, sh, Shop, unzip } from './support/proving.mjs';
 import { assert, onEachHost, Scratch, sha256, until } from './support/scratch.mjs';
 
 const KILLS = 6;
@@ -178,23 +178,23 @@ onEachHost('a closed pipe neither stops a run nor hides its verdict', async (s) 
 
 /** Sends `signal` to a run while a command of `flag` waits, with a child of its own that ignores SIGTERM. */
 async function interrupt(s, shop, flag, signal) {
-  const waiting = sh(`(trap '' TERM; touch ${quoted(s.path('started'))}; sleep 60) & wait`);
+  const waiting = sh(`(trap '' TERM; touch ${quoted(s.path('marks/started'))}; sleep 60) & wait`);
   const { child, ended } = s.start(shop.words({ [flag]: waiting, 'state-root': 'state' }));
-  await until(() => s.exists('started'));
+  await until(() => s.exists('marks/started'));
   assert.ok(survivors(s).length > 2, 'the children cannot be seen');
   child.kill(signal);
   assert.deepEqual([await ended, survivors(s)], [signal, []]);
-  rmSync(s.path('started'));
+  rmSync(s.path('marks/started'));
 }
 
 onEachHost('Ctrl-C during the set-up leaves no child, no checkout and no run', async (s) => {
-  const shop = new Shop(s);
+  const shop = new Shop(s, lendingMarks(s));
   for (const signal of ['SIGINT', 'SIGTERM']) await interrupt(s, shop, 'setup', signal);
   assert.deepEqual([names(s, 'state/checkouts'), names(s, 'state/runs'), names(s, 'tmp')], [[], [], []]);
 });
 
 onEachHost('Ctrl-C during the review leaves no child, and a run that another reviewer finishes', async (s) => {
-  const shop = new Shop(s);
+  const shop = new Shop(s, lendingMarks(s));
   await interrupt(s, shop, 'reviewer-command', 'SIGINT');
   const { review } = shop.run('pass', { 'state-root': 'state', resume: names(s, 'state/runs')[0] });
   assert.deepEqual([review.accepted, names(s, 'state/checkouts')], [true, []]);

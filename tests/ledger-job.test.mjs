@@ -2,20 +2,20 @@
 import { join } from 'node:path';
 import { Ledger } from './support/ledger.mjs';
 import { examples } from './support/manual.mjs';
-import { flags, reviewer as scripted } from './support/proving.mjs';
+import { flags, lendingMarks, reviewer as scripted } from './support/proving.mjs';
 import { assert, onEachHost, sealed } from './support/scratch.mjs';
 import { finding } from './support/verification.mjs';
 
 /** It notes that it was started, reads the diff, and finds no defect or one of that class. */
 function reviewer(s, defect) {
   const verdict = defect ? { verdict: 'fail', findings: [finding({ class: defect })] } : {};
-  const note = `fs.appendFileSync(${JSON.stringify(s.path('reviews.log'))}, '\\n')`;
+  const note = `fs.appendFileSync(${JSON.stringify(s.path('marks/reviews.log'))}, '\\n')`;
   return flags(scripted(`({ run, diff, answer, fs }) => { ${note}; run.read(diff); answer(${JSON.stringify(verdict)}); }`));
 }
-const reviews = (s) => (s.exists('reviews.log') ? s.read('reviews.log').split('\n').length - 1 : 0);
+const reviews = (s) => (s.exists('marks/reviews.log') ? s.read('marks/reviews.log').split('\n').length - 1 : 0);
 
 function branch(s, files) {
-  s.commit('repo', { 'README.md': 'A shop\n' });
+  s.commit('repo', { ...lendingMarks(s), 'README.md': 'A shop\n' });
   s.git('repo', 'switch', '-q', '-c', 'work');
   return s.commit('repo', files);
 }

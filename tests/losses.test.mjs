@@ -1,6 +1,6 @@
 // No command takes the place of something that the user would miss.
 import { symlinkSync } from 'node:fs';
-import { flags, judged, newKey, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, zip } from './support/proving.mjs';
+import { flags, judged, lendingMarks, newKey, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, zip } from './support/proving.mjs';
 import { assert, onEachHost, times, until } from './support/scratch.mjs';
 import { ClaudeStream } from './support/traces.mjs';
 
@@ -34,8 +34,8 @@ onEachHost('--out replaces an empty file or an earlier output of its kind, and n
 });
 
 onEachHost('a file that appears at --out while the run lasts is kept', (s) => {
-  const out = s.path('notes.md');
-  new Shop(s).refused('invalid_input', /proof export.*would overwrite/, { out, check: sh(`echo mine > ${quoted(out)}`) });
+  const out = s.path('marks/notes.md');
+  new Shop(s, lendingMarks(s)).refused('invalid_input', /proof export.*would overwrite/, { out, check: sh(`echo mine > ${quoted(out)}`) });
   assert.equal(s.read(out), 'mine\n');
 });
 
@@ -49,10 +49,10 @@ onEachHost('--resume writes the proof where it was asked for, and never without 
 });
 
 onEachHost('--resume does not forget the audit of an interrupted run', async (s) => {
-  const [started, go] = [s.path('started'), s.path('go')];
+  const [started, go] = [s.path('marks/started'), s.path('marks/go')];
   const trace = new ClaudeStream(s).answer('All tests pass.').save();
   const check = sh(`test -e ${quoted(go)} || { touch ${quoted(started)}; sleep 60; }`);
-  const { child, ended } = s.start(new Shop(s).words({ check, trace }));
+  const { child, ended } = s.start(new Shop(s, lendingMarks(s)).words({ check, trace }));
   await until(() => s.exists(started));
   child.kill('SIGINT');
   await ended;

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Handoff } from './support/handoff.mjs';
-import { newKey, NO_REVIEWER, reviewer, sh, Shop } from './support/proving.mjs';
+import { newKey, NO_REVIEWER, reviewer, sandboxWith, sh, Shop } from './support/proving.mjs';
 import { assert, onEachHost } from './support/scratch.mjs';
 
 const CALLERS = {
@@ -10,6 +10,12 @@ const CALLERS = {
   AWS_SECRET_ACCESS_KEY: 'cloud-secret', GITHUB_TOKEN: 'repository-secret', MY_GATEWAY: 'gateway-login',
 };
 const NOTES_ITS_VARIABLES = 'env > "$HOME/seen"; exit 1';
+
+/** A shop whose reviewer's command may write its note, as a named agent may anyway. */
+function watchedShop(scratch) {
+  scratch.write('home/seen', '');
+  return new Shop(scratch, sandboxWith({ write: ['~/seen'] }));
+}
 
 /** The names of `CALLERS` that the last stand-in got. */
 const seen = (scratch) => Object.keys(CALLERS).filter((name) => scratch.read('home/seen').split('\n').includes(`${name}=${CALLERS[name]}`));
@@ -23,7 +29,7 @@ function standIn(scratch, name, script) {
 const named = (name) => ({ ...NO_REVIEWER, reviewer: name });
 
 onEachHost('a named agent gets its own login, a command those of all, and neither any other secret', (scratch) => {
-  const shop = new Shop(scratch);
+  const shop = watchedShop(scratch);
   const env = standIn(scratch, 'claude', NOTES_ITS_VARIABLES);
   shop.run('review_rejected', named('claude'), env);
   assert.deepEqual(seen(scratch), ['ANTHROPIC_API_KEY', 'HTTPS_PROXY']);
@@ -37,7 +43,7 @@ onEachHost('a named agent gets its own login, a command those of all, and neithe
 });
 
 onEachHost('--reviewer-env gives a variable to the reviewer alone, and a resumed run remembers only its name', (scratch) => {
-  const shop = new Shop(scratch);
+  const shop = watchedShop(scratch);
   const lacksIt = sh('test -z "$MY_GATEWAY"');
   const options = { 'reviewer-command': sh(NOTES_ITS_VARIABLES), 'reviewer-env': 'MY_GATEWAY', setup: lacksIt, check: lacksIt };
   const report = shop.run('review_rejected', options, CALLERS);
@@ -60,7 +66,8 @@ onEachHost('the value of --reviewer-env is taken out of what the reviewer says',
 onEachHost('the signing key does not reach a reviewer even by name', (scratch) => {
   const { key } = newKey(scratch, 'key');
   const options = { key, 'reviewer-command': sh(NOTES_ITS_VARIABLES), 'reviewer-env': ['WHERE', 'WHAT'] };
-  new Shop(scratch).run('review_rejected', options, { WHERE: key, WHAT: scratch.read('key') });
+  watchedShop(scratch).run('review_rejected', options, { WHERE: key, WHAT: scratch.read('key') });
+  assert.match(scratch.read('home/seen'), /^PATH=/m);
   assert.doesNotMatch(scratch.read('home/seen'), /^(WHERE|WHAT)=/m);
 });
 

@@ -1,7 +1,7 @@
 // `agentkit verify run`: the checkout, set-up, checks, and what is kept.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { flags, judged, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
+import { flags, judged, lendingMarks, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sh, Shop, unzip } from './support/proving.mjs';
 import { acrossHosts, assert, onEachHost, until } from './support/scratch.mjs';
 import { assertFits } from './support/schemas.mjs';
 
@@ -22,14 +22,14 @@ onEachHost('a commit passes in a checkout of its own, and the repository stays a
 
 onEachHost('a failed check shows the true end of its output, and starts no reviewer', (scratch) => {
   const check = sh('seq 400000; printf "the \\033[2Jcause\\n"; exit 3');
-  const { status, stdout } = scratch.run(new Shop(scratch).words({ check, json: undefined, 'reviewer-command': quoted('touch', scratch.path('started')) }));
+  const { status, stdout } = scratch.run(new Shop(scratch, lendingMarks(scratch)).words({ check, json: undefined, 'reviewer-command': quoted('touch', scratch.path('marks/started')) }));
   assert.match(stdout, /400000\n {2}the \\u\{1b\}\[2Jcause\n\nFAIL\n[^]*failed with exit code 3[^]*--env NAME/);
-  assert.deepEqual([status, scratch.exists('started')], [1, false]);
+  assert.deepEqual([status, scratch.exists('marks/started')], [1, false]);
 });
 
 onEachHost('what cannot work is refused before anything runs', (scratch) => {
-  const shop = new Shop(scratch, { 'ci/run.sh': 'exit 1\n' }, { 'ci/run.sh': 'exit 0\n' });
-  const setup = quoted('touch', scratch.path('ran'));
+  const shop = new Shop(scratch, { ...lendingMarks(scratch), 'ci/run.sh': 'exit 1\n' }, { 'ci/run.sh': 'exit 0\n' });
+  const setup = quoted('touch', scratch.path('marks/ran'));
   for (const [pattern, options] of [
     [/no check is guessed/, { check: undefined }],
     [/--require/, { require: undefined }],
@@ -42,8 +42,9 @@ onEachHost('what cannot work is refused before anything runs', (scratch) => {
     [/not an agent's trace/, { trace: scratch.write('notes.txt', 'hello\n') }],
   ]) shop.refused('invalid_input', pattern, { setup, ...options });
   shop.refused('protected_path_violation', /ci\/run.sh.*--allow/, { setup, protect: 'ci' });
-  assert.deepEqual([scratch.exists('ran'), kept(scratch)], [false, []]);
-  shop.run('pass', { protect: 'ci', allow: 'ci/run.sh' });
+  assert.deepEqual([scratch.exists('marks/ran'), kept(scratch)], [false, []]);
+  shop.run('pass', { setup, protect: 'ci', allow: 'ci/run.sh' });
+  assert.equal(scratch.exists('marks/ran'), true);
 });
 
 onEachHost('agentkit.toml is the base\'s, and flags add to it', (scratch) => {
@@ -103,8 +104,8 @@ onEachHost('tests that pass without the change are noticed', (scratch) => {
 });
 
 acrossHosts('a run is resumed with its variables, and lists the review that was rejected', (first, second) => {
-  const options = { setup: sh(`echo >> ${quoted(first.path('count'))}`), check: sh('test "$REGION" = north'), env: 'REGION=north', ...NO_REVIEWER };
-  const { run_dir: resume, bundle } = new Shop(first).run('awaiting_review', options);
+  const options = { setup: sh(`echo >> ${quoted(first.path('marks/count'))}`), check: sh('test "$REGION" = north'), env: 'REGION=north', ...NO_REVIEWER };
+  const { run_dir: resume, bundle } = new Shop(first, lendingMarks(first)).run('awaiting_review', options);
   assert.deepEqual(first.readJson(bundle).changed_files, ['cart.js']);
   const words = (more) => ['verify', 'run', ...flags({ resume, json: true, ...more })];
   second.refused(words(), 'invalid_input', /needs --reviewer/);
@@ -115,7 +116,7 @@ acrossHosts('a run is resumed with its variables, and lists the review that was 
   assert.equal(second.json(words(reviewer(({ answer }) => answer())), { status: 4 }).status, 'review_rejected');
   const { proof } = first.json(words({ ...options, ...reviewer(READS_THE_DIFF) }));
   assert.deepEqual(JSON.parse(unzip(proof)['observations.json']).reviews.map(({ judgement }) => judgement.problems), [['change_unread'], []]);
-  assert.deepEqual([first.read('count'), kept(first)], ['\n', []]);
+  assert.deepEqual([first.read('marks/count'), kept(first)], ['\n', []]);
   second.refused(words(), 'invalid_input', /it is over/);
 });
 
@@ -134,14 +135,14 @@ onEachHost('the protocol\'s commands finish a run, and tolerate only the files t
 });
 
 onEachHost('an interrupted run can be resumed, and a checkout in use is never cleaned', async (scratch) => {
-  const [started, go] = [scratch.path('started'), scratch.path('go')];
-  const { child, ended } = scratch.start(new Shop(scratch).words({ check: sh(`test -e ${quoted(go)} || { touch ${quoted(started)}; sleep 60; }`) }));
+  const [started, go] = [scratch.path('marks/started'), scratch.path('marks/go')];
+  const { child, ended } = scratch.start(new Shop(scratch, lendingMarks(scratch)).words({ check: sh(`test -e ${quoted(go)} || { touch ${quoted(started)}; sleep 60; }`) }));
   await until(() => existsSync(started));
   assert.match(scratch.run(['verify', 'clean', '--all']).stdout, /^Left/);
   child.kill('SIGINT');
   await ended;
   assert.equal(scratch.run(['verify', 'clean']).stdout, 'Nothing to remove.\n');
-  scratch.write('go', '');
+  scratch.write(go, '');
   assert.equal(scratch.json(['verify', 'run', '--resume', kept(scratch)[0].run_id, '--json']).status, 'pass');
 });
 
@@ -187,12 +188,12 @@ onEachHost('a run that lost its notices is not resumed', (scratch) => {
 });
 
 onEachHost('a kill does not hide what the reviewer wrote', async (scratch) => {
-  const [started, go] = [scratch.path('started'), scratch.path('go')];
+  const [started, go] = [scratch.path('marks/started'), scratch.path('marks/go')];
   const writing = sh(`mkdir build; touch build/x ${quoted(started)}; while test ! -e ${quoted(go)} -a -e build; do sleep 0.1; done`);
-  const { child, ended } = scratch.start(new Shop(scratch).words({ 'reviewer-command': writing }));
+  const { child, ended } = scratch.start(new Shop(scratch, lendingMarks(scratch)).words({ 'reviewer-command': writing }));
   await until(() => existsSync(started));
   child.kill('SIGKILL');
-  scratch.write('go', '');
+  scratch.write(go, '');
   await ended;
   const resume = ['verify', 'run', ...flags({ resume: kept(scratch)[0].run_id, json: true, ...reviewer(READS_THE_DIFF) })];
   // The run stays locked until the orphan has ended.

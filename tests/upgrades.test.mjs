@@ -2,7 +2,7 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { editFirstEvent, readEvents } from './support/journals.mjs';
 import { Loop } from './support/loop.mjs';
-import { flags, quoted, READS_THE_DIFF, reviewer, sh, Shop } from './support/proving.mjs';
+import { flags, lendingMarks, quoted, READS_THE_DIFF, reviewer, sh, Shop } from './support/proving.mjs';
 import { assert, onEachHost, ROOT, sealed, sha256, until } from './support/scratch.mjs';
 import { check, Verification } from './support/verification.mjs';
 
@@ -81,17 +81,17 @@ onEachHost('no pass rests on a check that another build passed and this one woul
 });
 
 onEachHost('a review that older rules accepted counts only if today\'s accept it too', async (s) => {
-  const shop = new Shop(s);
+  const shop = new Shop(s, lendingMarks(s));
 
   /** Leaves a run of an older build, stopped in its final check. */
   async function stoppedAfterReview(name) {
-    const [first, second, resumed] = ['first', 'second', 'resumed'].map((mark) => quoted(s.path(`${name}-${mark}`)));
+    const [first, second, resumed] = ['first', 'second', 'resumed'].map((mark) => quoted(s.path(`marks/${name}-${mark}`)));
     const waitsOnce = `if test -e ${resumed}; then true; elif test -e ${first}; then touch ${second}; sleep 60; else touch ${first}; fi`;
     const { child, ended } = s.start(shop.words({ check: sh(waitsOnce), 'state-root': name }));
-    await until(() => s.exists(`${name}-second`));
+    await until(() => s.exists(`marks/${name}-second`));
     child.kill('SIGINT');
     await ended;
-    s.write(`${name}-resumed`, '');
+    s.write(`marks/${name}-resumed`, '');
 
     const dir = s.path(name, 'runs', readdirSync(s.path(name, 'runs'))[0]);
     editFirstEvent(s, dir, ({ snapshot }) => Object.assign(snapshot.skill_provenance, { content_digest: sha256('another build') }));

@@ -1,6 +1,6 @@
 // A repository with a change to verify, scripted reviewers, keys, and proofs to take apart.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { assert, ROOT, sha256 } from './scratch.mjs';
 
@@ -16,6 +16,18 @@ export const READS_THE_DIFF = ({ run, diff, answer }) => { run.read(diff); answe
 export const NO_REVIEWER = { 'reviewer-command': undefined };
 
 export const flags = (options) => Object.entries(options).flatMap(([name, values]) => [values ?? []].flat().flatMap((value) => (value === true ? [`--${name}`] : [`--${name}`, value])));
+
+/** An agentkit.toml whose `[sandbox]` has these settings, as files to commit. */
+export function sandboxWith(settings) {
+  const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  return { 'agentkit.toml': `[sandbox]\n${lines.join('')}` };
+}
+
+/** Makes the folder `marks`, through which a test watches confined commands, and returns the files that lend it. */
+export function lendingMarks(scratch) {
+  mkdirSync(scratch.path('marks'), { recursive: true });
+  return sandboxWith({ write: [scratch.path('marks')] });
+}
 
 const EXITS = { pass: 0, fail: 1, undecidable: 1, blocked_safety: 1, awaiting_review: 4, review_rejected: 4 };
 
