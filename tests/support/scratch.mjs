@@ -54,6 +54,8 @@ export class Scratch {
     Object.assign(this, { command, dir });
     for (const name of ['home', 'tmp']) mkdirSync(this.path(name), { recursive: true });
     this.env = { PATH: process.env.PATH, HOME: this.path('home'), TMPDIR: this.path('tmp'), GIT_CONFIG_NOSYSTEM: '1' };
+    // With this variable, the same tests try another engine of the sandbox.
+    if (process.env.AGENTKIT_SANDBOX) this.env.AGENTKIT_SANDBOX = process.env.AGENTKIT_SANDBOX;
     this.write('home/.gitconfig', '[user]\nname = test\nemail = test@example.com\n[protocol "file"]\nallow = always\n');
   }
 

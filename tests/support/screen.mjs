@@ -10,7 +10,7 @@ const VOLATILE = [
   [/(?<=Review {4}).*traces\.mjs'? '.*'(?= {2})/g, '<reviewer>'],
   [/(?<=^. )[\da-f]{8}(?= {2})/gm, '<log id>'],
   [/(?<=verify +(?:\S+ +)?)\b[\da-f]{7}(?= {2})/g, '<short>'],
-  [/(?<=^ *Sandbox +)(bubblewrap|landlock|seatbelt)(, network \w+)(\n +.*commands could.*|\n +.*could outlive.*)*/gm, '<engine>$2'],
+  [/(?<=^ *Sandbox +)(bubblewrap|landlock|seatbelt)(, network \w+)(\n +but .*)*/gm, '<engine>$2'],
   [/SHA256:[\w+/]{43}/g, '<fingerprint>'],
   [/\d{4}-\d\d-\d\dT[\d:.]+Z/g, '<time>'],
   [/\b\d+(\.\d+)? m?s\b/g, '<duration>'],
