@@ -375,7 +375,7 @@ export type Outcome = "pass" | "fail" | "undecidable" | "blocked_safety";
 
 export type Problem = "not_a_proof" | "member_altered" | "inconsistent" | "unsigned" | "untrusted_signer" | "bad_signature" | "wrong_commit" | "wrong_base" | "wrong_checks" | "wrong_contract" | "not_passed" | "human_gate_pending" | "no_proof" | "needs_upgrade";
 
-export type SandboxGap = "file_modes" | "signals" | "sockets" | "survivors" | "reviewer";
+export type SandboxGap = "file_modes" | "signals" | "sockets" | "survivors" | "loopback" | "reviewer";
 
 export type SandboxRecord = { engine: EngineName,
 /**

@@ -6,7 +6,7 @@ use super::engines::Engine;
 use super::policy::{Access, Policy};
 use super::private_folders::PrivateFolders;
 use super::programs::ProgramLender;
-use super::record::{Network, SandboxRecord};
+use super::record::{Network, SandboxGap, SandboxRecord};
 use super::system_paths::{self, hide_logins_in, is_too_broad};
 use super::toolchains::{PartKind, parts_for};
 use crate::base::path::AbsPath;
@@ -88,10 +88,14 @@ impl SandboxSettings {
 
     /// What a report and a proof say of them.
     pub fn record(&self) -> SandboxRecord {
+        let mut unenforced = self.engine.gaps();
+        if self.network == Network::Allowed {
+            unenforced.retain(|gap| *gap != SandboxGap::Loopback);
+        }
         SandboxRecord {
             engine: self.engine.name(),
             network: self.network,
-            unenforced: self.engine.gaps(),
+            unenforced,
         }
     }
 }
@@ -174,6 +178,7 @@ impl ConfinementBuilder<'_> {
     fn lend_all_but_the_work(&mut self) {
         let settings = &self.sandbox.settings;
         let policy = &mut self.confinement.policy;
+        policy.has_keychain = true;
         policy.set(self.files, &AbsPath::root(), Access::Write);
         for path in settings.repository.iter().chain([&self.sandbox.tree.join("..")]) {
             policy.set(self.files, path, Access::Read);
@@ -229,6 +234,10 @@ impl ConfinementBuilder<'_> {
 
     fn add_temporary_folder(&mut self) {
         let temporary = self.private.temporary();
+        // The system's `git` and `cc` run whatever program this cache names, so commands get one of their own.
+        if self.sandbox.settings.engine == Engine::Seatbelt {
+            self.set_variable("xcrun_db", temporary.join("xcrun_db").to_string());
+        }
         if !self.sandbox.settings.engine.has_mounts() {
             self.set_variable("TMPDIR", temporary.to_string());
             return self.add_writable(temporary);
@@ -247,8 +256,13 @@ impl ConfinementBuilder<'_> {
         const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
         let home = self.private.home();
         let temporary = self.variable("TMPDIR").unwrap_or("/tmp");
-        let users = self.variable(OPTIONS).unwrap_or_default();
-        let options = format!("-Duser.home=\"{home}\" -Djava.io.tmpdir=\"{temporary}\" {users}");
+        let mut options = format!("-Duser.home=\"{home}\" -Djava.io.tmpdir=\"{temporary}\" ");
+        // Java would call the loopback `::ffff:127.0.0.1`, which Seatbelt takes for another host.
+        let settings = &self.sandbox.settings;
+        if settings.engine == Engine::Seatbelt && settings.network == Network::Denied {
+            options += "-Djava.net.preferIPv4Stack=true ";
+        }
+        options += self.variable(OPTIONS).unwrap_or_default();
         self.set_variable(OPTIONS, options.trim_end().to_owned());
     }
 

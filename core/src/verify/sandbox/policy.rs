@@ -17,6 +17,8 @@ pub struct Policy {
     /// The symbolic links on the way to what is lent, each with its target.
     pub(super) links: BTreeMap<AbsPath, AbsPath>,
     pub network: Network,
+    /// Whether it may ask the keychain of macOS for a login.
+    pub(super) has_keychain: bool,
 }
 
 /// The rule for one path, and for all below it that has no rule of its own.

@@ -38,7 +38,7 @@ crate::words! {
     }
 
     /// A rule of the sandbox that an engine cannot enforce.
-    pub enum SandboxGap { FileModes, Signals, Sockets, Survivors, Reviewer }
+    pub enum SandboxGap { FileModes, Signals, Sockets, Survivors, Loopback, Reviewer }
 }
 
 impl SandboxGap {
@@ -49,6 +49,7 @@ impl SandboxGap {
             Self::Signals => "commands could signal other processes",
             Self::Sockets => "commands could connect to Unix sockets outside, such as ssh-agent's",
             Self::Survivors => "a process that left its group could outlive its step",
+            Self::Loopback => "checks with no network could still use the services on the machine's loopback",
             Self::Reviewer => "the reviewer ran only in its own sandbox, which lets it read every file",
         }
     }

@@ -16,6 +16,7 @@ const SYSTEM: &[&str] = &[
     // macOS.
     "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/Library", "/Applications",
     "/private/var/db/timezone", "/private/var/db/dyld", "/private/var/db/xcode_select_link", "/private/var/select",
+    "/System/iOSSupport", "/private/var/db/oah", "/private/var/db/mds/system", "/private/var/db/DarwinDirectory",
 ];
 
 /// What only root can read there, and commands must not even then.
@@ -41,6 +42,9 @@ const SHARED_FOLDERS: &[&str] = &[
     "/var/tmp",
     "/run",
     "/home",
+    "/Users",
+    "/private/tmp",
+    "/private/var/tmp",
 ];
 
 /// Lends the system, without its secrets.

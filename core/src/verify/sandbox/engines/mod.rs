@@ -44,7 +44,7 @@ impl Engine {
         match self {
             Self::Bubblewrap { .. } => Vec::new(),
             Self::Landlock { version } => landlock::gaps(*version),
-            Self::Seatbelt => vec![SandboxGap::Survivors],
+            Self::Seatbelt => seatbelt::GAPS.to_vec(),
         }
     }
 
