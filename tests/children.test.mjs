@@ -1,5 +1,6 @@
 // A check's end, variables and streams are exactly its own, although the Node host starts it under a parent.
 import { execFileSync } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
 import { quoted, sh, Shop } from './support/proving.mjs';
 import { assert, onEachHost } from './support/scratch.mjs';
 import { check, fixedSum, Verification } from './support/verification.mjs';
@@ -57,4 +58,16 @@ onEachHost('a set-up or a git that dies of a signal has not succeeded', (s) => {
   const afterGit = s.run(shop.words({}), { env: { PATH: `${s.path('bin')}:${s.env.PATH}` } });
   assert.notEqual(afterGit.status, 0);
   assert.match(afterGit.stderr, /git diff-tree/);
+});
+
+onEachHost('a confined check may outlive a signal to its group, and finds what set-up did to .git after the review too', (s) => {
+  new Shop(s).run('pass', { setup: 'git config shop.name corner', check: [sh('trap "" TERM; kill -TERM 0; sleep 0.1'), 'git config shop.name'] });
+});
+
+onEachHost('a check gets no file that agentkit was started with', async (s) => {
+  const shop = new Shop(s);
+  const stdio = Array.from({ length: 64 }, () => 'ignore');
+  stdio[63] = openSync(s.write('secret', 'made up'));
+  assert.equal(await s.start(shop.words({ check: sh('test ! -e /dev/fd/63') }), stdio).ended, 0);
+  closeSync(stdio[63]);
 });

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, Stdio};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use agentkit_host::{ChildEvent, Pid, Program};
 use rustix::buffer::spare_capacity;
@@ -53,6 +53,7 @@ impl Children {
     pub fn spawn(&mut self, program: &Program) -> io::Result<Pid> {
         if self.signals.is_none() {
             self.signals = Some(SignalWatcher::install()?);
+            keep_inherited_files_from_children();
         }
         let mut process = command_for(program).spawn()?;
 
@@ -109,6 +110,19 @@ impl Children {
         for pid in self.running.keys() {
             // The group may have ended by itself.
             let _ = signals::send(-pid, libc::SIGKILL);
+        }
+    }
+}
+
+/// An open file that this process was started with, such as the key in `--key /dev/fd/3`, would pass any sandbox.
+fn keep_inherited_files_from_children() {
+    for entry in fs::read_dir("/dev/fd").into_iter().flatten().flatten() {
+        let number = entry.file_name().to_str().and_then(|name| name.parse().ok());
+        if let Some(file) = number.filter(|file| *file > libc::STDERR_FILENO) {
+            #[expect(unsafe_code, reason = "this fcntl takes numbers and touches no memory")]
+            unsafe {
+                libc::fcntl(file, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
         }
     }
 }

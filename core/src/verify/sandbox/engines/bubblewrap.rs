@@ -7,11 +7,12 @@ use crate::verify::sandbox::record::Network;
 
 /// The options of every command. With its own process ids, a command's last process dies with its first.
 ///
-/// `--new-session` is not among them, since each child is given a session with no terminal anyway.
+/// In a session of its own, a command can signal its whole group without ending `bwrap`.
 const ALWAYS: &[&str] = &[
     "--unshare-user",
     "--unshare-pid",
     "--unshare-ipc",
+    "--new-session",
     "--die-with-parent",
     "--cap-drop",
     "ALL",

@@ -13,8 +13,11 @@ use crate::platform::system::System;
 /// The file, in a Git folder that was moved, that holds the path of its worktree.
 const WORKTREE_FILE: &str = "agentkit-worktree";
 
+/// Where, in a Git folder that was moved, the commands' copy waits while a reviewer has a fresh one.
+const SET_ASIDE: &str = "agentkit-set-aside";
+
 /// What a copy does without.
-const NOT_COPIED: &[&str] = &["objects", "lfs", "modules", "logs", WORKTREE_FILE];
+const NOT_COPIED: &[&str] = &["objects", "lfs", "modules", "logs", WORKTREE_FILE, SET_ASIDE];
 
 /// The settings that would lead a copy to another worktree, or to the user's store of Git LFS.
 const SETTINGS_NOT_COPIED: &[&str] = &["\tworktree = ", "\tstorage = "];
@@ -71,32 +74,33 @@ impl<'a> Git<'a> {
             let own_folder = own_folder_in(&own_folders, worktree);
             system.move_to(&real_git_dir(system, worktree)?, &own_folder)?;
             system.create(&own_folder.join(WORKTREE_FILE), worktree.as_bytes())?;
+            make_copy(system, &own_folder, &worktree.join(".git"))?;
         }
-        Git::in_checkout(system, tree).renew_copies()
+        Ok(())
     }
 
-    /// Gives the checkout and its submodules a new `.git` each, with nothing that a command has written.
-    pub fn renew_copies(&self) -> Result<()> {
-        let system = self.system;
+    /// Gives the checkout and its submodules a fresh `.git` each, and keeps those that commands may have changed.
+    pub fn set_copies_aside(&self) -> Result<()> {
         for own_folder in self.moved_folders() {
-            let worktree: AbsPath = read_text(system, &own_folder.join(WORKTREE_FILE))?.parse()?;
-            if system.real_path(&worktree)? != worktree {
-                fail!(StalePrecondition, "a command has put a link in the place of {worktree}");
+            let copy = place_of_copy(self.system, &own_folder)?;
+            let aside = own_folder.join(SET_ASIDE);
+            if !self.system.exists(&aside) && self.system.exists(&copy) {
+                self.system.move_to(&copy, &aside)?;
             }
+            make_copy(self.system, &own_folder, &copy)?;
+        }
+        Ok(())
+    }
 
-            let copy = worktree.join(".git");
-            system.remove_all(&copy);
-            system.make_dir(&copy)?;
-            for name in system.list(&own_folder)? {
-                if name == "config" {
-                    copy_settings(system, &own_folder.join(&name), &copy.join(&name))?;
-                } else if !NOT_COPIED.contains(&name.as_str()) {
-                    copy_all(system, &own_folder.join(&name), &copy.join(&name))?;
-                }
+    /// Undoes [`Self::set_copies_aside`], so that the checks find again what set-up has done, such as a tag or a setting.
+    pub fn bring_copies_back(&self) -> Result<()> {
+        for own_folder in self.moved_folders() {
+            let aside = own_folder.join(SET_ASIDE);
+            if self.system.exists(&aside) {
+                let copy = place_of_copy(self.system, &own_folder)?;
+                self.system.remove_all(&copy);
+                self.system.move_to(&aside, &copy)?;
             }
-            system.make_scratch_dirs(&copy.join("objects/info"))?;
-            let alternates = format!("{own_folder}/objects\n");
-            system.create(&copy.join("objects/info/alternates"), alternates.as_bytes())?;
         }
         Ok(())
     }
@@ -144,6 +148,31 @@ fn real_git_dir(system: &System<'_>, worktree: &AbsPath) -> Result<AbsPath> {
     }
     let text = read_text(system, &path)?;
     Ok(worktree.join(text.trim_start_matches("gitdir: ").trim_end_matches('\n')))
+}
+
+/// The `.git` of the worktree that `own_folder` belongs to. It will be replaced, so no link may lead to it.
+fn place_of_copy(system: &System<'_>, own_folder: &AbsPath) -> Result<AbsPath> {
+    let worktree: AbsPath = read_text(system, &own_folder.join(WORKTREE_FILE))?.parse()?;
+    if system.real_path(&worktree)? != worktree {
+        fail!(StalePrecondition, "a command has put a link in the place of {worktree}");
+    }
+    Ok(worktree.join(".git"))
+}
+
+/// Makes `copy` anew from `own_folder`, whose objects it borrows.
+fn make_copy(system: &System<'_>, own_folder: &AbsPath, copy: &AbsPath) -> Result<()> {
+    system.remove_all(copy);
+    system.make_dir(copy)?;
+    for name in system.list(own_folder)? {
+        if name == "config" {
+            copy_settings(system, &own_folder.join(&name), &copy.join(&name))?;
+        } else if !NOT_COPIED.contains(&name.as_str()) {
+            copy_all(system, &own_folder.join(&name), &copy.join(&name))?;
+        }
+    }
+    system.make_scratch_dirs(&copy.join("objects/info"))?;
+    let alternates = format!("{own_folder}/objects\n");
+    system.create(&copy.join("objects/info/alternates"), alternates.as_bytes())
 }
 
 fn alternates_of(system: &System<'_>, objects: &AbsPath) -> Vec<AbsPath> {

@@ -11,8 +11,9 @@ use super::{ProofOptions, ProvingJob, ProvingRequest, RunPlan};
 use crate::failure::{Result, fail};
 use crate::platform::system::System;
 use crate::services::agent::Agent;
-use crate::services::checkout::CheckoutIsolation;
+use crate::services::checkout::{CHECKOUTS, CheckoutIsolation};
 use crate::services::sandbox::{self, EngineSearch};
+use crate::services::verification::session::RUNS;
 
 /// The variable that names ssh-agent's socket, through which a command could sign.
 const AGENT_SOCKET: &str = "SSH_AUTH_SOCK";
@@ -55,9 +56,10 @@ impl RunPlan<'_> {
 
         let mut repository = self.state.worktrees.clone();
         repository.push(self.origin.common_dir()?.await?);
-        let mut secrets = vec![self.state_root.clone()];
+        // A state root that the user chose may hold other things too.
+        let mut secrets = vec![self.state_root.join(RUNS), self.state_root.join(CHECKOUTS)];
         secrets.extend(system.state_home().ok());
-        secrets.extend(options.key_path());
+        secrets.extend(options.key_path(system));
 
         let settings_with = |engine: Engine| SandboxSettings {
             engine,

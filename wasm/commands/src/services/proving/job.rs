@@ -102,7 +102,7 @@ impl ProvingJob<'_> {
     async fn review_and_check(&mut self) -> Result<Option<AbsPath>> {
         if self.run().status == RunState::SmokePassed {
             // A reviewer's Git would obey what the checks have written there.
-            Git::in_checkout(self.system, &self.checkout.tree()).renew_copies()?;
+            Git::in_checkout(self.system, &self.checkout.tree()).set_copies_aside()?;
             let Some(agent) = self.reviewer.take() else {
                 return Ok(Some(self.write_bundle()?));
             };

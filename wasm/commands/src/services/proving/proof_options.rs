@@ -45,9 +45,14 @@ impl ProofOptions {
         })
     }
 
-    /// The file that the key was read from, if it has one.
-    pub(super) fn key_path(&self) -> Option<AbsPath> {
-        Some(self.key_file.as_ref()?.path.clone())
+    /// The real path of the file that the key was read from. A pipe has none.
+    pub(super) fn key_path(&self, system: &System<'_>) -> Option<AbsPath> {
+        self.key.as_ref()?;
+        let path = match &self.key_file {
+            Some(file) => file.path.clone(),
+            None => AbsPath::root().join("dev/stdin"),
+        };
+        system.real_path(&path).ok().filter(|real| system.is_file(real))
     }
 
     /// What a new run remembers of them.

@@ -70,7 +70,7 @@ impl<'a> ProvingJob<'a> {
 
         options.keep_the_key_from(&inputs.profile.environment(&state.environment(system)))?;
         state.proof = options.to_saved_after(system, &state.proof)?;
-        if let (Some(sandbox), Some(key)) = (&mut state.sandbox, options.key_path()) {
+        if let (Some(sandbox), Some(key)) = (&mut state.sandbox, options.key_path(system)) {
             // The checks take their sandbox from the stored state.
             sandbox.secrets.push(key);
             checkout.save(&state)?;

@@ -54,6 +54,7 @@ async fn run_checks<'a>(
         expect_ready(writer, profile)?;
     }
     let mut gate = gate.pass().await?;
+    gate.git.bring_copies_back()?;
 
     let run = writer.state();
     let mut runner = CheckRunner {
