@@ -239,7 +239,11 @@ impl ConfinementBuilder<'_> {
             self.set_variable("xcrun_db", temporary.join("xcrun_db").to_string());
         }
         if !self.sandbox.settings.engine.has_mounts() {
-            self.set_variable("TMPDIR", temporary.to_string());
+            // The path of a socket has little room, and macOS has shorter names for what lies in `/private`.
+            let short = temporary
+                .strip_prefix("/private")
+                .filter(|rest| rest.starts_with("/var/"));
+            self.set_variable("TMPDIR", short.unwrap_or(&temporary).to_owned());
             return self.add_writable(temporary);
         }
         self.confinement

@@ -86,7 +86,12 @@ fn best_place(system: &System<'_>, dir: &AbsPath, worktrees: &[AbsPath], paths: 
         exists: &|path| system.exists(path),
     };
     let mut candidates: Vec<&str> = vec![dir];
-    candidates.extend(system.variable("TMPDIR"));
+    // The usual `TMPDIR` of macOS has so long a name that no path of a socket would fit below a checkout there.
+    candidates.extend(
+        system
+            .variable("TMPDIR")
+            .filter(|name| !name.starts_with("/var/folders/")),
+    );
     candidates.extend(TEMPORARY_FOLDERS);
 
     let mut second_best = None;

@@ -39,10 +39,14 @@ fn settings(network: Network) -> SandboxSettings {
 }
 
 fn confine(role: Role, network: Network) -> Confinement {
+    confine_in("/private/tmp/run/tree", role, network)
+}
+
+fn confine_in(tree: &str, role: Role, network: Network) -> Confinement {
     let sandbox = Sandbox {
         settings: settings(network),
         role,
-        tree: path("/private/tmp/run/tree"),
+        tree: path(tree),
         inputs: vec![path("/Users/me/src/app/.git/objects")],
         outputs: Vec::new(),
     };
@@ -197,6 +201,12 @@ fn xcrun_has_its_own_cache_and_java_finds_the_loopback() {
     assert_eq!(variable(Network::Allowed, "xcrun_db"), format!("{temporary}/xcrun_db"));
     assert!(variable(Network::Denied, "JAVA_TOOL_OPTIONS").contains("preferIPv4Stack"));
     assert!(!variable(Network::Allowed, "JAVA_TOOL_OPTIONS").contains("preferIPv4Stack"));
+}
+
+#[test]
+fn the_temporary_folder_goes_by_its_shorter_name() {
+    let variables = confine_in("/private/var/tmp/run/tree", Role::Check, Network::Allowed).variables;
+    assert!(variables.contains(&("TMPDIR".into(), "/var/tmp/run/tree-run/tmp".into())));
 }
 
 #[test]
