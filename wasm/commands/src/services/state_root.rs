@@ -4,7 +4,7 @@ use agentkit_core::base::path::AbsPath;
 use agentkit_core::require;
 
 use crate::failure::Result;
-use crate::platform::system::System;
+use crate::platform::system::{Access, System};
 
 /// What a contract names in place of a repository.
 pub const NO_REPOSITORY: &str = "none";
@@ -28,4 +28,12 @@ pub fn expect_outside_named(system: &System<'_>, state_root: &AbsPath, repositor
         return Ok(());
     }
     expect_outside(system, state_root, &path)
+}
+
+/// The state root or else the nearest thing above it that exists, and whether that is a folder that can be written.
+pub fn nearest_existing(system: &System<'_>, state_root: &AbsPath) -> (AbsPath, bool) {
+    let mut ancestors = state_root.ancestors();
+    let nearest = ancestors.find(|path| system.exists(path)).unwrap_or_else(AbsPath::root);
+    let is_writable = system.is_dir(&nearest) && system.can_access(Access::Write, &nearest);
+    (nearest, is_writable)
 }

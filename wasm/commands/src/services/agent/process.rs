@@ -7,7 +7,7 @@ use agentkit_core::verify::sandbox::Role;
 use super::AgentRequest;
 use crate::failure::{ErrorKind, Result};
 use crate::platform::host::{Program, STDOUT};
-use crate::platform::system::{ChildExit, System};
+use crate::platform::system::{Access, ChildExit, System};
 use crate::services::sandbox;
 
 /// The largest trace that is taken from an agent.
@@ -72,6 +72,11 @@ pub async fn run(system: &System<'_>, request: &AgentRequest<'_>, program: &Prog
 
 /// The next step after a process has failed, and printed `stderr`.
 fn advice(system: &System<'_>, request: &AgentRequest<'_>, program: &Program, stderr: &str) -> String {
+    let is_named = request.sandbox.is_none_or(|sandbox| sandbox.role == Role::Agent);
+    if is_named && has_read_only_home(system) {
+        return "your home folder is read-only: inside an agent's sandbox, run agentkit outside that".to_owned();
+    }
+
     let option = request.variable_option;
     let about_variables = format!("if it lacks a variable, such as its key, pass that on with {option} NAME");
 
@@ -81,6 +86,12 @@ fn advice(system: &System<'_>, request: &AgentRequest<'_>, program: &Program, st
     };
     let about_the_login = || format!("{about_variables}; the sandbox hides any login in your home folder");
     sandbox::blame(system, confined, program, stderr).unwrap_or_else(about_the_login)
+}
+
+/// Whether agentkit itself cannot write in the user's home, where every agent keeps its files.
+fn has_read_only_home(system: &System<'_>) -> bool {
+    let home = system.variable("HOME").and_then(|home| system.resolve(home).ok());
+    home.is_some_and(|home| system.is_dir(&home) && !system.can_access(Access::Write, &home))
 }
 
 /// As much of a process's output as is kept.

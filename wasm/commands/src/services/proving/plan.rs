@@ -21,7 +21,7 @@ use crate::platform::system::System;
 use crate::services::agent::{Agent, AgentChoice};
 use crate::services::checkout::{self, ResumeState};
 use crate::services::verification::session;
-use crate::services::{checks, proofs};
+use crate::services::{checks, proofs, state_root};
 
 /// Stands for each check's program until set-up has run, since set-up may be what installs it.
 const PLACEHOLDER_PROGRAM: &str = "/bin/sh";
@@ -151,7 +151,7 @@ pub(super) fn find_reviewer(system: &System<'_>, state: &ResumeState) -> Result<
     }
 }
 
-/// The request's state root. Refuses one in which the work under test could reach the run.
+/// The request's state root. Refuses one that cannot be written, or in which the work under test could reach the run.
 fn state_root_outside(system: &System<'_>, request: &ProvingRequest, worktrees: &[AbsPath]) -> Result<AbsPath> {
     let state_root = session::state_root(system, request.state_root.as_deref())?;
     let real_root = system.real_path_so_far(&state_root);
@@ -160,6 +160,14 @@ fn state_root_outside(system: &System<'_>, request: &ProvingRequest, worktrees: 
             InvalidInput,
             "the state root {state_root} is inside {worktree}",
             hint = "choose another --state-root"
+        );
+    }
+    if let (nearest, false) = state_root::nearest_existing(system, &state_root) {
+        fail!(
+            RuntimeError,
+            "cannot keep the run in {state_root}, since {nearest} is no folder that you can write in",
+            hint =
+                "inside an agent's sandbox, such as Codex's, run agentkit outside that. Or choose another --state-root"
         );
     }
     Ok(state_root)

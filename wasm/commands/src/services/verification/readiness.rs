@@ -9,6 +9,7 @@ use crate::failure::{Failure, Result};
 use crate::platform::git::Git;
 use crate::platform::system::{Access, System};
 use crate::services::checks::argument_files;
+use crate::services::state_root;
 
 /// The inputs and the places of a run that may be started. An input is its JSON, or why it could not be read.
 pub struct ReadinessRequest<'r> {
@@ -56,9 +57,7 @@ pub async fn check(system: &System<'_>, request: ReadinessRequest<'_>) -> Readin
 
 /// Whether the state root can be written or, if it does not exist yet, made.
 pub(super) fn probe_state_root(system: &System<'_>, state_root: &AbsPath) -> ReadinessProbe {
-    let mut ancestors = std::iter::successors(Some(state_root.clone()), AbsPath::parent);
-    let nearest = ancestors.find(|path| system.exists(path)).unwrap_or_else(AbsPath::root);
-    let is_writable = system.is_dir(&nearest) && system.can_access(Access::Write, &nearest);
+    let (nearest, is_writable) = state_root::nearest_existing(system, state_root);
     ReadinessProbe::state_root(&nearest, is_writable)
 }
 
