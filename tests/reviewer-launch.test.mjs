@@ -1,4 +1,5 @@
 // What a reviewer or a handoff's agent is started with, as stand-in programs see it.
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Handoff } from './support/handoff.mjs';
@@ -71,6 +72,31 @@ onEachHost('the signing key does not reach a reviewer even by name', (scratch) =
   assert.doesNotMatch(scratch.read('home/seen'), /^(WHERE|WHAT)=/m);
 });
 
+onEachHost('Codex cannot read the signing key, or else its own sandbox is told to hide it', (scratch) => {
+  const { key } = newKey(scratch, 'key');
+  scratch.write('home/seen', '');
+  const env = standIn(scratch, 'codex', `if [ "$1" = mcp ]; then echo []; else { echo "$*"; cat '${key}'; } > "$HOME/seen"; exit 1; fi`);
+  const { sandbox } = new Shop(scratch).run('review_rejected', { ...named('codex'), key }, env);
+  const ranOutside = sandbox.unenforced?.includes('reviewer') ?? false;
+  const bubblewrap = ['--unshare-user', '--unshare-net', '--cap-drop', 'ALL', '--bind', '/', '/', '--'];
+  const canNest = sandbox.engine === 'bubblewrap' && spawnSync('bwrap', [...bubblewrap, 'bwrap', ...bubblewrap, 'true']).status === 0;
+  assert.equal(ranOutside, !canNest);
+  assert.match(scratch.read('home/seen'), /^exec /);
+  assert.equal(scratch.read('home/seen').includes('PRIVATE KEY'), ranOutside);
+  assert.equal(scratch.read('home/seen').includes(`"${key}"="deny"`), ranOutside);
+});
+
+onEachHost('an agent that has never run finds its own folders', (scratch) => {
+  const env = standIn(scratch, 'opencode', 'echo started > "$HOME/.cache/opencode/note"; exit 1');
+  new Shop(scratch).run('review_rejected', named('opencode'), env);
+  assert.equal(scratch.read('home/.cache/opencode/note'), 'started\n');
+});
+
+onEachHost('a state root that cannot be written is refused with the next step', (scratch) => {
+  scratch.write('taken', '');
+  new Shop(scratch).refused('runtime_error', /taken is no folder that you can write in.*run agentkit outside/, { 'state-root': scratch.path('taken/state') });
+});
+
 onEachHost('a failure gives the agent\'s own reason, and points to the flag', (scratch) => {
   const event = JSON.stringify({ type: 'turn.failed', error: { message: 'Missing environment variable' } });
   const env = standIn(scratch, 'codex', `if [ "$1" = mcp ]; then echo []; else echo '${event}'; echo noise >&2; exit 1; fi`);
@@ -103,6 +129,7 @@ onEachHost('opencode is started as its version needs, or not at all', (scratch) 
 
 onEachHost('Gemini gets the key in the user\'s .env, but in no file that it can search', (scratch) => {
   scratch.write('home/.gemini/.env', 'GEMINI_API_KEY=gemini-login\nNPM_TOKEN=secret\n');
+  for (const note of ['home/seen', 'home/files']) scratch.write(note, 'not started');
   const env = standIn(scratch, 'gemini', `grep -rl gemini-login . > "$HOME/files"; ${NOTES_ITS_VARIABLES}`);
   new Shop(scratch).run('review_rejected', named('gemini'), env);
   assert.deepEqual(scratch.read('home/seen').match(/^(GEMINI_API_KEY|NPM_TOKEN)=.*/gm), ['GEMINI_API_KEY=gemini-login']);

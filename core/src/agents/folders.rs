@@ -1,4 +1,4 @@
-//! Where agents keep their settings and their skills.
+//! Where agents keep their settings, their skills and their other files.
 
 /// The folder whose `skills` several agents read.
 const SHARED_FOLDER: &str = ".agents";
@@ -43,6 +43,24 @@ impl SettingsFolder {
             (InstallScope::Project, _) => (".", self.in_project),
             (InstallScope::User, Some(folder)) => (folder, self.in_override),
             (InstallScope::User, None) => (variable("HOME")?, self.in_home),
+        };
+        Some(AgentFolder { base, relative_path })
+    }
+}
+
+/// A folder in which an agent keeps something else, such as a cache. Its fields are as in [`SettingsFolder`].
+pub struct DataFolder {
+    pub in_home: &'static str,
+    pub override_variable: &'static str,
+    pub in_override: &'static str,
+}
+
+impl DataFolder {
+    /// The user's folder. `None` if no variable says where it is.
+    pub(super) fn locate<'a>(&self, variable: VariableLookup<'_, 'a>) -> Option<AgentFolder<'a>> {
+        let (base, relative_path) = match variable(self.override_variable) {
+            Some(folder) => (folder, self.in_override),
+            None => (variable("HOME")?, self.in_home),
         };
         Some(AgentFolder { base, relative_path })
     }

@@ -1,6 +1,6 @@
 //! The description of an agent product: all that the rest of agentkit needs to know of it.
 
-use super::folders::{AgentFolder, InstallScope, SettingsFolder, SkillsFolder, VariableLookup};
+use super::folders::{AgentFolder, DataFolder, InstallScope, SettingsFolder, SkillsFolder, VariableLookup};
 use super::launch::{LaunchRequest, LaunchStep, Logins};
 use super::sessions::SessionStore;
 use super::setup::StopHook;
@@ -28,6 +28,8 @@ pub struct AgentSpec {
     pub(super) error_pointer: Option<&'static str>,
 
     pub settings_folder: SettingsFolder,
+    /// The further folders that it cannot start without.
+    pub(super) data_folders: &'static [DataFolder],
     pub skills_folder: SkillsFolder,
     /// How it takes a stop hook, if it can hand a transcript to one.
     pub stop_hook: Option<StopHook>,
@@ -42,6 +44,13 @@ pub struct AgentSpec {
 pub(super) type NextStep = fn(&LaunchRequest<'_>, &[String]) -> Result<LaunchStep, Invalid>;
 
 impl AgentSpec {
+    /// The user's folders that it writes in, and makes when it first starts.
+    pub fn own_folders<'a>(&self, variable: VariableLookup<'_, 'a>) -> Vec<AgentFolder<'a>> {
+        let settings = self.settings_folder.locate(InstallScope::User, variable);
+        let others = self.data_folders.iter().filter_map(|folder| folder.locate(variable));
+        settings.into_iter().chain(others).collect()
+    }
+
     /// The folder that holds its `skills` folder. `None` if no variable says where the user's is.
     pub fn skills_parent<'a>(&self, scope: InstallScope, variable: VariableLookup<'_, 'a>) -> Option<AgentFolder<'a>> {
         self.skills_folder.locate_parent(&self.settings_folder, scope, variable)

@@ -30,6 +30,8 @@ pub struct LaunchRequest<'a> {
     pub environment: &'a [(String, String)],
     /// The variables that the user wants the agent to get besides its usual login.
     pub extra_variables: &'a [VariableName],
+    /// A file that no sandbox of ours hides from the agent. One with a sandbox of its own is told to hide it.
+    pub exposed_secret: Option<&'a AbsPath>,
 }
 
 /// What the launcher is to do next. It adds the answer to a question to the earlier ones, and asks for the next step.

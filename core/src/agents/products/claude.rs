@@ -30,6 +30,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "CLAUDE_CONFIG_DIR",
         in_override: ".",
     },
+    data_folders: &[],
     skills_folder: SkillsFolder::Own,
     stop_hook: Some(StopHook {
         file: SETTINGS_FILE,

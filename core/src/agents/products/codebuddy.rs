@@ -26,6 +26,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "CODEBUDDY_CONFIG_DIR",
         in_override: ".",
     },
+    data_folders: &[],
     skills_folder: SkillsFolder::Own,
     stop_hook: Some(StopHook {
         file: "settings.json",

@@ -12,6 +12,7 @@ use crate::agents::setup::StopHook;
 use crate::agents::spec::AgentSpec;
 use crate::base::error::Invalid;
 use crate::base::json::Value;
+use crate::base::path::AbsPath;
 use crate::invalid;
 
 /// The description of Codex.
@@ -32,6 +33,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "CODEX_HOME",
         in_override: ".",
     },
+    data_folders: &[],
     skills_folder: SkillsFolder::Shared,
     stop_hook: Some(StopHook {
         file: "hooks.json",
@@ -86,8 +88,11 @@ fn next_step(request: &LaunchRequest<'_>, answers: &[String]) -> Result<LaunchSt
         return Ok(LaunchStep::Ask(launch));
     };
 
-    launch.args(&["exec", "--json", "--skip-git-repo-check"]);
-    launch.args(&["--sandbox", "read-only", "--ignore-rules"]);
+    launch.args(&["exec", "--json", "--skip-git-repo-check", "--ignore-rules"]);
+    match request.exposed_secret {
+        Some(secret) => read_all_but(&mut launch, secret),
+        None => launch.args(&["--sandbox", "read-only"]),
+    }
     if let Some(schema) = request.answer_schema {
         let path = request.scratch_dir.join("schema.json");
         launch.args(&["--output-schema", &path]);
@@ -110,6 +115,28 @@ fn confine(launch: &mut Launch) {
     }
     let project = toml_string(&launch.folder);
     launch.args(&["-c", &format!(r#"projects={{{project}={{trust_level="untrusted"}}}}"#)]);
+}
+
+/// Gives Codex's sandbox a profile in which its commands can read everything but `secret`, and write nothing.
+fn read_all_but(launch: &mut Launch, secret: &AbsPath) {
+    // `--sandbox` would outrank the profile. This setting does not, and holds if Codex is too old to know profiles.
+    launch.args(&["-c", r#"sandbox_mode="read-only""#]);
+    let files = format!(r#"{{":root"="read",{}="deny"}}"#, toml_string(&as_glob(secret)));
+    launch.args(&["-c", &format!("permissions.agentkit-reader={{filesystem={files}}}")]);
+    launch.args(&["-c", r#"default_permissions="agentkit-reader""#]);
+}
+
+/// The pattern that matches only `path`. Codex takes a denied path for one.
+fn as_glob(path: &str) -> String {
+    let mut glob = String::new();
+    for character in path.chars() {
+        if matches!(character, '*' | '?' | '[' | ']' | '{' | '}') {
+            glob.extend(['[', character, ']']);
+        } else {
+            glob.push(character);
+        }
+    }
+    glob
 }
 
 /// The setting that turns off the user's MCP servers, which run outside the sandbox. Each must be named.

@@ -24,6 +24,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "COPILOT_HOME",
         in_override: ".",
     },
+    data_folders: &[],
     skills_folder: SkillsFolder::Shared,
     stop_hook: Some(StopHook {
         file: "settings.json",

@@ -23,6 +23,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "CURSOR_CONFIG_DIR",
         in_override: ".",
     },
+    data_folders: &[],
     skills_folder: SkillsFolder::Shared,
     stop_hook: None,
     setup_note: Some("Cursor gets the skills only: its transcript does not say how a call ended."),

@@ -30,6 +30,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "GEMINI_CLI_HOME",
         in_override: ".gemini",
     },
+    data_folders: &[],
     skills_folder: SkillsFolder::SharedBesideSettings,
     stop_hook: Some(StopHook {
         file: "settings.json",

@@ -3,7 +3,7 @@
 //! The last rule that matches a call decides, and an agent's rules come after all of the user's. The user's plugins
 //! are loaded, since they can hold the login. Versions 1 and 2 share the command's name, but few flags or settings.
 
-use crate::agents::folders::{SettingsFolder, SkillsFolder};
+use crate::agents::folders::{DataFolder, SettingsFolder, SkillsFolder};
 use crate::agents::launch::environment::{BEDROCK, OPENAI, VERTEX, VariableSet};
 use crate::agents::launch::{Launch, LaunchRequest, LaunchStep, Logins};
 use crate::agents::spec::AgentSpec;
@@ -29,6 +29,23 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "XDG_CONFIG_HOME",
         in_override: "opencode",
     },
+    data_folders: &[
+        DataFolder {
+            in_home: ".local/share/opencode",
+            override_variable: "XDG_DATA_HOME",
+            in_override: "opencode",
+        },
+        DataFolder {
+            in_home: ".local/state/opencode",
+            override_variable: "XDG_STATE_HOME",
+            in_override: "opencode",
+        },
+        DataFolder {
+            in_home: ".cache/opencode",
+            override_variable: "XDG_CACHE_HOME",
+            in_override: "opencode",
+        },
+    ],
     skills_folder: SkillsFolder::Shared,
     stop_hook: None,
     setup_note: Some("opencode gets the skills only: it hands no transcript to a hook."),

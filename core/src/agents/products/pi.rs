@@ -23,6 +23,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         override_variable: "PI_CODING_AGENT_DIR",
         in_override: ".",
     },
+    data_folders: &[],
     skills_folder: SkillsFolder::Shared,
     stop_hook: None,
     setup_note: Some("pi gets the skills only: it takes no command as a hook."),

@@ -13,6 +13,7 @@ struct Case<'a> {
     prompt: &'a str,
     environment: &'a [(&'a str, &'a str)],
     extra_variables: &'a [&'a str],
+    exposed_secret: Option<AbsPath>,
 }
 
 impl Case<'_> {
@@ -33,6 +34,7 @@ impl Case<'_> {
             prompt: self.prompt,
             environment: &environment,
             extra_variables: &extra_variables,
+            exposed_secret: self.exposed_secret.as_ref(),
         })
     }
 
@@ -291,6 +293,43 @@ fn codex_distrusts_the_project_and_starts_none_of_the_users_servers() {
             .unwrap_err()
             .to_string()
             .contains("cannot be turned off")
+    );
+}
+
+#[test]
+fn codex_hides_a_secret_that_nothing_else_hides() {
+    let case = Case {
+        exposed_secret: Some(AbsPath::root().join("my \"key\"[1]")),
+        ..Case::default()
+    };
+    let launch = case.plain_launch(AgentName::Codex);
+    for setting in [
+        r#"permissions.agentkit-reader={filesystem={":root"="read","/my \"key\"[[]1[]]"="deny"}}"#,
+        r#"default_permissions="agentkit-reader""#,
+        r#"sandbox_mode="read-only""#,
+    ] {
+        assert!(has_word(&launch, setting), "{setting}");
+    }
+    assert!(!has_word(&launch, "--sandbox"));
+    assert!(has_word(&Case::default().plain_launch(AgentName::Codex), "--sandbox"));
+}
+
+#[test]
+fn an_agents_own_folders_follow_the_users_variables() {
+    let variable = |name: &str| match name {
+        "HOME" => Some("/home"),
+        "XDG_CACHE_HOME" => Some("/cache"),
+        _ => None,
+    };
+    let folders = |name: AgentName| {
+        let folders = name.spec().own_folders(&variable).into_iter();
+        let paths = folders.map(|folder| format!("{}/{}", folder.base, folder.relative_path));
+        paths.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(folders(AgentName::Gemini), "/home/.gemini");
+    assert_eq!(
+        folders(AgentName::Opencode),
+        "/home/.config/opencode /home/.local/share/opencode /home/.local/state/opencode /cache/opencode"
     );
 }
 

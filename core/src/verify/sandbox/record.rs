@@ -50,7 +50,7 @@ impl SandboxGap {
             Self::Sockets => "commands could connect to Unix sockets outside, such as ssh-agent's",
             Self::Survivors => "a process that left its group could outlive its step",
             Self::Loopback => "checks with no network could still use the services on the machine's loopback",
-            Self::Reviewer => "the reviewer ran only in its own sandbox, which lets it read every file",
+            Self::Reviewer => "the reviewer ran only in its own sandbox, which was told to hide no more than the key",
         }
     }
 }

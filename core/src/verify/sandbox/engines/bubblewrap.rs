@@ -59,3 +59,10 @@ pub(super) fn options(files: &dyn MachineFiles, policy: &Policy, folder: &str) -
     options.extend(["--chdir", folder]);
     options.into_iter().map(str::to_owned).collect()
 }
+
+/// A command that makes the namespaces of a second sandbox. Root cannot, with no capabilities, and AppArmor may forbid it.
+pub(super) fn nesting_trial(program: &AbsPath) -> Vec<String> {
+    let mut words: Vec<&str> = vec![program, "--unshare-user", "--unshare-pid", "--unshare-net"];
+    words.extend(["--ro-bind", "/", "/", "--", "/bin/sh", "-c", ":"]);
+    words.into_iter().map(str::to_owned).collect()
+}

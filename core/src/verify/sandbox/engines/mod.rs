@@ -48,9 +48,14 @@ impl Engine {
         }
     }
 
-    /// Whether a command in it can set up a sandbox of its own, as Codex does.
-    pub fn can_nest(&self) -> bool {
-        self.has_mounts()
+    /// A command that succeeds in it if a command there can set up a sandbox of its own, as Codex does.
+    ///
+    /// `None` if none ever can: Landlock forbids mounts, and Seatbelt a second profile.
+    pub fn nesting_trial(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Bubblewrap { program, .. } => Some(bubblewrap::nesting_trial(program)),
+            Self::Landlock { .. } | Self::Seatbelt => None,
+        }
     }
 
     /// The arguments with which the engine's program runs `words` in `folder`, under `policy`.

@@ -106,6 +106,7 @@ pub async fn run_session(
             prompt: &brief.prompt,
             environment: system.environment(),
             extra_variables: &agent.options.extra_variables,
+            exposed_secret: None,
         },
         variable_option: agent.options.variable_option,
         timeout_ms: job.frozen.task.timeout_ms(),

@@ -1,5 +1,6 @@
 //! Settles how a run's commands are confined.
 
+use agentkit_core::agents::AgentSpec;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::protocol::profile::NetworkPolicy;
 use agentkit_core::verify::proof::OBSERVATIONS_FILE;
@@ -90,24 +91,41 @@ impl RunPlan<'_> {
 
 impl ProvingJob<'_> {
     /// The reviewer's sandbox, with fresh private folders, if it is to have one.
-    pub(super) fn sandbox_for(&mut self, reviewer: &Agent) -> Result<Option<Sandbox>> {
+    pub(super) async fn sandbox_for(&mut self, reviewer: &Agent) -> Result<Option<Sandbox>> {
         let Some(settings) = &self.state.sandbox else {
             return Ok(None);
         };
         let role = match reviewer.spec() {
-            Some(spec) if spec.has_own_sandbox && !settings.engine.can_nest() => {
-                self.observations.sandbox.add_gap(SandboxGap::Reviewer);
-                self.writer.folder.put_json(OBSERVATIONS_FILE, &self.observations)?;
-                return Ok(None);
-            }
             Some(_) => Role::Agent,
             None => Role::ReviewerCommand,
         };
 
         let mut sandbox = sandbox::around(self.system, settings, &self.checkout.tree(), role);
+        sandbox::furnish(self.system, &sandbox, self.system.environment(), &[])?;
+
+        if let Some(agent) = reviewer.spec() {
+            make_own_folders(self.system, agent);
+            // Without its own sandbox it could write in the user's home, so that one is kept if only one can be.
+            if agent.has_own_sandbox && !sandbox::can_nest(self.system, &sandbox).await? {
+                self.observations.sandbox.add_gap(SandboxGap::Reviewer);
+                self.writer.folder.put_json(OBSERVATIONS_FILE, &self.observations)?;
+                return Ok(None);
+            }
+        }
+
+        // These come after the trial, since the scratch folder is not made until the reviewer starts.
         sandbox.inputs.push(self.checkout.review_inputs_dir());
         sandbox.outputs.push(self.checkout.agent_scratch_dir());
-        sandbox::furnish(self.system, &sandbox, self.system.environment(), &[])?;
         Ok(Some(sandbox))
+    }
+}
+
+/// Makes an agent's folders for it. Under Landlock it can add nothing to a folder that holds the work, as a home may.
+fn make_own_folders(system: &System<'_>, agent: &AgentSpec) {
+    for folder in agent.own_folders(&|name| system.variable(name)) {
+        if let Ok(base) = system.resolve(folder.base) {
+            // If this fails, the agent does without the folder, or says what it lacks.
+            let _ = system.make_scratch_dirs(&base.join(folder.relative_path));
+        }
     }
 }

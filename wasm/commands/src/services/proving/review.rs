@@ -91,7 +91,7 @@ impl ProvingJob<'_> {
     /// Runs the agent, and looks at the checkout before and after it.
     async fn watch_reviewer(&mut self, agent: &Agent, context: &ReviewContext) -> Result<WatchedReviewer> {
         session::approach_gate(&self.writer).pass().await?;
-        let sandbox = self.sandbox_for(agent)?;
+        let sandbox = self.sandbox_for(agent).await?;
         let before = TreeFingerprint::take(self.system, &context.checkout);
         self.state.last_seen = Some(before.digest());
         self.state.is_under_review = true;
@@ -130,6 +130,10 @@ impl ProvingJob<'_> {
     ) -> Result<Transcript> {
         let mut environment = self.system.environment().to_vec();
         environment.retain(|(_, value)| !self.options.gives_away_the_key(value));
+        let exposed_key = match sandbox {
+            Some(_) => None,
+            None => self.options.key_path(self.system),
+        };
         let launch = LaunchRequest {
             project: &context.checkout,
             inputs_dir: &self.checkout.review_inputs_dir(),
@@ -138,6 +142,7 @@ impl ProvingJob<'_> {
             prompt: &self.prompt(&context.diff_path),
             environment: &environment,
             extra_variables: &self.state.reviewer_variables,
+            exposed_secret: exposed_key.as_ref(),
         };
         let request = AgentRequest {
             launch,

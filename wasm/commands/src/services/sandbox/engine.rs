@@ -72,6 +72,7 @@ async fn try_kind(
         Err(complaint) => return Ok(Err(complaint)),
     };
 
+    let does_nothing = ["/bin/sh", "-c", ":"].map(str::to_owned);
     let mut last_complaint = String::new();
     for engine in engines {
         let sandbox = Sandbox {
@@ -81,7 +82,7 @@ async fn try_kind(
             inputs: Vec::new(),
             outputs: Vec::new(),
         };
-        match complaint_of(system, &sandbox, search.variables).await? {
+        match complaint_of(system, &sandbox, &does_nothing, search.variables).await? {
             Some(complaint) => last_complaint = complaint,
             None => return Ok(Ok(sandbox.settings)),
         }
@@ -120,19 +121,23 @@ async fn landlock(system: &System<'_>) -> Result<Result<Vec<Engine>, String>> {
     Ok(Ok(vec![Engine::Landlock { version }]))
 }
 
-/// What goes wrong when a command that does nothing runs in `sandbox`, if anything does.
+/// Whether a command in `sandbox` can set up a sandbox of its own.
+pub async fn can_nest(system: &System<'_>, sandbox: &Sandbox) -> Result<bool> {
+    let Some(trial) = sandbox.settings.engine.nesting_trial() else {
+        return Ok(false);
+    };
+    Ok(complaint_of(system, sandbox, &trial, &[]).await?.is_none())
+}
+
+/// What goes wrong when the command with these `words` runs in `sandbox`, if anything does.
 async fn complaint_of(
     system: &System<'_>,
     sandbox: &Sandbox,
+    words: &[String],
     variables: &[(String, String)],
 ) -> Result<Option<String>> {
-    let program = Program {
-        path: "/bin/sh".to_owned(),
-        args: vec!["-c".to_owned(), ":".to_owned()],
-        cwd: sandbox.tree.to_string(),
-        env: variables.to_vec(),
-        ..Program::default()
-    };
+    let path = words.first().map_or("", String::as_str);
+    let program = Program::command(path, words, &sandbox.tree, variables.to_vec());
     let child = match system.launch(&program, Some(sandbox)) {
         Ok(child) => child,
         Err(failure) if failure.kind == ErrorKind::Interrupted => return Err(failure),

@@ -4,7 +4,7 @@ mod engine;
 
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::sandbox::{CommandToConfine, Role, Sandbox, SandboxChoice, SandboxSettings, Seed};
-pub use engine::{EngineSearch, try_engines};
+pub use engine::{EngineSearch, can_nest, try_engines};
 
 use crate::failure::Result;
 use crate::platform::git::Git;
