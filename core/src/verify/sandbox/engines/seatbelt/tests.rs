@@ -155,7 +155,9 @@ fn every_profile_is_balanced_and_has_just_its_parameters() {
             }
 
             let used = code.split("(param \"").skip(1).map(|rest| rest.split('"').next());
-            let defined = definitions.iter().map(|option| option[2..].split('=').next());
+            let defined = definitions
+                .iter()
+                .map(|option| option.trim_start_matches("-D").split('=').next());
             assert_eq!(used.collect::<BTreeSet<_>>(), defined.collect::<BTreeSet<_>>());
         }
     }
