@@ -32,7 +32,8 @@ pub async fn try_engines(system: &System<'_>, search: &EngineSearch<'_>) -> Resu
     for name in [EngineName::Seatbelt, EngineName::Bubblewrap, EngineName::Landlock] {
         let is_for_this_system = system.is_macos() == (name == EngineName::Seatbelt);
         let is_named = search.choice == SandboxChoice::Only(name);
-        if !is_named && !(is_for_this_system && search.choice == SandboxChoice::Any) {
+        let is_default = is_for_this_system && search.choice == SandboxChoice::Any;
+        if !is_named && !is_default {
             continue;
         }
         match try_kind(system, search, name).await? {
