@@ -3,13 +3,14 @@
 //! A [`Sandbox`] turns one command into a [`Confinement`]. Its [`Policy`] says the same to every engine, and the
 //! engine only rewrites the command line. Whatever the policy does not lend is hidden.
 //!
-//! To let another tool work unconfigured, add its row to `toolchains.rs`.
+//! To let another tool work unconfigured, add its row to a file in `toolchains/`.
 
 mod complaints;
 mod config;
 mod confinement;
 mod engines;
 mod obstacle;
+mod patterns;
 mod policy;
 mod private_folders;
 mod programs;

@@ -8,7 +8,8 @@ use super::complaints::{Complaint, paths_in};
 use super::confinement::{CommandToConfine, Sandbox};
 use super::policy::Policy;
 use super::record::Network;
-use super::toolchains::{PartKind, parts_for};
+use super::settings_files::may_hold_a_login;
+use super::toolchains::parts_for;
 use crate::base::json::Value;
 use crate::base::path::{AbsPath, below};
 use crate::verify::checkout::files::MachineFiles;
@@ -35,7 +36,7 @@ impl Sandbox {
     pub fn obstacle(&self, files: &dyn MachineFiles, command: &CommandToConfine<'_>, output: &str) -> Option<Obstacle> {
         let policy = self.confine(files, command).policy;
         let variables = self.with_home(command.variables);
-        let private = self.private_folders(&variables);
+        let private = self.private_folders(files, &variables);
 
         let to_users_path = |path| private.users_path(&path).unwrap_or(path);
 
@@ -96,11 +97,10 @@ impl Sandbox {
         variables: &[(String, String)],
         output: &str,
     ) -> Option<Obstacle> {
-        for (path, kind) in parts_for(variables) {
-            if let PartKind::Settings { refusals, .. } = kind
-                && refusals.iter().any(|refusal| output.contains(refusal))
-                && files.exists(&path)
-                && !self.settings.read.iter().any(|lent| path.below(lent).is_some())
+        for (path, part) in parts_for(variables) {
+            if part.refusals.iter().any(|refusal| output.contains(refusal))
+                && !self.is_lent(&path)
+                && may_hold_a_login(files, &path)
             {
                 return Some(Obstacle::Login(self.as_written(&path)));
             }

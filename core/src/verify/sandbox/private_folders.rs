@@ -1,10 +1,13 @@
 //! The folders that commands write in instead of the user's: a home, a temporary folder and the changes to caches.
 
+use std::collections::BTreeSet;
+
 use super::policy::Access;
 use super::system_paths::is_too_broad;
-use super::toolchains::{TOOLS, folder_in};
+use super::toolchains::{folder_in, folder_variables, parts_for};
 use crate::base::digest::Digest;
 use crate::base::path::AbsPath;
+use crate::verify::checkout::files::MachineFiles;
 
 /// The private folders of one command. They all lie in `top`, which commands cannot change.
 pub(super) struct PrivateFolders {
@@ -43,6 +46,35 @@ impl PrivateFolders {
             }
         }
         folders
+    }
+
+    /// Adds a stand-in for each link to a folder on the way to a cache or to settings, as `~/.cache` often is.
+    ///
+    /// Commands find the same link, so what they and the seeds write behind it needs a folder of its own.
+    pub fn add_linked_folders(
+        &mut self,
+        files: &dyn MachineFiles,
+        home: Option<&AbsPath>,
+        variables: &[(String, String)],
+    ) {
+        let mut on_the_way = BTreeSet::new();
+        for (path, part) in parts_for(variables) {
+            if part.kind.needs_private_folder() {
+                on_the_way.extend(path.join("..").ancestors());
+            }
+        }
+        for real in on_the_way {
+            let is_a_stand_in = self.stand_ins.iter().any(|stand_in| stand_in.real == real);
+            if is_a_stand_in || self.private_path(&real).is_none() || files.read_link(&real).is_none() {
+                continue;
+            }
+            let target = files.real_path(&real);
+            if files.is_folder(&target) && !is_too_broad(&target, home) {
+                let private = self.named_after(&target, "folder");
+                // The first stand-in that holds a path decides.
+                self.stand_ins.insert(0, StandIn { real, private });
+            }
+        }
     }
 
     pub fn home(&self) -> AbsPath {
@@ -89,13 +121,4 @@ impl PrivateFolders {
         let digest = Digest::of_bytes(real.as_bytes()).hex();
         self.top.join(&format!("{purpose}-{digest:.12}"))
     }
-}
-
-/// The variables, besides `HOME`, that name a folder in which tools write. A name may come more than once.
-fn folder_variables() -> impl Iterator<Item = &'static str> {
-    let written = TOOLS
-        .iter()
-        .filter(|tool| tool.parts.iter().any(|part| part.kind.needs_private_folder()));
-    let places = written.flat_map(|tool| tool.places);
-    places.map(|place| place.variable).filter(|name| *name != "HOME")
 }

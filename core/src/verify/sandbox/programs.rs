@@ -13,6 +13,9 @@ const PROGRAM_FOLDERS: &[&str] = &["bin", "sbin", "condabin"];
 /// An installation has one of these beside its programs.
 const IN_AN_INSTALLATION: &[&str] = &["lib", "libexec", "pkg", "pyvenv.cfg", "conda-meta"];
 
+/// The system's folder in which people put links to programs that lie elsewhere.
+const HAND_MADE_LINKS: &str = "/usr/local/bin";
+
 /// Lends programs, each with the installation that it belongs to.
 pub(super) struct ProgramLender<'a> {
     pub policy: &'a mut Policy,
@@ -32,14 +35,15 @@ impl ProgramLender<'_> {
             }
             let was_visible = self.is_visible(&folder);
             self.policy.lend(self.files, &folder);
-            if was_visible {
+            // The system's folders are large, and their links stay in the system.
+            if was_visible && *folder != *HAND_MADE_LINKS {
                 continue;
             }
 
             self.lend_installation(&self.files.real_path(&folder));
             for name in self.files.list(&folder) {
                 let path = folder.join(&name);
-                if self.files.read_link(&path).is_some() {
+                if self.files.read_link(&path).is_some() && !self.is_visible(&path) {
                     self.lend_program(&path);
                 }
             }
@@ -54,6 +58,7 @@ impl ProgramLender<'_> {
         // A virtual environment's `python` is a link, and needs what lies around both of its ends.
         self.lend_installation(&self.files.real_path(&program.join("..")));
         self.lend_installation(&self.files.real_path(program).join(".."));
+        self.lend_node_packages(&self.files.real_path(program));
         self.policy.lend(self.files, program);
     }
 
@@ -77,6 +82,28 @@ impl ProgramLender<'_> {
         if IN_AN_INSTALLATION.iter().any(has) && !has(&".git") {
             self.policy.lend(self.files, &prefix);
             hide_logins_in(self.policy, self.files, &prefix);
+            self.lend_interpreter(&prefix);
+        }
+    }
+
+    /// Lends the Python that a virtual environment was made from, if `prefix` is one.
+    fn lend_interpreter(&mut self, prefix: &AbsPath) {
+        let python = prefix.join("bin/python");
+        if !self.files.exists(&prefix.join("pyvenv.cfg")) || self.is_untrusted(&python) {
+            return;
+        }
+        let is_new = !self.is_visible(&python);
+        self.policy.lend(self.files, &python);
+        if is_new {
+            self.lend_installation(&self.files.real_path(&python).join(".."));
+        }
+    }
+
+    /// Lends the packages among which a program lies that npm or its like has installed.
+    fn lend_node_packages(&mut self, program: &AbsPath) {
+        if let Some((project, _)) = program.split_once("/node_modules/") {
+            self.policy
+                .lend(self.files, &AbsPath::root().join(project).join("node_modules"));
         }
     }
 

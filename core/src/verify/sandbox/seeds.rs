@@ -3,19 +3,28 @@
 use std::collections::BTreeMap;
 
 use super::confinement::Sandbox;
+use super::patterns;
 use super::private_folders::PrivateFolders;
-use super::toolchains::{PartKind, Store, parts_for};
+use super::settings_files::SettingsFormat;
+use super::toolchains::{Fallback, PNPM_HOMES, PNPM_SETTINGS_FOLDERS, PartKind, Store, parts_for};
+use crate::base::json::Value;
 use crate::base::path::AbsPath;
 use crate::verify::checkout::files::MachineFiles;
 
-/// Past this many entries a store is not linked, and its tool starts without it. Each link takes some 20 µs.
-const MAX_LINKS_FOR_A_STORE: usize = 100_000;
+/// Past this many entries a store costs more than it saves, and its tool starts without it.
+const MAX_LINKS_FOR_A_STORE: usize = 50_000;
+const MAX_COPIES_FOR_A_STORE: usize = 3_000;
+
+/// How the names end of the files that a tool opens for writing at each use.
+const LOCKS: &[&str] = &[".lock", ".lck"];
 
 /// A file to make in a private folder.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Seed {
     /// A symbolic link with this target.
     Link(AbsPath),
+    /// A copy of this file.
+    Copy(AbsPath),
     Text(String),
 }
 
@@ -29,28 +38,27 @@ impl Sandbox {
     ) -> BTreeMap<AbsPath, Seed> {
         let variables = self.with_home(variables);
         let mut seeder = Seeder {
+            sandbox: self,
             files,
-            folders: self.private_folders(&variables),
+            variables: &variables,
+            folders: self.private_folders(files, &variables),
             seeds: BTreeMap::new(),
         };
-        let needs_links = !self.settings.engine.has_overlays();
-        for (path, kind) in parts_for(&variables) {
-            match kind {
-                PartKind::Settings { format, .. } => {
-                    let text = files.read(&path).and_then(|bytes| String::from_utf8(bytes).ok());
-                    if let Some(copy) = text.and_then(|text| format.without_secrets(&text)) {
-                        seeder.add(&path, Seed::Text(copy));
-                    }
-                }
+        let needs_links = !self.keeps_paths();
+        for (path, part) in parts_for(&variables) {
+            match part.kind {
+                PartKind::Settings(format) => seeder.copy_settings(&path, format),
                 PartKind::Installed if needs_links => seeder.link(&path),
-                PartKind::Cache { stores } if needs_links => {
-                    let is_used = |store: &&Store| store.language.is_none_or(|language| language.is_used_by(paths));
-                    for store in stores.iter().filter(is_used) {
-                        seeder.link_entries(&path.join(store.path), store.depth);
+                PartKind::Cache(Fallback::Stores(stores)) if needs_links => {
+                    for store in stores.iter().filter(|store| store.is_used_by(paths)) {
+                        seeder.add_store(&path, store);
                     }
                 }
-                PartKind::Installed | PartKind::Cache { .. } | PartKind::Secret => {}
+                PartKind::Installed | PartKind::Versions | PartKind::Cache(_) | PartKind::Secret => {}
             }
+        }
+        if self.settings.engine.has_mounts() && paths.iter().any(|path| path.ends_with("package.json")) {
+            seeder.name_the_store_of_pnpm();
         }
         if needs_links {
             for path in self.settings.read.iter().chain(&self.settings.write) {
@@ -62,7 +70,9 @@ impl Sandbox {
 }
 
 struct Seeder<'a> {
+    sandbox: &'a Sandbox,
     files: &'a dyn MachineFiles,
+    variables: &'a [(String, String)],
     folders: PrivateFolders,
     seeds: BTreeMap<AbsPath, Seed>,
 }
@@ -74,30 +84,78 @@ impl Seeder<'_> {
         }
     }
 
-    fn link(&mut self, real: &AbsPath) {
-        self.link_entries(real, 0);
+    /// Copies a settings file, or each in a folder, without its secrets. One that the user lends is there as it is.
+    fn copy_settings(&mut self, real: &AbsPath, format: SettingsFormat) {
+        let in_folder = self.files.list(real).into_iter().map(|name| real.join(&name));
+        for file in in_folder.chain([real.clone()]) {
+            let text = self.files.read(&file).and_then(|bytes| String::from_utf8(bytes).ok());
+            if let Some(copy) = text.and_then(|text| format.without_secrets(&text, self.variables))
+                && !self.sandbox.is_lent(&file)
+            {
+                self.add(&file, Seed::Text(copy));
+            }
+        }
     }
 
-    /// Links to each entry that lies `depth` folders below `top`.
-    fn link_entries(&mut self, top: &AbsPath, depth: u8) {
-        if !self.files.exists(top) {
-            return;
-        }
+    fn link(&mut self, real: &AbsPath) {
         // A private folder cannot be a link itself, so it gets one for each thing that the real one holds.
-        let is_a_stand_in = self.folders.stand_ins.iter().any(|stand_in| stand_in.real == *top);
-        let mut entries = vec![top.clone()];
-        for _ in 0..depth.max(is_a_stand_in.into()) {
-            let mut deeper = Vec::new();
-            for folder in &entries {
-                deeper.extend(self.files.list(folder).iter().map(|name| folder.join(name)));
-                if deeper.len() > MAX_LINKS_FOR_A_STORE {
-                    return;
-                }
+        if self.folders.stand_ins.iter().any(|stand_in| stand_in.real == *real) {
+            for name in self.files.list(real) {
+                self.add(&real.join(&name), Seed::Link(real.join(&name)));
             }
-            entries = deeper;
+        } else if self.files.exists(real) {
+            self.add(real, Seed::Link(real.clone()));
         }
-        for entry in entries.into_iter().filter(|entry| !is_a_lock(entry)) {
-            self.add(&entry, Seed::Link(entry.clone()));
+    }
+
+    fn add_store(&mut self, cache: &AbsPath, store: &Store) {
+        let limit = if store.is_copied {
+            MAX_COPIES_FOR_A_STORE
+        } else {
+            MAX_LINKS_FOR_A_STORE
+        };
+        for entry in patterns::find(self.files, cache, store.pattern, limit).unwrap_or_default() {
+            if LOCKS.iter().any(|ending| entry.ends_with(ending)) {
+                continue;
+            }
+            // A copy is made with the user's rights, so it must not go where a link leads.
+            let is_copied = store.is_copied && self.files.read_link(&entry).is_none();
+            let seed = if is_copied {
+                Seed::Copy(entry.clone())
+            } else {
+                Seed::Link(entry.clone())
+            };
+            self.add(&entry, seed);
+        }
+    }
+
+    /// Unless its settings name a store, pnpm starts a new one in the project when its home is on another mount.
+    fn name_the_store_of_pnpm(&mut self) {
+        let home = PNPM_HOMES.iter().find_map(|place| place.locate(self.variables));
+        let settings = PNPM_SETTINGS_FOLDERS
+            .iter()
+            .find_map(|place| place.locate(self.variables));
+        let (Some(home), Some(settings)) = (home, settings) else {
+            return;
+        };
+        let mut store = home.join("store");
+        if !self.sandbox.keeps_paths() {
+            store = self.folders.private_path(&store).unwrap_or(store);
+        }
+
+        // Version 11 has moved from the first file to the second. Both take a string of JSON.
+        let store = Value::from(&*store);
+        self.add_line(&settings.join("rc"), &format!("store-dir={store}"));
+        self.add_line(&settings.join("config.yaml"), &format!("storeDir: {store}"));
+    }
+
+    /// Adds a line to the copy of a settings file, which the user need not have.
+    fn add_line(&mut self, real: &AbsPath, line: &str) {
+        if let Some(private) = self.folders.private_path(real)
+            && !self.sandbox.is_lent(real)
+            && let Seed::Text(text) = self.seeds.entry(private).or_insert(Seed::Text(String::new()))
+        {
+            text.extend([line, "\n"]);
         }
     }
 
@@ -111,9 +169,4 @@ impl Seeder<'_> {
         }
         seeds
     }
-}
-
-/// Whether an entry of a store is one that its tool writes to at each use.
-fn is_a_lock(entry: &AbsPath) -> bool {
-    [".lock", ".temp", ".links"].contains(&entry.name())
 }

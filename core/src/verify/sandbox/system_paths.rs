@@ -1,7 +1,7 @@
 //! The parts of a machine that every command may read, and the secrets among them.
 
 use super::policy::Policy;
-use super::settings_files::may_hold_a_secret;
+use super::settings_files::may_hold_a_login;
 use crate::base::path::AbsPath;
 use crate::verify::checkout::files::MachineFiles;
 
@@ -66,10 +66,14 @@ pub(super) fn lend(policy: &mut Policy, files: &dyn MachineFiles) {
 /// Hides each settings file of the installation in `prefix` that may hold a login.
 pub(super) fn hide_logins_in(policy: &mut Policy, files: &dyn MachineFiles, prefix: &AbsPath) {
     for path in SHARED_SETTINGS.iter().map(|path| prefix.join(path)) {
-        let text = files.read(&path).unwrap_or_default();
-        if String::from_utf8_lossy(&text).lines().any(may_hold_a_secret) {
+        if may_hold_a_login(files, &path) {
             policy.hide(files, &path);
         }
+    }
+    // conda's downloads keep the URLs that they came from, with any token.
+    let downloads = prefix.join("pkgs");
+    if files.exists(&downloads.join("urls.txt")) {
+        policy.hide(files, &downloads);
     }
 }
 

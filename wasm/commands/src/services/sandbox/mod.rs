@@ -45,6 +45,12 @@ pub fn furnish(system: &System<'_>, sandbox: &Sandbox, variables: &[(String, Str
         }
         match seed {
             Seed::Link(target) => system.make_link(&target, &path)?,
+            // A cache does without an entry that has gone, or cannot be read.
+            Seed::Copy(original) => {
+                if let Ok(bytes) = system.read(&original) {
+                    system.create(&path, &bytes)?;
+                }
+            }
             Seed::Text(text) => system.create(&path, text.as_bytes())?,
         }
     }

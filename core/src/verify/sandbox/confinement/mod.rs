@@ -1,5 +1,7 @@
 //! From a run's settings and one command to that command's policy.
 
+mod tools;
+
 use serde::{Deserialize, Serialize};
 
 use super::engines::Engine;
@@ -7,8 +9,7 @@ use super::policy::{Access, Policy};
 use super::private_folders::PrivateFolders;
 use super::programs::ProgramLender;
 use super::record::{Network, SandboxGap, SandboxRecord};
-use super::system_paths::{self, hide_logins_in, is_too_broad};
-use super::toolchains::{PartKind, parts_for};
+use super::system_paths::{self, is_too_broad};
 use crate::base::path::AbsPath;
 use crate::verify::checkout::files::MachineFiles;
 
@@ -116,7 +117,7 @@ impl Sandbox {
         let mut builder = ConfinementBuilder {
             sandbox: self,
             files,
-            private: self.private_folders(&variables),
+            private: self.private_folders(files, &variables),
             writable: Vec::new(),
             confinement: Confinement {
                 policy: Policy::default(),
@@ -147,8 +148,23 @@ impl Sandbox {
         builder.confinement
     }
 
-    pub(super) fn private_folders(&self, variables: &[(String, String)]) -> PrivateFolders {
-        PrivateFolders::new(self.folder(), self.home(), variables)
+    pub(super) fn private_folders(&self, files: &dyn MachineFiles, variables: &[(String, String)]) -> PrivateFolders {
+        let mut folders = PrivateFolders::new(self.folder(), self.home(), variables);
+        if self.keeps_paths() {
+            folders.add_linked_folders(files, self.home(), variables);
+        }
+        folders
+    }
+
+    /// Whether commands find the private folders at the paths of the user's, and so need no variables that lead there.
+    pub(super) fn keeps_paths(&self) -> bool {
+        self.settings.engine.has_overlays() && self.home().is_some()
+    }
+
+    /// Whether `agentkit.toml` lends `path`, or a folder that holds it.
+    pub(super) fn is_lent(&self, path: &AbsPath) -> bool {
+        let mut lent = self.settings.read.iter().chain(&self.settings.write);
+        lent.any(|lent| path.below(lent).is_some())
     }
 
     /// The variables, with the user's home. A tool that is not told of it finds it by itself.
@@ -209,17 +225,16 @@ impl ConfinementBuilder<'_> {
     }
 
     fn add_private_folders(&mut self, variables: &[(String, String)]) {
-        let engine = &self.sandbox.settings.engine;
         self.add_temporary_folder();
 
-        if engine.has_overlays() && self.sandbox.home().is_some() {
+        if self.sandbox.keeps_paths() {
             for stand_in in &self.private.stand_ins {
                 self.confinement.folders.push(stand_in.private.clone());
                 self.confinement
                     .policy
                     .replace(self.files, &stand_in.real, &stand_in.private);
             }
-            return;
+            return self.tell_java_of_the_home();
         }
 
         let stand_ins = self.private.stand_ins.iter().map(|stand_in| stand_in.private.clone());
@@ -255,46 +270,6 @@ impl ConfinementBuilder<'_> {
         }
     }
 
-    /// Java takes neither its home nor its temporary folder from the usual variables.
-    fn redirect_java(&mut self) {
-        const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
-        let home = self.private.home();
-        let temporary = self.variable("TMPDIR").unwrap_or("/tmp");
-        let mut options = format!("-Duser.home=\"{home}\" -Djava.io.tmpdir=\"{temporary}\" ");
-        // Java would call the loopback `::ffff:127.0.0.1`, which Seatbelt takes for another host.
-        let settings = &self.sandbox.settings;
-        if settings.engine == Engine::Seatbelt && settings.network == Network::Denied {
-            options += "-Djava.net.preferIPv4Stack=true ";
-        }
-        options += self.variable(OPTIONS).unwrap_or_default();
-        self.set_variable(OPTIONS, options.trim_end().to_owned());
-    }
-
-    fn lend_toolchains(&mut self, variables: &[(String, String)]) {
-        let has_overlays = self.sandbox.settings.engine.has_overlays();
-        for (path, kind) in parts_for(variables) {
-            if !self.files.exists(&path) || is_too_broad(&self.files.real_path(&path), self.sandbox.home()) {
-                continue;
-            }
-            let policy = &mut self.confinement.policy;
-            match kind {
-                PartKind::Cache { .. } if has_overlays && self.files.is_folder(&path) => {
-                    let overlay = self.private.overlay_for(&self.files.real_path(&path));
-                    if let Access::CopyOnWrite { changes, work } = &overlay {
-                        self.confinement.folders.extend([changes.clone(), work.clone()]);
-                    }
-                    policy.set(self.files, &path, overlay);
-                }
-                PartKind::Cache { .. } => policy.lend(self.files, &path),
-                PartKind::Installed => {
-                    policy.lend(self.files, &path);
-                    hide_logins_in(policy, self.files, &path);
-                }
-                PartKind::Settings { .. } | PartKind::Secret => {}
-            }
-        }
-    }
-
     fn lend_programs(&mut self, command: &CommandToConfine<'_>) {
         let search_path = self.variable("PATH").unwrap_or_default().to_owned();
         let mut lender = ProgramLender {
@@ -308,18 +283,6 @@ impl ConfinementBuilder<'_> {
             lender.lend_program(&AbsPath::root().join(program));
         }
         lender.lend_arguments(command.words);
-    }
-
-    fn hide_tokens(&mut self, variables: &[(String, String)]) {
-        let policy = &mut self.confinement.policy;
-        for (path, kind) in parts_for(variables) {
-            if matches!(kind, PartKind::Secret) {
-                policy.hide(self.files, &path);
-            }
-        }
-        for socket in &self.sandbox.settings.sockets {
-            policy.hide(self.files, socket);
-        }
     }
 
     fn lend_what_the_user_lends(&mut self) {

@@ -1,0 +1,95 @@
+//! The steps of a confinement that go by the tables of tools.
+
+use super::ConfinementBuilder;
+use crate::base::path::AbsPath;
+use crate::verify::sandbox::engines::Engine;
+use crate::verify::sandbox::policy::Access;
+use crate::verify::sandbox::record::Network;
+use crate::verify::sandbox::system_paths::{hide_logins_in, is_too_broad};
+use crate::verify::sandbox::toolchains::{Fallback, PartKind, parts_for};
+
+/// The variable from which every Java takes options. Java says so on its standard error, so it is set only where needed.
+const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+
+impl ConfinementBuilder<'_> {
+    pub(super) fn lend_toolchains(&mut self, variables: &[(String, String)]) {
+        for (path, part) in parts_for(variables) {
+            if !self.files.exists(&path) || is_too_broad(&self.files.real_path(&path), self.sandbox.home()) {
+                continue;
+            }
+            match part.kind {
+                PartKind::Installed => self.confinement.policy.lend(self.files, &path),
+                PartKind::Cache(fallback) => self.lend_cache(&path, fallback),
+                PartKind::Versions | PartKind::Settings(_) | PartKind::Secret => {}
+            }
+        }
+    }
+
+    pub(super) fn hide_tokens(&mut self, variables: &[(String, String)]) {
+        let policy = &mut self.confinement.policy;
+        for (path, part) in parts_for(variables) {
+            match part.kind {
+                PartKind::Secret => policy.hide(self.files, &path),
+                PartKind::Installed if self.files.is_folder(&path) => hide_logins_in(policy, self.files, &path),
+                PartKind::Versions => {
+                    for version in self.files.list(&path) {
+                        hide_logins_in(policy, self.files, &path.join(&version));
+                    }
+                }
+                PartKind::Installed | PartKind::Cache(_) | PartKind::Settings(_) => {}
+            }
+        }
+        for socket in &self.sandbox.settings.sockets {
+            policy.hide(self.files, socket);
+        }
+    }
+
+    /// Java takes neither its home nor its temporary folder from the usual variables.
+    pub(super) fn redirect_java(&mut self) {
+        let temporary = self.variable("TMPDIR").unwrap_or("/tmp").to_owned();
+        self.set_java_property("java.io.tmpdir", &temporary);
+        self.set_java_property("user.home", &self.private.home());
+
+        // Java would call the loopback `::ffff:127.0.0.1`, which Seatbelt takes for another host.
+        let settings = &self.sandbox.settings;
+        if settings.engine == Engine::Seatbelt && settings.network == Network::Denied {
+            self.set_java_property("java.net.preferIPv4Stack", "true");
+        }
+    }
+
+    /// Java takes the home from the list of accounts. If that names another, what set-up downloads there would be lost.
+    pub(super) fn tell_java_of_the_home(&mut self) {
+        let Some(home) = self.sandbox.home() else {
+            return;
+        };
+        let accounts = self.files.read(&AbsPath::root().join("etc/passwd")).unwrap_or_default();
+        if !String::from_utf8_lossy(&accounts).contains(&format!(":{home}:")) {
+            self.set_java_property("user.home", home);
+        }
+    }
+
+    fn lend_cache(&mut self, cache: &AbsPath, fallback: Fallback) {
+        let policy = &mut self.confinement.policy;
+        if self.sandbox.keeps_paths() && self.files.is_folder(cache) {
+            let overlay = self.private.overlay_for(&self.files.real_path(cache));
+            if let Access::CopyOnWrite { changes, work } = &overlay {
+                self.confinement.folders.extend([changes.clone(), work.clone()]);
+            }
+            return policy.set(self.files, cache, overlay);
+        }
+
+        policy.lend(self.files, cache);
+        match fallback {
+            Fallback::Variable(name) if self.variable(name).is_none() => self.set_variable(name, cache.to_string()),
+            Fallback::JavaProperty(name) => self.set_java_property(name, cache),
+            Fallback::Variable(_) | Fallback::Stores(_) => {}
+        }
+    }
+
+    /// Gives Java a system property, which the user's own options can overrule.
+    fn set_java_property(&mut self, name: &str, value: &str) {
+        let others = self.variable(JAVA_OPTIONS).unwrap_or_default();
+        let options = format!("-D{name}=\"{value}\" {others}");
+        self.set_variable(JAVA_OPTIONS, options.trim_end().to_owned());
+    }
+}
