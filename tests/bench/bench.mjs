@@ -5,6 +5,7 @@ import { HOSTS } from '../support/scratch.mjs';
 import { headline } from './headline.mjs';
 import { library } from './library.mjs';
 import { cost, duration, row, table } from './report.mjs';
+import { sandbox } from './sandbox.mjs';
 import { COMMANDS, onStage } from './stage.mjs';
 import { viewer } from './viewer.mjs';
 import * as documents from './workloads/documents.mjs';
@@ -17,7 +18,7 @@ import * as verifications from './workloads/verify.mjs';
 
 /** Each has a `job(stage, size)`. One that grows has its smaller `size`, and the `unit` that this counts. */
 const WORKLOADS = { ...documents, ...verifications, ...proofs, ...traces, ...logs, ...loops, ...ledgers };
-const TABLES = { headline, library, viewer };
+const TABLES = { headline, library, sandbox, viewer };
 const PARTS = [...Object.keys(WORKLOADS), ...Object.keys(TABLES)];
 
 const SCALE = Number(process.env.SCALE ?? 1);

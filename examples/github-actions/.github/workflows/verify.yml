@@ -30,6 +30,13 @@ jobs:
       - name: Install agentkit
         run: sh .github/install-agentkit.sh
 
+      # Landlock would do, but on this kernel it cannot keep the commit's code from Docker's socket.
+      - name: Install the sandbox
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+
       - name: Install the reviewer
         run: npm install --global @anthropic-ai/claude-code
 
