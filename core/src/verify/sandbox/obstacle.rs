@@ -8,7 +8,6 @@ use super::complaints::{Complaint, paths_in};
 use super::confinement::{CommandToConfine, Sandbox};
 use super::policy::Policy;
 use super::record::Network;
-use super::settings_files::may_hold_a_login;
 use super::toolchains::parts_for;
 use crate::base::json::Value;
 use crate::base::path::{AbsPath, below};
@@ -98,10 +97,7 @@ impl Sandbox {
         output: &str,
     ) -> Option<Obstacle> {
         for (path, part) in parts_for(variables) {
-            if part.refusals.iter().any(|refusal| output.contains(refusal))
-                && !self.is_lent(&path)
-                && may_hold_a_login(files, &path)
-            {
+            if part.has_missed_login(files, &path, output) && !self.is_lent(&path) {
                 return Some(Obstacle::Login(self.as_written(&path)));
             }
         }

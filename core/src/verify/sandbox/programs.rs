@@ -30,22 +30,18 @@ impl ProgramLender<'_> {
     pub fn lend_search_path(&mut self, search_path: &str) {
         for entry in search_path.split(':').filter(|entry| entry.starts_with('/')) {
             let folder = AbsPath::root().join(entry);
+            if *folder == *HAND_MADE_LINKS {
+                self.lend_linked_programs(&folder);
+            }
             if self.is_untrusted(&folder) || is_too_broad(&self.files.real_path(&folder), self.home) {
                 continue;
             }
             let was_visible = self.is_visible(&folder);
             self.policy.lend(self.files, &folder);
-            // The system's folders are large, and their links stay in the system.
-            if was_visible && *folder != *HAND_MADE_LINKS {
-                continue;
-            }
-
-            self.lend_installation(&self.files.real_path(&folder));
-            for name in self.files.list(&folder) {
-                let path = folder.join(&name);
-                if self.files.read_link(&path).is_some() && !self.is_visible(&path) {
-                    self.lend_program(&path);
-                }
+            // The system's other folders are large, and their links stay in the system.
+            if !was_visible {
+                self.lend_installation(&self.files.real_path(&folder));
+                self.lend_linked_programs(&folder);
             }
         }
     }
@@ -68,6 +64,16 @@ impl ProgramLender<'_> {
             let path = AbsPath::root().join(word);
             if word.starts_with('/') && !self.is_untrusted(&path) && self.files.is_file(&path) {
                 self.policy.lend(self.files, &path);
+            }
+        }
+    }
+
+    /// Lends the programs that the links in a folder lead to.
+    fn lend_linked_programs(&mut self, folder: &AbsPath) {
+        for name in self.files.list(folder) {
+            let path = folder.join(&name);
+            if self.files.read_link(&path).is_some() && !self.is_visible(&path) {
+                self.lend_program(&path);
             }
         }
     }
@@ -113,5 +119,59 @@ impl ProgramLender<'_> {
 
     fn is_untrusted(&self, path: &AbsPath) -> bool {
         leads_into(self.files, self.untrusted, path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::verify::checkout::files::FakeFiles;
+
+    const MACHINE: FakeFiles<'_> = FakeFiles {
+        files: &[
+            ("/me/js/node_modules/pnpm/bin/pnpm.cjs", ""),
+            ("/me/js/node_modules/pnpm/dist/pnpm.cjs", ""),
+            ("/me/js/.env", ""),
+            ("/me/venvs/tox/bin/tox", ""),
+            ("/me/venvs/tox/pyvenv.cfg", ""),
+            ("/me/python/bin/python3", ""),
+            ("/me/python/lib/os.py", ""),
+            ("/me/project/bin/run", ""),
+            ("/me/project/lib/a.rb", ""),
+            ("/me/project/.git/config", ""),
+            ("/data/go/bin/go", ""),
+            ("/data/go/pkg/tool", ""),
+        ],
+        links: &[
+            ("/me/bin/pnpm", "/me/js/node_modules/pnpm/bin/pnpm.cjs"),
+            ("/me/bin/tox", "/me/venvs/tox/bin/tox"),
+            ("/me/bin/run", "/me/project/bin/run"),
+            ("/me/venvs/tox/bin/python", "/me/python/bin/python3"),
+            ("/usr/local/bin/go", "/data/go/bin/go"),
+        ],
+    };
+
+    #[test]
+    fn a_link_on_the_path_lends_an_installation_and_never_a_project() {
+        let mut policy = Policy::default();
+        policy.lend(&MACHINE, &"/usr".parse().unwrap());
+        let mut lender = ProgramLender {
+            policy: &mut policy,
+            files: &MACHINE,
+            home: Some(&"/me".parse().unwrap()),
+            untrusted: &[],
+        };
+        lender.lend_search_path("/me/bin:/usr/local/bin:/me");
+        for (path, expected) in [
+            ("/me/js/node_modules/pnpm/dist/pnpm.cjs", true),
+            ("/me/js/.env", false),
+            ("/me/venvs/tox/pyvenv.cfg", true),
+            ("/me/python/lib/os.py", true),
+            ("/me/project/bin/run", true),
+            ("/me/project/lib/a.rb", false),
+            ("/data/go/pkg/tool", true),
+        ] {
+            assert_eq!(lender.is_visible(&path.parse().unwrap()), expected, "{path}");
+        }
     }
 }

@@ -170,3 +170,111 @@ impl Seeder<'_> {
         seeds
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Engine, Role, SandboxSettings};
+    use super::*;
+    use crate::verify::checkout::files::FakeFiles;
+
+    const MACHINE: FakeFiles<'_> = FakeFiles {
+        files: &[
+            ("/me/.npmrc", "fund=false\n_authToken=made-up"),
+            ("/me/.cargo/bin/cargo", ""),
+            ("/me/.cargo/credentials.toml", "token = \"made-up\""),
+            ("/me/.cargo/registry/index/r/.cache/it/oa/itoa", ""),
+            ("/me/.cargo/registry/src/r/itoa-1/lib.rs", ""),
+            ("/me/go/pkg/mod/cache/download/a/@v/v1.zip", ""),
+            ("/me/go/pkg/mod/cache/download/a/@v/v1.lock", ""),
+        ],
+        links: &[("/me/.cargo/registry/index/r/config.json", "/me/.cargo/credentials.toml")],
+    };
+
+    const LANDLOCK: Engine = Engine::Landlock { version: 9 };
+
+    fn bubblewrap(has_overlays: bool) -> Engine {
+        let program = "/usr/bin/bwrap".parse().unwrap();
+        Engine::Bubblewrap { program, has_overlays }
+    }
+
+    /// The seeds for a commit with one file, each as a line that begins with its path in the private home.
+    fn seeds(engine: Engine, lent: &[&str], file: &str) -> Vec<String> {
+        let sandbox = Sandbox {
+            settings: SandboxSettings {
+                read: lent.iter().map(|path| path.parse().unwrap()).collect(),
+                ..SandboxSettings::new(engine, "/me".parse().ok())
+            },
+            role: Role::Check,
+            tree: "/run/tree".parse().unwrap(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        };
+        let describe = |(path, seed): (AbsPath, Seed)| {
+            let path = path.strip_prefix("/run/tree-run/home/").unwrap();
+            match seed {
+                Seed::Link(_) => format!("{path}: link"),
+                Seed::Copy(_) => format!("{path}: copy"),
+                Seed::Text(text) => format!("{path}: {}", text.trim()),
+            }
+        };
+        sandbox
+            .seeds(&MACHINE, &[], &[file])
+            .into_iter()
+            .map(describe)
+            .collect()
+    }
+
+    #[test]
+    fn with_overlays_only_settings_are_made_and_none_that_is_lent() {
+        assert_eq!(seeds(bubblewrap(true), &[], "Cargo.toml"), [".npmrc: fund=false"]);
+        assert_eq!(seeds(bubblewrap(true), &["/me/.npmrc"], "Cargo.toml"), [""; 0]);
+    }
+
+    #[test]
+    fn with_no_overlay_a_commit_gets_the_stores_of_its_tools() {
+        assert_eq!(
+            seeds(LANDLOCK, &[], "Cargo.toml"),
+            [
+                ".cargo/bin: link",
+                ".cargo/registry/index/r/.cache/it/oa/itoa: copy",
+                ".cargo/registry/index/r/config.json: link",
+                ".cargo/registry/src/r/itoa-1: link",
+                ".npmrc: fund=false",
+            ]
+        );
+        assert_eq!(
+            seeds(LANDLOCK, &[], "api/go.mod"),
+            [
+                ".cargo/bin: link",
+                ".npmrc: fund=false",
+                "go/pkg/mod/cache/download/a/@v/v1.zip: link"
+            ]
+        );
+    }
+
+    #[test]
+    fn nothing_is_made_behind_a_link() {
+        assert_eq!(
+            seeds(LANDLOCK, &["/me/.cargo", "/me/.npmrc"], "Cargo.toml"),
+            [".cargo: link", ".npmrc: link"]
+        );
+    }
+
+    #[test]
+    fn pnpm_is_told_of_its_store_where_the_home_is_a_mount() {
+        for (engine, expected) in [
+            (bubblewrap(true), Some("\"/me/.local/share/pnpm/store\"")),
+            (
+                bubblewrap(false),
+                Some("\"/run/tree-run/home/.local/share/pnpm/store\""),
+            ),
+            (LANDLOCK, None),
+        ] {
+            let seeds = seeds(engine, &[], "package.json");
+            let store = seeds
+                .iter()
+                .find_map(|seed| seed.strip_prefix(".config/pnpm/rc: store-dir="));
+            assert_eq!(store, expected);
+        }
+    }
+}

@@ -93,3 +93,100 @@ impl ConfinementBuilder<'_> {
         self.set_variable(JAVA_OPTIONS, options.trim_end().to_owned());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{CommandToConfine, Confinement, Role, Sandbox, SandboxSettings};
+    use super::*;
+    use crate::verify::checkout::files::FakeFiles;
+
+    const MACHINE: FakeFiles<'_> = FakeFiles {
+        files: &[
+            ("/etc/passwd", "me:x:1:1::/me:/bin/sh"),
+            ("/me/.m2/repository/a.jar", ""),
+            ("/me/.gradle/caches/modules-2/a", ""),
+            ("/me/.gradle/daemon/a.log", ""),
+            ("/me/.npm/_cacache/content-v2/a", ""),
+            ("/me/.npm/_cacache/index-v5/a", ""),
+            ("/me/.nvm/versions/node/v1/etc/npmrc", "_authToken=made-up"),
+            ("/me/.nvm/versions/node/v2/etc/npmrc", "fund=false"),
+            ("/me/miniconda3/pkgs/urls.txt", ""),
+            ("/data/cache/uv/a", ""),
+            ("/data/cache/browser/cookies", ""),
+        ],
+        links: &[("/me/.cache", "/data/cache")],
+    };
+
+    fn confine(has_overlays: bool, home: &str) -> Confinement {
+        let program = "/usr/bin/bwrap".parse().unwrap();
+        let sandbox = Sandbox {
+            settings: SandboxSettings::new(Engine::Bubblewrap { program, has_overlays }, home.parse().ok()),
+            role: Role::Check,
+            tree: "/run/tree".parse().unwrap(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        };
+        sandbox.confine(
+            &MACHINE,
+            &CommandToConfine {
+                words: &[],
+                variables: &[],
+            },
+        )
+    }
+
+    fn variable(confinement: &Confinement, name: &str) -> Option<String> {
+        let (_, value) = confinement.variables.iter().find(|(known, _)| known == name)?;
+        Some(value.clone())
+    }
+
+    #[test]
+    fn tokens_in_and_beside_what_is_lent_stay_hidden() {
+        for has_overlays in [true, false] {
+            let policy = confine(has_overlays, "/me").policy;
+            for (path, is_shown) in [
+                ("/me/.gradle/caches/modules-2/a", true),
+                ("/me/.gradle/daemon/a.log", false),
+                ("/me/.npm/_cacache/content-v2/a", true),
+                ("/me/.npm/_cacache/index-v5/a", false),
+                ("/me/.nvm/versions/node/v1/etc/npmrc", false),
+                ("/me/.nvm/versions/node/v2/etc/npmrc", true),
+                ("/me/miniconda3/pkgs/urls.txt", false),
+                ("/data/cache/uv/a", true),
+                ("/data/cache/browser/cookies", false),
+            ] {
+                let access = policy.access(&path.parse().unwrap());
+                assert_eq!(access.shows_real_files(), is_shown, "{path}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_linked_folder_of_caches_takes_writes_in_a_private_one() {
+        let policy = confine(true, "/me").policy;
+        let access = policy.access(&"/data/cache/pip".parse().unwrap());
+        assert!(matches!(access, Access::Replaced(_)), "{access:?}");
+    }
+
+    #[test]
+    fn java_gets_options_only_where_it_would_go_astray() {
+        assert_eq!(variable(&confine(true, "/me"), JAVA_OPTIONS), None);
+        assert_eq!(
+            variable(&confine(true, "/github/home"), JAVA_OPTIONS).unwrap(),
+            "-Duser.home=\"/github/home\""
+        );
+    }
+
+    #[test]
+    fn with_no_overlay_maven_and_gradle_read_the_users_caches() {
+        let confinement = confine(false, "/me");
+        assert_eq!(
+            variable(&confinement, "GRADLE_RO_DEP_CACHE").unwrap(),
+            "/me/.gradle/caches"
+        );
+        assert_eq!(
+            variable(&confinement, JAVA_OPTIONS).unwrap(),
+            "-Dmaven.repo.local.tail=\"/me/.m2/repository\" -Duser.home=\"/run/tree-run/home\" -Djava.io.tmpdir=\"/tmp\""
+        );
+    }
+}

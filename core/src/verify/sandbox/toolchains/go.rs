@@ -1,18 +1,14 @@
 //! The folders of Go.
 
 use super::rows::{
-    ToolFolder, cache, copies, in_cache_home, in_config_home, in_home, installed, links, named_by, secret, settings,
-    under,
+    Refusal, ToolFolder, cache, copies, in_cache_home, in_config_home, in_home, installed, links, named_by, secret,
+    settings, under,
 };
 use crate::verify::sandbox::settings_files::SettingsFormat::Lines;
 
 const GO_PROJECT: &[&str] = &["go.mod"];
 
-pub(super) const REFUSALS: &[&str] = &[
-    ".zip: 401 Unauthorized",
-    ".mod: 401 Unauthorized",
-    ".info: 401 Unauthorized",
-];
+pub(super) const REFUSALS: &[Refusal] = &[&["/@v/", ": 401 Unauthorized"]];
 
 pub(super) const FOLDERS: &[ToolFolder] = &[
     ToolFolder {

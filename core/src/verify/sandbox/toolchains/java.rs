@@ -1,10 +1,15 @@
 //! The folders of Java, Maven and Gradle.
 
-use super::rows::{ALWAYS, Fallback, ToolFolder, cache, cache_with, in_home, installed, links, named_by, settings};
+use super::rows::{
+    ALWAYS, Fallback, Refusal, ToolFolder, cache, cache_with, in_home, installed, links, named_by, settings,
+};
 use crate::verify::sandbox::settings_files::SettingsFormat::{self, LinesStartingWith, MavenXml, Script};
 
-const MAVEN_REFUSALS: &[&str] = &["status code: 401", "status: 401 Unauthorized"];
-const GRADLE_REFUSALS: &[&str] = &["Received status code 401"];
+const MAVEN_REFUSALS: &[Refusal] = &[
+    &["Could not transfer artifact", "status code: 401"],
+    &["Could not transfer artifact", "status: 401"],
+];
+const GRADLE_REFUSALS: &[Refusal] = &[&["Could not resolve", "Received status code 401 from server"]];
 
 const GRADLE_PROPERTIES: SettingsFormat = LinesStartingWith(&["org.gradle.", "systemprop.http"]);
 

@@ -1,21 +1,20 @@
 //! The folders of Node, its package managers, and Bun.
 
 use super::rows::{
-    ALWAYS, Place, ToolFolder, cache, copies, in_cache_home, in_config_home, in_data_home, in_home, installed, links,
-    named_by, settings, versions,
+    ALWAYS, Place, Refusal, ToolFolder, cache, copies, in_cache_home, in_config_home, in_data_home, in_home, installed,
+    links, named_by, secret, settings, versions,
 };
 use crate::verify::sandbox::settings_files::SettingsFormat::Lines;
 
 const NPM_PROJECT: &[&str] = &["package-lock.json", "npm-shrinkwrap.json"];
 const BUN_PROJECT: &[&str] = &["bun.lock", "bun.lockb"];
 
-const REFUSALS: &[&str] = &[
-    "code E401",
-    "code E403",
-    "code ENEEDAUTH",
-    "ERR_PNPM_FETCH_401",
-    "ERR_PNPM_FETCH_403",
-    " - 401\n",
+const REFUSALS: &[Refusal] = &[
+    &["npm ", "code E401"],
+    &["npm ", "code E403"],
+    &["ERR_PNPM_FETCH_401"],
+    &["ERR_PNPM_FETCH_403"],
+    &["error: GET ", " - 401"],
 ];
 
 /// The places where pnpm keeps its store.
@@ -61,9 +60,13 @@ pub(super) const FOLDERS: &[ToolFolder] = &[
         ],
         parts: &[settings("", Lines).with_login(REFUSALS)],
     },
+    // The index keeps each URL with its login. npm finds what a lock file names without it.
     ToolFolder {
         places: &[in_home(".npm")],
-        parts: &[cache("_cacache", &[links("content-v2/**", NPM_PROJECT)])],
+        parts: &[
+            cache("_cacache", &[links("content-v2/**", NPM_PROJECT)]),
+            secret("_cacache/index-v5"),
+        ],
     },
     // pnpm would put a link from its store into `node_modules` as it is, so only its own versions are linked.
     ToolFolder {

@@ -61,11 +61,42 @@ fn tool_folders() -> impl Iterator<Item = &'static ToolFolder> {
 mod tests {
     use super::*;
     use crate::base::usual_variables::is_usual;
+    use crate::verify::checkout::files::FakeFiles;
 
     #[test]
     fn commands_get_each_variable_that_a_row_names() {
         for place in tool_folders().flat_map(|tool| tool.places) {
             assert!(is_usual(place.variable), "{}", place.variable);
+        }
+    }
+
+    #[test]
+    fn a_refusal_leads_to_the_file_that_has_the_login() {
+        let files = FakeFiles {
+            files: &[
+                ("/me/.netrc", "machine m.example login me password made-up"),
+                ("/me/.config/uv/uv.toml", "index-url = \"https://m.example\""),
+                ("/me/.cargo/credentials.toml", "token = \"made-up\""),
+                ("/me/.gradle/gradle.properties", "ours=made-up"),
+                ("/me/.m2/settings.xml", "<password>made-up</password>"),
+            ],
+            links: &[],
+        };
+        for (output, expected) in [
+            ("due to a lack of valid authentication credentials", Some("/me/.netrc")),
+            ("no token found for `ours`", Some("/me/.cargo/credentials.toml")),
+            (
+                "Could not resolve a:b\nReceived status code 401 from server",
+                Some("/me/.gradle/gradle.properties"),
+            ),
+            ("npm error code E401", None),
+            ("requests.exceptions.HTTPError: 401 Client Error", None),
+            ("EOFError: EOF when reading a line", None),
+            ("expected status code: 401 but was 200", None),
+        ] {
+            let mut parts = parts_for(&[("HOME".into(), "/me".into())]);
+            parts.retain(|(path, part)| part.has_missed_login(&files, path, output));
+            assert_eq!(parts.first().map(|(path, _)| &**path), expected, "{output}");
         }
     }
 

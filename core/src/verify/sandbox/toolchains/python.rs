@@ -1,21 +1,20 @@
 //! The folders of Python, pip, uv and conda.
 
 use super::rows::{
-    ALWAYS, ToolFolder, cache, in_cache_home, in_config_home, in_data_home, in_home, installed, links, named_by,
-    secret, settings, versions,
+    ALWAYS, Refusal, ToolFolder, cache, in_cache_home, in_config_home, in_data_home, in_home, installed, links,
+    named_by, secret, settings, versions,
 };
 use crate::verify::sandbox::settings_files::SettingsFormat::Lines;
 
 const PYTHON_PROJECT: &[&str] = &[".py"];
 
-pub(super) const PIP_REFUSALS: &[&str] = &[
-    "401 Client Error",
-    "401 Error, Credentials not correct",
-    "EOFError: EOF when reading a line",
+pub(super) const PIP_REFUSALS: &[Refusal] = &[
+    &["pip/_internal/network/auth.py", "EOFError"],
+    &["401 Error, Credentials not correct"],
 ];
-pub(super) const UV_REFUSALS: &[&str] = &[
-    "lack of valid authentication credentials",
-    "HTTP status client error (401",
+pub(super) const UV_REFUSALS: &[Refusal] = &[
+    &["lack of valid authentication credentials"],
+    &["Failed to download", "HTTP status client error (401"],
 ];
 
 pub(super) const FOLDERS: &[ToolFolder] = &[
@@ -70,13 +69,14 @@ pub(super) const FOLDERS: &[ToolFolder] = &[
         places: &[named_by("UV_CACHE_DIR"), in_cache_home("uv"), in_home(".cache/uv")],
         parts: &[cache("", &[])],
     },
+    // uv passes over a Python whose folder is a link.
     ToolFolder {
         places: &[
             named_by("UV_PYTHON_INSTALL_DIR"),
             in_data_home("uv/python"),
             in_home(".local/share/uv/python"),
         ],
-        parts: &[cache("", &[links("*-*", ALWAYS)])],
+        parts: &[cache("", &[links("*-*/*", ALWAYS)])],
     },
     ToolFolder {
         places: &[in_config_home("uv"), in_home(".config/uv")],
@@ -84,7 +84,7 @@ pub(super) const FOLDERS: &[ToolFolder] = &[
     },
     ToolFolder {
         places: &[in_data_home("uv"), in_home(".local/share/uv")],
-        parts: &[secret("credentials").with_login(UV_REFUSALS)],
+        parts: &[secret("credentials/credentials.toml").with_login(UV_REFUSALS)],
     },
     ToolFolder {
         places: &[in_cache_home("pypoetry"), in_home(".cache/pypoetry")],

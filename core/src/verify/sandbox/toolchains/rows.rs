@@ -2,7 +2,8 @@
 
 use super::folder_in;
 use crate::base::path::AbsPath;
-use crate::verify::sandbox::settings_files::SettingsFormat;
+use crate::verify::checkout::files::MachineFiles;
+use crate::verify::sandbox::settings_files::{SettingsFormat, may_hold_a_login};
 
 /// One tool's folder.
 pub struct ToolFolder {
@@ -24,8 +25,11 @@ pub struct Part {
     pub path: &'static str,
     pub kind: PartKind,
     /// What the tool says when a registry wants a login that this file may hold.
-    pub refusals: &'static [&'static str],
+    refusals: &'static [Refusal],
 }
+
+/// The phrases that an output has all of when a registry has refused a tool. A failing test must be unlikely to print them.
+pub(super) type Refusal = &'static [&'static str];
 
 #[derive(Clone, Copy)]
 pub enum PartKind {
@@ -70,8 +74,21 @@ impl Place {
 }
 
 impl Part {
+    /// Whether a tool says in `output` that it lacks a login, and this part, at `path`, may hold it.
+    pub fn has_missed_login(&self, files: &dyn MachineFiles, path: &AbsPath, output: &str) -> bool {
+        let is_said = |refusal: &Refusal| refusal.iter().all(|phrase| output.contains(phrase));
+        if !self.refusals.iter().any(is_said) {
+            return false;
+        }
+        match self.kind {
+            // No word tells a login there.
+            PartKind::Settings(SettingsFormat::LinesStartingWith(_)) => files.exists(path),
+            _ => may_hold_a_login(files, path),
+        }
+    }
+
     /// The same part, as the file whose login is missed when a tool says one of these.
-    pub(super) const fn with_login(self, refusals: &'static [&'static str]) -> Self {
+    pub(super) const fn with_login(self, refusals: &'static [Refusal]) -> Self {
         Self { refusals, ..self }
     }
 }

@@ -1,11 +1,13 @@
 //! The folders of rustup and Cargo.
 
-use super::rows::{ALWAYS, Store, ToolFolder, cache, copies, in_home, installed, links, named_by, secret, settings};
+use super::rows::{
+    ALWAYS, Refusal, Store, ToolFolder, cache, copies, in_home, installed, links, named_by, secret, settings,
+};
 use crate::verify::sandbox::settings_files::SettingsFormat::Lines;
 
 const CARGO_PROJECT: &[&str] = &["Cargo.toml"];
 
-const REFUSALS: &[&str] = &["no token found for"];
+const REFUSALS: &[Refusal] = &[&["no token found for `"]];
 
 /// Cargo writes over a file of the index when a crate has a new version.
 const REGISTRY: &[Store] = &[
