@@ -6,6 +6,7 @@ use std::{fs, io};
 use libc::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, getpid, kill_process, wait};
 use signal_hook::iterator::Signals;
+use signal_hook::low_level;
 
 use crate::signals;
 
@@ -37,6 +38,8 @@ impl Supervisor {
         let status = status?;
         if let Some(signal) = status.terminating_signal() {
             signals::die_of(signal);
+            // That knows only the signals that have names. This process catches none of the others.
+            low_level::raise(signal)?;
         }
         process::exit(status.exit_status().unwrap_or(1));
     }
