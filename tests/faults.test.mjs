@@ -1,12 +1,12 @@
 // What goes wrong on a real machine. wasm/commands/tests/faults tries every moment in memory; these confirm it on the hosts.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Ledger, node } from './support/ledger.mjs';
 import { Loop } from './support/loop.mjs';
 import { judged, lendingMarks, quoted, sh, Shop, unzip } from './support/proving.mjs';
-import { assert, onEachHost, Scratch, sha256, until } from './support/scratch.mjs';
+import { assert, onEachHost, Scratch, sha256, survivors, until } from './support/scratch.mjs';
 
 const KILLS = 6;
 
@@ -17,16 +17,6 @@ const names = (s, folder) => (s.exists(folder) ? readdirSync(s.path(folder)) : [
 
 /** The same scratch folder, in which agentkit starts after a line of shell. */
 const after = (s, script) => new Scratch(['sh', '-c', `${script} && exec "$@"`, 'sh', ...s.command], s.dir);
-
-/** The living processes that name the scratch folder or work in it. Only Linux shows the second. */
-function survivors(s) {
-  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,stat=,args='], { encoding: 'utf8' }).trim().split('\n');
-  const folderOf = (pid) => { try { return readlinkSync(`/proc/${pid}/cwd`); } catch { return ''; } };
-  return rows.filter((row) => {
-    const [pid, state] = row.trim().split(/\s+/);
-    return !state.startsWith('Z') && (row + folderOf(pid)).includes(s.dir.slice(-7));
-  });
-}
 
 /** Kills the command after that long. Its children cannot be told, and end by themselves. */
 async function killAfter(s, words, ms) {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { test } from 'node:test';
@@ -50,6 +50,9 @@ export function inScratch(name, command, body) {
 export class Scratch {
   #inputs = 0;
 
+  /** The `uid` and `gid` that agentkit and Git run with, if those are not the tests' own. */
+  user = {};
+
   constructor(command, dir) {
     Object.assign(this, { command, dir });
     for (const name of ['home', 'tmp']) mkdirSync(this.path(name), { recursive: true });
@@ -77,7 +80,7 @@ export class Scratch {
   }
 
   git(repo, ...args) {
-    return execFileSync('git', args, { cwd: this.path(repo), env: this.env, encoding: 'utf8', stdio: 'pipe' }).trim();
+    return execFileSync('git', args, { ...this.asUser(), cwd: this.path(repo), env: this.env, encoding: 'utf8', stdio: 'pipe' }).trim();
   }
 
   /** Commits `files` in `repo`, which is made if need be, and returns the commit's id. */
@@ -92,7 +95,7 @@ export class Scratch {
   /** Runs agentkit. A word that is no string is written to a JSON file, and stands for its path. */
   run(words, { stdin = '', env = {}, cwd = '.' } = {}) {
     const options = { cwd: this.path(cwd), env: { ...this.env, ...env }, input: stdin, encoding: 'utf8', maxBuffer: 1 << 28 };
-    const { status, stdout, stderr } = spawnSync(...this.#line(words), options);
+    const { status, stdout, stderr } = spawnSync(...this.#line(words), { ...this.asUser(), ...options });
     return { status, stdout, stderr };
   }
 
@@ -122,8 +125,14 @@ export class Scratch {
 
   /** Starts agentkit without waiting. `ended` resolves to its exit code, or to the signal that killed it. */
   start(words, stdio = 'ignore') {
-    const child = spawn(...this.#line(words), { cwd: this.dir, env: this.env, stdio });
+    const child = spawn(...this.#line(words), { ...this.asUser(), cwd: this.dir, env: this.env, stdio });
     return { child, ended: once(child, 'exit').then(([code, signal]) => code ?? signal) };
+  }
+
+  /** The options that start a program as `user`, who is first given all that the test has written. */
+  asUser() {
+    if (this.user.uid !== undefined) execFileSync('chown', ['-R', '-h', `${this.user.uid}:${this.user.gid}`, this.dir]);
+    return this.user;
   }
 
   #line(words) {
@@ -134,6 +143,16 @@ export class Scratch {
 
 export async function until(condition) {
   for (const deadline = Date.now() + 30_000; !condition(); await sleep(20)) assert.ok(Date.now() < deadline, `never true: ${condition}`);
+}
+
+/** The living processes that name the scratch folder or work in it. Only Linux shows the second. */
+export function survivors(s) {
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,stat=,args='], { encoding: 'utf8' }).trim().split('\n');
+  const folderOf = (pid) => { try { return readlinkSync(`/proc/${pid}/cwd`); } catch { return ''; } };
+  return rows.filter((row) => {
+    const [pid, state] = row.trim().split(/\s+/);
+    return !state.startsWith('Z') && (row + folderOf(pid)).includes(s.dir.slice(-7));
+  });
 }
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
