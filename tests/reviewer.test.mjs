@@ -87,6 +87,8 @@ onEachHost('no secret reaches a proof, and its review is still recomputed', (scr
 onEachHost('a named agent gets the bundle on stdin, and is never told to write', (scratch) => {
   const shop = new Shop(scratch);
   const start = (name) => {
+    // Under Landlock, an agent can add no file at the top of a home that holds agentkit's state.
+    scratch.write('home/seen', '');
     scratch.write(`bin/${name}`, '#!/bin/sh\ncase $1 in mcp) echo []; exit;; --version) echo 2.0.0; exit;; esac\n{ pwd; echo "$@"; cat; } > "$HOME/seen"; echo not logged in >&2; exit 1\n', 0o755);
     const { review } = shop.run('review_rejected', { 'reviewer-command': undefined, reviewer: name }, { PATH: `${scratch.path('bin')}:${process.env.PATH}` });
     assert.ok(review.reasons.some((reason) => reason.startsWith('it exited with 1: not logged in')));
