@@ -11,10 +11,6 @@ use crate::base::json::Value;
 use crate::base::path::AbsPath;
 use crate::verify::checkout::files::MachineFiles;
 
-/// Past this many entries a store costs more than it saves, and its tool starts without it.
-const MAX_LINKS_FOR_A_STORE: usize = 50_000;
-const MAX_COPIES_FOR_A_STORE: usize = 3_000;
-
 /// How the names end of the files that a tool opens for writing at each use.
 const LOCKS: &[&str] = &[".lock", ".lck"];
 
@@ -109,12 +105,7 @@ impl Seeder<'_> {
     }
 
     fn add_store(&mut self, cache: &AbsPath, store: &Store) {
-        let limit = if store.is_copied {
-            MAX_COPIES_FOR_A_STORE
-        } else {
-            MAX_LINKS_FOR_A_STORE
-        };
-        for entry in patterns::find(self.files, cache, store.pattern, limit).unwrap_or_default() {
+        for entry in patterns::find(self.files, cache, store.pattern, store.limit).unwrap_or_default() {
             if LOCKS.iter().any(|ending| entry.ends_with(ending)) {
                 continue;
             }

@@ -31,6 +31,7 @@ pub(super) const FOLDERS: &[ToolFolder] = &[
         places: &[under("GOPATH", "pkg/sumdb"), in_home("go/pkg/sumdb")],
         parts: &[cache("", &[copies("**", GO_PROJECT)])],
     },
+    // Without its build cache Go compiles its whole library, which takes longer than many links do.
     ToolFolder {
         places: &[
             named_by("GOCACHE"),
@@ -38,7 +39,7 @@ pub(super) const FOLDERS: &[ToolFolder] = &[
             in_home(".cache/go-build"),
             in_home("Library/Caches/go-build"),
         ],
-        parts: &[cache("", &[links("*/*-*", GO_PROJECT)])],
+        parts: &[cache("", &[links("*/*-*", GO_PROJECT).up_to(100_000)])],
     },
     ToolFolder {
         places: &[

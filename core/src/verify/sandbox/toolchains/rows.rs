@@ -64,6 +64,8 @@ pub struct Store {
     pub markers: &'static [&'static str],
     /// Whether they are copied. A link will do only for an entry that its tool never writes into.
     pub is_copied: bool,
+    /// Past this many entries the store costs more than it saves, and its tool starts without it.
+    pub limit: usize,
 }
 
 impl Place {
@@ -101,6 +103,11 @@ impl PartKind {
 }
 
 impl Store {
+    /// The same store, with another limit.
+    pub(super) const fn up_to(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
     /// Whether a commit with these paths has a use for it.
     pub fn is_used_by(&self, paths: &[&str]) -> bool {
         let is_a_marker = |path: &&str| self.markers.iter().any(|marker| path.ends_with(marker));
@@ -164,6 +171,7 @@ pub(super) const fn links(pattern: &'static str, markers: &'static [&'static str
         pattern,
         markers,
         is_copied: false,
+        limit: 10_000,
     }
 }
 
@@ -172,6 +180,7 @@ pub(super) const fn copies(pattern: &'static str, markers: &'static [&'static st
         pattern,
         markers,
         is_copied: true,
+        limit: 3_000,
     }
 }
 
