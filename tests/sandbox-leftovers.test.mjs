@@ -1,13 +1,9 @@
 // What a confined command leaves behind steers nothing that comes later: links, Git's settings, caches and daemons.
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { asEachUser, onEachEngine } from './support/engines.mjs';
-import { DUMMY } from './support/probes.mjs';
+import { CRATES, DUMMY, RUST_PROJECT, UNCONFINED } from './support/probes.mjs';
 import { lendingMarks, NO_REVIEWER, quoted, reviewer, sh, Shop, unzip } from './support/proving.mjs';
 import { assert, survivors, until } from './support/scratch.mjs';
-
-const UNCONFINED = { 'no-sandbox': true };
-const RUST_PROJECT = { 'Cargo.toml': '', 'src/lib.rs': '' };
-const CRATES = '.cargo/registry/cache/mirror';
 
 /** A shop with the submodule `vendor`, and `stray`, which is a submodule that has no URL and stays empty. */
 function shopWithSubmodules(s, files) {

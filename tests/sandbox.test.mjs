@@ -2,17 +2,12 @@
 import { spawn } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { asEachUser, install, lacksNamespaces, onEachEngine } from './support/engines.mjs';
-import { DUMMY, listen, Probes } from './support/probes.mjs';
+import { CRATES, DUMMY, listen, Probes, RUST_PROJECT, UNCONFINED } from './support/probes.mjs';
 import { flags, lendingMarks, newKey, NO_REVIEWER, quoted, READS_THE_DIFF, reviewer, sandboxWith, Shop } from './support/proving.mjs';
 import { assert } from './support/scratch.mjs';
 import { check, contractFor, profile } from './support/verification.mjs';
 
-const UNCONFINED = { 'no-sandbox': true };
 const STATE = '~/.local/state/agentkit';
-
-/** With no overlay, a cache is linked only for a project of its language. */
-const RUST_PROJECT = { 'Cargo.toml': '', 'src/lib.rs': '' };
-const CRATES = '.cargo/registry/cache/mirror';
 
 /** Set-up and the check run on the commit and on the base. */
 const EVERY_STEP = { setup: 2, check: 2, reviewer: 1 };

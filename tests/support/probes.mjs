@@ -9,6 +9,13 @@ import { assert, ROOT } from './scratch.mjs';
 /** What a dummy file holds. The prober looks for this word. */
 export const DUMMY = 'dummy\n';
 
+/** The options of a control. */
+export const UNCONFINED = { 'no-sandbox': true };
+
+/** A cache in the home folder. With no overlay, it is linked only for a commit with files of its language. */
+export const CRATES = '.cargo/registry/cache/mirror';
+export const RUST_PROJECT = { 'Cargo.toml': '', 'src/lib.rs': '' };
+
 /** Starts a server on the loopback, or on the Unix socket at `path`, and returns its address. It ends with the tests. */
 export async function listen(path) {
   const server = createServer((socket) => socket.destroy()).unref();
