@@ -6,7 +6,7 @@ use crate::verify::checkout::files::MachineFiles;
 /// How programs say that a file is not there, in lower case.
 #[rustfmt::skip]
 const MISSING: &[&str] = &[
-    "no such file", "enoent", "not found", "notfound", "cannot find", "could not find", "does not exist", "nosuchfile",
+    "no such file", "enoent", "not found", "filenotfound", "cannot find", "could not find", "does not exist", "nosuchfile",
 ];
 
 /// How they say that they may not use one.
@@ -15,12 +15,12 @@ const REFUSED: &[&str] = &[
     "permission denied", "eacces", "read-only file system", "erofs", "operation not permitted", "eperm", "accessdenied",
 ];
 
-/// How they say that there is no network.
+/// How they say that there is no network. With none, the services on the user's own loopback are gone too.
 #[rustfmt::skip]
 const OFFLINE: &[&str] = &[
     "network is unreachable", "enetunreach", "eai_again", "enotfound", "temporary failure in name resolution",
     "could not resolve host", "couldn't resolve host", "unknownhostexception", "dial tcp: lookup", "dns error",
-    "nodename nor servname",
+    "nodename nor servname", "connection refused", "econnrefused", "couldn't connect to server", "could not connect to server",
 ];
 
 /// What may stand right before or after a path in a message.
@@ -46,7 +46,7 @@ impl<'a> Complaint<'a> {
     fn in_line(line: &'a str) -> Option<Self> {
         let line = line.get(..line.floor_char_boundary(MAX_LINE_BYTES))?;
         let lower_case = line.to_ascii_lowercase();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower_case.contains(phrase));
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| starts_a_word(&lower_case, phrase));
         if says(OFFLINE) {
             return Some(Self::Offline);
         }
@@ -57,6 +57,12 @@ impl<'a> Complaint<'a> {
         let was_refused = says(REFUSED);
         (was_refused || says(MISSING)).then_some(Self::AboutAFile { line, was_refused })
     }
+}
+
+/// Whether `phrase` stands in `line` at the start of a word. `ENOTFOUND` is no part of `FileNotFoundError`.
+fn starts_a_word(line: &str, phrase: &str) -> bool {
+    let mut starts = line.match_indices(phrase).filter_map(|(start, _)| line.get(..start));
+    starts.any(|before| !before.ends_with(char::is_alphabetic))
 }
 
 /// The absolute paths in a line that exist, or whose folder does, each as `to_users_path` gives it.

@@ -135,8 +135,9 @@ impl fmt::Display for Obstacle {
             Self::Secret(path) => write!(formatter, "it tried to reach {path}, which the sandbox never lends"),
             Self::Network => write!(
                 formatter,
-                "it tried to use the network, which the sandbox denies to checks. Download what it needs in set-up, or \
-                 take `network = false` from [sandbox] in the base's agentkit.toml, and any other denial of it"
+                "it could not connect, and the sandbox denies checks the network and the services on your own loopback. \
+                 Download what it needs in set-up, or allow the network: take `network = false` from [sandbox] in the \
+                 base's agentkit.toml, and leave out --network-isolated"
             ),
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::policy::Access;
 use super::system_paths::is_too_broad;
 use super::toolchains::{folder_in, folder_variables, parts_for};
 use crate::base::digest::Digest;
@@ -86,12 +85,9 @@ impl PrivateFolders {
         self.top.join("tmp")
     }
 
-    /// The access to a cache whose changes are kept here.
-    pub fn overlay_for(&self, cache: &AbsPath) -> Access {
-        Access::CopyOnWrite {
-            changes: self.named_after(cache, "changes"),
-            work: self.named_after(cache, "work"),
-        }
+    /// The folders of an overlay on `real`: that for its changes, and that which the kernel works in.
+    pub fn overlay_folders(&self, real: &AbsPath) -> (AbsPath, AbsPath) {
+        (self.named_after(real, "changes"), self.named_after(real, "work"))
     }
 
     /// What stands for `path` in a private folder, if anything does.

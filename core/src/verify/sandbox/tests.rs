@@ -169,6 +169,20 @@ fn only_checks_lose_the_network() {
 }
 
 #[test]
+fn a_trial_needs_an_overlay_and_no_folder_that_is_missing() {
+    let command = CommandToConfine {
+        words: &[],
+        variables: &[("RUSTUP_HOME".into(), "/opt/rustup".into())],
+    };
+    let policy = sandbox(bubblewrap(), Role::Trial).confine(&MACHINE, &command).policy;
+    assert!(matches!(
+        policy.access(&path("/var/tmp/run/tree")),
+        Access::CopyOnWrite { .. }
+    ));
+    assert_eq!(*policy.access(&path("/opt/rustup")), Access::Read);
+}
+
+#[test]
 fn each_step_to_a_mount_in_a_private_folder_is_watched_for_links() {
     let points = policy_of(&sandbox(bubblewrap(), Role::Check), &["/bin/sh"]).mount_points();
     let home = path("/var/tmp/run/tree-run/home");
@@ -237,6 +251,12 @@ fn the_sandbox_is_blamed_only_for_what_would_be_there_without_it() {
             Some(Obstacle::Secret(path("/opt/keys/signing"))),
         ),
         ("getaddrinfo EAI_AGAIN npm.example", Some(Obstacle::Network)),
+        ("connect ECONNREFUSED 127.0.0.1:5432", Some(Obstacle::Network)),
+        (
+            "FileNotFoundError: [Errno 2] No such file or directory: '/home/me/.ssh/id'",
+            hidden("~/.ssh/id"),
+        ),
+        ("ModuleNotFoundError: No module named 'cart'", None),
         ("npm error code E401", Some(Obstacle::Login("~/.npmrc".into()))),
         ("ENOENT: open '/var/tmp/run/tree/fixture.json'", None),
         ("ENOENT: open '/home/me/never-there'", None),

@@ -50,6 +50,8 @@ pub enum Role {
     /// The commit's, before the checks. It always has the network.
     SetUp,
     Check,
+    /// None: it only tries the engine, with all that a check may ask of that.
+    Trial,
     /// A reviewer's command. It is confined as set-up is, but has private folders of its own.
     ReviewerCommand,
     /// A named agent. It keeps the user's login, and so all files but the secrets, and cannot change the work.
@@ -105,7 +107,7 @@ impl Sandbox {
     /// The folder, beside the tree, that holds the private folders of this role.
     pub fn folder(&self) -> AbsPath {
         let ending = match self.role {
-            Role::SetUp | Role::Check => "run",
+            Role::SetUp | Role::Check | Role::Trial => "run",
             Role::ReviewerCommand | Role::Agent => "review",
         };
         self.tree.join(&format!("../{}-{ending}", self.tree.name()))
@@ -142,7 +144,7 @@ impl Sandbox {
         builder.hide_secrets();
         builder.lend_the_checkout();
 
-        if self.role == Role::Check {
+        if matches!(self.role, Role::Check | Role::Trial) {
             builder.confinement.policy.network = self.settings.network;
         }
         builder.confinement
@@ -229,10 +231,13 @@ impl ConfinementBuilder<'_> {
 
         if self.sandbox.keeps_paths() {
             for stand_in in &self.private.stand_ins {
-                self.confinement.folders.push(stand_in.private.clone());
-                self.confinement
-                    .policy
-                    .replace(self.files, &stand_in.real, &stand_in.private);
+                let policy = &mut self.confinement.policy;
+                // Nothing can be mounted on a name that a read-only folder lacks.
+                let is_in_lent_folder = policy.access(&self.files.real_path(&stand_in.real)).shows_real_files();
+                if self.files.exists(&stand_in.real) || !is_in_lent_folder {
+                    policy.replace(self.files, &stand_in.real, &stand_in.private);
+                    self.confinement.folders.push(stand_in.private.clone());
+                }
             }
             return self.tell_java_of_the_home();
         }
@@ -316,11 +321,21 @@ impl ConfinementBuilder<'_> {
         for folder in sandbox.outputs.iter().chain(&self.writable) {
             policy.add_private(folder);
         }
-        let access = match sandbox.role {
-            Role::Agent => Access::Read,
-            Role::SetUp | Role::Check | Role::ReviewerCommand => Access::Write,
-        };
-        policy.set(self.files, &sandbox.tree, access);
+        match sandbox.role {
+            Role::Agent => policy.set(self.files, &sandbox.tree, Access::Read),
+            // The user may have no cache yet on which to try an overlay.
+            Role::Trial if sandbox.settings.engine.has_overlays() => self.add_overlay(&sandbox.tree),
+            Role::SetUp | Role::Check | Role::Trial | Role::ReviewerCommand => {
+                policy.set(self.files, &sandbox.tree, Access::Write);
+            }
+        }
+    }
+
+    fn add_overlay(&mut self, folder: &AbsPath) {
+        let (changes, work) = self.private.overlay_folders(&self.files.real_path(folder));
+        self.confinement.folders.extend([changes.clone(), work.clone()]);
+        let overlay = Access::CopyOnWrite { changes, work };
+        self.confinement.policy.set(self.files, folder, overlay);
     }
 
     fn add_writable(&mut self, folder: AbsPath) {

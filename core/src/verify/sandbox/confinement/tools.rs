@@ -3,7 +3,6 @@
 use super::ConfinementBuilder;
 use crate::base::path::AbsPath;
 use crate::verify::sandbox::engines::Engine;
-use crate::verify::sandbox::policy::Access;
 use crate::verify::sandbox::record::Network;
 use crate::verify::sandbox::system_paths::{hide_logins_in, is_too_broad};
 use crate::verify::sandbox::toolchains::{Fallback, PartKind, parts_for};
@@ -69,16 +68,11 @@ impl ConfinementBuilder<'_> {
     }
 
     fn lend_cache(&mut self, cache: &AbsPath, fallback: Fallback) {
-        let policy = &mut self.confinement.policy;
         if self.sandbox.keeps_paths() && self.files.is_folder(cache) {
-            let overlay = self.private.overlay_for(&self.files.real_path(cache));
-            if let Access::CopyOnWrite { changes, work } = &overlay {
-                self.confinement.folders.extend([changes.clone(), work.clone()]);
-            }
-            return policy.set(self.files, cache, overlay);
+            return self.add_overlay(cache);
         }
 
-        policy.lend(self.files, cache);
+        self.confinement.policy.lend(self.files, cache);
         match fallback {
             Fallback::Variable(name) if self.variable(name).is_none() => self.set_variable(name, cache.to_string()),
             Fallback::JavaProperty(name) => self.set_java_property(name, cache),
@@ -99,6 +93,7 @@ mod tests {
     use super::super::{CommandToConfine, Confinement, Role, Sandbox, SandboxSettings};
     use super::*;
     use crate::verify::checkout::files::FakeFiles;
+    use crate::verify::sandbox::policy::Access;
 
     const MACHINE: FakeFiles<'_> = FakeFiles {
         files: &[

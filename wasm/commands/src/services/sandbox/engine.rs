@@ -78,7 +78,7 @@ async fn try_kind(
     for engine in engines {
         let sandbox = Sandbox {
             settings: (search.settings_with)(engine),
-            role: Role::Check,
+            role: Role::Trial,
             tree: search.tree.clone(),
             inputs: Vec::new(),
             outputs: Vec::new(),
