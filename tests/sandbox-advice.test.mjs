@@ -37,13 +37,9 @@ onEachEngine('a path that cannot be changed is named, with the line that lends i
 
 onEachEngine('a check that lacks the network is told so, and passes once it is allowed', async (s) => {
   const { host, port } = await listen();
-  // The tests ask no name server, so the script says what curl says where there is none.
-  const download = `require('node:net').connect(${port}, '${host}', () => process.exit(0)).on('error', () => {
-    console.error('curl: (6) Could not resolve host: mirror.invalid');
-    process.exit(6);
-  });\n`;
+  const download = `require('node:net').connect(${port}, '${host}', () => process.exit(0));\n`;
   const shop = new Shop(s, { ...sandboxWith({ network: false }), 'download.cjs': download }, { 'agentkit.toml': '' });
-  shop.refused('check_runtime_failure', /denies to checks.*in set-up.*`network = false`/, { check: sh('node download.cjs') });
+  shop.refused('check_runtime_failure', /denies checks the network.*in set-up.*`network = false`/, { check: sh('node download.cjs') });
   shop.run('awaiting_review', { setup: sh('node download.cjs'), ...NO_REVIEWER });
   shop.commit({ 'README.md': 'More.\n' });
   shop.run('awaiting_review', { check: sh('node download.cjs'), base: 'HEAD~', ...NO_REVIEWER });
