@@ -105,6 +105,17 @@ onEachHost('a filter of the repository applies with its key, and its failure is 
   shop.refused('runtime_error', /rates.txt: smudge filter crypt failed/, { check: 'grep plain rates.txt' });
 });
 
+onEachHost('a filter runs outside the sandbox, so a commit may not change its script', (s) => {
+  const shop = new Shop(s, { '.gitattributes': '*.txt filter=own\n', 'own.sh': 'cat\n', 'rates.txt': '7\n' });
+  shop.git('config', 'filter.own.smudge', 'sh ./own.sh');
+  shop.run('pass');
+  shop.commit({ 'own.sh': 'touch "$HOME/ran"; cat\n' });
+  shop.refused('invalid_input', /changes own.sh, which a Git filter of yours runs/);
+  assert.ok(!s.exists('home/ran'));
+  shop.run('pass', { 'no-sandbox': true });
+  assert.ok(s.exists('home/ran'));
+});
+
 onEachHost('a check that fails on pointers or cipher text is no verdict', (s) => {
   const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 5\n`;
   const shop = new Shop(s, { '.gitattributes': '*.bin filter=lfs\n*.key filter=git-crypt\n', 'a.bin': pointer });

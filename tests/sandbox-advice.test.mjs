@@ -45,6 +45,13 @@ onEachEngine('a check that lacks the network is told so, and passes once it is a
   shop.run('awaiting_review', { check: sh('node download.cjs'), base: 'HEAD~', ...NO_REVIEWER });
 }, lacksNamespaces);
 
+onEachHost('what the sandbox withholds on the base is no sign that the tests need the change', (s) => {
+  s.write('home/data/rates', DUMMY);
+  const shop = new Shop(s, { 'run.sh': 'cat "$HOME/data/rates"\n' }, { 'run.sh': 'true\n', 'cart.test.js': '' });
+  const options = { check: 'sh run.sh', 'expect-fail-on-base': true };
+  shop.refused('check_runtime_failure', /on the base.*hides ~\/data\/rates/s, options, { LANG: 'C.UTF-8' });
+});
+
 onEachEngine('a test that fails by itself is a failure of the commit', (s) => {
   const shop = new Shop(s, {
     'cart.test.cjs': 'require("node:test")("adds", () => require("node:assert").equal(2 + 2, 5));\n',

@@ -82,12 +82,18 @@ impl GitSettings {
 
     /// The words of the commands that write files through a filter. Any of them may be a script in the user's tree.
     pub fn smudge_words(&self) -> Vec<String> {
-        let is_smudging = |row: &&SettingRow| matches!(filter_field(&row.name), Some((_, "smudge" | "process")));
-        let words = self
-            .0
-            .iter()
-            .filter(is_smudging)
-            .flat_map(|row| shlex::split(&row.value).unwrap_or_default());
+        self.words_of_filters(&["smudge", "process"])
+    }
+
+    /// The words of all commands of filters.
+    pub fn filter_words(&self) -> Vec<String> {
+        self.words_of_filters(&["smudge", "process", "clean"])
+    }
+
+    fn words_of_filters(&self, fields: &[&str]) -> Vec<String> {
+        let is_meant = |row: &&SettingRow| filter_field(&row.name).is_some_and(|(_, field)| fields.contains(&field));
+        let rows = self.0.iter().filter(is_meant);
+        let words = rows.flat_map(|row| shlex::split(&row.value).unwrap_or_default());
         words.map(|word| word.trim_start_matches("./").to_owned()).collect()
     }
 

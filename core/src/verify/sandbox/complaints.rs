@@ -1,13 +1,13 @@
-//! The lines of an output in which a program says that it lacked a file or the network.
+//! The lines of an output in which a program says that it lacked something that a sandbox may withhold.
 
 use crate::base::path::AbsPath;
 use crate::verify::checkout::files::MachineFiles;
 
-/// How programs say that a file is not there, in lower case.
-#[rustfmt::skip]
-const MISSING: &[&str] = &[
-    "no such file", "enoent", "not found", "filenotfound", "cannot find", "could not find", "does not exist", "nosuchfile",
-];
+/// How programs pass on the system's word that a file is not there, in lower case.
+const MISSING: &[&str] = &["no such file", "enoent", "filenotfound", "nosuchfile"];
+
+/// How they say that of a file, but also of a page or a record.
+const VAGUELY_MISSING: &[&str] = &["not found", "cannot find", "could not find", "does not exist"];
 
 /// How they say that they may not use one.
 #[rustfmt::skip]
@@ -23,6 +23,16 @@ const OFFLINE: &[&str] = &[
     "nodename nor servname", "connection refused", "econnrefused", "couldn't connect to server", "could not connect to server",
 ];
 
+/// How they say that the path of a socket is too long.
+const SOCKET_TOO_LONG: &[&str] = &[
+    "af_unix path too long",
+    "path must be shorter than sun_len",
+    "listen einval",
+];
+
+/// How `tar` and `chown` say that root cannot give a file away.
+const NO_ROOT: &[&str] = &["cannot change ownership", "changing ownership of"];
+
 /// What may stand right before or after a path in a message.
 const AROUND_A_PATH: &[char] = &[' ', '\t', '\'', '"', '`', '‘', '’', ':', ',', '(', ')', '[', ']', '='];
 
@@ -34,7 +44,18 @@ const MAX_ENDINGS: usize = 8;
 /// A line in which a program says that it lacked something.
 pub(super) enum Complaint<'a> {
     Offline,
-    AboutAFile { line: &'a str, was_refused: bool },
+    SocketTooLong,
+    NoRoot,
+    AboutAFile { line: &'a str, trouble: FileTrouble },
+}
+
+/// What a program says of a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FileTrouble {
+    Refused,
+    Missing,
+    /// It may not be speaking of a file at all.
+    VaguelyMissing,
 }
 
 impl<'a> Complaint<'a> {
@@ -50,12 +71,23 @@ impl<'a> Complaint<'a> {
         if says(OFFLINE) {
             return Some(Self::Offline);
         }
+        if says(SOCKET_TOO_LONG) {
+            return Some(Self::SocketTooLong);
+        }
+        if says(NO_ROOT) {
+            return Some(Self::NoRoot);
+        }
         // A program that only warns has gone on without the file.
         if lower_case.contains("warn") || !line.contains('/') {
             return None;
         }
-        let was_refused = says(REFUSED);
-        (was_refused || says(MISSING)).then_some(Self::AboutAFile { line, was_refused })
+        let troubles = [
+            (REFUSED, FileTrouble::Refused),
+            (MISSING, FileTrouble::Missing),
+            (VAGUELY_MISSING, FileTrouble::VaguelyMissing),
+        ];
+        let (_, trouble) = troubles.into_iter().find(|(phrases, _)| says(phrases))?;
+        Some(Self::AboutAFile { line, trouble })
     }
 }
 
@@ -80,6 +112,10 @@ pub(super) fn paths_in(
         if starts_a_path && !rest.starts_with("//") {
             paths.extend(path_at_start(rest, to_users_path, files));
         }
+    }
+    // A program may begin its message with its own path.
+    if line.starts_with('/') && paths.len() > 1 {
+        paths.remove(0);
     }
     paths
 }

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::complaints::{Complaint, paths_in};
+use super::complaints::{Complaint, FileTrouble, paths_in};
 use super::confinement::{CommandToConfine, Sandbox};
 use super::policy::Policy;
 use super::record::Network;
@@ -28,6 +28,9 @@ pub enum Obstacle {
     /// The signing key or agentkit's state.
     Secret(AbsPath),
     Network,
+    /// The private temporary folder leaves a socket's name too little room.
+    LongTemporaryPath,
+    RootsPowers,
 }
 
 impl Sandbox {
@@ -42,10 +45,14 @@ impl Sandbox {
         for complaint in Complaint::all_in(output) {
             match complaint {
                 Complaint::Offline if policy.network == Network::Denied => return Some(Obstacle::Network),
-                Complaint::Offline => {}
-                Complaint::AboutAFile { line, was_refused } => {
+                Complaint::SocketTooLong if !self.settings.engine.has_mounts() => {
+                    return Some(Obstacle::LongTemporaryPath);
+                }
+                Complaint::NoRoot if is_root(files) => return Some(Obstacle::RootsPowers),
+                Complaint::Offline | Complaint::SocketTooLong | Complaint::NoRoot => {}
+                Complaint::AboutAFile { line, trouble } => {
                     for path in paths_in(line, &to_users_path, files) {
-                        if let Some(obstacle) = self.obstacle_at(files, &policy, &path, was_refused) {
+                        if let Some(obstacle) = self.obstacle_at(files, &policy, &path, trouble) {
                             return Some(obstacle);
                         }
                     }
@@ -61,7 +68,7 @@ impl Sandbox {
         files: &dyn MachineFiles,
         policy: &Policy,
         path: &AbsPath,
-        was_refused: bool,
+        trouble: FileTrouble,
     ) -> Option<Obstacle> {
         let real = files.real_path(path);
         let is_the_runs_own = real.below(&self.tree.join("..")).is_some();
@@ -83,10 +90,11 @@ impl Sandbox {
         let is_hidden = !access.shows_real_files() && !has_stand_in && files.is_readable(&place);
         let is_read_only = !access.takes_writes() && self.home() != Some(&place) && files.is_writable(&place);
 
-        if is_hidden && (exists || !was_refused) {
+        let may_be_new = trouble == FileTrouble::Missing && files.is_writable(&place);
+        if is_hidden && (exists || may_be_new) {
             return Some(Obstacle::Hidden(self.as_written(&place)));
         }
-        (was_refused && is_read_only).then(|| Obstacle::ReadOnly(self.as_written(&place)))
+        (trouble == FileTrouble::Refused && is_read_only).then(|| Obstacle::ReadOnly(self.as_written(&place)))
     }
 
     /// The settings file that holds a login, if its tool says that it needs one.
@@ -113,6 +121,11 @@ impl Sandbox {
     }
 }
 
+/// Only root can change the list of accounts.
+fn is_root(files: &dyn MachineFiles) -> bool {
+    files.is_writable(&AbsPath::root().join("etc/passwd"))
+}
+
 impl fmt::Display for Obstacle {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A string of JSON is one of TOML too.
@@ -124,7 +137,7 @@ impl fmt::Display for Obstacle {
             Self::Hidden(path) => write!(formatter, "the sandbox hides {path}. {}", lend("read", path)),
             Self::ReadOnly(path) => write!(
                 formatter,
-                "the sandbox keeps it from changing {path}. {}",
+                "the sandbox keeps it from changing {path}. {}. A folder whose files you run is a way out of the sandbox",
                 lend("write", path)
             ),
             Self::Login(path) => write!(
@@ -133,6 +146,14 @@ impl fmt::Display for Obstacle {
                 lend("read", path)
             ),
             Self::Secret(path) => write!(formatter, "it tried to reach {path}, which the sandbox never lends"),
+            Self::LongTemporaryPath => formatter.write_str(
+                "the sandbox's TMPDIR leaves too little room for the path of a socket. Use bubblewrap, or give the \
+                 checkout a shorter place with TMPDIR",
+            ),
+            Self::RootsPowers => formatter.write_str(
+                "in the sandbox, root cannot give a file to another user. Run agentkit as an ordinary user, or for tar \
+                 give --env TAR_OPTIONS=--no-same-owner",
+            ),
             Self::Network => write!(
                 formatter,
                 "it could not connect, and the sandbox denies checks the network and the services on your own loopback. \

@@ -10,8 +10,8 @@ use crate::verify::checkout::isolation::leads_into;
 /// The names of the folders in which an installation keeps its programs.
 const PROGRAM_FOLDERS: &[&str] = &["bin", "sbin", "condabin"];
 
-/// An installation has one of these beside its programs.
-const IN_AN_INSTALLATION: &[&str] = &["lib", "libexec", "pkg", "pyvenv.cfg", "conda-meta"];
+/// An installation has one of these beside its programs. A `GOPATH` has `pkg` too, and people's projects.
+const IN_AN_INSTALLATION: &[&str] = &["lib", "libexec", "pkg/tool", "pyvenv.cfg", "conda-meta"];
 
 /// The system's folder in which people put links to programs that lie elsewhere.
 const HAND_MADE_LINKS: &str = "/usr/local/bin";
@@ -141,6 +141,9 @@ mod tests {
             ("/me/project/.git/config", ""),
             ("/data/go/bin/go", ""),
             ("/data/go/pkg/tool", ""),
+            ("/me/go/bin/gopls", ""),
+            ("/me/go/pkg/mod/a", ""),
+            ("/me/go/src/other/.env", ""),
         ],
         links: &[
             ("/me/bin/pnpm", "/me/js/node_modules/pnpm/bin/pnpm.cjs"),
@@ -161,7 +164,7 @@ mod tests {
             home: Some(&"/me".parse().unwrap()),
             untrusted: &[],
         };
-        lender.lend_search_path("/me/bin:/usr/local/bin:/me");
+        lender.lend_search_path("/me/bin:/usr/local/bin:/me:/me/go/bin");
         for (path, expected) in [
             ("/me/js/node_modules/pnpm/dist/pnpm.cjs", true),
             ("/me/js/.env", false),
@@ -170,6 +173,8 @@ mod tests {
             ("/me/project/bin/run", true),
             ("/me/project/lib/a.rb", false),
             ("/data/go/pkg/tool", true),
+            ("/me/go/bin/gopls", true),
+            ("/me/go/src/other/.env", false),
         ] {
             assert_eq!(lender.is_visible(&path.parse().unwrap()), expected, "{path}");
         }

@@ -10,6 +10,8 @@ const MACHINE: FakeFiles<'_> = FakeFiles {
         ("/usr/src/other", ""),
         ("/etc/hosts", ""),
         ("/etc/shadow", ""),
+        ("/etc/passwd", ""),
+        ("/dev/shm/keys/signing", ""),
         ("/opt/keys/signing", ""),
         ("/opt/keys/readme", ""),
         ("/srv/my data/rates.csv", ""),
@@ -41,7 +43,11 @@ fn sandbox(engine: Engine, role: Role) -> Sandbox {
     let settings = SandboxSettings {
         repository: vec![path("/usr/src/app")],
         sockets: vec![path("/run/agent.sock")],
-        secrets: vec![path("/opt/keys/signing"), path("/home/me/.local/state/agentkit")],
+        secrets: vec![
+            path("/opt/keys/signing"),
+            path("/dev/shm/keys/signing"),
+            path("/home/me/.local/state/agentkit"),
+        ],
         ..SandboxSettings::new(engine, Some(path("/home/me")))
     };
     Sandbox {
@@ -96,6 +102,7 @@ fn a_check_has_the_system_the_caches_and_its_checkout() {
                 ("/opt/keys/signing", '-'),
                 ("/srv/my data/rates.csv", '-'),
                 ("/run/agent.sock", '-'),
+                ("/dev/shm/keys/signing", '-'),
                 ("/home/me/.ssh/id", '-'),
                 ("/home/me/.npmrc", '-'),
                 ("/home/me/.cargo/credentials.toml", '-'),
@@ -211,7 +218,10 @@ fn landlock_goes_around_what_is_hidden() {
     let line = engine.arguments(&MACHINE, &policy, "/here", &[]).join(" ");
     let usr = "--list /usr --read /usr/bin --list /usr/src --read /usr/src/other --read /usr/src/app/.git/objects";
     assert!(line.contains(usr), "{line}");
-    assert!(line.contains("--list /etc --read /etc/hosts --"), "{line}");
+    assert!(
+        line.contains("--list /etc --read /etc/hosts --read /etc/passwd --"),
+        "{line}"
+    );
     assert!(!line.contains("shadow") && !line.contains("signing"), "{line}");
 }
 
@@ -263,6 +273,16 @@ fn the_sandbox_is_blamed_only_for_what_would_be_there_without_it() {
         ("ENOENT: open '/etc/never-there'", None),
         ("ENOENT: open '/never/there'", None),
         ("GET /api: not found", None),
+        ("Not Found: /srv/logo.png", None),
+        (
+            "/usr/bin/sh: cannot create /usr/src/new: Permission denied",
+            Some(Obstacle::ReadOnly("/usr/src".into())),
+        ),
+        (
+            "tar: a: Cannot change ownership to uid 1000",
+            Some(Obstacle::RootsPowers),
+        ),
+        ("OSError: AF_UNIX path too long", None),
         ("warning: unable to access '/home/me/.ssh/id': Permission denied", None),
         ("expected /home/me/.ssh/id to be 3", None),
     ] {

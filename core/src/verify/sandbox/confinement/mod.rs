@@ -103,14 +103,21 @@ impl SandboxSettings {
     }
 }
 
-impl Sandbox {
-    /// The folder, beside the tree, that holds the private folders of this role.
-    pub fn folder(&self) -> AbsPath {
-        let ending = match self.role {
-            Role::SetUp | Role::Check | Role::Trial => "run",
-            Role::ReviewerCommand | Role::Agent => "review",
+impl Role {
+    /// The folder, beside `tree`, that holds the private folders of this role.
+    pub fn folder_beside(self, tree: &AbsPath) -> AbsPath {
+        let ending = match self {
+            Self::SetUp | Self::Check | Self::Trial => "run",
+            Self::ReviewerCommand | Self::Agent => "review",
         };
-        self.tree.join(&format!("../{}-{ending}", self.tree.name()))
+        tree.join(&format!("../{}-{ending}", tree.name()))
+    }
+}
+
+impl Sandbox {
+    /// The folder that holds its private folders.
+    pub fn folder(&self) -> AbsPath {
+        self.role.folder_beside(&self.tree)
     }
 
     /// Works out what a command may reach. Each step overrules those before it.
@@ -214,6 +221,10 @@ impl ConfinementBuilder<'_> {
     fn lend_the_system(&mut self) {
         let policy = &mut self.confinement.policy;
         system_paths::lend(policy, self.files);
+        // Semaphores are files there, and Landlock cannot give a command a folder of its own for them.
+        if matches!(self.sandbox.settings.engine, Engine::Landlock { .. }) {
+            policy.set(self.files, &AbsPath::root().join("dev/shm"), Access::Write);
+        }
         for stand_in in &self.private.stand_ins {
             policy.cover(self.files, &stand_in.real);
         }

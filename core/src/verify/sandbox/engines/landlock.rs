@@ -15,7 +15,7 @@ const CONFINES_SOCKETS: u32 = 9;
 /// The devices that any program may use. Landlock keeps a command from what `/proc` has of other processes' memory.
 #[rustfmt::skip]
 const DEVICES: &[&str] = &[
-    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm",
+    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts",
 ];
 
 /// What a rule allows. Each includes those before it.

@@ -12,6 +12,9 @@ const FOLDER_SETTINGS: &[&str] = &[
 /// The settings that only say how a login is found. Cargo asks no private registry without one.
 const PROVIDER_SETTINGS: &[&str] = &["credential-provider", "global-credential-providers"];
 
+/// How the names end of the settings that say where packages come from. They hold names such as `@compass` or `turnkey`.
+const SOURCE_SETTINGS: &[&str] = &[":registry", "GOPRIVATE", "GONOPROXY", "GONOSUMDB", "trusted-host"];
+
 /// How the headings of variables start. People choose those names, so none tells a secret.
 const VARIABLE_SECTIONS: &[&str] = &["[env]", "[env."];
 
@@ -65,7 +68,8 @@ fn harmless_line(line: &str, variables: &[(String, String)]) -> Option<String> {
     let names_cargos_own =
         PROVIDER_SETTINGS.contains(&name.trim()) && value.trim_matches([' ', '[', ']', '"']) == "cargo:token";
     let is_no_secret = is_a_heading || names_cargos_own || names_a_variable(value, variables);
-    if !may_hold_a_secret(&line) || (is_no_secret && !has_known_token(name)) {
+    let names_a_source = SOURCE_SETTINGS.iter().any(|end| name.trim().ends_with(end)) && !has_known_token(value);
+    if !may_hold_a_secret(&line) || ((is_no_secret || names_a_source) && !has_known_token(name)) {
         return Some(line);
     }
     if may_hold_a_secret(name) {

@@ -21,7 +21,7 @@ pub(super) fn has_known_token(line: &str) -> bool {
 
 /// The line with no login in any of its URLs.
 pub(super) fn without_logins(line: &str) -> String {
-    map_urls(line, &|url| {
+    map_urls(&without_proxy_login(line), &|url| {
         let url = UrlWithLogin::parse(url).map_or(url, |url| url.rest);
         let url = url.split_once('?').map_or(url, |(before, _query)| before);
         // conda's channels have their token in the path.
@@ -30,6 +30,22 @@ pub(super) fn without_logins(line: &str) -> String {
             None => url.to_owned(),
         }
     })
+}
+
+/// A proxy needs no scheme, as in `proxy = me:made-up@proxy.example:8080`.
+fn without_proxy_login(line: &str) -> String {
+    let Some(at) = line.to_ascii_lowercase().find("proxy") else {
+        return line.to_owned();
+    };
+    let after_name = line
+        .get(at..)
+        .unwrap_or_default()
+        .trim_start_matches(|c: char| c.is_alphanumeric());
+    let value = after_name.trim_start_matches([' ', '\t', '=', ':', '"', '\'']);
+    match (line.strip_suffix(value), value.rsplit_once('@')) {
+        (Some(start), Some((login, host))) if !login.contains("://") => format!("{start}{host}"),
+        _ => line.to_owned(),
+    }
 }
 
 /// Whether a value is nothing but the name of one of the `variables`, as in `${NPM_TOKEN}`.

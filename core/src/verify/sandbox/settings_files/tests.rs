@@ -42,6 +42,16 @@ fn a_copy_keeps_the_registries_and_loses_the_logins() {
                 "registry = { url = \"https://m.example\", token = \"made-up\" }",
                 Some("registry = { url = \"https://m.example\"}\n"),
             ),
+            ("proxy = me:made-up@p.example:8080", Some("proxy = p.example:8080\n")),
+            (
+                "https_proxy: \"me:made@up@p.example\"",
+                Some("https_proxy: \"p.example\"\n"),
+            ),
+            (
+                "@compass:registry=https://m.example/",
+                Some("@compass:registry=https://m.example/\n"),
+            ),
+            ("GOPRIVATE=m.example/turnkey/*", Some("GOPRIVATE=m.example/turnkey/*\n")),
             ("registry = { token = \"made,up=x\" }", Some("")),
             (
                 "credential-provider = \"cargo:token\"",

@@ -12,6 +12,7 @@ mod tree;
 use agentkit_core::base::path::AbsPath;
 pub use content::{SUBMODULE_MODE, TreeEntry};
 pub use gate::{GatedWorkdir, PendingGate};
+pub use own_folders::SET_ASIDE;
 pub use process::{GitProcess, NO_HOOKS};
 
 use crate::platform::system::System;

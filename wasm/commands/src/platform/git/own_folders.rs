@@ -14,7 +14,7 @@ use crate::platform::system::System;
 const WORKTREE_FILE: &str = "agentkit-worktree";
 
 /// Where, in a Git folder that was moved, the commands' copy waits while a reviewer has a fresh one.
-const SET_ASIDE: &str = "agentkit-set-aside";
+pub const SET_ASIDE: &str = "agentkit-set-aside";
 
 /// What a copy does without.
 const NOT_COPIED: &[&str] = &["objects", "lfs", "modules", "logs", WORKTREE_FILE, SET_ASIDE];
@@ -28,12 +28,17 @@ const MAX_ALTERNATES_DEPTH: usize = 6;
 impl<'a> Git<'a> {
     /// Git at the top of a checkout. A checkout whose Git folder was not moved has it in the usual place.
     pub fn in_checkout(system: &'a System<'a>, tree: &AbsPath) -> Self {
-        let own_folders = own_folders_of(tree);
+        let own_folders = Self::own_folders_of(tree);
         Self {
             system,
             dir: tree.clone(),
             own_folders: system.is_dir(&own_folders).then_some(own_folders),
         }
+    }
+
+    /// The folder, beside a checkout's `tree`, into which its Git folders are moved.
+    pub fn own_folders_of(tree: &AbsPath) -> AbsPath {
+        tree.join(&format!("../{}-git", tree.name()))
     }
 
     /// Git in the submodule at `path`, if that is checked out.
@@ -66,7 +71,7 @@ impl<'a> Git<'a> {
 
     /// Moves the Git folders out of a fresh checkout with these `worktrees`, of which each comes before its submodules.
     pub fn move_out_of(system: &System<'_>, tree: &AbsPath, worktrees: &[AbsPath]) -> Result<()> {
-        let own_folders = own_folders_of(tree);
+        let own_folders = Self::own_folders_of(tree);
         system.make_dir(&own_folders)?;
 
         // The folder of a submodule that Git has cloned lies in that of the worktree around it.
@@ -130,10 +135,6 @@ impl<'a> Git<'a> {
         let names = self.system.list(own_folders).unwrap_or_default();
         names.iter().map(|name| own_folders.join(name)).collect()
     }
-}
-
-fn own_folders_of(tree: &AbsPath) -> AbsPath {
-    tree.join(&format!("../{}-git", tree.name()))
 }
 
 fn own_folder_in(own_folders: &AbsPath, worktree: &AbsPath) -> AbsPath {

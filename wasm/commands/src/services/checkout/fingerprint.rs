@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::json;
 use agentkit_core::base::path::AbsPath;
+use agentkit_core::verify::sandbox::Role;
 use serde::Serialize;
 
+use crate::platform::git::{Git, SET_ASIDE};
 use crate::platform::host::Stat;
 use crate::platform::system::System;
 
@@ -20,14 +22,17 @@ pub struct TreeFingerprint(BTreeMap<String, Option<FileStamp>>);
 struct FileStamp(u64, i64, u32);
 
 impl TreeFingerprint {
-    /// Looks at every file below `tree`, but for Git's own.
+    /// Looks at every file below `tree`, but for those in a `.git`, and at what Git and the commands keep beside it.
     pub fn take(system: &System<'_>, tree: &AbsPath) -> Self {
         let mut files = BTreeMap::new();
         let mut folders = vec![String::new()];
+        for beside in [Git::own_folders_of(tree), Role::Check.folder_beside(tree)] {
+            folders.push(format!("../{}/", beside.name()));
+        }
         while let Some(folder) = folders.pop() {
             let place = tree.join(&folder);
             for name in system.list(&place).unwrap_or_default() {
-                if name == ".git" {
+                if name == ".git" || (name == SET_ASIDE && folder.starts_with("../")) {
                     continue;
                 }
                 let stat = system.host.stat(&format!("{place}/{name}"), false).ok();

@@ -71,8 +71,9 @@ impl CheckoutTempDir {
     }
 }
 
+/// The name is short because the commands' own temporary folder may lie in it, and the path of a socket has little room.
 fn folder_name(dir: &AbsPath) -> String {
-    format!("agentkit-{}", dir.name())
+    format!("agentkit-{:.8}", dir.name())
 }
 
 /// The first place that nothing speaks against, or else the first that will do.

@@ -28,9 +28,12 @@ pub(super) fn choice(system: &System<'_>, request: &ProvingRequest) -> Result<Sa
 }
 
 impl RunPlan<'_> {
-    /// Refuses a run that would need a sandbox to keep its word, and has none.
-    pub(super) fn expect_enforceable(&self) -> Result<()> {
-        if self.sandbox_choice == SandboxChoice::Off && self.must_deny_network() {
+    /// Refuses a run in which the sandbox, or the lack of one, would not keep its word.
+    pub(super) async fn expect_enforceable(&self, system: &System<'_>) -> Result<()> {
+        if self.sandbox_choice != SandboxChoice::Off {
+            return self.expect_unchanged_filters(system).await;
+        }
+        if self.must_deny_network() {
             fail!(
                 InvalidInput,
                 "the checks are to have no network, which only the sandbox can enforce",
@@ -81,6 +84,25 @@ impl RunPlan<'_> {
             settings_with: &settings_with,
         };
         Ok(Some(sandbox::try_engines(system, &search).await?))
+    }
+
+    /// Refuses a commit that changes the script of one of the user's Git filters. Git runs those outside the sandbox.
+    async fn expect_unchanged_filters(&self, system: &System<'_>) -> Result<()> {
+        let words = self.origin.settings().await?.filter_words();
+        let scripts: Vec<AbsPath> = words.iter().map(|word| self.origin.dir.join(word)).collect();
+        if !scripts.iter().any(|script| system.is_file(script)) {
+            return Ok(());
+        }
+        for path in self.origin.changed_paths(&self.base, &self.commit).await? {
+            if scripts.contains(&self.origin.dir.join(&path)) {
+                fail!(
+                    InvalidInput,
+                    "the commit changes {path}, which a Git filter of yours runs outside the sandbox",
+                    hint = "read that change, and then give --no-sandbox"
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Whether the profile or the caller insists that checks have no network.

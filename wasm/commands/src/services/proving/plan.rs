@@ -123,7 +123,7 @@ impl<'a> RunPlan<'a> {
             is_contract_given,
             state,
         };
-        plan.expect_enforceable()?;
+        plan.expect_enforceable(system).await?;
         Ok(plan)
     }
 

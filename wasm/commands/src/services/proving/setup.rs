@@ -175,9 +175,16 @@ impl<'r, 'a> SetupRunner<'r, 'a> {
             max_log_bytes: profile.runtime.max_log_bytes.get(),
         };
         let finished = checks::watch(child, &self.checkout.lock, limits, &environment).await?;
-        if matches!(role, CommandRole::SetUp) && !finished.ending.is_success() {
+        if !finished.ending.is_success() {
             let advice = environment.blame_sandbox(self.system, &program, &finished);
-            return Err(setup_failure(&argv_line(argv), &finished, advice));
+            match (role, advice) {
+                (CommandRole::SetUp, advice) => return Err(setup_failure(&argv_line(argv), &finished, advice)),
+                // This failure would pass for a sign that the commit's tests need its change.
+                (CommandRole::Check(_), Some(advice)) => {
+                    return Err(checks::no_verdict(argv, &finished.last_lines, &advice).within("on the base"));
+                }
+                (CommandRole::Check(_), None) => {}
+            }
         }
         Ok(Some(finished))
     }
