@@ -17,16 +17,6 @@ const REGISTRY: &[Store] = &[
     links("src/*/*", CARGO_PROJECT),
 ];
 
-/// Cargo fetches into its clone of a dependency, so each folder of that must be private.
-const GIT_DEPENDENCIES: &[Store] = &[
-    copies("db/*/HEAD", CARGO_PROJECT),
-    copies("db/*/config", CARGO_PROJECT),
-    copies("db/*/packed-refs", CARGO_PROJECT),
-    copies("db/*/refs/**", CARGO_PROJECT),
-    links("db/*/objects/**", CARGO_PROJECT),
-    links("checkouts/*/*", CARGO_PROJECT),
-];
-
 pub(super) const FOLDERS: &[ToolFolder] = &[
     ToolFolder {
         places: &[named_by("RUSTUP_HOME"), in_home(".rustup")],
@@ -40,7 +30,8 @@ pub(super) const FOLDERS: &[ToolFolder] = &[
         parts: &[
             installed("bin"),
             cache("registry", REGISTRY),
-            cache("git", GIT_DEPENDENCIES),
+            // Cargo can fetch neither into a link to a clone, nor into a clone whose objects are links.
+            cache("git", &[]),
             secret("credentials.toml").with_login(REFUSALS),
             secret("credentials").with_login(REFUSALS),
             settings("config.toml", Lines).with_login(REFUSALS),
