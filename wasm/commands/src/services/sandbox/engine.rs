@@ -44,9 +44,9 @@ pub async fn try_engines(system: &System<'_>, search: &EngineSearch<'_>) -> Resu
 
     let complaints = complaints.join("; ");
     let remedy = if system.is_macos() {
-        "Inside another sandbox, such as an agent's, run agentkit outside that"
+        "inside another sandbox, such as an agent's, run agentkit outside that"
     } else {
-        "Install bubblewrap and allow it user namespaces, or use the native agentkit on Linux 6.2 or later. Inside another \
+        "install bubblewrap and allow it user namespaces, or use the native agentkit on Linux 6.2 or later. Inside another \
          sandbox, such as an agent's, run agentkit outside that"
     };
     fail!(
@@ -138,7 +138,9 @@ async fn complaint_of(
     variables: &[(String, String)],
 ) -> Result<Option<String>> {
     let path = words.first().map_or("", String::as_str);
-    let program = Program::command(path, words, &sandbox.tree, variables.to_vec());
+    let mut program = Program::command(path, words, &sandbox.tree, variables.to_vec());
+    // That spares the Node host the start of another Node.
+    program.reopens_output = false;
     let child = match system.launch(&program, Some(sandbox)) {
         Ok(child) => child,
         Err(failure) if failure.kind == ErrorKind::Interrupted => return Err(failure),
