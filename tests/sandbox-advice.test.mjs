@@ -94,7 +94,7 @@ onEachHostUnless(() => process.platform !== 'linux' && 'this is not Linux', 'wit
   install(s, 'bwrap', BROKEN);
   for (const [engine, complaint] of [['bubblewrap', /bubblewrap: bwrap: No permissions/], ['seatbelt', /seatbelt: this system does not have it/]]) {
     const env = { AGENTKIT_SANDBOX: engine };
-    shop.refused('runtime_error', new RegExp(`no sandbox works here.*${complaint.source}.*Install bubblewrap.*--no-sandbox`), options, env);
+    shop.refused('runtime_error', new RegExp(`no sandbox works here.*${complaint.source}.*install bubblewrap.*--no-sandbox`), options, env);
     assert.match(s.output(['doctor'], { env }), complaint);
     assert.equal(s.json(['doctor', '--json'], { env }).checks.sandbox.healthy, false);
   }

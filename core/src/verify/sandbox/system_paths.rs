@@ -28,7 +28,14 @@ const SECRETS: &[&str] = &[
 ];
 
 /// The settings of package managers for all users, from the folder that they are installed in.
-const SHARED_SETTINGS: &[&str] = &["etc/npmrc", "etc/pip.conf", "pip.conf", ".condarc"];
+const SHARED_SETTINGS: &[&str] = &[
+    "etc/npmrc",
+    "etc/pip.conf",
+    "pip.conf",
+    ".condarc",
+    "etc/maven/settings.xml",
+    "conf/settings.xml",
+];
 
 /// The folders that programs of all kinds are installed in.
 const SHARED_PREFIXES: &[&str] = &["/", "/usr", "/usr/local", "/opt/homebrew"];

@@ -30,6 +30,14 @@ pub(super) fn harmless(text: &str, variables: &[(String, String)]) -> Option<Str
     (!to_judge.lines().any(may_hold_a_secret)).then_some(rest)
 }
 
+/// Whether the text has a login outside its comments, which are full of examples as Maven ships it.
+pub(super) fn has_login(text: &str) -> bool {
+    let settings = without_spans(text, "<!--", "-->", &|_| true);
+    let settings = without_elements(&settings, "password", &|value| value.starts_with("${"));
+    let has_element = |name: &&str| settings.contains(&format!("<{name}>"));
+    ["password", "passphrase", "httpHeaders"].iter().any(has_element) || without_logins(&settings) != settings
+}
+
 fn without_elements(text: &str, name: &str, is_dropped: &dyn Fn(&str) -> bool) -> String {
     without_spans(text, &format!("<{name}>"), &format!("</{name}>"), is_dropped)
 }

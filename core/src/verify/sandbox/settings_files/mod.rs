@@ -49,7 +49,13 @@ impl SettingsFormat {
 pub(super) fn may_hold_a_login(files: &dyn MachineFiles, path: &AbsPath) -> bool {
     let in_folder = files.list(path).into_iter().map(|name| path.join(&name));
     let mut texts = in_folder.chain([path.clone()]).filter_map(|file| files.read(&file));
-    texts.any(|text| String::from_utf8_lossy(&text).lines().any(may_hold_a_secret))
+    texts.any(|bytes| {
+        let text = String::from_utf8_lossy(&bytes);
+        if path.name() == "settings.xml" {
+            return maven::has_login(&text);
+        }
+        text.lines().any(may_hold_a_secret)
+    })
 }
 
 #[cfg(test)]

@@ -149,3 +149,15 @@ fn a_script_is_copied_whole_or_not_at_all() {
     let mirror = "maven { url 'https://m.example' }";
     check(Script, &[(mirror, Some(mirror)), ("credentials {\n'made-up' }", None)]);
 }
+
+#[test]
+fn the_examples_in_mavens_own_settings_are_no_login() {
+    for (text, expected) in [
+        ("<servers><!-- <password>example</password> --></servers>", false),
+        ("<server><password>${env.TOKEN}</password></server>", false),
+        ("<server><password>made-up</password></server>", true),
+        ("<url>https://me:made-up@m.example/</url>", true),
+    ] {
+        assert_eq!(super::maven::has_login(text), expected, "{text}");
+    }
+}
