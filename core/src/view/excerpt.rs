@@ -109,7 +109,7 @@ impl ProjectExcerpt {
         let mut kept = HashSet::new();
         for (folder, names) in &self.folders {
             for name in names.iter().filter(|name| answer.contains(*name)) {
-                kept.extend(std::iter::successors(Some(folder.join(name)), AbsPath::parent));
+                kept.extend(folder.join(name).ancestors());
             }
         }
 

@@ -60,7 +60,7 @@ impl Machine<'_> {
     /// All that speaks against a checkout below `folder`, which is a real path.
     pub fn drawbacks_to(&self, folder: &AbsPath) -> Vec<Drawback> {
         let mut drawbacks = Vec::new();
-        for above in std::iter::successors(Some(folder.clone()), AbsPath::parent) {
+        for above in folder.ancestors() {
             if self.worktrees.contains(&above) {
                 drawbacks.push(Drawback::InWorktree(above.clone()));
             }

@@ -59,7 +59,7 @@ impl System<'_> {
     /// Has `build` make a file or folder beside `path`, then renames it there. A failure leaves nothing behind.
     pub fn build_then_rename(&self, path: &AbsPath, build: Build<'_>) -> Result<()> {
         let draft = self.draft_path(&path.join(".."));
-        let result = build(&draft).and_then(|()| self.host.rename(&draft, path).or_cannot("write", path));
+        let result = build(&draft).and_then(|()| self.move_to(&draft, path));
         let Err(failure) = result else {
             return Ok(());
         };
@@ -77,7 +77,7 @@ impl System<'_> {
 
     /// Gives a file or a folder another name in the same folder, durably.
     pub fn rename(&self, from: &AbsPath, to: &AbsPath) -> Result<()> {
-        self.host.rename(from, to).or_cannot("write", to)?;
+        self.move_to(from, to)?;
         self.sync(&to.join(".."))
     }
 

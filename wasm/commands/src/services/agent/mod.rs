@@ -76,7 +76,7 @@ impl Agent {
 
     /// Whether the agent hands in structured output through a tool, which leaves a call in the trace.
     pub fn has_structured_output(&self) -> bool {
-        self.choice.spec().is_some_and(|spec| spec.has_structured_output)
+        self.spec().is_some_and(|spec| spec.has_structured_output)
     }
 
     /// Runs the agent. If it fails, that is a result: only an interruption, or trouble with files, is an error.
@@ -151,7 +151,7 @@ impl Agent {
     fn transcript(&self, system: &System<'_>, output: ProcessOutput) -> Transcript {
         let mut trace = output.stdout;
         let mut failure = output.failure;
-        if self.choice.spec().is_some_and(|spec| spec.needs_session_file) {
+        if self.spec().is_some_and(|spec| spec.needs_session_file) {
             match read_session_file(system, &trace) {
                 Ok(session) => trace = session,
                 Err(problem) => failure = failure.or(Some(problem.to_string())),

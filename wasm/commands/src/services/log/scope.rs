@@ -20,7 +20,7 @@ impl LogScope {
     /// The project of the working directory.
     pub fn here(system: &System<'_>) -> Result<Self> {
         let here = system.resolve_real(".")?;
-        let mut folders = std::iter::successors(Some(here.clone()), AbsPath::parent);
+        let mut folders = here.ancestors();
         match folders.find(|folder| system.exists(&folder.join(".git"))) {
             Some(top) => Ok(Self::Repository(top)),
             None => Ok(Self::Folder(here)),

@@ -22,7 +22,7 @@ pub(super) fn user_root(system: &System<'_>, config_dir: Option<&str>) -> Result
 /// The folder of the settings in the repository around `dir`, or in `dir` itself if it is in none.
 pub(super) fn project_root(system: &System<'_>, dir: &str) -> Result<AbsPath> {
     let start = resolve(system, dir)?;
-    let mut ancestors = std::iter::successors(Some(start.clone()), AbsPath::parent);
+    let mut ancestors = start.ancestors();
     let repository = ancestors.find(|folder| system.exists(&folder.join(".git")));
     Ok(repository.unwrap_or(start).join(".agents").join(ORCHESTRATE_SKILL))
 }
