@@ -74,6 +74,7 @@ const NEEDED: &[(Need, &[&str])] = &[
             "NPM_CONFIG_REGISTRY",
             "npm_config_registry",
             "COREPACK_NPM_REGISTRY",
+            "COREPACK_INTEGRITY_KEYS",
             "GOPROXY",
             "GOPRIVATE",
             "GONOPROXY",

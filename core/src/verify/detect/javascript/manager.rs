@@ -71,8 +71,12 @@ impl Manager {
         }
         // Any Yarn hands over to a release that the project holds.
         let holds_release = tree.text(folder, ".yarnrc.yml").contains("yarnPath") && tree.has_program("yarn");
-        let needs_corepack =
-            kind == ManagerKind::Berry && named.is_some() && !holds_release && tree.has_program("corepack");
+        let lacks_version = match kind {
+            ManagerKind::Berry => !holds_release,
+            ManagerKind::Pnpm | ManagerKind::Yarn => !tree.has_program(kind.program().name),
+            ManagerKind::Npm | ManagerKind::Bun => false,
+        };
+        let needs_corepack = lacks_version && named.is_some() && tree.has_program("corepack");
         Self {
             kind,
             source: joined(folder, source),

@@ -122,6 +122,16 @@ fn each_manager_installs_without_changing_a_file() {
     }
 }
 
+#[test]
+fn corepack_brings_a_named_manager_that_is_not_installed() {
+    let manifest = r#"{"packageManager": "pnpm@10.0.0", "scripts": {"test": "ava"}, "dependencies": {"ava": "1"}}"#;
+    let files = [("package.json", manifest), ("pnpm-lock.yaml", "")];
+    assert_eq!(
+        detected_with("node corepack", &files),
+        ["setup: corepack pnpm install --frozen-lockfile", "corepack pnpm test"]
+    );
+}
+
 const WORKSPACE: &[(&str, &str)] = &[
     (
         "package.json",
