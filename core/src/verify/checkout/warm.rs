@@ -15,12 +15,16 @@ const CARGO_FILES: &[&str] = &[".rustc_info.json", ".rustdoc_fingerprint.json", 
 /// What it keeps for each profile. The programs beside these are only links, which would outlive their sources.
 const CARGO_FOLDERS: &[&str] = &[".fingerprint", "build", "deps", "incremental"];
 
+/// What Hypothesis works out from Unicode's tables and from the sources. The examples that it has found do not stay.
+const HYPOTHESIS_CACHES: &[&str] = &[".hypothesis/constants", ".hypothesis/unicode_data"];
+
 /// How the names start of the caches that Jest, Node and tsx keep in the temporary folder.
 const TEMPORARY_CACHES: &[&str] = &["jest_", "node-compile-cache", "tsx-"];
 
 /// The folders that tools fill, and that a young project may not yet ignore.
 const TOOL_FOLDERS: &[&str] = &[
     BYTECODE_FOLDER,
+    ".hypothesis",
     ".mypy_cache",
     ".pytest_cache",
     ".ruff_cache",
@@ -29,8 +33,12 @@ const TOOL_FOLDERS: &[&str] = &[
     "node_modules",
 ];
 
-/// Whether the file or folder at `path` in a tree is a cache of Cargo's.
-pub fn is_cargo_cache(path: &str) -> bool {
+/// Whether the file or folder at `path` in a tree is a cache that may stay.
+pub fn is_cache(path: &str) -> bool {
+    is_cargo_cache(path) || HYPOTHESIS_CACHES.iter().any(|cache| path.ends_with(cache))
+}
+
+fn is_cargo_cache(path: &str) -> bool {
     let names: Vec<&str> = path.rsplit('/').take(4).collect();
     match names.as_slice() {
         [name, "target", ..] => CARGO_FILES.contains(name),
@@ -69,8 +77,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_what_cargo_checks_against_the_sources_is_its_cache() {
-        for (path, is_cache) in [
+    fn only_what_a_tool_checks_against_the_sources_is_a_cache() {
+        for (path, expected) in [
             ("target/debug/deps", true),
             ("tools/target/release/.fingerprint", true),
             ("target/x86_64-unknown-linux-gnu/debug/build", true),
@@ -79,8 +87,10 @@ mod tests {
             ("target/tmp", false),
             ("target/classes", false),
             ("src/debug/deps", false),
+            ("api/.hypothesis/unicode_data", true),
+            (".hypothesis/examples", false),
         ] {
-            assert_eq!(is_cargo_cache(path), is_cache, "{path}");
+            assert_eq!(is_cache(path), expected, "{path}");
         }
     }
 

@@ -43,7 +43,7 @@ impl<'s> Sweep<'s> {
     /// Clears the tree, and returns how many installed files it has.
     pub fn clear_tree(&self, tree: &AbsPath) -> Result<usize> {
         self.clear(tree, &|path| {
-            self.content.contains(path) || self.is_fresh_git_folder(path) || warm::is_cargo_cache(path)
+            self.content.contains(path) || self.is_fresh_git_folder(path) || warm::is_cache(path)
         })
     }
 
