@@ -60,6 +60,25 @@ onEachHost('with nothing changed the result is the earlier one, and other settin
   shop.check('fail', '--env', 'MODE=bad');
 });
 
+onEachHost('a reworded commit is checked again, since a check may read its message', (s) => {
+  const shop = new Cart(s, scripted('git log -1 --format=%s | grep -qv WIP'));
+  shop.check('pass');
+  shop.git('commit', '--amend', '-m', 'WIP');
+  assert.equal(shop.check('fail').is_earlier_result, false);
+});
+
+onEachHost("a virtual environment's Python is asked again what it imports once a file is added", (s) => {
+  s.write('copy/shop/__init__.py', '');
+  install(s, 'virtualenv', `python3 -m venv --without-pip .venv && echo "$COPY" > "$(echo .venv/lib/*/site-packages)/copy.pth"`);
+  const copy = s.path('copy');
+  const commands = `setup = ["virtualenv .venv"]\nchecks = [".venv/bin/python -m unittest"]\n`;
+  const settings = `${commands}env = ${JSON.stringify([`COPY=${copy}`])}\n[sandbox]\nread = ${JSON.stringify([copy])}\n`;
+  const passing = 'import unittest\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(len("a"), 1)\n';
+  const shop = new Cart(s, { 'agentkit.toml': settings, 'test_it.py': passing });
+  shop.check('pass');
+  shop.edit({ 'src/shop/__init__.py': '' }).refused('invalid_input', /another copy/);
+});
+
 onEachHost('the base is checked once, however often the change is', (s) => {
   s.write('marks/runs', '');
   const counting = `require('node:test')('runs', () => require('node:fs').appendFileSync(${JSON.stringify(s.path('marks/runs'))}, '.'));\n`;

@@ -27,8 +27,10 @@ const TRANSPORT: &[&str] = &[
 pub const PROMISOR: &str = "agentkit";
 
 /// All settings that apply in the user's repository, in the order in which git reads them.
+#[derive(Clone)]
 pub struct GitSettings(Vec<SettingRow>);
 
+#[derive(Clone)]
 struct SettingRow {
     /// Whether it is set for this repository only, and so does not apply in a checkout by itself.
     is_local: bool,

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::record::EngineName;
 use crate::base::error::Invalid;
@@ -10,7 +10,7 @@ use crate::base::path::AbsPath;
 use crate::{checked_string, invalid, require};
 
 /// What commands may reach besides their checkout, the system and the toolchains.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct SandboxConfig {
@@ -46,7 +46,7 @@ impl LentPath {
 }
 
 /// The engine that a user asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum SandboxChoice {
     /// The best one that works.
     Any,

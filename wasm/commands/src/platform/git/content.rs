@@ -37,10 +37,13 @@ struct ChangedEntry {
 }
 
 impl Git<'_> {
-    /// Every file of a commit.
-    pub async fn entries(&self, commit: &str) -> Result<Vec<TreeEntry>> {
-        let listing = self.start(&["ls-tree", "-r", "-z", commit])?.text().await?;
-        Ok(listing.split_terminator('\0').filter_map(TreeEntry::parse).collect())
+    /// Every file of a commit. Git starts at once, so that two commits can be listed side by side.
+    pub fn entries(&self, commit: &str) -> impl Future<Output = Result<Vec<TreeEntry>>> {
+        let process = self.start(&["ls-tree", "-r", "-z", commit]);
+        async {
+            let listing = process?.text().await?;
+            Ok(listing.split_terminator('\0').filter_map(TreeEntry::parse).collect())
+        }
     }
 
     /// The `agentkit.toml` of a commit, or the defaults if it has none.

@@ -11,7 +11,10 @@ mod settings;
 mod snapshot;
 mod tree;
 
+use std::cell::OnceCell;
+
 use agentkit_core::base::path::AbsPath;
+use agentkit_core::verify::checkout::git_settings::GitSettings;
 pub use content::{SUBMODULE_MODE, TreeEntry};
 pub use gate::{GatedWorkdir, PendingGate};
 pub use own_folders::SET_ASIDE;
@@ -29,6 +32,9 @@ pub struct Git<'a> {
     own_folders: Option<AbsPath>,
     /// In the user's repository, a folder of ours that takes new objects, and borrows the repository's.
     pub own_objects: Option<AbsPath>,
+    /// Two answers that many steps need, and that hold while a command runs.
+    common_dir: OnceCell<AbsPath>,
+    settings: OnceCell<GitSettings>,
 }
 
 impl<'a> Git<'a> {
@@ -39,6 +45,8 @@ impl<'a> Git<'a> {
             dir,
             own_folders: None,
             own_objects: None,
+            common_dir: OnceCell::new(),
+            settings: OnceCell::new(),
         }
     }
 }

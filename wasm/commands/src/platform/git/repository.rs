@@ -47,13 +47,14 @@ impl<'a> Git<'a> {
         Ok(Self::new(system, system.real_path(&top)?))
     }
 
-    /// The folder that all worktrees of the repository share. Git starts at once, so other work can go on meanwhile.
-    pub fn common_dir(&self) -> Result<impl Future<Output = Result<AbsPath>>> {
-        let process = self.start(&["rev-parse", "--git-common-dir"])?;
-        Ok(async move {
-            let line = process.text().await?;
-            Ok(self.dir.join(line.trim_end_matches('\n')))
-        })
+    /// The folder that all worktrees of the repository share.
+    pub async fn common_dir(&self) -> Result<&AbsPath> {
+        if let Some(known) = self.common_dir.get() {
+            return Ok(known);
+        }
+        let line = self.start(&["rev-parse", "--git-common-dir"])?.text().await?;
+        let folder = self.dir.join(line.trim_end_matches('\n'));
+        Ok(self.common_dir.get_or_init(|| folder))
     }
 
     /// This worktree, and then all that its repository has, at their real paths.

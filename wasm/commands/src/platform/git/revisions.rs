@@ -48,7 +48,7 @@ impl<'a> Git<'a> {
     /// On that branch itself it is where the work left its upstream, or with no upstream, HEAD.
     pub async fn base_of_work(&self, revision: Option<&str>, work: &Snapshot) -> Result<ObjectId> {
         if let Some(revision) = revision {
-            return self.merge_base(&[&self.commit(revision).await?], &work.commit).await;
+            return self.merge_base(&[&self.commit(revision).await?], work.history()).await;
         }
         let tips = self.branch_tips().await?;
         let target = usual_target(&tips);
@@ -59,14 +59,14 @@ impl<'a> Git<'a> {
                 .iter()
                 .filter(|it| it.full_name == tip.full_name || it.full_name == counterpart);
             let commits: Vec<&ObjectId> = both.map(|it| &it.commit).collect();
-            return self.merge_base(&commits, &work.commit).await;
+            return self.merge_base(&commits, work.history()).await;
         }
         if target.is_none() && self.has_other_branches("refs/heads").await? {
             return Err(self.lacks_a_target());
         }
 
         let base = match self.find_commit("@{upstream}").await? {
-            Some(upstream) => self.merge_base(&[&upstream], &work.commit).await?,
+            Some(upstream) => self.merge_base(&[&upstream], work.history()).await?,
             None => work.head.clone(),
         };
         // A clone of one branch, as in CI, would pass with nothing compared.

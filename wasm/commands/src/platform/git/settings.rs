@@ -6,10 +6,13 @@ use super::{Git, GitProcess, NO_HOOKS};
 use crate::failure::Result;
 
 impl<'a> Git<'a> {
-    /// Every setting that holds in this repository, whichever file it comes from.
-    pub async fn settings(&self) -> Result<GitSettings> {
+    /// Every setting of the user's repository, whichever file it comes from. They are read once.
+    pub async fn settings(&self) -> Result<&GitSettings> {
+        if let Some(known) = self.settings.get() {
+            return Ok(known);
+        }
         let listing = self.start(&["config", "--list", "--show-scope", "-z"])?.text().await?;
-        Ok(GitSettings::parse(&listing))
+        Ok(self.settings.get_or_init(|| GitSettings::parse(&listing)))
     }
 
     /// Stores settings in this repository, which must be one of our own.

@@ -31,6 +31,15 @@ pub struct Snapshot {
     pub head: ObjectId,
     /// The commit with the staged, changed and untracked files. If there are none, it is `head`.
     pub commit: ObjectId,
+    /// Whether it also has the other side of a merge that is under way as a parent.
+    is_merge: bool,
+}
+
+impl Snapshot {
+    /// A commit with the same history. From its own commit, whose date is fixed and old, Git would walk all of that.
+    pub(super) fn history(&self) -> &ObjectId {
+        if self.is_merge { &self.commit } else { &self.head }
+    }
 }
 
 /// The paths that differ from HEAD.
@@ -43,7 +52,7 @@ struct Differences {
 impl Git<'_> {
     /// Has new objects go into `folder`, and not into the repository.
     pub async fn keep_objects_in(&mut self, folder: AbsPath) -> Result<()> {
-        let borrowed = format!("{}/objects\n", self.common_dir()?.await?);
+        let borrowed = format!("{}/objects\n", self.common_dir().await?);
         self.system.make_scratch_dirs(&folder.join("info"))?;
         self.system
             .replace(&folder.join("info/alternates"), borrowed.as_bytes())?;
@@ -65,8 +74,11 @@ impl Git<'_> {
         };
         let differences = self.differences(&head, status, worktree.submodules()).await?;
         if differences.present.is_empty() && differences.gone.is_empty() {
-            let commit = head.clone();
-            return Ok(Snapshot { head, commit });
+            return Ok(Snapshot {
+                commit: head.clone(),
+                head,
+                is_merge: false,
+            });
         }
 
         self.on_index(index, &["read-tree", &head], &[]).await?;
@@ -79,8 +91,11 @@ impl Git<'_> {
         // What a merge under way brings in is the other branch's work.
         let mut parents = vec![head.clone()];
         parents.extend(self.find_commit("MERGE_HEAD").await?);
-        let commit = self.commit_index(index, &parents).await?;
-        Ok(Snapshot { head, commit })
+        Ok(Snapshot {
+            head,
+            commit: self.commit_index(index, &parents).await?,
+            is_merge: parents.len() > 1,
+        })
     }
 
     async fn differences(&self, head: &ObjectId, status: TreeStatus, submodules: &[String]) -> Result<Differences> {

@@ -15,9 +15,9 @@ use super::with_facts;
 use crate::failure::{Result, fail};
 use crate::platform::git::Git;
 use crate::platform::system::System;
-use crate::services::checkout::Checkout;
+use crate::services::checkout::{Checkout, PythonSource};
 use crate::services::proving::{ProofOptions, RunPlan};
-use crate::services::testing::{Experiments, Progress, TreeContent, TreeRunner};
+use crate::services::testing::{Experiments, Progress, ResultMemory, TreeContent, TreeRunner};
 
 /// What came of all that a check has run.
 #[derive(Serialize, Deserialize)]
@@ -54,7 +54,9 @@ pub async fn recall_or_run(
     experiments.base_setup = plan.commands.base_setup.as_deref();
     experiments.memory = Some(&memory);
     experiments.longest_earlier_ms = warm.longest_check_ms();
-    let trials = experiments.beside(async || run_change(plan, runner).await).await?;
+    let trials = experiments
+        .beside(async || run_change(plan, runner, &memory).await)
+        .await?;
 
     let results = RunResults {
         trials,
@@ -84,22 +86,47 @@ pub async fn get_ready(system: &System<'_>, plan: &mut RunPlan<'_>, warm: &WarmC
     Ok(())
 }
 
-/// The engine is not known yet, so the key has what was asked of the sandbox.
+/// It names the commits, since a check may read their ids or messages. A snapshot's id depends only on its files and parents.
 fn key_of(plan: &RunPlan<'_>, runner: TreeRunner<'_>) -> Digest {
-    let trees = [&plan.revision, &plan.base].map(|revision| TreeContent::of(revision).digest());
-    let sandbox = format!("{:?} {:?}", plan.sandbox_choice, plan.commands.config.sandbox);
-    Digest::of_json(&json!([trees, runner.digest_of_settings(), sandbox]))
+    let commits = [&plan.revision.commit, &plan.base.commit];
+    // The engine is not known yet, so the key has what was asked of the sandbox.
+    let sandbox = (plan.sandbox_choice, &plan.commands.config.sandbox);
+    Digest::of_json(&json!([commits, runner.digest_of_settings(), sandbox]))
 }
 
-async fn run_change(plan: &RunPlan<'_>, runner: TreeRunner<'_>) -> Result<Vec<CheckOutcome>> {
+async fn run_change(
+    plan: &RunPlan<'_>,
+    runner: TreeRunner<'_>,
+    memory: &ResultMemory<'_>,
+) -> Result<Vec<CheckOutcome>> {
     let tree = runner.prepare(Checkout::TREE, TreeContent::of(&plan.revision)).await?;
-    plan.locate_programs(runner.system, &tree).await?;
+    admit_programs(plan, runner, &tree, memory).await?;
     let mut outcomes = Vec::new();
     for check in runner.checks() {
         outcomes.push(runner.run_for_verdict(&tree, check, &plan.base.commit).await?);
     }
     expect_the_same_code(runner.system, &tree).await?;
     Ok(outcomes)
+}
+
+/// Refuses programs that would not test the snapshot. A Python of the tree's own is not asked the same thing twice.
+async fn admit_programs(
+    plan: &RunPlan<'_>,
+    runner: TreeRunner<'_>,
+    tree: &AbsPath,
+    memory: &ResultMemory<'_>,
+) -> Result<()> {
+    let inputs = plan.locate_programs(runner.system, tree)?;
+    let question = |installation| json!([installation, runner.digest_of_settings(), plan.revision.paths()]);
+    let key = runner.installation_in(tree).map(|it| Digest::of_json(&question(it)));
+    if key.and_then(|key| memory.recall(key)) == Some(PythonSource::Checkout) {
+        return Ok(());
+    }
+    let source = plan.admit_pythons(runner.system, tree, &inputs).await?;
+    if let Some(key) = key {
+        memory.store(key, &source);
+    }
+    Ok(())
 }
 
 /// Refuses results on other code or tests than the user has. Other files may change, such as a lock file.

@@ -49,15 +49,14 @@ async fn fill_worktree(
     entries: &[TreeEntry],
     tree: &AbsPath,
 ) -> Result<()> {
-    // These two questions run while the settings are read.
+    // This question runs while the repository is made.
     let refs = origin.refs_for_a_checkout()?;
-    let git_dir = origin.common_dir()?;
+    let git_dir = origin.common_dir().await?;
     let settings = origin.settings().await?;
-    let git_dir = git_dir.await?;
 
-    let git = init_borrowing(system, origin, tree, commit, &git_dir).await?;
-    if is_partial_clone(system, &git_dir) {
-        git.configure(&git_settings::promisor(&git_dir)).await?;
+    let git = init_borrowing(system, origin, tree, commit, git_dir).await?;
+    if is_partial_clone(system, git_dir) {
+        git.configure(&git_settings::promisor(git_dir)).await?;
     }
     let refs = refs.bytes().await?;
     let has_many_refs = memchr::memchr_iter(b'\n', &refs).count() > FEW_REFS;
@@ -69,17 +68,11 @@ async fn fill_worktree(
     }
 
     git.configure(&settings.for_files(&origin.dir)).await?;
-    let source = LfsFiller {
-        system,
-        origin,
-        git_dir: &git_dir,
-        settings: &settings,
-    };
-    write_files(&source, &git, commit, entries).await?;
+    write_files(system, origin, &git, commit, entries).await?;
     keep_as_committed(system, &git).await?;
 
     for submodule in entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE) {
-        Box::pin(fill_submodule(system, origin, &settings, submodule, &git)).await?;
+        Box::pin(fill_submodule(system, origin, settings, submodule, &git)).await?;
     }
     Ok(())
 }
@@ -92,26 +85,33 @@ pub async fn refill(
     entries: &[TreeEntry],
     tree: &AbsPath,
 ) -> Result<()> {
-    let git_dir = origin.common_dir()?;
-    let source = LfsFiller {
-        system,
-        origin,
-        settings: &origin.settings().await?,
-        git_dir: &git_dir.await?,
-    };
     let git = Git::in_checkout(system, tree);
-    write_files(&source, &git, commit, entries).await?;
+    write_files(system, origin, &git, commit, entries).await?;
     git.renew_copies()
 }
 
 /// Writes the files of `commit` in the worktree of `git`, as the user's own Git would.
-async fn write_files(source: &LfsFiller<'_, '_>, git: &Git<'_>, commit: &str, entries: &[TreeEntry]) -> Result<()> {
-    if is_partial_clone(source.system, source.git_dir) {
-        fetch_contents(source.origin, commit).await?;
+async fn write_files(
+    system: &System<'_>,
+    origin: &Git<'_>,
+    git: &Git<'_>,
+    commit: &str,
+    entries: &[TreeEntry],
+) -> Result<()> {
+    let git_dir = origin.common_dir().await?;
+    let settings = origin.settings().await?;
+    if is_partial_clone(system, git_dir) {
+        fetch_contents(origin, commit).await?;
     }
-    expect_committed_filters(source.origin, source.settings, entries).await?;
-    check_out(git, source.settings, commit).await?;
-    source.fill(git, commit, entries).await
+    expect_committed_filters(origin, settings, entries).await?;
+    check_out(git, settings, commit).await?;
+    let lfs = LfsFiller {
+        system,
+        origin,
+        git_dir,
+        settings,
+    };
+    lfs.fill(git, commit, entries).await
 }
 
 /// Makes these paths of `tree` as they are in the checkout of `commit`.

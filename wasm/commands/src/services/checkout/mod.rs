@@ -18,7 +18,7 @@ use agentkit_core::verify::run::Run;
 pub use fill::{fill, overlay, refill};
 pub use fingerprint::TreeFingerprint;
 pub use isolation::{CheckoutIsolation, usual_variables};
-pub use python::pip_advice;
+pub use python::{PythonSource, pip_advice};
 pub use resume_state::ResumeState;
 pub use temp_dir::CheckoutTempDir;
 pub use trouble::{CheckFailure, expect_interpreter, refuse_trouble};

@@ -2,6 +2,7 @@
 
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::checkout::python::{self, PipGuard, REQUIRE_VIRTUALENV};
+use serde::{Deserialize, Serialize};
 
 use super::isolation::{CheckoutIsolation, INSTALL_HINT};
 use crate::failure::{Result, fail};
@@ -39,6 +40,15 @@ for name in sys.stdin.read().splitlines():
         pass
 ";
 
+/// Where the Python of a check is installed.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PythonSource {
+    /// In the checkout, so that only the set-up decides what it imports.
+    Checkout,
+    /// Anywhere else, where the user may install more at any time.
+    Machine,
+}
+
 impl CheckoutIsolation<'_> {
     /// Refuses a check whose Python would import the user's tree, or another copy of the commit that has these files.
     pub async fn admit_python(
@@ -47,13 +57,13 @@ impl CheckoutIsolation<'_> {
         argv: &[String],
         paths: &[&str],
         environment: &CheckEnvironment,
-    ) -> Result<()> {
+    ) -> Result<PythonSource> {
         let find = |name: &str| self.find_program(name, environment);
         let borrowed = self.rules.tool_borrowed_by_uv(argv).and_then(find);
         let executable = borrowed.as_ref().unwrap_or(executable);
         let own_python = self.rules.python_of_the_checkout(argv);
         let Some(python) = own_python.or_else(|| self.rules.python_for(executable, &find)) else {
-            return Ok(());
+            return Ok(PythonSource::Machine);
         };
         let probe = PythonProbe {
             system: self.system,
@@ -69,7 +79,18 @@ impl CheckoutIsolation<'_> {
                 hint = "{INSTALL_HINT}, as in {OWN_ENVIRONMENT}"
             );
         }
-        Ok(())
+        Ok(if self.is_closed_environment(&python) {
+            PythonSource::Checkout
+        } else {
+            PythonSource::Machine
+        })
+    }
+
+    /// Whether `python` is that of a virtual environment in the tree which sees none of the machine's packages.
+    fn is_closed_environment(&self, python: &AbsPath) -> bool {
+        let settings = self.system.read_start(&python.join("../../pyvenv.cfg"));
+        let is_closed = String::from_utf8_lossy(&settings).contains("include-system-site-packages = false");
+        is_closed && python.below(self.rules.tree).is_some()
     }
 
     /// Keeps a set-up command from installing into a Python of the user's, unless they have passed pip's own switch.

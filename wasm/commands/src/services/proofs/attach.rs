@@ -83,7 +83,7 @@ async fn store_blob(git: &Git<'_>, bytes: Vec<u8>) -> Result<String> {
 
 /// Makes writers take turns, since `git notes add` moves the ref without looking whether another has moved it.
 async fn lock_notes<'a>(system: &'a System<'a>, git: &Git<'_>) -> Result<Lock<'a>> {
-    let folder = git.common_dir()?.await?.join(LOCK_FOLDER);
+    let folder = git.common_dir().await?.join(LOCK_FOLDER);
     system.make_dirs(&folder)?;
     Lock::acquire(system, &folder, LOCK_WAIT_MS).await
 }

@@ -7,7 +7,7 @@ use agentkit_core::protocol::inputs::Inputs;
 use super::RunPlan;
 use crate::failure::{Result, fail};
 use crate::platform::system::System;
-use crate::services::checkout::{self, CheckoutIsolation};
+use crate::services::checkout::{self, CheckoutIsolation, PythonSource};
 
 impl RunPlan<'_> {
     /// Refuses what can be told before `tree` is filled: a path into the user's tree, or packages in their home.
@@ -21,8 +21,7 @@ impl RunPlan<'_> {
     }
 
     /// Looks up the checks' programs, now that set-up has run, and refuses those that would not test the commit.
-    pub async fn locate_programs(&self, system: &System<'_>, tree: &AbsPath) -> Result<Inputs> {
-        let paths = &self.revision.paths();
+    pub fn locate_programs(&self, system: &System<'_>, tree: &AbsPath) -> Result<Inputs> {
         let isolation = CheckoutIsolation::new(system, &self.state, tree);
         let environment = isolation.environment(&self.inputs.profile);
         let locate = |name: &str| {
@@ -42,20 +41,31 @@ impl RunPlan<'_> {
         };
         let inputs = self.inputs_with_programs(system, &locate)?;
 
-        let executables = &inputs.profile.runtime.executable_paths;
-        for executable in executables.values() {
+        for executable in inputs.profile.runtime.executable_paths.values() {
             isolation.admit_program(executable)?;
             checkout::expect_interpreter(system, executable)?;
         }
-        if PYTHON.is_used_by(paths) {
-            for check in inputs.profile.l0_checks.iter() {
-                if let Some(executable) = executables.get(check.argv.head()) {
-                    isolation
-                        .admit_python(executable, &check.argv, paths, &environment)
-                        .await?;
-                }
+        Ok(inputs)
+    }
+
+    /// Refuses checks whose Python would import something in place of the commit. `inputs` has their programs.
+    pub async fn admit_pythons(&self, system: &System<'_>, tree: &AbsPath, inputs: &Inputs) -> Result<PythonSource> {
+        let paths = &self.revision.paths();
+        let mut source = PythonSource::Checkout;
+        if !PYTHON.is_used_by(paths) {
+            return Ok(source);
+        }
+        let isolation = CheckoutIsolation::new(system, &self.state, tree);
+        let environment = isolation.environment(&self.inputs.profile);
+        for check in inputs.profile.l0_checks.iter() {
+            let Some(executable) = inputs.profile.runtime.executable_paths.get(check.argv.head()) else {
+                continue;
+            };
+            let admitted = isolation.admit_python(executable, &check.argv, paths, &environment);
+            if admitted.await? == PythonSource::Machine {
+                source = PythonSource::Machine;
             }
         }
-        Ok(inputs)
+        Ok(source)
     }
 }

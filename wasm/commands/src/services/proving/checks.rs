@@ -44,8 +44,7 @@ impl ProvingJob<'_> {
             return Ok(());
         }
         let artifact = &self.run().artifact_ref;
-        let revision = Revision::load(&self.origin, &artifact.artifact_sha).await?;
-        let base = Revision::load(&self.origin, &artifact.base_sha).await?;
+        let [revision, base] = Revision::load(&self.origin, [&artifact.artifact_sha, &artifact.base_sha]).await?;
         let tree = self.checkout.tree();
         let runner = TreeRunner {
             system: self.system,

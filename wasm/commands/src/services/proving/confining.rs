@@ -59,7 +59,7 @@ impl RunPlan<'_> {
         let is_offline = self.must_deny_network() || config.network == Some(false);
 
         let mut repository = self.state.worktrees.clone();
-        repository.push(self.origin.common_dir()?.await?);
+        repository.push(self.origin.common_dir().await?.clone());
         // A state root that the user chose may hold other things too.
         let mut secrets = vec![self.state_root.join(RUNS), self.state_root.join(CHECKOUTS)];
         secrets.extend(system.state_home().ok());

@@ -105,8 +105,7 @@ impl<'a> RunPlan<'a> {
             state_root,
             ..
         } = subject;
-        let revision = Revision::load(&origin, &subject.commit).await?;
-        let base = Revision::load(&origin, &subject.base).await?;
+        let [revision, base] = Revision::load(&origin, [&subject.commit, &subject.base]).await?;
         let commands = choose_commands(system, request, &origin, &worktrees, [&revision, &base]).await?;
         let config = &commands.config;
         let state = ResumeState {

@@ -82,7 +82,8 @@ impl<'a> ProvingJob<'a> {
             let passed = gate.pass_again().await;
             passed.map_err(|failure| failure.within("after the set-up"))?;
         }
-        let inputs = plan.locate_programs(system, &tree).await?;
+        let inputs = plan.locate_programs(system, &tree)?;
+        plan.admit_pythons(system, &tree, &inputs).await?;
         if let Some(mixture) = new_tests {
             let tried = try_on_base(&plan, runner, &mixture).await;
             let (outcomes, records) = tried.map_err(|failure| failure.within("on the base"))?;

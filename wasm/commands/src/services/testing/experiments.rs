@@ -45,6 +45,7 @@ pub struct Experiments<'e> {
     /// The set-up of the base's code, if its files call for another than the change's do.
     pub base_setup: Option<&'e [CommandLine]>,
     check_limit: OnceCell<u64>,
+    settings: Digest,
     obstacles: RefCell<Vec<String>>,
 }
 
@@ -71,6 +72,7 @@ impl<'e> Experiments<'e> {
             longest_earlier_ms: 0,
             base_setup: None,
             check_limit: OnceCell::new(),
+            settings: runner.digest_of_settings(),
             obstacles: RefCell::default(),
         }
     }
@@ -263,8 +265,7 @@ impl<'e> Experiments<'e> {
             .checks()
             .map(|check| experiment.command_for(check))
             .collect();
-        let settings = self.runner.digest_of_settings();
-        Digest::of_json(&json!([experiment.content.digest(), commands, settings]))
+        Digest::of_json(&json!([experiment.content.digest(), commands, self.settings]))
     }
 
     fn plain(&self, tree_name: &'e str, revision: &'e Revision) -> Experiment<'e> {

@@ -3,6 +3,7 @@
 //! A [`TreeRunner`] runs commands in the trees of one checkout, and brings a tree to any [`TreeContent`].
 //! [`Experiments`] use it to try the base, and the mixtures of old and new files.
 
+mod digests;
 mod experiments;
 mod memory;
 mod progress;

@@ -1,8 +1,7 @@
 //! A project's files, as the core's rules read them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use agentkit_core::base::digest::Digest;
 use agentkit_core::base::limit::Limit;
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::protocol::artifact::ObjectId;
@@ -32,27 +31,38 @@ pub struct Revision {
 }
 
 impl Revision {
-    /// Reads a commit of `origin`.
-    pub async fn load(origin: &Git<'_>, commit: &ObjectId) -> Result<Self> {
-        let entries = origin.entries(commit).await?;
-        let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
-        let mut wanted: HashSet<&str> = detect::files_to_read(&paths).into_iter().collect();
-        wanted.extend(paths.iter().filter(|path| is_read_for_narrowing(path)));
-        let (read, unread): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| wanted.contains(entry.path.as_str()));
-        let contents = origin.contents(read.iter().copied()).await?;
-
-        let mut files = LoadedFiles::default();
-        for entry in unread {
-            files.add(&entry.path, None);
-        }
-        for (entry, content) in read.into_iter().zip(contents) {
-            files.add(&entry.path, content.as_deref());
-        }
-        Ok(Self {
+    /// Reads some commits of `origin`. A text that several of them have is asked of Git only once.
+    pub async fn load<const N: usize>(origin: &Git<'_>, commits: [&ObjectId; N]) -> Result<[Self; N]> {
+        let mut revisions = commits.map(|commit| Self {
             commit: commit.clone(),
-            entries,
-            files,
-        })
+            entries: Vec::new(),
+            files: LoadedFiles::default(),
+        });
+        let listings = commits.map(|commit| origin.entries(commit));
+        for (revision, listing) in revisions.iter_mut().zip(listings) {
+            revision.entries = listing.await?;
+        }
+
+        let to_read = revisions.each_ref().map(|revision| entries_to_read(&revision.entries));
+        let by_id: BTreeMap<&str, &TreeEntry> = to_read.iter().flatten().map(|entry| (&*entry.id, *entry)).collect();
+        let contents = origin.contents(by_id.values().copied()).await?;
+        let contents: BTreeMap<&str, Option<Vec<u8>>> = by_id.into_keys().zip(contents).collect();
+
+        let mut all_files = Vec::new();
+        for (revision, read) in revisions.iter().zip(to_read) {
+            let mut files = LoadedFiles::default();
+            for entry in &revision.entries {
+                files.add(&entry.path, None);
+            }
+            for entry in read {
+                files.add(&entry.path, contents.get(&*entry.id).and_then(Option::as_deref));
+            }
+            all_files.push(files);
+        }
+        for (revision, files) in revisions.iter_mut().zip(all_files) {
+            revision.files = files;
+        }
+        Ok(revisions)
     }
 
     /// The path of each file.
@@ -72,13 +82,14 @@ impl Revision {
     pub fn has(&self, path: &str) -> bool {
         self.files.resolve(path).is_some()
     }
+}
 
-    /// A digest of the files with the `wanted` paths. Two commits with the same files have the same.
-    pub fn digest_of(&self, wanted: impl Fn(&TreeEntry) -> bool) -> Digest {
-        let entries = self.entries.iter().filter(|entry| wanted(entry));
-        let fields = entries.flat_map(|entry| [&entry.mode, &entry.id, &entry.path, "\0"]);
-        Digest::of_bytes(fields.collect::<String>().as_bytes())
-    }
+/// The entries whose texts say how a project is set up and tested.
+fn entries_to_read(entries: &[TreeEntry]) -> Vec<&TreeEntry> {
+    let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+    let for_detection: HashSet<&str> = detect::files_to_read(&paths).into_iter().collect();
+    let is_wanted = |path: &str| for_detection.contains(path) || is_read_for_narrowing(path);
+    entries.iter().filter(|entry| is_wanted(&entry.path)).collect()
 }
 
 /// The files of a commit, read from a folder that holds them.

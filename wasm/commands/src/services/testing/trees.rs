@@ -1,13 +1,10 @@
 //! Brings a tree to the files that are to be tested. A tree that was set up before is reused, and swept.
 
-use std::collections::BTreeSet;
-
 use agentkit_core::base::digest::Digest;
 use agentkit_core::base::json::{self, json};
 use agentkit_core::base::path::AbsPath;
 use agentkit_core::shell::CommandLine;
-use agentkit_core::verify::checkout::warm;
-use agentkit_core::verify::detect::{Installation, Project};
+use agentkit_core::verify::detect::Project;
 use agentkit_core::verify::experiments::FileEdit;
 use agentkit_core::verify::sandbox::Role;
 use serde::{Deserialize, Serialize};
@@ -15,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::sweep::Sweep;
 use super::{ProgressStep, Revision, TreeRunner, program_finder};
 use crate::failure::{ErrorKind, Result, fail};
-use crate::platform::git::{Git, SUBMODULE_MODE};
+use crate::platform::git::Git;
 use crate::services::checkout;
 
 /// The name of the tree in which the base's code runs.
@@ -38,6 +35,8 @@ pub struct TreeContent<'c> {
 struct TreeRecord {
     /// The digest of all that its installation depends on.
     inputs: Digest,
+    /// How many of the set-up commands made it.
+    setup_count: usize,
     /// When the installation ended, by the clock of the tree's disk.
     installed_ms: i64,
     /// How many files of the installation and of the submodules it then had.
@@ -52,18 +51,6 @@ impl<'c> TreeContent<'c> {
             edits: &[],
             other: revision,
         }
-    }
-
-    /// A digest that is the same for the same files.
-    pub fn digest(&self) -> Digest {
-        let mut parts = vec![json!(self.revision.digest_of(|_| true))];
-        for edit in self.edits {
-            parts.push(match edit {
-                FileEdit::Take(path) => json!([path, self.other.digest_of(|entry| entry.path == *path)]),
-                FileEdit::Write { path, bytes } => json!([path, Digest::of_bytes(bytes)]),
-            });
-        }
-        Digest::of_json(&json!(parts))
     }
 }
 
@@ -149,6 +136,7 @@ impl TreeRunner<'_> {
         let sweep = Sweep::new(self.system, TreeContent::of(revision), installed_ms);
         let record = TreeRecord {
             inputs,
+            setup_count: commands.len(),
             installed_ms,
             installed_files: sweep.clear_tree(tree)?,
         };
@@ -184,62 +172,12 @@ impl TreeRunner<'_> {
         }
     }
 
-    /// The digest of all that would make these `commands` install something else in a tree of that `revision`.
-    fn digest_of_inputs(
-        &self,
-        tree: &AbsPath,
-        revision: &Revision,
-        commands: &[CommandLine],
-        installation: &Installation,
-    ) -> Digest {
-        let files: BTreeSet<&str> = installation.inputs.iter().map(String::as_str).collect();
-        let files = revision.digest_of(|entry| {
-            entry.mode == SUBMODULE_MODE
-                || warm::calls_for_a_new_tree(&entry.path)
-                || files.contains(entry.path.as_str())
-        });
-        let commands: Vec<_> = commands
-            .iter()
-            .map(|command| self.identify(tree, command.words()))
-            .collect();
-
-        let state = self.state;
-        let sandbox = state
-            .sandbox
-            .as_ref()
-            .map(|it| (&it.engine, &it.home, &it.read, &it.write));
-        let agentkit = self.system.host.sources_digest();
-        Digest::of_json(&json!([
-            files,
-            installation.layout,
-            commands,
-            state.variables,
-            sandbox,
-            state.boot,
-            agentkit
-        ]))
-    }
-
-    /// The digest of all but the files that the results of the checks depend on.
-    pub fn digest_of_settings(&self) -> Digest {
-        let tree = self.checkout.tree();
-        let setup = self.setup.iter().map(CommandLine::words);
-        let commands = setup.chain(self.checks().map(|check| &check.argv[..]));
-        let commands: Vec<_> = commands.map(|argv| self.identify(&tree, argv)).collect();
-
-        let state = self.state;
-        let variables = self.isolation(&tree).environment(self.profile).variables;
-        let agentkit = self.system.host.sources_digest();
-        Digest::of_json(&json!([commands, variables, state.sandbox, state.timeout_ms, agentkit]))
-    }
-
-    /// The words of a command, with the installed program that it starts, which an upgrade changes.
-    fn identify(&self, tree: &AbsPath, argv: &[String]) -> json::Value {
-        let isolation = self.isolation(tree);
-        let name = argv.first().filter(|name| !name.contains('/') || name.starts_with('/'));
-        let program = name.and_then(|name| isolation.find_program(name, &isolation.environment(self.profile)));
-        let stamp = program.and_then(|program| self.system.stat(&program));
-        json!([argv, stamp.map(|stat| (stat.size, stat.modified_ms))])
+    /// What tells the installation in `tree` from any other, unless a further set-up may have changed that.
+    pub fn installation_in(&self, tree: &AbsPath) -> Option<Digest> {
+        let record = self
+            .record_of(tree)
+            .filter(|record| record.setup_count == self.setup.len())?;
+        Some(Digest::of_json(&json!(record)))
     }
 
     fn time_on_the_disk(&self, tree: &AbsPath) -> Result<i64> {
