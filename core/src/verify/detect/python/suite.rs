@@ -86,7 +86,10 @@ pub(super) fn is_test_code(path: &str) -> bool {
 /// Whether a file is named as one of tests, and declares one. A file that was not read is taken to.
 pub(in crate::verify::detect) fn holds_tests(tree: &Tree<'_>, path: &str) -> bool {
     let declares_test = |line: &str| is_test_function(line.trim_start()) || is_test_class(line);
-    is_test_file(path) && tree.read(path).is_none_or(|text| text.lines().any(declares_test))
+    // A module of the product may have that name, such as one with the predicates of a template language.
+    let is_a_module = |text: &str| file_name(path) == "tests.py" && !text.contains("assert") && !text.contains("Test");
+    let has_tests = |text: String| text.lines().any(declares_test) && !is_a_module(&text);
+    is_test_file(path) && tree.read(path).is_none_or(has_tests)
 }
 
 fn is_test_function(line: &str) -> bool {

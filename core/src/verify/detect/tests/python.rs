@@ -1,7 +1,7 @@
 use super::*;
 
 const PYTEST: &str = ".venv/bin/python -m pytest -v --continue-on-collection-errors";
-const TEST: (&str, &str) = ("tests/test_cart.py", "import cart\ndef test_total(): pass\n");
+const TEST: (&str, &str) = ("tests/test_cart.py", "import cart\ndef test_total(): assert cart\n");
 const TEST_CASE: &str = "import unittest\nclass Cart(unittest.TestCase):\n    def test_total(self): pass\n";
 const PACKAGE: &str = "build-system.build-backend = 'hatchling.build'\n[project]\nname = 'cart'\nversion = '1'\n";
 
@@ -190,6 +190,15 @@ fn pytest_is_told_what_it_would_get_wrong() {
         detected_with("pytest", &files),
         ["pytest -v --continue-on-collection-errors -v -o pythonpath=. \
           -o 'python_files=test*.py *_test.py *_tests.py' --ignore=examples"]
+    );
+}
+
+#[test]
+fn a_module_that_is_only_named_as_tests_are_is_not_collected() {
+    let predicates = ("cart/tests.py", "def test_odd(value): return value % 2 == 1\n");
+    assert_eq!(
+        detected_with("pytest", &[TEST, predicates]),
+        detected_with("pytest", &[TEST])
     );
 }
 
