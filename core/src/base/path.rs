@@ -27,7 +27,17 @@ impl AbsPath {
     /// assert_eq!(file.below(&repo), Some("src/a.rs"));
     /// ```
     pub fn join(&self, path: &str) -> Self {
-        Self(Utf8UnixPath::new(&self.0).join(path).normalize().into_string())
+        // The library's own `join` and `normalize` took a tenth of an audit's time.
+        let start = if path.starts_with('/') { "" } else { self.0.as_str() };
+        let mut joined = String::with_capacity(start.len() + path.len() + 1);
+        for segment in start.split('/').chain(path.split('/')) {
+            match segment {
+                "" | "." => {}
+                ".." => joined.truncate(parent_folder(&joined).len()),
+                name => joined.extend(["/", name]),
+            }
+        }
+        if joined.is_empty() { Self::root() } else { Self(joined) }
     }
 
     /// The folder that holds this path; the root has none.
@@ -129,6 +139,8 @@ mod tests {
         assert_eq!(&*here.join("./a//b/../c/"), "/srv/repo/a/c");
         assert_eq!(&*here.join("../../../etc"), "/etc");
         assert_eq!(&*here.join("/tmp"), "/tmp");
+        assert_eq!(&*here.join("../.."), "/");
+        assert_eq!(&*here.join(""), "/srv/repo");
     }
 
     #[test]

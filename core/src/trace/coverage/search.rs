@@ -13,6 +13,9 @@ const MAX_COLONS: usize = 3;
 /// A path that is longer than this is not looked for.
 const MAX_PATH_BYTES: usize = 1024;
 
+/// What shows that a text before a colon is code or prose. Most lines of a search are, and each look costs system calls.
+const NOT_IN_NAMES: [char; 7] = ['"', '`', ';', '|', '<', '>', '\t'];
+
 /// What the result of an agent's search tool showed. `path` is the file or folder that the call named.
 pub fn shown_by_search_tool(result: &CallResult<'_>, path: Option<&str>, counts_only: bool) -> Vec<ShownFile> {
     let searched = path.map(|path| result.resolve(path));
@@ -70,6 +73,12 @@ fn possible_names(line: &str) -> impl Iterator<Item = (&str, &str)> {
         .take(MAX_COLONS)
         .take_while(|(colon, _)| *colon <= MAX_PATH_BYTES)
         .filter_map(|(colon, _)| Some((line.get(..colon)?, line.get(colon + 1..)?)))
+        .take_while(|(name, _)| may_be_a_name(name))
+}
+
+fn may_be_a_name(text: &str) -> bool {
+    let is_a_line_number = text.bytes().all(|byte| byte.is_ascii_digit());
+    !is_a_line_number && !text.starts_with(' ') && !text.contains("  ") && !text.contains(NOT_IN_NAMES)
 }
 
 fn existing_file(result: &CallResult<'_>, folder: &str, name: &str) -> Option<ProjectPath> {
