@@ -10,7 +10,7 @@ use crate::base::path::AbsPath;
 use crate::{checked_string, invalid, require};
 
 /// What commands may reach besides their checkout, the system and the toolchains.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct SandboxConfig {

@@ -7,7 +7,7 @@ use agentkit_core::base::terminal::some_of;
 use agentkit_core::languages::is_source_file;
 use agentkit_core::verify::change::FileChange;
 use agentkit_core::verify::experiments::{CheckOutcome, Trials};
-use agentkit_core::verify::sandbox::{SandboxRecord, SandboxSettings};
+use agentkit_core::verify::sandbox::{SandboxConfig, SandboxRecord, SandboxSettings};
 use serde::{Deserialize, Serialize};
 
 use super::warm::WarmCheckout;
@@ -90,7 +90,8 @@ pub async fn get_ready(system: &System<'_>, plan: &mut RunPlan<'_>, warm: &WarmC
 fn key_of(plan: &RunPlan<'_>, runner: TreeRunner<'_>) -> Digest {
     let commits = [&plan.revision.commit, &plan.base.commit];
     // The engine is not known yet, so the key has what was asked of the sandbox.
-    let sandbox = (plan.sandbox_choice, &plan.commands.config.sandbox);
+    let SandboxConfig { network, read, write } = &plan.commands.config.sandbox;
+    let sandbox = (plan.sandbox_choice, network, read, write);
     Digest::of_json(&json!([commits, runner.digest_of_settings(), sandbox]))
 }
 
