@@ -37,6 +37,18 @@ onEachHost('a failure is told from one that the base has too, and from a flaky o
   assert.deepEqual(shop.edit({ ...TIDIED, 'warm.test.js': once }).alarms(), ['flaky']);
 });
 
+onEachHost('a failure is tried again in its own file, and only the whole check can show it to be flaky', (s) => {
+  const tests = (body) => `import os, sys, unittest\nclass T(unittest.TestCase):\n    def test_it(self):\n        ${body}\n`;
+  const base = { 'agentkit.toml': 'checks = ["python3 -m unittest -v"]\n', 'limit.py': 'LIMIT = 1\n' };
+  const shop = new Cart(s, {
+    ...base,
+    'test_a.py': tests('import limit; self.assertTrue(limit.LIMIT)'),
+    'test_b.py': tests('import limit; self.assertLess(limit.LIMIT, 3); self.assertFalse(limit.LIMIT == 2 and "test_a" in sys.modules)'),
+  });
+  assert.match(shop.edit({ 'limit.py': 'LIMIT = 3\n' }).screen('fail', '--verbose'), /once more: (0 passed, )?1 failed/);
+  assert.match(shop.edit({ 'limit.py': 'LIMIT = 2\n' }).screen('fail', '--verbose'), /once more: 1 passed, 1 failed/);
+});
+
 onEachHost('a test that needs a fixed port does not fail for the run beside it', async (s) => {
   const server = createServer();
   await new Promise((done) => { server.listen(0, '127.0.0.1', done); });

@@ -177,16 +177,31 @@ impl<'e> Experiments<'e> {
     /// Runs the failed checks again, in the tree as they left it.
     async fn try_again(&self, first: &[CheckOutcome]) -> Result<Vec<CheckOutcome>> {
         self.runner.progress.starting(ProgressStep::AnotherTry);
-        let tree = self.runner.checkout.tree();
         let mut outcomes = Vec::new();
         for (check, outcome) in self.runner.checks().zip(first) {
             if outcome.passed || outcome.timed_out {
                 outcomes.push(outcome.clone());
             } else {
-                outcomes.push(self.runner.run_check(&tree, check, &check.argv).await?);
+                outcomes.push(self.repeat(check, outcome).await?);
             }
         }
         Ok(outcomes)
+    }
+
+    /// Most failures come again in their own files, which is quick. Only the whole check can show one to be flaky.
+    async fn repeat(&self, check: &Check, first: &CheckOutcome) -> Result<CheckOutcome> {
+        let tree = self.runner.checkout.tree();
+        let failing_files = first.failing_files(&self.commit.paths());
+        let failing_tests = Experiment {
+            test_files: failing_files.as_deref(),
+            ..self.plain(Checkout::TREE, self.commit)
+        };
+        let argv = failing_tests.command_for(check);
+        let again = self.runner.run_check(&tree, check, &argv).await?;
+        if !again.is_narrowed || again.has_each_failure_of(first) {
+            return Ok(again);
+        }
+        self.runner.run_check(&tree, check, &check.argv).await
     }
 
     async fn run(&self, experiment: Option<Experiment<'_>>) -> Result<Outcomes> {
