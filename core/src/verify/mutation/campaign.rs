@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::likely_tests::LikelyTests;
 use super::{Mutant, MutantFate, mutants};
+use crate::runners::TestName;
 use crate::verify::change::{FileChange, Notice};
 use crate::verify::experiments::{CheckOutcome, file_of_test};
 use crate::verify::files::CommitFiles;
@@ -41,7 +42,7 @@ impl fmt::Display for MutationSummary {
 
 /// The mutants of a change, as they are handed out and come back.
 pub struct Campaign<'a> {
-    paths: Vec<&'a str>,
+    files: &'a dyn CommitFiles,
     waiting: VecDeque<Mutant<'a>>,
     /// The mutants of lines that already have a survivor. They would be slow, and would say little that is new.
     put_off: VecDeque<Mutant<'a>>,
@@ -56,7 +57,7 @@ impl<'a> Campaign<'a> {
     pub fn new(changes: &'a [FileChange], files: &'a dyn CommitFiles) -> Self {
         let mutants = mutants(changes);
         Self {
-            paths: files.paths(),
+            files,
             likely: LikelyTests::new(files, changes, &mutants),
             summary: MutationSummary {
                 not_tried: mutants.len(),
@@ -97,8 +98,9 @@ impl<'a> Campaign<'a> {
 
     /// Learns from the `outcome` that caught a mutant which tests to try first on its neighbours.
     pub fn learn(&mut self, mutant: &Mutant<'a>, outcome: &CheckOutcome) {
-        let mut failures = outcome.results.failures();
-        if let Some(path) = failures.find_map(|test| file_of_test(&test.name, &self.paths)) {
+        let paths = self.files.paths();
+        let file_of = |test: &TestName| file_of_test(test, &paths).or_else(|| self.likely.declaring(test, self.files));
+        if let Some(path) = outcome.results.failures().find_map(|test| file_of(&test.name)) {
             self.likely.learn(mutant, path);
         }
     }

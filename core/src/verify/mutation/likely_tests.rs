@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::Mutant;
 use crate::base::path::{file_name, parent_folder};
 use crate::languages::{Language, TestLocation, is_test_file};
+use crate::runners::TestName;
 use crate::verify::change::FileChange;
 use crate::verify::files::CommitFiles;
 
@@ -79,6 +80,14 @@ impl<'a> LikelyTests<'a> {
         let least = scored.first().map_or(0, |(best, _)| best / 2);
         let likely = scored.into_iter().take_while(|(score, _)| *score > least);
         likely.take(MAX_LIKELY).map(|(_, path)| path.to_owned()).collect()
+    }
+
+    /// The file of tests that has a function with the name of `test`. Cargo and Go do not name a test's file.
+    pub fn declaring(&self, test: &TestName, files: &dyn CommitFiles) -> Option<&'a str> {
+        let without_subtest = test.name.as_deref()?.split('/').next()?;
+        let heading = format!(" {}(", without_subtest.rsplit("::").next()?);
+        let mut paths = self.files.iter().take(MAX_SEARCHED).map(|file| file.path);
+        paths.find(|path| files.text(path).is_some_and(|text| text.contains(&heading)))
     }
 
     /// Records that a test in the file at `path` has caught a mutant.

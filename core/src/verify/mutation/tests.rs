@@ -127,6 +127,19 @@ fn the_tests_that_caught_a_neighbour_come_first() {
     assert_eq!(campaign.into_notices()[0].detail, "no test fails when `1` becomes `2`");
 }
 
+#[test]
+fn a_test_that_is_named_without_its_file_is_looked_for() {
+    let changes = [FileChange::of_texts("src/lib.rs", "", "fn total() -> u8 { a + 1 }\n")];
+    let files = LoadedFiles::of_texts(&[("tests/a.rs", "fn adds_up() {}"), ("tests/b.rs", "fn adds() {}")]);
+    let mut campaign = Campaign::new(&changes, &files);
+    let mutant = campaign.take().unwrap();
+    let mut outcome = failing("", TestOutcome::Failed);
+    outcome.results.tests[0].name = crate::runners::TestName::new(None, Some("sums::adds"));
+
+    campaign.learn(&mutant, &outcome);
+    assert_eq!(campaign.likely_tests(&mutant), ["tests/b.rs"]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
