@@ -107,7 +107,22 @@ impl Step {
 
 /// Whether a step only prints or ends its script, so that it tests nothing.
 pub(super) fn is_idle(step: &ShellStep) -> bool {
-    ["echo", "printf", "exit", "true", ":"].contains(&step.program.as_str())
+    ["echo", "printf", "exit", "true", ":"].contains(&step.program.as_str()) || starts_an_idle_interpreter(step)
+}
+
+/// Whether a step is like `node -e 0`: it has an interpreter say its version, or run a line that loads and checks nothing.
+fn starts_an_idle_interpreter(step: &ShellStep) -> bool {
+    const WORKING_WORDS: &[&str] = &["require", "import", "assert", "throw", "raise", "exec", "eval", "$"];
+    let is_an_interpreter = ["node", "python", "python3"].contains(&step.program.as_str());
+    is_an_interpreter
+        && match step.arguments.as_slice() {
+            [flag] => ["-v", "-V", "--version"].contains(&flag.as_str()),
+            [flag, code] => {
+                ["-e", "--eval", "-p", "-c"].contains(&flag.as_str())
+                    && !WORKING_WORDS.iter().any(|word| code.contains(word))
+            }
+            _ => false,
+        }
 }
 
 /// Whether shell text ends in the likes of `|| true`, and starts no runner whose output would show a failure.

@@ -73,6 +73,8 @@ fn a_script_that_runs_no_test_is_no_check() {
     for script in [
         r#"echo \"Error: no test specified\" && exit 1"#,
         "eslint .",
+        "node -e 0",
+        "node --version",
         "",
         "npm test",
     ] {
