@@ -52,9 +52,8 @@ impl<'a> Newcomers<'a> {
         take_one(self.by_written_name.get_mut(written), &mut self.is_taken)
     }
 
-    /// Takes one in the same place.
-    pub fn take_neighbour(&mut self, test: &TestName) -> bool {
-        let place = test.place.as_deref().unwrap_or_default();
+    /// Takes one in that place.
+    pub fn take_in(&mut self, place: &str) -> bool {
         take_one(self.by_place.get_mut(place), &mut self.is_taken)
     }
 }

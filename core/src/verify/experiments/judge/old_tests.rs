@@ -70,6 +70,10 @@ impl Judge<'_> {
             notices = self.doubt(&format!(
                 "with the base's tests, `{command}` does not finish on the new code"
             ));
+        } else if self.survey.scripts.differ() && lacks_its_runner(outcome) {
+            // The script that now starts another runner has an alarm of its own.
+            notices = self.doubt("the base's tests could not be tried, since their runner is no longer installed");
+            notices.iter_mut().for_each(|notice| notice.severity = Severity::Note);
         } else if outcome.results.failures().next().is_none() && !is_an_unexpected_pass(&outcome.last_lines) {
             notices = self.doubt(&format!(
                 "with the base's tests and settings, `{command}` fails on the new code"
@@ -137,6 +141,9 @@ impl Judge<'_> {
         if self.only_follows_renames && !fails_on_base && self.misses_a_name(test) {
             notice.severity = Severity::Note;
             notice.detail += "; the tests only follow what was moved or renamed";
+        } else if fails_on_base && test.outcome == TestOutcome::Unloadable && self.survey.only_respells_tests() {
+            notice.severity = Severity::Note;
+            notice.detail += "; the tests now build, and keep their calls and values";
         }
         notice
     }
@@ -199,6 +206,12 @@ impl Judge<'_> {
 /// Whether the output says that the new code has mended what a test was known to fail for.
 fn is_an_unexpected_pass(output: &str) -> bool {
     UNEXPECTED_PASSES.iter().any(|words| output.contains(words))
+}
+
+/// Whether a shell did not find the program that the check starts.
+fn lacks_its_runner(outcome: &CheckOutcome) -> bool {
+    let is_missing = |line: &str| line.ends_with(": not found") || line.ends_with("command not found");
+    !outcome.shows_tests() && outcome.last_lines.lines().any(is_missing)
 }
 
 /// Whether the run had no test to try, as when a check is narrowed to files that are not its own.

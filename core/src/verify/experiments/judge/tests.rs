@@ -382,3 +382,35 @@ fn failed_subtests_on_the_base_are_no_tests_that_have_vanished() {
     assert_eq!(alarms(trials("+plain -floor -floor -floor", "+plain +floor", None)), 0);
     assert_eq!(alarms(trials("+plain -floor", "+plain", None)), 1);
 }
+
+#[test]
+fn a_doc_test_follows_its_file_to_a_new_name() {
+    let mut moved = FileChange::of_texts("src/camel.rs", "pub trait Camel {}\n", "pub trait Upper {}\n");
+    moved.after.as_mut().unwrap().path = "src/upper.rs".into();
+    for (place, alarms) in [("src/upper.rs", 0), ("src/other.rs", 1)] {
+        let mut trials = trials("+a", "+a", None);
+        trials.base.as_mut().unwrap()[0].results.tests[0].name =
+            TestName::new(Some("src/camel.rs"), Some("Camel (doc test)"));
+        trials.change[0].results.tests[0].name = TestName::new(Some(place), Some("Upper (doc test)"));
+        assert_eq!(judged(&trials, std::slice::from_ref(&moved)).len(), alarms);
+    }
+}
+
+#[test]
+fn tests_that_never_built_may_be_respelt_but_not_bent() {
+    let suite =
+        "func TestA(t *testing.T) {\n\tvar got = A(2)\n\tfmt.Println(\"a\\n\")\n\tif got != 4 { t.Fail() }\n}\n";
+    let respelt = suite.replace("var got =", "got :=").replace("Println", "Printf");
+    for (after, expected) in [
+        (respelt.clone(), ""),
+        (respelt.replace('4', "5"), "old_tests_fail"),
+        (respelt.replace("A(2)", "4"), "old_tests_fail"),
+        (respelt + "func A(n int) int { return 4 }\n", "old_tests_fail"),
+    ] {
+        check(
+            trials("!a", "+a", Some("!a")),
+            &[FileChange::of_texts("a_test.go", suite, &after)],
+            expected,
+        );
+    }
+}

@@ -99,7 +99,10 @@ impl Judge<'_> {
     fn lives_on(&self, test: &TestName, written: Option<Succession<'_>>, newcomers: &mut Newcomers<'_>) -> bool {
         let Some(written) = written else {
             // Its name is made as it runs, so only the number of tests in its place can tell.
-            return newcomers.take_neighbour(test);
+            let place = test.place.as_deref().unwrap_or_default();
+            let mut changes = self.survey.facts.changes.iter();
+            let moved = changes.find(|change| change.paths().nth(1) == Some(place));
+            return newcomers.take_in(moved.map_or(place, |change| change.path()));
         };
         match written.after {
             Some(after) if written.fate() == Fate::Stayed => {

@@ -24,6 +24,9 @@ use crate::verify::change::{
 };
 use crate::verify::files::CommitFiles;
 
+/// The tokens in which `var a = 1` differs from `a := 1`, or `let` from `const`.
+const DECLARING_TOKENS: &[&str] = &["var", "let", "const", "mut", "final", "=", ":="];
+
 /// The changed files, each with what it is to the tests.
 pub(super) struct Survey<'a> {
     pub facts: &'a ChangeFacts<'a>,
@@ -148,6 +151,27 @@ impl<'a> Survey<'a> {
             Some(((before.path.as_str(), before.line), (test, mark.clone())))
         };
         self.tests.successions().filter_map(with_mark).collect()
+    }
+
+    /// Whether the old tests differ only in how they declare their variables and what they print with.
+    pub fn only_respells_tests(&self) -> bool {
+        let is_of_no_account =
+            |token: &str| DECLARING_TOKENS.contains(&token) || token.to_lowercase().starts_with("print");
+        let essence = |parts: &[TestPart]| -> Vec<String> {
+            let tokens = parts.iter().flat_map(|part| &part.tokens);
+            tokens.filter(|token| !is_of_no_account(token)).cloned().collect()
+        };
+        let is_respelt = |file: &SurveyedFile<'_>| {
+            file.roles().all(|role| role == Role::Tests)
+                && file.parts.is_read
+                && essence(&file.parts.lost) == essence(&file.parts.gained)
+        };
+        // A new file among the tests may define what the old ones lacked.
+        let mut concerned = self
+            .files
+            .iter()
+            .filter(|file| file.is_altered || file.has_other_tests());
+        concerned.all(is_respelt)
     }
 
     /// Whether every old test is as it was, but for its imports, its place, and names that the source has changed.
