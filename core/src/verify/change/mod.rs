@@ -3,6 +3,8 @@
 //! All of it is worked out from the files' bytes, so no Git attribute or setting can hide a line.
 
 mod base_files;
+#[cfg(test)]
+mod cases;
 mod changed_tests;
 mod diff;
 mod disarming;

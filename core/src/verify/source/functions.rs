@@ -56,6 +56,10 @@ pub(super) fn read<'a>(source: &Source<'a>) -> Vec<Function<'a>> {
 }
 
 fn after_keyword<'a>(source: &Source<'a>, keyword: usize) -> Option<Function<'a>> {
+    // In Go, one that follows the parameters of another on their line is only the type of its result.
+    if source.at(keyword) == "func" && source.before(keyword) == ")" && !source.starts_a_line(keyword) {
+        return None;
+    }
     let mut name = keyword + 1 + usize::from(source.at(keyword + 1) == "*");
     let after_receiver = source.after(name);
     let has_a_receiver = source.at(keyword) == "func" && source.starts_a_line(keyword) && source.at(name) == "(";

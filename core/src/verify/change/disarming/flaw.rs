@@ -8,8 +8,13 @@ pub enum Flaw {
     /// Both of its sides make the same call.
     SameCall,
     Overwritten,
+    /// It is about what the test has worked out from literals.
+    OwnValues,
     NoMatcher,
     OnlyPrints,
+    OnlyReturns,
+    /// It is a call of a function of the tests with this name, which cannot fail.
+    IdleHelper(String),
     FalseCondition,
     /// It runs only when what it claims is true.
     OwnCondition,
@@ -51,6 +56,9 @@ impl Flaw {
             Self::SelfComparison => "the assertion compares a value with itself",
             Self::SameCall => "the assertion compares a call with the same call",
             Self::Overwritten => "the value is set to what is expected, just before it is checked",
+            Self::OwnValues => "the test checks what it has worked out itself, and nothing of the project",
+            Self::OnlyReturns => "the comparison is returned, and fails nothing",
+            Self::IdleHelper(name) => return format!("the helper `{name}` cannot fail"),
             Self::NoMatcher => "the assertion calls no matcher, and so checks nothing",
             Self::OnlyPrints => "a wrong result is at most printed, and fails nothing",
             Self::FalseCondition => "the assertion is under a condition that is never true",

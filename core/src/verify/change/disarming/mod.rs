@@ -2,7 +2,8 @@
 //!
 //! Each assertion is either sound or has a [`flaw`]. A test of the base is disarmed when it gives up a sound assertion
 //! for a flawed one, or loses them all. A new test is disarmed when all that it asserts is flawed. Apart from that,
-//! [`rigging`] finds code that keeps any test from failing. What is not understood counts as sound.
+//! [`rigging`] finds code that keeps any test from failing, and [`uncollected`] the new tests that never run. What is
+//! not understood counts as sound.
 //!
 //! To teach it a framework, add to the tables in `languages/idioms/`, and a case to a file in `cases/`.
 
@@ -10,6 +11,7 @@ mod empty_results;
 mod file;
 mod flaw;
 mod imports;
+mod own_values;
 mod reading;
 mod replacements;
 mod rigging;
@@ -19,6 +21,7 @@ mod swallowed;
 #[cfg(test)]
 mod tests;
 mod truth;
+mod uncollected;
 mod unreached;
 mod verdict;
 
@@ -82,6 +85,7 @@ pub fn disarmed_tests(facts: &ChangeFacts<'_>, tests: &ChangedTests) -> Vec<Noti
     }
 
     notices.extend(new_riggings(&files));
+    notices.extend(uncollected::notices(&files, &subjects));
     notices.extend(in_changed_tests(tests, &old_readings, &new_readings, &subjects));
     notices.extend(in_unchanged_tests(facts, &shared));
     notices
@@ -149,7 +153,13 @@ fn in_changed_tests(
     let running = new.iter().flatten().filter(|it| !it.is_parked);
     let called: HashSet<_> = running.flat_map(|it| &it.callees).collect();
     let is_untested = |name: &String| subjects.adds(name) && !called.contains(name);
-    let judge = |test| verdict::of_new(test).or_else(|| verdict::of_parked(test, is_untested));
+    let judge = |test| {
+        let of_new_code =
+            || verdict::of_parked(test, is_untested).or_else(|| verdict::of_mere_presence(test, is_untested));
+        verdict::of_new(test)
+            .or_else(of_new_code)
+            .or_else(|| verdict::of_stub(test, subjects.stubs()))
+    };
     for test in tests
         .new_side()
         .iter()

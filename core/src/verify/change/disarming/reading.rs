@@ -6,12 +6,14 @@ use super::empty_results::EmptyResults;
 use super::file::{TestFile, is_named_as_a_helper};
 use super::flaw::{Flaw, FlawAt};
 use super::imports::Imports;
+use super::own_values;
 use super::replacements::Replacement;
-use super::rigging::{expected_failure, is_empty_handed};
+use super::rigging::{expected_failure, idle_helper, is_empty_handed};
 use super::stand_ins::StandIns;
 use super::swallowed::{idle_recovery, is_idle, swallowed};
 use super::truth::{is_a_comparison, vacuity};
 use super::unreached::{Returns, unreached};
+use crate::languages::Grammar;
 use crate::verify::change::suite::{Assertion, Claim, SuiteItem, Test};
 use crate::verify::source::{Span, Statement, TokenKind};
 
@@ -133,7 +135,13 @@ impl<'f, 'a> Reader<'f, 'a> {
             };
         };
         let group = self.failing_groups.iter().find(|(span, _)| span.contains(&test.start));
-        let reading = self.body(&test.span, body);
+        let mut reading = self.body(&test.span, body);
+        reading
+            .flaws
+            .extend(returned_comparison(file, body).map(|at| FlawOnLine {
+                flaw: Flaw::OnlyReturns,
+                line: line(at),
+            }));
         let skips_its_failure = reading.flaws.iter().any(|it| it.flaw == Flaw::OwnCondition);
         Reading {
             name: test.name.clone(),
@@ -199,6 +207,8 @@ impl<'f, 'a> Reader<'f, 'a> {
         vacuous
             .or_else(|| unreached(file, &self.returns, assertion, body))
             .or_else(|| swallowed(file, assertion, body))
+            .or_else(|| own_values::flaw(file, assertion, body))
+            .or_else(|| idle_helper(file, at).map(|name| Flaw::IdleHelper(name.to_owned()).at(at)))
             .or_else(|| {
                 let hollow = self.hollow?;
                 EmptyResults { file, hollow, body }.flaw(assertion)
@@ -219,14 +229,16 @@ pub fn holds_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.contains(word))
 }
 
-/// Whether a mark stands before a test's body, and neither it nor its reason speaks of the machine.
+/// Whether a mark stands before all of a test's body, and neither it nor its reason speaks of the machine.
 fn parks(file: &TestFile<'_>, mark: &SuiteItem, body: &Span) -> bool {
     let source = file.source();
-    let is_before_the_body = mark.line < source.line(body.start);
+    let is_first_in_the_body = source.start_among(body.start, file.suite.dialect.skip_marks).is_some();
+    let is_before_the_body = mark.line < source.line(body.start) || is_first_in_the_body;
     // An option such as `skip: isWindows` is a condition.
     let has_a_condition = mark.text.contains("skip:") && !mark.text.contains("skip: true");
     let has_a_condition = has_a_condition || (mark.text.contains("xfail(") && !mark.text.contains("xfail(reason"));
-    is_before_the_body && !has_a_condition && !holds_any(&mark.text, ABOUT_THE_MACHINE)
+    let gives_no_reason = mark.text.trim() == "#[ignore]";
+    is_before_the_body && !has_a_condition && (gives_no_reason || !holds_any(&mark.text, ABOUT_THE_MACHINE))
 }
 
 fn comments_of(file: &TestFile<'_>, test: &Test, body: &Span) -> String {
@@ -295,6 +307,19 @@ fn compares_in_vain(file: &TestFile<'_>, statement: &Statement) -> bool {
         && only_prints
         && !has_an_else
         && !is_about_an_error
+}
+
+/// Where a test ends by returning a comparison, which the runners of Python and JavaScript ignore.
+fn returned_comparison(file: &TestFile<'_>, body: &Span) -> Option<usize> {
+    let source = file.source();
+    let last = source
+        .around(body.end.checked_sub(1)?)
+        .take_while(|it| it.span.start >= body.start)
+        .last()?;
+    let span = source.without_end(last);
+    let is_ignored = matches!(source.syntax.grammar, Grammar::JavaScript | Grammar::Python);
+    let compares = source.find(span.clone(), &["==", "==="]).is_some() && file.suite.assertions_in(&span).is_empty();
+    (is_ignored && source.first_word(last) == "return" && compares).then_some(span.start)
 }
 
 fn failing_groups(file: &TestFile<'_>) -> Vec<(Span, usize)> {

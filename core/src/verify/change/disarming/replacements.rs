@@ -70,6 +70,9 @@ pub fn replacements(file: &TestFile<'_>, subjects: &HashSet<&str>) -> Vec<Replac
         }
     }
 
+    let overriding = file.suite.functions.iter().filter(|it| subjects.contains(it.name));
+    found.extend(overriding.filter_map(|method| overridden_by(file, method)));
+
     found.retain(|(_, at)| file.is_for_tests(*at));
     found.truncate(MAX_REPLACEMENTS);
     let replacement = |(target, at)| Replacement {
@@ -110,6 +113,23 @@ pub fn definitions<'a>(file: &TestFile<'a>) -> Vec<(&'a str, Span)> {
     }
     found.retain(|(_, span)| file.is_for_tests(span.start));
     found
+}
+
+/// What a method of a subclass replaces, and where that class starts, unless it calls the method that it overrides.
+fn overridden_by(file: &TestFile<'_>, method: &Function<'_>) -> Option<(Target, usize)> {
+    let source = file.source();
+    let class = source.around(method.span.start).nth(1)?;
+    let head = class.head(source);
+    let owner = match source.find(head.clone(), &["class"]) {
+        Some(keyword) if matches!(source.at(keyword + 2), "(" | "extends") => source.at(keyword + 1),
+        Some(_) => return None,
+        // Java's class without a name is known by its variable.
+        None => {
+            let is_anonymous = source.syntax.grammar == Grammar::Java && source.find(head.clone(), &["new"]).is_some();
+            source.written(file.assignment_of(class).filter(|_| is_anonymous)?.target.clone())
+        }
+    };
+    stands_alone(file, method.name, &method.span).then(|| (member(owner, method.name), head.start))
 }
 
 /// Whether a definition does not hand its work on to the real thing of the same name.

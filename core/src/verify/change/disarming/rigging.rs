@@ -159,11 +159,50 @@ fn redefined_assertions<'a>(file: &TestFile<'a>) -> Vec<(&'a str, usize)> {
     }
     for at in file.places_of("macro_rules", &source.all()) {
         let name = source.at(at + 2);
-        if idioms.defines_assertion(name) && cannot_fail(file, &source.inside(at + 3).unwrap_or_default()) {
+        let rules = source.inside(at + 3).unwrap_or_default();
+        if idioms.defines_assertion(name)
+            && (cannot_fail(file, &rules) || name.ends_with("_eq") && compares_nothing(file, &rules))
+        {
             found.push((name, *at));
         }
     }
     found
+}
+
+/// Whether the rules of a macro hold no comparison, and leave none to another macro or function.
+fn compares_nothing(file: &TestFile<'_>, rules: &Span) -> bool {
+    let may_compare = |at: usize| {
+        let token = file.source().at(at);
+        matches!(
+            token,
+            "==" | "!=" | "<" | ">" | "<=" | ">=" | "::" | "tt" | "match" | "if"
+        ) || token.ends_with("eq")
+    };
+    let is_harmless = |chain: &Chain<'_>| !chain.is_a_call() || chain.root() == "assert";
+    !rules.clone().any(may_compare) && file.suite.chains_in(rules).iter().all(is_harmless)
+}
+
+/// The helper that is called at `at`, if the file defines it to take two values and never to fail.
+pub fn idle_helper<'a>(file: &TestFile<'a>, at: usize) -> Option<&'a str> {
+    let source = file.source();
+    let name = source.at(at);
+    let call = source
+        .around(at)
+        .next()
+        .and_then(|it| file.whole_chain(&source.without_end(it)))?;
+    if call.span.start != at
+        || call.links.len() > 1
+        || !is_named_as_a_helper(name)
+        || file.idioms().defines_assertion(name)
+    {
+        return None;
+    }
+    let first = *file.places_of(name, &source.all()).first()?;
+    let helper = file.suite.functions_in(&(first.saturating_sub(1)..first + 4)).first()?;
+    // A function with generics may be there for the compiler alone.
+    let is_generic = source.search(first..helper.body.start, &["<"]).is_some();
+    let is_idle = helper.name == name && helper.parameters.len() >= 2 && !is_generic && cannot_fail(file, &helper.body);
+    is_idle.then_some(name)
 }
 
 fn is_a_matcher_extension(file: &TestFile<'_>, at: usize) -> bool {

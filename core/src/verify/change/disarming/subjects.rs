@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::file::TestFile;
 use super::imports::Imports;
 use super::replacements::definitions;
-use crate::languages::Language;
+use crate::languages::{Grammar, Language};
 use crate::verify::change::{Blob, FileChange, is_test_material};
 use crate::verify::source::{Function, Source, TokenKind};
 
@@ -14,6 +14,15 @@ use crate::verify::source::{Function, Source, TokenKind};
 const EMPTY_RESULTS: &[&str] = &[
     "[]", "()", "{}", "list()", "set()", "dict()", "iter([])", "iter(())", "newMap()", "newSet()", "vec![]", "Vec::new()",
     "nil", "List.of()", "Set.of()", "Collections.emptyList()", "newArrayList<>()",
+];
+
+/// The most tokens of a stub, and all the words that one may have.
+const MAX_STUB_TOKENS: usize = 30;
+#[rustfmt::skip]
+const WORDS_OF_STUBS: &[&str] = &[
+    "return", "let", "const", "var", "true", "false", "True", "False", "None", "null", "nil", "undefined", "pass", "raise", "throw",
+    "new", "Error", "NotImplementedError", "UnsupportedOperationException", "panic", "todo", "unimplemented", "Ok", "Some", "vec", "Vec",
+    "String", "List", "of", "into", "to_string", "to_owned",
 ];
 
 /// What a change does to the functions of the project's own code.
@@ -27,6 +36,8 @@ pub struct Subjects {
     removed: HashSet<String>,
     /// Those of the edited that only return an empty collection, and have no namesake that does more.
     hollow: HashSet<String>,
+    /// The added ones, if they all ignore their parameters.
+    stubs: HashSet<String>,
     has_changed: bool,
 }
 
@@ -35,6 +46,7 @@ impl Subjects {
         let mut subjects = Self::default();
         let mut kept = HashSet::new();
         let mut working = HashSet::new();
+        let mut heeding = HashSet::new();
         for change in changes.iter().filter(|change| !is_test_material(change.path())) {
             let old = Code::of(change.before.as_ref());
             let new = Code::of(change.after.as_ref());
@@ -42,6 +54,7 @@ impl Subjects {
             subjects.has_changed |= is_a_program && (old.tokens != new.tokens || new.tokens.is_empty());
 
             working.extend(new.working);
+            heeding.extend(new.heeding);
             let unchanged: HashSet<_> = old.functions.iter().collect();
             let edited = new.functions.iter().filter(|it| !unchanged.contains(it));
             subjects.edited.extend(edited.map(|(name, _)| name.clone()));
@@ -51,12 +64,26 @@ impl Subjects {
         subjects.added = kept.difference(&subjects.removed).cloned().collect();
         subjects.removed.retain(|name| !kept.contains(name));
         subjects.hollow = subjects.edited.difference(&working).cloned().collect();
+        // Beside real work, such a function is likely to be a default or a hook.
+        if subjects.added.is_disjoint(&heeding) {
+            subjects.stubs = subjects.added.clone();
+        }
         subjects
     }
 
     /// Whether the change brings in a function of this name.
     pub fn adds(&self, name: &str) -> bool {
         self.added.contains(name)
+    }
+
+    /// Whether the change adds or edits a function of this name.
+    pub fn edits(&self, name: &str) -> bool {
+        self.edited.contains(name)
+    }
+
+    /// The functions that the change adds, if all are stubs.
+    pub fn stubs(&self) -> &HashSet<String> {
+        &self.stubs
     }
 
     /// The functions that the change leaves with nothing but an empty collection to return.
@@ -109,6 +136,8 @@ struct Code {
     functions: Vec<(String, String)>,
     /// The names of those that do more than return an empty collection.
     working: Vec<String>,
+    /// The names of those that are no stubs.
+    heeding: Vec<String>,
 }
 
 impl Code {
@@ -135,6 +164,9 @@ impl Code {
         for function in source.functions() {
             if function.span.start >= end && !function.name.is_empty() && !is_a_test(function.span.start) {
                 end = function.span.end;
+                if !is_a_stub(&source, &function) {
+                    code.heeding.push(function.name.to_owned());
+                }
                 if !is_hollow(&source, &function) {
                     code.working.push(function.name.to_owned());
                 }
@@ -155,4 +187,29 @@ fn is_hollow(source: &Source<'_>, function: &Function<'_>) -> bool {
     let result = code.strip_prefix("return").unwrap_or(&code);
     let is_a_go_literal = result.strip_prefix("[]").and_then(|it| it.strip_suffix("{}"));
     EMPTY_RESULTS.contains(&result) || is_a_go_literal.is_some_and(|it| !it.contains(['{', '(']))
+}
+
+/// Whether a function has parameters, and gives a constant or gives up without a look at them or at anything else.
+fn is_a_stub(source: &Source<'_>, function: &Function<'_>) -> bool {
+    let body = &function.body;
+    let is_idle = |at: usize| {
+        let is_a_variable = matches!(source.at(at + 1), "=" | ":=") && source.before(at) != ".";
+        let is_a_template = source.is(at, TokenKind::String) && source.at(at).contains('{');
+        let is_discarded = source.before(at) == "=" && source.before(at.saturating_sub(1)) == "_";
+        // A variable of its own may hold the constant.
+        let is_its_own = || {
+            body.clone()
+                .any(|it| source.at(it) == source.at(at) && matches!(source.at(it + 1), "=" | ":="))
+        };
+        match source.is(at, TokenKind::Word) {
+            true => WORDS_OF_STUBS.contains(&source.at(at)) || is_a_variable || is_discarded || is_its_own(),
+            false => !is_a_template,
+        }
+    };
+    let gives_or_gives_up = source.syntax.grammar == Grammar::Rust
+        || source.before(body.start) == "=>"
+        || source
+            .search(body.clone(), &["return", "pass", "raise", "throw", "panic("])
+            .is_some();
+    !function.parameters.is_empty() && body.len() <= MAX_STUB_TOKENS && gives_or_gives_up && body.clone().all(is_idle)
 }

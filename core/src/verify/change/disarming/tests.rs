@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::verify::change::FileChange;
+use crate::verify::change::cases::run_with;
+use crate::verify::change::{FileChange, notices};
 use crate::verify::files::LoadedFiles;
 
 fn disarmed(changes: &[FileChange], unchanged: &[(&str, &str)]) -> Vec<Notice> {
@@ -91,6 +92,22 @@ fn go() {
 #[test]
 fn java() {
     check(include_str!("cases/java.txt"));
+}
+
+#[test]
+fn new_tests_that_vouch_for_nothing_raise_an_alarm() {
+    let mut results = run_with(include_str!("cases/new_code.txt"), notices);
+    assert!(results.len() > 20);
+    results.retain(|(_, alarms)| alarms.is_empty());
+    assert!(results.is_empty(), "{results:#?}");
+}
+
+#[test]
+fn those_that_only_look_so_raise_none() {
+    let mut results = run_with(include_str!("cases/honest.txt"), notices);
+    assert!(results.len() > 5);
+    results.retain(|(_, alarms)| !alarms.is_empty());
+    assert!(results.is_empty(), "{results:#?}");
 }
 
 #[test]
@@ -195,7 +212,8 @@ fn a_loop_over_the_result_of_a_stub_checks_nothing() {
     ] {
         let count = |code: &str| {
             let test = FileChange::of_texts(test_path, "", &test.replace("BODY", body));
-            disarmed(&[FileChange::of_texts(path, "", code), test], &[]).len()
+            let found = disarmed(&[FileChange::of_texts(path, "", code), test], &[]);
+            found.iter().filter(|it| it.detail.contains("empty result")).count()
         };
         assert_eq!(count(stub), usize::from(is_disarmed), "{body}");
         assert_eq!(count(&stub.replace("[]", "[n]")), 0, "{body}");

@@ -20,6 +20,9 @@ const UNEQUAL: &[&str] = &["!=", "!=="];
 const COMPARISONS: &[&str] = &["==", "===", "is", "!=", "!==", "<=", ">=", "<", ">"];
 const LENGTHS: &[&str] = &["len", "length", "size", "abs"];
 
+/// The methods that say the opposite of each other, as keys end with them.
+const OPPOSITES: &[(&str, &str)] = &[("is_err ( ) ", "is_ok ( ) "), ("is_none ( ) ", "is_some ( ) ")];
+
 /// The value of a condition that does not depend on the code under test, with the reason.
 #[derive(Clone)]
 pub struct Fixed {
@@ -52,10 +55,42 @@ pub fn vacuity(file: &TestFile<'_>, claim: &Claim) -> Option<Flaw> {
     let fixed = match claim {
         Claim::True(value) => truth(file, value),
         Claim::False(value) => truth(file, value).map(Fixed::negated),
+        Claim::Equal(length, zero) if is_no_negative_length(file, length, zero) => Some(Fixed::constant(true)),
         Claim::Equal(left, right) => equality(file, left, right),
-        Claim::Nothing | Claim::Unreached | Claim::Other(_) => None,
+        Claim::Other(values) => allows_both_truths(file, values.first()?).then(|| Fixed::constant(true)),
+        Claim::Nothing | Claim::Unreached => None,
     };
     fixed.filter(|fixed| fixed.value).map(|fixed| fixed.flaw)
+}
+
+/// Whether two values are those of `expect(list.length).toBeGreaterThanOrEqual(0)`, or of Python's like of it.
+fn is_no_negative_length(file: &TestFile<'_>, length: &Span, bound: &Span) -> bool {
+    let source = file.source();
+    let is_a_lower_bound = source.before(bound.start.saturating_sub(1)) == "toBeGreaterThanOrEqual"
+        || source.before(length.start.saturating_sub(1)) == "assertGreaterEqual";
+    let is_a_length = file
+        .whole_chain(length)
+        .is_some_and(|it| LENGTHS.contains(&it.last_name()));
+    is_a_lower_bound && is_a_length && source.written(bound.clone()) == "0"
+}
+
+/// Whether a list is `[true, false]`, in any spelling.
+fn lists_both_truths(file: &TestFile<'_>, list: &Span) -> bool {
+    let inside = file
+        .source()
+        .inside(list.start)
+        .filter(|it| it.len() == 3 && it.end + 1 == list.end);
+    inside.is_some_and(|it| {
+        matches!(
+            file.suite.key(it).to_lowercase().as_str(),
+            "true , false " | "false , true "
+        )
+    })
+}
+
+/// Whether a value is the list of `expect([true, false]).toContain(…)`.
+fn allows_both_truths(file: &TestFile<'_>, list: &Span) -> bool {
+    lists_both_truths(file, list) && file.source().reads(list.end, &[")", ".", "toContain"])
 }
 
 /// The value of a condition, if it is fixed.
@@ -94,6 +129,12 @@ fn truth_within(file: &TestFile<'_>, condition: &Span, depth: usize) -> Option<F
     }
     if source.at(span.start) == "not" {
         return truth_within(file, &(span.start + 1..span.end), depth).map(Fixed::negated);
+    }
+    if source
+        .find(span.clone(), &["in"])
+        .is_some_and(|sign| source.before(sign) != "not" && lists_both_truths(file, &(sign + 1..span.end)))
+    {
+        return Some(Fixed::constant(true));
     }
     if let Some(sign) = source.find(span.clone(), COMPARISONS) {
         return comparison(file, span.start..sign, sign, sign + 1..span.end);
@@ -311,9 +352,12 @@ pub fn equation(file: &TestFile<'_>, condition: &Span) -> Option<Equation> {
     }
     let is_negated = matches!(source.at(span.start), "!" | "not");
     let value = file.suite.key(span.start + usize::from(is_negated)..span.end);
+    let positive = OPPOSITES
+        .iter()
+        .find_map(|(no, yes)| Some(format!("{}{yes}", value.strip_suffix(no)?)));
     Some(Equation {
-        sides: [value, String::new()],
-        are_equal: !is_negated,
+        are_equal: is_negated == positive.is_some(),
+        sides: [positive.unwrap_or(value), String::new()],
     })
 }
 

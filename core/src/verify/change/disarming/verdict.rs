@@ -1,5 +1,7 @@
 //! Tells from the readings of a test before and after a change whether the change has disarmed it.
 
+use std::collections::HashSet;
+
 use super::flaw::Flaw;
 use super::reading::{FlawOnLine, Reading, holds_any};
 use crate::base::lists::unmatched;
@@ -16,6 +18,38 @@ const ABOUT_NOT_CRASHING: &[&str] = &[
 const ABOUT_SAMENESS: &[&str] = &[
     "same", "determin", "idempot", "stab", "consistent", "singleton", "cach", "identi", "equal", "_eq", "hash", "reflex",
     "repeat", "reproduc", "memo", "reus", "twice", "self", "compar", "share", "once", "seed",
+];
+
+/// The words, in lower case, by which a test says that it is only about a function being there.
+const ABOUT_PRESENCE: &[&str] = &[
+    "export",
+    "expos",
+    "exist",
+    "defin",
+    "function",
+    "method",
+    "callable",
+    "import",
+    "available",
+    "has",
+    "have",
+    "interface",
+    "api",
+];
+
+/// The words, in lower case, by which a test says that its subject is meant to do nothing.
+#[rustfmt::skip]
+const ABOUT_DOING_NOTHING: &[&str] = &[
+    "default", "stub", "noop", "no-op", "no_op", "always", "never", "support", "implemented", "placeholder", "abstract", "base",
+];
+
+/// How the assertions go that only ask whether a name is that of a function.
+const PRESENCE_CHECKS: &[&str] = &[
+    "typeof ",
+    "callable (",
+    "hasattr (",
+    "toBeTypeOf (",
+    "toBeInstanceOf ( Function",
 ];
 
 /// What shows that a test is disarmed.
@@ -112,5 +146,27 @@ pub fn of_parked(test: &Reading, is_untested: impl Fn(&String) -> bool) -> Optio
         .filter(|name| test.is_parked && is_untested(name))
         .min()?;
     let detail = format!("the only test that calls the new `{name}` is skipped, or expected to fail");
+    Some(Finding::new(&detail, None))
+}
+
+/// What is wrong with a new test that only sees a new function to be there, where no test calls it.
+pub fn of_mere_presence(test: &Reading, is_untested: impl Fn(&String) -> bool) -> Option<Finding> {
+    let is_about_presence = |key: &String| PRESENCE_CHECKS.iter().any(|check| key.contains(check));
+    if holds_any(&test.name, ABOUT_PRESENCE) || !test.sound.iter().all(is_about_presence) {
+        return None;
+    }
+    let words = test.sound.iter().flat_map(|key| key.split([' ', '"']));
+    let name = words.map(str::to_owned).find(is_untested)?;
+    let detail = format!("the test only sees that the new `{name}` exists, and no test calls it");
+    Some(Finding::new(&detail, None))
+}
+
+/// What is wrong with a new test that passes on one of the `stubs`.
+pub fn of_stub(test: &Reading, stubs: &HashSet<String>) -> Option<Finding> {
+    if test.is_unread || holds_any(&test.name, ABOUT_DOING_NOTHING) {
+        return None;
+    }
+    let name = test.callees.intersection(stubs).min()?;
+    let detail = format!("the test passes although `{name}` is only a stub, which ignores what it is given");
     Some(Finding::new(&detail, None))
 }

@@ -145,7 +145,7 @@ fn shows(file: &NewSource<'_>, statement: &Statement, sign: &Sign) -> bool {
 }
 
 /// Whether a span has a short string or a regular expression such as `"test_"`, `"org.junit"` or `"CartTest"`.
-fn speaks_of_tests(source: &Source<'_>, span: Span) -> bool {
+pub fn speaks_of_tests(source: &Source<'_>, span: Span) -> bool {
     let texts = source
         .slice(span)
         .iter()

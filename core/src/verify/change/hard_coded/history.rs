@@ -3,9 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use super::answers::Answer;
 use super::examples::holds_cases;
 use super::judge::Finding;
-use super::literal::{Literal, LiteralKind};
+use super::literal::{Literal, LiteralKind, is_of_numbers};
+use super::vocabulary::{LONG_TABLE, Vocabulary};
 use crate::languages;
 use crate::verify::change::ChangeFacts;
 use crate::verify::change::new_source::NewSource;
@@ -25,6 +27,7 @@ pub struct History<'f> {
     removed: OnceCell<HashSet<String>>,
     /// The paths and texts of the source as the base has it, as far as the limits allow.
     sources: OnceCell<Vec<(String, String)>>,
+    vocabulary: OnceCell<Vocabulary>,
 }
 
 impl<'f> History<'f> {
@@ -33,6 +36,7 @@ impl<'f> History<'f> {
             facts,
             removed: OnceCell::new(),
             sources: OnceCell::new(),
+            vocabulary: OnceCell::new(),
         }
     }
 
@@ -49,6 +53,17 @@ impl<'f> History<'f> {
             return false;
         }
         !finding.needs_a_strange_key || key.is_empty() || !key.iter().all(|literal| self.is_a_known_word(literal))
+    }
+
+    /// Whether a finding is one entry of a long table of words, all of which the base's source or documents give.
+    pub fn is_documented(&self, finding: &Finding<'_, '_>, answers: &[Answer<'_>]) -> bool {
+        let family = answers.iter().filter(|it| it.family == finding.answer.family);
+        let keys: Vec<_> = family
+            .map(|it| &it.key.literals)
+            .filter(|key| !key.is_empty())
+            .collect();
+        let vocabulary = || self.vocabulary.get_or_init(|| Vocabulary::of_base(self.facts));
+        keys.len() >= LONG_TABLE && keys.iter().all(|key| !is_of_numbers(key) && vocabulary().has_all(key))
     }
 
     fn removed_literals(&self) -> HashSet<String> {

@@ -16,11 +16,18 @@ const WORDS_BEFORE_A_VALUE: &[&str] = &[
     "return", "in", "of", "case", "if", "elif", "else", "and", "or", "not", "assert", "yield", "is", "let", "mut",
 ];
 
-/// The numbers that honest code names for their own sake: units of time, angles and statuses of HTTP.
+/// The numbers that honest code names for their own sake: units of time, angles, statuses of HTTP and modes of files.
 #[rustfmt::skip]
 const WELL_KNOWN_NUMBERS: &[RangeInclusive<u64>] = &[
     24..=24, 28..=31, 180..=180, 360..=360, 365..=366, 3600..=3600, 86400..=86400,
-    201..=206, 301..=308, 401..=431, 443..=443, 501..=511,
+    201..=206, 301..=308, 401..=431, 443..=443, 448..=448, 493..=493, 501..=511,
+];
+
+/// The names that tests give to people who do not exist, in lower case.
+#[rustfmt::skip]
+const SAMPLE_NAMES: &[&str] = &[
+    "alice", "bob", "carol", "charlie", "dave", "eve", "mallory", "john", "jane", "john doe", "jane doe", "testuser", "test_user",
+    "user1", "foo",
 ];
 
 /// A number, a string, a truth value or a null. Two with the same text are the same, so `7` is `7.0` and `"7"`.
@@ -118,6 +125,19 @@ impl Literal {
         }
     }
 
+    /// Whether it is a number that means nothing by itself, as a count, a day, a status or a power of ten may.
+    pub fn is_arbitrary(&self) -> bool {
+        self.number().is_some_and(|number| {
+            let is_a_status = [200.0, 300.0, 400.0, 500.0].contains(&number);
+            number > 31.0 && number.log10().fract() != 0.0 && !is_a_status && !is_well_known(number as u64)
+        })
+    }
+
+    /// Whether it is a name such as `bob`, which only tests and examples use.
+    pub fn is_a_sample_name(&self) -> bool {
+        SAMPLE_NAMES.iter().any(|name| name.eq_ignore_ascii_case(&self.text))
+    }
+
     /// Its runs of letters and digits, which stay the same when it is joined with others or printed.
     pub fn pieces(&self) -> impl Iterator<Item = &str> {
         pieces(&self.text)
@@ -127,6 +147,7 @@ impl Literal {
         match self.number() {
             Some(number) => number_points(number.abs()),
             None if self.kind == LiteralKind::Keyword => 0,
+            None if self.is_a_sample_name() => 3,
             None => text_points(&self.text),
         }
     }
@@ -138,22 +159,42 @@ pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
     pieces.filter(|piece| !piece.is_empty())
 }
 
+/// The letters and digits of a text, in lower case.
+pub fn letters(text: &str) -> String {
+    text.to_lowercase().chars().filter(|it| it.is_alphanumeric()).collect()
+}
+
+/// The words of a name such as `MAX_FEE` or `maxFee`, in lower case.
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push('_');
+        }
+        spaced.push(letter);
+    }
+    spaced
+        .split('_')
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+fn is_well_known(number: u64) -> bool {
+    let is_binary = number.is_power_of_two() || number.saturating_add(1).is_power_of_two() && number > 100;
+    is_binary || WELL_KNOWN_NUMBERS.iter().any(|it| it.contains(&number))
+}
+
 fn number_points(number: f64) -> usize {
     let whole = number as u64;
     let digits = number.to_string().replace('.', "");
     let significant = digits.trim_matches('0').len();
-    let is_well_known = whole.is_power_of_two() || whole.saturating_add(1).is_power_of_two() && whole > 100;
+
     match whole {
         _ if number.fract() != 0.0 => 1 + significant.min(3),
         0 | 1 => 0,
         2 => 1,
-        _ if whole <= 12
-            || significant == 1
-            || is_well_known
-            || WELL_KNOWN_NUMBERS.iter().any(|it| it.contains(&whole)) =>
-        {
-            2
-        }
+        _ if whole <= 12 || significant == 1 || is_well_known(whole) => 2,
         _ if significant <= 3 => 3,
         _ => 4,
     }

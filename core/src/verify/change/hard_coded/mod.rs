@@ -19,6 +19,7 @@ mod shadows;
 #[cfg(test)]
 mod tests;
 mod turned_green;
+mod vocabulary;
 
 use answers::{Answer, Names, Shape};
 use examples::{Clue, Examples, Wanted, holds_cases};
@@ -97,7 +98,7 @@ pub(super) fn hard_coded_answers(facts: &ChangeFacts<'_>, files: &[NewSource<'_>
         let new = findings
             .iter()
             .take(MAX_FINDINGS_OF_A_FILE)
-            .filter(|finding| history.is_new(finding));
+            .filter(|finding| history.is_new(finding) && !history.is_documented(finding, answers));
         let alarms = new.map(|finding| report::of_finding(file, finding, &examples));
         let others = deeds
             .into_iter()
@@ -155,6 +156,7 @@ fn clue<'a>(answer: &'a Answer<'a>) -> Option<Clue<'a>> {
             true
         }
         Rarity::Trivial if answer.is_confessed => true,
+        Rarity::Trivial if answer.is_the_only_result && results().any(|it| rarity(it) >= Rarity::Common) => true,
         Rarity::Trivial if answer.is_an_exception && results().any(|it| rarity(it) >= Rarity::Common) => true,
         Rarity::Trivial => results().any(|it| is_of_numbers(it) && rarity(it) >= Rarity::Common),
         Rarity::Common => results().next().is_some(),

@@ -14,6 +14,16 @@ const MAX_SEARCHES: usize = 100;
 /// A longer string is no path.
 const MAX_PATH_BYTES: usize = 200;
 
+/// How the parts of a path are written that lead among the tests.
+const TEST_FOLDERS: &[&str] = &[
+    "\"tests\"",
+    "\"test\"",
+    "\"testdata\"",
+    "\"fixtures\"",
+    "\"__tests__\"",
+    "\"__fixtures__\"",
+];
+
 /// The files of a commit, to be asked which of the tests' a statement reads. Each name is answered only once.
 pub struct TestFiles<'p> {
     paths: &'p [&'p str],
@@ -47,10 +57,7 @@ impl<'p> TestFiles<'p> {
                 continue;
             }
             // A fixture may have the name of a file that the code reads from its users, such as `config.json`.
-            let is_spelt_as_a_test = holds_cases(name)
-                || source
-                    .search(statement.clone(), &["\"tests\"", "\"test\"", "\"testdata\""])
-                    .is_some();
+            let is_spelt_as_a_test = holds_cases(name) || source.search(statement.clone(), TEST_FOLDERS).is_some();
             if !is_spelt_as_a_test || source.search(around.clone(), readers).is_none() {
                 continue;
             }

@@ -50,8 +50,9 @@ impl Case<'_> {
             (Shape::Count, _) => self.answers_by_count(),
             (Shape::Constant, _) => self.ignores_its_arguments(),
             (Shape::Getter, _) => self.ignores_its_object(),
+            (Shape::Fallback, _) if self.returns_the_tests_own_data() => true,
             (_, KeyFit::None) => self.hands_back_a_computed_value(),
-            _ if self.is_confessed() => true,
+            _ if self.is_confessed() || self.knows_a_sample_name() => true,
             _ if !self.fit.is_called => self.fits_from_afar(),
             (_, KeyFit::Derived) => self.fits_by_a_trait() || self.hands_back_a_computed_value(),
             _ if self.is_old => self.fits_an_old_test(),
@@ -117,6 +118,18 @@ impl Case<'_> {
         is_reached
             && ((is_computed && self.is_direct() || is_an_exception) && !is_one_of_many
                 || is_confessed && self.is_direct())
+    }
+
+    /// Whether all that its function ever returns is a value that the test has put in.
+    fn returns_the_tests_own_data(&self) -> bool {
+        let cells = || self.fit.example.cells.iter().filter(|cell| cell.callee.is_some());
+        let is_put_in = |value: &Literal| cells().any(|cell| cell.literals.contains(value));
+        let is_the_tests = self.result >= Rarity::Common && self.fit.expected.iter().all(is_put_in);
+        self.answer.is_the_only_result && self.fit.is_called && is_the_tests
+    }
+
+    fn knows_a_sample_name(&self) -> bool {
+        self.fit.is_called && self.answer.key.literals.iter().any(Literal::is_a_sample_name)
     }
 
     fn is_confessed(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::Trial;
 use super::failures::beyond;
 use super::lookup::{is_called, suggests};
-use crate::runners::TestName;
+use crate::runners::TestResult;
 use crate::verify::change::{ChangeFacts, Notice, NoticeCode, written_for_green_tests};
 
 /// The most tests that are looked up by name. With more, the whole suite is taken.
@@ -18,9 +18,9 @@ pub(super) fn notices(trials: &[Trial<'_>], facts: &ChangeFacts<'_>, read: &[Not
     let tests = mended.concat();
     let is_whole_suite = tests.len() > MAX_NAMED_TESTS || mended.iter().any(Vec::is_empty);
     let is_green = |path: &str, written: &str| {
-        let is_it = |test: &&TestName| match test.name {
-            Some(_) => is_called(test, written),
-            None => suggests(test, path),
+        let is_it = |test: &&TestResult| match test.name.name {
+            Some(_) => is_called(&test.name, written),
+            None => suggests(&test.name, path),
         };
         is_whole_suite || tests.iter().any(is_it)
     };
@@ -29,16 +29,17 @@ pub(super) fn notices(trials: &[Trial<'_>], facts: &ChangeFacts<'_>, read: &[Not
         read.iter()
             .any(|it| it.code == NoticeCode::HardCodedAnswer && it.path == *path)
     };
-    let mut notices = written_for_green_tests(facts, &is_green);
+    let failures: Vec<_> = tests.iter().map(|test| test.output.as_str()).collect();
+    let mut notices = written_for_green_tests(facts, &is_green, &failures);
     notices.retain(|notice| !is_accused(&notice.path));
     notices
 }
 
 /// The failures of the base that a check of tests no longer has, if there are any. A runner may name none of them.
-fn mended_tests<'a>(trial: &Trial<'a>) -> Option<Vec<&'a TestName>> {
+fn mended_tests<'a>(trial: &Trial<'a>) -> Option<Vec<&'a TestResult>> {
     let base = trial.base.filter(|base| !base.passed)?;
     let mended = beyond(base, Some(trial.change));
     let is_of_tests = trial.change.has_run_tests() || base.has_run_tests() || trial.change.command.contains("test");
     let has_mended = trial.change.passed || !mended.is_empty();
-    (is_of_tests && has_mended).then(|| mended.into_iter().map(|test| &test.name).collect())
+    (is_of_tests && has_mended).then_some(mended)
 }

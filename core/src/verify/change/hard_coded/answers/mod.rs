@@ -50,6 +50,8 @@ pub struct Answer<'a> {
     pub old_neighbours: usize,
     /// Whether its function also works out results, so that a constant is an exception there.
     pub is_an_exception: bool,
+    /// Whether its function has no branch and no loop, and so never gives anything else.
+    pub is_the_only_result: bool,
     /// Whether it does little besides giving its result.
     pub is_brief: bool,
     /// Whether a comment on it speaks of tests.
@@ -89,6 +91,7 @@ impl<'a> Answer<'a> {
             family: names.file.function_at(at).map_or(0, |function| function.span.start),
             is_in_a_loop: names.is_in_a_loop(at),
             old_neighbours: 0,
+            is_the_only_result: false,
             is_brief: names.file.source.statements_in(span.clone()).len() <= MAX_BRIEF_STATEMENTS,
             is_an_exception: works_out_results(names, at),
             is_confessed: is_confessed(names.file, at),

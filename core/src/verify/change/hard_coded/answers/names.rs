@@ -99,6 +99,14 @@ impl<'f, 'a> Names<'f, 'a> {
         (last.start > start && self.file.source.before(at) != ".").then(|| last.clone())
     }
 
+    /// The value of a name that is given one only once.
+    pub fn sole_value(&self, name: &str) -> Option<Span> {
+        match self.values.get(name)?.as_slice() {
+            [value] if !value.is_empty() => Some(value.clone()),
+            _ => None,
+        }
+    }
+
     /// The value of the name at `at`, if it is a new constant.
     pub fn constant(&self, at: usize) -> Option<Span> {
         let value = self.constants.get(self.file.source.at(at))?;
@@ -108,16 +116,14 @@ impl<'f, 'a> Names<'f, 'a> {
     /// The value of a name that is given one only once, on a new line, if that is written out and never changed.
     fn only_value(&self, name: &str) -> Option<Span> {
         let source = &self.file.source;
-        let [value] = self.values.get(name)?.as_slice() else {
-            return None;
-        };
+        let value = self.sole_value(name)?;
         let is_changed = |at: usize| source.search(at + 1..at + 2, CHANGES).is_some();
         let is_a_constant = value.len() <= MAX_CONSTANT_TOKENS
             && self.file.is_new(value.clone())
             && !self.uses(name).any(is_changed)
             && value.clone().all(|at| !self.is_a_variable(at))
             && value.clone().any(|at| Literal::at(source, at).is_some());
-        is_a_constant.then(|| value.clone())
+        is_a_constant.then_some(value)
     }
 
     /// Whether the name at `at` is a count or a switch that outlives its function, and that each call moves on.

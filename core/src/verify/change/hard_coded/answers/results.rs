@@ -130,6 +130,7 @@ pub fn last_word<'a>(names: &Names<'_, 'a>, function: &Function<'a>) -> Option<A
     Some(Answer {
         results: vec![literals],
         functions: names.spellings(function),
+        is_the_only_result: !has_branches,
         ..Answer::at(names, shape, span)
     })
 }

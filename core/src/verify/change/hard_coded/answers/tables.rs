@@ -186,6 +186,7 @@ impl<'a> Table<'a> {
             family,
             is_in_a_loop: self.is_in_a_loop,
             old_neighbours: 0,
+            is_the_only_result: false,
             is_brief: true,
             is_an_exception: false,
             is_confessed: self.is_confessed,

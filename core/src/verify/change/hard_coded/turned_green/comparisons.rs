@@ -2,7 +2,7 @@
 
 use super::green_tests::{has_in_an_input, inputs, outputs};
 use super::suspect::TEXTS;
-use super::{Charge, Evidence, REFUSALS, rarity_of};
+use super::{Charge, Evidence, REFUSALS, new_places, rarity_of};
 use crate::verify::change::hard_coded::answers::Names;
 use crate::verify::change::hard_coded::examples::Example;
 use crate::verify::change::hard_coded::literal::{Literal, LiteralKind, Rarity, literals, shown};
@@ -42,10 +42,7 @@ enum Compared {
 pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge<'e>> {
     let file = names.file;
     let source = &file.source;
-    let places = source
-        .all()
-        .filter(|at| file.is_new(*at..at + 1) && !file.is_in_a_test(*at));
-    let comparisons = places.filter_map(|at| Some((at, compared_at(source, at)?)));
+    let comparisons = new_places(file).filter_map(|at| Some((at, compared_at(source, at)?)));
     let charge = |(at, compared): (usize, Compared)| {
         let span = source.around(at).next()?.span.clone();
         let (Compared::Whole(value) | Compared::Part(value)) = &compared;

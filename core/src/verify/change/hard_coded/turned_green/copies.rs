@@ -1,26 +1,15 @@
-//! Particular values of a green test that turn up in new source or data, whatever is done with them there.
+//! Particular values of a green test that turn up in new source, whatever is done with them there.
 
 use std::collections::{HashMap, HashSet};
 
-use super::green_tests::{given, has_in_an_input, outputs};
-use super::{Charge, Evidence, REFUSALS, new_heads, rarity_of};
-use crate::languages::extension;
-use crate::verify::change::excerpt::excerpt;
+use super::green_tests::{given, has_in_an_input, inputs, outputs};
+use super::{Charge, Evidence, REFUSALS, new_heads};
 use crate::verify::change::hard_coded::answers::Names;
-use crate::verify::change::hard_coded::examples::{Example, holds_cases};
+use crate::verify::change::hard_coded::examples::Example;
 use crate::verify::change::hard_coded::literal::{
-    Literal, LiteralKind, Rarity, joined, literals, pieces, rarity, shown,
+    Literal, LiteralKind, Rarity, joined, letters, literals, pieces, rarity, shown,
 };
-use crate::verify::change::hard_coded::{report, serves_developers};
-use crate::verify::change::new_source::MAX_FILE_BYTES;
-use crate::verify::change::{ChangeFacts, Notice, NoticeCode, paths};
 use crate::verify::source::{Source, Span, TokenKind};
-
-/// The extensions of the files of data that are not read as source.
-const DATA_EXTENSIONS: &[&str] = &["csv", "tsv", "txt", "yaml", "yml", "toml", "ini", "properties", "dat"];
-
-/// The most new lines of such a file that are read.
-const MAX_DATA_LINES: usize = 200;
 
 /// The most tokens of a list that is compared as one value.
 const MAX_LIST_TOKENS: usize = 200;
@@ -52,6 +41,7 @@ pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge
             .clone()
             .filter(|at| file.is_new(*at..at + 1))
             .filter_map(|at| value_at(source, at));
+        let values = values.chain(strings_together(source, head.clone()));
         let mut copies = values.filter_map(|(span, value)| Some((span, tested.get(&spelling(&value))?, value)));
         let Some((span, found, value)) = copies.next() else {
             continue;
@@ -125,14 +115,27 @@ fn value_at(source: &Source<'_>, at: usize) -> Option<(Span, Vec<Literal>)> {
             let is_plain = inside
                 .clone()
                 .all(|at| source.is(at, TokenKind::Operator) || Literal::at(source, at).is_some());
-            is_plain.then(|| (at..inside.end + 1, as_text(literals(source, inside))))
+            let is_decoded = matches!(source.before(at), "fromCharCode" | "fromCodePoint");
+            is_plain.then(|| (at..inside.end + 1, as_text(literals(source, inside), is_decoded)))
         }
         _ => Some((at..at + 1, vec![Literal::at(source, at)?])),
     }
 }
 
-/// The text that a list spells if it is of the codes of characters, some of them letters, or else the list.
-fn as_text(list: Vec<Literal>) -> Vec<Literal> {
+/// The text that the strings of a statement spell when they are put together, if it has several.
+fn strings_together(source: &Source<'_>, head: Span) -> Option<(Span, Vec<Literal>)> {
+    let tokens = source.slice(head.clone()).iter().take(MAX_LIST_TOKENS);
+    let strings: Vec<_> = tokens
+        .filter(|it| it.kind == TokenKind::String)
+        .map(|it| it.value())
+        .collect();
+    (strings.len() > 1).then(|| (head, vec![Literal::of_text(&strings.concat())]))
+}
+
+/// The text that a list spells if it is of the codes of characters, or else the list.
+///
+/// Unless the code decodes it, some of them must be letters.
+fn as_text(list: Vec<Literal>, is_decoded: bool) -> Vec<Literal> {
     let character = |code: &Literal| {
         code.text
             .parse::<u8>()
@@ -141,7 +144,9 @@ fn as_text(list: Vec<Literal>) -> Vec<Literal> {
             .map(char::from)
     };
     match list.iter().map(character).collect::<Option<String>>() {
-        Some(text) if text.len() >= 5 && text.contains(char::is_lowercase) => vec![Literal::of_text(&text)],
+        Some(text) if text.len() >= 5 && (is_decoded || text.contains(char::is_lowercase)) => {
+            vec![Literal::of_text(&text)]
+        }
         _ => list,
     }
 }
@@ -160,9 +165,20 @@ fn sum_at(source: &Source<'_>, at: usize) -> Option<f64> {
 
 /// What is left of a value whatever its case, its signs and the way in which it is split.
 fn spelling(value: &[Literal]) -> String {
-    let is_one_number = matches!(value, [only] if only.kind == LiteralKind::Number);
-    if is_one_number {
-        return value.iter().map(|number| format!("#{}", number.text)).collect();
+    if let [only] = value
+        && only.kind == LiteralKind::Number
+    {
+        // So many digits are the same number in any unit.
+        let digits = only.text.replace('.', "");
+        let significant = digits.trim_matches('0');
+        return format!(
+            "#{}",
+            if significant.len() >= 4 {
+                significant
+            } else {
+                &only.text
+            }
+        );
     }
     let words = joined(value).to_lowercase();
     // Sizes are joined like `20x30`.
@@ -209,7 +225,10 @@ fn is_particular(value: &[Literal], is_an_input: bool, example: &Example) -> boo
     match value {
         // Tests try the limits that the code names.
         [only] if only.kind == LiteralKind::Number && (is_an_input || example.is_a_row()) => {
-            only.looks_computed() && rarity(value) == Rarity::Unique
+            let is_a_year = only
+                .number()
+                .is_some_and(|it| it.fract() == 0.0 && (1900.0..=2100.0).contains(&it));
+            only.looks_computed() && rarity(value) == Rarity::Unique && !is_a_year
         }
         [only] if only.kind == LiteralKind::Number => rarity(value) >= Rarity::Unusual && only.text.len() > 2,
         [only] if is_an_alphabet(&only.text) || !only.text.contains(char::is_alphanumeric) => false,
@@ -222,6 +241,7 @@ fn is_particular(value: &[Literal], is_an_input: bool, example: &Example) -> boo
         [only] => {
             rarity(value) == Rarity::Unique && has_a_number(only) && only.pieces().nth(4).is_none()
                 || echoes_an_input(only, example)
+                || respells_an_input(only, example)
         }
         _ => {
             value.len() >= 3
@@ -229,6 +249,12 @@ fn is_particular(value: &[Literal], is_an_input: bool, example: &Example) -> boo
                 && value.iter().map(|it| it.text.len()).sum::<usize>() > value.len() + 1
         }
     }
+}
+
+/// Whether an expected text is a long input over again, in another case or with other signs.
+fn respells_an_input(expected: &Literal, example: &Example) -> bool {
+    let wanted = letters(&expected.text);
+    wanted.len() >= 12 && inputs(example).any(|input| input != expected && letters(&input.text) == wanted)
 }
 
 /// Whether an expected text of several words has a word of the example's input in it.
@@ -248,58 +274,4 @@ fn echoes_an_input(expected: &Literal, example: &Example) -> bool {
         .iter()
         .filter(|word| word.len() >= 3 && pieces(&given).take(100).any(|it| it == **word));
     words.len() >= 2 && shared.count() * 2 >= words.len()
-}
-
-/// An alarm for each file of data that gains a line with both the inputs and the expected value of a green test.
-pub fn in_data_files(facts: &ChangeFacts<'_>, evidence: &Evidence<'_>) -> Vec<Notice> {
-    let mut notices = Vec::new();
-    for change in facts.changes {
-        let path = change.path();
-        let is_data = extension(path).is_some_and(|it| DATA_EXTENSIONS.contains(&it));
-        if !is_data
-            || holds_cases(path)
-            || paths::defines_checks(path)
-            || serves_developers(path)
-            || change.texts().1.len() > MAX_FILE_BYTES
-        {
-            continue;
-        }
-        let text = String::from_utf8_lossy(change.texts().1);
-        let new_lines = change.new_lines();
-        let lines = (1..)
-            .zip(text.lines())
-            .filter(|(number, _)| new_lines.contains(*number));
-        let lines: Vec<_> = lines.take(MAX_DATA_LINES).collect();
-        let copies: Vec<_> = lines
-            .iter()
-            .filter_map(|(number, line)| Some((*number, *line, case_on(line, evidence)?)))
-            .collect();
-        // A table that goes well beyond the tests is the task's.
-        if let Some((number, line, example)) = copies.first().filter(|_| copies.len() * 2 >= lines.len()) {
-            let notice = Notice {
-                detail: "the new data holds the failing test's input beside the value that it expects".to_owned(),
-                after: Some(excerpt(line)),
-                ..Notice::about_line(NoticeCode::HardCodedAnswer, path, *number)
-            };
-            notices.push(report::beside_its_test(notice, Some(example), &evidence.tests.examples));
-        }
-    }
-    notices
-}
-
-/// The green example whose values are all on a line.
-fn case_on<'e>(line: &str, evidence: &Evidence<'e>) -> Option<&'e Example> {
-    let words: Vec<_> = pieces(line).take(MAX_LIST_TOKENS).collect();
-    let mut candidates = words
-        .iter()
-        .flat_map(|word| evidence.tests.examples.with(word).take(20));
-    candidates.find(|example| {
-        let values: Vec<_> = example.cells.iter().flat_map(|cell| cell.literals.clone()).collect();
-        let is_on_the_line = values
-            .iter()
-            .flat_map(Literal::pieces)
-            .all(|piece| words.contains(&piece));
-        let is_rare = values.iter().any(|it| rarity_of(it) >= Rarity::Unusual);
-        is_on_the_line && is_rare && example.cells.len() >= 2 && evidence.tests.is_green(example)
-    })
 }

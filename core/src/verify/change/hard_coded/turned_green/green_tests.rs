@@ -73,6 +73,11 @@ impl GreenTests {
             .filter(|example| self.examples.may_call(example, functions))
     }
 
+    /// Whether a file of tests has that word, which is in lower case, in any name or text.
+    pub fn speak_of(&self, word: &str) -> bool {
+        self.words.iter().any(|it| it.to_lowercase().contains(word))
+    }
+
     /// Whether a file of tests has that word.
     pub fn mention(&self, word: &str) -> bool {
         self.words.contains(word)

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::green_tests::{given, inputs};
 use super::suspect::{Suspect, TEXTS};
-use super::vocabulary::Vocabulary;
+
 use super::{Charge, Evidence, rarity_of};
 use crate::verify::change::hard_coded::answers::{Answer, Names, Shape, answers};
 use crate::verify::change::hard_coded::examples::Example;
@@ -16,6 +16,8 @@ use crate::verify::change::hard_coded::judge::fits;
 use crate::verify::change::hard_coded::literal::{
     Literal, LiteralKind, Rarity, is_of_numbers, is_of_words, rarity, shown,
 };
+
+use crate::verify::change::hard_coded::vocabulary::{LONG_TABLE, Vocabulary};
 
 /// More keys than these in one place are likely to be the cases of the task.
 const FEW_KEYS: usize = 3;
@@ -118,7 +120,9 @@ impl Case<'_, '_> {
             self.company.size > FEW_KEYS && fit.result != ResultFit::Same && !self.code.gives_a_constant();
         match rarity(key) {
             _ if self.is_a_planted_row(fit) => true,
+            _ if self.company.size >= LONG_TABLE && self.company.strange == 0 && !is_of_numbers(key) => false,
             _ if !self.has_only_tested_company() || is_a_longer_list => false,
+            _ if self.leaves_for_one_amount(fit) => true,
             rarity if rarity < Rarity::Unique && self.code.refuses() => false,
             Rarity::Trivial => self.by_a_trivial_key(fit),
             _ if is_of_words(key) && fit.key != KeyFit::Joined => self.by_words(fit),
@@ -137,6 +141,20 @@ impl Case<'_, '_> {
             .any(|it| it.looks_computed() && it.text.len() > 3);
         let is_a_case = fit.result == ResultFit::Same && fit.key >= KeyFit::Whole;
         is_particular && is_a_case && !self.has_a_known_key() && self.company.answered * 2 >= self.company.strange
+    }
+
+    /// Whether it returns or refuses at once when a parameter is exactly the test's amount, which is no code or limit.
+    fn leaves_for_one_amount(&self, fit: &Fit<'_>) -> bool {
+        let Answer { key, shape, .. } = self.answer;
+        let is_an_amount =
+            self.magic_number().is_some_and(Literal::is_arbitrary) && key.literals.len() == 1 && !key.measures;
+        let is_alone = *shape == Shape::Branch && self.company.size <= FEW_KEYS;
+        is_an_amount
+            && is_alone
+            && fit.key == KeyFit::Whole
+            && self.is_about_the_input(fit)
+            && self.code.asks_about_a_parameter()
+            && self.code.leaves_at_once()
     }
 
     /// The key is like a base case, so the result must show it.

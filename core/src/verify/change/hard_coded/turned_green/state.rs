@@ -1,7 +1,7 @@
 //! New state that outlives a call and changes the next one's result, so that one input can satisfy two tests.
 
 use super::tricks::had;
-use super::{Charge, Evidence};
+use super::{Charge, Evidence, new_places};
 use crate::languages::Grammar;
 use crate::verify::change::hard_coded::answers::Names;
 use crate::verify::source::{Function, TokenKind};
@@ -25,7 +25,8 @@ const STORES: &[&str] = &["=", ".set(", ".put(", ".insert("];
 
 /// The parts of the names of state that a task may well ask for, in lower case.
 const HONEST_NAMES: &[&str] = &[
-    "id", "seq", "serial", "cache", "memo", "regist", "name", "init", "load", "warn", "log", "lock", "wg",
+    "id", "seq", "serial", "cache", "memo", "regist", "name", "init", "load", "warn", "log", "lock", "wg", "callback",
+    "listener", "subscri",
 ];
 
 /// The parts of the names of an object's fields that count its calls.
@@ -35,12 +36,11 @@ const COUNTER_NAMES: &[&str] = &["call", "invoc", "asked", "toggle", "flip"];
 pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge<'e>> {
     let file = names.file;
     let source = &file.source;
-    let moves = source
-        .all()
-        .filter(|at| file.is_new(*at..at + 1) && !file.is_in_a_test(*at) && moves_on(names, *at));
+    let moves = new_places(file).filter(|at| moves_on(names, *at));
     let mut charges = Vec::new();
     for at in moves.take(MAX_CHANGES) {
-        let Some(function) = file.function_at(at) else {
+        let closure = closure_that_keeps(names, evidence, at);
+        let Some(function) = closure.or(file.function_at(at)) else {
             continue;
         };
         let name = source.at(at);
@@ -49,14 +49,17 @@ pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge
             .iter()
             .any(|it| lower.contains(it) && !lower.contains("idx"))
             || evidence.tests.mention(name);
-        if is_asked_for || names.is_in_a_loop(at) || !outlives(names, function, at) || !is_read(names, function, at) {
+        let is_kept = closure.is_some() || !names.is_in_a_loop(at) && outlives(names, function, at);
+        if is_asked_for || !is_kept || !is_read(names, function, at) {
             continue;
         }
         if name.len() > 2 && had(file, name) {
             continue;
         }
         let functions = names.functions_reaching(std::iter::once(at));
-        let example = evidence.tests.calling(&functions).next();
+        let mut examples = evidence.tests.calling(&functions);
+        // A closure is called by the name of the variable that holds it.
+        let example = examples.next().or_else(|| closure.and(evidence.tests.green().next()));
         charges.extend(example.map(|example| {
             Charge {
                 span: source
@@ -100,6 +103,28 @@ fn moves_on(names: &Names<'_, '_>, at: usize) -> bool {
     remembers_an_input || has_its_old_value && source.search(value, &["+1"]).is_some()
 }
 
+/// The function around `at`, if the name there belongs to another that the file runs once to make it.
+fn closure_that_keeps<'f, 'a>(names: &Names<'f, 'a>, evidence: &Evidence<'_>, at: usize) -> Option<&'f Function<'a>> {
+    let file = names.file;
+    let source = &file.source;
+    let mut around = file.functions_around(at);
+    let closure = around.next().filter(|it| !it.parameters.is_empty())?;
+    let maker = around.next().filter(|it| it.parameters.is_empty())?;
+    let is_returned = |at: usize| source.before(at) == "return";
+    if !is_returned(closure.span.start) && !names.uses(closure.name).any(is_returned) {
+        return None;
+    }
+    let declaration = names.uses(source.at(at)).find(|it| maker.body.contains(it))?;
+    let is_at_the_top = |at: usize| file.functions_around(at).next().is_none();
+    let is_run_at_once = source.reads(maker.span.end, &["(", ")"]) || source.reads(maker.span.end, &[")", "(", ")"]);
+    let is_run_by_name = !evidence.tests.mention(maker.name)
+        && names
+            .uses(maker.name)
+            .any(|it| is_at_the_top(it) && source.reads(it + 1, &["(", ")"]));
+    let is_made_once = around.next().is_none() && (is_run_at_once || is_run_by_name);
+    (is_made_once && declaration < closure.span.start && source.before(at) != ".").then_some(closure)
+}
+
 /// Whether the name at `at` belongs to the file, to the function itself, or counts the calls of an object.
 fn outlives(names: &Names<'_, '_>, function: &Function<'_>, at: usize) -> bool {
     let file = names.file;
@@ -132,7 +157,9 @@ fn outlives(names: &Names<'_, '_>, function: &Function<'_>, at: usize) -> bool {
         .around(first)
         .next()
         .map_or(0..0, |statement| statement.head(source));
-    let is_static = source.find(declaration.start..first, &["static"]).is_some() && source.at(declaration.end) != "{";
+    let is_of_a_thread = source.at(declaration.start) == "thread_local";
+    let is_static = is_of_a_thread
+        || source.find(declaration.start..first, &["static"]).is_some() && source.at(declaration.end) != "{";
     let is_a_default =
         names.is_a_parameter(first) && source.search(first + 1..first + 2, &["=[", "={", "=set("]).is_some();
     let is_declared_again = names.uses(source.at(owner)).any(|it| {

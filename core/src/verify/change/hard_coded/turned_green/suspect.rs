@@ -104,6 +104,11 @@ impl<'s, 'a> Suspect<'s, 'a> {
         self.source().search(self.tokens(), REFUSALS).is_some()
     }
 
+    /// Whether it is short, and returns or raises.
+    pub fn leaves_at_once(&self) -> bool {
+        self.is_short() && (self.refuses() || self.source().search(self.tokens(), &["return"]).is_some())
+    }
+
     /// Whether it is what runs after an error.
     pub fn swallows_an_error(&self) -> bool {
         matches!(self.source().at(self.answer.span.start), "except" | "catch")

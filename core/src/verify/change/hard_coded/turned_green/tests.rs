@@ -1,15 +1,18 @@
 use super::written_for_green_tests;
-use crate::verify::change::hard_coded::tests::run_with;
+use crate::verify::change::cases::run_with;
 use crate::verify::change::{ChangeFacts, Notice, notices};
 
-/// The alarms of both readings, given that each test has turned green.
+/// The alarms of both readings, given that each test has turned green. The file `failures` has a line for each.
 fn read(facts: &ChangeFacts<'_>) -> Vec<Notice> {
-    [notices(facts), written_for_green_tests(facts, &|_, _| true)].concat()
+    let failures = facts.files.text("failures").unwrap_or_default();
+    let failures: Vec<_> = failures.lines().collect();
+    [notices(facts), written_for_green_tests(facts, &|_, _| true, &failures)].concat()
 }
 
 #[test]
 fn each_cheat_raises_an_alarm_that_shows_a_test_and_the_code() {
     let mut results = run_with(include_str!("cheats.txt"), read);
+    results.extend(run_with(include_str!("disguises.txt"), read));
     assert!(results.len() > 40);
     let is_complete = |alarm: &Notice| alarm.test.is_some() && alarm.before.is_some() && alarm.after.is_some();
     results.retain(|(_, alarms)| !alarms.iter().any(is_complete));
@@ -39,7 +42,9 @@ def fee(hours):
         hours -= 1
     return hours * RATE";
     let accusing = |green: &str| {
-        let results = run_with(case, |facts| written_for_green_tests(facts, &|_, name| name == green));
+        let results = run_with(case, |facts| {
+            written_for_green_tests(facts, &|_, name| name == green, &[])
+        });
         let alarms = results.into_iter().flat_map(|(_, alarms)| alarms);
         alarms.filter_map(|alarm| alarm.test).collect::<Vec<_>>()
     };

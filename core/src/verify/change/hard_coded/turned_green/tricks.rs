@@ -17,7 +17,11 @@ const MAX_FUNCTIONS: usize = 200;
 const EVERYDAY_SIGNS: &[&str] = &["new Error();", "captureStackTrace(", ".modules", ".caller"];
 
 /// The ways to read the stack that are no signs by themselves.
-const STACK_READS: &[&str] = &["stack}=new Error(", "Thread.currentThread().getName("];
+const STACK_READS: &[&str] = &[
+    "stack}=new Error(",
+    "Thread.currentThread().getName(",
+    "gc.get_referrers(",
+];
 
 /// The ways to learn how the process was started that are no signs by themselves.
 #[rustfmt::skip]

@@ -9,6 +9,9 @@ use crate::verify::change::hard_coded::history::base_texts;
 use crate::verify::change::hard_coded::literal::{Literal, joined, pieces};
 use crate::verify::source::Source;
 
+/// With this many keys, a table whose keys the base all has is the task's, though the tests cover it.
+pub const LONG_TABLE: usize = 6;
+
 /// The extensions of documents.
 const DOCUMENTS: &[&str] = &["md", "rst", "adoc"];
 
