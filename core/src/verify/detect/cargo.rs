@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::command::Step;
 use super::part::{Part, Program};
 use super::tasks::options_of_test_task;
-use super::tree::{Tree, is_aside, is_foreign, is_named_by, joined, nearest, strings_at, within};
+use super::tree::{Tree, entries_at, is_aside, is_foreign, is_named_by, joined, nearest, strings_at, within};
 use super::{DetectedCommand, LeftOut};
 use crate::base::json::Value;
 use crate::base::path::{file_name, parent_folder};
+use crate::base::terminal::some_of;
 use crate::languages::{self, RUST};
 use crate::shell::CommandLine;
 
@@ -61,7 +62,9 @@ pub(super) fn parts(tree: &Tree<'_>) -> Vec<Part> {
 
         let mut part = part_at(tree, folder, &manifest);
         part.has_tests = tested.contains(folder) || members.iter().any(|member| tested.contains(member));
-        part.left_out = beyond_default_members(folder, &manifest, members.intersection(&tested).copied());
+        let tested_members = members.intersection(&tested).copied();
+        part.left_out
+            .extend(beyond_default_members(folder, &manifest, tested_members));
         part.members = members.into_iter().map(str::to_owned).collect();
         parts.push(part);
     }
@@ -100,6 +103,9 @@ fn part_at(tree: &Tree<'_>, folder: &str, manifest: &Value) -> Part {
         command = command.with(["--workspace"]);
     }
     let features = options_of_test_task(tree, folder, "cargo", &["--features", "-F"], &["--all-features"]);
+    if features.is_empty() {
+        part.left_out.extend(beyond_default_features(folder, manifest));
+    }
     let kind = if is_workspace { "workspace" } else { "crate" };
     let reason = format!("{path} makes a Rust {kind}");
     let check = DetectedCommand::in_folder(folder, command.with(&features), reason);
@@ -140,6 +146,24 @@ fn beyond_default_members<'t>(folder: &str, manifest: &Value, tested: impl Itera
     others
         .map(|member| LeftOut::new(member, "it is not among the workspace's default members"))
         .collect()
+}
+
+/// What a plain `cargo test` does not even compile, if the crate has features that are off by default.
+fn beyond_default_features(folder: &str, manifest: &Value) -> Option<LeftOut> {
+    let mut off: BTreeSet<&str> = entries_at(manifest, "/features")
+        .map(|(name, _)| name.as_str())
+        .collect();
+    let mut waiting = vec!["default".to_owned()];
+    while let Some(name) = waiting.pop() {
+        if off.remove(name.as_str()) {
+            waiting.extend(strings_at(manifest, &format!("/features/{name}")));
+        }
+    }
+    if off.is_empty() {
+        return None;
+    }
+    let reason = format!("the code behind features that are off by default: {}", some_of(off));
+    Some(LeftOut::new(&joined(folder, MANIFEST), reason))
 }
 
 fn crates_with_tests<'t>(tree: &Tree<'_>, crates: &BTreeSet<&'t str>) -> BTreeSet<&'t str> {

@@ -76,6 +76,7 @@ impl Project<'_> {
     /// Its set-up, and at least one check. The refusal says what to install, or asks for a check.
     pub fn detect(&self) -> Result<Detected, Invalid> {
         let tree = Tree::new(self);
+        tree.expect_sound_manifests()?;
         let mut parts = [
             python::parts(&tree),
             javascript::parts(&tree),

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::Project;
+use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
 use crate::base::path::{AbsPath, below, file_name, folders_above, parent_folder};
+use crate::invalid;
 use crate::languages::{Language, is_in_folder, is_source_file};
 
 /// The folders that hold other people's code, or the data of tests. What lies there is no test of the project.
@@ -91,6 +93,18 @@ impl<'a> Tree<'a> {
     /// A TOML file in a folder. It has no keys if there is none, or if it is damaged.
     pub fn toml(&self, folder: &str, name: &str) -> Value {
         json::from_toml(self.text(folder, name).as_bytes()).unwrap_or_default()
+    }
+
+    /// Refuses a manifest at the top that does not parse. Read as empty, it would give commands that mislead.
+    pub fn expect_sound_manifests(&self) -> Result<(), Invalid> {
+        for name in ["Cargo.toml", "pyproject.toml"] {
+            json::from_toml(self.text("", name).as_bytes()).map_err(|problem| problem.within(name))?;
+        }
+        let text = self.text("", "package.json");
+        match serde_json::from_str::<Value>(&text) {
+            Err(error) if !text.is_empty() => Err(invalid!("package.json is not JSON: {error}")),
+            _ => Ok(()),
+        }
     }
 
     /// The folders that have a file of one of these names. A folder comes before those in it.

@@ -7,6 +7,7 @@ use super::package::Package;
 use super::scripts::Scripts;
 use super::steps::{is_build, needs_a_browser, steps_of};
 use super::{MANIFEST, PNPM_WORKSPACE, is_test};
+use crate::base::arguments::Arguments;
 use crate::languages::JAVASCRIPT;
 use crate::runners::SelectorKind;
 use crate::shell::ShellStep;
@@ -19,6 +20,9 @@ use crate::verify::detect::{DetectedCommand, LeftOut};
 
 /// A workspace with more tested members than this is left to its own script, which runs them side by side.
 const MAX_SEPARATE_CHECKS: usize = 12;
+
+/// The options with which npm, pnpm and Bun choose members.
+const MEMBER_OPTIONS: &[&str] = &["-w", "--workspace", "-F", "--filter", "-C", "--dir", "--prefix"];
 
 /// The packages of one install. A lone package has no members.
 pub(super) struct Workspace {
@@ -74,6 +78,7 @@ impl Workspace {
         let only_hands_on = root_steps.iter().any(runs_in_members) && root_steps.iter().all(is_known_to_members);
         let takes_apart = only_hands_on && (1..=MAX_SEPARATE_CHECKS).contains(&members.len());
         let root_commands = root.commands(tree);
+        part.left_out.extend(passed_over(&members, &root_steps));
         let tested = match takes_apart || root_commands.checks.is_empty() {
             true => members,
             false => self.with_root(members, &root_steps),
@@ -264,6 +269,32 @@ fn runs_in_members(step: &ShellStep) -> bool {
         .iter()
         .any(|word| word.starts_with("--filter") || word == "-F" || word == "--scope");
     (is_workspace_tool || is_recursive) && has(&["test"]) && !is_filtered
+}
+
+/// The tested `members` that a script leaves out, if all that it does is to run some others by their names.
+fn passed_over(members: &[&Package], steps: &[ShellStep]) -> Vec<LeftOut> {
+    let mut named = Vec::new();
+    for step in steps.iter().filter(|step| step.may_run_code() && !step.runs_a_build()) {
+        let arguments = Arguments::parse(&step.arguments, MEMBER_OPTIONS);
+        let names: Vec<&str> = arguments.values(MEMBER_OPTIONS).map(|value| value.text).collect();
+        let is_a_pattern = |name: &&str| name.contains(['*', '!', '{', '[']) || name.contains("...");
+        let is_a_manager = ["npm", "pnpm", "bun"].contains(&step.program.as_str());
+        if !is_a_manager || names.is_empty() || names.iter().any(is_a_pattern) {
+            return Vec::new();
+        }
+        named.extend(names.into_iter().map(|name| name.trim_start_matches("./").to_owned()));
+    }
+
+    let is_named = |member: &Package| {
+        let fits = |name: &String| {
+            member.name().ends_with(name.as_str()) || member.folder.contains(name.trim_end_matches('/'))
+        };
+        named.is_empty() || named.iter().any(fits)
+    };
+    let others = members.iter().filter(|member| !is_named(member));
+    others
+        .map(|member| LeftOut::new(&member.folder, "the workspace's test script names only other members"))
+        .collect()
 }
 
 /// Whether the members' own checks and builds do a step's work.

@@ -205,6 +205,10 @@ fn add_editable_inputs(tree: &Tree<'_>, mut folders: BTreeSet<String>, inputs: &
         return inputs.add_everything(tree);
     }
 
+    for project in &projects {
+        add_named_by_build_settings(tree, project, inputs);
+    }
+
     let sources: Vec<&str> = tree
         .paths()
         .iter()
@@ -239,6 +243,19 @@ fn add_editable_inputs(tree: &Tree<'_>, mut folders: BTreeSet<String>, inputs: &
             inputs.add_where(tree, is_top_file);
         }
     }
+}
+
+/// Adds the files that setuptools may be told to read, such as a list of dependencies. Documents change no install.
+fn add_named_by_build_settings(tree: &Tree<'_>, project: &PythonProject, inputs: &mut InstallInputs) {
+    let dynamic = project.pyproject.pointer("/tool/setuptools/dynamic");
+    let dynamic = dynamic.map(Value::to_string).unwrap_or_default();
+    let directives = project.setup_cfg.lines().filter(|line| line.contains("file:"));
+    let texts = directives.chain([project.setup_py.as_str(), &dynamic]);
+    let is_separator = |character: char| !character.is_alphanumeric() && !"._-".contains(character);
+    let names: BTreeSet<&str> = texts.flat_map(|text| text.split(is_separator)).collect();
+
+    let is_document = |name: &str| name.ends_with(".md") || name.ends_with(".rst");
+    inputs.add_where(tree, |path| names.contains(file_name(path)) && !is_document(path));
 }
 
 /// Whether an editable install of a project makes files from its sources.

@@ -19,6 +19,9 @@ const STARTING_WORDS: &[&str] = &[
     "script_runner",
 ];
 
+/// What a file of tests can hardly do without. The last is a function with no parameter.
+const TESTING_WORDS: &[&str] = &["assert", "expect", "pytest", "Test", "():"];
+
 /// The tests of one project. Its paths start at the project's folder.
 #[derive(Clone, Default)]
 pub(super) struct Suite {
@@ -87,7 +90,11 @@ pub(super) fn is_test_code(path: &str) -> bool {
 pub(in crate::verify::detect) fn holds_tests(tree: &Tree<'_>, path: &str) -> bool {
     let declares_test = |line: &str| is_test_function(line.trim_start()) || is_test_class(line);
     // A module of the product may have that name, such as one with the predicates of a template language.
-    let is_a_module = |text: &str| file_name(path) == "tests.py" && !text.contains("assert") && !text.contains("Test");
+    let is_a_module = |text: &str| {
+        file_name(path) == "tests.py"
+            && text.contains("return ")
+            && !TESTING_WORDS.iter().any(|word| text.contains(word))
+    };
     let has_tests = |text: String| text.lines().any(declares_test) && !is_a_module(&text);
     is_test_file(path) && tree.read(path).is_none_or(has_tests)
 }

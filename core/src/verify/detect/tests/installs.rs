@@ -15,6 +15,25 @@ fn depends_on_sources(manifests: &[(&str, &str)], command: &str) -> bool {
 }
 
 #[test]
+fn a_file_that_the_build_settings_name_is_an_input() {
+    for manifest in [
+        (
+            "pyproject.toml",
+            "tool.setuptools.dynamic.dependencies.file = ['etc/deps.txt']",
+        ),
+        (
+            "setup.py",
+            "setup(install_requires=open(join('etc', 'deps.txt')), about=open('README.md'))",
+        ),
+        ("setup.cfg", "[options]\nentry_points = file: etc/deps.txt"),
+    ] {
+        let files = [manifest, ("etc/deps.txt", ""), ("etc/other.txt", ""), ("README.md", "")];
+        let inputs = installation(&files, &["pip install -e ."]).inputs;
+        assert_eq!(inputs, ["etc/deps.txt", manifest.0]);
+    }
+}
+
+#[test]
 fn only_the_leading_installs_are_kept() {
     for (setup, count) in [
         (&["npm ci", "npm run build", "uv sync"][..], 1),

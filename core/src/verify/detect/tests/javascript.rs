@@ -134,6 +134,43 @@ fn corepack_brings_a_named_manager_that_is_not_installed() {
     );
 }
 
+#[test]
+fn a_member_that_the_script_passes_over_is_listed() {
+    let member = r#"{"scripts": {"test": "node --test"}}"#;
+    let left_out = |script: &str| {
+        let root = format!(r#"{{"workspaces": ["packages/*"], "scripts": {{"test": "{script}"}}}}"#);
+        let files = [
+            ("package.json", root.as_str()),
+            ("packages/a/package.json", member),
+            ("packages/a/a.test.js", ""),
+            ("packages/b/package.json", member),
+            ("packages/b/b.test.js", ""),
+        ];
+        let mut lines = detected_with(EVERYTHING, &files);
+        lines.retain(|line| line.starts_with("left out"));
+        lines
+    };
+    assert_eq!(
+        left_out("npm test -w packages/a"),
+        ["left out: packages/b: the workspace's test script names only other members"]
+    );
+    for script in [
+        "npm test -w packages",
+        "npm test -w packages/a && npm test -w packages/b",
+        "node all.js",
+    ] {
+        assert_eq!(left_out(script), [""; 0], "{script}");
+    }
+}
+
+#[test]
+fn a_manifest_that_does_not_parse_is_named() {
+    for (file, text) in [("package.json", r#"{"scripts": {},}"#), ("Cargo.toml", "[package")] {
+        let lines = detected_with(EVERYTHING, &[(file, text), ("a.test.js", "")]);
+        assert!(lines[0].starts_with(&format!("refused: {file}")), "{lines:?}");
+    }
+}
+
 const WORKSPACE: &[(&str, &str)] = &[
     (
         "package.json",

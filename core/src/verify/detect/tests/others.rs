@@ -258,3 +258,15 @@ fn a_check_that_the_change_drops_or_narrows_is_noticed() {
         [""; 0]
     );
 }
+
+#[test]
+fn features_that_are_off_are_listed() {
+    let manifest = "[package]\n[features]\ndefault = ['std']\nstd = ['alloc']\nalloc = []\nserde = []\n";
+    check(
+        &[("Cargo.toml", manifest), ("tests/a.rs", "")],
+        &[
+            "cargo test --no-fail-fast",
+            "left out: Cargo.toml: the code behind features that are off by default: serde",
+        ],
+    );
+}

@@ -200,6 +200,11 @@ fn a_module_that_is_only_named_as_tests_are_is_not_collected() {
         detected_with("pytest", &[TEST, predicates]),
         detected_with("pytest", &[TEST])
     );
+    let real = (
+        "cart/tests.py",
+        "def test_odd(cart):\n    with pytest.raises(Odd): return cart.add(1)\n",
+    );
+    assert!(detected_with("pytest", &[TEST, real])[0].contains("python_files"));
 }
 
 #[test]
