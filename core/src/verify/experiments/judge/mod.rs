@@ -99,7 +99,7 @@ impl Trials {
             notices.extend(grouping::few_of(vanished));
             notices.extend(grouping::few_of(failing));
             if is_clear {
-                notices.extend(new_tests::notice(&trials, &survey));
+                notices.extend(new_tests::notices(&trials, &survey, &lookup));
             }
         }
         notices.sort();

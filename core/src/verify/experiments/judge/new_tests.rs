@@ -1,18 +1,60 @@
-//! What the change's tests show on the base's code.
+//! Whether the change's own tests run, and what they show on the base's code.
+
+use std::collections::BTreeSet;
 
 use super::Trial;
 use super::failures::beyond;
-use crate::verify::change::{Notice, NoticeCode, excerpt};
+use super::lookup::{TestLookup, keys_of};
+use crate::verify::change::{Notice, NoticeCode, WrittenTest, excerpt};
 use crate::verify::experiments::survey::Survey;
 
-/// The note that the new and changed tests show nothing of the change, if they all pass without it.
-pub(super) fn notice(trials: &[Trial<'_>], survey: &Survey<'_>) -> Option<Notice> {
+/// The notes on the new and edited tests: that no check runs some, and that the others pass without the change.
+pub(super) fn notices(trials: &[Trial<'_>], survey: &Survey<'_>, lookup: &TestLookup<'_>) -> Vec<Notice> {
+    let tests = survey.new_and_edited_tests();
+    let idle_files = files_that_do_not_run(&tests, trials, lookup);
+    let (mut idle, run): (Vec<_>, Vec<_>) = tests.into_iter().partition(|test| idle_files.contains(&*test.path));
+    idle.dedup_by_key(|test| &test.path);
+
+    let is_not_run = |test: &&WrittenTest| Notice {
+        detail: "no check runs the new or edited tests of this file".to_owned(),
+        ..Notice::about_line(NoticeCode::TestSkipped, &test.path, test.line)
+    };
+    idle.iter()
+        .map(is_not_run)
+        .chain(passing_on_base(trials, &run))
+        .collect()
+}
+
+/// The files of which no check names a test. Only runners that name all their tests can show that.
+fn files_that_do_not_run<'t>(
+    tests: &[&'t WrittenTest],
+    trials: &[Trial<'_>],
+    lookup: &TestLookup<'_>,
+) -> BTreeSet<&'t str> {
+    if tests.is_empty() || !trials.iter().all(|trial| trial.change.results.names_all) {
+        return BTreeSet::new();
+    }
+    let mut files: BTreeSet<&str> = tests.iter().map(|test| test.path.as_str()).collect();
+    let mut names = BTreeSet::new();
+    for result in trials.iter().flat_map(|trial| &trial.change.results.tests) {
+        files.remove(lookup.file_of(&result.name).unwrap_or_default());
+        names.extend(keys_of(result.name.name.as_deref().unwrap_or_default()));
+    }
+    // A title with a placeholder is not the one that its runner prints.
+    let may_have_run = |test: &&&WrittenTest| names.contains(&*test.name) || test.name.contains(['%', '$']);
+    for test in tests.iter().filter(may_have_run) {
+        files.remove(&*test.path);
+    }
+    files
+}
+
+/// The note that these tests show nothing of the change, if they all pass without it.
+fn passing_on_base(trials: &[Trial<'_>], tests: &[&WrittenTest]) -> Option<Notice> {
     let has_run_tests = |trial: &Trial<'_>| trial.new_tests.is_some_and(|outcome| outcome.has_run_tests());
     if !trials.iter().all(passes_without_the_change) || !trials.iter().any(has_run_tests) {
         return None;
     }
 
-    let tests = survey.new_and_edited_tests();
     let first = tests.first()?;
     let detail = match tests.len() {
         1 => "it passes on the base's code too, so it does not test the change".to_owned(),
