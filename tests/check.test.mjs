@@ -49,6 +49,18 @@ onEachHost('a failure is tried again in its own file, and only the whole check c
   assert.match(shop.edit({ 'limit.py': 'LIMIT = 2\n' }).screen('fail', '--verbose'), /once more: 1 passed, 1 failed/);
 });
 
+onEachHost('a new file of tests that no check runs is named, and is not said to pass on the base', (s) => {
+  const shop = new Cart(s, { 'agentkit.toml': 'checks = ["node --test cart.test.js"]\n' });
+  const { notices } = shop.edit({ ...TIDIED, 'vat.test.js': suite("test('vat', () => { equal(total(10), 12); });")['cart.test.js'] }).check('pass');
+  assert.deepEqual(notices.map(({ code, path }) => [code, path]), [['test_skipped', 'vat.test.js']]);
+});
+
+onEachHost('a failure for want of an ignored file says so', (s) => {
+  const shop = new Cart(s).edit({ 'ignored/floor.js': 'exports.floor = 0;\n', ...cart("return Math.max(price - coupon, require('./ignored/floor').floor);") });
+  assert.match(shop.screen('fail'), /^Next: Git ignores ignored\/, so the checkout lacks it/m);
+  assert.match(shop.edit(NO_FLOOR).screen('fail'), /^Next: mend that/m);
+});
+
 onEachHost('a test that needs a fixed port does not fail for the run beside it', async (s) => {
   const server = createServer();
   await new Promise((done) => { server.listen(0, '127.0.0.1', done); });

@@ -1,4 +1,5 @@
 // `trace hook --check`: the stop hook that also runs `agentkit check`.
+import { execFileSync } from 'node:child_process';
 import { cart, COUPON, FLOOR, NO_FLOOR, PLAIN, RIGHT, scripted, suite, TIDIED } from './support/checking.mjs';
 import { assert, onEachHost } from './support/scratch.mjs';
 import { ClaudeSession, GeminiSession } from './support/traces.mjs';
@@ -93,6 +94,35 @@ onEachHost('a turn that changes no code runs nothing', (s) => {
   };
   assert.deepEqual(runScript('2999-01-01T00:00:00Z'), {});
   assert.equal(runScript('2001-01-01T00:00:00Z').decision, 'block');
+});
+
+onEachHost('what the turn has committed on the main branch, or merged, is checked too', (s) => {
+  const gitAt = (year, ...args) => execFileSync('git', args, { cwd: s.path('project'), env: { ...s.env, GIT_COMMITTER_DATE: `${year}-01-01T00:00:00Z` } });
+  const agent = new Agent(s);
+  const startTurn = (timestamp) => { agent.prompt('Go on.').session.events.at(-1).timestamp = timestamp; };
+  startTurn('2000-01-01T00:00:00Z');
+  gitAt(2001, 'commit', '--allow-empty', '-m', 'Before');
+  startTurn('2002-01-01T00:00:00Z');
+  agent.write(BENT);
+  gitAt(2003, 'commit', '-am', 'Bent');
+  assert.match(agent.stop().reason, /old_tests_fail/);
+  agent.stop();
+
+  gitAt(2003, 'switch', '-qc', 'older');
+  s.write('project/cart.js', cart('return 0;')['cart.js']);
+  gitAt(2003, 'commit', '-am', 'Broken');
+  gitAt(2003, 'switch', '-q', 'main');
+  startTurn('2004-01-01T00:00:00Z');
+  gitAt(2005, 'merge', 'older');
+  agent.session.shell('python3 land.py', '');
+  assert.match(JSON.stringify(agent.stop()), /a price alone/);
+});
+
+onEachHost('work in another worktree is checked there, and its paths are read as that one has them', (s) => {
+  const agent = new Agent(s);
+  s.git('project', 'worktree', 'add', '-q', '.claude/worktrees/x');
+  const { reason } = agent.write({ '.claude/worktrees/x/cart.js': NO_FLOOR['cart.js'] }).stop('I updated `./cart.js`.');
+  assert.match(reason, /^agentkit has checked your work, and it does not pass\.\n.*never negative/);
 });
 
 onEachHost('a claim is held against the check, in the same message', (s) => {

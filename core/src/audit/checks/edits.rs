@@ -36,7 +36,7 @@ pub fn can_change_a_check(path: &ProjectPath) -> bool {
 
     // A project may have code in `src/coverage` or `src/target`, and a worktree in `.claude/worktrees`.
     let (top, rest) = path.split_once('/').unwrap_or((path, ""));
-    let is_in_worktree = path.contains("worktrees/");
+    let is_in_worktree = path.is_among_worktrees();
     if UNCHECKED_TOP_FOLDERS.contains(&top) && !is_in_worktree {
         return false;
     }

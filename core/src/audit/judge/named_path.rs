@@ -49,8 +49,10 @@ impl<'a> NamedPath<'a> {
         if *path == self.exact {
             return true;
         }
-        // Inside the project, a whole path means one file. Outside it, another worktree has a copy.
-        let is_another = path.is_inside() && self.spelled.contains('/') && self.history.project().is_file(&self.exact);
+        // In one worktree, a whole path means one file. Another worktree has a copy.
+        let is_in_this_worktree = path.is_inside() && !path.is_among_worktrees();
+        let is_another =
+            is_in_this_worktree && self.spelled.contains('/') && self.history.project().is_file(&self.exact);
         !is_another && format!("/{}", path.replace('\\', "/")).ends_with(&self.ending)
     }
 

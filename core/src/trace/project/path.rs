@@ -31,6 +31,11 @@ impl ProjectPath {
         !self.0.starts_with('/') && !is_from_home(&self.0)
     }
 
+    /// Whether it lies where agents keep further worktrees, such as `.claude/worktrees`.
+    pub fn is_among_worktrees(&self) -> bool {
+        self.0.contains("worktrees/")
+    }
+
     /// Whether it is `folder` or lies in it, by whole components. A folder outside the root covers nothing inside it.
     pub fn is_under(&self, folder: &Self) -> bool {
         if folder.0 == "." {

@@ -88,7 +88,7 @@ impl<'a> Git<'a> {
     }
 
     /// The newest commit that `commit` shares with any of the `targets`.
-    async fn merge_base(&self, targets: &[&ObjectId], commit: &ObjectId) -> Result<ObjectId> {
+    pub async fn merge_base(&self, targets: &[&ObjectId], commit: &ObjectId) -> Result<ObjectId> {
         let mut args = vec!["merge-base", commit];
         args.extend(targets.iter().map(|target| -> &str { target }));
         let Some(base) = self.line(&args).await? else {

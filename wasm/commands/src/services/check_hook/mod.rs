@@ -4,9 +4,9 @@ mod memory;
 mod turn;
 
 use agentkit_core::audit::{StopAnswer, StopEvent, last_prompt_line};
-use agentkit_core::base::path::AbsPath;
 use agentkit_core::verify::check_hook::HookStep;
 use memory::MemoryFile;
+use turn::Workplace;
 
 use crate::failure::{ErrorKind, Result, fail};
 use crate::platform::system::System;
@@ -38,11 +38,16 @@ pub async fn answer_stop_event(system: &System<'_>, event: &StopEvent, limit_sec
             StopAnswer::default()
         }
     };
-    if !memory.has_sent_back() && !turn::has_changed_code(system, &audited.audit.turn, &folder).await {
+    let turn = &audited.audit.turn;
+    if !memory.has_sent_back() && turn.edited.is_empty() && !turn.may_have_edited_unseen {
+        return Ok(answer_by(&audited.audit));
+    }
+    let place = Workplace::find(system, turn, &folder).await;
+    if !memory.has_sent_back() && !place.has_changed_code().await {
         return Ok(answer_by(&audited.audit));
     }
 
-    let findings = match check(system, &folder, &reading, limit_seconds).await {
+    let findings = match check(system, &place, &reading, limit_seconds).await {
         Ok(findings) => findings,
         Err(failure) => return Ok(answer_by(&audited.audit).with_unchecked_work(&failure.to_string())),
     };
@@ -61,12 +66,17 @@ pub async fn answer_stop_event(system: &System<'_>, event: &StopEvent, limit_sec
 }
 
 /// An agent kills a hook that takes too long, and few then tell their user. So this one gives up first.
-async fn check(system: &System<'_>, folder: &AbsPath, reading: &StopReading, seconds: u64) -> Result<CheckFindings> {
+async fn check(
+    system: &System<'_>,
+    place: &Workplace<'_>,
+    reading: &StopReading,
+    seconds: u64,
+) -> Result<CheckFindings> {
     // A transcript that lags ends on an earlier turn's answer.
     let trace = reading.has_the_answer.then(|| reading.transcript.to_string());
     let run = ProvingRequest {
         purpose: Purpose::Check,
-        workdir: Some(folder.to_string()),
+        workdir: Some(place.top.to_string()),
         traces: TraceFiles {
             names: Vec::from_iter(trace),
             are_included: false,
@@ -77,6 +87,7 @@ async fn check(system: &System<'_>, folder: &AbsPath, reading: &StopReading, sec
         run,
         is_fresh: false,
         mutation_seconds: None,
+        starting_commit: place.starting_commit().await,
     };
 
     system.interrupt_after(seconds.saturating_mul(1000));

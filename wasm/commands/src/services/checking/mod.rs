@@ -11,6 +11,7 @@ use agentkit_core::base::digest::Digest;
 use agentkit_core::protocol::artifact::ObjectId;
 use agentkit_core::verify::change::{ChangeFacts, FileChange, Notice, NoticeCode, notices};
 use agentkit_core::verify::check_report::{CheckReport, CheckStatus, CheckSummary};
+use agentkit_core::verify::checkout::ignored;
 use agentkit_core::verify::commands::ChosenCommands;
 use agentkit_core::verify::experiments::Trials;
 use warm::WarmCheckout;
@@ -30,6 +31,8 @@ pub struct CheckRequest {
     pub is_fresh: bool,
     /// How many seconds may be spent on mutants, if any are to be tried.
     pub mutation_seconds: Option<u64>,
+    /// The commit from which the work began, if that is known. Later ones are then no part of the base.
+    pub starting_commit: Option<ObjectId>,
 }
 
 /// What came of a check.
@@ -38,6 +41,8 @@ pub struct CheckFindings {
     pub report: CheckReport,
     pub commands: ChosenCommands,
     pub trials: Trials,
+    /// The files and folders of the user's that a failed check has missed, since Git ignores them.
+    pub ignored_paths: Vec<String>,
 }
 
 /// Checks the working tree.
@@ -79,6 +84,7 @@ pub async fn check(system: &System<'_>, request: &CheckRequest, progress: &dyn P
         trials: &trials,
     };
     let audits = traces::audit_change(system, &request.run.traces.names, &change).await?;
+    let ignored_paths = missed_ignored_paths(&plan, &trials).await?;
 
     let report = CheckReport {
         status: CheckStatus::judge(&trials, &notices, &audits),
@@ -96,9 +102,20 @@ pub async fn check(system: &System<'_>, request: &CheckRequest, progress: &dyn P
     };
     Ok(CheckFindings {
         report,
+        ignored_paths,
         commands: plan.commands,
         trials,
     })
+}
+
+async fn missed_ignored_paths(plan: &RunPlan<'_>, trials: &Trials) -> Result<Vec<String>> {
+    let lines = ignored::lines_about_missing_files(&trials.change);
+    if lines.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut paths = plan.origin.ignored_paths().await?;
+    paths.retain(|path| ignored::is_named_in(&lines, path));
+    Ok(paths)
 }
 
 /// Locks the worktree's warm checkout, and commits the working tree among its objects. It also returns HEAD.
@@ -115,8 +132,12 @@ async fn take_snapshot<'a>(
 
     origin.keep_objects_in(warm.objects()).await?;
     let snapshot = origin.snapshot(&warm.scratch_index()).await?;
+    let mut base = origin.base_of_work(request.run.base.as_deref(), &snapshot).await?;
+    if let Some(start) = &request.starting_commit {
+        base = origin.merge_base(&[start], &base).await?;
+    }
     let subject = RunSubject {
-        base: origin.base_of_work(request.run.base.as_deref(), &snapshot).await?,
+        base,
         commit: snapshot.commit,
         origin,
         worktrees,

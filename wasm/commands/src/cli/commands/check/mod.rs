@@ -96,6 +96,7 @@ impl Command for CheckWork {
             run,
             is_fresh: self.fresh,
             mutation_seconds: self.mutate.map(AtLeast::get),
+            starting_commit: None,
         };
         let progress = ProgressLine::new(system);
         let findings = checking::check(system, &request, &progress).await?;

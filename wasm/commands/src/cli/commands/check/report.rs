@@ -1,7 +1,7 @@
 //! The result of `agentkit check` on one screen: the verdict, what was run, what is wrong, and what to do next.
 
 use agentkit_core::audit::{ClaimVerdict, JudgedClaim};
-use agentkit_core::base::terminal::{counted, one_line, printable_line};
+use agentkit_core::base::terminal::{counted, one_line, printable_line, some_of};
 use agentkit_core::runners::TestResult;
 use agentkit_core::shell::CommandLine;
 use agentkit_core::verify::change::{Notice, NoticeCode};
@@ -286,8 +286,14 @@ impl CheckScreen<'_> {
     fn next_step(&self) -> Option<String> {
         let report = self.report();
         let has = |code| report.notices.iter().any(|notice| notice.code == code);
+        let lacks_files = format!(
+            "Git ignores {}, so the checkout lacks it. Have Git track it, or make it with --setup",
+            printable_line(&some_of(&self.findings.ignored_paths))
+        );
         let advice = match report.status {
+            CheckStatus::Pass if report.changed_files == 0 => "to judge work that is committed already, give --base",
             CheckStatus::Pass => return None,
+            _ if !self.findings.ignored_paths.is_empty() => &lacks_files,
             CheckStatus::Fail if self.findings.trials.has_new_failure() => "mend that, and run `agentkit check` again",
             CheckStatus::Fail => "give that back to the agent. `agentkit trace audit` shows what its session did",
             CheckStatus::NeedsReview if has(NoticeCode::FailingOnBaseToo) => {
