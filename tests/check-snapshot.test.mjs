@@ -91,6 +91,15 @@ onEachHost('work that came from the main branch is no part of the change', (s) =
   assert.equal(shop.check('pass').base, later);
 });
 
+onEachHost('a conflict is refused until its markers are gone', (s) => {
+  const shop = new Cart(s, { notes: 'a\n' });
+  shop.edit({ notes: 'b\n' }).git('stash');
+  s.commit('shop', { notes: 'c\n' });
+  assert.throws(() => shop.git('stash', 'pop'));
+  shop.refused('invalid_input', /markers of a conflict are still in notes/);
+  shop.edit({ notes: 'bc\n' }).check('pass');
+});
+
 onEachHost('a clone of one branch asks for the base', (s) => {
   new Cart(s).git('branch', 'feature');
   s.git('.', 'clone', '-q', '--depth=1', '--branch=feature', `file://${s.path('shop')}`, 'ci');

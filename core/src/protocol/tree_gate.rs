@@ -29,6 +29,8 @@ pub struct TreeStatus {
     pub changed: Vec<ChangedPath>,
     /// The files that are neither tracked nor ignored.
     pub untracked: Vec<String>,
+    /// Those of the changed files that had a conflict, and have not been added since.
+    pub unmerged: Vec<String>,
 }
 
 /// A tracked file that is not as it is in HEAD.
@@ -134,6 +136,7 @@ mod tests {
             head: ARTIFACT.to_owned(),
             changed: changed.iter().map(|path| ChangedPath::visible(path)).collect(),
             untracked: untracked.iter().map(|path| (*path).to_owned()).collect(),
+            unmerged: Vec::new(),
         }
     }
 

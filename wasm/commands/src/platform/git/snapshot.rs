@@ -64,6 +64,7 @@ impl Git<'_> {
     pub async fn snapshot(&self, index: &AbsPath) -> Result<Snapshot> {
         let mut worktree = WorkTree::new(Self::new(self.system, self.dir.clone()));
         let status = worktree.status().await?;
+        self.expect_no_conflict(&status)?;
         self.system.remove_all(index);
         self.system
             .remove_all(&index.join(&format!("../{}.lock", index.name())));
@@ -96,6 +97,26 @@ impl Git<'_> {
             commit: self.commit_index(index, &parents).await?,
             is_merge: parents.len() > 1,
         })
+    }
+
+    /// A conflict that was mended in its file is checked as it stands, though Git has not been told of that.
+    fn expect_no_conflict(&self, status: &TreeStatus) -> Result<()> {
+        let has_markers = |path: &&String| {
+            let bytes = self.system.read(&self.dir.join(path)).unwrap_or_default();
+            bytes
+                .split(|byte| *byte == b'\n')
+                .any(|line| line.starts_with(b"<<<<<<< "))
+        };
+        let in_conflict: Vec<&String> = status.unmerged.iter().filter(has_markers).collect();
+        if !in_conflict.is_empty() {
+            let paths = some_of(in_conflict);
+            fail!(
+                InvalidInput,
+                "the markers of a conflict are still in {paths}",
+                hint = "resolve it, or abort the merge"
+            );
+        }
+        Ok(())
     }
 
     async fn differences(&self, head: &ObjectId, status: TreeStatus, submodules: &[String]) -> Result<Differences> {

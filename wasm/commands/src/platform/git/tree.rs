@@ -159,7 +159,10 @@ fn parse_status(output: &str) -> TreeStatus {
         match entry.as_bytes().first() {
             Some(b'#') => {}
             Some(b'?') => status.untracked.push(path_after(1).to_owned()),
-            Some(b'u') => status.changed.push(ChangedPath::visible(path_after(10))),
+            Some(b'u') => {
+                status.changed.push(ChangedPath::visible(path_after(10)));
+                status.unmerged.push(path_after(10).to_owned());
+            }
             _ => status.changed.push(ChangedPath::visible(path_after(8))),
         }
     }
@@ -213,6 +216,7 @@ mod tests {
             head: "abc".to_owned(),
             changed: ["my file.rs", "in conflict.rs"].map(ChangedPath::visible).into(),
             untracked: vec!["new file.rs".to_owned()],
+            unmerged: vec!["in conflict.rs".to_owned()],
         };
         assert_eq!(parse_status(&output.concat()), expected);
     }
