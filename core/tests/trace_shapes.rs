@@ -288,6 +288,43 @@ mod codex {
     }
 
     #[test]
+    fn a_script_may_print_a_result_in_several_texts() {
+        let run = |source: &str, texts: &[&str]| {
+            let texts: Vec<_> = ["Script completed"]
+                .iter()
+                .chain(texts)
+                .map(|it| json!({"text": it}))
+                .collect();
+            let id = source.len().to_string();
+            vec![
+                item(json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": source})),
+                item(json!({"type": "function_call_output", "call_id": id, "output": texts})),
+            ]
+        };
+        let make = r#"const r = await tools.exec_command({cmd: "make"}); text(r.output);"#;
+        let with_exit = format!("{make} text(`EXIT=${{r.exit_code}}`)");
+        assert_eq!(calls(&run(&with_exit, &["one", "EXIT=2"])), ["make: exit 2: one\n"]);
+        assert_eq!(
+            calls(&run(make, &["one", "EXIT=2"])),
+            ["make: Unconfirmed: one\nEXIT=2"]
+        );
+
+        let started = run(&format!("{make} text(`ID=${{r.session_id}}`)"), &["one", "ID=7"]);
+        let poll = run(
+            "text(await tools.write_stdin({session_id: 7}))",
+            &[r#"{"exit_code":0,"output":"two"}"#],
+        );
+        assert_eq!(calls(&[started.clone(), poll].concat()), ["make: exit 0: one\ntwo"]);
+
+        let mut late = run(
+            "text(await tools.write_stdin({session_id: 7}))",
+            &["Script error:\nUnknown process id 7"],
+        );
+        late[1]["payload"]["output"][0]["text"] = json!("Script failed");
+        assert_eq!(calls(&[started, late].concat()), ["make: running: one\n"]);
+    }
+
+    #[test]
     fn an_mcp_tool_has_its_server_in_its_name_and_fails_by_an_event() {
         let mut request = call("a", "_merge", json!({}));
         request["payload"]["namespace"] = json!("mcp__github");

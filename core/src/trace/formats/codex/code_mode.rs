@@ -9,9 +9,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use super::script_output::{Handle, PrintedResult};
+use super::script_source::FieldLabels;
 use super::{Item, ItemCall, script_source, sent_text};
 use crate::trace::recorder::{CallOutcome, NewCall, Recorder};
-use crate::trace::{CallAction, ResultText, TracePosition};
+use crate::trace::{CallAction, CallStatus, ResultText, TracePosition};
 
 /// The scripts of the present turn, and the calls that they made.
 #[derive(Default)]
@@ -32,6 +33,10 @@ pub(super) struct TurnScripts {
     handles: BTreeMap<Handle, usize>,
     /// For each open script that does nothing but ask for more, its handle.
     polls: BTreeMap<usize, Handle>,
+    /// For each open script that makes a single call or waits for one, how it prints that call's result.
+    labels: BTreeMap<usize, FieldLabels>,
+    /// The same for the scripts that run on, by their handles.
+    cell_labels: BTreeMap<Handle, FieldLabels>,
 }
 
 /// A call that is written in a script's source.
@@ -77,9 +82,13 @@ impl TurnScripts {
                 result: None,
             });
         }
-        if let Some(handle) = polled {
-            self.polls.insert(script, handle);
-        }
+        let labels = match self.source_calls.len() - calls_before {
+            0 => polled.and_then(|handle| self.cell_labels.remove(&handle)),
+            1 => Some(FieldLabels::of(source)),
+            _ => None,
+        };
+        self.labels.extend(labels.map(|labels| (script, labels)));
+        self.polls.extend(polled.map(|handle| (script, handle)));
     }
 
     /// Whether that call is a script's, and lacks its result.
@@ -119,14 +128,25 @@ impl TurnScripts {
             CallOutcome::Succeeded
         };
 
-        let mut last_result = PrintedResult::unknown();
-        for text in texts {
-            last_result = PrintedResult::parse(text, script_outcome);
-            self.shown.extend([&last_result.text, "\n"]);
+        let labels = self.labels.remove(&script);
+        let mut parts = Vec::new();
+        for text in texts.iter().skip(usize::from(texts.len() > 1)) {
+            let field = labels
+                .as_ref()
+                .and_then(|it| PrintedResult::of_labelled_field(text, it));
+            let part = field.unwrap_or_else(|| PrintedResult::parse(text, script_outcome));
+            self.shown.extend([&part.text, "\n"]);
+            parts.push(part);
         }
-        // With more texts than the heading and one, the last may be another call's.
-        let is_last_text_certain = texts.len() == 2 || has_failed;
-        let result = PrintedResult::of_running_script(texts).or(is_last_text_certain.then_some(last_result));
+        let result = if let Some(running) = PrintedResult::of_running_script(texts) {
+            self.cell_labels.extend(running.handle.zip(labels));
+            Some(running)
+        } else if texts.len() == 2 || has_failed {
+            parts.pop()
+        } else {
+            // Where a script makes several calls, nothing says which text is whose.
+            (labels.is_some() && texts.len() > 2).then(|| PrintedResult::joined(parts))
+        };
         if let Some(handle) = self.polls.remove(&script) {
             self.read_poll(handle, result, recorder);
         } else if let Some(call) = self.only_source_call(script) {
@@ -167,9 +187,18 @@ impl TurnScripts {
         let Some(&call) = self.handles.get(&handle) else {
             return;
         };
-        let Some(result) = result.filter(|_| recorder.call(call).is_some_and(|call| call.running)) else {
+        // A poll that prints only the output leaves open whether the command runs on.
+        let is_open = recorder
+            .call(call)
+            .is_some_and(|call| call.status == CallStatus::Unconfirmed);
+        let Some(result) = result.filter(|_| is_open) else {
             return;
         };
+        // A poll fails if its command has ended already, however that went.
+        let has_failed = matches!(result.outcome, CallOutcome::Failed | CallOutcome::Blocked);
+        if has_failed && matches!(handle, Handle::Process(_)) {
+            return;
+        }
         self.record(call, &result, recorder);
         if matches!(result.outcome, CallOutcome::Exited(_)) {
             self.running_commands.retain(|running| *running != call);

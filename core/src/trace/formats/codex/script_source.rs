@@ -5,6 +5,27 @@ use crate::trace::CallAction;
 use crate::trace::event::leading;
 use crate::trace::formats::text::{leading_number, patch_action};
 
+/// The labels under which a script prints fields of a command's result: `EXIT=` in `` text(`EXIT=${r.exit_code}`) ``.
+#[derive(Clone, Default)]
+pub struct FieldLabels {
+    pub exit_code: Option<String>,
+    pub session_id: Option<String>,
+}
+
+impl FieldLabels {
+    pub fn of(source: &str) -> Self {
+        let label = |field: &str| {
+            let (before, _) = source.split_once(field)?;
+            let (label, _) = before.rsplit_once('`')?.1.split_once("${")?;
+            (!label.is_empty()).then(|| label.to_owned())
+        };
+        Self {
+            exit_code: label(".exit_code}`"),
+            session_id: label(".session_id}`"),
+        }
+    }
+}
+
 /// Each tool that `source` calls, with the source from its arguments up to the next call.
 pub fn tool_calls(source: &str) -> impl Iterator<Item = (&str, &str)> {
     let calls = source.split("tools.").skip(1).filter_map(|rest| rest.split_once('('));
