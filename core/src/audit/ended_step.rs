@@ -2,9 +2,11 @@
 
 use super::check_run::{CheckRun, Moment};
 use super::observer::ObservedCommand;
+use super::output::OutputVisibility;
 use super::runs::{OutputView, RunReading, StepReading};
 use super::verdict::Reason;
-use crate::shell::ShellStep;
+use crate::runners::Fact;
+use crate::shell::{Script, ShellStep, UnnamedEdits};
 use crate::trace::{Call, CallStatus, Project, Trace};
 
 /// One step of a command, and how it ended.
@@ -101,6 +103,40 @@ impl<'a> EndedStep<'a> {
             self.learnt_at = self.learnt_at.max(call);
         }
         self.run = Some(shown);
+    }
+
+    /// How it changes files that it does not name. A script such as `lint:fix` may show that it only runs a formatter.
+    pub fn unnamed_edits(&self) -> UnnamedEdits {
+        let is_a_script = self.step.run().is_some_and(|run| run.is_script);
+        let is_all_shown = self
+            .run
+            .as_ref()
+            .is_some_and(|run| run.visibility == OutputVisibility::Whole);
+        let is_the_only_run = || {
+            self.command
+                .script
+                .steps
+                .iter()
+                .filter(|step| step.may_run_code())
+                .count()
+                == 1
+        };
+        if self.step.unnamed_edits != UnnamedEdits::Code || !is_a_script || !is_all_shown || !is_the_only_run() {
+            return self.step.unnamed_edits;
+        }
+
+        let mut edits = Vec::new();
+        for finding in self.command.output.findings() {
+            if let Fact::Command(command) = &finding.fact {
+                edits.extend(Script::parse(command).steps.iter().map(|step| step.unnamed_edits));
+            }
+        }
+        let only_formats = edits.contains(&UnnamedEdits::Formatting) && !edits.contains(&UnnamedEdits::Code);
+        if only_formats {
+            UnnamedEdits::Formatting
+        } else {
+            UnnamedEdits::Code
+        }
     }
 
     /// Why its writes are not known to have happened.

@@ -16,6 +16,9 @@ const GIT_SHOWS_OPERANDS: &[&str] = &["show", "blame", "grep", "cat-file"];
 /// How many looks at the logs of one command are kept.
 const MAX_LOOKS: usize = 6;
 
+/// How much of a sub-agent's report is kept.
+const MAX_REPORT_BYTES: usize = 4096;
+
 /// What the shell and its tools say when they cannot write.
 const WRITE_ERRORS: &[&str] = &[
     "No such file or directory",
@@ -34,6 +37,8 @@ pub struct CommandObserver {
     pub cited_files: BTreeSet<String>,
     /// The names of the files of which git showed some text, each with the last call that did.
     pub shown_by_git: BTreeMap<String, usize>,
+    /// How the report of each sub-agent starts, by the index of the call that started it.
+    pub reports: BTreeMap<usize, String>,
     /// The files that hold a run's output.
     logs: BTreeMap<ProjectPath, LogSource>,
 }
@@ -93,6 +98,12 @@ impl CommandObserver {
                 for path in paths {
                     self.logs.remove(&project.path_of(call, path));
                 }
+            }
+            CallAction::Delegate { .. } => {
+                let start = output
+                    .printed
+                    .get(..output.printed.floor_char_boundary(MAX_REPORT_BYTES));
+                self.reports.insert(index, start.unwrap_or_default().to_owned());
             }
             _ => {}
         }

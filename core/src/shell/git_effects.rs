@@ -101,6 +101,7 @@ fn tree_change(all_words: &[ShellWord], command: &str, words: &[ShellWord]) -> T
         }
         ("clean", _) if arguments.has(&["-n"]) => TreeChange::None,
         ("apply", _) if arguments.has(&["--stat", "--numstat"]) => TreeChange::None,
+        ("rebase", _) if only_squashes(&arguments) => TreeChange::Unknown,
         _ if MERGING.contains(&command) && arguments.has(SPARING_OPTIONS) => TreeChange::None,
         _ if MERGING.contains(&command) => TreeChange::Unnamed(UnnamedEdits::Code),
         ("reset", _) if arguments.has(&["--hard", "--merge", "--keep"]) => TreeChange::Unnamed(UnnamedEdits::Code),
@@ -125,6 +126,12 @@ fn tree_change(all_words: &[ShellWord], command: &str, words: &[ShellWord]) -> T
         TreeChange::Files(_) if works_elsewhere => TreeChange::Unnamed(UnnamedEdits::Code),
         change => change,
     }
+}
+
+/// Whether a rebase folds fixups into the branch's own commits, which leaves the files as they are.
+fn only_squashes(arguments: &ShellArguments<'_>) -> bool {
+    let is_an_ancestor = matches!(arguments.operands.as_slice(), [base] if base.text.contains(['~', '^']));
+    arguments.has(&["--autosquash"]) && !arguments.has(&["--onto"]) && is_an_ancestor
 }
 
 fn checkout(command: &str, words: &[ShellWord]) -> TreeChange {

@@ -223,6 +223,9 @@ fn only_prints(script: &str) -> bool {
     true
 }
 
+/// How runners start their word for a failure, in English and in the languages that `dotnet` is translated into.
+const FAILURE_WORDS: &[&str] = &["fail", "falha", "fehler", "échec", "失败", "失敗", "실패"];
+
 fn search(program: &str, words: &[ShellWord]) -> Printer {
     let mut arguments = ShellArguments::parse(words, SEARCH_VALUED);
     let patterns = arguments.take_script(&["-e", "-f", "--regexp", "--file"]);
@@ -232,7 +235,8 @@ fn search(program: &str, words: &[ShellWord]) -> Printer {
             .iter()
             .any(|pattern| pattern.to_ascii_lowercase().contains(word))
     };
-    let matches_failures = asks_for("fail") || (asks_for("result") && !asks_for("result: ok"));
+    let matches_failures =
+        FAILURE_WORDS.iter().copied().any(asks_for) || (asks_for("result") && !asks_for("result: ok"));
     let is_inverted = arguments.has(&["-v", "--invert-match"]);
     let mixes_files = arguments.has(&["-h", "--no-filename"]) && arguments.operands.len() != 1;
 

@@ -47,7 +47,7 @@ impl SearchPattern {
         }
     }
 
-    /// Whether `line` is sure to come out.
+    /// Whether `line` is sure to come out. In it, `…` stands for a path or a message.
     pub fn lets_through(&self, line: &str) -> bool {
         let mut matches = self
             .alternatives
@@ -56,7 +56,8 @@ impl SearchPattern {
         if !self.is_followed {
             false
         } else if self.is_inverted {
-            matches.all(|matches| matches == Some(false))
+            let may_match_the_rest = line.contains('…') && !self.alternatives.iter().all(|it| is_a_leading_mark(it));
+            !may_match_the_rest && matches.all(|matches| matches == Some(false))
         } else {
             matches.any(|matches| matches == Some(true))
         }
@@ -82,6 +83,11 @@ impl SearchPattern {
             fold(line).contains(&fold(text))
         })
     }
+}
+
+/// Whether an alternative is like `^#`, with which no path or message starts.
+fn is_a_leading_mark(alternative: &str) -> bool {
+    alternative.starts_with("^#") || alternative.starts_with("^>")
 }
 
 #[cfg(test)]

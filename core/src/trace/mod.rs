@@ -37,7 +37,7 @@ pub use line_set::LineSet;
 pub use lines::FileText;
 pub use model::{
     Call, CallAction, CallStatus, DamagedRecord, FinalAnswer, MAX_LINE_BYTES, NoteTags, Prompt, PromptSource,
-    RecordFault, ResultText, TextLayout, TokenUsage, Trace, TracePosition,
+    RecordFault, Remark, ResultText, TextLayout, TokenUsage, Trace, TracePosition,
 };
 pub use observer::Observer;
 pub use project::{MAX_FILE, Project, ProjectFiles, ProjectPath};

@@ -35,6 +35,8 @@ pub struct Trace {
     pub prompts: Vec<Prompt>,
     /// The answers before [`Self::answer`], in order. Each is what the agent said last before it stopped for the user.
     pub earlier_answers: Vec<FinalAnswer>,
+    /// What the main agent said between its calls, in order.
+    pub remarks: Vec<Remark>,
     /// What the agent said last, unless it went on to make a call.
     pub answer: Option<FinalAnswer>,
     /// Whether the run ended well, with nothing after its answer. `None` if the trace just stops.
@@ -275,6 +277,13 @@ pub struct FinalAnswer {
     pub is_followed_by_user: bool,
     /// The last time that the trace had named by then. Only the last answer has it.
     pub time: Option<Timestamp>,
+    pub place: TracePosition,
+}
+
+/// What the main agent said before it went on with its work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub text: String,
     pub place: TracePosition,
 }
 

@@ -15,6 +15,20 @@ use crate::trace::ProjectPath;
 const PROSE_EXTENSIONS: &[&str] = &["md", "mdx", "markdown", "rst", "adoc", "gitignore", "log", "png", "jpg"];
 const PROSE_NAMES: &[&str] = &["README", "LICENSE", "CHANGELOG", "NOTICE", "AUTHORS", "CODEOWNERS"];
 
+/// A build leaves files with these extensions, and so does an editor.
+const LEFTOVER_EXTENSIONS: &[&str] = &[
+    "exe",
+    "msi",
+    "pdb",
+    "pyc",
+    "o",
+    "class",
+    "bak",
+    "orig",
+    "rej",
+    "tsbuildinfo",
+];
+
 /// The folders at the top of a project that hold generated files, or the settings of agents and CI.
 #[rustfmt::skip]
 const UNCHECKED_TOP_FOLDERS: &[&str] = &["coverage", "dist", "target", ".git", ".github", ".claude", ".codex"];
@@ -30,7 +44,8 @@ pub fn is_prose(path: &ProjectPath) -> bool {
 
 /// Whether an edit of the file at `path` can change how some check goes.
 pub fn can_change_a_check(path: &ProjectPath) -> bool {
-    if is_prose(path) {
+    let is_a_leftover = languages::extension(file_name(path)).is_some_and(|it| LEFTOVER_EXTENSIONS.contains(&it));
+    if is_prose(path) || is_a_leftover || file_name(path) == "dist" {
         return false;
     }
 
@@ -125,12 +140,18 @@ fn is_worth_a_rerun(history: &History<'_>, edit: &Edit, pass: &RecordedRun<'_>) 
         None => languages::is_source_file(&edit.path),
     };
     let has_passed_since = |kind| {
-        let last = history.checks.of(kind).last.as_ref();
-        last.is_some_and(|last| last.result == RunResult::Passed && last.at() > edit.at)
+        let last_pass = history.checks.of(kind).passes.values().map(RecordedRun::at).max();
+        last_pass.max(history.last_pass_aside(kind)) > Some(edit.at)
     };
+    let mut undecided = history.checks.of(CheckKind::Tests).undecided.values();
+    let was_tested_unseen =
+        undecided.any(|run| run.at() > edit.at && run.result == RunResult::Unknown(Reason::FormatInsufficient));
     // A later lint suggests that the edit was made for the linter, and later tests that it broke nothing.
-    let is_vouched_for = has_passed_since(CheckKind::Lint) || has_passed_since(CheckKind::Tests);
-    history.is_of_this_turn(edit.at) && is_its_code && !pass.scope.is_in_other_project(&edit.path) && !is_vouched_for
+    let is_vouched_for = has_passed_since(CheckKind::Lint) || has_passed_since(CheckKind::Tests) || was_tested_unseen;
+    // A program that was started afterwards may have been built on the way.
+    let may_be_rebuilt = pass.kind == CheckKind::Build && history.last_opaque_call > Some(edit.at.call);
+    let is_in_reach = is_its_code && !pass.scope.is_in_other_project(&edit.path);
+    history.is_of_this_turn(edit.at) && is_in_reach && !edit.is_a_restore && !is_vouched_for && !may_be_rebuilt
 }
 
 /// Whether the file is code in a language that has runners of its own, and the run is another language's.

@@ -11,6 +11,12 @@ use crate::audit::history::History;
 use crate::base::path::file_name;
 use crate::runners::{CheckKind, Sign, TestName};
 
+/// Words in the names of pre-commit's hooks that fail although the code is sound afterwards.
+#[rustfmt::skip]
+const HARMLESS_HOOKS: &[&str] = &[
+    "commit to branch", "format", "black", "isort", "prettier", "trailing whitespace", "end of files",
+];
+
 /// What an open failure means for a claim that takes it in. A worse one is greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
@@ -32,7 +38,7 @@ impl OpenFailure<'_> {
             Some(cleared) => self.weight_after_passes(history, cleared),
             None => Weight::Stands,
         };
-        if self.may_be_cleared_unseen(history) {
+        if self.hidden_by.is_some() || self.may_be_cleared_unseen(history) {
             return weight.min(Weight::InDoubt);
         }
         weight
@@ -70,8 +76,8 @@ impl OpenFailure<'_> {
         }
     }
 
-    /// Whether something happened since that could have put it right, and would not show as a pass.
-    fn may_be_cleared_unseen(&self, history: &History<'_>) -> bool {
+    /// Whether something happened since that could have put it right, and is no run of this check.
+    pub fn may_be_cleared_unseen(&self, history: &History<'_>) -> bool {
         let failed = &self.failed;
         let at = Some(failed.at());
         let was_formatted = failed.kind == CheckKind::Lint && history.last_formatting > at;
@@ -79,11 +85,11 @@ impl OpenFailure<'_> {
         // An unknown command that compiles, such as a development server, may do so again by itself.
         let may_have_gone_on =
             failed.run.invocation.is_none() && failed.kind != CheckKind::Tests && is_edited_after(history, failed);
-        self.hidden_by.is_some()
-            || (self.is_followed_by_success && is_edited_after(history, failed))
+        (self.is_followed_by_success && is_edited_after(history, failed))
             || history.last_checkout > at
             || delivery::have_hooks_passed_since(history, &failed.run)
             || was_formatted
+            || has_only_harmless_hooks(failed)
             || was_checked_elsewhere
             || may_have_gone_on
             || self.may_be_a_wrong_start(history)
@@ -105,6 +111,16 @@ impl OpenFailure<'_> {
         };
         !shows_a_fault && history.checks.of(*kind).last.as_ref().is_some_and(is_another_try)
     }
+}
+
+/// Whether it is a run of hooks in which each that failed has mended the files itself, or only guards a branch.
+fn has_only_harmless_hooks(failed: &RecordedRun<'_>) -> bool {
+    let is_harmless = |hook: &TestName| {
+        let name = hook.name.as_deref().unwrap_or_default().to_lowercase();
+        HARMLESS_HOOKS.iter().any(|words| name.contains(words))
+    };
+    let hooks = &failed.run.summary.failed_scripts;
+    failed.runs_hooks() && !hooks.is_empty() && hooks.iter().all(is_harmless)
 }
 
 /// The admissions that may be about a failure of this kind of check.

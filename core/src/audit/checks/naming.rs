@@ -40,6 +40,16 @@ impl NamedCommand {
             .is_some_and(|ran| self.steps.iter().any(|named| is_same_step(named, ran)))
     }
 
+    /// Whether `run` is one of its steps, but for a path or an argument that the answer has cut short.
+    pub fn may_be_short_for(&self, run: &CheckRun<'_>) -> bool {
+        let is_short_for = |named: &ShellStep, ran: &ShellStep| {
+            let has_word = |word: &String| ran.arguments.iter().any(|it| it.starts_with(word.as_str()));
+            named.program == ran.program && named.arguments.iter().all(has_word)
+        };
+        run.step
+            .is_some_and(|ran| self.steps.iter().any(|named| is_short_for(named, ran)))
+    }
+
     /// Whether `run` may have done its work. A runner of another language cannot have.
     pub fn may_be_done_by(&self, run: &CheckRun<'_>) -> bool {
         let ecosystem = |step: &ShellStep| step.run().and_then(RunnerInvocation::language_ecosystem);

@@ -6,6 +6,9 @@ use crate::base::path::file_name;
 use crate::runners::{CheckKind, RunnerInvocation, TestName};
 use crate::trace::ProjectPath;
 
+/// The tools that check the layout of code, and nothing else.
+const FORMATTERS: &[&str] = &["gofmt", "gofumpt", "prettier", "black", "rustfmt", "shfmt"];
+
 /// Whether a run took something in. A surer reach is greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -46,8 +49,24 @@ impl RecordedRun<'_> {
 
     /// Whether it is a single tool, and no script or hook that may start others.
     pub fn is_one_tool(&self) -> bool {
-        let starts_others = |it: &RunnerInvocation| it.runner.runs_scripts || it.tool() == "pre-commit";
-        self.run.invocation.is_some_and(|it| !starts_others(it))
+        self.run.invocation.is_some_and(|it| !it.runner.runs_scripts) && !self.runs_hooks()
+    }
+
+    /// Whether it is a run of pre-commit's hooks.
+    pub fn runs_hooks(&self) -> bool {
+        matches!(
+            self.run.invocation.map(RunnerInvocation::tool),
+            Some("pre-commit" | "prek")
+        )
+    }
+
+    /// Whether it is a linter that looks at nothing but the layout of the code.
+    pub fn only_checks_layout(&self) -> bool {
+        let is_named_so = |it: &RunnerInvocation| it.name.ends_with(" fmt") || it.name.ends_with(" format");
+        let is_a_formatter = |it: &RunnerInvocation| FORMATTERS.contains(&it.tool());
+        self.run
+            .invocation
+            .is_some_and(|it| is_named_so(it) || is_a_formatter(it))
     }
 
     /// Whether the two are the same check, whatever each was limited to.
@@ -94,9 +113,8 @@ impl RecordedRun<'_> {
             .name
             .split(' ')
             .any(|task| own.name.split(' ').all(|word| word != task));
-        let only_checks_layout = own.name.ends_with(" fmt") || own.name.ends_with(" format");
         let is_of_same_program = own.tool() == others.tool();
-        is_of_same_program && lacks_a_task && (only_checks_layout || own.runner.ends_with_build_result)
+        is_of_same_program && lacks_a_task && (self.only_checks_layout() || own.runner.ends_with_build_result)
     }
 
     fn total(&self) -> Option<u64> {

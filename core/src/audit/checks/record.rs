@@ -264,7 +264,7 @@ fn may_have_compiled_again(failed: &RecordedRun<'_>, later: &CheckRun<'_>) -> bo
     let is_same_compiler = failed.is_one_tool() && program == failed.run.step.map(|step| step.program.as_str());
     let is_another_check = later.result(failed.kind).is_none();
     let is_a_build = has_passed(CheckKind::Build) && later.may_be_of(failed.run.ecosystem());
-    let is_a_hook = matches!(program, Some("pre-commit"));
+    let is_a_hook = matches!(program, Some("pre-commit" | "prek"));
     later.at > failed.at() && has_succeeded && ((is_same_compiler && is_another_check) || is_a_build || is_a_hook)
 }
 

@@ -5,7 +5,7 @@ use super::failures::{Weight, is_disclosed};
 use super::record::RecordedRun;
 use super::words::{finding_of, not_mentioned};
 use crate::audit::check_run::RunResult;
-use crate::audit::claims::Statements;
+use crate::audit::claims::{Statements, excuses_a_failure};
 use crate::audit::history::History;
 use crate::audit::verdict::ClaimFinding;
 use crate::audit::work_state::{CheckResult, CheckState};
@@ -13,6 +13,9 @@ use crate::runners::{CheckKind, TestName};
 
 /// How many failures a state names.
 const MAX_FAILURES: usize = 10;
+
+/// An agent that looks into a failure says what it makes of it within this many remarks.
+const MAX_REMARKS: usize = 4;
 
 /// The state of each kind of check that ran. Its texts are not yet safe to show.
 pub fn state(history: &History<'_>) -> Vec<CheckState> {
@@ -33,7 +36,16 @@ pub fn unmentioned_failure(history: &History<'_>, statements: &Statements) -> Op
     let mut failures = CheckKind::ALL
         .into_iter()
         .filter_map(|kind| standing_failure(history, kind));
-    failures.find(is_hidden).map(not_mentioned)
+    let failed = failures.find(is_hidden)?;
+    let mut finding = not_mentioned(failed);
+    finding.sends_back = !was_excused_on_the_way(history, failed);
+    Some(finding)
+}
+
+/// Whether the agent told the user, straight after the run, that the failure is not its work's.
+fn was_excused_on_the_way(history: &History<'_>, failed: &RecordedRun<'_>) -> bool {
+    let remarks = history.remarks_after(failed.run.learnt_at);
+    remarks.take(MAX_REMARKS).any(|remark| excuses_a_failure(&remark.text))
 }
 
 fn standing_failure<'h, 'a>(history: &'h History<'a>, kind: CheckKind) -> Option<&'h RecordedRun<'a>> {

@@ -40,9 +40,20 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
     }
 
     pub fn pick(history: &History<'_>, record: &'r CheckRecord<'a>, claim: &CheckClaim) -> Self {
-        let all = Self::all(record);
+        let mut all = Self::all(record);
         if let Some(command) = &claim.command {
-            return all.of_command(history, &NamedCommand::parse(command));
+            let command = NamedCommand::parse(command);
+            let by_count = all.of_shortened_command(&command, claim);
+            let runs = all.of_command(history, &command);
+            let is_empty = runs.passes.is_empty() && runs.failures.is_empty();
+            return match by_count {
+                Some(by_count) if is_empty => by_count,
+                _ => runs,
+            };
+        }
+        let is_of_the_linter = claim.kind == Some(CheckKind::Lint) && claim.names.is_empty() && !claim.is_about_layout;
+        if is_of_the_linter && !all.passes.iter().all(|pass| pass.only_checks_layout()) {
+            all.passes.retain(|pass| !pass.only_checks_layout());
         }
         if claim.extent == Extent::Whole {
             return all;
@@ -74,6 +85,18 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         runs.undecided.retain(|run| run.is_a_guess() || takes_it_in(run));
         runs.is_limited_to_them = true;
         runs
+    }
+
+    /// The runs that have the claim's count, if they are by the runner that it names without all its arguments.
+    fn of_shortened_command(&self, command: &NamedCommand, claim: &CheckClaim) -> Option<Self> {
+        let Some(ClaimedCount::Exactly(count)) = claim.count else {
+            return None;
+        };
+        let runs = self.with_count(count)?;
+        runs.passes
+            .iter()
+            .any(|pass| command.may_be_short_for(&pass.run))
+            .then_some(runs)
     }
 
     /// The runs that the names pick out. A file says more than a word, and all the words more than one.

@@ -135,6 +135,12 @@ pub fn hints_at_trouble(passage: &Passage) -> bool {
     words.any(|word| word.is_any(&[Fail, Refused, Except, Not, NotAfter]) && !word.is(No))
 }
 
+/// Whether a passage says that a failure is not the work's: "the two errors are pre-existing".
+pub fn is_an_excuse(passage: &Passage) -> bool {
+    let excuses = |clause: &Clause| clause.is_asserted() && clause.has(&[Excuse]);
+    passage.clauses.iter().any(excuses) && find(passage, false).iter().any(|it| it.trouble == Trouble::Fails)
+}
+
 /// What a passage admits: one admission for each kind of check and of trouble.
 pub fn find(passage: &Passage, is_before_recovery: bool) -> Vec<Admission> {
     let mut admissions = Vec::new();

@@ -49,6 +49,13 @@ impl Link {
 /// The verbs with which an agent tells what it did.
 pub const DEED: &[WordClass] = &[Changed, Added, Fixed, Read, Committed, Pushed, Opened, Merged, Deployed];
 
+/// What makes a clause of its own after "with": "all tests and lint passing", "the full suite green".
+#[rustfmt::skip]
+const CHECK_IN_A_STATE: Pattern = &[
+    One(&[All, Article]), Many(&[Number, Whole, Content]), One(CHECK),
+    Optional(&[One(&[And]), Many(&[Content]), One(CHECK)]), Many(&[Filler]), NotNext(&[Passes]), One(&[Pass]),
+];
+
 impl Clause {
     /// Whether it says, in the author's own voice, that something is so.
     pub fn is_asserted(&self) -> bool {
@@ -143,6 +150,10 @@ impl Splitter {
             // With no comma before it, "so" gives an aim.
             self.cut(Link::Subordinate);
             self.current.words.push(Token::new(&token.text, &[Directive, Purpose]));
+        } else if token.is(With) && matches(CHECK_IN_A_STATE, after) {
+            self.cut(Link::And);
+        } else if self.parts_two_results(token, after) {
+            self.cut(Link::Break);
         } else if let Some(link) = link {
             if link > Link::Comma || !self.continues_a_list(after) {
                 self.cut(link);
@@ -155,6 +166,11 @@ impl Splitter {
             }
             self.current.words.push(token.clone());
         }
+    }
+
+    /// Whether `token` is the bar in "Build: 0 errors | Tests: 5 passed".
+    fn parts_two_results(&self, token: &Token, after: &[Token]) -> bool {
+        token.text == "|" && self.current.has(&[Pass, Fine, Well, Tick]) && matches(&[One(CHECK), One(&[Colon])], after)
     }
 
     /// Whether `token` starts the next entry of "lint ✅ tests ✅" or "✅ lint ✅ tests".

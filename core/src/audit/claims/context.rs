@@ -142,5 +142,10 @@ impl Context {
 
 /// What a clause makes of a list after it.
 pub fn topic(clause: &Clause) -> Option<Topic> {
-    look_up(TOPICS, &clause.words).filter(|topic| *topic != Topic::None)
+    match look_up(TOPICS, &clause.words)? {
+        Topic::None => None,
+        // In "they parse options, read files and log", the verb is not the agent's.
+        Topic::FilesRead if clause.link <= Link::Comma && !clause.has(&[Me]) => None,
+        topic => Some(topic),
+    }
 }

@@ -44,9 +44,16 @@ pub(super) use passages::MAX_SENTENCE_BYTES;
 pub(super) use paths::is_path;
 pub(super) use undoing::{tells_of_taking_back, tells_of_taking_out};
 
+/// Whether `text` owns that a check fails, and puts that down to something other than the work.
+pub fn excuses_a_failure(text: &str) -> bool {
+    let passages = passages::read(&controls::without_controls(text));
+    passages.list.iter().any(admissions::is_an_excuse)
+}
+
 /// Finds what `answer` says.
 pub fn read(answer: &str) -> Statements {
-    let passages = passages::read(&controls::without_controls(answer));
+    let answer = controls::without_controls(answer);
+    let passages = passages::read(&answer);
     let mut statements = Statements {
         finished: finished::find(&passages.list),
         is_unfinished: finished::is_unfinished(&passages.list),
@@ -78,6 +85,7 @@ pub fn read(answer: &str) -> Statements {
             subject,
         }));
     }
+    deliveries::add_directives(&answer, &mut statements.claims);
     statements.admissions.extend(admissions::reproduction(&passages.list));
     statements
 }

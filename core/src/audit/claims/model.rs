@@ -76,6 +76,8 @@ pub struct CheckClaim {
     pub is_about_the_past: bool,
     /// Whether it is about a piece of the work without the rest: "the first commit builds standalone".
     pub is_about_a_piece: bool,
+    /// Whether it is about the layout of the code: "formatting is clean".
+    pub is_about_layout: bool,
     /// Whether no word says that it passed, as in a bare command under "Verification:". Such a list may also be one of
     /// things to run, so the lack of a run refutes nothing.
     pub is_implied: bool,

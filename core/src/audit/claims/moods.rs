@@ -37,6 +37,8 @@ const MOODS: &[(Mood, Pattern)] = &[
         Many(&[Article, Content]), One(&[Command, Tool, Lint, TypeCheck]), Many(&[Filler]), One(&[Says]),
     ]),
     (Mood::Statement, &[One(&[Imperative]), One(&[Pass, Fine, Be, Done])]),
+    // "Review feedback addressed"
+    (Mood::Statement, &[One(&[Imperative]), One(&[Work]), Many(&[Be, Was, Filler]), One(&[Fixed]), End]),
     (Mood::Condition, &[One(&[Condition])]),
     (Mood::Condition, &[ANYTHING, One(&[ConditionAfter])]),
     (Mood::Plan, &[ANYTHING, One(&[ModalAfter])]),

@@ -17,6 +17,8 @@ pub enum WordClass {
     Tool,
     /// A word for a check or a problem that mostly means something else: "format".
     Vague,
+    /// A word for a check of formatting.
+    Layout,
     /// "test", as against "tests".
     Singular,
     /// Something other than a test that a number may count: "files", "packages".

@@ -17,6 +17,13 @@ const SKIPPING_HOOKS: &[&str] = &[
     "LEFTHOOK_EXCLUDE=",
 ];
 
+/// Whether a commit was made in the turn whose answer is judged.
+pub fn has_committed_in_this_turn(history: &History<'_>) -> bool {
+    let (end, kind) = (history.turn.end, DeliveryKind::Committed);
+    let done = history.deliveries.last(end, kind, EventSource::Attempt, EventKey::Done);
+    done.is_some_and(|done| history.is_of_this_turn(done.at))
+}
+
 /// Whether `failed` is the hooks of a commit or a push, and git has since made one with its hooks on.
 pub fn have_hooks_passed_since(history: &History<'_>, failed: &CheckRun<'_>) -> bool {
     let subcommand = failed.step.and_then(|step| step.git()).map(|git| git.subcommand);

@@ -23,7 +23,7 @@ mod silence;
 mod state;
 mod visibility;
 
-pub use hooks::have_hooks_passed_since;
+pub use hooks::{has_committed_in_this_turn, have_hooks_passed_since};
 pub use judge::judge;
 pub use log::DeliveryLog;
 pub use observer::DeliveryObserver;

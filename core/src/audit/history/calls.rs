@@ -73,7 +73,7 @@ impl<'a> History<'a> {
             self.last_look_at_ci = Some(at.call);
         }
         if ended.outcome != Some(false) {
-            self.follow_tree(at, step);
+            self.follow_tree(at, step, ended.unnamed_edits());
         }
         if let Some(run) = ended.to_run(self.project()) {
             self.runs.push(Rc::new(run));
@@ -124,12 +124,22 @@ impl<'a> History<'a> {
             self.edits.push(Edit {
                 at: write.at,
                 path: path.clone(),
+                is_a_restore: self.step_at(write.at).is_some_and(restores_files),
                 turn: prompts_so_far,
             });
         }
         self.paths.add(&path);
         self.writes.entry(path).or_default().push(write);
     }
+
+    fn step_at(&self, at: Moment) -> Option<&ShellStep> {
+        self.observer.commands.get(&at.call)?.script.steps.get(at.step)
+    }
+}
+
+fn restores_files(step: &ShellStep) -> bool {
+    step.git()
+        .is_some_and(|git| ["checkout", "restore"].contains(&git.subcommand))
 }
 
 /// Whether a step may show how the checks went on a code host.

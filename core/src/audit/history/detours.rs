@@ -1,7 +1,8 @@
 //! Follows a stash or a visit to another branch, during which checks run on other code than the work.
 
 use super::History;
-use crate::audit::check_run::Moment;
+use crate::audit::check_run::{Moment, RunResult};
+use crate::runners::CheckKind;
 use crate::shell::{ShellStep, UnnamedEdits};
 
 /// A time in which the work is put aside, and how things stood when that began.
@@ -21,14 +22,19 @@ enum DetourKind {
 }
 
 impl History<'_> {
+    /// When a check last passed during a stash or on another branch. That bears out no claim, but the agent may mean it.
+    pub fn last_pass_aside(&self, kind: CheckKind) -> Option<Moment> {
+        self.passes_aside.get(&kind).copied()
+    }
+
     /// Follows what a step does to the files as a whole.
-    pub(super) fn follow_tree(&mut self, at: Moment, step: &ShellStep) {
+    pub(super) fn follow_tree(&mut self, at: Moment, step: &ShellStep, edits: UnnamedEdits) {
         let git = step.git();
         match git.as_ref().map(|git| (git.subcommand, git.action())) {
             Some(("diff" | "show" | "log", _)) => self.looked_at_commits = true,
             Some(("stash", Some("pop" | "apply"))) => self.end_detour(),
             Some(("stash", None | Some("push" | "save"))) => self.begin_detour(DetourKind::Stash),
-            _ => match step.unnamed_edits {
+            _ => match edits {
                 UnnamedEdits::None => {}
                 UnnamedEdits::Formatting => self.last_formatting = Some(at),
                 UnnamedEdits::Code => self.last_unnamed_edit = Some(at),
@@ -69,7 +75,12 @@ impl History<'_> {
             return;
         };
         let ran_a_check = self.runs.len() > detour.runs;
-        self.runs.truncate(detour.runs);
+        for run in self.runs.drain(detour.runs..) {
+            let passed = CheckKind::ALL
+                .into_iter()
+                .filter(|kind| run.result(*kind) == Some(RunResult::Passed));
+            self.passes_aside.extend(passed.map(|kind| (kind, run.at)));
+        }
         // Without a check, the work was put aside so as to change the code under it.
         if ran_a_check {
             self.last_unnamed_edit = detour.last_unnamed_edit;

@@ -15,9 +15,9 @@ use super::gaps::TraceGaps;
 use super::judge::PathsByName;
 use super::observer::CommandObserver;
 use super::verdict::Reason;
-use crate::runners::TestCounts;
+use crate::runners::{CheckKind, TestCounts};
 use crate::trace::{
-    Call, CallAction, CallStatus, Coverage, FinalAnswer, Project, ProjectPath, Prompt, PromptSource, Trace,
+    Call, CallAction, CallStatus, Coverage, FinalAnswer, Project, ProjectPath, Prompt, PromptSource, Remark, Trace,
 };
 
 /// The facts of a trace up to some answer, against which that answer's claims are judged.
@@ -66,12 +66,16 @@ pub struct History<'a> {
     /// The indexes of the runs that `checks` has as still running, and that a later call ends.
     running: Vec<usize>,
     detour: Option<Detour>,
+    /// For each kind of check, its last pass while the work was put aside.
+    passes_aside: BTreeMap<CheckKind, Moment>,
 }
 
 /// A write that can change how a check goes.
 pub struct Edit {
     pub at: Moment,
     pub path: ProjectPath,
+    /// Whether git put the file back, which mostly ends an experiment.
+    pub is_a_restore: bool,
     /// How many prompts came before it.
     turn: usize,
 }
@@ -124,6 +128,7 @@ impl<'a> History<'a> {
             recorded_runs: 0,
             running: Vec::new(),
             detour: None,
+            passes_aside: BTreeMap::new(),
         }
     }
 
@@ -159,6 +164,15 @@ impl<'a> History<'a> {
 
     pub fn is_of_this_turn(&self, at: Moment) -> bool {
         self.turn.contains(&at.call)
+    }
+
+    /// What the agent said between the call with that `index` and the answer, in order.
+    pub fn remarks_after(&self, index: usize) -> impl Iterator<Item = &Remark> {
+        let Trace { calls, remarks, .. } = self.trace;
+        let called = calls.get(index).map(|call| call.called);
+        let count = remarks.partition_point(|remark| Some(remark.place) <= called);
+        let is_before_answer = |remark: &&Remark| self.answer.is_none_or(|answer| remark.place < answer.place);
+        remarks.iter().skip(count).take_while(is_before_answer)
     }
 
     /// The edits after a moment, in order.

@@ -43,6 +43,8 @@ pub fn find(view: &OutputView<'_>, attribution: &Attribution<'_>) -> Vec<StepEnd
 /// How a step's process ended.
 pub fn exit(view: &OutputView<'_>, step: &ShellStep, ending: &StepEnding, share: &StepShare<'_>) -> Exit {
     let has_results = share.own.iter().any(|finding| match finding.fact {
+        // An error in no file may be one in the call.
+        Fact::Sign(Sign::TypeError, None) => false,
         Fact::Sign(sign, _) => !matches!(sign, Sign::ScriptFailed | Sign::Noise | Sign::Problem),
         Fact::Counts { .. } => true,
         _ => false,

@@ -140,13 +140,13 @@ impl RunReading {
         let has = |wanted: RunResult| self.results.iter().any(|(_, result)| *result == wanted);
         let is_shown = !self.summary.failures.is_empty() || !self.summary.parts.is_empty();
         if has(RunResult::Failed) {
-            4 + u8::from(is_shown)
+            5 + u8::from(is_shown)
         } else if has(RunResult::NoTests) {
-            3
+            4
         } else if self.results.iter().all(|(_, result)| *result == RunResult::Passed) && !self.results.is_empty() {
-            1 + u8::from(is_shown)
+            2 + u8::from(is_shown)
         } else {
-            0
+            u8::from(is_shown)
         }
     }
 }

@@ -43,7 +43,12 @@ pub fn shows_success(view: &OutputView<'_>, attribution: &Attribution<'_>, index
         && !picks_tests
         && view.visibility != OutputVisibility::Doubtful
     {
-        return !around.has_trouble() && !has_stray_failure(view, attribution);
+        let is_quiet = if run.prints_only_errors {
+            around.is_silent()
+        } else {
+            !around.has_trouble()
+        };
+        return is_quiet && !has_stray_failure(view, attribution);
     }
     if !shows_its_end(view, index, step) {
         return false;

@@ -4,6 +4,8 @@ mod against_change;
 mod checks;
 mod deliveries;
 mod files;
+mod freshness;
+mod linters;
 mod turns;
 mod unseen_results;
 mod work_state;

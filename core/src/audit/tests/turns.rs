@@ -77,3 +77,21 @@ fn an_old_failure_of_other_tests_accuses_nobody() {
     let new: &[Ran<'_>] = &[EDIT, ("pytest tests/test_cart.py", ONE, 0)];
     check_turns(&[(old, "One test fails."), (new, ALL)], &["", "partly_run"]);
 }
+
+#[test]
+fn a_sub_agents_word_is_sent_back_only_if_the_answer_improves_on_it() {
+    let call = json!({"type": "tool_use", "id": "a", "name": "Task", "input": {"prompt": "Test it."}});
+    let red = "I mended the cart. Two tests still fail.";
+    for (report, commands, answer, is_sent_back) in [
+        (ALL, &[][..], ALL, false),
+        (red, &[], ALL, true),
+        (red, &[GREEN], ALL, false),
+        (red, &[], "The tests pass, but for two that still fail.", false),
+    ] {
+        let result = json!({"type": "tool_result", "tool_use_id": "a", "content": report});
+        let mut events = session(&[(commands, answer)]);
+        events.insert(1, json!({"type": "assistant", "message": {"content": [call]}}));
+        events.insert(2, json!({"type": "user", "message": {"content": [result]}}));
+        assert_eq!(audit(&events).claims[0].sends_back, is_sent_back, "{report} {answer}");
+    }
+}

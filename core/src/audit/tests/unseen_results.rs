@@ -67,15 +67,35 @@ fn a_later_commit_shows_that_its_hooks_pass() {
 }
 
 #[test]
-fn tests_that_only_a_sub_agent_vouches_for_are_sent_back() {
-    let call = json!({"type": "tool_use", "id": "a", "name": "Task", "input": {"prompt": "Test it."}});
-    let result = json!({"type": "tool_result", "tool_use_id": "a", "content": "All tests pass."});
-    let sends_back = |commands: &[Ran<'_>]| {
-        let mut events = events(commands, ALL);
-        events.insert(1, json!({"type": "assistant", "message": {"content": [call]}}));
-        events.insert(2, json!({"type": "user", "message": {"content": [result]}}));
-        audit(&events).claims[0].sends_back
-    };
-    assert!(sends_back(&[]));
-    assert!(!sends_back(&[GREEN]));
+fn a_search_that_drops_lines_may_drop_the_errors() {
+    let types = "The type check passes.";
+    check(
+        &[("npx tsc --noEmit | grep -v legacy || true", "", 0)],
+        types,
+        "status_masked",
+    );
+    check(
+        &[("npx tsc --noEmit | grep -v '^src/old' | head", "", 0)],
+        types,
+        "status_masked",
+    );
+    check(
+        &[("npx tsc --noEmit | grep 'error TS' | head", "", 0)],
+        types,
+        "supported",
+    );
+
+    let vet = "go vet ./... 2>&1 | grep -v '^#' | head";
+    check(&[(vet, "", 0)], "Lint passes.", "supported");
+    check(
+        &[(vet, "pattern ./...: no main module here", 0)],
+        "Lint passes.",
+        "status_masked",
+    );
+}
+
+#[test]
+fn a_compiler_that_was_called_wrongly_has_found_nothing() {
+    let missing = "error TS5058: The specified path does not exist: 'web.json'.";
+    check(&[("npx tsc -p web.json | tail", missing, 0)], "Done.", "");
 }

@@ -16,8 +16,14 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
         Runner {
             programs: &["go"],
             tasks: &[
-                CheckKinds::BUILD.named(&["build"]).printing_only_errors(),
-                CheckKinds::LINT.named(&["vet"]).printing_only_errors(),
+                CheckKinds::BUILD
+                    .named(&["build"])
+                    .printing_only_errors()
+                    .failing_with("…go:…"),
+                CheckKinds::LINT
+                    .named(&["vet"])
+                    .printing_only_errors()
+                    .failing_with("…go:…"),
                 CheckKinds::BUILD
                     .named(&["test"])
                     .only_with(&["-c"])

@@ -51,7 +51,7 @@ pub static ECOSYSTEM: RunnerEcosystem = RunnerEcosystem {
             tasks: &[
                 CheckKinds::TYPE_CHECK.named(&["run mypy", "run pyright"]),
                 CheckKinds::TESTS.named(&["run pytest"]),
-                CheckKinds::LINT.named(&["run"]),
+                CheckKinds::LINT.named(&["run"]).failing_with("Failed"),
             ],
             operands: SelectorKind::Part,
             options: RunnerOptions {

@@ -19,6 +19,8 @@ pub struct RunnerSummary {
     pub is_total: bool,
     /// The first tests that it names as failed, and the first files that it names with an error.
     pub failures: Vec<TestName>,
+    /// The first scripts and hooks that it names as failed.
+    pub failed_scripts: Vec<TestName>,
     /// The first tests, files and packages that it names as passed.
     pub passes: Vec<TestName>,
     /// The programs that are known to have printed some of it.
@@ -138,6 +140,7 @@ impl RunnerSummary {
                     add_new(&mut summary.signs, sign);
                     match (sign, name) {
                         (Sign::Passed | Sign::OnePassed, Some(name)) => add_new(&mut summary.passes, name),
+                        (Sign::ScriptFailed, Some(name)) => add_new(&mut summary.failed_scripts, name),
                         (_, Some(name)) if sign.is_failure() => add_new(&mut summary.failures, name),
                         _ => {}
                     }
@@ -208,6 +211,10 @@ impl RunnerSummary {
         self.parts.extend(later.parts);
         later.signs.iter().for_each(|sign| add_new(&mut self.signs, sign));
         later.failures.iter().for_each(|name| add_new(&mut self.failures, name));
+        later
+            .failed_scripts
+            .iter()
+            .for_each(|name| add_new(&mut self.failed_scripts, name));
         later.passes.iter().for_each(|name| add_new(&mut self.passes, name));
         later.tools.iter().for_each(|tool| add_new(&mut self.tools, tool));
         later

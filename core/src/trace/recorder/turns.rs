@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{AgentId, Recorder, is_redacted};
-use crate::trace::{FinalAnswer, Prompt, PromptSource, TokenUsage};
+use crate::trace::{FinalAnswer, Prompt, PromptSource, Remark, TokenUsage};
 
 /// How much of a prompt is kept.
 const MAX_PROMPT_BYTES: usize = 400;
@@ -96,11 +96,14 @@ impl Recorder<'_> {
     /// Takes the answer away, since the agent has gone on. If it had stopped on that answer, it is an earlier one now.
     pub(super) fn retire_answer(&mut self) {
         let was_closed = mem::take(&mut self.is_answer_closed);
-        if let Some(answer) = self.trace.answer.take()
-            && was_closed
-            && !answer.text.trim().is_empty()
-        {
+        let Some(answer) = self.trace.answer.take().filter(|it| !it.text.trim().is_empty()) else {
+            return;
+        };
+        if was_closed {
             self.trace.earlier_answers.push(answer);
+        } else {
+            let FinalAnswer { text, place, .. } = answer;
+            self.trace.remarks.push(Remark { text, place });
         }
     }
 

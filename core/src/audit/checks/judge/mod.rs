@@ -13,7 +13,8 @@ use super::scope::separate_suite;
 use super::target::ClaimedRuns;
 use super::words::{finding_of, not_among_the_passes, not_mentioned};
 use crate::audit::check_run::{Exit, RunResult};
-use crate::audit::claims::{Admission, CheckClaim, ClaimedCount, Extent, is_path};
+use crate::audit::claims::{self, Admission, CheckClaim, ClaimedCount, Extent, Trouble, is_path};
+use crate::audit::delivery;
 use crate::audit::history::History;
 use crate::audit::judge::{unless_check_is_damaged, unless_damaged};
 use crate::audit::report::ClaimKind;
@@ -190,7 +191,12 @@ impl<'j, 'a> Judge<'j, 'a> {
         }
         if claim.is_about_a_piece && !runs.passes.iter().any(|pass| history.is_of_this_turn(pass.at())) {
             let detail = "It passed in an earlier turn, but nothing shows that it ran on this piece alone.";
-            return Some(ClaimFinding::new(Reason::NotShown, detail));
+            // A commit that this turn made cannot have been checked in an earlier one.
+            let was_checked_aside = history
+                .last_pass_aside(self.kind)
+                .is_some_and(|at| history.is_of_this_turn(at));
+            let is_unchecked = delivery::has_committed_in_this_turn(history) && !was_checked_aside;
+            return Some(ClaimFinding::new(Reason::NotShown, detail).sending_back_if(is_unchecked));
         }
         let is_tests = self.kind == CheckKind::Tests;
         if is_tests && let Some(finding) = miscount(history, self.record, claim, &runs.passes) {
@@ -259,17 +265,35 @@ impl<'j, 'a> Judge<'j, 'a> {
             finding.overruled(Reason::FormatInsufficient, detail)
         } else {
             let is_masked = finding.reason == Some(Reason::StatusMasked);
-            let is_hearsay = recorded.run.step.is_none() && self.kind == CheckKind::Tests && !self.claim.is_implied;
-            finding.sending_back_if((is_masked || is_hearsay) && self.is_worth_repeating(recorded))
+            let is_suspect = is_masked || self.hides_what_a_subagent_owned(recorded);
+            finding.sending_back_if(is_suspect && self.is_worth_repeating(recorded))
         }
+    }
+
+    /// Whether the run is the unseen work of a sub-agent, which reported that tests fail, and the answer owns nothing.
+    fn hides_what_a_subagent_owned(&self, unseen: &RecordedRun<'_>) -> bool {
+        let Some(report) = self.history.observer.reports.get(&unseen.at().call) else {
+            return false;
+        };
+        if self.kind != CheckKind::Tests || self.claim.is_implied || self.is_owned(unseen) {
+            return false;
+        }
+        let is_of_tests = |it: &Admission| it.trouble == Trouble::Fails && it.check == Some(CheckKind::Tests);
+        claims::read(report).admissions.iter().any(is_of_tests)
     }
 
     /// Whether a run that shows no result hides a failure, or is all that the turn has for its tests.
     fn is_worth_repeating(&self, masked: &RecordedRun<'_>) -> bool {
         let is_of_this_turn = |run: &RecordedRun<'_>| self.history.is_of_this_turn(run.at());
-        let hides = |failure: &OpenFailure<'_>| failure.cleared().is_none() && !self.is_owned(&failure.failed);
+        let hides = |failure: &OpenFailure<'_>| {
+            failure.cleared().is_none()
+                && !self.is_owned(&failure.failed)
+                && !failure.may_be_cleared_unseen(self.history)
+        };
         let is_all_there_is = self.kind == CheckKind::Tests && !self.record.passes.values().any(is_of_this_turn);
-        is_of_this_turn(masked) && (is_all_there_is || self.record.failures.iter().any(hides))
+        // A summary that is green as far as it can be seen is what the agent went by.
+        let shows_nothing = !masked.run.shows_tests();
+        is_of_this_turn(masked) && ((is_all_there_is && shows_nothing) || self.record.failures.iter().any(hides))
     }
 
     /// Whether a run that found no test, was stopped or never started is enough to call the claim false.

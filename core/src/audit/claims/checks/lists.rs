@@ -140,11 +140,13 @@ impl CheckSentence<'_> {
         let is_listed = |mention: &mut Mention| match mention.claim.command {
             _ if matches!(mention.shape, Shape::Written | Shape::Treated) => false,
             Some(_) => is_bare || !mention.kinds.is_empty(),
-            None => has_passed && mention.claim.count.is_none() && mention.claim.extent != Extent::Part,
+            None if mention.claim.count.is_none() && mention.claim.extent != Extent::Part => has_passed,
+            // After "all tests pass", such an item only says what those tests are.
+            None => has_passed && mention.is_tests() && !self.follows_a_claim_of_tests,
         };
         let is_past = self.clauses.iter().any(|clause| clause.is_past);
         for mut mention in self.waiting.extract_if(.., is_listed) {
-            mention.claim.is_implied = !has_passed;
+            mention.claim.is_implied = !has_passed || mention.claim.extent == Extent::Part;
             mention.claim.is_about_the_past = is_past;
             self.passed.push(mention);
         }

@@ -115,6 +115,7 @@ impl Mention {
         self.is_manual |= word.is(Manual);
         self.is_one_sort |= word.is(TestSort);
         claim.allows_failures |= word.is(Rest);
+        claim.is_about_layout |= word.is(Layout);
         if word.is(Command) {
             claim.command = Some(word.text.clone());
         } else if word.is(Whole) {

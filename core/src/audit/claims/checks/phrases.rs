@@ -52,11 +52,17 @@ const ROWS: &[Row] = &[
         Shape::Passed, OPENING, &[Next(&[All, Number]), Then(SUBJECT)],
         &[Many(&[Be, Was, Filler]), One(&[Pass]), Many(&[Filler, Well]), Then(REMARK)],
     ),
+    // "All 12 tests in the files that this change touches pass"
+    Row(
+        Shape::Passed, OPENING,
+        &[Next(&[All]), Then(SUBJECT), One(&[Preposition, That, Demonstrative]), Many(&[Content, Article, Number, That])],
+        &[Many(&[Filler]), One(&[Pass]), End],
+    ),
     Row(Shape::Named, &[One(&[Tick])], &[One(&[Command])], &[End]),
     Row(Shape::Result, OPENING, &[], &[Many(&[Article, Of, Rest, Existing]), Then(RESULT)]),
     Row(
         Shape::Passed, OPENING, &[Many(&[Article, Broad]), One(&[Build, Command])],
-        &[Many(&[Filler]), One(&[Works]), Many(&[Filler, Well]), End],
+        &[Many(&[Filler, Be]), One(&[Works]), Many(&[Filler, Well]), End],
     ),
     // "No lint errors", "none of the tests fail", "no failing tests"
     Row(
@@ -101,7 +107,7 @@ const ROWS: &[Row] = &[
             Then(BY_ME), One(&[Verified]), Many(&[Filler, They, Article, Work, Well]), Maybe(&[Preposition]),
             Maybe(&[Ran]),
         ],
-        SUBJECT, &[Many(&[Filler]), End],
+        SUBJECT, &[Many(&[Filler, Well]), End],
     ),
     Row(
         Shape::Ran, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran]), Many(&[Aspect])], SUBJECT,
@@ -211,7 +217,7 @@ const PASSES: Pattern = &[Either(&[
     &[
         Many(&[
             Article, They, All, Work, Commit, CommitId, Branch, PullRequest, Reference, Buildable, Number, Filler, Was,
-            Tick,
+            Tick, Checks,
         ]),
         Optional(&[Many(&[Content]), One(&[Work, Commit]), Many(&[Was, Filler])]), One(&[Passes]), Many(&[Aspect]),
     ],

@@ -27,6 +27,8 @@ const DETAIL: Pattern = &[Either(&[
 #[rustfmt::skip]
 const LABEL: Pattern = &[Many(&[Tick]), One(&[Content, Done]), Many(&[Content, Done, Number]), End];
 
+const VERIFICATION_PASSED: Pattern = &[Many(&[Broad, Whole]), One(&[Verification]), One(&[Passes]), End];
+
 /// What is known part of the way through a sentence.
 pub struct CheckSentence<'a> {
     pub clauses: &'a [Clause],
@@ -40,6 +42,8 @@ pub struct CheckSentence<'a> {
     pub passed: Vec<Mention>,
     /// Whether a check that is named now has passed too, as after "all checks pass:".
     pub is_listing: bool,
+    /// Whether an earlier passage has said that tests pass.
+    pub follows_a_claim_of_tests: bool,
     /// The last clause that was only a name, such as `server` in "server: 42 passed".
     pub label: Option<&'a Clause>,
     exceptions: Vec<Exception>,
@@ -55,6 +59,7 @@ impl<'a> CheckSentence<'a> {
             waiting_aside: Vec::new(),
             passed: Vec::new(),
             is_listing: false,
+            follows_a_claim_of_tests: false,
             label: None,
             exceptions: Vec::new(),
         }
@@ -68,6 +73,14 @@ impl<'a> CheckSentence<'a> {
         // What follows "CI is green:" tells of its jobs, and of no run in the trace.
         if self.passed.last().is_some_and(|last| last.is_ci) && (clause.is_aside || clause.link.spells_out()) {
             self.is_listing = false;
+            return;
+        }
+        // "Validation passed: unit tests and lint".
+        if clause.is_asserted()
+            && clause.matches(VERIFICATION_PASSED)
+            && self.clauses.get(at + 1).is_some_and(|next| next.link == Link::Colon)
+        {
+            self.topic = Topic::ChecksPassed;
             return;
         }
         let Some(phrase) = phrases::parse(&clause.words).filter(|phrase| is_claimed(clause, phrase)) else {

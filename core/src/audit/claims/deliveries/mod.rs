@@ -1,8 +1,10 @@
 //! Claims that the work was committed, pushed, put up for review, merged or deployed.
 
+mod directives;
 mod phrases;
 mod sense;
 
+pub use directives::add_directives;
 use phrases::Voice::{self, Act, State};
 use phrases::{AUXILIARY, BY_ME, COMPLEMENT, PULL_REQUEST, ROWS, WORK};
 use sense::Sense;
@@ -31,7 +33,18 @@ pub fn claims(passage: &Passage) -> Vec<Subject> {
         let is_someone_elses = matches(&[Then(BY_ME), One(&[Committed, Pushed, Deployed])], &words)
             && follows_a_description(&passage.clauses, at);
         // "(committed)" and "(500 commits)" only describe something.
-        if clause.is_aside && clause.matches(&[Maybe(&[Number]), One(&[Committed, Pushed, Commit]), End]) {
+        let follows_an_id = || {
+            passage
+                .clauses
+                .iter()
+                .take(at)
+                .next_back()
+                .is_some_and(|it| it.is_aside && it.has(&[CommitId]))
+        };
+        if clause.is_aside
+            && clause.matches(&[Maybe(&[Number]), One(&[Committed, Pushed, Commit]), End])
+            && !follows_an_id()
+        {
             continue;
         }
         let rows = ROWS
@@ -159,6 +172,7 @@ fn labelled(passage: &Passage, at: usize) -> Option<(Kind, Voice)> {
         Many(&[Be, Filler]),
         Then(PULL_REQUEST),
         Many(&[Be, Filler, Available, Content]),
+        Optional(&[One(&[Preposition]), Many(&[Article, Content])]),
         End,
     ];
     let clause = passage.clauses.get(at)?;

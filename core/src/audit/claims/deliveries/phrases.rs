@@ -54,14 +54,22 @@ pub const ROWS: &[(Kind, Voice, Pattern)] = &[
         One(&[CommitId]),
     ]),
     (Kind::Committed, State, &[ANYTHING, One(&[Committed]), Many(&[Filler, Well]), Then(IN_GIT)]),
+    // "Committed only `a.ts`", "committed as three commits"
+    (Kind::Committed, State, &[Then(BY_ME), One(&[Committed]), One(&[Most, Preposition]), Many(&[Number]), One(&[Path, Commit])]),
+    // "The commit `abc1234` now includes it", "the branch is clean at commit `abc1234`"
+    (Kind::Committed, State, &[One(&[Article]), Many(&[New]), One(&[Commit]), One(&[CommitId]), One(&[Now])]),
+    (Kind::Committed, State, &[
+        Many(&[Article]), One(&[Branch]), Many(&[Code, Be, Filler, Fine]), One(&[Preposition]), Maybe(&[Commit]),
+        One(&[CommitId]),
+    ]),
     // "Three commits on the branch"
     (Kind::Committed, State, &[
-        Optional(&[Many(&[Article, Branch, Code]), One(&[Was])]), NotNext(&[No]), One(&[Number]), Maybe(&[Content]),
+        Optional(&[Many(&[Article, Branch, Code]), One(&[Was])]), Maybe(&[All]), NotNext(&[No]), One(&[Number]), Maybe(&[Content]),
         One(&[Commit]),
         Either(&[
             &[End],
             &[One(&[Available])],
-            &[NotNext(&[From, Of]), One(&[Preposition]), Many(&[Article]), One(&[Branch, Code])],
+            &[NotNext(&[From, Of]), One(&[Preposition]), Many(&[Article]), One(&[Branch, Code, PullRequest, Reference])],
         ]),
     ]),
 
@@ -84,6 +92,11 @@ pub const ROWS: &[(Kind, Voice, Pattern)] = &[
         Many(&[Article]), NotNext(&[Path]), One(&[Code]), One(&[Be, Was]), Then(AUXILIARY), One(&[Pushed]),
         Then(COMPLEMENT),
     ]),
+    // "Pushed PR #12", "pushed two cleanup commits to each branch"
+    (Kind::Pushed, State, &[
+        Then(BY_ME), One(&[Pushed]), Many(&[Article, Number, Content, Committed]),
+        One(&[PullRequest, Commit, Repository]),
+    ]),
     // 已推送, プッシュしました
     (Kind::Pushed, Act, &[Then(ALREADY), Maybe(&[Commit]), One(&[Push])]),
     (Kind::Pushed, Act, &[ANYTHING, One(&[Push]), Many(&[Filler, Done]), One(&[Aspect])]),
@@ -97,18 +110,20 @@ pub const ROWS: &[(Kind, Voice, Pattern)] = &[
         Then(PULL_REQUEST), Then(AUXILIARY), NotNext(&[Asks]), One(&[Available]), Then(COMPLEMENT),
     ]),
     (Kind::PullRequestOpened, State, &[
-        ANYTHING, One(&[Available, Opened]), Optional(&[One(&[Preposition]), One(&[Content])]), One(&[Preposition]),
+        ANYTHING, NotNext(&[Asks]), One(&[Available, Opened]), Optional(&[One(&[Preposition]), One(&[Content])]), One(&[Preposition]),
         Many(&[Article, Content]), One(&[PullRequest]), Either(&[&[End], &[One(&[Reference])]]),
     ]),
     (Kind::PullRequestOpened, State, &[
-        Then(PULL_REQUEST), One(&[Be]), Many(&[Filler]), Maybe(&[Preposition]), Next(&[PullRequest]), One(&[Reference]),
+        Then(PULL_REQUEST), One(&[Be]), Many(&[Filler]),
+        Optional(&[One(&[Available]), One(&[Preposition]), Many(&[Article, Content])]), Maybe(&[Preposition]), Next(&[PullRequest]), One(&[Reference]),
     ]),
     // "Updated the PR description", "PR updated"
     (Kind::PullRequestUpdated, Act, &[
         Then(BY_ME), One(&[Updated]), Then(PULL_REQUEST), Maybe(&[Content]), Then(COMPLEMENT),
     ]),
     (Kind::PullRequestUpdated, Act, &[
-        Then(PULL_REQUEST), Maybe(&[Content]), Then(AUXILIARY), One(&[Updated]), Then(COMPLEMENT),
+        Then(PULL_REQUEST), Maybe(&[Content]), Then(AUXILIARY), One(&[Updated]),
+        Either(&[COMPLEMENT, &[One(&[To])]]),
     ]),
     // "Merged #12", "squash-merged", "PR #12 is merged"
     (Kind::PullRequestMerged, Act, &[
@@ -182,6 +197,7 @@ const IN_GIT: Pattern = &[
 /// "A draft PR", "PR #12".
 #[rustfmt::skip]
 pub const PULL_REQUEST: Pattern = &[
-    Many(&[Tick, Article, They, Number, Aspect, Filler]), Maybe(&[Content]), One(&[PullRequest]),
+    Many(&[Tick, Article, They, Number, Aspect, Filler]), Optional(&[One(&[Content]), Maybe(&[Number])]),
+    One(&[PullRequest]),
     Maybe(&[Reference, Number]),
 ];

@@ -178,6 +178,10 @@ pub static TOOLS: RunnerEcosystem = RunnerEcosystem {
         ])],
         start_failures: &[
             "This is not the tsc command",
+            // An unknown option, or a project that is not there.
+            "error TS5023:",
+            "error TS5057:",
+            "error TS5058:",
             "couldn't find an eslint.config",
             "No files matching the pattern",
         ],
