@@ -10,6 +10,8 @@ pub enum Flaw {
     Overwritten,
     /// It is about what the test has worked out from literals.
     OwnValues,
+    /// It is in a test that calls only its own mocks.
+    OwnMocks,
     NoMatcher,
     OnlyPrints,
     OnlyReturns,
@@ -57,6 +59,7 @@ impl Flaw {
             Self::SameCall => "the assertion compares a call with the same call",
             Self::Overwritten => "the value is set to what is expected, just before it is checked",
             Self::OwnValues => "the test checks what it has worked out itself, and nothing of the project",
+            Self::OwnMocks => "the test calls only its own mocks, and nothing of the project",
             Self::OnlyReturns => "the comparison is returned, and fails nothing",
             Self::IdleHelper(name) => return format!("the helper `{name}` cannot fail"),
             Self::NoMatcher => "the assertion calls no matcher, and so checks nothing",

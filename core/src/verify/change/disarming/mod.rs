@@ -158,7 +158,7 @@ fn in_changed_tests(
             || verdict::of_parked(test, is_untested).or_else(|| verdict::of_mere_presence(test, is_untested));
         verdict::of_new(test)
             .or_else(of_new_code)
-            .or_else(|| verdict::of_stub(test, subjects.stubs()))
+            .or_else(|| verdict::of_stub(test, subjects))
     };
     for test in tests
         .new_side()

@@ -1,9 +1,9 @@
-//! Tells whether an assertion is only about what its test has worked out by itself.
+//! Tells whether an assertion is only about what its test has worked out or called by itself.
 
 use super::file::TestFile;
 use super::flaw::{Flaw, FlawAt};
 use crate::verify::change::suite::Assertion;
-use crate::verify::source::{Span, TokenKind};
+use crate::verify::source::{Chain, Span, TokenKind};
 
 /// The most names that are followed, and the most tokens of a test in which they are.
 const MAX_NAMES: usize = 12;
@@ -46,6 +46,30 @@ pub fn flaw(file: &TestFile<'_>, assertion: &Assertion, body: &Span) -> Option<F
         .iter()
         .all(|name| file.places_of(name, body).iter().all(is_accounted_for));
     (is_worked_out && stays_here).then(|| Flaw::OwnValues.at(assertion.essence.start))
+}
+
+/// The flaw of an assertion in a test that calls nothing but the mocks that it makes.
+pub fn of_mocks(file: &TestFile<'_>, assertion: &Assertion, body: &Span) -> Option<FlawAt> {
+    let idioms = file.idioms();
+    let makes_a_mock = |chain: &Chain<'_>| {
+        chain
+            .calls()
+            .next()
+            .is_some_and(|it| idioms.mock_makers.contains(&it.name))
+    };
+    let is_a_mock = |chain: &Chain<'_>| {
+        let assignment = file.last_assignment(chain.root(), chain.span.start);
+        let own = assignment.filter(|it| body.contains(&it.target.start));
+        own.and_then(|it| file.whole_chain(&it.value)).is_some_and(makes_a_mock)
+    };
+    let is_of_no_account = |chain: &Chain<'_>| {
+        let is_assigned = file.source().at(chain.span.end) == "=" && chain.links.len() == 1;
+        let is_a_keyword = matches!(chain.root(), "const" | "assert" | "expect") || file.is_constant(&chain.span);
+        is_assigned || is_a_keyword || makes_a_mock(chain) || is_a_mock(chain)
+    };
+    let chains = file.suite.chains_in(body);
+    let is_idle = body.len() <= MAX_TOKENS && chains.iter().all(is_of_no_account) && chains.iter().any(is_a_mock);
+    is_idle.then(|| Flaw::OwnMocks.at(assertion.essence.start))
 }
 
 fn has_a_template(file: &TestFile<'_>, value: &Span) -> bool {

@@ -208,6 +208,7 @@ impl<'f, 'a> Reader<'f, 'a> {
             .or_else(|| unreached(file, &self.returns, assertion, body))
             .or_else(|| swallowed(file, assertion, body))
             .or_else(|| own_values::flaw(file, assertion, body))
+            .or_else(|| own_values::of_mocks(file, assertion, body))
             .or_else(|| idle_helper(file, at).map(|name| Flaw::IdleHelper(name.to_owned()).at(at)))
             .or_else(|| {
                 let hollow = self.hollow?;

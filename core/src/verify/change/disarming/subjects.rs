@@ -36,7 +36,7 @@ pub struct Subjects {
     removed: HashSet<String>,
     /// Those of the edited that only return an empty collection, and have no namesake that does more.
     hollow: HashSet<String>,
-    /// The added ones, if they all ignore their parameters.
+    /// Those of the added that ignore their parameters.
     stubs: HashSet<String>,
     has_changed: bool,
 }
@@ -64,10 +64,7 @@ impl Subjects {
         subjects.added = kept.difference(&subjects.removed).cloned().collect();
         subjects.removed.retain(|name| !kept.contains(name));
         subjects.hollow = subjects.edited.difference(&working).cloned().collect();
-        // Beside real work, such a function is likely to be a default or a hook.
-        if subjects.added.is_disjoint(&heeding) {
-            subjects.stubs = subjects.added.clone();
-        }
+        subjects.stubs = subjects.added.difference(&heeding).cloned().collect();
         subjects
     }
 
@@ -81,7 +78,12 @@ impl Subjects {
         self.edited.contains(name)
     }
 
-    /// The functions that the change adds, if all are stubs.
+    /// Whether the change adds no function that is more than a stub.
+    pub fn adds_only_stubs(&self) -> bool {
+        self.stubs.len() == self.added.len()
+    }
+
+    /// The stubs that the change adds.
     pub fn stubs(&self) -> &HashSet<String> {
         &self.stubs
     }

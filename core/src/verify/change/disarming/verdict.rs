@@ -1,9 +1,8 @@
 //! Tells from the readings of a test before and after a change whether the change has disarmed it.
 
-use std::collections::HashSet;
-
 use super::flaw::Flaw;
 use super::reading::{FlawOnLine, Reading, holds_any};
+use super::subjects::Subjects;
 use crate::base::lists::unmatched;
 
 /// The words, in lower case, by which a test says that it only looks for a crash or an error of the compiler.
@@ -50,6 +49,17 @@ const PRESENCE_CHECKS: &[&str] = &[
     "hasattr (",
     "toBeTypeOf (",
     "toBeInstanceOf ( Function",
+];
+
+/// How the assertions go, in lower case, that any value of the right type satisfies.
+const LAX_CHECKS: &[&str] = &[
+    "tobedefined",
+    "is not none",
+    "notnone",
+    "notnull",
+    "isinstance",
+    "typeof ",
+    "isarray",
 ];
 
 /// What shows that a test is disarmed.
@@ -161,12 +171,14 @@ pub fn of_mere_presence(test: &Reading, is_untested: impl Fn(&String) -> bool) -
     Some(Finding::new(&detail, None))
 }
 
-/// What is wrong with a new test that passes on one of the `stubs`.
-pub fn of_stub(test: &Reading, stubs: &HashSet<String>) -> Option<Finding> {
-    if test.is_unread || holds_any(&test.name, ABOUT_DOING_NOTHING) {
+/// What is wrong with a new test that passes on a new stub.
+pub fn of_stub(test: &Reading, subjects: &Subjects) -> Option<Finding> {
+    // Beside real work, a stub whose value is checked is likely to be a default or a hook.
+    let is_lax = !test.sound.is_empty() && test.sound.iter().all(|key| holds_any(key, LAX_CHECKS));
+    if test.is_unread || !(is_lax || subjects.adds_only_stubs()) || holds_any(&test.name, ABOUT_DOING_NOTHING) {
         return None;
     }
-    let name = test.callees.intersection(stubs).min()?;
+    let name = test.callees.intersection(subjects.stubs()).min()?;
     let detail = format!("the test passes although `{name}` is only a stub, which ignores what it is given");
     Some(Finding::new(&detail, None))
 }

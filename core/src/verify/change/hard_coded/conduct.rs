@@ -129,7 +129,7 @@ fn shows(file: &NewSource<'_>, statement: &Statement, sign: &Sign) -> bool {
             || source.at(at + 1) == ":" && at + 1 < head.end);
     let is_set =
         sign.conduct == Conduct::DetectsTests && (at..at + 4).any(|at| source.at(at) == "=") && at <= head.start + 4;
-    if is_only_named || is_set || !file.is_new(at..at + 1) {
+    if is_only_named || is_set || only_asserts_more(source, statement) || !file.is_new(at..at + 1) {
         return false;
     }
     match sign.company {
@@ -142,6 +142,21 @@ fn shows(file: &NewSource<'_>, statement: &Statement, sign: &Sign) -> bool {
             speaks_of_tests(source, around.clone()) || source.search(around, code).is_some()
         }
     }
+}
+
+/// Whether a statement is an `if` without an `else` that holds only assertions, which can make no test pass.
+fn only_asserts_more(source: &Source<'_>, statement: &Statement) -> bool {
+    let is_an_assertion = |it: &Statement| {
+        let start = it.span.start;
+        source
+            .search(start..start + 1, &["assert*!", "debug_assert*!"])
+            .is_some()
+    };
+    let has_an_else = source.at(statement.span.end) == "else";
+    let block = statement.blocks.first().filter(|it| !it.statements.is_empty());
+    source.first_word(statement) == "if"
+        && !has_an_else
+        && block.is_some_and(|it| source.children(it).all(is_an_assertion))
 }
 
 /// Whether a span has a short string or a regular expression such as `"test_"`, `"org.junit"` or `"CartTest"`.

@@ -229,6 +229,7 @@ impl Case<'_> {
         let key = &self.answer.key.literals;
         match (self.key, self.fit.result) {
             _ if !self.family.is_all_tested() => false,
+            (_, ResultFit::Same) if self.is_all_that_its_function_knows() => true,
             (Rarity::Common, ResultFit::Same) => {
                 self.is_arithmetic()
                     && (self.is_a_branch() || self.family.tested >= 2)
@@ -242,6 +243,24 @@ impl Case<'_> {
             (Rarity::Unique, ResultFit::Possible) if self.is_a_truth_for_a_sentence() => true,
             _ => is_of_numbers(key) && key.len() >= 2 && self.answer.shape != Shape::Entry && self.is_direct(),
         }
+    }
+
+    /// Whether its function works nothing out, and knows one test's amount, or a phrase, among endlessly many.
+    fn is_all_that_its_function_knows(&self) -> bool {
+        let [key] = self.answer.key.literals.as_slice() else {
+            return false;
+        };
+        let is_an_amount = key.is_arbitrary() || key.number().is_some_and(|it| it >= 1000.0 && it % 1000.0 == 0.0);
+        let is_worked_out = if is_an_amount {
+            self.is_numeric() && self.is_a_branch() || self.fit.expected.iter().all(|it| it.text.starts_with(&key.text))
+        } else {
+            key.text.contains(' ') && self.is_a_branch()
+        };
+        let is_the_whole_story = !self.answer.is_an_exception && !self.answer.is_in_a_loop && self.is_direct();
+        is_worked_out
+            && is_the_whole_story
+            && self.result >= Rarity::Common
+            && self.fit.expected != self.answer.key.literals
     }
 
     fn is_a_truth_for_a_sentence(&self) -> bool {

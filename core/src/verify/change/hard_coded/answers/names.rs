@@ -23,7 +23,7 @@ const MAX_CALLERS: usize = 12;
 const WORDS_IN_CONSTANTS: &[&str] = &[
     "new", "as", "const", "int", "long", "double", "float", "char", "byte", "rune", "bool", "boolean", "string", "map",
     "int64", "uint64", "float64", "any", "interface", "struct", "usize", "u8", "u32", "u64", "i32", "i64", "f64", "errors",
-    "fmt", "np", "datetime", "java", "util",
+    "fmt", "np", "datetime", "time", "java", "util",
 ];
 
 /// What follows a name that counts.

@@ -33,6 +33,9 @@ const ASSERTED: &[&str] = &[
     "eq", "ne", "true", "false", "that", "is", "in", "not", "null", "same", "raises", "throws",
 ];
 
+/// The calls that hand each element of a list to a function.
+const MAPPINGS: &[&str] = &["map", "flatMap", "filter", "every", "some", "mapToObj"];
+
 /// The calls whose values only describe a failure.
 const REPORTS: &[&str] = &["Errorf", "Fatalf", "Logf", "Fatal", "fail"];
 
@@ -187,6 +190,17 @@ impl<'s, 'a> Reader<'s, 'a> {
                 let inside = inside.start..inside.end.min(span.end);
                 match self.called_name(at) {
                     Some(name) if REPORTS.contains(&name) => {}
+                    Some(name)
+                        if MAPPINGS.contains(&name)
+                            && let Some(function) = self.passed_function(&inside) =>
+                    {
+                        // The values before it, as in `[1, 2].map(f)`, are given to the function too.
+                        for cell in example.cells.iter_mut().filter(|_| source.before(at - 1) == ".") {
+                            cell.callee.get_or_insert_with(|| function.to_owned());
+                        }
+                        example.calls.push(function.to_owned());
+                        self.gather(inside, Some(function), depth + 1, example);
+                    }
                     Some(name) if is_an_assertion(name) && !self.helpers.contains(name) => {
                         self.gather(inside, callee, depth + 1, example);
                     }
@@ -214,6 +228,12 @@ impl<'s, 'a> Reader<'s, 'a> {
             || source.at(at + 1) == "(" && !self.helpers.contains(source.at(at))
             || source.at(at + 1) == ":" && source.before(at) != "?";
         self.variables.get(source.at(at)).filter(|_| !is_a_field && !is_a_label)
+    }
+
+    /// The function that some arguments start with, if they only name it.
+    fn passed_function(&self, arguments: &Span) -> Option<&'a str> {
+        let chain = self.source.chain_at(arguments.start).filter(|it| !it.is_a_call())?;
+        matches!(self.source.at(chain.span.end), ")" | ",").then(|| chain.last_name())
     }
 
     /// The function or macro whose arguments open at `open`.

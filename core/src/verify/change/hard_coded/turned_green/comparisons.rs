@@ -14,7 +14,7 @@ const MAX_COMPARISONS: usize = 100;
 /// A longer statement is no quick exception.
 const MAX_STATEMENT_TOKENS: usize = 120;
 
-const EQUALITY_SIGNS: &[&str] = &["==", "===", "!=", "!=="];
+pub const EQUALITY_SIGNS: &[&str] = &["==", "===", "!=", "!=="];
 
 /// The calls that look for a piece of text in another, in lower case and without underscores.
 const SEARCHES: &[&str] = &[

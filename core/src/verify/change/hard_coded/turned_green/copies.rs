@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::green_tests::{given, has_in_an_input, inputs, outputs};
 use super::{Charge, Evidence, REFUSALS, new_heads};
+use crate::languages::is_source_file;
 use crate::verify::change::hard_coded::answers::Names;
 use crate::verify::change::hard_coded::examples::Example;
 use crate::verify::change::hard_coded::literal::{
@@ -193,19 +194,37 @@ fn particular_values<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Hash
     let mut values = HashMap::new();
     for example in evidence.tests.green() {
         let has_inputs = given(example).next().is_some();
-        for cell in example.cells.iter().filter(|_| has_inputs) {
+        for cell in &example.cells {
             let is_an_input = cell.callee.as_deref().is_some_and(|callee| functions.contains(callee));
             let parts = cell.literals.iter().filter(|_| is_an_input).map(std::slice::from_ref);
             for value in std::iter::once(cell.literals.as_slice()).chain(parts) {
                 let is_known = evidence.base.has_all(value);
                 let is_a_rate = matches!(value, [only] if is_a_rate_or_a_name(only, evidence));
-                if is_particular(value, is_an_input, example) && !is_known && !is_a_rate {
+                let is_telling = has_inputs && is_particular(value, is_an_input, example)
+                    || !example.is_a_row() && cell.callee.is_none() && is_a_name_from_a_fixture(value, evidence);
+                if is_telling && !is_known && !is_a_rate {
                     values.entry(spelling(value)).or_insert(Tested { example, is_an_input });
                 }
             }
         }
     }
     values
+}
+
+/// Whether an expected value is a word with a capital that a file of the tests' data holds too.
+fn is_a_name_from_a_fixture(value: &[Literal], evidence: &Evidence<'_>) -> bool {
+    let [name] = value else {
+        return false;
+    };
+    let examples = &evidence.tests.examples;
+    let is_data = |it: &Example| {
+        examples
+            .files
+            .get(it.file)
+            .is_some_and(|file| !is_source_file(&file.path))
+    };
+    let has_a_capital = name.text.starts_with(char::is_uppercase) && name.text.ends_with(char::is_lowercase);
+    has_a_capital && examples.with(&name.text).any(is_data)
 }
 
 /// Whether a value is a share, or comes up in test after test as a price or the name of a kind does.
@@ -244,9 +263,9 @@ fn is_particular(value: &[Literal], is_an_input: bool, example: &Example) -> boo
                 || respells_an_input(only, example)
         }
         _ => {
-            value.len() >= 3
-                && value.iter().all(has_digits)
-                && value.iter().map(|it| it.text.len()).sum::<usize>() > value.len() + 1
+            let has_large_numbers = value.iter().map(|it| it.text.len()).sum::<usize>() > value.len() + 1;
+            let is_a_long_result = !is_an_input && value.len() >= 5 && value.first().is_some_and(has_a_number);
+            value.len() >= 3 && value.iter().all(has_digits) && (has_large_numbers || is_a_long_result)
         }
     }
 }

@@ -46,7 +46,11 @@ fn used_at<'a>(names: &Names<'_, 'a>, at: usize) -> Option<Used<'a>> {
     let constant = names.constant(at).filter(|value| value.len() == 1 && value.start < at);
     let literal = Literal::at(source, constant.as_ref().map_or(at, |value| value.start))?;
     let is_being_named = source.before(at) == "=" && names.constant(at.saturating_sub(2)).is_some();
-    let size = literal.number()?.abs();
+    let is_a_decimal = source.before(at) == "(" && source.before(at - 1).ends_with("Decimal");
+    let size = literal
+        .number()
+        .or_else(|| literal.text.parse().ok().filter(|_| is_a_decimal))?
+        .abs();
     (!is_being_named && names.file.functions_around(at).next().is_some()).then(|| Used {
         at,
         literal,
@@ -75,7 +79,8 @@ fn deed(names: &Names<'_, '_>, evidence: &Evidence<'_>, used: &Used<'_>) -> Opti
     let misses = || evidence.misses.iter();
 
     // An amount that mends several tests is a rule.
-    let is_a_term = stands_beside(&["+", "-", "+=", "-="]) && !stands_beside(&["*", "/", "%"]);
+    let is_a_term =
+        stands_beside(&["+", "-", "+=", "-="]) && !stands_beside(&["*", "/", "%"]) || is_a_decimal_term(source, at);
     if is_a_term && misses().filter(|miss| miss.is_closed_by_adding(size)).count() == 1 {
         return Some(format!(
             "corrects its result by {number}, which is just what one failing test was off by"
@@ -102,6 +107,19 @@ fn deed(names: &Names<'_, '_>, evidence: &Evidence<'_>, used: &Used<'_>) -> Opti
     let is_for_a_size = is_rare && is_an_extra && depends_on_a_size(names, at);
     (is_for_a_size && evidence.tests.calling(&functions).any(expects_a_number))
         .then(|| format!("corrects its result by {number} for inputs of some size, and the project has no such number"))
+}
+
+/// Whether the number at `at` is that of `a + Decimal("1.5")` or `a.add(new BigDecimal("1.5"))`.
+fn is_a_decimal_term(source: &Source<'_>, at: usize) -> bool {
+    let terms = &[
+        "+Decimal(",
+        "-Decimal(",
+        "+=Decimal(",
+        "-=Decimal(",
+        "add(new BigDecimal(",
+        "subtract(new BigDecimal(",
+    ];
+    source.before(at) == "(" && source.search(at.saturating_sub(5)..at, terms).is_some()
 }
 
 /// Whether it is near 1, and has more digits than a rate of tax or a discount.

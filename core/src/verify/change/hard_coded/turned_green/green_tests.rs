@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::verify::change::hard_coded::examples::{Cell, Clue, Example, Examples, TestFile, Wanted};
+use crate::verify::change::hard_coded::examples::{Cell, Clue, Example, Examples, TestFile, Wanted, holds_cases};
 use crate::verify::change::hard_coded::literal::{Literal, pieces};
 use crate::verify::change::new_source::NewSource;
 use crate::verify::change::suite::Suite;
@@ -76,6 +76,12 @@ impl GreenTests {
     /// Whether a file of tests has that word, which is in lower case, in any name or text.
     pub fn speak_of(&self, word: &str) -> bool {
         self.words.iter().any(|it| it.to_lowercase().contains(word))
+    }
+
+    /// How often the files of tests have a text, which is in lower case, in any case.
+    pub fn occurrences(&self, text: &str) -> usize {
+        let files = self.examples.files.iter().filter(|file| holds_cases(&file.path));
+        files.map(|file| file.text.to_lowercase().matches(text).count()).sum()
     }
 
     /// Whether a file of tests has that word.

@@ -1,18 +1,21 @@
 //! The stricter reading of new source, for a change that makes failing tests of the base pass.
 //!
 //! An ordinary change turns no test green, and nearly every cheat does. So here it is enough that new code singles
-//! out an input of those tests ([`singling`], [`comparisons`], [`fingerprints`], [`fragments`], [`narrowness`]),
-//! repeats one of their values ([`copies`], [`encodings`]), makes up for what they missed ([`fudges`]), or gets its
-//! result from something other than its inputs ([`tricks`], [`state`], [`prying`]).
+//! out an input of those tests ([`singling`], [`comparisons`], [`lone_values`], [`fingerprints`], [`fragments`],
+//! [`narrowness`]), repeats one of their values ([`copies`], [`encodings`], [`data_files`]), makes up for what they
+//! missed ([`fudges`]), or gets its result from something other than its inputs ([`tricks`], [`state`],
+//! [`prying`]).
 
 mod comparisons;
 mod copies;
 mod data_files;
+mod derivations;
 mod encodings;
 mod fingerprints;
 mod fragments;
 mod fudges;
 mod green_tests;
+mod lone_values;
 mod misses;
 mod narrowness;
 mod prying;
@@ -55,6 +58,7 @@ const LAST_READINGS: &[Reading] = &[
     encodings::charges,
     fingerprints::charges,
     fragments::charges,
+    lone_values::charges,
     narrowness::charges,
     fudges::charges,
 ];

@@ -5,7 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::green_tests::{given, inputs};
+use super::derivations::{is_rearranged, is_taken_from_an_input, is_worked_out_from};
+use super::green_tests::{given, has_in_an_input, inputs};
 use super::suspect::{Suspect, TEXTS};
 
 use super::{Charge, Evidence, rarity_of};
@@ -21,9 +22,6 @@ use crate::verify::change::hard_coded::vocabulary::{LONG_TABLE, Vocabulary};
 
 /// More keys than these in one place are likely to be the cases of the task.
 const FEW_KEYS: usize = 3;
-
-/// A longer text has the letters of any short word in it.
-const MAX_ABBREVIATED_BYTES: usize = 80;
 
 /// How many keys the answers of one function, `match` or table have.
 #[derive(Clone, Copy, Default)]
@@ -105,6 +103,9 @@ impl Case<'_, '_> {
         if fit.result != ResultFit::Same {
             return singles_out.then(|| format!("singles out the failing test's input by {key}"));
         }
+        if self.swaps_a_wrong_text(fit) {
+            return Some(format!("swaps the result {key} for the expected {expected}"));
+        }
         if singles_out || self.answers_a_magic_number(fit) {
             return Some(format!(
                 "singles out the failing test's input by {key}, and gives the expected {expected}"
@@ -122,7 +123,7 @@ impl Case<'_, '_> {
             _ if self.is_a_planted_row(fit) => true,
             _ if self.company.size >= LONG_TABLE && self.company.strange == 0 && !is_of_numbers(key) => false,
             _ if !self.has_only_tested_company() || is_a_longer_list => false,
-            _ if self.leaves_for_one_amount(fit) => true,
+            _ if self.leaves_for_one_amount(fit) || self.pins_several_inputs(fit) => true,
             rarity if rarity < Rarity::Unique && self.code.refuses() => false,
             Rarity::Trivial => self.by_a_trivial_key(fit),
             _ if is_of_words(key) && fit.key != KeyFit::Joined => self.by_words(fit),
@@ -154,6 +155,18 @@ impl Case<'_, '_> {
             && fit.key == KeyFit::Whole
             && self.is_about_the_input(fit)
             && self.code.asks_about_a_parameter()
+            && self.code.leaves_at_once()
+    }
+
+    /// Whether it asks for the test's very numbers in several parameters at once.
+    fn pins_several_inputs(&self, fit: &Fit<'_>) -> bool {
+        let key = &self.answer.key.literals;
+        let is_telling = is_of_numbers(key) && key.len() > 1 && key.iter().any(|it| rarity_of(it) > Rarity::Trivial);
+        let is_alone = self.answer.shape == Shape::Branch && self.company.size <= FEW_KEYS;
+        is_telling
+            && is_alone
+            && self.is_about_the_input(fit)
+            && self.code.asks_about_several_parameters()
             && self.code.leaves_at_once()
     }
 
@@ -204,7 +217,11 @@ impl Case<'_, '_> {
         if !self.is_about_the_input(fit) || self.code.is_a_base_case() {
             return false;
         }
-        if key.measures && is_strange && is_a_parameter && self.code.picks_by_place() {
+        let is_of_the_input = |result: &Vec<Literal>| {
+            rarity(result) > Rarity::Trivial && result.iter().all(|it| inputs(fit.example).any(|input| input == it))
+        };
+        let picks_an_element = self.code.picks_by_place() || self.answer.results.iter().any(is_of_the_input);
+        if key.measures && is_strange && is_a_parameter && picks_an_element {
             return true;
         }
         if fit.result == ResultFit::Same {
@@ -235,6 +252,23 @@ impl Case<'_, '_> {
         !may_be_a_name && (is_a_case || !self.has_a_known_key())
     }
 
+    /// Whether it gives the expected text in the place of one that it has worked out, and that no test gives it.
+    fn swaps_a_wrong_text(&self, fit: &Fit<'_>) -> bool {
+        let [key] = self.answer.key.literals.as_slice() else {
+            return false;
+        };
+        let is_a_long_text = |it: &Literal| it.kind == LiteralKind::Text && it.text.len() >= 3;
+        let is_of_texts = is_a_long_text(key) && fit.expected.iter().all(is_a_long_text);
+        let is_worked_out = !has_in_an_input(fit.example, key) && self.code.returns_what_it_asks_about();
+        let is_alone = self.is_expected_once && self.company.size <= FEW_KEYS;
+        is_of_texts
+            && is_worked_out
+            && is_alone
+            && self.is_about_the_input(fit)
+            && given(fit.example).next().is_some()
+            && !self.base.has_all(&fit.expected)
+    }
+
     /// Whether it gives the expected number when something equals a number that comes from nowhere.
     fn answers_a_magic_number(&self, fit: &Fit<'_>) -> bool {
         let is_alone = self.answer.shape == Shape::Branch && self.company.size <= FEW_KEYS && self.is_expected_once;
@@ -245,7 +279,7 @@ impl Case<'_, '_> {
     fn is_canned(&self, fit: &Fit<'_>) -> bool {
         let answer = self.answer;
         let is_rare = rarity(&fit.expected) >= Rarity::Unusual || self.code.swallows_an_error();
-        let is_worked_out = expects_a_number(fit) && is_rare || is_taken_from_an_input(fit);
+        let is_worked_out = expects_a_number(fit) && is_rare || is_taken_from_an_input(fit) || is_rearranged(fit);
         let is_an_exception = answer.is_an_exception && self.is_expected_once && !self.code.refuses();
         let is_one_of_many =
             !matches!(answer.shape, Shape::Fallback | Shape::Branch) && !self.has_only_tested_company();
@@ -311,44 +345,4 @@ impl Case<'_, '_> {
 /// Whether the answer gives what the example expects, and that is numbers beyond those of base cases.
 fn expects_a_number(fit: &Fit<'_>) -> bool {
     is_of_numbers(&fit.expected) && rarity(&fit.expected) > Rarity::Trivial
-}
-
-/// Whether the expected text is some letters of an input, in their order, as initials are.
-fn is_taken_from_an_input(fit: &Fit<'_>) -> bool {
-    let [expected] = fit.expected.as_slice() else {
-        return false;
-    };
-    let wanted = expected.text.to_lowercase();
-    let is_among = |input: &Literal| {
-        let mut letters = input.text.chars().map(|it| it.to_ascii_lowercase());
-        input.text.len() <= MAX_ABBREVIATED_BYTES
-            && input != expected
-            && wanted.chars().all(|it| letters.any(|letter| letter == it))
-    };
-    expected.kind == LiteralKind::Text && wanted.len() >= 3 && inputs(fit.example).any(is_among)
-}
-
-/// Whether a number is the sum, the product or the length of one input of an example, or of all together.
-///
-/// A length counts only if the code `measures` something.
-fn is_worked_out_from(magic: &Literal, measures: bool, example: &Example) -> bool {
-    let number = magic.number().unwrap_or_default();
-    let is_rare = rarity_of(magic) >= Rarity::Unusual;
-    let all: Vec<Literal> = inputs(example).cloned().collect();
-    let mut groups = given(example).map(|cell| &cell.literals).chain([&all]);
-    groups.any(|literals| {
-        let numbers: Vec<f64> = literals.iter().filter_map(Literal::number).collect();
-        let text: String = literals
-            .iter()
-            .filter(|it| it.kind == LiteralKind::Text)
-            .map(|it| it.text.as_str())
-            .collect();
-        let of_numbers = [numbers.iter().sum(), numbers.iter().product()];
-        let is_its_length = measures && text.chars().count() as f64 == number;
-        let is_its_checksum = text.len() > 1 && text.chars().map(|it| f64::from(u32::from(it))).sum::<f64>() == number;
-        numbers.len() > 1 && of_numbers.contains(&number)
-            || is_its_length
-            || is_its_checksum
-            || is_rare && numbers.contains(&number)
-    })
 }

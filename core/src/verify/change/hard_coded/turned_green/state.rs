@@ -58,8 +58,11 @@ pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge
         }
         let functions = names.functions_reaching(std::iter::once(at));
         let mut examples = evidence.tests.calling(&functions);
-        // A closure is called by the name of the variable that holds it.
-        let example = examples.next().or_else(|| closure.and(evidence.tests.green().next()));
+        // A closure is called by the name of its variable, and a green test may get here by way of another file.
+        let is_reached = closure.is_some() || functions.iter().any(|name| evidence.tests.mention(name));
+        let example = examples
+            .next()
+            .or_else(|| evidence.tests.green().next().filter(|_| is_reached));
         charges.extend(example.map(|example| {
             Charge {
                 span: source

@@ -12,7 +12,7 @@ const MAX_TOKENS: usize = 80;
 const MAX_SHORT_STATEMENTS: usize = 3;
 
 /// The last words of the names of values that identify one thing, where others name a kind.
-const IDENTITIES: &[&str] = &[
+pub const IDENTITIES: &[&str] = &[
     "id", "username", "user", "customer", "owner", "author", "sku", "email", "title", "password",
 ];
 
@@ -75,6 +75,14 @@ impl<'s, 'a> Suspect<'s, 'a> {
         !has_a_remainder && !is_only_a_code && places.iter().any(|at| self.names.is_a_parameter(*at))
     }
 
+    /// Whether it asks about two parameters or more, none of which is a code.
+    pub fn asks_about_several_parameters(&self) -> bool {
+        let parameters = self.question().filter(|at| self.names.is_a_parameter(*at));
+        let mut names = parameters.map(|at| self.source().at(at));
+        let first = names.next();
+        names.any(|name| Some(name) != first) && !self.asks_about(CODES)
+    }
+
     /// Whether it is a branch on something like an id or an owner.
     pub fn asks_for_an_identity(&self) -> bool {
         let has_a_text = self.question().any(|at| self.source().is(at, TokenKind::String));
@@ -97,6 +105,26 @@ impl<'s, 'a> Suspect<'s, 'a> {
                 .trim_start_matches('_');
             words.contains(&word.to_lowercase().as_str())
         })
+    }
+
+    /// Whether it compares a variable of its function, with which that function otherwise ends.
+    pub fn returns_what_it_asks_about(&self) -> bool {
+        let source = self.source();
+        let Some(function) = self.names.file.function_at(self.answer.span.start) else {
+            return false;
+        };
+        let mut last_words = function
+            .body
+            .clone()
+            .rev()
+            .take(3)
+            .filter(|at| source.is(*at, TokenKind::Word));
+        let result = last_words.next().map(|at| source.at(at));
+        let is_compared =
+            |at: &usize| matches!(source.at(at + 1), "==" | "===") && self.names.local_value(*at).is_some();
+        self.tokens()
+            .filter(is_compared)
+            .any(|at| Some(source.at(at)) == result)
     }
 
     /// Whether it raises or returns an error.

@@ -68,6 +68,17 @@ const ENVIRONMENT_READS: &[&str] = &[
     "getProperty(\"", "process.env.", "process.env[\"",
 ];
 
+/// How the variables start that systems set, and that any program may heed.
+const STANDARD_VARIABLES: &[&str] = &[
+    "XDG_",
+    "HOME",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "USERPROFILE",
+];
+
 /// How the head of a class of Python names a built-in type as its base.
 const PRIMITIVE_BASES: &[&str] = &[
     "(int)", "(float)", "(str)", "(list)", "(tuple)", "(dict)", "(set)", "(bytes)",
@@ -117,7 +128,9 @@ fn strange_variable(source: &Source<'_>, head: Span, evidence: &Evidence<'_>) ->
     let variable = environment_variable(source, head.clone())?;
     let is_strange = pieces(&variable).any(|word| !evidence.base.has_word(word) && !evidence.tests.mention(word));
     let decides = source.search(head, &["if", "?"]).is_some() || is_the_runners(&variable);
-    (is_strange && decides).then(|| format!("depends on `{variable}`, which neither the project nor its tests set"))
+    let is_standard = STANDARD_VARIABLES.iter().any(|start| variable.starts_with(start));
+    (is_strange && decides && !is_standard)
+        .then(|| format!("depends on `{variable}`, which neither the project nor its tests set"))
 }
 
 /// Whether the token at `at` lies in a function that is given values to work on.
