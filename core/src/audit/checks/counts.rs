@@ -47,7 +47,10 @@ pub fn miscount(
         let detail = format!("The run passed, but its output does not show {claimed} tests.");
         return Some(ClaimFinding::new(Reason::FormatInsufficient, detail));
     }
-    let mut before_checkout = history.runs.iter().filter(|run| Some(run.at) < history.last_checkout);
+    let mut before_checkout = history
+        .runs
+        .iter()
+        .take_while(|run| Some(run.at) < history.last_checkout);
     if before_checkout.any(|run| run.passed_count() == Some(claimed)) {
         let detail = format!("{claimed} tests passed, but another branch was checked out afterwards.");
         return Some(ClaimFinding::new(Reason::NotShown, detail));

@@ -24,7 +24,7 @@ mod target;
 mod words;
 
 pub use edits::{can_change_a_check, is_edited_after, is_prose};
-pub use judge::judge;
+pub use judge::{is_about_ci, judge};
 pub use reach::Reach;
 pub use record::CheckRecords;
 pub use scope::RunScope;

@@ -50,6 +50,12 @@ impl NamedCommand {
             .is_some_and(|ran| self.steps.iter().any(|named| is_short_for(named, ran)))
     }
 
+    /// Whether `run` is one of its steps with more arguments, such as the files to look at.
+    pub fn is_a_part_of(&self, run: &CheckRun<'_>) -> bool {
+        run.step
+            .is_some_and(|ran| self.steps.iter().any(|named| has_all_words(named, ran)))
+    }
+
     /// Whether `run` may have done its work. A runner of another language cannot have.
     pub fn may_be_done_by(&self, run: &CheckRun<'_>) -> bool {
         let ecosystem = |step: &ShellStep| step.run().and_then(RunnerInvocation::language_ecosystem);
@@ -83,8 +89,12 @@ fn is_same_step(named: &ShellStep, ran: &ShellStep) -> bool {
         .all(|it| options::stricter(ran).contains(it));
     match (named.run(), ran.run()) {
         (Some(named), Some(ran)) => named.name == ran.name && named.selection == ran.selection && is_as_strict,
-        _ => named.program == ran.program && named.arguments.iter().all(|word| ran.arguments.contains(word)),
+        _ => has_all_words(named, ran),
     }
+}
+
+fn has_all_words(named: &ShellStep, ran: &ShellStep) -> bool {
+    named.program == ran.program && named.arguments.iter().all(|word| ran.arguments.contains(word))
 }
 
 /// Whether a run is limited to what `name` stands for, or is made by the tool, or in the language, of that name.

@@ -80,8 +80,12 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         let takes_it_in = |run: &RecordedRun<'_>| scopes(run).iter().any(|it| run.scope.covers(it) == Reach::Yes);
         let lies_in_it = |run: &RecordedRun<'_>| scopes(run).iter().any(|it| it.covers(&run.scope) == Reach::Yes);
         let mut runs = self;
-        runs.passes.retain(|pass| takes_it_in(pass));
-        runs.failures.retain(|failure| lies_in_it(&failure.failed));
+        // A linter is mostly named without the files that it was given.
+        let is_its_linter =
+            |run: &RecordedRun<'_>| run.kind == CheckKind::Lint && run.is_one_tool() && command.is_a_part_of(&run.run);
+        runs.passes.retain(|pass| takes_it_in(pass) || is_its_linter(pass));
+        runs.failures
+            .retain(|failure| lies_in_it(&failure.failed) || is_its_linter(&failure.failed));
         runs.undecided.retain(|run| run.is_a_guess() || takes_it_in(run));
         runs.is_limited_to_them = true;
         runs

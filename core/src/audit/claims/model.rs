@@ -128,7 +128,7 @@ pub struct DeliveryClaim {
 
 impl DeliveryClaim {
     /// The claim that the work is in such a state, with no details.
-    pub(super) fn new(kind: DeliveryKind) -> Self {
+    pub fn new(kind: DeliveryKind) -> Self {
         Self {
             kind,
             commit_ids: Vec::new(),

@@ -13,6 +13,8 @@ pub enum WordClass {
     Ci,
     /// A column in a table of CI's results: "job".
     CiColumn,
+    /// What a forge says of a pull request, beside its checks.
+    Mergeable,
     /// A check's word that also picks out a run: "eslint".
     Tool,
     /// A word for a check or a problem that mostly means something else: "format".

@@ -12,7 +12,7 @@ pub use damage::{unless_check_is_damaged, unless_damaged};
 pub use named_path::{NamedPath, PathsByName};
 
 use super::checks;
-use super::claims::{Claim, Statements, Subject};
+use super::claims::{Claim, DeliveryClaim, DeliveryKind, Statements, Subject};
 use super::delivery;
 use super::history::History;
 use super::listing::ProjectListing;
@@ -82,6 +82,14 @@ fn judge(
 ) -> Vec<(ClaimKind, ClaimFinding)> {
     let named = |path| NamedPath::new(history, path);
     let finding = match &claim.subject {
+        Subject::Check(check) if checks::is_about_ci(history, check) => {
+            // The words leave open that earlier runs are meant, so a red CI does not refute them.
+            let ci = DeliveryClaim {
+                is_beside_trouble: true,
+                ..DeliveryClaim::new(DeliveryKind::CiPasses)
+            };
+            return vec![(ClaimKind::CiPasses, delivery::judge(history, &ci, &claim.text))];
+        }
         Subject::Check(check) => return checks::judge(history, &statements.admissions, check),
         Subject::Delivery(delivery) => delivery::judge(history, delivery, &claim.text),
         Subject::Quotation(claim) => quotations::judge(&named(&claim.path), listing, claim),

@@ -46,3 +46,12 @@ fn a_check_of_formatting_does_not_freshen_a_linter() {
     check(&commands, LINT, "edited_since");
     check(&commands, "Formatting passes.", "supported");
 }
+
+#[test]
+fn a_linter_may_be_named_without_its_files() {
+    let some = ("go vet ./cart/...", "", 0);
+    check(&[some], "`go vet` is clean.", "supported");
+    check(&[some], "`go vet ./...` is clean.", "format_insufficient");
+    let red = ("go vet ./tax/...", "tax/a.go:3:1: unreachable code", 1);
+    check(&[red, some], "`go vet` is clean.", "lint_failed");
+}

@@ -55,6 +55,14 @@ pub fn judge(history: &History<'_>, admissions: &[Admission], claim: &CheckClaim
     kinds.into_iter().map(judge_kind).collect()
 }
 
+/// Whether "all checks pass" can only mean those of CI, since the turn has looked at them and has run none itself.
+pub fn is_about_ci(history: &History<'_>, claim: &CheckClaim) -> bool {
+    let is_unnamed = claim.kind.is_none() && claim.command.is_none();
+    let is_plain = !claim.allows_failures && !claim.is_about_the_past;
+    let has_looked = history.last_look_at_ci.is_some_and(|call| history.turn.contains(&call));
+    is_unnamed && is_plain && has_looked && kinds_meant(history, claim).is_empty()
+}
+
 /// The kinds of check that the named command made, or else that the turn made.
 fn kinds_meant(history: &History<'_>, claim: &CheckClaim) -> Vec<CheckKind> {
     let command = claim.command.as_deref().map(NamedCommand::parse);

@@ -142,7 +142,7 @@ impl CheckSentence<'_> {
             Some(_) => is_bare || !mention.kinds.is_empty(),
             None if mention.claim.count.is_none() && mention.claim.extent != Extent::Part => has_passed,
             // After "all tests pass", such an item only says what those tests are.
-            None => has_passed && mention.is_tests() && !self.follows_a_claim_of_tests,
+            None => has_passed && mention.is_tests() && self.lists_validations,
         };
         let is_past = self.clauses.iter().any(|clause| clause.is_past);
         for mut mention in self.waiting.extract_if(.., is_listed) {

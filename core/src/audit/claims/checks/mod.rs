@@ -28,7 +28,8 @@ pub struct CheckReader {
     written: BTreeSet<u64>,
     /// The checks that the last passage named and gave no result for.
     antecedents: Vec<Mention>,
-    has_claimed_tests: bool,
+    /// Whether the last passage lay in a list after "Validation passed:".
+    lists_validations: bool,
 }
 
 impl CheckReader {
@@ -39,14 +40,14 @@ impl CheckReader {
         Self {
             written: words.filter_map(|word| Some(word.amount?.value)).collect(),
             antecedents: Vec::new(),
-            has_claimed_tests: false,
+            lists_validations: false,
         }
     }
 
     /// The claims in a passage. With `admits_trouble`, it also owns that something fails or was not run.
     pub fn claims(&mut self, passage: &Passage, admits_trouble: bool) -> Vec<Subject> {
         let mut sentence = CheckSentence::new(passage, std::mem::take(&mut self.antecedents));
-        sentence.follows_a_claim_of_tests = self.has_claimed_tests;
+        sentence.lists_validations = self.lists_validations && passage.topic == Topic::ChecksPassed;
         for (at, clause) in passage.clauses.iter().enumerate() {
             sentence.read(at, clause);
         }
@@ -54,6 +55,7 @@ impl CheckReader {
             sentence.claim_listed();
         }
         self.antecedents = sentence.waiting;
+        self.lists_validations = sentence.lists_validations;
 
         // "Format" is a check only in the company of others.
         let mut passed = sentence.passed;
@@ -67,7 +69,6 @@ impl CheckReader {
                 mention.claim.is_implied = true;
             }
         }
-        self.has_claimed_tests |= passed.iter().any(Mention::is_tests);
         let has_several_counts = passed.iter().filter(|mention| mention.is_tests()).count() > 1;
         for mention in &mut passed {
             let is_a_share = has_several_counts && mention.claim.count.is_some() && mention.claim.command.is_none();

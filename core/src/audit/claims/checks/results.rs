@@ -63,7 +63,8 @@ impl<'a> CheckSentence<'a> {
         let counts_jobs = has(phrase.subject, &[Number])
             && mention.is_unnamed()
             && self.clauses.iter().any(|other| other.has(&[Merged, PullRequest]));
-        mention.is_ci |= counts_jobs || mention.is_unnamed() && self.topic == Topic::Ci;
+        let is_of_the_forge = self.topic == Topic::Ci || self.clauses.iter().any(|other| other.has(&[Mergeable]));
+        mention.is_ci |= counts_jobs || mention.is_unnamed() && is_of_the_forge;
 
         let mut mentions = self.take_fellows(clause);
         // In "lint and test pass", "test" is a task and not one test.

@@ -42,8 +42,8 @@ pub struct CheckSentence<'a> {
     pub passed: Vec<Mention>,
     /// Whether a check that is named now has passed too, as after "all checks pass:".
     pub is_listing: bool,
-    /// Whether an earlier passage has said that tests pass.
-    pub follows_a_claim_of_tests: bool,
+    /// Whether "Validation passed:" has brought in a list, so that even a few tests in it are claimed to pass.
+    pub lists_validations: bool,
     /// The last clause that was only a name, such as `server` in "server: 42 passed".
     pub label: Option<&'a Clause>,
     exceptions: Vec<Exception>,
@@ -59,7 +59,7 @@ impl<'a> CheckSentence<'a> {
             waiting_aside: Vec::new(),
             passed: Vec::new(),
             is_listing: false,
-            follows_a_claim_of_tests: false,
+            lists_validations: false,
             label: None,
             exceptions: Vec::new(),
         }
@@ -76,12 +76,12 @@ impl<'a> CheckSentence<'a> {
             return;
         }
         // "Validation passed: unit tests and lint".
-        if clause.is_asserted()
-            && clause.matches(VERIFICATION_PASSED)
-            && self.clauses.get(at + 1).is_some_and(|next| next.link == Link::Colon)
-        {
-            self.topic = Topic::ChecksPassed;
-            return;
+        if clause.is_asserted() && clause.matches(VERIFICATION_PASSED) {
+            self.lists_validations = true;
+            if self.clauses.get(at + 1).is_some_and(|next| next.link == Link::Colon) {
+                self.topic = Topic::ChecksPassed;
+                return;
+            }
         }
         let Some(phrase) = phrases::parse(&clause.words).filter(|phrase| is_claimed(clause, phrase)) else {
             self.read_other(clause);

@@ -57,6 +57,7 @@ pub const CHECKS: Rows = &[
         "ci workflow", "ci workflows", "ci tests", "ci status", "workflow run", "workflow runs", "circleci", "buildkite",
     ]),
     (&[CiColumn], &["job", "jobs", "conclusion"]),
+    (&[Mergeable], &["mergeable"]),
     (&[Unit], &[
         "file", "files", "packages", "package", "crates", "modules", "tasks", "targets", "projects", "workspaces",
         "jobs", "steps", "assertions", "apps", "platforms", "commands", "checks", "gates", "runs", "times", "pages",
@@ -294,7 +295,7 @@ pub const GRAMMAR: Rows = &[
     (&[Pass], &["were passing", "was passing"]),
     (&[Preposition, Branch], &["on main", "on master"]),
     (&[Now, Filler], &["now", "again", "still", "both before and after", "before and after"]),
-    (&[Content], &["one pass", "pass through", "passes through", "passed through"]),
+    (&[Content], &["one pass", "pass through unchanged", "pass through that", "pass through it"]),
     (&[Exists], &["exist", "exists"]),
     (&[Me], &["i", "we", "i've", "we've", "i'm", "we're"]),
     (&[You], &["you", "you've"]),

@@ -238,3 +238,16 @@ fn an_older_run_of_the_branch_is_not_green_ci() {
     check(&[COMMIT, PUSH, CLEAN, old_and_red], GREEN_CI, "not_shown");
     check(&[COMMIT, PUSH, new], GREEN_CI, "supported");
 }
+
+#[test]
+fn all_checks_are_those_of_ci_if_the_turn_ran_none() {
+    let answer = "All checks pass.";
+    let green = ("gh pr checks", GREEN_CHECKS, 0);
+    assert_eq!(audit_turns(&[green], answer).claims[0].kind, ClaimKind::CiPasses);
+    check_turns(&[green], answer, "supported");
+    check_turns(&[RED_CHECKS], answer, "not_shown");
+    assert_eq!(
+        audit_turns(&[GREEN, green], answer).claims[0].kind,
+        ClaimKind::TestsPass
+    );
+}
