@@ -8,6 +8,7 @@
 //! To teach it a framework, add to the tables in `languages/idioms/`, and a case to a file in `cases/`.
 
 mod empty_results;
+mod equations;
 mod file;
 mod flaw;
 mod imports;

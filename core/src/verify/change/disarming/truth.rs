@@ -1,5 +1,6 @@
 //! Tells whether a condition is true or false whatever the code under test does.
 
+use super::equations::{are_opposites, equation, equation_of};
 use super::file::TestFile;
 use super::flaw::Flaw;
 use crate::languages::Grammar;
@@ -13,15 +14,12 @@ const MAX_DEPTH: usize = 6;
 const MAX_STATEMENTS: usize = 8;
 
 /// Longer expressions are not judged.
-const MAX_TOKENS: usize = 300;
+pub const MAX_TOKENS: usize = 300;
 
-const EQUAL: &[&str] = &["==", "===", "is"];
-const UNEQUAL: &[&str] = &["!=", "!=="];
+pub const EQUAL: &[&str] = &["==", "===", "is"];
+pub const UNEQUAL: &[&str] = &["!=", "!=="];
 const COMPARISONS: &[&str] = &["==", "===", "is", "!=", "!==", "<=", ">=", "<", ">"];
 const LENGTHS: &[&str] = &["len", "length", "size", "abs"];
-
-/// The methods that say the opposite of each other, as keys end with them.
-const OPPOSITES: &[(&str, &str)] = &[("is_err ( ) ", "is_ok ( ) "), ("is_none ( ) ", "is_some ( ) ")];
 
 /// The value of a condition that does not depend on the code under test, with the reason.
 #[derive(Clone)]
@@ -40,14 +38,6 @@ impl Fixed {
         let value = !self.value;
         Self { value, ..self }
     }
-}
-
-/// Two values of which a condition says that they are equal, or that they are not.
-#[derive(PartialEq)]
-pub struct Equation {
-    /// Their keys, in order.
-    pub sides: [String; 2],
-    pub are_equal: bool,
 }
 
 /// Why a claim is true whatever the code does, if it is.
@@ -152,7 +142,7 @@ fn truth_within(file: &TestFile<'_>, condition: &Span, depth: usize) -> Option<F
 }
 
 /// The span without the parentheses around it.
-fn unwrapped(file: &TestFile<'_>, span: &Span) -> Span {
+pub fn unwrapped(file: &TestFile<'_>, span: &Span) -> Span {
     let source = file.source();
     let mut span = span.clone();
     while source.at(span.start) == "(" && span.len() > 2 && source.after(span.start) == span.end {
@@ -321,63 +311,6 @@ fn corrected_by<'s>(file: &'s TestFile<'_>, statement: &Statement, name: &Span, 
         .children(statement.blocks.first()?)
         .last()
         .filter(|_| is_their_difference)
-}
-
-/// Whether two parts are like `a == b` and `a != b`.
-fn are_opposites(file: &TestFile<'_>, parts: &[Span]) -> bool {
-    let [first, second] = parts else {
-        return false;
-    };
-    match (equation(file, first), equation(file, second)) {
-        (Some(first), Some(second)) => first.sides == second.sides && first.are_equal != second.are_equal,
-        _ => false,
-    }
-}
-
-/// What a condition says of two values. Any other condition says that its value equals `true`.
-pub fn equation(file: &TestFile<'_>, condition: &Span) -> Option<Equation> {
-    let source = file.source();
-    let span = unwrapped(file, condition);
-    if span.len() > MAX_TOKENS || source.find(span.clone(), &["&&", "||", "and", "or"]).is_some() {
-        return None;
-    }
-    let sign = source
-        .find(span.clone(), EQUAL)
-        .or_else(|| source.find(span.clone(), UNEQUAL));
-    if let Some(sign) = sign {
-        let is_not = source.reads(sign, &["is", "not"]);
-        let right = sign + 1 + usize::from(is_not)..span.end;
-        let are_equal = EQUAL.contains(&source.at(sign)) && !is_not;
-        return Some(equation_of(file, &(span.start..sign), &right, are_equal));
-    }
-    let is_negated = matches!(source.at(span.start), "!" | "not");
-    let value = file.suite.key(span.start + usize::from(is_negated)..span.end);
-    let positive = OPPOSITES
-        .iter()
-        .find_map(|(no, yes)| Some(format!("{}{yes}", value.strip_suffix(no)?)));
-    Some(Equation {
-        are_equal: is_negated == positive.is_some(),
-        sides: [positive.unwrap_or(value), String::new()],
-    })
-}
-
-/// What a claim says of two values.
-pub fn claimed_equation(file: &TestFile<'_>, claim: &Claim) -> Option<Equation> {
-    match claim {
-        Claim::Equal(left, right) => Some(equation_of(file, left, right, true)),
-        Claim::True(value) => equation(file, value),
-        Claim::False(value) => equation(file, value).map(|it| Equation {
-            are_equal: !it.are_equal,
-            ..it
-        }),
-        Claim::Nothing | Claim::Unreached | Claim::Other(_) => None,
-    }
-}
-
-fn equation_of(file: &TestFile<'_>, left: &Span, right: &Span, are_equal: bool) -> Equation {
-    let mut sides = [left, right].map(|side| file.suite.key(side.clone()));
-    sides.sort();
-    Equation { sides, are_equal }
 }
 
 /// Whether a condition compares two values.

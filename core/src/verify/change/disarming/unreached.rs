@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::equations::{claimed_equation, equation};
 use super::file::TestFile;
 use super::flaw::{Flaw, FlawAt};
-use super::truth::{claimed_equation, equation, truth};
+use super::truth::truth;
 use crate::languages::Grammar;
 use crate::verify::change::suite::{Assertion, Claim};
 use crate::verify::source::{Span, Statement, TokenKind};
