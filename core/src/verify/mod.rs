@@ -9,6 +9,7 @@ pub mod config;
 pub mod detect;
 pub mod experiments;
 pub mod files;
+pub mod ignored;
 pub mod mutation;
 mod paths;
 pub mod proof;

@@ -2,7 +2,6 @@
 
 pub mod files;
 pub mod git_settings;
-pub mod ignored;
 pub mod isolation;
 pub mod packages;
 pub mod place;

@@ -11,9 +11,9 @@ use agentkit_core::base::digest::Digest;
 use agentkit_core::protocol::artifact::ObjectId;
 use agentkit_core::verify::change::{ChangeFacts, FileChange, Notice, NoticeCode, notices};
 use agentkit_core::verify::check_report::{CheckReport, CheckStatus, CheckSummary};
-use agentkit_core::verify::checkout::ignored;
 use agentkit_core::verify::commands::ChosenCommands;
 use agentkit_core::verify::experiments::Trials;
+use agentkit_core::verify::ignored;
 use warm::WarmCheckout;
 
 use crate::failure::{ErrorKind, Result};

@@ -1,8 +1,8 @@
 //! Which of the files that Git ignores, and that a checkout therefore lacks, a failed check has asked for.
 
-use super::warm::is_left_by_a_tool;
+use super::checkout::warm::is_left_by_a_tool;
+use super::experiments::CheckOutcome;
 use crate::base::path::file_name;
-use crate::verify::experiments::CheckOutcome;
 
 /// What tools say of a file or a module that is not there.
 const MISSING: &[&str] = &[
