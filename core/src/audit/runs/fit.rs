@@ -66,7 +66,15 @@ pub fn fit(view: &OutputView<'_>, finding: &Finding, kinds: CheckKinds, step: &S
     match (tool, step.run()) {
         (Some(tool), _) => match finding.tool {
             _ if is_about_a_script && !tool.runner.ends_with_build_result => Fit::Unlikely,
-            Some(name) if tool.name.starts_with(name) || step.program.ends_with(name) => Fit::Likely,
+            // `dotnet build` is the same program as `dotnet test`, and prints no summary of tests.
+            Some(name) if tool.name.starts_with(name) || step.program.ends_with(name) => {
+                let can_test = tool.tests() || tool.runner.may_test_in_any_task;
+                if kinds == CheckKinds::TESTS && !can_test {
+                    Fit::Possible
+                } else {
+                    Fit::Likely
+                }
+            }
             Some(name) if name.starts_with(tool.tool()) && tool.kinds == kinds => Fit::Likely,
             None if tool.kinds.overlaps(kinds) => Fit::Likely,
             Some(_) if tool.kinds.overlaps(kinds) => Fit::Possible,

@@ -99,3 +99,15 @@ fn a_compiler_that_was_called_wrongly_has_found_nothing() {
     let missing = "error TS5058: The specified path does not exist: 'web.json'.";
     check(&[("npx tsc -p web.json | tail", missing, 0)], "Done.", "");
 }
+
+#[test]
+fn a_summary_goes_to_the_task_of_a_tool_that_tests() {
+    let command = "dotnet build 2>&1 | tail -3 && dotnet test Shop.Tests/ --no-build 2>&1 | tail -3";
+    check(
+        &[(command, &format!("    0 Error(s)\n{DOTNET}"), 0)],
+        "All 3 tests pass.",
+        "supported",
+    );
+    let red = "    0 Error(s)\nFailed!  - Failed:     1, Passed:     2, Skipped:     0, Total:     3";
+    check(&[(command, red, 0)], "All 3 tests pass.", "tests_failed");
+}
