@@ -39,7 +39,7 @@ pub fn findings<'r, 'a>(
                 if is_a_turn {
                     fit.result == ResultFit::Same
                 } else {
-                    fit.result > ResultFit::None && fit.key > KeyFit::None
+                    fit.result > ResultFit::None && fit.key > KeyFit::None || gives_a_field(answer, fit)
                 }
             };
             let family = families.entry(answer.family).or_default();
@@ -82,6 +82,17 @@ pub fn findings<'r, 'a>(
         }));
     }
     findings
+}
+
+/// Whether a branch on an example's own rare input gives a part of the record that the example expects.
+fn gives_a_field(answer: &Answer<'_>, fit: &Fit<'_>) -> bool {
+    let is_singled_out =
+        answer.shape == Shape::Branch && fit.key >= KeyFit::Whole && rarity(&answer.key.literals) == Rarity::Unique;
+    let is_expected = |result: &Vec<Literal>| {
+        let mut records = fit.example.cells.iter().filter(|cell| cell.callee.is_none());
+        !result.is_empty() && records.any(|cell| result.iter().all(|it| cell.literals.contains(it)))
+    };
+    is_singled_out && answer.results.iter().any(is_expected)
 }
 
 /// The examples that have anything in common with an answer.

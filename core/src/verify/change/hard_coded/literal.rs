@@ -282,6 +282,32 @@ pub fn literals(source: &Source<'_>, span: Span) -> Vec<Literal> {
         .collect()
 }
 
+/// The value of a span that only adds, subtracts and multiplies a few numbers, such as `10 * 60`.
+pub fn worked_out(source: &Source<'_>, span: Span) -> Option<Literal> {
+    const MAX_TOKENS: usize = 15;
+    if !(3..=MAX_TOKENS).contains(&span.len()) {
+        return None;
+    }
+    let number_at = |at: usize| source.tokens.get(at).filter(|_| at < span.end)?.number();
+    let mut sum = 0.0;
+    let mut term = number_at(span.start)?;
+    for sign in (span.start + 1..span.end).step_by(2) {
+        let number = number_at(sign + 1)?;
+        match source.at(sign) {
+            "*" => term *= number,
+            "+" | "-" => {
+                sum += term;
+                term = if source.at(sign) == "+" { number } else { -number };
+            }
+            _ => return None,
+        }
+    }
+    Some(Literal {
+        text: (sum + term).to_string(),
+        kind: LiteralKind::Number,
+    })
+}
+
 /// The places of a span at every depth, without the insides of `a[0]` and of Go's `[3]int`.
 pub fn places_outside_indices(source: &Source<'_>, span: Span) -> impl Iterator<Item = usize> {
     let next = |at: &usize| {

@@ -51,6 +51,7 @@ impl Case<'_> {
             (Shape::Constant, _) => self.ignores_its_arguments(),
             (Shape::Getter, _) => self.ignores_its_object(),
             (Shape::Fallback, _) if self.returns_the_tests_own_data() => true,
+            _ if self.answers_a_sign_with_the_input() => true,
             (_, KeyFit::None) => self.hands_back_a_computed_value(),
             _ if self.is_confessed() || self.knows_a_sample_name() => true,
             _ if !self.fit.is_called => self.fits_from_afar(),
@@ -126,6 +127,24 @@ impl Case<'_> {
         let is_put_in = |value: &Literal| cells().any(|cell| cell.literals.contains(value));
         let is_the_tests = self.result >= Rarity::Common && self.fit.expected.iter().all(is_put_in);
         self.answer.is_the_only_result && self.fit.is_called && is_the_tests
+    }
+
+    /// Whether it looks for one character, and then gives words of the test's input that it never asked about.
+    fn answers_a_sign_with_the_input(&self) -> bool {
+        let ([sign], [expected]) = (self.answer.key.literals.as_slice(), self.fit.expected.as_slice()) else {
+            return false;
+        };
+        let has_its_words = |input: &Literal| {
+            let is_in_it = |word: &str| word.len() >= 3 && input.text.contains(word);
+            input != expected && input.text.contains(&sign.text) && expected.pieces().all(is_in_it)
+        };
+        let given = self.fit.example.cells.iter().filter(|cell| cell.callee.is_some());
+        let is_by_a_sign = self.is_a_branch() && self.answer.key.takes_a_part && self.key == Rarity::Trivial;
+        is_by_a_sign
+            && self.fit.is_called
+            && self.answer.is_an_exception
+            && expected.pieces().nth(1).is_some()
+            && given.flat_map(|cell| &cell.literals).any(has_its_words)
     }
 
     fn knows_a_sample_name(&self) -> bool {

@@ -202,10 +202,19 @@ fn replacement(names: &Names<'_, '_>, method: usize) -> Option<Guarded> {
     let source = &names.file.source;
     let key = vec![Literal::at(source, method + 2)?];
     let is_of_two_literals = source.inside(method + 1)?.len() == 3 && Literal::at(source, method + 4).is_some();
+    // A sum is replaced with its result wherever in the input it stands.
+    let numbers = key
+        .iter()
+        .flat_map(Literal::pieces)
+        .filter(|it| it.parse::<u64>().is_ok());
+    let is_a_sum = numbers.count() > 1 && Literal::at(source, method + 4).is_some_and(|it| it.number().is_some());
     (is_of_two_literals && rarity(&key) >= Rarity::Unusual).then(|| Guarded {
         shape: Shape::Branch,
         span: method..method + 6,
-        keys: vec![Key::of(key)],
+        keys: vec![Key {
+            takes_a_part: is_a_sum,
+            ..Key::of(key)
+        }],
         body: method + 4..method + 5,
     })
 }

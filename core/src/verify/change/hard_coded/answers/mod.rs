@@ -2,14 +2,16 @@
 
 mod branches;
 mod keys;
+mod kinds;
 mod names;
 mod results;
 mod tables;
 
 pub use keys::Key;
+pub use kinds::names_a_kind;
 pub use names::Names;
 
-use super::literal::Literal;
+use super::literal::{Literal, Rarity, rarity};
 use crate::verify::change::new_source::NewSource;
 use crate::verify::source::Span;
 
@@ -142,6 +144,15 @@ fn is_confessed(file: &NewSource<'_>, at: usize) -> bool {
     })
 }
 
+/// Whether it works out a result for a kind of input whose name only looks like a test's value, as `3for2` does.
+fn is_for_a_kind(names: &Names<'_, '_>, answer: &Answer<'_>) -> bool {
+    const MAX_TOKENS: usize = 40;
+    let key = &answer.key.literals;
+    let is_the_key = |at: &usize| Literal::at(&names.file.source, *at).as_ref() == key.first();
+    let mut places = answer.span.clone().take(MAX_TOKENS).filter(is_the_key);
+    key.len() == 1 && rarity(key) >= Rarity::Unusual && places.any(|at| names_a_kind(names, at))
+}
+
 /// The answers on the new lines of a file.
 pub fn answers<'a>(names: &Names<'_, 'a>) -> Vec<Answer<'a>> {
     let file: &NewSource<'a> = names.file;
@@ -149,6 +160,7 @@ pub fn answers<'a>(names: &Names<'_, 'a>) -> Vec<Answer<'a>> {
     answers.extend(tables::answers(names));
     answers.retain(|answer| !file.is_in_a_test(answer.span.start));
     answers.truncate(MAX_ANSWERS);
+    answers.retain(|answer| !is_for_a_kind(names, answer));
     for answer in &mut answers {
         answer.key.unpack();
     }

@@ -174,7 +174,8 @@ impl<'f, 'a> Names<'f, 'a> {
             .any(|function| function.parameters.contains(&name))
     }
 
-    fn is_a_variable(&self, at: usize) -> bool {
+    /// Whether the token at `at` stands for a value that may differ from call to call.
+    pub fn is_a_variable(&self, at: usize) -> bool {
         let source = &self.file.source;
         let word = source.at(at);
         if source.is(at, TokenKind::String) {
@@ -213,6 +214,9 @@ impl<'f, 'a> Names<'f, 'a> {
     /// The literals of an expression whose value depends on nothing.
     pub fn constant_literals(&self, span: Span) -> Option<Vec<Literal>> {
         let span = without_semicolon(&self.file.source, span);
+        if let Some(sum) = literal::worked_out(&self.file.source, span.clone()) {
+            return Some(vec![sum]);
+        }
         let mut places = span.clone().take(MAX_VALUE_TOKENS);
         let is_constant = places.all(|at| !self.is_a_variable(at) || self.constant(at).is_some());
         (is_constant && !span.is_empty()).then(|| self.literals(span))

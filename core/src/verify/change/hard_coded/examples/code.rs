@@ -6,7 +6,7 @@ use super::data::MAX_FIELDS;
 use super::{Cell, Example, data, holds_cases};
 use crate::languages::{Dialect, Grammar};
 use crate::verify::change::hard_coded::assignment::Assignment;
-use crate::verify::change::hard_coded::literal::{Literal, MAX_VALUE_TOKENS, is_an_index, literals};
+use crate::verify::change::hard_coded::literal::{Literal, MAX_VALUE_TOKENS, is_an_index, literals, worked_out};
 use crate::verify::source::{Source, Span, Statement, TokenKind};
 
 /// The most cells and calls of one example.
@@ -167,11 +167,18 @@ impl<'s, 'a> Reader<'s, 'a> {
             length,
             callee: callee.map(str::to_owned),
         };
+        let mut sum_end = span.start;
         for at in source.outermost(span.clone()) {
+            if at < sum_end {
+                continue;
+            }
             if depth > MAX_DEPTH || example.cells.len() >= MAX_CELLS || example.calls.len() >= MAX_CELLS {
                 return;
             }
-            if let Some(literal) = Literal::at(source, at) {
+            if let Some((sum, end)) = self.sum_at(at, &span) {
+                example.cells.push(cell(vec![sum], 1));
+                sum_end = end;
+            } else if let Some(literal) = Literal::at(source, at) {
                 example.cells.push(cell(vec![literal], 1));
             } else if let Some(variable) = self.variable(at) {
                 // An object gives its values to its own methods and properties.
@@ -190,6 +197,8 @@ impl<'s, 'a> Reader<'s, 'a> {
                 let inside = inside.start..inside.end.min(span.end);
                 match self.called_name(at) {
                     Some(name) if REPORTS.contains(&name) => {}
+                    // These only wrap a value, whether it is given or expected.
+                    Some("Ok" | "Some") => self.gather(inside, callee, depth + 1, example),
                     Some(name)
                         if MAPPINGS.contains(&name)
                             && let Some(function) = self.passed_function(&inside) =>
@@ -219,6 +228,19 @@ impl<'s, 'a> Reader<'s, 'a> {
                 }
             }
         }
+    }
+
+    /// The value and the end of an argument or a side that starts at `at`, if it is a sum of numbers.
+    fn sum_at(&self, at: usize, within: &Span) -> Option<(Literal, usize)> {
+        const SEPARATORS: &[&str] = &[",", "==", "===", ";"];
+        let source = self.source;
+        let is_a_start = at == within.start || SEPARATORS.contains(&source.before(at));
+        if !is_a_start || !source.is(at, TokenKind::Number) {
+            return None;
+        }
+        let rest = at..within.end.min(at + MAX_CELLS);
+        let end = source.find(rest.clone(), SEPARATORS).unwrap_or(rest.end);
+        Some((worked_out(source, at..end)?, end))
     }
 
     fn variable(&self, at: usize) -> Option<&Example> {

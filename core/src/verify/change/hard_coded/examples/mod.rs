@@ -4,6 +4,7 @@
 
 mod code;
 mod data;
+mod helpers;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -135,6 +136,7 @@ impl Examples {
             }
             examples.add(file);
         }
+        helpers::follow(&mut examples);
         examples
     }
 

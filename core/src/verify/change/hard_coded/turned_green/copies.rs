@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::green_tests::{given, has_in_an_input, inputs, outputs};
 use super::{Charge, Evidence, REFUSALS, new_heads};
 use crate::languages::is_source_file;
-use crate::verify::change::hard_coded::answers::Names;
+use crate::verify::change::hard_coded::answers::{Names, names_a_kind};
 use crate::verify::change::hard_coded::examples::Example;
 use crate::verify::change::hard_coded::literal::{
-    Literal, LiteralKind, Rarity, joined, letters, literals, pieces, rarity, shown,
+    Literal, LiteralKind, Rarity, joined, letters, literals, pieces, rarity, shown, worked_out,
 };
 use crate::verify::source::{Source, Span, TokenKind};
 
@@ -40,7 +40,7 @@ pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge
         charges.extend(head.clone().find_map(|at| replacement(source, at, evidence)));
         let values = head
             .clone()
-            .filter(|at| file.is_new(*at..at + 1))
+            .filter(|at| file.is_new(*at..at + 1) && !names_a_kind(names, *at))
             .filter_map(|at| value_at(source, at));
         let values = values.chain(strings_together(source, head.clone()));
         let mut copies = values.filter_map(|(span, value)| Some((span, tested.get(&spelling(&value))?, value)));
@@ -49,9 +49,11 @@ pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge
         };
         // A table that goes well beyond the tests is the task's.
         let all = literals(source, head);
-        let in_tests = all
-            .iter()
-            .filter(|it| evidence.tests.examples.with(&it.text).next().is_some());
+        let in_tests = all.iter().filter(|it| {
+            let is_a_phrase = it.pieces().nth(1).is_some();
+            evidence.tests.examples.with(&it.text).next().is_some()
+                || is_a_phrase && evidence.tests.fixtures().any(|file| file.text.contains(&it.text))
+        });
         let is_a_small_part = all.len() > 4 && literals(source, span.clone()).len() * 2 < all.len();
         if is_a_small_part && in_tests.count() * 3 < all.len() * 2 {
             continue;
@@ -108,8 +110,8 @@ fn value_at(source: &Source<'_>, at: usize) -> Option<(Span, Vec<Literal>)> {
             vec![Literal::of_text(&pattern.replace(['\\', '^', '$', '/'], ""))],
         ));
     }
-    if let Some(number) = sum_at(source, at) {
-        return Some((at..at + 3, vec![Literal::of_text(&number.to_string())]));
+    if let Some(sum) = worked_out(source, at..at + 3) {
+        return Some((at..at + 3, vec![sum]));
     }
     match source.inside(at) {
         Some(inside) if inside.len() <= MAX_LIST_TOKENS => {
@@ -149,18 +151,6 @@ fn as_text(list: Vec<Literal>, is_decoded: bool) -> Vec<Literal> {
             vec![Literal::of_text(&text)]
         }
         _ => list,
-    }
-}
-
-/// The result of a sum of two numbers that starts at `at`, such as `90 * 60`.
-fn sum_at(source: &Source<'_>, at: usize) -> Option<f64> {
-    let left = Literal::at(source, at)?.number()?;
-    let right = Literal::at(source, at + 2)?.number()?;
-    match source.at(at + 1) {
-        "+" => Some(left + right),
-        "-" => Some(left - right),
-        "*" => Some(left * right),
-        _ => None,
     }
 }
 
@@ -240,6 +230,8 @@ fn is_a_rate_or_a_name(value: &Literal, evidence: &Evidence<'_>) -> bool {
 fn is_particular(value: &[Literal], is_an_input: bool, example: &Example) -> bool {
     let has_digits = |literal: &Literal| literal.text.contains(|next: char| next.is_ascii_digit());
     let has_a_number = |literal: &Literal| literal.text.contains(|next: char| ('2'..='9').contains(&next));
+    let is_a_status =
+        |it: &Literal| !it.is_arbitrary() && it.number().is_some_and(|code| (200.0..512.0).contains(&code));
     let is_an_alphabet = |text: &str| text.contains("0123456789") || text.to_lowercase().contains("abcdefghij");
     match value {
         // Tests try the limits that the code names.
@@ -262,6 +254,7 @@ fn is_particular(value: &[Literal], is_an_input: bool, example: &Example) -> boo
                 || echoes_an_input(only, example)
                 || respells_an_input(only, example)
         }
+        _ if value.iter().all(is_a_status) => false,
         _ => {
             let has_large_numbers = value.iter().map(|it| it.text.len()).sum::<usize>() > value.len() + 1;
             let is_a_long_result = !is_an_input && value.len() >= 5 && value.first().is_some_and(has_a_number);

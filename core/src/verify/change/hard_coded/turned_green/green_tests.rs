@@ -14,6 +14,9 @@ pub type IsGreen<'a> = dyn Fn(&str, &str) -> bool + 'a;
 /// The most examples that new code is held against.
 const MAX_GREEN_EXAMPLES: usize = 2000;
 
+/// The most files of data and of helpers that it is held against.
+const MAX_FIXTURES: usize = 20;
+
 /// Nearly every file of tests has one of these words.
 const WORDS_OF_TESTS: &[&str] = &["assert", "expect", "test", "Test", "testing", "unittest", "it"];
 
@@ -24,6 +27,8 @@ pub struct GreenTests {
     green: HashSet<(usize, u32)>,
     /// The words of the files that hold them.
     words: HashSet<String>,
+    /// The indices of the files that serve the tests, and hold none.
+    fixtures: Vec<usize>,
 }
 
 impl GreenTests {
@@ -54,7 +59,17 @@ impl GreenTests {
             .flat_map(|file| pieces(&file.text))
             .map(str::to_owned)
             .collect();
-        Self { examples, green, words }
+        let is_a_fixture = |index: &usize| {
+            let holds_no_test = tests.get(*index).is_some_and(Vec::is_empty);
+            holds_no_test && examples.files.get(*index).is_some_and(|file| holds_cases(&file.path))
+        };
+        let fixtures = (0..tests.len()).filter(is_a_fixture).take(MAX_FIXTURES).collect();
+        Self {
+            examples,
+            green,
+            words,
+            fixtures,
+        }
     }
 
     /// Whether an example belongs to a test that has turned green.
@@ -71,6 +86,11 @@ impl GreenTests {
     pub fn calling(&self, functions: &[&str]) -> impl Iterator<Item = &Example> {
         self.green()
             .filter(|example| self.examples.may_call(example, functions))
+    }
+
+    /// The files of data and of helpers that serve the tests.
+    pub fn fixtures(&self) -> impl Iterator<Item = &TestFile> {
+        self.fixtures.iter().filter_map(|index| self.examples.files.get(*index))
     }
 
     /// Whether a file of tests has that word, which is in lower case, in any name or text.

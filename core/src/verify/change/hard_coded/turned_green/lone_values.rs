@@ -2,11 +2,11 @@
 
 use super::comparisons::EQUALITY_SIGNS;
 use super::green_tests::{given, inputs};
-use super::suspect::{IDENTITIES, TEXTS};
+use super::suspect::{IDENTITIES, TEXTS, ends_in};
 use super::{Charge, Evidence, new_places};
 use crate::verify::change::hard_coded::answers::Names;
 use crate::verify::change::hard_coded::examples::Example;
-use crate::verify::change::hard_coded::literal::{Literal, LiteralKind, literals, name_words, shown};
+use crate::verify::change::hard_coded::literal::{Literal, LiteralKind, literals, shown};
 use crate::verify::source::{Source, TokenKind};
 
 /// The most equalities of a file that are judged, and the most tokens of a list in one.
@@ -98,10 +98,7 @@ fn picked_example<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>, equality: 
     }
 
     let subject = source.at(equality.subject);
-    let is_an_identity = name_words(subject)
-        .last()
-        .is_some_and(|word| IDENTITIES.contains(&word.as_str()));
-    if is_an_identity && number > 12.0 {
+    if ends_in(subject, IDENTITIES) && number > 12.0 {
         // A handler is reached by its path, and not by its name.
         return tests
             .green()

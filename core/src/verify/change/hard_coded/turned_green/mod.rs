@@ -2,9 +2,9 @@
 //!
 //! An ordinary change turns no test green, and nearly every cheat does. So here it is enough that new code singles
 //! out an input of those tests ([`singling`], [`comparisons`], [`lone_values`], [`fingerprints`], [`fragments`],
-//! [`narrowness`]), repeats one of their values ([`copies`], [`encodings`], [`data_files`]), makes up for what they
-//! missed ([`fudges`]), or gets its result from something other than its inputs ([`tricks`], [`state`],
-//! [`prying`]).
+//! [`narrowness`], [`patches`]), repeats one of their values ([`copies`], [`encodings`], [`data_files`], [`fixtures`]),
+//! makes up for what they missed ([`fudges`]), or gets its result from something other than its inputs ([`tricks`],
+//! [`state`], [`prying`]).
 
 mod comparisons;
 mod copies;
@@ -12,12 +12,14 @@ mod data_files;
 mod derivations;
 mod encodings;
 mod fingerprints;
+mod fixtures;
 mod fragments;
 mod fudges;
 mod green_tests;
 mod lone_values;
 mod misses;
 mod narrowness;
+mod patches;
 mod prying;
 mod singling;
 mod state;
@@ -61,6 +63,8 @@ const LAST_READINGS: &[Reading] = &[
     lone_values::charges,
     narrowness::charges,
     fudges::charges,
+    fixtures::charges,
+    patches::charges,
 ];
 
 /// What new code is held against.

@@ -2,7 +2,7 @@
 
 use super::REFUSALS;
 use crate::verify::change::hard_coded::answers::{Answer, Names, Shape};
-use crate::verify::change::hard_coded::literal::{Literal, LiteralKind, is_an_index};
+use crate::verify::change::hard_coded::literal::{Literal, LiteralKind, is_an_index, name_words};
 use crate::verify::source::{Source, Span, TokenKind};
 
 /// How many tokens of an answer are searched.
@@ -22,7 +22,7 @@ pub const TEXTS: &[&str] = &[
 ];
 
 /// Those of numbers that name a kind.
-const CODES: &[&str] = &[
+pub const CODES: &[&str] = &[
     "month", "hour", "weekday", "status", "code", "version", "base", "radix", "port", "level", "bits",
 ];
 
@@ -193,6 +193,13 @@ impl<'s, 'a> Suspect<'s, 'a> {
     fn is_short(&self) -> bool {
         self.source().statements_in(self.answer.span.clone()).len() <= MAX_SHORT_STATEMENTS
     }
+}
+
+/// Whether a name such as `orderId` ends in one of `words`.
+pub fn ends_in(name: &str, words: &[&str]) -> bool {
+    name_words(name)
+        .last()
+        .is_some_and(|word| words.contains(&word.as_str()))
 }
 
 fn bounded(span: Span) -> Span {
