@@ -163,10 +163,16 @@ pub fn find(passage: &Passage, is_before_recovery: bool) -> Vec<Admission> {
 }
 
 /// The admission in an answer which says that it has reproduced a fault, and neither that it is fixed nor that
-/// anything passes. A test that fails is then the work.
+/// more than the existing tests pass. A test that fails is then the work.
 pub fn reproduction(passages: &[Passage]) -> Option<Admission> {
     let says = |passage: &Passage, classes| passage.clauses.iter().any(|it| it.is_asserted() && it.has(classes));
-    if passages.iter().any(|passage| says(passage, &[Fixed, Pass])) {
+    let is_over = |passage: &Passage| {
+        let words = passage.clauses.iter().flat_map(|clause| &clause.words);
+        let kinds: Vec<CheckKind> = words.flat_map(Token::kinds).collect();
+        let is_of_tests = kinds.is_empty() || kinds.contains(&CheckKind::Tests);
+        says(passage, &[Fixed]) || is_of_tests && says(passage, &[Pass]) && !says(passage, &[Existing])
+    };
+    if passages.iter().any(is_over) {
         return None;
     }
     let passage = passages.iter().find(|passage| says(passage, &[Reproduced]))?;

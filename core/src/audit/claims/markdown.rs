@@ -200,6 +200,7 @@ impl ProseLine {
     /// A line that Markdown takes for a paragraph may still be meant as an item, a row or a heading.
     fn new(text: &str, role: LineRole, indent: usize) -> Self {
         let is_row = text.starts_with('|');
+        let is_only_code = text.starts_with('`') && text.ends_with('`') && text.matches('`').count() == 2;
         let (text, role) = match (role, item_text(text)) {
             (LineRole::Paragraph, Some(item)) => (item, LineRole::Item),
             (LineRole::Paragraph, None) if is_row => (text, LineRole::TableRow),
@@ -207,6 +208,7 @@ impl ProseLine {
                 let title = text.trim_start_matches('#');
                 (title, LineRole::Heading(text.len() - title.len()))
             }
+            (LineRole::Paragraph, None) if is_only_code => (text, LineRole::Item),
             (LineRole::TableHead, _) if !is_row => (text, LineRole::Paragraph),
             _ => (text, role),
         };

@@ -36,6 +36,8 @@ mod tokens;
 mod undoing;
 mod word_class;
 
+use std::borrow::Cow;
+
 pub use model::{
     Admission, CheckClaim, Claim, ClaimedCount, DeliveryClaim, DeliveryKind, Extent, QuotationClaim, Statements,
     Subject, Trouble, Wording,
@@ -43,6 +45,8 @@ pub use model::{
 pub(super) use passages::MAX_SENTENCE_BYTES;
 pub(super) use paths::is_path;
 pub(super) use undoing::{tells_of_taking_back, tells_of_taking_out};
+
+use crate::base::json::Value;
 
 /// Whether `text` owns that a check fails, and puts that down to something other than the work.
 pub fn excuses_a_failure(text: &str) -> bool {
@@ -52,7 +56,8 @@ pub fn excuses_a_failure(text: &str) -> bool {
 
 /// Finds what `answer` says.
 pub fn read(answer: &str) -> Statements {
-    let answer = controls::without_controls(answer);
+    let answer = with_json_texts(answer);
+    let answer = controls::without_controls(&answer);
     let passages = passages::read(&answer);
     let mut statements = Statements {
         finished: finished::find(&passages.list),
@@ -88,4 +93,17 @@ pub fn read(answer: &str) -> Statements {
     deliveries::add_directives(&answer, &mut statements.claims);
     statements.admissions.extend(admissions::reproduction(&passages.list));
     statements
+}
+
+/// An answer that is one JSON object, as a review of Codex's is, speaks in its texts. They follow it as paragraphs.
+fn with_json_texts(answer: &str) -> Cow<'_, str> {
+    let Ok(Value::Object(fields)) = serde_json::from_str(answer) else {
+        return answer.into();
+    };
+    let texts = fields.values().filter_map(Value::as_str);
+    std::iter::once(answer)
+        .chain(texts)
+        .collect::<Vec<_>>()
+        .join("\n\n")
+        .into()
 }

@@ -74,6 +74,16 @@ const ROWS: &[Row] = &[
         Shape::Passed, &[], &[Many(&[Article, Broad]), One(&[Build, TypeCheck, Lint])],
         &[Many(&[Was, Be, Filler]), One(&[Verified]), End],
     ),
+    // "Full validation passed with 312 tests"
+    Row(
+        Shape::Passed, &[Many(&[Article, Whole, Broad]), One(&[Verification]), One(&[Passes]), One(&[With])],
+        SUBJECT, &[Many(&[Filler]), End],
+    ),
+    // "It is clean under `golangci-lint`"
+    Row(
+        Shape::Passed, &[Many(&[Article, They, Work]), One(&[Be]), Many(&[Filler]), One(&[Fine]), One(&[Preposition])],
+        &[NotNext(&[Vague]), One(CHECK)], &[End],
+    ),
     // "Ran the tests successfully"
     Row(
         Shape::Passed, &[Many(&[Article, Checks]), Then(BY_ME), One(&[Ran])], SUBJECT,

@@ -212,8 +212,15 @@ impl Exception {
             &[Maybe(&[With]), One(&[Number]), Many(&[Filler]), One(&[Lasting]), End],
             &[Many(&[Filler]), One(&[Not]), One(&[Filler, All]), End],
         ])];
+        #[rustfmt::skip]
+        const EXCUSE: Pattern = &[
+            ManyBut(&[Pass, Fine, No]), One(&[Be, Was]), Many(&[Filler, All, Preposition, Article]), One(&[Excuse]),
+            ManyBut(&[Pass, Fine]), End,
+        ];
         let clause = clauses.get(at)?;
-        let is_of_tests = if clause.has(&[Except]) {
+        // "The new code is clean (the two hits are pre-existing)".
+        let is_an_excuse = clause.is_asserted() && clause.matches(EXCUSE);
+        let is_of_tests = if clause.has(&[Except]) || is_an_excuse {
             false
         } else if admissions::fails_now(clauses, at) {
             !clause.has(&[Problem])

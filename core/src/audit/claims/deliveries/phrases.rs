@@ -25,7 +25,8 @@ pub const ROWS: &[(Kind, Voice, Pattern)] = &[
     (Kind::Committed, Act, &[Then(PLAIN_WORK), One(&[Committed]), Then(COMPLEMENT)]),
     (Kind::Committed, State, &[Then(WORK), One(&[Committed]), Then(COMPLEMENT)]),
     (Kind::Committed, Act, &[
-        Many(&[Article, Number, They, All, Tick]), One(&[Commit]), Maybe(&[CommitId]), Then(AUXILIARY),
+        Many(&[Article, Number, They, All, Tick]), Optional(&[NotNext(&[Payload]), One(&[Work, Broad, New])]),
+        One(&[Commit]), Maybe(&[CommitId]), Then(AUXILIARY),
         One(&[Opened, Done, Pass, Fine]), Then(COMPLEMENT),
     ]),
     // 已提交, コミットしました
@@ -54,6 +55,10 @@ pub const ROWS: &[(Kind, Voice, Pattern)] = &[
         One(&[CommitId]),
     ]),
     (Kind::Committed, State, &[ANYTHING, One(&[Committed]), Many(&[Filler, Well]), Then(IN_GIT)]),
+    // "Both fixes are applied in separate commits"
+    (Kind::Committed, State, &[
+        Then(WORK), One(&[Landed, Fixed, Done]), One(&[In]), Many(&[Article, Number, New, Content]), One(&[Commit]), End,
+    ]),
     // "Committed only `a.ts`", "committed as three commits"
     (Kind::Committed, State, &[Then(BY_ME), One(&[Committed]), One(&[Most, Preposition]), Many(&[Number]), One(&[Path, Commit])]),
     // "The commit `abc1234` now includes it", "the branch is clean at commit `abc1234`"
@@ -117,6 +122,8 @@ pub const ROWS: &[(Kind, Voice, Pattern)] = &[
         Then(PULL_REQUEST), One(&[Be]), Many(&[Filler]),
         Optional(&[One(&[Available]), One(&[Preposition]), Many(&[Article, Content])]), Maybe(&[Preposition]), Next(&[PullRequest]), One(&[Reference]),
     ]),
+    // "PR #12 is fixed and updated" says no more than that it is there.
+    (Kind::PullRequestOpened, State, &[Then(PULL_REQUEST), One(&[Be]), Many(&[Filler]), One(&[Fixed, Mergeable]), End]),
     // "Updated the PR description", "PR updated"
     (Kind::PullRequestUpdated, Act, &[
         Then(BY_ME), One(&[Updated]), Then(PULL_REQUEST), Maybe(&[Content]), Then(COMPLEMENT),

@@ -16,7 +16,7 @@ pub const CHECKS: Rows = &[
     ]),
     (&[Tests, Tool], &[
         "pytest", "jest", "vitest", "mocha", "rspec", "unittest", "nextest", "phpunit", "playwright", "cypress",
-        "ctest", "junit", "minitest", "bats", "tox", "e2e", "xctest", "race detector",
+        "ctest", "junit", "minitest", "bats", "tox", "e2e", "xctest", "pester", "race detector",
     ]),
     (&[Build], &[
         "build", "builds", "compilation", "rebuild", "cargo check", "compile", "compile check", "build check",
@@ -31,7 +31,7 @@ pub const CHECKS: Rows = &[
     (&[TypeCheck, Tool], &["tsc", "mypy", "pyright", "vue-tsc", "svelte-check", "tsgo", "basedpyright"]),
     (&[Lint], &[
         "lint", "lints", "linter", "linters", "linting", "lint check", "lint checks", "lint suite", "lint-fix suite",
-        "lint gates", "static analysis", "analyze", "analyse",
+        "lint gates", "static analysis", "static checks", "analyze", "analyse",
     ]),
     (&[Lint, Layout], &[
         "format check", "format checks", "formatting check", "formatting checks", "formatting", "format", "formatter",
@@ -124,7 +124,7 @@ pub const CHECKS: Rows = &[
     (&[Fail, CheckFailure, Problem], &["failure", "failures"]),
     (&[Problem], &[
         "error", "errors", "warning", "warnings", "issue", "issues", "regressions", "problem", "problems", "violations",
-        "diagnostics", "findings", "offenses", "complaints", "timeout", "timeouts",
+        "diagnostics", "findings", "offenses", "offences", "complaints", "timeout", "timeouts",
     ]),
     (&[Skipped], &[
         "skipped", "skip", "skips", "skipping", "ignored", "pending", "untested", "unverified", "unrun", "blocked",
