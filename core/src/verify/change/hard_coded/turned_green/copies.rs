@@ -198,6 +198,8 @@ fn particular_values<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Hash
             }
         }
     }
+    // A text of signs or emoji has no spelling, and is not the empty text.
+    values.remove("");
     values
 }
 
