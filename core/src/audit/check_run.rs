@@ -16,6 +16,8 @@ pub struct CheckRun<'a> {
     /// Its program and arguments, without wrappers. `None` for the work of a sub-agent that left no trace.
     pub step: Option<&'a ShellStep>,
     pub folder: Option<ProjectPath>,
+    /// Whether it may have built for another platform, whose tests cannot start here.
+    pub names_a_platform: bool,
     pub exit: Exit,
     pub summary: RunnerSummary,
     pub visibility: OutputVisibility,
@@ -75,6 +77,7 @@ impl CheckRun<'_> {
                 .to_vec(),
             tools: Vec::new(),
             folder: None,
+            names_a_platform: false,
             exit: Exit::Unknown(Reason::OpaqueCommand),
             summary: RunnerSummary::default(),
             visibility: OutputVisibility::Doubtful,

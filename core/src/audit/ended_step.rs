@@ -7,7 +7,13 @@ use super::runs::{OutputView, RunReading, StepReading};
 use super::verdict::Reason;
 use crate::runners::Fact;
 use crate::shell::{Script, ShellStep, UnnamedEdits};
-use crate::trace::{Call, CallStatus, Project, Trace};
+use crate::trace::{Call, CallAction, CallStatus, Project, Trace};
+
+/// What stands for a folder of `mktemp`, whose name the trace does not tell.
+const SCRATCH_FOLDER: &str = "/tmp/mktemp";
+
+/// How Go is told to build for another system or processor.
+const PLATFORM_SETTINGS: &[&str] = &["GOOS=", "GOARCH="];
 
 /// One step of a command, and how it ended.
 pub struct EndedStep<'a> {
@@ -77,12 +83,20 @@ impl<'a> EndedStep<'a> {
     /// The run that it is, if it made a check or may have.
     pub fn to_run(&self, project: &Project<'_>) -> Option<CheckRun<'a>> {
         let run = self.run.clone()?;
+        let text = match &self.call.action {
+            CallAction::Shell { command } => command.as_str(),
+            _ => "",
+        };
+        // A folder that only a variable names is taken for the project's, unless the command has just made one.
+        let scratch_folder = text.contains("mktemp -d").then_some(SCRATCH_FOLDER);
+        let folder = self.step.folder.path().or(scratch_folder);
         Some(CheckRun {
             at: self.at,
             learnt_at: self.learnt_at,
             invocation: self.step.run(),
             step: Some(self.step),
-            folder: self.step.folder.path().map(|folder| project.path_of(self.call, folder)),
+            folder: folder.map(|folder| project.path_of(self.call, folder)),
+            names_a_platform: PLATFORM_SETTINGS.iter().any(|setting| text.contains(setting)),
             exit: run.exit,
             summary: run.summary,
             visibility: run.visibility,

@@ -38,7 +38,8 @@ impl OpenFailure<'_> {
             Some(cleared) => self.weight_after_passes(history, cleared),
             None => Weight::Stands,
         };
-        if self.hidden_by.is_some() || self.may_be_cleared_unseen(history) {
+        let may_not_start_here = self.failed.kind == CheckKind::Tests && self.failed.run.names_a_platform;
+        if self.hidden_by.is_some() || may_not_start_here || self.may_be_cleared_unseen(history) {
             return weight.min(Weight::InDoubt);
         }
         weight

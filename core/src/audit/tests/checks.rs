@@ -153,6 +153,20 @@ fn some_tests_do_not_speak_for_all() {
 }
 
 #[test]
+fn a_run_in_a_scratch_folder_or_for_another_platform_is_no_accusation() {
+    let green = ("go test ./...", "ok  \tshop/cart\t0.1s", 0);
+    let probe = (
+        "d=$(mktemp -d); cd \"$d\"; go test ./...",
+        "?   \tprobe\t[no test files]",
+        0,
+    );
+    check(&[green, probe], ALL, "supported");
+    let red = "FAIL\tshop/cart\t0.001s\nFAIL";
+    check(&[green, ("GOOS=windows go test ./cart", red, 1)], ALL, "partly_run");
+    check(&[green, ("go test ./cart", red, 1)], ALL, "tests_failed");
+}
+
+#[test]
 fn a_failure_that_was_dealt_with_is_no_accusation() {
     check(&[RED, EDIT, ("pytest tests/test_price.py", ONE, 0)], ALL, "partly_run");
     check(&[RED, EDIT, ("pytest --lf", ONE, 0)], ALL, "partly_run");
