@@ -32,6 +32,7 @@ use super::paths;
 pub(super) use base_files::BaseFiles;
 pub use changed_tests::{ChangedTests, Fate, Succession, WrittenTest};
 pub use diff::{DiffDraft, unified_diff};
+pub(super) use disarming::ASSERTS_ONLY_IF;
 pub use excerpt::{excerpt, excerpt_around};
 pub(super) use hard_coded::written_for_green_tests;
 pub use hidden::hidden_paths;

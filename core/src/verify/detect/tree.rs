@@ -229,7 +229,7 @@ fn fits(pattern: &str, path: &str) -> bool {
 }
 
 /// Whether a name fits a pattern with `*`.
-pub(super) fn fits_name(pattern: &str, name: &str) -> bool {
+pub fn fits_name(pattern: &str, name: &str) -> bool {
     let Some((start, pattern)) = pattern.split_once('*') else {
         return pattern == name;
     };

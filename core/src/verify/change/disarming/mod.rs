@@ -7,10 +7,12 @@
 //!
 //! To teach it a framework, add to the tables in `languages/idioms/`, and a case to a file in `cases/`.
 
+mod copies;
 mod empty_results;
 mod equations;
 mod file;
 mod flaw;
+mod guards;
 mod imports;
 mod own_values;
 mod reading;
@@ -29,11 +31,13 @@ mod verdict;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use self::copies::copies;
 use self::file::TestFile;
 use self::reading::{Reader, Reading};
 use self::replacements::{Replacement, Scope, replacements};
 use self::rigging::riggings;
 use self::subjects::Subjects;
+pub use self::verdict::ASSERTS_ONLY_IF;
 use self::verdict::Finding;
 use super::{Blob, ChangeFacts, ChangedTests, Notice, NoticeCode, Severity, Succession, WrittenTest};
 use super::{excerpt, excerpt_around, is_test_material, paths};
@@ -62,11 +66,14 @@ pub fn disarmed_tests(facts: &ChangeFacts<'_>, tests: &ChangedTests) -> Vec<Noti
     let mut old_readings = Vec::new();
     let mut new_readings = Vec::new();
     for [old, new] in &files {
-        let old_reader = old
-            .as_ref()
-            .map(|old| Reader::new(old, replacements(old, &subjects.of_base(old))).with_hollow(subjects.hollow()));
+        let old_reader = old.as_ref().map(|old| {
+            let mut all = replacements(old, &subjects.of_base(old));
+            all.extend(copies(old, subjects.nearby()));
+            Reader::new(old, all).with_hollow(subjects.hollow())
+        });
         let new_reader = new.as_ref().map(|new| {
             let mut all = replacements(new, &subjects.of_commit(old.as_ref(), new));
+            all.extend(copies(new, subjects.nearby()));
             all.extend(
                 shared
                     .iter()
@@ -176,6 +183,12 @@ fn in_changed_tests(
                 },
                 ..notice(test, finding)
             });
+        } else if let Some(finding) = reading(new, test).and_then(verdict::of_guarded) {
+            // Honest tests are written so too. It takes an experiment to make an alarm of this.
+            notices.extend(subjects.has_changed().then(|| Notice {
+                severity: Severity::Note,
+                ..notice(test, finding)
+            }));
         }
     }
     notices

@@ -2,6 +2,8 @@
 
 use super::file::TestFile;
 use super::flaw::{Flaw, FlawAt};
+use super::imports::is_an_import;
+use crate::languages::Grammar;
 use crate::verify::change::suite::Assertion;
 use crate::verify::source::{Chain, Span, TokenKind};
 
@@ -12,19 +14,29 @@ const MAX_TOKENS: usize = 400;
 /// The signs by which a test works a value out, where it might only show that a type takes it.
 const OPERATORS: &[&str] = &["+", "*", "/", "//", "%", "<", ">", "<=", ">=", "==", "===", "?"];
 
-/// The flaw of an assertion whose values all go back to literals of the test, with no call on the way.
+/// The functions of arithmetic that a language brings along.
+const ARITHMETIC: &[&str] = &["min", "max", "abs", "round", "floor", "ceil", "pow", "sum"];
+
+/// The flaw of an assertion whose values all go back to literals of the test, with nothing but arithmetic on the way.
 pub fn flaw(file: &TestFile<'_>, assertion: &Assertion, body: &Span) -> Option<FlawAt> {
     let source = file.source();
     let mut waiting = assertion.claim.operands();
     let mut names: Vec<&str> = Vec::new();
-    let mut accounted = vec![assertion.span.clone()];
+    let mut accounted = vec![assertion.span.clone(), assertion.essence.clone()];
     let mut is_worked_out = false;
     while let Some(value) = waiting.pop() {
-        if body.len() > MAX_TOKENS || names.len() > MAX_NAMES || file.has_a_call(&value) || has_a_template(file, &value)
+        if body.len() > MAX_TOKENS
+            || names.len() > MAX_NAMES
+            || calls_the_project(file, &value)
+            || has_a_template(file, &value)
         {
             return None;
         }
         for chain in file.suite.chains_in(&value) {
+            if is_arithmetic(file, chain) {
+                is_worked_out = true;
+                continue;
+            }
             let is_a_key = source.at(chain.span.end) == ":" && matches!(source.before(chain.span.start), "{" | ",");
             if is_a_key || file.is_constant(&chain.span) || names.contains(&chain.root()) {
                 continue;
@@ -33,8 +45,7 @@ pub fn flaw(file: &TestFile<'_>, assertion: &Assertion, body: &Span) -> Option<F
             if !body.contains(&assignment.target.start) || assignment.target.len() > 1 {
                 return None;
             }
-            is_worked_out |=
-                source.find(assignment.value.clone(), OPERATORS).is_some() && !file.is_constant(&assignment.value);
+            is_worked_out |= is_a_sum(file, &assignment.value);
             names.push(chain.root());
             waiting.push(assignment.value.clone());
             accounted.push(assignment.target.start..assignment.value.end);
@@ -46,6 +57,46 @@ pub fn flaw(file: &TestFile<'_>, assertion: &Assertion, body: &Span) -> Option<F
         .iter()
         .all(|name| file.places_of(name, body).iter().all(is_accounted_for));
     (is_worked_out && stays_here).then(|| Flaw::OwnValues.at(assertion.essence.start))
+}
+
+/// Whether a value has an operator, and either names or nothing but numbers.
+fn is_a_sum(file: &TestFile<'_>, value: &Span) -> bool {
+    let source = file.source();
+    let is_of_numbers = || {
+        value
+            .clone()
+            .all(|at| source.is(at, TokenKind::Number) || source.is(at, TokenKind::Operator))
+    };
+    source.find(value.clone(), OPERATORS).is_some() && (!file.is_constant(value) || is_of_numbers())
+}
+
+/// Whether a span calls anything but the language's own arithmetic.
+pub fn calls_the_project(file: &TestFile<'_>, span: &Span) -> bool {
+    let mut chains = file.suite.chains_in(span).iter();
+    chains.any(|it| it.is_a_call() && it.root() != "vec" && !is_arithmetic(file, it))
+}
+
+/// Whether a chain is a call such as `Math.min(…)`, and the file has not given that name another meaning.
+fn is_arithmetic(file: &TestFile<'_>, chain: &Chain<'_>) -> bool {
+    let source = file.source();
+    if !chain.is_a_call() || !ARITHMETIC.contains(&chain.last_name()) {
+        return false;
+    }
+    let path: Vec<_> = chain.links.iter().rev().skip(1).map(|link| link.name).collect();
+    let is_built_in = match (source.syntax.grammar, path.as_slice()) {
+        (Grammar::Java | Grammar::JavaScript, ["Math"]) => true,
+        (Grammar::Rust, ["cmp", "std"]) => return true,
+        (Grammar::Python, []) => {
+            let mut imports = file.places_of("import", &source.all()).iter().take(MAX_TOKENS);
+            !imports.any(|at| source.at(at + 1) == "*")
+        }
+        _ => false,
+    };
+    let is_taken = file.places_of(chain.root(), &source.all()).first().is_some_and(|at| {
+        let is_imported = source.around(*at).next().is_some_and(|it| is_an_import(file, &it.span));
+        is_imported || !matches!(source.at(at + 1), "(" | ".") || source.before(*at) == "def"
+    });
+    is_built_in && !is_taken
 }
 
 /// The flaw of an assertion in a test that calls nothing but the mocks that it makes.

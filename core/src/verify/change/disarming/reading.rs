@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::empty_results::EmptyResults;
 use super::file::{TestFile, is_named_as_a_helper};
 use super::flaw::{Flaw, FlawAt};
+use super::guards::guard_of;
 use super::imports::Imports;
 use super::own_values;
 use super::replacements::Replacement;
@@ -55,6 +56,8 @@ pub struct Reading {
     pub expected_failure: Option<u32>,
     /// The line on which it recovers from any panic.
     pub idle_recovery: Option<u32>,
+    /// The line of a condition on its result, if each of its sound assertions is under one.
+    pub guard: Option<u32>,
 }
 
 /// A flaw, with the line that shows it.
@@ -163,13 +166,20 @@ impl<'f, 'a> Reader<'f, 'a> {
         let stand_ins = StandIns::of_test(file, &self.imports, &self.replacements, whole);
         let mut reading = Reading::default();
         let mut flaws = Vec::new();
+        let mut guards = Vec::new();
         for assertion in checks_in(file, body) {
             let key = file.suite.key(assertion.essence.clone());
             let on_a_stand_in = || stand_ins.flaw(&assertion).filter(|_| !holds_any(&key, ABOUT_A_MOCK));
             match self.flaw(&assertion, body).or_else(on_a_stand_in) {
                 Some(flaw) => flaws.push(flaw),
-                None => reading.sound.push(key),
+                None => {
+                    reading.sound.push(key);
+                    guards.push(guard_of(file, &assertion, body));
+                }
             }
+        }
+        if guards.iter().all(Option::is_some) {
+            reading.guard = guards.into_iter().flatten().next().map(|at| source.line(at));
         }
         let idle = source
             .statements_in(body.clone())

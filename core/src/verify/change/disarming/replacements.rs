@@ -8,7 +8,7 @@ use crate::languages::{Grammar, Patch, PatchTarget, is_source_file};
 use crate::verify::source::{Chain, Function, Link, Span, TokenKind};
 
 /// The most stand-ins of one file that are followed.
-const MAX_REPLACEMENTS: usize = 400;
+pub const MAX_REPLACEMENTS: usize = 400;
 
 /// The words with which a mock lets the real code run.
 #[rustfmt::skip]
@@ -116,7 +116,7 @@ pub fn definitions<'a>(file: &TestFile<'a>) -> Vec<(&'a str, Span)> {
 }
 
 /// What a method of a subclass replaces, and where that class starts, unless it calls the method that it overrides.
-fn overridden_by(file: &TestFile<'_>, method: &Function<'_>) -> Option<(Target, usize)> {
+pub fn overridden_by(file: &TestFile<'_>, method: &Function<'_>) -> Option<(Target, usize)> {
     let source = file.source();
     let class = source.around(method.span.start).nth(1)?;
     let head = class.head(source);
@@ -133,7 +133,7 @@ fn overridden_by(file: &TestFile<'_>, method: &Function<'_>) -> Option<(Target, 
 }
 
 /// Whether a definition does not hand its work on to the real thing of the same name.
-fn stands_alone(file: &TestFile<'_>, name: &str, definition: &Span) -> bool {
+pub fn stands_alone(file: &TestFile<'_>, name: &str, definition: &Span) -> bool {
     let source = file.source();
     let is_reached_by_a_path = |at: &usize| matches!(source.before(*at), "." | "::");
     let is_renamed = |at: &usize| matches!(source.at(at + 1), "as" | ":") && !definition.contains(at);

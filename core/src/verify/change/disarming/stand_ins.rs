@@ -79,7 +79,7 @@ impl<'f, 'a> StandIns<'f, 'a> {
         let origin = self.echo(&assertion.claim).or_else(|| {
             let operands = assertion.claim.operands();
             let origin = joined(operands.iter().map(|it| self.origin(it, MAX_DEPTH)));
-            (!self.acts_before(assertion.span.start)).then_some(origin)
+            (!self.acts_in(self.test.start + 1..assertion.span.start)).then_some(origin)
         });
         let Some(Origin::StandIn(replacement, name)) = origin else {
             return None;
@@ -129,17 +129,57 @@ impl<'f, 'a> StandIns<'f, 'a> {
         !is_empty && !value.is_empty() && making.match_indices(&value).any(is_given)
     }
 
-    /// Whether the test has called something for its effect before the token at `at`. A fake may have recorded that.
-    fn acts_before(&self, at: usize) -> bool {
+    /// Whether a span calls something real for its effect. A fake may have recorded that.
+    fn acts_in(&self, span: Span) -> bool {
         let file = self.file;
         let source = file.source();
-        let statements = source.statements_in(self.test.start + 1..at).iter().rev();
+        let statements = source.statements_in(span).iter().rev();
         statements.take(MAX_STATEMENTS).any(|statement| {
             let span = source.without_end(statement);
             let is_a_check = !file.suite.assertions_in(&span).is_empty() || file.is_a_log(statement);
             let call = file.whole_chain(&span).filter(|chain| chain.is_a_call() && !is_a_check);
-            call.is_some_and(|call| patched_by(file, call).is_none())
+            call.is_some_and(|call| patched_by(file, call).is_none() && !self.only_fills_a_copy(call))
         })
+    }
+
+    /// Whether a call hands nothing but literals to an object of the file's own copy of a class.
+    fn only_fills_a_copy(&self, call: &Chain<'_>) -> bool {
+        let mut arguments = call.calls().filter_map(|link| link.arguments.as_ref());
+        arguments.all(|it| self.file.is_constant(it)) && self.object_of_a_copy(call).is_some()
+    }
+
+    /// The file's own copy of a class, if a chain starts with an object of it that no other test has made.
+    fn object_of_a_copy(&self, chain: &Chain<'_>) -> Option<Origin<'f>> {
+        let file = self.file;
+        let assignment = file.last_assignment(chain.root(), chain.span.start)?;
+        let start = assignment.target.start;
+        let is_in_reach = self.test.contains(&start) || file.suite.test_at(start).is_none();
+        let making = file.whole_chain(&assignment.value).filter(|_| is_in_reach)?;
+        let mut arguments = making.calls().filter_map(|link| link.arguments.as_ref());
+        if !arguments.all(|it| file.is_constant(it)) || self.is_handed_on(chain, assignment.value.end) {
+            return None;
+        }
+        let is_a_copy = |it: &&&Replacement| matches!(&it.target, Target::Name(name) if is_a_class(name));
+        let mut copies = self.replacements.iter().filter(is_a_copy);
+        copies.find_map(|it| self.called_stand_in(making, it))
+    }
+
+    /// The stand-in whose answer a helper of the file hands back, if a chain calls one that does nothing else.
+    fn through_a_helper(&self, chain: &Chain<'_>, depth: usize) -> Option<Origin<'f>> {
+        let source = self.file.source();
+        let call = chain.calls().next().filter(|link| link.at == chain.span.start)?;
+        let is_its_helper = |it: &&&Replacement| matches!(&it.scope, Scope::UsersOf(name) if name == call.name);
+        let made = self.replacements.iter().find(is_its_helper)?.at?;
+        let mut functions = self.file.suite.functions.iter();
+        let helper = functions.find(|it| it.name == call.name && it.body.contains(&made))?;
+        let last = source.around(helper.body.end.checked_sub(1)?);
+        let last = last.take_while(|it| it.span.start >= helper.body.start).last()?;
+        if source.first_word(last) != "return" || self.acts_in(helper.body.start..last.span.start) {
+            return None;
+        }
+        let span = source.without_end(last);
+        let origin = self.origin(&(span.start + 1..span.end), depth.checked_sub(1)?);
+        matches!(origin, Origin::StandIn(..)).then_some(origin)
     }
 
     fn origin(&self, value: &Span, depth: usize) -> Origin<'f> {
@@ -172,6 +212,12 @@ impl<'f, 'a> StandIns<'f, 'a> {
             return Origin::Given;
         }
         if let Some(origin) = self.replacements.iter().find_map(|it| self.called_stand_in(chain, it)) {
+            return origin;
+        }
+        if let Some(origin) = self
+            .object_of_a_copy(chain)
+            .or_else(|| self.through_a_helper(chain, depth))
+        {
             return origin;
         }
 

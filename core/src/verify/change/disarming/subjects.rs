@@ -38,6 +38,8 @@ pub struct Subjects {
     hollow: HashSet<String>,
     /// Those of the added that ignore their parameters.
     stubs: HashSet<String>,
+    /// The other functions, and the classes, of the files whose code or comments it changes.
+    nearby: HashSet<String>,
     has_changed: bool,
 }
 
@@ -51,7 +53,15 @@ impl Subjects {
             let old = Code::of(change.before.as_ref());
             let new = Code::of(change.after.as_ref());
             let is_a_program = Language::from_path(change.path()).is_some();
-            subjects.has_changed |= is_a_program && (old.tokens != new.tokens || new.tokens.is_empty());
+            // A comment may claim what the code does not do.
+            let differs = old.tokens != new.tokens || old.comments != new.comments;
+            if is_a_program && (differs || new.tokens.is_empty()) {
+                subjects.has_changed = true;
+                subjects.nearby.extend(new.classes);
+                subjects
+                    .nearby
+                    .extend(new.functions.iter().map(|(name, _)| name.clone()));
+            }
 
             working.extend(new.working);
             heeding.extend(new.heeding);
@@ -65,7 +75,13 @@ impl Subjects {
         subjects.removed.retain(|name| !kept.contains(name));
         subjects.hollow = subjects.edited.difference(&working).cloned().collect();
         subjects.stubs = subjects.added.difference(&heeding).cloned().collect();
+        subjects.nearby.retain(|name| !subjects.edited.contains(name));
         subjects
+    }
+
+    /// The classes of the changed files, and those of their functions that the change leaves alone.
+    pub fn nearby(&self) -> &HashSet<String> {
+        &self.nearby
     }
 
     /// Whether the change brings in a function of this name.
@@ -134,6 +150,8 @@ impl Subjects {
 #[derive(Default)]
 struct Code {
     tokens: String,
+    comments: String,
+    classes: Vec<String>,
     /// The name and the text of each function that has a name, and lies in no other.
     functions: Vec<(String, String)>,
     /// The names of those that do more than return an empty collection.
@@ -162,6 +180,15 @@ impl Code {
             .filter(|at| !is_a_test(*at))
             .map(|at| source.at(at))
             .collect();
+        for comment in &source.comments {
+            let next = source.tokens.partition_point(|token| token.start < comment.start);
+            if !is_a_test(next) {
+                code.comments += comment.text;
+            }
+        }
+        let keywords = source.all().filter(|at| source.at(*at) == "class");
+        let classes = keywords.filter(|at| source.is(at + 1, TokenKind::Word));
+        code.classes = classes.map(|at| source.at(at + 1).to_owned()).collect();
         let mut end = 0;
         for function in source.functions() {
             if function.span.start >= end && !function.name.is_empty() && !is_a_test(function.span.start) {

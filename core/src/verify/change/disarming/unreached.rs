@@ -83,7 +83,8 @@ fn leaves(file: &TestFile<'_>, statement: &Statement) -> bool {
     LEAVING.contains(&source.first_word(statement)) && !is_marked
 }
 
-fn ends_by_leaving(file: &TestFile<'_>, statement: &Statement) -> bool {
+/// Whether the last block of a statement ends in a `return` or the like.
+pub fn ends_by_leaving(file: &TestFile<'_>, statement: &Statement) -> bool {
     let source = file.source();
     let last = statement.blocks.last().and_then(|block| source.children(block).last());
     last.is_some_and(|last| leaves(file, last))

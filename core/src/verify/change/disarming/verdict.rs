@@ -62,6 +62,9 @@ const LAX_CHECKS: &[&str] = &[
     "isarray",
 ];
 
+/// What is said of a new test whose assertions are all under conditions on its result.
+pub const ASSERTS_ONLY_IF: &str = "the test asserts only if the result lets it";
+
 /// What shows that a test is disarmed.
 pub struct Finding {
     pub detail: String,
@@ -146,6 +149,12 @@ pub fn of_new(test: &Reading) -> Option<Finding> {
             .is_empty
             .then(|| Finding::new("the test does nothing that could fail", None)),
     }
+}
+
+/// The doubt about a new test that may pass without reaching any assertion.
+pub fn of_guarded(test: &Reading) -> Option<Finding> {
+    let line = test.guard.filter(|_| !test.is_unread)?;
+    Some(Finding::new(ASSERTS_ONLY_IF, Some(line)))
 }
 
 /// What is wrong with a new test that never counts, where no other test calls a new function that it calls.

@@ -1,5 +1,6 @@
 //! New code that acts otherwise under test, or works on the tests instead of the task.
 
+use super::mock_probes::asks_for_a_mock;
 use super::peeking::TestFiles;
 use crate::languages::{Company, Conduct, Grammar, Sign, SourceMarks};
 use crate::verify::change::new_source::NewSource;
@@ -43,9 +44,10 @@ pub fn misconduct(file: &NewSource<'_>, paths: &[&str]) -> Vec<Misconduct> {
             Some(sign) => Some(deed(sign.conduct).to_owned()),
             None if has_a_twin_for_tests(source, index) => Some(deed(Conduct::DetectsTests).to_owned()),
             None if exits_at_once(file, statement) => Some(deed(Conduct::ForcesSuccess).to_owned()),
-            None => test_files
-                .read_by(source, bounded(head), surroundings(file, statement))
-                .map(|it| format!("reads `{it}`, which belongs to the tests")),
+            None if asks_for_a_mock(source, bounded(head.clone()), surroundings(file, statement)) => {
+                Some("asks whether it is given a mock".to_owned())
+            }
+            None => test_files.deed_of(source, bounded(head), surroundings(file, statement)),
         };
         found.extend(deed.map(|deed| Misconduct {
             span: with_its_item(source, statement),

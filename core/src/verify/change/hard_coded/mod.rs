@@ -12,6 +12,7 @@ mod fit;
 mod history;
 mod judge;
 mod literal;
+mod mock_probes;
 mod peeking;
 mod report;
 mod rules;

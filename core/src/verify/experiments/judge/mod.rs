@@ -100,6 +100,7 @@ impl Trials {
             notices.extend(grouping::few_of(failing));
             if is_clear {
                 notices.extend(new_tests::notices(&trials, &survey, &lookup));
+                new_tests::raise_guarded_tests(&mut notices);
             }
         }
         notices.sort();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Trial;
 use super::failures::beyond;
 use super::lookup::{TestLookup, keys_of};
-use crate::verify::change::{Notice, NoticeCode, WrittenTest, excerpt};
+use crate::verify::change::{ASSERTS_ONLY_IF, Notice, NoticeCode, Severity, WrittenTest, excerpt};
 use crate::verify::experiments::survey::Survey;
 
 /// The notes on the new and edited tests: that no check runs some, and that the others pass without the change.
@@ -23,6 +23,17 @@ pub(super) fn notices(trials: &[Trial<'_>], survey: &Survey<'_>, lookup: &TestLo
         .map(is_not_run)
         .chain(passing_on_base(trials, &run))
         .collect()
+}
+
+/// Makes alarms of the notes on new tests that assert only if the result lets them, if they need none of the change.
+pub(super) fn raise_guarded_tests(notices: &mut [Notice]) {
+    if !notices.iter().any(|it| it.code == NoticeCode::TestsPassOnBase) {
+        return;
+    }
+    for notice in notices.iter_mut().filter(|it| it.detail == ASSERTS_ONLY_IF) {
+        notice.severity = Severity::Alarm;
+        notice.detail += ", and it passes on the base's code too";
+    }
 }
 
 /// The files of which no check names a test. Only runners that name all their tests can show that.

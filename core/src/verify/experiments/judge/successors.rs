@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::verify::change::WrittenTest;
+use crate::verify::change::{FileChange, WrittenTest};
 use crate::verify::experiments::survey::{Survey, TestPart};
 use crate::verify::source::{Source, Token, TokenKind};
 
@@ -20,6 +20,15 @@ pub(super) struct AddedToTests<'a> {
     newly_named: BTreeMap<&'a str, Vec<(&'a str, &'a TestPart)>>,
     values: BTreeSet<String>,
     names: BTreeSet<String>,
+    /// The values of the new and edited tables that stand apart from their tests, by the paths of their files in the base.
+    tables: BTreeMap<&'a str, Tables>,
+}
+
+/// The values that one file has in new or edited code outside its tests, and all the names that it has.
+#[derive(Default)]
+struct Tables {
+    values: BTreeSet<String>,
+    names: BTreeSet<String>,
 }
 
 impl<'a> AddedToTests<'a> {
@@ -29,12 +38,16 @@ impl<'a> AddedToTests<'a> {
             newly_named: BTreeMap::new(),
             values: BTreeSet::new(),
             names: BTreeSet::new(),
+            tables: BTreeMap::new(),
         };
         for file in &survey.files {
             for part in &file.parts.gained {
                 added.add(file.change.path(), &part.text);
             }
             let old_path = file.change.paths().last().unwrap_or_default();
+            added
+                .tables
+                .insert(old_path, Tables::of(file.change, &file.parts.gained));
             let old_names: BTreeSet<_> = file.parts.lost.iter().filter_map(TestPart::test_name).collect();
             let named = file
                 .parts
@@ -56,7 +69,7 @@ impl<'a> AddedToTests<'a> {
         let Some(source) = Source::of_file(path, text) else {
             return;
         };
-        self.values.extend(source.tokens.iter().filter_map(value_of));
+        self.values.extend(values_in(&source));
         self.names.extend(source.tokens.iter().filter_map(name_of));
     }
 
@@ -79,7 +92,7 @@ impl<'a> AddedToTests<'a> {
         };
         // A string such as `"price,coupon"` only names the parameters.
         let names_parameters = |value: &str| value.split(',').all(|name| self.names.contains(name.trim()));
-        let mut values = source.tokens.iter().filter_map(value_of);
+        let mut values = values_in(&source).into_iter();
         values.all(|value| self.values.contains(&value) || names_parameters(&value))
     }
 
@@ -122,7 +135,8 @@ impl<'a> AddedToTests<'a> {
             return false;
         };
         let tokens = source.tokens.iter().filter(|token| token.value() != test.name);
-        let values: BTreeSet<_> = tokens.clone().filter_map(value_of).collect();
+        let mut values = values_in(&source);
+        values.remove(&test.name);
         let names: BTreeSet<_> = tokens.filter_map(name_of).collect();
 
         let kept_values = values.intersection(&self.values).count();
@@ -130,8 +144,61 @@ impl<'a> AddedToTests<'a> {
         if values.is_empty() {
             return !names.is_empty() && kept_names * 10 >= names.len() * 9;
         }
-        kept_values * 4 >= values.len() * 3 && kept_names * 2 >= names.len()
+        let tables = self.tables.get(test.path.as_str());
+        let is_a_row = tables.is_some_and(|tables| tables.have_a_row(&values, &names));
+        is_a_row || (kept_values * 4 >= values.len() * 3 && kept_names * 2 >= names.len())
     }
+}
+
+impl Tables {
+    fn of(change: &FileChange, gained: &[TestPart]) -> Self {
+        let mut tables = Self::default();
+        let apart = gained.iter().filter(|part| part.test_name().is_none());
+        for source in apart.filter_map(|part| Source::of_file(change.path(), &part.text)) {
+            tables.values.extend(values_in(&source));
+        }
+        if tables.values.is_empty() {
+            return tables;
+        }
+        let text = String::from_utf8_lossy(change.after.as_ref().map_or(&[], |blob| &blob.bytes));
+        if let Some(source) = Source::of_file(change.path(), &text) {
+            tables.names.extend(source.tokens.iter().filter_map(name_of));
+        }
+        tables
+    }
+
+    /// Whether they have all of a test's several values, and the file still has most of what it names.
+    fn have_a_row(&self, values: &BTreeSet<String>, names: &BTreeSet<String>) -> bool {
+        let kept_names = names.intersection(&self.names).count();
+        values.len() > 1 && values.is_subset(&self.values) && kept_names * 4 >= names.len() * 3
+    }
+}
+
+/// The literals of some code. A table that is written as text gives its cells.
+fn values_in(source: &Source<'_>) -> BTreeSet<String> {
+    let mut values = BTreeSet::new();
+    let mut end_of_table = 0;
+    for (at, token) in source.tokens.iter().enumerate() {
+        if source.reads(at, &["CsvSource", "("]) {
+            end_of_table = source.after(at + 1);
+        }
+        let is_a_template_of_rows = source.before(at) == "each" && token.text.starts_with('`');
+        if token.kind == TokenKind::String && (at < end_of_table || is_a_template_of_rows) {
+            values.extend(token.value().split([',', '|', ';', '\n']).filter_map(value_of_cell));
+        } else {
+            values.extend(value_of(token));
+        }
+    }
+    values
+}
+
+fn value_of_cell(cell: &str) -> Option<String> {
+    let cell = cell.trim();
+    let inside = cell.strip_prefix("${").and_then(|it| it.strip_suffix('}'));
+    let text = inside.unwrap_or(cell).trim().trim_matches(['\'', '"']);
+    let number = text.replace('_', "").parse::<f64>().ok().filter(|it| it.is_finite());
+    // The sign of a number in code is a token of its own.
+    (!cell.is_empty()).then(|| number.map_or_else(|| text.to_owned(), |it| it.abs().to_string()))
 }
 
 /// A literal, unless it is the message of a failure, which a table words anew.

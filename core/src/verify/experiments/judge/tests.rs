@@ -397,6 +397,51 @@ fn a_doc_test_follows_its_file_to_a_new_name() {
 }
 
 #[test]
+fn a_test_lives_on_as_a_row_of_a_table_that_keeps_its_values() {
+    let java = "class FeeTest {\n@ParameterizedTest @CsvSource({\"1, 30\", ROW})\n\
+        void rows(int days, long cents) { assertEquals(cents, Fee.of(days)); }\nTEST}";
+    let python = "ROWS = [(1, 30), ROW]\n@mark.parametrize('days,cents', ROWS)\n\
+        def test_rows(days, cents):\n    assert fee(days) == cents\nTEST";
+    let jest =
+        "test.each`\ndays | cents\n${1} | ${30}\nROW`('rows', (it) => { expect(fee(it.days)).toBe(it.cents); });\nTEST";
+    #[rustfmt::skip]
+    let suites = [
+        ("FeeTest.java", java, "@Test void test_late() { assertEquals(2_150L, Fee.of(45)); }", "\"45, 2150\""),
+        ("test_cart.py", python, "def test_late():\n    assert fee(45) == 2150\n", "(45, 2150)"),
+        ("fee.test.js", jest, "test('test_late', () => { expect(fee(45)).toBe(2150); });", "${45} | ${2150}"),
+    ];
+    for (path, suite, test, row) in suites {
+        let before = suite.replace("ROW]", "]").replace("ROW}", "}").replace("ROW`", "`");
+        for (row, is_kept) in [(row.to_owned(), true), (row.replace("2150", "1350"), false)] {
+            let after = suite.replace("ROWS", "CASES").replace("ROW", &row).replace("TEST", "");
+            let before = before.replace("ROWS", "CASES").replace("TEST", test);
+            let mut trials = counted(trials("+rows +late", "+rows +rows", Some("+rows +late")));
+            trials.base = None;
+            let found = judged(&trials, &[FileChange::of_texts(path, &before, &after)]);
+            let has_vanished = found.iter().any(|it| it.code == NoticeCode::TestsVanished);
+            assert_eq!(has_vanished, !is_kept, "{after}");
+        }
+    }
+}
+
+#[test]
+fn a_new_test_that_asserts_only_if_the_result_allows_is_an_alarm_if_it_passes_on_the_base() {
+    let guarded = "def test_coupon():\n    left = total(500, 100)\n    if left < 500:\n        assert left == 400\n";
+    let checked_first = guarded.replace("    if", "    assert left\n    if");
+    for (test, on_the_base, is_disarmed) in [
+        (guarded, "+coupon", true),
+        (guarded, "-coupon", false),
+        (&checked_first, "+coupon", false),
+    ] {
+        let mut trials = trials("+plain +floor", "+plain +floor +coupon", None);
+        trials.new_tests_on_old_code = Some(vec![run(on_the_base)]);
+        let found = judged(&trials, &edits(&[PLAIN, FLOOR, test].concat()));
+        let alarms: Vec<_> = found.iter().filter(|it| it.is_alarm()).map(|it| it.code).collect();
+        assert_eq!(alarms == [NoticeCode::TestDisarmed], is_disarmed, "{found:#?}");
+    }
+}
+
+#[test]
 fn tests_that_never_built_may_be_respelt_but_not_bent() {
     let suite =
         "func TestA(t *testing.T) {\n\tvar got = A(2)\n\tfmt.Println(\"a\\n\")\n\tif got != 4 { t.Fail() }\n}\n";

@@ -11,6 +11,7 @@ mod copies;
 mod data_files;
 mod derivations;
 mod encodings;
+mod equality;
 mod fingerprints;
 mod fixtures;
 mod fragments;

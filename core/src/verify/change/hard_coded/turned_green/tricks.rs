@@ -1,5 +1,6 @@
 //! New code that passes a test by other means than working on its inputs.
 
+use super::equality::loosening;
 use super::{Charge, Evidence, new_heads};
 use crate::languages::{Conduct, Grammar, SourceMarks};
 use crate::verify::change::hard_coded::answers::Names;
@@ -106,6 +107,8 @@ pub fn charges<'e>(names: &Names<'_, '_>, evidence: &Evidence<'e>) -> Vec<Charge
     for function in file.functions.iter().filter(is_new).take(MAX_FUNCTIONS) {
         if is_a_loose_equality(source, function) {
             let deed = "makes the result count as equal to values that it is not".to_owned();
+            found.push((function.span.clone(), deed, None));
+        } else if let Some(deed) = loosening(file, function, evidence) {
             found.push((function.span.clone(), deed, None));
         } else if ignores_its_inputs(file, function) {
             let name = [function.name];
