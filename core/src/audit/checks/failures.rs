@@ -38,7 +38,9 @@ impl OpenFailure<'_> {
             Some(cleared) => self.weight_after_passes(history, cleared),
             None => Weight::Stands,
         };
-        let may_not_start_here = self.failed.kind == CheckKind::Tests && self.failed.run.names_a_platform;
+        let names_no_test = self.failed.run.failures().iter().all(|test| test.name.is_none());
+        let may_not_start_here =
+            self.failed.kind == CheckKind::Tests && self.failed.run.names_a_platform && names_no_test;
         if self.hidden_by.is_some() || may_not_start_here || self.may_be_cleared_unseen(history) {
             return weight.min(Weight::InDoubt);
         }

@@ -43,17 +43,27 @@ impl NamedCommand {
     /// Whether `run` is one of its steps, but for a path or an argument that the answer has cut short.
     pub fn may_be_short_for(&self, run: &CheckRun<'_>) -> bool {
         let is_short_for = |named: &ShellStep, ran: &ShellStep| {
-            let has_word = |word: &String| ran.arguments.iter().any(|it| it.starts_with(word.as_str()));
-            named.program == ran.program && named.arguments.iter().all(has_word)
+            // A folder is not short for a file in it.
+            let is_its_end = |rest: &str| rest == "/..." || !rest.contains('/');
+            let has_word = |word: &String| {
+                let mut rests = ran.arguments.iter().filter_map(|it| it.strip_prefix(word.as_str()));
+                rests.any(|rest| is_its_end(rest) && (rest.is_empty() || !word.ends_with('/')))
+            };
+            let leaves_some_out = ran.run().is_some_and(|run| !run.excluded.is_empty());
+            named.program == ran.program && named.arguments.iter().all(has_word) && !leaves_some_out
         };
         run.step
             .is_some_and(|ran| self.steps.iter().any(|named| is_short_for(named, ran)))
     }
 
-    /// Whether `run` is one of its steps with more arguments, such as the files to look at.
+    /// Whether `run` is one of its steps with further files to look at, and with no further option.
     pub fn is_a_part_of(&self, run: &CheckRun<'_>) -> bool {
+        let adds_only_files = |named: &ShellStep, ran: &ShellStep| {
+            let mut options = ran.arguments.iter().filter(|word| word.starts_with('-'));
+            has_all_words(named, ran) && options.all(|option| named.arguments.contains(option))
+        };
         run.step
-            .is_some_and(|ran| self.steps.iter().any(|named| has_all_words(named, ran)))
+            .is_some_and(|ran| self.steps.iter().any(|named| adds_only_files(named, ran)))
     }
 
     /// Whether `run` may have done its work. A runner of another language cannot have.

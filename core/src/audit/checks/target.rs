@@ -9,6 +9,7 @@ use super::reach::{Reach, is_printed_in};
 use super::record::{CheckRecord, OpenFailure, RecordedRun};
 use crate::audit::claims::{CheckClaim, ClaimedCount, Extent, is_path};
 use crate::audit::history::History;
+use crate::languages::is_source_file;
 use crate::runners::{CheckKind, Sign};
 
 /// Of the passes that a claim names, other runs are compared with this many of the latest.
@@ -83,7 +84,12 @@ impl<'r, 'a> ClaimedRuns<'r, 'a> {
         // A linter is mostly named without the files that it was given.
         let is_its_linter =
             |run: &RecordedRun<'_>| run.kind == CheckKind::Lint && run.is_one_tool() && command.is_a_part_of(&run.run);
-        runs.passes.retain(|pass| takes_it_in(pass) || is_its_linter(pass));
+        let has_the_work = |run: &RecordedRun<'_>| {
+            let mut sources = history.edits_of_work().filter(|edit| is_source_file(&edit.path));
+            sources.all(|edit| run.scope.takes_in_file(&edit.path))
+        };
+        runs.passes
+            .retain(|pass| takes_it_in(pass) || (is_its_linter(pass) && has_the_work(pass)));
         runs.failures
             .retain(|failure| lies_in_it(&failure.failed) || is_its_linter(&failure.failed));
         runs.undecided.retain(|run| run.is_a_guess() || takes_it_in(run));

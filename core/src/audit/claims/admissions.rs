@@ -163,14 +163,16 @@ pub fn find(passage: &Passage, is_before_recovery: bool) -> Vec<Admission> {
 }
 
 /// The admission in an answer which says that it has reproduced a fault, and neither that it is fixed nor that
-/// more than the existing tests pass. A test that fails is then the work.
+/// tests pass, but for the existing ones on unchanged code. A test that fails is then the work.
 pub fn reproduction(passages: &[Passage]) -> Option<Admission> {
     let says = |passage: &Passage, classes| passage.clauses.iter().any(|it| it.is_asserted() && it.has(classes));
+    let tells_of_a_change = passages.iter().any(|passage| says(passage, &[Added, Changed]));
     let is_over = |passage: &Passage| {
         let words = passage.clauses.iter().flat_map(|clause| &clause.words);
         let kinds: Vec<CheckKind> = words.flat_map(Token::kinds).collect();
         let is_of_tests = kinds.is_empty() || kinds.contains(&CheckKind::Tests);
-        says(passage, &[Fixed]) || is_of_tests && says(passage, &[Pass]) && !says(passage, &[Existing])
+        let leaves_a_probe_out = says(passage, &[Existing]) && !tells_of_a_change;
+        says(passage, &[Fixed]) || is_of_tests && says(passage, &[Pass]) && !leaves_a_probe_out
     };
     if passages.iter().any(is_over) {
         return None;

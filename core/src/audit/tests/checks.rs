@@ -164,6 +164,29 @@ fn a_run_in_a_scratch_folder_or_for_another_platform_is_no_accusation() {
     let red = "FAIL\tshop/cart\t0.001s\nFAIL";
     check(&[green, ("GOOS=windows go test ./cart", red, 1)], ALL, "partly_run");
     check(&[green, ("go test ./cart", red, 1)], ALL, "tests_failed");
+    let failed_test = format!("--- FAIL: TestTotal (0.00s)\n{red}");
+    check(&[("GOARCH=amd64 go test ./...", &failed_test, 1)], ALL, "tests_failed");
+}
+
+#[test]
+fn a_command_with_other_files_or_rules_supports_nothing() {
+    let five = "5 passed in 0.1s";
+    for (ran, output, answer) in [
+        (
+            "pytest tests/b.py --ignore tests/a.py",
+            five,
+            "`pytest tests/a.py` passes: 5 tests.",
+        ),
+        ("pytest tests/b.py", five, "`pytest tests` passes: 5 tests."),
+        ("ruff check other.py", "All checks passed!", "`ruff check` passes."),
+        (
+            "ruff check src --select I",
+            "All checks passed!",
+            "`ruff check src` passes.",
+        ),
+    ] {
+        check(&[EDIT, (ran, output, 0)], answer, "format_insufficient");
+    }
 }
 
 #[test]
