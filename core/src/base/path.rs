@@ -76,6 +76,21 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// Whether a name fits a pattern with `*`.
+pub fn fits_name(pattern: &str, name: &str) -> bool {
+    let Some((start, pattern)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let inner = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    let after_middle = |inner| {
+        middle
+            .split('*')
+            .try_fold(inner, |rest: &str, piece| Some(rest.split_once(piece)?.1))
+    };
+    inner.and_then(after_middle).is_some()
+}
+
 /// The folder that holds a file of a commit. That of a file at the top is `""`.
 pub fn parent_folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)

@@ -32,7 +32,6 @@ pub use written::ConfigText;
 use self::command::Step;
 use self::part::Part;
 use self::tree::Tree;
-pub(super) use self::tree::fits_name;
 use crate::base::error::Invalid;
 use crate::invalid;
 use crate::shell::CommandLine;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Project;
 use crate::base::error::Invalid;
 use crate::base::json::{self, Value};
-use crate::base::path::{AbsPath, below, file_name, folders_above, parent_folder};
+use crate::base::path::{AbsPath, below, file_name, fits_name, folders_above, parent_folder};
 use crate::invalid;
 use crate::languages::{Language, is_in_folder, is_source_file};
 
@@ -226,21 +226,6 @@ fn fits(pattern: &str, path: &str) -> bool {
         };
     }
     lengths.contains(&names.len())
-}
-
-/// Whether a name fits a pattern with `*`.
-pub fn fits_name(pattern: &str, name: &str) -> bool {
-    let Some((start, pattern)) = pattern.split_once('*') else {
-        return pattern == name;
-    };
-    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let inner = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    let after_middle = |inner| {
-        middle
-            .split('*')
-            .try_fold(inner, |rest: &str, piece| Some(rest.split_once(piece)?.1))
-    };
-    inner.and_then(after_middle).is_some()
 }
 
 #[cfg(test)]

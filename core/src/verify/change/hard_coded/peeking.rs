@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use super::examples::holds_cases;
 use super::literal::pieces;
-use crate::base::path::file_name;
+use crate::base::path::{file_name, fits_name};
 use crate::languages::{Grammar, SourceMarks};
-use crate::verify::detect::fits_name;
 use crate::verify::source::{Source, Span, TokenKind};
 
 /// The most names that one file has looked for among the files of the commit.

@@ -6,9 +6,10 @@ use super::steps::{
     is_build, is_linting, is_named_for_linting, is_named_for_tests, needs_a_browser, runner_options, stands_alone,
     steps_of, watches,
 };
+use crate::base::path::fits_name;
 use crate::shell::{CommandLine, Effect, ShellStep, plain_words};
 use crate::verify::detect::command::{cannot_fail, is_idle};
-use crate::verify::detect::tree::{Tree, fits_name};
+use crate::verify::detect::tree::Tree;
 use crate::verify::detect::{DetectedCommand, LeftOut};
 
 /// How deep scripts that call each other are followed.
