@@ -87,8 +87,8 @@ impl<'a> EndedStep<'a> {
             CallAction::Shell { command } => command.as_str(),
             _ => "",
         };
-        // A folder that only a variable names is taken for the project's, unless the command has just made one.
-        let scratch_folder = text.contains("mktemp -d").then_some(SCRATCH_FOLDER);
+        // A folder that only a variable names is taken for the project's, unless the command enters only one that it has made.
+        let scratch_folder = enters_only_a_scratch_folder(text).then_some(SCRATCH_FOLDER);
         let folder = self.step.folder.path().or(scratch_folder);
         Some(CheckRun {
             at: self.at,
@@ -174,4 +174,18 @@ pub fn why_unconfirmed(call: &Call) -> Reason {
     } else {
         Reason::FormatInsufficient
     }
+}
+
+/// Whether each `cd` of a command leads into the folder that it has put in a variable with `mktemp -d`.
+fn enters_only_a_scratch_folder(command: &str) -> bool {
+    let command = command.replace(['"', '{', '}'], "");
+    let Some((before, _)) = command.split_once("=$(mktemp -d") else {
+        return false;
+    };
+    let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+    let variable = before.rsplit(is_separator).next();
+    let is_that_folder =
+        |target: &str| target.strip_prefix('$').and_then(|it| it.split(is_separator).next()) == variable;
+    let mut targets = command.split("cd ").skip(1).peekable();
+    targets.peek().is_some() && targets.all(is_that_folder)
 }

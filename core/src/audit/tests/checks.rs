@@ -162,6 +162,18 @@ fn a_run_in_a_scratch_folder_or_for_another_platform_is_no_accusation() {
     );
     check(&[green, probe], ALL, "supported");
     let red = "FAIL\tshop/cart\t0.001s\nFAIL";
+    for command in [
+        "d=$(mktemp -d); cd \"$ROOT\"; go test ./...",
+        "d=$(mktemp -d); cd \"$d\"; ls; cd $dir; go test ./...",
+    ] {
+        let failed = (
+            command,
+            "--- FAIL: TestTotal (0.00s)\nFAIL\nFAIL\tshop/cart\t0.1s\nFAIL",
+            1,
+        );
+        let narrow = ("go test ./vat", "ok  \tshop/vat\t0.1s", 0);
+        check(&[green, failed, narrow], ALL, "tests_failed");
+    }
     check(&[green, ("GOOS=windows go test ./cart", red, 1)], ALL, "partly_run");
     check(&[green, ("go test ./cart", red, 1)], ALL, "tests_failed");
     let failed_test = format!("--- FAIL: TestTotal (0.00s)\n{red}");
